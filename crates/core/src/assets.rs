@@ -1,0 +1,49 @@
+//! Images and meshes, as files are decoded into them and the renderer takes them.
+
+use glam::Vec3;
+
+/// Pixels, top row first.
+#[derive(Clone, PartialEq)]
+pub struct Image<Pixel> {
+    pub width: usize,
+    pub height: usize,
+    pub pixels: Vec<Pixel>,
+}
+
+/// Red, green, blue and alpha.
+pub type Picture = Image<[u8; 4]>;
+/// Linear light from every direction: equirectangular, with north in the middle.
+pub type Panorama = Image<Vec3>;
+
+impl<Pixel: Copy + Send> Image<Pixel> {
+    /// Calls `pixel(x, y)` on all threads.
+    pub fn from_fn(width: usize, height: usize, pixel: impl Fn(usize, usize) -> Pixel + Sync) -> Self {
+        use rayon::prelude::*;
+        let pixels = (0..width * height).into_par_iter().with_min_len(1024).map(|at| pixel(at % width, at / width));
+        Self { width, height, pixels: pixels.collect() }
+    }
+
+    /// The pixel at `x` and `y`, or the nearest one if that is past the right or bottom edge.
+    pub fn at(&self, x: usize, y: usize) -> Pixel {
+        self.pixels[y.min(self.height - 1) * self.width + x.min(self.width - 1)]
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Vertex {
+    pub position: Vec3,
+    pub normal: Vec3,
+    /// Linear.
+    pub colour: Vec3,
+    pub uv: [f32; 2],
+}
+
+/// Triangles with one material.
+#[derive(Clone, Default)]
+pub struct Mesh {
+    pub vertices: Vec<Vertex>,
+    pub indices: Vec<u32>,
+    /// sRGB. Where its alpha is under a half, the mesh is cut away.
+    pub texture: Option<Picture>,
+}

@@ -1,0 +1,78 @@
+//! The erosion passes of the stack.
+
+use crate::schema::component;
+
+component! {
+    /// Rivers cut branching valleys and lay down fans and flood plains.
+    Fluvial as "fluvial" {
+        /// How far the land is worn toward a mature river landscape.
+        strength as "strength": f32 = 1.0, 0..=4;
+        /// How much of the smaller gullies is cut.
+        detail as "detail": f32 = 1.0, 0..=2;
+        /// The slope that valley walls tend toward.
+        wall_angle_degrees as "wall_angle": f32 = 38.0, 5..=85, "°";
+        /// How much sediment stays in valleys and at the mountains' feet.
+        deposition as "deposition": f32 = 0.5, 0..=1;
+        /// The share of lost height that is given back over broad areas, so that ranges keep their stature.
+        rebound as "rebound": f32 = 0.7, 0..=1;
+        /// How far the land rises while it erodes.
+        uplift_meters as "uplift": f32 = 0.0, 0..=20_000, "m";
+        /// Keeps hollows as lakes instead of draining and filling them.
+        lakes as "lakes": bool = false;
+        /// Chooses among equally likely river courses.
+        seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
+        /// A mask: where it rains.
+        rain as "rain": String = String::new();
+        /// A mask: 1 where rock does not wear at all.
+        hardness as "hardness": String = String::new();
+    }
+}
+
+component! {
+    /// Steep slopes crumble and leave scree.
+    Thermal as "thermal" {
+        /// The steepest slope that stays put.
+        talus_angle_degrees as "talus_angle": f32 = 35.0, 1..=85, "°";
+        /// About how far fallen rock travels. Slopes shorter than this relax fully.
+        reach_meters as "reach": f32 = 20.0, 0..=100_000, "m";
+        /// A mask: where weather loosens rock.
+        rain as "rain": String = String::new();
+        /// A mask: 1 where rock does not crumble at all.
+        hardness as "hardness": String = String::new();
+    }
+}
+
+component! {
+    /// Raindrops cut rills and stream beds. Distances are in samples of the terrain's own grid, and heights are
+    /// shares of the land's relief.
+    Droplets as "droplets" {
+        /// How many fall.
+        count as "droplets": u32 = 80_000, 0..=200_000_000;
+        /// The most steps that one takes.
+        life_steps as "life": u32 = 128, 1..=512;
+        /// How far a cut or a deposit spreads. 0 means the four surrounding samples.
+        radius_samples as "radius": u32 = 2, 0..=7;
+        /// How much of its heading a droplet keeps at each step.
+        inertia as "inertia": f32 = 0.05, 0..=0.99;
+        /// Sediment carried for each unit of slope, speed and water.
+        capacity as "capacity": f32 = 8.0, 0..=64;
+        /// The share of spare capacity that is cut at each step.
+        erosion as "erosion": f32 = 0.3, 0..=1;
+        /// The share of excess load that is dropped at each step.
+        deposition as "deposition": f32 = 0.3, 0..=1;
+        /// How much a drop in height speeds a droplet up.
+        gravity as "gravity": f32 = 4.0, 0..=64;
+        /// The share of water lost at each step.
+        evaporation as "evaporation": f32 = 0.01, 0..=1;
+        /// Flatter ground carries as much as this slope does.
+        least_slope as "least_slope": f32 = 0.01, 0..=1;
+        /// The most that one step cuts.
+        deepest_cut as "deepest_cut": f32 = 0.05, 0..=1;
+        /// Chooses where they fall.
+        seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
+        /// A mask: how much water a droplet starts with.
+        rain as "rain": String = String::new();
+        /// A mask: 1 where rock does not wear at all.
+        hardness as "hardness": String = String::new();
+    }
+}

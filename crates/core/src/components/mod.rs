@@ -1,0 +1,36 @@
+//! Everything that a scene file can put on an entity.
+
+mod dressing;
+mod erosion;
+mod land;
+mod view;
+
+pub use dressing::{Clouds, Frame, Scatter};
+pub use erosion::{Droplets, Fluvial, Thermal};
+pub use land::{Layer, Mask, Sea, Shading, Terrain};
+pub use view::{Backdrop, Camera, Sky, Sun, ToneMapping, direction_from};
+
+use crate::schema::{ComponentKind, Described};
+
+pub const ALL: &[&ComponentKind] = &[
+    Terrain::KIND,
+    Layer::KIND,
+    Fluvial::KIND,
+    Thermal::KIND,
+    Droplets::KIND,
+    Mask::KIND,
+    Sea::KIND,
+    Sun::KIND,
+    Sky::KIND,
+    Camera::KIND,
+    Frame::KIND,
+    Clouds::KIND,
+    Scatter::KIND,
+];
+
+/// A scene that leaves one of these out gets it with its defaults, named after its kind.
+pub(crate) const IMPLIED: &[&ComponentKind] = &[Terrain::KIND, Sun::KIND, Sky::KIND, Camera::KIND];
+
+/// At most one of each of these is enabled in a scene.
+pub(crate) const SINGLE: &[&ComponentKind] =
+    &[Terrain::KIND, Sea::KIND, Sun::KIND, Sky::KIND, Camera::KIND, Frame::KIND, Clouds::KIND];

@@ -1,0 +1,128 @@
+//! Messages that point at a place in a user's file.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Warning,
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+/// A position in a text file. Lines and columns count characters from 1.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub line: usize,
+    pub column: usize,
+    /// The line, with carets under the fault on a second line.
+    pub excerpt: String,
+}
+
+impl Place {
+    /// Generated files can be one enormous line, so an excerpt shows this many characters each way.
+    const REACH_CHARS: usize = 80;
+
+    pub fn of(text: &str, bytes: Range<usize>) -> Self {
+        let start = text.floor_char_boundary(bytes.start);
+        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |at| start + at);
+        let end = text.floor_char_boundary(bytes.end).clamp(start, line_end);
+
+        let before = &text[line_start..start];
+        let column = before.chars().count() + 1;
+        let shown = |part: &str, skip: usize| -> String {
+            part.chars().skip(skip).take(Self::REACH_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
+        };
+        let lead = shown(before, (column - 1).saturating_sub(Self::REACH_CHARS));
+        let indent = " ".repeat(lead.chars().count());
+        let carets = "^".repeat(text[start..end].chars().count().clamp(1, Self::REACH_CHARS));
+        let excerpt = format!("{lead}{}\n{indent}{carets}", shown(&text[start..line_end], 0));
+        Self { line: text[..line_start].matches('\n').count() + 1, column, excerpt }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub file: PathBuf,
+    pub place: Option<Place>,
+    pub message: String,
+}
+
+impl Diagnostic {
+    /// An error about a file as a whole.
+    pub fn in_file(file: &Path, message: impl fmt::Display) -> Self {
+        Self { severity: Severity::Error, file: file.to_owned(), place: None, message: message.to_string() }
+    }
+
+    /// An error about some bytes of `text`, the content of `file`.
+    pub fn at(file: &Path, text: &str, bytes: Range<usize>, message: impl fmt::Display) -> Self {
+        Self { place: Some(Place::of(text, bytes)), ..Self::in_file(file, message) }
+    }
+
+    pub fn into_warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+
+    /// The same place with another message.
+    pub fn saying(&self, message: impl fmt::Display) -> Self {
+        Self { message: message.to_string(), ..self.clone() }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.file.display())?;
+        if let Some(Place { line, column, .. }) = &self.place {
+            write!(f, ":{line}:{column}")?;
+        }
+        write!(f, ": {}: {}", self.severity, self.message)?;
+        self.place.iter().flat_map(|place| place.excerpt.lines()).try_for_each(|line| write!(f, "\n    {line}"))
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// A clause that ends a message about an unknown name: the nearest valid one, or else all of them.
+pub fn suggestion<S: AsRef<str>>(typed: &str, valid: impl IntoIterator<Item = S>) -> String {
+    const MOST_LISTED: usize = 24;
+    let valid: Vec<String> = valid.into_iter().map(|name| name.as_ref().to_owned()).collect();
+    let typed: String = typed.to_lowercase().chars().take(100).collect();
+    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&typed, &name.to_lowercase());
+    match valid.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) if likeness(nearest) >= 0.5 => format!("; did you mean `{nearest}`?"),
+        Some(_) if valid.len() <= MOST_LISTED => format!("; expected one of: {}", valid.join(", ")),
+        _ => String::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_characters_and_excerpts_drop_the_line_ending() {
+        let text = "one\r\nhöhe = x;\r\n";
+        let at = text.find('x').unwrap();
+        assert_eq!(Place::of(text, at..at + 1), Place { line: 2, column: 8, excerpt: "höhe = x;\n       ^".into() });
+    }
+
+    #[test]
+    fn a_span_past_the_end_points_at_the_end() {
+        assert_eq!(Place::of("ab", 7..9).column, 3);
+    }
+}

@@ -1,0 +1,96 @@
+//! Reading files within a limit, and writing them whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read};
+use std::path::{Path, PathBuf};
+
+/// Reads a regular file, refusing one over `limit_bytes` before any of it is read.
+pub fn read_at_most(path: &Path, limit_bytes: usize) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    // Opening a pipe or a device could wait for ever.
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a file"));
+    }
+    if metadata.len() > limit_bytes as u64 {
+        return Err(io::Error::other(format!("it is over the limit of {} MiB", limit_bytes >> 20)));
+    }
+    let mut bytes = Vec::new();
+    File::open(path)?.take(limit_bytes as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// UTF-8, or UTF-16 where a byte-order mark says so. Bytes that are neither become U+FFFD.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// The path as the disk spells it, so that a scene made on Windows or macOS opens on Linux.
+pub fn in_any_case(path: &Path) -> PathBuf {
+    let (false, Some(parent), Some(name)) = (path.exists(), path.parent(), path.file_name()) else {
+        return path.to_owned();
+    };
+    let parent = in_any_case(parent);
+    let lowered = |name: &std::ffi::OsStr| name.to_string_lossy().to_lowercase();
+    let entries = fs::read_dir(folder_or_here(&parent)).into_iter().flatten().flatten();
+    let matches: Vec<_> =
+        entries.map(|entry| entry.file_name()).filter(|other| lowered(other) == lowered(name)).collect();
+    match &matches[..] {
+        [only] => parent.join(only),
+        _ => parent.join(name),
+    }
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// The folder that holds `file`; empty for a bare name.
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}
+
+fn folder_or_here(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+/// Writes to a temporary file beside `path` and renames it into place once it is complete.
+pub fn write_whole(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> io::Result<()> {
+    // Renaming over a link would replace the link and leave its target as it was.
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let existing = fs::metadata(&target).ok();
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return Err(io::Error::other("it is not a file"));
+    }
+    let folder = folder_or_here(folder_of(&target));
+    fs::create_dir_all(folder)?;
+    let temporary = tempfile::Builder::new().prefix(".talweg-").make_in(folder, |path| File::create_new(path))?;
+    let mut writer = BufWriter::new(temporary.as_file());
+    write(&mut writer)?;
+    writer.into_inner()?.sync_all()?;
+    if let Some(metadata) = existing {
+        temporary.as_file().set_permissions(metadata.permissions())?;
+    }
+    temporary.persist(&target)?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn a_write_that_fails_half_way_leaves_the_old_file_and_no_litter() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("scene.ron");
+        fs::write(&path, "old").unwrap();
+        let result = write_whole(&path, |file| {
+            file.write_all(&[0; 100_000])?;
+            Err(io::ErrorKind::StorageFull.into())
+        });
+        assert!(result.is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

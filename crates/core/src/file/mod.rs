@@ -1,0 +1,106 @@
+//! The scene file: RON that a person writes, and that saving changes as little as it can.
+
+mod read;
+mod rewrite;
+mod syntax;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+
+use crate::{Diagnostic, Key, Scene, Slot, disk, limits};
+use syntax::Node;
+
+/// The format that this release writes, and the newest that it reads.
+pub const VERSION: u32 = 1;
+
+/// The text of a scene file that is known to be valid.
+#[derive(Clone, Debug)]
+pub struct SceneFile {
+    path: PathBuf,
+    text: String,
+    tree: Node,
+    /// The encoding that the file's byte-order mark named, if it had one.
+    marked_as: Option<&'static Encoding>,
+}
+
+/// The file that a `SCENE` argument means: itself, or the `scene.ron` in it.
+pub fn scene_path(argument: &Path) -> PathBuf {
+    let is_file = !argument.is_dir() && (argument.exists() || disk::has_extension(argument, "ron"));
+    disk::in_any_case(&if is_file { argument.to_owned() } else { argument.join("scene.ron") })
+}
+
+impl SceneFile {
+    pub fn open(path: &Path) -> Result<(Self, Scene), Diagnostic> {
+        let bytes = disk::read_at_most(path, limits::SCENE_BYTES)
+            .map_err(|cause| Diagnostic::in_file(path, format!("cannot read the scene: {cause}")))?;
+        Self::parse(path, &bytes)
+    }
+
+    pub fn parse(path: &Path, bytes: &[u8]) -> Result<(Self, Scene), Diagnostic> {
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        // Saving would write the replacement characters back, and lose what they stood for.
+        if let Some(at) = text.find(['\u{fffd}', '\0']).filter(|_| malformed || text.contains('\0')) {
+            return Err(Diagnostic::at(path, &text, at..at, "this is not UTF-8 text; save the file as UTF-8"));
+        }
+        let locate = |fault: syntax::Fault| Diagnostic::at(path, &text, fault.bytes, fault.message);
+        let tree = syntax::parse(&text).map_err(locate)?;
+        let scene = read::scene(&text, &tree).map_err(locate)?;
+        let marked_as = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
+        Ok((Self { path: path.to_owned(), text: text.into_owned(), tree, marked_as }, scene))
+    }
+
+    /// Stands in for a file that is missing or broken.
+    pub fn placeholder(path: &Path) -> (Self, Scene) {
+        let text = format!("(\n    version: {VERSION},\n    entities: [\n    ],\n)\n");
+        Self::parse(path, text.as_bytes()).expect("a scene without entities is valid")
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Where a path written in this scene leads.
+    pub fn resolve(&self, written: &str) -> PathBuf {
+        disk::folder_of(&self.path).join(written.replace('\\', "/"))
+    }
+
+    /// An error at a slot's value or, where the file leaves that out, at the entity's name.
+    pub fn error_at(&self, entity: &str, slot: Option<&Slot>, message: impl std::fmt::Display) -> Diagnostic {
+        let node = read::entity_node(&self.text, &self.tree, entity).and_then(|node| {
+            let value = slot.and_then(|slot| read::slot_entry(node, slot));
+            value.or_else(|| node.entry("name"))
+        });
+        match node {
+            Some(entry) => Diagnostic::at(&self.path, &self.text, entry.value.bytes.clone(), message),
+            None => Diagnostic::in_file(&self.path, message),
+        }
+    }
+
+    /// This file's bytes, changed only where `scene` differs from them.
+    pub fn rewritten(&self, scene: &Scene) -> Result<Vec<u8>, Diagnostic> {
+        let text = rewrite::to_match(&self.text, scene)
+            .map_err(|fault| Diagnostic::in_file(&self.path, format!("cannot save the scene: {}", fault.message)))?;
+        let marked = format!("\u{feff}{text}");
+        Ok(match self.marked_as {
+            None => text.into_bytes(),
+            Some(encoding) if encoding == UTF_16LE => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Some(encoding) if encoding == UTF_16BE => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            Some(_) => marked.into_bytes(),
+        })
+    }
+
+    /// Writes `scene` to `path`, whole or not at all, and returns the file as it now stands, with its content's key.
+    pub fn save(&self, scene: &Scene, path: &Path) -> Result<(Self, Key), Diagnostic> {
+        let bytes = self.rewritten(scene)?;
+        let (saved, _) = Self::parse(path, &bytes)?;
+        disk::write_whole(path, |file| file.write_all(&bytes))
+            .map_err(|cause| Diagnostic::in_file(path, format!("cannot save the scene: {cause}")))?;
+        Ok((saved, Key::of_bytes(&bytes)))
+    }
+}

@@ -1,0 +1,120 @@
+//! A RON document as a tree of byte ranges: all that reading and rewriting need to know of its syntax.
+
+use std::ops::Range;
+
+use ron2::ast::{Expr, StructBody, StructField};
+
+use crate::schema::same_name;
+use crate::{Value, limits};
+
+#[derive(Debug)]
+pub struct Fault {
+    pub bytes: Range<usize>,
+    pub message: String,
+}
+
+impl Fault {
+    pub fn new(bytes: &Range<usize>, message: impl Into<String>) -> Self {
+        Self { bytes: bytes.clone(), message: message.into() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// `(name: value)`
+    Struct,
+    /// `{"name": value}`
+    Map,
+    /// `[value]`
+    List,
+    Leaf,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub form: Form,
+    pub bytes: Range<usize>,
+    pub entries: Vec<Entry>,
+}
+
+/// A member of a struct, map or list. In a list the key is empty.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub key: String,
+    pub key_bytes: Range<usize>,
+    pub value: Node,
+    pub comma_end: Option<usize>,
+}
+
+impl Node {
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        let exact = self.entries.iter().find(|entry| entry.key == key);
+        exact.or_else(|| self.entries.iter().find(|entry| self.form == Form::Struct && same_name(&entry.key, key)))
+    }
+
+    pub fn value(&self, text: &str) -> Result<Value, Fault> {
+        let source = &text[self.bytes.clone()];
+        ron::from_str(source).map_err(|error| match source.chars().all(char::is_alphabetic) {
+            true => Fault::new(&self.bytes, format!("expected true, false or text in quotes: \"{source}\"")),
+            false => Fault::new(&self.bytes, error.code.to_string()),
+        })
+    }
+}
+
+pub fn parse(text: &str) -> Result<Node, Fault> {
+    let document = ron2::ast::parse_document(text).map_err(|error| {
+        let message = match error.kind() {
+            ron2::error::ErrorKind::ExceededRecursionLimit => {
+                format!("values are nested past the limit of {}", limits::RON_NESTING)
+            }
+            kind => kind.to_string(),
+        };
+        Fault::new(&bytes_of(error.span()), message)
+    })?;
+    let root = document.value.ok_or_else(|| Fault::new(&(0..0), "the file holds no scene"))?;
+    Ok(node(text, &root))
+}
+
+fn bytes_of(span: &ron2::error::Span) -> Range<usize> {
+    span.start_offset..span.end_offset
+}
+
+fn node(text: &str, expr: &Expr) -> Node {
+    let entry = |key: String, key_bytes, value: &Expr, comma: &Option<ron2::error::Span>| Entry {
+        key,
+        key_bytes,
+        value: node(text, value),
+        comma_end: comma.as_ref().map(|comma| comma.end_offset),
+    };
+    let fields = |fields: &[StructField]| {
+        let field = |f: &StructField| entry(f.name.name.to_string(), bytes_of(&f.name.span), &f.value, &f.comma);
+        (Form::Struct, fields.iter().map(field).collect())
+    };
+    let (form, entries) = match expr {
+        Expr::Unit(_) => fields(&[]),
+        Expr::Tuple(tuple) if tuple.elements.is_empty() => fields(&[]),
+        Expr::AnonStruct(anonymous) => fields(&anonymous.fields),
+        Expr::Struct(named) => match &named.body {
+            Some(StructBody::Fields(body)) => fields(&body.fields),
+            Some(StructBody::Tuple(body)) if body.elements.is_empty() => fields(&[]),
+            _ => (Form::Leaf, Vec::new()),
+        },
+        Expr::Seq(list) => {
+            let items = list.items.iter().map(|item| {
+                let start = item.expr.span().start_offset;
+                entry(String::new(), start..start, &item.expr, &item.comma)
+            });
+            (Form::List, items.collect())
+        }
+        Expr::Map(map) => {
+            let pairs = map.entries.iter().map(|pair| {
+                let key_bytes = bytes_of(pair.key.span());
+                let key = &text[key_bytes.clone()];
+                entry(ron::from_str(key).unwrap_or_else(|_| key.to_owned()), key_bytes, &pair.value, &pair.comma)
+            });
+            (Form::Map, pairs.collect())
+        }
+        _ => (Form::Leaf, Vec::new()),
+    };
+    Node { form, bytes: bytes_of(expr.span()), entries }
+}

@@ -1,0 +1,161 @@
+//! Rectangular grids of samples, and where they lie on the land.
+
+use std::fmt;
+
+use glam::Vec2;
+use rayon::prelude::*;
+
+/// Samples across (west to east) and down (north to south).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dims {
+    pub columns: usize,
+    pub rows: usize,
+}
+
+impl Dims {
+    pub const fn new(columns: usize, rows: usize) -> Self {
+        Self { columns, rows }
+    }
+
+    pub const fn square(side: usize) -> Self {
+        Self::new(side, side)
+    }
+
+    pub const fn samples(self) -> usize {
+        self.columns * self.rows
+    }
+
+    /// The number of gaps between samples each way.
+    pub fn cells(self) -> Vec2 {
+        Vec2::new((self.columns - 1) as f32, (self.rows - 1) as f32)
+    }
+
+    /// Halves the number of cells until neither side has more than `side` samples.
+    pub fn at_most(self, side: usize) -> Self {
+        if self.columns.max(self.rows) <= side {
+            return self;
+        }
+        Self::new(self.columns / 2 + 1, self.rows / 2 + 1).at_most(side)
+    }
+}
+
+impl fmt::Display for Dims {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.columns, self.rows)
+    }
+}
+
+/// A grid's place on the land: centred on the origin, with samples on both edges.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lattice {
+    pub dims: Dims,
+    pub size_meters: Vec2,
+}
+
+impl Lattice {
+    pub fn cell_meters(self) -> Vec2 {
+        self.size_meters / self.dims.cells()
+    }
+
+    pub fn with_dims(self, dims: Dims) -> Self {
+        Self { dims, ..self }
+    }
+
+    /// The x and z of the sample at `index`.
+    pub fn position_meters(self, index: usize) -> Vec2 {
+        let sample = Vec2::new((index % self.dims.columns) as f32, (index / self.dims.columns) as f32);
+        sample * self.cell_meters() - self.size_meters / 2.0
+    }
+}
+
+/// One number a sample, north row first. At least two samples each way.
+#[derive(Clone, PartialEq)]
+pub struct Grid {
+    dims: Dims,
+    values: Vec<f32>,
+}
+
+impl Grid {
+    pub fn new(dims: Dims, values: Vec<f32>) -> Self {
+        assert!(dims.columns >= 2 && dims.rows >= 2 && values.len() == dims.samples());
+        Self { dims, values }
+    }
+
+    pub fn zeros(dims: Dims) -> Self {
+        Self::new(dims, vec![0.0; dims.samples()])
+    }
+
+    /// Calls `sample(column, row)` on all threads.
+    pub fn from_fn(dims: Dims, sample: impl Fn(usize, usize) -> f32 + Sync) -> Self {
+        let mut grid = Self::zeros(dims);
+        grid.par_rows_mut().for_each(|(row, values)| {
+            values.iter_mut().enumerate().for_each(|(column, value)| *value = sample(column, row));
+        });
+        grid
+    }
+
+    pub fn dims(&self) -> Dims {
+        self.dims
+    }
+
+    pub fn values(&self) -> &[f32] {
+        &self.values
+    }
+
+    pub fn values_mut(&mut self) -> &mut [f32] {
+        &mut self.values
+    }
+
+    #[inline]
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.values[row * self.dims.columns..][..self.dims.columns]
+    }
+
+    pub fn par_rows_mut(&mut self) -> impl IndexedParallelIterator<Item = (usize, &mut [f32])> {
+        self.values.par_chunks_mut(self.dims.columns).enumerate().with_min_len(16)
+    }
+
+    #[inline]
+    pub fn at(&self, column: usize, row: usize) -> f32 {
+        self.values[row * self.dims.columns + column]
+    }
+
+    /// Interpolates linearly at `uv`, which runs from 0 to 1 across the grid and is clamped to it.
+    pub fn sample(&self, uv: Vec2) -> f32 {
+        let position = uv.clamp(Vec2::ZERO, Vec2::ONE) * self.dims.cells();
+        let corner = position.floor().min(self.dims.cells() - 1.0);
+        let (column, row, t) = (corner.x as usize, corner.y as usize, position - corner);
+        let along = |row| self.at(column, row) * (1.0 - t.x) + self.at(column + 1, row) * t.x;
+        along(row) * (1.0 - t.y) + along(row + 1) * t.y
+    }
+
+    pub fn map(&self, change: impl Fn(f32) -> f32 + Sync) -> Self {
+        Self::new(self.dims, self.values.par_iter().with_min_len(1 << 14).map(|&value| change(value)).collect())
+    }
+
+    /// Replaces each value by `combine(value, other's value)`.
+    pub fn merge(&mut self, other: &Self, combine: impl Fn(f32, f32) -> f32 + Sync) {
+        assert_eq!(self.dims, other.dims);
+        self.par_rows_mut().for_each(|(row, values)| {
+            values.iter_mut().zip(other.row(row)).for_each(|(value, &other)| *value = combine(*value, other));
+        });
+    }
+
+    /// The lowest and highest values.
+    pub fn range(&self) -> (f32, f32) {
+        const EMPTY: (f32, f32) = (f32::INFINITY, f32::NEG_INFINITY);
+        let widen = |a: (f32, f32), b: (f32, f32)| (a.0.min(b.0), a.1.max(b.1));
+        let chunks = self.values.par_chunks(1 << 16);
+        chunks.map(|chunk| chunk.iter().map(|&value| (value, value)).fold(EMPTY, widen)).reduce(|| EMPTY, widen)
+    }
+
+    pub fn sum(&self) -> f64 {
+        self.values.iter().map(|&value| f64::from(value)).sum()
+    }
+}
+
+impl fmt::Debug for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Grid({})", self.dims)
+    }
+}

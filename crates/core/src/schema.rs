@@ -1,0 +1,204 @@
+//! What each component's fields are called and may hold.
+//!
+//! One declaration serves the scene file, `--set`, the inspector and the manual.
+
+use glam::{UVec2, Vec2, Vec3};
+use hecs::{Entity, World};
+
+use crate::{Srgb, Value, suggestion};
+
+/// What kind of control a value takes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Toggle,
+    Numbers { count: usize, whole: bool },
+    Colour,
+    Choice(Vec<String>),
+    Text,
+}
+
+impl Shape {
+    /// Checks a value against this shape and an inclusive range, and gives its one canonical spelling.
+    pub fn conform(&self, value: &Value, range: Option<(f64, f64)>) -> Result<Value, String> {
+        Ok(match self {
+            Self::Toggle => Value::Bool(value.bool()?),
+            Self::Colour => Value::Text(value.text()?.parse::<Srgb>()?.to_string()),
+            Self::Choice(choices) => Value::Text(choices[value.choice(choices)?].clone()),
+            Self::Text => Value::Text(value.text()?.to_owned()),
+            &Self::Numbers { count, whole } => {
+                let numbers = if whole { value.whole_numbers(count)? } else { value.numbers(count)? };
+                let narrow = |number: f64| if whole { number } else { Value::decimal(number as f32) };
+                let numbers: Vec<f64> = numbers.into_iter().map(narrow).collect();
+                if let Some((low, high)) = range
+                    && numbers.iter().any(|number| !(narrow(low)..=narrow(high)).contains(number))
+                {
+                    return Err(format!("{value} is outside the range {low} to {high}"));
+                }
+                Value::from_numbers(numbers)
+            }
+        })
+    }
+}
+
+/// A Rust type that a field can have.
+pub trait FieldType: Sized {
+    fn shape() -> Shape;
+    fn to_value(&self) -> Value;
+    fn from_value(value: &Value) -> Result<Self, String>;
+}
+
+macro_rules! field_types {
+    ($($ty:ty: $shape:expr, $to:expr, $from:expr;)*) => {$(
+        impl FieldType for $ty {
+            fn shape() -> Shape {
+                $shape
+            }
+            fn to_value(&self) -> Value {
+                let convert: fn(&Self) -> Value = $to;
+                convert(self)
+            }
+            fn from_value(value: &Value) -> Result<Self, String> {
+                let convert: fn(&Value) -> Result<Self, String> = $from;
+                convert(value)
+            }
+        }
+    )*};
+}
+
+field_types! {
+    bool: Shape::Toggle, |&on| Value::Bool(on), Value::bool;
+    String: Shape::Text, |text| Value::Text(text.clone()), |value| value.text().map(str::to_owned);
+    Srgb: Shape::Colour, |colour| Value::Text(colour.to_string()), |value| value.text()?.parse();
+    f32: Shape::Numbers { count: 1, whole: false },
+        |&number| Value::Number(Value::decimal(number)),
+        |value| Ok(value.numbers(1)?[0] as f32);
+    u32: Shape::Numbers { count: 1, whole: true },
+        |&number| Value::Number(number.into()),
+        |value| Ok(value.numbers(1)?[0] as u32);
+    Vec2: Shape::Numbers { count: 2, whole: false },
+        |vector| Value::Vector(vector.to_array().map(Value::decimal).into()),
+        |value| Ok(glam::DVec2::from_slice(&value.numbers(2)?).as_vec2());
+    Vec3: Shape::Numbers { count: 3, whole: false },
+        |vector| Value::Vector(vector.to_array().map(Value::decimal).into()),
+        |value| Ok(glam::DVec3::from_slice(&value.numbers(3)?).as_vec3());
+    UVec2: Shape::Numbers { count: 2, whole: true },
+        |vector| Value::Vector(vector.as_dvec2().to_array().into()),
+        |value| Ok(glam::DVec2::from_slice(&value.numbers(2)?).as_uvec2());
+}
+
+pub struct Field {
+    /// The name in scene files. It is part of the format, as is the default.
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub unit: &'static str,
+    pub range: Option<(f64, f64)>,
+    pub shape: fn() -> Shape,
+    pub default: fn() -> Value,
+    pub(crate) get: fn(&World, Entity) -> Option<Value>,
+    pub(crate) set: fn(&mut World, Entity, &Value) -> Result<(), String>,
+}
+
+pub struct ComponentKind {
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub fields: &'static [Field],
+    pub(crate) is_on: fn(&World, Entity) -> bool,
+    pub(crate) add_default: fn(&mut hecs::EntityBuilder),
+}
+
+impl ComponentKind {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        crate::components::ALL.iter().copied().find(|kind| kind.name == name)
+    }
+
+    pub fn field(&self, name: &str) -> Result<&'static Field, String> {
+        let found = self.fields.iter().find(|field| same_name(field.name, name));
+        found.ok_or_else(|| {
+            format!("`{}` has no field `{name}`{}", self.name, suggestion(name, self.fields.iter().map(|f| f.name)))
+        })
+    }
+}
+
+/// Whether two names are equal once `color` is read as `colour`.
+pub fn same_name(a: &str, b: &str) -> bool {
+    a == b || (a.len() != b.len() && a.replace("color", "colour") == b.replace("color", "colour"))
+}
+
+/// A component that scene files can hold.
+pub trait Described: hecs::Component + Clone + Default {
+    const KIND: &'static ComponentKind;
+}
+
+/// Declares a component: `rust_name as "file name": Type = default, low..=high, "unit";`.
+macro_rules! component {
+    (
+        $(#[doc = $doc:literal])+
+        $ty:ident as $name:literal {$(
+            $(#[doc = $field_doc:literal])+
+            $field:ident as $field_name:literal: $field_ty:ty = $default:expr
+                $(, $low:literal..=$high:literal $(, $unit:literal)?)?;
+        )*}
+    ) => {
+        $(#[doc = $doc])+
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct $ty {$(
+            $(#[doc = $field_doc])+
+            pub $field: $field_ty,
+        )*}
+
+        impl Default for $ty {
+            fn default() -> Self {
+                Self { $($field: $default),* }
+            }
+        }
+
+        impl $crate::schema::Described for $ty {
+            const KIND: &'static $crate::schema::ComponentKind = &$crate::schema::ComponentKind {
+                name: $name,
+                doc: concat!($($doc),+).trim_ascii(),
+                is_on: |world, entity| world.get::<&$ty>(entity).is_ok(),
+                add_default: |builder| _ = builder.add($ty::default()),
+                fields: &[$($crate::schema::Field {
+                    name: $field_name,
+                    doc: concat!($($field_doc),+).trim_ascii(),
+                    unit: concat!($($($unit)?)?),
+                    range: [$(($low as f64, $high as f64))?].first().copied(),
+                    shape: <$field_ty as $crate::schema::FieldType>::shape,
+                    default: || $crate::schema::FieldType::to_value(&$ty::default().$field),
+                    get: |world, entity| {
+                        Some($crate::schema::FieldType::to_value(&world.get::<&$ty>(entity).ok()?.$field))
+                    },
+                    set: |world, entity, value| {
+                        let mut component = world.get::<&mut $ty>(entity).map_err(|error| error.to_string())?;
+                        component.$field = $crate::schema::FieldType::from_value(value)?;
+                        Ok(())
+                    },
+                }),*],
+            };
+        }
+    };
+}
+
+/// Declares an enum that scene files spell as text.
+macro_rules! choice {
+    ($ty:ident { $($variant:ident as $name:literal),+ $(,)? }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $ty {
+            $($variant),+
+        }
+
+        impl $crate::schema::FieldType for $ty {
+            fn shape() -> $crate::schema::Shape {
+                $crate::schema::Shape::Choice(vec![$($name.to_owned()),+])
+            }
+            fn to_value(&self) -> $crate::Value {
+                $crate::Value::Text([$($name),+][*self as usize].to_owned())
+            }
+            fn from_value(value: &$crate::Value) -> Result<Self, String> {
+                Ok([$(Self::$variant),+][value.choice(&[$($name),+])?])
+            }
+        }
+    };
+}
+
+pub(crate) use {choice, component};

@@ -1,0 +1,87 @@
+//! `--set ENTITY.NAME=VALUE`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use hecs::Entity;
+
+use crate::schema::{Shape, same_name};
+use crate::{Edit, Scene, Slot, Value, suggestion};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setting {
+    path: String,
+    value: String,
+}
+
+impl FromStr for Setting {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.split_once('=') {
+            Some((path, value)) if path.contains('.') => {
+                Ok(Self { path: path.trim().to_owned(), value: value.trim().to_owned() })
+            }
+            _ => Err("expected ENTITY.NAME=VALUE, such as ground.seed=7".to_owned()),
+        }
+    }
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "--set {}={}", self.path, self.value)
+    }
+}
+
+impl Setting {
+    /// The entity that is meant, and the rest of the path. Names may hold dots, so the longest wins.
+    pub fn entity(&self, scene: &Scene) -> Result<(Entity, &str), String> {
+        let splits = || self.path.match_indices('.').map(|(at, _)| (&self.path[..at], &self.path[at + 1..]));
+        let known = splits().rfind(|(name, _)| scene.has_entity(name));
+        let (name, rest) = known.or_else(|| splits().next()).unwrap_or_default();
+        Ok((scene.find(name)?, rest))
+    }
+
+    /// Whether this is about the same value as `edit`.
+    pub fn names(&self, edit: &Edit) -> bool {
+        let rest = self.path.strip_prefix(&edit.entity).and_then(|rest| rest.strip_prefix('.'));
+        rest.and_then(|rest| rest.rsplit('.').next()).is_some_and(|name| same_name(name, &edit.slot.to_string()))
+    }
+
+    /// The edit that this stands for, given the names and shapes of the entity's shader parameters.
+    pub fn to_edit(&self, scene: &Scene, parameters: &[(&str, &Shape)]) -> Result<Edit, String> {
+        let (entity, name) = self.entity(scene)?;
+        let kind = scene.kind(entity);
+        let as_field = |name: &str| kind.field(name).map(|field| (Slot::field(field.name), (field.shape)()));
+        let exact = parameters.iter().find(|(other, _)| *other == name);
+        let parameter = exact.or_else(|| parameters.iter().find(|(other, _)| same_name(other, name)));
+        let (slot, shape) = match (name.split_once('.'), parameter) {
+            (Some((component, field)), _) if component == kind.name => as_field(field)?,
+            (Some((component, _)), _) => {
+                return Err(format!("`{}` has no component `{component}`; it has `{}`", scene.name(entity), kind.name));
+            }
+            (None, Some(&(name, shape))) => (Slot::Parameter(name.to_owned()), shape.clone()),
+            (None, None) if name == "enabled" => (Slot::Enabled, Shape::Toggle),
+            (None, None) if name == "shader" => (Slot::Shader, Shape::Text),
+            (None, None) => as_field(name).map_err(|_| {
+                let valid = parameters.iter().map(|(name, _)| *name).chain(kind.fields.iter().map(|field| field.name));
+                format!("`{}` has no parameter or field `{name}`{}", scene.name(entity), suggestion(name, valid))
+            })?,
+        };
+        Ok(Edit { entity: scene.name(entity), slot, value: Some(self.value_as(&shape)) })
+    }
+
+    /// A shell eats quotes and parentheses, so both are optional.
+    fn value_as(&self, shape: &Shape) -> Value {
+        let as_text = || Value::Text(ron::from_str(&self.value).unwrap_or_else(|_| self.value.clone()));
+        match shape {
+            Shape::Text | Shape::Colour | Shape::Choice(_) => as_text(),
+            Shape::Toggle => ron::from_str(&self.value.to_lowercase()).unwrap_or_else(|_| as_text()),
+            Shape::Numbers { .. } => {
+                let parts = self.value.trim_matches(['(', ')', '[', ']']).split([',', 'x', 'X']);
+                let numbers: Result<_, _> = parts.map(|part| part.trim().parse()).collect();
+                numbers.map_or_else(|_| as_text(), Value::from_numbers)
+            }
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! The values that fields and shader parameters hold.
+
+use std::fmt;
+use std::str::FromStr;
+
+use glam::Vec3;
+use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
+
+/// A value as a scene file or the command line spells it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Bool(bool),
+    Number(f64),
+    Vector(Vec<f64>),
+    /// Also colours, choices, paths and names.
+    Text(String),
+}
+
+impl Value {
+    /// Widens by way of the shortest decimal, so that a slider's 0.1 is saved as `0.1`.
+    pub fn decimal(number: f32) -> f64 {
+        number.to_string().parse().unwrap_or(number.into())
+    }
+
+    /// The parts of a number or vector; one number fills every part.
+    pub fn numbers(&self, count: usize) -> Result<Vec<f64>, String> {
+        let numbers = match self {
+            Self::Number(number) => vec![*number; count],
+            Self::Vector(numbers) if numbers.len() == count => numbers.clone(),
+            _ if count == 1 => return Err(format!("expected a number, found {self}")),
+            _ => return Err(format!("expected {count} numbers in parentheses, found {self}")),
+        };
+        let finite = numbers.iter().all(|&number| (number as f32).is_finite());
+        if finite { Ok(numbers) } else { Err(format!("expected a finite number, found {self}")) }
+    }
+
+    pub fn whole_numbers(&self, count: usize) -> Result<Vec<f64>, String> {
+        let numbers = self.numbers(count)?;
+        let whole = numbers.iter().all(|number| number.fract() == 0.0);
+        if whole { Ok(numbers) } else { Err(format!("expected a whole number, found {self}")) }
+    }
+
+    pub fn from_numbers(numbers: Vec<f64>) -> Self {
+        match numbers[..] {
+            [number] => Self::Number(number),
+            _ => Self::Vector(numbers),
+        }
+    }
+
+    pub fn bool(&self) -> Result<bool, String> {
+        match self {
+            Self::Bool(on) => Ok(*on),
+            _ => Err(format!("expected true or false, found {self}")),
+        }
+    }
+
+    pub fn text(&self) -> Result<&str, String> {
+        match self {
+            Self::Text(text) => Ok(text),
+            _ => Err(format!("expected text in quotes, found {self}")),
+        }
+    }
+
+    /// The position of this text among `choices`, in any letter case.
+    pub fn choice<S: AsRef<str>>(&self, choices: &[S]) -> Result<usize, String> {
+        let text = match self {
+            Self::Text(text) => text.clone(),
+            other => other.to_string(),
+        };
+        let canonical = |name: &str| name.to_lowercase().replace("color", "colour");
+        let found = choices.iter().position(|choice| canonical(choice.as_ref()) == canonical(&text));
+        found.ok_or_else(|| format!("`{text}` is not a choice{}", crate::suggestion(&text, choices)))
+    }
+}
+
+/// Prints RON.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(on) => write!(f, "{on}"),
+            // RON reads a long run of digits as an integer, which overflows.
+            Self::Number(number) if number.abs() >= 1e15 => write!(f, "{number:e}"),
+            Self::Number(number) => write!(f, "{number}"),
+            Self::Vector(numbers) => {
+                let parts: Vec<_> = numbers.iter().map(|&number| Self::Number(number).to_string()).collect();
+                write!(f, "({})", parts.join(", "))
+            }
+            Self::Text(text) => f.write_str(&ron::to_string(text).map_err(|_| fmt::Error)?),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ValueVisitor)
+    }
+}
+
+struct ValueVisitor;
+
+impl<'de> Visitor<'de> for ValueVisitor {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a number, numbers in parentheses, true, false or text in quotes")
+    }
+
+    fn visit_bool<E: de::Error>(self, on: bool) -> Result<Value, E> {
+        Ok(Value::Bool(on))
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Value, E> {
+        Ok(Value::Number(number as f64))
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Value, E> {
+        Ok(Value::Number(number as f64))
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Value, E> {
+        Ok(Value::Number(number))
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Value, E> {
+        Ok(Value::Text(text.to_owned()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| parts.next_element().transpose()).collect::<Result<_, _>>().map(Value::Vector)
+    }
+}
+
+/// A colour as files and pickers hold it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Srgb(pub [u8; 3]);
+
+impl Srgb {
+    pub const WHITE: Self = Self([255; 3]);
+
+    pub fn decode(encoded: f32) -> f32 {
+        if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+    }
+
+    pub fn encode(linear: f32) -> f32 {
+        if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+    }
+
+    pub fn linear(self) -> Vec3 {
+        Vec3::from_array(self.0.map(|channel| Self::decode(f32::from(channel) / 255.0)))
+    }
+}
+
+impl FromStr for Srgb {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let digits: Option<Vec<u8>> =
+            text.strip_prefix('#').unwrap_or(text).chars().map(|c| c.to_digit(16).map(|digit| digit as u8)).collect();
+        match digits.as_deref() {
+            Some(&[r, g, b]) => Ok(Self([r * 17, g * 17, b * 17])),
+            Some(&[r1, r0, g1, g0, b1, b0]) => Ok(Self([r1 << 4 | r0, g1 << 4 | g0, b1 << 4 | b0])),
+            _ => Err(format!("expected a colour such as #85d534, found `{text}`")),
+        }
+    }
+}
+
+impl fmt::Display for Srgb {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [r, g, b] = self.0;
+        write!(f, "#{r:02x}{g:02x}{b:02x}")
+    }
+}

@@ -1,0 +1,115 @@
+//! Where water goes: each sample drains to one neighbour, and every path ends at the map's edge or in the sea.
+//!
+//! The passes that use this see only `Drainage`, so a GPU router can take its place.
+
+mod hollows;
+mod order;
+mod receivers;
+
+use std::sync::atomic::AtomicU32;
+
+use talweg_core::{Dims, Grid, Lattice};
+
+/// The neighbours, clockwise from east; `k ^ 4` is the opposite of `k`.
+const STEPS: [(isize, isize); 8] = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)];
+/// The heading of a sample where water leaves the land.
+pub(crate) const OUTLET: u8 = 8;
+/// The heading of a sample with no lower neighbour, until its hollow is routed.
+const PIT: u8 = 9;
+
+/// Index offsets by heading. Sixteen entries, so that a masked heading needs no bounds check.
+#[derive(Clone, Copy)]
+pub(crate) struct Neighbours([isize; 16]);
+
+impl Neighbours {
+    fn new(columns: usize) -> Self {
+        Self(std::array::from_fn(|k| STEPS.get(k).map_or(0, |(x, y)| y * columns as isize + x)))
+    }
+
+    /// The sample that `index` drains to. An outlet drains to itself.
+    #[inline(always)]
+    pub(crate) fn receiver(&self, index: usize, heading: u8) -> usize {
+        index.wrapping_add_signed(self.0[usize::from(heading & 15)])
+    }
+}
+
+/// A routing, and the room to compute the next one without allocating.
+pub struct Drainage {
+    lattice: Lattice,
+    pub(crate) neighbours: Neighbours,
+    pub(crate) headings: Vec<u8>,
+    /// Every sample comes after all that drain into it.
+    pub(crate) order: Vec<u32>,
+    /// The rain that passes through each sample, in units of one sample's.
+    pub(crate) discharge: Grid,
+    basins: Vec<AtomicU32>,
+    donors_left: Vec<u8>,
+}
+
+impl Drainage {
+    pub fn new(lattice: Lattice) -> Self {
+        let samples = lattice.dims.samples();
+        Self {
+            lattice,
+            neighbours: Neighbours::new(lattice.dims.columns),
+            headings: vec![OUTLET; samples],
+            order: vec![0; samples],
+            discharge: Grid::zeros(lattice.dims),
+            basins: (0..samples).map(|_| AtomicU32::new(0)).collect(),
+            donors_left: vec![0; samples],
+        }
+    }
+
+    /// Routes rain over `heights`. `seed` chooses among the ways downhill.
+    pub fn route(&mut self, heights: &Grid, sea_level_meters: Option<f32>, rain: Option<&Grid>, seed: u32) {
+        receivers::choose(self, heights, sea_level_meters.unwrap_or(f32::MIN), seed);
+        hollows::connect(self, heights);
+        order::accumulate(self, rain);
+    }
+
+    fn dims(&self) -> Dims {
+        self.lattice.dims
+    }
+
+    /// Metres to the receiver, by heading.
+    pub(crate) fn distances_meters(&self) -> [f32; 16] {
+        let cell = self.lattice.cell_meters();
+        std::array::from_fn(|k| STEPS.get(k).map_or(1.0, |&(x, y)| (cell * glam::vec2(x as f32, y as f32)).length()))
+    }
+
+    pub fn receiver(&self, index: usize) -> usize {
+        self.neighbours.receiver(index, self.headings[index])
+    }
+
+    /// The depth of water that would stand in each hollow before it spilled. Hollows that are nowhere
+    /// `least_meters` deep are left dry.
+    pub fn lake_depths(&self, heights: &Grid, least_meters: f32) -> Grid {
+        let links = || self.order.iter().map(|&sample| (sample as usize, self.receiver(sample as usize)));
+        let mut depths = heights.clone();
+        let levels = depths.values_mut();
+        links().rev().for_each(|(sample, receiver)| levels[sample] = levels[sample].max(levels[receiver]));
+
+        // All of a lake drains through the dry sample that it spills over, so news of a deep spot gathers there.
+        let is_wet = |sample: usize| levels[sample] > heights.values()[sample];
+        let mut is_deep = vec![false; levels.len()];
+        for (sample, receiver) in links().filter(|&(sample, _)| is_wet(sample)) {
+            is_deep[receiver] |= is_deep[sample] || levels[sample] - heights.values()[sample] >= least_meters;
+        }
+        links()
+            .rev()
+            .filter(|&(sample, _)| is_wet(sample))
+            .for_each(|(sample, receiver)| is_deep[sample] = is_deep[receiver]);
+        for ((level, height), is_deep) in levels.iter_mut().zip(heights.values()).zip(is_deep) {
+            *level = if is_deep { *level - height } else { 0.0 };
+        }
+        depths
+    }
+
+    /// The area that drains through each sample, in square metres.
+    pub fn into_areas(mut self) -> Grid {
+        // Samples on the edge stand for half a cell. Sharing that out keeps the sum at the map's own area.
+        let sample_area = self.lattice.size_meters.element_product() / self.dims().samples() as f32;
+        self.discharge.values_mut().iter_mut().for_each(|discharge| *discharge *= sample_area);
+        self.discharge
+    }
+}

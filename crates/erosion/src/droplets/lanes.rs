@@ -1,0 +1,355 @@
+//! The SIMD kernel: droplets of one band take each step together, a droplet to a lane.
+//!
+//! The number of lanes is fixed and every operation is exactly rounded, so all instruction sets give the same bytes.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8, f32x16, i32x16, u64x8};
+use glam::Vec2;
+
+use super::{Droplet, Ledger, MARGIN, MOST_LOAD, Model, ROAM, SETTLE_RADIUS};
+
+const LANES: usize = 16;
+/// A step is one long chain of dependent operations. Several groups at a time keep the processor busy.
+const GROUPS: usize = 4;
+
+pub(super) struct Band<'a> {
+    pub heights: &'a mut [f32],
+    pub softness: Option<&'a [f32]>,
+    pub stride: usize,
+    pub first_row: usize,
+    pub cells: Vec2,
+    pub queue: &'a mut Vec<Droplet>,
+    /// Takes the droplets that the next wave must finish.
+    pub waiting: &'a mut Vec<Droplet>,
+    /// Whether to go on with idle lanes once the queue is empty, rather than leave the rest to the next wave.
+    pub runs_dry: bool,
+}
+
+/// `Droplet`, transposed.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Group {
+    x: [f32; LANES],
+    y: [f32; LANES],
+    heading_x: [f32; LANES],
+    heading_y: [f32; LANES],
+    speed: [f32; LANES],
+    water: [f32; LANES],
+    load: [f32; LANES],
+    last_height: [f32; LANES],
+    age_steps: [f32; LANES],
+    /// A bit for each lane that has a droplet.
+    busy: u64,
+}
+
+impl Group {
+    #[inline(always)]
+    fn put(&mut self, lane: usize, droplet: Droplet) {
+        [self.x[lane], self.y[lane]] = droplet.position.to_array();
+        [self.heading_x[lane], self.heading_y[lane]] = droplet.heading.to_array();
+        (self.speed[lane], self.water[lane], self.load[lane]) = (droplet.speed, droplet.water, droplet.load);
+        (self.last_height[lane], self.age_steps[lane]) = (droplet.last_height, droplet.age_steps);
+    }
+
+    #[inline(always)]
+    fn get(&self, lane: usize) -> Droplet {
+        Droplet {
+            position: Vec2::new(self.x[lane], self.y[lane]),
+            heading: Vec2::new(self.heading_x[lane], self.heading_y[lane]),
+            speed: self.speed[lane],
+            water: self.water[lane],
+            load: self.load[lane],
+            last_height: self.last_height[lane],
+            age_steps: self.age_steps[lane],
+        }
+    }
+}
+
+/// Where each lane is on the grid.
+#[derive(Clone, Copy)]
+struct Spots<S: Simd> {
+    index: i32x16<S>,
+    tx: f32x16<S>,
+    ty: f32x16<S>,
+}
+
+/// A step that has been aimed but not yet taken.
+#[derive(Clone, Copy)]
+struct Aim<S: Simd> {
+    here: Spots<S>,
+    height: f32x16<S>,
+    next_x: f32x16<S>,
+    next_y: f32x16<S>,
+    stalled: u64,
+}
+
+#[inline(always)]
+fn lanes_in(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % LANES);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}
+
+#[inline(always)]
+pub(super) fn run<S: Simd>(simd: S, mut band: Band, model: &Model) -> Ledger {
+    // A droplet may step while its brush, and the one that it may die under, stay within the band.
+    let guard_rows = (SETTLE_RADIUS.max(model.radius as usize) + 2) as f32;
+    let top = band.first_row as f32 + guard_rows;
+    let bottom = (band.first_row + band.heights.len() / band.stride) as f32 - guard_rows - 1.0;
+    let mut ledger = Ledger::default();
+    if top >= bottom {
+        band.waiting.append(band.queue);
+        return ledger;
+    }
+    // An idle lane steps on the spot with nothing to cut or lay.
+    let idle = Droplet { position: Vec2::new(MARGIN as f32, top), ..Droplet::default() };
+    let mut groups = [Group::default(); GROUPS];
+    let mut queued = 0;
+    loop {
+        for group in &mut groups {
+            for lane in lanes_in(!group.busy & ((1 << LANES) - 1)) {
+                group.put(lane, idle);
+                while let Some(&droplet) = band.queue.get(queued) {
+                    queued += 1;
+                    if (top..bottom).contains(&droplet.position.y) {
+                        group.put(lane, droplet);
+                        group.busy |= 1 << lane;
+                        break;
+                    }
+                    band.waiting.push(droplet);
+                }
+            }
+        }
+        let busy_lanes: u32 = groups.iter().map(|group| group.busy.count_ones()).sum();
+        if busy_lanes == 0 || (!band.runs_dry && busy_lanes < (GROUPS * LANES / 2) as u32) {
+            break;
+        }
+        ledger.steps += u64::from(busy_lanes);
+
+        let [a, b, c, d] = &mut groups;
+        let aims = [
+            aim(simd, &band, model, a),
+            aim(simd, &band, model, b),
+            aim(simd, &band, model, c),
+            aim(simd, &band, model, d),
+        ];
+        let mut moved = f32x16::splat(simd, 0.0);
+        for (group, aim) in groups.iter_mut().zip(&aims) {
+            moved += step(simd, &mut band, model, group, aim, (top, bottom), &mut ledger);
+        }
+        ledger.moved += f64::from(sum_of(moved));
+    }
+    band.waiting.extend(groups.iter().flat_map(|group| lanes_in(group.busy).map(|lane| group.get(lane))));
+    band.queue.clear();
+    ledger
+}
+
+/// Adds in one fixed order.
+#[inline(always)]
+fn sum_of<S: Simd>(values: f32x16<S>) -> f32 {
+    let (low, high) = values.split();
+    sum_of_eight(low + high)
+}
+
+#[inline(always)]
+fn sum_of_eight<S: Simd>(values: f32x8<S>) -> f32 {
+    let (low, high) = values.split();
+    let [a, b, c, d] = (low + high).to_array();
+    (a + c) + (b + d)
+}
+
+#[inline(always)]
+fn spots<S: Simd>(band: &Band, x: f32x16<S>, y: f32x16<S>) -> Spots<S> {
+    let (column, row): (i32x16<S>, i32x16<S>) = (x.to_int(), y.to_int());
+    let index = (row - band.first_row as i32) * band.stride as i32 + column;
+    Spots { index, tx: x - column.to_float::<f32x16<S>>(), ty: y - row.to_float::<f32x16<S>>() }
+}
+
+/// The height and the gradient. Two neighbours in a row come in one 64-bit load, which beats a gather instruction.
+#[inline(always)]
+fn ground_at<S: Simd>(simd: S, band: &Band, at: Spots<S>) -> [f32x16<S>; 3] {
+    let south_rows = &band.heights[band.stride..];
+    let north_rows = &band.heights[..south_rows.len()];
+    let (mut north, mut south) = ([[0_u64; 8]; 2], [[0_u64; 8]; 2]);
+    for (lane, index) in at.index.to_array().into_iter().enumerate() {
+        let index = index as u32 as usize;
+        south[lane / 8][lane % 8] = bytemuck::cast([south_rows[index], south_rows[index + 1]]);
+        north[lane / 8][lane % 8] = bytemuck::cast([north_rows[index], north_rows[index + 1]]);
+    }
+    let (north_west, north_east) = unpair(simd, north);
+    let (south_west, south_east) = unpair(simd, south);
+    let (down_west, down_east) = (south_west - north_west, south_east - north_east);
+    let west = north_west + down_west * at.ty;
+    let across = north_east + down_east * at.ty - west;
+    [west + across * at.tx, across, down_west + (down_east - down_west) * at.tx]
+}
+
+#[inline(always)]
+fn unpair<S: Simd>(simd: S, [low, high]: [[u64; 8]; 2]) -> (f32x16<S>, f32x16<S>) {
+    u64x8::load_array(simd, low)
+        .bitcast::<f32x16<S>>()
+        .deinterleave(u64x8::load_array(simd, high).bitcast::<f32x16<S>>())
+}
+
+#[inline(always)]
+fn aim<S: Simd>(simd: S, band: &Band, model: &Model, group: &mut Group) -> Aim<S> {
+    let (x, y) = (f32x16::load_array(simd, group.x), f32x16::load_array(simd, group.y));
+    let here = spots(band, x, y);
+    let [height, gradient_x, gradient_y] = ground_at(simd, band, here);
+    let push_x = f32x16::load_array(simd, group.heading_x) * model.inertia - gradient_x * (1.0 - model.inertia);
+    let push_y = f32x16::load_array(simd, group.heading_y) * model.inertia - gradient_y * (1.0 - model.inertia);
+    let strength = (push_x * push_x + push_y * push_y).sqrt();
+    let stalled = strength.simd_lt(1e-12);
+    let scale = stalled.select(f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0) / strength);
+    let (heading_x, heading_y) = (push_x * scale, push_y * scale);
+    (group.heading_x, group.heading_y) = (heading_x.to_array(), heading_y.to_array());
+    Aim { here, height, next_x: x + heading_x, next_y: y + heading_y, stalled: stalled.to_bitmask() }
+}
+
+/// Cuts or lays, moves on, and frees the lanes whose droplets are done. Returns what each lane cut.
+#[inline(always)]
+fn step<S: Simd>(
+    simd: S,
+    band: &mut Band,
+    model: &Model,
+    group: &mut Group,
+    aim: &Aim<S>,
+    (top, bottom): (f32, f32),
+    ledger: &mut Ledger,
+) -> f32x16<S> {
+    let &Aim { here, height, next_x, next_y, stalled } = aim;
+    let zero = f32x16::splat(simd, 0.0);
+    let (first, last) = (MARGIN as f32 - ROAM, band.cells + MARGIN as f32 + ROAM);
+    let gone = (next_x.min(next_y).simd_lt(first) | next_x.simd_gt(last.x) | next_y.simd_gt(last.y)).to_bitmask();
+    let [next_height, _, _] = ground_at(simd, band, spots(band, next_x, next_y));
+    let drop = height - next_height;
+
+    let (speed, water) = (f32x16::load_array(simd, group.speed), f32x16::load_array(simd, group.water));
+    let (load, age_steps) = (f32x16::load_array(simd, group.load), f32x16::load_array(simd, group.age_steps));
+    let youth = (f32x16::splat(simd, 4.0) - age_steps * (4.0 / model.life_steps)).min(1.0);
+    let vigour = next_height.simd_gt(model.sea_level).select(youth, zero);
+    let capacity = (drop.max(model.least_slope) * speed * water * model.capacity * vigour).min(MOST_LOAD);
+    let (is_uphill, is_overloaded) = (drop.simd_lt(0.0), load.simd_gt(capacity));
+    let cut = ((capacity - load) * model.erosion).min(drop).min(model.deepest_cut);
+    let amount = is_uphill.select((-drop).min(load), is_overloaded.select((load - capacity) * model.deposition, -cut));
+    let amount = fearless_simd::mask32x16::from_bitmask(simd, group.busy & !(gone | stalled)).select(amount, zero);
+    let ceiling = f32x16::load_array(simd, group.last_height).max(height);
+    let limit = (is_overloaded & !is_uphill).select(ceiling, next_height);
+
+    let laid = if model.radius == 0 && band.softness.is_none() {
+        lay_on_corners(simd, band, here, amount, limit)
+    } else {
+        let (index, tx, ty) = (here.index.to_array(), here.tx.to_array(), here.ty.to_array());
+        let (amount, limit, mut laid) = (amount.to_array(), limit.to_array(), [0.0; LANES]);
+        for lane in lanes_in(group.busy) {
+            let stroke = Stroke {
+                index: index[lane] as usize,
+                t: Vec2::new(tx[lane], ty[lane]),
+                amount: amount[lane],
+                limit: limit[lane],
+            };
+            laid[lane] = brush(simd, band, model.radius as usize, stroke);
+        }
+        f32x16::load_array(simd, laid)
+    };
+
+    let age_steps = age_steps + 1.0;
+    (group.x, group.y) = (next_x.to_array(), next_y.to_array());
+    group.load = (load - laid).to_array();
+    group.speed = (speed * speed + drop * model.gravity).max(0.0).sqrt().to_array();
+    group.water = (water * model.retention).to_array();
+    (group.last_height, group.age_steps) = (height.to_array(), age_steps.to_array());
+
+    let dead = stalled | age_steps.simd_ge(model.life_steps).to_bitmask();
+    let astray = (next_y.simd_lt(top) | next_y.simd_ge(bottom)).to_bitmask();
+    let done = group.busy & (gone | dead | astray);
+    for lane in lanes_in(done) {
+        if gone >> lane & 1 != 0 {
+            ledger.carried_off += f64::from(group.load[lane]);
+        } else if dead >> lane & 1 != 0 {
+            let position = Vec2::new(group.x[lane], group.y[lane]);
+            let cell = position.as_ivec2();
+            let index = (cell.y as usize - band.first_row) * band.stride + cell.x as usize;
+            let stroke =
+                Stroke { index, t: position - cell.as_vec2(), amount: group.load[lane].max(0.0), limit: f32::MAX };
+            brush(simd, band, SETTLE_RADIUS.max(model.radius as usize), stroke);
+        } else {
+            band.waiting.push(group.get(lane));
+        }
+    }
+    group.busy &= !done;
+    (-laid).max(0.0)
+}
+
+/// `wanted`, held between `before` and `limit`: the middle one of the three.
+#[inline(always)]
+fn held<S: Simd, V: SimdFloat<S>>(before: V, wanted: V, limit: V) -> V {
+    before.min(wanted).max(before.max(wanted).min(limit))
+}
+
+/// The brush of radius 0. Lanes go one after another, so that each sees what the last did to a sample they share.
+#[inline(always)]
+fn lay_on_corners<S: Simd>(simd: S, band: &mut Band, at: Spots<S>, amount: f32x16<S>, limit: f32x16<S>) -> f32x16<S> {
+    let south = amount * at.ty;
+    let north = amount - south;
+    let (north_east, south_east) = (north * at.tx, south * at.tx);
+    let (west_low, west_high) = (north - north_east).interleave(south - south_east);
+    let (east_low, east_high) = north_east.interleave(south_east);
+    let ((a, b), (c, d)) = (west_low.interleave(east_low), west_high.interleave(east_high));
+    let mut changes: [[f32; 4]; LANES] = bytemuck::cast([a.to_array(), b.to_array(), c.to_array(), d.to_array()]);
+
+    let (stride, limit) = (band.stride, limit.to_array());
+    for (lane, index) in at.index.to_array().into_iter().enumerate() {
+        let span = &mut band.heights[index as u32 as usize..][..stride + 2];
+        let before = f32x4::load_array(simd, [span[0], span[1], span[stride], span[stride + 1]]);
+        let after = held(before, before + f32x4::load_array(simd, changes[lane]), f32x4::splat(simd, limit[lane]));
+        [span[0], span[1], span[stride], span[stride + 1]] = after.to_array();
+        changes[lane] = (after - before).to_array();
+    }
+    let [a, b, c, d]: [[f32; LANES]; 4] = bytemuck::cast(changes);
+    let (low, high) = (
+        f32x16::load_array(simd, a).deinterleave(f32x16::load_array(simd, b)),
+        f32x16::load_array(simd, c).deinterleave(f32x16::load_array(simd, d)),
+    );
+    let (north, south) = (low.0 + low.1).deinterleave(high.0 + high.1);
+    north + south
+}
+
+#[derive(Clone, Copy)]
+struct Stroke {
+    index: usize,
+    t: Vec2,
+    amount: f32,
+    limit: f32,
+}
+
+/// One droplet's brush, eight samples of a row at a time.
+#[inline(always)]
+fn brush<S: Simd>(simd: S, band: &mut Band, radius: usize, stroke: Stroke) -> f32 {
+    let reach = radius as f32 + 1.0;
+    let centre = stroke.t + radius as f32;
+    let scale = stroke.amount * (1.0 / (reach * reach * reach * reach));
+    let softness = band.softness.filter(|_| stroke.amount < 0.0);
+    let limit = f32x8::splat(simd, stroke.limit);
+    let mut laid = f32x8::splat(simd, 0.0);
+    for first_column in (0..2 * radius + 2).step_by(8) {
+        let columns = f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + first_column as f32;
+        let across = (f32x8::splat(simd, reach) - (columns - centre.x).abs()).max(0.0) * scale;
+        let mut index = stroke.index - radius * band.stride - radius + first_column;
+        for row in 0..2 * radius as i32 + 2 {
+            let mut change = across * (reach - (row as f32 - centre.y).abs());
+            if let Some(softness) = softness {
+                change *= f32x8::from_slice(simd, &softness[index..][..8]);
+            }
+            let samples = &mut band.heights[index..][..8];
+            let before = f32x8::from_slice(simd, samples);
+            let after = held(before, before + change, limit);
+            after.store_slice(samples);
+            laid += after - before;
+            index += band.stride;
+        }
+    }
+    sum_of_eight(laid)
+}

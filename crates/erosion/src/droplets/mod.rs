@@ -1,0 +1,142 @@
+//! Droplet erosion: each droplet runs downhill, cutting while it has capacity to spare and dropping what it cannot
+//! carry.
+//!
+//! `reference` states the model. `cpu` and `gpu` run the same droplets in other orders, so their rills differ in
+//! detail, as those of two seeds would.
+
+mod bed;
+mod cpu;
+mod gpu;
+mod lanes;
+mod reference;
+
+use std::ops::Range;
+
+use bed::{Bed, MARGIN};
+use glam::Vec2;
+pub(crate) use gpu::BINDINGS;
+use talweg_core::components::Droplets;
+use talweg_core::{Grid, hash_u32, unit_float};
+
+use crate::{Backend, ErosionError, Site};
+
+/// How far past the map's edge a droplet is followed. Were it dropped at the edge, the edge would stand as a rim.
+const ROAM: f32 = 4.0;
+/// A dying droplet spreads its load at least this wide, so that it leaves no spike.
+const SETTLE_RADIUS: usize = 3;
+/// In units of the relief. It keeps loads within the GPU's integers.
+const MOST_LOAD: f32 = 2.0;
+/// How often masks are computed afresh.
+const ROUNDS_WITH_MASKS: u32 = 8;
+
+/// The settings in the kernels' units: distances in samples, and heights from 0 to 1.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Model {
+    inertia: f32,
+    capacity: f32,
+    erosion: f32,
+    deposition: f32,
+    gravity: f32,
+    retention: f32,
+    least_slope: f32,
+    deepest_cut: f32,
+    life_steps: f32,
+    sea_level: f32,
+    radius: u32,
+    seed: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Droplet {
+    position: Vec2,
+    heading: Vec2,
+    speed: f32,
+    water: f32,
+    load: f32,
+    last_height: f32,
+    age_steps: f32,
+}
+
+impl Droplet {
+    #[inline]
+    fn falling(number: u32, model: &Model, bed: &Bed) -> Self {
+        let bits = hash_u32(number.wrapping_add(hash_u32(model.seed)));
+        let position = Vec2::new(unit_float(bits), unit_float(hash_u32(bits))) * bed.cells + MARGIN as f32;
+        let nearest = |rain: &Vec<f32>| rain[(position.y + 0.5) as usize * bed.stride + (position.x + 0.5) as usize];
+        Self { position, speed: 1.0, water: bed.rain.as_ref().map_or(1.0, nearest), ..Self::default() }
+    }
+}
+
+/// What a run did. Amounts are heights summed over samples, in metres once `erode` returns them.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Ledger {
+    pub steps: u64,
+    /// All that was cut.
+    pub moved: f64,
+    /// What left the map. The heights' sum falls by this much.
+    pub carried_off: f64,
+}
+
+impl std::ops::AddAssign for Ledger {
+    fn add_assign(&mut self, other: Self) {
+        self.steps += other.steps;
+        self.moved += other.moved;
+        self.carried_off += other.carried_off;
+    }
+}
+
+type Progress<'a> = &'a dyn Fn(u32) -> Result<(), talweg_core::Cancelled>;
+
+pub fn erode(
+    heights: &mut Grid,
+    settings: &Droplets,
+    site: &mut Site,
+    backend: Backend,
+) -> Result<Ledger, ErosionError> {
+    run(heights, settings, site, |bed, model, droplets, progress| match backend {
+        Backend::Cpu => Ok(cpu::rain_on(bed, model, droplets, progress)?),
+        Backend::Gpu(kernels) => gpu::rain_on(kernels, bed, model, droplets, progress),
+    })
+}
+
+/// The plain loop that the kernels are tested and timed against.
+pub fn erode_one_at_a_time(heights: &mut Grid, settings: &Droplets, site: &mut Site) -> Result<Ledger, ErosionError> {
+    run(heights, settings, site, |bed, model, droplets, _| Ok(reference::rain_on(bed, model, droplets)))
+}
+
+fn run(
+    heights: &mut Grid,
+    settings: &Droplets,
+    site: &mut Site,
+    kernel: impl Fn(&mut Bed, &Model, Range<u32>, Progress) -> Result<Ledger, ErosionError>,
+) -> Result<Ledger, ErosionError> {
+    let Some(mut bed) = Bed::new(heights) else { return Ok(Ledger::default()) };
+    let model = Model {
+        inertia: settings.inertia,
+        capacity: settings.capacity,
+        erosion: settings.erosion,
+        deposition: settings.deposition,
+        gravity: settings.gravity,
+        retention: 1.0 - settings.evaporation,
+        least_slope: settings.least_slope,
+        deepest_cut: settings.deepest_cut,
+        life_steps: settings.life_steps as f32,
+        sea_level: site.sea_level_meters.map_or(-8.0, |level| bed.normalised(level).clamp(-8.0, 8.0)),
+        radius: settings.radius_samples,
+        seed: settings.seed,
+    };
+    let rounds = if site.weather.is_some() { ROUNDS_WITH_MASKS } else { 1 };
+    let share = |round: u32| (u64::from(settings.count) * u64::from(round) / u64::from(rounds)) as u32;
+    let mut ledger = Ledger::default();
+    for round in 0..rounds {
+        bed.set_masks(&site.masks(heights)?);
+        let progress = |begun: u32| site.report(begun as f32 / settings.count.max(1) as f32);
+        let margin_before = bed.margin_sum();
+        ledger += kernel(&mut bed, &model, share(round)..share(round + 1), &progress)?;
+        ledger.carried_off += bed.margin_sum() - margin_before;
+        bed.apply_to(heights);
+    }
+    let relief = f64::from(bed.relief_meters);
+    Ok(Ledger { steps: ledger.steps, moved: ledger.moved * relief, carried_off: ledger.carried_off * relief })
+}

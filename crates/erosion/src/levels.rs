@@ -1,0 +1,52 @@
+//! The ladder of grids that coarse-to-fine passes climb.
+//!
+//! The ladder depends on the terrain's shape alone, and a requested resolution only chooses where to stop. A large
+//! export is therefore the preview plus finer levels, and never a different landscape.
+
+use talweg_core::{Dims, Grid, Lattice};
+
+/// Cells along the longer side of the coarsest level.
+const COARSEST_CELLS: usize = 128;
+
+/// The levels from the coarsest to the first that is at least as fine as `lattice` along the terrain's longer side.
+pub fn levels(lattice: Lattice) -> Vec<Dims> {
+    let size = lattice.size_meters;
+    let coarsest = (size / size.max_element() * COARSEST_CELLS as f32).round().max(glam::Vec2::splat(2.0));
+    let wanted_cells = if size.x >= size.y { lattice.dims.columns } else { lattice.dims.rows } - 1;
+    let count = wanted_cells.div_ceil(COARSEST_CELLS).next_power_of_two().ilog2() + 1;
+    let level = |index: u32| Dims::new(((coarsest.x as usize) << index) + 1, ((coarsest.y as usize) << index) + 1);
+    (0..count).map(level).collect()
+}
+
+/// What a pass has done so far, on one level's grid.
+#[derive(Clone, Debug)]
+pub struct Level {
+    /// Counted from the coarsest.
+    pub index: usize,
+    /// Metres added to the land that the pass was given.
+    pub change: Grid,
+    /// Metres of loose sediment in the result. Without it, that is all that was gained.
+    pub(crate) deposit: Option<Grid>,
+    /// The part of the change that raised the rock instead of wearing it. It is smooth, so its grid stays coarse.
+    pub(crate) lift: Option<Grid>,
+}
+
+impl Level {
+    pub fn of_change(index: usize, change: Grid) -> Self {
+        Self { index, change, deposit: None, lift: None }
+    }
+
+    pub fn change_on(&self, dims: Dims) -> Grid {
+        if dims == self.change.dims() { self.change.clone() } else { self.change.resample_cubic(dims) }
+    }
+
+    /// Metres of rock taken, and of sediment left.
+    pub fn wear_and_deposit_on(&self, dims: Dims) -> (Grid, Grid) {
+        let mut wear = self.change_on(dims);
+        let deposit =
+            self.deposit.as_ref().map_or_else(|| wear.map(|change| change.max(0.0)), |own| own.resample_linear(dims));
+        self.lift.iter().for_each(|lift| wear.merge(&lift.resample_smooth(dims), |change, lift| change - lift));
+        wear.merge(&deposit, |change, deposit| (deposit - change).max(0.0));
+        (wear, deposit)
+    }
+}

@@ -1,0 +1,50 @@
+//! What a pass is told about the land that it works on.
+
+use talweg_core::{CancelFlag, Cancelled, Diagnostic, Grid, Lattice};
+use talweg_gpu::GpuError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ErosionError {
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    /// A user's shader failed.
+    #[error(transparent)]
+    Shader(#[from] Diagnostic),
+}
+
+/// Values from 0 to 1 for each sample. Without a mask it rains everywhere, and nothing is hard.
+#[derive(Clone, Debug, Default)]
+pub struct Masks {
+    pub rain: Option<Grid>,
+    pub hardness: Option<Grid>,
+}
+
+/// Gives the masks for the land as it stands. Passes ask again as they cut, so that hardness can depend on height.
+pub type Weather<'a> = &'a mut dyn FnMut(&Grid) -> Result<Masks, ErosionError>;
+
+pub struct Site<'a> {
+    pub lattice: Lattice,
+    pub sea_level_meters: Option<f32>,
+    pub weather: Option<Weather<'a>>,
+    pub cancel: CancelFlag,
+    /// Takes the share of the work that is done.
+    pub progress: &'a dyn Fn(f32),
+}
+
+impl Site<'_> {
+    /// Dry land with no masks, where nobody watches or cancels.
+    pub fn plain(lattice: Lattice) -> Self {
+        Self { lattice, sea_level_meters: None, weather: None, cancel: CancelFlag::default(), progress: &|_| {} }
+    }
+
+    pub(crate) fn masks(&mut self, heights: &Grid) -> Result<Masks, ErosionError> {
+        self.weather.as_mut().map_or_else(|| Ok(Masks::default()), |weather| weather(heights))
+    }
+
+    pub(crate) fn report(&self, share_done: f32) -> Result<(), Cancelled> {
+        (self.progress)(share_done);
+        self.cancel.check()
+    }
+}

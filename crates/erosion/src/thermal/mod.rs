@@ -1,0 +1,87 @@
+//! Thermal erosion: wherever the land is steeper than the talus angle, the excess slides downhill.
+//!
+//! Sliding spreads like heat, so a reach of `n` cells takes about `n²` steps. Coarse levels do the long distances,
+//! and each finer one needs only a few steps to mend what the last could not see.
+
+mod cpu;
+mod gpu;
+
+pub(crate) use gpu::BINDINGS;
+use talweg_core::components::Thermal;
+use talweg_core::{Grid, Lattice};
+
+use crate::{Backend, ErosionError, Level, Masks, Site};
+
+/// The largest stable share of a height difference to move across one face in one step is a quarter.
+const STABLE_RATE: f32 = 0.2;
+/// Enough for a slope as wide as the terrain to come to rest on the coarsest level.
+const MOST_STEPS_COARSEST: f32 = 16_384.0;
+const MOST_STEPS: [f32; 3] = [128.0, 48.0, 24.0];
+/// How often masks are computed afresh.
+const ROUNDS_WITH_MASKS: usize = 4;
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub(crate) struct Step {
+    dims: [u32; 2],
+    per_cell: [f32; 2],
+    rate: [f32; 2],
+    talus_slope: f32,
+    has_mobility: u32,
+}
+
+impl Step {
+    /// `share` is of the longest stable step.
+    pub(crate) fn new(lattice: Lattice, talus_slope: f32, share: f32) -> Self {
+        let per_cell = lattice.cell_meters().recip();
+        let rate = (per_cell / per_cell.max_element()).powf(2.0) * STABLE_RATE * share;
+        let dims = [lattice.dims.columns as u32, lattice.dims.rows as u32];
+        Self { dims, per_cell: per_cell.to_array(), rate: rate.to_array(), talus_slope, has_mobility: 0 }
+    }
+}
+
+pub(crate) use cpu::relax as relax_on_cpu;
+
+/// Erodes `base`, the land on one level's grid, carrying on from the level before.
+pub fn erode_level(
+    base: &Grid,
+    coarser: Option<&Level>,
+    settings: &Thermal,
+    site: &mut Site,
+    backend: Backend,
+) -> Result<Level, ErosionError> {
+    let index = coarser.map_or(0, |coarser| coarser.index + 1);
+    let mut heights =
+        coarser.map_or_else(|| Grid::zeros(base.dims()), |coarser| coarser.change.resample_cubic(base.dims()));
+    heights.merge(base, |change, base| base + change);
+
+    let reach_cells = settings.reach_meters / site.lattice.cell_meters().min_element();
+    let most_steps = index.checked_sub(1).map_or(MOST_STEPS_COARSEST, |finer| MOST_STEPS[finer.min(2)]);
+    let duration_steps = (reach_cells * reach_cells / STABLE_RATE / 4.0).min(most_steps);
+    let steps = duration_steps.ceil() as usize;
+    let rounds = if site.weather.is_some() { ROUNDS_WITH_MASKS } else { steps.div_ceil(1024) }.min(steps);
+    let step =
+        Step::new(site.lattice, settings.talus_angle_degrees.to_radians().tan(), duration_steps / steps.max(1) as f32);
+    for round in 0..rounds {
+        site.report(round as f32 / rounds as f32)?;
+        let mobility = mobility(site.masks(&heights)?);
+        let count = steps * (round + 1) / rounds - steps * round / rounds;
+        match backend {
+            Backend::Cpu => cpu::relax(&mut heights, mobility.as_ref(), &step, count, &site.cancel)?,
+            Backend::Gpu(kernels) => gpu::relax(kernels, &mut heights, mobility.as_ref(), &step, count, &site.cancel)?,
+        }
+    }
+    heights.merge(base, |height, base| height - base);
+    Ok(Level::of_change(index, heights))
+}
+
+/// How freely each sample gives up rock.
+fn mobility(masks: Masks) -> Option<Grid> {
+    match (masks.rain, masks.hardness) {
+        (Some(mut rain), Some(hardness)) => {
+            rain.merge(&hardness, |rain, hardness| rain * (1.0 - hardness));
+            Some(rain)
+        }
+        (rain, hardness) => rain.or(hardness.map(|hardness| hardness.map(|hardness| 1.0 - hardness))),
+    }
+}

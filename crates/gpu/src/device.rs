@@ -1,0 +1,117 @@
+//! Choosing an adapter, and turning wgpu's errors into values.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum GpuError {
+    #[error("no graphics adapter was found; install a Vulkan, Metal or Direct3D 12 driver ({0})")]
+    NoAdapter(String),
+    #[error("the graphics device was lost: {0}")]
+    Lost(String),
+    #[error("the graphics device is out of memory")]
+    OutOfMemory,
+    #[error("the graphics driver refused this: {0}")]
+    Refused(String),
+}
+
+impl From<wgpu::Error> for GpuError {
+    fn from(error: wgpu::Error) -> Self {
+        match error {
+            wgpu::Error::OutOfMemory { .. } => Self::OutOfMemory,
+            other => Self::Refused(other.to_string().split_whitespace().collect::<Vec<_>>().join(" ")),
+        }
+    }
+}
+
+/// Clones share one device.
+#[derive(Clone)]
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    lost: Arc<OnceLock<String>>,
+    uncaptured: Arc<Mutex<Option<GpuError>>>,
+}
+
+impl Gpu {
+    pub fn headless() -> Result<Self, GpuError> {
+        Self::new(&Self::instance(), None, |limits| limits)
+    }
+
+    /// Honours wgpu's environment variables, such as `WGPU_BACKEND`.
+    pub fn instance() -> wgpu::Instance {
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+    }
+
+    /// `limit` may lower the adapter's limits, to behave as a smaller device would.
+    pub fn new(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface>,
+        limit: impl FnOnce(wgpu::Limits) -> wgpu::Limits,
+    ) -> Result<Self, GpuError> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options))
+            .map_err(|error| GpuError::NoAdapter(error.to_string()))?;
+        let descriptor = wgpu::DeviceDescriptor { required_limits: limit(adapter.limits()), ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| GpuError::NoAdapter(error.to_string()))?;
+
+        let gpu = Self { adapter, device, queue, lost: Arc::default(), uncaptured: Arc::default() };
+        let (lost, uncaptured) = (Arc::clone(&gpu.lost), Arc::clone(&gpu.uncaptured));
+        gpu.device.set_device_lost_callback(move |reason, message| _ = lost.set(format!("{reason:?} {message}")));
+        // wgpu's own handler panics.
+        gpu.device.on_uncaptured_error(Arc::new(move |error| {
+            uncaptured.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error.into());
+        }));
+        Ok(gpu)
+    }
+
+    pub fn name(&self) -> String {
+        self.adapter.get_info().name
+    }
+
+    /// Whether the adapter is a program running on the CPU, such as lavapipe or WARP.
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost.get().is_some()
+    }
+
+    /// Reports the loss of the device, or else the first error since the last call that no scope caught.
+    pub fn health(&self) -> Result<(), GpuError> {
+        if let Some(reason) = self.lost.get() {
+            return Err(GpuError::Lost(reason.clone()));
+        }
+        self.uncaptured.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+    }
+
+    /// Runs `work`, and fails if wgpu objected to anything that it did on this thread.
+    pub fn scoped<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let result = work();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        match (self.lost.get(), errors.into_iter().next()) {
+            (Some(reason), _) => Err(GpuError::Lost(reason.clone())),
+            (None, Some(error)) => Err(error.into()),
+            (None, None) => Ok(result),
+        }
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    /// Submits and waits for that work alone, not for what other threads submit later.
+    pub fn finish(&self, encoder: wgpu::CommandEncoder) -> Result<(), GpuError> {
+        let submission_index = Some(self.queue.submit([encoder.finish()]));
+        let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        waited.map(drop).map_err(|error| GpuError::Lost(error.to_string()))
+    }
+}

@@ -1,0 +1,11 @@
+//! The wgpu device, and the chores around it. Internal to Talweg: no stable interface.
+//!
+//! This crate never knows scenes.
+
+mod bindings;
+mod device;
+mod readback;
+mod resources;
+
+pub use bindings::Binding;
+pub use device::{Gpu, GpuError};

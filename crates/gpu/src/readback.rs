@@ -1,0 +1,54 @@
+//! Bringing results back to the CPU.
+
+use std::sync::mpsc;
+
+use crate::{Gpu, GpuError};
+
+impl Gpu {
+    /// Submits `encoder`, then fills `values` from the start of `source`.
+    pub fn read_buffer<T: bytemuck::Pod>(
+        &self,
+        mut encoder: wgpu::CommandEncoder,
+        source: &wgpu::Buffer,
+        values: &mut [T],
+    ) -> Result<(), GpuError> {
+        let staging = self.staging(size_of_val(values) as u64);
+        encoder.copy_buffer_to_buffer(source, 0, &staging, 0, staging.size());
+        self.read_staging(encoder, &staging, |bytes| bytemuck::cast_slice_mut(values).copy_from_slice(bytes))
+    }
+
+    /// The texels of a texture with four bytes to each, top row first.
+    pub fn read_texture(&self, texture: &wgpu::Texture) -> Result<Vec<u8>, GpuError> {
+        let row_bytes = texture.width() * 4;
+        let padded_row_bytes = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let staging = self.staging(u64::from(padded_row_bytes) * u64::from(texture.height()));
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded_row_bytes), ..Default::default() };
+        let mut encoder = self.encoder();
+        let destination = wgpu::TexelCopyBufferInfo { buffer: &staging, layout };
+        encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+        self.read_staging(encoder, &staging, |bytes| {
+            bytes.chunks(padded_row_bytes as usize).map(|row| &row[..row_bytes as usize]).collect::<Vec<_>>().concat()
+        })
+    }
+
+    fn staging(&self, size: u64) -> wgpu::Buffer {
+        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    }
+
+    fn read_staging<T>(
+        &self,
+        encoder: wgpu::CommandEncoder,
+        staging: &wgpu::Buffer,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, GpuError> {
+        let (sender, receiver) = mpsc::channel();
+        encoder.map_buffer_on_submit(staging, wgpu::MapMode::Read, .., move |mapped| _ = sender.send(mapped));
+        self.scoped(|| self.finish(encoder))??;
+        // Another thread's poll may be the one that runs the callback, a moment after ours returns.
+        let mapped = receiver.recv().map_err(|error| GpuError::Lost(error.to_string()))?;
+        mapped.map_err(|error| GpuError::Lost(error.to_string()))?;
+        let view = staging.get_mapped_range(..).map_err(|error| GpuError::Lost(error.to_string()))?;
+        Ok(read(&view))
+    }
+}

@@ -1,0 +1,86 @@
+//! Buffers, textures and samplers.
+
+use wgpu::{BufferUsages, TextureUsages};
+
+use crate::Gpu;
+
+impl Gpu {
+    /// A zeroed buffer that can be copied to and from.
+    pub fn buffer(&self, usage: BufferUsages, size_bytes: usize) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            // wgpu binds nothing smaller than one element of an array.
+            size: size_bytes.max(16).next_multiple_of(4) as u64,
+            usage: usage | BufferUsages::COPY_DST | BufferUsages::COPY_SRC,
+            mapped_at_creation: false,
+        })
+    }
+
+    pub fn buffer_of<T: bytemuck::Pod>(&self, usage: BufferUsages, contents: &[T]) -> wgpu::Buffer {
+        let buffer = self.buffer(usage, size_of_val(contents));
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(contents));
+        buffer
+    }
+
+    pub fn uniform<T: bytemuck::Pod>(&self, contents: &T) -> wgpu::Buffer {
+        self.buffer_of(BufferUsages::UNIFORM, std::slice::from_ref(contents))
+    }
+
+    /// The most bytes that one storage binding can hold.
+    pub fn largest_binding_bytes(&self) -> usize {
+        let limits = self.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) as usize
+    }
+
+    /// A texture that shaders can read, besides `usage`.
+    pub fn texture(
+        &self,
+        [width, height]: [u32; 2],
+        format: wgpu::TextureFormat,
+        mip_level_count: u32,
+        usage: TextureUsages,
+    ) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: usage | TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        })
+    }
+
+    /// A texture filled from tightly packed mip levels, largest first.
+    pub fn texture_of(&self, size: [u32; 2], format: wgpu::TextureFormat, mip_levels: &[&[u8]]) -> wgpu::TextureView {
+        let texture = self.texture(size, format, mip_levels.len() as u32, TextureUsages::COPY_DST);
+        mip_levels.iter().zip(0..).for_each(|(bytes, level)| self.write_mip_level(&texture, level, bytes));
+        texture.create_view(&Default::default())
+    }
+
+    pub fn write_mip_level(&self, texture: &wgpu::Texture, mip_level: u32, bytes: &[u8]) {
+        let size = texture.size().mip_level_size(mip_level, texture.dimension());
+        let bytes_per_row = Some(bytes.len() as u32 / (size.height * size.depth_or_array_layers));
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: Some(size.height) };
+        self.queue.write_texture(
+            wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
+            bytes,
+            layout,
+            size,
+        );
+    }
+
+    /// Filters linearly within and between mip levels.
+    pub fn sampler(&self, address_mode: wgpu::AddressMode) -> wgpu::Sampler {
+        self.device.create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u: address_mode,
+            address_mode_v: address_mode,
+            address_mode_w: address_mode,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            ..Default::default()
+        })
+    }
+}

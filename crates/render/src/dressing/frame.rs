@@ -1,0 +1,70 @@
+//! The frame: one profile, swept around the terrain with mitred corners.
+
+use glam::{Vec2, Vec3};
+use talweg_core::components::Frame;
+use talweg_core::{Mesh, Picture, Vertex};
+use talweg_gpu::Gpu;
+
+use crate::eye::Bounds;
+use crate::passes::{Finish, MeshPart};
+
+pub struct FrameModel {
+    pub(crate) part: MeshPart,
+    pub(crate) finish: wgpu::BindGroup,
+    pub(crate) bounds: Bounds,
+}
+
+impl FrameModel {
+    pub fn new(gpu: &Gpu, frame: &Frame, terrain_size_meters: Vec2, texture: Option<Picture>) -> Self {
+        let (width, half_size) = (frame.width_meters, terrain_size_meters / 2.0);
+        let (bottom, top) =
+            (frame.centre_meters - frame.height_meters / 2.0, frame.centre_meters + frame.height_meters / 2.0);
+        let bevel = frame.bevel_meters.min(width / 2.0).min(frame.height_meters / 2.0);
+        // Metres outward and height, from the foot of the inner wall over the top and round again. The inner wall
+        // stands a hair inside the terrain, to hide its cut sides.
+        let inner = -2e-4 * half_size.max_element();
+        let profile = [
+            (inner, bottom),
+            (inner, top - bevel),
+            (bevel, top),
+            (width - bevel, top),
+            (width, top - bevel),
+            (width, bottom + bevel),
+            (width - bevel, bottom),
+            (inner, bottom),
+        ]
+        .map(Vec2::from);
+
+        let mut mesh = Mesh { texture, ..Mesh::default() };
+        for (side, outward) in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].into_iter().enumerate() {
+            let along = outward.cross(Vec3::Y);
+            let half_of = |axis: Vec3| Vec2::new(axis.x, axis.z).abs().dot(half_size);
+            let mut round_meters = 0.0;
+            for edge in profile.windows(2).filter(|edge| edge[0] != edge[1]) {
+                let facing = (edge[1] - edge[0]).normalize().perp();
+                let first = mesh.vertices.len() as u32;
+                for (point, end) in [(edge[0], -1.0), (edge[0], 1.0), (edge[1], 1.0), (edge[1], -1.0)] {
+                    let run = end * (half_of(along) + point.x);
+                    let uv = Vec2::new(run, round_meters + point.distance(edge[0])) / frame.texture_size_meters;
+                    mesh.vertices.push(Vertex {
+                        position: outward * (half_of(outward) + point.x) + along * run + Vec3::Y * point.y,
+                        normal: outward * facing.x + Vec3::Y * facing.y,
+                        colour: Vec3::ONE,
+                        // Each side starts elsewhere in the texture, as if cut from another plank.
+                        uv: (uv + side as f32 * 0.37).to_array(),
+                    });
+                }
+                mesh.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
+                round_meters += edge[0].distance(edge[1]);
+            }
+        }
+        let finish = Finish {
+            colour: frame.colour.linear(),
+            roughness: frame.roughness,
+            kind: frame.metallic,
+            ..Finish::default()
+        };
+        let bounds = Bounds::over(-half_size - width, half_size + width, (bottom, top));
+        Self { part: MeshPart::new(gpu, &mesh), finish: finish.bind(gpu), bounds }
+    }
+}

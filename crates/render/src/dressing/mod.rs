@@ -1,0 +1,9 @@
+//! The meshes that stand on and around the land.
+
+mod frame;
+mod models;
+mod scatter;
+
+pub use frame::FrameModel;
+pub use models::Model;
+pub use scatter::{Copy, Flock};

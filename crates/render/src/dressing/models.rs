@@ -1,0 +1,163 @@
+//! What a scatter places: a built-in plant or rock, or a user's meshes. All are one unit high.
+
+use std::f32::consts::TAU;
+
+use glam::Vec3;
+use talweg_core::{Mesh, Vertex, hash_u32, unit_float};
+use talweg_gpu::Gpu;
+
+use crate::passes::MeshPart;
+
+const BARK: Vec3 = Vec3::new(0.07, 0.045, 0.028);
+
+pub struct Model {
+    pub(crate) parts: Vec<MeshPart>,
+    /// Stands in where a copy is only a few pixels high.
+    pub(crate) distant: Option<MeshPart>,
+    pub(crate) is_foliage: bool,
+    /// No vertex is further than this from the foot.
+    pub(crate) radius: f32,
+}
+
+impl Model {
+    pub const BUILT_IN: [&str; 4] = ["grass", "conifer", "broadleaf", "rock"];
+
+    pub fn built_in(gpu: &Gpu, name: &str) -> Option<Self> {
+        let (near, distant, is_foliage) = match name.to_lowercase().as_str() {
+            "grass" => (grass(9, 0.045), grass(3, 0.14), true),
+            "conifer" => (conifer(6, 9), conifer(1, 4), true),
+            "broadleaf" => (broadleaf(7, 7), broadleaf(1, 4), true),
+            "rock" => (rock(7), rock(4), false),
+            _ => return None,
+        };
+        Some(Self { distant: Some(MeshPart::new(gpu, &distant)), is_foliage, ..Self::new(gpu, &[near]) })
+    }
+
+    pub fn new(gpu: &Gpu, meshes: &[Mesh]) -> Self {
+        let radius =
+            meshes.iter().flat_map(|mesh| &mesh.vertices).map(|vertex| vertex.position.length()).fold(0.0, f32::max);
+        Self {
+            parts: meshes.iter().map(|mesh| MeshPart::new(gpu, mesh)).collect(),
+            distant: None,
+            is_foliage: false,
+            radius,
+        }
+    }
+}
+
+/// From 0 to 1, and the same for the same arguments.
+fn luck(a: usize, b: usize) -> f32 {
+    unit_float(hash_u32((a * 7919 + b) as u32))
+}
+
+fn outward(turns: f32) -> Vec3 {
+    Vec3::new((turns * TAU).cos(), 0.0, (turns * TAU).sin())
+}
+
+fn vertex(position: Vec3, normal: Vec3, colour: Vec3) -> Vertex {
+    Vertex { position, normal: normal.normalize_or_zero(), colour, uv: [0.0; 2] }
+}
+
+/// Adds rings of `sides` vertices from the bottom up, joined to each other and closed by `tip`.
+fn add_spindle(mesh: &mut Mesh, rings: usize, sides: usize, tip: Vertex, ring_vertex: impl Fn(usize, usize) -> Vertex) {
+    let first = mesh.vertices.len();
+    mesh.vertices.extend((0..rings * sides).map(|at| ring_vertex(at / sides, at % sides)).chain([tip]));
+    let index = |ring: usize, side: usize| (first + (ring * sides + side % sides).min(rings * sides)) as u32;
+    for (ring, side) in (0..rings * sides).map(|at| (at / sides, at % sides)) {
+        mesh.indices.extend([index(ring, side), index(ring, side + 1), index(ring + 1, side)]);
+        if ring + 1 < rings {
+            mesh.indices.extend([index(ring, side + 1), index(ring + 1, side + 1), index(ring + 1, side)]);
+        }
+    }
+}
+
+fn add_trunk(mesh: &mut Mesh, radius: f32) {
+    add_spindle(mesh, 1, 5, vertex(Vec3::Y * 0.7, Vec3::Y, BARK), |_, side| {
+        let out = outward(side as f32 / 5.0);
+        vertex(out * radius - Vec3::Y * 0.1, out, BARK)
+    });
+}
+
+fn conifer(tiers: usize, sides: usize) -> Mesh {
+    const NEEDLES: Vec3 = Vec3::new(0.04, 0.082, 0.032);
+    let mut mesh = Mesh::default();
+    if tiers > 1 {
+        add_trunk(&mut mesh, 0.028);
+    }
+    for tier in 0..tiers {
+        let rise = tier as f32 / tiers as f32;
+        let (hem, radius) = (0.1 + 0.82 * rise, 0.23 * (1.0 - 0.9 * rise));
+        let top = if tier + 1 == tiers { 1.0 } else { hem + 0.34 * (1.0 - 0.4 * rise) };
+        // Branch tips catch the light and the heart of the tree is dark.
+        let tip = vertex(Vec3::Y * top, Vec3::Y, NEEDLES * if tier + 1 == tiers { 1.1 } else { 0.35 });
+        add_spindle(&mut mesh, 1, sides, tip, |_, side| {
+            let out = outward((side as f32 + 0.5 * luck(tier, side)) / sides as f32 + 0.37 * tier as f32);
+            let reach = if tiers == 1 { 1.1 } else { 0.7 + 0.55 * luck(side, tier + 20) };
+            let shade = if tiers == 1 { 0.6 } else { reach * (0.8 + 0.5 * rise) };
+            vertex(out * radius * reach + Vec3::Y * (hem - 0.07 * (reach - 0.7)), out + Vec3::Y * 0.6, NEEDLES * shade)
+        });
+    }
+    mesh
+}
+
+/// Adds a lumpy ball. `paint` takes a vertex's position and direction from the centre.
+fn add_lump(mesh: &mut Mesh, centre: Vec3, radii: Vec3, sides: usize, paint: impl Fn(Vec3, Vec3) -> Vertex) {
+    let (rings, seed) = (sides / 2 + 1, mesh.vertices.len());
+    add_spindle(mesh, rings, sides, paint(centre + Vec3::Y * radii.y, Vec3::Y), |ring, side| {
+        let (up, level) = (-1.25 + 2.8 * ring as f32 / rings as f32).sin_cos();
+        let direction = outward((side as f32 - 0.5 * (ring % 2) as f32) / sides as f32) * level + Vec3::Y * up;
+        paint(centre + direction * radii * (0.8 + 0.4 * luck(seed + ring, side)), direction)
+    });
+}
+
+fn broadleaf(clumps: usize, sides: usize) -> Mesh {
+    const LEAVES: Vec3 = Vec3::new(0.085, 0.15, 0.035);
+    let mut mesh = Mesh::default();
+    if clumps > 1 {
+        add_trunk(&mut mesh, 0.045);
+    }
+    for clump in 0..clumps {
+        let (centre, radius) = match (clumps, clump) {
+            (1, _) => (Vec3::Y * 0.58, 0.42),
+            (_, 0) => (Vec3::Y * 0.73, 0.27),
+            _ => (
+                outward(clump as f32 * 0.382) * 0.22 + Vec3::Y * (0.44 + 0.2 * luck(clump, 1)),
+                0.17 + 0.07 * luck(clump, 2),
+            ),
+        };
+        add_lump(&mut mesh, centre, Vec3::splat(radius), sides, |position, direction| {
+            vertex(position, direction + 2.0 * (position - Vec3::Y * 0.5), LEAVES * (0.3 + 0.9 * position.y))
+        });
+    }
+    mesh
+}
+
+fn rock(sides: usize) -> Mesh {
+    let mut mesh = Mesh::default();
+    // With no normal it is shaded flat, in facets.
+    add_lump(&mut mesh, Vec3::Y * 0.2, Vec3::new(0.95, 0.65, 0.7), sides, |position, direction| {
+        vertex(position, Vec3::ZERO, Vec3::new(0.27, 0.25, 0.23) * (0.85 + 0.25 * direction.y))
+    });
+    mesh
+}
+
+fn grass(blades: usize, half_width: f32) -> Mesh {
+    const ROOT: Vec3 = Vec3::new(0.1, 0.22, 0.05);
+    const TIP: Vec3 = Vec3::new(0.42, 0.62, 0.18);
+    let mut mesh = Mesh::default();
+    for blade in 0..blades {
+        let out = outward(blade as f32 * 0.382);
+        let (across, height, lean) = (out.cross(Vec3::Y), 0.55 + 0.45 * luck(blade, 3), 0.15 + 0.4 * luck(blade, 4));
+        let at = |t: f32, side: f32| {
+            let position = out * (0.35 * luck(blade, 5) + lean * t * t)
+                + Vec3::Y * (height * t - 0.05)
+                + across * side * half_width;
+            // Grass is lit much as the ground under it is.
+            vertex(position, Vec3::Y + 0.4 * out, ROOT.lerp(TIP, t))
+        };
+        let first = mesh.vertices.len() as u32;
+        mesh.vertices.extend([at(0.0, -1.0), at(0.0, 1.0), at(0.55, -0.8), at(0.55, 0.8), at(1.0, 0.0)]);
+        mesh.indices.extend([0, 1, 2, 2, 1, 3, 2, 3, 4].map(|corner| first + corner));
+    }
+    mesh
+}

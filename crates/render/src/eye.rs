@@ -1,0 +1,101 @@
+//! The camera, worked out for one picture.
+
+use glam::{Mat4, Vec2, Vec3, Vec4};
+use talweg_core::components::{Camera, direction_from};
+
+/// An axis-aligned box, in metres.
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub low: Vec3,
+    pub high: Vec3,
+}
+
+impl Bounds {
+    pub fn over(north_west: Vec2, south_east: Vec2, (lowest, highest): (f32, f32)) -> Self {
+        Self {
+            low: Vec3::new(north_west.x, lowest, north_west.y),
+            high: Vec3::new(south_east.x, highest, south_east.y),
+        }
+    }
+
+    pub fn corners(self) -> [Vec3; 8] {
+        std::array::from_fn(|bits| {
+            Vec3::select(glam::BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), self.high, self.low)
+        })
+    }
+
+    pub fn distance_to(self, point: Vec3) -> f32 {
+        point.distance(point.max(self.low).min(self.high))
+    }
+}
+
+/// The sides of a view. Depth is never a reason to cull: views reach to infinity, and shadows come from anywhere.
+#[derive(Clone, Copy)]
+pub struct Frustum([Vec4; 4]);
+
+impl Frustum {
+    pub fn of(clip_from_world: Mat4) -> Self {
+        let [x, y, _, w] = [0, 1, 2, 3].map(|row| clip_from_world.row(row));
+        Self([w + x, w - x, w + y, w - y])
+    }
+
+    pub fn touches(&self, bounds: Bounds) -> bool {
+        let furthest_in = |plane: &Vec4| Vec3::select(plane.truncate().cmpge(Vec3::ZERO), bounds.high, bounds.low);
+        self.0.iter().all(|plane| plane.dot(furthest_in(plane).extend(1.0)) >= 0.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Eye {
+    pub position: Vec3,
+    pub target: Vec3,
+    pub forward: Vec3,
+    pub right: Vec3,
+    pub up: Vec3,
+    /// Half the picture's width and height at a depth of 1.
+    pub half_extent: Vec2,
+    pub pixel_radians: f32,
+}
+
+impl Eye {
+    pub(crate) fn new(camera: &Camera, [width, height]: [u32; 2], scene: Bounds) -> Self {
+        let forward = -direction_from(camera.azimuth_degrees, camera.elevation_degrees);
+        let right = direction_from(camera.azimuth_degrees - 90.0, 0.0);
+        let up = right.cross(forward);
+        let half_height = (camera.field_of_view_degrees.to_radians() / 2.0).tan();
+        let half_extent = Vec2::new(half_height * width as f32 / height as f32, half_height);
+
+        let (mut target, mut distance) = (camera.target_meters, camera.distance_meters);
+        if distance == 0.0 {
+            if target == Vec3::ZERO {
+                target.y = scene.low.y * 0.7 + scene.high.y * 0.3;
+            }
+            let to_fit = |corner: Vec3| {
+                let offset = corner - target;
+                (Vec2::new(offset.dot(right), offset.dot(up)).abs() / half_extent).max_element() * 1.04
+                    - offset.dot(forward)
+            };
+            distance = scene.corners().map(to_fit).into_iter().fold(1e-3, f32::max);
+        }
+        let pixel_radians = 2.0 * half_height / height as f32;
+        Self { position: target - forward * distance, target, forward, right, up, half_extent, pixel_radians }
+    }
+
+    pub fn distance_meters(&self) -> f32 {
+        self.position.distance(self.target)
+    }
+
+    /// Depth is reversed and has no far plane, so the near one can be this close at no cost in precision.
+    pub(crate) fn near_meters(&self) -> f32 {
+        (self.distance_meters() * 1e-3).max(1e-5)
+    }
+
+    /// `jitter` moves the picture, in units of half its size, with y up.
+    pub fn clip_from_world(&self, jitter: Vec2) -> Mat4 {
+        let row = |axis: Vec3| axis.extend(-axis.dot(self.position));
+        let depth = row(self.forward);
+        let x = row(self.right) / self.half_extent.x + depth * jitter.x;
+        let y = row(self.up) / self.half_extent.y + depth * jitter.y;
+        Mat4::from_cols(x, y, Vec4::W * self.near_meters(), depth).transpose()
+    }
+}

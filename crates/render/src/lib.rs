@@ -1,0 +1,32 @@
+//! The renderer. Internal to Talweg: no stable interface.
+//!
+//! It is deferred: meshes leave depth and little else, and the user's colour shader runs once for each pixel from the
+//! full grid. A picture is the mean of jittered samples, so one path gives a quick draft and a finished still.
+//!
+//! This crate never knows egui or winit.
+
+mod dressing;
+mod eye;
+mod ground;
+mod lod;
+mod passes;
+mod renderer;
+mod sky;
+mod stage;
+mod targets;
+mod textures;
+mod uniforms;
+mod user;
+mod view;
+
+pub use dressing::{Flock, FrameModel, Model};
+pub use eye::Eye;
+pub use ground::Ground;
+pub use passes::{Passes, Phase};
+pub use renderer::{DrawError, Renderer};
+pub use sky::{Environment, cloud_noise, procedural_sky};
+pub use stage::{Quality, Shot, Stage, UserPass};
+pub use textures::{map_texture, picture_texture};
+pub use uniforms::FRAME_LAYOUT;
+pub use user::{UserBinder, UserInputs};
+pub use view::{Legend, View};

@@ -1,0 +1,147 @@
+//! The pipelines that do not depend on a user's shader, one file to a pass.
+
+mod mesh;
+mod relief;
+mod screen;
+mod shadow;
+mod terrain;
+
+pub use mesh::{Finish, MeshPart};
+pub use shadow::{Cascade, cascades};
+use talweg_core::Role;
+use talweg_gpu::Binding::{self, ComparisonSampler, DepthArray, Sampler, Texture, UnfilteredTexture, Uniform, Volume};
+use talweg_gpu::Gpu;
+use talweg_shader::UserShader;
+
+use crate::targets::{ALBEDO, DEPTH, HDR};
+
+/// The bindings of `render/frame.wgsl`.
+pub const FRAME_BINDINGS: &[Binding] = &[Uniform, UnfilteredTexture, Sampler, Sampler];
+/// Those, and then the bindings of `render/scene.wgsl`.
+pub const SCENE_BINDINGS: &[Binding] = &[
+    Uniform,
+    UnfilteredTexture,
+    Sampler,
+    Sampler,
+    Texture,
+    Texture,
+    Texture,
+    Texture,
+    Volume,
+    Volume,
+    DepthArray,
+    ComparisonSampler,
+];
+
+/// The passes of one sample, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Shadow,
+    Geometry,
+    Shade,
+    Water,
+    Air,
+    Develop,
+}
+
+impl Phase {
+    pub const ALL: [Self; 6] = [Self::Shadow, Self::Geometry, Self::Shade, Self::Water, Self::Air, Self::Develop];
+}
+
+/// What meshes are being drawn into.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Shadow,
+    Geometry,
+}
+
+pub struct Passes {
+    pub(crate) relief: relief::Relief,
+    pub(crate) terrain: terrain::TerrainPass,
+    pub(crate) mesh: mesh::MeshPass,
+    pub(crate) screen: screen::ScreenPasses,
+}
+
+impl Passes {
+    /// The files under `shaders/` whose modules `new` takes, in order.
+    pub const SHADERS: [&str; 6] =
+        ["render/relief", "render/terrain", "render/mesh", "render/view", "render/air", "render/develop"];
+
+    pub fn new(gpu: &Gpu, [relief, terrain, mesh, view, air, develop]: &[wgpu::ShaderModule; 6]) -> Self {
+        Self {
+            relief: relief::Relief::new(gpu, relief),
+            terrain: terrain::TerrainPass::new(gpu, terrain),
+            mesh: mesh::MeshPass::new(gpu, mesh),
+            screen: screen::ScreenPasses::new(gpu, view, air, develop),
+        }
+    }
+
+    /// The pipeline for a colour shader linked into `render/shade`, or a water shader linked into `render/water`.
+    pub fn for_user(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> wgpu::RenderPipeline {
+        screen::user_pipeline(gpu, module, &crate::UserBinder::bindings(shader), shader.role == Role::Water)
+    }
+}
+
+/// A pipeline that draws meshes.
+struct Raster<'a> {
+    module: &'a wgpu::ShaderModule,
+    groups: &'a [&'a [Binding]],
+    vertex: &'a str,
+    buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
+    primitive: wgpu::PrimitiveState,
+}
+
+impl Raster<'_> {
+    fn build(&self, gpu: &Gpu, purpose: Purpose, fragment: Option<&str>) -> wgpu::RenderPipeline {
+        let gbuffer = [Some(ALBEDO.into()), Some(HDR.into())];
+        let is_shadow = purpose == Purpose::Shadow;
+        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(self.vertex),
+            layout: Some(&gpu.pipeline_layout(self.groups)),
+            vertex: wgpu::VertexState {
+                module: self.module,
+                entry_point: Some(self.vertex),
+                compilation_options: Default::default(),
+                buffers: self.buffers,
+            },
+            primitive: self.primitive,
+            depth_stencil: Some(wgpu::DepthStencilState {
+                format: DEPTH,
+                depth_write_enabled: Some(true),
+                depth_compare: Some(wgpu::CompareFunction::Greater),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: Default::default(),
+            fragment: fragment.map(|entry_point| wgpu::FragmentState {
+                module: self.module,
+                entry_point: Some(entry_point),
+                compilation_options: Default::default(),
+                targets: if is_shadow { &[] } else { &gbuffer },
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+/// Begins a pass that clears its targets. Depth is reversed, so it too clears to 0.
+pub fn begin_raster<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    colours: &[&wgpu::TextureView],
+    depth: &wgpu::TextureView,
+) -> wgpu::RenderPass<'a> {
+    let attach = |view| {
+        Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() })
+    };
+    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store });
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &colours.iter().copied().map(attach).collect::<Vec<_>>(),
+        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+            view: depth,
+            depth_ops,
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    })
+}

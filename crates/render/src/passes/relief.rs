@@ -1,0 +1,99 @@
+//! `render/relief.wgsl`
+
+use talweg_core::Lattice;
+use talweg_gpu::{Binding, Gpu};
+use wgpu::BindingResource::TextureView as View;
+use wgpu::{CommandEncoder, TextureUsages, TextureView};
+
+use crate::Quality;
+use crate::targets::HDR;
+
+const BINDINGS: &[Binding] = &[Binding::Uniform, Binding::UnfilteredTexture, Binding::Target(HDR)];
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+struct Extent {
+    size_meters: [f32; 2],
+    directions: u32,
+    steps: u32,
+}
+
+pub struct Relief {
+    slopes: wgpu::ComputePipeline,
+    halve: wgpu::ComputePipeline,
+    occlusion: wgpu::ComputePipeline,
+}
+
+impl Relief {
+    pub fn new(gpu: &Gpu, module: &wgpu::ShaderModule) -> Self {
+        let [slopes, halve, occlusion] =
+            ["slopes", "halve", "occlusion"].map(|entry| gpu.compute_pipeline(module, entry, &[BINDINGS]));
+        Self { slopes, halve, occlusion }
+    }
+
+    pub fn slopes(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut CommandEncoder,
+        heights: &TextureView,
+        lattice: Lattice,
+    ) -> TextureView {
+        let texture = with_mip_levels(gpu, [lattice.dims.columns as u32, lattice.dims.rows as u32]);
+        let extent = Extent { size_meters: lattice.size_meters.to_array(), ..Extent::default() };
+        dispatch(gpu, encoder, &self.slopes, extent, heights, (&texture, 0));
+        self.fill_mip_levels(gpu, encoder, &texture)
+    }
+
+    /// A texture of half floats, with its smaller levels computed from `bytes`.
+    pub fn mipmapped(&self, gpu: &Gpu, encoder: &mut CommandEncoder, size: [u32; 2], bytes: &[u8]) -> TextureView {
+        let texture = with_mip_levels(gpu, size);
+        gpu.write_mip_level(&texture, 0, bytes);
+        self.fill_mip_levels(gpu, encoder, &texture)
+    }
+
+    pub fn openness(&self, gpu: &Gpu, heights: &TextureView, lattice: Lattice, quality: Quality) -> TextureView {
+        let dims = lattice.dims.at_most(quality.pick(130, 1025));
+        let texture = gpu.texture([dims.columns as u32, dims.rows as u32], HDR, 1, TextureUsages::STORAGE_BINDING);
+        let extent = Extent {
+            size_meters: lattice.size_meters.to_array(),
+            directions: quality.pick(6, 10),
+            steps: quality.pick(3, 6),
+        };
+        let mut encoder = gpu.encoder();
+        dispatch(gpu, &mut encoder, &self.occlusion, extent, heights, (&texture, 0));
+        gpu.queue.submit([encoder.finish()]);
+        texture.create_view(&Default::default())
+    }
+
+    fn fill_mip_levels(&self, gpu: &Gpu, encoder: &mut CommandEncoder, texture: &wgpu::Texture) -> TextureView {
+        for level in 1..texture.mip_level_count() {
+            dispatch(gpu, encoder, &self.halve, Extent::default(), &mip_level(texture, level - 1), (texture, level));
+        }
+        texture.create_view(&Default::default())
+    }
+}
+
+fn with_mip_levels(gpu: &Gpu, size: [u32; 2]) -> wgpu::Texture {
+    gpu.texture(size, HDR, size[0].max(size[1]).ilog2() + 1, TextureUsages::STORAGE_BINDING | TextureUsages::COPY_DST)
+}
+
+fn mip_level(texture: &wgpu::Texture, base_mip_level: u32) -> TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() })
+}
+
+fn dispatch(
+    gpu: &Gpu,
+    encoder: &mut CommandEncoder,
+    pipeline: &wgpu::ComputePipeline,
+    extent: Extent,
+    source: &TextureView,
+    (result, level): (&wgpu::Texture, u32),
+) {
+    let bindings =
+        gpu.bind(BINDINGS, &[gpu.uniform(&extent).as_entire_binding(), View(source), View(&mip_level(result, level))]);
+    let size = result.size().mip_level_size(level, result.dimension());
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(0, &bindings, &[]);
+    pass.dispatch_workgroups(size.width.div_ceil(8), size.height.div_ceil(8), 1);
+}

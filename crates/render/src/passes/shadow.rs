@@ -1,0 +1,48 @@
+//! Fitting the sun's shadow maps: one over the whole scene and, when the eye is close, one over what is near it.
+
+use glam::{Mat4, Vec2, Vec3, Vec4};
+
+use crate::Eye;
+use crate::eye::Bounds;
+
+pub struct Cascade {
+    pub clip_from_world: Mat4,
+    pub texel_meters: f32,
+    /// Metres along the light from a depth of 0 to a depth of 1, which is nearest the sun.
+    pub depth_meters: f32,
+}
+
+/// `near_meters` is the radius within which the eye needs finer shadows than the whole scene's.
+pub fn cascades(scene: Bounds, toward_sun: Vec3, eye: &Eye, near_meters: f32, side_texels: u32) -> Vec<Cascade> {
+    let right = Vec3::Y.cross(toward_sun).try_normalize().unwrap_or(Vec3::X);
+    let up = toward_sun.cross(right);
+    let from_sun = |point: Vec3| Vec3::new(point.dot(right), point.dot(up), point.dot(toward_sun));
+    let corners = scene.corners().map(from_sun);
+    let (low, high) = (corners.into_iter().fold(Vec3::MAX, Vec3::min), corners.into_iter().fold(Vec3::MIN, Vec3::max));
+    let depth_meters = (high - low).max_element() * 1.02;
+
+    let around = |centre: Vec2, radius: f32| {
+        let texel_meters = 2.0 * radius / side_texels as f32;
+        // Moving by whole texels keeps the edges of shadows from crawling.
+        let centre = (centre / texel_meters).round() * texel_meters;
+        let rows = [
+            right.extend(-centre.x) / radius,
+            up.extend(-centre.y) / radius,
+            toward_sun.extend(depth_meters * 0.99 - high.z) / depth_meters,
+            Vec4::W,
+        ];
+        Cascade {
+            clip_from_world: Mat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose(),
+            texel_meters,
+            depth_meters,
+        }
+    };
+    let whole_radius = (high - low).truncate().max_element() * 0.51;
+    let mut cascades = vec![around((low + high).truncate() / 2.0, whole_radius)];
+    // So does changing size in steps.
+    let near_radius = ((near_meters.log2() * 2.0).ceil() / 2.0).exp2();
+    if near_radius < 0.45 * whole_radius {
+        cascades.push(around(from_sun(eye.position + eye.forward * near_radius).truncate(), near_radius));
+    }
+    cascades
+}

@@ -1,0 +1,49 @@
+//! `render/terrain.wgsl`
+
+use talweg_gpu::Gpu;
+use wgpu::BufferUsages;
+
+use super::{FRAME_BINDINGS, Purpose, Raster};
+use crate::lod::{PATCH_QUADS, Patch, Patches};
+
+pub struct TerrainPass {
+    /// By purpose.
+    land: [wgpu::RenderPipeline; 2],
+    sides: [wgpu::RenderPipeline; 2],
+    patch_indices: wgpu::Buffer,
+}
+
+impl TerrainPass {
+    pub fn new(gpu: &Gpu, module: &wgpu::ShaderModule) -> Self {
+        let buffers = &[Some(wgpu::VertexBufferLayout {
+            array_stride: size_of::<Patch>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: &wgpu::vertex_attr_array![0 => Float32x4],
+        })];
+        let both = |vertex, fragment, topology| {
+            let primitive = wgpu::PrimitiveState { topology, cull_mode: Some(wgpu::Face::Back), ..Default::default() };
+            let raster = Raster { module, groups: &[FRAME_BINDINGS], vertex, buffers, primitive };
+            [raster.build(gpu, Purpose::Shadow, None), raster.build(gpu, Purpose::Geometry, Some(fragment))]
+        };
+        // The diagonal runs from north-west to south-east, as the morph between levels assumes.
+        let row = PATCH_QUADS as u16 + 1;
+        let quads = (0..row - 1).flat_map(|y| (0..row - 1).map(move |x| y * row + x));
+        let indices: Vec<u16> = quads.flat_map(|at| [at, at + row, at + row + 1, at, at + row + 1, at + 1]).collect();
+        Self {
+            land: both("place_land", "draw_land", wgpu::PrimitiveTopology::TriangleList),
+            sides: both("place_side", "draw_side", wgpu::PrimitiveTopology::TriangleStrip),
+            patch_indices: gpu.buffer_of(BufferUsages::INDEX, &indices),
+        }
+    }
+
+    pub fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, purpose: Purpose, patches: &Patches) {
+        pass.set_pipeline(&self.land[purpose as usize]);
+        pass.set_index_buffer(self.patch_indices.slice(..), wgpu::IndexFormat::Uint16);
+        pass.set_vertex_buffer(0, gpu.buffer_of(BufferUsages::VERTEX, &patches.land).slice(..));
+        pass.draw_indexed(0..6 * PATCH_QUADS * PATCH_QUADS, 0, 0..patches.land.len() as u32);
+
+        pass.set_pipeline(&self.sides[purpose as usize]);
+        pass.set_vertex_buffer(0, gpu.buffer_of(BufferUsages::VERTEX, &patches.sides).slice(..));
+        pass.draw(0..2 * (PATCH_QUADS + 1), 0..patches.sides.len() as u32);
+    }
+}

@@ -1,0 +1,266 @@
+//! Drawing one sample of a picture: the passes, called in order.
+
+use glam::{Mat4, Vec3Swizzles};
+use talweg_core::components::{Camera, Sun};
+use talweg_core::{Diagnostic, Picture, Role, Scene};
+use talweg_gpu::{Gpu, GpuError};
+use wgpu::BindingResource::{Sampler, TextureView};
+
+use crate::eye::{Bounds, Frustum};
+use crate::lod::Detail;
+use crate::passes::{self, FRAME_BINDINGS, Purpose, SCENE_BINDINGS};
+use crate::targets::{ShadowMaps, Targets};
+use crate::textures::volume_texture;
+use crate::uniforms::FrameUniform;
+use crate::{Eye, Phase, Quality, Shot, Stage, UserBinder, UserPass, View};
+
+#[derive(Debug, thiserror::Error)]
+pub enum DrawError {
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    /// A loop in the shader of this role was cut short. The picture is as it was.
+    #[error("{1}")]
+    Loop(Role, Diagnostic),
+}
+
+pub struct Renderer {
+    gpu: Gpu,
+    /// By quality, so that going from draft to full and back allocates nothing.
+    targets: [Option<(Targets, ShadowMaps)>; 2],
+    /// For the eye, and for each shadow map.
+    uniforms: [wgpu::Buffer; 3],
+    samplers: [wgpu::Sampler; 3],
+    binders: [UserBinder; 2],
+    no_clouds: wgpu::TextureView,
+}
+
+impl Stage {
+    /// The box that a camera frames: the land down to its base, and the frame around it.
+    fn bounds(&self) -> Bounds {
+        let half_size = self.ground.land.lattice.size_meters / 2.0;
+        let (lowest, highest) = self.ground.height_range_meters;
+        match &self.frame {
+            Some(frame) => {
+                let heights = (lowest.min(frame.bounds.low.y), highest.max(frame.bounds.high.y));
+                Bounds::over(frame.bounds.low.xz(), frame.bounds.high.xz(), heights)
+            }
+            None => Bounds::over(-half_size, half_size, (lowest - 0.05 * half_size.max_element(), highest)),
+        }
+    }
+
+    pub fn eye(&self, camera: &Camera, size_pixels: [u32; 2]) -> Eye {
+        Eye::new(camera, size_pixels, self.bounds())
+    }
+}
+
+impl Renderer {
+    pub fn new(gpu: &Gpu) -> Self {
+        let comparison = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            compare: Some(wgpu::CompareFunction::GreaterEqual),
+            ..Default::default()
+        });
+        Self {
+            gpu: gpu.clone(),
+            targets: [None, None],
+            uniforms: [(); 3].map(|()| gpu.buffer(wgpu::BufferUsages::UNIFORM, size_of::<FrameUniform>())),
+            samplers: [gpu.sampler(wgpu::AddressMode::ClampToEdge), gpu.sampler(wgpu::AddressMode::Repeat), comparison],
+            binders: [(); 2].map(|()| UserBinder::new(gpu)),
+            no_clouds: volume_texture(gpu, [1; 3], wgpu::TextureFormat::Rg8Unorm, &[0; 2]),
+        }
+    }
+
+    /// Adds sample `sample_number` to the picture, and returns it in sRGB. Sample 0 starts a new picture.
+    ///
+    /// With `on_phase_done`, each pass is waited for and then reported, so that it can be timed.
+    pub fn draw(
+        &mut self,
+        (stage, scene, shot): (&Stage, &Scene, &Shot),
+        sample_number: u32,
+        mut on_phase_done: Option<&mut dyn FnMut(Phase)>,
+    ) -> Result<wgpu::TextureView, DrawError> {
+        let gpu = self.gpu.clone();
+        let wanted_texels = scene.single::<Sun>().unwrap_or_default().shadow_resolution;
+        let shadow_texels = shot.quality.pick(wanted_texels.min(512), wanted_texels);
+        let kept = self.targets[shot.quality as usize].take();
+        let textures = match kept
+            .filter(|(targets, maps)| (targets.size_pixels, maps.side_texels) == (shot.size_pixels, shadow_texels))
+        {
+            Some(kept) => kept,
+            None => gpu.scoped(|| (Targets::new(&gpu, shot.size_pixels), ShadowMaps::new(&gpu, shadow_texels)))?,
+        };
+        let drawn = gpu.scoped(|| {
+            let sample = Sample::new(self, (stage, scene, shot), &textures, sample_number);
+            let mut encoder = gpu.encoder();
+            for phase in Phase::ALL {
+                encoder = sample.encode(phase, encoder)?;
+                if let Some(report) = &mut on_phase_done {
+                    gpu.finish(std::mem::replace(&mut encoder, gpu.encoder()))?;
+                    report(phase);
+                }
+            }
+            gpu.queue.submit([encoder.finish()]);
+            Ok(textures.0.output.clone())
+        });
+        self.targets[shot.quality as usize] = Some(textures);
+        drawn?
+    }
+
+    pub fn read(&self, output: &wgpu::TextureView) -> Result<Picture, GpuError> {
+        let (texture, bytes) = (output.texture(), self.gpu.read_texture(output.texture())?);
+        Ok(Picture {
+            width: texture.width() as usize,
+            height: texture.height() as usize,
+            pixels: bytes.as_chunks().0.to_vec(),
+        })
+    }
+}
+
+/// What the passes of one sample share.
+struct Sample<'a> {
+    renderer: &'a Renderer,
+    stage: &'a Stage,
+    shot: &'a Shot,
+    targets: &'a Targets,
+    shadow_maps: &'a ShadowMaps,
+    eye: Eye,
+    detail: Detail<'a>,
+    frame: FrameUniform,
+    cascade_count: usize,
+    scene_bindings: wgpu::BindGroup,
+    has_water: bool,
+}
+
+impl<'a> Sample<'a> {
+    fn new(
+        renderer: &'a Renderer,
+        (stage, scene, shot): (&'a Stage, &Scene, &'a Shot),
+        (targets, shadow_maps): &'a (Targets, ShadowMaps),
+        sample_number: u32,
+    ) -> Self {
+        let (gpu, ground) = (&renderer.gpu, &*stage.ground);
+        let eye = stage.eye(&shot.camera, shot.size_pixels);
+        let mut frame = FrameUniform::new(stage, scene, shot, &eye, sample_number);
+        // Triangles of a few pixels would turn a wireframe into a solid.
+        let detail =
+            Detail::new(ground, &eye, if frame.has_wireframe != 0 { 10.0 } else { shot.quality.pick(3.0, 2.0) });
+        let mut bounds = stage.bounds();
+        (frame.base_meters, frame.finest_reach_meters) = (bounds.low.y, detail.finest_reach_meters);
+
+        bounds.high.y += stage.flocks.iter().map(|flock| flock.tallest_meters()).fold(0.0, f32::max);
+        let clearance_meters = eye.position.y - ground.height_at(eye.position.xz());
+        let near_meters = (0.8 * eye.distance_meters()).min(6.0 * clearance_meters.abs()).max(eye.near_meters());
+        let cascades = passes::cascades(bounds, frame.sun_direction, &eye, near_meters, shadow_maps.side_texels);
+        frame.set_cascades(&cascades);
+        gpu.queue.write_buffer(&renderer.uniforms[0], 0, bytemuck::bytes_of(&frame));
+
+        let [clamped, repeating, comparison] = renderer.samplers.each_ref().map(Sampler);
+        let textures = [
+            &ground.slopes,
+            &ground.maps,
+            ground.openness(gpu, &stage.passes, if frame.occlusion == 0.0 { Quality::Draft } else { shot.quality }),
+            &stage.environment.panorama,
+            &stage.environment.blurred,
+            stage.cloud_noise.as_ref().unwrap_or(&renderer.no_clouds),
+            &shadow_maps.both,
+        ];
+        let first = [renderer.uniforms[0].as_entire_binding(), TextureView(&ground.heights), clamped, repeating];
+        let scene_bindings =
+            gpu.bind(SCENE_BINDINGS, &[&first[..], &textures.map(TextureView), &[comparison]].concat());
+        let has_water = shot.view == View::Lit && (frame.sea_extent != 0 || ground.land.lakes.is_some());
+        let cascade_count = if frame.has_sun_shadows != 0 && sample_number == 0 { cascades.len() } else { 0 };
+        Self {
+            renderer,
+            stage,
+            shot,
+            targets,
+            shadow_maps,
+            eye,
+            detail,
+            frame,
+            cascade_count,
+            scene_bindings,
+            has_water,
+        }
+    }
+
+    fn encode(&self, phase: Phase, mut encoder: wgpu::CommandEncoder) -> Result<wgpu::CommandEncoder, DrawError> {
+        let (gpu, screen, targets) = (&self.renderer.gpu, &self.stage.passes.screen, self.targets);
+        let scene = &self.scene_bindings;
+        match phase {
+            // Shadows use the eye's own levels of detail, so that a surface is never shaded by a coarser self.
+            Phase::Shadow => (0..self.cascade_count).for_each(|index| {
+                let clip_from_world = self.frame.shadow_from_world[index];
+                let uniform = FrameUniform { clip_from_world, ..self.frame };
+                gpu.queue.write_buffer(&self.renderer.uniforms[1 + index], 0, bytemuck::bytes_of(&uniform));
+                let mut pass = passes::begin_raster(&mut encoder, &[], &self.shadow_maps.each[index]);
+                pass.set_bind_group(0, &self.frame_bindings(1 + index), &[]);
+                self.draw_meshes(&mut pass, Purpose::Shadow, clip_from_world);
+            }),
+            Phase::Geometry => {
+                let mut pass = passes::begin_raster(&mut encoder, &[&targets.albedo, &targets.normal], &targets.depth);
+                pass.set_bind_group(0, &self.frame_bindings(0), &[]);
+                self.draw_meshes(&mut pass, Purpose::Geometry, self.frame.clip_from_world);
+            }
+            Phase::Shade if self.shot.view == View::Lit => {
+                return self.with_user(0, &self.stage.colour, encoder, |encoder, user| {
+                    screen.shade(gpu, encoder, targets, scene, Some(user));
+                });
+            }
+            Phase::Shade => screen.shade(gpu, &mut encoder, targets, scene, None),
+            Phase::Water if self.has_water => {
+                return self.with_user(1, &self.stage.water, encoder, |encoder, user| {
+                    screen.water(gpu, encoder, targets, scene, user)
+                });
+            }
+            Phase::Water => {}
+            Phase::Air => {
+                let source = if self.has_water { &targets.watered } else { &targets.lit };
+                screen.air(gpu, &mut encoder, [source, &targets.mean], scene, self.frame.sample_number as u32);
+            }
+            Phase::Develop => screen.develop(gpu, &mut encoder, targets, &self.frame_bindings(0)),
+        }
+        Ok(encoder)
+    }
+
+    fn frame_bindings(&self, uniform: usize) -> wgpu::BindGroup {
+        let [clamped, repeating, _] = self.renderer.samplers.each_ref().map(Sampler);
+        let (frame, heights) =
+            (self.renderer.uniforms[uniform].as_entire_binding(), TextureView(&self.stage.ground.heights));
+        self.renderer.gpu.bind(FRAME_BINDINGS, &[frame, heights, clamped, repeating])
+    }
+
+    fn draw_meshes(&self, pass: &mut wgpu::RenderPass, purpose: Purpose, clip_from_world: Mat4) {
+        let (passes, frustum) = (&self.stage.passes, Frustum::of(clip_from_world));
+        passes.terrain.draw(&self.renderer.gpu, pass, purpose, &self.detail.patches(frustum, self.frame.base_meters));
+        if let Some(frame) = &self.stage.frame {
+            passes.mesh.draw(pass, purpose, (&frame.part, &frame.finish), None);
+        }
+        for flock in self.stage.flocks.iter().filter(|_| self.shot.view == View::Lit) {
+            for (part, ranges) in flock.visible(&self.eye, frustum, self.frame.least_scatter_pixels) {
+                passes.mesh.draw(pass, purpose, (part, &flock.finish), Some((&flock.copies, &ranges)));
+            }
+        }
+    }
+
+    /// Encodes a pass that runs a user's shader. If that has loops, it is waited for, so that a loop that was cut
+    /// short never reaches the picture.
+    fn with_user(
+        &self,
+        slot: usize,
+        user: &UserPass,
+        mut encoder: wgpu::CommandEncoder,
+        encode: impl FnOnce(&mut wgpu::CommandEncoder, (&wgpu::RenderPipeline, &wgpu::BindGroup)),
+    ) -> Result<wgpu::CommandEncoder, DrawError> {
+        let (binder, ground, shader) = (&self.renderer.binders[slot], &self.stage.ground, &user.inputs.shader);
+        encode(&mut encoder, (&user.pipeline, &binder.bind(&user.inputs, &ground.land, &ground.heights)));
+        if !shader.has_loops() {
+            return Ok(encoder);
+        }
+        match binder.loop_fault(encoder)? {
+            Some(fault) => Err(DrawError::Loop(shader.role, shader.explain(fault, user.inputs.loop_budget))),
+            None => Ok(self.renderer.gpu.encoder()),
+        }
+    }
+}

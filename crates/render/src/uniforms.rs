@@ -1,0 +1,165 @@
+//! `Frame` of `render/frame.wgsl`, and how a scene and a shot fill it.
+
+use glam::{Mat4, Vec2, Vec3, Vec4};
+use talweg_core::components::{Backdrop, Clouds, Sea, Shading, Sky, Sun, Terrain, ToneMapping};
+use talweg_core::{Scene, hash_u32, unit_float};
+
+use crate::passes::Cascade;
+use crate::{Eye, Shot, Stage, View};
+
+macro_rules! frame_uniform {
+    ($($field:ident: $ty:ty,)*) => {
+        #[repr(C)]
+        #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+        pub struct FrameUniform {
+            $(pub $field: $ty,)*
+        }
+
+        /// Each member's name and offset in bytes, for a test to hold against naga's.
+        pub const FRAME_LAYOUT: &[(&str, usize)] = &[$((stringify!($field), std::mem::offset_of!(FrameUniform, $field))),*];
+    };
+}
+
+frame_uniform! {
+    clip_from_world: Mat4,
+    shadow_from_world: [Mat4; 2],
+    shadow_scales: [Vec4; 2],
+    soft_light: [Vec4; 9],
+    view_colours: [Vec4; 5],
+    eye: Vec3,
+    near_meters: f32,
+    right: Vec3,
+    time_secs: f32,
+    up: Vec3,
+    pixel_radians: f32,
+    forward: Vec3,
+    sample_number: f32,
+    sun_direction: Vec3,
+    sun_radius_radians: f32,
+    sun_light: Vec3,
+    exposure: f32,
+    backdrop_colour: Vec3,
+    has_plain_backdrop: u32,
+    viewport_pixels: Vec2,
+    jitter_pixels: Vec2,
+    size_meters: Vec2,
+    cells: Vec2,
+    offset_meters: Vec2,
+    height_range_meters: Vec2,
+    view_range: Vec2,
+    cloud_travel_meters: Vec2,
+    base_meters: f32,
+    finest_reach_meters: f32,
+    sea_level_meters: f32,
+    sea_extent: u32,
+    sky_intensity: f32,
+    sky_turns: f32,
+    sky_blur: f32,
+    has_sun_disc: u32,
+    occlusion: f32,
+    haze_meters: f32,
+    is_faceted: u32,
+    has_wireframe: u32,
+    cloud_altitude_meters: f32,
+    cloud_thickness_meters: f32,
+    cloud_size_meters: f32,
+    cloud_coverage: f32,
+    cloud_extent: u32,
+    cloud_steps: u32,
+    view: u32,
+    tone_mapping: u32,
+    least_scatter_pixels: f32,
+    has_sun_shadows: u32,
+    smooths_edges: u32,
+    unused: u32,
+}
+
+/// 0 for none, 1 within the terrain, 2 to the horizon.
+fn extent(is_endless: Option<bool>) -> u32 {
+    is_endless.map_or(0, |is_endless| 1 + u32::from(is_endless))
+}
+
+impl FrameUniform {
+    pub fn new(stage: &Stage, scene: &Scene, shot: &Shot, eye: &Eye, sample_number: u32) -> Self {
+        let mut frame: Self = bytemuck::Zeroable::zeroed();
+        frame.set_eye(shot, eye, sample_number);
+        frame.set_land(stage, scene, shot.view);
+        frame.set_light(stage, scene);
+        frame.tone_mapping = ToneMapping::None as u32;
+        frame.exposure = 1.0;
+        if shot.view == View::Lit {
+            frame.set_air(stage, scene, shot);
+            frame.tone_mapping = shot.camera.tone_mapping as u32;
+            frame.exposure = shot.camera.exposure_stops.exp2();
+        }
+        if let Some(legend) = shot.view.legend(&stage.ground) {
+            let stop = |[r, g, b]: [u8; 3]| Vec3::new(r.into(), g.into(), b.into()) / 255.0;
+            frame.view_colours =
+                legend.colours.map(|colour| stop(colour.0).extend(legend.contour_meters.unwrap_or(0.0)));
+            frame.view_range = legend.range.into();
+        }
+        frame
+    }
+
+    fn set_eye(&mut self, shot: &Shot, eye: &Eye, sample_number: u32) {
+        // Steps by the plastic number's powers cover a pixel evenly, however many are taken.
+        self.jitter_pixels = (Vec2::new(0.754_877_7, 0.569_840_3) * sample_number as f32 + 0.5).fract() - 0.5;
+        self.viewport_pixels = glam::UVec2::from(shot.size_pixels).as_vec2();
+        self.clip_from_world = eye.clip_from_world(self.jitter_pixels / self.viewport_pixels * Vec2::new(2.0, -2.0));
+        (self.eye, self.forward) = (eye.position, eye.forward);
+        (self.right, self.up) = (eye.right * eye.half_extent.x, eye.up * eye.half_extent.y);
+        (self.near_meters, self.pixel_radians) = (eye.near_meters(), eye.pixel_radians);
+        (self.time_secs, self.view) = (shot.time_secs, shot.view as u32);
+        (self.sample_number, self.smooths_edges) = (sample_number as f32, (sample_number == 0).into());
+        self.least_scatter_pixels = shot.quality.pick(6.0, 2.5);
+    }
+
+    fn set_land(&mut self, stage: &Stage, scene: &Scene, view: View) {
+        let (land, terrain) = (&stage.ground.land, scene.single::<Terrain>().unwrap_or_default());
+        (self.size_meters, self.cells) = (land.lattice.size_meters, land.lattice.dims.cells());
+        (self.offset_meters, self.height_range_meters) = (land.offset_meters, stage.ground.height_range_meters.into());
+        self.is_faceted = (terrain.shading == Shading::Faceted).into();
+        self.has_wireframe = (view == View::Wireframe || (terrain.wireframe && view == View::Lit)).into();
+        let sea = scene.single::<Sea>();
+        self.sea_level_meters = sea.as_ref().map_or(0.0, |sea| sea.level_meters);
+        self.sea_extent = extent(sea.map(|sea| sea.endless));
+    }
+
+    fn set_light(&mut self, stage: &Stage, scene: &Scene) {
+        let sun = scene.single::<Sun>().unwrap_or(Sun { intensity: 0.0, shadows: false, ..Sun::default() });
+        let sky = scene.single::<Sky>().unwrap_or(Sky { intensity: 0.0, ..Sky::default() });
+        self.sun_direction = sun.direction();
+        self.sun_radius_radians = sun.softness_degrees.to_radians() / 2.0;
+        self.sun_light = sun.colour.linear() * sun.intensity * stage.environment.sun_tint;
+        self.has_sun_shadows = sun.shadows.into();
+        self.has_sun_disc = stage.environment.is_procedural.into();
+
+        let turn_degrees = if stage.environment.is_procedural { sun.azimuth_degrees } else { sky.rotation_degrees };
+        self.soft_light =
+            stage.environment.soft_light(turn_degrees).map(|term| (term * sky.intensity * sky.light).extend(0.0));
+        self.soft_light[0] += (sky.ambient_colour.linear() * sky.ambient).extend(0.0);
+        (self.sky_intensity, self.sky_turns, self.sky_blur) = (sky.intensity, turn_degrees / 360.0, sky.blur);
+        (self.backdrop_colour, self.occlusion) = (sky.backdrop_colour.linear(), sky.occlusion);
+        self.has_plain_backdrop = (sky.backdrop == Backdrop::Colour).into();
+    }
+
+    fn set_air(&mut self, stage: &Stage, scene: &Scene, shot: &Shot) {
+        self.haze_meters = scene.single::<Sky>().map_or(0.0, |sky| sky.haze_meters);
+        if let Some(clouds) = scene.single::<Clouds>().filter(|_| stage.cloud_noise.is_some()) {
+            let bits = hash_u32(clouds.seed);
+            let start = Vec2::new(unit_float(bits), unit_float(hash_u32(bits))) * 45.0 * clouds.size_meters;
+            self.cloud_travel_meters = start + clouds.wind_meters_per_sec * shot.time_secs;
+            (self.cloud_altitude_meters, self.cloud_thickness_meters) =
+                (clouds.altitude_meters, clouds.thickness_meters);
+            (self.cloud_size_meters, self.cloud_coverage) = (clouds.size_meters, clouds.coverage);
+            (self.cloud_extent, self.cloud_steps) = (extent(Some(clouds.endless)), shot.quality.pick(16, 40));
+        }
+    }
+
+    pub fn set_cascades(&mut self, cascades: &[Cascade]) {
+        for (index, cascade) in cascades.iter().enumerate() {
+            self.shadow_from_world[index] = cascade.clip_from_world;
+            self.shadow_scales[index] = Vec4::new(cascade.texel_meters, cascade.depth_meters, 1.0, 0.0);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The bind group that every pass gives a user's shader. `contract/state.wgsl` declares it.
+
+use std::sync::Arc;
+
+use talweg_core::Land;
+use talweg_gpu::{Binding, Gpu, GpuError};
+use talweg_shader::{LoopFault, MOST_PARAMETERS, ParameterBits, UserShader};
+use wgpu::BindingResource::{Sampler, TextureView};
+
+/// A shader, and what is to be passed to it.
+#[derive(Clone)]
+pub struct UserInputs {
+    pub shader: Arc<UserShader>,
+    pub values: Vec<ParameterBits>,
+    /// One for each of the shader's textures.
+    pub textures: Vec<wgpu::TextureView>,
+    pub seed: u32,
+    pub loop_budget: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Settings {
+    seed: u32,
+    loop_budget: u32,
+    two: [u32; 2],
+    corner_meters: [f32; 2],
+    size_meters: [f32; 2],
+    values: [ParameterBits; MOST_PARAMETERS],
+}
+
+/// The buffers for one shader at a time.
+pub struct UserBinder {
+    gpu: Gpu,
+    settings: wgpu::Buffer,
+    loop_fault: wgpu::Buffer,
+    samplers: [wgpu::Sampler; 2],
+}
+
+impl UserBinder {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            gpu: gpu.clone(),
+            settings: gpu.buffer(wgpu::BufferUsages::UNIFORM, size_of::<Settings>()),
+            loop_fault: gpu.buffer(wgpu::BufferUsages::STORAGE, size_of::<u32>()),
+            samplers: [wgpu::AddressMode::Repeat, wgpu::AddressMode::ClampToEdge].map(|mode| gpu.sampler(mode)),
+        }
+    }
+
+    pub fn bindings(shader: &UserShader) -> Vec<Binding> {
+        let fixed =
+            [Binding::Uniform, Binding::Storage, Binding::Sampler, Binding::Sampler, Binding::UnfilteredTexture];
+        fixed.into_iter().chain(shader.textures.iter().map(|_| Binding::Texture)).collect()
+    }
+
+    /// `heights` are those of `land`, for `below_at`.
+    pub fn bind(&self, inputs: &UserInputs, land: &Land, heights: &wgpu::TextureView) -> wgpu::BindGroup {
+        let settings = Settings {
+            seed: inputs.seed,
+            loop_budget: inputs.loop_budget,
+            two: [2, 0],
+            corner_meters: (land.offset_meters - land.lattice.size_meters / 2.0).to_array(),
+            size_meters: land.lattice.size_meters.to_array(),
+            values: std::array::from_fn(|slot| inputs.values.get(slot).copied().unwrap_or_default()),
+        };
+        self.gpu.queue.write_buffer(&self.settings, 0, bytemuck::bytes_of(&settings));
+        self.gpu.queue.write_buffer(&self.loop_fault, 0, &[0; 4]);
+        let buffers = [&self.settings, &self.loop_fault].map(wgpu::Buffer::as_entire_binding);
+        let textures = [heights].into_iter().chain(&inputs.textures).map(TextureView);
+        let resources: Vec<_> = buffers.into_iter().chain(self.samplers.iter().map(Sampler)).chain(textures).collect();
+        self.gpu.bind(&Self::bindings(&inputs.shader), &resources)
+    }
+
+    /// Submits `encoder`, and says whether a loop has been cut short since `bind`.
+    pub fn loop_fault(&self, encoder: wgpu::CommandEncoder) -> Result<Option<LoopFault>, GpuError> {
+        let mut code = [0];
+        self.gpu.read_buffer(encoder, &self.loop_fault, &mut code)?;
+        Ok((code[0] != 0).then_some(LoopFault(code[0])))
+    }
+}

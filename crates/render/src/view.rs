@@ -1,0 +1,98 @@
+//! The ways of looking at the land, and the scales of those that show numbers.
+
+use std::str::FromStr;
+
+use talweg_core::{Grid, Srgb, Value};
+
+use crate::Ground;
+
+/// `render/view.wgsl` knows these by number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum View {
+    #[default]
+    Lit,
+    Clay,
+    Height,
+    Slope,
+    Normals,
+    Flow,
+    Wear,
+    Deposit,
+    Contours,
+    Wireframe,
+}
+
+impl View {
+    pub const ALL: [Self; 10] = {
+        use View::*;
+        [Lit, Clay, Height, Slope, Normals, Flow, Wear, Deposit, Contours, Wireframe]
+    };
+    pub const NAMES: [&str; 10] =
+        ["lit", "clay", "height", "slope", "normals", "flow", "wear", "deposit", "contours", "wireframe"];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    pub fn legend(self, ground: &Ground) -> Option<Legend> {
+        const HYPSOMETRIC: [u32; 5] = [0x1f4e5f, 0x4f9470, 0xcfc382, 0xa9714b, 0xfaf6f0];
+        const HEAT: [u32; 5] = [0x1b2145, 0x5b3a86, 0xb8527a, 0xf0914f, 0xfbf0a6];
+        const WATER: [u32; 5] = [0x20242c, 0x274463, 0x2a7fb8, 0x5fd0e6, 0xf2ffff];
+        const SAND: [u32; 5] = [0x2b303a, 0x4f6b5e, 0x9c9a5c, 0xe2bd6b, 0xfff3cf];
+        const PAPER: [u32; 5] = [0xbfd8b0, 0xdde4b8, 0xf0e6bd, 0xe9d2b0, 0xfaf7f2];
+        let land = &ground.land;
+        let (lowest, highest) = ground.height_range_meters;
+        let area = land.lattice.size_meters.element_product();
+        let (title, colours, low, high) = match self {
+            Self::Lit | Self::Clay | Self::Normals | Self::Wireframe => return None,
+            Self::Height => ("Height, m", HYPSOMETRIC, lowest, highest),
+            Self::Contours => ("Height, m", PAPER, lowest, highest),
+            Self::Slope => ("Slope, degrees", HEAT, 0.0, 60.0),
+            Self::Flow => ("Area drained, m²", WATER, (area.log10() - 5.0).round(), (area.log10() - 1.0).round()),
+            Self::Wear => ("Wear, m", HEAT, 0.0, round_up(typical_most(land.wear.as_deref()))),
+            Self::Deposit => ("Deposit, m", SAND, 0.0, round_up(typical_most(land.deposit.as_deref()))),
+        };
+        let high = if high > low { high } else { low + 1.0 };
+        Some(Legend {
+            title,
+            colours: colours.map(|code| Srgb([(code >> 16) as u8, (code >> 8) as u8, code as u8])),
+            range: (low, high),
+            is_logarithmic: self == Self::Flow,
+            contour_meters: (self == Self::Contours).then(|| round_up((high - low) / 40.0)),
+        })
+    }
+}
+
+impl FromStr for View {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        Ok(Self::ALL[Value::Text(name.to_owned()).choice(&Self::NAMES)?])
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Legend {
+    pub title: &'static str,
+    /// Evenly spaced over `range`, and blended as sRGB.
+    pub colours: [Srgb; 5],
+    /// Powers of ten, if `is_logarithmic`.
+    pub range: (f32, f32),
+    pub is_logarithmic: bool,
+    pub contour_meters: Option<f32>,
+}
+
+/// A value that few samples exceed, so that one deep spot does not darken the whole view.
+fn typical_most(map: Option<&Grid>) -> f32 {
+    let values = map.map_or(&[][..], Grid::values);
+    let mut some: Vec<f32> =
+        values.iter().step_by(values.len() / 4099 + 1).copied().filter(|&value| value > 0.0).collect();
+    some.sort_by(f32::total_cmp);
+    some.get(some.len() * 19 / 20).copied().unwrap_or(1.0)
+}
+
+/// The next of 1, 2, 4, 10, 20 and so on, which all quarter well.
+fn round_up(value: f32) -> f32 {
+    let decade = 10_f32.powf(value.log10().floor());
+    [1.0, 2.0, 4.0].map(|step| step * decade).into_iter().find(|&step| step >= value).unwrap_or(10.0 * decade)
+}

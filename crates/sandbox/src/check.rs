@@ -1,0 +1,171 @@
+//! Checking scenes and shaders without a GPU.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use hecs::Entity;
+use talweg_core::components::{Frame, Scatter, Sky};
+use talweg_core::file::SceneFile;
+use talweg_core::{Diagnostic, Key, Role, Scene, Setting, Slot, disk, limits};
+use talweg_formats::{decode_panorama, decode_picture};
+use talweg_shader::{Files, Library, Program, Sources, TextureSource, UserShader};
+
+use crate::Document;
+use crate::inputs::{Asset, Inputs, pass_of};
+
+#[derive(Default)]
+pub struct Checked {
+    pub diagnostics: Vec<Diagnostic>,
+    pub scenes: Vec<PathBuf>,
+    pub shader_count: usize,
+    /// Each user's shader, joined to the pass that runs it.
+    pub programs: Vec<(PathBuf, Program)>,
+    linked: HashSet<Key>,
+}
+
+/// Checks a scene, a shader, or all of both in a folder and below. It needs the big stack that naga does.
+pub fn check_path(path: &Path, settings: &[Setting], library: &Library, checked: &mut Checked) {
+    let mut found = BTreeSet::new();
+    if path.is_dir() {
+        find_files(path, &mut found, &mut checked.diagnostics);
+        if found.is_empty() {
+            checked.diagnostics.push(Diagnostic::in_file(path, "this folder holds no scene or shader"));
+        }
+    } else {
+        found.insert(path.to_owned());
+    }
+    let mut files = Files::default();
+    let (shaders, scenes): (Vec<_>, Vec<_>) = found.into_iter().partition(|path| disk::has_extension(path, "wgsl"));
+    for scene in scenes {
+        let document = Document::open(&scene, settings, library);
+        match document.fault() {
+            Some(fault) => checked.diagnostics.push(fault.clone()),
+            None => {
+                checked.scene(&mut Inputs { files: &mut files, library, file: &document.file, scene: document.scene() })
+            }
+        }
+        checked.scenes.push(scene);
+    }
+    for shader in shaders {
+        checked.shader_count += 1;
+        let outcome = checked.lone_shader(&mut files, library, &shader);
+        checked.diagnostics.extend(outcome.err());
+    }
+    // A scene's shaders are in its folder too.
+    let mut seen = HashSet::new();
+    checked.diagnostics.retain(|diagnostic| seen.insert(diagnostic.to_string()));
+}
+
+/// The users' files that a scene refers to, its disabled entities included.
+pub(crate) fn files_used(file: &SceneFile, scene: &Scene, library: &Library) -> Vec<PathBuf> {
+    let (mut files, mut checked) = (Files::default(), Checked::default());
+    let mut inputs = Inputs { files: &mut files, library, file, scene };
+    scene.entities().for_each(|entity| _ = checked.entity(&mut inputs, entity));
+    let is_shipped = |path: &PathBuf| library.checkout().is_some_and(|root| path.starts_with(root.join("shaders")));
+    files.sweep().into_keys().filter(|path| !is_shipped(path)).collect()
+}
+
+fn find_files(folder: &Path, found: &mut BTreeSet<PathBuf>, diagnostics: &mut Vec<Diagnostic>) {
+    let entries = std::fs::read_dir(folder).map_err(|cause| diagnostics.push(Diagnostic::in_file(folder, cause)));
+    for entry in
+        entries.into_iter().flatten().flatten().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+    {
+        // A link to a folder is not followed, since it may lead back up.
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            find_files(&entry.path(), found, diagnostics);
+        } else if ["ron", "wgsl"].iter().any(|extension| disk::has_extension(&entry.path(), extension)) {
+            found.insert(entry.path());
+        }
+    }
+}
+
+impl Checked {
+    fn lone_shader(&mut self, files: &mut Files, library: &Library, path: &Path) -> Result<(), Diagnostic> {
+        let content = files.read(path, limits::SHADER_BYTES).map_err(|cause| Diagnostic::in_file(path, cause))?;
+        let sources = Sources::read(files, library, &content)?;
+        // A file named for a role is meant to have its function.
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase().replace("color", "colour");
+        let named = Role::ALL.into_iter().filter(|role| format!("{role:?}").to_lowercase() == stem);
+        let roles = Some(sources.roles()).filter(|roles| !roles.is_empty()).unwrap_or_else(|| named.collect());
+        self.diagnostics.extend(sources.check_alone()?);
+        roles.into_iter().try_for_each(|role| {
+            let sources = Sources::read(files, library, &content)?;
+            self.shader(files, sources, role).map(drop)
+        })
+    }
+
+    fn shader(&mut self, files: &mut Files, sources: Sources, role: Role) -> Result<UserShader, Diagnostic> {
+        let shader = UserShader::new(sources, role)?;
+        if self.linked.insert(shader.key) {
+            self.programs.push((shader.path().to_owned(), shader.in_pass(files, pass_of(role))?.check()?));
+            self.diagnostics.extend(shader.warnings.iter().cloned());
+            for texture in &shader.textures {
+                if let TextureSource::Image { file, .. } = &texture.source {
+                    let decoded =
+                        Asset::read(files, file, &texture.site).and_then(|asset| asset.decode(decode_picture));
+                    self.diagnostics.extend(decoded.err());
+                }
+            }
+        }
+        Ok(shader)
+    }
+
+    /// Returns the entity's shader, if it has a good one.
+    fn entity(&mut self, inputs: &mut Inputs, entity: Entity) -> Option<UserShader> {
+        for (field, name) in inputs.mask_fields(entity) {
+            let unknown = inputs.find_mask(&name, &[]).err();
+            self.diagnostics.extend(unknown.map(|cause| inputs.error(entity, &Slot::field(field), cause)));
+        }
+        self.diagnostics.extend(check_assets(inputs, entity).err());
+        let role = inputs.role(entity)?;
+        let shader = inputs.sources(entity, role).and_then(|sources| self.shader(inputs.files, sources, role));
+        let shader = shader.map_err(|fault| self.diagnostics.push(fault)).ok()?;
+        self.diagnostics.extend(inputs.values(entity, &shader).1);
+        Some(shader)
+    }
+
+    fn scene(&mut self, inputs: &mut Inputs) {
+        let scene = inputs.scene;
+        let shaders =
+            scene.enabled_entities().filter_map(|entity| Some((entity, self.entity(inputs, entity)?))).collect();
+        let mut followed = HashSet::new();
+        for entity in scene.enabled_entities() {
+            self.diagnostics.extend(follow_maps(inputs, &shaders, entity, &mut Vec::new(), &mut followed).err());
+        }
+    }
+}
+
+fn check_assets(inputs: &mut Inputs, entity: Entity) -> Result<(), Diagnostic> {
+    if let Some(sky) = inputs.scene.get::<Sky>(entity).filter(|sky| !sky.environment.is_empty()) {
+        inputs.asset(entity, "environment", &sky.environment)?.decode(decode_panorama)?;
+    }
+    if let Some(frame) = inputs.scene.get::<Frame>(entity).filter(|frame| !frame.texture.is_empty()) {
+        inputs.asset(entity, "texture", &frame.texture)?.decode(decode_picture)?;
+    }
+    if let Some(scatter) = inputs.scene.get::<Scatter>(entity)
+        && let Some(asset) = inputs.mesh_asset(entity, &scatter)?
+    {
+        asset.decode_model(inputs.files)?;
+    }
+    Ok(())
+}
+
+fn follow_maps(
+    inputs: &Inputs,
+    shaders: &HashMap<Entity, UserShader>,
+    entity: Entity,
+    chain: &mut Vec<String>,
+    followed: &mut HashSet<Entity>,
+) -> Result<(), Diagnostic> {
+    let Some(shader) = shaders.get(&entity).filter(|_| followed.insert(entity)) else { return Ok(()) };
+    chain.push(inputs.scene.name(entity));
+    for texture in &shader.textures {
+        if let TextureSource::Map(name) = &texture.source
+            && let Some(mask) = inputs.find_mask(name, chain).map_err(|cause| texture.site.saying(cause))?
+        {
+            follow_maps(inputs, shaders, mask, chain, followed)?;
+        }
+    }
+    chain.pop();
+    Ok(())
+}

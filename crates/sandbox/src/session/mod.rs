@@ -1,0 +1,295 @@
+//! The live loop: a document, and two threads that keep a result up to date with it and its files.
+//!
+//! The foreman compiles and dresses, which is quick. The digger runs the stack, which is not, and is interrupted only
+//! when the land itself changes. So a colour edit shows at once while erosion carries on.
+
+mod digger;
+mod foreman;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use foreman::Message;
+use talweg_core::file::SceneFile;
+use talweg_core::{Diagnostic, Dims, Edit, Key, Role, Scene};
+use talweg_gpu::Gpu;
+use talweg_render::{Stage, View};
+use talweg_shader::{Library, UserShader};
+
+use crate::{Document, Map, StageReport};
+
+/// How long an error in a file that has just changed is held back, in case the rest of the save is still to come.
+const GRACE_FOR_ERRORS: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    /// A hardware GPU if there is one, since the CPU kernels beat a software adapter.
+    Auto,
+    Gpu,
+    Cpu,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub library: Library,
+    pub backend: Backend,
+    pub erodes: bool,
+    pub watches: bool,
+    /// Watch by looking, for file systems that send no events.
+    pub polls: bool,
+    /// Show land before erosion has finished, and carry on with stand-ins for what is broken.
+    pub is_interactive: bool,
+}
+
+impl Options {
+    /// For one build with nobody watching.
+    pub fn batch(library: &Library) -> Self {
+        Self {
+            library: library.clone(),
+            backend: Backend::Auto,
+            erodes: true,
+            watches: false,
+            polls: false,
+            is_interactive: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Goal {
+    Picture(View),
+    Map { name: String, dims: Option<Dims> },
+}
+
+pub(crate) struct Request {
+    number: u64,
+    pub file: Arc<SceneFile>,
+    disk_key: Option<Key>,
+    fault: Option<Diagnostic>,
+    pub scene: Arc<Scene>,
+    pub time_secs: f32,
+    pub goal: Goal,
+}
+
+#[derive(Clone)]
+pub struct Staged {
+    /// Differs whenever the picture would, for the same shot.
+    pub key: Key,
+    pub stage: Stage,
+    pub scene: Arc<Scene>,
+    pub(crate) tunings: [Key; 2],
+}
+
+#[derive(Clone)]
+pub enum Product {
+    Picture(Box<Staged>),
+    Map(Map),
+}
+
+#[derive(Clone, Default)]
+pub struct Status {
+    request_number: u64,
+    is_finished: bool,
+    /// Counts up each time that something new has been built or has failed.
+    pub build_number: u64,
+    /// The latest, even if the build after it failed.
+    pub product: Option<Product>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether the product is not what the scene and its shaders say.
+    pub is_broken: bool,
+    pub is_cancelled: bool,
+    pub stages: Vec<StageReport>,
+    /// The shader in use by each entity that has one.
+    pub shaders: HashMap<String, Arc<UserShader>>,
+    /// Whether the land would change with time, and whether it is held still because it erodes.
+    pub land_moves: bool,
+    pub land_is_held: bool,
+    /// Whether colours, water or clouds change with time.
+    pub look_moves: bool,
+}
+
+impl Status {
+    pub fn staged(&self) -> Option<&Staged> {
+        if let Some(Product::Picture(staged)) = &self.product { Some(staged) } else { None }
+    }
+}
+
+enum Update {
+    Status(Box<Status>),
+    SceneFileChanged,
+}
+
+/// The step of the stack that is running, and the share of it that is done.
+type Progress = Arc<Mutex<Option<(String, f32)>>>;
+
+pub struct Session {
+    document: Document,
+    goal: Goal,
+    time_secs: f32,
+    request_number: u64,
+    status: Status,
+    messages: Sender<Message>,
+    updates: Receiver<Update>,
+    progress: Progress,
+    foreman: Option<JoinHandle<()>>,
+}
+
+impl Session {
+    /// `wake` is called, on another thread, whenever `poll` has something new.
+    pub fn start(
+        gpu: &Gpu,
+        document: Document,
+        options: &Options,
+        (goal, time_secs): (Goal, f32),
+        wake: impl Fn() + Send + 'static,
+    ) -> std::io::Result<Self> {
+        let (outbox, updates) = mpsc::channel();
+        let progress = Progress::default();
+        let publish = move |update| {
+            _ = outbox.send(update);
+            wake();
+        };
+        let (messages, foreman) = foreman::start(gpu, options, Arc::clone(&progress), Box::new(publish))?;
+        let status = Status::default();
+        let mut session = Self {
+            document,
+            goal,
+            time_secs,
+            request_number: 0,
+            status,
+            messages,
+            updates,
+            progress,
+            foreman: Some(foreman),
+        };
+        session.request();
+        Ok(session)
+    }
+
+    fn request(&mut self) {
+        self.request_number += 1;
+        _ = self.messages.send(Message::Request(Request {
+            number: self.request_number,
+            file: Arc::clone(&self.document.file),
+            disk_key: self.document.disk_key,
+            fault: self.document.fault().cloned(),
+            scene: Arc::new(self.document.scene().clone()),
+            time_secs: self.time_secs,
+            goal: self.goal.clone(),
+        }));
+    }
+
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    pub fn status(&self) -> &Status {
+        &self.status
+    }
+
+    /// Whether the status answers everything that has been asked.
+    pub fn is_settled(&self) -> bool {
+        self.status.is_finished && self.status.request_number == self.request_number
+    }
+
+    pub fn progress(&self) -> Option<(String, f32)> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Takes in the threads' news, waiting up to `timeout` for the first of it. Returns whether there was any.
+    pub fn poll(&mut self, timeout: Duration) -> bool {
+        let mut next = self.updates.recv_timeout(timeout).map_err(|error| self.check_foreman(error)).ok();
+        let has_news = next.is_some();
+        while let Some(update) = next {
+            match update {
+                Update::Status(status) => self.status = *status,
+                Update::SceneFileChanged => {
+                    self.document.reload();
+                    self.request();
+                }
+            }
+            next = self.updates.try_recv().ok();
+        }
+        has_news
+    }
+
+    /// A bug on a worker thread must end the program as it would have here, and not leave it waiting.
+    fn check_foreman(&mut self, error: mpsc::RecvTimeoutError) {
+        if let Some(Err(panic)) =
+            self.foreman.take_if(|_| error == mpsc::RecvTimeoutError::Disconnected).map(JoinHandle::join)
+        {
+            std::panic::resume_unwind(panic);
+        }
+    }
+
+    pub fn settle(&mut self) -> &Status {
+        while !self.is_settled() {
+            self.poll(Duration::from_secs(1));
+        }
+        &self.status
+    }
+
+    pub fn apply(&mut self, edit: &Edit) -> Result<(), String> {
+        self.document.apply(edit)?;
+        if !self.document.moves_camera(edit) {
+            self.request();
+        }
+        Ok(())
+    }
+
+    pub fn set_time(&mut self, time_secs: f32) {
+        if std::mem::replace(&mut self.time_secs, time_secs) != time_secs {
+            self.request();
+        }
+    }
+
+    pub fn set_goal(&mut self, goal: Goal) {
+        if std::mem::replace(&mut self.goal, goal.clone()) != goal {
+            self.request();
+        }
+    }
+
+    /// Stops the stack where it is, until the land changes or `resume` is called.
+    pub fn cancel(&self) {
+        _ = self.messages.send(Message::Cancel);
+    }
+
+    pub fn resume(&self) {
+        _ = self.messages.send(Message::Resume);
+    }
+
+    /// Reports that a shader of `staged` failed when it was drawn, so that the last good one comes back.
+    pub fn reject(&self, staged: &Staged, role: Role, why: Diagnostic) {
+        _ = self.messages.send(Message::Reject(staged.tunings[usize::from(role == Role::Water)], why));
+    }
+
+    pub fn resolve_conflicts(&mut self, keep_mine: bool) {
+        self.document.resolve_conflicts(keep_mine);
+        self.request();
+    }
+
+    pub fn save(&mut self) -> Result<(), Diagnostic> {
+        let saved = self.document.save();
+        self.request();
+        saved
+    }
+
+    /// Saves under a new name, taking the scene's shaders and assets along.
+    pub fn save_as(&mut self, path: &Path) -> Result<(), Diagnostic> {
+        let saved = self.document.save_as(path);
+        self.request();
+        saved
+    }
+}
+
+impl Drop for Session {
+    /// Waits for the threads, since a driver may crash if the program ends while they use it.
+    fn drop(&mut self) {
+        _ = self.messages.send(Message::Stop);
+        _ = self.foreman.take().map(JoinHandle::join);
+    }
+}

@@ -1,0 +1,80 @@
+//! Deciding when to draw, and how well.
+
+use std::time::{Duration, Instant};
+
+use talweg_core::{Key, Picture};
+use talweg_gpu::Gpu;
+use talweg_render::{DrawError, Quality, Renderer, Shot};
+
+use crate::Staged;
+
+/// On a software adapter a full sample takes long enough to be felt, so it waits until the user has paused.
+const PAUSE_BEFORE_REFINING: Duration = Duration::from_millis(250);
+
+/// Draws a finished picture.
+pub fn render_still(renderer: &mut Renderer, staged: &Staged, shot: &Shot, samples: u32) -> Result<Picture, DrawError> {
+    let mut draw = |sample| renderer.draw((&staged.stage, &staged.scene, shot), sample, None);
+    let output = (1..samples).try_fold(draw(0)?, |_, sample| draw(sample))?;
+    Ok(renderer.read(&output)?)
+}
+
+/// A picture that follows a changing scene: quickly while it changes, better once it rests, and then not at all.
+pub struct Viewport {
+    renderer: Renderer,
+    is_software: bool,
+    shown: Option<(Key, Shot)>,
+    changed_at: Instant,
+    full_samples: u32,
+    /// How many samples have been drawn in all.
+    pub frames_drawn: u64,
+}
+
+impl Viewport {
+    pub fn new(gpu: &Gpu) -> Self {
+        let (renderer, is_software) = (Renderer::new(gpu), gpu.is_software());
+        Self { renderer, is_software, shown: None, changed_at: Instant::now(), full_samples: 0, frames_drawn: 0 }
+    }
+
+    fn enough_samples(&self) -> u32 {
+        if self.is_software { 6 } else { 24 }
+    }
+
+    /// How long until there is more to draw, if there will be with nothing changed.
+    pub fn refines_in(&self) -> Option<Duration> {
+        let pause = if self.is_software { PAUSE_BEFORE_REFINING } else { Duration::ZERO };
+        (self.shown.is_some() && self.full_samples < self.enough_samples())
+            .then(|| pause.saturating_sub(self.changed_at.elapsed()))
+    }
+
+    /// Returns the picture if it has changed; it may be smaller than `shot` asks. While `is_busy`, a software
+    /// adapter keeps to drafts, which leaves the processor to the work that the user is waiting for.
+    pub fn update(
+        &mut self,
+        staged: &Staged,
+        shot: &Shot,
+        is_busy: bool,
+    ) -> Result<Option<wgpu::TextureView>, DrawError> {
+        let wanted = Some((staged.key, shot.clone()));
+        let is_new = self.shown != wanted;
+        if is_new {
+            (self.shown, self.full_samples) = (wanted, 0);
+        } else if self.refines_in() != Some(Duration::ZERO) || (is_busy && self.is_software) {
+            return Ok(None);
+        }
+        let is_draft = is_new && self.is_software;
+        let draft = || Shot {
+            size_pixels: shot.size_pixels.map(|side| side.div_ceil(2)),
+            quality: Quality::Draft,
+            ..shot.clone()
+        };
+        let shot = if is_draft { &draft() } else { shot };
+        let output = self.renderer.draw((&staged.stage, &staged.scene, shot), self.full_samples, None);
+        self.frames_drawn += 1;
+        self.full_samples =
+            if output.is_ok() { self.full_samples + u32::from(!is_draft) } else { self.enough_samples() };
+        if is_new {
+            self.changed_at = Instant::now();
+        }
+        output.map(Some)
+    }
+}

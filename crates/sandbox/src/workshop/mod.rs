@@ -1,0 +1,171 @@
+//! From a scene and its files to pipelines, textures and a plan for the stack. Whatever is unchanged is reused, and
+//! whatever is broken is stood in for by its last good version.
+
+mod dress;
+mod look;
+mod programs;
+mod shaders;
+mod steps;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+pub use programs::engine_modules;
+use talweg_core::{Diagnostic, Key};
+use talweg_gpu::Gpu;
+use talweg_shader::{Files, Seen, UserShader};
+
+use crate::inputs::Inputs;
+use crate::session::Request;
+use crate::stack::{Kernel, StackPlan};
+use crate::{Goal, Options, StageReport};
+
+/// What the finished land is wanted for.
+pub enum Purpose {
+    Picture(Box<look::Look>),
+    BuiltInMap(&'static str),
+    Mask(Arc<Kernel>),
+}
+
+/// What planning found out on the way.
+#[derive(Clone, Default)]
+pub struct Notes {
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether an error means that the result would not be what the scene says. A missing texture does not.
+    pub is_broken: bool,
+    /// The shader in use by each entity that has one.
+    pub shaders: HashMap<String, Arc<UserShader>>,
+}
+
+impl Notes {
+    pub fn add(&mut self, diagnostic: Diagnostic) {
+        if !self.diagnostics.contains(&diagnostic) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    pub fn fail(&mut self, diagnostic: Diagnostic) {
+        self.is_broken = true;
+        self.add(diagnostic);
+    }
+}
+
+pub struct Plan {
+    /// Missing only if not even stand-ins could be built.
+    pub work: Option<(StackPlan, Purpose)>,
+    pub notes: Notes,
+    pub report: StageReport,
+    pub files: BTreeMap<PathBuf, Seen>,
+}
+
+pub struct Workshop {
+    gpu: Gpu,
+    options: Options,
+    pub files: Files,
+    pub stores: Stores,
+}
+
+#[derive(Default)]
+pub struct Stores {
+    programs: programs::Programs,
+    pub shaders: shaders::History,
+    assets: look::Assets,
+    dressing: dress::Dressing,
+}
+
+/// The state of one planning.
+struct Planner<'a> {
+    gpu: &'a Gpu,
+    inputs: Inputs<'a>,
+    stores: &'a mut Stores,
+    notes: Notes,
+    masks: HashMap<hecs::Entity, Arc<Kernel>>,
+    /// The masks that are being planned, outermost first.
+    mask_chain: Vec<String>,
+}
+
+impl Workshop {
+    pub fn new(gpu: &Gpu, options: &Options) -> Self {
+        Self { gpu: gpu.clone(), options: options.clone(), files: Files::default(), stores: Stores::default() }
+    }
+
+    pub fn plan(&mut self, request: &Request) -> Plan {
+        let start = Instant::now();
+        let inputs = Inputs {
+            files: &mut self.files,
+            library: &self.options.library,
+            file: &request.file,
+            scene: &request.scene,
+        };
+        let mut planner = Planner {
+            gpu: &self.gpu,
+            inputs,
+            stores: &mut self.stores,
+            notes: Notes::default(),
+            masks: HashMap::new(),
+            mask_chain: Vec::new(),
+        };
+        let work = planner.work(request, &self.options).map_err(|fault| planner.notes.fail(fault)).ok();
+        let notes = planner.notes;
+
+        let compiled = self.stores.programs.sweep();
+        self.stores.assets.sweep();
+        let counts = vec![("compiled", compiled as f64)];
+        let report = StageReport { cached: compiled == 0, counts, ..StageReport::since("shaders", start) };
+        Plan { work, notes, report, files: self.files.sweep() }
+    }
+}
+
+impl Planner<'_> {
+    fn work(&mut self, request: &Request, options: &Options) -> Result<(StackPlan, Purpose), Diagnostic> {
+        let mut stack = self.stack(request, options)?;
+        // Shaders that this goal does not run are still checked, and still give the editor their controls.
+        for entity in request.scene.enabled_entities() {
+            if let Some(role) = self.inputs.role(entity) {
+                self.note_shader(entity, role);
+            }
+        }
+        let (purpose, wants_flow, wants_wear) = match &request.goal {
+            Goal::Picture(view) => {
+                let look = self.look()?;
+                let wants_flow = *view == talweg_render::View::Flow || look.reads_water();
+                (Purpose::Picture(Box::new(look)), wants_flow, true)
+            }
+            Goal::Map { name, .. } => match self.map(name)? {
+                Purpose::Mask(mask) => (Purpose::Mask(Arc::clone(&mask)), mask.reads_water(), mask.reads_wear()),
+                purpose @ Purpose::BuiltInMap(name) => (purpose, name == "flow", matches!(name, "wear" | "deposit")),
+                picture => (picture, false, false),
+            },
+        };
+        stack.wants_flow = wants_flow;
+        stack.tracks_wear = wants_wear || stack.steps.iter().flat_map(|step| step.kernels()).any(Kernel::reads_wear);
+        Ok((stack, purpose))
+    }
+
+    fn map(&mut self, name: &str) -> Result<Purpose, Diagnostic> {
+        if let Some(built_in) = crate::MAP_NAMES.iter().find(|other| other.eq_ignore_ascii_case(name)) {
+            return Ok(Purpose::BuiltInMap(built_in));
+        }
+        let scene = self.inputs.scene;
+        match self.inputs.find_mask(name, &[]) {
+            Ok(Some(entity)) => self.mask(entity).map(Purpose::Mask),
+            _ => {
+                let masks = scene.each::<talweg_core::components::Mask>().map(|(entity, _)| scene.name(entity));
+                let hint = talweg_core::suggestion(name, crate::MAP_NAMES.map(str::to_owned).into_iter().chain(masks));
+                Err(Diagnostic::in_file(
+                    self.inputs.file.path(),
+                    format!("there is no map or enabled mask named `{name}`{hint}"),
+                ))
+            }
+        }
+    }
+}
+
+/// The key of what the renderer reads straight from the scene.
+fn scenery_key(scene: &talweg_core::Scene) -> Key {
+    use talweg_core::components::{Clouds, Sea, Sky, Sun, Terrain};
+    let terrain = scene.single::<Terrain>().map(|terrain| (terrain.shading, terrain.wireframe));
+    Key::of(&(terrain, scene.single::<Sun>(), scene.single::<Sky>(), scene.single::<Sea>(), scene.single::<Clouds>()))
+}

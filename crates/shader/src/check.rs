@@ -1,0 +1,116 @@
+//! Parsing and validating linked text with naga, and putting its errors in the user's terms.
+
+use std::error::Error;
+use std::thread;
+
+use talweg_core::{Diagnostic, Key, suggestion};
+
+use crate::Library;
+use crate::link::{Linked, Linker, Outline, with_own_names};
+
+/// naga recurses over expressions. This holds the longest statement that the linker lets through, with room to
+/// spare; only the pages that are touched cost memory.
+const STACK_BYTES: usize = 512 << 20;
+
+/// Starts a thread on which users' shaders can be compiled.
+pub fn spawn_with_big_stack<T: Send + 'static>(
+    name: &str,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> std::io::Result<thread::JoinHandle<T>> {
+    thread::Builder::new().name(name.to_owned()).stack_size(STACK_BYTES).spawn(work)
+}
+
+/// Runs `work` on a thread on which users' shaders can be compiled, and waits for it.
+pub fn on_big_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let outcome = worker.expect("the system cannot start a thread").join();
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// A complete, valid module.
+pub struct Program {
+    pub module: naga::Module,
+    pub info: naga::valid::ModuleInfo,
+}
+
+impl Program {
+    pub(crate) fn new(linker: &Linker, linked: &Linked) -> Result<Self, Diagnostic> {
+        let module = naga::front::wgsl::parse_str(&linked.text).map_err(|error| {
+            let mut message = error.message().to_owned();
+            let label = error.labels().next().map(|(_, label)| label).filter(|label| !label.is_empty());
+            if let Some(unknown) = message.strip_prefix("no definition in scope for identifier: ") {
+                let name = unknown.trim_matches('`');
+                message = format!("`{name}` is not defined{}", where_to_find(linker, name));
+            } else if let Some(label) = label.filter(|label| !message.contains(label)) {
+                message = format!("{message}: {label}");
+            }
+            let message = error.notes().fold(message, |message, note| format!("{message}; {note}"));
+            locate(linker, linked, error.labels().map(|(span, _)| span), &message)
+        })?;
+
+        let capabilities = naga::valid::Capabilities::default() | naga::valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+        let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), capabilities);
+        let info = validator.validate(&module).map_err(|error| {
+            // The outer causes only say which function and expression, as the place does better.
+            let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
+            let message = causes.last().map(ToString::to_string).unwrap_or_default();
+            let spans: Vec<_> = error.spans().map(|(span, _)| *span).collect();
+            locate(linker, linked, spans.into_iter().rev(), &without_handles(&message))
+        })?;
+        Ok(Self { module, info })
+    }
+}
+
+/// Points at the first of `spans` that is in a user's file, or else the first that is anywhere.
+fn locate(linker: &Linker, linked: &Linked, spans: impl Iterator<Item = naga::Span>, message: &str) -> Diagnostic {
+    let places: Vec<_> = spans.filter_map(|span| linked.source_of(linker, span.to_range()?)).collect();
+    let is_users = |module: usize| linker.modules[module].is_users();
+    let root = (0..linker.modules.len()).find(|&module| is_users(module)).unwrap_or(0);
+    let place = places.iter().find(|(module, _)| is_users(*module)).or(places.first());
+    let (module, bytes) = place.cloned().unwrap_or((root, 0..0));
+    linker.modules[module].error((bytes, with_own_names(message)))
+}
+
+/// Drops naga's arena indices, such as `[12]`, which mean nothing to a user.
+fn without_handles(message: &str) -> String {
+    let is_handle = |word: &&str| {
+        let inner = word.trim_end_matches([',', ':']).strip_prefix('[').and_then(|word| word.strip_suffix(']'));
+        inner.is_some_and(|digits| digits.parse::<u32>().is_ok())
+    };
+    message.split(' ').filter(|word| !is_handle(word)).collect::<Vec<_>>().join(" ")
+}
+
+/// The import that would define `name`, or else the nearest name that the user's files use.
+fn where_to_find(linker: &Linker, name: &str) -> String {
+    let offers = |module: &String| {
+        let content = Library::EMBEDDED.read(&mut crate::Files::default(), &format!("talweg/{module}.wgsl")).ok()?;
+        let outline = Outline::new(&talweg_core::disk::decode(&content.bytes)).ok()?;
+        let is_offered = !outline.declaration(name)?.doc_lines.is_empty();
+        is_offered.then(|| format!("; add `import talweg::{module}::{{{name}}};`"))
+    };
+    Library::modules_in("talweg").iter().find_map(offers).unwrap_or_else(|| {
+        let outlines = linker.modules.iter().filter(|module| module.is_users()).map(|module| &*module.outline);
+        let words = outlines
+            .flat_map(|outline| (0..outline.tokens.len()).filter(|&at| outline.is_word(at)).map(|at| outline.word(at)));
+        let words: std::collections::BTreeSet<_> = words.filter(|&word| word != name).collect();
+        Some(suggestion(name, words)).filter(|hint| hint.ends_with('?')).unwrap_or_default()
+    })
+}
+
+/// A linked text that has not been checked yet, and the key that a pipeline made from it can be cached under.
+pub struct Unchecked {
+    pub(crate) linker: Linker,
+    pub(crate) textures: Vec<(usize, usize)>,
+}
+
+impl Unchecked {
+    pub fn key(&self) -> Key {
+        self.linker.key()
+    }
+
+    pub fn check(&self) -> Result<Program, Diagnostic> {
+        Program::new(&self.linker, &self.linker.emit(&self.textures))
+    }
+}

@@ -1,0 +1,76 @@
+//! Every file that a build reads goes through here, so that the watcher knows what to watch.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use talweg_core::{Key, disk, suggestion};
+
+#[derive(Clone)]
+pub struct FileContent {
+    /// The path as the disk spells it.
+    pub path: PathBuf,
+    pub bytes: Arc<[u8]>,
+    pub key: Key,
+}
+
+/// What a file held when it was read: `None` if it could not be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Seen {
+    pub key: Option<Key>,
+    pub limit_bytes: usize,
+}
+
+struct Entry {
+    content: Result<FileContent, String>,
+    limit_bytes: usize,
+    wanted: bool,
+}
+
+/// A snapshot of files: each is read once, and stays as it was until it is forgotten.
+#[derive(Default)]
+pub struct Files {
+    entries: BTreeMap<PathBuf, Entry>,
+}
+
+impl Files {
+    /// The error is a sentence that names the file.
+    pub fn read(&mut self, path: &Path, limit_bytes: usize) -> Result<FileContent, String> {
+        let load = || Entry { content: read_now(path, limit_bytes), limit_bytes, wanted: true };
+        let entry = self.entries.entry(path.to_owned()).or_insert_with(load);
+        entry.wanted = true;
+        entry.content.clone()
+    }
+
+    /// Makes the next `read` of these paths go to the disk.
+    pub fn forget(&mut self, paths: &[PathBuf]) {
+        self.entries.retain(|path, _| !paths.contains(path));
+    }
+
+    /// Drops the files that nothing has read since the last call, and lists the rest.
+    pub fn sweep(&mut self) -> BTreeMap<PathBuf, Seen> {
+        self.entries.retain(|_, entry| std::mem::take(&mut entry.wanted));
+        let seen = |entry: &Entry| Seen {
+            key: entry.content.as_ref().ok().map(|content| content.key),
+            limit_bytes: entry.limit_bytes,
+        };
+        self.entries.iter().map(|(path, entry)| (path.clone(), seen(entry))).collect()
+    }
+}
+
+pub(crate) fn read_now(path: &Path, limit_bytes: usize) -> Result<FileContent, String> {
+    let path = disk::in_any_case(path);
+    match disk::read_at_most(&path, limit_bytes) {
+        Ok(bytes) => Ok(FileContent { key: Key::of_bytes(&bytes), bytes: bytes.into(), path }),
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
+            let siblings =
+                std::fs::read_dir(Path::new(".").join(disk::folder_of(&path))).into_iter().flatten().flatten();
+            let alike = siblings.map(|entry| entry.path()).filter(|other| other.extension() == path.extension());
+            let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let hint = suggestion(&stem(&path), alike.map(|other| stem(&other)));
+            let hint = if hint.ends_with('?') { hint.as_str() } else { "" };
+            Err(format!("`{}` does not exist{hint}", path.display()))
+        }
+        Err(cause) => Err(format!("cannot read `{}`: {cause}", path.display())),
+    }
+}

@@ -1,0 +1,129 @@
+//! Reading `@hints` out of a declaration's doc comment.
+
+use std::ops::Range;
+
+use talweg_core::{Srgb, suggestion};
+
+use crate::TextureSource;
+use crate::link::Fault;
+
+const NAMES: [&str; 7] = ["range", "toggle", "choice", "colour", "group", "texture", "map"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Hint {
+    Range(f64, f64),
+    Toggle,
+    Choice(Vec<String>),
+    Colour(Srgb),
+    Texture(TextureSource),
+}
+
+#[derive(Default)]
+pub struct Hints {
+    /// The one hint that says what kind of control this is, and its bytes.
+    pub control: Option<(Hint, Range<usize>)>,
+    pub group: Option<String>,
+    pub tooltip: String,
+    pub warnings: Vec<Fault>,
+}
+
+impl Hints {
+    pub fn read(text: &str, doc_lines: &[Range<usize>]) -> Result<Self, Fault> {
+        let mut hints = Self::default();
+        let mut prose = String::new();
+        for line in doc_lines {
+            let mut at = line.start;
+            while let Some(offset) = text[at..line.end].find('@') {
+                let start = at + offset;
+                prose.push_str(&text[at..start]);
+                let starts_word = start == line.start || text[..start].ends_with([' ', '\t', ')']);
+                let end = if starts_word { hints.read_one(text, start..line.end)? } else { None };
+                at = end.unwrap_or_else(|| {
+                    prose.push('@');
+                    start + 1
+                });
+            }
+            prose.extend([&text[at..line.end], " "]);
+        }
+        hints.tooltip = prose.split_whitespace().collect::<Vec<_>>().join(" ");
+        Ok(hints)
+    }
+
+    /// Reads the hint at the start of `bytes` and returns where it ends, or `None` if it is only prose.
+    fn read_one(&mut self, text: &str, bytes: Range<usize>) -> Result<Option<usize>, Fault> {
+        let rest = &text[bytes.start + 1..bytes.end];
+        let typed = &rest[..rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len())];
+        let name = typed.to_lowercase().replace("color", "colour");
+        let mut end = bytes.start + 1 + typed.len();
+        if !NAMES.contains(&name.as_str()) {
+            let hint = suggestion(typed, NAMES);
+            if hint.ends_with('?') || text[end..].starts_with('(') {
+                self.warnings.push((bytes.start..end, format!("`@{typed}` is not a hint{hint}")));
+            }
+            return Ok(None);
+        }
+
+        let mut inside = "";
+        if let Some(list) = text[end..bytes.end].trim_start().strip_prefix('(').filter(|_| name != "toggle") {
+            let close = unquoted(list).find(|&(_, c)| c == ')').map(|(at, _)| at);
+            inside = &list[..close.ok_or((bytes.clone(), format!("`@{typed}(` needs a `)` on the same line")))?];
+            end = bytes.end - list.len() + inside.len() + 1;
+        }
+        let whole = bytes.start..end;
+        if name == "group" && !inside.trim().is_empty() {
+            self.group = Some(inside.trim().trim_matches('"').to_owned());
+        } else {
+            let hint = parse(&name, &arguments(inside)).map_err(|cause| (whole.clone(), cause))?;
+            if self.control.replace((hint, whole.clone())).is_some() {
+                return Err((whole, "a parameter takes one hint besides `@group`".to_owned()));
+            }
+        }
+        Ok(Some(end))
+    }
+}
+
+fn unquoted(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut is_quoted = false;
+    text.char_indices().filter(move |&(_, c)| {
+        is_quoted ^= c == '"';
+        !is_quoted
+    })
+}
+
+fn arguments(list: &str) -> Vec<&str> {
+    let ends = unquoted(list).filter(|&(_, c)| c == ',').map(|(at, _)| at).chain([list.len()]);
+    let mut start = 0;
+    let parts = ends.map(|end| list[std::mem::replace(&mut start, end + 1)..end].trim().trim_matches('"'));
+    parts.filter(|part| !part.is_empty()).collect()
+}
+
+fn parse(name: &str, arguments: &[&str]) -> Result<Hint, String> {
+    let number = |text: &str| {
+        let parsed = text.trim_end_matches(['f', 'u', 'i']).parse::<f64>().ok();
+        parsed.filter(|&number| (number as f32).is_finite()).ok_or_else(|| format!("`{text}` is not a number"))
+    };
+    let image = |file: &str, is_srgb| Hint::Texture(TextureSource::Image { file: file.into(), is_srgb });
+    Ok(match (name, arguments) {
+        ("range", [low, high]) => match (number(low)?, number(high)?) {
+            (low, high) if low < high => Hint::Range(low, high),
+            _ => return Err("a range goes from its lower end to its higher end".to_owned()),
+        },
+        ("toggle", []) => Hint::Toggle,
+        ("choice", [_, ..]) => Hint::Choice(arguments.iter().map(|&choice| choice.to_owned()).collect()),
+        ("colour", [hex]) => Hint::Colour(hex.parse()?),
+        ("texture", [file]) => image(file, true),
+        ("texture", [file, "data"]) => image(file, false),
+        ("map", [mask]) => Hint::Texture(TextureSource::Map((*mask).to_owned())),
+        _ => {
+            let example = match name {
+                "range" => "@range(0, 10)",
+                "choice" => "@choice(summer, winter)",
+                "colour" => "@colour(#85d534)",
+                "texture" => "@texture(\"rock.png\")` or `@texture(\"bumps.png\", data)",
+                "map" => "@map(forest)",
+                _ => "@group(Shape)",
+            };
+            return Err(format!("write this hint as `{example}`"));
+        }
+    })
+}

@@ -1,0 +1,20 @@
+//! From users' WGSL files to checked naga modules. Internal to Talweg: no stable interface.
+//!
+//! This crate never knows wgpu or egui.
+
+mod check;
+mod contract;
+mod files;
+mod hints;
+mod library;
+mod link;
+mod parameters;
+mod shader;
+mod watch;
+
+pub use check::{Program, Unchecked, on_big_stack, spawn_with_big_stack};
+pub use files::{FileContent, Files, Seen};
+pub use library::Library;
+pub use parameters::{MOST_PARAMETERS, MOST_TEXTURES, Parameter, ParameterBits, TextureParameter, TextureSource};
+pub use shader::{LoopFault, Sources, UserShader, engine_shader};
+pub use watch::Watcher;

@@ -1,0 +1,77 @@
+//! Joins files into one WGSL text, and maps places in that text back to the files.
+//!
+//! Every module-scope name gets its module's number as a suffix, so no two files can collide. A local that shadows
+//! such a name is renamed along with it and goes on shadowing it, which is why the linker needs no notion of scope.
+
+mod emit;
+mod outline;
+mod resolve;
+mod tokens;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use emit::Linked;
+pub use outline::{Declaration, Outline};
+pub use resolve::Linker;
+use talweg_core::{Diagnostic, Key};
+pub use tokens::Fault;
+
+/// Where a module's text comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    User(PathBuf),
+    /// A path under `shaders/`, without the extension.
+    Shipped(Vec<String>),
+    /// The glue between a user's shader and the engine, imported as `user`.
+    Generated,
+}
+
+impl Origin {
+    pub fn shipped(path: &str) -> Self {
+        Self::Shipped(path.split('/').map(str::to_owned).collect())
+    }
+}
+
+/// What an imported name stands for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Target {
+    Item { module: usize, name: String },
+    Module(usize),
+}
+
+#[derive(Clone)]
+pub struct Module {
+    origin: Origin,
+    pub path: PathBuf,
+    pub key: Key,
+    pub outline: Arc<Outline>,
+    imported: HashMap<String, Target>,
+    /// Paths such as `noise::simplex2` within the code: first token to last token and linked name.
+    inline_paths: HashMap<usize, (usize, String)>,
+}
+
+impl Module {
+    pub fn is_users(&self) -> bool {
+        matches!(self.origin, Origin::User(_))
+    }
+
+    pub fn error(&self, (bytes, message): Fault) -> Diagnostic {
+        Diagnostic::at(&self.path, &self.outline.text, bytes, message)
+    }
+}
+
+const SUFFIX_MARK: &str = "_tw_";
+
+/// The name that a module's declaration has in the linked text.
+pub fn linked_name(name: &str, module: usize) -> String {
+    format!("{name}{SUFFIX_MARK}{module}")
+}
+
+/// A message with linked names turned back into the user's.
+pub fn with_own_names(message: &str) -> String {
+    let mut parts = message.split(SUFFIX_MARK);
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, part| text + part.trim_start_matches(|c: char| c.is_ascii_digit()))
+}

@@ -1,0 +1,244 @@
+//! A user's shader: checked on its own first, then joined to whichever engine pass runs it.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+use std::path::Path;
+
+use talweg_core::{Diagnostic, Key, Role, disk};
+
+use crate::check::Unchecked;
+use crate::contract::{self, Signature};
+use crate::hints::{Hint, Hints};
+use crate::link::{Declaration, Linked, Linker, Module, linked_name};
+use crate::{
+    FileContent, Files, Library, MOST_PARAMETERS, MOST_TEXTURES, Parameter, Program, TextureParameter, TextureSource,
+};
+
+/// A user's file and its imports, read but not yet checked.
+pub struct Sources {
+    linker: Linker,
+    prelude: usize,
+    root: usize,
+}
+
+impl Sources {
+    pub fn read(files: &mut Files, library: &Library, root: &FileContent) -> Result<Self, Diagnostic> {
+        let mut linker = Linker::new(library);
+        let prelude = linker.add_shipped(files, contract::PRELUDE)?;
+        let root = linker.add_users(files, root)?;
+        Ok(Self { linker, prelude, root })
+    }
+
+    /// The shader that an entity without one gets.
+    pub fn read_default(files: &mut Files, library: &Library, role: Role) -> Result<Self, Diagnostic> {
+        let path = format!("defaults/{}.wgsl", Signature::of(role).function);
+        let content = library.read(files, &path).map_err(|cause| Diagnostic::in_file(Path::new(&path), cause))?;
+        Self::read(files, library, &content)
+    }
+
+    pub fn key(&self) -> Key {
+        self.linker.key()
+    }
+
+    /// The roles whose function the file has. A file of helpers has none.
+    pub fn roles(&self) -> Vec<Role> {
+        Role::ALL.into_iter().filter(|&role| Signature::of(role).find(&self.linker, self.root).is_some()).collect()
+    }
+
+    /// Checks a file of helpers, and returns its warnings.
+    pub fn check_alone(&self) -> Result<Vec<Diagnostic>, Diagnostic> {
+        self.analyse().map(|analysis| analysis.warnings)
+    }
+
+    fn users_modules(&self) -> impl Iterator<Item = (usize, &Module)> {
+        self.linker.modules.iter().enumerate().filter(|(_, module)| module.is_users())
+    }
+
+    fn analyse(&self) -> Result<Analysis, Diagnostic> {
+        contract::check_restrictions(&self.linker)?;
+        let (mut warnings, mut textures, mut texture_tokens, mut hinted) = (vec![], vec![], vec![], vec![]);
+        for (index, module) in self.users_modules() {
+            let outline = &*module.outline;
+            for declaration in &outline.declarations {
+                let keyword = outline.word(declaration.keyword);
+                if !matches!(keyword, "var" | "const") {
+                    continue;
+                }
+                let mut hints =
+                    Hints::read(&outline.text, &declaration.doc_lines).map_err(|fault| module.error(fault))?;
+                warnings.extend(hints.warnings.drain(..).map(|fault| module.error(fault).into_warning()));
+                let at_name = |message: &str| module.error((outline.bytes(declaration.name), message.to_owned()));
+                let is_hinted = hints.control.is_some() || hints.group.is_some();
+                if keyword == "const" && is_hinted {
+                    return Err(at_name("a `const` cannot be tuned; make it a `var<private>`"));
+                } else if keyword == "var" && outline.word(declaration.keyword + 1) != "<" {
+                    textures.push(texture_parameter(module, declaration, &hints)?);
+                    texture_tokens.push((index, declaration.keyword));
+                    if textures.len() > MOST_TEXTURES {
+                        return Err(at_name(&format!("a shader is limited to {MOST_TEXTURES} textures and maps")));
+                    }
+                } else if is_hinted {
+                    hinted.push((index, declaration, hints));
+                    if hinted.len() > MOST_PARAMETERS {
+                        return Err(at_name(&format!("a shader is limited to {MOST_PARAMETERS} parameters")));
+                    }
+                }
+            }
+        }
+
+        let linked = self.linker.emit(&texture_tokens);
+        let program = Program::new(&self.linker, &linked)?;
+        let mut parameters: Vec<(String, Parameter)> = Vec::new();
+        for (index, declaration, hints) in hinted {
+            let module = &self.linker.modules[index];
+            let own_name = module.outline.word(declaration.name);
+            let variable_name = linked_name(own_name, index);
+            let mut variables = program.module.global_variables.iter().map(|(_, variable)| variable);
+            let Some(variable) = variables.find(|variable| variable.name.as_ref() == Some(&variable_name)) else {
+                continue;
+            };
+            // The scene stores values by name, so a second file's parameter of the same name takes its file's too.
+            let stem = module.path.file_stem().unwrap_or_default().to_string_lossy();
+            let names = [own_name.to_owned(), format!("{stem}::{own_name}"), format!("{stem}{index}::{own_name}")];
+            let is_free = |name: &String| parameters.iter().all(|(_, other)| other.name != *name);
+            let name = names.into_iter().find(is_free).unwrap_or_default();
+            let parameter = Parameter::new(name, &hints, &program.module, variable)
+                .map_err(|cause| module.error((module.outline.bytes(declaration.name), cause)))?;
+            parameters.push((variable_name, parameter));
+        }
+        Ok(Analysis { program, linked, parameters, textures, texture_tokens, warnings })
+    }
+}
+
+struct Analysis {
+    program: Program,
+    linked: Linked,
+    /// Each with the linked name of its variable.
+    parameters: Vec<(String, Parameter)>,
+    textures: Vec<TextureParameter>,
+    texture_tokens: Vec<(usize, usize)>,
+    warnings: Vec<Diagnostic>,
+}
+
+fn texture_parameter(
+    module: &Module,
+    declaration: &Declaration,
+    hints: &Hints,
+) -> Result<TextureParameter, Diagnostic> {
+    let outline = &module.outline;
+    let ty: String = (declaration.name + 1..declaration.tokens.end).map(|at| outline.word(at)).collect();
+    let cause = match &hints.control {
+        Some((Hint::Texture(source), bytes)) if ty == ":texture_2d<f32>;" => {
+            let mut source = source.clone();
+            if let TextureSource::Image { file, .. } = &mut source {
+                *file = disk::folder_of(&module.path).join(file.to_string_lossy().replace('\\', "/"));
+            }
+            return Ok(TextureParameter { source, site: module.error((bytes.clone(), String::new())) });
+        }
+        Some((Hint::Texture(_), _)) => "this must be a `texture_2d<f32>`",
+        _ if ty.starts_with(":texture") => "a texture needs a hint: `/// @texture(\"rock.png\")` or `/// @map(name)`",
+        _ => "a variable outside a function is written `var<private>`",
+    };
+    Err(module.error((outline.bytes(declaration.name), cause.to_owned())))
+}
+
+/// What a pass reports when a user's loop was cut short. See `contract/state.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LoopFault(pub u32);
+
+pub struct UserShader {
+    pub role: Role,
+    pub key: Key,
+    pub parameters: Vec<Parameter>,
+    pub textures: Vec<TextureParameter>,
+    pub warnings: Vec<Diagnostic>,
+    sources: Sources,
+    linked: Linked,
+    texture_tokens: Vec<(usize, usize)>,
+    glue: String,
+    words: HashSet<String>,
+}
+
+impl UserShader {
+    pub fn new(sources: Sources, role: Role) -> Result<Self, Diagnostic> {
+        let Analysis { program, linked, parameters, textures, texture_tokens, warnings } = sources.analyse()?;
+        let signature = Signature::of(role);
+        let function = signature.check(&sources.linker, sources.root, sources.prelude, &program.module)?;
+
+        let Signature { input, output, .. } = signature;
+        let mut glue = format!("import contract::state;\nfn run(input: {input}) -> {output} {{\nstate::begin();\n");
+        for (slot, (variable, parameter)) in parameters.iter().enumerate() {
+            _ = writeln!(glue, "{variable} = {};", parameter.decoder(&format!("state::settings.values[{slot}]")));
+        }
+        glue += &match linked.loops.is_empty() {
+            true => format!("return {function}(input);\n}}"),
+            false => format!(
+                "state::begin_loops();\nlet output = {function}(input);\nstate::end_loops();\nreturn output;\n}}"
+            ),
+        };
+
+        let mut words = HashSet::new();
+        for (_, module) in sources.users_modules() {
+            let outline = &module.outline;
+            let spelling = |at: usize| match outline.word(at.wrapping_sub(1)) {
+                "." => format!(".{}", outline.word(at)),
+                _ => outline.word(at).to_owned(),
+            };
+            words.extend((0..outline.tokens.len()).filter(|&at| outline.is_word(at)).map(spelling));
+        }
+        let parameters = parameters.into_iter().map(|(_, parameter)| parameter).collect();
+        let key = sources.key().and(&role);
+        Ok(Self { role, key, parameters, textures, warnings, sources, linked, texture_tokens, glue, words })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.sources.linker.modules[self.sources.root].path
+    }
+
+    /// Whether the user's code has this name, or, given a leading dot, reads this member. The library takes numbers
+    /// and never a whole `Point` or `Surface`, so what the user's code does not mention cannot matter.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.words.contains(word)
+    }
+
+    pub fn has_loops(&self) -> bool {
+        !self.linked.loops.is_empty()
+    }
+
+    /// Joins this to a pass under `shaders/`, which calls it as `user::run`.
+    pub fn in_pass(&self, files: &mut Files, pass: &str) -> Result<Unchecked, Diagnostic> {
+        let mut linker = self.sources.linker.clone();
+        linker.add_generated(files, &self.glue)?;
+        linker.add_shipped(files, pass)?;
+        Ok(Unchecked { linker, textures: self.texture_tokens.clone() })
+    }
+
+    /// An error about the shader as a whole, placed at its function.
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        let module = &self.sources.linker.modules[self.sources.root];
+        let function = Signature::of(self.role).function;
+        let declared = module.outline.declaration(function).or(module.outline.declaration("color"));
+        module.error((declared.map_or(0..0, |declared| module.outline.bytes(declared.name)), message.into()))
+    }
+
+    pub fn explain(&self, fault: LoopFault, budget_turns: u32) -> Diagnostic {
+        let message = match fault.0 & 1 {
+            1 => format!(
+                "this loop ran out of turns: all loops together may take {budget_turns} for one sample \
+                 (`loop_budget` on the terrain, up to 32768)"
+            ),
+            _ => {
+                "this loop and the library's loops within it take more turns than the graphics driver allows".to_owned()
+            }
+        };
+        let index = (fault.0 as usize >> 1).wrapping_sub(1);
+        self.linked.error_at_loop(&self.sources.linker, index, message.clone()).unwrap_or_else(|| self.error(message))
+    }
+}
+
+/// Reads a file under `shaders/` that calls no user's code.
+pub fn engine_shader(files: &mut Files, library: &Library, path: &str) -> Result<Unchecked, Diagnostic> {
+    let mut linker = Linker::new(library);
+    linker.add_shipped(files, path)?;
+    Ok(Unchecked { linker, textures: Vec::new() })
+}

@@ -1,0 +1,178 @@
+//! Noticing that a file's content has changed.
+//!
+//! Events from the system are only a cue to look. What counts is whether a file now differs from what the last build
+//! read, so renames, truncation, links and Talweg's own reading and writing need no cases of their own.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant, SystemTime};
+
+use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use talweg_core::{Key, disk};
+
+use crate::Seen;
+use crate::files::read_now;
+
+/// The stillness that ends a save. It is paid on every save, so it is short.
+const QUIET_AFTER_ONE: Duration = Duration::from_millis(8);
+/// The stillness that ends a burst in which several files changed, such as a checkout.
+const QUIET_AFTER_MANY: Duration = Duration::from_millis(80);
+/// How long a file may be missing or empty before that is believed: some editors delete or truncate, then write.
+const GRACE_FOR_ABSENCE: Duration = Duration::from_millis(600);
+/// A folder that is never still, as with a log in it, must not hold a save back for ever.
+const LONGEST_BURST: Duration = Duration::from_millis(400);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
+/// Files larger than this are read again only when their size or time has changed.
+const ALWAYS_READ_BYTES: u64 = 1 << 20;
+
+enum Cue {
+    Track(BTreeMap<PathBuf, Seen>),
+    Activity,
+    Stop,
+}
+
+pub struct Watcher {
+    cues: Sender<Cue>,
+}
+
+impl Watcher {
+    /// Calls `on_change`, on another thread, with the tracked files whose content has changed. With `poll`, or where
+    /// the system cannot watch, it looks a few times a second instead of waiting for events.
+    pub fn new(poll: bool, on_change: impl FnMut(Vec<PathBuf>) + Send + 'static) -> std::io::Result<Self> {
+        let (cues, receiver) = mpsc::channel();
+        let activity = cues.clone();
+        let on_event = move |event: notify::Result<notify::Event>| {
+            if !matches!(event, Ok(notify::Event { kind: EventKind::Access(_), .. })) {
+                _ = activity.send(Cue::Activity);
+            }
+        };
+        let system = if poll { None } else { notify::recommended_watcher(on_event).ok() };
+        let lookout = Lookout {
+            polls: system.is_none(),
+            system,
+            cues: receiver,
+            tracked: BTreeMap::new(),
+            folders: BTreeSet::new(),
+            large_files: HashMap::new(),
+        };
+        std::thread::Builder::new().name("watcher".to_owned()).spawn(move || lookout.run(on_change))?;
+        Ok(Self { cues })
+    }
+
+    /// Replaces the tracked files. One that has changed since it was seen is reported at once.
+    pub fn track(&self, files: BTreeMap<PathBuf, Seen>) {
+        _ = self.cues.send(Cue::Track(files));
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        _ = self.cues.send(Cue::Stop);
+    }
+}
+
+struct Lookout {
+    system: Option<RecommendedWatcher>,
+    polls: bool,
+    cues: Receiver<Cue>,
+    tracked: BTreeMap<PathBuf, Seen>,
+    folders: BTreeSet<PathBuf>,
+    large_files: HashMap<PathBuf, ((u64, SystemTime), Option<Key>)>,
+}
+
+impl Lookout {
+    fn run(mut self, mut on_change: impl FnMut(Vec<PathBuf>)) -> Option<()> {
+        loop {
+            self.wait(if self.polls { POLL_INTERVAL } else { Duration::MAX })?;
+            let changes = self.settled_changes()?;
+            for (path, key) in &changes {
+                self.tracked.entry(path.clone()).and_modify(|seen| seen.key = *key);
+            }
+            if !changes.is_empty() {
+                on_change(changes.into_keys().collect());
+            }
+        }
+    }
+
+    /// Whether a cue came in time; `None` once the watcher is dropped.
+    fn wait(&mut self, timeout: Duration) -> Option<bool> {
+        match self.cues.recv_timeout(timeout) {
+            Ok(Cue::Track(files)) => self.tracked = files,
+            Ok(Cue::Activity) => {}
+            Err(RecvTimeoutError::Timeout) => return Some(false),
+            Ok(Cue::Stop) | Err(RecvTimeoutError::Disconnected) => return None,
+        }
+        Some(true)
+    }
+
+    fn wait_for_quiet(&mut self, quiet: Duration) -> Option<()> {
+        let start = Instant::now();
+        while self.wait(quiet)? && start.elapsed() < LONGEST_BURST {}
+        Some(())
+    }
+
+    fn settled_changes(&mut self) -> Option<BTreeMap<PathBuf, Option<Key>>> {
+        let start = Instant::now();
+        let empty = Key::of_bytes(&[]);
+        let mut earlier = BTreeMap::new();
+        loop {
+            self.wait_for_quiet(if earlier.len() > 1 { QUIET_AFTER_MANY } else { QUIET_AFTER_ONE })?;
+            self.watch_folders();
+            let changes = self.changes();
+            let is_absent = changes.values().any(|key| key.is_none_or(|key| key == empty));
+            // Without events, only a second look can tell that the writing has stopped.
+            let may_continue = (changes.len() > 1 || self.polls) && changes != earlier;
+            if !(is_absent || may_continue) || start.elapsed() > GRACE_FOR_ABSENCE {
+                return Some(changes);
+            }
+            earlier = changes;
+        }
+    }
+
+    fn changes(&mut self) -> BTreeMap<PathBuf, Option<Key>> {
+        let mut changes = BTreeMap::new();
+        for (path, seen) in &self.tracked {
+            let read = || read_now(path, seen.limit_bytes).ok().map(|content| content.key);
+            let metadata = std::fs::metadata(path).ok().filter(|metadata| metadata.len() > ALWAYS_READ_BYTES);
+            let key = match metadata.and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?))) {
+                None => read(),
+                Some(stamp) => {
+                    let known = self.large_files.get(path).filter(|(known, _)| *known == stamp);
+                    let key = known.map_or_else(read, |&(_, key)| key);
+                    self.large_files.insert(path.clone(), (stamp, key));
+                    key
+                }
+            };
+            if key != seen.key {
+                changes.insert(path.clone(), key);
+            }
+        }
+        changes
+    }
+
+    /// Watches folders and not files, since a save by renaming replaces the file.
+    fn watch_folders(&mut self) {
+        let Some(system) = &mut self.system else { return };
+        let wanted: BTreeSet<PathBuf> = self.tracked.keys().flat_map(|path| folders_that_matter(path)).collect();
+        for stale in self.folders.difference(&wanted) {
+            _ = system.unwatch(stale);
+        }
+        // A folder that was deleted and made again has lost its watch.
+        let live: Vec<_> = system.watched_paths().unwrap_or_default();
+        for folder in wanted.iter().filter(|folder| !live.iter().any(|watched| watched.path == **folder)) {
+            self.polls |= system.watch(folder, RecursiveMode::NonRecursive).is_err() && folder.is_dir();
+        }
+        self.folders = wanted;
+    }
+}
+
+/// The nearest folder on the way to `path` that exists, that of every link on the way, and that of the final target.
+fn folders_that_matter(path: &Path) -> Vec<PathBuf> {
+    let path = std::path::absolute(disk::in_any_case(path)).unwrap_or_default();
+    let nearest = |path: &Path| path.ancestors().skip(1).find_map(|folder| dunce::canonicalize(folder).ok());
+    let links = path.ancestors().filter(|step| step.is_symlink());
+    let targets = links.clone().filter_map(|link| Some(disk::folder_of(link).join(link.read_link().ok()?)));
+    let ends = [path.clone()].into_iter().chain(dunce::canonicalize(&path));
+    ends.chain(links.map(Path::to_owned)).chain(targets).filter_map(|step| nearest(&step)).collect()
+}

@@ -1,0 +1,68 @@
+// What the engine gives a user's shader behind its back: parameter values, the seed and the loop budget.
+
+struct Settings {
+    seed: u32,
+    loop_budget: u32,
+    // Always 2. The compiler must not know that; see `end_loops`.
+    two: u32,
+    // Where `Point.pos` has the terrain's north-west corner, and the terrain's extent.
+    corner_meters: vec2f,
+    size_meters: vec2f,
+    values: array<vec4u, 256>,
+}
+
+@group(1) @binding(0) var<uniform> settings: Settings;
+// 0, or twice (a loop's number + 1), plus 1 if it was the budget and not the driver that ended it.
+@group(1) @binding(1) var<storage, read_write> loop_fault: atomic<u32>;
+@group(1) @binding(2) var repeating: sampler;
+@group(1) @binding(3) var clamped: sampler;
+@group(1) @binding(4) var heights_below: texture_2d<f32>;
+
+var<private> seed: u32;
+var<private> turns_left: i32;
+var<private> is_void: bool;
+// When the budget ends, every loop that is under way breaks. The one that has taken most turns is to blame.
+var<private> culprit: u32;
+var<private> culprit_turns: i32;
+var<private> latest_loop: u32;
+
+fn begin() {
+    seed = settings.seed;
+}
+
+fn begin_loops() {
+    // Once one sample has failed the result is void, and the rest need not spend their budgets to fail too.
+    is_void = atomicLoad(&loop_fault) != 0u;
+    turns_left = select(i32(settings.loop_budget), 0, is_void);
+    culprit_turns = -1;
+}
+
+// The linker calls this at the top of every turn of a user's loop, and breaks when it is true.
+fn is_out_of_turns(loop_number: u32, own_turns: ptr<function, i32>) -> bool {
+    turns_left = max(turns_left - 1, -1);
+    latest_loop = loop_number;
+    *own_turns += 1;
+    if turns_left < 0 && *own_turns > culprit_turns {
+        culprit = loop_number;
+        culprit_turns = *own_turns;
+    }
+    return turns_left < 0;
+}
+
+fn end_loops() {
+    if is_void {
+        return;
+    }
+    if turns_left < 0 {
+        atomicMax(&loop_fault, (culprit + 1u) * 2u + 1u);
+        return;
+    }
+    // Some drivers end all loops after 65,535 turns in total and say nothing. One more loop shows whether they have.
+    var witness = 0u;
+    while witness < settings.two {
+        witness += 1u + (witness & latest_loop & settings.two);
+    }
+    if witness < settings.two {
+        atomicMax(&loop_fault, (latest_loop + 1u) * 2u);
+    }
+}

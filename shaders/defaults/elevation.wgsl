@@ -1,0 +1,3 @@
+fn elevation(p: Point) -> f32 {
+    return p.below;
+}

@@ -1,0 +1,3 @@
+fn mask(s: Surface) -> f32 {
+    return 1.0;
+}

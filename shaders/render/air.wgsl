@@ -1,0 +1,46 @@
+// Haze and clouds, over everything else. The result is blended into the running mean of the samples.
+
+import super::clouds::{march_clouds};
+import super::frame::{frame, dither, ray_through};
+import super::fullscreen::{Pixel};
+import super::light::{soft_light};
+import super::scene::{FAR_METERS, sky_light};
+
+@group(2) @binding(0) var lit: texture_2d<f32>;
+
+// The share of light that haze lets through. It thins with height, so that peaks stand out of it.
+fn clearness(direction: vec3f, distance: f32) -> f32 {
+    if frame.haze_meters == 0.0 {
+        return 1.0;
+    }
+    let scale = max(frame.height_range_meters.y - frame.height_range_meters.x, 0.05 * frame.haze_meters);
+    let middle = 0.5 * (frame.height_range_meters.x + frame.height_range_meters.y);
+    let ends = max((frame.eye.y + vec2f(0.0, direction.y * distance) - middle) / scale, vec2f(-1.0));
+    let densities = exp(-ends);
+    let mean = select((densities.x - densities.y) / (ends.y - ends.x), densities.x, abs(ends.y - ends.x) < 1e-2);
+    return exp2(-mean * distance / frame.haze_meters);
+}
+
+@fragment
+fn draw(in: Pixel) -> @location(0) vec4f {
+    let texel = textureLoad(lit, vec2i(in.position.xy), 0);
+    if frame.haze_meters == 0.0 && frame.cloud_extent == 0u {
+        return vec4f(texel.rgb, 1.0);
+    }
+    let ray = ray_through(in.position.xy);
+    let direction = normalize(ray);
+    let is_sky = texel.a > 50000.0;
+    let distance = select(texel.a * frame.size_meters.x * length(ray), FAR_METERS, is_sky);
+
+    // Thin haze is blue, like the sky overhead; thick haze becomes the horizon.
+    let horizon = sky_light(normalize(vec3f(direction.x, 0.02, direction.z)), 0.0);
+    let haze = select(horizon, frame.backdrop_colour / frame.exposure, frame.has_plain_backdrop != 0u);
+    let by_wavelength = select(vec3f(0.72, 1.0, 1.5), vec3f(1.0), frame.has_plain_backdrop != 0u);
+    var colour = texel.rgb;
+    if !is_sky {
+        colour = mix(haze, colour, pow(vec3f(max(clearness(direction, distance), 1e-6)), by_wavelength));
+    }
+    let clouds = march_clouds(direction, distance, dither(in.position.xy), soft_light(vec3f(0.0, 1.0, 0.0)));
+    let cloud_light = mix(haze * (1.0 - clouds.clear), clouds.light, clearness(direction, clouds.distance_meters));
+    return vec4f(colour * clouds.clear + cloud_light, 1.0);
+}

@@ -1,0 +1,82 @@
+// A slab of cloud: its density, its shadow, and a march through it.
+
+import super::frame::{frame, repeating, reach_meters, span_in_box};
+import super::scene::{cloud_noise};
+
+// From 0 to 1. Broad noise says where clouds are and how tall; fine noise gnaws billows into them.
+fn cloud_density(world: vec3f) -> f32 {
+    let rise = (world.y - frame.cloud_altitude_meters) / frame.cloud_thickness_meters;
+    let p = (world.xz - frame.cloud_travel_meters) / frame.cloud_size_meters;
+    let broad = textureSampleLevel(cloud_noise, repeating, vec3f(p / 9.0, 0.3 + 0.012 * rise), 0.0).x;
+    let inset = (reach_meters(frame.cloud_extent) - abs(world.xz)) / frame.cloud_size_meters;
+    let cover = (broad - 1.0 + frame.cloud_coverage) * 3.0 - 1.5 * saturate(1.0 - 2.0 * min(inset.x, inset.y));
+    let body = min(cover, 1.0) - rise * rise - 1.5 * max(0.15 - rise, 0.0);
+    if body <= 0.0 {
+        return 0.0;
+    }
+    let fine = textureSampleLevel(cloud_noise, repeating, vec3f(p, world.y / frame.cloud_size_meters) * 0.8, 0.0).y;
+    return saturate((body - 0.5 * fine) * 6.0);
+}
+
+fn cloud_span(origin: vec3f, direction: vec3f) -> vec2f {
+    let reach = reach_meters(frame.cloud_extent);
+    let low = vec3f(-reach.x, frame.cloud_altitude_meters, -reach.y);
+    let high = vec3f(reach.x, frame.cloud_altitude_meters + frame.cloud_thickness_meters, reach.y);
+    return max(span_in_box(origin, direction, low, high), vec2f(0.0));
+}
+
+// The share of sunlight that gets through to a point.
+fn light_through_clouds(world: vec3f) -> f32 {
+    if frame.cloud_extent == 0u || frame.has_sun_shadows == 0u {
+        return 1.0;
+    }
+    let span = cloud_span(world, frame.sun_direction);
+    if span.y <= span.x {
+        return 1.0;
+    }
+    var density = 0.0;
+    for (var step = 0; step < 3; step++) {
+        let t = (f32(step) + fract(0.5 + frame.sample_number * 0.61803399)) / 4.0;
+        density += cloud_density(world + frame.sun_direction * mix(span.x, span.y, t));
+    }
+    return mix(0.15, 1.0, exp(-1.5 * density));
+}
+
+struct CloudLight {
+    // Premultiplied by `1 - clear`.
+    light: vec3f,
+    clear: f32,
+    distance_meters: f32,
+}
+
+fn march_clouds(direction: vec3f, limit_meters: f32, offset: f32, soft_light: vec3f) -> CloudLight {
+    var result = CloudLight(vec3f(0.0), 1.0, 0.0);
+    let span = cloud_span(frame.eye, direction);
+    // Far clouds are finer than the steps, so they fade out instead of turning to noise.
+    let horizon = 30.0 * frame.cloud_size_meters + abs(frame.eye.y - frame.cloud_altitude_meters);
+    let end = min(min(span.y, limit_meters), min(horizon, span.x + 12.0 * frame.cloud_size_meters));
+    if frame.cloud_extent == 0u || end <= span.x {
+        return result;
+    }
+    let stride = (end - span.x) / f32(frame.cloud_steps);
+    let toward_sun = max(dot(direction, frame.sun_direction), 0.0);
+    let sun = frame.sun_light * (0.62 + 0.9 * pow(toward_sun, 8.0));
+    let thickness = frame.cloud_thickness_meters;
+    for (var step = 0u; step < frame.cloud_steps && result.clear > 0.02; step++) {
+        let distance = span.x + (f32(step) + offset) * stride;
+        let world = frame.eye + direction * distance;
+        let density = cloud_density(world);
+        if density > 0.0 {
+            let shade = cloud_density(world + frame.sun_direction * thickness * (0.08 + 0.14 * offset))
+                + cloud_density(world + frame.sun_direction * thickness * (0.3 + 0.3 * offset));
+            let rise = (world.y - frame.cloud_altitude_meters) / thickness;
+            let light = sun * (0.12 + 0.88 * exp(-1.4 * shade)) + soft_light * (0.7 + 0.6 * rise);
+            let stopped = (1.0 - exp(-14.0 * density * stride / thickness)) * smoothstep(1.0, 0.6, distance / horizon);
+            result.light += light * stopped * result.clear;
+            result.distance_meters += distance * stopped * result.clear;
+            result.clear *= 1.0 - stopped;
+        }
+    }
+    result.distance_meters /= max(1.0 - result.clear, 1e-6);
+    return result;
+}

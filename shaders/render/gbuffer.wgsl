@@ -1,0 +1,16 @@
+// What the geometry pass leaves for the shading passes.
+
+// The land is shaded from its grid, so all that it leaves is its triangle's normal and its wireframe.
+const LAND = -1.0;
+// Light passes through leaves and blades. From 0 to 1, a kind is how metallic a solid is.
+const FOLIAGE = 2.0;
+
+struct Texel {
+    @location(0) albedo_and_roughness: vec4f,
+    @location(1) normal_and_kind: vec4f,
+}
+
+// wgpu's y runs down the picture, so this order of the derivatives faces the eye.
+fn facet_normal(from_eye: vec3f) -> vec3f {
+    return normalize(cross(normalize(dpdy(from_eye)), normalize(dpdx(from_eye))));
+}

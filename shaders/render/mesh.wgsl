@@ -1,0 +1,91 @@
+// The frame and the scattered things.
+
+import talweg::hash::{hash_u32, unit_float, unit_vec2};
+import super::frame::{frame, height_at, repeating, PI};
+import super::gbuffer::{Texel, facet_normal};
+
+struct Finish {
+    colour: vec3f,
+    roughness: f32,
+    // See `gbuffer.wgsl`.
+    kind: f32,
+    size_meters: f32,
+    variation: f32,
+    distance_meters: f32,
+}
+
+@group(1) @binding(0) var<uniform> finish: Finish;
+@group(2) @binding(0) var image: texture_2d<f32>;
+
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) colour: vec3f,
+    @location(3) uv: vec2f,
+}
+
+struct Copy {
+    @location(4) xz: vec2f,
+    // From 0 to 1. The higher, the sooner it is thinned out.
+    @location(5) rank: f32,
+    @location(6) bits: u32,
+}
+
+struct Varyings {
+    @builtin(position) clip: vec4f,
+    @location(0) from_eye: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) colour: vec3f,
+    @location(3) uv: vec2f,
+}
+
+fn project(world: vec3f, normal: vec3f, colour: vec3f, uv: vec2f) -> Varyings {
+    return Varyings(frame.clip_from_world * vec4f(world, 1.0), world - frame.eye, normal, colour * finish.colour, uv);
+}
+
+@vertex
+fn place_fixed(vertex: Vertex) -> Varyings {
+    return project(vertex.position, vertex.normal, vertex.colour, vertex.uv);
+}
+
+// `scatter.rs` has its twin, to know how many copies to draw.
+fn share_kept(distance: f32) -> f32 {
+    let enough = finish.size_meters / (distance * frame.pixel_radians * frame.least_scatter_pixels);
+    return min(enough * enough, 1.25) * saturate(2.0 - 2.0 * distance / finish.distance_meters);
+}
+
+@vertex
+fn place_copy(vertex: Vertex, copy: Copy) -> Varyings {
+    let foot = vec3f(copy.xz.x, height_at(copy.xz), copy.xz.y);
+    // A copy shrinks away as it is thinned out, instead of vanishing.
+    let kept = share_kept(distance(foot, frame.eye));
+    let growth = saturate((kept - copy.rank) / max(0.2 * kept, 1e-6));
+    let luck = 2.0 * vec4f(unit_vec2(copy.bits), unit_vec2(hash_u32(copy.bits))) - 1.0;
+    let size = finish.size_meters * growth * exp2(luck.x * finish.variation);
+    let girth = exp2(0.4 * luck.y * finish.variation);
+    let angle = 2.0 * PI * unit_float(copy.bits * 0x9e3779b1u);
+    let turn = mat3x3f(cos(angle), 0.0, sin(angle), 0.0, 1.0, 0.0, -sin(angle), 0.0, cos(angle));
+    let shade = exp2(finish.variation * (luck.z + vec3f(0.7, 0.2, -0.2) * luck.w));
+    let world = foot + turn * (vertex.position * vec3f(girth, 1.0, girth) * size);
+    return project(world, turn * vertex.normal, vertex.colour * shade, vertex.uv);
+}
+
+@fragment
+fn draw(in: Varyings) -> Texel {
+    let texel = textureSample(image, repeating, in.uv);
+    let facet = facet_normal(in.from_eye);
+    if texel.a < 0.5 {
+        discard;
+    }
+    var normal = select(normalize(in.normal), facet, dot(in.normal, in.normal) < 1e-8);
+    // Solids are drawn from both sides. Foliage keeps its normal, which stands for the whole crown or tuft.
+    normal *= select(1.0, -1.0, finish.kind <= 1.0 && dot(normal, facet) < 0.0);
+    return Texel(vec4f(in.colour * texel.rgb, finish.roughness), vec4f(normal, finish.kind));
+}
+
+@fragment
+fn cut_out(in: Varyings) {
+    if textureSample(image, repeating, in.uv).a < 0.5 {
+        discard;
+    }
+}

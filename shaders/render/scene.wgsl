@@ -1,0 +1,83 @@
+// What the shading passes can look up, besides `frame.wgsl`.
+
+import super::frame::{frame, clamped, repeating, cell_meters, height_at, uv_of, PI};
+
+@group(0) @binding(4) var slopes: texture_2d<f32>;
+// The logarithm of flow, wear, deposit, and how far a lake's level is above the ground. Wear of -1 marks a flaw.
+@group(0) @binding(5) var maps: texture_2d<f32>;
+@group(0) @binding(6) var openness: texture_2d<f32>;
+@group(0) @binding(7) var panorama: texture_2d<f32>;
+// The panorama, more blurred in each slice.
+@group(0) @binding(8) var blurred_panorama: texture_3d<f32>;
+@group(0) @binding(9) var cloud_noise: texture_3d<f32>;
+@group(0) @binding(10) var shadow_depths: texture_depth_2d_array;
+@group(0) @binding(11) var comparison: sampler_comparison;
+
+// Stands for the depth of the sky.
+const FAR_METERS = 1e12;
+
+// Grids have samples on their edges, where textures have the edges of texels.
+fn grid_lookup(grid: texture_2d<f32>, xz: vec2f, level: f32) -> vec4f {
+    let size = vec2f(textureDimensions(grid));
+    return textureSampleLevel(grid, clamped, (uv_of(xz) * (size - 1.0) + 0.5) / size, level);
+}
+
+fn openness_at(xz: vec2f) -> f32 {
+    return mix(1.0, grid_lookup(openness, xz, 0.0).x, frame.occlusion);
+}
+
+// Everything that the grids say about the land at a point.
+struct Spot {
+    height: f32,
+    gradient: vec2f,
+    normal: vec3f,
+    curvature: f32,
+    flow: f32,
+    wear: f32,
+    deposit: f32,
+    water_depth: f32,
+    is_flawed: bool,
+}
+
+fn spot_at(xz: vec2f, footprint_meters: f32) -> Spot {
+    let level = log2(max(footprint_meters / cell_meters(), 1.0));
+    let slope = grid_lookup(slopes, xz, level);
+    let map = grid_lookup(maps, xz, level);
+    let height = height_at(xz);
+    let sea_depth = select(0.0, frame.sea_level_meters - height, frame.sea_extent != 0u);
+    let normal = normalize(vec3f(-slope.x, 1.0, -slope.y));
+    let depth = max(max(map.w, sea_depth), 0.0);
+    return Spot(height, slope.xy, normal, slope.z / cell_meters(), exp2(map.x), max(map.y, 0.0), map.z, depth, map.y < -0.01);
+}
+
+// How wide a pixel is on a surface. The long way of a slanting pixel counts only in part, or far land would blur.
+fn footprint_meters(depth_meters: f32, normal: vec3f, to_eye: vec3f) -> f32 {
+    return depth_meters * frame.pixel_radians * inverseSqrt(max(abs(dot(normal, to_eye)), 0.1));
+}
+
+fn panorama_uv(direction: vec3f, rows: f32) -> vec2f {
+    let u = atan2(direction.x, -direction.z + 1e-12) / (2.0 * PI) + 0.5 - frame.sky_turns;
+    return vec2f(u, clamp(acos(clamp(direction.y, -1.0, 1.0)) / PI, 0.5 / rows, 1.0 - 0.5 / rows));
+}
+
+fn sky_light(direction: vec3f, roughness: f32) -> vec3f {
+    let size = vec3f(textureDimensions(blurred_panorama));
+    let at = vec3f(panorama_uv(direction, size.y), (saturate(roughness) * (size.z - 1.0) + 0.5) / size.z);
+    return textureSampleLevel(blurred_panorama, repeating, at, 0.0).rgb * frame.sky_intensity;
+}
+
+// The sky in as much detail as `roughness` leaves.
+fn sharp_sky_light(direction: vec3f, roughness: f32) -> vec3f {
+    let uv = panorama_uv(direction, f32(textureDimensions(panorama).y));
+    let sharp = textureSampleLevel(panorama, repeating, uv, 0.0).rgb * frame.sky_intensity;
+    return mix(sharp, sky_light(direction, roughness), saturate(roughness * 10.0));
+}
+
+fn backdrop(direction: vec3f) -> vec3f {
+    if frame.has_plain_backdrop != 0u {
+        return frame.backdrop_colour / frame.exposure;
+    }
+    let off_sun = length(direction - frame.sun_direction);
+    let disc = smoothstep(0.011, 0.008, off_sun) * 30.0 * f32(frame.has_sun_disc) * step(0.0, direction.y);
+    return sharp_sky_light(direction, frame.sky_blur) + frame.sun_light * disc;
+}

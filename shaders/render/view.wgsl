@@ -1,0 +1,68 @@
+// Takes the place of `shade.wgsl` in the views that show the land's shape or its maps.
+
+import super::frame::{frame};
+import super::fullscreen::{Pixel};
+import super::scene::{spot_at};
+import super::seen::{FLAW_COLOUR, depth_meters_at, see, with_depth};
+import talweg::colour::{srgb};
+
+// As in `view.rs`.
+const HEIGHT = 2u;
+const SLOPE = 3u;
+const NORMALS = 4u;
+const FLOW = 5u;
+const WEAR = 6u;
+const DEPOSIT = 7u;
+const CONTOURS = 8u;
+
+const CLAY_ALBEDO = vec3f(0.58, 0.54, 0.49);
+const BACKDROP = vec3f(0.012, 0.014, 0.018);
+
+// The legend blends the same sRGB stops.
+fn scale_colour(value: f32) -> vec3f {
+    let at = saturate((value - frame.view_range.x) / (frame.view_range.y - frame.view_range.x)) * 4.0;
+    let stop = min(i32(at), 3);
+    return srgb(mix(frame.view_colours[stop].rgb, frame.view_colours[stop + 1].rgb, at - f32(stop)));
+}
+
+// How much of a pixel a line every `interval` covers. Lines that would crowd together fade instead.
+fn contour(height: f32, rise_a_pixel: f32, interval: f32, width_pixels: f32) -> f32 {
+    let pixels_away = abs(height - round(height / interval) * interval) / max(rise_a_pixel, 1e-9);
+    return saturate(width_pixels - pixels_away) * saturate(0.4 * interval / max(rise_a_pixel, 1e-9) - 0.6);
+}
+
+@fragment
+fn draw(pixel: Pixel) -> @location(0) vec4f {
+    let seen = see(pixel.position.xy);
+    let depth = depth_meters_at(pixel.position.xy);
+    if seen.is_sky {
+        return with_depth(BACKDROP, depth);
+    }
+    let spot = spot_at(seen.world.xz, seen.footprint);
+    let normal = select(seen.surface.normal, spot.normal, seen.is_land && frame.is_faceted == 0u);
+    let facing = saturate(dot(normal, frame.sun_direction));
+    let studio = vec3f(1.0, 0.96, 0.9) * facing * seen.surface.sun + vec3f(0.3, 0.33, 0.38) * seen.surface.sky * (0.65 + 0.35 * normal.y);
+    // Just enough shading to show the shape, without hiding the numbers.
+    let relief = 0.7 + 0.3 * facing / max(frame.sun_direction.y, 0.5);
+
+    var colour = CLAY_ALBEDO * studio * (1.0 - 0.9 * seen.wire);
+    if !seen.is_land {
+        return with_depth(0.4 * colour, depth);
+    }
+    switch frame.view {
+        case HEIGHT: { colour = scale_colour(spot.height) * relief; }
+        case SLOPE: { colour = scale_colour(degrees(atan(length(spot.gradient)))) * relief; }
+        case NORMALS: { colour = srgb(0.5 + 0.5 * normal); }
+        case FLOW: { colour = scale_colour(log2(spot.flow) / log2(10.0)) * relief; }
+        case WEAR: { colour = scale_colour(spot.wear) * relief; }
+        case DEPOSIT: { colour = scale_colour(spot.deposit) * relief; }
+        case CONTOURS: {
+            let interval = frame.view_colours[0].w;
+            let rise = length(spot.gradient) * seen.footprint;
+            let ink = max(0.6 * contour(spot.height, rise, interval, 0.9), contour(spot.height, rise, 5.0 * interval, 1.3));
+            colour = mix(scale_colour(spot.height) * relief, vec3f(0.07, 0.035, 0.015), ink);
+        }
+        default: {}
+    }
+    return with_depth(select(colour, FLAW_COLOUR, spot.is_flawed), depth);
+}

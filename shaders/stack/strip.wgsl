@@ -1,0 +1,37 @@
+// The rows of a grid that one dispatch works on. A whole grid can be too large to bind.
+
+struct Strip {
+    dims: vec2u,
+    first_row: u32,
+    rows: u32,
+    size_meters: vec2f,
+    offset_meters: vec2f,
+    time_secs: f32,
+    sea_level_meters: f32,
+    // The level below which there is water: the sea's, or far below any land.
+    flood_level_meters: f32,
+    has_maps: u32,
+}
+
+@group(0) @binding(0) var<uniform> strip: Strip;
+// The strip's rows of the land so far, with the row before and the row after.
+@group(0) @binding(1) var<storage, read> heights: array<f32>;
+// Flow, wear, deposit and lake depth.
+@group(0) @binding(2) var<storage, read> maps: array<vec4f>;
+@group(0) @binding(3) var<storage, read_write> results: array<f32>;
+
+fn height_at(column: u32, row: u32) -> f32 {
+    return heights[(row + 1u - strip.first_row) * strip.dims.x + column];
+}
+
+fn uv_of(column: u32, row: u32) -> vec2f {
+    return vec2f(vec2u(column, row)) / vec2f(strip.dims - 1u);
+}
+
+fn position_of(uv: vec2f) -> vec2f {
+    return (uv - 0.5) * strip.size_meters + strip.offset_meters;
+}
+
+fn cell_meters() -> vec2f {
+    return strip.size_meters / vec2f(strip.dims - 1u);
+}
