@@ -1,9 +1,24 @@
-import talweg::noise::{fbm2, fractal};
+// Broad shapes only: the valleys and ridges are erosion's work.
 
-/// How high the hills rise, in metres.
-/// @range(0, 400)
-var<private> strength: f32 = 100.0;
+import talweg::noise::{Fractal, fbm2, fractal, ridged2, warp2};
+import talweg::shape::{fade};
+
+/// About the height of the tallest peaks, in metres.
+/// @range(200, 3000)
+var<private> strength: f32 = 1900.0;
+
+/// The distance from one range to the next, in metres.
+/// @range(2000, 16000)
+var<private> spacing: f32 = 7000.0;
+
+/// How far the sea reaches in from the south.
+/// @range(0, 1)
+var<private> coast: f32 = 0.3;
 
 fn elevation(p: Point) -> f32 {
-    return p.below + strength * (0.25 + fbm2(p.pos / 700.0, fractal(5)));
+    let q = warp2(p.pos / spacing, 0.12, fractal(2));
+    let ranges = ridged2(q, Fractal(7, 2.0, 0.45, 0.0));
+    // 1 in the north, falling to 0 at a ragged shore.
+    let inland = fade(0.6 * coast - 0.25, 0.6 * coast + 0.5, 1.0 - p.uv.y + 0.3 * fbm2(q * 1.3 + 9.0, fractal(4)));
+    return p.below + strength * (inland * (0.22 + ranges) - 0.06);
 }

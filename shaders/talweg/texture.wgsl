@@ -1,5 +1,6 @@
 // Reading `@texture` and `@map` parameters.
 
+import contract::prelude::{Surface};
 import contract::state;
 
 /// A repeating image at `uv`. `footprint` is the width to average over, in the same units as `uv`.

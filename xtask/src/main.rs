@@ -1,1 +1,101 @@
-fn main() {}
+//! Chores for working on Talweg. This crate builds in seconds, so that it can set a fresh machine up; chores that need
+//! Talweg's own crates are passed on to `workbench`.
+
+mod packages;
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, ensure};
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Install what is missing and open the editor; with no display, render the showcase
+    Run {
+        /// Passed to `talweg`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Install what is missing, then check format and lints, validate, and run every test
+    Test,
+    /// Check shaders, scenes, the manual and the crates' dependencies, without a GPU
+    Validate {
+        /// Scenes, shaders or folders [default: all that Talweg ships]
+        paths: Vec<String>,
+    },
+    /// Measure speed and memory
+    Bench {
+        /// loop, erosion or render [default: all]
+        topics: Vec<String>,
+        /// Also time fastscapelib, which is installed from PyPI under `target`
+        #[arg(long)]
+        fastscapelib: bool,
+    },
+    /// Remake the pictures in `docs/gallery`
+    Gallery,
+    /// Remake the files that are generated: the templates' images and the manual's reference pages
+    Generate,
+    /// Accept the renderer's current output as the tests' reference images
+    Bless,
+}
+
+fn main() -> anyhow::Result<()> {
+    match Chore::parse() {
+        Chore::Run { arguments } => run(&arguments),
+        Chore::Test => test(),
+        Chore::Validate { .. } | Chore::Generate => workbench("dev"),
+        Chore::Bench { .. } | Chore::Gallery => packages::install(packages::TO_RUN).and_then(|()| workbench("release")),
+        Chore::Bless => finish(cargo("test --workspace --test integration reference_images").env("TALWEG_BLESS", "1")),
+    }
+}
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the workspace")
+}
+
+fn cargo(words: &str) -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.args(words.split(' '));
+    command
+}
+
+fn finish(command: &mut Command) -> anyhow::Result<()> {
+    let words: Vec<_> =
+        [command.get_program()].into_iter().chain(command.get_args()).map(|word| word.to_string_lossy()).collect();
+    let line = words.join(" ");
+    let status = command.status().with_context(|| format!("cannot run `{line}`"))?;
+    ensure!(status.success(), "`{line}` failed ({status})");
+    Ok(())
+}
+
+fn workbench(profile: &str) -> anyhow::Result<()> {
+    // Building the whole workspace gives every chore the same features, so that no dependency is built twice.
+    finish(&mut cargo(&format!("build --workspace --exclude xtask --profile {profile}")))?;
+    let built = std::env::current_exe()?.ancestors().nth(2).context("xtask is not in a target folder")?.to_owned();
+    let program = built.join(if profile == "dev" { "debug" } else { profile }).join("talweg-workbench");
+    finish(Command::new(program).args(std::env::args_os().skip(1)))
+}
+
+fn run(arguments: &[String]) -> anyhow::Result<()> {
+    packages::install(packages::TO_RUN)?;
+    let talweg = || cargo("run --release --package talweg --");
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let has_display = cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
+    if has_display || !arguments.is_empty() {
+        return finish(talweg().args(arguments));
+    }
+    let picture = root().join("target").join("showcase.png");
+    finish(talweg().arg("render").arg(root().join("scenes").join("alpine")).arg("-o").arg(&picture))?;
+    println!("There is no display, so the showcase was rendered to {}", picture.display());
+    Ok(())
+}
+
+fn test() -> anyhow::Result<()> {
+    packages::install(&[packages::TO_RUN, packages::TO_TEST].concat())?;
+    finish(&mut cargo("fmt --all --check"))?;
+    finish(&mut cargo("clippy --workspace --all-targets --locked -- --deny warnings"))?;
+    finish(&mut cargo("xtask validate"))?;
+    finish(&mut cargo("test --workspace --locked --no-fail-fast"))
+}

@@ -1,1 +1,28 @@
-fn main() {}
+//! The `talweg` program: the command line, and the editor's window.
+
+mod cli;
+mod commands;
+mod editor;
+mod overlay;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use cli::{Cli, Command};
+use talweg_shader::Library;
+
+fn main() -> ExitCode {
+    let (cli, library) = (Cli::parse(), Library::locate());
+    let printer = commands::Printer { wants_json: cli.command.as_ref().is_some_and(Command::wants_json) };
+    let outcome = match &cli.command {
+        None => editor::run(&cli.editor, &library).map(|()| true),
+        Some(Command::New(arguments)) => commands::new(arguments, &library, printer),
+        Some(Command::Check(arguments)) => Ok(commands::check(arguments, &library, printer)),
+        Some(Command::Render(arguments)) => commands::render(arguments, &library, printer),
+        Some(Command::Export(arguments)) => commands::export(arguments, &library, printer),
+    };
+    match outcome.unwrap_or_else(|failure| printer.failure(failure)) {
+        true => ExitCode::SUCCESS,
+        false => ExitCode::FAILURE,
+    }
+}

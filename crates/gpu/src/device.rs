@@ -2,9 +2,12 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+pub const NO_ADAPTER: &str = "no graphics adapter was found; install a Vulkan, Metal or Direct3D 12 driver (on Debian \
+    and Ubuntu, `mesa-vulkan-drivers` works without a GPU). `talweg check` and `talweg new` need none";
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum GpuError {
-    #[error("no graphics adapter was found; install a Vulkan, Metal or Direct3D 12 driver ({0})")]
+    #[error("{NO_ADAPTER} ({0})")]
     NoAdapter(String),
     #[error("the graphics device was lost: {0}")]
     Lost(String),

@@ -8,4 +8,4 @@ mod readback;
 mod resources;
 
 pub use bindings::Binding;
-pub use device::{Gpu, GpuError};
+pub use device::{Gpu, GpuError, NO_ADAPTER};

@@ -29,4 +29,4 @@ pub use stage::{Quality, Shot, Stage, UserPass};
 pub use textures::{map_texture, picture_texture};
 pub use uniforms::FRAME_LAYOUT;
 pub use user::{UserBinder, UserInputs};
-pub use view::{Legend, View};
+pub use view::View;

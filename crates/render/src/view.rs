@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use talweg_core::{Grid, Srgb, Value};
+use talweg_core::{Grid, Legend, Srgb, Value};
 
 use crate::Ground;
 
@@ -69,17 +69,6 @@ impl FromStr for View {
     fn from_str(name: &str) -> Result<Self, String> {
         Ok(Self::ALL[Value::Text(name.to_owned()).choice(&Self::NAMES)?])
     }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Legend {
-    pub title: &'static str,
-    /// Evenly spaced over `range`, and blended as sRGB.
-    pub colours: [Srgb; 5],
-    /// Powers of ten, if `is_logarithmic`.
-    pub range: (f32, f32),
-    pub is_logarithmic: bool,
-    pub contour_meters: Option<f32>,
 }
 
 /// A value that few samples exceed, so that one deep spot does not darken the whole view.

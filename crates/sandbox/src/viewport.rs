@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use talweg_core::{Key, Picture};
+use talweg_core::Key;
 use talweg_gpu::Gpu;
 use talweg_render::{DrawError, Quality, Renderer, Shot};
 
@@ -11,11 +11,18 @@ use crate::Staged;
 /// On a software adapter a full sample takes long enough to be felt, so it waits until the user has paused.
 const PAUSE_BEFORE_REFINING: Duration = Duration::from_millis(250);
 
+/// The samples in a picture that is written to a file.
+pub const STILL_SAMPLES: u32 = 8;
+
 /// Draws a finished picture.
-pub fn render_still(renderer: &mut Renderer, staged: &Staged, shot: &Shot, samples: u32) -> Result<Picture, DrawError> {
+pub fn render_still(
+    renderer: &mut Renderer,
+    staged: &Staged,
+    shot: &Shot,
+    samples: u32,
+) -> Result<wgpu::TextureView, DrawError> {
     let mut draw = |sample| renderer.draw((&staged.stage, &staged.scene, shot), sample, None);
-    let output = (1..samples).try_fold(draw(0)?, |_, sample| draw(sample))?;
-    Ok(renderer.read(&output)?)
+    (1..samples).try_fold(draw(0)?, |_, sample| draw(sample))
 }
 
 /// A picture that follows a changing scene: quickly while it changes, better once it rests, and then not at all.

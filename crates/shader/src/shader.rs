@@ -195,8 +195,8 @@ impl UserShader {
         &self.sources.linker.modules[self.sources.root].path
     }
 
-    /// Whether the user's code has this name, or, given a leading dot, reads this member. The library takes numbers
-    /// and never a whole `Point` or `Surface`, so what the user's code does not mention cannot matter.
+    /// Whether the user's code has this name, or, given a leading dot, reads this member. The library reads
+    /// no member that is asked about here, so what the user's code does not mention cannot matter.
     pub fn mentions(&self, word: &str) -> bool {
         self.words.contains(word)
     }

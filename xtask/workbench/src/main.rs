@@ -1,1 +1,40 @@
-fn main() {}
+//! The chores that need Talweg's own crates. `cargo xtask` runs this, and documents its arguments.
+
+mod gallery;
+mod images;
+mod layering;
+mod reference;
+mod validate;
+
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+use talweg_shader::{Library, on_big_stack};
+
+#[derive(Parser)]
+enum Chore {
+    Validate { paths: Vec<PathBuf> },
+    Gallery,
+    Generate,
+}
+
+fn main() -> anyhow::Result<()> {
+    match Chore::parse() {
+        Chore::Validate { paths } => on_big_stack(|| validate::run(&paths)),
+        Chore::Gallery => gallery::remake(),
+        Chore::Generate => images::write_all().and_then(|()| reference::write_all()),
+    }
+}
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the workbench lies in the workspace")
+}
+
+fn library() -> Library {
+    Library::in_checkout(root())
+}
+
+/// The `talweg` that was built along with this program.
+fn talweg() -> anyhow::Result<std::process::Command> {
+    Ok(std::process::Command::new(std::env::current_exe()?.with_file_name("talweg")))
+}

@@ -81,6 +81,8 @@ pub struct Staged {
     pub key: Key,
     pub stage: Stage,
     pub scene: Arc<Scene>,
+    /// The moment that it was built for.
+    pub time_secs: f32,
     pub(crate) tunings: [Key; 2],
 }
 

@@ -37,7 +37,13 @@ impl Workshop {
             Purpose::Picture(look) => {
                 let (key, stage) = gpu.scoped(|| self.stage(look, built, &mut baker, surroundings))??;
                 let tunings = [look.colour.key, look.water.key];
-                Ok(Product::Picture(Box::new(Staged { key, stage, scene: Arc::clone(scene), tunings })))
+                Ok(Product::Picture(Box::new(Staged {
+                    key,
+                    stage,
+                    scene: Arc::clone(scene),
+                    time_secs: surroundings.time_secs,
+                    tunings,
+                })))
             }
         }
     }

@@ -1,0 +1,77 @@
+//! Building a scene and writing the result: once, or after every save.
+
+use std::path::Path;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use talweg_core::Diagnostic;
+use talweg_core::file::scene_path;
+use talweg_gpu::Gpu;
+use talweg_sandbox::{Document, Goal, Options, Session, StageReport};
+use talweg_shader::Library;
+
+use super::Printer;
+use crate::cli::Batch;
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+pub struct Builder {
+    pub gpu: Gpu,
+    pub session: Session,
+    printer: Printer,
+    watches: bool,
+    last_build: u64,
+}
+
+impl Builder {
+    pub fn start(arguments: &Batch, library: &Library, goal: (Goal, f32), printer: Printer) -> anyhow::Result<Self> {
+        let document = Document::open(&scene_path(&arguments.scene), &arguments.build.settings, library);
+        if let Some(fault) = document.fault().filter(|_| !arguments.watch) {
+            return Err(fault.clone().into());
+        }
+        let gpu = Gpu::headless()?;
+        let options = Options { watches: arguments.watch, ..arguments.build.options(library) };
+        let session = Session::start(&gpu, document, &options, goal, || {})?;
+        Ok(Self { gpu, session, printer, watches: arguments.watch, last_build: 0 })
+    }
+
+    /// Waits for the build, calls `write` if it is good, and reports. When watching, it does so for ever.
+    pub fn write_each(
+        &mut self,
+        mut write: impl FnMut(&Session) -> Result<StageReport, Diagnostic>,
+    ) -> anyhow::Result<bool> {
+        loop {
+            self.wait();
+            let status = self.session.status();
+            let (mut diagnostics, mut stages) = (status.diagnostics.clone(), status.stages.clone());
+            // A picture with a texture missing is worth having, but not in place of a good one.
+            let spoils_last = self.watches && self.last_build > 0 && diagnostics.iter().any(Diagnostic::is_error);
+            if !status.is_broken && !spoils_last {
+                write(&self.session).map_or_else(|fault| diagnostics.push(fault), |stage| stages.push(stage));
+            }
+            self.last_build = status.build_number;
+            let is_ok = self.printer.build(&diagnostics, &stages);
+            if !self.watches {
+                return Ok(is_ok);
+            }
+            self.gpu.health()?;
+        }
+    }
+
+    fn wait(&mut self) {
+        let style = ProgressStyle::with_template("{msg:12} {bar:40} {percent:>3}%").expect("the template is valid");
+        let bar = ProgressBar::new(1000).with_style(style);
+        while !self.session.is_settled() || (self.watches && self.session.status().build_number == self.last_build) {
+            self.session.poll(PROGRESS_INTERVAL);
+            if let Some((step, share_done)) = self.session.progress() {
+                bar.set_message(step);
+                bar.set_position((share_done * 1000.0) as u64);
+            }
+        }
+        bar.finish_and_clear();
+    }
+}
+
+pub fn cannot_write(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::in_file(path, format!("cannot write this file: {cause}"))
+}

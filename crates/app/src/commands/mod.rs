@@ -1,0 +1,40 @@
+//! The commands that need no window. Each returns whether all went well, having said what did not.
+
+mod batch;
+mod export;
+mod printer;
+mod render;
+
+use std::time::Instant;
+
+pub use export::export;
+pub use printer::Printer;
+pub use render::render;
+use talweg_sandbox::{Checked, StageReport, check_path, templates};
+use talweg_shader::{Library, on_big_stack};
+
+use crate::cli::{Check, New};
+
+pub fn new(arguments: &New, library: &Library, printer: Printer) -> anyhow::Result<bool> {
+    let scene = templates::create(library, &arguments.template, &arguments.folder)?;
+    printer.note(format_args!(
+        "Wrote {} and its shaders. Edit it with: talweg {}",
+        scene.display(),
+        arguments.folder.display()
+    ));
+    Ok(printer.build(&[], &[]))
+}
+
+pub fn check(arguments: &Check, library: &Library, printer: Printer) -> bool {
+    let (start, mut checked) = (Instant::now(), Checked::default());
+    on_big_stack(|| {
+        arguments.paths.iter().for_each(|path| check_path(path, &arguments.settings, library, &mut checked))
+    });
+    let (scenes, shaders) = (checked.scenes.len(), checked.shader_count);
+    let counts = vec![("scenes", scenes as f64), ("shaders", shaders as f64)];
+    let is_ok = printer.build(&checked.diagnostics, &[StageReport { counts, ..StageReport::since("check", start) }]);
+    if is_ok {
+        printer.note("No errors.");
+    }
+    is_ok
+}

@@ -1,0 +1,70 @@
+//! What commands say: text for people on standard error, and JSON for programs on standard output.
+
+use std::fmt::Display;
+use std::io::{Write, stderr, stdout};
+
+use serde_json::{Value, json};
+use talweg_core::Diagnostic;
+use talweg_sandbox::StageReport;
+
+/// A closed pipe is no reason to stop work, so failures to print are passed over.
+#[derive(Clone, Copy)]
+pub struct Printer {
+    pub wants_json: bool,
+}
+
+impl Printer {
+    pub fn note(self, text: impl Display) {
+        _ = writeln!(stderr(), "{text}");
+    }
+
+    /// Reports one build, and returns whether it was free of errors.
+    pub fn build(self, diagnostics: &[Diagnostic], stages: &[StageReport]) -> bool {
+        diagnostics.iter().for_each(|diagnostic| self.note(diagnostic));
+        let is_ok = !diagnostics.iter().any(Diagnostic::is_error);
+        self.json(is_ok, diagnostics.iter().map(diagnostic_json).collect(), stages);
+        is_ok
+    }
+
+    /// Reports what ended a command early, and returns false.
+    pub fn failure(self, failure: anyhow::Error) -> bool {
+        match failure.downcast::<Diagnostic>() {
+            Ok(diagnostic) => _ = self.build(&[diagnostic], &[]),
+            Err(other) => {
+                let message = format!("{other:#}");
+                self.note(format_args!("talweg: error: {message}"));
+                let unplaced =
+                    json!({ "severity": "error", "file": null, "line": null, "column": null, "message": message });
+                self.json(false, vec![unplaced], &[]);
+            }
+        }
+        false
+    }
+
+    fn json(self, is_ok: bool, diagnostics: Vec<Value>, stages: &[StageReport]) {
+        if self.wants_json {
+            let stages: Vec<_> = stages.iter().map(stage_json).collect();
+            _ = writeln!(stdout(), "{}", json!({ "ok": is_ok, "diagnostics": diagnostics, "stages": stages }));
+        }
+    }
+}
+
+fn diagnostic_json(diagnostic: &Diagnostic) -> Value {
+    json!({
+        "severity": diagnostic.severity.to_string(),
+        "file": diagnostic.file.display().to_string(),
+        "line": diagnostic.place.as_ref().map(|place| place.line),
+        "column": diagnostic.place.as_ref().map(|place| place.column),
+        "message": diagnostic.message,
+    })
+}
+
+fn stage_json(stage: &StageReport) -> Value {
+    let mut object =
+        json!({ "name": stage.name, "kind": stage.kind, "seconds": stage.seconds, "cached": stage.cached });
+    for &(name, amount) in &stage.counts {
+        // Readers with types expect a count to be an integer.
+        object[name] = if amount.fract() == 0.0 && amount.abs() < 1e15 { json!(amount as i64) } else { json!(amount) };
+    }
+    object
+}

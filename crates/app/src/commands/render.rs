@@ -1,0 +1,127 @@
+//! `talweg render`.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::ensure;
+use clap::CommandFactory;
+use clap::error::ErrorKind;
+use talweg_core::components::Camera;
+use talweg_core::{Diagnostic, disk};
+use talweg_formats::write_picture;
+use talweg_gpu::Gpu;
+use talweg_render::{DrawError, Quality, Renderer, Shot};
+use talweg_sandbox::{Goal, STILL_SAMPLES, Session, StageReport, render_still};
+use talweg_shader::Library;
+
+use super::Printer;
+use super::batch::{Builder, cannot_write};
+use crate::cli::{Cli, MOST_FRAMES, Render};
+use crate::overlay;
+
+const MOST_PIXELS_A_SIDE: u64 = 8192;
+const FRAMES_A_SECOND: f32 = 30.0;
+const TURNTABLE_FRAMES: u32 = 120;
+
+struct Frame {
+    path: PathBuf,
+    time_secs: f32,
+    turn_degrees: f32,
+}
+
+pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow::Result<bool> {
+    let frames = frames(arguments)?;
+    if !disk::has_extension(&arguments.batch.output, "png") {
+        return Err(cannot_write(&arguments.batch.output, "a picture's name ends in .png").into());
+    }
+    let [width, height] = arguments.size;
+    ensure!(
+        width.max(height) <= MOST_PIXELS_A_SIDE,
+        "--size {width}x{height}: the limit is {MOST_PIXELS_A_SIDE} pixels a side"
+    );
+
+    let goal = (Goal::Picture(arguments.view), arguments.time.from_secs);
+    let mut builder = Builder::start(&arguments.batch, library, goal, printer)?;
+    let (gpu, mut renderer) = (builder.gpu.clone(), Renderer::new(&builder.gpu));
+    for frame in frames {
+        builder.session.set_time(frame.time_secs);
+        let write = |session: &Session| {
+            let stage = draw(&gpu, &mut renderer, session, arguments, &frame)?;
+            printer.note(format_args!("Wrote {}", frame.path.display()));
+            Ok(stage)
+        };
+        if !builder.write_each(write)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn frames(arguments: &Render) -> anyhow::Result<Vec<Frame>> {
+    let Render { batch, time, turntable, .. } = arguments;
+    let is_sequence = *turntable || time.to_secs.is_some();
+    let misuse = |message| Cli::command().error(ErrorKind::ArgumentConflict, message).exit();
+    match (is_sequence, arguments.frames) {
+        (true, _) if batch.watch => misuse("--watch writes one picture, so it takes no --turntable or range of times"),
+        (false, Some(_)) => misuse("--frames needs --turntable or a range such as --time 0..4"),
+        (false, None) => {
+            return Ok(vec![Frame { path: batch.output.clone(), time_secs: time.from_secs, turn_degrees: 0.0 }]);
+        }
+        (true, _) => {}
+    }
+    let duration_secs = time.to_secs.map(|to_secs| to_secs - time.from_secs);
+    let usual = duration_secs.map_or(TURNTABLE_FRAMES, |secs| (secs.abs() * FRAMES_A_SECOND).round().max(1.0) as u32);
+    let count = arguments.frames.unwrap_or(usual);
+    ensure!(count <= MOST_FRAMES, "that is {count} frames, and the limit is {MOST_FRAMES}");
+    let frame = |number: u32| {
+        let share = number as f32 / count as f32;
+        Frame {
+            path: numbered(&batch.output, number, count),
+            time_secs: time.from_secs + share * duration_secs.unwrap_or(0.0),
+            turn_degrees: if *turntable { 360.0 * share } else { 0.0 },
+        }
+    };
+    Ok((0..count).map(frame).collect())
+}
+
+fn numbered(path: &Path, number: u32, count: u32) -> PathBuf {
+    let digits = (count - 1).to_string().len().max(4);
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("_{number:0digits$}."));
+    name.push(path.extension().unwrap_or_default());
+    path.with_file_name(name)
+}
+
+fn draw(
+    gpu: &Gpu,
+    renderer: &mut Renderer,
+    session: &Session,
+    arguments: &Render,
+    frame: &Frame,
+) -> Result<StageReport, Diagnostic> {
+    let start = Instant::now();
+    let staged = session.status().staged().expect("a good build has its product");
+    let size_pixels = arguments.size.map(|side| side as u32);
+    let mut camera = session.document().scene().single::<Camera>().unwrap_or_default();
+    if arguments.turntable {
+        // A camera that takes in the whole terrain would move in and out as the corners pass.
+        let from = |azimuth: u16| staged.stage.eye(&Camera { azimuth_degrees: azimuth.into(), ..camera }, size_pixels);
+        camera.distance_meters = (0..360).step_by(5).map(|azimuth| from(azimuth).distance_meters()).fold(0.0, f32::max);
+        camera.target_meters =
+            staged.stage.eye(&session.document().scene().single().unwrap_or_default(), size_pixels).target;
+        camera.azimuth_degrees += frame.turn_degrees;
+    }
+    let shot = Shot { camera, size_pixels, time_secs: frame.time_secs, view: arguments.view, quality: Quality::Full };
+    let finished = render_still(renderer, staged, &shot, STILL_SAMPLES).and_then(|output| {
+        if let Some(legend) = shot.view.legend(&staged.stage.ground) {
+            overlay::add_legend(gpu, &output, &legend)?;
+        }
+        Ok(renderer.read(&output)?)
+    });
+    let picture = finished.map_err(|error| match error {
+        DrawError::Loop(_, diagnostic) => diagnostic,
+        DrawError::Gpu(error) => Diagnostic::in_file(session.document().path(), error),
+    })?;
+    write_picture(&frame.path, &picture).map_err(|cause| cannot_write(&frame.path, cause))?;
+    Ok(StageReport::since("render", start))
+}

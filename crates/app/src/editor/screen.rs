@@ -1,0 +1,111 @@
+//! The window's surface, the device that draws on it, and egui's link to both.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context as _;
+use egui::{Context, FullOutput, TextureId, Ui, ViewportId};
+use talweg_gpu::Gpu;
+use wgpu::CurrentSurfaceTexture;
+use winit::window::Window;
+
+use crate::overlay::Overlay;
+
+pub struct Screen {
+    pub window: Arc<Window>,
+    pub gpu: Gpu,
+    instance: wgpu::Instance,
+    /// `None` once it is lost, until the next frame makes another.
+    surface: Option<wgpu::Surface<'static>>,
+    configuration: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    input: egui_winit::State,
+    overlay: Overlay,
+    picture: Option<TextureId>,
+}
+
+impl Screen {
+    pub fn new(window: Arc<Window>) -> anyhow::Result<Self> {
+        let instance = Gpu::instance();
+        let surface = instance.create_surface(Arc::clone(&window)).context(talweg_gpu::NO_ADAPTER)?;
+        let gpu = Gpu::new(&instance, Some(&surface), |limits| limits)?;
+        let mut configuration =
+            surface.get_default_config(&gpu.adapter, 1, 1).context("the adapter cannot draw in this window")?;
+        // Pictures and panels are in sRGB already, so the surface must not encode them again.
+        configuration.format =
+            egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats)?;
+        configuration.present_mode = wgpu::PresentMode::AutoVsync;
+
+        let context = Context::default();
+        talweg_ui::apply_theme(&context);
+        let largest_side = Some(gpu.device.limits().max_texture_dimension_2d as usize);
+        let input = egui_winit::State::new(context, ViewportId::ROOT, &window, None, None, largest_side);
+        let overlay = Overlay::new(&gpu, configuration.format);
+        let surface = Some(surface);
+        Ok(Self { window, gpu, instance, surface, configuration, is_configured: false, input, overlay, picture: None })
+    }
+
+    pub fn take_event(&mut self, event: &winit::event::WindowEvent) {
+        if self.input.on_window_event(&self.window, event).repaint {
+            self.window.request_redraw();
+        }
+    }
+
+    /// `None` while the window is minimised.
+    pub fn size_pixels(&self) -> Option<[u32; 2]> {
+        let (size, largest) = (self.window.inner_size(), self.gpu.device.limits().max_texture_dimension_2d);
+        let is_visible = size.width > 0 && size.height > 0 && self.window.is_minimized() != Some(true);
+        is_visible.then(|| [size.width, size.height].map(|side| side.min(largest)))
+    }
+
+    pub fn picture(&self) -> Option<TextureId> {
+        self.picture
+    }
+
+    pub fn set_picture(&mut self, view: &wgpu::TextureView) {
+        let (renderer, device, filter) = (&mut self.overlay.renderer, &self.gpu.device, wgpu::FilterMode::Linear);
+        match self.picture {
+            Some(id) => renderer.update_egui_texture_from_wgpu_texture(device, view, filter, id),
+            None => self.picture = Some(renderer.register_native_texture(device, view, filter)),
+        }
+    }
+
+    pub fn run_panels(&mut self, panels: impl FnMut(&mut Ui)) -> FullOutput {
+        let input = self.input.take_egui_input(&self.window);
+        let mut output = self.input.egui_ctx().run_ui(input, panels);
+        self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
+        output
+    }
+
+    /// Returns how soon the panels, or a surface that was not ready, want another frame.
+    pub fn present(&mut self, output: FullOutput, size_pixels: [u32; 2]) -> anyhow::Result<Duration> {
+        let delay = output.viewport_output.get(&ViewportId::ROOT).map_or(Duration::MAX, |root| root.repaint_delay);
+        let frame = self.next_frame(size_pixels)?;
+        let view = frame.as_ref().map(|frame| frame.texture.create_view(&Default::default()));
+        let target = view.as_ref().map(|view| (view, wgpu::LoadOp::Clear(wgpu::Color::BLACK)));
+        self.overlay.paint(self.input.egui_ctx(), output, target);
+        let Some(frame) = frame else { return Ok(Duration::from_millis(100)) };
+        self.window.pre_present_notify();
+        self.gpu.queue.present(frame);
+        Ok(delay)
+    }
+
+    fn next_frame(&mut self, [width, height]: [u32; 2]) -> anyhow::Result<Option<wgpu::SurfaceTexture>> {
+        let surface = self.surface.take().map_or_else(|| self.instance.create_surface(Arc::clone(&self.window)), Ok)?;
+        if !self.is_configured || [width, height] != [self.configuration.width, self.configuration.height] {
+            (self.configuration.width, self.configuration.height) = (width, height);
+            // This waits for an idle queue, and fails if a worker thread submits meanwhile. The next frame tries again.
+            self.is_configured = self.gpu.scoped(|| surface.configure(&self.gpu.device, &self.configuration)).is_ok();
+        }
+        let current = self.is_configured.then(|| surface.get_current_texture());
+        self.surface = Some(surface).filter(|_| !matches!(current, Some(CurrentSurfaceTexture::Lost)));
+        self.is_configured = matches!(
+            current,
+            Some(CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded)
+        );
+        Ok(match current {
+            Some(CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame)) => Some(frame),
+            _ => None,
+        })
+    }
+}

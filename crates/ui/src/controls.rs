@@ -1,0 +1,136 @@
+//! One row of the inspector: a label, the widget that suits the value's shape, and a way back to the default.
+
+use egui::{Align, Button, ComboBox, DragValue, Id, Label, Layout, Slider, SliderClamping, TextEdit, Ui, vec2};
+use talweg_core::schema::{Field, Shape};
+use talweg_core::{Srgb, Value};
+use talweg_shader::Parameter;
+
+const LABEL_POINTS: f32 = 104.0;
+const NUMBER_POINTS: f32 = 62.0;
+const RESET_POINTS: f32 = 18.0;
+/// A field's range is a limit, and one wider than this would make a slider too coarse to use.
+const WIDEST_FIELD_SLIDER: f64 = 720.0;
+
+pub struct Control<'a> {
+    name: &'a str,
+    tooltip: &'a str,
+    unit: &'a str,
+    shape: Shape,
+    default: Value,
+    /// What a slider spans. A typed value may lie beyond it.
+    span: Option<(f64, f64)>,
+    limits: Option<(f64, f64)>,
+}
+
+impl<'a> Control<'a> {
+    pub fn of_field(field: &'a Field) -> Self {
+        let span = field.range.filter(|(low, high)| high - low <= WIDEST_FIELD_SLIDER);
+        let (shape, default) = ((field.shape)(), (field.default)());
+        Self { name: field.name, tooltip: field.doc, unit: field.unit, shape, default, span, limits: field.range }
+    }
+
+    pub fn of_parameter(parameter: &'a Parameter) -> Self {
+        let Parameter { name, tooltip, shape, range, default, .. } = parameter;
+        let (shape, default) = (shape.clone(), default.clone());
+        Self { name, tooltip, unit: "", shape, default, span: *range, limits: parameter.type_range() }
+    }
+
+    pub fn of_shader_file() -> Self {
+        let (tooltip, default) = ("A WGSL file, relative to the scene.", Value::Text(String::new()));
+        Self { name: "file", tooltip, unit: "", shape: Shape::Text, default, span: None, limits: None }
+    }
+
+    /// `stored` is `None` at the default, and so is the value that is returned when the user changes it.
+    pub fn show(&self, ui: &mut Ui, stored: Option<Value>) -> Option<Option<Value>> {
+        let usable = stored.as_ref().and_then(|value| self.shape.conform(value, self.limits).ok());
+        let value = usable.unwrap_or_else(|| self.default.clone());
+        let row = |ui: &mut Ui| {
+            let size = vec2(LABEL_POINTS, ui.spacing().interact_size.y);
+            let label = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+                ui.set_min_size(size);
+                ui.add(Label::new(self.name.replace('_', " ")).truncate().selectable(false))
+            });
+            let label = if self.tooltip.is_empty() { label.inner } else { label.inner.on_hover_text(self.tooltip) };
+            let width = ui.available_width() - RESET_POINTS - 2.0 * ui.spacing().item_spacing.x;
+            let changed =
+                self.widget(ui, &value, width, label.id).map(|new| Some(new).filter(|new| *new != self.default));
+            let reset = |ui: &mut Ui| {
+                let button = ui.add(Button::new("⟲").frame(false)).on_hover_text(format!("Reset to {}", self.default));
+                button.widget_info(|| {
+                    egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Reset {}", self.name))
+                });
+                button.clicked()
+            };
+            let is_reset = stored.is_some() && ui.with_layout(Layout::right_to_left(Align::Center), reset).inner;
+            if is_reset { Some(None) } else { changed }
+        };
+        ui.push_id(self.name, |ui| ui.horizontal(row).inner).inner
+    }
+
+    fn widget(&self, ui: &mut Ui, value: &Value, width: f32, label: Id) -> Option<Value> {
+        match &self.shape {
+            Shape::Toggle => {
+                let mut is_on = value.bool().ok()?;
+                ui.checkbox(&mut is_on, "").labelled_by(label).changed().then_some(Value::Bool(is_on))
+            }
+            Shape::Colour => {
+                let Srgb(mut colour) = value.text().ok()?.parse().ok()?;
+                let is_picked = ui.color_edit_button_srgb(&mut colour).changed();
+                let typed = text(ui, value.text().ok()?, 70.0, label).and_then(|code| code.trim().parse::<Srgb>().ok());
+                typed.or(is_picked.then_some(Srgb(colour))).map(|colour| Value::Text(colour.to_string()))
+            }
+            Shape::Choice(choices) => {
+                let mut index = value.choice(choices).ok()?;
+                let picker = ComboBox::from_id_salt("choice").width(width);
+                let response = picker.show_index(ui, &mut index, choices.len(), |index| &choices[index]);
+                response.labelled_by(label).changed().then(|| Value::Text(choices[index].clone()))
+            }
+            Shape::Text => text(ui, value.text().ok()?, width, label).map(Value::Text),
+            &Shape::Numbers { count, whole } => {
+                let before = value.numbers(count).ok()?;
+                let mut numbers = before.clone();
+                numbers.iter_mut().for_each(|number| self.number(ui, number, (count, whole), width, label));
+                (numbers != before).then(|| Value::from_numbers(numbers))
+            }
+        }
+    }
+
+    fn number(&self, ui: &mut Ui, number: &mut f64, (count, whole): (usize, bool), width: f32, label: Id) {
+        let gap = ui.spacing().item_spacing.x;
+        let mut width = (width + gap) / count as f32 - gap;
+        if let Some((low, high)) = self.span.filter(|_| count == 1) {
+            ui.spacing_mut().slider_width = (width - NUMBER_POINTS - gap).max(20.0);
+            let slider = Slider::new(number, low..=high).show_value(false).clamping(SliderClamping::Edits);
+            ui.add(if whole { slider.integer() } else { slider }).labelled_by(label);
+            width = NUMBER_POINTS;
+        }
+        let speed = self.span.map_or(number.abs().max(0.5) / 200.0, |(low, high)| (high - low) / 400.0);
+        let (least, most) = self.limits.unwrap_or((f32::MIN.into(), f32::MAX.into()));
+        let suffix = if matches!(self.unit, "" | "°") || count > 2 {
+            self.unit.replace('m', "")
+        } else {
+            format!(" {}", self.unit)
+        };
+        let field = DragValue::new(number).range(least..=most).clamp_existing_to_range(false).suffix(suffix);
+        // Typing 2049 must not build at 2, 20 and 204 on the way.
+        let field = field.update_while_editing(false);
+        let field = if whole { field.speed(speed.max(0.1)).fixed_decimals(0) } else { field.speed(speed) };
+        let field = field.custom_formatter(|number, _| Value::Number(number).to_string());
+        ui.add_sized(vec2(width, ui.spacing().interact_size.y), field).labelled_by(label);
+        if whole {
+            *number = number.round();
+        }
+    }
+}
+
+/// Returns the text once the user has finished changing it, so that half a file name is never loaded.
+fn text(ui: &mut Ui, current: &str, width: f32, label: Id) -> Option<String> {
+    let id = ui.scope_id().with("draft");
+    let mut draft = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| current.to_owned());
+    let response = ui.add(TextEdit::singleline(&mut draft).desired_width(width - 8.0)).labelled_by(label);
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, draft.clone()));
+    }
+    let is_abandoned = ui.input(|input| input.key_pressed(egui::Key::Escape));
+    (response.lost_focus() && !is_abandoned && draft != current).then_some(draft)
+}

@@ -1,0 +1,33 @@
+//! Quiet, dark panels that leave the colour to the land.
+
+use egui::{Color32, Context, CornerRadius, Theme, vec2};
+
+pub const ACCENT: Color32 = Color32::from_rgb(0x3d, 0x7a, 0x9e);
+pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x85, 0x7a);
+pub const WARNING: Color32 = Color32::from_rgb(0xf2, 0xc4, 0x6b);
+/// Behind text that lies over the picture.
+pub const SCRIM: Color32 = Color32::from_rgba_premultiplied(0x14, 0x16, 0x19, 0xeb);
+
+pub fn apply_theme(context: &Context) {
+    context.set_theme(Theme::Dark);
+    context.all_styles_mut(|style| {
+        // Every frame of an animation is a whole window for a software adapter to fill.
+        style.animation_time = 0.0;
+        style.spacing.item_spacing = vec2(6.0, 5.0);
+        style.spacing.button_padding = vec2(6.0, 2.0);
+        let visuals = &mut style.visuals;
+        visuals.panel_fill = Color32::from_rgb(0x22, 0x25, 0x2a);
+        visuals.window_fill = Color32::from_rgb(0x29, 0x2d, 0x33);
+        visuals.extreme_bg_color = Color32::from_rgb(0x17, 0x19, 0x1d);
+        visuals.selection.bg_fill = ACCENT;
+        visuals.selection.stroke.color = Color32::WHITE;
+        visuals.slider_trailing_fill = true;
+        (visuals.error_fg_color, visuals.warn_fg_color) = (ERROR, WARNING);
+        visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(0xc4);
+        let control = &mut visuals.widgets.inactive;
+        (control.bg_fill, control.weak_bg_fill) =
+            (Color32::from_rgb(0x3a, 0x3f, 0x47), Color32::from_rgb(0x34, 0x38, 0x40));
+        control.fg_stroke.color = Color32::from_gray(0xdc);
+        control.corner_radius = CornerRadius::same(3);
+    });
+}

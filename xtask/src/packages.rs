@@ -1,0 +1,45 @@
+//! The system packages that Talweg and its tests need, by their Debian and Ubuntu names.
+
+use std::process::Command;
+
+use crate::finish;
+
+/// A Vulkan driver that works with or without a GPU, and the libraries that a window loads on X11.
+pub const TO_RUN: &[&str] =
+    &["libvulkan1", "mesa-vulkan-drivers", "libxkbcommon-x11-0", "libxcursor1", "libxi6", "libx11-xcb1"];
+/// A display to open the window on, a way to type at it, and a compiler for the image comparison library.
+pub const TO_TEST: &[&str] = &["xvfb", "xdotool", "g++"];
+
+pub fn install(packages: &[&str]) -> anyhow::Result<()> {
+    // Windows and macOS come with all that is needed.
+    if cfg!(any(windows, target_os = "macos")) {
+        return Ok(());
+    }
+    if output_of("apt-get", &["--version"]).is_none() {
+        eprintln!("Talweg needs this system's equivalents of these Debian packages: {}", packages.join(" "));
+        return Ok(());
+    }
+    let is_installed = |package: &str| {
+        output_of("dpkg-query", &["--show", "--showformat=${db:Status-Status} ", package])
+            .is_some_and(|states| states.split(' ').any(|state| state == "installed"))
+    };
+    let missing: Vec<_> = packages.iter().copied().filter(|package| !is_installed(package)).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    eprintln!("Installing with apt-get: {}", missing.join(" "));
+    let is_root = output_of("id", &["-u"]).is_some_and(|id| id.trim() == "0");
+    let apt_get = || {
+        let mut command = Command::new(if is_root { "env" } else { "sudo" });
+        command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet", "--yes"]);
+        command
+    };
+    // One broken source fails an update, though the packages may well be had from the others.
+    _ = apt_get().arg("update").status();
+    finish(apt_get().args(["install", "--no-install-recommends"]).args(missing))
+}
+
+fn output_of(program: &str, arguments: &[&str]) -> Option<String> {
+    let output = Command::new(program).args(arguments).output().ok().filter(|output| output.status.success())?;
+    Some(String::from_utf8_lossy(&output.stdout).into_owned())
+}

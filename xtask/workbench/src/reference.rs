@@ -1,0 +1,60 @@
+//! The manual's reference pages, written from the declarations that they describe.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use talweg_core::components;
+use talweg_core::schema::Shape;
+use talweg_shader::Library;
+
+const NOTICE: &str = "<!-- Written by `cargo xtask generate` from the doc comments in the source. -->";
+
+pub fn pages() -> anyhow::Result<[(PathBuf, String); 2]> {
+    let docs = crate::root().join("docs");
+    Ok([(docs.join("components.md"), components_page()?), (docs.join("library.md"), library_page()?)])
+}
+
+pub fn write_all() -> anyhow::Result<()> {
+    pages()?.iter().try_for_each(|(path, text)| Ok(std::fs::write(path, text)?))
+}
+
+fn components_page() -> anyhow::Result<String> {
+    let mut page = format!("# Components\n\n{NOTICE}\n\nEach entity of a [scene](scenes.md) has one of these. ");
+    page += "A value outside its range is refused.\n";
+    for kind in components::ALL {
+        writeln!(
+            page,
+            "\n## `{}`\n\n{}\n\n| Field | Default | Range | Meaning |\n|---|---|---|---|",
+            kind.name, kind.doc
+        )?;
+        for field in kind.fields {
+            let range = match ((field.shape)(), field.range) {
+                (Shape::Choice(choices), _) => choices.join(", "),
+                (_, Some((low, high))) => format!("{low} to {high} {}", field.unit).trim_end().replace(" °", "°"),
+                _ => String::new(),
+            };
+            writeln!(page, "| `{}` | `{}` | {range} | {} |", field.name, (field.default)(), field.doc)?;
+        }
+    }
+    Ok(page)
+}
+
+fn library_page() -> anyhow::Result<String> {
+    let mut page = format!(
+        "# Shader library\n\n{NOTICE}\n\nAll that a [shader](shaders.md) is given, and all that it can import.\n"
+    );
+    let modules =
+        Library::modules_in("talweg").into_iter().map(|name| (format!("`talweg::{name}`"), format!("talweg/{name}")));
+    for (title, module) in [("Built in".to_owned(), "contract/prelude".to_owned())].into_iter().chain(modules) {
+        let source = std::fs::read_to_string(crate::root().join(format!("shaders/{module}.wgsl")))?;
+        let summary: Vec<_> = source.lines().map_while(|line| line.strip_prefix("// ")).collect();
+        let items: Vec<_> = source.split("\n\n").filter(|item| item.starts_with("///")).map(without_body).collect();
+        writeln!(page, "\n## {title}\n\n{}\n\n```wgsl,signatures\n{}\n```", summary.join("\n"), items.join("\n\n"))?;
+    }
+    Ok(page)
+}
+
+fn without_body(item: &str) -> &str {
+    let body = item.find("\nfn ").and_then(|start| Some(start + item[start..].find(" {")?));
+    item[..body.unwrap_or(item.len())].trim_end()
+}

@@ -1,0 +1,118 @@
+//! `cargo xtask validate`: everything that can be checked without a GPU.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use naga::back::{hlsl, msl, spv};
+use talweg_core::file::SceneFile;
+use talweg_core::{Edit, Scene, Slot};
+use talweg_erosion::GpuKernels;
+use talweg_render::Passes;
+use talweg_sandbox::{Checked, check_path};
+use talweg_shader::{Files, Library, Program, engine_shader};
+
+use crate::{layering, library, reference, root};
+
+pub fn run(paths: &[PathBuf]) -> anyhow::Result<()> {
+    let (mut checked, mut faults) = (Checked::default(), layering::faults()?);
+    let examples = tempfile::tempdir()?;
+    let shipped = [root().join("scenes"), root().join("shaders/defaults"), examples.path().to_owned()];
+    if paths.is_empty() {
+        extract_examples(examples.path())?;
+        check_engine(&mut checked);
+        let stale = reference::pages()?
+            .into_iter()
+            .filter(|(path, text)| std::fs::read_to_string(path).ok().as_ref() != Some(text));
+        faults.extend(stale.map(|(path, _)| format!("{} is out of date; run `cargo xtask generate`", path.display())));
+    }
+    for path in if paths.is_empty() { &shipped[..] } else { paths } {
+        check_path(path, &[], &library(), &mut checked);
+    }
+
+    for diagnostic in &checked.diagnostics {
+        // What Talweg ships must not even warn.
+        if diagnostic.is_error() || paths.is_empty() {
+            faults.push(diagnostic.to_string())
+        } else {
+            eprintln!("{diagnostic}")
+        }
+    }
+    let translations = checked.programs.iter().map(|(path, program)| (path, translate(program)));
+    let outcomes = translations.chain(checked.scenes.iter().map(|path| (path, round_trip(path))));
+    faults.extend(outcomes.filter_map(|(path, outcome)| Some(format!("{}: {:#}", path.display(), outcome.err()?))));
+    faults.iter().for_each(|fault| eprintln!("{fault}"));
+    ensure!(faults.is_empty(), "faults: {}", faults.len());
+    println!(
+        "Valid: {} scenes, and {} programs as SPIR-V, MSL and HLSL.",
+        checked.scenes.len(),
+        checked.programs.len()
+    );
+    Ok(())
+}
+
+fn check_engine(checked: &mut Checked) {
+    let offered = Library::modules_in("talweg").into_iter().map(|name| format!("talweg/{name}"));
+    for path in Passes::SHADERS.into_iter().chain(GpuKernels::SHADERS).map(str::to_owned).chain(offered) {
+        match engine_shader(&mut Files::default(), &library(), &path).and_then(|linked| linked.check()) {
+            Ok(program) => checked.programs.push((Path::new("shaders").join(path), program)),
+            Err(fault) => checked.diagnostics.push(fault),
+        }
+    }
+}
+
+/// Writes out each `wgsl` and `ron` block of the manual. A block that starts with a comment of just a file's name is
+/// given that name, so that the other examples on its page can use it.
+fn extract_examples(into: &Path) -> anyhow::Result<()> {
+    let pages =
+        std::fs::read_dir(root().join("docs"))?.flatten().map(|entry| entry.path()).chain([root().join("README.md")]);
+    for page in pages.filter(|path| talweg_core::disk::has_extension(path, "md")) {
+        let folder = into.join(page.file_name().unwrap_or_default());
+        std::fs::create_dir(&folder)?;
+        for (number, block) in std::fs::read_to_string(&page)?.split("```").skip(1).step_by(2).enumerate() {
+            let Some((language @ ("wgsl" | "ron"), code)) = block.split_once('\n') else { continue };
+            let named =
+                code.lines().next().and_then(|line| line.strip_prefix("// ")).filter(|name| name.ends_with(language));
+            std::fs::write(
+                folder.join(named.map_or_else(|| format!("example_{number}.{language}"), str::to_owned)),
+                code,
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn translate(Program { module, info }: &Program) -> anyhow::Result<()> {
+    spv::write_vec(module, info, &spv::Options::default(), None).context("cannot be translated to SPIR-V")?;
+    let metal = msl::Options { lang_version: (2, 4), ..Default::default() };
+    let (_, translation) =
+        msl::write_string(module, info, &metal, &Default::default()).context("cannot be translated to MSL")?;
+    translation
+        .entry_point_names
+        .into_iter()
+        .try_for_each(|name| name.map(drop))
+        .context("cannot be translated to MSL")?;
+    let (mut text, options, pipeline) = (String::new(), Default::default(), Default::default());
+    let reflection = hlsl::Writer::new(&mut text, &options, &pipeline)
+        .write(module, info, None)
+        .context("cannot be translated to HLSL")?;
+    reflection.entry_point_names.into_iter().try_for_each(|name| name.map(drop)).context("cannot be translated to HLSL")
+}
+
+/// An untouched scene must save as the same bytes. One with all its values removed and put back must be the same scene.
+fn round_trip(path: &Path) -> anyhow::Result<()> {
+    // A scene that does not open has been reported already.
+    let Ok((file, scene)) = SceneFile::open(path) else { return Ok(()) };
+    ensure!(file.rewritten(&scene)? == std::fs::read(path)?, "saving without an edit changes the file");
+    let mut bare = scene.clone();
+    for entity in scene.entities() {
+        for slot in scene.slots(entity).into_iter().filter(|slot| *slot != Slot::Enabled) {
+            bare.apply(&Edit { entity: scene.name(entity), slot, value: None }).map_err(anyhow::Error::msg)?;
+        }
+    }
+    let save_and_open = |file: &SceneFile, scene: &Scene| {
+        let (file, opened) = SceneFile::parse(path, &file.rewritten(scene)?)?;
+        ensure!(opened.edits_since(scene).is_empty(), "saving and opening changes {:?}", opened.edits_since(scene));
+        Ok(file)
+    };
+    save_and_open(&save_and_open(&file, &bare)?, &scene).map(drop)
+}
