@@ -25,5 +25,6 @@ pub use document::Document;
 pub use maps::{MAP_NAMES, Map};
 pub use report::StageReport;
 pub use session::{Backend, Goal, Options, Product, Session, Staged, Status};
+pub use stack::STRIP_BINDINGS;
 pub use viewport::{STILL_SAMPLES, Viewport, render_still};
 pub use workshop::engine_modules;

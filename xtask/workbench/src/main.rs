@@ -1,5 +1,6 @@
 //! The chores that need Talweg's own crates. `cargo xtask` runs this, and documents its arguments.
 
+mod bench;
 mod gallery;
 mod images;
 mod layering;
@@ -14,6 +15,10 @@ use talweg_shader::{Library, on_big_stack};
 #[derive(Parser)]
 enum Chore {
     Validate { paths: Vec<PathBuf> },
+    Bench {
+ topics: Vec<bench::Topic>,
+ #[arg(long)]
+ fastscapelib: bool },
     Gallery,
     Generate,
 }
@@ -21,6 +26,7 @@ enum Chore {
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Validate { paths } => on_big_stack(|| validate::run(&paths)),
+        Chore::Bench { topics, fastscapelib } => on_big_stack(|| bench::run(&topics, fastscapelib)),
         Chore::Gallery => gallery::remake(),
         Chore::Generate => images::write_all().and_then(|()| reference::write_all()),
     }

@@ -1,0 +1,155 @@
+//! Erosion's speed and memory.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, ensure};
+use talweg_core::components::Droplets;
+use talweg_core::{Dims, Grid, Lattice};
+use talweg_erosion::fluvial::{Cut, Rivers};
+use talweg_erosion::{Backend, GpuKernels, Site, droplets};
+use talweg_gpu::Gpu;
+use talweg_sandbox::engine_modules;
+
+use super::{Target, median_of, print_ratio, print_time, timed};
+use crate::{root, talweg};
+
+const RUNS: usize = 5;
+const ALPINE_METERS: f32 = 8000.0;
+
+pub fn run(gpu: &Gpu, with_fastscapelib: bool) -> anyhow::Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let heights = scratch.path().join("heights.r32");
+    droplet_speeds(gpu, &uneroded("valleys", 512, &heights)?)?;
+
+    println!("\nOne fluvial step on uneroded alpine: route, accumulate and erode");
+    let mut peer_secs = Vec::new();
+    for side in [1025, 2049] {
+        let own = fluvial_step(&uneroded("alpine", side, &heights)?)?;
+        print_time(&format!("{side}: Talweg"), own);
+        if with_fastscapelib {
+            let peer = fastscapelib_step(&heights, side)?;
+            print_time(&format!("{side}: fastscapelib"), peer);
+            peer_secs.push((peer, own));
+        }
+    }
+    if let Some((peer, own)) = peer_secs.first() {
+        print_ratio("fastscapelib over Talweg at 1025", peer / own, Target::AtLeast(5.0));
+    }
+
+    println!("\nThe whole of `talweg export` on alpine");
+    let mut times = Vec::new();
+    for side in [1025, 2049, 4097] {
+        let secs = median_of(3, || export("alpine", side, &heights, &[]))?;
+        print_time(&side.to_string(), secs);
+        if let Some(smaller) = times.last() {
+            print_ratio("over a quarter of the samples", secs / smaller, Target::AtMost(5.0));
+        }
+        times.push(secs);
+    }
+    if let Some((peer, _)) = peer_secs.get(1) {
+        print_ratio("2049 in fastscapelib steps of that size", times[1] / peer, Target::AtMost(2.0));
+    }
+    let secs = export("alpine", 8193, &heights, &[])?;
+    print_time("8193", secs);
+    print_ratio("over a quarter of the samples", secs / times[2], Target::AtMost(5.0));
+    print_peak_memory(8193 * 8193)
+}
+
+/// The largest export is also the largest child of this process so far.
+#[cfg(unix)]
+fn print_peak_memory(samples: u32) -> anyhow::Result<()> {
+    use nix::sys::resource::{UsageWho, getrusage};
+    let unit_bytes = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
+    let peak_bytes = getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() as f64 * unit_bytes;
+    print_ratio("peak memory, bytes a sample", peak_bytes / f64::from(samples), Target::AtMost(64.0));
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn print_peak_memory(_: u32) -> anyhow::Result<()> {
+    println!("  Peak memory is measured on Linux and macOS only.");
+    Ok(())
+}
+
+fn export(template: &str, side: usize, output: &Path, more: &[&str]) -> anyhow::Result<f64> {
+    let mut command = talweg()?;
+    command.arg("export").arg(root().join("scenes").join(template)).arg("-o").arg(output);
+    let (result, secs) = timed(|| command.args(["--resolution", &side.to_string()]).args(more).output());
+    let result = result?;
+    ensure!(result.status.success(), "{}", String::from_utf8_lossy(&result.stderr));
+    Ok(secs)
+}
+
+fn uneroded(template: &str, side: usize, output: &Path) -> anyhow::Result<Grid> {
+    export(template, side, output, &["--no-erosion"])?;
+    Ok(Grid::new(Dims::square(side), std::fs::read(output)?.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()))
+}
+
+fn droplet_speeds(gpu: &Gpu, heights: &Grid) -> anyhow::Result<()> {
+    let kernels = GpuKernels::new(gpu, &engine_modules(gpu, GpuKernels::SHADERS)?);
+    let two_cores = rayon::ThreadPoolBuilder::new().num_threads(2).build()?;
+    let lattice = Lattice { dims: heights.dims(), size_meters: glam::Vec2::splat(100.0) };
+    for radius_samples in [0, Droplets::default().radius_samples] {
+        println!("\nDroplets on valleys at radius {radius_samples}, in millions of steps a second");
+        let settings = Droplets { radius_samples, ..Droplets::default() };
+        let speed = |what: &str, backend: Option<Backend>| {
+            let speed = median_of(RUNS, || {
+                let mut heights = heights.clone();
+                let (ledger, secs) = two_cores.install(|| {
+                    let site = &mut Site::plain(lattice);
+                    timed(|| match backend {
+                        Some(backend) => droplets::erode(&mut heights, &settings, site, backend),
+                        None => droplets::erode_one_at_a_time(&mut heights, &settings, site),
+                    })
+                });
+                Ok(ledger?.steps as f64 / secs / 1e6)
+            })?;
+            println!("  {what:<58} {speed:>9.1}");
+            anyhow::Ok(speed)
+        };
+        let plain = speed("one at a time", None)?;
+        let cpu = speed("CPU kernels on two threads", Some(Backend::Cpu))?;
+        let compute = speed("compute passes", Some(Backend::Gpu(&kernels)))?;
+        match radius_samples {
+            0 => print_ratio("CPU kernels over one at a time", cpu / plain, Target::AtLeast(10.0)),
+            _ => println!("  {:<58} {:>9.2}", "CPU kernels over one at a time", cpu / plain),
+        }
+        if !gpu.is_software() {
+            print_ratio("compute passes over CPU kernels", compute / cpu, Target::AtLeast(10.0));
+        }
+    }
+    Ok(())
+}
+
+fn fluvial_step(uneroded: &Grid) -> anyhow::Result<f64> {
+    let mut rivers = Rivers::new(Lattice { dims: uneroded.dims(), size_meters: glam::Vec2::splat(ALPINE_METERS) }, None);
+    let cut = Cut { pull: 0.05, most_samples_drained: f32::MAX, fill_share: 1.0, rise: None, softness: None };
+    median_of(RUNS, || {
+        let mut heights = uneroded.clone();
+        let ((), secs) = timed(|| {
+            rivers.route(&heights, None, 0);
+            rivers.cut(&mut heights, &cut);
+        });
+        Ok(secs)
+    })
+}
+
+fn fastscapelib_step(heights: &Path, side: usize) -> anyhow::Result<f64> {
+    let script = root().join("xtask/fastscapelib_step.py");
+    let mut command = Command::new(python_with_fastscapelib()?);
+    let output = command.arg(script).arg(heights).args([side.to_string(), ALPINE_METERS.to_string()]).stderr(Stdio::inherit()).output()?;
+    String::from_utf8_lossy(&output.stdout).trim().parse().context("fastscapelib gave no time")
+}
+
+fn python_with_fastscapelib() -> anyhow::Result<PathBuf> {
+    let environment = root().join("target/fastscapelib");
+    let (system, own) = if cfg!(windows) { ("python", "Scripts/python.exe") } else { ("python3", "bin/python") };
+    let python = environment.join(own);
+    if !python.exists() {
+        ensure!(Command::new(system).args(["-m", "venv"]).arg(&environment).status()?.success(), "cannot make a Python environment");
+    }
+    let install = Command::new(&python).args(["-m", "pip", "--disable-pip-version-check", "install", "--quiet", "fastscapelib==0.3.0"]).status()?;
+    ensure!(install.success(), "cannot install fastscapelib");
+    Ok(python)
+}

@@ -1,0 +1,146 @@
+//! From saving a shader to a finished frame, through the real watcher, against the work that cannot be avoided.
+
+use std::path::Path;
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Context, ensure};
+use talweg_core::Edit;
+use talweg_gpu::{Binding, Gpu};
+use talweg_sandbox::{Checked, Options, STRIP_BINDINGS, Session, Viewport, check_path, templates};
+use wgpu::BindingResource::{Sampler, TextureView};
+
+use super::render::shot_of;
+use super::{Target, median, median_of, open, print_ratio, print_time, timed};
+use crate::library;
+
+const SAVES: usize = 7;
+/// The viewport of the editor's window as it opens.
+const SIZE_PIXELS: [u32; 2] = [950, 670];
+
+/// A shader, a piece of it, and that piece with a number worked in. The driver caches what it has compiled, even
+/// between runs, so each save must be code that it has never seen.
+const EDITS: [(&str, &str, &str); 3] = [
+    ("elevation.wgsl", "p.pos / wavelength", "p.pos / wavelength + NUMBER"),
+    ("colour.wgsl", "s.height / relief", "s.height / relief + NUMBER"),
+    ("water.wgsl", "= roughness", "= roughness + NUMBER"),
+];
+
+struct Rig<'a> {
+    gpu: &'a Gpu,
+    session: Session,
+    viewport: Viewport,
+}
+
+pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
+    let folder = tempfile::tempdir()?;
+    templates::create(&library(), "valleys", folder.path())?;
+    let options = Options { watches: true, is_interactive: true, ..Options::batch(&library()) };
+    let mut rig = Rig { gpu, session: open(gpu, folder.path(), &[], &options)?, viewport: Viewport::new(gpu) };
+    rig.draw()?;
+    for (file, piece, changed) in EDITS {
+        println!("\nSaving {file} of valleys; the median of {SAVES} saves");
+        let (path, mut laps) = (folder.path().join(file), [(); 3].map(|()| Vec::new()));
+        let original = std::fs::read_to_string(&path)?;
+        ensure!(original.contains(piece), "{file} no longer has `{piece}`");
+        let variant = || original.replace(piece, &changed.replace("NUMBER", &fresh_number()));
+        for _ in 0..SAVES {
+            laps.iter_mut().zip(rig.save(&path, &variant())?).for_each(|(laps, secs)| laps.push(secs));
+        }
+        let [staged, first_frame, eroded] = laps.map(median);
+        print_time("save to new land and pipelines, debounce included", staged);
+        print_time("save to the first new frame", first_frame);
+        print_time("save to the frame with erosion finished", eroded);
+        for stage in rig.session.status().stages.iter().filter(|stage| !stage.cached) {
+            print_time(&format!("  stage `{}` of the last save", stage.name), stage.seconds);
+        }
+        if file == "elevation.wgsl" {
+            let bare = bare_costs(gpu, variant)?;
+            ["one pipeline", "one bake", "one frame"].iter().zip(bare).for_each(|(what, secs)| print_time(&format!("bare: {what}"), secs));
+            print_ratio("first new frame over the bare sum", first_frame / bare.iter().sum::<f64>(), Target::AtMost(2.0));
+        }
+    }
+    Ok(())
+}
+
+fn fresh_number() -> String {
+    let nanos = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().subsec_nanos();
+    format!("{:.10}", f64::from(nanos) * 1e-11)
+}
+
+impl Rig<'_> {
+    /// Draws what the editor would, and waits for it.
+    fn draw(&mut self) -> anyhow::Result<()> {
+        let staged = self.session.status().staged().context("there is nothing to draw")?;
+        self.viewport.update(staged, &shot_of(staged, SIZE_PIXELS), true)?;
+        Ok(self.gpu.finish(self.gpu.encoder())?)
+    }
+
+    /// Seconds until the save is ready to draw, until it is drawn, and until all that follows from it is.
+    fn save(&mut self, path: &Path, text: &str) -> anyhow::Result<[f64; 3]> {
+        let key = |session: &Session| session.status().staged().map(|staged| staged.key);
+        let (before, start) = (key(&self.session), Instant::now());
+        std::fs::write(path, text)?;
+        while key(&self.session) == before {
+            ensure!(self.session.poll(Duration::from_secs(60)), "the save was not noticed");
+        }
+        let staged = start.elapsed();
+        self.draw()?;
+        let first_frame = start.elapsed();
+        self.session.settle();
+        self.draw()?;
+        Ok([staged, first_frame, start.elapsed()].map(|time| time.as_secs_f64()))
+    }
+}
+
+/// With no watcher, linker, naga or erosion: the driver's part of a new elevation pipeline, a bake, and a frame.
+fn bare_costs(gpu: &Gpu, variant: impl Fn() -> String) -> anyhow::Result<[f64; 3]> {
+    let folder = tempfile::tempdir()?;
+    templates::create(&library(), "valleys", folder.path())?;
+    let options = Options { erodes: false, ..Options::batch(&library()) };
+    let mut rig = Rig { gpu, session: open(gpu, folder.path(), &[], &options)?, viewport: Viewport::new(gpu) };
+    let path = folder.path().join("elevation.wgsl");
+    let pipeline = median_of(SAVES, || {
+        std::fs::write(&path, variant())?;
+        bare_pipeline_secs(gpu, &path)
+    })?;
+    let (mut bakes, mut frames) = (Vec::new(), Vec::new());
+    for seed in 10..10 + SAVES {
+        let value = Some(talweg_core::Value::Number(seed as f64));
+        let edit = Edit { entity: "ground".to_owned(), slot: talweg_core::Slot::field("seed"), value };
+        rig.session.apply(&edit).map_err(anyhow::Error::msg)?;
+        bakes.extend(rig.session.settle().stages.iter().filter(|stage| stage.name == "ground").map(|stage| stage.seconds));
+        rig.draw()?;
+        // The second frame of this land has none of its textures left to make.
+        let turn = Edit { entity: "sun".to_owned(), slot: talweg_core::Slot::field("azimuth"), ..edit };
+        rig.session.apply(&turn).map_err(anyhow::Error::msg)?;
+        rig.session.settle();
+        let (drawn, secs) = timed(|| rig.draw());
+        frames.push(drawn.map(|()| secs)?);
+    }
+    Ok([pipeline, median(bakes), median(frames)])
+}
+
+/// Some drivers put off compiling until a pipeline is first used, so it is run on nothing.
+fn bare_pipeline_secs(gpu: &Gpu, path: &Path) -> anyhow::Result<f64> {
+    let mut checked = Checked::default();
+    check_path(path, &[], &library(), &mut checked);
+    let (_, program) = checked.programs.pop().context("the shader is broken")?;
+    let user = [Binding::Uniform, Binding::Storage, Binding::Sampler, Binding::Sampler, Binding::UnfilteredTexture];
+    let groups = [STRIP_BINDINGS, &user];
+    let buffers = [(); 6].map(|()| gpu.buffer(wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE, 1 << 13));
+    let buffers = buffers.each_ref().map(wgpu::Buffer::as_entire_binding);
+    let (sampler, texture) = (gpu.sampler(Default::default()), gpu.texture_of([1, 1], wgpu::TextureFormat::R32Float, &[&[0; 4]]));
+    let others = [Sampler(&sampler), Sampler(&sampler), TextureView(&texture)];
+    let bound = [gpu.bind(groups[0], &buffers[..4]), gpu.bind(groups[1], &[&buffers[4..], &others].concat())];
+    let (finished, secs) = timed(|| {
+        let pipeline = gpu.compute_pipeline(&gpu.shader_module(program.module), "bake", &groups);
+        let mut encoder = gpu.encoder();
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&pipeline);
+        bound.iter().zip(0..).for_each(|(group, index)| pass.set_bind_group(index, group, &[]));
+        pass.dispatch_workgroups(1, 1, 1);
+        drop(pass);
+        gpu.finish(encoder)
+    });
+    Ok(finished.and(gpu.health()).map(|()| secs)?)
+}

@@ -1,0 +1,79 @@
+//! `cargo xtask bench`. Every target is a ratio of two things measured in the same run.
+
+mod erosion;
+mod live_loop;
+mod render;
+
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::{bail, ensure};
+use talweg_gpu::Gpu;
+use talweg_render::View;
+use talweg_sandbox::{Document, Goal, Options, Session};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Topic {
+    Loop,
+    Erosion,
+    Render,
+}
+
+pub fn run(topics: &[Topic], with_fastscapelib: bool) -> anyhow::Result<()> {
+    let gpu = Gpu::headless()?;
+    println!("Adapter: {}. Threads: {}.", gpu.name(), rayon::current_num_threads());
+    let wants = |topic| topics.is_empty() || topics.contains(&topic);
+    if wants(Topic::Loop) {
+        live_loop::run(&gpu)?;
+    }
+    if wants(Topic::Erosion) {
+        erosion::run(&gpu, with_fastscapelib)?;
+    }
+    if wants(Topic::Render) {
+        render::run(&gpu)?;
+    }
+    Ok(())
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = Instant::now();
+    (work(), start.elapsed().as_secs_f64())
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn median_of(runs: usize, mut measure: impl FnMut() -> anyhow::Result<f64>) -> anyhow::Result<f64> {
+    (0..runs).map(|_| measure()).collect::<Result<_, _>>().map(median)
+}
+
+fn print_time(what: &str, secs: f64) {
+    println!("  {what:<58} {:>9.1} ms", secs * 1e3);
+}
+
+enum Target {
+    AtMost(f64),
+    AtLeast(f64),
+}
+
+fn print_ratio(what: &str, ratio: f64, target: Target) {
+    let (is_met, wording) = match target {
+        Target::AtMost(most) => (ratio <= most, format!("at most {most}")),
+        Target::AtLeast(least) => (ratio >= least, format!("at least {least}")),
+    };
+    println!("  {what:<58} {ratio:>9.2}    {wording}: {}", if is_met { "met" } else { "MISSED" });
+}
+
+/// A session whose first picture is ready to draw.
+fn open(gpu: &Gpu, folder: &Path, settings: &[&str], options: &Options) -> anyhow::Result<Session> {
+    let settings: Vec<_> = settings.iter().map(|text| text.parse()).collect::<Result<_, _>>().map_err(anyhow::Error::msg)?;
+    let document = Document::open(&folder.join("scene.ron"), &settings, &options.library);
+    let mut session = Session::start(gpu, document, options, (Goal::Picture(View::Lit), 0.0), || {})?;
+    if let Some(fault) = session.settle().diagnostics.first() {
+        bail!("{fault}");
+    }
+    ensure!(session.status().staged().is_some(), "{} did not build", folder.display());
+    Ok(session)
+}

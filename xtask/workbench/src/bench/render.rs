@@ -1,0 +1,66 @@
+//! The cost of a frame, by pass and by grid.
+
+use std::time::{Duration, Instant};
+
+use talweg_gpu::Gpu;
+use talweg_render::{Phase, Quality, Renderer, Shot, View};
+use talweg_sandbox::{Options, Staged, Viewport};
+
+use super::{Target, median, open, print_ratio, print_time};
+use crate::{library, root};
+
+const FRAMES: usize = 5;
+
+pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
+    // A software adapter would spend minutes on what a hardware one is judged at.
+    let size_pixels = if gpu.is_software() { [1280, 720] } else { [1920, 1080] };
+    println!("\nA frame of alpine at {}x{}, with shadows drawn afresh", size_pixels[0], size_pixels[1]);
+    let mut totals = Vec::new();
+    for resolution in [513, 4097] {
+        let setting = format!("terrain.resolution={resolution}");
+        let session = open(gpu, &root().join("scenes/alpine"), &[&setting], &Options::batch(&library()))?;
+        let Some(staged) = session.status().staged() else { continue };
+        let shot = shot_of(staged, size_pixels);
+        let by_phase = time_phases(gpu, staged, &shot)?;
+        Phase::ALL.iter().zip(&by_phase).for_each(|(phase, &secs)| print_time(&format!("{resolution}: {phase:?}"), secs));
+        totals.push(by_phase.iter().sum::<f64>());
+        print_time(&format!("{resolution}: all passes"), by_phase.iter().sum());
+        if resolution == 513 {
+            let draft = Shot { quality: Quality::Draft, size_pixels: size_pixels.map(|side| side / 2), ..shot };
+            print_time("513: a draft, as while the camera moves on a software adapter", time_phases(gpu, staged, &draft)?.iter().sum());
+            print_ratio("frames drawn of a still scene, in 100 chances", frames_when_still(gpu, staged)?, Target::AtMost(0.0));
+        }
+    }
+    print_ratio("4097 over 513", totals[1] / totals[0], Target::AtMost(1.5));
+    Ok(())
+}
+
+pub fn shot_of(staged: &Staged, size_pixels: [u32; 2]) -> Shot {
+    let camera = staged.scene.single().unwrap_or_default();
+    Shot { camera, size_pixels, time_secs: 0.0, view: View::Lit, quality: Quality::Full }
+}
+
+/// The median of several frames, which leaves out the first one's compiling.
+fn time_phases(gpu: &Gpu, staged: &Staged, shot: &Shot) -> anyhow::Result<Vec<f64>> {
+    let (mut renderer, mut times) = (Renderer::new(gpu), vec![Vec::new(); Phase::ALL.len()]);
+    for _ in 0..FRAMES {
+        let mut last = Instant::now();
+        let mut lap = |phase: Phase| times[phase as usize].push(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64());
+        renderer.draw((&staged.stage, &staged.scene, shot), 0, Some(&mut lap))?;
+    }
+    eprintln!("FIRST {:.2?}", times.iter().map(|t| t[0]).collect::<Vec<_>>());
+    Ok(times.into_iter().map(median).collect())
+}
+
+fn frames_when_still(gpu: &Gpu, staged: &Staged) -> anyhow::Result<f64> {
+    let (mut viewport, shot) = (Viewport::new(gpu), shot_of(staged, [160, 90]));
+    let mut wait = Some(Duration::ZERO);
+    while let Some(delay) = wait {
+        std::thread::sleep(delay);
+        viewport.update(staged, &shot, false)?;
+        wait = viewport.refines_in();
+    }
+    let refined = viewport.frames_drawn;
+    (0..100).try_for_each(|_| viewport.update(staged, &shot, false).map(drop))?;
+    Ok((viewport.frames_drawn - refined) as f64)
+}
