@@ -1,1 +1,12 @@
+//! Tests through the real parts: real files, the real watcher, a real wgpu device and the real program.
 
+mod commands;
+mod erosion;
+mod library;
+mod live;
+mod render;
+mod scenes;
+mod shaders;
+mod support;
+#[cfg(target_os = "linux")]
+mod window;

@@ -7,6 +7,18 @@ import super::light::{soft_light};
 import super::scene::{FAR_METERS, sky_light};
 
 @group(2) @binding(0) var lit: texture_2d<f32>;
+// Empty where there is no water.
+@group(2) @binding(1) var watered: texture_2d<f32>;
+
+fn light_and_depth(pixel: vec2f) -> vec4f {
+    let water = textureLoad(watered, vec2i(pixel), 0);
+    return select(textureLoad(lit, vec2i(pixel), 0), water, water.a > 0.0);
+}
+
+@fragment
+fn draw_clear(in: Pixel) -> @location(0) vec4f {
+    return vec4f(light_and_depth(in.position.xy).rgb, 1.0);
+}
 
 // The share of light that haze lets through. It thins with height, so that peaks stand out of it.
 fn clearness(direction: vec3f, distance: f32) -> f32 {
@@ -23,10 +35,7 @@ fn clearness(direction: vec3f, distance: f32) -> f32 {
 
 @fragment
 fn draw(in: Pixel) -> @location(0) vec4f {
-    let texel = textureLoad(lit, vec2i(in.position.xy), 0);
-    if frame.haze_meters == 0.0 && frame.cloud_extent == 0u {
-        return vec4f(texel.rgb, 1.0);
-    }
+    let texel = light_and_depth(in.position.xy);
     let ray = ray_through(in.position.xy);
     let direction = normalize(ray);
     let is_sky = texel.a > 50000.0;

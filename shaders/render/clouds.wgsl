@@ -3,6 +3,9 @@
 import super::frame::{frame, repeating, reach_meters, span_in_box};
 import super::scene::{cloud_noise};
 
+// A constant and not a uniform, since some drivers run both sides of every branch.
+@id(0) override has_clouds: bool = false;
+
 // From 0 to 1. Broad noise says where clouds are and how tall; fine noise gnaws billows into them.
 fn cloud_density(world: vec3f) -> f32 {
     let rise = (world.y - frame.cloud_altitude_meters) / frame.cloud_thickness_meters;
@@ -27,7 +30,7 @@ fn cloud_span(origin: vec3f, direction: vec3f) -> vec2f {
 
 // The share of sunlight that gets through to a point.
 fn light_through_clouds(world: vec3f) -> f32 {
-    if frame.cloud_extent == 0u || frame.has_sun_shadows == 0u {
+    if !has_clouds || frame.has_sun_shadows == 0u {
         return 1.0;
     }
     let span = cloud_span(world, frame.sun_direction);
@@ -55,7 +58,7 @@ fn march_clouds(direction: vec3f, limit_meters: f32, offset: f32, soft_light: ve
     // Far clouds are finer than the steps, so they fade out instead of turning to noise.
     let horizon = 30.0 * frame.cloud_size_meters + abs(frame.eye.y - frame.cloud_altitude_meters);
     let end = min(min(span.y, limit_meters), min(horizon, span.x + 12.0 * frame.cloud_size_meters));
-    if frame.cloud_extent == 0u || end <= span.x {
+    if !has_clouds || end <= span.x {
         return result;
     }
     let stride = (end - span.x) / f32(frame.cloud_steps);

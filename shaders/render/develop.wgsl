@@ -1,6 +1,6 @@
 // From linear light to sRGB pixels: exposure, tone mapping and the one encoding.
 
-import super::frame::{frame, clamped, dither};
+import super::frame::{frame, dither};
 import super::fullscreen::{Pixel};
 import talweg::colour::{luminance};
 
@@ -26,8 +26,7 @@ fn filmic(colour: vec3f) -> vec3f {
     return steeper / (steeper + 0.82 / 0.18);
 }
 
-fn shown_at(pixel: vec2f) -> vec3f {
-    let colour = textureSampleLevel(light, clamped, pixel / frame.viewport_pixels, 0.0).rgb * frame.exposure;
+fn tone_mapped(colour: vec3f) -> vec3f {
     switch frame.tone_mapping {
         case NEUTRAL: { return roll_off(colour); }
         case FILMIC: { return filmic(colour); }
@@ -35,28 +34,36 @@ fn shown_at(pixel: vec2f) -> vec3f {
     }
 }
 
-fn brightness_at(pixel: vec2f) -> f32 {
-    return sqrt(saturate(luminance(textureSampleLevel(light, clamped, pixel / frame.viewport_pixels, 0.0).rgb) * frame.exposure));
+// In w, how bright it looks.
+fn exposed_at(pixel: vec2f) -> vec4f {
+    let texel = vec2i(clamp(pixel, vec2f(0.0), frame.viewport_pixels - 1.0));
+    let colour = textureLoad(light, texel, 0).rgb * frame.exposure;
+    return vec4f(colour, sqrt(saturate(luminance(colour))));
 }
 
-// A picture of one sample a pixel has jagged edges. This blurs along each edge, and never across it.
-fn smoothed_at(pixel: vec2f) -> vec3f {
-    let falling = brightness_at(pixel + vec2f(0.5, 0.5)) - brightness_at(pixel - vec2f(0.5, 0.5));
-    let rising = brightness_at(pixel + vec2f(0.5, -0.5)) - brightness_at(pixel - vec2f(0.5, -0.5));
-    let across = vec2f(falling + rising, falling - rising);
-    let along = vec2f(-across.y, across.x) / max(length(across), 0.15);
-    return 0.5 * (shown_at(pixel + 0.7 * along) + shown_at(pixel - 0.7 * along));
+fn developed(pixel: vec2f, colour: vec3f) -> vec4f {
+    let linear = tone_mapped(colour);
+    let encoded = select(1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055, 12.92 * linear, linear <= vec3f(0.0031308));
+    // Under half a level of noise hides banding in the sky, and leaves an exact colour exact.
+    return vec4f(encoded + (dither(pixel) - 0.5) * 0.7 / 255.0, 1.0);
 }
 
 @fragment
 fn draw(in: Pixel) -> @location(0) vec4f {
-    var linear: vec3f;
-    if frame.smooths_edges != 0u {
-        linear = smoothed_at(in.position.xy);
-    } else {
-        linear = shown_at(in.position.xy);
-    }
-    let encoded = select(1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055, 12.92 * linear, linear <= vec3f(0.0031308));
-    // Under half a level of noise hides banding in the sky, and leaves an exact colour exact.
-    return vec4f(encoded + (dither(in.position.xy) - 0.5) * 0.7 / 255.0, 1.0);
+    return developed(in.position.xy, exposed_at(in.position.xy).rgb);
+}
+
+// A picture of one sample a pixel has jagged edges. This blends a pixel with its neighbours where they differ most.
+@fragment
+fn draw_smoothed(in: Pixel) -> @location(0) vec4f {
+    let pixel = in.position.xy;
+    let west = exposed_at(pixel - vec2f(1.0, 0.0));
+    let east = exposed_at(pixel + vec2f(1.0, 0.0));
+    let north = exposed_at(pixel - vec2f(0.0, 1.0));
+    let south = exposed_at(pixel + vec2f(0.0, 1.0));
+    let across = abs(vec2f(east.w - west.w, south.w - north.w));
+    // An edge that runs down the picture is smoothed down it, and never across it.
+    let along = 0.25 * across.yx / max(across.x + across.y, 0.15);
+    let around = (west.rgb + east.rgb) * along.x + (north.rgb + south.rgb) * along.y;
+    return developed(pixel, around + exposed_at(pixel).rgb * (1.0 - 2.0 * (along.x + along.y)));
 }

@@ -58,8 +58,9 @@ struct Frame {
     // Scattered copies begin to thin out below this height.
     least_scatter_pixels: f32,
     has_sun_shadows: u32,
-    smooths_edges: u32,
     unused: u32,
+    // Look-ups that one sample spends on each soft effect.
+    taps: u32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -4,8 +4,6 @@ import super::clouds::{light_through_clouds};
 import super::frame::{frame, disc_point};
 import super::scene::{comparison, shadow_depths, sky_light};
 
-const BLOCKER_TAPS = 3;
-const SHADOW_TAPS = 6;
 const WIDEST_PENUMBRA_TEXELS = 24.0;
 
 // A shadow's edge widens with the distance to what casts it, so that distance is estimated first.
@@ -24,19 +22,19 @@ fn shadow_in(cascade: i32, world: vec3f, normal: vec3f) -> f32 {
     let spread = frame.sun_radius_radians * depth_meters / texel_meters;
     let search = clamp(0.2 * spread, 1.0, WIDEST_PENUMBRA_TEXELS);
     var gap = 0.0;
-    for (var tap = 0; tap < BLOCKER_TAPS; tap++) {
-        let offset = disc_point(f32(tap), f32(BLOCKER_TAPS)) * search;
+    for (var tap = 0u; tap < frame.taps; tap++) {
+        let offset = disc_point(f32(tap), f32(frame.taps)) * search;
         let texel = vec2i(clamp(uv * size + offset, vec2f(0.0), vec2f(size - 1.0)));
         gap = max(gap, textureLoad(shadow_depths, texel, cascade, 0) - clip.z - dot(plane, offset));
     }
     let radius = clamp(gap * spread, 0.8, WIDEST_PENUMBRA_TEXELS);
     var lit = 0.0;
-    for (var tap = 0; tap < SHADOW_TAPS; tap++) {
-        let offset = disc_point(f32(tap), f32(SHADOW_TAPS)) * radius;
+    for (var tap = 0u; tap < frame.taps; tap++) {
+        let offset = disc_point(f32(tap), f32(frame.taps)) * radius;
         let depth = max(clip.z + dot(plane, offset) + slack * length(offset), 0.0);
         lit += textureSampleCompareLevel(shadow_depths, comparison, uv + offset / size, cascade, depth);
     }
-    return lit / f32(SHADOW_TAPS);
+    return lit / f32(frame.taps);
 }
 
 // The share of the sun that a point sees. `normal` is that of the triangle drawn, and `luck` is from 0 to 1.

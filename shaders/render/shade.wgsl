@@ -1,44 +1,33 @@
-// Lights every pixel once, calling the colour shader for those that show land.
+// Lights every pixel once.
 
-import super::frame::{frame, uv_of};
+import super::answer::{FLAW_COLOUR, answer_at};
+import super::frame::{frame, dither, ray_through};
 import super::fullscreen::{Pixel};
-import super::light::{shine};
-import super::scene::{backdrop, spot_at};
-import super::seen::{FLAW_COLOUR, depth_meters_at, is_finite, see, with_depth};
+import super::gbuffer::{FOLIAGE};
+import super::light::{Lit, shine, sun_visibility};
+import super::scene::{FAR_METERS, backdrop, openness_at};
+import super::seen::{see, with_depth};
 
 @fragment
 fn draw(pixel: Pixel) -> @location(0) vec4f {
-    var seen = see(pixel.position.xy);
-    let depth = depth_meters_at(pixel.position.xy);
-    if seen.is_sky {
-        return with_depth(backdrop(-seen.to_eye), depth);
-    }
-    var emission = vec3f(0.0);
-    if seen.is_land {
-        let spot = spot_at(seen.world.xz, seen.footprint);
-        var s: Surface;
-        s.pos = seen.world.xz + frame.offset_meters;
-        s.uv = uv_of(seen.world.xz);
-        s.time = frame.time_secs;
-        s.height = spot.height;
-        s.sea_level = frame.sea_level_meters;
-        s.normal = select(spot.normal, seen.surface.normal, frame.is_faceted != 0u);
-        s.slope = degrees(atan2(length(s.normal.xz), s.normal.y));
-        s.curvature = spot.curvature;
-        s.flow = spot.flow;
-        s.wear = spot.wear;
-        s.deposit = spot.deposit;
-        s.water_depth = spot.water_depth;
-        s.footprint = seen.footprint;
+    let seen = see(pixel.position.xy);
+    let paint = answer_at(pixel.position.xy);
+    let is_foliage = seen.kind == FOLIAGE;
+    let is_on_land = seen.is_land || all(abs(seen.world.xz) < 0.499 * frame.size_meters);
+    let surface = Lit(
+        paint.colour_and_roughness.rgb,
+        paint.colour_and_roughness.a,
+        select(saturate(seen.kind), 0.0, is_foliage),
+        normalize(paint.normal_and_foam.xyz),
+        sun_visibility(seen.world, select(seen.normal, frame.sun_direction, is_foliage), dither(pixel.position.xy)),
+        select(1.0, openness_at(seen.world.xz), is_on_land),
+        select(0.0, 0.35, is_foliage),
+    );
+    let colour = shine(surface, seen.to_eye) + paint.inner_light.rgb;
+    return with_depth(select(colour, FLAW_COLOUR / frame.exposure, surface.roughness < 0.0), seen.depth_meters);
+}
 
-        let paint = user::run(s);
-        if spot.is_flawed || !is_finite(paint.albedo + paint.emission + paint.bump + paint.roughness) {
-            return with_depth(FLAW_COLOUR / frame.exposure, depth);
-        }
-        seen.surface.albedo = saturate(paint.albedo) * (1.0 - 0.85 * seen.wire);
-        seen.surface.roughness = saturate(paint.roughness);
-        seen.surface.normal = normalize(s.normal + paint.bump + vec3f(0.0, 1e-6, 0.0));
-        emission = paint.emission * (1.0 - 0.85 * seen.wire);
-    }
-    return with_depth(shine(seen.surface, seen.to_eye) + emission, depth);
+@fragment
+fn draw_sky(pixel: Pixel) -> @location(0) vec4f {
+    return with_depth(backdrop(normalize(ray_through(pixel.position.xy))), FAR_METERS);
 }

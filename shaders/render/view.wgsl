@@ -1,9 +1,11 @@
 // Takes the place of `shade.wgsl` in the views that show the land's shape or its maps.
 
-import super::frame::{frame};
+import super::answer::{FLAW_COLOUR};
+import super::frame::{frame, dither};
 import super::fullscreen::{Pixel};
-import super::scene::{spot_at};
-import super::seen::{FLAW_COLOUR, depth_meters_at, see, with_depth};
+import super::light::{sun_visibility};
+import super::scene::{openness_at, spot_at};
+import super::seen::{see, with_depth};
 import talweg::colour::{srgb};
 
 // As in `view.rs`.
@@ -16,7 +18,6 @@ const DEPOSIT = 7u;
 const CONTOURS = 8u;
 
 const CLAY_ALBEDO = vec3f(0.58, 0.54, 0.49);
-const BACKDROP = vec3f(0.012, 0.014, 0.018);
 
 // The legend blends the same sRGB stops.
 fn scale_colour(value: f32) -> vec3f {
@@ -34,14 +35,13 @@ fn contour(height: f32, rise_a_pixel: f32, interval: f32, width_pixels: f32) -> 
 @fragment
 fn draw(pixel: Pixel) -> @location(0) vec4f {
     let seen = see(pixel.position.xy);
-    let depth = depth_meters_at(pixel.position.xy);
-    if seen.is_sky {
-        return with_depth(BACKDROP, depth);
-    }
+    let depth = seen.depth_meters;
     let spot = spot_at(seen.world.xz, seen.footprint);
-    let normal = select(seen.surface.normal, spot.normal, seen.is_land && frame.is_faceted == 0u);
+    let normal = select(seen.normal, spot.normal, seen.is_land && frame.is_faceted == 0u);
     let facing = saturate(dot(normal, frame.sun_direction));
-    let studio = vec3f(1.0, 0.96, 0.9) * facing * seen.surface.sun + vec3f(0.3, 0.33, 0.38) * seen.surface.sky * (0.65 + 0.35 * normal.y);
+    let sun = facing * sun_visibility(seen.world, seen.normal, dither(pixel.position.xy));
+    let sky = select(1.0, openness_at(seen.world.xz), seen.is_land) * (0.65 + 0.35 * normal.y);
+    let studio = vec3f(1.0, 0.96, 0.9) * sun + vec3f(0.3, 0.33, 0.38) * sky;
     // Just enough shading to show the shape, without hiding the numbers.
     let relief = 0.7 + 0.3 * facing / max(frame.sun_direction.y, 0.5);
 

@@ -40,7 +40,8 @@ impl Ground {
         let maps =
             match [&land.flow, &land.wear, &land.deposit, &land.lakes, &land.flaws].iter().any(|map| map.is_some()) {
                 true => passes.relief.mipmapped(gpu, &mut encoder, size, bytemuck::cast_slice(&pack_maps(&land))),
-                false => passes.relief.mipmapped(gpu, &mut encoder, [1, 1], &[0; 8]),
+                // Some drivers compile a shader again for a texture whose size is a power of two.
+ false => passes.relief.mipmapped(gpu, &mut encoder, [3, 3], &[0; 72]),
             };
         gpu.queue.submit([encoder.finish()]);
         let ranges = block_ranges(&land.heights);

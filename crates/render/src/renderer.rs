@@ -8,7 +8,7 @@ use wgpu::BindingResource::{Sampler, TextureView};
 
 use crate::eye::{Bounds, Frustum};
 use crate::lod::Detail;
-use crate::passes::{self, FRAME_BINDINGS, Purpose, SCENE_BINDINGS};
+use crate::passes::{self, Canvas, FRAME_BINDINGS, Purpose, SCENE_BINDINGS};
 use crate::targets::{ShadowMaps, Targets};
 use crate::textures::volume_texture;
 use crate::uniforms::FrameUniform;
@@ -187,7 +187,9 @@ impl<'a> Sample<'a> {
 
     fn encode(&self, phase: Phase, mut encoder: wgpu::CommandEncoder) -> Result<wgpu::CommandEncoder, DrawError> {
         let (gpu, screen, targets) = (&self.renderer.gpu, &self.stage.passes.screen, self.targets);
-        let scene = &self.scene_bindings;
+        let (has_clouds, sample_number) = (self.frame.cloud_extent != 0, self.frame.sample_number as u32);
+        let canvas = Canvas { gpu, targets, scene: &self.scene_bindings, has_clouds, sample_number };
+        let is_lit = self.shot.view == View::Lit;
         match phase {
             // Shadows use the eye's own levels of detail, so that a surface is never shaded by a coarser self.
             Phase::Shadow => (0..self.cascade_count).for_each(|index| {
@@ -203,23 +205,18 @@ impl<'a> Sample<'a> {
                 pass.set_bind_group(0, &self.frame_bindings(0), &[]);
                 self.draw_meshes(&mut pass, Purpose::Geometry, self.frame.clip_from_world);
             }
-            Phase::Shade if self.shot.view == View::Lit => {
-                return self.with_user(0, &self.stage.colour, encoder, |encoder, user| {
-                    screen.shade(gpu, encoder, targets, scene, Some(user));
-                });
+            Phase::Paint if is_lit => {
+                return self.with_user(0, &self.stage.colour, encoder, |encoder, user| canvas.paint(encoder, user));
             }
-            Phase::Shade => screen.shade(gpu, &mut encoder, targets, scene, None),
-            Phase::Water if self.has_water => {
-                return self.with_user(1, &self.stage.water, encoder, |encoder, user| {
-                    screen.water(gpu, encoder, targets, scene, user)
-                });
+            Phase::Shade if is_lit => screen.shade(&canvas, &mut encoder),
+            Phase::Shade => screen.view(&canvas, &mut encoder),
+            Phase::Surface if self.has_water => {
+                return self.with_user(1, &self.stage.water, encoder, |encoder, user| canvas.surface(encoder, user));
             }
-            Phase::Water => {}
-            Phase::Air => {
-                let source = if self.has_water { &targets.watered } else { &targets.lit };
-                screen.air(gpu, &mut encoder, [source, &targets.mean], scene, self.frame.sample_number as u32);
-            }
-            Phase::Develop => screen.develop(gpu, &mut encoder, targets, &self.frame_bindings(0)),
+            Phase::Water if self.has_water => screen.water(&canvas, &mut encoder),
+            Phase::Paint | Phase::Surface | Phase::Water => {}
+            Phase::Air => screen.air(&canvas, &mut encoder, self.has_water, self.frame.haze_meters > 0.0),
+            Phase::Develop => screen.develop(&canvas, &mut encoder, &self.frame_bindings(0)),
         }
         Ok(encoder)
     }

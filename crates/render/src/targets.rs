@@ -14,7 +14,11 @@ pub struct Targets {
     pub depth: TextureView,
     pub albedo: TextureView,
     pub normal: TextureView,
+    /// What the colour shader answered, and later what the water shader did.
+    pub answer: [TextureView; 3],
     pub lit: TextureView,
+    /// Holds a depth only where there is water, so that the water pass is spared the rest.
+    pub wet: TextureView,
     pub watered: TextureView,
     /// The mean of the samples so far.
     pub mean: TextureView,
@@ -24,9 +28,9 @@ pub struct Targets {
 impl Targets {
     pub fn new(gpu: &Gpu, size_pixels: [u32; 2]) -> Self {
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
-        let [depth, albedo, normal, lit, watered, mean, output] = [DEPTH, ALBEDO, HDR, HDR, HDR, HDR, OUTPUT]
-            .map(|format| gpu.texture(size_pixels, format, 1, usage).create_view(&Default::default()));
-        Self { size_pixels, depth, albedo, normal, lit, watered, mean, output }
+        let target = |format| gpu.texture(size_pixels, format, 1, usage).create_view(&Default::default());
+        let [depth, albedo, normal, lit, wet, watered, mean, output] = [DEPTH, ALBEDO, HDR, HDR, DEPTH, HDR, HDR, OUTPUT].map(target);
+        Self { size_pixels, depth, albedo, normal, answer: [HDR; 3].map(target), lit, wet, watered, mean, output }
     }
 }
 

@@ -70,8 +70,8 @@ frame_uniform! {
     tone_mapping: u32,
     least_scatter_pixels: f32,
     has_sun_shadows: u32,
-    smooths_edges: u32,
     unused: u32,
+    taps: u32,
 }
 
 /// 0 for none, 1 within the terrain, 2 to the horizon.
@@ -110,7 +110,7 @@ impl FrameUniform {
         (self.right, self.up) = (eye.right * eye.half_extent.x, eye.up * eye.half_extent.y);
         (self.near_meters, self.pixel_radians) = (eye.near_meters(), eye.pixel_radians);
         (self.time_secs, self.view) = (shot.time_secs, shot.view as u32);
-        (self.sample_number, self.smooths_edges) = (sample_number as f32, (sample_number == 0).into());
+        (self.sample_number, self.taps) = (sample_number as f32, shot.quality.pick(1, 4));
         self.least_scatter_pixels = shot.quality.pick(6.0, 2.5);
     }
 

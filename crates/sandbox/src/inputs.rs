@@ -21,8 +21,8 @@ pub fn pass_of(role: Role) -> &'static str {
     match role {
         Role::Elevation => "stack/elevation",
         Role::Mask => "stack/mask",
-        Role::Colour => "render/shade",
-        Role::Water => "render/water",
+        Role::Colour => "render/paint",
+        Role::Water => "render/surface",
     }
 }
 

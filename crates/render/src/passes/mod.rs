@@ -1,5 +1,6 @@
 //! The pipelines that do not depend on a user's shader, one file to a pass.
 
+mod cover;
 mod mesh;
 mod relief;
 mod screen;
@@ -7,6 +8,7 @@ mod shadow;
 mod terrain;
 
 pub use mesh::{Finish, MeshPart};
+pub use screen::Canvas;
 pub use shadow::{Cascade, cascades};
 use talweg_core::Role;
 use talweg_gpu::Binding::{self, ComparisonSampler, DepthArray, Sampler, Texture, UnfilteredTexture, Uniform, Volume};
@@ -38,14 +40,16 @@ pub const SCENE_BINDINGS: &[Binding] = &[
 pub enum Phase {
     Shadow,
     Geometry,
+    Paint,
     Shade,
+    Surface,
     Water,
     Air,
     Develop,
 }
 
 impl Phase {
-    pub const ALL: [Self; 6] = [Self::Shadow, Self::Geometry, Self::Shade, Self::Water, Self::Air, Self::Develop];
+    pub const ALL: [Self; 8] = { use Phase::*; [Shadow, Geometry, Paint, Shade, Surface, Water, Air, Develop] };
 }
 
 /// What meshes are being drawn into.
@@ -64,19 +68,19 @@ pub struct Passes {
 
 impl Passes {
     /// The files under `shaders/` whose modules `new` takes, in order.
-    pub const SHADERS: [&str; 6] =
-        ["render/relief", "render/terrain", "render/mesh", "render/view", "render/air", "render/develop"];
+    pub const SHADERS: [&str; 8] =
+        ["render/relief", "render/terrain", "render/mesh", "render/shade", "render/view", "render/water", "render/air", "render/develop"];
 
-    pub fn new(gpu: &Gpu, [relief, terrain, mesh, view, air, develop]: &[wgpu::ShaderModule; 6]) -> Self {
+    pub fn new(gpu: &Gpu, [relief, terrain, mesh, screen @ ..]: &[wgpu::ShaderModule; 8]) -> Self {
         Self {
             relief: relief::Relief::new(gpu, relief),
             terrain: terrain::TerrainPass::new(gpu, terrain),
             mesh: mesh::MeshPass::new(gpu, mesh),
-            screen: screen::ScreenPasses::new(gpu, view, air, develop),
+            screen: screen::ScreenPasses::new(gpu, screen),
         }
     }
 
-    /// The pipeline for a colour shader linked into `render/shade`, or a water shader linked into `render/water`.
+    /// The pipeline for a colour shader linked into `render/paint`, or a water shader linked into `render/surface`.
     pub fn for_user(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> wgpu::RenderPipeline {
         screen::user_pipeline(gpu, module, &crate::UserBinder::bindings(shader), shader.role == Role::Water)
     }

@@ -1,134 +1,132 @@
-//! The passes that cover the whole picture: shade or view, water, air and develop.
+//! The passes that work pixel by pixel, each with the shader of the same name.
+
+use std::slice::from_ref;
 
 use talweg_gpu::Binding::{self, Texture, UnfilteredTexture};
 use talweg_gpu::Gpu;
 use wgpu::BindingResource::TextureView as View;
-use wgpu::{BindGroup, CommandEncoder, RenderPipeline, TextureView};
+use wgpu::{BindGroup, Color, CommandEncoder, LoadOp, RenderPipeline, ShaderModule};
 
+use super::cover::{Cover, Pixels, begin, draw};
 use super::{FRAME_BINDINGS, SCENE_BINDINGS};
 use crate::targets::{HDR, OUTPUT, Targets};
 
-/// The bindings of `render/seen.wgsl`, and then the lit picture that the water pass reads.
-const SEEN_BINDINGS: &[Binding] = &[UnfilteredTexture, Texture, Texture, Texture];
+/// The bindings of `render/seen.wgsl`, of `render/answer.wgsl`, and the lit picture. A pass takes those that are
+/// finished before it.
+const EARLIER: &[Binding] = &[UnfilteredTexture, Texture, Texture, Texture, Texture, Texture, Texture];
+const SEEN: usize = 3;
+const ANSWERED: usize = 6;
+const CLEAR: LoadOp<Color> = LoadOp::Clear(Color::TRANSPARENT);
+/// Behind the views that are not lit. Its alpha is the sky's depth.
+const STUDIO: LoadOp<Color> = LoadOp::Clear(Color { r: 0.012, g: 0.014, b: 0.018, a: 60_000.0 });
 
 pub struct ScreenPasses {
+    shade: [RenderPipeline; 2],
+    sky: RenderPipeline,
     view: RenderPipeline,
-    air: RenderPipeline,
+    water: [RenderPipeline; 2],
+    air: [RenderPipeline; 2],
+    clear_air: RenderPipeline,
     develop: RenderPipeline,
+    develop_smoothed: RenderPipeline,
+}
+
+/// What the passes of one sample share.
+pub struct Canvas<'a> {
+    pub gpu: &'a Gpu,
+    pub targets: &'a Targets,
+    pub scene: &'a BindGroup,
+    pub has_clouds: bool,
+    pub sample_number: u32,
+}
+
+pub fn user_pipeline(gpu: &Gpu, module: &ShaderModule, user: &[Binding], is_water: bool) -> RenderPipeline {
+    let (groups, targets) = (&[SCENE_BINDINGS, user, &EARLIER[..SEEN]], &[HDR; 3].map(|format| Some(format.into())));
+    let pixels = if is_water { Pixels::Marking } else { Pixels::Drawn };
+    Cover { module, entry_point: "draw", groups, targets, pixels }.build(gpu)
+}
+
+impl Canvas<'_> {
+    fn earlier(&self, count: usize) -> BindGroup {
+        let Targets { depth, albedo, normal, answer: [first, second, third], lit, .. } = self.targets;
+        self.gpu.bind(&EARLIER[..count], &[depth, albedo, normal, first, second, third, lit].map(View)[..count])
+    }
+
+    fn no_user(&self) -> BindGroup {
+        self.gpu.bind(&[], &[])
+    }
+
+    pub fn paint(&self, encoder: &mut CommandEncoder, (pipeline, user): (&RenderPipeline, &BindGroup)) {
+        let (groups, depth) = ([self.scene, user, &self.earlier(SEEN)], (&self.targets.depth, Pixels::Drawn));
+        draw(&mut begin(encoder, &groups, (&self.targets.answer, LoadOp::Load), Some(depth)), pipeline);
+    }
+
+    pub fn surface(&self, encoder: &mut CommandEncoder, (pipeline, user): (&RenderPipeline, &BindGroup)) {
+        let (groups, depth) = ([self.scene, user, &self.earlier(SEEN)], (&self.targets.wet, Pixels::Marking));
+        draw(&mut begin(encoder, &groups, (&self.targets.answer, LoadOp::Load), Some(depth)), pipeline);
+    }
 }
 
 impl ScreenPasses {
-    pub fn new(gpu: &Gpu, view: &wgpu::ShaderModule, air: &wgpu::ShaderModule, develop: &wgpu::ShaderModule) -> Self {
+    pub fn new(gpu: &Gpu, [shade, view, water, air, develop]: &[ShaderModule; 5]) -> Self {
         use wgpu::BlendFactor::{Constant, OneMinusConstant};
         let toward = wgpu::BlendComponent { src_factor: Constant, dst_factor: OneMinusConstant, ..Default::default() };
-        let running_mean =
-            wgpu::ColorTargetState { blend: Some(wgpu::BlendState { color: toward, alpha: toward }), ..HDR.into() };
+        let blend = Some(wgpu::BlendState { color: toward, alpha: toward });
+
+        let (groups, targets) = (&[SCENE_BINDINGS, &[], &EARLIER[..ANSWERED]], &[Some(HDR.into())]);
+        let shade = Cover { module: shade, entry_point: "draw", groups, targets, pixels: Pixels::Drawn };
+        let water = Cover { module: water, groups: &[SCENE_BINDINGS, &[], EARLIER], pixels: Pixels::Empty, ..shade };
+        let (groups, targets) = (&[SCENE_BINDINGS, &[], &[Texture; 2]], &[Some(wgpu::ColorTargetState { blend, ..HDR.into() })]);
+        let air = Cover { module: air, groups, targets, pixels: Pixels::All, ..shade };
+        let develop = Cover { module: develop, groups: &[FRAME_BINDINGS, &[Texture]], targets: &[Some(OUTPUT.into())], ..air };
         Self {
-            view: pipeline(gpu, view, &[SCENE_BINDINGS, &[], &SEEN_BINDINGS[..3]], HDR.into()),
-            air: pipeline(gpu, air, &[SCENE_BINDINGS, &[], &[Texture]], running_mean),
-            develop: pipeline(gpu, develop, &[FRAME_BINDINGS, &[Texture]], OUTPUT.into()),
+            shade: shade.build_by_clouds(gpu),
+            sky: Cover { entry_point: "draw_sky", pixels: Pixels::Empty, ..shade }.build(gpu),
+            view: Cover { module: view, ..shade }.build(gpu),
+            water: water.build_by_clouds(gpu),
+            air: air.build_by_clouds(gpu),
+            clear_air: Cover { entry_point: "draw_clear", ..air }.build(gpu),
+            develop: develop.build(gpu),
+            develop_smoothed: Cover { entry_point: "draw_smoothed", ..develop }.build(gpu),
         }
     }
 
-    /// With no user's shader, draws the view that the frame names.
-    pub fn shade(
-        &self,
-        gpu: &Gpu,
-        encoder: &mut CommandEncoder,
-        targets: &Targets,
-        scene: &BindGroup,
-        user: Option<(&RenderPipeline, &BindGroup)>,
-    ) {
-        let seen = gpu.bind(&SEEN_BINDINGS[..3], &[&targets.depth, &targets.albedo, &targets.normal].map(View));
-        let nothing = gpu.bind(&[], &[]);
-        let (pipeline, user) = user.unwrap_or((&self.view, &nothing));
-        cover(encoder, pipeline, &[scene, user, &seen], &targets.lit, 1.0);
+    fn begin_lit<'a>(canvas: &Canvas, encoder: &'a mut CommandEncoder, load: LoadOp<Color>) -> wgpu::RenderPass<'a> {
+        let groups = [canvas.scene, &canvas.no_user(), &canvas.earlier(ANSWERED)];
+        begin(encoder, &groups, (from_ref(&canvas.targets.lit), load), Some((&canvas.targets.depth, Pixels::Drawn)))
     }
 
-    pub fn water(
-        &self,
-        gpu: &Gpu,
-        encoder: &mut CommandEncoder,
-        targets: &Targets,
-        scene: &BindGroup,
-        user: (&RenderPipeline, &BindGroup),
-    ) {
-        let seen = gpu.bind(SEEN_BINDINGS, &[&targets.depth, &targets.albedo, &targets.normal, &targets.lit].map(View));
-        cover(encoder, user.0, &[scene, user.1, &seen], &targets.watered, 1.0);
+    pub fn shade(&self, canvas: &Canvas, encoder: &mut CommandEncoder) {
+        let mut pass = Self::begin_lit(canvas, encoder, CLEAR);
+        draw(&mut pass, &self.shade[usize::from(canvas.has_clouds)]);
+        draw(&mut pass, &self.sky);
     }
 
-    /// Adds haze and clouds to `source`, and takes that into `mean` with the weight of one more sample.
-    pub fn air(
-        &self,
-        gpu: &Gpu,
-        encoder: &mut CommandEncoder,
-        [source, mean]: [&TextureView; 2],
-        scene: &BindGroup,
-        samples_so_far: u32,
-    ) {
-        let groups = [scene, &gpu.bind(&[], &[]), &gpu.bind(&[Texture], &[View(source)])];
-        cover(encoder, &self.air, &groups, mean, 1.0 / f64::from(samples_so_far + 1));
+    pub fn view(&self, canvas: &Canvas, encoder: &mut CommandEncoder) {
+        draw(&mut Self::begin_lit(canvas, encoder, STUDIO), &self.view);
     }
 
-    pub fn develop(&self, gpu: &Gpu, encoder: &mut CommandEncoder, targets: &Targets, frame: &BindGroup) {
-        cover(encoder, &self.develop, &[frame, &gpu.bind(&[Texture], &[View(&targets.mean)])], &targets.output, 1.0);
+    pub fn water(&self, canvas: &Canvas, encoder: &mut CommandEncoder) {
+        let (groups, targets) = ([canvas.scene, &canvas.no_user(), &canvas.earlier(EARLIER.len())], canvas.targets);
+        let mut pass = begin(encoder, &groups, (from_ref(&targets.watered), CLEAR), Some((&targets.wet, Pixels::Empty)));
+        draw(&mut pass, &self.water[usize::from(canvas.has_clouds)]);
     }
-}
 
-pub fn user_pipeline(gpu: &Gpu, module: &wgpu::ShaderModule, user: &[Binding], is_water: bool) -> RenderPipeline {
-    pipeline(gpu, module, &[SCENE_BINDINGS, user, &SEEN_BINDINGS[..3 + usize::from(is_water)]], HDR.into())
-}
+    /// Adds haze and clouds, and takes the result into the mean with the weight of one more sample.
+    pub fn air(&self, canvas: &Canvas, encoder: &mut CommandEncoder, has_water: bool, has_haze: bool) {
+        let Targets { lit, watered, mean, .. } = canvas.targets;
+        let sources = canvas.gpu.bind(&[Texture; 2], &[lit, if has_water { watered } else { lit }].map(View));
+        let load = if canvas.sample_number == 0 { CLEAR } else { LoadOp::Load };
+        let mut pass = begin(encoder, &[canvas.scene, &canvas.no_user(), &sources], (from_ref(mean), load), None);
+        let weight = 1.0 / f64::from(canvas.sample_number + 1);
+        pass.set_blend_constant(Color { r: weight, g: weight, b: weight, a: weight });
+        let is_clear = !has_haze && !canvas.has_clouds;
+        draw(&mut pass, if is_clear { &self.clear_air } else { &self.air[usize::from(canvas.has_clouds)] });
+    }
 
-fn pipeline(
-    gpu: &Gpu,
-    module: &wgpu::ShaderModule,
-    groups: &[&[Binding]],
-    target: wgpu::ColorTargetState,
-) -> RenderPipeline {
-    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: None,
-        layout: Some(&gpu.pipeline_layout(groups)),
-        vertex: wgpu::VertexState {
-            module,
-            entry_point: Some("cover"),
-            compilation_options: Default::default(),
-            buffers: &[],
-        },
-        primitive: Default::default(),
-        depth_stencil: None,
-        multisample: Default::default(),
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: Some("draw"),
-            compilation_options: Default::default(),
-            targets: &[Some(target)],
-        }),
-        multiview_mask: None,
-        cache: None,
-    })
-}
-
-/// `weight` is the share of the target that a blending pipeline replaces.
-fn cover(
-    encoder: &mut CommandEncoder,
-    pipeline: &RenderPipeline,
-    groups: &[&BindGroup],
-    view: &TextureView,
-    weight: f64,
-) {
-    let load = if weight < 1.0 { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) };
-    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view,
-            depth_slice: None,
-            resolve_target: None,
-            ops,
-        })],
-        ..Default::default()
-    });
-    pass.set_pipeline(pipeline);
-    pass.set_blend_constant(wgpu::Color { r: weight, g: weight, b: weight, a: weight });
-    groups.iter().zip(0..).for_each(|(&group, index)| pass.set_bind_group(index, group, &[]));
-    pass.draw(0..3, 0..1);
+    pub fn develop(&self, canvas: &Canvas, encoder: &mut CommandEncoder, frame: &BindGroup) {
+        let mean = canvas.gpu.bind(&[Texture], &[View(&canvas.targets.mean)]);
+        let mut pass = begin(encoder, &[frame, &mean], (from_ref(&canvas.targets.output), CLEAR), None);
+        draw(&mut pass, if canvas.sample_number == 0 { &self.develop_smoothed } else { &self.develop });
+    }
 }

@@ -1,0 +1,93 @@
+//! Drawing one triangle over the whole picture.
+
+use talweg_gpu::{Binding, Gpu};
+use wgpu::{BindGroup, CommandEncoder, CompareFunction, LoadOp, RenderPipeline, StoreOp, TextureView};
+
+use crate::targets::DEPTH;
+
+/// The pixels that a pass is run for. The triangle lies at depth 0, as the sky does, and a depth test is far cheaper
+/// than a branch in the shader.
+#[derive(Clone, Copy)]
+pub enum Pixels {
+    All,
+    /// Those that nothing has been drawn at.
+    Empty,
+    Drawn,
+    /// All, and those that the shader keeps are left empty in a depth texture that starts full.
+    Marking,
+}
+
+#[derive(Clone, Copy)]
+pub struct Cover<'a> {
+    pub module: &'a wgpu::ShaderModule,
+    pub entry_point: &'a str,
+    pub groups: &'a [&'a [Binding]],
+    pub targets: &'a [Option<wgpu::ColorTargetState>],
+    pub pixels: Pixels,
+}
+
+impl Cover<'_> {
+    pub fn build(&self, gpu: &Gpu) -> RenderPipeline {
+        self.build_with(gpu, &[])
+    }
+
+    /// Without clouds and with them.
+    pub fn build_by_clouds(&self, gpu: &Gpu) -> [RenderPipeline; 2] {
+        [0.0, 1.0].map(|has_clouds| self.build_with(gpu, &[("0", has_clouds)]))
+    }
+
+    fn build_with(&self, gpu: &Gpu, constants: &[(&str, f64)]) -> RenderPipeline {
+        let depth_compare = match self.pixels {
+            Pixels::All => None,
+            Pixels::Empty => Some(CompareFunction::Equal),
+            Pixels::Drawn => Some(CompareFunction::Less),
+            Pixels::Marking => Some(CompareFunction::Always),
+        };
+        let (module, compilation_options) = (self.module, wgpu::PipelineCompilationOptions { constants, ..Default::default() });
+        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(self.entry_point),
+            layout: Some(&gpu.pipeline_layout(self.groups)),
+            vertex: wgpu::VertexState { module, entry_point: Some("cover"), compilation_options: compilation_options.clone(), buffers: &[] },
+            primitive: Default::default(),
+            depth_stencil: depth_compare.map(|_| wgpu::DepthStencilState {
+                format: DEPTH,
+                depth_write_enabled: Some(matches!(self.pixels, Pixels::Marking)),
+                depth_compare,
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: Default::default(),
+            fragment: Some(wgpu::FragmentState { module, entry_point: Some(self.entry_point), compilation_options, targets: self.targets }),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+/// Begins a pass with its bind groups set. The depth texture is only read, unless it is for `Pixels::Marking`.
+pub fn begin<'a>(
+    encoder: &'a mut CommandEncoder,
+    groups: &[&BindGroup],
+    (targets, load): (&[TextureView], LoadOp<wgpu::Color>),
+    depth: Option<(&TextureView, Pixels)>,
+) -> wgpu::RenderPass<'a> {
+    let ops = wgpu::Operations { load, store: StoreOp::Store };
+    let attach = |view| Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops });
+    let full = wgpu::Operations { load: LoadOp::Clear(1.0), store: StoreOp::Store };
+    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &targets.iter().map(attach).collect::<Vec<_>>(),
+        depth_stencil_attachment: depth.map(|(view, pixels)| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: matches!(pixels, Pixels::Marking).then_some(full),
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    });
+    groups.iter().zip(0..).for_each(|(&group, index)| pass.set_bind_group(index, group, &[]));
+    pass
+}
+
+pub fn draw(pass: &mut wgpu::RenderPass, pipeline: &RenderPipeline) {
+    pass.set_pipeline(pipeline);
+    pass.draw(0..3, 0..1);
+}

@@ -1,0 +1,34 @@
+// What a user's shader answered at a pixel, on its way to the pass that lights it.
+//
+// Lighting is kept out of the user's pipeline, so that a save compiles little more than the user's own code.
+
+// Where a shader's result is not a number.
+const FLAW_COLOUR = vec3f(1.0, 0.0, 0.8);
+
+struct Answer {
+    // A roughness below 0 marks a flaw.
+    @location(0) colour_and_roughness: vec4f,
+    @location(1) normal_and_foam: vec4f,
+    // The land's emission; or the water's absorption and opacity.
+    @location(2) inner_light: vec4f,
+}
+
+@group(2) @binding(3) var colours: texture_2d<f32>;
+@group(2) @binding(4) var normals: texture_2d<f32>;
+@group(2) @binding(5) var inner_lights: texture_2d<f32>;
+
+// Brings a user's values into range. `normal` need not be a unit long.
+fn answer(colour_and_roughness: vec4f, normal: vec3f, foam: f32, inner_light: vec4f, is_flawed: bool) -> Answer {
+    // Compilers may assume that no float is NaN, so the bits are tested.
+    let exponents = bitcast<vec4u>(colour_and_roughness + vec4f(normal, foam) + inner_light) & vec4u(0x7f800000u);
+    if is_flawed || any(exponents == vec4u(0x7f800000u)) {
+        return Answer(vec4f(-1.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0));
+    }
+    let facing = vec4f(normalize(normal + vec3f(0.0, 1e-6, 0.0)), saturate(foam));
+    return Answer(saturate(colour_and_roughness), facing, clamp(inner_light, vec4f(0.0), vec4f(60000.0)));
+}
+
+fn answer_at(pixel: vec2f) -> Answer {
+    let texel = vec2i(pixel);
+    return Answer(textureLoad(colours, texel, 0), textureLoad(normals, texel, 0), textureLoad(inner_lights, texel, 0));
+}

@@ -1,0 +1,26 @@
+// Calls the water shader for each pixel that shows water.
+
+import super::answer::{Answer, answer};
+import super::dive::{depth_under, dive};
+import super::frame::{frame, ray_through};
+import super::fullscreen::{Pixel};
+import super::scene::{footprint_meters};
+import super::seen::{depth_meters_at};
+
+@fragment
+fn draw(in: Pixel) -> Answer {
+    let ray = ray_through(in.position.xy);
+    let wet = dive(ray, depth_meters_at(in.position.xy));
+    var result: Answer;
+    if wet.span.y > wet.span.x {
+        let entry = frame.eye + ray * wet.span.x;
+        let footprint = footprint_meters(wet.span.x, wet.normal, -normalize(ray));
+        let pos = entry.xz + frame.offset_meters;
+        let water = user::run(WaterPoint(pos, depth_under(entry, wet.level), vec2f(0.0), frame.time_secs, footprint));
+        let inner_light = vec4f(water.absorption, water.opacity);
+        result = answer(vec4f(water.tint, water.roughness), water.normal, water.foam, inner_light, false);
+    } else {
+        discard;
+    }
+    return result;
+}

@@ -1,0 +1,109 @@
+//! The command line, as a script sees it.
+
+use crate::support::{Outcome, Project, elevation, stage};
+
+#[test]
+fn every_template_is_written_whole_and_passes_check() {
+    for name in ["alpine", "blank", "diorama", "ridges", "valleys"] {
+        let project = Project::of_template(name);
+        for file in ["scene.ron", "elevation.wgsl", "colour.wgsl", "water.wgsl"] {
+            assert!(project.path(file).is_file(), "{name} has no {file}");
+        }
+        assert_eq!(project.run("check . --json").succeeds().json()["diagnostics"], serde_json::json!([]));
+    }
+}
+
+#[test]
+fn new_overwrites_nothing_in_any_letter_case() {
+    let project = Project::empty();
+    project.write("Water.wgsl", "mine");
+    project.run("new .").fails_saying(&["already exists"]);
+    assert_eq!(project.read("Water.wgsl"), "mine");
+    assert!(!project.path("scene.ron").exists());
+}
+
+#[test]
+fn a_grid_includes_both_edges_and_starts_in_the_north_west() {
+    let project = Project::small(&elevation("p.pos.x + 1000.0 * p.pos.y"), "");
+    project.run("export . -o out.r32 --resolution 3x2 --set terrain.size=10x4").succeeds();
+    let expected = [-2005.0_f32, -2000.0, -1995.0, 1995.0, 2000.0, 2005.0].map(f32::to_le_bytes);
+    assert_eq!(std::fs::read(project.path("out.r32")).unwrap(), expected.as_flattened());
+}
+
+#[test]
+fn a_png_spans_the_range_that_is_reported() {
+    let project = Project::small(&elevation("10.0 + 20.0 * p.uv.x"), "");
+    let build = project.run("export . -o deep/er/OUT.PNG --json").succeeds().json();
+    assert_eq!((&stage(&build, "write")["low"], &stage(&build, "write")["high"]), (&10.into(), &30.into()));
+    let levels = image::open(project.path("deep/er/OUT.PNG")).unwrap().into_luma16();
+    assert_eq!([0, 2, 8].map(|x| levels[(x, 3)].0[0]), [0, 16384, 65535]);
+}
+
+#[test]
+fn set_means_a_parameter_first_and_a_field_when_told() {
+    let shader = format!("/// @range(0, 9)\nvar<private> seed: f32 = 1.0;\n{}", elevation("seed + 100.0 * f32(p.seed)"));
+    let project = Project::small(&shader, "");
+    assert_eq!(project.export("--set ground.seed=2.5").at(0, 0), 2.5);
+    assert_eq!(project.export("--set ground.layer.seed=3").at(0, 0), 301.0);
+    project.run("export . -o a.r32 --set ground.sead=1").fails_saying(&["did you mean `seed`"]);
+    project.run("export . -o a.r32 --set grund.seed=1").fails_saying(&["did you mean `ground`"]);
+    project.run("export . -o a.r32 --set ground.seed=1.0;}").fails_saying(&["expected a number"]);
+}
+
+#[test]
+fn time_moves_the_land_unless_it_erodes() {
+    let project = Project::small(&elevation("p.time + p.pos.x"), r#"(name: "rain", enabled: false, droplets: (droplets: 0)),"#);
+    assert_eq!(project.export("--time 2 --set terrain.drift=10").at(4, 4), 22.0);
+    assert_eq!(project.export("--time 2 --set terrain.drift=10 --set rain.enabled=true").at(4, 4), 0.0);
+}
+
+#[test]
+fn no_erosion_leaves_the_passes_out() {
+    let project = Project::of_template("valleys");
+    let build = project.run("export . -o out.r32 --json").succeeds().json();
+    assert!(stage(&build, "erosion")["steps"].as_u64().unwrap() > 1_000_000);
+    let (eroded, bare) = (project.grid("out.r32"), project.export("--no-erosion"));
+    assert_eq!(bare.range(), (0.0, 20.0));
+    assert_ne!(eroded, bare);
+}
+
+#[test]
+fn misuse_exits_with_2() {
+    let project = Project::of_template("blank");
+    let misuses = ["export .", "render . -o a.png --view nope", "render . -o a.png --frames 3", "export . -o a.r32 --set x", "check"];
+    misuses.iter().for_each(|words| assert_eq!(project.run(words).code, Some(2), "{words}"));
+}
+
+#[test]
+fn bad_input_exits_with_1_and_writes_nothing() {
+    let project = Project::of_template("blank");
+    project.run("export . -o a.r32 --resolution 16386").fails_saying(&["16385"]);
+    project.run("render . -o a.png --size 99999x9").fails_saying(&["8192"]);
+    project.run("export . -o a.xyz").fails_saying(&["a.xyz", ".r32"]);
+    project.run("export . -o a.r32 --map flw").fails_saying(&["did you mean `flow`"]);
+    project.run("export . -o scene.ron/a.r32").fails_saying(&["cannot write"]);
+    let build = project.run("export nowhere -o a.r32 --json").fails_saying(&["nowhere", "does not exist"]).json();
+    assert_eq!(build["ok"], false);
+    assert_eq!(std::fs::read_dir(project.path("")).unwrap().count(), 4);
+}
+
+#[test]
+fn a_mask_named_like_a_path_is_only_a_name() {
+    let project = Project::small(&elevation("0.0"), r#"(name: "../../x", mask: ()),"#);
+    project.run("export . -o out/a.r32 --map ../../x").succeeds();
+    assert_eq!(project.grid("out/a.r32").range(), (1.0, 1.0));
+    assert_eq!(std::fs::read_dir(project.path("")).unwrap().count(), 3);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_an_adapter_or_a_display_the_message_says_what_works() {
+    let project = Project::of_template("blank");
+    let bare = |words| {
+        let mut command = project.command(words);
+        Outcome::of(command.env("WGPU_BACKEND", "dx12").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"))
+    };
+    bare("check .").succeeds();
+    bare("export . -o a.r32").fails_saying(&["no graphics adapter", "mesa-vulkan-drivers"]);
+    bare(".").fails_saying(&["cannot open a window", "talweg render"]);
+}

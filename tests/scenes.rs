@@ -1,0 +1,152 @@
+//! The scene file: its errors, what saving keeps, and the formats of earlier releases.
+
+use std::path::Path;
+
+use proptest::prelude::*;
+use talweg_core::file::SceneFile;
+use talweg_core::schema::Shape;
+use talweg_core::{Diagnostic, Edit, Scene, Slot, Value, components};
+
+use crate::support::{Project, root, scene_of, seeded};
+
+const FROZEN: &str = include_str!("frozen/v1/scene.ron");
+
+fn parse(text: impl AsRef<[u8]>) -> Result<(SceneFile, Scene), Diagnostic> {
+    SceneFile::parse(Path::new("scene.ron"), text.as_ref())
+}
+
+fn saved_with(text: &str, entity: &str, slot: Slot, value: Option<Value>) -> anyhow::Result<String> {
+    let (file, mut scene) = parse(text)?;
+    scene.apply(&Edit { entity: entity.to_owned(), slot, value }).map_err(anyhow::Error::msg)?;
+    Ok(String::from_utf8(file.rewritten(&scene)?)?)
+}
+
+#[test]
+fn a_version_1_scene_opens_whole_and_its_defaults_have_not_moved() {
+    Project::empty().run(&format!("check {}", root().join("tests/frozen/v1").display())).succeeds();
+    let (_, scene) = parse(FROZEN).unwrap();
+    assert_eq!(scene.entities().count(), 13);
+    let mut listing = String::new();
+    for (entity, kind) in scene.entities().map(|entity| (entity, scene.kind(entity))) {
+        for field in kind.fields {
+            let value = scene.value(entity, &Slot::field(field.name)).unwrap_or_else(field.default);
+            listing += &format!("{}.{} = {value}, default {}\n", kind.name, field.name, (field.default)());
+        }
+    }
+    let lost: Vec<_> = include_str!("frozen/v1/values.txt").lines().filter(|&line| !listing.lines().any(|now| now == line)).collect();
+    std::fs::write("/tmp/values.txt", &listing).unwrap();
+    assert_eq!(lost, [""; 0]);
+}
+
+#[test]
+fn each_mistake_is_located_and_explained() {
+    let mistakes = [
+        (r#"(name: "a", sea: (levle: 1)),"#, ":4:19", "did you mean `level`"),
+        (r#"(name: "a", see: ()),"#, ":4:13", "did you mean `sea`"),
+        (r#"(name: "a", sea: (level: "x")),"#, ":4:26", "expected a number"),
+        (r#"(name: "a", sea: (level: NaN)),"#, ":4:26", "finite"),
+        (r#"(name: "a", sea: (level: 1, level: 2)),"#, ":4:29", "`level`"),
+        (r#"(name: "a", terrain: (resolution: 16386)),"#, ":4:35", "16385"),
+        (r#"(name: "a", droplets: (inertia: 2)),"#, ":4:33", "`inertia`"),
+        (r#"(name: "a", layer: ()), (name: "a", layer: ()),"#, ":4:32", "already named"),
+        (r#"(name: "a", sea: ()), (name: "b", sea: ()),"#, ":4:", "already this scene's"),
+        (r#"(name: "a" sea: ()),"#, ":4:12", "expected"),
+    ];
+    for (entities, place, cause) in mistakes {
+        let message = parse(scene_of(entities)).err().unwrap().to_string();
+        assert!(message.starts_with(&format!("scene.ron{place}")) && message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn input_past_a_limit_is_refused_by_name() {
+    let refusal = |text: String| parse(text).err().unwrap().message;
+    assert!(refusal(scene_of(&"[".repeat(100_000))).contains("128"));
+    assert!(refusal(scene_of(&(0..100_001).map(|n| format!("(name: \"{n}\", layer: ()),\n")).collect::<String>())).contains("100000"));
+    let project = Project::empty();
+    std::fs::File::create(project.path("scene.ron")).unwrap().set_len(65 << 20).unwrap();
+    project.run("check .").fails_saying(&["64 MiB"]);
+}
+
+#[test]
+fn a_scene_from_a_newer_version_is_refused_as_such() {
+    let message = parse("(version: 2, galaxies: [Spiral(arms: 3)])").err().unwrap().message;
+    assert!(message.contains("newer"), "{message}");
+}
+
+#[test]
+fn saving_changes_only_what_was_edited() {
+    let text = scene_of("        // The coast.\n        (\n            name: \"sea\",\n            sea: (\n                level: 1.50, // high tide\n            ),\n        ),");
+    let edited = |field, value| saved_with(&text, "sea", Slot::field(field), value).unwrap();
+    assert_eq!(edited("level", Some(Value::Number(1.5))), text);
+    assert_eq!(edited("level", Some(Value::Number(0.1))), text.replace("1.50", "0.1"));
+    assert_eq!(edited("endless", Some(Value::Bool(true))), text.replace("tide\n", "tide\n                endless: true,\n"));
+    let reset = edited("level", None);
+    assert!(!reset.contains("level") && reset.contains("// high tide"), "{reset}");
+}
+
+#[test]
+fn saving_keeps_a_files_mark_and_line_endings() {
+    let text = format!("\u{feff}{}", FROZEN.replace('\n', "\r\n"));
+    let saved = saved_with(&text, "sea", Slot::Parameter("new".to_owned()), Some(Value::Number(1.0))).unwrap();
+    assert!(saved.starts_with('\u{feff}') && saved.contains("\"new\": 1"));
+    assert_eq!(saved.matches('\n').count(), saved.matches("\r\n").count());
+}
+
+/// A value that suits a field, from a number between 0 and 1.
+fn value_for(shape: Shape, range: Option<(f64, f64)>, share: f64, text: &str) -> Value {
+    let (low, high) = range.unwrap_or((0.0, 1.0));
+    match shape {
+        Shape::Toggle => Value::Bool(share > 0.5),
+        Shape::Colour => Value::Text(format!("#{:06x}", (share * 1e7) as u32)),
+        Shape::Choice(choices) => Value::Text(choices[(share * choices.len() as f64) as usize].clone()),
+        Shape::Text => Value::Text(text.to_owned()),
+        Shape::Numbers { count, whole } => {
+            let number = low + share * (high - low);
+            Value::from_numbers(vec![if whole { number.floor() } else { number }; count])
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(96))]
+
+    #[test]
+    fn any_edits_survive_saving_and_no_comment_is_lost(
+        start in prop::sample::select(vec![FROZEN, include_str!("../scenes/diorama/scene.ron"), "(version:1,entities:[/* none */])"]),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..20_usize, prop::option::of(0.0..1.0), "\\PC{0,6}[\"\\\\\n]?"), 1..16),
+    ) {
+        let (mut file, mut scene) = parse(start)?;
+        for (which, place, share, text) in edits {
+            let entity = *which.get(&scene.entities().collect::<Vec<_>>());
+            let (slot, value) = match scene.kind(entity).fields.get(place) {
+                Some(field) => (Slot::field(field.name), share.map(|share| value_for((field.shape)(), field.range, share, &text))),
+                None if place % 3 == 0 => (Slot::Enabled, share.map(|_| Value::Bool(false))),
+                None if talweg_core::Role::of(scene.kind(entity)).is_some() => (Slot::Parameter(text), share.map(Value::Number)),
+                None => continue,
+            };
+            scene.apply(&Edit { entity: scene.name(entity), slot, value }).unwrap();
+            let reopened;
+            (file, reopened) = parse(file.rewritten(&scene)?)?;
+            prop_assert_eq!(reopened.edits_since(&scene), []);
+            prop_assert_eq!(reopened.entities().count(), scene.entities().count());
+        }
+        for comment in start.lines().filter_map(|line| line.find("//").or(line.find("/*")).map(|at| line[at..].trim_end_matches([']', ')']))) {
+            prop_assert!(file.text().contains(comment), "lost {comment}");
+        }
+    }
+
+    #[test]
+    fn a_damaged_scene_opens_or_gets_a_located_error(start in 0..FROZEN.len() - 40, len in 0..40_usize, inserted in "[-(){}\\[\\]:,/*\"'#r.e1é\n]{0,4}") {
+        let mut bytes = FROZEN.as_bytes().to_vec();
+        bytes.splice(start..start + len, inserted.bytes());
+        prop_assert!(parse(bytes).err().is_none_or(|fault| fault.place.is_some()));
+    }
+}
+
+#[test]
+fn every_default_is_within_its_own_range() {
+    for field in components::ALL.iter().flat_map(|kind| kind.fields) {
+        assert_eq!((field.shape)().conform(&(field.default)(), field.range), Ok((field.default)()), "{}", field.name);
+    }
+}

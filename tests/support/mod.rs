@@ -1,0 +1,175 @@
+//! Scenes in temporary folders, and ways to run Talweg on them.
+
+#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+mod running;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use image::RgbImage;
+use proptest::test_runner::{Config, RngSeed};
+pub use running::{PATIENCE, Running};
+use serde_json::Value;
+use talweg_core::{Dims, Grid};
+use talweg_gpu::Gpu;
+
+pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+}
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
+
+pub fn scene_of(entities: &str) -> String {
+    format!("(\n    version: 1,\n    entities: [\n{entities}\n    ],\n)\n")
+}
+
+/// An elevation shader that returns this expression.
+pub fn elevation(expression: &str) -> String {
+    format!("fn elevation(p: Point) -> f32 {{\n    return {expression};\n}}\n")
+}
+
+/// A colour shader that ignores the light, so that its pixels can be known exactly.
+pub fn glowing(expression: &str) -> String {
+    format!(
+        "fn colour(s: Surface) -> Material {{\n    var m = material(vec3f(0.0));\n    m.roughness = 1.0;\n    \
+         m.emission = {expression};\n    return m;\n}}\n"
+    )
+}
+
+pub struct Project(tempfile::TempDir);
+
+pub struct Outcome {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Project {
+    pub fn empty() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn of_template(name: &str) -> Self {
+        let project = Self::empty();
+        project.run(&format!("new . --template {name}")).succeeds();
+        project
+    }
+
+    /// 100 m and 9 samples a side, with one layer `ground` whose shader is `elevation.wgsl`, and any `more` entities.
+    pub fn small(shader: &str, more: &str) -> Self {
+        let project = Self::empty();
+        let terrain = r#"(name: "terrain", terrain: (size: 100, resolution: 9)),"#;
+        let ground = r#"(name: "ground", layer: (), shader: "elevation.wgsl"),"#;
+        project.write("scene.ron", scene_of(&format!("{terrain}\n{ground}\n{more}")));
+        project.write("elevation.wgsl", shader);
+        project
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn replace(&self, name: &str, old: &str, new: &str) {
+        assert!(self.read(name).contains(old), "{name} has no `{old}`");
+        self.write(name, self.read(name).replace(old, new));
+    }
+
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_talweg"));
+        command.args(words.split_whitespace()).current_dir(self.0.path());
+        command
+    }
+
+    pub fn run(&self, words: &str) -> Outcome {
+        Outcome::of(&mut self.command(words))
+    }
+
+    /// A square grid that was exported as `.r32`.
+    pub fn grid(&self, name: &str) -> Grid {
+        let bytes = std::fs::read(self.path(name)).unwrap();
+        let values: Vec<f32> = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
+        Grid::new(Dims::square(values.len().isqrt()), values)
+    }
+
+    #[track_caller]
+    pub fn export(&self, more: &str) -> Grid {
+        self.run(&format!("export . -o out.r32 {more}")).succeeds();
+        self.grid("out.r32")
+    }
+
+    pub fn picture(&self, name: &str) -> RgbImage {
+        image::open(self.path(name)).unwrap().into_rgb8()
+    }
+
+    #[track_caller]
+    pub fn render(&self, more: &str) -> RgbImage {
+        self.run(&format!("render . -o out.png {more}")).succeeds();
+        self.picture("out.png")
+    }
+}
+
+impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code(), stdout, stderr }
+    }
+
+    #[track_caller]
+    pub fn succeeds(self) -> Self {
+        assert_eq!(self.code, Some(0), "{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn fails_saying(self, parts: &[&str]) -> Self {
+        assert_eq!(self.code, Some(1), "{}", self.stderr);
+        parts.iter().for_each(|part| assert!(self.stderr.contains(part), "no `{part}` in: {}", self.stderr));
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+#[track_caller]
+pub fn stage<'a>(build: &'a Value, name: &str) -> &'a Value {
+    build["stages"].as_array().unwrap().iter().find(|stage| stage["name"] == name).unwrap_or_else(|| panic!("no stage {name} in {build}"))
+}
+
+pub fn largest_difference(a: &Grid, b: &Grid) -> f32 {
+    assert_eq!(a.dims(), b.dims());
+    a.values().iter().zip(b.values()).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
+}
+
+pub fn difference(after: &Grid, before: &Grid) -> Grid {
+    let mut change = after.clone();
+    change.merge(before, |after, before| after - before);
+    change
+}
+
+pub fn correlation(a: &Grid, b: &Grid) -> f64 {
+    let centred = |grid: &Grid| {
+        let mean = grid.sum() / grid.values().len() as f64;
+        grid.values().iter().map(|&value| f64::from(value) - mean).collect::<Vec<_>>()
+    };
+    let (a, b) = (centred(a), centred(b));
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt()
+}

@@ -1,0 +1,51 @@
+//! A program that runs alongside a test.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use serde_json::Value;
+
+/// Only a test that is going to fail waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(180);
+
+pub struct Running {
+    pub child: Child,
+    lines: Receiver<String>,
+}
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+        let (sender, lines) = mpsc::channel();
+        let reader = BufReader::new(child.stdout.take().unwrap());
+        std::thread::spawn(move || reader.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Self { child, lines }
+    }
+
+    #[track_caller]
+    pub fn line(&self) -> String {
+        self.lines.recv_timeout(PATIENCE).expect("the program printed nothing more")
+    }
+
+    /// The next build of a command that was given `--watch --json`, which must have gone as `is_ok` says.
+    #[track_caller]
+    pub fn build(&self, is_ok: bool) -> Value {
+        let build: Value = serde_json::from_str(&self.line()).unwrap();
+        assert_eq!(build["ok"], is_ok, "{build}");
+        build
+    }
+
+    #[track_caller]
+    pub fn stays_quiet(&self) {
+        assert_eq!(self.lines.recv_timeout(Duration::from_millis(1200)).ok(), None);
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
