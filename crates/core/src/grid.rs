@@ -112,7 +112,8 @@ impl Grid {
     }
 
     pub fn par_rows_mut(&mut self) -> impl IndexedParallelIterator<Item = (usize, &mut [f32])> {
-        self.values.par_chunks_mut(self.dims.columns).enumerate().with_min_len(16)
+        // A small grid is done sooner than another thread can be woken.
+        self.values.par_chunks_mut(self.dims.columns).enumerate().with_min_len((1 << 15) / self.dims.columns)
     }
 
     #[inline]
@@ -151,6 +152,10 @@ impl Grid {
 
     pub fn sum(&self) -> f64 {
         self.values.iter().map(|&value| f64::from(value)).sum()
+    }
+
+    pub fn mean(&self) -> f64 {
+        self.sum() / self.values.len() as f64
     }
 }
 

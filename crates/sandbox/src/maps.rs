@@ -7,9 +7,6 @@ use talweg_erosion::drainage::Drainage;
 
 pub const MAP_NAMES: [&str; 8] = ["height", "flow", "wear", "deposit", "slope", "curvature", "lake", "water"];
 
-/// A hollow that is nowhere as deep as this share of the land's relief is a puddle, and stays dry.
-const SHALLOWEST_LAKE: f32 = 0.004;
-
 #[derive(Clone, Debug)]
 pub struct Map {
     pub grid: Arc<Grid>,
@@ -60,9 +57,6 @@ impl Map {
 pub(crate) fn with_water(land: &Land, sea_level_meters: Option<f32>, keeps_lakes: bool) -> Land {
     let mut drainage = Drainage::new(land.lattice);
     drainage.route(&land.heights, sea_level_meters, None, 0);
-    let lakes = keeps_lakes.then(|| {
-        let (lowest, highest) = land.heights.range();
-        Arc::new(drainage.lake_depths(&land.heights, SHALLOWEST_LAKE * (highest - lowest)))
-    });
+    let lakes = keeps_lakes.then(|| Arc::new(drainage.lake_depths(&land.heights)));
     Land { lakes, flow: Some(Arc::new(drainage.into_areas())), ..land.clone() }
 }

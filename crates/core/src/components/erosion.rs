@@ -10,10 +10,10 @@ component! {
         /// How much of the smaller gullies is cut.
         detail as "detail": f32 = 1.0, 0..=2;
         /// The slope that valley walls tend toward.
-        wall_angle_degrees as "wall_angle": f32 = 38.0, 5..=85, "°";
+        wall_angle_degrees as "wall_angle": f32 = 36.0, 5..=85, "°";
         /// How much sediment stays in valleys and at the mountains' feet.
         deposition as "deposition": f32 = 0.5, 0..=1;
-        /// The share of lost height that is given back over broad areas, so that ranges keep their stature.
+        /// How firmly the land is held to its design as it wears. At 0, mountains sink toward a plain.
         rebound as "rebound": f32 = 0.7, 0..=1;
         /// How far the land rises while it erodes.
         uplift_meters as "uplift": f32 = 0.0, 0..=20_000, "m";

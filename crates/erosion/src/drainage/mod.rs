@@ -16,6 +16,8 @@ const STEPS: [(isize, isize); 8] = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-
 pub(crate) const OUTLET: u8 = 8;
 /// The heading of a sample with no lower neighbour, until its hollow is routed.
 const PIT: u8 = 9;
+/// A hollow that is nowhere as deep as this share of the land's relief is a puddle, and stays dry.
+const SHALLOWEST_LAKE: f32 = 0.004;
 
 /// Index offsets by heading. Sixteen entries, so that a masked heading needs no bounds check.
 #[derive(Clone, Copy)]
@@ -81,9 +83,10 @@ impl Drainage {
         self.neighbours.receiver(index, self.headings[index])
     }
 
-    /// The depth of water that would stand in each hollow before it spilled. Hollows that are nowhere
-    /// `least_meters` deep are left dry.
-    pub fn lake_depths(&self, heights: &Grid, least_meters: f32) -> Grid {
+    /// The depth of water that would stand in each hollow before it spilled.
+    pub fn lake_depths(&self, heights: &Grid) -> Grid {
+        let (lowest, highest) = heights.range();
+        let least_meters = SHALLOWEST_LAKE * (highest - lowest);
         let links = || self.order.iter().map(|&sample| (sample as usize, self.receiver(sample as usize)));
         let mut depths = heights.clone();
         let levels = depths.values_mut();

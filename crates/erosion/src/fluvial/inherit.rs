@@ -1,43 +1,51 @@
 //! What a level starts from.
 
-use talweg_core::{Grid, Lattice};
+use glam::{Vec2, vec2};
+use talweg_core::{Dims, Grid, Lattice};
 
-use super::tune;
+use super::grain::noise;
 use crate::Level;
 
+/// The share of the original surface's fine bumps that wear takes away. Sediment buries them all.
+const MOST_WORN_AWAY: f32 = 0.8;
+/// Bending dies away over this many cells toward the edge, where there is nothing to pull in.
+const EDGE_CELLS: f32 = 8.0;
+
 /// The heights, and the bedrock under their sediment.
-pub fn land(base: &Grid, coarser: Option<&Level>, lattice: Lattice) -> (Grid, Grid) {
-    let Some(coarser) = coarser else { return (base.clone(), base.clone()) };
+pub fn land(base: &Grid, coarser: &Level, lattice: Lattice, warp_cells: [f32; 2], seed: u32) -> (Grid, Grid) {
     let (dims, coarse_dims) = (base.dims(), coarser.change.dims());
     let cell_meters = lattice.cell_meters().min_element();
-    // A curve that passed through the coarse samples would keep the corners that rivers turn on that grid.
-    let mut change = coarser.change.resample_smooth(dims);
-    let sharp = tune("SHARP", coarser.index, &[0.0]);
-    change.merge(&coarser.change.resample_cubic(dims), |smooth, cubic| smooth + sharp * (cubic - smooth));
+    // From 0, where the land is still the designer's, to 1, where it is all erosion's.
+    let (mut worked, deposit) = coarser.wear_and_deposit_on(coarse_dims);
+    worked.merge(&deposit, |wear, deposit| (MOST_WORN_AWAY * (wear / cell_meters).min(1.0)).max((8.0 * deposit / cell_meters).min(1.0)));
+    let worked = worked.resample_linear(dims);
 
-    // Bumps of the original surface that are new at this level have gone, where that surface has.
-    let mut heights = base.resample_linear(coarse_dims).resample_smooth(dims);
-    let (wear, deposit) = coarser.wear_and_deposit_on(coarse_dims);
-    let mut erased = wear;
-    let most = tune("ERASE", coarser.index, &[0.7]);
-    erased.merge(&deposit, |wear, deposit| {
-        (most * (wear / cell_meters).min(1.0)).max((8.0 * deposit / cell_meters).min(1.0))
-    });
-    heights.merge(base, |smooth, base| smooth - base);
-    heights.merge(&erased.resample_linear(dims), |bump, erased| bump * erased);
-    heights.merge(&change, |a, b| a + b);
+    let mut heights = doubled(&base.resample_linear(coarse_dims), dims);
+    heights.merge(base, |coarse, fine| coarse - fine);
+    heights.merge(&worked, |without_bumps, worked| without_bumps * worked);
+    heights.merge(&doubled(&coarser.change, dims), |without_bumps, change| without_bumps + change);
     heights.merge(base, |change, base| base + change);
-    let mut bedrock = deposit.resample_smooth(dims);
-    bedrock.merge(&heights, |deposit, height| height - deposit.max(0.0));
-    (heights, bedrock)
+    let mut sediment = deposit.resample_smooth(dims);
+
+    // Bending hides the straight runs and corners that the coarser grid left in valleys and ridges.
+    if warp_cells != [0.0; 2] {
+        let [east, south] = [1, 2].map(|axis| noise(dims, [5.3, 13.1], warp_cells, seed.wrapping_add(axis)));
+        let source = |x: usize, y: usize| {
+            let at = vec2(x as f32, y as f32);
+            let room = (at.min(dims.cells() - at) / EDGE_CELLS).min(Vec2::ONE);
+            (at + vec2(east.at(x, y), south.at(x, y)) * worked.at(x, y) * room) / dims.cells()
+        };
+        for grid in [&mut heights, &mut sediment] {
+            *grid = Grid::from_fn(dims, |x, y| if worked.at(x, y) > 0.0 { grid.sample(source(x, y)) } else { grid.at(x, y) });
+        }
+    }
+    sediment.merge(&heights, |depth, height| height - depth.max(0.0));
+    (heights, sediment)
 }
 
-/// How far the land falls within one cell of each sample. Unlike a gradient, this does not vanish on a crest.
-pub fn drops(heights: &Grid, lattice: Lattice) -> Grid {
-    let (dims, weights) = (heights.dims(), lattice.cell_meters().min_element() / lattice.cell_meters());
-    Grid::from_fn(dims, |x, y| {
-        let across = heights.at(x.saturating_sub(1), y).min(heights.at((x + 1).min(dims.columns - 1), y));
-        let down = heights.at(x, y.saturating_sub(1)).min(heights.at(x, (y + 1).min(dims.rows - 1)));
-        ((heights.at(x, y) - glam::vec2(across, down)).max(glam::Vec2::ZERO) * weights).length()
-    })
+/// Part way between a curve that keeps ridges sharp, and one that rounds off the corners that rivers turn.
+fn doubled(coarse: &Grid, dims: Dims) -> Grid {
+    let mut fine = coarse.resample_smooth(dims);
+    fine.merge(&coarse.resample_cubic(dims), |smooth, cubic| smooth + 0.6 * (cubic - smooth));
+    fine
 }

@@ -1,156 +1,132 @@
 //! Fluvial erosion: rivers cut by stream power, from the coarsest level to the finest.
 //!
-//! The coarsest level lays out the valleys. It runs for long enough that the land nears a steady state, while rebound
-//! keeps it at the stature that the designer gave it. Each finer level inherits that land and cuts only the gullies
-//! that the last was too coarse to hold, so no level moves a river.
+//! The coarsest level lays out the valleys. It runs until the land nears a steady state, while rebound holds it to the
+//! shape that the designer gave it. Each finer level inherits that land and cuts only the gullies that the last was
+//! too coarse to hold, so no level moves a river.
 
+mod edge;
+mod grain;
 mod inherit;
+mod rebound;
 mod river;
+mod schedule;
 mod sediment;
 
-pub use river::Cut;
-pub use river::Rivers;
+use edge::Edge;
+use rebound::Rebound;
+pub use river::{Cut, PLAIN_SLOPE, Rivers};
+use schedule::Schedule;
+use sediment::Load;
 use talweg_core::components::Fluvial;
-use talweg_core::{Grid, hash_u32};
+use talweg_core::{Cancelled, Grid, hash_u32};
 
 use crate::smooth::blurred;
-use crate::{ErosionError, Level, Masks, Site, thermal};
-
-pub(crate) fn tune(name: &str, index: usize, default: &[f32]) -> f32 {
-    let given: Option<Vec<f32>> = std::env::var(name).ok().map(|t| t.split(',').map(|p| p.parse().unwrap()).collect());
-    let all = given.as_deref().unwrap_or(default);
-    all[index.min(all.len() - 1)]
-}
-
-/// How one level is run. Lengths and areas are in its own cells, so a terrain of any size erodes alike.
-struct Schedule {
-    steps: usize,
-    /// How far a slope that drains one sample retreats in all.
-    retreat_cells: f32,
-    /// Streams larger than this were cut by a coarser level, and gain no more power.
-    most_samples_drained: f32,
-    /// The area drained at which a slope holds its height.
-    neutral: f32,
-    carries_sediment: bool,
-}
-
-impl Schedule {
-    fn of(index: usize, settings: &Fluvial) -> Self {
-        let vigour = if index == 0 { settings.strength } else { settings.strength.min(1.0) * settings.detail };
-        Self {
-            steps: tune("STEPS", index, &[96.0, 32.0, 16.0, 8.0, 4.0, 2.0]) as usize,
-            retreat_cells: vigour * tune("RETREAT", index, &[3.0, 1.5, 1.2, 0.9, 0.6]),
-            most_samples_drained: tune("CAP", index, &[1e9, 200.0, 100.0, 60.0]),
-            neutral: tune("NEUTRAL", index, &[0.0, 1.7]),
-            carries_sediment: index < tune("SEDLEVELS", 0, &[3.0]) as usize && settings.deposition > 0.0,
-        }
-    }
-}
+use crate::thermal::{self, relax_on_cpu};
+use crate::{ErosionError, Level, Masks, Site};
 
 /// How often in a level masks are computed afresh.
-const ROUNDS_WITH_MASKS: usize = 8;
-/// Lakes shallower than this share of the relief are not worth keeping.
-pub const SHALLOWEST_LAKE: f32 = 0.004;
+const ROUNDS_WITH_MASKS: usize = 16;
 
 /// Erodes `base`, the land on one level's grid, carrying on from the level before.
-pub fn erode_level(
-    base: &Grid,
-    coarser: Option<&Level>,
-    settings: &Fluvial,
-    site: &mut Site,
-) -> Result<Level, ErosionError> {
-    let (dims, index) = (base.dims(), coarser.map_or(0, |coarser| coarser.index + 1));
-    if settings.strength == 0.0 && settings.uplift_meters == 0.0 {
-        return Ok(Level::of_change(index, Grid::zeros(dims)));
-    }
+pub fn erode_level(base: &Grid, coarser: Option<&Level>, settings: &Fluvial, site: &mut Site) -> Result<Level, ErosionError> {
+    let (lattice, index) = (site.lattice, coarser.map_or(0, |coarser| coarser.index + 1));
     let schedule = Schedule::of(index, settings);
-    let (mut heights, mut bedrock) = inherit::land(base, coarser, site.lattice);
-    let mut rivers = Rivers::new(site.lattice, site.sea_level_meters);
-    let lakes = settings.lakes.then(|| lake_surroundings(&mut rivers, &heights));
-    let pull = schedule.retreat_cells / schedule.steps as f32;
-    let mut rise = match coarser {
-        Some(_) => inherit::drops(&heights, site.lattice).map(|drop| drop * pull * schedule.neutral),
-        None => base.map(|_| settings.uplift_meters / schedule.steps as f32),
+    let seed = hash_u32(hash_u32(settings.seed) ^ index as u32);
+    let (heights, bedrock) = match coarser {
+        Some(coarser) => inherit::land(base, coarser, lattice, schedule.warp_cells, seed),
+        None => (base.clone(), base.clone()),
     };
-    let mut lift = coarser.is_none().then(|| Grid::zeros(dims));
-    let mut load = schedule.carries_sediment.then(|| sediment::Load::new(dims));
-    let walls =
-        thermal::Step::new(site.lattice, settings.wall_angle_degrees.to_radians().tan(), tune("WALL", index, &[1.0]));
+    let mut grain = grain::erodibility(base.dims(), schedule.grain_stops, seed);
+    let mut rebound = match coarser {
+        Some(_) => Rebound::of_slopes(&heights, lattice, schedule.pull, &mut grain),
+        None => Rebound::of_shape(base, settings, schedule.steps, site.sea_level_meters),
+    };
+    let mut rivers = Rivers::new(lattice, site.sea_level_meters);
+    let lakes = settings.lakes.then(|| rivers.lake_surroundings(&heights));
+    let (edge, load) = (Edge::new(&heights), (schedule.deposition > 0.0).then(|| Load::new(base.dims())));
+    let mut work = Work { schedule, heights, bedrock, grain, rivers, edge, load, rain: None, softness: None, mobility: None };
 
-    let (mut rain, mut softness) = (None, None);
     for step in 0..schedule.steps {
         site.report(step as f32 / schedule.steps as f32)?;
         if step % schedule.steps.div_ceil(ROUNDS_WITH_MASKS) == 0 {
-            (rain, softness) = rain_and_softness(site.masks(&heights)?, lakes.as_ref());
+            work.set_masks(site.masks(&work.heights)?, lakes.as_ref());
         }
-        let seed = hash_u32(hash_u32(settings.seed) ^ (index << 16 | step) as u32);
-        rivers.route(&heights, rain.as_ref(), seed);
-        let before = (load.is_some() || lift.is_some()).then(|| heights.clone());
-        if let Some(load) = &mut load {
-            load.lay_down(
-                &rivers.drainage,
-                &mut heights,
-                softness.as_ref(),
-                settings.deposition * tune("G", index, &[1.6]),
-            );
-        }
-        let is_last = step + 1 == schedule.steps;
-        let cut = Cut {
-            pull,
-            most_samples_drained: schedule.most_samples_drained,
-            fill_share: if is_last { 1.0 } else { tune("FILL", index, &[0.03, 0.5]) },
-            rise: Some(&rise),
-            softness: softness.as_ref(),
-        };
-        rivers.cut(&mut heights, &cut);
-        bedrock.merge(&rise, |rock, rise| rock + rise);
-        bedrock.merge(&heights, f32::min);
+        work.rivers.route(&work.heights, work.rain.as_ref(), hash_u32(seed ^ hash_u32(step as u32)));
+        let rise = rebound.next_rise(&mut work.heights, work.mobility.as_ref());
+        work.step(&rise, step + 1 == schedule.steps, site)?;
+    }
+    let Work { heights: mut change, bedrock: mut deposit, .. } = work;
+    deposit.merge(&change, |rock, height| (height - rock).max(0.0));
+    change.merge(base, |height, base| height - base);
+    let lift = rebound.into_lift().or_else(|| coarser?.lift.clone());
+    Ok(Level { index, change, deposit: Some(deposit), lift })
+}
 
-        if let Some(mut lost) = before {
-            lost.merge(&heights, |before, after| before - after);
-            lost.merge(&rise, |lost, rise| lost + rise);
-            if let Some(lift) = &mut lift {
-                lift.merge(&rise, |lift, rise| lift + rise);
-                let uplift = settings.uplift_meters / schedule.steps as f32;
-                rise = blurred(&lost, tune("BLUR", 0, &[24.0]) as usize)
-                    .map(|lost| uplift + settings.rebound * lost.max(0.0));
-                let sea_level = site.sea_level_meters.unwrap_or(f32::MIN);
-                rise.merge(&heights, |rise, height| if height > sea_level { rise } else { 0.0 });
-            }
-            if let Some(load) = &mut load {
-                load.take_up(lost);
-                if !is_last {
-                    sediment::spread(&mut heights, &bedrock, softness.as_ref(), site, index)?;
-                }
-            }
+/// One level, part way through.
+struct Work {
+    schedule: Schedule,
+    heights: Grid,
+    /// All above it is loose sediment.
+    bedrock: Grid,
+    grain: Grid,
+    rivers: Rivers,
+    edge: Edge,
+    load: Option<Load>,
+    rain: Option<Grid>,
+    /// How freely rock gives way to a river, which may have come from a wetter place.
+    softness: Option<Grid>,
+    /// How freely a hillside wears under its own weather.
+    mobility: Option<Grid>,
+}
+
+impl Work {
+    fn set_masks(&mut self, mut masks: Masks, lakes: Option<&Grid>) {
+        if let Some(lakes) = lakes {
+            masks.hardness.get_or_insert_with(|| lakes.clone()).merge(lakes, f32::max);
+        }
+        self.softness = masks.hardness.as_ref().map(|hardness| hardness.map(|hardness| 1.0 - hardness));
+        self.rain.clone_from(&masks.rain);
+        self.mobility = thermal::mobility(masks);
+    }
+
+    /// The last step leaves out all that could dam a river, so that the land ends up drained.
+    fn step(&mut self, rise: &Grid, is_last: bool, site: &Site) -> Result<(), Cancelled> {
+        let Self { schedule, heights, bedrock, rivers, .. } = self;
+        let (softness, mobility) = (self.softness.as_ref(), self.mobility.as_ref());
+        rivers.breach(heights, softness, schedule.breach_share);
+        self.edge.find_mouths(heights, rivers.discharge());
+        heights.merge(rise, |height, rise| height + rise);
+        bedrock.merge(rise, |rock, rise| rock + rise);
+        let mut load = self.load.as_mut().filter(|_| !is_last);
+        load.iter_mut().for_each(|load| load.lay_down(rivers, heights, softness, schedule.deposition));
+        let beds = is_last.then(|| rivers.bed_depths(softness, schedule.bed_cells));
+
+        let Schedule { pull, most_samples_drained, maturity, .. } = *schedule;
+        let fill_share = if is_last { maturity } else { schedule.fill_share };
+        rivers.cut(heights, &Cut { pull, most_samples_drained, fill_share, softness, grain: Some(&self.grain) });
+        beds.iter().for_each(|beds| heights.merge(beds, |height, depth| height - depth));
+        bedrock.merge(heights, f32::min);
+
+        if let Some(load) = load {
+            load.take_up(heights);
+            sediment::spread(heights, bedrock, softness, maturity, site)?;
         }
         if !is_last {
-            thermal::relax_on_cpu(
-                &mut heights,
-                softness.as_ref(),
-                &walls,
-                tune("WALLN", index, &[1.0]) as usize,
-                &site.cancel,
-            )?;
+            let creep = thermal::Step::new(site.lattice, 0.0, schedule.creep_share);
+            relax_on_cpu(heights, mobility, &creep, usize::from(schedule.creep_share > 0.0), &site.cancel)?;
+            let walls = thermal::Step::new(site.lattice, schedule.wall_slope, maturity);
+            relax_on_cpu(heights, mobility, &walls, schedule.wall_steps, &site.cancel)?;
         }
+        self.edge.follow(heights, softness, maturity);
+        Ok(())
     }
-    bedrock.merge(&heights, |rock, height| (height - rock).max(0.0));
-    heights.merge(base, |height, base| height - base);
-    Ok(Level { index, change: heights, deposit: Some(bedrock), lift: lift.or_else(|| coarser?.lift.clone()) })
 }
 
-/// 1 on and beside every lake. That ground is left alone, or the lake's outlet would cut down and drain it.
-fn lake_surroundings(rivers: &mut Rivers, heights: &Grid) -> Grid {
-    let (lowest, highest) = heights.range();
-    rivers.route(heights, None, 0);
-    let depths = rivers.drainage.lake_depths(heights, SHALLOWEST_LAKE * (highest - lowest));
-    blurred(&depths.map(|depth| f32::from(depth > 0.0)), 4).map(|nearness| (nearness * 12.0).min(1.0))
-}
-
-fn rain_and_softness(masks: Masks, lakes: Option<&Grid>) -> (Option<Grid>, Option<Grid>) {
-    let mut hardness = masks.hardness.or_else(|| lakes.cloned());
-    if let (Some(hardness), Some(lakes)) = (&mut hardness, lakes) {
-        hardness.merge(lakes, f32::max);
+impl Rivers {
+    /// 1 on and beside every lake. That ground is left alone, or the lake's outlet would cut down and drain it.
+    fn lake_surroundings(&mut self, heights: &Grid) -> Grid {
+        self.route(heights, None, 0);
+        let is_lake = self.drainage.lake_depths(heights).map(|depth| f32::from(depth > 0.0));
+        blurred(&is_lake, 4).map(|nearness| (nearness * 12.0).min(1.0))
     }
-    (masks.rain, hardness.map(|hardness| hardness.map(|hardness| 1.0 - hardness)))
 }

@@ -3,12 +3,14 @@
 //! The step is implicit (Braun and Willett 2013), so it is stable however long it is.
 
 use rayon::prelude::*;
-use talweg_core::{Dims, Grid, Lattice};
+use talweg_core::{Grid, Lattice};
 
 use crate::drainage::{Drainage, OUTLET};
 
-/// Filled hollows keep this slope, so that water still knows the way across them.
-const PLAIN_SLOPE: f32 = 0.002;
+/// Rivers cut down to this slope and hollows fill up to it, so that water always knows the way across a plain.
+pub const PLAIN_SLOPE: f32 = 0.004;
+/// A river that drains this share of the map has a bed of full depth.
+const MAIN_RIVER_SHARE: f32 = 0.003;
 
 pub struct Rivers {
     pub(super) drainage: Drainage,
@@ -22,9 +24,9 @@ pub struct Cut<'a> {
     pub most_samples_drained: f32,
     /// The share of a hollow's depth that silts up.
     pub fill_share: f32,
-    /// Metres that the land rises first.
-    pub rise: Option<&'a Grid>,
+    /// Factors on the pull.
     pub softness: Option<&'a Grid>,
+    pub grain: Option<&'a Grid>,
 }
 
 impl Rivers {
@@ -36,69 +38,71 @@ impl Rivers {
         self.drainage.route(heights, self.sea_level_meters, rain, seed);
     }
 
+    pub(super) fn discharge(&self) -> &Grid {
+        &self.drainage.discharge
+    }
+
+    /// Wears each sill `share` of the way down to the floor of the hollow that spills over it. Only filling hollows
+    /// would bury the lowlands that the designer drew.
+    pub(super) fn breach(&self, heights: &mut Grid, softness: Option<&Grid>, share: f32) {
+        if share == 0.0 {
+            return;
+        }
+        let (sea_level, heights) = (self.sea_level_meters.unwrap_or(f32::MIN), heights.values_mut());
+        let mut lowest_upstream = heights.to_vec();
+        for sample in self.drainage.order.iter().map(|&sample| sample as usize) {
+            let (floor, receiver) = (lowest_upstream[sample], self.drainage.receiver(sample));
+            lowest_upstream[receiver] = lowest_upstream[receiver].min(floor);
+            let share = share * softness.map_or(1.0, |softness| softness.values()[sample]);
+            heights[sample] -= share * (heights[sample] - floor.max(sea_level)).max(0.0);
+        }
+    }
+
+    /// Beds deepen downstream, so cutting them makes no hollow.
+    pub(super) fn bed_depths(&self, softness: Option<&Grid>, deepest_cells: f32) -> Grid {
+        let main_river = MAIN_RIVER_SHARE * self.discharge().dims().samples() as f32;
+        let mut depths = self.discharge().map(|discharge| deepest_cells * self.cell_meters * (discharge / main_river).min(1.0));
+        softness.iter().for_each(|softness| depths.merge(softness, |depth, softness| depth * softness));
+        depths
+    }
+
     /// Uses up the last routing.
     pub fn cut(&mut self, heights: &mut Grid, cut: &Cut) {
-        let edge = edge_samples(heights.dims());
-        let inner_before: Vec<f32> = edge.iter().map(|&(_, inner)| heights.values()[inner]).collect();
-        self.prepare(heights, cut);
-
-        let Drainage { order, headings, neighbours, discharge: kept, .. } = &self.drainage;
-        let (heights, kept) = (heights.values_mut(), kept.values());
+        self.turn_discharge_into_shares(cut);
+        let Drainage { order, headings, neighbours, discharge: shares, .. } = &self.drainage;
+        let (heights, shares) = (heights.values_mut(), shares.values());
         let (sea_level, least_drop) = (self.sea_level_meters.unwrap_or(f32::MIN), PLAIN_SLOPE * self.cell_meters);
         for &sample in order.iter().rev() {
             let sample = sample as usize;
             let floor = heights[neighbours.receiver(sample, headings[sample])].max(sea_level) + least_drop;
-            let (height, kept) = (heights[sample], kept[sample]);
-            let fill = if kept < 1.0 { cut.fill_share } else { 0.0 };
-            heights[sample] = height + (floor - height) * if height > floor { 1.0 - kept } else { fill };
-        }
-
-        // The edge goes along with the land inside it, or it would stand as a rim. Where a river leaves, it holds
-        // instead, or the river would sink without end.
-        for ((sample, inner), before) in edge.into_iter().zip(inner_before) {
-            let (height, change) = (heights[sample], heights[inner] - before);
-            let holding = height + change * kept[inner].powf(super::tune("HOLD", 0, &[1.0]) / cut.pull.max(1e-6) * 0.5);
-            let lowest = (height + change).max(heights[inner]).min(holding);
-            heights[sample] = if height <= sea_level {
-                height
-            } else if change < 0.0 {
-                lowest
-            } else {
-                holding
-            };
+            let (height, cut_share) = (heights[sample], shares[sample]);
+            // Ground that cannot be cut is not buried either.
+            let fill_share = if cut_share > 0.0 { cut.fill_share } else { 0.0 };
+            heights[sample] = height + (floor - height) * if height > floor { cut_share } else { fill_share };
         }
     }
 
-    /// Raises the land, and replaces each sample's discharge by the share of its drop that it will keep.
-    fn prepare(&mut self, heights: &mut Grid, cut: &Cut) {
-        let pulls = self.drainage.distances_meters().map(|distance| cut.pull * self.cell_meters / distance);
-        let Drainage { headings, discharge, .. } = &mut self.drainage;
-        let columns = heights.dims().columns;
-        let ones = vec![1.0; columns];
-        discharge.par_rows_mut().zip(heights.par_rows_mut()).for_each(|((row, discharge), (_, heights))| {
-            let headings = &headings[row * columns..][..columns];
-            let softness = cut.softness.map_or(&ones[..], |softness| softness.row(row));
-            for (discharge, softness) in discharge.iter_mut().zip(softness) {
-                // The power 7/16 is close to the 0.45 of real rivers, and takes only square roots.
-                let root = discharge.clamp(1e-20, cut.most_samples_drained).sqrt();
-                *discharge = softness * root / root.sqrt().sqrt().sqrt();
-            }
-            for (power, &heading) in discharge.iter_mut().zip(headings) {
-                *power = if heading == OUTLET { 1.0 } else { 1.0 / (1.0 + *power * pulls[usize::from(heading & 15)]) };
-            }
-            for rise in cut.rise.iter().map(|rise| rise.row(row)) {
-                for (((height, rise), softness), &heading) in heights.iter_mut().zip(rise).zip(softness).zip(headings) {
-                    *height += if heading == OUTLET { 0.0 } else { rise * softness };
-                }
-            }
+    /// Replaces each sample's discharge by the share of its drop that it will lose.
+    fn turn_discharge_into_shares(&mut self, cut: &Cut) {
+        let mut pulls = self.drainage.distances_meters().map(|distance| cut.pull * self.cell_meters / distance);
+        pulls[usize::from(OUTLET)] = 0.0;
+        let (headings, level) = (&self.drainage.headings, fearless_simd::Level::new());
+        self.drainage.discharge.par_rows_mut().for_each(|(row, values)| {
+            let headings = &headings[row * values.len()..];
+            fearless_simd::dispatch!(level, _simd => shares_in_row(values, headings, &pulls, cut, row));
         });
     }
 }
 
-/// Each sample on the edge, with the nearest one that is not.
-fn edge_samples(Dims { columns, rows }: Dims) -> Vec<(usize, usize)> {
-    let north_and_south = (0..columns).flat_map(|x| [(x, 0), (x, rows - 1)]);
-    let west_and_east = (1..rows - 1).flat_map(|y| [(0, y), (columns - 1, y)]);
-    let pair = |(x, y): (usize, usize)| (y * columns + x, y.clamp(1, rows - 2) * columns + x.clamp(1, columns - 2));
-    north_and_south.chain(west_and_east).map(pair).collect()
+#[inline(always)]
+fn shares_in_row(values: &mut [f32], headings: &[u8], pulls: &[f32; 16], cut: &Cut, row: usize) {
+    for (value, &heading) in values.iter_mut().zip(headings) {
+        // The power 7/16 is close to the 0.45 of real rivers, and takes only square roots.
+        let root = value.min(cut.most_samples_drained).sqrt();
+        *value = pulls[usize::from(heading & 15)] * root / root.sqrt().sqrt().sqrt().max(1e-20);
+    }
+    for factors in [cut.softness, cut.grain].into_iter().flatten() {
+        values.iter_mut().zip(factors.row(row)).for_each(|(power, factor)| *power *= factor);
+    }
+    values.iter_mut().for_each(|power| *power /= 1.0 + *power);
 }

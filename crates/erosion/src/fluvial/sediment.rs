@@ -5,48 +5,49 @@
 
 use talweg_core::{Cancelled, Dims, Grid};
 
-use super::tune;
-use crate::drainage::{Drainage, OUTLET};
+use super::Rivers;
+use crate::drainage::OUTLET;
 use crate::{Site, thermal};
 
-/// Metres that each sample lost in the last step, waiting to be carried off.
-pub struct Load(Grid);
+/// Added to every discharge, so that hillsides keep little of what they shed.
+const LEAST_SAMPLES_DRAINED: f32 = 8.0;
+const FAN_SLOPE: f32 = 0.03;
+/// Sediment this deep runs freely. Less is held by the rock under it.
+const LOOSE_CELLS: f32 = 0.1;
+
+pub struct Load {
+    /// What each sample lost in the last step.
+    shed_meters: Grid,
+    heights_before: Grid,
+}
 
 impl Load {
     pub fn new(dims: Dims) -> Self {
-        Self(Grid::zeros(dims))
+        Self { shed_meters: Grid::zeros(dims), heights_before: Grid::zeros(dims) }
     }
 
-    pub fn take_up(&mut self, lost: Grid) {
-        self.0 = lost;
-    }
-
-    pub fn lay_down(&mut self, drainage: &Drainage, heights: &mut Grid, softness: Option<&Grid>, share: f32) {
-        let (loads, heights, discharge) = (self.0.values_mut(), heights.values_mut(), drainage.discharge.values());
-        let least = tune("LEASTQ", 0, &[8.0]);
-        for sample in drainage.order.iter().map(|&sample| sample as usize) {
-            if drainage.headings[sample] != OUTLET {
-                let load = loads[sample].max(0.0);
-                let is_soft = softness.map_or(1.0, |softness| softness.values()[sample]);
-                heights[sample] += is_soft * share * load / (discharge[sample] + least);
-                loads[drainage.receiver(sample)] += load;
-            }
+    pub fn lay_down(&mut self, rivers: &Rivers, heights: &mut Grid, softness: Option<&Grid>, share: f32) {
+        self.heights_before.values_mut().copy_from_slice(heights.values());
+        let (drainage, loads, heights) = (&rivers.drainage, self.shed_meters.values_mut(), heights.values_mut());
+        for sample in drainage.order.iter().map(|&sample| sample as usize).filter(|&sample| drainage.headings[sample] != OUTLET) {
+            let (load, share) = (loads[sample].max(0.0), share * softness.map_or(1.0, |softness| softness.values()[sample]));
+            heights[sample] += share * load / (drainage.discharge.values()[sample] + LEAST_SAMPLES_DRAINED);
+            loads[drainage.receiver(sample)] += load;
         }
+    }
+
+    /// Takes all that has been lost since `lay_down` as the next step's load.
+    pub fn take_up(&mut self, heights: &Grid) {
+        std::mem::swap(&mut self.shed_meters, &mut self.heights_before);
+        self.shed_meters.merge(heights, |before, after| before - after);
     }
 }
 
 /// Lets loose sediment run out to a gentle slope.
-pub fn spread(
-    heights: &mut Grid,
-    bedrock: &Grid,
-    softness: Option<&Grid>,
-    site: &Site,
-    index: usize,
-) -> Result<(), Cancelled> {
-    let depth = tune("LOOSE", index, &[0.1]) * site.lattice.cell_meters().min_element();
+pub fn spread(heights: &mut Grid, bedrock: &Grid, softness: Option<&Grid>, share: f32, site: &Site) -> Result<(), Cancelled> {
+    let loose_meters = LOOSE_CELLS * site.lattice.cell_meters().min_element();
     let mut looseness = heights.clone();
-    looseness.merge(bedrock, |height, rock| ((height - rock) / depth).clamp(0.0, 1.0));
+    looseness.merge(bedrock, |height, rock| ((height - rock) / loose_meters).clamp(0.0, 1.0));
     softness.iter().for_each(|softness| looseness.merge(softness, |looseness, softness| looseness * softness));
-    let step = thermal::Step::new(site.lattice, tune("FAN", index, &[0.02]), 1.0);
-    thermal::relax_on_cpu(heights, Some(&looseness), &step, tune("SPREAD", index, &[2.0]) as usize, &site.cancel)
+    thermal::relax_on_cpu(heights, Some(&looseness), &thermal::Step::new(site.lattice, FAN_SLOPE, share), 2, &site.cancel)
 }

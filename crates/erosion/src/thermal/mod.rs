@@ -76,7 +76,7 @@ pub fn erode_level(
 }
 
 /// How freely each sample gives up rock.
-fn mobility(masks: Masks) -> Option<Grid> {
+pub(crate) fn mobility(masks: Masks) -> Option<Grid> {
     match (masks.rain, masks.hardness) {
         (Some(mut rain), Some(hardness)) => {
             rain.merge(&hardness, |rain, hardness| rain * (1.0 - hardness));

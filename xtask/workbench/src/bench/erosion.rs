@@ -124,7 +124,7 @@ fn droplet_speeds(gpu: &Gpu, heights: &Grid) -> anyhow::Result<()> {
 
 fn fluvial_step(uneroded: &Grid) -> anyhow::Result<f64> {
     let mut rivers = Rivers::new(Lattice { dims: uneroded.dims(), size_meters: glam::Vec2::splat(ALPINE_METERS) }, None);
-    let cut = Cut { pull: 0.05, most_samples_drained: f32::MAX, fill_share: 1.0, rise: None, softness: None };
+    let cut = Cut { pull: 0.05, most_samples_drained: f32::MAX, fill_share: 1.0, softness: None, grain: None };
     median_of(RUNS, || {
         let mut heights = uneroded.clone();
         let ((), secs) = timed(|| {

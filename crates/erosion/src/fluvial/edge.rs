@@ -1,0 +1,51 @@
+//! The map's edge, which has no land beyond it to say how it should wear.
+
+use talweg_core::{Dims, Grid};
+
+/// A stream that drains this many samples holds its mouth half still.
+const HOLDING_SAMPLES: f32 = 4.0;
+
+struct EdgeSample {
+    index: usize,
+    /// The nearest sample that is not on the edge.
+    inner: usize,
+    /// How far it stood above that one at first.
+    offset_meters: f32,
+    /// 1 on a hillside, and near 0 where a river leaves.
+    freedom: f32,
+    mouth_meters: f32,
+}
+
+pub struct Edge(Vec<EdgeSample>);
+
+impl Edge {
+    pub fn new(heights: &Grid) -> Self {
+        let Dims { columns, rows } = heights.dims();
+        let north_and_south = (0..columns).flat_map(|x| [(x, 0), (x, rows - 1)]);
+        let west_and_east = (1..rows - 1).flat_map(|y| [(0, y), (columns - 1, y)]);
+        let sample = |(x, y): (usize, usize)| {
+            let (index, inner) = (y * columns + x, y.clamp(1, rows - 2) * columns + x.clamp(1, columns - 2));
+            let offset_meters = heights.values()[index] - heights.values()[inner];
+            EdgeSample { index, inner, offset_meters, freedom: 0.0, mouth_meters: 0.0 }
+        };
+        Self(north_and_south.chain(west_and_east).map(sample).collect())
+    }
+
+    pub fn find_mouths(&mut self, heights: &Grid, discharge: &Grid) {
+        for sample in &mut self.0 {
+            sample.freedom = 1.0 / (1.0 + (discharge.values()[sample.inner] / HOLDING_SAMPLES).powi(2));
+            sample.mouth_meters = heights.values()[sample.index];
+        }
+    }
+
+    /// The edge goes along with the land inside it, or it would stand as a rim. Where a river leaves it holds instead,
+    /// or the river would sink without end.
+    pub fn follow(&self, heights: &mut Grid, softness: Option<&Grid>, share: f32) {
+        let heights = heights.values_mut();
+        for &EdgeSample { index, inner, offset_meters, freedom, mouth_meters } in &self.0 {
+            let holding = mouth_meters.min(heights[inner] + offset_meters.max(0.0) * freedom);
+            let wanted = holding + (heights[inner] + offset_meters - holding) * freedom;
+            heights[index] += (wanted - heights[index]) * share * softness.map_or(1.0, |softness| softness.values()[index]);
+        }
+    }
+}
