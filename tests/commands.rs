@@ -41,7 +41,8 @@ fn a_png_spans_the_range_that_is_reported() {
 
 #[test]
 fn set_means_a_parameter_first_and_a_field_when_told() {
-    let shader = format!("/// @range(0, 9)\nvar<private> seed: f32 = 1.0;\n{}", elevation("seed + 100.0 * f32(p.seed)"));
+    let shader =
+        format!("/// @range(0, 9)\nvar<private> seed: f32 = 1.0;\n{}", elevation("seed + 100.0 * f32(p.seed)"));
     let project = Project::small(&shader, "");
     assert_eq!(project.export("--set ground.seed=2.5").at(0, 0), 2.5);
     assert_eq!(project.export("--set ground.layer.seed=3").at(0, 0), 301.0);
@@ -52,7 +53,8 @@ fn set_means_a_parameter_first_and_a_field_when_told() {
 
 #[test]
 fn time_moves_the_land_unless_it_erodes() {
-    let project = Project::small(&elevation("p.time + p.pos.x"), r#"(name: "rain", enabled: false, droplets: (droplets: 0)),"#);
+    let project =
+        Project::small(&elevation("p.time + p.pos.x"), r#"(name: "rain", enabled: false, droplets: (droplets: 0)),"#);
     assert_eq!(project.export("--time 2 --set terrain.drift=10").at(4, 4), 22.0);
     assert_eq!(project.export("--time 2 --set terrain.drift=10 --set rain.enabled=true").at(4, 4), 0.0);
 }
@@ -70,7 +72,13 @@ fn no_erosion_leaves_the_passes_out() {
 #[test]
 fn misuse_exits_with_2() {
     let project = Project::of_template("blank");
-    let misuses = ["export .", "render . -o a.png --view nope", "render . -o a.png --frames 3", "export . -o a.r32 --set x", "check"];
+    let misuses = [
+        "export .",
+        "render . -o a.png --view nope",
+        "render . -o a.png --frames 3",
+        "export . -o a.r32 --set x",
+        "check",
+    ];
     misuses.iter().for_each(|words| assert_eq!(project.run(words).code, Some(2), "{words}"));
 }
 

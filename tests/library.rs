@@ -37,21 +37,25 @@ fn noise_fills_its_stated_range_without_jumps() {
         let values = field(expression, "--resolution 1000");
         let (low, high) = values.range();
         assert!(low >= least && high <= 1.0 && high - low > 0.65 * (1.0 - least), "{expression} spans {low} to {high}");
-        let largest_step = (0..1000).flat_map(|y| values.row(y).windows(2)).map(|pair| (pair[0] - pair[1]).abs()).fold(0.0, f32::max);
+        let largest_step =
+            (0..1000).flat_map(|y| values.row(y).windows(2)).map(|pair| (pair[0] - pair[1]).abs()).fold(0.0, f32::max);
         assert!(largest_step < 0.25, "{expression} jumps by {largest_step}");
     }
 }
 
 #[test]
 fn noise_follows_the_layers_seed() {
-    let [first, second] = [1, 2].map(|seed| field("noise::simplex2(p.pos * 0.37)", &format!("--set ground.seed={seed}")));
+    let [first, second] =
+        [1, 2].map(|seed| field("noise::simplex2(p.pos * 0.37)", &format!("--set ground.seed={seed}")));
     assert!(largest_difference(&first, &second) > 0.3);
 }
 
 #[test]
 fn an_octave_that_fades_out_leaves_its_mean() {
     for sum in ["ridged2", "billow2", "fbm2"] {
-        let kept_less_faded = format!("noise::{sum}(p.pos * 7.31, noise::fractal(1)) - noise::{sum}(p.pos, noise::Fractal(1, 2.0, 0.5, 9.0))");
+        let kept_less_faded = format!(
+            "noise::{sum}(p.pos * 7.31, noise::fractal(1)) - noise::{sum}(p.pos, noise::Fractal(1, 2.0, 0.5, 9.0))"
+        );
         let mean = field(&kept_less_faded, "--resolution 500").sum() / 250_000.0;
         assert!(mean.abs() < 0.004, "{sum} is off by {mean}");
     }
@@ -74,7 +78,9 @@ fn curves_and_colours_give_known_answers() {
         ("biome::biomes(vec2f(0.1, 0.9), 0.1).forest", 1.0),
     ];
     let values = evaluate(&known.map(|(expression, _)| expression));
-    known.iter().zip(values).for_each(|((expression, expected), value)| assert!((value - expected).abs() < 1e-4, "{expression} is {value}"));
+    known.iter().zip(values).for_each(|((expression, expected), value)| {
+        assert!((value - expected).abs() < 1e-4, "{expression} is {value}")
+    });
 }
 
 #[test]

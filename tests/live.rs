@@ -170,7 +170,9 @@ fn colour_and_water_edits_neither_bake_nor_erode_and_a_value_compiles_nothing() 
     let project = Project::of_template("valleys");
     let watching = Running::start(&mut project.command("render . -o out.png --size 96x54 --watch --json"));
     watching.build(true);
-    for (file, old, new) in [("colour.wgsl", "s.height / relief", "1.0 - s.height / relief"), ("water.wgsl", "= tint", "= tint.bgr")] {
+    for (file, old, new) in
+        [("colour.wgsl", "s.height / relief", "1.0 - s.height / relief"), ("water.wgsl", "= tint", "= tint.bgr")]
+    {
         let before = project.picture("out.png");
         project.replace(file, old, new);
         let build = watching.build(true);
@@ -178,7 +180,11 @@ fn colour_and_water_edits_neither_bake_nor_erode_and_a_value_compiles_nothing() 
         ["ground", "erosion"].map(|name| assert_eq!(stage(&build, name)["cached"], true, "{file} reran {name}"));
         assert_ne!(project.picture("out.png"), before);
     }
-    project.replace("scene.ron", r#"shader: "elevation.wgsl","#, r#"shader: "elevation.wgsl", parameters: {"octaves": 3},"#);
+    project.replace(
+        "scene.ron",
+        r#"shader: "elevation.wgsl","#,
+        r#"shader: "elevation.wgsl", parameters: {"octaves": 3},"#,
+    );
     let build = watching.build(true);
     assert_eq!((&stage(&build, "shaders")["compiled"], &stage(&build, "ground")["cached"]), (&0.into(), &false.into()));
 }
@@ -204,7 +210,9 @@ fn corner_height(session: &Session) -> Option<f32> {
 }
 
 fn tune(session: &mut Session, entity: &str, slot: Slot, number: f64) {
-    session.apply(&Edit { entity: entity.to_owned(), slot, value: Some(Value::Number(number)) }).expect("the edit is valid");
+    session
+        .apply(&Edit { entity: entity.to_owned(), slot, value: Some(Value::Number(number)) })
+        .expect("the edit is valid");
 }
 
 #[test]
@@ -252,7 +260,8 @@ fn save_as_takes_shaders_and_imports_along() {
 
 #[test]
 fn erosion_shows_the_land_first_reports_progress_and_gives_way() {
-    let project = Project::small(&elevation("p.pos.x"), r#"(name: "rain", droplets: (droplets: 200000000, life: 512)),"#);
+    let project =
+        Project::small(&elevation("p.pos.x"), r#"(name: "rain", droplets: (droplets: 200000000, life: 512)),"#);
     let mut session = session(&project);
     wait_until(&mut session, |session| session.progress().is_some_and(|(step, share)| step == "rain" && share > 0.0));
     wait_until(&mut session, |session| corner_height(session) == Some(-50.0));
@@ -281,7 +290,8 @@ fn coarse_levels_are_shown_before_the_finished_land() {
 fn a_lost_device_is_an_error_and_the_document_goes_on_to_a_new_one() {
     let (project, doomed) = (Project::small(&elevation("f32(p.seed)"), ""), talweg_gpu::Gpu::headless().unwrap());
     let options = Options::batch(&Library::EMBEDDED);
-    let start = |gpu, document| Session::start(gpu, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap();
+    let start =
+        |gpu, document| Session::start(gpu, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap();
     let mut session = start(&doomed, Document::open(&project.path("scene.ron"), &[], &options.library));
     session.settle();
     doomed.device.destroy();

@@ -33,7 +33,8 @@ fn a_version_1_scene_opens_whole_and_its_defaults_have_not_moved() {
             listing += &format!("{}.{} = {value}, default {}\n", kind.name, field.name, (field.default)());
         }
     }
-    let lost: Vec<_> = include_str!("frozen/v1/values.txt").lines().filter(|&line| !listing.lines().any(|now| now == line)).collect();
+    let lost: Vec<_> =
+        include_str!("frozen/v1/values.txt").lines().filter(|&line| !listing.lines().any(|now| now == line)).collect();
     std::fs::write("/tmp/values.txt", &listing).unwrap();
     assert_eq!(lost, [""; 0]);
 }
@@ -62,7 +63,10 @@ fn each_mistake_is_located_and_explained() {
 fn input_past_a_limit_is_refused_by_name() {
     let refusal = |text: String| parse(text).err().unwrap().message;
     assert!(refusal(scene_of(&"[".repeat(100_000))).contains("128"));
-    assert!(refusal(scene_of(&(0..100_001).map(|n| format!("(name: \"{n}\", layer: ()),\n")).collect::<String>())).contains("100000"));
+    assert!(
+        refusal(scene_of(&(0..100_001).map(|n| format!("(name: \"{n}\", layer: ()),\n")).collect::<String>()))
+            .contains("100000")
+    );
     let project = Project::empty();
     std::fs::File::create(project.path("scene.ron")).unwrap().set_len(65 << 20).unwrap();
     project.run("check .").fails_saying(&["64 MiB"]);
@@ -76,11 +80,16 @@ fn a_scene_from_a_newer_version_is_refused_as_such() {
 
 #[test]
 fn saving_changes_only_what_was_edited() {
-    let text = scene_of("        // The coast.\n        (\n            name: \"sea\",\n            sea: (\n                level: 1.50, // high tide\n            ),\n        ),");
+    let text = scene_of(
+        "        // The coast.\n        (\n            name: \"sea\",\n            sea: (\n                level: 1.50, // high tide\n            ),\n        ),",
+    );
     let edited = |field, value| saved_with(&text, "sea", Slot::field(field), value).unwrap();
     assert_eq!(edited("level", Some(Value::Number(1.5))), text);
     assert_eq!(edited("level", Some(Value::Number(0.1))), text.replace("1.50", "0.1"));
-    assert_eq!(edited("endless", Some(Value::Bool(true))), text.replace("tide\n", "tide\n                endless: true,\n"));
+    assert_eq!(
+        edited("endless", Some(Value::Bool(true))),
+        text.replace("tide\n", "tide\n                endless: true,\n")
+    );
     let reset = edited("level", None);
     assert!(!reset.contains("level") && reset.contains("// high tide"), "{reset}");
 }

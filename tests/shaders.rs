@@ -12,21 +12,33 @@ fn height_of(shader: &str) -> f32 {
 
 #[test]
 fn an_error_names_the_users_file_line_and_column_in_characters() {
-    let project = Project::small(&format!("import talweg::noise::{{fbm2}};\nimport super::help::{{höhe}};\n{}", elevation("höhe()")), "");
+    let project = Project::small(
+        &format!("import talweg::noise::{{fbm2}};\nimport super::help::{{höhe}};\n{}", elevation("höhe()")),
+        "",
+    );
     project.write("help.wgsl", "// Größe\nfn höhe() -> f32 { return oops; }\n");
     let build = project.run("check . --json").fails_saying(&["help.wgsl:2:27", "`oops` is not defined", "^^^^"]).json();
     let diagnostic = &build["diagnostics"][0];
-    assert_eq!((&diagnostic["severity"], &diagnostic["line"], &diagnostic["column"]), (&"error".into(), &2.into(), &27.into()));
+    assert_eq!(
+        (&diagnostic["severity"], &diagnostic["line"], &diagnostic["column"]),
+        (&"error".into(), &2.into(), &27.into())
+    );
 }
 
 #[test]
 fn a_missing_import_is_suggested() {
-    Project::small(&elevation("simplex2(p.pos)"), "").run("check .").fails_saying(&["import talweg::noise::{simplex2};"]);
+    Project::small(&elevation("simplex2(p.pos)"), "")
+        .run("check .")
+        .fails_saying(&["import talweg::noise::{simplex2};"]);
 }
 
 #[test]
 fn a_missing_function_or_a_wrong_signature_shows_the_right_one() {
-    for shader in ["fn other() {}", "fn elevation(p: vec2f) -> f32 { return 0.0; }", "fn elevation(p: Point) -> i32 { return 0; }"] {
+    for shader in [
+        "fn other() {}",
+        "fn elevation(p: vec2f) -> f32 { return 0.0; }",
+        "fn elevation(p: Point) -> i32 { return 0; }",
+    ] {
         Project::small(shader, "").run("check .").fails_saying(&["elevation.wgsl:1:", "fn elevation(p: Point) -> f32"]);
     }
 }
@@ -40,7 +52,9 @@ fn bindings_entry_points_and_derivatives_are_refused_where_they_stand() {
         "import contract::state;",
     ];
     for fault in faults {
-        Project::small(&format!("{fault}\n{}", elevation("0.0")), "").run("check .").fails_saying(&["elevation.wgsl:1:"]);
+        Project::small(&format!("{fault}\n{}", elevation("0.0")), "")
+            .run("check .")
+            .fails_saying(&["elevation.wgsl:1:"]);
     }
 }
 
@@ -60,10 +74,16 @@ fn files_as_users_save_them_give_the_same_land() {
 
 #[test]
 fn a_diamond_links_once_and_a_cycle_links_too() {
-    let project = Project::small(&format!("import super::a::{{a}};\nimport super::lib::b::{{b}};\n{}", elevation("a() + b()")), "");
+    let project = Project::small(
+        &format!("import super::a::{{a}};\nimport super::lib::b::{{b}};\n{}", elevation("a() + b()")),
+        "",
+    );
     project.write("a.wgsl", "import super::count::{next};\nconst STEP = 1.0;\nfn a() -> f32 { return next(); }");
     project.write("lib/b.wgsl", "import super::super::count::{next};\nfn b() -> f32 { return 10.0 * next(); }");
-    project.write("count.wgsl", "import super::a::{STEP};\nvar<private> n: f32;\nfn next() -> f32 { n += STEP; return n; }");
+    project.write(
+        "count.wgsl",
+        "import super::a::{STEP};\nvar<private> n: f32;\nfn next() -> f32 { n += STEP; return n; }",
+    );
     assert_eq!(project.export("").at(0, 0), 21.0);
 }
 
@@ -71,7 +91,8 @@ fn a_diamond_links_once_and_a_cycle_links_too() {
 fn a_users_names_never_collide_with_talwegs() {
     let names = "import talweg::noise::{value2};\nstruct Surface { x: f32 }\nconst settings = 1.0;\n\
         fn hash2() -> f32 { return 2.0; }\nfn material() -> f32 { return 4.0; }\nfn bake() -> f32 { return 8.0; }\n";
-    let sum = elevation("settings + hash2() + material() + bake() + Surface(16.0).x + floor(0.4 * value2(p.pos) + 0.5)");
+    let sum =
+        elevation("settings + hash2() + material() + bake() + Surface(16.0).x + floor(0.4 * value2(p.pos) + 0.5)");
     assert_eq!(height_of(&format!("{names}{sum}")), 31.0);
 }
 
@@ -86,7 +107,9 @@ fn parameters_of_every_type_arrive_side_by_side() {
     let defaults = project.export("");
     assert_eq!(defaults.row(0)[..7], [1.0, 2.0, 3.0, 4.0, 1.0, -5.0, 1.0]);
     assert!((defaults.at(7, 0) - 0.21586).abs() < 1e-5);
-    let tuned = project.export("--set ground.v=6,7,8 --set ground.on=false --set ground.n=-9 --set ground.c=High --set ground.tint=#fff");
+    let tuned = project.export(
+        "--set ground.v=6,7,8 --set ground.on=false --set ground.n=-9 --set ground.c=High --set ground.tint=#fff",
+    );
     assert_eq!(tuned.row(0)[..8], [1.0, 6.0, 7.0, 8.0, 0.0, -9.0, 2.0, 1.0]);
 }
 
@@ -95,11 +118,16 @@ fn a_value_for_a_parameter_that_is_gone_is_a_warning() {
     let project = Project::small(&elevation("1.0"), "");
     project.replace("scene.ron", "layer: (),", r#"layer: (), parameters: {"gone": 3},"#);
     let build = project.run("export . -o a.r32 --json").succeeds().json();
-    assert_eq!((&build["diagnostics"][0]["severity"], &build["diagnostics"][0]["line"]), (&"warning".into(), &5.into()));
+    assert_eq!(
+        (&build["diagnostics"][0]["severity"], &build["diagnostics"][0]["line"]),
+        (&"warning".into(), &5.into())
+    );
 }
 
 fn counting_to(turns: &str) -> String {
-    format!("fn elevation(p: Point) -> f32 {{\n    var n = 0.0;\n    for (var i = 0; i < 3; i++) {{}}\n    while n < {turns} {{ n += 1.0; }}\n    return n;\n}}\n")
+    format!(
+        "fn elevation(p: Point) -> f32 {{\n    var n = 0.0;\n    for (var i = 0; i < 3; i++) {{}}\n    while n < {turns} {{ n += 1.0; }}\n    return n;\n}}\n"
+    )
 }
 
 #[test]
@@ -147,7 +175,11 @@ fn heights_that_are_not_finite_are_refused_and_located() {
     for expression in ["1.0 / p.pos.x", "pow(abs(p.pos.x) - 1.0, p.cell * 0.1)"] {
         let project = Project::small(&elevation(expression), r#"(name: "rain", droplets: ()),"#);
         for flag in ["", "--no-erosion"] {
-            project.run(&format!("export . -o a.r32 {flag}")).fails_saying(&["elevation.wgsl:1:", "9 of 81", "column 4, row 0"]);
+            project.run(&format!("export . -o a.r32 {flag}")).fails_saying(&[
+                "elevation.wgsl:1:",
+                "9 of 81",
+                "column 4, row 0",
+            ]);
         }
         assert!(!project.path("a.r32").exists());
     }
@@ -162,7 +194,8 @@ fn a_layer_reads_the_land_below_here_and_elsewhere() {
 
 #[test]
 fn a_map_parameter_reads_a_mask_and_a_cycle_is_an_error() {
-    let reading = |name: &str| format!("import talweg::texture::{{sample_map}};\n/// @map({name})\nvar map: texture_2d<f32>;\n");
+    let reading =
+        |name: &str| format!("import talweg::texture::{{sample_map}};\n/// @map({name})\nvar map: texture_2d<f32>;\n");
     let masks = r#"(name: "a", mask: (), shader: "a.wgsl"), (name: "b", mask: (), shader: "b.wgsl"),"#;
     let project = Project::small(&(reading("a") + &elevation("8.0 * sample_map(map, p.uv)")), masks);
     project.write("a.wgsl", reading("b") + "fn mask(s: Surface) -> f32 { return 1.0 - sample_map(map, s.uv); }");

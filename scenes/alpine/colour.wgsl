@@ -1,10 +1,10 @@
-import talweg::noise::{Fractal, fbm2, value3};
+import talweg::noise::{Fractal, fbm2, simplex2_slope, value3};
 import talweg::shape::{fade};
 import talweg::texture::{sample_map};
 
 /// The height above which snow lies, in metres.
 /// @range(0, 3000)
-var<private> snow_line: f32 = 1080.0;
+var<private> snow_line: f32 = 980.0;
 
 /// The height at which grass gives out, in metres.
 /// @range(0, 3000)
@@ -16,7 +16,7 @@ var<private> meadow: vec3f;
 var<private> heath: vec3f;
 /// @colour(#26381f) @group(Colours)
 var<private> woods: vec3f;
-/// @colour(#6e6862) @group(Colours)
+/// @colour(#6c6a67) @group(Colours)
 var<private> rock: vec3f;
 /// @colour(#a39a8b) @group(Colours)
 var<private> gravel: vec3f;
@@ -25,6 +25,12 @@ var<private> river: vec3f;
 
 /// @map(forest)
 var forest: texture_2d<f32>;
+
+// Facets finer than the grid: a value, and its slope east and south.
+fn crags(s: Surface, size: f32) -> vec3f {
+    let noise = simplex2_slope(s.pos / size);
+    return vec3f(abs(noise.x) - 0.4, noise.yz * sign(noise.x)) * fade(0.5, 0.2, s.footprint / size);
+}
 
 fn colour(s: Surface) -> Material {
     let patches = fbm2(s.pos / 260.0, Fractal(5, 2.3, 0.68, s.footprint / 260.0));
@@ -38,9 +44,10 @@ fn colour(s: Surface) -> Material {
     albedo = mix(albedo, woods, fade(0.1, 0.7, sample_map(forest, s.uv)));
 
     let strata = value3(vec3f(s.pos / 170.0, (s.height + 0.3 * s.pos.x) / 13.0).xzy);
-    let cliff = fade(38.0, 46.0, s.slope + 9.0 * patches + 4.0 * rib + (altitude - grass_line) / 70.0);
+    let crag = crags(s, 90.0) + crags(s, 37.0) + crags(s, 15.0);
+    let cliff = fade(41.0, 46.0, s.slope + 9.0 * patches - 4.0 * crag.x + 4.0 * rib + (altitude - grass_line) / 70.0);
     let bare = max(cliff, fade(-80.0, 160.0, altitude - grass_line));
-    albedo = mix(albedo, rock * (1.0 + 0.25 * strata + 0.4 * patches), bare);
+    albedo = mix(albedo, rock * (1.0 + 0.2 * strata + 0.4 * patches + 0.25 * crag.x), bare);
 
     // Loose stone gathers in high gullies, along streams and on the beach.
     let scree = fade(0.5, 5.0, s.deposit) * fade(-450.0, -100.0, altitude - grass_line);
@@ -51,9 +58,9 @@ fn colour(s: Surface) -> Material {
     albedo = mix(albedo, river, wet);
 
     // Snow slides off the steepest faces, and lingers in gullies.
-    let snow = fade(0.0, 50.0, altitude - snow_line - 260.0 * rib - 14.0 * (s.slope - 36.0));
+    let snow = fade(0.0, 50.0, altitude - snow_line - 200.0 * rib + 110.0 * crag.x - 14.0 * (s.slope - 36.0));
     var paint = material(mix(albedo, vec3f(0.86, 0.88, 0.92), snow));
     paint.roughness = mix(0.95, 0.4, wet);
-    paint.bump = vec3f(patches, 0.0, strata) * 0.35 * bare * (1.0 - snow);
+    paint.bump = vec3f(crag.y, 0.0, crag.z) * mix(0.015, 0.075, bare * (1.0 - snow));
     return paint;
 }

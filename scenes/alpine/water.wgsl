@@ -8,7 +8,7 @@ var<private> tint: vec3f;
 var<private> clarity: f32 = 14.0;
 
 /// @range(0, 0.5)
-var<private> swell: f32 = 0.06;
+var<private> swell: f32 = 0.022;
 
 fn water(w: WaterPoint) -> Water {
     var surface = clear_water();

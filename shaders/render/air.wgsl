@@ -1,7 +1,8 @@
 // Haze and clouds, over everything else. The result is blended into the running mean of the samples.
 
+import talweg::hash::{hash2, unit_float};
 import super::clouds::{march_clouds};
-import super::frame::{frame, dither, ray_through};
+import super::frame::{frame, ray_through};
 import super::fullscreen::{Pixel};
 import super::light::{soft_light};
 import super::scene::{FAR_METERS, sky_light};
@@ -49,7 +50,9 @@ fn draw(in: Pixel) -> @location(0) vec4f {
     if !is_sky {
         colour = mix(haze, colour, pow(vec3f(max(clearness(direction, distance), 1e-6)), by_wavelength));
     }
-    let clouds = march_clouds(direction, distance, dither(in.position.xy), soft_light(vec3f(0.0, 1.0, 0.0)));
+    // An even dither would show as hatching on a cloud.
+    let offset = fract(unit_float(hash2(vec2i(in.position.xy), 0u)) + frame.sample_number * 0.61803399);
+    let clouds = march_clouds(direction, distance, offset, soft_light(vec3f(0.0, 1.0, 0.0)));
     let cloud_light = mix(haze * (1.0 - clouds.clear), clouds.light, clearness(direction, clouds.distance_meters));
     return vec4f(colour * clouds.clear + cloud_light, 1.0);
 }

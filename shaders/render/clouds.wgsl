@@ -6,19 +6,27 @@ import super::scene::{cloud_noise};
 // A constant and not a uniform, since some drivers run both sides of every branch.
 @id(0) override has_clouds: bool = false;
 
-// From 0 to 1. Broad noise says where clouds are and how tall; fine noise gnaws billows into them.
-fn cloud_density(world: vec3f) -> f32 {
+// Positive inside a cloud's outline. Broad noise says where clouds are and how tall.
+fn cloud_body(world: vec3f) -> f32 {
     let rise = (world.y - frame.cloud_altitude_meters) / frame.cloud_thickness_meters;
     let p = (world.xz - frame.cloud_travel_meters) / frame.cloud_size_meters;
     let broad = textureSampleLevel(cloud_noise, repeating, vec3f(p / 9.0, 0.3 + 0.012 * rise), 0.0).x;
     let inset = (reach_meters(frame.cloud_extent) - abs(world.xz)) / frame.cloud_size_meters;
     let cover = (broad - 1.0 + frame.cloud_coverage) * 3.0 - 1.5 * saturate(1.0 - 2.0 * min(inset.x, inset.y));
-    let body = min(cover, 1.0) - rise * rise - 1.5 * max(0.15 - rise, 0.0);
-    if body <= 0.0 {
-        return 0.0;
-    }
-    let fine = textureSampleLevel(cloud_noise, repeating, vec3f(p, world.y / frame.cloud_size_meters) * 0.8, 0.0).y;
-    return saturate((body - 0.5 * fine) * 6.0);
+    return min(cover, 1.0) - rise * rise - 2.0 * max(0.12 - rise, 0.0);
+}
+
+// From 0 to 1. Fine noise gnaws billows into the body, and wisps into those.
+fn cloud_density(world: vec3f, body: f32) -> f32 {
+    let p = vec3f(world.xz - frame.cloud_travel_meters, world.y) / frame.cloud_size_meters;
+    let billows = textureSampleLevel(cloud_noise, repeating, p * 0.8, 0.0).y;
+    let wisps = textureSampleLevel(cloud_noise, repeating, p.yzx * 2.9, 0.0).y;
+    return saturate((body - 0.55 * billows - 0.22 * wisps) * 3.0);
+}
+
+// Near enough for shade, at a third of the cost.
+fn mean_cloud_density(world: vec3f) -> f32 {
+    return saturate((cloud_body(world) - 0.22) * 3.0);
 }
 
 fn cloud_span(origin: vec3f, direction: vec3f) -> vec2f {
@@ -40,7 +48,7 @@ fn light_through_clouds(world: vec3f) -> f32 {
     var density = 0.0;
     for (var step = 0; step < 3; step++) {
         let t = (f32(step) + fract(0.5 + frame.sample_number * 0.61803399)) / 4.0;
-        density += cloud_density(world + frame.sun_direction * mix(span.x, span.y, t));
+        density += mean_cloud_density(world + frame.sun_direction * mix(span.x, span.y, t));
     }
     return mix(0.15, 1.0, exp(-1.5 * density));
 }
@@ -61,24 +69,28 @@ fn march_clouds(direction: vec3f, limit_meters: f32, offset: f32, soft_light: ve
     if !has_clouds || end <= span.x {
         return result;
     }
-    let stride = (end - span.x) / f32(frame.cloud_steps);
     let toward_sun = max(dot(direction, frame.sun_direction), 0.0);
     let sun = frame.sun_light * (0.62 + 0.9 * pow(toward_sun, 8.0));
     let thickness = frame.cloud_thickness_meters;
-    for (var step = 0u; step < frame.cloud_steps && result.clear > 0.02; step++) {
-        let distance = span.x + (f32(step) + offset) * stride;
+    let shortest = thickness * 3.0 / f32(frame.cloud_steps);
+    var distance = span.x + offset * 2.0 * shortest;
+    for (var step = 0u; step < 2u * frame.cloud_steps && distance < end && result.clear > 0.02; step++) {
         let world = frame.eye + direction * distance;
-        let density = cloud_density(world);
+        let body = cloud_body(world);
+        // Steps lengthen with the room to the nearest cloud, and with distance.
+        let stride = shortest * (1.0 + distance / (8.0 * frame.cloud_size_meters)) * (1.0 + 14.0 * saturate(0.05 - body));
+        let density = cloud_density(world, body);
         if density > 0.0 {
-            let shade = cloud_density(world + frame.sun_direction * thickness * (0.08 + 0.14 * offset))
-                + cloud_density(world + frame.sun_direction * thickness * (0.3 + 0.3 * offset));
+            let near = world + frame.sun_direction * thickness * 0.12;
+            let shade = cloud_density(near, cloud_body(near)) + mean_cloud_density(world + frame.sun_direction * thickness * 0.45);
             let rise = (world.y - frame.cloud_altitude_meters) / thickness;
-            let light = sun * (0.12 + 0.88 * exp(-1.4 * shade)) + soft_light * (0.7 + 0.6 * rise);
-            let stopped = (1.0 - exp(-14.0 * density * stride / thickness)) * smoothstep(1.0, 0.6, distance / horizon);
+            let light = sun * (0.1 + 0.9 * exp(-1.5 * shade)) + soft_light * (0.9 + 0.5 * rise);
+            let stopped = (1.0 - exp(-11.0 * density * stride / thickness)) * smoothstep(1.0, 0.6, distance / horizon);
             result.light += light * stopped * result.clear;
             result.distance_meters += distance * stopped * result.clear;
             result.clear *= 1.0 - stopped;
         }
+        distance += stride;
     }
     result.distance_meters /= max(1.0 - result.clear, 1e-6);
     return result;

@@ -150,7 +150,12 @@ impl Outcome {
 
 #[track_caller]
 pub fn stage<'a>(build: &'a Value, name: &str) -> &'a Value {
-    build["stages"].as_array().unwrap().iter().find(|stage| stage["name"] == name).unwrap_or_else(|| panic!("no stage {name} in {build}"))
+    build["stages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|stage| stage["name"] == name)
+        .unwrap_or_else(|| panic!("no stage {name} in {build}"))
 }
 
 pub fn largest_difference(a: &Grid, b: &Grid) -> f32 {

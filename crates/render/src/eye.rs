@@ -67,15 +67,22 @@ impl Eye {
 
         let (mut target, mut distance) = (camera.target_meters, camera.distance_meters);
         if distance == 0.0 {
-            if target == Vec3::ZERO {
-                target.y = scene.low.y * 0.7 + scene.high.y * 0.3;
-            }
-            let to_fit = |corner: Vec3| {
-                let offset = corner - target;
-                (Vec2::new(offset.dot(right), offset.dot(up)).abs() / half_extent).max_element() * 1.04
-                    - offset.dot(forward)
+            let to_fit = |target: Vec3| {
+                let for_corner = |corner: Vec3| {
+                    let offset = corner - target;
+                    (Vec2::new(offset.dot(right), offset.dot(up)).abs() / half_extent).max_element() * 1.03
+                        - offset.dot(forward)
+                };
+                scene.corners().map(for_corner).into_iter().fold(1e-3, f32::max)
             };
-            distance = scene.corners().map(to_fit).into_iter().fold(1e-3, f32::max);
+            if target == Vec3::ZERO {
+                // Perspective enlarges the near corner, so the land is centred by aiming under its middle.
+                let (middle, reach) = (0.5 * (scene.low.y + scene.high.y), 0.25 * scene.low.distance(scene.high));
+                let targets = (0..=32).map(|step| Vec3::Y * (middle - reach * step as f32 / 32.0));
+                let cost = |target: &Vec3| to_fit(*target) + (middle - target.y) * forward.y.abs();
+                target = targets.min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(target);
+            }
+            distance = to_fit(target);
         }
         let pixel_radians = 2.0 * half_height / height as f32;
         Self { position: target - forward * distance, target, forward, right, up, half_extent, pixel_radians }

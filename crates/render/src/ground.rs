@@ -41,7 +41,7 @@ impl Ground {
             match [&land.flow, &land.wear, &land.deposit, &land.lakes, &land.flaws].iter().any(|map| map.is_some()) {
                 true => passes.relief.mipmapped(gpu, &mut encoder, size, bytemuck::cast_slice(&pack_maps(&land))),
                 // Some drivers compile a shader again for a texture whose size is a power of two.
- false => passes.relief.mipmapped(gpu, &mut encoder, [3, 3], &[0; 72]),
+                false => passes.relief.mipmapped(gpu, &mut encoder, [3, 3], &[0; 72]),
             };
         gpu.queue.submit([encoder.finish()]);
         let ranges = block_ranges(&land.heights);

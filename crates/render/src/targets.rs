@@ -29,7 +29,8 @@ impl Targets {
     pub fn new(gpu: &Gpu, size_pixels: [u32; 2]) -> Self {
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
         let target = |format| gpu.texture(size_pixels, format, 1, usage).create_view(&Default::default());
-        let [depth, albedo, normal, lit, wet, watered, mean, output] = [DEPTH, ALBEDO, HDR, HDR, DEPTH, HDR, HDR, OUTPUT].map(target);
+        let [depth, albedo, normal, lit, wet, watered, mean, output] =
+            [DEPTH, ALBEDO, HDR, HDR, DEPTH, HDR, HDR, OUTPUT].map(target);
         Self { size_pixels, depth, albedo, normal, answer: [HDR; 3].map(target), lit, wet, watered, mean, output }
     }
 }

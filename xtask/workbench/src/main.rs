@@ -14,11 +14,14 @@ use talweg_shader::{Library, on_big_stack};
 
 #[derive(Parser)]
 enum Chore {
-    Validate { paths: Vec<PathBuf> },
+    Validate {
+        paths: Vec<PathBuf>,
+    },
     Bench {
- topics: Vec<bench::Topic>,
- #[arg(long)]
- fastscapelib: bool },
+        topics: Vec<bench::Topic>,
+        #[arg(long)]
+        fastscapelib: bool,
+    },
     Gallery,
     Generate,
 }

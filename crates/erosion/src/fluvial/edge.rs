@@ -45,7 +45,8 @@ impl Edge {
         for &EdgeSample { index, inner, offset_meters, freedom, mouth_meters } in &self.0 {
             let holding = mouth_meters.min(heights[inner] + offset_meters.max(0.0) * freedom);
             let wanted = holding + (heights[inner] + offset_meters - holding) * freedom;
-            heights[index] += (wanted - heights[index]) * share * softness.map_or(1.0, |softness| softness.values()[index]);
+            heights[index] +=
+                (wanted - heights[index]) * share * softness.map_or(1.0, |softness| softness.values()[index]);
         }
     }
 }

@@ -10,9 +10,12 @@ pub fn erodibility(dims: Dims, stops: [f32; 2], seed: u32) -> Grid {
 /// The sum of two smooth noises, each with features so many cells wide, and mostly within its amplitude.
 pub fn noise(dims: Dims, widths_cells: [f32; 2], amplitudes: [f32; 2], seed: u32) -> Grid {
     let [mut sum, broad] = [0, 1].map(|octave| {
-        let (coarse, seed) = ((dims.cells() / widths_cells[octave]).ceil().as_uvec2() + 1, hash_u32(seed) ^ octave as u32);
-        let random = |x: usize, y: usize| 2.0 * unit_float(hash_u32(hash_u32(seed ^ (y as u32) << 16) ^ x as u32)) - 1.0;
-        let lattice = Grid::from_fn(Dims::new(coarse.x as usize, coarse.y as usize), |x, y| amplitudes[octave] * random(x, y));
+        let (coarse, seed) =
+            ((dims.cells() / widths_cells[octave]).ceil().as_uvec2() + 1, hash_u32(seed) ^ octave as u32);
+        let random =
+            |x: usize, y: usize| 2.0 * unit_float(hash_u32(hash_u32(seed ^ (y as u32) << 16) ^ x as u32)) - 1.0;
+        let lattice =
+            Grid::from_fn(Dims::new(coarse.x as usize, coarse.y as usize), |x, y| amplitudes[octave] * random(x, y));
         lattice.resample_cubic(dims)
     });
     sum.merge(&broad, |fine, broad| fine + broad);

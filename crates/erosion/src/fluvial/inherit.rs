@@ -17,7 +17,9 @@ pub fn land(base: &Grid, coarser: &Level, lattice: Lattice, warp_cells: [f32; 2]
     let cell_meters = lattice.cell_meters().min_element();
     // From 0, where the land is still the designer's, to 1, where it is all erosion's.
     let (mut worked, deposit) = coarser.wear_and_deposit_on(coarse_dims);
-    worked.merge(&deposit, |wear, deposit| (MOST_WORN_AWAY * (wear / cell_meters).min(1.0)).max((8.0 * deposit / cell_meters).min(1.0)));
+    worked.merge(&deposit, |wear, deposit| {
+        (MOST_WORN_AWAY * (wear / cell_meters).min(1.0)).max((8.0 * deposit / cell_meters).min(1.0))
+    });
     let worked = worked.resample_linear(dims);
 
     let mut heights = doubled(&base.resample_linear(coarse_dims), dims);
@@ -36,7 +38,10 @@ pub fn land(base: &Grid, coarser: &Level, lattice: Lattice, warp_cells: [f32; 2]
             (at + vec2(east.at(x, y), south.at(x, y)) * worked.at(x, y) * room) / dims.cells()
         };
         for grid in [&mut heights, &mut sediment] {
-            *grid = Grid::from_fn(dims, |x, y| if worked.at(x, y) > 0.0 { grid.sample(source(x, y)) } else { grid.at(x, y) });
+            *grid = Grid::from_fn(
+                dims,
+                |x, y| if worked.at(x, y) > 0.0 { grid.sample(source(x, y)) } else { grid.at(x, y) },
+            );
         }
     }
     sediment.merge(&heights, |depth, height| height - depth.max(0.0));

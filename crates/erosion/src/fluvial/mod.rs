@@ -28,7 +28,12 @@ use crate::{ErosionError, Level, Masks, Site};
 const ROUNDS_WITH_MASKS: usize = 16;
 
 /// Erodes `base`, the land on one level's grid, carrying on from the level before.
-pub fn erode_level(base: &Grid, coarser: Option<&Level>, settings: &Fluvial, site: &mut Site) -> Result<Level, ErosionError> {
+pub fn erode_level(
+    base: &Grid,
+    coarser: Option<&Level>,
+    settings: &Fluvial,
+    site: &mut Site,
+) -> Result<Level, ErosionError> {
     let (lattice, index) = (site.lattice, coarser.map_or(0, |coarser| coarser.index + 1));
     let schedule = Schedule::of(index, settings);
     let seed = hash_u32(hash_u32(settings.seed) ^ index as u32);
@@ -44,7 +49,8 @@ pub fn erode_level(base: &Grid, coarser: Option<&Level>, settings: &Fluvial, sit
     let mut rivers = Rivers::new(lattice, site.sea_level_meters);
     let lakes = settings.lakes.then(|| rivers.lake_surroundings(&heights));
     let (edge, load) = (Edge::new(&heights), (schedule.deposition > 0.0).then(|| Load::new(base.dims())));
-    let mut work = Work { schedule, heights, bedrock, grain, rivers, edge, load, rain: None, softness: None, mobility: None };
+    let mut work =
+        Work { schedule, heights, bedrock, grain, rivers, edge, load, rain: None, softness: None, mobility: None };
 
     for step in 0..schedule.steps {
         site.report(step as f32 / schedule.steps as f32)?;

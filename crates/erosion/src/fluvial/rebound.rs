@@ -90,7 +90,9 @@ impl<'a> Rebound<'a> {
 impl Shape<'_> {
     fn next_rise(&mut self, heights: &mut Grid, mobility: Option<&Grid>) -> Grid {
         let (sea_level, uplift) = (self.sea_level_meters, self.uplift_meters_a_step);
-        heights.merge(self.base, |height, base| if height <= sea_level { height - DISPERSAL * (height - base).max(0.0) } else { height });
+        heights.merge(self.base, |height, base| {
+            if height <= sea_level { height - DISPERSAL * (height - base).max(0.0) } else { height }
+        });
         let mut owed = self.base.map(|base| if base > sea_level { base + self.uplift_meters_so_far } else { base });
         owed.merge(heights, |designed, height| designed - height);
         let misfit = spread(&owed) / (spread(self.base) + self.uplift_meters_so_far).max(1e-20);
@@ -101,7 +103,10 @@ impl Shape<'_> {
         rise.merge(&blurred(&owed, 12), |broad, near| self.firmness * (broad + near_gain * near));
         mobility.iter().for_each(|mobility| rise.merge(mobility, |rise, mobility| rise * mobility));
         // A silted basin sinks, but never under the sea.
-        rise.merge(heights, |rise, height| if height > sea_level { uplift + rise.max(0.1 * (sea_level - height)) } else { 0.0 });
+        rise.merge(
+            heights,
+            |rise, height| if height > sea_level { uplift + rise.max(0.1 * (sea_level - height)) } else { 0.0 },
+        );
         self.uplift_meters_so_far += uplift;
         self.lift.merge(&rise, |lift, rise| lift + rise);
         rise

@@ -61,7 +61,8 @@ impl Rivers {
     /// Beds deepen downstream, so cutting them makes no hollow.
     pub(super) fn bed_depths(&self, softness: Option<&Grid>, deepest_cells: f32) -> Grid {
         let main_river = MAIN_RIVER_SHARE * self.discharge().dims().samples() as f32;
-        let mut depths = self.discharge().map(|discharge| deepest_cells * self.cell_meters * (discharge / main_river).min(1.0));
+        let mut depths =
+            self.discharge().map(|discharge| deepest_cells * self.cell_meters * (discharge / main_river).min(1.0));
         softness.iter().for_each(|softness| depths.merge(softness, |depth, softness| depth * softness));
         depths
     }

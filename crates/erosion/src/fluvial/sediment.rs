@@ -29,8 +29,11 @@ impl Load {
     pub fn lay_down(&mut self, rivers: &Rivers, heights: &mut Grid, softness: Option<&Grid>, share: f32) {
         self.heights_before.values_mut().copy_from_slice(heights.values());
         let (drainage, loads, heights) = (&rivers.drainage, self.shed_meters.values_mut(), heights.values_mut());
-        for sample in drainage.order.iter().map(|&sample| sample as usize).filter(|&sample| drainage.headings[sample] != OUTLET) {
-            let (load, share) = (loads[sample].max(0.0), share * softness.map_or(1.0, |softness| softness.values()[sample]));
+        for sample in
+            drainage.order.iter().map(|&sample| sample as usize).filter(|&sample| drainage.headings[sample] != OUTLET)
+        {
+            let (load, share) =
+                (loads[sample].max(0.0), share * softness.map_or(1.0, |softness| softness.values()[sample]));
             heights[sample] += share * load / (drainage.discharge.values()[sample] + LEAST_SAMPLES_DRAINED);
             loads[drainage.receiver(sample)] += load;
         }
@@ -44,10 +47,22 @@ impl Load {
 }
 
 /// Lets loose sediment run out to a gentle slope.
-pub fn spread(heights: &mut Grid, bedrock: &Grid, softness: Option<&Grid>, share: f32, site: &Site) -> Result<(), Cancelled> {
+pub fn spread(
+    heights: &mut Grid,
+    bedrock: &Grid,
+    softness: Option<&Grid>,
+    share: f32,
+    site: &Site,
+) -> Result<(), Cancelled> {
     let loose_meters = LOOSE_CELLS * site.lattice.cell_meters().min_element();
     let mut looseness = heights.clone();
     looseness.merge(bedrock, |height, rock| ((height - rock) / loose_meters).clamp(0.0, 1.0));
     softness.iter().for_each(|softness| looseness.merge(softness, |looseness, softness| looseness * softness));
-    thermal::relax_on_cpu(heights, Some(&looseness), &thermal::Step::new(site.lattice, FAN_SLOPE, share), 2, &site.cancel)
+    thermal::relax_on_cpu(
+        heights,
+        Some(&looseness),
+        &thermal::Step::new(site.lattice, FAN_SLOPE, share),
+        2,
+        &site.cancel,
+    )
 }

@@ -43,11 +43,17 @@ impl Cover<'_> {
             Pixels::Drawn => Some(CompareFunction::Less),
             Pixels::Marking => Some(CompareFunction::Always),
         };
-        let (module, compilation_options) = (self.module, wgpu::PipelineCompilationOptions { constants, ..Default::default() });
+        let (module, compilation_options) =
+            (self.module, wgpu::PipelineCompilationOptions { constants, ..Default::default() });
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(self.entry_point),
             layout: Some(&gpu.pipeline_layout(self.groups)),
-            vertex: wgpu::VertexState { module, entry_point: Some("cover"), compilation_options: compilation_options.clone(), buffers: &[] },
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some("cover"),
+                compilation_options: compilation_options.clone(),
+                buffers: &[],
+            },
             primitive: Default::default(),
             depth_stencil: depth_compare.map(|_| wgpu::DepthStencilState {
                 format: DEPTH,
@@ -57,7 +63,12 @@ impl Cover<'_> {
                 bias: Default::default(),
             }),
             multisample: Default::default(),
-            fragment: Some(wgpu::FragmentState { module, entry_point: Some(self.entry_point), compilation_options, targets: self.targets }),
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some(self.entry_point),
+                compilation_options,
+                targets: self.targets,
+            }),
             multiview_mask: None,
             cache: None,
         })

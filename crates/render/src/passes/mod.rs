@@ -49,7 +49,10 @@ pub enum Phase {
 }
 
 impl Phase {
-    pub const ALL: [Self; 8] = { use Phase::*; [Shadow, Geometry, Paint, Shade, Surface, Water, Air, Develop] };
+    pub const ALL: [Self; 8] = {
+        use Phase::*;
+        [Shadow, Geometry, Paint, Shade, Surface, Water, Air, Develop]
+    };
 }
 
 /// What meshes are being drawn into.
@@ -68,8 +71,16 @@ pub struct Passes {
 
 impl Passes {
     /// The files under `shaders/` whose modules `new` takes, in order.
-    pub const SHADERS: [&str; 8] =
-        ["render/relief", "render/terrain", "render/mesh", "render/shade", "render/view", "render/water", "render/air", "render/develop"];
+    pub const SHADERS: [&str; 8] = [
+        "render/relief",
+        "render/terrain",
+        "render/mesh",
+        "render/shade",
+        "render/view",
+        "render/water",
+        "render/air",
+        "render/develop",
+    ];
 
     pub fn new(gpu: &Gpu, [relief, terrain, mesh, screen @ ..]: &[wgpu::ShaderModule; 8]) -> Self {
         Self {

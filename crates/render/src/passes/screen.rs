@@ -76,9 +76,11 @@ impl ScreenPasses {
         let (groups, targets) = (&[SCENE_BINDINGS, &[], &EARLIER[..ANSWERED]], &[Some(HDR.into())]);
         let shade = Cover { module: shade, entry_point: "draw", groups, targets, pixels: Pixels::Drawn };
         let water = Cover { module: water, groups: &[SCENE_BINDINGS, &[], EARLIER], pixels: Pixels::Empty, ..shade };
-        let (groups, targets) = (&[SCENE_BINDINGS, &[], &[Texture; 2]], &[Some(wgpu::ColorTargetState { blend, ..HDR.into() })]);
+        let (groups, targets) =
+            (&[SCENE_BINDINGS, &[], &[Texture; 2]], &[Some(wgpu::ColorTargetState { blend, ..HDR.into() })]);
         let air = Cover { module: air, groups, targets, pixels: Pixels::All, ..shade };
-        let develop = Cover { module: develop, groups: &[FRAME_BINDINGS, &[Texture]], targets: &[Some(OUTPUT.into())], ..air };
+        let develop =
+            Cover { module: develop, groups: &[FRAME_BINDINGS, &[Texture]], targets: &[Some(OUTPUT.into())], ..air };
         Self {
             shade: shade.build_by_clouds(gpu),
             sky: Cover { entry_point: "draw_sky", pixels: Pixels::Empty, ..shade }.build(gpu),
@@ -108,7 +110,8 @@ impl ScreenPasses {
 
     pub fn water(&self, canvas: &Canvas, encoder: &mut CommandEncoder) {
         let (groups, targets) = ([canvas.scene, &canvas.no_user(), &canvas.earlier(EARLIER.len())], canvas.targets);
-        let mut pass = begin(encoder, &groups, (from_ref(&targets.watered), CLEAR), Some((&targets.wet, Pixels::Empty)));
+        let mut pass =
+            begin(encoder, &groups, (from_ref(&targets.watered), CLEAR), Some((&targets.wet, Pixels::Empty)));
         draw(&mut pass, &self.water[usize::from(canvas.has_clouds)]);
     }
 

@@ -5,7 +5,7 @@ use talweg_core::components::direction_from;
 
 /// Optical depths straight up through the whole atmosphere, for red, green and blue.
 const AIR: Vec3 = Vec3::new(0.046, 0.108, 0.265);
-const DUST: f32 = 0.018;
+const DUST: f32 = 0.024;
 const OZONE: Vec3 = Vec3::new(0.012, 0.028, 0.0015);
 /// How strongly dust scatters forward.
 const DUST_ASYMMETRY: f32 = 0.76;
@@ -37,7 +37,7 @@ pub fn procedural_sky(direction: Vec3, sun_elevation_degrees: f32) -> Vec3 {
     let dust_phase = (1.0 - g * g) / (1.0 + g * g - 2.0 * g * toward_sun).powf(1.5);
 
     // The low sky is taken from a little higher up, as the eye seldom stands at sea level.
-    let view_mass = air_mass(direction.y.max(0.0) + 0.045);
+    let view_mass = air_mass(direction.y.max(0.0) + 0.02);
     let extinction = AIR + DUST + OZONE;
     let mut light = Vec3::ZERO;
     for step in 0..STEPS {
@@ -48,8 +48,14 @@ pub fn procedural_sky(direction: Vec3, sun_elevation_degrees: f32) -> Vec3 {
         let scattered = sunlight * (AIR * air_phase + DUST * dust_phase) + glow * (AIR + DUST);
         light += passed(view_mass * below) * scattered / extinction * (1.0 - passed(view_mass / STEPS as f32));
     }
+    // Light that has been scattered many times pales the horizon.
+    let pallor = 0.5 * (-7.0 * direction.y.max(0.0)).exp();
+    light = light.lerp(
+        Vec3::new(0.95, 1.05, 1.2) * sun_tint(sun_elevation_degrees + 8.0).powf(0.4) * light.max_element() * 1.25,
+        pallor,
+    );
     // Below the horizon there is no land to show, so the haze deepens to slate.
     let depth = (-direction.y * 2.6).clamp(0.0, 1.0);
-    let slate = Vec3::splat(light.element_sum() / 3.0) * Vec3::new(0.2, 0.245, 0.31);
+    let slate = Vec3::splat(light.element_sum() / 3.0) * Vec3::new(0.085, 0.12, 0.175);
     light.lerp(slate, 1.0 - (1.0 - depth).powi(3)) * BRIGHTNESS * 0.25
 }

@@ -83,7 +83,10 @@ fn export(template: &str, side: usize, output: &Path, more: &[&str]) -> anyhow::
 
 fn uneroded(template: &str, side: usize, output: &Path) -> anyhow::Result<Grid> {
     export(template, side, output, &["--no-erosion"])?;
-    Ok(Grid::new(Dims::square(side), std::fs::read(output)?.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()))
+    Ok(Grid::new(
+        Dims::square(side),
+        std::fs::read(output)?.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
+    ))
 }
 
 fn droplet_speeds(gpu: &Gpu, heights: &Grid) -> anyhow::Result<()> {
@@ -123,7 +126,8 @@ fn droplet_speeds(gpu: &Gpu, heights: &Grid) -> anyhow::Result<()> {
 }
 
 fn fluvial_step(uneroded: &Grid) -> anyhow::Result<f64> {
-    let mut rivers = Rivers::new(Lattice { dims: uneroded.dims(), size_meters: glam::Vec2::splat(ALPINE_METERS) }, None);
+    let mut rivers =
+        Rivers::new(Lattice { dims: uneroded.dims(), size_meters: glam::Vec2::splat(ALPINE_METERS) }, None);
     let cut = Cut { pull: 0.05, most_samples_drained: f32::MAX, fill_share: 1.0, softness: None, grain: None };
     median_of(RUNS, || {
         let mut heights = uneroded.clone();
@@ -138,7 +142,12 @@ fn fluvial_step(uneroded: &Grid) -> anyhow::Result<f64> {
 fn fastscapelib_step(heights: &Path, side: usize) -> anyhow::Result<f64> {
     let script = root().join("xtask/fastscapelib_step.py");
     let mut command = Command::new(python_with_fastscapelib()?);
-    let output = command.arg(script).arg(heights).args([side.to_string(), ALPINE_METERS.to_string()]).stderr(Stdio::inherit()).output()?;
+    let output = command
+        .arg(script)
+        .arg(heights)
+        .args([side.to_string(), ALPINE_METERS.to_string()])
+        .stderr(Stdio::inherit())
+        .output()?;
     String::from_utf8_lossy(&output.stdout).trim().parse().context("fastscapelib gave no time")
 }
 
@@ -147,9 +156,14 @@ fn python_with_fastscapelib() -> anyhow::Result<PathBuf> {
     let (system, own) = if cfg!(windows) { ("python", "Scripts/python.exe") } else { ("python3", "bin/python") };
     let python = environment.join(own);
     if !python.exists() {
-        ensure!(Command::new(system).args(["-m", "venv"]).arg(&environment).status()?.success(), "cannot make a Python environment");
+        ensure!(
+            Command::new(system).args(["-m", "venv"]).arg(&environment).status()?.success(),
+            "cannot make a Python environment"
+        );
     }
-    let install = Command::new(&python).args(["-m", "pip", "--disable-pip-version-check", "install", "--quiet", "fastscapelib==0.3.0"]).status()?;
+    let install = Command::new(&python)
+        .args(["-m", "pip", "--disable-pip-version-check", "install", "--quiet", "fastscapelib==0.3.0"])
+        .status()?;
     ensure!(install.success(), "cannot install fastscapelib");
     Ok(python)
 }

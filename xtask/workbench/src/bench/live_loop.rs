@@ -55,8 +55,15 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
         }
         if file == "elevation.wgsl" {
             let bare = bare_costs(gpu, variant)?;
-            ["one pipeline", "one bake", "one frame"].iter().zip(bare).for_each(|(what, secs)| print_time(&format!("bare: {what}"), secs));
-            print_ratio("first new frame over the bare sum", first_frame / bare.iter().sum::<f64>(), Target::AtMost(2.0));
+            ["one pipeline", "one bake", "one frame"]
+                .iter()
+                .zip(bare)
+                .for_each(|(what, secs)| print_time(&format!("bare: {what}"), secs));
+            print_ratio(
+                "first new frame over the bare sum",
+                first_frame / bare.iter().sum::<f64>(),
+                Target::AtMost(2.0),
+            );
         }
     }
     Ok(())
@@ -108,7 +115,9 @@ fn bare_costs(gpu: &Gpu, variant: impl Fn() -> String) -> anyhow::Result<[f64; 3
         let value = Some(talweg_core::Value::Number(seed as f64));
         let edit = Edit { entity: "ground".to_owned(), slot: talweg_core::Slot::field("seed"), value };
         rig.session.apply(&edit).map_err(anyhow::Error::msg)?;
-        bakes.extend(rig.session.settle().stages.iter().filter(|stage| stage.name == "ground").map(|stage| stage.seconds));
+        bakes.extend(
+            rig.session.settle().stages.iter().filter(|stage| stage.name == "ground").map(|stage| stage.seconds),
+        );
         rig.draw()?;
         // The second frame of this land has none of its textures left to make.
         let turn = Edit { entity: "sun".to_owned(), slot: talweg_core::Slot::field("azimuth"), ..edit };
@@ -129,7 +138,8 @@ fn bare_pipeline_secs(gpu: &Gpu, path: &Path) -> anyhow::Result<f64> {
     let groups = [STRIP_BINDINGS, &user];
     let buffers = [(); 6].map(|()| gpu.buffer(wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE, 1 << 13));
     let buffers = buffers.each_ref().map(wgpu::Buffer::as_entire_binding);
-    let (sampler, texture) = (gpu.sampler(Default::default()), gpu.texture_of([1, 1], wgpu::TextureFormat::R32Float, &[&[0; 4]]));
+    let (sampler, texture) =
+        (gpu.sampler(Default::default()), gpu.texture_of([1, 1], wgpu::TextureFormat::R32Float, &[&[0; 4]]));
     let others = [Sampler(&sampler), Sampler(&sampler), TextureView(&texture)];
     let bound = [gpu.bind(groups[0], &buffers[..4]), gpu.bind(groups[1], &[&buffers[4..], &others].concat())];
     let (finished, secs) = timed(|| {

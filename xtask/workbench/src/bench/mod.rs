@@ -68,7 +68,8 @@ fn print_ratio(what: &str, ratio: f64, target: Target) {
 
 /// A session whose first picture is ready to draw.
 fn open(gpu: &Gpu, folder: &Path, settings: &[&str], options: &Options) -> anyhow::Result<Session> {
-    let settings: Vec<_> = settings.iter().map(|text| text.parse()).collect::<Result<_, _>>().map_err(anyhow::Error::msg)?;
+    let settings: Vec<_> =
+        settings.iter().map(|text| text.parse()).collect::<Result<_, _>>().map_err(anyhow::Error::msg)?;
     let document = Document::open(&folder.join("scene.ron"), &settings, &options.library);
     let mut session = Session::start(gpu, document, options, (Goal::Picture(View::Lit), 0.0), || {})?;
     if let Some(fault) = session.settle().diagnostics.first() {

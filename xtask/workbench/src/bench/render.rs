@@ -22,13 +22,23 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
         let Some(staged) = session.status().staged() else { continue };
         let shot = shot_of(staged, size_pixels);
         let by_phase = time_phases(gpu, staged, &shot)?;
-        Phase::ALL.iter().zip(&by_phase).for_each(|(phase, &secs)| print_time(&format!("{resolution}: {phase:?}"), secs));
+        Phase::ALL
+            .iter()
+            .zip(&by_phase)
+            .for_each(|(phase, &secs)| print_time(&format!("{resolution}: {phase:?}"), secs));
         totals.push(by_phase.iter().sum::<f64>());
         print_time(&format!("{resolution}: all passes"), by_phase.iter().sum());
         if resolution == 513 {
             let draft = Shot { quality: Quality::Draft, size_pixels: size_pixels.map(|side| side / 2), ..shot };
-            print_time("513: a draft, as while the camera moves on a software adapter", time_phases(gpu, staged, &draft)?.iter().sum());
-            print_ratio("frames drawn of a still scene, in 100 chances", frames_when_still(gpu, staged)?, Target::AtMost(0.0));
+            print_time(
+                "513: a draft, as while the camera moves on a software adapter",
+                time_phases(gpu, staged, &draft)?.iter().sum(),
+            );
+            print_ratio(
+                "frames drawn of a still scene, in 100 chances",
+                frames_when_still(gpu, staged)?,
+                Target::AtMost(0.0),
+            );
         }
     }
     print_ratio("4097 over 513", totals[1] / totals[0], Target::AtMost(1.5));
@@ -45,7 +55,9 @@ fn time_phases(gpu: &Gpu, staged: &Staged, shot: &Shot) -> anyhow::Result<Vec<f6
     let (mut renderer, mut times) = (Renderer::new(gpu), vec![Vec::new(); Phase::ALL.len()]);
     for _ in 0..FRAMES {
         let mut last = Instant::now();
-        let mut lap = |phase: Phase| times[phase as usize].push(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64());
+        let mut lap = |phase: Phase| {
+            times[phase as usize].push(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64())
+        };
         renderer.draw((&staged.stage, &staged.scene, shot), 0, Some(&mut lap))?;
     }
     eprintln!("FIRST {:.2?}", times.iter().map(|t| t[0]).collect::<Vec<_>>());

@@ -1,0 +1,99 @@
+//! Droplets, on both back ends and in the plain loop.
+
+use proptest::prelude::*;
+use talweg_core::components::Droplets;
+use talweg_core::{Dims, Grid};
+use talweg_erosion::droplets::{Ledger, erode, erode_one_at_a_time};
+use talweg_erosion::{Backend, Site};
+
+use super::{backends, hills, lattice_of};
+use crate::support::{correlation, difference, seeded};
+
+/// With no back end, by the plain loop.
+fn eroded(before: &Grid, settings: &Droplets, backend: Option<Backend>) -> (Grid, Ledger) {
+    let (mut heights, site) = (before.clone(), &mut Site::plain(lattice_of(before)));
+    let ledger = match backend {
+        Some(backend) => erode(&mut heights, settings, site, backend),
+        None => erode_one_at_a_time(&mut heights, settings, site),
+    };
+    (heights, ledger.expect("nothing cancels it"))
+}
+
+fn all_ways() -> [Option<Backend<'static>>; 3] {
+    let [cpu, gpu] = backends().map(Some);
+    [None, cpu, gpu]
+}
+
+#[test]
+fn a_seed_gives_the_same_bytes_and_another_seed_does_not() {
+    let (before, settings) = (hills(Dims::new(150, 97), 1), Droplets { count: 9000, ..Droplets::default() });
+    for way in all_ways() {
+        let first = eroded(&before, &settings, way).0;
+        assert!(first == eroded(&before, &settings, way).0);
+        assert!(first != eroded(&before, &Droplets { seed: 1, ..settings.clone() }, way).0);
+    }
+}
+
+#[test]
+fn the_kernels_differ_from_the_plain_loop_no_more_than_two_seeds_do() {
+    let before = hills(Dims::square(256), 2);
+    for radius_samples in [0, 2, 5] {
+        let settings = Droplets { count: 20_000, radius_samples, ..Droplets::default() };
+        let (plain, plain_ledger) = eroded(&before, &settings, None);
+        let likeness = |other: &Grid| correlation(&difference(&plain, &before), &difference(other, &before));
+        let of_two_seeds = likeness(&eroded(&before, &Droplets { seed: 9, ..settings.clone() }, None).0);
+        for (backend, name) in backends().into_iter().zip(["CPU", "GPU"]) {
+            let (heights, ledger) = eroded(&before, &settings, Some(backend));
+            let (own, moved) = (likeness(&heights), ledger.moved / plain_ledger.moved);
+            assert!(
+                own > of_two_seeds - 0.02 && (moved - 1.0).abs() < 0.1,
+                "{name} at {radius_samples}: {own} for {of_two_seeds}, moved {moved}"
+            );
+        }
+    }
+}
+
+#[test]
+fn one_droplet_takes_the_same_path_everywhere() {
+    let (before, settings) = (hills(Dims::square(64), 3), Droplets { count: 1, life_steps: 16, ..Droplets::default() });
+    let [plain, cpu, gpu] = all_ways().map(|way| difference(&eroded(&before, &settings, way).0, &before));
+    assert!(
+        correlation(&plain, &cpu) > 0.99 && correlation(&plain, &gpu) > 0.99,
+        "{} {}",
+        correlation(&plain, &cpu),
+        correlation(&plain, &gpu)
+    );
+}
+
+#[test]
+fn cliffs_flats_and_the_smallest_grids_stay_bounded() {
+    let cliff = Grid::from_fn(Dims::square(48), |x, _| if x < 24 { 100.0 } else { 0.0 });
+    let needle = Grid::from_fn(Dims::square(33), |x, y| f32::from((x, y) == (16, 16)));
+    let tiny = Grid::new(Dims::square(2), vec![0.0, 1.0, 2.0, 3.0]);
+    for before in [cliff, needle, tiny, Grid::zeros(Dims::square(16)), hills(Dims::new(2, 90), 4)] {
+        let (low, high) = before.range();
+        for (way, radius_samples) in all_ways().into_iter().flat_map(|way| [(way, 0), (way, 3)]) {
+            let after = eroded(&before, &Droplets { count: 4000, radius_samples, ..Droplets::default() }, way).0;
+            let bounds = low - 1e-3 * (high - low)..=high + 0.05 * (high - low);
+            assert!(
+                after.values().iter().all(|height| bounds.contains(height)),
+                "{before:?} became {:?}",
+                after.range()
+            );
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(8))]
+
+    #[test]
+    fn mass_balances_counting_what_leaves_the_map(columns in 8..160_usize, rows in 8..160_usize, radius_samples in 0..8_u32, seed: u32) {
+        let before = hills(Dims::new(columns, rows), seed);
+        for way in all_ways() {
+            let (after, ledger) = eroded(&before, &Droplets { count: 3000, radius_samples, seed, ..Droplets::default() }, way);
+            prop_assert!(ledger.moved > 0.0 && ledger.carried_off > 0.0);
+            prop_assert!((before.sum() - after.sum() - ledger.carried_off).abs() < 1e-4 * ledger.moved, "{ledger:?} {}", before.sum() - after.sum());
+        }
+    }
+}
