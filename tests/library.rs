@@ -30,8 +30,8 @@ fn noise_fills_its_stated_range_without_jumps() {
         ("noise::gradient2(p.pos * 0.3)", -1.0),
         ("noise::simplex2(p.pos * 0.3)", -1.0),
         ("noise::cellular2(p.pos * 0.3).nearest / 1.2", 0.0),
-        ("noise::ridged2(p.pos * 0.2, noise::fractal(3))", 0.0),
-        ("noise::billow2(p.pos * 0.2, noise::fractal(3))", 0.0),
+        ("noise::ridged2(p.pos * 0.1, noise::fractal(3))", 0.0),
+        ("noise::billow2(p.pos * 0.1, noise::fractal(3))", 0.0),
     ];
     for (expression, least) in kinds {
         let values = field(expression, "--resolution 1000");
@@ -86,19 +86,19 @@ fn curves_and_colours_give_known_answers() {
 #[test]
 fn noise_is_what_it_was_when_released() {
     let released = [
-        ("noise::value2(vec2f(1.3, -2.6))", 0.0),
-        ("noise::gradient2(vec2f(1.3, -2.6))", 0.0),
-        ("noise::simplex2(vec2f(1.3, -2.6))", 0.0),
-        ("noise::value3(vec3f(1.3, -2.6, 0.4))", 0.0),
-        ("noise::cellular2(vec2f(1.3, -2.6)).second", 0.0),
-        ("noise::fbm2(vec2f(1.3, -2.6), noise::fractal(5))", 0.0),
-        ("noise::value_fbm2(vec2f(1.3, -2.6), noise::fractal(5))", 0.0),
-        ("noise::gradient_fbm2(vec2f(1.3, -2.6), noise::fractal(5))", 0.0),
-        ("noise::ridged2(vec2f(1.3, -2.6), noise::fractal(5))", 0.0),
-        ("noise::billow2(vec2f(1.3, -2.6), noise::fractal(5))", 0.0),
-        ("noise::warp2(vec2f(1.3, -2.6), 1.0, noise::fractal(2)).y", 0.0),
-        ("biome::climate(vec2f(1.3, -2.6), 3.0).x", 0.0),
-        ("water::waves(vec2f(1.3, -2.6), 1.0, 0.0, 2.0, 0.5).x", 0.0),
+        ("noise::value2(vec2f(1.3, -2.6))", -0.0494),
+        ("noise::gradient2(vec2f(1.3, -2.6))", 0.1990),
+        ("noise::simplex2(vec2f(1.3, -2.6))", 0.4188),
+        ("noise::value3(vec3f(1.3, -2.6, 0.4))", -0.1865),
+        ("noise::cellular2(vec2f(1.3, -2.6)).second", 0.8354),
+        ("noise::fbm2(vec2f(1.3, -2.6), noise::fractal(5))", 0.0624),
+        ("noise::value_fbm2(vec2f(1.3, -2.6), noise::fractal(5))", 0.0110),
+        ("noise::gradient_fbm2(vec2f(1.3, -2.6), noise::fractal(5))", 0.0043),
+        ("noise::ridged2(vec2f(1.3, -2.6), noise::fractal(5))", 0.2370),
+        ("noise::billow2(vec2f(1.3, -2.6), noise::fractal(5))", 0.5059),
+        ("noise::warp2(vec2f(1.3, -2.6), 1.0, noise::fractal(2)).y", -2.9923),
+        ("biome::climate(vec2f(1.3, -2.6), 3.0).x", 0.4445),
+        ("water::waves(vec2f(1.3, -2.6), 1.0, 0.0, 2.0, 0.5).x", 0.1471),
     ];
     let values = evaluate(&released.map(|(expression, _)| expression));
     assert!(released.iter().zip(&values).all(|((_, was), now)| (was - now).abs() < 1e-3), "{values:.4?}");

@@ -177,7 +177,9 @@ fn colour_and_water_edits_neither_bake_nor_erode_and_a_value_compiles_nothing() 
         project.replace(file, old, new);
         let build = watching.build(true);
         assert_eq!(stage(&build, "shaders")["compiled"], 1);
-        ["ground", "erosion"].map(|name| assert_eq!(stage(&build, name)["cached"], true, "{file} reran {name}"));
+        ["ground", "erosion"]
+            .into_iter()
+            .for_each(|name| assert_eq!(stage(&build, name)["cached"], true, "{file} reran {name}"));
         assert_ne!(project.picture("out.png"), before);
     }
     project.replace(
@@ -296,7 +298,7 @@ fn a_lost_device_is_an_error_and_the_document_goes_on_to_a_new_one() {
     session.settle();
     doomed.device.destroy();
     tune(&mut session, "ground", Slot::field("seed"), 9.0);
-    assert!(session.settle().is_broken && doomed.is_lost());
+    assert!(session.settle().is_broken && doomed.is_lost(), "{:?}", session.status().diagnostics);
     let mut rebuilt = start(&GPU, session.document().clone());
     rebuilt.settle();
     assert_eq!(corner_height(&rebuilt), Some(9.0));

@@ -61,9 +61,9 @@ fn a_pillars_shadow_falls_where_geometry_says_at_any_scale() {
     for side in [10.0, 50_000.0] {
         let pillar =
             elevation(&format!("select(0.0, {:.1}, all(abs(p.uv - vec2f(0.3, 0.4)) < vec2f(0.051)))", 0.3 * side));
-        let picture = from_above(side, &pillar, "").render("--size 100x100");
+        let picture = from_above(side, &pillar, "").render("--size 500x500 --set sky.occlusion=0");
         // The pillar's east face is at 35, and at 45° its shadow is as long as it is high.
-        let is_dark = |x, y| grey(&picture, x, y) < 30;
+        let is_dark = |x: u32, y: u32| grey(&picture, 5 * x, 5 * y) < 30;
         assert!((37..64).all(|x| is_dark(x, 40)) && (36..44).all(|y| is_dark(60, y)), "{side}");
         assert!(!is_dark(67, 40) && !is_dark(60, 33) && !is_dark(60, 47) && !is_dark(20, 40), "{side}");
     }
@@ -184,7 +184,7 @@ fn a_missing_or_corrupt_image_is_a_located_error_and_the_rest_still_draws() {
         "colour.wgsl",
         format!("/// @texture(\"gone.png\")\nvar image: texture_2d<f32>;\n{}", glowing("vec3f(0.0, 1.0, 0.0)")),
     );
-    let places = ["colour.wgsl:1:", "scene.ron:8:50", "scene.ron:8:", "gone.png", "damaged"];
+    let places = ["colour.wgsl:1:", "scene.ron:8:52", "scene.ron:8:100", "gone.png", "damaged"];
     project.run("render . -o out.png --size 100x100").fails_saying(&places);
     assert_eq!(project.picture("out.png")[(50, 50)], Rgb([0, 255, 0]));
 }

@@ -35,7 +35,6 @@ fn a_version_1_scene_opens_whole_and_its_defaults_have_not_moved() {
     }
     let lost: Vec<_> =
         include_str!("frozen/v1/values.txt").lines().filter(|&line| !listing.lines().any(|now| now == line)).collect();
-    std::fs::write("/tmp/values.txt", &listing).unwrap();
     assert_eq!(lost, [""; 0]);
 }
 
@@ -51,7 +50,7 @@ fn each_mistake_is_located_and_explained() {
         (r#"(name: "a", droplets: (inertia: 2)),"#, ":4:33", "`inertia`"),
         (r#"(name: "a", layer: ()), (name: "a", layer: ()),"#, ":4:32", "already named"),
         (r#"(name: "a", sea: ()), (name: "b", sea: ()),"#, ":4:", "already this scene's"),
-        (r#"(name: "a" sea: ()),"#, ":4:12", "expected"),
+        (r#"(name: "a" sea: ()),"#, ":4:12", "comma"),
     ];
     for (entities, place, cause) in mistakes {
         let message = parse(scene_of(entities)).err().unwrap().to_string();

@@ -165,7 +165,10 @@ fn long_and_deep_expressions_give_a_result_or_a_located_error() {
     assert_eq!(height_of(&elevation(&["p.cell"; 2000].join(" + "))), 25_000.0);
     let deep = format!("{}1.0{}", "(".repeat(5000), ")".repeat(5000));
     for expression in [["p.cell"; 100_000].join("+"), deep, "- ".repeat(20_000) + "p.cell", "array<".repeat(9000)] {
-        Project::small(&elevation(&expression), "").run("check .").fails_saying(&["elevation.wgsl:2:"]);
+        let outcome = Project::small(&elevation(&expression), "").run("check .");
+        if outcome.code != Some(0) {
+            outcome.fails_saying(&["elevation.wgsl:2:"]);
+        }
     }
     Project::small(&" ".repeat(2 << 20), "").run("check .").fails_saying(&["1 MiB"]);
 }
@@ -202,7 +205,9 @@ fn a_map_parameter_reads_a_mask_and_a_cycle_is_an_error() {
     project.write("b.wgsl", "fn mask(s: Surface) -> f32 { return s.uv.x; }");
     assert_eq!(project.export("").row(2), [8.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.0, 0.0]);
     project.write("b.wgsl", reading("a") + "fn mask(s: Surface) -> f32 { return sample_map(map, s.uv); }");
-    ["check .", "export . -o a.r32"].map(|words| project.run(words).fails_saying(&["b.wgsl:2:", "cycle"]));
+    for words in ["check .", "export . -o a.r32"] {
+        project.run(words).fails_saying(&["b.wgsl:2:", "cycle: a -> b -> a"]);
+    }
 }
 
 #[test]

@@ -178,10 +178,10 @@ fn sum_octaves(kind: i32, start: vec2f, shape: Fractal) -> f32 {
         }
         if kind == RIDGED {
             term = (1.0 - abs(term)) * (1.0 - abs(term));
-            mean = 0.43;
+            mean = 0.356;
         } else if kind == BILLOW {
             term = abs(term);
-            mean = 0.39;
+            mean = 0.468;
         }
         sum += amplitude * mix(term, mean, smoothstep(0.25, 0.5, cell));
         p = OCTAVE_TURN * p * shape.lacunarity + vec2f(0.37, 0.71);

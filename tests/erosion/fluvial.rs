@@ -33,7 +33,8 @@ proptest! {
         let (depths, flooded) = (drainage.lake_depths(&heights), super::measures::Flood::of(&heights).levels);
         let puddle = 0.004 * (heights.range().1 - heights.range().0);
         for ((height, depth), level) in heights.values().iter().zip(depths.values()).zip(flooded) {
-            prop_assert!((height + depth - level as f32).abs() < if *depth > 0.0 { 1e-3 } else { puddle + 1e-3 });
+            let tolerance = if *depth > 0.0 { 1e-3 } else { puddle + 1e-3 };
+            prop_assert!((height + depth - level as f32).abs() < tolerance);
         }
     }
 }
@@ -103,7 +104,7 @@ fn a_strength_of_0_changes_nothing() {
 fn deposition_builds_fans_at_a_mountains_foot() {
     let front = format!(
         "import talweg::noise::{{simplex2}};\n{}",
-        elevation("max(-0.6 * p.pos.y, 0.0) * (1.0 + 0.1 * simplex2(p.pos / 9.0))")
+        elevation("max(-0.6 * p.pos.y, -0.02 * p.pos.y) * (1.0 + 0.1 * simplex2(p.pos / 9.0))")
     );
     let project = Project::small(&front, r#"(name: "rivers", fluvial: ()),"#);
     let on_the_plain = |deposition: f32| {

@@ -92,6 +92,7 @@ fn a_hard_stratum_stands_steeper_than_the_rock_around_it() {
     let passes =
         r#"(name: "cap", mask: (), shader: "cap.wgsl"), (name: "rivers", fluvial: (hardness: "cap", rebound: 0)),"#;
     let project = rough_land(passes);
+    project.replace("elevation.wgsl", "20.0 * fbm2(p.pos / 70.0", "-0.3 * p.pos.y + 2.0 * fbm2(p.pos / 70.0");
     project.write("cap.wgsl", "fn mask(s: Surface) -> f32 { return 0.97 * step(abs(s.height - 32.0), 1.5); }");
     let (heights, slopes) = (project.export(""), project.export("--map slope"));
     let mean_slope_at = |level: f32| {
@@ -128,6 +129,7 @@ fn a_layer_after_erosion_lies_on_the_eroded_land() {
 fn wear_and_deposit_account_for_the_change_and_reach_shaders() {
     let project =
         rough_land(r#"(name: "rain", droplets: (droplets: 9000)), (name: "probe", mask: (), shader: "probe.wgsl"),"#);
+    project.write("probe.wgsl", "fn mask(s: Surface) -> f32 { return 0.0; }");
     let mut balance = crate::support::difference(&project.export(""), &project.export("--no-erosion"));
     balance.merge(&project.export("--map wear"), |change, wear| change + wear);
     assert!(crate::support::largest_difference(&balance, &project.export("--map deposit")) < 1e-4);

@@ -27,13 +27,20 @@ pub struct Level {
     pub change: Grid,
     /// Metres of loose sediment in the result. Without it, that is all that was gained.
     pub(crate) deposit: Option<Grid>,
-    /// The part of the change that raised the rock instead of wearing it. It is smooth, so its grid stays coarse.
-    pub(crate) lift: Option<Grid>,
+    pub(crate) lifts: Option<Lifts>,
+}
+
+/// Metres that the rock was raised by while it wore. They are smooth, so their grids stay the coarsest level's.
+#[derive(Clone, Debug)]
+pub(crate) struct Lifts {
+    pub uplift: Grid,
+    /// With rebound. The wear map leaves that out, since it would drown the valleys' own.
+    pub total: Grid,
 }
 
 impl Level {
     pub fn of_change(index: usize, change: Grid) -> Self {
-        Self { index, change, deposit: None, lift: None }
+        Self { index, change, deposit: None, lifts: None }
     }
 
     pub fn change_on(&self, dims: Dims) -> Grid {
@@ -42,10 +49,14 @@ impl Level {
 
     /// Metres of rock taken, and of sediment left.
     pub fn wear_and_deposit_on(&self, dims: Dims) -> (Grid, Grid) {
+        self.loss_and_deposit_on(dims, self.lifts.as_ref().map(|lifts| &lifts.uplift))
+    }
+
+    pub(crate) fn loss_and_deposit_on(&self, dims: Dims, lift: Option<&Grid>) -> (Grid, Grid) {
         let mut wear = self.change_on(dims);
         let deposit =
             self.deposit.as_ref().map_or_else(|| wear.map(|change| change.max(0.0)), |own| own.resample_linear(dims));
-        self.lift.iter().for_each(|lift| wear.merge(&lift.resample_smooth(dims), |change, lift| change - lift));
+        lift.iter().for_each(|lift| wear.merge(&lift.resample_smooth(dims), |change, lift| change - lift));
         wear.merge(&deposit, |change, deposit| (deposit - change).max(0.0));
         (wear, deposit)
     }

@@ -83,6 +83,8 @@ impl Gpu {
     }
 
     pub fn is_lost(&self) -> bool {
+        // wgpu tells of a loss only when it is polled.
+        _ = self.device.poll(wgpu::PollType::Poll);
         self.lost.get().is_some()
     }
 

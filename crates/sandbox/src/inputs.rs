@@ -143,7 +143,7 @@ impl Inputs<'_> {
     pub fn find_mask(&self, name: &str, chain: &[String]) -> Result<Option<Entity>, String> {
         let is_mask = |entity: &Entity| self.scene.get::<Mask>(*entity).is_some();
         if let Some(start) = chain.iter().position(|link| link == name) {
-            return Err(format!("masks read each other in a circle: {} -> {name}", chain[start..].join(" -> ")));
+            return Err(format!("masks read each other in a cycle: {} -> {name}", chain[start..].join(" -> ")));
         }
         match self.scene.has_entity(name).then(|| self.scene.find(name).ok()).flatten().filter(is_mask) {
             Some(entity) => Ok(self.scene.is_enabled(entity).then_some(entity)),

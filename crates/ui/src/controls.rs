@@ -55,7 +55,7 @@ impl<'a> Control<'a> {
             let changed =
                 self.widget(ui, &value, width, label.id).map(|new| Some(new).filter(|new| *new != self.default));
             let reset = |ui: &mut Ui| {
-                let button = ui.add(Button::new("⟲").frame(false)).on_hover_text(format!("Reset to {}", self.default));
+                let button = ui.add(Button::new("×").frame(false)).on_hover_text(format!("Reset to {}", self.default));
                 button.widget_info(|| {
                     egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Reset {}", self.name))
                 });

@@ -40,13 +40,13 @@ impl Edge {
 
     /// The edge goes along with the land inside it, or it would stand as a rim. Where a river leaves it holds instead,
     /// or the river would sink without end.
-    pub fn follow(&self, heights: &mut Grid, softness: Option<&Grid>, share: f32) {
+    pub fn follow(&self, heights: &mut Grid, mobility: Option<&Grid>, share: f32) {
         let heights = heights.values_mut();
         for &EdgeSample { index, inner, offset_meters, freedom, mouth_meters } in &self.0 {
             let holding = mouth_meters.min(heights[inner] + offset_meters.max(0.0) * freedom);
             let wanted = holding + (heights[inner] + offset_meters - holding) * freedom;
             heights[index] +=
-                (wanted - heights[index]) * share * softness.map_or(1.0, |softness| softness.values()[index]);
+                (wanted - heights[index]) * share * mobility.map_or(1.0, |mobility| mobility.values()[index]);
         }
     }
 }

@@ -16,7 +16,8 @@ pub fn land(base: &Grid, coarser: &Level, lattice: Lattice, warp_cells: [f32; 2]
     let (dims, coarse_dims) = (base.dims(), coarser.change.dims());
     let cell_meters = lattice.cell_meters().min_element();
     // From 0, where the land is still the designer's, to 1, where it is all erosion's.
-    let (mut worked, deposit) = coarser.wear_and_deposit_on(coarse_dims);
+    let (mut worked, deposit) =
+        coarser.loss_and_deposit_on(coarse_dims, coarser.lifts.as_ref().map(|lifts| &lifts.total));
     worked.merge(&deposit, |wear, deposit| {
         (MOST_WORN_AWAY * (wear / cell_meters).min(1.0)).max((8.0 * deposit / cell_meters).min(1.0))
     });

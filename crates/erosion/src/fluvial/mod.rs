@@ -7,6 +7,7 @@
 mod edge;
 mod grain;
 mod inherit;
+mod lagoons;
 mod rebound;
 mod river;
 mod schedule;
@@ -18,7 +19,7 @@ pub use river::{Cut, PLAIN_SLOPE, Rivers};
 use schedule::Schedule;
 use sediment::Load;
 use talweg_core::components::Fluvial;
-use talweg_core::{Cancelled, Grid, hash_u32};
+use talweg_core::{Cancelled, Grid, Lattice, hash_u32};
 
 use crate::smooth::blurred;
 use crate::thermal::{self, relax_on_cpu};
@@ -61,11 +62,14 @@ pub fn erode_level(
         let rise = rebound.next_rise(&mut work.heights, work.mobility.as_ref());
         work.step(&rise, step + 1 == schedule.steps, site)?;
     }
+    if let Some(sea_level) = site.sea_level_meters.filter(|_| schedule.channels_sea_floor) {
+        work.channel_sea_floor(lattice, sea_level, seed);
+    }
     let Work { heights: mut change, bedrock: mut deposit, .. } = work;
     deposit.merge(&change, |rock, height| (height - rock).max(0.0));
     change.merge(base, |height, base| height - base);
-    let lift = rebound.into_lift().or_else(|| coarser?.lift.clone());
-    Ok(Level { index, change, deposit: Some(deposit), lift })
+    let lifts = rebound.into_lifts().or_else(|| coarser?.lifts.clone());
+    Ok(Level { index, change, deposit: Some(deposit), lifts })
 }
 
 /// One level, part way through.
@@ -93,6 +97,15 @@ impl Work {
         self.softness = masks.hardness.as_ref().map(|hardness| hardness.map(|hardness| 1.0 - hardness));
         self.rain.clone_from(&masks.rain);
         self.mobility = thermal::mobility(masks);
+    }
+
+    /// Carries river beds on under the sea, which would otherwise end in a wall at the shore.
+    fn channel_sea_floor(&mut self, lattice: Lattice, sea_level_meters: f32, seed: u32) {
+        let mut rivers = Rivers::new(lattice, None);
+        rivers.route(&self.heights, self.rain.as_ref(), seed);
+        let mut beds = rivers.bed_depths(self.softness.as_ref(), self.schedule.bed_cells);
+        beds.merge(&self.heights, |depth, height| if height <= sea_level_meters { depth } else { 0.0 });
+        self.heights.merge(&beds, |height, depth| height - depth);
     }
 
     /// The last step leaves out all that could dam a river, so that the land ends up drained.
@@ -123,7 +136,13 @@ impl Work {
             let walls = thermal::Step::new(site.lattice, schedule.wall_slope, maturity);
             relax_on_cpu(heights, mobility, &walls, schedule.wall_steps, &site.cancel)?;
         }
-        self.edge.follow(heights, softness, maturity);
+        self.edge.follow(heights, mobility, maturity);
+        if let Some(sea_level) = site.sea_level_meters.filter(|_| schedule.silts_lagoons) {
+            let dry = sea_level + 4.0 * PLAIN_SLOPE * site.lattice.cell_meters().min_element();
+            lagoons::silt_up(heights, sea_level, dry, |at| {
+                maturity * mobility.map_or(1.0, |mobility| mobility.values()[at])
+            });
+        }
         Ok(())
     }
 }

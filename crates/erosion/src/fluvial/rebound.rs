@@ -6,6 +6,7 @@ use glam::{Vec2, vec2};
 use talweg_core::components::Fluvial;
 use talweg_core::{Dims, Grid, Lattice};
 
+use crate::levels::Lifts;
 use crate::smooth::blurred;
 
 /// The share of the height lost over a wide area that is given back in one step.
@@ -38,7 +39,7 @@ pub struct Shape<'a> {
     sea_level_meters: f32,
     uplift_meters_a_step: f32,
     uplift_meters_so_far: f32,
-    lift: Grid,
+    lifts: Lifts,
 }
 
 impl<'a> Rebound<'a> {
@@ -54,7 +55,7 @@ impl<'a> Rebound<'a> {
             sea_level_meters,
             uplift_meters_a_step: settings.uplift_meters / steps as f32,
             uplift_meters_so_far: 0.0,
-            lift: Grid::zeros(base.dims()),
+            lifts: Lifts { uplift: Grid::zeros(base.dims()), total: Grid::zeros(base.dims()) },
         }))
     }
 
@@ -81,9 +82,8 @@ impl<'a> Rebound<'a> {
         }
     }
 
-    /// All that the coarsest level was raised by.
-    pub fn into_lift(self) -> Option<Grid> {
-        if let Self::Shape(shape) = self { Some(shape.lift) } else { None }
+    pub fn into_lifts(self) -> Option<Lifts> {
+        if let Self::Shape(shape) = self { Some(shape.lifts) } else { None }
     }
 }
 
@@ -108,7 +108,8 @@ impl Shape<'_> {
             |rise, height| if height > sea_level { uplift + rise.max(0.1 * (sea_level - height)) } else { 0.0 },
         );
         self.uplift_meters_so_far += uplift;
-        self.lift.merge(&rise, |lift, rise| lift + rise);
+        self.lifts.total.merge(&rise, |total, rise| total + rise);
+        self.lifts.uplift.merge(heights, |so_far, height| if height > sea_level { so_far + uplift } else { so_far });
         rise
     }
 }

@@ -53,7 +53,9 @@ impl Rivers {
         for sample in self.drainage.order.iter().map(|&sample| sample as usize) {
             let (floor, receiver) = (lowest_upstream[sample], self.drainage.receiver(sample));
             lowest_upstream[receiver] = lowest_upstream[receiver].min(floor);
-            let share = share * softness.map_or(1.0, |softness| softness.values()[sample]);
+            let share = share
+                * self.discharge().values()[sample].min(1.0)
+                * softness.map_or(1.0, |softness| softness.values()[sample]);
             heights[sample] -= share * (heights[sample] - floor.max(sea_level)).max(0.0);
         }
     }

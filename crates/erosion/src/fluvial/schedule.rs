@@ -20,6 +20,8 @@ pub struct Schedule {
     /// Of a sill's height, and of a hollow's depth, in one step. Only coarse levels breach: a fine one would leave a slot.
     pub breach_share: f32,
     pub fill_share: f32,
+    pub silts_lagoons: bool,
+    pub channels_sea_floor: bool,
     pub deposition: f32,
     /// The depth of a main river's bed. It is what makes the next level's river take the same way across a plain.
     pub bed_cells: f32,
@@ -46,8 +48,10 @@ impl Schedule {
             warp_cells: [by_level(&[0.0, 1.7, 1.4, 1.0, 0.5, 0.0]), by_level(&[0.0, 3.4, 2.4, 1.4, 0.5, 0.0])],
             breach_share: maturity * by_level(&[0.5, 0.15, 0.0]),
             fill_share: maturity * by_level(&[0.03, 0.3, 0.6]),
+            silts_lagoons: index < 2 && !settings.lakes,
+            channels_sea_floor: (1..3).contains(&index),
             deposition: settings.deposition * by_level(&[1.3, 1.3, 1.3, 0.0]),
-            bed_cells: maturity * by_level(&[0.0, 0.1, 0.25]),
+            bed_cells: maturity * by_level(&[0.0, 0.1, 0.3, 0.25]),
             creep_share: pull * by_level(&[3.0, 0.4, 0.2, 0.0]),
             wall_slope: settings.wall_angle_degrees.to_radians().tan(),
             wall_steps: by_level(&[2.0, 1.0]) as usize,
