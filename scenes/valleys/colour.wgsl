@@ -6,7 +6,7 @@ var<private> relief: f32 = 20.0;
 
 /// How much stream beds and fans show through the ramp's colours.
 /// @range(0, 1)
-var<private> sediment: f32 = 0.5;
+var<private> sediment: f32 = 0.7;
 
 fn colour(s: Surface) -> Material {
     var heights = ramp(s.height / relief, 0.0, vec3f(0.02, 0.07, 0.35));
@@ -16,6 +16,8 @@ fn colour(s: Surface) -> Material {
     heights = stop(heights, 0.65, vec3f(0.40, 0.35, 0.30));
     heights = stop(heights, 1.0, vec3f(0.95, 0.95, 0.98));
 
-    let silt = smoothstep(0.0, 0.03 * relief, s.deposit) * smoothstep(0.0, 0.02 * relief, s.height - s.sea_level);
-    return material(mix(heights.colour, vec3f(0.62, 0.55, 0.38), sediment * silt));
+    let inland = sediment * smoothstep(0.0, 0.02 * relief, s.height - s.sea_level);
+    let fans = mix(heights.colour, vec3f(0.55, 0.5, 0.3), 0.7 * inland * smoothstep(0.01 * relief, 0.06 * relief, s.deposit));
+    let beds = inland * smoothstep(-0.5, 4.5, log2(s.flow));
+    return material(mix(fans, vec3f(0.05, 0.16, 0.2), beds));
 }

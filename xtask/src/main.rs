@@ -2,6 +2,7 @@
 //! Talweg's own crates are passed on to `workbench`.
 
 mod packages;
+mod python;
 
 use std::path::Path;
 use std::process::Command;
@@ -45,8 +46,11 @@ fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Run { arguments } => run(&arguments),
         Chore::Test => test(),
-        Chore::Validate { .. } | Chore::Generate => workbench("dev"),
-        Chore::Bench { .. } | Chore::Gallery => packages::install(packages::TO_RUN).and_then(|()| workbench("release")),
+        Chore::Validate { .. } | Chore::Generate => finish(workbench("dev")?.args(std::env::args_os().skip(1))),
+        Chore::Gallery => {
+            packages::install(packages::TO_RUN).and_then(|()| finish(workbench("release")?.arg("gallery")))
+        }
+        Chore::Bench { topics, fastscapelib } => bench(&topics, fastscapelib),
         Chore::Bless => finish(cargo("test --workspace --test integration reference_images").env("TALWEG_BLESS", "1")),
     }
 }
@@ -70,12 +74,23 @@ fn finish(command: &mut Command) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn workbench(profile: &str) -> anyhow::Result<()> {
+fn workbench(profile: &str) -> anyhow::Result<Command> {
     // Building the whole workspace gives every chore the same features, so that no dependency is built twice.
     finish(&mut cargo(&format!("build --workspace --exclude xtask --profile {profile}")))?;
     let built = std::env::current_exe()?.ancestors().nth(2).context("xtask is not in a target folder")?.to_owned();
     let program = built.join(if profile == "dev" { "debug" } else { profile }).join("talweg-workbench");
-    finish(Command::new(program).args(std::env::args_os().skip(1)))
+    Ok(Command::new(program))
+}
+
+fn bench(topics: &[String], with_fastscapelib: bool) -> anyhow::Result<()> {
+    packages::install(packages::TO_RUN)?;
+    let mut bench = workbench("release")?;
+    bench.arg("bench").args(topics);
+    if with_fastscapelib {
+        packages::install(packages::FOR_PYTHON)?;
+        bench.arg("--peer-python").arg(python::with_packages(root(), "peer", &["fastscapelib==0.3.0"])?);
+    }
+    finish(&mut bench)
 }
 
 fn run(arguments: &[String]) -> anyhow::Result<()> {
@@ -93,9 +108,29 @@ fn run(arguments: &[String]) -> anyhow::Result<()> {
 }
 
 fn test() -> anyhow::Result<()> {
-    packages::install(&[packages::TO_RUN, packages::TO_TEST].concat())?;
+    packages::install(&[packages::TO_RUN, packages::TO_TEST, packages::FOR_PYTHON].concat())?;
     finish(&mut cargo("fmt --all --check"))?;
     finish(&mut cargo("clippy --workspace --all-targets --locked -- --deny warnings"))?;
+    lint_python()?;
     finish(&mut cargo("xtask validate"))?;
     finish(&mut cargo("test --workspace --locked --no-fail-fast"))
+}
+
+/// The benchmark has one script, for its peer.
+fn lint_python() -> anyhow::Result<()> {
+    let python = python::with_packages(root(), "lint", &["ruff==0.14.0", "mypy==1.18.2", "numpy"])?;
+    let checks = [
+        "ruff check --no-cache",
+        "ruff format --no-cache --check --line-length 120",
+        "mypy --strict --ignore-missing-imports --cache-dir target/mypy",
+    ];
+    checks.iter().try_for_each(|check| {
+        finish(
+            Command::new(&python)
+                .arg("-m")
+                .args(check.split(' '))
+                .arg("xtask/fastscapelib_step.py")
+                .current_dir(root()),
+        )
+    })
 }

@@ -9,6 +9,7 @@ pub const TO_RUN: &[&str] =
     &["libvulkan1", "mesa-vulkan-drivers", "libxkbcommon-x11-0", "libxcursor1", "libxi6", "libx11-xcb1"];
 /// A display to open the window on, a way to type at it, and a compiler for the image comparison library.
 pub const TO_TEST: &[&str] = &["xvfb", "xdotool", "g++"];
+pub const FOR_PYTHON: &[&str] = &["python3-venv"];
 
 pub fn install(packages: &[&str]) -> anyhow::Result<()> {
     // Windows and macOS come with all that is needed.

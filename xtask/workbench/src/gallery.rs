@@ -2,22 +2,73 @@
 
 use anyhow::ensure;
 use image::codecs::jpeg::JpegEncoder;
+use image::{RgbImage, imageops};
 
 use crate::{root, talweg};
 
-/// A picture's name, its template, and further arguments.
-const PICTURES: &[(&str, &str, &str)] = &[("alpine", "alpine", "--size 1920x900")];
+/// A picture of one or more tiles, each rendered with the common arguments and its own.
+struct Sheet {
+    name: &'static str,
+    template: &'static str,
+    tile_pixels: [u32; 2],
+    columns: u32,
+    common: &'static str,
+    tiles: &'static [&'static str],
+}
+
+const PLAIN: Sheet =
+    Sheet { name: "", template: "alpine", tile_pixels: [1280, 720], columns: 1, common: "", tiles: &[""] };
+const WHOLE_LAND: &str = "--set camera.target=0 --set camera.distance=0 --set camera.elevation=40";
+
+const SHEETS: &[Sheet] = &[
+    Sheet { name: "alpine", tile_pixels: [1920, 900], common: "--set terrain.resolution=2049", ..PLAIN },
+    Sheet { name: "diorama", template: "diorama", ..PLAIN },
+    Sheet {
+        name: "diorama-options",
+        template: "diorama",
+        common: "--time 20 --set clouds.enabled=true --set frame.bevel=0.08 --set frame.texture=wood.png \
+            --set terrain.biomes=true --set terrain.softness=0.5 --set terrain.texture_strength=0.5",
+        ..PLAIN
+    },
+    Sheet { name: "ridges", template: "ridges", ..PLAIN },
+    Sheet { name: "valleys", template: "valleys", ..PLAIN },
+    Sheet {
+        name: "erosion",
+        tile_pixels: [900, 620],
+        columns: 2,
+        common: WHOLE_LAND,
+        tiles: &["--view clay --no-erosion", "--view clay"],
+        ..PLAIN
+    },
+    Sheet {
+        name: "views",
+        tile_pixels: [640, 440],
+        columns: 3,
+        common: WHOLE_LAND,
+        tiles: &["--view height", "--view slope", "--view flow", "--view wear", "--view deposit", "--view contours"],
+        ..PLAIN
+    },
+];
 
 pub fn remake() -> anyhow::Result<()> {
     let (folder, scratch) = (root().join("docs/gallery"), tempfile::tempdir()?);
+    let tile_path = scratch.path().join("tile.png");
     std::fs::create_dir_all(&folder)?;
-    for (name, template, arguments) in PICTURES {
-        let rendered = scratch.path().join(name).with_extension("png");
-        let mut render = talweg()?;
-        render.arg("render").arg(root().join("scenes").join(template)).arg("-o").arg(&rendered);
-        ensure!(render.args(arguments.split_whitespace()).status()?.success(), "`{name}` did not render");
-        let file = std::fs::File::create(folder.join(name).with_extension("jpg"))?;
-        image::open(&rendered)?.write_with_encoder(JpegEncoder::new_with_quality(std::io::BufWriter::new(file), 88))?;
+    for &Sheet { name, template, tile_pixels: [width, height], columns, common, tiles } in SHEETS {
+        let mut sheet = RgbImage::new(width * columns, height * (tiles.len() as u32).div_ceil(columns));
+        for (own, at) in tiles.iter().zip(0..) {
+            let mut render = talweg()?;
+            render.arg("render").arg(root().join("scenes").join(template)).arg("-o").arg(&tile_path);
+            let output = render.args(format!("--size {width}x{height} {common} {own}").split_whitespace()).output()?;
+            ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            let corner = [at % columns * width, at / columns * height].map(i64::from);
+            imageops::replace(&mut sheet, &image::open(&tile_path)?.into_rgb8(), corner[0], corner[1]);
+        }
+        let path = folder.join(name).with_extension("jpg");
+        talweg_core::disk::write_whole(&path, |file| {
+            sheet.write_with_encoder(JpegEncoder::new_with_quality(file, 88)).map_err(std::io::Error::other)
+        })?;
+        println!("Wrote {}", path.display());
     }
     Ok(())
 }

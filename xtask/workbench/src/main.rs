@@ -19,8 +19,9 @@ enum Chore {
     },
     Bench {
         topics: Vec<bench::Topic>,
+        /// An interpreter that has fastscapelib.
         #[arg(long)]
-        fastscapelib: bool,
+        peer_python: Option<PathBuf>,
     },
     Gallery,
     Generate,
@@ -29,7 +30,7 @@ enum Chore {
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Validate { paths } => on_big_stack(|| validate::run(&paths)),
-        Chore::Bench { topics, fastscapelib } => on_big_stack(|| bench::run(&topics, fastscapelib)),
+        Chore::Bench { topics, peer_python } => on_big_stack(|| bench::run(&topics, peer_python.as_deref())),
         Chore::Gallery => gallery::remake(),
         Chore::Generate => images::write_all().and_then(|()| reference::write_all()),
     }

@@ -1,6 +1,6 @@
 //! Erosion's speed and memory.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
@@ -17,7 +17,7 @@ use crate::{root, talweg};
 const RUNS: usize = 5;
 const ALPINE_METERS: f32 = 8000.0;
 
-pub fn run(gpu: &Gpu, with_fastscapelib: bool) -> anyhow::Result<()> {
+pub fn run(gpu: &Gpu, peer_python: Option<&Path>) -> anyhow::Result<()> {
     let scratch = tempfile::tempdir()?;
     let heights = scratch.path().join("heights.r32");
     droplet_speeds(gpu, &uneroded("valleys", 512, &heights)?)?;
@@ -27,8 +27,8 @@ pub fn run(gpu: &Gpu, with_fastscapelib: bool) -> anyhow::Result<()> {
     for side in [1025, 2049] {
         let own = fluvial_step(&uneroded("alpine", side, &heights)?)?;
         print_time(&format!("{side}: Talweg"), own);
-        if with_fastscapelib {
-            let peer = fastscapelib_step(&heights, side)?;
+        if let Some(python) = peer_python {
+            let peer = fastscapelib_step(python, &heights, side)?;
             print_time(&format!("{side}: fastscapelib"), peer);
             peer_secs.push((peer, own));
         }
@@ -139,9 +139,9 @@ fn fluvial_step(uneroded: &Grid) -> anyhow::Result<f64> {
     })
 }
 
-fn fastscapelib_step(heights: &Path, side: usize) -> anyhow::Result<f64> {
+fn fastscapelib_step(python: &Path, heights: &Path, side: usize) -> anyhow::Result<f64> {
     let script = root().join("xtask/fastscapelib_step.py");
-    let mut command = Command::new(python_with_fastscapelib()?);
+    let mut command = Command::new(python);
     let output = command
         .arg(script)
         .arg(heights)
@@ -149,21 +149,4 @@ fn fastscapelib_step(heights: &Path, side: usize) -> anyhow::Result<f64> {
         .stderr(Stdio::inherit())
         .output()?;
     String::from_utf8_lossy(&output.stdout).trim().parse().context("fastscapelib gave no time")
-}
-
-fn python_with_fastscapelib() -> anyhow::Result<PathBuf> {
-    let environment = root().join("target/fastscapelib");
-    let (system, own) = if cfg!(windows) { ("python", "Scripts/python.exe") } else { ("python3", "bin/python") };
-    let python = environment.join(own);
-    if !python.exists() {
-        ensure!(
-            Command::new(system).args(["-m", "venv"]).arg(&environment).status()?.success(),
-            "cannot make a Python environment"
-        );
-    }
-    let install = Command::new(&python)
-        .args(["-m", "pip", "--disable-pip-version-check", "install", "--quiet", "fastscapelib==0.3.0"])
-        .status()?;
-    ensure!(install.success(), "cannot install fastscapelib");
-    Ok(python)
 }

@@ -19,7 +19,7 @@ pub enum Topic {
     Render,
 }
 
-pub fn run(topics: &[Topic], with_fastscapelib: bool) -> anyhow::Result<()> {
+pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
     let gpu = Gpu::headless()?;
     println!("Adapter: {}. Threads: {}.", gpu.name(), rayon::current_num_threads());
     let wants = |topic| topics.is_empty() || topics.contains(&topic);
@@ -27,7 +27,7 @@ pub fn run(topics: &[Topic], with_fastscapelib: bool) -> anyhow::Result<()> {
         live_loop::run(&gpu)?;
     }
     if wants(Topic::Erosion) {
-        erosion::run(&gpu, with_fastscapelib)?;
+        erosion::run(&gpu, peer_python)?;
     }
     if wants(Topic::Render) {
         render::run(&gpu)?;

@@ -60,7 +60,6 @@ fn time_phases(gpu: &Gpu, staged: &Staged, shot: &Shot) -> anyhow::Result<Vec<f6
         };
         renderer.draw((&staged.stage, &staged.scene, shot), 0, Some(&mut lap))?;
     }
-    eprintln!("FIRST {:.2?}", times.iter().map(|t| t[0]).collect::<Vec<_>>());
     Ok(times.into_iter().map(median).collect())
 }
 
