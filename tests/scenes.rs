@@ -72,6 +72,11 @@ fn input_past_a_limit_is_refused_by_name() {
 }
 
 #[test]
+fn line_endings_that_ron_cannot_read_are_named() {
+    assert!(parse(FROZEN.replace('\n', "\r")).err().unwrap().message.contains("CR alone"));
+}
+
+#[test]
 fn a_scene_from_a_newer_version_is_refused_as_such() {
     let message = parse("(version: 2, galaxies: [Spiral(arms: 3)])").err().unwrap().message;
     assert!(message.contains("newer"), "{message}");

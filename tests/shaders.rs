@@ -33,6 +33,11 @@ fn a_missing_import_is_suggested() {
 }
 
 #[test]
+fn a_misspelt_member_is_put_right() {
+    Project::small(&elevation("p.belwo"), "").run("check .").fails_saying(&["elevation.wgsl:2:14", "did you mean `below`"]);
+}
+
+#[test]
 fn a_missing_function_or_a_wrong_signature_shows_the_right_one() {
     for shader in [
         "fn other() {}",

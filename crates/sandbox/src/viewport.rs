@@ -1,8 +1,11 @@
 //! Deciding when to draw, and how well.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use talweg_core::Key;
+use talweg_core::{CancelFlag, Key};
 use talweg_gpu::Gpu;
 use talweg_render::{DrawError, Quality, Renderer, Shot};
 
@@ -10,6 +13,25 @@ use crate::Staged;
 
 /// On a software adapter a full sample takes long enough to be felt, so it waits until the user has paused.
 const PAUSE_BEFORE_REFINING: Duration = Duration::from_millis(250);
+
+/// Comes with land that is only a step on the way. A software adapter shares the processor with erosion, so erosion
+/// waits for such land to be drawn.
+#[derive(Clone, Default)]
+pub(crate) struct Preview {
+    is_drawn: Arc<AtomicBool>,
+}
+
+impl Preview {
+    /// A window that is hidden draws nothing.
+    const LONGEST_WAIT: Duration = Duration::from_millis(400);
+
+    pub fn wait_until_drawn(&self, cancel: &CancelFlag) {
+        let start = Instant::now();
+        while !self.is_drawn.load(Relaxed) && cancel.check().is_ok() && start.elapsed() < Self::LONGEST_WAIT {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+}
 
 /// The samples in a picture that is written to a file.
 pub const STILL_SAMPLES: u32 = 8;
@@ -28,6 +50,7 @@ pub fn render_still(
 /// A picture that follows a changing scene: quickly while it changes, better once it rests, and then not at all.
 pub struct Viewport {
     renderer: Renderer,
+    gpu: Gpu,
     is_software: bool,
     shown: Option<(Key, Shot)>,
     changed_at: Instant,
@@ -39,7 +62,7 @@ pub struct Viewport {
 impl Viewport {
     pub fn new(gpu: &Gpu) -> Self {
         let (renderer, is_software) = (Renderer::new(gpu), gpu.is_software());
-        Self { renderer, is_software, shown: None, changed_at: Instant::now(), full_samples: 0, frames_drawn: 0 }
+        Self { renderer, gpu: gpu.clone(), is_software, shown: None, changed_at: Instant::now(), full_samples: 0, frames_drawn: 0 }
     }
 
     fn enough_samples(&self) -> u32 {
@@ -79,6 +102,10 @@ impl Viewport {
         self.frames_drawn += 1;
         self.full_samples =
             if output.is_ok() { self.full_samples + u32::from(!is_draft) } else { self.enough_samples() };
+        if let Some(preview) = staged.preview.as_ref().filter(|_| is_draft) {
+            self.gpu.finish(self.gpu.encoder())?;
+            preview.is_drawn.store(true, Relaxed);
+        }
         if is_new {
             self.changed_at = Instant::now();
         }

@@ -43,6 +43,9 @@ impl Program {
             if let Some(unknown) = message.strip_prefix("no definition in scope for identifier: ") {
                 let name = unknown.trim_matches('`');
                 message = format!("`{name}` is not defined{}", where_to_find(linker, name));
+            } else if let Some(unknown) = message.strip_prefix("invalid field accessor ") {
+                let name = unknown.trim_matches('`');
+                message = format!("there is no member `{name}`{}", nearest_member(linker, name));
             } else if let Some(label) = label.filter(|label| !message.contains(label)) {
                 message = format!("{message}: {label}");
             }
@@ -97,6 +100,13 @@ fn where_to_find(linker: &Linker, name: &str) -> String {
         let words: std::collections::BTreeSet<_> = words.filter(|&word| word != name).collect();
         Some(suggestion(name, words)).filter(|hint| hint.ends_with('?')).unwrap_or_default()
     })
+}
+
+/// The nearest name that any linked file declares with a type.
+fn nearest_member(linker: &Linker, name: &str) -> String {
+    let outlines = linker.modules.iter().map(|module| &*module.outline);
+    let typed = outlines.flat_map(|outline| (0..outline.tokens.len()).filter(|&at| outline.word(at + 1) == ":").map(|at| outline.word(at)));
+    Some(suggestion(name, typed.filter(|&word| word != name))).filter(|hint| hint.ends_with('?')).unwrap_or_default()
 }
 
 /// A linked text that has not been checked yet, and the key that a pipeline made from it can be cached under.

@@ -9,8 +9,10 @@ use talweg_core::file::SceneFile;
 use talweg_core::{Edit, Slot, Value};
 use talweg_ui::{Activity, Clock, Command, Panels, Shown};
 
+type Action<'a> = &'a dyn Fn(&Harness<Vec<Command>>);
+
 /// Does each action in turn to a scene with unsaved edits, and returns the commands that the panels gave.
-fn commands_after(actions: &[&dyn Fn(&Harness<Vec<Command>>)]) -> Vec<Command> {
+fn commands_after(actions: &[Action]) -> Vec<Command> {
     let (path, text) = (Path::new("scene.ron"), r#"(version: 1, entities: [(name: "coast", sea: (level: 3))])"#);
     let (_, scene) = SceneFile::parse(path, text.as_bytes()).expect("the scene is valid");
     let (shaders, conflicts, mut panels) = (HashMap::new(), [edit(Slot::field("level"), None)], Panels::default());

@@ -21,7 +21,7 @@ pub(super) fn rain_on(
     mut droplets: Range<u32>,
     progress: Progress,
 ) -> Result<Ledger, Cancelled> {
-    let band_rows = (bed.rows() / 8).clamp(48, 128);
+    let band_rows = (bed.rows() / 4).clamp(48, 160);
     let wave_size = (bed.samples() / SAMPLES_A_DROPLET).clamp(1 << 10, 1 << 20);
     let level = fearless_simd::Level::new();
     let mut ledger = Ledger::default();
@@ -34,7 +34,7 @@ pub(super) fn rain_on(
         }
         progress(droplets.start)?;
         // Steps of about the golden ratio put each wave's cuts far from those of the last few.
-        let shift_rows = wave * (band_rows * 13 / 21 | 1) % band_rows;
+        let shift_rows = wave * ((band_rows * 13 / 21) | 1) % band_rows;
         let band_of: Vec<u16> = (0..bed.rows()).map(|row| ((row + shift_rows) / band_rows) as u16).collect();
         let mut enqueue = |droplet: Droplet| queues[usize::from(band_of[droplet.position.y as usize])].push(droplet);
         waiting.iter_mut().flat_map(|band| band.drain(..)).for_each(&mut enqueue);
@@ -45,13 +45,13 @@ pub(super) fn rain_on(
         let (first, rest) = bed.heights.split_at_mut(first_len);
         let bands = rayon::iter::once(first).chain(rest.par_chunks_mut(band_rows * stride));
         let work = bands.zip(&mut queues).zip(&mut waiting).enumerate().with_max_len(1);
-        let run = |(index, ((heights, queue), waiting)): (usize, ((&mut [f32], &mut Vec<Droplet>), _))| {
+        let ledgers = work.map(|(index, ((heights, queue), waiting))| {
             let first_row = (index * band_rows).saturating_sub(shift_rows);
             let softness = bed.softness.as_ref().map(|softness| &softness[first_row * stride..][..heights.len()]);
             let band = Band { heights, softness, stride, first_row, cells, queue, waiting, runs_dry: is_last };
             fearless_simd::dispatch!(level, simd => lanes::run(simd, band, model))
-        };
-        work.map(run).collect::<Vec<_>>().into_iter().for_each(|part| ledger += part);
+        });
+        ledgers.collect::<Vec<_>>().into_iter().for_each(|part| ledger += part);
     }
     Ok(ledger)
 }

@@ -128,16 +128,15 @@ pub(super) fn run<S: Simd>(simd: S, mut band: Band, model: &Model) -> Ledger {
         }
         ledger.steps += u64::from(busy_lanes);
 
-        let [a, b, c, d] = &mut groups;
-        let aims = [
-            aim(simd, &band, model, a),
-            aim(simd, &band, model, b),
-            aim(simd, &band, model, c),
-            aim(simd, &band, model, d),
-        ];
+        let mut aims = [None; GROUPS];
+        for (group, aimed) in groups.iter_mut().zip(&mut aims).filter(|(group, _)| group.busy != 0) {
+            *aimed = Some(aim(simd, &band, model, group));
+        }
         let mut moved = f32x16::splat(simd, 0.0);
         for (group, aim) in groups.iter_mut().zip(&aims) {
-            moved += step(simd, &mut band, model, group, aim, (top, bottom), &mut ledger);
+            if let Some(aim) = aim {
+                moved += step(simd, &mut band, model, group, aim, (top, bottom), &mut ledger);
+            }
         }
         ledger.moved += f64::from(sum_of(moved));
     }
@@ -174,9 +173,10 @@ fn ground_at<S: Simd>(simd: S, band: &Band, at: Spots<S>) -> [f32x16<S>; 3] {
     let north_rows = &band.heights[..south_rows.len()];
     let (mut north, mut south) = ([[0_u64; 8]; 2], [[0_u64; 8]; 2]);
     for (lane, index) in at.index.to_array().into_iter().enumerate() {
-        let index = index as u32 as usize;
-        south[lane / 8][lane % 8] = bytemuck::cast([south_rows[index], south_rows[index + 1]]);
-        north[lane / 8][lane % 8] = bytemuck::cast([north_rows[index], north_rows[index + 1]]);
+        // As one range, both rows need one bounds check between them.
+        let pair = index as u32 as usize..index as u32 as usize + 2;
+        south[lane / 8][lane % 8] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&south_rows[pair.clone()]));
+        north[lane / 8][lane % 8] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&north_rows[pair]));
     }
     let (north_west, north_east) = unpair(simd, north);
     let (south_west, south_east) = unpair(simd, south);
@@ -300,9 +300,12 @@ fn lay_on_corners<S: Simd>(simd: S, band: &mut Band, at: Spots<S>, amount: f32x1
     let ((a, b), (c, d)) = (west_low.interleave(east_low), west_high.interleave(east_high));
     let mut changes: [[f32; 4]; LANES] = bytemuck::cast([a.to_array(), b.to_array(), c.to_array(), d.to_array()]);
 
-    let (stride, limit) = (band.stride, limit.to_array());
+    let (stride, limit, heights) = (band.stride, limit.to_array(), &mut *band.heights);
+    let last = heights.len().saturating_sub(stride + 2);
+    assert!(stride < 1 << 20 && heights.len() >= stride + 2);
     for (lane, index) in at.index.to_array().into_iter().enumerate() {
-        let span = &mut band.heights[index as u32 as usize..][..stride + 2];
+        // Never out of range, and saying so spares four bounds checks.
+        let span = &mut heights[(index as u32 as usize).min(last)..][..stride + 2];
         let before = f32x4::load_array(simd, [span[0], span[1], span[stride], span[stride + 1]]);
         let after = held(before, before + f32x4::load_array(simd, changes[lane]), f32x4::splat(simd, limit[lane]));
         [span[0], span[1], span[stride], span[stride + 1]] = after.to_array();

@@ -10,6 +10,7 @@ use talweg_gpu::Gpu;
 use super::foreman::Message;
 use super::{Options, Progress};
 use crate::StageReport;
+use crate::viewport::Preview;
 use crate::stack::{Built, Memory, Run, StackPlan, Step};
 
 pub struct Job {
@@ -33,7 +34,13 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<Job>, foreman: &Sender<
         let report_progress = |name: &str, share| set_progress(Some((name.to_owned(), share)));
         let mut run =
             Run { gpu, memory: &mut memory, cancel: &cancel, progress: &report_progress, reports: idle_reports(&plan) };
-        let show = |built| _ = foreman.send(Message::Preview(built));
+        let show = |built| {
+            let preview = Preview::default();
+            _ = foreman.send(Message::Preview(built, preview.clone()));
+            if gpu.is_software() {
+                preview.wait_until_drawn(&cancel);
+            }
+        };
         let previewed =
             if options.is_interactive { preview(&mut run, &plan, &mut last_uneroded, show) } else { Ok(()) };
         let result = previewed.and_then(|()| run.build(&plan, None));

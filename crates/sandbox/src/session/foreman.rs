@@ -15,6 +15,7 @@ use super::digger::{self, Job, Outcome};
 use super::{GRACE_FOR_ERRORS, Options, Progress, Request, Status, Update};
 use crate::StageReport;
 use crate::stack::{Built, StackPlan, Step, Surroundings};
+use crate::viewport::Preview;
 use crate::workshop::{Plan, Purpose, Workshop};
 
 pub enum Message {
@@ -23,7 +24,7 @@ pub enum Message {
     Reject(Key, Diagnostic),
     Cancel,
     Resume,
-    Preview(Built),
+    Preview(Built, Preview),
     Dug(Outcome),
     Stop,
 }
@@ -99,7 +100,7 @@ struct Foreman {
     job: Option<(Key, CancelFlag)>,
     dug: Option<Outcome>,
     /// The latest land, of whatever job.
-    built: Option<Built>,
+    built: Option<(Built, Option<Preview>)>,
     status: Status,
 }
 
@@ -140,12 +141,12 @@ impl Foreman {
                 self.job.take_if(|_| self.status.is_cancelled);
                 Due::Plan
             }
-            Message::Preview(built) => {
-                self.built = Some(built);
+            Message::Preview(built, preview) => {
+                self.built = Some((built, Some(preview)));
                 Due::Dress
             }
             Message::Dug(outcome) => {
-                self.built = outcome.result.as_ref().ok().cloned().or(self.built.take());
+                self.built = outcome.result.as_ref().ok().map(|built| (built.clone(), None)).or(self.built.take());
                 // An earlier job of the same key may have been cancelled after this one was given out.
                 let was_cancelled = matches!(outcome.result, Err(ErosionError::Cancelled(_)));
                 if self
@@ -230,12 +231,12 @@ impl Foreman {
                 None => {}
             }
             // A scene that has never built still needs something to look at while it is mended.
-            let stand_in = (self.built.is_none() && self.dug.is_some()).then(|| level_ground(stack));
+            let stand_in = (self.built.is_none() && self.dug.is_some()).then(|| (level_ground(stack), None));
             let is_wanted = self.is_interactive || (status.is_finished && !notes.is_broken);
-            if let Some(built) = self.built.as_ref().or(stand_in.as_ref()).filter(|_| is_wanted) {
+            if let Some((built, preview)) = self.built.as_ref().or(stand_in.as_ref()).filter(|_| is_wanted) {
                 let start = Instant::now();
                 let surroundings = Surroundings { time_secs: request.time_secs, ..stack.surroundings };
-                match self.workshop.finish(purpose, built, &request.scene, surroundings) {
+                match self.workshop.finish(purpose, built, preview.as_ref(), &request.scene, surroundings) {
                     Ok(product) => status.product = Some(product),
                     Err(error) => notes.fail(as_diagnostic(&error)),
                 }

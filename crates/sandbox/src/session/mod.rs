@@ -20,6 +20,7 @@ use talweg_gpu::Gpu;
 use talweg_render::{Stage, View};
 use talweg_shader::{Library, UserShader};
 
+use crate::viewport::Preview;
 use crate::{Document, Map, StageReport};
 
 /// How long an error in a file that has just changed is held back, in case the rest of the save is still to come.
@@ -84,6 +85,7 @@ pub struct Staged {
     /// The moment that it was built for.
     pub time_secs: f32,
     pub(crate) tunings: [Key; 2],
+    pub(crate) preview: Option<Preview>,
 }
 
 #[derive(Clone)]

@@ -6,10 +6,11 @@ use talweg_core::{CancelFlag, Key, Scene};
 use talweg_erosion::ErosionError;
 use talweg_render::{Flock, Ground, Stage, UserInputs, UserPass};
 
-use super::look::Look;
+use super::look::{Look, ScatterPlan};
 use super::{Purpose, Workshop};
 use crate::cache::Cache;
 use crate::stack::{Baker, Built, Surroundings, Tuned};
+use crate::viewport::Preview;
 use crate::{Map, Product, Staged};
 
 #[derive(Default)]
@@ -24,6 +25,7 @@ impl Workshop {
         &mut self,
         purpose: &Purpose,
         built: &Built,
+        preview: Option<&Preview>,
         scene: &Arc<Scene>,
         surroundings: Surroundings,
     ) -> Result<Product, ErosionError> {
@@ -35,7 +37,9 @@ impl Workshop {
             }
             Purpose::Mask(mask) => Ok(Product::Map(Map::of_mask(baker.mask(mask)?))),
             Purpose::Picture(look) => {
-                let (key, stage) = gpu.scoped(|| self.stage(look, built, &mut baker, surroundings))??;
+                // Planting takes as long as all the rest, and would have to be done again in a moment.
+ let scatters = if preview.is_some() { &[][..] } else { &look.scatters };
+ let (key, stage) = gpu.scoped(|| self.stage((look, scatters), built, &mut baker, surroundings))??;
                 let tunings = [look.colour.key, look.water.key];
                 Ok(Product::Picture(Box::new(Staged {
                     key,
@@ -43,6 +47,7 @@ impl Workshop {
                     scene: Arc::clone(scene),
                     time_secs: surroundings.time_secs,
                     tunings,
+ preview: preview.cloned(),
                 })))
             }
         }
@@ -50,7 +55,7 @@ impl Workshop {
 
     fn stage(
         &mut self,
-        look: &Look,
+        (look, scatters): (&Look, &[ScatterPlan]),
         built: &Built,
         baker: &mut Baker,
         surroundings: Surroundings,
@@ -72,7 +77,7 @@ impl Workshop {
         let (colour, water) = (user_pass(&look.colour)?, user_pass(&look.water)?);
 
         let mut flocks = Vec::new();
-        for scatter in &look.scatters {
+        for scatter in scatters {
             let flock_key = scatter.key.and(&(built.key, scatter.mask.as_ref().map(|mask| mask.key_in(surroundings))));
             key = key.and(&flock_key);
             flocks.push(dressing.flocks.get_or_try(flock_key, || {
