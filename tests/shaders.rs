@@ -34,7 +34,9 @@ fn a_missing_import_is_suggested() {
 
 #[test]
 fn a_misspelt_member_is_put_right() {
-    Project::small(&elevation("p.belwo"), "").run("check .").fails_saying(&["elevation.wgsl:2:14", "did you mean `below`"]);
+    Project::small(&elevation("p.belwo"), "")
+        .run("check .")
+        .fails_saying(&["elevation.wgsl:2:14", "did you mean `below`"]);
 }
 
 #[test]

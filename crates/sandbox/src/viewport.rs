@@ -62,7 +62,15 @@ pub struct Viewport {
 impl Viewport {
     pub fn new(gpu: &Gpu) -> Self {
         let (renderer, is_software) = (Renderer::new(gpu), gpu.is_software());
-        Self { renderer, gpu: gpu.clone(), is_software, shown: None, changed_at: Instant::now(), full_samples: 0, frames_drawn: 0 }
+        Self {
+            renderer,
+            gpu: gpu.clone(),
+            is_software,
+            shown: None,
+            changed_at: Instant::now(),
+            full_samples: 0,
+            frames_drawn: 0,
+        }
     }
 
     fn enough_samples(&self) -> u32 {

@@ -105,7 +105,9 @@ fn where_to_find(linker: &Linker, name: &str) -> String {
 /// The nearest name that any linked file declares with a type.
 fn nearest_member(linker: &Linker, name: &str) -> String {
     let outlines = linker.modules.iter().map(|module| &*module.outline);
-    let typed = outlines.flat_map(|outline| (0..outline.tokens.len()).filter(|&at| outline.word(at + 1) == ":").map(|at| outline.word(at)));
+    let typed = outlines.flat_map(|outline| {
+        (0..outline.tokens.len()).filter(|&at| outline.word(at + 1) == ":").map(|at| outline.word(at))
+    });
     Some(suggestion(name, typed.filter(|&word| word != name))).filter(|hint| hint.ends_with('?')).unwrap_or_default()
 }
 

@@ -61,7 +61,9 @@ impl<'a> Control<'a> {
                 });
                 button.clicked()
             };
-            let is_reset = stored.is_some() && self.shape != Shape::Text && ui.with_layout(Layout::right_to_left(Align::Center), reset).inner;
+            let is_reset = stored.is_some()
+                && self.shape != Shape::Text
+                && ui.with_layout(Layout::right_to_left(Align::Center), reset).inner;
             if is_reset { Some(None) } else { changed }
         };
         ui.push_id(self.name, |ui| ui.horizontal(row).inner).inner

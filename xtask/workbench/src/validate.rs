@@ -83,7 +83,8 @@ fn extract_examples(into: &Path) -> anyhow::Result<()> {
 
 fn translate(Program { module, info }: &Program) -> anyhow::Result<()> {
     // An override at its default would switch code off, and leave it unchecked.
-    let switched_on = module.overrides.iter().filter_map(|(_, constant)| Some((constant.id?.to_string(), 1.0))).collect();
+    let switched_on =
+        module.overrides.iter().filter_map(|(_, constant)| Some((constant.id?.to_string(), 1.0))).collect();
     let (module, info) = &pipeline_constants::process_overrides(module, info, None, &switched_on)?;
     spv::write_vec(module, info, &spv::Options::default(), None).context("cannot be translated to SPIR-V")?;
     let metal = msl::Options { lang_version: (2, 4), ..Default::default() };

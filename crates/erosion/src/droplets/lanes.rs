@@ -9,7 +9,8 @@ use glam::Vec2;
 use super::{Droplet, Ledger, MARGIN, MOST_LOAD, Model, ROAM, SETTLE_RADIUS};
 
 const LANES: usize = 16;
-/// A step is one long chain of dependent operations. Several groups at a time keep the processor busy.
+/// A step is one long chain of dependent operations. Taking each stage of it for several groups in turn keeps the
+/// processor busy.
 const GROUPS: usize = 4;
 
 pub(super) struct Band<'a> {
@@ -73,14 +74,23 @@ struct Spots<S: Simd> {
     ty: f32x16<S>,
 }
 
-/// A step that has been aimed but not yet taken.
+/// A step, part way through being taken. Each stage fills in the fields under its name.
 #[derive(Clone, Copy)]
-struct Aim<S: Simd> {
+struct Step<S: Simd> {
+    // `aim`
     here: Spots<S>,
     height: f32x16<S>,
     next_x: f32x16<S>,
     next_y: f32x16<S>,
     stalled: u64,
+    // `look_ahead`
+    next_height: f32x16<S>,
+    gone: u64,
+    // `weigh`
+    amount: f32x16<S>,
+    limit: f32x16<S>,
+    // `lay`: what each lane did to each of up to four samples.
+    laid: [[f32; 4]; LANES],
 }
 
 #[inline(always)]
@@ -106,6 +116,11 @@ pub(super) fn run<S: Simd>(simd: S, mut band: Band, model: &Model) -> Ledger {
     // An idle lane steps on the spot with nothing to cut or lay.
     let idle = Droplet { position: Vec2::new(MARGIN as f32, top), ..Droplet::default() };
     let mut groups = [Group::default(); GROUPS];
+    let zero = f32x16::splat(simd, 0.0);
+    let (here, [height, next_x, next_y, next_height, amount, limit]) = (spots(&band, zero, zero), [zero; 6]);
+    let laid = [[0.0; 4]; LANES];
+    let mut steps =
+        [Step { here, height, next_x, next_y, stalled: 0, next_height, gone: 0, amount, limit, laid }; GROUPS];
     let mut queued = 0;
     loop {
         for group in &mut groups {
@@ -128,15 +143,24 @@ pub(super) fn run<S: Simd>(simd: S, mut band: Band, model: &Model) -> Ledger {
         }
         ledger.steps += u64::from(busy_lanes);
 
-        let mut aims = [None; GROUPS];
-        for (group, aimed) in groups.iter_mut().zip(&mut aims).filter(|(group, _)| group.busy != 0) {
-            *aimed = Some(aim(simd, &band, model, group));
+        // The last few droplets of a band leave whole groups idle.
+        let used = groups.iter().rposition(|group| group.busy != 0).map_or(0, |last| last + 1);
+        let (groups, steps) = (&mut groups[..used], &mut steps[..used]);
+        for (group, step) in groups.iter_mut().zip(steps.iter_mut()) {
+            aim(simd, &band, model, group, step);
         }
-        let mut moved = f32x16::splat(simd, 0.0);
-        for (group, aim) in groups.iter_mut().zip(&aims) {
-            if let Some(aim) = aim {
-                moved += step(simd, &mut band, model, group, aim, (top, bottom), &mut ledger);
-            }
+        for step in steps.iter_mut() {
+            look_ahead(simd, &band, step);
+        }
+        for (group, step) in groups.iter().zip(steps.iter_mut()) {
+            weigh(simd, model, group, step);
+        }
+        for (group, step) in groups.iter().zip(steps.iter_mut()) {
+            lay(simd, &mut band, model, group.busy, step);
+        }
+        let mut moved = zero;
+        for (group, step) in groups.iter_mut().zip(steps.iter()) {
+            moved += move_on(simd, &mut band, model, group, step, (top, bottom), &mut ledger);
         }
         ledger.moved += f64::from(sum_of(moved));
     }
@@ -194,7 +218,7 @@ fn unpair<S: Simd>(simd: S, [low, high]: [[u64; 8]; 2]) -> (f32x16<S>, f32x16<S>
 }
 
 #[inline(always)]
-fn aim<S: Simd>(simd: S, band: &Band, model: &Model, group: &mut Group) -> Aim<S> {
+fn aim<S: Simd>(simd: S, band: &Band, model: &Model, group: &mut Group, step: &mut Step<S>) {
     let (x, y) = (f32x16::load_array(simd, group.x), f32x16::load_array(simd, group.y));
     let here = spots(band, x, y);
     let [height, gradient_x, gradient_y] = ground_at(simd, band, here);
@@ -205,27 +229,23 @@ fn aim<S: Simd>(simd: S, band: &Band, model: &Model, group: &mut Group) -> Aim<S
     let scale = stalled.select(f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0) / strength);
     let (heading_x, heading_y) = (push_x * scale, push_y * scale);
     (group.heading_x, group.heading_y) = (heading_x.to_array(), heading_y.to_array());
-    Aim { here, height, next_x: x + heading_x, next_y: y + heading_y, stalled: stalled.to_bitmask() }
+    (step.here, step.height, step.stalled) = (here, height, stalled.to_bitmask());
+    (step.next_x, step.next_y) = (x + heading_x, y + heading_y);
 }
 
-/// Cuts or lays, moves on, and frees the lanes whose droplets are done. Returns what each lane cut.
 #[inline(always)]
-fn step<S: Simd>(
-    simd: S,
-    band: &mut Band,
-    model: &Model,
-    group: &mut Group,
-    aim: &Aim<S>,
-    (top, bottom): (f32, f32),
-    ledger: &mut Ledger,
-) -> f32x16<S> {
-    let &Aim { here, height, next_x, next_y, stalled } = aim;
-    let zero = f32x16::splat(simd, 0.0);
+fn look_ahead<S: Simd>(simd: S, band: &Band, step: &mut Step<S>) {
+    let (x, y) = (step.next_x, step.next_y);
     let (first, last) = (MARGIN as f32 - ROAM, band.cells + MARGIN as f32 + ROAM);
-    let gone = (next_x.min(next_y).simd_lt(first) | next_x.simd_gt(last.x) | next_y.simd_gt(last.y)).to_bitmask();
-    let [next_height, _, _] = ground_at(simd, band, spots(band, next_x, next_y));
-    let drop = height - next_height;
+    step.gone = (x.min(y).simd_lt(first) | x.simd_gt(last.x) | y.simd_gt(last.y)).to_bitmask();
+    [step.next_height, _, _] = ground_at(simd, band, spots(band, x, y));
+}
 
+/// Decides how much to cut or lay.
+#[inline(always)]
+fn weigh<S: Simd>(simd: S, model: &Model, group: &Group, step: &mut Step<S>) {
+    let Step { height, next_height, gone, stalled, .. } = *step;
+    let (zero, drop) = (f32x16::splat(simd, 0.0), height - next_height);
     let (speed, water) = (f32x16::load_array(simd, group.speed), f32x16::load_array(simd, group.water));
     let (load, age_steps) = (f32x16::load_array(simd, group.load), f32x16::load_array(simd, group.age_steps));
     let youth = (f32x16::splat(simd, 4.0) - age_steps * (4.0 / model.life_steps)).min(1.0);
@@ -234,28 +254,41 @@ fn step<S: Simd>(
     let (is_uphill, is_overloaded) = (drop.simd_lt(0.0), load.simd_gt(capacity));
     let cut = ((capacity - load) * model.erosion).min(drop).min(model.deepest_cut);
     let amount = is_uphill.select((-drop).min(load), is_overloaded.select((load - capacity) * model.deposition, -cut));
-    let amount = fearless_simd::mask32x16::from_bitmask(simd, group.busy & !(gone | stalled)).select(amount, zero);
+    step.amount = fearless_simd::mask32x16::from_bitmask(simd, group.busy & !(gone | stalled)).select(amount, zero);
     let ceiling = f32x16::load_array(simd, group.last_height).max(height);
-    let limit = (is_overloaded & !is_uphill).select(ceiling, next_height);
+    step.limit = (is_overloaded & !is_uphill).select(ceiling, next_height);
+}
 
-    let laid = if model.radius == 0 && band.softness.is_none() {
-        lay_on_corners(simd, band, here, amount, limit)
-    } else {
-        let (index, tx, ty) = (here.index.to_array(), here.tx.to_array(), here.ty.to_array());
-        let (amount, limit, mut laid) = (amount.to_array(), limit.to_array(), [0.0; LANES]);
-        for lane in lanes_in(group.busy) {
-            let stroke = Stroke {
-                index: index[lane] as usize,
-                t: Vec2::new(tx[lane], ty[lane]),
-                amount: amount[lane],
-                limit: limit[lane],
-            };
-            laid[lane] = brush(simd, band, model.radius as usize, stroke);
-        }
-        f32x16::load_array(simd, laid)
-    };
+#[inline(always)]
+fn lay<S: Simd>(simd: S, band: &mut Band, model: &Model, busy: u64, step: &mut Step<S>) {
+    if model.radius == 0 && band.softness.is_none() {
+        return lay_on_corners(simd, band, step);
+    }
+    let [tx, ty, amount, limit] = [step.here.tx, step.here.ty, step.amount, step.limit].map(|lanes| lanes.to_array());
+    let index = step.here.index.to_array();
+    step.laid = [[0.0; 4]; LANES];
+    for lane in lanes_in(busy) {
+        let t = Vec2::new(tx[lane], ty[lane]);
+        let stroke = Stroke { index: index[lane] as usize, t, amount: amount[lane], limit: limit[lane] };
+        step.laid[lane][0] = brush(simd, band, model.radius as usize, stroke);
+    }
+}
 
-    let age_steps = age_steps + 1.0;
+/// Moves on, and frees the lanes whose droplets are done. Returns what each lane cut.
+#[inline(always)]
+fn move_on<S: Simd>(
+    simd: S,
+    band: &mut Band,
+    model: &Model,
+    group: &mut Group,
+    step: &Step<S>,
+    (top, bottom): (f32, f32),
+    ledger: &mut Ledger,
+) -> f32x16<S> {
+    let Step { height, next_height, next_x, next_y, gone, stalled, .. } = *step;
+    let (drop, laid) = (height - next_height, sums_of_fours(simd, step.laid));
+    let (speed, water) = (f32x16::load_array(simd, group.speed), f32x16::load_array(simd, group.water));
+    let (load, age_steps) = (f32x16::load_array(simd, group.load), f32x16::load_array(simd, group.age_steps) + 1.0);
     (group.x, group.y) = (next_x.to_array(), next_y.to_array());
     group.load = (load - laid).to_array();
     group.speed = (speed * speed + drop * model.gravity).max(0.0).sqrt().to_array();
@@ -291,14 +324,15 @@ fn held<S: Simd, V: SimdFloat<S>>(before: V, wanted: V, limit: V) -> V {
 
 /// The brush of radius 0. Lanes go one after another, so that each sees what the last did to a sample they share.
 #[inline(always)]
-fn lay_on_corners<S: Simd>(simd: S, band: &mut Band, at: Spots<S>, amount: f32x16<S>, limit: f32x16<S>) -> f32x16<S> {
+fn lay_on_corners<S: Simd>(simd: S, band: &mut Band, step: &mut Step<S>) {
+    let Step { here: at, amount, limit, .. } = *step;
     let south = amount * at.ty;
     let north = amount - south;
     let (north_east, south_east) = (north * at.tx, south * at.tx);
     let (west_low, west_high) = (north - north_east).interleave(south - south_east);
     let (east_low, east_high) = north_east.interleave(south_east);
     let ((a, b), (c, d)) = (west_low.interleave(east_low), west_high.interleave(east_high));
-    let mut changes: [[f32; 4]; LANES] = bytemuck::cast([a.to_array(), b.to_array(), c.to_array(), d.to_array()]);
+    let changes: [[f32; 4]; LANES] = bytemuck::cast([a.to_array(), b.to_array(), c.to_array(), d.to_array()]);
 
     let (stride, limit, heights) = (band.stride, limit.to_array(), &mut *band.heights);
     let last = heights.len().saturating_sub(stride + 2);
@@ -309,9 +343,13 @@ fn lay_on_corners<S: Simd>(simd: S, band: &mut Band, at: Spots<S>, amount: f32x1
         let before = f32x4::load_array(simd, [span[0], span[1], span[stride], span[stride + 1]]);
         let after = held(before, before + f32x4::load_array(simd, changes[lane]), f32x4::splat(simd, limit[lane]));
         [span[0], span[1], span[stride], span[stride + 1]] = after.to_array();
-        changes[lane] = (after - before).to_array();
+        step.laid[lane] = (after - before).to_array();
     }
-    let [a, b, c, d]: [[f32; LANES]; 4] = bytemuck::cast(changes);
+}
+
+#[inline(always)]
+fn sums_of_fours<S: Simd>(simd: S, fours: [[f32; 4]; LANES]) -> f32x16<S> {
+    let [a, b, c, d]: [[f32; LANES]; 4] = bytemuck::cast(fours);
     let (low, high) = (
         f32x16::load_array(simd, a).deinterleave(f32x16::load_array(simd, b)),
         f32x16::load_array(simd, c).deinterleave(f32x16::load_array(simd, d)),

@@ -10,8 +10,8 @@ use talweg_gpu::Gpu;
 use super::foreman::Message;
 use super::{Options, Progress};
 use crate::StageReport;
-use crate::viewport::Preview;
 use crate::stack::{Built, Memory, Run, StackPlan, Step};
+use crate::viewport::Preview;
 
 pub struct Job {
     pub plan: StackPlan,

@@ -38,8 +38,8 @@ impl Workshop {
             Purpose::Mask(mask) => Ok(Product::Map(Map::of_mask(baker.mask(mask)?))),
             Purpose::Picture(look) => {
                 // Planting takes as long as all the rest, and would have to be done again in a moment.
- let scatters = if preview.is_some() { &[][..] } else { &look.scatters };
- let (key, stage) = gpu.scoped(|| self.stage((look, scatters), built, &mut baker, surroundings))??;
+                let scatters = if preview.is_some() { &[][..] } else { &look.scatters };
+                let (key, stage) = gpu.scoped(|| self.stage((look, scatters), built, &mut baker, surroundings))??;
                 let tunings = [look.colour.key, look.water.key];
                 Ok(Product::Picture(Box::new(Staged {
                     key,
@@ -47,7 +47,7 @@ impl Workshop {
                     scene: Arc::clone(scene),
                     time_secs: surroundings.time_secs,
                     tunings,
- preview: preview.cloned(),
+                    preview: preview.cloned(),
                 })))
             }
         }
