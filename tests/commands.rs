@@ -83,6 +83,12 @@ fn misuse_exits_with_2() {
 }
 
 #[test]
+fn a_mistyped_command_is_put_right() {
+    let outcome = Project::empty().run("rendr hills");
+    assert!(outcome.code == Some(2) && outcome.stderr.contains("did you mean `render`"), "{}", outcome.stderr);
+}
+
+#[test]
 fn bad_input_exits_with_1_and_writes_nothing() {
     let project = Project::of_template("blank");
     project.run("export . -o a.r32 --resolution 16386").fails_saying(&["16385"]);

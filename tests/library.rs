@@ -74,7 +74,7 @@ fn curves_and_colours_give_known_answers() {
         ("shape::smooth_max(1.0, 1.0, 2.0)", 1.5),
         ("shape::smooth_min(1.0, 9.0, 2.0)", 1.0),
         ("colour::hex(0x008000).g", 0.21586),
-        ("colour::stop(colour::ramp(3.0, 2.0, vec3f(0.0)), 6.0, vec3f(1.0)).colour.r", 0.25),
+        ("colour::stop(colour::ramp(3.0, 2.0, vec3f(0.0)), 6.0, vec3f(1.0)).rgb.r", 0.25),
         ("biome::biomes(vec2f(0.1, 0.9), 0.1).forest", 1.0),
     ];
     let values = evaluate(&known.map(|(expression, _)| expression));

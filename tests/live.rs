@@ -103,6 +103,27 @@ fn an_import_in_a_folder_made_later_is_watched() {
 }
 
 #[test]
+fn a_folder_that_is_moved_aside_and_replaced_is_still_watched() {
+    let project = Project::small(&format!("import super::lib::numbers::{{A}};\n{}", elevation("A")), "");
+    let outer = Project::empty();
+    let fill = || {
+        ["scene.ron", "elevation.wgsl"]
+            .into_iter()
+            .for_each(|name| outer.write(&format!("in/{name}"), project.read(name)));
+        outer.write("in/lib/numbers.wgsl", constant("A", 1.0));
+    };
+    fill();
+    let watching = Running::start(&mut outer.command("export in -o out.r32 --watch --json"));
+    expect_height(&outer, &watching, 1.0);
+    watching.stays_quiet();
+    fs::rename(outer.path("in"), outer.path("aside")).unwrap();
+    fill();
+    watching.stays_quiet();
+    outer.write("in/lib/numbers.wgsl", constant("A", 2.0));
+    expect_height(&outer, &watching, 2.0);
+}
+
+#[test]
 fn many_files_swapped_at_once_are_one_rebuild() {
     let names = ["a", "b", "c", "d"];
     let imports = names.map(|name| format!("import super::{name}::{{{name}}};\n")).concat();

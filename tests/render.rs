@@ -169,6 +169,19 @@ fn water_absorbs_with_depth_and_a_lake_lies_at_its_own_level() {
 }
 
 #[test]
+fn clouds_cast_shadows_that_drift_with_the_wind() {
+    // They lie above the eye, so only their shadows are seen.
+    let clouds =
+        r#"(name: "clouds", clouds: (altitude: 9000, thickness: 15, size: 30, coverage: 0.5, wind: (10, 0))),"#;
+    let project = from_above(100.0, &elevation("0.0"), clouds);
+    let [first, later] = [0, 2].map(|secs| project.render(&format!("--size 100x100 --time {secs}")));
+    let places = || (5..75).flat_map(|x| (5..95).map(move |y| (x, y)));
+    let shaded = places().filter(|&(x, y)| grey(&first, x, y) < 150).count();
+    assert!((600..5700).contains(&shaded), "{shaded}");
+    assert!(places().all(|(x, y)| grey(&first, x, y).abs_diff(grey(&later, x + 20, y)) < 12));
+}
+
+#[test]
 fn samples_that_are_not_numbers_are_marked() {
     let project = from_above(100.0, &elevation("0.0"), "");
     project.write("colour.wgsl", glowing("vec3f(sqrt(s.pos.x))"));

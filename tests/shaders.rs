@@ -33,6 +33,12 @@ fn a_missing_import_is_suggested() {
 }
 
 #[test]
+fn a_missing_return_is_put_plainly() {
+    let shader = "fn elevation(p: Point) -> f32 { if p.cell > 0.0 { return 1.0; } }";
+    Project::small(shader, "").run("check .").fails_saying(&["elevation.wgsl:1:", "returns no value"]);
+}
+
+#[test]
 fn a_misspelt_member_is_put_right() {
     Project::small(&elevation("p.belwo"), "")
         .run("check .")

@@ -6,7 +6,7 @@ var<private> relief: f32 = 2.0;
 
 /// Where snow is complete, as a share of the relief.
 /// @range(0, 1)
-var<private> snow_line: f32 = 0.52;
+var<private> snow_line: f32 = 0.46;
 
 /// @colour(#d9c79a)
 var<private> sand: vec3f;

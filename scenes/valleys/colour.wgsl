@@ -17,7 +17,8 @@ fn colour(s: Surface) -> Material {
     heights = stop(heights, 1.0, vec3f(0.95, 0.95, 0.98));
 
     let inland = sediment * smoothstep(0.0, 0.02 * relief, s.height - s.sea_level);
-    let fans = mix(heights.colour, vec3f(0.55, 0.5, 0.3), 0.7 * inland * smoothstep(0.01 * relief, 0.06 * relief, s.deposit));
+    let silt = 0.7 * inland * smoothstep(0.01 * relief, 0.06 * relief, s.deposit);
+    let fans = mix(heights.rgb, vec3f(0.55, 0.5, 0.3), silt);
     let beds = inland * smoothstep(-0.5, 4.5, log2(s.flow));
     return material(mix(fans, vec3f(0.05, 0.16, 0.2), beds));
 }

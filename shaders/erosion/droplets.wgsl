@@ -180,7 +180,8 @@ fn flow(lane: ptr<function, Lane>) {
     let drop = here.x - next_height;
     let load = f32((*lane).load) / UNIT;
     let vigour = min(4.0 * (1.0 - (*lane).age_steps / model.life_steps), 1.0) * f32(next_height > model.sea_level);
-    let capacity = min(max(drop, model.least_slope) * (*lane).speed * (*lane).water * model.capacity * vigour, MOST_LOAD);
+    let power = max(drop, model.least_slope) * (*lane).speed * (*lane).water;
+    let capacity = min(power * model.capacity * vigour, MOST_LOAD);
     var amount = -min(min((capacity - load) * model.erosion, drop), model.deepest_cut);
     var limit = next_height;
     if drop < 0.0 {

@@ -82,10 +82,12 @@ fn march_clouds(direction: vec3f, limit_meters: f32, offset: f32, soft_light: ve
         let density = cloud_density(world, body);
         if density > 0.0 {
             let near = world + frame.sun_direction * thickness * 0.12;
-            let shade = cloud_density(near, cloud_body(near)) + mean_cloud_density(world + frame.sun_direction * thickness * 0.45);
+            let far = world + frame.sun_direction * thickness * 0.45;
+            let shade = cloud_density(near, cloud_body(near)) + mean_cloud_density(far);
             let rise = (world.y - frame.cloud_altitude_meters) / thickness;
             let light = sun * (0.1 + 0.9 * exp(-1.5 * shade)) + soft_light * (0.9 + 0.5 * rise);
-            let stopped = (1.0 - exp(-11.0 * density * stride / thickness)) * smoothstep(1.0, 0.6, distance / horizon);
+            let fade = 1.0 - smoothstep(0.6, 1.0, distance / horizon);
+            let stopped = (1.0 - exp(-11.0 * density * stride / thickness)) * fade;
             result.light += light * stopped * result.clear;
             result.distance_meters += distance * stopped * result.clear;
             result.clear *= 1.0 - stopped;

@@ -15,7 +15,8 @@ fn shadow_in(cascade: i32, world: vec3f, normal: vec3f) -> f32 {
     let clip = frame.shadow_from_world[cascade] * vec4f(world + normal * 1.5 * texel_meters, 1.0);
     let uv = clip.xy * vec2f(0.5, -0.5) + 0.5;
     // Taps follow the receiver's own plane, or a wide kernel would find the receiver in its own way.
-    let tilt = (frame.shadow_from_world[cascade] * vec4f(normal, 0.0)).xyz * vec3f(vec2f(0.5, -0.5) * size * texel_meters, depth_meters);
+    let to_meters = vec3f(vec2f(0.5, -0.5) * size * texel_meters, depth_meters);
+    let tilt = (frame.shadow_from_world[cascade] * vec4f(normal, 0.0)).xyz * to_meters;
     let plane = -tilt.xy / max(tilt.z, 0.15) * texel_meters / depth_meters;
     let slack = 0.25 * texel_meters / depth_meters;
 
@@ -93,7 +94,8 @@ fn shine(surface: Lit, to_eye: vec3f) -> vec3f {
     let direct = sun * saturate((facing + surface.translucency) / (1.0 + surface.translucency));
     // Where land hides the sky it is sunlit land that is seen instead, and that is much like this point.
     let bounce = frame.sun_light * surface.albedo * (0.5 * saturate(frame.sun_direction.y) * (1.0 - surface.sky));
-    let diffuse = surface.albedo * (1.0 - surface.metallic) * (direct + soft_light(surface.normal) * surface.sky + bounce);
+    let arriving = direct + soft_light(surface.normal) * surface.sky + bounce;
+    let diffuse = surface.albedo * (1.0 - surface.metallic) * arriving;
 
     // A roughness of 1 is wholly matt, so that a colour can be shown exactly.
     let gloss = mix(saturate(2.5 - 2.5 * surface.roughness), 1.0, surface.metallic);
@@ -102,5 +104,6 @@ fn shine(surface: Lit, to_eye: vec3f) -> vec3f {
     let smoothness = 1.0 - surface.roughness;
     let of_sky = mix(head_on, vec3f(1.0), grazing(dot(surface.normal, to_eye)) * smoothness * smoothness);
     let mirrored = sky_light(reflect(-to_eye, surface.normal), surface.roughness) * surface.sky;
-    return diffuse * (1.0 - gloss * of_sky) + gloss * (of_sun * sun * highlight(surface.normal, to_eye, surface.roughness) + of_sky * mirrored);
+    let glint = sun * highlight(surface.normal, to_eye, surface.roughness);
+    return diffuse * (1.0 - gloss * of_sky) + gloss * (of_sun * glint + of_sky * mirrored);
 }

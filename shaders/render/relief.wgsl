@@ -4,6 +4,7 @@ struct Extent {
     size_meters: vec2f,
     directions: u32,
     steps: u32,
+    holds_flow: u32,
 }
 
 @group(0) @binding(0) var<uniform> extent: Extent;
@@ -36,7 +37,8 @@ fn slopes(@builtin(global_invocation_id) id: vec3u) {
         load(sample + vec2i(1, 0)).x + load(sample - vec2i(1, 0)).x,
         load(sample + vec2i(0, 1)).x + load(sample - vec2i(0, 1)).x,
     );
-    let bend = select((2.0 * load(sample).x - sums) / (cell * cell), vec2f(0.0), (sample == vec2i(0)) | (sample == last));
+    let is_on_edge = (sample == vec2i(0)) | (sample == last);
+    let bend = select((2.0 * load(sample).x - sums) / (cell * cell), vec2f(0.0), is_on_edge);
     let value = vec4f(gradient_at(sample, 1), (bend.x + bend.y) * max(cell.x, cell.y), 0.0);
     textureStore(result, id.xy, clamp(value, vec4f(-60000.0), vec4f(60000.0)));
 }
@@ -49,7 +51,11 @@ fn halve(@builtin(global_invocation_id) id: vec3u) {
     }
     // An odd size does not halve evenly, so the four texels are found from this one's centre.
     let corner = vec2i(round((vec2f(id.xy) + 0.5) * vec2f(textureDimensions(source)) / vec2f(size))) - 1;
-    textureStore(result, id.xy, 0.25 * (load(corner) + load(corner + vec2i(1, 0)) + load(corner + vec2i(0, 1)) + load(corner + 1)));
+    let four = mat4x4f(load(corner), load(corner + vec2i(1, 0)), load(corner + vec2i(0, 1)), load(corner + 1));
+    let mean = four * vec4f(0.25);
+    // A river is one sample wide, so the mean of flow's logarithm would lose it.
+    let most = max(max(four[0].x, four[1].x), max(four[2].x, four[3].x));
+    textureStore(result, id.xy, vec4f(select(mean.x, most - 0.7, extent.holds_flow != 0u), mean.yzw));
 }
 
 // The share of the sky that the land leaves open, beyond what the sample's own slope hides.
@@ -75,7 +81,7 @@ fn occlusion(@builtin(global_invocation_id) id: vec3u) {
         for (var step = 0u; step < extent.steps; step++) {
             let offset = round(heading * reach);
             let rise = load(sample + vec2i(offset)).x - height;
-            steepest = max(steepest, rise * inverseSqrt(dot(offset * extent.size_meters / cells, offset * extent.size_meters / cells)));
+            steepest = max(steepest, rise / length(offset * extent.size_meters / cells));
             reach *= growth;
         }
         // The sines of the horizon's angle and of the slope's own.

@@ -47,7 +47,8 @@ fn spot_at(xz: vec2f, footprint_meters: f32) -> Spot {
     let sea_depth = select(0.0, frame.sea_level_meters - height, frame.sea_extent != 0u);
     let normal = normalize(vec3f(-slope.x, 1.0, -slope.y));
     let depth = max(max(map.w, sea_depth), 0.0);
-    return Spot(height, slope.xy, normal, slope.z / cell_meters(), exp2(map.x), max(map.y, 0.0), map.z, depth, map.y < -0.01);
+    let curvature = slope.z / cell_meters();
+    return Spot(height, slope.xy, normal, curvature, exp2(map.x), max(map.y, 0.0), map.z, depth, map.y < -0.01);
 }
 
 // How wide a pixel is on a surface. The long way of a slanting pixel counts only in part, or far land would blur.
@@ -78,6 +79,6 @@ fn backdrop(direction: vec3f) -> vec3f {
         return frame.backdrop_colour / frame.exposure;
     }
     let off_sun = length(direction - frame.sun_direction);
-    let disc = smoothstep(0.011, 0.008, off_sun) * 30.0 * f32(frame.has_sun_disc) * step(0.0, direction.y);
+    let disc = (1.0 - smoothstep(0.008, 0.011, off_sun)) * 30.0 * f32(frame.has_sun_disc) * step(0.0, direction.y);
     return sharp_sky_light(direction, frame.sky_blur) + frame.sun_light * disc;
 }

@@ -59,7 +59,8 @@ fn draw(pixel: Pixel) -> @location(0) vec4f {
         case CONTOURS: {
             let interval = frame.view_colours[0].w;
             let rise = length(spot.gradient) * seen.footprint;
-            let ink = max(0.6 * contour(spot.height, rise, interval, 0.9), contour(spot.height, rise, 5.0 * interval, 1.3));
+            let every_fifth = contour(spot.height, rise, 5.0 * interval, 1.3);
+            let ink = max(0.6 * contour(spot.height, rise, interval, 0.9), every_fifth);
             colour = mix(scale_colour(spot.height) * relief, vec3f(0.07, 0.035, 0.015), ink);
         }
         default: {}

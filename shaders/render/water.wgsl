@@ -30,7 +30,8 @@ fn lit_at(pixel: vec2f) -> vec3f {
 fn bed_light(pixel: vec2f, centre: vec2f, radius_pixels: f32, level: f32) -> vec3f {
     var sum = vec4f(lit_at(pixel), 1.0) * 1e-3;
     for (var tap = 0u; tap < frame.taps; tap++) {
-        let at = clamp(centre + disc_point(f32(tap), f32(frame.taps)) * radius_pixels, vec2f(0.5), frame.viewport_pixels - 0.5);
+        let offset = disc_point(f32(tap), f32(frame.taps)) * radius_pixels;
+        let at = clamp(centre + offset, vec2f(0.5), frame.viewport_pixels - 0.5);
         let depth = depth_meters_at(at);
         let is_submerged = depth < FAR_METERS && frame.eye.y + ray_through(at).y * depth < level;
         sum += vec4f(textureLoad(lit, vec2i(at), 0).rgb, 1.0) * f32(is_submerged);
@@ -94,7 +95,8 @@ fn draw(in: Pixel) -> @location(0) vec4f {
         let deeper = max(wet.level - height_at(entry.xz + bent.xz * depth / descent), 0.0);
         let bent_path = 0.5 * (depth + deeper) / descent;
         let bed = project(entry + bent * bent_path);
-        let blur = min(roughness * roughness * 2.0 * bent_path / (bed.z * frame.pixel_radians), 0.03 * frame.viewport_pixels.y);
+        let blur_meters = roughness * roughness * 2.0 * bent_path;
+        let blur = min(blur_meters / (bed.z * frame.pixel_radians), 0.03 * frame.viewport_pixels.y);
         behind = bed_light(pixel, select(pixel, bed.xy, is_in_picture(bed)), blur, wet.level);
         // Light has come down to the bed through the water too.
         path = min(path, bent_path) + deeper;
@@ -110,7 +112,8 @@ fn draw(in: Pixel) -> @location(0) vec4f {
         reflected.y = select(reflected.y, abs(reflected.y), is_top);
         let mirror = mirrored(entry, reflected, select(1.0, roughness, is_top), 4.0 * footprint, luck);
         let reflectance = 0.02 + 0.98 * grazing(dot(normal, to_eye)) * (1.0 - roughness);
-        let glint = highlight(normal, to_eye, roughness) * (0.02 + 0.98 * grazing(dot(to_eye, normalize(to_eye + frame.sun_direction))));
+        let of_sun = 0.02 + 0.98 * grazing(dot(to_eye, normalize(to_eye + frame.sun_direction)));
+        let glint = highlight(normal, to_eye, roughness) * of_sun;
         colour = mix(colour, mirror, reflectance) + sun * min(glint, 12.0);
         colour = mix(colour, 0.85 * daylight, water.normal_and_foam.w * f32(is_top));
     }

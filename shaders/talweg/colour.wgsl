@@ -16,9 +16,9 @@ fn luminance(linear: vec3f) -> f32 {
     return dot(linear, vec3f(0.2126, 0.7152, 0.0722));
 }
 
-/// A colour ramp, part way through being read. Make one with `ramp`, add stops, and take `colour`.
+/// A colour ramp, part way through being read. Make one with `ramp`, add stops, and take `rgb`.
 struct Ramp {
-    colour: vec3f,
+    rgb: vec3f,
     x: f32,
     last_stop: f32,
 }
@@ -31,5 +31,5 @@ fn ramp(x: f32, position: f32, colour: vec3f) -> Ramp {
 /// Adds a stop, which the ramp reaches in a straight line from the last.
 fn stop(so_far: Ramp, position: f32, colour: vec3f) -> Ramp {
     let t = saturate((so_far.x - so_far.last_stop) / max(position - so_far.last_stop, 1e-20));
-    return Ramp(mix(so_far.colour, colour, t), so_far.x, position);
+    return Ramp(mix(so_far.rgb, colour, t), so_far.x, position);
 }

@@ -84,6 +84,19 @@ fn cliffs_flats_and_the_smallest_grids_stay_bounded() {
     }
 }
 
+#[test]
+fn a_grid_that_outgrows_a_binding_erodes_alike_and_still_balances() {
+    let (before, settings) =
+        (hills(Dims::new(80, 600), 8), Droplets { count: 6000, life_steps: 32, ..Droplets::default() });
+    let (in_windows, ledger) = eroded(&before, &settings, Some(Backend::Gpu(&super::kernels_binding_at_most(1 << 17))));
+    let likeness =
+        correlation(&difference(&in_windows, &before), &difference(&eroded(&before, &settings, None).0, &before));
+    assert!(
+        likeness > 0.9 && (before.sum() - in_windows.sum() - ledger.carried_off).abs() < 1e-4 * ledger.moved,
+        "{likeness}"
+    );
+}
+
 proptest! {
     #![proptest_config(seeded(8))]
 

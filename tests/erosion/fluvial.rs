@@ -45,7 +45,7 @@ fn under_steady_uplift_slope_falls_with_area_by_the_power_law() {
     const PULL: f32 = 2.0;
     let mut heights = hills(Dims::square(49), 6).map(|height| height * 1e-3);
     let (dims, lattice) = (heights.dims(), lattice_of(&heights));
-    let (mut rivers, mut drainage) = (Rivers::new(lattice, None), Drainage::new(lattice));
+    let (mut rivers, mut drainage) = (Rivers::new(lattice, None, 1.0), Drainage::new(lattice));
     let mut routed_over = heights.clone();
     for step in 0..400 {
         // Rivers are chosen by lot, so the network is held still at the end for the profile to settle on.
@@ -98,6 +98,14 @@ fn a_hollow_is_drained_unless_it_is_kept_as_a_lake() {
 fn a_strength_of_0_changes_nothing() {
     let project = rough_land(r#"(name: "sea", sea: (level: 25)), (name: "rivers", fluvial: (strength: 0)),"#);
     assert!(largest_difference(&project.export(""), &project.export("--no-erosion")) < 1e-4);
+}
+
+#[test]
+fn level_land_stays_level_and_the_sea_floor_all_but_stays() {
+    let rivers = r#"(name: "sea", sea: (level: -1)), (name: "rivers", fluvial: ()),"#;
+    let (low, high) = Project::small(&elevation("7.0"), rivers).export("--resolution 257").range();
+    assert!(low > 6.999 && high < 7.001, "{low} to {high}");
+    assert!(rough_land(rivers).export("--set sea.level=500 --map wear").range().1 < 0.5);
 }
 
 #[test]

@@ -14,12 +14,19 @@ use proptest::prelude::*;
 use talweg_core::schema::{Described, Shape};
 use talweg_core::{Dims, Grid, Lattice, hash_u32, unit_float};
 use talweg_erosion::{Backend, GpuKernels};
+use talweg_gpu::Gpu;
 use talweg_sandbox::engine_modules;
 
 use crate::support::{GPU, Outcome, Project, elevation, seeded};
 
 static KERNELS: LazyLock<GpuKernels> =
     LazyLock::new(|| GpuKernels::new(&GPU, &engine_modules(&GPU, GpuKernels::SHADERS).expect("the shaders are valid")));
+
+fn kernels_binding_at_most(bytes: u64) -> GpuKernels {
+    let limit = |limits| wgpu::Limits { max_storage_buffer_binding_size: bytes, ..limits };
+    let gpu = Gpu::new(&Gpu::instance(), None, limit).expect("there is an adapter");
+    GpuKernels::new(&gpu, &engine_modules(&gpu, GpuKernels::SHADERS).expect("the shaders are valid"))
+}
 
 fn backends() -> [Backend<'static>; 2] {
     [Backend::Cpu, Backend::Gpu(&KERNELS)]

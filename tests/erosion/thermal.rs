@@ -2,8 +2,7 @@
 
 use talweg_core::components::Thermal;
 use talweg_core::{Dims, Grid, Land};
-use talweg_erosion::{Backend, GpuKernels, Site, thermal};
-use talweg_gpu::Gpu;
+use talweg_erosion::{Backend, Site, thermal};
 
 use super::{backends, hills, lattice_of, offset_from_middle};
 use crate::support::largest_difference;
@@ -35,10 +34,7 @@ fn a_steep_cone_becomes_a_round_one_of_the_same_volume_at_the_talus_angle() {
 fn the_back_ends_agree_even_when_the_grid_outgrows_a_binding() {
     let before = hills(Dims::new(130, 300), 5);
     let settings = Thermal { talus_angle_degrees: 10.0, reach_meters: 5.0, ..Thermal::default() };
-    let small =
-        Gpu::new(&Gpu::instance(), None, |limits| wgpu::Limits { max_storage_buffer_binding_size: 1 << 16, ..limits })
-            .unwrap();
-    let in_strips = GpuKernels::new(&small, &talweg_sandbox::engine_modules(&small, GpuKernels::SHADERS).unwrap());
+    let in_strips = super::kernels_binding_at_most(1 << 16);
     let [cpu, gpu] = backends().map(|backend| relaxed(&before, &settings, backend));
     assert!(largest_difference(&cpu, &before) > 0.1 && largest_difference(&cpu, &gpu) < 1e-3);
     assert!(gpu == relaxed(&before, &settings, Backend::Gpu(&in_strips)));

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use talweg_core::Setting;
 use talweg_render::View;
 use talweg_sandbox::{Backend, Options, templates};
@@ -24,6 +25,25 @@ pub struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub editor: Editor,
+}
+
+impl Cli {
+    /// clap takes a mistyped command for a scene, and then blames the word after it.
+    pub fn read() -> Self {
+        Self::try_parse().unwrap_or_else(|error| {
+            let (mut program, first) = (Self::command(), std::env::args_os().nth(1).unwrap_or_default());
+            let first = first.to_string_lossy();
+            if error.kind() != ErrorKind::ArgumentConflict || program.find_subcommand(&*first).is_some() {
+                error.exit();
+            }
+            let hint = talweg_core::suggestion(&first, program.get_subcommands().map(clap::Command::get_name));
+            let message = match first.starts_with('-') {
+                true => "a command comes first, and its flags after it".to_owned(),
+                false => format!("`{first}` is not a command{hint}"),
+            };
+            program.error(ErrorKind::InvalidSubcommand, message).exit()
+        })
+    }
 }
 
 #[derive(Subcommand)]

@@ -7,12 +7,11 @@ mod overlay;
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use cli::{Cli, Command};
 use talweg_shader::Library;
 
 fn main() -> ExitCode {
-    let (cli, library) = (Cli::parse(), Library::locate());
+    let (cli, library) = (Cli::read(), Library::locate());
     let printer = commands::Printer { wants_json: cli.command.as_ref().is_some_and(Command::wants_json) };
     let outcome = match &cli.command {
         None => editor::run(&cli.editor, &library).map(|()| true),

@@ -37,8 +37,8 @@ impl View {
     pub fn legend(self, ground: &Ground) -> Option<Legend> {
         const HYPSOMETRIC: [u32; 5] = [0x1f4e5f, 0x4f9470, 0xcfc382, 0xa9714b, 0xfaf6f0];
         const HEAT: [u32; 5] = [0x1b2145, 0x5b3a86, 0xb8527a, 0xf0914f, 0xfbf0a6];
-        const WATER: [u32; 5] = [0x20242c, 0x274463, 0x2a7fb8, 0x5fd0e6, 0xf2ffff];
-        const SAND: [u32; 5] = [0x2b303a, 0x4f6b5e, 0x9c9a5c, 0xe2bd6b, 0xfff3cf];
+        const WATER: [u32; 5] = [0x3a414d, 0x35577a, 0x2a7fb8, 0x5fd0e6, 0xf2ffff];
+        const SAND: [u32; 5] = [0x3a414d, 0x587566, 0x9c9a5c, 0xe2bd6b, 0xfff3cf];
         const PAPER: [u32; 5] = [0xbfd8b0, 0xdde4b8, 0xf0e6bd, 0xe9d2b0, 0xfaf7f2];
         let land = &ground.land;
         let (lowest, highest) = ground.height_range_meters;
@@ -77,7 +77,7 @@ fn typical_most(map: Option<&Grid>) -> f32 {
     let mut some: Vec<f32> =
         values.iter().step_by(values.len() / 4099 + 1).copied().filter(|&value| value > 0.0).collect();
     some.sort_by(f32::total_cmp);
-    some.get(some.len() * 19 / 20).copied().unwrap_or(1.0)
+    some.get(some.len() * 9 / 10).copied().unwrap_or(1.0)
 }
 
 /// The next of 1, 2, 4, 10, 20 and so on, which all quarter well.

@@ -59,6 +59,9 @@ impl Program {
             // The outer causes only say which function and expression, as the place does better.
             let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
             let message = causes.last().map(ToString::to_string).unwrap_or_default();
+            let lacks_return = message.starts_with("The `return` expression None");
+            let message =
+                if lacks_return { "a way through this function returns no value".to_owned() } else { message };
             let spans: Vec<_> = error.spans().map(|(span, _)| *span).collect();
             locate(linker, linked, spans.into_iter().rev(), &without_handles(&message))
         })?;

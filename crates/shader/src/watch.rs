@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
+use notify::event::ModifyKind;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use talweg_core::{Key, disk};
 
@@ -28,7 +29,8 @@ const ALWAYS_READ_BYTES: u64 = 1 << 20;
 
 enum Cue {
     Track(BTreeMap<PathBuf, Seen>),
-    Activity,
+    /// With the paths that were renamed, if any were.
+    Activity(Vec<PathBuf>),
     Stop,
 }
 
@@ -42,10 +44,12 @@ impl Watcher {
     pub fn new(poll: bool, on_change: impl FnMut(Vec<PathBuf>) + Send + 'static) -> std::io::Result<Self> {
         let (cues, receiver) = mpsc::channel();
         let activity = cues.clone();
-        let on_event = move |event: notify::Result<notify::Event>| {
-            if !matches!(event, Ok(notify::Event { kind: EventKind::Access(_), .. })) {
-                _ = activity.send(Cue::Activity);
+        let on_event = move |event: notify::Result<notify::Event>| match event {
+            Ok(notify::Event { kind: EventKind::Access(_), .. }) => {}
+            Ok(notify::Event { kind: EventKind::Modify(ModifyKind::Name(_)), paths, .. }) => {
+                _ = activity.send(Cue::Activity(paths))
             }
+            _ => _ = activity.send(Cue::Activity(Vec::new())),
         };
         let system = if poll { None } else { notify::recommended_watcher(on_event).ok() };
         let lookout = Lookout {
@@ -99,7 +103,13 @@ impl Lookout {
     fn wait(&mut self, timeout: Duration) -> Option<bool> {
         match self.cues.recv_timeout(timeout) {
             Ok(Cue::Track(files)) => self.tracked = files,
-            Ok(Cue::Activity) => {}
+            // A watch goes along with a folder that is moved, and would miss the one that takes its place.
+            Ok(Cue::Activity(renamed)) => {
+                for folder in self.folders.extract_if(.., |folder| renamed.iter().any(|path| folder.starts_with(path)))
+                {
+                    self.system.iter_mut().for_each(|system| _ = system.unwatch(&folder));
+                }
+            }
             Err(RecvTimeoutError::Timeout) => return Some(false),
             Ok(Cue::Stop) | Err(RecvTimeoutError::Disconnected) => return None,
         }

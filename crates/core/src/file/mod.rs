@@ -39,6 +39,9 @@ impl SceneFile {
     }
 
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<(Self, Scene), Diagnostic> {
+        if disk::has_extension(path, "wgsl") {
+            return Err(Diagnostic::in_file(path, "this is a shader, not a scene; give its folder or its .ron file"));
+        }
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         // Saving would write the replacement characters back, and lose what they stood for.
         if let Some(at) = text.find(['\u{fffd}', '\0']).filter(|_| malformed || text.contains('\0')) {

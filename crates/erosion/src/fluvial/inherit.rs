@@ -3,6 +3,7 @@
 use glam::{Vec2, vec2};
 use talweg_core::{Dims, Grid, Lattice};
 
+use super::Schedule;
 use super::grain::noise;
 use crate::Level;
 
@@ -12,14 +13,15 @@ const MOST_WORN_AWAY: f32 = 0.8;
 const EDGE_CELLS: f32 = 8.0;
 
 /// The heights, and the bedrock under their sediment.
-pub fn land(base: &Grid, coarser: &Level, lattice: Lattice, warp_cells: [f32; 2], seed: u32) -> (Grid, Grid) {
+pub fn land(base: &Grid, coarser: &Level, lattice: Lattice, schedule: &Schedule, seed: u32) -> (Grid, Grid) {
     let (dims, coarse_dims) = (base.dims(), coarser.change.dims());
-    let cell_meters = lattice.cell_meters().min_element();
+    let (unit_meters, warp_cells) =
+        ((schedule.steepness * lattice.cell_meters().min_element()).max(1e-20), schedule.warp_cells);
     // From 0, where the land is still the designer's, to 1, where it is all erosion's.
     let (mut worked, deposit) =
         coarser.loss_and_deposit_on(coarse_dims, coarser.lifts.as_ref().map(|lifts| &lifts.total));
     worked.merge(&deposit, |wear, deposit| {
-        (MOST_WORN_AWAY * (wear / cell_meters).min(1.0)).max((8.0 * deposit / cell_meters).min(1.0))
+        (MOST_WORN_AWAY * (wear / unit_meters).min(1.0)).max((8.0 * deposit / unit_meters).min(1.0))
     });
     let worked = worked.resample_linear(dims);
 

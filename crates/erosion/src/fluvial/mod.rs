@@ -27,6 +27,9 @@ use crate::{ErosionError, Level, Masks, Site};
 
 /// How often in a level masks are computed afresh.
 const ROUNDS_WITH_MASKS: usize = 16;
+/// As a share of the map's width. Sediment in a gorge that was cut and filled again counts as rock below this depth, and
+/// the sea floor is lowered by half of it at most.
+const DEEPEST_FILL: f32 = 0.002;
 
 /// Erodes `base`, the land on one level's grid, carrying on from the level before.
 pub fn erode_level(
@@ -36,10 +39,11 @@ pub fn erode_level(
     site: &mut Site,
 ) -> Result<Level, ErosionError> {
     let (lattice, index) = (site.lattice, coarser.map_or(0, |coarser| coarser.index + 1));
-    let schedule = Schedule::of(index, settings);
+    let ((lowest, highest), width_meters) = (base.range(), lattice.size_meters.max_element());
+    let schedule = Schedule::of(index, settings, (highest - lowest + settings.uplift_meters) / width_meters);
     let seed = hash_u32(hash_u32(settings.seed) ^ index as u32);
     let (heights, bedrock) = match coarser {
-        Some(coarser) => inherit::land(base, coarser, lattice, schedule.warp_cells, seed),
+        Some(coarser) => inherit::land(base, coarser, lattice, &schedule, seed),
         None => (base.clone(), base.clone()),
     };
     let mut grain = grain::erodibility(base.dims(), schedule.grain_stops, seed);
@@ -47,7 +51,7 @@ pub fn erode_level(
         Some(_) => Rebound::of_slopes(&heights, lattice, schedule.pull, &mut grain),
         None => Rebound::of_shape(base, settings, schedule.steps, site.sea_level_meters),
     };
-    let mut rivers = Rivers::new(lattice, site.sea_level_meters);
+    let mut rivers = Rivers::new(lattice, site.sea_level_meters, schedule.steepness);
     let lakes = settings.lakes.then(|| rivers.lake_surroundings(&heights));
     let (edge, load) = (Edge::new(&heights), (schedule.deposition > 0.0).then(|| Load::new(base.dims())));
     let mut work =
@@ -67,7 +71,13 @@ pub fn erode_level(
     }
     let Work { heights: mut change, bedrock: mut deposit, .. } = work;
     deposit.merge(&change, |rock, height| (height - rock).max(0.0));
-    change.merge(base, |height, base| height - base);
+    let (sea_level, deepest_fill) =
+        (site.sea_level_meters.unwrap_or(f32::MIN), DEEPEST_FILL * schedule.steepness * width_meters);
+    change.merge(
+        base,
+        |height, base| if base > sea_level { height - base } else { (height - base).max(-0.5 * deepest_fill) },
+    );
+    deposit.merge(&change, |deposit, change| deposit.min(change.max(0.0) + deepest_fill));
     let lifts = rebound.into_lifts().or_else(|| coarser?.lifts.clone());
     Ok(Level { index, change, deposit: Some(deposit), lifts })
 }
@@ -101,7 +111,7 @@ impl Work {
 
     /// Carries river beds on under the sea, which would otherwise end in a wall at the shore.
     fn channel_sea_floor(&mut self, lattice: Lattice, sea_level_meters: f32, seed: u32) {
-        let mut rivers = Rivers::new(lattice, None);
+        let mut rivers = Rivers::new(lattice, None, self.schedule.steepness);
         rivers.route(&self.heights, self.rain.as_ref(), seed);
         let mut beds = rivers.bed_depths(self.softness.as_ref(), self.schedule.bed_cells);
         beds.merge(&self.heights, |depth, height| if height <= sea_level_meters { depth } else { 0.0 });
@@ -128,7 +138,7 @@ impl Work {
 
         if let Some(load) = load {
             load.take_up(heights);
-            sediment::spread(heights, bedrock, softness, maturity, site)?;
+            sediment::spread(heights, bedrock, softness, schedule, site)?;
         }
         if !is_last {
             let creep = thermal::Step::new(site.lattice, 0.0, schedule.creep_share);
@@ -138,7 +148,7 @@ impl Work {
         }
         self.edge.follow(heights, mobility, maturity);
         if let Some(sea_level) = site.sea_level_meters.filter(|_| schedule.silts_lagoons) {
-            let dry = sea_level + 4.0 * PLAIN_SLOPE * site.lattice.cell_meters().min_element();
+            let dry = sea_level + 4.0 * PLAIN_SLOPE * rivers.depth_unit_meters;
             lagoons::silt_up(heights, sea_level, dry, |at| {
                 maturity * mobility.map_or(1.0, |mobility| mobility.values()[at])
             });

@@ -15,6 +15,8 @@ const MAIN_RIVER_SHARE: f32 = 0.003;
 pub struct Rivers {
     pub(super) drainage: Drainage,
     cell_meters: f32,
+    /// A cell, made smaller on gentle land: the unit of depths.
+    pub(super) depth_unit_meters: f32,
     sea_level_meters: Option<f32>,
 }
 
@@ -30,8 +32,15 @@ pub struct Cut<'a> {
 }
 
 impl Rivers {
-    pub fn new(lattice: Lattice, sea_level_meters: Option<f32>) -> Self {
-        Self { drainage: Drainage::new(lattice), cell_meters: lattice.cell_meters().min_element(), sea_level_meters }
+    /// `steepness` runs from 0 for level land to 1 for mountains.
+    pub fn new(lattice: Lattice, sea_level_meters: Option<f32>, steepness: f32) -> Self {
+        let cell_meters = lattice.cell_meters().min_element();
+        Self {
+            drainage: Drainage::new(lattice),
+            cell_meters,
+            depth_unit_meters: steepness * cell_meters,
+            sea_level_meters,
+        }
     }
 
     pub fn route(&mut self, heights: &Grid, rain: Option<&Grid>, seed: u32) {
@@ -63,8 +72,9 @@ impl Rivers {
     /// Beds deepen downstream, so cutting them makes no hollow.
     pub(super) fn bed_depths(&self, softness: Option<&Grid>, deepest_cells: f32) -> Grid {
         let main_river = MAIN_RIVER_SHARE * self.discharge().dims().samples() as f32;
-        let mut depths =
-            self.discharge().map(|discharge| deepest_cells * self.cell_meters * (discharge / main_river).min(1.0));
+        let mut depths = self
+            .discharge()
+            .map(|discharge| deepest_cells * self.depth_unit_meters * (discharge / main_river).min(1.0));
         softness.iter().for_each(|softness| depths.merge(softness, |depth, softness| depth * softness));
         depths
     }
@@ -74,7 +84,7 @@ impl Rivers {
         self.turn_discharge_into_shares(cut);
         let Drainage { order, headings, neighbours, discharge: shares, .. } = &self.drainage;
         let (heights, shares) = (heights.values_mut(), shares.values());
-        let (sea_level, least_drop) = (self.sea_level_meters.unwrap_or(f32::MIN), PLAIN_SLOPE * self.cell_meters);
+        let (sea_level, least_drop) = (self.sea_level_meters.unwrap_or(f32::MIN), PLAIN_SLOPE * self.depth_unit_meters);
         for &sample in order.iter().rev() {
             let sample = sample as usize;
             let floor = heights[neighbours.receiver(sample, headings[sample])].max(sea_level) + least_drop;

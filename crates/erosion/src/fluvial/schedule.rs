@@ -4,11 +4,16 @@
 
 use talweg_core::components::Fluvial;
 
+/// Relief over width, in the mountains that the figures suit.
+const MOUNTAINOUS: f32 = 0.18;
+
 #[derive(Clone, Copy)]
 pub struct Schedule {
     pub steps: usize,
     /// From 0 to 1. It scales all that is not stream power, so that a strength of 0 changes nothing.
     pub maturity: f32,
+    /// From 0 for level land to 1 for mountains. It scales every depth and gentle slope.
+    pub steepness: f32,
     /// The cells that a slope retreats by in one step, where it drains one sample.
     pub pull: f32,
     /// Streams larger than this were cut by a coarser level, and gain no more power.
@@ -17,7 +22,8 @@ pub struct Schedule {
     pub grain_stops: [f32; 2],
     /// How far the inherited land is bent, likewise.
     pub warp_cells: [f32; 2],
-    /// Of a sill's height, and of a hollow's depth, in one step. Only coarse levels breach: a fine one would leave a slot.
+    /// Of a sill's height, and of a hollow's depth, in one step. Only coarse levels breach,
+    /// since a fine one would leave a slot.
     pub breach_share: f32,
     pub fill_share: f32,
     pub silts_lagoons: bool,
@@ -32,7 +38,7 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub fn of(index: usize, settings: &Fluvial) -> Self {
+    pub fn of(index: usize, settings: &Fluvial, relief_over_width: f32) -> Self {
         // The last figure of each list holds for all finer levels.
         let by_level = |figures: &[f32]| figures[index.min(figures.len() - 1)];
         let maturity = settings.strength.min(1.0);
@@ -42,6 +48,7 @@ impl Schedule {
         Self {
             steps: steps as usize,
             maturity,
+            steepness: (relief_over_width / MOUNTAINOUS).min(1.0),
             pull,
             most_samples_drained: by_level(&[f32::MAX, 200.0, 100.0, 60.0]),
             grain_stops: [by_level(&[0.8, 0.7, 0.5]), by_level(&[0.7, 0.4, 0.3])],

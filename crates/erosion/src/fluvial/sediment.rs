@@ -5,7 +5,7 @@
 
 use talweg_core::{Cancelled, Dims, Grid};
 
-use super::Rivers;
+use super::{Rivers, Schedule};
 use crate::drainage::OUTLET;
 use crate::{Site, thermal};
 
@@ -51,17 +51,17 @@ pub fn spread(
     heights: &mut Grid,
     bedrock: &Grid,
     softness: Option<&Grid>,
-    share: f32,
+    schedule: &Schedule,
     site: &Site,
 ) -> Result<(), Cancelled> {
-    let loose_meters = LOOSE_CELLS * site.lattice.cell_meters().min_element();
+    let loose_meters = (LOOSE_CELLS * schedule.steepness * site.lattice.cell_meters().min_element()).max(1e-20);
     let mut looseness = heights.clone();
     looseness.merge(bedrock, |height, rock| ((height - rock) / loose_meters).clamp(0.0, 1.0));
     softness.iter().for_each(|softness| looseness.merge(softness, |looseness, softness| looseness * softness));
     thermal::relax_on_cpu(
         heights,
         Some(&looseness),
-        &thermal::Step::new(site.lattice, FAN_SLOPE, share),
+        &thermal::Step::new(site.lattice, FAN_SLOPE * schedule.steepness, schedule.maturity),
         2,
         &site.cancel,
     )

@@ -16,6 +16,8 @@ struct Extent {
     size_meters: [f32; 2],
     directions: u32,
     steps: u32,
+    holds_flow: u32,
+    padding: u32,
 }
 
 pub struct Relief {
@@ -41,14 +43,14 @@ impl Relief {
         let texture = with_mip_levels(gpu, [lattice.dims.columns as u32, lattice.dims.rows as u32]);
         let extent = Extent { size_meters: lattice.size_meters.to_array(), ..Extent::default() };
         dispatch(gpu, encoder, &self.slopes, extent, heights, (&texture, 0));
-        self.fill_mip_levels(gpu, encoder, &texture)
+        self.fill_mip_levels(gpu, encoder, &texture, false)
     }
 
     /// A texture of half floats, with its smaller levels computed from `bytes`.
     pub fn mipmapped(&self, gpu: &Gpu, encoder: &mut CommandEncoder, size: [u32; 2], bytes: &[u8]) -> TextureView {
         let texture = with_mip_levels(gpu, size);
         gpu.write_mip_level(&texture, 0, bytes);
-        self.fill_mip_levels(gpu, encoder, &texture)
+        self.fill_mip_levels(gpu, encoder, &texture, true)
     }
 
     pub fn openness(&self, gpu: &Gpu, heights: &TextureView, lattice: Lattice, quality: Quality) -> TextureView {
@@ -58,6 +60,7 @@ impl Relief {
             size_meters: lattice.size_meters.to_array(),
             directions: quality.pick(6, 10),
             steps: quality.pick(3, 6),
+            ..Extent::default()
         };
         let mut encoder = gpu.encoder();
         dispatch(gpu, &mut encoder, &self.occlusion, extent, heights, (&texture, 0));
@@ -65,9 +68,16 @@ impl Relief {
         texture.create_view(&Default::default())
     }
 
-    fn fill_mip_levels(&self, gpu: &Gpu, encoder: &mut CommandEncoder, texture: &wgpu::Texture) -> TextureView {
+    fn fill_mip_levels(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut CommandEncoder,
+        texture: &wgpu::Texture,
+        holds_flow: bool,
+    ) -> TextureView {
+        let extent = Extent { holds_flow: holds_flow.into(), ..Extent::default() };
         for level in 1..texture.mip_level_count() {
-            dispatch(gpu, encoder, &self.halve, Extent::default(), &mip_level(texture, level - 1), (texture, level));
+            dispatch(gpu, encoder, &self.halve, extent, &mip_level(texture, level - 1), (texture, level));
         }
         texture.create_view(&Default::default())
     }

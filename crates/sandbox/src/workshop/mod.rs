@@ -146,6 +146,10 @@ impl Planner<'_> {
 
     fn map(&mut self, name: &str) -> Result<Purpose, Diagnostic> {
         if let Some(built_in) = crate::MAP_NAMES.iter().find(|other| other.eq_ignore_ascii_case(name)) {
+            if self.inputs.find_mask(name, &[]).is_ok() {
+                let clash = format!("`{name}` means the built-in map; rename this mask to export it");
+                self.notes.add(self.inputs.file.error_at(name, None, clash).into_warning());
+            }
             return Ok(Purpose::BuiltInMap(built_in));
         }
         let scene = self.inputs.scene;

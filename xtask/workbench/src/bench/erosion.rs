@@ -127,7 +127,7 @@ fn droplet_speeds(gpu: &Gpu, heights: &Grid) -> anyhow::Result<()> {
 
 fn fluvial_step(uneroded: &Grid) -> anyhow::Result<f64> {
     let mut rivers =
-        Rivers::new(Lattice { dims: uneroded.dims(), size_meters: glam::Vec2::splat(ALPINE_METERS) }, None);
+        Rivers::new(Lattice { dims: uneroded.dims(), size_meters: glam::Vec2::splat(ALPINE_METERS) }, None, 1.0);
     let cut = Cut { pull: 0.05, most_samples_drained: f32::MAX, fill_share: 1.0, softness: None, grain: None };
     median_of(RUNS, || {
         let mut heights = uneroded.clone();
