@@ -8,7 +8,8 @@ use crate::support::{Project, correlation, difference, elevation};
 fn check(project: &Project) {
     let (eroded, designed) = (project.export(""), project.export("--no-erosion"));
     let (measures, likeness) = (Measures::of(&eroded), correlation(&eroded, &designed));
-    assert!(measures.are_real() && likeness >= 0.95, "{measures:?}, correlation {likeness}");
+    println!("{measures:.3?}, correlation with the design {likeness:.3}");
+    assert!(measures.are_real() && likeness >= 0.95);
     assert!(!Measures::of(&designed).are_real());
     assert!(rim_share(&eroded) < 1.5, "{}", rim_share(&eroded));
 
@@ -17,7 +18,8 @@ fn check(project: &Project) {
         let export = project.export(&format!("--resolution {resolution}")).resample_linear(Dims::square(513));
         let likeness = correlation(&difference(&preview, &before), &difference(&export, &before));
         let in_place = Flood::of(&preview).rivers_in_place(&Flood::of(&export));
-        assert!(likeness >= 0.98 && in_place >= 0.97, "at {resolution}: correlation {likeness}, rivers {in_place}");
+        println!("513 against {resolution}: correlation {likeness:.3}, rivers in place {in_place:.3}");
+        assert!(likeness >= 0.98 && in_place >= 0.97);
     }
 }
 
