@@ -285,18 +285,19 @@ fn assert_looks_like(name: &str, picture: &RgbImage) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Rivers and droplets magnify the last bit of a height, which differs between drivers, so references do without them.
 #[test]
 fn reference_images_of_the_templates() {
     for name in ["diorama", "ridges", "valleys", "alpine"] {
-        assert_looks_like(name, &Project::of_template(name).render("--size 224x126 --backend cpu")).unwrap();
+        assert_looks_like(name, &Project::of_template(name).render("--size 224x126 --no-erosion")).unwrap();
     }
 }
 
 #[test]
 fn reference_images_of_the_views() {
     let (project, mut sheet) = (Project::of_template("alpine"), RgbImage::new(3 * 200, 3 * 130));
-    let flags =
-        "--size 200x130 --set terrain.resolution=257 --set camera.distance=0 --set camera.elevation=40 --backend cpu";
+    let flags = "--size 200x130 --set terrain.resolution=257 --set camera.distance=0 --set camera.elevation=40 \
+        --set erosion.enabled=false --set scree.talus_angle=25 --set scree.reach=200";
     for (view, at) in View::NAMES[1..].iter().zip(0..) {
         image::imageops::replace(
             &mut sheet,
