@@ -121,3 +121,32 @@ fn without_an_adapter_or_a_display_the_message_says_what_works() {
     bare("export . -o a.r32").fails_saying(&["no graphics adapter", "mesa-vulkan-drivers"]);
     bare(".").fails_saying(&["cannot open a window", "talweg render"]);
 }
+
+#[test]
+fn there_is_a_version_examples_for_each_command_and_completions() {
+    let project = Project::empty();
+    assert_eq!(project.run("--version").succeeds().stdout.trim(), concat!("talweg ", env!("CARGO_PKG_VERSION")));
+    for command in ["new", "check", "render", "export", "info", "completions"] {
+        let help = project.run(&format!("{command} --help")).succeeds().stdout;
+        assert!(help.contains(&format!("Examples:\n  talweg {command} ")), "{help}");
+    }
+    project.write("complete.sh", project.run("completions bash").succeeds().stdout);
+    let ask = "source complete.sh; COMP_WORDS=(talweg export --for un); COMP_CWORD=3; _talweg talweg un --for; echo ${COMPREPLY[*]}";
+    let offered = Outcome::of(std::process::Command::new("bash").args(["-c", ask]).current_dir(project.path("")));
+    assert_eq!(offered.succeeds().stdout.trim(), "unreal unity");
+}
+
+#[test]
+fn a_copy_of_the_program_outside_the_checkout_has_all_that_it_needs() {
+    let project = Project::empty();
+    let program = project.path("talweg").with_extension(std::env::consts::EXE_EXTENSION);
+    // A copy made by this process could still be open for writing in a child that another test is starting.
+    Outcome::of(std::process::Command::new("cp").arg(env!("CARGO_BIN_EXE_talweg")).arg(&program)).succeeds();
+    for words in
+        ["new a --template diorama", "render a -o a.png --size 32x32", "export a -o b --for godot --resolution 64"]
+    {
+        Outcome::of(std::process::Command::new(&program).args(words.split(' ')).current_dir(project.path("")))
+            .succeeds();
+    }
+    assert!(project.path("a.png").exists() && project.path("b/height.exr").exists());
+}

@@ -240,7 +240,7 @@ fn corner_height(session: &Session) -> Option<f32> {
 
 fn tune(session: &mut Session, entity: &str, slot: Slot, number: f64) {
     session
-        .apply(&Edit { entity: entity.to_owned(), slot, value: Some(Value::Number(number)) })
+        .change(|document| document.edit("tune", &[Edit::set(entity, slot, Some(Value::Number(number)))], None))
         .expect("the edit is valid");
 }
 
@@ -257,7 +257,7 @@ fn a_tuned_value_outlasts_a_typo_and_its_parameters_absence() {
     assert_eq!(corner_height(&session), Some(7.0));
     project.write("elevation.wgsl", elevation("2.0"));
     wait_until(&mut session, |session| corner_height(session) == Some(2.0));
-    session.save().unwrap();
+    session.change(Document::save).unwrap();
     project.write("elevation.wgsl", shader.replace("return ", "return 1.0 + "));
     wait_until(&mut session, |session| corner_height(session) == Some(8.0));
     assert_eq!(project.export("").at(0, 0), 8.0);
@@ -270,10 +270,10 @@ fn a_change_on_disk_merges_with_unsaved_edits_and_a_clash_is_the_users_to_settle
     tune(&mut session, "ground", Slot::field("seed"), 7.0);
     tune(&mut session, "sea", Slot::field("level"), 2.0);
     project.replace("scene.ron", "level: 1", "level: 3, endless: true");
-    assert!(session.save().unwrap_err().message.contains("changed on disk"));
+    assert!(session.change(Document::save).unwrap_err().message.contains("changed on disk"));
     assert_eq!(session.document().conflicts().iter().map(|edit| &edit.entity).collect::<Vec<_>>(), ["sea"]);
-    session.resolve_conflicts(false);
-    session.save().unwrap();
+    session.change(|document| document.resolve_conflicts(false));
+    session.change(Document::save).unwrap();
     assert!(["seed: 7", "level: 3, endless: true"].iter().all(|part| project.read("scene.ron").contains(part)));
 }
 
@@ -283,7 +283,7 @@ fn save_as_takes_shaders_and_imports_along() {
     project.write("lib/numbers.wgsl", constant("A", 30.0));
     let (mut session, copy, before) = (session(&project), Project::empty(), project.read("scene.ron"));
     tune(&mut session, "ground", Slot::field("seed"), 4.0);
-    session.save_as(&copy.path("scene.ron")).unwrap();
+    session.change(|document| document.save_as(&copy.path("scene.ron"))).unwrap();
     assert_eq!((copy.export("").at(0, 0), project.read("scene.ron")), (34.0, before));
 }
 
@@ -338,7 +338,8 @@ fn a_shader_that_naga_accepts_and_the_device_refuses_leaves_the_last_good_one() 
     let project = Project::small(&elevation("1.0"), r#"(name: "m", mask: ()),"#);
     let options = Options { watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) };
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
-    let goal = Goal::Map { name: "height".to_owned(), dims: None };
+    let goal =
+        Goal::Export(talweg_sandbox::ExportOrder { output: Some(project.path("out.r32")), ..Default::default() });
     let mut session = Session::start(&small, document, &options, (goal, 0.0), || {}).unwrap();
     session.settle();
     let maps = ["a", "b"].map(|name| format!("/// @map(m)\nvar {name}: texture_2d<f32>;\n")).concat();
@@ -346,5 +347,5 @@ fn a_shader_that_naga_accepts_and_the_device_refuses_leaves_the_last_good_one() 
     wait_until(&mut session, |session| session.is_settled() && session.status().is_broken);
     let status = session.status();
     assert!(status.diagnostics[0].to_string().contains("elevation.wgsl:5:4: error: the graphics driver refused"));
-    assert!(matches!(&status.product, Some(talweg_sandbox::Product::Map(map)) if map.range == (1.0, 1.0)));
+    assert_eq!(status.bundle().unwrap().land.heights.range(), (1.0, 1.0));
 }

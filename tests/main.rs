@@ -2,6 +2,8 @@
 
 mod commands;
 mod erosion;
+mod export;
+mod import;
 mod library;
 mod live;
 mod render;

@@ -17,7 +17,7 @@ fn parse(text: impl AsRef<[u8]>) -> Result<(SceneFile, Scene), Diagnostic> {
 
 fn saved_with(text: &str, entity: &str, slot: Slot, value: Option<Value>) -> anyhow::Result<String> {
     let (file, mut scene) = parse(text)?;
-    scene.apply(&Edit { entity: entity.to_owned(), slot, value }).map_err(anyhow::Error::msg)?;
+    scene.apply(&[Edit::set(entity, slot, value)]).map_err(anyhow::Error::msg)?;
     Ok(String::from_utf8(file.rewritten(&scene)?)?)
 }
 
@@ -113,7 +113,7 @@ fn value_for(shape: Shape, range: Option<(f64, f64)>, share: f64, text: &str) ->
         Shape::Toggle => Value::Bool(share > 0.5),
         Shape::Colour => Value::Text(format!("#{:06x}", (share * 1e7) as u32)),
         Shape::Choice(choices) => Value::Text(choices[(share * choices.len() as f64) as usize].clone()),
-        Shape::Text => Value::Text(text.to_owned()),
+        Shape::Text | Shape::Mask => Value::Text(text.to_owned()),
         Shape::Numbers { count, whole } => {
             let number = low + share * (high - low);
             Value::from_numbers(vec![if whole { number.floor() } else { number }; count])
@@ -138,7 +138,7 @@ proptest! {
                 None if talweg_core::Role::of(scene.kind(entity)).is_some() => (Slot::Parameter(text), share.map(Value::Number)),
                 None => continue,
             };
-            scene.apply(&Edit { entity: scene.name(entity), slot, value }).unwrap();
+            scene.apply(&[Edit::set(&scene.name(entity), slot, value)]).unwrap();
             let reopened;
             (file, reopened) = parse(file.rewritten(&scene)?)?;
             prop_assert_eq!(reopened.edits_since(&scene), []);

@@ -49,7 +49,7 @@ struct Material {
     albedo: vec3f,
     roughness: f32,
     emission: vec3f,
-    /// Weights of a game engine's terrain layers. The preview does not use them.
+    /// Weights of a game engine's terrain layers, which an export scales to sum to 1. The preview does not use them.
     splat: array<f32, 8>,
     /// Added to the surface's normal, for bumps finer than the grid.
     bump: vec3f,

@@ -13,5 +13,5 @@ fn bake(@builtin(global_invocation_id) id: vec3u) {
     let cell = cell_meters();
     let below = height_at(id.x, row);
     let point = Point(position_of(uv), uv, below, max(cell.x, cell.y), strip.time_secs, state::settings.seed);
-    results[id.y * strip.dims.x + id.x] = user::run(point);
+    results[id.y * strip.dims.x + id.x] = bitcast<u32>(user::run(point));
 }

@@ -18,7 +18,7 @@ struct Strip {
 @group(0) @binding(1) var<storage, read> heights: array<f32>;
 // Flow, wear, deposit and lake depth.
 @group(0) @binding(2) var<storage, read> maps: array<vec4f>;
-@group(0) @binding(3) var<storage, read_write> results: array<f32>;
+@group(0) @binding(3) var<storage, read_write> results: array<u32>;
 
 fn height_at(column: u32, row: u32) -> f32 {
     return heights[(row + 1u - strip.first_row) * strip.dims.x + column];

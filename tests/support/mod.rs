@@ -99,10 +99,28 @@ impl Project {
         Outcome::of(&mut self.command(words))
     }
 
+    /// Runs one of GDAL's programs.
+    #[track_caller]
+    pub fn gdal(&self, words: &str) -> Outcome {
+        let mut words = words.split_whitespace();
+        Outcome::of(Command::new(words.next().unwrap()).args(words).current_dir(self.0.path())).succeeds()
+    }
+
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    pub fn floats(&self, name: &str) -> Vec<f32> {
+        self.bytes(name).as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()
+    }
+
     /// A square grid that was exported as `.r32`.
     pub fn grid(&self, name: &str) -> Grid {
-        let bytes = std::fs::read(self.path(name)).unwrap();
-        let values: Vec<f32> = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
+        let values = self.floats(name);
         Grid::new(Dims::square(values.len().isqrt()), values)
     }
 
@@ -177,4 +195,19 @@ pub fn correlation(a: &Grid, b: &Grid) -> f64 {
     let (a, b) = (centred(a), centred(b));
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt()
+}
+
+pub fn numbers(array: &Value) -> Vec<f64> {
+    array.as_array().unwrap().iter().map(|number| number.as_f64().unwrap()).collect()
+}
+
+#[track_caller]
+pub fn assert_near<T: Copy + Into<f64> + std::fmt::Debug>(found: &[T], expected: &[T], tolerance: f64) {
+    assert_eq!(found.len(), expected.len());
+    let far = found
+        .iter()
+        .zip(expected)
+        .enumerate()
+        .find(|&(_, (&a, &b))| !(0.0..=tolerance).contains(&(a.into() - b.into()).abs()));
+    assert!(far.is_none(), "{far:?} differ by more than {tolerance}");
 }

@@ -40,6 +40,8 @@ enum Chore {
     Generate,
     /// Accept the renderer's current output as the tests' reference images
     Bless,
+    /// Pack the program, its manual and shell completions into an archive under `target/dist`
+    Dist,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -50,6 +52,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Gallery => {
             packages::install(packages::TO_RUN).and_then(|()| finish(workbench("release")?.arg("gallery")))
         }
+        Chore::Dist => finish(workbench("release")?.arg("dist")),
         Chore::Bench { topics, fastscapelib } => bench(&topics, fastscapelib),
         Chore::Bless => finish(cargo("test --workspace --test integration reference_images").env("TALWEG_BLESS", "1")),
     }

@@ -7,8 +7,9 @@ use crate::finish;
 /// A Vulkan driver that works with or without a GPU, and the libraries that a window loads on X11.
 pub const TO_RUN: &[&str] =
     &["libvulkan1", "mesa-vulkan-drivers", "libxkbcommon-x11-0", "libxcursor1", "libxi6", "libx11-xcb1"];
-/// A display to open the window on, a way to type at it, and a compiler for the image comparison library.
-pub const TO_TEST: &[&str] = &["xvfb", "xdotool", "g++"];
+/// A display to open the window on, a way to type at it, a compiler for the image comparison library, and GDAL to
+/// write and read rasters independently.
+pub const TO_TEST: &[&str] = &["xvfb", "xdotool", "g++", "gdal-bin"];
 pub const FOR_PYTHON: &[&str] = &["python3-venv"];
 
 pub fn install(packages: &[&str]) -> anyhow::Result<()> {

@@ -15,6 +15,11 @@ pub type Picture = Image<[u8; 4]>;
 /// Linear light from every direction: equirectangular, with north in the middle.
 pub type Panorama = Image<Vec3>;
 
+/// A unit vector as a normal map holds it.
+pub fn normal_pixel(normal: Vec3) -> [u8; 4] {
+    normal.extend(1.0).to_array().map(|part| (127.5 * part + 128.0) as u8)
+}
+
 impl<Pixel: Copy + Send> Image<Pixel> {
     /// Calls `pixel(x, y)` on all threads.
     pub fn from_fn(width: usize, height: usize, pixel: impl Fn(usize, usize) -> Pixel + Sync) -> Self {

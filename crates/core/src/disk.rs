@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read};
 use std::path::{Path, PathBuf};
 
+use crate::Diagnostic;
+
 /// Reads a regular file, refusing one over `limit_bytes` before any of it is read.
 pub fn read_at_most(path: &Path, limit_bytes: usize) -> io::Result<Vec<u8>> {
     let metadata = fs::metadata(path)?;
@@ -72,6 +74,23 @@ pub fn write_whole(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io:
     }
     temporary.persist(&target)?;
     Ok(())
+}
+
+/// What to say when `write_whole`, or making the content, fails.
+pub fn cannot_write(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::in_file(path, format!("cannot write this file: {cause}"))
+}
+
+/// A user's name for something as part of a file's name, with nothing in it that a path or a shell gives meaning to.
+pub fn safe_stem(name: &str) -> String {
+    name.chars().take(60).map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect()
+}
+
+/// `path` with `suffix` before its extension.
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(suffix);
+    path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
 }
 
 #[cfg(test)]

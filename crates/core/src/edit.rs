@@ -4,7 +4,8 @@ use std::fmt;
 
 use hecs::Entity;
 
-use crate::{Disabled, Parameters, Role, Scene, ShaderFile, Value};
+use crate::schema::{ComponentKind, Described, FieldType};
+use crate::{Disabled, Name, Parameters, Role, Scene, ShaderFile, Value, components, limits};
 
 /// A place on an entity that holds a value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -34,16 +35,135 @@ impl fmt::Display for Slot {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Edit {
     pub entity: String,
-    pub slot: Slot,
+    pub change: Change,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
     /// `None` returns the slot to its default.
-    pub value: Option<Value>,
+    Set(Slot, Option<Value>),
+    /// With the kind's defaults, at a place in the order.
+    Add(&'static ComponentKind, usize),
+    Remove,
+    Rename(String),
+    Move(usize),
+}
+
+impl Edit {
+    pub fn new(entity: &str, change: Change) -> Self {
+        Self { entity: entity.to_owned(), change }
+    }
+
+    pub fn set(entity: &str, slot: Slot, value: Option<Value>) -> Self {
+        Self::new(entity, Change::Set(slot, value))
+    }
+
+    pub fn field(entity: &str, field: &str, value: &impl FieldType) -> Self {
+        Self::set(entity, Slot::field(field), Some(value.to_value()))
+    }
+
+    pub fn enable(entity: &str, is_enabled: bool) -> Self {
+        Self::set(entity, Slot::Enabled, Some(Value::Bool(is_enabled)))
+    }
+
+    /// The edits that give an entity all of a component's fields.
+    pub fn fields<T: Described>(entity: &str, component: &T) -> Vec<Self> {
+        let mut world = hecs::World::new();
+        let holder = world.spawn((component.clone(),));
+        T::KIND
+            .fields
+            .iter()
+            .map(|field| Self::set(entity, Slot::field(field.name), (field.get)(&world, holder)))
+            .collect()
+    }
+
+    pub fn slot(&self) -> Option<&Slot> {
+        if let Change::Set(slot, _) = &self.change { Some(slot) } else { None }
+    }
 }
 
 impl Scene {
-    /// Changes one value. On an error the scene is as it was.
-    pub fn apply(&mut self, edit: &Edit) -> Result<(), String> {
-        let entity = self.find(&edit.entity)?;
-        self.set(entity, &edit.slot, edit.value.as_ref())
+    /// Makes all of the edits or, on an error, none. Returns the edits that undo them.
+    pub fn apply(&mut self, edits: &[Edit]) -> Result<Vec<Edit>, String> {
+        let mut undos = Vec::new();
+        let outcome = edits.iter().try_for_each(|edit| self.change(edit).map(|undo| undos.push(undo)));
+        let undo: Vec<_> = undos.into_iter().rev().flatten().collect();
+        match outcome.and_then(|()| self.check_kinds()) {
+            Ok(()) => Ok(undo),
+            Err(cause) => undo.iter().try_for_each(|edit| self.change(edit).map(drop)).and(Err(cause)),
+        }
+    }
+
+    fn check_kinds(&self) -> Result<(), String> {
+        let is_absent = |kind: &&&ComponentKind| !self.entities().any(|entity| (kind.is_on)(&self.world, entity));
+        match components::IMPLIED.iter().find(is_absent) {
+            Some(kind) => Err(format!("every scene has a `{}`; disable it instead", kind.name)),
+            None => self.rival().map_or(Ok(()), |(_, cause)| Err(cause)),
+        }
+    }
+
+    /// One edit, which may leave the scene with too many or too few of a kind.
+    pub(crate) fn change(&mut self, edit: &Edit) -> Result<Vec<Edit>, String> {
+        let name = edit.entity.as_str();
+        if let Change::Add(kind, _) = edit.change {
+            if self.order.len() >= limits::ENTITIES {
+                return Err(format!("a scene is limited to {} entities", limits::ENTITIES));
+            }
+            self.spawn(name, kind)?;
+        }
+        let entity = self.find(name)?;
+        Ok(match &edit.change {
+            Change::Set(slot, value) => {
+                let before = self.value(entity, slot);
+                self.set(entity, slot, value.as_ref())?;
+                Vec::from_iter((self.value(entity, slot) != before).then(|| Edit::set(name, slot.clone(), before)))
+            }
+            &Change::Add(_, index) => {
+                self.place(entity, index);
+                vec![Edit::new(name, Change::Remove)]
+            }
+            &Change::Move(index) => vec![Edit::new(name, Change::Move(self.place(entity, index)))],
+            Change::Remove => {
+                let undo = self.copying(entity, name, self.index_of(entity));
+                self.order.retain(|&other| other != entity);
+                self.by_name.remove(name);
+                _ = self.world.despawn(entity);
+                undo
+            }
+            Change::Rename(new_name) => {
+                self.check_new_name(new_name)?;
+                self.by_name.remove(name);
+                self.by_name.insert(new_name.clone(), entity);
+                _ = self.world.insert_one(entity, Name(new_name.clone()));
+                vec![Edit::new(new_name, Change::Rename(name.to_owned()))]
+            }
+        })
+    }
+
+    /// Returns where it was.
+    fn place(&mut self, entity: Entity, index: usize) -> usize {
+        let before = self.index_of(entity);
+        self.order.remove(before);
+        self.order.insert(index.min(self.order.len()), entity);
+        before
+    }
+
+    /// The edits that add a copy of an entity.
+    pub fn copying(&self, entity: Entity, name: &str, index: usize) -> Vec<Edit> {
+        let set = |slot: Slot| self.value(entity, &slot).map(|value| Edit::set(name, slot, Some(value)));
+        let values = self.slots(entity).into_iter().filter_map(set);
+        [Edit::new(name, Change::Add(self.kind(entity), index))].into_iter().chain(values).collect()
+    }
+
+    /// The edits that rename an entity, and every field that refers to it.
+    pub fn renaming(&self, name: &str, new_name: &str) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        for entity in self.entities() {
+            let fields = self.mask_fields(entity).into_iter().filter(|(_, mask)| mask == name);
+            edits.extend(fields.map(|(field, _)| Edit::field(&self.name(entity), field, &new_name.to_owned())));
+        }
+        edits.push(Edit::new(name, Change::Rename(new_name.to_owned())));
+        edits
     }
 
     /// The value in a slot, or `None` while it is at its default.
@@ -59,26 +179,8 @@ impl Scene {
         }
     }
 
-    /// The edits that turn `base` into this scene, for the entities that both have.
-    pub fn edits_since(&self, base: &Self) -> Vec<Edit> {
-        let mut edits = Vec::new();
-        for entity in self.entities() {
-            let name = self.name(entity);
-            let Some(before) = base.has_entity(&name).then(|| base.find(&name).ok()).flatten() else { continue };
-            let mut slots = self.slots(entity);
-            let dropped: Vec<_> = base.slots(before).into_iter().filter(|slot| !slots.contains(slot)).collect();
-            slots.extend(dropped);
-            for slot in slots {
-                let value = self.value(entity, &slot);
-                if value != base.value(before, &slot) {
-                    edits.push(Edit { entity: name.clone(), slot, value });
-                }
-            }
-        }
-        edits
-    }
-
-    pub(crate) fn set(&mut self, entity: Entity, slot: &Slot, value: Option<&Value>) -> Result<(), String> {
+    /// One value, with no regard for the other entities.
+    pub fn set(&mut self, entity: Entity, slot: &Slot, value: Option<&Value>) -> Result<(), String> {
         let kind = self.kind(entity);
         let about_slot = |cause: String| format!("`{slot}`: {cause}");
         match (slot, value) {
@@ -125,6 +227,7 @@ fn narrowed(value: &Value) -> Result<Value, String> {
             Value::Vector(value.numbers(parts.len())?.into_iter().map(narrow).collect())
         }
         Value::Vector(_) => return Err("a vector has 2 to 4 numbers".to_owned()),
+        Value::List(_) => return Err("expected a number, true, false or text in quotes".to_owned()),
         other => other.clone(),
     })
 }

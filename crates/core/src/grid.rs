@@ -68,6 +68,26 @@ impl Lattice {
     }
 }
 
+/// A rectangle of a grid's samples.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Window {
+    pub first_column: usize,
+    pub first_row: usize,
+    pub dims: Dims,
+}
+
+impl Window {
+    pub fn whole(dims: Dims) -> Self {
+        Self { first_column: 0, first_row: 0, dims }
+    }
+
+    /// Its rows of `values`, which have `columns` to a row.
+    pub fn rows_of<T>(self, values: &[T], columns: usize) -> impl DoubleEndedIterator<Item = &[T]> {
+        let rows = values.chunks(columns).skip(self.first_row).take(self.dims.rows);
+        rows.map(move |row| &row[self.first_column..][..self.dims.columns])
+    }
+}
+
 /// One number a sample, north row first. At least two samples each way.
 #[derive(Clone, PartialEq)]
 pub struct Grid {
@@ -100,6 +120,14 @@ impl Grid {
 
     pub fn values(&self) -> &[f32] {
         &self.values
+    }
+
+    pub fn into_values(self) -> Vec<f32> {
+        self.values
+    }
+
+    pub fn rows_in(&self, window: Window) -> impl DoubleEndedIterator<Item = &[f32]> {
+        window.rows_of(&self.values, self.dims.columns)
     }
 
     pub fn values_mut(&mut self) -> &mut [f32] {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use crate::{Grid, Lattice};
 
@@ -39,7 +39,12 @@ impl Land {
         Self { lattice, offset_meters: self.offset_meters, heights, wear, deposit, flow, lakes, flaws }
     }
 
-    /// The rise for each metre east and south, and the curvature. `stack/mask.wgsl` is its twin.
+    pub fn normal(&self, column: usize, row: usize) -> Vec3 {
+        let (gradient, _) = self.gradient_and_curvature(column, row);
+        Vec3::new(-gradient.x, 1.0, -gradient.y).normalize()
+    }
+
+    /// The rise for each metre east and south, and the curvature. `stack/surface.wgsl` is its twin.
     pub fn gradient_and_curvature(&self, column: usize, row: usize) -> (Vec2, f32) {
         let (dims, cell) = (self.lattice.dims, self.lattice.cell_meters());
         let along = |at: usize, len: usize, cell: f32, height: &dyn Fn(usize) -> f32| {

@@ -1,5 +1,6 @@
 //! Changing a grid's resolution while its edges stay in place.
 
+use glam::DVec2;
 use rayon::prelude::*;
 
 use crate::{Dims, Grid};
@@ -11,30 +12,47 @@ struct Taps {
     weights: [f32; 4],
 }
 
+/// `position` counts samples, and lies on the grid.
+fn taps_at(position: f64, len: usize, weigh: fn(f32) -> [f32; 4]) -> Taps {
+    let first = (position as usize).min(len - 2);
+    let mut weights = weigh((position - first as f64) as f32);
+    // Past an edge the grid is continued as a straight line, so that a slope stays a slope.
+    if first == 0 {
+        weights = [0.0, weights[1] + 2.0 * weights[0], weights[2] - weights[0], weights[3]];
+    }
+    if first == len - 2 {
+        weights = [weights[0], weights[1] - weights[3], weights[2] + 2.0 * weights[3], 0.0];
+    }
+    Taps { indices: [first.saturating_sub(1), first, first + 1, (first + 2).min(len - 1)], weights }
+}
+
 fn taps_along(source_len: usize, target_len: usize, weigh: fn(f32) -> [f32; 4]) -> Vec<Taps> {
-    let taps = |target: usize| {
-        let position = (target * (source_len - 1)) as f64 / (target_len - 1) as f64;
-        let first = (position as usize).min(source_len - 2);
-        let mut weights = weigh((position - first as f64) as f32);
-        // Past an edge the grid is continued as a straight line, so that a slope stays a slope.
-        if first == 0 {
-            weights = [0.0, weights[1] + 2.0 * weights[0], weights[2] - weights[0], weights[3]];
-        }
-        if first == source_len - 2 {
-            weights = [weights[0], weights[1] - weights[3], weights[2] + 2.0 * weights[3], 0.0];
-        }
-        Taps { indices: [first.saturating_sub(1), first, first + 1, (first + 2).min(source_len - 1)], weights }
-    };
-    (0..target_len).map(taps).collect()
+    let position = |target: usize| (target * (source_len - 1)) as f64 / (target_len - 1) as f64;
+    (0..target_len).map(|target| taps_at(position(target), source_len, weigh)).collect()
+}
+
+fn catmull_rom(t: f32) -> [f32; 4] {
+    let s = 1.0 - t;
+    [-0.5 * t * s * s, s + t * s * (1.0 - 1.5 * t), t + t * s * (1.0 - 1.5 * s), -0.5 * t * t * s]
 }
 
 impl Grid {
     /// Catmull-Rom: passes through the samples and keeps slopes continuous. For heights.
     pub fn resample_cubic(&self, dims: Dims) -> Self {
-        self.resample(dims, |t| {
-            let s = 1.0 - t;
-            [-0.5 * t * s * s, s + t * s * (1.0 - 1.5 * t), t + t * s * (1.0 - 1.5 * s), -0.5 * t * t * s]
-        })
+        self.resample(dims, catmull_rom)
+    }
+
+    /// The same at one place. `uv` runs from 0 to 1 across the grid, and is clamped to it.
+    pub fn sample_cubic(&self, uv: DVec2) -> f32 {
+        let taps = |share: f64, len: usize| {
+            let position = share.clamp(0.0, 1.0) * (len - 1) as f64;
+            // Rounding must not keep a sample from giving its own value.
+            let is_on_sample = (position - position.round()).abs() < 1e-9;
+            taps_at(if is_on_sample { position.round() } else { position }, len, catmull_rom)
+        };
+        let (across, down) = (taps(uv.x, self.dims().columns), taps(uv.y, self.dims().rows));
+        let along = |row: &[f32]| (0..4).map(|tap| row[across.indices[tap]] * across.weights[tap]).sum::<f32>();
+        (0..4).map(|tap| along(self.row(down.indices[tap])) * down.weights[tap]).sum()
     }
 
     /// Never leaves the range of its input. For depths, masks and other amounts.

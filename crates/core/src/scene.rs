@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use hecs::{Entity, EntityBuilder, World};
 
 use crate::components::{self, Layer, Mask, Sea, Terrain};
-use crate::schema::{ComponentKind, Described};
+use crate::schema::{ComponentKind, Described, Shape};
 use crate::{Slot, Value, suggestion};
 
 /// How files, the command line and other entities refer to an entity.
@@ -46,8 +46,8 @@ impl Role {
 pub struct Scene {
     pub(crate) world: World,
     /// File order, which is also the order of the stack.
-    order: Vec<Entity>,
-    by_name: HashMap<String, Entity>,
+    pub(crate) order: Vec<Entity>,
+    pub(crate) by_name: HashMap<String, Entity>,
 }
 
 impl Scene {
@@ -71,9 +71,37 @@ impl Scene {
     }
 
     pub fn find(&self, name: &str) -> Result<Entity, String> {
-        self.by_name.get(name).copied().ok_or_else(|| {
+        self.named(name).ok_or_else(|| {
             format!("no entity is named `{name}`{}", suggestion(name, self.entities().map(|entity| self.name(entity))))
         })
+    }
+
+    pub fn named(&self, name: &str) -> Option<Entity> {
+        self.by_name.get(name).copied()
+    }
+
+    /// `wish`, or if that is taken, the same with a number.
+    pub fn free_name(&self, wish: &str) -> String {
+        let stem = wish.rsplit_once('_').filter(|(_, end)| end.parse::<u32>().is_ok()).map_or(wish, |(stem, _)| stem);
+        let mut names = [wish.to_owned()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
+        names.find(|name| !self.has_entity(name)).unwrap_or_default()
+    }
+
+    pub fn index_of(&self, entity: Entity) -> usize {
+        self.order.iter().position(|&other| other == entity).unwrap_or(self.order.len())
+    }
+
+    /// Where a new entity belongs in the order: new land before erosion, erosion last in the stack, and anything else
+    /// after its like.
+    pub fn place_for(&self, kind: &ComponentKind) -> usize {
+        let after_last = |test: &dyn Fn(&ComponentKind) -> bool| {
+            self.order.iter().rposition(|&entity| test(self.kind(entity))).map(|index| index + 1)
+        };
+        let first_erosion = self.entities().position(|entity| self.kind(entity).erodes());
+        match kind.is_in_stack() {
+            true => first_erosion.filter(|_| !kind.erodes()).or(after_last(&ComponentKind::is_in_stack)).unwrap_or(1),
+            false => after_last(&|other| other == kind).unwrap_or(self.order.len()),
+        }
     }
 
     pub fn has_entity(&self, name: &str) -> bool {
@@ -107,14 +135,17 @@ impl Scene {
         self.world.query::<&T>().without::<&Disabled>().iter().next().cloned()
     }
 
+    pub(crate) fn check_new_name(&self, name: &str) -> Result<(), String> {
+        match name {
+            "" => Err("an entity's name cannot be empty".to_owned()),
+            _ if self.has_entity(name) => Err(format!("another entity is already named `{name}`")),
+            _ => Ok(()),
+        }
+    }
+
     /// Adds an entity with its kind's defaults.
     pub(crate) fn spawn(&mut self, name: &str, kind: &ComponentKind) -> Result<Entity, String> {
-        if name.is_empty() {
-            return Err("an entity's name cannot be empty".to_owned());
-        }
-        if self.has_entity(name) {
-            return Err(format!("another entity is already named `{name}`"));
-        }
+        self.check_new_name(name)?;
         let mut builder = EntityBuilder::new();
         (kind.add_default)(builder.add(Name(name.to_owned())).add(Parameters::default()));
         let entity = self.world.spawn(builder.build());
@@ -141,6 +172,16 @@ impl Scene {
         })
     }
 
+    /// The masks that an entity's own fields name, by field.
+    pub fn mask_fields(&self, entity: Entity) -> Vec<(&'static str, String)> {
+        let fields = self.kind(entity).fields.iter().filter(|field| (field.shape)() == Shape::Mask);
+        fields
+            .filter_map(|field| {
+                Some((field.name, self.value(entity, &Slot::field(field.name))?.text().ok()?.to_owned()))
+            })
+            .collect()
+    }
+
     /// Every slot of an entity that can hold a value at the moment.
     pub fn slots(&self, entity: Entity) -> Vec<Slot> {
         let fields = self.kind(entity).fields.iter().map(|field| Slot::Field(field.name.to_owned()));
@@ -151,12 +192,16 @@ impl Scene {
 
 impl Clone for Scene {
     fn clone(&self) -> Self {
-        let mut copy = Self::default();
+        let (mut copy, mut builder) = (Self::default(), EntityBuilder::new());
         for entity in self.entities() {
-            let twin = copy.spawn(&self.name(entity), self.kind(entity)).expect("names are unique in the original");
-            for slot in self.slots(entity) {
-                copy.set(twin, &slot, self.value(entity, &slot).as_ref()).expect("the original holds valid values");
-            }
+            let name = self.name(entity);
+            builder.add(Name(name.clone())).add(self.get::<Parameters>(entity).unwrap_or_default());
+            self.get::<Disabled>(entity).into_iter().for_each(|mark| _ = builder.add(mark));
+            self.get::<ShaderFile>(entity).into_iter().for_each(|file| _ = builder.add(file));
+            (self.kind(entity).add_copy)(&self.world, entity, &mut builder);
+            let twin = copy.world.spawn(builder.build());
+            copy.order.push(twin);
+            copy.by_name.insert(name, twin);
         }
         copy
     }

@@ -11,10 +11,15 @@ use crate::{Srgb, Value, suggestion};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
     Toggle,
-    Numbers { count: usize, whole: bool },
+    Numbers {
+        count: usize,
+        whole: bool,
+    },
     Colour,
     Choice(Vec<String>),
     Text,
+    /// The name of a mask entity, or nothing.
+    Mask,
 }
 
 impl Shape {
@@ -24,7 +29,7 @@ impl Shape {
             Self::Toggle => Value::Bool(value.bool()?),
             Self::Colour => Value::Text(value.text()?.parse::<Srgb>()?.to_string()),
             Self::Choice(choices) => Value::Text(choices[value.choice(choices)?].clone()),
-            Self::Text => Value::Text(value.text()?.to_owned()),
+            Self::Text | Self::Mask => Value::Text(value.text()?.to_owned()),
             &Self::Numbers { count, whole } => {
                 let numbers = if whole { value.whole_numbers(count)? } else { value.numbers(count)? };
                 let narrow = |number: f64| if whole { number } else { Value::decimal(number as f32) };
@@ -39,6 +44,10 @@ impl Shape {
         })
     }
 }
+
+/// A field that refers to a mask entity. Empty for none.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct MaskName(pub String);
 
 /// A Rust type that a field can have.
 pub trait FieldType: Sized {
@@ -68,6 +77,7 @@ macro_rules! field_types {
 field_types! {
     bool: Shape::Toggle, |&on| Value::Bool(on), Value::bool;
     String: Shape::Text, |text| Value::Text(text.clone()), |value| value.text().map(str::to_owned);
+    MaskName: Shape::Mask, |name| Value::Text(name.0.clone()), |value| Ok(Self(value.text()?.to_owned()));
     Srgb: Shape::Colour, |colour| Value::Text(colour.to_string()), |value| value.text()?.parse();
     f32: Shape::Numbers { count: 1, whole: false },
         |&number| Value::Number(Value::decimal(number)),
@@ -104,11 +114,39 @@ pub struct ComponentKind {
     pub fields: &'static [Field],
     pub(crate) is_on: fn(&World, Entity) -> bool,
     pub(crate) add_default: fn(&mut hecs::EntityBuilder),
+    pub(crate) add_copy: fn(&World, Entity, &mut hecs::EntityBuilder),
+    /// Whether two entities both have this component, with equal fields.
+    pub(crate) is_alike: fn([(&World, Entity); 2]) -> bool,
+}
+
+impl PartialEq for ComponentKind {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl std::fmt::Debug for ComponentKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
 }
 
 impl ComponentKind {
     pub fn named(name: &str) -> Option<&'static Self> {
         crate::components::ALL.iter().copied().find(|kind| kind.name == name)
+    }
+
+    pub fn is_in_stack(&self) -> bool {
+        crate::components::SHAPING.contains(&self) || self.erodes()
+    }
+
+    pub fn erodes(&self) -> bool {
+        crate::components::ERODING.contains(&self)
+    }
+
+    /// Whether a scene has at most one that is enabled.
+    pub fn is_single(&self) -> bool {
+        crate::components::SINGLE.contains(&self)
     }
 
     pub fn field(&self, name: &str) -> Result<&'static Field, String> {
@@ -119,9 +157,14 @@ impl ComponentKind {
     }
 }
 
+/// `color` is accepted wherever a user types `colour`.
+pub fn with_colour(typed: &str) -> String {
+    typed.replace("color", "colour")
+}
+
 /// Whether two names are equal once `color` is read as `colour`.
 pub fn same_name(a: &str, b: &str) -> bool {
-    a == b || (a.len() != b.len() && a.replace("color", "colour") == b.replace("color", "colour"))
+    a == b || (a.len() != b.len() && with_colour(a) == with_colour(b))
 }
 
 /// A component that scene files can hold.
@@ -158,6 +201,11 @@ macro_rules! component {
                 doc: concat!($($doc),+).trim_ascii(),
                 is_on: |world, entity| world.get::<&$ty>(entity).is_ok(),
                 add_default: |builder| _ = builder.add($ty::default()),
+                add_copy: |world, entity, builder| _ = world.get::<&$ty>(entity).map(|own| builder.add($ty::clone(&own))),
+                is_alike: |both| {
+                    let [a, b] = both.map(|(world, entity)| world.get::<&$ty>(entity));
+                    matches!((a, b), (Ok(a), Ok(b)) if *a == *b)
+                },
                 fields: &[$($crate::schema::Field {
                     name: $field_name,
                     doc: concat!($($field_doc),+).trim_ascii(),
@@ -187,15 +235,32 @@ macro_rules! choice {
             $($variant),+
         }
 
+        impl $ty {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+            pub const NAMES: &[&str] = &[$($name),+];
+
+            pub fn name(self) -> &'static str {
+                Self::NAMES[self as usize]
+            }
+        }
+
+        impl std::str::FromStr for $ty {
+            type Err = String;
+
+            fn from_str(name: &str) -> Result<Self, String> {
+                $crate::schema::FieldType::from_value(&name.into())
+            }
+        }
+
         impl $crate::schema::FieldType for $ty {
             fn shape() -> $crate::schema::Shape {
                 $crate::schema::Shape::Choice(vec![$($name.to_owned()),+])
             }
             fn to_value(&self) -> $crate::Value {
-                $crate::Value::Text([$($name),+][*self as usize].to_owned())
+                self.name().into()
             }
             fn from_value(value: &$crate::Value) -> Result<Self, String> {
-                Ok([$(Self::$variant),+][value.choice(&[$($name),+])?])
+                Ok(Self::ALL[value.choice(Self::NAMES)?])
             }
         }
     };

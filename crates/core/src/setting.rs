@@ -6,7 +6,7 @@ use std::str::FromStr;
 use hecs::Entity;
 
 use crate::schema::{Shape, same_name};
-use crate::{Edit, Scene, Slot, Value, suggestion};
+use crate::{Scene, Slot, Value, suggestion};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
@@ -42,14 +42,8 @@ impl Setting {
         Ok((scene.find(name)?, rest))
     }
 
-    /// Whether this is about the same value as `edit`.
-    pub fn names(&self, edit: &Edit) -> bool {
-        let rest = self.path.strip_prefix(&edit.entity).and_then(|rest| rest.strip_prefix('.'));
-        rest.and_then(|rest| rest.rsplit('.').next()).is_some_and(|name| same_name(name, &edit.slot.to_string()))
-    }
-
-    /// The edit that this stands for, given the names and shapes of the entity's shader parameters.
-    pub fn to_edit(&self, scene: &Scene, parameters: &[(&str, &Shape)]) -> Result<Edit, String> {
+    /// The slot and value that this stands for, given the names and shapes of the entity's shader parameters.
+    pub fn meaning(&self, scene: &Scene, parameters: &[(&str, &Shape)]) -> Result<(Slot, Value), String> {
         let (entity, name) = self.entity(scene)?;
         let kind = scene.kind(entity);
         let as_field = |name: &str| kind.field(name).map(|field| (Slot::field(field.name), (field.shape)()));
@@ -68,14 +62,14 @@ impl Setting {
                 format!("`{}` has no parameter or field `{name}`{}", scene.name(entity), suggestion(name, valid))
             })?,
         };
-        Ok(Edit { entity: scene.name(entity), slot, value: Some(self.value_as(&shape)) })
+        Ok((slot, self.value_as(&shape)))
     }
 
     /// A shell eats quotes and parentheses, so both are optional.
     fn value_as(&self, shape: &Shape) -> Value {
         let as_text = || Value::Text(ron::from_str(&self.value).unwrap_or_else(|_| self.value.clone()));
         match shape {
-            Shape::Text | Shape::Colour | Shape::Choice(_) => as_text(),
+            Shape::Text | Shape::Mask | Shape::Colour | Shape::Choice(_) => as_text(),
             Shape::Toggle => ron::from_str(&self.value.to_lowercase()).unwrap_or_else(|_| as_text()),
             Shape::Numbers { .. } => {
                 let parts = self.value.trim_matches(['(', ')', '[', ']']).split([',', 'x', 'X']);

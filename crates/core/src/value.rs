@@ -1,7 +1,9 @@
 //! The values that fields and shader parameters hold.
 
 use std::fmt;
+use std::ops::Deref;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use glam::Vec3;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
@@ -14,6 +16,32 @@ pub enum Value {
     Vector(Vec<f64>),
     /// Also colours, choices, paths and names.
     Text(String),
+    /// Strokes, points or stops; or the parts of one of those, if they are not all numbers.
+    List(List),
+}
+
+/// Shared, so that a scene and each step of its history can hold a thousand strokes without copying them.
+#[derive(Clone, Debug, Default)]
+pub struct List(Arc<[Value]>);
+
+impl PartialEq for List {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+    }
+}
+
+impl Deref for List {
+    type Target = [Value];
+
+    fn deref(&self) -> &[Value] {
+        &self.0
+    }
+}
+
+impl FromIterator<Value> for List {
+    fn from_iter<I: IntoIterator<Item = Value>>(values: I) -> Self {
+        Self(values.into_iter().collect())
+    }
 }
 
 impl Value {
@@ -40,6 +68,10 @@ impl Value {
         if whole { Ok(numbers) } else { Err(format!("expected a whole number, found {self}")) }
     }
 
+    pub fn from_floats(numbers: &[f32]) -> Self {
+        Self::from_numbers(numbers.iter().copied().map(Self::decimal).collect())
+    }
+
     pub fn from_numbers(numbers: Vec<f64>) -> Self {
         match numbers[..] {
             [number] => Self::Number(number),
@@ -61,15 +93,29 @@ impl Value {
         }
     }
 
+    pub fn list(&self) -> Result<List, String> {
+        match self {
+            Self::List(list) => Ok(list.clone()),
+            Self::Vector(numbers) if numbers.is_empty() => Ok(List::default()),
+            _ => Err(format!("expected a list in square brackets, found {self}")),
+        }
+    }
+
     /// The position of this text among `choices`, in any letter case.
     pub fn choice<S: AsRef<str>>(&self, choices: &[S]) -> Result<usize, String> {
         let text = match self {
             Self::Text(text) => text.clone(),
             other => other.to_string(),
         };
-        let canonical = |name: &str| name.to_lowercase().replace("color", "colour");
+        let canonical = |name: &str| crate::schema::with_colour(&name.to_lowercase());
         let found = choices.iter().position(|choice| canonical(choice.as_ref()) == canonical(&text));
         found.ok_or_else(|| format!("`{text}` is not a choice{}", crate::suggestion(&text, choices)))
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
     }
 }
 
@@ -84,6 +130,11 @@ impl fmt::Display for Value {
             Self::Vector(numbers) => {
                 let parts: Vec<_> = numbers.iter().map(|&number| Self::Number(number).to_string()).collect();
                 write!(f, "({})", parts.join(", "))
+            }
+            Self::List(list) => {
+                let parts = list.iter().map(Self::to_string).collect::<Vec<_>>().join(", ");
+                let is_record = list.iter().any(|part| !matches!(part, Self::List(_) | Self::Vector(_)));
+                if is_record { write!(f, "({parts})") } else { write!(f, "[{parts}]") }
             }
             Self::Text(text) => f.write_str(&ron::to_string(text).map_err(|_| fmt::Error)?),
         }
@@ -126,7 +177,9 @@ impl<'de> Visitor<'de> for ValueVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| parts.next_element().transpose()).collect::<Result<_, _>>().map(Value::Vector)
+        let parts: List = std::iter::from_fn(|| parts.next_element().transpose()).collect::<Result<_, _>>()?;
+        let as_number = |part: &Value| if let Value::Number(number) = part { Some(*number) } else { None };
+        Ok(parts.iter().map(as_number).collect::<Option<_>>().map_or(Value::List(parts), Value::Vector))
     }
 }
 

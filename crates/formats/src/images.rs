@@ -1,11 +1,13 @@
 //! Textures and environments in, and rendered pictures out.
 
-use std::io::{self, Cursor};
+use std::io::{self, Cursor, Write};
 use std::path::Path;
 
 use glam::Vec3;
-use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageReader};
-use talweg_core::{Panorama, Picture, Srgb, disk, limits};
+use image::{DynamicImage, ImageDecoder, ImageReader};
+use talweg_core::{Dims, Panorama, Picture, Srgb, Window, disk, limits};
+
+use crate::grids::write_rows;
 
 const MOST_DECODED_BYTES: u64 = 2 << 30;
 
@@ -43,13 +45,50 @@ pub fn decode_panorama(bytes: &[u8]) -> Result<Panorama, String> {
     Ok(Panorama { width, height, pixels })
 }
 
+/// Which of a picture's channels a PNG is to have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channels {
+    /// This one, as grey.
+    One(usize),
+    Rgb,
+    Rgba,
+}
+
+/// Writes part of a picture as an 8-bit PNG.
+pub fn encode_picture(file: &mut impl Write, picture: &Picture, window: Window, channels: Channels) -> io::Result<()> {
+    let rows: Vec<_> = window.rows_of(&picture.pixels, picture.width).collect();
+    let colour = match channels {
+        Channels::One(_) => png::ColorType::Grayscale,
+        Channels::Rgb => png::ColorType::Rgb,
+        Channels::Rgba => png::ColorType::Rgba,
+    };
+    write_png(file, window.dims, (colour, png::BitDepth::Eight), |pixels| match channels {
+        Channels::One(channel) => write_rows(pixels, &rows, |pixel| [pixel[channel]]),
+        Channels::Rgb => write_rows(pixels, &rows, |[red, green, blue, _]| [red, green, blue]),
+        Channels::Rgba => write_rows(pixels, &rows, |pixel| pixel),
+    })
+}
+
 /// Writes an opaque PNG.
 pub fn write_picture(path: &Path, picture: &Picture) -> io::Result<()> {
-    let rgb: Vec<[u8; 3]> = picture.pixels.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
-    let (width, height) = (picture.width as u32, picture.height as u32);
-    disk::write_whole(path, |file| {
-        image::codecs::png::PngEncoder::new(file)
-            .write_image(rgb.as_flattened(), width, height, image::ExtendedColorType::Rgb8)
-            .map_err(io::Error::other)
-    })
+    let whole = Window::whole(Dims::new(picture.width, picture.height));
+    disk::write_whole(path, |file| encode_picture(file, picture, whole, Channels::Rgb))
+}
+
+/// Streams the pixels, so that the largest grid needs no second copy.
+pub(crate) fn write_png(
+    file: &mut impl Write,
+    dims: Dims,
+    (colour, depth): (png::ColorType, png::BitDepth),
+    write_pixels: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut encoder = png::Encoder::new(file, dims.columns as u32, dims.rows as u32);
+    encoder.set_color(colour);
+    encoder.set_depth(depth);
+    encoder.set_compression(png::Compression::Fast);
+    let mut writer = encoder.write_header()?;
+    let mut pixels = writer.stream_writer_with_size(1 << 16)?;
+    write_pixels(&mut pixels)?;
+    pixels.finish()?;
+    Ok(writer.finish()?)
 }

@@ -1,11 +1,17 @@
-//! Images and meshes in; maps and pictures out. Internal to Talweg: no stable interface.
+//! Heightmaps, images and models in; maps, pictures and meshes out. Internal to Talweg: no stable interface.
 //!
 //! This crate never knows wgpu. Errors are clauses, which the caller places at the file that is to blame.
 
+mod geo;
 mod grids;
+mod heightmap;
 mod images;
+mod land_mesh;
 mod meshes;
 
-pub use grids::GridFormat;
-pub use images::{decode_panorama, decode_picture, write_picture};
+pub use geo::{GeoKeys, GeoReference};
+pub use grids::{GridFormat, Raster};
+pub use heightmap::{HEIGHTMAP_EXTENSIONS, Reading, Survey, Unit, is_heightmap};
+pub use images::{Channels, decode_panorama, decode_picture, encode_picture, write_picture};
+pub use land_mesh::{LandMesh, MeshError};
 pub use meshes::decode_gltf;

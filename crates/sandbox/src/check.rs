@@ -4,14 +4,15 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use hecs::Entity;
-use talweg_core::components::{Frame, Scatter, Sky};
+use talweg_core::components::{Frame, Heightmap, Scatter, Sky};
 use talweg_core::file::SceneFile;
+use talweg_core::schema::with_colour;
 use talweg_core::{Diagnostic, Key, Role, Scene, Setting, Slot, disk, limits};
-use talweg_formats::{decode_panorama, decode_picture};
+use talweg_formats::{Survey, decode_panorama, decode_picture};
 use talweg_shader::{Files, Library, Program, Sources, TextureSource, UserShader};
 
 use crate::Document;
-use crate::inputs::{Asset, Inputs, pass_of};
+use crate::inputs::{Asset, Inputs, baking_pass_of, pass_of, warnings_of};
 
 #[derive(Default)]
 pub struct Checked {
@@ -84,7 +85,7 @@ impl Checked {
         let content = files.read(path, limits::SHADER_BYTES).map_err(|cause| Diagnostic::in_file(path, cause))?;
         let sources = Sources::read(files, library, &content)?;
         // A file named for a role is meant to have its function.
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase().replace("color", "colour");
+        let stem = with_colour(&path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase());
         let named = Role::ALL.into_iter().filter(|role| format!("{role:?}").to_lowercase() == stem);
         let roles = Some(sources.roles()).filter(|roles| !roles.is_empty()).unwrap_or_else(|| named.collect());
         self.diagnostics.extend(sources.check_alone()?);
@@ -97,7 +98,9 @@ impl Checked {
     fn shader(&mut self, files: &mut Files, sources: Sources, role: Role) -> Result<UserShader, Diagnostic> {
         let shader = UserShader::new(sources, role)?;
         if self.linked.insert(shader.key) {
-            self.programs.push((shader.path().to_owned(), shader.in_pass(files, pass_of(role))?.check()?));
+            for pass in BTreeSet::from([pass_of(role), baking_pass_of(role)]) {
+                self.programs.push((shader.path().to_owned(), shader.in_pass(files, pass)?.check()?));
+            }
             self.diagnostics.extend(shader.warnings.iter().cloned());
             for texture in &shader.textures {
                 if let TextureSource::Image { file, .. } = &texture.source {
@@ -112,11 +115,11 @@ impl Checked {
 
     /// Returns the entity's shader, if it has a good one.
     fn entity(&mut self, inputs: &mut Inputs, entity: Entity) -> Option<UserShader> {
-        for (field, name) in inputs.mask_fields(entity) {
+        for (field, name) in inputs.scene.mask_fields(entity) {
             let unknown = inputs.find_mask(&name, &[]).err();
             self.diagnostics.extend(unknown.map(|cause| inputs.error(entity, &Slot::field(field), cause)));
         }
-        self.diagnostics.extend(check_assets(inputs, entity).err());
+        self.diagnostics.extend(check_assets(inputs, entity).unwrap_or_else(|fault| vec![fault]));
         let role = inputs.role(entity)?;
         let shader = inputs.sources(entity, role).and_then(|sources| self.shader(inputs.files, sources, role));
         let shader = shader.map_err(|fault| self.diagnostics.push(fault)).ok()?;
@@ -135,7 +138,15 @@ impl Checked {
     }
 }
 
-fn check_assets(inputs: &mut Inputs, entity: Entity) -> Result<(), Diagnostic> {
+/// Returns warnings.
+fn check_assets(inputs: &mut Inputs, entity: Entity) -> Result<Vec<Diagnostic>, Diagnostic> {
+    if let Some(settings) = inputs.scene.get::<Heightmap>(entity)
+        && let Some(content) = inputs.heightmap(entity, &settings)?
+    {
+        return Ok(
+            warnings_of(&Survey::decode(&content.path, &content.bytes, (&settings).into())?, &content.path).collect()
+        );
+    }
     if let Some(sky) = inputs.scene.get::<Sky>(entity).filter(|sky| !sky.environment.is_empty()) {
         inputs.asset(entity, "environment", &sky.environment)?.decode(decode_panorama)?;
     }
@@ -147,7 +158,7 @@ fn check_assets(inputs: &mut Inputs, entity: Entity) -> Result<(), Diagnostic> {
     {
         asset.decode_model(inputs.files)?;
     }
-    Ok(())
+    Ok(Vec::new())
 }
 
 fn follow_maps(

@@ -5,36 +5,50 @@ use std::sync::Arc;
 
 use talweg_core::components::Camera;
 use talweg_core::file::SceneFile;
-use talweg_core::{Diagnostic, Edit, Key, Scene, Setting, disk, limits};
-use talweg_shader::{Files, Library, UserShader, on_big_stack};
+use talweg_core::{Conflict, Diagnostic, Edit, History, Key, Scene, Setting, Slot, disk, limits};
+use talweg_shader::{Files, Library, on_big_stack};
 
-use crate::inputs::Inputs;
+use crate::overrides::Overrides;
 
 #[derive(Clone)]
 pub struct Document {
+    /// As it is on disk.
     pub(crate) file: Arc<SceneFile>,
+    /// As someone else last wrote it. Every save starts from this, so that undoing brings back comments too.
+    origin: Arc<SceneFile>,
     scene: Scene,
-    /// The file with the settings applied: what the user has not touched. Settings last for one run, and this keeps
-    /// them out of a save.
+    /// The file with the overrides applied: what the user has not touched.
     base: Scene,
-    settings: Vec<Setting>,
+    overrides: Overrides,
+    history: History,
     library: Library,
     /// The file's content when it was last read or written.
     pub(crate) disk_key: Option<Key>,
     fault: Option<Diagnostic>,
-    /// Unsaved edits to values that have since changed on disk too.
-    conflicts: Vec<Edit>,
+    conflicts: Vec<Conflict>,
+    has_unsaved_edits: bool,
 }
 
 impl Document {
     /// A file that is missing or broken opens as an empty scene with a `fault`, and recovers on `reload`.
     pub fn open(path: &Path, settings: &[Setting], library: &Library) -> Self {
         let (file, scene) = SceneFile::placeholder(path);
-        let (file, base, settings, library) = (Arc::new(file), scene.clone(), settings.to_vec(), library.clone());
-        let mut document =
-            Self { file, scene, base, settings, library, disk_key: None, fault: None, conflicts: Vec::new() };
+        let file = Arc::new(file);
+        let mut document = Self {
+            origin: Arc::clone(&file),
+            file,
+            base: scene.clone(),
+            scene,
+            overrides: Overrides::new(settings),
+            history: History::default(),
+            library: library.clone(),
+            disk_key: None,
+            fault: None,
+            conflicts: Vec::new(),
+            has_unsaved_edits: false,
+        };
         document.reload();
-        document
+        Self { history: History::default(), ..document }
     }
 
     pub fn path(&self) -> &Path {
@@ -45,31 +59,59 @@ impl Document {
         &self.scene
     }
 
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
     /// Why the file on disk cannot be used, if it cannot. The scene is then the last good one.
     pub fn fault(&self) -> Option<&Diagnostic> {
         self.fault.as_ref()
     }
 
-    pub fn conflicts(&self) -> &[Edit] {
+    /// Unsaved edits to things that have since changed on disk too.
+    pub fn conflicts(&self) -> &[Conflict] {
         &self.conflicts
-    }
-
-    pub(crate) fn apply(&mut self, edit: &Edit) -> Result<(), String> {
-        let before = self.scene.value(self.scene.find(&edit.entity)?, &edit.slot);
-        self.scene.apply(edit)?;
-        match self.scene.rival() {
-            Some((_, cause)) => self.scene.apply(&Edit { value: before, ..edit.clone() }).and(Err(cause)),
-            None => Ok(()),
-        }
     }
 
     /// Looking around is saved with the scene, but is no reason to ask for a save.
     pub fn has_unsaved_edits(&self) -> bool {
-        self.scene.edits_since(&self.base).iter().any(|edit| !self.moves_camera(edit))
+        self.has_unsaved_edits
     }
 
-    pub(crate) fn moves_camera(&self, edit: &Edit) -> bool {
-        self.scene.find(&edit.entity).is_ok_and(|entity| self.scene.get::<Camera>(entity).is_some())
+    fn is_looking_around(&self, entity: &str, slot: Option<&Slot>) -> bool {
+        let is_eye = self.scene.each::<Camera>().any(|(camera, _)| self.scene.name(camera) == entity);
+        is_eye && matches!(slot, Some(Slot::Field(field)) if Camera::POSE.contains(&field.as_str()))
+    }
+
+    fn note_change(&mut self) {
+        let edits = self.scene.edits_since(&self.base);
+        self.has_unsaved_edits = edits.iter().any(|edit| !self.is_looking_around(&edit.entity, edit.slot()));
+    }
+
+    /// One step of the history; or part of one, with the `gesture` of the edit before.
+    pub fn edit(&mut self, label: &str, edits: &[Edit], gesture: Option<u64>) -> Result<(), String> {
+        self.history.record(label, self.scene.apply(edits)?, gesture);
+        self.note_change();
+        Ok(())
+    }
+
+    /// Moves the camera, which the history passes over.
+    pub(crate) fn look(&mut self, edits: &[Edit]) -> Result<(), String> {
+        self.scene.apply(edits).map(drop)
+    }
+
+    pub fn undo(&mut self) -> Result<(), String> {
+        self.history.undo(&mut self.scene).map(|()| self.note_change())
+    }
+
+    pub fn redo(&mut self) -> Result<(), String> {
+        self.history.redo(&mut self.scene).map(|()| self.note_change())
+    }
+
+    fn replace_scene(&mut self, label: &str, scene: Scene) {
+        self.history.record(label, self.scene.edits_since(&scene), None);
+        self.scene = scene;
+        self.note_change();
     }
 
     /// Reads the file again. Unsaved edits are kept, and those that the file contradicts become `conflicts`.
@@ -77,65 +119,48 @@ impl Document {
         let path = self.path().to_owned();
         let content =
             Files::default().read(&path, limits::SCENE_BYTES).map_err(|cause| Diagnostic::in_file(&path, cause));
-        self.disk_key = content.as_ref().ok().map(|content| content.key);
-        let loaded = content.and_then(|content| SceneFile::parse(&path, &content.bytes));
-        let (file, base) =
-            match loaded.and_then(|(file, scene)| self.with_settings(&file, scene).map(|scene| (file, scene))) {
-                Ok(loaded) => loaded,
-                Err(fault) => return self.fault = Some(fault),
-            };
-
-        let theirs = base.edits_since(&self.base);
-        let mut scene = base.clone();
-        let earlier = std::mem::take(&mut self.conflicts);
-        for mine in self.scene.edits_since(&self.base) {
-            let same_slot = |other: &Edit| (&other.entity, &other.slot) == (&mine.entity, &mine.slot);
-            let is_contested =
-                earlier.iter().any(same_slot) || theirs.iter().any(|edit| same_slot(edit) && *edit != mine);
-            if self.moves_camera(&mine) {
-                _ = (!is_contested).then(|| scene.apply(&mine));
-            } else if scene.apply(&mine).is_err() || is_contested {
-                self.conflicts.push(mine);
+        let key = content.as_ref().ok().map(|content| content.key);
+        if std::mem::replace(&mut self.disk_key, key) == key && key.is_some() && self.fault.is_none() {
+            return;
+        }
+        let loaded = content
+            .and_then(|content| SceneFile::parse(&path, &content.bytes))
+            .and_then(|(file, scene)| Ok((self.overrides.apply(&file, scene, &self.library)?, Arc::new(file))));
+        let (base, file) = match loaded {
+            Ok(loaded) => loaded,
+            Err(fault) => return self.fault = Some(fault),
+        };
+        let (mut scene, conflicts) = self.scene.merged_into(&base, &self.base);
+        for conflict in conflicts {
+            if self.is_looking_around(&conflict.entity, conflict.slot.as_ref()) {
+                scene.adopt(&base, &conflict);
+            } else if !self.conflicts.contains(&conflict) {
+                self.conflicts.push(conflict);
             }
         }
-        (self.file, self.base, self.scene, self.fault) = (Arc::new(file), base, scene, None);
-    }
-
-    fn with_settings(&self, file: &SceneFile, mut scene: Scene) -> Result<Scene, Diagnostic> {
-        for setting in &self.settings {
-            let refuse = |cause: String| Diagnostic::in_file(file.path(), format!("{setting}: {cause}"));
-            let (entity, _) = setting.entity(&scene).map_err(refuse)?;
-            let shader = on_big_stack(|| {
-                let mut inputs = Inputs { files: &mut Files::default(), library: &self.library, file, scene: &scene };
-                inputs.role(entity).map(|role| UserShader::new(inputs.sources(entity, role)?, role))
-            });
-            let parameters = shader.iter().flatten().flat_map(|shader| &shader.parameters);
-            let shapes: Vec<_> =
-                parameters.clone().map(|parameter| (parameter.name.as_str(), &parameter.shape)).collect();
-            let edit = match (setting.to_edit(&scene, &shapes), &shader) {
-                // The name may well be a parameter of the shader that cannot be read.
-                (Err(_), Some(Err(broken))) => return Err(broken.clone()),
-                (edit, _) => edit.map_err(refuse)?,
-            };
-            let mut parameters =
-                parameters.filter(|parameter| edit.slot == talweg_core::Slot::Parameter(parameter.name.clone()));
-            if let (Some(parameter), Some(value)) = (parameters.next(), &edit.value) {
-                parameter.encode(value).map_err(refuse)?;
-            }
-            scene.apply(&edit).map_err(refuse)?;
-        }
-        scene.rival().map_or(Ok(scene), |(_, cause)| Err(Diagnostic::in_file(file.path(), cause)))
+        (self.origin, self.file, self.base, self.fault) = (Arc::clone(&file), file, base, None);
+        self.replace_scene("the file's changes", scene);
     }
 
     /// Settles every conflict in favour of the unsaved edits, or of the file.
-    pub(crate) fn resolve_conflicts(&mut self, keep_mine: bool) {
-        for Edit { entity, slot, .. } in std::mem::take(&mut self.conflicts).into_iter().filter(|_| !keep_mine) {
-            let value = self.base.find(&entity).ok().and_then(|found| self.base.value(found, &slot));
-            _ = self.scene.apply(&Edit { entity, slot, value });
-        }
+    pub fn resolve_conflicts(&mut self, keep_mine: bool) {
+        let mut scene = self.scene.clone();
+        let lost = std::mem::take(&mut self.conflicts).into_iter().filter(|_| !keep_mine);
+        lost.for_each(|conflict| scene.adopt(&self.base, &conflict));
+        self.replace_scene("taking the file's values", scene);
     }
 
-    pub(crate) fn save(&mut self) -> Result<(), Diagnostic> {
+    /// What a save would write.
+    pub fn unsaved_bytes(&self) -> Result<Vec<u8>, Diagnostic> {
+        self.origin.rewritten(&self.overrides.clone().withdrawn(&self.scene))
+    }
+
+    /// Takes back what `unsaved_bytes` gave in an earlier run, as an edit.
+    pub fn recover(&mut self, bytes: &[u8]) -> Result<(), Diagnostic> {
+        SceneFile::parse(self.path(), bytes).map(|(_, scene)| self.replace_scene("recovery", scene))
+    }
+
+    pub fn save(&mut self) -> Result<(), Diagnostic> {
         // The watcher may not have spoken yet, and saving must never bury what someone else wrote.
         self.reload();
         let path = self.path().to_owned();
@@ -150,7 +175,7 @@ impl Document {
     }
 
     /// Saves under a new name. The files that the scene uses from within its own folder are copied along.
-    pub(crate) fn save_as(&mut self, path: &Path) -> Result<(), Diagnostic> {
+    pub fn save_as(&mut self, path: &Path) -> Result<(), Diagnostic> {
         let companions = on_big_stack(|| crate::check::files_used(&self.file, &self.scene, &self.library));
         let (from, to) = (disk::folder_of(self.path()), disk::folder_of(path));
         let copies = companions.iter().filter_map(|companion| {
@@ -164,15 +189,9 @@ impl Document {
     }
 
     fn write_to(&mut self, path: &Path) -> Result<(), Diagnostic> {
-        let (_, mut on_disk) = SceneFile::parse(path, self.file.text().as_bytes())?;
-        for edit in self.scene.edits_since(&self.base) {
-            on_disk.apply(&edit).map_err(|cause| Diagnostic::in_file(path, cause))?;
-            // A value that the user has since tuned is no longer the command line's to set.
-            self.settings.retain(|setting| !setting.names(&edit));
-        }
-        let (file, key) = self.file.save(&on_disk, path)?;
+        let (file, key) = self.origin.save(&self.overrides.withdrawn(&self.scene), path)?;
         (self.file, self.disk_key, self.base) = (Arc::new(file), Some(key), self.scene.clone());
-        (self.fault, self.conflicts) = (None, Vec::new());
+        (self.fault, self.conflicts, self.has_unsaved_edits) = (None, Vec::new(), false);
         Ok(())
     }
 }

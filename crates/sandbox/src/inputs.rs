@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use hecs::Entity;
-use talweg_core::components::{Droplets, Fluvial, Layer, Mask, Scatter, Terrain, Thermal};
+use talweg_core::components::{Heightmap, Layer, Mask, Scatter, Terrain};
 use talweg_core::file::SceneFile;
 use talweg_core::schema::same_name;
 use talweg_core::{Diagnostic, Key, Mesh, Parameters, Role, Scene, ShaderFile, Slot, disk, limits, suggestion};
+use talweg_formats::Survey;
 use talweg_shader::{FileContent, Files, Library, ParameterBits, Sources, UserShader};
 
 pub struct Inputs<'a> {
@@ -24,6 +25,15 @@ pub fn pass_of(role: Role) -> &'static str {
         Role::Colour => "render/paint",
         Role::Water => "render/surface",
     }
+}
+
+/// The same, for a pass that runs it once for each sample of a grid.
+pub fn baking_pass_of(role: Role) -> &'static str {
+    if role == Role::Colour { "stack/paint" } else { pass_of(role) }
+}
+
+pub fn warnings_of(survey: &Survey, path: &Path) -> impl Iterator<Item = Diagnostic> {
+    survey.warnings.iter().map(|warning| Diagnostic::in_file(path, warning).into_warning())
 }
 
 /// A texture, environment or mesh file, and where it is named.
@@ -128,15 +138,11 @@ impl Inputs<'_> {
         (values, warnings)
     }
 
-    /// The masks that an entity's own fields name, by field.
-    pub fn mask_fields(&self, entity: Entity) -> Vec<(&'static str, String)> {
-        let scene = self.scene;
-        let weather = (scene.get::<Fluvial>(entity).map(|pass| [pass.rain, pass.hardness]))
-            .or(scene.get::<Thermal>(entity).map(|pass| [pass.rain, pass.hardness]))
-            .or(scene.get::<Droplets>(entity).map(|pass| [pass.rain, pass.hardness]));
-        let fields = ["rain", "hardness"].into_iter().zip(weather.into_iter().flatten());
-        let fields = fields.chain(scene.get::<Scatter>(entity).map(|scatter| ("mask", scatter.mask)));
-        fields.filter(|(_, name)| !name.is_empty()).collect()
+    /// A heightmap's file, unless it names none yet.
+    pub fn heightmap(&mut self, entity: Entity, settings: &Heightmap) -> Result<Option<FileContent>, Diagnostic> {
+        let read = (!settings.file.is_empty())
+            .then(|| self.files.read(&self.file.resolve(&settings.file), limits::HEIGHTMAP_BYTES));
+        read.transpose().map_err(|cause| self.error(entity, &Slot::field("file"), cause))
     }
 
     /// The mask entity of this name, or `None` if it is disabled. `chain` is the masks that led here.
@@ -145,7 +151,7 @@ impl Inputs<'_> {
         if let Some(start) = chain.iter().position(|link| link == name) {
             return Err(format!("masks read each other in a cycle: {} -> {name}", chain[start..].join(" -> ")));
         }
-        match self.scene.has_entity(name).then(|| self.scene.find(name).ok()).flatten().filter(is_mask) {
+        match self.scene.named(name).filter(is_mask) {
             Some(entity) => Ok(self.scene.is_enabled(entity).then_some(entity)),
             None => {
                 let masks = self.scene.entities().filter(is_mask).map(|entity| self.scene.name(entity));

@@ -3,7 +3,7 @@
 //! The window and every command go through one `Session`:
 //!
 //! ```text
-//! files -> Document -> workshop (shaders, assets) -> stack (layers, erosion) -> maps -> a Stage, or a map
+//! files -> Document -> workshop (shaders, assets) -> stack (layers, erosion) -> maps -> a Stage, or a Bundle
 //! ```
 //!
 //! This crate never knows egui or winit.
@@ -11,8 +11,11 @@
 mod cache;
 mod check;
 mod document;
+mod export;
+mod import;
 mod inputs;
 mod maps;
+mod overrides;
 mod report;
 mod session;
 mod stack;
@@ -22,9 +25,10 @@ mod workshop;
 
 pub use check::{Checked, check_path};
 pub use document::Document;
-pub use maps::{MAP_NAMES, Map};
+pub use export::{Bundle, ExportOrder, Written};
+pub use import::{Import, ImportOptions};
 pub use report::StageReport;
 pub use session::{Backend, Goal, Options, Product, Session, Staged, Status};
 pub use stack::STRIP_BINDINGS;
-pub use viewport::{STILL_SAMPLES, Viewport, render_still};
+pub use viewport::{Viewport, render_still};
 pub use workshop::engine_modules;

@@ -4,8 +4,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
-use talweg_core::{Diagnostic, Value, disk};
+use talweg_core::components::Layer;
+use talweg_core::file::SceneFile;
+use talweg_core::{Diagnostic, Edit, Slot, Value, disk};
 use talweg_shader::Library;
+
+use crate::Import;
 
 static EMBEDDED: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../scenes");
 
@@ -17,9 +21,39 @@ pub fn names() -> Vec<&'static str> {
 
 /// Writes a template into `folder`, and returns the path of its scene file.
 pub fn create(library: &Library, template: &str, folder: &Path) -> Result<PathBuf, Diagnostic> {
+    write_new(&files_of(library, template, folder)?)?;
+    Ok(folder.join("scene.ron"))
+}
+
+/// The same, with a heightmap for its land.
+pub fn create_from(library: &Library, template: &str, folder: &Path, import: &Import) -> Result<PathBuf, Diagnostic> {
+    let mut files = files_of(library, template, folder)?;
+    for (path, bytes) in &mut files {
+        if path.ends_with("elevation.wgsl") {
+            *bytes = Library::starter("detail").into();
+        } else if path.ends_with("scene.ron") {
+            let (file, mut scene) = SceneFile::parse(path, bytes)?;
+            let mut edits = import.as_base(&scene);
+            // The template's own land goes, with whatever was tuned for it.
+            for (entity, _) in scene.each::<Layer>() {
+                let tuned = scene.slots(entity).into_iter().filter(|slot| matches!(slot, Slot::Parameter(_)));
+                edits.extend(tuned.map(|slot| Edit::set(&scene.name(entity), slot, None)));
+            }
+            scene.apply(&edits).map_err(|cause| Diagnostic::in_file(path, cause))?;
+            // Its first line describes that land.
+            let text = disk::decode(&file.rewritten(&scene)?);
+            *bytes = text.split_inclusive('\n').skip_while(|line| line.starts_with("//")).collect::<String>().into();
+        }
+    }
+    files.extend(import.copy_in(folder));
+    write_new(&files)?;
+    Ok(folder.join("scene.ron"))
+}
+
+fn files_of(library: &Library, template: &str, folder: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Diagnostic> {
     let names = names();
     let chosen = Value::Text(template.to_owned()).choice(&names).map_err(|cause| Diagnostic::in_file(folder, cause))?;
-    let files: Vec<_> = EMBEDDED
+    Ok(EMBEDDED
         .get_dir(names[chosen])
         .into_iter()
         .flat_map(Dir::files)
@@ -31,9 +65,7 @@ pub fn create(library: &Library, template: &str, folder: &Path) -> Result<PathBu
                 in_checkout.unwrap_or_else(|| file.contents().to_vec()),
             )
         })
-        .collect();
-    write_new(&files)?;
-    Ok(folder.join("scene.ron"))
+        .collect())
 }
 
 /// Writes all of the files or, if any of them exists, none.
@@ -44,7 +76,6 @@ pub(crate) fn write_new(files: &[(PathBuf, Vec<u8>)]) -> Result<(), Diagnostic> 
         return Err(Diagnostic::in_file(&taken, "this file already exists, so nothing was written"));
     }
     files.iter().try_for_each(|(path, bytes)| {
-        disk::write_whole(path, |file| file.write_all(bytes))
-            .map_err(|cause| Diagnostic::in_file(path, format!("cannot write this file: {cause}")))
+        disk::write_whole(path, |file| file.write_all(bytes)).map_err(|cause| disk::cannot_write(path, cause))
     })
 }

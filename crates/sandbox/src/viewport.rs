@@ -34,24 +34,18 @@ impl Preview {
 }
 
 /// The samples in a picture that is written to a file.
-pub const STILL_SAMPLES: u32 = 8;
+const STILL_SAMPLES: u32 = 8;
 
 /// Draws a finished picture.
-pub fn render_still(
-    renderer: &mut Renderer,
-    staged: &Staged,
-    shot: &Shot,
-    samples: u32,
-) -> Result<wgpu::TextureView, DrawError> {
+pub fn render_still(renderer: &mut Renderer, staged: &Staged, shot: &Shot) -> Result<wgpu::TextureView, DrawError> {
     let mut draw = |sample| renderer.draw((&staged.stage, &staged.scene, shot), sample, None);
-    (1..samples).try_fold(draw(0)?, |_, sample| draw(sample))
+    (1..STILL_SAMPLES).try_fold(draw(0)?, |_, sample| draw(sample))
 }
 
 /// A picture that follows a changing scene: quickly while it changes, better once it rests, and then not at all.
 pub struct Viewport {
     renderer: Renderer,
     gpu: Gpu,
-    is_software: bool,
     shown: Option<(Key, Shot)>,
     changed_at: Instant,
     full_samples: u32,
@@ -61,11 +55,9 @@ pub struct Viewport {
 
 impl Viewport {
     pub fn new(gpu: &Gpu) -> Self {
-        let (renderer, is_software) = (Renderer::new(gpu), gpu.is_software());
         Self {
-            renderer,
+            renderer: Renderer::new(gpu),
             gpu: gpu.clone(),
-            is_software,
             shown: None,
             changed_at: Instant::now(),
             full_samples: 0,
@@ -74,12 +66,12 @@ impl Viewport {
     }
 
     fn enough_samples(&self) -> u32 {
-        if self.is_software { 6 } else { 24 }
+        if self.gpu.is_software() { 6 } else { 24 }
     }
 
     /// How long until there is more to draw, if there will be with nothing changed.
     pub fn refines_in(&self) -> Option<Duration> {
-        let pause = if self.is_software { PAUSE_BEFORE_REFINING } else { Duration::ZERO };
+        let pause = if self.gpu.is_software() { PAUSE_BEFORE_REFINING } else { Duration::ZERO };
         (self.shown.is_some() && self.full_samples < self.enough_samples())
             .then(|| pause.saturating_sub(self.changed_at.elapsed()))
     }
@@ -96,10 +88,10 @@ impl Viewport {
         let is_new = self.shown != wanted;
         if is_new {
             (self.shown, self.full_samples) = (wanted, 0);
-        } else if self.refines_in() != Some(Duration::ZERO) || (is_busy && self.is_software) {
+        } else if self.refines_in() != Some(Duration::ZERO) || (is_busy && self.gpu.is_software()) {
             return Ok(None);
         }
-        let is_draft = is_new && self.is_software;
+        let is_draft = is_new && self.gpu.is_software();
         let draft = || Shot {
             size_pixels: shot.size_pixels.map(|side| side.div_ceil(2)),
             quality: Quality::Draft,

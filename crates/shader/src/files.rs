@@ -42,6 +42,10 @@ impl Files {
         entry.content.clone()
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.entries.values().flat_map(|entry| &entry.content).map(|content| content.path.as_path())
+    }
+
     /// Makes the next `read` of these paths go to the disk.
     pub fn forget(&mut self, paths: &[PathBuf]) {
         self.entries.retain(|path, _| !paths.contains(path));

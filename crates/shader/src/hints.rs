@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use talweg_core::schema::with_colour;
 use talweg_core::{Srgb, suggestion};
 
 use crate::TextureSource;
@@ -53,7 +54,7 @@ impl Hints {
     fn read_one(&mut self, text: &str, bytes: Range<usize>) -> Result<Option<usize>, Fault> {
         let rest = &text[bytes.start + 1..bytes.end];
         let typed = &rest[..rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len())];
-        let name = typed.to_lowercase().replace("color", "colour");
+        let name = with_colour(&typed.to_lowercase());
         let mut end = bytes.start + 1 + typed.len();
         if !NAMES.contains(&name.as_str()) {
             let hint = suggestion(typed, NAMES);

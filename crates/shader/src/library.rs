@@ -44,6 +44,11 @@ impl Library {
         Ok(FileContent { path: Path::new("shaders").join(relative), bytes: bytes.into(), key: Key::of_bytes(bytes) })
     }
 
+    /// A commented shader for a user to start from, by its name in `shaders/starters/`.
+    pub fn starter(name: &str) -> &'static str {
+        EMBEDDED.get_file(format!("starters/{name}.wgsl")).and_then(|file| file.contents_utf8()).unwrap_or_default()
+    }
+
     /// The names of the WGSL modules in a folder under `shaders/`.
     pub fn modules_in(folder: &str) -> Vec<String> {
         let files = EMBEDDED.get_dir(folder).into_iter().flat_map(Dir::files);

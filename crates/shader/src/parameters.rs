@@ -103,7 +103,7 @@ impl Parameter {
             Shape::Toggle => vec![f64::from(u8::from(value.bool()?))],
             Shape::Choice(choices) => vec![value.choice(choices)? as f64],
             Shape::Colour => value.text()?.parse::<Srgb>()?.linear().extend(1.0).as_dvec4().to_array().into(),
-            Shape::Numbers { .. } | Shape::Text => value.numbers(self.count)?,
+            _ => value.numbers(self.count)?,
         };
         let bits = |&number: &f64| match self.scalar {
             ScalarKind::Float => (number as f32).to_bits(),

@@ -87,7 +87,7 @@ impl<'a> Control<'a> {
                 let response = picker.show_index(ui, &mut index, choices.len(), |index| &choices[index]);
                 response.labelled_by(label).changed().then(|| Value::Text(choices[index].clone()))
             }
-            Shape::Text => text(ui, value.text().ok()?, width, label).map(Value::Text),
+            Shape::Text | Shape::Mask => text(ui, value.text().ok()?, width, label).map(Value::Text),
             &Shape::Numbers { count, whole } => {
                 let before = value.numbers(count).ok()?;
                 let mut numbers = before.clone();

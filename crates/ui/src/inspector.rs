@@ -35,7 +35,7 @@ fn outliner(ui: &mut Ui, shown: &Shown, current: &str, selected: &mut Option<Str
                 });
                 if switch.changed() {
                     let value = Some(Value::Bool(is_enabled));
-                    commands.push(Command::Edit(Edit { entity: name.clone(), slot: Slot::Enabled, value }));
+                    commands.push(Command::Edit(Edit::set(&name, Slot::Enabled, value)));
                 }
                 if ui.selectable_label(name == current, &name).on_hover_text(kind.doc).clicked() {
                     *selected = Some(name.clone());
@@ -53,7 +53,7 @@ fn controls(ui: &mut Ui, shown: &Shown, name: &str, commands: &mut Vec<Command>)
     let kind = shown.scene.kind(entity);
     let mut add = |ui: &mut Ui, slot: Slot, control: Control| {
         if let Some(value) = control.show(ui, shown.scene.value(entity, &slot)) {
-            commands.push(Command::Edit(Edit { entity: name.to_owned(), slot, value }));
+            commands.push(Command::Edit(Edit::set(name, slot, value)));
         }
     };
     let section = |ui: &mut Ui, title: &str, body: &mut dyn FnMut(&mut Ui)| {

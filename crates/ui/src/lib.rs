@@ -20,7 +20,7 @@ use egui::{CentralPanel, Color32, Panel, Rect, Sense, Ui, pos2};
 pub use legend::paint_legend;
 pub use navigation::Framing;
 pub use prompts::{FilePurpose, Prompt};
-use talweg_core::{Diagnostic, Edit, Legend, Scene};
+use talweg_core::{Conflict, Diagnostic, Edit, Legend, Scene};
 use talweg_shader::UserShader;
 pub use theme::apply_theme;
 
@@ -30,7 +30,7 @@ pub struct Shown<'a> {
     /// `None` for a scene that has not been given a home yet.
     pub path: Option<&'a Path>,
     pub has_unsaved_edits: bool,
-    pub conflicts: &'a [Edit],
+    pub conflicts: &'a [Conflict],
     /// The shader in use by each entity that has one.
     pub shaders: &'a HashMap<String, Arc<UserShader>>,
     pub diagnostics: &'a [Diagnostic],

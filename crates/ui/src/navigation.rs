@@ -18,7 +18,7 @@ pub struct Framing {
 
 pub fn edits(viewport: &Response, scene: &Scene, framing: Framing) -> Vec<Edit> {
     let Some((entity, camera)) = scene.each::<Camera>().next() else { return Vec::new() };
-    let edit = |field: &str, value| Edit { entity: scene.name(entity), slot: Slot::field(field), value };
+    let edit = |field: &str, value| Edit::set(&scene.name(entity), Slot::field(field), value);
     let is_typing = viewport.ctx.egui_wants_keyboard_input();
     let (modifiers, zoom, frames_all) = viewport.ctx.input(|input| {
         let zoom = (-input.smooth_scroll_delta.y / ZOOM_POINTS).exp() / input.zoom_delta();
@@ -40,9 +40,12 @@ pub fn edits(viewport: &Response, scene: &Scene, framing: Framing) -> Vec<Edit> 
         let toward_eye =
             direction_from(camera.azimuth_degrees, 0.0) / camera.elevation_degrees.to_radians().sin().max(0.2);
         let moved = (right * drag_meters.x + toward_eye * drag_meters.y).xz();
-        let pan = |(entity, terrain): (_, Terrain)| Edit {
-            entity: scene.name(entity),
-            ..edit("pan", rounded(&(terrain.pan_meters - moved).to_array(), meters_a_point))
+        let pan = |(entity, terrain): (_, Terrain)| {
+            Edit::set(
+                &scene.name(entity),
+                Slot::field("pan"),
+                rounded(&(terrain.pan_meters - moved).to_array(), meters_a_point),
+            )
         };
         return scene.each::<Terrain>().map(pan).collect();
     }

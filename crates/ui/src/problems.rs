@@ -31,7 +31,7 @@ fn conflicts(ui: &mut Ui, shown: &Shown, commands: &mut Vec<Command>) {
     if shown.conflicts.is_empty() {
         return;
     }
-    let names: Vec<_> = shown.conflicts.iter().map(|edit| format!("{}.{}", edit.entity, edit.slot)).collect();
+    let names: Vec<_> = shown.conflicts.iter().map(ToString::to_string).collect();
     ui.colored_label(
         theme::WARNING,
         format!("The scene file has changed where you have unsaved edits: {}", names.join(", ")),

@@ -15,7 +15,8 @@ type Action<'a> = &'a dyn Fn(&Harness<Vec<Command>>);
 fn commands_after(actions: &[Action]) -> Vec<Command> {
     let (path, text) = (Path::new("scene.ron"), r#"(version: 1, entities: [(name: "coast", sea: (level: 3))])"#);
     let (_, scene) = SceneFile::parse(path, text.as_bytes()).expect("the scene is valid");
-    let (shaders, conflicts, mut panels) = (HashMap::new(), [edit(Slot::field("level"), None)], Panels::default());
+    let (shaders, conflicts, mut panels) =
+        (HashMap::new(), [talweg_core::Conflict { entity: "coast".to_owned(), slot: None }], Panels::default());
     let shown = Shown {
         scene: &scene,
         path: Some(path),
@@ -44,7 +45,7 @@ fn click(label: &str) -> impl Fn(&Harness<Vec<Command>>) {
 }
 
 fn edit(slot: Slot, value: Option<Value>) -> Edit {
-    Edit { entity: "coast".to_owned(), slot, value }
+    Edit::set("coast", slot, value)
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The chores that need Talweg's own crates. `cargo xtask` runs this, and documents its arguments.
 
 mod bench;
+mod dist;
 mod gallery;
 mod images;
 mod layering;
@@ -23,6 +24,7 @@ enum Chore {
         #[arg(long)]
         peer_python: Option<PathBuf>,
     },
+    Dist,
     Gallery,
     Generate,
 }
@@ -31,6 +33,7 @@ fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Validate { paths } => on_big_stack(|| validate::run(&paths)),
         Chore::Bench { topics, peer_python } => on_big_stack(|| bench::run(&topics, peer_python.as_deref())),
+        Chore::Dist => dist::pack(),
         Chore::Gallery => gallery::remake(),
         Chore::Generate => images::write_all().and_then(|()| reference::write_all()),
     }

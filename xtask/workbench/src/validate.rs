@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use naga::back::{hlsl, msl, pipeline_constants, spv};
 use talweg_core::file::SceneFile;
-use talweg_core::{Edit, Scene, Slot};
+use talweg_core::{Scene, Slot};
 use talweg_erosion::GpuKernels;
 use talweg_render::Passes;
 use talweg_sandbox::{Checked, check_path};
@@ -16,7 +16,12 @@ use crate::{layering, library, reference, root};
 pub fn run(paths: &[PathBuf]) -> anyhow::Result<()> {
     let (mut checked, mut faults) = (Checked::default(), layering::faults()?);
     let examples = tempfile::tempdir()?;
-    let shipped = [root().join("scenes"), root().join("shaders/defaults"), examples.path().to_owned()];
+    let shipped = [
+        root().join("scenes"),
+        root().join("shaders/defaults"),
+        root().join("shaders/starters"),
+        examples.path().to_owned(),
+    ];
     if paths.is_empty() {
         extract_examples(examples.path())?;
         check_engine(&mut checked);
@@ -110,7 +115,7 @@ fn round_trip(path: &Path) -> anyhow::Result<()> {
     let mut bare = scene.clone();
     for entity in scene.entities() {
         for slot in scene.slots(entity).into_iter().filter(|slot| *slot != Slot::Enabled) {
-            bare.apply(&Edit { entity: scene.name(entity), slot, value: None }).map_err(anyhow::Error::msg)?;
+            bare.set(entity, &slot, None).map_err(anyhow::Error::msg)?;
         }
     }
     let save_and_open = |file: &SceneFile, scene: &Scene| {

@@ -1,9 +1,8 @@
 //! Building a scene and writing the result: once, or after every save.
 
-use std::path::Path;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use talweg_core::Diagnostic;
 use talweg_core::file::scene_path;
 use talweg_gpu::Gpu;
@@ -35,10 +34,11 @@ impl Builder {
         Ok(Self { gpu, session, printer, watches: arguments.watch, last_build: 0 })
     }
 
-    /// Waits for the build, calls `write` if it is good, and reports. When watching, it does so for ever.
+    /// Waits for the build, calls `write` if it is good, and reports both, with `write`'s warnings.
+    /// When watching, it does so for ever.
     pub fn write_each(
         &mut self,
-        mut write: impl FnMut(&Session) -> Result<StageReport, Diagnostic>,
+        mut write: impl FnMut(&Session) -> Result<(StageReport, Vec<Diagnostic>), Diagnostic>,
     ) -> anyhow::Result<bool> {
         loop {
             self.wait();
@@ -47,7 +47,13 @@ impl Builder {
             // A picture with a texture missing is worth having, but not in place of a good one.
             let spoils_last = self.watches && self.last_build > 0 && diagnostics.iter().any(Diagnostic::is_error);
             if !status.is_broken && !spoils_last {
-                write(&self.session).map_or_else(|fault| diagnostics.push(fault), |stage| stages.push(stage));
+                match write(&self.session) {
+                    Ok((stage, warnings)) => {
+                        stages.push(stage);
+                        diagnostics.extend(warnings);
+                    }
+                    Err(fault) => diagnostics.push(fault),
+                }
             }
             self.last_build = status.build_number;
             let is_ok = self.printer.build(&diagnostics, &stages);
@@ -59,19 +65,27 @@ impl Builder {
     }
 
     fn wait(&mut self) {
-        let style = ProgressStyle::with_template("{msg:12} {bar:40} {percent:>3}%").expect("the template is valid");
-        let bar = ProgressBar::new(1000).with_style(style);
+        let bar = Bar::new();
         while !self.session.is_settled() || (self.watches && self.session.status().build_number == self.last_build) {
             self.session.poll(PROGRESS_INTERVAL);
             if let Some((step, share_done)) = self.session.progress() {
-                bar.set_message(step);
-                bar.set_position((share_done * 1000.0) as u64);
+                bar.show(&step, share_done);
             }
         }
-        bar.finish_and_clear();
     }
 }
 
-pub fn cannot_write(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::in_file(path, format!("cannot write this file: {cause}"))
+/// Shows on a terminal only, and clears itself.
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{msg:12} {bar:40} {percent:>3}%").expect("the template is valid");
+        Self(ProgressBar::new(1000).with_style(style).with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn show(&self, step: &str, share_done: f32) {
+        self.0.set_message(step.to_owned());
+        self.0.set_position((share_done * 1000.0) as u64);
+    }
 }

@@ -2,27 +2,41 @@
 
 mod batch;
 mod export;
+mod info;
 mod printer;
 mod render;
 
 use std::time::Instant;
 
 pub use export::export;
+pub use info::info;
 pub use printer::Printer;
 pub use render::render;
-use talweg_sandbox::{Checked, StageReport, check_path, templates};
+use talweg_sandbox::{Checked, Import, StageReport, check_path, templates};
 use talweg_shader::{Library, on_big_stack};
 
 use crate::cli::{Check, New};
 
 pub fn new(arguments: &New, library: &Library, printer: Printer) -> anyhow::Result<bool> {
-    let scene = templates::create(library, &arguments.template, &arguments.folder)?;
+    let import = arguments.from.as_ref().map(|path| Import::read(path, &arguments.scale.options())).transpose()?;
+    let scene = match &import {
+        Some(import) => templates::create_from(library, &arguments.template, &arguments.folder, import)?,
+        None => templates::create(library, &arguments.template, &arguments.folder)?,
+    };
+    if let Some(import) = &import {
+        let (dims, size, (lowest, highest)) = (import.survey.values.dims(), import.size_meters, import.range_meters());
+        printer.note(format_args!(
+            "The land is {dims} samples over {} x {} m, from {lowest} to {highest} m high.",
+            size.x, size.y
+        ));
+        info::note_assumptions(import, printer);
+    }
     printer.note(format_args!(
         "Wrote {} and its shaders. Edit it with: talweg {}",
         scene.display(),
         arguments.folder.display()
     ));
-    Ok(printer.build(&[], &[]))
+    Ok(printer.build(&import.as_ref().map(Import::warnings).unwrap_or_default(), &[]))
 }
 
 pub fn check(arguments: &Check, library: &Library, printer: Printer) -> bool {

@@ -18,11 +18,23 @@ impl Printer {
         _ = writeln!(stderr(), "{text}");
     }
 
+    /// What a command was asked for, unless JSON is to have standard output to itself.
+    pub fn answer(self, text: impl Display) {
+        if !self.wants_json {
+            _ = writeln!(stdout(), "{text}");
+        }
+    }
+
     /// Reports one build, and returns whether it was free of errors.
     pub fn build(self, diagnostics: &[Diagnostic], stages: &[StageReport]) -> bool {
+        self.build_with(diagnostics, stages, None)
+    }
+
+    /// The same, with one more key in the JSON.
+    pub fn build_with(self, diagnostics: &[Diagnostic], stages: &[StageReport], more: Option<(&str, Value)>) -> bool {
         diagnostics.iter().for_each(|diagnostic| self.note(diagnostic));
         let is_ok = !diagnostics.iter().any(Diagnostic::is_error);
-        self.json(is_ok, diagnostics.iter().map(diagnostic_json).collect(), stages);
+        self.json(is_ok, diagnostics.iter().map(diagnostic_json).collect(), stages, more);
         is_ok
     }
 
@@ -35,16 +47,18 @@ impl Printer {
                 self.note(format_args!("talweg: error: {message}"));
                 let unplaced =
                     json!({ "severity": "error", "file": null, "line": null, "column": null, "message": message });
-                self.json(false, vec![unplaced], &[]);
+                self.json(false, vec![unplaced], &[], None);
             }
         }
         false
     }
 
-    fn json(self, is_ok: bool, diagnostics: Vec<Value>, stages: &[StageReport]) {
+    fn json(self, is_ok: bool, diagnostics: Vec<Value>, stages: &[StageReport], more: Option<(&str, Value)>) {
         if self.wants_json {
             let stages: Vec<_> = stages.iter().map(stage_json).collect();
-            _ = writeln!(stdout(), "{}", json!({ "ok": is_ok, "diagnostics": diagnostics, "stages": stages }));
+            let mut object = json!({ "ok": is_ok, "diagnostics": diagnostics, "stages": stages });
+            more.into_iter().for_each(|(key, value)| object[key] = value);
+            _ = writeln!(stdout(), "{object}");
         }
     }
 }

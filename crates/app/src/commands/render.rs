@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::ensure;
-use clap::CommandFactory;
 use clap::error::ErrorKind;
 use talweg_core::components::Camera;
+use talweg_core::disk::cannot_write;
 use talweg_core::{Diagnostic, disk};
 use talweg_formats::write_picture;
 use talweg_gpu::Gpu;
 use talweg_render::{DrawError, Quality, Renderer, Shot};
-use talweg_sandbox::{Goal, STILL_SAMPLES, Session, StageReport, render_still};
+use talweg_sandbox::{Goal, Session, StageReport, render_still};
 use talweg_shader::Library;
 
 use super::Printer;
-use super::batch::{Builder, cannot_write};
+use super::batch::Builder;
 use crate::cli::{Cli, MOST_FRAMES, Render};
 use crate::overlay;
 
@@ -31,8 +31,8 @@ struct Frame {
 
 pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow::Result<bool> {
     let frames = frames(arguments)?;
-    if !disk::has_extension(&arguments.batch.output, "png") {
-        return Err(cannot_write(&arguments.batch.output, "a picture's name ends in .png").into());
+    if !disk::has_extension(&arguments.output, "png") {
+        return Err(cannot_write(&arguments.output, "a picture's name ends in .png").into());
     }
     let [width, height] = arguments.size;
     ensure!(
@@ -48,7 +48,7 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
         let write = |session: &Session| {
             let stage = draw(&gpu, &mut renderer, session, arguments, &frame)?;
             printer.note(format_args!("Wrote {}", frame.path.display()));
-            Ok(stage)
+            Ok((stage, Vec::new()))
         };
         if !builder.write_each(write)? {
             return Ok(false);
@@ -58,14 +58,14 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
 }
 
 fn frames(arguments: &Render) -> anyhow::Result<Vec<Frame>> {
-    let Render { batch, time, turntable, .. } = arguments;
+    let Render { batch, output, time, turntable, .. } = arguments;
     let is_sequence = *turntable || time.to_secs.is_some();
-    let misuse = |message| Cli::command().error(ErrorKind::ArgumentConflict, message).exit();
+    let misuse = |message| Cli::misuse(ErrorKind::ArgumentConflict, message);
     match (is_sequence, arguments.frames) {
         (true, _) if batch.watch => misuse("--watch writes one picture, so it takes no --turntable or range of times"),
         (false, Some(_)) => misuse("--frames needs --turntable or a range such as --time 0..4"),
         (false, None) => {
-            return Ok(vec![Frame { path: batch.output.clone(), time_secs: time.from_secs, turn_degrees: 0.0 }]);
+            return Ok(vec![Frame { path: output.clone(), time_secs: time.from_secs, turn_degrees: 0.0 }]);
         }
         (true, _) => {}
     }
@@ -76,7 +76,7 @@ fn frames(arguments: &Render) -> anyhow::Result<Vec<Frame>> {
     let frame = |number: u32| {
         let share = number as f32 / count as f32;
         Frame {
-            path: numbered(&batch.output, number, count),
+            path: numbered(output, number, count),
             time_secs: time.from_secs + share * duration_secs.unwrap_or(0.0),
             turn_degrees: if *turntable { 360.0 * share } else { 0.0 },
         }
@@ -86,10 +86,7 @@ fn frames(arguments: &Render) -> anyhow::Result<Vec<Frame>> {
 
 fn numbered(path: &Path, number: u32, count: u32) -> PathBuf {
     let digits = (count - 1).to_string().len().max(4);
-    let mut name = path.file_stem().unwrap_or_default().to_owned();
-    name.push(format!("_{number:0digits$}."));
-    name.push(path.extension().unwrap_or_default());
-    path.with_file_name(name)
+    disk::with_suffix(path, &format!("_{number:0digits$}"))
 }
 
 fn draw(
@@ -112,7 +109,7 @@ fn draw(
         camera.azimuth_degrees += frame.turn_degrees;
     }
     let shot = Shot { camera, size_pixels, time_secs: frame.time_secs, view: arguments.view, quality: Quality::Full };
-    let finished = render_still(renderer, staged, &shot, STILL_SAMPLES).and_then(|output| {
+    let finished = render_still(renderer, staged, &shot).and_then(|output| {
         if let Some(legend) = shot.view.legend(&staged.stage.ground) {
             overlay::add_legend(gpu, &output, &legend)?;
         }

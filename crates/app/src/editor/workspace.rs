@@ -190,16 +190,20 @@ impl Workspace {
 
     fn obey(&mut self, command: Command) -> anyhow::Result<()> {
         match command {
-            Command::Edit(edit) => self.session.apply(&edit).map_err(anyhow::Error::msg)?,
+            Command::Edit(edit) => {
+                self.session.change(|document| document.edit("edit", &[edit], None)).map_err(anyhow::Error::msg)?
+            }
             Command::Open(path) => {
                 let document = Document::open(&path, &[], &self.options.library);
                 *self = Self::new(&self.gpu, document, &self.options, self.scratch.clone(), self.proxy.clone())?;
             }
-            Command::Save => self.session.save()?,
-            Command::SaveAs(path) => self.session.save_as(&path)?,
+            Command::Save => self.session.change(Document::save)?,
+            Command::SaveAs(path) => self.session.change(|document| document.save_as(&path))?,
             Command::Browse(purpose) => self.browse(purpose),
             Command::Quit => self.wants_to_quit = true,
-            Command::ResolveConflicts { keep_mine } => self.session.resolve_conflicts(keep_mine),
+            Command::ResolveConflicts { keep_mine } => {
+                self.session.change(|document| document.resolve_conflicts(keep_mine))
+            }
             Command::SetView(index) => {
                 self.view = View::ALL[index];
                 self.session.set_goal(Goal::Picture(self.view));

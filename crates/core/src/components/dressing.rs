@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use crate::Srgb;
-use crate::schema::component;
+use crate::schema::{MaskName, component};
 
 component! {
     /// A border around the terrain. Without one, the terrain has solid cut sides.
@@ -55,7 +55,7 @@ component! {
         /// `grass`, `conifer`, `broadleaf`, `rock`, or a `.gltf` or `.glb` file.
         mesh as "mesh": String = "conifer".to_owned();
         /// A mask: the chance that each place is taken.
-        mask as "mask": String = String::new();
+        mask as "mask": MaskName = MaskName::default();
         /// The distance between neighbours where the mask is 1.
         spacing_meters as "spacing": f32 = 10.0, 0.001..=100_000, "m";
         /// Height of an average copy.

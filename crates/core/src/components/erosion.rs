@@ -1,6 +1,6 @@
 //! The erosion passes of the stack.
 
-use crate::schema::component;
+use crate::schema::{MaskName, component};
 
 component! {
     /// Rivers cut branching valleys and lay down fans and flood plains.
@@ -22,9 +22,9 @@ component! {
         /// Chooses among equally likely river courses.
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
         /// A mask: where it rains.
-        rain as "rain": String = String::new();
+        rain as "rain": MaskName = MaskName::default();
         /// A mask: 1 where rock does not wear at all.
-        hardness as "hardness": String = String::new();
+        hardness as "hardness": MaskName = MaskName::default();
     }
 }
 
@@ -36,9 +36,9 @@ component! {
         /// About how far fallen rock travels. Slopes shorter than this relax fully.
         reach_meters as "reach": f32 = 20.0, 0..=100_000, "m";
         /// A mask: where weather loosens rock.
-        rain as "rain": String = String::new();
+        rain as "rain": MaskName = MaskName::default();
         /// A mask: 1 where rock does not crumble at all.
-        hardness as "hardness": String = String::new();
+        hardness as "hardness": MaskName = MaskName::default();
     }
 }
 
@@ -71,8 +71,8 @@ component! {
         /// Chooses where they fall.
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
         /// A mask: how much water a droplet starts with.
-        rain as "rain": String = String::new();
+        rain as "rain": MaskName = MaskName::default();
         /// A mask: 1 where rock does not wear at all.
-        hardness as "hardness": String = String::new();
+        hardness as "hardness": MaskName = MaskName::default();
     }
 }

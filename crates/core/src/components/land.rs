@@ -20,6 +20,9 @@ component! {
         drift_meters_per_sec as "drift": Vec2 = Vec2::ZERO, -1e6..=1e6, "m/s";
         /// Turns that all loops of a shader may take together, for one sample or pixel.
         loop_budget as "loop_budget": u32 = 4096, 1..=32_768;
+        /// The heights of black and white in a 16-bit export, so that an engine's vertical scale holds from one export
+        /// to the next. While they are equal, each export spans its own land.
+        height_range_meters as "height_range": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
         /// Whether light follows the grid or the mesh's flat triangles.
         shading as "shading": Shading = Shading::Smooth;
         /// Draws the mesh's edges over the land.

@@ -89,3 +89,8 @@ component! {
         tone_mapping as "tone_mapping": ToneMapping = ToneMapping::Neutral;
     }
 }
+
+impl Camera {
+    /// The fields that looking around changes.
+    pub const POSE: [&str; 4] = ["target", "azimuth", "elevation", "distance"];
+}

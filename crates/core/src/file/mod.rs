@@ -1,7 +1,8 @@
 //! The scene file: RON that a person writes, and that saving changes as little as it can.
 
+mod arrange;
 mod read;
-mod rewrite;
+mod splice;
 mod syntax;
 
 use std::io::Write;
@@ -91,7 +92,7 @@ impl SceneFile {
 
     /// This file's bytes, changed only where `scene` differs from them.
     pub fn rewritten(&self, scene: &Scene) -> Result<Vec<u8>, Diagnostic> {
-        let text = rewrite::to_match(&self.text, scene)
+        let text = arrange::to_match(&self.text, scene)
             .map_err(|fault| Diagnostic::in_file(&self.path, format!("cannot save the scene: {}", fault.message)))?;
         let marked = format!("\u{feff}{text}");
         Ok(match self.marked_as {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::VERSION;
 use super::syntax::{Entry, Fault, Form, Node};
-use crate::schema::ComponentKind;
+use crate::schema::{ComponentKind, with_colour};
 use crate::{Scene, Slot, Value, components, limits, suggestion};
 
 const ENTITY_KEYS: [&str; 4] = ["name", "enabled", "shader", "parameters"];
@@ -102,7 +102,7 @@ fn entries_of<'a>(node: &'a Node, form: Form, wanted: &str) -> Result<&'a [Entry
         return Err(Fault::new(&node.bytes, format!("expected {wanted}")));
     }
     let mut seen = HashSet::new();
-    let canonical = |key: &str| if form == Form::Struct { key.replace("color", "colour") } else { key.to_owned() };
+    let canonical = |key: &str| if form == Form::Struct { with_colour(key) } else { key.to_owned() };
     match node.entries.iter().find(|entry| form != Form::List && !seen.insert(canonical(&entry.key))) {
         Some(repeat) => Err(Fault::new(&repeat.key_bytes, format!("`{}` is given twice", repeat.key))),
         None => Ok(&node.entries),

@@ -30,6 +30,12 @@ pub struct Copy {
     bits: u32,
 }
 
+pub struct Placement {
+    pub foot_meters: Vec3,
+    pub height_meters: f32,
+    pub clockwise_degrees: f32,
+}
+
 struct Chunk {
     /// Of the copies' feet.
     bounds: Bounds,
@@ -74,8 +80,17 @@ impl Flock {
         Self { copies, finish: settings.bind(gpu), settings, model, chunks: chunks.into() }
     }
 
-    pub fn count(&self) -> u32 {
-        self.chunks.last().map_or(0, |chunk| chunk.copies.end)
+    /// The copies as `place_copy` in `render/mesh.wgsl` stands them.
+    pub fn placements(scatter: &Scatter, land: &Land, mask: Option<&Grid>) -> impl Iterator<Item = Placement> + use<> {
+        let (&Scatter { size_meters, variation, .. }, heights) = (scatter, Arc::clone(&land.heights));
+        let land_meters = land.lattice.size_meters;
+        place(scatter, land, mask).into_iter().flat_map(|(_, copies)| copies).map(move |Copy { xz, bits, .. }| {
+            Placement {
+                foot_meters: Vec3::new(xz.x, heights.sample(xz / land_meters + 0.5), xz.y),
+                height_meters: size_meters * (((bits >> 16) as f32 / 32_768.0 - 1.0) * variation).exp2(),
+                clockwise_degrees: 360.0 * unit_float(bits.wrapping_mul(0x9e37_79b1)),
+            }
+        })
     }
 
     pub(crate) fn tallest_meters(&self) -> f32 {

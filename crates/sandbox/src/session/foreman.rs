@@ -254,6 +254,7 @@ impl Foreman {
                 request.scene.single::<Clouds>().is_some_and(|clouds| clouds.wind_meters_per_sec != glam::Vec2::ZERO);
             status.look_moves = blows || matches!(purpose, Purpose::Picture(look) if look.mentions(&[".time"]));
         }
+        status.stamp_sizes_meters = notes.stamp_sizes_meters;
         status.request_number = request.number;
         status.build_number += u64::from(status.is_finished);
         (status.diagnostics, status.is_broken, status.shaders, status.stages) =

@@ -7,7 +7,6 @@ mod digger;
 mod foreman;
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
@@ -15,13 +14,13 @@ use std::time::Duration;
 
 use foreman::Message;
 use talweg_core::file::SceneFile;
-use talweg_core::{Diagnostic, Dims, Edit, Key, Role, Scene};
+use talweg_core::{Diagnostic, Edit, Key, Role, Scene};
 use talweg_gpu::Gpu;
 use talweg_render::{Stage, View};
 use talweg_shader::{Library, UserShader};
 
 use crate::viewport::Preview;
-use crate::{Document, Map, StageReport};
+use crate::{Bundle, Document, ExportOrder, StageReport};
 
 /// How long an error in a file that has just changed is held back, in case the rest of the save is still to come.
 const GRACE_FOR_ERRORS: Duration = Duration::from_millis(200);
@@ -63,7 +62,7 @@ impl Options {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Goal {
     Picture(View),
-    Map { name: String, dims: Option<Dims> },
+    Export(ExportOrder),
 }
 
 pub(crate) struct Request {
@@ -91,7 +90,7 @@ pub struct Staged {
 #[derive(Clone)]
 pub enum Product {
     Picture(Box<Staged>),
-    Map(Map),
+    Export(Arc<Bundle>),
 }
 
 #[derive(Clone, Default)]
@@ -109,6 +108,8 @@ pub struct Status {
     pub stages: Vec<StageReport>,
     /// The shader in use by each entity that has one.
     pub shaders: HashMap<String, Arc<UserShader>>,
+    /// The extent of each heightmap.
+    pub stamp_sizes_meters: HashMap<String, glam::Vec2>,
     /// Whether the land would change with time, and whether it is held still because it erodes.
     pub land_moves: bool,
     pub land_is_held: bool,
@@ -119,6 +120,10 @@ pub struct Status {
 impl Status {
     pub fn staged(&self) -> Option<&Staged> {
         if let Some(Product::Picture(staged)) = &self.product { Some(staged) } else { None }
+    }
+
+    pub fn bundle(&self) -> Option<&Bundle> {
+        if let Some(Product::Export(bundle)) = &self.product { Some(bundle) } else { None }
     }
 }
 
@@ -237,12 +242,16 @@ impl Session {
         &self.status
     }
 
-    pub fn apply(&mut self, edit: &Edit) -> Result<(), String> {
-        self.document.apply(edit)?;
-        if !self.document.moves_camera(edit) {
-            self.request();
-        }
-        Ok(())
+    /// Edits, undoes or saves the document, and builds what comes of it.
+    pub fn change<T>(&mut self, change: impl FnOnce(&mut Document) -> T) -> T {
+        let outcome = change(&mut self.document);
+        self.request();
+        outcome
+    }
+
+    /// Moves the camera, which nothing is built from.
+    pub fn look(&mut self, edits: &[Edit]) -> Result<(), String> {
+        self.document.look(edits)
     }
 
     pub fn set_time(&mut self, time_secs: f32) {
@@ -269,24 +278,6 @@ impl Session {
     /// Reports that a shader of `staged` failed when it was drawn, so that the last good one comes back.
     pub fn reject(&self, staged: &Staged, role: Role, why: Diagnostic) {
         _ = self.messages.send(Message::Reject(staged.tunings[usize::from(role == Role::Water)], why));
-    }
-
-    pub fn resolve_conflicts(&mut self, keep_mine: bool) {
-        self.document.resolve_conflicts(keep_mine);
-        self.request();
-    }
-
-    pub fn save(&mut self) -> Result<(), Diagnostic> {
-        let saved = self.document.save();
-        self.request();
-        saved
-    }
-
-    /// Saves under a new name, taking the scene's shaders and assets along.
-    pub fn save_as(&mut self, path: &Path) -> Result<(), Diagnostic> {
-        let saved = self.document.save_as(path);
-        self.request();
-        saved
     }
 }
 

@@ -1,14 +1,15 @@
-//! Running an elevation or mask shader over a grid, a strip of rows at a time.
+//! Running an elevation, mask or colour shader over a grid, a strip of rows at a time.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use talweg_core::{CancelFlag, Diagnostic, Dims, Grid, Key, Land};
+use talweg_core::{CancelFlag, Diagnostic, Dims, Grid, Key, Land, Picture, Role};
 use talweg_erosion::ErosionError;
 use talweg_gpu::{Binding, Gpu};
 use talweg_render::{UserBinder, UserInputs, map_texture};
 use wgpu::BufferUsages;
 
+use super::HIGHEST_METERS;
 use super::plan::{Kernel, Surroundings, TextureInput, Tuned};
 
 /// The bindings of `stack/strip.wgsl`.
@@ -19,8 +20,6 @@ const STRIP_SAMPLES: usize = 1_100_000;
 const STRIP_SAMPLES_WITH_LOOPS: usize = 1 << 16;
 /// `below_at` reads a coarser copy of a larger grid.
 const MOST_SAMPLES_BELOW: usize = 8193;
-/// Heights beyond this would overflow when erosion squares their differences.
-const HIGHEST_METERS: f32 = 1e9;
 
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -34,6 +33,14 @@ struct Strip {
     sea_level_meters: f32,
     flood_level_meters: f32,
     has_maps: u32,
+}
+
+/// What a colour shader gives an export.
+pub struct Paint {
+    /// sRGB, with roughness in alpha.
+    pub albedo: Picture,
+    /// Layers 1 to 4, and 5 to 8. A sample's eight weights add up to 255.
+    pub splats: [Picture; 2],
 }
 
 /// Runs shaders on one land, and each mask only once.
@@ -52,9 +59,10 @@ impl<'a> Baker<'a> {
 
     /// The land with this layer on it. Samples without a height keep the one below and are marked as flaws.
     pub fn layer(mut self, kernel: &Kernel) -> Result<(Land, Option<Diagnostic>), ErosionError> {
-        let mut heights = self.run(kernel)?;
+        let mut heights = Grid::new(self.land.lattice.dims, self.run(kernel)?);
         let is_sound = |height: f32| height.abs() <= HIGHEST_METERS;
-        let flaw = self.first_flaw(kernel, &heights, is_sound, "is not finite, or is past 1e9 m,");
+        let flaw =
+            self.first_flaw(kernel, heights.values(), |&height| is_sound(height), "is not finite, or is past 1e9 m,");
         let mut land = self.land;
         if flaw.is_some() {
             land.flaws = Some(Arc::new(heights.map(|height| f32::from(u8::from(!is_sound(height))))));
@@ -67,16 +75,22 @@ impl<'a> Baker<'a> {
         if let Some(mask) = self.masks.get(&kernel.key) {
             return Ok(Arc::clone(mask));
         }
-        if kernel.reads_water() && self.land.flow.is_none() {
-            self.land =
-                crate::maps::with_water(&self.land, self.surroundings.sea_level_meters, self.surroundings.keeps_lakes);
-        }
-        let mut mask = self.run(kernel)?;
-        if let Some(flaw) = self.first_flaw(kernel, &mask, |value| !value.is_nan(), "is not a number") {
+        let mut mask = Grid::new(self.land.lattice.dims, self.run(kernel)?);
+        if let Some(flaw) = self.first_flaw(kernel, mask.values(), |value| !value.is_nan(), "is not a number") {
             return Err(flaw.into());
         }
         mask.values_mut().iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
         Ok(Arc::clone(self.masks.entry(kernel.key).or_insert(Arc::new(mask))))
+    }
+
+    pub fn paint(&mut self, kernel: &Kernel) -> Result<Paint, ErosionError> {
+        let samples: Vec<[[u8; 4]; 4]> = self.run(kernel)?;
+        if let Some(flaw) = self.first_flaw(kernel, &samples, |sample| sample[3] == [0; 4], "is not finite") {
+            return Err(flaw.into());
+        }
+        let Dims { columns, rows } = self.land.lattice.dims;
+        let part = |part: usize| Picture::from_fn(columns, rows, |column, row| samples[row * columns + column][part]);
+        Ok(Paint { albedo: part(0), splats: [part(1), part(2)] })
     }
 
     /// A shader's inputs, with the masks that it reads computed.
@@ -96,35 +110,39 @@ impl<'a> Baker<'a> {
         })
     }
 
-    fn first_flaw(
+    fn first_flaw<T>(
         &self,
         kernel: &Kernel,
-        grid: &Grid,
-        is_sound: impl Fn(f32) -> bool,
+        samples: &[T],
+        is_sound: impl Fn(&T) -> bool,
         fault: &str,
     ) -> Option<Diagnostic> {
-        let count = grid.values().iter().filter(|&&value| !is_sound(value)).count();
-        let first =
-            grid.values().iter().take(count.min(1) * grid.values().len()).position(|&value| !is_sound(value))?;
-        let (place, columns) = (self.land.lattice.position_meters(first), grid.dims().columns);
+        // Counting is vectorised, and searching is not.
+        let count = Some(samples.iter().filter(|sample| !is_sound(sample)).count()).filter(|&count| count > 0)?;
+        let first = samples.iter().position(|sample| !is_sound(sample))?;
+        let (place, columns) = (self.land.lattice.position_meters(first), self.land.lattice.dims.columns);
         Some(kernel.shader.error(format!(
             "the result {fault} at {count} of {} samples, first at x = {:.2} m, z = {:.2} m (column {}, row {}); look for a \
              division by zero, or `pow`, `sqrt` or `log` of a negative number",
-            grid.values().len(), place.x, place.y, first % columns, first / columns,
+            samples.len(), place.x, place.y, first % columns, first / columns,
         )))
     }
 
-    fn run(&mut self, kernel: &Kernel) -> Result<Grid, ErosionError> {
+    fn run<T: bytemuck::Pod>(&mut self, kernel: &Kernel) -> Result<Vec<T>, ErosionError> {
+        if kernel.shader.role != Role::Elevation && kernel.reads_water() && self.land.flow.is_none() {
+            let Surroundings { sea_level_meters, keeps_lakes, .. } = self.surroundings;
+            self.land = crate::maps::with_water(&self.land, sea_level_meters, keeps_lakes);
+        }
         let inputs = self.inputs(kernel)?;
         self.gpu.scoped(|| self.run_strips(kernel, &inputs))?
     }
 
-    fn run_strips(&self, kernel: &Kernel, inputs: &UserInputs) -> Result<Grid, ErosionError> {
+    fn run_strips<T: bytemuck::Pod>(&self, kernel: &Kernel, inputs: &UserInputs) -> Result<Vec<T>, ErosionError> {
         let (gpu, land, shader) = (self.gpu, &self.land, &kernel.shader);
         let Dims { columns, rows } = land.lattice.dims;
-        let is_mask = shader.role == talweg_core::Role::Mask;
+        let sees_surface = shader.role != Role::Elevation;
         let has_maps =
-            is_mask && [".flow", ".wear", ".deposit", ".water_depth"].iter().any(|word| shader.mentions(word));
+            sees_surface && [".flow", ".wear", ".deposit", ".water_depth"].iter().any(|word| shader.mentions(word));
         let strip_samples = if shader.has_loops() { STRIP_SAMPLES_WITH_LOOPS } else { STRIP_SAMPLES };
         let strip_rows = (strip_samples.min(gpu.largest_binding_bytes() / 16) / columns).clamp(1, rows);
         let storage = |floats: usize| gpu.buffer(BufferUsages::STORAGE, floats * size_of::<f32>());
@@ -132,7 +150,7 @@ impl<'a> Baker<'a> {
             gpu.buffer(BufferUsages::UNIFORM, size_of::<Strip>()),
             storage((strip_rows + 2) * columns),
             storage(usize::from(has_maps) * 4 * strip_rows * columns),
-            storage(strip_rows * columns),
+            storage(strip_rows * columns * size_of::<T>() / size_of::<f32>()),
         ];
         let [strip_buffer, heights_buffer, maps_buffer, results_buffer] = &buffers;
         let binder = UserBinder::new(gpu);
@@ -141,16 +159,15 @@ impl<'a> Baker<'a> {
             binder.bind(inputs, land, &self.below(kernel)),
         ];
 
-        let mut results = Grid::zeros(land.lattice.dims);
-        for (values, first_row) in results.values_mut().chunks_mut(strip_rows * columns).zip((0..).step_by(strip_rows))
-        {
+        let mut results = bytemuck::zeroed_vec(columns * rows);
+        for (values, first_row) in results.chunks_mut(strip_rows * columns).zip((0..).step_by(strip_rows)) {
             // A small grid always finishes, so that dragging a slider shows land and not a string of cancellations.
             if first_row * columns >= STRIP_SAMPLES / 2 {
                 self.cancel.check()?;
             }
             let strip = self.strip(first_row, values.len() / columns, has_maps);
             gpu.queue.write_buffer(strip_buffer, 0, bytemuck::bytes_of(&strip));
-            if is_mask || shader.mentions(".below") {
+            if sees_surface || shader.mentions(".below") {
                 let with_halo = first_row.saturating_sub(1) * columns..(first_row + strip_rows + 1).min(rows) * columns;
                 let offset_bytes = if first_row == 0 { columns * size_of::<f32>() } else { 0 };
                 gpu.queue.write_buffer(

@@ -6,18 +6,23 @@
 
 mod bake;
 mod plan;
+mod stamp;
 
 use std::sync::Arc;
 use std::time::Instant;
 
-pub use bake::{Baker, STRIP_BINDINGS};
+pub use bake::{Baker, Paint, STRIP_BINDINGS};
 pub use plan::{Action, Erosion, Kernel, StackPlan, Step, Surroundings, TextureInput, Tuned};
+pub use stamp::Stamp;
 use talweg_core::{CancelFlag, Diagnostic, Dims, Grid, Key, Land};
 use talweg_erosion::{Backend, ErosionError, Level, Masks, Site, droplets, fluvial, levels, thermal};
 use talweg_gpu::Gpu;
 
 use crate::StageReport;
 use crate::cache::Cache;
+
+/// Heights beyond this would overflow when erosion squares their differences.
+const HIGHEST_METERS: f32 = 1e9;
 
 #[derive(Clone)]
 pub struct Built {
@@ -155,6 +160,12 @@ impl Run<'_> {
                     }
                 }
             }
+            Action::Stamp(stamp) => remembered.unwrap_or_else(|| {
+                let start = Instant::now();
+                let heights = Arc::new(stamp.lay_on(&before.land));
+                self.report(&step.name, step.kind).add_work(start);
+                Built { key, land: Land { heights, ..before.land }, flaw: before.flaw }
+            }),
             Action::Erode { pass, .. } => {
                 if let Some(flaw) = before.flaw {
                     return Err(flaw.into());

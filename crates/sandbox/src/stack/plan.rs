@@ -8,6 +8,8 @@ use talweg_core::{Dims, Key, Lattice};
 use talweg_erosion::GpuKernels;
 use talweg_shader::{ParameterBits, UserShader};
 
+use super::Stamp;
+
 #[derive(Clone)]
 pub enum TextureInput {
     Image(wgpu::TextureView),
@@ -26,7 +28,7 @@ pub struct Tuned<Pipeline> {
     pub loop_budget: u32,
 }
 
-/// An elevation or mask shader.
+/// A shader that runs once for each sample of a grid.
 pub type Kernel = Tuned<wgpu::ComputePipeline>;
 
 impl<Pipeline> Tuned<Pipeline> {
@@ -78,6 +80,7 @@ pub enum Erosion {
 #[derive(Clone)]
 pub enum Action {
     Layer { kernel: Arc<Kernel>, normalise_meters: f32 },
+    Stamp(Arc<Stamp>),
     Erode { pass: Erosion, rain: Option<Arc<Kernel>>, hardness: Option<Arc<Kernel>> },
 }
 
@@ -101,6 +104,7 @@ impl Step {
     pub fn kernels(&self) -> Vec<&Kernel> {
         match &self.action {
             Action::Layer { kernel, .. } => vec![kernel],
+            Action::Stamp(_) => Vec::new(),
             Action::Erode { rain, hardness, .. } => rain.iter().chain(hardness).map(|mask| &**mask).collect(),
         }
     }
@@ -132,6 +136,7 @@ impl StackPlan {
                 Action::Layer { normalise_meters, .. } => {
                     before.and(&(*normalise_meters > 0.0).then_some((normalise_meters, self.lattice)))
                 }
+                Action::Stamp(stamp) => before.and(&stamp.key),
                 Action::Erode { pass, rain, .. } => {
                     let own_grid = matches!(pass, Erosion::Droplets(_)).then_some(self.lattice.dims);
                     let backend = self.gpu_kernels.as_ref().map(|(key, _)| key);

@@ -1,4 +1,4 @@
-//! The last step: from finished land to a stage that can be drawn, or to a map.
+//! The last step: from finished land to a stage that can be drawn, or to what an export writes.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use super::{Purpose, Workshop};
 use crate::cache::Cache;
 use crate::stack::{Baker, Built, Surroundings, Tuned};
 use crate::viewport::Preview;
-use crate::{Map, Product, Staged};
+use crate::{Bundle, Product, Staged};
 
 #[derive(Default)]
 pub struct Dressing {
@@ -32,10 +32,7 @@ impl Workshop {
         let (gpu, cancel) = (self.gpu.clone(), CancelFlag::default());
         let mut baker = Baker::new(&gpu, built.land.clone(), surroundings, &cancel);
         match purpose {
-            Purpose::BuiltInMap(name) => {
-                Ok(Product::Map(Map::built_in(name, &built.land, surroundings.sea_level_meters)))
-            }
-            Purpose::Mask(mask) => Ok(Product::Map(Map::of_mask(baker.mask(mask)?))),
+            Purpose::Export(recipe) => Ok(Product::Export(Arc::new(Bundle::bake(recipe, &built.land, &mut baker)?))),
             Purpose::Picture(look) => {
                 // Planting takes as long as all the rest, and would have to be done again in a moment.
                 let scatters = if preview.is_some() { &[][..] } else { &look.scatters };

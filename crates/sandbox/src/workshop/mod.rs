@@ -4,6 +4,7 @@
 mod dress;
 mod look;
 mod programs;
+mod recipe;
 mod shaders;
 mod steps;
 
@@ -13,10 +14,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use programs::engine_modules;
+use talweg_core::components::Terrain;
 use talweg_core::{Diagnostic, Key};
 use talweg_gpu::Gpu;
 use talweg_shader::{Files, Seen, UserShader};
 
+use crate::cache::Cache;
+use crate::export::Recipe;
 use crate::inputs::Inputs;
 use crate::session::Request;
 use crate::stack::{Kernel, StackPlan};
@@ -25,8 +29,7 @@ use crate::{Goal, Options, StageReport};
 /// What the finished land is wanted for.
 pub enum Purpose {
     Picture(Box<look::Look>),
-    BuiltInMap(&'static str),
-    Mask(Arc<Kernel>),
+    Export(Arc<Recipe>),
 }
 
 /// What planning found out on the way.
@@ -37,6 +40,8 @@ pub struct Notes {
     pub is_broken: bool,
     /// The shader in use by each entity that has one.
     pub shaders: HashMap<String, Arc<UserShader>>,
+    /// The extent of each heightmap, which its file may have a say in.
+    pub stamp_sizes_meters: HashMap<String, glam::Vec2>,
 }
 
 impl Notes {
@@ -72,6 +77,7 @@ pub struct Stores {
     programs: programs::Programs,
     pub shaders: shaders::History,
     assets: look::Assets,
+    surveys: Cache<Result<Arc<talweg_formats::Survey>, Diagnostic>>,
     dressing: dress::Dressing,
 }
 
@@ -112,6 +118,7 @@ impl Workshop {
 
         let compiled = self.stores.programs.sweep();
         self.stores.assets.sweep();
+        self.stores.surveys.sweep();
         let counts = vec![("compiled", compiled as f64)];
         let report = StageReport { cached: compiled == 0, counts, ..StageReport::since("shaders", start) };
         Plan { work, notes, report, files: self.files.sweep() }
@@ -120,56 +127,33 @@ impl Workshop {
 
 impl Planner<'_> {
     fn work(&mut self, request: &Request, options: &Options) -> Result<(StackPlan, Purpose), Diagnostic> {
-        let mut stack = self.stack(request, options)?;
+        let (stack, purpose) = match &request.goal {
+            Goal::Picture(view) => {
+                let dims = request.scene.single::<Terrain>().unwrap_or_default().lattice().dims;
+                let (stack, look) = (self.stack(request, dims, options)?, self.look()?);
+                let wants_flow = *view == talweg_render::View::Flow || look.reads_water();
+                (StackPlan { wants_flow, tracks_wear: true, ..stack }, Purpose::Picture(Box::new(look)))
+            }
+            Goal::Export(order) => {
+                let (stack, recipe) = self.export(request, order, options)?;
+                (stack, Purpose::Export(Arc::new(recipe)))
+            }
+        };
         // Shaders that this goal does not run are still checked, and still give the editor their controls.
         for entity in request.scene.enabled_entities() {
             if let Some(role) = self.inputs.role(entity) {
                 self.note_shader(entity, role);
             }
         }
-        let (purpose, wants_flow, wants_wear) = match &request.goal {
-            Goal::Picture(view) => {
-                let look = self.look()?;
-                let wants_flow = *view == talweg_render::View::Flow || look.reads_water();
-                (Purpose::Picture(Box::new(look)), wants_flow, true)
-            }
-            Goal::Map { name, .. } => match self.map(name)? {
-                Purpose::Mask(mask) => (Purpose::Mask(Arc::clone(&mask)), mask.reads_water(), mask.reads_wear()),
-                purpose @ Purpose::BuiltInMap(name) => (purpose, name == "flow", matches!(name, "wear" | "deposit")),
-                picture => (picture, false, false),
-            },
-        };
-        stack.wants_flow = wants_flow;
-        stack.tracks_wear = wants_wear || stack.steps.iter().flat_map(|step| step.kernels()).any(Kernel::reads_wear);
-        Ok((stack, purpose))
-    }
-
-    fn map(&mut self, name: &str) -> Result<Purpose, Diagnostic> {
-        if let Some(built_in) = crate::MAP_NAMES.iter().find(|other| other.eq_ignore_ascii_case(name)) {
-            if self.inputs.find_mask(name, &[]).is_ok() {
-                let clash = format!("`{name}` means the built-in map; rename this mask to export it");
-                self.notes.add(self.inputs.file.error_at(name, None, clash).into_warning());
-            }
-            return Ok(Purpose::BuiltInMap(built_in));
-        }
-        let scene = self.inputs.scene;
-        match self.inputs.find_mask(name, &[]) {
-            Ok(Some(entity)) => self.mask(entity).map(Purpose::Mask),
-            _ => {
-                let masks = scene.each::<talweg_core::components::Mask>().map(|(entity, _)| scene.name(entity));
-                let hint = talweg_core::suggestion(name, crate::MAP_NAMES.map(str::to_owned).into_iter().chain(masks));
-                Err(Diagnostic::in_file(
-                    self.inputs.file.path(),
-                    format!("there is no map or enabled mask named `{name}`{hint}"),
-                ))
-            }
-        }
+        let tracks_wear =
+            stack.tracks_wear || stack.steps.iter().flat_map(|step| step.kernels()).any(Kernel::reads_wear);
+        Ok((StackPlan { tracks_wear, ..stack }, purpose))
     }
 }
 
 /// The key of what the renderer reads straight from the scene.
 fn scenery_key(scene: &talweg_core::Scene) -> Key {
-    use talweg_core::components::{Clouds, Sea, Sky, Sun, Terrain};
+    use talweg_core::components::{Clouds, Sea, Sky, Sun};
     let terrain = scene.single::<Terrain>().map(|terrain| (terrain.shading, terrain.wireframe));
     Key::of(&(terrain, scene.single::<Sun>(), scene.single::<Sky>(), scene.single::<Sea>(), scene.single::<Clouds>()))
 }

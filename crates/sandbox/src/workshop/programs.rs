@@ -10,7 +10,7 @@ use talweg_render::{Passes, UserBinder};
 use talweg_shader::{Files, Library, Sources, Unchecked, UserShader, engine_shader};
 
 use crate::cache::Cache;
-use crate::inputs::pass_of;
+use crate::inputs::{baking_pass_of, pass_of};
 use crate::stack::STRIP_BINDINGS;
 
 /// Failures are kept too, so that a slider does not compile a broken shader again at every step.
@@ -28,11 +28,15 @@ pub struct Programs {
 
 /// A kind of pipeline that a user's shader runs in.
 pub trait Pipeline: Clone + Sized {
+    const PASS_OF: fn(Role) -> &'static str;
+
     fn outcomes(programs: &mut Programs) -> &mut Outcomes<Self>;
     fn new(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> Self;
 }
 
 impl Pipeline for wgpu::ComputePipeline {
+    const PASS_OF: fn(Role) -> &'static str = baking_pass_of;
+
     fn outcomes(programs: &mut Programs) -> &mut Outcomes<Self> {
         &mut programs.compute
     }
@@ -43,6 +47,8 @@ impl Pipeline for wgpu::ComputePipeline {
 }
 
 impl Pipeline for wgpu::RenderPipeline {
+    const PASS_OF: fn(Role) -> &'static str = pass_of;
+
     fn outcomes(programs: &mut Programs) -> &mut Outcomes<Self> {
         &mut programs.render
     }
@@ -73,7 +79,7 @@ impl Programs {
         files: &mut Files,
         shader: &UserShader,
     ) -> Result<(Key, P), Diagnostic> {
-        let joined = shader.in_pass(files, pass_of(shader.role))?;
+        let joined = shader.in_pass(files, P::PASS_OF(shader.role))?;
         let mut is_new = false;
         let pipeline = P::outcomes(self).get_or(joined.key(), || {
             is_new = true;

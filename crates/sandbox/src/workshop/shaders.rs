@@ -125,7 +125,8 @@ impl Planner<'_> {
 
     /// The mask that a field of an entity names, if it names an enabled one.
     pub(super) fn mask_in(&mut self, entity: Entity, field: &str) -> Result<Option<Arc<Kernel>>, Diagnostic> {
-        let Some((_, name)) = self.inputs.mask_fields(entity).into_iter().find(|(other, _)| *other == field) else {
+        let Some((_, name)) = self.inputs.scene.mask_fields(entity).into_iter().find(|(other, _)| *other == field)
+        else {
             return Ok(None);
         };
         match self.inputs.find_mask(&name, &[]) {

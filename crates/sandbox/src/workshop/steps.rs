@@ -3,19 +3,21 @@
 use std::sync::Arc;
 
 use hecs::Entity;
-use talweg_core::components::{Layer, Sea, Terrain};
-use talweg_core::{Diagnostic, Dims, Role};
+use talweg_core::components::{Heightmap, Layer, Sea, Terrain};
+use talweg_core::{Diagnostic, Dims, Role, limits};
+use talweg_formats::{Reading, Survey};
 
 use super::Planner;
+use crate::inputs::warnings_of;
 use crate::session::Request;
-use crate::stack::{Action, Erosion, StackPlan, Step, Surroundings};
-use crate::{Backend, Goal, Options};
+use crate::stack::{Action, Erosion, StackPlan, Stamp, Step, Surroundings};
+use crate::{Backend, Options};
 
 /// About the most that a build holds for each sample at once.
 const PEAK_BYTES_A_SAMPLE: [usize; 2] = [16, 64];
 
 impl Planner<'_> {
-    pub(super) fn stack(&mut self, request: &Request, options: &Options) -> Result<StackPlan, Diagnostic> {
+    pub(super) fn stack(&mut self, request: &Request, dims: Dims, options: &Options) -> Result<StackPlan, Diagnostic> {
         let scene = self.inputs.scene;
         let mut steps = Vec::new();
         for entity in scene.enabled_entities() {
@@ -27,11 +29,8 @@ impl Planner<'_> {
         steps.retain(|step| options.erodes || !step.is_erosion());
 
         let terrain = scene.single::<Terrain>().unwrap_or_default();
-        let dims = match request.goal {
-            Goal::Map { dims: Some(dims), .. } => dims,
-            _ => terrain.lattice().dims,
-        };
-        self.check_memory(dims, steps.iter().any(Step::is_erosion))?;
+        limits::check_memory(dims, PEAK_BYTES_A_SAMPLE[usize::from(steps.iter().any(Step::is_erosion))])
+            .map_err(|cause| Diagnostic::in_file(self.inputs.file.path(), cause))?;
 
         let has_gpu_pass =
             |step: &Step| matches!(step.action, Action::Erode { pass: Erosion::Thermal(_) | Erosion::Droplets(_), .. });
@@ -63,6 +62,10 @@ impl Planner<'_> {
                 normalise_meters,
             }));
         }
+        if let Some(settings) = scene.get(entity) {
+            let stamp = self.stamp(entity, settings).map_err(|fault| self.notes.fail(fault));
+            return Ok(stamp.ok().flatten().map(|stamp| Action::Stamp(Arc::new(stamp))));
+        }
         let pass = (scene.get(entity).map(Erosion::Fluvial))
             .or(scene.get(entity).map(Erosion::Thermal))
             .or(scene.get(entity).map(Erosion::Droplets));
@@ -72,15 +75,18 @@ impl Planner<'_> {
         .transpose()
     }
 
-    /// Reserving address space touches no memory, and the system refuses what it could never provide.
-    fn check_memory(&self, dims: Dims, erodes: bool) -> Result<(), Diagnostic> {
-        let bytes = dims.samples().saturating_mul(PEAK_BYTES_A_SAMPLE[usize::from(erodes)]);
-        Vec::<u8>::new().try_reserve_exact(bytes).map_err(|_| {
-            let message = format!(
-                "a grid of {dims} needs about {} GiB, which is more memory than is available",
-                bytes.div_ceil(1 << 30)
-            );
-            Diagnostic::in_file(self.inputs.file.path(), message)
-        })
+    fn stamp(&mut self, entity: Entity, mut settings: Heightmap) -> Result<Option<Stamp>, Diagnostic> {
+        let Some(content) = self.inputs.heightmap(entity, &settings)? else { return Ok(None) };
+        let reading = Reading::from(&settings);
+        let key = content.key.and(&(&content.path, reading));
+        let decode = || Survey::decode(&content.path, &content.bytes, reading).map(Arc::new);
+        let survey = self.stores.surveys.get_or(key, decode)?;
+        warnings_of(&survey, &content.path).for_each(|warning| self.notes.add(warning));
+        let terrain = self.inputs.scene.single::<Terrain>().unwrap_or_default();
+        let own_size = survey.size_meters().unwrap_or(terrain.size_meters);
+        settings.size_meters =
+            glam::Vec2::select(settings.size_meters.cmpgt(glam::Vec2::splat(1e-6)), settings.size_meters, own_size);
+        self.notes.stamp_sizes_meters.insert(self.inputs.scene.name(entity), settings.size_meters);
+        Ok(Some(Stamp { key: key.and(&settings), survey, settings }))
     }
 }

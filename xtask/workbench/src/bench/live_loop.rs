@@ -112,16 +112,15 @@ fn bare_costs(gpu: &Gpu, variant: impl Fn() -> String) -> anyhow::Result<[f64; 3
     })?;
     let (mut bakes, mut frames) = (Vec::new(), Vec::new());
     for seed in 10..10 + SAVES {
-        let value = Some(talweg_core::Value::Number(seed as f64));
-        let edit = Edit { entity: "ground".to_owned(), slot: talweg_core::Slot::field("seed"), value };
-        rig.session.apply(&edit).map_err(anyhow::Error::msg)?;
+        let edit = [Edit::field("ground", "seed", &(seed as u32))];
+        rig.session.change(|document| document.edit("seed", &edit, None)).map_err(anyhow::Error::msg)?;
         bakes.extend(
             rig.session.settle().stages.iter().filter(|stage| stage.name == "ground").map(|stage| stage.seconds),
         );
         rig.draw()?;
         // The second frame of this land has none of its textures left to make.
-        let turn = Edit { entity: "sun".to_owned(), slot: talweg_core::Slot::field("azimuth"), ..edit };
-        rig.session.apply(&turn).map_err(anyhow::Error::msg)?;
+        let turn = [Edit::field("sun", "azimuth", &(seed as f32))];
+        rig.session.change(|document| document.edit("turn", &turn, None)).map_err(anyhow::Error::msg)?;
         rig.session.settle();
         let (drawn, secs) = timed(|| rig.draw());
         frames.push(drawn.map(|()| secs)?);

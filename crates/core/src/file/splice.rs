@@ -1,54 +1,76 @@
-//! Saving by splicing changed values into the user's own text.
+//! Saving's smaller moves: writing changed values into the user's own text of one entity.
 
 use std::ops::Range;
 
 use super::read;
 use super::syntax::{self, Entry, Fault, Node};
-use crate::schema::ComponentKind;
-use crate::{Edit, Scene, Slot, Value};
+use crate::{Change, Edit, Slot, Value};
 
-/// `original`, changed so that it reads as `scene`.
-pub fn to_match(original: &str, scene: &Scene) -> Result<String, Fault> {
-    let saved = read::scene(original, &syntax::parse(original)?)?;
-    let mut text = original.to_owned();
-    for edit in scene.edits_since(&saved) {
-        let kind = scene.kind(scene.find(&edit.entity).map_err(|cause| Fault::new(&(0..0), cause))?);
-        while !splice(&mut text, &edit, kind)? {}
-    }
-    Ok(text)
+/// A list that is longer than this gets a line for each item, so that a new stroke is one new line of a diff.
+const LONGEST_LIST_CHARS: usize = 80;
+
+/// Lets `change` work on the text of one entity, which may have comments around it and a comma after it.
+fn within<T>(part: &mut String, newline: &str, change: impl FnOnce(&mut String, &Node) -> T) -> Result<T, Fault> {
+    let opening = format!("[{newline}");
+    let mut text = format!("{opening}{part}]");
+    let list = syntax::parse(&text)?;
+    let entity = list.entries.first().ok_or_else(|| Fault::new(&list.bytes, "an entity is missing"))?;
+    let outcome = change(&mut text, &entity.value);
+    *part = text[opening.len()..text.len() - 1].to_owned();
+    Ok(outcome)
 }
 
-/// Writes an edit and returns true, or else adds the missing thing that will hold it and returns false.
-fn splice(text: &mut String, edit: &Edit, kind: &ComponentKind) -> Result<bool, Fault> {
-    let root = syntax::parse(text)?;
-    let quoted = |name: &str| Value::Text(name.to_owned()).to_string();
-    let Some(entity) = read::entity_node(text, &root, &edit.entity) else {
-        let list = root.entry("entities").ok_or_else(|| Fault::new(&root.bytes, "`entities` is missing"))?;
-        append(text, &list.value, &format!("(name: {}, {}: ())", quoted(&edit.entity), kind.name));
-        return Ok(false);
-    };
-    let Some(parent) = read::slot_parent(entity, &edit.slot) else {
+pub fn rename(part: &mut String, name: &str, newline: &str) -> Result<(), Fault> {
+    within(part, newline, |text, entity| {
+        entity.entry("name").into_iter().for_each(|entry| replace(text, entry.value.bytes.clone(), &name.into()));
+    })
+}
+
+pub fn splice(part: &mut String, edit: &Edit, newline: &str) -> Result<(), Fault> {
+    let Change::Set(slot, value) = &edit.change else { return Ok(()) };
+    while !within(part, newline, |text, entity| write(text, entity, slot, value.as_ref()))? {}
+    Ok(())
+}
+
+/// Writes a value and returns true, or else adds the missing thing that will hold it and returns false.
+fn write(text: &mut String, entity: &Node, slot: &Slot, value: Option<&Value>) -> bool {
+    let Some(parent) = read::slot_parent(entity, slot) else {
         let newline = newline_of(text);
         let braces = match entity.entries.last().and_then(|last| indent_before(text, last.key_bytes.start)) {
             Some(indent) => format!("{{{newline}{indent}}}"),
             None => "{}".to_owned(),
         };
         append(text, entity, &format!("parameters: {braces}"));
-        return Ok(false);
+        return false;
     };
-    match (read::slot_entry(entity, &edit.slot), &edit.value) {
+    match (read::slot_entry(entity, slot), value) {
         (Some(entry), Some(value)) => replace(text, entry.value.bytes.clone(), value),
         (Some(entry), None) => remove(text, entry),
         (None, Some(value)) => {
-            let key = if let Slot::Parameter(name) = &edit.slot { quoted(name) } else { edit.slot.to_string() };
-            append(text, parent, &format!("{key}: {value}"));
+            let key =
+                if let Slot::Parameter(name) = slot { Value::Text(name.clone()).to_string() } else { slot.to_string() };
+            let at = parent.entries.last().map_or(parent.bytes.start, |last| last.key_bytes.start);
+            append(text, parent, &format!("{key}: {}", spelled(text, at, value)));
         }
         (None, None) => {}
     }
-    Ok(true)
+    true
 }
 
-fn newline_of(text: &str) -> &'static str {
+/// A value as it is to be written on the line of `at`.
+fn spelled(text: &str, at: usize, value: &Value) -> String {
+    match (value, value.to_string()) {
+        (Value::List(items), long) if long.len() > LONGEST_LIST_CHARS => {
+            let (line, newline) = (&text[line_start(text, at)..at], newline_of(text));
+            let indent = &line[..line.len() - line.trim_start().len()];
+            let lines: String = items.iter().map(|item| format!("{indent}    {item},{newline}")).collect();
+            format!("[{newline}{lines}{indent}]")
+        }
+        (_, short) => short,
+    }
+}
+
+pub fn newline_of(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
@@ -57,11 +79,11 @@ fn line_start(text: &str, at: usize) -> usize {
 }
 
 /// The indentation before `at`, if nothing else comes before it on its line.
-fn indent_before(text: &str, at: usize) -> Option<&str> {
+pub fn indent_before(text: &str, at: usize) -> Option<&str> {
     Some(&text[line_start(text, at)..at]).filter(|lead| lead.trim().is_empty())
 }
 
-/// The comments in a stretch of source that holds no string, each followed by what it takes to end it.
+/// The comments in a stretch of source that is one string or has none with a slash, each followed by what it takes to end it.
 fn comments_in(text: &str, bytes: Range<usize>) -> String {
     let mut rest = if text[bytes.clone()].starts_with(['"', 'r']) { "" } else { &text[bytes] };
     let mut comments = String::new();
@@ -82,7 +104,8 @@ fn comments_in(text: &str, bytes: Range<usize>) -> String {
 
 fn replace(text: &mut String, bytes: Range<usize>, value: &Value) {
     let comments = comments_in(text, bytes.clone());
-    text.replace_range(bytes, &format!("{comments}{value}"));
+    let spelling = spelled(text, bytes.start, value);
+    text.replace_range(bytes, &(comments + &spelling));
 }
 
 /// Takes an entry out, with its line if it has that to itself.

@@ -1,25 +1,25 @@
 //! The command line. Every spelling here is promised to later releases.
 
+mod examples;
+mod values;
+
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
+use glam::{U64Vec2, Vec2};
 use talweg_core::Setting;
+use talweg_core::components::{Encoding, Engine, Heightmap};
 use talweg_render::View;
-use talweg_sandbox::{Backend, Options, templates};
+use talweg_sandbox::{Backend, ImportOptions, Options, templates};
 use talweg_shader::Library;
-
-const EXAMPLES: &str = "\
-Examples:
-  talweg new hills --template valleys        Start a scene
-  talweg hills                               Edit it; its shaders reload as you save them
-  talweg render hills -o hills.png           Draw it
-  talweg export hills -o hills.r32           Write its heights";
+use values::{Times, height_range, length, lengths, seconds, sides, times};
 
 /// A terrain sandbox: edit WGSL, see eroded land. With no command, opens the editor.
 #[derive(Parser)]
-#[command(name = "talweg", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+#[command(name = "talweg", version, args_conflicts_with_subcommands = true, after_help = examples::PROGRAM)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -44,25 +44,50 @@ impl Cli {
             program.error(ErrorKind::InvalidSubcommand, message).exit()
         })
     }
+
+    /// Ends the program as a mistake that clap had found would.
+    pub fn misuse(kind: ErrorKind, message: &str) -> ! {
+        Self::command().error(kind, message).exit()
+    }
+
+    pub fn completions(shell: Shell) -> String {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Self::command(), "talweg", &mut script);
+        talweg_core::disk::decode(&script)
+    }
 }
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Start a scene from a template
+    /// Start a scene from a template or a heightmap
+    #[command(after_help = examples::NEW)]
     New(New),
     /// Look for faults in scenes and shaders; needs no GPU
+    #[command(after_help = examples::CHECK)]
     Check(Check),
     /// Draw a scene to a PNG, or to a numbered sequence of them
+    #[command(after_help = examples::RENDER)]
     Render(Render),
-    /// Write a scene's heights, or another of its maps
+    /// Write a scene's heights, another of its maps, a mesh, or a folder for a game engine
+    #[command(after_help = examples::EXPORT)]
     Export(Export),
+    /// Give a heightmap's size, cell size, height range and voids
+    #[command(after_help = examples::INFO)]
+    Info(Info),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
 }
 
 impl Command {
     pub fn wants_json(&self) -> bool {
         match self {
-            Self::New(New { json, .. }) | Self::Check(Check { json, .. }) => *json,
+            Self::New(New { json, .. }) | Self::Check(Check { json, .. }) | Self::Info(Info { json, .. }) => *json,
             Self::Render(Render { batch, .. }) | Self::Export(Export { batch, .. }) => batch.json,
+            Self::Completions { .. } => false,
         }
     }
 }
@@ -82,9 +107,67 @@ pub struct New {
     pub folder: PathBuf,
     #[arg(long, value_name = "NAME", default_value = "blank", ignore_case = true, value_parser = PossibleValuesParser::new(templates::names()))]
     pub template: String,
+    /// Take the land from this file, which is copied into DIR
+    #[arg(long, value_name = "HEIGHTMAP", id = "heightmap")]
+    pub from: Option<PathBuf>,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub scale: Scale,
+}
+
+#[derive(Args)]
+pub struct Info {
+    /// A GeoTIFF, .asc, .hgt, .zip, PNG, EXR, .r16, .raw or .r32 file
+    #[arg(value_name = "FILE", id = "heightmap")]
+    pub file: PathBuf,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub scale: Scale,
+}
+
+#[derive(Args)]
+#[group(requires = "heightmap")]
+#[command(next_help_heading = "What a heightmap does not say itself")]
+pub struct Scale {
+    /// Metres from its first sample to its last
+    #[arg(long, value_name = "M|WxH", value_parser = lengths)]
+    size: Option<Vec2>,
+    /// Metres between samples
+    #[arg(long, value_name = "M|WxH", value_parser = lengths, conflicts_with = "size")]
+    cell_size: Option<Vec2>,
+    /// The heights of black and white, in metres
+    #[arg(long, value_name = "LOW..HIGH", allow_hyphen_values = true, value_parser = height_range)]
+    height_range: Option<(f32, f32)>,
+    /// How its colours stand for heights
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(&Encoding::NAMES[1..]).try_map(|name| name.parse::<Encoding>()))]
+    encoding: Option<Encoding>,
+    /// Round off the terraces of 8-bit or other whole values
+    #[arg(long)]
+    smooth: bool,
+    /// Samples each way in a raw file [default: square]
+    #[arg(long, value_name = "WxH", value_parser = sides)]
+    raw_size: Option<[u64; 2]>,
+    /// A raw file has its high bytes first
+    #[arg(long)]
+    big_endian: bool,
+}
+
+impl Scale {
+    pub fn options(&self) -> ImportOptions {
+        let settings = Heightmap {
+            encoding: self.encoding.unwrap_or(Encoding::Auto),
+            smooth: self.smooth,
+            raw_size: U64Vec2::from(self.raw_size.unwrap_or_default()).try_into().unwrap_or(glam::UVec2::MAX),
+            big_endian: self.big_endian,
+            ..Heightmap::default()
+        };
+        ImportOptions { settings, size_meters: self.size, cell_meters: self.cell_size, range_meters: self.height_range }
+    }
 }
 
 #[derive(Args)]
@@ -104,6 +187,9 @@ pub struct Check {
 pub struct Render {
     #[command(flatten)]
     pub batch: Batch,
+    /// The PNG to write
+    #[arg(short, long, value_name = "PATH")]
+    pub output: PathBuf,
     /// Pixels across and down
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = sides)]
     pub size: [u64; 2],
@@ -128,12 +214,26 @@ pub const MOST_FRAMES: u32 = 100_000;
 pub struct Export {
     #[command(flatten)]
     pub batch: Batch,
+    /// The file to write, whose extension chooses the format; or an engine's folder [default: the scene's `export`]
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    /// Write a folder in this engine's sizes, axes and encodings
+    #[arg(long = "for", value_name = "ENGINE", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(&Engine::NAMES[1..]).try_map(|name| name.parse::<Engine>()))]
+    pub engine: Option<Engine>,
     /// Samples each way [default: the scene's]
     #[arg(long, value_name = "N|WxH", value_parser = sides)]
     pub resolution: Option<[u64; 2]>,
-    /// height, flow, wear, deposit, slope, curvature, lake, water, or the name of a mask
-    #[arg(long, value_name = "NAME", default_value = "height")]
-    pub map: String,
+    /// height (the default), albedo, normal, normal-dx, splat, splat2, occlusion, flow, wear, deposit, slope, curvature,
+    /// lake, water, or the name of a mask. With --for, each one is added to the folder
+    #[arg(long = "map", value_name = "NAME")]
+    pub maps: Vec<String>,
+    /// Cut the land into N by N tiles that share their borders
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
+    pub tiles: Option<u32>,
+    /// Metres that a mesh may stray from the grid [default: a thousandth of the relief]
+    #[arg(long, value_name = "M", value_parser = length)]
+    pub mesh_error: Option<f32>,
     /// Seconds
     #[arg(long, value_name = "S", default_value = "0", allow_hyphen_values = true, value_parser = seconds)]
     pub time: f32,
@@ -144,9 +244,6 @@ pub struct Export {
 pub struct Batch {
     /// A .ron file, or a folder that holds scene.ron
     pub scene: PathBuf,
-    /// The file to write. Its extension chooses the format
-    #[arg(short, long, value_name = "PATH")]
-    pub output: PathBuf,
     /// Write again after every good save
     #[arg(long)]
     pub watch: bool,
@@ -190,35 +287,5 @@ impl Build {
             BackendName::Cpu => Backend::Cpu,
         };
         Options { backend, erodes: !self.no_erosion, polls: self.poll, ..Options::batch(library) }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Times {
-    pub from_secs: f32,
-    pub to_secs: Option<f32>,
-}
-
-fn seconds(text: &str) -> Result<f32, String> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|secs: &f32| secs.is_finite())
-        .ok_or_else(|| "expected a number of seconds".to_owned())
-}
-
-fn times(text: &str) -> Result<Times, String> {
-    match text.split_once("..") {
-        Some((from, to)) => Ok(Times { from_secs: seconds(from)?, to_secs: Some(seconds(to)?) }),
-        None => Ok(Times { from_secs: seconds(text)?, to_secs: None }),
-    }
-}
-
-/// Sizes past a limit are well-formed, so the command refuses those and not the parser.
-fn sides(text: &str) -> Result<[u64; 2], String> {
-    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-    match [width, height].map(|side| side.trim().parse()) {
-        [Ok(width @ 1..), Ok(height @ 1..)] => Ok([width, height]),
-        _ => Err("expected a number or two, such as 1025 or 1920x1080".to_owned()),
     }
 }

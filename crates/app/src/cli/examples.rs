@@ -1,0 +1,45 @@
+//! What each `--help` ends with.
+
+pub const PROGRAM: &str = "\
+Examples:
+  talweg new hills --template valleys        Start a scene
+  talweg new alps --from N46E008.hgt.zip     Start one from real heights
+  talweg hills                               Edit it; its shaders reload as you save them
+  talweg render hills -o hills.png           Draw it
+  talweg export hills -o game --for unreal   Write a folder for an engine";
+
+pub const NEW: &str = "\
+Examples:
+  talweg new hills --template valleys
+  talweg new site --from survey.tif
+  talweg new isle --from isle.png --size 4000 --height-range -40..600
+  talweg new gorge --from 803.png --encoding terrarium --cell-size 61.8";
+
+pub const CHECK: &str = "\
+Examples:
+  talweg check hills
+  talweg check hills/elevation.wgsl --json";
+
+pub const RENDER: &str = "\
+Examples:
+  talweg render hills -o hills.png --size 1920x1080
+  talweg render hills -o flow.png --view flow --watch
+  talweg render hills -o film/turn.png --turntable";
+
+pub const EXPORT: &str = "\
+Examples:
+  talweg export hills -o hills.png --resolution 2017
+  talweg export hills -o flow.exr --map flow
+  talweg export hills -o hills.glb --mesh-error 0.5
+  talweg export hills -o game/land --for unity --tiles 2 --map wear
+  talweg export hills --watch                # as the scene's `export` says";
+
+pub const INFO: &str = "\
+Examples:
+  talweg info survey.tif
+  talweg info strip.r16 --raw-size 1024x512 --json";
+
+pub const COMPLETIONS: &str = "\
+Examples:
+  talweg completions bash > ~/.local/share/bash-completion/completions/talweg
+  talweg completions fish > ~/.config/fish/completions/talweg.fish";

@@ -1,0 +1,51 @@
+//! Reading the values of flags.
+
+use glam::Vec2;
+
+#[derive(Clone, Copy)]
+pub struct Times {
+    pub from_secs: f32,
+    pub to_secs: Option<f32>,
+}
+
+pub fn seconds(text: &str) -> Result<f32, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|secs: &f32| secs.is_finite())
+        .ok_or_else(|| "expected a number of seconds".to_owned())
+}
+
+pub fn times(text: &str) -> Result<Times, String> {
+    match text.split_once("..") {
+        Some((from, to)) => Ok(Times { from_secs: seconds(from)?, to_secs: Some(seconds(to)?) }),
+        None => Ok(Times { from_secs: seconds(text)?, to_secs: None }),
+    }
+}
+
+/// Sizes past a limit are well-formed, so the command refuses those and not the parser.
+pub fn sides(text: &str) -> Result<[u64; 2], String> {
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    match [width, height].map(|side| side.trim().parse()) {
+        [Ok(width @ 1..), Ok(height @ 1..)] => Ok([width, height]),
+        _ => Err("expected a number or two, such as 1025 or 1920x1080".to_owned()),
+    }
+}
+
+fn number(text: &str) -> Option<f32> {
+    text.trim().parse().ok().filter(|number: &f32| number.abs() <= 1e9)
+}
+
+pub fn length(text: &str) -> Result<f32, String> {
+    number(text).filter(|&meters| meters > 0.0).ok_or_else(|| "expected a number of metres, above 0".to_owned())
+}
+
+pub fn lengths(text: &str) -> Result<Vec2, String> {
+    let (across, down) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    Ok(Vec2::new(length(across)?, length(down)?))
+}
+
+pub fn height_range(text: &str) -> Result<(f32, f32), String> {
+    let (low, high) = text.split_once("..").or(text.split_once(',')).unwrap_or(("0", text));
+    number(low).zip(number(high)).ok_or_else(|| "expected two heights in metres, such as -50..1200".to_owned())
+}

@@ -1,0 +1,125 @@
+//! What differs between two scenes, and merging two sets of changes to one.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use hecs::Entity;
+
+use crate::{Change, Edit, Parameters, Scene, Slot};
+
+/// Something that both sides of a merge have changed, each in its own way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Conflict {
+    pub entity: String,
+    /// `None` if it is the entity's existence that they disagree on.
+    pub slot: Option<Slot>,
+}
+
+impl fmt::Display for Conflict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.entity)?;
+        self.slot.iter().try_for_each(|slot| write!(f, ".{slot}"))
+    }
+}
+
+impl Scene {
+    /// Each of this scene's entities with the one of `base` that it comes from. One that has lost its name is taken
+    /// for one that has gained a name, if they have the same kind and shader.
+    pub(crate) fn origins_in(&self, base: &Self) -> HashMap<Entity, Entity> {
+        let namesake = |scene: &Self, entity, other: &Self| {
+            other.named(&scene.name(entity)).filter(|&found| other.kind(found) == scene.kind(entity))
+        };
+        let mut gone: Vec<_> = base.entities().filter(|&old| !self.has_entity(&base.name(old))).collect();
+        let mut origin = |entity| {
+            let likeness = |scene: &Self, entity| (scene.kind(entity), scene.value(entity, &Slot::Shader));
+            let renamed = || {
+                let found = gone.iter().position(|&old| likeness(base, old) == likeness(self, entity));
+                found.filter(|_| !base.has_entity(&self.name(entity))).map(|index| gone.remove(index))
+            };
+            namesake(self, entity, base).or_else(renamed)
+        };
+        self.entities().filter_map(|entity| Some((entity, origin(entity)?))).collect()
+    }
+
+    /// The edits that give an entity of `base` the values of one of this scene's, under the latter's name.
+    pub(crate) fn values_since(&self, entity: Entity, base: &Self, old: Entity) -> Vec<Edit> {
+        let has_same_fields = (self.kind(entity).is_alike)([(&self.world, entity), (&base.world, old)]);
+        let mut slots = self.slots(entity);
+        slots.retain(|slot| !(has_same_fields && matches!(slot, Slot::Field(_))));
+        let dropped = base.get::<Parameters>(old).unwrap_or_default().0.into_keys().map(Slot::Parameter);
+        slots.extend(dropped.filter(|slot| self.value(entity, slot).is_none()));
+        let edit = |slot: Slot| {
+            let value = self.value(entity, &slot);
+            (value != base.value(old, &slot)).then(|| Edit::set(&self.name(entity), slot, value))
+        };
+        slots.into_iter().filter_map(edit).collect()
+    }
+
+    /// The edits that turn `base` into this scene.
+    pub fn edits_since(&self, base: &Self) -> Vec<Edit> {
+        let origins = self.origins_in(base);
+        let successors: HashMap<_, _> = origins.iter().map(|(&new, &old)| (old, new)).collect();
+        let removed = base.entities().filter(|old| !successors.contains_key(old));
+        let mut edits: Vec<_> = removed.map(|old| Edit::new(&base.name(old), Change::Remove)).collect();
+        // The survivors that are yet to be placed, last first.
+        let mut waiting: Vec<_> = base.order.iter().rev().filter_map(|old| successors.get(old).copied()).collect();
+        for (index, entity) in self.entities().enumerate() {
+            let name = self.name(entity);
+            let Some(&old) = origins.get(&entity) else {
+                edits.extend(self.copying(entity, &name, index));
+                continue;
+            };
+            if base.name(old) != name {
+                edits.push(Edit::new(&base.name(old), Change::Rename(name.clone())));
+            }
+            if waiting.pop_if(|next| *next == entity).is_none() {
+                waiting.retain(|&other| other != entity);
+                edits.push(Edit::new(&name, Change::Move(index)));
+            }
+            edits.extend(self.values_since(entity, base, old));
+        }
+        edits
+    }
+
+    /// `theirs`, with what this scene has changed since `base`. Where they disagree, this scene's way is taken.
+    pub fn merged_into(&self, theirs: &Self, base: &Self) -> (Self, Vec<Conflict>) {
+        let their_edits = theirs.edits_since(base);
+        let (mut merged, mut conflicts) = (theirs.clone(), Vec::new());
+        for mine in self.edits_since(base) {
+            let mut rivals = their_edits.iter().filter(|other| other.entity == mine.entity);
+            let is_agreed = rivals.clone().any(|other| *other == mine);
+            let is_contested = rivals.any(|other| match &mine.change {
+                Change::Set(slot, _) => other.slot() == Some(slot),
+                Change::Remove => other.slot().is_some(),
+                _ => false,
+            });
+            let is_refused = merged.change(&mine).is_err() && !is_agreed;
+            if is_refused {
+                let name = if let Change::Rename(new_name) = &mine.change { new_name } else { &mine.entity };
+                merged.adopt(self, &Conflict { entity: name.clone(), slot: None });
+                conflicts.push(Conflict { entity: name.clone(), slot: None });
+            } else if is_contested && !is_agreed {
+                conflicts.push(Conflict { entity: mine.entity.clone(), slot: mine.slot().cloned() });
+            }
+        }
+        // Each side may have added a sea.
+        while let Some((rival, _)) = merged.rival() {
+            conflicts.push(Conflict { entity: merged.name(rival), slot: Some(Slot::Enabled) });
+            _ = merged.set(rival, &Slot::Enabled, Some(&crate::Value::Bool(false)));
+        }
+        merged.add_implied();
+        (merged, conflicts)
+    }
+
+    /// Makes what a conflict is about as it is in `other`.
+    pub fn adopt(&mut self, other: &Self, Conflict { entity: name, slot }: &Conflict) {
+        let edits = match (slot, other.named(name)) {
+            (Some(slot), Some(entity)) => vec![Edit::set(name, slot.clone(), other.value(entity, slot))],
+            (_, found) => {
+                let copy = found.into_iter().flat_map(|entity| other.copying(entity, name, other.index_of(entity)));
+                [Edit::new(name, Change::Remove)].into_iter().chain(copy).collect()
+            }
+        };
+        edits.iter().for_each(|edit| _ = self.change(edit));
+    }
+}

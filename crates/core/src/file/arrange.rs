@@ -1,0 +1,92 @@
+//! Saving's larger moves: adding, dropping and reordering entities, each with the comments that go with it.
+
+use hecs::Entity;
+
+use super::read;
+use super::splice::{indent_before, newline_of, rename, splice};
+use super::syntax::{self, Entry, Fault, Node};
+use crate::{Scene, Value};
+
+/// `original`, changed so that it reads as `scene`.
+pub fn to_match(original: &str, scene: &Scene) -> Result<String, Fault> {
+    let root = syntax::parse(original)?;
+    let saved = read::scene(original, &root)?;
+    let list = &root.entry("entities").ok_or_else(|| Fault::new(&root.bytes, "`entities` is missing"))?.value;
+    let (origins, newline) = (scene.origins_in(&saved), newline_of(original));
+    let (head_end, old_parts, tail_start) = parts_of(original, list);
+    // Implied entities come after those that are written, so they are left without a part.
+    let old_parts: std::collections::HashMap<_, _> = saved.entities().zip(old_parts).collect();
+
+    let is_implied = |entity: &Entity| {
+        origins.get(entity).is_some_and(|old| !old_parts.contains_key(old)) && scene.copying(*entity, "", 0).len() == 1
+    };
+    let entities: Vec<_> = scene.entities().collect();
+    let unwritten = entities.iter().rev().take_while(|entity| is_implied(entity)).count();
+    let mut written = entities.len() - unwritten;
+    if !scene.would_imply(&entities[written..]) {
+        written = entities.len();
+    }
+
+    let outer_indent = indent_before(original, list.bytes.end - 1);
+    let indent = list.entries.first().and_then(|first| indent_before(original, first.value.bytes.start));
+    let indent = indent.map(str::to_owned).or(outer_indent.map(|outer| format!("{outer}    ")));
+    let mut text = original[..head_end].to_owned();
+    for (index, &entity) in entities[..written].iter().enumerate() {
+        let (name, kind) = (scene.name(entity), scene.kind(entity));
+        let known = origins.get(&entity).and_then(|old| Some((*old, old_parts.get(old)?)));
+        let (mut part, edits) = match known {
+            Some((old, part)) => (part.text(index + 1 < written), scene.values_since(entity, &saved, old)),
+            None => {
+                let bare = format!("(name: {}, {}: ()),", Value::Text(name.clone()), kind.name);
+                let part = indent.as_ref().map_or(format!(" {bare}"), |indent| format!("{indent}{bare}{newline}"));
+                (part, scene.copying(entity, &name, 0))
+            }
+        };
+        if known.is_some_and(|(old, _)| saved.name(old) != name) {
+            rename(&mut part, &name, newline)?;
+        }
+        edits.iter().try_for_each(|edit| splice(&mut part, edit, newline))?;
+        text += &part;
+    }
+    Ok(text + &original[tail_start..])
+}
+
+impl Scene {
+    /// Whether a file that left out these last entities would get them back, with their names and in this order.
+    fn would_imply(&self, last: &[Entity]) -> bool {
+        let rank = |&entity: &Entity| crate::components::IMPLIED.iter().position(|kind| kind.name == self.name(entity));
+        let is_alone =
+            |&entity: &Entity| self.entities().filter(|&other| self.kind(other) == self.kind(entity)).count() == 1;
+        last.iter().map(rank).is_sorted() && last.iter().all(|entity| rank(entity).is_some() && is_alone(entity))
+    }
+}
+
+/// One entity's text, from the comments above it to the end of its line.
+struct Part<'a> {
+    through_value: &'a str,
+    has_comma: bool,
+    rest: &'a str,
+}
+
+impl Part<'_> {
+    fn text(&self, needs_comma: bool) -> String {
+        [self.through_value, if needs_comma && !self.has_comma { "," } else { "" }, self.rest].concat()
+    }
+}
+
+/// Cuts the list into its entities, and says where the first starts and the last ends.
+fn parts_of<'a>(text: &'a str, list: &Node) -> (usize, Vec<Part<'a>>, usize) {
+    let past_line = |at: usize| {
+        let line = text[at..].split_inclusive('\n').next().unwrap_or_default();
+        if line.trim().is_empty() || line.trim_start().starts_with("//") { at + line.len() } else { at }
+    };
+    let head_end = past_line(list.bytes.start + 1);
+    let mut start = head_end;
+    let part = |Entry { value, comma_end, .. }: &Entry| {
+        let end = past_line(comma_end.unwrap_or(value.bytes.end));
+        let through_value = &text[std::mem::replace(&mut start, end)..value.bytes.end];
+        Part { through_value, has_comma: comma_end.is_some(), rest: &text[value.bytes.end..end] }
+    };
+    let parts = list.entries.iter().map(part).collect();
+    (head_end, parts, start)
+}

@@ -1,0 +1,99 @@
+//! Heights that are kept as the pixels of a PNG or an EXR.
+
+use std::io::Cursor;
+
+use exr::prelude::{MetaData, ReadChannels, ReadLayers};
+use talweg_core::components::Encoding;
+use talweg_core::{Dims, Grid};
+
+use super::{Survey, Unit, damaged, dims_of};
+
+pub fn read_png(bytes: &[u8], encoding: Encoding) -> Result<Survey, String> {
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(png::Transformations::EXPAND);
+    let header = decoder.read_header_info().map_err(damaged)?;
+    let dims = dims_of(header.width.into(), header.height.into())?;
+    let mut reader = decoder.read_info().map_err(damaged)?;
+    let mut buffer = vec![0; reader.output_buffer_size().ok_or("it is too large to decode")?];
+    let frame = reader.next_frame(&mut buffer).map_err(damaged)?;
+    if frame.buffer_size() != buffer.len() {
+        return Err("it is an animation".to_owned());
+    }
+    let survey = if frame.bit_depth == png::BitDepth::Sixteen {
+        let samples: Vec<_> = buffer.as_chunks().0.iter().copied().map(u16::from_be_bytes).collect();
+        Survey { format: "16-bit PNG", ..of_pixels(dims, &samples, Unit::Levels(65_535.0), 65_535.0, encoding)? }
+    } else {
+        Survey { format: "8-bit PNG", ..of_pixels(dims, &buffer, Unit::Levels(255.0), 255.0, encoding)? }
+    };
+    Ok(survey)
+}
+
+/// `samples` are grey or red, green and blue, and then perhaps alpha. A transparent pixel is a void.
+pub fn of_pixels<Sample: Copy + Into<f32> + Sync>(
+    dims: Dims,
+    samples: &[Sample],
+    grey_unit: Unit,
+    white: f32,
+    encoding: Encoding,
+) -> Result<Survey, String> {
+    let channels = samples.len() / dims.samples();
+    let colour_of = |pixel: &[Sample]| [0, 1, 2].map(|channel| pixel[if channels < 3 { 0 } else { channel }].into());
+    let is_opaque = |pixel: &&[Sample]| channels % 2 == 1 || pixel[channels - 1].into() != 0.0;
+    let heights = |encoding: Encoding| {
+        Grid::from_fn(dims, |column, row| {
+            let pixel = &samples[(row * dims.columns + column) * channels..][..channels];
+            let [red, green, blue] = colour_of(pixel).map(f64::from);
+            let packed = 65_536.0 * red + 256.0 * green + blue;
+            match encoding {
+                _ if !is_opaque(&pixel) => f32::NAN,
+                Encoding::Auto | Encoding::Grey => red as f32,
+                Encoding::Terrarium => (packed / 256.0 - 32_768.0) as f32,
+                Encoding::TerrainRgb => (packed / 10.0 - 10_000.0) as f32,
+            }
+        })
+    };
+    // A colour profile's rounding can leave the channels of a grey picture a level apart.
+    let is_coloured =
+        |pixel: &[Sample]| colour_of(pixel).iter().any(|part| (part - pixel[0].into()).abs() > white / 254.0);
+    match encoding {
+        Encoding::Auto if samples.chunks(channels).filter(is_opaque).any(is_coloured) => {
+            let [terrarium, terrain_rgb] = [Encoding::Terrarium, Encoding::TerrainRgb].map(|choice| {
+                let (lowest, highest) = heights(choice).range();
+                format!("`{}` ({lowest:.0} to {highest:.0} m)", choice.name())
+            });
+            Err(format!(
+                "its pixels are coloured, so it needs an encoding: {terrarium}, {terrain_rgb}, or `grey` for its red \
+                 channel; pass --encoding, or set `encoding` in the scene"
+            ))
+        }
+        Encoding::Auto | Encoding::Grey => Ok(Survey::new("", heights(encoding), grey_unit)),
+        _ if channels < 3 || white != 255.0 => {
+            Err(format!("`{}` is an encoding of 8-bit colour, which this is not", encoding.name()))
+        }
+        _ => Ok(Survey::new("", heights(encoding), Unit::Meters)),
+    }
+}
+
+pub fn read_exr(bytes: &[u8]) -> Result<Survey, String> {
+    let explain = |error| match error {
+        exr::error::Error::NotSupported(feature) => format!("it uses a part of EXR that cannot be read: {feature}"),
+        other => damaged(other),
+    };
+    for header in MetaData::read_from_buffered(bytes, false).map_err(explain)?.headers {
+        let dims = dims_of(header.layer_size.width() as u64, header.layer_size.height() as u64)?;
+        talweg_core::limits::check_memory(dims, header.channels.bytes_per_pixel + 8)?;
+    }
+    let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
+    let layer = reader.all_attributes().pedantic().from_buffered(Cursor::new(bytes)).map_err(explain)?.layer_data;
+    let channels = &layer.channel_data.list;
+    let named = ["Y", "R", "Z", "height"]
+        .iter()
+        .find_map(|name| channels.iter().find(|one| one.name.eq_case_insensitive(name)));
+    let channel = named.or(channels.iter().find(|channel| !channel.name.eq_case_insensitive("A"))).or(channels.first());
+    let values: Vec<f32> = channel.ok_or("it has no channels")?.sample_data.values_as_f32().collect();
+    let dims = Dims::new(layer.size.width(), layer.size.height());
+    match values.len() == dims.samples() {
+        true => Ok(Survey::new("EXR", Grid::new(dims, values), Unit::Unknown)),
+        false => Err("its channel does not have a value for each pixel".to_owned()),
+    }
+}

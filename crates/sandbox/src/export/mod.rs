@@ -1,0 +1,108 @@
+//! Exports. An `ExportOrder` is planned into a `Recipe`; finished land bakes that into a `Bundle`, which writes files.
+
+mod content;
+pub(crate) mod engines;
+mod order;
+mod scatter;
+mod tiling;
+mod write;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(crate) use content::Content;
+pub use order::ExportOrder;
+use talweg_core::components::{Engine, Scatter};
+use talweg_core::{Grid, Key, Land};
+use talweg_erosion::ErosionError;
+use talweg_formats::GeoReference;
+pub(crate) use tiling::Tiling;
+pub use write::Written;
+pub(crate) use write::record_path;
+
+use crate::stack::{Baker, Kernel, Paint};
+
+/// One file, or one for each tile.
+pub(crate) struct Item {
+    pub name: String,
+    pub path: PathBuf,
+    pub content: Content,
+}
+
+pub(crate) struct ScatterOrder {
+    pub name: String,
+    pub settings: Scatter,
+    pub mask: Option<Arc<Kernel>>,
+}
+
+pub(crate) struct Recipe {
+    pub engine: Engine,
+    /// The engine's folder, or the one file.
+    pub output: PathBuf,
+    pub tiling: Tiling,
+    pub items: Vec<Item>,
+    /// The colour shader, if an item needs it.
+    pub colour: Option<Kernel>,
+    pub scatters: Vec<ScatterOrder>,
+    pub locked_range_meters: Option<(f32, f32)>,
+    pub mesh_error_meters: Option<f32>,
+    pub sea_level_meters: Option<f32>,
+    pub place: GeoReference,
+    /// The files that the scene is built from, which no export may replace.
+    pub inputs: Vec<PathBuf>,
+}
+
+impl Recipe {
+    fn masks(&self) -> impl Iterator<Item = &Kernel> {
+        let of_items = self
+            .items
+            .iter()
+            .filter_map(|item| if let Content::Mask(mask) = &item.content { Some(mask) } else { None });
+        of_items.chain(self.scatters.iter().flat_map(|scatter| &scatter.mask)).map(|mask| &**mask)
+    }
+
+    pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
+        self.masks().chain(&self.colour)
+    }
+}
+
+/// All of an export that needs the GPU, made and waiting to be written.
+pub struct Bundle {
+    recipe: Arc<Recipe>,
+    pub land: Land,
+    masks: HashMap<Key, Arc<Grid>>,
+    paint: Option<Paint>,
+}
+
+impl Bundle {
+    pub(crate) fn bake(recipe: &Arc<Recipe>, land: &Land, baker: &mut Baker) -> Result<Self, ErosionError> {
+        let masks =
+            recipe.masks().map(|mask| Ok((mask.key, baker.mask(mask)?))).collect::<Result<_, ErosionError>>()?;
+        let paint = recipe.colour.as_ref().map(|colour| baker.paint(colour)).transpose()?;
+        Ok(Self { recipe: Arc::clone(recipe), land: land.clone(), masks, paint })
+    }
+
+    fn paint(&self) -> &Paint {
+        self.paint.as_ref().expect("a recipe with a painted item has the colour shader")
+    }
+
+    /// The splat layers, from 0, that have any weight anywhere.
+    fn layers_in_use(&self) -> Vec<usize> {
+        let is_used = |layer: &usize| {
+            self.paint.iter().any(|paint| paint.splats[layer / 4].pixels.iter().any(|pixel| pixel[layer % 4] > 0))
+        };
+        (0..8).filter(is_used).collect()
+    }
+
+    /// What 0 and 65,535 stand for.
+    fn height_range_meters(&self) -> (f32, f32) {
+        self.recipe.locked_range_meters.unwrap_or_else(|| self.land.heights.range())
+    }
+
+    fn mesh_error_meters(&self) -> f32 {
+        let (lowest, highest) = self.land.heights.range();
+        let to_one_digit = |meters: f32| format!("{meters:.0e}").parse().unwrap_or(meters);
+        self.recipe.mesh_error_meters.unwrap_or_else(|| to_one_digit((highest - lowest) / 1000.0).max(1e-6))
+    }
+}

@@ -1,0 +1,37 @@
+//! Where each scattered copy stands, as JSON.
+
+use std::io::{self, Write};
+
+use glam::Vec3;
+use serde_json::json;
+use talweg_render::Flock;
+
+use super::{Bundle, engines};
+
+/// One copy a line, written as they come, since there can be millions.
+pub fn write(file: &mut impl Write, bundle: &Bundle) -> io::Result<()> {
+    let (axes, size) = (engines::axes(bundle.recipe.engine), bundle.land.lattice.size_meters);
+    let half_size = Vec3::new(size.x, 0.0, size.y) / 2.0;
+    write!(file, r#"{{"axes": {}, "scatters": ["#, json!(axes.description))?;
+    for (index, scatter) in bundle.recipe.scatters.iter().enumerate() {
+        let (name, mesh) = (json!(scatter.name), json!(scatter.settings.mesh));
+        write!(file, "{}\n{{\"name\": {name}, \"mesh\": {mesh}, \"copies\": [", comma_before(index))?;
+        let mask = scatter.mask.as_ref().map(|mask| &*bundle.masks[&mask.key]);
+        for (index, copy) in Flock::placements(&scatter.settings, &bundle.land, mask).enumerate() {
+            let position = (axes.position)(copy.foot_meters, half_size).to_array();
+            let height = (axes.position)(Vec3::Y * copy.height_meters, Vec3::ZERO).length();
+            let turn = (axes.clockwise * copy.clockwise_degrees).rem_euclid(360.0);
+            write!(
+                file,
+                "{}\n{{\"position\": {position:?}, \"turn\": {turn:.1}, \"height\": {height}}}",
+                comma_before(index)
+            )?;
+        }
+        write!(file, "]}}")?;
+    }
+    writeln!(file, "]}}")
+}
+
+fn comma_before(index: usize) -> &'static str {
+    if index == 0 { "" } else { "," }
+}

@@ -1,0 +1,192 @@
+//! Bringing a heightmap into a scene: its scale, from the file or the user or a guess, and the edits that place it.
+
+use std::path::{Path, PathBuf};
+
+use glam::{UVec2, Vec2};
+use talweg_core::components::{Blend, Camera, Heightmap, Layer, Scatter, Sea, Terrain};
+use talweg_core::schema::Described;
+use talweg_core::{Change, Diagnostic, Edit, Scene, Slot, disk, limits};
+use talweg_formats::{Survey, Unit};
+use talweg_shader::{FileContent, Files};
+
+/// About the mean rise over run of hill country.
+const USUAL_SLOPE: f64 = 0.25;
+
+/// What the user says of a file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ImportOptions {
+    /// The fields that say how to read it.
+    pub settings: Heightmap,
+    pub size_meters: Option<Vec2>,
+    pub cell_meters: Option<Vec2>,
+    /// The heights of black and white.
+    pub range_meters: Option<(f32, f32)>,
+}
+
+pub struct Import {
+    content: FileContent,
+    pub survey: Survey,
+    /// With the scale and offset worked out.
+    settings: Heightmap,
+    pub size_meters: Vec2,
+    pub is_size_guessed: bool,
+}
+
+impl Import {
+    pub fn read(path: &Path, options: &ImportOptions) -> Result<Self, Diagnostic> {
+        let refuse = |cause| Diagnostic::in_file(path, cause);
+        let content = Files::default().read(path, limits::HEIGHTMAP_BYTES).map_err(refuse)?;
+        let (mut settings, record) = (options.settings.clone(), Record::beside(&content.path));
+        if let Some(record) = record.as_ref().filter(|_| settings.raw_size == UVec2::ZERO && is_headerless(path)) {
+            settings.raw_size = record.samples;
+        }
+        let mut survey = Survey::decode(&content.path, &content.bytes, (&settings).into())?;
+        let cells = survey.values.dims().cells();
+        let record = record.filter(|record| record.samples.as_vec2() == cells + 1.0);
+
+        let (lowest, highest) = survey.values.range();
+        let (black, white) = match survey.unit {
+            Unit::Levels(white) => (0.0, white),
+            Unit::Unknown if lowest >= 0.0 && highest <= 1.0 => (0.0, 1.0),
+            _ => (lowest, highest),
+        };
+        let recorded_range =
+            record.as_ref().filter(|_| matches!(survey.unit, Unit::Levels(_))).map(|record| record.range_meters);
+        match options.range_meters.or(recorded_range) {
+            Some((low, high)) => {
+                settings.scale = if white > black { (high - low) / (white - black) } else { 0.0 };
+                settings.offset_meters = low - black * settings.scale;
+            }
+            None if survey.unit == Unit::Meters || record.is_some() => {}
+            None => survey.assumptions.push(format!(
+                "it has no vertical scale, so its values of {lowest} to {highest} are taken as metres; --height-range LOW..HIGH gives the heights of {black} and {white}"
+            )),
+        }
+        if survey.unit == Unit::Levels(255.0) && !settings.smooth {
+            survey.assumptions.push(
+                "its 256 levels are kept as they are, and may show as terraces; --smooth rounds them off".to_owned(),
+            );
+        }
+
+        let given = options.size_meters.or(options.cell_meters.map(|cell| cell * cells));
+        let known = given.or(survey.size_meters()).or(record.map(|record| record.size_meters));
+        let size_meters = known.unwrap_or_else(|| {
+            let cell = natural_cell_meters(&survey, settings.scale).clamp(0.01, 1e7 / cells.max_element().max(1000.0));
+            survey.assumptions.push(format!("it has no size, so its cells are taken as {cell} m, which gives it the slopes of hill country; --cell-size or --size gives the true one"));
+            cell * cells
+        });
+        if survey.size_meters().is_some_and(|own| own != size_meters) {
+            settings.size_meters = size_meters;
+        }
+        settings.file = content.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Self { content, survey, settings, size_meters, is_size_guessed: known.is_none() })
+    }
+
+    pub fn to_meters(&self, value: f32) -> f32 {
+        value * self.settings.scale + self.settings.offset_meters
+    }
+
+    pub fn range_meters(&self) -> (f32, f32) {
+        let (lowest, highest) = self.survey.values.range();
+        let ends = Vec2::new(self.to_meters(lowest), self.to_meters(highest));
+        (ends.min_element(), ends.max_element())
+    }
+
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        crate::inputs::warnings_of(&self.survey, &self.content.path).collect()
+    }
+
+    /// The copy that `folder` needs, unless it has the file already.
+    pub(crate) fn copy_in(&self, folder: &Path) -> Option<(PathBuf, Vec<u8>)> {
+        let target = folder.join(&self.settings.file);
+        let is_there =
+            disk::read_at_most(&target, limits::HEIGHTMAP_BYTES).is_ok_and(|bytes| *bytes == *self.content.bytes);
+        (!is_there).then(|| (target, self.content.bytes.to_vec()))
+    }
+
+    pub fn copy_to(&self, folder: &Path) -> Result<(), Diagnostic> {
+        crate::templates::write_new(self.copy_in(folder).as_slice())
+    }
+
+    /// Makes it the first step of the stack, with the terrain fitted to it.
+    pub fn as_base(&self, scene: &Scene) -> Vec<Edit> {
+        let index = scene.entities().position(|entity| scene.kind(entity).is_in_stack()).unwrap_or(1);
+        let mut edits = adding(scene, "heightmap", index, &self.settings);
+        let mut reset = |entity, fields: &[&str]| {
+            edits.extend(fields.iter().map(|field| Edit::set(&scene.name(entity), Slot::field(field), None)))
+        };
+        scene.each::<Camera>().for_each(|(entity, _)| reset(entity, &["target", "distance", "elevation"]));
+        scene.each::<Terrain>().for_each(|(entity, _)| reset(entity, &["pan", "drift"]));
+        scene.each::<Layer>().for_each(|(entity, _)| reset(entity, &["normalise"]));
+        for (entity, _) in scene.each::<Terrain>() {
+            let resolution = (self.survey.values.dims().cells() + 1.0).as_uvec2();
+            edits.extend([
+                Edit::field(&scene.name(entity), "size", &self.size_meters),
+                Edit::field(&scene.name(entity), "resolution", &resolution),
+            ]);
+        }
+        let dry_seas =
+            scene.each::<Sea>().filter(|(_, sea)| sea.level_meters <= self.range_meters().0).map(|(entity, _)| entity);
+        let crowds = scene
+            .each::<Scatter>()
+            .filter(|(_, scatter)| talweg_render::Flock::check(scatter, self.size_meters).is_err());
+        edits.extend(
+            dry_seas.chain(crowds.map(|(entity, _)| entity)).map(|entity| Edit::enable(&scene.name(entity), false)),
+        );
+        edits
+    }
+
+    /// Adds it to the land at `position_meters`, before any erosion, at a size that fits and with its slopes kept.
+    pub fn as_stamp(&self, scene: &Scene, position_meters: Vec2) -> Vec<Edit> {
+        let room_meters = scene.single::<Terrain>().unwrap_or_default().size_meters / 2.0;
+        let shrink = (room_meters / self.size_meters).min_element();
+        let shrink = if self.is_size_guessed { shrink } else { shrink.min(1.0) };
+        let settings = Heightmap {
+            blend: Blend::Add,
+            position_meters,
+            size_meters: self.size_meters * shrink,
+            scale: self.settings.scale * shrink,
+            offset_meters: (self.settings.offset_meters - self.range_meters().0) * shrink,
+            feather_meters: self.size_meters.min_element() * shrink / 4.0,
+            ..self.settings.clone()
+        };
+        adding(scene, "stamp", scene.place_for(Heightmap::KIND), &settings)
+    }
+}
+
+fn adding(scene: &Scene, name: &str, index: usize, settings: &Heightmap) -> Vec<Edit> {
+    let name = scene.free_name(name);
+    [Edit::new(&name, Change::Add(Heightmap::KIND, index))].into_iter().chain(Edit::fields(&name, settings)).collect()
+}
+
+fn is_headerless(path: &Path) -> bool {
+    ["r16", "r32", "raw"].iter().any(|extension| disk::has_extension(path, extension))
+}
+
+fn natural_cell_meters(survey: &Survey, scale: f32) -> f32 {
+    let (values, dims) = (&survey.values, survey.values.dims());
+    let steps =
+        (0..dims.rows).flat_map(|row| values.row(row).windows(2)).map(|pair| f64::from((pair[1] - pair[0]).abs()));
+    let cell_meters = steps.sum::<f64>() / dims.samples() as f64 * f64::from(scale.abs()) / USUAL_SLOPE;
+    format!("{cell_meters:.0e}").parse().ok().filter(|&cell| cell > 0.0).unwrap_or(1.0)
+}
+
+/// What an export of heights wrote beside its file.
+struct Record {
+    samples: UVec2,
+    size_meters: Vec2,
+    range_meters: (f32, f32),
+}
+
+impl Record {
+    fn beside(path: &Path) -> Option<Self> {
+        let bytes = disk::read_at_most(&crate::export::record_path(path), 1 << 20).ok()?;
+        let record: serde_json::Value = serde_json::from_str(&disk::decode(&bytes)).ok()?;
+        let number = |pointer: &str| record.pointer(pointer)?.as_f64().map(|number| number as f32);
+        (record["map"] == "height").then_some(Self {
+            samples: Vec2::new(number("/width")?, number("/height")?).as_uvec2(),
+            size_meters: Vec2::new(number("/size/0")?, number("/size/1")?),
+            range_meters: (number("/low")?, number("/high")?),
+        })
+    }
+}
