@@ -5,7 +5,7 @@ use std::path::Path;
 use proptest::prelude::*;
 use talweg_core::file::SceneFile;
 use talweg_core::schema::Shape;
-use talweg_core::{Diagnostic, Edit, Scene, Slot, Value, components};
+use talweg_core::{Brush, Diagnostic, Edit, Scene, Slot, Stroke, Value, components};
 
 use crate::support::{Project, root, scene_of, seeded};
 
@@ -106,14 +106,22 @@ fn saving_keeps_a_files_mark_and_line_endings() {
     assert_eq!(saved.matches('\n').count(), saved.matches("\r\n").count());
 }
 
+pub fn stroke(share: f64) -> Stroke {
+    let path_meters = vec![glam::Vec2::splat(share as f32), glam::Vec2::X];
+    Stroke { brush: Brush::ALL[(share * 6.0) as usize], radius_meters: 3.5, amount: 0.1, path_meters }
+}
+
 /// A value that suits a field, from a number between 0 and 1.
-fn value_for(shape: Shape, range: Option<(f64, f64)>, share: f64, text: &str) -> Value {
+pub fn value_for(shape: Shape, range: Option<(f64, f64)>, share: f64, text: &str) -> Value {
     let (low, high) = range.unwrap_or((0.0, 1.0));
     match shape {
         Shape::Toggle => Value::Bool(share > 0.5),
         Shape::Colour => Value::Text(format!("#{:06x}", (share * 1e7) as u32)),
         Shape::Choice(choices) => Value::Text(choices[(share * choices.len() as f64) as usize].clone()),
         Shape::Text | Shape::Mask => Value::Text(text.to_owned()),
+        Shape::Points => Value::list_of([Value::from_floats(&[share as f32, 2.0]), Value::from_floats(&[3.0, 4.0])]),
+        Shape::Strokes => Value::list_of(vec![stroke(share).to_value(); (share * 5.0) as usize]),
+        Shape::Gradient | Shape::Curve => unreachable!("only parameters have these"),
         Shape::Numbers { count, whole } => {
             let number = low + share * (high - low);
             Value::from_numbers(vec![if whole { number.floor() } else { number }; count])

@@ -37,10 +37,12 @@ struct Surface {
     wear: f32,
     /// Metres of sediment that erosion left.
     deposit: f32,
-    /// Metres of sea or lake above.
+    /// Metres of sea, lake or running water above.
     water_depth: f32,
     /// Metres that this pixel or sample covers.
     footprint: f32,
+    /// 1 where rain or running water has just been, drying to 0. It is 0 in masks and exports.
+    wetness: f32,
 }
 
 /// What `colour` returns. Start from `material(albedo)`.
@@ -60,7 +62,7 @@ struct WaterPoint {
     pos: vec2f,
     /// Metres down to the bed.
     depth: f32,
-    /// Metres a second. Sea and lakes are still.
+    /// Metres a second, east and south. Only running water moves.
     velocity: vec2f,
     time: f32,
     footprint: f32,
@@ -79,6 +81,37 @@ struct Water {
     foam: f32,
     /// Covers the bed with `tint` whatever the depth; 0 to 1.
     opacity: f32,
+}
+
+/// The type of a `@gradient` parameter. Read it with `gradient_at`.
+struct Gradient {
+    stops: vec2u,
+}
+
+/// The type of a `@curve` parameter. Read it with `curve_at`.
+struct Curve {
+    stops: vec2u,
+}
+
+/// A gradient's linear colour at `x`, from 0 to 1. Past its first or last stop, it is that stop's.
+fn gradient_at(gradient: Gradient, x: f32) -> vec3f {
+    let ends = state::stops_around(gradient.stops, x);
+    return mix(ends[0].yzw, ends[1].yzw, saturate((x - ends[0].x) / max(ends[1].x - ends[0].x, 1e-20)));
+}
+
+/// A curve's value at `x`, from 0 to 1. It passes smoothly through its points, and never overshoots them.
+fn curve_at(curve: Curve, x: f32) -> f32 {
+    let ends = state::stops_around(curve.stops, x);
+    let span = ends[1].xy - ends[0].xy;
+    let t = saturate((x - ends[0].x) / max(span.x, 1e-20));
+    let bend = vec2f(ends[0].z, ends[1].z) * span.x - span.y;
+    return ends[0].y + t * span.y + t * (1.0 - t) * ((1.0 - t) * bend.x - t * bend.y);
+}
+
+/// Shows `value` under the editor's cursor and in the `probe` view, and returns it. The last call wins.
+fn probe(value: f32) -> f32 {
+    state::probed = bitcast<u32>(value);
+    return value;
 }
 
 /// A matt material of this linear colour.

@@ -8,7 +8,8 @@ struct Settings {
     // Where `Point.pos` has the terrain's north-west corner, and the terrain's extent.
     corner_meters: vec2f,
     size_meters: vec2f,
-    values: array<vec4u, 256>,
+    // One for each parameter, and from 256 on the stops of gradients and curves.
+    values: array<vec4u, 512>,
 }
 
 @group(1) @binding(0) var<uniform> settings: Settings;
@@ -19,6 +20,8 @@ struct Settings {
 @group(1) @binding(4) var heights_below: texture_2d<f32>;
 
 var<private> seed: u32;
+// The bits of what was last passed to `probe`. `Probe` in `probe.rs` knows this first value as "not called".
+var<private> probed: u32 = 0x7fc0beefu;
 var<private> turns_left: i32;
 var<private> is_void: bool;
 // When the budget ends, every loop that is under way breaks. The one that has taken most turns is to blame.
@@ -28,6 +31,22 @@ var<private> latest_loop: u32;
 
 fn begin() {
     seed = settings.seed;
+}
+
+// The two stops around `x`, of the `stops.y` that start at `stops.x`. It has no loop, so it takes none of the budget.
+fn stops_around(stops: vec2u, x: f32) -> mat2x4f {
+    let last = stops.x + max(stops.y, 1u) - 1u;
+    var before = stops.x;
+    before = advanced(before, 8u, last, x);
+    before = advanced(before, 4u, last, x);
+    before = advanced(before, 2u, last, x);
+    before = advanced(before, 1u, last, x);
+    return mat2x4f(bitcast<vec4f>(settings.values[before]), bitcast<vec4f>(settings.values[min(before + 1u, last)]));
+}
+
+fn advanced(stop: u32, stride: u32, last: u32, x: f32) -> u32 {
+    let further = min(stop + stride, last);
+    return select(stop, further, bitcast<f32>(settings.values[further].x) <= x);
 }
 
 fn begin_loops() {

@@ -1,8 +1,8 @@
-// Where a pixel's ray meets water. Neither sea nor lake has a mesh: the sea is a box, and a lake is a plane that is
-// found from the bed seen through it.
+// Where a pixel's ray meets water. None has a mesh: the sea is a box, and a lake or stream is a plane that is found
+// from the bed seen through it.
 
 import super::frame::{frame, height_at, reach_meters, span_in_box};
-import super::scene::{FAR_METERS, grid_lookup, maps};
+import super::scene::{FAR_METERS, grid_lookup, maps, stream};
 
 // The stretch of a pixel's ray that is under water.
 struct Dive {
@@ -11,15 +11,29 @@ struct Dive {
     level: f32,
     // The face that the ray came in by.
     normal: vec3f,
+    is_stream: bool,
+}
+
+// A stream's surface falls as steeply as it must to keep up its speed against drag.
+fn dive_into_stream(ray: vec3f, solid_depth: f32, water: vec4f) -> Dive {
+    let fall = 0.003 * water.yz * length(water.yz) / max(water.x, 0.05);
+    let descent = max(-ray.y - dot(fall, ray.xz) / max(2.0 * length(fall), 1.0), 0.01);
+    let entry_depth = max(solid_depth - water.x / descent, 0.0);
+    return Dive(vec2f(entry_depth, solid_depth), frame.eye.y + ray.y * entry_depth, vec3f(0.0, 1.0, 0.0), true);
 }
 
 fn dive(ray: vec3f, solid_depth: f32) -> Dive {
     let up = vec3f(0.0, 1.0, 0.0);
     let solid = frame.eye + ray * solid_depth;
-    let lake_depth = grid_lookup(maps, solid.xz, 0.0).w;
+    let is_on_land = all(abs(solid.xz) < reach_meters(1u));
+    let running = grid_lookup(stream, solid.xz, 0.0);
+    if frame.has_stream != 0u && running.x > 0.0 && is_on_land {
+        return dive_into_stream(ray, solid_depth, running);
+    }
+    let lake_depth = select(grid_lookup(maps, solid.xz, 0.0).w, 0.0, frame.has_stream != 0u);
     var level = frame.sea_level_meters;
     var extent = frame.sea_extent;
-    if lake_depth > 0.0 && all(abs(solid.xz) < reach_meters(1u)) {
+    if lake_depth > 0.0 && is_on_land {
         level = height_at(solid.xz) + lake_depth;
         extent = 1u;
     }
@@ -27,17 +41,19 @@ fn dive(ray: vec3f, solid_depth: f32) -> Dive {
     let bottom = select(frame.base_meters, -FAR_METERS, extent == 2u);
     let span = span_in_box(frame.eye, ray, vec3f(-reach.x, bottom, -reach.y), vec3f(reach.x, level, reach.y));
     if extent == 0u || level <= bottom {
-        return Dive(vec2f(0.0), level, up);
+        return Dive(vec2f(0.0), level, up, false);
     }
     let entry = frame.eye + ray * span.x;
     let outward = abs(entry.xz) / reach;
     let side = select(vec3f(0.0, 0.0, sign(entry.z)), vec3f(sign(entry.x), 0.0, 0.0), outward.x > outward.y);
     let normal = select(up, side, max(outward.x, outward.y) > 0.99999);
-    return Dive(vec2f(max(span.x, 0.0), min(span.y, solid_depth)), level, normal);
+    return Dive(vec2f(max(span.x, 0.0), min(span.y, solid_depth)), level, normal, false);
 }
 
-// The depth of water under a point of its surface. Past the terrain's edge, the bed falls away.
-fn depth_under(entry: vec3f, level: f32) -> f32 {
-    let beyond = length(max(abs(entry.xz) - 0.5 * frame.size_meters, vec2f(0.0)));
-    return max(level - height_at(entry.xz), 0.0) + 0.25 * beyond;
+// The depth and velocity of the water under a point of its surface. Past the terrain's edge, the bed falls away.
+fn water_under(xz: vec2f, wet: Dive) -> vec3f {
+    let beyond = length(max(abs(xz) - 0.5 * frame.size_meters, vec2f(0.0)));
+    let standing = vec3f(max(wet.level - height_at(xz), 0.0) + 0.25 * beyond, 0.0, 0.0);
+    let running = grid_lookup(stream, xz, 0.0);
+    return select(standing, vec3f(max(running.x, 0.0), running.yz), wet.is_stream);
 }

@@ -58,7 +58,7 @@ struct Frame {
     // Scattered copies begin to thin out below this height.
     least_scatter_pixels: f32,
     has_sun_shadows: u32,
-    unused: u32,
+    has_stream: u32,
     // Look-ups that one sample spends on each soft effect.
     taps: u32,
 }

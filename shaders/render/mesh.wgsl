@@ -12,6 +12,7 @@ struct Finish {
     size_meters: f32,
     variation: f32,
     distance_meters: f32,
+    is_posed: u32,
 }
 
 @group(1) @binding(0) var<uniform> finish: Finish;
@@ -26,8 +27,9 @@ struct Vertex {
 
 struct Copy {
     @location(4) xz: vec2f,
-    // From 0 to 1. The higher, the sooner it is thinned out.
+    // From 0 to 1. The higher, the sooner it is thinned out. For a posed copy, its height.
     @location(5) rank: f32,
+    // Its luck; or for a posed copy, the bits of its heading.
     @location(6) bits: u32,
 }
 
@@ -48,6 +50,10 @@ fn place_fixed(vertex: Vertex) -> Varyings {
     return project(vertex.position, vertex.normal, vertex.colour, vertex.uv);
 }
 
+fn clockwise(radians: f32) -> mat3x3f {
+    return mat3x3f(cos(radians), 0.0, sin(radians), 0.0, 1.0, 0.0, -sin(radians), 0.0, cos(radians));
+}
+
 // `scatter.rs` has its twin, to know how many copies to draw.
 fn share_kept(distance: f32) -> f32 {
     let enough = finish.size_meters / (distance * frame.pixel_radians * frame.least_scatter_pixels);
@@ -56,6 +62,11 @@ fn share_kept(distance: f32) -> f32 {
 
 @vertex
 fn place_copy(vertex: Vertex, copy: Copy) -> Varyings {
+    if finish.is_posed != 0u {
+        let turn = clockwise(bitcast<f32>(copy.bits));
+        let world = vec3f(copy.xz.x, copy.rank, copy.xz.y) + turn * vertex.position * finish.size_meters;
+        return project(world, turn * vertex.normal, vertex.colour, vertex.uv);
+    }
     let foot = vec3f(copy.xz.x, height_at(copy.xz), copy.xz.y);
     // A copy shrinks away as it is thinned out, instead of vanishing.
     let kept = share_kept(distance(foot, frame.eye));
@@ -63,8 +74,7 @@ fn place_copy(vertex: Vertex, copy: Copy) -> Varyings {
     let luck = 2.0 * vec4f(unit_vec2(copy.bits), unit_vec2(hash_u32(copy.bits))) - 1.0;
     let size = finish.size_meters * growth * exp2(luck.x * finish.variation);
     let girth = exp2(0.4 * luck.y * finish.variation);
-    let angle = 2.0 * PI * unit_float(copy.bits * 0x9e3779b1u);
-    let turn = mat3x3f(cos(angle), 0.0, sin(angle), 0.0, 1.0, 0.0, -sin(angle), 0.0, cos(angle));
+    let turn = clockwise(2.0 * PI * unit_float(copy.bits * 0x9e3779b1u));
     let shade = exp2(finish.variation * (luck.z + vec3f(0.7, 0.2, -0.2) * luck.w));
     let world = foot + turn * (vertex.position * vec3f(girth, 1.0, girth) * size);
     return project(world, turn * vertex.normal, vertex.colour * shade, vertex.uv);

@@ -28,6 +28,7 @@ fn draw(pixel: Pixel) -> Answer {
     s.deposit = spot.deposit;
     s.water_depth = spot.water_depth;
     s.footprint = seen.footprint;
+    s.wetness = spot.wetness;
 
     let paint = user::run(s);
     let bare = 1.0 - 0.85 * seen.wire;

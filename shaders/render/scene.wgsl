@@ -12,6 +12,10 @@ import super::frame::{frame, clamped, repeating, cell_meters, height_at, uv_of, 
 @group(0) @binding(9) var cloud_noise: texture_3d<f32>;
 @group(0) @binding(10) var shadow_depths: texture_depth_2d_array;
 @group(0) @binding(11) var comparison: sampler_comparison;
+// Running water: its depth, which is below 0 on a bank; its velocity; and the ground's wetness.
+@group(0) @binding(12) var stream: texture_2d<f32>;
+// Where a probed value lies in its range, whether there is one, and whether it is not finite.
+@group(0) @binding(13) var probed: texture_2d<f32>;
 
 // Stands for the depth of the sky.
 const FAR_METERS = 1e12;
@@ -36,6 +40,7 @@ struct Spot {
     wear: f32,
     deposit: f32,
     water_depth: f32,
+    wetness: f32,
     is_flawed: bool,
 }
 
@@ -46,9 +51,10 @@ fn spot_at(xz: vec2f, footprint_meters: f32) -> Spot {
     let height = height_at(xz);
     let sea_depth = select(0.0, frame.sea_level_meters - height, frame.sea_extent != 0u);
     let normal = normalize(vec3f(-slope.x, 1.0, -slope.y));
-    let depth = max(max(map.w, sea_depth), 0.0);
+    let water = select(vec2f(map.w, 0.0), grid_lookup(stream, xz, 0.0).xw, frame.has_stream != 0u);
+    let depth = max(max(water.x, sea_depth), 0.0);
     let curvature = slope.z / cell_meters();
-    return Spot(height, slope.xy, normal, curvature, exp2(map.x), max(map.y, 0.0), map.z, depth, map.y < -0.01);
+    return Spot(height, slope.xy, normal, curvature, exp2(map.x), max(map.y, 0.0), map.z, depth, water.y, map.y < -0.01);
 }
 
 // How wide a pixel is on a surface. The long way of a slanting pixel counts only in part, or far land would blur.

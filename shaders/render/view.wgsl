@@ -4,7 +4,7 @@ import super::answer::{FLAW_COLOUR};
 import super::frame::{frame, dither};
 import super::fullscreen::{Pixel};
 import super::light::{sun_visibility};
-import super::scene::{openness_at, spot_at};
+import super::scene::{grid_lookup, openness_at, probed, spot_at};
 import super::seen::{see, with_depth};
 import talweg::colour::{srgb};
 
@@ -16,6 +16,7 @@ const FLOW = 5u;
 const WEAR = 6u;
 const DEPOSIT = 7u;
 const CONTOURS = 8u;
+const PROBE = 10u;
 
 const CLAY_ALBEDO = vec3f(0.58, 0.54, 0.49);
 
@@ -62,6 +63,11 @@ fn draw(pixel: Pixel) -> @location(0) vec4f {
             let every_fifth = contour(spot.height, rise, 5.0 * interval, 1.3);
             let ink = max(0.6 * contour(spot.height, rise, interval, 0.9), every_fifth);
             colour = mix(scale_colour(spot.height) * relief, vec3f(0.07, 0.035, 0.015), ink);
+        }
+        case PROBE: {
+            let value = grid_lookup(probed, seen.world.xz, 0.0);
+            let scaled = scale_colour(mix(frame.view_range.x, frame.view_range.y, value.x / max(value.y, 1e-3)));
+            colour = select(select(colour, scaled * relief, value.y > 0.5), FLAW_COLOUR, value.z > 0.25);
         }
         default: {}
     }

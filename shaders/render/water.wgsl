@@ -1,8 +1,8 @@
-// Sea and lakes, over the lit picture.
+// Sea, lakes and streams, over the lit picture.
 
 import super::answer::{FLAW_COLOUR, answer_at};
-import super::dive::{depth_under, dive};
-import super::frame::{frame, disc_point, dither, height_at, ray_through};
+import super::dive::{dive, water_under};
+import super::frame::{frame, cell_meters, disc_point, dither, height_at, ray_through};
 import super::fullscreen::{Pixel};
 import super::light::{grazing, highlight, soft_light, sun_visibility};
 import super::scene::{FAR_METERS, footprint_meters, sharp_sky_light};
@@ -81,8 +81,9 @@ fn draw(in: Pixel) -> @location(0) vec4f {
     let to_eye = -normalize(ray);
     let entry = frame.eye + ray * wet.span.x;
     let is_top = wet.normal.y > 0.5 && wet.span.x > 0.0;
-    let is_over_land = all(abs(entry.xz) <= 0.5 * frame.size_meters);
-    let depth = depth_under(entry, wet.level);
+    let half_size = 0.5 * frame.size_meters;
+    let is_over_land = all(abs(entry.xz) <= half_size);
+    let depth = water_under(entry.xz, wet).x;
     let footprint = footprint_meters(wet.span.x, wet.normal, to_eye);
     let normal = select(wet.normal, normalize(water.normal_and_foam.xyz), is_top);
 
@@ -92,7 +93,7 @@ fn draw(in: Pixel) -> @location(0) vec4f {
     if is_top && is_over_land {
         let bent = refract(-to_eye, normal, 1.0 / REFRACTIVE_INDEX);
         let descent = max(-bent.y, 0.2);
-        let deeper = max(wet.level - height_at(entry.xz + bent.xz * depth / descent), 0.0);
+        let deeper = water_under(clamp(entry.xz + bent.xz * depth / descent, -half_size, half_size), wet).x;
         let bent_path = 0.5 * (depth + deeper) / descent;
         let bed = project(entry + bent * bent_path);
         let blur_meters = roughness * roughness * 2.0 * bent_path;
@@ -117,5 +118,7 @@ fn draw(in: Pixel) -> @location(0) vec4f {
         colour = mix(colour, mirror, reflectance) + sun * min(glint, 12.0);
         colour = mix(colour, 0.85 * daylight, water.normal_and_foam.w * f32(is_top));
     }
+    // A stream thins out into wet ground, and has no edge of its own.
+    colour = mix(lit_at(pixel), colour, select(1.0, saturate(depth / (0.02 * cell_meters())), wet.is_stream));
     return with_depth(colour, select(wet.span.y, wet.span.x, wet.span.x > 0.0));
 }

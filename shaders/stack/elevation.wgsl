@@ -1,7 +1,7 @@
 // Runs an elevation shader once for each sample.
 
 import contract::state;
-import super::strip::{strip, results, height_at, uv_of, position_of, cell_meters};
+import super::strip::{strip, store, height_at, uv_of, position_of, cell_meters};
 
 @compute @workgroup_size(64)
 fn bake(@builtin(global_invocation_id) id: vec3u) {
@@ -13,5 +13,5 @@ fn bake(@builtin(global_invocation_id) id: vec3u) {
     let cell = cell_meters();
     let below = height_at(id.x, row);
     let point = Point(position_of(uv), uv, below, max(cell.x, cell.y), strip.time_secs, state::settings.seed);
-    results[id.y * strip.dims.x + id.x] = bitcast<u32>(user::run(point));
+    store(id.xy, user::run(point));
 }

@@ -1,11 +1,11 @@
 // Runs a mask shader once for each sample.
 
-import super::strip::{strip, results};
+import super::strip::{strip, store};
 import super::surface::{surface_at};
 
 @compute @workgroup_size(64)
 fn bake(@builtin(global_invocation_id) id: vec3u) {
     if id.x < strip.dims.x {
-        results[id.y * strip.dims.x + id.x] = bitcast<u32>(user::run(surface_at(id.xy)));
+        store(id.xy, user::run(surface_at(id.xy)));
     }
 }

@@ -1,6 +1,6 @@
 // Runs a colour shader once for each sample, for an export. `Paint` in `bake.rs` reads the results.
 
-import super::strip::{strip, results};
+import super::strip::{strip, results, store};
 import super::surface::{surface_at};
 
 fn encoded(linear: vec3f) -> vec3f {
@@ -17,6 +17,10 @@ fn bake(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let paint = user::run(surface_at(id.xy));
+    if strip.wants_probe != 0u {
+        store(id.xy, 0.0);
+        return;
+    }
     let first = vec4f(paint.splat[0], paint.splat[1], paint.splat[2], paint.splat[3]);
     let second = vec4f(paint.splat[4], paint.splat[5], paint.splat[6], paint.splat[7]);
     // Compilers may assume that no float is NaN, so the bits are tested.

@@ -1,5 +1,7 @@
 // The rows of a grid that one dispatch works on. A whole grid can be too large to bind.
 
+import contract::state;
+
 struct Strip {
     dims: vec2u,
     first_row: u32,
@@ -11,6 +13,7 @@ struct Strip {
     // The level below which there is water: the sea's, or far below any land.
     flood_level_meters: f32,
     has_maps: u32,
+    wants_probe: u32,
 }
 
 @group(0) @binding(0) var<uniform> strip: Strip;
@@ -34,4 +37,9 @@ fn position_of(uv: vec2f) -> vec2f {
 
 fn cell_meters() -> vec2f {
     return strip.size_meters / vec2f(strip.dims - 1u);
+}
+
+// Stores a sample's result or, if that is what is wanted, what the shader passed to `probe`.
+fn store(id: vec2u, result: f32) {
+    results[id.y * strip.dims.x + id.x] = select(bitcast<u32>(result), state::probed, strip.wants_probe != 0u);
 }

@@ -28,7 +28,7 @@ enum Chore {
     },
     /// Measure speed and memory
     Bench {
-        /// loop, erosion or render [default: all]
+        /// loop, erosion, render or water [default: all]
         topics: Vec<String>,
         /// Also time fastscapelib, which is installed from PyPI under `target`
         #[arg(long)]
@@ -113,6 +113,9 @@ fn run(arguments: &[String]) -> anyhow::Result<()> {
 fn test() -> anyhow::Result<()> {
     packages::install(&[packages::TO_RUN, packages::TO_TEST, packages::FOR_PYTHON].concat())?;
     finish(&mut cargo("fmt --all --check"))?;
+    // rustfmt does not follow the modules that a macro declares.
+    let components = std::fs::read_dir(root().join("crates/core/src/components"))?.flatten().map(|entry| entry.path());
+    finish(Command::new("rustfmt").args(["--check", "--edition", "2024"]).args(components))?;
     finish(&mut cargo("clippy --workspace --all-targets --locked -- --deny warnings"))?;
     lint_python()?;
     finish(&mut cargo("xtask validate"))?;

@@ -19,6 +19,7 @@ fn main() -> ExitCode {
         Some(Command::Check(arguments)) => Ok(commands::check(arguments, &library, printer)),
         Some(Command::Render(arguments)) => commands::render(arguments, &library, printer),
         Some(Command::Export(arguments)) => commands::export(arguments, &library, printer),
+        Some(Command::Simulate(arguments)) => commands::simulate(arguments, &library, printer),
         Some(Command::Info(arguments)) => commands::info(arguments, printer),
         Some(Command::Completions { shell }) => {
             printer.answer(Cli::completions(*shell));

@@ -2,8 +2,10 @@
 
 use egui::{Context, FullOutput, Rect};
 use egui_wgpu::{RendererOptions, ScreenDescriptor};
-use talweg_core::Legend;
+use talweg_core::{Legend, Picture};
 use talweg_gpu::{Gpu, GpuError};
+use talweg_render::{DrawError, Renderer, Shot};
+use talweg_sandbox::{Staged, render_still};
 
 pub struct Overlay {
     gpu: Gpu,
@@ -45,8 +47,22 @@ impl Overlay {
     }
 }
 
+/// A still, with a legend if its view has one.
+pub fn finished_picture(
+    gpu: &Gpu,
+    renderer: &mut Renderer,
+    staged: &Staged,
+    shot: &Shot,
+) -> Result<Picture, DrawError> {
+    let output = render_still(renderer, staged, shot)?;
+    if let Some(legend) = shot.view.legend(&staged.stage.ground) {
+        add_legend(gpu, &output, &legend)?;
+    }
+    Ok(renderer.read(&output)?)
+}
+
 /// Paints the editor's own legend onto a picture, at a size that suits it.
-pub fn add_legend(gpu: &Gpu, picture: &wgpu::TextureView, legend: &Legend) -> Result<(), GpuError> {
+fn add_legend(gpu: &Gpu, picture: &wgpu::TextureView, legend: &Legend) -> Result<(), GpuError> {
     let size_pixels = egui::vec2(picture.texture().width() as f32, picture.texture().height() as f32);
     let pixels_per_point = (size_pixels.x / 1100.0).clamp(0.6, 6.0);
     let rect = Rect::from_min_size(egui::Pos2::ZERO, size_pixels / pixels_per_point);

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read};
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+
 use crate::Diagnostic;
 
 /// Reads a regular file, refusing one over `limit_bytes` before any of it is read.
@@ -24,6 +26,17 @@ pub fn read_at_most(path: &Path, limit_bytes: usize) -> io::Result<Vec<u8>> {
 /// UTF-8, or UTF-16 where a byte-order mark says so. Bytes that are neither become U+FFFD.
 pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// Text in the encoding that a file's byte-order mark named, with that mark; or in plain UTF-8.
+pub(crate) fn encode(text: &str, marked_as: Option<&'static Encoding>) -> Vec<u8> {
+    let marked = format!("\u{feff}{text}");
+    match marked_as {
+        None => text.into(),
+        Some(encoding) if encoding == UTF_16LE => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        Some(encoding) if encoding == UTF_16BE => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        Some(_) => marked.into_bytes(),
+    }
 }
 
 /// The path as the disk spells it, so that a scene made on Windows or macOS opens on Linux.
@@ -74,6 +87,17 @@ pub fn write_whole(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io:
     }
     temporary.persist(&target)?;
     Ok(())
+}
+
+/// `write_whole`, for content that is ready.
+pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    write_whole(path, |file| io::Write::write_all(file, bytes)).map_err(|cause| cannot_write(path, cause))
+}
+
+/// `wish` or, if that is taken, the same with a number.
+pub fn free_path(wish: &Path) -> PathBuf {
+    let mut paths = [wish.to_owned()].into_iter().chain((2..).map(|number| with_suffix(wish, &format!("_{number}"))));
+    paths.find(|path| in_any_case(path).symlink_metadata().is_err()).unwrap_or_default()
 }
 
 /// What to say when `write_whole`, or making the content, fails.

@@ -42,6 +42,9 @@ pub struct Edit {
 pub enum Change {
     /// `None` returns the slot to its default.
     Set(Slot, Option<Value>),
+    /// Adds an item to the end of a field that is a list. History then holds the item, and not the list again.
+    Push(&'static str, Value),
+    Pop(&'static str),
     /// With the kind's defaults, at a place in the order.
     Add(&'static ComponentKind, usize),
     Remove,
@@ -117,6 +120,20 @@ impl Scene {
                 let before = self.value(entity, slot);
                 self.set(entity, slot, value.as_ref())?;
                 Vec::from_iter((self.value(entity, slot) != before).then(|| Edit::set(name, slot.clone(), before)))
+            }
+            Change::Push(field, item) => {
+                let field = self.kind(entity).field(field)?;
+                let item = (field.shape)().conform(&Value::list_of([item.clone()]), None)?.list()?;
+                let items = (field.get)(&self.world, entity).unwrap_or_else(field.default).list()?;
+                (field.set)(&mut self.world, entity, &Value::list_of(items.iter().chain(&*item).cloned()))?;
+                vec![Edit::new(name, Change::Pop(field.name))]
+            }
+            Change::Pop(field) => {
+                let field = self.kind(entity).field(field)?;
+                let items = (field.get)(&self.world, entity).unwrap_or_else(field.default).list()?;
+                let Some((last, rest)) = items.split_last() else { return Ok(Vec::new()) };
+                (field.set)(&mut self.world, entity, &Value::list_of(rest.iter().cloned()))?;
+                vec![Edit::new(name, Change::Push(field.name, last.clone()))]
             }
             &Change::Add(_, index) => {
                 self.place(entity, index);
@@ -227,7 +244,7 @@ fn narrowed(value: &Value) -> Result<Value, String> {
             Value::Vector(value.numbers(parts.len())?.into_iter().map(narrow).collect())
         }
         Value::Vector(_) => return Err("a vector has 2 to 4 numbers".to_owned()),
-        Value::List(_) => return Err("expected a number, true, false or text in quotes".to_owned()),
+        Value::List(_) => Value::list_of(value.items(narrowed)?),
         other => other.clone(),
     })
 }

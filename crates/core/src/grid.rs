@@ -30,6 +30,12 @@ impl Dims {
         Vec2::new((self.columns - 1) as f32, (self.rows - 1) as f32)
     }
 
+    /// The column and row nearest to `uv`, which runs from 0 to 1 across the grid.
+    pub fn nearest(self, uv: Vec2) -> (usize, usize) {
+        let sample = (uv.clamp(Vec2::ZERO, Vec2::ONE) * self.cells()).round();
+        (sample.x as usize, sample.y as usize)
+    }
+
     /// Halves the number of cells until neither side has more than `side` samples.
     pub fn at_most(self, side: usize) -> Self {
         if self.columns.max(self.rows) <= side {
@@ -79,6 +85,24 @@ pub struct Window {
 impl Window {
     pub fn whole(dims: Dims) -> Self {
         Self { first_column: 0, first_row: 0, dims }
+    }
+
+    pub fn columns(self) -> std::ops::Range<usize> {
+        self.first_column..self.first_column + self.dims.columns
+    }
+
+    pub fn rows(self) -> std::ops::Range<usize> {
+        self.first_row..self.first_row + self.dims.rows
+    }
+
+    /// The column and row of each, north row first.
+    pub fn samples(self) -> impl Iterator<Item = (usize, usize)> {
+        self.rows().flat_map(move |row| self.columns().map(move |column| (column, row)))
+    }
+
+    /// Where a sample of the whole grid comes in `samples`.
+    pub fn index_of(self, column: usize, row: usize) -> usize {
+        (row - self.first_row) * self.dims.columns + column - self.first_column
     }
 
     /// Its rows of `values`, which have `columns` to a row.
@@ -191,4 +215,10 @@ impl fmt::Debug for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Grid({})", self.dims)
     }
+}
+
+/// 0 up to 0 and 1 from 1, with no corner at either.
+pub fn ease(share: f32) -> f32 {
+    let share = share.clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
 }

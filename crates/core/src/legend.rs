@@ -4,7 +4,7 @@ use crate::Srgb;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Legend {
-    pub title: &'static str,
+    pub title: String,
     /// Evenly spaced over `range`, and blended as sRGB.
     pub colours: [Srgb; 5],
     /// Powers of ten, if `is_logarithmic`.

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use hecs::{Entity, EntityBuilder, World};
 
-use crate::components::{self, Layer, Mask, Sea, Terrain};
-use crate::schema::{ComponentKind, Described, Shape};
+use crate::components::{self, Layer, Mask, Sea, Spline, Terrain};
+use crate::schema::{ComponentKind, Described, FieldType, Shape};
 use crate::{Slot, Value, suggestion};
 
 /// How files, the command line and other entities refer to an entity.
@@ -91,15 +91,18 @@ impl Scene {
         self.order.iter().position(|&other| other == entity).unwrap_or(self.order.len())
     }
 
-    /// Where a new entity belongs in the order: new land before erosion, erosion last in the stack, and anything else
-    /// after its like.
+    /// Where a new entity belongs in the order: new land before erosion, erosion and roads last in the stack, and
+    /// anything else after its like.
     pub fn place_for(&self, kind: &ComponentKind) -> usize {
         let after_last = |test: &dyn Fn(&ComponentKind) -> bool| {
             self.order.iter().rposition(|&entity| test(self.kind(entity))).map(|index| index + 1)
         };
         let first_erosion = self.entities().position(|entity| self.kind(entity).erodes());
         match kind.is_in_stack() {
-            true => first_erosion.filter(|_| !kind.erodes()).or(after_last(&ComponentKind::is_in_stack)).unwrap_or(1),
+            true => first_erosion
+                .filter(|_| !kind.erodes() && kind != Spline::KIND)
+                .or(after_last(&ComponentKind::is_in_stack))
+                .unwrap_or(1),
             false => after_last(&|other| other == kind).unwrap_or(self.order.len()),
         }
     }
@@ -128,6 +131,18 @@ impl Scene {
     /// The enabled entities that have a `T`, in order.
     pub fn each<T: Described>(&self) -> impl Iterator<Item = (Entity, T)> + '_ {
         self.enabled_entities().filter_map(|entity| Some((entity, self.get(entity)?)))
+    }
+
+    /// The enabled `T`s, in no stated order. It costs nothing for entities of other kinds.
+    pub fn all<T: Described>(&self) -> Vec<T> {
+        self.world.query::<&T>().without::<&Disabled>().iter().cloned().collect()
+    }
+
+    /// A field's value, for an entity of any kind that has a field of this name and type.
+    pub fn field<T: FieldType>(&self, entity: Entity, name: &str) -> Option<T> {
+        let field =
+            self.kind(entity).fields.iter().find(|field| field.name == name && (field.shape)() == T::shape())?;
+        T::from_value(&(field.get)(&self.world, entity)?).ok()
     }
 
     /// The enabled `T`, for a kind of which a scene has at most one.
@@ -165,7 +180,7 @@ impl Scene {
 
     /// The second enabled entity of a kind that a scene has only one of, and what to say about it.
     pub fn rival(&self) -> Option<(Entity, String)> {
-        components::SINGLE.iter().find_map(|kind| {
+        components::ALL.iter().filter(|kind| kind.is_single).find_map(|kind| {
             let mut enabled = self.enabled_entities().filter(|&entity| (kind.is_on)(&self.world, entity));
             let (first, second) = (enabled.next()?, enabled.next()?);
             Some((second, format!("`{}` is already this scene's `{}`; disable one", self.name(first), kind.name)))

@@ -5,7 +5,7 @@
 use glam::{UVec2, Vec2, Vec3};
 use hecs::{Entity, World};
 
-use crate::{Srgb, Value, suggestion};
+use crate::{Curve, Gradient, Points, Scene, Srgb, Stroke, Tick, Value, suggestion};
 
 /// What kind of control a value takes.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +20,10 @@ pub enum Shape {
     Text,
     /// The name of a mask entity, or nothing.
     Mask,
+    Gradient,
+    Curve,
+    Strokes,
+    Points,
 }
 
 impl Shape {
@@ -30,6 +34,12 @@ impl Shape {
             Self::Colour => Value::Text(value.text()?.parse::<Srgb>()?.to_string()),
             Self::Choice(choices) => Value::Text(choices[value.choice(choices)?].clone()),
             Self::Text | Self::Mask => Value::Text(value.text()?.to_owned()),
+            Self::Gradient => Gradient::from_value(value)?.to_value(),
+            Self::Curve => Curve::from_value(value)?.to_value(),
+            Self::Points => Points::from_value(value)?.to_value(),
+            Self::Strokes => {
+                Value::List(value.items(|item| Ok(Stroke::from_value(item)?.to_value()))?.into_iter().collect())
+            }
             &Self::Numbers { count, whole } => {
                 let numbers = if whole { value.whole_numbers(count)? } else { value.numbers(count)? };
                 let narrow = |number: f64| if whole { number } else { Value::decimal(number as f32) };
@@ -108,10 +118,33 @@ pub struct Field {
     pub(crate) set: fn(&mut World, Entity, &Value) -> Result<(), String>,
 }
 
+/// What a kind of component is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    /// A step of the stack that shapes the land.
+    Shape,
+    /// A step of the stack that erodes it.
+    Erosion,
+    /// Part of the running water. One of these is enough to make a scene simulate.
+    Water,
+    Weather,
+    Dressing,
+    Scene,
+}
+
+impl Group {
+    pub const ALL: [Self; 6] = [Self::Shape, Self::Erosion, Self::Water, Self::Weather, Self::Dressing, Self::Scene];
+}
+
 pub struct ComponentKind {
     pub name: &'static str,
     pub doc: &'static str,
     pub fields: &'static [Field],
+    pub group: Group,
+    /// Whether a scene has at most one that is enabled.
+    pub is_single: bool,
+    /// Says what the entities of this kind do in one tick of the clock.
+    pub(crate) system: Option<fn(&Scene, &mut Tick)>,
     pub(crate) is_on: fn(&World, Entity) -> bool,
     pub(crate) add_default: fn(&mut hecs::EntityBuilder),
     pub(crate) add_copy: fn(&World, Entity, &mut hecs::EntityBuilder),
@@ -137,16 +170,11 @@ impl ComponentKind {
     }
 
     pub fn is_in_stack(&self) -> bool {
-        crate::components::SHAPING.contains(&self) || self.erodes()
+        self.group == Group::Shape || self.erodes()
     }
 
     pub fn erodes(&self) -> bool {
-        crate::components::ERODING.contains(&self)
-    }
-
-    /// Whether a scene has at most one that is enabled.
-    pub fn is_single(&self) -> bool {
-        crate::components::SINGLE.contains(&self)
+        self.group == Group::Erosion
     }
 
     pub fn field(&self, name: &str) -> Result<&'static Field, String> {
@@ -172,11 +200,12 @@ pub trait Described: hecs::Component + Clone + Default {
     const KIND: &'static ComponentKind;
 }
 
-/// Declares a component: `rust_name as "file name": Type = default, low..=high, "unit";`.
+/// Declares a component: `Type as "file name" in Group`, with `, single` and `runs system` where they apply. Each field
+/// is `rust_name as "file name": Type = default, low..=high, "unit";`.
 macro_rules! component {
     (
         $(#[doc = $doc:literal])+
-        $ty:ident as $name:literal {$(
+        $ty:ident as $name:literal in $group:ident $(, $single:ident)? $(runs $system:ident)? {$(
             $(#[doc = $field_doc:literal])+
             $field:ident as $field_name:literal: $field_ty:ty = $default:expr
                 $(, $low:literal..=$high:literal $(, $unit:literal)?)?;
@@ -199,6 +228,9 @@ macro_rules! component {
             const KIND: &'static $crate::schema::ComponentKind = &$crate::schema::ComponentKind {
                 name: $name,
                 doc: concat!($($doc),+).trim_ascii(),
+                group: $crate::schema::Group::$group,
+                is_single: !concat!($(stringify!($single))?).is_empty(),
+                system: [$($system as fn(&$crate::Scene, &mut $crate::Tick))?].first().copied(),
                 is_on: |world, entity| world.get::<&$ty>(entity).is_ok(),
                 add_default: |builder| _ = builder.add($ty::default()),
                 add_copy: |world, entity, builder| _ = world.get::<&$ty>(entity).map(|own| builder.add($ty::clone(&own))),

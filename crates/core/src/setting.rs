@@ -71,6 +71,9 @@ impl Setting {
         match shape {
             Shape::Text | Shape::Mask | Shape::Colour | Shape::Choice(_) => as_text(),
             Shape::Toggle => ron::from_str(&self.value.to_lowercase()).unwrap_or_else(|_| as_text()),
+            Shape::Gradient | Shape::Curve | Shape::Strokes | Shape::Points => {
+                ron::from_str(&self.value).unwrap_or_else(|_| as_text())
+            }
             Shape::Numbers { .. } => {
                 let parts = self.value.trim_matches(['(', ')', '[', ']']).split([',', 'x', 'X']);
                 let numbers: Result<_, _> = parts.map(|part| part.trim().parse()).collect();

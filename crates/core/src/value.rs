@@ -101,6 +101,16 @@ impl Value {
         }
     }
 
+    pub fn list_of(items: impl IntoIterator<Item = Self>) -> Self {
+        Self::List(items.into_iter().collect())
+    }
+
+    /// Reads each item of a list, and says which one is at fault.
+    pub fn items<T>(&self, read: impl Fn(&Self) -> Result<T, String>) -> Result<Vec<T>, String> {
+        let numbered = |(item, number)| read(item).map_err(|cause| format!("item {number}: {cause}"));
+        self.list()?.iter().zip(1..).map(numbered).collect()
+    }
+
     /// The position of this text among `choices`, in any letter case.
     pub fn choice<S: AsRef<str>>(&self, choices: &[S]) -> Result<usize, String> {
         let text = match self {
@@ -196,6 +206,10 @@ impl Srgb {
 
     pub fn encode(linear: f32) -> f32 {
         if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+    }
+
+    pub fn from_linear(linear: Vec3) -> Self {
+        Self(linear.to_array().map(|part| (255.0 * Self::encode(part)).round() as u8))
     }
 
     pub fn linear(self) -> Vec3 {

@@ -1,4 +1,4 @@
-//! Erosion and flow routing, on the CPU and in compute passes. Internal to Talweg: no stable interface.
+//! Erosion, flow routing and running water, on the CPU and in compute passes. Internal to Talweg: no stable interface.
 //!
 //! This crate never knows the renderer.
 
@@ -10,6 +10,7 @@ mod levels;
 mod site;
 mod smooth;
 pub mod thermal;
+pub mod water;
 
 pub use kernels::{Backend, GpuKernels};
 pub use levels::{Level, levels};

@@ -1,9 +1,10 @@
 //! Choosing an adapter, and turning wgpu's errors into values.
 
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub const NO_ADAPTER: &str = "no graphics adapter was found; install a Vulkan, Metal or Direct3D 12 driver (on Debian \
-    and Ubuntu, `mesa-vulkan-drivers` works without a GPU). `talweg check` and `talweg new` need none";
+    and Ubuntu, `mesa-vulkan-drivers` works without a GPU). `talweg check`, `talweg new` and `talweg info` need none";
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum GpuError {
@@ -34,6 +35,7 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     lost: Arc<OnceLock<String>>,
     uncaptured: Arc<Mutex<Option<GpuError>>>,
+    pub(crate) bytes_read_back: Arc<AtomicU64>,
 }
 
 impl Gpu {
@@ -63,7 +65,14 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| GpuError::NoAdapter(error.to_string()))?;
 
-        let gpu = Self { adapter, device, queue, lost: Arc::default(), uncaptured: Arc::default() };
+        let gpu = Self {
+            adapter,
+            device,
+            queue,
+            lost: Arc::default(),
+            uncaptured: Arc::default(),
+            bytes_read_back: Arc::default(),
+        };
         let (lost, uncaptured) = (Arc::clone(&gpu.lost), Arc::clone(&gpu.uncaptured));
         gpu.device.set_device_lost_callback(move |reason, message| _ = lost.set(format!("{reason:?} {message}")));
         // wgpu's own handler panics.

@@ -1,5 +1,6 @@
 //! Bringing results back to the CPU.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
 
 use crate::{Gpu, GpuError};
@@ -17,9 +18,9 @@ impl Gpu {
         self.read_staging(encoder, &staging, |bytes| bytemuck::cast_slice_mut(values).copy_from_slice(bytes))
     }
 
-    /// The texels of a texture with four bytes to each, top row first.
+    /// The texels of a texture, top row first.
     pub fn read_texture(&self, texture: &wgpu::Texture) -> Result<Vec<u8>, GpuError> {
-        let row_bytes = texture.width() * 4;
+        let row_bytes = texture.width() * texture.format().block_copy_size(None).unwrap_or(4);
         let padded_row_bytes = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let staging = self.staging(u64::from(padded_row_bytes) * u64::from(texture.height()));
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded_row_bytes), ..Default::default() };
@@ -31,7 +32,13 @@ impl Gpu {
         })
     }
 
+    /// Since the device was made.
+    pub fn bytes_read_back(&self) -> u64 {
+        self.bytes_read_back.load(Relaxed)
+    }
+
     fn staging(&self, size: u64) -> wgpu::Buffer {
+        self.bytes_read_back.fetch_add(size, Relaxed);
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
         self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
     }

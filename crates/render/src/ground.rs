@@ -1,22 +1,23 @@
 //! The land, as the GPU holds it.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::{UVec2, Vec2};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
-use talweg_core::{Grid, Land};
+use talweg_core::{Bounds, Grid, Image, Land, Probe};
 use talweg_gpu::Gpu;
 
-use crate::eye::Bounds;
-use crate::{Passes, Quality};
+use crate::targets::HDR;
+use crate::{Passes, Quality, View};
 
 /// Larger grids are drawn from a coarser copy; no screen could show the difference.
 const MOST_SAMPLES_A_SIDE: usize = 8193;
 /// Cells along a side of the smallest square whose range of heights is kept.
 const BLOCK_CELLS: usize = 16;
 
+#[derive(Clone)]
 pub struct Ground {
     pub land: Land,
     pub height_range_meters: (f32, f32),
@@ -24,17 +25,18 @@ pub struct Ground {
     pub(crate) slopes: wgpu::TextureView,
     pub(crate) maps: wgpu::TextureView,
     /// By quality. The better one is costly on a software adapter, so each is made when it is first drawn.
-    openness: [OnceLock<wgpu::TextureView>; 2],
+    openness: Arc<[OnceLock<wgpu::TextureView>; 2]>,
+    /// Running water, as `render/scene.wgsl` has it.
+    pub(crate) stream: Option<wgpu::TextureView>,
+    probe: OnceLock<wgpu::TextureView>,
     /// The range of heights in each block; then in each square of four blocks, and so on up to the whole.
-    ranges: Vec<talweg_core::Image<(f32, f32)>>,
+    ranges: Arc<[Image<(f32, f32)>]>,
 }
 
 impl Ground {
     pub fn new(gpu: &Gpu, passes: &Passes, land: &Land) -> Self {
-        let land = land.at_most(MOST_SAMPLES_A_SIDE.min(gpu.device.limits().max_texture_dimension_2d as usize));
-        let size = [land.lattice.dims.columns as u32, land.lattice.dims.rows as u32];
-        let heights =
-            gpu.texture_of(size, wgpu::TextureFormat::R32Float, &[bytemuck::cast_slice(land.heights.values())]);
+        let (land, heights) = upload(gpu, land);
+        let size = [heights.texture().width(), heights.texture().height()];
         let mut encoder = gpu.encoder();
         let slopes = passes.relief.slopes(gpu, &mut encoder, &heights, land.lattice);
         let maps =
@@ -46,7 +48,69 @@ impl Ground {
         gpu.queue.submit([encoder.finish()]);
         let ranges = block_ranges(&land.heights);
         let height_range_meters = ranges[ranges.len() - 1].pixels[0];
-        Self { land, height_range_meters, heights, slopes, maps, openness: Default::default(), ranges }
+        Self {
+            land,
+            height_range_meters,
+            heights,
+            slopes,
+            maps,
+            openness: Arc::default(),
+            stream: None,
+            probe: OnceLock::new(),
+            ranges,
+        }
+    }
+
+    /// With the heights of `land`, while a brush is at work. The maps and the soft shading are left as they were.
+    pub fn reshaped(&self, gpu: &Gpu, passes: &Passes, land: &Land) -> Self {
+        let (land, heights) = upload(gpu, land);
+        self.with_heights(gpu, passes, land, heights)
+    }
+
+    /// With running water, and the heights that it has left of `land`'s.
+    pub fn flooded(&self, gpu: &Gpu, passes: &Passes, land: Land, [heights, stream]: [wgpu::TextureView; 2]) -> Self {
+        Self { stream: Some(stream), ..self.with_heights(gpu, passes, land, heights) }
+    }
+
+    fn with_heights(&self, gpu: &Gpu, passes: &Passes, land: Land, heights: wgpu::TextureView) -> Self {
+        let mut encoder = gpu.encoder();
+        let slopes = passes.relief.slopes(gpu, &mut encoder, &heights, land.lattice);
+        gpu.queue.submit([encoder.finish()]);
+        let is_same = Arc::ptr_eq(&land.heights, &self.land.heights);
+        let ranges = if is_same { Arc::clone(&self.ranges) } else { block_ranges(&land.heights) };
+        let height_range_meters = ranges[ranges.len() - 1].pixels[0];
+        Self {
+            land: Land { probe: self.land.probe.clone(), ..land },
+            height_range_meters,
+            heights,
+            slopes,
+            ranges,
+            ..self.clone()
+        }
+    }
+
+    pub fn with_probe(&self, probe: Option<Arc<Probe>>) -> Self {
+        Self { land: Land { probe, ..self.land.clone() }, probe: OnceLock::new(), ..self.clone() }
+    }
+
+    /// Made when it is first looked at: each sample's place in the range, whether it has one, and whether it is not finite.
+    pub(crate) fn probe(&self, gpu: &Gpu, view: View) -> Option<&wgpu::TextureView> {
+        let upload = || {
+            let Some(probe) = &self.land.probe else { return gpu.texture_of([3, 3], HDR, &[&[0; 72]]) };
+            let (dims, (low, high)) = (probe.values.dims().at_most(4097), probe.range);
+            let texels = Image::from_fn(dims.columns, dims.rows, |x, y| {
+                match probe.at(Vec2::new(x as f32, y as f32) / dims.cells()) {
+                    Some(value) if value.is_finite() => {
+                        [(value - low) / (high - low).max(f32::MIN_POSITIVE), 1.0, 0.0, 0.0]
+                    }
+                    Some(_) => [0.0, 0.0, 1.0, 0.0],
+                    None => [0.0; 4],
+                }
+                .map(f16::from_f32)
+            });
+            gpu.texture_of([dims.columns as u32, dims.rows as u32], HDR, &[bytemuck::cast_slice(&texels.pixels)])
+        };
+        (view == View::Probe).then(|| self.probe.get_or_init(upload))
     }
 
     pub(crate) fn openness(&self, gpu: &Gpu, passes: &Passes, quality: Quality) -> &wgpu::TextureView {
@@ -63,26 +127,28 @@ impl Ground {
         let xz = |sample: UVec2| (sample.as_vec2().min(cells) / cells - 0.5) * self.land.lattice.size_meters;
         Bounds::over(xz(corner), xz(corner + side_cells), self.ranges[level].at(block.x as usize, block.y as usize))
     }
-
-    pub(crate) fn height_at(&self, xz: Vec2) -> f32 {
-        self.land.heights.sample(xz / self.land.lattice.size_meters + 0.5)
-    }
 }
 
-fn block_ranges(heights: &Grid) -> Vec<talweg_core::Image<(f32, f32)>> {
+fn upload(gpu: &Gpu, land: &Land) -> (Land, wgpu::TextureView) {
+    let land = land.at_most(MOST_SAMPLES_A_SIDE.min(gpu.device.limits().max_texture_dimension_2d as usize));
+    let size = [land.lattice.dims.columns as u32, land.lattice.dims.rows as u32];
+    let heights = gpu.texture_of(size, wgpu::TextureFormat::R32Float, &[bytemuck::cast_slice(land.heights.values())]);
+    (land, heights)
+}
+
+fn block_ranges(heights: &Grid) -> Arc<[Image<(f32, f32)>]> {
     const EMPTY: (f32, f32) = (f32::MAX, f32::MIN);
     let widen = |a: (f32, f32), b: (f32, f32)| (a.0.min(b.0), a.1.max(b.1));
     let dims = heights.dims();
     let samples_of = |block: usize, len: usize| block * BLOCK_CELLS..((block + 1) * BLOCK_CELLS + 1).min(len);
     let [width, height] = [dims.columns, dims.rows].map(|len| (len - 1).div_ceil(BLOCK_CELLS));
-    let finest = talweg_core::Image::from_fn(width, height, |x, y| {
+    let finest = Image::from_fn(width, height, |x, y| {
         let values = samples_of(y, dims.rows).flat_map(|row| &heights.row(row)[samples_of(x, dims.columns)]);
         values.map(|&value| (value, value)).fold(EMPTY, widen)
     });
-    let coarser = |finer: &talweg_core::Image<(f32, f32)>| {
+    let coarser = |finer: &Image<(f32, f32)>| {
         let of_four = |x: usize, y: usize| (0..4).map(|at| finer.at(2 * x + at % 2, 2 * y + at / 2)).fold(EMPTY, widen);
-        (finer.pixels.len() > 1)
-            .then(|| talweg_core::Image::from_fn(finer.width.div_ceil(2), finer.height.div_ceil(2), of_four))
+        (finer.pixels.len() > 1).then(|| Image::from_fn(finer.width.div_ceil(2), finer.height.div_ceil(2), of_four))
     };
     std::iter::successors(Some(finest), coarser).collect()
 }
@@ -93,8 +159,7 @@ fn pack_maps(land: &Land) -> Vec<f16> {
     let mut texels = vec![f16::ZERO; 4 * dims.samples()];
     texels.par_chunks_mut(4 * dims.columns).enumerate().for_each(|(row, texels)| {
         let texel = |column: usize| {
-            let value =
-                |map: &Option<std::sync::Arc<Grid>>| map.as_ref().map_or(0.0, |map| map.at(column, row).min(6e4));
+            let value = |map: &Option<Arc<Grid>>| map.as_ref().map_or(0.0, |map| map.at(column, row).min(6e4));
             let flow = land.flow.as_ref().map_or(0.0, |flow| flow.at(column, row).max(1e-12).log2());
             let wear = if value(&land.flaws) > 0.0 { -1.0 } else { value(&land.wear) };
             let lake = land.lakes.as_ref().map_or(0.0, |lakes| lake_above_ground(&land.heights, lakes, column, row));

@@ -6,7 +6,7 @@
 //! This crate never knows egui or winit.
 
 mod dressing;
-mod eye;
+mod frustum;
 mod ground;
 mod lod;
 mod passes;
@@ -20,10 +20,9 @@ mod user;
 mod view;
 
 pub use dressing::{Flock, FrameModel, Model};
-pub use eye::Eye;
 pub use ground::Ground;
 pub use passes::{Passes, Phase};
-pub use renderer::{DrawError, Renderer};
+pub use renderer::{Answers, DrawError, Renderer};
 pub use sky::{Environment, cloud_noise, procedural_sky};
 pub use stage::{Quality, Shot, Stage, UserPass};
 pub use textures::{map_texture, picture_texture};

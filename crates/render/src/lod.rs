@@ -3,9 +3,10 @@
 //! `render/terrain.wgsl` morphs each level into the next before its reach ends, which hides both seams and changes.
 
 use glam::{UVec2, Vec3};
+use talweg_core::{Bounds, Eye};
 
-use crate::eye::{Bounds, Frustum};
-use crate::{Eye, Ground};
+use crate::Ground;
+use crate::frustum::Frustum;
 
 pub const PATCH_QUADS: u32 = 16;
 /// A level must reach this many of its own quads, or a patch could border one two levels away, and crack.

@@ -2,17 +2,17 @@
 
 use glam::{Mat4, Vec3Swizzles};
 use talweg_core::components::{Camera, Sun};
-use talweg_core::{Diagnostic, Picture, Role, Scene};
+use talweg_core::{Bounds, Diagnostic, Eye, Picture, Role, Scene, Srgb};
 use talweg_gpu::{Gpu, GpuError};
 use wgpu::BindingResource::{Sampler, TextureView};
 
-use crate::eye::{Bounds, Frustum};
+use crate::frustum::Frustum;
 use crate::lod::Detail;
 use crate::passes::{self, Canvas, FRAME_BINDINGS, Purpose, SCENE_BINDINGS};
 use crate::targets::{ShadowMaps, Targets};
 use crate::textures::volume_texture;
 use crate::uniforms::FrameUniform;
-use crate::{Eye, Phase, Quality, Shot, Stage, UserBinder, UserPass, View};
+use crate::{Phase, Quality, Shot, Stage, UserBinder, UserPass, View};
 
 #[derive(Debug, thiserror::Error)]
 pub enum DrawError {
@@ -32,6 +32,23 @@ pub struct Renderer {
     samplers: [wgpu::Sampler; 3],
     binders: [UserBinder; 2],
     no_clouds: wgpu::TextureView,
+}
+
+/// Each pixel's colour before it was lit, and its roughness.
+pub struct Answers {
+    size_pixels: [u32; 2],
+    texels: Vec<[half::f16; 4]>,
+    pub not_finite_count: usize,
+}
+
+impl Answers {
+    /// `share` runs from 0 to 1 across and down the picture.
+    pub fn colour_at(&self, share: glam::Vec2) -> Srgb {
+        let size = glam::UVec2::from(self.size_pixels);
+        let pixel = (share * size.as_vec2()).as_uvec2().min(size - 1);
+        let [red, green, blue, _] = self.texels[(pixel.y * size.x + pixel.x) as usize];
+        Srgb::from_linear(glam::Vec3::from([red, green, blue].map(half::f16::to_f32)))
+    }
 }
 
 impl Stage {
@@ -107,6 +124,15 @@ impl Renderer {
         drawn?
     }
 
+    /// What the users' shaders answered in the last full sample of the lit view.
+    pub fn answers(&self) -> Result<Option<Answers>, GpuError> {
+        let Some((targets, _)) = &self.targets[Quality::Full as usize] else { return Ok(None) };
+        let texels: Vec<[half::f16; 4]> =
+            bytemuck::pod_collect_to_vec(&self.gpu.read_texture(targets.answer[0].texture())?);
+        let not_finite_count = texels.iter().filter(|texel| texel[3].to_f32() < 0.0).count();
+        Ok(Some(Answers { size_pixels: targets.size_pixels, texels, not_finite_count }))
+    }
+
     pub fn read(&self, output: &wgpu::TextureView) -> Result<Picture, GpuError> {
         let (texture, bytes) = (output.texture(), self.gpu.read_texture(output.texture())?);
         Ok(Picture {
@@ -149,7 +175,7 @@ impl<'a> Sample<'a> {
         (frame.base_meters, frame.finest_reach_meters) = (bounds.low.y, detail.finest_reach_meters);
 
         bounds.high.y += stage.flocks.iter().map(|flock| flock.tallest_meters()).fold(0.0, f32::max);
-        let clearance_meters = eye.position.y - ground.height_at(eye.position.xz());
+        let clearance_meters = eye.position.y - ground.land.ground_at(eye.position.xz()).y;
         let near_meters = (0.8 * eye.distance_meters()).min(6.0 * clearance_meters.abs()).max(eye.near_meters());
         let cascades = passes::cascades(bounds, frame.sun_direction, &eye, near_meters, shadow_maps.side_texels);
         frame.set_cascades(&cascades);
@@ -166,9 +192,13 @@ impl<'a> Sample<'a> {
             &shadow_maps.both,
         ];
         let first = [renderer.uniforms[0].as_entire_binding(), TextureView(&ground.heights), clamped, repeating];
+        // A texture that is not there is never read, so any other can stand in.
+        let last =
+            [ground.stream.as_ref(), ground.probe(gpu, shot.view)].map(|own| TextureView(own.unwrap_or(&ground.maps)));
         let scene_bindings =
-            gpu.bind(SCENE_BINDINGS, &[&first[..], &textures.map(TextureView), &[comparison]].concat());
-        let has_water = shot.view == View::Lit && (frame.sea_extent != 0 || ground.land.lakes.is_some());
+            gpu.bind(SCENE_BINDINGS, &[&first[..], &textures.map(TextureView), &[comparison], &last].concat());
+        let has_water =
+            shot.view == View::Lit && (frame.sea_extent != 0 || ground.land.lakes.is_some() || ground.stream.is_some());
         let cascade_count = if frame.has_sun_shadows != 0 && sample_number == 0 { cascades.len() } else { 0 };
         Self {
             renderer,

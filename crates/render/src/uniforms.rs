@@ -2,10 +2,10 @@
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use talweg_core::components::{Backdrop, Clouds, Sea, Shading, Sky, Sun, Terrain, ToneMapping};
-use talweg_core::{Scene, hash_u32, unit_float};
+use talweg_core::{Eye, Scene, hash_u32, unit_float};
 
 use crate::passes::Cascade;
-use crate::{Eye, Shot, Stage, View};
+use crate::{Shot, Stage, View};
 
 macro_rules! frame_uniform {
     ($($field:ident: $ty:ty,)*) => {
@@ -70,7 +70,7 @@ frame_uniform! {
     tone_mapping: u32,
     least_scatter_pixels: f32,
     has_sun_shadows: u32,
-    unused: u32,
+    has_stream: u32,
     taps: u32,
 }
 
@@ -118,6 +118,7 @@ impl FrameUniform {
         let (land, terrain) = (&stage.ground.land, scene.single::<Terrain>().unwrap_or_default());
         (self.size_meters, self.cells) = (land.lattice.size_meters, land.lattice.dims.cells());
         (self.offset_meters, self.height_range_meters) = (land.offset_meters, stage.ground.height_range_meters.into());
+        self.has_stream = stage.ground.stream.is_some().into();
         self.is_faceted = (terrain.shading == Shading::Faceted).into();
         self.has_wireframe = (view == View::Wireframe || (terrain.wireframe && view == View::Lit)).into();
         let sea = scene.single::<Sea>();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use talweg_core::Land;
 use talweg_gpu::{Binding, Gpu, GpuError};
-use talweg_shader::{LoopFault, MOST_PARAMETERS, ParameterBits, UserShader};
+use talweg_shader::{LoopFault, ParameterBits, UserShader, VALUE_SLOTS};
 use wgpu::BindingResource::{Sampler, TextureView};
 
 /// A shader, and what is to be passed to it.
@@ -26,7 +26,7 @@ struct Settings {
     two: [u32; 2],
     corner_meters: [f32; 2],
     size_meters: [f32; 2],
-    values: [ParameterBits; MOST_PARAMETERS],
+    values: [ParameterBits; VALUE_SLOTS],
 }
 
 /// The buffers for one shader at a time.

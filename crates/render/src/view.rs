@@ -20,15 +20,16 @@ pub enum View {
     Deposit,
     Contours,
     Wireframe,
+    Probe,
 }
 
 impl View {
-    pub const ALL: [Self; 10] = {
+    pub const ALL: [Self; 11] = {
         use View::*;
-        [Lit, Clay, Height, Slope, Normals, Flow, Wear, Deposit, Contours, Wireframe]
+        [Lit, Clay, Height, Slope, Normals, Flow, Wear, Deposit, Contours, Wireframe, Probe]
     };
-    pub const NAMES: [&str; 10] =
-        ["lit", "clay", "height", "slope", "normals", "flow", "wear", "deposit", "contours", "wireframe"];
+    pub const NAMES: [&str; 11] =
+        ["lit", "clay", "height", "slope", "normals", "flow", "wear", "deposit", "contours", "wireframe", "probe"];
 
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
@@ -45,6 +46,13 @@ impl View {
         let area = land.lattice.size_meters.element_product();
         let (title, colours, low, high) = match self {
             Self::Lit | Self::Clay | Self::Normals | Self::Wireframe => return None,
+            Self::Probe => {
+                let (title, (low, high)) = land
+                    .probe
+                    .as_ref()
+                    .map_or(("No shader calls probe(value)", (0.0, 1.0)), |probe| (&probe.source, probe.range));
+                (title, HEAT, low, high)
+            }
             Self::Height => ("Height, m", HYPSOMETRIC, lowest, highest),
             Self::Contours => ("Height, m", PAPER, lowest, highest),
             Self::Slope => ("Slope, degrees", HEAT, 0.0, 60.0),
@@ -54,7 +62,7 @@ impl View {
         };
         let high = if high > low { high } else { low + 1.0 };
         Some(Legend {
-            title,
+            title: title.to_owned(),
             colours: colours.map(|code| Srgb([(code >> 16) as u8, (code >> 8) as u8, code as u8])),
             range: (low, high),
             is_logarithmic: self == Self::Flow,

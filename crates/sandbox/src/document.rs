@@ -51,6 +51,27 @@ impl Document {
         Self { history: History::default(), ..document }
     }
 
+    /// A copy for another thread to build from or save. It has no history.
+    pub fn snapshot(&self) -> Self {
+        Self {
+            file: Arc::clone(&self.file),
+            origin: Arc::clone(&self.origin),
+            scene: self.scene.clone(),
+            base: self.base.clone(),
+            overrides: self.overrides.clone(),
+            history: History::default(),
+            library: self.library.clone(),
+            fault: self.fault.clone(),
+            conflicts: self.conflicts.clone(),
+            ..*self
+        }
+    }
+
+    /// Where a path written in this scene leads.
+    pub fn resolve(&self, written: &str) -> std::path::PathBuf {
+        self.file.resolve(written)
+    }
+
     pub fn path(&self) -> &Path {
         self.file.path()
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use glam::{UVec2, Vec2};
 use talweg_core::components::{Blend, Camera, Heightmap, Layer, Scatter, Sea, Terrain};
-use talweg_core::schema::Described;
+use talweg_core::schema::{Described, Group};
 use talweg_core::{Change, Diagnostic, Edit, Scene, Slot, disk, limits};
 use talweg_formats::{Survey, Unit};
 use talweg_shader::{FileContent, Files};
@@ -136,6 +136,12 @@ impl Import {
         edits
     }
 
+    /// The same, with the steps that shaped the land until now disabled.
+    pub fn in_place_of_land(&self, scene: &Scene) -> Vec<Edit> {
+        let shaping = scene.enabled_entities().filter(|&entity| scene.kind(entity).group == Group::Shape);
+        shaping.map(|entity| Edit::enable(&scene.name(entity), false)).chain(self.as_base(scene)).collect()
+    }
+
     /// Adds it to the land at `position_meters`, before any erosion, at a size that fits and with its slopes kept.
     pub fn as_stamp(&self, scene: &Scene, position_meters: Vec2) -> Vec<Edit> {
         let room_meters = scene.single::<Terrain>().unwrap_or_default().size_meters / 2.0;
@@ -154,7 +160,7 @@ impl Import {
     }
 }
 
-fn adding(scene: &Scene, name: &str, index: usize, settings: &Heightmap) -> Vec<Edit> {
+pub(crate) fn adding(scene: &Scene, name: &str, index: usize, settings: &Heightmap) -> Vec<Edit> {
     let name = scene.free_name(name);
     [Edit::new(&name, Change::Add(Heightmap::KIND, index))].into_iter().chain(Edit::fields(&name, settings)).collect()
 }

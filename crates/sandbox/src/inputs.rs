@@ -8,7 +8,7 @@ use talweg_core::file::SceneFile;
 use talweg_core::schema::same_name;
 use talweg_core::{Diagnostic, Key, Mesh, Parameters, Role, Scene, ShaderFile, Slot, disk, limits, suggestion};
 use talweg_formats::Survey;
-use talweg_shader::{FileContent, Files, Library, ParameterBits, Sources, UserShader};
+use talweg_shader::{FileContent, Files, Library, MOST_PARAMETERS, ParameterBits, Sources, UserShader};
 
 pub struct Inputs<'a> {
     pub files: &'a mut Files,
@@ -29,7 +29,11 @@ pub fn pass_of(role: Role) -> &'static str {
 
 /// The same, for a pass that runs it once for each sample of a grid.
 pub fn baking_pass_of(role: Role) -> &'static str {
-    if role == Role::Colour { "stack/paint" } else { pass_of(role) }
+    match role {
+        Role::Colour => "stack/paint",
+        Role::Water => "stack/water",
+        _ => pass_of(role),
+    }
 }
 
 pub fn warnings_of(survey: &Survey, path: &Path) -> impl Iterator<Item = Diagnostic> {
@@ -118,16 +122,15 @@ impl Inputs<'_> {
 
     /// The value of each of a shader's parameters: the scene's if it has one that fits, and otherwise the default.
     pub fn values(&self, entity: Entity, shader: &UserShader) -> (Vec<ParameterBits>, Vec<Diagnostic>) {
-        let defaults =
-            shader.parameters.iter().map(|parameter| parameter.encode(&parameter.default).unwrap_or_default());
+        let defaults = shader.parameters.iter().map(|parameter| parameter.default.clone());
         let (mut values, mut warnings): (Vec<_>, Vec<_>) = (defaults.collect(), Vec::new());
         let names = || shader.parameters.iter().map(|parameter| &parameter.name);
         for (name, value) in self.scene.get::<Parameters>(entity).unwrap_or_default().0 {
             let slot =
                 names().position(|other| *other == name).or_else(|| names().position(|other| same_name(other, &name)));
-            let message = match slot.map(|slot| (slot, shader.parameters[slot].encode(&value))) {
-                Some((slot, Ok(bits))) => {
-                    values[slot] = bits;
+            let message = match slot.map(|slot| (slot, shader.parameters[slot].encode(&value, &mut Vec::new()))) {
+                Some((slot, Ok(_))) => {
+                    values[slot] = value;
                     continue;
                 }
                 Some((_, Err(cause))) => format!("`{name}`: {cause}; the shader's default is used"),
@@ -135,7 +138,15 @@ impl Inputs<'_> {
             };
             warnings.push(self.error(entity, &Slot::Parameter(name), message).into_warning());
         }
-        (values, warnings)
+        let mut stops = Vec::new();
+        let encoded =
+            shader.parameters.iter().zip(&values).map(|(parameter, value)| parameter.encode(value, &mut stops));
+        let mut bits: Vec<_> = encoded.map(Result::unwrap_or_default).collect();
+        if !stops.is_empty() {
+            bits.resize(MOST_PARAMETERS, [0; 4]);
+            bits.extend(stops);
+        }
+        (bits, warnings)
     }
 
     /// A heightmap's file, unless it names none yet.

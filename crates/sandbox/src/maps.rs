@@ -91,7 +91,7 @@ fn openness(land: &Land) -> Grid {
 }
 
 /// Routes rain over the land, for its flow and, if it keeps them, its lakes.
-pub(crate) fn with_water(land: &Land, sea_level_meters: Option<f32>, keeps_lakes: bool) -> Land {
+pub fn with_water(land: &Land, sea_level_meters: Option<f32>, keeps_lakes: bool) -> Land {
     let mut drainage = Drainage::new(land.lattice);
     drainage.route(&land.heights, sea_level_meters, None, 0);
     let lakes = keeps_lakes.then(|| Arc::new(drainage.lake_depths(&land.heights)));

@@ -38,7 +38,7 @@ impl Overrides {
                 (meaning, _) => meaning.map_err(refuse)?,
             };
             let mut named = parameters.filter(|parameter| slot == Slot::Parameter(parameter.name.clone()));
-            named.try_for_each(|parameter| parameter.encode(&value).map(drop)).map_err(refuse)?;
+            named.try_for_each(|parameter| parameter.encode(&value, &mut Vec::new()).map(drop)).map_err(refuse)?;
             if let (Slot::Shader, Value::Text(written)) = (&slot, &value) {
                 Files::default().read(&file.resolve(written), talweg_core::limits::SHADER_BYTES).map_err(refuse)?;
             }

@@ -1,12 +1,11 @@
 //! The shipped scenes, and copying a scene's files to a new folder without overwriting any.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 use talweg_core::components::Layer;
 use talweg_core::file::SceneFile;
-use talweg_core::{Diagnostic, Edit, Slot, Value, disk};
+use talweg_core::{Diagnostic, Edit, Picture, Slot, Value, disk};
 use talweg_shader::Library;
 
 use crate::Import;
@@ -17,6 +16,16 @@ pub const SHOWCASE: &str = "alpine";
 
 pub fn names() -> Vec<&'static str> {
     EMBEDDED.dirs().filter_map(|folder| folder.path().to_str()).collect()
+}
+
+/// What the first line of its scene file says of it.
+pub fn description(template: &str) -> &'static str {
+    let text = EMBEDDED.get_file(format!("{template}/scene.ron")).and_then(|file| file.contents_utf8());
+    text.and_then(|text| text.lines().next()?.strip_prefix("// ")).unwrap_or_default()
+}
+
+pub fn picture(template: &str) -> Option<Picture> {
+    talweg_formats::decode_picture(EMBEDDED.get_file(format!("{template}.jpg"))?.contents()).ok()
 }
 
 /// Writes a template into `folder`, and returns the path of its scene file.
@@ -75,7 +84,5 @@ pub(crate) fn write_new(files: &[(PathBuf, Vec<u8>)]) -> Result<(), Diagnostic> 
     {
         return Err(Diagnostic::in_file(&taken, "this file already exists, so nothing was written"));
     }
-    files.iter().try_for_each(|(path, bytes)| {
-        disk::write_whole(path, |file| file.write_all(bytes)).map_err(|cause| disk::cannot_write(path, cause))
-    })
+    files.iter().try_for_each(|(path, bytes)| disk::write_bytes(path, bytes))
 }

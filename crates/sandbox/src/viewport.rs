@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use talweg_core::{CancelFlag, Key};
 use talweg_gpu::Gpu;
-use talweg_render::{DrawError, Quality, Renderer, Shot};
+use talweg_render::{Answers, DrawError, Quality, Renderer, Shot, View};
 
 use crate::Staged;
 
@@ -24,6 +24,10 @@ pub(crate) struct Preview {
 impl Preview {
     /// A window that is hidden draws nothing.
     const LONGEST_WAIT: Duration = Duration::from_millis(400);
+
+    pub fn release(&self) {
+        self.is_drawn.store(true, Relaxed);
+    }
 
     pub fn wait_until_drawn(&self, cancel: &CancelFlag) {
         let start = Instant::now();
@@ -49,6 +53,8 @@ pub struct Viewport {
     shown: Option<(Key, Shot)>,
     changed_at: Instant,
     full_samples: u32,
+    /// Of the picture that is shown or, while it keeps changing, of a recent one; and when they were read.
+    answers: Option<(Answers, Instant)>,
     /// How many samples have been drawn in all.
     pub frames_drawn: u64,
 }
@@ -61,8 +67,28 @@ impl Viewport {
             shown: None,
             changed_at: Instant::now(),
             full_samples: 0,
+            answers: None,
             frames_drawn: 0,
         }
+    }
+
+    /// What the colour shader answered at each pixel.
+    pub fn answers(&self) -> Option<&Answers> {
+        self.answers.as_ref().map(|(answers, _)| answers)
+    }
+
+    /// Reading waits for the GPU, so a picture that never rests is read only now and then.
+    pub fn read_answers(&mut self) -> Result<(), DrawError> {
+        let is_lit = self.shown.as_ref().is_some_and(|(_, shot)| shot.view == View::Lit);
+        let read_at = self.answers.as_ref().map(|&(_, read_at)| read_at);
+        let is_due = read_at
+            .is_none_or(|at| at < self.changed_at && (self.full_samples > 1 || at.elapsed() > PAUSE_BEFORE_REFINING));
+        if !is_lit || self.full_samples == 0 {
+            self.answers = None;
+        } else if is_due {
+            self.answers = self.renderer.answers()?.map(|answers| (answers, Instant::now()));
+        }
+        Ok(())
     }
 
     fn enough_samples(&self) -> u32 {
@@ -104,7 +130,7 @@ impl Viewport {
             if output.is_ok() { self.full_samples + u32::from(!is_draft) } else { self.enough_samples() };
         if let Some(preview) = staged.preview.as_ref().filter(|_| is_draft) {
             self.gpu.finish(self.gpu.encoder())?;
-            preview.is_drawn.store(true, Relaxed);
+            preview.release();
         }
         if is_new {
             self.changed_at = Instant::now();

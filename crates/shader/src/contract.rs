@@ -12,6 +12,11 @@ pub const STATE: &str = "contract/state";
 pub const GROUP: usize = 1;
 pub const FIRST_TEXTURE_BINDING: usize = 5;
 
+/// The name of a role's function, which is also that of its default and starter files.
+pub fn function_of(role: Role) -> &'static str {
+    Signature::of(role).function
+}
+
 pub struct Signature {
     pub function: &'static str,
     argument: &'static str,

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use talweg_core::schema::with_colour;
-use talweg_core::{Srgb, suggestion};
+use talweg_core::schema::{FieldType, with_colour};
+use talweg_core::{Curve, Gradient, Srgb, Value, suggestion};
 
 use crate::TextureSource;
 use crate::link::Fault;
 
-const NAMES: [&str; 7] = ["range", "toggle", "choice", "colour", "group", "texture", "map"];
+const NAMES: [&str; 9] = ["range", "toggle", "choice", "colour", "group", "texture", "map", "gradient", "curve"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Hint {
@@ -17,6 +17,8 @@ pub enum Hint {
     Choice(Vec<String>),
     Colour(Srgb),
     Texture(TextureSource),
+    Gradient(Gradient),
+    Curve(Curve),
 }
 
 #[derive(Default)]
@@ -26,11 +28,13 @@ pub struct Hints {
     pub group: Option<String>,
     pub tooltip: String,
     pub warnings: Vec<Fault>,
+    /// The declaration's type, as it is written.
+    type_name: String,
 }
 
 impl Hints {
-    pub fn read(text: &str, doc_lines: &[Range<usize>]) -> Result<Self, Fault> {
-        let mut hints = Self::default();
+    pub fn read(text: &str, doc_lines: &[Range<usize>], type_name: &str) -> Result<Self, Fault> {
+        let mut hints = Self { type_name: type_name.to_owned(), ..Self::default() };
         let mut prose = String::new();
         for line in doc_lines {
             let mut at = line.start;
@@ -64,6 +68,13 @@ impl Hints {
             return Ok(None);
         }
 
+        // On any other type these two are prose, as they are to a shader that is older than they are.
+        if let Some(wanted) =
+            ["Gradient", "Curve"].into_iter().find(|ty| ty.eq_ignore_ascii_case(&name) && *ty != self.type_name)
+        {
+            self.warnings.push((bytes.start..end, format!("`@{typed}` goes on a `var<private> name: {wanted};`")));
+            return Ok(None);
+        }
         let mut inside = "";
         if let Some(list) = text[end..bytes.end].trim_start().strip_prefix('(').filter(|_| name != "toggle") {
             let close = unquoted(list).find(|&(_, c)| c == ')').map(|(at, _)| at);
@@ -112,6 +123,9 @@ fn parse(name: &str, arguments: &[&str]) -> Result<Hint, String> {
         ("toggle", []) => Hint::Toggle,
         ("choice", [_, ..]) => Hint::Choice(arguments.iter().map(|&choice| choice.to_owned()).collect()),
         ("colour", [hex]) => Hint::Colour(hex.parse()?),
+        ("gradient", [_, ..]) => Hint::Gradient(Gradient::from_value(&stops(arguments, |hex| Ok(hex.into()))?)?),
+        ("curve", []) => parse(name, &["0", "1"])?,
+        ("curve", _) => Hint::Curve(Curve::from_value(&stops(arguments, |y| number(y).map(Value::Number))?)?),
         ("texture", [file]) => image(file, true),
         ("texture", [file, "data"]) => image(file, false),
         ("map", [mask]) => Hint::Texture(TextureSource::Map((*mask).to_owned())),
@@ -122,9 +136,25 @@ fn parse(name: &str, arguments: &[&str]) -> Result<Hint, String> {
                 "colour" => "@colour(#85d534)",
                 "texture" => "@texture(\"rock.png\")` or `@texture(\"bumps.png\", data)",
                 "map" => "@map(forest)",
+                "gradient" => "@gradient(#2f5d3a, 0.6 #8c8377, #ffffff)",
                 _ => "@group(Shape)",
             };
             return Err(format!("write this hint as `{example}`"));
         }
     })
+}
+
+/// Each argument is a value, or a position and a value. Those without a position are spread evenly from 0 to 1.
+fn stops(arguments: &[&str], read: impl Fn(&str) -> Result<Value, String>) -> Result<Value, String> {
+    let stop = |(index, argument): (usize, &&str)| {
+        let (position, value) = match argument.split_once(char::is_whitespace) {
+            Some((position, value)) => (position.parse().map_err(|_| format!("`{position}` is not a number"))?, value),
+            None => (index as f64 / (arguments.len() - 1).max(1) as f64, *argument),
+        };
+        Ok(match read(value.trim())? {
+            Value::Number(y) => Value::Vector(vec![position, y]),
+            colour => Value::list_of([Value::Number(position), colour]),
+        })
+    };
+    arguments.iter().enumerate().map(stop).collect::<Result<_, String>>().map(Value::List)
 }

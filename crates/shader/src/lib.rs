@@ -9,12 +9,17 @@ mod hints;
 mod library;
 mod link;
 mod parameters;
+mod reference;
 mod shader;
 mod watch;
 
 pub use check::{Program, Unchecked, on_big_stack, spawn_with_big_stack};
+pub use contract::function_of;
 pub use files::{FileContent, Files, Seen};
 pub use library::Library;
-pub use parameters::{MOST_PARAMETERS, MOST_TEXTURES, Parameter, ParameterBits, TextureParameter, TextureSource};
+pub use parameters::{
+    MOST_PARAMETERS, MOST_TEXTURES, Parameter, ParameterBits, TextureParameter, TextureSource, VALUE_SLOTS,
+};
+pub use reference::{Chapter, reference};
 pub use shader::{LoopFault, Sources, UserShader, engine_shader};
 pub use watch::Watcher;

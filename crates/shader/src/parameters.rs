@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use naga::{Expression, Handle, Literal, ScalarKind, TypeInner};
-use talweg_core::schema::Shape;
-use talweg_core::{Diagnostic, Srgb, Value};
+use talweg_core::schema::{FieldType, Shape};
+use talweg_core::{Curve, Diagnostic, Gradient, MOST_STOPS, Srgb, Value};
 
 use crate::hints::{Hint, Hints};
 
-/// The length of `values` in `contract/state.wgsl`.
 pub const MOST_PARAMETERS: usize = 256;
+pub const MOST_RAMPS: usize = 16;
+/// The length of `values` in `contract/state.wgsl`: the parameters, and then the stops of gradients and curves.
+pub const VALUE_SLOTS: usize = MOST_PARAMETERS + MOST_RAMPS * MOST_STOPS;
 /// Devices allow only so many textures in a stage, and the engine's passes need a dozen.
 pub const MOST_TEXTURES: usize = 12;
 
@@ -52,7 +54,9 @@ impl Parameter {
         module: &naga::Module,
         variable: &naga::GlobalVariable,
     ) -> Result<Self, String> {
+        let hint = hints.control.as_ref().map(|(hint, _)| hint);
         let (scalar, count) = match module.types[variable.ty].inner {
+            _ if matches!(hint, Some(Hint::Gradient(_) | Hint::Curve(_))) => (ScalarKind::Uint, 2),
             TypeInner::Scalar(scalar) => (scalar.kind, 1),
             TypeInner::Vector { size, scalar } if scalar.kind != ScalarKind::Bool => (scalar.kind, size as usize),
             _ => return Err("a parameter is a `bool`, `f32`, `i32` or `u32`, or a vector of numbers".to_owned()),
@@ -62,8 +66,9 @@ impl Parameter {
         let (is_bool, is_float) = (scalar == ScalarKind::Bool, scalar == ScalarKind::Float);
         let numbers = Shape::Numbers { count, whole: !is_float };
 
-        let hint = hints.control.as_ref().map(|(hint, _)| hint);
         let (shape, default) = match hint {
+            Some(Hint::Gradient(gradient)) => (Shape::Gradient, gradient.to_value()),
+            Some(Hint::Curve(curve)) => (Shape::Curve, curve.to_value()),
             Some(Hint::Toggle) if count == 1 => (Shape::Toggle, Value::Bool(initial[0] != 0.0)),
             Some(Hint::Toggle) => return Err("`@toggle` goes on a `bool`".to_owned()),
             None if is_bool => (Shape::Toggle, Value::Bool(initial[0] != 0.0)),
@@ -97,9 +102,19 @@ impl Parameter {
         }
     }
 
-    pub fn encode(&self, value: &Value) -> Result<ParameterBits, String> {
+    pub fn is_ramp(&self) -> bool {
+        matches!(self.shape, Shape::Gradient | Shape::Curve)
+    }
+
+    /// The stops of a gradient or curve are added to `stops`, and its own bits say where they are.
+    pub fn encode(&self, value: &Value, stops: &mut Vec<ParameterBits>) -> Result<ParameterBits, String> {
         let value = self.shape.conform(value, self.type_range())?;
         let numbers = match &self.shape {
+            Shape::Gradient | Shape::Curve => {
+                let first = stops.len();
+                stops.extend(self.stops(&value)?.into_iter().map(|stop| stop.map(f32::to_bits)));
+                vec![(MOST_PARAMETERS + first) as f64, (stops.len() - first) as f64]
+            }
             Shape::Toggle => vec![f64::from(u8::from(value.bool()?))],
             Shape::Choice(choices) => vec![value.choice(choices)? as f64],
             Shape::Colour => value.text()?.parse::<Srgb>()?.linear().extend(1.0).as_dvec4().to_array().into(),
@@ -112,8 +127,28 @@ impl Parameter {
         Ok(std::array::from_fn(|part| numbers.get(part).map_or(0, bits)))
     }
 
-    /// WGSL that turns `bits`, a `vec4u`, back into this parameter's type.
-    pub(crate) fn decoder(&self, bits: &str) -> String {
+    /// Each has its position first.
+    fn stops(&self, value: &Value) -> Result<Vec<[f32; 4]>, String> {
+        if self.shape == Shape::Curve {
+            let curve = Curve::from_value(value)?;
+            return Ok(curve
+                .0
+                .iter()
+                .enumerate()
+                .map(|(index, point)| [point.x, point.y, curve.slope(index), 0.0])
+                .collect());
+        }
+        let stop =
+            |(position, colour): (f32, Srgb)| [position, colour.linear().x, colour.linear().y, colour.linear().z];
+        Ok(Gradient::from_value(value)?.0.into_iter().map(stop).collect())
+    }
+
+    /// WGSL that sets `variable` from `bits`, a `vec4u`.
+    pub(crate) fn assignment(&self, variable: &str, bits: &str) -> String {
+        format!("{variable}{} = {};", if self.is_ramp() { ".stops" } else { "" }, self.decoder(bits))
+    }
+
+    fn decoder(&self, bits: &str) -> String {
         let parts = &"xyzw"[..self.count];
         match self.scalar {
             ScalarKind::Bool => format!("{bits}.x != 0u"),

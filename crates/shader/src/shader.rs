@@ -10,6 +10,7 @@ use crate::check::Unchecked;
 use crate::contract::{self, Signature};
 use crate::hints::{Hint, Hints};
 use crate::link::{Declaration, Linked, Linker, Module, linked_name};
+use crate::parameters::MOST_RAMPS;
 use crate::{
     FileContent, Files, Library, MOST_PARAMETERS, MOST_TEXTURES, Parameter, Program, TextureParameter, TextureSource,
 };
@@ -64,8 +65,12 @@ impl Sources {
                 if !matches!(keyword, "var" | "const") {
                     continue;
                 }
-                let mut hints =
-                    Hints::read(&outline.text, &declaration.doc_lines).map_err(|fault| module.error(fault))?;
+                // A type of the user's own may have the name of a built-in one.
+                let written = outline.word(declaration.name + 2);
+                let is_built_in = self.linker.meaning(index, written) == Some(linked_name(written, self.prelude));
+                let type_name = if is_built_in { written } else { "" };
+                let mut hints = Hints::read(&outline.text, &declaration.doc_lines, type_name)
+                    .map_err(|fault| module.error(fault))?;
                 warnings.extend(hints.warnings.drain(..).map(|fault| module.error(fault).into_warning()));
                 let at_name = |message: &str| module.error((outline.bytes(declaration.name), message.to_owned()));
                 let is_hinted = hints.control.is_some() || hints.group.is_some();
@@ -105,6 +110,10 @@ impl Sources {
             let parameter = Parameter::new(name, &hints, &program.module, variable)
                 .map_err(|cause| module.error((module.outline.bytes(declaration.name), cause)))?;
             parameters.push((variable_name, parameter));
+            if parameters.iter().filter(|(_, parameter)| parameter.is_ramp()).count() > MOST_RAMPS {
+                let cause = format!("a shader is limited to {MOST_RAMPS} gradients and curves");
+                return Err(module.error((module.outline.bytes(declaration.name), cause)));
+            }
         }
         Ok(Analysis { program, linked, parameters, textures, texture_tokens, warnings })
     }
@@ -168,7 +177,7 @@ impl UserShader {
         let Signature { input, output, .. } = signature;
         let mut glue = format!("import contract::state;\nfn run(input: {input}) -> {output} {{\nstate::begin();\n");
         for (slot, (variable, parameter)) in parameters.iter().enumerate() {
-            _ = writeln!(glue, "{variable} = {};", parameter.decoder(&format!("state::settings.values[{slot}]")));
+            _ = writeln!(glue, "{}", parameter.assignment(variable, &format!("state::settings.values[{slot}]")));
         }
         glue += &match linked.loops.is_empty() {
             true => format!("return {function}(input);\n}}"),
@@ -193,6 +202,11 @@ impl UserShader {
 
     pub fn path(&self) -> &Path {
         &self.sources.linker.modules[self.sources.root].path
+    }
+
+    /// The user's files that it is made of, its own first.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.sources.users_modules().map(|(_, module)| module.path.as_path())
     }
 
     /// Whether the user's code has this name, or, given a leading dot, reads this member. The library reads

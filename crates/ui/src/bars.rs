@@ -1,90 +1,127 @@
 //! The menu bar and the status bar.
 
-use egui::{Align, Button, ComboBox, Key, KeyboardShortcut, Layout, MenuBar, Modifiers, ProgressBar, Ui};
+use egui::{Align, ComboBox, Label, Layout, MenuBar, ProgressBar, RichText, Ui};
+use talweg_core::components::Camera;
 
-use crate::{Activity, Command, FilePurpose, Prompt, Shown};
+use crate::actions::Action::{self, *};
+use crate::{Activity, Command, Desk, Panels, Progress, Shown, adding, viewport};
 
-#[derive(Clone, Copy)]
-enum FileAction {
-    Open,
-    Save,
-    SaveAs,
-    Quit,
-}
+const SPEEDS: [f32; 7] = [0.25, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0];
 
-const FILE_MENU: [(FileAction, &str, KeyboardShortcut); 4] = [
-    (FileAction::Open, "Open…", KeyboardShortcut::new(Modifiers::COMMAND, Key::O)),
-    (FileAction::Save, "Save", KeyboardShortcut::new(Modifiers::COMMAND, Key::S)),
-    (FileAction::SaveAs, "Save As…", KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::S)),
-    (FileAction::Quit, "Quit", KeyboardShortcut::new(Modifiers::COMMAND, Key::Q)),
-];
-
-pub fn menu(ui: &mut Ui, shown: &Shown, prompt: &mut Option<Prompt>, commands: &mut Vec<Command>) {
-    // A shortcut also matches with Shift held, so Save As must be asked before Save.
-    let pressed = FILE_MENU.iter().rev().find(|(_, _, keys)| ui.input_mut(|input| input.consume_shortcut(keys)));
-    let mut action = pressed.map(|&(action, ..)| action);
-    MenuBar::new().ui(ui, |ui| {
-        ui.menu_button("File", |ui| {
-            for (own, label, keys) in FILE_MENU {
-                if ui.add(Button::new(label).shortcut_text(ui.ctx().format_shortcut(&keys))).clicked() {
-                    action = Some(own);
-                }
-            }
+impl Panels {
+    pub(crate) fn menu_bar(&mut self, ui: &mut Ui, shown: &Shown) {
+        MenuBar::new().ui(ui, |ui| {
+            ui.menu_button("File", |ui| {
+                self.sections(
+                    ui,
+                    shown,
+                    &[&[Start, Open, Save, SaveAs], &[Import, Export, ExportAs, Screenshot], &[Quit]],
+                )
+            });
+            ui.menu_button("Edit", |ui| {
+                self.sections(
+                    ui,
+                    shown,
+                    &[&[Undo, Redo], &[Duplicate, Rename, MoveUp, MoveDown, Delete], &[Variations]],
+                )
+            });
+            ui.menu_button("Add", |ui| adding::menu(ui, shown, None, &mut self.desk));
+            ui.menu_button("View", |ui| {
+                self.sections(ui, shown, &[&[Code, Plots, Wipe], &[FrameAll, FrameSelected, Walk], &[SaveCamera]]);
+                saved_cameras(ui, shown, &mut self.desk);
+            });
+            ui.menu_button("Help", |ui| self.menu_items(ui, shown, &[Shortcuts]));
+            ui.separator();
+            let (label, mut view) = (ui.weak("Show"), shown.view);
+            let picker = ComboBox::from_id_salt("view").height(400.0);
+            picker
+                .show_index(ui, &mut view, shown.view_names.len(), |index| shown.view_names[index])
+                .labelled_by(label.id);
+            self.desk.send_if(view != shown.view, Command::SetView(view));
+            ui.toggle_value(&mut self.layout.shows_code, "Code").on_hover_text("The shader editor (F3)");
+            ui.toggle_value(&mut self.layout.shows_plots, "Plots")
+                .on_hover_text("Heights, a cross-section and the water budget (F4)");
+            clock(ui, shown, &mut self.desk);
         });
-        ui.separator();
-        let label = ui.label("View");
-        let mut view = shown.view;
-        let picker = ComboBox::from_id_salt("view").height(400.0);
-        picker.show_index(ui, &mut view, shown.view_names.len(), |index| shown.view_names[index]).labelled_by(label.id);
-        commands.extend((view != shown.view).then_some(Command::SetView(view)));
-        clock(ui, shown, commands);
-    });
-    match action.filter(|_| prompt.is_none()) {
-        Some(FileAction::Save) if shown.path.is_some() => commands.push(Command::Save),
-        Some(FileAction::Save | FileAction::SaveAs) => {
-            *prompt = Some(Prompt::for_file(FilePurpose::SaveAs, shown.path))
+    }
+
+    fn sections(&mut self, ui: &mut Ui, shown: &Shown, sections: &[&[Action]]) {
+        for (index, actions) in sections.iter().enumerate() {
+            (index > 0).then(|| ui.separator());
+            self.menu_items(ui, shown, actions);
         }
-        Some(FileAction::Open) => *prompt = Some(Prompt::for_file(FilePurpose::Open, shown.path)),
-        Some(FileAction::Quit) => *prompt = Some(Prompt::Leave(Command::Quit)),
-        None => {}
     }
 }
 
-fn clock(ui: &mut Ui, shown: &Shown, commands: &mut Vec<Command>) {
+/// A saved camera is a disabled one.
+fn saved_cameras(ui: &mut Ui, shown: &Shown, desk: &mut Desk) {
+    let scene = shown.scene;
+    let saved = scene.entities().filter(|&entity| !scene.is_enabled(entity));
+    for (entity, camera) in saved.filter_map(|entity| Some((entity, scene.get::<Camera>(entity)?))) {
+        if ui.button(format!("Go to {}", scene.name(entity))).clicked() {
+            viewport::look(scene, &camera, desk);
+        }
+    }
+}
+
+fn clock(ui: &mut Ui, shown: &Shown, desk: &mut Desk) {
     let clock = shown.clock;
     if clock.matters {
         ui.separator();
-        let has_space = !ui.ctx().egui_wants_keyboard_input() && ui.input(|input| input.key_pressed(Key::Space));
-        if ui.button(if clock.is_playing { "Pause" } else { "Play" }).on_hover_text("Space").clicked() || has_space {
-            commands.push(Command::SetPlaying(!clock.is_playing));
+        let play = egui::Button::new(if clock.is_playing { "Pause" } else { "Play" }).min_size(egui::vec2(46.0, 0.0));
+        desk.send_if(ui.add(play).on_hover_text("Space").clicked(), Command::SetPlaying(!clock.is_playing));
+        desk.send_if(ui.button("Step").on_hover_text("One tick of the clock (.)").clicked(), Command::Step);
+        desk.send_if(ui.button("Reset").on_hover_text("Back to the start (Shift+Space)").clicked(), Command::Reset);
+        let speeds =
+            ComboBox::from_id_salt("speed").width(56.0).selected_text(format!("{}×", clock.speed)).show_ui(ui, |ui| {
+                for speed in SPEEDS {
+                    desk.send_if(
+                        ui.selectable_label(speed == clock.speed, format!("{speed}×")).clicked(),
+                        Command::SetSpeed(speed),
+                    );
+                }
+            });
+        crate::named(speeds.response, egui::Role::ComboBox, || "Speed".to_owned());
+        if clock.has_water {
+            let keep = ui.add_enabled(clock.time_secs > 0.0, egui::Button::new("Keep"));
+            desk.send_if(
+                keep.on_hover_text("Turn what the water has cut and laid into a layer").clicked(),
+                Command::Keep,
+            );
         }
-        commands.extend(ui.button("Rewind").clicked().then_some(Command::Rewind));
         ui.monospace(format!("{:.1} s", clock.time_secs));
     }
     if clock.land_is_held {
         ui.separator();
-        ui.weak("Time stands still for the land while an erosion pass is enabled.");
+        ui.add(
+            Label::new(RichText::new("Time stands still for land that erodes or has running water.").weak()).truncate(),
+        );
     }
 }
 
-pub fn status(ui: &mut Ui, shown: &Shown, commands: &mut Vec<Command>) {
+pub fn status(ui: &mut Ui, shown: &Shown, hint: &str, desk: &mut Desk) {
     ui.horizontal(|ui| {
+        for (index, errand) in shown.errands.iter().enumerate() {
+            desk.send_if(is_cancelled(ui, errand), Command::CancelErrand(index));
+            ui.separator();
+        }
         match &shown.activity {
-            Activity::Idle(summary) => _ = ui.weak(summary),
-            Activity::Working { step, share_done } => {
-                ui.add(ProgressBar::new(*share_done).desired_width(180.0).desired_height(8.0));
-                ui.label(format!("Building {step}"));
-                commands.extend(ui.small_button("Cancel").clicked().then_some(Command::Cancel));
-            }
+            Activity::Idle(summary) => _ = ui.add(Label::new(RichText::new(summary).weak()).truncate()),
+            Activity::Working(progress) => desk.send_if(is_cancelled(ui, progress), Command::Cancel),
             Activity::Cancelled => {
                 ui.colored_label(ui.visuals().warn_fg_color, "Cancelled: the land is unfinished.");
-                commands.extend(ui.small_button("Resume").clicked().then_some(Command::Resume));
+                desk.send_if(ui.small_button("Resume").clicked(), Command::Resume);
             }
         }
+        ui.add_space(16.0);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let hint =
-                egui::RichText::new("Drag: orbit    Shift: pan    Ctrl: move the land    Wheel: zoom    F: frame all");
-            ui.add(egui::Label::new(hint.weak()).truncate());
+            ui.add(Label::new(RichText::new(hint).weak()).truncate())
         });
     });
+}
+
+fn is_cancelled(ui: &mut Ui, Progress { what, share_done }: &Progress) -> bool {
+    ui.add(ProgressBar::new(*share_done).desired_width(120.0).desired_height(8.0));
+    ui.label(what);
+    crate::named(ui.small_button("Cancel"), egui::Role::Button, || format!("Cancel {what}")).clicked()
 }

@@ -1,11 +1,14 @@
 //! One row of the inspector: a label, the widget that suits the value's shape, and a way back to the default.
 
 use egui::{Align, Button, ComboBox, DragValue, Id, Label, Layout, Slider, SliderClamping, TextEdit, Ui, vec2};
-use talweg_core::schema::{Field, Shape};
-use talweg_core::{Srgb, Value};
+use talweg_core::components::Mask;
+use talweg_core::schema::{Field, FieldType, Shape};
+use talweg_core::{Curve, Gradient, Points, Scene, Srgb, Value};
 use talweg_shader::Parameter;
 
-const LABEL_POINTS: f32 = 104.0;
+use crate::{named, ramps};
+
+pub const LABEL_POINTS: f32 = 104.0;
 const NUMBER_POINTS: f32 = 62.0;
 const RESET_POINTS: f32 = 18.0;
 /// A field's range is a limit, and one wider than this would make a slider too coarse to use.
@@ -41,8 +44,11 @@ impl<'a> Control<'a> {
     }
 
     /// `stored` is `None` at the default, and so is the value that is returned when the user changes it.
-    pub fn show(&self, ui: &mut Ui, stored: Option<Value>) -> Option<Option<Value>> {
-        let usable = stored.as_ref().and_then(|value| self.shape.conform(value, self.limits).ok());
+    pub fn show(&self, ui: &mut Ui, scene: &Scene, stored: Option<Value>) -> Option<Option<Value>> {
+        // A field's value was checked when it was set, and there can be a great many strokes.
+        let usable = stored.clone().and_then(|value| {
+            if self.shape == Shape::Strokes { Some(value) } else { self.shape.conform(&value, self.limits).ok() }
+        });
         let value = usable.unwrap_or_else(|| self.default.clone());
         let row = |ui: &mut Ui| {
             let size = vec2(LABEL_POINTS, ui.spacing().interact_size.y);
@@ -53,23 +59,24 @@ impl<'a> Control<'a> {
             let label = if self.tooltip.is_empty() { label.inner } else { label.inner.on_hover_text(self.tooltip) };
             let width = ui.available_width() - RESET_POINTS - 2.0 * ui.spacing().item_spacing.x;
             let changed =
-                self.widget(ui, &value, width, label.id).map(|new| Some(new).filter(|new| *new != self.default));
+                self.widget(ui, scene, &value, width, label.id).map(|new| Some(new).filter(|new| *new != self.default));
             let reset = |ui: &mut Ui| {
-                let button = ui.add(Button::new("×").frame(false)).on_hover_text(format!("Reset to {}", self.default));
-                button.widget_info(|| {
-                    egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Reset {}", self.name))
+                let button = ui.add(Button::new("×").frame(false)).on_hover_text(if self.default.list().is_ok() {
+                    "Reset".to_owned()
+                } else {
+                    format!("Reset to {}", self.default)
                 });
-                button.clicked()
+                named(button, egui::Role::Button, || format!("Reset {}", self.name)).clicked()
             };
             let is_reset = stored.is_some()
                 && self.shape != Shape::Text
-                && ui.with_layout(Layout::right_to_left(Align::Center), reset).inner;
+                && ui.with_layout(Layout::right_to_left(Align::Min), reset).inner;
             if is_reset { Some(None) } else { changed }
         };
-        ui.push_id(self.name, |ui| ui.horizontal(row).inner).inner
+        ui.push_id(self.name, |ui| ui.horizontal_top(row).inner).inner
     }
 
-    fn widget(&self, ui: &mut Ui, value: &Value, width: f32, label: Id) -> Option<Value> {
+    fn widget(&self, ui: &mut Ui, scene: &Scene, value: &Value, width: f32, label: Id) -> Option<Value> {
         match &self.shape {
             Shape::Toggle => {
                 let mut is_on = value.bool().ok()?;
@@ -87,7 +94,19 @@ impl<'a> Control<'a> {
                 let response = picker.show_index(ui, &mut index, choices.len(), |index| &choices[index]);
                 response.labelled_by(label).changed().then(|| Value::Text(choices[index].clone()))
             }
-            Shape::Text | Shape::Mask => text(ui, value.text().ok()?, width, label).map(Value::Text),
+            Shape::Text => text(ui, value.text().ok()?, width, label).map(Value::Text),
+            Shape::Mask => mask(ui, scene, value.text().ok()?, width, label).map(Value::Text),
+            Shape::Gradient => {
+                ramps::gradient(ui, self.name, Gradient::from_value(value).ok()?, width).map(|new| new.to_value())
+            }
+            Shape::Curve => {
+                ramps::curve(ui, self.name, Curve::from_value(value).ok()?, width).map(|new| new.to_value())
+            }
+            Shape::Points => ui.vertical(|ui| self.points(ui, Points::from_value(value).ok()?, width, label)).inner,
+            Shape::Strokes => {
+                ui.label(value.list().ok()?.len().to_string());
+                None
+            }
             &Shape::Numbers { count, whole } => {
                 let before = value.numbers(count).ok()?;
                 let mut numbers = before.clone();
@@ -95,6 +114,28 @@ impl<'a> Control<'a> {
                 (numbers != before).then(|| Value::from_numbers(numbers))
             }
         }
+    }
+
+    fn points(&self, ui: &mut Ui, before: Points, width: f32, label: Id) -> Option<Value> {
+        let Points(mut points) = before.clone();
+        let mut number = 0;
+        points.retain_mut(|point| {
+            number += 1;
+            let row = ui.horizontal(|ui| {
+                let mut parts = point.to_array().map(Value::decimal);
+                parts.iter_mut().for_each(|part| self.number(ui, part, (2, false), width - 24.0, label));
+                *point = glam::DVec2::from(parts).as_vec2();
+                named(ui.small_button("−"), egui::Role::Button, || format!("Remove point {number}")).clicked()
+            });
+            !row.inner
+        });
+        if ui.button("Add point").clicked() {
+            points.push(match points[..] {
+                [.., before, last] => 2.0 * last - before,
+                _ => points.last().map_or(glam::Vec2::ZERO, |last| last + glam::Vec2::X),
+            });
+        }
+        (points != before.0).then(|| Points(points).to_value())
     }
 
     fn number(&self, ui: &mut Ui, number: &mut f64, (count, whole): (usize, bool), width: f32, label: Id) {
@@ -123,6 +164,33 @@ impl<'a> Control<'a> {
             *number = number.round();
         }
     }
+}
+
+fn mask(ui: &mut Ui, scene: &Scene, current: &str, width: f32, label: Id) -> Option<String> {
+    let shown = |name: &str| if name.is_empty() { "none" } else { name }.to_owned();
+    let picker =
+        ComboBox::from_id_salt("mask").width(width).selected_text(shown(current)).show_ui(ui, |ui| {
+            let masks =
+                scene.entities().filter(|&entity| scene.get::<Mask>(entity).is_some()).map(|entity| scene.name(entity));
+            let names = [String::new()].into_iter().chain(masks);
+            names.fold(None, |chosen, name| {
+                if ui.selectable_label(name == current, shown(&name)).clicked() { Some(name) } else { chosen }
+            })
+        });
+    picker.response.labelled_by(label);
+    picker.inner.flatten()
+}
+
+/// Shows a text field. One that `is_new` takes the keyboard, with all of its text selected.
+pub fn focused(field: TextEdit, ui: &mut Ui, is_new: bool) -> egui::Response {
+    let mut output = field.show(ui);
+    let response = output.response.response.clone();
+    if is_new {
+        response.request_focus();
+        output.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&output.galley)));
+        output.state.store(ui.ctx(), response.id);
+    }
+    response
 }
 
 /// Returns the text once the user has finished changing it, so that half a file name is never loaded.

@@ -1,88 +1,103 @@
-//! The list of entities, and the controls of the selected one.
+//! The controls of the selected entity.
 
-use egui::{Align, CollapsingHeader, Layout, RichText, ScrollArea, Ui};
-use talweg_core::components::Layer;
-use talweg_core::{Edit, Role, Slot, Value};
+use egui::{CollapsingHeader, RichText, ScrollArea, Ui};
+use talweg_core::{Edit, Entity, Role, ShaderFile, Slot};
 use talweg_shader::Parameter;
 
 use crate::controls::Control;
-use crate::{Command, Shown};
+use crate::{Command, Desk, Shown, title_of};
 
-pub fn show(ui: &mut Ui, shown: &Shown, selected: &mut Option<String>, commands: &mut Vec<Command>) {
-    let scene = shown.scene;
-    let first = scene.each::<Layer>().map(|(entity, _)| entity).chain(scene.entities()).next();
-    let name = selected.clone().filter(|name| scene.has_entity(name)).or(first.map(|entity| scene.name(entity)));
-    let Some(name) = name else { return };
-    ui.add_space(6.0);
-    outliner(ui, shown, &name, selected, commands);
-    ui.separator();
+struct Inspector<'a> {
+    shown: &'a Shown<'a>,
+    entity: Entity,
+    name: String,
+    desk: &'a mut Desk,
+}
+
+pub fn show(ui: &mut Ui, shown: &Shown, desk: &mut Desk) {
+    let Some(entity) = desk.selection(shown.scene) else { return };
+    let (name, kind) = (shown.scene.name(entity), shown.scene.kind(entity));
     ScrollArea::vertical().id_salt(("controls", &name)).auto_shrink(false).show(ui, |ui| {
-        controls(ui, shown, &name, commands);
-    });
-}
-
-fn outliner(ui: &mut Ui, shown: &Shown, current: &str, selected: &mut Option<String>, commands: &mut Vec<Command>) {
-    let (scene, entities) = (shown.scene, shown.scene.entities().collect::<Vec<_>>());
-    let list = ScrollArea::vertical().id_salt("entities").max_height(0.42 * ui.available_height());
-    list.show_rows(ui, ui.spacing().interact_size.y, entities.len(), |ui, rows| {
-        for &entity in &entities[rows] {
-            let (name, kind) = (scene.name(entity), scene.kind(entity));
-            ui.horizontal(|ui| {
-                let mut is_enabled = scene.is_enabled(entity);
-                let switch = ui.checkbox(&mut is_enabled, "");
-                switch.widget_info(|| {
-                    egui::WidgetInfo::selected(egui::Role::CheckBox, true, is_enabled, format!("Enable {name}"))
-                });
-                if switch.changed() {
-                    let value = Some(Value::Bool(is_enabled));
-                    commands.push(Command::Edit(Edit::set(&name, Slot::Enabled, value)));
-                }
-                if ui.selectable_label(name == current, &name).on_hover_text(kind.doc).clicked() {
-                    *selected = Some(name.clone());
-                }
-                if name != kind.name {
-                    ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.weak(kind.name));
-                }
+        ui.add_space(4.0);
+        ui.push_id(&name, |ui| {
+            let mut inspector = Inspector { shown, entity, name: name.clone(), desk };
+            Role::of(kind).into_iter().for_each(|role| inspector.shader(ui, role));
+            section(ui, &title_of(kind.name), |ui| {
+                kind.fields
+                    .iter()
+                    .for_each(|field| inspector.control(ui, Slot::field(field.name), &Control::of_field(field)));
+                ui.weak(kind.doc);
             });
-        }
+        });
     });
 }
 
-fn controls(ui: &mut Ui, shown: &Shown, name: &str, commands: &mut Vec<Command>) {
-    let Ok(entity) = shown.scene.find(name) else { return };
-    let kind = shown.scene.kind(entity);
-    let mut add = |ui: &mut Ui, slot: Slot, control: Control| {
-        if let Some(value) = control.show(ui, shown.scene.value(entity, &slot)) {
-            commands.push(Command::Edit(Edit::set(name, slot, value)));
-        }
-    };
-    let section = |ui: &mut Ui, title: &str, body: &mut dyn FnMut(&mut Ui)| {
-        CollapsingHeader::new(RichText::new(title).strong()).default_open(true).show_unindented(ui, body);
-    };
+fn section(ui: &mut Ui, title: &str, body: impl FnOnce(&mut Ui)) {
+    CollapsingHeader::new(RichText::new(title).strong()).default_open(true).show_unindented(ui, body);
+}
 
-    if Role::of(kind).is_some() {
-        let parameters = shown.shaders.get(name).map_or(&[][..], |shader| &shader.parameters);
-        let mut add_group = |ui: &mut Ui, group: Option<&String>| {
-            if group.is_none() {
-                add(ui, Slot::Shader, Control::of_shader_file());
-            }
-            for parameter in parameters.iter().filter(|parameter| parameter.group.as_ref() == group) {
-                add(ui, Slot::Parameter(parameter.name.clone()), Control::of_parameter(parameter));
-            }
-        };
-        section(ui, "Shader", &mut |ui| add_group(ui, None));
-        for group in groups(parameters) {
-            ui.push_id("groups", |ui| section(ui, group, &mut |ui| add_group(ui, Some(group))));
+impl Inspector<'_> {
+    fn control(&mut self, ui: &mut Ui, slot: Slot, control: &Control) {
+        if let Some(value) = control.show(ui, self.shown.scene, self.shown.scene.value(self.entity, &slot)) {
+            self.desk.edit(format!("{}.{slot}", self.name), [Edit::set(&self.name, slot, value)]);
         }
     }
-    let title = kind.name[..1].to_uppercase() + &kind.name[1..];
-    section(ui, &title, &mut |ui| {
-        kind.fields.iter().for_each(|field| add(ui, Slot::field(field.name), Control::of_field(field)));
-    });
-}
 
-/// In the order in which they first appear.
-fn groups(parameters: &[Parameter]) -> Vec<&String> {
-    let mut seen = std::collections::HashSet::new();
-    parameters.iter().flat_map(|parameter| &parameter.group).filter(|&group| seen.insert(group)).collect()
+    fn shader(&mut self, ui: &mut Ui, role: Role) {
+        let shader = self.shown.shaders.get(&self.name);
+        let parameters = shader.map_or(&[][..], |shader| &shader.parameters);
+        section(ui, "Shader", |ui| {
+            self.control(ui, Slot::Shader, &Control::of_shader_file());
+            ui.horizontal_wrapped(|ui| self.file_buttons(ui, role));
+            self.group(ui, parameters, None);
+            if shader.is_some() {
+                self.leftovers(ui, parameters);
+            }
+        });
+        let mut seen = std::collections::HashSet::new();
+        for group in parameters.iter().flat_map(|parameter| &parameter.group).filter(|&group| seen.insert(group)) {
+            ui.push_id("groups", |ui| section(ui, group, |ui| self.group(ui, parameters, Some(group))));
+        }
+    }
+
+    fn file_buttons(&mut self, ui: &mut Ui, role: Role) {
+        ui.add_space(crate::controls::LABEL_POINTS + ui.spacing().item_spacing.x);
+        let Some(ShaderFile(written)) = self.shown.scene.get(self.entity) else {
+            let (label, entity) = (format!("giving {} a shader", self.name), self.name.clone());
+            return self.desk.send_if(
+                ui.button("New shader").clicked(),
+                Command::EditWithShader { label, edits: Vec::new(), entity, role },
+            );
+        };
+        self.desk.send_if(
+            ui.button("Edit code").clicked(),
+            Command::OpenCode(self.shown.folder.join(written.replace('\\', "/")), None),
+        );
+        for import in self.shown.shaders.get(&self.name).into_iter().flat_map(|shader| shader.paths().skip(1)) {
+            let button = ui.button(import.file_name().unwrap_or_default().to_string_lossy());
+            self.desk.send_if(
+                button.on_hover_text("Edit this import").clicked(),
+                Command::OpenCode(import.to_owned(), None),
+            );
+        }
+    }
+
+    fn group(&mut self, ui: &mut Ui, parameters: &[Parameter], group: Option<&String>) {
+        for parameter in parameters.iter().filter(|parameter| parameter.group.as_ref() == group) {
+            self.control(ui, Slot::Parameter(parameter.name.clone()), &Control::of_parameter(parameter));
+        }
+    }
+
+    /// Tuned values whose parameters have gone.
+    fn leftovers(&mut self, ui: &mut Ui, parameters: &[Parameter]) {
+        let is_declared =
+            |name: &str| parameters.iter().any(|parameter| talweg_core::schema::same_name(&parameter.name, name));
+        for slot in self.shown.scene.slots(self.entity) {
+            if matches!(&slot, Slot::Parameter(name) if !is_declared(name))
+                && ui.button(format!("Forget the value of {slot}")).clicked()
+            {
+                self.desk.edit(format!("forgetting {}.{slot}", self.name), [Edit::set(&self.name, slot, None)]);
+            }
+        }
+    }
 }

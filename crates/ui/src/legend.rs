@@ -1,7 +1,7 @@
 //! The colour scale of a view that shows numbers.
 
 use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, pos2, vec2};
-use talweg_core::{Legend, Srgb};
+use talweg_core::Legend;
 
 use crate::theme;
 
@@ -13,18 +13,18 @@ pub fn paint_legend(painter: &Painter, picture: Rect, legend: &Legend) {
     painter.rect_filled(card, 5, theme::SCRIM);
     let title = match legend.contour_meters {
         Some(interval) => format!("{}; a line every {interval} m", legend.title),
-        None => legend.title.to_owned(),
+        None => legend.title.clone(),
     };
     painter.text(pos2(bar.left(), card.top() + 7.0), Align2::LEFT_TOP, title, FontId::proportional(12.5), ink);
 
     let mut gradient = Mesh::default();
     let (low, high) = legend.range;
-    for (stop, Srgb([r, g, b])) in (0..).zip(legend.colours) {
+    for (stop, colour) in (0..).zip(legend.colours) {
         let share = stop as f32 / (legend.colours.len() - 1) as f32;
         let x = bar.left() + share * bar.width();
         [bar.top(), bar.bottom()]
             .into_iter()
-            .for_each(|y| gradient.colored_vertex(pos2(x, y), Color32::from_rgb(r, g, b)));
+            .for_each(|y| gradient.colored_vertex(pos2(x, y), theme::colour_of(colour)));
         if stop > 0 {
             gradient.add_triangle(2 * stop - 2, 2 * stop - 1, 2 * stop);
             gradient.add_triangle(2 * stop - 1, 2 * stop, 2 * stop + 1);

@@ -1,117 +1,182 @@
 //! The editor's panels. Internal to Talweg: no stable interface.
 //!
-//! Panels read what they are `Shown` and answer with `Command`s; they change nothing themselves. This crate never
-//! knows wgpu.
+//! Panels read what they are `Shown` and answer with `Command`s; they change no scene or file themselves. This crate
+//! never knows wgpu.
 
+mod actions;
+mod adding;
 mod bars;
+mod code;
+mod command;
 mod controls;
 mod inspector;
+mod layout;
 mod legend;
-mod navigation;
+mod outliner;
+mod plots;
 mod problems;
 mod prompts;
+mod ramps;
+mod shown;
 mod theme;
+mod variations;
+mod viewport;
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-use egui::{CentralPanel, Color32, Panel, Rect, Sense, Ui, pos2};
+pub use code::CodeEditor;
+pub use command::Command;
+use egui::{CentralPanel, Frame, Panel, Rect, Ui};
+pub use layout::Layout;
 pub use legend::paint_legend;
-pub use navigation::Framing;
-pub use prompts::{FilePurpose, Prompt};
-use talweg_core::{Conflict, Diagnostic, Edit, Legend, Scene};
-use talweg_shader::UserShader;
+pub use prompts::{FilePurpose, ImportChoice, Prompt};
+pub use shown::{Activity, Clock, Progress, Scenery, Shown, Template};
+use talweg_core::components::{Layer, Mask};
+use talweg_core::{Edit, Entity, Scene};
 pub use theme::apply_theme;
-
-/// Everything that the panels show.
-pub struct Shown<'a> {
-    pub scene: &'a Scene,
-    /// `None` for a scene that has not been given a home yet.
-    pub path: Option<&'a Path>,
-    pub has_unsaved_edits: bool,
-    pub conflicts: &'a [Conflict],
-    /// The shader in use by each entity that has one.
-    pub shaders: &'a HashMap<String, Arc<UserShader>>,
-    pub diagnostics: &'a [Diagnostic],
-    pub activity: Activity,
-    pub clock: Clock,
-    pub view_names: &'a [&'a str],
-    pub view: usize,
-    pub picture: Option<(egui::TextureId, Framing)>,
-    pub legend: Option<Legend>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Activity {
-    /// With what the last build took.
-    Idle(String),
-    Working {
-        step: String,
-        share_done: f32,
-    },
-    Cancelled,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Clock {
-    pub time_secs: f32,
-    pub is_playing: bool,
-    /// Whether anything in the picture changes with time.
-    pub matters: bool,
-    /// Whether the land would move, if it did not erode.
-    pub land_is_held: bool,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Command {
-    Edit(Edit),
-    Open(PathBuf),
-    Save,
-    SaveAs(PathBuf),
-    /// Fill the prompt's path from the system's file dialog.
-    Browse(FilePurpose),
-    Quit,
-    ResolveConflicts {
-        keep_mine: bool,
-    },
-    SetView(usize),
-    SetPlaying(bool),
-    Rewind,
-    Cancel,
-    Resume,
-}
+pub use variations::{THUMBNAIL_PIXELS, Variations};
 
 /// What the panels remember between frames. None of it is part of the scene.
 #[derive(Default)]
 pub struct Panels {
-    selected: Option<String>,
+    pub desk: Desk,
+    pub layout: Layout,
+    pub code: CodeEditor,
+    pub variations: Option<Variations>,
+    outliner: outliner::Outliner,
+    viewport: viewport::Viewport,
+    plots: plots::Plots,
+    presses: u64,
+}
+
+/// What all panels share.
+#[derive(Default)]
+pub struct Desk {
+    pub selected: Option<String>,
     pub prompt: Option<Prompt>,
+    /// What came of the last errand, until it is dismissed.
+    pub notice: Option<String>,
+    commands: Vec<Command>,
+    /// While a button is held: which press of the run it is.
+    gesture: Option<u64>,
+}
+
+impl Desk {
+    fn send(&mut self, command: Command) {
+        self.commands.push(command);
+    }
+
+    fn send_if(&mut self, is_asked: bool, command: Command) {
+        self.commands.extend(is_asked.then_some(command));
+    }
+
+    fn edit(&mut self, label: impl Into<String>, edits: impl IntoIterator<Item = Edit>) {
+        self.send(Command::Edit { label: label.into(), edits: edits.into_iter().collect(), gesture: self.gesture });
+    }
+
+    /// With nothing chosen, the first layer stands in, since that is what most people came to tune.
+    fn selection(&self, scene: &Scene) -> Option<Entity> {
+        let chosen = self.selected.as_ref().and_then(|name| scene.named(name));
+        chosen.or_else(|| scene.each::<Layer>().map(|(entity, _)| entity).chain(scene.entities()).next())
+    }
+}
+
+/// What a frame of the panels comes to.
+pub struct Answer {
+    pub commands: Vec<Command>,
+    /// The part of the window that is left for the picture.
+    pub viewport: Rect,
+    /// The selected mask, for the probe view.
+    pub mask: Option<String>,
+    /// Whether to show that view whatever has been chosen, for the sake of painting.
+    pub is_painting: bool,
+    pub compares_erosion: bool,
+    /// Whether the cursor is reading values off the land.
+    pub is_probing: bool,
 }
 
 impl Panels {
-    /// Returns the user's commands, and the part of the window that is left for the picture.
-    pub fn show(&mut self, ui: &mut Ui, shown: &Shown) -> (Vec<Command>, Rect) {
-        let mut commands = Vec::new();
-        Panel::top("menu").show(ui, |ui| bars::menu(ui, shown, &mut self.prompt, &mut commands));
-        Panel::bottom("status").show(ui, |ui| bars::status(ui, shown, &mut commands));
-        Panel::right("inspector").default_size(330.0).min_size(290.0).show(ui, |ui| {
-            inspector::show(ui, shown, &mut self.selected, &mut commands);
+    pub fn show(&mut self, ui: &mut Ui, shown: &Shown) -> Answer {
+        let (is_pressed, is_held) =
+            ui.input(|input| (input.pointer.any_pressed(), input.pointer.any_down() || input.pointer.any_released()));
+        self.presses += u64::from(is_pressed);
+        self.desk.gesture = is_held.then_some(self.presses);
+
+        self.take_shortcuts(ui, shown);
+        Panel::top("menu").show(ui, |ui| self.menu_bar(ui, shown));
+        Panel::top("tools").show(ui, |ui| self.viewport.tool_bar(ui, shown));
+        Panel::bottom("status").show(ui, |ui| bars::status(ui, shown, self.viewport.hint(), &mut self.desk));
+        self.side_panels(ui, shown);
+        let viewport = CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, shown, &mut self.desk)).inner;
+        if std::mem::take(&mut self.viewport.has_new_section) {
+            (self.layout.shows_plots, self.plots) = (true, plots::Plots::Section);
+        }
+        problems::show(ui.ctx(), viewport, shown, &mut self.desk);
+        self.variations.take_if(|variations| !variations.show(ui.ctx(), shown, &mut self.desk));
+        prompts::show(ui.ctx(), shown, &self.layout, &mut self.desk);
+
+        let commands = std::mem::take(&mut self.desk.commands);
+        self.layout.shows_code |=
+            commands.iter().any(|command| matches!(command, Command::OpenCode(..) | Command::EditWithShader { .. }));
+        let mask = self.desk.selection(shown.scene).filter(|&entity| shown.scene.get::<Mask>(entity).is_some());
+        Answer {
+            commands,
+            viewport,
+            mask: mask.map(|entity| shown.scene.name(entity)),
+            is_painting: self.viewport.shows_paint(mask.is_some()),
+            compares_erosion: self.viewport.wipe.is_some(),
+            is_probing: self.viewport.is_probing,
+        }
+    }
+
+    fn side_panels(&mut self, ui: &mut Ui, shown: &Shown) {
+        let Self { desk, layout, .. } = self;
+        let right = Panel::right("inspector").default_size(layout.inspector_points).size_range(290.0..=640.0);
+        let right = right.show(ui, |ui| {
+            let sizes = 60.0..=(0.7 * ui.available_height()).max(60.0);
+            let list = Panel::top("outliner").frame(Frame::NONE).resizable(true).size_range(sizes);
+            let list = list.default_size(layout.outliner_points).show(ui, |ui| self.outliner.show(ui, shown, desk));
+            layout.outliner_points = list.response.rect.height();
+            inspector::show(ui, shown, desk);
         });
-        let viewport = CentralPanel::no_frame().show(ui, |ui| viewport(ui, shown, &mut commands)).inner;
-        problems::show(ui.ctx(), viewport, shown, &mut commands);
-        prompts::show(ui.ctx(), shown, &mut self.prompt, &mut commands);
-        (commands, viewport)
+        layout.inspector_points = right.response.rect.width();
+        if layout.shows_code {
+            let sizes = 240.0..=(ui.available_width() - 160.0).max(240.0);
+            let left = Panel::left("code").default_size(layout.code_points).size_range(sizes);
+            layout.code_points = left.show(ui, |ui| self.code.show(ui, shown, desk)).response.rect.width();
+        }
+        if layout.shows_plots {
+            let bottom =
+                Panel::bottom("plots").resizable(true).default_size(layout.plots_points).size_range(110.0..=480.0);
+            let bottom = bottom.show(ui, |ui| self.plots.show(ui, shown, self.viewport.section));
+            layout.plots_points = bottom.response.rect.height();
+        }
     }
 }
 
-fn viewport(ui: &mut Ui, shown: &Shown, commands: &mut Vec<Command>) -> Rect {
-    let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Viewport"));
-    if let Some((texture, framing)) = shown.picture {
-        ui.painter().image(texture, rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
-        commands.extend(navigation::edits(&response, shown.scene, framing).into_iter().map(Command::Edit));
+/// A name from a scene file as a heading or a menu would have it.
+fn title_of(name: &str) -> String {
+    let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A number to about `digits` places, without the zeros and exponents that would clutter a panel.
+fn brief(number: f32, digits: i32) -> String {
+    match number.abs() {
+        0.0 => "0".to_owned(),
+        1e-4..1e7 => {
+            let decimals = (digits - 1 - number.abs().log10().floor() as i32).max(0) as usize;
+            egui::emath::round_to_decimals(number.into(), decimals).to_string()
+        }
+        _ => format!("{number:.*e}", digits as usize - 1),
     }
-    shown.legend.iter().for_each(|legend| paint_legend(ui.painter(), rect, legend));
-    rect
+}
+
+/// Drops the digits that are far finer than `step`, which would only clutter the scene file.
+fn rounded(number: f32, step: f32) -> f32 {
+    egui::emath::round_to_decimals(number.into(), (1.0 - step.log10()).ceil().clamp(0.0, 9.0) as usize) as f32
+}
+
+/// For a widget whose own text would not tell it from its neighbours.
+fn named(response: egui::Response, role: egui::Role, label: impl Fn() -> String) -> egui::Response {
+    response.widget_info(|| egui::WidgetInfo::labeled(role, true, label()));
+    response
 }

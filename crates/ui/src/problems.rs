@@ -1,33 +1,34 @@
-//! Diagnostics and conflicts, laid over the picture so that their coming and going never resizes it.
+//! Diagnostics, conflicts and notices, laid over the picture so that their coming and going never resizes it.
 
 use egui::{Align2, Area, Context, Frame, Id, Rect, RichText, ScrollArea, Ui};
-use talweg_core::{Diagnostic, disk};
+use talweg_core::Diagnostic;
 
-use crate::{Command, Shown, theme};
+use crate::{Command, Desk, Shown, theme};
 
 const MARGIN_POINTS: f32 = 10.0;
 
-pub fn show(context: &Context, viewport: Rect, shown: &Shown, commands: &mut Vec<Command>) {
-    if shown.diagnostics.is_empty() && shown.conflicts.is_empty() {
+pub fn show(context: &Context, viewport: Rect, shown: &Shown, desk: &mut Desk) {
+    if shown.diagnostics.is_empty() && shown.conflicts.is_empty() && desk.notice.is_none() {
         return;
     }
     let room = viewport.shrink(MARGIN_POINTS);
     Area::new(Id::unique("problems")).pivot(Align2::LEFT_TOP).fixed_pos(room.left_top()).show(context, |ui| {
         Frame::new().fill(theme::SCRIM).corner_radius(5).inner_margin(MARGIN_POINTS).show(ui, |ui| {
-            ui.set_width((room.width() - 2.0 * MARGIN_POINTS).clamp(0.0, 760.0));
-            conflicts(ui, shown, commands);
+            ui.set_width((room.width() - 2.0 * MARGIN_POINTS - crate::viewport::SUN_POINTS).clamp(0.0, 760.0));
+            conflicts(ui, shown, desk);
+            notice(ui, desk);
             let height = (0.35 * room.height()).max(0.0);
             ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(
                 ui,
                 |ui| {
-                    shown.diagnostics.iter().for_each(|each| diagnostic(ui, shown, each));
+                    shown.diagnostics.iter().for_each(|each| diagnostic(ui, shown, each, desk));
                 },
             );
         });
     });
 }
 
-fn conflicts(ui: &mut Ui, shown: &Shown, commands: &mut Vec<Command>) {
+fn conflicts(ui: &mut Ui, shown: &Shown, desk: &mut Desk) {
     if shown.conflicts.is_empty() {
         return;
     }
@@ -38,21 +39,37 @@ fn conflicts(ui: &mut Ui, shown: &Shown, commands: &mut Vec<Command>) {
     );
     ui.horizontal(|ui| {
         for (label, keep_mine) in [("Keep mine", true), ("Take the file's", false)] {
-            commands.extend(ui.button(label).clicked().then_some(Command::ResolveConflicts { keep_mine }));
+            desk.send_if(ui.button(label).clicked(), Command::ResolveConflicts { keep_mine });
         }
     });
 }
 
-fn diagnostic(ui: &mut Ui, shown: &Shown, diagnostic: &Diagnostic) {
-    let within = shown.path.and_then(|scene| diagnostic.file.strip_prefix(disk::folder_of(scene)).ok());
-    let file = within.unwrap_or(&diagnostic.file).display();
+fn notice(ui: &mut Ui, desk: &mut Desk) {
+    let Some(text) = &desk.notice else { return };
+    // Columns of numbers need it, and one line does not.
+    ui.label(if text.contains("\n    ") { RichText::new(text).monospace() } else { RichText::new(text) });
+    if ui.button("Dismiss").clicked() {
+        desk.notice = None;
+    }
+}
+
+fn diagnostic(ui: &mut Ui, shown: &Shown, diagnostic: &Diagnostic, desk: &mut Desk) {
+    let file = diagnostic.file.strip_prefix(shown.folder).unwrap_or(&diagnostic.file).display();
     let place = diagnostic.place.as_ref().map(|place| format!(":{}:{}", place.line, place.column)).unwrap_or_default();
     let colour = if diagnostic.is_error() { theme::ERROR } else { theme::WARNING };
     ui.horizontal_wrapped(|ui| {
-        ui.label(RichText::new(format!("{file}{place}")).monospace().color(colour));
+        let text = RichText::new(format!("{file}{place}")).monospace().color(colour);
+        match &diagnostic.place {
+            Some(place) => desk.send_if(
+                ui.link(text).clicked(),
+                Command::OpenCode(diagnostic.file.clone(), Some((place.line, place.column))),
+            ),
+            None => _ = ui.label(text),
+        }
         ui.label(RichText::new(&diagnostic.message).strong());
     });
     if let Some(place) = &diagnostic.place {
-        ui.add(egui::Label::new(RichText::new(&place.excerpt).monospace()).extend());
+        ui.spacing_mut().item_spacing.y = 0.0;
+        place.excerpt.lines().for_each(|line| _ = ui.add(egui::Label::new(RichText::new(line).monospace()).truncate()));
     }
 }

@@ -1,12 +1,28 @@
 //! Quiet, dark panels that leave the colour to the land.
 
-use egui::{Color32, Context, CornerRadius, Theme, vec2};
+use egui::{Color32, ColorImage, Context, CornerRadius, TextureHandle, Theme, vec2};
+use talweg_core::{Picture, Srgb};
 
 pub const ACCENT: Color32 = Color32::from_rgb(0x3d, 0x7a, 0x9e);
 pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x85, 0x7a);
 pub const WARNING: Color32 = Color32::from_rgb(0xf2, 0xc4, 0x6b);
+/// What can be dragged, and is selected.
+pub const HANDLE: Color32 = Color32::from_rgb(0xff, 0xb0, 0x3b);
+/// As the renderer marks what is not finite, lightened for text.
+pub const FLAW: Color32 = Color32::from_rgb(0xff, 0x7a, 0xe8);
+/// The main line of a plot.
+pub const LINE: Color32 = Color32::from_rgb(0x6f, 0xb7, 0xe0);
 /// Behind text that lies over the picture.
 pub const SCRIM: Color32 = Color32::from_rgba_premultiplied(0x14, 0x16, 0x19, 0xeb);
+
+pub fn colour_of(Srgb([red, green, blue]): Srgb) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+pub fn texture_of(context: &Context, picture: &Picture) -> TextureHandle {
+    let image = ColorImage::from_rgba_unmultiplied([picture.width, picture.height], picture.pixels.as_flattened());
+    context.load_texture("picture", image, Default::default())
+}
 
 pub fn apply_theme(context: &Context) {
     context.set_theme(Theme::Dark);
@@ -22,6 +38,8 @@ pub fn apply_theme(context: &Context) {
         visuals.selection.bg_fill = ACCENT;
         visuals.selection.stroke.color = Color32::WHITE;
         visuals.slider_trailing_fill = true;
+        // A caret that blinks would draw two frames a second for ever.
+        visuals.text_cursor.blink = false;
         (visuals.error_fg_color, visuals.warn_fg_color) = (ERROR, WARNING);
         visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(0xc4);
         let control = &mut visuals.widgets.inactive;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use talweg_core::components;
 use talweg_core::schema::Shape;
-use talweg_shader::Library;
+use talweg_shader::Chapter;
 
 const NOTICE: &str = "<!-- Written by `cargo xtask generate` from the doc comments in the source. -->";
 
@@ -43,18 +43,9 @@ fn library_page() -> anyhow::Result<String> {
     let mut page = format!(
         "# Shader library\n\n{NOTICE}\n\nAll that a [shader](shaders.md) is given, and all that it can import.\n"
     );
-    let modules =
-        Library::modules_in("talweg").into_iter().map(|name| (format!("`talweg::{name}`"), format!("talweg/{name}")));
-    for (title, module) in [("Built in".to_owned(), "contract/prelude".to_owned())].into_iter().chain(modules) {
-        let source = std::fs::read_to_string(crate::root().join(format!("shaders/{module}.wgsl")))?;
-        let summary: Vec<_> = source.lines().map_while(|line| line.strip_prefix("// ")).collect();
-        let items: Vec<_> = source.split("\n\n").filter(|item| item.starts_with("///")).map(without_body).collect();
-        writeln!(page, "\n## {title}\n\n{}\n\n```wgsl,signatures\n{}\n```", summary.join("\n"), items.join("\n\n"))?;
+    for Chapter { module, summary, items } in talweg_shader::reference() {
+        let title = module.map_or("Built in".to_owned(), |name| format!("`talweg::{name}`"));
+        writeln!(page, "\n## {title}\n\n{summary}\n\n```wgsl,signatures\n{}\n```", items.join("\n\n"))?;
     }
     Ok(page)
-}
-
-fn without_body(item: &str) -> &str {
-    let body = item.find("\nfn ").and_then(|start| Some(start + item[start..].find(" {")?));
-    item[..body.unwrap_or(item.len())].trim_end()
 }

@@ -7,6 +7,7 @@ use naga::back::{hlsl, msl, pipeline_constants, spv};
 use talweg_core::file::SceneFile;
 use talweg_core::{Scene, Slot};
 use talweg_erosion::GpuKernels;
+use talweg_erosion::water::WaterKernels;
 use talweg_render::Passes;
 use talweg_sandbox::{Checked, check_path};
 use talweg_shader::{Files, Library, Program, engine_shader};
@@ -57,7 +58,13 @@ pub fn run(paths: &[PathBuf]) -> anyhow::Result<()> {
 
 fn check_engine(checked: &mut Checked) {
     let offered = Library::modules_in("talweg").into_iter().map(|name| format!("talweg/{name}"));
-    for path in Passes::SHADERS.into_iter().chain(GpuKernels::SHADERS).map(str::to_owned).chain(offered) {
+    for path in Passes::SHADERS
+        .into_iter()
+        .chain(GpuKernels::SHADERS)
+        .chain(WaterKernels::SHADERS)
+        .map(str::to_owned)
+        .chain(offered)
+    {
         match engine_shader(&mut Files::default(), &library(), &path).and_then(|linked| linked.check()) {
             Ok(program) => checked.programs.push((Path::new("shaders").join(path), program)),
             Err(fault) => checked.diagnostics.push(fault),

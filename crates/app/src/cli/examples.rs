@@ -34,6 +34,12 @@ Examples:
   talweg export hills -o game/land --for unity --tiles 2 --map wear
   talweg export hills --watch                # as the scene's `export` says";
 
+pub const SIMULATE: &str = "\
+Examples:
+  talweg simulate valley --seconds 120 --json
+  talweg simulate valley --seconds 600 -o carved.r32
+  talweg simulate valley --seconds 60 -o depth.exr --map water";
+
 pub const INFO: &str = "\
 Examples:
   talweg info survey.tif

@@ -15,7 +15,7 @@ use talweg_core::components::{Encoding, Engine, Heightmap};
 use talweg_render::View;
 use talweg_sandbox::{Backend, ImportOptions, Options, templates};
 use talweg_shader::Library;
-use values::{Times, height_range, length, lengths, seconds, sides, times};
+use values::{Times, duration, height_range, length, lengths, seconds, sides, times};
 
 /// A terrain sandbox: edit WGSL, see eroded land. With no command, opens the editor.
 #[derive(Parser)]
@@ -71,6 +71,9 @@ pub enum Command {
     /// Write a scene's heights, another of its maps, a mesh, or a folder for a game engine
     #[command(after_help = examples::EXPORT)]
     Export(Export),
+    /// Run a scene's water for a time, report its budget, and write a map of the result
+    #[command(after_help = examples::SIMULATE)]
+    Simulate(Simulate),
     /// Give a heightmap's size, cell size, height range and voids
     #[command(after_help = examples::INFO)]
     Info(Info),
@@ -86,7 +89,9 @@ impl Command {
     pub fn wants_json(&self) -> bool {
         match self {
             Self::New(New { json, .. }) | Self::Check(Check { json, .. }) | Self::Info(Info { json, .. }) => *json,
-            Self::Render(Render { batch, .. }) | Self::Export(Export { batch, .. }) => batch.json,
+            Self::Render(Render { batch, .. })
+            | Self::Export(Export { batch, .. })
+            | Self::Simulate(Simulate { batch, .. }) => batch.json,
             Self::Completions { .. } => false,
         }
     }
@@ -237,6 +242,21 @@ pub struct Export {
     /// Seconds
     #[arg(long, value_name = "S", default_value = "0", allow_hyphen_values = true, value_parser = seconds)]
     pub time: f32,
+}
+
+#[derive(Args)]
+pub struct Simulate {
+    #[command(flatten)]
+    pub batch: Batch,
+    /// How long to run, to the nearest tick
+    #[arg(long, value_name = "S", value_parser = duration)]
+    pub seconds: f32,
+    /// A file to write at the end, whose extension chooses the format
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    /// What it holds: height (the default), water (its depth), or any other map that `export` writes
+    #[arg(long, value_name = "NAME", requires = "output")]
+    pub map: Option<String>,
 }
 
 /// What the commands that write a file share.

@@ -16,6 +16,10 @@ pub fn seconds(text: &str) -> Result<f32, String> {
         .ok_or_else(|| "expected a number of seconds".to_owned())
 }
 
+pub fn duration(text: &str) -> Result<f32, String> {
+    seconds(text).ok().filter(|&secs| secs >= 0.0).ok_or_else(|| "expected a number of seconds, from 0 up".to_owned())
+}
+
 pub fn times(text: &str) -> Result<Times, String> {
     match text.split_once("..") {
         Some((from, to)) => Ok(Times { from_secs: seconds(from)?, to_secs: Some(seconds(to)?) }),

@@ -14,6 +14,15 @@ use crate::cli::Batch;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
+/// What a command adds to a build's report.
+#[derive(Default)]
+pub struct Outcome {
+    pub stages: Vec<StageReport>,
+    pub warnings: Vec<Diagnostic>,
+    /// One more key for the JSON.
+    pub more: Option<(&'static str, serde_json::Value)>,
+}
+
 pub struct Builder {
     pub gpu: Gpu,
     pub session: Session,
@@ -34,11 +43,11 @@ impl Builder {
         Ok(Self { gpu, session, printer, watches: arguments.watch, last_build: 0 })
     }
 
-    /// Waits for the build, calls `write` if it is good, and reports both, with `write`'s warnings.
+    /// Waits for the build, calls `write` if it is good, and reports both.
     /// When watching, it does so for ever.
     pub fn write_each(
         &mut self,
-        mut write: impl FnMut(&Session) -> Result<(StageReport, Vec<Diagnostic>), Diagnostic>,
+        mut write: impl FnMut(&Session) -> Result<Outcome, Diagnostic>,
     ) -> anyhow::Result<bool> {
         loop {
             self.wait();
@@ -46,17 +55,19 @@ impl Builder {
             let (mut diagnostics, mut stages) = (status.diagnostics.clone(), status.stages.clone());
             // A picture with a texture missing is worth having, but not in place of a good one.
             let spoils_last = self.watches && self.last_build > 0 && diagnostics.iter().any(Diagnostic::is_error);
+            let mut more = None;
             if !status.is_broken && !spoils_last {
                 match write(&self.session) {
-                    Ok((stage, warnings)) => {
-                        stages.push(stage);
-                        diagnostics.extend(warnings);
+                    Ok(outcome) => {
+                        stages.extend(outcome.stages);
+                        diagnostics.extend(outcome.warnings);
+                        more = outcome.more;
                     }
                     Err(fault) => diagnostics.push(fault),
                 }
             }
             self.last_build = status.build_number;
-            let is_ok = self.printer.build(&diagnostics, &stages);
+            let is_ok = self.printer.build_with(&diagnostics, &stages, more);
             if !self.watches {
                 return Ok(is_ok);
             }

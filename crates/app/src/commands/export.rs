@@ -3,12 +3,12 @@
 use anyhow::ensure;
 use clap::error::ErrorKind;
 use talweg_core::file::scene_path;
-use talweg_core::{CancelFlag, Dims, components, limits};
-use talweg_sandbox::{Document, ExportOrder, Goal};
+use talweg_core::{CancelFlag, Diagnostic, Dims, components, limits};
+use talweg_sandbox::{Bundle, Document, ExportOrder, Goal};
 use talweg_shader::Library;
 
 use super::Printer;
-use super::batch::{Bar, Builder};
+use super::batch::{Bar, Builder, Outcome};
 use crate::cli::{Cli, Export};
 
 pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow::Result<bool> {
@@ -31,10 +31,13 @@ pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow
         mesh_error_meters: arguments.mesh_error,
     };
     order.check_output()?;
-    Builder::start(&arguments.batch, library, (Goal::Export(order), arguments.time), printer)?.write_each(|session| {
-        let (bundle, bar) = (session.status().bundle().expect("a good build has its product"), Bar::new());
-        let written = bundle.write(&CancelFlag::default(), &move |share_done| bar.show("write", share_done))?;
-        printer.note(written.summary);
-        Ok((written.report, written.warnings))
-    })
+    Builder::start(&arguments.batch, library, (Goal::Export(order), arguments.time), printer)?
+        .write_each(|session| write(session.status().bundle().expect("a good build has its product"), printer))
+}
+
+pub fn write(bundle: &Bundle, printer: Printer) -> Result<Outcome, Diagnostic> {
+    let bar = Bar::new();
+    let written = bundle.write(&CancelFlag::default(), &move |share_done| bar.show("write", share_done))?;
+    printer.note(written.summary);
+    Ok(Outcome { stages: vec![written.report], warnings: written.warnings, more: None })
 }

@@ -5,6 +5,7 @@ mod export;
 mod info;
 mod printer;
 mod render;
+mod simulate;
 
 use std::time::Instant;
 
@@ -12,6 +13,7 @@ pub use export::export;
 pub use info::info;
 pub use printer::Printer;
 pub use render::render;
+pub use simulate::simulate;
 use talweg_sandbox::{Checked, Import, StageReport, check_path, templates};
 use talweg_shader::{Library, on_big_stack};
 

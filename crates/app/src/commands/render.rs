@@ -11,11 +11,12 @@ use talweg_core::{Diagnostic, disk};
 use talweg_formats::write_picture;
 use talweg_gpu::Gpu;
 use talweg_render::{DrawError, Quality, Renderer, Shot};
-use talweg_sandbox::{Goal, Session, StageReport, render_still};
+use talweg_sandbox::{Goal, Session, StageReport, Staged};
 use talweg_shader::Library;
 
 use super::Printer;
-use super::batch::Builder;
+use super::batch::{Builder, Outcome};
+use super::simulate::run_until;
 use crate::cli::{Cli, MOST_FRAMES, Render};
 use crate::overlay;
 
@@ -43,12 +44,21 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
     let goal = (Goal::Picture(arguments.view), arguments.time.from_secs);
     let mut builder = Builder::start(&arguments.batch, library, goal, printer)?;
     let (gpu, mut renderer) = (builder.gpu.clone(), Renderer::new(&builder.gpu));
+    let mut simulator = None;
     for frame in frames {
         builder.session.set_time(frame.time_secs);
         let write = |session: &Session| {
-            let stage = draw(&gpu, &mut renderer, session, arguments, &frame)?;
+            let (status, blame) =
+                (session.status(), |cause: anyhow::Error| Diagnostic::in_file(session.document().path(), cause));
+            let (mut staged, mut stages) = (status.staged().expect("a good build has its product").clone(), Vec::new());
+            if let Some(basin) = &status.basin {
+                let (water, stage) = run_until(&gpu, &mut simulator, basin, frame.time_secs.into()).map_err(blame)?;
+                staged = staged.flooded(&gpu, &water.moment().map_err(|cause| blame(cause.into()))?);
+                stages.push(stage);
+            }
+            stages.push(draw(&gpu, &mut renderer, (session, &staged), arguments, &frame)?);
             printer.note(format_args!("Wrote {}", frame.path.display()));
-            Ok((stage, Vec::new()))
+            Ok(Outcome { stages, ..Outcome::default() })
         };
         if !builder.write_each(write)? {
             return Ok(false);
@@ -92,12 +102,11 @@ fn numbered(path: &Path, number: u32, count: u32) -> PathBuf {
 fn draw(
     gpu: &Gpu,
     renderer: &mut Renderer,
-    session: &Session,
+    (session, staged): (&Session, &Staged),
     arguments: &Render,
     frame: &Frame,
 ) -> Result<StageReport, Diagnostic> {
     let start = Instant::now();
-    let staged = session.status().staged().expect("a good build has its product");
     let size_pixels = arguments.size.map(|side| side as u32);
     let mut camera = session.document().scene().single::<Camera>().unwrap_or_default();
     if arguments.turntable {
@@ -109,13 +118,7 @@ fn draw(
         camera.azimuth_degrees += frame.turn_degrees;
     }
     let shot = Shot { camera, size_pixels, time_secs: frame.time_secs, view: arguments.view, quality: Quality::Full };
-    let finished = render_still(renderer, staged, &shot).and_then(|output| {
-        if let Some(legend) = shot.view.legend(&staged.stage.ground) {
-            overlay::add_legend(gpu, &output, &legend)?;
-        }
-        Ok(renderer.read(&output)?)
-    });
-    let picture = finished.map_err(|error| match error {
+    let picture = overlay::finished_picture(gpu, renderer, staged, &shot).map_err(|error| match error {
         DrawError::Loop(_, diagnostic) => diagnostic,
         DrawError::Gpu(error) => Diagnostic::in_file(session.document().path(), error),
     })?;

@@ -1,50 +1,56 @@
 //! The editor's event loop. It sleeps until the user, a worker thread or the clock gives it a reason to draw.
 
+mod documents;
+mod errands;
+mod live;
+mod obey;
+mod places;
 mod screen;
+mod timekeeper;
 mod workspace;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Context;
+use errands::{Courier, Errands};
+use live::Live;
 use screen::Screen;
 use talweg_core::file::scene_path;
 use talweg_sandbox::{Document, Options, templates};
 use talweg_shader::Library;
 use talweg_ui::{Command, Prompt};
 use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
 use winit::event::{StartCause, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 use workspace::Workspace;
 
 use crate::cli;
 
+type Finish = Box<dyn FnOnce(&mut Workspace) -> anyhow::Result<()> + Send>;
+
 /// Sent from other threads.
 pub enum Wake {
-    SessionHasNews,
-    PathChosen(PathBuf),
+    News,
+    Finish(Finish),
 }
 
 pub fn run(arguments: &cli::Editor, library: &Library) -> anyhow::Result<()> {
-    let (path, scratch) = match &arguments.scene {
-        Some(scene) => (scene_path(scene), None),
-        None => {
-            let scratch = tempfile::Builder::new().prefix("talweg-").tempdir()?;
-            (templates::create(library, templates::SHOWCASE, scratch.path())?, Some(scratch))
-        }
-    };
     let event_loop = EventLoop::with_user_event().build().map_err(|cause| {
         // winit's message starts with a place in its own source.
         let cause = cause.to_string().rsplit(": ").next().unwrap_or_default().to_owned();
         anyhow::anyhow!("cannot open a window ({cause}); `talweg render` and `talweg export` need none")
     })?;
+    let path = match &arguments.scene {
+        Some(scene) => scene_path(scene),
+        None => places::new_draft(library, templates::SHOWCASE)?,
+    };
     let mut app = App {
         options: Options { watches: true, is_interactive: true, ..arguments.build.options(library) },
         document: Some(Document::open(&path, &arguments.build.settings, library)),
-        scratch: scratch.as_ref().map(|folder| folder.path().to_owned()),
-        proxy: event_loop.create_proxy(),
+        courier: Courier(event_loop.create_proxy()),
         open: None,
         failure: None,
     };
@@ -56,27 +62,45 @@ struct App {
     options: Options,
     /// Waits here until there is a window to show it in.
     document: Option<Document>,
-    scratch: Option<PathBuf>,
-    proxy: EventLoopProxy<Wake>,
+    courier: Courier,
     open: Option<(Workspace, Screen)>,
     failure: Option<anyhow::Error>,
 }
 
 impl App {
-    /// Builds all that lives on the graphics device, around a document that does not.
-    fn show(&mut self, window: Arc<Window>, document: Document) -> anyhow::Result<()> {
-        let screen = Screen::new(window)?;
-        let workspace = Workspace::new(&screen.gpu, document, &self.options, self.scratch.clone(), self.proxy.clone())?;
+    fn show(&mut self, event_loop: &ActiveEventLoop, document: Document) -> anyhow::Result<()> {
+        let layout = places::read_layout();
+        let attributes = Window::default_attributes()
+            .with_title("Talweg")
+            .with_inner_size(LogicalSize::new(
+                layout.window_points[0].clamp(640.0, 8192.0),
+                layout.window_points[1].clamp(400.0, 8192.0),
+            ))
+            .with_min_inner_size(LogicalSize::new(640, 400));
+        let screen = Screen::new(Arc::new(event_loop.create_window(attributes).context("cannot open a window")?))?;
+        let workspace =
+            Workspace::new(document, Errands::new(&screen.gpu, &self.options, self.courier.clone()), layout)?;
         screen.window.request_redraw();
         self.open = Some((workspace, screen));
         Ok(())
     }
 
+    /// Builds anew all that lives on the graphics device, around a document and panels that do not.
+    fn replace_device(&mut self, (mut workspace, screen): (Workspace, Screen)) -> anyhow::Result<()> {
+        let window = Arc::clone(&screen.window);
+        // A window has one surface at a time.
+        drop(screen);
+        let screen = Screen::new(window)?;
+        let errands = Errands::new(&screen.gpu, &self.options, self.courier.clone());
+        workspace.live = Live::new(workspace.document().clone(), &errands)?;
+        (workspace.errands, workspace.panels.variations) = (errands, None);
+        self.open = Some((workspace, screen));
+        Ok(())
+    }
+
     fn redraw(&mut self, event_loop: &ActiveEventLoop) -> anyhow::Result<()> {
-        if let Some((workspace, screen)) = self.open.take_if(|(_, screen)| screen.gpu.is_lost()) {
-            let (document, window) = (workspace.document().clone(), Arc::clone(&screen.window));
-            drop((workspace, screen));
-            self.show(window, document)?;
+        if let Some(lost) = self.open.take_if(|(_, screen)| screen.gpu.is_lost()) {
+            self.replace_device(lost)?;
         }
         let Some((workspace, screen)) = &mut self.open else { return Ok(()) };
         let next_frame_in = workspace.frame(screen)?;
@@ -99,12 +123,7 @@ impl App {
 impl ApplicationHandler<Wake> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(document) = self.document.take() else { return };
-        let attributes = Window::default_attributes()
-            .with_title("Talweg")
-            .with_inner_size(winit::dpi::LogicalSize::new(1280, 720))
-            .with_min_inner_size(winit::dpi::LogicalSize::new(560, 320));
-        let window = event_loop.create_window(attributes).context("cannot open a window");
-        let outcome = window.and_then(|window| self.show(Arc::new(window), document));
+        let outcome = self.show(event_loop, document);
         self.stop_on_failure(event_loop, outcome);
     }
 
@@ -118,8 +137,9 @@ impl ApplicationHandler<Wake> for App {
 
     fn user_event(&mut self, _: &ActiveEventLoop, wake: Wake) {
         let Some((workspace, screen)) = &mut self.open else { return };
-        if let (Wake::PathChosen(chosen), Some(Prompt::File { path, .. })) = (wake, &mut workspace.panels.prompt) {
-            *path = chosen.display().to_string();
+        if let Wake::Finish(finish) = wake {
+            let outcome = finish(workspace);
+            workspace.report(outcome);
         }
         workspace.take_news();
         screen.window.request_redraw();
@@ -132,9 +152,16 @@ impl ApplicationHandler<Wake> for App {
                 let outcome = self.redraw(event_loop);
                 self.stop_on_failure(event_loop, outcome);
             }
-            WindowEvent::CloseRequested if !workspace.document().has_unsaved_edits() => event_loop.exit(),
+            WindowEvent::DroppedFile(path) => {
+                workspace.take_dropped(&path);
+                screen.window.request_redraw();
+            }
+            WindowEvent::CloseRequested if !workspace.has_unsaved_edits() => {
+                workspace.quit();
+                event_loop.exit();
+            }
             WindowEvent::CloseRequested => {
-                workspace.panels.prompt = Some(Prompt::Leave(Command::Quit));
+                workspace.panels.desk.prompt = Some(Prompt::Leave(Command::Quit));
                 screen.window.set_minimized(false);
                 screen.window.request_redraw();
             }

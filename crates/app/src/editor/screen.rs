@@ -21,7 +21,15 @@ pub struct Screen {
     is_configured: bool,
     input: egui_winit::State,
     overlay: Overlay,
-    picture: Option<TextureId>,
+    /// By `Picture`.
+    textures: [Option<TextureId>; 2],
+}
+
+#[derive(Clone, Copy)]
+pub enum Picture {
+    Main,
+    /// The land without erosion.
+    Before,
 }
 
 impl Screen {
@@ -42,7 +50,17 @@ impl Screen {
         let input = egui_winit::State::new(context, ViewportId::ROOT, &window, None, None, largest_side);
         let overlay = Overlay::new(&gpu, configuration.format);
         let surface = Some(surface);
-        Ok(Self { window, gpu, instance, surface, configuration, is_configured: false, input, overlay, picture: None })
+        Ok(Self {
+            window,
+            gpu,
+            instance,
+            surface,
+            configuration,
+            is_configured: false,
+            input,
+            overlay,
+            textures: [None; 2],
+        })
     }
 
     pub fn take_event(&mut self, event: &winit::event::WindowEvent) {
@@ -58,15 +76,15 @@ impl Screen {
         is_visible.then(|| [size.width, size.height].map(|side| side.min(largest)))
     }
 
-    pub fn picture(&self) -> Option<TextureId> {
-        self.picture
+    pub fn texture(&self, picture: Picture) -> Option<TextureId> {
+        self.textures[picture as usize]
     }
 
-    pub fn set_picture(&mut self, view: &wgpu::TextureView) {
+    pub fn set_texture(&mut self, picture: Picture, view: &wgpu::TextureView) {
         let (renderer, device, filter) = (&mut self.overlay.renderer, &self.gpu.device, wgpu::FilterMode::Linear);
-        match self.picture {
+        match self.textures[picture as usize] {
             Some(id) => renderer.update_egui_texture_from_wgpu_texture(device, view, filter, id),
-            None => self.picture = Some(renderer.register_native_texture(device, view, filter)),
+            None => self.textures[picture as usize] = Some(renderer.register_native_texture(device, view, filter)),
         }
     }
 

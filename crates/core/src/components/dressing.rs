@@ -7,7 +7,7 @@ use crate::schema::{MaskName, component};
 
 component! {
     /// A border around the terrain. Without one, the terrain has solid cut sides.
-    Frame as "frame" {
+    Frame as "frame" in Dressing, single {
         /// From the terrain's edge outward.
         width_meters as "width": f32 = 0.5, 0.001..=100_000, "m";
         /// From bottom to top.
@@ -31,7 +31,7 @@ component! {
 
 component! {
     /// A layer of clouds that drift and cast shadows.
-    Clouds as "clouds" {
+    Clouds as "clouds" in Weather, single {
         /// Height of their bases.
         altitude_meters as "altitude": f32 = 2000.0, -100_000..=100_000, "m";
         /// Height of the tallest, from base to top.
@@ -51,7 +51,7 @@ component! {
 
 component! {
     /// Copies of a mesh, standing on the land.
-    Scatter as "scatter" {
+    Scatter as "scatter" in Dressing {
         /// `grass`, `conifer`, `broadleaf`, `rock`, or a `.gltf` or `.glb` file.
         mesh as "mesh": String = "conifer".to_owned();
         /// A mask: the chance that each place is taken.

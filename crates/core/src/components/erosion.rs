@@ -4,7 +4,7 @@ use crate::schema::{MaskName, component};
 
 component! {
     /// Rivers cut branching valleys and lay down fans and flood plains.
-    Fluvial as "fluvial" {
+    Fluvial as "fluvial" in Erosion {
         /// How far the land is worn toward a mature river landscape.
         strength as "strength": f32 = 1.0, 0..=4;
         /// How much of the smaller gullies is cut.
@@ -30,7 +30,7 @@ component! {
 
 component! {
     /// Steep slopes crumble and leave scree.
-    Thermal as "thermal" {
+    Thermal as "thermal" in Erosion {
         /// The steepest slope that stays put.
         talus_angle_degrees as "talus_angle": f32 = 35.0, 1..=85, "°";
         /// About how far fallen rock travels. Slopes shorter than this relax fully.
@@ -45,7 +45,7 @@ component! {
 component! {
     /// Raindrops cut rills and stream beds. Distances are in samples of the terrain's own grid, and heights are
     /// shares of the land's relief.
-    Droplets as "droplets" {
+    Droplets as "droplets" in Erosion {
         /// How many fall.
         count as "droplets": u32 = 80_000, 0..=200_000_000;
         /// The most steps that one takes.

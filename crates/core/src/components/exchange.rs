@@ -9,7 +9,7 @@ choice!(Encoding { Auto as "auto", Grey as "grey", Terrarium as "terrarium", Ter
 
 component! {
     /// A step of the stack that takes heights from a file: a whole base, or a stamp.
-    Heightmap as "heightmap" {
+    Heightmap as "heightmap" in Shape {
         /// A GeoTIFF, `.asc`, `.hgt`, `.zip`, PNG, EXR, `.r16`, `.raw` or `.r32` file.
         file as "file": String = String::new();
         /// How it meets the land below it.
@@ -41,7 +41,7 @@ choice!(Engine { None as "none", Unreal as "unreal", Unity as "unity", Godot as 
 
 component! {
     /// What `talweg export` writes when it is given no output, and what the editor's Export does.
-    Export as "export" {
+    Export as "export" in Scene, single {
         /// The folder to write for an engine, or else the file to write.
         path as "path": String = "export".to_owned();
         /// Whose sizes, axes and encodings to use. `none` writes one file.

@@ -3,13 +3,13 @@
 use glam::{UVec2, Vec2};
 
 use crate::schema::{choice, component};
-use crate::{Dims, Lattice};
+use crate::{Dims, Lattice, Strokes};
 
 choice!(Shading { Smooth as "smooth", Faceted as "faceted" });
 
 component! {
     /// The land's extent and grid. Its shader is the colour shader.
-    Terrain as "terrain" {
+    Terrain as "terrain" in Scene, single {
         /// Extent from west to east and from north to south.
         size_meters as "size": Vec2 = Vec2::splat(1000.0), 0.01..=10_000_000, "m";
         /// Samples each way, both edges included.
@@ -39,7 +39,7 @@ impl Terrain {
 
 component! {
     /// A step of the stack that sets heights with its elevation shader.
-    Layer as "layer" {
+    Layer as "layer" in Shape {
         /// Chooses the library's noise.
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
         /// When above 0, the result is stretched to run from 0 to this height.
@@ -48,16 +48,20 @@ component! {
 }
 
 component! {
-    /// A map from 0 to 1, made by its mask shader, that other entities use by name.
-    Mask as "mask" {
+    /// A map from 0 to 1, made by its mask shader or painted, that other entities use by name.
+    Mask as "mask" in Scene {
         /// Chooses the library's noise.
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
+        /// Multiplies the shader's result, which is 1 without a shader. At 0 there is only paint.
+        base as "base": f32 = 1.0, 0..=1;
+        /// Paint, laid over that in order.
+        strokes as "strokes": Strokes = Strokes::default();
     }
 }
 
 component! {
     /// Water at one level, and the level that rivers erode down to. Its shader draws lakes too.
-    Sea as "sea" {
+    Sea as "sea" in Scene, single {
         /// Height of the surface.
         level_meters as "level": f32 = 0.0, -100_000..=100_000, "m";
         /// Carries the sea on to the horizon.

@@ -14,7 +14,7 @@ pub fn direction_from(azimuth_degrees: f32, elevation_degrees: f32) -> Vec3 {
 
 component! {
     /// The light that casts shadows.
-    Sun as "sun" {
+    Sun as "sun" in Weather, single {
         /// Compass bearing, clockwise from north.
         azimuth_degrees as "azimuth": f32 = 240.0, -360..=360, "°";
         /// Angle above the horizon.
@@ -42,7 +42,7 @@ choice!(Backdrop { Sky as "sky", Colour as "colour" });
 
 component! {
     /// Backdrop, soft light, reflections and haze.
-    Sky as "sky" {
+    Sky as "sky" in Weather, single {
         /// An equirectangular `.hdr` or `.exr` image, north in the middle. Without one, the sky follows the sun.
         environment as "environment": String = String::new();
         /// Turns the image clockwise.
@@ -72,7 +72,7 @@ choice!(ToneMapping { Neutral as "neutral", Filmic as "filmic", None as "none" }
 
 component! {
     /// An eye that orbits a point.
-    Camera as "camera" {
+    Camera as "camera" in Scene, single {
         /// The point looked at.
         target_meters as "target": Vec3 = Vec3::ZERO, -1e8..=1e8, "m";
         /// Compass bearing from the target to the eye.

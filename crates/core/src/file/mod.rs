@@ -8,7 +8,7 @@ mod syntax;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::Encoding;
 
 use crate::{Diagnostic, Key, Scene, Slot, disk, limits};
 use syntax::Node;
@@ -94,13 +94,7 @@ impl SceneFile {
     pub fn rewritten(&self, scene: &Scene) -> Result<Vec<u8>, Diagnostic> {
         let text = arrange::to_match(&self.text, scene)
             .map_err(|fault| Diagnostic::in_file(&self.path, format!("cannot save the scene: {}", fault.message)))?;
-        let marked = format!("\u{feff}{text}");
-        Ok(match self.marked_as {
-            None => text.into_bytes(),
-            Some(encoding) if encoding == UTF_16LE => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Some(encoding) if encoding == UTF_16BE => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            Some(_) => marked.into_bytes(),
-        })
+        Ok(disk::encode(&text, self.marked_as))
     }
 
     /// Writes `scene` to `path`, whole or not at all, and returns the file as it now stands, with its content's key.

@@ -3,6 +3,8 @@
 use talweg_core::{Dims, Grid};
 
 const FILLING_SWEEPS: usize = 40;
+/// Each sweep goes this many times as far as the mean, which settles a wide void several times as fast.
+const OVERSHOOT: f32 = 1.6;
 const SMOOTHING_SWEEPS: usize = 24;
 
 fn mean_of_neighbours(grid: &Grid, column: usize, row: usize) -> f32 {
@@ -43,7 +45,9 @@ pub fn fill_voids(grid: &mut Grid) {
     grid.merge(&guess, |value, guess| if value.is_nan() { guess } else { value });
     for _ in 0..FILLING_SWEEPS {
         for index in voids.iter().map(|&index| index as usize) {
-            grid.values_mut()[index] = mean_of_neighbours(grid, index % dims.columns, index / dims.columns);
+            let mean = mean_of_neighbours(grid, index % dims.columns, index / dims.columns);
+            let value = &mut grid.values_mut()[index];
+            *value += OVERSHOOT * (mean - *value);
         }
     }
 }

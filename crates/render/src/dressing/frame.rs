@@ -2,10 +2,9 @@
 
 use glam::{Vec2, Vec3};
 use talweg_core::components::Frame;
-use talweg_core::{Mesh, Picture, Vertex};
+use talweg_core::{Bounds, Mesh, Picture, Vertex};
 use talweg_gpu::Gpu;
 
-use crate::eye::Bounds;
 use crate::passes::{Finish, MeshPart};
 
 pub struct FrameModel {

@@ -1,5 +1,6 @@
 //! The meshes that stand on and around the land.
 
+mod afloat;
 mod frame;
 mod models;
 mod scatter;

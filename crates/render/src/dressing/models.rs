@@ -8,7 +8,7 @@ use talweg_gpu::Gpu;
 
 use crate::passes::MeshPart;
 
-const BARK: Vec3 = Vec3::new(0.07, 0.045, 0.028);
+pub(super) const BARK: Vec3 = Vec3::new(0.07, 0.045, 0.028);
 
 pub struct Model {
     pub(crate) parts: Vec<MeshPart>,
@@ -46,20 +46,26 @@ impl Model {
 }
 
 /// From 0 to 1, and the same for the same arguments.
-fn luck(a: usize, b: usize) -> f32 {
+pub(super) fn luck(a: usize, b: usize) -> f32 {
     unit_float(hash_u32((a * 7919 + b) as u32))
 }
 
-fn outward(turns: f32) -> Vec3 {
+pub(super) fn outward(turns: f32) -> Vec3 {
     Vec3::new((turns * TAU).cos(), 0.0, (turns * TAU).sin())
 }
 
-fn vertex(position: Vec3, normal: Vec3, colour: Vec3) -> Vertex {
+pub(super) fn vertex(position: Vec3, normal: Vec3, colour: Vec3) -> Vertex {
     Vertex { position, normal: normal.normalize_or_zero(), colour, uv: [0.0; 2] }
 }
 
 /// Adds rings of `sides` vertices from the bottom up, joined to each other and closed by `tip`.
-fn add_spindle(mesh: &mut Mesh, rings: usize, sides: usize, tip: Vertex, ring_vertex: impl Fn(usize, usize) -> Vertex) {
+pub(super) fn add_spindle(
+    mesh: &mut Mesh,
+    rings: usize,
+    sides: usize,
+    tip: Vertex,
+    ring_vertex: impl Fn(usize, usize) -> Vertex,
+) {
     let first = mesh.vertices.len();
     mesh.vertices.extend((0..rings * sides).map(|at| ring_vertex(at / sides, at % sides)).chain([tip]));
     let index = |ring: usize, side: usize| (first + (ring * sides + side % sides).min(rings * sides)) as u32;
@@ -101,7 +107,7 @@ fn conifer(tiers: usize, sides: usize) -> Mesh {
 }
 
 /// Adds a lumpy ball. `paint` takes a vertex's position and direction from the centre.
-fn add_lump(mesh: &mut Mesh, centre: Vec3, radii: Vec3, sides: usize, paint: impl Fn(Vec3, Vec3) -> Vertex) {
+pub(super) fn add_lump(mesh: &mut Mesh, centre: Vec3, radii: Vec3, sides: usize, paint: impl Fn(Vec3, Vec3) -> Vertex) {
     let (rings, seed) = (sides / 2 + 1, mesh.vertices.len());
     add_spindle(mesh, rings, sides, paint(centre + Vec3::Y * radii.y, Vec3::Y), |ring, side| {
         let (up, level) = (-1.25 + 2.8 * ring as f32 / rings as f32).sin_cos();

@@ -9,12 +9,12 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2, Vec3};
 use rayon::prelude::*;
 use talweg_core::components::Scatter;
-use talweg_core::{Grid, Land, hash_u32, unit_float};
+use talweg_core::{Bounds, Eye, Grid, Land, hash_u32, unit_float};
 use talweg_gpu::Gpu;
 
-use crate::eye::{Bounds, Frustum};
+use crate::Model;
+use crate::frustum::Frustum;
 use crate::passes::{Finish, MeshPart};
-use crate::{Eye, Model};
 
 const MOST_PLACES: f32 = 8_000_000.0;
 /// Places along a side of the square that is culled and drawn as one.
@@ -50,6 +50,8 @@ pub struct Flock {
     settings: Finish,
     model: Arc<Model>,
     chunks: Arc<[Chunk]>,
+    /// For things that move: the copies to draw, wherever they are, and how far they rise above the land.
+    posed: Option<(Range<u32>, f32)>,
 }
 
 impl Flock {
@@ -75,9 +77,35 @@ impl Flock {
             size_meters: scatter.size_meters,
             variation: scatter.variation,
             distance_meters: if scatter.distance_meters > 0.0 { scatter.distance_meters } else { 1e30 },
+            ..Finish::default()
         };
         let copies = gpu.buffer_of(wgpu::BufferUsages::VERTEX, &copies);
-        Self { copies, finish: settings.bind(gpu), settings, model, chunks: chunks.into() }
+        Self { copies, finish: settings.bind(gpu), settings, model, chunks: chunks.into(), posed: None }
+    }
+
+    /// Copies that something else has placed. `poses` holds x, z, height and heading for each.
+    pub fn posed(
+        gpu: &Gpu,
+        model: Arc<Model>,
+        (size_meters, colour): (f32, Vec3),
+        poses: &wgpu::Buffer,
+        range: Range<u32>,
+    ) -> Self {
+        let kind = if model.is_foliage { Finish::FOLIAGE } else { 0.0 };
+        let settings = Finish { colour, roughness: 0.9, kind, size_meters, is_posed: 1, ..Finish::default() };
+        Self {
+            copies: poses.clone(),
+            finish: settings.bind(gpu),
+            settings,
+            model,
+            chunks: Arc::default(),
+            posed: Some((range, 0.0)),
+        }
+    }
+
+    /// For copies that fly, so that the shadow map reaches them.
+    pub fn aloft(self, clearance_meters: f32) -> Self {
+        Self { posed: self.posed.map(|(range, _)| (range, clearance_meters.max(0.0))), ..self }
     }
 
     /// The copies as `place_copy` in `render/mesh.wgsl` stands them.
@@ -95,11 +123,12 @@ impl Flock {
 
     pub(crate) fn tallest_meters(&self) -> f32 {
         self.settings.size_meters * self.model.radius * (1.4 * self.settings.variation).exp2()
+            + self.posed.as_ref().map_or(0.0, |posed| posed.1)
     }
 
     /// Each mesh to draw, with the ranges of copies to draw it at.
     pub(crate) fn visible(&self, eye: &Eye, frustum: Frustum, least_pixels: f32) -> Vec<(&MeshPart, Vec<Range<u32>>)> {
-        let (mut near, mut distant) = (Vec::new(), Vec::new());
+        let (mut near, mut distant) = (Vec::from_iter(self.posed.clone().map(|posed| posed.0)), Vec::new());
         let margin = Vec3::splat(self.tallest_meters());
         for Chunk { bounds, copies } in self.chunks.iter() {
             let distance = bounds.distance_to(eye.position).max(1e-9);

@@ -20,6 +20,9 @@ pub struct Finish {
     pub size_meters: f32,
     pub variation: f32,
     pub distance_meters: f32,
+    /// Whether each copy has a height and a heading, in place of a rank and luck.
+    pub is_posed: u32,
+    pub padding: [u32; 3],
 }
 
 impl Finish {

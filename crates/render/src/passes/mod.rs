@@ -33,6 +33,8 @@ pub const SCENE_BINDINGS: &[Binding] = &[
     Volume,
     DepthArray,
     ComparisonSampler,
+    Texture,
+    Texture,
 ];
 
 /// The passes of one sample, in order.

@@ -58,7 +58,7 @@ impl Canvas<'_> {
 
     pub fn paint(&self, encoder: &mut CommandEncoder, (pipeline, user): (&RenderPipeline, &BindGroup)) {
         let (groups, depth) = ([self.scene, user, &self.earlier(SEEN)], (&self.targets.depth, Pixels::Drawn));
-        draw(&mut begin(encoder, &groups, (&self.targets.answer, LoadOp::Load), Some(depth)), pipeline);
+        draw(&mut begin(encoder, &groups, (&self.targets.answer, CLEAR), Some(depth)), pipeline);
     }
 
     pub fn surface(&self, encoder: &mut CommandEncoder, (pipeline, user): (&RenderPipeline, &BindGroup)) {

@@ -1,9 +1,7 @@
 //! Fitting the sun's shadow maps: one over the whole scene and, when the eye is close, one over what is near it.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
-
-use crate::Eye;
-use crate::eye::Bounds;
+use talweg_core::{Bounds, Eye};
 
 pub struct Cascade {
     pub clip_from_world: Mat4,

@@ -14,14 +14,15 @@ use std::sync::Arc;
 pub(crate) use content::Content;
 pub use order::ExportOrder;
 use talweg_core::components::{Engine, Scatter};
-use talweg_core::{Grid, Key, Land};
+use talweg_core::{CancelFlag, Grid, Key, Land};
 use talweg_erosion::ErosionError;
 use talweg_formats::GeoReference;
+use talweg_gpu::Gpu;
 pub(crate) use tiling::Tiling;
 pub use write::Written;
 pub(crate) use write::record_path;
 
-use crate::stack::{Baker, Kernel, Paint};
+use crate::stack::{Baker, Kernel, Paint, Surroundings};
 
 /// One file, or one for each tile.
 pub(crate) struct Item {
@@ -73,14 +74,27 @@ pub struct Bundle {
     pub land: Land,
     masks: HashMap<Key, Arc<Grid>>,
     paint: Option<Paint>,
+    surroundings: Surroundings,
 }
 
 impl Bundle {
-    pub(crate) fn bake(recipe: &Arc<Recipe>, land: &Land, baker: &mut Baker) -> Result<Self, ErosionError> {
+    pub(crate) fn bake(
+        gpu: &Gpu,
+        recipe: &Arc<Recipe>,
+        land: &Land,
+        surroundings: Surroundings,
+    ) -> Result<Self, ErosionError> {
+        let cancel = CancelFlag::default();
+        let mut baker = Baker::new(gpu, land.clone(), surroundings, &cancel);
         let masks =
             recipe.masks().map(|mask| Ok((mask.key, baker.mask(mask)?))).collect::<Result<_, ErosionError>>()?;
         let paint = recipe.colour.as_ref().map(|colour| baker.paint(colour)).transpose()?;
-        Ok(Self { recipe: Arc::clone(recipe), land: land.clone(), masks, paint })
+        Ok(Self { recipe: Arc::clone(recipe), land: land.clone(), masks, paint, surroundings })
+    }
+
+    /// The same export of other land on the same grid.
+    pub fn of_land(&self, gpu: &Gpu, land: &Land) -> Result<Self, ErosionError> {
+        Self::bake(gpu, &self.recipe, land, self.surroundings)
     }
 
     fn paint(&self) -> &Paint {

@@ -5,18 +5,19 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
-use talweg_core::components::{Clouds, Terrain};
-use talweg_core::{CancelFlag, Diagnostic, Dims, Grid, Key, Land, limits};
+use talweg_core::components::{Clouds, Daylight, Simulation, Terrain};
+use talweg_core::{CancelFlag, Diagnostic, Dims, Grid, Key, Land, Stroke, limits};
 use talweg_erosion::ErosionError;
 use talweg_gpu::Gpu;
 use talweg_shader::{Seen, Watcher, spawn_with_big_stack};
 
 use super::digger::{self, Job, Outcome};
+use super::sketch::Sketch;
 use super::{GRACE_FOR_ERRORS, Options, Progress, Request, Status, Update};
 use crate::StageReport;
 use crate::stack::{Built, StackPlan, Step, Surroundings};
 use crate::viewport::Preview;
-use crate::workshop::{Plan, Purpose, Workshop};
+use crate::workshop::{Finishing, Plan, Purpose, Workshop};
 
 pub enum Message {
     Request(Request),
@@ -24,6 +25,7 @@ pub enum Message {
     Reject(Key, Diagnostic),
     Cancel,
     Resume,
+    Sketch(Option<Stroke>),
     Preview(Built, Preview),
     Dug(Outcome),
     Stop,
@@ -67,6 +69,7 @@ pub(super) fn start(
         job: None,
         dug: None,
         built: None,
+        sketch: Sketch::default(),
         status: Status::default(),
     };
     let thread = spawn_with_big_stack("foreman", move || {
@@ -101,6 +104,7 @@ struct Foreman {
     dug: Option<Outcome>,
     /// The latest land, of whatever job.
     built: Option<(Built, Option<Preview>)>,
+    sketch: Sketch,
     status: Status,
 }
 
@@ -141,12 +145,27 @@ impl Foreman {
                 self.job.take_if(|_| self.status.is_cancelled);
                 Due::Plan
             }
+            Message::Sketch(stroke) => {
+                // Erosion would take the processor from the brush, for land that is about to change.
+                self.job
+                    .take_if(|_| stroke.is_some() && self.dug.is_none())
+                    .iter()
+                    .for_each(|(_, cancel)| cancel.cancel());
+                self.sketch.draw(stroke);
+                if self.sketch.is_drawing() { Due::Dress } else { Due::Plan }
+            }
+            Message::Preview(_, preview) if self.sketch.holds_land() => {
+                preview.release();
+                Due::Nothing
+            }
             Message::Preview(built, preview) => {
                 self.built = Some((built, Some(preview)));
                 Due::Dress
             }
             Message::Dug(outcome) => {
-                self.built = outcome.result.as_ref().ok().map(|built| (built.clone(), None)).or(self.built.take());
+                let is_awaited = self.job.as_ref().is_some_and(|(key, _)| *key == outcome.key);
+                let usable = outcome.result.as_ref().ok().filter(|_| is_awaited || !self.sketch.holds_land());
+                self.built = usable.map(|built| (built.clone(), None)).or(self.built.take());
                 // An earlier job of the same key may have been cancelled after this one was given out.
                 let was_cancelled = matches!(outcome.result, Err(ErosionError::Cancelled(_)));
                 if self
@@ -194,6 +213,10 @@ impl Foreman {
         let Some((stack, _)) = plan.work.as_ref().filter(|_| self.is_interactive || !plan.notes.is_broken) else {
             return;
         };
+        if self.sketch.is_drawing() {
+            return;
+        }
+        self.sketch.note_plan(stack.key());
         if self.job.as_ref().is_some_and(|(key, _)| *key == stack.key()) {
             // Work that has been reported once counts as cached from then on.
             self.dug
@@ -220,7 +243,11 @@ impl Foreman {
         };
         let work = plan.work.as_ref().filter(|_| self.is_interactive || !notes.is_broken);
         let status = &mut self.status;
-        status.is_finished = work.is_none() || self.dug.is_some();
+        status.is_finished = (work.is_none() || self.dug.is_some()) && !self.sketch.is_drawing();
+        if status.is_finished {
+            self.sketch.note_built();
+        }
+        status.basin.take_if(|_| plan.basin.is_none());
         status.is_cancelled = false;
         if let Some((stack, purpose)) = work {
             stages.extend(self.dug.iter().flat_map(|dug| dug.reports.clone()));
@@ -236,8 +263,17 @@ impl Foreman {
             if let Some((built, preview)) = self.built.as_ref().or(stand_in.as_ref()).filter(|_| is_wanted) {
                 let start = Instant::now();
                 let surroundings = Surroundings { time_secs: request.time_secs, ..stack.surroundings };
-                match self.workshop.finish(purpose, built, preview.as_ref(), &request.scene, surroundings) {
-                    Ok(product) => status.product = Some(product),
+                let (sketched, painting) = (self.sketch.on(built), self.sketch.painting());
+                let finishing =
+                    Finishing { built, preview: preview.as_ref(), sketched, painting, request, surroundings };
+                match self.workshop.finish(purpose, &finishing) {
+                    Ok(product) => status.product = product,
+                    Err(error) => notes.fail(as_diagnostic(&error)),
+                }
+                // Water that is running stays on the last finished land, and is not poured onto each preview.
+                let water = plan.basin.as_ref().filter(|_| preview.is_none() || self.sketch.holds_land());
+                match water.map(|basin| self.workshop.basin(basin, &finishing)).transpose() {
+                    Ok(basin) => status.basin = basin.or(status.basin.take()),
                     Err(error) => notes.fail(as_diagnostic(&error)),
                 }
                 stages.push(StageReport::since("finish", start));
@@ -248,11 +284,13 @@ impl Foreman {
                 .is_some_and(|terrain| terrain.drift_meters_per_sec != glam::Vec2::ZERO);
             let would_move =
                 drifts || stack.steps.iter().flat_map(Step::kernels).any(|kernel| kernel.mentions(&[".time"]));
-            let erodes = stack.steps.iter().any(Step::is_erosion);
+            let erodes = stack.steps.iter().any(Step::is_erosion) || Simulation::of(&request.scene).is_some();
             (status.land_moves, status.land_is_held) = (would_move && !erodes, would_move && erodes);
             let blows =
                 request.scene.single::<Clouds>().is_some_and(|clouds| clouds.wind_meters_per_sec != glam::Vec2::ZERO);
-            status.look_moves = blows || matches!(purpose, Purpose::Picture(look) if look.mentions(&[".time"]));
+            let turns = request.scene.single::<Daylight>().is_some_and(|daylight| daylight.day_secs > 0.0);
+            let timed = [".time", "current_waves", "current_foam"];
+            status.look_moves = blows || turns || matches!(purpose, Purpose::Picture(look) if look.mentions(&timed));
         }
         status.stamp_sizes_meters = notes.stamp_sizes_meters;
         status.request_number = request.number;

@@ -5,6 +5,7 @@
 
 mod digger;
 mod foreman;
+mod sketch;
 
 use std::collections::HashMap;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -14,13 +15,13 @@ use std::time::Duration;
 
 use foreman::Message;
 use talweg_core::file::SceneFile;
-use talweg_core::{Diagnostic, Edit, Key, Role, Scene};
+use talweg_core::{CancelFlag, Cancelled, Diagnostic, Edit, Key, Role, Scene, Stroke};
 use talweg_gpu::Gpu;
 use talweg_render::{Stage, View};
 use talweg_shader::{Library, UserShader};
 
 use crate::viewport::Preview;
-use crate::{Bundle, Document, ExportOrder, StageReport};
+use crate::{Basin, Bundle, Document, ExportOrder, StageReport};
 
 /// How long an error in a file that has just changed is held back, in case the rest of the save is still to come.
 const GRACE_FOR_ERRORS: Duration = Duration::from_millis(200);
@@ -63,6 +64,8 @@ impl Options {
 pub enum Goal {
     Picture(View),
     Export(ExportOrder),
+    /// A `Basin`, and perhaps an export to make of what the water does.
+    Simulation(Option<ExportOrder>),
 }
 
 pub(crate) struct Request {
@@ -73,6 +76,8 @@ pub(crate) struct Request {
     pub scene: Arc<Scene>,
     pub time_secs: f32,
     pub goal: Goal,
+    pub revision: u64,
+    pub shown_mask: Option<String>,
 }
 
 #[derive(Clone)]
@@ -101,6 +106,8 @@ pub struct Status {
     pub build_number: u64,
     /// The latest, even if the build after it failed.
     pub product: Option<Product>,
+    /// For a scene with running water.
+    pub basin: Option<Basin>,
     pub diagnostics: Vec<Diagnostic>,
     /// Whether the product is not what the scene and its shaders say.
     pub is_broken: bool,
@@ -110,7 +117,7 @@ pub struct Status {
     pub shaders: HashMap<String, Arc<UserShader>>,
     /// The extent of each heightmap.
     pub stamp_sizes_meters: HashMap<String, glam::Vec2>,
-    /// Whether the land would change with time, and whether it is held still because it erodes.
+    /// Whether the land would change with time, and whether it is held still because it erodes or has running water.
     pub land_moves: bool,
     pub land_is_held: bool,
     /// Whether colours, water or clouds change with time.
@@ -140,6 +147,8 @@ pub struct Session {
     goal: Goal,
     time_secs: f32,
     request_number: u64,
+    revision: u64,
+    shown_mask: Option<String>,
     status: Status,
     messages: Sender<Message>,
     updates: Receiver<Update>,
@@ -169,6 +178,8 @@ impl Session {
             goal,
             time_secs,
             request_number: 0,
+            revision: 0,
+            shown_mask: None,
             status,
             messages,
             updates,
@@ -186,7 +197,9 @@ impl Session {
             file: Arc::clone(&self.document.file),
             disk_key: self.document.disk_key,
             fault: self.document.fault().cloned(),
-            scene: Arc::new(self.document.scene().clone()),
+            scene: Arc::new(self.document.scene().at_time(self.time_secs)),
+            revision: self.revision,
+            shown_mask: self.shown_mask.clone(),
             time_secs: self.time_secs,
             goal: self.goal.clone(),
         }));
@@ -216,10 +229,7 @@ impl Session {
         while let Some(update) = next {
             match update {
                 Update::Status(status) => self.status = *status,
-                Update::SceneFileChanged => {
-                    self.document.reload();
-                    self.request();
-                }
+                Update::SceneFileChanged => self.change(Document::reload),
             }
             next = self.updates.try_recv().ok();
         }
@@ -242,9 +252,37 @@ impl Session {
         &self.status
     }
 
+    /// Waits for the build, and passes on its progress.
+    pub fn settle_unless(&mut self, cancel: &CancelFlag, progress: &dyn Fn(&str, f32)) -> Result<&Status, Cancelled> {
+        while !self.is_settled() {
+            cancel.check()?;
+            self.poll(Duration::from_millis(50));
+            self.progress().into_iter().for_each(|(step, share_done)| progress(&step, share_done));
+        }
+        Ok(&self.status)
+    }
+
+    /// Counts up whenever the document may have changed, other than by looking around.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Shows a stroke at once, on the land as it stands. End it with `None`, after the edit that adds it to the scene.
+    pub fn sketch(&self, stroke: Option<Stroke>) {
+        _ = self.messages.send(Message::Sketch(stroke));
+    }
+
+    /// Puts a mask in the place of the land's probe.
+    pub fn show_mask(&mut self, name: Option<String>) {
+        if std::mem::replace(&mut self.shown_mask, name) != self.shown_mask {
+            self.request();
+        }
+    }
+
     /// Edits, undoes or saves the document, and builds what comes of it.
     pub fn change<T>(&mut self, change: impl FnOnce(&mut Document) -> T) -> T {
         let outcome = change(&mut self.document);
+        self.revision += 1;
         self.request();
         outcome
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use talweg_core::{CancelFlag, Diagnostic, Dims, Grid, Key, Land, Picture, Role};
+use talweg_core::{CancelFlag, Diagnostic, Dims, Grid, Key, Land, Picture, Probe, Role};
 use talweg_erosion::ErosionError;
 use talweg_gpu::{Binding, Gpu};
 use talweg_render::{UserBinder, UserInputs, map_texture};
@@ -33,6 +33,8 @@ struct Strip {
     sea_level_meters: f32,
     flood_level_meters: f32,
     has_maps: u32,
+    wants_probe: u32,
+    padding: u32,
 }
 
 /// What a colour shader gives an export.
@@ -63,7 +65,8 @@ impl<'a> Baker<'a> {
         let is_sound = |height: f32| height.abs() <= HIGHEST_METERS;
         let flaw =
             self.first_flaw(kernel, heights.values(), |&height| is_sound(height), "is not finite, or is past 1e9 m,");
-        let mut land = self.land;
+        let probe = if self.surroundings.keeps_probes { self.probe(kernel)? } else { None };
+        let mut land = Land { probe: probe.or(self.land.probe), ..self.land };
         if flaw.is_some() {
             land.flaws = Some(Arc::new(heights.map(|height| f32::from(u8::from(!is_sound(height))))));
             heights.merge(&land.heights, |height, below| if is_sound(height) { height } else { below });
@@ -79,8 +82,23 @@ impl<'a> Baker<'a> {
         if let Some(flaw) = self.first_flaw(kernel, mask.values(), |value| !value.is_nan(), "is not a number") {
             return Err(flaw.into());
         }
-        mask.values_mut().iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
+        let base = kernel.paint.as_ref().map_or(1.0, |paint| paint.base);
+        mask.values_mut().iter_mut().for_each(|value| *value = base * value.clamp(0.0, 1.0));
+        if let Some(paint) = kernel.paint.as_ref().filter(|paint| paint.strokes != Default::default()) {
+            paint.strokes.iter().for_each(|stroke| stroke.apply(&mut mask, &self.land));
+            mask = mask.map(|value| value.clamp(0.0, 1.0));
+        }
         Ok(Arc::clone(self.masks.entry(kernel.key).or_insert(Arc::new(mask))))
+    }
+
+    /// What the shader passes to `probe`, if it does.
+    pub fn probe(&mut self, kernel: &Kernel) -> Result<Option<Arc<Probe>>, ErosionError> {
+        if !kernel.shader.mentions("probe") {
+            return Ok(None);
+        }
+        let values = Grid::new(self.land.lattice.dims, self.run_for(kernel, true)?);
+        let file = kernel.shader.path().file_name().unwrap_or_default().display();
+        Ok(Probe::new(format!("Probe in {file}"), values).map(Arc::new))
     }
 
     pub fn paint(&mut self, kernel: &Kernel) -> Result<Paint, ErosionError> {
@@ -129,20 +147,29 @@ impl<'a> Baker<'a> {
     }
 
     fn run<T: bytemuck::Pod>(&mut self, kernel: &Kernel) -> Result<Vec<T>, ErosionError> {
+        self.run_for(kernel, false)
+    }
+
+    fn run_for<T: bytemuck::Pod>(&mut self, kernel: &Kernel, wants_probe: bool) -> Result<Vec<T>, ErosionError> {
         if kernel.shader.role != Role::Elevation && kernel.reads_water() && self.land.flow.is_none() {
             let Surroundings { sea_level_meters, keeps_lakes, .. } = self.surroundings;
             self.land = crate::maps::with_water(&self.land, sea_level_meters, keeps_lakes);
         }
         let inputs = self.inputs(kernel)?;
-        self.gpu.scoped(|| self.run_strips(kernel, &inputs))?
+        self.gpu.scoped(|| self.run_strips(kernel, &inputs, wants_probe))?
     }
 
-    fn run_strips<T: bytemuck::Pod>(&self, kernel: &Kernel, inputs: &UserInputs) -> Result<Vec<T>, ErosionError> {
+    fn run_strips<T: bytemuck::Pod>(
+        &self,
+        kernel: &Kernel,
+        inputs: &UserInputs,
+        wants_probe: bool,
+    ) -> Result<Vec<T>, ErosionError> {
         let (gpu, land, shader) = (self.gpu, &self.land, &kernel.shader);
         let Dims { columns, rows } = land.lattice.dims;
         let sees_surface = shader.role != Role::Elevation;
-        let has_maps =
-            sees_surface && [".flow", ".wear", ".deposit", ".water_depth"].iter().any(|word| shader.mentions(word));
+        let has_maps = shader.role == Role::Water
+            || sees_surface && [".flow", ".wear", ".deposit", ".water_depth"].iter().any(|word| shader.mentions(word));
         let strip_samples = if shader.has_loops() { STRIP_SAMPLES_WITH_LOOPS } else { STRIP_SAMPLES };
         let strip_rows = (strip_samples.min(gpu.largest_binding_bytes() / 16) / columns).clamp(1, rows);
         let storage = |floats: usize| gpu.buffer(BufferUsages::STORAGE, floats * size_of::<f32>());
@@ -165,7 +192,8 @@ impl<'a> Baker<'a> {
             if first_row * columns >= STRIP_SAMPLES / 2 {
                 self.cancel.check()?;
             }
-            let strip = self.strip(first_row, values.len() / columns, has_maps);
+            let strip =
+                Strip { wants_probe: wants_probe.into(), ..self.strip(first_row, values.len() / columns, has_maps) };
             gpu.queue.write_buffer(strip_buffer, 0, bytemuck::bytes_of(&strip));
             if sees_surface || shader.mentions(".below") {
                 let with_halo = first_row.saturating_sub(1) * columns..(first_row + strip_rows + 1).min(rows) * columns;
@@ -210,6 +238,8 @@ impl<'a> Baker<'a> {
             sea_level_meters: sea_level.unwrap_or(0.0),
             flood_level_meters: sea_level.unwrap_or(-2.0 * HIGHEST_METERS),
             has_maps: has_maps.into(),
+            wants_probe: 0,
+            padding: 0,
         }
     }
 

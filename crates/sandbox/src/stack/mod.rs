@@ -6,6 +6,7 @@
 
 mod bake;
 mod plan;
+mod spline;
 mod stamp;
 
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use std::time::Instant;
 pub use bake::{Baker, Paint, STRIP_BINDINGS};
 pub use plan::{Action, Erosion, Kernel, StackPlan, Step, Surroundings, TextureInput, Tuned};
 pub use stamp::Stamp;
-use talweg_core::{CancelFlag, Diagnostic, Dims, Grid, Key, Land};
+use talweg_core::{CancelFlag, Cancelled, Diagnostic, Dims, Grid, Key, Land};
 use talweg_erosion::{Backend, ErosionError, Level, Masks, Site, droplets, fluvial, levels, thermal};
 use talweg_gpu::Gpu;
 
@@ -160,12 +161,23 @@ impl Run<'_> {
                     }
                 }
             }
-            Action::Stamp(stamp) => remembered.unwrap_or_else(|| {
-                let start = Instant::now();
-                let heights = Arc::new(stamp.lay_on(&before.land));
-                self.report(&step.name, step.kind).add_work(start);
-                Built { key, land: Land { heights, ..before.land }, flaw: before.flaw }
-            }),
+            Action::Stamp(stamp) => {
+                remembered.map_or_else(|| self.shape(step, key, before, |land| Ok(stamp.lay_on(land))), Ok)?
+            }
+            Action::Spline(spline) => {
+                remembered.map_or_else(|| self.shape(step, key, before, |land| Ok(spline::lay_on(spline, land))), Ok)?
+            }
+            Action::Sculpt(_, strokes) => {
+                let cancel = self.cancel;
+                let sculpt = |land: &Land| {
+                    let mut heights = Grid::clone(&land.heights);
+                    strokes
+                        .iter()
+                        .try_for_each(|stroke| cancel.check().map(|()| stroke.apply(&mut heights, land)))
+                        .map(|()| heights)
+                };
+                remembered.map_or_else(|| self.shape(step, key, before, sculpt), Ok)?
+            }
             Action::Erode { pass, .. } => {
                 if let Some(flaw) = before.flaw {
                     return Err(flaw.into());
@@ -183,6 +195,20 @@ impl Run<'_> {
         };
         let is_kept = !self.memory.is_frugal || dims.samples() < plan.dims.samples() || dims.samples() < 1 << 23;
         Ok(if is_kept { self.memory.lands.insert(key, built) } else { built })
+    }
+
+    /// A step that the CPU works out from the heights alone.
+    fn shape(
+        &mut self,
+        step: &Step,
+        key: Key,
+        before: Built,
+        shape: impl FnOnce(&Land) -> Result<Grid, Cancelled>,
+    ) -> Result<Built, Cancelled> {
+        let start = Instant::now();
+        let heights = Arc::new(shape(&before.land)?);
+        self.report(&step.name, step.kind).add_work(start);
+        Ok(Built { key, land: Land { heights, ..before.land }, flaw: before.flaw })
     }
 
     /// Bakes step `count`, before any normalising.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use talweg_core::components::{Droplets, Fluvial, Thermal};
-use talweg_core::{Dims, Key, Lattice};
+use talweg_core::components::{Droplets, Fluvial, Mask, Spline, Thermal};
+use talweg_core::{Dims, Key, Lattice, Strokes};
 use talweg_erosion::GpuKernels;
 use talweg_shader::{ParameterBits, UserShader};
 
@@ -26,6 +26,8 @@ pub struct Tuned<Pipeline> {
     pub textures: Vec<TextureInput>,
     pub seed: u32,
     pub loop_budget: u32,
+    /// For a mask, what is painted over its shader.
+    pub paint: Option<Mask>,
 }
 
 /// A shader that runs once for each sample of a grid.
@@ -68,6 +70,8 @@ pub struct Surroundings {
     pub time_secs: f32,
     pub sea_level_meters: Option<f32>,
     pub keeps_lakes: bool,
+    /// Whether anyone could look at what a layer passes to `probe`. It is the same for all builds of a session.
+    pub keeps_probes: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -79,9 +83,19 @@ pub enum Erosion {
 
 #[derive(Clone)]
 pub enum Action {
-    Layer { kernel: Arc<Kernel>, normalise_meters: f32 },
+    Layer {
+        kernel: Arc<Kernel>,
+        normalise_meters: f32,
+    },
     Stamp(Arc<Stamp>),
-    Erode { pass: Erosion, rain: Option<Arc<Kernel>>, hardness: Option<Arc<Kernel>> },
+    /// With their key, which is slow to work out.
+    Sculpt(Key, Strokes),
+    Spline(Spline),
+    Erode {
+        pass: Erosion,
+        rain: Option<Arc<Kernel>>,
+        hardness: Option<Arc<Kernel>>,
+    },
 }
 
 #[derive(Clone)]
@@ -104,7 +118,7 @@ impl Step {
     pub fn kernels(&self) -> Vec<&Kernel> {
         match &self.action {
             Action::Layer { kernel, .. } => vec![kernel],
-            Action::Stamp(_) => Vec::new(),
+            Action::Stamp(_) | Action::Sculpt(..) | Action::Spline(_) => Vec::new(),
             Action::Erode { rain, hardness, .. } => rain.iter().chain(hardness).map(|mask| &**mask).collect(),
         }
     }
@@ -137,6 +151,8 @@ impl StackPlan {
                     before.and(&(*normalise_meters > 0.0).then_some((normalise_meters, self.lattice)))
                 }
                 Action::Stamp(stamp) => before.and(&stamp.key),
+                Action::Sculpt(key, _) => before.and(key),
+                Action::Spline(spline) => before.and(spline),
                 Action::Erode { pass, rain, .. } => {
                     let own_grid = matches!(pass, Erosion::Droplets(_)).then_some(self.lattice.dims);
                     let backend = self.gpu_kernels.as_ref().map(|(key, _)| key);

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use talweg_core::{CancelFlag, Key, Scene};
+use talweg_core::{CancelFlag, Grid, Key, Land, Probe, Stroke};
 use talweg_erosion::ErosionError;
 use talweg_render::{Flock, Ground, Stage, UserInputs, UserPass};
 
-use super::look::{Look, ScatterPlan};
+use super::look::Look;
 use super::{Purpose, Workshop};
 use crate::cache::Cache;
+use crate::session::Request;
 use crate::stack::{Baker, Built, Surroundings, Tuned};
 use crate::viewport::Preview;
 use crate::{Bundle, Product, Staged};
@@ -18,50 +19,86 @@ pub struct Dressing {
     grounds: Cache<Arc<Ground>>,
     inputs: Cache<UserInputs>,
     flocks: Cache<Flock>,
+    probes: Cache<Option<Arc<Probe>>>,
+    pub(super) hardness: Cache<Arc<Grid>>,
+    pub(super) basin_lands: Cache<Land>,
+}
+
+pub struct Finishing<'a> {
+    pub built: &'a Built,
+    pub preview: Option<&'a Preview>,
+    /// The land with strokes that the stack has not caught up with. Masks and scatter wait for it.
+    pub sketched: Option<(Key, Land)>,
+    /// A stroke on the mask that is shown.
+    pub painting: Option<&'a Stroke>,
+    pub request: &'a Request,
+    pub surroundings: Surroundings,
 }
 
 impl Workshop {
-    pub fn finish(
-        &mut self,
-        purpose: &Purpose,
-        built: &Built,
-        preview: Option<&Preview>,
-        scene: &Arc<Scene>,
-        surroundings: Surroundings,
-    ) -> Result<Product, ErosionError> {
+    pub fn finish(&mut self, purpose: &Purpose, finishing: &Finishing) -> Result<Option<Product>, ErosionError> {
+        let Finishing { built, preview, request, surroundings, .. } = *finishing;
         let (gpu, cancel) = (self.gpu.clone(), CancelFlag::default());
-        let mut baker = Baker::new(&gpu, built.land.clone(), surroundings, &cancel);
-        match purpose {
-            Purpose::Export(recipe) => Ok(Product::Export(Arc::new(Bundle::bake(recipe, &built.land, &mut baker)?))),
+        Ok(match purpose {
+            Purpose::Nothing => None,
+            Purpose::Export(recipe) => {
+                Some(Product::Export(Arc::new(Bundle::bake(&gpu, recipe, &built.land, surroundings)?)))
+            }
             Purpose::Picture(look) => {
-                // Planting takes as long as all the rest, and would have to be done again in a moment.
-                let scatters = if preview.is_some() { &[][..] } else { &look.scatters };
-                let (key, stage) = gpu.scoped(|| self.stage((look, scatters), built, &mut baker, surroundings))??;
-                let tunings = [look.colour.key, look.water.key];
-                Ok(Product::Picture(Box::new(Staged {
+                let mut baker = Baker::new(&gpu, built.land.clone(), surroundings, &cancel);
+                let (key, stage) = gpu.scoped(|| self.stage(look, finishing, &mut baker))??;
+                Some(Product::Picture(Box::new(Staged {
                     key,
                     stage,
-                    scene: Arc::clone(scene),
+                    scene: Arc::clone(&request.scene),
                     time_secs: surroundings.time_secs,
-                    tunings,
+                    tunings: [look.colour.key, look.water.key],
                     preview: preview.cloned(),
                 })))
             }
-        }
+        })
     }
 
-    fn stage(
+    fn ground(
         &mut self,
-        (look, scatters): (&Look, &[ScatterPlan]),
-        built: &Built,
+        look: &Look,
+        finishing: &Finishing,
         baker: &mut Baker,
-        surroundings: Surroundings,
-    ) -> Result<(Key, Stage), ErosionError> {
-        let (gpu, dressing) = (&self.gpu, &mut self.stores.dressing);
-        let (passes_key, passes) = &look.passes;
-        let ground =
-            dressing.grounds.get_or(built.key.and(passes_key), || Arc::new(Ground::new(gpu, passes, &built.land)));
-        let mut key = look.key.and(&built.key);
+    ) -> Result<(Key, Arc<Ground>), ErosionError> {
+        let (gpu, dressing, built, (passes_key, passes)) =
+            (&self.gpu, &mut self.stores.dressing, finishing.built, &look.passes);
+        let mut key = built.key.and(passes_key);
+        let mut ground = dressing.grounds.get_or(key, || Arc::new(Ground::new(gpu, passes, &built.land)));
+        if let Some((kernel, mask_name)) = &look.probed {
+            key = key.and(&(kernel.key_in(finishing.surroundings), mask_name));
+            let probe = dressing.probes.get_or_try(key, || match (baker.probe(kernel)?, mask_name) {
+                (None, Some(name)) => {
+                    baker.mask(kernel).map(|mask| Some(Arc::new(Probe::of_mask(name.clone(), Grid::clone(&mask)))))
+                }
+                (probe, _) => Ok(probe),
+            })?;
+            ground = dressing.grounds.get_or(key, || Arc::new(ground.with_probe(probe.or(built.land.probe.clone()))));
+        }
+        if let Some(stroke) = finishing.painting {
+            let name = look.probed.as_ref().and_then(|(_, name)| name.clone());
+            let shown = ground.land.probe.as_ref().filter(|_| name.is_some());
+            let mut mask = shown.map_or_else(|| Grid::zeros(built.land.lattice.dims), |probe| probe.values.clone());
+            stroke.apply(&mut mask, &built.land);
+            key = key.and(stroke);
+            ground = Arc::new(ground.with_probe(Some(Arc::new(Probe::of_mask(name.unwrap_or_default(), mask)))));
+        }
+        if let Some((sketch_key, land)) = &finishing.sketched {
+            key = key.and(sketch_key);
+            ground = dressing.grounds.get_or(key, || Arc::new(ground.reshaped(gpu, passes, land)));
+        }
+        Ok((key, ground))
+    }
+
+    fn stage(&mut self, look: &Look, finishing: &Finishing, baker: &mut Baker) -> Result<(Key, Stage), ErosionError> {
+        let Finishing { built, preview, surroundings, .. } = *finishing;
+        let (ground_key, ground) = self.ground(look, finishing, baker)?;
+        let (gpu, dressing, passes) = (&self.gpu, &mut self.stores.dressing, &look.passes.1);
+        let mut key = look.key.and(&ground_key);
 
         let mut user_pass = |tuned: &Tuned<wgpu::RenderPipeline>| {
             // Time reaches the shader itself when it is drawn; only the masks that it reads are baked for a moment.
@@ -74,7 +111,8 @@ impl Workshop {
         let (colour, water) = (user_pass(&look.colour)?, user_pass(&look.water)?);
 
         let mut flocks = Vec::new();
-        for scatter in scatters {
+        // Planting takes as long as all the rest, and for a preview would have to be done again in a moment.
+        for scatter in look.scatters.iter().filter(|_| preview.is_none()) {
             let flock_key = scatter.key.and(&(built.key, scatter.mask.as_ref().map(|mask| mask.key_in(surroundings))));
             key = key.and(&flock_key);
             flocks.push(dressing.flocks.get_or_try(flock_key, || {
@@ -89,6 +127,7 @@ impl Workshop {
             })?);
         }
         dressing.grounds.sweep();
+        dressing.probes.sweep();
         dressing.inputs.sweep();
         dressing.flocks.sweep();
         let (passes, environment) = (Arc::clone(passes), Arc::clone(&look.environment));

@@ -22,6 +22,9 @@ pub struct ScatterPlan {
     pub mask: Option<Arc<Kernel>>,
 }
 
+/// A shader whose `probe` is shown in place of any layer's. A mask that comes with its name is shown itself otherwise.
+pub type Probed = (Arc<Kernel>, Option<String>);
+
 pub struct Look {
     /// Of all but the shaders and scatters, which have their own.
     pub key: Key,
@@ -32,6 +35,7 @@ pub struct Look {
     pub cloud_noise: Option<wgpu::TextureView>,
     pub frame: Option<Arc<FrameModel>>,
     pub scatters: Vec<ScatterPlan>,
+    pub probed: Option<Probed>,
 }
 
 impl Look {
@@ -65,7 +69,7 @@ impl Assets {
 }
 
 impl Planner<'_> {
-    pub(super) fn look(&mut self) -> Result<Look, Diagnostic> {
+    pub(super) fn look(&mut self, shown_mask: Option<&str>) -> Result<Look, Diagnostic> {
         let (scene, gpu) = (self.inputs.scene, self.gpu);
         let passes = self.stores.programs.passes(gpu, self.inputs.files, self.inputs.library)?;
         let colour = self.tuned(scene.each::<Terrain>().next().map(|(entity, _)| entity), Role::Colour)?;
@@ -84,7 +88,30 @@ impl Planner<'_> {
             }
         }
         let key = super::scenery_key(scene).and(&(passes.0, environment_key, frame_key));
-        Ok(Look { key, passes, colour, water, environment, cloud_noise, frame, scatters })
+        Ok(Look {
+            key,
+            passes,
+            colour,
+            water,
+            environment,
+            cloud_noise,
+            frame,
+            scatters,
+            probed: self.probed(shown_mask)?,
+        })
+    }
+
+    fn probed(&mut self, shown_mask: Option<&str>) -> Result<Option<Probed>, Diagnostic> {
+        let scene = self.inputs.scene;
+        if let Some(entity) = shown_mask.and_then(|name| self.inputs.find_mask(name, &[]).ok().flatten()) {
+            return Ok(Some((self.mask(entity)?, Some(scene.name(entity)))));
+        }
+        let calls_probe = |entity: &Entity| {
+            self.notes.shaders.get(&scene.name(*entity)).is_some_and(|shader| shader.mentions("probe"))
+        };
+        let with_role = |entity| Some((entity, self.inputs.role(entity).filter(|&role| role != Role::Elevation)?));
+        let last = scene.enabled_entities().filter(calls_probe).filter_map(with_role).last();
+        last.map(|(entity, role)| Ok((Arc::new(self.tuned(Some(entity), role)?), None))).transpose()
     }
 
     pub(super) fn image_texture(

@@ -1,6 +1,7 @@
 //! From a scene and its files to pipelines, textures and a plan for the stack. Whatever is unchanged is reused, and
 //! whatever is broken is stood in for by its last good version.
 
+mod basin;
 mod dress;
 mod look;
 mod programs;
@@ -13,8 +14,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+pub use dress::Finishing;
 pub use programs::engine_modules;
-use talweg_core::components::Terrain;
+use talweg_core::components::{Simulation, Terrain};
 use talweg_core::{Diagnostic, Key};
 use talweg_gpu::Gpu;
 use talweg_shader::{Files, Seen, UserShader};
@@ -30,6 +32,8 @@ use crate::{Goal, Options, StageReport};
 pub enum Purpose {
     Picture(Box<look::Look>),
     Export(Arc<Recipe>),
+    /// Only for water to run over.
+    Nothing,
 }
 
 /// What planning found out on the way.
@@ -60,6 +64,7 @@ impl Notes {
 pub struct Plan {
     /// Missing only if not even stand-ins could be built.
     pub work: Option<(StackPlan, Purpose)>,
+    pub basin: Option<basin::BasinPlan>,
     pub notes: Notes,
     pub report: StageReport,
     pub files: BTreeMap<PathBuf, Seen>,
@@ -113,7 +118,19 @@ impl Workshop {
             masks: HashMap::new(),
             mask_chain: Vec::new(),
         };
-        let work = planner.work(request, &self.options).map_err(|fault| planner.notes.fail(fault)).ok();
+        let mut work = planner.work(request, &self.options).map_err(|fault| planner.notes.fail(fault)).ok();
+        let has_water = match request.goal {
+            Goal::Picture(_) => Simulation::of(&request.scene).is_some(),
+            Goal::Export(_) => false,
+            Goal::Simulation(_) => true,
+        };
+        let basin =
+            has_water.then(|| planner.basin()).and_then(|basin| basin.map_err(|fault| planner.notes.fail(fault)).ok());
+        if let Some(((stack, _), hardness)) =
+            work.as_mut().zip(basin.as_ref().and_then(|basin| basin.hardness.as_ref()))
+        {
+            stack.tracks_wear |= hardness.reads_wear();
+        }
         let notes = planner.notes;
 
         let compiled = self.stores.programs.sweep();
@@ -121,30 +138,32 @@ impl Workshop {
         self.stores.surveys.sweep();
         let counts = vec![("compiled", compiled as f64)];
         let report = StageReport { cached: compiled == 0, counts, ..StageReport::since("shaders", start) };
-        Plan { work, notes, report, files: self.files.sweep() }
+        Plan { work, basin, notes, report, files: self.files.sweep() }
     }
 }
 
 impl Planner<'_> {
     fn work(&mut self, request: &Request, options: &Options) -> Result<(StackPlan, Purpose), Diagnostic> {
-        let (stack, purpose) = match &request.goal {
-            Goal::Picture(view) => {
-                let dims = request.scene.single::<Terrain>().unwrap_or_default().lattice().dims;
-                let (stack, look) = (self.stack(request, dims, options)?, self.look()?);
-                let wants_flow = *view == talweg_render::View::Flow || look.reads_water();
-                (StackPlan { wants_flow, tracks_wear: true, ..stack }, Purpose::Picture(Box::new(look)))
-            }
-            Goal::Export(order) => {
-                let (stack, recipe) = self.export(request, order, options)?;
-                (stack, Purpose::Export(Arc::new(recipe)))
-            }
-        };
         // Shaders that this goal does not run are still checked, and still give the editor their controls.
         for entity in request.scene.enabled_entities() {
             if let Some(role) = self.inputs.role(entity) {
                 self.note_shader(entity, role);
             }
         }
+        let dims = request.scene.single::<Terrain>().unwrap_or_default().lattice().dims;
+        let (stack, purpose) = match &request.goal {
+            Goal::Simulation(None) => (self.stack(request, dims, options)?, Purpose::Nothing),
+            Goal::Picture(view) => {
+                let (stack, look) = (self.stack(request, dims, options)?, self.look(request.shown_mask.as_deref())?);
+                let wants_flow = *view == talweg_render::View::Flow || look.reads_water();
+                (StackPlan { wants_flow, tracks_wear: true, ..stack }, Purpose::Picture(Box::new(look)))
+            }
+            Goal::Export(order) | Goal::Simulation(Some(order)) => {
+                let (stack, recipe) = self.export(request, order, options)?;
+
+                (stack, Purpose::Export(Arc::new(recipe)))
+            }
+        };
         let tracks_wear =
             stack.tracks_wear || stack.steps.iter().flat_map(|step| step.kernels()).any(Kernel::reads_wear);
         Ok((StackPlan { tracks_wear, ..stack }, purpose))

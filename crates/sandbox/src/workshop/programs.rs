@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use talweg_core::{Diagnostic, Key, Role};
 use talweg_erosion::GpuKernels;
+use talweg_erosion::water::WaterKernels;
 use talweg_gpu::Gpu;
 use talweg_render::{Passes, UserBinder};
 use talweg_shader::{Files, Library, Sources, Unchecked, UserShader, engine_shader};
@@ -23,6 +24,7 @@ pub struct Programs {
     render: Outcomes<wgpu::RenderPipeline>,
     passes: Outcomes<Arc<Passes>>,
     kernels: Outcomes<Arc<GpuKernels>>,
+    water: Outcomes<Arc<WaterKernels>>,
     compiled_count: usize,
 }
 
@@ -66,6 +68,7 @@ impl Programs {
         self.render.sweep();
         self.passes.sweep();
         self.kernels.sweep();
+        self.water.sweep();
         std::mem::take(&mut self.compiled_count)
     }
 
@@ -98,6 +101,15 @@ impl Programs {
         library: &Library,
     ) -> Result<(Key, Arc<Passes>), Diagnostic> {
         engine(&mut self.passes, gpu, read_all(files, library, Passes::SHADERS)?, Passes::new)
+    }
+
+    pub fn water(
+        &mut self,
+        gpu: &Gpu,
+        files: &mut Files,
+        library: &Library,
+    ) -> Result<(Key, Arc<WaterKernels>), Diagnostic> {
+        engine(&mut self.water, gpu, read_all(files, library, WaterKernels::SHADERS)?, WaterKernels::new)
     }
 
     pub fn kernels(

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use hecs::Entity;
-use talweg_core::components::Terrain;
+use talweg_core::components::{Mask, Terrain};
 use talweg_core::{Diagnostic, Key, Role};
 use talweg_shader::{Sources, TextureParameter, TextureSource, UserShader};
 
@@ -80,6 +80,8 @@ impl Planner<'_> {
             entity.map(|entity| (self.inputs.values(entity, &shader).0, self.inputs.seed(entity))).unwrap_or_default();
         let loop_budget = self.inputs.scene.single::<Terrain>().unwrap_or_default().loop_budget;
         let mut key = pipeline_key.and(&(&values, seed, shader.has_loops().then_some(loop_budget)));
+        let paint = entity.and_then(|entity| self.inputs.scene.get::<Mask>(entity));
+        key = key.and(&paint);
         let mut textures = Vec::new();
         for texture in &shader.textures {
             let (texture_key, input) = self.texture(texture, shader.role)?;
@@ -88,7 +90,7 @@ impl Planner<'_> {
         }
         match self.stores.shaders.rejected.get(&key) {
             Some(why) => Err(why.clone()),
-            None => Ok(Tuned { key, shader, pipeline, values, textures, seed, loop_budget }),
+            None => Ok(Tuned { key, shader, pipeline, values, textures, seed, loop_budget, paint }),
         }
     }
 

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use hecs::Entity;
-use talweg_core::components::{Heightmap, Layer, Sea, Terrain};
-use talweg_core::{Diagnostic, Dims, Role, limits};
+use talweg_core::components::{Heightmap, Layer, Sculpt, Sea, Simulation, Terrain};
+use talweg_core::{Diagnostic, Dims, Key, Role, limits};
 use talweg_formats::{Reading, Survey};
 
 use super::Planner;
 use crate::inputs::warnings_of;
 use crate::session::Request;
 use crate::stack::{Action, Erosion, StackPlan, Stamp, Step, Surroundings};
-use crate::{Backend, Options};
+use crate::{Backend, Goal, Options};
 
 /// About the most that a build holds for each sample at once.
 const PEAK_BYTES_A_SAMPLE: [usize; 2] = [16, 64];
@@ -25,7 +25,8 @@ impl Planner<'_> {
             steps.extend(action.map(|action| Step { name: scene.name(entity), kind: scene.kind(entity).name, action }));
         }
         // This holds without erosion too, so that the same land can be exported with and without it.
-        let time_secs = if steps.iter().any(Step::is_erosion) { 0.0 } else { request.time_secs };
+        let is_held = steps.iter().any(Step::is_erosion) || Simulation::of(scene).is_some();
+        let time_secs = if is_held { 0.0 } else { request.time_secs };
         steps.retain(|step| options.erodes || !step.is_erosion());
 
         let terrain = scene.single::<Terrain>().unwrap_or_default();
@@ -46,7 +47,12 @@ impl Planner<'_> {
             lattice: terrain.lattice(),
             dims,
             offset_meters: terrain.pan_meters + terrain.drift_meters_per_sec * time_secs,
-            surroundings: Surroundings { time_secs, sea_level_meters, keeps_lakes },
+            surroundings: Surroundings {
+                time_secs,
+                sea_level_meters,
+                keeps_lakes,
+                keeps_probes: matches!(request.goal, Goal::Picture(_)),
+            },
             steps,
             gpu_kernels,
             tracks_wear: false,
@@ -65,6 +71,12 @@ impl Planner<'_> {
         if let Some(settings) = scene.get(entity) {
             let stamp = self.stamp(entity, settings).map_err(|fault| self.notes.fail(fault));
             return Ok(stamp.ok().flatten().map(|stamp| Action::Stamp(Arc::new(stamp))));
+        }
+        if let Some(Sculpt { strokes }) = scene.get(entity) {
+            return Ok(Some(Action::Sculpt(Key::of(&strokes), strokes)));
+        }
+        if let Some(spline) = scene.get(entity) {
+            return Ok(Some(Action::Spline(spline)));
         }
         let pass = (scene.get(entity).map(Erosion::Fluvial))
             .or(scene.get(entity).map(Erosion::Thermal))

@@ -1,7 +1,8 @@
 //! The camera, worked out for one picture.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
-use talweg_core::components::{Camera, direction_from};
+
+use crate::components::{Camera, direction_from};
 
 /// An axis-aligned box, in metres.
 #[derive(Clone, Copy, Debug)]
@@ -29,22 +30,6 @@ impl Bounds {
     }
 }
 
-/// The sides of a view. Depth is never a reason to cull: views reach to infinity, and shadows come from anywhere.
-#[derive(Clone, Copy)]
-pub struct Frustum([Vec4; 4]);
-
-impl Frustum {
-    pub fn of(clip_from_world: Mat4) -> Self {
-        let [x, y, _, w] = [0, 1, 2, 3].map(|row| clip_from_world.row(row));
-        Self([w + x, w - x, w + y, w - y])
-    }
-
-    pub fn touches(&self, bounds: Bounds) -> bool {
-        let furthest_in = |plane: &Vec4| Vec3::select(plane.truncate().cmpge(Vec3::ZERO), bounds.high, bounds.low);
-        self.0.iter().all(|plane| plane.dot(furthest_in(plane).extend(1.0)) >= 0.0)
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Eye {
     pub position: Vec3,
@@ -58,7 +43,7 @@ pub struct Eye {
 }
 
 impl Eye {
-    pub(crate) fn new(camera: &Camera, [width, height]: [u32; 2], scene: Bounds) -> Self {
+    pub fn new(camera: &Camera, [width, height]: [u32; 2], scene: Bounds) -> Self {
         let forward = -direction_from(camera.azimuth_degrees, camera.elevation_degrees);
         let right = direction_from(camera.azimuth_degrees - 90.0, 0.0);
         let up = right.cross(forward);
@@ -92,8 +77,20 @@ impl Eye {
         self.position.distance(self.target)
     }
 
+    /// Through a point of the picture, which runs from -1 to 1 with y up.
+    pub fn ray(&self, point: Vec2) -> Vec3 {
+        (self.forward + self.right * point.x * self.half_extent.x + self.up * point.y * self.half_extent.y).normalize()
+    }
+
+    /// The point of the picture that shows `world`, unless that is behind the eye.
+    pub fn project(&self, world: Vec3) -> Option<Vec2> {
+        let (offset, depth) = (world - self.position, (world - self.position).dot(self.forward));
+        (depth > self.near_meters())
+            .then(|| Vec2::new(offset.dot(self.right), offset.dot(self.up)) / self.half_extent / depth)
+    }
+
     /// Depth is reversed and has no far plane, so the near one can be this close at no cost in precision.
-    pub(crate) fn near_meters(&self) -> f32 {
+    pub fn near_meters(&self) -> f32 {
         (self.distance_meters() * 1e-3).max(1e-5)
     }
 

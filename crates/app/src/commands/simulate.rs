@@ -1,0 +1,83 @@
+//! `talweg simulate`.
+
+use std::time::Instant;
+
+use anyhow::ensure;
+use serde_json::json;
+use talweg_core::components::Simulation;
+use talweg_core::{Budget, Diagnostic};
+use talweg_gpu::Gpu;
+use talweg_sandbox::{Basin, ExportOrder, Goal, Session, Simulator, StageReport};
+use talweg_shader::Library;
+
+use super::Printer;
+use super::batch::{Bar, Builder, Outcome};
+use crate::cli::Simulate;
+
+const MOST_TICKS: u64 = 10_000_000;
+
+pub fn simulate(arguments: &Simulate, library: &Library, printer: Printer) -> anyhow::Result<bool> {
+    let order = |output| ExportOrder {
+        output: Some(output),
+        maps: Vec::from_iter(arguments.map.clone()),
+        ..ExportOrder::default()
+    };
+    let order = arguments.output.clone().map(order);
+    order.iter().try_for_each(ExportOrder::check_output)?;
+    let mut builder = Builder::start(&arguments.batch, library, (Goal::Simulation(order), 0.0), printer)?;
+    let gpu = builder.gpu.clone();
+    builder.write_each(|session| {
+        let blame = |cause: anyhow::Error| {
+            cause.downcast().unwrap_or_else(|other| Diagnostic::in_file(session.document().path(), other))
+        };
+        run(&gpu, session, arguments.seconds.into(), printer).map_err(blame)
+    })
+}
+
+fn run(gpu: &Gpu, session: &Session, seconds: f64, printer: Printer) -> anyhow::Result<Outcome> {
+    let (status, mut kept) = (session.status(), None);
+    let (simulator, stage) =
+        run_until(gpu, &mut kept, status.basin.as_ref().expect("a good build has its basin"), seconds)?;
+    let Budget { added, drained, evaporated, held, .. } = simulator.budget();
+    printer.note(format_args!(
+        "After {:.1} s, {added:.1} m³ of water has been added: {drained:.1} drained, {evaporated:.1} evaporated and {held:.1} is held.",
+        simulator.time_secs()
+    ));
+    let mut outcome = match status.bundle() {
+        Some(bundle) => super::export::write(&bundle.of_land(gpu, &simulator.outcome_on(&bundle.land)?)?, printer)?,
+        None => Outcome::default(),
+    };
+    if Simulation::of(session.document().scene()).is_none() {
+        let cause = "the scene has no running water, or its `simulation` is disabled; the default settings were used";
+        outcome.warnings.push(Diagnostic::in_file(session.document().path(), cause).into_warning());
+    }
+    outcome.stages.insert(0, stage);
+    outcome.more =
+        Some(("water", json!({ "added": added, "drained": drained, "evaporated": evaporated, "held": held })));
+    Ok(outcome)
+}
+
+/// Carries on with the `kept` simulator if that gives what starting afresh would.
+pub fn run_until<'a>(
+    gpu: &Gpu,
+    kept: &'a mut Option<Simulator>,
+    basin: &Basin,
+    time_secs: f64,
+) -> anyhow::Result<(&'a mut Simulator, StageReport)> {
+    let (start, bar) = (Instant::now(), Bar::new());
+    let usable =
+        kept.take().filter(|own| own.basin().is_like(basin) && own.time_secs() - own.step_secs() / 2.0 <= time_secs);
+    let simulator = kept.insert(usable.map_or_else(|| Simulator::new(gpu, basin), Ok)?);
+    let (ticks, sub_steps) = (simulator.ticks_until(time_secs), simulator.water.sub_steps);
+    ensure!(
+        ticks <= MOST_TICKS,
+        "{time_secs} s is {ticks} ticks of the simulation's `step`, and the limit is {MOST_TICKS}"
+    );
+    for tick in 0..ticks {
+        bar.show("simulate", tick as f32 / ticks as f32);
+        simulator.tick()?;
+    }
+    let steps = (simulator.water.sub_steps - sub_steps) as f64;
+    let counts = vec![("ticks", ticks as f64), ("steps", steps), ("carried_off", simulator.budget().carried_off)];
+    Ok((simulator, StageReport { counts, ..StageReport::since("simulate", start) }))
+}

@@ -1,0 +1,134 @@
+//! Opening, saving, leaving and recovering scenes.
+
+use std::path::Path;
+
+use talweg_core::{Edit, Role, Slot, disk};
+use talweg_sandbox::{Document, Orphan};
+use talweg_shader::Library;
+use talweg_ui::{Panels, Prompt};
+
+use super::live::Live;
+use super::places;
+use super::workspace::Workspace;
+
+impl Workspace {
+    /// Notes the scene as recent, and offers what a dead editor left of it, or with `offers_any`, of any scene.
+    pub fn welcome(&mut self, offers_any: bool) {
+        self.note_recent();
+        let own = self.document().path().canonicalize().ok();
+        self.orphan = None;
+        let mut orphans = Orphan::all_in(&places::autosaves()).into_iter();
+        self.orphan =
+            orphans.find(|orphan| offers_any || (own.is_some() && orphan.scene_path.canonicalize().ok() == own));
+        if let Some(Orphan { scene_path, .. }) = &self.orphan {
+            let name = if places::is_draft(scene_path) {
+                "an untitled scene".to_owned()
+            } else {
+                scene_path.display().to_string()
+            };
+            self.panels.desk.prompt = Some(Prompt::Recover(name));
+        }
+    }
+
+    fn note_recent(&mut self) {
+        if let Some(path) =
+            std::path::absolute(self.document().path()).ok().filter(|path| self.has_home() && path.exists())
+        {
+            self.panels.layout.note_recent(&path.components().collect::<std::path::PathBuf>());
+            places::write_layout(&self.panels.layout);
+        }
+    }
+
+    /// Drops the open scene, unsaved edits and all.
+    pub fn open(&mut self, path: &Path) -> anyhow::Result<()> {
+        let (old_path, document) =
+            (self.document().path().to_owned(), Document::open(path, &[], &self.errands.options.library));
+        let old = std::mem::replace(&mut self.live, Live::new(document, &self.errands)?);
+        self.errands.dispose(old);
+        self.errands.cancel_titled(super::obey::VARYING);
+        if old_path != path {
+            places::remove_draft(&old_path, None);
+        }
+        let layout = std::mem::take(&mut self.panels.layout);
+        (self.panels, self.has_written_files, self.noted) = (Panels::default(), false, Some(Default::default()));
+        self.panels.layout = layout;
+        Ok(())
+    }
+
+    pub fn quit(&mut self) {
+        self.wants_to_quit = true;
+        self.autosave.note(None);
+        places::remove_draft(self.document().path(), None);
+        places::write_layout(&self.panels.layout);
+    }
+
+    fn save_code(&mut self) -> anyhow::Result<()> {
+        for file in self.panels.code.files.iter_mut().filter(|file| file.has_unsaved_edits()) {
+            file.save()?;
+            self.has_written_files = true;
+        }
+        Ok(())
+    }
+
+    /// Saving code alone leaves the scene's file as it is, even if the camera has moved.
+    pub fn save(&mut self) -> anyhow::Result<()> {
+        let is_for_code = self.panels.code.has_unsaved_edits() && !self.document().has_unsaved_edits();
+        self.save_code()?;
+        if self.has_home() && !is_for_code {
+            self.live.session.change(Document::save)?;
+        }
+        Ok(())
+    }
+
+    /// Unsaved code goes to the copies, and the files that are left behind stay as they were.
+    pub fn save_as(&mut self, path: &Path) -> anyhow::Result<()> {
+        let old_path = self.document().path().to_owned();
+        self.live.session.change(|document| document.save_as(path))?;
+        places::remove_draft(&old_path, Some(disk::folder_of(path)));
+        for file in &mut self.panels.code.files {
+            let copy =
+                file.path.strip_prefix(disk::folder_of(&old_path)).map(|within| disk::folder_of(path).join(within));
+            copy.into_iter().filter(|copy| copy.exists()).for_each(|copy| file.path = copy);
+        }
+        self.note_recent();
+        self.save_code()
+    }
+
+    pub fn recover(&mut self, is_wanted: bool) -> anyhow::Result<()> {
+        let Some(orphan) = self.orphan.take() else { return Ok(()) };
+        if is_wanted {
+            if orphan.scene_path.canonicalize().ok() != self.document().path().canonicalize().ok() {
+                self.open(&orphan.scene_path)?;
+                self.note_recent();
+            }
+            self.live.session.change(|document| document.recover(orphan.scene_text.as_bytes()))?;
+            self.has_written_files = true;
+            let folder = disk::folder_of(self.document().path()).to_owned();
+            for (path, text) in &orphan.code {
+                // Spelt as this run spells it, so that it is known for the same file.
+                let path = folder.join(path.strip_prefix(disk::folder_of(&orphan.scene_path)).unwrap_or(path));
+                if !path.exists() {
+                    disk::write_bytes(&path, text.as_bytes())?;
+                }
+                self.panels.code.open(&path, Some((1, 1)))?.text.clone_from(text);
+                self.panels.layout.shows_code = true;
+            }
+        } else {
+            places::remove_draft(&orphan.scene_path, None);
+        }
+        orphan.discard();
+        Ok(())
+    }
+
+    /// Writes a starter for `entity`, and opens it. Returns the edit that gives it to the entity.
+    pub fn new_shader(&mut self, entity: &str, role: Role) -> anyhow::Result<Edit> {
+        let path = disk::free_path(&self.document().resolve(&format!("{}.wgsl", disk::safe_stem(entity))));
+        disk::write_bytes(&path, Library::starter(talweg_shader::function_of(role)).as_bytes())?;
+        self.panels.code.open(&path, None)?;
+        Ok(Edit::set(
+            entity,
+            Slot::Shader,
+            Some(path.file_name().unwrap_or_default().to_string_lossy().as_ref().into()),
+        ))
+    }
+}

@@ -1,0 +1,215 @@
+//! What each of the panels' commands does.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use anyhow::Context;
+use glam::{Vec2, Vec3Swizzles};
+use talweg_core::disk::{self, cannot_write};
+use talweg_core::{Change, Edit, Scene};
+use talweg_render::{Renderer, View};
+use talweg_sandbox::{Changes, Document, Import, ImportOptions, Order};
+use talweg_ui::{Command, FilePurpose, ImportChoice, Prompt, THUMBNAIL_PIXELS};
+
+use super::places;
+use super::workspace::Workspace;
+
+pub const VARYING: &str = "Variations";
+/// A screenshot is at least this wide, however small the window.
+const SCREENSHOT_PIXELS: u32 = 1920;
+
+impl Workspace {
+    pub fn obey(&mut self, command: Command) -> anyhow::Result<()> {
+        let (session, time) = (&mut self.live.session, &mut self.live.time);
+        match command {
+            Command::Edit { edits, .. } if edits.is_empty() => {}
+            Command::Edit { label, edits, gesture } => self.edit(&label, &edits, gesture)?,
+            Command::EditWithShader { label, mut edits, entity, role } => {
+                edits.push(self.new_shader(&entity, role)?);
+                self.edit(&label, &edits, None)?;
+            }
+            Command::Look(edits) => session.look(&edits).map_err(anyhow::Error::msg)?,
+            Command::Sketch(stroke) => session.sketch(stroke),
+            Command::Undo => session.change(Document::undo).map_err(anyhow::Error::msg)?,
+            Command::Redo => session.change(Document::redo).map_err(anyhow::Error::msg)?,
+
+            Command::New(template) => self.open(&places::new_draft(&self.errands.options.library, template)?)?,
+            Command::Open(path) => self.open(&path).map(|()| self.welcome(false))?,
+            Command::Save => self.save()?,
+            Command::SaveAs(path) => self.save_as(&path)?,
+            Command::Browse(purpose) => self.browse(purpose),
+            Command::Quit => self.quit(),
+            Command::ResolveConflicts { keep_mine } => session.change(|document| document.resolve_conflicts(keep_mine)),
+            Command::Recover(is_wanted) => self.recover(is_wanted)?,
+            Command::OpenCode(path, place) => _ = self.panels.code.open(&path, place)?,
+
+            Command::Import(choice) => self.import(*choice),
+            Command::Export => self.export(),
+            Command::Screenshot(path) => self.screenshot(path)?,
+            Command::Vary(edits) => self.vary(edits),
+            Command::CancelErrand(index) => self.errands.cancel(index),
+            Command::Cancel => session.cancel(),
+            Command::Resume => session.resume(),
+
+            Command::SetView(index) => self.live.chosen_view = View::ALL[index],
+            Command::SetPlaying(is_playing) => time.is_playing = Some(is_playing),
+            Command::SetSpeed(speed) => time.speed = speed,
+            Command::Step => time.send(Order::Step),
+            Command::Reset => time.send(Order::Reset),
+            Command::Keep => self.keep(),
+        }
+        Ok(())
+    }
+
+    fn edit(&mut self, label: &str, edits: &[Edit], gesture: Option<u64>) -> anyhow::Result<()> {
+        self.live.session.change(|document| document.edit(label, edits, gesture)).map_err(anyhow::Error::msg)
+    }
+
+    fn folder(&self) -> PathBuf {
+        disk::folder_of(self.document().path()).to_owned()
+    }
+
+    /// Adds what an errand has written into `folder`, and selects it.
+    fn adopt(&mut self, folder: &Path, label: &str, edits: impl FnOnce(&Scene) -> Vec<Edit>) -> anyhow::Result<()> {
+        anyhow::ensure!(self.folder() == folder, "Another scene was opened before {label} had finished.");
+        let edits = edits(self.document().scene());
+        self.panels.desk.selected =
+            edits.iter().find(|edit| matches!(edit.change, Change::Add(..))).map(|edit| edit.entity.clone());
+        self.edit(label, &edits, None)
+    }
+
+    fn import(&mut self, choice: ImportChoice) {
+        let (folder, camera) = (self.folder(), self.live.shot().camera);
+        let pan_meters = self.live.staged().map_or(Vec2::ZERO, |staged| staged.stage.ground.land.offset_meters);
+        let options = ImportOptions {
+            settings: choice.settings.clone(),
+            size_meters: None,
+            cell_meters: choice.cell_meters.map(Vec2::splat),
+            range_meters: choice.range_meters.map(Into::into),
+        };
+        self.errands.start(Some("Importing"), move |errand, courier| {
+            let read = Import::read(Path::new(choice.path.trim()), &options);
+            if errand.cancel.check().is_err() {
+                return;
+            }
+            let copied = read.and_then(|import| import.copy_to(&folder).map(|()| import));
+            courier.deliver(move |workspace| {
+                let desk = &mut workspace.panels.desk;
+                let import = match copied {
+                    Ok(import) => import,
+                    Err(fault) => {
+                        desk.prompt =
+                            Some(Prompt::Import(Box::new(ImportChoice { failure: Some(fault.to_string()), ..choice })));
+                        return Ok(());
+                    }
+                };
+                // The hints after each semicolon are the command line's flags.
+                let assumed = import
+                    .survey
+                    .assumptions
+                    .iter()
+                    .map(|assumption| format!("Assumed: {}.", assumption.split("; --").next().unwrap_or_default()));
+                desk.notice = assumed.reduce(|all, next| format!("{all}\n{next}"));
+                workspace.adopt(&folder, "the import", |scene| match choice.is_stamp {
+                    true => import.as_stamp(scene, camera.target_meters.xz() + pan_meters),
+                    false => import.in_place_of_land(scene),
+                })
+            });
+        });
+    }
+
+    fn export(&mut self) {
+        let document = self.document().snapshot();
+        self.panels.desk.notice = None;
+        self.errands.start(Some("Exporting"), move |errand, courier| {
+            let written = errand.export(document);
+            if errand.cancel.check().is_ok() {
+                courier.deliver(move |workspace| {
+                    let written = written?;
+                    let warnings = written.warnings.iter().map(|warning| format!("\n\nWarning: {}", warning.message));
+                    workspace.panels.desk.notice = Some([written.summary].into_iter().chain(warnings).collect());
+                    Ok(())
+                });
+            }
+        });
+    }
+
+    fn screenshot(&mut self, path: PathBuf) -> anyhow::Result<()> {
+        let (staged, mut shot) = (self.live.staged().context("There is no picture yet.")?.clone(), self.live.shot());
+        let longest = shot.size_pixels[0].max(shot.size_pixels[1]);
+        shot.size_pixels = shot.size_pixels.map(|side| (side * SCREENSHOT_PIXELS.max(longest)).div_ceil(longest));
+        self.errands.start(Some("Drawing a screenshot"), move |errand, courier| {
+            let picture = crate::overlay::finished_picture(errand.gpu, &mut Renderer::new(errand.gpu), &staged, &shot);
+            if errand.cancel.check().is_ok() {
+                let written = picture.map(|picture| talweg_formats::write_picture(&path, &picture));
+                courier.deliver(move |workspace| {
+                    written?.map_err(|cause| cannot_write(&path, cause))?;
+                    workspace.panels.desk.notice = Some(format!("Wrote {}", path.display()));
+                    Ok(())
+                });
+            }
+        });
+        Ok(())
+    }
+
+    fn vary(&mut self, edits: Vec<Edit>) {
+        if edits.is_empty() {
+            return self.errands.cancel_titled(VARYING);
+        }
+        let document = self.document().snapshot();
+        self.errands.start(Some(VARYING), move |errand, courier| {
+            let deliver = |index: usize, picture| {
+                let edit = edits[index].clone();
+                courier.deliver(move |workspace| {
+                    if let Some(variations) = &mut workspace.panels.variations {
+                        variations.deliver(&edit, picture);
+                    }
+                    Ok(())
+                });
+            };
+            if let Err(failure) = errand.variations(document, &edits, THUMBNAIL_PIXELS, &deliver) {
+                courier.deliver(move |_| Err(failure.into()));
+            }
+        });
+    }
+
+    fn keep(&mut self) {
+        let ((reply, changes), folder) = (mpsc::channel::<Changes>(), self.folder());
+        self.live.time.send(Order::Keep(reply));
+        self.errands.start(None, move |_, courier| {
+            let Ok(layer) = changes.recv().map(|changes| changes.write_in(&folder)) else { return };
+            courier.deliver(move |workspace| {
+                let layer = layer?;
+                workspace.adopt(&folder, "keeping the water's work", |scene| Changes::edits(scene, &layer))
+            });
+        });
+    }
+
+    /// macOS wants the dialog made on this thread. Another waits for it, so that the window stays alive.
+    fn browse(&self, purpose: FilePurpose) {
+        let folder =
+            std::path::absolute(Path::new(".").join(if self.has_home() { self.folder() } else { PathBuf::new() }));
+        let dialog = rfd::AsyncFileDialog::new().set_directory(folder.unwrap_or_default());
+        let choice: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose {
+            FilePurpose::Open => Box::pin(dialog.add_filter("Talweg scene", &["ron"]).pick_file()),
+            FilePurpose::SaveAs => {
+                Box::pin(dialog.add_filter("Talweg scene", &["ron"]).set_file_name("scene.ron").save_file())
+            }
+            FilePurpose::Screenshot => {
+                Box::pin(dialog.add_filter("PNG", &["png"]).set_file_name("screenshot.png").save_file())
+            }
+            FilePurpose::Import => {
+                Box::pin(dialog.add_filter("Heightmap", talweg_formats::HEIGHTMAP_EXTENSIONS.as_ref()).pick_file())
+            }
+            FilePurpose::ExportFolder => Box::pin(dialog.pick_folder()),
+        };
+        let courier = self.errands.courier.clone();
+        std::thread::spawn(move || {
+            let Some(path) = pollster::block_on(choice).map(PathBuf::from) else { return };
+            courier.deliver(move |workspace| {
+                workspace.panels.desk.prompt.iter_mut().for_each(|prompt| prompt.set_path(&path));
+                Ok(())
+            });
+        });
+    }
+}

@@ -1,0 +1,108 @@
+//! The editor's clock. It is the wall's, unless there is running water, whose ticks it then follows.
+
+use std::time::Instant;
+
+use talweg_gpu::GpuError;
+use talweg_sandbox::{Basin, Order, Playback, Player, Status};
+use talweg_ui::Clock;
+
+use super::errands::Errands;
+
+/// What Step adds where there is no water to set the tick.
+const STEP_SECS: f32 = 1.0 / 30.0;
+
+pub struct Timekeeper {
+    time_secs: f32,
+    /// The user's choice, once they have made one.
+    pub is_playing: Option<bool>,
+    pub speed: f32,
+    is_software: bool,
+    last_tick: Option<Instant>,
+    water: Option<Water>,
+    pub playback: Playback,
+}
+
+/// A player, and what it was last told.
+struct Water {
+    player: Player,
+    basin: Basin,
+    pace: f32,
+}
+
+impl Timekeeper {
+    pub fn new(is_software: bool) -> Self {
+        Self {
+            time_secs: 0.0,
+            is_playing: None,
+            speed: 1.0,
+            is_software,
+            last_tick: None,
+            water: None,
+            playback: Playback::default(),
+        }
+    }
+
+    pub fn clock(&self, status: &Status) -> Clock {
+        let has_water = self.water.is_some();
+        // Ripples alone are not worth keeping a software adapter at draft quality for, and water waits to be asked.
+        let is_playing = self.is_playing.unwrap_or(!has_water && (status.land_moves || !self.is_software));
+        let matters = has_water || status.land_moves || status.look_moves;
+        Clock {
+            time_secs: self.time_secs,
+            is_playing,
+            speed: self.speed,
+            matters,
+            has_water,
+            land_is_held: status.land_is_held,
+        }
+    }
+
+    /// Moves time on, and returns whether it is the wall clock that does so.
+    pub fn tick(&mut self, status: &Status, errands: &mut Errands) -> Result<bool, GpuError> {
+        self.follow(status.basin.as_ref(), errands);
+        let (clock, now) = (self.clock(status), Instant::now());
+        let is_running = clock.is_playing && clock.matters && !clock.has_water;
+        let last_tick = std::mem::replace(&mut self.last_tick, is_running.then_some(now));
+        self.time_secs +=
+            last_tick.filter(|_| is_running).map_or(0.0, |last| self.speed * (now - last).as_secs_f32().min(0.5));
+        if let Some(water) = &mut self.water {
+            let pace = if clock.is_playing { self.speed } else { 0.0 };
+            if std::mem::replace(&mut water.pace, pace) != pace {
+                water.player.send(Order::Pace(pace));
+            }
+            water.player.news().into_iter().for_each(|news| self.playback = news);
+            self.time_secs = self.playback.moment.as_ref().map_or(0.0, |moment| moment.time_secs);
+        }
+        self.playback.failure.take().map_or(Ok(is_running), Err)
+    }
+
+    fn follow(&mut self, basin: Option<&Basin>, errands: &mut Errands) {
+        match (&mut self.water, basin) {
+            (Some(water), Some(basin)) if !basin.is_like(&water.basin) => {
+                water.basin = basin.clone();
+                water.player.send(Order::Follow(Box::new(basin.clone())));
+            }
+            (None, Some(basin)) => {
+                let player = Player::start(&errands.gpu, basin.clone(), errands.courier.waker());
+                self.water = Some(Water { player, basin: basin.clone(), pace: 0.0 });
+            }
+            (Some(_), None) => {
+                errands.dispose(self.water.take());
+                self.playback = Playback::default();
+            }
+            _ => {}
+        }
+    }
+
+    pub fn send(&mut self, order: Order) {
+        if matches!(order, Order::Step | Order::Keep(_)) {
+            self.is_playing = Some(false);
+        }
+        match (&self.water, order) {
+            (Some(water), order) => water.player.send(order),
+            (None, Order::Step) => self.time_secs += STEP_SECS,
+            (None, Order::Reset) => self.time_secs = 0.0,
+            (None, _) => {}
+        }
+    }
+}

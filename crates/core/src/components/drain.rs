@@ -1,0 +1,28 @@
+//! Drains.
+
+use glam::Vec2;
+
+use crate::schema::component;
+use crate::{Rate, Scene, Tick};
+
+component! {
+    /// Takes water off the land.
+    Drain as "drain" in Water runs swallow {
+        /// Its x and z. It travels with the terrain's pan.
+        position_meters as "position": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
+        /// It draws evenly from within this distance.
+        radius_meters as "radius": f32 = 8.0, 0..=1_000_000, "m";
+        /// What it takes when it is wholly under water.
+        cubic_meters_per_sec as "rate": f32 = 20.0, 0..=1_000_000, "m³/s";
+    }
+}
+
+fn swallow(scene: &Scene, tick: &mut Tick) {
+    for drain in scene.all::<Drain>() {
+        tick.add_source(
+            drain.position_meters,
+            drain.radius_meters,
+            Rate::CubicMetersPerSec(-drain.cubic_meters_per_sec),
+        );
+    }
+}

@@ -1,0 +1,32 @@
+//! Land that is shaped by hand.
+
+use crate::schema::{choice, component};
+use crate::{Points, Strokes};
+
+component! {
+    /// A step of the stack that holds brush strokes.
+    Sculpt as "sculpt" in Shape {
+        /// Applied in order. They travel with the terrain's pan.
+        strokes as "strokes": Strokes = Strokes::default();
+    }
+}
+
+choice!(Course { Road as "road", River as "river" });
+
+component! {
+    /// A step of the stack that lays a road, or cuts a river bed, along a curve.
+    Spline as "spline" in Shape {
+        /// The x and z of each point that it passes through. They travel with the terrain's pan.
+        points as "points": Points = Points::default();
+        /// A road is cut and filled to an even grade. A river only cuts, and falls all the way from its higher end.
+        course as "course": Course = Course::Road;
+        /// From one edge of the road or bed to the other.
+        width_meters as "width": f32 = 10.0, 0.001..=100_000, "m";
+        /// The distance on each side over which it meets the land.
+        shoulder_meters as "shoulder": f32 = 15.0, 0..=100_000, "m";
+        /// How far its middle is sunk. Below 0, a road stands on a bank.
+        depth_meters as "depth": f32 = 0.0, -100_000..=100_000, "m";
+        /// The distance along it over which the land's ups and downs are evened out.
+        smoothing_meters as "smoothing": f32 = 100.0, 0..=1_000_000, "m";
+    }
+}

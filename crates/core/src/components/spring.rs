@@ -1,0 +1,28 @@
+//! Springs.
+
+use glam::Vec2;
+
+use crate::schema::component;
+use crate::{Rate, Scene, Tick};
+
+component! {
+    /// Pours water onto the land.
+    Spring as "spring" in Water runs pour {
+        /// Its x and z. It travels with the terrain's pan.
+        position_meters as "position": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
+        /// The water comes up evenly within this distance.
+        radius_meters as "radius": f32 = 8.0, 0..=1_000_000, "m";
+        /// How much it gives.
+        cubic_meters_per_sec as "rate": f32 = 20.0, 0..=1_000_000, "m³/s";
+    }
+}
+
+fn pour(scene: &Scene, tick: &mut Tick) {
+    for spring in scene.all::<Spring>() {
+        tick.add_source(
+            spring.position_meters,
+            spring.radius_meters,
+            Rate::CubicMetersPerSec(spring.cubic_meters_per_sec),
+        );
+    }
+}

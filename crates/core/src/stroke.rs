@@ -1,0 +1,177 @@
+//! Brush strokes. They are kept in metres, and so give the same shape on any grid.
+
+use glam::Vec2;
+
+use crate::schema::{FieldType, Shape, choice};
+use crate::{Dims, Grid, Land, List, Value, Window};
+
+choice!(Brush { Raise as "raise", Lower as "lower", Smooth as "smooth", Flatten as "flatten", Paint as "paint", Erase as "erase" });
+
+/// The distance from one dab of a stroke to the next, in radii.
+const DAB_SPACING: f32 = 0.25;
+const MOST_DABS: f32 = 100_000.0;
+/// The share of the radius within which a brush that blends has its whole effect.
+const CORE: f32 = 0.6;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stroke {
+    pub brush: Brush,
+    pub radius_meters: f32,
+    /// To raise or lower, the metres of one dab; to flatten, the level; and otherwise a strength from 0 to 1.
+    pub amount: f32,
+    /// x and z as shaders see them, pan included. Never empty.
+    pub path_meters: Vec<Vec2>,
+}
+
+/// Strokes stay in the shared form that scenes and their history hold.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Strokes(List);
+
+impl Strokes {
+    pub fn iter(&self) -> impl Iterator<Item = Stroke> {
+        self.0.iter().filter_map(|stroke| Stroke::from_value(stroke).ok())
+    }
+}
+
+impl FieldType for Strokes {
+    fn shape() -> Shape {
+        Shape::Strokes
+    }
+
+    fn to_value(&self) -> Value {
+        Value::List(self.0.clone())
+    }
+
+    fn from_value(value: &Value) -> Result<Self, String> {
+        value.list().map(Self)
+    }
+}
+
+impl Brush {
+    pub fn is_for_masks(self) -> bool {
+        matches!(self, Self::Paint | Self::Erase)
+    }
+}
+
+impl Stroke {
+    pub fn to_value(&self) -> Value {
+        let path = Value::from_floats(bytemuck::cast_slice(&self.path_meters));
+        Value::list_of([self.brush.to_value(), self.radius_meters.to_value(), self.amount.to_value(), path])
+    }
+
+    pub fn from_value(value: &Value) -> Result<Self, String> {
+        let parts = value.list().unwrap_or_default();
+        let [brush, radius, amount, Value::Vector(path)] = &*parts else {
+            return Err(
+                "a stroke is (brush, radius, amount, (x, z, ...)), such as (\"raise\", 40, 2, (0, 0))".to_owned()
+            );
+        };
+        let (pairs, odd) = path.as_chunks::<2>();
+        let stroke = Self {
+            brush: Brush::from_value(brush)?,
+            radius_meters: f32::from_value(radius)?,
+            amount: f32::from_value(amount)?,
+            path_meters: pairs.iter().map(|pair| glam::DVec2::from(*pair).as_vec2()).collect(),
+        };
+        let length_meters: f32 = stroke.path_meters.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+        if pairs.is_empty() || !odd.is_empty() || !path.iter().all(|number| number.abs() <= 1e9) {
+            Err("a stroke's path is pairs of x and z, within 1e9 m".to_owned())
+        } else if !(1e-6..=1e7).contains(&stroke.radius_meters) || stroke.amount.abs() > 1e6 {
+            Err("a stroke's radius is above 0 and at most 1e7, and its amount within 1e6".to_owned())
+        } else if length_meters > MOST_DABS * DAB_SPACING * stroke.radius_meters {
+            Err(format!("a stroke's length is limited to {} times its radius", MOST_DABS * DAB_SPACING))
+        } else {
+            Ok(stroke)
+        }
+    }
+
+    /// Evenly spaced along the path, so that the speed of the hand does not matter.
+    fn dabs(&self) -> Vec<Vec2> {
+        let spacing = f64::from(DAB_SPACING * self.radius_meters);
+        let (mut dabs, mut next) = (vec![self.path_meters[0]], spacing);
+        for pair in self.path_meters.windows(2) {
+            let length = f64::from(pair[0].distance(pair[1]));
+            while next <= length {
+                dabs.push(pair[0].lerp(pair[1], (next / length) as f32));
+                next += spacing;
+            }
+            next -= length;
+        }
+        dabs
+    }
+
+    /// Changes `values`, which lie on `land`'s grid: its heights, or a mask.
+    pub fn apply(&self, values: &mut Grid, land: &Land) {
+        let dabs = self.dabs();
+        let Some(window) = land.window_around(&dabs, self.radius_meters) else { return };
+        let weights = self.weights(&dabs, window, land);
+        let reach = (self.radius_meters / 3.0 / land.lattice.cell_meters()).round().max(Vec2::ONE);
+        let blurred = if self.brush == Brush::Smooth { box_means(values, window, reach) } else { Vec::new() };
+        let (columns, strength) = (values.dims().columns, self.amount.clamp(0.0, 1.0));
+        for (at, ((column, row), weight)) in window.samples().zip(weights).enumerate() {
+            let value = &mut values.values_mut()[row * columns + column];
+            let toward = |goal: f32, share: f32| *value * (1.0 - share) + goal * share;
+            *value = match self.brush {
+                Brush::Raise => *value + self.amount * weight,
+                Brush::Lower => *value - self.amount * weight,
+                Brush::Smooth => toward(blurred[at], strength * weight),
+                Brush::Flatten => toward(self.amount, weight),
+                Brush::Paint => toward(1.0, strength * weight),
+                Brush::Erase => toward(0.0, strength * weight),
+            };
+        }
+    }
+
+    /// Dabs that raise or lower pile up. The others blend toward a goal, and the nearest dab decides how far.
+    fn weights(&self, dabs: &[Vec2], whole: Window, land: &Land) -> Vec<f32> {
+        let (mut weights, piles_up) =
+            (vec![0.0_f32; whole.dims.samples()], matches!(self.brush, Brush::Raise | Brush::Lower));
+        let (corner, cell) = (land.corner_meters(), land.lattice.cell_meters());
+        for &dab in dabs {
+            for (column, row) in land.window_around(&[dab], self.radius_meters).into_iter().flat_map(Window::samples) {
+                let offset = (Vec2::new(column as f32, row as f32) * cell - (dab - corner)) / self.radius_meters;
+                let weight = &mut weights[whole.index_of(column, row)];
+                if piles_up {
+                    *weight += (1.0 - offset.length_squared()).max(0.0).powi(2);
+                } else {
+                    *weight = weight.max(crate::ease((1.0 - offset.length()) / (1.0 - CORE)));
+                }
+            }
+        }
+        weights
+    }
+}
+
+/// The mean within `reach` samples of each sample of `window`. Near an edge the box shrinks on both sides, so that a
+/// plane stays that plane.
+fn box_means(values: &Grid, window: Window, reach: Vec2) -> Vec<f32> {
+    let Dims { columns, rows } = values.dims();
+    let means = |line: &mut dyn Iterator<Item = f32>,
+                 reach: f32,
+                 wanted: std::ops::Range<usize>,
+                 (first, len): (usize, usize)| {
+        let sums: Vec<f64> = [0.0]
+            .into_iter()
+            .chain(line.scan(0.0, |sum, value| {
+                *sum += f64::from(value);
+                Some(*sum)
+            }))
+            .collect();
+        let mean = |at: usize| {
+            let reach = (reach as usize).min(at).min(len - 1 - at);
+            ((sums[at + reach + 1 - first] - sums[at - reach - first]) / (2 * reach + 1) as f64) as f32
+        };
+        wanted.map(mean).collect::<Vec<_>>()
+    };
+    let widened = |own: std::ops::Range<usize>, reach: f32, len: usize| {
+        own.start.saturating_sub(reach as usize)..own.end.saturating_add(reach as usize).min(len)
+    };
+    let (xs, ys) = (widened(window.columns(), reach.x, columns), widened(window.rows(), reach.y, rows));
+    let along_row =
+        |row| means(&mut values.row(row)[xs.clone()].iter().copied(), reach.x, window.columns(), (xs.start, columns));
+    let across: Vec<_> = ys.clone().map(along_row).collect();
+    let down_column =
+        |column| means(&mut across.iter().map(|row: &Vec<f32>| row[column]), reach.y, window.rows(), (ys.start, rows));
+    let down: Vec<_> = (0..window.dims.columns).map(down_column).collect();
+    window.samples().map(|(column, row)| down[column - window.first_column][row - window.first_row]).collect()
+}

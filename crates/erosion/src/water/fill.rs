@@ -1,0 +1,61 @@
+//! Water as it would stand and run after a long time, guessed from where the land drains.
+
+use glam::{IVec2, Vec2};
+use talweg_core::{Dims, Grid, Source};
+
+use super::Bed;
+use super::sources::{Disc, METERS_PER_SEC_IN_MM_PER_HOUR};
+use crate::drainage::Drainage;
+
+/// Rivers are about this many metres wide for each square root of a cubic metre a second.
+const WIDTH_BY_ROOT_OF_FLOW: f32 = 3.5;
+const WIDEST_SAMPLES: f32 = 32.0;
+/// A usual speed, over that of a wave in the same water.
+const FROUDE: f32 = 0.8;
+const GRAVITY: f32 = 9.81;
+
+/// Each sample's depth in metres, and its velocity.
+pub fn filled(bed: &Bed, sources: &[Source], rain_mm_per_hour: f32) -> (Grid, Vec<Vec2>) {
+    let (lattice, heights) = (bed.lattice, &*bed.heights);
+    let (Dims { columns, rows }, cell) = (lattice.dims, lattice.cell_meters());
+    let mut inflow = heights.map(|_| rain_mm_per_hour * METERS_PER_SEC_IN_MM_PER_HOUR);
+    for (index, rate) in
+        sources.iter().filter_map(|source| Disc::of(source, lattice)).flat_map(|disc| disc.samples(lattice))
+    {
+        inflow.values_mut()[index] += rate.max(0.0);
+    }
+    let mut drainage = Drainage::new(lattice);
+    drainage.route(heights, bed.sea_level_meters, Some(&inflow), 0);
+
+    let lakes = drainage.lake_depths(heights);
+    let (mut depths, mut velocities) = (lakes.clone(), vec![Vec2::ZERO; heights.values().len()]);
+    for (index, &discharge) in drainage.discharge.values().iter().enumerate() {
+        let cubic_meters_per_sec = discharge * cell.element_product();
+        if cubic_meters_per_sec <= 0.0 || lakes.values()[index] > 0.0 {
+            continue;
+        }
+        let width = (WIDTH_BY_ROOT_OF_FLOW * cubic_meters_per_sec.sqrt()).max(cell.min_element());
+        let depth = (cubic_meters_per_sec / (width * FROUDE * GRAVITY.sqrt())).powf(2.0 / 3.0);
+        let heading =
+            (lattice.position_meters(drainage.receiver(index)) - lattice.position_meters(index)).normalize_or_zero();
+        let (centre, reach) = (
+            IVec2::new((index % columns) as i32, (index / columns) as i32),
+            (width / 2.0 / cell).min(Vec2::splat(WIDEST_SAMPLES)).as_ivec2(),
+        );
+        let (first, last) =
+            ((centre - reach).max(IVec2::ZERO), (centre + reach).min(IVec2::new(columns as i32, rows as i32) - 1));
+        for sample in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))) {
+            let near = sample.y as usize * columns + sample.x as usize;
+            let across = ((sample - centre).as_vec2() * cell).length() / (width / 2.0);
+            let own = (heights.values()[index] + depth - heights.values()[near]).min(depth * (1.0 - across.powi(4)));
+            if own > depths.values()[near] && lakes.values()[near] == 0.0 {
+                (depths.values_mut()[near], velocities[near]) = (own, heading * FROUDE * (GRAVITY * own).sqrt());
+            }
+        }
+    }
+    depths.merge(
+        heights,
+        |depth, height| if bed.sea_level_meters.is_some_and(|level| height <= level) { 0.0 } else { depth },
+    );
+    (depths, velocities)
+}

@@ -1,0 +1,42 @@
+//! The pipelines of `shaders/water/`.
+
+use talweg_gpu::Binding::{self, Input, Storage, Target, Uniform};
+use talweg_gpu::Gpu;
+use wgpu::TextureFormat::{R32Float, Rgba16Float};
+
+/// The bindings of `water/state.wgsl`.
+pub const STATE: &[Binding] = &[Uniform, Storage, Storage, Input, Storage, Storage];
+pub const POUR: &[Binding] = &[Input, Input];
+pub const SEDIMENT: &[Binding] = &[Storage];
+pub const FLOATERS: &[Binding] = &[Storage, Input];
+pub const SHOW: &[Binding] = &[Target(R32Float), Target(Rgba16Float)];
+
+pub struct WaterKernels {
+    pub(super) gpu: Gpu,
+    pub(super) pour: wgpu::ComputePipeline,
+    pub(super) flow: [wgpu::ComputePipeline; 2],
+    pub(super) sediment: [wgpu::ComputePipeline; 2],
+    pub(super) survey: wgpu::ComputePipeline,
+    pub(super) make_bed: wgpu::ComputePipeline,
+    pub(super) drift: wgpu::ComputePipeline,
+    pub(super) show: wgpu::ComputePipeline,
+}
+
+impl WaterKernels {
+    /// The files under `shaders/` whose modules `new` takes, in order.
+    pub const SHADERS: [&str; 6] =
+        ["water/pour", "water/flow", "water/sediment", "water/survey", "water/floaters", "water/show"];
+
+    pub fn new(gpu: &Gpu, [pour, flow, sediment, survey, floaters, show]: &[wgpu::ShaderModule; 6]) -> Self {
+        Self {
+            gpu: gpu.clone(),
+            pour: gpu.compute_pipeline(pour, "pour", &[STATE, POUR]),
+            flow: ["accelerate", "advance"].map(|entry| gpu.compute_pipeline(flow, entry, &[STATE])),
+            sediment: ["carry", "settle"].map(|entry| gpu.compute_pipeline(sediment, entry, &[STATE, SEDIMENT])),
+            survey: gpu.compute_pipeline(survey, "survey", &[STATE]),
+            make_bed: gpu.compute_pipeline(survey, "make_bed", &[STATE]),
+            drift: gpu.compute_pipeline(floaters, "drift", &[STATE, FLOATERS]),
+            show: gpu.compute_pipeline(show, "show", &[STATE, SHOW]),
+        }
+    }
+}

@@ -1,0 +1,310 @@
+//! Running water, as compute passes. Its state stays on the GPU, and a tick reads back only a few tallies.
+
+mod fill;
+mod floaters;
+mod kernels;
+mod readout;
+mod sources;
+
+use std::sync::Arc;
+
+pub use fill::filled;
+use floaters::Floaters;
+pub use floaters::{Launch, Pose};
+use glam::Vec2;
+pub use kernels::WaterKernels;
+pub use readout::{Sight, Snapshot};
+use sources::METERS_PER_SEC_IN_MM_PER_HOUR;
+use talweg_core::components::{Borders, Simulation};
+use talweg_core::{Budget, Grid, Lattice, Tick};
+use talweg_gpu::GpuError;
+use wgpu::{BufferUsages, ComputePass, ComputePipeline};
+
+/// The largest buffer of this grid is half of what every device can bind.
+pub const MOST_SAMPLES_A_SIDE: usize = 2049;
+/// Water that would need more is slowed down instead, so that a tick always ends.
+const MOST_SUB_STEPS: f32 = 256.0;
+/// `ROWS` of `water/survey.wgsl`.
+const SURVEY_ROWS: usize = 32;
+/// `FULL_QUANTA` of `water/state.wgsl`.
+const FULL_QUANTA: f32 = (1 << 30) as f32;
+
+/// What water runs over.
+#[derive(Clone)]
+pub struct Bed {
+    pub lattice: Lattice,
+    pub heights: Arc<Grid>,
+    pub hardness: Option<Arc<Grid>>,
+    pub sea_level_meters: Option<f32>,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+struct Uniform {
+    dims: [u32; 2],
+    cell_meters: Vec2,
+    wind_meters_per_sec: Vec2,
+    quantum_meters: f32,
+    sea_level_meters: f32,
+    tick_secs: f32,
+    step_secs: f32,
+    number: u32,
+    is_open: u32,
+    rain_quanta: f32,
+    evaporation_quanta: f32,
+    erosion: f32,
+    bank_slope: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Cell {
+    bed_meters: f32,
+    depth_quanta: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Soil {
+    shift_quanta: i32,
+    load_quanta: i32,
+    wetness: f32,
+}
+
+/// In quanta. The last two are counted afresh at each tick.
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+struct Tallies {
+    added: u64,
+    drained: u64,
+    evaporated: u64,
+    carried_off: u64,
+    held: u64,
+    /// A cell over this is the longest sub-step that is safe.
+    pace_meters_per_sec: f32,
+    padding: u32,
+}
+
+/// The passes that a benchmark times apart.
+#[derive(Clone, Copy)]
+pub enum Part {
+    Flow,
+    Sediment,
+}
+
+pub struct Water {
+    kernels: Arc<WaterKernels>,
+    bed: Bed,
+    uniform: Uniform,
+    uniform_buffer: wgpu::Buffer,
+    cells: wgpu::Buffer,
+    rocks: wgpu::Buffer,
+    soils: wgpu::Buffer,
+    tally_buffer: wgpu::Buffer,
+    state: wgpu::BindGroup,
+    crossings: wgpu::BindGroup,
+    floaters: Option<Floaters>,
+    tallies: Tallies,
+    /// Over all ticks so far.
+    pub sub_steps: u64,
+}
+
+impl Water {
+    /// Dry, or with `start`'s depths and velocities.
+    pub fn new(kernels: &Arc<WaterKernels>, bed: Bed, start: Option<(Grid, Vec<Vec2>)>) -> Result<Self, GpuError> {
+        let (gpu, lattice, (lowest, highest)) = (&kernels.gpu, bed.lattice, bed.heights.range());
+        let deepest_meters = (2.0 * (highest - lowest)).max(lattice.size_meters.max_element() / 4.0);
+        // A power of two, so that scaling by it rounds nothing.
+        let quantum_meters = 2_f32.powi(deepest_meters.log2().ceil() as i32) / FULL_QUANTA;
+        let samples = lattice.dims.samples();
+        let (depths, velocities) = start.unwrap_or_else(|| (Grid::zeros(lattice.dims), vec![Vec2::ZERO; samples]));
+        let cell = |&depth: &f32| Cell {
+            bed_meters: 0.0,
+            depth_quanta: (depth / quantum_meters).round().min(FULL_QUANTA) as u32,
+        };
+        let cells: Vec<_> = depths.values().iter().map(cell).collect();
+        let face = |(index, velocity): (usize, &Vec2)| {
+            let sample = Vec2::new((index % lattice.dims.columns) as f32, (index / lattice.dims.columns) as f32);
+            let velocity = Vec2::select(sample.cmplt(lattice.dims.cells()), *velocity, Vec2::ZERO);
+            [velocity, velocity * depths.values()[index]]
+        };
+        let faces: Vec<_> = velocities.iter().enumerate().map(face).collect();
+        let tallies =
+            Tallies { added: cells.iter().map(|cell| u64::from(cell.depth_quanta)).sum(), ..Tallies::default() };
+
+        let mut water = gpu.scoped(|| {
+            let storage = |bytes_a_sample: usize| gpu.buffer(BufferUsages::STORAGE, samples * bytes_a_sample);
+            let buffers = [
+                gpu.buffer(BufferUsages::UNIFORM, size_of::<Uniform>()),
+                gpu.buffer_of(BufferUsages::STORAGE, &cells),
+                gpu.buffer_of(BufferUsages::STORAGE, &faces),
+                storage(size_of::<Vec2>()),
+                storage(size_of::<Soil>()),
+                gpu.buffer_of(BufferUsages::STORAGE, &[tallies]),
+            ];
+            let state = gpu.bind(kernels::STATE, &buffers.each_ref().map(wgpu::Buffer::as_entire_binding));
+            let crossings = gpu.bind(kernels::SEDIMENT, &[storage(size_of::<[i32; 4]>()).as_entire_binding()]);
+            let [uniform_buffer, cells, _, rocks, soils, tally_buffer] = buffers;
+            let dims = [lattice.dims.columns as u32, lattice.dims.rows as u32];
+            let uniform = Uniform { dims, cell_meters: lattice.cell_meters(), quantum_meters, ..Uniform::default() };
+            let (kernels, bed) = (Arc::clone(kernels), bed.clone());
+            Self {
+                kernels,
+                bed,
+                uniform,
+                uniform_buffer,
+                cells,
+                rocks,
+                soils,
+                tally_buffer,
+                state,
+                crossings,
+                floaters: None,
+                tallies,
+                sub_steps: 0,
+            }
+        })?;
+        water.set_bed(bed).map(|()| water)
+    }
+
+    pub fn bed(&self) -> &Bed {
+        &self.bed
+    }
+
+    /// Changes the land, on the same grid, under the water. Depths stay as they are, as does what has been cut or laid.
+    pub fn set_bed(&mut self, bed: Bed) -> Result<(), GpuError> {
+        assert_eq!(bed.lattice, self.bed.lattice);
+        let hardness = |index: usize| bed.hardness.as_ref().map_or(0.0, |mask| mask.values()[index]);
+        let rocks: Vec<_> =
+            bed.heights.values().iter().enumerate().map(|(index, &height)| [height, hardness(index)]).collect();
+        self.kernels.gpu.queue.write_buffer(&self.rocks, 0, bytemuck::cast_slice(&rocks));
+        self.uniform.sea_level_meters = bed.sea_level_meters.unwrap_or(f32::MIN);
+        self.bed = bed;
+        self.rest()
+    }
+
+    /// For when what has been cut and laid has become part of the bed.
+    pub fn forget_shifts(&mut self) -> Result<(), GpuError> {
+        let soils: Vec<_> =
+            self.read::<Soil>(&self.soils)?.into_iter().map(|soil| Soil { shift_quanta: 0, ..soil }).collect();
+        self.kernels.gpu.queue.write_buffer(&self.soils, 0, bytemuck::cast_slice(&soils));
+        self.rest()
+    }
+
+    pub fn set_floaters(&mut self, launches: Vec<Launch>) -> Result<(), GpuError> {
+        if self.floaters.as_ref().map_or(&[][..], |floaters| &floaters.launches) == launches {
+            return Ok(());
+        }
+        let floaters =
+            (!launches.is_empty()).then(|| Floaters::new(&self.kernels.gpu, launches, self.floaters.as_ref()));
+        self.floaters = floaters.transpose()?;
+        self.rest()
+    }
+
+    /// Brings everything that follows from the state up to date, with no time passing.
+    fn rest(&mut self) -> Result<(), GpuError> {
+        let still = Uniform { tick_secs: 0.0, rain_quanta: 0.0, evaporation_quanta: 0.0, is_open: 0, ..self.uniform };
+        self.run(still, |water, pass| water.over_grid(pass, &water.kernels.make_bed))
+    }
+
+    pub fn tick(&mut self, tick: &Tick, settings: &Simulation) -> Result<(), GpuError> {
+        let (tick_secs, lattice) = (settings.step_secs, self.bed.lattice);
+        let needed = self.tallies.pace_meters_per_sec * tick_secs / lattice.cell_meters().min_element();
+        let sub_steps = needed.ceil().clamp(1.0, MOST_SUB_STEPS);
+        let to_quanta = tick_secs / self.uniform.quantum_meters;
+        self.sub_steps += sub_steps as u64;
+        self.uniform = Uniform {
+            wind_meters_per_sec: tick.wind_meters_per_sec,
+            tick_secs,
+            step_secs: tick_secs / sub_steps,
+            number: self.uniform.number.wrapping_add(1),
+            is_open: (settings.borders == Borders::Open).into(),
+            rain_quanta: settings.rain_mm_per_hour * METERS_PER_SEC_IN_MM_PER_HOUR * to_quanta,
+            evaporation_quanta: settings.evaporation_mm_per_hour * METERS_PER_SEC_IN_MM_PER_HOUR * to_quanta,
+            erosion: settings.erosion,
+            bank_slope: settings.bank_angle_degrees.to_radians().tan(),
+            ..self.uniform
+        };
+        let (tiles, discs) = sources::tiled(&tick.sources, lattice, to_quanta);
+        self.run(self.uniform, |water, pass| {
+            if !tiles.is_empty() {
+                let gpu = &water.kernels.gpu;
+                let lists =
+                    [gpu.buffer_of(BufferUsages::STORAGE, &tiles), gpu.buffer_of(BufferUsages::STORAGE, &discs)];
+                pass.set_bind_group(
+                    1,
+                    &gpu.bind(kernels::POUR, &lists.each_ref().map(wgpu::Buffer::as_entire_binding)),
+                    &[],
+                );
+                pass.set_pipeline(&water.kernels.pour);
+                pass.dispatch_workgroups(tiles.len() as u32, 1, 1);
+            }
+            (0..sub_steps as u32).for_each(|_| water.encode(pass, Part::Flow));
+            if settings.erosion > 0.0 {
+                water.encode(pass, Part::Sediment);
+            }
+        })
+    }
+
+    /// Runs one part of the last tick again and again, and waits for it.
+    pub fn repeat(&self, part: Part, count: usize) -> Result<(), GpuError> {
+        let mut encoder = self.kernels.gpu.encoder();
+        let mut pass = self.begin(&mut encoder);
+        (0..count).for_each(|_| self.encode(&mut pass, part));
+        drop(pass);
+        self.kernels.gpu.finish(encoder)
+    }
+
+    pub fn budget(&self) -> Budget {
+        let Tallies { added, drained, evaporated, held, carried_off, .. } = self.tallies;
+        let quantum = f64::from(self.uniform.quantum_meters) * self.uniform.cell_meters.as_dvec2().element_product();
+        let [added, drained, evaporated, held, carried_off] =
+            [added, drained, evaporated, held, carried_off].map(|quanta| quanta as f64 * quantum);
+        Budget { added, drained, evaporated, held, carried_off }
+    }
+
+    /// Runs `work`, moves the floaters, and takes the tallies.
+    fn run(&mut self, uniform: Uniform, work: impl FnOnce(&Self, &mut ComputePass)) -> Result<(), GpuError> {
+        let (gpu, dims, mut tallies) = (&self.kernels.gpu, self.bed.lattice.dims, [Tallies::default()]);
+        gpu.scoped(|| {
+            gpu.queue.write_buffer(&self.uniform_buffer, 0, bytemuck::bytes_of(&uniform));
+            let mut encoder = gpu.encoder();
+            encoder.clear_buffer(&self.tally_buffer, std::mem::offset_of!(Tallies, held) as u64, None);
+            let mut pass = self.begin(&mut encoder);
+            work(self, &mut pass);
+            pass.set_pipeline(&self.kernels.survey);
+            pass.dispatch_workgroups(dims.columns.div_ceil(64) as u32, dims.rows.div_ceil(SURVEY_ROWS) as u32, 1);
+            if let Some(floaters) = &self.floaters {
+                pass.set_bind_group(1, &floaters.bindings, &[]);
+                pass.set_pipeline(&self.kernels.drift);
+                pass.dispatch_workgroups(floaters.launches.len().div_ceil(64) as u32, 1, 1);
+            }
+            drop(pass);
+            gpu.read_buffer(encoder, &self.tally_buffer, &mut tallies)
+        })??;
+        [self.tallies] = tallies;
+        Ok(())
+    }
+
+    fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> ComputePass<'a> {
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_bind_group(0, &self.state, &[]);
+        pass
+    }
+
+    fn encode(&self, pass: &mut ComputePass, part: Part) {
+        let pipelines = match part {
+            Part::Flow => &self.kernels.flow,
+            Part::Sediment => {
+                pass.set_bind_group(1, &self.crossings, &[]);
+                &self.kernels.sediment
+            }
+        };
+        pipelines.iter().for_each(|pipeline| self.over_grid(pass, pipeline));
+    }
+
+    fn over_grid(&self, pass: &mut ComputePass, pipeline: &ComputePipeline) {
+        pass.set_pipeline(pipeline);
+        pass.dispatch_workgroups(self.uniform.dims[0].div_ceil(64), self.uniform.dims[1], 1);
+    }
+}

@@ -1,0 +1,75 @@
+//! Getting at the water: as textures to draw, or as grids. No tick does either.
+
+use talweg_core::Grid;
+use talweg_gpu::GpuError;
+use wgpu::BindingResource::TextureView;
+use wgpu::TextureFormat::{R32Float, Rgba16Float};
+use wgpu::{BufferUsages, TextureUsages};
+
+use super::kernels::SHOW;
+use super::{Cell, Pose, Soil, Water};
+
+/// A copy that later ticks leave alone.
+#[derive(Clone)]
+pub struct Sight {
+    pub heights: wgpu::TextureView,
+    /// Depth, velocity and wetness.
+    pub stream: wgpu::TextureView,
+    /// A `Pose` for each floater, as a vertex buffer.
+    pub poses: Option<wgpu::Buffer>,
+}
+
+/// All in metres.
+pub struct Snapshot {
+    pub depths: Grid,
+    /// How far the ground has risen.
+    pub shifts: Grid,
+    /// Sediment that is still in the water.
+    pub loads: Grid,
+    pub poses: Vec<Pose>,
+}
+
+impl Water {
+    pub fn sight(&self) -> Result<Sight, GpuError> {
+        let (gpu, dims) = (&self.kernels.gpu, self.bed.lattice.dims);
+        gpu.scoped(|| {
+            let size = [dims.columns as u32, dims.rows as u32];
+            let [heights, stream] = [R32Float, Rgba16Float].map(|format| {
+                gpu.texture(size, format, 1, TextureUsages::STORAGE_BINDING).create_view(&Default::default())
+            });
+            let mut encoder = gpu.encoder();
+            let mut pass = self.begin(&mut encoder);
+            pass.set_bind_group(1, &gpu.bind(SHOW, &[TextureView(&heights), TextureView(&stream)]), &[]);
+            self.over_grid(&mut pass, &self.kernels.show);
+            drop(pass);
+            let poses = self.floaters.as_ref().map(|floaters| {
+                let copy = gpu.buffer(BufferUsages::VERTEX, floaters.poses.size() as usize);
+                encoder.copy_buffer_to_buffer(&floaters.poses, 0, &copy, 0, None);
+                copy
+            });
+            gpu.queue.submit([encoder.finish()]);
+            Sight { heights, stream, poses }
+        })
+    }
+
+    pub(super) fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
+        let (gpu, mut values) = (&self.kernels.gpu, bytemuck::zeroed_vec(self.bed.lattice.dims.samples()));
+        gpu.read_buffer(gpu.encoder(), buffer, &mut values).map(|()| values)
+    }
+
+    pub fn snapshot(&self) -> Result<Snapshot, GpuError> {
+        let (cells, soils) = (self.read::<Cell>(&self.cells)?, self.read::<Soil>(&self.soils)?);
+        let grid = |quanta: &dyn Fn(usize) -> f32| {
+            Grid::new(
+                self.bed.lattice.dims,
+                (0..cells.len()).map(|index| quanta(index) * self.uniform.quantum_meters).collect(),
+            )
+        };
+        Ok(Snapshot {
+            depths: grid(&|index| cells[index].depth_quanta as f32),
+            shifts: grid(&|index| soils[index].shift_quanta as f32),
+            loads: grid(&|index| soils[index].load_quanta as f32),
+            poses: self.floaters.as_ref().map_or(Ok(Vec::new()), |floaters| floaters.read(&self.kernels.gpu))?,
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! Springs, drains and showers on the grid, and sorted into tiles for `water/pour.wgsl`.
+
+use std::collections::BTreeMap;
+
+use glam::{UVec2, Vec2};
+use talweg_core::{Lattice, Rate, Source};
+
+const TILE_SAMPLES: u32 = 16;
+pub const METERS_PER_SEC_IN_MM_PER_HOUR: f32 = 1e-3 / 3600.0;
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Disc {
+    centre_sample: Vec2,
+    radii_samples: Vec2,
+    /// Of depth, at each sample. Metres a second, until `tiled` makes it quanta.
+    amount: f32,
+    softness: f32,
+}
+
+impl Disc {
+    /// `None` if it misses the grid.
+    pub fn of(source: &Source, lattice: Lattice) -> Option<Self> {
+        let cell = lattice.cell_meters();
+        let centre = (source.centre_meters + lattice.size_meters / 2.0) / cell;
+        // With its middle on a sample and its rim just off any, the CPU and the GPU count the same samples.
+        let radii_samples = (source.radius_meters / cell).max(Vec2::splat(0.5)) * 1.000_37;
+        let disc = Self { centre_sample: centre.round(), radii_samples, amount: 0.0, softness: 0.0 };
+        let count: u32 = disc.rows(lattice).map(|(_, columns)| columns.end - columns.start).sum();
+        (count > 0).then_some(match source.rate {
+            Rate::CubicMetersPerSec(rate) => Self { amount: rate / (count as f32 * cell.element_product()), ..disc },
+            Rate::MillimetersPerHour(rate) => {
+                Self { amount: rate * METERS_PER_SEC_IN_MM_PER_HOUR, softness: 1.0, ..disc }
+            }
+        })
+    }
+
+    /// Each row that it covers, with the columns.
+    fn rows(self, lattice: Lattice) -> impl Iterator<Item = (u32, std::ops::Range<u32>)> {
+        let (centre, radii, last) = (self.centre_sample, self.radii_samples, lattice.dims.cells());
+        let span = |middle: f32, reach: f32, last: f32| {
+            (middle - reach).ceil() as u32..((middle + reach).floor().min(last) + 1.0) as u32
+        };
+        let columns = move |row: u32| {
+            span(centre.x, radii.x * (1.0 - ((row as f32 - centre.y) / radii.y).powi(2)).max(0.0).sqrt(), last.x)
+        };
+        span(centre.y, radii.y, last.y).map(move |row| (row, columns(row))).filter(|(_, columns)| !columns.is_empty())
+    }
+
+    /// Each sample's index, and the metres a second that it gains.
+    pub fn samples(self, lattice: Lattice) -> impl Iterator<Item = (usize, f32)> {
+        self.rows(lattice).flat_map(move |(row, columns)| {
+            columns.map(move |column| {
+                let inside = 1.0
+                    - ((UVec2::new(column, row).as_vec2() - self.centre_sample) / self.radii_samples).length_squared();
+                let weight = if self.softness > 0.0 { inside * inside } else { 1.0 };
+                (row as usize * lattice.dims.columns + column as usize, self.amount * weight)
+            })
+        })
+    }
+}
+
+/// The `tiles` and `sources` of the shader.
+pub fn tiled(sources: &[Source], lattice: Lattice, quanta_for_meter_per_sec: f32) -> (Vec<[u32; 4]>, Vec<Disc>) {
+    let mut by_tile = BTreeMap::<[u32; 2], Vec<Disc>>::new();
+    for disc in sources.iter().filter_map(|source| Disc::of(source, lattice)) {
+        let tile_of = |sample: Vec2| sample.clamp(Vec2::ZERO, lattice.dims.cells()).as_uvec2() / TILE_SAMPLES;
+        let (first, last) =
+            (tile_of(disc.centre_sample - disc.radii_samples), tile_of(disc.centre_sample + disc.radii_samples));
+        for tile in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| [x, y])) {
+            by_tile.entry(tile).or_default().push(Disc { amount: disc.amount * quanta_for_meter_per_sec, ..disc });
+        }
+    }
+    let (mut tiles, mut discs) = (Vec::new(), Vec::new());
+    for ([x, y], own) in by_tile {
+        tiles.push([x * TILE_SAMPLES, y * TILE_SAMPLES, discs.len() as u32, own.len() as u32]);
+        discs.extend(own);
+    }
+    (tiles, discs)
+}

@@ -1,0 +1,168 @@
+//! The clock of a scene with running water. The window and the command line both tick one `Simulator`, so they get the
+//! same bytes. Nothing here changes the document.
+
+mod cast;
+mod keep;
+mod player;
+
+use std::sync::Arc;
+
+use cast::Cast;
+use glam::DVec2;
+pub use keep::Changes;
+pub use player::{Order, Playback, Player};
+use talweg_core::components::Simulation;
+use talweg_core::{Budget, Grid, Key, Land, Scene, Tick};
+use talweg_erosion::water::{self, Bed, Sight, Water, WaterKernels};
+use talweg_gpu::{Gpu, GpuError};
+use talweg_render::Flock;
+
+use crate::Staged;
+
+/// All that water needs in order to run.
+#[derive(Clone)]
+pub struct Basin {
+    pub(crate) bed_key: Key,
+    pub(crate) revision: u64,
+    pub(crate) bed: Bed,
+    /// On the bed's grid.
+    pub(crate) land: Land,
+    pub(crate) kernels: Arc<WaterKernels>,
+    pub(crate) scene: Arc<Scene>,
+}
+
+impl Basin {
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.bed_key, self.revision) == (other.bed_key, other.revision) && Arc::ptr_eq(&self.kernels, &other.kernels)
+    }
+
+    fn settings(&self) -> Simulation {
+        Simulation::of(&self.scene).unwrap_or_default()
+    }
+}
+
+/// The water at one time, ready to draw.
+#[derive(Clone)]
+pub struct Moment {
+    key: Key,
+    pub time_secs: f32,
+    land: Land,
+    sight: Sight,
+    flocks: Vec<Flock>,
+}
+
+impl Moment {
+    pub fn key(&self) -> Key {
+        self.key
+    }
+}
+
+impl Staged {
+    pub fn flooded(&self, gpu: &Gpu, moment: &Moment) -> Self {
+        let (mut flooded, Sight { heights, stream, .. }) = (self.clone(), moment.sight.clone());
+        flooded.key = self.key.and(&moment.key);
+        flooded.stage.ground =
+            Arc::new(self.stage.ground.flooded(gpu, &self.stage.passes, moment.land.clone(), [heights, stream]));
+        flooded.stage.flocks.extend(moment.flocks.iter().cloned());
+        flooded
+    }
+}
+
+pub struct Simulator {
+    gpu: Gpu,
+    basin: Basin,
+    settings: Simulation,
+    pub water: Water,
+    cast: Cast,
+    pub ticks: u64,
+    time_secs: f64,
+    wind_travel_meters: DVec2,
+}
+
+impl Simulator {
+    pub fn new(gpu: &Gpu, basin: &Basin) -> Result<Self, GpuError> {
+        let (settings, first) = (basin.settings(), Tick::run(&basin.scene, 0.0, DVec2::ZERO));
+        let start =
+            settings.starts_filled.then(|| water::filled(&basin.bed, &first.sources, settings.rain_mm_per_hour));
+        let (mut water, mut cast) = (Water::new(&basin.kernels, basin.bed.clone(), start)?, Cast::default());
+        water.set_floaters(cast.gather(&basin.scene))?;
+        let (gpu, basin) = (gpu.clone(), basin.clone());
+        Ok(Self { gpu, basin, settings, water, cast, ticks: 0, time_secs: 0.0, wind_travel_meters: DVec2::ZERO })
+    }
+
+    pub fn basin(&self) -> &Basin {
+        &self.basin
+    }
+
+    /// Takes in a changed scene without draining the water. It starts again only on another grid, or if it has not begun.
+    pub fn follow(&mut self, basin: &Basin) -> Result<(), GpuError> {
+        if self.ticks == 0
+            || basin.bed.lattice != self.basin.bed.lattice
+            || !Arc::ptr_eq(&basin.kernels, &self.basin.kernels)
+        {
+            return Self::new(&self.gpu, basin).map(|fresh| *self = fresh);
+        }
+        if basin.bed_key != self.basin.bed_key {
+            self.water.set_bed(basin.bed.clone())?;
+        }
+        if basin.revision != self.basin.revision {
+            self.water.set_floaters(self.cast.gather(&basin.scene))?;
+        }
+        (self.settings, self.basin) = (basin.settings(), basin.clone());
+        Ok(())
+    }
+
+    pub fn time_secs(&self) -> f64 {
+        self.time_secs
+    }
+
+    /// As the scene spells it, so that ten steps of 0.1 are a second.
+    pub fn step_secs(&self) -> f64 {
+        talweg_core::Value::decimal(self.settings.step_secs)
+    }
+
+    /// How many more ticks bring the clock nearest to `time_secs`.
+    pub fn ticks_until(&self, time_secs: f64) -> u64 {
+        ((time_secs - self.time_secs) / self.step_secs()).round() as u64
+    }
+
+    pub fn tick(&mut self) -> Result<(), GpuError> {
+        let tick = Tick::run(&self.basin.scene, self.time_secs, self.wind_travel_meters);
+        self.water.tick(&tick, &self.settings)?;
+        self.wind_travel_meters += tick.wind_meters_per_sec.as_dvec2() * self.step_secs();
+        self.time_secs += self.step_secs();
+        self.ticks += 1;
+        Ok(())
+    }
+
+    pub fn budget(&self) -> Budget {
+        self.water.budget()
+    }
+
+    pub fn moment(&mut self) -> Result<Moment, GpuError> {
+        let (sight, land) = (self.water.sight()?, self.basin.land.clone());
+        let showers = Tick::run(&self.basin.scene, self.time_secs, self.wind_travel_meters).showers;
+        let flocks = self.cast.flocks(&self.gpu, sight.poses.as_ref(), &showers, &land);
+        let key = self.basin.bed_key.and(&(self.basin.revision, self.ticks, self.budget()));
+        Ok(Moment { key, time_secs: self.time_secs as f32, land, sight, flocks })
+    }
+
+    /// `land`, on any grid, as the water has left it. Its lakes are the water's depths.
+    pub fn outcome_on(&self, land: &Land) -> Result<Land, GpuError> {
+        let (snapshot, dims) = (self.water.snapshot()?, land.lattice.dims);
+        let fitted = |grid: Grid| if grid.dims() == dims { grid } else { grid.resample_linear(dims) };
+        let shifts = fitted(snapshot.shifts);
+        let changed = |grid: Option<&Arc<Grid>>, change: fn(f32) -> f32| {
+            let mut sum = shifts.map(change);
+            grid.into_iter().for_each(|grid| sum.merge(grid, |change, value| value + change));
+            Arc::new(sum)
+        };
+        Ok(Land {
+            heights: changed(Some(&land.heights), |shift| shift),
+            wear: Some(changed(land.wear.as_ref(), |shift| (-shift).max(0.0))),
+            deposit: Some(changed(land.deposit.as_ref(), |shift| shift.max(0.0))),
+            lakes: Some(Arc::new(fitted(snapshot.depths))),
+            ..land.clone()
+        })
+    }
+}

@@ -1,0 +1,166 @@
+//! The thread that ticks a simulator by the wall clock, so that the window never waits for water.
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use talweg_core::Budget;
+use talweg_gpu::{Gpu, GpuError};
+
+use super::{Basin, Changes, Moment, Simulator};
+
+/// The budget's history is thinned out to stay under this length.
+const MOST_RECORDS: usize = 2048;
+/// A machine that falls further behind than this lets the clock run slow, and does not try to catch up.
+const MOST_ARREARS: Duration = Duration::from_millis(500);
+
+pub enum Order {
+    Follow(Box<Basin>),
+    /// Seconds of the scene for each real one. 0 pauses.
+    Pace(f32),
+    Step,
+    Reset,
+    /// Pauses, and sends what has been cut and laid. The next bed is taken to include it.
+    Keep(Sender<Changes>),
+}
+
+#[derive(Clone, Default)]
+pub struct Playback {
+    pub moment: Option<Moment>,
+    /// At each of some times, the last being now.
+    pub budgets: Vec<(f64, Budget)>,
+    pub failure: Option<GpuError>,
+}
+
+#[derive(Default)]
+struct Shared {
+    playback: Playback,
+    is_unseen: bool,
+}
+
+pub struct Player {
+    orders: Option<Sender<Order>>,
+    shared: Arc<Mutex<Shared>>,
+    thread: Option<JoinHandle<()>>,
+}
+
+fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Player {
+    /// It starts paused. `wake` is called, on its thread, whenever there is news.
+    pub fn start(gpu: &Gpu, basin: Basin, wake: impl Fn() + Send + 'static) -> Self {
+        let ((orders, inbox), shared) = (mpsc::channel(), Arc::<Mutex<Shared>>::default());
+        let (gpu, outbox) = (gpu.clone(), Arc::clone(&shared));
+        let thread = std::thread::spawn(move || {
+            let deck = |simulator| Deck { simulator, pace: 0.0, budgets: Vec::new(), record_every: 1, is_kept: false };
+            let outcome =
+                Simulator::new(&gpu, &basin).and_then(|simulator| deck(simulator).run(&inbox, &outbox, &wake));
+            let mut shared = lock(&outbox);
+            (shared.playback.failure, shared.is_unseen) = (outcome.err(), true);
+            wake();
+        });
+        Self { orders: Some(orders), shared, thread: Some(thread) }
+    }
+
+    pub fn send(&self, order: Order) {
+        _ = self.orders.as_ref().map(|orders| orders.send(order));
+    }
+
+    /// What has happened since the last call, if anything has.
+    pub fn news(&self) -> Option<Playback> {
+        let mut shared = lock(&self.shared);
+        std::mem::take(&mut shared.is_unseen).then(|| shared.playback.clone())
+    }
+}
+
+impl Drop for Player {
+    fn drop(&mut self) {
+        self.orders = None;
+        _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+struct Deck {
+    simulator: Simulator,
+    pace: f32,
+    budgets: Vec<(f64, Budget)>,
+    record_every: u64,
+    is_kept: bool,
+}
+
+impl Deck {
+    fn run(mut self, orders: &Receiver<Order>, shared: &Mutex<Shared>, wake: &dyn Fn()) -> Result<(), GpuError> {
+        // A software adapter draws and ticks by turns, and a frame is worth many ticks.
+        let turn = Duration::from_millis(if self.simulator.gpu.is_software() { 300 } else { 12 });
+        let (mut due, mut is_stale) = (Instant::now(), true);
+        loop {
+            let mut turn_began = None;
+            while self.pace > 0.0 && due <= Instant::now() && turn_began.is_none_or(|at: Instant| at.elapsed() < turn) {
+                self.tick()?;
+                let now = *turn_began.get_or_insert_with(Instant::now);
+                due = due.max(now.checked_sub(MOST_ARREARS).unwrap_or(now))
+                    + Duration::from_secs_f64(self.simulator.step_secs() / f64::from(self.pace));
+                is_stale = true;
+            }
+            // While playing, a picture that nobody has looked at yet is not worth replacing.
+            if is_stale && (self.pace == 0.0 || !lock(shared).is_unseen) {
+                let now = (self.simulator.time_secs(), self.simulator.budget());
+                let budgets = self.budgets.iter().copied().chain([now]).collect();
+                let playback = Playback { moment: Some(self.simulator.moment()?), budgets, failure: None };
+                (*lock(shared), is_stale) = (Shared { playback, is_unseen: true }, false);
+                wake();
+            }
+            let wait = if self.pace > 0.0 { due.saturating_duration_since(Instant::now()) } else { Duration::MAX };
+            let first = match orders.recv_timeout(wait) {
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                first => first.ok(),
+            };
+            let mut queue = first.into_iter().chain(orders.try_iter()).peekable();
+            while let Some(order) = queue.next() {
+                if !matches!((&order, queue.peek()), (Order::Follow(_), Some(Order::Follow(_)))) {
+                    due = if matches!(order, Order::Pace(_)) { Instant::now() } else { due };
+                    self.obey(order)?;
+                    is_stale = true;
+                }
+            }
+        }
+    }
+
+    fn obey(&mut self, order: Order) -> Result<(), GpuError> {
+        let simulator = &mut self.simulator;
+        match order {
+            Order::Follow(basin) => {
+                if basin.bed_key != simulator.basin.bed_key && std::mem::take(&mut self.is_kept) {
+                    simulator.water.forget_shifts()?;
+                }
+                simulator.follow(&basin)?;
+            }
+            Order::Pace(pace) => self.pace = pace,
+            Order::Step => self.tick()?,
+            Order::Reset => *simulator = Simulator::new(&simulator.gpu, &simulator.basin)?,
+            Order::Keep(reply) => {
+                let changes =
+                    Changes { shifts_meters: simulator.water.snapshot()?.shifts, land: simulator.basin.land.clone() };
+                (self.pace, self.is_kept) = (0.0, reply.send(changes).is_ok());
+            }
+        }
+        if self.simulator.ticks == 0 {
+            (self.budgets, self.record_every, self.is_kept) = (Vec::new(), 1, false);
+        }
+        Ok(())
+    }
+
+    fn tick(&mut self) -> Result<(), GpuError> {
+        if self.budgets.len() >= MOST_RECORDS {
+            self.budgets = self.budgets.iter().copied().step_by(2).collect();
+            self.record_every *= 2;
+        }
+        if self.simulator.ticks.is_multiple_of(self.record_every) {
+            self.budgets.push((self.simulator.time_secs(), self.simulator.budget()));
+        }
+        self.simulator.tick()
+    }
+}

@@ -1,0 +1,187 @@
+//! Everything that has a menu item or a key. Menus, shortcuts and the list of shortcuts all read one table.
+
+use egui::{Button, Key, KeyboardShortcut, Modifiers, Ui};
+use talweg_core::components::{Camera, Export};
+use talweg_core::schema::Described;
+use talweg_core::{Change, Edit};
+
+use crate::{Command, FilePurpose, Panels, Prompt, Shown, Variations, outliner, viewport};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Start,
+    Open,
+    Save,
+    SaveAs,
+    Import,
+    Export,
+    ExportAs,
+    Screenshot,
+    Quit,
+    Undo,
+    Redo,
+    Duplicate,
+    Rename,
+    MoveUp,
+    MoveDown,
+    Delete,
+    Variations,
+    FrameAll,
+    FrameSelected,
+    Walk,
+    Wipe,
+    SaveCamera,
+    Code,
+    Plots,
+    Play,
+    Step,
+    Reset,
+    Shortcuts,
+}
+
+const PLAIN: Modifiers = Modifiers::NONE;
+const CTRL: Modifiers = Modifiers::COMMAND;
+const CTRL_SHIFT: Modifiers = CTRL.plus(Modifiers::SHIFT);
+
+/// In the order of `Action`.
+pub const ACTIONS: [(Action, &str, Modifiers, Key); 28] = [
+    (Action::Start, "New…", CTRL, Key::N),
+    (Action::Open, "Open…", CTRL, Key::O),
+    (Action::Save, "Save", CTRL, Key::S),
+    (Action::SaveAs, "Save As…", CTRL_SHIFT, Key::S),
+    (Action::Import, "Import Heightmap…", CTRL, Key::I),
+    (Action::Export, "Export", CTRL, Key::E),
+    (Action::ExportAs, "Export As…", CTRL_SHIFT, Key::E),
+    (Action::Screenshot, "Screenshot…", PLAIN, Key::F12),
+    (Action::Quit, "Quit", CTRL, Key::Q),
+    (Action::Undo, "Undo", CTRL, Key::Z),
+    (Action::Redo, "Redo", CTRL_SHIFT, Key::Z),
+    (Action::Duplicate, "Duplicate", CTRL, Key::D),
+    (Action::Rename, "Rename", PLAIN, Key::F2),
+    (Action::MoveUp, "Move Up", CTRL, Key::ArrowUp),
+    (Action::MoveDown, "Move Down", CTRL, Key::ArrowDown),
+    (Action::Delete, "Delete", PLAIN, Key::Delete),
+    (Action::Variations, "Variations…", PLAIN, Key::V),
+    (Action::FrameAll, "Frame All", PLAIN, Key::Home),
+    (Action::FrameSelected, "Frame Selected", PLAIN, Key::F),
+    (Action::Walk, "Walk", Modifiers::SHIFT, Key::F),
+    (Action::Wipe, "Before and After Erosion", PLAIN, Key::B),
+    (Action::SaveCamera, "Save Camera", CTRL, Key::B),
+    (Action::Code, "Code", PLAIN, Key::F3),
+    (Action::Plots, "Plots", PLAIN, Key::F4),
+    (Action::Play, "Play or Pause", PLAIN, Key::Space),
+    (Action::Step, "Step", PLAIN, Key::Period),
+    (Action::Reset, "Reset", Modifiers::SHIFT, Key::Space),
+    (Action::Shortcuts, "Shortcuts", PLAIN, Key::F1),
+];
+
+impl Action {
+    pub fn keys(self) -> KeyboardShortcut {
+        let (.., modifiers, key) = ACTIONS[self as usize];
+        KeyboardShortcut::new(modifiers, key)
+    }
+
+    /// The others' keys mean something else in a text field.
+    fn works_while_typing(self) -> bool {
+        self as usize <= Self::Quit as usize || matches!(self, Self::Code | Self::Plots | Self::Shortcuts)
+    }
+}
+
+impl Panels {
+    pub(crate) fn take_shortcuts(&mut self, ui: &Ui, shown: &Shown) {
+        if self.desk.prompt.is_some() {
+            return;
+        }
+        let is_typing = ui.ctx().egui_wants_keyboard_input();
+        let mut keys = ACTIONS.map(|(action, ..)| (action, action.keys())).to_vec();
+        keys.push((Action::Redo, KeyboardShortcut::new(CTRL, Key::Y)));
+        keys.retain(|(action, _)| !is_typing || action.works_while_typing());
+        // A shortcut also matches with Shift held, so those that have Shift are asked first.
+        keys.sort_by_key(|(_, keys)| !keys.modifiers.shift);
+        for (action, keys) in keys {
+            let presses = ui.input_mut(|input| input.count_and_consume_key(keys.modifiers, keys.logical_key));
+            // The scene that is shown is a frame old after the first of these, which only undoing does not mind.
+            let most = if matches!(action, Action::Undo | Action::Redo | Action::Step) { presses } else { 1 };
+            (0..presses.min(most)).for_each(|_| self.perform(action, shown));
+        }
+    }
+
+    pub(crate) fn menu_items(&mut self, ui: &mut Ui, shown: &Shown, actions: &[Action]) {
+        for &action in actions {
+            let (name, [undo, redo]) = (ACTIONS[action as usize].1, shown.history);
+            let (label, is_enabled) = match (action, if action == Action::Undo { undo } else { redo }) {
+                (Action::Undo | Action::Redo, Some(step)) => (format!("{name} {step}"), true),
+                _ => (name.to_owned(), !matches!(action, Action::Undo | Action::Redo)),
+            };
+            let is_on = match action {
+                Action::Code => self.layout.shows_code,
+                Action::Plots => self.layout.shows_plots,
+                Action::Wipe => self.viewport.wipe.is_some(),
+                Action::Walk => self.viewport.is_walking,
+                _ => false,
+            };
+            let button = Button::new(label).selected(is_on).shortcut_text(ui.ctx().format_shortcut(&action.keys()));
+            if ui.add_enabled(is_enabled, button).clicked() {
+                self.perform(action, shown);
+            }
+        }
+    }
+
+    pub(crate) fn perform(&mut self, action: Action, shown: &Shown) {
+        let (desk, scene) = (&mut self.desk, shown.scene);
+        let ask_for = |purpose| Some(Prompt::for_file(purpose, shown));
+        match (action, desk.selection(scene)) {
+            (Action::Start, _) => desk.prompt = Some(Prompt::Start),
+            (Action::Open, _) => desk.prompt = ask_for(FilePurpose::Open),
+            // Saving code is the live loop, and a draft is not asked for a home at every turn of it.
+            (Action::Save, _) if shown.has_home || self.code.has_unsaved_edits() => desk.send(Command::Save),
+            (Action::Save | Action::SaveAs, _) => desk.prompt = ask_for(FilePurpose::SaveAs),
+            (Action::Import, _) => desk.prompt = Some(Prompt::Import(Box::default())),
+            (Action::Export, _) if scene.single::<Export>().is_some() => desk.send(Command::Export),
+            (Action::Export | Action::ExportAs, _) => desk.prompt = Some(Prompt::for_export(shown)),
+            (Action::Screenshot, _) => desk.prompt = ask_for(FilePurpose::Screenshot),
+            (Action::Quit, _) => desk.prompt = Some(Prompt::Leave(Command::Quit)),
+            (Action::Undo, _) => desk.send(Command::Undo),
+            (Action::Redo, _) => desk.send(Command::Redo),
+            (Action::Duplicate, Some(entity)) => outliner::duplicate(scene, entity, desk),
+            (Action::Rename, Some(entity)) => self.outliner.begin_rename(scene.name(entity)),
+            (Action::MoveUp, Some(entity)) => outliner::shift(scene, entity, -1, desk),
+            (Action::MoveDown, Some(entity)) => outliner::shift(scene, entity, 1, desk),
+            (Action::Delete, Some(entity)) => outliner::delete(scene, entity, desk),
+            (Action::Variations, Some(entity)) => self.variations = Variations::of(shown, entity, desk),
+            (Action::FrameAll, _) => self.viewport.frame(shown, None, desk),
+            (Action::FrameSelected, selected) => self.viewport.frame(shown, selected, desk),
+            (Action::Walk, _) => self.viewport.toggle_walking(shown, desk),
+            (Action::Wipe, _) => self.viewport.wipe = self.viewport.wipe.xor(Some(0.5)),
+            (Action::SaveCamera, _) => {
+                let name = scene.free_name("view");
+                let pose = viewport::posing(&name, &scene.single().unwrap_or_default());
+                let added = [
+                    Edit::new(&name, Change::Add(Camera::KIND, scene.place_for(Camera::KIND))),
+                    Edit::enable(&name, false),
+                ];
+                desk.edit("saving the camera", added.into_iter().chain(pose));
+            }
+            (Action::Code, _) => self.layout.shows_code ^= true,
+            (Action::Plots, _) => self.layout.shows_plots ^= true,
+            (Action::Play, _) => desk.send(Command::SetPlaying(!shown.clock.is_playing)),
+            (Action::Step, _) => desk.send(Command::Step),
+            (Action::Reset, _) => desk.send(Command::Reset),
+            (Action::Shortcuts, _) => desk.prompt = Some(Prompt::Shortcuts),
+            (_, None) => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_is_in_order_and_no_two_actions_share_keys() {
+        for (index, (action, name, ..)) in ACTIONS.into_iter().enumerate() {
+            assert_eq!(action as usize, index, "{name}");
+            assert_eq!(ACTIONS.iter().filter(|other| other.0.keys() == action.keys()).count(), 1, "{name}");
+        }
+    }
+}

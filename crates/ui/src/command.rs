@@ -1,0 +1,63 @@
+//! What the panels ask for.
+
+use std::path::PathBuf;
+
+use talweg_core::{Edit, Role, Stroke};
+
+use crate::{FilePurpose, ImportChoice};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    /// One step of the history; or part of one, if the step before had the same `gesture`.
+    Edit {
+        label: String,
+        edits: Vec<Edit>,
+        gesture: Option<u64>,
+    },
+    /// The same, and gives the entity a new shader file to start from.
+    EditWithShader {
+        label: String,
+        edits: Vec<Edit>,
+        entity: String,
+        role: Role,
+    },
+    /// Moves the camera, which the history passes over.
+    Look(Vec<Edit>),
+    /// The stroke under the hand, or `None` once it has ended.
+    Sketch(Option<Stroke>),
+    Undo,
+    Redo,
+
+    /// From the template of this name.
+    New(&'static str),
+    Open(PathBuf),
+    /// The code editor's files, and the scene if it has a home.
+    Save,
+    SaveAs(PathBuf),
+    /// Fill the prompt's path from the system's file dialog.
+    Browse(FilePurpose),
+    Quit,
+    ResolveConflicts {
+        keep_mine: bool,
+    },
+    /// Take back, or else discard, the work that an editor left when it died.
+    Recover(bool),
+    /// A file, and a line and column to go to.
+    OpenCode(PathBuf, Option<(usize, usize)>),
+
+    Import(Box<ImportChoice>),
+    Export,
+    Screenshot(PathBuf),
+    /// Draw a thumbnail with each of these edits. With none, stop.
+    Vary(Vec<Edit>),
+    CancelErrand(usize),
+    Cancel,
+    Resume,
+
+    SetView(usize),
+    SetPlaying(bool),
+    SetSpeed(f32),
+    Step,
+    Reset,
+    Keep,
+}

@@ -1,0 +1,113 @@
+//! The height histogram, the cross-section and the water budget.
+
+use egui::{Color32, Ui};
+use egui_plot::{Bar, BarChart, Corner, Legend, Line, Plot};
+use glam::Vec2;
+use talweg_core::components::Sea;
+use talweg_core::{Budget, Land};
+
+use crate::{Shown, brief, theme};
+
+const BINS: usize = 64;
+/// A histogram of a larger grid counts only some of its samples.
+const MOST_COUNTED: usize = 70_000;
+const SECTION_POINTS: usize = 512;
+const EARTH: Color32 = Color32::from_rgb(0xc9, 0xa8, 0x76);
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Plots {
+    #[default]
+    Heights,
+    Section,
+    Water,
+}
+
+impl Plots {
+    /// `section` runs between two places that are measured from the terrain's middle.
+    pub fn show(&mut self, ui: &mut Ui, shown: &Shown, section: Option<[Vec2; 2]>) {
+        ui.add_space(3.0);
+        ui.horizontal(|ui| {
+            for (plot, label) in
+                [(Self::Heights, "Histogram"), (Self::Section, "Cross-section"), (Self::Water, "Water budget")]
+            {
+                ui.selectable_value(self, plot, label);
+            }
+        });
+        let land = shown.scenery.as_ref().map(|scenery| scenery.land);
+        match (*self, land) {
+            (Self::Heights, Some(land)) => histogram(ui, land),
+            (Self::Section, Some(land)) => cross_section(ui, shown, land, section),
+            (Self::Water, _) if shown.clock.has_water => budget(ui, shown.budgets),
+            (Self::Water, _) => _ = ui.weak("Add a spring or a rain cloud, and play."),
+            (_, None) => {}
+        }
+        ui.take_available_space();
+    }
+}
+
+fn plot<'a>(ui: &mut Ui, caption: String) -> Plot<'a> {
+    ui.add(egui::Label::new(egui::RichText::new(caption).weak()).truncate());
+    Plot::new("plot")
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .y_axis_min_width(34.0)
+}
+
+fn histogram(ui: &mut Ui, land: &Land) {
+    let values = land.heights.values();
+    // An even stride could fall on the same few columns of every row.
+    let counted = values.iter().step_by((values.len() / MOST_COUNTED) | 1).copied();
+    let (low, high) =
+        counted.clone().fold((f32::MAX, f32::MIN), |(low, high), height| (low.min(height), high.max(height)));
+    let (bin_meters, mut counts) = (((high - low) / BINS as f32).max(1e-6), [0.0; BINS]);
+    counted.for_each(|height| counts[(((height - low) / bin_meters) as usize).min(BINS - 1)] += 1.0);
+    let total: f64 = counts.iter().sum();
+    let bar = |(bin, count): (usize, f64)| {
+        Bar::new((low + (bin as f32 + 0.5) * bin_meters).into(), 100.0 * count / total).width(bin_meters.into())
+    };
+    let chart = BarChart::new("", counts.into_iter().enumerate().map(bar).collect()).color(theme::LINE);
+    plot(ui, format!("Per cent of the land at each height, from {} to {} m", brief(low, 4), brief(high, 4)))
+        .show(ui, |plot| plot.bar_chart(chart));
+}
+
+fn cross_section(ui: &mut Ui, shown: &Shown, land: &Land, section: Option<[Vec2; 2]>) {
+    let [from, to] = section.unwrap_or([-0.5, 0.5].map(|share| Vec2::X * share * land.lattice.size_meters));
+    let length_meters = from.distance(to);
+    let point = |share: f32| [share * length_meters, land.ground_at(from.lerp(to, share)).y].map(f64::from);
+    let points: Vec<_> = (0..=SECTION_POINTS).map(|index| point(index as f32 / SECTION_POINTS as f32)).collect();
+    let lowest = points.iter().map(|point| point[1] as f32).fold(f32::MAX, f32::min);
+    let caption = match section {
+        Some(_) => format!("Metres high, along a line of {} m", brief(length_meters, 4)),
+        None => "Metres high, from west to east through the middle. The Section tool draws another line.".to_owned(),
+    };
+    plot(ui, caption).show(ui, |plot| {
+        if let Some(level) = shown.scene.single::<Sea>().map(|sea| sea.level_meters).filter(|&level| level > lowest) {
+            plot.line(
+                Line::new("sea", vec![[0.0, level.into()], [length_meters.into(), f64::from(level)]])
+                    .color(theme::LINE),
+            );
+        }
+        plot.line(Line::new("land", points).color(EARTH).width(1.5).fill(lowest));
+    });
+}
+
+fn budget(ui: &mut Ui, budgets: &[(f64, Budget)]) {
+    let names =
+        [("added", Color32::from_gray(0xdd)), ("drained", EARTH), ("evaporated", theme::ERROR), ("held", theme::LINE)];
+    let parts = |budget: &Budget| [budget.added, budget.drained, budget.evaporated, budget.held];
+    let now = budgets.last().map(|(_, budget)| parts(budget)).unwrap_or_default();
+    let figures: Vec<_> =
+        names.iter().zip(now).map(|((name, _), volume)| format!("{} {name}", brief(volume as f32, 4))).collect();
+    let legend = Legend::default().position(Corner::LeftTop);
+    plot(ui, format!("Cubic metres, by the second: {}", figures.join(", "))).legend(legend).include_y(0.0).show(
+        ui,
+        |plot| {
+            for (part, (name, colour)) in names.into_iter().enumerate() {
+                let points: Vec<_> = budgets.iter().map(|(secs, budget)| [*secs, parts(budget)[part]]).collect();
+                plot.line(Line::new(name, points).color(colour).width(1.5));
+            }
+        },
+    );
+}

@@ -1,0 +1,129 @@
+//! Asking how to bring a heightmap in, and where to send the land.
+
+use egui::{DragValue, Key, TextEdit, Ui};
+use glam::Vec2;
+use talweg_core::components::{Engine, Export, Heightmap};
+use talweg_core::schema::{Described, FieldType};
+use talweg_core::{Edit, Scene};
+
+use super::{buttons, files};
+use crate::controls::Control;
+use crate::{Command, Desk, FilePurpose, Prompt, Shown, adding, title_of};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ImportChoice {
+    pub path: String,
+    /// Or else it takes the place of the land.
+    pub is_stamp: bool,
+    /// The fields that say how to read it.
+    pub settings: Heightmap,
+    pub cell_meters: Option<f32>,
+    /// The heights of black and white.
+    pub range_meters: Option<Vec2>,
+    /// Why the last try failed.
+    pub failure: Option<String>,
+}
+
+/// Returns whether Enter was pressed in it.
+fn path_field(ui: &mut Ui, label: &str, path: &mut String, purpose: FilePurpose, desk: &mut Desk) -> bool {
+    let label = ui.label(label);
+    let row = ui.horizontal(|ui| {
+        let field = TextEdit::singleline(path).desired_width(ui.available_width() - 84.0);
+        let is_new = ui.memory(|memory| memory.focused().is_none()) && !ui.input(|input| input.pointer.any_down());
+        let response = crate::controls::focused(field, ui, is_new).labelled_by(label.id);
+        desk.send_if(ui.button("Browse…").clicked(), Command::Browse(purpose));
+        response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
+    });
+    row.inner
+}
+
+/// The inspector's own control, for a value that is not in the scene yet.
+fn field<T: Described, V: FieldType>(ui: &mut Ui, scene: &Scene, name: &str, value: &mut V) {
+    let Ok(field) = T::KIND.field(name) else { return };
+    let stored = Some(value.to_value()).filter(|value| *value != (field.default)());
+    let changed = Control::of_field(field).show(ui, scene, stored).map(|new| new.unwrap_or_else(field.default));
+    if let Some(Ok(new)) = changed.map(|new| V::from_value(&new)) {
+        *value = new;
+    }
+}
+
+fn optional<T>(ui: &mut Ui, label: &str, value: &mut Option<T>, usual: T, fields: impl FnOnce(&mut Ui, &mut T)) {
+    ui.horizontal(|ui| {
+        let mut is_given = value.is_some();
+        ui.checkbox(&mut is_given, label);
+        *value = is_given.then(|| value.take().unwrap_or(usual));
+        value.as_mut().map(|value| fields(ui, value))
+    });
+}
+
+pub fn import(ui: &mut Ui, choice: &mut ImportChoice, desk: &mut Desk) {
+    ui.heading("Import a heightmap");
+    let has_enter = path_field(
+        ui,
+        "GeoTIFF, .asc, .hgt, .zip, PNG, EXR, .r16, .raw or .r32 file",
+        &mut choice.path,
+        FilePurpose::Import,
+        desk,
+    );
+    ui.horizontal(|ui| {
+        ui.radio_value(&mut choice.is_stamp, false, "As the land")
+            .on_hover_text("Fits the terrain to it, and disables the other layers");
+        ui.radio_value(&mut choice.is_stamp, true, "As a stamp")
+            .on_hover_text("Adds it to the land, where it can be moved and turned");
+    });
+    ui.separator();
+    ui.weak("What the file does not say itself");
+    optional(ui, "Metres between samples", &mut choice.cell_meters, 1.0, |ui, cell| {
+        _ = ui.add(DragValue::new(cell).range(0.001..=1e5).speed(0.1))
+    });
+    optional(ui, "Heights of black and white", &mut choice.range_meters, Vec2::new(0.0, 1000.0), |ui, range| {
+        range.as_mut().iter_mut().for_each(|end| _ = ui.add(DragValue::new(end).range(-1e6..=1e6).suffix(" m")));
+    });
+    let (scene, settings) = (&Scene::default(), &mut choice.settings);
+    field::<Heightmap, _>(ui, scene, "encoding", &mut settings.encoding);
+    field::<Heightmap, _>(ui, scene, "smooth", &mut settings.smooth);
+    field::<Heightmap, _>(ui, scene, "raw_size", &mut settings.raw_size);
+    field::<Heightmap, _>(ui, scene, "big_endian", &mut settings.big_endian);
+    choice.failure.iter().for_each(|failure| _ = ui.colored_label(ui.visuals().error_fg_color, failure));
+    let [imports, cancels] = buttons(ui, ["Import", "Cancel"]);
+    let imports = (imports || has_enter) && !choice.path.trim().is_empty();
+    desk.send_if(imports, Command::Import(Box::new(choice.clone())));
+    (imports || cancels).then(|| ui.close());
+}
+
+impl Prompt {
+    pub(crate) fn for_export(shown: &Shown) -> Self {
+        let mut usual = Export { engine: Engine::Unreal, ..Export::default() };
+        if !shown.has_home {
+            usual.path = files::usual_folder(shown).join(&usual.path).display().to_string();
+        }
+        Self::Export(shown.scene.single().unwrap_or(usual))
+    }
+}
+
+pub fn export(ui: &mut Ui, shown: &Shown, settings: &mut Export, desk: &mut Desk) {
+    let scene = shown.scene;
+    ui.heading("Export");
+    ui.horizontal(|ui| {
+        for &engine in Engine::ALL[1..].iter().chain([&Engine::None]) {
+            let label = if engine == Engine::None { "One file".to_owned() } else { title_of(engine.name()) };
+            ui.selectable_value(&mut settings.engine, engine, label);
+        }
+    });
+    let wanted =
+        if settings.engine == Engine::None { "A .png, .r16, .r32, .exr, .tif, .glb or .json file" } else { "Folder" };
+    let has_enter = path_field(ui, wanted, &mut settings.path, FilePurpose::ExportFolder, desk);
+    field::<Export, _>(ui, scene, "resolution", &mut settings.resolution);
+    field::<Export, _>(ui, scene, "tiles", &mut settings.tiles);
+    field::<Export, _>(ui, scene, "maps", &mut settings.maps);
+    field::<Export, _>(ui, scene, "mesh_error", &mut settings.mesh_error_meters);
+    ui.weak("The scene keeps these, so the next export is one click. A path is relative to the scene.");
+    let [exports, cancels] = buttons(ui, ["Export", "Cancel"]);
+    if exports || has_enter {
+        let stored = scene.each::<Export>().next().map(|(entity, _)| (scene.name(entity), Vec::new()));
+        let (name, edits) = stored.unwrap_or_else(|| adding::adding(scene, Export::KIND, "export"));
+        desk.edit("the export's settings", edits.into_iter().chain(Edit::fields(&name, settings)));
+        desk.send(Command::Export);
+    }
+    (exports || has_enter || cancels).then(|| ui.close());
+}

@@ -1,0 +1,109 @@
+//! Questions that must be answered before anything else.
+
+mod exchange;
+mod files;
+mod shortcuts;
+mod start;
+
+use std::path::Path;
+
+use egui::{Context, Id, Modal, Ui};
+pub use exchange::ImportChoice;
+pub use files::FilePurpose;
+use talweg_core::components::Export;
+
+use crate::{Command, Desk, Layout, Shown};
+
+const WIDTH_POINTS: f32 = 460.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Prompt {
+    Start,
+    /// The path can be typed, since not every Linux desktop has a file dialog to offer.
+    File {
+        purpose: FilePurpose,
+        path: String,
+        is_new: bool,
+    },
+    Import(Box<ImportChoice>),
+    Export(Export),
+    /// A command that would drop unsaved edits. With none to drop, it is given at once.
+    Leave(Command),
+    /// Of the work that an editor left when it died: what scene it was.
+    Recover(String),
+    Shortcuts,
+    Failure(String),
+}
+
+impl Prompt {
+    /// Takes what the system's file dialog gave.
+    pub fn set_path(&mut self, chosen: &Path) {
+        match self {
+            Self::File { path, .. } | Self::Export(Export { path, .. }) => *path = chosen.display().to_string(),
+            Self::Import(choice) => choice.path = chosen.display().to_string(),
+            _ => {}
+        }
+    }
+}
+
+/// A prompt closes itself with `Ui::close`, and may put the next one on the desk.
+pub fn show(context: &Context, shown: &Shown, layout: &Layout, desk: &mut Desk) {
+    let mut prompt = match desk.prompt.take() {
+        Some(Prompt::Leave(command)) if !shown.has_unsaved_edits => return desk.send(command),
+        Some(prompt) => prompt,
+        None => return,
+    };
+    let modal = Modal::new(Id::unique(("prompt", std::mem::discriminant(&prompt)))).show(context, |ui| {
+        ui.set_width(if matches!(prompt, Prompt::Start | Prompt::Shortcuts) {
+            start::WIDTH_POINTS
+        } else {
+            WIDTH_POINTS
+        });
+        match &mut prompt {
+            Prompt::Start => start::show(ui, shown, layout, desk),
+            Prompt::File { purpose, path, is_new } => files::show(ui, *purpose, path, std::mem::take(is_new), desk),
+            Prompt::Import(choice) => exchange::import(ui, choice, desk),
+            Prompt::Export(settings) => exchange::export(ui, shown, settings, desk),
+            Prompt::Leave(command) => leave(ui, shown, command, desk),
+            Prompt::Recover(scene) => recover(ui, scene, desk),
+            Prompt::Shortcuts => shortcuts::show(ui),
+            Prompt::Failure(message) => {
+                ui.label(&*message);
+                ui.button("OK").clicked().then(|| ui.close());
+            }
+        }
+    });
+    if modal.should_close() || desk.prompt.is_some() {
+        context.request_repaint();
+    } else {
+        desk.prompt = Some(prompt);
+    }
+}
+
+fn buttons<const N: usize>(ui: &mut Ui, labels: [&str; N]) -> [bool; N] {
+    ui.add_space(4.0);
+    ui.horizontal(|ui| labels.map(|label| ui.button(label).clicked())).inner
+}
+
+fn leave(ui: &mut Ui, shown: &Shown, command: &Command, desk: &mut Desk) {
+    ui.heading("Save your changes first?");
+    ui.label("This scene has edits that are not in its files.");
+    match buttons(ui, ["Save", "Discard", "Cancel"]) {
+        [true, ..] if !shown.has_home => desk.prompt = Some(Prompt::for_file(FilePurpose::SaveAs, shown)),
+        // The prompt stays, and gives way to its command once nothing is unsaved.
+        [true, ..] => desk.send(Command::Save),
+        [_, discards, cancels] => {
+            desk.send_if(discards, command.clone());
+            (discards || cancels).then(|| ui.close());
+        }
+    }
+}
+
+fn recover(ui: &mut Ui, scene: &str, desk: &mut Desk) {
+    ui.heading("Recover unsaved work?");
+    ui.label(format!("Talweg stopped while {scene} had edits that were not saved."));
+    let [recovers, discards, waits] = buttons(ui, ["Recover", "Discard", "Ask me later"]);
+    let recovers = recovers || ui.input(|input| input.key_pressed(egui::Key::Enter));
+    desk.send_if(recovers || discards, Command::Recover(recovers));
+    (recovers || discards || waits).then(|| ui.close());
+}

@@ -1,0 +1,63 @@
+//! The start screen: templates and recent scenes.
+
+use egui::{Button, Grid, Id, Image, RichText, ScrollArea, TextureHandle, Ui, vec2};
+use talweg_core::disk::folder_of;
+
+use crate::{Command, Desk, FilePurpose, Layout, Prompt, Shown, Template, named, theme, title_of};
+
+const PICTURE_POINTS: egui::Vec2 = vec2(176.0, 110.0);
+const COLUMNS: usize = 4;
+pub const WIDTH_POINTS: f32 = 752.0;
+
+pub fn show(ui: &mut Ui, shown: &Shown, layout: &Layout, desk: &mut Desk) {
+    ui.horizontal(|ui| {
+        ui.label(RichText::new("Talweg").size(24.0).strong());
+        ui.weak("Start from a template");
+    });
+    ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 130.0).show(ui, |ui| {
+        Grid::new("templates").spacing([8.0, 8.0]).show(ui, |ui| {
+            for (index, template) in shown.templates.iter().enumerate() {
+                if ui.vertical(|ui| is_chosen(ui, template)).inner {
+                    desk.prompt = Some(Prompt::Leave(Command::New(template.name)));
+                }
+                (index % COLUMNS == COLUMNS - 1).then(|| ui.end_row());
+            }
+        });
+        if !layout.recent_scenes.is_empty() {
+            ui.separator();
+            ui.weak("Recent scenes");
+        }
+        for path in &layout.recent_scenes {
+            let name = if path.ends_with("scene.ron") { folder_of(path) } else { path }
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy();
+            let button =
+                Button::new(&*name).right_text(RichText::new(folder_of(path).to_string_lossy()).weak()).truncate();
+            let response = ui.add(button.frame_when_inactive(false).min_size(vec2(ui.available_width(), 0.0)));
+            if named(response, egui::Role::Button, || format!("Open {name}")).clicked() {
+                desk.prompt = Some(Prompt::Leave(Command::Open(path.clone())));
+            }
+        }
+    });
+    ui.separator();
+    match super::buttons(ui, ["Open…", "Import a heightmap…", "Close"]) {
+        [true, ..] => desk.prompt = Some(Prompt::for_file(FilePurpose::Open, shown)),
+        [_, true, _] => desk.prompt = Some(Prompt::Import(Box::default())),
+        [.., closes] => _ = closes.then(|| ui.close()),
+    }
+}
+
+fn is_chosen(ui: &mut Ui, template: &Template) -> bool {
+    let id = Id::unique(("template", template.name));
+    let known = ui.data(|data| data.get_temp::<TextureHandle>(id));
+    let texture = known.or_else(|| Some(theme::texture_of(ui.ctx(), template.picture.as_ref()?)));
+    texture.iter().for_each(|texture| _ = ui.data_mut(|data| data.insert_temp(id, texture.clone())));
+    let image = texture.as_ref().map(|texture| Image::new(texture).fit_to_exact_size(PICTURE_POINTS).corner_radius(2));
+    ui.spacing_mut().button_padding = vec2(2.0, 2.0);
+    let response = ui.add(Button::opt_image_and_text(image, None).min_size(PICTURE_POINTS));
+    ui.label(title_of(template.name));
+    named(response, egui::Role::Button, || format!("New from {}", template.name))
+        .on_hover_text(template.description)
+        .clicked()
+}

@@ -1,0 +1,81 @@
+//! What the panels are shown.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use egui::TextureId;
+use glam::Vec2;
+use talweg_core::{Budget, Conflict, Diagnostic, Eye, Grid, Land, Legend, Picture, Scene, Srgb};
+use talweg_shader::UserShader;
+
+pub struct Shown<'a> {
+    pub scene: &'a Scene,
+    /// Where the scene's files are.
+    pub folder: &'a Path,
+    /// False for a draft, whose folder is Talweg's own.
+    pub has_home: bool,
+    /// In the scene or in the code editor.
+    pub has_unsaved_edits: bool,
+    pub conflicts: &'a [Conflict],
+    /// What undo and redo would do.
+    pub history: [Option<&'a str>; 2],
+    /// The shader in use by each entity that has one.
+    pub shaders: &'a HashMap<String, Arc<UserShader>>,
+    pub stamp_sizes_meters: &'a HashMap<String, Vec2>,
+    pub diagnostics: &'a [Diagnostic],
+    pub activity: Activity,
+    pub errands: Vec<Progress>,
+    pub clock: Clock,
+    pub budgets: &'a [(f64, Budget)],
+    pub view_names: &'a [&'a str],
+    pub view: usize,
+    pub scenery: Option<Scenery<'a>>,
+    pub legend: Option<Legend>,
+    pub templates: &'a [Template],
+}
+
+/// The picture, and what is in it.
+pub struct Scenery<'a> {
+    pub texture: TextureId,
+    /// The same without erosion, while that is asked for.
+    pub before: Option<TextureId>,
+    pub eye: Eye,
+    pub land: &'a Land,
+    pub flow: Option<&'a Grid>,
+    /// Takes the share of the way across and down the picture.
+    pub colour_at: Box<dyn Fn(Vec2) -> Option<Srgb> + 'a>,
+    pub not_finite_pixels: usize,
+}
+
+#[derive(Clone, Debug)]
+pub enum Activity {
+    /// With what each stage last took.
+    Idle(String),
+    Working(Progress),
+    Cancelled,
+}
+
+#[derive(Clone, Debug)]
+pub struct Progress {
+    pub what: String,
+    pub share_done: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Clock {
+    pub time_secs: f32,
+    pub is_playing: bool,
+    pub speed: f32,
+    /// Whether anything in the picture changes with time.
+    pub matters: bool,
+    pub has_water: bool,
+    /// Whether the land would move, if it neither eroded nor had running water.
+    pub land_is_held: bool,
+}
+
+pub struct Template {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub picture: Option<Picture>,
+}

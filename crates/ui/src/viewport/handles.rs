@@ -1,0 +1,167 @@
+//! The marks of placed things, which select and move them. Any entity with a `position` gets one.
+
+use egui::{Align2, Color32, CursorIcon, FontId, Painter, Rect, Response, Sense, Stroke, Ui, vec2};
+use glam::Vec2;
+use talweg_core::components::{Heightmap, Sea, Sky, Spline, Terrain};
+use talweg_core::schema::Described;
+use talweg_core::{Edit, Entity, Points};
+
+use super::lens::Lens;
+use crate::{Desk, Shown, adding, named, rounded, theme};
+
+/// A scene may have thousands of floaters. The rest are reached through the outliner.
+const MOST_MARKS: usize = 200;
+const CORNERS: [Vec2; 5] =
+    [Vec2::new(0.5, 0.5), Vec2::new(-0.5, 0.5), Vec2::new(-0.5, -0.5), Vec2::new(0.5, -0.5), Vec2::new(0.5, 0.5)];
+
+pub struct Handles<'a> {
+    pub ui: &'a Ui,
+    pub painter: Painter,
+    pub shown: &'a Shown<'a>,
+    pub lens: &'a Lens<'a>,
+    pub desk: &'a mut Desk,
+}
+
+impl Handles<'_> {
+    pub fn show(&mut self) {
+        let (scene, selected) = (self.shown.scene, self.desk.selection(self.shown.scene));
+        let others = scene.enabled_entities().filter(|&entity| Some(entity) != selected).take(MOST_MARKS);
+        for entity in others.chain(selected) {
+            let is_selected = Some(entity) == selected;
+            if let Some(spline) = scene.get::<Spline>(entity).filter(|_| is_selected) {
+                self.spline(&scene.name(entity), spline.points);
+            } else if let Some(position) = scene.field::<Vec2>(entity, "position") {
+                self.placed(entity, position, is_selected);
+            }
+        }
+    }
+
+    /// Returns it, and the place that it has been dragged to.
+    fn knob(&self, label: String, place_meters: Vec2, colour: Color32) -> Option<(Response, Option<Vec2>)> {
+        let centre = self.lens.on_screen(place_meters).filter(|&centre| self.lens.rect.contains(centre))?;
+        let response = self.ui.interact(
+            Rect::from_center_size(centre, vec2(18.0, 18.0)),
+            self.ui.scope_id().with(&label),
+            Sense::click_and_drag(),
+        );
+        let response = named(response, egui::Role::Button, || label.clone()).on_hover_cursor(CursorIcon::Grab);
+        self.painter.circle(
+            centre,
+            if response.hovered() { 6.5 } else { 5.0 },
+            colour,
+            Stroke::new(1.5, Color32::from_black_alpha(200)),
+        );
+        let is_moved = (response.dragged() && response.drag_delta() != egui::Vec2::ZERO) || response.drag_stopped();
+        let dragged_to = response.interact_pointer_pos().filter(|_| is_moved).and_then(|at| self.lens.place_under(at));
+        Some((response, dragged_to))
+    }
+
+    fn placed(&mut self, entity: Entity, position: Vec2, is_selected: bool) {
+        let (scene, name) = (self.shown.scene, self.shown.scene.name(entity));
+        if is_selected {
+            scene
+                .field(entity, "radius")
+                .into_iter()
+                .for_each(|radius| self.lens.drape_ring(&self.painter, position, radius, theme::HANDLE));
+            stamp_of(self.shown, entity).into_iter().for_each(|stamp| self.stamp(&name, &stamp));
+        }
+        let Some((response, dragged_to)) =
+            self.knob(format!("Move {name}"), position, if is_selected { theme::HANDLE } else { Color32::WHITE })
+        else {
+            return;
+        };
+        if is_selected || response.hovered() {
+            for (offset, colour) in [(1.0, Color32::BLACK), (0.0, Color32::WHITE)] {
+                self.painter.text(
+                    response.rect.right_center() + vec2(2.0 + offset, offset),
+                    Align2::LEFT_CENTER,
+                    &name,
+                    FontId::proportional(13.0),
+                    colour,
+                );
+            }
+        }
+        if response.clicked() || response.drag_started() {
+            self.desk.selected = Some(name.clone());
+        }
+        dragged_to
+            .into_iter()
+            .for_each(|place| self.desk.edit(format!("moving {name}"), [Edit::field(&name, "position", &place)]));
+    }
+
+    /// A corner turns and scales it.
+    fn stamp(&mut self, name: &str, stamp: &Heightmap) {
+        let turn = Vec2::from_angle(stamp.rotation_degrees.to_radians());
+        let corners = CORNERS.map(|corner| stamp.position_meters + turn.rotate(corner * stamp.size_meters));
+        self.lens.drape_path(&self.painter, &corners, theme::HANDLE);
+        if let Some((_, Some(place))) = self.knob(format!("Turn and scale {name}"), corners[0], Color32::WHITE) {
+            let arm = place - stamp.position_meters;
+            let size = stamp.size_meters * (2.0 * arm.length() / stamp.size_meters.length()).max(0.01);
+            let degrees = rounded(stamp.size_meters.angle_to(arm).to_degrees(), 1.0);
+            let size = size.map(|side| rounded(side, side / 100.0).min(1e7));
+            if degrees.is_finite() {
+                self.desk.edit(
+                    format!("turning {name}"),
+                    [Edit::field(name, "rotation", &degrees), Edit::field(name, "size", &size)],
+                );
+            }
+        }
+    }
+
+    fn spline(&mut self, name: &str, before: Points) {
+        self.lens.drape(&self.painter, before.curve(24).into_iter(), theme::HANDLE);
+        let mut points = before.clone();
+        for (index, &point) in before.0.iter().enumerate().rev() {
+            match self.knob(format!("Point {} of {name}", index + 1), point, theme::HANDLE) {
+                Some((response, _)) if response.secondary_clicked() => _ = points.0.remove(index),
+                Some((_, Some(place))) => points.0[index] = place,
+                _ => {}
+            }
+        }
+        if points != before {
+            self.desk.edit(format!("reshaping {name}"), [Edit::field(name, "points", &points)]);
+        }
+    }
+}
+
+/// With its size worked out.
+pub fn stamp_of(shown: &Shown, entity: Entity) -> Option<Heightmap> {
+    let stamp = shown.scene.get::<Heightmap>(entity)?;
+    let built = *shown.stamp_sizes_meters.get(&shown.scene.name(entity))?;
+    Some(Heightmap {
+        size_meters: Vec2::select(stamp.size_meters.cmpgt(Vec2::ZERO), stamp.size_meters, built),
+        ..stamp
+    })
+}
+
+/// The last thing of the stack at a place; or else the sea, the terrain or the sky.
+pub fn pick(shown: &Shown, lens: &Lens, place_meters: Option<Vec2>) -> Option<Entity> {
+    let scene = shown.scene;
+    let Some(place) = place_meters else { return scene.each::<Sky>().map(|(entity, _)| entity).next() };
+    let is_here = |&entity: &Entity| match (scene.get::<Spline>(entity), stamp_of(shown, entity)) {
+        (Some(spline), _) => spline
+            .points
+            .curve(48)
+            .iter()
+            .any(|point| point.distance(place) < spline.width_meters + spline.shoulder_meters),
+        (_, Some(stamp)) => {
+            let within = Vec2::from_angle(-stamp.rotation_degrees.to_radians()).rotate(place - stamp.position_meters);
+            within.abs().cmple(stamp.size_meters / 2.0).all()
+        }
+        _ => false,
+    };
+    let sea = scene.each::<Sea>().find(|(_, sea)| lens.ground(place).y < sea.level_meters).map(|(entity, _)| entity);
+    scene.enabled_entities().filter(is_here).last().or(sea).or(scene.each::<Terrain>().map(|(entity, _)| entity).next())
+}
+
+/// Adds a point to the end of the selected spline, or starts a new one.
+pub fn extend_spline(shown: &Shown, place_meters: Vec2, desk: &mut Desk) {
+    let scene = shown.scene;
+    let selected = desk.selection(scene).filter(|&entity| scene.kind(entity) == Spline::KIND);
+    let (name, edits) =
+        selected.map_or_else(|| adding::adding(scene, Spline::KIND, "road"), |entity| (scene.name(entity), Vec::new()));
+    let mut points: Points = selected.and_then(|entity| scene.field(entity, "points")).unwrap_or_default();
+    points.0.push(place_meters);
+    desk.edit(format!("extending {name}"), edits.into_iter().chain([Edit::field(&name, "points", &points)]));
+    desk.selected = Some(name);
+}

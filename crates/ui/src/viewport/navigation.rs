@@ -1,0 +1,128 @@
+//! Orbiting, panning, zooming, flying and walking. Each works out a new camera from the old.
+
+use egui::{InputState, Key, PointerButton, Response};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use talweg_core::components::{Camera, direction_from};
+use talweg_core::{Edit, Scene};
+
+use super::lens::Lens;
+use crate::{Command, Desk, rounded};
+
+const ORBIT_DEGREES_A_POINT: f32 = 0.3;
+const LOOK_DEGREES_A_POINT: f32 = 0.15;
+/// Scrolling this far changes the distance by a factor of e.
+const ZOOM_POINTS: f32 = 350.0;
+const EYE_HEIGHT_METERS: f32 = 1.7;
+/// In eye heights a second; Shift hurries.
+const WALKING_SPEED: f32 = 4.0;
+const HURRY: f32 = 5.0;
+
+/// The edits that give a camera entity this pose.
+pub fn posing(name: &str, camera: &Camera) -> Vec<Edit> {
+    let is_pose = |edit: &Edit| edit.slot().is_some_and(|slot| Camera::POSE.contains(&slot.to_string().as_str()));
+    Edit::fields(name, camera).into_iter().filter(is_pose).collect()
+}
+
+pub fn look(scene: &Scene, camera: &Camera, desk: &mut Desk) {
+    let step_meters = camera.distance_meters / 1000.0;
+    let tidy = Camera {
+        target_meters: camera.target_meters.map(|part| rounded(part, step_meters).clamp(-1e8, 1e8)),
+        distance_meters: rounded(camera.distance_meters, step_meters).min(1e8),
+        azimuth_degrees: rounded(camera.azimuth_degrees.rem_euclid(360.0), 0.1),
+        elevation_degrees: rounded(camera.elevation_degrees, 0.1),
+        ..*camera
+    };
+    scene.each::<Camera>().for_each(|(entity, _)| desk.send(Command::Look(posing(&scene.name(entity), &tidy))));
+}
+
+/// The scene's camera, with "take in the whole terrain" worked out.
+pub fn camera_of(scene: &Scene, lens: &Lens) -> Camera {
+    Camera {
+        target_meters: lens.eye.target,
+        distance_meters: lens.eye.distance_meters(),
+        ..scene.single().unwrap_or_default()
+    }
+}
+
+/// A model of land is walked by someone of its own scale.
+fn eye_height_meters(lens: &Lens) -> f32 {
+    EYE_HEIGHT_METERS.min(lens.land.lattice.size_meters.max_element() / 200.0)
+}
+
+fn toward_eye(camera: &Camera) -> Vec3 {
+    direction_from(camera.azimuth_degrees, camera.elevation_degrees)
+}
+
+/// Standing on the land at `xz_meters`, which is measured from its middle, and facing as `camera` does.
+pub fn standing(camera: &Camera, lens: &Lens, xz_meters: Vec2) -> Camera {
+    let (half_size, height_meters) = (lens.land.lattice.size_meters / 2.0, eye_height_meters(lens));
+    let eye = lens.land.ground_at(xz_meters.clamp(-half_size, half_size)) + Vec3::Y * height_meters;
+    let distance_meters = 10.0 * height_meters;
+    Camera { target_meters: eye - toward_eye(camera) * distance_meters, distance_meters, ..*camera }
+}
+
+/// East, up and south are right, up and back.
+fn keys_held(input: &InputState) -> Vec3 {
+    let axis = |less, more| f32::from(i8::from(input.key_down(more)) - i8::from(input.key_down(less)));
+    Vec3::new(axis(Key::A, Key::D), axis(Key::Q, Key::E), axis(Key::W, Key::S))
+        * if input.modifiers.shift { HURRY } else { 1.0 }
+}
+
+/// `None` if nothing moved. `has_primary` says that no tool has a use for the primary button.
+pub fn moved(
+    mut camera: Camera,
+    viewport: &Response,
+    lens: &Lens,
+    has_primary: bool,
+    is_walking: bool,
+) -> Option<Camera> {
+    let is_flying = viewport.is_pointer_button_down_on() && viewport.ctx.input(|input| input.pointer.secondary_down());
+    let takes_keys = (is_flying || is_walking) && !viewport.ctx.egui_wants_keyboard_input();
+    let (modifiers, zoom, keys, elapsed_secs) = viewport.ctx.input(|input| {
+        let zoom = (-input.smooth_scroll_delta.y / ZOOM_POINTS).exp() / input.zoom_delta();
+        let keys = if takes_keys && !input.modifiers.command { keys_held(input) } else { Vec3::ZERO };
+        (input.modifiers, if viewport.contains_pointer() { zoom } else { 1.0 }, keys, input.stable_dt.min(0.5))
+    });
+    let is_ours = has_primary || !viewport.dragged_by(PointerButton::Primary);
+    let drag = if is_ours { Vec2::new(viewport.drag_delta().x, viewport.drag_delta().y) } else { Vec2::ZERO };
+    if drag == Vec2::ZERO && zoom == 1.0 && keys == Vec3::ZERO {
+        return None;
+    }
+    let (eye, mut turn) = (lens.eye, |degrees: Vec2| {
+        camera.azimuth_degrees += degrees.x;
+        camera.elevation_degrees = (camera.elevation_degrees + degrees.y).clamp(-90.0, 90.0);
+    });
+
+    if is_walking {
+        turn(drag * LOOK_DEGREES_A_POINT);
+        let travel = eye.right * keys.x + direction_from(camera.azimuth_degrees, 0.0) * keys.z;
+        let stride_meters = WALKING_SPEED * eye_height_meters(lens) * elapsed_secs;
+        return Some(standing(&camera, lens, (eye.position + travel * stride_meters).xz()));
+    } else if is_flying {
+        turn(drag * LOOK_DEGREES_A_POINT);
+        // Speed follows the height above the ground, so that neither a valley floor nor a whole range takes long.
+        let clearance_meters = (eye.position.y - lens.land.ground_at(eye.position.xz()).y).abs();
+        let travel = (eye.right * keys.x + Vec3::Y * keys.y - eye.forward * keys.z) * elapsed_secs;
+        let position = eye.position + travel * clearance_meters.max(10.0 * eye_height_meters(lens));
+        camera.target_meters = position - toward_eye(&camera) * camera.distance_meters;
+    } else if modifiers.shift {
+        camera.target_meters += (eye.up * drag.y - eye.right * drag.x) * lens.meters_a_point(camera.distance_meters);
+    } else {
+        turn(drag * ORBIT_DEGREES_A_POINT);
+    }
+    if zoom != 1.0 {
+        // Scaling about the land under the cursor keeps that land there.
+        let anchor = viewport.ctx.pointer_hover_pos().and_then(|at| lens.hit(at)).unwrap_or(camera.target_meters);
+        camera.target_meters = anchor.lerp(camera.target_meters, zoom);
+        camera.distance_meters = (camera.distance_meters * zoom).max(0.01);
+    }
+    Some(camera)
+}
+
+/// How far a drag carries the land, in x and z.
+pub fn land_dragged(camera: &Camera, viewport: &Response, lens: &Lens) -> Vec2 {
+    let drag_meters = viewport.drag_delta() * lens.meters_a_point(camera.distance_meters);
+    // Seen at a slant, ground is foreshortened, so it must move further to stay under the pointer.
+    let toward_eye = direction_from(camera.azimuth_degrees, 0.0) / camera.elevation_degrees.to_radians().sin().max(0.2);
+    (lens.eye.right * drag_meters.x + toward_eye * drag_meters.y).xz()
+}

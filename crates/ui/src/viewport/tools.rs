@@ -1,0 +1,90 @@
+//! The tools, and the bar that chooses among them.
+
+use egui::{Key, Slider, Ui};
+use talweg_core::Brush;
+use talweg_core::components::Terrain;
+
+use super::Viewport;
+use crate::{Shown, brief};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Tool {
+    #[default]
+    Select,
+    MoveLand,
+    Brush(Brush),
+    Spline,
+    Section,
+}
+
+/// Each with its key, its name, and what the status bar says of it.
+const TOOLS: [(Tool, Key, &str, &str); 9] = [
+    (
+        Tool::Select,
+        Key::Num1,
+        "Select",
+        "Drag: orbit    Shift: pan    Wheel: zoom    Right drag and WASD: fly    F1: all keys",
+    ),
+    (Tool::MoveLand, Key::Num2, "Move land", "Drag to carry the land through its frame"),
+    (
+        Tool::Brush(Brush::Raise),
+        Key::Num3,
+        "Raise",
+        "Ctrl: lower    Shift: smooth    [ ]: radius    Alt or middle drag: orbit",
+    ),
+    (
+        Tool::Brush(Brush::Lower),
+        Key::Num4,
+        "Lower",
+        "Ctrl: raise    Shift: smooth    [ ]: radius    Alt or middle drag: orbit",
+    ),
+    (Tool::Brush(Brush::Smooth), Key::Num5, "Smooth", "[ ]: radius    Alt or middle drag: orbit"),
+    (Tool::Brush(Brush::Flatten), Key::Num6, "Flatten", "Levels the land to the height where the stroke begins"),
+    (Tool::Brush(Brush::Paint), Key::Num7, "Paint mask", "Paints the selected mask, or else a new one    Ctrl: erase"),
+    (
+        Tool::Spline,
+        Key::Num8,
+        "Spline",
+        "Click to extend the selected spline, or to start one    Right-click a point: remove it",
+    ),
+    (Tool::Section, Key::Num9, "Section", "Drag a line across the land"),
+];
+
+impl Viewport {
+    pub fn hint(&self) -> &'static str {
+        let of_tool = TOOLS.iter().find(|(tool, ..)| *tool == self.tool).map_or("", |(.., hint)| hint);
+        if self.is_walking { "WASD: walk    Drag: look    Shift: hurry    Escape: stop walking" } else { of_tool }
+    }
+
+    pub fn tool_bar(&mut self, ui: &mut Ui, shown: &Shown) {
+        let is_typing = ui.ctx().egui_wants_keyboard_input();
+        let has_key = |ui: &Ui, key| !is_typing && ui.input(|input| input.key_pressed(key));
+        ui.horizontal(|ui| {
+            for (tool, key, name, _) in TOOLS {
+                if ui.selectable_label(self.tool == tool, name).on_hover_text(key.symbol_or_name()).clicked()
+                    || has_key(ui, key)
+                {
+                    (self.tool, self.is_walking) = (tool, false);
+                }
+            }
+            let Tool::Brush(brush) = self.tool else { return };
+            let (hand, size_meters) =
+                (&mut self.hand, shown.scene.single::<Terrain>().unwrap_or_default().size_meters.max_element());
+            for (key, factor) in [(Key::OpenBracket, 0.8), (Key::CloseBracket, 1.25)] {
+                hand.radius_share *= if has_key(ui, key) { factor } else { 1.0 };
+            }
+            ui.separator();
+            let label = ui.weak("Radius");
+            let radius = Slider::new(&mut hand.radius_share, 0.002..=0.3).logarithmic(true).show_value(false);
+            ui.add(radius).labelled_by(label.id);
+            ui.add_sized([52.0, 18.0], egui::Label::new(format!("{} m", brief(hand.radius_share * size_meters, 2))));
+            if brush != Brush::Flatten {
+                let label = ui.weak("Strength");
+                ui.add(Slider::new(&mut hand.strength, 0.01..=1.0).max_decimals(2)).labelled_by(label.id);
+            }
+            if brush == Brush::Paint {
+                ui.checkbox(&mut hand.shows_mask, "Show the mask");
+            }
+        });
+    }
+}

@@ -1,0 +1,97 @@
+//! The outliner and the inspector.
+
+use egui::PointerButton::Primary;
+use egui::{Key, Modifiers, Role, vec2};
+use egui_kittest::kittest::Queryable;
+use talweg_core::Slot;
+use talweg_ui::Command;
+
+use crate::rig::{Hands, rig};
+
+const AT_FIRST: &str = "ground rock erosion coast well camera terrain sun sky";
+
+fn parameter(name: &str) -> Slot {
+    Slot::Parameter(name.to_owned())
+}
+
+#[test]
+fn entities_are_added_copied_renamed_moved_and_deleted_and_each_is_one_undo() {
+    let mut rig = rig();
+    ["Add", "Erosion", "Thermal"].into_iter().for_each(|label| rig.click(label));
+    rig.press(Modifiers::COMMAND, Key::D);
+    rig.press(Modifiers::NONE, Key::F2);
+    rig.type_in("scree");
+    rig.press(Modifiers::NONE, Key::Enter);
+    rig.press(Modifiers::COMMAND, Key::ArrowUp);
+    rig.drag(Primary, rig.middle_of("erosion"), rig.middle_of("ground"));
+    rig.click("rock");
+    rig.press(Modifiers::NONE, Key::Delete);
+    assert!(rig.names().starts_with("erosion ground scree thermal coast"), "{}", rig.names());
+    assert_eq!(rig.value("erosion", Slot::field("hardness")), "default");
+
+    (0..6).for_each(|_| rig.press(Modifiers::COMMAND, Key::Z));
+    assert_eq!((rig.names().as_str(), rig.state().history.labels()[0]), (AT_FIRST, None));
+    assert_eq!(rig.value("erosion", Slot::field("hardness")), "\"rock\"");
+}
+
+#[test]
+fn a_new_layer_asks_for_a_shader_and_a_spring_brings_the_simulations_settings() {
+    let mut rig = rig();
+    ["Add", "Shape", "Layer", "Add", "Water", "Spring"].into_iter().for_each(|label| rig.click(label));
+    assert!(matches!(&rig.state().commands[..], [Command::EditWithShader { entity, .. }] if entity == "layer"));
+    assert!(rig.names().contains("well spring") && rig.names().contains("simulation"));
+}
+
+#[test]
+fn controls_set_reset_and_disable() {
+    let mut rig = rig();
+    rig.click("coast");
+    rig.get_by_role_and_label(Role::CheckBox, "endless").click();
+    rig.run();
+    ["Reset level", "Enable coast"].into_iter().for_each(|label| rig.click(label));
+    let values = [Slot::field("endless"), Slot::field("level"), Slot::Enabled].map(|slot| rig.value("coast", slot));
+    assert_eq!(values, ["true", "default", "false"]);
+}
+
+#[test]
+fn a_mask_is_chosen_from_a_list_and_follows_its_renaming() {
+    let mut rig = rig();
+    rig.click("erosion");
+    rig.get_by_role_and_label(Role::ComboBox, "rain").click();
+    rig.run();
+    rig.click("rock");
+    rig.click("rock");
+    rig.press(Modifiers::NONE, Key::F2);
+    rig.type_in("granite");
+    rig.press(Modifiers::NONE, Key::Enter);
+    assert_eq!(["rain", "hardness"].map(|field| rig.value("erosion", Slot::field(field))), ["\"granite\""; 2]);
+}
+
+#[test]
+fn one_drag_of_a_slider_is_one_undo() {
+    let mut rig = rig();
+    let slider = rig.get_by_role_and_label(Role::Slider, "lift").rect();
+    rig.drag(Primary, slider.left_center() + vec2(20.0, 0.0), slider.center());
+    let half_way = rig.value("ground", parameter("lift"));
+    rig.drag(Primary, slider.center(), slider.right_center() + vec2(20.0, 0.0));
+    assert_eq!(rig.value("ground", parameter("lift")), "10");
+    rig.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(rig.value("ground", parameter("lift")), half_way);
+    rig.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!((rig.value("ground", parameter("lift")).as_str(), rig.state().history.labels()[0]), ("default", None));
+}
+
+#[test]
+fn stops_of_gradients_and_curves_are_added_dragged_and_removed() {
+    let mut rig = rig();
+    rig.click("Stops of tones");
+    assert_eq!(rig.value("ground", parameter("tones")), r##"[(0, "#000000"), (0.5, "#bcbcbc"), (1, "#ffffff")]"##);
+    rig.get_by_label("Stop 1 of tones").click_secondary();
+    rig.run();
+    assert!(rig.value("ground", parameter("tones")).starts_with("[(0.5, "));
+
+    rig.click("Stops of profile");
+    let knob = rig.middle_of("Stop 2 of profile");
+    rig.drag(Primary, knob, knob - vec2(0.0, 200.0));
+    assert_eq!(rig.value("ground", parameter("profile")), "[(0, 0), (0.5, 1), (1, 1)]");
+}

@@ -1,0 +1,82 @@
+//! The panels, worked by their labels.
+
+mod code;
+mod entities;
+mod rig;
+mod viewport;
+
+use egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
+use rig::{Hands, rig};
+use talweg_core::{Conflict, Edit, Slot};
+use talweg_ui::Command;
+
+#[test]
+fn showing_every_panel_changes_nothing() {
+    let mut rig = rig();
+    for label in ["Code", "Plots", "Cross-section", "Water budget", "rock", "erosion", "well", "camera", "terrain", "File"] {
+        rig.click(label);
+    }
+    assert_eq!((rig.state().history.labels(), &rig.state().commands[..]), ([None, None], &[][..]));
+}
+
+#[test]
+fn the_bars_and_the_conflict_banner_give_their_commands() {
+    let mut rig = rig();
+    rig.state_mut().conflicts = vec![Conflict { entity: "coast".to_owned(), slot: None }];
+    rig.run();
+    for label in ["Cancel Building erosion", "Cancel Exporting", "Play", "Step", "Reset", "Keep", "Speed", "5×", "Keep mine"] {
+        rig.click(label);
+    }
+    use Command::*;
+    let expected = [Cancel, CancelErrand(0), SetPlaying(true), Step, Reset, Keep, SetSpeed(5.0), ResolveConflicts { keep_mine: true }];
+    assert_eq!(rig.state().commands, expected);
+}
+
+#[test]
+fn leaving_with_unsaved_edits_asks_first() {
+    let mut rig = rig();
+    ["File", "Quit", "Cancel", "File", "New…", "New from blank"].into_iter().for_each(|label| rig.click(label));
+    assert_eq!(rig.state().commands, []);
+    rig.click("Discard");
+    assert_eq!(rig.state().commands, [Command::New("blank")]);
+}
+
+#[test]
+fn the_first_export_asks_and_is_kept_in_the_scene_and_the_next_does_not() {
+    let mut rig = rig();
+    rig.press(Modifiers::COMMAND, Key::E);
+    ["Unity", "Export"].into_iter().for_each(|label| rig.click(label));
+    assert_eq!(rig.value("export", Slot::field("engine")), "\"unity\"");
+    rig.press(Modifiers::COMMAND, Key::E);
+    assert_eq!(rig.state().commands, [Command::Export, Command::Export]);
+}
+
+#[test]
+fn an_import_carries_its_choices() {
+    let mut rig = rig();
+    rig.press(Modifiers::COMMAND, Key::I);
+    rig.type_in("peak.png");
+    ["As a stamp", "Metres between samples", "Import"].into_iter().for_each(|label| rig.click(label));
+    let [Command::Import(choice)] = &rig.state().commands[..] else { panic!("{:?}", rig.state().commands) };
+    assert_eq!((choice.path.as_str(), choice.is_stamp, choice.cell_meters), ("peak.png", true, Some(1.0)));
+}
+
+#[test]
+fn variations_ask_for_seeds_and_a_click_adopts_one() {
+    let mut rig = rig();
+    rig.press(Modifiers::NONE, Key::V);
+    let seeds = (1..10_u32).map(|seed| Edit::field("ground", "seed", &seed)).collect();
+    assert_eq!(rig.state().commands, [Command::Vary(seeds)]);
+    rig.click("Adopt seed 4");
+    assert_eq!(rig.value("ground", Slot::field("seed")), "4");
+    ["Vary", "ground.lift", "Adopt lift 7.5"].into_iter().for_each(|label| rig.click(label));
+    assert_eq!(rig.value("ground", Slot::Parameter("lift".to_owned())), "7.5");
+}
+
+#[test]
+fn the_shortcuts_are_listed() {
+    let mut rig = rig();
+    rig.press(Modifiers::NONE, Key::F1);
+    assert!(["Duplicate", "Ctrl+D", "Zoom to the cursor"].iter().all(|label| rig.query_by_label(label).is_some()));
+}

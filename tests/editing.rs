@@ -1,0 +1,152 @@
+//! What the editor does to documents: undo, saving, text files, autosaves and errands.
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+use talweg_core::components::{self, Sculpt};
+use talweg_core::file::SceneFile;
+use talweg_core::schema::Described;
+use talweg_core::{CancelFlag, Change, Edit, Role, Scene, Slot, TextFile, Value, disk};
+use talweg_sandbox::{Autosave, Document, Errand, Options, Orphan};
+use talweg_shader::Library;
+
+use crate::scenes::{stroke, value_for};
+use crate::support::{GPU, Project, elevation, glowing, seeded};
+
+fn open(project: &Project) -> Document {
+    Document::open(&project.path("scene.ron"), &[], &Library::EMBEDDED)
+}
+
+/// One of everything that the panels can ask for. Some are refused, as they are there.
+fn some_edits(scene: &Scene, (what, which, place, share, text): &(u8, Index, Index, f64, String)) -> Vec<Edit> {
+    let entities: Vec<_> = scene.entities().collect();
+    let (entity, index) = (*which.get(&entities), place.index(entities.len()));
+    let (name, kind) = (scene.name(entity), scene.kind(entity));
+    let field = place.get(kind.fields);
+    match what {
+        0 => vec![Edit::new(&scene.free_name(text), Change::Add(place.get(components::ALL), index))],
+        1 => scene.copying(entity, &scene.free_name(&name), index),
+        2 => scene.renaming(&name, text),
+        3 => vec![Edit::new(&name, Change::Move(index))],
+        4 => vec![Edit::new(&name, Change::Remove)],
+        5 => vec![Edit::enable(&name, *share > 0.5)],
+        6 => vec![Edit::new(&name, Change::Push("strokes", stroke(*share).to_value()))],
+        7 if Role::of(kind).is_some() => {
+            let stops = Value::list_of([Value::list_of([Value::Number(*share), "#102030".into()])]);
+            vec![Edit::set(&name, Slot::Parameter(text.clone()), Some(if index % 2 == 0 { stops } else { Value::Number(*share) }))]
+        }
+        8 => vec![Edit::set(&name, Slot::field(field.name), None)],
+        _ => vec![Edit::set(&name, Slot::field(field.name), Some(value_for((field.shape)(), field.range, *share, text)))],
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn any_edits_undone_give_the_same_text_and_saving_at_any_point_gives_the_same_world(
+        start in prop::sample::select(vec![include_str!("frozen/v1/scene.ron"), include_str!("../scenes/river/scene.ron"), "(version:1,entities:[/* none */])"]),
+        steps in prop::collection::vec(((0..12_u8, any::<Index>(), any::<Index>(), 0.0..1.0, "\\PC{1,5}"), prop::option::of(0..2_u64), any::<bool>()), 1..24),
+    ) {
+        let project = Project::empty();
+        project.write("scene.ron", start);
+        let mut document = open(&project);
+        for (step, gesture, saves) in &steps {
+            _ = document.edit("edit", &some_edits(document.scene(), step), *gesture);
+            let (_, reopened) = SceneFile::parse(document.path(), &document.unsaved_bytes()?)?;
+            prop_assert_eq!(reopened.edits_since(document.scene()), []);
+            if *saves {
+                document.save()?;
+                prop_assert_eq!(open(&project).scene().edits_since(document.scene()), []);
+            }
+        }
+        let edited = document.unsaved_bytes()?;
+        while document.history().labels()[0].is_some() {
+            document.undo().unwrap();
+        }
+        document.save()?;
+        prop_assert_eq!(project.read("scene.ron"), start);
+        while document.history().labels()[1].is_some() {
+            document.redo().unwrap();
+        }
+        prop_assert_eq!(disk::decode(&document.unsaved_bytes()?), disk::decode(&edited));
+    }
+}
+
+#[test]
+fn two_thousand_strokes_are_undone_one_by_one_and_each_step_holds_only_its_own() {
+    let project = Project::small(&elevation("0.0"), r#"(name: "hand", sculpt: ()),"#);
+    let (mut document, push) = (open(&project), [Edit::new("hand", Change::Push("strokes", stroke(0.1).to_value()))]);
+    (0..2000).for_each(|_| document.edit("stroke", &push, None).unwrap());
+    assert_eq!(document.scene().clone().apply(&push), Ok(vec![Edit::new("hand", Change::Pop("strokes"))]));
+    assert_eq!(disk::decode(&document.unsaved_bytes().unwrap()).lines().filter(|line| line.contains("raise")).count(), 2000);
+    (0..1999).for_each(|_| document.undo().unwrap());
+    assert_eq!(document.scene().all::<Sculpt>()[0].strokes.iter().count(), 1);
+    document.undo().unwrap();
+    assert!(!document.has_unsaved_edits());
+}
+
+#[test]
+fn the_code_editor_keeps_a_files_encoding_and_line_endings_and_refuses_what_it_would_damage() {
+    let (project, utf16) = (Project::empty(), |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    project.write("wide.wgsl", utf16("\u{feff}// höhe\r\n"));
+    let mut file = TextFile::open(&project.path("WIDE.wgsl")).unwrap();
+    assert_eq!(file.text, "// höhe\n");
+    file.text += "more\n";
+    file.save().unwrap();
+    assert_eq!(project.bytes("wide.wgsl"), utf16("\u{feff}// höhe\r\nmore\r\n"));
+    project.write("latin.wgsl", b"// h\xf6he");
+    assert!(TextFile::open(&project.path("latin.wgsl")).unwrap_err().message.contains("not UTF-8"));
+}
+
+#[test]
+fn unsaved_work_is_offered_once_its_editor_is_gone_and_not_after_a_save() {
+    let project = Project::small(&elevation("0.0"), "");
+    let (mut document, folder) = (open(&project), project.path("autosaves"));
+    document.edit("add", &[Edit::new("hand", Change::Add(Sculpt::KIND, 2))], None).unwrap();
+    let code = vec![(project.path("elevation.wgsl"), "half typed".to_owned())];
+    let autosave = Autosave::start(&folder);
+    autosave.note(Some((document.snapshot(), code.clone())));
+    while !std::fs::read_dir(&folder).into_iter().flatten().flatten().any(|file| disk::has_extension(&file.path(), "json")) {
+        std::thread::yield_now();
+    }
+    assert!(Orphan::all_in(&folder).is_empty());
+    drop(autosave);
+
+    // A program that another test is starting holds the lock for a moment.
+    let orphan = std::iter::repeat_with(|| Orphan::all_in(&folder).pop()).take(1_000_000).flatten().next().unwrap();
+    let mut reopened = open(&project);
+    reopened.recover(orphan.scene_text.as_bytes()).unwrap();
+    assert!(reopened.has_unsaved_edits() && reopened.scene().edits_since(document.scene()).is_empty() && orphan.code == code);
+    orphan.discard();
+
+    let autosave = Autosave::start(&folder);
+    [Some((document.snapshot(), code)), None].into_iter().for_each(|work| autosave.note(work));
+    drop(autosave);
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 0);
+}
+
+#[test]
+fn an_export_from_the_editor_has_the_unsaved_edits_reports_progress_and_can_be_cancelled() {
+    let project = Project::small(&elevation("f32(p.seed)"), r#"(name: "export", export: (path: "out.r32")),"#);
+    let (mut document, cancel, options) = (open(&project), CancelFlag::default(), Options::batch(&Library::EMBEDDED));
+    document.edit("seed", &[Edit::field("ground", "seed", &6_u32)], None).unwrap();
+    Errand { gpu: &GPU, options: &options, cancel: &cancel, progress: &|_, _| {} }.export(document.snapshot()).unwrap();
+    assert_eq!(project.grid("out.r32").range(), (6.0, 6.0));
+
+    let endless = [Edit::new("rain", Change::Add(components::Droplets::KIND, 2)), Edit::field("rain", "droplets", &200_000_000_u32)];
+    document.edit("rain", &endless, None).unwrap();
+    let progress = |step: &str, _| (step == "rain").then(|| cancel.cancel()).unwrap_or_default();
+    assert!(Errand { gpu: &GPU, options: &options, cancel: &cancel, progress: &progress }.export(document).is_err());
+    assert_eq!(project.grid("out.r32").range(), (6.0, 6.0));
+}
+
+#[test]
+fn each_variation_is_drawn_with_its_own_value() {
+    let project = Project::small(&elevation("f32(p.seed)"), r#"(name: "camera", camera: (elevation: 90, tone_mapping: "none")),"#);
+    project.replace("scene.ron", "resolution: 9)", r#"resolution: 9), shader: "colour.wgsl""#);
+    project.write("colour.wgsl", glowing("vec3f(step(1.5, s.height))"));
+    let (edits, greys) = ([1_u32, 2].map(|seed| Edit::field("ground", "seed", &seed)), std::cell::RefCell::new(Vec::new()));
+    let errand = Errand { gpu: &GPU, options: &Options::batch(&Library::EMBEDDED), cancel: &CancelFlag::default(), progress: &|_, _| {} };
+    errand.variations(open(&project), &edits, [32, 32], &|index, picture| greys.borrow_mut().push((index, picture.unwrap().at(16, 16)[0]))).unwrap();
+    assert_eq!(greys.into_inner(), [(0, 0), (1, 255)]);
+}

@@ -1,0 +1,176 @@
+//! Running water in scenes: from the command line, and live as the editor has it.
+
+mod answers;
+
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use glam::Vec2;
+use talweg_core::components::{Clouds, Sun};
+use talweg_core::file::SceneFile;
+use talweg_core::{Brush, Change, Edit, Stroke, Tick};
+use talweg_sandbox::{Basin, Changes, Document, Order, Playback, Player, Session, Simulator};
+
+use crate::support::{GPU, PATIENCE, Project, assert_near, elevation, glowing, largest_difference, live_session, scene_of, stage};
+
+/// A valley of 100 m that falls to the east, with a spring at its head.
+fn valley(more: &str) -> Project {
+    let entities = format!(r#"(name: "dam", sculpt: ()), (name: "spring", spring: (position: (-35, 0), radius: 3, rate: 8)), {more}"#);
+    let project = Project::small(&elevation("0.01 * p.pos.y * p.pos.y - 0.05 * p.pos.x + max(-40.0 - p.pos.x, 0.0)"), &entities);
+    project.replace("scene.ron", "resolution: 9", "resolution: 41");
+    project
+}
+
+fn basin(session: &mut Session) -> Basin {
+    session.settle().basin.clone().expect("the scene has water")
+}
+
+fn playback_when(player: &Player, is_so: impl Fn(&Playback) -> bool) -> Playback {
+    let start = Instant::now();
+    loop {
+        if let Some(playback) = player.news().filter(&is_so) {
+            return playback;
+        }
+        assert!(start.elapsed() < PATIENCE);
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+/// The state of a player that has been paused, once two reports in a row agree on it.
+fn paused(player: &Player) -> Playback {
+    let report = || {
+        player.send(Order::Pace(0.0));
+        playback_when(player, |_| true)
+    };
+    let mut last = report();
+    loop {
+        let next = report();
+        if next.budgets == std::mem::replace(&mut last, next.clone()).budgets {
+            return next;
+        }
+    }
+}
+
+fn secs(playback: &Playback) -> f64 {
+    playback.budgets.last().map_or(0.0, |(secs, _)| *secs)
+}
+
+#[test]
+fn simulate_reports_a_budget_that_closes_and_writes_the_depths_that_it_holds() {
+    let project = valley(r#"(name: "water", simulation: (evaporation: 500)),"#);
+    let build = project.run("simulate . --seconds 60 -o depth.r32 --map water --json").succeeds().json();
+    let [added, drained, evaporated, held] = ["added", "drained", "evaporated", "held"].map(|key| build["water"][key].as_f64().unwrap());
+    assert!(drained > 0.0 && evaporated > 0.0 && stage(&build, "simulate")["ticks"] == 600, "{build}");
+    assert_near(&[added, drained + evaporated + held, project.grid("depth.r32").sum() * 6.25], &[480.0, 480.0, held], 0.01);
+}
+
+#[test]
+fn simulate_refuses_bad_times_and_maps() {
+    let project = valley("");
+    assert_eq!(project.run("simulate . --seconds=-1").code, Some(2));
+    project.run("simulate . --seconds 1e9").fails_saying(&["limit is 10000000"]);
+    project.run("simulate . --seconds 1 -o x.r32 --map watr").fails_saying(&["did you mean `water`"]);
+}
+
+#[test]
+fn rivers_and_lakes_can_start_filled_and_that_counts_as_added() {
+    let project = valley(r#"(name: "water", simulation: (start_filled: true)),"#);
+    project.replace("scene.ron", "sculpt: ()", r#"sculpt: (strokes: [("raise", 8, 0.6, (0, -50, 0, 50))])"#);
+    let build = project.run("simulate . --seconds 0 -o depth.r32 --map water --json").succeeds().json();
+    let depths = project.grid("depth.r32");
+    assert!(depths.at(16, 20) > 1.5 && depths.at(32, 20) > 0.1 && depths.at(32, 5) == 0.0, "{:?}", depths.row(20));
+    assert_eq!(build["water"]["added"], build["water"]["held"]);
+}
+
+#[test]
+fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_saves_and_exports() {
+    let project = valley(r#"(name: "wind", wind: ()), (name: "shower", rain_cloud: (radius: 30)), (name: "log", floater: ()),"#);
+    let (mut session, before) = (live_session(&project), project.export(""));
+    let player = Player::start(&GPU, basin(&mut session), || {});
+    player.send(Order::Pace(20.0));
+    playback_when(&player, |playback| secs(playback) > 10.0);
+    player.send(Order::Pace(0.0));
+    (0..3).for_each(|_| player.send(Order::Step));
+    let (reply, changes) = mpsc::channel();
+    player.send(Order::Keep(reply));
+    let changes = changes.recv().unwrap();
+    assert!(!session.document().has_unsaved_edits() && changes.shifts_meters.range().0 < -0.01);
+
+    let layer = changes.write_in(&project.path("")).unwrap();
+    let (end_secs, budget) = *paused(&player).budgets.last().unwrap();
+    let build = project.run(&format!("simulate . --seconds {end_secs} -o simulated.r32 --json")).succeeds().json();
+    assert_eq!(build["water"]["held"], budget.held);
+    session.change(|document| document.edit("keep", &Changes::edits(document.scene(), &layer), None)).unwrap();
+    session.change(Document::save).unwrap();
+    assert_eq!(largest_difference(&project.export(""), &project.grid("simulated.r32")), 0.0);
+
+    // The change is in the land now, and is not applied twice.
+    player.send(Order::Follow(Box::new(basin(&mut session))));
+    let (reply, changes) = mpsc::channel();
+    player.send(Order::Keep(reply));
+    assert_eq!(changes.recv().unwrap().shifts_meters.range(), (0.0, 0.0));
+    session.change(Document::undo).unwrap();
+    assert_eq!(*session.settle().staged().unwrap().stage.ground.land.heights, before);
+    player.send(Order::Reset);
+    playback_when(&player, |playback| playback.budgets == [Default::default()]);
+}
+
+#[test]
+fn a_dam_a_moved_spring_and_a_saved_shader_take_effect_without_draining_the_water() {
+    let project = valley(r#"(name: "water", simulation: (erosion: 0)),"#);
+    let mut session = live_session(&project);
+    let mut simulator = Simulator::new(&GPU, &basin(&mut session)).unwrap();
+    let mut carry_on = |basin: Basin, ticks: usize| {
+        let held = simulator.budget().held;
+        simulator.follow(&basin).unwrap();
+        assert_eq!(simulator.budget().held, held);
+        (0..ticks).for_each(|_| simulator.tick().unwrap());
+        simulator.water.snapshot().unwrap().depths
+    };
+    let running = carry_on(basin(&mut session), 400);
+
+    let path_meters = vec![Vec2::new(10.0, -50.0), Vec2::new(10.0, 50.0)];
+    let dam = Stroke { brush: Brush::Raise, radius_meters: 8.0, amount: 2.0, path_meters };
+    session.change(|document| document.edit("dam", &[Edit::new("dam", Change::Push("strokes", dam.to_value()))], None)).unwrap();
+    assert!(carry_on(basin(&mut session), 600).at(20, 20) > running.at(20, 20) + 0.5);
+
+    session.change(|document| document.edit("move", &[Edit::field("spring", "position", &Vec2::new(35.0, 30.0))], None)).unwrap();
+    assert!(carry_on(basin(&mut session), 20).at(34, 32) > 0.05);
+
+    let stale = basin(&mut session);
+    project.replace("elevation.wgsl", "return ", "return 1.0 + ");
+    while basin(&mut session).is_like(&stale) {
+        session.poll(PATIENCE);
+    }
+    carry_on(basin(&mut session), 1);
+}
+
+#[test]
+fn shaders_are_given_the_waters_depth_and_velocity_and_the_grounds_wetness() {
+    let view = r#"(name: "sea", sea: (level: -99), shader: "water.wgsl"), (name: "sky", sky: (intensity: 0, ambient: 1)),
+        (name: "sun", enabled: false, sun: ()), (name: "shower", rain_cloud: (position: (0, 35), radius: 12, rain: 600, clearance: 9000)),
+        (name: "camera", camera: (azimuth: 180, elevation: 90, distance: 5729, field_of_view: 1, tone_mapping: "none")),"#;
+    let project = valley(view);
+    project.replace("scene.ron", "resolution: 41)", r#"resolution: 41), shader: "colour.wgsl""#);
+    project.write("colour.wgsl", glowing("vec3f(0.0, 0.0, step(0.01, s.wetness))"));
+    let tint = "vec3f(step(1.0, w.velocity.x), step(0.15, w.depth) * step(w.depth, 2.0), 0.0)";
+    project.write("water.wgsl", format!("fn water(w: WaterPoint) -> Water {{ var s = clear_water(); s.opacity = 1.0; s.tint = {tint}; return s; }}"));
+    let [dry, wet] = [0, 40].map(|time| project.render(&format!("--size 100x100 --time {time}")));
+    let bright = |picture: &image::RgbImage, y: u32| picture[(50, y)].0.map(|level| level > 200);
+    assert_eq!([bright(&dry, 50), bright(&dry, 85), bright(&wet, 15)], [[false; 3]; 3]);
+    assert_eq!([bright(&wet, 50), bright(&wet, 85)], [[true, true, false], [false, false, true]]);
+}
+
+#[test]
+fn the_wind_carries_showers_and_clouds_and_the_sun_follows_the_day() {
+    let entities = r#"(name: "wind", wind: (velocity: (3, -4), gusts: 0)), (name: "shower", rain_cloud: ()),
+        (name: "clouds", clouds: ()), (name: "day", daylight: (hour: 6, day_length: 240, latitude: 30)),"#;
+    let (_, scene) = SceneFile::parse("scene.ron".as_ref(), scene_of(entities).as_bytes()).unwrap();
+    let tick = Tick::run(&scene, 0.0, glam::DVec2::new(700.0, -40.0));
+    assert_eq!((tick.wind_meters_per_sec, tick.sources[0].centre_meters), (Vec2::new(3.0, -4.0), Vec2::new(-500.0, -40.0)));
+    assert_eq!(scene.at_time(0.0).single::<Clouds>().unwrap().wind_meters_per_sec, Vec2::new(13.0, -4.0));
+    for (time_secs, azimuth, elevation) in [(0.0, 90.0, 0.0), (60.0, 180.0, 60.0), (120.0, 270.0, 0.0)] {
+        let sun = scene.at_time(time_secs).single::<Sun>().unwrap();
+        assert_near(&[sun.azimuth_degrees.rem_euclid(360.0), sun.elevation_degrees], &[azimuth, elevation], 0.01);
+    }
+}
