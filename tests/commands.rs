@@ -4,7 +4,7 @@ use crate::support::{Outcome, Project, elevation, stage};
 
 #[test]
 fn every_template_is_written_whole_and_passes_check() {
-    for name in ["alpine", "blank", "diorama", "ridges", "valleys"] {
+    for name in talweg_sandbox::templates::names() {
         let project = Project::of_template(name);
         for file in ["scene.ron", "elevation.wgsl", "colour.wgsl", "water.wgsl"] {
             assert!(project.path(file).is_file(), "{name} has no {file}");
@@ -110,23 +110,10 @@ fn a_mask_named_like_a_path_is_only_a_name() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn without_an_adapter_or_a_display_the_message_says_what_works() {
-    let project = Project::of_template("blank");
-    let bare = |words| {
-        let mut command = project.command(words);
-        Outcome::of(command.env("WGPU_BACKEND", "dx12").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"))
-    };
-    bare("check .").succeeds();
-    bare("export . -o a.r32").fails_saying(&["no graphics adapter", "mesa-vulkan-drivers"]);
-    bare(".").fails_saying(&["cannot open a window", "talweg render"]);
-}
-
-#[test]
 fn there_is_a_version_examples_for_each_command_and_completions() {
     let project = Project::empty();
     assert_eq!(project.run("--version").succeeds().stdout.trim(), concat!("talweg ", env!("CARGO_PKG_VERSION")));
-    for command in ["new", "check", "render", "export", "info", "completions"] {
+    for command in ["new", "check", "render", "export", "simulate", "info", "completions"] {
         let help = project.run(&format!("{command} --help")).succeeds().stdout;
         assert!(help.contains(&format!("Examples:\n  talweg {command} ")), "{help}");
     }

@@ -9,7 +9,7 @@ use talweg_render::View;
 use talweg_sandbox::{Document, Goal, Options, Session};
 use talweg_shader::Library;
 
-use crate::support::{GPU, PATIENCE, Project, Running, elevation, stage};
+use crate::support::{GPU, PATIENCE, Project, Running, elevation, live_session, stage, wait_until};
 
 fn watch(project: &Project, flags: &str) -> Running {
     Running::start(&mut project.command(&format!("export . -o out.r32 --watch --json {flags}")))
@@ -218,22 +218,6 @@ fn colour_and_water_edits_neither_bake_nor_erode_and_a_value_compiles_nothing() 
     assert_eq!((&stage(&build, "shaders")["compiled"], &stage(&build, "ground")["cached"]), (&0.into(), &false.into()));
 }
 
-/// As the editor opens it.
-fn session(project: &Project) -> Session {
-    let options = Options { watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) };
-    let document = Document::open(&project.path("scene.ron"), &[], &options.library);
-    Session::start(&GPU, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).expect("threads can be started")
-}
-
-#[track_caller]
-fn wait_until(session: &mut Session, is_so: impl Fn(&Session) -> bool) {
-    let start = std::time::Instant::now();
-    while !is_so(session) {
-        assert!(start.elapsed() < PATIENCE, "{:?}", session.status().diagnostics);
-        session.poll(Duration::from_millis(5));
-    }
-}
-
 fn corner_height(session: &Session) -> Option<f32> {
     session.status().staged().map(|staged| staged.stage.ground.land.heights.at(0, 0))
 }
@@ -248,7 +232,7 @@ fn tune(session: &mut Session, entity: &str, slot: Slot, number: f64) {
 fn a_tuned_value_outlasts_a_typo_and_its_parameters_absence() {
     let shader = format!("/// @range(0, 9)\nvar<private> lift: f32 = 1.0;\n{}", elevation("lift"));
     let project = Project::small(&shader, "");
-    let mut session = session(&project);
+    let mut session = live_session(&project);
     tune(&mut session, "ground", Slot::Parameter("lift".to_owned()), 7.0);
     wait_until(&mut session, |session| corner_height(session) == Some(7.0));
 
@@ -266,7 +250,7 @@ fn a_tuned_value_outlasts_a_typo_and_its_parameters_absence() {
 #[test]
 fn a_change_on_disk_merges_with_unsaved_edits_and_a_clash_is_the_users_to_settle() {
     let project = Project::small(&elevation("f32(p.seed)"), r#"(name: "sea", sea: (level: 1)),"#);
-    let mut session = session(&project);
+    let mut session = live_session(&project);
     tune(&mut session, "ground", Slot::field("seed"), 7.0);
     tune(&mut session, "sea", Slot::field("level"), 2.0);
     project.replace("scene.ron", "level: 1", "level: 3, endless: true");
@@ -281,7 +265,7 @@ fn a_change_on_disk_merges_with_unsaved_edits_and_a_clash_is_the_users_to_settle
 fn save_as_takes_shaders_and_imports_along() {
     let project = Project::small(&format!("import super::lib::numbers::{{A}};\n{}", elevation("A + f32(p.seed)")), "");
     project.write("lib/numbers.wgsl", constant("A", 30.0));
-    let (mut session, copy, before) = (session(&project), Project::empty(), project.read("scene.ron"));
+    let (mut session, copy, before) = (live_session(&project), Project::empty(), project.read("scene.ron"));
     tune(&mut session, "ground", Slot::field("seed"), 4.0);
     session.change(|document| document.save_as(&copy.path("scene.ron"))).unwrap();
     assert_eq!((copy.export("").at(0, 0), project.read("scene.ron")), (34.0, before));
@@ -291,7 +275,7 @@ fn save_as_takes_shaders_and_imports_along() {
 fn erosion_shows_the_land_first_reports_progress_and_gives_way() {
     let project =
         Project::small(&elevation("p.pos.x"), r#"(name: "rain", droplets: (droplets: 200000000, life: 512)),"#);
-    let mut session = session(&project);
+    let mut session = live_session(&project);
     wait_until(&mut session, |session| session.progress().is_some_and(|(step, share)| step == "rain" && share > 0.0));
     wait_until(&mut session, |session| corner_height(session) == Some(-50.0));
     session.cancel();
@@ -305,7 +289,7 @@ fn erosion_shows_the_land_first_reports_progress_and_gives_way() {
 #[test]
 fn coarse_levels_are_shown_before_the_finished_land() {
     let project = Project::of_template("alpine");
-    let (mut session, mut lands) = (session(&project), Vec::new());
+    let (mut session, mut lands) = (live_session(&project), Vec::new());
     while !session.is_settled() {
         session.poll(PATIENCE);
         lands.extend(session.status().staged().map(|staged| staged.stage.ground.land.clone()));

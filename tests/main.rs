@@ -1,6 +1,8 @@
 //! Tests through the real parts: real files, the real watcher, a real wgpu device and the real program.
 
+mod abuse;
 mod commands;
+mod editing;
 mod erosion;
 mod export;
 mod import;
@@ -8,7 +10,9 @@ mod library;
 mod live;
 mod render;
 mod scenes;
+mod sculpting;
 mod shaders;
 mod support;
+mod water;
 #[cfg(target_os = "linux")]
 mod window;

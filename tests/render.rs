@@ -298,7 +298,7 @@ fn reference_images_of_the_views() {
     let (project, mut sheet) = (Project::of_template("alpine"), RgbImage::new(3 * 200, 3 * 130));
     let flags = "--size 200x130 --set terrain.resolution=257 --set camera.distance=0 --set camera.elevation=40 \
         --set erosion.enabled=false --set scree.talus_angle=25 --set scree.reach=200";
-    for (view, at) in View::NAMES[1..].iter().zip(0..) {
+    for (view, at) in View::NAMES.iter().filter(|view| !["lit", "probe"].contains(view)).zip(0..) {
         image::imageops::replace(
             &mut sheet,
             &project.render(&format!("{flags} --view {view}")),

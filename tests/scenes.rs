@@ -7,7 +7,7 @@ use talweg_core::file::SceneFile;
 use talweg_core::schema::Shape;
 use talweg_core::{Brush, Diagnostic, Edit, Scene, Slot, Stroke, Value, components};
 
-use crate::support::{Project, root, scene_of, seeded};
+use crate::support::{Outcome, Project, root, scene_of, seeded};
 
 const FROZEN: &str = include_str!("frozen/v1/scene.ron");
 
@@ -21,11 +21,12 @@ fn saved_with(text: &str, entity: &str, slot: Slot, value: Option<Value>) -> any
     Ok(String::from_utf8(file.rewritten(&scene)?)?)
 }
 
-#[test]
-fn a_version_1_scene_opens_whole_and_its_defaults_have_not_moved() {
-    Project::empty().run(&format!("check {}", root().join("tests/frozen/v1").display())).succeeds();
-    let (_, scene) = parse(FROZEN).unwrap();
-    assert_eq!(scene.entities().count(), 13);
+/// Opens the frozen scene in a folder, and looks for every line of the `values.txt` beside it.
+fn assert_opens_whole(folder: &str, entities: usize) -> anyhow::Result<Scene> {
+    let folder = root().join("tests/frozen").join(folder);
+    Project::empty().run(&format!("check {}", folder.join("scene.ron").display())).succeeds();
+    let (_, scene) = SceneFile::open(&folder.join("scene.ron"))?;
+    assert_eq!(scene.entities().count(), entities);
     let mut listing = String::new();
     for (entity, kind) in scene.entities().map(|entity| (entity, scene.kind(entity))) {
         for field in kind.fields {
@@ -33,9 +34,27 @@ fn a_version_1_scene_opens_whole_and_its_defaults_have_not_moved() {
             listing += &format!("{}.{} = {value}, default {}\n", kind.name, field.name, (field.default)());
         }
     }
-    let lost: Vec<_> =
-        include_str!("frozen/v1/values.txt").lines().filter(|&line| !listing.lines().any(|now| now == line)).collect();
+    if !folder.join("values.txt").exists() { std::fs::write(folder.join("values.txt"), &listing)?; }
+    let frozen = std::fs::read_to_string(folder.join("values.txt"))?;
+    let lost: Vec<_> = frozen.lines().filter(|&line| !listing.lines().any(|now| now == line)).collect();
     assert_eq!(lost, [""; 0]);
+    Ok(scene)
+}
+
+#[test]
+fn a_version_1_scene_opens_whole_and_its_defaults_have_not_moved() {
+    assert_opens_whole("v1", 13).unwrap();
+}
+
+#[test]
+fn a_version_1_scene_with_every_component_opens_whole_and_builds() {
+    let scene = assert_opens_whole("v1/everything", 24).unwrap();
+    let kinds: std::collections::BTreeSet<_> = scene.entities().map(|entity| scene.kind(entity).name).collect();
+    assert_eq!(kinds.len(), 24);
+    let (project, path) = (Project::empty(), root().join("tests/frozen/v1/everything"));
+    for words in ["render -o a.png --size 32x32 --time 1", "export -o game", "simulate --seconds 2"] {
+        Outcome::of(project.command(words).arg(&path)).succeeds();
+    }
 }
 
 #[test]

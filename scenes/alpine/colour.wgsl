@@ -53,7 +53,8 @@ fn colour(s: Surface) -> Material {
     let scree = fade(0.5, 5.0, s.deposit) * fade(-450.0, -100.0, altitude - grass_line);
     let wash = fade(12.5, 16.0, stream + 2.0 * patches) * 0.7;
     let beach = fade(4.0, 1.0, s.height - s.sea_level + 3.0 * patches);
-    albedo = mix(albedo, gravel, max(max(0.8 * scree, wash), beach));
+    let loose = max(max(0.8 * scree, wash), beach);
+    albedo = mix(albedo, gravel, loose);
     let wet = fade(16.5, 18.5, stream) * step(s.water_depth, 0.0);
     albedo = mix(albedo, river, wet);
 
@@ -62,5 +63,9 @@ fn colour(s: Surface) -> Material {
     var paint = material(mix(albedo, vec3f(0.86, 0.88, 0.92), snow));
     paint.roughness = mix(0.95, 0.4, wet);
     paint.bump = vec3f(crag.y, 0.0, crag.z) * mix(0.015, 0.075, bare * (1.0 - snow));
+
+    // A game engine's terrain layers: turf, rock, gravel and snow.
+    let uncovered = vec3f(vec2f(1.0 - bare, bare) * (1.0 - loose), loose) * (1.0 - snow);
+    paint.splat = array(uncovered.x, uncovered.y, uncovered.z, snow, 0.0, 0.0, 0.0, 0.0);
     return paint;
 }

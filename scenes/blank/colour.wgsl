@@ -5,5 +5,10 @@ var<private> grass: vec3f;
 var<private> rock: vec3f;
 
 fn colour(s: Surface) -> Material {
-    return material(mix(grass, rock, smoothstep(25.0, 38.0, s.slope)));
+    let steep = smoothstep(25.0, 38.0, s.slope);
+    var paint = material(mix(grass, rock, steep) * (1.0 - 0.4 * s.wetness));
+    // The weights of a game engine's terrain layers.
+    paint.splat[0] = 1.0 - steep;
+    paint.splat[1] = steep;
+    return paint;
 }

@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod live;
 mod running;
 
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use image::RgbImage;
+pub use live::{live_session, wait_until};
 use proptest::test_runner::{Config, RngSeed};
 pub use running::{PATIENCE, Running};
 use serde_json::Value;
@@ -93,6 +95,15 @@ impl Project {
         let mut command = Command::new(env!("CARGO_BIN_EXE_talweg"));
         command.args(words.split_whitespace()).current_dir(self.0.path());
         command
+    }
+
+    /// The command, run by a shell that has first set `limits`.
+    #[cfg(target_os = "linux")]
+    pub fn limited(&self, limits: &str, command: &Command) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{limits}; exec \"$@\""), "sh"]).arg(command.get_program()).args(command.get_args());
+        shell.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?)))).current_dir(self.0.path());
+        shell
     }
 
     pub fn run(&self, words: &str) -> Outcome {

@@ -28,13 +28,15 @@ enum Chore {
     },
     /// Measure speed and memory
     Bench {
-        /// loop, erosion, render or water [default: all]
+        /// loop, erosion, render, water or scaling [default: all]
         topics: Vec<String>,
         /// Also time fastscapelib, which is installed from PyPI under `target`
         #[arg(long)]
         fastscapelib: bool,
     },
-    /// Remake the pictures in `docs/gallery`
+    /// Abuse the program for about three quarters of an hour: saves, kills, fuzzing, limits and large scenes
+    Soak,
+    /// Remake the pictures in `docs/gallery` and on the start screen
     Gallery,
     /// Remake the files that are generated: the templates' images and the manual's reference pages
     Generate,
@@ -54,6 +56,7 @@ fn main() -> anyhow::Result<()> {
         }
         Chore::Dist => finish(workbench("release")?.arg("dist")),
         Chore::Bench { topics, fastscapelib } => bench(&topics, fastscapelib),
+        Chore::Soak => soak(),
         Chore::Bless => finish(cargo("test --workspace --test integration reference_images").env("TALWEG_BLESS", "1")),
     }
 }
@@ -94,6 +97,13 @@ fn bench(topics: &[String], with_fastscapelib: bool) -> anyhow::Result<()> {
         bench.arg("--peer-python").arg(python::with_packages(root(), "peer", &["fastscapelib==0.3.0"])?);
     }
     finish(&mut bench)
+}
+
+fn soak() -> anyhow::Result<()> {
+    packages::install(&[packages::TO_RUN, packages::TO_TEST].concat())?;
+    // One at a time, since one of them watches the memory of the whole process.
+    finish(cargo("test --workspace --test integration abuse -- --test-threads 1 --nocapture").env("TALWEG_SOAK", "1"))?;
+    bench(&["scaling".to_owned()], false)
 }
 
 fn run(arguments: &[String]) -> anyhow::Result<()> {

@@ -1,8 +1,12 @@
-//! The pictures in the README and the manual, each made by the command that a user would type.
+//! The pictures in the README, the manual and the start screen, each made by the command that a user would type.
+
+use std::path::Path;
 
 use anyhow::ensure;
 use image::codecs::jpeg::JpegEncoder;
 use image::{RgbImage, imageops};
+
+use talweg_sandbox::templates;
 
 use crate::{root, talweg};
 
@@ -30,6 +34,9 @@ const SHEETS: &[Sheet] = &[
             --set terrain.biomes=true --set terrain.softness=0.5 --set terrain.texture_strength=0.5",
         ..PLAIN
     },
+    Sheet { name: "river", template: "river", common: "--time 40", ..PLAIN },
+    Sheet { name: "island", template: "island", ..PLAIN },
+    Sheet { name: "canyon", template: "canyon", common: "--time 30 --set terrain.resolution=1025", ..PLAIN },
     Sheet { name: "ridges", template: "ridges", ..PLAIN },
     Sheet { name: "valleys", template: "valleys", ..PLAIN },
     Sheet {
@@ -51,10 +58,17 @@ const SHEETS: &[Sheet] = &[
 ];
 
 pub fn remake() -> anyhow::Result<()> {
-    let (folder, scratch) = (root().join("docs/gallery"), tempfile::tempdir()?);
-    let tile_path = scratch.path().join("tile.png");
-    std::fs::create_dir_all(&folder)?;
-    for &Sheet { name, template, tile_pixels: [width, height], columns, common, tiles } in SHEETS {
+    SHEETS.iter().try_for_each(|sheet| sheet.write_in(&root().join("docs/gallery")))?;
+    templates::names().into_iter().try_for_each(|template| {
+        Sheet { name: template, template, tile_pixels: [400, 225], ..PLAIN }.write_in(&root().join("scenes"))
+    })
+}
+
+impl Sheet {
+    fn write_in(&self, folder: &Path) -> anyhow::Result<()> {
+        let &Self { name, template, tile_pixels: [width, height], columns, common, tiles } = self;
+        let scratch = tempfile::tempdir()?;
+        let tile_path = scratch.path().join("tile.png");
         let mut sheet = RgbImage::new(width * columns, height * (tiles.len() as u32).div_ceil(columns));
         for (own, at) in tiles.iter().zip(0..) {
             let mut render = talweg()?;
@@ -69,6 +83,6 @@ pub fn remake() -> anyhow::Result<()> {
             sheet.write_with_encoder(JpegEncoder::new_with_quality(file, 88)).map_err(std::io::Error::other)
         })?;
         println!("Wrote {}", path.display());
+        Ok(())
     }
-    Ok(())
 }

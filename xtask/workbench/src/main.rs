@@ -5,6 +5,7 @@ mod dist;
 mod gallery;
 mod images;
 mod layering;
+mod meter;
 mod reference;
 mod validate;
 
@@ -27,13 +28,18 @@ enum Chore {
     Dist,
     Gallery,
     Generate,
+    Meter {
+ #[arg(trailing_var_arg = true)]
+ command: Vec<std::ffi::OsString>,
+ },
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Validate { paths } => on_big_stack(|| validate::run(&paths)),
         Chore::Bench { topics, peer_python } => on_big_stack(|| bench::run(&topics, peer_python.as_deref())),
-        Chore::Dist => dist::pack(),
+        Chore::Meter { command } => meter::run(&command),
+Chore::Dist => dist::pack(),
         Chore::Gallery => gallery::remake(),
         Chore::Generate => images::write_all().and_then(|()| reference::write_all()),
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use talweg_core::components::Droplets;
 use talweg_core::{Dims, Grid, Lattice};
 use talweg_erosion::fluvial::{Cut, Rivers};
@@ -12,6 +12,7 @@ use talweg_gpu::Gpu;
 use talweg_sandbox::engine_modules;
 
 use super::{Target, median_of, print_ratio, print_time, timed};
+use crate::meter::{self, Cost};
 use crate::{root, talweg};
 
 const RUNS: usize = 5;
@@ -40,7 +41,7 @@ pub fn run(gpu: &Gpu, peer_python: Option<&Path>) -> anyhow::Result<()> {
     println!("\nThe whole of `talweg export` on alpine");
     let mut times = Vec::new();
     for side in [1025, 2049, 4097] {
-        let secs = median_of(3, || export("alpine", side, &heights, &[]))?;
+        let secs = median_of(3, || Ok(export("alpine", side, &heights, &[])?.secs))?;
         print_time(&side.to_string(), secs);
         if let Some(smaller) = times.last() {
             print_ratio("over a quarter of the samples", secs / smaller, Target::AtMost(5.0));
@@ -50,35 +51,17 @@ pub fn run(gpu: &Gpu, peer_python: Option<&Path>) -> anyhow::Result<()> {
     if let Some((peer, _)) = peer_secs.get(1) {
         print_ratio("2049 in fastscapelib steps of that size", times[1] / peer, Target::AtMost(2.0));
     }
-    let secs = export("alpine", 8193, &heights, &[])?;
+    let Cost { secs, peak_bytes } = export("alpine", 8193, &heights, &[])?;
     print_time("8193", secs);
     print_ratio("over a quarter of the samples", secs / times[2], Target::AtMost(5.0));
-    print_peak_memory(8193 * 8193)
-}
-
-/// The largest export is also the largest child of this process so far.
-#[cfg(unix)]
-fn print_peak_memory(samples: u32) -> anyhow::Result<()> {
-    use nix::sys::resource::{UsageWho, getrusage};
-    let unit_bytes = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
-    let peak_bytes = getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() as f64 * unit_bytes;
-    print_ratio("peak memory, bytes a sample", peak_bytes / f64::from(samples), Target::AtMost(64.0));
+    print_ratio("peak memory, bytes a sample", peak_bytes / (8193.0 * 8193.0), Target::AtMost(64.0));
     Ok(())
 }
 
-#[cfg(not(unix))]
-fn print_peak_memory(_: u32) -> anyhow::Result<()> {
-    println!("  Peak memory is measured on Linux and macOS only.");
-    Ok(())
-}
-
-fn export(template: &str, side: usize, output: &Path, more: &[&str]) -> anyhow::Result<f64> {
+fn export(template: &str, side: usize, output: &Path, more: &[&str]) -> anyhow::Result<Cost> {
     let mut command = talweg()?;
     command.arg("export").arg(root().join("scenes").join(template)).arg("-o").arg(output);
-    let (result, secs) = timed(|| command.args(["--resolution", &side.to_string()]).args(more).output());
-    let result = result?;
-    ensure!(result.status.success(), "{}", String::from_utf8_lossy(&result.stderr));
-    Ok(secs)
+    meter::cost_of(command.args(["--resolution", &side.to_string()]).args(more))
 }
 
 fn uneroded(template: &str, side: usize, output: &Path) -> anyhow::Result<Grid> {
@@ -114,11 +97,9 @@ fn droplet_speeds(gpu: &Gpu, heights: &Grid) -> anyhow::Result<()> {
         let plain = speed("one at a time", None)?;
         let cpu = speed("CPU kernels on two threads", Some(Backend::Cpu))?;
         let compute = speed("compute passes", Some(Backend::Gpu(&kernels)))?;
-        match radius_samples {
-            0 => print_ratio("CPU kernels over one at a time", cpu / plain, Target::AtLeast(10.0)),
-            _ => println!("  {:<58} {:>9.2}", "CPU kernels over one at a time", cpu / plain),
-        }
-        if !gpu.is_software() {
+        let target = if radius_samples == 0 { Target::AtLeast(10.0) } else { Target::None };
+print_ratio("CPU kernels over one at a time", cpu / plain, target);
+if !gpu.is_software() {
             print_ratio("compute passes over CPU kernels", compute / cpu, Target::AtLeast(10.0));
         }
     }

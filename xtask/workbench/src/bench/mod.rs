@@ -3,6 +3,8 @@
 mod erosion;
 mod live_loop;
 mod render;
+mod scaling;
+mod water;
 
 use std::path::Path;
 use std::time::Instant;
@@ -17,6 +19,8 @@ pub enum Topic {
     Loop,
     Erosion,
     Render,
+Water,
+Scaling,
 }
 
 pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
@@ -31,7 +35,9 @@ pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
     }
     if wants(Topic::Render) {
         render::run(&gpu)?;
-    }
+}
+if wants(Topic::Water) { water::run(&gpu)?; }
+if wants(Topic::Scaling) { scaling::run()?; }
     Ok(())
 }
 
@@ -54,12 +60,14 @@ fn print_time(what: &str, secs: f64) {
 }
 
 enum Target {
+None,
     AtMost(f64),
     AtLeast(f64),
 }
 
 fn print_ratio(what: &str, ratio: f64, target: Target) {
     let (is_met, wording) = match target {
+Target::None => return println!("  {what:<58} {ratio:>9.2}"),
         Target::AtMost(most) => (ratio <= most, format!("at most {most}")),
         Target::AtLeast(least) => (ratio >= least, format!("at least {least}")),
     };

@@ -1,0 +1,24 @@
+//! A session as the editor has it.
+
+use std::time::{Duration, Instant};
+
+use talweg_render::View;
+use talweg_sandbox::{Document, Goal, Options, Session};
+use talweg_shader::Library;
+
+use super::{GPU, PATIENCE, Project};
+
+pub fn live_session(project: &Project) -> Session {
+    let options = Options { watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) };
+    let document = Document::open(&project.path("scene.ron"), &[], &options.library);
+    Session::start(&GPU, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap()
+}
+
+#[track_caller]
+pub fn wait_until(session: &mut Session, is_so: impl Fn(&Session) -> bool) {
+    let start = Instant::now();
+    while !is_so(session) {
+        assert!(start.elapsed() < PATIENCE, "{:?}", session.status().diagnostics);
+        session.poll(Duration::from_millis(5));
+    }
+}

@@ -1,0 +1,83 @@
+//! How the time and memory of an export grow at ten times the usual amount of something.
+
+use std::path::Path;
+
+use super::{Target, median, print_ratio, print_time};
+use crate::meter::{self, Cost};
+use crate::talweg;
+
+/// Growth in proportion, with a fifth to spare for the machine's noise.
+const MOST_GROWTH: f64 = 12.0;
+const RUNS: usize = 3;
+
+struct Load {
+    what: &'static str,
+    /// As much as a large scene has, so that the program's fixed costs do not hide it.
+    usual: usize,
+    /// The scene's entities, and a shader `ground.wgsl`, for an amount.
+    files: fn(usize) -> (String, String),
+}
+
+const RIPPLES: &str = "fn elevation(p: Point) -> f32 { return p.below + sin(p.pos.x + f32(p.seed)); }";
+
+fn each(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|number| line(number) + "\n").collect()
+}
+
+fn layer(number: usize) -> String {
+    format!("(name: \"{number}\", layer: (seed: {number}), shader: \"ground.wgsl\"),")
+}
+
+const LOADS: [Load; 4] = [
+    Load {
+        what: "entities",
+        usual: 9_000,
+        files: |count| {
+            (each(count, |number| format!("(name: \"{number}\", floater: (position: {number})),")), String::new())
+        },
+    },
+    Load { what: "layers", usual: 30, files: |count| (each(count, layer), RIPPLES.to_owned()) },
+    Load {
+        what: "strokes",
+        usual: 2_000,
+        files: |count| {
+            let stroke = |number| format!("(\"raise\", 30, 0.1, ({0}, 0, 9, {0})),", number % 400);
+            (format!("(name: \"hand\", sculpt: (strokes: [{}])),", each(count, stroke)), String::new())
+        },
+    },
+    Load {
+        what: "functions in a shader",
+        usual: 100,
+        files: |count| {
+            let function = |n| format!("fn wave_{n}(p: vec2f) -> f32 {{ return abs(p.x * 0.{n}1 - p.y); }}");
+            let calls = each(count, |n| format!("sum += wave_{n}(p.pos);"));
+            let elevation = format!("fn elevation(p: Point) -> f32 {{ var sum = 0.0; {calls} return sum; }}");
+            (layer(0), each(count, function) + &elevation)
+        },
+    },
+];
+
+pub fn run() -> anyhow::Result<()> {
+    println!("\nThe whole of `talweg export` at 513 a side; the median of {RUNS}");
+    let folder = tempfile::tempdir()?;
+    for Load { what, usual, files } in LOADS {
+        let [few, many] = [usual, 10 * usual].map(|count| {
+            let cost = export(folder.path(), files(count))?;
+            print_time(&format!("{count} {what}, in {:.0} MiB", cost.peak_bytes / 1_048_576.0), cost.secs);
+            anyhow::Ok(cost)
+        });
+        let (few, many) = (few?, many?);
+        print_ratio("growth of time", many.secs / few.secs, Target::AtMost(MOST_GROWTH));
+        print_ratio("growth of memory", many.peak_bytes / few.peak_bytes, Target::AtMost(MOST_GROWTH));
+    }
+    Ok(())
+}
+
+fn export(folder: &Path, (entities, shader): (String, String)) -> anyhow::Result<Cost> {
+    std::fs::write(folder.join("scene.ron"), format!("(version: 1, entities: [\n{entities}])"))?;
+    std::fs::write(folder.join("ground.wgsl"), shader)?;
+    let mut command = talweg()?;
+    command.arg("export").arg(folder).arg("-o").arg(folder.join("out.r32")).env("MESA_SHADER_CACHE_DISABLE", "true");
+    let costs = (0..RUNS).map(|_| meter::cost_of(&command)).collect::<anyhow::Result<Vec<_>>>()?;
+    Ok(Cost { secs: median(costs.iter().map(|cost| cost.secs).collect()), peak_bytes: costs[0].peak_bytes })
+}

@@ -1,0 +1,87 @@
+//! A step of running water against a bare stencil, and what floaters add to a tick.
+
+use std::fmt::Write;
+
+use anyhow::Context;
+use talweg_erosion::water::Part;
+use talweg_gpu::{Binding, Gpu};
+use talweg_sandbox::{Options, Simulator, engine_modules, templates};
+use wgpu::BufferUsages;
+
+use super::{Target, median, open, print_ratio, print_time, timed};
+use crate::library;
+
+const SIDE: u32 = 1025;
+const FLOATERS: usize = 10_000;
+/// Each round times everything once, so that a busy spell on the machine weighs on all alike.
+const ROUNDS: usize = 15;
+const REPEATS: usize = 8;
+
+pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
+    println!("\nRunning water on river at {SIDE} a side; the median of {ROUNDS} rounds");
+    let (mut empty, mut crowded) = (river(gpu, 0)?, river(gpu, FLOATERS)?);
+    let stencil = bare_stencil(gpu)?;
+    let (mut laps, read_before) = ([(); 5].map(|()| Vec::new()), gpu.bytes_read_back());
+    for _ in 0..ROUNDS {
+        let round = [
+            timed(&stencil),
+            timed(|| empty.water.repeat(Part::Flow, REPEATS)),
+            timed(|| empty.water.repeat(Part::Sediment, REPEATS)),
+            timed(|| empty.tick()),
+            timed(|| crowded.tick()),
+        ];
+        for (laps, (outcome, secs)) in laps.iter_mut().zip(round) {
+            laps.push(outcome.map(|()| secs)?);
+        }
+    }
+    let [stencil, flow, sediment, tick, crowded_tick] = laps.map(median);
+    for (what, secs) in [("a bare stencil", stencil), ("a water step", flow), ("a sediment step", sediment)] {
+        print_time(what, secs / REPEATS as f64);
+    }
+    print_ratio("a water step, in stencils", flow / stencil, Target::AtMost(8.0));
+    print_ratio("a sediment step, in stencils", sediment / stencil, Target::None);
+    print_time("a tick with nothing afloat", tick);
+    print_time(&format!("a tick with {FLOATERS} floating entities"), crowded_tick);
+    print_ratio("the second over the first", crowded_tick / tick, Target::AtMost(1.25));
+    let bytes_a_tick = (gpu.bytes_read_back() - read_before) as f64 / (2 * ROUNDS) as f64;
+    print_ratio("bytes read back by a tick", bytes_a_tick, Target::AtMost(SIDE.into()));
+    Ok(())
+}
+
+/// The template with its own floaters taken out, and this many put in, each an entity.
+fn river(gpu: &Gpu, floaters: usize) -> anyhow::Result<Simulator> {
+    let folder = tempfile::tempdir()?;
+    let path = templates::create(&library(), "river", folder.path())?;
+    let mut entities = "entities: [\n".to_owned();
+    for number in 0..floaters {
+        let (x, z) = (number % 100 * 2, number / 100 * 8);
+        writeln!(entities, "(name: \"{number}\", floater: (position: ({}, {}))),", x as f32 - 100.0, z as f32 - 400.0)?;
+    }
+    std::fs::write(&path, std::fs::read_to_string(&path)?.replacen("entities: [", &entities, 1))?;
+    let settings = [&*format!("terrain.resolution={SIDE}"), "logs.enabled=false", "boats.enabled=false"];
+    let session = open(gpu, folder.path(), &settings, &Options::batch(&library()))?;
+    let mut simulator = Simulator::new(gpu, session.status().basin.as_ref().context("river has no running water")?)?;
+    simulator.tick()?;
+    Ok(simulator)
+}
+
+fn bare_stencil(gpu: &Gpu) -> anyhow::Result<impl Fn() -> Result<(), talweg_gpu::GpuError>> {
+    const BINDINGS: &[Binding] = &[Binding::Uniform, Binding::Input, Binding::Storage];
+    let [module] = engine_modules(gpu, ["bench/stencil"])?;
+    let pipeline = gpu.compute_pipeline(&module, "stencil", &[BINDINGS]);
+    let dims = gpu.buffer_of(BufferUsages::UNIFORM, &[SIDE; 2]);
+    let grids = [(); 2].map(|()| gpu.buffer_of(BufferUsages::STORAGE, &vec![1.0_f32; (SIDE * SIDE) as usize]));
+    let ways = [[0, 1], [1, 0]]
+        .map(|[from, to]| gpu.bind(BINDINGS, &[&dims, &grids[from], &grids[to]].map(wgpu::Buffer::as_entire_binding)));
+    Ok(move || {
+        let mut encoder = gpu.encoder();
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&pipeline);
+        for bindings in ways.iter().cycle().take(REPEATS) {
+            pass.set_bind_group(0, bindings, &[]);
+            pass.dispatch_workgroups(SIDE.div_ceil(64), SIDE, 1);
+        }
+        drop(pass);
+        gpu.finish(encoder)
+    })
+}
