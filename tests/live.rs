@@ -333,3 +333,15 @@ fn a_shader_that_naga_accepts_and_the_device_refuses_leaves_the_last_good_one() 
     assert!(status.diagnostics[0].to_string().contains("elevation.wgsl:5:4: error: the graphics driver refused"));
     assert_eq!(status.bundle().unwrap().land.heights.range(), (1.0, 1.0));
 }
+
+#[test]
+fn a_long_stack_of_erosion_passes_is_built_and_rebuilt() {
+    let passes: String = (0..40).map(|number| format!("(name: \"{number}\", thermal: ()),")).collect();
+    let project = Project::small(&elevation("f32(p.seed)"), &passes);
+    let mut session = live_session(&project);
+    for seed in [1_u32, 2] {
+        session.change(|document| document.edit("seed", &[Edit::field("ground", "seed", &seed)], None)).unwrap();
+        wait_until(&mut session, Session::is_settled);
+        assert_eq!(session.status().staged().unwrap().stage.ground.land.heights.mean(), f64::from(seed));
+    }
+}

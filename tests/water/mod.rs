@@ -80,6 +80,15 @@ fn rivers_and_lakes_can_start_filled_and_that_counts_as_added() {
     let depths = project.grid("depth.r32");
     assert!(depths.at(16, 20) > 1.5 && depths.at(32, 20) > 0.1 && depths.at(32, 5) == 0.0, "{:?}", depths.row(20));
     assert_eq!(build["water"]["added"], build["water"]["held"]);
+
+    // An export has that water too: in its maps, and as a second object beside the mesh.
+    assert!(largest_difference(&project.export("--map water"), &depths) < 1e-4);
+    project.run("export . -o land.glb").succeeds();
+    let (document, buffers, _) = gltf::import(project.path("land.glb")).unwrap();
+    let water = document.meshes().nth(1).unwrap().primitives().next().unwrap();
+    let mut positions = water.reader(|buffer| Some(&buffers[buffer.index()])).read_positions().unwrap();
+    let over_lake = positions.find(|&[x, _, z]| (x + 10.0).abs() + z.abs() < 0.1).unwrap();
+    assert_near(&[over_lake[1]], &[project.export("").at(16, 20) + depths.at(16, 20)], 1e-3);
 }
 
 #[test]

@@ -39,6 +39,13 @@ impl Buffer {
         json!({ "bufferView": view, "componentType": number, "count": items.len(), "type": shape })
     }
 
+    fn positions(&mut self, positions: &[Vec3]) -> Value {
+        let mut accessor = self.accessor(positions, "VEC3");
+        accessor["min"] = json!(positions.iter().copied().fold(Vec3::MAX, Vec3::min).to_array());
+        accessor["max"] = json!(positions.iter().copied().fold(Vec3::MIN, Vec3::max).to_array());
+        accessor
+    }
+
     fn image(&mut self, name: &str, picture: &Picture, window: Window) -> io::Result<Value> {
         let mut png = Vec::new();
         encode_picture(&mut png, picture, window, Channels::Rgb)?;
@@ -57,15 +64,13 @@ impl LandMesh<'_> {
         let corner = Vec2::new(window.first_column as f32, window.first_row as f32) - 0.5;
         let uv =
             |&[column, row]: &Sample| (Vec2::new(column as f32, row as f32) - corner) / (window.dims.cells() + 1.0);
-        let mut accessors = [
-            buffer.accessor(&positions, "VEC3"),
+        let accessors = [
+ buffer.positions(&positions),
             buffer.accessor(&normals, "VEC3"),
             buffer.accessor(&tangents, "VEC4"),
             buffer.accessor(&self.vertices.iter().map(uv).collect::<Vec<_>>(), "VEC2"),
             buffer.accessor(self.triangles.as_flattened(), "SCALAR"),
         ];
-        accessors[0]["min"] = json!(positions.iter().copied().fold(Vec3::MAX, Vec3::min).to_array());
-        accessors[0]["max"] = json!(positions.iter().copied().fold(Vec3::MIN, Vec3::max).to_array());
         let images = [
             buffer.image("albedo", albedo, window)?,
             buffer.image("normal", &self.normal_map(), Window::whole(window.dims))?,
@@ -73,7 +78,7 @@ impl LandMesh<'_> {
         let roughness =
             albedo.pixels.iter().map(|pixel| f64::from(pixel[3])).sum::<f64>() / albedo.pixels.len() as f64 / 255.0;
 
-        let document = json!({
+        let mut document = json!({
             "asset": { "version": "2.0", "generator": "Talweg" },
             "scene": 0,
             "scenes": [{ "nodes": [0] }],
@@ -95,12 +100,37 @@ impl LandMesh<'_> {
             "samplers": [{ "magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR, "wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE }],
             "images": images,
             "accessors": accessors,
-            "bufferViews": buffer.views,
-            "buffers": [{ "byteLength": buffer.bytes.len() }],
         });
+        self.add_water(&mut document, &mut buffer);
+        document["buffers"] = json!([{ "byteLength": buffer.bytes.len() }]);
+        document["bufferViews"] = buffer.views.into();
         // The writer works the length out for itself.
         let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
         let glb = gltf::Glb { header, json: document.to_string().into_bytes().into(), bin: Some(buffer.bytes.into()) };
         glb.to_writer(file).map_err(io::Error::other)
+    }
+
+    /// As an object of its own, with a plain material that the user will want to replace.
+    fn add_water(&self, document: &mut Value, buffer: &mut Buffer) {
+        let (positions, triangles) = self.water();
+        if triangles.is_empty() {
+            return;
+        }
+        let mut add = |list: &str, item: Value| {
+            let items = document[list].as_array_mut().expect("the document has this list");
+            items.push(item);
+            items.len() - 1
+        };
+        let attributes = json!({
+            "POSITION": add("accessors", buffer.positions(&positions)),
+            "NORMAL": add("accessors", buffer.accessor(&vec![Vec3::Y; positions.len()], "VEC3")),
+        });
+        let indices = add("accessors", buffer.accessor(triangles.as_flattened(), "SCALAR"));
+        let surface = json!({ "baseColorFactor": [0.02, 0.13, 0.15, 0.85], "metallicFactor": 0, "roughnessFactor": 0.1 });
+        let material = add("materials", json!({ "name": "water", "alphaMode": "BLEND", "pbrMetallicRoughness": surface }));
+        let primitive = json!({ "attributes": attributes, "indices": indices, "material": material });
+        let mesh = add("meshes", json!({ "name": "water", "primitives": [primitive] }));
+        let node = add("nodes", json!({ "name": "water", "mesh": mesh }));
+        document["scenes"][0]["nodes"] = json!([0, node]);
     }
 }

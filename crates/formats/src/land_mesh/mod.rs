@@ -2,6 +2,7 @@
 
 mod glb;
 mod simplify;
+mod water;
 
 use glam::{Vec2, Vec3};
 use talweg_core::{CancelFlag, Cancelled, Land, Picture, Window};

@@ -22,6 +22,7 @@ pub(crate) use tiling::Tiling;
 pub use write::Written;
 pub(crate) use write::record_path;
 
+use crate::maps::Measure;
 use crate::stack::{Baker, Kernel, Paint, Surroundings};
 
 /// One file, or one for each tile.
@@ -65,6 +66,11 @@ impl Recipe {
 
     pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
         self.masks().chain(&self.colour)
+    }
+
+    pub fn shows_water(&self) -> bool {
+        let is_wet = |item: &Item| matches!(item.content, Content::Mesh | Content::Measure(Measure::Water | Measure::Lake));
+        self.items.iter().any(is_wet) || self.kernels().any(|kernel| kernel.mentions(&[".water_depth"]))
     }
 }
 

@@ -12,7 +12,7 @@ use glam::DVec2;
 pub use keep::Changes;
 pub use player::{Order, Playback, Player};
 use talweg_core::components::Simulation;
-use talweg_core::{Budget, Grid, Key, Land, Scene, Tick};
+use talweg_core::{Budget, Dims, Grid, Key, Land, Scene, Tick};
 use talweg_erosion::water::{self, Bed, Sight, Water, WaterKernels};
 use talweg_gpu::{Gpu, GpuError};
 use talweg_render::Flock;
@@ -39,6 +39,19 @@ impl Basin {
     fn settings(&self) -> Simulation {
         Simulation::of(&self.scene).unwrap_or_default()
     }
+}
+
+/// `land` with the water that the scene starts with as its lakes, if it starts with any.
+pub(crate) fn filled_at_start(scene: &Scene, land: &Land, sea_level_meters: Option<f32>) -> Option<Land> {
+    let settings = Simulation::of(scene).filter(|settings| settings.starts_filled)?;
+    let Land { lattice, heights, .. } = land.at_most(water::MOST_SAMPLES_A_SIDE);
+    let bed = Bed { lattice, heights, hardness: None, sea_level_meters };
+    let (depths, _) = water::filled(&bed, &Tick::run(scene, 0.0, DVec2::ZERO).sources, settings.rain_mm_per_hour);
+    Some(Land { lakes: Some(Arc::new(fitted(depths, land.lattice.dims))), ..land.clone() })
+}
+
+fn fitted(grid: Grid, dims: Dims) -> Grid {
+    if grid.dims() == dims { grid } else { grid.resample_linear(dims) }
 }
 
 /// The water at one time, ready to draw.
@@ -150,8 +163,7 @@ impl Simulator {
     /// `land`, on any grid, as the water has left it. Its lakes are the water's depths.
     pub fn outcome_on(&self, land: &Land) -> Result<Land, GpuError> {
         let (snapshot, dims) = (self.water.snapshot()?, land.lattice.dims);
-        let fitted = |grid: Grid| if grid.dims() == dims { grid } else { grid.resample_linear(dims) };
-        let shifts = fitted(snapshot.shifts);
+        let shifts = fitted(snapshot.shifts, dims);
         let changed = |grid: Option<&Arc<Grid>>, change: fn(f32) -> f32| {
             let mut sum = shifts.map(change);
             grid.into_iter().for_each(|grid| sum.merge(grid, |change, value| value + change));
@@ -161,7 +173,7 @@ impl Simulator {
             heights: changed(Some(&land.heights), |shift| shift),
             wear: Some(changed(land.wear.as_ref(), |shift| (-shift).max(0.0))),
             deposit: Some(changed(land.deposit.as_ref(), |shift| shift.max(0.0))),
-            lakes: Some(Arc::new(fitted(snapshot.depths))),
+            lakes: Some(Arc::new(fitted(snapshot.depths, dims))),
             ..land.clone()
         })
     }

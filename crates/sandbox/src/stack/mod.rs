@@ -9,6 +9,7 @@ mod plan;
 mod spline;
 mod stamp;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -72,6 +73,8 @@ pub struct Run<'a> {
     /// Takes a step's name and the share of it that is done.
     pub progress: &'a dyn Fn(&str, f32),
     pub reports: Vec<StageReport>,
+    /// The lands and changes whose inputs have been looked up. Doing that twice would take exponential time.
+    pub visited: HashSet<Key>,
 }
 
 /// A plan, with what the recursion looks up in it.
@@ -118,6 +121,10 @@ impl Run<'_> {
         &mut self.reports[index]
     }
 
+    fn can_skip_inputs(&mut self, key: Key) -> bool {
+        !self.visited.insert(key) || self.memory.is_frugal
+    }
+
     /// The land after the first `count` steps.
     fn land_after(
         &mut self,
@@ -142,7 +149,7 @@ impl Run<'_> {
 
         // Looking up the inputs first keeps them remembered for an edit further up the stack.
         let remembered = self.memory.lands.get(key);
-        if let Some(built) = remembered.clone().filter(|_| self.memory.is_frugal) {
+        if let (true, Some(built)) = (self.can_skip_inputs(key), remembered.clone()) {
             return Ok(built);
         }
         let before = self.land_after(keyed, count - 1, dims, last_level)?;
@@ -246,7 +253,7 @@ impl Run<'_> {
         let (plan, step) = (keyed.plan, &keyed.plan.steps[count - 1]);
         let key = keyed.keys[count].and(&level);
         let remembered = self.memory.changes.get(key);
-        if let Some(change) = remembered.clone().filter(|_| self.memory.is_frugal) {
+        if let (true, Some(change)) = (self.can_skip_inputs(key), remembered.clone()) {
             return Ok(change);
         }
         let dims = if step.climbs_levels() { keyed.ladder[level] } else { plan.lattice.dims };

@@ -10,6 +10,7 @@ use super::look::Look;
 use super::{Purpose, Workshop};
 use crate::cache::Cache;
 use crate::session::Request;
+use crate::simulation::filled_at_start;
 use crate::stack::{Baker, Built, Surroundings, Tuned};
 use crate::viewport::Preview;
 use crate::{Bundle, Product, Staged};
@@ -42,7 +43,10 @@ impl Workshop {
         Ok(match purpose {
             Purpose::Nothing => None,
             Purpose::Export(recipe) => {
-                Some(Product::Export(Arc::new(Bundle::bake(&gpu, recipe, &built.land, surroundings)?)))
+                let fill = || filled_at_start(&request.scene, &built.land, surroundings.sea_level_meters);
+                let filled = recipe.shows_water().then(fill).flatten();
+                let bundle = Bundle::bake(&gpu, recipe, filled.as_ref().unwrap_or(&built.land), surroundings)?;
+                Some(Product::Export(Arc::new(bundle)))
             }
             Purpose::Picture(look) => {
                 let mut baker = Baker::new(&gpu, built.land.clone(), surroundings, &cancel);

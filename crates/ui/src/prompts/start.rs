@@ -5,7 +5,7 @@ use talweg_core::disk::folder_of;
 
 use crate::{Command, Desk, FilePurpose, Layout, Prompt, Shown, Template, named, theme, title_of};
 
-const PICTURE_POINTS: egui::Vec2 = vec2(176.0, 110.0);
+const PICTURE_POINTS: egui::Vec2 = vec2(176.0, 99.0);
 const COLUMNS: usize = 4;
 pub const WIDTH_POINTS: f32 = 752.0;
 

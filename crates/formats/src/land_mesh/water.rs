@@ -1,0 +1,53 @@
+//! The surface of a land's lakes and rivers, as triangles that run into the banks.
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+
+use super::{LandMesh, Sample};
+
+/// Water is smooth, so a finer grid is sampled at intervals.
+const MOST_CELLS_A_SIDE: usize = 512;
+/// Water thinner than this share of a cell is only a wet surface.
+const FILM: f32 = 0.012;
+
+impl LandMesh<'_> {
+    /// Positions and triangles; none for dry land.
+    pub(super) fn water(&self) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+        let (mut positions, mut triangles, mut indices) = (Vec::new(), Vec::new(), HashMap::new());
+        let dims = self.land.lattice.dims;
+        let stride = (self.window.dims.columns.max(self.window.dims.rows) - 1).div_ceil(MOST_CELLS_A_SIDE);
+        let lines = |range: std::ops::Range<usize>| -> Vec<i64> {
+            let last = range.end - 1;
+            (range.start..last).step_by(stride).chain([last]).map(|line| line as i64).collect()
+        };
+        // A bank takes the level of the water beside it, so that the shore falls where the two meet.
+        let vertex = |sample @ [column, row]: Sample| {
+            let around = (0..9).map(|at| [column + (at % 3 - 1) * stride as i64, row + (at / 3 - 1) * stride as i64]);
+            let on_grid = around.map(|[x, y]| [x.clamp(0, dims.columns as i64 - 1), y.clamp(0, dims.rows as i64 - 1)]);
+            let ground = self.position(sample);
+            let beside = || on_grid.filter_map(|near| self.water_level(near)).fold(ground.y, f32::min);
+            ground.with_y(self.water_level(sample).unwrap_or_else(beside))
+        };
+        let (columns, rows) = (lines(self.window.columns()), lines(self.window.rows()));
+        for (ys, xs) in rows.windows(2).flat_map(|ys| columns.windows(2).map(move |xs| (ys, xs))) {
+            let corners = [[xs[0], ys[0]], [xs[0], ys[1]], [xs[1], ys[1]], [xs[1], ys[0]]];
+            if corners.iter().any(|&corner| self.water_level(corner).is_some()) {
+                let [a, b, c, d] = corners.map(|corner| {
+                    *indices.entry(corner).or_insert_with(|| {
+                        positions.push(vertex(corner));
+                        positions.len() as u32 - 1
+                    })
+                });
+                triangles.extend([[a, b, c], [a, c, d]]);
+            }
+        }
+        (positions, triangles)
+    }
+
+    fn water_level(&self, [column, row]: Sample) -> Option<f32> {
+        let (column, row) = (column as usize, row as usize);
+        let depth = self.land.lakes.as_ref()?.at(column, row);
+        (depth > FILM * self.land.lattice.cell_meters().min_element()).then(|| self.land.heights.at(column, row) + depth)
+    }
+}
