@@ -23,7 +23,7 @@ fn some_edits(scene: &Scene, (what, which, place, share, text): &(u8, Index, Ind
     let (name, kind) = (scene.name(entity), scene.kind(entity));
     let field = place.get(kind.fields);
     match what {
-        0 => vec![Edit::new(&scene.free_name(text), Change::Add(place.get(components::ALL), index))],
+        0 => vec![Edit::new(&scene.free_name(text), Change::Add(components::ALL[place.index(components::ALL.len())], index))],
         1 => scene.copying(entity, &scene.free_name(&name), index),
         2 => scene.renaming(&name, text),
         3 => vec![Edit::new(&name, Change::Move(index))],

@@ -1,5 +1,7 @@
 //! The real window on a display of its own, driven by keys and mouse, and judged by its pixels.
 
+use std::ops::Range;
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -8,12 +10,16 @@ use image::{Rgb, RgbImage};
 use crate::support::{PATIENCE, Project, Running, elevation, glowing, scene_of};
 
 const MIDDLE: [u32; 2] = [475, 360];
+/// An empty part of the menu bar, which a prompt dims.
+const BAR: (u32, u32) = (1000, 4);
+const BLACK: Rgb<u8> = Rgb([0; 3]);
 const GREY: Rgb<u8> = Rgb([0x80; 3]);
 const RED: Rgb<u8> = Rgb([0xff, 0, 0]);
 const GREEN: Rgb<u8> = Rgb([0, 0xff, 0]);
 const BLUE: Rgb<u8> = Rgb([0, 0, 0xff]);
 /// Of the panels' theme.
 const SLIDER: Rgb<u8> = Rgb([0x3d, 0x7a, 0x9e]);
+const CODE: Rgb<u8> = Rgb([0x17, 0x19, 0x1d]);
 const PANEL: Rgb<u8> = Rgb([0x22, 0x25, 0x2a]);
 
 struct Display {
@@ -34,16 +40,27 @@ impl Display {
     }
 
     fn open(&self, project: &Project, words: &str) -> Running {
-        let editor = Running::start(project.command(words).env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY"));
-        self.wait_for("the panels", |screen| screen[(640, 4)] == PANEL);
+        self.start(&mut project.command(words))
+    }
+
+    /// The editor's layout, drafts and autosaves go to the display's own folder.
+    fn start(&self, command: &mut Command) -> Running {
+        self.wait_for("an empty screen", |screen| screen[BAR] == BLACK);
+        let own_folders = ["XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, self.folder.path("")));
+        let editor = Running::start(command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY").envs(own_folders));
+        self.wait_for("the panels", |screen| screen[BAR] != BLACK);
         // With no window manager, nothing else gives it the keyboard.
         self.input("search --name Talweg windowfocus");
         editor
     }
 
     fn input(&self, words: &str) {
-        let status = Command::new("xdotool").args(words.split(' ')).env("DISPLAY", &self.name).status();
-        assert!(status.is_ok_and(|status| status.success()), "xdotool {words}");
+        self.xdotool(&words.split(' ').collect::<Vec<_>>());
+    }
+
+    fn xdotool(&self, words: &[&str]) {
+        let status = Command::new("xdotool").args(words).env("DISPLAY", &self.name).status();
+        assert!(status.is_ok_and(|status| status.success()), "xdotool {words:?}");
     }
 
     /// Xvfb keeps its screen in an XWD file, which ends with the pixels.
@@ -69,16 +86,54 @@ impl Display {
     }
 
     #[track_caller]
+    fn wait_for_prompt(&self, is_open: bool) {
+        self.wait_for(if is_open { "a prompt" } else { "no prompt" }, |screen| (screen[BAR] != PANEL) == is_open);
+    }
+
+    /// Opens a prompt with `keys`, and gives it a path.
+    #[track_caller]
+    fn answer(&self, keys: &str, path: &Path) {
+        self.input(&format!("key {keys}"));
+        self.wait_for_prompt(true);
+        self.wait_for("the path selected", |screen| count_of(SLIDER, screen, 420..860, 150..570) > 300);
+        self.input(&format!("type {}", path.display()));
+        self.input("key Return");
+        self.wait_for_prompt(false);
+    }
+
+    /// Drags the inspector's first slider to its top.
+    fn max_out_slider(&self) {
+        let row = |screen: &RgbImage| (290..720).find(|&y| screen[(1074, y)] == SLIDER).map(|y| y + 3);
+        self.wait_for("a slider", |screen| row(screen).is_some());
+        let y = row(&self.screen()).expect("it has just been seen");
+        self.input(&format!("mousemove 1100 {y} sleep 0.5 mousedown 1"));
+        self.wait_for("the slider held", |screen| screen[(1100, y - 7)] != PANEL);
+        self.input(&format!("mousemove 1260 {y}"));
+        self.wait_for("the slider full", |screen| screen[(1160, y)] == SLIDER);
+        self.input("mouseup 1");
+    }
+
+    /// Whether any file that the editor keeps for itself in `folder` has this text.
+    fn keeps(&self, folder: &str, text: &str) -> bool {
+        let mut files = std::fs::read_dir(self.folder.path("talweg").join(folder)).into_iter().flatten().flatten();
+        files.any(|file| std::fs::read_to_string(file.path()).is_ok_and(|own| own.contains(text)))
+    }
+
+    #[track_caller]
     fn wait_for_middle(&self, colour: Rgb<u8>) {
         self.wait_for(&format!("{colour:?} in the middle"), |screen| screen[MIDDLE.into()] == colour);
     }
+}
+
+fn count_of(colour: Rgb<u8>, screen: &RgbImage, xs: Range<u32>, ys: Range<u32>) -> usize {
+    xs.map(|x| ys.clone().filter(|&y| screen[(x, y)] == colour).count()).sum()
 }
 
 /// Whether there is pink text where diagnostics go.
 fn shows_error(screen: &RgbImage) -> bool {
     let is_pink =
         |Rgb([red, green, blue]): Rgb<u8>| red > 200 && (90..150).contains(&green) && (90..150).contains(&blue);
-    (20..200).any(|x| (40..70).any(|y| is_pink(screen[(x, y)])))
+    (20..200).any(|x| (60..95).any(|y| is_pink(screen[(x, y)])))
 }
 
 /// Ridged land whose middle is at `lift`, over a sea at 0. It is coloured grey, red above 5 m, and blue where it has worn.
@@ -133,11 +188,10 @@ fn edit_each_shader_break_one_mend_it_tune_save_and_reopen() {
         display.wait_for("no error", |screen| !shows_error(screen));
     }
 
-    let (screen, before) = (display.screen(), project.read("scene.ron"));
-    let slider_row = (0..720).find(|&y| screen[(1074, y)] == SLIDER).unwrap() + 3;
-    display.input(&format!("mousemove 1100 {slider_row} sleep 0.5 mousedown 1 sleep 0.5 mousemove 1260 {slider_row}"));
+    let before = project.read("scene.ron");
+    display.max_out_slider();
     display.wait_for_middle(RED);
-    display.input("mouseup 1 key ctrl+s");
+    display.input("key ctrl+s");
     display.wait_for("the scene saved", |_| project.read("scene.ron") != before);
     let tuned = r#"shader: "elevation.wgsl", parameters: {"lift": 10})"#;
     assert_eq!(project.read("scene.ron"), before.replace(r#"shader: "elevation.wgsl")"#, tuned));
@@ -150,7 +204,6 @@ fn edit_each_shader_break_one_mend_it_tune_save_and_reopen() {
     display.input("key ctrl+q");
     assert!(editor.child.wait().unwrap().success());
 
-    display.wait_for("an empty screen", |screen| screen[(640, 4)] != PANEL);
     let _editor = display.open(&project, ".");
     display.wait_for_middle(RED);
 }
@@ -168,6 +221,11 @@ fn a_broken_scene_opens_recovers_and_survives_any_window_size() {
     }
     display.wait_for("a small window", |screen| screen[(185, 200)] == GREY && screen[(900, 4)] != PANEL);
     assert!(editor.child.try_wait().unwrap().is_none());
+
+    drop(editor);
+    let _editor = display.start(project.command(".").env("WINIT_X11_SCALE_FACTOR", "2"));
+    display.input("search --name Talweg windowsize 1280 800");
+    display.wait_for("panels twice as wide", |screen| screen[(310, 420)] == GREY && screen[(626, 420)] == PANEL);
 }
 
 #[test]
@@ -176,16 +234,55 @@ fn save_as_and_open_go_by_typed_paths() {
     other.replace("colour.wgsl", "#808080", "#00ff00");
     let _editor = display.open(&project, ".");
     display.wait_for_middle(GREY);
-    let answer = |keys: &str, folder: std::path::PathBuf| {
-        display.input(&format!("key {keys}"));
-        display.wait_for("a prompt", |screen| screen[(640, 4)] != PANEL);
-        display.input(&format!("sleep 1 type {}", folder.display()));
-        display.input("key Return");
-        display.wait_for("no prompt", |screen| screen[(640, 4)] == PANEL);
-    };
-    answer("ctrl+shift+s", project.path("copy"));
+    display.answer("ctrl+shift+s", &project.path("copy"));
     project.replace("copy/colour.wgsl", "#808080", "#0000ff");
     display.wait_for_middle(BLUE);
-    answer("ctrl+o", other.path(""));
+    display.answer("ctrl+o", &other.path(""));
     display.wait_for_middle(GREEN);
+}
+
+#[test]
+fn start_edit_code_tune_sculpt_undo_save_die_recover_and_export() {
+    let (display, project) = (Display::new(), Project::empty());
+    let editor = display.open(&project, "--no-erosion --set terrain.resolution=65 --set trees.enabled=false");
+    display.wait_for("the start screen", |screen| count_of(PANEL, screen, 0..1280, 0..10) == 0);
+    display.input("mousemove 540 260 sleep 1 click 1");
+    display.wait_for_prompt(false);
+
+    display.input("key F3");
+    display.wait_for("the code", |screen| count_of(CODE, screen, 20..440, 500..680) > 50_000);
+    display.input("mousemove 300 600 sleep 1 click 1 sleep 1 key ctrl+a");
+    display.wait_for("the code selected", |screen| count_of(SLIDER, screen, 50..440, 110..400) > 5000);
+    display.xdotool(&["type", "/// @range(0, 100)\rvar<private> lift: f32 = 20.0;\rfn elevation(p: Point) -> f32 { return lift; }"]);
+    display.input("key ctrl+s");
+    display.wait_for("the code saved", |_| display.keeps("drafts/blank", "return lift; }"));
+    display.input("key F3");
+    // The template's own shader has a second slider.
+    display.wait_for("one slider", |screen| (290..720).filter(|&y| screen[(1074, y)] == SLIDER).count() < 10);
+    display.max_out_slider();
+    display.wait_for("the value autosaved", |_| display.keeps("autosaves", r#"lift\": 100"#));
+
+    let stroke = |key: &str, x: u32, brush: &str| {
+        display.input(&format!("key {key} mousemove {x} 400"));
+        display.wait_for("a brush", |screen| count_of(SLIDER, screen, 600..900, 28..50) > 100);
+        display.input("sleep 1 mousedown 1 sleep 0.5 mousemove_relative 40 0 sleep 0.5 mouseup 1");
+        display.wait_for("the stroke autosaved", |_| display.keeps("autosaves", brush));
+    };
+    stroke("3", 350, "raise");
+    stroke("5", 350, "smooth");
+    display.input("key ctrl+z");
+    display.answer("ctrl+s", &project.path("work"));
+    display.wait_for("the scene saved", |_| project.path("work/scene.ron").exists());
+    assert!(project.read("work/scene.ron").contains("raise") && !project.read("work/scene.ron").contains("smooth"));
+    stroke("4", 550, "lower");
+    drop(editor);
+
+    let _editor = display.open(&project, "work");
+    display.wait_for_prompt(true);
+    display.input("key Return");
+    display.wait_for_prompt(false);
+    display.answer("ctrl+e", &project.path("game"));
+    display.wait_for("the export", |_| project.path("game/import.txt").exists());
+    let [low, high] = ["low", "high"].map(|end| project.json("game/import.json")["maps"]["height"][end].as_f64().unwrap());
+    assert!(low < 97.0 && high > 103.0 && !project.read("work/scene.ron").contains("lower"), "{low} to {high}");
 }

@@ -125,7 +125,7 @@ fn scene_patching() {
                 0 => Change::Remove,
                 1 => Change::Move(index),
                 2 => Change::Rename("n/*ew".to_owned()),
-                3 => Change::Add(dice.pick(talweg_core::components::ALL), index),
+                3 => Change::Add(dice.pick::<&_>(talweg_core::components::ALL), index),
                 4 => Change::Set(Slot::Parameter("x".to_owned()), Some("a//b".into())),
                 5 => Change::Set(slot, Some(Value::Number(2.0))),
                 _ => Change::Set(slot, None),
