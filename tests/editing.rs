@@ -133,6 +133,7 @@ fn an_export_from_the_editor_has_the_unsaved_edits_reports_progress_and_can_be_c
     Errand { gpu: &GPU, options: &options, cancel: &cancel, progress: &|_, _| {} }.export(document.snapshot()).unwrap();
     assert_eq!(project.grid("out.r32").range(), (6.0, 6.0));
 
+    project.write("elevation.wgsl", elevation("p.pos.x"));
     let endless = [Edit::new("rain", Change::Add(components::Droplets::KIND, 2)), Edit::field("rain", "droplets", &200_000_000_u32)];
     document.edit("rain", &endless, None).unwrap();
     let progress = |step: &str, _| (step == "rain").then(|| cancel.cancel()).unwrap_or_default();

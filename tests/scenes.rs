@@ -34,7 +34,7 @@ fn assert_opens_whole(folder: &str, entities: usize) -> anyhow::Result<Scene> {
             listing += &format!("{}.{} = {value}, default {}\n", kind.name, field.name, (field.default)());
         }
     }
-    if !folder.join("values.txt").exists() { std::fs::write(folder.join("values.txt"), &listing)?; }
+    
     let frozen = std::fs::read_to_string(folder.join("values.txt"))?;
     let lost: Vec<_> = frozen.lines().filter(|&line| !listing.lines().any(|now| now == line)).collect();
     assert_eq!(lost, [""; 0]);
@@ -52,7 +52,7 @@ fn a_version_1_scene_with_every_component_opens_whole_and_builds() {
     let kinds: std::collections::BTreeSet<_> = scene.entities().map(|entity| scene.kind(entity).name).collect();
     assert_eq!(kinds.len(), 24);
     let (project, path) = (Project::empty(), root().join("tests/frozen/v1/everything"));
-    for words in ["render -o a.png --size 32x32 --time 1", "export -o game", "simulate --seconds 2"] {
+    for words in ["render -o a.png --size 32x32 --time 1", "export -o game --for unity", "simulate --seconds 2"] {
         Outcome::of(project.command(words).arg(&path)).succeeds();
     }
 }

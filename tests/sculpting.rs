@@ -76,7 +76,7 @@ fn a_painted_mask_reaches_exports_shaders_and_erosion() {
 #[test]
 fn a_bad_stroke_or_point_is_named() {
     for (entity, cause) in [
-        (sculpt(r#"("raise", 1, 1, (0, 0)), ("rase", 1, 1, (0, 0))"#), "item 2: `rase` is not a choice; did you mean `raise`"),
+        (sculpt(r#"("raise", 1, 1, (0, 0)), ("raize", 1, 1, (0, 0))"#), "item 2: `raize` is not a choice; did you mean `raise`"),
         (sculpt(r#"("raise", 0, 1, (0, 0))"#), "radius is above 0"),
         (sculpt(r#"("raise", 1, 1, (0, 0, 5))"#), "pairs of x and z"),
         (sculpt(r#"("raise", 0.001, 1, (0, 0, 1e9, 0))"#), "length is limited"),

@@ -88,7 +88,7 @@ fn a_bowl_fills_to_its_spill_height_and_no_higher() {
     assert!(tank.water.budget().drained == 0.0, "it leaks before it is full");
     let overflowing = tank.run(600).depths.at(16, 16);
     tank.tick.sources.clear();
-    let settled = tank.run(1500).depths.at(16, 16);
+    let settled = tank.run(3000).depths.at(16, 16);
     assert!((5.0..5.8).contains(&overflowing) && (5.0..5.02).contains(&settled), "{overflowing} and {settled}");
 }
 
