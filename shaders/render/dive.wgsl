@@ -1,8 +1,9 @@
 // Where a pixel's ray meets water. None has a mesh: the sea is a box, and a lake or stream is a plane that is found
 // from the bed seen through it.
 
-import super::frame::{frame, height_at, reach_meters, span_in_box};
+import super::frame::{frame, height_at, ray_through, reach_meters, span_in_box};
 import super::scene::{FAR_METERS, grid_lookup, maps, stream};
+import super::seen::{depth_meters_at, is_land_at};
 
 // The stretch of a pixel's ray that is under water.
 struct Dive {
@@ -15,20 +16,24 @@ struct Dive {
 }
 
 // A stream's surface falls as steeply as it must to keep up its speed against drag.
-fn dive_into_stream(ray: vec3f, solid_depth: f32, water: vec4f) -> Dive {
+fn dive_into_stream(ray: vec3f, solid_depth: f32, water: vec4f, sunk_meters: f32) -> Dive {
     let fall = 0.003 * water.yz * length(water.yz) / max(water.x, 0.05);
     let descent = max(-ray.y - dot(fall, ray.xz) / max(2.0 * length(fall), 1.0), 0.01);
-    let entry_depth = max(solid_depth - water.x / descent, 0.0);
+    let entry_depth = max(solid_depth - sunk_meters / descent, 0.0);
     return Dive(vec2f(entry_depth, solid_depth), frame.eye.y + ray.y * entry_depth, vec3f(0.0, 1.0, 0.0), true);
 }
 
-fn dive(ray: vec3f, solid_depth: f32) -> Dive {
+fn dive(pixel: vec2f) -> Dive {
+    let ray = ray_through(pixel);
+    let solid_depth = depth_meters_at(pixel);
     let up = vec3f(0.0, 1.0, 0.0);
     let solid = frame.eye + ray * solid_depth;
     let is_on_land = all(abs(solid.xz) < reach_meters(1u));
     let running = grid_lookup(stream, solid.xz, 0.0);
     if frame.has_stream != 0u && running.x > 0.0 && is_on_land {
-        return dive_into_stream(ray, solid_depth, running);
+        // A boat, a bough or a cloud is above the bed, and so less deep than it, or not under water at all.
+        let above_bed = select(max(solid.y - height_at(solid.xz), 0.0), 0.0, is_land_at(pixel));
+        return dive_into_stream(ray, solid_depth, running, running.x - above_bed);
     }
     let lake_depth = select(grid_lookup(maps, solid.xz, 0.0).w, 0.0, frame.has_stream != 0u);
     var level = frame.sea_level_meters;

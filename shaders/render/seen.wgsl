@@ -27,6 +27,10 @@ fn depth_meters_at(pixel: vec2f) -> f32 {
     return select(frame.near_meters / depth, FAR_METERS, depth == 0.0);
 }
 
+fn is_land_at(pixel: vec2f) -> bool {
+    return textureLoad(normals, vec2i(pixel), 0).w == LAND;
+}
+
 // For a pixel that does not show the sky.
 fn see(pixel: vec2f) -> Seen {
     let ray = ray_through(pixel);

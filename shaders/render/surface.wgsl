@@ -5,12 +5,11 @@ import super::dive::{dive, water_under};
 import super::frame::{frame, ray_through};
 import super::fullscreen::{Pixel};
 import super::scene::{footprint_meters};
-import super::seen::{depth_meters_at};
 
 @fragment
 fn draw(in: Pixel) -> Answer {
     let ray = ray_through(in.position.xy);
-    let wet = dive(ray, depth_meters_at(in.position.xy));
+    let wet = dive(in.position.xy);
     var result: Answer;
     if wet.span.y > wet.span.x {
         let entry = frame.eye + ray * wet.span.x;

@@ -72,7 +72,7 @@ fn mirrored(origin: vec3f, direction: vec3f, roughness: f32, first_step: f32, lu
 fn draw(in: Pixel) -> @location(0) vec4f {
     let pixel = in.position.xy;
     let ray = ray_through(pixel);
-    let wet = dive(ray, depth_meters_at(pixel));
+    let wet = dive(pixel);
     let water = answer_at(pixel);
     let roughness = water.colour_and_roughness.a;
     if roughness < 0.0 {

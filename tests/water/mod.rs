@@ -168,6 +168,10 @@ fn shaders_are_given_the_waters_depth_and_velocity_and_the_grounds_wetness() {
     let bright = |picture: &image::RgbImage, y: u32| picture[(50, y)].0.map(|level| level > 200);
     assert_eq!([bright(&dry, 50), bright(&dry, 85), bright(&wet, 15)], [[false; 3]; 3]);
     assert_eq!([bright(&wet, 50), bright(&wet, 85)], [[true, true, false], [false, false, true]]);
+
+    // What is above a stream hides it.
+    let cloud = project.render("--size 100x100 --time 40 --set shower.position=0 --set shower.clearance=20")[(50, 50)];
+    assert!(cloud.0.iter().all(|&level| level > 150), "{cloud:?}");
 }
 
 #[test]
