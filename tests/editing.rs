@@ -23,7 +23,10 @@ fn some_edits(scene: &Scene, (what, which, place, share, text): &(u8, Index, Ind
     let (name, kind) = (scene.name(entity), scene.kind(entity));
     let field = place.get(kind.fields);
     match what {
-        0 => vec![Edit::new(&scene.free_name(text), Change::Add(components::ALL[place.index(components::ALL.len())], index))],
+        0 => vec![Edit::new(
+            &scene.free_name(text),
+            Change::Add(components::ALL[place.index(components::ALL.len())], index),
+        )],
         1 => scene.copying(entity, &scene.free_name(&name), index),
         2 => scene.renaming(&name, text),
         3 => vec![Edit::new(&name, Change::Move(index))],
@@ -32,10 +35,16 @@ fn some_edits(scene: &Scene, (what, which, place, share, text): &(u8, Index, Ind
         6 => vec![Edit::new(&name, Change::Push("strokes", stroke(*share).to_value()))],
         7 if Role::of(kind).is_some() => {
             let stops = Value::list_of([Value::list_of([Value::Number(*share), "#102030".into()])]);
-            vec![Edit::set(&name, Slot::Parameter(text.clone()), Some(if index % 2 == 0 { stops } else { Value::Number(*share) }))]
+            vec![Edit::set(
+                &name,
+                Slot::Parameter(text.clone()),
+                Some(if index % 2 == 0 { stops } else { Value::Number(*share) }),
+            )]
         }
         8 => vec![Edit::set(&name, Slot::field(field.name), None)],
-        _ => vec![Edit::set(&name, Slot::field(field.name), Some(value_for((field.shape)(), field.range, *share, text)))],
+        _ => {
+            vec![Edit::set(&name, Slot::field(field.name), Some(value_for((field.shape)(), field.range, *share, text)))]
+        }
     }
 }
 
@@ -78,7 +87,10 @@ fn two_thousand_strokes_are_undone_one_by_one_and_each_step_holds_only_its_own()
     let (mut document, push) = (open(&project), [Edit::new("hand", Change::Push("strokes", stroke(0.1).to_value()))]);
     (0..2000).for_each(|_| document.edit("stroke", &push, None).unwrap());
     assert_eq!(document.scene().clone().apply(&push), Ok(vec![Edit::new("hand", Change::Pop("strokes"))]));
-    assert_eq!(disk::decode(&document.unsaved_bytes().unwrap()).lines().filter(|line| line.contains("raise")).count(), 2000);
+    assert_eq!(
+        disk::decode(&document.unsaved_bytes().unwrap()).lines().filter(|line| line.contains("raise")).count(),
+        2000
+    );
     (0..1999).for_each(|_| document.undo().unwrap());
     assert_eq!(document.scene().all::<Sculpt>()[0].strokes.iter().count(), 1);
     document.undo().unwrap();
@@ -87,7 +99,8 @@ fn two_thousand_strokes_are_undone_one_by_one_and_each_step_holds_only_its_own()
 
 #[test]
 fn the_code_editor_keeps_a_files_encoding_and_line_endings_and_refuses_what_it_would_damage() {
-    let (project, utf16) = (Project::empty(), |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    let (project, utf16) =
+        (Project::empty(), |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     project.write("wide.wgsl", utf16("\u{feff}// höhe\r\n"));
     let mut file = TextFile::open(&project.path("WIDE.wgsl")).unwrap();
     assert_eq!(file.text, "// höhe\n");
@@ -106,7 +119,12 @@ fn unsaved_work_is_offered_once_its_editor_is_gone_and_not_after_a_save() {
     let code = vec![(project.path("elevation.wgsl"), "half typed".to_owned())];
     let autosave = Autosave::start(&folder);
     autosave.note(Some((document.snapshot(), code.clone())));
-    while !std::fs::read_dir(&folder).into_iter().flatten().flatten().any(|file| disk::has_extension(&file.path(), "json")) {
+    while !std::fs::read_dir(&folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .any(|file| disk::has_extension(&file.path(), "json"))
+    {
         std::thread::yield_now();
     }
     assert!(Orphan::all_in(&folder).is_empty());
@@ -116,7 +134,11 @@ fn unsaved_work_is_offered_once_its_editor_is_gone_and_not_after_a_save() {
     let orphan = std::iter::repeat_with(|| Orphan::all_in(&folder).pop()).take(1_000_000).flatten().next().unwrap();
     let mut reopened = open(&project);
     reopened.recover(orphan.scene_text.as_bytes()).unwrap();
-    assert!(reopened.has_unsaved_edits() && reopened.scene().edits_since(document.scene()).is_empty() && orphan.code == code);
+    assert!(
+        reopened.has_unsaved_edits()
+            && reopened.scene().edits_since(document.scene()).is_empty()
+            && orphan.code == code
+    );
     orphan.discard();
 
     let autosave = Autosave::start(&folder);
@@ -134,7 +156,10 @@ fn an_export_from_the_editor_has_the_unsaved_edits_reports_progress_and_can_be_c
     assert_eq!(project.grid("out.r32").range(), (6.0, 6.0));
 
     project.write("elevation.wgsl", elevation("p.pos.x"));
-    let endless = [Edit::new("rain", Change::Add(components::Droplets::KIND, 2)), Edit::field("rain", "droplets", &200_000_000_u32)];
+    let endless = [
+        Edit::new("rain", Change::Add(components::Droplets::KIND, 2)),
+        Edit::field("rain", "droplets", &200_000_000_u32),
+    ];
     document.edit("rain", &endless, None).unwrap();
     let progress = |step: &str, _| (step == "rain").then(|| cancel.cancel()).unwrap_or_default();
     assert!(Errand { gpu: &GPU, options: &options, cancel: &cancel, progress: &progress }.export(document).is_err());
@@ -143,11 +168,24 @@ fn an_export_from_the_editor_has_the_unsaved_edits_reports_progress_and_can_be_c
 
 #[test]
 fn each_variation_is_drawn_with_its_own_value() {
-    let project = Project::small(&elevation("f32(p.seed)"), r#"(name: "camera", camera: (elevation: 90, tone_mapping: "none")),"#);
+    let project = Project::small(
+        &elevation("f32(p.seed)"),
+        r#"(name: "camera", camera: (elevation: 90, tone_mapping: "none")),"#,
+    );
     project.replace("scene.ron", "resolution: 9)", r#"resolution: 9), shader: "colour.wgsl""#);
     project.write("colour.wgsl", glowing("vec3f(step(1.5, s.height))"));
-    let (edits, greys) = ([1_u32, 2].map(|seed| Edit::field("ground", "seed", &seed)), std::cell::RefCell::new(Vec::new()));
-    let errand = Errand { gpu: &GPU, options: &Options::batch(&Library::EMBEDDED), cancel: &CancelFlag::default(), progress: &|_, _| {} };
-    errand.variations(open(&project), &edits, [32, 32], &|index, picture| greys.borrow_mut().push((index, picture.unwrap().at(16, 16)[0]))).unwrap();
+    let (edits, greys) =
+        ([1_u32, 2].map(|seed| Edit::field("ground", "seed", &seed)), std::cell::RefCell::new(Vec::new()));
+    let errand = Errand {
+        gpu: &GPU,
+        options: &Options::batch(&Library::EMBEDDED),
+        cancel: &CancelFlag::default(),
+        progress: &|_, _| {},
+    };
+    errand
+        .variations(open(&project), &edits, [32, 32], &|index, picture| {
+            greys.borrow_mut().push((index, picture.unwrap().at(16, 16)[0]))
+        })
+        .unwrap();
     assert_eq!(greys.into_inner(), [(0, 0), (1, 255)]);
 }

@@ -34,7 +34,7 @@ fn assert_opens_whole(folder: &str, entities: usize) -> anyhow::Result<Scene> {
             listing += &format!("{}.{} = {value}, default {}\n", kind.name, field.name, (field.default)());
         }
     }
-    
+
     let frozen = std::fs::read_to_string(folder.join("values.txt"))?;
     let lost: Vec<_> = frozen.lines().filter(|&line| !listing.lines().any(|now| now == line)).collect();
     assert_eq!(lost, [""; 0]);

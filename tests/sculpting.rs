@@ -6,7 +6,9 @@ use talweg_core::schema::FieldType;
 use talweg_core::{Brush, Change, Curve, Edit, Grid, Land, Stroke};
 use talweg_sandbox::Session;
 
-use crate::support::{Project, assert_near, difference, elevation, glowing, largest_difference, live_session, seeded, wait_until};
+use crate::support::{
+    Project, assert_near, difference, elevation, glowing, largest_difference, live_session, seeded, wait_until,
+};
 
 const HILLS: &str = "5.0 * sin(p.pos.x * 0.4) + 0.1 * p.pos.y";
 
@@ -40,20 +42,28 @@ fn each_brush_does_what_it_says_within_its_radius() {
 
 #[test]
 fn strokes_and_splines_hold_at_any_resolution_and_travel_with_the_pan() {
-    let road = r#"(name: "road", spline: (points: [(-30, -20), (0, -10), (30, -30)], width: 6, shoulder: 6, depth: 1)),"#;
+    let road =
+        r#"(name: "road", spline: (points: [(-30, -20), (0, -10), (30, -30)], width: 6, shoulder: 6, depth: 1)),"#;
     let project = Project::small(&elevation("0.0"), &(sculpt(r#"("raise", 12, 1, (-20, 10, 0, 25, 20, 10))"#) + road));
-    let [coarse, fine, panned] = ["51", "201", "51 --set terrain.pan=10,0"].map(|flags| project.export(&format!("--resolution {flags}")));
+    let [coarse, fine, panned] =
+        ["51", "201", "51 --set terrain.pan=10,0"].map(|flags| project.export(&format!("--resolution {flags}")));
     assert!(coarse.range().0 == -1.0 && coarse.range().1 > 4.0);
-    assert!(largest_difference(&coarse, &Grid::from_fn(coarse.dims(), |column, row| fine.at(4 * column, 4 * row))) < 1e-4);
+    assert!(
+        largest_difference(&coarse, &Grid::from_fn(coarse.dims(), |column, row| fine.at(4 * column, 4 * row))) < 1e-4
+    );
     (0..51).for_each(|row| assert_near(&panned.row(row)[..46], &coarse.row(row)[5..], 1e-4));
 }
 
 #[test]
 fn a_road_is_level_across_and_even_along_and_a_river_only_cuts_and_only_falls() {
-    let spline = |fields: &str| format!(r#"(name: "way", spline: (points: [(-45, 0), (-20, 0), (10, 0), (45, 0)], width: 8, {fields})),"#);
+    let spline = |fields: &str| {
+        format!(r#"(name: "way", spline: (points: [(-45, 0), (-20, 0), (10, 0), (45, 0)], width: 8, {fields})),"#)
+    };
     let (road, bare) = (heights(HILLS, &spline("shoulder: 5"), ""), heights(HILLS, "", ""));
     assert!((5..95).all(|column| (road.at(column + 1, 50) - road.at(column, 50)).abs() < 0.2));
-    assert!((5..95).all(|column| (road.at(column, 46) - road.at(column, 54)).abs() < 1e-3) && road.row(60) == bare.row(60));
+    assert!(
+        (5..95).all(|column| (road.at(column, 46) - road.at(column, 54)).abs() < 1e-3) && road.row(60) == bare.row(60)
+    );
 
     let river = heights(HILLS, &spline(r#"course: "river", depth: 2, smoothing: 0"#), "");
     assert!(difference(&river, &bare).range().1 <= 1e-5 && river.at(50, 50) < river.at(50, 53) - 1.0);
@@ -62,10 +72,14 @@ fn a_road_is_level_across_and_even_along_and_a_river_only_cuts_and_only_falls() 
 
 #[test]
 fn a_painted_mask_reaches_exports_shaders_and_erosion() {
-    let painted = r#"(name: "site", mask: (base: 0, strokes: [("paint", 25, 1, (0, 0)), ("erase", 4, 0.75, (0, -10))])),"#;
+    let painted =
+        r#"(name: "site", mask: (base: 0, strokes: [("paint", 25, 1, (0, 0)), ("erase", 4, 0.75, (0, -10))])),"#;
     let mask = heights(HILLS, painted, "--map site");
     assert_eq!([mask.at(50, 50), mask.at(50, 40), mask.at(50, 10)], [1.0, 0.25, 0.0]);
-    let reader = format!("import talweg::texture::{{sample_map}};\n/// @map(site)\nvar site: texture_2d<f32>;\n{}", elevation("sample_map(site, p.uv)"));
+    let reader = format!(
+        "import talweg::texture::{{sample_map}};\n/// @map(site)\nvar site: texture_2d<f32>;\n{}",
+        elevation("sample_map(site, p.uv)")
+    );
     assert!(largest_difference(&Project::small(&reader, painted).export("--resolution 101"), &mask) < 0.01);
 
     let crumbling = format!(r#"{painted} (name: "scree", thermal: (talus_angle: 20, hardness: "site")),"#);
@@ -76,7 +90,10 @@ fn a_painted_mask_reaches_exports_shaders_and_erosion() {
 #[test]
 fn a_bad_stroke_or_point_is_named() {
     for (entity, cause) in [
-        (sculpt(r#"("raise", 1, 1, (0, 0)), ("raize", 1, 1, (0, 0))"#), "item 2: `raize` is not a choice; did you mean `raise`"),
+        (
+            sculpt(r#"("raise", 1, 1, (0, 0)), ("raize", 1, 1, (0, 0))"#),
+            "item 2: `raize` is not a choice; did you mean `raise`",
+        ),
         (sculpt(r#"("raise", 0, 1, (0, 0))"#), "radius is above 0"),
         (sculpt(r#"("raise", 1, 1, (0, 0, 5))"#), "pairs of x and z"),
         (sculpt(r#"("raise", 0.001, 1, (0, 0, 1e9, 0))"#), "length is limited"),
@@ -96,10 +113,16 @@ fn a_stroke_shows_on_eroded_land_at_once_and_erosion_catches_up() {
 
     let stroke = Stroke { brush: Brush::Raise, radius_meters: 5.0, amount: 20.0, path_meters: vec![Vec2::ZERO] };
     session.sketch(Some(stroke.clone()));
-    wait_until(&mut session, |session| land(session).is_some_and(|land| land.heights.at(50, 50) == eroded.at(50, 50) + 20.0));
+    wait_until(&mut session, |session| {
+        land(session).is_some_and(|land| land.heights.at(50, 50) == eroded.at(50, 50) + 20.0)
+    });
     assert_eq!(land(&session).unwrap().heights.row(30), eroded.row(30));
 
-    session.change(|document| document.edit("stroke", &[Edit::new("hand", Change::Push("strokes", stroke.to_value()))], None)).unwrap();
+    session
+        .change(|document| {
+            document.edit("stroke", &[Edit::new("hand", Change::Push("strokes", stroke.to_value()))], None)
+        })
+        .unwrap();
     session.sketch(None);
     session.settle();
     session.change(talweg_sandbox::Document::save).unwrap();
@@ -109,19 +132,36 @@ fn a_stroke_shows_on_eroded_land_at_once_and_erosion_catches_up() {
 #[test]
 fn gradients_and_curves_arrive_with_their_defaults_or_as_tuned() {
     let declared = "/// @gradient(#000000, 0.25 #ff0000, #808080)\nvar<private> tones: Gradient;\n/// @curve(0, 0.5 4, 0.75 4, 2)\nvar<private> profile: Curve;\n";
-    let row = |expression: &str, flags: &str| Project::small(&format!("{declared}{}", elevation(expression)), "").export(flags).row(0).to_vec();
-    assert_near(&row("gradient_at(tones, p.uv.x * 2.0 - 0.5).r", ""), &[0.0, 0.0, 0.0, 1.0, 0.7386, 0.4773, 0.2159, 0.2159, 0.2159], 1e-3);
+    let row = |expression: &str, flags: &str| {
+        Project::small(&format!("{declared}{}", elevation(expression)), "").export(flags).row(0).to_vec()
+    };
+    assert_near(
+        &row("gradient_at(tones, p.uv.x * 2.0 - 0.5).r", ""),
+        &[0.0, 0.0, 0.0, 1.0, 0.7386, 0.4773, 0.2159, 0.2159, 0.2159],
+        1e-3,
+    );
 
     let curve = Curve([(0.0, 0.0), (0.5, 4.0), (0.75, 4.0), (1.0, 2.0)].map(Vec2::from).into());
-    assert_near(&row("curve_at(profile, p.uv.x)", ""), &(0..9).map(|at| curve.at(at as f32 / 8.0)).collect::<Vec<_>>(), 1e-5);
+    assert_near(
+        &row("curve_at(profile, p.uv.x)", ""),
+        &(0..9).map(|at| curve.at(at as f32 / 8.0)).collect::<Vec<_>>(),
+        1e-5,
+    );
     let sixteen: Vec<_> = (0..16).map(|stop| format!("({},{stop})", stop as f32 / 16.0)).collect();
-    assert_near(&row("curve_at(profile, p.uv.x)", &format!("--set ground.profile=[{}]", sixteen.join(","))), &[0.0, 2.0, 4.0, 6.0, 8.0, 10.0, 12.0, 14.0, 15.0], 1e-5);
+    assert_near(
+        &row("curve_at(profile, p.uv.x)", &format!("--set ground.profile=[{}]", sixteen.join(","))),
+        &[0.0, 2.0, 4.0, 6.0, 8.0, 10.0, 12.0, 14.0, 15.0],
+        1e-5,
+    );
 }
 
 #[test]
 fn a_shader_that_had_the_new_names_for_its_own_is_unchanged() {
     let older = "struct Curve { x: f32 }\n/// @range(0, 9) See @curve in the notes.\nvar<private> lift: f32 = 3.0;\nfn probe(c: Curve) -> f32 { return c.x; }\n";
-    assert_eq!(Project::small(&format!("{older}{}", elevation("probe(Curve(lift))")), "").export("").range(), (3.0, 3.0));
+    assert_eq!(
+        Project::small(&format!("{older}{}", elevation("probe(Curve(lift))")), "").export("").range(),
+        (3.0, 3.0)
+    );
 }
 
 proptest! {
@@ -141,13 +181,22 @@ proptest! {
 
 #[test]
 fn probe_shows_a_value_from_any_kind_of_shader_and_counts_those_that_are_not_finite() {
-    let project = Project::small(&elevation("0.0 * probe(p.pos.x)"), r#"(name: "sea", sea: (level: 2), shader: "water.wgsl"), (name: "wet", mask: (base: 0.5), shader: "mask.wgsl"),"#);
+    let project = Project::small(
+        &elevation("0.0 * probe(p.pos.x)"),
+        r#"(name: "sea", sea: (level: 2), shader: "water.wgsl"), (name: "wet", mask: (base: 0.5), shader: "mask.wgsl"),"#,
+    );
     project.replace("scene.ron", "resolution: 9)", r#"resolution: 9), shader: "colour.wgsl""#);
-    let plain = [("colour.wgsl", glowing("vec3f(0.0)")), ("water.wgsl", "fn water(w: WaterPoint) -> Water { return clear_water(); }".to_owned()), ("mask.wgsl", "fn mask(s: Surface) -> f32 { return 1.0; }".to_owned())];
+    let plain = [
+        ("colour.wgsl", glowing("vec3f(0.0)")),
+        ("water.wgsl", "fn water(w: WaterPoint) -> Water { return clear_water(); }".to_owned()),
+        ("mask.wgsl", "fn mask(s: Surface) -> f32 { return 1.0; }".to_owned()),
+    ];
     plain.iter().for_each(|(name, text)| project.write(name, text));
     let mut session = live_session(&project);
     let expect = |session: &mut Session, source: &str, east: Option<f32>, not_finite_count| {
-        wait_until(session, |session| land(session).and_then(|land| land.probe.as_ref()).is_some_and(|probe| probe.source.ends_with(source)));
+        wait_until(session, |session| {
+            land(session).and_then(|land| land.probe.as_ref()).is_some_and(|probe| probe.source.ends_with(source))
+        });
         let probe = land(session).and_then(|land| land.probe.as_ref()).unwrap();
         assert_eq!((probe.at(Vec2::ONE), probe.not_finite_count), (east, not_finite_count), "{source}");
     };

@@ -253,7 +253,10 @@ fn start_edit_code_tune_sculpt_undo_save_die_recover_and_export() {
     display.wait_for("the code", |screen| count_of(CODE, screen, 20..440, 500..680) > 50_000);
     display.input("mousemove 300 600 sleep 1 click 1 sleep 1 key ctrl+a");
     display.wait_for("the code selected", |screen| count_of(SLIDER, screen, 50..440, 110..400) > 5000);
-    display.xdotool(&["type", "/// @range(0, 100)\rvar<private> lift: f32 = 20.0;\rfn elevation(p: Point) -> f32 { return lift; }"]);
+    display.xdotool(&[
+        "type",
+        "/// @range(0, 100)\rvar<private> lift: f32 = 20.0;\rfn elevation(p: Point) -> f32 { return lift; }",
+    ]);
     display.input("key ctrl+s");
     display.wait_for("the code saved", |_| display.keeps("drafts/blank", "return lift; }"));
     display.input("key F3");
@@ -283,6 +286,7 @@ fn start_edit_code_tune_sculpt_undo_save_die_recover_and_export() {
     display.wait_for_prompt(false);
     display.answer("ctrl+e", &project.path("game"));
     display.wait_for("the export", |_| project.path("game/import.txt").exists());
-    let [low, high] = ["low", "high"].map(|end| project.json("game/import.json")["maps"]["height"][end].as_f64().unwrap());
+    let [low, high] =
+        ["low", "high"].map(|end| project.json("game/import.json")["maps"]["height"][end].as_f64().unwrap());
     assert!(low < 97.0 && high > 103.0 && !project.read("work/scene.ron").contains("lower"), "{low} to {high}");
 }

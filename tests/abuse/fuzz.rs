@@ -27,7 +27,8 @@ fn mutated(seed: &str, words: &[&str], dice: &mut Dice) -> Vec<u8> {
     for _ in 0..=dice.below(3) {
         let at = dice.below(bytes.len() + 1);
         let is_in_word = |byte: &&u8| byte.is_ascii_alphanumeric();
-        let word = at - bytes[..at].iter().rev().take_while(is_in_word).count()..at + bytes[at..].iter().take_while(is_in_word).count();
+        let word = at - bytes[..at].iter().rev().take_while(is_in_word).count()
+            ..at + bytes[at..].iter().take_while(is_in_word).count();
         let stretch = at..(at + dice.below(40)).min(bytes.len());
         let (range, replacement) = match dice.below(8) {
             0 => (stretch, Vec::new()),
@@ -43,10 +44,16 @@ fn mutated(seed: &str, words: &[&str], dice: &mut Dice) -> Vec<u8> {
 }
 
 /// `accepts` says whether the input was valid. A find is left in the target folder.
-fn fuzz(name: &'static str, seeds: &'static [&str], own_words: &'static str, accepts: impl Fn(&[u8], &mut Dice) -> bool + Send + 'static) {
+fn fuzz(
+    name: &'static str,
+    seeds: &'static [&str],
+    own_words: &'static str,
+    accepts: impl Fn(&[u8], &mut Dice) -> bool + Send + 'static,
+) {
     let (sender, cases) = mpsc::sync_channel(0);
     let worker = spawn_with_big_stack(name, move || {
-        let (start, mut dice, words) = (Instant::now(), Dice(4), AWKWARD.split(' ').chain(own_words.split(' ')).collect::<Vec<_>>());
+        let (start, mut dice, words) =
+            (Instant::now(), Dice(4), AWKWARD.split(' ').chain(own_words.split(' ')).collect::<Vec<_>>());
         let (mut tried, mut accepted) = (0, 0);
         while if is_soaking() { start.elapsed() < SOAK } else { tried < SHORT_CASES } {
             let seed = *dice.pick(seeds);
@@ -64,14 +71,20 @@ fn fuzz(name: &'static str, seeds: &'static [&str], own_words: &'static str, acc
         }
     };
     let counts = (end == RecvTimeoutError::Disconnected).then(|| worker.ok()?.join().ok()).flatten();
-    let Some((tried, accepted)) = counts else { panic!("a panic or a hang; the input is in {} ({:?})", find.display(), std::fs::write(&find, last)) };
+    let Some((tried, accepted)) = counts else {
+        panic!("a panic or a hang; the input is in {} ({:?})", find.display(), std::fs::write(&find, last))
+    };
     println!("{name}: {tried} inputs, of which {accepted} were valid");
     assert!(accepted > 0 && accepted < tried);
 }
 
 fn shader_of(project: &Project, bytes: &[u8]) -> Option<UserShader> {
-    let (mut files, content) = (Files::default(), FileContent { path: project.path("root.wgsl"), bytes: bytes.into(), key: Key::of_bytes(bytes) });
-    let shader = UserShader::new(Sources::read(&mut files, &Library::EMBEDDED, &content).ok()?, Role::Elevation).ok()?;
+    let (mut files, content) = (
+        Files::default(),
+        FileContent { path: project.path("root.wgsl"), bytes: bytes.into(), key: Key::of_bytes(bytes) },
+    );
+    let shader =
+        UserShader::new(Sources::read(&mut files, &Library::EMBEDDED, &content).ok()?, Role::Elevation).ok()?;
     for parameter in &shader.parameters {
         _ = parameter.encode(&parameter.default, &mut Vec::new());
     }
@@ -87,7 +100,12 @@ fn imports() {
     let project = Project::empty();
     project.write("lib/a.wgsl", "import super::b::{Y};\nconst X = Y;");
     project.write("lib/b.wgsl", "import super::a;\nconst Y = 1.0;");
-    fuzz("imports", SEEDS, "import super talweg package as * a b lib root contract state fn struct enable alias var loop", move |bytes, _| shader_of(&project, bytes).is_some());
+    fuzz(
+        "imports",
+        SEEDS,
+        "import super talweg package as * a b lib root contract state fn struct enable alias var loop",
+        move |bytes, _| shader_of(&project, bytes).is_some(),
+    );
 }
 
 #[test]
@@ -115,32 +133,44 @@ fn scene_patching() {
         "Scene(version:1,entities:[/* a */(name:\"a\",sea:Sea(level:1/* b */,),// c\nparameters:{\"x\":(1,/* d */2)}),(name:r#\"b\"#,sculpt:(strokes:[(\"raise\",1,2,(3,4))]))])",
         "(\r\n  version: 1,\r\n  entities: [\r\n    (name: \"a\", layer: (), parameters: {}), // x\r\n    (\r\n      name: \"b\",\r\n      sun: (color: \"#fff\")\r\n    )\r\n  ]\r\n)",
     ];
-    fuzz("scenes", SEEDS, "name enabled:false, parameters:{}, /*x*/ /*/*x*/*/ //x\n #![enable(implicit_some)] sea sun colour", |bytes, dice| {
-        let Ok((file, mut scene)) = SceneFile::parse(Path::new("scene.ron"), bytes) else { return false };
-        for _ in 0..=dice.below(4) {
-            let entities: Vec<_> = scene.entities().collect();
-            let entity = *dice.pick(&entities);
-            let (slot, index) = (dice.pick(&scene.slots(entity)).clone(), dice.below(entities.len()));
-            let change = match dice.below(8) {
-                0 => Change::Remove,
-                1 => Change::Move(index),
-                2 => Change::Rename("n/*ew".to_owned()),
-                3 => Change::Add(dice.pick::<&_>(talweg_core::components::ALL), index),
-                4 => Change::Set(Slot::Parameter("x".to_owned()), Some("a//b".into())),
-                5 => Change::Set(slot, Some(Value::Number(2.0))),
-                _ => Change::Set(slot, None),
-            };
-            let name = if matches!(change, Change::Add(..)) { scene.free_name("new") } else { scene.name(entity) };
-            _ = scene.apply(&[Edit::new(&name, change)]);
-        }
-        saves_whole(&file, &scene);
-        true
-    });
+    fuzz(
+        "scenes",
+        SEEDS,
+        "name enabled:false, parameters:{}, /*x*/ /*/*x*/*/ //x\n #![enable(implicit_some)] sea sun colour",
+        |bytes, dice| {
+            let Ok((file, mut scene)) = SceneFile::parse(Path::new("scene.ron"), bytes) else { return false };
+            for _ in 0..=dice.below(4) {
+                let entities: Vec<_> = scene.entities().collect();
+                let entity = *dice.pick(&entities);
+                let (slot, index) = (dice.pick(&scene.slots(entity)).clone(), dice.below(entities.len()));
+                let change = match dice.below(8) {
+                    0 => Change::Remove,
+                    1 => Change::Move(index),
+                    2 => Change::Rename("n/*ew".to_owned()),
+                    3 => Change::Add(dice.pick::<&_>(talweg_core::components::ALL), index),
+                    4 => Change::Set(Slot::Parameter("x".to_owned()), Some("a//b".into())),
+                    5 => Change::Set(slot, Some(Value::Number(2.0))),
+                    _ => Change::Set(slot, None),
+                };
+                let name = if matches!(change, Change::Add(..)) { scene.free_name("new") } else { scene.name(entity) };
+                _ = scene.apply(&[Edit::new(&name, change)]);
+            }
+            saves_whole(&file, &scene);
+            true
+        },
+    );
 }
 
 #[test]
 fn settings() {
-    const SEEDS: &[&str] = &["terrain.size=100x200", "sun.sun.color=#fff", "road.points=[(0,1),(2,3)]", "sea.enabled=false", "ground.tones=[(0,\"#123\")]", "hand.strokes=[(\"raise\",1,2,(3,4))]"];
+    const SEEDS: &[&str] = &[
+        "terrain.size=100x200",
+        "sun.sun.color=#fff",
+        "road.points=[(0,1),(2,3)]",
+        "sea.enabled=false",
+        "ground.tones=[(0,\"#123\")]",
+        "hand.strokes=[(\"raise\",1,2,(3,4))]",
+    ];
     let (file, scene) = SceneFile::parse(Path::new("scene.ron"), EVERYTHING.as_bytes()).unwrap();
     fuzz("settings", SEEDS, "= x shader resolution level camera target seed ground", move |bytes, _| {
         let mut scene = scene.clone();

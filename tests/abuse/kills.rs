@@ -57,10 +57,14 @@ fn a_kill_during_a_save_leaves_the_old_scene_or_the_new() {
 #[test]
 fn a_kill_during_an_export_leaves_each_file_old_or_new() {
     let (project, mut dice) = (Project::small(&elevation("f32(p.seed) + sin(p.pos.x * p.pos.y)"), ""), Dice(3));
-    let words = |folder: &str, seed: usize| format!("export . -o {folder} --for godot --resolution 512 --set ground.seed={seed}");
+    let words = |folder: &str, seed: usize| {
+        format!("export . -o {folder} --for godot --resolution 512 --set ground.seed={seed}")
+    };
     (0..2).for_each(|seed| _ = project.run(&words(&format!("whole_{seed}"), seed)).succeeds());
     project.run(&words("out", 1)).succeeds();
-    let names = |folder: &str| std::fs::read_dir(project.path(folder)).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
+    let names = |folder: &str| {
+        std::fs::read_dir(project.path(folder)).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap())
+    };
     let mut cut_short = 0;
     for round in 0..rounds(4, 100) {
         let mut exporting = Running::start(&mut project.command(&words("out", round % 2)));
@@ -86,8 +90,14 @@ fn a_full_disk_is_reported_and_leaves_the_old_files_and_the_unsaved_edits() {
     let before = [project.bytes("scene.ron"), project.bytes("out.r32")];
     // A limit on the size of files fails a write half way, as a full disk does, and needs no privilege.
     let on_full_disk = |command: Command| Outcome::of(&mut project.limited("trap '' XFSZ; ulimit -f 256", &command));
-    on_full_disk(project.command("export . -o out.r32 --resolution 400 --set ground.seed=1")).fails_saying(&["out.r32", "cannot write"]);
+    on_full_disk(project.command("export . -o out.r32 --resolution 400 --set ground.seed=1"))
+        .fails_saying(&["out.r32", "cannot write"]);
     on_full_disk(saver(&project)).fails_saying(&["cannot save the scene", "unsaved: true"]);
     assert!(before == [project.bytes("scene.ron"), project.bytes("out.r32")]);
-    assert!(std::fs::read_dir(project.path("")).unwrap().flatten().all(|file| !file.file_name().to_string_lossy().starts_with('.')));
+    assert!(
+        std::fs::read_dir(project.path(""))
+            .unwrap()
+            .flatten()
+            .all(|file| !file.file_name().to_string_lossy().starts_with('.'))
+    );
 }

@@ -30,7 +30,8 @@ fn save(project: &Project, text: &str, dice: &mut Dice) -> std::io::Result<()> {
 
 /// 0 where the system does not say.
 fn resident_mebibytes() -> usize {
-    let pages = fs::read_to_string("/proc/self/statm").ok().and_then(|text| text.split(' ').nth(1)?.parse::<usize>().ok());
+    let pages =
+        fs::read_to_string("/proc/self/statm").ok().and_then(|text| text.split(' ').nth(1)?.parse::<usize>().ok());
     pages.unwrap_or(0) / 256
 }
 
@@ -39,11 +40,18 @@ fn the_last_save_always_wins_and_memory_and_gpu_objects_level_off() {
     let shader = |number: usize| elevation(&format!("{number}.0 + sin(p.pos.x) * p.uv.y"));
     let project = Project::small(&shader(0), r#"(name: "rain", droplets: (droplets: 60000, deepest_cut: 0.001)),"#);
     project.replace("scene.ron", "resolution: 9", "resolution: 129");
-    let (instance, options) = (Gpu::instance(), Options { watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) });
+    let (instance, options) =
+        (Gpu::instance(), Options { watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) });
     let gpu = Gpu::new(&instance, None, |limits| limits).unwrap();
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
     let mut session = Session::start(&gpu, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap();
-    let shot = Shot { camera: Default::default(), size_pixels: [64, 64], time_secs: 0.0, view: View::Lit, quality: Quality::Full };
+    let shot = Shot {
+        camera: Default::default(),
+        size_pixels: [64, 64],
+        time_secs: 0.0,
+        view: View::Lit,
+        quality: Quality::Full,
+    };
     let (mut viewport, mut dice, mut readings, mut during_erosion) = (Viewport::new(&gpu), Dice(1), Vec::new(), 0);
 
     for number in 1..=rounds(60, 1000) {
@@ -58,19 +66,32 @@ fn the_last_save_always_wins_and_memory_and_gpu_objects_level_off() {
         sleep(Duration::from_millis(*dice.pick(&[0, 0, 30, 150, 300])));
         session.poll(Duration::ZERO);
         if is_checked {
-            let shows_it = |staged: &talweg_sandbox::Staged| (staged.stage.ground.land.heights.mean() - number as f64).abs() < 0.5;
-            wait_until(&mut session, |session| session.is_settled() && !session.status().is_broken && session.status().staged().is_some_and(shows_it));
+            let shows_it =
+                |staged: &talweg_sandbox::Staged| (staged.stage.ground.land.heights.mean() - number as f64).abs() < 0.5;
+            wait_until(&mut session, |session| {
+                session.is_settled() && !session.status().is_broken && session.status().staged().is_some_and(shows_it)
+            });
             viewport.update(session.status().staged().unwrap(), &shot, false).unwrap();
             gpu.finish(gpu.encoder()).unwrap();
             let hub = instance.generate_report().unwrap().hub;
-            let objects = [hub.buffers, hub.textures, hub.texture_views, hub.bind_groups, hub.compute_pipelines, hub.render_pipelines, hub.shader_modules];
+            let objects = [
+                hub.buffers,
+                hub.textures,
+                hub.texture_views,
+                hub.bind_groups,
+                hub.compute_pipelines,
+                hub.render_pipelines,
+                hub.shader_modules,
+            ];
             readings.push([objects.iter().map(|registry| registry.num_kept_from_user).sum(), resident_mebibytes()]);
         }
     }
     let (earlier, later) = readings.split_at(readings.len() / 2);
     let most = |readings: &[[usize; 2]], which: usize| readings.iter().map(|reading| reading[which]).max().unwrap();
     let [objects, mebibytes] = [0, 1].map(|which| (most(earlier, which), most(later, which)));
-    println!("{during_erosion} saves came during erosion. In each half: {objects:?} GPU objects, and {mebibytes:?} MiB.");
+    println!(
+        "{during_erosion} saves came during erosion. In each half: {objects:?} GPU objects, and {mebibytes:?} MiB."
+    );
     assert!(objects.0 > 0 && objects.1 <= objects.0 + 4, "{readings:?}");
     // Only a soak has the process to itself.
     assert!(!is_soaking() || (during_erosion > 0 && mebibytes.1 * 10 <= mebibytes.0 * 11), "{readings:?}");

@@ -110,7 +110,8 @@ fn in_a_steady_state_as_much_flows_out_as_in_over_an_edge_or_into_the_sea() {
 fn a_small_wave_travels_at_the_root_of_gravity_times_depth() {
     for depth in [1.0_f32, 25.0] {
         let (dims, speed) = (Dims::new(201, 3), (9.81 * depth).sqrt());
-        let hump = Grid::from_fn(dims, |column, _| depth * (1.0 + 0.01 * (-((column as f32 - 100.0) / 6.0).powi(2)).exp()));
+        let hump =
+            Grid::from_fn(dims, |column, _| depth * (1.0 + 0.01 * (-((column as f32 - 100.0) / 6.0).powi(2)).exp()));
         let ticks = (1400.0 / speed) as usize;
         let end = Tank::new(bed(dims, |_| 0.0), Borders::Walled, Some(hump)).run(ticks);
         let crest = (100..201).max_by(|&a, &b| end.depths.at(a, 1).total_cmp(&end.depths.at(b, 1))).unwrap();
@@ -122,7 +123,9 @@ fn a_small_wave_travels_at_the_root_of_gravity_times_depth() {
 #[test]
 fn water_and_sediment_budgets_close_over_ten_thousand_ticks() {
     let hills = bed(Dims::new(32, 24), |at| -0.08 * at.x + 0.01 * at.y * at.y + roughness(at));
-    let mut tank = Tank::new(Bed { sea_level_meters: Some(-1.2), ..hills }, Borders::Open, None).with_spring(-20.0, 4.0).with_spring(0.0, -1.0);
+    let mut tank = Tank::new(Bed { sea_level_meters: Some(-1.2), ..hills }, Borders::Open, None)
+        .with_spring(-20.0, 4.0)
+        .with_spring(0.0, -1.0);
     tank.tick.add_source(Vec2::new(0.0, 12.0), 15.0, Rate::MillimetersPerHour(5000.0));
     tank.settings = Simulation { rain_mm_per_hour: 200.0, evaporation_mm_per_hour: 100.0, ..Simulation::default() };
     let (end, budget) = (tank.run(10_000), tank.water.budget());
@@ -155,7 +158,13 @@ fn a_stream_cuts_soft_ground_leaves_hard_and_its_banks_slump() {
     let width = |shifts: &Grid| (0..17).filter(|&row| shifts.at(12, row) < -0.05).count();
     let (hard, sheer, gentle) = (cut_with(1.0, 15.0), cut_with(0.0, 89.0), cut_with(0.0, 15.0));
     assert_eq!(hard.range(), (0.0, 0.0));
-    assert!(sheer.range().0 < -0.5 && width(&gentle) > width(&sheer), "{:?} {} {}", sheer.range(), width(&gentle), width(&sheer));
+    assert!(
+        sheer.range().0 < -0.5 && width(&gentle) > width(&sheer),
+        "{:?} {} {}",
+        sheer.range(),
+        width(&gentle),
+        width(&sheer)
+    );
 }
 
 #[test]
@@ -165,7 +174,10 @@ fn floaters_ride_the_current_and_one_too_deep_runs_aground() {
     let launch = |x: f32, draught_meters| Launch { xz_meters: Vec2::new(x, 0.0), heading_radians: 1.0, draught_meters };
     tank.water.set_floaters(vec![launch(-25.0, 0.1), launch(-24.0, 3.0)]).unwrap();
     let poses = tank.run(100).poses;
-    assert!(poses[0].xz_meters.x > -10.0 && poses[0].heading_radians.abs() < 0.3 && poses[1].xz_meters.x == -24.0, "{poses:?}");
+    assert!(
+        poses[0].xz_meters.x > -10.0 && poses[0].heading_radians.abs() < 0.3 && poses[1].xz_meters.x == -24.0,
+        "{poses:?}"
+    );
     assert!((0.1..1.5).contains(&(poses[0].height_meters + 0.05 * poses[0].xz_meters.x)), "{poses:?}");
     // One more joins, and the first carries on from where it is.
     tank.water.set_floaters(vec![launch(0.0, 0.1), launch(-25.0, 0.1)]).unwrap();

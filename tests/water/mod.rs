@@ -11,12 +11,17 @@ use talweg_core::file::SceneFile;
 use talweg_core::{Brush, Change, Edit, Stroke, Tick};
 use talweg_sandbox::{Basin, Changes, Document, Order, Playback, Player, Session, Simulator};
 
-use crate::support::{GPU, PATIENCE, Project, assert_near, elevation, glowing, largest_difference, live_session, scene_of, stage};
+use crate::support::{
+    GPU, PATIENCE, Project, assert_near, elevation, glowing, largest_difference, live_session, scene_of, stage,
+};
 
 /// A valley of 100 m that falls to the east, with a spring at its head.
 fn valley(more: &str) -> Project {
-    let entities = format!(r#"(name: "dam", sculpt: ()), (name: "spring", spring: (position: (-35, 0), radius: 3, rate: 8)), {more}"#);
-    let project = Project::small(&elevation("0.01 * p.pos.y * p.pos.y - 0.05 * p.pos.x + max(-40.0 - p.pos.x, 0.0)"), &entities);
+    let entities = format!(
+        r#"(name: "dam", sculpt: ()), (name: "spring", spring: (position: (-35, 0), radius: 3, rate: 8)), {more}"#
+    );
+    let project =
+        Project::small(&elevation("0.01 * p.pos.y * p.pos.y - 0.05 * p.pos.x + max(-40.0 - p.pos.x, 0.0)"), &entities);
     project.replace("scene.ron", "resolution: 9", "resolution: 41");
     project
 }
@@ -59,9 +64,14 @@ fn secs(playback: &Playback) -> f64 {
 fn simulate_reports_a_budget_that_closes_and_writes_the_depths_that_it_holds() {
     let project = valley(r#"(name: "water", simulation: (evaporation: 500)),"#);
     let build = project.run("simulate . --seconds 60 -o depth.r32 --map water --json").succeeds().json();
-    let [added, drained, evaporated, held] = ["added", "drained", "evaporated", "held"].map(|key| build["water"][key].as_f64().unwrap());
+    let [added, drained, evaporated, held] =
+        ["added", "drained", "evaporated", "held"].map(|key| build["water"][key].as_f64().unwrap());
     assert!(drained > 0.0 && evaporated > 0.0 && stage(&build, "simulate")["ticks"] == 600, "{build}");
-    assert_near(&[added, drained + evaporated + held, project.grid("depth.r32").sum() * 6.25], &[480.0, 480.0, held], 0.01);
+    assert_near(
+        &[added, drained + evaporated + held, project.grid("depth.r32").sum() * 6.25],
+        &[480.0, 480.0, held],
+        0.01,
+    );
 }
 
 #[test]
@@ -93,7 +103,8 @@ fn rivers_and_lakes_can_start_filled_and_that_counts_as_added() {
 
 #[test]
 fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_saves_and_exports() {
-    let project = valley(r#"(name: "wind", wind: ()), (name: "shower", rain_cloud: (radius: 30)), (name: "log", floater: ()),"#);
+    let project =
+        valley(r#"(name: "wind", wind: ()), (name: "shower", rain_cloud: (radius: 30)), (name: "log", floater: ()),"#);
     let (mut session, before) = (live_session(&project), project.export(""));
     let player = Player::start(&GPU, basin(&mut session), || {});
     player.send(Order::Pace(20.0));
@@ -140,10 +151,14 @@ fn a_dam_a_moved_spring_and_a_saved_shader_take_effect_without_draining_the_wate
 
     let path_meters = vec![Vec2::new(10.0, -50.0), Vec2::new(10.0, 50.0)];
     let dam = Stroke { brush: Brush::Raise, radius_meters: 8.0, amount: 2.0, path_meters };
-    session.change(|document| document.edit("dam", &[Edit::new("dam", Change::Push("strokes", dam.to_value()))], None)).unwrap();
+    session
+        .change(|document| document.edit("dam", &[Edit::new("dam", Change::Push("strokes", dam.to_value()))], None))
+        .unwrap();
     assert!(carry_on(basin(&mut session), 600).at(20, 20) > running.at(20, 20) + 0.5);
 
-    session.change(|document| document.edit("move", &[Edit::field("spring", "position", &Vec2::new(35.0, 30.0))], None)).unwrap();
+    session
+        .change(|document| document.edit("move", &[Edit::field("spring", "position", &Vec2::new(35.0, 30.0))], None))
+        .unwrap();
     assert!(carry_on(basin(&mut session), 20).at(34, 32) > 0.05);
 
     let stale = basin(&mut session);
@@ -163,7 +178,12 @@ fn shaders_are_given_the_waters_depth_and_velocity_and_the_grounds_wetness() {
     project.replace("scene.ron", "resolution: 41)", r#"resolution: 41), shader: "colour.wgsl""#);
     project.write("colour.wgsl", glowing("vec3f(0.0, 0.0, step(0.01, s.wetness))"));
     let tint = "vec3f(step(1.0, w.velocity.x), step(0.15, w.depth) * step(w.depth, 2.0), 0.0)";
-    project.write("water.wgsl", format!("fn water(w: WaterPoint) -> Water {{ var s = clear_water(); s.opacity = 1.0; s.tint = {tint}; return s; }}"));
+    project.write(
+        "water.wgsl",
+        format!(
+            "fn water(w: WaterPoint) -> Water {{ var s = clear_water(); s.opacity = 1.0; s.tint = {tint}; return s; }}"
+        ),
+    );
     let [dry, wet] = [0, 40].map(|time| project.render(&format!("--size 100x100 --time {time}")));
     let bright = |picture: &image::RgbImage, y: u32| picture[(50, y)].0.map(|level| level > 200);
     assert_eq!([bright(&dry, 50), bright(&dry, 85), bright(&wet, 15)], [[false; 3]; 3]);
@@ -180,7 +200,10 @@ fn the_wind_carries_showers_and_clouds_and_the_sun_follows_the_day() {
         (name: "clouds", clouds: ()), (name: "day", daylight: (hour: 6, day_length: 240, latitude: 30)),"#;
     let (_, scene) = SceneFile::parse("scene.ron".as_ref(), scene_of(entities).as_bytes()).unwrap();
     let tick = Tick::run(&scene, 0.0, glam::DVec2::new(700.0, -40.0));
-    assert_eq!((tick.wind_meters_per_sec, tick.sources[0].centre_meters), (Vec2::new(3.0, -4.0), Vec2::new(-500.0, -40.0)));
+    assert_eq!(
+        (tick.wind_meters_per_sec, tick.sources[0].centre_meters),
+        (Vec2::new(3.0, -4.0), Vec2::new(-500.0, -40.0))
+    );
     assert_eq!(scene.at_time(0.0).single::<Clouds>().unwrap().wind_meters_per_sec, Vec2::new(13.0, -4.0));
     for (time_secs, azimuth, elevation) in [(0.0, 90.0, 0.0), (60.0, 180.0, 60.0), (120.0, 270.0, 0.0)] {
         let sun = scene.at_time(time_secs).single::<Sun>().unwrap();

@@ -104,8 +104,8 @@ impl Autosave {
     /// `None` says that nothing is unsaved.
     pub fn note(&self, work: Option<(Document, UnsavedCode)>) {
         if let Some(works) = &self.works {
-_ = works.send(work);
-}
+            _ = works.send(work);
+        }
     }
 
     pub fn failure(&self) -> Option<Diagnostic> {

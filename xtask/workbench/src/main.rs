@@ -29,9 +29,9 @@ enum Chore {
     Gallery,
     Generate,
     Meter {
- #[arg(trailing_var_arg = true)]
- command: Vec<std::ffi::OsString>,
- },
+        #[arg(trailing_var_arg = true)]
+        command: Vec<std::ffi::OsString>,
+    },
 }
 
 fn main() -> anyhow::Result<()> {
@@ -39,7 +39,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Validate { paths } => on_big_stack(|| validate::run(&paths)),
         Chore::Bench { topics, peer_python } => on_big_stack(|| bench::run(&topics, peer_python.as_deref())),
         Chore::Meter { command } => meter::run(&command),
-Chore::Dist => dist::pack(),
+        Chore::Dist => dist::pack(),
         Chore::Gallery => gallery::remake(),
         Chore::Generate => images::write_all().and_then(|()| reference::write_all()),
     }

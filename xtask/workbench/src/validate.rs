@@ -61,7 +61,8 @@ fn check_engine(checked: &mut Checked) {
     for path in Passes::SHADERS
         .into_iter()
         .chain(GpuKernels::SHADERS)
-        .chain(WaterKernels::SHADERS).chain(["bench/stencil"])
+        .chain(WaterKernels::SHADERS)
+        .chain(["bench/stencil"])
         .map(str::to_owned)
         .chain(offered)
     {

@@ -65,7 +65,7 @@ impl LandMesh<'_> {
         let uv =
             |&[column, row]: &Sample| (Vec2::new(column as f32, row as f32) - corner) / (window.dims.cells() + 1.0);
         let accessors = [
- buffer.positions(&positions),
+            buffer.positions(&positions),
             buffer.accessor(&normals, "VEC3"),
             buffer.accessor(&tangents, "VEC4"),
             buffer.accessor(&self.vertices.iter().map(uv).collect::<Vec<_>>(), "VEC2"),
@@ -126,8 +126,10 @@ impl LandMesh<'_> {
             "NORMAL": add("accessors", buffer.accessor(&vec![Vec3::Y; positions.len()], "VEC3")),
         });
         let indices = add("accessors", buffer.accessor(triangles.as_flattened(), "SCALAR"));
-        let surface = json!({ "baseColorFactor": [0.02, 0.13, 0.15, 0.85], "metallicFactor": 0, "roughnessFactor": 0.1 });
-        let material = add("materials", json!({ "name": "water", "alphaMode": "BLEND", "pbrMetallicRoughness": surface }));
+        let surface =
+            json!({ "baseColorFactor": [0.02, 0.13, 0.15, 0.85], "metallicFactor": 0, "roughnessFactor": 0.1 });
+        let material =
+            add("materials", json!({ "name": "water", "alphaMode": "BLEND", "pbrMetallicRoughness": surface }));
         let primitive = json!({ "attributes": attributes, "indices": indices, "material": material });
         let mesh = add("meshes", json!({ "name": "water", "primitives": [primitive] }));
         let node = add("nodes", json!({ "name": "water", "mesh": mesh }));

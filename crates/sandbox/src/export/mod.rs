@@ -69,7 +69,8 @@ impl Recipe {
     }
 
     pub fn shows_water(&self) -> bool {
-        let is_wet = |item: &Item| matches!(item.content, Content::Mesh | Content::Measure(Measure::Water | Measure::Lake));
+        let is_wet =
+            |item: &Item| matches!(item.content, Content::Mesh | Content::Measure(Measure::Water | Measure::Lake));
         self.items.iter().any(is_wet) || self.kernels().any(|kernel| kernel.mentions(&[".water_depth"]))
     }
 }

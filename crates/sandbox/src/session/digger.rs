@@ -32,8 +32,14 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<Job>, foreman: &Sender<
     while let Ok(first) = jobs.recv() {
         let Job { plan, cancel } = jobs.try_iter().last().unwrap_or(first);
         let report_progress = |name: &str, share| set_progress(Some((name.to_owned(), share)));
-        let mut run =
-            Run { gpu, memory: &mut memory, cancel: &cancel, progress: &report_progress, reports: idle_reports(&plan), visited: Default::default() };
+        let mut run = Run {
+            gpu,
+            memory: &mut memory,
+            cancel: &cancel,
+            progress: &report_progress,
+            reports: idle_reports(&plan),
+            visited: Default::default(),
+        };
         let show = |built| {
             let preview = Preview::default();
             _ = foreman.send(Message::Preview(built, preview.clone()));

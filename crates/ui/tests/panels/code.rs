@@ -66,5 +66,8 @@ fn the_library_is_searched_by_name_and_by_meaning() {
     let mut rig = rig();
     ["Code", "Library", "Search the library"].into_iter().for_each(|label| rig.click(label));
     rig.type_in("treads cliffs");
-    assert!(rig.query_by_label("import talweg::shape::{terrace};").is_some() && rig.query_by_label_contains("fbm2").is_none());
+    assert!(
+        rig.query_by_label("import talweg::shape::{terrace};").is_some()
+            && rig.query_by_label_contains("fbm2").is_none()
+    );
 }

@@ -14,7 +14,9 @@ use talweg_ui::Command;
 #[test]
 fn showing_every_panel_changes_nothing() {
     let mut rig = rig();
-    for label in ["Code", "Plots", "Cross-section", "Water budget", "rock", "erosion", "well", "camera", "terrain", "File"] {
+    for label in
+        ["Code", "Plots", "Cross-section", "Water budget", "rock", "erosion", "well", "camera", "terrain", "File"]
+    {
         rig.click(label);
     }
     assert_eq!((rig.state().history.labels(), &rig.state().commands[..]), ([None, None], &[][..]));
@@ -25,11 +27,22 @@ fn the_bars_and_the_conflict_banner_give_their_commands() {
     let mut rig = rig();
     rig.state_mut().conflicts = vec![Conflict { entity: "coast".to_owned(), slot: None }];
     rig.run();
-    for label in ["Cancel Building erosion", "Cancel Exporting", "Play", "Step", "Reset", "Keep", "Speed", "5×", "Keep mine"] {
+    for label in
+        ["Cancel Building erosion", "Cancel Exporting", "Play", "Step", "Reset", "Keep", "Speed", "5×", "Keep mine"]
+    {
         rig.click(label);
     }
     use Command::*;
-    let expected = [Cancel, CancelErrand(0), SetPlaying(true), Step, Reset, Keep, SetSpeed(5.0), ResolveConflicts { keep_mine: true }];
+    let expected = [
+        Cancel,
+        CancelErrand(0),
+        SetPlaying(true),
+        Step,
+        Reset,
+        Keep,
+        SetSpeed(5.0),
+        ResolveConflicts { keep_mine: true },
+    ];
     assert_eq!(rig.state().commands, expected);
 }
 

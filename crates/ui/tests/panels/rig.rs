@@ -54,7 +54,8 @@ pub fn rig() -> Rig {
     let (path, mut files) = (folder.path().join("ground.wgsl"), Files::default());
     std::fs::write(&path, SHADER).expect("the folder is writable");
     let content = files.read(&path, 1 << 20).expect("it has just been written");
-    let shader = Sources::read(&mut files, &Library::EMBEDDED, &content).and_then(|sources| UserShader::new(sources, Role::Elevation));
+    let shader = Sources::read(&mut files, &Library::EMBEDDED, &content)
+        .and_then(|sources| UserShader::new(sources, Role::Elevation));
     let lattice = Lattice { dims: Dims::square(9), size_meters: Vec2::splat(1000.0) };
     let editor = Editor {
         panels: Panels::default(),
@@ -68,7 +69,10 @@ pub fn rig() -> Rig {
         land: Land::new(lattice, Grid::from_fn(lattice.dims, |_, _| 7.0)),
         viewport: egui::Rect::from_min_size(Pos2::ZERO, egui::Vec2::splat(1.0)),
     };
-    let mut rig = Harness::builder().with_size([1280.0, 900.0]).with_max_steps(64).build_ui_state(|ui, editor: &mut Editor| editor.frame(ui), editor);
+    let mut rig = Harness::builder()
+        .with_size([1280.0, 900.0])
+        .with_max_steps(64)
+        .build_ui_state(|ui, editor: &mut Editor| editor.frame(ui), editor);
     rig.run();
     rig
 }
@@ -76,12 +80,24 @@ pub fn rig() -> Rig {
 impl Editor {
     pub fn eye(&self) -> Eye {
         let bounds = Bounds::over(Vec2::splat(-500.0), Vec2::splat(500.0), (0.0, 7.0));
-        Eye::new(&self.scene.single().unwrap_or_default(), [self.viewport.width() as u32, self.viewport.height() as u32], bounds)
+        Eye::new(
+            &self.scene.single().unwrap_or_default(),
+            [self.viewport.width() as u32, self.viewport.height() as u32],
+            bounds,
+        )
     }
 
     fn frame(&mut self, ui: &mut egui::Ui) {
         let (colour_at, eye) = (Box::new(|_| Some(Srgb([0x12, 0x34, 0x56]))), self.eye());
-        let scenery = Scenery { texture: Default::default(), before: None, eye, land: &self.land, flow: Some(&self.land.heights), colour_at, not_finite_pixels: 12 };
+        let scenery = Scenery {
+            texture: Default::default(),
+            before: None,
+            eye,
+            land: &self.land,
+            flow: Some(&self.land.heights),
+            colour_at,
+            not_finite_pixels: 12,
+        };
         let shown = Shown {
             scene: &self.scene,
             folder: self.folder.path(),
@@ -141,7 +157,11 @@ impl Hands for Rig {
     fn click(&mut self, label: &str) {
         // Menu items carry their shortcut or an arrow after the name.
         let exact = self.query_all_by_label(label).last();
-        exact.unwrap_or_else(|| self.get_by(|node| node.label().is_some_and(|own| own.starts_with(&format!("{label} "))))).click();
+        exact
+            .unwrap_or_else(|| {
+                self.get_by(|node| node.label().is_some_and(|own| own.starts_with(&format!("{label} "))))
+            })
+            .click();
         self.run();
     }
 
@@ -173,7 +193,9 @@ impl Hands for Rig {
     #[track_caller]
     fn value(&self, entity: &str, slot: Slot) -> String {
         let scene = &self.state().scene;
-        scene.value(scene.find(entity).expect("it is in the scene"), &slot).map_or("default".to_owned(), |value| value.to_string())
+        scene
+            .value(scene.find(entity).expect("it is in the scene"), &slot)
+            .map_or("default".to_owned(), |value| value.to_string())
     }
 
     fn names(&self) -> String {

@@ -4,15 +4,16 @@ use egui::PointerButton::{Middle, Primary, Secondary};
 use egui::{Event, Key, Modifiers, Pos2, vec2};
 use egui_kittest::kittest::Queryable;
 use glam::{Vec2, Vec3};
-use talweg_core::components::{Camera, Mask, Sculpt, Spline, Spring, Sun, Terrain};
 use talweg_core::Brush;
+use talweg_core::components::{Camera, Mask, Sculpt, Spline, Spring, Sun, Terrain};
 use talweg_ui::Command;
 
 use crate::rig::{Hands, Rig, rig};
 
 /// Where the window shows this place on the land.
 fn at(rig: &Rig, x: f32, z: f32) -> Pos2 {
-    let (point, rect) = (rig.state().eye().project(Vec3::new(x, 7.0, z)).expect("it is ahead"), rig.get_by_label("Viewport").rect());
+    let (point, rect) =
+        (rig.state().eye().project(Vec3::new(x, 7.0, z)).expect("it is ahead"), rig.get_by_label("Viewport").rect());
     rect.center() + vec2(point.x, -point.y) * rect.size() / 2.0
 }
 

@@ -98,8 +98,8 @@ fn droplet_speeds(gpu: &Gpu, heights: &Grid) -> anyhow::Result<()> {
         let cpu = speed("CPU kernels on two threads", Some(Backend::Cpu))?;
         let compute = speed("compute passes", Some(Backend::Gpu(&kernels)))?;
         let target = if radius_samples == 0 { Target::AtLeast(10.0) } else { Target::None };
-print_ratio("CPU kernels over one at a time", cpu / plain, target);
-if !gpu.is_software() {
+        print_ratio("CPU kernels over one at a time", cpu / plain, target);
+        if !gpu.is_software() {
             print_ratio("compute passes over CPU kernels", compute / cpu, Target::AtLeast(10.0));
         }
     }

@@ -19,8 +19,8 @@ pub enum Topic {
     Loop,
     Erosion,
     Render,
-Water,
-Scaling,
+    Water,
+    Scaling,
 }
 
 pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
@@ -35,9 +35,13 @@ pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
     }
     if wants(Topic::Render) {
         render::run(&gpu)?;
-}
-if wants(Topic::Water) { water::run(&gpu)?; }
-if wants(Topic::Scaling) { scaling::run()?; }
+    }
+    if wants(Topic::Water) {
+        water::run(&gpu)?;
+    }
+    if wants(Topic::Scaling) {
+        scaling::run()?;
+    }
     Ok(())
 }
 
@@ -60,14 +64,14 @@ fn print_time(what: &str, secs: f64) {
 }
 
 enum Target {
-None,
+    None,
     AtMost(f64),
     AtLeast(f64),
 }
 
 fn print_ratio(what: &str, ratio: f64, target: Target) {
     let (is_met, wording) = match target {
-Target::None => return println!("  {what:<58} {ratio:>9.2}"),
+        Target::None => return println!("  {what:<58} {ratio:>9.2}"),
         Target::AtMost(most) => (ratio <= most, format!("at most {most}")),
         Target::AtLeast(least) => (ratio >= least, format!("at least {least}")),
     };
