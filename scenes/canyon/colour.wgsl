@@ -3,10 +3,10 @@ import talweg::shape::{fade};
 import super::strata::{bed_at};
 
 /// From the river to the rim.
-/// @gradient(#6f4a3c, 0.2 #9a5537, 0.38 #b9744a, 0.52 #8f4630, 0.7 #c48a5a, 0.85 #a85f3c, #d8b88c)
+/// @gradient(#5e4a44, 0.2 #85523c, 0.38 #a87a5a, 0.52 #7d4434, 0.7 #b8946e, 0.85 #935a40, #c4ae8c)
 var<private> beds: Gradient;
 
-/// @colour(#bf9468)
+/// @colour(#a68a6a)
 var<private> sand: vec3f;
 
 fn colour(s: Surface) -> Material {

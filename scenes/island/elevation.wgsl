@@ -5,7 +5,7 @@ import talweg::shape::{fade, smooth_max, smooth_min};
 
 /// The height that the cone would reach without its crater, in metres.
 /// @range(100, 1500)
-var<private> strength: f32 = 900.0;
+var<private> strength: f32 = 1100.0;
 
 /// From the summit to the shore, in metres.
 /// @range(500, 2000)
@@ -21,7 +21,7 @@ fn elevation(p: Point) -> f32 {
     let away = length(warp2(q, 0.26 * fade(0.0, 0.9, length(q)), fractal(3)));
     let cone = strength * (exp(-2.6 * away) - exp(-2.6));
     let flanks = cone * (1.0 + 0.35 * fade(0.1, 0.6, away) * fbm2(2.5 * q, fractal(6)));
-    let crater = strength * (0.56 + 11.0 * away * away) + 25.0 * fbm2(9.0 * q, fractal(4));
+    let crater = strength * (0.5 + 15.0 * away * away) + 25.0 * fbm2(9.0 * q, fractal(4));
     let land = smooth_max(smooth_min(flanks, crater, 12.0), -depth, 20.0);
     // The floor is level before the map ends, so that the endless sea meets it without a seam.
     return p.below + mix(land, -depth, fade(0.4, 0.495, length(p.uv - 0.5)) * step(land, 0.0));

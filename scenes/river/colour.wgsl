@@ -1,7 +1,7 @@
 import talweg::noise::{Fractal, fbm2};
 import talweg::shape::{fade};
 
-/// @colour(#62823a)
+/// @colour(#5a7739)
 var<private> grass: vec3f;
 
 /// @colour(#948f52)

@@ -32,6 +32,8 @@ impl Panels {
             });
             ui.menu_button("Help", |ui| self.menu_items(ui, shown, &[Shortcuts]));
             ui.separator();
+            // What follows is not a menu, and keeps its frames.
+            ui.reset_style();
             let (label, mut view) = (ui.weak("Show"), shown.view);
             let picker = ComboBox::from_id_salt("view").height(400.0);
             picker

@@ -6,7 +6,7 @@ use glam::Vec2;
 use talweg_core::components::Sea;
 use talweg_core::{Budget, Land};
 
-use crate::{Shown, brief, theme};
+use crate::{Shown, brief, rounded, theme};
 
 const BINS: usize = 64;
 /// A histogram of a larger grid counts only some of its samples.
@@ -68,7 +68,8 @@ fn histogram(ui: &mut Ui, land: &Land) {
         Bar::new((low + (bin as f32 + 0.5) * bin_meters).into(), 100.0 * count / total).width(bin_meters.into())
     };
     let chart = BarChart::new("", counts.into_iter().enumerate().map(bar).collect()).color(theme::LINE);
-    plot(ui, format!("Per cent of the land at each height, from {} to {} m", brief(low, 4), brief(high, 4)))
+    let [low, high] = [low, high].map(|end| rounded(end, bin_meters));
+    plot(ui, format!("Per cent of the land at each height, from {low} to {high} m"))
         .show(ui, |plot| plot.bar_chart(chart));
 }
 

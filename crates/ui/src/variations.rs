@@ -7,7 +7,7 @@ use talweg_core::{Change, Edit, Entity, Picture, Slot, Value};
 use crate::{Command, Desk, Shown, named, rounded, theme};
 
 pub const THUMBNAIL_PIXELS: [u32; 2] = [320, 200];
-const THUMBNAIL_POINTS: egui::Vec2 = vec2(192.0, 120.0);
+const THUMBNAIL_POINTS: egui::Vec2 = vec2(184.0, 115.0);
 const SIDE: usize = 3;
 /// A field's range is a limit, and one wider than this has nothing worth seeing in most of it.
 const WIDEST_FIELD: f64 = 720.0;
@@ -102,7 +102,7 @@ impl Variations {
         let window = Window::new("Variations").open(&mut is_open).resizable(false).collapsible(false);
         window.pivot(Align2::LEFT_TOP).default_pos([12.0, 66.0]).show(context, |ui| {
             ui.horizontal(|ui| self.choices(ui, desk));
-            Grid::new("thumbnails").spacing([4.0, 4.0]).show(ui, |ui| {
+            Grid::new("thumbnails").spacing([4.0, 10.0]).show(ui, |ui| {
                 for (index, (edit, thumbnail)) in self.cells.iter_mut().enumerate() {
                     ui.vertical(|ui| cell(ui, shown, edit, thumbnail, desk));
                     (index % SIDE == SIDE - 1).then(|| ui.end_row());
@@ -139,7 +139,7 @@ fn cell(ui: &mut Ui, shown: &Shown, edit: &Edit, thumbnail: &mut Thumbnail, desk
     };
     let is_current =
         shown.scene.named(&edit.entity).is_some_and(|entity| shown.scene.value(entity, slot).as_ref() == Some(value));
-    ui.spacing_mut().button_padding = vec2(3.0, 3.0);
+    (ui.spacing_mut().button_padding, ui.spacing_mut().item_spacing.y) = (vec2(3.0, 3.0), 1.0);
     let response = ui.add(button.selected(is_current).min_size(THUMBNAIL_POINTS + vec2(6.0, 6.0)));
     if named(response, egui::Role::Button, || format!("Adopt {slot} {value}")).clicked() {
         desk.edit(format!("{}.{slot}", edit.entity), [edit.clone()]);

@@ -1,6 +1,6 @@
 //! Asking how to bring a heightmap in, and where to send the land.
 
-use egui::{DragValue, Key, TextEdit, Ui};
+use egui::{DragValue, Id, Key, TextEdit, Ui};
 use glam::Vec2;
 use talweg_core::components::{Engine, Export, Heightmap};
 use talweg_core::schema::{Described, FieldType};
@@ -47,12 +47,12 @@ fn field<T: Described, V: FieldType>(ui: &mut Ui, scene: &Scene, name: &str, val
     }
 }
 
-fn optional<T>(ui: &mut Ui, label: &str, value: &mut Option<T>, usual: T, fields: impl FnOnce(&mut Ui, &mut T)) {
+fn optional<T>(ui: &mut Ui, label: &str, value: &mut Option<T>, usual: T, fields: impl FnOnce(&mut Ui, &mut T, Id)) {
     ui.horizontal(|ui| {
         let mut is_given = value.is_some();
-        ui.checkbox(&mut is_given, label);
+        let label = ui.checkbox(&mut is_given, label);
         *value = is_given.then(|| value.take().unwrap_or(usual));
-        value.as_mut().map(|value| fields(ui, value))
+        value.as_mut().map(|value| fields(ui, value, label.id))
     });
 }
 
@@ -73,11 +73,11 @@ pub fn import(ui: &mut Ui, choice: &mut ImportChoice, desk: &mut Desk) {
     });
     ui.separator();
     ui.weak("What the file does not say itself");
-    optional(ui, "Metres between samples", &mut choice.cell_meters, 1.0, |ui, cell| {
-        _ = ui.add(DragValue::new(cell).range(0.001..=1e5).speed(0.1))
+    optional(ui, "Metres between samples", &mut choice.cell_meters, 1.0, |ui, cell, label| {
+        _ = ui.add(DragValue::new(cell).range(0.001..=1e5).speed(0.1)).labelled_by(label)
     });
-    optional(ui, "Heights of black and white", &mut choice.range_meters, Vec2::new(0.0, 1000.0), |ui, range| {
-        range.as_mut().iter_mut().for_each(|end| _ = ui.add(DragValue::new(end).range(-1e6..=1e6).suffix(" m")));
+    optional(ui, "Heights of black and white", &mut choice.range_meters, Vec2::new(0.0, 1000.0), |ui, range, label| {
+        for end in range.as_mut() { ui.add(DragValue::new(end).range(-1e6..=1e6).suffix(" m")).labelled_by(label); }
     });
     let (scene, settings) = (&Scene::default(), &mut choice.settings);
     field::<Heightmap, _>(ui, scene, "encoding", &mut settings.encoding);
@@ -117,7 +117,8 @@ pub fn export(ui: &mut Ui, shown: &Shown, settings: &mut Export, desk: &mut Desk
     field::<Export, _>(ui, scene, "tiles", &mut settings.tiles);
     field::<Export, _>(ui, scene, "maps", &mut settings.maps);
     field::<Export, _>(ui, scene, "mesh_error", &mut settings.mesh_error_meters);
-    ui.weak("The scene keeps these, so the next export is one click. A path is relative to the scene.");
+    ui.weak("A resolution or mesh error of 0 is chosen to suit the terrain. A path is relative to the scene.");
+    ui.weak("The scene keeps these, so the next export is one click.");
     let [exports, cancels] = buttons(ui, ["Export", "Cancel"]);
     if exports || has_enter {
         let stored = scene.each::<Export>().next().map(|(entity, _)| (scene.name(entity), Vec::new()));

@@ -7,7 +7,7 @@ mod start;
 
 use std::path::Path;
 
-use egui::{Context, Id, Modal, Ui};
+use egui::{Context, Frame, Id, Modal, Ui};
 pub use exchange::ImportChoice;
 pub use files::FilePurpose;
 use talweg_core::components::Export;
@@ -53,7 +53,8 @@ pub fn show(context: &Context, shown: &Shown, layout: &Layout, desk: &mut Desk) 
         Some(prompt) => prompt,
         None => return,
     };
-    let modal = Modal::new(Id::unique(("prompt", std::mem::discriminant(&prompt)))).show(context, |ui| {
+    let frame = Frame::popup(&context.global_style()).inner_margin(16);
+let modal = Modal::new(Id::unique(("prompt", std::mem::discriminant(&prompt)))).frame(frame).show(context, |ui| {
         ui.set_width(if matches!(prompt, Prompt::Start | Prompt::Shortcuts) {
             start::WIDTH_POINTS
         } else {

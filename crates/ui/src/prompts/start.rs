@@ -7,14 +7,14 @@ use crate::{Command, Desk, FilePurpose, Layout, Prompt, Shown, Template, named, 
 
 const PICTURE_POINTS: egui::Vec2 = vec2(176.0, 99.0);
 const COLUMNS: usize = 4;
-pub const WIDTH_POINTS: f32 = 752.0;
+pub const WIDTH_POINTS: f32 = 744.0;
 
 pub fn show(ui: &mut Ui, shown: &Shown, layout: &Layout, desk: &mut Desk) {
     ui.horizontal(|ui| {
         ui.label(RichText::new("Talweg").size(24.0).strong());
         ui.weak("Start from a template");
     });
-    ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 130.0).show(ui, |ui| {
+    ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 150.0).show(ui, |ui| {
         Grid::new("templates").spacing([8.0, 8.0]).show(ui, |ui| {
             for (index, template) in shown.templates.iter().enumerate() {
                 if ui.vertical(|ui| is_chosen(ui, template)).inner {
@@ -55,7 +55,7 @@ fn is_chosen(ui: &mut Ui, template: &Template) -> bool {
     texture.iter().for_each(|texture| _ = ui.data_mut(|data| data.insert_temp(id, texture.clone())));
     let image = texture.as_ref().map(|texture| Image::new(texture).fit_to_exact_size(PICTURE_POINTS).corner_radius(2));
     ui.spacing_mut().button_padding = vec2(2.0, 2.0);
-    let response = ui.add(Button::opt_image_and_text(image, None).min_size(PICTURE_POINTS));
+    let response = ui.add(Button::opt_image_and_text(image, None).min_size(PICTURE_POINTS + vec2(4.0, 4.0)));
     ui.label(title_of(template.name));
     named(response, egui::Role::Button, || format!("New from {}", template.name))
         .on_hover_text(template.description)

@@ -37,7 +37,7 @@ fn entities_are_added_copied_renamed_moved_and_deleted_and_each_is_one_undo() {
 #[test]
 fn a_new_layer_asks_for_a_shader_and_a_spring_brings_the_simulations_settings() {
     let mut rig = rig();
-    ["Add", "Shape", "Layer", "Add", "Water", "Spring"].into_iter().for_each(|label| rig.click(label));
+    ["coast", "Add", "Shape", "Layer", "Add", "Water", "Spring"].into_iter().for_each(|label| rig.click(label));
     assert!(matches!(&rig.state().commands[..], [Command::EditWithShader { entity, .. }] if entity == "layer"));
     assert!(rig.names().contains("well spring") && rig.names().contains("simulation"));
 }

@@ -73,6 +73,7 @@ pub fn rig() -> Rig {
         .with_size([1280.0, 900.0])
         .with_max_steps(64)
         .build_ui_state(|ui, editor: &mut Editor| editor.frame(ui), editor);
+    talweg_ui::apply_theme(&rig.ctx);
     rig.run();
     rig
 }
