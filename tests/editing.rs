@@ -161,7 +161,11 @@ fn an_export_from_the_editor_has_the_unsaved_edits_reports_progress_and_can_be_c
         Edit::field("rain", "droplets", &200_000_000_u32),
     ];
     document.edit("rain", &endless, None).unwrap();
-    let progress = |step: &str, _| (step == "rain").then(|| cancel.cancel()).unwrap_or_default();
+    let progress = |step: &str, _| {
+        if step == "rain" {
+            cancel.cancel()
+        }
+    };
     assert!(Errand { gpu: &GPU, options: &options, cancel: &cancel, progress: &progress }.export(document).is_err());
     assert_eq!(project.grid("out.r32").range(), (6.0, 6.0));
 }

@@ -26,13 +26,13 @@ pub fn texture_of(context: &Context, picture: &Picture) -> TextureHandle {
 
 pub fn apply_theme(context: &Context) {
     context.set_theme(Theme::Dark);
-// Presses are timed by frames, and one slow frame would turn a click into a drag.
-context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
+    // Presses are timed by frames, and one slow frame would turn a click into a drag.
+    context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     context.all_styles_mut(|style| {
         // Every frame of an animation is a whole window for a software adapter to fill.
         style.animation_time = 0.0;
         style.text_styles.insert(TextStyle::Monospace, FontId::monospace(12.0));
-style.spacing.item_spacing = vec2(6.0, 5.0);
+        style.spacing.item_spacing = vec2(6.0, 5.0);
         style.spacing.button_padding = vec2(6.0, 2.0);
         let visuals = &mut style.visuals;
         visuals.panel_fill = Color32::from_rgb(0x22, 0x25, 0x2a);

@@ -27,15 +27,13 @@ pub fn filled(bed: &Bed, sources: &[Source], rain_mm_per_hour: f32) -> (Grid, Ve
     let mut drainage = Drainage::new(lattice);
     drainage.route(heights, bed.sea_level_meters, Some(&inflow), 0);
 
-    let lakes = drainage.lake_depths(heights);
+    let lakes = brimming_lakes(&drainage, heights, cell);
     let (mut depths, mut velocities) = (lakes.clone(), vec![Vec2::ZERO; heights.values().len()]);
     for (index, &discharge) in drainage.discharge.values().iter().enumerate() {
-        let cubic_meters_per_sec = discharge * cell.element_product();
-        if cubic_meters_per_sec <= 0.0 || lakes.values()[index] > 0.0 {
+        if discharge <= 0.0 || lakes.values()[index] > 0.0 {
             continue;
         }
-        let width = (WIDTH_BY_ROOT_OF_FLOW * cubic_meters_per_sec.sqrt()).max(cell.min_element());
-        let depth = (cubic_meters_per_sec / (width * FROUDE * GRAVITY.sqrt())).powf(2.0 / 3.0);
+        let (width, depth) = river_meters(discharge, cell);
         let heading =
             (lattice.position_meters(drainage.receiver(index)) - lattice.position_meters(index)).normalize_or_zero();
         let (centre, reach) = (
@@ -58,4 +56,29 @@ pub fn filled(bed: &Bed, sources: &[Source], rain_mm_per_hour: f32) -> (Grid, Ve
         |depth, height| if bed.sea_level_meters.is_some_and(|level| height <= level) { 0.0 } else { depth },
     );
     (depths, velocities)
+}
+
+/// The width and depth of a river. `discharge` is in metres a second over one sample.
+fn river_meters(discharge: f32, cell_meters: Vec2) -> (f32, f32) {
+    let cubic_meters_per_sec = discharge * cell_meters.element_product();
+    let width = (WIDTH_BY_ROOT_OF_FLOW * cubic_meters_per_sec.sqrt()).max(cell_meters.min_element());
+    (width, (cubic_meters_per_sec / (width * FROUDE * GRAVITY.sqrt())).powf(2.0 / 3.0))
+}
+
+/// Each lake stands over its sill by the depth of the river that leaves it. That river would otherwise run dry until
+/// the lake had risen.
+fn brimming_lakes(drainage: &Drainage, heights: &Grid, cell_meters: Vec2) -> Grid {
+    let (mut lakes, mut levels) = (drainage.lake_depths(heights), heights.map(|_| f32::MIN));
+    let (depths, surfaces) = (lakes.values(), levels.values_mut());
+    for sample in drainage.order.iter().rev().map(|&sample| sample as usize) {
+        let receiver = drainage.receiver(sample);
+        surfaces[sample] = surfaces[receiver];
+        if depths[sample] > 0.0 && depths[receiver] == 0.0 {
+            let (_, head) = river_meters(drainage.discharge.values()[receiver], cell_meters);
+            surfaces[sample] = surfaces[sample].max(heights.values()[sample] + depths[sample] + head);
+        }
+    }
+    levels.merge(heights, |level, height| level - height);
+    lakes.merge(&levels, f32::max);
+    lakes
 }

@@ -77,7 +77,9 @@ pub fn import(ui: &mut Ui, choice: &mut ImportChoice, desk: &mut Desk) {
         _ = ui.add(DragValue::new(cell).range(0.001..=1e5).speed(0.1)).labelled_by(label)
     });
     optional(ui, "Heights of black and white", &mut choice.range_meters, Vec2::new(0.0, 1000.0), |ui, range, label| {
-        for end in range.as_mut() { ui.add(DragValue::new(end).range(-1e6..=1e6).suffix(" m")).labelled_by(label); }
+        for end in range.as_mut() {
+            ui.add(DragValue::new(end).range(-1e6..=1e6).suffix(" m")).labelled_by(label);
+        }
     });
     let (scene, settings) = (&Scene::default(), &mut choice.settings);
     field::<Heightmap, _>(ui, scene, "encoding", &mut settings.encoding);

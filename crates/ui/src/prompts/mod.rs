@@ -54,7 +54,7 @@ pub fn show(context: &Context, shown: &Shown, layout: &Layout, desk: &mut Desk) 
         None => return,
     };
     let frame = Frame::popup(&context.global_style()).inner_margin(16);
-let modal = Modal::new(Id::unique(("prompt", std::mem::discriminant(&prompt)))).frame(frame).show(context, |ui| {
+    let modal = Modal::new(Id::unique(("prompt", std::mem::discriminant(&prompt)))).frame(frame).show(context, |ui| {
         ui.set_width(if matches!(prompt, Prompt::Start | Prompt::Shortcuts) {
             start::WIDTH_POINTS
         } else {
