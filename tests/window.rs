@@ -255,13 +255,13 @@ fn start_edit_code_tune_sculpt_undo_save_die_recover_and_export() {
     display.wait_for("the code selected", |screen| count_of(SLIDER, screen, 50..440, 110..400) > 5000);
     display.xdotool(&[
         "type",
-        "/// @range(0, 100)\rvar<private> lift: f32 = 20.0;\rfn elevation(p: Point) -> f32 { return lift; }",
+        "/// @range(0, 100)\rvar<private> lift: f32 = 70.0;\rfn elevation(p: Point) -> f32 { return lift; }",
     ]);
     display.input("key ctrl+s");
     display.wait_for("the code saved", |_| display.keeps("drafts/blank", "return lift; }"));
     display.input("key F3");
-    // The template's own shader has a second slider.
-    display.wait_for("one slider", |screen| (290..720).filter(|&y| screen[(1074, y)] == SLIDER).count() < 10);
+    // The template's own slider is only a quarter full.
+    display.wait_for("the new slider", |screen| screen[(1120, 371)] == SLIDER);
     display.max_out_slider();
     display.wait_for("the value autosaved", |_| display.keeps("autosaves", r#"lift\": 100"#));
 

@@ -88,9 +88,9 @@ impl Action {
 }
 
 impl Panels {
-    pub(crate) fn take_shortcuts(&mut self, ui: &Ui, shown: &Shown) {
+    pub(crate) fn take_shortcuts(&self, ui: &Ui) -> Vec<Action> {
         if self.desk.prompt.is_some() {
-            return;
+            return Vec::new();
         }
         let is_typing = ui.ctx().egui_wants_keyboard_input();
         let mut keys = ACTIONS.map(|(action, ..)| (action, action.keys())).to_vec();
@@ -98,12 +98,13 @@ impl Panels {
         keys.retain(|(action, _)| !is_typing || action.works_while_typing());
         // A shortcut also matches with Shift held, so those that have Shift are asked first.
         keys.sort_by_key(|(_, keys)| !keys.modifiers.shift);
-        for (action, keys) in keys {
+        let pressed = |(action, keys): (Action, KeyboardShortcut)| {
             let presses = ui.input_mut(|input| input.count_and_consume_key(keys.modifiers, keys.logical_key));
             // The scene that is shown is a frame old after the first of these, which only undoing does not mind.
             let most = if matches!(action, Action::Undo | Action::Redo | Action::Step) { presses } else { 1 };
-            (0..presses.min(most)).for_each(|_| self.perform(action, shown));
-        }
+            std::iter::repeat_n(action, presses.min(most))
+        };
+        keys.into_iter().flat_map(pressed).collect()
     }
 
     pub(crate) fn menu_items(&mut self, ui: &mut Ui, shown: &Shown, actions: &[Action]) {

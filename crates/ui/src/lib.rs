@@ -100,7 +100,7 @@ impl Panels {
         self.presses += u64::from(is_pressed);
         self.desk.gesture = is_held.then_some(self.presses);
 
-        self.take_shortcuts(ui, shown);
+        let shortcuts = self.take_shortcuts(ui);
         Panel::top("menu").show(ui, |ui| self.menu_bar(ui, shown));
         Panel::top("tools").show(ui, |ui| self.viewport.tool_bar(ui, shown));
         Panel::bottom("status").show(ui, |ui| bars::status(ui, shown, self.viewport.hint(), &mut self.desk));
@@ -108,6 +108,11 @@ impl Panels {
         let viewport = CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, shown, &mut self.desk)).inner;
         if std::mem::take(&mut self.viewport.has_new_section) {
             (self.layout.shows_plots, self.plots) = (true, plots::Plots::Section);
+        }
+        // These come after the panels, so that Ctrl+S knows of what was typed in the same frame.
+        for action in shortcuts {
+            self.perform(action, shown);
+            ui.ctx().request_repaint();
         }
         problems::show(ui.ctx(), viewport, shown, &mut self.desk);
         self.variations.take_if(|variations| !variations.show(ui.ctx(), shown, &mut self.desk));
