@@ -110,7 +110,8 @@ impl Display {
         self.wait_for("the slider held", |screen| screen[(1100, y - 7)] != PANEL);
         self.input(&format!("mousemove 1260 {y}"));
         self.wait_for("the slider full", |screen| screen[(1160, y)] == SLIDER);
-        self.input("mouseup 1");
+        // Where the pointer goes once it has let go must not count, however soon it gets there.
+        self.input("mouseup 1 mousemove 600 400");
     }
 
     /// Whether any file that the editor keeps for itself in `folder` has this text.
@@ -288,5 +289,6 @@ fn start_edit_code_tune_sculpt_undo_save_die_recover_and_export() {
     display.wait_for("the export", |_| project.path("game/import.txt").exists());
     let [low, high] =
         ["low", "high"].map(|end| project.json("game/import.json")["maps"]["height"][end].as_f64().unwrap());
-    assert!(low < 97.0 && high > 103.0 && !project.read("work/scene.ron").contains("lower"), "{low} to {high}");
+    let saved = project.read("work/scene.ron");
+    assert!(low < 97.0 && high > 103.0 && !saved.contains("lower"), "{low} to {high} from {saved}");
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context as _;
-use egui::{Context, FullOutput, TextureId, Ui, ViewportId};
+use egui::{Context, Event, FullOutput, Key, TextureId, Ui, ViewportId};
 use talweg_gpu::Gpu;
 use wgpu::CurrentSurfaceTexture;
 use winit::window::Window;
@@ -20,6 +20,8 @@ pub struct Screen {
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     input: egui_winit::State,
+    /// Input that waits for a later frame.
+    backlog: Vec<Event>,
     overlay: Overlay,
     /// By `Picture`.
     textures: [Option<TextureId>; 2],
@@ -58,6 +60,7 @@ impl Screen {
             configuration,
             is_configured: false,
             input,
+            backlog: Vec::new(),
             overlay,
             textures: [None; 2],
         })
@@ -89,7 +92,12 @@ impl Screen {
     }
 
     pub fn run_panels(&mut self, panels: impl FnMut(&mut Ui)) -> FullOutput {
-        let input = self.input.take_egui_input(&self.window);
+        let mut input = self.input.take_egui_input(&self.window);
+        self.backlog.append(&mut input.events);
+        input.events = take_one_action(&mut self.backlog);
+        if !self.backlog.is_empty() {
+            self.window.request_redraw();
+        }
         let mut output = self.input.egui_ctx().run_ui(input, panels);
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         output
@@ -126,4 +134,14 @@ impl Screen {
             _ => None,
         })
     }
+}
+
+/// egui judges a frame by where the pointer ends up. After a slow frame, a slider that had been let go would jump to
+/// wherever the pointer went next; so a frame's input ends at the first button, or key that closes something.
+fn take_one_action(events: &mut Vec<Event>) -> Vec<Event> {
+    let is_last = |event: &Event| {
+        matches!(event, Event::PointerButton { .. } | Event::Key { key: Key::Enter | Key::Escape, pressed: true, .. })
+    };
+    let count = events.iter().position(is_last).map_or(events.len(), |index| index + 1);
+    events.drain(..count).collect()
 }
