@@ -19,13 +19,15 @@ pub struct Hand {
     /// Of the terrain's longer side, so that it suits any scene.
     pub radius_share: f32,
     pub strength: f32,
+    /// The strength of paint. It starts full, since only a full mask keeps erosion or trees out.
+    pub opacity: f32,
     pub shows_mask: bool,
     pub stroke: Option<Stroke>,
 }
 
 impl Default for Hand {
     fn default() -> Self {
-        Self { radius_share: 0.05, strength: 0.5, shows_mask: true, stroke: None }
+        Self { radius_share: 0.05, strength: 0.5, opacity: 1.0, shows_mask: true, stroke: None }
     }
 }
 
@@ -78,7 +80,8 @@ impl Hand {
         let amount = match brush {
             Brush::Raise | Brush::Lower => rounded(self.strength * DAB_HEIGHT * radius_meters, radius_meters / 100.0),
             Brush::Flatten => rounded(lens.ground(place).y, radius_meters / 100.0),
-            _ => rounded(self.strength, 0.1),
+            Brush::Smooth => rounded(self.strength, 0.1),
+_ => rounded(self.opacity, 0.1),
         };
         Some(Stroke { brush, radius_meters, amount, path_meters: vec![place] })
     }

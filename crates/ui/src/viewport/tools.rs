@@ -80,7 +80,8 @@ impl Viewport {
             ui.add_sized([52.0, 18.0], egui::Label::new(format!("{} m", brief(hand.radius_share * size_meters, 2))));
             if brush != Brush::Flatten {
                 let label = ui.weak("Strength");
-                ui.add(Slider::new(&mut hand.strength, 0.01..=1.0).max_decimals(2)).labelled_by(label.id);
+                let strength = if brush == Brush::Paint { &mut hand.opacity } else { &mut hand.strength };
+ui.add(Slider::new(strength, 0.01..=1.0).max_decimals(2)).labelled_by(label.id);
             }
             if brush == Brush::Paint {
                 ui.checkbox(&mut hand.shows_mask, "Show the mask");
