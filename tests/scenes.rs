@@ -80,7 +80,10 @@ fn each_mistake_is_located_and_explained() {
 #[test]
 fn input_past_a_limit_is_refused_by_name() {
     let refusal = |text: String| parse(text).err().unwrap().message;
-    assert!(refusal(scene_of(&"[".repeat(100_000))).contains("128"));
+    for opening in ["[", "a:Sea(", "Sea(1,"] {
+        assert!(refusal(scene_of(&format!("({}", opening.repeat(100_000)))).contains("128"));
+    }
+    refusal(scene_of(&"A(Some() 1) ".repeat(1000)));
     assert!(
         refusal(scene_of(&(0..100_001).map(|n| format!("(name: \"{n}\", layer: ()),\n")).collect::<String>()))
             .contains("100000")

@@ -53,7 +53,7 @@ impl SceneFile {
             return Err(Diagnostic::at(path, &text, at..at, "lines end in CR alone; save the file with LF or CRLF"));
         }
         let locate = |fault: syntax::Fault| Diagnostic::at(path, &text, fault.bytes, fault.message);
-        let tree = syntax::parse(&text).map_err(locate)?;
+        let tree = syntax::check(&text).and_then(|()| syntax::parse(&text)).map_err(locate)?;
         let scene = read::scene(&text, &tree).map_err(locate)?;
         let marked_as = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
         Ok((Self { path: path.to_owned(), text: text.into_owned(), tree, marked_as }, scene))

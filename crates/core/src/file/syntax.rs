@@ -61,16 +61,25 @@ impl Node {
     }
 }
 
+/// Text from a user must pass this before `parse`. `ron` stops at its first error, whereas `ron2` tries to carry on, and
+/// deep in nested values it never finishes.
+pub fn check(text: &str) -> Result<(), Fault> {
+    let options = ron::Options::default().with_recursion_limit(limits::RON_NESTING);
+    let Err(error) = options.from_str::<serde::de::IgnoredAny>(text) else { return Ok(()) };
+    let message = match error.code {
+        ron::Error::ExceededRecursionLimit => format!("values are nested past the limit of {}", limits::RON_NESTING),
+        ron::Error::Eof if text.trim().is_empty() => "the file holds no scene".to_owned(),
+        code => code.to_string(),
+    };
+    let place = error.span.end;
+    let line_start: usize = text.split_inclusive('\n').take(place.line - 1).map(str::len).sum();
+    let at = line_start + text[line_start..].chars().take(place.col - 1).map(char::len_utf8).sum::<usize>();
+    Err(Fault::new(&(at..at), message))
+}
+
 pub fn parse(text: &str) -> Result<Node, Fault> {
-    let document = ron2::ast::parse_document(text).map_err(|error| {
-        let message = match error.kind() {
-            ron2::error::ErrorKind::ExceededRecursionLimit => {
-                format!("values are nested past the limit of {}", limits::RON_NESTING)
-            }
-            kind => kind.to_string(),
-        };
-        Fault::new(&bytes_of(error.span()), message)
-    })?;
+    let document = ron2::ast::parse_document(text)
+        .map_err(|error| Fault::new(&bytes_of(error.span()), error.kind().to_string()))?;
     let root = document.value.ok_or_else(|| Fault::new(&(0..0), "the file holds no scene"))?;
     Ok(node(text, &root))
 }
