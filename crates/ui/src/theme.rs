@@ -3,7 +3,7 @@
 use egui::{Color32, ColorImage, Context, CornerRadius, FontId, TextStyle, TextureHandle, Theme, vec2};
 use talweg_core::{Picture, Srgb};
 
-pub const ACCENT: Color32 = Color32::from_rgb(0x3d, 0x7a, 0x9e);
+const ACCENT: Color32 = Color32::from_rgb(0x3d, 0x7a, 0x9e);
 pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x85, 0x7a);
 pub const WARNING: Color32 = Color32::from_rgb(0xf2, 0xc4, 0x6b);
 /// What can be dragged, and is selected.

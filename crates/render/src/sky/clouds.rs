@@ -9,26 +9,40 @@ use crate::textures::volume_texture;
 
 const SIDE: usize = 64;
 
-/// The distance to the nearest of one point in each of `cells` cubed cells, which repeat over the unit cube.
-fn nearest_point(p: Vec3, cells: i32) -> f32 {
-    let scaled = p * cells as f32;
-    let home = scaled.floor().as_ivec3();
-    let squared_distance = |at: i32| {
-        let cell = home + IVec3::new(at % 3, at / 3 % 3, at / 9) - 1;
-        let bits = hash_u32(
-            (cell + cells).rem_euclid(IVec3::splat(cells)).dot(IVec3::new(1, 64, 4096)) as u32 + ((cells as u32) << 20),
-        );
-        let point = Vec3::new(unit_float(bits), unit_float(bits << 10), unit_float(bits << 20));
-        scaled.distance_squared(cell.as_vec3() + point)
-    };
-    (0..27).map(squared_distance).fold(1.0, f32::min).sqrt()
+/// One point in each of `cells` cubed cells, which repeat over the unit cube.
+struct Specks {
+    cells: i32,
+    /// In cells. There is a border of one cell all round, so that a search need not wrap.
+    points: Vec<Vec3>,
+}
+
+impl Specks {
+    fn new(cells: i32) -> Self {
+        let side = cells + 2;
+        let point = |at: i32| {
+            let cell = IVec3::new(at % side, at / side % side, at / side / side) - 1;
+            let number = cell.rem_euclid(IVec3::splat(cells)).dot(IVec3::new(1, 64, 4096));
+            let bits = hash_u32((number + (cells << 20)) as u32);
+            cell.as_vec3() + Vec3::new(unit_float(bits), unit_float(bits << 10), unit_float(bits << 20))
+        };
+        Self { cells, points: (0..side.pow(3)).map(point).collect() }
+    }
+
+    /// In cells, and at most 1.
+    fn distance_to_nearest(&self, p: Vec3) -> f32 {
+        let (scaled, side) = (p * self.cells as f32, self.cells + 2);
+        let first = scaled.as_ivec3().dot(IVec3::new(1, side, side * side));
+        let rows = (0..9).map(|row| &self.points[(first + (row % 3 + row / 3 * side) * side) as usize..][..3]);
+        rows.flatten().map(|&point| scaled.distance_squared(point)).fold(1.0, f32::min).sqrt()
+    }
 }
 
 /// Red is broad and evenly spread from 0 to 1, so that a threshold on it is a coverage. Green is fine billows.
 pub fn cloud_noise(gpu: &Gpu) -> wgpu::TextureView {
+    let octaves = [5, 11, 23].map(Specks::new);
     let texel = |at: usize| {
         let p = Vec3::new((at % SIDE) as f32, (at / SIDE % SIDE) as f32, (at / SIDE / SIDE) as f32) / SIDE as f32;
-        let [coarse, medium, fine] = [5, 11, 23].map(|cells| nearest_point(p, cells));
+        let [coarse, medium, fine] = octaves.each_ref().map(|specks| specks.distance_to_nearest(p));
         // A logistic curve flattens the sum's bell-shaped spread.
         let broad = 1.0 / (1.0 + ((0.55 * coarse + 0.35 * medium + 0.1 * fine - 0.52) * 13.0).exp());
         let billows = (0.5 * coarse + 0.32 * medium + 0.18 * fine - 0.25) * 1.8;

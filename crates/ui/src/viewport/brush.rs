@@ -81,7 +81,7 @@ impl Hand {
             Brush::Raise | Brush::Lower => rounded(self.strength * DAB_HEIGHT * radius_meters, radius_meters / 100.0),
             Brush::Flatten => rounded(lens.ground(place).y, radius_meters / 100.0),
             Brush::Smooth => rounded(self.strength, 0.1),
-_ => rounded(self.opacity, 0.1),
+            _ => rounded(self.opacity, 0.1),
         };
         Some(Stroke { brush, radius_meters, amount, path_meters: vec![place] })
     }

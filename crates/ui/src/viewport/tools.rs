@@ -81,7 +81,7 @@ impl Viewport {
             if brush != Brush::Flatten {
                 let label = ui.weak("Strength");
                 let strength = if brush == Brush::Paint { &mut hand.opacity } else { &mut hand.strength };
-ui.add(Slider::new(strength, 0.01..=1.0).max_decimals(2)).labelled_by(label.id);
+                ui.add(Slider::new(strength, 0.01..=1.0).max_decimals(2)).labelled_by(label.id);
             }
             if brush == Brush::Paint {
                 ui.checkbox(&mut hand.shows_mask, "Show the mask");
