@@ -135,7 +135,7 @@ fn bare_pipeline_secs(gpu: &Gpu, path: &Path) -> anyhow::Result<f64> {
     let (_, program) = checked.programs.pop().context("the shader is broken")?;
     let user = [Binding::Uniform, Binding::Storage, Binding::Sampler, Binding::Sampler, Binding::UnfilteredTexture];
     let groups = [STRIP_BINDINGS, &user];
-    let buffers = [(); 6].map(|()| gpu.buffer(wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE, 1 << 13));
+    let buffers = [(); 6].map(|()| gpu.buffer(wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE, 1 << 16));
     let buffers = buffers.each_ref().map(wgpu::Buffer::as_entire_binding);
     let (sampler, texture) =
         (gpu.sampler(Default::default()), gpu.texture_of([1, 1], wgpu::TextureFormat::R32Float, &[&[0; 4]]));
@@ -151,5 +151,5 @@ fn bare_pipeline_secs(gpu: &Gpu, path: &Path) -> anyhow::Result<f64> {
         drop(pass);
         gpu.finish(encoder)
     });
-    Ok(finished.and(gpu.health()).map(|()| secs)?)
+    Ok(gpu.health().and(finished).map(|()| secs)?)
 }
