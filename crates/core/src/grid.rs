@@ -174,10 +174,12 @@ impl Grid {
     }
 
     /// Interpolates linearly at `uv`, which runs from 0 to 1 across the grid and is clamped to it.
+    #[inline]
     pub fn sample(&self, uv: Vec2) -> f32 {
         let position = uv.clamp(Vec2::ZERO, Vec2::ONE) * self.dims.cells();
-        let corner = position.floor().min(self.dims.cells() - 1.0);
-        let (column, row, t) = (corner.x as usize, corner.y as usize, position - corner);
+        // A cast, because `floor` is a call into libm on plain x86-64.
+        let corner = position.min(self.dims.cells() - 1.0).as_ivec2();
+        let (column, row, t) = (corner.x as usize, corner.y as usize, position - corner.as_vec2());
         let along = |row| self.at(column, row) * (1.0 - t.x) + self.at(column + 1, row) * t.x;
         along(row) * (1.0 - t.y) + along(row + 1) * t.y
     }

@@ -1,6 +1,7 @@
 //! What a level starts from.
 
 use glam::{Vec2, vec2};
+use rayon::prelude::*;
 use talweg_core::{Dims, Grid, Lattice};
 
 use super::Schedule;
@@ -40,12 +41,13 @@ pub fn land(base: &Grid, coarser: &Level, lattice: Lattice, schedule: &Schedule,
             let room = (at.min(dims.cells() - at) / EDGE_CELLS).min(Vec2::ONE);
             (at + vec2(east.at(x, y), south.at(x, y)) * worked.at(x, y) * room) / dims.cells()
         };
-        for grid in [&mut heights, &mut sediment] {
-            *grid = Grid::from_fn(
-                dims,
-                |x, y| if worked.at(x, y) > 0.0 { grid.sample(source(x, y)) } else { grid.at(x, y) },
-            );
-        }
+        let straight = [heights.clone(), sediment.clone()];
+        heights.par_rows_mut().zip(sediment.par_rows_mut()).for_each(|((y, heights), (_, sediment))| {
+            for x in (0..dims.columns).filter(|&x| worked.at(x, y) > 0.0) {
+                let uv = source(x, y);
+                (heights[x], sediment[x]) = (straight[0].sample(uv), straight[1].sample(uv));
+            }
+        });
     }
     sediment.merge(&heights, |depth, height| height - depth.max(0.0));
     (heights, sediment)
