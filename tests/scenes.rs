@@ -5,7 +5,7 @@ use std::path::Path;
 use proptest::prelude::*;
 use talweg_core::file::SceneFile;
 use talweg_core::schema::Shape;
-use talweg_core::{Brush, Diagnostic, Edit, Scene, Slot, Stroke, Value, components};
+use talweg_core::{Brush, Change, Diagnostic, Edit, Scene, Slot, Stroke, Value, components};
 
 use crate::support::{Outcome, Project, root, scene_of, seeded};
 
@@ -96,6 +96,16 @@ fn input_past_a_limit_is_refused_by_name() {
 #[test]
 fn line_endings_that_ron_cannot_read_are_named() {
     assert!(parse(FROZEN.replace('\n', "\r")).err().unwrap().message.contains("CR alone"));
+}
+
+#[test]
+fn a_scene_reopens_after_losing_its_only_line_feed() {
+    let (file, mut scene) =
+        parse("(version: 1, entities: [(name: \"a\",\n sea: ()),\r(name: \"b\", sun: ())])").unwrap();
+    scene.apply(&[Edit::new("a", Change::Remove)]).unwrap();
+    let saved = file.rewritten(&scene).unwrap();
+    assert!(!saved.contains(&b'\n'));
+    assert_eq!(parse(saved).unwrap().1.edits_since(&scene), []);
 }
 
 #[test]

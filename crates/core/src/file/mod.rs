@@ -48,11 +48,11 @@ impl SceneFile {
         if let Some(at) = text.find(['\u{fffd}', '\0']).filter(|_| malformed || text.contains('\0')) {
             return Err(Diagnostic::at(path, &text, at..at, "this is not UTF-8 text; save the file as UTF-8"));
         }
-        // RON does not end a comment there, so the rest of the file would be swallowed by the first one.
-        if let Some(at) = text.find('\r').filter(|_| !text.contains('\n')) {
-            return Err(Diagnostic::at(path, &text, at..at, "lines end in CR alone; save the file with LF or CRLF"));
-        }
-        let locate = |fault: syntax::Fault| Diagnostic::at(path, &text, fault.bytes, fault.message);
+        let locate = |fault: syntax::Fault| match text.find('\r').filter(|_| !text.contains('\n')) {
+            // RON does not end a comment there, so the first one swallows the rest of the file.
+            Some(at) => Diagnostic::at(path, &text, at..at, "lines end in CR alone; save the file with LF or CRLF"),
+            None => Diagnostic::at(path, &text, fault.bytes, fault.message),
+        };
         let tree = syntax::check(&text).and_then(|()| syntax::parse(&text)).map_err(locate)?;
         let scene = read::scene(&text, &tree).map_err(locate)?;
         let marked_as = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
