@@ -109,6 +109,15 @@ fn a_scene_reopens_after_losing_its_only_line_feed() {
 }
 
 #[test]
+fn awkward_comments_in_a_replaced_value_are_kept_whole() {
+    for comment in ["/*/// d */", "/* a /*/ b */ */", "// a\r b/c\n"] {
+        let text = scene_of(&format!("(name: \"a\", terrain: (size: (1, {comment}2)))"));
+        let saved = saved_with(&text, "a", Slot::field("size"), Some(Value::Number(5.0))).unwrap();
+        assert!(saved.contains(comment) && parse(&saved).is_ok(), "{saved}");
+    }
+}
+
+#[test]
 fn a_scene_from_a_newer_version_is_refused_as_such() {
     let message = parse("(version: 2, galaxies: [Spiral(arms: 3)])").err().unwrap().message;
     assert!(message.contains("newer"), "{message}");

@@ -89,17 +89,27 @@ fn comments_in(text: &str, bytes: Range<usize>) -> String {
     let mut comments = String::new();
     while let Some(start) = rest.find('/') {
         rest = &rest[start..];
-        let (end, after) = if rest.starts_with("//") {
-            (rest.find(['\r', '\n']).unwrap_or(rest.len()), newline_of(text))
-        } else {
-            // Block comments nest.
-            let balanced = |&end: &usize| rest[..end].matches("/*").count() == rest[..end].matches("*/").count();
-            (rest.match_indices("*/").map(|(at, _)| at + 2).find(balanced).unwrap_or(rest.len()), " ")
+        let (end, after) = match rest.starts_with("//") {
+            true => (rest.lines().next().map_or(rest.len(), str::len), newline_of(text)),
+            false => (block_comment_len(rest), " "),
         };
         comments.extend([&rest[..end], after]);
         rest = &rest[end..];
     }
     comments
+}
+
+/// Block comments nest, and the star that opens one cannot also close it.
+fn block_comment_len(text: &str) -> usize {
+    let (mut at, mut depth) = (2, 1);
+    while depth > 0 && at < text.len() {
+        (at, depth) = match text.as_bytes()[at..] {
+            [b'/', b'*', ..] => (at + 2, depth + 1),
+            [b'*', b'/', ..] => (at + 2, depth - 1),
+            _ => (at + 1, depth),
+        };
+    }
+    at.min(text.len())
 }
 
 fn replace(text: &mut String, bytes: Range<usize>, value: &Value) {
