@@ -118,6 +118,13 @@ fn awkward_comments_in_a_replaced_value_are_kept_whole() {
 }
 
 #[test]
+fn a_slash_in_a_replaced_string_is_no_comment() {
+    let text = scene_of(r##"(name: "a", layer: (), parameters: {"x": [true, "b\"/c", /* d */ r#"e"//f"#]})"##);
+    let saved = saved_with(&text, "a", Slot::Parameter("x".to_owned()), Some(Value::Number(5.0))).unwrap();
+    assert!(saved.contains(r#"{"x": /* d */ 5}"#), "{saved}");
+}
+
+#[test]
 fn a_scene_from_a_newer_version_is_refused_as_such() {
     let message = parse("(version: 2, galaxies: [Spiral(arms: 3)])").err().unwrap().message;
     assert!(message.contains("newer"), "{message}");

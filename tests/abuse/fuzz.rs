@@ -136,7 +136,7 @@ fn scene_patching() {
     fuzz(
         "scenes",
         SEEDS,
-        "name enabled:false, parameters:{}, /*x*/ /*/*x*/*/ //x\n #![enable(implicit_some)] sea sun colour",
+        "name enabled:false, \"a/b\" parameters:{}, /*x*/ /*/*x*/*/ //x\n #![enable(implicit_some)] sea sun colour",
         |bytes, dice| {
             let Ok((file, mut scene)) = SceneFile::parse(Path::new("scene.ron"), bytes) else { return false };
             for _ in 0..=dice.below(4) {

@@ -83,12 +83,15 @@ pub fn indent_before(text: &str, at: usize) -> Option<&str> {
     Some(&text[line_start(text, at)..at]).filter(|lead| lead.trim().is_empty())
 }
 
-/// The comments in a stretch of source that is one string or has none with a slash, each followed by what it takes to end it.
+/// The comments in a stretch of source, each followed by what it takes to end it.
 fn comments_in(text: &str, bytes: Range<usize>) -> String {
-    let mut rest = if text[bytes.clone()].starts_with(['"', 'r']) { "" } else { &text[bytes] };
-    let mut comments = String::new();
-    while let Some(start) = rest.find('/') {
+    let (mut rest, mut comments) = (&text[bytes], String::new());
+    while let Some(start) = rest.find(['/', '"', 'r']) {
         rest = &rest[start..];
+        if !rest.starts_with('/') {
+            rest = past_string(rest).unwrap_or(&rest[1..]);
+            continue;
+        }
         let (end, after) = match rest.starts_with("//") {
             true => (rest.lines().next().map_or(rest.len(), str::len), newline_of(text)),
             false => (block_comment_len(rest), " "),
@@ -97,6 +100,13 @@ fn comments_in(text: &str, bytes: Range<usize>) -> String {
         rest = &rest[end..];
     }
     comments
+}
+
+/// What follows the plain or raw string that `text` starts with, if it does.
+fn past_string(text: &str) -> Option<&str> {
+    let mut reader = ron::Deserializer::from_str(text).ok()?;
+    <String as serde::Deserialize>::deserialize(&mut reader).ok()?;
+    Some(&text[text.len() - reader.remainder().len()..])
 }
 
 /// Block comments nest, and the star that opens one cannot also close it.
