@@ -30,7 +30,7 @@ fn dive(pixel: vec2f) -> Dive {
     let solid = frame.eye + ray * solid_depth;
     let is_on_land = all(abs(solid.xz) < reach_meters(1u));
     let running = grid_lookup(stream, solid.xz, 0.0);
-    if frame.has_stream != 0u && running.x > 0.0 && is_on_land {
+    if running.x > 0.0 && is_on_land && frame.has_stream != 0u {
         // A boat, a bough or a cloud is above the bed, and so less deep than it, or not under water at all.
         let above_bed = select(max(solid.y - height_at(solid.xz), 0.0), 0.0, is_land_at(pixel));
         return dive_into_stream(ray, solid_depth, running, running.x - above_bed);

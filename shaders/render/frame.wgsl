@@ -1,5 +1,7 @@
 // What every pass knows about the picture being drawn, and the height grid.
 
+import super::unforeseen::{unforeseen};
+
 struct Frame {
     clip_from_world: mat4x4f,
     // The whole scene, and the part near the eye.
@@ -59,7 +61,6 @@ struct Frame {
     least_scatter_pixels: f32,
     has_sun_shadows: u32,
     has_stream: u32,
-    // Look-ups that one sample spends on each soft effect.
     taps: u32,
 }
 
@@ -69,6 +70,11 @@ struct Frame {
 @group(0) @binding(3) var repeating: sampler;
 
 const PI = 3.14159265;
+
+// Look-ups that one sample spends on each soft effect.
+fn taps() -> u32 {
+    return unforeseen(frame.taps, heights);
+}
 
 fn height_of_sample(sample: vec2f) -> f32 {
     return textureLoad(heights, vec2i(sample), 0).x;

@@ -1,7 +1,7 @@
 // Sun, shadow and sky on a surface. Light is scaled so that 1 on a white surface that faces it gives white.
 
 import super::clouds::{light_through_clouds};
-import super::frame::{frame, disc_point};
+import super::frame::{frame, disc_point, taps};
 import super::scene::{comparison, shadow_depths, sky_light};
 
 const WIDEST_PENUMBRA_TEXELS = 24.0;
@@ -23,29 +23,29 @@ fn shadow_in(cascade: i32, world: vec3f, normal: vec3f) -> f32 {
     let spread = frame.sun_radius_radians * depth_meters / texel_meters;
     let search = clamp(0.2 * spread, 1.0, WIDEST_PENUMBRA_TEXELS);
     var gap = 0.0;
-    for (var tap = 0u; tap < frame.taps; tap++) {
-        let offset = disc_point(f32(tap), f32(frame.taps)) * search;
+    for (var tap = 0u; tap < taps(); tap++) {
+        let offset = disc_point(f32(tap), f32(taps())) * search;
         let texel = vec2i(clamp(uv * size + offset, vec2f(0.0), vec2f(size - 1.0)));
         gap = max(gap, textureLoad(shadow_depths, texel, cascade, 0) - clip.z - dot(plane, offset));
     }
     let radius = clamp(gap * spread, 0.8, WIDEST_PENUMBRA_TEXELS);
     var lit = 0.0;
-    for (var tap = 0u; tap < frame.taps; tap++) {
-        let offset = disc_point(f32(tap), f32(frame.taps)) * radius;
+    for (var tap = 0u; tap < taps(); tap++) {
+        let offset = disc_point(f32(tap), f32(taps())) * radius;
         let depth = max(clip.z + dot(plane, offset) + slack * length(offset), 0.0);
         lit += textureSampleCompareLevel(shadow_depths, comparison, uv + offset / size, cascade, depth);
     }
-    return lit / f32(frame.taps);
+    return lit / f32(taps());
 }
 
 // The share of the sun that a point sees. `normal` is that of the triangle drawn, and `luck` is from 0 to 1.
 fn sun_visibility(world: vec3f, normal: vec3f, luck: f32) -> f32 {
     var visibility = light_through_clouds(world);
     let whole = abs((frame.shadow_from_world[0] * vec4f(world, 1.0)).xy);
-    if frame.has_sun_shadows != 0u && max(whole.x, whole.y) < 1.0 {
+    if max(whole.x, whole.y) < 1.0 && frame.has_sun_shadows != 0u {
         let near = abs((frame.shadow_from_world[1] * vec4f(world, 1.0)).xy);
         // The border between the maps is dithered, which samples then smooth out.
-        let is_near = frame.shadow_scales[1].z != 0.0 && max(near.x, near.y) < 0.85 + 0.12 * luck;
+        let is_near = max(near.x, near.y) < 0.85 + 0.12 * luck && frame.shadow_scales[1].z != 0.0;
         visibility *= shadow_in(i32(is_near), world, normal);
     }
     return visibility;

@@ -62,19 +62,16 @@ fn share_kept(distance: f32) -> f32 {
 
 @vertex
 fn place_copy(vertex: Vertex, copy: Copy) -> Varyings {
-    if finish.is_posed != 0u {
-        let turn = clockwise(bitcast<f32>(copy.bits));
-        let world = vec3f(copy.xz.x, copy.rank, copy.xz.y) + turn * vertex.position * finish.size_meters;
-        return project(world, turn * vertex.normal, vertex.colour, vertex.uv);
-    }
-    let foot = vec3f(copy.xz.x, height_at(copy.xz), copy.xz.y);
+    // Not a branch; see `unforeseen.wgsl`.
+    let is_posed = finish.is_posed != 0u;
+    let foot = vec3f(copy.xz.x, select(height_at(copy.xz), copy.rank, is_posed), copy.xz.y);
     // A copy shrinks away as it is thinned out, instead of vanishing.
     let kept = share_kept(distance(foot, frame.eye));
-    let growth = saturate((kept - copy.rank) / max(0.2 * kept, 1e-6));
-    let luck = 2.0 * vec4f(unit_vec2(copy.bits), unit_vec2(hash_u32(copy.bits))) - 1.0;
+    let growth = select(saturate((kept - copy.rank) / max(0.2 * kept, 1e-6)), 1.0, is_posed);
+    let luck = select(2.0 * vec4f(unit_vec2(copy.bits), unit_vec2(hash_u32(copy.bits))) - 1.0, vec4f(0.0), is_posed);
     let size = finish.size_meters * growth * exp2(luck.x * finish.variation);
     let girth = exp2(0.4 * luck.y * finish.variation);
-    let turn = clockwise(2.0 * PI * unit_float(copy.bits * 0x9e3779b1u));
+    let turn = clockwise(select(2.0 * PI * unit_float(copy.bits * 0x9e3779b1u), bitcast<f32>(copy.bits), is_posed));
     let shade = exp2(finish.variation * (luck.z + vec3f(0.7, 0.2, -0.2) * luck.w));
     let world = foot + turn * (vertex.position * vec3f(girth, 1.0, girth) * size);
     return project(world, turn * vertex.normal, vertex.colour * shade, vertex.uv);

@@ -2,7 +2,7 @@
 
 import super::answer::{FLAW_COLOUR, answer_at};
 import super::dive::{dive, water_under};
-import super::frame::{frame, cell_meters, disc_point, dither, height_at, ray_through};
+import super::frame::{frame, cell_meters, disc_point, dither, height_at, ray_through, taps};
 import super::fullscreen::{Pixel};
 import super::light::{grazing, highlight, soft_light, sun_visibility};
 import super::scene::{FAR_METERS, footprint_meters, sharp_sky_light};
@@ -29,8 +29,8 @@ fn lit_at(pixel: vec2f) -> vec3f {
 // The bed around `centre`. Taps that land on something above the water are left out, or it would bleed in.
 fn bed_light(pixel: vec2f, centre: vec2f, radius_pixels: f32, level: f32) -> vec3f {
     var sum = vec4f(lit_at(pixel), 1.0) * 1e-3;
-    for (var tap = 0u; tap < frame.taps; tap++) {
-        let offset = disc_point(f32(tap), f32(frame.taps)) * radius_pixels;
+    for (var tap = 0u; tap < taps(); tap++) {
+        let offset = disc_point(f32(tap), f32(taps())) * radius_pixels;
         let at = clamp(centre + offset, vec2f(0.5), frame.viewport_pixels - 0.5);
         let depth = depth_meters_at(at);
         let is_submerged = depth < FAR_METERS && frame.eye.y + ray_through(at).y * depth < level;
@@ -46,7 +46,7 @@ fn mirrored(origin: vec3f, direction: vec3f, roughness: f32, first_step: f32, lu
     if longest <= first_step || roughness > 0.45 {
         return sky;
     }
-    let steps = 4u + 2u * frame.taps;
+    let steps = 4u + 2u * taps();
     let growth = pow(longest / first_step, 1.0 / f32(steps));
     var reach = first_step * pow(growth, luck);
     var before = vec2f(0.0);

@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use talweg_gpu::Gpu;
 use talweg_render::{Phase, Quality, Renderer, Shot, View};
-use talweg_sandbox::{Options, Staged, Viewport};
+use talweg_sandbox::{Options, Staged, Viewport, templates};
 
 use super::{Target, median, open, print_ratio, print_time};
-use crate::{library, root};
+use crate::{library, meter, root, talweg};
 
 const FRAMES: usize = 5;
 
@@ -42,6 +42,24 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
         }
     }
     print_ratio("4097 over 513", totals[1] / totals[0], Target::AtMost(1.5));
+    memory_over_frames()
+}
+
+/// A driver that compiles a shader again at each draw shows here. See `render/unforeseen.wgsl`.
+fn memory_over_frames() -> anyhow::Result<()> {
+    println!("\nPeak memory of `talweg render`: 12 small frames over 2");
+    let folder = tempfile::tempdir()?;
+    let lit = templates::names().into_iter().map(|template| (template, "lit"));
+    for (template, view) in lit.chain([("alpine", "clay"), ("alpine", "flow")]) {
+        let peak_bytes = |frames: &str| {
+            let mut command = talweg()?;
+            command.arg("render").arg(root().join("scenes").join(template)).arg("-o").arg(folder.path().join("a.png"));
+            command.args("--size 48x48 --set terrain.resolution=33 --turntable".split(' '));
+            command.args(["--view", view, "--frames", frames]).env("MESA_SHADER_CACHE_DISABLE", "true");
+            meter::cost_of(&command).map(|cost| cost.peak_bytes)
+        };
+        print_ratio(&format!("{template}, {view}"), peak_bytes("12")? / peak_bytes("2")?, Target::AtMost(1.05));
+    }
     Ok(())
 }
 
