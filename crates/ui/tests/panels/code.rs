@@ -33,6 +33,15 @@ fn a_diagnostic_leads_to_its_marked_line_where_typing_keeps_the_indentation() {
 }
 
 #[test]
+fn adding_an_entity_opens_no_other_entitys_shader() {
+    let mut rig = rig();
+    ["coast", "Code", "Add", "Erosion", "Thermal"].into_iter().for_each(|label| rig.click(label));
+    assert!(rig.state().panels.code.files.is_empty());
+    rig.click("ground");
+    assert_eq!(text(&rig), SHADER);
+}
+
+#[test]
 fn find_goes_from_match_to_match_and_leaves_the_last_selected() {
     let mut rig = rig();
     ["Edit code", "Find"].into_iter().for_each(|label| rig.click(label));
