@@ -81,8 +81,9 @@ fn finish(command: &mut Command) -> anyhow::Result<()> {
 }
 
 fn workbench(profile: &str) -> anyhow::Result<Command> {
-    // Building the whole workspace gives every chore the same features, so that no dependency is built twice.
-    finish(&mut cargo(&format!("build --workspace --exclude xtask --profile {profile}")))?;
+    // The whole workspace, and its tests, give every chore the same features, so that nothing is built twice.
+    let targets = if profile == "dev" { "--all-targets" } else { "--bins" };
+    finish(&mut cargo(&format!("build --workspace --exclude xtask {targets} --profile {profile}")))?;
     let built = std::env::current_exe()?.ancestors().nth(2).context("xtask is not in a target folder")?.to_owned();
     let program = built.join(if profile == "dev" { "debug" } else { profile }).join("talweg-workbench");
     Ok(Command::new(program))
