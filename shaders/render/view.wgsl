@@ -1,13 +1,12 @@
 // Takes the place of `shade.wgsl` in the views that show the land's shape or its maps.
 
 import super::answer::{FLAW_COLOUR};
-import super::frame::{frame, heights, dither};
+import super::frame::{frame, dither};
 import super::fullscreen::{Pixel};
 import super::light::{sun_visibility};
 import super::scene::{grid_lookup, openness_at, probed, spot_at};
 import super::seen::{see, with_depth};
 import talweg::colour::{srgb};
-import super::unforeseen::{unforeseen};
 
 // As in `view.rs`.
 const HEIGHT = 2u;
@@ -51,7 +50,7 @@ fn draw(pixel: Pixel) -> @location(0) vec4f {
     if !seen.is_land {
         return with_depth(0.4 * colour, depth);
     }
-    switch unforeseen(frame.view, heights) {
+    switch frame.view {
         case HEIGHT: { colour = scale_colour(spot.height) * relief; }
         case SLOPE: { colour = scale_colour(degrees(atan(length(spot.gradient)))) * relief; }
         case NORMALS: { colour = srgb(0.5 + 0.5 * normal); }
