@@ -116,7 +116,9 @@ impl Display {
 
     /// Whether any file that the editor keeps for itself in `folder` has this text.
     fn keeps(&self, folder: &str, text: &str) -> bool {
-        let mut files = std::fs::read_dir(self.folder.path("talweg").join(folder)).into_iter().flatten().flatten();
+        let files = std::fs::read_dir(self.folder.path("talweg").join(folder)).into_iter().flatten().flatten();
+        // A hidden file is a write in flight, which a kill would lose.
+        let mut files = files.filter(|file| !file.file_name().to_string_lossy().starts_with('.'));
         files.any(|file| std::fs::read_to_string(file.path()).is_ok_and(|own| own.contains(text)))
     }
 
