@@ -131,7 +131,7 @@ impl Panels {
     pub(crate) fn perform(&mut self, action: Action, shown: &Shown) {
         let (desk, scene) = (&mut self.desk, shown.scene);
         let ask_for = |purpose| Some(Prompt::for_file(purpose, shown));
-        match (action, desk.selection(scene)) {
+        match (action, desk.selection) {
             (Action::Start, _) => desk.prompt = Some(Prompt::Start),
             (Action::Open, _) => desk.prompt = ask_for(FilePurpose::Open),
             // Saving code is the live loop, and a draft is not asked for a home at every turn of it.

@@ -15,7 +15,7 @@ struct Inspector<'a> {
 }
 
 pub fn show(ui: &mut Ui, shown: &Shown, desk: &mut Desk) {
-    let Some(entity) = desk.selection(shown.scene) else { return };
+    let Some(entity) = desk.selection else { return };
     let (name, kind) = (shown.scene.name(entity), shown.scene.kind(entity));
     ScrollArea::vertical().id_salt(("controls", &name)).auto_shrink(false).show(ui, |ui| {
         ui.add_space(4.0);

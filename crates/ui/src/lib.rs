@@ -50,7 +50,10 @@ pub struct Panels {
 /// What all panels share.
 #[derive(Default)]
 pub struct Desk {
+    /// The entity to select from the next frame on. One that is being added or renamed is not in the scene till then.
     pub selected: Option<String>,
+    /// What this frame shows as selected.
+    selection: Option<Entity>,
     pub prompt: Option<Prompt>,
     /// What came of the last errand, until it is dismissed.
     pub notice: Option<String>,
@@ -73,9 +76,10 @@ impl Desk {
     }
 
     /// With nothing chosen, the first layer stands in, since that is what most people came to tune.
-    fn selection(&self, scene: &Scene) -> Option<Entity> {
+    fn find_selection(&mut self, scene: &Scene) {
         let chosen = self.selected.as_ref().and_then(|name| scene.named(name));
-        chosen.or_else(|| scene.each::<Layer>().map(|(entity, _)| entity).chain(scene.entities()).next())
+        self.selection =
+            chosen.or_else(|| scene.each::<Layer>().map(|(entity, _)| entity).chain(scene.entities()).next());
     }
 }
 
@@ -99,6 +103,7 @@ impl Panels {
             ui.input(|input| (input.pointer.any_pressed(), input.pointer.any_down() || input.pointer.any_released()));
         self.presses += u64::from(is_pressed);
         self.desk.gesture = is_held.then_some(self.presses);
+        self.desk.find_selection(shown.scene);
 
         let shortcuts = self.take_shortcuts(ui);
         Panel::top("menu").show(ui, |ui| self.menu_bar(ui, shown));
@@ -121,7 +126,7 @@ impl Panels {
         let commands = std::mem::take(&mut self.desk.commands);
         self.layout.shows_code |=
             commands.iter().any(|command| matches!(command, Command::OpenCode(..) | Command::EditWithShader { .. }));
-        let mask = self.desk.selection(shown.scene).filter(|&entity| shown.scene.get::<Mask>(entity).is_some());
+        let mask = self.desk.selection.filter(|&entity| shown.scene.get::<Mask>(entity).is_some());
         Answer {
             commands,
             viewport,

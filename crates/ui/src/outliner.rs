@@ -28,7 +28,7 @@ impl Outliner {
 
     pub fn show(&mut self, ui: &mut Ui, shown: &Shown, desk: &mut Desk) {
         let (scene, row_points) = (shown.scene, ui.spacing().interact_size.y);
-        let (entities, selection) = (scene.entities().collect::<Vec<_>>(), desk.selection(scene));
+        let (entities, selection) = (scene.entities().collect::<Vec<_>>(), desk.selection);
         ui.add_space(4.0);
         ui.spacing_mut().item_spacing.y = 2.0;
         ScrollArea::vertical().id_salt("entities").auto_shrink(false).show_rows(

@@ -46,10 +46,7 @@ impl CodeEditor {
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, shown: &Shown, desk: &mut Desk) {
-        // An entity that has just been added or renamed is selected a frame before the scene has it.
-        let is_awaited = desk.selected.as_ref().is_some_and(|name| shown.scene.named(name).is_none());
-        let selection = desk.selection(shown.scene).filter(|_| !is_awaited);
-        let shader = selection.and_then(|entity| shown.scene.get::<ShaderFile>(entity));
+        let shader = desk.selection.and_then(|entity| shown.scene.get::<ShaderFile>(entity));
         if let Some(ShaderFile(written)) =
             shader.filter(|file| self.followed.replace(file.0.clone()) != self.followed && self.jump.is_none())
         {

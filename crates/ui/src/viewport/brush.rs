@@ -104,7 +104,7 @@ impl Hand {
         let Some(stroke) = self.stroke.take() else { return };
         let is_paint = stroke.brush.is_for_masks();
         let kind = if is_paint { Mask::KIND } else { Sculpt::KIND };
-        let selected = desk.selection(scene).filter(|&entity| scene.kind(entity) == kind);
+        let selected = desk.selection.filter(|&entity| scene.kind(entity) == kind);
         let last_sculpt = scene.each::<Sculpt>().map(|(entity, _)| entity).last().filter(|_| !is_paint);
         let (name, mut edits) = match selected.or(last_sculpt) {
             Some(entity) => (scene.name(entity), vec![Edit::enable(&scene.name(entity), true)]),

@@ -24,7 +24,7 @@ pub struct Handles<'a> {
 
 impl Handles<'_> {
     pub fn show(&mut self) {
-        let (scene, selected) = (self.shown.scene, self.desk.selection(self.shown.scene));
+        let (scene, selected) = (self.shown.scene, self.desk.selection);
         let others = scene.enabled_entities().filter(|&entity| Some(entity) != selected).take(MOST_MARKS);
         for entity in others.chain(selected) {
             let is_selected = Some(entity) == selected;
@@ -157,7 +157,7 @@ pub fn pick(shown: &Shown, lens: &Lens, place_meters: Option<Vec2>) -> Option<En
 /// Adds a point to the end of the selected spline, or starts a new one.
 pub fn extend_spline(shown: &Shown, place_meters: Vec2, desk: &mut Desk) {
     let scene = shown.scene;
-    let selected = desk.selection(scene).filter(|&entity| scene.kind(entity) == Spline::KIND);
+    let selected = desk.selection.filter(|&entity| scene.kind(entity) == Spline::KIND);
     let (name, edits) =
         selected.map_or_else(|| adding::adding(scene, Spline::KIND, "road"), |entity| (scene.name(entity), Vec::new()));
     let mut points: Points = selected.and_then(|entity| scene.field(entity, "points")).unwrap_or_default();
