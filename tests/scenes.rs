@@ -94,6 +94,20 @@ fn input_past_a_limit_is_refused_by_name() {
 }
 
 #[test]
+fn nesting_is_refused_only_past_the_stated_limit() {
+    let refusal = |levels: usize| parse("[".repeat(levels) + &"]".repeat(levels)).err().unwrap().message;
+    assert!(!refusal(128).contains("nested"), "{}", refusal(128));
+    assert!(refusal(129).contains("nested past the limit of 128"), "{}", refusal(129));
+}
+
+#[test]
+fn a_file_of_nothing_but_comments_holds_no_scene() {
+    for text in ["", " \n", "// (version: 1)\n", "/* (version: 1) */"] {
+        assert_eq!(parse(text).err().unwrap().message, "the file holds no scene", "{text:?}");
+    }
+}
+
+#[test]
 fn line_endings_that_ron_cannot_read_are_named() {
     assert!(parse(FROZEN.replace('\n', "\r")).err().unwrap().message.contains("CR alone"));
 }

@@ -64,11 +64,14 @@ impl Node {
 /// Text from a user must pass this before `parse`. `ron` stops at its first error, whereas `ron2` tries to carry on, and
 /// deep in nested values it never finishes.
 pub fn check(text: &str) -> Result<(), Fault> {
-    let options = ron::Options::default().with_recursion_limit(limits::RON_NESTING);
+    // `ron` counts a level twice: once for its brackets, and once for the value within them.
+    let options = ron::Options::default().with_recursion_limit(2 * limits::RON_NESTING);
     let Err(error) = options.from_str::<serde::de::IgnoredAny>(text) else { return Ok(()) };
     let message = match error.code {
         ron::Error::ExceededRecursionLimit => format!("values are nested past the limit of {}", limits::RON_NESTING),
-        ron::Error::Eof if text.trim().is_empty() => "the file holds no scene".to_owned(),
+        ron::Error::Eof if ron::Deserializer::from_str(text).is_ok_and(|mut blank| blank.end().is_ok()) => {
+            "the file holds no scene".to_owned()
+        }
         code => code.to_string(),
     };
     let place = error.span.end;
