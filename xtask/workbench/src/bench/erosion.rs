@@ -11,11 +11,12 @@ use talweg_erosion::{Backend, GpuKernels, Site, droplets};
 use talweg_gpu::Gpu;
 use talweg_sandbox::engine_modules;
 
-use super::{Target, median_of, print_ratio, print_time, timed};
+use super::{Target, median, median_of, print_ratio, print_time, timed};
 use crate::meter::{self, Cost};
 use crate::{root, talweg};
 
 const RUNS: usize = 5;
+const TURNS: usize = 15;
 const ALPINE_METERS: f32 = 8000.0;
 
 pub fn run(gpu: &Gpu, peer_python: Option<&Path>) -> anyhow::Result<()> {
@@ -79,24 +80,27 @@ fn droplet_speeds(gpu: &Gpu, heights: &Grid) -> anyhow::Result<()> {
     for radius_samples in [0, Droplets::default().radius_samples] {
         println!("\nDroplets on valleys at radius {radius_samples}, in millions of steps a second");
         let settings = Droplets { radius_samples, ..Droplets::default() };
-        let speed = |what: &str, backend: Option<Backend>| {
-            let speed = median_of(RUNS, || {
-                let mut heights = heights.clone();
-                let (ledger, secs) = two_cores.install(|| {
-                    let site = &mut Site::plain(lattice);
-                    timed(|| match backend {
-                        Some(backend) => droplets::erode(&mut heights, &settings, site, backend),
-                        None => droplets::erode_one_at_a_time(&mut heights, &settings, site),
-                    })
-                });
-                Ok(ledger?.steps as f64 / secs / 1e6)
-            })?;
-            println!("  {what:<58} {speed:>9.1}");
-            anyhow::Ok(speed)
+        let speed = |backend: Option<Backend>| {
+            let mut heights = heights.clone();
+            let (ledger, secs) = two_cores.install(|| {
+                let site = &mut Site::plain(lattice);
+                timed(|| match backend {
+                    Some(backend) => droplets::erode(&mut heights, &settings, site, backend),
+                    None => droplets::erode_one_at_a_time(&mut heights, &settings, site),
+                })
+            });
+            anyhow::Ok(ledger?.steps as f64 / secs / 1e6)
         };
-        let plain = speed("one at a time", None)?;
-        let cpu = speed("CPU kernels on two threads", Some(Backend::Cpu))?;
-        let compute = speed("compute passes", Some(Backend::Gpu(&kernels)))?;
+        // The two take turns, so that a busy spell on the machine weighs on both alike.
+        let turns = (0..TURNS).map(|_| Ok((speed(None)?, speed(Some(Backend::Cpu))?)));
+        let (plain, cpu) = turns.collect::<anyhow::Result<(Vec<_>, Vec<_>)>>()?;
+        let (plain, cpu) = (median(plain), median(cpu));
+        let compute = median_of(RUNS, || speed(Some(Backend::Gpu(&kernels))))?;
+        for (what, speed) in
+            [("one at a time", plain), ("CPU kernels on two threads", cpu), ("compute passes", compute)]
+        {
+            println!("  {what:<58} {speed:>9.1}");
+        }
         let target = if radius_samples == 0 { Target::AtLeast(10.0) } else { Target::None };
         print_ratio("CPU kernels over one at a time", cpu / plain, target);
         if !gpu.is_software() {
