@@ -101,6 +101,17 @@ fn nesting_is_refused_only_past_the_stated_limit() {
 }
 
 #[test]
+fn every_kind_of_bracket_is_one_level_of_nesting() {
+    for (open, close) in
+        [("[", "]"), ("(1,", ")"), ("(a:", ")"), ("A(", ")"), ("{1:", "}"), ("{", ":1}"), ("Some(", ")")]
+    {
+        let refusal = |around: usize| parse(open.repeat(around) + "1" + &close.repeat(around)).err().unwrap().message;
+        assert!(!refusal(127).contains("limit"), "{open} {}", refusal(127));
+        assert!(refusal(128).contains("nested past the limit of 128"), "{open} {}", refusal(128));
+    }
+}
+
+#[test]
 fn a_file_of_nothing_but_comments_holds_no_scene() {
     for text in ["", " \n", "// (version: 1)\n", "/* (version: 1) */"] {
         assert_eq!(parse(text).err().unwrap().message, "the file holds no scene", "{text:?}");

@@ -1,6 +1,7 @@
 //! The scene file: RON that a person writes, and that saving changes as little as it can.
 
 mod arrange;
+mod nesting;
 mod read;
 mod splice;
 mod syntax;

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use ron2::ast::{Expr, StructBody, StructField};
 
+use super::nesting::Level;
+use crate::Value;
 use crate::schema::same_name;
-use crate::{Value, limits};
 
 #[derive(Debug)]
 pub struct Fault {
@@ -64,11 +65,9 @@ impl Node {
 /// Text from a user must pass this before `parse`. `ron` stops at its first error, whereas `ron2` tries to carry on, and
 /// deep in nested values it never finishes.
 pub fn check(text: &str) -> Result<(), Fault> {
-    // `ron` counts a level twice: once for its brackets, and once for the value within them.
-    let options = ron::Options::default().with_recursion_limit(2 * limits::RON_NESTING);
-    let Err(error) = options.from_str::<serde::de::IgnoredAny>(text) else { return Ok(()) };
+    let options = ron::Options::default().without_recursion_limit();
+    let Err(error) = options.from_str_seed(text, Level::OUTERMOST) else { return Ok(()) };
     let message = match error.code {
-        ron::Error::ExceededRecursionLimit => format!("values are nested past the limit of {}", limits::RON_NESTING),
         ron::Error::Eof if ron::Deserializer::from_str(text).is_ok_and(|mut blank| blank.end().is_ok()) => {
             "the file holds no scene".to_owned()
         }
