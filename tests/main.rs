@@ -8,6 +8,7 @@ mod export;
 mod import;
 mod library;
 mod live;
+mod released;
 mod render;
 mod scenes;
 mod sculpting;

@@ -1,0 +1,114 @@
+//! Erosion magnifies the last bit of a driver's `sin`, so land is compared by blocks: their means, which hold its shape,
+//! and their roughness, which holds its finest level.
+
+use talweg_core::{Dims, Grid};
+
+use super::{frozen, leave_for_comparison};
+use crate::support::{Outcome, Project, root};
+
+const MAPS: [&str; 4] = ["height", "flow", "wear", "deposit"];
+const BLOCKS: usize = 8;
+
+/// For each map's means, as a share of its spread; and last for any roughness, as a share of itself. Each is at least
+/// three times what Mesa 22 and 26 differ by.
+type Tolerances = [f64; 5];
+const USUAL: Tolerances = [0.0015, 0.01, 0.02, 0.02, 0.055];
+/// One rounding sends a droplet down another rill.
+const WITH_DROPLETS: Tolerances = [0.01, 0.045, 0.05, 0.065, 0.1];
+
+fn block_means(grid: &Grid) -> Vec<f64> {
+    let (Dims { columns, rows }, mut sums) = (grid.dims(), vec![(0.0, 0.0); BLOCKS * BLOCKS]);
+    for (index, &value) in grid.values().iter().enumerate() {
+        let (sum, count) = &mut sums[index / columns * BLOCKS / rows * BLOCKS + index % columns * BLOCKS / columns];
+        (*sum, *count) = (*sum + f64::from(value), *count + 1.0);
+    }
+    sums.into_iter().map(|(sum, count)| sum / count).collect()
+}
+
+fn root_mean_square(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    (values.map(|value| value * value).sum::<f64>() / count).sqrt()
+}
+
+/// Three lines for each map: its spread, its blocks' means and their roughness.
+fn signature(scene: &str, flags: &str) -> String {
+    let is_template = talweg_sandbox::templates::names().contains(&scene);
+    let project = if is_template { Project::of_template(scene) } else { Project::empty() };
+    let folder = if is_template { project.path("") } else { root().join("tests/frozen").join(scene) };
+    let lines = |map: &str| {
+        Outcome::of(project.command(&format!("export -o out.r32 --backend cpu --map {map} {flags}")).arg(&folder))
+            .succeeds();
+        let values = project.floats("out.r32");
+        let columns = project.json("out.r32.json")["width"].as_u64().unwrap_or(1) as usize;
+        let grid = Grid::new(Dims::new(columns, values.len() / columns), values);
+        let (grid, last_row) = (if map == "flow" { grid.map(f32::ln) } else { grid.clone() }, grid.dims().rows - 1);
+        let bends = Grid::from_fn(grid.dims(), |x, y| {
+            let across = grid.at(x.saturating_sub(1), y) + grid.at((x + 1).min(columns - 1), y);
+            (4.0 * grid.at(x, y) - across - grid.at(x, y.saturating_sub(1)) - grid.at(x, (y + 1).min(last_row))).abs()
+        });
+        let mean = grid.mean();
+        let spread = root_mean_square(grid.values().iter().map(|&value| f64::from(value) - mean));
+        let line = |label: &str, values: &[f64], digits: usize| {
+            format!("{map}-{label}{}\n", values.iter().map(|value| format!(" {value:.digits$e}")).collect::<String>())
+        };
+        line("spread", &[spread], 3)
+            + &line("means", &block_means(&grid), 4)
+            + &line("roughness", &block_means(&bends), 2)
+    };
+    MAPS.map(lines).concat()
+}
+
+fn departures(scene: &str, flags: &str, tolerances: Tolerances) -> anyhow::Result<Vec<String>> {
+    let (name, found) = (format!("{}.txt", scene.replace('/', "-")), signature(scene, flags));
+    let copy = leave_for_comparison(&name, &found);
+    let numbers = |text: &str| -> Result<Vec<Vec<f64>>, _> {
+        text.lines().map(|line| line.split(' ').skip(1).map(str::parse).collect()).collect()
+    };
+    let (golden, found) = (numbers(&frozen(&format!("land/{name}"))?)?, numbers(&found)?);
+    anyhow::ensure!(golden.iter().map(Vec::len).eq(found.iter().map(Vec::len)), "{name} is damaged");
+    let mut departures = Vec::new();
+    for (index, (golden, found)) in golden.chunks(3).zip(found.chunks(3)).enumerate() {
+        let distance = |line: usize| root_mean_square(golden[line].iter().zip(&found[line]).map(|(a, b)| a - b));
+        let limits = [tolerances[index] * golden[0][0], tolerances[4] * root_mean_square(golden[2].iter().copied())];
+        for ((what, distance), limit) in [("means", distance(1)), ("roughness", distance(2))].into_iter().zip(limits) {
+            if !(..=limit).contains(&distance) {
+                departures.push(format!("{} {what}: {distance:.3e} over {limit:.3e}; see {copy}", MAPS[index]));
+            }
+        }
+    }
+    Ok(departures)
+}
+
+macro_rules! keeps_its_land {
+    ($($test:ident: $scene:literal, $tolerances:ident;)+) => {$(
+        #[test]
+        fn $test() {
+            assert_eq!(departures($scene, "", $tolerances).unwrap(), [""; 0]);
+        }
+    )+};
+}
+
+keeps_its_land! {
+    alpine: "alpine", USUAL;
+    blank: "blank", USUAL;
+    canyon: "canyon", USUAL;
+    diorama: "diorama", USUAL;
+    island: "island", USUAL;
+    ridges: "ridges", USUAL;
+    river: "river", USUAL;
+    valleys: "valleys", WITH_DROPLETS;
+    first_frozen_scene: "v1", USUAL;
+    frozen_scene_with_every_component: "v1/everything", USUAL;
+}
+
+#[test]
+fn a_model_that_is_changed_by_about_a_tenth_fails() {
+    for (scene, change, tolerances) in [
+        ("river", "erosion.rebound=0.63", USUAL),
+        ("v1/everything", "erosion.strength=0.55", USUAL),
+        ("v1/everything", "scree.talus_angle=27", USUAL),
+        ("valleys", "erosion.capacity=7.2", WITH_DROPLETS),
+    ] {
+        assert!(!departures(scene, &format!("--set {change}"), tolerances).unwrap().is_empty(), "{change}");
+    }
+}

@@ -1,0 +1,18 @@
+//! What has been released, and so may not change: each scene's land, the flags, and the keys of all JSON.
+//!
+//! The files in `frozen/` are never remade. A test that fails leaves what it found in the target folder, to compare.
+
+mod interface;
+mod land;
+
+use crate::support::root;
+
+fn frozen(name: &str) -> std::io::Result<String> {
+    std::fs::read_to_string(root().join("tests/frozen/v1").join(name))
+}
+
+/// Returns where it is.
+fn leave_for_comparison(name: &str, found: &str) -> String {
+    let path = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
+    format!("{path} ({:?})", std::fs::write(&path, found))
+}
