@@ -9,7 +9,10 @@ use talweg_core::{Dims, Grid, Window, disk};
 use tiff::encoder::{Compression, DeflateLevel, TiffEncoder, colortype};
 use tiff::tags::Tag;
 
-use crate::GeoReference;
+use crate::geo::GeoReference;
+
+/// XML in which GDAL keeps what TIFF has no tag for.
+pub(crate) const GDAL_METADATA: Tag = Tag::Unknown(42_112);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GridFormat {
@@ -33,6 +36,8 @@ pub struct Raster<'a> {
     pub range: (f32, f32),
     /// Of the whole grid.
     pub place: &'a GeoReference,
+    /// Whether its values are heights, whose unit a GeoTIFF then states.
+    pub holds_heights: bool,
     /// For a raw file. Every other format has the north row first.
     pub starts_in_south: bool,
 }
@@ -96,7 +101,7 @@ pub(crate) fn write_rows<T: Copy, const N: usize>(
 }
 
 fn write_geotiff(file: &mut (impl Write + Seek), values: &[f32], raster: &Raster) -> tiff::TiffResult<()> {
-    let (window, keys) = (raster.window, &raster.place.keys);
+    let (window, keys) = (raster.window, raster.place.keys.for_meters());
     let corner = DVec2::new(window.first_column as f64, window.first_row as f64) - keys.sample_offset();
     let uv_from_sample = DAffine2::from_scale(raster.grid.dims().cells().as_dvec2().recip());
     let [a, c, b, d, x, y] =
@@ -122,6 +127,10 @@ fn write_geotiff(file: &mut (impl Write + Seek), values: &[f32], raster: &Raster
     }
     if !keys.text.is_empty() {
         tags.write_tag(Tag::GeoAsciiParamsTag, keys.text.as_str())?;
+    }
+    if raster.holds_heights {
+        let unit = r#"<GDALMetadata><Item name="UNITTYPE" sample="0" role="unittype">metre</Item></GDALMetadata>"#;
+        tags.write_tag(GDAL_METADATA, unit)?;
     }
     image.write_data(values)
 }

@@ -4,15 +4,15 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use hecs::Entity;
-use talweg_core::components::{Frame, Heightmap, Scatter, Sky};
+use talweg_core::components::{Frame, Heightmap, Scatter, Sky, Terrain};
 use talweg_core::file::SceneFile;
 use talweg_core::schema::with_colour;
 use talweg_core::{Diagnostic, Key, Role, Scene, Setting, Slot, disk, limits};
-use talweg_formats::{Survey, decode_panorama, decode_picture};
+use talweg_formats::{decode_panorama, decode_picture};
 use talweg_shader::{Files, Library, Program, Sources, TextureSource, UserShader};
 
 use crate::Document;
-use crate::inputs::{Asset, Inputs, baking_pass_of, pass_of, warnings_of};
+use crate::inputs::{Asset, Inputs, baking_pass_of, pass_of};
 
 #[derive(Default)]
 pub struct Checked {
@@ -141,11 +141,11 @@ impl Checked {
 /// Returns warnings.
 fn check_assets(inputs: &mut Inputs, entity: Entity) -> Result<Vec<Diagnostic>, Diagnostic> {
     if let Some(settings) = inputs.scene.get::<Heightmap>(entity)
-        && let Some(content) = inputs.heightmap(entity, &settings)?
+        && let Some(file) = inputs.heightmap(entity, &settings)?
     {
-        return Ok(
-            warnings_of(&Survey::decode(&content.path, &content.bytes, (&settings).into())?, &content.path).collect()
-        );
+        let (survey, terrain) = (file.survey_for(&settings)?, inputs.scene.single::<Terrain>().unwrap_or_default());
+        let (_, misfit) = file.extent(&survey, &settings, terrain.size_meters);
+        return Ok(file.warnings(&survey).into_iter().chain(misfit).collect());
     }
     if let Some(sky) = inputs.scene.get::<Sky>(entity).filter(|sky| !sky.environment.is_empty()) {
         inputs.asset(entity, "environment", &sky.environment)?.decode(decode_panorama)?;

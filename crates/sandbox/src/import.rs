@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use glam::{UVec2, Vec2};
-use talweg_core::components::{Blend, Camera, Heightmap, Layer, Scatter, Sea, Terrain};
+use talweg_core::components::{Blend, Camera, HeightUnit, Heightmap, Layer, Scatter, Sea, Terrain};
 use talweg_core::schema::{Described, Group};
 use talweg_core::{Change, Diagnostic, Edit, Scene, Slot, disk, limits};
 use talweg_formats::{Survey, Unit};
-use talweg_shader::{FileContent, Files};
+use talweg_shader::Files;
+
+use crate::export::record::HeightRecord;
+use crate::heightmap_file::HeightmapFile;
 
 /// About the mean rise over run of hill country.
 const USUAL_SLOPE: f64 = 0.25;
@@ -24,7 +27,7 @@ pub struct ImportOptions {
 }
 
 pub struct Import {
-    content: FileContent,
+    file: HeightmapFile,
     pub survey: Survey,
     /// With the scale and offset worked out.
     settings: Heightmap,
@@ -35,19 +38,23 @@ pub struct Import {
 impl Import {
     pub fn read(path: &Path, options: &ImportOptions) -> Result<Self, Diagnostic> {
         let refuse = |cause| Diagnostic::in_file(path, cause);
-        let content = Files::default().read(path, limits::HEIGHTMAP_BYTES).map_err(refuse)?;
-        let (mut settings, record) = (options.settings.clone(), Record::beside(&content.path));
-        if let Some(record) = record.as_ref().filter(|_| settings.raw_size == UVec2::ZERO && is_headerless(path)) {
-            settings.raw_size = record.samples;
+        let file = HeightmapFile::read(&mut Files::default(), path).map_err(refuse)?;
+        let (mut settings, record) = (options.settings.clone(), HeightRecord::beside(&file.content.path));
+        if let Some(record) = record.as_ref().filter(|_| is_headerless(path)) {
+            settings.south_first |= record.is_south_first;
+            settings.raw_size = if settings.raw_size == UVec2::ZERO { record.samples } else { settings.raw_size };
         }
-        let mut survey = Survey::decode(&content.path, &content.bytes, (&settings).into())?;
+        let mut survey = file.decode(&settings)?;
+        settings.height_unit = height_unit(&mut survey, settings.height_unit);
+        survey.convert_from(settings.height_unit);
         let cells = survey.values.dims().cells();
         let record = record.filter(|record| record.samples.as_vec2() == cells + 1.0);
 
         let (lowest, highest) = survey.values.range();
+        let unit_meters = settings.height_unit.meters() as f32;
         let (black, white) = match survey.unit {
-            Unit::Levels(white) => (0.0, white),
-            Unit::Unknown if lowest >= 0.0 && highest <= 1.0 => (0.0, 1.0),
+            Unit::Levels(white) => (0.0, white * unit_meters),
+            Unit::Unknown if lowest >= 0.0 && highest <= unit_meters => (0.0, unit_meters),
             _ => (lowest, highest),
         };
         let recorded_range =
@@ -57,7 +64,7 @@ impl Import {
                 settings.scale = if white > black { (high - low) / (white - black) } else { 0.0 };
                 settings.offset_meters = low - black * settings.scale;
             }
-            None if survey.unit == Unit::Meters || record.is_some() => {}
+            None if survey.unit == Unit::Length || record.is_some() || settings.height_unit != HeightUnit::Auto => {}
             None => survey.assumptions.push(format!(
                 "it has no vertical scale, so its values of {lowest} to {highest} are taken as metres; --height-range LOW..HIGH gives the heights of {black} and {white}"
             )),
@@ -78,8 +85,8 @@ impl Import {
         if survey.size_meters().is_some_and(|own| own != size_meters) {
             settings.size_meters = size_meters;
         }
-        settings.file = content.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { content, survey, settings, size_meters, is_size_guessed: known.is_none() })
+        settings.file = name_of_copy(&file.content.path);
+        Ok(Self { file, survey, settings, size_meters, is_size_guessed: known.is_none() })
     }
 
     pub fn to_meters(&self, value: f32) -> f32 {
@@ -93,19 +100,25 @@ impl Import {
     }
 
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        crate::inputs::warnings_of(&self.survey, &self.content.path).collect()
+        self.file.warnings(&self.survey)
     }
 
-    /// The copy that `folder` needs, unless it has the file already.
-    pub(crate) fn copy_in(&self, folder: &Path) -> Option<(PathBuf, Vec<u8>)> {
-        let target = folder.join(&self.settings.file);
-        let is_there =
-            disk::read_at_most(&target, limits::HEIGHTMAP_BYTES).is_ok_and(|bytes| *bytes == *self.content.bytes);
-        (!is_there).then(|| (target, self.content.bytes.to_vec()))
+    /// The copies of the file and its sidecars that `folder` does not have already.
+    pub(crate) fn copies_in(&self, folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+        let own = (self.file.content.path.as_path(), &*self.file.content.bytes);
+        let copies =
+            self.file.sidecars.files().chain([own]).map(|(path, bytes)| (folder.join(name_of_copy(path)), bytes));
+        let is_there = |target: &Path, bytes: &[u8]| {
+            disk::read_at_most(target, limits::HEIGHTMAP_BYTES).is_ok_and(|own| own == bytes)
+        };
+        copies
+            .filter(|(target, bytes)| !is_there(target, bytes))
+            .map(|(target, bytes)| (target, bytes.to_vec()))
+            .collect()
     }
 
     pub fn copy_to(&self, folder: &Path) -> Result<(), Diagnostic> {
-        crate::templates::write_new(self.copy_in(folder).as_slice())
+        crate::templates::write_new(&self.copies_in(folder))
     }
 
     /// Makes it the first step of the stack, with the terrain fitted to it.
@@ -177,22 +190,20 @@ fn natural_cell_meters(survey: &Survey, scale: f32) -> f32 {
     format!("{cell_meters:.0e}").parse().ok().filter(|&cell| cell > 0.0).unwrap_or(1.0)
 }
 
-/// What an export of heights wrote beside its file.
-struct Record {
-    samples: UVec2,
-    size_meters: Vec2,
-    range_meters: (f32, f32),
+/// `chosen`, or what the file says, or a guess. It stays `auto` for metres that need no saying.
+fn height_unit(survey: &mut Survey, chosen: HeightUnit) -> HeightUnit {
+    if chosen != HeightUnit::Auto {
+        return chosen;
+    }
+    let guess = survey.likely_unit();
+    survey.assumptions.extend(guess.map(|unit| {
+        let name = unit.name();
+        format!("its cells are in {name} and it names no unit of height, so its heights are taken to be in {name} too; --height-unit gives another")
+    }));
+    survey.keyed_unit.or(survey.stated_unit).or(guess).filter(|&unit| unit != HeightUnit::Metres).unwrap_or(chosen)
 }
 
-impl Record {
-    fn beside(path: &Path) -> Option<Self> {
-        let bytes = disk::read_at_most(&crate::export::record_path(path), 1 << 20).ok()?;
-        let record: serde_json::Value = serde_json::from_str(&disk::decode(&bytes)).ok()?;
-        let number = |pointer: &str| record.pointer(pointer)?.as_f64().map(|number| number as f32);
-        (record["map"] == "height").then_some(Self {
-            samples: Vec2::new(number("/width")?, number("/height")?).as_uvec2(),
-            size_meters: Vec2::new(number("/size/0")?, number("/size/1")?),
-            range_meters: (number("/low")?, number("/high")?),
-        })
-    }
+/// In a scene a backslash parts folders, so no file that it names can have one.
+fn name_of_copy(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().replace('\\', "_")
 }

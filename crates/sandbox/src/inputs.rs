@@ -7,8 +7,9 @@ use talweg_core::components::{Heightmap, Layer, Mask, Scatter, Terrain};
 use talweg_core::file::SceneFile;
 use talweg_core::schema::same_name;
 use talweg_core::{Diagnostic, Key, Mesh, Parameters, Role, Scene, ShaderFile, Slot, disk, limits, suggestion};
-use talweg_formats::Survey;
 use talweg_shader::{FileContent, Files, Library, MOST_PARAMETERS, ParameterBits, Sources, UserShader};
+
+use crate::heightmap_file::HeightmapFile;
 
 pub struct Inputs<'a> {
     pub files: &'a mut Files,
@@ -34,10 +35,6 @@ pub fn baking_pass_of(role: Role) -> &'static str {
         Role::Water => "stack/water",
         _ => pass_of(role),
     }
-}
-
-pub fn warnings_of(survey: &Survey, path: &Path) -> impl Iterator<Item = Diagnostic> {
-    survey.warnings.iter().map(|warning| Diagnostic::in_file(path, warning).into_warning())
 }
 
 /// A texture, environment or mesh file, and where it is named.
@@ -150,9 +147,9 @@ impl Inputs<'_> {
     }
 
     /// A heightmap's file, unless it names none yet.
-    pub fn heightmap(&mut self, entity: Entity, settings: &Heightmap) -> Result<Option<FileContent>, Diagnostic> {
-        let read = (!settings.file.is_empty())
-            .then(|| self.files.read(&self.file.resolve(&settings.file), limits::HEIGHTMAP_BYTES));
+    pub fn heightmap(&mut self, entity: Entity, settings: &Heightmap) -> Result<Option<HeightmapFile>, Diagnostic> {
+        let read =
+            (!settings.file.is_empty()).then(|| HeightmapFile::read(self.files, &self.file.resolve(&settings.file)));
         read.transpose().map_err(|cause| self.error(entity, &Slot::field("file"), cause))
     }
 

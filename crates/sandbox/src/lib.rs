@@ -13,6 +13,7 @@ mod check;
 mod document;
 mod errands;
 mod export;
+mod heightmap_file;
 mod import;
 mod inputs;
 mod maps;

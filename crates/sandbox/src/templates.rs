@@ -54,7 +54,7 @@ pub fn create_from(library: &Library, template: &str, folder: &Path, import: &Im
             *bytes = text.split_inclusive('\n').skip_while(|line| line.starts_with("//")).collect::<String>().into();
         }
     }
-    files.extend(import.copy_in(folder));
+    files.extend(import.copies_in(folder));
     write_new(&files)?;
     Ok(folder.join("scene.ron"))
 }

@@ -11,11 +11,11 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 use glam::{U64Vec2, Vec2};
 use talweg_core::Setting;
-use talweg_core::components::{Encoding, Engine, Heightmap};
+use talweg_core::components::{Encoding, Engine, HeightUnit, Heightmap, RawType};
 use talweg_render::View;
 use talweg_sandbox::{Backend, ImportOptions, Options, templates};
 use talweg_shader::Library;
-use values::{Times, duration, height_range, length, lengths, seconds, sides, times};
+use values::{Times, choices, duration, height_range, length, lengths, seconds, sides, times};
 
 /// A terrain sandbox: edit WGSL, see eroded land. With no command, opens the editor.
 #[derive(Parser)]
@@ -124,7 +124,7 @@ pub struct New {
 
 #[derive(Args)]
 pub struct Info {
-    /// A GeoTIFF, .asc, .hgt, .zip, PNG, EXR, .r16, .raw or .r32 file
+    /// A GeoTIFF, .asc, .bil, .flt, DTED, .hgt, .zip, PNG, EXR, .r16, .raw or .r32 file
     #[arg(value_name = "FILE", id = "heightmap")]
     pub file: PathBuf,
     /// Print the result as JSON
@@ -147,6 +147,10 @@ pub struct Scale {
     /// The heights of black and white, in metres
     #[arg(long, value_name = "LOW..HIGH", allow_hyphen_values = true, value_parser = height_range)]
     height_range: Option<(f32, f32)>,
+    /// What its heights are in [default: what it says, or else metres]
+    #[arg(long, value_name = "UNIT", ignore_case = true)]
+    #[arg(value_parser = choices(&HeightUnit::ALL[1..], HeightUnit::name, HeightUnit::other_names))]
+    height_unit: Option<HeightUnit>,
     /// How its colours stand for heights
     #[arg(long, value_name = "NAME", ignore_case = true)]
     #[arg(value_parser = PossibleValuesParser::new(&Encoding::NAMES[1..]).try_map(|name| name.parse::<Encoding>()))]
@@ -157,6 +161,10 @@ pub struct Scale {
     /// Samples each way in a raw file [default: square]
     #[arg(long, value_name = "WxH", value_parser = sides)]
     raw_size: Option<[u64; 2]>,
+    /// The kind of number in a raw file [default: u16, or f32 for .r32]
+    #[arg(long, value_name = "TYPE", ignore_case = true)]
+    #[arg(value_parser = choices(&RawType::ALL[1..], RawType::name, RawType::other_names))]
+    raw_type: Option<RawType>,
     /// A raw file has its high bytes first
     #[arg(long)]
     big_endian: bool,
@@ -166,6 +174,8 @@ impl Scale {
     pub fn options(&self) -> ImportOptions {
         let settings = Heightmap {
             encoding: self.encoding.unwrap_or(Encoding::Auto),
+            height_unit: self.height_unit.unwrap_or(HeightUnit::Auto),
+            raw_type: self.raw_type.unwrap_or(RawType::Auto),
             smooth: self.smooth,
             raw_size: U64Vec2::from(self.raw_size.unwrap_or_default()).try_into().unwrap_or(glam::UVec2::MAX),
             big_endian: self.big_endian,

@@ -1,5 +1,6 @@
 //! Reading the values of flags.
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use glam::Vec2;
 
 #[derive(Clone, Copy)]
@@ -52,4 +53,16 @@ pub fn lengths(text: &str) -> Result<Vec2, String> {
 pub fn height_range(text: &str) -> Result<(f32, f32), String> {
     let (low, high) = text.split_once("..").or(text.split_once(',')).unwrap_or(("0", text));
     number(low).zip(number(high)).ok_or_else(|| "expected two heights in metres, such as -50..1200".to_owned())
+}
+
+/// One of `all` by its name, which the help lists, or by another, which it does not.
+pub fn choices<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+    other_names: fn(T) -> &'static [&'static str],
+) -> impl TypedValueParser<Value = T> {
+    let possible = move |&choice: &T| PossibleValue::new(name(choice)).aliases(other_names(choice));
+    PossibleValuesParser::new(all.iter().map(possible)).try_map(move |typed| {
+        all.iter().find(|choice| possible(choice).matches(&typed, true)).copied().ok_or("no such choice")
+    })
 }

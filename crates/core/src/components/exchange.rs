@@ -6,11 +6,77 @@ use crate::schema::{choice, component};
 
 choice!(Blend { Replace as "replace", Add as "add", Max as "max" });
 choice!(Encoding { Auto as "auto", Grey as "grey", Terrarium as "terrarium", TerrainRgb as "terrain-rgb" });
+choice!(RawType {
+    Auto as "auto", U8 as "u8", I8 as "i8", U16 as "u16", I16 as "i16", U32 as "u32", I32 as "i32", F32 as "f32", F64 as "f64",
+});
+choice!(HeightUnit {
+    Auto as "auto", Metres as "metres", Feet as "feet", UsFeet as "us-feet", Kilometres as "kilometres",
+    Decimetres as "decimetres", Centimetres as "centimetres", Millimetres as "millimetres",
+});
+
+impl RawType {
+    /// What NumPy, GDAL and C call it.
+    pub fn other_names(self) -> &'static [&'static str] {
+        match self {
+            Self::Auto => &[],
+            Self::U8 => &["uint8", "byte"],
+            Self::I8 => &["int8"],
+            Self::U16 => &["uint16"],
+            Self::I16 => &["int16"],
+            Self::U32 => &["uint32"],
+            Self::I32 => &["int32"],
+            Self::F32 => &["float32", "float"],
+            Self::F64 => &["float64", "double"],
+        }
+    }
+}
+
+impl HeightUnit {
+    pub fn meters(self) -> f64 {
+        match self {
+            Self::Auto | Self::Metres => 1.0,
+            Self::Feet => 0.3048,
+            Self::UsFeet => 1200.0 / 3937.0,
+            Self::Kilometres => 1e3,
+            Self::Decimetres => 0.1,
+            Self::Centimetres => 0.01,
+            Self::Millimetres => 1e-3,
+        }
+    }
+
+    /// The nearest to a length, if any is near.
+    pub fn of_meters(meters: f64) -> Option<Self> {
+        let error = |unit: &Self| (unit.meters() / meters - 1.0).abs();
+        Self::ALL[1..].iter().copied().min_by(|a, b| error(a).total_cmp(&error(b))).filter(|unit| error(unit) < 1e-4)
+    }
+
+    /// What users and GIS programs call it.
+    pub fn other_names(self) -> &'static [&'static str] {
+        match self {
+            Self::Auto => &[],
+            Self::Metres => &["m", "metre", "meter", "meters"],
+            Self::Feet => &["ft", "foot", "international-foot", "international-feet"],
+            Self::UsFeet => {
+                &["us-ft", "ftus", "ft-us", "us-foot", "foot-us", "us-survey-foot", "us-survey-feet", "survey-feet"]
+            }
+            Self::Kilometres => &["km", "kilometre", "kilometer", "kilometers"],
+            Self::Decimetres => &["dm", "decimetre", "decimeter", "decimeters"],
+            Self::Centimetres => &["cm", "centimetre", "centimeter", "centimeters"],
+            Self::Millimetres => &["mm", "millimetre", "millimeter", "millimeters"],
+        }
+    }
+
+    /// By any of its names, however that is spaced and capitalised.
+    pub fn spelled(text: &str) -> Option<Self> {
+        let name = text.trim().to_lowercase().replace([' ', '_'], "-");
+        Self::ALL[1..].iter().copied().find(|unit| unit.name() == name || unit.other_names().contains(&name.as_str()))
+    }
+}
 
 component! {
     /// A step of the stack that takes heights from a file: a whole base, or a stamp.
     Heightmap as "heightmap" in Shape {
-        /// A GeoTIFF, `.asc`, `.hgt`, `.zip`, PNG, EXR, `.r16`, `.raw` or `.r32` file.
+        /// A GeoTIFF, `.asc`, `.bil`, `.flt`, DTED, `.hgt`, `.zip`, PNG, EXR, `.r16`, `.raw` or `.r32` file.
         file as "file": String = String::new();
         /// How it meets the land below it.
         blend as "blend": Blend = Blend::Replace;
@@ -20,7 +86,9 @@ component! {
         rotation_degrees as "rotation": f32 = 0.0, -360..=360, "°";
         /// Its extent, from its first sample to its last. 0 means the file's own, or else the terrain's.
         size_meters as "size": Vec2 = Vec2::ZERO, 0..=10_000_000, "m";
-        /// Multiplies the file's values.
+        /// What the file's heights are in. `auto` takes the file's word, or else metres.
+        height_unit as "height_unit": HeightUnit = HeightUnit::Auto;
+        /// Multiplies the file's heights, once they are in metres.
         scale as "scale": f32 = 1.0, -1e9..=1e9;
         /// Added to them after that.
         offset_meters as "offset": f32 = 0.0, -1e9..=1e9, "m";
@@ -32,6 +100,10 @@ component! {
         encoding as "encoding": Encoding = Encoding::Auto;
         /// Samples each way in a file with no header. 0 means that it is square.
         raw_size as "raw_size": UVec2 = UVec2::ZERO, 0..=16_385;
+        /// The kind of number in a file with no header. `auto` goes by its extension and length.
+        raw_type as "raw_type": RawType = RawType::Auto;
+        /// Whether a file with no header starts with its south row, as Unity's do.
+        south_first as "south_first": bool = false;
         /// Whether a file with no header has its high bytes first.
         big_endian as "big_endian": bool = false;
     }

@@ -6,11 +6,14 @@ use std::path::Path;
 use glam::DVec2;
 use talweg_core::{Diagnostic, Grid, suggestion};
 
-use super::{Survey, Unit, dims_of};
-use crate::{GeoKeys, GeoReference};
+use super::survey::{Survey, Unit, dims_of};
+use crate::geo::{GeoKeys, GeoReference};
 
+pub const FORMAT: &str = "ESRI ASCII grid";
 const KEYS: [&str; 10] =
     ["ncols", "nrows", "xllcorner", "yllcorner", "xllcenter", "yllcenter", "cellsize", "dx", "dy", "nodata_value"];
+/// How GRASS, R and old Windows programs spell a void.
+const VOID_WORDS: [&str; 6] = ["null", "*", "NA", "1.#QNAN", "-1.#IND", "-nan(ind)"];
 
 pub fn read(path: &Path, text: &str) -> Result<Survey, Diagnostic> {
     let at = |word: &str, message: String| {
@@ -20,12 +23,16 @@ pub fn read(path: &Path, text: &str) -> Result<Survey, Diagnostic> {
     let end = &text[text.trim_end().len()..];
     let number = |word: &str| {
         let hint = if word.contains(',') { "; the decimal mark is a point, and spaces part the values" } else { "" };
-        word.parse::<f64>().map_err(|_| at(word, format!("expected a number{hint}")))
+        let is_void = VOID_WORDS.iter().any(|void| void.eq_ignore_ascii_case(word));
+        if is_void {
+            Ok(f64::NAN)
+        } else {
+            word.parse::<f64>().map_err(|_| at(word, format!("expected a number{hint}")))
+        }
     };
     let mut words = text.split_whitespace().peekable();
     let mut header = HashMap::new();
-    while let Some(typed) = words.next_if(|word| word.starts_with(char::is_alphabetic) && word.parse::<f64>().is_err())
-    {
+    while let Some(typed) = words.next_if(|word| word.starts_with(char::is_alphabetic) && number(word).is_err()) {
         let key = KEYS.into_iter().find(|key| key.eq_ignore_ascii_case(typed));
         let key =
             key.ok_or_else(|| at(typed, format!("this is not a key of an ESRI grid{}", suggestion(typed, KEYS))))?;
@@ -64,22 +71,6 @@ pub fn read(path: &Path, text: &str) -> Result<Survey, Diagnostic> {
         |centre: &str, corner: &str, cell: f64| value(centre).unwrap_or(value(corner).unwrap_or(0.0) + cell / 2.0);
     let south_west = DVec2::new(first("xllcenter", "xllcorner", cell.x), first("yllcenter", "yllcorner", cell.y));
     let extent = cell * dims.cells().as_dvec2();
-    let mut survey = Survey::new("ESRI ASCII grid", Grid::new(dims, values), Unit::Meters);
-    let is_in_degrees = seems_in_degrees(south_west, extent, &survey.values);
-    let keys = if is_in_degrees { GeoKeys::degrees() } else { GeoKeys::default() };
-    survey.place = Some(GeoReference::upright(south_west + DVec2::Y * extent.y, extent, keys));
-    let unit = if is_in_degrees { "degrees" } else { "metres" };
-    survey.assumptions.push(format!("it names no unit, so its cell size of {} is taken to be in {unit}", cell.x));
-    Ok(survey)
-}
-
-/// Whether the corners could be longitudes and latitudes, and the land would be far taller than wide in metres.
-fn seems_in_degrees(south_west: DVec2, extent: DVec2, heights: &Grid) -> bool {
-    let is_on_globe = |corner: DVec2| corner.abs().cmple(DVec2::new(361.0, 91.0)).all();
-    let (lowest, highest) = heights.range();
-    let is_steep = f64::from(highest - lowest) > 2.0 * extent.max_element();
-    is_on_globe(south_west)
-        && is_on_globe(south_west + extent)
-        && (extent / heights.dims().cells().as_dvec2()).max_element() < 1.0
-        && is_steep
+    let place = GeoReference::upright(south_west + DVec2::Y * extent.y, extent, GeoKeys::default());
+    Ok(Survey { place: Some(place), ..Survey::new(FORMAT, Grid::new(dims, values), Unit::Length) })
 }

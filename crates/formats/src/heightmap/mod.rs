@@ -1,90 +1,97 @@
-//! Heightmaps in. Each reader gives the file's own values, north row first, with NaN for a void.
+//! Heightmaps in. Each reader gives the file's own values, with NaN for a void.
 
+mod archive;
 mod ascii;
+mod bil;
+mod dted;
 mod geotiff;
-mod headerless;
 mod mend;
 mod pictures;
+mod raw;
+mod samples;
+mod sidecars;
+mod srtm;
+mod survey;
 
-use std::io::{Cursor, Read};
 use std::path::Path;
 
-use glam::Vec2;
-use talweg_core::components::{Encoding, Heightmap};
-use talweg_core::{Diagnostic, Dims, Grid, disk, limits};
+use glam::{DAffine2, DVec2, Vec2};
+pub use sidecars::Sidecars;
+pub use survey::{Survey, Unit};
+use talweg_core::components::Heightmap;
+use talweg_core::{Diagnostic, Grid, disk};
 
-use crate::GeoReference;
+use crate::geo::{GeoKeys, GeoReference};
 
-pub const HEIGHTMAP_EXTENSIONS: [&str; 10] = ["tif", "tiff", "asc", "hgt", "zip", "png", "exr", "r16", "raw", "r32"];
+pub const HEIGHTMAP_EXTENSIONS: [&str; 17] = [
+    "tif", "tiff", "asc", "bil", "bip", "bsq", "flt", "dt0", "dt1", "dt2", "hgt", "zip", "png", "exr", "r16", "raw",
+    "r32",
+];
 
 /// No ground is this far from sea level. Files mark voids with such values even where they do not say so.
 const FURTHEST_METERS: f32 = 1e9;
-
-/// What must be known to read a file, and that it does not say itself.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reading {
-    encoding: Encoding,
-    raw_size: glam::UVec2,
-    big_endian: bool,
-    smooth: bool,
-}
-
-impl From<&Heightmap> for Reading {
-    fn from(&Heightmap { encoding, raw_size, big_endian, smooth, .. }: &Heightmap) -> Self {
-        Self { encoding, raw_size, big_endian, smooth }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Unit {
-    Meters,
-    /// Whole numbers from 0 for black to this for white.
-    Levels(f32),
-    Unknown,
-}
-
-#[derive(Clone, Debug)]
-pub struct Survey {
-    pub format: &'static str,
-    /// With its voids filled.
-    pub values: Grid,
-    pub unit: Unit,
-    pub place: Option<GeoReference>,
-    pub void_count: usize,
-    /// Of the samples that are not voids.
-    pub mean: f64,
-    /// What had to be guessed.
-    pub assumptions: Vec<String>,
-    /// What is likely to be wrong.
-    pub warnings: Vec<String>,
-}
+/// Other values that mark voids by custom. Those above 0 could as well be a picture's white.
+const CUSTOMARY_VOIDS: [f32; 8] = [-999_999.0, -99_999.0, -32_768.0, -32_767.0, -9999.0, -999.0, 65_535.0, 32_767.0];
 
 impl Survey {
-    fn new(format: &'static str, values: Grid, unit: Unit) -> Self {
-        let (assumptions, warnings) = (Vec::new(), Vec::new());
-        Self { format, values, unit, place: None, void_count: 0, mean: 0.0, assumptions, warnings }
-    }
-
-    /// `path` chooses the format.
-    pub fn decode(path: &Path, bytes: &[u8], reading: Reading) -> Result<Self, Diagnostic> {
+    /// `path` chooses the format. Of `settings`, only the fields that say how to read a file count.
+    pub fn decode(path: &Path, bytes: &[u8], sidecars: &Sidecars, settings: &Heightmap) -> Result<Self, Diagnostic> {
         let in_file = |cause: String| Diagnostic::in_file(path, cause);
         let mut survey = if disk::has_extension(path, "zip") {
             check_label("zip", bytes).map_err(in_file)?;
-            let (name, content) = unzip(bytes).map_err(in_file)?;
-            read(&path.join(name), &content, reading)?
+            let is_wanted = |name: &Path| extension_of(name).is_some_and(|extension| extension != "zip");
+            let (path, content, sidecars) = archive::unzip(path, bytes, is_wanted).map_err(in_file)?;
+            read(&path, &content, &sidecars, settings)?
         } else {
-            read(path, bytes, reading)?
+            read(path, bytes, sidecars, settings)?
         };
-        survey.mend(reading.smooth).map_err(in_file)?;
+        survey.mend(settings.smooth).map_err(in_file)?;
         Ok(survey)
     }
 
-    /// The distance between the outer samples, if the file states it.
-    pub fn size_meters(&self) -> Option<Vec2> {
-        self.place.as_ref().map(|place| place.size_meters().as_vec2())
+    /// A customary value is a void if it stands well apart from all the others, as no real peak or trench does.
+    fn find_undeclared_voids(&mut self) {
+        let values = self.values.values_mut();
+        values.iter_mut().filter(|value| value.abs() > FURTHEST_METERS).for_each(|value| *value = f32::NAN);
+        let (mut range, is_length) = (self.values.range(), self.unit == Unit::Length);
+        for void in CUSTOMARY_VOIDS.into_iter().filter(|&void| void < 0.0 || is_length) {
+            let is_apart = |value: &f32| value / void < 0.75;
+            let mut others = self.values.values().iter().filter(|&&value| value != void && !value.is_nan()).peekable();
+            if [range.0, range.1].contains(&void) && others.peek().is_some() && others.all(is_apart) {
+                self.mark_voids(void);
+                self.assumptions.push(format!("its samples of {void} are taken as voids, though it does not say so"));
+                range = self.values.range();
+            }
+        }
+    }
+
+    /// Finishes what a reader and the sidecars have said of its place.
+    fn settle_place(&mut self) {
+        let Some(mut place) = self.place.take() else { return };
+        if !place.keys.names_a_system() {
+            place.keys = guessed_keys(&place, &self.values).unwrap_or(place.keys);
+            let unit = if place.keys.names_a_system() { "degrees" } else { "metres" };
+            let cell = place.map_from_uv.matrix2.x_axis.length() / f64::from(self.values.dims().cells().x);
+            self.assumptions
+                .push(format!("it names no unit, so its cell size of {} is taken to be in {unit}", cell as f32));
+        }
+        if place.map_from_uv.matrix2.determinant() > 0.0 {
+            let dims = self.values.dims();
+            place = place.through(DAffine2::from_cols(DVec2::X, DVec2::NEG_Y, DVec2::Y));
+            self.values = Grid::from_fn(dims, |column, row| self.values.at(column, dims.rows - 1 - row));
+        }
+        if is_within_limits(place.size_meters().as_vec2()) {
+            self.assumptions.extend(place.caveats());
+            self.place = Some(place);
+        } else {
+            self.warnings.push(
+                "the size that it states is outside the limits of 0.01 m to 10,000 km, and is not used".to_owned(),
+            );
+        }
     }
 
     fn mend(&mut self, smooths: bool) -> Result<(), String> {
+        self.rescale(self.scale, self.offset);
         let values = self.values.values_mut();
         values.iter_mut().filter(|value| value.abs() > FURTHEST_METERS).for_each(|value| *value = f32::NAN);
         let sound = || values.iter().filter(|value| !value.is_nan());
@@ -103,15 +110,21 @@ impl Survey {
         if is_terraced {
             self.values = mend::without_terraces(&self.values);
         }
-        if self.size_meters().is_some_and(|size| !(size.cmpge(Vec2::splat(0.01)) & size.cmple(Vec2::splat(1e7))).all())
-        {
-            self.place = None;
-            self.warnings.push(
-                "the size that it states is outside the limits of 0.01 m to 10,000 km, and is not used".to_owned(),
-            );
-        }
         Ok(())
     }
+}
+
+fn is_within_limits(size_meters: Vec2) -> bool {
+    (size_meters.cmpge(Vec2::splat(0.01)) & size_meters.cmple(Vec2::splat(1e7))).all()
+}
+
+/// Degrees, if the corners could be longitudes and latitudes, and the land would be far taller than wide in metres.
+fn guessed_keys(place: &GeoReference, heights: &Grid) -> Option<GeoKeys> {
+    let corners = [DVec2::ZERO, DVec2::ONE].map(|uv| place.map_from_uv.transform_point2(uv));
+    let is_on_globe = corners.iter().all(|corner| corner.abs().cmple(DVec2::new(361.0, 91.0)).all());
+    let (extent, (lowest, highest)) = ((corners[1] - corners[0]).abs(), heights.range());
+    let is_steep = f64::from(highest - lowest) > 2.0 * extent.max_element();
+    (is_on_globe && is_steep && (extent / heights.dims().cells().as_dvec2()).max_element() < 1.0).then(GeoKeys::degrees)
 }
 
 fn extension_of(path: &Path) -> Option<&'static str> {
@@ -122,20 +135,31 @@ pub fn is_heightmap(path: &Path) -> bool {
     extension_of(path).is_some()
 }
 
-fn read(path: &Path, bytes: &[u8], reading: Reading) -> Result<Survey, Diagnostic> {
+fn read(path: &Path, bytes: &[u8], sidecars: &Sidecars, settings: &Heightmap) -> Result<Survey, Diagnostic> {
     let in_file = |cause: String| Diagnostic::in_file(path, cause);
     let unknown = || in_file(format!("a heightmap's name ends in one of: .{}", HEIGHTMAP_EXTENSIONS.join(", .")));
     let extension = extension_of(path).ok_or_else(unknown)?;
     check_label(extension, bytes).map_err(in_file)?;
-    match extension {
-        "asc" => return ascii::read(path, &disk::decode(bytes)),
-        "tif" | "tiff" => geotiff::read(bytes, reading.encoding),
-        "png" => pictures::read_png(bytes, reading.encoding),
+    let mut survey = match extension {
+        "asc" => Ok(ascii::read(path, &disk::decode(bytes))?),
+        "bil" | "bip" | "bsq" | "flt" => Ok(bil::read(path, extension, bytes, sidecars)?),
+        "tif" | "tiff" => geotiff::read(bytes, settings.encoding),
+        "dt0" | "dt1" | "dt2" => dted::read(bytes),
+        "png" => pictures::read_png(bytes, settings.encoding),
         "exr" => pictures::read_exr(bytes),
-        "hgt" => headerless::read_srtm(path, bytes),
-        _ => headerless::read_raw(extension, bytes, reading),
+        "hgt" => srtm::read(path, bytes),
+        _ => raw::read(extension, bytes, settings),
     }
-    .map_err(in_file)
+    .map_err(in_file)?;
+    let nominal = survey.place.clone().map(|place| {
+        let guessed = guessed_keys(&place, &survey.values).filter(|_| survey.format == ascii::FORMAT);
+        GeoReference { keys: guessed.unwrap_or(place.keys), ..place }.nominal_size_meters().as_vec2()
+    });
+    survey.nominal_size_meters = nominal.filter(|&size| is_within_limits(size));
+    sidecars.complete(&mut survey)?;
+    survey.find_undeclared_voids();
+    survey.settle_place();
+    Ok(survey)
 }
 
 /// Refuses a file that begins as another format does, or not as its own does.
@@ -161,42 +185,4 @@ fn check_label(extension: &str, bytes: &[u8]) -> Result<(), String> {
         (None, Some((_, what, _))) => Err(format!("it is named .{extension}, but is not {what}")),
         _ => Ok(()),
     }
-}
-
-/// The name and content of the one heightmap in an archive.
-fn unzip(bytes: &[u8]) -> Result<(String, Vec<u8>), String> {
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-    let is_wanted = |name: &String| {
-        // macOS adds a namesake of each file, for its attributes.
-        !name.starts_with("__MACOSX") && extension_of(Path::new(name)).is_some_and(|extension| extension != "zip")
-    };
-    let names: Vec<_> = archive.file_names().flatten().map(String::from).filter(is_wanted).take(9).collect();
-    let [name] = &names[..] else {
-        return Err(match names.is_empty() {
-            true => "it holds no heightmap".to_owned(),
-            false => format!("it holds several heightmaps; unpack the one that is meant: {}", names.join(", ")),
-        });
-    };
-    let file = archive.by_name(name).map_err(|cause| format!("cannot unpack `{name}`: {cause}"))?;
-    let size_bytes = file.size();
-    if size_bytes > limits::HEIGHTMAP_BYTES as u64 {
-        return Err(format!("`{name}` unpacks to more than the limit of {} MiB", limits::HEIGHTMAP_BYTES >> 20));
-    }
-    let mut content = Vec::new();
-    file.take(size_bytes + 1).read_to_end(&mut content).map_err(damaged)?;
-    Ok((name.rsplit(['/', '\\']).next().unwrap_or_default().to_owned(), content))
-}
-
-fn damaged(cause: impl std::fmt::Display) -> String {
-    format!("it is damaged or cut short: {}", cause.to_string().trim())
-}
-
-/// Checks the size in a header, before anything is allocated for it.
-fn dims_of(columns: u64, rows: u64) -> Result<Dims, String> {
-    let most = limits::SAMPLES_A_SIDE;
-    if columns.min(rows) < 2 || columns.max(rows) > most.into() {
-        return Err(format!("it is {columns}x{rows}, and the limit is 2 to {most} samples a side"));
-    }
-    let dims = Dims::new(columns as usize, rows as usize);
-    limits::check_memory(dims, 12).map(|()| dims)
 }

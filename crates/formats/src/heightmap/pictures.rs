@@ -6,7 +6,7 @@ use exr::prelude::{MetaData, ReadChannels, ReadLayers};
 use talweg_core::components::Encoding;
 use talweg_core::{Dims, Grid};
 
-use super::{Survey, Unit, damaged, dims_of};
+use super::survey::{Survey, Unit, damaged, dims_of};
 
 pub fn read_png(bytes: &[u8], encoding: Encoding) -> Result<Survey, String> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
@@ -38,7 +38,7 @@ pub fn of_pixels<Sample: Copy + Into<f32> + Sync>(
 ) -> Result<Survey, String> {
     let channels = samples.len() / dims.samples();
     let colour_of = |pixel: &[Sample]| [0, 1, 2].map(|channel| pixel[if channels < 3 { 0 } else { channel }].into());
-    let is_opaque = |pixel: &&[Sample]| channels % 2 == 1 || pixel[channels - 1].into() != 0.0;
+    let is_opaque = |pixel: &&[Sample]| channels % 2 == 1 || pixel[channels - 1].into() > 0.0;
     let heights = |encoding: Encoding| {
         Grid::from_fn(dims, |column, row| {
             let pixel = &samples[(row * dims.columns + column) * channels..][..channels];
@@ -70,7 +70,7 @@ pub fn of_pixels<Sample: Copy + Into<f32> + Sync>(
         _ if channels < 3 || white != 255.0 => {
             Err(format!("`{}` is an encoding of 8-bit colour, which this is not", encoding.name()))
         }
-        _ => Ok(Survey::new("", heights(encoding), Unit::Meters)),
+        _ => Ok(Survey::new("", heights(encoding), Unit::Length)),
     }
 }
 
@@ -85,15 +85,37 @@ pub fn read_exr(bytes: &[u8]) -> Result<Survey, String> {
     }
     let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
     let layer = reader.all_attributes().pedantic().from_buffered(Cursor::new(bytes)).map_err(explain)?.layer_data;
-    let channels = &layer.channel_data.list;
-    let named = ["Y", "R", "Z", "height"]
-        .iter()
-        .find_map(|name| channels.iter().find(|one| one.name.eq_case_insensitive(name)));
-    let channel = named.or(channels.iter().find(|channel| !channel.name.eq_case_insensitive("A"))).or(channels.first());
-    let values: Vec<f32> = channel.ok_or("it has no channels")?.sample_data.values_as_f32().collect();
-    let dims = Dims::new(layer.size.width(), layer.size.height());
-    match values.len() == dims.samples() {
-        true => Ok(Survey::new("EXR", Grid::new(dims, values), Unit::Unknown)),
-        false => Err("its channel does not have a value for each pixel".to_owned()),
+    let (channels, dims) = (&layer.channel_data.list, Dims::new(layer.size.width(), layer.size.height()));
+    let names: Vec<_> = channels.iter().map(|channel| channel.name.to_string()).collect();
+    let grid_of = |name: &str| {
+        let values: Vec<_> = channels[names.iter().position(|own| own == name)?].sample_data.values_as_f32().collect();
+        (values.len() == dims.samples()).then(|| Grid::new(dims, values))
+    };
+    let name = height_channel(&names).ok_or("it has no channels")?;
+    let heights = grid_of(name).ok_or("its channel does not have a value for each pixel")?;
+    let mut survey = Survey::new("EXR", heights, Unit::Unknown);
+    let alpha = name.rsplit_once('.').map_or("A".to_owned(), |(layer, _)| format!("{layer}.A"));
+    // Some programs leave alpha at 0 throughout.
+    if let Some(alpha) = grid_of(&alpha).filter(|grid| alpha != name && grid.range().1 > 0.0) {
+        survey.values.merge(&alpha, |height, alpha| if alpha > 0.0 { height } else { f32::NAN });
     }
+    if names.len() > 1 && name.contains('.') {
+        survey.assumptions.push(format!("of its {} channels, `{name}` is taken for the heights", names.len()));
+    }
+    Ok(survey)
+}
+
+/// A renderer puts its layer's name before each channel's, as in `ViewLayer.Combined.R`.
+fn height_channel(names: &[String]) -> Option<&str> {
+    let is_in_layer =
+        |name: &str, wanted: &str| name.rsplit('.').next().is_some_and(|own| own.eq_ignore_ascii_case(wanted));
+    let usual = |is_meant: &dyn Fn(&str, &str) -> bool| {
+        ["Y", "R", "Z", "height"].iter().find_map(|wanted| names.iter().find(|name| is_meant(name, wanted)))
+    };
+    let opaque = || names.iter().find(|name| !is_in_layer(name, "A") && !is_in_layer(name, "alpha"));
+    usual(&str::eq_ignore_ascii_case)
+        .or_else(|| usual(&is_in_layer))
+        .or_else(opaque)
+        .or(names.first())
+        .map(String::as_str)
 }

@@ -3,6 +3,7 @@
 mod content;
 pub(crate) mod engines;
 mod order;
+pub(crate) mod record;
 mod scatter;
 mod tiling;
 mod write;
@@ -20,7 +21,6 @@ use talweg_formats::GeoReference;
 use talweg_gpu::Gpu;
 pub(crate) use tiling::Tiling;
 pub use write::Written;
-pub(crate) use write::record_path;
 
 use crate::maps::Measure;
 use crate::stack::{Baker, Kernel, Paint, Surroundings};

@@ -12,6 +12,7 @@ use talweg_core::components::Engine;
 use talweg_core::{CancelFlag, Diagnostic, Grid, Picture, Window, disk, normal_pixel};
 use talweg_formats::{Channels, GridFormat, LandMesh, Raster, encode_picture};
 
+use super::record::{ENGINE_RECORD, record_path};
 use super::{Bundle, Content, Item, engines, scatter};
 use crate::StageReport;
 use crate::maps::Measure;
@@ -21,11 +22,6 @@ pub struct Written {
     pub summary: String,
     pub warnings: Vec<Diagnostic>,
     pub report: StageReport,
-}
-
-/// The file beside a map that says what its numbers stand for.
-pub fn record_path(map: &Path) -> PathBuf {
-    map.with_added_extension("json")
 }
 
 struct Writer<'a> {
@@ -150,9 +146,13 @@ impl Writer<'_> {
         if is_logarithmic {
             (grid, range) = (Arc::new(grid.map(f32::ln)), (low.ln(), high.ln()));
         }
+        let holds_heights = matches!(item.content, Content::Measure(Measure::Height));
         let starts_in_south = recipe.engine == Engine::Unity && format == GridFormat::R16;
         self.tiles(item, |file, window| {
-            format.write(file, &Raster { grid: &grid, window, range, place: &recipe.place, starts_in_south })
+            format.write(
+                file,
+                &Raster { grid: &grid, window, range, place: &recipe.place, holds_heights, starts_in_south },
+            )
         })
     }
 
@@ -241,7 +241,7 @@ impl Writer<'_> {
         let mut record = self.record();
         (record["engine"], record["maps"]) = (recipe.engine.name().into(), self.scales.clone().into());
         record["import"] = fields.into_iter().collect();
-        self.file(&recipe.output.join("import.json"), |file| writeln!(file, "{record:#}"))?;
+        self.file(&recipe.output.join(ENGINE_RECORD), |file| writeln!(file, "{record:#}"))?;
         self.file(&recipe.output.join("import.txt"), |file| file.write_all(instructions.as_bytes()))?;
         Ok(instructions)
     }

@@ -18,8 +18,14 @@ impl Changes {
         let (path, size_meters) = (disk::free_path(&folder.join("simulated.exr")), self.land.lattice.size_meters);
         let place = &GeoReference::upright(glam::DVec2::ZERO, size_meters.as_dvec2(), GeoKeys::default());
         let grid = &self.shifts_meters;
-        let raster =
-            Raster { grid, window: Window::whole(grid.dims()), range: grid.range(), place, starts_in_south: false };
+        let raster = Raster {
+            grid,
+            window: Window::whole(grid.dims()),
+            range: grid.range(),
+            place,
+            holds_heights: false,
+            starts_in_south: false,
+        };
         disk::write_whole(&path, |file| GridFormat::Exr.write(file, &raster))
             .map_err(|cause| disk::cannot_write(&path, cause))?;
         let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();

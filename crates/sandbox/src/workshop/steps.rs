@@ -5,10 +5,8 @@ use std::sync::Arc;
 use hecs::Entity;
 use talweg_core::components::{Heightmap, Layer, Sculpt, Sea, Simulation, Terrain};
 use talweg_core::{Diagnostic, Dims, Key, Role, limits};
-use talweg_formats::{Reading, Survey};
 
 use super::Planner;
-use crate::inputs::warnings_of;
 use crate::session::Request;
 use crate::stack::{Action, Erosion, StackPlan, Stamp, Step, Surroundings};
 use crate::{Backend, Goal, Options};
@@ -88,16 +86,13 @@ impl Planner<'_> {
     }
 
     fn stamp(&mut self, entity: Entity, mut settings: Heightmap) -> Result<Option<Stamp>, Diagnostic> {
-        let Some(content) = self.inputs.heightmap(entity, &settings)? else { return Ok(None) };
-        let reading = Reading::from(&settings);
-        let key = content.key.and(&(&content.path, reading));
-        let decode = || Survey::decode(&content.path, &content.bytes, reading).map(Arc::new);
-        let survey = self.stores.surveys.get_or(key, decode)?;
-        warnings_of(&survey, &content.path).for_each(|warning| self.notes.add(warning));
+        let Some(file) = self.inputs.heightmap(entity, &settings)? else { return Ok(None) };
+        let key = file.survey_key(&settings);
+        let survey = self.stores.surveys.get_or(key, || file.survey_for(&settings).map(Arc::new))?;
         let terrain = self.inputs.scene.single::<Terrain>().unwrap_or_default();
-        let own_size = survey.size_meters().unwrap_or(terrain.size_meters);
-        settings.size_meters =
-            glam::Vec2::select(settings.size_meters.cmpgt(glam::Vec2::splat(1e-6)), settings.size_meters, own_size);
+        let misfit;
+        (settings.size_meters, misfit) = file.extent(&survey, &settings, terrain.size_meters);
+        file.warnings(&survey).into_iter().chain(misfit).for_each(|warning| self.notes.add(warning));
         self.notes.stamp_sizes_meters.insert(self.inputs.scene.name(entity), settings.size_meters);
         Ok(Some(Stamp { key: key.and(&settings), survey, settings }))
     }

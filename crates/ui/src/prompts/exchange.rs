@@ -60,7 +60,7 @@ pub fn import(ui: &mut Ui, choice: &mut ImportChoice, desk: &mut Desk) {
     ui.heading("Import a heightmap");
     let has_enter = path_field(
         ui,
-        "GeoTIFF, .asc, .hgt, .zip, PNG, EXR, .r16, .raw or .r32 file",
+        "GeoTIFF, .asc, .bil, .flt, DTED, .hgt, .zip, PNG, EXR or raw file",
         &mut choice.path,
         FilePurpose::Import,
         desk,
@@ -82,9 +82,11 @@ pub fn import(ui: &mut Ui, choice: &mut ImportChoice, desk: &mut Desk) {
         }
     });
     let (scene, settings) = (&Scene::default(), &mut choice.settings);
+    field::<Heightmap, _>(ui, scene, "height_unit", &mut settings.height_unit);
     field::<Heightmap, _>(ui, scene, "encoding", &mut settings.encoding);
     field::<Heightmap, _>(ui, scene, "smooth", &mut settings.smooth);
     field::<Heightmap, _>(ui, scene, "raw_size", &mut settings.raw_size);
+    field::<Heightmap, _>(ui, scene, "raw_type", &mut settings.raw_type);
     field::<Heightmap, _>(ui, scene, "big_endian", &mut settings.big_endian);
     choice.failure.iter().for_each(|failure| _ = ui.colored_label(ui.visuals().error_fg_color, failure));
     let [imports, cancels] = buttons(ui, ["Import", "Cancel"]);

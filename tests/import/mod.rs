@@ -1,5 +1,9 @@
 //! Heightmaps in. GDAL writes most of the files, from one lopsided grid.
 
+mod encodings;
+mod units;
+mod voids;
+
 use std::io::Write;
 use std::path::Path;
 
@@ -37,102 +41,24 @@ fn imported(project: &Project, file_and_flags: &str) -> (Vec<f32>, Vec<f64>) {
     (project.floats("h.r32"), numbers(&project.json("h.r32.json")["size"]))
 }
 
-fn zipped(name: &str, bytes: &[u8]) -> anyhow::Result<Vec<u8>> {
+#[track_caller]
+fn info(project: &Project, file_and_flags: &str) -> serde_json::Value {
+    project.run(&format!("info {file_and_flags} --json")).succeeds().json()["heightmap"].take()
+}
+
+fn zipped(files: &[(&str, &[u8])]) -> anyhow::Result<Vec<u8>> {
     let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    archive.start_file(name, zip::write::SimpleFileOptions::default())?;
-    archive.write_all(bytes)?;
+    for (name, bytes) in files {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default())?;
+        archive.write_all(bytes)?;
+    }
     Ok(archive.finish()?.into_inner())
-}
-
-#[test]
-fn every_kind_of_geotiff_gives_its_own_grid_at_its_true_size() {
-    let project = with_source();
-    let kinds = [
-        "-ot Int16 -co COMPRESS=LZW -co PREDICTOR=2",
-        "-ot UInt16 -co ENDIANNESS=BIG -co TILED=YES -co BLOCKXSIZE=16 -co BLOCKYSIZE=16 -co COMPRESS=LZW",
-        "-ot Float32 -co COMPRESS=DEFLATE -co PREDICTOR=3 -co TILED=YES",
-        "-ot Float64 -co BIGTIFF=YES -co COMPRESS=ZSTD",
-        "-ot Int32 -mo AREA_OR_POINT=Point -b 1 -b 1 -co COMPRESS=PACKBITS",
-        "-ot Int16 -scale 0 1 -20 -16 -a_scale 0.25 -a_offset 5",
-    ];
-    for options in kinds {
-        project.gdal(&format!("gdal_translate -a_srs EPSG:32613 {options} source.asc DEM.TIF"));
-        assert_eq!(imported(&project, "DEM.TIF"), (lopsided(DIMS).into_values(), vec![1170.0, 690.0]), "{options}");
-    }
-}
-
-#[test]
-fn degrees_feet_and_mercator_become_ground_metres() {
-    let project = with_source();
-    let size_of = |options: &str| {
-        project.gdal(&format!("gdal_translate {options} source.asc dem.tif"));
-        numbers(&project.run("info dem.tif --json").succeeds().json()["heightmap"]["cell_size"])
-    };
-    // At 60 degrees north, a degree is 55.80 km from west to east and 111.41 km from north to south.
-    assert_near(&size_of("-a_srs EPSG:4326 -a_ullr 10 60.024 10.04 59.976"), &[55.80, 222.82], 0.01);
-    assert_near(&size_of("-a_srs EPSG:2231"), &[9.144; 2], 0.001);
-    assert_near(&size_of("-a_srs EPSG:3857 -a_ullr 0 8400938 4000 8398538"), &[50.13, 50.04], 0.01);
-    project.write("geographic.asc", ascii("XLLCENTER 10\nYllCenter 59.9885\nCELLSIZE 0.001", &lopsided(DIMS)));
-    let outcome = project.run("info geographic.asc --json").succeeds();
-    assert_near(&numbers(&outcome.json()["heightmap"]["cell_size"]), &[55.80, 111.41], 0.01);
-    assert!(outcome.stderr.contains("taken to be in degrees"), "{}", outcome.stderr);
-}
-
-#[test]
-fn a_geotiff_goes_out_where_it_came_in() {
-    let project = with_source();
-    for options in ["-a_srs EPSG:32613", "-a_srs EPSG:4326 -a_ullr 10 60 10.04 59.9 -mo AREA_OR_POINT=Point"] {
-        project.gdal(&format!("gdal_translate {options} source.asc dem.tif"));
-        imported(&project, "dem.tif");
-        project.run("export new -o out.tif").succeeds();
-        let [before, after] = ["dem", "out"].map(|name| project.gdal(&format!("gdalinfo -json {name}.tif")).json());
-        assert_eq!(before["coordinateSystem"], after["coordinateSystem"]);
-        assert_near(&numbers(&after["geoTransform"]), &numbers(&before["geoTransform"]), 1e-7);
-
-        // A turned and moved heightmap still has each height at its own place on the map.
-        project.run("export new -o turned.tif --set heightmap.rotation=180").succeeds();
-        let corner = numbers(&before["geoTransform"]);
-        let (x, y) = (corner[0] + 2.5 * corner[1], corner[3] + 1.5 * corner[5]);
-        let found = project.gdal(&format!("gdallocationinfo -valonly -geoloc turned.tif {x} {y}"));
-        assert_eq!(found.stdout.trim().parse(), Ok(lopsided(DIMS).at(2, 1)));
-    }
-}
-
-#[test]
-fn voids_are_counted_and_filled_with_the_slope_around_them() {
-    let (project, plane) = (Project::empty(), Grid::from_fn(DIMS, |column, row| (2 * column + row) as f32));
-    let is_void = |column, row| (8..30).contains(&column) && (5..18).contains(&row);
-    let holed = Grid::from_fn(DIMS, |column, row| if is_void(column, row) { -9999.1 } else { plane.at(column, row) });
-    project.write("holed.asc", ascii("xllcorner 0\nyllcorner 0\ncellsize 5\nNODATA_value -9999.1", &holed));
-    project.gdal("gdal_translate holed.asc holed.tif");
-    project.gdal("gdalwarp -dstnodata nan holed.tif nan.tif");
-    for file in ["holed.asc", "holed.tif", "nan.tif"] {
-        let outcome = project.run(&format!("info {file} --json")).succeeds();
-        assert!(outcome.json()["heightmap"]["voids"] == 286 && outcome.stderr.contains("warning: 286 of"), "{file}");
-        assert_near(&imported(&project, file).0, plane.values(), 0.25);
-    }
-}
-
-#[test]
-fn an_srtm_tile_is_placed_by_its_name_zipped_or_not() {
-    let (project, grid) = (Project::empty(), lopsided(Dims::square(31)));
-    let bytes: Vec<u8> = grid.values().iter().flat_map(|&height| (height as i16).to_be_bytes()).collect();
-    project.write("s61w010.HGT", &bytes);
-    project.write("download.zip", zipped("tiles/S61W010.hgt", &bytes).unwrap());
-    for file in ["s61w010.HGT", "download.zip"] {
-        let (heights, size) = imported(&project, file);
-        assert_eq!(heights, grid.values());
-        assert_near(&size, &[54_955.0, 111_421.0], 5.0);
-        project.run("export new -o out.tif").succeeds();
-        let corner = numbers(&project.gdal("gdalinfo -json out.tif").json()["geoTransform"]);
-        assert_near(&[corner[0], corner[3]], &[-10.0 - 1.0 / 60.0, -60.0 + 1.0 / 60.0], 1e-6);
-    }
 }
 
 #[test]
 fn files_with_no_scale_keep_their_values_say_so_and_take_flags() {
     let (project, grid) = (with_source(), lopsided(DIMS));
-    project.gdal("gdal_translate -ot UInt16 source.asc grey.png");
+    project.gdal("gdal_translate -ot UInt16 --config GDAL_PAM_ENABLED NO source.asc grey.png");
     project.gdal("gdal_translate -ot UInt16 -of ENVI source.asc grey.r16");
     project.gdal("gdal_translate -ot Float32 -of ENVI source.asc grey.r32");
     project.write(
@@ -199,8 +125,8 @@ fn a_bad_file_gets_a_message_that_names_the_cause() {
     project.run("new blank").succeeds();
     project.run("export blank -o whole.exr --resolution 33").succeeds();
     let cut = |name: &str| project.bytes(name).split_at(project.bytes(name).len() * 2 / 3).0.to_vec();
-    let archive = zipped("source.asc", &project.bytes("source.asc")).unwrap();
-    let cases: [(&str, Vec<u8>, &[&str]); 15] = [
+    let archive = zipped(&[("source.asc", &project.bytes("source.asc"))]).unwrap();
+    let cases: [(&str, Vec<u8>, &[&str]); 17] = [
         ("cut.tif", cut("whole.tif"), &["cut short"]),
         ("cut.png", cut("whole.png"), &["cut short"]),
         ("cut.exr", cut("whole.exr"), &["cut short"]),
@@ -215,7 +141,9 @@ fn a_bad_file_gets_a_message_that_names_the_cause() {
         ("huge.tif", project.bytes("huge.tif"), &["20000x20000", "16385"]),
         ("huge.asc", b"ncols 99999\nnrows 99999\ncellsize 1\n1 2".to_vec(), &["16385"]),
         ("comma.asc", b"ncols 2\nnrows 2\ncellsize 1\n1 2\n3,5 4".to_vec(), &["comma.asc:5:1", "decimal mark"]),
-        ("dem.bil", vec![0; 8], &[".asc"]),
+        ("alone.bil", vec![0; 8], &["alone.hdr"]),
+        ("cut.dt0", b"UHL1".to_vec(), &["cut short"]),
+        ("dem.img", vec![0; 8], &[".asc"]),
     ];
     for (name, bytes, causes) in cases {
         project.write(name, bytes);
@@ -270,6 +198,14 @@ fn an_export_comes_back_with_the_scale_recorded_beside_it() {
     assert_eq!(size, [100.0; 2]);
 }
 
+#[test]
+#[cfg(unix)]
+fn a_file_with_a_backslash_in_its_name_gives_a_scene_that_opens() {
+    let project = with_source();
+    project.write("a\\b.asc", project.bytes("source.asc"));
+    assert_eq!(imported(&project, "a\\b.asc").0, lopsided(DIMS).values());
+}
+
 proptest! {
     #![proptest_config(seeded(256))]
 
@@ -277,7 +213,7 @@ proptest! {
     fn a_damaged_ascii_grid_is_read_or_refused_at_a_place(start in 0..150_usize, len in 0..9_usize, inserted in "[-0-9.e \n]{0,5}|nan|dx 1|é") {
         let mut bytes = ascii("xllcorner 0\nyllcorner 0\ncellsize 5\nnodata_value 107", &lopsided(Dims::square(5))).into_bytes();
         bytes.splice(start..start + len, inserted.bytes());
-        match Survey::decode(Path::new("a.asc"), &bytes, (&Heightmap::default()).into()) {
+        match Survey::decode(Path::new("a.asc"), &bytes, &Default::default(), &Heightmap::default()) {
             Ok(survey) => prop_assert!(survey.values.values().iter().all(|value| value.is_finite())),
             Err(fault) => prop_assert!(fault.place.is_some(), "{fault}"),
         }

@@ -1,0 +1,192 @@
+//! Coordinate systems, as far as they decide how much ground a cell covers.
+//!
+//! The formulas are those of Snyder, "Map Projections: A Working Manual" (1987).
+
+use std::f64::consts::FRAC_PI_2;
+
+use glam::DVec2;
+
+use super::wkt::Node;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ellipsoid {
+    pub radius_meters: f64,
+    pub eccentricity_squared: f64,
+}
+
+impl Ellipsoid {
+    pub const WGS_84: Self = Self { radius_meters: 6_378_137.0, eccentricity_squared: 0.006_694_379_990_14 };
+
+    /// A sphere has an `inverse_flattening` of 0.
+    pub fn new(radius_meters: f64, inverse_flattening: f64) -> Self {
+        let flattening = if inverse_flattening > 1.0 { inverse_flattening.recip() } else { 0.0 };
+        Self { radius_meters, eccentricity_squared: flattening * (2.0 - flattening) }
+    }
+
+    pub fn of_wkt(wkt: &Node) -> Option<Self> {
+        let node = wkt.find(&["SPHEROID", "ELLIPSOID"])?;
+        Some(Self::new(node.number(1)? * node.unit().unwrap_or(1.0), node.number(2)?))
+    }
+
+    /// Along a parallel, and along a meridian.
+    fn meters_per_radian(self, latitude: f64) -> DVec2 {
+        let squash = 1.0 - self.eccentricity_squared * latitude.sin().powi(2);
+        self.radius_meters / squash.sqrt() * DVec2::new(latitude.cos(), (1.0 - self.eccentricity_squared) / squash)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Projection {
+    /// Longitude and latitude.
+    Geographic,
+    /// One that is made for a region, and is close to true within it: UTM, a state plane, a national grid.
+    Regional,
+    Mercator,
+    WebMercator,
+    Equirectangular,
+    CylindricalEqualArea,
+    PolarStereographic,
+    /// Another that spans the world, by name. Its cells are sheared, so no two lengths describe them.
+    Distorting(String),
+}
+
+impl Projection {
+    fn named(name: &str) -> Self {
+        let letters = letters_of(name);
+        let has = |parts: &[&str]| parts.iter().any(|part| letters.contains(part));
+        match () {
+            () if has(&["transverse", "oblique"]) => Self::Regional,
+            () if has(&["pseudomercator", "mercatorauxiliarysphere"]) => Self::WebMercator,
+            () if has(&["mercator"]) => Self::Mercator,
+            () if has(&["equirectangular", "equidistantcylindrical", "platecarr", "simplecyl"]) => {
+                Self::Equirectangular
+            }
+            () if has(&["cylindricalequalarea", "behrmann"]) => Self::CylindricalEqualArea,
+            () if has(&["polarstereo", "northpole", "southpole"]) => Self::PolarStereographic,
+            () if has(&[
+                "sinusoidal",
+                "mollweide",
+                "robinson",
+                "miller",
+                "eckert",
+                "grinten",
+                "equalearth",
+                "goode",
+            ]) =>
+            {
+                Self::Distorting(name.replace('_', " "))
+            }
+            () => Self::Regional,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Crs {
+    pub projection: Projection,
+    /// Of one map unit: in radians if it is geographic, and otherwise in metres.
+    pub unit: f64,
+    pub body: Ellipsoid,
+    pub false_origin_meters: DVec2,
+    pub origin_latitude_radians: f64,
+    pub true_latitude_radians: Option<f64>,
+    pub scale: f64,
+}
+
+impl Default for Crs {
+    /// A plane in metres.
+    fn default() -> Self {
+        Self {
+            projection: Projection::Regional,
+            unit: 1.0,
+            body: Ellipsoid::WGS_84,
+            false_origin_meters: DVec2::ZERO,
+            origin_latitude_radians: 0.0,
+            true_latitude_radians: None,
+            scale: 1.0,
+        }
+    }
+}
+
+impl Crs {
+    pub fn degrees() -> Self {
+        Self { projection: Projection::Geographic, unit: 1_f64.to_radians(), ..Self::default() }
+    }
+
+    pub fn of_wkt(wkt: &Node) -> Option<Self> {
+        let body = Ellipsoid::of_wkt(wkt).unwrap_or(Ellipsoid::WGS_84);
+        let Some(projected) = wkt.projected() else {
+            return match wkt.geographic() {
+                Some(node) => Some(Self { unit: node.unit().unwrap_or(Self::degrees().unit), body, ..Self::degrees() }),
+                None => Some(Self { unit: wkt.find(&["LOCAL_CS", "ENGCRS"])?.unit()?, ..Self::default() }),
+            };
+        };
+        let (unit, conversion) = (projected.unit()?, projected.find(&["CONVERSION"]).unwrap_or(projected));
+        let parameter = |parts: &[&str], usual_unit: f64| {
+            let is_meant = |node: &&Node| parts.iter().any(|part| letters_of(node.name()).contains(part));
+            let node = conversion.children(&["PARAMETER"]).find(is_meant)?;
+            Some(node.number(1)? * node.unit().unwrap_or(usual_unit))
+        };
+        let angle = |parts: &[&str]| parameter(parts, Self::degrees().unit);
+        let [easting, northing] = ["falseeasting", "falsenorthing"].map(|name| parameter(&[name], unit).unwrap_or(0.0));
+        // The first version of the OGC's text has no name for this method, and calls it plain Mercator.
+        let is_web = letters_of(projected.name()).contains("pseudomercator");
+        let method = conversion.find(&["PROJECTION", "METHOD"]).map_or("", Node::name);
+        Some(Self {
+            projection: if is_web { Projection::WebMercator } else { Projection::named(method) },
+            unit,
+            body,
+            false_origin_meters: DVec2::new(easting, northing),
+            origin_latitude_radians: angle(&["latitudeoforigin", "latitudeofnaturalorigin"]).unwrap_or(0.0),
+            true_latitude_radians: angle(&["standardparallel"]),
+            scale: parameter(&["scalefactor"], 1.0).unwrap_or(1.0),
+        })
+    }
+
+    /// The ground that one map unit covers at a place, along the map's x and y.
+    pub fn meters_per_unit(&self, place: DVec2) -> DVec2 {
+        let (body, from_origin) = (self.body, place * self.unit - self.false_origin_meters);
+        // The radius of the cylinder that the map is unrolled from.
+        let cylinder = self.scale * body.meters_per_radian(self.true_latitude_radians.unwrap_or(0.0)).x;
+        let ground_per_meter = match self.projection {
+            Projection::Geographic => body.meters_per_radian(from_origin.y),
+            Projection::Regional | Projection::Distorting(_) => DVec2::ONE,
+            Projection::WebMercator => {
+                let latitude = (from_origin.y / cylinder).sinh().atan();
+                body.meters_per_radian(latitude) * DVec2::new(1.0, latitude.cos()) / cylinder
+            }
+            Projection::Mercator => {
+                let eccentricity = body.eccentricity_squared.sqrt();
+                let refined = |latitude: f64, _| {
+                    (from_origin.y / cylinder + eccentricity * (eccentricity * latitude.sin()).atanh()).sinh().atan()
+                };
+                DVec2::splat(body.meters_per_radian((0..5).fold(0.0, refined)).x / cylinder)
+            }
+            Projection::Equirectangular => {
+                let latitude = self.origin_latitude_radians + from_origin.y / body.radius_meters;
+                body.meters_per_radian(latitude) / DVec2::new(cylinder, body.radius_meters)
+            }
+            Projection::CylindricalEqualArea => {
+                let squash = |sine: f64| (1.0 - body.eccentricity_squared * sine * sine).powf(2.0 / 3.0);
+                let on_sphere = from_origin.y * cylinder / body.radius_meters.powi(2);
+                let sine =
+                    (0..3).fold(on_sphere, |sine, _| on_sphere * squash(sine) / (1.0 - body.eccentricity_squared));
+                let across = body.meters_per_radian(sine.clamp(-1.0, 1.0).asin()).x / cylinder;
+                DVec2::new(across, across.recip())
+            }
+            Projection::PolarStereographic => {
+                let true_latitude = self.true_latitude_radians.unwrap_or(self.origin_latitude_radians).abs();
+                let true_latitude = if true_latitude > 0.0 { true_latitude } else { FRAC_PI_2 };
+                let at_pole = self.scale * (1.0 + true_latitude.sin()) / 2.0;
+                let tangent = from_origin.length() / (2.0 * body.radius_meters * at_pole);
+                DVec2::splat((at_pole * (1.0 + tangent * tangent)).recip())
+            }
+        };
+        ground_per_meter * self.unit
+    }
+}
+
+/// Each dialect spaces and capitalises names in its own way.
+fn letters_of(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
+}

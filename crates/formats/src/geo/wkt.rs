@@ -1,0 +1,83 @@
+//! Well-known text, in which `.prj` files and the EPSG dataset describe coordinate systems.
+//!
+//! The OGC's two versions and ESRI's dialect differ in their keywords but share one syntax.
+
+/// Real definitions nest about six deep.
+const MAX_DEPTH: usize = 32;
+
+/// `KEYWORD[value, CHILD[...], ...]`.
+#[derive(Debug, Default)]
+pub struct Node {
+    keyword: String,
+    values: Vec<String>,
+    children: Vec<Node>,
+}
+
+impl Node {
+    /// A nameless root over all that the text holds, since ESRI writes a vertical system after the horizontal one.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (mut open, mut word, mut is_quoted) = (vec![Self::default()], String::new(), false);
+        for c in text.chars() {
+            match c {
+                '"' => is_quoted = !is_quoted,
+                _ if is_quoted => word.push(c),
+                '[' | '(' if open.len() == MAX_DEPTH => return None,
+                '[' | '(' => open.push(Self { keyword: std::mem::take(&mut word).to_uppercase(), ..Self::default() }),
+                ',' | ']' | ')' => {
+                    open.last_mut()?.values.extend(Some(std::mem::take(&mut word)).filter(|word| !word.is_empty()));
+                    if c != ',' {
+                        let closed = open.pop()?;
+                        open.last_mut()?.children.push(closed);
+                    }
+                }
+                _ if c.is_whitespace() => {}
+                _ => word.push(c),
+            }
+        }
+        open.pop().filter(|root| open.is_empty() && !root.children.is_empty())
+    }
+
+    pub fn name(&self) -> &str {
+        self.values.first().map_or("", String::as_str)
+    }
+
+    pub fn number(&self, index: usize) -> Option<f64> {
+        self.values.get(index)?.parse().ok()
+    }
+
+    pub fn children<'a>(&'a self, keywords: &[&str]) -> impl Iterator<Item = &'a Self> {
+        self.children.iter().filter(|child| keywords.contains(&child.keyword.as_str()))
+    }
+
+    /// The first node at any depth with one of these keywords.
+    pub fn find(&self, keywords: &[&str]) -> Option<&Self> {
+        self.children(keywords).next().or_else(|| self.children.iter().find_map(|child| child.find(keywords)))
+    }
+
+    /// In metres or radians: the node's own unit, or else that of its first axis.
+    pub fn unit(&self) -> Option<f64> {
+        let own = self.children(&["UNIT", "LENGTHUNIT", "ANGLEUNIT"]).next();
+        own.map_or_else(|| self.children(&["AXIS"]).next()?.unit(), |unit| unit.number(1))
+    }
+
+    pub fn epsg_code(&self) -> Option<u16> {
+        let authority = self.children(&["AUTHORITY", "ID"]).find(|node| node.name().eq_ignore_ascii_case("EPSG"))?;
+        authority.values.get(1)?.parse().ok()
+    }
+
+    pub fn of_epsg(code: u16) -> Option<Self> {
+        Self::parse(epsg_utils::epsg_to_wkt2(code.into()).ok()?)
+    }
+
+    pub fn projected(&self) -> Option<&Self> {
+        self.find(&["PROJCS", "PROJCRS", "PROJECTEDCRS"])
+    }
+
+    pub fn geographic(&self) -> Option<&Self> {
+        self.find(&["GEOGCS", "GEOGCRS", "GEOGRAPHICCRS", "GEODCRS"])
+    }
+
+    pub fn vertical(&self) -> Option<&Self> {
+        self.find(&["VERT_CS", "VERTCS", "VERTCRS", "VERTICALCRS"])
+    }
+}

@@ -1,0 +1,274 @@
+//! The samples of a TIFF, from its strips or tiles.
+//!
+//! The `tiff` crate reads the directories. Its own decoder knows neither LERC, LZMA nor missing tiles.
+
+use std::io::Cursor;
+
+use rayon::prelude::*;
+use talweg_core::{Dims, limits};
+use tiff::TiffError;
+use tiff::decoder::{Decoder, Limits};
+use tiff::tags::Tag;
+
+use super::codecs::Codec;
+use crate::heightmap::survey::{damaged, dims_of};
+
+const LERC: u16 = 34_887;
+const LERC_PARAMETERS: Tag = Tag::Unknown(50_674);
+const MAX_DECODED_BYTES: usize = 2 * limits::HEIGHTMAP_BYTES;
+
+pub type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;
+
+pub fn open(bytes: &[u8]) -> Result<Tiff<'_>, String> {
+    let mut room = Limits::default();
+    (room.decoding_buffer_size, room.intermediate_buffer_size) = (MAX_DECODED_BYTES, limits::HEIGHTMAP_BYTES);
+    Ok(Decoder::new(Cursor::new(bytes)).map_err(explain)?.with_limits(room))
+}
+
+pub fn explain(error: TiffError) -> String {
+    match error {
+        TiffError::UnsupportedError(feature) => format!("it uses a part of TIFF that cannot be read: {feature}"),
+        TiffError::LimitsExceeded => "it is damaged, or would decode to more than the limit of 3 GiB".to_owned(),
+        other => damaged(other),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Number {
+    Unsigned,
+    Signed,
+    Float,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Predictor {
+    None,
+    Differences,
+    FloatBytes,
+}
+
+/// One image of a TIFF.
+pub struct Image<'a> {
+    file: &'a [u8],
+    pub dims: Dims,
+    pub band_count: usize,
+    /// Of a strip or tile.
+    chunk: Dims,
+    offsets: Vec<u64>,
+    lengths: Vec<u64>,
+    /// Whether each band has chunks of its own.
+    is_planar: bool,
+    is_big_endian: bool,
+    bits: usize,
+    number: Number,
+    predictor: Predictor,
+    codec: Codec,
+    is_lerc: bool,
+    is_white_zero: bool,
+}
+
+impl<'a> Image<'a> {
+    /// The one that the decoder is at.
+    pub fn current(tiff: &mut Tiff<'a>) -> Result<Self, String> {
+        let (columns, rows) = tiff.dimensions().map_err(explain)?;
+        let (dims, file) = (dims_of(columns.into(), rows.into())?, *tiff.inner().get_ref());
+        let mut list = |tag| tiff.find_tag_unsigned_vec::<u64>(tag).map(Option::unwrap_or_default).map_err(explain);
+        let [offsets, lengths] = match list(Tag::TileOffsets)? {
+            offsets if offsets.is_empty() => [list(Tag::StripOffsets)?, list(Tag::StripByteCounts)?],
+            offsets => [offsets, list(Tag::TileByteCounts)?],
+        };
+        let after_lerc = list(LERC_PARAMETERS)?.get(1).copied();
+        let mut value = |tag, usual: usize| list(tag).map(|values| values.first().map_or(usual, |&own| own as usize));
+        let compression = value(Tag::Compression, 1)? as u16;
+        let codec = match (compression, after_lerc) {
+            (LERC, Some(1)) => Codec::Deflate,
+            (LERC, Some(2)) => Codec::Zstd,
+            (LERC, _) => Codec::None,
+            _ => Codec::of_tag(compression)?,
+        };
+        let strip_rows = value(Tag::RowsPerStrip, dims.rows)?;
+        let image = Self {
+            file,
+            dims,
+            band_count: value(Tag::SamplesPerPixel, 1)?,
+            chunk: Dims::new(value(Tag::TileWidth, dims.columns)?, value(Tag::TileLength, strip_rows)?.min(dims.rows)),
+            offsets,
+            lengths,
+            is_planar: value(Tag::PlanarConfiguration, 1)? == 2,
+            is_big_endian: file.starts_with(b"MM"),
+            bits: value(Tag::BitsPerSample, 1)?,
+            number: match value(Tag::SampleFormat, 1)? {
+                1 | 4 => Number::Unsigned,
+                2 => Number::Signed,
+                3 => Number::Float,
+                _ => return Err("its samples are complex numbers, which are not heights".to_owned()),
+            },
+            // Only the codecs that gain by a predictor heed the tag.
+            predictor: match value(Tag::Predictor, 1)? {
+                _ if matches!(compression, 1 | 32_773 | LERC) => Predictor::None,
+                2 => Predictor::Differences,
+                3 => Predictor::FloatBytes,
+                _ => Predictor::None,
+            },
+            codec,
+            is_lerc: compression == LERC,
+            is_white_zero: value(Tag::PhotometricInterpretation, 1)? == 0,
+        };
+        image.check().map(|()| image)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let is_readable = match self.number {
+            Number::Float => matches!(self.bits, 16 | 32 | 64),
+            _ => {
+                matches!(self.bits, 8 | 16 | 32 | 64)
+                    || ((1..32).contains(&self.bits) && self.predictor == Predictor::None)
+            }
+        };
+        if !is_readable {
+            return Err(format!("its samples have {} bits, which cannot be read", self.bits));
+        }
+        if self.chunk.columns.min(self.chunk.rows).min(self.band_count) == 0 {
+            return Err(damaged("its strips or tiles have no size"));
+        }
+        let sizes = [self.chunks_across(), self.chunk.columns, self.dims.rows, self.bands_in_chunk(), self.bits];
+        match sizes.into_iter().fold(1, usize::saturating_mul) / 8 <= MAX_DECODED_BYTES {
+            true => Ok(()),
+            false => Err(explain(TiffError::LimitsExceeded)),
+        }
+    }
+
+    /// The value of white, for the types that paint programs use.
+    pub fn white(&self) -> Option<f32> {
+        (self.number == Number::Unsigned && self.bits <= 16).then(|| ((1 << self.bits) - 1) as f32)
+    }
+
+    fn chunks_across(&self) -> usize {
+        self.dims.columns.div_ceil(self.chunk.columns)
+    }
+
+    fn bands_in_chunk(&self) -> usize {
+        if self.is_planar { 1 } else { self.band_count }
+    }
+
+    pub fn has_missing_chunks(&self) -> bool {
+        self.lengths.contains(&0)
+    }
+
+    /// These bands of each pixel, in rows from the top. A chunk that was never written is NaN.
+    pub fn read(&self, bands: &[usize]) -> Result<Vec<f32>, String> {
+        limits::check_memory(self.dims, 4 * bands.len() + 8)?;
+        let (columns, across) = (self.dims.columns, self.chunks_across());
+        let chunks_in_plane = across * self.dims.rows.div_ceil(self.chunk.rows);
+        let mut pixels = vec![f32::NAN; self.dims.samples() * bands.len()];
+        let fill = |(chunk_row, pixels): (usize, &mut [f32])| {
+            let rows = pixels.len() / (columns * bands.len());
+            for chunk_column in 0..across {
+                let mut samples = None;
+                for (slot, &band) in bands.iter().enumerate() {
+                    let (plane, within) = if self.is_planar { (band, 0) } else { (0, band) };
+                    if slot == 0 || self.is_planar {
+                        samples = self.samples(plane * chunks_in_plane + chunk_row * across + chunk_column, rows)?;
+                    }
+                    let sources = samples.iter().flat_map(|all| all.chunks(self.chunk.columns * self.bands_in_chunk()));
+                    for (source, target) in sources.zip(pixels.chunks_mut(columns * bands.len())) {
+                        let target = target[chunk_column * self.chunk.columns * bands.len()..].chunks_mut(bands.len());
+                        target.zip(source.chunks(self.bands_in_chunk())).for_each(|(to, from)| to[slot] = from[within]);
+                    }
+                }
+            }
+            Ok::<_, String>(())
+        };
+        pixels.par_chunks_mut(self.chunk.rows * columns * bands.len()).enumerate().try_for_each(fill)?;
+        Ok(pixels)
+    }
+
+    /// The first `rows` of a chunk, if it was written.
+    fn samples(&self, index: usize, rows: usize) -> Result<Option<Vec<f32>>, String> {
+        let cut_short = || damaged(format_args!("strip or tile {index} is incomplete"));
+        let (&offset, &length) = self.offsets.get(index).zip(self.lengths.get(index)).ok_or_else(cut_short)?;
+        if length == 0 {
+            return Ok(None);
+        }
+        // Writers are careless of the last chunk's length, so all that counts is whether its samples are there.
+        let rest = self.file.get(offset as usize..).ok_or_else(cut_short)?;
+        let packed = if self.codec == Codec::None { rest } else { &rest[..rest.len().min(length as usize)] };
+        if self.is_lerc {
+            return self.lerc_samples(&packed[..packed.len().min(length as usize)], rows).map(Some);
+        }
+        let row_samples = self.chunk.columns * self.bands_in_chunk();
+        let row_bytes = (row_samples * self.bits).div_ceil(8);
+        let mut bytes = self.codec.unpack(packed, rows * row_bytes).map_err(damaged)?;
+        let (mut samples, mut words) = (Vec::new(), vec![0; row_samples]);
+        for row in bytes.get_mut(..rows * row_bytes).ok_or_else(cut_short)?.chunks_mut(row_bytes) {
+            self.read_words(row, &mut words);
+            samples.extend(words.iter().map(|&word| self.value_of(word)));
+        }
+        Ok(Some(samples))
+    }
+
+    /// Each sample's bits, with the predictor undone.
+    fn read_words(&self, row: &mut [u8], words: &mut [u64]) {
+        let (stride, width, count) = (self.bands_in_chunk(), self.bits / 8, words.len());
+        let append = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
+        if self.predictor == Predictor::FloatBytes {
+            (stride..row.len()).for_each(|at| row[at] = row[at].wrapping_add(row[at - stride]));
+            // All the highest bytes come first, then all the next.
+            words.iter_mut().enumerate().for_each(|(at, word)| *word = row[at..].iter().step_by(count).fold(0, append));
+        } else if self.bits.is_multiple_of(8) {
+            for (word, bytes) in words.iter_mut().zip(row.chunks(width)) {
+                *word =
+                    if self.is_big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rev().fold(0, append) };
+            }
+        } else {
+            let bit = |word: u64, at: usize| word << 1 | u64::from(row[at / 8] >> (7 - at % 8) & 1);
+            words.iter_mut().enumerate().for_each(|(at, word)| *word = (at * self.bits..).take(self.bits).fold(0, bit));
+        }
+        if self.predictor == Predictor::Differences {
+            (stride..count).for_each(|at| words[at] = words[at].wrapping_add(words[at - stride]));
+        }
+    }
+
+    fn value_of(&self, word: u64) -> f32 {
+        let spare_bits = 64 - self.bits;
+        let float = match (self.number, self.bits) {
+            (Number::Unsigned, _) => {
+                return ((if self.is_white_zero { !word } else { word }) << spare_bits >> spare_bits) as f32;
+            }
+            (Number::Signed, _) => return ((word << spare_bits).cast_signed() >> spare_bits) as f32,
+            (Number::Float, 16) => half::f16::from_bits(word as u16).to_f32(),
+            (Number::Float, 32) => f32::from_bits(word as u32),
+            (Number::Float, _) => f64::from_bits(word) as f32,
+        };
+        if self.is_white_zero { 1.0 - float } else { float }
+    }
+
+    fn lerc_samples(&self, packed: &[u8], rows: usize) -> Result<Vec<f32>, String> {
+        let blob = self.codec.unpack(packed, limits::HEIGHTMAP_BYTES).map_err(damaged)?;
+        let (info, bands) = (lerc::decode_info(&blob).map_err(damaged)?, self.bands_in_chunk());
+        let [width, height, depth] = [info.width, info.height, info.depth].map(|count| count as usize);
+        let fits = (rows..=limits::SAMPLES_A_SIDE as usize).contains(&height) && (1..=bands).contains(&depth);
+        if !fits || width != self.chunk.columns || info.bands != 1 {
+            return Err(damaged("a LERC tile is not of the size that the TIFF says"));
+        }
+        let image = lerc::decode(&blob).map_err(damaged)?;
+        macro_rules! floats {
+            ($($variant:ident),+) => {
+                match &image.data {
+                    lerc::SampleData::F32(values) => values.clone(),
+                    $(lerc::SampleData::$variant(values) => values.iter().map(|&value| value as f32).collect(),)+
+                }
+            };
+        }
+        let values: Vec<f32> = floats!(I8, U8, I16, U16, I32, U32, F64);
+        let mut samples = Vec::new();
+        for (index, pixel) in values.chunks(depth).take(rows * width).enumerate() {
+            let is_valid = image.mask().is_none_or(|mask| mask.is_valid(index));
+            // An alpha band is stored as the mask alone.
+            samples.extend(
+                (0..bands).map(|band| if is_valid { pixel.get(band).copied().unwrap_or(1.0) } else { f32::NAN }),
+            );
+        }
+        Ok(samples)
+    }
+}

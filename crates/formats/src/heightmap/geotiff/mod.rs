@@ -1,0 +1,127 @@
+//! TIFF, with or without the tags that place it.
+
+mod chunks;
+mod codecs;
+
+use chunks::{Image, Tiff};
+use glam::DAffine2;
+use talweg_core::components::Encoding;
+use talweg_core::{Dims, Grid};
+use tiff::tags::Tag;
+
+use super::pictures;
+use super::survey::{Survey, Unit};
+use crate::geo::{GeoKeys, GeoReference};
+use crate::grids::GDAL_METADATA;
+
+/// The `NewSubfileType` of a mask at full size.
+const MASK_IMAGE: u32 = 4;
+/// A mask comes among the overviews, of which the largest grid has a dozen.
+const MAX_IMAGES: usize = 64;
+
+pub fn read(bytes: &[u8], encoding: Encoding) -> Result<Survey, String> {
+    let mut tiff = chunks::open(bytes)?;
+    let image = Image::current(&mut tiff)?;
+    let keys = GeoKeys {
+        directory: tiff.get_tag_u16_vec(Tag::GeoKeyDirectoryTag).unwrap_or_default(),
+        doubles: tiff.get_tag_f64_vec(Tag::GeoDoubleParamsTag).unwrap_or_default(),
+        text: tiff.get_tag_ascii_string(Tag::GeoAsciiParamsTag).unwrap_or_default(),
+    };
+    let place = map_from_raster(&mut tiff).map(|map_from_raster| {
+        let map_from_sample = map_from_raster * DAffine2::from_translation(keys.sample_offset());
+        GeoReference::of_samples(map_from_sample, image.dims, keys.clone())
+    });
+    // The text is often that of a double, which matches the cells only once it is narrowed.
+    let void = tiff.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse::<f64>().ok());
+
+    let (bands, white) = (bands_to_read(&mut tiff, image.band_count)?, image.white());
+    let mut samples = image.read(&bands)?;
+    // GDAL leaves out a tile that is all nodata or, with none declared, all 0. Land that is at 0 is so in other tiles too.
+    if image.has_missing_chunks() && void.is_none() && samples.iter().step_by(bands.len()).any(|&sample| sample == 0.0)
+    {
+        samples.iter_mut().filter(|sample| sample.is_nan()).for_each(|sample| *sample = 0.0);
+    }
+    let unit = if place.is_some() { Unit::Length } else { white.map_or(Unit::Unknown, Unit::Levels) };
+    let mut survey = match bands.len() {
+        1 => Survey::new("", Grid::new(image.dims, samples), unit),
+        _ => pictures::of_pixels(image.dims, &samples, unit, white.unwrap_or(1.0), encoding)?,
+    };
+    (survey.format, survey.place) = (if place.is_some() { "GeoTIFF" } else { "TIFF" }, place);
+    void.into_iter().for_each(|void| survey.mark_voids(void as f32));
+
+    let metadata = tiff.get_tag_ascii_string(GDAL_METADATA).unwrap_or_default();
+    let number = |role| band_item(&metadata, role).and_then(|text| text.parse().ok());
+    // Without a vertical system, writers fill the third axis with anything.
+    let (scale, offset) = keys.implied_height_unit().and_then(|_| vertical_scale(&mut tiff)).unwrap_or((1.0, 0.0));
+    (survey.scale, survey.offset) = match (number("scale"), number("offset")) {
+        (None, None) => (scale, offset),
+        (scale, offset) => (scale.unwrap_or(1.0), offset.unwrap_or(0.0)),
+    };
+    survey.keyed_unit = keys.keyed_height_unit();
+    survey.stated_unit = keys.implied_height_unit();
+    band_item(&metadata, "unittype").into_iter().for_each(|name| survey.state_unit(name));
+
+    for _ in 0..MAX_IMAGES {
+        if !tiff.more_images() || tiff.next_image().is_err() {
+            break;
+        } else if tiff.get_tag_u32(Tag::NewSubfileType).is_ok_and(|kind| kind == MASK_IMAGE) {
+            apply_mask(&mut tiff, &mut survey.values)?;
+        }
+    }
+    Ok(survey)
+}
+
+/// For the `.msk` that GDAL writes beside a file.
+pub fn apply_mask_file(bytes: &[u8], values: &mut Grid) -> Result<(), String> {
+    apply_mask(&mut chunks::open(bytes)?, values)
+}
+
+fn apply_mask(tiff: &mut Tiff, values: &mut Grid) -> Result<(), String> {
+    let (mask, dims): (_, Dims) = (Image::current(tiff)?, values.dims());
+    if mask.dims != dims {
+        return Err(format!("the mask is {}, and the heights are {dims}", mask.dims));
+    }
+    values.merge(&Grid::new(dims, mask.read(&[0])?), |value, mask| if mask > 0.0 { value } else { f32::NAN });
+    Ok(())
+}
+
+/// Grey, or red, green and blue; and then alpha, if there is any.
+fn bands_to_read(tiff: &mut Tiff, band_count: usize) -> Result<Vec<usize>, String> {
+    let colours = match tiff.get_tag_u32(Tag::PhotometricInterpretation).map_err(chunks::explain)? {
+        0 | 1 => 1,
+        2 if band_count >= 3 => 3,
+        3 => return Err("its pixels are entries of a palette, which are not heights".to_owned()),
+        _ => return Err("its pixels are neither grey nor RGB, and so are not heights".to_owned()),
+    };
+    let extras = tiff.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples).ok().flatten().unwrap_or_default();
+    let declared = extras.iter().position(|&meaning| meaning != 0).map(|extra| colours + extra);
+    let alpha = declared.or((colours == 3).then_some(3)).filter(|&alpha| alpha < band_count);
+    Ok((0..colours).chain(alpha).collect())
+}
+
+/// GDAL keeps a band's scale, offset and unit as `<Item name="SCALE" sample="0" role="scale">0.1</Item>`.
+fn band_item<'a>(metadata: &'a str, role: &str) -> Option<&'a str> {
+    let (_, rest) = metadata.split_once(&format!("sample=\"0\" role=\"{role}\">"))?;
+    Some(rest.split('<').next()?.trim())
+}
+
+/// The scale and offset that the third axis of the placement gives.
+fn vertical_scale(tiff: &mut Tiff) -> Option<(f64, f64)> {
+    let [scale, tie] =
+        [Tag::ModelPixelScaleTag, Tag::ModelTiepointTag].map(|tag| tiff.get_tag_f64_vec(tag).unwrap_or_default());
+    let (&scale, &value, &height) = (scale.get(2)?, tie.get(2)?, tie.get(5)?);
+    (scale != 0.0).then_some((scale, height - value * scale))
+}
+
+fn map_from_raster(tiff: &mut Tiff) -> Option<DAffine2> {
+    let mut doubles = |tag| tiff.get_tag_f64_vec(tag).unwrap_or_default();
+    let [scale, tie, matrix] =
+        [Tag::ModelPixelScaleTag, Tag::ModelTiepointTag, Tag::ModelTransformationTag].map(&mut doubles);
+    match (&scale[..], &tie[..], &matrix[..]) {
+        (&[across, down, ..], &[column, row, _, x, y, ..], _) => {
+            Some(DAffine2::from_cols_array(&[across, 0.0, 0.0, -down, x - column * across, y + row * down]))
+        }
+        (.., &[a, b, _, x, c, d, _, y, ..]) => Some(DAffine2::from_cols_array(&[a, c, b, d, x, y])),
+        _ => None,
+    }
+}

@@ -1,0 +1,126 @@
+//! Files that are nothing but samples, and telling from their values whether they have been read as they were meant.
+
+use glam::UVec2;
+use talweg_core::components::{Heightmap, RawType};
+use talweg_core::{Dims, Grid};
+
+use super::samples::Layout;
+use super::survey::{Survey, Unit, dims_of};
+
+/// In the order in which they are preferred when they fit a file equally well.
+const CANDIDATES: [RawType; 7] =
+    [RawType::U16, RawType::I16, RawType::F32, RawType::U8, RawType::I8, RawType::I32, RawType::F64];
+/// Rows that are looked at, spread over the grid.
+const TRIAL_ROWS: usize = 32;
+
+pub fn read(extension: &str, bytes: &[u8], settings: &Heightmap) -> Result<Survey, String> {
+    let &Heightmap { raw_size, raw_type, big_endian, south_first, .. } = settings;
+    let number = match (raw_type, extension, bytes.len().checked_div(raw_size.as_u64vec2().element_product() as usize))
+    {
+        (RawType::Auto, "r32", _) | (RawType::Auto, "raw", Some(4)) => RawType::F32,
+        (RawType::Auto, "raw", Some(1)) => RawType::U8,
+        (RawType::Auto, ..) => RawType::U16,
+        _ => raw_type,
+    };
+    let layout = Layout { number, is_big_endian: big_endian };
+    let advice = |other: Layout| advice(layout, other);
+    let likeliest = likeliest(bytes, settings);
+    let Some([columns, rows]) = sides(bytes, raw_size, layout) else {
+        let misfit = match raw_size {
+            UVec2::ZERO => format!("its {} bytes are not a square of {} samples", bytes.len(), layout.describe()),
+            size => format!("its {} bytes are not {}x{} {} samples", bytes.len(), size.x, size.y, layout.describe()),
+        };
+        return Err(match likeliest {
+            Some((other, _)) => format!("{misfit}; {}", advice(other)),
+            None => format!(
+                "{misfit}, so it is cut short or of another size; pass --raw-size WxH, or set `raw_size` in the scene"
+            ),
+        });
+    };
+    let dims = dims_of(columns, rows)?;
+    let values = Grid::from_fn(dims, |column, row| {
+        let row = if south_first { dims.rows - 1 - row } else { row };
+        layout.read(&bytes[(row * dims.columns + column) * layout.sample_bytes()..])
+    });
+    let (format, unit) = match number {
+        RawType::U8 => ("8-bit raw", Unit::Levels(u8::MAX.into())),
+        RawType::U16 => ("16-bit raw", Unit::Levels(u16::MAX.into())),
+        RawType::F32 => ("32-bit float raw", Unit::Unknown),
+        _ => ("raw", Unit::Unknown),
+    };
+    let mut survey = Survey::new(format, values, unit);
+    let guesses = [
+        (raw_size == UVec2::ZERO).then_some("square"),
+        (raw_size == UVec2::ZERO && !big_endian && layout.sample_bytes() > 1).then_some("little-endian"),
+        (raw_type == RawType::Auto && extension == "raw").then_some(layout.describe()),
+    ];
+    let guesses: Vec<_> = guesses.into_iter().flatten().collect();
+    if !guesses.is_empty() {
+        survey.assumptions.push(format!("it has no header, so it is taken to be {}", guesses.join(", ")));
+    }
+    if let Some((other, _)) = likeliest.filter(|&(_, least)| roughness(bytes, dims, layout) > 4.0 * least) {
+        survey.warnings.push(format!("it has cliffs or spikes when it is read as it is; {}", advice(other)));
+    }
+    Ok(survey)
+}
+
+/// The columns and rows, if samples of this layout fill the file exactly.
+fn sides(bytes: &[u8], raw_size: UVec2, layout: Layout) -> Option<[u64; 2]> {
+    let samples = (bytes.len() / layout.sample_bytes()) as u64;
+    let sides = if raw_size == UVec2::ZERO { [samples.isqrt(); 2] } else { raw_size.as_u64vec2().to_array() };
+    (sides[0] * sides[1] == samples && bytes.len().is_multiple_of(layout.sample_bytes())).then_some(sides)
+}
+
+/// The layout in which the file looks most like land, and its roughness then.
+fn likeliest(bytes: &[u8], settings: &Heightmap) -> Option<(Layout, f64)> {
+    let numbers = if settings.raw_type == RawType::Auto { &CANDIDATES[..] } else { &[settings.raw_type] };
+    let orders = [settings.big_endian, !settings.big_endian];
+    let layouts = orders
+        .into_iter()
+        .flat_map(|is_big_endian| numbers.iter().map(move |&number| Layout { number, is_big_endian }));
+    let scored = layouts.filter_map(|layout| {
+        let [columns, rows] = sides(bytes, settings.raw_size, layout)?;
+        Some((layout, roughness(bytes, dims_of(columns, rows).ok()?, layout))).filter(|(_, own)| own.is_finite())
+    });
+    scored.reduce(|best, next| if 2.0 * next.1 < best.1 { next } else { best })
+}
+
+/// The power of the steps between neighbours over that of the heights: near 0 for land, and about 2 for noise. A cliff of
+/// the whole range, as where a signed value wraps, outweighs any number of gentle steps. Infinite if these are no heights.
+fn roughness(bytes: &[u8], dims: Dims, layout: Layout) -> f64 {
+    let row_bytes = dims.columns * layout.sample_bytes();
+    let read_row =
+        |row: &[u8]| row.chunks(layout.sample_bytes()).map(|sample| f64::from(layout.read(sample))).collect();
+    let rows: Vec<Vec<f64>> = bytes.chunks(row_bytes).step_by(dims.rows.div_ceil(TRIAL_ROWS)).map(read_row).collect();
+    let is_float = matches!(layout.number, RawType::F32 | RawType::F64);
+    let is_height = |value: &f64| !is_float || *value == 0.0 || (1e-20..1e9).contains(&value.abs());
+    let is_void = |value: &f64| value.is_nan() || (1e30..=f64::from(f32::MAX)).contains(&value.abs());
+    let stray_count = rows.iter().flatten().filter(|value| !is_height(value) && !is_void(value)).count();
+    let heights: Vec<f64> = rows.iter().flatten().copied().filter(is_height).collect();
+    let mean = heights.iter().sum::<f64>() / heights.len() as f64;
+    let power: f64 = heights.iter().map(|height| (height - mean).powi(2)).sum();
+    let pairs = rows.iter().flat_map(|row| row.windows(2)).filter(|pair| pair.iter().all(is_height));
+    let steps: f64 = pairs.map(|pair| (pair[1] - pair[0]).powi(2)).sum();
+    if 20 * stray_count > heights.len() || power == 0.0 { f64::INFINITY } else { steps / power }
+}
+
+/// What to pass so that a file is read as `likely` and not as `used`.
+fn advice(used: Layout, likely: Layout) -> String {
+    let (mut looks, mut flags, mut fields) = (Vec::new(), Vec::new(), Vec::new());
+    if likely.number != used.number {
+        looks.push(format!("{} values", likely.describe()));
+        flags.push(format!("pass --raw-type {}", likely.number.name()));
+        fields.push("`raw_type`");
+    }
+    if likely.is_big_endian != used.is_big_endian {
+        looks.push("the other byte order".to_owned());
+        flags.push(format!("{} --big-endian", if likely.is_big_endian { "pass" } else { "leave out" }));
+        fields.push("`big_endian`");
+    }
+    format!(
+        "it looks like {}: {}, or change {} in the scene",
+        looks.join(" in "),
+        flags.join(" and "),
+        fields.join(" and ")
+    )
+}

@@ -1,0 +1,119 @@
+//! The files that lie beside a heightmap and say what it does not.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::{DAffine2, DVec2};
+use talweg_core::{Diagnostic, disk};
+
+use super::geotiff;
+use super::survey::Survey;
+use crate::geo::{GeoKeys, GeoReference};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// `.hdr`: the layout of a `.bil` or `.flt`.
+    Header,
+    /// `.prj`: the coordinate system.
+    Projection,
+    /// `.tfw` and the like: six numbers that place the grid.
+    World,
+    /// `.aux.xml`: whatever GDAL or ArcGIS could not put in the file.
+    Auxiliary,
+    /// `.msk`: where the voids are.
+    Mask,
+}
+
+#[derive(Clone, Default)]
+pub struct Sidecars(Vec<(Kind, PathBuf, Arc<[u8]>)>);
+
+impl Sidecars {
+    /// `read` gives a file's path as it is really spelt and its content, if it exists.
+    pub fn beside(heightmap: &Path, mut read: impl FnMut(&Path) -> Option<(PathBuf, Arc<[u8]>)>) -> Self {
+        let extension = heightmap.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let (header, worlds): (_, &[&str]) = match extension.as_str() {
+            "tif" | "tiff" => (None, &["tfw", "tifw", "tiffw", "wld"]),
+            "png" => (None, &["pgw", "pngw", "wld"]),
+            "bil" | "bip" | "bsq" | "flt" => (Some("hdr"), &["blw", "bilw", "wld"]),
+            "asc" => (None, &[]),
+            _ => return Self::default(),
+        };
+        let in_place = header.map(|extension| (Kind::Header, extension)).into_iter().chain([(Kind::Projection, "prj")]);
+        let in_place = in_place.chain(worlds.iter().map(|&extension| (Kind::World, extension)));
+        let added = [(Kind::Auxiliary, "aux.xml"), (Kind::Mask, "msk")];
+        let paths = (in_place.map(|(kind, extension)| (kind, heightmap.with_extension(extension))))
+            .chain(added.map(|(kind, extension)| (kind, heightmap.with_added_extension(extension))));
+        Self(paths.filter_map(|(kind, path)| read(&path).map(|(path, bytes)| (kind, path, bytes))).collect())
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = (&Path, &[u8])> {
+        self.0.iter().map(|(_, path, bytes)| (path.as_path(), &**bytes))
+    }
+
+    fn get(&self, kind: Kind) -> Option<(&Path, &[u8])> {
+        self.0.iter().zip(self.files()).find(|((own, ..), _)| *own == kind).map(|(_, file)| file)
+    }
+
+    pub(super) fn text(&self, kind: Kind) -> Option<(&Path, String)> {
+        self.get(kind).map(|(path, bytes)| (path, disk::decode(bytes)))
+    }
+
+    /// Gives a survey whatever it lacks. One of these that cannot be read is a warning, as the heights are still sound.
+    pub(super) fn complete(&self, survey: &mut Survey) -> Result<(), Diagnostic> {
+        let ignored = |path: &Path, cause: &str| {
+            format!("`{}` is ignored, since {cause}", path.file_name().unwrap_or_default().display())
+        };
+        let auxiliary = self.text(Kind::Auxiliary);
+        let element = |name: &str| auxiliary.as_ref().and_then(|(_, xml)| xml_text(xml, name));
+        if survey.place.is_none() {
+            let world = self.text(Kind::World).and_then(|(path, text)| {
+                let placed = six_numbers(&text).map(|numbers| DAffine2::from_cols_array(&numbers));
+                survey.warnings.extend(placed.is_none().then(|| ignored(path, "it is not six numbers")));
+                placed
+            });
+            let by_corner = element("GeoTransform").and_then(|text| six_numbers(&text)).map(|[x, a, b, y, c, d]| {
+                DAffine2::from_cols_array(&[a, c, b, d, x, y]) * DAffine2::from_translation(DVec2::splat(0.5))
+            });
+            let dims = survey.values.dims();
+            survey.place = by_corner.or(world).map(|placed| GeoReference::of_samples(placed, dims, GeoKeys::default()));
+        }
+
+        let written = self.text(Kind::Projection).or_else(|| Some((auxiliary.as_ref()?.0, element("SRS")?)));
+        if let Some(((path, text), place)) = written.zip(survey.place.as_mut()) {
+            match GeoKeys::of_prj(&text) {
+                Some((keys, unit)) => {
+                    survey.stated_unit = survey.stated_unit.or(unit);
+                    if !place.keys.names_a_system() {
+                        place.keys = keys;
+                    }
+                }
+                None if place.keys.names_a_system() => {}
+                None => survey.warnings.push(ignored(path, "it holds no coordinate system that can be read")),
+            }
+        }
+
+        element("UnitType").into_iter().for_each(|name| survey.state_unit(&name));
+        element("NoDataValue")
+            .and_then(|text| text.parse::<f64>().ok())
+            .into_iter()
+            .for_each(|void| survey.mark_voids(void as f32));
+        match self.get(Kind::Mask) {
+            Some((path, bytes)) => {
+                geotiff::apply_mask_file(bytes, &mut survey.values).map_err(|cause| Diagnostic::in_file(path, cause))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn six_numbers(text: &str) -> Option<[f64; 6]> {
+    // Programs in some locales write a world file with decimal commas, one number to a line.
+    let words = text.split_whitespace().map(|word| word.trim_end_matches(',').replace(',', ".").parse().ok());
+    words.collect::<Option<Vec<f64>>>()?.try_into().ok()
+}
+
+/// The text of the first element of this name.
+fn xml_text(xml: &str, name: &str) -> Option<String> {
+    let document = roxmltree::Document::parse(xml).ok()?;
+    Some(document.descendants().find(|node| node.has_tag_name(name))?.text()?.trim().to_owned())
+}

@@ -1,0 +1,115 @@
+//! A heightmap once it has been read, and what its readers share.
+
+use glam::Vec2;
+use talweg_core::components::HeightUnit;
+use talweg_core::{Dims, Grid, limits};
+
+use crate::geo::GeoReference;
+
+/// What a file's values are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unit {
+    /// Real heights.
+    Length,
+    /// Whole numbers from 0 for black to this for white.
+    Levels(f32),
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub struct Survey {
+    pub format: &'static str,
+    /// North row first, with its voids filled, and in the file's own unit until `convert_from` is called.
+    pub values: Grid,
+    pub unit: Unit,
+    /// The unit of height in a GeoTIFF's own key for it.
+    pub keyed_unit: Option<HeightUnit>,
+    /// The unit of height that the file, or one beside it, gives in any other way.
+    pub stated_unit: Option<HeightUnit>,
+    pub place: Option<GeoReference>,
+    /// The size that the file's own numbers suggest, before its projection and the files beside it are taken into account.
+    pub nominal_size_meters: Option<Vec2>,
+    pub void_count: usize,
+    /// Of the samples that are not voids.
+    pub mean: f64,
+    /// What had to be guessed.
+    pub assumptions: Vec<String>,
+    /// What is likely to be wrong.
+    pub warnings: Vec<String>,
+    /// From stored values to heights. They are applied last, since voids are marked in the stored values.
+    pub(super) scale: f64,
+    pub(super) offset: f64,
+}
+
+impl Survey {
+    pub(super) fn new(format: &'static str, values: Grid, unit: Unit) -> Self {
+        Self {
+            format,
+            values,
+            unit,
+            keyed_unit: None,
+            stated_unit: None,
+            place: None,
+            nominal_size_meters: None,
+            void_count: 0,
+            mean: 0.0,
+            assumptions: Vec::new(),
+            warnings: Vec::new(),
+            scale: 1.0,
+            offset: 0.0,
+        }
+    }
+
+    /// The distance between the outer samples, if the file states it.
+    pub fn size_meters(&self) -> Option<Vec2> {
+        self.place.as_ref().map(|place| place.size_meters().as_vec2())
+    }
+
+    /// The unit of its cells, if those are in feet and nothing says what its heights are in.
+    pub fn likely_unit(&self) -> Option<HeightUnit> {
+        let is_open = self.keyed_unit.or(self.stated_unit).is_none();
+        self.place.as_ref()?.map_unit().filter(|unit| is_open && matches!(unit, HeightUnit::Feet | HeightUnit::UsFeet))
+    }
+
+    /// Makes its values metres.
+    pub fn convert_from(&mut self, unit: HeightUnit) {
+        self.rescale(unit.meters(), 0.0);
+        self.mean *= unit.meters();
+    }
+
+    pub(super) fn rescale(&mut self, scale: f64, offset: f64) {
+        if (scale, offset) != (1.0, 0.0) {
+            self.values.values_mut().iter_mut().for_each(|value| *value = (f64::from(*value) * scale + offset) as f32);
+        }
+    }
+
+    pub(super) fn mark_voids(&mut self, void: f32) {
+        self.values.values_mut().iter_mut().filter(|value| **value == void).for_each(|value| *value = f32::NAN);
+    }
+
+    /// Takes the unit of height from a name that the file gives.
+    pub(super) fn state_unit(&mut self, name: &str) {
+        match HeightUnit::spelled(name) {
+            Some(unit) => self.stated_unit = Some(unit),
+            None if name.is_empty() || name.eq_ignore_ascii_case("unknown") => {}
+            None => self.assumptions.push(format!(
+                "its heights are in `{name}`, which is no known unit of length, and are taken as metres; --height-unit \
+                 gives another"
+            )),
+        }
+    }
+}
+
+pub(super) fn damaged(cause: impl std::fmt::Display) -> String {
+    format!("it is damaged or cut short: {}", cause.to_string().trim())
+}
+
+/// Checks the size in a header, before anything is allocated for it.
+pub(super) fn dims_of(columns: u64, rows: u64) -> Result<Dims, String> {
+    let most = limits::SAMPLES_A_SIDE;
+    if columns.min(rows) < 2 || columns.max(rows) > most.into() {
+        return Err(format!("it is {columns}x{rows}, and the limit is 2 to {most} samples a side"));
+    }
+    let dims = Dims::new(columns as usize, rows as usize);
+    limits::check_memory(dims, 12).map(|()| dims)
+}

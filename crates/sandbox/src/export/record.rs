@@ -1,0 +1,61 @@
+//! Reading the JSON that an export leaves beside its files.
+
+use std::path::{Path, PathBuf};
+
+use glam::{UVec2, Vec2};
+use serde_json::Value;
+use talweg_core::disk;
+
+pub const ENGINE_RECORD: &str = "import.json";
+/// Room for the names of a map's 4,096 tiles, many times over.
+const MAX_RECORD_BYTES: usize = 64 << 20;
+
+/// The file beside a map that says what its numbers stand for.
+pub fn record_path(map: &Path) -> PathBuf {
+    map.with_added_extension("json")
+}
+
+fn read(path: &Path) -> Option<Value> {
+    let bytes = disk::read_at_most(&disk::in_any_case(path), MAX_RECORD_BYTES).ok()?;
+    serde_json::from_str(&disk::decode(&bytes)).ok()
+}
+
+fn listed_files(record: &Value) -> impl Iterator<Item = &str> {
+    record["files"].as_array().into_iter().flatten().filter_map(Value::as_str)
+}
+
+/// The scale of an exported heightmap, or of one tile of it.
+pub struct HeightRecord {
+    pub samples: UVec2,
+    pub size_meters: Vec2,
+    pub range_meters: (f32, f32),
+    pub is_south_first: bool,
+}
+
+impl HeightRecord {
+    pub fn beside(heightmap: &Path) -> Option<Self> {
+        let name = heightmap.file_name()?.to_string_lossy();
+        let lists_it = |record: &Value| listed_files(record).any(|listed| listed.eq_ignore_ascii_case(&name));
+        let whole = name.rsplit_once("_x").map(|(stem, _)| {
+            heightmap.with_file_name(stem).with_added_extension(heightmap.extension().unwrap_or_default())
+        });
+        let lone = read(&record_path(heightmap)).or_else(|| read(&record_path(&whole?)).filter(lists_it));
+        let record = lone.filter(|record| record["map"] == "height").or_else(|| {
+            read(&heightmap.with_file_name(ENGINE_RECORD))
+                .filter(|record| lists_it(record) && name.to_lowercase().starts_with("height"))
+        })?;
+
+        let number = |value: &Value| value.as_f64().map(|number| number as f32);
+        let pair = |x: &Value, y: &Value| number(x).zip(number(y)).map(Vec2::from);
+        let scale = record.pointer("/maps/height").unwrap_or(&record);
+        let cells = pair(&record["width"], &record["height"])? - 1.0;
+        let tile_cells = pair(&record["tile_size"][0], &record["tile_size"][1]).map(|samples| samples - 1.0);
+        let tile_cells = tile_cells.unwrap_or((cells / number(&record["tiles"]).unwrap_or(1.0)).floor());
+        Some(Self {
+            samples: (tile_cells + 1.0).as_uvec2(),
+            size_meters: pair(&record["size"][0], &record["size"][1])? * (tile_cells / cells),
+            range_meters: (number(&scale["low"])?, number(&scale["high"])?),
+            is_south_first: record["engine"] == "unity",
+        })
+    }
+}

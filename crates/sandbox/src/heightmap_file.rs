@@ -1,0 +1,97 @@
+//! A heightmap's file with its sidecars, and what a scene's `heightmap` makes of it.
+//!
+//! An import may guess, and writes its guesses into the scene. A scene never guesses, and where it was fitted to a file's
+//! bare numbers it keeps its land and is told what the file says.
+
+use std::path::Path;
+
+use glam::Vec2;
+use talweg_core::components::{HeightUnit, Heightmap};
+use talweg_core::{Diagnostic, Key, limits};
+use talweg_formats::{Sidecars, Survey};
+use talweg_shader::{FileContent, Files};
+
+pub struct HeightmapFile {
+    pub content: FileContent,
+    pub sidecars: Sidecars,
+    key: Key,
+}
+
+impl HeightmapFile {
+    pub fn read(files: &mut Files, path: &Path) -> Result<Self, String> {
+        let content = files.read(path, limits::HEIGHTMAP_BYTES)?;
+        let mut key = content.key.and(&content.path);
+        let sidecars = Sidecars::beside(&content.path, |path| {
+            let sidecar = files.read(path, limits::HEIGHTMAP_BYTES).ok()?;
+            key = key.and(&(sidecar.key, path));
+            Some((sidecar.path, sidecar.bytes))
+        });
+        Ok(Self { content, sidecars, key })
+    }
+
+    /// In the file's own unit.
+    pub fn decode(&self, settings: &Heightmap) -> Result<Survey, Diagnostic> {
+        Survey::decode(&self.content.path, &self.content.bytes, &self.sidecars, settings)
+    }
+
+    /// Of what `survey_for` gives. Moving or turning a heightmap does not change it.
+    pub fn survey_key(&self, settings: &Heightmap) -> Key {
+        let Heightmap { height_unit, smooth, encoding, raw_size, raw_type, south_first, big_endian, .. } = settings;
+        self.key.and(&(
+            height_unit,
+            smooth,
+            encoding,
+            raw_size,
+            raw_type,
+            south_first,
+            big_endian,
+            is_rescaled(settings),
+        ))
+    }
+
+    /// In metres.
+    pub fn survey_for(&self, settings: &Heightmap) -> Result<Survey, Diagnostic> {
+        let mut survey = self.decode(settings)?;
+        let (unit, doubt) = match (settings.height_unit, survey.keyed_unit, survey.stated_unit) {
+            (HeightUnit::Auto, Some(keyed), _) => (keyed, None),
+            (HeightUnit::Auto, None, Some(stated)) if stated != HeightUnit::Metres && is_rescaled(settings) => {
+                let doubt = "but are not converted, since `scale` or `offset` may be doing that";
+                (HeightUnit::Metres, Some(format!("its heights are in {}, {doubt}", stated.name())))
+            }
+            (HeightUnit::Auto, None, stated) => {
+                let doubt =
+                    |unit: HeightUnit| format!("its cells are in {}, and its heights are taken as metres", unit.name());
+                (stated.unwrap_or(HeightUnit::Metres), survey.likely_unit().map(doubt))
+            }
+            (chosen, ..) => (chosen, None),
+        };
+        survey.convert_from(unit);
+        survey.warnings.extend(doubt.map(|doubt| format!("{doubt}; set `height_unit` in the scene")));
+        Ok(survey)
+    }
+
+    pub fn warnings(&self, survey: &Survey) -> Vec<Diagnostic> {
+        survey.warnings.iter().map(|warning| Diagnostic::in_file(&self.content.path, warning).into_warning()).collect()
+    }
+
+    /// How far the heightmap reaches on a terrain, and a warning if that is not what its file says.
+    pub fn extent(&self, survey: &Survey, settings: &Heightmap, terrain_meters: Vec2) -> (Vec2, Option<Diagnostic>) {
+        let is_near = |a: Vec2, b: Vec2, share: f32| (a / b - 1.0).abs().max_element() < share;
+        let (nominal, true_size) = (survey.nominal_size_meters.unwrap_or(terrain_meters), survey.size_meters());
+        let own = true_size.filter(|_| !is_near(nominal, terrain_meters, 1e-4)).unwrap_or(nominal);
+        let is_given = settings.size_meters.cmpgt(Vec2::splat(1e-6));
+        let warning = true_size.filter(|&size| !is_given.all() && !is_near(size, own, 0.01)).map(|size| {
+            let cause = format!(
+                "it covers {} x {} m of ground, but is fitted to the terrain's {} x {} m; set the `size` of the terrain or \
+                 of the heightmap",
+                size.x, size.y, own.x, own.y
+            );
+            Diagnostic::in_file(&self.content.path, cause).into_warning()
+        });
+        (Vec2::select(is_given, settings.size_meters, own), warning)
+    }
+}
+
+fn is_rescaled(settings: &Heightmap) -> bool {
+    (settings.scale, settings.offset_meters) != (1.0, 0.0)
+}
