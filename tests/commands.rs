@@ -137,3 +137,21 @@ fn a_copy_of_the_program_outside_the_checkout_has_all_that_it_needs() {
     }
     assert!(project.path("a.png").exists() && project.path("b/height.exr").exists());
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn output_that_cannot_be_written_is_a_failure() {
+    let project = Project::small(&elevation("0.0"), "");
+    project.write("a.asc", "ncols 2\nnrows 2\ncellsize 5\n1 2 3 4");
+    for words in ["info a.asc", "check . --json", "export . -o a.r32 --watch --json", "completions bash", "--version"] {
+        let full_disk = std::fs::File::create("/dev/full").unwrap();
+        Outcome::of(project.command(words).stdout(full_disk)).fails_saying(&["cannot write to standard output"]);
+    }
+}
+
+#[test]
+fn a_good_run_prints_no_error_without_a_runtime_folder() {
+    let project = Project::small(&elevation("0.0"), "");
+    let said = Outcome::of(project.command("export . -o a.r32").env_remove("XDG_RUNTIME_DIR")).succeeds().stderr;
+    assert!(said.starts_with("Wrote") && said.lines().count() == 1, "{said}");
+}

@@ -13,6 +13,8 @@ use talweg_shader::Library;
 use super::{Dice, rounds};
 use crate::support::{Outcome, Project, Running, elevation};
 
+type Listing = std::collections::BTreeMap<String, Vec<u8>>;
+
 const SAVER: &str = "TALWEG_TEST_SAVES";
 
 /// With a long comment, so that a save takes a while.
@@ -54,33 +56,56 @@ fn a_kill_during_a_save_leaves_the_old_scene_or_the_new() {
     }
 }
 
-#[test]
-fn a_kill_during_an_export_leaves_each_file_old_or_new() {
+/// Sends a signal to exports that have written at least one file aside, and returns how many it caught before their end.
+fn interrupt_exports(
+    signal: &str,
+    round_count: usize,
+    check: impl Fn(&Listing, &[Listing; 2]),
+) -> std::io::Result<usize> {
     let (project, mut dice) = (Project::small(&elevation("f32(p.seed) + sin(p.pos.x * p.pos.y)"), ""), Dice(3));
     let words = |folder: &str, seed: usize| {
-        format!("export . -o {folder} --for godot --resolution 512 --set ground.seed={seed}")
+        format!("export . -o {folder} --for unity --tiles 4 --resolution 1025 --set ground.seed={seed}")
     };
-    (0..2).for_each(|seed| _ = project.run(&words(&format!("whole_{seed}"), seed)).succeeds());
-    project.run(&words("out", 1)).succeeds();
-    let names = |folder: &str| {
-        std::fs::read_dir(project.path(folder)).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap())
+    let wholes = [0, 1].map(|seed| {
+        project.run(&words(&format!("whole_{seed}"), seed)).succeeds();
+        project.listing(&format!("whole_{seed}"))
+    });
+    let is_writing = || {
+        let entries = std::fs::read_dir(project.path("out")).into_iter().flatten().flatten();
+        entries.filter_map(|entry| std::fs::read_dir(entry.path().join("files")).ok()).any(|files| files.count() > 1)
     };
     let mut cut_short = 0;
-    for round in 0..rounds(4, 100) {
-        let mut exporting = Running::start(&mut project.command(&words("out", round % 2)));
-        // Writing has begun once there is a temporary file.
-        while !names("out").any(|name| name.starts_with('.')) && exporting.child.try_wait().unwrap().is_none() {}
-        sleep(Duration::from_micros(dice.below(if round == 0 { 1 } else { 150_000 }) as u64));
-        drop(exporting);
-        for name in names("whole_0") {
-            assert!((0..2).any(|seed| project.bytes(&format!("whole_{seed}/{name}")) == project.bytes(&format!("out/{name}"))), "{name}");
+    for round in 0..round_count {
+        project.run(&words("out", 0)).succeeds();
+        assert!(project.listing("out") == wholes[0], "the next export clears what is left");
+        let mut exporting = Running::start(&mut project.command(&words("out", 1)));
+        while !is_writing() && exporting.child.try_wait()?.is_none() {}
+        sleep(Duration::from_micros(dice.below(if round == 0 { 1 } else { 400_000 }) as u64));
+        if exporting.child.try_wait()?.is_none() {
+            Command::new("sh").args(["-c", &format!("kill -{signal} {}", exporting.child.id())]).status()?;
         }
-        for litter in names("out").filter(|name| name.starts_with('.')) {
-            cut_short += 1;
-            std::fs::remove_file(project.path("out").join(litter)).unwrap();
-        }
+        cut_short += usize::from(!exporting.child.wait()?.success());
+        check(&project.listing("out"), &wholes);
     }
-    println!("{cut_short} kills came half way through a file.");
+    Ok(cut_short)
+}
+
+#[test]
+fn ctrl_c_during_an_export_leaves_the_old_folder_or_the_new_and_no_litter() {
+    let cut_short =
+        interrupt_exports("INT", rounds(4, 40), |found, wholes| assert!(wholes.contains(found), "{:?}", found.keys()));
+    assert!(cut_short.unwrap() > 0);
+}
+
+#[test]
+fn a_kill_during_an_export_never_leaves_a_record_beside_the_files_of_another() {
+    let cut_short = interrupt_exports("KILL", rounds(4, 100), |found, wholes| {
+        let visible = || found.iter().filter(|(name, _)| !name.starts_with('.'));
+        assert!(visible().all(|(name, bytes)| wholes.iter().any(|whole| whole[name] == *bytes)));
+        let is_of_one = wholes.iter().any(|whole| visible().all(|(name, bytes)| whole[name] == *bytes));
+        assert!(is_of_one || !found.keys().any(|name| name.starts_with("import")), "{:?}", found.keys());
+    });
+    assert!(cut_short.unwrap() > 0);
 }
 
 #[test]

@@ -5,6 +5,7 @@
 mod live;
 mod running;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -119,6 +120,14 @@ impl Project {
 
     pub fn bytes(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// Everything in a folder, by name. A folder within it is empty.
+    pub fn listing(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let entries = std::fs::read_dir(self.path(folder)).unwrap().flatten();
+        entries
+            .map(|entry| (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap_or_default()))
+            .collect()
     }
 
     pub fn json(&self, name: &str) -> Value {

@@ -4,6 +4,7 @@ mod cli;
 mod commands;
 mod editor;
 mod overlay;
+mod process;
 
 use std::process::ExitCode;
 
@@ -11,6 +12,7 @@ use cli::{Cli, Command};
 use talweg_shader::Library;
 
 fn main() -> ExitCode {
+    process::silence_wayland_probe();
     let (cli, library) = (Cli::read(), Library::locate());
     let printer = commands::Printer { wants_json: cli.command.as_ref().is_some_and(Command::wants_json) };
     let outcome = match &cli.command {

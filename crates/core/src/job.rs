@@ -12,6 +12,11 @@ pub struct Cancelled;
 pub struct CancelFlag(Arc<AtomicBool>);
 
 impl CancelFlag {
+    /// For a signal handler to set.
+    pub fn shared(&self) -> Arc<AtomicBool> {
+        Arc::clone(&self.0)
+    }
+
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
     }

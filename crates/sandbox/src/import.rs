@@ -48,7 +48,7 @@ impl Import {
         settings.height_unit = height_unit(&mut survey, settings.height_unit);
         survey.convert_from(settings.height_unit);
         let cells = survey.values.dims().cells();
-        let record = record.filter(|record| record.samples.as_vec2() == cells + 1.0);
+        let record = record.filter(|record| record.is_tile || record.samples.as_vec2() == cells + 1.0);
 
         let (lowest, highest) = survey.values.range();
         let unit_meters = settings.height_unit.meters() as f32;
@@ -76,7 +76,8 @@ impl Import {
         }
 
         let given = options.size_meters.or(options.cell_meters.map(|cell| cell * cells));
-        let known = given.or(survey.size_meters()).or(record.map(|record| record.size_meters));
+        let known =
+            given.or(survey.size_meters()).or(record.map(|record| (record.cell_meters * cells.as_dvec2()).as_vec2()));
         let size_meters = known.unwrap_or_else(|| {
             let cell = natural_cell_meters(&survey, settings.scale).clamp(0.01, 1e7 / cells.max_element().max(1000.0));
             survey.assumptions.push(format!("it has no size, so its cells are taken as {cell} m, which gives it the slopes of hill country; --cell-size or --size gives the true one"));

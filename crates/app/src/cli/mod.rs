@@ -33,7 +33,11 @@ impl Cli {
         Self::try_parse().unwrap_or_else(|error| {
             let (mut program, first) = (Self::command(), std::env::args_os().nth(1).unwrap_or_default());
             let first = first.to_string_lossy();
-            if error.kind() != ErrorKind::ArgumentConflict || program.find_subcommand(&*first).is_some() {
+            // clap would let help that cannot be written pass for a success.
+            if !error.use_stderr() {
+                error.print().unwrap_or_else(|cause| crate::process::exit_without_output(&cause));
+                std::process::exit(0);
+            } else if error.kind() != ErrorKind::ArgumentConflict || program.find_subcommand(&*first).is_some() {
                 error.exit();
             }
             let hint = talweg_core::suggestion(&first, program.get_subcommands().map(clap::Command::get_name));

@@ -3,12 +3,12 @@
 use anyhow::ensure;
 use clap::error::ErrorKind;
 use talweg_core::file::scene_path;
-use talweg_core::{CancelFlag, Diagnostic, Dims, components, limits};
+use talweg_core::{Diagnostic, Dims, components, limits};
 use talweg_sandbox::{Bundle, Document, ExportOrder, Goal};
 use talweg_shader::Library;
 
-use super::Printer;
 use super::batch::{Bar, Builder, Outcome};
+use super::{Printer, interrupt};
 use crate::cli::{Cli, Export};
 
 pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow::Result<bool> {
@@ -37,7 +37,7 @@ pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow
 
 pub fn write(bundle: &Bundle, printer: Printer) -> Result<Outcome, Diagnostic> {
     let bar = Bar::new();
-    let written = bundle.write(&CancelFlag::default(), &move |share_done| bar.show("write", share_done))?;
+    let written = interrupt::deferred(|cancel| bundle.write(cancel, &move |share_done| bar.show("write", share_done)))?;
     printer.note(written.summary);
     Ok(Outcome { stages: vec![written.report], warnings: written.warnings, more: None })
 }

@@ -3,6 +3,7 @@
 mod batch;
 mod export;
 mod info;
+mod interrupt;
 mod printer;
 mod render;
 mod simulate;

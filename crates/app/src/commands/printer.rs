@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use talweg_core::Diagnostic;
 use talweg_sandbox::StageReport;
 
-/// A closed pipe is no reason to stop work, so failures to print are passed over.
 #[derive(Clone, Copy)]
 pub struct Printer {
     pub wants_json: bool,
@@ -21,8 +20,13 @@ impl Printer {
     /// What a command was asked for, unless JSON is to have standard output to itself.
     pub fn answer(self, text: impl Display) {
         if !self.wants_json {
-            _ = writeln!(stdout(), "{text}");
+            self.print(text);
         }
+    }
+
+    fn print(self, text: impl Display) {
+        let written = writeln!(stdout(), "{text}").and_then(|()| stdout().flush());
+        written.unwrap_or_else(|cause| crate::process::exit_without_output(&cause));
     }
 
     /// Reports one build, and returns whether it was free of errors.
@@ -58,7 +62,7 @@ impl Printer {
             let stages: Vec<_> = stages.iter().map(stage_json).collect();
             let mut object = json!({ "ok": is_ok, "diagnostics": diagnostics, "stages": stages });
             more.into_iter().for_each(|(key, value)| object[key] = value);
-            _ = writeln!(stdout(), "{object}");
+            self.print(object);
         }
     }
 }

@@ -22,6 +22,8 @@ pub enum Content {
     Splat(usize),
     /// One of them, from 0.
     Weight(usize),
+    /// The same weights as Terrain3D packs them.
+    Control,
     Scatter,
     Mesh,
 }
@@ -55,7 +57,7 @@ impl Content {
     }
 
     pub fn is_painted(&self) -> bool {
-        matches!(self, Self::Albedo | Self::Splat(_) | Self::Weight(_) | Self::Mesh)
+        matches!(self, Self::Albedo | Self::Splat(_) | Self::Weight(_) | Self::Control | Self::Mesh)
     }
 
     pub fn usual_extension(&self) -> &'static str {

@@ -121,6 +121,11 @@ impl Bundle {
         self.recipe.locked_range_meters.unwrap_or_else(|| self.land.heights.range())
     }
 
+    fn extent(&self) -> engines::Extent {
+        let size_meters = self.land.lattice.size_meters.as_dvec2();
+        engines::Extent { tiling: self.recipe.tiling, size_meters, range_meters: self.height_range_meters() }
+    }
+
     fn mesh_error_meters(&self) -> f32 {
         let (lowest, highest) = self.land.heights.range();
         let to_one_digit = |meters: f32| format!("{meters:.0e}").parse().unwrap_or(meters);

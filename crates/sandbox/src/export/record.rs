@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::{UVec2, Vec2};
+use glam::{DVec2, UVec2, Vec2};
 use serde_json::Value;
 use talweg_core::disk;
 
@@ -24,10 +24,45 @@ fn listed_files(record: &Value) -> impl Iterator<Item = &str> {
     record["files"].as_array().into_iter().flatten().filter_map(Value::as_str)
 }
 
+/// Tells a file that is as an export left it from one that has been changed since.
+pub fn checksum(path: &Path) -> std::io::Result<String> {
+    let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+    std::io::copy(&mut std::fs::File::open(path)?, &mut hasher)?;
+    Ok(format!("{:016x}", hasher.digest()))
+}
+
+/// What the export before this one wrote.
+pub struct Previous(Value);
+
+impl Previous {
+    pub fn read(record: &Path) -> Self {
+        Self(read(record).unwrap_or_default())
+    }
+
+    pub fn is_tiled(&self) -> bool {
+        self.0["tiles"].as_u64().is_some_and(|count| count > 1)
+    }
+
+    /// Those of its files that are in `folder`. A record from a stranger could name any path, so only bare names count.
+    pub fn files_in<'a>(&'a self, folder: &Path) -> impl Iterator<Item = &'a str> {
+        listed_files(&self.0).filter(move |name| {
+            Path::new(name).file_name() == Some(name.as_ref()) && !name.contains('\n') && folder.join(name).is_file()
+        })
+    }
+
+    pub fn has_been_changed(&self, folder: &Path, name: &str) -> bool {
+        self.0["checksums"][name]
+            .as_str()
+            .is_some_and(|recorded| !checksum(&folder.join(name)).is_ok_and(|now| now == recorded))
+    }
+}
+
 /// The scale of an exported heightmap, or of one tile of it.
 pub struct HeightRecord {
+    /// A tile at the edge may have fewer.
     pub samples: UVec2,
-    pub size_meters: Vec2,
+    pub is_tile: bool,
+    pub cell_meters: DVec2,
     pub range_meters: (f32, f32),
     pub is_south_first: bool,
 }
@@ -53,7 +88,8 @@ impl HeightRecord {
         let tile_cells = tile_cells.unwrap_or((cells / number(&record["tiles"]).unwrap_or(1.0)).floor());
         Some(Self {
             samples: (tile_cells + 1.0).as_uvec2(),
-            size_meters: pair(&record["size"][0], &record["size"][1])? * (tile_cells / cells),
+            is_tile: tile_cells != cells,
+            cell_meters: pair(&record["size"][0], &record["size"][1])?.as_dvec2() / cells.as_dvec2(),
             range_meters: (number(&scale["low"])?, number(&scale["high"])?),
             is_south_first: record["engine"] == "unity",
         })

@@ -10,7 +10,7 @@ use super::{Bundle, engines};
 
 /// One copy a line, written as they come, since there can be millions.
 pub fn write(file: &mut impl Write, bundle: &Bundle) -> io::Result<()> {
-    let (axes, size) = (engines::axes(bundle.recipe.engine), bundle.land.lattice.size_meters);
+    let (axes, size) = (engines::axes(bundle.recipe.engine, &bundle.extent()), bundle.land.lattice.size_meters);
     let half_size = Vec3::new(size.x, 0.0, size.y) / 2.0;
     write!(file, r#"{{"axes": {}, "scatters": ["#, json!(axes.description))?;
     for (index, scatter) in bundle.recipe.scatters.iter().enumerate() {
@@ -18,8 +18,8 @@ pub fn write(file: &mut impl Write, bundle: &Bundle) -> io::Result<()> {
         write!(file, "{}\n{{\"name\": {name}, \"mesh\": {mesh}, \"copies\": [", comma_before(index))?;
         let mask = scatter.mask.as_ref().map(|mask| &*bundle.masks[&mask.key]);
         for (index, copy) in Flock::placements(&scatter.settings, &bundle.land, mask).enumerate() {
-            let position = (axes.position)(copy.foot_meters, half_size).to_array();
-            let height = (axes.position)(Vec3::Y * copy.height_meters, Vec3::ZERO).length();
+            let position = (axes.units_per_meter as f32 * (axes.position)(copy.foot_meters, half_size)).to_array();
+            let height = axes.units_per_meter as f32 * copy.height_meters;
             let turn = (axes.clockwise * copy.clockwise_degrees).rem_euclid(360.0);
             write!(
                 file,

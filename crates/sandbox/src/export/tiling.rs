@@ -1,49 +1,41 @@
 //! The grid of an export, and its tiles.
 
-use talweg_core::components::Engine;
-use talweg_core::{Dims, Lattice, Window, limits};
-
-use super::engines;
+use talweg_core::{Dims, Lattice, Window};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tiling {
-    /// Each way.
+    /// As asked for. The shorter side of an oblong may need fewer.
     pub count: usize,
+    pub dims: Dims,
+    /// Those at the east and south edges may be cut short.
     pub tile: Dims,
-    /// How many samples neighbours have in common. Terrain3D's regions have none.
-    shared: usize,
+    /// How many samples neighbours have in common.
+    pub shared: usize,
 }
 
 impl Tiling {
-    /// The nearest to `wanted` that cuts into equal tiles of a size that the engine takes.
-    pub fn new(engine: Engine, wanted: Lattice, count: usize) -> Result<Self, String> {
-        let side = |samples: usize| (samples - 1).div_ceil(count) + 1;
-        let tile = engines::nearest_size(
-            engine,
-            wanted.with_dims(Dims::new(side(wanted.dims.columns), side(wanted.dims.rows))),
-            count,
-        );
-        let tiling = Self { count, tile, shared: usize::from(engine != Engine::Godot) };
-        let (dims, most) = (tiling.dims(), limits::SAMPLES_A_SIDE as usize);
-        match dims.columns.max(dims.rows) <= most {
-            true => Ok(tiling),
-            false => {
-                Err(format!("{count} tiles of {tile} each way make {dims}, and the limit is {most} samples a side"))
-            }
-        }
+    /// Equal tiles that share their borders.
+    pub fn overlapping(tile: Dims, count: usize) -> Self {
+        let dims = Dims::new(count * (tile.columns - 1) + 1, count * (tile.rows - 1) + 1);
+        Self { count, dims, tile, shared: 1 }
     }
 
-    pub fn dims(self) -> Dims {
-        let side = |tile: usize| self.count * (tile - self.shared) + self.shared;
-        Dims::new(side(self.tile.columns), side(self.tile.rows))
+    /// The smallest of `count` tiles each way that share their borders and cover `wanted`.
+    pub fn tile_for(wanted: Lattice, count: usize) -> Dims {
+        let side = |samples: usize| (samples - 1).div_ceil(count) + 1;
+        Dims::new(side(wanted.dims.columns), side(wanted.dims.rows))
     }
 
     /// Each tile, with its number from the west and from the north.
     pub fn windows(self) -> impl Iterator<Item = ([usize; 2], Window)> {
-        (0..self.count.pow(2)).map(move |index| {
-            let (x, y) = (index % self.count, index / self.count);
-            let (first_column, first_row) = (x * (self.tile.columns - self.shared), y * (self.tile.rows - self.shared));
-            ([x, y], Window { first_column, first_row, dims: self.tile })
+        let spans = move |samples: usize, tile: usize| {
+            let firsts = (0..samples - self.shared).step_by(tile - self.shared);
+            firsts.map(move |first| (first, tile.min(samples - first))).enumerate()
+        };
+        spans(self.dims.rows, self.tile.rows).flat_map(move |(y, (first_row, rows))| {
+            spans(self.dims.columns, self.tile.columns).map(move |(x, (first_column, columns))| {
+                ([x, y], Window { first_column, first_row, dims: Dims::new(columns, rows) })
+            })
         })
     }
 }

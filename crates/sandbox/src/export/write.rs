@@ -1,19 +1,22 @@
 //! Writing a bundle's files, and the records beside them.
 
+use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufWriter};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
 use glam::Vec3;
 use serde_json::{Value, json};
 use talweg_core::components::Engine;
+use talweg_core::disk::FileSet;
 use talweg_core::{CancelFlag, Diagnostic, Grid, Picture, Window, disk, normal_pixel};
 use talweg_formats::{Channels, GridFormat, LandMesh, Raster, encode_picture};
 
-use super::record::{ENGINE_RECORD, record_path};
-use super::{Bundle, Content, Item, engines, scatter};
+use super::engines::{godot, unity};
+use super::record::{ENGINE_RECORD, Previous, checksum, record_path};
+use super::{Bundle, Content, Item, Tiling, engines, scatter};
 use crate::StageReport;
 use crate::maps::Measure;
 
@@ -30,7 +33,10 @@ struct Writer<'a> {
     progress: &'a dyn Fn(f32),
     layers_in_use: Vec<usize>,
     items_done: usize,
-    files: Vec<PathBuf>,
+    set: FileSet,
+    /// The name and checksum of each file so far.
+    files: Vec<(String, String)>,
+    record_count: usize,
     /// The scale of each map of numbers, by its name.
     scales: serde_json::Map<String, Value>,
     warnings: Vec<Diagnostic>,
@@ -40,10 +46,16 @@ struct Writer<'a> {
 }
 
 impl Bundle {
-    /// Each file appears whole or not at all. `progress` takes the share that is done.
+    /// The files appear all together or not at all. `progress` takes the share that is done.
     pub fn write(&self, cancel: &CancelFlag, progress: &dyn Fn(f32)) -> Result<Written, Diagnostic> {
         let (start, recipe, dims) = (Instant::now(), &self.recipe, self.land.lattice.dims);
+        let (main_path, record) = match recipe.engine {
+            Engine::None => (recipe.output.clone(), record_path(&recipe.output)),
+            _ => (recipe.output.join(ENGINE_RECORD), recipe.output.join(ENGINE_RECORD)),
+        };
         let mut writer = Writer {
+            set: FileSet::begin(&main_path, cancel)?,
+            record_count: 0,
             bundle: self,
             cancel,
             progress,
@@ -60,16 +72,20 @@ impl Bundle {
             writer.items_done += 1;
         }
         let tiles = if recipe.tiling.count > 1 {
-            format!(" in {} tiles of {}", recipe.tiling.count.pow(2), recipe.tiling.tile)
+            format!(" in {} tiles of {}", recipe.tiling.windows().count(), recipe.tiling.tile)
         } else {
             String::new()
         };
         let mut summary = format!("Wrote {} ({dims}{tiles}{})", recipe.output.display(), writer.remark);
         match recipe.engine {
-            Engine::None => writer.lone_record()?,
+            Engine::None => writer.lone_record(&record)?,
             _ => summary = format!("{summary}\n\n{}", writer.engine_records()?.trim_end()),
         }
-        writer.counts.push(("files", writer.files.len() as f64));
+        writer.counts.push(("files", (writer.files.len() + writer.record_count) as f64));
+        let previous = Previous::read(&record);
+        let obsolete = writer.obsolete(&previous, disk::folder_of(&record));
+        cancel.check().map_err(|cause| disk::cannot_write(&recipe.output, cause))?;
+        writer.set.commit(&obsolete)?;
         Ok(Written {
             summary,
             warnings: writer.warnings,
@@ -95,6 +111,9 @@ impl Writer<'_> {
                 self.numbers(item, grid, range)
             }
             Content::Mask(ref mask) => self.numbers(item, Arc::clone(&masks[&mask.key]), (0.0, 1.0)),
+            Content::Albedo if recipe.engine == Engine::Godot => {
+                self.picture(item, &godot::colour_map(&self.bundle.paint().albedo), Channels::Rgba)
+            }
             Content::Albedo => self.picture(item, &self.bundle.paint().albedo, Channels::Rgb),
             Content::Normal { green_is_north } => {
                 let south = if green_is_north { -1.0 } else { 1.0 };
@@ -106,6 +125,28 @@ impl Writer<'_> {
             }
             Content::Splat(1) if is_spare(4..8) => Ok(()),
             Content::Weight(layer) if is_spare(layer..layer + 1) => Ok(()),
+            Content::Splat(page) if recipe.engine == Engine::Unity => {
+                let (map, tiling) = (
+                    unity::splat_map(&self.bundle.paint().splats, page, recipe.tiling),
+                    unity::splat_tiling(recipe.tiling),
+                );
+                let encode = |file: &mut BufWriter<&File>, window| encode_picture(file, &map, window, Channels::Rgba);
+                self.tiles(item, tiling, encode)?;
+                // The Terrain Toolbox spreads one map over all the tiles that are selected.
+                if tiling.count > 1 {
+                    self.file(&item.path, |file| encode(file, Window::whole(tiling.dims)))
+                } else {
+                    Ok(())
+                }
+            }
+            Content::Control => {
+                let (grid, place) = (&godot::control_map(&self.bundle.paint().splats), &recipe.place);
+                self.tiles(item, recipe.tiling, |file, window| {
+                    let raster =
+                        Raster { grid, window, range: (0.0, 1.0), place, holds_heights: false, starts_in_south: false };
+                    GridFormat::Exr.write(file, &raster)
+                })
+            }
             Content::Splat(page) => {
                 if page == 0 && recipe.engine == Engine::None && self.layers_in_use.iter().any(|&layer| layer >= 4) {
                     self.remark = "; layers 5 to 8 are in the map `splat2`".to_owned();
@@ -148,7 +189,7 @@ impl Writer<'_> {
         }
         let holds_heights = matches!(item.content, Content::Measure(Measure::Height));
         let starts_in_south = recipe.engine == Engine::Unity && format == GridFormat::R16;
-        self.tiles(item, |file, window| {
+        self.tiles(item, recipe.tiling, |file, window| {
             format.write(
                 file,
                 &Raster { grid: &grid, window, range, place: &recipe.place, holds_heights, starts_in_south },
@@ -157,13 +198,13 @@ impl Writer<'_> {
     }
 
     fn picture(&mut self, item: &Item, picture: &Picture, channels: Channels) -> Result<(), Diagnostic> {
-        self.tiles(item, |file, window| encode_picture(file, picture, window, channels))
+        self.tiles(item, self.bundle.recipe.tiling, |file, window| encode_picture(file, picture, window, channels))
     }
 
     fn mesh(&mut self, item: &Item) -> Result<(), Diagnostic> {
         let (bundle, cancel, error_meters, mut triangles) =
             (self.bundle, self.cancel, self.bundle.mesh_error_meters(), 0);
-        self.tiles(item, |file, window| {
+        self.tiles(item, bundle.recipe.tiling, |file, window| {
             let mesh = LandMesh::new(&bundle.land, window, error_meters, cancel)
                 .map_err(|cause| io::Error::other(cause.to_string()))?;
             triangles += mesh.triangle_count();
@@ -177,10 +218,11 @@ impl Writer<'_> {
     fn tiles(
         &mut self,
         item: &Item,
+        tiling: Tiling,
         mut write: impl FnMut(&mut BufWriter<&File>, Window) -> io::Result<()>,
     ) -> Result<(), Diagnostic> {
-        let (recipe, count) = (&self.bundle.recipe, self.bundle.recipe.tiling.count);
-        for (index, (place, window)) in recipe.tiling.windows().enumerate() {
+        let (recipe, count) = (&self.bundle.recipe, tiling.count);
+        for (index, (place, window)) in tiling.windows().enumerate() {
             (self.progress)((self.items_done as f32 + index as f32 / count.pow(2) as f32) / recipe.items.len() as f32);
             self.file(&disk::with_suffix(&item.path, &engines::tile_suffix(recipe.engine, place, count)), |file| {
                 write(file, window)
@@ -195,54 +237,77 @@ impl Writer<'_> {
         write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
     ) -> Result<(), Diagnostic> {
         self.cancel.check().map_err(|cause| disk::cannot_write(path, cause))?;
-        if path.canonicalize().is_ok_and(|path| self.bundle.recipe.inputs.contains(&path)) {
-            return Err(disk::cannot_write(path, "the scene is built from it"));
-        }
-        disk::write_whole(path, write).map_err(|cause| disk::cannot_write(path, cause))?;
-        self.files.push(path.to_owned());
+        self.check_is_no_input(path)?;
+        let checksum = checksum(&self.set.write(path, write)?).map_err(|cause| disk::cannot_write(path, cause))?;
+        self.files.push((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), checksum));
         Ok(())
+    }
+
+    fn check_is_no_input(&self, path: &Path) -> Result<(), Diagnostic> {
+        match path.canonicalize().is_ok_and(|path| self.bundle.recipe.inputs.contains(&path)) {
+            true => Err(disk::cannot_write(path, "the scene is built from it")),
+            false => Ok(()),
+        }
+    }
+
+    /// What the last export wrote, this one does not, and nobody has changed.
+    fn obsolete<'p>(&mut self, previous: &'p Previous, folder: &Path) -> Vec<&'p str> {
+        let recipe = &self.bundle.recipe;
+        // A whole map and its tiles are often wanted side by side.
+        if recipe.engine == Engine::None && !(previous.is_tiled() && recipe.tiling.count > 1) {
+            return Vec::new();
+        }
+        let written: HashSet<_> = self.files.iter().map(|(name, _)| name.as_str()).collect();
+        let unwanted = previous
+            .files_in(folder)
+            .filter(|name| !written.contains(name) && self.check_is_no_input(&folder.join(name)).is_ok());
+        let (changed, obsolete): (Vec<_>, Vec<_>) = unwanted.partition(|name| previous.has_been_changed(folder, name));
+        let kept = "this is no longer part of the export, but it has been changed, and so is left";
+        self.warnings.extend(changed.iter().map(|name| Diagnostic::in_file(&folder.join(name), kept).into_warning()));
+        obsolete
     }
 
     fn record(&self) -> Value {
         let (lattice, tiling) = (self.bundle.land.lattice, self.bundle.recipe.tiling);
-        let names: Vec<_> =
-            self.files.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy()).collect();
         json!({
             "width": lattice.dims.columns,
             "height": lattice.dims.rows,
             "size": lattice.size_meters.to_array().map(talweg_core::Value::decimal),
             "tiles": tiling.count,
-            "files": names,
+            "tile_size": [tiling.tile.columns, tiling.tile.rows],
+            "files": self.files.iter().map(|(name, _)| name.as_str()).collect::<Value>(),
+            "checksums": self.files.iter().cloned().collect::<Value>(),
         })
     }
 
-    fn lone_record(&mut self) -> Result<(), Diagnostic> {
-        let Some((name, Value::Object(scale))) = self.scales.clone().into_iter().next() else { return Ok(()) };
-        let mut record = self.record();
-        record["map"] = name.into();
-        scale.into_iter().for_each(|(key, value)| record[key] = value);
-        self.file(&record_path(&self.bundle.recipe.output), |file| writeln!(file, "{record:#}"))
+    fn write_record(&mut self, path: &Path, text: &str) -> Result<(), Diagnostic> {
+        self.record_count += 1;
+        self.check_is_no_input(path).and_then(|()| self.set.write_record(path, text))
+    }
+
+    /// A picture or a mesh needs one only to list its tiles.
+    fn lone_record(&mut self, path: &Path) -> Result<(), Diagnostic> {
+        let (mut record, name) = (self.record(), &self.bundle.recipe.items[0].name);
+        record["map"] = name.as_str().into();
+        match self.scales.get(name).and_then(Value::as_object) {
+            Some(scale) => scale.iter().for_each(|(key, value)| record[key] = value.clone()),
+            None if self.files.len() > 1 => {}
+            None => return Ok(()),
+        }
+        self.write_record(path, &format!("{record:#}\n"))
     }
 
     /// Returns the instructions, which it also writes.
     fn engine_records(&mut self) -> Result<String, Diagnostic> {
-        let (recipe, (place, fields)) = (&self.bundle.recipe, engines::dialog(self.bundle));
-        let plain = |value: &Value| {
-            value.as_str().map_or_else(|| value.to_string(), str::to_owned).trim_end_matches(".0").to_owned()
-        };
-        let spelled = |value: &Value| {
-            value
-                .as_array()
-                .map_or_else(|| plain(value), |parts| parts.iter().map(plain).collect::<Vec<_>>().join(", "))
-        };
-        let lines: String =
-            fields.iter().map(|(label, value)| format!("    {label:<24}{}\n", spelled(value))).collect();
-        let instructions = format!("{}\n\n{lines}", place.replace(". ", ".\n"));
-        let mut record = self.record();
+        let recipe = &self.bundle.recipe;
+        let dialog = engines::dialog(recipe.engine, &self.bundle.extent(), recipe.sea_level_meters);
+        let (instructions, mut record) = (dialog.text(), self.record());
+        self.warnings
+            .extend(dialog.warnings.iter().map(|warning| Diagnostic::in_file(&recipe.output, warning).into_warning()));
         (record["engine"], record["maps"]) = (recipe.engine.name().into(), self.scales.clone().into());
-        record["import"] = fields.into_iter().collect();
-        self.file(&recipe.output.join(ENGINE_RECORD), |file| writeln!(file, "{record:#}"))?;
-        self.file(&recipe.output.join("import.txt"), |file| file.write_all(instructions.as_bytes()))?;
+        record["import"] = dialog.fields.into_iter().collect();
+        self.write_record(&recipe.output.join(ENGINE_RECORD), &format!("{record:#}\n"))?;
+        self.write_record(&recipe.output.join("import.txt"), &instructions)?;
         Ok(instructions)
     }
 }

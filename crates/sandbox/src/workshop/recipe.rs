@@ -9,7 +9,7 @@ use talweg_formats::{GeoKeys, GeoReference};
 
 use super::Planner;
 use crate::Options;
-use crate::export::{Content, ExportOrder, Item, Recipe, ScatterOrder, Tiling, engines};
+use crate::export::{Content, ExportOrder, Item, Recipe, ScatterOrder, engines};
 use crate::maps::{Measure, OLDEST_MEASURES};
 use crate::session::Request;
 use crate::stack::{Action, Kernel, StackPlan};
@@ -29,15 +29,17 @@ impl Planner<'_> {
         let order = order.completed(file, scene).map_err(refuse)?;
         let (terrain, engine, output) = (scene.single::<Terrain>().unwrap_or_default(), order.engine, &order.output);
         let wanted = order.resolution.unwrap_or(terrain.lattice().dims);
-        let tiling = Tiling::new(engine, terrain.lattice().with_dims(wanted), order.tiles).map_err(refuse)?;
-        if tiling.dims() != wanted && (order.resolution.is_some() || engine == Engine::None) {
+        let tiling =
+            engines::tiling(engine, terrain.lattice().with_dims(wanted), order.tiles, order.resolution.is_some())
+                .map_err(refuse)?;
+        if tiling.dims != wanted && (order.resolution.is_some() || engine == Engine::None) {
             let taker = if engine == Engine::None {
                 "cuts into equal tiles".to_owned()
             } else {
                 format!("suits {}", engine.name())
             };
             self.notes.add(
-                refuse(format!("the grid is {}, the nearest to {wanted} that {taker}", tiling.dims())).into_warning(),
+                refuse(format!("the grid is {}, the nearest to {wanted} that {taker}", tiling.dims)).into_warning(),
             );
         }
 
@@ -48,7 +50,7 @@ impl Planner<'_> {
         let has = |test: fn(&Content) -> bool| items.iter().any(|item| test(&item.content));
         let mut colour = None;
         if has(Content::is_painted) {
-            talweg_core::limits::check_memory(tiling.dims(), PAINT_BYTES_A_SAMPLE).map_err(refuse)?;
+            talweg_core::limits::check_memory(tiling.dims, PAINT_BYTES_A_SAMPLE).map_err(refuse)?;
             colour = Some(self.tuned(scene.each::<Terrain>().next().map(|(entity, _)| entity), Role::Colour)?);
         }
         let mut scatters = Vec::new();
@@ -58,7 +60,7 @@ impl Planner<'_> {
             scatters.push(ScatterOrder { name: scene.name(entity), settings, mask: self.mask_in(entity, "mask")? });
         }
 
-        let mut stack = self.stack(request, tiling.dims(), options)?;
+        let mut stack = self.stack(request, tiling.dims, options)?;
         let recipe = Recipe {
             engine,
             output: output.clone(),

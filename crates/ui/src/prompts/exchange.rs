@@ -110,7 +110,11 @@ pub fn export(ui: &mut Ui, shown: &Shown, settings: &mut Export, desk: &mut Desk
     ui.heading("Export");
     ui.horizontal(|ui| {
         for &engine in Engine::ALL[1..].iter().chain([&Engine::None]) {
-            let label = if engine == Engine::None { "One file".to_owned() } else { title_of(engine.name()) };
+            let label = match engine {
+                Engine::None => "One file".to_owned(),
+                Engine::Unreal4 => "Unreal 4".to_owned(),
+                _ => title_of(engine.name()),
+            };
             ui.selectable_value(&mut settings.engine, engine, label);
         }
     });

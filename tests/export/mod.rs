@@ -1,5 +1,8 @@
 //! Exports, read back by GDAL and other readers that are not Talweg's. The land is lopsided, so that any flip shows.
 
+mod engines;
+mod replacing;
+
 use std::collections::HashMap;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -104,55 +107,6 @@ fn a_mask_keeps_its_name_when_a_map_gains_it_and_stays_inside_the_folder() {
     project.run("export . -o a/b --for blender --map ../../x --map ______X --map FLOW").succeeds();
     let files = serde_json::json!(["terrain.glb", "mask_______x.png", "mask_______X_.png", "flow.png"]);
     assert_eq!(project.json("a/b/import.json")["files"], files);
-}
-
-#[test]
-fn the_numbers_for_unreal_give_the_heights_back() {
-    let project = lopsided("");
-    let printed = project.run("export . -o ue --for unreal --resolution 500").succeeds().stderr;
-    assert!(
-        printed.contains("the grid is 505x505") && printed.contains(project.read("ue/import.txt").trim_end()),
-        "{printed}"
-    );
-    let record = project.json("ue/import.json");
-    let [location, scale] = ["Location", "Scale"].map(|field| numbers(&record["import"][field]));
-    assert_near(&scale[..2], &[10_000.0 / 504.0; 2], 1e-6);
-    // A level is 1/128 cm at a scale of 1, and 32,768 is the actor's own height.
-    let step = scale[2] / 128.0 / 100.0;
-    let heights = project.export("--resolution 505");
-    assert_within_half_a_step(
-        &read_by_gdal(&project, "ue/height.png"),
-        (location[2] / 100.0 - 32_768.0 * step, step),
-        heights.values(),
-    );
-    let files = ["height", "albedo", "normal", "weight_1", "weight_2", "weight_6"].map(|stem| format!("{stem}.png"));
-    assert_eq!(record["files"], serde_json::json!(files));
-    assert_eq!(image::open(project.path("ue/weight_2.png")).unwrap().color(), image::ColorType::L8);
-    project.run("export . -o dx.png --map normal-dx --resolution 505").succeeds();
-    assert_eq!(project.bytes("dx.png"), project.bytes("ue/normal.png"));
-}
-
-#[test]
-fn unity_gets_its_south_row_first_and_godot_metres_on_square_cells() {
-    let project = lopsided("");
-    project.run("export . -o unity --for Unity").succeeds();
-    let import = &project.json("unity/import.json")["import"];
-    let (size, position, heights) =
-        (numbers(&import["Terrain Size"]), numbers(&import["Position"]), project.export(""));
-    let south_first = Grid::from_fn(heights.dims(), |column, row| heights.at(column, 64 - row));
-    assert_within_half_a_step(
-        &levels(&project.bytes("unity/height.raw")),
-        (position[1], size[1] / 65_536.0),
-        south_first.values(),
-    );
-    assert_eq!([size[0], size[2], position[0], position[2]], [100.0, 100.0, -50.0, -50.0]);
-
-    let oblong = "--set terrain.size=126x60";
-    project.run(&format!("export . -o godot --for godot {oblong}")).succeeds();
-    project.run(&format!("export . -o h.r32 --resolution 64x31 {oblong}")).succeeds();
-    assert_eq!(red_of_exr(&project, "godot/height.exr").unwrap(), project.floats("h.r32"));
-    assert_eq!(project.json("godot/import.json")["import"]["Vertex Spacing"], 2.0);
-    assert_eq!(project.picture("godot/albedo.png").dimensions(), (64, 31));
 }
 
 #[test]

@@ -1,0 +1,255 @@
+//! Replacing several files that only make sense together.
+//!
+//! They are written into a hidden folder, and moved into place once all are complete. The records that describe the set
+//! are the first to go and the last to arrive, so they never lie beside files of another. A failure is undone; what a kill
+//! interrupts is finished, or else discarded, by the next writer.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::lock::{self, PREFIX};
+use super::paths::{folder_of, folder_or_here, has_extension};
+use super::replace::{cannot_write, fill, replace};
+use crate::{CancelFlag, Diagnostic};
+
+// Within the hidden folder.
+const FILES: &str = "files";
+const RECORDS: &str = "records";
+const BACKUPS: &str = "backups";
+/// Exists once the set is complete, and names the files that it makes obsolete, one to a line.
+const OBSOLETE: &str = "obsolete";
+
+const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+/// Holds the set's lock until it is dropped.
+pub struct FileSet {
+    staging: PathBuf,
+    _lock: File,
+}
+
+impl FileSet {
+    /// Waits for any other writer of the set that is known by `main_path`. All its files lie in that one's folder.
+    pub fn begin(main_path: &Path, cancel: &CancelFlag) -> Result<Self, Diagnostic> {
+        let (folder, refuse) = (folder_or_here(folder_of(main_path)), |cause| cannot_write(main_path, cause));
+        fs::create_dir_all(folder).map_err(refuse)?;
+        let name = main_path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let staging = folder.join(format!("{PREFIX}{:016x}", xxh3_64(name.as_bytes())));
+        let set = loop {
+            let file = lock::open(&lock_path(&staging)).map_err(refuse)?;
+            if !lock::is_contested(&file, &lock_path(&staging)) {
+                break Self { staging, _lock: file };
+            }
+            cancel.check().map_err(|cause| cannot_write(main_path, cause))?;
+            std::thread::sleep(LOCK_POLL_INTERVAL);
+        };
+        set.finish_interrupted()?;
+        clear_leftovers(folder);
+        [FILES, RECORDS].iter().try_for_each(|part| fs::create_dir_all(set.staging.join(part))).map_err(refuse)?;
+        Ok(set)
+    }
+
+    /// Writes a file aside, and returns where it lies until `commit`.
+    pub fn write(
+        &self,
+        path: &Path,
+        write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+    ) -> Result<PathBuf, Diagnostic> {
+        self.stage(FILES, path, write)
+    }
+
+    /// The same for a file that describes the others.
+    pub fn write_record(&self, path: &Path, text: &str) -> Result<(), Diagnostic> {
+        self.stage(RECORDS, path, |file| file.write_all(text.as_bytes())).map(drop)
+    }
+
+    fn stage(
+        &self,
+        part: &str,
+        path: &Path,
+        write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+    ) -> Result<PathBuf, Diagnostic> {
+        let staged = self.staging.join(part).join(path.file_name().unwrap_or_default());
+        let written = File::create(&staged).and_then(|file| fill(&file, path, write));
+        written.map(|()| staged).map_err(|cause| cannot_write(path, cause))
+    }
+
+    /// Puts the files in place, and removes those of the folder that `obsolete` names.
+    pub fn commit(self, obsolete: &[&str]) -> Result<(), Diagnostic> {
+        let list = self.staging.join(OBSOLETE);
+        replace(&list, |file| file.write_all(obsolete.join("\n").as_bytes()))
+            .map_err(|cause| cannot_write(&list, cause))?;
+        self.move_in(obsolete)
+    }
+
+    fn finish_interrupted(&self) -> Result<(), Diagnostic> {
+        let has_links = [Path::new(""), FILES.as_ref(), RECORDS.as_ref(), BACKUPS.as_ref()]
+            .iter()
+            .any(|part| self.staging.join(part).components().as_path().is_symlink());
+        let list = fs::read_to_string(self.staging.join(OBSOLETE)).ok().filter(|_| !has_links);
+        let moved = list.map_or(Ok(()), |list| self.move_in(&list.lines().collect::<Vec<_>>()));
+        _ = fs::remove_dir_all(&self.staging);
+        moved
+    }
+
+    fn names_in(&self, part: &str) -> Vec<OsString> {
+        let entries = fs::read_dir(self.staging.join(part)).into_iter().flatten().flatten();
+        let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
+        names.sort();
+        names
+    }
+
+    fn move_in(&self, obsolete: &[&str]) -> Result<(), Diagnostic> {
+        let (folder, backups) = (folder_of(&self.staging), self.staging.join(BACKUPS));
+        let (files, records) = (self.names_in(FILES), self.names_in(RECORDS));
+        let obsolete = obsolete.iter().map(OsStr::new).filter(|&name| Path::new(name).file_name() == Some(name));
+        let withdrawn =
+            records.iter().map(OsString::as_os_str).chain(obsolete).filter(|name| is_plain_file(&folder.join(name)));
+        let arrivals = files.iter().map(|name| (FILES, name)).chain(records.iter().map(|name| (RECORDS, name)));
+        let steps = withdrawn
+            .map(|name| (name, None))
+            .chain(arrivals.map(|(part, name)| (name.as_os_str(), Some(self.staging.join(part).join(name)))));
+
+        _ = fs::remove_dir_all(&backups);
+        fs::create_dir(&backups).map_err(|cause| cannot_write(&backups, cause))?;
+        let mut done = Vec::new();
+        for (name, new) in steps {
+            let (target, backup) = (folder.join(name), backups.join(done.len().to_string()));
+            if let Err(cause) = exchange(&target, new.as_deref(), &backup) {
+                _ = fs::remove_file(self.staging.join(OBSOLETE));
+                done.into_iter().rev().for_each(|(target, backup): (PathBuf, PathBuf)| {
+                    _ = put(&target, Some(&*backup).filter(|backup| backup.exists()))
+                });
+                return Err(cannot_write(&target, cause));
+            }
+            done.push((target, backup));
+        }
+        Ok(())
+    }
+}
+
+impl Drop for FileSet {
+    fn drop(&mut self) {
+        _ = fs::remove_file(self.staging.join(OBSOLETE));
+        _ = fs::remove_dir_all(&self.staging);
+        _ = fs::remove_file(lock_path(&self.staging));
+    }
+}
+
+fn lock_path(staging: &Path) -> PathBuf {
+    staging.with_added_extension("lock")
+}
+
+fn is_plain_file(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
+}
+
+/// `put`, keeping what was there as `backup`. A program that watches `target` never finds it missing.
+fn exchange(target: &Path, new: Option<&Path>, backup: &Path) -> io::Result<()> {
+    if let Ok(old) = fs::canonicalize(target) {
+        // FAT and exFAT have no hard links.
+        fs::hard_link(&old, backup).or_else(|_| fs::copy(&old, backup).map(drop))?;
+    }
+    put(target, new)
+}
+
+/// Moves a file to `target` or, with none, removes that.
+fn put(target: &Path, file: Option<&Path>) -> io::Result<()> {
+    match file {
+        // A link may lead to another drive.
+        Some(file) if target.is_symlink() => replace(target, |copy| io::copy(&mut File::open(file)?, copy).map(drop)),
+        Some(file) => fs::rename(file, target),
+        None => fs::remove_file(target),
+    }
+}
+
+/// Clears what writers that were killed have left in a folder.
+pub fn clear_leftovers(folder: &Path) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    for path in
+        entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)).map(|entry| entry.path())
+    {
+        let locked = if path.is_dir() { lock_path(&path) } else { path.clone() };
+        let is_safe_to_open = is_plain_file(&locked) || (path.is_dir() && !locked.is_symlink() && !locked.exists());
+        let Some(file) = is_safe_to_open.then(|| lock::open(&locked).ok()).flatten() else { continue };
+        match lock::claim(&file, &locked) {
+            Ok(()) if has_extension(&locked, "lock") => {
+                _ = FileSet { staging: locked.with_extension(""), _lock: file }.finish_interrupted()
+            }
+            Ok(()) => _ = fs::remove_file(locked),
+            Err(_) => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn listing(folder: &Path) -> Vec<String> {
+        let describe = |path: PathBuf| {
+            format!("{}={}", path.file_name().unwrap().display(), fs::read_to_string(&path).unwrap_or_default())
+        };
+        let mut all: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| describe(entry.unwrap().path())).collect();
+        all.sort();
+        all
+    }
+
+    /// A set that replaces `a` and `record`, and adds `b` and `c`, in a folder that also has `gone`.
+    fn staged(folder: &Path) -> FileSet {
+        ["a", "gone", "record"].iter().for_each(|name| fs::write(folder.join(name), "old").unwrap());
+        let set = FileSet::begin(&folder.join("record"), &CancelFlag::default()).unwrap();
+        ["a", "b", "c"]
+            .iter()
+            .for_each(|name| _ = set.write(&folder.join(name), |file| file.write_all(b"new")).unwrap());
+        set.write_record(&folder.join("record"), "new").unwrap();
+        set
+    }
+
+    /// Lets go of the lock and tidies nothing, as a kill does.
+    fn abandon(set: FileSet) {
+        set._lock.unlock().unwrap();
+        std::mem::forget(set);
+    }
+
+    #[test]
+    fn a_failure_half_way_through_the_move_puts_everything_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let set = staged(folder.path());
+        fs::create_dir(folder.path().join("c")).unwrap();
+        assert_eq!(set.commit(&["gone"]).unwrap_err().file, folder.path().join("c"));
+        assert_eq!(listing(folder.path()), ["a=old", "c=", "gone=old", "record=old"]);
+    }
+
+    #[test]
+    fn a_set_that_was_killed_is_discarded_if_incomplete_and_otherwise_finished() {
+        let folder = tempfile::tempdir().unwrap();
+        abandon(staged(folder.path()));
+        clear_leftovers(folder.path());
+        assert_eq!(listing(folder.path()), ["a=old", "gone=old", "record=old"]);
+
+        let set = staged(folder.path());
+        fs::write(set.staging.join(OBSOLETE), "gone").unwrap();
+        fs::rename(set.staging.join(FILES).join("a"), folder.path().join("a")).unwrap();
+        abandon(set);
+        clear_leftovers(folder.path());
+        assert_eq!(listing(folder.path()), ["a=new", "b=new", "c=new", "record=new"]);
+    }
+
+    #[test]
+    fn a_living_writers_files_are_not_leftovers() {
+        let folder = tempfile::tempdir().unwrap();
+        let set = staged(folder.path());
+        replace(&folder.path().join("lone"), |_| {
+            clear_leftovers(folder.path());
+            Ok(())
+        })
+        .unwrap();
+        set.commit(&["gone"]).unwrap();
+        assert_eq!(listing(folder.path()), ["a=new", "b=new", "c=new", "lone=", "record=new"]);
+    }
+}

@@ -1,0 +1,58 @@
+//! Reading files within a limit, and writing them whole or not at all.
+
+mod file_set;
+mod lock;
+mod paths;
+mod read;
+mod replace;
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+pub use file_set::FileSet;
+pub use paths::{folder_of, free_path, has_extension, in_any_case, rebased, safe_stem, with_suffix};
+pub(crate) use read::encode;
+pub use read::{decode, read_at_most};
+pub use replace::cannot_write;
+
+use crate::Diagnostic;
+
+/// Writes to a temporary file beside `path` and renames it into place once it is complete.
+pub fn write_whole(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> io::Result<()> {
+    // Once is enough, and a film's frames would otherwise list their folder each time.
+    static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    if SWEPT.lock().is_ok_and(|mut swept| swept.insert(folder_of(path).to_owned())) {
+        file_set::clear_leftovers(paths::folder_or_here(folder_of(path)));
+    }
+    replace::replace(path, write)
+}
+
+/// `write_whole`, for content that is ready.
+pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    write_whole(path, |file| io::Write::write_all(file, bytes)).map_err(|cause| cannot_write(path, cause))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn a_write_that_fails_half_way_leaves_the_old_file_and_no_litter() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("scene.ron");
+        fs::write(&path, "old").unwrap();
+        let result = write_whole(&path, |file| {
+            file.write_all(&[0; 100_000])?;
+            Err(io::ErrorKind::StorageFull.into())
+        });
+        assert!(result.is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

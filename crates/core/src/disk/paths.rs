@@ -1,0 +1,69 @@
+//! Finding and naming files.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+/// The path as the disk spells it, so that a scene made on Windows or macOS opens on Linux.
+pub fn in_any_case(path: &Path) -> PathBuf {
+    let (false, Some(parent), Some(name)) = (path.exists(), path.parent(), path.file_name()) else {
+        return path.to_owned();
+    };
+    let parent = in_any_case(parent);
+    let lowered = |name: &std::ffi::OsStr| name.to_string_lossy().to_lowercase();
+    let entries = fs::read_dir(folder_or_here(&parent)).into_iter().flatten().flatten();
+    let matches: Vec<_> =
+        entries.map(|entry| entry.file_name()).filter(|other| lowered(other) == lowered(name)).collect();
+    match &matches[..] {
+        [only] => parent.join(only),
+        _ => parent.join(name),
+    }
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// The folder that holds `file`; empty for a bare name.
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}
+
+pub(super) fn folder_or_here(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+/// `wish` or, if that is taken, the same with a number.
+pub fn free_path(wish: &Path) -> PathBuf {
+    let mut paths = [wish.to_owned()].into_iter().chain((2..).map(|number| with_suffix(wish, &format!("_{number}"))));
+    paths.find(|path| in_any_case(path).symlink_metadata().is_err()).unwrap_or_default()
+}
+
+/// A user's name for something as part of a file's name, with nothing in it that a path or a shell gives meaning to.
+pub fn safe_stem(name: &str) -> String {
+    name.chars().take(60).map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect()
+}
+
+/// `path` with `suffix` before its extension.
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(suffix);
+    path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
+}
+
+/// The way from `folder`, which need not exist yet, to `file`. It is absolute if they share no root.
+pub fn rebased(file: &Path, folder: &Path) -> PathBuf {
+    let (file, folder) = (resolved(folder_of(file)).join(file.file_name().unwrap_or_default()), resolved(folder));
+    let shared = file.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    if shared == 0 { file } else { up.chain(file.components().skip(shared)).collect() }
+}
+
+/// Absolute, and with no links or dots in as much of it as exists.
+fn resolved(folder: &Path) -> PathBuf {
+    let folder = std::path::absolute(folder_or_here(folder)).unwrap_or_default();
+    let existing =
+        folder.ancestors().find_map(|start| Some((dunce::canonicalize(start).ok()?, folder.strip_prefix(start).ok()?)));
+    let Some((mut path, rest)) = existing else { return folder };
+    rest.components().for_each(|part| if part == Component::ParentDir { _ = path.pop() } else { path.push(part) });
+    path
+}

@@ -1,0 +1,41 @@
+//! Replacing one file in one step.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter};
+use std::path::Path;
+
+use super::lock;
+use super::paths::{folder_of, folder_or_here};
+use crate::Diagnostic;
+
+pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> io::Result<()> {
+    // Renaming over a link would replace the link and leave its target as it was.
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let folder = folder_or_here(folder_of(&target));
+    fs::create_dir_all(folder)?;
+    let temporary = tempfile::Builder::new().prefix(lock::PREFIX).make_in(folder, |path| {
+        let file = File::create_new(path)?;
+        // Another program took it for a leftover. This error has a new name tried.
+        if lock::is_contested(&file, path) { Err(io::ErrorKind::AlreadyExists.into()) } else { Ok(file) }
+    })?;
+    fill(temporary.as_file(), &target, write)?;
+    temporary.persist(&target)?;
+    Ok(())
+}
+
+/// Writes a file that is to take the place, and the permissions, of `target`.
+pub fn fill(file: &File, target: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> io::Result<()> {
+    let existing = fs::metadata(target).ok();
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return Err(io::Error::other("it is not a file"));
+    }
+    let mut writer = BufWriter::new(file);
+    write(&mut writer)?;
+    writer.into_inner()?.sync_all()?;
+    existing.map_or(Ok(()), |metadata| file.set_permissions(metadata.permissions()))
+}
+
+/// What to say when `write_whole`, or making the content, fails.
+pub fn cannot_write(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::in_file(path, format!("cannot write this file: {cause}"))
+}
