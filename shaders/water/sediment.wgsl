@@ -27,11 +27,11 @@ fn softness(index: u32) -> f32 {
 // Slopes that the stack made stand as they are, however steep, until water makes them steeper.
 fn slump(own: u32, other: u32, cell_meters: f32) -> i32 {
     let made = rocks[own].height_meters - rocks[other].height_meters;
-    let drop = made + f32(soils[own].shift_quanta - soils[other].shift_quanta) * tick.quantum_meters;
+    let drop = made + f32(soils[own].shift_quanta - soils[other].shift_quanta) * tick.soil_quantum_meters;
     let steepest = tick.bank_slope * cell_meters;
     let excess = drop - clamp(drop, min(made, -steepest), max(made, steepest));
     let upper = select(other, own, excess > 0.0);
-    let quanta = abs(excess) * min(SLUMPING_PER_SEC * tick.tick_secs, 0.12) / tick.quantum_meters;
+    let quanta = abs(excess) * min(SLUMPING_PER_SEC * tick.tick_secs, 0.12) / tick.soil_quantum_meters;
     let loose = 0.25 * f32(max(soils[upper].shift_quanta, 0));
     return i32(sign(excess) * max(min(quanta, loose), quanta * (1.0 - rocks[upper].hardness)));
 }
@@ -71,7 +71,7 @@ fn settle(@builtin(global_invocation_id) id: vec3u) {
 
     let velocity = velocity_at(id.xy);
     let vigour = max(dot(velocity, velocity) - LEAST_SPEED * LEAST_SPEED, 0.0);
-    let depth_quanta = f32(cells[index].depth_quanta);
+    let depth_quanta = f32(cells[index].depth_quanta) * (tick.quantum_meters / tick.soil_quantum_meters);
     let spare = min(tick.erosion * CONCENTRATION * vigour, MOST_CONCENTRATION) * depth_quanta - f32(load);
     let picked_up = spare * min(PICKING_UP_PER_SEC * tick.tick_secs, 1.0) * softness(index);
     // Water holds no more than its own volume, so where it dries up or meets the sea, all is dropped at once.

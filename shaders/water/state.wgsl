@@ -21,6 +21,8 @@ struct Tick {
     evaporation_quanta: f32,
     erosion: f32,
     bank_slope: f32,
+    // Of sediment. That of water changes with how much there is.
+    soil_quantum_meters: f32,
 }
 
 struct Cell {
@@ -63,6 +65,7 @@ const EVAPORATED = 4u;
 const CARRIED_OFF = 6u;
 const HELD = 8u;
 const PACE = 10u;
+const DEEPEST = 11u;
 
 const GRAVITY = 9.81;
 // No sample gives from more than this, and none takes once it has twice as much, so no depth can overflow.
@@ -99,7 +102,7 @@ fn meters(quanta: u32) -> f32 {
 }
 
 fn ground_meters(index: u32) -> f32 {
-    return rocks[index].height_meters + f32(soils[index].shift_quanta) * tick.quantum_meters;
+    return rocks[index].height_meters + f32(soils[index].shift_quanta) * tick.soil_quantum_meters;
 }
 
 // Rounds up as often as the fraction says, so that a drizzle of less than a quantum a tick still falls.

@@ -2,7 +2,7 @@
 
 import super::state::{
     tick, cells, faces, soils, tallies, tally, index_of, meters, ground_meters, dithered, admitted,
-    ADDED, EVAPORATED, GRAVITY, HELD, PACE,
+    ADDED, DEEPEST, EVAPORATED, GRAVITY, HELD, PACE,
 };
 
 // One invocation sums this many rows, which spares the tallies most of their traffic. `SURVEY_ROWS` is its twin.
@@ -22,6 +22,7 @@ fn survey(@builtin(global_invocation_id) id: vec3u) {
     var low = vec3u(0u);
     var high = vec3u(0u);
     var pace = 0.0;
+    var deepest = 0u;
     for (var row = id.y * ROWS; row < min((id.y + 1u) * ROWS, tick.dims.y); row++) {
         let sample = vec2u(id.x, row);
         let index = index_of(sample);
@@ -30,6 +31,7 @@ fn survey(@builtin(global_invocation_id) id: vec3u) {
         let vapour = min(dithered(tick.evaporation_quanta, sample, 4u), before + rain);
         let counts = vec3u(rain, vapour, before + rain - vapour);
         cells[index].depth_quanta = counts.z;
+        deepest = max(deepest, counts.z);
         low += counts;
         high += vec3u(low < counts);
 
@@ -41,6 +43,7 @@ fn survey(@builtin(global_invocation_id) id: vec3u) {
     tally_long(ADDED, low.x, high.x);
     tally_long(EVAPORATED, low.y, high.y);
     tally_long(HELD, low.z, high.z);
+    atomicMax(&tallies[DEEPEST], deepest);
     // Floats that are not negative are in the same order as their bits.
     atomicMax(&tallies[PACE], bitcast<u32>(pace));
 }

@@ -139,9 +139,11 @@ fn the_largest_spring_on_a_cliff_leaves_no_depth_negative_or_not_a_number() {
         let cliff = bed(Dims::square(20), |at| if at.x < 0.0 { 800.0 } else { roughness(at) });
         let mut tank = Tank::new(cliff, borders, None).with_spring(-3.0, 1e6);
         tank.settings = Simulation { borders, step_secs, erosion: 10.0, ..Simulation::default() };
-        for _ in 0..8 {
-            let end = tank.run(5);
-            assert!(end.depths.values().iter().chain(end.loads.values()).all(|depth| (0.0..1e5).contains(depth)));
+        for round in 1..=8 {
+            let (end, poured) = (tank.run(5), 1e6 * f64::from(step_secs) * 5.0 * f64::from(round));
+            assert!((tank.water.budget().added / poured - 1.0).abs() < 1e-6);
+            assert!(end.depths.values().iter().all(|&depth| (0.0..poured / CELL_AREA).contains(&depth.into())));
+            assert!(end.loads.values().iter().all(|load| (0.0..1e5).contains(load)));
             assert!(tank.imbalances(&end).iter().all(|&share| share < 1e-4), "{:?}", tank.imbalances(&end));
         }
     }

@@ -1,6 +1,7 @@
 //! Running water in scenes: from the command line, and live as the editor has it.
 
 mod answers;
+mod delivery;
 
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -125,6 +126,7 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
     assert_eq!(largest_difference(&project.export(""), &project.grid("simulated.r32")), 0.0);
 
     // The change is in the land now, and is not applied twice.
+    player.send(Order::Kept { revision: session.revision() });
     player.send(Order::Follow(Box::new(basin(&mut session))));
     let (reply, changes) = mpsc::channel();
     player.send(Order::Keep(reply));
@@ -133,6 +135,43 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
     assert_eq!(*session.settle().staged().unwrap().stage.ground.land.heights, before);
     player.send(Order::Reset);
     playback_when(&player, |playback| playback.budgets == [Default::default()]);
+}
+
+#[test]
+fn the_water_keeps_its_carving_when_keep_cannot_write_it() {
+    let project = valley("");
+    let mut session = live_session(&project);
+    let player = Player::start(&GPU, basin(&mut session), || {});
+    let keep = || {
+        let (reply, changes) = mpsc::channel();
+        player.send(Order::Keep(reply));
+        changes.recv().unwrap()
+    };
+    (0..100).for_each(|_| player.send(Order::Step));
+    let carved = keep();
+    assert!(carved.shifts_meters.range().0 < -0.01 && carved.write_in(&project.path("scene.ron")).is_err());
+    session.change(|document| document.edit("sea", &[Edit::field("ground", "normalise", &30.0_f32)], None)).unwrap();
+    player.send(Order::Follow(Box::new(basin(&mut session))));
+    assert_eq!(keep().shifts_meters, carved.shifts_meters);
+}
+
+#[test]
+fn water_runs_again_after_the_device_has_refused_it() {
+    // Buffers for 257 samples a side do not fit this device, and those for 41 do.
+    let limit = |limits| wgpu::Limits { max_storage_buffer_binding_size: 1 << 19, ..limits };
+    let (project, gpu) = (valley(""), talweg_gpu::Gpu::new(&talweg_gpu::Gpu::instance(), None, limit).unwrap());
+    let options = talweg_sandbox::Options::batch(&talweg_shader::Library::EMBEDDED);
+    let document = Document::open(&project.path("scene.ron"), &[], &options.library);
+    let mut session =
+        Session::start(&gpu, document, &options, (talweg_sandbox::Goal::Simulation(None), 0.0), || {}).unwrap();
+    let player = Player::start(&gpu, basin(&mut session), || {});
+    for (side, is_refused) in [(257, true), (41, false), (257, true), (41, false)] {
+        let edit = Edit::field("terrain", "resolution", &glam::UVec2::splat(side));
+        session.change(|document| document.edit("resolution", &[edit], None)).unwrap();
+        player.send(Order::Follow(Box::new(basin(&mut session))));
+        player.send(Order::Step);
+        playback_when(&player, |playback| if is_refused { playback.failure.is_some() } else { secs(playback) > 0.0 });
+    }
 }
 
 #[test]

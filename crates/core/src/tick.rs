@@ -37,8 +37,24 @@ pub struct Budget {
     pub drained: f64,
     pub evaporated: f64,
     pub held: f64,
+    /// Each spring's rate times the time.
+    pub asked_of_springs: f64,
+    /// The part of that which is not in `added`: the springs are off the terrain, or too weak to count beside its water.
+    pub undelivered: f64,
     /// Of sediment, over an open edge.
     pub carried_off: f64,
+}
+
+impl Budget {
+    /// What to tell the user, once more than rounding is missing.
+    pub fn shortfall(&self) -> Option<String> {
+        (self.undelivered > 1e-3 * self.asked_of_springs).then(|| {
+            format!(
+                "{:.4} m³ of the springs' water was not delivered: a spring lies off the terrain, or is too weak to count on cells this large beside water this deep",
+                self.undelivered
+            )
+        })
+    }
 }
 
 #[derive(Clone, Debug, Default)]

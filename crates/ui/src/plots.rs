@@ -101,6 +101,9 @@ fn budget(ui: &mut Ui, budgets: &[(f64, Budget)]) {
     let now = budgets.last().map(|(_, budget)| parts(budget)).unwrap_or_default();
     let figures: Vec<_> =
         names.iter().zip(now).map(|((name, _), volume)| format!("{} {name}", brief(volume as f32, 4))).collect();
+    if let Some(shortfall) = budgets.last().and_then(|(_, budget)| budget.shortfall()) {
+        ui.add(egui::Label::new(egui::RichText::new(shortfall).color(ui.visuals().warn_fg_color)).truncate());
+    }
     let legend = Legend::default().position(Corner::LeftTop);
     plot(ui, format!("Cubic metres, by the second: {}", figures.join(", "))).legend(legend).include_y(0.0).show(
         ui,

@@ -16,7 +16,7 @@ use talweg_shader::Library;
 
 use super::Printer;
 use super::batch::{Builder, Outcome};
-use super::simulate::run_until;
+use super::simulate::{run_until, shortfall};
 use crate::cli::{Cli, MOST_FRAMES, Render};
 use crate::overlay;
 
@@ -51,14 +51,16 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
             let (status, blame) =
                 (session.status(), |cause: anyhow::Error| Diagnostic::in_file(session.document().path(), cause));
             let (mut staged, mut stages) = (status.staged().expect("a good build has its product").clone(), Vec::new());
+            let mut warnings = Vec::new();
             if let Some(basin) = &status.basin {
                 let (water, stage) = run_until(&gpu, &mut simulator, basin, frame.time_secs.into()).map_err(blame)?;
                 staged = staged.flooded(&gpu, &water.moment().map_err(|cause| blame(cause.into()))?);
                 stages.push(stage);
+                warnings.extend(shortfall(water, session));
             }
             stages.push(draw(&gpu, &mut renderer, (session, &staged), arguments, &frame)?);
             printer.note(format_args!("Wrote {}", frame.path.display()));
-            Ok(Outcome { stages, ..Outcome::default() })
+            Ok(Outcome { stages, warnings, more: None })
         };
         if !builder.write_each(write)? {
             return Ok(false);

@@ -38,7 +38,7 @@ fn run(gpu: &Gpu, session: &Session, seconds: f64, printer: Printer) -> anyhow::
     let (status, mut kept) = (session.status(), None);
     let (simulator, stage) =
         run_until(gpu, &mut kept, status.basin.as_ref().expect("a good build has its basin"), seconds)?;
-    let Budget { added, drained, evaporated, held, .. } = simulator.budget();
+    let Budget { added, drained, evaporated, held, undelivered, .. } = simulator.budget();
     printer.note(format_args!(
         "After {:.1} s, {added:.1} m³ of water has been added: {drained:.1} drained, {evaporated:.1} evaporated and {held:.1} is held.",
         simulator.time_secs()
@@ -51,10 +51,17 @@ fn run(gpu: &Gpu, session: &Session, seconds: f64, printer: Printer) -> anyhow::
         let cause = "the scene has no running water, or its `simulation` is disabled; the default settings were used";
         outcome.warnings.push(Diagnostic::in_file(session.document().path(), cause).into_warning());
     }
+    outcome.warnings.extend(shortfall(simulator, session));
     outcome.stages.insert(0, stage);
-    outcome.more =
-        Some(("water", json!({ "added": added, "drained": drained, "evaporated": evaporated, "held": held })));
+    outcome.more = Some((
+        "water",
+        json!({ "added": added, "drained": drained, "evaporated": evaporated, "held": held, "undelivered": undelivered }),
+    ));
     Ok(outcome)
+}
+
+pub fn shortfall(simulator: &Simulator, session: &Session) -> Option<Diagnostic> {
+    simulator.budget().shortfall().map(|cause| Diagnostic::in_file(session.document().path(), cause).into_warning())
 }
 
 /// Carries on with the `kept` simulator if that gives what starting afresh would.

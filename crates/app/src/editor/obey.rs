@@ -173,14 +173,22 @@ impl Workspace {
         });
     }
 
+    /// The water keeps its work until that is safely in the scene.
     fn keep(&mut self) {
+        // A second layer of the same changes would cut twice as deep.
+        if std::mem::replace(&mut self.live.time.is_keeping, true) {
+            return;
+        }
         let ((reply, changes), folder) = (mpsc::channel::<Changes>(), self.folder());
         self.live.time.send(Order::Keep(reply));
         self.errands.start(None, move |_, courier| {
-            let Ok(layer) = changes.recv().map(|changes| changes.write_in(&folder)) else { return };
+            let layer = changes.recv().ok().map(|changes| changes.write_in(&folder));
             courier.deliver(move |workspace| {
-                let layer = layer?;
-                workspace.adopt(&folder, "keeping the water's work", |scene| Changes::edits(scene, &layer))
+                workspace.live.time.is_keeping = false;
+                let Some(layer) = layer.transpose()? else { return Ok(()) };
+                workspace.adopt(&folder, "keeping the water's work", |scene| Changes::edits(scene, &layer))?;
+                workspace.live.time.send(Order::Kept { revision: workspace.live.session.revision() });
+                Ok(())
             });
         });
     }

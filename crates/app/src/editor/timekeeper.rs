@@ -16,6 +16,8 @@ pub struct Timekeeper {
     /// The user's choice, once they have made one.
     pub is_playing: Option<bool>,
     pub speed: f32,
+    /// Whether what the water has cut is being written.
+    pub is_keeping: bool,
     is_software: bool,
     last_tick: Option<Instant>,
     water: Option<Water>,
@@ -35,6 +37,7 @@ impl Timekeeper {
             time_secs: 0.0,
             is_playing: None,
             speed: 1.0,
+            is_keeping: false,
             is_software,
             last_tick: None,
             water: None,

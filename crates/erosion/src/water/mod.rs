@@ -3,6 +3,7 @@
 mod fill;
 mod floaters;
 mod kernels;
+mod quantum;
 mod readout;
 mod sources;
 
@@ -13,8 +14,8 @@ use floaters::Floaters;
 pub use floaters::{Launch, Pose};
 use glam::Vec2;
 pub use kernels::WaterKernels;
-pub use readout::{Sight, Snapshot};
-use sources::METERS_PER_SEC_IN_MM_PER_HOUR;
+pub use readout::{Shifts, Sight, Snapshot};
+use sources::{Inflow, METERS_PER_SEC_IN_MM_PER_HOUR};
 use talweg_core::components::{Borders, Simulation};
 use talweg_core::{Budget, Grid, Lattice, Tick};
 use talweg_gpu::GpuError;
@@ -26,8 +27,6 @@ pub const MOST_SAMPLES_A_SIDE: usize = 2049;
 const MOST_SUB_STEPS: f32 = 256.0;
 /// `ROWS` of `water/survey.wgsl`.
 const SURVEY_ROWS: usize = 32;
-/// `FULL_QUANTA` of `water/state.wgsl`.
-const FULL_QUANTA: f32 = (1 << 30) as f32;
 
 /// What water runs over.
 #[derive(Clone)]
@@ -54,6 +53,8 @@ struct Uniform {
     evaporation_quanta: f32,
     erosion: f32,
     bank_slope: f32,
+    soil_quantum_meters: f32,
+    padding: u32,
 }
 
 #[repr(C)]
@@ -71,7 +72,7 @@ struct Soil {
     wetness: f32,
 }
 
-/// In quanta. The last two are counted afresh at each tick.
+/// In quanta. From `held` on, they are counted afresh at each tick.
 #[repr(C)]
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 struct Tallies {
@@ -82,7 +83,7 @@ struct Tallies {
     held: u64,
     /// A cell over this is the longest sub-step that is safe.
     pace_meters_per_sec: f32,
-    padding: u32,
+    deepest: u32,
 }
 
 /// The passes that a benchmark times apart.
@@ -105,6 +106,8 @@ pub struct Water {
     crossings: wgpu::BindGroup,
     floaters: Option<Floaters>,
     tallies: Tallies,
+    /// What is no longer in the tallies, in cubic metres: they start again with each quantum.
+    earlier: Budget,
     /// Over all ticks so far.
     pub sub_steps: u64,
 }
@@ -112,16 +115,12 @@ pub struct Water {
 impl Water {
     /// Dry, or with `start`'s depths and velocities.
     pub fn new(kernels: &Arc<WaterKernels>, bed: Bed, start: Option<(Grid, Vec<Vec2>)>) -> Result<Self, GpuError> {
-        let (gpu, lattice, (lowest, highest)) = (&kernels.gpu, bed.lattice, bed.heights.range());
-        let deepest_meters = (2.0 * (highest - lowest)).max(lattice.size_meters.max_element() / 4.0);
-        // A power of two, so that scaling by it rounds nothing.
-        let quantum_meters = 2_f32.powi(deepest_meters.log2().ceil() as i32) / FULL_QUANTA;
+        let (gpu, lattice) = (&kernels.gpu, bed.lattice);
+        let soil_quantum_meters = quantum::usual_meters(&bed.heights, lattice);
         let samples = lattice.dims.samples();
         let (depths, velocities) = start.unwrap_or_else(|| (Grid::zeros(lattice.dims), vec![Vec2::ZERO; samples]));
-        let cell = |&depth: &f32| Cell {
-            bed_meters: 0.0,
-            depth_quanta: (depth / quantum_meters).round().min(FULL_QUANTA) as u32,
-        };
+        let quantum_meters = quantum::fitted_meters(soil_quantum_meters, depths.range().1, None);
+        let cell = |&depth: &f32| Cell { bed_meters: 0.0, depth_quanta: (depth / quantum_meters).round() as u32 };
         let cells: Vec<_> = depths.values().iter().map(cell).collect();
         let face = |(index, velocity): (usize, &Vec2)| {
             let sample = Vec2::new((index % lattice.dims.columns) as f32, (index / lattice.dims.columns) as f32);
@@ -146,7 +145,13 @@ impl Water {
             let crossings = gpu.bind(kernels::SEDIMENT, &[storage(size_of::<[i32; 4]>()).as_entire_binding()]);
             let [uniform_buffer, cells, _, rocks, soils, tally_buffer] = buffers;
             let dims = [lattice.dims.columns as u32, lattice.dims.rows as u32];
-            let uniform = Uniform { dims, cell_meters: lattice.cell_meters(), quantum_meters, ..Uniform::default() };
+            let uniform = Uniform {
+                dims,
+                cell_meters: lattice.cell_meters(),
+                quantum_meters,
+                soil_quantum_meters,
+                ..Uniform::default()
+            };
             let (kernels, bed) = (Arc::clone(kernels), bed.clone());
             Self {
                 kernels,
@@ -161,6 +166,7 @@ impl Water {
                 crossings,
                 floaters: None,
                 tallies,
+                earlier: Budget::default(),
                 sub_steps: 0,
             }
         })?;
@@ -183,10 +189,19 @@ impl Water {
         self.rest()
     }
 
-    /// For when what has been cut and laid has become part of the bed.
-    pub fn forget_shifts(&mut self) -> Result<(), GpuError> {
-        let soils: Vec<_> =
-            self.read::<Soil>(&self.soils)?.into_iter().map(|soil| Soil { shift_quanta: 0, ..soil }).collect();
+    /// How far the ground has risen.
+    pub fn shifts(&self) -> Result<Shifts, GpuError> {
+        let quanta = self.read::<Soil>(&self.soils)?.iter().map(|soil| soil.shift_quanta).collect();
+        Ok(Shifts { dims: self.bed.lattice.dims, quantum_meters: self.uniform.soil_quantum_meters, quanta })
+    }
+
+    /// For when these have become part of the bed.
+    pub fn forget(&mut self, shifts: &Shifts) -> Result<(), GpuError> {
+        let mut soils = self.read::<Soil>(&self.soils)?;
+        soils
+            .iter_mut()
+            .zip(&shifts.quanta)
+            .for_each(|(soil, kept)| soil.shift_quanta = soil.shift_quanta.wrapping_sub(*kept));
         self.kernels.gpu.queue.write_buffer(&self.soils, 0, bytemuck::cast_slice(&soils));
         self.rest()
     }
@@ -211,6 +226,8 @@ impl Water {
         let (tick_secs, lattice) = (settings.step_secs, self.bed.lattice);
         let needed = self.tallies.pace_meters_per_sec * tick_secs / lattice.cell_meters().min_element();
         let sub_steps = needed.ceil().clamp(1.0, MOST_SUB_STEPS);
+        let mut inflow = Inflow::of(&tick.sources, lattice);
+        self.fit_quantum(&inflow, settings)?;
         let to_quanta = tick_secs / self.uniform.quantum_meters;
         self.sub_steps += sub_steps as u64;
         self.uniform = Uniform {
@@ -225,7 +242,11 @@ impl Water {
             bank_slope: settings.bank_angle_degrees.to_radians().tan(),
             ..self.uniform
         };
-        let (tiles, discs) = sources::tiled(&tick.sources, lattice, to_quanta);
+        let held_back =
+            inflow.count_in_quanta(to_quanta, self.uniform.number) * self.volume_of(self.uniform.quantum_meters);
+        self.earlier.undelivered += held_back + inflow.missed_cubic_meters_per_sec * f64::from(tick_secs);
+        self.earlier.asked_of_springs += inflow.springs_cubic_meters_per_sec * f64::from(tick_secs);
+        let (tiles, discs) = inflow.tiled();
         self.run(self.uniform, |water, pass| {
             if !tiles.is_empty() {
                 let gpu = &water.kernels.gpu;
@@ -256,11 +277,52 @@ impl Water {
     }
 
     pub fn budget(&self) -> Budget {
-        let Tallies { added, drained, evaporated, held, carried_off, .. } = self.tallies;
-        let quantum = f64::from(self.uniform.quantum_meters) * self.uniform.cell_meters.as_dvec2().element_product();
-        let [added, drained, evaporated, held, carried_off] =
-            [added, drained, evaporated, held, carried_off].map(|quanta| quanta as f64 * quantum);
-        Budget { added, drained, evaporated, held, carried_off }
+        let (tallies, earlier, quantum) = (self.tallies, self.earlier, self.volume_of(self.uniform.quantum_meters));
+        Budget {
+            added: earlier.added + tallies.added as f64 * quantum,
+            drained: earlier.drained + tallies.drained as f64 * quantum,
+            evaporated: earlier.evaporated + tallies.evaporated as f64 * quantum,
+            held: tallies.held as f64 * quantum,
+            asked_of_springs: earlier.asked_of_springs,
+            undelivered: earlier.undelivered.max(0.0),
+            carried_off: tallies.carried_off as f64 * self.volume_of(self.uniform.soil_quantum_meters),
+        }
+    }
+
+    /// Of this depth on one sample.
+    fn volume_of(&self, depth_meters: f32) -> f64 {
+        f64::from(depth_meters) * self.uniform.cell_meters.as_dvec2().element_product()
+    }
+
+    /// Recounts the water, if the coming tick needs another quantum. That reads a grid back, but happens only when the
+    /// depths or the sources have changed several times over.
+    fn fit_quantum(&mut self, inflow: &Inflow, settings: &Simulation) -> Result<(), GpuError> {
+        let (old_meters, secs, samples) =
+            (self.uniform.quantum_meters, settings.step_secs, self.bed.lattice.dims.samples());
+        let [rain, evaporation] = [settings.rain_mm_per_hour, settings.evaporation_mm_per_hour]
+            .map(|rate| rate * METERS_PER_SEC_IN_MM_PER_HOUR);
+        let deepest_meters = self.tallies.deepest as f32 * old_meters + (inflow.fastest_meters_per_sec() + rain) * secs;
+        let totals = inflow.totals_meters_per_sec().chain([rain, evaporation].map(|rate| rate * samples as f32));
+        let weakest_meters = totals.filter(|&total| total > 0.0).reduce(f32::min).map(|total| total * secs);
+        let new_meters = quantum::fitted_meters(old_meters, deepest_meters, weakest_meters);
+        if new_meters == old_meters {
+            return Ok(());
+        }
+        // What rounding takes from one sample goes to the next that is wet, so less than a quantum is lost in all.
+        let (mut cells, ratio, mut remainder) =
+            (self.read::<Cell>(&self.cells)?, f64::from(old_meters) / f64::from(new_meters), 0.0);
+        for cell in cells.iter_mut().filter(|cell| cell.depth_quanta > 0) {
+            let exact = f64::from(cell.depth_quanta) * ratio + remainder;
+            (cell.depth_quanta, remainder) = (exact as u32, exact.fract());
+        }
+        let (budget, held) = (self.budget(), cells.iter().map(|cell| u64::from(cell.depth_quanta)).sum());
+        let undelivered = self.earlier.undelivered + remainder * self.volume_of(new_meters);
+        self.earlier = Budget { added: budget.drained + budget.evaporated, undelivered, ..budget };
+        self.tallies = Tallies { added: held, drained: 0, evaporated: 0, held, ..self.tallies };
+        self.uniform.quantum_meters = new_meters;
+        self.kernels.gpu.queue.write_buffer(&self.cells, 0, bytemuck::cast_slice(&cells));
+        self.kernels.gpu.queue.write_buffer(&self.tally_buffer, 0, bytemuck::bytes_of(&self.tallies));
+        Ok(())
     }
 
     /// Runs `work`, moves the floaters, and takes the tallies.

@@ -1,6 +1,6 @@
 //! Getting at the water: as textures to draw, or as grids. No tick does either.
 
-use talweg_core::Grid;
+use talweg_core::{Dims, Grid};
 use talweg_gpu::GpuError;
 use wgpu::BindingResource::TextureView;
 use wgpu::TextureFormat::{R32Float, Rgba16Float};
@@ -27,6 +27,23 @@ pub struct Snapshot {
     /// Sediment that is still in the water.
     pub loads: Grid,
     pub poses: Vec<Pose>,
+}
+
+/// How far the ground had risen at one time, to the quantum.
+pub struct Shifts {
+    pub(super) dims: Dims,
+    pub(super) quantum_meters: f32,
+    pub(super) quanta: Vec<i32>,
+}
+
+impl Shifts {
+    pub fn meters_since(&self, earlier: Option<&Self>) -> Grid {
+        let since = |(index, &now): (usize, &i32)| now.wrapping_sub(earlier.map_or(0, |earlier| earlier.quanta[index]));
+        Grid::new(
+            self.dims,
+            self.quanta.iter().enumerate().map(|own| since(own) as f32 * self.quantum_meters).collect(),
+        )
+    }
 }
 
 impl Water {
@@ -59,16 +76,13 @@ impl Water {
 
     pub fn snapshot(&self) -> Result<Snapshot, GpuError> {
         let (cells, soils) = (self.read::<Cell>(&self.cells)?, self.read::<Soil>(&self.soils)?);
-        let grid = |quanta: &dyn Fn(usize) -> f32| {
-            Grid::new(
-                self.bed.lattice.dims,
-                (0..cells.len()).map(|index| quanta(index) * self.uniform.quantum_meters).collect(),
-            )
-        };
+        let (water, soil) = (self.uniform.quantum_meters, self.uniform.soil_quantum_meters);
+        let grid =
+            |meters: &dyn Fn(usize) -> f32| Grid::new(self.bed.lattice.dims, (0..cells.len()).map(meters).collect());
         Ok(Snapshot {
-            depths: grid(&|index| cells[index].depth_quanta as f32),
-            shifts: grid(&|index| soils[index].shift_quanta as f32),
-            loads: grid(&|index| soils[index].load_quanta as f32),
+            depths: grid(&|index| cells[index].depth_quanta as f32 * water),
+            shifts: grid(&|index| soils[index].shift_quanta as f32 * soil),
+            loads: grid(&|index| soils[index].load_quanta as f32 * soil),
             poses: self.floaters.as_ref().map_or(Ok(Vec::new()), |floaters| floaters.read(&self.kernels.gpu))?,
         })
     }

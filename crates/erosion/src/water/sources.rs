@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use glam::{UVec2, Vec2};
 use talweg_core::{Lattice, Rate, Source};
 
+use super::quantum::AMPLE_QUANTA;
+
 const TILE_SAMPLES: u32 = 16;
 pub const METERS_PER_SEC_IN_MM_PER_HOUR: f32 = 1e-3 / 3600.0;
 
@@ -13,7 +15,7 @@ pub const METERS_PER_SEC_IN_MM_PER_HOUR: f32 = 1e-3 / 3600.0;
 pub struct Disc {
     centre_sample: Vec2,
     radii_samples: Vec2,
-    /// Of depth, at each sample. Metres a second, until `tiled` makes it quanta.
+    /// Of depth, at each sample. Metres a second, until `Inflow` makes it quanta.
     amount: f32,
     softness: f32,
 }
@@ -26,13 +28,17 @@ impl Disc {
         // With its middle on a sample and its rim just off any, the CPU and the GPU count the same samples.
         let radii_samples = (source.radius_meters / cell).max(Vec2::splat(0.5)) * 1.000_37;
         let disc = Self { centre_sample: centre.round(), radii_samples, amount: 0.0, softness: 0.0 };
-        let count: u32 = disc.rows(lattice).map(|(_, columns)| columns.end - columns.start).sum();
+        let count = disc.sample_count(lattice);
         (count > 0).then_some(match source.rate {
             Rate::CubicMetersPerSec(rate) => Self { amount: rate / (count as f32 * cell.element_product()), ..disc },
             Rate::MillimetersPerHour(rate) => {
                 Self { amount: rate * METERS_PER_SEC_IN_MM_PER_HOUR, softness: 1.0, ..disc }
             }
         })
+    }
+
+    fn sample_count(self, lattice: Lattice) -> u32 {
+        self.rows(lattice).map(|(_, columns)| columns.end - columns.start).sum()
     }
 
     /// Each row that it covers, with the columns.
@@ -60,21 +66,74 @@ impl Disc {
     }
 }
 
-/// The `tiles` and `sources` of the shader.
-pub fn tiled(sources: &[Source], lattice: Lattice, quanta_for_meter_per_sec: f32) -> (Vec<[u32; 4]>, Vec<Disc>) {
-    let mut by_tile = BTreeMap::<[u32; 2], Vec<Disc>>::new();
-    for disc in sources.iter().filter_map(|source| Disc::of(source, lattice)) {
-        let tile_of = |sample: Vec2| sample.clamp(Vec2::ZERO, lattice.dims.cells()).as_uvec2() / TILE_SAMPLES;
-        let (first, last) =
-            (tile_of(disc.centre_sample - disc.radii_samples), tile_of(disc.centre_sample + disc.radii_samples));
-        for tile in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| [x, y])) {
-            by_tile.entry(tile).or_default().push(Disc { amount: disc.amount * quanta_for_meter_per_sec, ..disc });
+/// All the sources of one tick.
+pub struct Inflow {
+    lattice: Lattice,
+    /// Each with the number of its samples.
+    discs: Vec<(Disc, f32)>,
+    pub springs_cubic_meters_per_sec: f64,
+    /// Of those that miss the grid.
+    pub missed_cubic_meters_per_sec: f64,
+}
+
+impl Inflow {
+    pub fn of(sources: &[Source], lattice: Lattice) -> Self {
+        let mut inflow =
+            Self { lattice, discs: Vec::new(), springs_cubic_meters_per_sec: 0.0, missed_cubic_meters_per_sec: 0.0 };
+        for source in sources {
+            let given = if let Rate::CubicMetersPerSec(rate) = source.rate { f64::from(rate.max(0.0)) } else { 0.0 };
+            inflow.springs_cubic_meters_per_sec += given;
+            match Disc::of(source, lattice) {
+                Some(disc) => inflow.discs.push((disc, disc.sample_count(lattice) as f32)),
+                None => inflow.missed_cubic_meters_per_sec += given,
+            }
         }
+        inflow
     }
-    let (mut tiles, mut discs) = (Vec::new(), Vec::new());
-    for ([x, y], own) in by_tile {
-        tiles.push([x * TILE_SAMPLES, y * TILE_SAMPLES, discs.len() as u32, own.len() as u32]);
-        discs.extend(own);
+
+    /// No sample rises faster than this.
+    pub fn fastest_meters_per_sec(&self) -> f32 {
+        self.discs.iter().map(|(disc, _)| disc.amount.max(0.0)).sum()
     }
-    (tiles, discs)
+
+    /// What each source gives or takes in all, as a depth on one sample.
+    pub fn totals_meters_per_sec(&self) -> impl Iterator<Item = f32> {
+        self.discs.iter().map(|(disc, count)| disc.amount.abs() * count)
+    }
+
+    /// Turns rates into quanta for tick `number`, and returns how many were held back.
+    ///
+    /// A spring that is still too weak for the quantum gives a whole one whenever it has saved it up. The shader's
+    /// dithering would be right only on average, and nobody could say by how much it was off.
+    pub fn count_in_quanta(&mut self, quanta_for_meter_per_sec: f32, number: u32) -> f64 {
+        let mut held_back = 0.0;
+        for (disc, count) in &mut self.discs {
+            disc.amount *= quanta_for_meter_per_sec;
+            if disc.softness == 0.0 && (0.0..AMPLE_QUANTA / 2.0).contains(&(disc.amount * *count)) {
+                let (due, number) = (f64::from(disc.amount), f64::from(number));
+                disc.amount = ((due * number).floor() - (due * (number - 1.0)).floor()) as f32;
+                held_back += (due - f64::from(disc.amount)) * f64::from(*count);
+            }
+        }
+        held_back
+    }
+
+    /// The `tiles` and `sources` of the shader.
+    pub fn tiled(&self) -> (Vec<[u32; 4]>, Vec<Disc>) {
+        let mut by_tile = BTreeMap::<[u32; 2], Vec<Disc>>::new();
+        for &(disc, _) in &self.discs {
+            let tile_of = |sample: Vec2| sample.clamp(Vec2::ZERO, self.lattice.dims.cells()).as_uvec2() / TILE_SAMPLES;
+            let (first, last) =
+                (tile_of(disc.centre_sample - disc.radii_samples), tile_of(disc.centre_sample + disc.radii_samples));
+            for tile in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| [x, y])) {
+                by_tile.entry(tile).or_default().push(disc);
+            }
+        }
+        let (mut tiles, mut discs) = (Vec::new(), Vec::new());
+        for ([x, y], own) in by_tile {
+            tiles.push([x * TILE_SAMPLES, y * TILE_SAMPLES, discs.len() as u32, own.len() as u32]);
+            discs.extend(own);
+        }
+        (tiles, discs)
+    }
 }

@@ -6,6 +6,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use talweg_core::Budget;
+use talweg_erosion::water::Shifts;
 use talweg_gpu::{Gpu, GpuError};
 
 use super::{Basin, Changes, Moment, Simulator};
@@ -21,8 +22,12 @@ pub enum Order {
     Pace(f32),
     Step,
     Reset,
-    /// Pauses, and sends what has been cut and laid. The next bed is taken to include it.
+    /// Pauses, and sends what has been cut and laid since the last `Kept`.
     Keep(Sender<Changes>),
+    /// What `Keep` sent is part of the scene from this revision on.
+    Kept {
+        revision: u64,
+    },
 }
 
 #[derive(Clone, Default)]
@@ -30,6 +35,7 @@ pub struct Playback {
     pub moment: Option<Moment>,
     /// At each of some times, the last being now.
     pub budgets: Vec<(f64, Budget)>,
+    /// The water has stopped, and starts afresh at the next order.
     pub failure: Option<GpuError>,
 }
 
@@ -54,14 +60,7 @@ impl Player {
     pub fn start(gpu: &Gpu, basin: Basin, wake: impl Fn() + Send + 'static) -> Self {
         let ((orders, inbox), shared) = (mpsc::channel(), Arc::<Mutex<Shared>>::default());
         let (gpu, outbox) = (gpu.clone(), Arc::clone(&shared));
-        let thread = std::thread::spawn(move || {
-            let deck = |simulator| Deck { simulator, pace: 0.0, budgets: Vec::new(), record_every: 1, is_kept: false };
-            let outcome =
-                Simulator::new(&gpu, &basin).and_then(|simulator| deck(simulator).run(&inbox, &outbox, &wake));
-            let mut shared = lock(&outbox);
-            (shared.playback.failure, shared.is_unseen) = (outcome.err(), true);
-            wake();
-        });
+        let thread = std::thread::spawn(move || play(&gpu, basin, &inbox, &outbox, &wake));
         Self { orders: Some(orders), shared, thread: Some(thread) }
     }
 
@@ -83,16 +82,43 @@ impl Drop for Player {
     }
 }
 
+/// Runs until the player is dropped. After an error, nothing on the device can be trusted, so all of it is made anew.
+fn play(gpu: &Gpu, mut basin: Basin, orders: &Receiver<Order>, shared: &Mutex<Shared>, wake: &dyn Fn()) {
+    let mut first = None;
+    loop {
+        let outcome = Simulator::new(gpu, &basin).and_then(|simulator| {
+            let mut deck =
+                Deck { simulator, pace: 0.0, budgets: Vec::new(), record_every: 1, offered: None, kept: None };
+            let outcome =
+                first.take().map_or(Ok(()), |order| deck.obey(order)).and_then(|()| deck.run(orders, shared, wake));
+            basin = deck.simulator.basin;
+            outcome
+        });
+        let Err(failure) = outcome else { return };
+        *lock(shared) =
+            Shared { playback: Playback { failure: Some(failure), ..Playback::default() }, is_unseen: true };
+        wake();
+        // Pausing is the answer to a failure, and no reason to try again.
+        match orders.iter().find(|order| !matches!(order, Order::Pace(0.0))) {
+            Some(Order::Follow(newer)) => basin = *newer,
+            None => return,
+            other => first = other,
+        }
+    }
+}
+
 struct Deck {
     simulator: Simulator,
     pace: f32,
     budgets: Vec<(f64, Budget)>,
     record_every: u64,
-    is_kept: bool,
+    /// What `Keep` last sent, and what is in the scene and not yet in the bed.
+    offered: Option<Shifts>,
+    kept: Option<(u64, Shifts)>,
 }
 
 impl Deck {
-    fn run(mut self, orders: &Receiver<Order>, shared: &Mutex<Shared>, wake: &dyn Fn()) -> Result<(), GpuError> {
+    fn run(&mut self, orders: &Receiver<Order>, shared: &Mutex<Shared>, wake: &dyn Fn()) -> Result<(), GpuError> {
         // A software adapter draws and ticks by turns, and a frame is worth many ticks.
         let turn = Duration::from_millis(if self.simulator.gpu.is_software() { 300 } else { 12 });
         let (mut due, mut is_stale) = (Instant::now(), true);
@@ -133,22 +159,27 @@ impl Deck {
         let simulator = &mut self.simulator;
         match order {
             Order::Follow(basin) => {
-                if basin.bed_key != simulator.basin.bed_key && std::mem::take(&mut self.is_kept) {
-                    simulator.water.forget_shifts()?;
-                }
-                simulator.follow(&basin)?;
+                let is_in_bed = |(revision, _): &mut (u64, Shifts)| {
+                    basin.revision >= *revision && basin.bed_key != simulator.basin.bed_key
+                };
+                let forgotten = self.kept.take_if(is_in_bed).map_or(Ok(()), |(_, kept)| simulator.water.forget(&kept));
+                forgotten.and_then(|()| simulator.follow(&basin)).inspect_err(|_| simulator.basin = *basin)?;
             }
             Order::Pace(pace) => self.pace = pace,
             Order::Step => self.tick()?,
             Order::Reset => *simulator = Simulator::new(&simulator.gpu, &simulator.basin)?,
             Order::Keep(reply) => {
-                let changes =
-                    Changes { shifts_meters: simulator.water.snapshot()?.shifts, land: simulator.basin.land.clone() };
-                (self.pace, self.is_kept) = (0.0, reply.send(changes).is_ok());
+                let shifts = simulator.water.shifts()?;
+                let shifts_meters = shifts.meters_since(self.kept.as_ref().map(|(_, kept)| kept));
+                _ = reply.send(Changes { shifts_meters, land: simulator.basin.land.clone() });
+                (self.pace, self.offered) = (0.0, Some(shifts));
+            }
+            Order::Kept { revision } => {
+                self.kept = self.offered.take().map(|shifts| (revision, shifts)).or(self.kept.take())
             }
         }
         if self.simulator.ticks == 0 {
-            (self.budgets, self.record_every, self.is_kept) = (Vec::new(), 1, false);
+            (self.budgets, self.record_every, self.offered, self.kept) = (Vec::new(), 1, None, None);
         }
         Ok(())
     }
