@@ -193,3 +193,34 @@ fn each_variation_is_drawn_with_its_own_value() {
         .unwrap();
     assert_eq!(greys.into_inner(), [(0, 0), (1, 255)]);
 }
+
+#[test]
+fn save_as_keeps_every_path_leading_to_the_same_file() {
+    let project = Project::empty();
+    let entities = r#"(name: "terrain", terrain: (size: 100, resolution: 9)),
+        (name: "survey", heightmap: (file: "..\\data\\a.asc", size: 100)),
+        (name: "shared", layer: (), shader: "../lib/add.wgsl"),
+        (name: "own", layer: (), shader: "sub/own.wgsl"),
+        (name: "reaching", layer: (), shader: "reaching.wgsl"),
+        (name: "export", export: (path: "../game/h.r32")),"#;
+    project.write("old/scene.ron", crate::support::scene_of(entities));
+    project.write("data/a.asc", "ncols 2\nnrows 2\ncellsize 1\n1 1 1 1");
+    project.write("lib/add.wgsl", format!("const A = 1000.0;\n{}", elevation("p.below + 10.0")));
+    project.write("lib/other.wgsl", elevation("p.below + 20.0"));
+    project.write("old/b.wgsl", "const B = 100.0;");
+    project.write("old/sub/own.wgsl", format!("import super::super::b::{{B}};\n{}", elevation("p.below + B")));
+    project.write("old/reaching.wgsl", format!("import super::super::lib::add::{{A}};\n{}", elevation("p.below + A")));
+
+    let mut document = Document::open(&project.path("old/scene.ron"), &[], &Library::EMBEDDED);
+    document.edit("other", &[Edit::set("shared", Slot::Shader, Some("../lib/other.wgsl".into()))], None).unwrap();
+    assert_eq!(document.save_as(&project.path("beside/scene.ron")), Ok(Vec::new()));
+    assert_eq!(document.save_as(&project.path("far/away/scene.ron")), Ok(vec![project.path("beside/reaching.wgsl")]));
+    std::fs::remove_dir_all(project.path("old")).unwrap();
+    project.run("export far/away").succeeds();
+    assert_eq!(project.floats("game/h.r32")[0], 1121.0);
+
+    document.undo().and_then(|()| document.save().map_err(|fault| fault.to_string())).unwrap();
+    project.run("export far/away").succeeds();
+    assert_eq!(project.floats("game/h.r32")[0], 1111.0);
+    assert!(project.read("far/away/scene.ron").contains(r#""../../lib/add.wgsl""#));
+}

@@ -294,3 +294,52 @@ fn start_edit_code_tune_sculpt_undo_save_die_recover_and_export() {
     let saved = project.read("work/scene.ron");
     assert!(low < 97.0 && high > 103.0 && !saved.contains("lower"), "{low} to {high} from {saved}");
 }
+
+#[test]
+fn the_editor_outlives_its_device_with_unsaved_edits_and_their_history() {
+    let (display, project) = (Display::new(), project());
+    project.replace("scene.ron", "// Keep me.", r#"(name: "spring", spring: (position: (40, 40))),"#);
+    let (before, mut editor) = (project.read("scene.ron"), display.start(&mut project.on_failing_driver(".")));
+    display.wait_for_middle(GREY);
+    display.max_out_slider();
+    display.wait_for_middle(RED);
+    // Each loss comes in another place: the panels' frame, a bake, or the picture.
+    let mut paint = "vec3f(1.0, 0.0, 0.0), s.height";
+    for (after, next, colour) in [
+        (0, "vec3f(0.0, 1.0, 0.0), s.height", GREEN),
+        (1, "vec3f(0.0, 0.0, 1.0), s.height", BLUE),
+        (2, "vec3f(1.0, 0.0, 0.0), s.height", RED),
+        (5, "vec3f(0.0, 1.0, 0.0), s.height", GREEN),
+    ] {
+        project.lose_device(after);
+        project.replace("colour.wgsl", std::mem::replace(&mut paint, next), next);
+        display.wait_for_middle(colour);
+        assert!(!project.path("trigger").exists());
+    }
+    display.input("key ctrl+s");
+    display.wait_for("the scene saved", |_| project.read("scene.ron").contains(r#""lift": 10"#));
+    display.input("key ctrl+z");
+    display.wait_for_middle(GREY);
+    display.input("key ctrl+s");
+    display.wait_for("the edit undone", |_| project.read("scene.ron") == before);
+    display.input("key ctrl+q");
+    assert!(editor.child.wait().unwrap().success());
+}
+
+#[test]
+fn a_draft_that_another_program_has_changed_is_asked_about_and_never_deleted() {
+    let (display, project) = (Display::new(), Project::empty());
+    let mut editor = display.open(&project, "--no-erosion --set terrain.resolution=65 --set trees.enabled=false");
+    display.wait_for("the start screen", |screen| count_of(PANEL, screen, 0..1280, 0..10) == 0);
+    display.input("mousemove 540 260 sleep 1 click 1");
+    display.wait_for_prompt(false);
+    let (drafts, shader) = (&display.folder, "talweg/drafts/blank/elevation.wgsl");
+    display.wait_for("the untouched showcase gone", |_| !drafts.path("talweg/drafts/alpine").exists());
+    drafts.write(shader, elevation("42.0"));
+    display.input("key ctrl+q");
+    display.wait_for_prompt(true);
+    // Save, Discard, Cancel.
+    display.input("sleep 1 key Tab sleep 0.5 key Tab sleep 0.5 key space");
+    assert!(editor.child.wait().unwrap().success());
+    assert!(drafts.read(shader) == elevation("42.0") && drafts.read("talweg/layout.ron").contains("drafts/blank"));
+}

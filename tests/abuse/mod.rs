@@ -1,5 +1,7 @@
 //! Abuse. These run in a short seeded form with the other tests, and at full length under `cargo xtask soak`.
 
+#[cfg(target_os = "linux")]
+mod device_loss;
 mod fuzz;
 #[cfg(target_os = "linux")]
 mod kills;

@@ -107,6 +107,23 @@ impl Project {
         shell
     }
 
+    /// The command, on a driver that loses its device when `lose_device` says so.
+    #[cfg(target_os = "linux")]
+    pub fn on_failing_driver(&self, words: &str) -> Command {
+        let library = std::env::current_exe().unwrap().with_file_name("libfailing_driver.so");
+        let manifest = serde_json::json!({ "file_format_version": "1.0.0", "ICD": { "library_path": library, "api_version": "1.3.0" } });
+        self.write("driver.json", manifest.to_string());
+        let mut command = self.command(words);
+        command.envs(["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].map(|name| (name, self.path("driver.json"))));
+        command.env(failing_driver::TRIGGER, self.path("trigger"));
+        command
+    }
+
+    #[cfg(target_os = "linux")]
+    pub fn lose_device(&self, after_submissions: usize) {
+        self.write("trigger", after_submissions.to_string());
+    }
+
     pub fn run(&self, words: &str) -> Outcome {
         Outcome::of(&mut self.command(words))
     }

@@ -46,6 +46,11 @@ impl History {
         [&self.done, &self.undone].map(|steps| steps.back().map(|step| step.label.as_str()))
     }
 
+    /// For when what their values refer to has moved.
+    pub fn edits_mut(&mut self) -> impl Iterator<Item = &mut Edit> {
+        self.done.iter_mut().chain(&mut self.undone).flat_map(|step| &mut step.reversal)
+    }
+
     pub fn undo(&mut self, scene: &mut Scene) -> Result<(), String> {
         self.gesture = None;
         reverse(&mut self.done, &mut self.undone, scene)

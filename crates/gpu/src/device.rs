@@ -1,7 +1,9 @@
 //! Choosing an adapter, and turning wgpu's errors into values.
 
 use std::sync::atomic::AtomicU64;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::panics::{self, Loss};
 
 pub const NO_ADAPTER: &str = "no graphics adapter was found; install a Vulkan, Metal or Direct3D 12 driver (on Debian \
     and Ubuntu, `mesa-vulkan-drivers` works without a GPU). `talweg check`, `talweg new` and `talweg info` need none";
@@ -33,7 +35,7 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    lost: Arc<OnceLock<String>>,
+    lost: Loss,
     uncaptured: Arc<Mutex<Option<GpuError>>>,
     pub(crate) bytes_read_back: Arc<AtomicU64>,
 }
@@ -74,7 +76,9 @@ impl Gpu {
             bytes_read_back: Arc::default(),
         };
         let (lost, uncaptured) = (Arc::clone(&gpu.lost), Arc::clone(&gpu.uncaptured));
-        gpu.device.set_device_lost_callback(move |reason, message| _ = lost.set(format!("{reason:?} {message}")));
+        gpu.device.set_device_lost_callback(move |reason, message| {
+            _ = lost.set(if message.is_empty() { format!("{reason:?}") } else { message })
+        });
         // wgpu's own handler panics.
         gpu.device.on_uncaptured_error(Arc::new(move |error| {
             uncaptured.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error.into());
@@ -93,8 +97,14 @@ impl Gpu {
 
     pub fn is_lost(&self) -> bool {
         // wgpu tells of a loss only when it is polled.
-        _ = self.device.poll(wgpu::PollType::Poll);
+        _ = self.unless_lost(|| self.device.poll(wgpu::PollType::Poll));
         self.lost.get().is_some()
+    }
+
+    /// Runs `work`, which may panic if the device is lost: wgpu does so in `poll`, and egui when it uploads a mesh.
+    pub fn unless_lost<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
+        let outcome = panics::catch(&self.lost, work).filter(|_| self.lost.get().is_none());
+        outcome.ok_or_else(|| GpuError::Lost(self.lost.get().cloned().unwrap_or_default()))
     }
 
     /// Reports the loss of the device, or else the first error since the last call that no scope caught.
@@ -109,13 +119,9 @@ impl Gpu {
     pub fn scoped<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
-        let result = work();
+        let result = self.unless_lost(work);
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        match (self.lost.get(), errors.into_iter().next()) {
-            (Some(reason), _) => Err(GpuError::Lost(reason.clone())),
-            (None, Some(error)) => Err(error.into()),
-            (None, None) => Ok(result),
-        }
+        result.and_then(|result| errors.into_iter().next().map_or(Ok(result), |error| Err(error.into())))
     }
 
     pub fn encoder(&self) -> wgpu::CommandEncoder {
@@ -124,8 +130,10 @@ impl Gpu {
 
     /// Submits and waits for that work alone, not for what other threads submit later.
     pub fn finish(&self, encoder: wgpu::CommandEncoder) -> Result<(), GpuError> {
-        let submission_index = Some(self.queue.submit([encoder.finish()]));
-        let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        let waited = self.unless_lost(|| {
+            let submission_index = Some(self.queue.submit([encoder.finish()]));
+            self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })
+        })?;
         waited.map(drop).map_err(|error| GpuError::Lost(error.to_string()))
     }
 }

@@ -4,6 +4,7 @@
 
 mod bindings;
 mod device;
+mod panics;
 mod readback;
 mod resources;
 

@@ -57,13 +57,15 @@ pub fn check_path(path: &Path, settings: &[Setting], library: &Library, checked:
     checked.diagnostics.retain(|diagnostic| seen.insert(diagnostic.to_string()));
 }
 
-/// The users' files that a scene refers to, its disabled entities included.
-pub(crate) fn files_used(file: &SceneFile, scene: &Scene, library: &Library) -> Vec<PathBuf> {
-    let (mut files, mut checked) = (Files::default(), Checked::default());
-    let mut inputs = Inputs { files: &mut files, library, file, scene };
-    scene.entities().for_each(|entity| _ = checked.entity(&mut inputs, entity));
+/// The users' files that each entity refers to, disabled ones included.
+pub(crate) fn files_used(file: &SceneFile, scene: &Scene, library: &Library) -> Vec<(Entity, Vec<PathBuf>)> {
     let is_shipped = |path: &PathBuf| library.checkout().is_some_and(|root| path.starts_with(root.join("shaders")));
-    files.sweep().into_keys().filter(|path| !is_shipped(path)).collect()
+    let of_entity = |entity| {
+        let mut files = Files::default();
+        Checked::default().entity(&mut Inputs { files: &mut files, library, file, scene }, entity);
+        (entity, files.sweep().into_keys().filter(|path| !is_shipped(path)).collect())
+    };
+    scene.entities().map(of_entity).collect()
 }
 
 fn find_files(folder: &Path, found: &mut BTreeSet<PathBuf>, diagnostics: &mut Vec<Diagnostic>) {

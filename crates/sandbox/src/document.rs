@@ -1,6 +1,6 @@
 //! A scene, the file that it came from, and what has changed on either side since.
 
-use std::path::{Component, Path};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use talweg_core::components::Camera;
@@ -9,6 +9,7 @@ use talweg_core::{Conflict, Diagnostic, Edit, History, Key, Scene, Setting, Slot
 use talweg_shader::{Files, Library, on_big_stack};
 
 use crate::overrides::Overrides;
+use crate::relocation::Relocation;
 
 #[derive(Clone)]
 pub struct Document {
@@ -68,7 +69,7 @@ impl Document {
     }
 
     /// Where a path written in this scene leads.
-    pub fn resolve(&self, written: &str) -> std::path::PathBuf {
+    pub fn resolve(&self, written: &str) -> PathBuf {
         self.file.resolve(written)
     }
 
@@ -195,18 +196,17 @@ impl Document {
         }
     }
 
-    /// Saves under a new name. The files that the scene uses from within its own folder are copied along.
-    pub fn save_as(&mut self, path: &Path) -> Result<(), Diagnostic> {
-        let companions = on_big_stack(|| crate::check::files_used(&self.file, &self.scene, &self.library));
-        let (from, to) = (disk::folder_of(self.path()), disk::folder_of(path));
-        let copies = companions.iter().filter_map(|companion| {
-            let relative = companion.strip_prefix(from).ok()?;
-            let is_within = relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-            let (target, bytes) = (to.join(relative), std::fs::read(disk::in_any_case(companion)).ok()?);
-            (is_within && std::fs::read(&target).ok().as_ref() != Some(&bytes)).then_some((target, bytes))
-        });
-        crate::templates::write_new(&copies.collect::<Vec<_>>())?;
-        self.write_to(path)
+    /// Saves under a new name. The files that the scene uses from within its own folder are copied along, and its paths
+    /// to others still lead to them. Returns those of its own that it has to go on using from the old folder.
+    pub fn save_as(&mut self, path: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+        let relocation =
+            on_big_stack(|| Relocation::plan(&self.file, &self.scene, &self.library, disk::folder_of(path)));
+        let rebased = relocation.rebased(&self.scene).map_err(|cause| Diagnostic::in_file(path, cause))?;
+        crate::templates::write_new(&relocation.copies)?;
+        let unmoved = std::mem::replace(&mut self.scene, rebased);
+        self.write_to(path).inspect_err(|_| self.scene = unmoved)?;
+        self.history.edits_mut().for_each(|edit| relocation.rebase(edit));
+        Ok(relocation.left_behind)
     }
 
     fn write_to(&mut self, path: &Path) -> Result<(), Diagnostic> {

@@ -19,6 +19,7 @@ mod inputs;
 mod maps;
 mod overrides;
 mod recovery;
+mod relocation;
 mod report;
 mod session;
 mod simulation;

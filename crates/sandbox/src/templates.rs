@@ -59,7 +59,8 @@ pub fn create_from(library: &Library, template: &str, folder: &Path, import: &Im
     Ok(folder.join("scene.ron"))
 }
 
-fn files_of(library: &Library, template: &str, folder: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Diagnostic> {
+/// Each file that `create` would write, with its content.
+pub fn files_of(library: &Library, template: &str, folder: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Diagnostic> {
     let names = names();
     let chosen = Value::Text(template.to_owned()).choice(&names).map_err(|cause| Diagnostic::in_file(folder, cause))?;
     Ok(EMBEDDED

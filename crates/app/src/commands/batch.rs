@@ -13,6 +13,8 @@ use super::Printer;
 use crate::cli::Batch;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// New devices that one build may have. A scene that hangs the GPU would lose every one.
+const DEVICE_RETRIES: usize = 2;
 
 /// What a command adds to a build's report.
 #[derive(Default)]
@@ -24,8 +26,9 @@ pub struct Outcome {
 }
 
 pub struct Builder {
-    pub gpu: Gpu,
+    gpu: Gpu,
     pub session: Session,
+    options: Options,
     printer: Printer,
     watches: bool,
     last_build: u64,
@@ -40,24 +43,25 @@ impl Builder {
         let gpu = Gpu::headless()?;
         let options = Options { watches: arguments.watch, ..arguments.build.options(library) };
         let session = Session::start(&gpu, document, &options, goal, || {})?;
-        Ok(Self { gpu, session, printer, watches: arguments.watch, last_build: 0 })
+        Ok(Self { gpu, session, options, printer, watches: arguments.watch, last_build: 0 })
     }
 
     /// Waits for the build, calls `write` if it is good, and reports both.
     /// When watching, it does so for ever.
     pub fn write_each(
         &mut self,
-        mut write: impl FnMut(&Session) -> Result<Outcome, Diagnostic>,
+        mut write: impl FnMut(&Gpu, &Session) -> Result<Outcome, Diagnostic>,
     ) -> anyhow::Result<bool> {
+        let (mut retries, mut has_reported) = (0, false);
         loop {
             self.wait();
             let status = self.session.status();
             let (mut diagnostics, mut stages) = (status.diagnostics.clone(), status.stages.clone());
             // A picture with a texture missing is worth having, but not in place of a good one.
-            let spoils_last = self.watches && self.last_build > 0 && diagnostics.iter().any(Diagnostic::is_error);
+            let spoils_last = has_reported && diagnostics.iter().any(Diagnostic::is_error);
             let mut more = None;
             if !status.is_broken && !spoils_last {
-                match write(&self.session) {
+                match write(&self.gpu, &self.session) {
                     Ok(outcome) => {
                         stages.extend(outcome.stages);
                         diagnostics.extend(outcome.warnings);
@@ -67,12 +71,28 @@ impl Builder {
                 }
             }
             self.last_build = status.build_number;
+            if diagnostics.iter().any(Diagnostic::is_error) && self.gpu.is_lost() && retries < DEVICE_RETRIES {
+                retries += 1;
+                self.replace_device()?;
+                continue;
+            }
+            (retries, has_reported) = (0, true);
             let is_ok = self.printer.build_with(&diagnostics, &stages, more);
             if !self.watches {
                 return Ok(is_ok);
             }
+            if self.gpu.is_lost() && is_ok {
+                self.replace_device()?;
+            }
             self.gpu.health()?;
         }
+    }
+
+    fn replace_device(&mut self) -> anyhow::Result<()> {
+        self.printer.note("The graphics device was lost; building again on a new one.");
+        self.gpu = Gpu::headless()?;
+        (self.session, self.last_build) = (self.session.restarted(&self.gpu, &self.options)?, 0);
+        Ok(())
     }
 
     fn wait(&mut self) {

@@ -32,7 +32,7 @@ pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow
     };
     order.check_output()?;
     Builder::start(&arguments.batch, library, (Goal::Export(order), arguments.time), printer)?
-        .write_each(|session| write(session.status().bundle().expect("a good build has its product"), printer))
+        .write_each(|_, session| write(session.status().bundle().expect("a good build has its product"), printer))
 }
 
 pub fn write(bundle: &Bundle, printer: Printer) -> Result<Outcome, Diagnostic> {

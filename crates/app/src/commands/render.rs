@@ -43,22 +43,23 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
 
     let goal = (Goal::Picture(arguments.view), arguments.time.from_secs);
     let mut builder = Builder::start(&arguments.batch, library, goal, printer)?;
-    let (gpu, mut renderer) = (builder.gpu.clone(), Renderer::new(&builder.gpu));
-    let mut simulator = None;
+    let (mut kept, mut simulator) = (None::<(Gpu, Renderer)>, None);
     for frame in frames {
         builder.session.set_time(frame.time_secs);
-        let write = |session: &Session| {
+        let write = |gpu: &Gpu, session: &Session| {
+            kept.take_if(|(own, _)| own.is_lost());
+            let (_, renderer) = kept.get_or_insert_with(|| (gpu.clone(), Renderer::new(gpu)));
             let (status, blame) =
                 (session.status(), |cause: anyhow::Error| Diagnostic::in_file(session.document().path(), cause));
             let (mut staged, mut stages) = (status.staged().expect("a good build has its product").clone(), Vec::new());
             let mut warnings = Vec::new();
             if let Some(basin) = &status.basin {
-                let (water, stage) = run_until(&gpu, &mut simulator, basin, frame.time_secs.into()).map_err(blame)?;
-                staged = staged.flooded(&gpu, &water.moment().map_err(|cause| blame(cause.into()))?);
+                let (water, stage) = run_until(gpu, &mut simulator, basin, frame.time_secs.into()).map_err(blame)?;
+                staged = staged.flooded(gpu, &water.moment().map_err(|cause| blame(cause.into()))?);
                 stages.push(stage);
                 warnings.extend(shortfall(water, session));
             }
-            stages.push(draw(&gpu, &mut renderer, (session, &staged), arguments, &frame)?);
+            stages.push(draw(gpu, renderer, (session, &staged), arguments, &frame)?);
             printer.note(format_args!("Wrote {}", frame.path.display()));
             Ok(Outcome { stages, warnings, more: None })
         };

@@ -25,12 +25,11 @@ pub fn simulate(arguments: &Simulate, library: &Library, printer: Printer) -> an
     let order = arguments.output.clone().map(order);
     order.iter().try_for_each(ExportOrder::check_output)?;
     let mut builder = Builder::start(&arguments.batch, library, (Goal::Simulation(order), 0.0), printer)?;
-    let gpu = builder.gpu.clone();
-    builder.write_each(|session| {
+    builder.write_each(|gpu, session| {
         let blame = |cause: anyhow::Error| {
             cause.downcast().unwrap_or_else(|other| Diagnostic::in_file(session.document().path(), other))
         };
-        run(&gpu, session, arguments.seconds.into(), printer).map_err(blame)
+        run(gpu, session, arguments.seconds.into(), printer).map_err(blame)
     })
 }
 

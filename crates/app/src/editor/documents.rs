@@ -1,6 +1,6 @@
 //! Opening, saving, leaving and recovering scenes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use talweg_core::{Edit, Role, Slot, disk};
 use talweg_sandbox::{Document, Orphan};
@@ -8,8 +8,8 @@ use talweg_shader::Library;
 use talweg_ui::{Panels, Prompt};
 
 use super::live::Live;
-use super::places;
 use super::workspace::Workspace;
+use super::{drafts, places};
 
 impl Workspace {
     /// Notes the scene as recent, and offers what a dead editor left of it, or with `offers_any`, of any scene.
@@ -21,7 +21,7 @@ impl Workspace {
         self.orphan =
             orphans.find(|orphan| offers_any || (own.is_some() && orphan.scene_path.canonicalize().ok() == own));
         if let Some(Orphan { scene_path, .. }) = &self.orphan {
-            let name = if places::is_draft(scene_path) {
+            let name = if drafts::is_draft(scene_path) {
                 "an untitled scene".to_owned()
             } else {
                 scene_path.display().to_string()
@@ -46,26 +46,36 @@ impl Workspace {
         let old = std::mem::replace(&mut self.live, Live::new(document, &self.errands)?);
         self.errands.dispose(old);
         self.errands.cancel_titled(super::obey::VARYING);
-        if old_path != path {
-            places::remove_draft(&old_path, None);
-        }
         let layout = std::mem::take(&mut self.panels.layout);
-        (self.panels, self.has_written_files, self.noted) = (Panels::default(), false, Some(Default::default()));
+        (self.panels, self.noted) = (Panels::default(), Some(Default::default()));
         self.panels.layout = layout;
+        if disk::folder_of(&old_path) != disk::folder_of(path) {
+            self.leave_draft(&old_path);
+        }
         Ok(())
     }
 
     pub fn quit(&mut self) {
         self.wants_to_quit = true;
         self.autosave.note(None);
-        places::remove_draft(self.document().path(), None);
+        self.leave_draft(&PathBuf::from(self.document().path()));
         places::write_layout(&self.panels.layout);
+    }
+
+    /// A draft whose files have been changed stays, and is listed with the recent scenes.
+    fn leave_draft(&mut self, scene: &Path) {
+        if drafts::is_draft(scene)
+            && !drafts::remove_if_unchanged(&self.errands.options.library, scene)
+            && scene.exists()
+        {
+            self.panels.layout.note_recent(scene);
+            places::write_layout(&self.panels.layout);
+        }
     }
 
     fn save_code(&mut self) -> anyhow::Result<()> {
         for file in self.panels.code.files.iter_mut().filter(|file| file.has_unsaved_edits()) {
             file.save()?;
-            self.has_written_files = true;
         }
         Ok(())
     }
@@ -83,12 +93,21 @@ impl Workspace {
     /// Unsaved code goes to the copies, and the files that are left behind stay as they were.
     pub fn save_as(&mut self, path: &Path) -> anyhow::Result<()> {
         let old_path = self.document().path().to_owned();
-        self.live.session.change(|document| document.save_as(path))?;
-        places::remove_draft(&old_path, Some(disk::folder_of(path)));
+        let was_sound = self.document().fault().is_none() && self.document().conflicts().is_empty();
+        let left_behind = self.live.session.change(|document| document.save_as(path))?;
+        if left_behind.is_empty() && was_sound {
+            drafts::move_to(&self.errands.options.library, &old_path, disk::folder_of(path));
+        }
+        let names =
+            left_behind.iter().map(|file| file.display().to_string()).reduce(|all, next| format!("{all}, {next}"));
+        self.panels.desk.notice = names
+            .map(|names| format!("These use files outside the old folder, and so are used where they are: {names}"));
         for file in &mut self.panels.code.files {
-            let copy =
-                file.path.strip_prefix(disk::folder_of(&old_path)).map(|within| disk::folder_of(path).join(within));
-            copy.into_iter().filter(|copy| copy.exists()).for_each(|copy| file.path = copy);
+            let within =
+                file.path.strip_prefix(disk::folder_of(&old_path)).ok().filter(|_| !left_behind.contains(&file.path));
+            if let Some(copy) = within.map(|within| disk::folder_of(path).join(within)).filter(|copy| copy.exists()) {
+                file.path = copy;
+            }
         }
         self.note_recent();
         self.save_code()
@@ -102,7 +121,6 @@ impl Workspace {
                 self.note_recent();
             }
             self.live.session.change(|document| document.recover(orphan.scene_text.as_bytes()))?;
-            self.has_written_files = true;
             let folder = disk::folder_of(self.document().path()).to_owned();
             for (path, text) in &orphan.code {
                 // Spelt as this run spells it, so that it is known for the same file.
@@ -113,8 +131,8 @@ impl Workspace {
                 self.panels.code.open(&path, Some((1, 1)))?.text.clone_from(text);
                 self.panels.layout.shows_code = true;
             }
-        } else {
-            places::remove_draft(&orphan.scene_path, None);
+        } else if orphan.scene_path != self.document().path() {
+            self.leave_draft(&orphan.scene_path);
         }
         orphan.discard();
         Ok(())

@@ -1,6 +1,7 @@
 //! The editor's event loop. It sleeps until the user, a worker thread or the clock gives it a reason to draw.
 
 mod documents;
+mod drafts;
 mod errands;
 mod live;
 mod obey;
@@ -10,7 +11,7 @@ mod timekeeper;
 mod workspace;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use errands::{Courier, Errands};
@@ -29,6 +30,10 @@ use workspace::Workspace;
 
 use crate::cli;
 
+const DEVICE_RETRIES: usize = 20;
+/// How long quitting waits for the threads. One that is in the driver's shader compiler cannot be told to stop.
+const QUIT_TIMEOUT: Duration = Duration::from_secs(2);
+
 type Finish = Box<dyn FnOnce(&mut Workspace) -> anyhow::Result<()> + Send>;
 
 /// Sent from other threads.
@@ -45,7 +50,7 @@ pub fn run(arguments: &cli::Editor, library: &Library) -> anyhow::Result<()> {
     })?;
     let path = match &arguments.scene {
         Some(scene) => scene_path(scene),
-        None => places::new_draft(library, templates::SHOWCASE)?,
+        None => drafts::create(library, templates::SHOWCASE)?,
     };
     let mut app = App {
         options: Options { watches: true, is_interactive: true, ..arguments.build.options(library) },
@@ -90,9 +95,22 @@ impl App {
         let window = Arc::clone(&screen.window);
         // A window has one surface at a time.
         drop(screen);
-        let screen = Screen::new(window)?;
+        // A driver that is being reset or updated offers no device for some seconds.
+        let retry = |failed: anyhow::Result<Screen>, _| {
+            failed.or_else(|_| {
+                std::thread::sleep(Duration::from_secs(1));
+                Screen::new(Arc::clone(&window))
+            })
+        };
+        let screen = (0..DEVICE_RETRIES).fold(Screen::new(Arc::clone(&window)), retry)?;
         let errands = Errands::new(&screen.gpu, &self.options, self.courier.clone());
+        let has_job = !workspace.errands.progress().is_empty();
+        let lost = [(workspace.live.clock().has_water, " The water starts again."), (has_job, " A job was cut short.")];
+        let lost: String = lost.into_iter().filter_map(|(is_so, sentence)| is_so.then_some(sentence)).collect();
+        workspace.panels.desk.notice =
+            Some(format!("The graphics device was lost, and is back. The scene is as it was.{lost}"));
         workspace.live = Live::new(workspace.document().clone(), &errands)?;
+        screen.window.request_redraw();
         (workspace.errands, workspace.panels.variations) = (errands, None);
         self.open = Some((workspace, screen));
         Ok(())
@@ -147,6 +165,9 @@ impl ApplicationHandler<Wake> for App {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some((workspace, screen)) = &mut self.open else { return };
+        if event == WindowEvent::CloseRequested {
+            workspace.refresh_draft();
+        }
         match event {
             WindowEvent::RedrawRequested => {
                 let outcome = self.redraw(event_loop);
@@ -171,6 +192,17 @@ impl ApplicationHandler<Wake> for App {
 
     /// A driver may crash if its surface outlives the connection to the display.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.open = None;
+        let Some((workspace, screen)) = self.open.take() else { return };
+        let (Workspace { live, errands, autosave, .. }, (done, finished)) = (workspace, std::sync::mpsc::channel());
+        screen.window.set_visible(false);
+        drop(autosave);
+        std::thread::spawn(move || {
+            drop((errands, live));
+            _ = done.send(());
+        });
+        if finished.recv_timeout(QUIT_TIMEOUT).is_err() {
+            self.failure.iter().for_each(|failure| eprintln!("talweg: error: {failure:#}"));
+            crate::process::exit_at_once(self.failure.is_some().into());
+        }
     }
 }

@@ -11,7 +11,7 @@ use talweg_render::{Renderer, View};
 use talweg_sandbox::{Changes, Document, Import, ImportOptions, Order};
 use talweg_ui::{Command, FilePurpose, ImportChoice, Prompt, THUMBNAIL_PIXELS};
 
-use super::places;
+use super::drafts;
 use super::workspace::Workspace;
 
 pub const VARYING: &str = "Variations";
@@ -33,7 +33,7 @@ impl Workspace {
             Command::Undo => session.change(Document::undo).map_err(anyhow::Error::msg)?,
             Command::Redo => session.change(Document::redo).map_err(anyhow::Error::msg)?,
 
-            Command::New(template) => self.open(&places::new_draft(&self.errands.options.library, template)?)?,
+            Command::New(template) => self.open(&drafts::create(&self.errands.options.library, template)?)?,
             Command::Open(path) => self.open(&path).map(|()| self.welcome(false))?,
             Command::Save => self.save()?,
             Command::SaveAs(path) => self.save_as(&path)?,

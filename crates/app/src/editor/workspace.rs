@@ -8,6 +8,7 @@ use talweg_render::View;
 use talweg_sandbox::{Autosave, Document, Orphan, UnsavedCode, templates};
 use talweg_ui::{Command, ImportChoice, Layout, Panels, Prompt, Shown, Template};
 
+use super::drafts::{self, ChangeTracker};
 use super::errands::Errands;
 use super::live::Live;
 use super::places;
@@ -24,8 +25,7 @@ pub struct Workspace {
     pub noted: Option<Key>,
     /// The work that the user is being asked about.
     pub orphan: Option<Orphan>,
-    /// Whether a file of the scene has been written, which for a draft is work that could be lost.
-    pub has_written_files: bool,
+    draft: ChangeTracker,
     printed: Vec<Diagnostic>,
     title: String,
     pub wants_to_quit: bool,
@@ -45,7 +45,7 @@ impl Workspace {
             autosave: Autosave::start(&places::autosaves()),
             noted: None,
             orphan: None,
-            has_written_files: false,
+            draft: ChangeTracker::default(),
             printed: Vec::new(),
             title: String::new(),
             wants_to_quit: false,
@@ -62,13 +62,15 @@ impl Workspace {
     }
 
     pub fn has_home(&self) -> bool {
-        !places::is_draft(self.document().path())
+        !drafts::is_draft(self.document().path())
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
-        self.document().has_unsaved_edits()
-            || self.panels.code.has_unsaved_edits()
-            || (self.has_written_files && !self.has_home())
+        self.document().has_unsaved_edits() || self.panels.code.has_unsaved_edits() || self.draft.is_changed
+    }
+
+    pub fn refresh_draft(&mut self) {
+        self.draft.refresh(&self.errands.options.library, self.live.session.document().path());
     }
 
     /// Diagnostics also go to the terminal, where an editor can follow them to the line.
@@ -102,6 +104,7 @@ impl Workspace {
     /// Draws one frame, and returns how soon another is due with nothing changed.
     pub fn frame(&mut self, screen: &mut Screen) -> anyhow::Result<Option<Duration>> {
         let Some(size_pixels) = screen.size_pixels() else { return Ok(None) };
+        self.refresh_draft();
         let has_unsaved_edits = self.has_unsaved_edits();
         let (mut panels, mut commands, mut last_answer) = (std::mem::take(&mut self.panels), Vec::new(), None);
         let shown = Shown { has_unsaved_edits, ..self.shown(screen) };
@@ -123,7 +126,6 @@ impl Workspace {
             last_answer.map(|answer| self.live.update(&answer, output.pixels_per_point, screen, &mut self.errands));
         let live_due_in = updated.unwrap_or(Ok(None)).unwrap_or_else(|failure| {
             self.live.time.is_playing = Some(false);
-            // A lost device is made anew at the next frame.
             if !screen.gpu.is_lost() {
                 self.panels.desk.prompt.get_or_insert(Prompt::Failure(format!("Cannot draw the scene: {failure}")));
             }
@@ -131,7 +133,9 @@ impl Workspace {
         });
         self.note_unsaved_work();
         self.set_title(screen);
-        let panels_due_in = screen.present(output, size_pixels)?;
+        // A lost device is made anew at the next frame.
+        let panels_due_in =
+            screen.gpu.clone().unless_lost(|| screen.present(output, size_pixels)).unwrap_or(Ok(Duration::ZERO))?;
         Ok([Some(panels_due_in), has_commands.then_some(Duration::ZERO), live_due_in].into_iter().flatten().min())
     }
 

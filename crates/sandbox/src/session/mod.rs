@@ -190,6 +190,11 @@ impl Session {
         Ok(session)
     }
 
+    /// The same work on another device.
+    pub fn restarted(&self, gpu: &Gpu, options: &Options) -> std::io::Result<Self> {
+        Self::start(gpu, self.document.clone(), options, (self.goal.clone(), self.time_secs), || {})
+    }
+
     fn request(&mut self) {
         self.request_number += 1;
         _ = self.messages.send(Message::Request(Request {

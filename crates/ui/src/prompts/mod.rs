@@ -88,7 +88,10 @@ fn buttons<const N: usize>(ui: &mut Ui, labels: [&str; N]) -> [bool; N] {
 
 fn leave(ui: &mut Ui, shown: &Shown, command: &Command, desk: &mut Desk) {
     ui.heading("Save your changes first?");
-    ui.label("This scene has edits that are not in its files.");
+    ui.label(match shown.has_home {
+        true => "This scene has edits that are not in its files.",
+        false => "This scene has been changed, and has no folder of its own yet.",
+    });
     match buttons(ui, ["Save", "Discard", "Cancel"]) {
         [true, ..] if !shown.has_home => desk.prompt = Some(Prompt::for_file(FilePurpose::SaveAs, shown)),
         // The prompt stays, and gives way to its command once nothing is unsaved.

@@ -1,0 +1,30 @@
+//! Catching the panics with which wgpu and egui answer a lost device, without their being printed.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Once, OnceLock};
+
+/// Says why a device was lost, once it has been.
+pub type Loss = Arc<OnceLock<String>>;
+
+thread_local! {
+    /// Of the device that this thread is using within `catch`.
+    static WATCHED: Cell<Option<Loss>> = const { Cell::new(None) };
+}
+
+/// `None` if `work` panicked and the device is lost. Any other panic is a bug, and carries on as one.
+pub fn catch<T>(loss: &Loss, work: impl FnOnce() -> T) -> Option<T> {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if WATCHED.try_with(Cell::take).ok().flatten().is_none_or(|loss| loss.get().is_none()) {
+                usual(info);
+            }
+        }));
+    });
+    let outer = WATCHED.replace(Some(Arc::clone(loss)));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    WATCHED.set(outer);
+    outcome.map_err(|panic| loss.get().unwrap_or_else(|| panic::resume_unwind(panic))).ok()
+}
