@@ -5,6 +5,7 @@ mod commands;
 mod editing;
 mod erosion;
 mod export;
+mod extremes;
 mod import;
 mod library;
 mod live;

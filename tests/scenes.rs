@@ -70,10 +70,40 @@ fn each_mistake_is_located_and_explained() {
         (r#"(name: "a", layer: ()), (name: "a", layer: ()),"#, ":4:32", "already named"),
         (r#"(name: "a", sea: ()), (name: "b", sea: ()),"#, ":4:", "already this scene's"),
         (r#"(name: "a" sea: ()),"#, ":4:12", "comma"),
+        (r#"(name: "a", sea: (level: 1,5)),"#, ":4:28", "with a point"),
+        (r#"(name: "a", sea: (level: (1,5))),"#, ":4:26", "decimal mark"),
+        (r#"(name: "a", heightmap: (file: "data\dem.tif")),"#, ":4:", "write a path with /"),
     ];
     for (entities, place, cause) in mistakes {
         let message = parse(scene_of(entities)).err().unwrap().to_string();
         assert!(message.starts_with(&format!("scene.ron{place}")) && message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_number_may_start_or_end_with_its_point_and_is_saved_as_it_was_written() {
+    let text =
+        scene_of(r#"(name: "1. of .5", terrain: (size: (.5, 1.), pan: (-.5e1, 1.e2)), parameters: {"a.1": +2.}),"#);
+    let (_, scene) = parse(&text).unwrap();
+    let value = |slot| scene.value(scene.named("1. of .5").unwrap(), &slot).unwrap().to_string();
+    assert_eq!(
+        [Slot::field("size"), Slot::field("pan"), Slot::Parameter("a.1".into())].map(value),
+        ["(0.5, 1)", "(-5, 100)", "2"]
+    );
+    let saved = saved_with(&text, "1. of .5", Slot::field("pan"), Some(Value::Number(3.0))).unwrap();
+    assert_eq!(saved, text.replace("(-.5e1, 1.e2)", "(3, 3)"));
+}
+
+#[test]
+fn a_path_with_backslashes_is_found_or_explained() {
+    let project = Project::empty();
+    project.write("My/data/test.asc", "ncols 2\nnrows 2\ncellsize 5\n1 2 3 4");
+    project.write("My/scene.ron", scene_of(r#"(name: "a", heightmap: (file: "data\test.asc")),"#));
+    project.run("check my\\scene.ron").fails_saying(&["scene.ron:4:31", "data\\test.asc", "write a path with /"]);
+    project.replace("My/scene.ron", "data\\", "data\\\\");
+    for words in ["check my\\scene.ron", "export my\\scene.ron -o a.r32", "new a --from my\\data\\test.asc", "check a"]
+    {
+        project.run(words).succeeds();
     }
 }
 

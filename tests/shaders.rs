@@ -245,3 +245,23 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_syntax_error_is_reported_in_its_own_file_and_other_languages_imports_are_shown_ours() {
+    let project = Project::small(&format!("import super::lib::{{hill}};\n{}", elevation("hill()")), "");
+    for (before, place, cause) in [
+        ("const A = 1.0\n", "1:14", "expected `;`"),
+        ("var<private> a: f32\n/// Doc.\n@must_use ", "1:20", "expected `;`"),
+        ("alias A = f32\n", "1:14", "expected `;`"),
+        ("struct A\n", "1:9", "expected `{`"),
+        ("const = 1.0;\n", "1:7", "expected a name"),
+        ("const A = 1.0;\nfloat ", "2:1", "expected `fn`"),
+        ("let A = 1.0;\n", "1:1", "`const`"),
+        ("#include \"noise.wgsl\"\n", "1:1", "`import super::"),
+        ("#import bevy::noise::{fbm}\n", "1:1", "`import super::"),
+        ("#define A 1.0\n", "1:1", "no preprocessor"),
+    ] {
+        project.write("lib.wgsl", format!("{before}fn hill() -> f32 {{ return 1.0; }}"));
+        project.run("check scene.ron").fails_saying(&[&format!("lib.wgsl:{place}: error"), cause]);
+    }
+}

@@ -55,6 +55,9 @@ impl Value {
         let numbers = match self {
             Self::Number(number) => vec![*number; count],
             Self::Vector(numbers) if numbers.len() == count => numbers.clone(),
+            Self::Vector(numbers) if count == 1 && numbers.len() == 2 => {
+                return Err(format!("expected a number, found {self}; the decimal mark is a point"));
+            }
             _ if count == 1 => return Err(format!("expected a number, found {self}")),
             _ => return Err(format!("expected {count} numbers in parentheses, found {self}")),
         };

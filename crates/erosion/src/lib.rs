@@ -13,5 +13,5 @@ pub mod thermal;
 pub mod water;
 
 pub use kernels::{Backend, GpuKernels};
-pub use levels::{Level, levels};
+pub use levels::{Level, is_too_thin, levels};
 pub use site::{ErosionError, Masks, Site, Weather};

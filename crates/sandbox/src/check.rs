@@ -26,7 +26,7 @@ pub struct Checked {
 
 /// Checks a scene, a shader, or all of both in a folder and below. It needs the big stack that naga does.
 pub fn check_path(path: &Path, settings: &[Setting], library: &Library, checked: &mut Checked) {
-    let mut found = BTreeSet::new();
+    let (path, mut found) = (&disk::in_any_case(path), BTreeSet::new());
     if path.is_dir() {
         find_files(path, &mut found, &mut checked.diagnostics);
         if found.is_empty() {
@@ -133,6 +133,7 @@ impl Checked {
         let scene = inputs.scene;
         let shaders =
             scene.enabled_entities().filter_map(|entity| Some((entity, self.entity(inputs, entity)?))).collect();
+        self.diagnostics.extend(crate::advice::advice(inputs.file, scene));
         let mut followed = HashSet::new();
         for entity in scene.enabled_entities() {
             self.diagnostics.extend(follow_maps(inputs, &shaders, entity, &mut Vec::new(), &mut followed).err());

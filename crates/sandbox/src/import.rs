@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glam::{UVec2, Vec2};
-use talweg_core::components::{Blend, Camera, HeightUnit, Heightmap, Layer, Scatter, Sea, Terrain};
+use talweg_core::components::{Blend, Camera, Droplets, HeightUnit, Heightmap, Layer, Scatter, Sea, Terrain};
 use talweg_core::schema::{Described, Group};
 use talweg_core::{Change, Diagnostic, Edit, Scene, Slot, disk, limits};
 use talweg_formats::{Survey, Unit};
@@ -139,6 +139,11 @@ impl Import {
                 Edit::field(&scene.name(entity), "resolution", &resolution),
             ]);
         }
+        let dims = self.survey.values.dims();
+        let downpours = scene.each::<Droplets>().filter(|(_, droplets)| droplets.would_flatten(dims));
+        edits.extend(
+            downpours.map(|(entity, _)| Edit::field(&scene.name(entity), "droplets", &Droplets::count_for(dims))),
+        );
         let dry_seas =
             scene.each::<Sea>().filter(|(_, sea)| sea.level_meters <= self.range_meters().0).map(|(entity, _)| entity);
         let crowds = scene

@@ -8,6 +8,7 @@
 //!
 //! This crate never knows egui or winit.
 
+mod advice;
 mod cache;
 mod check;
 mod document;

@@ -70,7 +70,12 @@ impl Program {
 }
 
 /// Points at the first of `spans` that is in a user's file, or else the first that is anywhere.
-fn locate(linker: &Linker, linked: &Linked, spans: impl Iterator<Item = naga::Span>, message: &str) -> Diagnostic {
+pub(crate) fn locate(
+    linker: &Linker,
+    linked: &Linked,
+    spans: impl Iterator<Item = naga::Span>,
+    message: &str,
+) -> Diagnostic {
     let places: Vec<_> = spans.filter_map(|span| linked.source_of(linker, span.to_range()?)).collect();
     let is_users = |module: usize| linker.modules[module].is_users();
     let root = (0..linker.modules.len()).find(|&module| is_users(module)).unwrap_or(0);

@@ -66,6 +66,10 @@ pub(crate) fn read_now(path: &Path, limit_bytes: usize) -> Result<FileContent, S
     let path = disk::in_any_case(path);
     match disk::read_at_most(&path, limit_bytes) {
         Ok(bytes) => Ok(FileContent { key: Key::of_bytes(&bytes), bytes: bytes.into(), path }),
+        Err(_) if path.to_string_lossy().contains(['\t', '\n', '\r', '\0']) => Err(format!(
+            "`{}` cannot be read; in quotes, a backslash starts an escape, so write a path with / or with \\\\",
+            path.to_string_lossy().replace('\t', "\\t").replace('\n', "\\n").replace('\r', "\\r").replace('\0', "\\0")
+        )),
         Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
             let siblings =
                 std::fs::read_dir(Path::new(".").join(disk::folder_of(&path))).into_iter().flatten().flatten();

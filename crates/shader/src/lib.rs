@@ -4,6 +4,7 @@
 
 mod check;
 mod contract;
+mod cost;
 mod files;
 mod hints;
 mod library;

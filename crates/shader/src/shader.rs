@@ -6,10 +6,11 @@ use std::path::Path;
 
 use talweg_core::{Diagnostic, Key, Role, disk};
 
-use crate::check::Unchecked;
+use crate::check::{Unchecked, locate};
 use crate::contract::{self, Signature};
+use crate::cost::{self, Excess};
 use crate::hints::{Hint, Hints};
-use crate::link::{Declaration, Linked, Linker, Module, linked_name};
+use crate::link::{Declaration, Linked, Linker, Module, check_expansion, linked_name};
 use crate::parameters::MOST_RAMPS;
 use crate::{
     FileContent, Files, Library, MOST_PARAMETERS, MOST_TEXTURES, Parameter, Program, TextureParameter, TextureSource,
@@ -55,6 +56,10 @@ impl Sources {
         self.linker.modules.iter().enumerate().filter(|(_, module)| module.is_users())
     }
 
+    fn error_at(&self, linked: &Linked, (span, cause): Excess) -> Diagnostic {
+        locate(&self.linker, linked, [span].into_iter(), &cause)
+    }
+
     fn analyse(&self) -> Result<Analysis, Diagnostic> {
         contract::check_restrictions(&self.linker)?;
         let (mut warnings, mut textures, mut texture_tokens, mut hinted) = (vec![], vec![], vec![], vec![]);
@@ -92,7 +97,11 @@ impl Sources {
         }
 
         let linked = self.linker.emit(&texture_tokens);
+        check_expansion(&linked.text).map_err(|(bytes, cause)| {
+            self.error_at(&linked, (naga::Span::new(bytes.start as u32, bytes.end as u32), cause))
+        })?;
         let program = Program::new(&self.linker, &linked)?;
+        cost::check_sizes(&program.module).map_err(|excess| self.error_at(&linked, excess))?;
         let mut parameters: Vec<(String, Parameter)> = Vec::new();
         for (index, declaration, hints) in hinted {
             let module = &self.linker.modules[index];
@@ -161,6 +170,8 @@ pub struct UserShader {
     pub parameters: Vec<Parameter>,
     pub textures: Vec<TextureParameter>,
     pub warnings: Vec<Diagnostic>,
+    /// Why a software driver must not be given it, though a graphics card may.
+    pub too_costly_in_software: Option<Diagnostic>,
     sources: Sources,
     linked: Linked,
     texture_tokens: Vec<(usize, usize)>,
@@ -173,6 +184,12 @@ impl UserShader {
         let Analysis { program, linked, parameters, textures, texture_tokens, warnings } = sources.analyse()?;
         let signature = Signature::of(role);
         let function = signature.check(&sources.linker, sources.root, sources.prelude, &program.module)?;
+
+        let [for_any, in_software] = [cost::ANY_DRIVER, cost::SOFTWARE_DRIVER].map(|budget| {
+            cost::check_operations(&program.module, &program.info, &function, &budget)
+                .map_err(|excess| sources.error_at(&linked, excess))
+        });
+        let too_costly_in_software = for_any.map(|()| in_software.err())?;
 
         let Signature { input, output, .. } = signature;
         let mut glue = format!("import contract::state;\nfn run(input: {input}) -> {output} {{\nstate::begin();\n");
@@ -197,7 +214,19 @@ impl UserShader {
         }
         let parameters = parameters.into_iter().map(|(_, parameter)| parameter).collect();
         let key = sources.key().and(&role);
-        Ok(Self { role, key, parameters, textures, warnings, sources, linked, texture_tokens, glue, words })
+        Ok(Self {
+            role,
+            key,
+            parameters,
+            textures,
+            warnings,
+            too_costly_in_software,
+            sources,
+            linked,
+            texture_tokens,
+            glue,
+            words,
+        })
     }
 
     pub fn path(&self) -> &Path {

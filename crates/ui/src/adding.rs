@@ -2,7 +2,7 @@
 
 use egui::Ui;
 use glam::{Vec2, Vec3Swizzles};
-use talweg_core::components::{self, Clouds, Frame, Scatter, Simulation, Spline, Terrain};
+use talweg_core::components::{self, Clouds, Droplets, Frame, Scatter, Simulation, Spline, Terrain};
 use talweg_core::schema::{ComponentKind, Described, FieldType, Group};
 use talweg_core::{Change, Edit, Points, Role, Scene};
 
@@ -65,6 +65,10 @@ pub fn adding(scene: &Scene, kind: &'static ComponentKind, wish: &str) -> (Strin
                 (f32::from_value(&(field.default)()).unwrap_or_default() * scale, field.range.unwrap_or_default());
             edits.push(Edit::field(&name, field.name, &rounded(length, length.abs()).clamp(least as f32, most as f32)));
         }
+    }
+    if kind == Droplets::KIND {
+        let dims = scene.single::<Terrain>().unwrap_or_default().lattice().dims;
+        edits.push(Edit::field(&name, "droplets", &Droplets::count_for(dims)));
     }
     (name, edits)
 }

@@ -1,5 +1,7 @@
 //! The erosion passes of the stack.
 
+use super::land::Terrain;
+use crate::Dims;
 use crate::schema::{MaskName, component};
 
 component! {
@@ -46,7 +48,7 @@ component! {
     /// Raindrops cut rills and stream beds. Distances are in samples of the terrain's own grid, and heights are
     /// shares of the land's relief.
     Droplets as "droplets" in Erosion {
-        /// How many fall.
+        /// How many fall. About 0.3 for each sample of the grid cuts rills, and ten times that flattens the land.
         count as "droplets": u32 = 80_000, 0..=200_000_000;
         /// The most steps that one takes.
         life_steps as "life": u32 = 128, 1..=512;
@@ -74,5 +76,22 @@ component! {
         rain as "rain": MaskName = MaskName::default();
         /// A mask: 1 where rock does not wear at all.
         hardness as "hardness": MaskName = MaskName::default();
+    }
+}
+
+impl Droplets {
+    /// As dense on this grid as the default is on the default one, to two digits.
+    pub fn count_for(dims: Dims) -> u32 {
+        let share = dims.samples() as f64 / Terrain::default().lattice().dims.samples() as f64;
+        format!("{:.1e}", share * f64::from(Self::default().count))
+            .parse::<f64>()
+            .map_or(0, |count| count.ceil() as u32)
+    }
+
+    /// Past two full lives for each sample, hills lose a quarter of their relief and more.
+    pub fn would_flatten(&self, dims: Dims) -> bool {
+        let usual_steps = Self::default().life_steps;
+        u64::from(self.count) * u64::from(self.life_steps.min(usual_steps))
+            > 2 * u64::from(usual_steps) * dims.samples() as u64
     }
 }

@@ -3,11 +3,16 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-/// The path as the disk spells it, so that a scene made on Windows or macOS opens on Linux.
+/// The path as the disk spells it, in any letter case and with either slash, so that a scene made on Windows or macOS opens on Linux.
 pub fn in_any_case(path: &Path) -> PathBuf {
     let (false, Some(parent), Some(name)) = (path.exists(), path.parent(), path.file_name()) else {
         return path.to_owned();
     };
+    let with_slashes =
+        path.to_str().filter(|path| cfg!(unix) && path.contains('\\')).map(|path| path.replace('\\', "/"));
+    if let Some(found) = with_slashes.map(|path| in_any_case(path.as_ref())).filter(|path| path.exists()) {
+        return found;
+    }
     let parent = in_any_case(parent);
     let lowered = |name: &std::ffi::OsStr| name.to_string_lossy().to_lowercase();
     let entries = fs::read_dir(folder_or_here(&parent)).into_iter().flatten().flatten();

@@ -71,6 +71,12 @@ pub fn check(text: &str) -> Result<(), Fault> {
         ron::Error::Eof if ron::Deserializer::from_str(text).is_ok_and(|mut blank| blank.end().is_ok()) => {
             "the file holds no scene".to_owned()
         }
+        ron::Error::SuggestRawIdentifier(word) if word.starts_with(|c: char| c.is_ascii_digit()) => {
+            "a comma ends a value; write a decimal with a point, as in 1.5, and a pair in parentheses".to_owned()
+        }
+        ron::Error::InvalidEscape(_) => {
+            "in quotes, a backslash starts an escape; write a path with / or with \\\\".to_owned()
+        }
         code => code.to_string(),
     };
     let place = error.span.end;
@@ -80,10 +86,19 @@ pub fn check(text: &str) -> Result<(), Fault> {
 }
 
 pub fn parse(text: &str) -> Result<Node, Fault> {
-    let document = ron2::ast::parse_document(text)
+    let parsed = with_whole_numbers(text);
+    let document = ron2::ast::parse_document(&parsed)
         .map_err(|error| Fault::new(&bytes_of(error.span()), error.kind().to_string()))?;
     let root = document.value.ok_or_else(|| Fault::new(&(0..0), "the file holds no scene"))?;
     Ok(node(text, &root))
+}
+
+/// `ron2` refuses `.5` and `1.`, which `ron` and WGSL take. It is asked only where things are, so it can be given a digit in
+/// place of each point that has a digit on one side alone.
+fn with_whole_numbers(text: &str) -> String {
+    let is_digit = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    let is_bare_point = |at: usize, c: char| c == '.' && is_digit(at.wrapping_sub(1)) != is_digit(at + 1);
+    text.char_indices().map(|(at, c)| if is_bare_point(at, c) { '0' } else { c }).collect()
 }
 
 fn bytes_of(span: &ron2::error::Span) -> Range<usize> {

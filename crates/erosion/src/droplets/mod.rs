@@ -8,6 +8,7 @@ mod bed;
 mod cpu;
 mod gpu;
 mod lanes;
+mod pinnacles;
 mod reference;
 
 use std::ops::Range;
@@ -128,9 +129,12 @@ fn run(
     };
     let rounds = if site.weather.is_some() { ROUNDS_WITH_MASKS } else { 1 };
     let share = |round: u32| (u64::from(settings.count) * u64::from(round) / u64::from(rounds)) as u32;
-    let mut ledger = Ledger::default();
+    let (mut ledger, mut hardness) = (Ledger::default(), None);
+    let before = (settings.radius_samples == 0).then(|| heights.clone());
     for round in 0..rounds {
-        bed.set_masks(&site.masks(heights)?);
+        let masks = site.masks(heights)?;
+        bed.set_masks(&masks);
+        hardness = masks.hardness.filter(|_| before.is_some());
         let progress = |begun: u32| site.report(begun as f32 / settings.count.max(1) as f32);
         let margin_before = bed.margin_sum();
         ledger += kernel(&mut bed, &model, share(round)..share(round + 1), &progress)?;
@@ -138,5 +142,6 @@ fn run(
         bed.apply_to(heights);
     }
     let relief = f64::from(bed.relief_meters);
-    Ok(Ledger { steps: ledger.steps, moved: ledger.moved * relief, carried_off: ledger.carried_off * relief })
+    let fallen = before.map_or(0.0, |before| pinnacles::topple(heights, &before, hardness.as_ref(), bed.relief_meters));
+    Ok(Ledger { steps: ledger.steps, moved: ledger.moved * relief + fallen, carried_off: ledger.carried_off * relief })
 }

@@ -17,6 +17,8 @@ use crate::frustum::Frustum;
 use crate::passes::{Finish, MeshPart};
 
 const MOST_PLACES: f32 = 8_000_000.0;
+/// Copies that cover the land more often than this hide each other, and cost a whole screen each.
+const MAX_OVERLAP: f32 = 256.0;
 /// Places along a side of the square that is culled and drawn as one.
 const CHUNK_PLACES: i32 = 32;
 /// Below this height a model's distant mesh is drawn.
@@ -64,9 +66,19 @@ impl Flock {
         }
     }
 
+    /// How many copies of this size are drawn on a terrain, at most.
+    pub fn max_drawn(copy_meters: f32, terrain_meters: Vec2) -> usize {
+        (MAX_OVERLAP * (terrain_meters / copy_meters).element_product()).ceil() as usize
+    }
+
     pub fn new(gpu: &Gpu, scatter: &Scatter, model: Arc<Model>, land: &Land, mask: Option<&Grid>) -> Self {
         let (mut copies, mut chunks) = (Vec::new(), Vec::new());
-        for (bounds, own) in place(scatter, land, mask) {
+        let placed = place(scatter, land, mask);
+        let count: usize = placed.iter().map(|(_, own)| own.len()).sum();
+        let (drawn, mut seen) = (Self::max_drawn(scatter.size_meters, land.lattice.size_meters).min(count), 0);
+        for (bounds, mut own) in placed {
+            seen += own.len();
+            own.truncate((seen * drawn).div_ceil(count) - copies.len());
             chunks.push(Chunk { bounds, copies: copies.len() as u32..(copies.len() + own.len()) as u32 });
             copies.extend(own);
         }

@@ -48,7 +48,9 @@ impl Cast {
                 Arc::clone(model),
                 (floater.size_meters, floater.colour.linear()),
                 poses,
-                range.clone(),
+                range.start
+                    ..range.start
+                        + range.len().min(Flock::max_drawn(floater.size_meters, land.lattice.size_meters)) as u32,
             ));
         }
         let highest_meters = if showers.is_empty() { 0.0 } else { land.heights.range().1 };

@@ -150,6 +150,7 @@ impl Planner<'_> {
                 self.note_shader(entity, role);
             }
         }
+        crate::advice::advice(&request.file, &request.scene).into_iter().for_each(|warning| self.notes.add(warning));
         let dims = request.scene.single::<Terrain>().unwrap_or_default().lattice().dims;
         let (stack, purpose) = match &request.goal {
             Goal::Simulation(None) => (self.stack(request, dims, options)?, Purpose::Nothing),

@@ -82,6 +82,9 @@ impl Programs {
         files: &mut Files,
         shader: &UserShader,
     ) -> Result<(Key, P), Diagnostic> {
+        if let Some(refusal) = shader.too_costly_in_software.as_ref().filter(|_| gpu.is_software()) {
+            return Err(refusal.clone());
+        }
         let joined = shader.in_pass(files, P::PASS_OF(shader.role))?;
         let mut is_new = false;
         let pipeline = P::outcomes(self).get_or(joined.key(), || {

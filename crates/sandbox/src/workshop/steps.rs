@@ -31,6 +31,16 @@ impl Planner<'_> {
         limits::check_memory(dims, PEAK_BYTES_A_SAMPLE[usize::from(steps.iter().any(Step::is_erosion))])
             .map_err(|cause| Diagnostic::in_file(self.inputs.file.path(), cause))?;
 
+        let lattice = terrain.lattice().with_dims(dims);
+        if steps.iter().any(Step::climbs_levels) && talweg_erosion::is_too_thin(lattice) {
+            let cell = lattice.cell_meters();
+            let cause = format!(
+                "the cells of this {dims} grid are {} x {} m, and erosion works on square ones, so it leaves out its finest gullies",
+                cell.x, cell.y
+            );
+            self.notes.add(Diagnostic::in_file(self.inputs.file.path(), cause).into_warning());
+        }
+
         let has_gpu_pass =
             |step: &Step| matches!(step.action, Action::Erode { pass: Erosion::Thermal(_) | Erosion::Droplets(_), .. });
         let uses_gpu = options.backend == Backend::Gpu || (options.backend == Backend::Auto && !self.gpu.is_software());

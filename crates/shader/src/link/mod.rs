@@ -3,6 +3,7 @@
 //! Every module-scope name gets its module's number as a suffix, so no two files can collide. A local that shadows
 //! such a name is renamed along with it and goes on shadowing it, which is why the linker needs no notion of scope.
 
+mod constants;
 mod emit;
 mod outline;
 mod resolve;
@@ -12,6 +13,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use constants::check_expansion;
 pub use emit::Linked;
 pub use outline::{Declaration, Outline};
 pub use resolve::Linker;

@@ -11,6 +11,9 @@ const DEEPEST_NESTING: usize = 60;
 const MOST_TOKENS_A_STATEMENT: usize = 50_000;
 const LONGEST_ELSE_CHAIN: usize = 100;
 
+const DECLARING: [&str; 6] = ["fn", "struct", "const", "var", "alias", "override"];
+const DIRECTIVES: [&str; 3] = ["enable", "requires", "diagnostic"];
+
 #[derive(Clone, Debug)]
 pub struct Import {
     pub path: Vec<String>,
@@ -127,11 +130,33 @@ impl Outline {
         Ok(at + 1)
     }
 
+    /// The word that says what the item at `start` is, after its attributes. An item that is nothing would otherwise be
+    /// blamed on whoever imports what it was meant to declare.
+    fn keyword_of(&self, start: usize) -> Result<usize, Fault> {
+        let is_keyword = |word: &str| {
+            DECLARING.contains(&word) || DIRECTIVES.contains(&word) || matches!(word, "const_assert" | ";")
+        };
+        let after_attributes =
+            (start..self.tokens.len()).find(|&at| is_keyword(self.word(at)) && self.word(at.wrapping_sub(1)) != "@");
+        let cause = match (self.word(start), self.word(start + 1)) {
+            ("@", _) => return Ok(after_attributes.unwrap_or(start)),
+            (word, _) if is_keyword(word) || matches!(word, ")" | "]" | "}") => return Ok(start),
+            ("#", "import" | "include") | ("use" | "include", _) => {
+                "an import is written `import super::shapes::{dome};` for `shapes.wgsl` beside this file, or \
+                 `import talweg::noise::{fbm2};` for the library"
+            }
+            ("#", _) => "WGSL has no preprocessor; use `const`, or a parameter",
+            ("let", _) => "outside a function, write `const` in place of `let`",
+            _ => "expected `fn`, `const`, `var`, `struct`, `alias` or `import`",
+        };
+        Err((self.bytes(start), cause.to_owned()))
+    }
+
     /// Finds where the item at `start` ends. Brackets must balance within the file, or naga would blame the next one.
     fn item_end(&self, start: usize) -> Result<usize, Fault> {
         let mut open: Vec<usize> = Vec::new();
         let mut else_chains = [0; DEEPEST_NESTING + 1];
-        let mut statement_start = start;
+        let (mut statement_start, keyword) = (start, self.keyword_of(start)?);
         for at in start..self.tokens.len() {
             let word = self.word(at);
             let fault = |message: String| Err((self.bytes(at), message));
@@ -151,6 +176,15 @@ impl Outline {
                 }
                 "if" => else_chains[open.len()] += 1,
                 "fn" | "struct" | "import" if !open.is_empty() => return Err(self.never_closed(open[open.len() - 1])),
+                _ if open.is_empty()
+                    && at > keyword
+                    && (DECLARING.contains(&word) || matches!(word, "import" | "@"))
+                    && !(word == "@" && self.word(keyword) == "fn") =>
+                {
+                    let (end, wanted) =
+                        (self.bytes(at - 1).end, if matches!(self.word(keyword), "fn" | "struct") { '{' } else { ';' });
+                    return Err((end..end, format!("expected `{wanted}`")));
+                }
                 _ => {}
             }
             if matches!(word, ";" | "{" | "}") {
@@ -176,27 +210,27 @@ impl Outline {
 
     fn read_item(&mut self, start: usize, doc_lines: &[Range<usize>]) -> Result<usize, Fault> {
         let end = self.item_end(start)?;
-        if matches!(self.word(start), "enable" | "requires" | "diagnostic") {
+        if DIRECTIVES.contains(&self.word(start)) {
             self.directives.push(start..end);
             return Ok(end);
         }
         self.items.push(start..end);
-        let declares = |&at: &usize| {
-            matches!(self.word(at), "fn" | "struct" | "const" | "var" | "alias" | "override")
-                && self.word(at.wrapping_sub(1)) != "@"
-        };
-        let Some(keyword) = (start..end).find(declares) else { return Ok(end) };
+        let keyword = self.keyword_of(start)?;
+        if keyword >= end || !DECLARING.contains(&self.word(keyword)) {
+            return Ok(end);
+        }
         let name = match self.word(keyword + 1) {
             "<" => (keyword..end).find(|&at| self.word(at) == ">").map_or(end, |close| close + 1),
             _ => keyword + 1,
         };
-        if name < end && self.is_word(name) {
-            let after = if start == 0 { 0 } else { self.bytes(start - 1).end };
-            let first_after = |byte: usize| doc_lines.partition_point(|line| line.start < byte);
-            let doc_lines = doc_lines[first_after(after)..first_after(self.bytes(keyword).start)].to_vec();
-            self.by_name.entry(self.word(name).to_owned()).or_insert(self.declarations.len());
-            self.declarations.push(Declaration { keyword, name, tokens: start..end, doc_lines });
+        if name >= end || !self.is_word(name) {
+            return Err((self.bytes(name.min(end - 1)), format!("expected a name for this `{}`", self.word(keyword))));
         }
+        let after = if start == 0 { 0 } else { self.bytes(start - 1).end };
+        let first_after = |byte: usize| doc_lines.partition_point(|line| line.start < byte);
+        let doc_lines = doc_lines[first_after(after)..first_after(self.bytes(keyword).start)].to_vec();
+        self.by_name.entry(self.word(name).to_owned()).or_insert(self.declarations.len());
+        self.declarations.push(Declaration { keyword, name, tokens: start..end, doc_lines });
         Ok(end)
     }
 }

@@ -43,6 +43,15 @@ fn a_new_layer_asks_for_a_shader_and_a_spring_brings_the_simulations_settings() 
 }
 
 #[test]
+fn new_droplets_are_as_many_as_suit_the_grid() {
+    let mut rig = rig();
+    let edit = talweg_core::Edit::field("terrain", "resolution", &glam::UVec2::splat(65));
+    rig.state_mut().scene.apply(&[edit]).unwrap();
+    ["Add", "Erosion", "Droplets"].into_iter().for_each(|label| rig.click(label));
+    assert_eq!(rig.value("droplets", Slot::field("droplets")), "1300");
+}
+
+#[test]
 fn controls_set_reset_and_disable() {
     let mut rig = rig();
     rig.click("coast");

@@ -1,0 +1,175 @@
+//! What a shader costs a driver to compile. Drivers inline every call and spell out every array, so a few lines can take
+//! minutes or gigabytes, and a compiler cannot be stopped once it has begun.
+
+use std::collections::{HashMap, HashSet};
+
+use naga::{AddressSpace, Block, Expression, Function, Handle, MathFunction, Module, Span, Statement, TypeInner};
+
+/// In one array or struct.
+const MAX_NUMBERS: u32 = 1 << 18;
+
+pub struct Budget {
+    operations: u64,
+    /// What each number of a long array counts for, if the array is indexed at run time.
+    operations_per_indexed_number: u64,
+    driver: &'static str,
+}
+
+/// A card's own driver keeps an array in memory.
+pub const ANY_DRIVER: Budget = Budget { operations: 2_000_000, operations_per_indexed_number: 1, driver: "" };
+/// About half a minute for Mesa 22's lavapipe.
+pub const SOFTWARE_DRIVER: Budget =
+    Budget { operations: 120_000, operations_per_indexed_number: 160, driver: " on a software driver" };
+
+/// An array up to this long is picked from with a few comparisons.
+const SHORT_ARRAY_NUMBERS: u64 = 32;
+/// A software driver writes these out as polynomials.
+const OPERATIONS_PER_TRANSCENDENTAL: u64 = 30;
+
+pub type Excess = (Span, String);
+
+/// Finds a value that is too large to hold, even if it is all zeros.
+pub fn check_sizes(module: &Module) -> Result<(), Excess> {
+    let constants = module.constants.iter().map(|(handle, own)| (own.ty, module.constants.get_span(handle)));
+    let globals =
+        module.global_variables.iter().map(|(handle, own)| (own.ty, module.global_variables.get_span(handle)));
+    let in_functions = module.functions.iter().flat_map(|(_, function)| {
+        let Function { local_variables: locals, expressions, .. } = function;
+        let made = expressions.iter().filter_map(|(handle, expression)| match *expression {
+            Expression::ZeroValue(ty) | Expression::Compose { ty, .. } => Some((ty, expressions.get_span(handle))),
+            _ => None,
+        });
+        locals.iter().map(|(handle, own)| (own.ty, locals.get_span(handle))).chain(made)
+    });
+    let sized = constants
+        .chain(globals)
+        .chain(in_functions)
+        .map(|(ty, span)| (numbers_in(&module.types[ty].inner, module), span));
+    sized.into_iter().find(|&(numbers, _)| numbers > MAX_NUMBERS.into()).map_or(Ok(()), |(numbers, span)| {
+        Err((span, format!("this holds {numbers} numbers, and the limit is {MAX_NUMBERS}; use a texture")))
+    })
+}
+
+fn numbers_in(ty: &TypeInner, module: &Module) -> u64 {
+    ty.try_size(module.to_ctx()).map_or(u64::MAX, |bytes| u64::from(bytes) / 4)
+}
+
+#[derive(Clone, Default)]
+struct Cost {
+    /// With its calls inlined.
+    operations: u64,
+    callees: Vec<Handle<Function>>,
+    /// The numbers and place of the longest array that it indexes itself.
+    longest_array: (u64, Span),
+    /// The module's own variables that it indexes. They are set up once, however often that is.
+    globals: HashMap<Handle<naga::GlobalVariable>, u64>,
+}
+
+impl Cost {
+    fn total(&self) -> u64 {
+        self.globals.values().fold(self.operations, |sum, &own| sum.saturating_add(own))
+    }
+}
+
+/// Blames the innermost function under `root` that is over the budget, or the array that puts it there.
+pub fn check_operations(
+    module: &Module,
+    info: &naga::valid::ModuleInfo,
+    root: &str,
+    budget: &Budget,
+) -> Result<(), Excess> {
+    // naga puts every function after those that it calls.
+    let mut costs: Vec<Cost> = Vec::new();
+    for (handle, function) in module.functions.iter() {
+        let mut cost = own_cost(module, function, &info[handle], budget);
+        for callee in cost.callees.iter().map(|callee| &costs[callee.index()]) {
+            cost.operations = cost.operations.saturating_add(callee.operations);
+            cost.globals.extend(&callee.globals);
+        }
+        costs.push(cost);
+    }
+    let is_over = |handle: &Handle<Function>| costs[handle.index()].total() > budget.operations;
+    let root =
+        module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(root)).map(|(handle, _)| handle);
+    let descend = |handle: &Handle<Function>| costs[handle.index()].callees.iter().copied().find(is_over);
+    let Some(culprit) = std::iter::successors(root.filter(is_over), descend).last() else { return Ok(()) };
+
+    let (cost, Budget { operations: limit, driver, .. }) = (&costs[culprit.index()], budget);
+    let verdict = format!("comes to {} operations, and the limit{driver} is {limit}", cost.total());
+    Err(match cost.longest_array {
+        (numbers, span) if 4 * numbers * budget.operations_per_indexed_number > *limit => (
+            span,
+            format!(
+                "this array of {numbers} numbers is indexed at run time, so its function {verdict}; use a hash or a texture"
+            ),
+        ),
+        _ => (
+            module.functions.get_span(culprit),
+            format!(
+                "with every call and array written out, this function {verdict}; repeat work with a loop, and not with calls"
+            ),
+        ),
+    })
+}
+
+fn own_cost(module: &Module, function: &Function, info: &naga::valid::FunctionInfo, budget: &Budget) -> Cost {
+    use MathFunction::{Acos, Asin, Atan, Atan2, Cos, Cosh, Exp, Log, Pow, Sin, Sinh, Tan, Tanh};
+    let (mut cost, mut indexed_locals) = (Cost::default(), HashSet::new());
+    add_callees(&function.body, &mut cost.callees);
+    cost.operations = cost.callees.len() as u64;
+    for (handle, expression) in function.expressions.iter() {
+        cost.operations += match *expression {
+            Expression::Math {
+                fun: Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh | Exp | Log | Pow,
+                ..
+            } => OPERATIONS_PER_TRANSCENDENTAL,
+            _ => 1,
+        };
+        let Expression::Access { base, .. } = *expression else { continue };
+        let indexed = match info[base].ty.inner_with(&module.types) {
+            &TypeInner::Pointer { base, space: AddressSpace::Function | AddressSpace::Private } => {
+                &module.types[base].inner
+            }
+            TypeInner::Pointer { .. } | TypeInner::ValuePointer { .. } => continue,
+            by_value => by_value,
+        };
+        let numbers = numbers_in(indexed, module);
+        let weight = if numbers > SHORT_ARRAY_NUMBERS { numbers * budget.operations_per_indexed_number } else { 0 };
+        match function.expressions[variable_of(function, base)] {
+            Expression::GlobalVariable(global) => {
+                _ = cost.globals.entry(global).and_modify(|own| *own = weight.max(*own)).or_insert(weight)
+            }
+            Expression::LocalVariable(local) if !indexed_locals.insert(local) => {}
+            _ => cost.operations += weight,
+        }
+        if numbers > cost.longest_array.0 {
+            cost.longest_array = (numbers, function.expressions.get_span(handle));
+        }
+    }
+    cost
+}
+
+/// What a chain of indices and members starts from.
+fn variable_of(function: &Function, expression: Handle<Expression>) -> Handle<Expression> {
+    match function.expressions[expression] {
+        Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => variable_of(function, base),
+        _ => expression,
+    }
+}
+
+/// Once for each call.
+fn add_callees(block: &Block, callees: &mut Vec<Handle<Function>>) {
+    for statement in block {
+        match statement {
+            Statement::Call { function, .. } => callees.push(*function),
+            Statement::Block(inner) => add_callees(inner, callees),
+            Statement::If { accept: first, reject: second, .. }
+            | Statement::Loop { body: first, continuing: second, .. } => {
+                add_callees(first, callees);
+                add_callees(second, callees);
+            }
+            Statement::Switch { cases, .. } => cases.iter().for_each(|case| add_callees(&case.body, callees)),
+            _ => {}
+        }
+    }
+}
