@@ -187,6 +187,9 @@ impl Foreman {
         let request = self.request.as_ref().filter(|_| !matches!(self.due, Due::Nothing | Due::AwaitRequest))?;
         if self.due >= Due::Plan {
             let mut plan = self.workshop.plan(request);
+            if is_other_land(&plan, self.plan.as_ref()) && self.workshop.stores.shaders.forget_rejections() {
+                plan = self.workshop.plan(request);
+            }
             request.fault.iter().for_each(|fault| plan.notes.fail(fault.clone()));
             let scene_file =
                 (request.file.path().to_owned(), Seen { key: request.disk_key, limit_bytes: limits::SCENE_BYTES });
@@ -298,6 +301,14 @@ impl Foreman {
         (status.diagnostics, status.is_broken, status.shaders, status.stages) =
             (notes.diagnostics, notes.is_broken, notes.shaders, stages);
     }
+}
+
+/// Land that only moves with the clock is the same land.
+fn is_other_land(plan: &Plan, earlier: Option<&Plan>) -> bool {
+    let both = plan.work.as_ref().zip(earlier.and_then(|earlier| earlier.work.as_ref()));
+    both.is_some_and(|((now, _), (then, _))| {
+        now.key() != then.key() && now.surroundings.time_secs == then.surroundings.time_secs
+    })
 }
 
 fn level_ground(stack: &StackPlan) -> Built {

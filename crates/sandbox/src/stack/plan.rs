@@ -56,10 +56,11 @@ impl<Pipeline> Tuned<Pipeline> {
 
     /// The key, with as much of the surroundings as can change the result.
     pub fn key_in(&self, surroundings: Surroundings) -> Key {
-        let time = self.mentions(&[".time"]).then_some(surroundings.time_secs);
+        let Surroundings { time_secs, sea_level_meters, keeps_lakes, keeps_probes: _ } = surroundings;
         self.key.and(&(
-            time,
-            self.mentions(&[".sea_level", ".flow", ".water_depth"]).then_some(surroundings.sea_level_meters),
+            self.mentions(&[".time"]).then_some(time_secs),
+            self.mentions(&[".sea_level"]).then_some(sea_level_meters),
+            self.reads_water().then_some((sea_level_meters, keeps_lakes)),
         ))
     }
 }

@@ -9,7 +9,7 @@ use talweg_erosion::water::{Bed, MOST_SAMPLES_A_SIDE, WaterKernels};
 
 use super::{Finishing, Planner, Workshop};
 use crate::Basin;
-use crate::stack::{Baker, Kernel};
+use crate::stack::{Baker, Kernel, Surroundings};
 
 const MOST_FLOATERS: u64 = 1_000_000;
 
@@ -35,10 +35,12 @@ impl Planner<'_> {
 impl Workshop {
     pub fn basin(&mut self, plan: &BasinPlan, finishing: &Finishing) -> Result<Basin, ErosionError> {
         let Finishing { built, surroundings, request, .. } = *finishing;
+        // Time stands still for the land under running water.
+        let surroundings = Surroundings { time_secs: 0.0, ..surroundings };
         let (land_key, land) = finishing.sketched.as_ref().map_or((built.key, &built.land), |(key, land)| (*key, land));
         let (gpu, stores) = (&self.gpu, &mut self.stores.dressing);
         let bake = |mask: &Arc<Kernel>| {
-            let key = built.key.and(&mask.key);
+            let key = built.key.and(&mask.key_in(surroundings));
             let land = || built.land.at_most(MOST_SAMPLES_A_SIDE);
             stores.hardness.get_or_try(key, || Baker::new(gpu, land(), surroundings, &CancelFlag::default()).mask(mask))
         };
@@ -48,7 +50,7 @@ impl Workshop {
         stores.basin_lands.sweep();
         let sea_level_meters = surroundings.sea_level_meters;
         Ok(Basin {
-            bed_key: land_key.and(&(plan.hardness.as_ref().map(|mask| mask.key), sea_level_meters)),
+            bed_key: land_key.and(&(plan.hardness.as_ref().map(|mask| mask.key_in(surroundings)), sea_level_meters)),
             revision: request.revision,
             bed: Bed { lattice: land.lattice, heights: Arc::clone(&land.heights), hardness, sea_level_meters },
             land,

@@ -176,7 +176,8 @@ impl Planner<'_> {
     fn model(&mut self, entity: Entity, scatter: &Scatter) -> Result<(Key, Arc<Model>), Diagnostic> {
         let asset = self.inputs.mesh_asset(entity, scatter)?;
         let (files, models) = (&mut *self.inputs.files, &mut self.stores.assets.models);
-        let key = asset.as_ref().map_or_else(|| Key::of(&scatter.mesh), Asset::key);
+        // Two models of the same text may name different files beside them.
+        let key = Key::of(&(&scatter.mesh, asset.as_ref().map(|asset| (asset.key(), &asset.content.path))));
         let is_current =
             |part: &FileContent| files.read(&part.path, limits::ASSET_BYTES).is_ok_and(|now| now.key == part.key);
         let (model, parts) = match (models.get(key).filter(|(_, parts)| parts.iter().all(is_current)), asset) {

@@ -23,6 +23,11 @@ pub struct History {
 impl History {
     const KEPT: usize = 4;
 
+    /// Whether a loop runs out can depend on the land, so on other land they get another try. Returns whether there were any.
+    pub fn forget_rejections(&mut self) -> bool {
+        !std::mem::take(&mut self.rejected).is_empty()
+    }
+
     pub fn reject(&mut self, tuning: Key, why: Diagnostic) {
         self.rejected.insert(tuning, why);
     }

@@ -1,0 +1,265 @@
+//! After any edits, saves and undos, a live session shows what a fresh one would.
+//!
+//! The edits come from the components' own descriptions, so a new field or component is covered without a word here.
+
+use std::time::Instant;
+
+use talweg_core::schema::{Field, Shape};
+use talweg_core::{Change, Edit, Entity, Grid, Key, Scene, Slot, Value, components};
+use talweg_render::{Quality, Renderer, Shot, View};
+use talweg_sandbox::{Document, Goal, Options, Session, Simulator};
+use talweg_shader::Library;
+
+use super::{Dice, rounds};
+use crate::support::{GPU, PATIENCE, Project, Running, elevation, live_session, root, wait_until};
+
+const TIME_SECS: f32 = 0.5;
+/// Between them, these read all that a mask can be told.
+const WET: &str = "fn mask(s: Surface) -> f32 { return fract(0.3 * s.water_depth + 0.1 * log(1.0 + s.flow)); }";
+const WORN: &str = "/// @map(wet)
+    var wet: texture_2d<f32>;
+    fn mask(s: Surface) -> f32 {
+        return fract(talweg::texture::sample(wet, s.uv, 0.0).r + s.wear + s.deposit + 0.3 * s.time + 0.1 * s.sea_level);
+    }";
+const COLOUR: &str = "/// @map(worn)
+    var worn: texture_2d<f32>;
+    fn colour(s: Surface) -> Material { return material(vec3f(talweg::texture::sample(worn, s.uv, 0.0).r, s.wetness, 0.5)); }";
+
+/// The frozen scene with every component, with masks before, between and after its erosion passes.
+fn project() -> std::io::Result<Project> {
+    let project = Project::empty();
+    for file in std::fs::read_dir(root().join("tests/frozen/v1/everything"))?.flatten() {
+        project.write(&file.file_name().to_string_lossy(), std::fs::read(file.path())?);
+    }
+    let more = r#"(name: "wet", mask: (), shader: "wet.wgsl"), (name: "worn", mask: (), shader: "worn.wgsl"),
+        (name: "frost", thermal: (talus_angle: 5, hardness: "wet")), (name: "rock","#;
+    for (old, new) in [
+        (r#"(name: "rock","#, more),
+        ("wireframe: true),", r#"wireframe: false), shader: "colour.wgsl","#),
+        (r#"bank_angle: 35, hardness: "rock""#, r#"bank_angle: 35, hardness: "worn""#),
+        (r#"mesh: "rock", mask: "rock""#, r#"mesh: "rock", mask: "worn""#),
+        ("enabled: false,", ""),
+    ] {
+        project.replace("scene.ron", old, new);
+    }
+    [("wet.wgsl", WET), ("worn.wgsl", WORN), ("colour.wgsl", COLOUR)]
+        .iter()
+        .for_each(|(name, text)| project.write(name, text));
+    Ok(project)
+}
+
+/// Looks at a session as the editor does: it draws again only if the key says that the picture would differ.
+struct Observer {
+    renderer: Renderer,
+    shown: Option<((Key, Shot), Key)>,
+}
+
+impl Observer {
+    fn new() -> Self {
+        Self { renderer: Renderer::new(&GPU), shown: None }
+    }
+
+    /// A hash of each thing that a user could see.
+    fn observe(&mut self, session: &mut Session) -> anyhow::Result<Vec<(&'static str, Key)>> {
+        let status = session.settle().clone();
+        let mut messages: Vec<_> = status.diagnostics.iter().map(|diagnostic| &diagnostic.message).collect();
+        messages.sort();
+        let mut seen = vec![("diagnostics", Key::of(&messages))];
+        let Some(mut staged) = status.staged().filter(|_| !status.is_broken).cloned() else { return Ok(seen) };
+        let hash = |grid: Option<&Grid>| Key::of_bytes(bytemuck::cast_slice(grid.map_or(&[], Grid::values)));
+        let land = staged.stage.ground.land.clone();
+        seen.push(("heights", hash(Some(&land.heights))));
+        let maps = [("wear", &land.wear), ("deposit", &land.deposit), ("flow", &land.flow), ("lakes", &land.lakes)];
+        seen.extend(maps.map(|(name, map)| (name, hash(map.as_deref()))));
+        if let Some(basin) = &status.basin {
+            let mut simulator = Simulator::new(&GPU, basin)?;
+            (0..2).try_for_each(|_| simulator.tick())?;
+            let water = simulator.water.snapshot()?;
+            seen.extend([
+                ("depths", hash(Some(&water.depths))),
+                ("carving", hash(Some(&water.shifts))),
+                ("hardness", hash(simulator.water.bed().hardness.as_deref())),
+            ]);
+            staged.stage = staged.flooded(&GPU, &simulator.moment()?).stage;
+            staged.key = staged.key.and(&(
+                &seen[seen.len() - 3..],
+                staged.scene.all::<components::Floater>(),
+                staged.scene.all::<components::RainCloud>(),
+                staged.scene.all::<components::Wind>(),
+            ));
+        }
+        let camera = staged.scene.single().unwrap_or_default();
+        let shot =
+            Shot { camera, size_pixels: [48, 32], time_secs: TIME_SECS, view: View::Lit, quality: Quality::Draft };
+        let pixels = match self.shown.take().filter(|(drawn, _)| *drawn == (staged.key, shot.clone())) {
+            Some((_, pixels)) => pixels,
+            None => {
+                let picture = self.renderer.draw((&staged.stage, &staged.scene, &shot), 0, None)?;
+                Key::of_bytes(self.renderer.read(&picture)?.pixels.as_flattened())
+            }
+        };
+        self.shown = Some(((staged.key, shot), pixels));
+        seen.push(("picture", pixels));
+        Ok(seen)
+    }
+}
+
+/// Another value, near enough to the one that is there for the scene to stay sensible.
+fn other_value(scene: &Scene, entity: Entity, field: &Field, dice: &mut Dice) -> Option<Value> {
+    let current = scene.value(entity, &Slot::field(field.name)).unwrap_or_else(field.default);
+    let mut other_text = |texts: Vec<String>| {
+        let others: Vec<_> = texts.into_iter().filter(|text| current.text() != Ok(text)).collect();
+        Some(Value::Text(dice.pick(&others).clone()))
+    };
+    match (field.shape)() {
+        Shape::Toggle => Some(Value::Bool(!current.bool().ok()?)),
+        Shape::Choice(choices) => other_text(choices),
+        Shape::Colour => other_text(["#204080", "#e0a010"].map(str::to_owned).into()),
+        Shape::Mask => other_text(["", "rock", "wet", "worn"].map(str::to_owned).into()),
+        Shape::Numbers { count, whole } => {
+            let ((least, most), factor) = (field.range?, *dice.pick(&[0.6, 0.8, 1.3]));
+            let moved = |number: f64| {
+                Some(number * factor + 0.4)
+                    .map(|moved| if whole { moved.ceil() } else { moved })
+                    .filter(|moved| (least..=most).contains(moved) && *moved != number)
+                    .unwrap_or(if whole { (number + 1.0).min(most) } else { 0.7 * number + 0.3 * least.max(0.0) })
+            };
+            Some(Value::from_numbers(current.numbers(count).ok()?.into_iter().map(moved).collect()))
+        }
+        Shape::Strokes | Shape::Points => Some(Value::list_of(current.list().ok()?.iter().skip(1).cloned())),
+        Shape::Text | Shape::Gradient | Shape::Curve => None,
+    }
+}
+
+struct Trial {
+    project: Project,
+    live: Session,
+    observers: [Observer; 2],
+    /// What has been done, for the message of a failure.
+    log: Vec<String>,
+}
+
+impl Trial {
+    /// Returns whether the scene builds.
+    #[track_caller]
+    fn compare_after(&mut self, step: String) -> anyhow::Result<bool> {
+        self.log.push(step);
+        self.project.write("fresh.ron", self.live.document().unsaved_bytes()?);
+        let document = Document::open(&self.project.path("fresh.ron"), &[], &Library::EMBEDDED);
+        let mut fresh = Session::start(
+            &GPU,
+            document,
+            &Options::batch(&Library::EMBEDDED),
+            (Goal::Picture(View::Lit), TIME_SECS),
+            || {},
+        )?;
+        self.observers[1].shown = None;
+        let (live, fresh) = (self.observers[0].observe(&mut self.live)?, self.observers[1].observe(&mut fresh)?);
+        let stale: Vec<_> =
+            live.iter().zip(&fresh).filter(|(live, fresh)| live != fresh).map(|(live, _)| live.0).collect();
+        // A broken scene is built with stand-ins when it is live, which may find more faults.
+        let is_sound = live.len() > 1;
+        assert!(
+            live.len() == fresh.len() && (stale.is_empty() || !is_sound),
+            "{stale:?} are stale after {:#?}",
+            self.log
+        );
+        Ok(is_sound)
+    }
+
+    /// Saves a file as another program would, and waits for the session to have seen that.
+    fn save_file(&mut self, name: &str, old: &str, new: &str) -> anyhow::Result<bool> {
+        let (builds, start) = (self.live.settle().build_number, Instant::now());
+        self.project.replace(name, old, new);
+        while self.live.settle().build_number == builds && start.elapsed() < PATIENCE {
+            self.live.poll(PATIENCE / 100);
+        }
+        self.compare_after(format!("{new} in {name}"))
+    }
+}
+
+/// Changes every `share`th field of every entity once, in an order that `seed` chooses.
+fn change_fields(seed: u32, first: usize, share: usize) -> anyhow::Result<()> {
+    let (project, mut dice) = (project()?, Dice(seed << 20));
+    let mut trial =
+        Trial { live: live_session(&project), project, observers: [Observer::new(), Observer::new()], log: Vec::new() };
+    trial.live.settle();
+    trial.live.set_time(TIME_SECS);
+    let scene = trial.live.document().scene();
+    let absent = components::ALL.iter().filter(|&&kind| scene.entities().all(|entity| scene.kind(entity) != kind));
+    let additions: Vec<_> = absent.map(|kind| Edit::new(kind.name, Change::Add(kind, scene.place_for(kind)))).collect();
+    trial.live.change(|document| document.edit("add", &additions, None)).map_err(anyhow::Error::msg)?;
+    assert!(trial.compare_after("opening".to_owned())?);
+
+    let scene = trial.live.document().scene();
+    let slots_of =
+        |entity| scene.kind(entity).fields.iter().map(Some).chain([None]).map(move |field| (scene.name(entity), field));
+    let mut slots: Vec<_> = scene.entities().flat_map(slots_of).skip(first).step_by(share).collect();
+    let (total, mut sound_count) = (slots.len(), 0);
+    while !slots.is_empty() {
+        let ((name, field), scene) = (slots.swap_remove(dice.below(slots.len())), trial.live.document().scene());
+        let entity = scene.find(&name).map_err(anyhow::Error::msg)?;
+        let edit = match field {
+            Some(field) => Edit::set(&name, Slot::field(field.name), other_value(scene, entity, field, &mut dice)),
+            None if scene.kind(entity).is_in_stack() && dice.below(2) == 0 => {
+                Edit::new(&name, Change::Move(1 + dice.below(9)))
+            }
+            None => Edit::enable(&name, false),
+        };
+        trial
+            .live
+            .change(|document| document.edit("edit", std::slice::from_ref(&edit), None))
+            .map_err(anyhow::Error::msg)?;
+        let is_sound = trial.compare_after(format!("{edit:?}"))?;
+        sound_count += usize::from(is_sound);
+        // What is switched off comes back, or later edits would have nothing to act on.
+        let is_switched_off = field.is_none() || matches!(edit.change, Change::Set(_, None));
+        match dice.below(12) {
+            roll if roll == 0 || !is_sound || is_switched_off => {
+                trial.live.change(Document::undo).map_err(anyhow::Error::msg)?;
+                trial.compare_after("undo".to_owned())?;
+            }
+            1 => trial.live.change(Document::save)?,
+            2 => _ = trial.save_file(dice.pick::<&str>(&["wet.wgsl", "worn.wgsl"]), "fract(", "fract(0.1 + ")?,
+            _ => {}
+        }
+    }
+    assert!(10 * sound_count > 9 * total, "only {sound_count} of {total} edits left a scene that builds");
+    Ok(())
+}
+
+#[test]
+fn one_half_of_all_fields() {
+    (0..rounds(1, 3)).try_for_each(|seed| change_fields(seed as u32, 0, 2)).unwrap();
+}
+
+#[test]
+fn the_other_half_of_all_fields() {
+    (0..rounds(1, 3)).try_for_each(|seed| change_fields(seed as u32, 1, 2)).unwrap();
+}
+
+#[test]
+fn lakes_in_a_later_pass_reach_a_mask_of_an_earlier_one() {
+    let project = project().unwrap();
+    let watching = Running::start(&mut project.command("export . -o live.r32 --watch --json"));
+    watching.build(true);
+    let with_lakes = project.floats("live.r32");
+    project.replace("scene.ron", "lakes: true", "lakes: false");
+    watching.build(true);
+    project.run("export . -o fresh.r32").succeeds();
+    assert!(project.bytes("live.r32") == project.bytes("fresh.r32") && project.floats("live.r32") != with_lakes);
+}
+
+#[test]
+fn a_shader_whose_loop_ran_out_is_tried_again_on_other_land() {
+    let project = Project::small(&elevation("1000000.0"), "");
+    project.replace("scene.ron", "resolution: 9)", r#"resolution: 9), shader: "colour.wgsl""#);
+    project.write("colour.wgsl", "fn colour(s: Surface) -> Material { var x = 0.0; while x < s.height { x += 1.0; } return material(vec3f(x)); }");
+    let mut session = live_session(&project);
+    let staged = session.settle().staged().unwrap().clone();
+    let why = talweg_core::Diagnostic::in_file(&project.path("colour.wgsl"), "this loop ran out of turns");
+    session.reject(&staged, talweg_core::Role::Colour, why);
+    wait_until(&mut session, |session| session.status().is_broken);
+    project.write("elevation.wgsl", elevation("1.0"));
+    wait_until(&mut session, |session| session.is_settled() && session.status().diagnostics.is_empty());
+}
