@@ -128,8 +128,13 @@ fn many_files_swapped_at_once_are_one_rebuild() {
     let names = ["a", "b", "c", "d"];
     let imports = names.map(|name| format!("import super::{name}::{{{name}}};\n")).concat();
     let project = Project::small(&(imports + &elevation("a + b + c + d")), "");
-    let check_out =
-        |value| names.into_iter().for_each(|name| project.write(&format!("{name}.wgsl"), constant(name, value)));
+    // The pauses are longer than the stillness that ends a lone save, as those of a real checkout can be.
+    let check_out = |value| {
+        for (name, pause_millis) in names.into_iter().zip([0, 30, 30, 0]) {
+            project.write(&format!("{name}.wgsl"), constant(name, value));
+            std::thread::sleep(std::time::Duration::from_millis(pause_millis));
+        }
+    };
     check_out(1.0);
     let watching = watch(&project, "");
     expect_height(&project, &watching, 4.0);

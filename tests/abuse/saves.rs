@@ -1,6 +1,7 @@
 //! A storm of saves through the real watcher, in every editor's style.
 
 use std::fs;
+use std::sync::Arc;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -53,6 +54,7 @@ fn the_last_save_always_wins_and_memory_and_gpu_objects_level_off() {
         quality: Quality::Full,
     };
     let (mut viewport, mut dice, mut readings, mut during_erosion) = (Viewport::new(&gpu), Dice(1), Vec::new(), 0);
+    let mut shown_lands = Vec::new();
 
     for number in 1..=rounds(60, 1000) {
         let is_checked = number % 10 == 0;
@@ -61,7 +63,13 @@ fn the_last_save_always_wins_and_memory_and_gpu_objects_level_off() {
             5..10 if !is_checked => shader(number).replace("sin(p.pos.x)", "sqrt(p.pos.x)"),
             _ => shader(number),
         };
-        during_erosion += usize::from(session.progress().is_some_and(|(step, _)| step == "rain"));
+        let is_eroding = |session: &Session| session.progress().is_some_and(|(step, _)| step == "rain");
+        if number % 10 == 1 {
+            project.write(NAME, shader(number).replace("uv.y", "uv.x"));
+            let builds = session.status().build_number;
+            wait_until(&mut session, |session| is_eroding(session) || session.status().build_number > builds);
+        }
+        during_erosion += usize::from(is_eroding(&session));
         save(&project, &text, &mut dice).unwrap();
         sleep(Duration::from_millis(*dice.pick(&[0, 0, 30, 150, 300])));
         session.poll(Duration::ZERO);
@@ -71,6 +79,7 @@ fn the_last_save_always_wins_and_memory_and_gpu_objects_level_off() {
             wait_until(&mut session, |session| {
                 session.is_settled() && !session.status().is_broken && session.status().staged().is_some_and(shows_it)
             });
+            shown_lands.push(Arc::downgrade(&session.status().staged().unwrap().stage.ground.land.heights));
             viewport.update(session.status().staged().unwrap(), &shot, false).unwrap();
             gpu.finish(gpu.encoder()).unwrap();
             let hub = instance.generate_report().unwrap().hub;
@@ -93,6 +102,15 @@ fn the_last_save_always_wins_and_memory_and_gpu_objects_level_off() {
         "{during_erosion} saves came during erosion. In each half: {objects:?} GPU objects, and {mebibytes:?} MiB."
     );
     assert!(objects.0 > 0 && objects.1 <= objects.0 + 4, "{readings:?}");
+    assert!(during_erosion > 0);
+    assert_eq!(
+        shown_lands.iter().filter(|land| land.strong_count() > 0).count(),
+        1,
+        "only the last land is still held"
+    );
     // Only a soak has the process to itself.
-    assert!(!is_soaking() || (during_erosion > 0 && mebibytes.1 * 10 <= mebibytes.0 * 11), "{readings:?}");
+    if is_soaking() {
+        assert!(mebibytes.0 > 0 || !cfg!(target_os = "linux"));
+        assert!(mebibytes.1 * 10 <= mebibytes.0 * 11, "{readings:?}");
+    }
 }
