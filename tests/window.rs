@@ -343,3 +343,25 @@ fn a_draft_that_another_program_has_changed_is_asked_about_and_never_deleted() {
     assert!(editor.child.wait().unwrap().success());
     assert!(drafts.read(shader) == elevation("42.0") && drafts.read("talweg/layout.ron").contains("drafts/blank"));
 }
+
+#[test]
+fn the_panels_answer_and_the_editor_quits_while_the_driver_compiles() {
+    // Within the limit, and some twenty seconds of work for lavapipe.
+    let slow = "fn slow(x: f32) -> f32 { var a: array<f32, 700>; let i = u32(abs(x)) % 700u; a[i] = x; return a[i * 7u % 700u]; }";
+    for (file, from, to) in [
+        ("elevation.wgsl", "lift +", "lift + 6.0 + 1e-9 * slow(p.pos.x) +"),
+        ("colour.wgsl", "s.height > 5.0", "slow(s.pos.x) < 1e9"),
+    ] {
+        let (display, project) = (Display::new(), project());
+        let mut editor = display.start(project.command(".").env("MESA_SHADER_CACHE_DISABLE", "true"));
+        display.wait_for_middle(GREY);
+        project.write(file, format!("{}\n{slow}", project.read(file).replace(from, to)));
+        display.input("sleep 2 key F1");
+        display.wait_for_prompt(true);
+        display.input("key Escape");
+        display.wait_for_prompt(false);
+        assert_eq!(display.screen()[MIDDLE.into()], GREY, "the panels waited for {file}, which turns the land red");
+        display.input("key ctrl+q");
+        assert!(editor.child.wait().unwrap().success());
+    }
+}

@@ -98,6 +98,11 @@ impl Gpu {
     pub fn is_lost(&self) -> bool {
         // wgpu tells of a loss only when it is polled.
         _ = self.unless_lost(|| self.device.poll(wgpu::PollType::Poll));
+        self.is_known_lost()
+    }
+
+    /// Unlike `is_lost`, this never waits for another thread's use of the device.
+    pub fn is_known_lost(&self) -> bool {
         self.lost.get().is_some()
     }
 

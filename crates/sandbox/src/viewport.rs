@@ -5,8 +5,8 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use talweg_core::{CancelFlag, Key};
-use talweg_gpu::Gpu;
+use talweg_core::{CancelFlag, Key, Picture};
+use talweg_gpu::{Gpu, GpuError};
 use talweg_render::{Answers, DrawError, Quality, Renderer, Shot, View};
 
 use crate::Staged;
@@ -54,7 +54,7 @@ pub struct Viewport {
     changed_at: Instant,
     full_samples: u32,
     /// Of the picture that is shown or, while it keeps changing, of a recent one; and when they were read.
-    answers: Option<(Answers, Instant)>,
+    answers: Option<(Arc<Answers>, Instant)>,
     /// How many samples have been drawn in all.
     pub frames_drawn: u64,
 }
@@ -73,8 +73,12 @@ impl Viewport {
     }
 
     /// What the colour shader answered at each pixel.
-    pub fn answers(&self) -> Option<&Answers> {
-        self.answers.as_ref().map(|(answers, _)| answers)
+    pub fn answers(&self) -> Option<Arc<Answers>> {
+        self.answers.as_ref().map(|(answers, _)| Arc::clone(answers))
+    }
+
+    pub fn read(&self, picture: &wgpu::TextureView) -> Result<Picture, GpuError> {
+        self.renderer.read(picture)
     }
 
     /// Reading waits for the GPU, so a picture that never rests is read only now and then.
@@ -86,7 +90,7 @@ impl Viewport {
         if !is_lit || self.full_samples == 0 {
             self.answers = None;
         } else if is_due {
-            self.answers = self.renderer.answers()?.map(|answers| (answers, Instant::now()));
+            self.answers = self.renderer.answers()?.map(|answers| (Arc::new(answers), Instant::now()));
         }
         Ok(())
     }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use talweg_core::Grid;
 use talweg_core::components::Camera;
-use talweg_core::{Grid, Key};
-use talweg_render::{DrawError, Quality, Shot, View};
-use talweg_sandbox::{Document, Goal, Options, Session, Staged, Viewport, with_water};
+use talweg_render::{Answers, DrawError, Quality, Shot, View};
+use talweg_sandbox::{Document, Goal, Options, Session, Staged, with_water};
 use talweg_ui::{Activity, Answer, Clock, Progress, Scenery};
 
 use super::errands::Errands;
+use super::render_thread::{DrawRequest, Drawn, RenderThread};
 use super::screen::{Picture, Screen};
 use super::timekeeper::Timekeeper;
 
@@ -22,22 +23,22 @@ pub struct Live {
     pub time: Timekeeper,
     pub chosen_view: View,
     view: View,
-    viewport: Viewport,
+    renderer: RenderThread,
+    answers: Option<Arc<Answers>>,
     picture_pixels: [u32; 2],
-    /// The session's picture with running water on it, and the keys of the two.
-    flooded: Option<([Key; 2], Staged)>,
+    /// What the picture on the screen is of.
+    drawn: Option<Staged>,
     before: Option<Before>,
     /// For land that has no flow map of its own: its heights, and the map once it has been worked out.
     flow: Option<(Arc<Grid>, Option<Arc<Grid>>)>,
     /// Each stage, and the seconds that it took when it last had work to do.
     timings: Vec<(String, f64)>,
-    has_picture: bool,
 }
 
 /// The same scene without erosion.
 struct Before {
     session: Session,
-    viewport: Viewport,
+    renderer: RenderThread,
     /// Of the session that it follows.
     revision: u64,
     has_picture: bool,
@@ -51,13 +52,13 @@ impl Live {
             time: Timekeeper::new(gpu.is_software()),
             chosen_view: View::Lit,
             view: View::Lit,
-            viewport: Viewport::new(gpu),
+            renderer: RenderThread::start(gpu, courier.waker()),
+            answers: None,
             picture_pixels: [1, 1],
-            flooded: None,
+            drawn: None,
             before: None,
             flow: None,
             timings: Vec::new(),
-            has_picture: false,
         })
     }
 
@@ -81,12 +82,13 @@ impl Live {
     }
 
     pub fn staged(&self) -> Option<&Staged> {
-        self.flooded.as_ref().map(|(_, flooded)| flooded).or(self.session.status().staged())
+        self.drawn.as_ref().or(self.session.status().staged())
     }
 
     pub fn shot(&self) -> Shot {
         // Moving land is drawn at the moment that it was built for, so that its colours keep step with it.
-        let built_secs = self.staged().filter(|_| self.session.status().land_moves).map(|staged| staged.time_secs);
+        let status = self.session.status();
+        let built_secs = status.staged().filter(|_| status.land_moves).map(|staged| staged.time_secs);
         let (camera, size_pixels) = (self.session.document().scene().single().unwrap_or_default(), self.picture_pixels);
         Shot {
             camera,
@@ -104,7 +106,7 @@ impl Live {
             Some((step, share_done)) if !(status.land_moves && self.clock().is_playing) => {
                 Activity::Working(Progress { what: format!("Building {step}"), share_done })
             }
-            _ if status.staged().is_none() => Activity::Idle("Compiling shaders…".to_owned()),
+            _ if self.drawn.is_none() => Activity::Idle("Compiling shaders…".to_owned()),
             _ => Activity::Idle(
                 self.timings
                     .iter()
@@ -116,7 +118,7 @@ impl Live {
     }
 
     pub fn scenery(&self, screen: &Screen) -> Option<Scenery<'_>> {
-        let (stage, answers) = (&self.staged().filter(|_| self.has_picture)?.stage, self.viewport.answers());
+        let (stage, answers) = (&self.drawn.as_ref()?.stage, self.answers.as_deref());
         let land = &stage.ground.land;
         let routed = self
             .flow
@@ -157,51 +159,38 @@ impl Live {
         if !is_busy {
             self.session.set_time(self.clock().time_secs);
         }
-        self.flood(errands);
-        let was_shown = (self.has_picture, self.viewport.answers().is_some());
+        let was_shown = (self.drawn.is_some(), self.answers.is_some());
         self.draw(screen, is_busy)?;
         self.draw_before(answer.compares_erosion, screen, errands)?;
         if answer.is_probing && !is_busy && !(is_running && self.session.status().land_moves) {
             self.route_flow(errands);
         }
 
-        let is_stale = was_shown != (self.has_picture, self.viewport.answers().is_some()) || (is_running && !is_busy);
+        let is_stale = was_shown != (self.drawn.is_some(), self.answers.is_some()) || (is_running && !is_busy);
         let soonest = [
             is_stale.then_some(Duration::ZERO),
             (is_busy || !errands.progress().is_empty()).then_some(PROGRESS_INTERVAL),
-            self.viewport.refines_in().filter(|_| !(is_busy && errands.gpu.is_software())),
+            self.renderer.refines_in(is_busy),
             self.before
                 .as_ref()
-                .and_then(|before| before.viewport.refines_in())
+                .and_then(|before| before.renderer.refines_in(false))
                 .map(|wait| wait.max(PROGRESS_INTERVAL / 10)),
         ];
         Ok(soonest.into_iter().flatten().min())
     }
 
-    fn flood(&mut self, errands: &Errands) {
-        let both = self.session.status().staged().zip(self.time.playback.moment.as_ref());
-        self.flooded = both.map(|(staged, moment)| {
-            let keys = [staged.key, moment.key()];
-            self.flooded
-                .take()
-                .filter(|(known, _)| *known == keys)
-                .unwrap_or_else(|| (keys, staged.flooded(&errands.gpu, moment)))
-        });
-    }
-
     fn draw(&mut self, screen: &mut Screen, is_busy: bool) -> Result<(), DrawError> {
-        let shot = self.shot();
-        let Some(staged) = self.flooded.as_ref().map(|(_, flooded)| flooded).or(self.session.status().staged()) else {
-            return Ok(());
-        };
-        match self.viewport.update(staged, &shot, is_busy) {
-            Ok(Some(picture)) => {
-                screen.set_texture(Picture::Main, &picture);
-                self.has_picture = true;
-                self.viewport.read_answers()
+        let Some(staged) = self.session.status().staged().cloned() else { return Ok(()) };
+        let request = DrawRequest { staged, water: self.time.playback.moment.clone(), shot: self.shot(), is_busy };
+        let Some(Drawn { staged, pixels, answers, .. }) = self.renderer.update(request) else { return Ok(()) };
+        match pixels {
+            Ok(Some(pixels)) => {
+                screen.set_texture(Picture::Main, pixels);
+                (self.drawn, self.answers) = (Some(staged), answers);
+                Ok(())
             }
             Err(DrawError::Loop(role, why)) => {
-                self.session.reject(staged, role, why);
+                self.session.reject(&staged, role, why);
                 Ok(())
             }
             other => other.map(drop),
@@ -215,7 +204,8 @@ impl Live {
             let (options, goal) =
                 (Options { erodes: false, ..errands.options.clone() }, (Goal::Picture(self.view), 0.0));
             let session = Session::start(&errands.gpu, document.snapshot(), &options, goal, errands.courier.waker())?;
-            self.before = Some(Before { session, viewport: Viewport::new(&errands.gpu), revision, has_picture: false });
+            let renderer = RenderThread::start(&errands.gpu, errands.courier.waker());
+            self.before = Some(Before { session, renderer, revision, has_picture: false });
         }
         let eye = self.staged().map(|staged| staged.stage.eye(&shot.camera, shot.size_pixels));
         let Some((before, eye)) = self.before.as_mut().zip(eye) else { return Ok(()) };
@@ -229,10 +219,10 @@ impl Live {
             ..shot
         };
         // A shader that fails here fails in the main picture too, which reports it.
-        if let Some(Ok(Some(picture))) =
-            before.session.status().staged().map(|staged| before.viewport.update(staged, &shot, false))
-        {
-            screen.set_texture(Picture::Before, &picture);
+        let request = |staged: &Staged| DrawRequest { staged: staged.clone(), water: None, shot, is_busy: false };
+        let drawn = before.session.status().staged().and_then(|staged| before.renderer.update(request(staged)));
+        if let Some(Ok(Some(pixels))) = drawn.map(|drawn| drawn.pixels) {
+            screen.set_texture(Picture::Before, pixels);
             before.has_picture = true;
         }
         Ok(())

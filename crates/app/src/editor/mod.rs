@@ -6,6 +6,7 @@ mod errands;
 mod live;
 mod obey;
 mod places;
+mod render_thread;
 mod screen;
 mod timekeeper;
 mod workspace;
@@ -84,7 +85,7 @@ impl App {
             .with_min_inner_size(LogicalSize::new(640, 400));
         let screen = Screen::new(Arc::new(event_loop.create_window(attributes).context("cannot open a window")?))?;
         let workspace =
-            Workspace::new(document, Errands::new(&screen.gpu, &self.options, self.courier.clone()), layout)?;
+            Workspace::new(document, Errands::new(&screen.scene_gpu, &self.options, self.courier.clone()), layout)?;
         screen.window.request_redraw();
         self.open = Some((workspace, screen));
         Ok(())
@@ -103,7 +104,7 @@ impl App {
             })
         };
         let screen = (0..DEVICE_RETRIES).fold(Screen::new(Arc::clone(&window)), retry)?;
-        let errands = Errands::new(&screen.gpu, &self.options, self.courier.clone());
+        let errands = Errands::new(&screen.scene_gpu, &self.options, self.courier.clone());
         let has_job = !workspace.errands.progress().is_empty();
         let lost = [(workspace.live.clock().has_water, " The water starts again."), (has_job, " A job was cut short.")];
         let lost: String = lost.into_iter().filter_map(|(is_so, sentence)| is_so.then_some(sentence)).collect();
@@ -117,7 +118,7 @@ impl App {
     }
 
     fn redraw(&mut self, event_loop: &ActiveEventLoop) -> anyhow::Result<()> {
-        if let Some(lost) = self.open.take_if(|(_, screen)| screen.gpu.is_lost()) {
+        if let Some(lost) = self.open.take_if(|(_, screen)| screen.is_lost()) {
             self.replace_device(lost)?;
         }
         let Some((workspace, screen)) = &mut self.open else { return Ok(()) };

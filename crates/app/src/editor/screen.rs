@@ -9,11 +9,14 @@ use talweg_gpu::Gpu;
 use wgpu::CurrentSurfaceTexture;
 use winit::window::Window;
 
+use super::render_thread::Pixels;
 use crate::overlay::Overlay;
 
 pub struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
+    /// The same device, unless it is a software one. That compiles on its queue, which would hold up the panels.
+    pub scene_gpu: Gpu,
     instance: wgpu::Instance,
     /// `None` once it is lost, until the next frame makes another.
     surface: Option<wgpu::Surface<'static>>,
@@ -39,6 +42,8 @@ impl Screen {
         let instance = Gpu::instance();
         let surface = instance.create_surface(Arc::clone(&window)).context(talweg_gpu::NO_ADAPTER)?;
         let gpu = Gpu::new(&instance, Some(&surface), |limits| limits)?;
+        let scene_gpu =
+            if gpu.is_software() { Gpu::new(&instance, Some(&surface), |limits| limits)? } else { gpu.clone() };
         let mut configuration =
             surface.get_default_config(&gpu.adapter, 1, 1).context("the adapter cannot draw in this window")?;
         // Pictures and panels are in sRGB already, so the surface must not encode them again.
@@ -55,6 +60,7 @@ impl Screen {
         Ok(Self {
             window,
             gpu,
+            scene_gpu,
             instance,
             surface,
             configuration,
@@ -83,7 +89,18 @@ impl Screen {
         self.textures[picture as usize]
     }
 
-    pub fn set_texture(&mut self, picture: Picture, view: &wgpu::TextureView) {
+    pub fn is_lost(&self) -> bool {
+        self.gpu.is_lost() || self.scene_gpu.is_known_lost()
+    }
+
+    pub fn set_texture(&mut self, picture: Picture, pixels: Pixels) {
+        let view = &match pixels {
+            Pixels::Texture(view) => view,
+            Pixels::Copied(copy) => {
+                let size = [copy.width as u32, copy.height as u32];
+                self.gpu.texture_of(size, wgpu::TextureFormat::Rgba8Unorm, &[copy.pixels.as_flattened()])
+            }
+        };
         let (renderer, device, filter) = (&mut self.overlay.renderer, &self.gpu.device, wgpu::FilterMode::Linear);
         match self.textures[picture as usize] {
             Some(id) => renderer.update_egui_texture_from_wgpu_texture(device, view, filter, id),

@@ -126,7 +126,7 @@ impl Workspace {
             last_answer.map(|answer| self.live.update(&answer, output.pixels_per_point, screen, &mut self.errands));
         let live_due_in = updated.unwrap_or(Ok(None)).unwrap_or_else(|failure| {
             self.live.time.is_playing = Some(false);
-            if !screen.gpu.is_lost() {
+            if !screen.scene_gpu.is_lost() {
                 self.panels.desk.prompt.get_or_insert(Prompt::Failure(format!("Cannot draw the scene: {failure}")));
             }
             Some(Duration::from_secs(1))
