@@ -148,6 +148,30 @@ fn many_files_swapped_at_once_are_one_rebuild() {
     watching.stays_quiet();
 }
 
+/// The test above cannot tell one report from several, since a later one cancels the build of the one before.
+#[test]
+fn the_watcher_reports_a_checkout_once() {
+    let (project, names, (sender, reports)) = (Project::empty(), ["a", "b", "c", "d"], std::sync::mpsc::channel());
+    let (mut files, watcher) = (
+        talweg_shader::Files::default(),
+        talweg_shader::Watcher::new(false, move |paths| _ = sender.send(paths)).unwrap(),
+    );
+    for name in names {
+        project.write(name, "0");
+        files.read(&project.path(name), 100).unwrap();
+    }
+    watcher.track(files.sweep());
+    let is_one_report = |round: u8| {
+        while reports.recv_timeout(std::time::Duration::from_millis(300)).is_ok() {}
+        for (name, pause_millis) in names.into_iter().zip([0, 40, 40, 0]) {
+            project.write(name, round.to_string());
+            std::thread::sleep(std::time::Duration::from_millis(pause_millis));
+        }
+        reports.recv_timeout(crate::support::PATIENCE).unwrap().len() == names.len()
+    };
+    assert!((1..6).any(is_one_report));
+}
+
 #[test]
 #[cfg(unix)]
 fn a_file_behind_a_link_is_watched() {
