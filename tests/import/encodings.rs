@@ -148,7 +148,8 @@ fn a_raw_file_of_another_type_is_told_by_its_look_and_read_by_its_flag() {
     let project = Project::empty();
     let hills =
         Grid::from_fn(Dims::square(48), |x, y| (100.0 * (x as f32 / 9.0).sin() * (y as f32 / 7.0).cos()).round());
-    let kinds: [(&str, &str, f32, fn(f32) -> Vec<u8>); 6] = [
+    type Encode = fn(f32) -> Vec<u8>;
+    let kinds: [(&str, &str, f32, Encode); 6] = [
         ("signed 16-bit", "i16", 0.0, |height| (height as i16).to_le_bytes().into()),
         ("8-bit", "u8", 120.0, |height| vec![height as u8]),
         ("signed 8-bit", "i8", 0.0, |height| vec![height as i8 as u8]),

@@ -247,7 +247,7 @@ pub struct Export {
     /// lake, water, or the name of a mask. With --for, each one is added to the folder
     #[arg(long = "map", value_name = "NAME")]
     pub maps: Vec<String>,
-    /// Cut the land into N by N tiles that share their borders
+    /// Cut the land into N by N tiles
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
     pub tiles: Option<u32>,
     /// Metres that a mesh may stray from the grid [default: a thousandth of the relief]

@@ -82,7 +82,9 @@ impl RenderThread {
             return earlier;
         }
         (self.is_drawing, self.last_request) = (true, wanted);
-        _ = self.requests.as_ref().map(|requests| requests.send(request));
+        if let Some(requests) = &self.requests {
+            _ = requests.send(request);
+        }
         earlier.or_else(|| self.receive(WAIT_FOR_PICTURE))
     }
 
