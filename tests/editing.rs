@@ -1,4 +1,4 @@
-//! What the editor does to documents: undo, saving, text files, autosaves and errands.
+//! What the editor does to documents: undo, saving, text files, autosaves and background jobs.
 
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -6,7 +6,7 @@ use talweg_core::components::{self, Sculpt};
 use talweg_core::file::SceneFile;
 use talweg_core::schema::Described;
 use talweg_core::{CancelFlag, Change, Edit, Role, Scene, Slot, TextFile, Value, disk};
-use talweg_sandbox::{Autosave, Document, Errand, Options, Orphan};
+use talweg_sandbox::{Autosave, BackgroundJob, Document, Options, RecoveredWork};
 use talweg_shader::Library;
 
 use crate::scenes::{stroke, value_for};
@@ -127,19 +127,20 @@ fn unsaved_work_is_offered_once_its_editor_is_gone_and_not_after_a_save() {
     {
         std::thread::yield_now();
     }
-    assert!(Orphan::all_in(&folder).is_empty());
+    assert!(RecoveredWork::all_in(&folder).is_empty());
     drop(autosave);
 
     // A program that another test is starting holds the lock for a moment.
-    let orphan = std::iter::repeat_with(|| Orphan::all_in(&folder).pop()).take(1_000_000).flatten().next().unwrap();
+    let recovered =
+        std::iter::repeat_with(|| RecoveredWork::all_in(&folder).pop()).take(1_000_000).flatten().next().unwrap();
     let mut reopened = open(&project);
-    reopened.recover(orphan.scene_text.as_bytes()).unwrap();
+    reopened.recover(recovered.scene_text.as_bytes()).unwrap();
     assert!(
         reopened.has_unsaved_edits()
             && reopened.scene().edits_since(document.scene()).is_empty()
-            && orphan.code == code
+            && recovered.code == code
     );
-    orphan.discard();
+    recovered.discard();
 
     let autosave = Autosave::start(&folder);
     [Some((document.snapshot(), code)), None].into_iter().for_each(|work| autosave.note(work));
@@ -152,7 +153,9 @@ fn an_export_from_the_editor_has_the_unsaved_edits_reports_progress_and_can_be_c
     let project = Project::small(&elevation("f32(p.seed)"), r#"(name: "export", export: (path: "out.r32")),"#);
     let (mut document, cancel, options) = (open(&project), CancelFlag::default(), Options::batch(&Library::EMBEDDED));
     document.edit("seed", &[Edit::field("ground", "seed", &6_u32)], None).unwrap();
-    Errand { gpu: &GPU, options: &options, cancel: &cancel, progress: &|_, _| {} }.export(document.snapshot()).unwrap();
+    BackgroundJob { gpu: &GPU, options: &options, cancel: &cancel, progress: &|_, _| {} }
+        .export(document.snapshot())
+        .unwrap();
     assert_eq!(project.grid("out.r32").range(), (6.0, 6.0));
 
     project.write("elevation.wgsl", elevation("p.pos.x"));
@@ -166,7 +169,9 @@ fn an_export_from_the_editor_has_the_unsaved_edits_reports_progress_and_can_be_c
             cancel.cancel()
         }
     };
-    assert!(Errand { gpu: &GPU, options: &options, cancel: &cancel, progress: &progress }.export(document).is_err());
+    assert!(
+        BackgroundJob { gpu: &GPU, options: &options, cancel: &cancel, progress: &progress }.export(document).is_err()
+    );
     assert_eq!(project.grid("out.r32").range(), (6.0, 6.0));
 }
 
@@ -180,17 +185,16 @@ fn each_variation_is_drawn_with_its_own_value() {
     project.write("colour.wgsl", glowing("vec3f(step(1.5, s.height))"));
     let (edits, greys) =
         ([1_u32, 2].map(|seed| Edit::field("ground", "seed", &seed)), std::cell::RefCell::new(Vec::new()));
-    let errand = Errand {
+    let job = BackgroundJob {
         gpu: &GPU,
         options: &Options::batch(&Library::EMBEDDED),
         cancel: &CancelFlag::default(),
         progress: &|_, _| {},
     };
-    errand
-        .variations(open(&project), &edits, [32, 32], &|index, picture| {
-            greys.borrow_mut().push((index, picture.unwrap().at(16, 16)[0]))
-        })
-        .unwrap();
+    job.variations(open(&project), &edits, [32, 32], &|index, picture| {
+        greys.borrow_mut().push((index, picture.unwrap().at(16, 16)[0]))
+    })
+    .unwrap();
     assert_eq!(greys.into_inner(), [(0, 0), (1, 255)]);
 }
 

@@ -248,7 +248,7 @@ fn colour_and_water_edits_neither_bake_nor_erode_and_a_value_compiles_nothing() 
 }
 
 fn corner_height(session: &Session) -> Option<f32> {
-    session.status().staged().map(|staged| staged.stage.ground.land.heights.at(0, 0))
+    session.status().drawable().map(|drawable| drawable.gpu_scene.ground.land.heights.at(0, 0))
 }
 
 fn tune(session: &mut Session, entity: &str, slot: Slot, number: f64) {
@@ -321,7 +321,7 @@ fn coarse_levels_are_shown_before_the_finished_land() {
     let (mut session, mut lands) = (live_session(&project), Vec::new());
     while !session.is_settled() {
         session.poll(PATIENCE);
-        lands.extend(session.status().staged().map(|staged| staged.stage.ground.land.clone()));
+        lands.extend(session.status().drawable().map(|drawable| drawable.gpu_scene.ground.land.clone()));
         lands.dedup_by(|a, b| a.heights == b.heights);
     }
     assert!(lands.iter().filter(|land| land.wear.is_some()).count() >= 2);
@@ -352,7 +352,7 @@ fn a_shader_that_naga_accepts_and_the_device_refuses_leaves_the_last_good_one() 
     let options = Options { watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) };
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
     let goal =
-        Goal::Export(talweg_sandbox::ExportOrder { output: Some(project.path("out.r32")), ..Default::default() });
+        Goal::Export(talweg_sandbox::ExportRequest { output: Some(project.path("out.r32")), ..Default::default() });
     let mut session = Session::start(&small, document, &options, (goal, 0.0), || {}).unwrap();
     session.settle();
     let maps = ["a", "b"].map(|name| format!("/// @map(m)\nvar {name}: texture_2d<f32>;\n")).concat();
@@ -360,7 +360,7 @@ fn a_shader_that_naga_accepts_and_the_device_refuses_leaves_the_last_good_one() 
     wait_until(&mut session, |session| session.is_settled() && session.status().is_broken);
     let status = session.status();
     assert!(status.diagnostics[0].to_string().contains("elevation.wgsl:5:4: error: the graphics driver refused"));
-    assert_eq!(status.bundle().unwrap().land.heights.range(), (1.0, 1.0));
+    assert_eq!(status.export().unwrap().land.heights.range(), (1.0, 1.0));
 }
 
 #[test]
@@ -371,6 +371,6 @@ fn a_long_stack_of_erosion_passes_is_built_and_rebuilt() {
     for seed in [1_u32, 2] {
         session.change(|document| document.edit("seed", &[Edit::field("ground", "seed", &seed)], None)).unwrap();
         wait_until(&mut session, Session::is_settled);
-        assert_eq!(session.status().staged().unwrap().stage.ground.land.heights.mean(), f64::from(seed));
+        assert_eq!(session.status().drawable().unwrap().gpu_scene.ground.land.heights.mean(), f64::from(seed));
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use image::{Rgb, RgbImage};
-use talweg_render::{FRAME_LAYOUT, Quality, Renderer, Shot, View};
+use talweg_render::{FRAME_LAYOUT, FrameParams, Quality, Renderer, View};
 use talweg_sandbox::{Document, Goal, Options, Session, Viewport};
 use talweg_shader::{Files, Library, engine_shader};
 
@@ -102,7 +102,7 @@ fn no_sky_shows_through_a_seam_between_levels_of_detail() {
     project.replace("scene.ron", "resolution: 201", "resolution: (1500, 1111)");
     project.write("colour.wgsl", glowing("vec3f(0.0, 1.0, 0.0)"));
     let session = open(&project);
-    let (staged, mut renderer) = (session.status().staged().unwrap(), Renderer::new(&GPU));
+    let (drawable, mut renderer) = (session.status().drawable().unwrap(), Renderer::new(&GPU));
     for (azimuth_degrees, distance_meters) in [(20.0, 3.0), (135.0, 5.0), (222.0, 8.0), (300.0, 12.0)] {
         let camera = talweg_core::components::Camera {
             azimuth_degrees,
@@ -111,9 +111,10 @@ fn no_sky_shows_through_a_seam_between_levels_of_detail() {
             target_meters: Vec3::Y * 0.4,
             ..Default::default()
         };
-        let shot = Shot { camera, size_pixels: [240, 160], time_secs: 0.0, view: View::Lit, quality: Quality::Full };
-        let output = renderer.draw((&staged.stage, &staged.scene, &shot), 0, None).unwrap();
-        let eye = staged.stage.eye(&shot.camera, shot.size_pixels);
+        let params =
+            FrameParams { camera, size_pixels: [240, 160], time_secs: 0.0, view: View::Lit, quality: Quality::Full };
+        let output = renderer.draw((&drawable.gpu_scene, &drawable.scene, &params), 0, None).unwrap();
+        let eye = drawable.gpu_scene.eye(&params.camera, params.size_pixels);
         let meets_land = |at: usize| {
             let across = Vec2::new((at % 240) as f32 / 120.0 - 1.0, 1.0 - (at / 240) as f32 / 80.0) * eye.half_extent;
             let ray = eye.forward + eye.right * across.x + eye.up * across.y;
@@ -131,8 +132,8 @@ fn no_sky_shows_through_a_seam_between_levels_of_detail() {
 #[test]
 fn a_still_scene_refines_and_then_draws_nothing() {
     let session = open(&from_above(100.0, &elevation("0.0"), ""));
-    let (staged, mut viewport) = (session.status().staged().unwrap(), Viewport::new(&GPU));
-    let mut shot = Shot {
+    let (drawable, mut viewport) = (session.status().drawable().unwrap(), Viewport::new(&GPU));
+    let mut params = FrameParams {
         camera: Default::default(),
         size_pixels: [64, 48],
         time_secs: 0.0,
@@ -142,12 +143,12 @@ fn a_still_scene_refines_and_then_draws_nothing() {
     let mut widths = Vec::new();
     while let Some(delay) = viewport.refines_in().or(widths.is_empty().then_some(Default::default())) {
         std::thread::sleep(delay);
-        widths.extend(viewport.update(staged, &shot, false).unwrap().map(|picture| picture.texture().width()));
+        widths.extend(viewport.update(drawable, &params, false).unwrap().map(|picture| picture.texture().width()));
     }
     assert_eq!((widths[0], widths.last()), (if GPU.is_software() { 32 } else { 64 }, Some(&64)));
-    assert!(viewport.update(staged, &shot, false).unwrap().is_none());
-    shot.camera.azimuth_degrees += 1.0;
-    assert!(viewport.update(staged, &shot, false).unwrap().is_some());
+    assert!(viewport.update(drawable, &params, false).unwrap().is_none());
+    params.camera.azimuth_degrees += 1.0;
+    assert!(viewport.update(drawable, &params, false).unwrap().is_some());
 }
 
 #[test]

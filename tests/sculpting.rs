@@ -22,7 +22,7 @@ fn sculpt(strokes: &str) -> String {
 }
 
 fn land(session: &Session) -> Option<&Land> {
-    session.status().staged().map(|staged| &staged.stage.ground.land)
+    session.status().drawable().map(|drawable| &drawable.gpu_scene.ground.land)
 }
 
 #[test]

@@ -11,7 +11,7 @@ const UNIT = 268435456.0;
 const MARGIN = 16.0;
 const ROAM = 4.0;
 const SETTLE_RADIUS = 3;
-const MOST_LOAD = 2.0;
+const MAX_LOAD = 2.0;
 
 const IDLE = 0u;
 const FLOWING = 1u;
@@ -181,7 +181,7 @@ fn flow(lane: ptr<function, Lane>) {
     let load = f32((*lane).load) / UNIT;
     let vigour = min(4.0 * (1.0 - (*lane).age_steps / model.life_steps), 1.0) * f32(next_height > model.sea_level);
     let power = max(drop, model.least_slope) * (*lane).speed * (*lane).water;
-    let capacity = min(power * model.capacity * vigour, MOST_LOAD);
+    let capacity = min(power * model.capacity * vigour, MAX_LOAD);
     var amount = -min(min((capacity - load) * model.erosion, drop), model.deepest_cut);
     var limit = next_height;
     if drop < 0.0 {

@@ -39,7 +39,7 @@ fn cloud_span(origin: vec3f, direction: vec3f) -> vec2f {
 // The share of sunlight that gets through to a point.
 fn light_through_clouds(world: vec3f) -> f32 {
     let span = cloud_span(world, frame.sun_direction);
-    // The uniform comes last, so that it is no branch of its own; see `unforeseen.wgsl`.
+    // The uniform comes last, so that it is no branch of its own; see `opaque.wgsl`.
     if !has_clouds || span.y <= span.x || frame.has_sun_shadows == 0u {
         return 1.0;
     }

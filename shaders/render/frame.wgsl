@@ -1,6 +1,6 @@
 // What every pass knows about the picture being drawn, and the height grid.
 
-import super::unforeseen::{unforeseen};
+import super::opaque::{opaque};
 
 struct Frame {
     clip_from_world: mat4x4f,
@@ -73,7 +73,7 @@ const PI = 3.14159265;
 
 // Look-ups that one sample spends on each soft effect.
 fn taps() -> u32 {
-    return unforeseen(frame.taps, heights);
+    return opaque(frame.taps, heights);
 }
 
 fn height_of_sample(sample: vec2f) -> f32 {

@@ -4,7 +4,7 @@ import talweg::hash::{hash_u32, unit_float, unit_vec2};
 import super::frame::{frame, height_at, repeating, PI};
 import super::gbuffer::{Texel, facet_normal};
 
-struct Finish {
+struct MeshMaterial {
     colour: vec3f,
     roughness: f32,
     // See `gbuffer.wgsl`.
@@ -15,7 +15,7 @@ struct Finish {
     is_posed: u32,
 }
 
-@group(1) @binding(0) var<uniform> finish: Finish;
+@group(1) @binding(0) var<uniform> material: MeshMaterial;
 @group(2) @binding(0) var image: texture_2d<f32>;
 
 struct Vertex {
@@ -29,7 +29,7 @@ struct Copy {
     @location(4) xz: vec2f,
     // From 0 to 1. The higher, the sooner it is thinned out. For a posed copy, its height.
     @location(5) rank: f32,
-    // Its luck; or for a posed copy, the bits of its heading.
+    // Its random bits; or for a posed copy, the bits of its heading.
     @location(6) bits: u32,
 }
 
@@ -42,7 +42,7 @@ struct Varyings {
 }
 
 fn project(world: vec3f, normal: vec3f, colour: vec3f, uv: vec2f) -> Varyings {
-    return Varyings(frame.clip_from_world * vec4f(world, 1.0), world - frame.eye, normal, colour * finish.colour, uv);
+    return Varyings(frame.clip_from_world * vec4f(world, 1.0), world - frame.eye, normal, colour * material.colour, uv);
 }
 
 @vertex
@@ -56,23 +56,23 @@ fn clockwise(radians: f32) -> mat3x3f {
 
 // `scatter.rs` has its twin, to know how many copies to draw.
 fn share_kept(distance: f32) -> f32 {
-    let enough = finish.size_meters / (distance * frame.pixel_radians * frame.least_scatter_pixels);
-    return min(enough * enough, 1.25) * saturate(2.0 - 2.0 * distance / finish.distance_meters);
+    let enough = material.size_meters / (distance * frame.pixel_radians * frame.least_scatter_pixels);
+    return min(enough * enough, 1.25) * saturate(2.0 - 2.0 * distance / material.distance_meters);
 }
 
 @vertex
 fn place_copy(vertex: Vertex, copy: Copy) -> Varyings {
-    // Not a branch; see `unforeseen.wgsl`.
-    let is_posed = finish.is_posed != 0u;
+    // Not a branch; see `opaque.wgsl`.
+    let is_posed = material.is_posed != 0u;
     let foot = vec3f(copy.xz.x, select(height_at(copy.xz), copy.rank, is_posed), copy.xz.y);
     // A copy shrinks away as it is thinned out, instead of vanishing.
     let kept = share_kept(distance(foot, frame.eye));
     let growth = select(saturate((kept - copy.rank) / max(0.2 * kept, 1e-6)), 1.0, is_posed);
-    let luck = select(2.0 * vec4f(unit_vec2(copy.bits), unit_vec2(hash_u32(copy.bits))) - 1.0, vec4f(0.0), is_posed);
-    let size = finish.size_meters * growth * exp2(luck.x * finish.variation);
-    let girth = exp2(0.4 * luck.y * finish.variation);
+    let random = select(2.0 * vec4f(unit_vec2(copy.bits), unit_vec2(hash_u32(copy.bits))) - 1.0, vec4f(0.0), is_posed);
+    let size = material.size_meters * growth * exp2(random.x * material.variation);
+    let girth = exp2(0.4 * random.y * material.variation);
     let turn = clockwise(select(2.0 * PI * unit_float(copy.bits * 0x9e3779b1u), bitcast<f32>(copy.bits), is_posed));
-    let shade = exp2(finish.variation * (luck.z + vec3f(0.7, 0.2, -0.2) * luck.w));
+    let shade = exp2(material.variation * (random.z + vec3f(0.7, 0.2, -0.2) * random.w));
     let world = foot + turn * (vertex.position * vec3f(girth, 1.0, girth) * size);
     return project(world, turn * vertex.normal, vertex.colour * shade, vertex.uv);
 }
@@ -86,8 +86,8 @@ fn draw(in: Varyings) -> Texel {
     }
     var normal = select(normalize(in.normal), facet, dot(in.normal, in.normal) < 1e-8);
     // Solids are drawn from both sides. Foliage keeps its normal, which stands for the whole crown or tuft.
-    normal *= select(1.0, -1.0, finish.kind <= 1.0 && dot(normal, facet) < 0.0);
-    return Texel(vec4f(in.colour * texel.rgb, finish.roughness), vec4f(normal, finish.kind));
+    normal *= select(1.0, -1.0, material.kind <= 1.0 && dot(normal, facet) < 0.0);
+    return Texel(vec4f(in.colour * texel.rgb, material.roughness), vec4f(normal, material.kind));
 }
 
 @fragment

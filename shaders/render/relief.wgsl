@@ -1,6 +1,6 @@
 // Textures derived from the height grid: slopes, their mip levels, and ambient occlusion.
 
-import super::unforeseen::{unforeseen};
+import super::opaque::{opaque};
 
 struct Extent {
     size_meters: vec2f,
@@ -74,13 +74,13 @@ fn occlusion(@builtin(global_invocation_id) id: vec3u) {
     let gradient = gradient_at(sample, i32(stride));
     let growth = pow(0.15 * f32(max(size.x, size.y)), 1.0 / f32(extent.steps));
     var hidden = 0.0;
-    for (var direction = 0u; direction < unforeseen(extent.directions, source); direction++) {
+    for (var direction = 0u; direction < opaque(extent.directions, source); direction++) {
         let angle = (f32(direction) + 0.3) * 6.2831853 / f32(extent.directions);
         let heading = vec2f(cos(angle), sin(angle));
         let own_slope = dot(gradient, normalize(heading * extent.size_meters / cells));
         var steepest = max(own_slope, 0.0);
         var reach = stride * select(1.5, 1.5 * sqrt(growth), (direction & 1u) == 1u);
-        for (var step = 0u; step < unforeseen(extent.steps, source); step++) {
+        for (var step = 0u; step < opaque(extent.steps, source); step++) {
             let offset = round(heading * reach);
             let rise = load(sample + vec2i(offset)).x - height;
             steepest = max(steepest, rise / length(offset * extent.size_meters / cells));

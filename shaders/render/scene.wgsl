@@ -3,7 +3,7 @@
 import super::frame::{frame, clamped, repeating, cell_meters, height_at, uv_of, PI};
 
 @group(0) @binding(4) var slopes: texture_2d<f32>;
-// The logarithm of flow, wear, deposit, and how far a lake's level is above the ground. Wear of -1 marks a flaw.
+// The logarithm of flow, wear, deposit, and how far a lake's level is above the ground. Wear of -1 marks a value that is not finite.
 @group(0) @binding(5) var maps: texture_2d<f32>;
 @group(0) @binding(6) var openness: texture_2d<f32>;
 @group(0) @binding(7) var panorama: texture_2d<f32>;
@@ -31,7 +31,7 @@ fn openness_at(xz: vec2f) -> f32 {
 }
 
 // Everything that the grids say about the land at a point.
-struct Spot {
+struct TerrainSample {
     height: f32,
     gradient: vec2f,
     normal: vec3f,
@@ -41,10 +41,10 @@ struct Spot {
     deposit: f32,
     water_depth: f32,
     wetness: f32,
-    is_flawed: bool,
+    is_non_finite: bool,
 }
 
-fn spot_at(xz: vec2f, footprint_meters: f32) -> Spot {
+fn terrain_at(xz: vec2f, footprint_meters: f32) -> TerrainSample {
     let level = log2(max(footprint_meters / cell_meters(), 1.0));
     let slope = grid_lookup(slopes, xz, level);
     let map = grid_lookup(maps, xz, level);
@@ -54,7 +54,7 @@ fn spot_at(xz: vec2f, footprint_meters: f32) -> Spot {
     let water = select(vec2f(map.w, 0.0), grid_lookup(stream, xz, 0.0).xw, frame.has_stream != 0u);
     let depth = max(max(water.x, sea_depth), 0.0);
     let curvature = slope.z / cell_meters();
-    return Spot(height, slope.xy, normal, curvature, exp2(map.x), max(map.y, 0.0), map.z, depth, water.y, map.y < -0.01);
+    return TerrainSample(height, slope.xy, normal, curvature, exp2(map.x), max(map.y, 0.0), map.z, depth, water.y, map.y < -0.01);
 }
 
 // How wide a pixel is on a surface. The long way of a slanting pixel counts only in part, or far land would blur.

@@ -1,11 +1,11 @@
 // Takes the place of `shade.wgsl` in the views that show the land's shape or its maps.
 
-import super::answer::{FLAW_COLOUR};
+import super::user_output::{NON_FINITE_COLOUR};
 import super::frame::{frame, dither};
 import super::fullscreen::{Pixel};
 import super::light::{sun_visibility};
-import super::scene::{grid_lookup, openness_at, probed, spot_at};
-import super::seen::{see, with_depth};
+import super::scene::{grid_lookup, openness_at, probed, terrain_at};
+import super::gbuffer_read::{read_gbuffer, with_depth};
 import talweg::colour::{srgb};
 
 // As in `view.rs`.
@@ -35,41 +35,41 @@ fn contour(height: f32, rise_a_pixel: f32, interval: f32, width_pixels: f32) -> 
 
 @fragment
 fn draw(pixel: Pixel) -> @location(0) vec4f {
-    let seen = see(pixel.position.xy);
-    let depth = seen.depth_meters;
-    let spot = spot_at(seen.world.xz, seen.footprint);
-    let normal = select(seen.normal, spot.normal, seen.is_land && frame.is_faceted == 0u);
+    let visible = read_gbuffer(pixel.position.xy);
+    let depth = visible.depth_meters;
+    let terrain = terrain_at(visible.world.xz, visible.footprint);
+    let normal = select(visible.normal, terrain.normal, visible.is_land && frame.is_faceted == 0u);
     let facing = saturate(dot(normal, frame.sun_direction));
-    let sun = facing * sun_visibility(seen.world, seen.normal, dither(pixel.position.xy));
-    let sky = select(1.0, openness_at(seen.world.xz), seen.is_land) * (0.65 + 0.35 * normal.y);
+    let sun = facing * sun_visibility(visible.world, visible.normal, dither(pixel.position.xy));
+    let sky = select(1.0, openness_at(visible.world.xz), visible.is_land) * (0.65 + 0.35 * normal.y);
     let studio = vec3f(1.0, 0.96, 0.9) * sun + vec3f(0.3, 0.33, 0.38) * sky;
     // Just enough shading to show the shape, without hiding the numbers.
     let relief = 0.7 + 0.3 * facing / max(frame.sun_direction.y, 0.5);
 
-    var colour = CLAY_ALBEDO * studio * (1.0 - 0.9 * seen.wire);
-    if !seen.is_land {
+    var colour = CLAY_ALBEDO * studio * (1.0 - 0.9 * visible.wire);
+    if !visible.is_land {
         return with_depth(0.4 * colour, depth);
     }
     switch frame.view {
-        case HEIGHT: { colour = scale_colour(spot.height) * relief; }
-        case SLOPE: { colour = scale_colour(degrees(atan(length(spot.gradient)))) * relief; }
+        case HEIGHT: { colour = scale_colour(terrain.height) * relief; }
+        case SLOPE: { colour = scale_colour(degrees(atan(length(terrain.gradient)))) * relief; }
         case NORMALS: { colour = srgb(0.5 + 0.5 * normal); }
-        case FLOW: { colour = scale_colour(log2(spot.flow) / log2(10.0)) * relief; }
-        case WEAR: { colour = scale_colour(spot.wear) * relief; }
-        case DEPOSIT: { colour = scale_colour(spot.deposit) * relief; }
+        case FLOW: { colour = scale_colour(log2(terrain.flow) / log2(10.0)) * relief; }
+        case WEAR: { colour = scale_colour(terrain.wear) * relief; }
+        case DEPOSIT: { colour = scale_colour(terrain.deposit) * relief; }
         case CONTOURS: {
             let interval = frame.view_colours[0].w;
-            let rise = length(spot.gradient) * seen.footprint;
-            let every_fifth = contour(spot.height, rise, 5.0 * interval, 1.3);
-            let ink = max(0.6 * contour(spot.height, rise, interval, 0.9), every_fifth);
-            colour = mix(scale_colour(spot.height) * relief, vec3f(0.07, 0.035, 0.015), ink);
+            let rise = length(terrain.gradient) * visible.footprint;
+            let every_fifth = contour(terrain.height, rise, 5.0 * interval, 1.3);
+            let ink = max(0.6 * contour(terrain.height, rise, interval, 0.9), every_fifth);
+            colour = mix(scale_colour(terrain.height) * relief, vec3f(0.07, 0.035, 0.015), ink);
         }
         case PROBE: {
-            let value = grid_lookup(probed, seen.world.xz, 0.0);
+            let value = grid_lookup(probed, visible.world.xz, 0.0);
             let scaled = scale_colour(mix(frame.view_range.x, frame.view_range.y, value.x / max(value.y, 1e-3)));
-            colour = select(select(colour, scaled * relief, value.y > 0.5), FLAW_COLOUR, value.z > 0.25);
+            colour = select(select(colour, scaled * relief, value.y > 0.5), NON_FINITE_COLOUR, value.z > 0.25);
         }
         default: {}
     }
-    return with_depth(select(colour, FLAW_COLOUR, spot.is_flawed), depth);
+    return with_depth(select(colour, NON_FINITE_COLOUR, terrain.is_non_finite), depth);
 }

@@ -1,12 +1,12 @@
 // Sea, lakes and streams, over the lit picture.
 
-import super::answer::{FLAW_COLOUR, answer_at};
-import super::dive::{dive, water_under};
+import super::user_output::{NON_FINITE_COLOUR, user_output_at};
+import super::underwater::{water_hit, water_under};
 import super::frame::{frame, cell_meters, disc_point, dither, height_at, ray_through, taps};
 import super::fullscreen::{Pixel};
 import super::light::{grazing, highlight, soft_light, sun_visibility};
 import super::scene::{FAR_METERS, footprint_meters, sharp_sky_light};
-import super::seen::{depth_meters_at, with_depth};
+import super::gbuffer_read::{depth_meters_at, with_depth};
 
 @group(2) @binding(6) var lit: texture_2d<f32>;
 
@@ -40,7 +40,7 @@ fn bed_light(pixel: vec2f, centre: vec2f, radius_pixels: f32, level: f32) -> vec
 }
 
 // What a reflected ray meets: land that is in the picture, or else the sky.
-fn mirrored(origin: vec3f, direction: vec3f, roughness: f32, first_step: f32, luck: f32) -> vec3f {
+fn mirrored(origin: vec3f, direction: vec3f, roughness: f32, first_step: f32, random: f32) -> vec3f {
     let sky = sharp_sky_light(direction, roughness);
     let longest = min((frame.height_range_meters.y - origin.y) / max(direction.y, 1e-3), length(frame.size_meters));
     if longest <= first_step || roughness > 0.45 {
@@ -48,7 +48,7 @@ fn mirrored(origin: vec3f, direction: vec3f, roughness: f32, first_step: f32, lu
     }
     let steps = 4u + 2u * taps();
     let growth = pow(longest / first_step, 1.0 / f32(steps));
-    var reach = first_step * pow(growth, luck);
+    var reach = first_step * pow(growth, random);
     var before = vec2f(0.0);
     var clearance = 0.0;
     for (var step = 0u; step < steps; step++) {
@@ -72,46 +72,46 @@ fn mirrored(origin: vec3f, direction: vec3f, roughness: f32, first_step: f32, lu
 fn draw(in: Pixel) -> @location(0) vec4f {
     let pixel = in.position.xy;
     let ray = ray_through(pixel);
-    let wet = dive(pixel);
-    let water = answer_at(pixel);
+    let hit = water_hit(pixel);
+    let water = user_output_at(pixel);
     let roughness = water.colour_and_roughness.a;
     if roughness < 0.0 {
-        return with_depth(FLAW_COLOUR / frame.exposure, wet.span.x);
+        return with_depth(NON_FINITE_COLOUR / frame.exposure, hit.span.x);
     }
     let to_eye = -normalize(ray);
-    let entry = frame.eye + ray * wet.span.x;
-    let is_top = wet.normal.y > 0.5 && wet.span.x > 0.0;
+    let entry = frame.eye + ray * hit.span.x;
+    let is_top = hit.normal.y > 0.5 && hit.span.x > 0.0;
     let half_size = 0.5 * frame.size_meters;
     let is_over_land = all(abs(entry.xz) <= half_size);
-    let depth = water_under(entry.xz, wet).x;
-    let footprint = footprint_meters(wet.span.x, wet.normal, to_eye);
-    let normal = select(wet.normal, normalize(water.normal_and_foam.xyz), is_top);
+    let depth = water_under(entry.xz, hit).x;
+    let footprint = footprint_meters(hit.span.x, hit.normal, to_eye);
+    let normal = select(hit.normal, normalize(water.normal_and_foam.xyz), is_top);
 
     // The refracted ray is followed down to the bed, twice over, since the bed is not level.
-    var path = (wet.span.y - wet.span.x) * length(ray);
+    var path = (hit.span.y - hit.span.x) * length(ray);
     var behind = lit_at(pixel);
     if is_top && is_over_land {
         let bent = refract(-to_eye, normal, 1.0 / REFRACTIVE_INDEX);
         let descent = max(-bent.y, 0.2);
-        let deeper = water_under(clamp(entry.xz + bent.xz * depth / descent, -half_size, half_size), wet).x;
+        let deeper = water_under(clamp(entry.xz + bent.xz * depth / descent, -half_size, half_size), hit).x;
         let bent_path = 0.5 * (depth + deeper) / descent;
         let bed = project(entry + bent * bent_path);
         let blur_meters = roughness * roughness * 2.0 * bent_path;
         let blur = min(blur_meters / (bed.z * frame.pixel_radians), 0.03 * frame.viewport_pixels.y);
-        behind = bed_light(pixel, select(pixel, bed.xy, is_in_picture(bed)), blur, wet.level);
+        behind = bed_light(pixel, select(pixel, bed.xy, is_in_picture(bed)), blur, hit.level);
         // Light has come down to the bed through the water too.
         path = min(path, bent_path) + deeper;
     }
 
-    let luck = dither(pixel);
-    let sun = frame.sun_light * sun_visibility(entry, wet.normal, luck);
+    let random = dither(pixel);
+    let sun = frame.sun_light * sun_visibility(entry, hit.normal, random);
     let daylight = soft_light(vec3f(0.0, 1.0, 0.0)) + sun * saturate(frame.sun_direction.y);
     let clear = exp(-water.inner_light.rgb * min(path, 1e9)) * (1.0 - saturate(water.inner_light.a));
     var colour = mix(water.colour_and_roughness.rgb * daylight, behind, clear);
-    if wet.span.x > 0.0 {
+    if hit.span.x > 0.0 {
         var reflected = reflect(-to_eye, normal);
         reflected.y = select(reflected.y, abs(reflected.y), is_top);
-        let mirror = mirrored(entry, reflected, select(1.0, roughness, is_top), 4.0 * footprint, luck);
+        let mirror = mirrored(entry, reflected, select(1.0, roughness, is_top), 4.0 * footprint, random);
         let reflectance = 0.02 + 0.98 * grazing(dot(normal, to_eye)) * (1.0 - roughness);
         let of_sun = 0.02 + 0.98 * grazing(dot(to_eye, normalize(to_eye + frame.sun_direction)));
         let glint = highlight(normal, to_eye, roughness) * of_sun;
@@ -119,6 +119,6 @@ fn draw(in: Pixel) -> @location(0) vec4f {
         colour = mix(colour, 0.85 * daylight, water.normal_and_foam.w * f32(is_top));
     }
     // A stream thins out into wet ground, and has no edge of its own.
-    colour = mix(lit_at(pixel), colour, select(1.0, saturate(depth / (0.02 * cell_meters())), wet.is_stream));
-    return with_depth(colour, select(wet.span.y, wet.span.x, wet.span.x > 0.0));
+    colour = mix(lit_at(pixel), colour, select(1.0, saturate(depth / (0.02 * cell_meters())), hit.is_stream));
+    return with_depth(colour, select(hit.span.y, hit.span.x, hit.span.x > 0.0));
 }

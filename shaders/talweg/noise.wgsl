@@ -3,7 +3,7 @@
 import contract::state;
 import super::hash::{hash2, hash3, unit_float, unit_vec2};
 
-const MOST_OCTAVES = 16;
+const MAX_OCTAVES = 16;
 // Turns each octave by about 37 degrees, so that their lattices never line up.
 const OCTAVE_TURN = mat2x2f(0.8, 0.6, -0.6, 0.8);
 
@@ -164,7 +164,7 @@ fn sum_octaves(kind: i32, start: vec2f, shape: Fractal) -> f32 {
     var cell = shape.cell;
     var amplitude = 0.5;
     var sum = 0.0;
-    for (var octave = 0; octave < min(shape.octaves, MOST_OCTAVES); octave++) {
+    for (var octave = 0; octave < min(shape.octaves, MAX_OCTAVES); octave++) {
         let seed = state::seed + u32(octave) * 0x1f83d9abu;
         var term: f32;
         // What a faded octave leaves behind is its mean, so that a coarse grid is no lower than a fine one.

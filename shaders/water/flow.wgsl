@@ -5,7 +5,7 @@
 
 import super::state::{
     tick, cells, faces, Faces, tally, index_of, ahead_of, behind, is_on_rim, meters,
-    DRAINED, FULL_QUANTA, GRAVITY, MOST_SHARE,
+    DRAINED, FULL_QUANTA, GRAVITY, MAX_SHARE,
 };
 
 // Chezy's drag on a level bed, and its growth with the bed's slope. Steep streams are rough; with less growth, their
@@ -14,10 +14,10 @@ const DRAG = 0.02;
 const DRAG_BY_SLOPE = 0.35;
 // Drag all but vanishes in deep water, where waves would otherwise never settle.
 const DAMPING_PER_SEC = 0.03;
-const MOST_FROUDE = 2.0;
+const MAX_FROUDE = 2.0;
 // Cells that a wave may cross in a sub-step; past 0.7 the scheme is unstable. Water that has outgrown its sub-step
 // feels less gravity until the next tick shortens it.
-const MOST_COURANT = 0.58;
+const MAX_COURANT = 0.58;
 
 @compute @workgroup_size(64)
 fn accelerate(@builtin(global_invocation_id) id: vec3u) {
@@ -37,14 +37,14 @@ fn accelerate(@builtin(global_invocation_id) id: vec3u) {
     let theirs_over = max(theirs + min(rise, vec2f(0.0)), vec2f(0.0));
     let depth = max(max(mine_over, theirs_over), vec2f(1e-12));
 
-    let fastest_wave = MOST_COURANT * min(tick.cell_meters.x, tick.cell_meters.y) / tick.step_secs;
+    let fastest_wave = MAX_COURANT * min(tick.cell_meters.x, tick.cell_meters.y) / tick.step_secs;
     let gravity = min(vec2f(GRAVITY), fastest_wave * fastest_wave / depth);
     let fall = (mine - theirs - rise) / tick.cell_meters;
     let pushed = faces[index_of(id.xy)].meters_per_sec + gravity * fall * tick.step_secs;
     // Drag is solved for the new speed, so that a thin film neither overshoots nor rings.
     let drag = (DRAG + DRAG_BY_SLOPE * abs(rise) / tick.cell_meters) * tick.step_secs * length(pushed) / depth;
     let slowed = pushed / (0.5 + sqrt(0.25 + drag) + DAMPING_PER_SEC * tick.step_secs);
-    let fastest = min(MOST_FROUDE * sqrt(GRAVITY * depth), MOST_SHARE * tick.cell_meters / tick.step_secs);
+    let fastest = min(MAX_FROUDE * sqrt(GRAVITY * depth), MAX_SHARE * tick.cell_meters / tick.step_secs);
     let velocity = clamp(slowed, -fastest, fastest);
 
     let is_giving = velocity > vec2f(0.0);

@@ -2,7 +2,7 @@
 
 import super::state::{
     tick, cells, faces, rocks, soils, tally, index_of, ahead_of, behind, is_on_rim, meters, ground_meters, velocity_at,
-    CARRIED_OFF, MOST_SHARE,
+    CARRIED_OFF, MAX_SHARE,
 };
 
 // Quanta that cross to the east and south: of load in x and y, and of slumping ground in z and w.
@@ -11,13 +11,13 @@ import super::state::{
 // Sediment for each part of water, by the square of the speed beyond that which first moves any. This is thousands of
 // times nature's, so that a gorge takes minutes.
 const CONCENTRATION = 0.006;
-const LEAST_SPEED = 0.6;
-const MOST_CONCENTRATION = 0.5;
+const MIN_SPEED = 0.6;
+const MAX_CONCENTRATION = 0.5;
 // How fast the load nears what the water can carry.
 const PICKING_UP_PER_SEC = 0.12;
 const SETTLING_PER_SEC = 0.25;
 const SLUMPING_PER_SEC = 0.8;
-const MOST_SHIFT_QUANTA = 0x20000000;
+const MAX_SHIFT_QUANTA = 0x20000000;
 
 // What has been laid down is loose, whatever lies under it.
 fn softness(index: u32) -> f32 {
@@ -39,7 +39,7 @@ fn slump(own: u32, other: u32, cell_meters: f32) -> i32 {
 fn carried(own: u32, other: u32, square_meters_per_sec: f32, cell_meters: f32) -> i32 {
     let giver = select(other, own, square_meters_per_sec > 0.0);
     let share = square_meters_per_sec * tick.tick_secs / (cell_meters * meters(max(cells[giver].depth_quanta, 1u)));
-    return i32(clamp(share, -MOST_SHARE, MOST_SHARE) * f32(soils[giver].load_quanta));
+    return i32(clamp(share, -MAX_SHARE, MAX_SHARE) * f32(soils[giver].load_quanta));
 }
 
 @compute @workgroup_size(64)
@@ -70,14 +70,14 @@ fn settle(@builtin(global_invocation_id) id: vec3u) {
     let shift = soils[index].shift_quanta + gained.y;
 
     let velocity = velocity_at(id.xy);
-    let vigour = max(dot(velocity, velocity) - LEAST_SPEED * LEAST_SPEED, 0.0);
+    let vigour = max(dot(velocity, velocity) - MIN_SPEED * MIN_SPEED, 0.0);
     // In the quanta of sediment, and capped so that a load and all that its neighbours bring cannot overflow.
     let depth_quanta = min(f32(cells[index].depth_quanta) * (tick.quantum_meters / tick.soil_quantum_meters), 0x1p29);
-    let spare = min(tick.erosion * CONCENTRATION * vigour, MOST_CONCENTRATION) * depth_quanta - f32(load);
+    let spare = min(tick.erosion * CONCENTRATION * vigour, MAX_CONCENTRATION) * depth_quanta - f32(load);
     let picked_up = spare * min(PICKING_UP_PER_SEC * tick.tick_secs, 1.0) * softness(index);
     // Water holds no more than its own volume, so where it dries up or meets the sea, all is dropped at once.
     let dropped = max(-spare * min(SETTLING_PER_SEC * tick.tick_secs, 1.0), f32(load) - depth_quanta);
-    var taken = clamp(i32(select(-dropped, picked_up, spare > 0.0)), -load, max(shift + MOST_SHIFT_QUANTA, 0));
+    var taken = clamp(i32(select(-dropped, picked_up, spare > 0.0)), -load, max(shift + MAX_SHIFT_QUANTA, 0));
 
     // An open edge is the level that the land wears down to, and what reaches it is gone.
     var lost = 0;

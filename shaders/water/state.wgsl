@@ -71,7 +71,7 @@ const GRAVITY = 9.81;
 // No sample gives from more than this, and none takes once it has twice as much, so no depth can overflow.
 const FULL_QUANTA = 0x40000000u;
 // The most of its content that a sample gives through one face. Four of these are less than all.
-const MOST_SHARE = 0.249;
+const MAX_SHARE = 0.249;
 
 fn tally(which: u32, quanta: u32) {
     if quanta != 0u && atomicAdd(&tallies[which], quanta) + quanta < quanta {

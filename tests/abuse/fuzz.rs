@@ -8,7 +8,7 @@ use talweg_core::components::Heightmap;
 use talweg_core::file::SceneFile;
 use talweg_core::schema::Shape;
 use talweg_core::{Change, Edit, Key, Role, Scene, Setting, Slot, Value, disk};
-use talweg_formats::Survey;
+use talweg_formats::Dem;
 use talweg_shader::{FileContent, Files, Library, Sources, UserShader, spawn_with_big_stack};
 
 use super::{Dice, is_soaking};
@@ -190,7 +190,7 @@ fn ascii_grids() {
         "NCOLS 2\r\nNROWS 3\r\nXLLCENTER 5e5\r\nYLLCENTER 4e6\r\nDX 30\r\nDY 20\r\n1 2\r\nnan 4\r\n5 6",
     ];
     fuzz("ascii", SEEDS, "ncols nrows cellsize nodata_value dx 16385 16386 3e38 -3e38 90 -9999", |bytes, _| {
-        let survey = Survey::decode(Path::new("grid.asc"), bytes, &Default::default(), &Heightmap::default());
-        survey.inspect(|survey| assert!(survey.values.values().iter().all(|value| value.is_finite()))).is_ok()
+        let dem = Dem::decode(Path::new("grid.asc"), bytes, &Default::default(), &Heightmap::default());
+        dem.inspect(|dem| assert!(dem.values.values().iter().all(|value| value.is_finite()))).is_ok()
     });
 }

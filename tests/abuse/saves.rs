@@ -6,7 +6,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use talweg_gpu::Gpu;
-use talweg_render::{Quality, Shot, View};
+use talweg_render::{FrameParams, Quality, View};
 use talweg_sandbox::{Document, Goal, Options, Session, Viewport};
 use talweg_shader::Library;
 
@@ -46,7 +46,7 @@ fn the_last_save_always_wins_and_memory_and_gpu_objects_level_off() {
     let gpu = Gpu::new(&instance, None, |limits| limits).unwrap();
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
     let mut session = Session::start(&gpu, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap();
-    let shot = Shot {
+    let params = FrameParams {
         camera: Default::default(),
         size_pixels: [64, 64],
         time_secs: 0.0,
@@ -74,13 +74,14 @@ fn the_last_save_always_wins_and_memory_and_gpu_objects_level_off() {
         sleep(Duration::from_millis(*dice.pick(&[0, 0, 30, 150, 300])));
         session.poll(Duration::ZERO);
         if is_checked {
-            let shows_it =
-                |staged: &talweg_sandbox::Staged| (staged.stage.ground.land.heights.mean() - number as f64).abs() < 0.5;
+            let shows_it = |drawable: &talweg_sandbox::Drawable| {
+                (drawable.gpu_scene.ground.land.heights.mean() - number as f64).abs() < 0.5
+            };
             wait_until(&mut session, |session| {
-                session.is_settled() && !session.status().is_broken && session.status().staged().is_some_and(shows_it)
+                session.is_settled() && !session.status().is_broken && session.status().drawable().is_some_and(shows_it)
             });
-            shown_lands.push(Arc::downgrade(&session.status().staged().unwrap().stage.ground.land.heights));
-            viewport.update(session.status().staged().unwrap(), &shot, false).unwrap();
+            shown_lands.push(Arc::downgrade(&session.status().drawable().unwrap().gpu_scene.ground.land.heights));
+            viewport.update(session.status().drawable().unwrap(), &params, false).unwrap();
             gpu.finish(gpu.encoder()).unwrap();
             let hub = instance.generate_report().unwrap().hub;
             let objects = [

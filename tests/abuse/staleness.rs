@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use talweg_core::schema::{Field, Shape};
 use talweg_core::{Change, Edit, Entity, Grid, Key, Scene, Slot, Value, components};
-use talweg_render::{Quality, Renderer, Shot, View};
+use talweg_render::{FrameParams, Quality, Renderer, View};
 use talweg_sandbox::{Document, Goal, Options, Session, Simulator};
 use talweg_shader::Library;
 
@@ -51,7 +51,7 @@ fn project() -> std::io::Result<Project> {
 /// Looks at a session as the editor does: it draws again only if the key says that the picture would differ.
 struct Observer {
     renderer: Renderer,
-    shown: Option<((Key, Shot), Key)>,
+    shown: Option<((Key, FrameParams), Key)>,
 }
 
 impl Observer {
@@ -65,14 +65,14 @@ impl Observer {
         let mut messages: Vec<_> = status.diagnostics.iter().map(|diagnostic| &diagnostic.message).collect();
         messages.sort();
         let mut seen = vec![("diagnostics", Key::of(&messages))];
-        let Some(mut staged) = status.staged().filter(|_| !status.is_broken).cloned() else { return Ok(seen) };
+        let Some(mut drawable) = status.drawable().filter(|_| !status.is_broken).cloned() else { return Ok(seen) };
         let hash = |grid: Option<&Grid>| Key::of_bytes(bytemuck::cast_slice(grid.map_or(&[], Grid::values)));
-        let land = staged.stage.ground.land.clone();
+        let land = drawable.gpu_scene.ground.land.clone();
         seen.push(("heights", hash(Some(&land.heights))));
         let maps = [("wear", &land.wear), ("deposit", &land.deposit), ("flow", &land.flow), ("lakes", &land.lakes)];
         seen.extend(maps.map(|(name, map)| (name, hash(map.as_deref()))));
-        if let Some(basin) = &status.basin {
-            let mut simulator = Simulator::new(&GPU, basin)?;
+        if let Some(water_setup) = &status.water_setup {
+            let mut simulator = Simulator::new(&GPU, water_setup)?;
             (0..2).try_for_each(|_| simulator.tick())?;
             let water = simulator.water.snapshot()?;
             seen.extend([
@@ -80,25 +80,30 @@ impl Observer {
                 ("carving", hash(Some(&water.shifts))),
                 ("hardness", hash(simulator.water.bed().hardness.as_deref())),
             ]);
-            staged.stage = staged.flooded(&GPU, &simulator.moment()?).stage;
-            staged.key = staged.key.and(&(
+            drawable.gpu_scene = drawable.with_water(&GPU, &simulator.water_frame()?).gpu_scene;
+            drawable.key = drawable.key.and(&(
                 &seen[seen.len() - 3..],
-                staged.scene.all::<components::Floater>(),
-                staged.scene.all::<components::RainCloud>(),
-                staged.scene.all::<components::Wind>(),
+                drawable.scene.all::<components::Floater>(),
+                drawable.scene.all::<components::RainCloud>(),
+                drawable.scene.all::<components::Wind>(),
             ));
         }
-        let camera = staged.scene.single().unwrap_or_default();
-        let shot =
-            Shot { camera, size_pixels: [48, 32], time_secs: TIME_SECS, view: View::Lit, quality: Quality::Draft };
-        let pixels = match self.shown.take().filter(|(drawn, _)| *drawn == (staged.key, shot.clone())) {
+        let camera = drawable.scene.single().unwrap_or_default();
+        let params = FrameParams {
+            camera,
+            size_pixels: [48, 32],
+            time_secs: TIME_SECS,
+            view: View::Lit,
+            quality: Quality::Draft,
+        };
+        let pixels = match self.shown.take().filter(|(drawn, _)| *drawn == (drawable.key, params.clone())) {
             Some((_, pixels)) => pixels,
             None => {
-                let picture = self.renderer.draw((&staged.stage, &staged.scene, &shot), 0, None)?;
+                let picture = self.renderer.draw((&drawable.gpu_scene, &drawable.scene, &params), 0, None)?;
                 Key::of_bytes(self.renderer.read(&picture)?.pixels.as_flattened())
             }
         };
-        self.shown = Some(((staged.key, shot), pixels));
+        self.shown = Some(((drawable.key, params), pixels));
         seen.push(("picture", pixels));
         Ok(seen)
     }
@@ -256,9 +261,9 @@ fn a_shader_whose_loop_ran_out_is_tried_again_on_other_land() {
     project.replace("scene.ron", "resolution: 9)", r#"resolution: 9), shader: "colour.wgsl""#);
     project.write("colour.wgsl", "fn colour(s: Surface) -> Material { var x = 0.0; while x < s.height { x += 1.0; } return material(vec3f(x)); }");
     let mut session = live_session(&project);
-    let staged = session.settle().staged().unwrap().clone();
+    let drawable = session.settle().drawable().unwrap().clone();
     let why = talweg_core::Diagnostic::in_file(&project.path("colour.wgsl"), "this loop ran out of turns");
-    session.reject(&staged, talweg_core::Role::Colour, why);
+    session.reject(&drawable, talweg_core::Role::Colour, why);
     wait_until(&mut session, |session| session.status().is_broken);
     project.write("elevation.wgsl", elevation("1.0"));
     wait_until(&mut session, |session| session.is_settled() && session.status().diagnostics.is_empty());

@@ -3,20 +3,20 @@
 use proptest::prelude::*;
 use talweg_core::components::Droplets;
 use talweg_core::{Dims, Grid};
-use talweg_erosion::droplets::{Ledger, erode, erode_one_at_a_time};
-use talweg_erosion::{Backend, Site};
+use talweg_erosion::droplets::{MassBalance, erode, erode_one_at_a_time};
+use talweg_erosion::{Backend, PassContext};
 
 use super::{backends, hills, lattice_of};
 use crate::support::{correlation, difference, seeded};
 
 /// With no back end, by the plain loop.
-fn eroded(before: &Grid, settings: &Droplets, backend: Option<Backend>) -> (Grid, Ledger) {
-    let (mut heights, site) = (before.clone(), &mut Site::plain(lattice_of(before)));
-    let ledger = match backend {
-        Some(backend) => erode(&mut heights, settings, site, backend),
-        None => erode_one_at_a_time(&mut heights, settings, site),
+fn eroded(before: &Grid, settings: &Droplets, backend: Option<Backend>) -> (Grid, MassBalance) {
+    let (mut heights, context) = (before.clone(), &mut PassContext::plain(lattice_of(before)));
+    let balance = match backend {
+        Some(backend) => erode(&mut heights, settings, context, backend),
+        None => erode_one_at_a_time(&mut heights, settings, context),
     };
-    (heights, ledger.expect("nothing cancels it"))
+    (heights, balance.expect("nothing cancels it"))
 }
 
 fn all_ways() -> [Option<Backend<'static>>; 3] {
@@ -43,8 +43,8 @@ fn the_kernels_differ_from_the_plain_loop_no_more_than_two_seeds_do() {
         let likeness = |other: &Grid| correlation(&difference(&plain, &before), &difference(other, &before));
         let of_two_seeds = likeness(&eroded(&before, &Droplets { seed: 9, ..settings.clone() }, None).0);
         for (backend, name) in backends().into_iter().zip(["CPU", "GPU"]) {
-            let (heights, ledger) = eroded(&before, &settings, Some(backend));
-            let (own, moved) = (likeness(&heights), ledger.moved / plain_ledger.moved);
+            let (heights, balance) = eroded(&before, &settings, Some(backend));
+            let (own, moved) = (likeness(&heights), balance.moved / plain_ledger.moved);
             assert!(
                 own > of_two_seeds - 0.02 && (moved - 1.0).abs() < 0.1,
                 "{name} at {radius_samples}: {own} for {of_two_seeds}, moved {moved}"
@@ -88,11 +88,12 @@ fn cliffs_flats_and_the_smallest_grids_stay_bounded() {
 fn a_grid_that_outgrows_a_binding_erodes_alike_and_still_balances() {
     let (before, settings) =
         (hills(Dims::new(80, 600), 8), Droplets { count: 6000, life_steps: 32, ..Droplets::default() });
-    let (in_windows, ledger) = eroded(&before, &settings, Some(Backend::Gpu(&super::kernels_binding_at_most(1 << 17))));
+    let (in_windows, balance) =
+        eroded(&before, &settings, Some(Backend::Gpu(&super::kernels_binding_at_most(1 << 17))));
     let likeness =
         correlation(&difference(&in_windows, &before), &difference(&eroded(&before, &settings, None).0, &before));
     assert!(
-        likeness > 0.9 && (before.sum() - in_windows.sum() - ledger.carried_off).abs() < 1e-4 * ledger.moved,
+        likeness > 0.9 && (before.sum() - in_windows.sum() - balance.carried_off).abs() < 1e-4 * balance.moved,
         "{likeness}"
     );
 }
@@ -104,9 +105,9 @@ proptest! {
     fn mass_balances_counting_what_leaves_the_map(columns in 8..160_usize, rows in 8..160_usize, radius_samples in 0..8_u32, seed: u32) {
         let before = hills(Dims::new(columns, rows), seed);
         for way in all_ways() {
-            let (after, ledger) = eroded(&before, &Droplets { count: 3000, radius_samples, seed, ..Droplets::default() }, way);
-            prop_assert!(ledger.moved > 0.0 && ledger.carried_off > 0.0);
-            prop_assert!((before.sum() - after.sum() - ledger.carried_off).abs() < 1e-4 * ledger.moved, "{ledger:?} {}", before.sum() - after.sum());
+            let (after, balance) = eroded(&before, &Droplets { count: 3000, radius_samples, seed, ..Droplets::default() }, way);
+            prop_assert!(balance.moved > 0.0 && balance.carried_off > 0.0);
+            prop_assert!((before.sum() - after.sum() - balance.carried_off).abs() < 1e-4 * balance.moved, "{balance:?} {}", before.sum() - after.sum());
         }
     }
 }

@@ -30,9 +30,9 @@ proptest! {
         let heights = hills(Dims::new(columns, rows), seed);
         let mut drainage = Drainage::new(lattice_of(&heights));
         drainage.route(&heights, None, None, seed);
-        let (depths, flooded) = (drainage.lake_depths(&heights), super::measures::Flood::of(&heights).levels);
+        let (depths, with_water) = (drainage.lake_depths(&heights), super::measures::Flood::of(&heights).levels);
         let puddle = 0.004 * (heights.range().1 - heights.range().0);
-        for ((height, depth), level) in heights.values().iter().zip(depths.values()).zip(flooded) {
+        for ((height, depth), level) in heights.values().iter().zip(depths.values()).zip(with_water) {
             let tolerance = if *depth > 0.0 { 1e-3 } else { puddle + 1e-3 };
             prop_assert!((height + depth - level as f32).abs() < tolerance);
         }

@@ -2,13 +2,13 @@
 
 use talweg_core::components::Thermal;
 use talweg_core::{Dims, Grid, Land};
-use talweg_erosion::{Backend, Site, thermal};
+use talweg_erosion::{Backend, PassContext, thermal};
 
 use super::{backends, hills, lattice_of, offset_from_middle};
 use crate::support::largest_difference;
 
 fn relaxed(before: &Grid, settings: &Thermal, backend: Backend) -> Grid {
-    let level = thermal::erode_level(before, None, settings, &mut Site::plain(lattice_of(before)), backend);
+    let level = thermal::erode_level(before, None, settings, &mut PassContext::plain(lattice_of(before)), backend);
     let mut heights = level.expect("nothing cancels it").change;
     heights.merge(before, |change, height| height + change);
     heights

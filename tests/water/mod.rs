@@ -10,7 +10,7 @@ use glam::Vec2;
 use talweg_core::components::{Clouds, Sun};
 use talweg_core::file::SceneFile;
 use talweg_core::{Brush, Change, Edit, Stroke, Tick};
-use talweg_sandbox::{Basin, Changes, Document, Order, Playback, Player, Session, Simulator};
+use talweg_sandbox::{Changes, Document, Playback, Player, PlayerCommand, Session, Simulator, WaterSetup};
 
 use crate::support::{
     GPU, PATIENCE, Project, assert_near, elevation, glowing, largest_difference, live_session, scene_of, stage,
@@ -27,14 +27,14 @@ fn valley(more: &str) -> Project {
     project
 }
 
-fn basin(session: &mut Session) -> Basin {
-    session.settle().basin.clone().expect("the scene has water")
+fn water_setup(session: &mut Session) -> WaterSetup {
+    session.settle().water_setup.clone().expect("the scene has water")
 }
 
 fn playback_when(player: &Player, is_so: impl Fn(&Playback) -> bool) -> Playback {
     let start = Instant::now();
     loop {
-        if let Some(playback) = player.news().filter(&is_so) {
+        if let Some(playback) = player.latest().filter(&is_so) {
             return playback;
         }
         assert!(start.elapsed() < PATIENCE);
@@ -45,7 +45,7 @@ fn playback_when(player: &Player, is_so: impl Fn(&Playback) -> bool) -> Playback
 /// The state of a player that has been paused, once two reports in a row agree on it.
 fn paused(player: &Player) -> Playback {
     let report = || {
-        player.send(Order::Pace(0.0));
+        player.send(PlayerCommand::Pace(0.0));
         playback_when(player, |_| true)
     };
     let mut last = report();
@@ -107,13 +107,13 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
     let project =
         valley(r#"(name: "wind", wind: ()), (name: "shower", rain_cloud: (radius: 30)), (name: "log", floater: ()),"#);
     let (mut session, before) = (live_session(&project), project.export(""));
-    let player = Player::start(&GPU, basin(&mut session), || {});
-    player.send(Order::Pace(20.0));
+    let player = Player::start(&GPU, water_setup(&mut session), || {});
+    player.send(PlayerCommand::Pace(20.0));
     playback_when(&player, |playback| secs(playback) > 10.0);
-    player.send(Order::Pace(0.0));
-    (0..3).for_each(|_| player.send(Order::Step));
+    player.send(PlayerCommand::Pace(0.0));
+    (0..3).for_each(|_| player.send(PlayerCommand::Step));
     let (reply, changes) = mpsc::channel();
-    player.send(Order::Keep(reply));
+    player.send(PlayerCommand::Keep(reply));
     let changes = changes.recv().unwrap();
     assert!(!session.document().has_unsaved_edits() && changes.shifts_meters.range().0 < -0.01);
 
@@ -126,14 +126,14 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
     assert_eq!(largest_difference(&project.export(""), &project.grid("simulated.r32")), 0.0);
 
     // The change is in the land now, and is not applied twice.
-    player.send(Order::Kept { revision: session.revision() });
-    player.send(Order::Follow(Box::new(basin(&mut session))));
+    player.send(PlayerCommand::Kept { revision: session.revision() });
+    player.send(PlayerCommand::Follow(Box::new(water_setup(&mut session))));
     let (reply, changes) = mpsc::channel();
-    player.send(Order::Keep(reply));
+    player.send(PlayerCommand::Keep(reply));
     assert_eq!(changes.recv().unwrap().shifts_meters.range(), (0.0, 0.0));
     session.change(Document::undo).unwrap();
-    assert_eq!(*session.settle().staged().unwrap().stage.ground.land.heights, before);
-    player.send(Order::Reset);
+    assert_eq!(*session.settle().drawable().unwrap().gpu_scene.ground.land.heights, before);
+    player.send(PlayerCommand::Reset);
     playback_when(&player, |playback| playback.budgets == [Default::default()]);
 }
 
@@ -141,17 +141,17 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
 fn the_water_keeps_its_carving_when_keep_cannot_write_it() {
     let project = valley("");
     let mut session = live_session(&project);
-    let player = Player::start(&GPU, basin(&mut session), || {});
+    let player = Player::start(&GPU, water_setup(&mut session), || {});
     let keep = || {
         let (reply, changes) = mpsc::channel();
-        player.send(Order::Keep(reply));
+        player.send(PlayerCommand::Keep(reply));
         changes.recv().unwrap()
     };
-    (0..100).for_each(|_| player.send(Order::Step));
+    (0..100).for_each(|_| player.send(PlayerCommand::Step));
     let carved = keep();
     assert!(carved.shifts_meters.range().0 < -0.01 && carved.write_in(&project.path("scene.ron")).is_err());
     session.change(|document| document.edit("sea", &[Edit::field("ground", "normalise", &30.0_f32)], None)).unwrap();
-    player.send(Order::Follow(Box::new(basin(&mut session))));
+    player.send(PlayerCommand::Follow(Box::new(water_setup(&mut session))));
     assert_eq!(keep().shifts_meters, carved.shifts_meters);
 }
 
@@ -164,12 +164,12 @@ fn water_runs_again_after_the_device_has_refused_it() {
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
     let mut session =
         Session::start(&gpu, document, &options, (talweg_sandbox::Goal::Simulation(None), 0.0), || {}).unwrap();
-    let player = Player::start(&gpu, basin(&mut session), || {});
+    let player = Player::start(&gpu, water_setup(&mut session), || {});
     for (side, is_refused) in [(257, true), (41, false), (257, true), (41, false)] {
         let edit = Edit::field("terrain", "resolution", &glam::UVec2::splat(side));
         session.change(|document| document.edit("resolution", &[edit], None)).unwrap();
-        player.send(Order::Follow(Box::new(basin(&mut session))));
-        player.send(Order::Step);
+        player.send(PlayerCommand::Follow(Box::new(water_setup(&mut session))));
+        player.send(PlayerCommand::Step);
         playback_when(&player, |playback| if is_refused { playback.failure.is_some() } else { secs(playback) > 0.0 });
     }
 }
@@ -178,34 +178,34 @@ fn water_runs_again_after_the_device_has_refused_it() {
 fn a_dam_a_moved_spring_and_a_saved_shader_take_effect_without_draining_the_water() {
     let project = valley(r#"(name: "water", simulation: (erosion: 0)),"#);
     let mut session = live_session(&project);
-    let mut simulator = Simulator::new(&GPU, &basin(&mut session)).unwrap();
-    let mut carry_on = |basin: Basin, ticks: usize| {
+    let mut simulator = Simulator::new(&GPU, &water_setup(&mut session)).unwrap();
+    let mut carry_on = |water_setup: WaterSetup, ticks: usize| {
         let held = simulator.budget().held;
-        simulator.follow(&basin).unwrap();
+        simulator.follow(&water_setup).unwrap();
         assert_eq!(simulator.budget().held, held);
         (0..ticks).for_each(|_| simulator.tick().unwrap());
         simulator.water.snapshot().unwrap().depths
     };
-    let running = carry_on(basin(&mut session), 400);
+    let running = carry_on(water_setup(&mut session), 400);
 
     let path_meters = vec![Vec2::new(10.0, -50.0), Vec2::new(10.0, 50.0)];
     let dam = Stroke { brush: Brush::Raise, radius_meters: 8.0, amount: 2.0, path_meters };
     session
         .change(|document| document.edit("dam", &[Edit::new("dam", Change::Push("strokes", dam.to_value()))], None))
         .unwrap();
-    assert!(carry_on(basin(&mut session), 600).at(20, 20) > running.at(20, 20) + 0.5);
+    assert!(carry_on(water_setup(&mut session), 600).at(20, 20) > running.at(20, 20) + 0.5);
 
     session
         .change(|document| document.edit("move", &[Edit::field("spring", "position", &Vec2::new(35.0, 30.0))], None))
         .unwrap();
-    assert!(carry_on(basin(&mut session), 20).at(34, 32) > 0.05);
+    assert!(carry_on(water_setup(&mut session), 20).at(34, 32) > 0.05);
 
-    let stale = basin(&mut session);
+    let stale = water_setup(&mut session);
     project.replace("elevation.wgsl", "return ", "return 1.0 + ");
-    while basin(&mut session).is_like(&stale) {
+    while water_setup(&mut session).is_like(&stale) {
         session.poll(PATIENCE);
     }
-    carry_on(basin(&mut session), 1);
+    carry_on(water_setup(&mut session), 1);
 }
 
 #[test]

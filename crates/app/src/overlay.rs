@@ -4,8 +4,8 @@ use egui::{Context, FullOutput, Rect};
 use egui_wgpu::{RendererOptions, ScreenDescriptor};
 use talweg_core::{Legend, Picture};
 use talweg_gpu::{Gpu, GpuError};
-use talweg_render::{DrawError, Renderer, Shot};
-use talweg_sandbox::{Staged, render_still};
+use talweg_render::{DrawError, FrameParams, Renderer};
+use talweg_sandbox::{Drawable, render_still};
 
 pub struct Overlay {
     gpu: Gpu,
@@ -51,11 +51,11 @@ impl Overlay {
 pub fn finished_picture(
     gpu: &Gpu,
     renderer: &mut Renderer,
-    staged: &Staged,
-    shot: &Shot,
+    drawable: &Drawable,
+    params: &FrameParams,
 ) -> Result<Picture, DrawError> {
-    let output = render_still(renderer, staged, shot)?;
-    if let Some(legend) = shot.view.legend(&staged.stage.ground) {
+    let output = render_still(renderer, drawable, params)?;
+    if let Some(legend) = params.view.legend(&drawable.gpu_scene.ground) {
         add_legend(gpu, &output, &legend)?;
     }
     Ok(renderer.read(&output)?)

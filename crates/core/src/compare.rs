@@ -103,9 +103,9 @@ impl Scene {
             }
         }
         // Each side may have added a sea.
-        while let Some((rival, _)) = merged.rival() {
-            conflicts.push(Conflict { entity: merged.name(rival), slot: Some(Slot::Enabled) });
-            _ = merged.set(rival, &Slot::Enabled, Some(&crate::Value::Bool(false)));
+        while let Some((duplicate_singleton, _)) = merged.duplicate_singleton() {
+            conflicts.push(Conflict { entity: merged.name(duplicate_singleton), slot: Some(Slot::Enabled) });
+            _ = merged.set(duplicate_singleton, &Slot::Enabled, Some(&crate::Value::Bool(false)));
         }
         merged.add_implied();
         (merged, conflicts)

@@ -99,13 +99,13 @@ impl std::error::Error for Diagnostic {}
 
 /// A clause that ends a message about an unknown name: the nearest valid one, or else all of them.
 pub fn suggestion<S: AsRef<str>>(typed: &str, valid: impl IntoIterator<Item = S>) -> String {
-    const MOST_LISTED: usize = 24;
+    const MAX_LISTED: usize = 24;
     let valid: Vec<String> = valid.into_iter().map(|name| name.as_ref().to_owned()).collect();
     let typed: String = typed.to_lowercase().chars().take(100).collect();
     let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&typed, &name.to_lowercase());
     match valid.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         Some(nearest) if likeness(nearest) >= 0.5 => format!("; did you mean `{nearest}`?"),
-        Some(_) if valid.len() <= MOST_LISTED => format!("; expected one of: {}", valid.join(", ")),
+        Some(_) if valid.len() <= MAX_LISTED => format!("; expected one of: {}", valid.join(", ")),
         _ => String::new(),
     }
 }

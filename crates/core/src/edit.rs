@@ -101,7 +101,7 @@ impl Scene {
         let is_absent = |kind: &&&ComponentKind| !self.entities().any(|entity| (kind.is_on)(&self.world, entity));
         match components::IMPLIED.iter().find(is_absent) {
             Some(kind) => Err(format!("every scene has a `{}`; disable it instead", kind.name)),
-            None => self.rival().map_or(Ok(()), |(_, cause)| Err(cause)),
+            None => self.duplicate_singleton().map_or(Ok(()), |(_, cause)| Err(cause)),
         }
     }
 

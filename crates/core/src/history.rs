@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::{Edit, Scene};
 
-const MOST_STEPS: usize = 10_000;
+const MAX_STEPS: usize = 10_000;
 
 #[derive(Clone, Debug)]
 struct Step {
@@ -37,7 +37,7 @@ impl History {
             last.reversal.splice(..0, reversal);
         } else {
             self.done.push_back(Step { label: label.to_owned(), reversal });
-            self.done.drain(..self.done.len().saturating_sub(MOST_STEPS));
+            self.done.drain(..self.done.len().saturating_sub(MAX_STEPS));
         }
     }
 

@@ -18,7 +18,7 @@ pub struct Land {
     pub flow: Option<Arc<Grid>>,
     pub lakes: Option<Arc<Grid>>,
     /// 1 where a shader's height was not finite, and the height below it was kept instead.
-    pub flaws: Option<Arc<Grid>>,
+    pub non_finite: Option<Arc<Grid>>,
     /// What a shader last passed to `probe`, or a mask that is being looked at.
     pub probe: Option<Arc<Probe>>,
 }
@@ -34,7 +34,7 @@ impl Land {
             deposit: None,
             flow: None,
             lakes: None,
-            flaws: None,
+            non_finite: None,
             probe: None,
         }
     }
@@ -45,10 +45,10 @@ impl Land {
         let fit = |grid: &Arc<Grid>| {
             if grid.dims() == dims { Arc::clone(grid) } else { Arc::new(grid.resample_linear(dims)) }
         };
-        let [wear, deposit, flow, lakes, flaws] =
-            [&self.wear, &self.deposit, &self.flow, &self.lakes, &self.flaws].map(|map| map.as_ref().map(fit));
+        let [wear, deposit, flow, lakes, non_finite] =
+            [&self.wear, &self.deposit, &self.flow, &self.lakes, &self.non_finite].map(|map| map.as_ref().map(fit));
         let (lattice, heights) = (self.lattice.with_dims(dims), fit(&self.heights));
-        Self { lattice, heights, wear, deposit, flow, lakes, flaws, ..self.clone() }
+        Self { lattice, heights, wear, deposit, flow, lakes, non_finite, ..self.clone() }
     }
 
     /// The north-west sample, as shaders see it.

@@ -43,7 +43,7 @@ pub use land::Land;
 pub use legend::Legend;
 pub use points::Points;
 pub use probe::Probe;
-pub use ramp::{Curve, Gradient, MOST_STOPS};
+pub use ramp::{Curve, Gradient, MAX_STOPS};
 pub use scene::{Disabled, Name, Parameters, Role, Scene, ShaderFile};
 pub use setting::Setting;
 pub use stroke::{Brush, Stroke, Strokes};

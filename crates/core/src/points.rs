@@ -5,7 +5,7 @@ use glam::Vec2;
 use crate::Value;
 use crate::schema::{FieldType, Shape};
 
-const MOST_POINTS: usize = 10_000;
+const MAX_POINTS: usize = 10_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Points(pub Vec<Vec2>);
@@ -45,7 +45,7 @@ impl FieldType for Points {
     fn from_value(value: &Value) -> Result<Self, String> {
         let point = |item: &Value| Vec2::from_value(&Vec2::shape().conform(item, Some((-1e9, 1e9)))?);
         match value.items(point)? {
-            points if points.len() > MOST_POINTS => Err(format!("a spline is limited to {MOST_POINTS} points")),
+            points if points.len() > MAX_POINTS => Err(format!("a spline is limited to {MAX_POINTS} points")),
             points => Ok(Self(points)),
         }
     }

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use crate::schema::{FieldType, Shape};
 use crate::{Srgb, Value};
 
-pub const MOST_STOPS: usize = 16;
+pub const MAX_STOPS: usize = 16;
 
 /// Positions from 0 to 1, in order, with their colours.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,8 +19,8 @@ fn in_order<T>(mut stops: Vec<T>, position: fn(&T) -> f32) -> Result<Vec<T>, Str
     stops.sort_by(|a, b| position(a).total_cmp(&position(b)));
     match stops.iter().map(position).find(|position| !(0.0..=1.0).contains(position)) {
         Some(stray) => Err(format!("a stop lies from 0 to 1, and not at {stray}")),
-        None if (1..=MOST_STOPS).contains(&stops.len()) => Ok(stops),
-        None => Err(format!("expected 1 to {MOST_STOPS} stops, found {}", stops.len())),
+        None if (1..=MAX_STOPS).contains(&stops.len()) => Ok(stops),
+        None => Err(format!("expected 1 to {MAX_STOPS} stops, found {}", stops.len())),
     }
 }
 

@@ -179,7 +179,7 @@ impl Scene {
     }
 
     /// The second enabled entity of a kind that a scene has only one of, and what to say about it.
-    pub fn rival(&self) -> Option<(Entity, String)> {
+    pub fn duplicate_singleton(&self) -> Option<(Entity, String)> {
         components::ALL.iter().filter(|kind| kind.is_single).find_map(|kind| {
             let mut enabled = self.enabled_entities().filter(|&entity| (kind.is_on)(&self.world, entity));
             let (first, second) = (enabled.next()?, enabled.next()?);

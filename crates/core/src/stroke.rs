@@ -9,7 +9,7 @@ choice!(Brush { Raise as "raise", Lower as "lower", Smooth as "smooth", Flatten 
 
 /// The distance from one dab of a stroke to the next, in radii.
 const DAB_SPACING: f32 = 0.25;
-const MOST_DABS: f32 = 100_000.0;
+const MAX_DABS: f32 = 100_000.0;
 /// The share of the radius within which a brush that blends has its whole effect.
 const CORE: f32 = 0.6;
 
@@ -78,8 +78,8 @@ impl Stroke {
             Err("a stroke's path is pairs of x and z, within 1e9 m".to_owned())
         } else if !(1e-6..=1e7).contains(&stroke.radius_meters) || stroke.amount.abs() > 1e6 {
             Err("a stroke's radius is above 0 and at most 1e7, and its amount within 1e6".to_owned())
-        } else if length_meters > MOST_DABS * DAB_SPACING * stroke.radius_meters {
-            Err(format!("a stroke's length is limited to {} times its radius", MOST_DABS * DAB_SPACING))
+        } else if length_meters > MAX_DABS * DAB_SPACING * stroke.radius_meters {
+            Err(format!("a stroke's length is limited to {} times its radius", MAX_DABS * DAB_SPACING))
         } else {
             Ok(stroke)
         }

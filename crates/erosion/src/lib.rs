@@ -2,16 +2,16 @@
 //!
 //! This crate never knows the renderer.
 
+mod context;
 pub mod drainage;
 pub mod droplets;
 pub mod fluvial;
 mod kernels;
 mod levels;
-mod site;
 mod smooth;
 pub mod thermal;
 pub mod water;
 
+pub use context::{ErosionError, MaskSource, Masks, PassContext};
 pub use kernels::{Backend, GpuKernels};
 pub use levels::{Level, is_too_thin, levels};
-pub use site::{ErosionError, Masks, Site, Weather};

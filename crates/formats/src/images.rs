@@ -9,7 +9,7 @@ use talweg_core::{Dims, Panorama, Picture, Srgb, Window, disk, limits};
 
 use crate::grids::write_rows;
 
-const MOST_DECODED_BYTES: u64 = 2 << 30;
+const MAX_DECODED_BYTES: u64 = 2 << 30;
 
 fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| error.to_string())?;
@@ -23,8 +23,8 @@ fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {
     if width.max(height) > limits::SAMPLES_A_SIDE || width.min(height) == 0 {
         return Err(format!("it is {width}x{height}, and the limit is {} pixels a side", limits::SAMPLES_A_SIDE));
     }
-    if decoder.total_bytes() > MOST_DECODED_BYTES {
-        return Err(format!("it would decode to more than the limit of {} GiB", MOST_DECODED_BYTES >> 30));
+    if decoder.total_bytes() > MAX_DECODED_BYTES {
+        return Err(format!("it would decode to more than the limit of {} GiB", MAX_DECODED_BYTES >> 30));
     }
     DynamicImage::from_decoder(decoder).map_err(damaged)
 }

@@ -8,8 +8,8 @@ use talweg_core::{Mesh, Picture, Vertex};
 
 use crate::decode_picture;
 
-const MOST_TRIANGLES: usize = 1_000_000;
-const MOST_NODES: usize = 100_000;
+const MAX_TRIANGLES: usize = 1_000_000;
+const MAX_NODES: usize = 100_000;
 
 /// Gives the bytes of a file that the model names, by its path relative to the model.
 type ReadBeside<'a> = &'a mut dyn FnMut(&Path) -> Result<Vec<u8>, String>;
@@ -42,15 +42,15 @@ pub fn decode_gltf(bytes: &[u8], read_beside: ReadBeside) -> Result<Vec<Mesh>, S
         for primitive in primitives.filter(|primitive| primitive.mode() == gltf::mesh::Mode::Triangles) {
             let corners = primitive.indices().or(primitive.get(&gltf::Semantic::Positions));
             triangles += corners.map_or(0, |accessor| accessor.count() / 3);
-            if triangles > MOST_TRIANGLES {
-                return Err(format!("it has more than the limit of {MOST_TRIANGLES} triangles"));
+            if triangles > MAX_TRIANGLES {
+                return Err(format!("it has more than the limit of {MAX_TRIANGLES} triangles"));
             }
             let texture = base_texture(&primitive.material(), &buffers, read_beside)?;
             meshes.push(Mesh { texture, ..read_primitive(&primitive, &buffers, model_from_node)? });
         }
         nodes += 1;
-        if nodes > MOST_NODES {
-            return Err(format!("its nodes form a loop, or number more than the limit of {MOST_NODES}"));
+        if nodes > MAX_NODES {
+            return Err(format!("its nodes form a loop, or number more than the limit of {MAX_NODES}"));
         }
     }
     stand_on_origin(&mut meshes)?;
@@ -133,7 +133,7 @@ fn check_accessors(primitive: &gltf::Primitive) -> Result<(), String> {
         if let Some(accessor) = accessor {
             let stride = accessor.view().and_then(|view| view.stride()).unwrap_or(accessor.size());
             let is_typed = shapes.contains(&accessor.dimensions()) && types.contains(&accessor.data_type());
-            if !is_typed || stride < accessor.size() || !(1..=3 * MOST_TRIANGLES).contains(&accessor.count()) {
+            if !is_typed || stride < accessor.size() || !(1..=3 * MAX_TRIANGLES).contains(&accessor.count()) {
                 return Err(format!("a mesh's {what} are empty, too many, or not stored as glTF requires"));
             }
         }

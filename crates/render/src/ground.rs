@@ -13,7 +13,7 @@ use crate::targets::HDR;
 use crate::{Passes, Quality, View};
 
 /// Larger grids are drawn from a coarser copy; no screen could show the difference.
-const MOST_SAMPLES_A_SIDE: usize = 8193;
+const MAX_SAMPLES_A_SIDE: usize = 8193;
 /// Cells along a side of the smallest square whose range of heights is kept.
 const BLOCK_CELLS: usize = 16;
 
@@ -39,12 +39,14 @@ impl Ground {
         let size = [heights.texture().width(), heights.texture().height()];
         let mut encoder = gpu.encoder();
         let slopes = passes.relief.slopes(gpu, &mut encoder, &heights, land.lattice);
-        let maps =
-            match [&land.flow, &land.wear, &land.deposit, &land.lakes, &land.flaws].iter().any(|map| map.is_some()) {
-                true => passes.relief.mipmapped(gpu, &mut encoder, size, bytemuck::cast_slice(&pack_maps(&land))),
-                // Some drivers compile a shader again for a texture whose size is a power of two.
-                false => passes.relief.mipmapped(gpu, &mut encoder, [3, 3], &[0; 72]),
-            };
+        let maps = match [&land.flow, &land.wear, &land.deposit, &land.lakes, &land.non_finite]
+            .iter()
+            .any(|map| map.is_some())
+        {
+            true => passes.relief.mipmapped(gpu, &mut encoder, size, bytemuck::cast_slice(&pack_maps(&land))),
+            // Some drivers compile a shader again for a texture whose size is a power of two.
+            false => passes.relief.mipmapped(gpu, &mut encoder, [3, 3], &[0; 72]),
+        };
         gpu.queue.submit([encoder.finish()]);
         let ranges = block_ranges(&land.heights);
         let height_range_meters = ranges[ranges.len() - 1].pixels[0];
@@ -68,7 +70,13 @@ impl Ground {
     }
 
     /// With running water, and the heights that it has left of `land`'s.
-    pub fn flooded(&self, gpu: &Gpu, passes: &Passes, land: Land, [heights, stream]: [wgpu::TextureView; 2]) -> Self {
+    pub fn with_water(
+        &self,
+        gpu: &Gpu,
+        passes: &Passes,
+        land: Land,
+        [heights, stream]: [wgpu::TextureView; 2],
+    ) -> Self {
         Self { stream: Some(stream), ..self.with_heights(gpu, passes, land, heights) }
     }
 
@@ -130,7 +138,7 @@ impl Ground {
 }
 
 fn upload(gpu: &Gpu, land: &Land) -> (Land, wgpu::TextureView) {
-    let land = land.at_most(MOST_SAMPLES_A_SIDE.min(gpu.device.limits().max_texture_dimension_2d as usize));
+    let land = land.at_most(MAX_SAMPLES_A_SIDE.min(gpu.device.limits().max_texture_dimension_2d as usize));
     let size = [land.lattice.dims.columns as u32, land.lattice.dims.rows as u32];
     let heights = gpu.texture_of(size, wgpu::TextureFormat::R32Float, &[bytemuck::cast_slice(land.heights.values())]);
     (land, heights)
@@ -161,7 +169,7 @@ fn pack_maps(land: &Land) -> Vec<f16> {
         let texel = |column: usize| {
             let value = |map: &Option<Arc<Grid>>| map.as_ref().map_or(0.0, |map| map.at(column, row).min(6e4));
             let flow = land.flow.as_ref().map_or(0.0, |flow| flow.at(column, row).max(1e-12).log2());
-            let wear = if value(&land.flaws) > 0.0 { -1.0 } else { value(&land.wear) };
+            let wear = if value(&land.non_finite) > 0.0 { -1.0 } else { value(&land.wear) };
             let lake = land.lakes.as_ref().map_or(0.0, |lakes| lake_above_ground(&land.heights, lakes, column, row));
             [flow, wear, value(&land.deposit), lake]
         };

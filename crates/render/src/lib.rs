@@ -5,26 +5,26 @@
 //!
 //! This crate never knows egui or winit.
 
-mod dressing;
 mod frustum;
+mod gpu_scene;
 mod ground;
 mod lod;
 mod passes;
+mod props;
 mod renderer;
 mod sky;
-mod stage;
 mod targets;
 mod textures;
 mod uniforms;
 mod user;
 mod view;
 
-pub use dressing::{Flock, FrameModel, Model};
+pub use gpu_scene::{FrameParams, GpuScene, Quality, UserPass};
 pub use ground::Ground;
 pub use passes::{Passes, Phase};
-pub use renderer::{Answers, DrawError, Renderer};
+pub use props::{FrameModel, InstanceBatch, Model};
+pub use renderer::{ColourReadback, DrawError, Renderer};
 pub use sky::{Environment, cloud_noise, procedural_sky};
-pub use stage::{Quality, Shot, Stage, UserPass};
 pub use textures::{map_texture, picture_texture};
 pub use uniforms::FRAME_LAYOUT;
 pub use user::{UserBinder, UserInputs};

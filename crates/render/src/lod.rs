@@ -10,7 +10,7 @@ use crate::frustum::Frustum;
 
 pub const PATCH_QUADS: u32 = 16;
 /// A level must reach this many of its own quads, or a patch could border one two levels away, and crack.
-const LEAST_REACH_QUADS: f32 = 96.0;
+const MIN_REACH_QUADS: f32 = 96.0;
 
 /// The north-west sample, the samples a quad, and for a cut side which side it is.
 pub type Patch = [f32; 4];
@@ -29,7 +29,7 @@ pub struct Detail<'a> {
 
 impl<'a> Detail<'a> {
     pub fn new(ground: &'a Ground, eye: &Eye, quad_pixels: f32) -> Self {
-        let reach_quads = (1.0 / (eye.pixel_radians * quad_pixels)).max(LEAST_REACH_QUADS);
+        let reach_quads = (1.0 / (eye.pixel_radians * quad_pixels)).max(MIN_REACH_QUADS);
         Self {
             ground,
             eye: eye.position,

@@ -8,11 +8,11 @@ use wgpu::BindingResource::{Sampler, TextureView};
 
 use crate::frustum::Frustum;
 use crate::lod::Detail;
-use crate::passes::{self, Canvas, FRAME_BINDINGS, Purpose, SCENE_BINDINGS};
+use crate::passes::{self, FRAME_BINDINGS, PassResources, Purpose, SCENE_BINDINGS};
 use crate::targets::{ShadowMaps, Targets};
 use crate::textures::volume_texture;
 use crate::uniforms::FrameUniform;
-use crate::{Phase, Quality, Shot, Stage, UserBinder, UserPass, View};
+use crate::{FrameParams, GpuScene, Phase, Quality, UserBinder, UserPass, View};
 
 #[derive(Debug, thiserror::Error)]
 pub enum DrawError {
@@ -35,13 +35,13 @@ pub struct Renderer {
 }
 
 /// Each pixel's colour before it was lit, and its roughness.
-pub struct Answers {
+pub struct ColourReadback {
     size_pixels: [u32; 2],
     texels: Vec<[half::f16; 4]>,
     pub not_finite_count: usize,
 }
 
-impl Answers {
+impl ColourReadback {
     /// `share` runs from 0 to 1 across and down the picture.
     pub fn colour_at(&self, share: glam::Vec2) -> Srgb {
         let size = glam::UVec2::from(self.size_pixels);
@@ -51,7 +51,7 @@ impl Answers {
     }
 }
 
-impl Stage {
+impl GpuScene {
     /// The box that a camera frames: the land down to its base, and the frame around it.
     fn bounds(&self) -> Bounds {
         let half_size = self.ground.land.lattice.size_meters / 2.0;
@@ -93,22 +93,22 @@ impl Renderer {
     /// With `on_phase_done`, each pass is waited for and then reported, so that it can be timed.
     pub fn draw(
         &mut self,
-        (stage, scene, shot): (&Stage, &Scene, &Shot),
+        (gpu_scene, scene, params): (&GpuScene, &Scene, &FrameParams),
         sample_number: u32,
         mut on_phase_done: Option<&mut dyn FnMut(Phase)>,
     ) -> Result<wgpu::TextureView, DrawError> {
         let gpu = self.gpu.clone();
         let wanted_texels = scene.single::<Sun>().unwrap_or_default().shadow_resolution;
-        let shadow_texels = shot.quality.pick(wanted_texels.min(512), wanted_texels);
-        let kept = self.targets[shot.quality as usize].take();
+        let shadow_texels = params.quality.pick(wanted_texels.min(512), wanted_texels);
+        let kept = self.targets[params.quality as usize].take();
         let textures = match kept
-            .filter(|(targets, maps)| (targets.size_pixels, maps.side_texels) == (shot.size_pixels, shadow_texels))
+            .filter(|(targets, maps)| (targets.size_pixels, maps.side_texels) == (params.size_pixels, shadow_texels))
         {
             Some(kept) => kept,
-            None => gpu.scoped(|| (Targets::new(&gpu, shot.size_pixels), ShadowMaps::new(&gpu, shadow_texels)))?,
+            None => gpu.scoped(|| (Targets::new(&gpu, params.size_pixels), ShadowMaps::new(&gpu, shadow_texels)))?,
         };
         let drawn = gpu.scoped(|| {
-            let sample = Sample::new(self, (stage, scene, shot), &textures, sample_number);
+            let sample = Sample::new(self, (gpu_scene, scene, params), &textures, sample_number);
             let mut encoder = gpu.encoder();
             for phase in Phase::ALL {
                 encoder = sample.encode(phase, encoder)?;
@@ -120,17 +120,17 @@ impl Renderer {
             gpu.queue.submit([encoder.finish()]);
             Ok(textures.0.output.clone())
         });
-        self.targets[shot.quality as usize] = Some(textures);
+        self.targets[params.quality as usize] = Some(textures);
         drawn?
     }
 
-    /// What the users' shaders answered in the last full sample of the lit view.
-    pub fn answers(&self) -> Result<Option<Answers>, GpuError> {
+    /// The users' shaders' results in the last full sample of the lit view.
+    pub fn colours(&self) -> Result<Option<ColourReadback>, GpuError> {
         let Some((targets, _)) = &self.targets[Quality::Full as usize] else { return Ok(None) };
         let texels: Vec<[half::f16; 4]> =
-            bytemuck::pod_collect_to_vec(&self.gpu.read_texture(targets.answer[0].texture())?);
+            bytemuck::pod_collect_to_vec(&self.gpu.read_texture(targets.user_output[0].texture())?);
         let not_finite_count = texels.iter().filter(|texel| texel[3].to_f32() < 0.0).count();
-        Ok(Some(Answers { size_pixels: targets.size_pixels, texels, not_finite_count }))
+        Ok(Some(ColourReadback { size_pixels: targets.size_pixels, texels, not_finite_count }))
     }
 
     pub fn read(&self, output: &wgpu::TextureView) -> Result<Picture, GpuError> {
@@ -146,8 +146,8 @@ impl Renderer {
 /// What the passes of one sample share.
 struct Sample<'a> {
     renderer: &'a Renderer,
-    stage: &'a Stage,
-    shot: &'a Shot,
+    gpu_scene: &'a GpuScene,
+    params: &'a FrameParams,
     targets: &'a Targets,
     shadow_maps: &'a ShadowMaps,
     eye: Eye,
@@ -161,20 +161,20 @@ struct Sample<'a> {
 impl<'a> Sample<'a> {
     fn new(
         renderer: &'a Renderer,
-        (stage, scene, shot): (&'a Stage, &Scene, &'a Shot),
+        (gpu_scene, scene, params): (&'a GpuScene, &Scene, &'a FrameParams),
         (targets, shadow_maps): &'a (Targets, ShadowMaps),
         sample_number: u32,
     ) -> Self {
-        let (gpu, ground) = (&renderer.gpu, &*stage.ground);
-        let eye = stage.eye(&shot.camera, shot.size_pixels);
-        let mut frame = FrameUniform::new(stage, scene, shot, &eye, sample_number);
+        let (gpu, ground) = (&renderer.gpu, &*gpu_scene.ground);
+        let eye = gpu_scene.eye(&params.camera, params.size_pixels);
+        let mut frame = FrameUniform::new(gpu_scene, scene, params, &eye, sample_number);
         // Triangles of a few pixels would turn a wireframe into a solid.
         let detail =
-            Detail::new(ground, &eye, if frame.has_wireframe != 0 { 10.0 } else { shot.quality.pick(3.0, 2.0) });
-        let mut bounds = stage.bounds();
+            Detail::new(ground, &eye, if frame.has_wireframe != 0 { 10.0 } else { params.quality.pick(3.0, 2.0) });
+        let mut bounds = gpu_scene.bounds();
         (frame.base_meters, frame.finest_reach_meters) = (bounds.low.y, detail.finest_reach_meters);
 
-        bounds.high.y += stage.flocks.iter().map(|flock| flock.tallest_meters()).fold(0.0, f32::max);
+        bounds.high.y += gpu_scene.batches.iter().map(|batch| batch.tallest_meters()).fold(0.0, f32::max);
         let clearance_meters = eye.position.y - ground.land.ground_at(eye.position.xz()).y;
         let near_meters = (0.8 * eye.distance_meters()).min(6.0 * clearance_meters.abs()).max(eye.near_meters());
         let cascades = passes::cascades(bounds, frame.sun_direction, &eye, near_meters, shadow_maps.side_texels);
@@ -185,25 +185,29 @@ impl<'a> Sample<'a> {
         let textures = [
             &ground.slopes,
             &ground.maps,
-            ground.openness(gpu, &stage.passes, if frame.occlusion == 0.0 { Quality::Draft } else { shot.quality }),
-            &stage.environment.panorama,
-            &stage.environment.blurred,
-            stage.cloud_noise.as_ref().unwrap_or(&renderer.no_clouds),
+            ground.openness(
+                gpu,
+                &gpu_scene.passes,
+                if frame.occlusion == 0.0 { Quality::Draft } else { params.quality },
+            ),
+            &gpu_scene.environment.panorama,
+            &gpu_scene.environment.blurred,
+            gpu_scene.cloud_noise.as_ref().unwrap_or(&renderer.no_clouds),
             &shadow_maps.both,
         ];
         let first = [renderer.uniforms[0].as_entire_binding(), TextureView(&ground.heights), clamped, repeating];
         // A texture that is not there is never read, so any other can stand in.
-        let last =
-            [ground.stream.as_ref(), ground.probe(gpu, shot.view)].map(|own| TextureView(own.unwrap_or(&ground.maps)));
+        let last = [ground.stream.as_ref(), ground.probe(gpu, params.view)]
+            .map(|own| TextureView(own.unwrap_or(&ground.maps)));
         let scene_bindings =
             gpu.bind(SCENE_BINDINGS, &[&first[..], &textures.map(TextureView), &[comparison], &last].concat());
-        let has_water =
-            shot.view == View::Lit && (frame.sea_extent != 0 || ground.land.lakes.is_some() || ground.stream.is_some());
+        let has_water = params.view == View::Lit
+            && (frame.sea_extent != 0 || ground.land.lakes.is_some() || ground.stream.is_some());
         let cascade_count = if frame.has_sun_shadows != 0 && sample_number == 0 { cascades.len() } else { 0 };
         Self {
             renderer,
-            stage,
-            shot,
+            gpu_scene,
+            params,
             targets,
             shadow_maps,
             eye,
@@ -216,10 +220,10 @@ impl<'a> Sample<'a> {
     }
 
     fn encode(&self, phase: Phase, mut encoder: wgpu::CommandEncoder) -> Result<wgpu::CommandEncoder, DrawError> {
-        let (gpu, screen, targets) = (&self.renderer.gpu, &self.stage.passes.screen, self.targets);
+        let (gpu, screen, targets) = (&self.renderer.gpu, &self.gpu_scene.passes.screen, self.targets);
         let (has_clouds, sample_number) = (self.frame.cloud_extent != 0, self.frame.sample_number as u32);
-        let canvas = Canvas { gpu, targets, scene: &self.scene_bindings, has_clouds, sample_number };
-        let is_lit = self.shot.view == View::Lit;
+        let resources = PassResources { gpu, targets, scene: &self.scene_bindings, has_clouds, sample_number };
+        let is_lit = self.params.view == View::Lit;
         match phase {
             // Shadows use the eye's own levels of detail, so that a surface is never shaded by a coarser self.
             Phase::Shadow => (0..self.cascade_count).for_each(|index| {
@@ -235,18 +239,23 @@ impl<'a> Sample<'a> {
                 pass.set_bind_group(0, &self.frame_bindings(0), &[]);
                 self.draw_meshes(&mut pass, Purpose::Geometry, self.frame.clip_from_world);
             }
-            Phase::Paint if is_lit => {
-                return self.with_user(0, &self.stage.colour, encoder, |encoder, user| canvas.paint(encoder, user));
+            Phase::Colour if is_lit => {
+                return self
+                    .with_user(0, &self.gpu_scene.colour, encoder, |encoder, user| resources.colour(encoder, user));
             }
-            Phase::Shade if is_lit => screen.shade(&canvas, &mut encoder),
-            Phase::Shade => screen.view(&canvas, &mut encoder),
-            Phase::Surface if self.has_water => {
-                return self.with_user(1, &self.stage.water, encoder, |encoder, user| canvas.surface(encoder, user));
+            Phase::Shade if is_lit => screen.shade(&resources, &mut encoder),
+            Phase::Shade => screen.view(&resources, &mut encoder),
+            Phase::WaterSurface if self.has_water => {
+                return self.with_user(1, &self.gpu_scene.water, encoder, |encoder, user| {
+                    resources.water_surface(encoder, user)
+                });
             }
-            Phase::Water if self.has_water => screen.water(&canvas, &mut encoder),
-            Phase::Paint | Phase::Surface | Phase::Water => {}
-            Phase::Air => screen.air(&canvas, &mut encoder, self.has_water, self.frame.haze_meters > 0.0),
-            Phase::Develop => screen.develop(&canvas, &mut encoder, &self.frame_bindings(0)),
+            Phase::Water if self.has_water => screen.water(&resources, &mut encoder),
+            Phase::Colour | Phase::WaterSurface | Phase::Water => {}
+            Phase::Atmosphere => {
+                screen.atmosphere(&resources, &mut encoder, self.has_water, self.frame.haze_meters > 0.0)
+            }
+            Phase::Tonemap => screen.tonemap(&resources, &mut encoder, &self.frame_bindings(0)),
         }
         Ok(encoder)
     }
@@ -254,19 +263,19 @@ impl<'a> Sample<'a> {
     fn frame_bindings(&self, uniform: usize) -> wgpu::BindGroup {
         let [clamped, repeating, _] = self.renderer.samplers.each_ref().map(Sampler);
         let (frame, heights) =
-            (self.renderer.uniforms[uniform].as_entire_binding(), TextureView(&self.stage.ground.heights));
+            (self.renderer.uniforms[uniform].as_entire_binding(), TextureView(&self.gpu_scene.ground.heights));
         self.renderer.gpu.bind(FRAME_BINDINGS, &[frame, heights, clamped, repeating])
     }
 
     fn draw_meshes(&self, pass: &mut wgpu::RenderPass, purpose: Purpose, clip_from_world: Mat4) {
-        let (passes, frustum) = (&self.stage.passes, Frustum::of(clip_from_world));
+        let (passes, frustum) = (&self.gpu_scene.passes, Frustum::of(clip_from_world));
         passes.terrain.draw(&self.renderer.gpu, pass, purpose, &self.detail.patches(frustum, self.frame.base_meters));
-        if let Some(frame) = &self.stage.frame {
-            passes.mesh.draw(pass, purpose, (&frame.part, &frame.finish), None);
+        if let Some(frame) = &self.gpu_scene.frame {
+            passes.mesh.draw(pass, purpose, (&frame.part, &frame.material), None);
         }
-        for flock in self.stage.flocks.iter().filter(|_| self.shot.view == View::Lit) {
-            for (part, ranges) in flock.visible(&self.eye, frustum, self.frame.least_scatter_pixels) {
-                passes.mesh.draw(pass, purpose, (part, &flock.finish), Some((&flock.copies, &ranges)));
+        for batch in self.gpu_scene.batches.iter().filter(|_| self.params.view == View::Lit) {
+            for (part, ranges) in batch.visible(&self.eye, frustum, self.frame.least_scatter_pixels) {
+                passes.mesh.draw(pass, purpose, (part, &batch.material), Some((&batch.copies, &ranges)));
             }
         }
     }
@@ -280,7 +289,7 @@ impl<'a> Sample<'a> {
         mut encoder: wgpu::CommandEncoder,
         encode: impl FnOnce(&mut wgpu::CommandEncoder, (&wgpu::RenderPipeline, &wgpu::BindGroup)),
     ) -> Result<wgpu::CommandEncoder, DrawError> {
-        let (binder, ground, shader) = (&self.renderer.binders[slot], &self.stage.ground, &user.inputs.shader);
+        let (binder, ground, shader) = (&self.renderer.binders[slot], &self.gpu_scene.ground, &user.inputs.shader);
         encode(&mut encoder, (&user.pipeline, &binder.bind(&user.inputs, &ground.land, &ground.heights)));
         if !shader.has_loops() {
             return Ok(encoder);

@@ -14,8 +14,8 @@ pub struct Targets {
     pub depth: TextureView,
     pub albedo: TextureView,
     pub normal: TextureView,
-    /// What the colour shader answered, and later what the water shader did.
-    pub answer: [TextureView; 3],
+    /// The colour shader's results, and later the water shader's.
+    pub user_output: [TextureView; 3],
     pub lit: TextureView,
     /// Holds a depth only where there is water, so that the water pass is spared the rest.
     pub wet: TextureView,
@@ -31,7 +31,7 @@ impl Targets {
         let target = |format| gpu.texture(size_pixels, format, 1, usage).create_view(&Default::default());
         let [depth, albedo, normal, lit, wet, watered, mean, output] =
             [DEPTH, ALBEDO, HDR, HDR, DEPTH, HDR, HDR, OUTPUT].map(target);
-        Self { size_pixels, depth, albedo, normal, answer: [HDR; 3].map(target), lit, wet, watered, mean, output }
+        Self { size_pixels, depth, albedo, normal, user_output: [HDR; 3].map(target), lit, wet, watered, mean, output }
     }
 }
 

@@ -1,11 +1,11 @@
-//! `Frame` of `render/frame.wgsl`, and how a scene and a shot fill it.
+//! `Frame` of `render/frame.wgsl`, and how a scene and a frame's parameters fill it.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use talweg_core::components::{Backdrop, Clouds, Sea, Shading, Sky, Sun, Terrain, ToneMapping};
 use talweg_core::{Eye, Scene, hash_u32, unit_float};
 
 use crate::passes::Cascade;
-use crate::{Shot, Stage, View};
+use crate::{FrameParams, GpuScene, View};
 
 macro_rules! frame_uniform {
     ($($field:ident: $ty:ty,)*) => {
@@ -80,19 +80,19 @@ fn extent(is_endless: Option<bool>) -> u32 {
 }
 
 impl FrameUniform {
-    pub fn new(stage: &Stage, scene: &Scene, shot: &Shot, eye: &Eye, sample_number: u32) -> Self {
+    pub fn new(gpu_scene: &GpuScene, scene: &Scene, params: &FrameParams, eye: &Eye, sample_number: u32) -> Self {
         let mut frame: Self = bytemuck::Zeroable::zeroed();
-        frame.set_eye(shot, eye, sample_number);
-        frame.set_land(stage, scene, shot.view);
-        frame.set_light(stage, scene);
+        frame.set_eye(params, eye, sample_number);
+        frame.set_land(gpu_scene, scene, params.view);
+        frame.set_light(gpu_scene, scene);
         frame.tone_mapping = ToneMapping::None as u32;
         frame.exposure = 1.0;
-        if shot.view == View::Lit {
-            frame.set_air(stage, scene, shot);
-            frame.tone_mapping = shot.camera.tone_mapping as u32;
-            frame.exposure = shot.camera.exposure_stops.exp2();
+        if params.view == View::Lit {
+            frame.set_atmosphere(gpu_scene, scene, params);
+            frame.tone_mapping = params.camera.tone_mapping as u32;
+            frame.exposure = params.camera.exposure_stops.exp2();
         }
-        if let Some(legend) = shot.view.legend(&stage.ground) {
+        if let Some(legend) = params.view.legend(&gpu_scene.ground) {
             let stop = |[r, g, b]: [u8; 3]| Vec3::new(r.into(), g.into(), b.into()) / 255.0;
             frame.view_colours =
                 legend.colours.map(|colour| stop(colour.0).extend(legend.contour_meters.unwrap_or(0.0)));
@@ -101,24 +101,25 @@ impl FrameUniform {
         frame
     }
 
-    fn set_eye(&mut self, shot: &Shot, eye: &Eye, sample_number: u32) {
+    fn set_eye(&mut self, params: &FrameParams, eye: &Eye, sample_number: u32) {
         // Steps by the plastic number's powers cover a pixel evenly, however many are taken.
         self.jitter_pixels = (Vec2::new(0.754_877_7, 0.569_840_3) * sample_number as f32 + 0.5).fract() - 0.5;
-        self.viewport_pixels = glam::UVec2::from(shot.size_pixels).as_vec2();
+        self.viewport_pixels = glam::UVec2::from(params.size_pixels).as_vec2();
         self.clip_from_world = eye.clip_from_world(self.jitter_pixels / self.viewport_pixels * Vec2::new(2.0, -2.0));
         (self.eye, self.forward) = (eye.position, eye.forward);
         (self.right, self.up) = (eye.right * eye.half_extent.x, eye.up * eye.half_extent.y);
         (self.near_meters, self.pixel_radians) = (eye.near_meters(), eye.pixel_radians);
-        (self.time_secs, self.view) = (shot.time_secs, shot.view as u32);
-        (self.sample_number, self.taps) = (sample_number as f32, shot.quality.pick(1, 4));
-        self.least_scatter_pixels = shot.quality.pick(6.0, 2.5);
+        (self.time_secs, self.view) = (params.time_secs, params.view as u32);
+        (self.sample_number, self.taps) = (sample_number as f32, params.quality.pick(1, 4));
+        self.least_scatter_pixels = params.quality.pick(6.0, 2.5);
     }
 
-    fn set_land(&mut self, stage: &Stage, scene: &Scene, view: View) {
-        let (land, terrain) = (&stage.ground.land, scene.single::<Terrain>().unwrap_or_default());
+    fn set_land(&mut self, gpu_scene: &GpuScene, scene: &Scene, view: View) {
+        let (land, terrain) = (&gpu_scene.ground.land, scene.single::<Terrain>().unwrap_or_default());
         (self.size_meters, self.cells) = (land.lattice.size_meters, land.lattice.dims.cells());
-        (self.offset_meters, self.height_range_meters) = (land.offset_meters, stage.ground.height_range_meters.into());
-        self.has_stream = stage.ground.stream.is_some().into();
+        (self.offset_meters, self.height_range_meters) =
+            (land.offset_meters, gpu_scene.ground.height_range_meters.into());
+        self.has_stream = gpu_scene.ground.stream.is_some().into();
         self.is_faceted = (terrain.shading == Shading::Faceted).into();
         self.has_wireframe = (view == View::Wireframe || (terrain.wireframe && view == View::Lit)).into();
         let sea = scene.single::<Sea>();
@@ -126,34 +127,34 @@ impl FrameUniform {
         self.sea_extent = extent(sea.map(|sea| sea.endless));
     }
 
-    fn set_light(&mut self, stage: &Stage, scene: &Scene) {
+    fn set_light(&mut self, gpu_scene: &GpuScene, scene: &Scene) {
         let sun = scene.single::<Sun>().unwrap_or(Sun { intensity: 0.0, shadows: false, ..Sun::default() });
         let sky = scene.single::<Sky>().unwrap_or(Sky { intensity: 0.0, ..Sky::default() });
         self.sun_direction = sun.direction();
         self.sun_radius_radians = sun.softness_degrees.to_radians() / 2.0;
-        self.sun_light = sun.colour.linear() * sun.intensity * stage.environment.sun_tint;
+        self.sun_light = sun.colour.linear() * sun.intensity * gpu_scene.environment.sun_tint;
         self.has_sun_shadows = sun.shadows.into();
-        self.has_sun_disc = stage.environment.is_procedural.into();
+        self.has_sun_disc = gpu_scene.environment.is_procedural.into();
 
-        let turn_degrees = if stage.environment.is_procedural { sun.azimuth_degrees } else { sky.rotation_degrees };
+        let turn_degrees = if gpu_scene.environment.is_procedural { sun.azimuth_degrees } else { sky.rotation_degrees };
         self.soft_light =
-            stage.environment.soft_light(turn_degrees).map(|term| (term * sky.intensity * sky.light).extend(0.0));
+            gpu_scene.environment.soft_light(turn_degrees).map(|term| (term * sky.intensity * sky.light).extend(0.0));
         self.soft_light[0] += (sky.ambient_colour.linear() * sky.ambient).extend(0.0);
         (self.sky_intensity, self.sky_turns, self.sky_blur) = (sky.intensity, turn_degrees / 360.0, sky.blur);
         (self.backdrop_colour, self.occlusion) = (sky.backdrop_colour.linear(), sky.occlusion);
         self.has_plain_backdrop = (sky.backdrop == Backdrop::Colour).into();
     }
 
-    fn set_air(&mut self, stage: &Stage, scene: &Scene, shot: &Shot) {
+    fn set_atmosphere(&mut self, gpu_scene: &GpuScene, scene: &Scene, params: &FrameParams) {
         self.haze_meters = scene.single::<Sky>().map_or(0.0, |sky| sky.haze_meters);
-        if let Some(clouds) = scene.single::<Clouds>().filter(|_| stage.cloud_noise.is_some()) {
+        if let Some(clouds) = scene.single::<Clouds>().filter(|_| gpu_scene.cloud_noise.is_some()) {
             let bits = hash_u32(clouds.seed);
             let start = Vec2::new(unit_float(bits), unit_float(hash_u32(bits))) * 45.0 * clouds.size_meters;
-            self.cloud_travel_meters = start + clouds.wind_meters_per_sec * shot.time_secs;
+            self.cloud_travel_meters = start + clouds.wind_meters_per_sec * params.time_secs;
             (self.cloud_altitude_meters, self.cloud_thickness_meters) =
                 (clouds.altitude_meters, clouds.thickness_meters);
             (self.cloud_size_meters, self.cloud_coverage) = (clouds.size_meters, clouds.coverage);
-            (self.cloud_extent, self.cloud_steps) = (extent(Some(clouds.endless)), shot.quality.pick(16, 40));
+            (self.cloud_extent, self.cloud_steps) = (extent(Some(clouds.endless)), params.quality.pick(16, 40));
         }
     }
 

@@ -3,7 +3,7 @@
 use talweg_core::components::{Droplets, Floater, Scatter, Terrain};
 use talweg_core::file::SceneFile;
 use talweg_core::{Diagnostic, Scene, Slot};
-use talweg_render::Flock;
+use talweg_render::InstanceBatch;
 
 pub fn advice(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
     let terrain = scene.single::<Terrain>().unwrap_or_default();
@@ -19,7 +19,7 @@ pub fn advice(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
     let floaters =
         scene.each::<Floater>().map(|(entity, floater)| (entity, floater.size_meters, floater.count as usize));
     let crowds = scatters.chain(floaters).filter_map(|(entity, size_meters, count)| {
-        let drawn = Some(Flock::max_drawn(size_meters, terrain.size_meters)).filter(|&drawn| drawn < count)?;
+        let drawn = Some(InstanceBatch::max_drawn(size_meters, terrain.size_meters)).filter(|&drawn| drawn < count)?;
         Some((
             entity,
             "size",

@@ -146,9 +146,9 @@ fn check_assets(inputs: &mut Inputs, entity: Entity) -> Result<Vec<Diagnostic>, 
     if let Some(settings) = inputs.scene.get::<Heightmap>(entity)
         && let Some(file) = inputs.heightmap(entity, &settings)?
     {
-        let (survey, terrain) = (file.survey_for(&settings)?, inputs.scene.single::<Terrain>().unwrap_or_default());
-        let (_, misfit) = file.extent(&survey, &settings, terrain.size_meters);
-        return Ok(file.warnings(&survey).into_iter().chain(misfit).collect());
+        let (dem, terrain) = (file.dem_for(&settings)?, inputs.scene.single::<Terrain>().unwrap_or_default());
+        let (_, misfit) = file.extent(&dem, &settings, terrain.size_meters);
+        return Ok(file.warnings(&dem).into_iter().chain(misfit).collect());
     }
     if let Some(sky) = inputs.scene.get::<Sky>(entity).filter(|sky| !sky.environment.is_empty()) {
         inputs.asset(entity, "environment", &sky.environment)?.decode(decode_panorama)?;

@@ -8,7 +8,7 @@ use std::path::Path;
 use glam::Vec2;
 use talweg_core::components::{HeightUnit, Heightmap};
 use talweg_core::{Diagnostic, Key, limits};
-use talweg_formats::{Sidecars, Survey};
+use talweg_formats::{Dem, Sidecars};
 use talweg_shader::{FileContent, Files};
 
 pub struct HeightmapFile {
@@ -30,12 +30,12 @@ impl HeightmapFile {
     }
 
     /// In the file's own unit.
-    pub fn decode(&self, settings: &Heightmap) -> Result<Survey, Diagnostic> {
-        Survey::decode(&self.content.path, &self.content.bytes, &self.sidecars, settings)
+    pub fn decode(&self, settings: &Heightmap) -> Result<Dem, Diagnostic> {
+        Dem::decode(&self.content.path, &self.content.bytes, &self.sidecars, settings)
     }
 
-    /// Of what `survey_for` gives. Moving or turning a heightmap does not change it.
-    pub fn survey_key(&self, settings: &Heightmap) -> Key {
+    /// Of what `dem_for` gives. Moving or turning a heightmap does not change it.
+    pub fn dem_key(&self, settings: &Heightmap) -> Key {
         let Heightmap { height_unit, smooth, encoding, raw_size, raw_type, south_first, big_endian, .. } = settings;
         self.key.and(&(
             height_unit,
@@ -50,9 +50,9 @@ impl HeightmapFile {
     }
 
     /// In metres.
-    pub fn survey_for(&self, settings: &Heightmap) -> Result<Survey, Diagnostic> {
-        let mut survey = self.decode(settings)?;
-        let (unit, doubt) = match (settings.height_unit, survey.keyed_unit, survey.stated_unit) {
+    pub fn dem_for(&self, settings: &Heightmap) -> Result<Dem, Diagnostic> {
+        let mut dem = self.decode(settings)?;
+        let (unit, doubt) = match (settings.height_unit, dem.keyed_unit, dem.stated_unit) {
             (HeightUnit::Auto, Some(keyed), _) => (keyed, None),
             (HeightUnit::Auto, None, Some(stated)) if stated != HeightUnit::Metres && is_rescaled(settings) => {
                 let doubt = "but are not converted, since `scale` or `offset` may be doing that";
@@ -61,23 +61,23 @@ impl HeightmapFile {
             (HeightUnit::Auto, None, stated) => {
                 let doubt =
                     |unit: HeightUnit| format!("its cells are in {}, and its heights are taken as metres", unit.name());
-                (stated.unwrap_or(HeightUnit::Metres), survey.likely_unit().map(doubt))
+                (stated.unwrap_or(HeightUnit::Metres), dem.likely_unit().map(doubt))
             }
             (chosen, ..) => (chosen, None),
         };
-        survey.convert_from(unit);
-        survey.warnings.extend(doubt.map(|doubt| format!("{doubt}; set `height_unit` in the scene")));
-        Ok(survey)
+        dem.convert_from(unit);
+        dem.warnings.extend(doubt.map(|doubt| format!("{doubt}; set `height_unit` in the scene")));
+        Ok(dem)
     }
 
-    pub fn warnings(&self, survey: &Survey) -> Vec<Diagnostic> {
-        survey.warnings.iter().map(|warning| Diagnostic::in_file(&self.content.path, warning).into_warning()).collect()
+    pub fn warnings(&self, dem: &Dem) -> Vec<Diagnostic> {
+        dem.warnings.iter().map(|warning| Diagnostic::in_file(&self.content.path, warning).into_warning()).collect()
     }
 
     /// How far the heightmap reaches on a terrain, and a warning if that is not what its file says.
-    pub fn extent(&self, survey: &Survey, settings: &Heightmap, terrain_meters: Vec2) -> (Vec2, Option<Diagnostic>) {
+    pub fn extent(&self, dem: &Dem, settings: &Heightmap, terrain_meters: Vec2) -> (Vec2, Option<Diagnostic>) {
         let is_near = |a: Vec2, b: Vec2, share: f32| (a / b - 1.0).abs().max_element() < share;
-        let (nominal, true_size) = (survey.nominal_size_meters.unwrap_or(terrain_meters), survey.size_meters());
+        let (nominal, true_size) = (dem.nominal_size_meters.unwrap_or(terrain_meters), dem.size_meters());
         let own = true_size.filter(|_| !is_near(nominal, terrain_meters, 1e-4)).unwrap_or(nominal);
         let is_given = settings.size_meters.cmpgt(Vec2::splat(1e-6));
         let warning = true_size.filter(|&size| !is_given.all() && !is_near(size, own, 0.01)).map(|size| {

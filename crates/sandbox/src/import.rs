@@ -6,7 +6,7 @@ use glam::{UVec2, Vec2};
 use talweg_core::components::{Blend, Camera, Droplets, HeightUnit, Heightmap, Layer, Scatter, Sea, Terrain};
 use talweg_core::schema::{Described, Group};
 use talweg_core::{Change, Diagnostic, Edit, Scene, Slot, disk, limits};
-use talweg_formats::{Survey, Unit};
+use talweg_formats::{Dem, Unit};
 use talweg_shader::Files;
 
 use crate::export::record::HeightRecord;
@@ -28,7 +28,7 @@ pub struct ImportOptions {
 
 pub struct Import {
     file: HeightmapFile,
-    pub survey: Survey,
+    pub dem: Dem,
     /// With the scale and offset worked out.
     settings: Heightmap,
     pub size_meters: Vec2,
@@ -44,50 +44,50 @@ impl Import {
             settings.south_first |= record.is_south_first;
             settings.raw_size = if settings.raw_size == UVec2::ZERO { record.samples } else { settings.raw_size };
         }
-        let mut survey = file.decode(&settings)?;
-        settings.height_unit = height_unit(&mut survey, settings.height_unit);
-        survey.convert_from(settings.height_unit);
-        let cells = survey.values.dims().cells();
+        let mut dem = file.decode(&settings)?;
+        settings.height_unit = height_unit(&mut dem, settings.height_unit);
+        dem.convert_from(settings.height_unit);
+        let cells = dem.values.dims().cells();
         let record = record.filter(|record| record.is_tile || record.samples.as_vec2() == cells + 1.0);
 
-        let (lowest, highest) = survey.values.range();
+        let (lowest, highest) = dem.values.range();
         let unit_meters = settings.height_unit.meters() as f32;
-        let (black, white) = match survey.unit {
+        let (black, white) = match dem.unit {
             Unit::Levels(white) => (0.0, white * unit_meters),
             Unit::Unknown if lowest >= 0.0 && highest <= unit_meters => (0.0, unit_meters),
             _ => (lowest, highest),
         };
         let recorded_range =
-            record.as_ref().filter(|_| matches!(survey.unit, Unit::Levels(_))).map(|record| record.range_meters);
+            record.as_ref().filter(|_| matches!(dem.unit, Unit::Levels(_))).map(|record| record.range_meters);
         match options.range_meters.or(recorded_range) {
             Some((low, high)) => {
                 settings.scale = if white > black { (high - low) / (white - black) } else { 0.0 };
                 settings.offset_meters = low - black * settings.scale;
             }
-            None if survey.unit == Unit::Length || record.is_some() || settings.height_unit != HeightUnit::Auto => {}
-            None => survey.assumptions.push(format!(
+            None if dem.unit == Unit::Length || record.is_some() || settings.height_unit != HeightUnit::Auto => {}
+            None => dem.assumptions.push(format!(
                 "it has no vertical scale, so its values of {lowest} to {highest} are taken as metres; --height-range LOW..HIGH gives the heights of {black} and {white}"
             )),
         }
-        if survey.unit == Unit::Levels(255.0) && !settings.smooth {
-            survey.assumptions.push(
+        if dem.unit == Unit::Levels(255.0) && !settings.smooth {
+            dem.assumptions.push(
                 "its 256 levels are kept as they are, and may show as terraces; --smooth rounds them off".to_owned(),
             );
         }
 
         let given = options.size_meters.or(options.cell_meters.map(|cell| cell * cells));
         let known =
-            given.or(survey.size_meters()).or(record.map(|record| (record.cell_meters * cells.as_dvec2()).as_vec2()));
+            given.or(dem.size_meters()).or(record.map(|record| (record.cell_meters * cells.as_dvec2()).as_vec2()));
         let size_meters = known.unwrap_or_else(|| {
-            let cell = natural_cell_meters(&survey, settings.scale).clamp(0.01, 1e7 / cells.max_element().max(1000.0));
-            survey.assumptions.push(format!("it has no size, so its cells are taken as {cell} m, which gives it the slopes of hill country; --cell-size or --size gives the true one"));
+            let cell = natural_cell_meters(&dem, settings.scale).clamp(0.01, 1e7 / cells.max_element().max(1000.0));
+            dem.assumptions.push(format!("it has no size, so its cells are taken as {cell} m, which gives it the slopes of hill country; --cell-size or --size gives the true one"));
             cell * cells
         });
-        if survey.size_meters().is_some_and(|own| own != size_meters) {
+        if dem.size_meters().is_some_and(|own| own != size_meters) {
             settings.size_meters = size_meters;
         }
         settings.file = name_of_copy(&file.content.path);
-        Ok(Self { file, survey, settings, size_meters, is_size_guessed: known.is_none() })
+        Ok(Self { file, dem, settings, size_meters, is_size_guessed: known.is_none() })
     }
 
     pub fn to_meters(&self, value: f32) -> f32 {
@@ -95,13 +95,13 @@ impl Import {
     }
 
     pub fn range_meters(&self) -> (f32, f32) {
-        let (lowest, highest) = self.survey.values.range();
+        let (lowest, highest) = self.dem.values.range();
         let ends = Vec2::new(self.to_meters(lowest), self.to_meters(highest));
         (ends.min_element(), ends.max_element())
     }
 
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        self.file.warnings(&self.survey)
+        self.file.warnings(&self.dem)
     }
 
     /// The copies of the file and its sidecars that `folder` does not have already.
@@ -133,13 +133,13 @@ impl Import {
         scene.each::<Terrain>().for_each(|(entity, _)| reset(entity, &["pan", "drift"]));
         scene.each::<Layer>().for_each(|(entity, _)| reset(entity, &["normalise"]));
         for (entity, _) in scene.each::<Terrain>() {
-            let resolution = (self.survey.values.dims().cells() + 1.0).as_uvec2();
+            let resolution = (self.dem.values.dims().cells() + 1.0).as_uvec2();
             edits.extend([
                 Edit::field(&scene.name(entity), "size", &self.size_meters),
                 Edit::field(&scene.name(entity), "resolution", &resolution),
             ]);
         }
-        let dims = self.survey.values.dims();
+        let dims = self.dem.values.dims();
         let downpours = scene.each::<Droplets>().filter(|(_, droplets)| droplets.would_flatten(dims));
         edits.extend(
             downpours.map(|(entity, _)| Edit::field(&scene.name(entity), "droplets", &Droplets::count_for(dims))),
@@ -148,7 +148,7 @@ impl Import {
             scene.each::<Sea>().filter(|(_, sea)| sea.level_meters <= self.range_meters().0).map(|(entity, _)| entity);
         let crowds = scene
             .each::<Scatter>()
-            .filter(|(_, scatter)| talweg_render::Flock::check(scatter, self.size_meters).is_err());
+            .filter(|(_, scatter)| talweg_render::InstanceBatch::check(scatter, self.size_meters).is_err());
         edits.extend(
             dry_seas.chain(crowds.map(|(entity, _)| entity)).map(|entity| Edit::enable(&scene.name(entity), false)),
         );
@@ -188,8 +188,8 @@ fn is_headerless(path: &Path) -> bool {
     ["r16", "r32", "raw"].iter().any(|extension| disk::has_extension(path, extension))
 }
 
-fn natural_cell_meters(survey: &Survey, scale: f32) -> f32 {
-    let (values, dims) = (&survey.values, survey.values.dims());
+fn natural_cell_meters(dem: &Dem, scale: f32) -> f32 {
+    let (values, dims) = (&dem.values, dem.values.dims());
     let steps =
         (0..dims.rows).flat_map(|row| values.row(row).windows(2)).map(|pair| f64::from((pair[1] - pair[0]).abs()));
     let cell_meters = steps.sum::<f64>() / dims.samples() as f64 * f64::from(scale.abs()) / USUAL_SLOPE;
@@ -197,16 +197,16 @@ fn natural_cell_meters(survey: &Survey, scale: f32) -> f32 {
 }
 
 /// `chosen`, or what the file says, or a guess. It stays `auto` for metres that need no saying.
-fn height_unit(survey: &mut Survey, chosen: HeightUnit) -> HeightUnit {
+fn height_unit(dem: &mut Dem, chosen: HeightUnit) -> HeightUnit {
     if chosen != HeightUnit::Auto {
         return chosen;
     }
-    let guess = survey.likely_unit();
-    survey.assumptions.extend(guess.map(|unit| {
+    let guess = dem.likely_unit();
+    dem.assumptions.extend(guess.map(|unit| {
         let name = unit.name();
         format!("its cells are in {name} and it names no unit of height, so its heights are taken to be in {name} too; --height-unit gives another")
     }));
-    survey.keyed_unit.or(survey.stated_unit).or(guess).filter(|&unit| unit != HeightUnit::Metres).unwrap_or(chosen)
+    dem.keyed_unit.or(dem.stated_unit).or(guess).filter(|&unit| unit != HeightUnit::Metres).unwrap_or(chosen)
 }
 
 /// In a scene a backslash parts folders, so no file that it names can have one.

@@ -7,7 +7,7 @@ use talweg_core::components::{Heightmap, Layer, Mask, Scatter, Terrain};
 use talweg_core::file::SceneFile;
 use talweg_core::schema::same_name;
 use talweg_core::{Diagnostic, Key, Mesh, Parameters, Role, Scene, ShaderFile, Slot, disk, limits, suggestion};
-use talweg_shader::{FileContent, Files, Library, MOST_PARAMETERS, ParameterBits, Sources, UserShader};
+use talweg_shader::{FileContent, Files, Library, MAX_PARAMETERS, ParameterBits, Sources, UserShader};
 
 use crate::heightmap_file::HeightmapFile;
 
@@ -23,8 +23,8 @@ pub fn pass_of(role: Role) -> &'static str {
     match role {
         Role::Elevation => "stack/elevation",
         Role::Mask => "stack/mask",
-        Role::Colour => "render/paint",
-        Role::Water => "render/surface",
+        Role::Colour => "render/colour",
+        Role::Water => "render/water_surface",
     }
 }
 
@@ -99,7 +99,7 @@ impl Inputs<'_> {
     pub fn mesh_asset(&mut self, entity: Entity, scatter: &Scatter) -> Result<Option<Asset>, Diagnostic> {
         let (built_in, mesh) = (talweg_render::Model::BUILT_IN, &scatter.mesh);
         let size_meters = self.scene.single::<Terrain>().unwrap_or_default().size_meters;
-        talweg_render::Flock::check(scatter, size_meters)
+        talweg_render::InstanceBatch::check(scatter, size_meters)
             .map_err(|cause| self.error(entity, &Slot::field("spacing"), cause))?;
         match built_in.iter().any(|name| name.eq_ignore_ascii_case(mesh)) {
             true => Ok(None),
@@ -140,7 +140,7 @@ impl Inputs<'_> {
             shader.parameters.iter().zip(&values).map(|(parameter, value)| parameter.encode(value, &mut stops));
         let mut bits: Vec<_> = encoded.map(Result::unwrap_or_default).collect();
         if !stops.is_empty() {
-            bits.resize(MOST_PARAMETERS, [0; 4]);
+            bits.resize(MAX_PARAMETERS, [0; 4]);
             bits.extend(stops);
         }
         (bits, warnings)

@@ -46,7 +46,7 @@ impl Overrides {
             scene.set(entity, &slot, Some(&value)).map_err(refuse)?;
             *effect = Some((undo, scene.value(entity, &slot)));
         }
-        scene.rival().map_or(Ok(scene), |(_, cause)| Err(Diagnostic::in_file(file.path(), cause)))
+        scene.duplicate_singleton().map_or(Ok(scene), |(_, cause)| Err(Diagnostic::in_file(file.path(), cause)))
     }
 
     /// The scene with the file's own values back. One that the user has since changed is no longer overridden.

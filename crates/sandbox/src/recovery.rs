@@ -20,7 +20,7 @@ const REST_BETWEEN_WRITES: Duration = Duration::from_millis(500);
 pub type UnsavedCode = Vec<(PathBuf, String)>;
 
 /// The work of an editor that is no longer running. It stays on disk until it is discarded.
-pub struct Orphan {
+pub struct RecoveredWork {
     lock: Lock,
     pub scene_path: PathBuf,
     pub scene_text: String,
@@ -50,7 +50,7 @@ impl Lock {
     }
 }
 
-impl Orphan {
+impl RecoveredWork {
     pub fn all_in(folder: &Path) -> Vec<Self> {
         let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let locks = paths.filter(|path| disk::has_extension(path, "lock")).filter_map(|path| Lock::take(&path));

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use talweg_core::{CancelFlag, Key, Picture};
 use talweg_gpu::{Gpu, GpuError};
-use talweg_render::{Answers, DrawError, Quality, Renderer, Shot, View};
+use talweg_render::{ColourReadback, DrawError, FrameParams, Quality, Renderer, View};
 
-use crate::Staged;
+use crate::Drawable;
 
 /// On a software adapter a full sample takes long enough to be felt, so it waits until the user has paused.
 const PAUSE_BEFORE_REFINING: Duration = Duration::from_millis(250);
@@ -41,8 +41,12 @@ impl Preview {
 const STILL_SAMPLES: u32 = 8;
 
 /// Draws a finished picture.
-pub fn render_still(renderer: &mut Renderer, staged: &Staged, shot: &Shot) -> Result<wgpu::TextureView, DrawError> {
-    let mut draw = |sample| renderer.draw((&staged.stage, &staged.scene, shot), sample, None);
+pub fn render_still(
+    renderer: &mut Renderer,
+    drawable: &Drawable,
+    params: &FrameParams,
+) -> Result<wgpu::TextureView, DrawError> {
+    let mut draw = |sample| renderer.draw((&drawable.gpu_scene, &drawable.scene, params), sample, None);
     (1..STILL_SAMPLES).try_fold(draw(0)?, |_, sample| draw(sample))
 }
 
@@ -50,11 +54,11 @@ pub fn render_still(renderer: &mut Renderer, staged: &Staged, shot: &Shot) -> Re
 pub struct Viewport {
     renderer: Renderer,
     gpu: Gpu,
-    shown: Option<(Key, Shot)>,
+    shown: Option<(Key, FrameParams)>,
     changed_at: Instant,
     full_samples: u32,
     /// Of the picture that is shown or, while it keeps changing, of a recent one; and when they were read.
-    answers: Option<(Arc<Answers>, Instant)>,
+    colours: Option<(Arc<ColourReadback>, Instant)>,
     /// How many samples have been drawn in all.
     pub frames_drawn: u64,
 }
@@ -67,14 +71,14 @@ impl Viewport {
             shown: None,
             changed_at: Instant::now(),
             full_samples: 0,
-            answers: None,
+            colours: None,
             frames_drawn: 0,
         }
     }
 
-    /// What the colour shader answered at each pixel.
-    pub fn answers(&self) -> Option<Arc<Answers>> {
-        self.answers.as_ref().map(|(answers, _)| Arc::clone(answers))
+    /// The colour shader's result at each pixel.
+    pub fn colours(&self) -> Option<Arc<ColourReadback>> {
+        self.colours.as_ref().map(|(colours, _)| Arc::clone(colours))
     }
 
     pub fn read(&self, picture: &wgpu::TextureView) -> Result<Picture, GpuError> {
@@ -82,15 +86,15 @@ impl Viewport {
     }
 
     /// Reading waits for the GPU, so a picture that never rests is read only now and then.
-    pub fn read_answers(&mut self) -> Result<(), DrawError> {
-        let is_lit = self.shown.as_ref().is_some_and(|(_, shot)| shot.view == View::Lit);
-        let read_at = self.answers.as_ref().map(|&(_, read_at)| read_at);
+    pub fn read_colours(&mut self) -> Result<(), DrawError> {
+        let is_lit = self.shown.as_ref().is_some_and(|(_, params)| params.view == View::Lit);
+        let read_at = self.colours.as_ref().map(|&(_, read_at)| read_at);
         let is_due = read_at
             .is_none_or(|at| at < self.changed_at && (self.full_samples > 1 || at.elapsed() > PAUSE_BEFORE_REFINING));
         if !is_lit || self.full_samples == 0 {
-            self.answers = None;
+            self.colours = None;
         } else if is_due {
-            self.answers = self.renderer.answers()?.map(|answers| (Arc::new(answers), Instant::now()));
+            self.colours = self.renderer.colours()?.map(|colours| (Arc::new(colours), Instant::now()));
         }
         Ok(())
     }
@@ -106,15 +110,15 @@ impl Viewport {
             .then(|| pause.saturating_sub(self.changed_at.elapsed()))
     }
 
-    /// Returns the picture if it has changed; it may be smaller than `shot` asks. While `is_busy`, a software
+    /// Returns the picture if it has changed; it may be smaller than `params` asks. While `is_busy`, a software
     /// adapter keeps to drafts, which leaves the processor to the work that the user is waiting for.
     pub fn update(
         &mut self,
-        staged: &Staged,
-        shot: &Shot,
+        drawable: &Drawable,
+        params: &FrameParams,
         is_busy: bool,
     ) -> Result<Option<wgpu::TextureView>, DrawError> {
-        let wanted = Some((staged.key, shot.clone()));
+        let wanted = Some((drawable.key, params.clone()));
         let is_new = self.shown != wanted;
         if is_new {
             (self.shown, self.full_samples) = (wanted, 0);
@@ -122,17 +126,17 @@ impl Viewport {
             return Ok(None);
         }
         let is_draft = is_new && self.gpu.is_software();
-        let draft = || Shot {
-            size_pixels: shot.size_pixels.map(|side| side.div_ceil(2)),
+        let draft = || FrameParams {
+            size_pixels: params.size_pixels.map(|side| side.div_ceil(2)),
             quality: Quality::Draft,
-            ..shot.clone()
+            ..params.clone()
         };
-        let shot = if is_draft { &draft() } else { shot };
-        let output = self.renderer.draw((&staged.stage, &staged.scene, shot), self.full_samples, None);
+        let params = if is_draft { &draft() } else { params };
+        let output = self.renderer.draw((&drawable.gpu_scene, &drawable.scene, params), self.full_samples, None);
         self.frames_drawn += 1;
         self.full_samples =
             if output.is_ok() { self.full_samples + u32::from(!is_draft) } else { self.enough_samples() };
-        if let Some(preview) = staged.preview.as_ref().filter(|_| is_draft) {
+        if let Some(preview) = drawable.preview.as_ref().filter(|_| is_draft) {
             self.gpu.finish(self.gpu.encoder())?;
             preview.release();
         }

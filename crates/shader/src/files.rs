@@ -16,7 +16,7 @@ pub struct FileContent {
 
 /// What a file held when it was read: `None` if it could not be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Seen {
+pub struct FileVersion {
     pub key: Option<Key>,
     pub limit_bytes: usize,
 }
@@ -52,9 +52,9 @@ impl Files {
     }
 
     /// Drops the files that nothing has read since the last call, and lists the rest.
-    pub fn sweep(&mut self) -> BTreeMap<PathBuf, Seen> {
+    pub fn sweep(&mut self) -> BTreeMap<PathBuf, FileVersion> {
         self.entries.retain(|_, entry| std::mem::take(&mut entry.wanted));
-        let seen = |entry: &Entry| Seen {
+        let seen = |entry: &Entry| FileVersion {
             key: entry.content.as_ref().ok().map(|content| content.key),
             limit_bytes: entry.limit_bytes,
         };

@@ -16,10 +16,10 @@ mod watch;
 
 pub use check::{Program, Unchecked, on_big_stack, spawn_with_big_stack};
 pub use contract::function_of;
-pub use files::{FileContent, Files, Seen};
+pub use files::{FileContent, FileVersion, Files};
 pub use library::Library;
 pub use parameters::{
-    MOST_PARAMETERS, MOST_TEXTURES, Parameter, ParameterBits, TextureParameter, TextureSource, VALUE_SLOTS,
+    MAX_PARAMETERS, MAX_TEXTURES, Parameter, ParameterBits, TextureParameter, TextureSource, VALUE_SLOTS,
 };
 pub use reference::{Chapter, reference};
 pub use shader::{LoopFault, Sources, UserShader, engine_shader};

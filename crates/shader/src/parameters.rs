@@ -4,16 +4,16 @@ use std::path::PathBuf;
 
 use naga::{Expression, Handle, Literal, ScalarKind, TypeInner};
 use talweg_core::schema::{FieldType, Shape};
-use talweg_core::{Curve, Diagnostic, Gradient, MOST_STOPS, Srgb, Value};
+use talweg_core::{Curve, Diagnostic, Gradient, MAX_STOPS, Srgb, Value};
 
 use crate::hints::{Hint, Hints};
 
-pub const MOST_PARAMETERS: usize = 256;
-pub const MOST_RAMPS: usize = 16;
+pub const MAX_PARAMETERS: usize = 256;
+pub const MAX_RAMPS: usize = 16;
 /// The length of `values` in `contract/state.wgsl`: the parameters, and then the stops of gradients and curves.
-pub const VALUE_SLOTS: usize = MOST_PARAMETERS + MOST_RAMPS * MOST_STOPS;
+pub const VALUE_SLOTS: usize = MAX_PARAMETERS + MAX_RAMPS * MAX_STOPS;
 /// Devices allow only so many textures in a stage, and the engine's passes need a dozen.
-pub const MOST_TEXTURES: usize = 12;
+pub const MAX_TEXTURES: usize = 12;
 
 /// Each parameter has a `vec4u` to itself, so WGSL's packing rules never come into it.
 pub type ParameterBits = [u32; 4];
@@ -113,7 +113,7 @@ impl Parameter {
             Shape::Gradient | Shape::Curve => {
                 let first = stops.len();
                 stops.extend(self.stops(&value)?.into_iter().map(|stop| stop.map(f32::to_bits)));
-                vec![(MOST_PARAMETERS + first) as f64, (stops.len() - first) as f64]
+                vec![(MAX_PARAMETERS + first) as f64, (stops.len() - first) as f64]
             }
             Shape::Toggle => vec![f64::from(u8::from(value.bool()?))],
             Shape::Choice(choices) => vec![value.choice(choices)? as f64],

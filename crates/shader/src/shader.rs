@@ -11,9 +11,9 @@ use crate::contract::{self, Signature};
 use crate::cost::{self, Excess};
 use crate::hints::{Hint, Hints};
 use crate::link::{Declaration, Linked, Linker, Module, check_expansion, linked_name};
-use crate::parameters::MOST_RAMPS;
+use crate::parameters::MAX_RAMPS;
 use crate::{
-    FileContent, Files, Library, MOST_PARAMETERS, MOST_TEXTURES, Parameter, Program, TextureParameter, TextureSource,
+    FileContent, Files, Library, MAX_PARAMETERS, MAX_TEXTURES, Parameter, Program, TextureParameter, TextureSource,
 };
 
 /// A user's file and its imports, read but not yet checked.
@@ -84,13 +84,13 @@ impl Sources {
                 } else if keyword == "var" && outline.word(declaration.keyword + 1) != "<" {
                     textures.push(texture_parameter(module, declaration, &hints)?);
                     texture_tokens.push((index, declaration.keyword));
-                    if textures.len() > MOST_TEXTURES {
-                        return Err(at_name(&format!("a shader is limited to {MOST_TEXTURES} textures and maps")));
+                    if textures.len() > MAX_TEXTURES {
+                        return Err(at_name(&format!("a shader is limited to {MAX_TEXTURES} textures and maps")));
                     }
                 } else if is_hinted {
                     hinted.push((index, declaration, hints));
-                    if hinted.len() > MOST_PARAMETERS {
-                        return Err(at_name(&format!("a shader is limited to {MOST_PARAMETERS} parameters")));
+                    if hinted.len() > MAX_PARAMETERS {
+                        return Err(at_name(&format!("a shader is limited to {MAX_PARAMETERS} parameters")));
                     }
                 }
             }
@@ -119,8 +119,8 @@ impl Sources {
             let parameter = Parameter::new(name, &hints, &program.module, variable)
                 .map_err(|cause| module.error((module.outline.bytes(declaration.name), cause)))?;
             parameters.push((variable_name, parameter));
-            if parameters.iter().filter(|(_, parameter)| parameter.is_ramp()).count() > MOST_RAMPS {
-                let cause = format!("a shader is limited to {MOST_RAMPS} gradients and curves");
+            if parameters.iter().filter(|(_, parameter)| parameter.is_ramp()).count() > MAX_RAMPS {
+                let cause = format!("a shader is limited to {MAX_RAMPS} gradients and curves");
                 return Err(module.error((module.outline.bytes(declaration.name), cause)));
             }
         }

@@ -1,6 +1,6 @@
 //! Noticing that a file's content has changed.
 //!
-//! Events from the system are only a cue to look. What counts is whether a file now differs from what the last build
+//! Events from the system are only a reason to look. What counts is whether a file now differs from what the last build
 //! read, so renames, truncation, links and Talweg's own reading and writing need no cases of their own.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -12,7 +12,7 @@ use notify::event::ModifyKind;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use talweg_core::{Key, disk};
 
-use crate::Seen;
+use crate::FileVersion;
 use crate::files::read_now;
 
 /// The stillness that ends a save. It is paid on every save, so it is short.
@@ -27,65 +27,65 @@ const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// Files larger than this are read again only when their size or time has changed.
 const ALWAYS_READ_BYTES: u64 = 1 << 20;
 
-enum Cue {
-    Track(BTreeMap<PathBuf, Seen>),
+enum WatchEvent {
+    Track(BTreeMap<PathBuf, FileVersion>),
     /// With the paths that were renamed, if any were.
     Activity(Vec<PathBuf>),
     Stop,
 }
 
 pub struct Watcher {
-    cues: Sender<Cue>,
+    events: Sender<WatchEvent>,
 }
 
 impl Watcher {
     /// Calls `on_change`, on another thread, with the tracked files whose content has changed. With `poll`, or where
     /// the system cannot watch, it looks a few times a second instead of waiting for events.
     pub fn new(poll: bool, on_change: impl FnMut(Vec<PathBuf>) + Send + 'static) -> std::io::Result<Self> {
-        let (cues, receiver) = mpsc::channel();
-        let activity = cues.clone();
+        let (events, receiver) = mpsc::channel();
+        let activity = events.clone();
         let on_event = move |event: notify::Result<notify::Event>| match event {
             Ok(notify::Event { kind: EventKind::Access(_), .. }) => {}
             Ok(notify::Event { kind: EventKind::Modify(ModifyKind::Name(_)), paths, .. }) => {
-                _ = activity.send(Cue::Activity(paths))
+                _ = activity.send(WatchEvent::Activity(paths))
             }
-            _ => _ = activity.send(Cue::Activity(Vec::new())),
+            _ => _ = activity.send(WatchEvent::Activity(Vec::new())),
         };
         let system = if poll { None } else { notify::recommended_watcher(on_event).ok() };
-        let lookout = Lookout {
+        let watch_loop = WatchLoop {
             polls: system.is_none(),
             system,
-            cues: receiver,
+            events: receiver,
             tracked: BTreeMap::new(),
             folders: BTreeSet::new(),
             large_files: HashMap::new(),
         };
-        std::thread::Builder::new().name("watcher".to_owned()).spawn(move || lookout.run(on_change))?;
-        Ok(Self { cues })
+        std::thread::Builder::new().name("watcher".to_owned()).spawn(move || watch_loop.run(on_change))?;
+        Ok(Self { events })
     }
 
     /// Replaces the tracked files. One that has changed since it was seen is reported at once.
-    pub fn track(&self, files: BTreeMap<PathBuf, Seen>) {
-        _ = self.cues.send(Cue::Track(files));
+    pub fn track(&self, files: BTreeMap<PathBuf, FileVersion>) {
+        _ = self.events.send(WatchEvent::Track(files));
     }
 }
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        _ = self.cues.send(Cue::Stop);
+        _ = self.events.send(WatchEvent::Stop);
     }
 }
 
-struct Lookout {
+struct WatchLoop {
     system: Option<RecommendedWatcher>,
     polls: bool,
-    cues: Receiver<Cue>,
-    tracked: BTreeMap<PathBuf, Seen>,
+    events: Receiver<WatchEvent>,
+    tracked: BTreeMap<PathBuf, FileVersion>,
     folders: BTreeSet<PathBuf>,
     large_files: HashMap<PathBuf, ((u64, SystemTime), Option<Key>)>,
 }
 
-impl Lookout {
+impl WatchLoop {
     fn run(mut self, mut on_change: impl FnMut(Vec<PathBuf>)) -> Option<()> {
         loop {
             self.wait(if self.polls { POLL_INTERVAL } else { Duration::MAX })?;
@@ -99,19 +99,19 @@ impl Lookout {
         }
     }
 
-    /// Whether a cue came in time; `None` once the watcher is dropped.
+    /// Whether an event came in time; `None` once the watcher is dropped.
     fn wait(&mut self, timeout: Duration) -> Option<bool> {
-        match self.cues.recv_timeout(timeout) {
-            Ok(Cue::Track(files)) => self.tracked = files,
+        match self.events.recv_timeout(timeout) {
+            Ok(WatchEvent::Track(files)) => self.tracked = files,
             // A watch goes along with a folder that is moved, and would miss the one that takes its place.
-            Ok(Cue::Activity(renamed)) => {
+            Ok(WatchEvent::Activity(renamed)) => {
                 for folder in self.folders.extract_if(.., |folder| renamed.iter().any(|path| folder.starts_with(path)))
                 {
                     self.system.iter_mut().for_each(|system| _ = system.unwatch(&folder));
                 }
             }
             Err(RecvTimeoutError::Timeout) => return Some(false),
-            Ok(Cue::Stop) | Err(RecvTimeoutError::Disconnected) => return None,
+            Ok(WatchEvent::Stop) | Err(RecvTimeoutError::Disconnected) => return None,
         }
         Some(true)
     }

@@ -5,7 +5,7 @@ use talweg_core::components::{Camera, Export};
 use talweg_core::schema::Described;
 use talweg_core::{Change, Edit};
 
-use crate::{Command, FilePurpose, Panels, Prompt, Shown, Variations, outliner, viewport};
+use crate::{AppView, Command, FilePurpose, Panels, Prompt, Variations, outliner, viewport};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Action {
@@ -89,7 +89,7 @@ impl Action {
 
 impl Panels {
     pub(crate) fn take_shortcuts(&self, ui: &Ui) -> Vec<Action> {
-        if self.desk.prompt.is_some() {
+        if self.state.prompt.is_some() {
             return Vec::new();
         }
         let is_typing = ui.ctx().egui_wants_keyboard_input();
@@ -107,9 +107,9 @@ impl Panels {
         keys.into_iter().flat_map(pressed).collect()
     }
 
-    pub(crate) fn menu_items(&mut self, ui: &mut Ui, shown: &Shown, actions: &[Action]) {
+    pub(crate) fn menu_items(&mut self, ui: &mut Ui, app: &AppView, actions: &[Action]) {
         for &action in actions {
-            let (name, [undo, redo]) = (ACTIONS[action as usize].1, shown.history);
+            let (name, [undo, redo]) = (ACTIONS[action as usize].1, app.history);
             let (label, is_enabled) = match (action, if action == Action::Undo { undo } else { redo }) {
                 (Action::Undo | Action::Redo, Some(step)) => (format!("{name} {step}"), true),
                 _ => (name.to_owned(), !matches!(action, Action::Undo | Action::Redo)),
@@ -123,36 +123,36 @@ impl Panels {
             };
             let button = Button::new(label).selected(is_on).shortcut_text(ui.ctx().format_shortcut(&action.keys()));
             if ui.add_enabled(is_enabled, button).clicked() {
-                self.perform(action, shown);
+                self.perform(action, app);
             }
         }
     }
 
-    pub(crate) fn perform(&mut self, action: Action, shown: &Shown) {
-        let (desk, scene) = (&mut self.desk, shown.scene);
-        let ask_for = |purpose| Some(Prompt::for_file(purpose, shown));
-        match (action, desk.selection) {
-            (Action::Start, _) => desk.prompt = Some(Prompt::Start),
-            (Action::Open, _) => desk.prompt = ask_for(FilePurpose::Open),
+    pub(crate) fn perform(&mut self, action: Action, app: &AppView) {
+        let (state, scene) = (&mut self.state, app.scene);
+        let ask_for = |purpose| Some(Prompt::for_file(purpose, app));
+        match (action, state.selection) {
+            (Action::Start, _) => state.prompt = Some(Prompt::Start),
+            (Action::Open, _) => state.prompt = ask_for(FilePurpose::Open),
             // Saving code is the live loop, and a draft is not asked for a home at every turn of it.
-            (Action::Save, _) if shown.has_home || self.code.has_unsaved_edits() => desk.send(Command::Save),
-            (Action::Save | Action::SaveAs, _) => desk.prompt = ask_for(FilePurpose::SaveAs),
-            (Action::Import, _) => desk.prompt = Some(Prompt::Import(Box::default())),
-            (Action::Export, _) if scene.single::<Export>().is_some() => desk.send(Command::Export),
-            (Action::Export | Action::ExportAs, _) => desk.prompt = Some(Prompt::for_export(shown)),
-            (Action::Screenshot, _) => desk.prompt = ask_for(FilePurpose::Screenshot),
-            (Action::Quit, _) => desk.prompt = Some(Prompt::Leave(Command::Quit)),
-            (Action::Undo, _) => desk.send(Command::Undo),
-            (Action::Redo, _) => desk.send(Command::Redo),
-            (Action::Duplicate, Some(entity)) => outliner::duplicate(scene, entity, desk),
+            (Action::Save, _) if app.has_home || self.code.has_unsaved_edits() => state.send(Command::Save),
+            (Action::Save | Action::SaveAs, _) => state.prompt = ask_for(FilePurpose::SaveAs),
+            (Action::Import, _) => state.prompt = Some(Prompt::Import(Box::default())),
+            (Action::Export, _) if scene.single::<Export>().is_some() => state.send(Command::Export),
+            (Action::Export | Action::ExportAs, _) => state.prompt = Some(Prompt::for_export(app)),
+            (Action::Screenshot, _) => state.prompt = ask_for(FilePurpose::Screenshot),
+            (Action::Quit, _) => state.prompt = Some(Prompt::Leave(Command::Quit)),
+            (Action::Undo, _) => state.send(Command::Undo),
+            (Action::Redo, _) => state.send(Command::Redo),
+            (Action::Duplicate, Some(entity)) => outliner::duplicate(scene, entity, state),
             (Action::Rename, Some(entity)) => self.outliner.begin_rename(scene.name(entity)),
-            (Action::MoveUp, Some(entity)) => outliner::shift(scene, entity, -1, desk),
-            (Action::MoveDown, Some(entity)) => outliner::shift(scene, entity, 1, desk),
-            (Action::Delete, Some(entity)) => outliner::delete(scene, entity, desk),
-            (Action::Variations, Some(entity)) => self.variations = Variations::of(shown, entity, desk),
-            (Action::FrameAll, _) => self.viewport.frame(shown, None, desk),
-            (Action::FrameSelected, selected) => self.viewport.frame(shown, selected, desk),
-            (Action::Walk, _) => self.viewport.toggle_walking(shown, desk),
+            (Action::MoveUp, Some(entity)) => outliner::shift(scene, entity, -1, state),
+            (Action::MoveDown, Some(entity)) => outliner::shift(scene, entity, 1, state),
+            (Action::Delete, Some(entity)) => outliner::delete(scene, entity, state),
+            (Action::Variations, Some(entity)) => self.variations = Variations::of(app, entity, state),
+            (Action::FrameAll, _) => self.viewport.frame(app, None, state),
+            (Action::FrameSelected, selected) => self.viewport.frame(app, selected, state),
+            (Action::Walk, _) => self.viewport.toggle_walking(app, state),
             (Action::Wipe, _) => self.viewport.wipe = self.viewport.wipe.xor(Some(0.5)),
             (Action::SaveCamera, _) => {
                 let name = scene.free_name("view");
@@ -161,14 +161,14 @@ impl Panels {
                     Edit::new(&name, Change::Add(Camera::KIND, scene.place_for(Camera::KIND))),
                     Edit::enable(&name, false),
                 ];
-                desk.edit("saving the camera", added.into_iter().chain(pose));
+                state.edit("saving the camera", added.into_iter().chain(pose));
             }
             (Action::Code, _) => self.layout.shows_code ^= true,
             (Action::Plots, _) => self.layout.shows_plots ^= true,
-            (Action::Play, _) => desk.send(Command::SetPlaying(!shown.clock.is_playing)),
-            (Action::Step, _) => desk.send(Command::Step),
-            (Action::Reset, _) => desk.send(Command::Reset),
-            (Action::Shortcuts, _) => desk.prompt = Some(Prompt::Shortcuts),
+            (Action::Play, _) => state.send(Command::SetPlaying(!app.clock.is_playing)),
+            (Action::Step, _) => state.send(Command::Step),
+            (Action::Reset, _) => state.send(Command::Reset),
+            (Action::Shortcuts, _) => state.prompt = Some(Prompt::Shortcuts),
             (_, None) => {}
         }
     }

@@ -6,29 +6,29 @@ use talweg_core::components::{self, Clouds, Droplets, Frame, Scatter, Simulation
 use talweg_core::schema::{ComponentKind, Described, FieldType, Group};
 use talweg_core::{Change, Edit, Points, Role, Scene};
 
-use crate::{Command, Desk, Shown, rounded, title_of};
+use crate::{AppView, Command, UiState, rounded, title_of};
 
 /// With no `place_meters`, new things go in the middle of the picture.
-pub fn menu(ui: &mut Ui, shown: &Shown, place_meters: Option<Vec2>, desk: &mut Desk) {
+pub fn menu(ui: &mut Ui, app: &AppView, place_meters: Option<Vec2>, state: &mut UiState) {
     for group in Group::ALL {
         ui.menu_button(format!("{group:?}"), |ui| {
             for &kind in components::ALL.iter().filter(|kind| kind.group == group) {
                 if ui.button(title_of(kind.name)).on_hover_text(kind.doc).clicked() {
-                    add(shown, kind, place_meters.or_else(|| middle_of_picture(shown)).unwrap_or_default(), desk);
+                    add(app, kind, place_meters.or_else(|| middle_of_picture(app)).unwrap_or_default(), state);
                 }
             }
         });
     }
 }
 
-fn middle_of_picture(shown: &Shown) -> Option<Vec2> {
-    let scenery = shown.scenery.as_ref()?;
-    let hit = scenery.land.hit(scenery.eye.position, scenery.eye.forward).unwrap_or_default();
-    Some(hit.xz() + scenery.land.offset_meters)
+fn middle_of_picture(app: &AppView) -> Option<Vec2> {
+    let scene_view = app.scene_view.as_ref()?;
+    let hit = scene_view.land.hit(scene_view.eye.position, scene_view.eye.forward).unwrap_or_default();
+    Some(hit.xz() + scene_view.land.offset_meters)
 }
 
-fn add(shown: &Shown, kind: &'static ComponentKind, place_meters: Vec2, desk: &mut Desk) {
-    let (scene, label) = (shown.scene, format!("adding {}", kind.name));
+fn add(app: &AppView, kind: &'static ComponentKind, place_meters: Vec2, state: &mut UiState) {
+    let (scene, label) = (app.scene, format!("adding {}", kind.name));
     let (name, mut edits) = adding(scene, kind, kind.name);
     let size_meters = scene.single::<Terrain>().unwrap_or_default().size_meters.max_element();
     let place_meters = place_meters.map(|part| rounded(part, size_meters / 100.0));
@@ -46,17 +46,17 @@ fn add(shown: &Shown, kind: &'static ComponentKind, place_meters: Vec2, desk: &m
     {
         edits.extend(adding(scene, Simulation::KIND, Simulation::KIND.name).1);
     }
-    desk.selected = Some(name.clone());
+    state.selected = Some(name.clone());
     match Role::of(kind) {
-        Some(role) => desk.send(Command::EditWithShader { label, edits, entity: name, role }),
-        None => desk.edit(label, edits),
+        Some(role) => state.send(Command::EditWithShader { label, edits, entity: name, role }),
+        None => state.edit(label, edits),
     }
 }
 
 /// The new entity's name, and the edits that add it with lengths that suit the terrain.
 pub fn adding(scene: &Scene, kind: &'static ComponentKind, wish: &str) -> (String, Vec<Edit>) {
     let name = scene.free_name(wish);
-    let mut edits = standing_down(scene, kind);
+    let mut edits = disabling_others(scene, kind);
     edits.push(Edit::new(&name, Change::Add(kind, scene.place_for(kind))));
     if let Some(meant_for_meters) = terrain_of_defaults(kind) {
         let scale = scene.single::<Terrain>().unwrap_or_default().size_meters.max_element() / meant_for_meters;
@@ -81,7 +81,7 @@ fn terrain_of_defaults(kind: &ComponentKind) -> Option<f32> {
 }
 
 /// The edits that make way for another of a kind that a scene has only one of.
-pub fn standing_down(scene: &Scene, kind: &ComponentKind) -> Vec<Edit> {
-    let rivals = scene.enabled_entities().filter(|&entity| kind.is_single && scene.kind(entity) == kind);
-    rivals.map(|entity| Edit::enable(&scene.name(entity), false)).collect()
+pub fn disabling_others(scene: &Scene, kind: &ComponentKind) -> Vec<Edit> {
+    let others = scene.enabled_entities().filter(|&entity| kind.is_single && scene.kind(entity) == kind);
+    others.map(|entity| Edit::enable(&scene.name(entity), false)).collect()
 }

@@ -4,80 +4,74 @@ use egui::{Align, ComboBox, Label, Layout, MenuBar, ProgressBar, RichText, Ui};
 use talweg_core::components::Camera;
 
 use crate::actions::Action::{self, *};
-use crate::{Activity, Command, Desk, Panels, Progress, Shown, adding, viewport};
+use crate::{Activity, AppView, Command, Panels, Progress, UiState, adding, viewport};
 
 const SPEEDS: [f32; 7] = [0.25, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0];
 
 impl Panels {
-    pub(crate) fn menu_bar(&mut self, ui: &mut Ui, shown: &Shown) {
+    pub(crate) fn menu_bar(&mut self, ui: &mut Ui, app: &AppView) {
         MenuBar::new().ui(ui, |ui| {
             ui.menu_button("File", |ui| {
                 self.sections(
                     ui,
-                    shown,
+                    app,
                     &[&[Start, Open, Save, SaveAs], &[Import, Export, ExportAs, Screenshot], &[Quit]],
                 )
             });
             ui.menu_button("Edit", |ui| {
-                self.sections(
-                    ui,
-                    shown,
-                    &[&[Undo, Redo], &[Duplicate, Rename, MoveUp, MoveDown, Delete], &[Variations]],
-                )
+                self.sections(ui, app, &[&[Undo, Redo], &[Duplicate, Rename, MoveUp, MoveDown, Delete], &[Variations]])
             });
-            ui.menu_button("Add", |ui| adding::menu(ui, shown, None, &mut self.desk));
+            ui.menu_button("Add", |ui| adding::menu(ui, app, None, &mut self.state));
             ui.menu_button("View", |ui| {
-                self.sections(ui, shown, &[&[Code, Plots, Wipe], &[FrameAll, FrameSelected, Walk], &[SaveCamera]]);
-                saved_cameras(ui, shown, &mut self.desk);
+                self.sections(ui, app, &[&[Code, Plots, Wipe], &[FrameAll, FrameSelected, Walk], &[SaveCamera]]);
+                saved_cameras(ui, app, &mut self.state);
             });
-            ui.menu_button("Help", |ui| self.menu_items(ui, shown, &[Shortcuts]));
+            ui.menu_button("Help", |ui| self.menu_items(ui, app, &[Shortcuts]));
             ui.separator();
             // What follows is not a menu, and keeps its frames.
             ui.reset_style();
-            let (label, mut view) = (ui.weak("Show"), shown.view);
+            let (label, mut view) = (ui.weak("Show"), app.view);
             let picker = ComboBox::from_id_salt("view").height(400.0);
-            picker
-                .show_index(ui, &mut view, shown.view_names.len(), |index| shown.view_names[index])
-                .labelled_by(label.id);
-            self.desk.send_if(view != shown.view, Command::SetView(view));
+            picker.show_index(ui, &mut view, app.view_names.len(), |index| app.view_names[index]).labelled_by(label.id);
+            self.state.send_if(view != app.view, Command::SetView(view));
             ui.toggle_value(&mut self.layout.shows_code, "Code").on_hover_text("The shader editor (F3)");
             ui.toggle_value(&mut self.layout.shows_plots, "Plots")
                 .on_hover_text("Heights, a cross-section and the water budget (F4)");
-            clock(ui, shown, &mut self.desk);
+            clock(ui, app, &mut self.state);
         });
     }
 
-    fn sections(&mut self, ui: &mut Ui, shown: &Shown, sections: &[&[Action]]) {
+    fn sections(&mut self, ui: &mut Ui, app: &AppView, sections: &[&[Action]]) {
         for (index, actions) in sections.iter().enumerate() {
             (index > 0).then(|| ui.separator());
-            self.menu_items(ui, shown, actions);
+            self.menu_items(ui, app, actions);
         }
     }
 }
 
 /// A saved camera is a disabled one.
-fn saved_cameras(ui: &mut Ui, shown: &Shown, desk: &mut Desk) {
-    let scene = shown.scene;
+fn saved_cameras(ui: &mut Ui, app: &AppView, state: &mut UiState) {
+    let scene = app.scene;
     let saved = scene.entities().filter(|&entity| !scene.is_enabled(entity));
     for (entity, camera) in saved.filter_map(|entity| Some((entity, scene.get::<Camera>(entity)?))) {
         if ui.button(format!("Go to {}", scene.name(entity))).clicked() {
-            viewport::look(scene, &camera, desk);
+            viewport::look(scene, &camera, state);
         }
     }
 }
 
-fn clock(ui: &mut Ui, shown: &Shown, desk: &mut Desk) {
-    let clock = shown.clock;
+fn clock(ui: &mut Ui, app: &AppView, state: &mut UiState) {
+    let clock = app.clock;
     if clock.matters {
         ui.separator();
         let play = egui::Button::new(if clock.is_playing { "Pause" } else { "Play" }).min_size(egui::vec2(46.0, 0.0));
-        desk.send_if(ui.add(play).on_hover_text("Space").clicked(), Command::SetPlaying(!clock.is_playing));
-        desk.send_if(ui.button("Step").on_hover_text("One tick of the clock (.)").clicked(), Command::Step);
-        desk.send_if(ui.button("Reset").on_hover_text("Back to the start (Shift+Space)").clicked(), Command::Reset);
+        state.send_if(ui.add(play).on_hover_text("Space").clicked(), Command::SetPlaying(!clock.is_playing));
+        state.send_if(ui.button("Step").on_hover_text("One tick of the clock (.)").clicked(), Command::Step);
+        state.send_if(ui.button("Reset").on_hover_text("Back to the start (Shift+Space)").clicked(), Command::Reset);
         let speeds =
             ComboBox::from_id_salt("speed").width(56.0).selected_text(format!("{}×", clock.speed)).show_ui(ui, |ui| {
                 for speed in SPEEDS {
-                    desk.send_if(
+                    state.send_if(
                         ui.selectable_label(speed == clock.speed, format!("{speed}×")).clicked(),
                         Command::SetSpeed(speed),
                     );
@@ -86,7 +80,7 @@ fn clock(ui: &mut Ui, shown: &Shown, desk: &mut Desk) {
         crate::named(speeds.response, egui::Role::ComboBox, || "Speed".to_owned());
         if clock.has_water {
             let keep = ui.add_enabled(clock.time_secs > 0.0, egui::Button::new("Keep"));
-            desk.send_if(
+            state.send_if(
                 keep.on_hover_text("Turn what the water has cut and laid into a layer").clicked(),
                 Command::Keep,
             );
@@ -101,18 +95,18 @@ fn clock(ui: &mut Ui, shown: &Shown, desk: &mut Desk) {
     }
 }
 
-pub fn status(ui: &mut Ui, shown: &Shown, hint: &str, desk: &mut Desk) {
+pub fn status(ui: &mut Ui, app: &AppView, hint: &str, state: &mut UiState) {
     ui.horizontal(|ui| {
-        for (index, errand) in shown.errands.iter().enumerate() {
-            desk.send_if(is_cancelled(ui, errand), Command::CancelErrand(index));
+        for (index, job) in app.jobs.iter().enumerate() {
+            state.send_if(is_cancelled(ui, job), Command::CancelJob(index));
             ui.separator();
         }
-        match &shown.activity {
+        match &app.activity {
             Activity::Idle(summary) => _ = ui.add(Label::new(RichText::new(summary).weak()).truncate()),
-            Activity::Working(progress) => desk.send_if(is_cancelled(ui, progress), Command::Cancel),
+            Activity::Working(progress) => state.send_if(is_cancelled(ui, progress), Command::Cancel),
             Activity::Cancelled => {
                 ui.colored_label(ui.visuals().warn_fg_color, "Cancelled: the land is unfinished.");
-                desk.send_if(ui.small_button("Resume").clicked(), Command::Resume);
+                state.send_if(ui.small_button("Resume").clicked(), Command::Resume);
             }
         }
         ui.add_space(16.0);

@@ -50,7 +50,7 @@ pub enum Command {
     Screenshot(PathBuf),
     /// Draw a thumbnail with each of these edits. With none, stop.
     Vary(Vec<Edit>),
-    CancelErrand(usize),
+    CancelJob(usize),
     Cancel,
     Resume,
 

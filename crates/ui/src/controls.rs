@@ -167,14 +167,14 @@ impl<'a> Control<'a> {
 }
 
 fn mask(ui: &mut Ui, scene: &Scene, current: &str, width: f32, label: Id) -> Option<String> {
-    let shown = |name: &str| if name.is_empty() { "none" } else { name }.to_owned();
+    let app = |name: &str| if name.is_empty() { "none" } else { name }.to_owned();
     let picker =
-        ComboBox::from_id_salt("mask").width(width).selected_text(shown(current)).show_ui(ui, |ui| {
+        ComboBox::from_id_salt("mask").width(width).selected_text(app(current)).show_ui(ui, |ui| {
             let masks =
                 scene.entities().filter(|&entity| scene.get::<Mask>(entity).is_some()).map(|entity| scene.name(entity));
             let names = [String::new()].into_iter().chain(masks);
             names.fold(None, |chosen, name| {
-                if ui.selectable_label(name == current, shown(&name)).clicked() { Some(name) } else { chosen }
+                if ui.selectable_label(name == current, app(&name)).clicked() { Some(name) } else { chosen }
             })
         });
     picker.response.labelled_by(label);

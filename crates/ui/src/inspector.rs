@@ -5,22 +5,22 @@ use talweg_core::{Edit, Entity, Role, ShaderFile, Slot};
 use talweg_shader::Parameter;
 
 use crate::controls::Control;
-use crate::{Command, Desk, Shown, title_of};
+use crate::{AppView, Command, UiState, title_of};
 
 struct Inspector<'a> {
-    shown: &'a Shown<'a>,
+    app: &'a AppView<'a>,
     entity: Entity,
     name: String,
-    desk: &'a mut Desk,
+    state: &'a mut UiState,
 }
 
-pub fn show(ui: &mut Ui, shown: &Shown, desk: &mut Desk) {
-    let Some(entity) = desk.selection else { return };
-    let (name, kind) = (shown.scene.name(entity), shown.scene.kind(entity));
+pub fn show(ui: &mut Ui, app: &AppView, state: &mut UiState) {
+    let Some(entity) = state.selection else { return };
+    let (name, kind) = (app.scene.name(entity), app.scene.kind(entity));
     ScrollArea::vertical().id_salt(("controls", &name)).auto_shrink(false).show(ui, |ui| {
         ui.add_space(4.0);
         ui.push_id(&name, |ui| {
-            let mut inspector = Inspector { shown, entity, name: name.clone(), desk };
+            let mut inspector = Inspector { app, entity, name: name.clone(), state };
             Role::of(kind).into_iter().for_each(|role| inspector.shader(ui, role));
             section(ui, &title_of(kind.name), |ui| {
                 kind.fields
@@ -38,13 +38,13 @@ fn section(ui: &mut Ui, title: &str, body: impl FnOnce(&mut Ui)) {
 
 impl Inspector<'_> {
     fn control(&mut self, ui: &mut Ui, slot: Slot, control: &Control) {
-        if let Some(value) = control.show(ui, self.shown.scene, self.shown.scene.value(self.entity, &slot)) {
-            self.desk.edit(format!("{}.{slot}", self.name), [Edit::set(&self.name, slot, value)]);
+        if let Some(value) = control.show(ui, self.app.scene, self.app.scene.value(self.entity, &slot)) {
+            self.state.edit(format!("{}.{slot}", self.name), [Edit::set(&self.name, slot, value)]);
         }
     }
 
     fn shader(&mut self, ui: &mut Ui, role: Role) {
-        let shader = self.shown.shaders.get(&self.name);
+        let shader = self.app.shaders.get(&self.name);
         let parameters = shader.map_or(&[][..], |shader| &shader.parameters);
         section(ui, "Shader", |ui| {
             self.control(ui, Slot::Shader, &Control::of_shader_file());
@@ -62,20 +62,20 @@ impl Inspector<'_> {
 
     fn file_buttons(&mut self, ui: &mut Ui, role: Role) {
         ui.add_space(crate::controls::LABEL_POINTS + ui.spacing().item_spacing.x);
-        let Some(ShaderFile(written)) = self.shown.scene.get(self.entity) else {
+        let Some(ShaderFile(written)) = self.app.scene.get(self.entity) else {
             let (label, entity) = (format!("giving {} a shader", self.name), self.name.clone());
-            return self.desk.send_if(
+            return self.state.send_if(
                 ui.button("New shader").clicked(),
                 Command::EditWithShader { label, edits: Vec::new(), entity, role },
             );
         };
-        self.desk.send_if(
+        self.state.send_if(
             ui.button("Edit code").clicked(),
-            Command::OpenCode(self.shown.folder.join(written.replace('\\', "/")), None),
+            Command::OpenCode(self.app.folder.join(written.replace('\\', "/")), None),
         );
-        for import in self.shown.shaders.get(&self.name).into_iter().flat_map(|shader| shader.paths().skip(1)) {
+        for import in self.app.shaders.get(&self.name).into_iter().flat_map(|shader| shader.paths().skip(1)) {
             let button = ui.button(import.file_name().unwrap_or_default().to_string_lossy());
-            self.desk.send_if(
+            self.state.send_if(
                 button.on_hover_text("Edit this import").clicked(),
                 Command::OpenCode(import.to_owned(), None),
             );
@@ -92,11 +92,11 @@ impl Inspector<'_> {
     fn leftovers(&mut self, ui: &mut Ui, parameters: &[Parameter]) {
         let is_declared =
             |name: &str| parameters.iter().any(|parameter| talweg_core::schema::same_name(&parameter.name, name));
-        for slot in self.shown.scene.slots(self.entity) {
+        for slot in self.app.scene.slots(self.entity) {
             if matches!(&slot, Slot::Parameter(name) if !is_declared(name))
                 && ui.button(format!("Forget the value of {slot}")).clicked()
             {
-                self.desk.edit(format!("forgetting {}.{slot}", self.name), [Edit::set(&self.name, slot, None)]);
+                self.state.edit(format!("forgetting {}.{slot}", self.name), [Edit::set(&self.name, slot, None)]);
             }
         }
     }

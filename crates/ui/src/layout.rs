@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-const MOST_RECENT: usize = 8;
+const MAX_RECENT: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -39,6 +39,6 @@ impl Layout {
     pub fn note_recent(&mut self, scene: &Path) {
         self.recent_scenes.retain(|other| other != scene);
         self.recent_scenes.insert(0, scene.to_owned());
-        self.recent_scenes.truncate(MOST_RECENT);
+        self.recent_scenes.truncate(MAX_RECENT);
     }
 }

@@ -1,10 +1,11 @@
 //! The editor's panels. Internal to Talweg: no stable interface.
 //!
-//! Panels read what they are `Shown` and answer with `Command`s; they change no scene or file themselves. This crate
+//! Panels read an `AppView` and return `Command`s; they change no scene or file themselves. This crate
 //! never knows wgpu.
 
 mod actions;
 mod adding;
+mod app_view;
 mod bars;
 mod code;
 mod command;
@@ -17,18 +18,17 @@ mod plots;
 mod problems;
 mod prompts;
 mod ramps;
-mod shown;
 mod theme;
 mod variations;
 mod viewport;
 
+pub use app_view::{Activity, AppView, Clock, Progress, SceneView, Template};
 pub use code::CodeEditor;
 pub use command::Command;
 use egui::{CentralPanel, Frame, Panel, Rect, Ui};
 pub use layout::Layout;
 pub use legend::paint_legend;
 pub use prompts::{FilePurpose, ImportChoice, Prompt};
-pub use shown::{Activity, Clock, Progress, Scenery, Shown, Template};
 use talweg_core::components::{Layer, Mask};
 use talweg_core::{Edit, Entity, Scene};
 pub use theme::apply_theme;
@@ -37,7 +37,7 @@ pub use variations::{THUMBNAIL_PIXELS, Variations};
 /// What the panels remember between frames. None of it is part of the scene.
 #[derive(Default)]
 pub struct Panels {
-    pub desk: Desk,
+    pub state: UiState,
     pub layout: Layout,
     pub code: CodeEditor,
     pub variations: Option<Variations>,
@@ -49,20 +49,20 @@ pub struct Panels {
 
 /// What all panels share.
 #[derive(Default)]
-pub struct Desk {
+pub struct UiState {
     /// The entity to select from the next frame on. One that is being added or renamed is not in the scene till then.
     pub selected: Option<String>,
     /// What this frame shows as selected.
     selection: Option<Entity>,
     pub prompt: Option<Prompt>,
-    /// What came of the last errand, until it is dismissed.
+    /// What came of the last background job, until it is dismissed.
     pub notice: Option<String>,
     commands: Vec<Command>,
     /// While a button is held: which press of the run it is.
     gesture: Option<u64>,
 }
 
-impl Desk {
+impl UiState {
     fn send(&mut self, command: Command) {
         self.commands.push(command);
     }
@@ -84,7 +84,7 @@ impl Desk {
 }
 
 /// What a frame of the panels comes to.
-pub struct Answer {
+pub struct PanelOutput {
     pub commands: Vec<Command>,
     /// The part of the window that is left for the picture.
     pub viewport: Rect,
@@ -98,65 +98,65 @@ pub struct Answer {
 }
 
 impl Panels {
-    pub fn show(&mut self, ui: &mut Ui, shown: &Shown) -> Answer {
+    pub fn show(&mut self, ui: &mut Ui, app: &AppView) -> PanelOutput {
         let (is_pressed, is_held) =
             ui.input(|input| (input.pointer.any_pressed(), input.pointer.any_down() || input.pointer.any_released()));
         self.presses += u64::from(is_pressed);
-        self.desk.gesture = is_held.then_some(self.presses);
-        self.desk.find_selection(shown.scene);
+        self.state.gesture = is_held.then_some(self.presses);
+        self.state.find_selection(app.scene);
 
         let shortcuts = self.take_shortcuts(ui);
-        Panel::top("menu").show(ui, |ui| self.menu_bar(ui, shown));
-        Panel::top("tools").show(ui, |ui| self.viewport.tool_bar(ui, shown));
-        Panel::bottom("status").show(ui, |ui| bars::status(ui, shown, self.viewport.hint(), &mut self.desk));
-        self.side_panels(ui, shown);
-        let viewport = CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, shown, &mut self.desk)).inner;
+        Panel::top("menu").show(ui, |ui| self.menu_bar(ui, app));
+        Panel::top("tools").show(ui, |ui| self.viewport.tool_bar(ui, app));
+        Panel::bottom("status").show(ui, |ui| bars::status(ui, app, self.viewport.hint(), &mut self.state));
+        self.side_panels(ui, app);
+        let viewport = CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, app, &mut self.state)).inner;
         if std::mem::take(&mut self.viewport.has_new_section) {
             (self.layout.shows_plots, self.plots) = (true, plots::Plots::Section);
         }
         // These come after the panels, so that Ctrl+S knows of what was typed in the same frame.
         for action in shortcuts {
-            self.perform(action, shown);
+            self.perform(action, app);
             ui.ctx().request_repaint();
         }
-        problems::show(ui.ctx(), viewport, shown, &mut self.desk);
-        self.variations.take_if(|variations| !variations.show(ui.ctx(), shown, &mut self.desk));
-        prompts::show(ui.ctx(), shown, &self.layout, &mut self.desk);
+        problems::show(ui.ctx(), viewport, app, &mut self.state);
+        self.variations.take_if(|variations| !variations.show(ui.ctx(), app, &mut self.state));
+        prompts::show(ui.ctx(), app, &self.layout, &mut self.state);
 
-        let commands = std::mem::take(&mut self.desk.commands);
+        let commands = std::mem::take(&mut self.state.commands);
         self.layout.shows_code |=
             commands.iter().any(|command| matches!(command, Command::OpenCode(..) | Command::EditWithShader { .. }));
-        let mask = self.desk.selection.filter(|&entity| shown.scene.get::<Mask>(entity).is_some());
-        Answer {
+        let mask = self.state.selection.filter(|&entity| app.scene.get::<Mask>(entity).is_some());
+        PanelOutput {
             commands,
             viewport,
-            mask: mask.map(|entity| shown.scene.name(entity)),
+            mask: mask.map(|entity| app.scene.name(entity)),
             is_painting: self.viewport.shows_paint(mask.is_some()),
             compares_erosion: self.viewport.wipe.is_some(),
             is_probing: self.viewport.is_probing,
         }
     }
 
-    fn side_panels(&mut self, ui: &mut Ui, shown: &Shown) {
-        let Self { desk, layout, .. } = self;
+    fn side_panels(&mut self, ui: &mut Ui, app: &AppView) {
+        let Self { state, layout, .. } = self;
         let right = Panel::right("inspector").default_size(layout.inspector_points).size_range(290.0..=640.0);
         let right = right.show(ui, |ui| {
             let sizes = 60.0..=(0.7 * ui.available_height()).max(60.0);
             let list = Panel::top("outliner").frame(Frame::NONE).resizable(true).size_range(sizes);
-            let list = list.default_size(layout.outliner_points).show(ui, |ui| self.outliner.show(ui, shown, desk));
+            let list = list.default_size(layout.outliner_points).show(ui, |ui| self.outliner.show(ui, app, state));
             layout.outliner_points = list.response.rect.height();
-            inspector::show(ui, shown, desk);
+            inspector::show(ui, app, state);
         });
         layout.inspector_points = right.response.rect.width();
         if layout.shows_code {
             let sizes = 240.0..=(ui.available_width() - 160.0).max(240.0);
             let left = Panel::left("code").default_size(layout.code_points).size_range(sizes);
-            layout.code_points = left.show(ui, |ui| self.code.show(ui, shown, desk)).response.rect.width();
+            layout.code_points = left.show(ui, |ui| self.code.show(ui, app, state)).response.rect.width();
         }
         if layout.shows_plots {
             let bottom =
                 Panel::bottom("plots").resizable(true).default_size(layout.plots_points).size_range(110.0..=480.0);
-            let bottom = bottom.show(ui, |ui| self.plots.show(ui, shown, self.viewport.section));
+            let bottom = bottom.show(ui, |ui| self.plots.show(ui, app, self.viewport.section));
             layout.plots_points = bottom.response.rect.height();
         }
     }

@@ -3,7 +3,7 @@
 use egui::{Button, Key, Rect, Response, RichText, ScrollArea, Sense, Stroke, TextEdit, Ui, vec2};
 use talweg_core::{Change, Edit, Entity, Scene, Slot};
 
-use crate::{Desk, Shown, adding, controls, named, theme};
+use crate::{AppView, UiState, adding, controls, named, theme};
 
 #[derive(Default)]
 pub struct Outliner {
@@ -26,9 +26,9 @@ impl Outliner {
         self.renaming = Some(Renaming { draft: name.clone(), name, is_new: true });
     }
 
-    pub fn show(&mut self, ui: &mut Ui, shown: &Shown, desk: &mut Desk) {
-        let (scene, row_points) = (shown.scene, ui.spacing().interact_size.y);
-        let (entities, selection) = (scene.entities().collect::<Vec<_>>(), desk.selection);
+    pub fn show(&mut self, ui: &mut Ui, app: &AppView, state: &mut UiState) {
+        let (scene, row_points) = (app.scene, ui.spacing().interact_size.y);
+        let (entities, selection) = (scene.entities().collect::<Vec<_>>(), state.selection);
         ui.add_space(4.0);
         ui.spacing_mut().item_spacing.y = 2.0;
         ScrollArea::vertical().id_salt("entities").auto_shrink(false).show_rows(
@@ -47,26 +47,26 @@ impl Outliner {
                 }
                 for &entity in &entities[rows] {
                     ui.push_id(scene.name(entity), |ui| {
-                        ui.horizontal(|ui| self.row(ui, scene, entity, selection == Some(entity), desk))
+                        ui.horizontal(|ui| self.row(ui, scene, entity, selection == Some(entity), state))
                     });
                 }
             },
         );
     }
 
-    fn row(&mut self, ui: &mut Ui, scene: &Scene, entity: Entity, is_selected: bool, desk: &mut Desk) {
+    fn row(&mut self, ui: &mut Ui, scene: &Scene, entity: Entity, is_selected: bool, state: &mut UiState) {
         let (name, kind, mut is_enabled) = (scene.name(entity), scene.kind(entity), scene.is_enabled(entity));
         let switch = ui.checkbox(&mut is_enabled, "");
         switch.widget_info(|| {
             egui::WidgetInfo::selected(egui::Role::CheckBox, true, is_enabled, format!("Enable {name}"))
         });
         if switch.changed() {
-            let rivals = if is_enabled { adding::standing_down(scene, kind) } else { Vec::new() };
+            let others = if is_enabled { adding::disabling_others(scene, kind) } else { Vec::new() };
             let label = format!("{} {name}", if is_enabled { "enabling" } else { "disabling" });
-            desk.edit(label, rivals.into_iter().chain([Edit::enable(&name, is_enabled)]));
+            state.edit(label, others.into_iter().chain([Edit::enable(&name, is_enabled)]));
         }
         if self.renaming.as_ref().is_some_and(|renaming| renaming.name == name) {
-            return self.rename(ui, scene, desk);
+            return self.rename(ui, scene, state);
         }
         let text = if is_enabled || is_selected { RichText::new(&name) } else { RichText::new(&name).weak() };
         let button = Button::selectable(is_selected, text)
@@ -74,20 +74,20 @@ impl Outliner {
         let button = button.truncate().sense(Sense::click_and_drag()).min_size(vec2(ui.available_width(), 0.0));
         let response = named(ui.add(button), egui::Role::Button, || name.clone());
         if response.clicked() || response.secondary_clicked() {
-            desk.selected = Some(name.clone());
+            state.selected = Some(name.clone());
         }
         if response.double_clicked() {
             self.begin_rename(name.clone());
         }
-        reorder_by_dragging(ui, &response, scene, entity, desk);
+        reorder_by_dragging(ui, &response, scene, entity, state);
         response.context_menu(|ui| {
-            ui.button("Duplicate").clicked().then(|| duplicate(scene, entity, desk));
+            ui.button("Duplicate").clicked().then(|| duplicate(scene, entity, state));
             ui.button("Rename").clicked().then(|| self.begin_rename(name.clone()));
-            ui.button("Delete").clicked().then(|| delete(scene, entity, desk));
+            ui.button("Delete").clicked().then(|| delete(scene, entity, state));
         });
     }
 
-    fn rename(&mut self, ui: &mut Ui, scene: &Scene, desk: &mut Desk) {
+    fn rename(&mut self, ui: &mut Ui, scene: &Scene, state: &mut UiState) {
         let Some(Renaming { name, draft, is_new }) = &mut self.renaming else { return };
         let field =
             controls::focused(TextEdit::singleline(draft).desired_width(f32::INFINITY), ui, std::mem::take(is_new));
@@ -95,15 +95,15 @@ impl Outliner {
             let draft = draft.trim();
             if draft != name && !draft.is_empty() && !ui.input(|input| input.key_pressed(Key::Escape)) {
                 let free = scene.free_name(draft);
-                desk.edit(format!("renaming {name}"), scene.renaming(name, &free));
-                desk.selected = Some(free);
+                state.edit(format!("renaming {name}"), scene.renaming(name, &free));
+                state.selected = Some(free);
             }
             self.renaming = None;
         }
     }
 }
 
-fn reorder_by_dragging(ui: &Ui, row: &Response, scene: &Scene, entity: Entity, desk: &mut Desk) {
+fn reorder_by_dragging(ui: &Ui, row: &Response, scene: &Scene, entity: Entity, state: &mut UiState) {
     row.dnd_set_drag_payload(Row(scene.name(entity)));
     let Some(dragged) =
         row.dnd_hover_payload::<Row>().and_then(|row| scene.named(&row.0)).filter(|&dragged| dragged != entity)
@@ -114,34 +114,34 @@ fn reorder_by_dragging(ui: &Ui, row: &Response, scene: &Scene, entity: Entity, d
     let y = if to < from { row.rect.top() - 1.0 } else { row.rect.bottom() + 1.0 };
     ui.painter().hline(row.rect.x_range(), y, Stroke::new(2.0, theme::HANDLE));
     if row.dnd_release_payload::<Row>().is_some() {
-        shift(scene, dragged, to as isize - from as isize, desk);
+        shift(scene, dragged, to as isize - from as isize, state);
     }
 }
 
-pub fn shift(scene: &Scene, entity: Entity, places: isize, desk: &mut Desk) {
+pub fn shift(scene: &Scene, entity: Entity, places: isize, state: &mut UiState) {
     if let Some(index) =
         scene.index_of(entity).checked_add_signed(places).filter(|&index| index < scene.entities().count())
     {
-        desk.edit(format!("moving {}", scene.name(entity)), [Edit::new(&scene.name(entity), Change::Move(index))]);
+        state.edit(format!("moving {}", scene.name(entity)), [Edit::new(&scene.name(entity), Change::Move(index))]);
     }
 }
 
-pub fn duplicate(scene: &Scene, entity: Entity, desk: &mut Desk) {
+pub fn duplicate(scene: &Scene, entity: Entity, state: &mut UiState) {
     let name = scene.free_name(&scene.name(entity));
     let mut edits = scene.copying(entity, &name, scene.index_of(entity) + 1);
     edits.extend(scene.kind(entity).is_single.then(|| Edit::enable(&name, false)));
-    desk.edit(format!("duplicating {}", scene.name(entity)), edits);
-    desk.selected = Some(name);
+    state.edit(format!("duplicating {}", scene.name(entity)), edits);
+    state.selected = Some(name);
 }
 
 /// Fields that name a mask are cleared along with it.
-pub fn delete(scene: &Scene, entity: Entity, desk: &mut Desk) {
+pub fn delete(scene: &Scene, entity: Entity, state: &mut UiState) {
     let name = scene.name(entity);
     let uses = scene.entities().flat_map(|user| scene.mask_fields(user).into_iter().map(move |field| (user, field)));
     let cleared = uses
         .filter(|(_, (_, mask))| *mask == name)
         .map(|(user, (field, _))| Edit::set(&scene.name(user), Slot::field(field), None));
-    desk.edit(format!("deleting {name}"), cleared.chain([Edit::new(&name, Change::Remove)]));
+    state.edit(format!("deleting {name}"), cleared.chain([Edit::new(&name, Change::Remove)]));
     let neighbours = scene.entities().take(scene.index_of(entity) + 2).filter(|&other| other != entity);
-    desk.selected = neighbours.last().map(|other| scene.name(other));
+    state.selected = neighbours.last().map(|other| scene.name(other));
 }

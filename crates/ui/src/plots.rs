@@ -6,11 +6,11 @@ use glam::Vec2;
 use talweg_core::components::Sea;
 use talweg_core::{Budget, Land};
 
-use crate::{Shown, brief, rounded, theme};
+use crate::{AppView, brief, rounded, theme};
 
 const BINS: usize = 64;
 /// A histogram of a larger grid counts only some of its samples.
-const MOST_COUNTED: usize = 70_000;
+const MAX_COUNTED: usize = 70_000;
 const SECTION_POINTS: usize = 512;
 const EARTH: Color32 = Color32::from_rgb(0xc9, 0xa8, 0x76);
 
@@ -24,7 +24,7 @@ pub enum Plots {
 
 impl Plots {
     /// `section` runs between two places that are measured from the terrain's middle.
-    pub fn show(&mut self, ui: &mut Ui, shown: &Shown, section: Option<[Vec2; 2]>) {
+    pub fn show(&mut self, ui: &mut Ui, app: &AppView, section: Option<[Vec2; 2]>) {
         ui.add_space(3.0);
         ui.horizontal(|ui| {
             for (plot, label) in
@@ -33,11 +33,11 @@ impl Plots {
                 ui.selectable_value(self, plot, label);
             }
         });
-        let land = shown.scenery.as_ref().map(|scenery| scenery.land);
+        let land = app.scene_view.as_ref().map(|scene_view| scene_view.land);
         match (*self, land) {
             (Self::Heights, Some(land)) => histogram(ui, land),
-            (Self::Section, Some(land)) => cross_section(ui, shown, land, section),
-            (Self::Water, _) if shown.clock.has_water => budget(ui, shown.budgets),
+            (Self::Section, Some(land)) => cross_section(ui, app, land, section),
+            (Self::Water, _) if app.clock.has_water => budget(ui, app.budgets),
             (Self::Water, _) => _ = ui.weak("Add a spring or a rain cloud, and play."),
             (_, None) => {}
         }
@@ -58,7 +58,7 @@ fn plot<'a>(ui: &mut Ui, caption: String) -> Plot<'a> {
 fn histogram(ui: &mut Ui, land: &Land) {
     let values = land.heights.values();
     // An even stride could fall on the same few columns of every row.
-    let counted = values.iter().step_by((values.len() / MOST_COUNTED) | 1).copied();
+    let counted = values.iter().step_by((values.len() / MAX_COUNTED) | 1).copied();
     let (low, high) =
         counted.clone().fold((f32::MAX, f32::MIN), |(low, high), height| (low.min(height), high.max(height)));
     let (bin_meters, mut counts) = (((high - low) / BINS as f32).max(1e-6), [0.0; BINS]);
@@ -73,7 +73,7 @@ fn histogram(ui: &mut Ui, land: &Land) {
         .show(ui, |plot| plot.bar_chart(chart));
 }
 
-fn cross_section(ui: &mut Ui, shown: &Shown, land: &Land, section: Option<[Vec2; 2]>) {
+fn cross_section(ui: &mut Ui, app: &AppView, land: &Land, section: Option<[Vec2; 2]>) {
     let [from, to] = section.unwrap_or([-0.5, 0.5].map(|share| Vec2::X * share * land.lattice.size_meters));
     let length_meters = from.distance(to);
     let point = |share: f32| [share * length_meters, land.ground_at(from.lerp(to, share)).y].map(f64::from);
@@ -84,7 +84,7 @@ fn cross_section(ui: &mut Ui, shown: &Shown, land: &Land, section: Option<[Vec2;
         None => "Metres high, from west to east through the middle. The Section tool draws another line.".to_owned(),
     };
     plot(ui, caption).show(ui, |plot| {
-        if let Some(level) = shown.scene.single::<Sea>().map(|sea| sea.level_meters).filter(|&level| level > lowest) {
+        if let Some(level) = app.scene.single::<Sea>().map(|sea| sea.level_meters).filter(|&level| level > lowest) {
             plot.line(
                 Line::new("sea", vec![[0.0, level.into()], [length_meters.into(), f64::from(level)]])
                     .color(theme::LINE),

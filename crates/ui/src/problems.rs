@@ -3,64 +3,64 @@
 use egui::{Align2, Area, Context, Frame, Id, Rect, RichText, ScrollArea, Ui};
 use talweg_core::Diagnostic;
 
-use crate::{Command, Desk, Shown, theme};
+use crate::{AppView, Command, UiState, theme};
 
 const MARGIN_POINTS: f32 = 10.0;
 
-pub fn show(context: &Context, viewport: Rect, shown: &Shown, desk: &mut Desk) {
-    if shown.diagnostics.is_empty() && shown.conflicts.is_empty() && desk.notice.is_none() {
+pub fn show(context: &Context, viewport: Rect, app: &AppView, state: &mut UiState) {
+    if app.diagnostics.is_empty() && app.conflicts.is_empty() && state.notice.is_none() {
         return;
     }
     let room = viewport.shrink(MARGIN_POINTS);
     Area::new(Id::unique("problems")).pivot(Align2::LEFT_TOP).fixed_pos(room.left_top()).show(context, |ui| {
         Frame::new().fill(theme::SCRIM).corner_radius(5).inner_margin(MARGIN_POINTS).show(ui, |ui| {
             ui.set_width((room.width() - 2.0 * MARGIN_POINTS - crate::viewport::SUN_POINTS).clamp(0.0, 760.0));
-            conflicts(ui, shown, desk);
-            notice(ui, desk);
+            conflicts(ui, app, state);
+            notice(ui, state);
             let height = (0.35 * room.height()).max(0.0);
             ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(
                 ui,
                 |ui| {
-                    shown.diagnostics.iter().for_each(|each| diagnostic(ui, shown, each, desk));
+                    app.diagnostics.iter().for_each(|each| diagnostic(ui, app, each, state));
                 },
             );
         });
     });
 }
 
-fn conflicts(ui: &mut Ui, shown: &Shown, desk: &mut Desk) {
-    if shown.conflicts.is_empty() {
+fn conflicts(ui: &mut Ui, app: &AppView, state: &mut UiState) {
+    if app.conflicts.is_empty() {
         return;
     }
-    let names: Vec<_> = shown.conflicts.iter().map(ToString::to_string).collect();
+    let names: Vec<_> = app.conflicts.iter().map(ToString::to_string).collect();
     ui.colored_label(
         theme::WARNING,
         format!("The scene file has changed where you have unsaved edits: {}", names.join(", ")),
     );
     ui.horizontal(|ui| {
         for (label, keep_mine) in [("Keep mine", true), ("Take the file's", false)] {
-            desk.send_if(ui.button(label).clicked(), Command::ResolveConflicts { keep_mine });
+            state.send_if(ui.button(label).clicked(), Command::ResolveConflicts { keep_mine });
         }
     });
 }
 
-fn notice(ui: &mut Ui, desk: &mut Desk) {
-    let Some(text) = &desk.notice else { return };
+fn notice(ui: &mut Ui, state: &mut UiState) {
+    let Some(text) = &state.notice else { return };
     // Columns of numbers need it, and one line does not.
     ui.label(if text.contains("\n    ") { RichText::new(text).monospace() } else { RichText::new(text) });
     if ui.button("Dismiss").clicked() {
-        desk.notice = None;
+        state.notice = None;
     }
 }
 
-fn diagnostic(ui: &mut Ui, shown: &Shown, diagnostic: &Diagnostic, desk: &mut Desk) {
-    let file = diagnostic.file.strip_prefix(shown.folder).unwrap_or(&diagnostic.file).display();
+fn diagnostic(ui: &mut Ui, app: &AppView, diagnostic: &Diagnostic, state: &mut UiState) {
+    let file = diagnostic.file.strip_prefix(app.folder).unwrap_or(&diagnostic.file).display();
     let place = diagnostic.place.as_ref().map(|place| format!(":{}:{}", place.line, place.column)).unwrap_or_default();
     let colour = if diagnostic.is_error() { theme::ERROR } else { theme::WARNING };
     ui.horizontal_wrapped(|ui| {
         let text = RichText::new(format!("{file}{place}")).monospace().color(colour);
         match &diagnostic.place {
-            Some(place) => desk.send_if(
+            Some(place) => state.send_if(
                 ui.link(text).clicked(),
                 Command::OpenCode(diagnostic.file.clone(), Some((place.line, place.column))),
             ),

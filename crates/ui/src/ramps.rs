@@ -2,7 +2,7 @@
 
 use egui::{Color32, Mesh, Pos2, Rect, Response, Sense, Shape, Stroke, Ui, pos2, vec2};
 use glam::Vec2;
-use talweg_core::{Curve, Gradient, MOST_STOPS, Srgb};
+use talweg_core::{Curve, Gradient, MAX_STOPS, Srgb};
 
 use crate::{named, rounded, theme};
 
@@ -10,7 +10,7 @@ const HINT: &str = "Click to add a stop. Drag one to move it, and right-click it
 const KNOB_POINTS: f32 = 5.0;
 const SLICES: u32 = 64;
 
-fn canvas(ui: &mut Ui, name: &str, size: egui::Vec2) -> (Rect, Response) {
+fn resources(ui: &mut Ui, name: &str, size: egui::Vec2) -> (Rect, Response) {
     let (rect, response) = ui.allocate_exact_size(size, Sense::click());
     (rect.shrink(KNOB_POINTS), named(response, egui::Role::Image, || format!("Stops of {name}")).on_hover_text(HINT))
 }
@@ -38,7 +38,7 @@ fn between_neighbours(x: f32, index: usize, position: impl Fn(usize) -> Option<f
 pub fn gradient(ui: &mut Ui, name: &str, before: Gradient, width: f32) -> Option<Gradient> {
     let (Gradient(mut stops), id) = (before.clone(), ui.scope_id().with("chosen"));
     let mut chosen = ui.data(|data| data.get_temp::<usize>(id)).unwrap_or(0);
-    let (rect, response) = canvas(ui, name, vec2(width - 46.0, 32.0));
+    let (rect, response) = resources(ui, name, vec2(width - 46.0, 32.0));
     let mut bar = Mesh::default();
     for slice in 0..=SLICES {
         let share = slice as f32 / SLICES as f32;
@@ -67,7 +67,7 @@ pub fn gradient(ui: &mut Ui, name: &str, before: Gradient, width: f32) -> Option
             stops.remove(index);
         }
     }
-    if let Some(share) = share_of(rect, &response).filter(|_| response.clicked() && stops.len() < MOST_STOPS) {
+    if let Some(share) = share_of(rect, &response).filter(|_| response.clicked() && stops.len() < MAX_STOPS) {
         chosen = stops.partition_point(|stop| stop.0 < share.x);
         stops.insert(chosen, (rounded(share.x, 0.1), Srgb::from_linear(before.linear_at(share.x))));
     }
@@ -79,7 +79,7 @@ pub fn gradient(ui: &mut Ui, name: &str, before: Gradient, width: f32) -> Option
 
 pub fn curve(ui: &mut Ui, name: &str, before: Curve, width: f32) -> Option<Curve> {
     let Curve(mut points) = before.clone();
-    let (rect, response) = canvas(ui, name, vec2(width, 96.0));
+    let (rect, response) = resources(ui, name, vec2(width, 96.0));
     let (low, high) =
         points.iter().fold((0.0_f32, 1.0_f32), |(low, high), point| (low.min(point.y), high.max(point.y)));
     let on_screen = |point: Vec2| rect.left_bottom() + rect.size() * vec2(point.x, (low - point.y) / (high - low));
@@ -102,7 +102,7 @@ pub fn curve(ui: &mut Ui, name: &str, before: Curve, width: f32) -> Option<Curve
             points.remove(index);
         }
     }
-    if let Some(share) = share_of(rect, &response).filter(|_| response.clicked() && points.len() < MOST_STOPS) {
+    if let Some(share) = share_of(rect, &response).filter(|_| response.clicked() && points.len() < MAX_STOPS) {
         points.push(Vec2::new(rounded(share.x, 0.1), height_of(share)));
     }
     (points != before.0).then_some(Curve(points))

@@ -4,7 +4,7 @@ use egui::{Align2, Button, ComboBox, Context, Grid, Image, TextureHandle, Ui, Wi
 use talweg_core::schema::Shape;
 use talweg_core::{Change, Edit, Entity, Picture, Slot, Value};
 
-use crate::{Command, Desk, Shown, named, rounded, theme};
+use crate::{AppView, Command, UiState, named, rounded, theme};
 
 pub const THUMBNAIL_PIXELS: [u32; 2] = [320, 200];
 const THUMBNAIL_POINTS: egui::Vec2 = vec2(184.0, 115.0);
@@ -35,8 +35,8 @@ pub struct Variations {
 
 impl Variations {
     /// Over the selected entity's seed or any of its numbers, or over another's seed.
-    pub(crate) fn of(shown: &Shown, selected: Entity, desk: &mut Desk) -> Option<Self> {
-        let (scene, name) = (shown.scene, shown.scene.name(selected));
+    pub(crate) fn of(app: &AppView, selected: Entity, state: &mut UiState) -> Option<Self> {
+        let (scene, name) = (app.scene, app.scene.name(selected));
         let seed = |entity| {
             scene.field::<u32>(entity, "seed").map(|_| Axis {
                 entity: scene.name(entity),
@@ -50,7 +50,7 @@ impl Variations {
             }
             _ => None,
         };
-        let parameters = shown.shaders.get(&name).into_iter().flat_map(|shader| &shader.parameters);
+        let parameters = app.shaders.get(&name).into_iter().flat_map(|shader| &shader.parameters);
         let parameters = parameters
             .map(|parameter| (Slot::Parameter(parameter.name.clone()), parameter.shape.clone(), parameter.range));
         let fields = scene.kind(selected).fields.iter();
@@ -61,15 +61,15 @@ impl Variations {
         let axes: Vec<_> =
             seed(selected).into_iter().chain(parameters.chain(fields).filter_map(number)).chain(others).collect();
         if axes.is_empty() {
-            desk.notice = Some(format!("Neither a seed nor a number of {name} can be varied."));
+            state.notice = Some(format!("Neither a seed nor a number of {name} can be varied."));
             return None;
         }
         let mut variations = Self { axes, chosen: 0, first_seed: 1, cells: Vec::new() };
-        variations.ask(desk);
+        variations.ask(state);
         Some(variations)
     }
 
-    fn ask(&mut self, desk: &mut Desk) {
+    fn ask(&mut self, state: &mut UiState) {
         let Axis { entity, slot, range } = &self.axes[self.chosen];
         let value = |cell: usize| match *range {
             None => (self.first_seed + cell) as f64,
@@ -86,7 +86,7 @@ impl Variations {
             (0..SIDE * SIDE).map(|cell| Edit::set(entity, slot.clone(), Some(Value::Number(value(cell))))).collect();
         edits.dedup();
         self.cells = edits.iter().map(|edit| (edit.clone(), Thumbnail::Awaited)).collect();
-        desk.send(Command::Vary(edits));
+        state.send(Command::Vary(edits));
     }
 
     /// `None` if the scene did not build with that edit.
@@ -97,23 +97,23 @@ impl Variations {
     }
 
     /// Returns whether it stays open.
-    pub(crate) fn show(&mut self, context: &Context, shown: &Shown, desk: &mut Desk) -> bool {
-        let mut is_open = shown.scene.has_entity(&self.axes[self.chosen].entity);
+    pub(crate) fn show(&mut self, context: &Context, app: &AppView, state: &mut UiState) -> bool {
+        let mut is_open = app.scene.has_entity(&self.axes[self.chosen].entity);
         let window = Window::new("Variations").open(&mut is_open).resizable(false).collapsible(false);
         window.pivot(Align2::LEFT_TOP).default_pos([12.0, 66.0]).show(context, |ui| {
-            ui.horizontal(|ui| self.choices(ui, desk));
+            ui.horizontal(|ui| self.choices(ui, state));
             Grid::new("thumbnails").spacing([4.0, 10.0]).show(ui, |ui| {
                 for (index, (edit, thumbnail)) in self.cells.iter_mut().enumerate() {
-                    ui.vertical(|ui| cell(ui, shown, edit, thumbnail, desk));
+                    ui.vertical(|ui| cell(ui, app, edit, thumbnail, state));
                     (index % SIDE == SIDE - 1).then(|| ui.end_row());
                 }
             });
         });
-        desk.send_if(!is_open, Command::Vary(Vec::new()));
+        state.send_if(!is_open, Command::Vary(Vec::new()));
         is_open
     }
 
-    fn choices(&mut self, ui: &mut Ui, desk: &mut Desk) {
+    fn choices(&mut self, ui: &mut Ui, state: &mut UiState) {
         let (label, axes) = (ui.label("Vary"), &self.axes);
         let picker = ComboBox::from_id_salt("axis").width(220.0);
         let picker = picker.show_index(ui, &mut self.chosen, axes.len(), |index| {
@@ -122,12 +122,12 @@ impl Variations {
         let wants_more = axes[self.chosen].range.is_none() && ui.button("More seeds").clicked();
         self.first_seed += usize::from(wants_more) * SIDE * SIDE;
         if picker.labelled_by(label.id).changed() || wants_more {
-            self.ask(desk);
+            self.ask(state);
         }
     }
 }
 
-fn cell(ui: &mut Ui, shown: &Shown, edit: &Edit, thumbnail: &mut Thumbnail, desk: &mut Desk) {
+fn cell(ui: &mut Ui, app: &AppView, edit: &Edit, thumbnail: &mut Thumbnail, state: &mut UiState) {
     let Change::Set(slot, Some(value)) = &edit.change else { return };
     if let Thumbnail::Arrived(picture) = thumbnail {
         *thumbnail = Thumbnail::Ready(theme::texture_of(ui.ctx(), picture));
@@ -138,11 +138,11 @@ fn cell(ui: &mut Ui, shown: &Shown, edit: &Edit, thumbnail: &mut Thumbnail, desk
         _ => Button::new("…"),
     };
     let is_current =
-        shown.scene.named(&edit.entity).is_some_and(|entity| shown.scene.value(entity, slot).as_ref() == Some(value));
+        app.scene.named(&edit.entity).is_some_and(|entity| app.scene.value(entity, slot).as_ref() == Some(value));
     (ui.spacing_mut().button_padding, ui.spacing_mut().item_spacing.y) = (vec2(3.0, 3.0), 1.0);
     let response = ui.add(button.selected(is_current).min_size(THUMBNAIL_POINTS + vec2(6.0, 6.0)));
     if named(response, egui::Role::Button, || format!("Adopt {slot} {value}")).clicked() {
-        desk.edit(format!("{}.{slot}", edit.entity), [edit.clone()]);
+        state.edit(format!("{}.{slot}", edit.entity), [edit.clone()]);
     }
     ui.weak(format!("{slot} {value}"));
 }

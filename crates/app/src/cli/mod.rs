@@ -223,11 +223,11 @@ pub struct Render {
     #[arg(long)]
     pub turntable: bool,
     /// Pictures in a sequence [default: 30 a second, or 120 for a turntable at one time]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_FRAMES)))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_FRAMES)))]
     pub frames: Option<u32>,
 }
 
-pub const MOST_FRAMES: u32 = 100_000;
+pub const MAX_FRAMES: u32 = 100_000;
 
 #[derive(Args)]
 pub struct Export {

@@ -4,7 +4,7 @@ use anyhow::ensure;
 use clap::error::ErrorKind;
 use talweg_core::file::scene_path;
 use talweg_core::{Diagnostic, Dims, components, limits};
-use talweg_sandbox::{Bundle, Document, ExportOrder, Goal};
+use talweg_sandbox::{BakedExport, Document, ExportRequest, Goal};
 use talweg_shader::Library;
 
 use super::batch::{Bar, Builder, Outcome};
@@ -22,7 +22,7 @@ pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow
             Cli::misuse(ErrorKind::MissingRequiredArgument, "give --output <PATH>, or add an `export` to the scene");
         }
     }
-    let order = ExportOrder {
+    let request = ExportRequest {
         output: arguments.output.clone(),
         engine: arguments.engine,
         resolution: arguments.resolution.map(|[columns, rows]| Dims::new(columns as usize, rows as usize)),
@@ -30,14 +30,14 @@ pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow
         tiles: arguments.tiles,
         mesh_error_meters: arguments.mesh_error,
     };
-    order.check_output()?;
-    Builder::start(&arguments.batch, library, (Goal::Export(order), arguments.time), printer)?
-        .write_each(|_, session| write(session.status().bundle().expect("a good build has its product"), printer))
+    request.check_output()?;
+    Builder::start(&arguments.batch, library, (Goal::Export(request), arguments.time), printer)?
+        .write_each(|_, session| write(session.status().export().expect("a good build has its product"), printer))
 }
 
-pub fn write(bundle: &Bundle, printer: Printer) -> Result<Outcome, Diagnostic> {
+pub fn write(export: &BakedExport, printer: Printer) -> Result<Outcome, Diagnostic> {
     let bar = Bar::new();
-    let written = interrupt::deferred(|cancel| bundle.write(cancel, &move |share_done| bar.show("write", share_done)))?;
+    let written = interrupt::deferred(|cancel| export.write(cancel, &move |share_done| bar.show("write", share_done)))?;
     printer.note(written.summary);
     Ok(Outcome { stages: vec![written.report], warnings: written.warnings, more: None })
 }

@@ -9,26 +9,26 @@ use crate::cli::Info;
 
 pub fn info(arguments: &Info, printer: Printer) -> anyhow::Result<bool> {
     let import = Import::read(&arguments.file, &arguments.scale.options())?;
-    let (survey, (lowest, highest)) = (&import.survey, import.range_meters());
-    let (dims, mean) = (survey.values.dims(), import.to_meters(survey.mean as f32));
+    let (dem, (lowest, highest)) = (&import.dem, import.range_meters());
+    let (dims, mean) = (dem.values.dims(), import.to_meters(dem.mean as f32));
     let size = (!import.is_size_guessed).then_some(import.size_meters);
     let cell = size.map(|size| size / dims.cells());
     let spelled =
         |both: Option<glam::Vec2>| both.map_or("not stated".to_owned(), |both| format!("{} x {} m", both.x, both.y));
     let rows = [
-        ("Format", survey.format.to_owned()),
+        ("Format", dem.format.to_owned()),
         ("Samples", format!("{} x {}", dims.columns, dims.rows)),
         ("Cell size", spelled(cell)),
         ("Size", spelled(size)),
         ("Heights", format!("{lowest} to {highest}, with a mean of {mean}")),
-        ("Voids", survey.void_count.to_string()),
+        ("Voids", dem.void_count.to_string()),
     ];
     rows.iter().for_each(|(label, value)| printer.answer(format_args!("{label:<11}{value}")));
     note_assumptions(&import, printer);
 
     let decimals = |both: Option<glam::Vec2>| both.map(|both| both.to_array().map(Value::decimal));
     let heightmap = json!({
-        "format": survey.format,
+        "format": dem.format,
         "width": dims.columns,
         "height": dims.rows,
         "cell_size": decimals(cell),
@@ -36,12 +36,12 @@ pub fn info(arguments: &Info, printer: Printer) -> anyhow::Result<bool> {
         "min": Value::decimal(lowest),
         "max": Value::decimal(highest),
         "mean": Value::decimal(mean),
-        "voids": survey.void_count,
-        "assumptions": survey.assumptions,
+        "voids": dem.void_count,
+        "assumptions": dem.assumptions,
     });
     Ok(printer.build_with(&import.warnings(), &[], Some(("heightmap", heightmap))))
 }
 
 pub fn note_assumptions(import: &Import, printer: Printer) {
-    import.survey.assumptions.iter().for_each(|assumption| printer.note(format_args!("Assumed: {assumption}.")));
+    import.dem.assumptions.iter().for_each(|assumption| printer.note(format_args!("Assumed: {assumption}.")));
 }

@@ -10,17 +10,17 @@ use talweg_core::disk::cannot_write;
 use talweg_core::{Diagnostic, disk};
 use talweg_formats::write_picture;
 use talweg_gpu::Gpu;
-use talweg_render::{DrawError, Quality, Renderer, Shot};
-use talweg_sandbox::{Goal, Session, StageReport, Staged};
+use talweg_render::{DrawError, FrameParams, Quality, Renderer};
+use talweg_sandbox::{Drawable, Goal, Session, StageReport};
 use talweg_shader::Library;
 
 use super::Printer;
 use super::batch::{Builder, Outcome};
 use super::simulate::{run_until, shortfall};
-use crate::cli::{Cli, MOST_FRAMES, Render};
+use crate::cli::{Cli, MAX_FRAMES, Render};
 use crate::overlay;
 
-const MOST_PIXELS_A_SIDE: u64 = 8192;
+const MAX_PIXELS_A_SIDE: u64 = 8192;
 const FRAMES_A_SECOND: f32 = 30.0;
 const TURNTABLE_FRAMES: u32 = 120;
 
@@ -37,8 +37,8 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
     }
     let [width, height] = arguments.size;
     ensure!(
-        width.max(height) <= MOST_PIXELS_A_SIDE,
-        "--size {width}x{height}: the limit is {MOST_PIXELS_A_SIDE} pixels a side"
+        width.max(height) <= MAX_PIXELS_A_SIDE,
+        "--size {width}x{height}: the limit is {MAX_PIXELS_A_SIDE} pixels a side"
     );
 
     let goal = (Goal::Picture(arguments.view), arguments.time.from_secs);
@@ -51,15 +51,17 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
             let (_, renderer) = kept.get_or_insert_with(|| (gpu.clone(), Renderer::new(gpu)));
             let (status, blame) =
                 (session.status(), |cause: anyhow::Error| Diagnostic::in_file(session.document().path(), cause));
-            let (mut staged, mut stages) = (status.staged().expect("a good build has its product").clone(), Vec::new());
+            let (mut drawable, mut stages) =
+                (status.drawable().expect("a good build has its product").clone(), Vec::new());
             let mut warnings = Vec::new();
-            if let Some(basin) = &status.basin {
-                let (water, stage) = run_until(gpu, &mut simulator, basin, frame.time_secs.into()).map_err(blame)?;
-                staged = staged.flooded(gpu, &water.moment().map_err(|cause| blame(cause.into()))?);
+            if let Some(water_setup) = &status.water_setup {
+                let (water, stage) =
+                    run_until(gpu, &mut simulator, water_setup, frame.time_secs.into()).map_err(blame)?;
+                drawable = drawable.with_water(gpu, &water.water_frame().map_err(|cause| blame(cause.into()))?);
                 stages.push(stage);
                 warnings.extend(shortfall(water, session));
             }
-            stages.push(draw(gpu, renderer, (session, &staged), arguments, &frame)?);
+            stages.push(draw(gpu, renderer, (session, &drawable), arguments, &frame)?);
             printer.note(format_args!("Wrote {}", frame.path.display()));
             Ok(Outcome { stages, warnings, more: None })
         };
@@ -85,7 +87,7 @@ fn frames(arguments: &Render) -> anyhow::Result<Vec<Frame>> {
     let duration_secs = time.to_secs.map(|to_secs| to_secs - time.from_secs);
     let usual = duration_secs.map_or(TURNTABLE_FRAMES, |secs| (secs.abs() * FRAMES_A_SECOND).round().max(1.0) as u32);
     let count = arguments.frames.unwrap_or(usual);
-    ensure!(count <= MOST_FRAMES, "that is {count} frames, and the limit is {MOST_FRAMES}");
+    ensure!(count <= MAX_FRAMES, "that is {count} frames, and the limit is {MAX_FRAMES}");
     let frame = |number: u32| {
         let share = number as f32 / count as f32;
         Frame {
@@ -105,7 +107,7 @@ fn numbered(path: &Path, number: u32, count: u32) -> PathBuf {
 fn draw(
     gpu: &Gpu,
     renderer: &mut Renderer,
-    (session, staged): (&Session, &Staged),
+    (session, drawable): (&Session, &Drawable),
     arguments: &Render,
     frame: &Frame,
 ) -> Result<StageReport, Diagnostic> {
@@ -114,14 +116,16 @@ fn draw(
     let mut camera = session.document().scene().single::<Camera>().unwrap_or_default();
     if arguments.turntable {
         // A camera that takes in the whole terrain would move in and out as the corners pass.
-        let from = |azimuth: u16| staged.stage.eye(&Camera { azimuth_degrees: azimuth.into(), ..camera }, size_pixels);
+        let from =
+            |azimuth: u16| drawable.gpu_scene.eye(&Camera { azimuth_degrees: azimuth.into(), ..camera }, size_pixels);
         camera.distance_meters = (0..360).step_by(5).map(|azimuth| from(azimuth).distance_meters()).fold(0.0, f32::max);
         camera.target_meters =
-            staged.stage.eye(&session.document().scene().single().unwrap_or_default(), size_pixels).target;
+            drawable.gpu_scene.eye(&session.document().scene().single().unwrap_or_default(), size_pixels).target;
         camera.azimuth_degrees += frame.turn_degrees;
     }
-    let shot = Shot { camera, size_pixels, time_secs: frame.time_secs, view: arguments.view, quality: Quality::Full };
-    let picture = overlay::finished_picture(gpu, renderer, staged, &shot).map_err(|error| match error {
+    let params =
+        FrameParams { camera, size_pixels, time_secs: frame.time_secs, view: arguments.view, quality: Quality::Full };
+    let picture = overlay::finished_picture(gpu, renderer, drawable, &params).map_err(|error| match error {
         DrawError::Loop(_, diagnostic) => diagnostic,
         DrawError::Gpu(error) => Diagnostic::in_file(session.document().path(), error),
     })?;

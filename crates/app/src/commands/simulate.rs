@@ -7,24 +7,24 @@ use serde_json::json;
 use talweg_core::components::Simulation;
 use talweg_core::{Budget, Diagnostic};
 use talweg_gpu::Gpu;
-use talweg_sandbox::{Basin, ExportOrder, Goal, Session, Simulator, StageReport};
+use talweg_sandbox::{ExportRequest, Goal, Session, Simulator, StageReport, WaterSetup};
 use talweg_shader::Library;
 
 use super::Printer;
 use super::batch::{Bar, Builder, Outcome};
 use crate::cli::Simulate;
 
-const MOST_TICKS: u64 = 10_000_000;
+const MAX_TICKS: u64 = 10_000_000;
 
 pub fn simulate(arguments: &Simulate, library: &Library, printer: Printer) -> anyhow::Result<bool> {
-    let order = |output| ExportOrder {
+    let request = |output| ExportRequest {
         output: Some(output),
         maps: Vec::from_iter(arguments.map.clone()),
-        ..ExportOrder::default()
+        ..ExportRequest::default()
     };
-    let order = arguments.output.clone().map(order);
-    order.iter().try_for_each(ExportOrder::check_output)?;
-    let mut builder = Builder::start(&arguments.batch, library, (Goal::Simulation(order), 0.0), printer)?;
+    let request = arguments.output.clone().map(request);
+    request.iter().try_for_each(ExportRequest::check_output)?;
+    let mut builder = Builder::start(&arguments.batch, library, (Goal::Simulation(request), 0.0), printer)?;
     builder.write_each(|gpu, session| {
         let blame = |cause: anyhow::Error| {
             cause.downcast().unwrap_or_else(|other| Diagnostic::in_file(session.document().path(), other))
@@ -36,14 +36,14 @@ pub fn simulate(arguments: &Simulate, library: &Library, printer: Printer) -> an
 fn run(gpu: &Gpu, session: &Session, seconds: f64, printer: Printer) -> anyhow::Result<Outcome> {
     let (status, mut kept) = (session.status(), None);
     let (simulator, stage) =
-        run_until(gpu, &mut kept, status.basin.as_ref().expect("a good build has its basin"), seconds)?;
+        run_until(gpu, &mut kept, status.water_setup.as_ref().expect("a good build has its basin"), seconds)?;
     let Budget { added, drained, evaporated, held, undelivered, .. } = simulator.budget();
     printer.note(format_args!(
         "After {:.1} s, {added:.1} m³ of water has been added: {drained:.1} drained, {evaporated:.1} evaporated and {held:.1} is held.",
         simulator.time_secs()
     ));
-    let mut outcome = match status.bundle() {
-        Some(bundle) => super::export::write(&bundle.of_land(gpu, &simulator.outcome_on(&bundle.land)?)?, printer)?,
+    let mut outcome = match status.export() {
+        Some(export) => super::export::write(&export.of_land(gpu, &simulator.outcome_on(&export.land)?)?, printer)?,
         None => Outcome::default(),
     };
     if Simulation::of(session.document().scene()).is_none() {
@@ -67,17 +67,18 @@ pub fn shortfall(simulator: &Simulator, session: &Session) -> Option<Diagnostic>
 pub fn run_until<'a>(
     gpu: &Gpu,
     kept: &'a mut Option<Simulator>,
-    basin: &Basin,
+    water_setup: &WaterSetup,
     time_secs: f64,
 ) -> anyhow::Result<(&'a mut Simulator, StageReport)> {
     let (start, bar) = (Instant::now(), Bar::new());
-    let usable =
-        kept.take().filter(|own| own.basin().is_like(basin) && own.time_secs() - own.step_secs() / 2.0 <= time_secs);
-    let simulator = kept.insert(usable.map_or_else(|| Simulator::new(gpu, basin), Ok)?);
+    let usable = kept
+        .take()
+        .filter(|own| own.water_setup().is_like(water_setup) && own.time_secs() - own.step_secs() / 2.0 <= time_secs);
+    let simulator = kept.insert(usable.map_or_else(|| Simulator::new(gpu, water_setup), Ok)?);
     let (ticks, sub_steps) = (simulator.ticks_until(time_secs), simulator.water.sub_steps);
     ensure!(
-        ticks <= MOST_TICKS,
-        "{time_secs} s is {ticks} ticks of the simulation's `step`, and the limit is {MOST_TICKS}"
+        ticks <= MAX_TICKS,
+        "{time_secs} s is {ticks} ticks of the simulation's `step`, and the limit is {MAX_TICKS}"
     );
     for tick in 0..ticks {
         bar.show("simulate", tick as f32 / ticks as f32);

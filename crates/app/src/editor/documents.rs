@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use talweg_core::{Edit, Role, Slot, disk};
-use talweg_sandbox::{Document, Orphan};
+use talweg_sandbox::{Document, RecoveredWork};
 use talweg_shader::Library;
 use talweg_ui::{Panels, Prompt};
 
@@ -13,20 +13,20 @@ use super::{drafts, places};
 
 impl Workspace {
     /// Notes the scene as recent, and offers what a dead editor left of it, or with `offers_any`, of any scene.
-    pub fn welcome(&mut self, offers_any: bool) {
+    pub fn offer_recovery(&mut self, offers_any: bool) {
         self.note_recent();
         let own = self.document().path().canonicalize().ok();
-        self.orphan = None;
-        let mut orphans = Orphan::all_in(&places::autosaves()).into_iter();
-        self.orphan =
-            orphans.find(|orphan| offers_any || (own.is_some() && orphan.scene_path.canonicalize().ok() == own));
-        if let Some(Orphan { scene_path, .. }) = &self.orphan {
+        self.recovered = None;
+        let mut all_recovered = RecoveredWork::all_in(&places::autosaves()).into_iter();
+        self.recovered = all_recovered
+            .find(|recovered| offers_any || (own.is_some() && recovered.scene_path.canonicalize().ok() == own));
+        if let Some(RecoveredWork { scene_path, .. }) = &self.recovered {
             let name = if drafts::is_draft(scene_path) {
                 "an untitled scene".to_owned()
             } else {
                 scene_path.display().to_string()
             };
-            self.panels.desk.prompt = Some(Prompt::Recover(name));
+            self.panels.state.prompt = Some(Prompt::Recover(name));
         }
     }
 
@@ -42,10 +42,10 @@ impl Workspace {
     /// Drops the open scene, unsaved edits and all.
     pub fn open(&mut self, path: &Path) -> anyhow::Result<()> {
         let (old_path, document) =
-            (self.document().path().to_owned(), Document::open(path, &[], &self.errands.options.library));
-        let old = std::mem::replace(&mut self.live, Live::new(document, &self.errands)?);
-        self.errands.dispose(old);
-        self.errands.cancel_titled(super::obey::VARYING);
+            (self.document().path().to_owned(), Document::open(path, &[], &self.jobs.options.library));
+        let old = std::mem::replace(&mut self.live, Live::new(document, &self.jobs)?);
+        self.jobs.dispose(old);
+        self.jobs.cancel_titled(super::apply_command::VARYING);
         let layout = std::mem::take(&mut self.panels.layout);
         (self.panels, self.noted) = (Panels::default(), Some(Default::default()));
         self.panels.layout = layout;
@@ -64,9 +64,7 @@ impl Workspace {
 
     /// A draft whose files have been changed stays, and is listed with the recent scenes.
     fn leave_draft(&mut self, scene: &Path) {
-        if drafts::is_draft(scene)
-            && !drafts::remove_if_unchanged(&self.errands.options.library, scene)
-            && scene.exists()
+        if drafts::is_draft(scene) && !drafts::remove_if_unchanged(&self.jobs.options.library, scene) && scene.exists()
         {
             self.panels.layout.note_recent(scene);
             places::write_layout(&self.panels.layout);
@@ -96,11 +94,11 @@ impl Workspace {
         let was_sound = self.document().fault().is_none() && self.document().conflicts().is_empty();
         let left_behind = self.live.session.change(|document| document.save_as(path))?;
         if left_behind.is_empty() && was_sound {
-            drafts::move_to(&self.errands.options.library, &old_path, disk::folder_of(path));
+            drafts::move_to(&self.jobs.options.library, &old_path, disk::folder_of(path));
         }
         let names =
             left_behind.iter().map(|file| file.display().to_string()).reduce(|all, next| format!("{all}, {next}"));
-        self.panels.desk.notice = names
+        self.panels.state.notice = names
             .map(|names| format!("These use files outside the old folder, and so are used where they are: {names}"));
         for file in &mut self.panels.code.files {
             let within =
@@ -114,27 +112,27 @@ impl Workspace {
     }
 
     pub fn recover(&mut self, is_wanted: bool) -> anyhow::Result<()> {
-        let Some(orphan) = self.orphan.take() else { return Ok(()) };
+        let Some(recovered) = self.recovered.take() else { return Ok(()) };
         if is_wanted {
-            if orphan.scene_path.canonicalize().ok() != self.document().path().canonicalize().ok() {
-                self.open(&orphan.scene_path)?;
+            if recovered.scene_path.canonicalize().ok() != self.document().path().canonicalize().ok() {
+                self.open(&recovered.scene_path)?;
                 self.note_recent();
             }
-            self.live.session.change(|document| document.recover(orphan.scene_text.as_bytes()))?;
+            self.live.session.change(|document| document.recover(recovered.scene_text.as_bytes()))?;
             let folder = disk::folder_of(self.document().path()).to_owned();
-            for (path, text) in &orphan.code {
+            for (path, text) in &recovered.code {
                 // Spelt as this run spells it, so that it is known for the same file.
-                let path = folder.join(path.strip_prefix(disk::folder_of(&orphan.scene_path)).unwrap_or(path));
+                let path = folder.join(path.strip_prefix(disk::folder_of(&recovered.scene_path)).unwrap_or(path));
                 if !path.exists() {
                     disk::write_bytes(&path, text.as_bytes())?;
                 }
                 self.panels.code.open(&path, Some((1, 1)))?.text.clone_from(text);
                 self.panels.layout.shows_code = true;
             }
-        } else if orphan.scene_path != self.document().path() {
-            self.leave_draft(&orphan.scene_path);
+        } else if recovered.scene_path != self.document().path() {
+            self.leave_draft(&recovered.scene_path);
         }
-        orphan.discard();
+        recovered.discard();
         Ok(())
     }
 

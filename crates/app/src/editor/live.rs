@@ -5,29 +5,29 @@ use std::time::Duration;
 
 use talweg_core::Grid;
 use talweg_core::components::Camera;
-use talweg_render::{Answers, DrawError, Quality, Shot, View};
-use talweg_sandbox::{Document, Goal, Options, Session, Staged, with_water};
-use talweg_ui::{Activity, Answer, Clock, Progress, Scenery};
+use talweg_render::{ColourReadback, DrawError, FrameParams, Quality, View};
+use talweg_sandbox::{Document, Drawable, Goal, Options, Session, with_water};
+use talweg_ui::{Activity, Clock, PanelOutput, Progress, SceneView};
 
-use super::errands::Errands;
+use super::frame_clock::FrameClock;
+use super::jobs::BackgroundJobs;
 use super::render_thread::{DrawRequest, Drawn, RenderThread};
 use super::screen::{Picture, Screen};
-use super::timekeeper::Timekeeper;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 /// A larger picture is drawn at a whole fraction of its size, since its targets take some 60 bytes a pixel.
-const MOST_PICTURE_PIXELS: f32 = 9e6;
+const MAX_PICTURE_PIXELS: f32 = 9e6;
 
 pub struct Live {
     pub session: Session,
-    pub time: Timekeeper,
+    pub time: FrameClock,
     pub chosen_view: View,
     view: View,
     renderer: RenderThread,
-    answers: Option<Arc<Answers>>,
+    colours: Option<Arc<ColourReadback>>,
     picture_pixels: [u32; 2],
     /// What the picture on the screen is of.
-    drawn: Option<Staged>,
+    drawn: Option<Drawable>,
     before: Option<Before>,
     /// For land that has no flow map of its own: its heights, and the map once it has been worked out.
     flow: Option<(Arc<Grid>, Option<Arc<Grid>>)>,
@@ -45,15 +45,15 @@ struct Before {
 }
 
 impl Live {
-    pub fn new(document: Document, errands: &Errands) -> std::io::Result<Self> {
-        let Errands { gpu, options, courier, .. } = errands;
+    pub fn new(document: Document, jobs: &BackgroundJobs) -> std::io::Result<Self> {
+        let BackgroundJobs { gpu, options, events, .. } = jobs;
         Ok(Self {
-            session: Session::start(gpu, document, options, (Goal::Picture(View::Lit), 0.0), courier.waker())?,
-            time: Timekeeper::new(gpu.is_software()),
+            session: Session::start(gpu, document, options, (Goal::Picture(View::Lit), 0.0), events.waker())?,
+            time: FrameClock::new(gpu.is_software()),
             chosen_view: View::Lit,
             view: View::Lit,
-            renderer: RenderThread::start(gpu, courier.waker()),
-            answers: None,
+            renderer: RenderThread::start(gpu, events.waker()),
+            colours: None,
             picture_pixels: [1, 1],
             drawn: None,
             before: None,
@@ -62,10 +62,10 @@ impl Live {
         })
     }
 
-    pub fn take_news(&mut self) -> bool {
+    pub fn poll_workers(&mut self) -> bool {
         self.before.iter_mut().for_each(|before| _ = before.session.poll(Duration::ZERO));
-        let has_news = self.session.poll(Duration::ZERO);
-        if has_news && self.session.is_settled() {
+        let has_update = self.session.poll(Duration::ZERO);
+        if has_update && self.session.is_settled() {
             let known = |name: &String| self.timings.iter().find(|(other, _)| other == name).map(|&(_, secs)| secs);
             let stages = self.session.status().stages.iter().filter(|stage| stage.kind != "finish");
             self.timings = stages
@@ -74,23 +74,23 @@ impl Live {
                 })
                 .collect();
         }
-        has_news
+        has_update
     }
 
     pub fn clock(&self) -> Clock {
         self.time.clock(self.session.status())
     }
 
-    pub fn staged(&self) -> Option<&Staged> {
-        self.drawn.as_ref().or(self.session.status().staged())
+    pub fn drawable(&self) -> Option<&Drawable> {
+        self.drawn.as_ref().or(self.session.status().drawable())
     }
 
-    pub fn shot(&self) -> Shot {
+    pub fn params(&self) -> FrameParams {
         // Moving land is drawn at the moment that it was built for, so that its colours keep step with it.
         let status = self.session.status();
-        let built_secs = status.staged().filter(|_| status.land_moves).map(|staged| staged.time_secs);
+        let built_secs = status.drawable().filter(|_| status.land_moves).map(|drawable| drawable.time_secs);
         let (camera, size_pixels) = (self.session.document().scene().single().unwrap_or_default(), self.picture_pixels);
-        Shot {
+        FrameParams {
             camera,
             size_pixels,
             time_secs: built_secs.unwrap_or(self.clock().time_secs),
@@ -117,59 +117,59 @@ impl Live {
         }
     }
 
-    pub fn scenery(&self, screen: &Screen) -> Option<Scenery<'_>> {
-        let (stage, answers) = (&self.drawn.as_ref()?.stage, self.answers.as_deref());
+    pub fn scene_view(&self, screen: &Screen) -> Option<SceneView<'_>> {
+        let (stage, colours) = (&self.drawn.as_ref()?.gpu_scene, self.colours.as_deref());
         let land = &stage.ground.land;
         let routed = self
             .flow
             .as_ref()
             .filter(|(heights, _)| Arc::ptr_eq(heights, &land.heights))
             .and_then(|(_, flow)| flow.as_deref());
-        Some(Scenery {
+        Some(SceneView {
             texture: screen.texture(Picture::Main)?,
             before: screen
                 .texture(Picture::Before)
                 .filter(|_| self.before.as_ref().is_some_and(|before| before.has_picture)),
-            eye: stage.eye(&self.shot().camera, self.picture_pixels),
+            eye: stage.eye(&self.params().camera, self.picture_pixels),
             land,
             flow: land.flow.as_deref().or(routed),
-            colour_at: Box::new(move |share| answers.map(|answers| answers.colour_at(share))),
-            not_finite_pixels: answers.map_or(0, |answers| answers.not_finite_count),
+            colour_at: Box::new(move |share| colours.map(|colours| colours.colour_at(share))),
+            not_finite_pixels: colours.map_or(0, |colours| colours.not_finite_count),
         })
     }
 
-    /// Does what the panels' answer calls for, and returns how soon there is more to do with nothing changed.
+    /// Does what the panels' output calls for, and returns how soon there is more to do with nothing changed.
     pub fn update(
         &mut self,
-        answer: &Answer,
+        panel_output: &PanelOutput,
         pixels_per_point: f32,
         screen: &mut Screen,
-        errands: &mut Errands,
+        jobs: &mut BackgroundJobs,
     ) -> anyhow::Result<Option<Duration>> {
-        let wanted = answer.viewport.size() * pixels_per_point;
-        let shrink = (wanted.x * wanted.y / MOST_PICTURE_PIXELS).sqrt().ceil().max(1.0);
+        let wanted = panel_output.viewport.size() * pixels_per_point;
+        let shrink = (wanted.x * wanted.y / MAX_PICTURE_PIXELS).sqrt().ceil().max(1.0);
         self.picture_pixels = [wanted.x, wanted.y].map(|side| (side / shrink).round().clamp(1.0, 8192.0) as u32);
-        self.view = if answer.is_painting { View::Probe } else { self.chosen_view };
+        self.view = if panel_output.is_painting { View::Probe } else { self.chosen_view };
         self.session.set_goal(Goal::Picture(self.view));
-        self.session.show_mask(answer.mask.clone().filter(|_| self.view == View::Probe));
+        self.session.show_mask(panel_output.mask.clone().filter(|_| self.view == View::Probe));
 
-        let is_running = self.time.tick(self.session.status(), errands)?;
+        let is_running = self.time.tick(self.session.status(), jobs)?;
         let is_busy = !self.session.is_settled();
         // Each moment is built to its end, or a slow shader would only ever be cancelled.
         if !is_busy {
             self.session.set_time(self.clock().time_secs);
         }
-        let was_shown = (self.drawn.is_some(), self.answers.is_some());
+        let was_shown = (self.drawn.is_some(), self.colours.is_some());
         self.draw(screen, is_busy)?;
-        self.draw_before(answer.compares_erosion, screen, errands)?;
-        if answer.is_probing && !is_busy && !(is_running && self.session.status().land_moves) {
-            self.route_flow(errands);
+        self.draw_before(panel_output.compares_erosion, screen, jobs)?;
+        if panel_output.is_probing && !is_busy && !(is_running && self.session.status().land_moves) {
+            self.route_flow(jobs);
         }
 
-        let is_stale = was_shown != (self.drawn.is_some(), self.answers.is_some()) || (is_running && !is_busy);
+        let is_stale = was_shown != (self.drawn.is_some(), self.colours.is_some()) || (is_running && !is_busy);
         let soonest = [
             is_stale.then_some(Duration::ZERO),
-            (is_busy || !errands.progress().is_empty()).then_some(PROGRESS_INTERVAL),
+            (is_busy || !jobs.progress().is_empty()).then_some(PROGRESS_INTERVAL),
             self.renderer.refines_in(is_busy),
             self.before
                 .as_ref()
@@ -180,47 +180,48 @@ impl Live {
     }
 
     fn draw(&mut self, screen: &mut Screen, is_busy: bool) -> Result<(), DrawError> {
-        let Some(staged) = self.session.status().staged().cloned() else { return Ok(()) };
-        let request = DrawRequest { staged, water: self.time.playback.moment.clone(), shot: self.shot(), is_busy };
-        let Some(Drawn { staged, pixels, answers, .. }) = self.renderer.update(request) else { return Ok(()) };
+        let Some(drawable) = self.session.status().drawable().cloned() else { return Ok(()) };
+        let request =
+            DrawRequest { drawable, water: self.time.playback.water_frame.clone(), params: self.params(), is_busy };
+        let Some(Drawn { drawable, pixels, colours, .. }) = self.renderer.update(request) else { return Ok(()) };
         match pixels {
             Ok(Some(pixels)) => {
                 screen.set_texture(Picture::Main, pixels);
-                (self.drawn, self.answers) = (Some(staged), answers);
+                (self.drawn, self.colours) = (Some(drawable), colours);
                 Ok(())
             }
             Err(DrawError::Loop(role, why)) => {
-                self.session.reject(&staged, role, why);
+                self.session.reject(&drawable, role, why);
                 Ok(())
             }
             other => other.map(drop),
         }
     }
 
-    fn draw_before(&mut self, is_wanted: bool, screen: &mut Screen, errands: &mut Errands) -> anyhow::Result<()> {
-        self.before.take_if(|_| !is_wanted).into_iter().for_each(|before| errands.dispose(before));
-        let (document, revision, shot) = (self.session.document(), self.session.revision(), self.shot());
+    fn draw_before(&mut self, is_wanted: bool, screen: &mut Screen, jobs: &mut BackgroundJobs) -> anyhow::Result<()> {
+        self.before.take_if(|_| !is_wanted).into_iter().for_each(|before| jobs.dispose(before));
+        let (document, revision, params) = (self.session.document(), self.session.revision(), self.params());
         if is_wanted && self.before.is_none() {
-            let (options, goal) =
-                (Options { erodes: false, ..errands.options.clone() }, (Goal::Picture(self.view), 0.0));
-            let session = Session::start(&errands.gpu, document.snapshot(), &options, goal, errands.courier.waker())?;
-            let renderer = RenderThread::start(&errands.gpu, errands.courier.waker());
+            let (options, goal) = (Options { erodes: false, ..jobs.options.clone() }, (Goal::Picture(self.view), 0.0));
+            let session = Session::start(&jobs.gpu, document.snapshot(), &options, goal, jobs.events.waker())?;
+            let renderer = RenderThread::start(&jobs.gpu, jobs.events.waker());
             self.before = Some(Before { session, renderer, revision, has_picture: false });
         }
-        let eye = self.staged().map(|staged| staged.stage.eye(&shot.camera, shot.size_pixels));
+        let eye = self.drawable().map(|drawable| drawable.gpu_scene.eye(&params.camera, params.size_pixels));
         let Some((before, eye)) = self.before.as_mut().zip(eye) else { return Ok(()) };
         if std::mem::replace(&mut before.revision, revision) != revision {
             before.session.change(|own| *own = document.snapshot());
         }
         before.session.set_goal(Goal::Picture(self.view));
         // Taking in the whole terrain would frame the two differently.
-        let shot = Shot {
-            camera: Camera { target_meters: eye.target, distance_meters: eye.distance_meters(), ..shot.camera },
-            ..shot
+        let params = FrameParams {
+            camera: Camera { target_meters: eye.target, distance_meters: eye.distance_meters(), ..params.camera },
+            ..params
         };
         // A shader that fails here fails in the main picture too, which reports it.
-        let request = |staged: &Staged| DrawRequest { staged: staged.clone(), water: None, shot, is_busy: false };
-        let drawn = before.session.status().staged().and_then(|staged| before.renderer.update(request(staged)));
+        let request =
+            |drawable: &Drawable| DrawRequest { drawable: drawable.clone(), water: None, params, is_busy: false };
+        let drawn = before.session.status().drawable().and_then(|drawable| before.renderer.update(request(drawable)));
         if let Some(Ok(Some(pixels))) = drawn.map(|drawn| drawn.pixels) {
             screen.set_texture(Picture::Before, pixels);
             before.has_picture = true;
@@ -229,9 +230,9 @@ impl Live {
     }
 
     /// Rain is routed only for shaders that read it, and for a cursor that does.
-    fn route_flow(&mut self, errands: &mut Errands) {
+    fn route_flow(&mut self, jobs: &mut BackgroundJobs) {
         let Some(land) =
-            self.staged().map(|staged| staged.stage.ground.land.clone()).filter(|land| land.flow.is_none())
+            self.drawable().map(|drawable| drawable.gpu_scene.ground.land.clone()).filter(|land| land.flow.is_none())
         else {
             return;
         };
@@ -241,9 +242,9 @@ impl Live {
         self.flow = Some((Arc::clone(&land.heights), None));
         let sea_level_meters =
             self.session.document().scene().single::<talweg_core::components::Sea>().map(|sea| sea.level_meters);
-        errands.start(None, move |_, courier| {
+        jobs.start(None, move |_, events| {
             let flow = with_water(&land, sea_level_meters, false).flow;
-            courier.deliver(move |workspace| {
+            events.deliver(move |workspace| {
                 workspace.live.flow = Some((land.heights, flow));
                 Ok(())
             });

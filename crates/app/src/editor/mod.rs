@@ -1,21 +1,21 @@
 //! The editor's event loop. It sleeps until the user, a worker thread or the clock gives it a reason to draw.
 
+mod apply_command;
 mod documents;
 mod drafts;
-mod errands;
+mod frame_clock;
+mod jobs;
 mod live;
-mod obey;
 mod places;
 mod render_thread;
 mod screen;
-mod timekeeper;
 mod workspace;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use errands::{Courier, Errands};
+use jobs::{BackgroundJobs, EventSender};
 use live::Live;
 use screen::Screen;
 use talweg_core::file::scene_path;
@@ -38,8 +38,8 @@ const QUIT_TIMEOUT: Duration = Duration::from_secs(2);
 type Finish = Box<dyn FnOnce(&mut Workspace) -> anyhow::Result<()> + Send>;
 
 /// Sent from other threads.
-pub enum Wake {
-    News,
+pub enum UserEvent {
+    Redraw,
     Finish(Finish),
 }
 
@@ -56,7 +56,7 @@ pub fn run(arguments: &cli::Editor, library: &Library) -> anyhow::Result<()> {
     let mut app = App {
         options: Options { watches: true, is_interactive: true, ..arguments.build.options(library) },
         document: Some(Document::open(&path, &arguments.build.settings, library)),
-        courier: Courier(event_loop.create_proxy()),
+        events: EventSender(event_loop.create_proxy()),
         open: None,
         failure: None,
     };
@@ -68,7 +68,7 @@ struct App {
     options: Options,
     /// Waits here until there is a window to show it in.
     document: Option<Document>,
-    courier: Courier,
+    events: EventSender,
     open: Option<(Workspace, Screen)>,
     failure: Option<anyhow::Error>,
 }
@@ -84,8 +84,11 @@ impl App {
             ))
             .with_min_inner_size(LogicalSize::new(640, 400));
         let screen = Screen::new(Arc::new(event_loop.create_window(attributes).context("cannot open a window")?))?;
-        let workspace =
-            Workspace::new(document, Errands::new(&screen.scene_gpu, &self.options, self.courier.clone()), layout)?;
+        let workspace = Workspace::new(
+            document,
+            BackgroundJobs::new(&screen.scene_gpu, &self.options, self.events.clone()),
+            layout,
+        )?;
         screen.window.request_redraw();
         self.open = Some((workspace, screen));
         Ok(())
@@ -104,15 +107,15 @@ impl App {
             })
         };
         let screen = (0..DEVICE_RETRIES).fold(Screen::new(Arc::clone(&window)), retry)?;
-        let errands = Errands::new(&screen.scene_gpu, &self.options, self.courier.clone());
-        let has_job = !workspace.errands.progress().is_empty();
+        let jobs = BackgroundJobs::new(&screen.scene_gpu, &self.options, self.events.clone());
+        let has_job = !workspace.jobs.progress().is_empty();
         let lost = [(workspace.live.clock().has_water, " The water starts again."), (has_job, " A job was cut short.")];
         let lost: String = lost.into_iter().filter_map(|(is_so, sentence)| is_so.then_some(sentence)).collect();
-        workspace.panels.desk.notice =
+        workspace.panels.state.notice =
             Some(format!("The graphics device was lost, and is back. The scene is as it was.{lost}"));
-        workspace.live = Live::new(workspace.document().clone(), &errands)?;
+        workspace.live = Live::new(workspace.document().clone(), &jobs)?;
         screen.window.request_redraw();
-        (workspace.errands, workspace.panels.variations) = (errands, None);
+        (workspace.jobs, workspace.panels.variations) = (jobs, None);
         self.open = Some((workspace, screen));
         Ok(())
     }
@@ -139,7 +142,7 @@ impl App {
     }
 }
 
-impl ApplicationHandler<Wake> for App {
+impl ApplicationHandler<UserEvent> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(document) = self.document.take() else { return };
         let outcome = self.show(event_loop, document);
@@ -154,13 +157,13 @@ impl ApplicationHandler<Wake> for App {
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, wake: Wake) {
+    fn user_event(&mut self, _: &ActiveEventLoop, wake: UserEvent) {
         let Some((workspace, screen)) = &mut self.open else { return };
-        if let Wake::Finish(finish) = wake {
+        if let UserEvent::Finish(finish) = wake {
             let outcome = finish(workspace);
             workspace.report(outcome);
         }
-        workspace.take_news();
+        workspace.poll_workers();
         screen.window.request_redraw();
     }
 
@@ -183,7 +186,7 @@ impl ApplicationHandler<Wake> for App {
                 event_loop.exit();
             }
             WindowEvent::CloseRequested => {
-                workspace.panels.desk.prompt = Some(Prompt::Leave(Command::Quit));
+                workspace.panels.state.prompt = Some(Prompt::Leave(Command::Quit));
                 screen.window.set_minimized(false);
                 screen.window.request_redraw();
             }
@@ -194,11 +197,11 @@ impl ApplicationHandler<Wake> for App {
     /// A driver may crash if its surface outlives the connection to the display.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         let Some((workspace, screen)) = self.open.take() else { return };
-        let (Workspace { live, errands, autosave, .. }, (done, finished)) = (workspace, std::sync::mpsc::channel());
+        let (Workspace { live, jobs, autosave, .. }, (done, finished)) = (workspace, std::sync::mpsc::channel());
         screen.window.set_visible(false);
         drop(autosave);
         std::thread::spawn(move || {
-            drop((errands, live));
+            drop((jobs, live));
             _ = done.send(());
         });
         if finished.recv_timeout(QUIT_TIMEOUT).is_err() {

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use talweg_core::{Key, Picture};
 use talweg_gpu::Gpu;
-use talweg_render::{Answers, DrawError, Shot};
-use talweg_sandbox::{Moment, Staged, Viewport};
+use talweg_render::{ColourReadback, DrawError, FrameParams};
+use talweg_sandbox::{Drawable, Viewport, WaterFrame};
 
 /// A picture that is ready this soon is shown in the frame that asked for it, in step with the handles over it.
 const WAIT_FOR_PICTURE: Duration = Duration::from_millis(100);
@@ -21,19 +21,19 @@ pub enum Pixels {
 }
 
 pub struct DrawRequest {
-    pub staged: Staged,
-    pub water: Option<Moment>,
-    pub shot: Shot,
+    pub drawable: Drawable,
+    pub water: Option<WaterFrame>,
+    pub params: FrameParams,
     /// Whether the session is building, which a software adapter should leave the processor to.
     pub is_busy: bool,
 }
 
 pub struct Drawn {
     /// With any running water on it.
-    pub staged: Staged,
+    pub drawable: Drawable,
     /// `None` if the picture has not changed.
     pub pixels: Result<Option<Pixels>, DrawError>,
-    pub answers: Option<Arc<Answers>>,
+    pub colours: Option<Arc<ColourReadback>>,
     refines_at: Option<Instant>,
 }
 
@@ -43,7 +43,7 @@ pub struct RenderThread {
     thread: Option<JoinHandle<()>>,
     is_software: bool,
     is_drawing: bool,
-    last_request: Option<(Key, Option<Key>, Shot)>,
+    last_request: Option<(Key, Option<Key>, FrameParams)>,
     refines_at: Option<Instant>,
 }
 
@@ -53,10 +53,10 @@ impl RenderThread {
         let ((requests, inbox), (outbox, results)) = (mpsc::channel(), mpsc::channel());
         let (gpu, is_software) = (gpu.clone(), gpu.is_software());
         let thread = std::thread::spawn(move || {
-            let (mut viewport, mut flooded) = (Viewport::new(&gpu), None);
+            let (mut viewport, mut with_water) = (Viewport::new(&gpu), None);
             for request in inbox {
                 let start = Instant::now();
-                _ = outbox.send(draw(&gpu, &mut viewport, &mut flooded, request));
+                _ = outbox.send(draw(&gpu, &mut viewport, &mut with_water, request));
                 if start.elapsed() > WAIT_FOR_PICTURE / 2 {
                     wake();
                 }
@@ -76,7 +76,7 @@ impl RenderThread {
     /// Returns a picture that has been finished, and starts on `request` if none is under way and it would add anything.
     pub fn update(&mut self, request: DrawRequest) -> Option<Drawn> {
         let earlier = self.receive(Duration::ZERO);
-        let wanted = Some((request.staged.key, request.water.as_ref().map(Moment::key), request.shot.clone()));
+        let wanted = Some((request.drawable.key, request.water.as_ref().map(WaterFrame::key), request.params.clone()));
         let is_due = wanted != self.last_request || self.refines_in(request.is_busy) == Some(Duration::ZERO);
         if self.is_drawing || !is_due {
             return earlier;
@@ -112,18 +112,26 @@ impl Drop for RenderThread {
     }
 }
 
-fn draw(gpu: &Gpu, viewport: &mut Viewport, flooded: &mut Option<([Key; 2], Staged)>, request: DrawRequest) -> Drawn {
-    let DrawRequest { staged, water, shot, is_busy } = request;
-    *flooded = water.map(|moment| {
-        let keys = [staged.key, moment.key()];
-        flooded.take().filter(|(known, _)| *known == keys).unwrap_or_else(|| (keys, staged.flooded(gpu, &moment)))
+fn draw(
+    gpu: &Gpu,
+    viewport: &mut Viewport,
+    with_water: &mut Option<([Key; 2], Drawable)>,
+    request: DrawRequest,
+) -> Drawn {
+    let DrawRequest { drawable, water, params, is_busy } = request;
+    *with_water = water.map(|water_frame| {
+        let keys = [drawable.key, water_frame.key()];
+        with_water
+            .take()
+            .filter(|(known, _)| *known == keys)
+            .unwrap_or_else(|| (keys, drawable.with_water(gpu, &water_frame)))
     });
-    let staged = flooded.as_ref().map_or(staged, |(_, flooded)| flooded.clone());
-    let pixels = viewport.update(&staged, &shot, is_busy).and_then(|picture| {
+    let drawable = with_water.as_ref().map_or(drawable, |(_, with_water)| with_water.clone());
+    let pixels = viewport.update(&drawable, &params, is_busy).and_then(|picture| {
         let Some(picture) = picture else { return Ok(None) };
-        viewport.read_answers()?;
+        viewport.read_colours()?;
         Ok(Some(if gpu.is_software() { Pixels::Copied(viewport.read(&picture)?) } else { Pixels::Texture(picture) }))
     });
     let refines_at = viewport.refines_in().map(|wait| Instant::now() + wait);
-    Drawn { staged, pixels, answers: viewport.answers(), refines_at }
+    Drawn { drawable, pixels, colours: viewport.colours(), refines_at }
 }

@@ -1,15 +1,15 @@
-//! What outlasts any one scene in the window, and each frame's round: show the panels, obey them, draw.
+//! What outlasts any one scene in the window, and each frame's work: show the panels, apply their commands, draw.
 
 use std::path::Path;
 use std::time::Duration;
 
 use talweg_core::{Diagnostic, Key, disk};
 use talweg_render::View;
-use talweg_sandbox::{Autosave, Document, Orphan, UnsavedCode, templates};
-use talweg_ui::{Command, ImportChoice, Layout, Panels, Prompt, Shown, Template};
+use talweg_sandbox::{Autosave, Document, RecoveredWork, UnsavedCode, templates};
+use talweg_ui::{AppView, Command, ImportChoice, Layout, Panels, Prompt, Template};
 
 use super::drafts::{self, ChangeTracker};
-use super::errands::Errands;
+use super::jobs::BackgroundJobs;
 use super::live::Live;
 use super::places;
 use super::screen::Screen;
@@ -17,14 +17,14 @@ use crate::commands::Printer;
 
 pub struct Workspace {
     pub live: Live,
-    pub errands: Errands,
+    pub jobs: BackgroundJobs,
     pub panels: Panels,
     templates: Vec<Template>,
     pub autosave: Autosave,
     /// Of what the autosave was last given.
     pub noted: Option<Key>,
     /// The work that the user is being asked about.
-    pub orphan: Option<Orphan>,
+    pub recovered: Option<RecoveredWork>,
     draft: ChangeTracker,
     printed: Vec<Diagnostic>,
     title: String,
@@ -32,19 +32,19 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(document: Document, errands: Errands, layout: Layout) -> std::io::Result<Self> {
+    pub fn new(document: Document, jobs: BackgroundJobs, layout: Layout) -> std::io::Result<Self> {
         let template =
             |name| Template { name, description: templates::description(name), picture: templates::picture(name) };
         let mut panels = Panels::default();
         panels.layout = layout;
         let mut workspace = Self {
-            live: Live::new(document, &errands)?,
-            errands,
+            live: Live::new(document, &jobs)?,
+            jobs,
             panels,
             templates: templates::names().into_iter().map(template).collect(),
             autosave: Autosave::start(&places::autosaves()),
             noted: None,
-            orphan: None,
+            recovered: None,
             draft: ChangeTracker::default(),
             printed: Vec::new(),
             title: String::new(),
@@ -52,8 +52,8 @@ impl Workspace {
         };
         // With no scene asked for, any work that was left behind is of interest.
         let is_showcase = !workspace.has_home();
-        workspace.panels.desk.prompt = is_showcase.then_some(Prompt::Start);
-        workspace.welcome(is_showcase);
+        workspace.panels.state.prompt = is_showcase.then_some(Prompt::Start);
+        workspace.offer_recovery(is_showcase);
         Ok(workspace)
     }
 
@@ -70,12 +70,12 @@ impl Workspace {
     }
 
     pub fn refresh_draft(&mut self) {
-        self.draft.refresh(&self.errands.options.library, self.live.session.document().path());
+        self.draft.refresh(&self.jobs.options.library, self.live.session.document().path());
     }
 
     /// Diagnostics also go to the terminal, where an editor can follow them to the line.
-    pub fn take_news(&mut self) {
-        if !self.live.take_news() {
+    pub fn poll_workers(&mut self) {
+        if !self.live.poll_workers() {
             return;
         }
         self.panels.code.files.iter_mut().for_each(|file| file.refresh());
@@ -87,7 +87,7 @@ impl Workspace {
 
     pub fn take_dropped(&mut self, path: &Path) {
         let is_scene = path.is_dir() || disk::has_extension(path, "ron");
-        self.panels.desk.prompt = Some(match is_scene {
+        self.panels.state.prompt = Some(match is_scene {
             true => Prompt::Leave(Command::Open(talweg_core::file::scene_path(path))),
             false => {
                 Prompt::Import(Box::new(ImportChoice { path: path.display().to_string(), ..ImportChoice::default() }))
@@ -97,7 +97,7 @@ impl Workspace {
 
     pub fn report(&mut self, outcome: anyhow::Result<()>) {
         if let Err(failure) = outcome {
-            self.panels.desk.prompt = Some(Prompt::Failure(failure.to_string()));
+            self.panels.state.prompt = Some(Prompt::Failure(failure.to_string()));
         }
     }
 
@@ -106,28 +106,28 @@ impl Workspace {
         let Some(size_pixels) = screen.size_pixels() else { return Ok(None) };
         self.refresh_draft();
         let has_unsaved_edits = self.has_unsaved_edits();
-        let (mut panels, mut commands, mut last_answer) = (std::mem::take(&mut self.panels), Vec::new(), None);
-        let shown = Shown { has_unsaved_edits, ..self.shown(screen) };
+        let (mut panels, mut commands, mut last_output) = (std::mem::take(&mut self.panels), Vec::new(), None);
+        let app_view = AppView { has_unsaved_edits, ..self.app_view(screen) };
         let output = screen.run_panels(|ui| {
-            let mut answer = panels.show(ui, &shown);
-            commands.append(&mut answer.commands);
-            last_answer = Some(answer);
+            let mut panel_output = panels.show(ui, &app_view);
+            commands.append(&mut panel_output.commands);
+            last_output = Some(panel_output);
         });
-        drop(shown);
+        drop(app_view);
         self.panels = panels;
         self.panels.layout.window_points = size_pixels.map(|side| side as f32 / screen.window.scale_factor() as f32);
 
         let has_commands = !commands.is_empty();
         for command in commands {
-            let outcome = self.obey(command);
+            let outcome = self.apply_command(command);
             self.report(outcome);
         }
-        let updated =
-            last_answer.map(|answer| self.live.update(&answer, output.pixels_per_point, screen, &mut self.errands));
+        let updated = last_output
+            .map(|panel_output| self.live.update(&panel_output, output.pixels_per_point, screen, &mut self.jobs));
         let live_due_in = updated.unwrap_or(Ok(None)).unwrap_or_else(|failure| {
             self.live.time.is_playing = Some(false);
             if !screen.scene_gpu.is_lost() {
-                self.panels.desk.prompt.get_or_insert(Prompt::Failure(format!("Cannot draw the scene: {failure}")));
+                self.panels.state.prompt.get_or_insert(Prompt::Failure(format!("Cannot draw the scene: {failure}")));
             }
             Some(Duration::from_secs(1))
         });
@@ -139,9 +139,9 @@ impl Workspace {
         Ok([Some(panels_due_in), has_commands.then_some(Duration::ZERO), live_due_in].into_iter().flatten().min())
     }
 
-    fn shown(&self, screen: &Screen) -> Shown<'_> {
+    fn app_view(&self, screen: &Screen) -> AppView<'_> {
         let (live, document, status) = (&self.live, self.document(), self.live.session.status());
-        Shown {
+        AppView {
             scene: document.scene(),
             folder: disk::folder_of(document.path()),
             has_home: self.has_home(),
@@ -152,13 +152,13 @@ impl Workspace {
             stamp_sizes_meters: &status.stamp_sizes_meters,
             diagnostics: &status.diagnostics,
             activity: live.activity(),
-            errands: self.errands.progress(),
+            jobs: self.jobs.progress(),
             clock: live.clock(),
             budgets: &live.time.playback.budgets,
             view_names: &View::NAMES,
             view: live.chosen_view as usize,
-            scenery: live.scenery(screen),
-            legend: live.staged().and_then(|staged| live.shot().view.legend(&staged.stage.ground)),
+            scene_view: live.scene_view(screen),
+            legend: live.drawable().and_then(|drawable| live.params().view.legend(&drawable.gpu_scene.ground)),
             templates: &self.templates,
         }
     }
@@ -172,7 +172,7 @@ impl Workspace {
             self.autosave.note(is_at_risk.then(|| (self.document().snapshot(), code)));
         }
         if let Some(failure) = self.autosave.failure() {
-            self.panels.desk.notice = Some(format!("Autosave has failed. {failure}"));
+            self.panels.state.notice = Some(format!("Autosave has failed. {failure}"));
         }
     }
 

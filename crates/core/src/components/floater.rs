@@ -30,9 +30,9 @@ impl Floater {
     pub fn starts(&self) -> impl Iterator<Item = (Vec2, f32)> {
         let seed = hash_u32(self.position_meters.x.to_bits() ^ hash_u32(self.position_meters.y.to_bits()));
         (0..self.count).map(move |index| {
-            let luck = |salt: u32| unit_float(hash_u32(hash_u32(seed ^ index) ^ salt));
-            let offset = Vec2::from_angle(std::f32::consts::TAU * luck(1)) * luck(2).sqrt() * self.radius_meters;
-            (self.position_meters + offset, std::f32::consts::TAU * luck(3))
+            let random = |salt: u32| unit_float(hash_u32(hash_u32(seed ^ index) ^ salt));
+            let offset = Vec2::from_angle(std::f32::consts::TAU * random(1)) * random(2).sqrt() * self.radius_meters;
+            (self.position_meters + offset, std::f32::consts::TAU * random(3))
         })
     }
 }

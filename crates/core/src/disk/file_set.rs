@@ -73,9 +73,9 @@ impl FileSet {
         path: &Path,
         write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
     ) -> Result<PathBuf, Diagnostic> {
-        let staged = self.staging.join(part).join(path.file_name().unwrap_or_default());
-        let written = File::create(&staged).and_then(|file| fill(&file, path, write));
-        written.map(|()| staged).map_err(|cause| cannot_write(path, cause))
+        let drawable = self.staging.join(part).join(path.file_name().unwrap_or_default());
+        let written = File::create(&drawable).and_then(|file| fill(&file, path, write));
+        written.map(|()| drawable).map_err(|cause| cannot_write(path, cause))
     }
 
     /// Puts the files in place, and removes those of the folder that `obsolete` names.
@@ -200,7 +200,7 @@ mod tests {
     }
 
     /// A set that replaces `a` and `record`, and adds `b` and `c`, in a folder that also has `gone`.
-    fn staged(folder: &Path) -> FileSet {
+    fn drawable(folder: &Path) -> FileSet {
         ["a", "gone", "record"].iter().for_each(|name| fs::write(folder.join(name), "old").unwrap());
         let set = FileSet::begin(&folder.join("record"), &CancelFlag::default()).unwrap();
         ["a", "b", "c"]
@@ -219,7 +219,7 @@ mod tests {
     #[test]
     fn a_failure_half_way_through_the_move_puts_everything_back() {
         let folder = tempfile::tempdir().unwrap();
-        let set = staged(folder.path());
+        let set = drawable(folder.path());
         fs::create_dir(folder.path().join("c")).unwrap();
         assert_eq!(set.commit(&["gone"]).unwrap_err().file, folder.path().join("c"));
         assert_eq!(listing(folder.path()), ["a=old", "c=", "gone=old", "record=old"]);
@@ -228,11 +228,11 @@ mod tests {
     #[test]
     fn a_set_that_was_killed_is_discarded_if_incomplete_and_otherwise_finished() {
         let folder = tempfile::tempdir().unwrap();
-        abandon(staged(folder.path()));
+        abandon(drawable(folder.path()));
         clear_leftovers(folder.path());
         assert_eq!(listing(folder.path()), ["a=old", "gone=old", "record=old"]);
 
-        let set = staged(folder.path());
+        let set = drawable(folder.path());
         fs::write(set.staging.join(OBSOLETE), "gone").unwrap();
         fs::rename(set.staging.join(FILES).join("a"), folder.path().join("a")).unwrap();
         abandon(set);
@@ -243,7 +243,7 @@ mod tests {
     #[test]
     fn a_living_writers_files_are_not_leftovers() {
         let folder = tempfile::tempdir().unwrap();
-        let set = staged(folder.path());
+        let set = drawable(folder.path());
         replace(&folder.path().join("lone"), |_| {
             clear_leftovers(folder.path());
             Ok(())

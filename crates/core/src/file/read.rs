@@ -25,8 +25,11 @@ pub fn scene(text: &str, root: &Node) -> Result<Scene, Fault> {
 
     let mut scene = Scene::default();
     entities.iter().try_for_each(|entity| add_entity(&mut scene, text, &entity.value))?;
-    if let Some((rival, message)) = scene.rival() {
-        return Err(Fault::new(&entity_node(text, root, &scene.name(rival)).unwrap_or(root).bytes, message));
+    if let Some((duplicate_singleton, message)) = scene.duplicate_singleton() {
+        return Err(Fault::new(
+            &entity_node(text, root, &scene.name(duplicate_singleton)).unwrap_or(root).bytes,
+            message,
+        ));
     }
     scene.add_implied();
     Ok(scene)

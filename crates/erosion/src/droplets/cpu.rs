@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use talweg_core::Cancelled;
 
 use super::lanes::{self, Band};
-use super::{Bed, Droplet, Ledger, Model, Progress};
+use super::{Bed, Droplet, MassBalance, Model, Progress};
 
 /// One droplet falls on this many samples in a wave: sparse enough that the order within a wave does not show.
 const SAMPLES_A_DROPLET: usize = 16;
@@ -20,11 +20,11 @@ pub(super) fn rain_on(
     model: &Model,
     mut droplets: Range<u32>,
     progress: Progress,
-) -> Result<Ledger, Cancelled> {
+) -> Result<MassBalance, Cancelled> {
     let band_rows = (bed.rows() / 4).clamp(48, 160);
     let wave_size = (bed.samples() / SAMPLES_A_DROPLET).clamp(1 << 10, 1 << 20);
     let level = fearless_simd::Level::new();
-    let mut ledger = Ledger::default();
+    let mut balance = MassBalance::default();
     let mut queues: Vec<Vec<Droplet>> = vec![Vec::new(); bed.rows() / band_rows + 2];
     let mut waiting = queues.clone();
 
@@ -51,7 +51,7 @@ pub(super) fn rain_on(
             let band = Band { heights, softness, stride, first_row, cells, queue, waiting, runs_dry: is_last };
             fearless_simd::dispatch!(level, simd => lanes::run(simd, band, model))
         });
-        ledgers.collect::<Vec<_>>().into_iter().for_each(|part| ledger += part);
+        ledgers.collect::<Vec<_>>().into_iter().for_each(|part| balance += part);
     }
-    Ok(ledger)
+    Ok(balance)
 }

@@ -7,7 +7,7 @@ use talweg_gpu::GpuError;
 use wgpu::BufferUsages;
 
 use super::bed::UNIT;
-use super::{Bed, Ledger, MARGIN, Model, Progress};
+use super::{Bed, MARGIN, MassBalance, Model, Progress};
 use crate::{ErosionError, GpuKernels};
 
 pub const BINDINGS: &[Binding] = &[Uniform, Storage, Storage, Storage, Storage, Storage, Input, Input];
@@ -48,7 +48,7 @@ pub(super) fn rain_on(
     model: &Model,
     droplets: Range<u32>,
     progress: Progress,
-) -> Result<Ledger, ErosionError> {
+) -> Result<MassBalance, ErosionError> {
     let rows = bed.rows();
     let rows_that_fit = kernels.gpu.largest_binding_bytes() / size_of::<f32>() / bed.stride;
     // A droplet moves one sample a step, so none that falls on a window's own rows can leave the window.
@@ -60,7 +60,7 @@ pub(super) fn rain_on(
     let (sweeps, windows) = (if own_rows == rows { 1 } else { SWEEPS }, rows.div_ceil(own_rows));
     let share = |sweep: u32| droplets.start + (droplets.len() as u64 * u64::from(sweep) / u64::from(sweeps)) as u32;
 
-    let mut ledger = Ledger::default();
+    let mut balance = MassBalance::default();
     for (sweep, window) in (0..sweeps).flat_map(|sweep| (0..windows).map(move |window| (sweep, window))) {
         let own = window * own_rows..(window + 1) * own_rows;
         let span = own.start.saturating_sub(halo_rows)..(own.end + halo_rows).min(rows);
@@ -80,9 +80,9 @@ pub(super) fn rain_on(
             padding: 0,
         };
         let report = |begun: u32| progress(part.start + ((window * part.len() + begun as usize) / windows) as u32);
-        ledger += kernels.gpu.scoped(|| run_window(kernels, bed, &settings, span, &report))??;
+        balance += kernels.gpu.scoped(|| run_window(kernels, bed, &settings, span, &report))??;
     }
-    Ok(ledger)
+    Ok(balance)
 }
 
 fn run_window(
@@ -91,7 +91,7 @@ fn run_window(
     window: &Window,
     rows: Range<usize>,
     progress: Progress,
-) -> Result<Ledger, ErosionError> {
+) -> Result<MassBalance, ErosionError> {
     let gpu = &kernels.gpu;
     let samples = rows.start * bed.stride..rows.end * bed.stride;
     let fixed = |height: f32| (height * UNIT) as i32;
@@ -140,9 +140,10 @@ fn run_window(
     for (height, eroded) in bed.heights[samples].iter_mut().zip(heights) {
         *height += (eroded - fixed(*height)) as f32 / UNIT;
     }
-    let mut ledger = Ledger::default();
+    let mut balance = MassBalance::default();
     for lane in lanes {
-        ledger += Ledger { steps: lane.steps.into(), moved: lane.moved.into(), carried_off: lane.carried_off.into() };
+        balance +=
+            MassBalance { steps: lane.steps.into(), moved: lane.moved.into(), carried_off: lane.carried_off.into() };
     }
-    Ok(ledger)
+    Ok(balance)
 }

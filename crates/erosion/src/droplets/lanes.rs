@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, f32x16, i32x16, u64x8};
 use glam::Vec2;
 
-use super::{Droplet, Ledger, MARGIN, MOST_LOAD, Model, ROAM, SETTLE_RADIUS};
+use super::{Droplet, MARGIN, MAX_LOAD, MassBalance, Model, ROAM, SETTLE_RADIUS};
 
 const LANES: usize = 16;
 /// A step is one long chain of dependent operations. Taking each stage of it for several groups in turn keeps the
@@ -103,15 +103,15 @@ fn lanes_in(mut bits: u64) -> impl Iterator<Item = usize> {
 }
 
 #[inline(always)]
-pub(super) fn run<S: Simd>(simd: S, mut band: Band, model: &Model) -> Ledger {
+pub(super) fn run<S: Simd>(simd: S, mut band: Band, model: &Model) -> MassBalance {
     // A droplet may step while its brush, and the one that it may die under, stay within the band.
     let guard_rows = (SETTLE_RADIUS.max(model.radius as usize) + 2) as f32;
     let top = band.first_row as f32 + guard_rows;
     let bottom = (band.first_row + band.heights.len() / band.stride) as f32 - guard_rows - 1.0;
-    let mut ledger = Ledger::default();
+    let mut balance = MassBalance::default();
     if top >= bottom {
         band.waiting.append(band.queue);
-        return ledger;
+        return balance;
     }
     // An idle lane steps on the spot with nothing to cut or lay.
     let idle = Droplet { position: Vec2::new(MARGIN as f32, top), ..Droplet::default() };
@@ -141,7 +141,7 @@ pub(super) fn run<S: Simd>(simd: S, mut band: Band, model: &Model) -> Ledger {
         if busy_lanes == 0 || (!band.runs_dry && busy_lanes < (GROUPS * LANES / 2) as u32) {
             break;
         }
-        ledger.steps += u64::from(busy_lanes);
+        balance.steps += u64::from(busy_lanes);
 
         // The last few droplets of a band leave whole groups idle.
         let used = groups.iter().rposition(|group| group.busy != 0).map_or(0, |last| last + 1);
@@ -160,13 +160,13 @@ pub(super) fn run<S: Simd>(simd: S, mut band: Band, model: &Model) -> Ledger {
         }
         let mut moved = zero;
         for (group, step) in groups.iter_mut().zip(steps.iter()) {
-            moved += move_on(simd, &mut band, model, group, step, (top, bottom), &mut ledger);
+            moved += move_on(simd, &mut band, model, group, step, (top, bottom), &mut balance);
         }
-        ledger.moved += f64::from(sum_of(moved));
+        balance.moved += f64::from(sum_of(moved));
     }
     band.waiting.extend(groups.iter().flat_map(|group| lanes_in(group.busy).map(|lane| group.get(lane))));
     band.queue.clear();
-    ledger
+    balance
 }
 
 /// Adds in one fixed order.
@@ -250,7 +250,7 @@ fn weigh<S: Simd>(simd: S, model: &Model, group: &Group, step: &mut Step<S>) {
     let (load, age_steps) = (f32x16::load_array(simd, group.load), f32x16::load_array(simd, group.age_steps));
     let youth = (f32x16::splat(simd, 4.0) - age_steps * (4.0 / model.life_steps)).min(1.0);
     let vigour = next_height.simd_gt(model.sea_level).select(youth, zero);
-    let capacity = (drop.max(model.least_slope) * speed * water * model.capacity * vigour).min(MOST_LOAD);
+    let capacity = (drop.max(model.least_slope) * speed * water * model.capacity * vigour).min(MAX_LOAD);
     let (is_uphill, is_overloaded) = (drop.simd_lt(0.0), load.simd_gt(capacity));
     let cut = ((capacity - load) * model.erosion).min(drop).min(model.deepest_cut);
     let amount = is_uphill.select((-drop).min(load), is_overloaded.select((load - capacity) * model.deposition, -cut));
@@ -283,7 +283,7 @@ fn move_on<S: Simd>(
     group: &mut Group,
     step: &Step<S>,
     (top, bottom): (f32, f32),
-    ledger: &mut Ledger,
+    balance: &mut MassBalance,
 ) -> f32x16<S> {
     let Step { height, next_height, next_x, next_y, gone, stalled, .. } = *step;
     let (drop, laid) = (height - next_height, sums_of_fours(simd, step.laid));
@@ -300,7 +300,7 @@ fn move_on<S: Simd>(
     let done = group.busy & (gone | dead | astray);
     for lane in lanes_in(done) {
         if gone >> lane & 1 != 0 {
-            ledger.carried_off += f64::from(group.load[lane]);
+            balance.carried_off += f64::from(group.load[lane]);
         } else if dead >> lane & 1 != 0 {
             let position = Vec2::new(group.x[lane], group.y[lane]);
             let cell = position.as_ivec2();

@@ -19,14 +19,14 @@ pub(crate) use gpu::BINDINGS;
 use talweg_core::components::Droplets;
 use talweg_core::{Grid, hash_u32, unit_float};
 
-use crate::{Backend, ErosionError, Site};
+use crate::{Backend, ErosionError, PassContext};
 
 /// How far past the map's edge a droplet is followed. Were it dropped at the edge, the edge would stand as a rim.
 const ROAM: f32 = 4.0;
 /// A dying droplet spreads its load at least this wide, so that it leaves no spike.
 const SETTLE_RADIUS: usize = 3;
 /// In units of the relief. It keeps loads within the GPU's integers.
-const MOST_LOAD: f32 = 2.0;
+const MAX_LOAD: f32 = 2.0;
 /// How often masks are computed afresh.
 const ROUNDS_WITH_MASKS: u32 = 8;
 
@@ -71,7 +71,7 @@ impl Droplet {
 
 /// What a run did. Amounts are heights summed over samples, in metres once `erode` returns them.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Ledger {
+pub struct MassBalance {
     pub steps: u64,
     /// All that was cut.
     pub moved: f64,
@@ -79,7 +79,7 @@ pub struct Ledger {
     pub carried_off: f64,
 }
 
-impl std::ops::AddAssign for Ledger {
+impl std::ops::AddAssign for MassBalance {
     fn add_assign(&mut self, other: Self) {
         self.steps += other.steps;
         self.moved += other.moved;
@@ -92,27 +92,31 @@ type Progress<'a> = &'a dyn Fn(u32) -> Result<(), talweg_core::Cancelled>;
 pub fn erode(
     heights: &mut Grid,
     settings: &Droplets,
-    site: &mut Site,
+    context: &mut PassContext,
     backend: Backend,
-) -> Result<Ledger, ErosionError> {
-    run(heights, settings, site, |bed, model, droplets, progress| match backend {
+) -> Result<MassBalance, ErosionError> {
+    run(heights, settings, context, |bed, model, droplets, progress| match backend {
         Backend::Cpu => Ok(cpu::rain_on(bed, model, droplets, progress)?),
         Backend::Gpu(kernels) => gpu::rain_on(kernels, bed, model, droplets, progress),
     })
 }
 
 /// The plain loop that the kernels are tested and timed against.
-pub fn erode_one_at_a_time(heights: &mut Grid, settings: &Droplets, site: &mut Site) -> Result<Ledger, ErosionError> {
-    run(heights, settings, site, |bed, model, droplets, _| Ok(reference::rain_on(bed, model, droplets)))
+pub fn erode_one_at_a_time(
+    heights: &mut Grid,
+    settings: &Droplets,
+    context: &mut PassContext,
+) -> Result<MassBalance, ErosionError> {
+    run(heights, settings, context, |bed, model, droplets, _| Ok(reference::rain_on(bed, model, droplets)))
 }
 
 fn run(
     heights: &mut Grid,
     settings: &Droplets,
-    site: &mut Site,
-    kernel: impl Fn(&mut Bed, &Model, Range<u32>, Progress) -> Result<Ledger, ErosionError>,
-) -> Result<Ledger, ErosionError> {
-    let Some(mut bed) = Bed::new(heights) else { return Ok(Ledger::default()) };
+    context: &mut PassContext,
+    kernel: impl Fn(&mut Bed, &Model, Range<u32>, Progress) -> Result<MassBalance, ErosionError>,
+) -> Result<MassBalance, ErosionError> {
+    let Some(mut bed) = Bed::new(heights) else { return Ok(MassBalance::default()) };
     let model = Model {
         inertia: settings.inertia,
         capacity: settings.capacity,
@@ -123,25 +127,29 @@ fn run(
         least_slope: settings.least_slope,
         deepest_cut: settings.deepest_cut,
         life_steps: settings.life_steps as f32,
-        sea_level: site.sea_level_meters.map_or(-8.0, |level| bed.normalised(level).clamp(-8.0, 8.0)),
+        sea_level: context.sea_level_meters.map_or(-8.0, |level| bed.normalised(level).clamp(-8.0, 8.0)),
         radius: settings.radius_samples,
         seed: settings.seed,
     };
-    let rounds = if site.weather.is_some() { ROUNDS_WITH_MASKS } else { 1 };
+    let rounds = if context.mask_source.is_some() { ROUNDS_WITH_MASKS } else { 1 };
     let share = |round: u32| (u64::from(settings.count) * u64::from(round) / u64::from(rounds)) as u32;
-    let (mut ledger, mut hardness) = (Ledger::default(), None);
+    let (mut balance, mut hardness) = (MassBalance::default(), None);
     let before = (settings.radius_samples == 0).then(|| heights.clone());
     for round in 0..rounds {
-        let masks = site.masks(heights)?;
+        let masks = context.masks(heights)?;
         bed.set_masks(&masks);
         hardness = masks.hardness.filter(|_| before.is_some());
-        let progress = |begun: u32| site.report(begun as f32 / settings.count.max(1) as f32);
+        let progress = |begun: u32| context.report(begun as f32 / settings.count.max(1) as f32);
         let margin_before = bed.margin_sum();
-        ledger += kernel(&mut bed, &model, share(round)..share(round + 1), &progress)?;
-        ledger.carried_off += bed.margin_sum() - margin_before;
+        balance += kernel(&mut bed, &model, share(round)..share(round + 1), &progress)?;
+        balance.carried_off += bed.margin_sum() - margin_before;
         bed.apply_to(heights);
     }
     let relief = f64::from(bed.relief_meters);
     let fallen = before.map_or(0.0, |before| pinnacles::topple(heights, &before, hardness.as_ref(), bed.relief_meters));
-    Ok(Ledger { steps: ledger.steps, moved: ledger.moved * relief + fallen, carried_off: ledger.carried_off * relief })
+    Ok(MassBalance {
+        steps: balance.steps,
+        moved: balance.moved * relief + fallen,
+        carried_off: balance.carried_off * relief,
+    })
 }

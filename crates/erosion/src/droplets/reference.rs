@@ -4,20 +4,20 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use super::{Bed, Droplet, Ledger, MARGIN, MOST_LOAD, Model, ROAM, SETTLE_RADIUS};
+use super::{Bed, Droplet, MARGIN, MAX_LOAD, MassBalance, Model, ROAM, SETTLE_RADIUS};
 
-pub(super) fn rain_on(bed: &mut Bed, model: &Model, droplets: Range<u32>) -> Ledger {
-    let mut ledger = Ledger::default();
+pub(super) fn rain_on(bed: &mut Bed, model: &Model, droplets: Range<u32>) -> MassBalance {
+    let mut balance = MassBalance::default();
     for number in droplets {
-        follow(Droplet::falling(number, model, bed), bed, model, &mut ledger);
+        follow(Droplet::falling(number, model, bed), bed, model, &mut balance);
     }
-    ledger
+    balance
 }
 
-fn follow(mut droplet: Droplet, bed: &mut Bed, model: &Model, ledger: &mut Ledger) {
+fn follow(mut droplet: Droplet, bed: &mut Bed, model: &Model, balance: &mut MassBalance) {
     let (first, last) = (Vec2::splat(MARGIN as f32 - ROAM), bed.cells + MARGIN as f32 + ROAM);
     while droplet.age_steps < model.life_steps {
-        ledger.steps += 1;
+        balance.steps += 1;
         let (height, gradient) = ground_at(bed, droplet.position);
         let push = droplet.heading * model.inertia - gradient * (1.0 - model.inertia);
         if push.length() < 1e-12 {
@@ -26,7 +26,7 @@ fn follow(mut droplet: Droplet, bed: &mut Bed, model: &Model, ledger: &mut Ledge
         droplet.heading = push * (1.0 / push.length());
         let next = droplet.position + droplet.heading;
         if next.cmplt(first).any() || next.cmpgt(last).any() {
-            ledger.carried_off += f64::from(droplet.load);
+            balance.carried_off += f64::from(droplet.load);
             return;
         }
 
@@ -36,7 +36,7 @@ fn follow(mut droplet: Droplet, bed: &mut Bed, model: &Model, ledger: &mut Ledge
         let youth = (4.0 - droplet.age_steps * (4.0 / model.life_steps)).min(1.0);
         let vigour = if next_height > model.sea_level { youth } else { 0.0 };
         let capacity =
-            (drop.max(model.least_slope) * droplet.speed * droplet.water * model.capacity * vigour).min(MOST_LOAD);
+            (drop.max(model.least_slope) * droplet.speed * droplet.water * model.capacity * vigour).min(MAX_LOAD);
         let (amount, limit) = if drop < 0.0 {
             ((-drop).min(droplet.load), next_height)
         } else if droplet.load > capacity {
@@ -45,7 +45,7 @@ fn follow(mut droplet: Droplet, bed: &mut Bed, model: &Model, ledger: &mut Ledge
             (-((capacity - droplet.load) * model.erosion).min(drop).min(model.deepest_cut), next_height)
         };
         let laid = brush(bed, droplet.position, model.radius as usize, amount, limit);
-        ledger.moved += f64::from((-laid).max(0.0));
+        balance.moved += f64::from((-laid).max(0.0));
 
         droplet.load -= laid;
         droplet.position = next;

@@ -9,7 +9,7 @@ use super::grain::noise;
 use crate::Level;
 
 /// The share of the original surface's fine bumps that wear takes away. Sediment buries them all.
-const MOST_WORN_AWAY: f32 = 0.8;
+const MAX_WORN_AWAY: f32 = 0.8;
 /// Bending dies away over this many cells toward the edge, where there is nothing to pull in.
 const EDGE_CELLS: f32 = 8.0;
 
@@ -22,7 +22,7 @@ pub fn land(base: &Grid, coarser: &Level, lattice: Lattice, schedule: &Schedule,
     let (mut worked, deposit) =
         coarser.loss_and_deposit_on(coarse_dims, coarser.lifts.as_ref().map(|lifts| &lifts.total));
     worked.merge(&deposit, |wear, deposit| {
-        (MOST_WORN_AWAY * (wear / unit_meters).min(1.0)).max((8.0 * deposit / unit_meters).min(1.0))
+        (MAX_WORN_AWAY * (wear / unit_meters).min(1.0)).max((8.0 * deposit / unit_meters).min(1.0))
     });
     let worked = worked.resample_linear(dims);
 

@@ -23,7 +23,7 @@ use talweg_core::{Cancelled, Grid, Lattice, hash_u32};
 
 use crate::smooth::blurred;
 use crate::thermal::{self, relax_on_cpu};
-use crate::{ErosionError, Level, Masks, Site};
+use crate::{ErosionError, Level, Masks, PassContext};
 
 /// How often in a level masks are computed afresh.
 const ROUNDS_WITH_MASKS: usize = 16;
@@ -36,9 +36,9 @@ pub fn erode_level(
     base: &Grid,
     coarser: Option<&Level>,
     settings: &Fluvial,
-    site: &mut Site,
+    context: &mut PassContext,
 ) -> Result<Level, ErosionError> {
-    let (lattice, index) = (site.lattice, coarser.map_or(0, |coarser| coarser.index + 1));
+    let (lattice, index) = (context.lattice, coarser.map_or(0, |coarser| coarser.index + 1));
     let ((lowest, highest), width_meters) = (base.range(), lattice.size_meters.max_element());
     let schedule = Schedule::of(index, settings, (highest - lowest + settings.uplift_meters) / width_meters);
     let seed = hash_u32(hash_u32(settings.seed) ^ index as u32);
@@ -49,30 +49,30 @@ pub fn erode_level(
     let mut grain = grain::erodibility(base.dims(), schedule.grain_stops, seed);
     let mut rebound = match coarser {
         Some(_) => Rebound::of_slopes(&heights, lattice, schedule.pull, &mut grain),
-        None => Rebound::of_shape(base, settings, schedule.steps, site.sea_level_meters),
+        None => Rebound::of_shape(base, settings, schedule.steps, context.sea_level_meters),
     };
-    let mut rivers = Rivers::new(lattice, site.sea_level_meters, schedule.steepness);
+    let mut rivers = Rivers::new(lattice, context.sea_level_meters, schedule.steepness);
     let lakes = settings.lakes.then(|| rivers.lake_surroundings(&heights));
     let (edge, load) = (Edge::new(&heights), (schedule.deposition > 0.0).then(|| Load::new(base.dims())));
     let mut work =
         Work { schedule, heights, bedrock, grain, rivers, edge, load, rain: None, softness: None, mobility: None };
 
     for step in 0..schedule.steps {
-        site.report(step as f32 / schedule.steps as f32)?;
+        context.report(step as f32 / schedule.steps as f32)?;
         if step % schedule.steps.div_ceil(ROUNDS_WITH_MASKS) == 0 {
-            work.set_masks(site.masks(&work.heights)?, lakes.as_ref());
+            work.set_masks(context.masks(&work.heights)?, lakes.as_ref());
         }
         work.rivers.route(&work.heights, work.rain.as_ref(), hash_u32(seed ^ hash_u32(step as u32)));
         let rise = rebound.next_rise(&mut work.heights, work.mobility.as_ref());
-        work.step(&rise, step + 1 == schedule.steps, site)?;
+        work.step(&rise, step + 1 == schedule.steps, context)?;
     }
-    if let Some(sea_level) = site.sea_level_meters.filter(|_| schedule.channels_sea_floor) {
+    if let Some(sea_level) = context.sea_level_meters.filter(|_| schedule.channels_sea_floor) {
         work.channel_sea_floor(lattice, sea_level, seed);
     }
     let Work { heights: mut change, bedrock: mut deposit, .. } = work;
     deposit.merge(&change, |rock, height| (height - rock).max(0.0));
     let (sea_level, deepest_fill) =
-        (site.sea_level_meters.unwrap_or(f32::MIN), DEEPEST_FILL * schedule.steepness * width_meters);
+        (context.sea_level_meters.unwrap_or(f32::MIN), DEEPEST_FILL * schedule.steepness * width_meters);
     change.merge(
         base,
         |height, base| if base > sea_level { height - base } else { (height - base).max(-0.5 * deepest_fill) },
@@ -95,7 +95,7 @@ struct Work {
     rain: Option<Grid>,
     /// How freely rock gives way to a river, which may have come from a wetter place.
     softness: Option<Grid>,
-    /// How freely a hillside wears under its own weather.
+    /// How freely a hillside wears under the rain that falls on it.
     mobility: Option<Grid>,
 }
 
@@ -119,7 +119,7 @@ impl Work {
     }
 
     /// The last step leaves out all that could dam a river, so that the land ends up drained.
-    fn step(&mut self, rise: &Grid, is_last: bool, site: &Site) -> Result<(), Cancelled> {
+    fn step(&mut self, rise: &Grid, is_last: bool, context: &PassContext) -> Result<(), Cancelled> {
         let Self { schedule, heights, bedrock, rivers, .. } = self;
         let (softness, mobility) = (self.softness.as_ref(), self.mobility.as_ref());
         rivers.breach(heights, softness, schedule.breach_share);
@@ -138,16 +138,16 @@ impl Work {
 
         if let Some(load) = load {
             load.take_up(heights);
-            sediment::spread(heights, bedrock, softness, schedule, site)?;
+            sediment::spread(heights, bedrock, softness, schedule, context)?;
         }
         if !is_last {
-            let creep = thermal::Step::new(site.lattice, 0.0, schedule.creep_share);
-            relax_on_cpu(heights, mobility, &creep, usize::from(schedule.creep_share > 0.0), &site.cancel)?;
-            let walls = thermal::Step::new(site.lattice, schedule.wall_slope, maturity);
-            relax_on_cpu(heights, mobility, &walls, schedule.wall_steps, &site.cancel)?;
+            let creep = thermal::Step::new(context.lattice, 0.0, schedule.creep_share);
+            relax_on_cpu(heights, mobility, &creep, usize::from(schedule.creep_share > 0.0), &context.cancel)?;
+            let walls = thermal::Step::new(context.lattice, schedule.wall_slope, maturity);
+            relax_on_cpu(heights, mobility, &walls, schedule.wall_steps, &context.cancel)?;
         }
         self.edge.follow(heights, mobility, maturity);
-        if let Some(sea_level) = site.sea_level_meters.filter(|_| schedule.silts_lagoons) {
+        if let Some(sea_level) = context.sea_level_meters.filter(|_| schedule.silts_lagoons) {
             let dry = sea_level + 4.0 * PLAIN_SLOPE * rivers.depth_unit_meters;
             lagoons::silt_up(heights, sea_level, dry, |at| {
                 maturity * mobility.map_or(1.0, |mobility| mobility.values()[at])

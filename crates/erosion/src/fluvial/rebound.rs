@@ -13,7 +13,7 @@ use crate::smooth::blurred;
 const BROAD_GAIN: f32 = 0.04;
 /// The same for a few cells. It blurs valleys out, so it stays weak until the land strays from its design.
 const NEAR_GAIN: f32 = 0.04;
-const MOST_NEAR_GAIN: f32 = 0.5;
+const MAX_NEAR_GAIN: f32 = 0.5;
 /// How far the land may stray, as the spread of its change over the spread of its heights.
 const TOLERATED_MISFIT: f32 = 0.18;
 /// The share of the sediment on the sea floor that currents take in one step. Without it, bays would silt up.
@@ -96,7 +96,7 @@ impl Shape<'_> {
         let mut owed = self.base.map(|base| if base > sea_level { base + self.uplift_meters_so_far } else { base });
         owed.merge(heights, |designed, height| designed - height);
         let misfit = spread(&owed) / (spread(self.base) + self.uplift_meters_so_far).max(1e-20);
-        let near_gain = (NEAR_GAIN * (misfit / TOLERATED_MISFIT).powi(6)).min(MOST_NEAR_GAIN);
+        let near_gain = (NEAR_GAIN * (misfit / TOLERATED_MISFIT).powi(6)).min(MAX_NEAR_GAIN);
 
         let mut rise = broadly_blurred(&owed);
         rise.merge(&self.prominence, |owed, prominence| BROAD_GAIN * owed * prominence);

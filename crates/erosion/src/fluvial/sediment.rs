@@ -7,10 +7,10 @@ use talweg_core::{Cancelled, Dims, Grid};
 
 use super::{Rivers, Schedule};
 use crate::drainage::OUTLET;
-use crate::{Site, thermal};
+use crate::{PassContext, thermal};
 
 /// Added to every discharge, so that hillsides keep little of what they shed.
-const LEAST_SAMPLES_DRAINED: f32 = 8.0;
+const MIN_SAMPLES_DRAINED: f32 = 8.0;
 const FAN_SLOPE: f32 = 0.03;
 /// Sediment this deep runs freely. Less is held by the rock under it.
 const LOOSE_CELLS: f32 = 0.1;
@@ -34,7 +34,7 @@ impl Load {
         {
             let (load, share) =
                 (loads[sample].max(0.0), share * softness.map_or(1.0, |softness| softness.values()[sample]));
-            heights[sample] += share * load / (drainage.discharge.values()[sample] + LEAST_SAMPLES_DRAINED);
+            heights[sample] += share * load / (drainage.discharge.values()[sample] + MIN_SAMPLES_DRAINED);
             loads[drainage.receiver(sample)] += load;
         }
     }
@@ -52,17 +52,17 @@ pub fn spread(
     bedrock: &Grid,
     softness: Option<&Grid>,
     schedule: &Schedule,
-    site: &Site,
+    context: &PassContext,
 ) -> Result<(), Cancelled> {
-    let loose_meters = (LOOSE_CELLS * schedule.steepness * site.lattice.cell_meters().min_element()).max(1e-20);
+    let loose_meters = (LOOSE_CELLS * schedule.steepness * context.lattice.cell_meters().min_element()).max(1e-20);
     let mut looseness = heights.clone();
     looseness.merge(bedrock, |height, rock| ((height - rock) / loose_meters).clamp(0.0, 1.0));
     softness.iter().for_each(|softness| looseness.merge(softness, |looseness, softness| looseness * softness));
     thermal::relax_on_cpu(
         heights,
         Some(&looseness),
-        &thermal::Step::new(site.lattice, FAN_SLOPE * schedule.steepness, schedule.maturity),
+        &thermal::Step::new(context.lattice, FAN_SLOPE * schedule.steepness, schedule.maturity),
         2,
-        &site.cancel,
+        &context.cancel,
     )
 }

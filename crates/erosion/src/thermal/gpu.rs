@@ -20,7 +20,7 @@ pub fn relax(
     let Dims { columns, rows } = heights.dims();
     let rows_that_fit = kernels.gpu.largest_binding_bytes() / size_of::<f32>() / columns;
     while count > 0 {
-        // News of a window's false edge travels a row a step, so a halo of that many rows keeps its own rows exact.
+        // The error at a window's false edge travels a row a step, so a halo of that many rows keeps its own rows exact.
         let halo_rows = if rows <= rows_that_fit { 0 } else { count.min(rows_that_fit / 4).max(1) };
         let steps = if halo_rows == 0 { count } else { halo_rows };
         let own_rows = rows_that_fit.saturating_sub(2 * halo_rows).clamp(1, rows);

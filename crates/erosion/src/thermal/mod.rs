@@ -10,13 +10,13 @@ pub(crate) use gpu::BINDINGS;
 use talweg_core::components::Thermal;
 use talweg_core::{Grid, Lattice};
 
-use crate::{Backend, ErosionError, Level, Masks, Site};
+use crate::{Backend, ErosionError, Level, Masks, PassContext};
 
 /// The largest stable share of a height difference to move across one face in one step is a quarter.
 const STABLE_RATE: f32 = 0.2;
 /// Enough for a slope as wide as the terrain to come to rest on the coarsest level.
-const MOST_STEPS_COARSEST: f32 = 16_384.0;
-const MOST_STEPS: [f32; 3] = [128.0, 48.0, 24.0];
+const MAX_STEPS_COARSEST: f32 = 16_384.0;
+const MAX_STEPS: [f32; 3] = [128.0, 48.0, 24.0];
 /// How often masks are computed afresh.
 const ROUNDS_WITH_MASKS: usize = 4;
 
@@ -47,7 +47,7 @@ pub fn erode_level(
     base: &Grid,
     coarser: Option<&Level>,
     settings: &Thermal,
-    site: &mut Site,
+    context: &mut PassContext,
     backend: Backend,
 ) -> Result<Level, ErosionError> {
     let index = coarser.map_or(0, |coarser| coarser.index + 1);
@@ -55,20 +55,25 @@ pub fn erode_level(
         coarser.map_or_else(|| Grid::zeros(base.dims()), |coarser| coarser.change.resample_cubic(base.dims()));
     heights.merge(base, |change, base| base + change);
 
-    let reach_cells = settings.reach_meters / site.lattice.cell_meters().min_element();
-    let most_steps = index.checked_sub(1).map_or(MOST_STEPS_COARSEST, |finer| MOST_STEPS[finer.min(2)]);
+    let reach_cells = settings.reach_meters / context.lattice.cell_meters().min_element();
+    let most_steps = index.checked_sub(1).map_or(MAX_STEPS_COARSEST, |finer| MAX_STEPS[finer.min(2)]);
     let duration_steps = (reach_cells * reach_cells / STABLE_RATE / 4.0).min(most_steps);
     let steps = duration_steps.ceil() as usize;
-    let rounds = if site.weather.is_some() { ROUNDS_WITH_MASKS } else { steps.div_ceil(1024) }.min(steps);
-    let step =
-        Step::new(site.lattice, settings.talus_angle_degrees.to_radians().tan(), duration_steps / steps.max(1) as f32);
+    let rounds = if context.mask_source.is_some() { ROUNDS_WITH_MASKS } else { steps.div_ceil(1024) }.min(steps);
+    let step = Step::new(
+        context.lattice,
+        settings.talus_angle_degrees.to_radians().tan(),
+        duration_steps / steps.max(1) as f32,
+    );
     for round in 0..rounds {
-        site.report(round as f32 / rounds as f32)?;
-        let mobility = mobility(site.masks(&heights)?);
+        context.report(round as f32 / rounds as f32)?;
+        let mobility = mobility(context.masks(&heights)?);
         let count = steps * (round + 1) / rounds - steps * round / rounds;
         match backend {
-            Backend::Cpu => cpu::relax(&mut heights, mobility.as_ref(), &step, count, &site.cancel)?,
-            Backend::Gpu(kernels) => gpu::relax(kernels, &mut heights, mobility.as_ref(), &step, count, &site.cancel)?,
+            Backend::Cpu => cpu::relax(&mut heights, mobility.as_ref(), &step, count, &context.cancel)?,
+            Backend::Gpu(kernels) => {
+                gpu::relax(kernels, &mut heights, mobility.as_ref(), &step, count, &context.cancel)?
+            }
         }
     }
     heights.merge(base, |height, base| height - base);

@@ -16,7 +16,7 @@ pub struct WaterKernels {
     pub(super) pour: wgpu::ComputePipeline,
     pub(super) flow: [wgpu::ComputePipeline; 2],
     pub(super) sediment: [wgpu::ComputePipeline; 2],
-    pub(super) survey: wgpu::ComputePipeline,
+    pub(super) totals: wgpu::ComputePipeline,
     pub(super) make_bed: wgpu::ComputePipeline,
     pub(super) drift: wgpu::ComputePipeline,
     pub(super) show: wgpu::ComputePipeline,
@@ -25,16 +25,16 @@ pub struct WaterKernels {
 impl WaterKernels {
     /// The files under `shaders/` whose modules `new` takes, in order.
     pub const SHADERS: [&str; 6] =
-        ["water/pour", "water/flow", "water/sediment", "water/survey", "water/floaters", "water/show"];
+        ["water/pour", "water/flow", "water/sediment", "water/totals", "water/floaters", "water/show"];
 
-    pub fn new(gpu: &Gpu, [pour, flow, sediment, survey, floaters, show]: &[wgpu::ShaderModule; 6]) -> Self {
+    pub fn new(gpu: &Gpu, [pour, flow, sediment, totals, floaters, show]: &[wgpu::ShaderModule; 6]) -> Self {
         Self {
             gpu: gpu.clone(),
             pour: gpu.compute_pipeline(pour, "pour", &[STATE, POUR]),
             flow: ["accelerate", "advance"].map(|entry| gpu.compute_pipeline(flow, entry, &[STATE])),
             sediment: ["carry", "settle"].map(|entry| gpu.compute_pipeline(sediment, entry, &[STATE, SEDIMENT])),
-            survey: gpu.compute_pipeline(survey, "survey", &[STATE]),
-            make_bed: gpu.compute_pipeline(survey, "make_bed", &[STATE]),
+            totals: gpu.compute_pipeline(totals, "totals", &[STATE]),
+            make_bed: gpu.compute_pipeline(totals, "make_bed", &[STATE]),
             drift: gpu.compute_pipeline(floaters, "drift", &[STATE, FLOATERS]),
             show: gpu.compute_pipeline(show, "show", &[STATE, SHOW]),
         }

@@ -14,7 +14,7 @@ use floaters::Floaters;
 pub use floaters::{Launch, Pose};
 use glam::Vec2;
 pub use kernels::WaterKernels;
-pub use readout::{Shifts, Sight, Snapshot};
+pub use readout::{Shifts, Snapshot, WaterTextures};
 use sources::{Inflow, METERS_PER_SEC_IN_MM_PER_HOUR};
 use talweg_core::components::{Borders, Simulation};
 use talweg_core::{Budget, Grid, Lattice, Tick};
@@ -22,11 +22,11 @@ use talweg_gpu::GpuError;
 use wgpu::{BufferUsages, ComputePass, ComputePipeline};
 
 /// The largest buffer of this grid is half of what every device can bind.
-pub const MOST_SAMPLES_A_SIDE: usize = 2049;
+pub const MAX_SAMPLES_A_SIDE: usize = 2049;
 /// Water that would need more is slowed down instead, so that a tick always ends.
-const MOST_SUB_STEPS: f32 = 256.0;
-/// `ROWS` of `water/survey.wgsl`.
-const SURVEY_ROWS: usize = 32;
+const MAX_SUB_STEPS: f32 = 256.0;
+/// `ROWS` of `water/totals.wgsl`.
+const TOTALS_ROWS: usize = 32;
 
 /// What water runs over.
 #[derive(Clone)]
@@ -225,7 +225,7 @@ impl Water {
     pub fn tick(&mut self, tick: &Tick, settings: &Simulation) -> Result<(), GpuError> {
         let (tick_secs, lattice) = (settings.step_secs, self.bed.lattice);
         let needed = self.tallies.pace_meters_per_sec * tick_secs / lattice.cell_meters().min_element();
-        let sub_steps = needed.ceil().clamp(1.0, MOST_SUB_STEPS);
+        let sub_steps = needed.ceil().clamp(1.0, MAX_SUB_STEPS);
         let mut inflow = Inflow::of(&tick.sources, lattice);
         self.fit_quantum(&inflow, settings)?;
         let to_quanta = tick_secs / self.uniform.quantum_meters;
@@ -334,8 +334,8 @@ impl Water {
             encoder.clear_buffer(&self.tally_buffer, std::mem::offset_of!(Tallies, held) as u64, None);
             let mut pass = self.begin(&mut encoder);
             work(self, &mut pass);
-            pass.set_pipeline(&self.kernels.survey);
-            pass.dispatch_workgroups(dims.columns.div_ceil(64) as u32, dims.rows.div_ceil(SURVEY_ROWS) as u32, 1);
+            pass.set_pipeline(&self.kernels.totals);
+            pass.dispatch_workgroups(dims.columns.div_ceil(64) as u32, dims.rows.div_ceil(TOTALS_ROWS) as u32, 1);
             if let Some(floaters) = &self.floaters {
                 pass.set_bind_group(1, &floaters.bindings, &[]);
                 pass.set_pipeline(&self.kernels.drift);

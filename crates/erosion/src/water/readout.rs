@@ -11,7 +11,7 @@ use super::{Cell, Pose, Soil, Water};
 
 /// A copy that later ticks leave alone.
 #[derive(Clone)]
-pub struct Sight {
+pub struct WaterTextures {
     pub heights: wgpu::TextureView,
     /// Depth, velocity and wetness.
     pub stream: wgpu::TextureView,
@@ -47,7 +47,7 @@ impl Shifts {
 }
 
 impl Water {
-    pub fn sight(&self) -> Result<Sight, GpuError> {
+    pub fn textures(&self) -> Result<WaterTextures, GpuError> {
         let (gpu, dims) = (&self.kernels.gpu, self.bed.lattice.dims);
         gpu.scoped(|| {
             let size = [dims.columns as u32, dims.rows as u32];
@@ -65,7 +65,7 @@ impl Water {
                 copy
             });
             gpu.queue.submit([encoder.finish()]);
-            Sight { heights, stream, poses }
+            WaterTextures { heights, stream, poses }
         })
     }
 

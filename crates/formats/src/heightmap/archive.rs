@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use talweg_core::limits;
 
+use super::dem::damaged;
 use super::sidecars::Sidecars;
-use super::survey::damaged;
 
 /// The path within `archive_path`, the content and the sidecars of the one file whose name `is_heightmap` takes.
 pub fn unzip(

@@ -6,7 +6,7 @@ use std::path::Path;
 use glam::DVec2;
 use talweg_core::{Diagnostic, Grid, suggestion};
 
-use super::survey::{Survey, Unit, dims_of};
+use super::dem::{Dem, Unit, dims_of};
 use crate::geo::{GeoKeys, GeoReference};
 
 pub const FORMAT: &str = "ESRI ASCII grid";
@@ -15,7 +15,7 @@ const KEYS: [&str; 10] =
 /// How GRASS, R and old Windows programs spell a void.
 const VOID_WORDS: [&str; 6] = ["null", "*", "NA", "1.#QNAN", "-1.#IND", "-nan(ind)"];
 
-pub fn read(path: &Path, text: &str) -> Result<Survey, Diagnostic> {
+pub fn read(path: &Path, text: &str) -> Result<Dem, Diagnostic> {
     let at = |word: &str, message: String| {
         let start = word.as_ptr().addr() - text.as_ptr().addr();
         Diagnostic::at(path, text, start..start + word.len(), message)
@@ -72,5 +72,5 @@ pub fn read(path: &Path, text: &str) -> Result<Survey, Diagnostic> {
     let south_west = DVec2::new(first("xllcenter", "xllcorner", cell.x), first("yllcenter", "yllcorner", cell.y));
     let extent = cell * dims.cells().as_dvec2();
     let place = GeoReference::upright(south_west + DVec2::Y * extent.y, extent, GeoKeys::default());
-    Ok(Survey { place: Some(place), ..Survey::new(FORMAT, Grid::new(dims, values), Unit::Length) })
+    Ok(Dem { place: Some(place), ..Dem::new(FORMAT, Grid::new(dims, values), Unit::Length) })
 }

@@ -7,9 +7,9 @@ use glam::{DAffine2, DVec2};
 use talweg_core::components::RawType;
 use talweg_core::{Diagnostic, Grid};
 
+use super::dem::{Dem, Unit, dims_of};
 use super::samples::Layout;
 use super::sidecars::{Kind, Sidecars};
-use super::survey::{Survey, Unit, dims_of};
 use crate::geo::{GeoKeys, GeoReference};
 
 /// Each key in lower case, with its value.
@@ -19,7 +19,7 @@ struct Header<'a> {
     values: HashMap<String, &'a str>,
 }
 
-pub fn read(path: &Path, extension: &str, bytes: &[u8], sidecars: &Sidecars) -> Result<Survey, Diagnostic> {
+pub fn read(path: &Path, extension: &str, bytes: &[u8], sidecars: &Sidecars) -> Result<Dem, Diagnostic> {
     let Some((header_path, text)) = sidecars.text(Kind::Header) else {
         let wanted = path.with_extension("hdr");
         let cause =
@@ -49,14 +49,14 @@ pub fn read(path: &Path, extension: &str, bytes: &[u8], sidecars: &Sidecars) -> 
         return Err(Diagnostic::in_file(path, cause));
     }
     let values = Grid::from_fn(dims, |column, row| layout.read(&bytes[start(column, row)..]));
-    let mut survey = Survey::new(if extension == "flt" { "ESRI float grid" } else { "BIL" }, values, Unit::Length);
+    let mut dem = Dem::new(if extension == "flt" { "ESRI float grid" } else { "BIL" }, values, Unit::Length);
     let void = header.number(&["nodata", "nodata_value", "data ignore value"])?;
-    void.into_iter().for_each(|void| survey.mark_voids(void as f32));
+    void.into_iter().for_each(|void| dem.mark_voids(void as f32));
 
     let (keys, unit) = header.value(&["coordinate system string"]).and_then(GeoKeys::of_prj).unwrap_or_default();
-    survey.stated_unit = unit;
-    survey.place = header.map_from_sample(dims.rows)?.map(|placed| GeoReference::of_samples(placed, dims, keys));
-    Ok(survey)
+    dem.stated_unit = unit;
+    dem.place = header.map_from_sample(dims.rows)?.map(|placed| GeoReference::of_samples(placed, dims, keys));
+    Ok(dem)
 }
 
 impl<'a> Header<'a> {

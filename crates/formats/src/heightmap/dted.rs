@@ -3,7 +3,7 @@
 use glam::DVec2;
 use talweg_core::Grid;
 
-use super::survey::{Survey, Unit, damaged, dims_of};
+use super::dem::{Dem, Unit, damaged, dims_of};
 use crate::geo::{GeoKeys, GeoReference};
 
 /// Of each tape label that may come first, and of the user header.
@@ -14,7 +14,7 @@ const COLUMN_LEAD_BYTES: usize = 8;
 const COLUMN_TRAIL_BYTES: usize = 4;
 const COLUMN_MARK: u8 = 0xaa;
 
-pub fn read(bytes: &[u8]) -> Result<Survey, String> {
+pub fn read(bytes: &[u8]) -> Result<Dem, String> {
     let labels = bytes.chunks(LABEL_BYTES).take(3).position(|label| label.starts_with(b"UHL"));
     let bytes = &bytes[LABEL_BYTES * labels.ok_or("it is not DTED, which starts with `UHL`")?..];
     let number = |start: usize, digits: usize| {
@@ -44,7 +44,7 @@ pub fn read(bytes: &[u8]) -> Result<Survey, String> {
     });
     let extent = cell_degrees * dims.cells().as_dvec2();
     let place = GeoReference::upright(south_west + DVec2::Y * extent.y, extent, GeoKeys::degrees());
-    Ok(Survey { place: Some(place), ..Survey::new("DTED", values, Unit::Length) })
+    Ok(Dem { place: Some(place), ..Dem::new("DTED", values, Unit::Length) })
 }
 
 /// A sign and a magnitude. Some producers write two's complement instead, which shows as a depth that no sea has.

@@ -3,6 +3,7 @@
 mod archive;
 mod ascii;
 mod bil;
+mod dem;
 mod dted;
 mod geotiff;
 mod mend;
@@ -11,13 +12,12 @@ mod raw;
 mod samples;
 mod sidecars;
 mod srtm;
-mod survey;
 
 use std::path::Path;
 
+pub use dem::{Dem, Unit};
 use glam::{DAffine2, DVec2, Vec2};
 pub use sidecars::Sidecars;
-pub use survey::{Survey, Unit};
 use talweg_core::components::Heightmap;
 use talweg_core::{Diagnostic, Grid, disk};
 
@@ -33,11 +33,11 @@ const FURTHEST_METERS: f32 = 1e9;
 /// Other values that mark voids by custom. Those above 0 could as well be a picture's white.
 const CUSTOMARY_VOIDS: [f32; 8] = [-999_999.0, -99_999.0, -32_768.0, -32_767.0, -9999.0, -999.0, 65_535.0, 32_767.0];
 
-impl Survey {
+impl Dem {
     /// `path` chooses the format. Of `settings`, only the fields that say how to read a file count.
     pub fn decode(path: &Path, bytes: &[u8], sidecars: &Sidecars, settings: &Heightmap) -> Result<Self, Diagnostic> {
         let in_file = |cause: String| Diagnostic::in_file(path, cause);
-        let mut survey = if disk::has_extension(path, "zip") {
+        let mut dem = if disk::has_extension(path, "zip") {
             check_label("zip", bytes).map_err(in_file)?;
             let is_wanted = |name: &Path| extension_of(name).is_some_and(|extension| extension != "zip");
             let (path, content, sidecars) = archive::unzip(path, bytes, is_wanted).map_err(in_file)?;
@@ -45,8 +45,8 @@ impl Survey {
         } else {
             read(path, bytes, sidecars, settings)?
         };
-        survey.mend(settings.smooth).map_err(in_file)?;
-        Ok(survey)
+        dem.mend(settings.smooth).map_err(in_file)?;
+        Ok(dem)
     }
 
     /// A customary value is a void if it stands well apart from all the others, as no real peak or trench does.
@@ -135,12 +135,12 @@ pub fn is_heightmap(path: &Path) -> bool {
     extension_of(path).is_some()
 }
 
-fn read(path: &Path, bytes: &[u8], sidecars: &Sidecars, settings: &Heightmap) -> Result<Survey, Diagnostic> {
+fn read(path: &Path, bytes: &[u8], sidecars: &Sidecars, settings: &Heightmap) -> Result<Dem, Diagnostic> {
     let in_file = |cause: String| Diagnostic::in_file(path, cause);
     let unknown = || in_file(format!("a heightmap's name ends in one of: .{}", HEIGHTMAP_EXTENSIONS.join(", .")));
     let extension = extension_of(path).ok_or_else(unknown)?;
     check_label(extension, bytes).map_err(in_file)?;
-    let mut survey = match extension {
+    let mut dem = match extension {
         "asc" => Ok(ascii::read(path, &disk::decode(bytes))?),
         "bil" | "bip" | "bsq" | "flt" => Ok(bil::read(path, extension, bytes, sidecars)?),
         "tif" | "tiff" => geotiff::read(bytes, settings.encoding),
@@ -151,15 +151,15 @@ fn read(path: &Path, bytes: &[u8], sidecars: &Sidecars, settings: &Heightmap) ->
         _ => raw::read(extension, bytes, settings),
     }
     .map_err(in_file)?;
-    let nominal = survey.place.clone().map(|place| {
-        let guessed = guessed_keys(&place, &survey.values).filter(|_| survey.format == ascii::FORMAT);
+    let nominal = dem.place.clone().map(|place| {
+        let guessed = guessed_keys(&place, &dem.values).filter(|_| dem.format == ascii::FORMAT);
         GeoReference { keys: guessed.unwrap_or(place.keys), ..place }.nominal_size_meters().as_vec2()
     });
-    survey.nominal_size_meters = nominal.filter(|&size| is_within_limits(size));
-    sidecars.complete(&mut survey)?;
-    survey.find_undeclared_voids();
-    survey.settle_place();
-    Ok(survey)
+    dem.nominal_size_meters = nominal.filter(|&size| is_within_limits(size));
+    sidecars.complete(&mut dem)?;
+    dem.find_undeclared_voids();
+    dem.settle_place();
+    Ok(dem)
 }
 
 /// Refuses a file that begins as another format does, or not as its own does.

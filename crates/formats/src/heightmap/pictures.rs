@@ -6,9 +6,9 @@ use exr::prelude::{MetaData, ReadChannels, ReadLayers};
 use talweg_core::components::Encoding;
 use talweg_core::{Dims, Grid};
 
-use super::survey::{Survey, Unit, damaged, dims_of};
+use super::dem::{Dem, Unit, damaged, dims_of};
 
-pub fn read_png(bytes: &[u8], encoding: Encoding) -> Result<Survey, String> {
+pub fn read_png(bytes: &[u8], encoding: Encoding) -> Result<Dem, String> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::EXPAND);
     let header = decoder.read_header_info().map_err(damaged)?;
@@ -19,13 +19,13 @@ pub fn read_png(bytes: &[u8], encoding: Encoding) -> Result<Survey, String> {
     if frame.buffer_size() != buffer.len() {
         return Err("it is an animation".to_owned());
     }
-    let survey = if frame.bit_depth == png::BitDepth::Sixteen {
+    let dem = if frame.bit_depth == png::BitDepth::Sixteen {
         let samples: Vec<_> = buffer.as_chunks().0.iter().copied().map(u16::from_be_bytes).collect();
-        Survey { format: "16-bit PNG", ..of_pixels(dims, &samples, Unit::Levels(65_535.0), 65_535.0, encoding)? }
+        Dem { format: "16-bit PNG", ..of_pixels(dims, &samples, Unit::Levels(65_535.0), 65_535.0, encoding)? }
     } else {
-        Survey { format: "8-bit PNG", ..of_pixels(dims, &buffer, Unit::Levels(255.0), 255.0, encoding)? }
+        Dem { format: "8-bit PNG", ..of_pixels(dims, &buffer, Unit::Levels(255.0), 255.0, encoding)? }
     };
-    Ok(survey)
+    Ok(dem)
 }
 
 /// `samples` are grey or red, green and blue, and then perhaps alpha. A transparent pixel is a void.
@@ -35,7 +35,7 @@ pub fn of_pixels<Sample: Copy + Into<f32> + Sync>(
     grey_unit: Unit,
     white: f32,
     encoding: Encoding,
-) -> Result<Survey, String> {
+) -> Result<Dem, String> {
     let channels = samples.len() / dims.samples();
     let colour_of = |pixel: &[Sample]| [0, 1, 2].map(|channel| pixel[if channels < 3 { 0 } else { channel }].into());
     let is_opaque = |pixel: &&[Sample]| channels % 2 == 1 || pixel[channels - 1].into() > 0.0;
@@ -66,15 +66,15 @@ pub fn of_pixels<Sample: Copy + Into<f32> + Sync>(
                  channel; pass --encoding, or set `encoding` in the scene"
             ))
         }
-        Encoding::Auto | Encoding::Grey => Ok(Survey::new("", heights(encoding), grey_unit)),
+        Encoding::Auto | Encoding::Grey => Ok(Dem::new("", heights(encoding), grey_unit)),
         _ if channels < 3 || white != 255.0 => {
             Err(format!("`{}` is an encoding of 8-bit colour, which this is not", encoding.name()))
         }
-        _ => Ok(Survey::new("", heights(encoding), Unit::Length)),
+        _ => Ok(Dem::new("", heights(encoding), Unit::Length)),
     }
 }
 
-pub fn read_exr(bytes: &[u8]) -> Result<Survey, String> {
+pub fn read_exr(bytes: &[u8]) -> Result<Dem, String> {
     let explain = |error| match error {
         exr::error::Error::NotSupported(feature) => format!("it uses a part of EXR that cannot be read: {feature}"),
         other => damaged(other),
@@ -93,16 +93,16 @@ pub fn read_exr(bytes: &[u8]) -> Result<Survey, String> {
     };
     let name = height_channel(&names).ok_or("it has no channels")?;
     let heights = grid_of(name).ok_or("its channel does not have a value for each pixel")?;
-    let mut survey = Survey::new("EXR", heights, Unit::Unknown);
+    let mut dem = Dem::new("EXR", heights, Unit::Unknown);
     let alpha = name.rsplit_once('.').map_or("A".to_owned(), |(layer, _)| format!("{layer}.A"));
     // Some programs leave alpha at 0 throughout.
     if let Some(alpha) = grid_of(&alpha).filter(|grid| alpha != name && grid.range().1 > 0.0) {
-        survey.values.merge(&alpha, |height, alpha| if alpha > 0.0 { height } else { f32::NAN });
+        dem.values.merge(&alpha, |height, alpha| if alpha > 0.0 { height } else { f32::NAN });
     }
     if names.len() > 1 && name.contains('.') {
-        survey.assumptions.push(format!("of its {} channels, `{name}` is taken for the heights", names.len()));
+        dem.assumptions.push(format!("of its {} channels, `{name}` is taken for the heights", names.len()));
     }
-    Ok(survey)
+    Ok(dem)
 }
 
 /// A renderer puts its layer's name before each channel's, as in `ViewLayer.Combined.R`.

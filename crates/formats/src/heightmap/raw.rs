@@ -4,8 +4,8 @@ use glam::UVec2;
 use talweg_core::components::{Heightmap, RawType};
 use talweg_core::{Dims, Grid};
 
+use super::dem::{Dem, Unit, dims_of};
 use super::samples::Layout;
-use super::survey::{Survey, Unit, dims_of};
 
 /// In the order in which they are preferred when they fit a file equally well.
 const CANDIDATES: [RawType; 7] =
@@ -13,7 +13,7 @@ const CANDIDATES: [RawType; 7] =
 /// Rows that are looked at, spread over the grid.
 const TRIAL_ROWS: usize = 32;
 
-pub fn read(extension: &str, bytes: &[u8], settings: &Heightmap) -> Result<Survey, String> {
+pub fn read(extension: &str, bytes: &[u8], settings: &Heightmap) -> Result<Dem, String> {
     let &Heightmap { raw_size, raw_type, big_endian, south_first, .. } = settings;
     let number = match (raw_type, extension, bytes.len().checked_div(raw_size.as_u64vec2().element_product() as usize))
     {
@@ -48,7 +48,7 @@ pub fn read(extension: &str, bytes: &[u8], settings: &Heightmap) -> Result<Surve
         RawType::F32 => ("32-bit float raw", Unit::Unknown),
         _ => ("raw", Unit::Unknown),
     };
-    let mut survey = Survey::new(format, values, unit);
+    let mut dem = Dem::new(format, values, unit);
     let guesses = [
         (raw_size == UVec2::ZERO).then_some("square"),
         (raw_size == UVec2::ZERO && !big_endian && layout.sample_bytes() > 1).then_some("little-endian"),
@@ -56,12 +56,12 @@ pub fn read(extension: &str, bytes: &[u8], settings: &Heightmap) -> Result<Surve
     ];
     let guesses: Vec<_> = guesses.into_iter().flatten().collect();
     if !guesses.is_empty() {
-        survey.assumptions.push(format!("it has no header, so it is taken to be {}", guesses.join(", ")));
+        dem.assumptions.push(format!("it has no header, so it is taken to be {}", guesses.join(", ")));
     }
     if let Some((other, _)) = likeliest.filter(|&(_, least)| roughness(bytes, dims, layout) > 4.0 * least) {
-        survey.warnings.push(format!("it has cliffs or spikes when it is read as it is; {}", advice(other)));
+        dem.warnings.push(format!("it has cliffs or spikes when it is read as it is; {}", advice(other)));
     }
-    Ok(survey)
+    Ok(dem)
 }
 
 /// The columns and rows, if samples of this layout fill the file exactly.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use talweg_core::{Diagnostic, disk};
 
+use super::dem::Dem;
 use super::geotiff;
-use super::survey::Survey;
 use crate::geo::{GeoKeys, GeoReference};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,48 +58,48 @@ impl Sidecars {
         self.get(kind).map(|(path, bytes)| (path, disk::decode(bytes)))
     }
 
-    /// Gives a survey whatever it lacks. One of these that cannot be read is a warning, as the heights are still sound.
-    pub(super) fn complete(&self, survey: &mut Survey) -> Result<(), Diagnostic> {
+    /// Gives a DEM whatever it lacks. One of these that cannot be read is a warning, as the heights are still sound.
+    pub(super) fn complete(&self, dem: &mut Dem) -> Result<(), Diagnostic> {
         let ignored = |path: &Path, cause: &str| {
             format!("`{}` is ignored, since {cause}", path.file_name().unwrap_or_default().display())
         };
         let auxiliary = self.text(Kind::Auxiliary);
         let element = |name: &str| auxiliary.as_ref().and_then(|(_, xml)| xml_text(xml, name));
-        if survey.place.is_none() {
+        if dem.place.is_none() {
             let world = self.text(Kind::World).and_then(|(path, text)| {
                 let placed = six_numbers(&text).map(|numbers| DAffine2::from_cols_array(&numbers));
-                survey.warnings.extend(placed.is_none().then(|| ignored(path, "it is not six numbers")));
+                dem.warnings.extend(placed.is_none().then(|| ignored(path, "it is not six numbers")));
                 placed
             });
             let by_corner = element("GeoTransform").and_then(|text| six_numbers(&text)).map(|[x, a, b, y, c, d]| {
                 DAffine2::from_cols_array(&[a, c, b, d, x, y]) * DAffine2::from_translation(DVec2::splat(0.5))
             });
-            let dims = survey.values.dims();
-            survey.place = by_corner.or(world).map(|placed| GeoReference::of_samples(placed, dims, GeoKeys::default()));
+            let dims = dem.values.dims();
+            dem.place = by_corner.or(world).map(|placed| GeoReference::of_samples(placed, dims, GeoKeys::default()));
         }
 
         let written = self.text(Kind::Projection).or_else(|| Some((auxiliary.as_ref()?.0, element("SRS")?)));
-        if let Some(((path, text), place)) = written.zip(survey.place.as_mut()) {
+        if let Some(((path, text), place)) = written.zip(dem.place.as_mut()) {
             match GeoKeys::of_prj(&text) {
                 Some((keys, unit)) => {
-                    survey.stated_unit = survey.stated_unit.or(unit);
+                    dem.stated_unit = dem.stated_unit.or(unit);
                     if !place.keys.names_a_system() {
                         place.keys = keys;
                     }
                 }
                 None if place.keys.names_a_system() => {}
-                None => survey.warnings.push(ignored(path, "it holds no coordinate system that can be read")),
+                None => dem.warnings.push(ignored(path, "it holds no coordinate system that can be read")),
             }
         }
 
-        element("UnitType").into_iter().for_each(|name| survey.state_unit(&name));
+        element("UnitType").into_iter().for_each(|name| dem.state_unit(&name));
         element("NoDataValue")
             .and_then(|text| text.parse::<f64>().ok())
             .into_iter()
-            .for_each(|void| survey.mark_voids(void as f32));
+            .for_each(|void| dem.mark_voids(void as f32));
         match self.get(Kind::Mask) {
             Some((path, bytes)) => {
-                geotiff::apply_mask_file(bytes, &mut survey.values).map_err(|cause| Diagnostic::in_file(path, cause))
+                geotiff::apply_mask_file(bytes, &mut dem.values).map_err(|cause| Diagnostic::in_file(path, cause))
             }
             None => Ok(()),
         }

@@ -5,10 +5,10 @@ use std::path::Path;
 use glam::DVec2;
 use talweg_core::Grid;
 
-use super::survey::{Survey, Unit, dims_of};
+use super::dem::{Dem, Unit, dims_of};
 use crate::geo::{GeoKeys, GeoReference};
 
-pub fn read(path: &Path, bytes: &[u8]) -> Result<Survey, String> {
+pub fn read(path: &Path, bytes: &[u8]) -> Result<Dem, String> {
     let side = (bytes.len() / 2).isqrt();
     // Beyond 50 degrees of latitude, tiles of one arc second may have half the columns.
     let sides = [[side, side], [1801, 3601]].into_iter().find(|[columns, rows]| 2 * columns * rows == bytes.len());
@@ -20,17 +20,17 @@ pub fn read(path: &Path, bytes: &[u8]) -> Result<Survey, String> {
     })?;
     let dims = dims_of(columns as u64, rows as u64)?;
     let heights = bytes.as_chunks().0.iter().map(|&pair| i16::from_be_bytes(pair).into()).collect();
-    let mut survey = Survey::new("SRTM tile", Grid::new(dims, heights), Unit::Length);
-    survey.mark_voids(i16::MIN.into());
+    let mut dem = Dem::new("SRTM tile", Grid::new(dims, heights), Unit::Length);
+    dem.mark_voids(i16::MIN.into());
     // An archive's name may be the only one that says where the tile is.
     let names = path.iter().rev().take(2).map(|name| name.to_string_lossy().to_uppercase());
     match names.into_iter().find_map(|name| south_west_corner(&name)) {
-        Some(corner) => survey.place = Some(GeoReference::upright(corner + DVec2::Y, DVec2::ONE, GeoKeys::degrees())),
-        None => survey
-            .warnings
-            .push("a tile is placed by its name, such as N44W072.hgt, and this one has lost it".to_owned()),
+        Some(corner) => dem.place = Some(GeoReference::upright(corner + DVec2::Y, DVec2::ONE, GeoKeys::degrees())),
+        None => {
+            dem.warnings.push("a tile is placed by its name, such as N44W072.hgt, and this one has lost it".to_owned())
+        }
     }
-    Ok(survey)
+    Ok(dem)
 }
 
 fn south_west_corner(name: &str) -> Option<DVec2> {

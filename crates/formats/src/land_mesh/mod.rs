@@ -7,7 +7,7 @@ mod water;
 use glam::{Vec2, Vec3};
 use talweg_core::{CancelFlag, Cancelled, Land, Picture, Window};
 
-const MOST_VERTICES: usize = 4_000_000;
+const MAX_VERTICES: usize = 4_000_000;
 
 #[derive(Debug)]
 pub enum MeshError {
@@ -26,7 +26,7 @@ impl std::fmt::Display for MeshError {
         match self {
             Self::TooFine => write!(
                 f,
-                "it would pass the limit of {MOST_VERTICES} vertices; allow a larger error, or cut it into tiles"
+                "it would pass the limit of {MAX_VERTICES} vertices; allow a larger error, or cut it into tiles"
             ),
             Self::Cancelled => Cancelled.fmt(f),
         }

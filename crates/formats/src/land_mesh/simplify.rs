@@ -6,7 +6,7 @@ use spade::handles::{FaceHandle, FixedFaceHandle, FixedVertexHandle, InnerTag};
 use spade::{DelaunayTriangulation, Point2, Triangulation};
 use talweg_core::{CancelFlag, Grid, Window};
 
-use super::{MOST_VERTICES, MeshError, Sample, for_each_sample};
+use super::{MAX_VERTICES, MeshError, Sample, for_each_sample};
 
 type Mesh = DelaunayTriangulation<Point2<f64>>;
 type Face<'a> = FaceHandle<'a, InnerTag, Point2<f64>, (), (), ()>;
@@ -58,7 +58,7 @@ pub fn triangulate(
     while let Some(Candidate { sample, face, corners, .. }) = queue.pop() {
         if mesh.face(face).vertices().map(|vertex| vertex.fix()) != corners {
             continue;
-        } else if mesh.num_vertices() >= MOST_VERTICES {
+        } else if mesh.num_vertices() >= MAX_VERTICES {
             return Err(MeshError::TooFine);
         }
         cancel.check()?;

@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::{LandMesh, Sample};
 
 /// Water is smooth, so a finer grid is sampled at intervals.
-const MOST_CELLS_A_SIDE: usize = 512;
+const MAX_CELLS_A_SIDE: usize = 512;
 /// Water thinner than this share of a cell is only a wet surface.
 const FILM: f32 = 0.012;
 
@@ -16,7 +16,7 @@ impl LandMesh<'_> {
     pub(super) fn water(&self) -> (Vec<Vec3>, Vec<[u32; 3]>) {
         let (mut positions, mut triangles, mut indices) = (Vec::new(), Vec::new(), HashMap::new());
         let dims = self.land.lattice.dims;
-        let stride = (self.window.dims.columns.max(self.window.dims.rows) - 1).div_ceil(MOST_CELLS_A_SIDE);
+        let stride = (self.window.dims.columns.max(self.window.dims.rows) - 1).div_ceil(MAX_CELLS_A_SIDE);
         let lines = |range: std::ops::Range<usize>| -> Vec<i64> {
             let last = range.end - 1;
             (range.start..last).step_by(stride).chain([last]).map(|line| line as i64).collect()

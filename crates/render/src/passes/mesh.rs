@@ -8,24 +8,24 @@ use talweg_gpu::{Binding, Gpu};
 use wgpu::BufferUsages;
 
 use super::{FRAME_BINDINGS, Purpose, Raster};
-use crate::dressing::Copy;
 use crate::picture_texture;
+use crate::props::Copy;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-pub struct Finish {
+pub struct MeshMaterial {
     pub colour: Vec3,
     pub roughness: f32,
     pub kind: f32,
     pub size_meters: f32,
     pub variation: f32,
     pub distance_meters: f32,
-    /// Whether each copy has a height and a heading, in place of a rank and luck.
+    /// Whether each copy has a height and a heading, in place of a rank and random bits.
     pub is_posed: u32,
     pub padding: [u32; 3],
 }
 
-impl Finish {
+impl MeshMaterial {
     /// See `render/gbuffer.wgsl`.
     pub const FOLIAGE: f32 = 2.0;
 
@@ -93,12 +93,12 @@ impl MeshPass {
         &self,
         pass: &mut wgpu::RenderPass,
         purpose: Purpose,
-        (part, finish): (&MeshPart, &wgpu::BindGroup),
+        (part, material): (&MeshPart, &wgpu::BindGroup),
         copies: Option<(&wgpu::Buffer, &[Range<u32>])>,
     ) {
         let variant = if purpose == Purpose::Geometry { 2 } else { usize::from(part.has_holes) };
         pass.set_pipeline(&if copies.is_some() { &self.copies } else { &self.fixed }[variant]);
-        pass.set_bind_group(1, finish, &[]);
+        pass.set_bind_group(1, material, &[]);
         pass.set_bind_group(2, &part.texture, &[]);
         pass.set_vertex_buffer(0, part.vertices.slice(..));
         pass.set_index_buffer(part.indices.slice(..), wgpu::IndexFormat::Uint32);

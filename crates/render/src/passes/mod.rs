@@ -1,14 +1,14 @@
 //! The pipelines that do not depend on a user's shader, one file to a pass.
 
-mod cover;
+mod fullscreen;
 mod mesh;
 mod relief;
 mod screen;
 mod shadow;
 mod terrain;
 
-pub use mesh::{Finish, MeshPart};
-pub use screen::Canvas;
+pub use mesh::{MeshMaterial, MeshPart};
+pub use screen::PassResources;
 pub use shadow::{Cascade, cascades};
 use talweg_core::Role;
 use talweg_gpu::Binding::{self, ComparisonSampler, DepthArray, Sampler, Texture, UnfilteredTexture, Uniform, Volume};
@@ -42,18 +42,18 @@ pub const SCENE_BINDINGS: &[Binding] = &[
 pub enum Phase {
     Shadow,
     Geometry,
-    Paint,
+    Colour,
     Shade,
-    Surface,
+    WaterSurface,
     Water,
-    Air,
-    Develop,
+    Atmosphere,
+    Tonemap,
 }
 
 impl Phase {
     pub const ALL: [Self; 8] = {
         use Phase::*;
-        [Shadow, Geometry, Paint, Shade, Surface, Water, Air, Develop]
+        [Shadow, Geometry, Colour, Shade, WaterSurface, Water, Atmosphere, Tonemap]
     };
 }
 
@@ -80,8 +80,8 @@ impl Passes {
         "render/shade",
         "render/view",
         "render/water",
-        "render/air",
-        "render/develop",
+        "render/atmosphere",
+        "render/tonemap",
     ];
 
     pub fn new(gpu: &Gpu, [relief, terrain, mesh, screen @ ..]: &[wgpu::ShaderModule; 8]) -> Self {
@@ -93,7 +93,7 @@ impl Passes {
         }
     }
 
-    /// The pipeline for a colour shader linked into `render/paint`, or a water shader linked into `render/surface`.
+    /// The pipeline for a colour shader linked into `render/colour`, or a water shader linked into `render/water_surface`.
     pub fn for_user(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> wgpu::RenderPipeline {
         screen::user_pipeline(gpu, module, &crate::UserBinder::bindings(shader), shader.role == Role::Water)
     }

@@ -1,4 +1,4 @@
-//! Exports. An `ExportOrder` is planned into a `Recipe`; finished land bakes that into a `Bundle`, which writes files.
+//! Exports. An `ExportRequest` is planned into a `ExportPlan`; finished land bakes that into a `BakedExport`, which writes files.
 
 mod content;
 pub(crate) mod engines;
@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use content::Content;
-pub use order::ExportOrder;
+pub use order::ExportRequest;
 use talweg_core::components::{Engine, Scatter};
 use talweg_core::{CancelFlag, Grid, Key, Land};
 use talweg_erosion::ErosionError;
@@ -32,13 +32,13 @@ pub(crate) struct Item {
     pub content: Content,
 }
 
-pub(crate) struct ScatterOrder {
+pub(crate) struct ScatterExport {
     pub name: String,
     pub settings: Scatter,
     pub mask: Option<Arc<Kernel>>,
 }
 
-pub(crate) struct Recipe {
+pub(crate) struct ExportPlan {
     pub engine: Engine,
     /// The engine's folder, or the one file.
     pub output: PathBuf,
@@ -46,7 +46,7 @@ pub(crate) struct Recipe {
     pub items: Vec<Item>,
     /// The colour shader, if an item needs it.
     pub colour: Option<Kernel>,
-    pub scatters: Vec<ScatterOrder>,
+    pub scatters: Vec<ScatterExport>,
     pub locked_range_meters: Option<(f32, f32)>,
     pub mesh_error_meters: Option<f32>,
     pub sea_level_meters: Option<f32>,
@@ -55,7 +55,7 @@ pub(crate) struct Recipe {
     pub inputs: Vec<PathBuf>,
 }
 
-impl Recipe {
+impl ExportPlan {
     fn masks(&self) -> impl Iterator<Item = &Kernel> {
         let of_items = self
             .items
@@ -76,32 +76,31 @@ impl Recipe {
 }
 
 /// All of an export that needs the GPU, made and waiting to be written.
-pub struct Bundle {
-    recipe: Arc<Recipe>,
+pub struct BakedExport {
+    plan: Arc<ExportPlan>,
     pub land: Land,
     masks: HashMap<Key, Arc<Grid>>,
     paint: Option<Paint>,
     surroundings: Surroundings,
 }
 
-impl Bundle {
+impl BakedExport {
     pub(crate) fn bake(
         gpu: &Gpu,
-        recipe: &Arc<Recipe>,
+        plan: &Arc<ExportPlan>,
         land: &Land,
         surroundings: Surroundings,
     ) -> Result<Self, ErosionError> {
         let cancel = CancelFlag::default();
         let mut baker = Baker::new(gpu, land.clone(), surroundings, &cancel);
-        let masks =
-            recipe.masks().map(|mask| Ok((mask.key, baker.mask(mask)?))).collect::<Result<_, ErosionError>>()?;
-        let paint = recipe.colour.as_ref().map(|colour| baker.paint(colour)).transpose()?;
-        Ok(Self { recipe: Arc::clone(recipe), land: land.clone(), masks, paint, surroundings })
+        let masks = plan.masks().map(|mask| Ok((mask.key, baker.mask(mask)?))).collect::<Result<_, ErosionError>>()?;
+        let paint = plan.colour.as_ref().map(|colour| baker.paint(colour)).transpose()?;
+        Ok(Self { plan: Arc::clone(plan), land: land.clone(), masks, paint, surroundings })
     }
 
     /// The same export of other land on the same grid.
     pub fn of_land(&self, gpu: &Gpu, land: &Land) -> Result<Self, ErosionError> {
-        Self::bake(gpu, &self.recipe, land, self.surroundings)
+        Self::bake(gpu, &self.plan, land, self.surroundings)
     }
 
     fn paint(&self) -> &Paint {
@@ -118,17 +117,17 @@ impl Bundle {
 
     /// What 0 and 65,535 stand for.
     fn height_range_meters(&self) -> (f32, f32) {
-        self.recipe.locked_range_meters.unwrap_or_else(|| self.land.heights.range())
+        self.plan.locked_range_meters.unwrap_or_else(|| self.land.heights.range())
     }
 
     fn extent(&self) -> engines::Extent {
         let size_meters = self.land.lattice.size_meters.as_dvec2();
-        engines::Extent { tiling: self.recipe.tiling, size_meters, range_meters: self.height_range_meters() }
+        engines::Extent { tiling: self.plan.tiling, size_meters, range_meters: self.height_range_meters() }
     }
 
     fn mesh_error_meters(&self) -> f32 {
         let (lowest, highest) = self.land.heights.range();
         let to_one_digit = |meters: f32| format!("{meters:.0e}").parse().unwrap_or(meters);
-        self.recipe.mesh_error_meters.unwrap_or_else(|| to_one_digit((highest - lowest) / 1000.0).max(1e-6))
+        self.plan.mesh_error_meters.unwrap_or_else(|| to_one_digit((highest - lowest) / 1000.0).max(1e-6))
     }
 }

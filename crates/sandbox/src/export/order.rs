@@ -11,7 +11,7 @@ use crate::maps::Measure;
 
 /// With no `output`, the scene's own `export` stands for whatever is left out.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct ExportOrder {
+pub struct ExportRequest {
     pub output: Option<PathBuf>,
     pub engine: Option<Engine>,
     pub resolution: Option<Dims>,
@@ -20,7 +20,7 @@ pub struct ExportOrder {
     pub mesh_error_meters: Option<f32>,
 }
 
-pub(crate) struct CompleteOrder {
+pub(crate) struct CompleteRequest {
     pub output: PathBuf,
     pub engine: Engine,
     pub resolution: Option<Dims>,
@@ -29,7 +29,7 @@ pub(crate) struct CompleteOrder {
     pub mesh_error_meters: Option<f32>,
 }
 
-impl ExportOrder {
+impl ExportRequest {
     /// Refuses a name that no scene could be written to, so that a watch does not wait for a save that cannot help.
     pub fn check_output(&self) -> Result<(), Diagnostic> {
         let Some(path) = self.output.as_ref().filter(|_| self.engine.is_none()) else { return Ok(()) };
@@ -40,7 +40,7 @@ impl ExportOrder {
             .map_err(|cause| disk::cannot_write(path, cause))
     }
 
-    pub(crate) fn completed(&self, file: &SceneFile, scene: &Scene) -> Result<CompleteOrder, String> {
+    pub(crate) fn completed(&self, file: &SceneFile, scene: &Scene) -> Result<CompleteRequest, String> {
         let stored = match &self.output {
             Some(_) => Export::default(),
             None => scene.single().ok_or("the scene has no enabled `export`, so it needs to be told where to write")?,
@@ -51,7 +51,7 @@ impl ExportOrder {
             _ => return Err("the export's `resolution` is 0, or at least 2 each way".to_owned()),
         };
         let maps = stored.maps.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned);
-        Ok(CompleteOrder {
+        Ok(CompleteRequest {
             output: self.output.clone().unwrap_or_else(|| file.resolve(&stored.path)),
             engine: self.engine.unwrap_or(stored.engine),
             resolution: self.resolution.or(resolution),

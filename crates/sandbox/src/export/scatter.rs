@@ -4,20 +4,20 @@ use std::io::{self, Write};
 
 use glam::Vec3;
 use serde_json::json;
-use talweg_render::Flock;
+use talweg_render::InstanceBatch;
 
-use super::{Bundle, engines};
+use super::{BakedExport, engines};
 
 /// One copy a line, written as they come, since there can be millions.
-pub fn write(file: &mut impl Write, bundle: &Bundle) -> io::Result<()> {
-    let (axes, size) = (engines::axes(bundle.recipe.engine, &bundle.extent()), bundle.land.lattice.size_meters);
+pub fn write(file: &mut impl Write, export: &BakedExport) -> io::Result<()> {
+    let (axes, size) = (engines::axes(export.plan.engine, &export.extent()), export.land.lattice.size_meters);
     let half_size = Vec3::new(size.x, 0.0, size.y) / 2.0;
     write!(file, r#"{{"axes": {}, "scatters": ["#, json!(axes.description))?;
-    for (index, scatter) in bundle.recipe.scatters.iter().enumerate() {
+    for (index, scatter) in export.plan.scatters.iter().enumerate() {
         let (name, mesh) = (json!(scatter.name), json!(scatter.settings.mesh));
         write!(file, "{}\n{{\"name\": {name}, \"mesh\": {mesh}, \"copies\": [", comma_before(index))?;
-        let mask = scatter.mask.as_ref().map(|mask| &*bundle.masks[&mask.key]);
-        for (index, copy) in Flock::placements(&scatter.settings, &bundle.land, mask).enumerate() {
+        let mask = scatter.mask.as_ref().map(|mask| &*export.masks[&mask.key]);
+        for (index, copy) in InstanceBatch::placements(&scatter.settings, &export.land, mask).enumerate() {
             let position = (axes.units_per_meter as f32 * (axes.position)(copy.foot_meters, half_size)).to_array();
             let height = axes.units_per_meter as f32 * copy.height_meters;
             let turn = (axes.clockwise * copy.clockwise_degrees).rem_euclid(360.0);

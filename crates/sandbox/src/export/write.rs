@@ -1,4 +1,4 @@
-//! Writing a bundle's files, and the records beside them.
+//! Writing an export's files, and the records beside them.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -16,7 +16,7 @@ use talweg_formats::{Channels, GridFormat, LandMesh, Raster, encode_picture};
 
 use super::engines::{godot, unity};
 use super::record::{ENGINE_RECORD, Previous, checksum, record_path};
-use super::{Bundle, Content, Item, Tiling, engines, scatter};
+use super::{BakedExport, Content, Item, Tiling, engines, scatter};
 use crate::StageReport;
 use crate::maps::Measure;
 
@@ -28,7 +28,7 @@ pub struct Written {
 }
 
 struct Writer<'a> {
-    bundle: &'a Bundle,
+    export: &'a BakedExport,
     cancel: &'a CancelFlag,
     progress: &'a dyn Fn(f32),
     layers_in_use: Vec<usize>,
@@ -45,18 +45,18 @@ struct Writer<'a> {
     remark: String,
 }
 
-impl Bundle {
+impl BakedExport {
     /// The files appear all together or not at all. `progress` takes the share that is done.
     pub fn write(&self, cancel: &CancelFlag, progress: &dyn Fn(f32)) -> Result<Written, Diagnostic> {
-        let (start, recipe, dims) = (Instant::now(), &self.recipe, self.land.lattice.dims);
-        let (main_path, record) = match recipe.engine {
-            Engine::None => (recipe.output.clone(), record_path(&recipe.output)),
-            _ => (recipe.output.join(ENGINE_RECORD), recipe.output.join(ENGINE_RECORD)),
+        let (start, plan, dims) = (Instant::now(), &self.plan, self.land.lattice.dims);
+        let (main_path, record) = match plan.engine {
+            Engine::None => (plan.output.clone(), record_path(&plan.output)),
+            _ => (plan.output.join(ENGINE_RECORD), plan.output.join(ENGINE_RECORD)),
         };
         let mut writer = Writer {
             set: FileSet::begin(&main_path, cancel)?,
             record_count: 0,
-            bundle: self,
+            export: self,
             cancel,
             progress,
             layers_in_use: self.layers_in_use(),
@@ -67,24 +67,24 @@ impl Bundle {
             counts: vec![("width", dims.columns as f64), ("height", dims.rows as f64)],
             remark: String::new(),
         };
-        for item in &recipe.items {
+        for item in &plan.items {
             writer.item(item)?;
             writer.items_done += 1;
         }
-        let tiles = if recipe.tiling.count > 1 {
-            format!(" in {} tiles of {}", recipe.tiling.windows().count(), recipe.tiling.tile)
+        let tiles = if plan.tiling.count > 1 {
+            format!(" in {} tiles of {}", plan.tiling.windows().count(), plan.tiling.tile)
         } else {
             String::new()
         };
-        let mut summary = format!("Wrote {} ({dims}{tiles}{})", recipe.output.display(), writer.remark);
-        match recipe.engine {
+        let mut summary = format!("Wrote {} ({dims}{tiles}{})", plan.output.display(), writer.remark);
+        match plan.engine {
             Engine::None => writer.lone_record(&record)?,
             _ => summary = format!("{summary}\n\n{}", writer.engine_records()?.trim_end()),
         }
         writer.counts.push(("files", (writer.files.len() + writer.record_count) as f64));
         let previous = Previous::read(&record);
         let obsolete = writer.obsolete(&previous, disk::folder_of(&record));
-        cancel.check().map_err(|cause| disk::cannot_write(&recipe.output, cause))?;
+        cancel.check().map_err(|cause| disk::cannot_write(&plan.output, cause))?;
         writer.set.commit(&obsolete)?;
         Ok(Written {
             summary,
@@ -96,25 +96,25 @@ impl Bundle {
 
 impl Writer<'_> {
     fn item(&mut self, item: &Item) -> Result<(), Diagnostic> {
-        let Bundle { land, recipe, masks, .. } = self.bundle;
+        let BakedExport { land, plan, masks, .. } = self.export;
         let is_spare = |layers: std::ops::Range<usize>| {
-            recipe.engine != Engine::None && !self.layers_in_use.iter().any(|layer| layers.contains(layer))
+            plan.engine != Engine::None && !self.layers_in_use.iter().any(|layer| layers.contains(layer))
         };
         match item.content {
             Content::Measure(measure) => {
-                let grid = measure.of(land, recipe.sea_level_meters);
+                let grid = measure.of(land, plan.sea_level_meters);
                 let range = if measure == Measure::Height {
-                    self.bundle.height_range_meters()
+                    self.export.height_range_meters()
                 } else {
                     measure.range_of(&grid)
                 };
                 self.numbers(item, grid, range)
             }
             Content::Mask(ref mask) => self.numbers(item, Arc::clone(&masks[&mask.key]), (0.0, 1.0)),
-            Content::Albedo if recipe.engine == Engine::Godot => {
-                self.picture(item, &godot::colour_map(&self.bundle.paint().albedo), Channels::Rgba)
+            Content::Albedo if plan.engine == Engine::Godot => {
+                self.picture(item, &godot::colour_map(&self.export.paint().albedo), Channels::Rgba)
             }
-            Content::Albedo => self.picture(item, &self.bundle.paint().albedo, Channels::Rgb),
+            Content::Albedo => self.picture(item, &self.export.paint().albedo, Channels::Rgb),
             Content::Normal { green_is_north } => {
                 let south = if green_is_north { -1.0 } else { 1.0 };
                 let normals = Picture::from_fn(land.lattice.dims.columns, land.lattice.dims.rows, |column, row| {
@@ -125,10 +125,10 @@ impl Writer<'_> {
             }
             Content::Splat(1) if is_spare(4..8) => Ok(()),
             Content::Weight(layer) if is_spare(layer..layer + 1) => Ok(()),
-            Content::Splat(page) if recipe.engine == Engine::Unity => {
+            Content::Splat(page) if plan.engine == Engine::Unity => {
                 let (map, tiling) = (
-                    unity::splat_map(&self.bundle.paint().splats, page, recipe.tiling),
-                    unity::splat_tiling(recipe.tiling),
+                    unity::splat_map(&self.export.paint().splats, page, plan.tiling),
+                    unity::splat_tiling(plan.tiling),
                 );
                 let encode = |file: &mut BufWriter<&File>, window| encode_picture(file, &map, window, Channels::Rgba);
                 self.tiles(item, tiling, encode)?;
@@ -140,30 +140,30 @@ impl Writer<'_> {
                 }
             }
             Content::Control => {
-                let (grid, place) = (&godot::control_map(&self.bundle.paint().splats), &recipe.place);
-                self.tiles(item, recipe.tiling, |file, window| {
+                let (grid, place) = (&godot::control_map(&self.export.paint().splats), &plan.place);
+                self.tiles(item, plan.tiling, |file, window| {
                     let raster =
                         Raster { grid, window, range: (0.0, 1.0), place, holds_heights: false, starts_in_south: false };
                     GridFormat::Exr.write(file, &raster)
                 })
             }
             Content::Splat(page) => {
-                if page == 0 && recipe.engine == Engine::None && self.layers_in_use.iter().any(|&layer| layer >= 4) {
+                if page == 0 && plan.engine == Engine::None && self.layers_in_use.iter().any(|&layer| layer >= 4) {
                     self.remark = "; layers 5 to 8 are in the map `splat2`".to_owned();
                 }
-                self.picture(item, &self.bundle.paint().splats[page], Channels::Rgba)
+                self.picture(item, &self.export.paint().splats[page], Channels::Rgba)
             }
             Content::Weight(layer) => {
-                self.picture(item, &self.bundle.paint().splats[layer / 4], Channels::One(layer % 4))
+                self.picture(item, &self.export.paint().splats[layer / 4], Channels::One(layer % 4))
             }
-            Content::Scatter => self.file(&item.path, |file| scatter::write(file, self.bundle)),
+            Content::Scatter => self.file(&item.path, |file| scatter::write(file, self.export)),
             Content::Mesh => self.mesh(item),
         }
     }
 
     fn numbers(&mut self, item: &Item, mut grid: Arc<Grid>, (low, high): (f32, f32)) -> Result<(), Diagnostic> {
-        let (recipe, format) =
-            (&self.bundle.recipe, GridFormat::of(&item.path).expect("the recipe has checked the extension"));
+        let (plan, format) =
+            (&self.export.plan, GridFormat::of(&item.path).expect("the recipe has checked the extension"));
         // Small streams would vanish beside rivers otherwise.
         let is_logarithmic = matches!(item.content, Content::Measure(Measure::Flow)) && format.has_levels();
         let clipped =
@@ -188,27 +188,25 @@ impl Writer<'_> {
             (grid, range) = (Arc::new(grid.map(f32::ln)), (low.ln(), high.ln()));
         }
         let holds_heights = matches!(item.content, Content::Measure(Measure::Height));
-        let starts_in_south = recipe.engine == Engine::Unity && format == GridFormat::R16;
-        self.tiles(item, recipe.tiling, |file, window| {
-            format.write(
-                file,
-                &Raster { grid: &grid, window, range, place: &recipe.place, holds_heights, starts_in_south },
-            )
+        let starts_in_south = plan.engine == Engine::Unity && format == GridFormat::R16;
+        self.tiles(item, plan.tiling, |file, window| {
+            format
+                .write(file, &Raster { grid: &grid, window, range, place: &plan.place, holds_heights, starts_in_south })
         })
     }
 
     fn picture(&mut self, item: &Item, picture: &Picture, channels: Channels) -> Result<(), Diagnostic> {
-        self.tiles(item, self.bundle.recipe.tiling, |file, window| encode_picture(file, picture, window, channels))
+        self.tiles(item, self.export.plan.tiling, |file, window| encode_picture(file, picture, window, channels))
     }
 
     fn mesh(&mut self, item: &Item) -> Result<(), Diagnostic> {
-        let (bundle, cancel, error_meters, mut triangles) =
-            (self.bundle, self.cancel, self.bundle.mesh_error_meters(), 0);
-        self.tiles(item, bundle.recipe.tiling, |file, window| {
-            let mesh = LandMesh::new(&bundle.land, window, error_meters, cancel)
+        let (export, cancel, error_meters, mut triangles) =
+            (self.export, self.cancel, self.export.mesh_error_meters(), 0);
+        self.tiles(item, export.plan.tiling, |file, window| {
+            let mesh = LandMesh::new(&export.land, window, error_meters, cancel)
                 .map_err(|cause| io::Error::other(cause.to_string()))?;
             triangles += mesh.triangle_count();
-            mesh.write_glb(file, &bundle.paint().albedo)
+            mesh.write_glb(file, &export.paint().albedo)
         })?;
         self.counts.extend([("triangles", triangles as f64), ("error", talweg_core::Value::decimal(error_meters))]);
         self.remark += &format!("; {triangles} triangles, within {error_meters} m of the grid");
@@ -221,10 +219,10 @@ impl Writer<'_> {
         tiling: Tiling,
         mut write: impl FnMut(&mut BufWriter<&File>, Window) -> io::Result<()>,
     ) -> Result<(), Diagnostic> {
-        let (recipe, count) = (&self.bundle.recipe, tiling.count);
+        let (plan, count) = (&self.export.plan, tiling.count);
         for (index, (place, window)) in tiling.windows().enumerate() {
-            (self.progress)((self.items_done as f32 + index as f32 / count.pow(2) as f32) / recipe.items.len() as f32);
-            self.file(&disk::with_suffix(&item.path, &engines::tile_suffix(recipe.engine, place, count)), |file| {
+            (self.progress)((self.items_done as f32 + index as f32 / count.pow(2) as f32) / plan.items.len() as f32);
+            self.file(&disk::with_suffix(&item.path, &engines::tile_suffix(plan.engine, place, count)), |file| {
                 write(file, window)
             })?;
         }
@@ -244,7 +242,7 @@ impl Writer<'_> {
     }
 
     fn check_is_no_input(&self, path: &Path) -> Result<(), Diagnostic> {
-        match path.canonicalize().is_ok_and(|path| self.bundle.recipe.inputs.contains(&path)) {
+        match path.canonicalize().is_ok_and(|path| self.export.plan.inputs.contains(&path)) {
             true => Err(disk::cannot_write(path, "the scene is built from it")),
             false => Ok(()),
         }
@@ -252,9 +250,9 @@ impl Writer<'_> {
 
     /// What the last export wrote, this one does not, and nobody has changed.
     fn obsolete<'p>(&mut self, previous: &'p Previous, folder: &Path) -> Vec<&'p str> {
-        let recipe = &self.bundle.recipe;
+        let plan = &self.export.plan;
         // A whole map and its tiles are often wanted side by side.
-        if recipe.engine == Engine::None && !(previous.is_tiled() && recipe.tiling.count > 1) {
+        if plan.engine == Engine::None && !(previous.is_tiled() && plan.tiling.count > 1) {
             return Vec::new();
         }
         let written: HashSet<_> = self.files.iter().map(|(name, _)| name.as_str()).collect();
@@ -268,7 +266,7 @@ impl Writer<'_> {
     }
 
     fn record(&self) -> Value {
-        let (lattice, tiling) = (self.bundle.land.lattice, self.bundle.recipe.tiling);
+        let (lattice, tiling) = (self.export.land.lattice, self.export.plan.tiling);
         json!({
             "width": lattice.dims.columns,
             "height": lattice.dims.rows,
@@ -287,7 +285,7 @@ impl Writer<'_> {
 
     /// A picture or a mesh needs one only to list its tiles.
     fn lone_record(&mut self, path: &Path) -> Result<(), Diagnostic> {
-        let (mut record, name) = (self.record(), &self.bundle.recipe.items[0].name);
+        let (mut record, name) = (self.record(), &self.export.plan.items[0].name);
         record["map"] = name.as_str().into();
         match self.scales.get(name).and_then(Value::as_object) {
             Some(scale) => scale.iter().for_each(|(key, value)| record[key] = value.clone()),
@@ -299,15 +297,15 @@ impl Writer<'_> {
 
     /// Returns the instructions, which it also writes.
     fn engine_records(&mut self) -> Result<String, Diagnostic> {
-        let recipe = &self.bundle.recipe;
-        let dialog = engines::dialog(recipe.engine, &self.bundle.extent(), recipe.sea_level_meters);
+        let plan = &self.export.plan;
+        let dialog = engines::dialog(plan.engine, &self.export.extent(), plan.sea_level_meters);
         let (instructions, mut record) = (dialog.text(), self.record());
         self.warnings
-            .extend(dialog.warnings.iter().map(|warning| Diagnostic::in_file(&recipe.output, warning).into_warning()));
-        (record["engine"], record["maps"]) = (recipe.engine.name().into(), self.scales.clone().into());
+            .extend(dialog.warnings.iter().map(|warning| Diagnostic::in_file(&plan.output, warning).into_warning()));
+        (record["engine"], record["maps"]) = (plan.engine.name().into(), self.scales.clone().into());
         record["import"] = dialog.fields.into_iter().collect();
-        self.write_record(&recipe.output.join(ENGINE_RECORD), &format!("{record:#}\n"))?;
-        self.write_record(&recipe.output.join("import.txt"), &instructions)?;
+        self.write_record(&plan.output.join(ENGINE_RECORD), &format!("{record:#}\n"))?;
+        self.write_record(&plan.output.join("import.txt"), &instructions)?;
         Ok(instructions)
     }
 }

@@ -9,7 +9,7 @@ use talweg_core::components::{Clouds, Daylight, Simulation, Terrain};
 use talweg_core::{CancelFlag, Diagnostic, Dims, Grid, Key, Land, Stroke, limits};
 use talweg_erosion::ErosionError;
 use talweg_gpu::Gpu;
-use talweg_shader::{Seen, Watcher, spawn_with_big_stack};
+use talweg_shader::{FileVersion, Watcher, spawn_with_big_stack};
 
 use super::digger::{self, Job, Outcome};
 use super::sketch::Sketch;
@@ -191,8 +191,10 @@ impl Foreman {
                 plan = self.workshop.plan(request);
             }
             request.fault.iter().for_each(|fault| plan.notes.fail(fault.clone()));
-            let scene_file =
-                (request.file.path().to_owned(), Seen { key: request.disk_key, limit_bytes: limits::SCENE_BYTES });
+            let scene_file = (
+                request.file.path().to_owned(),
+                FileVersion { key: request.disk_key, limit_bytes: limits::SCENE_BYTES },
+            );
             self.watcher.iter().for_each(|watcher| {
                 watcher.track(plan.files.clone().into_iter().chain([scene_file.clone()]).collect())
             });
@@ -250,7 +252,7 @@ impl Foreman {
         if status.is_finished {
             self.sketch.note_built();
         }
-        status.basin.take_if(|_| plan.basin.is_none());
+        status.water_setup.take_if(|_| plan.water_setup.is_none());
         status.is_cancelled = false;
         if let Some((stack, purpose)) = work {
             stages.extend(self.dug.iter().flat_map(|dug| dug.reports.clone()));
@@ -274,9 +276,9 @@ impl Foreman {
                     Err(error) => notes.fail(as_diagnostic(&error)),
                 }
                 // Water that is running stays on the last finished land, and is not poured onto each preview.
-                let water = plan.basin.as_ref().filter(|_| preview.is_none() || self.sketch.holds_land());
-                match water.map(|basin| self.workshop.basin(basin, &finishing)).transpose() {
-                    Ok(basin) => status.basin = basin.or(status.basin.take()),
+                let water = plan.water_setup.as_ref().filter(|_| preview.is_none() || self.sketch.holds_land());
+                match water.map(|water_setup| self.workshop.water_setup(water_setup, &finishing)).transpose() {
+                    Ok(water_setup) => status.water_setup = water_setup.or(status.water_setup.take()),
                     Err(error) => notes.fail(as_diagnostic(&error)),
                 }
                 stages.push(StageReport::since("finish", start));

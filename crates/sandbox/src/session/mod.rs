@@ -17,11 +17,11 @@ use foreman::Message;
 use talweg_core::file::SceneFile;
 use talweg_core::{CancelFlag, Cancelled, Diagnostic, Edit, Key, Role, Scene, Stroke};
 use talweg_gpu::Gpu;
-use talweg_render::{Stage, View};
+use talweg_render::{GpuScene, View};
 use talweg_shader::{Library, UserShader};
 
 use crate::viewport::Preview;
-use crate::{Basin, Bundle, Document, ExportOrder, StageReport};
+use crate::{BakedExport, Document, ExportRequest, StageReport, WaterSetup};
 
 /// How long an error in a file that has just changed is held back, in case the rest of the save is still to come.
 const GRACE_FOR_ERRORS: Duration = Duration::from_millis(200);
@@ -63,9 +63,9 @@ impl Options {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Goal {
     Picture(View),
-    Export(ExportOrder),
-    /// A `Basin`, and perhaps an export to make of what the water does.
-    Simulation(Option<ExportOrder>),
+    Export(ExportRequest),
+    /// A `WaterSetup`, and perhaps an export to make of what the water does.
+    Simulation(Option<ExportRequest>),
 }
 
 pub(crate) struct Request {
@@ -81,10 +81,10 @@ pub(crate) struct Request {
 }
 
 #[derive(Clone)]
-pub struct Staged {
+pub struct Drawable {
     /// Differs whenever the picture would, for the same shot.
     pub key: Key,
-    pub stage: Stage,
+    pub gpu_scene: GpuScene,
     pub scene: Arc<Scene>,
     /// The moment that it was built for.
     pub time_secs: f32,
@@ -94,8 +94,8 @@ pub struct Staged {
 
 #[derive(Clone)]
 pub enum Product {
-    Picture(Box<Staged>),
-    Export(Arc<Bundle>),
+    Picture(Box<Drawable>),
+    Export(Arc<BakedExport>),
 }
 
 #[derive(Clone, Default)]
@@ -107,7 +107,7 @@ pub struct Status {
     /// The latest, even if the build after it failed.
     pub product: Option<Product>,
     /// For a scene with running water.
-    pub basin: Option<Basin>,
+    pub water_setup: Option<WaterSetup>,
     pub diagnostics: Vec<Diagnostic>,
     /// Whether the product is not what the scene and its shaders say.
     pub is_broken: bool,
@@ -125,12 +125,12 @@ pub struct Status {
 }
 
 impl Status {
-    pub fn staged(&self) -> Option<&Staged> {
-        if let Some(Product::Picture(staged)) = &self.product { Some(staged) } else { None }
+    pub fn drawable(&self) -> Option<&Drawable> {
+        if let Some(Product::Picture(drawable)) = &self.product { Some(drawable) } else { None }
     }
 
-    pub fn bundle(&self) -> Option<&Bundle> {
-        if let Some(Product::Export(bundle)) = &self.product { Some(bundle) } else { None }
+    pub fn export(&self) -> Option<&BakedExport> {
+        if let Some(Product::Export(export)) = &self.product { Some(export) } else { None }
     }
 }
 
@@ -230,7 +230,7 @@ impl Session {
     /// Takes in the threads' news, waiting up to `timeout` for the first of it. Returns whether there was any.
     pub fn poll(&mut self, timeout: Duration) -> bool {
         let mut next = self.updates.recv_timeout(timeout).map_err(|error| self.check_foreman(error)).ok();
-        let has_news = next.is_some();
+        let has_update = next.is_some();
         while let Some(update) = next {
             match update {
                 Update::Status(status) => self.status = *status,
@@ -238,7 +238,7 @@ impl Session {
             }
             next = self.updates.try_recv().ok();
         }
-        has_news
+        has_update
     }
 
     /// A bug on a worker thread must end the program as it would have here, and not leave it waiting.
@@ -318,9 +318,9 @@ impl Session {
         _ = self.messages.send(Message::Resume);
     }
 
-    /// Reports that a shader of `staged` failed when it was drawn, so that the last good one comes back.
-    pub fn reject(&self, staged: &Staged, role: Role, why: Diagnostic) {
-        _ = self.messages.send(Message::Reject(staged.tunings[usize::from(role == Role::Water)], why));
+    /// Reports that a shader of `drawable` failed when it was drawn, so that the last good one comes back.
+    pub fn reject(&self, drawable: &Drawable, role: Role, why: Diagnostic) {
+        _ = self.messages.send(Message::Reject(drawable.tunings[usize::from(role == Role::Water)], why));
     }
 }
 

@@ -9,7 +9,7 @@ use talweg_core::components::{Floater, Terrain};
 use talweg_core::{Land, Scene, Shower};
 use talweg_erosion::water::{Launch, Pose};
 use talweg_gpu::Gpu;
-use talweg_render::{Flock, Model};
+use talweg_render::{InstanceBatch, Model};
 
 /// Of a floater's length.
 const DRAUGHT: f32 = 0.1;
@@ -38,19 +38,26 @@ impl Cast {
         launches
     }
 
-    pub fn flocks(&mut self, gpu: &Gpu, poses: Option<&wgpu::Buffer>, showers: &[Shower], land: &Land) -> Vec<Flock> {
-        let mut flocks = Vec::new();
+    pub fn batches(
+        &mut self,
+        gpu: &Gpu,
+        poses: Option<&wgpu::Buffer>,
+        showers: &[Shower],
+        land: &Land,
+    ) -> Vec<InstanceBatch> {
+        let mut batches = Vec::new();
         for ((floater, range), poses) in self.rafts.iter().zip(poses.into_iter().cycle()) {
             let model =
                 self.models.entry(floater.hull.name()).or_insert_with(|| Arc::new(Model::floater(gpu, floater.hull)));
-            flocks.push(Flock::posed(
+            batches.push(InstanceBatch::posed(
                 gpu,
                 Arc::clone(model),
                 (floater.size_meters, floater.colour.linear()),
                 poses,
                 range.start
                     ..range.start
-                        + range.len().min(Flock::max_drawn(floater.size_meters, land.lattice.size_meters)) as u32,
+                        + range.len().min(InstanceBatch::max_drawn(floater.size_meters, land.lattice.size_meters))
+                            as u32,
             ));
         }
         let highest_meters = if showers.is_empty() { 0.0 } else { land.heights.range().1 };
@@ -59,11 +66,11 @@ impl Cast {
             let height_meters = highest_meters + shower.clearance_meters;
             let pose = Pose { xz_meters: shower.centre_meters, height_meters, heading_radians: shower.radius_meters };
             let poses = gpu.buffer_of(wgpu::BufferUsages::VERTEX, &[pose]);
-            flocks.push(
-                Flock::posed(gpu, model, (shower.radius_meters, Vec3::ONE), &poses, 0..1)
-                    .aloft(shower.clearance_meters),
+            batches.push(
+                InstanceBatch::posed(gpu, model, (shower.radius_meters, Vec3::ONE), &poses, 0..1)
+                    .airborne(shower.clearance_meters),
             );
         }
-        flocks
+        batches
     }
 }

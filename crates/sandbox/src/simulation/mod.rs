@@ -10,18 +10,18 @@ use std::sync::Arc;
 use cast::Cast;
 use glam::DVec2;
 pub use keep::Changes;
-pub use player::{Order, Playback, Player};
+pub use player::{Playback, Player, PlayerCommand};
 use talweg_core::components::Simulation;
 use talweg_core::{Budget, Dims, Grid, Key, Land, Scene, Tick};
-use talweg_erosion::water::{self, Bed, Sight, Water, WaterKernels};
+use talweg_erosion::water::{self, Bed, Water, WaterKernels, WaterTextures};
 use talweg_gpu::{Gpu, GpuError};
-use talweg_render::Flock;
+use talweg_render::InstanceBatch;
 
-use crate::Staged;
+use crate::Drawable;
 
 /// All that water needs in order to run.
 #[derive(Clone)]
-pub struct Basin {
+pub struct WaterSetup {
     pub(crate) bed_key: Key,
     pub(crate) revision: u64,
     pub(crate) bed: Bed,
@@ -31,7 +31,7 @@ pub struct Basin {
     pub(crate) scene: Arc<Scene>,
 }
 
-impl Basin {
+impl WaterSetup {
     pub fn is_like(&self, other: &Self) -> bool {
         (self.bed_key, self.revision) == (other.bed_key, other.revision) && Arc::ptr_eq(&self.kernels, &other.kernels)
     }
@@ -44,7 +44,7 @@ impl Basin {
 /// `land` with the water that the scene starts with as its lakes, if it starts with any.
 pub(crate) fn filled_at_start(scene: &Scene, land: &Land, sea_level_meters: Option<f32>) -> Option<Land> {
     let settings = Simulation::of(scene).filter(|settings| settings.starts_filled)?;
-    let Land { lattice, heights, .. } = land.at_most(water::MOST_SAMPLES_A_SIDE);
+    let Land { lattice, heights, .. } = land.at_most(water::MAX_SAMPLES_A_SIDE);
     let bed = Bed { lattice, heights, hardness: None, sea_level_meters };
     let (depths, _) = water::filled(&bed, &Tick::run(scene, 0.0, DVec2::ZERO).sources, settings.rain_mm_per_hour);
     Some(Land { lakes: Some(Arc::new(fitted(depths, land.lattice.dims))), ..land.clone() })
@@ -56,34 +56,38 @@ fn fitted(grid: Grid, dims: Dims) -> Grid {
 
 /// The water at one time, ready to draw.
 #[derive(Clone)]
-pub struct Moment {
+pub struct WaterFrame {
     key: Key,
     pub time_secs: f32,
     land: Land,
-    sight: Sight,
-    flocks: Vec<Flock>,
+    textures: WaterTextures,
+    batches: Vec<InstanceBatch>,
 }
 
-impl Moment {
+impl WaterFrame {
     pub fn key(&self) -> Key {
         self.key
     }
 }
 
-impl Staged {
-    pub fn flooded(&self, gpu: &Gpu, moment: &Moment) -> Self {
-        let (mut flooded, Sight { heights, stream, .. }) = (self.clone(), moment.sight.clone());
-        flooded.key = self.key.and(&moment.key);
-        flooded.stage.ground =
-            Arc::new(self.stage.ground.flooded(gpu, &self.stage.passes, moment.land.clone(), [heights, stream]));
-        flooded.stage.flocks.extend(moment.flocks.iter().cloned());
-        flooded
+impl Drawable {
+    pub fn with_water(&self, gpu: &Gpu, water_frame: &WaterFrame) -> Self {
+        let (mut with_water, WaterTextures { heights, stream, .. }) = (self.clone(), water_frame.textures.clone());
+        with_water.key = self.key.and(&water_frame.key);
+        with_water.gpu_scene.ground = Arc::new(self.gpu_scene.ground.with_water(
+            gpu,
+            &self.gpu_scene.passes,
+            water_frame.land.clone(),
+            [heights, stream],
+        ));
+        with_water.gpu_scene.batches.extend(water_frame.batches.iter().cloned());
+        with_water
     }
 }
 
 pub struct Simulator {
     gpu: Gpu,
-    basin: Basin,
+    water_setup: WaterSetup,
     settings: Simulation,
     pub water: Water,
     cast: Cast,
@@ -93,35 +97,36 @@ pub struct Simulator {
 }
 
 impl Simulator {
-    pub fn new(gpu: &Gpu, basin: &Basin) -> Result<Self, GpuError> {
-        let (settings, first) = (basin.settings(), Tick::run(&basin.scene, 0.0, DVec2::ZERO));
+    pub fn new(gpu: &Gpu, water_setup: &WaterSetup) -> Result<Self, GpuError> {
+        let (settings, first) = (water_setup.settings(), Tick::run(&water_setup.scene, 0.0, DVec2::ZERO));
         let start =
-            settings.starts_filled.then(|| water::filled(&basin.bed, &first.sources, settings.rain_mm_per_hour));
-        let (mut water, mut cast) = (Water::new(&basin.kernels, basin.bed.clone(), start)?, Cast::default());
-        water.set_floaters(cast.gather(&basin.scene))?;
-        let (gpu, basin) = (gpu.clone(), basin.clone());
-        Ok(Self { gpu, basin, settings, water, cast, ticks: 0, time_secs: 0.0, wind_travel_meters: DVec2::ZERO })
+            settings.starts_filled.then(|| water::filled(&water_setup.bed, &first.sources, settings.rain_mm_per_hour));
+        let (mut water, mut cast) =
+            (Water::new(&water_setup.kernels, water_setup.bed.clone(), start)?, Cast::default());
+        water.set_floaters(cast.gather(&water_setup.scene))?;
+        let (gpu, water_setup) = (gpu.clone(), water_setup.clone());
+        Ok(Self { gpu, water_setup, settings, water, cast, ticks: 0, time_secs: 0.0, wind_travel_meters: DVec2::ZERO })
     }
 
-    pub fn basin(&self) -> &Basin {
-        &self.basin
+    pub fn water_setup(&self) -> &WaterSetup {
+        &self.water_setup
     }
 
     /// Takes in a changed scene without draining the water. It starts again only on another grid, or if it has not begun.
-    pub fn follow(&mut self, basin: &Basin) -> Result<(), GpuError> {
+    pub fn follow(&mut self, water_setup: &WaterSetup) -> Result<(), GpuError> {
         if self.ticks == 0
-            || basin.bed.lattice != self.basin.bed.lattice
-            || !Arc::ptr_eq(&basin.kernels, &self.basin.kernels)
+            || water_setup.bed.lattice != self.water_setup.bed.lattice
+            || !Arc::ptr_eq(&water_setup.kernels, &self.water_setup.kernels)
         {
-            return Self::new(&self.gpu, basin).map(|fresh| *self = fresh);
+            return Self::new(&self.gpu, water_setup).map(|fresh| *self = fresh);
         }
-        if basin.bed_key != self.basin.bed_key {
-            self.water.set_bed(basin.bed.clone())?;
+        if water_setup.bed_key != self.water_setup.bed_key {
+            self.water.set_bed(water_setup.bed.clone())?;
         }
-        if basin.revision != self.basin.revision {
-            self.water.set_floaters(self.cast.gather(&basin.scene))?;
+        if water_setup.revision != self.water_setup.revision {
+            self.water.set_floaters(self.cast.gather(&water_setup.scene))?;
         }
-        (self.settings, self.basin) = (basin.settings(), basin.clone());
+        (self.settings, self.water_setup) = (water_setup.settings(), water_setup.clone());
         Ok(())
     }
 
@@ -140,7 +145,7 @@ impl Simulator {
     }
 
     pub fn tick(&mut self) -> Result<(), GpuError> {
-        let tick = Tick::run(&self.basin.scene, self.time_secs, self.wind_travel_meters);
+        let tick = Tick::run(&self.water_setup.scene, self.time_secs, self.wind_travel_meters);
         self.water.tick(&tick, &self.settings)?;
         self.wind_travel_meters += tick.wind_meters_per_sec.as_dvec2() * self.step_secs();
         self.time_secs += self.step_secs();
@@ -152,12 +157,12 @@ impl Simulator {
         self.water.budget()
     }
 
-    pub fn moment(&mut self) -> Result<Moment, GpuError> {
-        let (sight, land) = (self.water.sight()?, self.basin.land.clone());
-        let showers = Tick::run(&self.basin.scene, self.time_secs, self.wind_travel_meters).showers;
-        let flocks = self.cast.flocks(&self.gpu, sight.poses.as_ref(), &showers, &land);
-        let key = self.basin.bed_key.and(&(self.basin.revision, self.ticks, self.budget()));
-        Ok(Moment { key, time_secs: self.time_secs as f32, land, sight, flocks })
+    pub fn water_frame(&mut self) -> Result<WaterFrame, GpuError> {
+        let (textures, land) = (self.water.textures()?, self.water_setup.land.clone());
+        let showers = Tick::run(&self.water_setup.scene, self.time_secs, self.wind_travel_meters).showers;
+        let batches = self.cast.batches(&self.gpu, textures.poses.as_ref(), &showers, &land);
+        let key = self.water_setup.bed_key.and(&(self.water_setup.revision, self.ticks, self.budget()));
+        Ok(WaterFrame { key, time_secs: self.time_secs as f32, land, textures, batches })
     }
 
     /// `land`, on any grid, as the water has left it. Its lakes are the water's depths.

@@ -10,7 +10,7 @@ use talweg_render::{UserBinder, UserInputs, map_texture};
 use wgpu::BufferUsages;
 
 use super::HIGHEST_METERS;
-use super::plan::{Kernel, Surroundings, TextureInput, Tuned};
+use super::plan::{BoundShader, Kernel, Surroundings, TextureInput};
 
 /// The bindings of `stack/strip.wgsl`.
 pub const STRIP_BINDINGS: &[Binding] = &[Binding::Uniform, Binding::Input, Binding::Input, Binding::Storage];
@@ -19,7 +19,7 @@ const STRIP_SAMPLES: usize = 1_100_000;
 /// A shader with loops can take thousands of times as long for each sample, and a driver resets a slow dispatch.
 const STRIP_SAMPLES_WITH_LOOPS: usize = 1 << 16;
 /// `below_at` reads a coarser copy of a larger grid.
-const MOST_SAMPLES_BELOW: usize = 8193;
+const MAX_SAMPLES_BELOW: usize = 8193;
 
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -68,7 +68,7 @@ impl<'a> Baker<'a> {
         let probe = if self.surroundings.keeps_probes { self.probe(kernel)? } else { None };
         let mut land = Land { probe: probe.or(self.land.probe), ..self.land };
         if flaw.is_some() {
-            land.flaws = Some(Arc::new(heights.map(|height| f32::from(u8::from(!is_sound(height))))));
+            land.non_finite = Some(Arc::new(heights.map(|height| f32::from(u8::from(!is_sound(height))))));
             heights.merge(&land.heights, |height, below| if is_sound(height) { height } else { below });
         }
         Ok((Land { heights: Arc::new(heights), flow: None, lakes: None, ..land }, flaw))
@@ -112,13 +112,13 @@ impl<'a> Baker<'a> {
     }
 
     /// A shader's inputs, with the masks that it reads computed.
-    pub fn inputs<Pipeline>(&mut self, tuned: &Tuned<Pipeline>) -> Result<UserInputs, ErosionError> {
+    pub fn inputs<Pipeline>(&mut self, tuned: &BoundShader<Pipeline>) -> Result<UserInputs, ErosionError> {
         let texture = |input: &TextureInput| match input {
             TextureInput::Image(view) => Ok(view.clone()),
             TextureInput::Map(mask) => self.mask(mask).map(|mask| map_texture(self.gpu, &mask)),
         };
         let textures = tuned.textures.iter().map(texture).collect::<Result<_, _>>()?;
-        let Tuned { shader, values, seed, loop_budget, .. } = tuned;
+        let BoundShader { shader, values, seed, loop_budget, .. } = tuned;
         Ok(UserInputs {
             shader: Arc::clone(shader),
             values: values.clone(),
@@ -244,7 +244,7 @@ impl<'a> Baker<'a> {
     }
 
     fn below(&self, kernel: &Kernel) -> wgpu::TextureView {
-        let largest = MOST_SAMPLES_BELOW.min(self.gpu.device.limits().max_texture_dimension_2d as usize);
+        let largest = MAX_SAMPLES_BELOW.min(self.gpu.device.limits().max_texture_dimension_2d as usize);
         let heights = match kernel.shader.mentions("below_at") {
             true => self.land.at_most(largest).heights,
             false => Arc::new(Grid::zeros(Dims::square(2))),

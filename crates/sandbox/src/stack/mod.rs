@@ -14,10 +14,10 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use bake::{Baker, Paint, STRIP_BINDINGS};
-pub use plan::{Action, Erosion, Kernel, StackPlan, Step, Surroundings, TextureInput, Tuned};
+pub use plan::{Action, BoundShader, Erosion, Kernel, StackPlan, Step, Surroundings, TextureInput};
 pub use stamp::Stamp;
 use talweg_core::{CancelFlag, Cancelled, Diagnostic, Dims, Grid, Key, Land};
-use talweg_erosion::{Backend, ErosionError, Level, Masks, Site, droplets, fluvial, levels, thermal};
+use talweg_erosion::{Backend, ErosionError, Level, Masks, PassContext, droplets, fluvial, levels, thermal};
 use talweg_gpu::Gpu;
 
 use crate::StageReport;
@@ -301,10 +301,10 @@ impl Run<'_> {
             1.0
         };
         let already = if step.climbs_levels() { 0.25 } else { 0.0 };
-        let mut site = Site {
+        let mut site = PassContext {
             lattice: land.lattice,
             sea_level_meters: plan.surroundings.sea_level_meters,
-            weather: (rain.is_some() || hardness.is_some()).then_some(&mut weather),
+            mask_source: (rain.is_some() || hardness.is_some()).then_some(&mut weather),
             cancel: cancel.clone(),
             progress: &|share| progress(&step.name, level_share * (already + (1.0 - already) * share)),
         };
@@ -321,13 +321,13 @@ impl Run<'_> {
             }
             Erosion::Droplets(settings) => {
                 let mut change = Grid::clone(&land.heights);
-                let ledger = droplets::erode(&mut change, settings, &mut site, backend)?;
+                let balance = droplets::erode(&mut change, settings, &mut site, backend)?;
                 change.merge(&land.heights, |after, before| after - before);
                 let cell_area = f64::from(land.lattice.cell_meters().element_product());
                 report.count("droplets", settings.count.into());
-                report.count("steps", ledger.steps as f64);
-                report.count("moved", ledger.moved * cell_area);
-                report.count("carried_off", ledger.carried_off * cell_area);
+                report.count("steps", balance.steps as f64);
+                report.count("moved", balance.moved * cell_area);
+                report.count("carried_off", balance.carried_off * cell_area);
                 Ok(Level::of_change(0, change))
             }
         }

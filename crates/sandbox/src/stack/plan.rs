@@ -18,7 +18,7 @@ pub enum TextureInput {
 }
 
 /// A user's shader in its pipeline, with everything that it is given.
-pub struct Tuned<Pipeline> {
+pub struct BoundShader<Pipeline> {
     pub key: Key,
     pub shader: Arc<UserShader>,
     pub pipeline: Pipeline,
@@ -31,9 +31,9 @@ pub struct Tuned<Pipeline> {
 }
 
 /// A shader that runs once for each sample of a grid.
-pub type Kernel = Tuned<wgpu::ComputePipeline>;
+pub type Kernel = BoundShader<wgpu::ComputePipeline>;
 
-impl<Pipeline> Tuned<Pipeline> {
+impl<Pipeline> BoundShader<Pipeline> {
     /// Whether this shader, or a mask that it reads, mentions any of these.
     pub fn mentions(&self, words: &[&str]) -> bool {
         words.iter().any(|word| self.shader.mentions(word)) || self.masks().any(|mask| mask.mentions(words))

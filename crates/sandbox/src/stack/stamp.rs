@@ -5,14 +5,14 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2, Vec2};
 use talweg_core::components::{Blend, Heightmap};
 use talweg_core::{Grid, Key, Land};
-use talweg_formats::Survey;
+use talweg_formats::Dem;
 
 /// Of the heightmap's extent. A sample on its very edge must not fall off by rounding.
 const EDGE_TOLERANCE: f64 = 1e-6;
 
 pub struct Stamp {
     pub key: Key,
-    pub survey: Arc<Survey>,
+    pub dem: Arc<Dem>,
     /// With its size worked out.
     pub settings: Heightmap,
 }
@@ -43,7 +43,7 @@ impl Stamp {
             if inside.min_element() < -EDGE_TOLERANCE {
                 return below;
             }
-            let height = (self.survey.values.sample_cubic(uv) * scale + offset_meters)
+            let height = (self.dem.values.sample_cubic(uv) * scale + offset_meters)
                 .clamp(-super::HIGHEST_METERS, super::HIGHEST_METERS);
             let blended = match blend {
                 Blend::Replace => height,

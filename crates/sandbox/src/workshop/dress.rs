@@ -4,22 +4,22 @@ use std::sync::Arc;
 
 use talweg_core::{CancelFlag, Grid, Key, Land, Probe, Stroke};
 use talweg_erosion::ErosionError;
-use talweg_render::{Flock, Ground, Stage, UserInputs, UserPass};
+use talweg_render::{GpuScene, Ground, InstanceBatch, UserInputs, UserPass};
 
 use super::look::Look;
 use super::{Purpose, Workshop};
 use crate::cache::Cache;
 use crate::session::Request;
 use crate::simulation::filled_at_start;
-use crate::stack::{Baker, Built, Surroundings, Tuned};
+use crate::stack::{Baker, BoundShader, Built, Surroundings};
 use crate::viewport::Preview;
-use crate::{Bundle, Product, Staged};
+use crate::{BakedExport, Drawable, Product};
 
 #[derive(Default)]
 pub struct Dressing {
     grounds: Cache<Arc<Ground>>,
     inputs: Cache<UserInputs>,
-    flocks: Cache<Flock>,
+    batches: Cache<InstanceBatch>,
     probes: Cache<Option<Arc<Probe>>>,
     pub(super) hardness: Cache<Arc<Grid>>,
     pub(super) basin_lands: Cache<Land>,
@@ -45,15 +45,15 @@ impl Workshop {
             Purpose::Export(recipe) => {
                 let fill = || filled_at_start(&request.scene, &built.land, surroundings.sea_level_meters);
                 let filled = recipe.shows_water().then(fill).flatten();
-                let bundle = Bundle::bake(&gpu, recipe, filled.as_ref().unwrap_or(&built.land), surroundings)?;
-                Some(Product::Export(Arc::new(bundle)))
+                let export = BakedExport::bake(&gpu, recipe, filled.as_ref().unwrap_or(&built.land), surroundings)?;
+                Some(Product::Export(Arc::new(export)))
             }
             Purpose::Picture(look) => {
                 let mut baker = Baker::new(&gpu, built.land.clone(), surroundings, &cancel);
                 let (key, stage) = gpu.scoped(|| self.stage(look, finishing, &mut baker))??;
-                Some(Product::Picture(Box::new(Staged {
+                Some(Product::Picture(Box::new(Drawable {
                     key,
-                    stage,
+                    gpu_scene: stage,
                     scene: Arc::clone(&request.scene),
                     time_secs: surroundings.time_secs,
                     tunings: [look.colour.key, look.water.key],
@@ -98,13 +98,18 @@ impl Workshop {
         Ok((key, ground))
     }
 
-    fn stage(&mut self, look: &Look, finishing: &Finishing, baker: &mut Baker) -> Result<(Key, Stage), ErosionError> {
+    fn stage(
+        &mut self,
+        look: &Look,
+        finishing: &Finishing,
+        baker: &mut Baker,
+    ) -> Result<(Key, GpuScene), ErosionError> {
         let Finishing { built, preview, surroundings, .. } = *finishing;
         let (ground_key, ground) = self.ground(look, finishing, baker)?;
         let (gpu, dressing, passes) = (&self.gpu, &mut self.stores.dressing, &look.passes.1);
         let mut key = look.key.and(&ground_key);
 
-        let mut user_pass = |tuned: &Tuned<wgpu::RenderPipeline>| {
+        let mut user_pass = |tuned: &BoundShader<wgpu::RenderPipeline>| {
             // Time reaches the shader itself when it is drawn; only the masks that it reads are baked for a moment.
             let inputs_key =
                 tuned.masks().fold(tuned.key, |key, mask| key.and(&(built.key, mask.key_in(surroundings))));
@@ -114,14 +119,14 @@ impl Workshop {
         };
         let (colour, water) = (user_pass(&look.colour)?, user_pass(&look.water)?);
 
-        let mut flocks = Vec::new();
+        let mut batches = Vec::new();
         // Planting takes as long as all the rest, and for a preview would have to be done again in a moment.
         for scatter in look.scatters.iter().filter(|_| preview.is_none()) {
             let flock_key = scatter.key.and(&(built.key, scatter.mask.as_ref().map(|mask| mask.key_in(surroundings))));
             key = key.and(&flock_key);
-            flocks.push(dressing.flocks.get_or_try(flock_key, || {
+            batches.push(dressing.batches.get_or_try(flock_key, || {
                 let mask = scatter.mask.as_ref().map(|mask| baker.mask(mask)).transpose()?;
-                Ok::<_, ErosionError>(Flock::new(
+                Ok::<_, ErosionError>(InstanceBatch::new(
                     gpu,
                     &scatter.settings,
                     Arc::clone(&scatter.model),
@@ -133,9 +138,9 @@ impl Workshop {
         dressing.grounds.sweep();
         dressing.probes.sweep();
         dressing.inputs.sweep();
-        dressing.flocks.sweep();
+        dressing.batches.sweep();
         let (passes, environment) = (Arc::clone(passes), Arc::clone(&look.environment));
         let (cloud_noise, frame) = (look.cloud_noise.clone(), look.frame.clone());
-        Ok((key, Stage { passes, ground, colour, water, environment, cloud_noise, frame, flocks }))
+        Ok((key, GpuScene { passes, ground, colour, water, environment, cloud_noise, frame, batches }))
     }
 }

@@ -13,7 +13,7 @@ use talweg_shader::FileContent;
 use super::Planner;
 use crate::cache::Cache;
 use crate::inputs::Asset;
-use crate::stack::{Kernel, Tuned};
+use crate::stack::{BoundShader, Kernel};
 
 pub struct ScatterPlan {
     pub key: Key,
@@ -29,8 +29,8 @@ pub struct Look {
     /// Of all but the shaders and scatters, which have their own.
     pub key: Key,
     pub passes: (Key, Arc<Passes>),
-    pub colour: Tuned<wgpu::RenderPipeline>,
-    pub water: Tuned<wgpu::RenderPipeline>,
+    pub colour: BoundShader<wgpu::RenderPipeline>,
+    pub water: BoundShader<wgpu::RenderPipeline>,
     pub environment: Arc<Environment>,
     pub cloud_noise: Option<wgpu::TextureView>,
     pub frame: Option<Arc<FrameModel>>,

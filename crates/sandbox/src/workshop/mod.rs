@@ -1,13 +1,13 @@
 //! From a scene and its files to pipelines, textures and a plan for the stack. Whatever is unchanged is reused, and
 //! whatever is broken is stood in for by its last good version.
 
-mod basin;
 mod dress;
 mod look;
 mod programs;
 mod recipe;
 mod shaders;
 mod steps;
+mod water_setup;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
@@ -19,10 +19,10 @@ pub use programs::engine_modules;
 use talweg_core::components::{Simulation, Terrain};
 use talweg_core::{Diagnostic, Key};
 use talweg_gpu::Gpu;
-use talweg_shader::{Files, Seen, UserShader};
+use talweg_shader::{FileVersion, Files, UserShader};
 
 use crate::cache::Cache;
-use crate::export::Recipe;
+use crate::export::ExportPlan;
 use crate::inputs::Inputs;
 use crate::session::Request;
 use crate::stack::{Kernel, StackPlan};
@@ -31,7 +31,7 @@ use crate::{Goal, Options, StageReport};
 /// What the finished land is wanted for.
 pub enum Purpose {
     Picture(Box<look::Look>),
-    Export(Arc<Recipe>),
+    Export(Arc<ExportPlan>),
     /// Only for water to run over.
     Nothing,
 }
@@ -64,10 +64,10 @@ impl Notes {
 pub struct Plan {
     /// Missing only if not even stand-ins could be built.
     pub work: Option<(StackPlan, Purpose)>,
-    pub basin: Option<basin::BasinPlan>,
+    pub water_setup: Option<water_setup::WaterPlan>,
     pub notes: Notes,
     pub report: StageReport,
-    pub files: BTreeMap<PathBuf, Seen>,
+    pub files: BTreeMap<PathBuf, FileVersion>,
 }
 
 pub struct Workshop {
@@ -82,7 +82,7 @@ pub struct Stores {
     programs: programs::Programs,
     pub shaders: shaders::History,
     assets: look::Assets,
-    surveys: Cache<Result<Arc<talweg_formats::Survey>, Diagnostic>>,
+    dems: Cache<Result<Arc<talweg_formats::Dem>, Diagnostic>>,
     dressing: dress::Dressing,
 }
 
@@ -124,10 +124,11 @@ impl Workshop {
             Goal::Export(_) => false,
             Goal::Simulation(_) => true,
         };
-        let basin =
-            has_water.then(|| planner.basin()).and_then(|basin| basin.map_err(|fault| planner.notes.fail(fault)).ok());
+        let water_setup = has_water
+            .then(|| planner.water_setup())
+            .and_then(|water_setup| water_setup.map_err(|fault| planner.notes.fail(fault)).ok());
         if let Some(((stack, _), hardness)) =
-            work.as_mut().zip(basin.as_ref().and_then(|basin| basin.hardness.as_ref()))
+            work.as_mut().zip(water_setup.as_ref().and_then(|water_setup| water_setup.hardness.as_ref()))
         {
             stack.tracks_wear |= hardness.reads_wear();
         }
@@ -135,10 +136,10 @@ impl Workshop {
 
         let compiled = self.stores.programs.sweep();
         self.stores.assets.sweep();
-        self.stores.surveys.sweep();
+        self.stores.dems.sweep();
         let counts = vec![("compiled", compiled as f64)];
         let report = StageReport { cached: compiled == 0, counts, ..StageReport::since("shaders", start) };
-        Plan { work, basin, notes, report, files: self.files.sweep() }
+        Plan { work, water_setup, notes, report, files: self.files.sweep() }
     }
 }
 

@@ -9,7 +9,7 @@ use talweg_formats::{GeoKeys, GeoReference};
 
 use super::Planner;
 use crate::Options;
-use crate::export::{Content, ExportOrder, Item, Recipe, ScatterOrder, engines};
+use crate::export::{Content, ExportPlan, ExportRequest, Item, ScatterExport, engines};
 use crate::maps::{Measure, OLDEST_MEASURES};
 use crate::session::Request;
 use crate::stack::{Action, Kernel, StackPlan};
@@ -21,9 +21,9 @@ impl Planner<'_> {
     pub(super) fn export(
         &mut self,
         request: &Request,
-        order: &ExportOrder,
+        order: &ExportRequest,
         options: &Options,
-    ) -> Result<(StackPlan, Recipe), Diagnostic> {
+    ) -> Result<(StackPlan, ExportPlan), Diagnostic> {
         let (scene, file) = (self.inputs.scene, self.inputs.file);
         let refuse = |cause| Diagnostic::in_file(file.path(), cause);
         let order = order.completed(file, scene).map_err(refuse)?;
@@ -57,11 +57,11 @@ impl Planner<'_> {
         for (entity, settings) in scene.each::<Scatter>().filter(|_| has(|content| matches!(content, Content::Scatter)))
         {
             self.inputs.mesh_asset(entity, &settings)?;
-            scatters.push(ScatterOrder { name: scene.name(entity), settings, mask: self.mask_in(entity, "mask")? });
+            scatters.push(ScatterExport { name: scene.name(entity), settings, mask: self.mask_in(entity, "mask")? });
         }
 
         let mut stack = self.stack(request, tiling.dims, options)?;
-        let recipe = Recipe {
+        let recipe = ExportPlan {
             engine,
             output: output.clone(),
             tiling,
@@ -148,7 +148,7 @@ fn place_of(stack: &StackPlan) -> GeoReference {
     let size_meters = stack.lattice.size_meters;
     let placed = stack.steps.iter().find_map(|step| {
         let Action::Stamp(stamp) = &step.action else { return None };
-        Some(stamp.survey.place.as_ref()?.through(stamp.uv_from_terrain_uv(size_meters, stack.offset_meters)))
+        Some(stamp.dem.place.as_ref()?.through(stamp.uv_from_terrain_uv(size_meters, stack.offset_meters)))
     });
     let extent = size_meters.as_dvec2();
     placed.unwrap_or_else(|| GeoReference::upright(extent * DVec2::new(-0.5, 0.5), extent, GeoKeys::default()))

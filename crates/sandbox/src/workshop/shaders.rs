@@ -10,7 +10,7 @@ use talweg_shader::{Sources, TextureParameter, TextureSource, UserShader};
 
 use super::Planner;
 use super::programs::Pipeline;
-use crate::stack::{Kernel, TextureInput, Tuned};
+use crate::stack::{BoundShader, Kernel, TextureInput};
 
 #[derive(Default)]
 pub struct History {
@@ -52,7 +52,11 @@ impl Planner<'_> {
     }
 
     /// With no entity, the role's default.
-    pub(super) fn tuned<P: Pipeline>(&mut self, entity: Option<Entity>, role: Role) -> Result<Tuned<P>, Diagnostic> {
+    pub(super) fn tuned<P: Pipeline>(
+        &mut self,
+        entity: Option<Entity>,
+        role: Role,
+    ) -> Result<BoundShader<P>, Diagnostic> {
         if let Some(entity) = entity {
             let name = self.inputs.scene.name(entity);
             let own = self.own_shader(entity, role).map_err(|fault| self.notes.fail(fault)).ok();
@@ -79,7 +83,11 @@ impl Planner<'_> {
         self.tune(None, default)
     }
 
-    fn tune<P: Pipeline>(&mut self, entity: Option<Entity>, shader: Arc<UserShader>) -> Result<Tuned<P>, Diagnostic> {
+    fn tune<P: Pipeline>(
+        &mut self,
+        entity: Option<Entity>,
+        shader: Arc<UserShader>,
+    ) -> Result<BoundShader<P>, Diagnostic> {
         let (pipeline_key, pipeline) = self.stores.programs.pipeline(self.gpu, self.inputs.files, &shader)?;
         let (values, seed) =
             entity.map(|entity| (self.inputs.values(entity, &shader).0, self.inputs.seed(entity))).unwrap_or_default();
@@ -95,7 +103,7 @@ impl Planner<'_> {
         }
         match self.stores.shaders.rejected.get(&key) {
             Some(why) => Err(why.clone()),
-            None => Ok(Tuned { key, shader, pipeline, values, textures, seed, loop_budget, paint }),
+            None => Ok(BoundShader { key, shader, pipeline, values, textures, seed, loop_budget, paint }),
         }
     }
 

@@ -97,13 +97,13 @@ impl Planner<'_> {
 
     fn stamp(&mut self, entity: Entity, mut settings: Heightmap) -> Result<Option<Stamp>, Diagnostic> {
         let Some(file) = self.inputs.heightmap(entity, &settings)? else { return Ok(None) };
-        let key = file.survey_key(&settings);
-        let survey = self.stores.surveys.get_or(key, || file.survey_for(&settings).map(Arc::new))?;
+        let key = file.dem_key(&settings);
+        let dem = self.stores.dems.get_or(key, || file.dem_for(&settings).map(Arc::new))?;
         let terrain = self.inputs.scene.single::<Terrain>().unwrap_or_default();
         let misfit;
-        (settings.size_meters, misfit) = file.extent(&survey, &settings, terrain.size_meters);
-        file.warnings(&survey).into_iter().chain(misfit).for_each(|warning| self.notes.add(warning));
+        (settings.size_meters, misfit) = file.extent(&dem, &settings, terrain.size_meters);
+        file.warnings(&dem).into_iter().chain(misfit).for_each(|warning| self.notes.add(warning));
         self.notes.stamp_sizes_meters.insert(self.inputs.scene.name(entity), settings.size_meters);
-        Ok(Some(Stamp { key: key.and(&settings), survey, settings }))
+        Ok(Some(Stamp { key: key.and(&settings), dem, settings }))
     }
 }

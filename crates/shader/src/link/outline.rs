@@ -8,7 +8,7 @@ use super::tokens::{self, Fault, Kind, Token};
 /// Brackets of all kinds. naga's parser gives up, without saying where, a little past this.
 const DEEPEST_NESTING: usize = 60;
 /// naga recurses once for each operator of an expression and each `else if` of a chain.
-const MOST_TOKENS_A_STATEMENT: usize = 50_000;
+const MAX_TOKENS_A_STATEMENT: usize = 50_000;
 const LONGEST_ELSE_CHAIN: usize = 100;
 
 const DECLARING: [&str; 6] = ["fn", "struct", "const", "var", "alias", "override"];
@@ -192,9 +192,9 @@ impl Outline {
                 if open.is_empty() {
                     return Ok(at + 1);
                 }
-            } else if at - statement_start > MOST_TOKENS_A_STATEMENT {
+            } else if at - statement_start > MAX_TOKENS_A_STATEMENT {
                 return fault(format!(
-                    "a statement is limited to {MOST_TOKENS_A_STATEMENT} tokens; split it with `let`"
+                    "a statement is limited to {MAX_TOKENS_A_STATEMENT} tokens; split it with `let`"
                 ));
             }
         }

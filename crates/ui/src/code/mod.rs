@@ -10,7 +10,7 @@ use std::path::Path;
 use egui::{Button, Key, Modifiers, TextEdit, Ui};
 use talweg_core::{Diagnostic, ShaderFile, TextFile};
 
-use crate::{Command, Desk, Shown, controls, named, theme};
+use crate::{AppView, Command, UiState, controls, named, theme};
 
 #[derive(Default)]
 pub struct CodeEditor {
@@ -45,20 +45,20 @@ impl CodeEditor {
         Ok(file)
     }
 
-    pub(crate) fn show(&mut self, ui: &mut Ui, shown: &Shown, desk: &mut Desk) {
-        let shader = desk.selection.and_then(|entity| shown.scene.get::<ShaderFile>(entity));
+    pub(crate) fn show(&mut self, ui: &mut Ui, app: &AppView, state: &mut UiState) {
+        let shader = state.selection.and_then(|entity| app.scene.get::<ShaderFile>(entity));
         if let Some(ShaderFile(written)) =
             shader.filter(|file| self.followed.replace(file.0.clone()) != self.followed && self.jump.is_none())
         {
-            let path = talweg_core::disk::in_any_case(&shown.folder.join(written.replace('\\', "/")));
-            desk.send_if(path.is_file(), Command::OpenCode(path, None));
+            let path = talweg_core::disk::in_any_case(&app.folder.join(written.replace('\\', "/")));
+            state.send_if(path.is_file(), Command::OpenCode(path, None));
         }
         ui.add_space(4.0);
         ui.horizontal_wrapped(|ui| self.tabs(ui));
         if self.shows_library || self.files.is_empty() {
             return reference::show(ui, &mut self.library_query);
         }
-        let matches = ui.horizontal(|ui| self.buttons(ui, desk)).inner;
+        let matches = ui.horizontal(|ui| self.buttons(ui, state)).inner;
         let file = &mut self.files[self.current];
         if file.has_conflict() {
             ui.colored_label(theme::WARNING, "This file has changed on disk, and has unsaved edits here.");
@@ -68,7 +68,7 @@ impl CodeEditor {
                 }
             });
         }
-        page::show(ui, file, page::Marks { diagnostics: shown.diagnostics, matches: &matches, jump: self.jump.take() });
+        page::show(ui, file, page::Marks { diagnostics: app.diagnostics, matches: &matches, jump: self.jump.take() });
     }
 
     fn tabs(&mut self, ui: &mut Ui) {
@@ -98,10 +98,10 @@ impl CodeEditor {
     }
 
     /// Returns the matches of what is looked for, in characters.
-    fn buttons(&mut self, ui: &mut Ui, desk: &mut Desk) -> Vec<Range<usize>> {
+    fn buttons(&mut self, ui: &mut Ui, state: &mut UiState) -> Vec<Range<usize>> {
         let file = &mut self.files[self.current];
         let save = ui.add_enabled(file.has_unsaved_edits(), Button::new("Save code"));
-        desk.send_if(save.on_hover_text("Rebuilds the land (Ctrl+S)").clicked(), Command::Save);
+        state.send_if(save.on_hover_text("Rebuilds the land (Ctrl+S)").clicked(), Command::Save);
         ui.add_enabled(file.has_unsaved_edits(), Button::new("Revert")).clicked().then(|| file.resolve_conflict(false));
         let is_asked =
             ui.button("Find").clicked() || ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::F));

@@ -8,7 +8,7 @@ use talweg_core::{Edit, Scene};
 
 use super::{buttons, files};
 use crate::controls::Control;
-use crate::{Command, Desk, FilePurpose, Prompt, Shown, adding, title_of};
+use crate::{AppView, Command, FilePurpose, Prompt, UiState, adding, title_of};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ImportChoice {
@@ -25,13 +25,13 @@ pub struct ImportChoice {
 }
 
 /// Returns whether Enter was pressed in it.
-fn path_field(ui: &mut Ui, label: &str, path: &mut String, purpose: FilePurpose, desk: &mut Desk) -> bool {
+fn path_field(ui: &mut Ui, label: &str, path: &mut String, purpose: FilePurpose, state: &mut UiState) -> bool {
     let label = ui.label(label);
     let row = ui.horizontal(|ui| {
         let field = TextEdit::singleline(path).desired_width(ui.available_width() - 84.0);
         let is_new = ui.memory(|memory| memory.focused().is_none()) && !ui.input(|input| input.pointer.any_down());
         let response = crate::controls::focused(field, ui, is_new).labelled_by(label.id);
-        desk.send_if(ui.button("Browse…").clicked(), Command::Browse(purpose));
+        state.send_if(ui.button("Browse…").clicked(), Command::Browse(purpose));
         response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
     });
     row.inner
@@ -56,14 +56,14 @@ fn optional<T>(ui: &mut Ui, label: &str, value: &mut Option<T>, usual: T, fields
     });
 }
 
-pub fn import(ui: &mut Ui, choice: &mut ImportChoice, desk: &mut Desk) {
+pub fn import(ui: &mut Ui, choice: &mut ImportChoice, state: &mut UiState) {
     ui.heading("Import a heightmap");
     let has_enter = path_field(
         ui,
         "GeoTIFF, .asc, .bil, .flt, DTED, .hgt, .zip, PNG, EXR or raw file",
         &mut choice.path,
         FilePurpose::Import,
-        desk,
+        state,
     );
     ui.horizontal(|ui| {
         ui.radio_value(&mut choice.is_stamp, false, "As the land")
@@ -91,22 +91,22 @@ pub fn import(ui: &mut Ui, choice: &mut ImportChoice, desk: &mut Desk) {
     choice.failure.iter().for_each(|failure| _ = ui.colored_label(ui.visuals().error_fg_color, failure));
     let [imports, cancels] = buttons(ui, ["Import", "Cancel"]);
     let imports = (imports || has_enter) && !choice.path.trim().is_empty();
-    desk.send_if(imports, Command::Import(Box::new(choice.clone())));
+    state.send_if(imports, Command::Import(Box::new(choice.clone())));
     (imports || cancels).then(|| ui.close());
 }
 
 impl Prompt {
-    pub(crate) fn for_export(shown: &Shown) -> Self {
+    pub(crate) fn for_export(app: &AppView) -> Self {
         let mut usual = Export { engine: Engine::Unreal, ..Export::default() };
-        if !shown.has_home {
-            usual.path = files::usual_folder(shown).join(&usual.path).display().to_string();
+        if !app.has_home {
+            usual.path = files::usual_folder(app).join(&usual.path).display().to_string();
         }
-        Self::Export(shown.scene.single().unwrap_or(usual))
+        Self::Export(app.scene.single().unwrap_or(usual))
     }
 }
 
-pub fn export(ui: &mut Ui, shown: &Shown, settings: &mut Export, desk: &mut Desk) {
-    let scene = shown.scene;
+pub fn export(ui: &mut Ui, app: &AppView, settings: &mut Export, state: &mut UiState) {
+    let scene = app.scene;
     ui.heading("Export");
     ui.horizontal(|ui| {
         for &engine in Engine::ALL[1..].iter().chain([&Engine::None]) {
@@ -120,7 +120,7 @@ pub fn export(ui: &mut Ui, shown: &Shown, settings: &mut Export, desk: &mut Desk
     });
     let wanted =
         if settings.engine == Engine::None { "A .png, .r16, .r32, .exr, .tif, .glb or .json file" } else { "Folder" };
-    let has_enter = path_field(ui, wanted, &mut settings.path, FilePurpose::ExportFolder, desk);
+    let has_enter = path_field(ui, wanted, &mut settings.path, FilePurpose::ExportFolder, state);
     field::<Export, _>(ui, scene, "resolution", &mut settings.resolution);
     field::<Export, _>(ui, scene, "tiles", &mut settings.tiles);
     field::<Export, _>(ui, scene, "maps", &mut settings.maps);
@@ -131,8 +131,8 @@ pub fn export(ui: &mut Ui, shown: &Shown, settings: &mut Export, desk: &mut Desk
     if exports || has_enter {
         let stored = scene.each::<Export>().next().map(|(entity, _)| (scene.name(entity), Vec::new()));
         let (name, edits) = stored.unwrap_or_else(|| adding::adding(scene, Export::KIND, "export"));
-        desk.edit("the export's settings", edits.into_iter().chain(Edit::fields(&name, settings)));
-        desk.send(Command::Export);
+        state.edit("the export's settings", edits.into_iter().chain(Edit::fields(&name, settings)));
+        state.send(Command::Export);
     }
     (exports || has_enter || cancels).then(|| ui.close());
 }

@@ -6,7 +6,7 @@ use egui::{Button, Key, TextEdit, Ui};
 use talweg_core::disk;
 use talweg_core::file::scene_path;
 
-use crate::{Command, Desk, Prompt, Shown, controls};
+use crate::{AppView, Command, Prompt, UiState, controls};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FilePurpose {
@@ -18,23 +18,22 @@ pub enum FilePurpose {
 }
 
 /// Where a draft's files are offered a place.
-pub fn usual_folder(shown: &Shown) -> PathBuf {
-    std::path::absolute(Path::new(".").join(if shown.has_home { shown.folder } else { Path::new("") }))
-        .unwrap_or_default()
+pub fn usual_folder(app: &AppView) -> PathBuf {
+    std::path::absolute(Path::new(".").join(if app.has_home { app.folder } else { Path::new("") })).unwrap_or_default()
 }
 
 impl Prompt {
-    pub(crate) fn for_file(purpose: FilePurpose, shown: &Shown) -> Self {
+    pub(crate) fn for_file(purpose: FilePurpose, app: &AppView) -> Self {
         let path = match purpose {
-            FilePurpose::Screenshot => disk::free_path(&usual_folder(shown).join("screenshot.png")),
-            FilePurpose::SaveAs if !shown.has_home => disk::free_path(&usual_folder(shown).join("landscape")),
-            _ => usual_folder(shown),
+            FilePurpose::Screenshot => disk::free_path(&usual_folder(app).join("screenshot.png")),
+            FilePurpose::SaveAs if !app.has_home => disk::free_path(&usual_folder(app).join("landscape")),
+            _ => usual_folder(app),
         };
         Self::File { purpose, path: path.display().to_string(), is_new: true }
     }
 }
 
-pub fn show(ui: &mut Ui, purpose: FilePurpose, path: &mut String, is_new: bool, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, purpose: FilePurpose, path: &mut String, is_new: bool, state: &mut UiState) {
     let (heading, wanted, verb) = match purpose {
         FilePurpose::Open => ("Open a scene", "Folder or .ron file", "Open"),
         FilePurpose::SaveAs => ("Save the scene as", "Folder or .ron file", "Save"),
@@ -68,13 +67,13 @@ pub fn show(ui: &mut Ui, purpose: FilePurpose, path: &mut String, is_new: bool, 
         let is_clicked = ui.add_enabled(is_possible, Button::new(if is_taken { "Replace" } else { verb })).clicked();
         if is_clicked || (has_enter && is_possible) {
             match purpose {
-                FilePurpose::Open => desk.prompt = Some(Prompt::Leave(Command::Open(target))),
-                FilePurpose::SaveAs => desk.send(Command::SaveAs(target)),
-                _ => desk.send(Command::Screenshot(target)),
+                FilePurpose::Open => state.prompt = Some(Prompt::Leave(Command::Open(target))),
+                FilePurpose::SaveAs => state.send(Command::SaveAs(target)),
+                _ => state.send(Command::Screenshot(target)),
             }
             ui.close();
         }
-        desk.send_if(ui.button("Browse…").clicked(), Command::Browse(purpose));
+        state.send_if(ui.button("Browse…").clicked(), Command::Browse(purpose));
         ui.button("Cancel").clicked().then(|| ui.close());
     });
 }

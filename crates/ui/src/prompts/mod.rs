@@ -12,7 +12,7 @@ pub use exchange::ImportChoice;
 pub use files::FilePurpose;
 use talweg_core::components::Export;
 
-use crate::{Command, Desk, Layout, Shown};
+use crate::{AppView, Command, Layout, UiState};
 
 const WIDTH_POINTS: f32 = 460.0;
 
@@ -46,10 +46,10 @@ impl Prompt {
     }
 }
 
-/// A prompt closes itself with `Ui::close`, and may put the next one on the desk.
-pub fn show(context: &Context, shown: &Shown, layout: &Layout, desk: &mut Desk) {
-    let mut prompt = match desk.prompt.take() {
-        Some(Prompt::Leave(command)) if !shown.has_unsaved_edits => return desk.send(command),
+/// A prompt closes itself with `Ui::close`, and may open the next one.
+pub fn show(context: &Context, app: &AppView, layout: &Layout, state: &mut UiState) {
+    let mut prompt = match state.prompt.take() {
+        Some(Prompt::Leave(command)) if !app.has_unsaved_edits => return state.send(command),
         Some(prompt) => prompt,
         None => return,
     };
@@ -61,12 +61,12 @@ pub fn show(context: &Context, shown: &Shown, layout: &Layout, desk: &mut Desk) 
             WIDTH_POINTS
         });
         match &mut prompt {
-            Prompt::Start => start::show(ui, shown, layout, desk),
-            Prompt::File { purpose, path, is_new } => files::show(ui, *purpose, path, std::mem::take(is_new), desk),
-            Prompt::Import(choice) => exchange::import(ui, choice, desk),
-            Prompt::Export(settings) => exchange::export(ui, shown, settings, desk),
-            Prompt::Leave(command) => leave(ui, shown, command, desk),
-            Prompt::Recover(scene) => recover(ui, scene, desk),
+            Prompt::Start => start::show(ui, app, layout, state),
+            Prompt::File { purpose, path, is_new } => files::show(ui, *purpose, path, std::mem::take(is_new), state),
+            Prompt::Import(choice) => exchange::import(ui, choice, state),
+            Prompt::Export(settings) => exchange::export(ui, app, settings, state),
+            Prompt::Leave(command) => leave(ui, app, command, state),
+            Prompt::Recover(scene) => recover(ui, scene, state),
             Prompt::Shortcuts => shortcuts::show(ui),
             Prompt::Failure(message) => {
                 ui.label(&*message);
@@ -74,10 +74,10 @@ pub fn show(context: &Context, shown: &Shown, layout: &Layout, desk: &mut Desk) 
             }
         }
     });
-    if modal.should_close() || desk.prompt.is_some() {
+    if modal.should_close() || state.prompt.is_some() {
         context.request_repaint();
     } else {
-        desk.prompt = Some(prompt);
+        state.prompt = Some(prompt);
     }
 }
 
@@ -86,28 +86,28 @@ fn buttons<const N: usize>(ui: &mut Ui, labels: [&str; N]) -> [bool; N] {
     ui.horizontal(|ui| labels.map(|label| ui.button(label).clicked())).inner
 }
 
-fn leave(ui: &mut Ui, shown: &Shown, command: &Command, desk: &mut Desk) {
+fn leave(ui: &mut Ui, app: &AppView, command: &Command, state: &mut UiState) {
     ui.heading("Save your changes first?");
-    ui.label(match shown.has_home {
+    ui.label(match app.has_home {
         true => "This scene has edits that are not in its files.",
         false => "This scene has been changed, and has no folder of its own yet.",
     });
     match buttons(ui, ["Save", "Discard", "Cancel"]) {
-        [true, ..] if !shown.has_home => desk.prompt = Some(Prompt::for_file(FilePurpose::SaveAs, shown)),
+        [true, ..] if !app.has_home => state.prompt = Some(Prompt::for_file(FilePurpose::SaveAs, app)),
         // The prompt stays, and gives way to its command once nothing is unsaved.
-        [true, ..] => desk.send(Command::Save),
+        [true, ..] => state.send(Command::Save),
         [_, discards, cancels] => {
-            desk.send_if(discards, command.clone());
+            state.send_if(discards, command.clone());
             (discards || cancels).then(|| ui.close());
         }
     }
 }
 
-fn recover(ui: &mut Ui, scene: &str, desk: &mut Desk) {
+fn recover(ui: &mut Ui, scene: &str, state: &mut UiState) {
     ui.heading("Recover unsaved work?");
     ui.label(format!("Talweg stopped while {scene} had edits that were not saved."));
     let [recovers, discards, waits] = buttons(ui, ["Recover", "Discard", "Ask me later"]);
     let recovers = recovers || ui.input(|input| input.key_pressed(egui::Key::Enter));
-    desk.send_if(recovers || discards, Command::Recover(recovers));
+    state.send_if(recovers || discards, Command::Recover(recovers));
     (recovers || discards || waits).then(|| ui.close());
 }

@@ -3,22 +3,22 @@
 use egui::{Button, Grid, Id, Image, RichText, ScrollArea, TextureHandle, Ui, vec2};
 use talweg_core::disk::folder_of;
 
-use crate::{Command, Desk, FilePurpose, Layout, Prompt, Shown, Template, named, theme, title_of};
+use crate::{AppView, Command, FilePurpose, Layout, Prompt, Template, UiState, named, theme, title_of};
 
 const PICTURE_POINTS: egui::Vec2 = vec2(176.0, 99.0);
 const COLUMNS: usize = 4;
 pub const WIDTH_POINTS: f32 = 744.0;
 
-pub fn show(ui: &mut Ui, shown: &Shown, layout: &Layout, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, app: &AppView, layout: &Layout, state: &mut UiState) {
     ui.horizontal(|ui| {
         ui.label(RichText::new("Talweg").size(24.0).strong());
         ui.weak("Start from a template");
     });
     ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 150.0).show(ui, |ui| {
         Grid::new("templates").spacing([8.0, 8.0]).show(ui, |ui| {
-            for (index, template) in shown.templates.iter().enumerate() {
+            for (index, template) in app.templates.iter().enumerate() {
                 if ui.vertical(|ui| is_chosen(ui, template)).inner {
-                    desk.prompt = Some(Prompt::Leave(Command::New(template.name)));
+                    state.prompt = Some(Prompt::Leave(Command::New(template.name)));
                 }
                 (index % COLUMNS == COLUMNS - 1).then(|| ui.end_row());
             }
@@ -36,14 +36,14 @@ pub fn show(ui: &mut Ui, shown: &Shown, layout: &Layout, desk: &mut Desk) {
                 Button::new(&*name).right_text(RichText::new(folder_of(path).to_string_lossy()).weak()).truncate();
             let response = ui.add(button.frame_when_inactive(false).min_size(vec2(ui.available_width(), 0.0)));
             if named(response, egui::Role::Button, || format!("Open {name}")).clicked() {
-                desk.prompt = Some(Prompt::Leave(Command::Open(path.clone())));
+                state.prompt = Some(Prompt::Leave(Command::Open(path.clone())));
             }
         }
     });
     ui.separator();
     match super::buttons(ui, ["Open…", "Import a heightmap…", "Close"]) {
-        [true, ..] => desk.prompt = Some(Prompt::for_file(FilePurpose::Open, shown)),
-        [_, true, _] => desk.prompt = Some(Prompt::Import(Box::default())),
+        [true, ..] => state.prompt = Some(Prompt::for_file(FilePurpose::Open, app)),
+        [_, true, _] => state.prompt = Some(Prompt::Import(Box::default())),
         [.., closes] => _ = closes.then(|| ui.close()),
     }
 }

@@ -5,17 +5,17 @@ use talweg_core::components::{Mask, Sculpt};
 use talweg_core::schema::Described;
 use talweg_core::{Brush, Change, Edit, Scene, Stroke};
 
-use super::lens::Lens;
 use super::navigation;
-use crate::{Command, Desk, adding, rounded};
+use super::projector::Projector;
+use crate::{Command, UiState, adding, rounded};
 
 /// At full strength a dab raises the land by this share of its radius.
 const DAB_HEIGHT: f32 = 0.12;
 /// A path takes a new point once the pointer is this many radii from the last.
 const POINT_SPACING: f32 = 0.25;
-const MOST_POINTS: usize = 4000;
+const MAX_POINTS: usize = 4000;
 
-pub struct Hand {
+pub struct BrushState {
     /// Of the terrain's longer side, so that it suits any scene.
     pub radius_share: f32,
     pub strength: f32,
@@ -25,15 +25,15 @@ pub struct Hand {
     pub stroke: Option<Stroke>,
 }
 
-impl Default for Hand {
+impl Default for BrushState {
     fn default() -> Self {
         Self { radius_share: 0.05, strength: 0.5, opacity: 1.0, shows_mask: true, stroke: None }
     }
 }
 
-impl Hand {
-    fn radius_meters(&self, lens: &Lens) -> f32 {
-        let radius_meters = self.radius_share * lens.land.lattice.size_meters.max_element();
+impl BrushState {
+    fn radius_meters(&self, projector: &Projector) -> f32 {
+        let radius_meters = self.radius_share * projector.land.lattice.size_meters.max_element();
         rounded(radius_meters, radius_meters)
     }
 
@@ -42,9 +42,9 @@ impl Hand {
         &mut self,
         ui: &Ui,
         viewport: &Response,
-        (scene, lens): (&Scene, &Lens),
+        (scene, projector): (&Scene, &Projector),
         brush: Option<Brush>,
-        desk: &mut Desk,
+        state: &mut UiState,
     ) {
         let is_ours = viewport.contains_pointer() || viewport.dragged() || viewport.drag_stopped();
         let before = self.stroke.clone();
@@ -53,58 +53,58 @@ impl Hand {
                 (
                     Event::PointerButton { pos, button: PointerButton::Primary, pressed: true, modifiers },
                     Some(brush),
-                ) if is_ours && lens.rect.contains(pos) && !modifiers.alt => {
-                    self.stroke = self.begun(lens, pos, modified(brush, modifiers));
+                ) if is_ours && projector.rect.contains(pos) && !modifiers.alt => {
+                    self.stroke = self.begun(projector, pos, modified(brush, modifiers));
                     // A camera that takes in the whole terrain would move as the land grew under the brush.
-                    navigation::look(scene, &navigation::camera_of(scene, lens), desk);
+                    navigation::look(scene, &navigation::camera_of(scene, projector), state);
                 }
-                (Event::PointerMoved(pos), _) => self.extend(lens, pos),
+                (Event::PointerMoved(pos), _) => self.extend(projector, pos),
                 (Event::PointerButton { button: PointerButton::Primary, pressed: false, .. }, _) => {
-                    self.end(scene, desk)
+                    self.end(scene, state)
                 }
                 _ => {}
             }
         }
         // The release may have gone to another window.
         if !ui.input(|input| input.pointer.primary_down()) {
-            self.end(scene, desk);
+            self.end(scene, state);
         }
-        desk.send_if(self.stroke.is_some() && self.stroke != before, Command::Sketch(self.stroke.clone()));
-        if let Some(place) = viewport.hover_pos().and_then(|at| lens.place_under(at)).filter(|_| brush.is_some()) {
-            lens.drape_ring(&ui.painter_at(lens.rect), place, self.radius_meters(lens), Color32::WHITE);
+        state.send_if(self.stroke.is_some() && self.stroke != before, Command::Sketch(self.stroke.clone()));
+        if let Some(place) = viewport.hover_pos().and_then(|at| projector.place_under(at)).filter(|_| brush.is_some()) {
+            projector.drape_ring(&ui.painter_at(projector.rect), place, self.radius_meters(projector), Color32::WHITE);
         }
     }
 
-    fn begun(&self, lens: &Lens, at: Pos2, brush: Brush) -> Option<Stroke> {
-        let (place, radius_meters) = (lens.place_under(at)?, self.radius_meters(lens));
+    fn begun(&self, projector: &Projector, at: Pos2, brush: Brush) -> Option<Stroke> {
+        let (place, radius_meters) = (projector.place_under(at)?, self.radius_meters(projector));
         let amount = match brush {
             Brush::Raise | Brush::Lower => rounded(self.strength * DAB_HEIGHT * radius_meters, radius_meters / 100.0),
-            Brush::Flatten => rounded(lens.ground(place).y, radius_meters / 100.0),
+            Brush::Flatten => rounded(projector.ground(place).y, radius_meters / 100.0),
             Brush::Smooth => rounded(self.strength, 0.1),
             _ => rounded(self.opacity, 0.1),
         };
         Some(Stroke { brush, radius_meters, amount, path_meters: vec![place] })
     }
 
-    fn extend(&mut self, lens: &Lens, at: Pos2) {
+    fn extend(&mut self, projector: &Projector, at: Pos2) {
         let Some(Stroke { radius_meters, path_meters, .. }) =
-            self.stroke.as_mut().filter(|stroke| stroke.path_meters.len() < MOST_POINTS)
+            self.stroke.as_mut().filter(|stroke| stroke.path_meters.len() < MAX_POINTS)
         else {
             return;
         };
         let is_far = |place: &glam::Vec2| {
             path_meters.last().is_some_and(|last| last.distance(*place) >= POINT_SPACING * *radius_meters)
         };
-        let place = lens.place_under(at).filter(is_far);
+        let place = projector.place_under(at).filter(is_far);
         path_meters.extend(place);
     }
 
     /// The stroke goes to the selected entity if that can take it, and otherwise to the last sculpt or to a new entity.
-    fn end(&mut self, scene: &Scene, desk: &mut Desk) {
+    fn end(&mut self, scene: &Scene, state: &mut UiState) {
         let Some(stroke) = self.stroke.take() else { return };
         let is_paint = stroke.brush.is_for_masks();
         let kind = if is_paint { Mask::KIND } else { Sculpt::KIND };
-        let selected = desk.selection.filter(|&entity| scene.kind(entity) == kind);
+        let selected = state.selection.filter(|&entity| scene.kind(entity) == kind);
         let last_sculpt = scene.each::<Sculpt>().map(|(entity, _)| entity).last().filter(|_| !is_paint);
         let (name, mut edits) = match selected.or(last_sculpt) {
             Some(entity) => (scene.name(entity), vec![Edit::enable(&scene.name(entity), true)]),
@@ -116,10 +116,10 @@ impl Hand {
         };
         edits.push(Edit::new(&name, Change::Push("strokes", stroke.to_value())));
         let label = format!("a {} stroke", stroke.brush.name());
-        desk.send(Command::Sketch(Some(stroke)));
-        desk.send(Command::Edit { label, edits, gesture: None });
-        desk.send(Command::Sketch(None));
-        desk.selected = Some(name);
+        state.send(Command::Sketch(Some(stroke)));
+        state.send(Command::Edit { label, edits, gesture: None });
+        state.send(Command::Sketch(None));
+        state.selected = Some(name);
     }
 }
 

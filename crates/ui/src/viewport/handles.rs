@@ -6,26 +6,26 @@ use talweg_core::components::{Heightmap, Sea, Sky, Spline, Terrain};
 use talweg_core::schema::Described;
 use talweg_core::{Edit, Entity, Points};
 
-use super::lens::Lens;
-use crate::{Desk, Shown, adding, named, rounded, theme};
+use super::projector::Projector;
+use crate::{AppView, UiState, adding, named, rounded, theme};
 
 /// A scene may have thousands of floaters. The rest are reached through the outliner.
-const MOST_MARKS: usize = 200;
+const MAX_MARKS: usize = 200;
 const CORNERS: [Vec2; 5] =
     [Vec2::new(0.5, 0.5), Vec2::new(-0.5, 0.5), Vec2::new(-0.5, -0.5), Vec2::new(0.5, -0.5), Vec2::new(0.5, 0.5)];
 
 pub struct Handles<'a> {
     pub ui: &'a Ui,
     pub painter: Painter,
-    pub shown: &'a Shown<'a>,
-    pub lens: &'a Lens<'a>,
-    pub desk: &'a mut Desk,
+    pub app: &'a AppView<'a>,
+    pub projector: &'a Projector<'a>,
+    pub state: &'a mut UiState,
 }
 
 impl Handles<'_> {
     pub fn show(&mut self) {
-        let (scene, selected) = (self.shown.scene, self.desk.selection);
-        let others = scene.enabled_entities().filter(|&entity| Some(entity) != selected).take(MOST_MARKS);
+        let (scene, selected) = (self.app.scene, self.state.selection);
+        let others = scene.enabled_entities().filter(|&entity| Some(entity) != selected).take(MAX_MARKS);
         for entity in others.chain(selected) {
             let is_selected = Some(entity) == selected;
             if let Some(spline) = scene.get::<Spline>(entity).filter(|_| is_selected) {
@@ -38,7 +38,7 @@ impl Handles<'_> {
 
     /// Returns it, and the place that it has been dragged to.
     fn knob(&self, label: String, place_meters: Vec2, colour: Color32) -> Option<(Response, Option<Vec2>)> {
-        let centre = self.lens.on_screen(place_meters).filter(|&centre| self.lens.rect.contains(centre))?;
+        let centre = self.projector.on_screen(place_meters).filter(|&centre| self.projector.rect.contains(centre))?;
         let response = self.ui.interact(
             Rect::from_center_size(centre, vec2(18.0, 18.0)),
             self.ui.scope_id().with(&label),
@@ -52,18 +52,19 @@ impl Handles<'_> {
             Stroke::new(1.5, Color32::from_black_alpha(200)),
         );
         let is_moved = (response.dragged() && response.drag_delta() != egui::Vec2::ZERO) || response.drag_stopped();
-        let dragged_to = response.interact_pointer_pos().filter(|_| is_moved).and_then(|at| self.lens.place_under(at));
+        let dragged_to =
+            response.interact_pointer_pos().filter(|_| is_moved).and_then(|at| self.projector.place_under(at));
         Some((response, dragged_to))
     }
 
     fn placed(&mut self, entity: Entity, position: Vec2, is_selected: bool) {
-        let (scene, name) = (self.shown.scene, self.shown.scene.name(entity));
+        let (scene, name) = (self.app.scene, self.app.scene.name(entity));
         if is_selected {
             scene
                 .field(entity, "radius")
                 .into_iter()
-                .for_each(|radius| self.lens.drape_ring(&self.painter, position, radius, theme::HANDLE));
-            stamp_of(self.shown, entity).into_iter().for_each(|stamp| self.stamp(&name, &stamp));
+                .for_each(|radius| self.projector.drape_ring(&self.painter, position, radius, theme::HANDLE));
+            stamp_of(self.app, entity).into_iter().for_each(|stamp| self.stamp(&name, &stamp));
         }
         let Some((response, dragged_to)) =
             self.knob(format!("Move {name}"), position, if is_selected { theme::HANDLE } else { Color32::WHITE })
@@ -82,25 +83,25 @@ impl Handles<'_> {
             }
         }
         if response.clicked() || response.drag_started() {
-            self.desk.selected = Some(name.clone());
+            self.state.selected = Some(name.clone());
         }
         dragged_to
             .into_iter()
-            .for_each(|place| self.desk.edit(format!("moving {name}"), [Edit::field(&name, "position", &place)]));
+            .for_each(|place| self.state.edit(format!("moving {name}"), [Edit::field(&name, "position", &place)]));
     }
 
     /// A corner turns and scales it.
     fn stamp(&mut self, name: &str, stamp: &Heightmap) {
         let turn = Vec2::from_angle(stamp.rotation_degrees.to_radians());
         let corners = CORNERS.map(|corner| stamp.position_meters + turn.rotate(corner * stamp.size_meters));
-        self.lens.drape_path(&self.painter, &corners, theme::HANDLE);
+        self.projector.drape_path(&self.painter, &corners, theme::HANDLE);
         if let Some((_, Some(place))) = self.knob(format!("Turn and scale {name}"), corners[0], Color32::WHITE) {
             let arm = place - stamp.position_meters;
             let size = stamp.size_meters * (2.0 * arm.length() / stamp.size_meters.length()).max(0.01);
             let degrees = rounded(stamp.size_meters.angle_to(arm).to_degrees(), 1.0);
             let size = size.map(|side| rounded(side, side / 100.0).min(1e7));
             if degrees.is_finite() {
-                self.desk.edit(
+                self.state.edit(
                     format!("turning {name}"),
                     [Edit::field(name, "rotation", &degrees), Edit::field(name, "size", &size)],
                 );
@@ -109,7 +110,7 @@ impl Handles<'_> {
     }
 
     fn spline(&mut self, name: &str, before: Points) {
-        self.lens.drape(&self.painter, before.curve(24).into_iter(), theme::HANDLE);
+        self.projector.drape(&self.painter, before.curve(24).into_iter(), theme::HANDLE);
         let mut points = before.clone();
         for (index, &point) in before.0.iter().enumerate().rev() {
             match self.knob(format!("Point {} of {name}", index + 1), point, theme::HANDLE) {
@@ -119,15 +120,15 @@ impl Handles<'_> {
             }
         }
         if points != before {
-            self.desk.edit(format!("reshaping {name}"), [Edit::field(name, "points", &points)]);
+            self.state.edit(format!("reshaping {name}"), [Edit::field(name, "points", &points)]);
         }
     }
 }
 
 /// With its size worked out.
-pub fn stamp_of(shown: &Shown, entity: Entity) -> Option<Heightmap> {
-    let stamp = shown.scene.get::<Heightmap>(entity)?;
-    let built = *shown.stamp_sizes_meters.get(&shown.scene.name(entity))?;
+pub fn stamp_of(app: &AppView, entity: Entity) -> Option<Heightmap> {
+    let stamp = app.scene.get::<Heightmap>(entity)?;
+    let built = *app.stamp_sizes_meters.get(&app.scene.name(entity))?;
     Some(Heightmap {
         size_meters: Vec2::select(stamp.size_meters.cmpgt(Vec2::ZERO), stamp.size_meters, built),
         ..stamp
@@ -135,10 +136,10 @@ pub fn stamp_of(shown: &Shown, entity: Entity) -> Option<Heightmap> {
 }
 
 /// The last thing of the stack at a place; or else the sea, the terrain or the sky.
-pub fn pick(shown: &Shown, lens: &Lens, place_meters: Option<Vec2>) -> Option<Entity> {
-    let scene = shown.scene;
+pub fn pick(app: &AppView, projector: &Projector, place_meters: Option<Vec2>) -> Option<Entity> {
+    let scene = app.scene;
     let Some(place) = place_meters else { return scene.each::<Sky>().map(|(entity, _)| entity).next() };
-    let is_here = |&entity: &Entity| match (scene.get::<Spline>(entity), stamp_of(shown, entity)) {
+    let is_here = |&entity: &Entity| match (scene.get::<Spline>(entity), stamp_of(app, entity)) {
         (Some(spline), _) => spline
             .points
             .curve(48)
@@ -150,18 +151,19 @@ pub fn pick(shown: &Shown, lens: &Lens, place_meters: Option<Vec2>) -> Option<En
         }
         _ => false,
     };
-    let sea = scene.each::<Sea>().find(|(_, sea)| lens.ground(place).y < sea.level_meters).map(|(entity, _)| entity);
+    let sea =
+        scene.each::<Sea>().find(|(_, sea)| projector.ground(place).y < sea.level_meters).map(|(entity, _)| entity);
     scene.enabled_entities().filter(is_here).last().or(sea).or(scene.each::<Terrain>().map(|(entity, _)| entity).next())
 }
 
 /// Adds a point to the end of the selected spline, or starts a new one.
-pub fn extend_spline(shown: &Shown, place_meters: Vec2, desk: &mut Desk) {
-    let scene = shown.scene;
-    let selected = desk.selection.filter(|&entity| scene.kind(entity) == Spline::KIND);
+pub fn extend_spline(app: &AppView, place_meters: Vec2, state: &mut UiState) {
+    let scene = app.scene;
+    let selected = state.selection.filter(|&entity| scene.kind(entity) == Spline::KIND);
     let (name, edits) =
         selected.map_or_else(|| adding::adding(scene, Spline::KIND, "road"), |entity| (scene.name(entity), Vec::new()));
     let mut points: Points = selected.and_then(|entity| scene.field(entity, "points")).unwrap_or_default();
     points.0.push(place_meters);
-    desk.edit(format!("extending {name}"), edits.into_iter().chain([Edit::field(&name, "points", &points)]));
-    desk.selected = Some(name);
+    state.edit(format!("extending {name}"), edits.into_iter().chain([Edit::field(&name, "points", &points)]));
+    state.selected = Some(name);
 }

@@ -2,8 +2,8 @@
 
 mod brush;
 mod handles;
-mod lens;
 mod navigation;
+mod projector;
 mod readout;
 mod sun;
 mod tools;
@@ -12,19 +12,19 @@ use egui::{
     Align2, Color32, CursorIcon, FontId, Key, PointerButton, Rect, Response, Sense, Stroke, TextureId, Ui, pos2, vec2,
 };
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use lens::Lens;
 pub use navigation::{look, posing};
+use projector::Projector;
 pub use sun::SUN_POINTS;
 use talweg_core::components::{Camera, Terrain};
 use talweg_core::{Brush, Edit, Entity, Points};
 use tools::Tool;
 
-use crate::{Desk, Shown, adding, named, paint_legend, rounded, theme};
+use crate::{AppView, UiState, adding, named, paint_legend, rounded, theme};
 
 #[derive(Default)]
 pub struct Viewport {
     tool: Tool,
-    hand: brush::Hand,
+    brush_state: brush::BrushState,
     pub is_walking: bool,
     /// The share of the picture, from the left, that shows the land before erosion.
     pub wipe: Option<f32>,
@@ -40,120 +40,124 @@ pub struct Viewport {
 
 impl Viewport {
     pub fn shows_paint(&self, is_mask_selected: bool) -> bool {
-        let shows_selected = self.tool == Tool::Brush(Brush::Paint) && self.hand.shows_mask && is_mask_selected;
-        shows_selected || self.hand.stroke.as_ref().is_some_and(|stroke| stroke.brush.is_for_masks())
+        let shows_selected = self.tool == Tool::Brush(Brush::Paint) && self.brush_state.shows_mask && is_mask_selected;
+        shows_selected || self.brush_state.stroke.as_ref().is_some_and(|stroke| stroke.brush.is_for_masks())
     }
 
-    fn lens<'a>(&self, shown: &Shown<'a>) -> Option<Lens<'a>> {
-        let scenery = shown.scenery.as_ref()?;
-        Some(Lens { eye: scenery.eye, rect: self.rect?, land: scenery.land })
+    fn projector<'a>(&self, app: &AppView<'a>) -> Option<Projector<'a>> {
+        let scene_view = app.scene_view.as_ref()?;
+        Some(Projector { eye: scene_view.eye, rect: self.rect?, land: scene_view.land })
     }
 
     /// Takes in an entity that has a place, and otherwise the whole terrain.
-    pub fn frame(&mut self, shown: &Shown, entity: Option<Entity>, desk: &mut Desk) {
-        let (scene, camera) = (shown.scene, shown.scene.single::<Camera>().unwrap_or_default());
-        let around = |(entity, lens): (Entity, Lens)| {
+    pub fn frame(&mut self, app: &AppView, entity: Option<Entity>, state: &mut UiState) {
+        let (scene, camera) = (app.scene, app.scene.single::<Camera>().unwrap_or_default());
+        let around = |(entity, projector): (Entity, Projector)| {
             let points = scene
                 .field::<Points>(entity, "points")
                 .map(|points| points.0)
                 .or(scene.field(entity, "position").map(|place| vec![place]))?;
             let (low, high) = (points.iter().copied().reduce(Vec2::min)?, points.iter().copied().reduce(Vec2::max)?);
-            let own_meters = handles::stamp_of(shown, entity)
+            let own_meters = handles::stamp_of(app, entity)
                 .map(|stamp| stamp.size_meters.length() / 2.0)
                 .or(scene.field(entity, "radius"));
-            let radius_meters =
-                own_meters.unwrap_or(low.distance(high) / 2.0).max(lens.land.lattice.size_meters.max_element() / 20.0);
-            Some((lens.ground(low.midpoint(high)), 1.2 * radius_meters / lens.eye.half_extent.min_element()))
+            let radius_meters = own_meters
+                .unwrap_or(low.distance(high) / 2.0)
+                .max(projector.land.lattice.size_meters.max_element() / 20.0);
+            Some((projector.ground(low.midpoint(high)), 1.2 * radius_meters / projector.eye.half_extent.min_element()))
         };
         let (target_meters, distance_meters) =
-            entity.zip(self.lens(shown)).and_then(around).unwrap_or((Vec3::ZERO, 0.0));
+            entity.zip(self.projector(app)).and_then(around).unwrap_or((Vec3::ZERO, 0.0));
         let elevation_degrees = camera.elevation_degrees.max(20.0);
-        look(scene, &Camera { target_meters, distance_meters, elevation_degrees, ..camera }, desk);
+        look(scene, &Camera { target_meters, distance_meters, elevation_degrees, ..camera }, state);
         self.is_walking = false;
     }
 
     /// Walking starts from the land in the middle of the picture.
-    pub fn toggle_walking(&mut self, shown: &Shown, desk: &mut Desk) {
+    pub fn toggle_walking(&mut self, app: &AppView, state: &mut UiState) {
         self.is_walking ^= true;
-        if let Some(lens) = self.lens(shown).filter(|_| self.is_walking) {
-            let level = Camera { elevation_degrees: 0.0, ..navigation::camera_of(shown.scene, &lens) };
-            let start = lens.hit(lens.rect.center()).unwrap_or(lens.eye.target);
-            look(shown.scene, &navigation::standing(&level, &lens, start.xz()), desk);
+        if let Some(projector) = self.projector(app).filter(|_| self.is_walking) {
+            let level = Camera { elevation_degrees: 0.0, ..navigation::camera_of(app.scene, &projector) };
+            let start = projector.hit(projector.rect.center()).unwrap_or(projector.eye.target);
+            look(app.scene, &navigation::standing(&level, &projector, start.xz()), state);
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, shown: &Shown, desk: &mut Desk) -> Rect {
+    pub fn show(&mut self, ui: &mut Ui, app: &AppView, state: &mut UiState) -> Rect {
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         let response = named(response, egui::Role::Image, || "Viewport".to_owned());
         self.rect = Some(rect);
-        let Some((scenery, lens)) = shown.scenery.as_ref().zip(self.lens(shown)) else { return rect };
-        paint_left_of(ui, scenery.texture, rect, 1.0);
+        let Some((scene_view, projector)) = app.scene_view.as_ref().zip(self.projector(app)) else { return rect };
+        paint_left_of(ui, scene_view.texture, rect, 1.0);
         if let Some(share) = &mut self.wipe {
-            wipe(ui, rect, scenery.before, share);
+            wipe(ui, rect, scene_view.before, share);
         }
-        if desk.prompt.is_none() {
+        if state.prompt.is_none() {
             self.is_walking &= !ui.input(|input| input.key_pressed(Key::Escape));
-            self.work(ui, &response, shown, &lens, desk);
+            self.work(ui, &response, app, &projector, state);
         }
         let painter = ui.painter_at(rect);
         if let Some(ends) = self.section.filter(|_| self.tool == Tool::Section) {
-            lens.drape_path(&painter, &ends.map(|end| end + lens.land.offset_meters), theme::LINE);
+            projector.drape_path(&painter, &ends.map(|end| end + projector.land.offset_meters), theme::LINE);
         }
         if matches!(self.tool, Tool::Select | Tool::Spline) && !self.is_walking {
-            handles::Handles { ui, painter, shown, lens: &lens, desk }.show();
-            sun::show(ui, rect, shown.scene, desk);
+            handles::Handles { ui, painter, app, projector: &projector, state }.show();
+            sun::show(ui, rect, app.scene, state);
         }
-        self.is_probing = readout::show(ui, scenery, &lens, response.hover_pos().filter(|_| !response.dragged()));
-        shown.legend.iter().for_each(|legend| paint_legend(ui.painter(), rect, legend));
+        self.is_probing =
+            readout::show(ui, scene_view, &projector, response.hover_pos().filter(|_| !response.dragged()));
+        app.legend.iter().for_each(|legend| paint_legend(ui.painter(), rect, legend));
         rect
     }
 
-    fn work(&mut self, ui: &Ui, response: &Response, shown: &Shown, lens: &Lens, desk: &mut Desk) {
-        let (scene, modifiers) = (shown.scene, ui.input(|input| input.modifiers));
+    fn work(&mut self, ui: &Ui, response: &Response, app: &AppView, projector: &Projector, state: &mut UiState) {
+        let (scene, modifiers) = (app.scene, ui.input(|input| input.modifiers));
         let tool = match self.tool {
             _ if modifiers.alt || self.is_walking => Tool::Select,
             Tool::Select if modifiers.command => Tool::MoveLand,
             tool => tool,
         };
-        let camera = navigation::camera_of(scene, lens);
+        let camera = navigation::camera_of(scene, projector);
         if let Some(moved) = navigation::moved(
             camera.clone(),
             response,
-            lens,
+            projector,
             matches!(tool, Tool::Select | Tool::Spline),
             self.is_walking,
         ) {
-            look(scene, &moved, desk);
+            look(scene, &moved, state);
         }
-        self.hand.work(
+        self.brush_state.work(
             ui,
             response,
-            (scene, lens),
+            (scene, projector),
             if let Tool::Brush(brush) = tool { Some(brush) } else { None },
-            desk,
+            state,
         );
 
         let (pointer, is_dragged) = (response.interact_pointer_pos(), response.dragged_by(PointerButton::Primary));
-        let place = || pointer.and_then(|at| lens.place_under(at));
+        let place = || pointer.and_then(|at| projector.place_under(at));
         match tool {
             Tool::Select if response.clicked() => {
-                desk.selected = handles::pick(shown, lens, place()).map(|entity| scene.name(entity))
+                state.selected = handles::pick(app, projector, place()).map(|entity| scene.name(entity))
             }
             Tool::Spline if response.clicked() => {
-                place().into_iter().for_each(|place| handles::extend_spline(shown, place, desk))
+                place().into_iter().for_each(|place| handles::extend_spline(app, place, state))
             }
             Tool::MoveLand if is_dragged => {
-                let (moved, step_meters) =
-                    (navigation::land_dragged(&camera, response, lens), lens.meters_a_point(camera.distance_meters));
+                let (moved, step_meters) = (
+                    navigation::land_dragged(&camera, response, projector),
+                    projector.meters_a_point(camera.distance_meters),
+                );
                 let pan = |terrain: Terrain| (terrain.pan_meters - moved).map(|part| rounded(part, step_meters));
                 let edits = scene
                     .each::<Terrain>()
                     .map(|(entity, terrain)| Edit::field(&scene.name(entity), "pan", &pan(terrain)));
-                desk.edit("moving the land", edits.filter(|_| moved != Vec2::ZERO));
+                state.edit("moving the land", edits.filter(|_| moved != Vec2::ZERO));
             }
             Tool::Section if is_dragged => {
                 let ends =
-                    [ui.input(|input| input.pointer.press_origin()), pointer].map(|at| Some(lens.hit(at?)?.xz()));
+                    [ui.input(|input| input.pointer.press_origin()), pointer].map(|at| Some(projector.hit(at?)?.xz()));
                 self.section = ends[0].zip(ends[1]).map(Into::into).or(self.section);
             }
             Tool::Section => self.has_new_section = response.drag_stopped_by(PointerButton::Primary),
@@ -162,7 +166,7 @@ impl Viewport {
         if response.secondary_clicked() {
             self.menu_place_meters = place();
         }
-        response.context_menu(|ui| adding::menu(ui, shown, self.menu_place_meters, desk));
+        response.context_menu(|ui| adding::menu(ui, app, self.menu_place_meters, state));
     }
 }
 

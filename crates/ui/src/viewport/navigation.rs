@@ -5,8 +5,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use talweg_core::components::{Camera, direction_from};
 use talweg_core::{Edit, Scene};
 
-use super::lens::Lens;
-use crate::{Command, Desk, rounded};
+use super::projector::Projector;
+use crate::{Command, UiState, rounded};
 
 const ORBIT_DEGREES_A_POINT: f32 = 0.3;
 const LOOK_DEGREES_A_POINT: f32 = 0.15;
@@ -23,7 +23,7 @@ pub fn posing(name: &str, camera: &Camera) -> Vec<Edit> {
     Edit::fields(name, camera).into_iter().filter(is_pose).collect()
 }
 
-pub fn look(scene: &Scene, camera: &Camera, desk: &mut Desk) {
+pub fn look(scene: &Scene, camera: &Camera, state: &mut UiState) {
     let step_meters = camera.distance_meters / 1000.0;
     let tidy = Camera {
         target_meters: camera.target_meters.map(|part| rounded(part, step_meters).clamp(-1e8, 1e8)),
@@ -32,21 +32,21 @@ pub fn look(scene: &Scene, camera: &Camera, desk: &mut Desk) {
         elevation_degrees: rounded(camera.elevation_degrees, 0.1),
         ..*camera
     };
-    scene.each::<Camera>().for_each(|(entity, _)| desk.send(Command::Look(posing(&scene.name(entity), &tidy))));
+    scene.each::<Camera>().for_each(|(entity, _)| state.send(Command::Look(posing(&scene.name(entity), &tidy))));
 }
 
 /// The scene's camera, with "take in the whole terrain" worked out.
-pub fn camera_of(scene: &Scene, lens: &Lens) -> Camera {
+pub fn camera_of(scene: &Scene, projector: &Projector) -> Camera {
     Camera {
-        target_meters: lens.eye.target,
-        distance_meters: lens.eye.distance_meters(),
+        target_meters: projector.eye.target,
+        distance_meters: projector.eye.distance_meters(),
         ..scene.single().unwrap_or_default()
     }
 }
 
 /// A model of land is walked by someone of its own scale.
-fn eye_height_meters(lens: &Lens) -> f32 {
-    EYE_HEIGHT_METERS.min(lens.land.lattice.size_meters.max_element() / 200.0)
+fn eye_height_meters(projector: &Projector) -> f32 {
+    EYE_HEIGHT_METERS.min(projector.land.lattice.size_meters.max_element() / 200.0)
 }
 
 fn toward_eye(camera: &Camera) -> Vec3 {
@@ -54,9 +54,9 @@ fn toward_eye(camera: &Camera) -> Vec3 {
 }
 
 /// Standing on the land at `xz_meters`, which is measured from its middle, and facing as `camera` does.
-pub fn standing(camera: &Camera, lens: &Lens, xz_meters: Vec2) -> Camera {
-    let (half_size, height_meters) = (lens.land.lattice.size_meters / 2.0, eye_height_meters(lens));
-    let eye = lens.land.ground_at(xz_meters.clamp(-half_size, half_size)) + Vec3::Y * height_meters;
+pub fn standing(camera: &Camera, projector: &Projector, xz_meters: Vec2) -> Camera {
+    let (half_size, height_meters) = (projector.land.lattice.size_meters / 2.0, eye_height_meters(projector));
+    let eye = projector.land.ground_at(xz_meters.clamp(-half_size, half_size)) + Vec3::Y * height_meters;
     let distance_meters = 10.0 * height_meters;
     Camera { target_meters: eye - toward_eye(camera) * distance_meters, distance_meters, ..*camera }
 }
@@ -72,7 +72,7 @@ fn keys_held(input: &InputState) -> Vec3 {
 pub fn moved(
     mut camera: Camera,
     viewport: &Response,
-    lens: &Lens,
+    projector: &Projector,
     has_primary: bool,
     is_walking: bool,
 ) -> Option<Camera> {
@@ -88,7 +88,7 @@ pub fn moved(
     if drag == Vec2::ZERO && zoom == 1.0 && keys == Vec3::ZERO {
         return None;
     }
-    let (eye, mut turn) = (lens.eye, |degrees: Vec2| {
+    let (eye, mut turn) = (projector.eye, |degrees: Vec2| {
         camera.azimuth_degrees += degrees.x;
         camera.elevation_degrees = (camera.elevation_degrees + degrees.y).clamp(-90.0, 90.0);
     });
@@ -96,23 +96,24 @@ pub fn moved(
     if is_walking {
         turn(drag * LOOK_DEGREES_A_POINT);
         let travel = eye.right * keys.x + direction_from(camera.azimuth_degrees, 0.0) * keys.z;
-        let stride_meters = WALKING_SPEED * eye_height_meters(lens) * elapsed_secs;
-        return Some(standing(&camera, lens, (eye.position + travel * stride_meters).xz()));
+        let stride_meters = WALKING_SPEED * eye_height_meters(projector) * elapsed_secs;
+        return Some(standing(&camera, projector, (eye.position + travel * stride_meters).xz()));
     } else if is_flying {
         turn(drag * LOOK_DEGREES_A_POINT);
         // Speed follows the height above the ground, so that neither a valley floor nor a whole range takes long.
-        let clearance_meters = (eye.position.y - lens.land.ground_at(eye.position.xz()).y).abs();
+        let clearance_meters = (eye.position.y - projector.land.ground_at(eye.position.xz()).y).abs();
         let travel = (eye.right * keys.x + Vec3::Y * keys.y - eye.forward * keys.z) * elapsed_secs;
-        let position = eye.position + travel * clearance_meters.max(10.0 * eye_height_meters(lens));
+        let position = eye.position + travel * clearance_meters.max(10.0 * eye_height_meters(projector));
         camera.target_meters = position - toward_eye(&camera) * camera.distance_meters;
     } else if modifiers.shift {
-        camera.target_meters += (eye.up * drag.y - eye.right * drag.x) * lens.meters_a_point(camera.distance_meters);
+        camera.target_meters +=
+            (eye.up * drag.y - eye.right * drag.x) * projector.meters_a_point(camera.distance_meters);
     } else {
         turn(drag * ORBIT_DEGREES_A_POINT);
     }
     if zoom != 1.0 {
         // Scaling about the land under the cursor keeps that land there.
-        let anchor = viewport.ctx.pointer_hover_pos().and_then(|at| lens.hit(at)).unwrap_or(camera.target_meters);
+        let anchor = viewport.ctx.pointer_hover_pos().and_then(|at| projector.hit(at)).unwrap_or(camera.target_meters);
         camera.target_meters = anchor.lerp(camera.target_meters, zoom);
         camera.distance_meters = (camera.distance_meters * zoom).max(0.01);
     }
@@ -120,9 +121,9 @@ pub fn moved(
 }
 
 /// How far a drag carries the land, in x and z.
-pub fn land_dragged(camera: &Camera, viewport: &Response, lens: &Lens) -> Vec2 {
-    let drag_meters = viewport.drag_delta() * lens.meters_a_point(camera.distance_meters);
+pub fn land_dragged(camera: &Camera, viewport: &Response, projector: &Projector) -> Vec2 {
+    let drag_meters = viewport.drag_delta() * projector.meters_a_point(camera.distance_meters);
     // Seen at a slant, ground is foreshortened, so it must move further to stay under the pointer.
     let toward_eye = direction_from(camera.azimuth_degrees, 0.0) / camera.elevation_degrees.to_radians().sin().max(0.2);
-    (lens.eye.right * drag_meters.x + toward_eye * drag_meters.y).xz()
+    (projector.eye.right * drag_meters.x + toward_eye * drag_meters.y).xz()
 }

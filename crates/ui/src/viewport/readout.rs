@@ -3,8 +3,8 @@
 use egui::{Align2, Color32, FontId, Pos2, Rect, Sense, Ui, vec2};
 use glam::Vec3Swizzles;
 
-use super::lens::Lens;
-use crate::{Scenery, brief, named, theme};
+use super::projector::Projector;
+use crate::{SceneView, brief, named, theme};
 
 /// Lines of text on a card in the picture's bottom right corner. Returns the card.
 fn card(ui: &Ui, corner: Pos2, text: String, colour: Color32) -> Rect {
@@ -18,22 +18,22 @@ fn card(ui: &Ui, corner: Pos2, text: String, colour: Color32) -> Rect {
 }
 
 /// Returns whether the cursor is on the land.
-pub fn show(ui: &Ui, scenery: &Scenery, lens: &Lens, pointer: Option<Pos2>) -> bool {
-    let (land, mut corner) = (scenery.land, lens.rect.right_bottom() - vec2(10.0, 10.0));
-    let flawed_heights = land.flaws.as_ref().map_or(0, |flaws| flaws.sum() as usize);
+pub fn show(ui: &Ui, scene_view: &SceneView, projector: &Projector, pointer: Option<Pos2>) -> bool {
+    let (land, mut corner) = (scene_view.land, projector.rect.right_bottom() - vec2(10.0, 10.0));
+    let flawed_heights = land.non_finite.as_ref().map_or(0, |non_finite| non_finite.sum() as usize);
     let flawed_probes = land.probe.as_ref().map_or(0, |probe| probe.not_finite_count);
-    let flawed_pixels = if flawed_heights > 0 { 0 } else { scenery.not_finite_pixels };
+    let flawed_pixels = if flawed_heights > 0 { 0 } else { scene_view.not_finite_pixels };
     let counts = [(flawed_heights, "heights"), (flawed_pixels, "pixels"), (flawed_probes, "probed values")];
-    let flaws: Vec<_> = counts
+    let non_finite: Vec<_> = counts
         .iter()
         .filter(|(count, _)| *count > 0)
         .map(|(count, what)| format!("{count} {what} are not finite"))
         .collect();
-    if !flaws.is_empty() {
-        corner.y = card(ui, corner, flaws.join("\n"), theme::FLAW).top() - 6.0;
+    if !non_finite.is_empty() {
+        corner.y = card(ui, corner, non_finite.join("\n"), theme::FLAW).top() - 6.0;
     }
 
-    let Some((at, hit)) = pointer.and_then(|at| Some((at, lens.hit(at)?))) else { return false };
+    let Some((at, hit)) = pointer.and_then(|at| Some((at, projector.hit(at)?))) else { return false };
     let (uv, place) = (land.uv_of(hit.xz()), hit.xz() + land.offset_meters);
     let (column, row) = land.lattice.dims.nearest(uv);
     let mut rows = vec![
@@ -42,13 +42,13 @@ pub fn show(ui: &Ui, scenery: &Scenery, lens: &Lens, pointer: Option<Pos2>) -> b
         ("slope", format!("{:.1}°", land.gradient_and_curvature(column, row).0.length().atan().to_degrees())),
     ];
     let flow =
-        scenery.flow.map(|flow| (flow, flow.dims().nearest(uv))).map(|(flow, (column, row))| flow.at(column, row));
+        scene_view.flow.map(|flow| (flow, flow.dims().nearest(uv))).map(|(flow, (column, row))| flow.at(column, row));
     rows.push(("flow", flow.map_or("…".to_owned(), |area| format!("{} m²", brief(area, 3)))));
     if let Some(probe) = &land.probe {
         rows.push(("probe", probe.at(uv).map_or("not called".to_owned(), |value| brief(value, 6))));
     }
-    let share = (at - lens.rect.min) / lens.rect.size();
-    let colour = (scenery.colour_at)(glam::Vec2::new(share.x, share.y));
+    let share = (at - projector.rect.min) / projector.rect.size();
+    let colour = (scene_view.colour_at)(glam::Vec2::new(share.x, share.y));
     rows.push(("colour", colour.map_or("…".to_owned(), |colour| colour.to_string())));
     let lines: Vec<_> = rows.iter().map(|(name, value)| format!("{name:<7}{value}")).collect();
     let rect = card(ui, corner, lines.join("\n"), Color32::from_gray(0xe6));

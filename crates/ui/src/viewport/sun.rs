@@ -4,13 +4,13 @@ use egui::{Align2, Color32, CursorIcon, FontId, Rect, Sense, Stroke, Ui, vec2};
 use talweg_core::components::{Camera, Daylight, Sun};
 use talweg_core::{Edit, Scene};
 
-use crate::{Desk, named, rounded, theme};
+use crate::{UiState, named, rounded, theme};
 
 /// The room that it takes in the picture's top right corner.
 pub const SUN_POINTS: f32 = 84.0;
 const RADIUS_POINTS: f32 = 30.0;
 
-pub fn show(ui: &Ui, picture: Rect, scene: &Scene, desk: &mut Desk) {
+pub fn show(ui: &Ui, picture: Rect, scene: &Scene, state: &mut UiState) {
     let Some((entity, sun)) = scene.each::<Sun>().next().filter(|_| scene.single::<Daylight>().is_none()) else {
         return;
     };
@@ -46,11 +46,11 @@ pub fn show(ui: &Ui, picture: Rect, scene: &Scene, desk: &mut Desk) {
     {
         let azimuth = rounded((arm.angle().to_degrees() + 90.0 + ahead_degrees).rem_euclid(360.0), 10.0);
         let elevation = rounded((90.0 * (1.0 - arm.length() / RADIUS_POINTS)).max(0.0), 10.0);
-        desk.edit(
+        state.edit(
             "moving the sun",
             [Edit::field(&name, "azimuth", &azimuth), Edit::field(&name, "elevation", &elevation)],
         );
-        desk.selected = Some(name);
+        state.selected = Some(name);
     }
     dome.on_hover_text("The sun: overhead in the middle, and on the horizon at the rim");
 }

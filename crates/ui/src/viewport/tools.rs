@@ -5,7 +5,7 @@ use talweg_core::Brush;
 use talweg_core::components::Terrain;
 
 use super::Viewport;
-use crate::{Shown, brief};
+use crate::{AppView, brief};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tool {
@@ -56,7 +56,7 @@ impl Viewport {
         if self.is_walking { "WASD: walk    Drag: look    Shift: hurry    Escape: stop walking" } else { of_tool }
     }
 
-    pub fn tool_bar(&mut self, ui: &mut Ui, shown: &Shown) {
+    pub fn tool_bar(&mut self, ui: &mut Ui, app: &AppView) {
         let is_typing = ui.ctx().egui_wants_keyboard_input();
         let has_key = |ui: &Ui, key| !is_typing && ui.input(|input| input.key_pressed(key));
         ui.horizontal(|ui| {
@@ -68,23 +68,26 @@ impl Viewport {
                 }
             }
             let Tool::Brush(brush) = self.tool else { return };
-            let (hand, size_meters) =
-                (&mut self.hand, shown.scene.single::<Terrain>().unwrap_or_default().size_meters.max_element());
+            let (brush_state, size_meters) =
+                (&mut self.brush_state, app.scene.single::<Terrain>().unwrap_or_default().size_meters.max_element());
             for (key, factor) in [(Key::OpenBracket, 0.8), (Key::CloseBracket, 1.25)] {
-                hand.radius_share *= if has_key(ui, key) { factor } else { 1.0 };
+                brush_state.radius_share *= if has_key(ui, key) { factor } else { 1.0 };
             }
             ui.separator();
             let label = ui.weak("Radius");
-            let radius = Slider::new(&mut hand.radius_share, 0.002..=0.3).logarithmic(true).show_value(false);
+            let radius = Slider::new(&mut brush_state.radius_share, 0.002..=0.3).logarithmic(true).show_value(false);
             ui.add(radius).labelled_by(label.id);
-            ui.add_sized([52.0, 18.0], egui::Label::new(format!("{} m", brief(hand.radius_share * size_meters, 2))));
+            ui.add_sized(
+                [52.0, 18.0],
+                egui::Label::new(format!("{} m", brief(brush_state.radius_share * size_meters, 2))),
+            );
             if brush != Brush::Flatten {
                 let label = ui.weak("Strength");
-                let strength = if brush == Brush::Paint { &mut hand.opacity } else { &mut hand.strength };
+                let strength = if brush == Brush::Paint { &mut brush_state.opacity } else { &mut brush_state.strength };
                 ui.add(Slider::new(strength, 0.01..=1.0).max_decimals(2)).labelled_by(label.id);
             }
             if brush == Brush::Paint {
-                ui.checkbox(&mut hand.shows_mask, "Show the mask");
+                ui.checkbox(&mut brush_state.shows_mask, "Show the mask");
             }
         });
     }

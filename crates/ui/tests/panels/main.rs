@@ -35,7 +35,7 @@ fn the_bars_and_the_conflict_banner_give_their_commands() {
     use Command::*;
     let expected = [
         Cancel,
-        CancelErrand(0),
+        CancelJob(0),
         SetPlaying(true),
         Step,
         Reset,

@@ -10,7 +10,7 @@ use glam::Vec2;
 use talweg_core::file::SceneFile;
 use talweg_core::{Bounds, Conflict, Diagnostic, Dims, Eye, Grid, History, Land, Lattice, Role, Scene, Slot, Srgb};
 use talweg_shader::{Files, Library, Sources, UserShader};
-use talweg_ui::{Activity, Clock, Command, Panels, Progress, Scenery, Shown, Template};
+use talweg_ui::{Activity, AppView, Clock, Command, Panels, Progress, SceneView, Template};
 
 pub const SHADER: &str = "/// @range(0, 10)
 var<private> lift: f32 = 1.0;
@@ -90,7 +90,7 @@ impl Editor {
 
     fn frame(&mut self, ui: &mut egui::Ui) {
         let (colour_at, eye) = (Box::new(|_| Some(Srgb([0x12, 0x34, 0x56]))), self.eye());
-        let scenery = Scenery {
+        let scene_view = SceneView {
             texture: Default::default(),
             before: None,
             eye,
@@ -99,7 +99,7 @@ impl Editor {
             colour_at,
             not_finite_pixels: 12,
         };
-        let shown = Shown {
+        let app = AppView {
             scene: &self.scene,
             folder: self.folder.path(),
             has_home: true,
@@ -110,25 +110,25 @@ impl Editor {
             stamp_sizes_meters: &HashMap::new(),
             diagnostics: &self.diagnostics,
             activity: Activity::Working(Progress { what: "Building erosion".to_owned(), share_done: 0.5 }),
-            errands: vec![Progress { what: "Exporting".to_owned(), share_done: 0.1 }],
+            jobs: vec![Progress { what: "Exporting".to_owned(), share_done: 0.1 }],
             clock: Clock { matters: true, has_water: true, time_secs: 1.0, speed: 1.0, ..Clock::default() },
             budgets: &[],
             view_names: &["lit", "clay"],
             view: 0,
-            scenery: Some(scenery),
+            scene_view: Some(scene_view),
             legend: None,
             templates: &[Template { name: "blank", description: "", picture: None }],
         };
-        let answer = self.panels.show(ui, &shown);
-        drop(shown);
-        self.viewport = answer.viewport;
-        for command in answer.commands {
+        let panel_output = self.panels.show(ui, &app);
+        drop(app);
+        self.viewport = panel_output.viewport;
+        for command in panel_output.commands {
             ui.ctx().request_repaint();
-            self.obey(command).expect("the panels ask only for what can be done");
+            self.apply_command(command).expect("the panels ask only for what can be done");
         }
     }
 
-    fn obey(&mut self, command: Command) -> Result<(), String> {
+    fn apply_command(&mut self, command: Command) -> Result<(), String> {
         match command {
             Command::Edit { label, edits, gesture } => self.history.record(&label, self.scene.apply(&edits)?, gesture),
             Command::Look(edits) => _ = self.scene.apply(&edits)?,

@@ -69,7 +69,7 @@ fn placed_things_the_sun_and_the_land_are_dragged() {
     let mut rig = rig();
     rig.drag(Primary, rig.middle_of("Move well"), at(&rig, -150.0, 250.0));
     assert!(rig.state().scene.all::<Spring>()[0].position_meters.distance(Vec2::new(-150.0, 250.0)) < 2.0);
-    assert_eq!(rig.state().panels.desk.selected.as_deref(), Some("well"));
+    assert_eq!(rig.state().panels.state.selected.as_deref(), Some("well"));
 
     let dome = rig.middle_of("Drag the sun");
     rig.drag(Primary, dome, dome + vec2(15.0, 0.0));
@@ -86,7 +86,7 @@ fn a_click_selects_the_terrain_or_the_sky() {
     let mut rig = rig();
     for (x, name) in [(-300.0, "terrain"), (-600.0, "sky")] {
         click_at(&mut rig, x, 0.0);
-        assert_eq!(rig.state().panels.desk.selected.as_deref(), Some(name));
+        assert_eq!(rig.state().panels.state.selected.as_deref(), Some(name));
     }
 }
 

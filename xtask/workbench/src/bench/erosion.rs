@@ -7,7 +7,7 @@ use anyhow::Context;
 use talweg_core::components::Droplets;
 use talweg_core::{Dims, Grid, Lattice};
 use talweg_erosion::fluvial::{Cut, Rivers};
-use talweg_erosion::{Backend, GpuKernels, Site, droplets};
+use talweg_erosion::{Backend, GpuKernels, PassContext, droplets};
 use talweg_gpu::Gpu;
 use talweg_sandbox::engine_modules;
 
@@ -82,14 +82,14 @@ fn droplet_speeds(gpu: &Gpu, heights: &Grid) -> anyhow::Result<()> {
         let settings = Droplets { radius_samples, ..Droplets::default() };
         let speed = |backend: Option<Backend>| {
             let mut heights = heights.clone();
-            let (ledger, secs) = two_cores.install(|| {
-                let site = &mut Site::plain(lattice);
+            let (balance, secs) = two_cores.install(|| {
+                let context = &mut PassContext::plain(lattice);
                 timed(|| match backend {
-                    Some(backend) => droplets::erode(&mut heights, &settings, site, backend),
-                    None => droplets::erode_one_at_a_time(&mut heights, &settings, site),
+                    Some(backend) => droplets::erode(&mut heights, &settings, context, backend),
+                    None => droplets::erode_one_at_a_time(&mut heights, &settings, context),
                 })
             });
-            anyhow::Ok(ledger?.steps as f64 / secs / 1e6)
+            anyhow::Ok(balance?.steps as f64 / secs / 1e6)
         };
         // The two take turns, so that a busy spell on the machine weighs on both alike.
         let turns = (0..TURNS).map(|_| Ok((speed(None)?, speed(Some(Backend::Cpu))?)));

@@ -46,8 +46,8 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
         for _ in 0..SAVES {
             laps.iter_mut().zip(rig.save(&path, &variant())?).for_each(|(laps, secs)| laps.push(secs));
         }
-        let [staged, first_frame, eroded] = laps.map(median);
-        print_time("save to new land and pipelines, debounce included", staged);
+        let [drawable, first_frame, eroded] = laps.map(median);
+        print_time("save to new land and pipelines, debounce included", drawable);
         print_time("save to the first new frame", first_frame);
         print_time("save to the frame with erosion finished", eroded);
         for stage in rig.session.status().stages.iter().filter(|stage| !stage.cached) {
@@ -77,25 +77,25 @@ fn fresh_number() -> String {
 impl Rig<'_> {
     /// Draws what the editor would, and waits for it.
     fn draw(&mut self) -> anyhow::Result<()> {
-        let staged = self.session.status().staged().context("there is nothing to draw")?;
-        self.viewport.update(staged, &shot_of(staged, SIZE_PIXELS), true)?;
+        let drawable = self.session.status().drawable().context("there is nothing to draw")?;
+        self.viewport.update(drawable, &shot_of(drawable, SIZE_PIXELS), true)?;
         Ok(self.gpu.finish(self.gpu.encoder())?)
     }
 
     /// Seconds until the save is ready to draw, until it is drawn, and until all that follows from it is.
     fn save(&mut self, path: &Path, text: &str) -> anyhow::Result<[f64; 3]> {
-        let key = |session: &Session| session.status().staged().map(|staged| staged.key);
+        let key = |session: &Session| session.status().drawable().map(|drawable| drawable.key);
         let (before, start) = (key(&self.session), Instant::now());
         std::fs::write(path, text)?;
         while key(&self.session) == before {
             ensure!(self.session.poll(Duration::from_secs(60)), "the save was not noticed");
         }
-        let staged = start.elapsed();
+        let drawable = start.elapsed();
         self.draw()?;
         let first_frame = start.elapsed();
         self.session.settle();
         self.draw()?;
-        Ok([staged, first_frame, start.elapsed()].map(|time| time.as_secs_f64()))
+        Ok([drawable, first_frame, start.elapsed()].map(|time| time.as_secs_f64()))
     }
 }
 

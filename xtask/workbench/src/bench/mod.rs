@@ -87,6 +87,6 @@ fn open(gpu: &Gpu, folder: &Path, settings: &[&str], options: &Options) -> anyho
     if let Some(fault) = session.settle().diagnostics.first() {
         bail!("{fault}");
     }
-    ensure!(session.status().staged().is_some(), "{} did not build", folder.display());
+    ensure!(session.status().drawable().is_some(), "{} did not build", folder.display());
     Ok(session)
 }

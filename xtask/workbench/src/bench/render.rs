@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use talweg_gpu::Gpu;
-use talweg_render::{Phase, Quality, Renderer, Shot, View};
-use talweg_sandbox::{Options, Staged, Viewport, templates};
+use talweg_render::{FrameParams, Phase, Quality, Renderer, View};
+use talweg_sandbox::{Drawable, Options, Viewport, templates};
 
 use super::{Target, median, open, print_ratio, print_time};
 use crate::{library, meter, root, talweg};
@@ -19,9 +19,9 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     for resolution in [513, 4097] {
         let setting = format!("terrain.resolution={resolution}");
         let session = open(gpu, &root().join("scenes/alpine"), &[&setting], &Options::batch(&library()))?;
-        let Some(staged) = session.status().staged() else { continue };
-        let shot = shot_of(staged, size_pixels);
-        let by_phase = time_phases(gpu, staged, &shot)?;
+        let Some(drawable) = session.status().drawable() else { continue };
+        let params = shot_of(drawable, size_pixels);
+        let by_phase = time_phases(gpu, drawable, &params)?;
         Phase::ALL
             .iter()
             .zip(&by_phase)
@@ -29,14 +29,15 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
         totals.push(by_phase.iter().sum::<f64>());
         print_time(&format!("{resolution}: all passes"), by_phase.iter().sum());
         if resolution == 513 {
-            let draft = Shot { quality: Quality::Draft, size_pixels: size_pixels.map(|side| side / 2), ..shot };
+            let draft =
+                FrameParams { quality: Quality::Draft, size_pixels: size_pixels.map(|side| side / 2), ..params };
             print_time(
                 "513: a draft, as while the camera moves on a software adapter",
-                time_phases(gpu, staged, &draft)?.iter().sum(),
+                time_phases(gpu, drawable, &draft)?.iter().sum(),
             );
             print_ratio(
                 "frames drawn of a still scene, in 100 chances",
-                frames_when_still(gpu, staged)?,
+                frames_when_still(gpu, drawable)?,
                 Target::AtMost(0.0),
             );
         }
@@ -63,33 +64,33 @@ fn memory_over_frames() -> anyhow::Result<()> {
     Ok(())
 }
 
-pub fn shot_of(staged: &Staged, size_pixels: [u32; 2]) -> Shot {
-    let camera = staged.scene.single().unwrap_or_default();
-    Shot { camera, size_pixels, time_secs: 0.0, view: View::Lit, quality: Quality::Full }
+pub fn shot_of(drawable: &Drawable, size_pixels: [u32; 2]) -> FrameParams {
+    let camera = drawable.scene.single().unwrap_or_default();
+    FrameParams { camera, size_pixels, time_secs: 0.0, view: View::Lit, quality: Quality::Full }
 }
 
 /// The median of several frames, which leaves out the first one's compiling.
-fn time_phases(gpu: &Gpu, staged: &Staged, shot: &Shot) -> anyhow::Result<Vec<f64>> {
+fn time_phases(gpu: &Gpu, drawable: &Drawable, params: &FrameParams) -> anyhow::Result<Vec<f64>> {
     let (mut renderer, mut times) = (Renderer::new(gpu), vec![Vec::new(); Phase::ALL.len()]);
     for _ in 0..FRAMES {
         let mut last = Instant::now();
         let mut lap = |phase: Phase| {
             times[phase as usize].push(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64())
         };
-        renderer.draw((&staged.stage, &staged.scene, shot), 0, Some(&mut lap))?;
+        renderer.draw((&drawable.gpu_scene, &drawable.scene, params), 0, Some(&mut lap))?;
     }
     Ok(times.into_iter().map(median).collect())
 }
 
-fn frames_when_still(gpu: &Gpu, staged: &Staged) -> anyhow::Result<f64> {
-    let (mut viewport, shot) = (Viewport::new(gpu), shot_of(staged, [160, 90]));
+fn frames_when_still(gpu: &Gpu, drawable: &Drawable) -> anyhow::Result<f64> {
+    let (mut viewport, params) = (Viewport::new(gpu), shot_of(drawable, [160, 90]));
     let mut wait = Some(Duration::ZERO);
     while let Some(delay) = wait {
         std::thread::sleep(delay);
-        viewport.update(staged, &shot, false)?;
+        viewport.update(drawable, &params, false)?;
         wait = viewport.refines_in();
     }
     let refined = viewport.frames_drawn;
-    (0..100).try_for_each(|_| viewport.update(staged, &shot, false).map(drop))?;
+    (0..100).try_for_each(|_| viewport.update(drawable, &params, false).map(drop))?;
     Ok((viewport.frames_drawn - refined) as f64)
 }

@@ -7,7 +7,7 @@ use crate::meter::{self, Cost};
 use crate::talweg;
 
 /// Growth in proportion, with a fifth to spare for the machine's noise.
-const MOST_GROWTH: f64 = 12.0;
+const MAX_GROWTH: f64 = 12.0;
 const RUNS: usize = 3;
 
 struct Load {
@@ -67,8 +67,8 @@ pub fn run() -> anyhow::Result<()> {
             anyhow::Ok(cost)
         });
         let (few, many) = (few?, many?);
-        print_ratio("growth of time", many.secs / few.secs, Target::AtMost(MOST_GROWTH));
-        print_ratio("growth of memory", many.peak_bytes / few.peak_bytes, Target::AtMost(MOST_GROWTH));
+        print_ratio("growth of time", many.secs / few.secs, Target::AtMost(MAX_GROWTH));
+        print_ratio("growth of memory", many.peak_bytes / few.peak_bytes, Target::AtMost(MAX_GROWTH));
     }
     Ok(())
 }

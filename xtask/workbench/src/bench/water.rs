@@ -60,7 +60,8 @@ fn river(gpu: &Gpu, floaters: usize) -> anyhow::Result<Simulator> {
     std::fs::write(&path, std::fs::read_to_string(&path)?.replacen("entities: [", &entities, 1))?;
     let settings = [&*format!("terrain.resolution={SIDE}"), "logs.enabled=false", "boats.enabled=false"];
     let session = open(gpu, folder.path(), &settings, &Options::batch(&library()))?;
-    let mut simulator = Simulator::new(gpu, session.status().basin.as_ref().context("river has no running water")?)?;
+    let mut simulator =
+        Simulator::new(gpu, session.status().water_setup.as_ref().context("river has no running water")?)?;
     simulator.tick()?;
     Ok(simulator)
 }

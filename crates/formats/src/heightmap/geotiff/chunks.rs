@@ -11,7 +11,7 @@ use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;
 
 use super::codecs::Codec;
-use crate::heightmap::survey::{damaged, dims_of};
+use crate::heightmap::dem::{damaged, dims_of};
 
 const LERC: u16 = 34_887;
 const LERC_PARAMETERS: Tag = Tag::Unknown(50_674);

@@ -9,8 +9,8 @@ use talweg_core::components::Encoding;
 use talweg_core::{Dims, Grid};
 use tiff::tags::Tag;
 
+use super::dem::{Dem, Unit};
 use super::pictures;
-use super::survey::{Survey, Unit};
 use crate::geo::{GeoKeys, GeoReference};
 use crate::grids::GDAL_METADATA;
 
@@ -19,7 +19,7 @@ const MASK_IMAGE: u32 = 4;
 /// A mask comes among the overviews, of which the largest grid has a dozen.
 const MAX_IMAGES: usize = 64;
 
-pub fn read(bytes: &[u8], encoding: Encoding) -> Result<Survey, String> {
+pub fn read(bytes: &[u8], encoding: Encoding) -> Result<Dem, String> {
     let mut tiff = chunks::open(bytes)?;
     let image = Image::current(&mut tiff)?;
     let keys = GeoKeys {
@@ -42,33 +42,33 @@ pub fn read(bytes: &[u8], encoding: Encoding) -> Result<Survey, String> {
         samples.iter_mut().filter(|sample| sample.is_nan()).for_each(|sample| *sample = 0.0);
     }
     let unit = if place.is_some() { Unit::Length } else { white.map_or(Unit::Unknown, Unit::Levels) };
-    let mut survey = match bands.len() {
-        1 => Survey::new("", Grid::new(image.dims, samples), unit),
+    let mut dem = match bands.len() {
+        1 => Dem::new("", Grid::new(image.dims, samples), unit),
         _ => pictures::of_pixels(image.dims, &samples, unit, white.unwrap_or(1.0), encoding)?,
     };
-    (survey.format, survey.place) = (if place.is_some() { "GeoTIFF" } else { "TIFF" }, place);
-    void.into_iter().for_each(|void| survey.mark_voids(void as f32));
+    (dem.format, dem.place) = (if place.is_some() { "GeoTIFF" } else { "TIFF" }, place);
+    void.into_iter().for_each(|void| dem.mark_voids(void as f32));
 
     let metadata = tiff.get_tag_ascii_string(GDAL_METADATA).unwrap_or_default();
     let number = |role| band_item(&metadata, role).and_then(|text| text.parse().ok());
     // Without a vertical system, writers fill the third axis with anything.
     let (scale, offset) = keys.implied_height_unit().and_then(|_| vertical_scale(&mut tiff)).unwrap_or((1.0, 0.0));
-    (survey.scale, survey.offset) = match (number("scale"), number("offset")) {
+    (dem.scale, dem.offset) = match (number("scale"), number("offset")) {
         (None, None) => (scale, offset),
         (scale, offset) => (scale.unwrap_or(1.0), offset.unwrap_or(0.0)),
     };
-    survey.keyed_unit = keys.keyed_height_unit();
-    survey.stated_unit = keys.implied_height_unit();
-    band_item(&metadata, "unittype").into_iter().for_each(|name| survey.state_unit(name));
+    dem.keyed_unit = keys.keyed_height_unit();
+    dem.stated_unit = keys.implied_height_unit();
+    band_item(&metadata, "unittype").into_iter().for_each(|name| dem.state_unit(name));
 
     for _ in 0..MAX_IMAGES {
         if !tiff.more_images() || tiff.next_image().is_err() {
             break;
         } else if tiff.get_tag_u32(Tag::NewSubfileType).is_ok_and(|kind| kind == MASK_IMAGE) {
-            apply_mask(&mut tiff, &mut survey.values)?;
+            apply_mask(&mut tiff, &mut dem.values)?;
         }
     }
-    Ok(survey)
+    Ok(dem)
 }
 
 /// For the `.msk` that GDAL writes beside a file.

@@ -9,7 +9,7 @@ use glam::Vec2;
 use talweg_core::{Budget, Conflict, Diagnostic, Eye, Grid, Land, Legend, Picture, Scene, Srgb};
 use talweg_shader::UserShader;
 
-pub struct Shown<'a> {
+pub struct AppView<'a> {
     pub scene: &'a Scene,
     /// Where the scene's files are.
     pub folder: &'a Path,
@@ -25,18 +25,18 @@ pub struct Shown<'a> {
     pub stamp_sizes_meters: &'a HashMap<String, Vec2>,
     pub diagnostics: &'a [Diagnostic],
     pub activity: Activity,
-    pub errands: Vec<Progress>,
+    pub jobs: Vec<Progress>,
     pub clock: Clock,
     pub budgets: &'a [(f64, Budget)],
     pub view_names: &'a [&'a str],
     pub view: usize,
-    pub scenery: Option<Scenery<'a>>,
+    pub scene_view: Option<SceneView<'a>>,
     pub legend: Option<Legend>,
     pub templates: &'a [Template],
 }
 
 /// The picture, and what is in it.
-pub struct Scenery<'a> {
+pub struct SceneView<'a> {
     pub texture: TextureId,
     /// The same without erosion, while that is asked for.
     pub before: Option<TextureId>,

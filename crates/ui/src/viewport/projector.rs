@@ -6,13 +6,13 @@ use talweg_core::{Eye, Land};
 
 /// Places are x and z as a scene gives them, pan included.
 #[derive(Clone, Copy)]
-pub struct Lens<'a> {
+pub struct Projector<'a> {
     pub eye: Eye,
     pub rect: Rect,
     pub land: &'a Land,
 }
 
-impl Lens<'_> {
+impl Projector<'_> {
     pub fn hit(&self, at: Pos2) -> Option<Vec3> {
         let offset = (at - self.rect.center()) / (self.rect.size() / 2.0);
         self.land.hit(self.eye.position, self.eye.ray(Vec2::new(offset.x, -offset.y)))

@@ -5,25 +5,25 @@ use std::thread::JoinHandle;
 
 use talweg_core::CancelFlag;
 use talweg_gpu::Gpu;
-use talweg_sandbox::{Errand, Options};
+use talweg_sandbox::{BackgroundJob, Options};
 use talweg_ui::Progress;
 use winit::event_loop::EventLoopProxy;
 
-use super::Wake;
+use super::UserEvent;
 use super::workspace::Workspace;
 
 /// Hands a result back to the window's thread.
 #[derive(Clone)]
-pub struct Courier(pub EventLoopProxy<Wake>);
+pub struct EventSender(pub EventLoopProxy<UserEvent>);
 
-impl Courier {
+impl EventSender {
     pub fn deliver(&self, finish: impl FnOnce(&mut Workspace) -> anyhow::Result<()> + Send + 'static) {
-        _ = self.0.send_event(Wake::Finish(Box::new(finish)));
+        _ = self.0.send_event(UserEvent::Finish(Box::new(finish)));
     }
 
     pub fn waker(&self) -> impl Fn() + Send + 'static {
         let proxy = self.0.clone();
-        move || _ = proxy.send_event(Wake::News)
+        move || _ = proxy.send_event(UserEvent::Redraw)
     }
 }
 
@@ -35,29 +35,33 @@ struct Running {
     thread: JoinHandle<()>,
 }
 
-pub struct Errands {
+pub struct BackgroundJobs {
     pub gpu: Gpu,
     pub options: Options,
-    pub courier: Courier,
+    pub events: EventSender,
     running: Vec<Running>,
 }
 
-impl Errands {
-    pub fn new(gpu: &Gpu, options: &Options, courier: Courier) -> Self {
-        Self { gpu: gpu.clone(), options: options.clone(), courier, running: Vec::new() }
+impl BackgroundJobs {
+    pub fn new(gpu: &Gpu, options: &Options, events: EventSender) -> Self {
+        Self { gpu: gpu.clone(), options: options.clone(), events, running: Vec::new() }
     }
 
     /// It takes the place of any other with the same title.
-    pub fn start(&mut self, title: Option<&'static str>, work: impl FnOnce(&Errand, &Courier) + Send + 'static) {
+    pub fn start(
+        &mut self,
+        title: Option<&'static str>,
+        work: impl FnOnce(&BackgroundJob, &EventSender) + Send + 'static,
+    ) {
         title.into_iter().for_each(|title| self.cancel_titled(title));
-        self.running.retain(|errand| !errand.thread.is_finished());
+        self.running.retain(|job| !job.thread.is_finished());
         let (cancel, progress) = (CancelFlag::default(), Arc::<Mutex<(String, f32)>>::default());
-        let (gpu, options, courier, flag, shared) =
-            (self.gpu.clone(), self.options.clone(), self.courier.clone(), cancel.clone(), Arc::clone(&progress));
+        let (gpu, options, events, flag, shared) =
+            (self.gpu.clone(), self.options.clone(), self.events.clone(), cancel.clone(), Arc::clone(&progress));
         let thread = std::thread::spawn(move || {
             let progress =
                 |step: &str, share| *shared.lock().unwrap_or_else(PoisonError::into_inner) = (step.to_owned(), share);
-            work(&Errand { gpu: &gpu, options: &options, cancel: &flag, progress: &progress }, &courier);
+            work(&BackgroundJob { gpu: &gpu, options: &options, cancel: &flag, progress: &progress }, &events);
         });
         self.running.push(Running { title, cancel, progress, thread });
     }
@@ -68,17 +72,13 @@ impl Errands {
     }
 
     fn shown(&self) -> impl Iterator<Item = &Running> {
-        self.running
-            .iter()
-            .filter(|errand| errand.title.is_some() && errand.cancel.check().is_ok() && !errand.thread.is_finished())
+        self.running.iter().filter(|job| job.title.is_some() && job.cancel.check().is_ok() && !job.thread.is_finished())
     }
 
     pub fn progress(&self) -> Vec<Progress> {
-        let of = |errand: &Running| {
-            let ((step, share_done), title) = (
-                errand.progress.lock().unwrap_or_else(PoisonError::into_inner).clone(),
-                errand.title.unwrap_or_default(),
-            );
+        let of = |job: &Running| {
+            let ((step, share_done), title) =
+                (job.progress.lock().unwrap_or_else(PoisonError::into_inner).clone(), job.title.unwrap_or_default());
             Progress { what: if step.is_empty() { title.to_owned() } else { format!("{title}: {step}") }, share_done }
         };
         self.shown().map(of).collect()
@@ -86,18 +86,18 @@ impl Errands {
 
     /// By its position in `progress`.
     pub fn cancel(&self, index: usize) {
-        self.shown().nth(index).into_iter().for_each(|errand| errand.cancel.cancel());
+        self.shown().nth(index).into_iter().for_each(|job| job.cancel.cancel());
     }
 
     pub fn cancel_titled(&self, title: &str) {
-        self.shown().filter(|errand| errand.title == Some(title)).for_each(|errand| errand.cancel.cancel());
+        self.shown().filter(|job| job.title == Some(title)).for_each(|job| job.cancel.cancel());
     }
 }
 
-impl Drop for Errands {
+impl Drop for BackgroundJobs {
     /// A driver may crash if the program ends while a thread is using it.
     fn drop(&mut self) {
-        self.running.iter().for_each(|errand| errand.cancel.cancel());
-        self.running.drain(..).for_each(|errand| _ = errand.thread.join());
+        self.running.iter().for_each(|job| job.cancel.cancel());
+        self.running.drain(..).for_each(|job| _ = job.thread.join());
     }
 }

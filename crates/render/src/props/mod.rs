@@ -7,4 +7,4 @@ mod scatter;
 
 pub use frame::FrameModel;
 pub use models::Model;
-pub use scatter::{Copy, Flock};
+pub use scatter::{Copy, InstanceBatch};

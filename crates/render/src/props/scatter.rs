@@ -1,6 +1,6 @@
 //! Placing a scatter's copies, and choosing which to draw.
 //!
-//! Places lie on a jittered lattice in the land's own drifting coordinates, and each draws its luck from its own
+//! Places lie on a jittered lattice in the land's own drifting coordinates, and each takes its random numbers from its own
 //! position. So copies travel with the land, and changing the mask in one spot moves none elsewhere.
 
 use std::ops::Range;
@@ -14,9 +14,9 @@ use talweg_gpu::Gpu;
 
 use crate::Model;
 use crate::frustum::Frustum;
-use crate::passes::{Finish, MeshPart};
+use crate::passes::{MeshMaterial, MeshPart};
 
-const MOST_PLACES: f32 = 8_000_000.0;
+const MAX_PLACES: f32 = 8_000_000.0;
 /// Copies that cover the land more often than this hide each other, and cost a whole screen each.
 const MAX_OVERLAP: f32 = 256.0;
 /// Places along a side of the square that is culled and drawn as one.
@@ -46,22 +46,22 @@ struct Chunk {
 }
 
 #[derive(Clone)]
-pub struct Flock {
+pub struct InstanceBatch {
     pub(crate) copies: wgpu::Buffer,
-    pub(crate) finish: wgpu::BindGroup,
-    settings: Finish,
+    pub(crate) material: wgpu::BindGroup,
+    settings: MeshMaterial,
     model: Arc<Model>,
     chunks: Arc<[Chunk]>,
     /// For things that move: the copies to draw, wherever they are, and how far they rise above the land.
     posed: Option<(Range<u32>, f32)>,
 }
 
-impl Flock {
+impl InstanceBatch {
     /// Refuses a spacing that would give too many places on a terrain of this size.
     pub fn check(scatter: &Scatter, size_meters: Vec2) -> Result<(), String> {
         let places = (size_meters / scatter.spacing_meters + 1.0).element_product();
-        match places > MOST_PLACES {
-            true => Err(format!("this spacing gives {places:.0} places, and the limit is {MOST_PLACES}")),
+        match places > MAX_PLACES {
+            true => Err(format!("this spacing gives {places:.0} places, and the limit is {MAX_PLACES}")),
             false => Ok(()),
         }
     }
@@ -82,17 +82,17 @@ impl Flock {
             chunks.push(Chunk { bounds, copies: copies.len() as u32..(copies.len() + own.len()) as u32 });
             copies.extend(own);
         }
-        let settings = Finish {
+        let settings = MeshMaterial {
             colour: scatter.colour.linear(),
             roughness: 0.95,
-            kind: if model.is_foliage { Finish::FOLIAGE } else { 0.0 },
+            kind: if model.is_foliage { MeshMaterial::FOLIAGE } else { 0.0 },
             size_meters: scatter.size_meters,
             variation: scatter.variation,
             distance_meters: if scatter.distance_meters > 0.0 { scatter.distance_meters } else { 1e30 },
-            ..Finish::default()
+            ..MeshMaterial::default()
         };
         let copies = gpu.buffer_of(wgpu::BufferUsages::VERTEX, &copies);
-        Self { copies, finish: settings.bind(gpu), settings, model, chunks: chunks.into(), posed: None }
+        Self { copies, material: settings.bind(gpu), settings, model, chunks: chunks.into(), posed: None }
     }
 
     /// Copies that something else has placed. `poses` holds x, z, height and heading for each.
@@ -103,11 +103,12 @@ impl Flock {
         poses: &wgpu::Buffer,
         range: Range<u32>,
     ) -> Self {
-        let kind = if model.is_foliage { Finish::FOLIAGE } else { 0.0 };
-        let settings = Finish { colour, roughness: 0.9, kind, size_meters, is_posed: 1, ..Finish::default() };
+        let kind = if model.is_foliage { MeshMaterial::FOLIAGE } else { 0.0 };
+        let settings =
+            MeshMaterial { colour, roughness: 0.9, kind, size_meters, is_posed: 1, ..MeshMaterial::default() };
         Self {
             copies: poses.clone(),
-            finish: settings.bind(gpu),
+            material: settings.bind(gpu),
             settings,
             model,
             chunks: Arc::default(),
@@ -116,7 +117,7 @@ impl Flock {
     }
 
     /// For copies that fly, so that the shadow map reaches them.
-    pub fn aloft(self, clearance_meters: f32) -> Self {
+    pub fn airborne(self, clearance_meters: f32) -> Self {
         Self { posed: self.posed.map(|(range, _)| (range, clearance_meters.max(0.0))), ..self }
     }
 

@@ -1,4 +1,4 @@
-//! A heightmap once it has been read, and what its readers share.
+//! A digital elevation model: a heightmap once it has been read, and what its readers share.
 
 use glam::Vec2;
 use talweg_core::components::HeightUnit;
@@ -17,7 +17,7 @@ pub enum Unit {
 }
 
 #[derive(Clone, Debug)]
-pub struct Survey {
+pub struct Dem {
     pub format: &'static str,
     /// North row first, with its voids filled, and in the file's own unit until `convert_from` is called.
     pub values: Grid,
@@ -41,7 +41,7 @@ pub struct Survey {
     pub(super) offset: f64,
 }
 
-impl Survey {
+impl Dem {
     pub(super) fn new(format: &'static str, values: Grid, unit: Unit) -> Self {
         Self {
             format,

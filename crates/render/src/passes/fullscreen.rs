@@ -18,7 +18,7 @@ pub enum Pixels {
 }
 
 #[derive(Clone, Copy)]
-pub struct Cover<'a> {
+pub struct FullscreenPipeline<'a> {
     pub module: &'a wgpu::ShaderModule,
     pub entry_point: &'a str,
     pub groups: &'a [&'a [Binding]],
@@ -26,7 +26,7 @@ pub struct Cover<'a> {
     pub pixels: Pixels,
 }
 
-impl Cover<'_> {
+impl FullscreenPipeline<'_> {
     pub fn build(&self, gpu: &Gpu) -> RenderPipeline {
         self.build_with(gpu, &[])
     }

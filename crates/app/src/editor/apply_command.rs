@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3Swizzles};
 use talweg_core::disk::{self, cannot_write};
 use talweg_core::{Change, Edit, Scene};
 use talweg_render::{Renderer, View};
-use talweg_sandbox::{Changes, Document, Import, ImportOptions, Order};
+use talweg_sandbox::{Changes, Document, Import, ImportOptions, PlayerCommand};
 use talweg_ui::{Command, FilePurpose, ImportChoice, Prompt, THUMBNAIL_PIXELS};
 
 use super::drafts;
@@ -19,7 +19,7 @@ pub const VARYING: &str = "Variations";
 const SCREENSHOT_PIXELS: u32 = 1920;
 
 impl Workspace {
-    pub fn obey(&mut self, command: Command) -> anyhow::Result<()> {
+    pub fn apply_command(&mut self, command: Command) -> anyhow::Result<()> {
         let (session, time) = (&mut self.live.session, &mut self.live.time);
         match command {
             Command::Edit { edits, .. } if edits.is_empty() => {}
@@ -33,8 +33,8 @@ impl Workspace {
             Command::Undo => session.change(Document::undo).map_err(anyhow::Error::msg)?,
             Command::Redo => session.change(Document::redo).map_err(anyhow::Error::msg)?,
 
-            Command::New(template) => self.open(&drafts::create(&self.errands.options.library, template)?)?,
-            Command::Open(path) => self.open(&path).map(|()| self.welcome(false))?,
+            Command::New(template) => self.open(&drafts::create(&self.jobs.options.library, template)?)?,
+            Command::Open(path) => self.open(&path).map(|()| self.offer_recovery(false))?,
             Command::Save => self.save()?,
             Command::SaveAs(path) => self.save_as(&path)?,
             Command::Browse(purpose) => self.browse(purpose),
@@ -47,15 +47,15 @@ impl Workspace {
             Command::Export => self.export(),
             Command::Screenshot(path) => self.screenshot(path)?,
             Command::Vary(edits) => self.vary(edits),
-            Command::CancelErrand(index) => self.errands.cancel(index),
+            Command::CancelJob(index) => self.jobs.cancel(index),
             Command::Cancel => session.cancel(),
             Command::Resume => session.resume(),
 
             Command::SetView(index) => self.live.chosen_view = View::ALL[index],
             Command::SetPlaying(is_playing) => time.is_playing = Some(is_playing),
             Command::SetSpeed(speed) => time.speed = speed,
-            Command::Step => time.send(Order::Step),
-            Command::Reset => time.send(Order::Reset),
+            Command::Step => time.send(PlayerCommand::Step),
+            Command::Reset => time.send(PlayerCommand::Reset),
             Command::Keep => self.keep(),
         }
         Ok(())
@@ -69,47 +69,48 @@ impl Workspace {
         disk::folder_of(self.document().path()).to_owned()
     }
 
-    /// Adds what an errand has written into `folder`, and selects it.
+    /// Adds what a background job has written into `folder`, and selects it.
     fn adopt(&mut self, folder: &Path, label: &str, edits: impl FnOnce(&Scene) -> Vec<Edit>) -> anyhow::Result<()> {
         anyhow::ensure!(self.folder() == folder, "Another scene was opened before {label} had finished.");
         let edits = edits(self.document().scene());
-        self.panels.desk.selected =
+        self.panels.state.selected =
             edits.iter().find(|edit| matches!(edit.change, Change::Add(..))).map(|edit| edit.entity.clone());
         self.edit(label, &edits, None)
     }
 
     fn import(&mut self, choice: ImportChoice) {
-        let (folder, camera) = (self.folder(), self.live.shot().camera);
-        let pan_meters = self.live.staged().map_or(Vec2::ZERO, |staged| staged.stage.ground.land.offset_meters);
+        let (folder, camera) = (self.folder(), self.live.params().camera);
+        let pan_meters =
+            self.live.drawable().map_or(Vec2::ZERO, |drawable| drawable.gpu_scene.ground.land.offset_meters);
         let options = ImportOptions {
             settings: choice.settings.clone(),
             size_meters: None,
             cell_meters: choice.cell_meters.map(Vec2::splat),
             range_meters: choice.range_meters.map(Into::into),
         };
-        self.errands.start(Some("Importing"), move |errand, courier| {
+        self.jobs.start(Some("Importing"), move |job, events| {
             let read = Import::read(Path::new(choice.path.trim()), &options);
-            if errand.cancel.check().is_err() {
+            if job.cancel.check().is_err() {
                 return;
             }
             let copied = read.and_then(|import| import.copy_to(&folder).map(|()| import));
-            courier.deliver(move |workspace| {
-                let desk = &mut workspace.panels.desk;
+            events.deliver(move |workspace| {
+                let state = &mut workspace.panels.state;
                 let import = match copied {
                     Ok(import) => import,
                     Err(fault) => {
-                        desk.prompt =
+                        state.prompt =
                             Some(Prompt::Import(Box::new(ImportChoice { failure: Some(fault.to_string()), ..choice })));
                         return Ok(());
                     }
                 };
                 // The hints after each semicolon are the command line's flags.
                 let assumed = import
-                    .survey
+                    .dem
                     .assumptions
                     .iter()
                     .map(|assumption| format!("Assumed: {}.", assumption.split("; --").next().unwrap_or_default()));
-                desk.notice = assumed.reduce(|all, next| format!("{all}\n{next}"));
+                state.notice = assumed.reduce(|all, next| format!("{all}\n{next}"));
                 workspace.adopt(&folder, "the import", |scene| match choice.is_stamp {
                     true => import.as_stamp(scene, camera.target_meters.xz() + pan_meters),
                     false => import.in_place_of_land(scene),
@@ -120,14 +121,14 @@ impl Workspace {
 
     fn export(&mut self) {
         let document = self.document().snapshot();
-        self.panels.desk.notice = None;
-        self.errands.start(Some("Exporting"), move |errand, courier| {
-            let written = errand.export(document);
-            if errand.cancel.check().is_ok() {
-                courier.deliver(move |workspace| {
+        self.panels.state.notice = None;
+        self.jobs.start(Some("Exporting"), move |job, events| {
+            let written = job.export(document);
+            if job.cancel.check().is_ok() {
+                events.deliver(move |workspace| {
                     let written = written?;
                     let warnings = written.warnings.iter().map(|warning| format!("\n\nWarning: {}", warning.message));
-                    workspace.panels.desk.notice = Some([written.summary].into_iter().chain(warnings).collect());
+                    workspace.panels.state.notice = Some([written.summary].into_iter().chain(warnings).collect());
                     Ok(())
                 });
             }
@@ -135,16 +136,17 @@ impl Workspace {
     }
 
     fn screenshot(&mut self, path: PathBuf) -> anyhow::Result<()> {
-        let (staged, mut shot) = (self.live.staged().context("There is no picture yet.")?.clone(), self.live.shot());
-        let longest = shot.size_pixels[0].max(shot.size_pixels[1]);
-        shot.size_pixels = shot.size_pixels.map(|side| (side * SCREENSHOT_PIXELS.max(longest)).div_ceil(longest));
-        self.errands.start(Some("Drawing a screenshot"), move |errand, courier| {
-            let picture = crate::overlay::finished_picture(errand.gpu, &mut Renderer::new(errand.gpu), &staged, &shot);
-            if errand.cancel.check().is_ok() {
+        let (drawable, mut params) =
+            (self.live.drawable().context("There is no picture yet.")?.clone(), self.live.params());
+        let longest = params.size_pixels[0].max(params.size_pixels[1]);
+        params.size_pixels = params.size_pixels.map(|side| (side * SCREENSHOT_PIXELS.max(longest)).div_ceil(longest));
+        self.jobs.start(Some("Drawing a screenshot"), move |job, events| {
+            let picture = crate::overlay::finished_picture(job.gpu, &mut Renderer::new(job.gpu), &drawable, &params);
+            if job.cancel.check().is_ok() {
                 let written = picture.map(|picture| talweg_formats::write_picture(&path, &picture));
-                courier.deliver(move |workspace| {
+                events.deliver(move |workspace| {
                     written?.map_err(|cause| cannot_write(&path, cause))?;
-                    workspace.panels.desk.notice = Some(format!("Wrote {}", path.display()));
+                    workspace.panels.state.notice = Some(format!("Wrote {}", path.display()));
                     Ok(())
                 });
             }
@@ -154,21 +156,21 @@ impl Workspace {
 
     fn vary(&mut self, edits: Vec<Edit>) {
         if edits.is_empty() {
-            return self.errands.cancel_titled(VARYING);
+            return self.jobs.cancel_titled(VARYING);
         }
         let document = self.document().snapshot();
-        self.errands.start(Some(VARYING), move |errand, courier| {
+        self.jobs.start(Some(VARYING), move |job, events| {
             let deliver = |index: usize, picture| {
                 let edit = edits[index].clone();
-                courier.deliver(move |workspace| {
+                events.deliver(move |workspace| {
                     if let Some(variations) = &mut workspace.panels.variations {
                         variations.deliver(&edit, picture);
                     }
                     Ok(())
                 });
             };
-            if let Err(failure) = errand.variations(document, &edits, THUMBNAIL_PIXELS, &deliver) {
-                courier.deliver(move |_| Err(failure.into()));
+            if let Err(failure) = job.variations(document, &edits, THUMBNAIL_PIXELS, &deliver) {
+                events.deliver(move |_| Err(failure.into()));
             }
         });
     }
@@ -180,14 +182,14 @@ impl Workspace {
             return;
         }
         let ((reply, changes), folder) = (mpsc::channel::<Changes>(), self.folder());
-        self.live.time.send(Order::Keep(reply));
-        self.errands.start(None, move |_, courier| {
+        self.live.time.send(PlayerCommand::Keep(reply));
+        self.jobs.start(None, move |_, events| {
             let layer = changes.recv().ok().map(|changes| changes.write_in(&folder));
-            courier.deliver(move |workspace| {
+            events.deliver(move |workspace| {
                 workspace.live.time.is_keeping = false;
                 let Some(layer) = layer.transpose()? else { return Ok(()) };
                 workspace.adopt(&folder, "keeping the water's work", |scene| Changes::edits(scene, &layer))?;
-                workspace.live.time.send(Order::Kept { revision: workspace.live.session.revision() });
+                workspace.live.time.send(PlayerCommand::Kept { revision: workspace.live.session.revision() });
                 Ok(())
             });
         });
@@ -211,11 +213,11 @@ impl Workspace {
             }
             FilePurpose::ExportFolder => Box::pin(dialog.pick_folder()),
         };
-        let courier = self.errands.courier.clone();
+        let events = self.jobs.events.clone();
         std::thread::spawn(move || {
             let Some(path) = pollster::block_on(choice).map(PathBuf::from) else { return };
-            courier.deliver(move |workspace| {
-                workspace.panels.desk.prompt.iter_mut().for_each(|prompt| prompt.set_path(&path));
+            events.deliver(move |workspace| {
+                workspace.panels.state.prompt.iter_mut().for_each(|prompt| prompt.set_path(&path));
                 Ok(())
             });
         });

@@ -3,15 +3,15 @@
 use std::time::Instant;
 
 use talweg_gpu::GpuError;
-use talweg_sandbox::{Basin, Order, Playback, Player, Status};
+use talweg_sandbox::{Playback, Player, PlayerCommand, Status, WaterSetup};
 use talweg_ui::Clock;
 
-use super::errands::Errands;
+use super::jobs::BackgroundJobs;
 
 /// What Step adds where there is no water to set the tick.
 const STEP_SECS: f32 = 1.0 / 30.0;
 
-pub struct Timekeeper {
+pub struct FrameClock {
     time_secs: f32,
     /// The user's choice, once they have made one.
     pub is_playing: Option<bool>,
@@ -27,11 +27,11 @@ pub struct Timekeeper {
 /// A player, and what it was last told.
 struct Water {
     player: Player,
-    basin: Basin,
+    water_setup: WaterSetup,
     pace: f32,
 }
 
-impl Timekeeper {
+impl FrameClock {
     pub fn new(is_software: bool) -> Self {
         Self {
             time_secs: 0.0,
@@ -61,8 +61,8 @@ impl Timekeeper {
     }
 
     /// Moves time on, and returns whether it is the wall clock that does so.
-    pub fn tick(&mut self, status: &Status, errands: &mut Errands) -> Result<bool, GpuError> {
-        self.follow(status.basin.as_ref(), errands);
+    pub fn tick(&mut self, status: &Status, jobs: &mut BackgroundJobs) -> Result<bool, GpuError> {
+        self.follow(status.water_setup.as_ref(), jobs);
         let (clock, now) = (self.clock(status), Instant::now());
         let is_running = clock.is_playing && clock.matters && !clock.has_water;
         let last_tick = std::mem::replace(&mut self.last_tick, is_running.then_some(now));
@@ -71,40 +71,40 @@ impl Timekeeper {
         if let Some(water) = &mut self.water {
             let pace = if clock.is_playing { self.speed } else { 0.0 };
             if std::mem::replace(&mut water.pace, pace) != pace {
-                water.player.send(Order::Pace(pace));
+                water.player.send(PlayerCommand::Pace(pace));
             }
-            water.player.news().into_iter().for_each(|news| self.playback = news);
-            self.time_secs = self.playback.moment.as_ref().map_or(0.0, |moment| moment.time_secs);
+            water.player.latest().into_iter().for_each(|latest| self.playback = latest);
+            self.time_secs = self.playback.water_frame.as_ref().map_or(0.0, |water_frame| water_frame.time_secs);
         }
         self.playback.failure.take().map_or(Ok(is_running), Err)
     }
 
-    fn follow(&mut self, basin: Option<&Basin>, errands: &mut Errands) {
-        match (&mut self.water, basin) {
-            (Some(water), Some(basin)) if !basin.is_like(&water.basin) => {
-                water.basin = basin.clone();
-                water.player.send(Order::Follow(Box::new(basin.clone())));
+    fn follow(&mut self, water_setup: Option<&WaterSetup>, jobs: &mut BackgroundJobs) {
+        match (&mut self.water, water_setup) {
+            (Some(water), Some(water_setup)) if !water_setup.is_like(&water.water_setup) => {
+                water.water_setup = water_setup.clone();
+                water.player.send(PlayerCommand::Follow(Box::new(water_setup.clone())));
             }
-            (None, Some(basin)) => {
-                let player = Player::start(&errands.gpu, basin.clone(), errands.courier.waker());
-                self.water = Some(Water { player, basin: basin.clone(), pace: 0.0 });
+            (None, Some(water_setup)) => {
+                let player = Player::start(&jobs.gpu, water_setup.clone(), jobs.events.waker());
+                self.water = Some(Water { player, water_setup: water_setup.clone(), pace: 0.0 });
             }
             (Some(_), None) => {
-                errands.dispose(self.water.take());
+                jobs.dispose(self.water.take());
                 self.playback = Playback::default();
             }
             _ => {}
         }
     }
 
-    pub fn send(&mut self, order: Order) {
-        if matches!(order, Order::Step | Order::Keep(_)) {
+    pub fn send(&mut self, command: PlayerCommand) {
+        if matches!(command, PlayerCommand::Step | PlayerCommand::Keep(_)) {
             self.is_playing = Some(false);
         }
-        match (&self.water, order) {
-            (Some(water), order) => water.player.send(order),
-            (None, Order::Step) => self.time_secs += STEP_SECS,
-            (None, Order::Reset) => self.time_secs = 0.0,
+        match (&self.water, command) {
+            (Some(water), command) => water.player.send(command),
+            (None, PlayerCommand::Step) => self.time_secs += STEP_SECS,
+            (None, PlayerCommand::Reset) => self.time_secs = 0.0,
             (None, _) => {}
         }
     }

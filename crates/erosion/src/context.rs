@@ -22,25 +22,25 @@ pub struct Masks {
 }
 
 /// Gives the masks for the land as it stands. Passes ask again as they cut, so that hardness can depend on height.
-pub type Weather<'a> = &'a mut dyn FnMut(&Grid) -> Result<Masks, ErosionError>;
+pub type MaskSource<'a> = &'a mut dyn FnMut(&Grid) -> Result<Masks, ErosionError>;
 
-pub struct Site<'a> {
+pub struct PassContext<'a> {
     pub lattice: Lattice,
     pub sea_level_meters: Option<f32>,
-    pub weather: Option<Weather<'a>>,
+    pub mask_source: Option<MaskSource<'a>>,
     pub cancel: CancelFlag,
     /// Takes the share of the work that is done.
     pub progress: &'a dyn Fn(f32),
 }
 
-impl Site<'_> {
+impl PassContext<'_> {
     /// Dry land with no masks, where nobody watches or cancels.
     pub fn plain(lattice: Lattice) -> Self {
-        Self { lattice, sea_level_meters: None, weather: None, cancel: CancelFlag::default(), progress: &|_| {} }
+        Self { lattice, sea_level_meters: None, mask_source: None, cancel: CancelFlag::default(), progress: &|_| {} }
     }
 
     pub(crate) fn masks(&mut self, heights: &Grid) -> Result<Masks, ErosionError> {
-        self.weather.as_mut().map_or_else(|| Ok(Masks::default()), |weather| weather(heights))
+        self.mask_source.as_mut().map_or_else(|| Ok(Masks::default()), |mask_source| mask_source(heights))
     }
 
     pub(crate) fn report(&self, share_done: f32) -> Result<(), Cancelled> {

@@ -1,4 +1,4 @@
-// The end of a tick: the weather that is everywhere, and the few numbers that go back to the CPU.
+// The end of a tick: even rain and evaporation, and the few numbers that go back to the CPU.
 
 import super::state::{
     tick, cells, faces, soils, tallies, tally, index_of, meters, ground_meters, dithered, admitted,
@@ -14,7 +14,7 @@ const SOAKING_METERS = 0.003;
 const DRYING_SECS = 40.0;
 
 @compute @workgroup_size(64)
-fn survey(@builtin(global_invocation_id) id: vec3u) {
+fn totals(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= tick.dims.x {
         return;
     }

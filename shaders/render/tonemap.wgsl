@@ -41,7 +41,7 @@ fn exposed_at(pixel: vec2f) -> vec4f {
     return vec4f(colour, sqrt(saturate(luminance(colour))));
 }
 
-fn developed(pixel: vec2f, colour: vec3f) -> vec4f {
+fn tonemapped(pixel: vec2f, colour: vec3f) -> vec4f {
     let linear = tone_mapped(colour);
     let encoded = select(1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055, 12.92 * linear, linear <= vec3f(0.0031308));
     // Under half a level of noise hides banding in the sky, and leaves an exact colour exact.
@@ -50,7 +50,7 @@ fn developed(pixel: vec2f, colour: vec3f) -> vec4f {
 
 @fragment
 fn draw(in: Pixel) -> @location(0) vec4f {
-    return developed(in.position.xy, exposed_at(in.position.xy).rgb);
+    return tonemapped(in.position.xy, exposed_at(in.position.xy).rgb);
 }
 
 // A picture of one sample a pixel has jagged edges. This blends a pixel with its neighbours where they differ most.
@@ -65,5 +65,5 @@ fn draw_smoothed(in: Pixel) -> @location(0) vec4f {
     // An edge that runs down the picture is smoothed down it, and never across it.
     let along = 0.25 * across.yx / max(across.x + across.y, 0.15);
     let around = (west.rgb + east.rgb) * along.x + (north.rgb + south.rgb) * along.y;
-    return developed(pixel, around + exposed_at(pixel).rgb * (1.0 - 2.0 * (along.x + along.y)));
+    return tonemapped(pixel, around + exposed_at(pixel).rgb * (1.0 - 2.0 * (along.x + along.y)));
 }

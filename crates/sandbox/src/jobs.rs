@@ -3,14 +3,14 @@
 use talweg_core::components::{Camera, Droplets, Terrain};
 use talweg_core::{CancelFlag, Diagnostic, Edit, Picture};
 use talweg_gpu::Gpu;
-use talweg_render::{Quality, Renderer, Shot, View};
+use talweg_render::{FrameParams, Quality, Renderer, View};
 
-use crate::{Document, ExportOrder, Goal, Options, Session, Written};
+use crate::{Document, ExportRequest, Goal, Options, Session, Written};
 
 /// Coarser grids show the same land, and are far quicker.
 const THUMBNAIL_SAMPLES_A_SIDE: usize = 257;
 
-pub struct Errand<'a> {
+pub struct BackgroundJob<'a> {
     pub gpu: &'a Gpu,
     pub options: &'a Options,
     pub cancel: &'a CancelFlag,
@@ -18,7 +18,7 @@ pub struct Errand<'a> {
     pub progress: &'a dyn Fn(&str, f32),
 }
 
-impl Errand<'_> {
+impl BackgroundJob<'_> {
     fn session(&self, document: Document, goal: Goal) -> Result<Session, Diagnostic> {
         let (path, options) =
             (document.path().to_owned(), Options { watches: false, is_interactive: false, ..self.options.clone() });
@@ -29,14 +29,14 @@ impl Errand<'_> {
     /// Writes what the scene's own `export` says.
     pub fn export(&self, document: Document) -> Result<Written, Diagnostic> {
         let path = document.path().to_owned();
-        let mut session = self.session(document, Goal::Export(ExportOrder::default()))?;
+        let mut session = self.session(document, Goal::Export(ExportRequest::default()))?;
         let status =
             session.settle_unless(self.cancel, self.progress).map_err(|cause| Diagnostic::in_file(&path, cause))?;
-        let Some(bundle) = status.bundle().filter(|_| !status.is_broken) else {
+        let Some(export) = status.export().filter(|_| !status.is_broken) else {
             let error = status.diagnostics.iter().find(|diagnostic| diagnostic.is_error()).cloned();
             return Err(error.unwrap_or_else(|| Diagnostic::in_file(&path, "the scene did not build")));
         };
-        let mut written = bundle.write(self.cancel, &|share_done| (self.progress)("files", share_done))?;
+        let mut written = export.write(self.cancel, &|share_done| (self.progress)("files", share_done))?;
         written.warnings.extend(status.diagnostics.iter().cloned());
         Ok(written)
     }
@@ -64,11 +64,12 @@ impl Errand<'_> {
             (self.progress)("thumbnails", index as f32 / edits.len() as f32);
             let is_valid = session.change(|document| document.edit("", std::slice::from_ref(edit), None)).is_ok();
             let Ok(status) = session.settle_unless(self.cancel, &|_, _| {}) else { break };
-            let picture = status.staged().filter(|_| is_valid && !status.is_broken).and_then(|staged| {
-                let camera = staged.scene.single::<Camera>().unwrap_or_default();
+            let picture = status.drawable().filter(|_| is_valid && !status.is_broken).and_then(|drawable| {
+                let camera = drawable.scene.single::<Camera>().unwrap_or_default();
                 let quality = if self.gpu.is_software() { Quality::Draft } else { Quality::Full };
-                let shot = Shot { camera, size_pixels, time_secs: 0.0, view: View::Lit, quality };
-                let mut draw = |sample| renderer.draw((&staged.stage, &staged.scene, &shot), sample, None).ok();
+                let params = FrameParams { camera, size_pixels, time_secs: 0.0, view: View::Lit, quality };
+                let mut draw =
+                    |sample| renderer.draw((&drawable.gpu_scene, &drawable.scene, &params), sample, None).ok();
                 let output = draw(0).and(draw(1)).and(draw(2))?;
                 renderer.read(&output).ok()
             });

@@ -46,7 +46,7 @@ impl Model {
 }
 
 /// From 0 to 1, and the same for the same arguments.
-pub(super) fn luck(a: usize, b: usize) -> f32 {
+pub(super) fn random(a: usize, b: usize) -> f32 {
     unit_float(hash_u32((a * 7919 + b) as u32))
 }
 
@@ -97,8 +97,8 @@ fn conifer(tiers: usize, sides: usize) -> Mesh {
         // Branch tips catch the light and the heart of the tree is dark.
         let tip = vertex(Vec3::Y * top, Vec3::Y, NEEDLES * if tier + 1 == tiers { 1.1 } else { 0.35 });
         add_spindle(&mut mesh, 1, sides, tip, |_, side| {
-            let out = outward((side as f32 + 0.5 * luck(tier, side)) / sides as f32 + 0.37 * tier as f32);
-            let reach = if tiers == 1 { 1.1 } else { 0.7 + 0.55 * luck(side, tier + 20) };
+            let out = outward((side as f32 + 0.5 * random(tier, side)) / sides as f32 + 0.37 * tier as f32);
+            let reach = if tiers == 1 { 1.1 } else { 0.7 + 0.55 * random(side, tier + 20) };
             let shade = if tiers == 1 { 0.6 } else { reach * (0.8 + 0.5 * rise) };
             vertex(out * radius * reach + Vec3::Y * (hem - 0.07 * (reach - 0.7)), out + Vec3::Y * 0.6, NEEDLES * shade)
         });
@@ -106,13 +106,19 @@ fn conifer(tiers: usize, sides: usize) -> Mesh {
     mesh
 }
 
-/// Adds a lumpy ball. `paint` takes a vertex's position and direction from the centre.
-pub(super) fn add_lump(mesh: &mut Mesh, centre: Vec3, radii: Vec3, sides: usize, paint: impl Fn(Vec3, Vec3) -> Vertex) {
+/// Adds a lumpy ball. `colour` takes a vertex's position and direction from the centre.
+pub(super) fn add_lump(
+    mesh: &mut Mesh,
+    centre: Vec3,
+    radii: Vec3,
+    sides: usize,
+    colour: impl Fn(Vec3, Vec3) -> Vertex,
+) {
     let (rings, seed) = (sides / 2 + 1, mesh.vertices.len());
-    add_spindle(mesh, rings, sides, paint(centre + Vec3::Y * radii.y, Vec3::Y), |ring, side| {
+    add_spindle(mesh, rings, sides, colour(centre + Vec3::Y * radii.y, Vec3::Y), |ring, side| {
         let (up, level) = (-1.25 + 2.8 * ring as f32 / rings as f32).sin_cos();
         let direction = outward((side as f32 - 0.5 * (ring % 2) as f32) / sides as f32) * level + Vec3::Y * up;
-        paint(centre + direction * radii * (0.8 + 0.4 * luck(seed + ring, side)), direction)
+        colour(centre + direction * radii * (0.8 + 0.4 * random(seed + ring, side)), direction)
     });
 }
 
@@ -127,8 +133,8 @@ fn broadleaf(clumps: usize, sides: usize) -> Mesh {
             (1, _) => (Vec3::Y * 0.58, 0.42),
             (_, 0) => (Vec3::Y * 0.73, 0.27),
             _ => (
-                outward(clump as f32 * 0.382) * 0.22 + Vec3::Y * (0.44 + 0.2 * luck(clump, 1)),
-                0.17 + 0.07 * luck(clump, 2),
+                outward(clump as f32 * 0.382) * 0.22 + Vec3::Y * (0.44 + 0.2 * random(clump, 1)),
+                0.17 + 0.07 * random(clump, 2),
             ),
         };
         add_lump(&mut mesh, centre, Vec3::splat(radius), sides, |position, direction| {
@@ -153,9 +159,10 @@ fn grass(blades: usize, half_width: f32) -> Mesh {
     let mut mesh = Mesh::default();
     for blade in 0..blades {
         let out = outward(blade as f32 * 0.382);
-        let (across, height, lean) = (out.cross(Vec3::Y), 0.55 + 0.45 * luck(blade, 3), 0.15 + 0.4 * luck(blade, 4));
+        let (across, height, lean) =
+            (out.cross(Vec3::Y), 0.55 + 0.45 * random(blade, 3), 0.15 + 0.4 * random(blade, 4));
         let at = |t: f32, side: f32| {
-            let position = out * (0.35 * luck(blade, 5) + lean * t * t)
+            let position = out * (0.35 * random(blade, 5) + lean * t * t)
                 + Vec3::Y * (height * t - 0.05)
                 + across * side * half_width;
             // Grass is lit much as the ground under it is.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use talweg_core::components::Camera;
 
-use crate::{Environment, Flock, FrameModel, Ground, Passes, UserInputs, View};
+use crate::{Environment, FrameModel, Ground, InstanceBatch, Passes, UserInputs, View};
 
 /// A user's shader, built into the pass that runs it.
 #[derive(Clone)]
@@ -15,7 +15,7 @@ pub struct UserPass {
 
 /// Everything on the GPU that a picture needs. Worker threads make the parts, and drawing changes none of them.
 #[derive(Clone)]
-pub struct Stage {
+pub struct GpuScene {
     pub passes: Arc<Passes>,
     pub ground: Arc<Ground>,
     pub colour: UserPass,
@@ -23,7 +23,7 @@ pub struct Stage {
     pub environment: Arc<Environment>,
     pub cloud_noise: Option<wgpu::TextureView>,
     pub frame: Option<Arc<FrameModel>>,
-    pub flocks: Vec<Flock>,
+    pub batches: Vec<InstanceBatch>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,7 @@ impl Quality {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Shot {
+pub struct FrameParams {
     pub camera: Camera,
     pub size_pixels: [u32; 2],
     pub time_secs: f32,

@@ -5,7 +5,7 @@ use talweg_core::Mesh;
 use talweg_core::components::Hull;
 use talweg_gpu::Gpu;
 
-use super::models::{BARK, Model, add_lump, add_spindle, luck, outward, vertex};
+use super::models::{BARK, Model, add_lump, add_spindle, outward, random, vertex};
 
 const SAWN: Vec3 = Vec3::new(0.55, 0.38, 0.2);
 
@@ -20,13 +20,13 @@ impl Model {
                 (0.5, 0.075, SAWN),
             ]),
             Hull::Barrel => {
-                let (paint, hoop) = (Vec3::new(0.6, 0.07, 0.03), Vec3::splat(0.7));
+                let (colour, hoop) = (Vec3::new(0.6, 0.07, 0.03), Vec3::splat(0.7));
                 turned(&[
                     (-0.5, 0.0, hoop),
                     (-0.5, 0.26, hoop),
-                    (-0.4, 0.3, paint),
-                    (0.0, 0.35, paint),
-                    (0.4, 0.3, paint),
+                    (-0.4, 0.3, colour),
+                    (0.0, 0.35, colour),
+                    (0.4, 0.3, colour),
                     (0.5, 0.26, hoop),
                 ])
             }
@@ -46,9 +46,9 @@ impl Model {
         let mut mesh = Mesh::default();
         for lump in 0..46 {
             let away = (lump as f32 / 46.0).sqrt();
-            let radius = (0.3 - 0.19 * away) * (0.75 + 0.5 * luck(lump, 7));
+            let radius = (0.3 - 0.19 * away) * (0.75 + 0.5 * random(lump, 7));
             let centre = outward(lump as f32 * 0.382) * 0.72 * away
-                + Vec3::Y * (0.5 * radius + 0.2 * (1.0 - away) * luck(lump, 9));
+                + Vec3::Y * (0.5 * radius + 0.2 * (1.0 - away) * random(lump, 9));
             add_lump(&mut mesh, centre, Vec3::new(radius, 0.8 * radius, radius), 14, |position, direction| {
                 // Rounder than a rock, and flat underneath.
                 let position = position.lerp(centre + direction * radius * Vec3::new(1.0, 0.8, 1.0), 0.75);
@@ -61,9 +61,9 @@ impl Model {
             });
         }
         for streak in 0..260 {
-            let top = outward(streak as f32 * 0.382) * 0.66 * luck(streak, 11).sqrt()
-                - Vec3::Y * 1.5 * luck(streak, 12).powi(2);
-            let (first, across) = (mesh.vertices.len() as u32, outward(luck(streak, 13)) * 0.003);
+            let top = outward(streak as f32 * 0.382) * 0.66 * random(streak, 11).sqrt()
+                - Vec3::Y * 1.5 * random(streak, 12).powi(2);
+            let (first, across) = (mesh.vertices.len() as u32, outward(random(streak, 13)) * 0.003);
             let corners = [top, top - 0.2 * Vec3::Y + across, top - 0.2 * Vec3::Y - across];
             mesh.vertices.extend(corners.map(|corner| vertex(corner, Vec3::Y, Vec3::new(0.75, 0.85, 1.0))));
             mesh.indices.extend([first, first + 1, first + 2]);

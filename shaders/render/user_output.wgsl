@@ -1,12 +1,12 @@
-// What a user's shader answered at a pixel, on its way to the pass that lights it.
+// The result of a user's shader at a pixel, on its way to the pass that lights it.
 //
 // Lighting is kept out of the user's pipeline, so that a save compiles little more than the user's own code.
 
 // Where a shader's result is not a number.
-const FLAW_COLOUR = vec3f(1.0, 0.0, 0.8);
+const NON_FINITE_COLOUR = vec3f(1.0, 0.0, 0.8);
 
-struct Answer {
-    // A roughness below 0 marks a flaw.
+struct UserOutput {
+    // A roughness below 0 marks a value that is not finite.
     @location(0) colour_and_roughness: vec4f,
     @location(1) normal_and_foam: vec4f,
     // The land's emission; or the water's absorption and opacity.
@@ -18,17 +18,17 @@ struct Answer {
 @group(2) @binding(5) var inner_lights: texture_2d<f32>;
 
 // Brings a user's values into range. `normal` need not be a unit long.
-fn answer(colour_and_roughness: vec4f, normal: vec3f, foam: f32, inner_light: vec4f, is_flawed: bool) -> Answer {
+fn user_output(colour_and_roughness: vec4f, normal: vec3f, foam: f32, inner_light: vec4f, is_non_finite: bool) -> UserOutput {
     // Compilers may assume that no float is NaN, so the bits are tested.
     let exponents = bitcast<vec4u>(colour_and_roughness + vec4f(normal, foam) + inner_light) & vec4u(0x7f800000u);
-    if is_flawed || any(exponents == vec4u(0x7f800000u)) {
-        return Answer(vec4f(-1.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0));
+    if is_non_finite || any(exponents == vec4u(0x7f800000u)) {
+        return UserOutput(vec4f(-1.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0));
     }
     let facing = vec4f(normalize(normal + vec3f(0.0, 1e-6, 0.0)), saturate(foam));
-    return Answer(saturate(colour_and_roughness), facing, clamp(inner_light, vec4f(0.0), vec4f(60000.0)));
+    return UserOutput(saturate(colour_and_roughness), facing, clamp(inner_light, vec4f(0.0), vec4f(60000.0)));
 }
 
-fn answer_at(pixel: vec2f) -> Answer {
+fn user_output_at(pixel: vec2f) -> UserOutput {
     let texel = vec2i(pixel);
-    return Answer(textureLoad(colours, texel, 0), textureLoad(normals, texel, 0), textureLoad(inner_lights, texel, 0));
+    return UserOutput(textureLoad(colours, texel, 0), textureLoad(normals, texel, 0), textureLoad(inner_lights, texel, 0));
 }

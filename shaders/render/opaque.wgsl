@@ -2,6 +2,6 @@
 // never frees the copies. `cargo xtask bench render` shows that as growing memory.
 
 // `value`, plus a 0 that the driver cannot foresee.
-fn unforeseen(value: u32, any_texture: texture_2d<f32>) -> u32 {
+fn opaque(value: u32, any_texture: texture_2d<f32>) -> u32 {
     return value + (textureDimensions(any_texture).x >> 31u);
 }

@@ -3,10 +3,10 @@
 
 import super::frame::{frame, height_at, ray_through, reach_meters, span_in_box};
 import super::scene::{FAR_METERS, grid_lookup, maps, stream};
-import super::seen::{depth_meters_at, is_land_at};
+import super::gbuffer_read::{depth_meters_at, is_land_at};
 
 // The stretch of a pixel's ray that is under water.
-struct Dive {
+struct WaterHit {
     // Depths from the eye.
     span: vec2f,
     level: f32,
@@ -16,14 +16,14 @@ struct Dive {
 }
 
 // A stream's surface falls as steeply as it must to keep up its speed against drag.
-fn dive_into_stream(ray: vec3f, solid_depth: f32, water: vec4f, sunk_meters: f32) -> Dive {
+fn stream_hit(ray: vec3f, solid_depth: f32, water: vec4f, sunk_meters: f32) -> WaterHit {
     let fall = 0.003 * water.yz * length(water.yz) / max(water.x, 0.05);
     let descent = max(-ray.y - dot(fall, ray.xz) / max(2.0 * length(fall), 1.0), 0.01);
     let entry_depth = max(solid_depth - sunk_meters / descent, 0.0);
-    return Dive(vec2f(entry_depth, solid_depth), frame.eye.y + ray.y * entry_depth, vec3f(0.0, 1.0, 0.0), true);
+    return WaterHit(vec2f(entry_depth, solid_depth), frame.eye.y + ray.y * entry_depth, vec3f(0.0, 1.0, 0.0), true);
 }
 
-fn dive(pixel: vec2f) -> Dive {
+fn water_hit(pixel: vec2f) -> WaterHit {
     let ray = ray_through(pixel);
     let solid_depth = depth_meters_at(pixel);
     let up = vec3f(0.0, 1.0, 0.0);
@@ -33,7 +33,7 @@ fn dive(pixel: vec2f) -> Dive {
     if running.x > 0.0 && is_on_land && frame.has_stream != 0u {
         // A boat, a bough or a cloud is above the bed, and so less deep than it, or not under water at all.
         let above_bed = select(max(solid.y - height_at(solid.xz), 0.0), 0.0, is_land_at(pixel));
-        return dive_into_stream(ray, solid_depth, running, running.x - above_bed);
+        return stream_hit(ray, solid_depth, running, running.x - above_bed);
     }
     let lake_depth = select(grid_lookup(maps, solid.xz, 0.0).w, 0.0, frame.has_stream != 0u);
     var level = frame.sea_level_meters;
@@ -46,19 +46,19 @@ fn dive(pixel: vec2f) -> Dive {
     let bottom = select(frame.base_meters, -FAR_METERS, extent == 2u);
     let span = span_in_box(frame.eye, ray, vec3f(-reach.x, bottom, -reach.y), vec3f(reach.x, level, reach.y));
     if extent == 0u || level <= bottom {
-        return Dive(vec2f(0.0), level, up, false);
+        return WaterHit(vec2f(0.0), level, up, false);
     }
     let entry = frame.eye + ray * span.x;
     let outward = abs(entry.xz) / reach;
     let side = select(vec3f(0.0, 0.0, sign(entry.z)), vec3f(sign(entry.x), 0.0, 0.0), outward.x > outward.y);
     let normal = select(up, side, max(outward.x, outward.y) > 0.99999);
-    return Dive(vec2f(max(span.x, 0.0), min(span.y, solid_depth)), level, normal, false);
+    return WaterHit(vec2f(max(span.x, 0.0), min(span.y, solid_depth)), level, normal, false);
 }
 
 // The depth and velocity of the water under a point of its surface. Past the terrain's edge, the bed falls away.
-fn water_under(xz: vec2f, wet: Dive) -> vec3f {
+fn water_under(xz: vec2f, hit: WaterHit) -> vec3f {
     let beyond = length(max(abs(xz) - 0.5 * frame.size_meters, vec2f(0.0)));
-    let standing = vec3f(max(wet.level - height_at(xz), 0.0) + 0.25 * beyond, 0.0, 0.0);
+    let standing = vec3f(max(hit.level - height_at(xz), 0.0) + 0.25 * beyond, 0.0, 0.0);
     let running = grid_lookup(stream, xz, 0.0);
-    return select(standing, vec3f(max(running.x, 0.0), running.yz), wet.is_stream);
+    return select(standing, vec3f(max(running.x, 0.0), running.yz), hit.is_stream);
 }

@@ -8,7 +8,7 @@ import super::scene::{FAR_METERS, footprint_meters};
 @group(2) @binding(1) var albedos: texture_2d<f32>;
 @group(2) @binding(2) var normals: texture_2d<f32>;
 
-struct Seen {
+struct VisiblePoint {
     is_land: bool,
     depth_meters: f32,
     world: vec3f,
@@ -32,7 +32,7 @@ fn is_land_at(pixel: vec2f) -> bool {
 }
 
 // For a pixel that does not show the sky.
-fn see(pixel: vec2f) -> Seen {
+fn read_gbuffer(pixel: vec2f) -> VisiblePoint {
     let ray = ray_through(pixel);
     let depth = depth_meters_at(pixel);
     let to_eye = -normalize(ray);
@@ -41,7 +41,7 @@ fn see(pixel: vec2f) -> Seen {
     let is_land = shape.w == LAND;
     let wire = paint.a * f32(is_land && frame.has_wireframe != 0u);
     let footprint = footprint_meters(depth, shape.xyz, to_eye);
-    return Seen(is_land, depth, frame.eye + ray * depth, to_eye, footprint, wire, paint, shape.xyz, shape.w);
+    return VisiblePoint(is_land, depth, frame.eye + ray * depth, to_eye, footprint, wire, paint, shape.xyz, shape.w);
 }
 
 // The passes after shading find each pixel's depth in its alpha, scaled to fit a half float. It is never 0.

@@ -5,11 +5,11 @@ use talweg_core::components::Frame;
 use talweg_core::{Bounds, Mesh, Picture, Vertex};
 use talweg_gpu::Gpu;
 
-use crate::passes::{Finish, MeshPart};
+use crate::passes::{MeshMaterial, MeshPart};
 
 pub struct FrameModel {
     pub(crate) part: MeshPart,
-    pub(crate) finish: wgpu::BindGroup,
+    pub(crate) material: wgpu::BindGroup,
     pub(crate) bounds: Bounds,
 }
 
@@ -57,13 +57,13 @@ impl FrameModel {
                 round_meters += edge[0].distance(edge[1]);
             }
         }
-        let finish = Finish {
+        let material = MeshMaterial {
             colour: frame.colour.linear(),
             roughness: frame.roughness,
             kind: frame.metallic,
-            ..Finish::default()
+            ..MeshMaterial::default()
         };
         let bounds = Bounds::over(-half_size - width, half_size + width, (bottom, top));
-        Self { part: MeshPart::new(gpu, &mesh), finish: finish.bind(gpu), bounds }
+        Self { part: MeshPart::new(gpu, &mesh), material: material.bind(gpu), bounds }
     }
 }

@@ -1,0 +1,37 @@
+// Calls the colour shader for each pixel that shows land.
+
+import super::user_output::{UserOutput, user_output};
+import super::frame::{frame, uv_of};
+import super::fullscreen::{Pixel};
+import super::scene::{terrain_at};
+import super::gbuffer_read::{read_gbuffer};
+
+@fragment
+fn draw(pixel: Pixel) -> UserOutput {
+    let visible = read_gbuffer(pixel.position.xy);
+    // A shader that can write memory, as one with loops does, may run before the depth test has left the sky out.
+    if !visible.is_land {
+        return UserOutput(visible.albedo_and_roughness, vec4f(visible.normal, 0.0), vec4f(0.0));
+    }
+    let terrain = terrain_at(visible.world.xz, visible.footprint);
+    var s: Surface;
+    s.pos = visible.world.xz + frame.offset_meters;
+    s.uv = uv_of(visible.world.xz);
+    s.time = frame.time_secs;
+    s.height = terrain.height;
+    s.sea_level = frame.sea_level_meters;
+    s.normal = select(terrain.normal, visible.normal, frame.is_faceted != 0u);
+    s.slope = degrees(atan2(length(s.normal.xz), s.normal.y));
+    s.curvature = terrain.curvature;
+    s.flow = terrain.flow;
+    s.wear = terrain.wear;
+    s.deposit = terrain.deposit;
+    s.water_depth = terrain.water_depth;
+    s.footprint = visible.footprint;
+    s.wetness = terrain.wetness;
+
+    let paint = user::run(s);
+    let bare = 1.0 - 0.85 * visible.wire;
+    let colour = vec4f(paint.albedo * bare, paint.roughness);
+    return user_output(colour, s.normal + paint.bump, 0.0, vec4f(paint.emission * bare, 0.0), terrain.is_non_finite);
+}
