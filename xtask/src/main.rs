@@ -4,7 +4,7 @@
 mod packages;
 mod python;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, ensure};
@@ -80,13 +80,17 @@ fn finish(command: &mut Command) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn workbench(profile: &str) -> anyhow::Result<Command> {
-    // The whole workspace, and its tests, give every chore the same features, so that nothing is built twice.
-    let targets = if profile == "dev" { "--all-targets" } else { "--bins" };
+/// Builds `targets`, and returns the path of `program`.
+fn build(program: &str, targets: &str, profile: &str) -> anyhow::Result<PathBuf> {
+    // The whole workspace gives every chore the same features, so that nothing is built twice.
     finish(&mut cargo(&format!("build --workspace --exclude xtask {targets} --profile {profile}")))?;
     let built = std::env::current_exe()?.ancestors().nth(2).context("xtask is not in a target folder")?.to_owned();
-    let program = built.join(if profile == "dev" { "debug" } else { profile }).join("talweg-workbench");
-    Ok(Command::new(program))
+    Ok(built.join(if profile == "dev" { "debug" } else { profile }).join(program))
+}
+
+fn workbench(profile: &str) -> anyhow::Result<Command> {
+    // The tests' dependencies add features too.
+    build("talweg-workbench", if profile == "dev" { "--all-targets" } else { "--bins" }, profile).map(Command::new)
 }
 
 fn bench(topics: &[String], with_fastscapelib: bool) -> anyhow::Result<()> {
@@ -109,7 +113,8 @@ fn soak() -> anyhow::Result<()> {
 
 fn run(arguments: &[String]) -> anyhow::Result<()> {
     packages::install(packages::TO_RUN)?;
-    let talweg = || cargo("run --release --package talweg --");
+    let program = build("talweg", "--bin talweg", "release")?;
+    let talweg = || Command::new(&program);
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let has_display = cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
     if has_display || !arguments.is_empty() {
