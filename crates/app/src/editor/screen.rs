@@ -153,6 +153,14 @@ impl Screen {
     }
 }
 
+impl Drop for Screen {
+    /// wgpu panics on dropping a surface whose device was lost before its frame was presented.
+    fn drop(&mut self) {
+        let surface = self.surface.take();
+        _ = self.gpu.unless_lost(|| drop(surface));
+    }
+}
+
 /// egui judges a frame by where the pointer ends up. After a slow frame, a slider that had been let go would jump to
 /// wherever the pointer went next; so a frame's input ends at the first button, or key that closes something.
 fn take_one_action(events: &mut Vec<Event>) -> Vec<Event> {
