@@ -68,11 +68,18 @@ pub fn one_landscape(wanted: Lattice, count: usize) -> Tiling {
     let grids = COMPONENTS.into_iter().filter_map(|component| {
         let side = |share: f64| nearest(longest * share, sides(component), |&side| side);
         let dims = Dims::new(side(shares.x)?, side(shares.y)?);
-        Some(dims).filter(|dims| {
-            dims.columns.max(dims.rows) <= 2 * USUAL_COMPONENTS * component.quads() + 1 || component.quads() > 200
-        })
+        Some((
+            dims,
+            dims.columns.max(dims.rows) <= 2 * USUAL_COMPONENTS * component.quads() + 1 || component.quads() > 200,
+        ))
     });
-    let dims = nearest(longest, grids, |dims| dims.columns.max(dims.rows)).unwrap_or(Dims::square(2 * count));
+    let nearest_of = |needs_few_components: bool| {
+        let grids = grids.clone().filter(|&(_, has_few)| has_few || !needs_few_components).map(|(dims, _)| dims);
+        nearest(longest, grids, |dims| dims.columns.max(dims.rows))
+    };
+    let dims = nearest_of(true)
+        .or(nearest_of(false))
+        .expect("127 is prime, so some multiple of it is one short of one of any count");
     Tiling { count, dims, tile: Dims::new(dims.columns / count, dims.rows / count), shared: 0 }
 }
 
