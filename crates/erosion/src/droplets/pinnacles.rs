@@ -3,7 +3,7 @@
 use talweg_core::{Dims, Grid};
 
 /// How much more a sample may come to stand out than it did, as a share of the relief.
-const TOLERATED_SHARE: f32 = 0.004;
+const TOLERATED_SHARE: f32 = 0.002;
 const SWEEPS: usize = 3;
 
 fn neighbours(index: usize, columns: usize) -> [usize; 8] {
