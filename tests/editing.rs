@@ -2,11 +2,11 @@
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use talweg_core::components::{self, Sculpt};
-use talweg_core::file::SceneFile;
-use talweg_core::schema::Described;
-use talweg_core::{CancelFlag, Change, Edit, Role, Scene, Slot, TextFile, Value, disk};
+use talweg_core::components::Sculpt;
+use talweg_core::schema::{ComponentKind, Described};
+use talweg_core::{CancelFlag, Change, Edit, Scene, Slot, TextFile, Value, disk};
 use talweg_sandbox::{Autosave, BackgroundJob, Document, Options, RecoveredWork};
+use talweg_scene::SceneFile;
 use talweg_shader::Library;
 
 use crate::scenes::{stroke, value_for};
@@ -20,12 +20,13 @@ fn open(project: &Project) -> Document {
 fn some_edits(scene: &Scene, (what, which, place, share, text): &(u8, Index, Index, f64, String)) -> Vec<Edit> {
     let entities: Vec<_> = scene.entities().collect();
     let (entity, index) = (*which.get(&entities), place.index(entities.len()));
-    let (name, kind) = (scene.name(entity), scene.kind(entity));
-    let field = place.get(kind.fields);
+    let (name, fields) = (scene.name(entity), Vec::from_iter(scene.kinds(entity).fields()));
+    let (path, kind, field) = place.get(&fields);
+    let with_places: Vec<_> = scene.entities().filter(|&other| scene.has_place(other)).collect();
     match what {
         0 => vec![Edit::new(
             &scene.free_name(text),
-            Change::Add(components::ALL[place.index(components::ALL.len())], index),
+            Change::Add(ComponentKind::all()[place.index(ComponentKind::all().len())], index),
         )],
         1 => scene.copying(entity, &scene.free_name(&name), index),
         2 => scene.renaming(&name, text),
@@ -33,7 +34,7 @@ fn some_edits(scene: &Scene, (what, which, place, share, text): &(u8, Index, Ind
         4 => vec![Edit::new(&name, Change::Remove)],
         5 => vec![Edit::enable(&name, *share > 0.5)],
         6 => vec![Edit::new(&name, Change::Push("strokes", stroke(*share).to_value()))],
-        7 if Role::of(kind).is_some() => {
+        7 if scene.role(entity).is_some() => {
             let stops = Value::list_of([Value::list_of([Value::Number(*share), "#102030".into()])]);
             vec![Edit::set(
                 &name,
@@ -41,20 +42,24 @@ fn some_edits(scene: &Scene, (what, which, place, share, text): &(u8, Index, Ind
                 Some(if index % 2 == 0 { stops } else { Value::Number(*share) }),
             )]
         }
-        8 => vec![Edit::set(&name, Slot::field(field.name), None)],
+        9..=12 => vec![Edit::new(&name, Change::Attach(place.get::<&_>(ComponentKind::all())))],
+        13 | 14 => scene.detaching(entity, kind),
+        15 => scene.reparenting(*which.get(&with_places), Some(*place.get(&with_places))),
+        16 => Vec::from_iter(scene.moving(*which.get(&with_places), glam::Vec2::splat(*share as f32))),
+        8 => vec![Edit::set(&name, Slot::field(path), None)],
         _ => {
-            vec![Edit::set(&name, Slot::field(field.name), Some(value_for((field.shape)(), field.range, *share, text)))]
+            vec![Edit::set(&name, Slot::field(path), Some(value_for((field.shape)(), field.range, *share, text)))]
         }
     }
 }
 
 proptest! {
-    #![proptest_config(seeded(64))]
+    #![proptest_config(seeded(128))]
 
     #[test]
     fn any_edits_undone_give_the_same_text_and_saving_at_any_point_gives_the_same_world(
         start in prop::sample::select(vec![include_str!("frozen/v1/scene.ron"), include_str!("../scenes/river/scene.ron"), "(version:1,entities:[/* none */])"]),
-        steps in prop::collection::vec(((0..12_u8, any::<Index>(), any::<Index>(), 0.0..1.0, "\\PC{1,5}"), prop::option::of(0..2_u64), any::<bool>()), 1..24),
+        steps in prop::collection::vec(((0..20_u8, any::<Index>(), any::<Index>(), 0.0..1.0, "\\PC{1,5}"), prop::option::of(0..2_u64), any::<bool>()), 1..24),
     ) {
         let project = Project::empty();
         project.write("scene.ron", start);
@@ -160,7 +165,7 @@ fn an_export_from_the_editor_has_the_unsaved_edits_reports_progress_and_can_be_c
 
     project.write("elevation.wgsl", elevation("p.pos.x"));
     let endless = [
-        Edit::new("rain", Change::Add(components::Droplets::KIND, 2)),
+        Edit::new("rain", Change::Add(talweg_core::components::Droplets::KIND, 2)),
         Edit::field("rain", "droplets", &200_000_000_u32),
     ];
     document.edit("rain", &endless, None).unwrap();

@@ -1,6 +1,7 @@
 //! The shader library, run on the device. Its results are promised, so a change here is a break.
 
-use talweg_core::{Grid, hash_u32};
+use talweg_core::hash_u32;
+use talweg_fields::Grid;
 
 use crate::support::{Project, elevation, largest_difference};
 

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use proptest::prelude::*;
-use talweg_core::file::SceneFile;
-use talweg_core::schema::Shape;
-use talweg_core::{Brush, Change, Diagnostic, Edit, Scene, Slot, Stroke, Value, components};
+use talweg_core::schema::{ComponentKind, Shape};
+use talweg_core::{Brush, Change, Diagnostic, Edit, Scene, Slot, Stroke, Value};
+use talweg_scene::SceneFile;
 
 use crate::support::{Outcome, Project, root, scene_of, seeded};
 
@@ -28,9 +28,9 @@ fn assert_opens_whole(folder: &str, entities: usize) -> anyhow::Result<Scene> {
     let (_, scene) = SceneFile::open(&folder.join("scene.ron"))?;
     assert_eq!(scene.entities().count(), entities);
     let mut listing = String::new();
-    for (entity, kind) in scene.entities().map(|entity| (entity, scene.kind(entity))) {
-        for field in kind.fields {
-            let value = scene.value(entity, &Slot::field(field.name)).unwrap_or_else(field.default);
+    for entity in scene.entities() {
+        for (path, kind, field) in scene.kinds(entity).fields() {
+            let value = scene.value(entity, &Slot::Field(path)).unwrap_or_else(field.default);
             listing += &format!("{}.{} = {value}, default {}\n", kind.name, field.name, (field.default)());
         }
     }
@@ -49,7 +49,7 @@ fn a_version_1_scene_opens_whole_and_its_defaults_have_not_moved() {
 #[test]
 fn a_version_1_scene_with_every_component_opens_whole_and_builds() {
     let scene = assert_opens_whole("v1/everything", 24).unwrap();
-    let kinds: std::collections::BTreeSet<_> = scene.entities().map(|entity| scene.kind(entity).name).collect();
+    let kinds: std::collections::BTreeSet<_> = scene.entities().map(|entity| scene.kinds(entity).to_string()).collect();
     assert_eq!(kinds.len(), 24);
     let (project, path) = (Project::empty(), root().join("tests/frozen/v1/everything"));
     for words in ["render -o a.png --size 32x32 --time 1", "export -o game --for unity", "simulate --seconds 2"] {
@@ -243,10 +243,10 @@ proptest! {
         let (mut file, mut scene) = parse(start)?;
         for (which, place, share, text) in edits {
             let entity = *which.get(&scene.entities().collect::<Vec<_>>());
-            let (slot, value) = match scene.kind(entity).fields.get(place) {
-                Some(field) => (Slot::field(field.name), share.map(|share| value_for((field.shape)(), field.range, share, &text))),
+            let (slot, value) = match scene.kinds(entity).fields().nth(place) {
+                Some((path, _, field)) => (Slot::Field(path), share.map(|share| value_for((field.shape)(), field.range, share, &text))),
                 None if place % 3 == 0 => (Slot::Enabled, share.map(|_| Value::Bool(false))),
-                None if talweg_core::Role::of(scene.kind(entity)).is_some() => (Slot::Parameter(text), share.map(Value::Number)),
+                None if scene.role(entity).is_some() => (Slot::Parameter(text), share.map(Value::Number)),
                 None => continue,
             };
             scene.apply(&[Edit::set(&scene.name(entity), slot, value)]).unwrap();
@@ -270,7 +270,7 @@ proptest! {
 
 #[test]
 fn every_default_is_within_its_own_range() {
-    for field in components::ALL.iter().flat_map(|kind| kind.fields) {
+    for field in ComponentKind::all().iter().flat_map(|kind| kind.fields) {
         assert_eq!((field.shape)().conform(&(field.default)(), field.range), Ok((field.default)()), "{}", field.name);
     }
 }

@@ -3,7 +3,8 @@
 use glam::Vec2;
 use proptest::prelude::*;
 use talweg_core::schema::FieldType;
-use talweg_core::{Brush, Change, Curve, Edit, Grid, Land, Stroke};
+use talweg_core::{Brush, Change, Curve, Edit, Stroke};
+use talweg_fields::{Grid, Land};
 use talweg_sandbox::Session;
 
 use crate::support::{

@@ -5,10 +5,11 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use talweg_core::components::Heightmap;
-use talweg_core::file::SceneFile;
+use talweg_core::schema::ComponentKind;
 use talweg_core::schema::Shape;
 use talweg_core::{Change, Edit, Key, Role, Scene, Setting, Slot, Value, disk};
 use talweg_formats::Dem;
+use talweg_scene::SceneFile;
 use talweg_shader::{FileContent, Files, Library, Sources, UserShader, spawn_with_big_stack};
 
 use super::{Dice, is_soaking};
@@ -30,7 +31,7 @@ fn mutated(seed: &str, words: &[&str], dice: &mut Dice) -> Vec<u8> {
         let word = at - bytes[..at].iter().rev().take_while(is_in_word).count()
             ..at + bytes[at..].iter().take_while(is_in_word).count();
         let stretch = at..(at + dice.below(40)).min(bytes.len());
-        let (range, replacement) = match dice.below(8) {
+        let (range, replacement) = match dice.below(10) {
             0 => (stretch, Vec::new()),
             1 => (at..at, bytes[stretch].repeat(*dice.pick(&[1, 2, 200]))),
             2 => (at..(at + 1).min(bytes.len()), vec![dice.below(256) as u8]),
@@ -147,8 +148,10 @@ fn scene_patching() {
                     0 => Change::Remove,
                     1 => Change::Move(index),
                     2 => Change::Rename("n/*ew".to_owned()),
-                    3 => Change::Add(dice.pick::<&_>(talweg_core::components::ALL), index),
+                    3 => Change::Add(dice.pick::<&_>(ComponentKind::all()), index),
                     4 => Change::Set(Slot::Parameter("x".to_owned()), Some("a//b".into())),
+                    6 => Change::Attach(dice.pick::<&_>(ComponentKind::all())),
+                    7 => Change::Detach(dice.pick::<&_>(&Vec::from_iter(scene.kinds(entity).iter()))),
                     5 => Change::Set(slot, Some(Value::Number(2.0))),
                     _ => Change::Set(slot, None),
                 };

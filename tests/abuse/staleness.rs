@@ -4,8 +4,9 @@
 
 use std::time::Instant;
 
-use talweg_core::schema::{Field, Shape};
-use talweg_core::{Change, Edit, Entity, Grid, Key, Scene, Slot, Value, components};
+use talweg_core::schema::{ComponentKind, Field, Shape};
+use talweg_core::{Change, Edit, Entity, Key, Scene, Slot, Value, components};
+use talweg_fields::Grid;
 use talweg_render::{FrameParams, Quality, Renderer, View};
 use talweg_sandbox::{Document, Goal, Options, Session, Simulator};
 use talweg_shader::Library;
@@ -191,14 +192,21 @@ fn change_fields(seed: u32, first: usize, share: usize) -> anyhow::Result<()> {
     trial.live.settle();
     trial.live.set_time(TIME_SECS);
     let scene = trial.live.document().scene();
-    let absent = components::ALL.iter().filter(|&&kind| scene.entities().all(|entity| scene.kind(entity) != kind));
+    let absent =
+        ComponentKind::all().iter().filter(|&&kind| scene.entities().all(|entity| !scene.kinds(entity).has(kind)));
     let additions: Vec<_> = absent.map(|kind| Edit::new(kind.name, Change::Add(kind, scene.place_for(kind)))).collect();
     trial.live.change(|document| document.edit("add", &additions, None)).map_err(anyhow::Error::msg)?;
     assert!(trial.compare_after("opening".to_owned())?);
 
     let scene = trial.live.document().scene();
-    let slots_of =
-        |entity| scene.kind(entity).fields.iter().map(Some).chain([None]).map(move |field| (scene.name(entity), field));
+    let slots_of = |entity| {
+        scene
+            .kinds(entity)
+            .fields()
+            .map(|(.., field)| Some(field))
+            .chain([None])
+            .map(move |field| (scene.name(entity), field))
+    };
     let mut slots: Vec<_> = scene.entities().flat_map(slots_of).skip(first).step_by(share).collect();
     let (total, mut sound_count) = (slots.len(), 0);
     while !slots.is_empty() {
@@ -206,7 +214,7 @@ fn change_fields(seed: u32, first: usize, share: usize) -> anyhow::Result<()> {
         let entity = scene.find(&name).map_err(anyhow::Error::msg)?;
         let edit = match field {
             Some(field) => Edit::set(&name, Slot::field(field.name), other_value(scene, entity, field, &mut dice)),
-            None if scene.kind(entity).is_in_stack() && dice.below(2) == 0 => {
+            None if scene.kinds(entity).step().is_some() && dice.below(2) == 0 => {
                 Edit::new(&name, Change::Move(1 + dice.below(9)))
             }
             None => Edit::enable(&name, false),

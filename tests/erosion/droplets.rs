@@ -2,9 +2,9 @@
 
 use proptest::prelude::*;
 use talweg_core::components::Droplets;
-use talweg_core::{Dims, Grid};
 use talweg_erosion::droplets::{MassBalance, erode, erode_one_at_a_time};
 use talweg_erosion::{Backend, PassContext};
+use talweg_fields::{Dims, Grid};
 
 use super::{backends, hills, lattice_of};
 use crate::support::{correlation, difference, seeded};

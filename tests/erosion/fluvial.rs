@@ -1,9 +1,9 @@
 //! Routing and stream power against known answers.
 
 use proptest::prelude::*;
-use talweg_core::{Dims, Grid};
 use talweg_erosion::drainage::Drainage;
 use talweg_erosion::fluvial::{Cut, PLAIN_SLOPE, Rivers};
+use talweg_fields::{Dims, Grid};
 
 use super::{hills, lattice_of, rough_land};
 use crate::support::{Project, elevation, largest_difference, seeded};

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use glam::DVec2;
-use talweg_core::{Dims, Grid};
+use talweg_fields::{Dims, Grid};
 
 /// A sample that drains this many is a channel.
 const CHANNEL_SAMPLES: f64 = 100.0;

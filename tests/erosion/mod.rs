@@ -12,8 +12,9 @@ use std::sync::LazyLock;
 use glam::Vec2;
 use proptest::prelude::*;
 use talweg_core::schema::{Described, Shape};
-use talweg_core::{Dims, Grid, Lattice, hash_u32, unit_float};
+use talweg_core::{hash_u32, unit_float};
 use talweg_erosion::{Backend, GpuKernels};
+use talweg_fields::{Dims, Grid, Lattice};
 use talweg_gpu::Gpu;
 use talweg_sandbox::engine_modules;
 

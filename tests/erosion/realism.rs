@@ -1,6 +1,6 @@
 //! `alpine`'s passes make real land, and the same land at every resolution, whatever mountains they are given.
 
-use talweg_core::{Dims, Grid};
+use talweg_fields::{Dims, Grid};
 
 use super::measures::{Flood, Measures};
 use crate::support::{Project, correlation, difference, elevation};

@@ -1,8 +1,8 @@
 //! Slopes relaxing to their talus angle.
 
 use talweg_core::components::Thermal;
-use talweg_core::{Dims, Grid, Land};
 use talweg_erosion::{Backend, PassContext, thermal};
+use talweg_fields::{Dims, Grid, Land};
 
 use super::{backends, hills, lattice_of, offset_from_middle};
 use crate::support::largest_difference;

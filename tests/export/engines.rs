@@ -1,7 +1,7 @@
 //! Engine folders, read as each engine's importer reads them.
 
 use serde_json::json;
-use talweg_core::Grid;
+use talweg_fields::Grid;
 
 use super::{assert_within_half_a_step, levels, lopsided, read_by_gdal, red_of_exr};
 use crate::support::{Project, assert_near, numbers};

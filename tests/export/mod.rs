@@ -6,7 +6,7 @@ mod replacing;
 use std::collections::HashMap;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use talweg_core::Grid;
+use talweg_fields::Grid;
 
 use crate::support::{Project, Running, assert_near, elevation, numbers, stage};
 

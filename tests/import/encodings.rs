@@ -1,6 +1,7 @@
 //! The ways in which a file can hold the same heights.
 
-use talweg_core::{Dims, Grid, hash_u32};
+use talweg_core::hash_u32;
+use talweg_fields::{Dims, Grid};
 
 use super::{DIMS, ascii, imported, info, lopsided, with_source, zipped};
 use crate::support::{Project, assert_near, numbers};

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use proptest::prelude::*;
 use talweg_core::components::Heightmap;
-use talweg_core::{Dims, Grid};
+use talweg_fields::{Dims, Grid};
 use talweg_formats::Dem;
 
 use crate::support::{Project, assert_near, elevation, numbers, seeded};

@@ -1,6 +1,6 @@
 //! How large and how high a survey is, and where it lies.
 
-use talweg_core::{Dims, Grid};
+use talweg_fields::{Dims, Grid};
 
 use super::{DIMS, ascii, imported, info, lopsided, with_source};
 use crate::support::{Project, Running, assert_near, numbers, scene_of};

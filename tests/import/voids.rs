@@ -1,6 +1,6 @@
 //! Samples that are missing, however that is marked.
 
-use talweg_core::Grid;
+use talweg_fields::Grid;
 
 use super::{DIMS, ascii, imported, info};
 use crate::support::{Project, assert_near};

@@ -1,7 +1,7 @@
 //! Erosion magnifies the last bit of a driver's `sin`, so land is compared by blocks: their means, which hold its shape,
 //! and their roughness, which holds its finest level.
 
-use talweg_core::{Dims, Grid};
+use talweg_fields::{Dims, Grid};
 
 use super::{frozen, leave_for_comparison};
 use crate::support::{Outcome, Project, root};

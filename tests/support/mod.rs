@@ -11,11 +11,12 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use image::RgbImage;
+
 pub use live::{live_session, wait_until};
 use proptest::test_runner::{Config, RngSeed};
 pub use running::{PATIENCE, Running};
 use serde_json::Value;
-use talweg_core::{Dims, Grid};
+use talweg_fields::{Dims, Grid};
 use talweg_gpu::Gpu;
 
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 
 use glam::Vec2;
 use talweg_core::components::{Clouds, Sun};
-use talweg_core::file::SceneFile;
 use talweg_core::{Brush, Change, Edit, Stroke, Tick};
 use talweg_sandbox::{Changes, Document, Playback, Player, PlayerCommand, Session, Simulator, WaterSetup};
+use talweg_scene::SceneFile;
 
 use crate::support::{
     GPU, PATIENCE, Project, assert_near, elevation, glowing, largest_difference, live_session, scene_of, stage,

@@ -129,9 +129,6 @@ fn run(arguments: &[String]) -> anyhow::Result<()> {
 fn test() -> anyhow::Result<()> {
     packages::install(&[packages::TO_RUN, packages::TO_TEST, packages::FOR_PYTHON].concat())?;
     finish(&mut cargo("fmt --all --check"))?;
-    // rustfmt does not follow the modules that a macro declares.
-    let components = std::fs::read_dir(root().join("crates/core/src/components"))?.flatten().map(|entry| entry.path());
-    finish(Command::new("rustfmt").args(["--check", "--edition", "2024"]).args(components))?;
     finish(&mut cargo("clippy --workspace --all-targets --locked -- --deny warnings"))?;
     lint_python()?;
     finish(&mut cargo("xtask validate"))?;

@@ -24,14 +24,14 @@ impl fmt::Display for Conflict {
 
 impl Scene {
     /// Each of this scene's entities with the one of `base` that it comes from. One that has lost its name is taken
-    /// for one that has gained a name, if they have the same kind and shader.
-    pub(crate) fn origins_in(&self, base: &Self) -> HashMap<Entity, Entity> {
+    /// for one that has gained a name, if they have the same components and shader.
+    pub fn origins_in(&self, base: &Self) -> HashMap<Entity, Entity> {
         let namesake = |scene: &Self, entity, other: &Self| {
-            other.named(&scene.name(entity)).filter(|&found| other.kind(found) == scene.kind(entity))
+            other.named(&scene.name(entity)).filter(|&found| other.kinds(found).overlaps(scene.kinds(entity)))
         };
         let mut gone: Vec<_> = base.entities().filter(|&old| !self.has_entity(&base.name(old))).collect();
         let mut origin = |entity| {
-            let likeness = |scene: &Self, entity| (scene.kind(entity), scene.value(entity, &Slot::Shader));
+            let likeness = |scene: &Self, entity| (scene.kinds(entity), scene.value(entity, &Slot::Shader));
             let renamed = || {
                 let found = gone.iter().position(|&old| likeness(base, old) == likeness(self, entity));
                 found.filter(|_| !base.has_entity(&self.name(entity))).map(|index| gone.remove(index))
@@ -42,8 +42,12 @@ impl Scene {
     }
 
     /// The edits that give an entity of `base` the values of one of this scene's, under the latter's name.
-    pub(crate) fn values_since(&self, entity: Entity, base: &Self, old: Entity) -> Vec<Edit> {
-        let has_same_fields = (self.kind(entity).is_alike)([(&self.world, entity), (&base.world, old)]);
+    pub fn values_since(&self, entity: Entity, base: &Self, old: Entity) -> Vec<Edit> {
+        if self.kinds(entity) != base.kinds(old) {
+            return self.components_since(entity, base, old);
+        }
+        let has_same_fields =
+            self.kinds(entity).iter().all(|kind| (kind.is_alike)([(&self.world, entity), (&base.world, old)]));
         let mut slots = self.slots(entity);
         slots.retain(|slot| !(has_same_fields && matches!(slot, Slot::Field(_))));
         let dropped = base.get::<Parameters>(old).unwrap_or_default().0.into_keys().map(Slot::Parameter);
@@ -53,6 +57,22 @@ impl Scene {
             (value != base.value(old, &slot)).then(|| Edit::set(&self.name(entity), slot, value))
         };
         slots.into_iter().filter_map(edit).collect()
+    }
+
+    /// `values_since`, for an entity that has gained or lost components.
+    fn components_since(&self, entity: Entity, base: &Self, old: Entity) -> Vec<Edit> {
+        let (name, kinds, old_kinds) = (self.name(entity), self.kinds(entity), base.kinds(old));
+        let detached = old_kinds.without(kinds).iter().flat_map(|kind| base.detaching(old, kind));
+        let changes = detached.map(|edit| edit.change).chain(kinds.without(old_kinds).iter().map(Change::Attach));
+        let mut edits: Vec<_> = changes.map(|change| Edit::new(&name, change)).collect();
+        let mut scratch = Self::default();
+        base.copying(old, &name, 0).iter().chain(&edits).for_each(|edit| _ = scratch.change(edit));
+        let changed = scratch.named(&name).filter(|&changed| scratch.kinds(changed) == kinds);
+        edits.extend(changed.into_iter().flat_map(|changed| self.values_since(entity, &scratch, changed)));
+        // A file may have had the position written in a component that is gone.
+        let position = self.position_field(entity).filter(|_| old_kinds.without(kinds).is_placed()).map(Slot::Field);
+        edits.extend(position.map(|slot| Edit::set(&name, slot.clone(), self.value(entity, &slot))));
+        edits
     }
 
     /// The edits that turn `base` into this scene.
@@ -102,13 +122,19 @@ impl Scene {
                 conflicts.push(Conflict { entity: mine.entity.clone(), slot: mine.slot().cloned() });
             }
         }
-        // Each side may have added a sea.
-        while let Some((duplicate_singleton, _)) = merged.duplicate_singleton() {
-            conflicts.push(Conflict { entity: merged.name(duplicate_singleton), slot: Some(Slot::Enabled) });
-            _ = merged.set(duplicate_singleton, &Slot::Enabled, Some(&crate::Value::Bool(false)));
-        }
-        merged.add_implied();
+        conflicts.extend(merged.make_consistent());
         (merged, conflicts)
+    }
+
+    /// Each side of a merge may have added a sea, or one deleted what the other made a parent.
+    pub fn make_consistent(&mut self) -> Vec<Conflict> {
+        let mut conflicts = Vec::new();
+        while let Some((entity, slot, _)) = self.inconsistency() {
+            _ = self.set(entity, &slot, (slot == Slot::Enabled).then_some(&crate::Value::Bool(false)));
+            conflicts.push(Conflict { entity: self.name(entity), slot: Some(slot) });
+        }
+        self.add_implied();
+        conflicts
     }
 
     /// Makes what a conflict is about as it is in `other`.

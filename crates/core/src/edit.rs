@@ -4,14 +4,16 @@ use std::fmt;
 
 use hecs::Entity;
 
-use crate::schema::{ComponentKind, Described, FieldType};
-use crate::{Disabled, Name, Parameters, Role, Scene, ShaderFile, Value, components, limits};
+use crate::schema::{ComponentKind, Described, FieldType, Kinds};
+use crate::{Disabled, Name, Parameters, Parent, Role, Scene, ShaderFile, Value, components, limits};
 
 /// A place on an entity that holds a value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Slot {
     Enabled,
+    Parent,
     Shader,
+    /// As `Kinds::field` takes it.
     Field(String),
     Parameter(String),
 }
@@ -26,6 +28,7 @@ impl fmt::Display for Slot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Enabled => "enabled",
+            Self::Parent => "parent",
             Self::Shader => "shader",
             Self::Field(name) | Self::Parameter(name) => name,
         })
@@ -48,6 +51,9 @@ pub enum Change {
     /// With the kind's defaults, at a place in the order.
     Add(&'static ComponentKind, usize),
     Remove,
+    /// One more component, with its defaults.
+    Attach(&'static ComponentKind),
+    Detach(&'static ComponentKind),
     Rename(String),
     Move(usize),
 }
@@ -98,15 +104,20 @@ impl Scene {
     }
 
     fn check_kinds(&self) -> Result<(), String> {
-        let is_absent = |kind: &&&ComponentKind| !self.entities().any(|entity| (kind.is_on)(&self.world, entity));
-        match components::IMPLIED.iter().find(is_absent) {
+        match components::IMPLIED.iter().find(|kind| !self.has_any(kind)) {
             Some(kind) => Err(format!("every scene has a `{}`; disable it instead", kind.name)),
-            None => self.duplicate_singleton().map_or(Ok(()), |(_, cause)| Err(cause)),
+            None => self.inconsistency().map_or(Ok(()), |(.., cause)| Err(cause)),
         }
     }
 
-    /// One edit, which may leave the scene with too many or too few of a kind.
-    pub(crate) fn change(&mut self, edit: &Edit) -> Result<Vec<Edit>, String> {
+    /// A slot whose value is sound alone but not beside the other entities, and why.
+    pub fn inconsistency(&self) -> Option<(Entity, Slot, String)> {
+        let duplicate = self.duplicate_singleton().map(|(entity, cause)| (entity, Slot::Enabled, cause));
+        duplicate.or_else(|| self.bad_parent().map(|(entity, cause)| (entity, Slot::Parent, cause)))
+    }
+
+    /// One edit, which may leave the scene with an `inconsistency`.
+    pub fn change(&mut self, edit: &Edit) -> Result<Vec<Edit>, String> {
         let name = edit.entity.as_str();
         if let Change::Add(kind, _) = edit.change {
             if self.order.len() >= limits::ENTITIES {
@@ -121,24 +132,26 @@ impl Scene {
                 self.set(entity, slot, value.as_ref())?;
                 Vec::from_iter((self.value(entity, slot) != before).then(|| Edit::set(name, slot.clone(), before)))
             }
-            Change::Push(field, item) => {
-                let field = self.kind(entity).field(field)?;
+            Change::Push(path, item) => {
+                let (_, field) = self.kinds(entity).field(path)?;
                 let item = (field.shape)().conform(&Value::list_of([item.clone()]), None)?.list()?;
                 let items = (field.get)(&self.world, entity).unwrap_or_else(field.default).list()?;
                 (field.set)(&mut self.world, entity, &Value::list_of(items.iter().chain(&*item).cloned()))?;
-                vec![Edit::new(name, Change::Pop(field.name))]
+                vec![Edit::new(name, Change::Pop(path))]
             }
-            Change::Pop(field) => {
-                let field = self.kind(entity).field(field)?;
+            Change::Pop(path) => {
+                let (_, field) = self.kinds(entity).field(path)?;
                 let items = (field.get)(&self.world, entity).unwrap_or_else(field.default).list()?;
                 let Some((last, rest)) = items.split_last() else { return Ok(Vec::new()) };
                 (field.set)(&mut self.world, entity, &Value::list_of(rest.iter().cloned()))?;
-                vec![Edit::new(name, Change::Push(field.name, last.clone()))]
+                vec![Edit::new(name, Change::Push(path, last.clone()))]
             }
             &Change::Add(_, index) => {
                 self.place(entity, index);
                 vec![Edit::new(name, Change::Remove)]
             }
+            &Change::Attach(kind) => self.attach(entity, kind).map(|()| vec![Edit::new(name, Change::Detach(kind))])?,
+            &Change::Detach(kind) => self.detach(entity, kind)?,
             &Change::Move(index) => vec![Edit::new(name, Change::Move(self.place(entity, index)))],
             Change::Remove => {
                 let undo = self.copying(entity, name, self.index_of(entity));
@@ -157,6 +170,55 @@ impl Scene {
         })
     }
 
+    /// Returns the edits that undo it.
+    fn detach(&mut self, entity: Entity, kind: &'static ComponentKind) -> Result<Vec<Edit>, String> {
+        let (name, kinds) = (self.name(entity), self.kinds(entity));
+        let others = kinds.without(Kinds::of(kind));
+        match () {
+            () if others == kinds => return Err(format!("`{name}` has no `{}`", kind.name)),
+            () if others == Kinds::default() => return Err(format!("`{name}` needs a component; delete it instead")),
+            () if self.detaching(entity, kind).len() > 1 => return Err(format!("`{name}` still has a shader")),
+            () => {}
+        }
+        let slots = kind.fields.iter().map(|field| Slot::Field(format!("{}.{}", kind.name, field.name)));
+        let values =
+            slots.filter_map(|slot| self.value(entity, &slot).map(|value| Edit::set(&name, slot, Some(value))));
+        let undo = [Edit::new(&name, Change::Attach(kind))].into_iter().chain(values).collect();
+        (kind.remove)(&mut self.world, entity);
+        _ = self.world.insert_one(entity, others);
+        Ok(undo)
+    }
+
+    /// The edits that take a component off an entity, along with the shader if it is that component's.
+    pub fn detaching(&self, entity: Entity, kind: &'static ComponentKind) -> Vec<Edit> {
+        let is_shaders = |slot: &Slot| matches!(slot, Slot::Shader | Slot::Parameter(_)) && Role::of(kind).is_some();
+        let slots =
+            self.slots(entity).into_iter().filter(|slot| is_shaders(slot) && self.value(entity, slot).is_some());
+        let name = self.name(entity);
+        slots.map(|slot| Edit::set(&name, slot, None)).chain([Edit::new(&name, Change::Detach(kind))]).collect()
+    }
+
+    /// The slot of a component's field, which is named with the component only where another has the like.
+    pub fn slot_of(&self, entity: Entity, kind: &ComponentKind, field: &str) -> Slot {
+        let is_clear = self.kinds(entity).field(field).is_ok();
+        let position = self.position_field(entity).filter(|_| !is_clear && kind.is_placed() && field == "position");
+        Slot::Field(
+            position.unwrap_or_else(|| if is_clear { field.to_owned() } else { format!("{}.{field}", kind.name) }),
+        )
+    }
+
+    /// The edit that sets a field of one of an entity's components.
+    pub fn setting(&self, entity: Entity, kind: &ComponentKind, field: &str, value: &impl FieldType) -> Edit {
+        Edit::set(&self.name(entity), self.slot_of(entity, kind, field), Some(value.to_value()))
+    }
+
+    /// Every slot of an entity that can hold a value at the moment.
+    pub fn slots(&self, entity: Entity) -> Vec<Slot> {
+        let fields = self.kinds(entity).fields().map(|(name, ..)| Slot::Field(name));
+        let parameters = self.get::<Parameters>(entity).unwrap_or_default().0.into_keys().map(Slot::Parameter);
+        [Slot::Enabled, Slot::Parent].into_iter().chain(fields).chain([Slot::Shader]).chain(parameters).collect()
+    }
+
     /// Returns where it was.
     fn place(&mut self, entity: Entity, index: usize) -> usize {
         let before = self.index_of(entity);
@@ -169,7 +231,9 @@ impl Scene {
     pub fn copying(&self, entity: Entity, name: &str, index: usize) -> Vec<Edit> {
         let set = |slot: Slot| self.value(entity, &slot).map(|value| Edit::set(name, slot, Some(value)));
         let values = self.slots(entity).into_iter().filter_map(set);
-        [Edit::new(name, Change::Add(self.kind(entity), index))].into_iter().chain(values).collect()
+        let add =
+            |(count, kind)| Edit::new(name, if count == 0 { Change::Add(kind, index) } else { Change::Attach(kind) });
+        self.kinds(entity).iter().enumerate().map(add).chain(values).collect()
     }
 
     /// The edits that rename an entity, and every field that refers to it.
@@ -177,8 +241,10 @@ impl Scene {
         let mut edits = Vec::new();
         for entity in self.entities() {
             let fields = self.mask_fields(entity).into_iter().filter(|(_, mask)| mask == name);
-            edits.extend(fields.map(|(field, _)| Edit::field(&self.name(entity), field, &new_name.to_owned())));
+            edits.extend(fields.map(|(field, _)| Edit::field(&self.name(entity), &field, &new_name.to_owned())));
         }
+        let children = self.named(name).into_iter().flat_map(|entity| self.children(entity));
+        edits.extend(children.map(|child| Edit::set(&self.name(child), Slot::Parent, Some(new_name.into()))));
         edits.push(Edit::new(name, Change::Rename(new_name.to_owned())));
         edits
     }
@@ -187,10 +253,11 @@ impl Scene {
     pub fn value(&self, entity: Entity, slot: &Slot) -> Option<Value> {
         match slot {
             Slot::Enabled => (!self.is_enabled(entity)).then_some(Value::Bool(false)),
+            Slot::Parent => self.get::<Parent>(entity).map(|parent| Value::Text(parent.0)),
             Slot::Shader => self.get::<ShaderFile>(entity).map(|file| Value::Text(file.0)),
             Slot::Parameter(name) => self.world.get::<&Parameters>(entity).ok()?.0.get(name).cloned(),
             Slot::Field(name) => {
-                let field = self.kind(entity).field(name).ok()?;
+                let (_, field) = self.kinds(entity).field(name).ok()?;
                 (field.get)(&self.world, entity).filter(|value| *value != (field.default)())
             }
         }
@@ -198,15 +265,19 @@ impl Scene {
 
     /// One value, with no regard for the other entities.
     pub fn set(&mut self, entity: Entity, slot: &Slot, value: Option<&Value>) -> Result<(), String> {
-        let kind = self.kind(entity);
+        let kinds = self.kinds(entity);
         let about_slot = |cause: String| format!("`{slot}`: {cause}");
         match (slot, value) {
-            (Slot::Shader | Slot::Parameter(_), Some(_)) if Role::of(kind).is_none() => {
-                return Err(format!("a `{}` has no shader", kind.name));
+            (Slot::Shader | Slot::Parameter(_), Some(_)) if self.role(entity).is_none() => {
+                return Err(format!("a `{kinds}` has no shader"));
             }
             (Slot::Enabled, _) => match value.map_or(Ok(true), Value::bool).map_err(about_slot)? {
                 true => _ = self.world.remove_one::<Disabled>(entity),
                 false => _ = self.world.insert_one(entity, Disabled),
+            },
+            (Slot::Parent, _) => match value.map_or(Ok(""), Value::text).map_err(about_slot)? {
+                "" => _ = self.world.remove_one::<Parent>(entity),
+                name => _ = self.world.insert_one(entity, Parent(name.to_owned())),
             },
             (Slot::Shader, None) => _ = self.world.remove_one::<ShaderFile>(entity),
             (Slot::Shader, Some(value)) => {
@@ -220,12 +291,15 @@ impl Scene {
                 };
             }
             (Slot::Field(name), _) => {
-                let field = kind.field(name)?;
+                let (kind, field) = kinds.field(name)?;
                 let value = match value {
                     Some(value) => (field.shape)().conform(value, field.range).map_err(about_slot)?,
                     None => (field.default)(),
                 };
                 (field.set)(&mut self.world, entity, &value)?;
+                for other in kinds.iter().filter(|other| kind.shares(field) && other.is_placed()) {
+                    (other.field(field.name)?.set)(&mut self.world, entity, &value)?;
+                }
             }
         }
         Ok(())

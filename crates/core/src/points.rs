@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use crate::Value;
-use crate::schema::{FieldType, Shape};
+use crate::field_type::{FieldType, Shape};
 
 const MAX_POINTS: usize = 10_000;
 
@@ -43,7 +43,7 @@ impl FieldType for Points {
     }
 
     fn from_value(value: &Value) -> Result<Self, String> {
-        let point = |item: &Value| Vec2::from_value(&Vec2::shape().conform(item, Some((-1e9, 1e9)))?);
+        let point = |item: &Value| Vec2::from_value(&item.within(2, false, Some((-1e9, 1e9)))?);
         match value.items(point)? {
             points if points.len() > MAX_POINTS => Err(format!("a spline is limited to {MAX_POINTS} points")),
             points => Ok(Self(points)),

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::schema::{FieldType, Shape};
+use crate::field_type::{FieldType, Shape};
 use crate::{Srgb, Value};
 
 pub const MAX_STOPS: usize = 16;

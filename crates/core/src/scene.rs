@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use hecs::{Entity, EntityBuilder, World};
 
-use crate::components::{self, Layer, Mask, Sea, Spline, Terrain};
-use crate::schema::{ComponentKind, Described, FieldType, Shape};
-use crate::{Slot, Value, suggestion};
+use crate::components::{self, Layer, Mask, Sea, Simulation, Spline, Terrain};
+use crate::schema::{ComponentKind, Described, FieldType, Group, Kinds, Shape};
+use crate::suggestion;
 
 /// How files, the command line and other entities refer to an entity.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,9 +20,13 @@ pub struct Disabled;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ShaderFile(pub String);
 
+/// The name of the entity that this one's place is relative to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parent(pub String);
+
 /// Tuned shader parameters. They are kept whether or not the shader declares them at the moment.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Parameters(pub BTreeMap<String, Value>);
+pub struct Parameters(pub BTreeMap<String, crate::Value>);
 
 /// Which function of the shader contract a file provides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -95,9 +99,9 @@ impl Scene {
     /// anything else after its like.
     pub fn place_for(&self, kind: &ComponentKind) -> usize {
         let after_last = |test: &dyn Fn(&ComponentKind) -> bool| {
-            self.order.iter().rposition(|&entity| test(self.kind(entity))).map(|index| index + 1)
+            self.order.iter().rposition(|&entity| self.kinds(entity).iter().any(test)).map(|index| index + 1)
         };
-        let first_erosion = self.entities().position(|entity| self.kind(entity).erodes());
+        let first_erosion = self.entities().position(|entity| self.kinds(entity).iter().any(ComponentKind::erodes));
         match kind.is_in_stack() {
             true => first_erosion
                 .filter(|_| !kind.erodes() && kind != Spline::KIND)
@@ -115,9 +119,23 @@ impl Scene {
         self.get::<Name>(entity).map(|name| name.0).unwrap_or_default()
     }
 
-    pub fn kind(&self, entity: Entity) -> &'static ComponentKind {
-        let kind = components::ALL.iter().find(|kind| (kind.is_on)(&self.world, entity));
-        kind.expect("`spawn` gives every entity a described component")
+    pub fn kinds(&self, entity: Entity) -> Kinds {
+        self.get(entity).unwrap_or_default()
+    }
+
+    /// That of the entity's shader, if a component of it takes one.
+    pub fn role(&self, entity: Entity) -> Option<Role> {
+        self.kinds(entity).iter().find_map(Role::of)
+    }
+
+    /// The settings of a scene that has running water. A disabled `simulation` switches it all off.
+    pub fn simulation(&self) -> Option<Simulation> {
+        let is_implied = || {
+            let has_water = |kinds: &Kinds| kinds.iter().any(|kind| kind.group == Group::Water);
+            self.world.query::<&Simulation>().iter().next().is_none()
+                && self.world.query::<&Kinds>().without::<&Disabled>().iter().any(has_water)
+        };
+        self.single().or_else(|| is_implied().then(Simulation::default))
     }
 
     pub fn is_enabled(&self, entity: Entity) -> bool {
@@ -140,8 +158,7 @@ impl Scene {
 
     /// A field's value, for an entity of any kind that has a field of this name and type.
     pub fn field<T: FieldType>(&self, entity: Entity, name: &str) -> Option<T> {
-        let field =
-            self.kind(entity).fields.iter().find(|field| field.name == name && (field.shape)() == T::shape())?;
+        let (_, field) = self.kinds(entity).field(name).ok().filter(|(_, field)| (field.shape)() == T::shape())?;
         T::from_value(&(field.get)(&self.world, entity)?).ok()
     }
 
@@ -159,19 +176,52 @@ impl Scene {
     }
 
     /// Adds an entity with its kind's defaults.
-    pub(crate) fn spawn(&mut self, name: &str, kind: &ComponentKind) -> Result<Entity, String> {
+    pub fn spawn(&mut self, name: &str, kind: &ComponentKind) -> Result<Entity, String> {
         self.check_new_name(name)?;
-        let mut builder = EntityBuilder::new();
-        (kind.add_default)(builder.add(Name(name.to_owned())).add(Parameters::default()));
-        let entity = self.world.spawn(builder.build());
+        let entity = self.world.spawn((Name(name.to_owned()), Parameters::default(), Kinds::of(kind)));
+        (kind.insert_default)(&mut self.world, entity);
         self.order.push(entity);
         self.by_name.insert(name.to_owned(), entity);
         Ok(entity)
     }
 
-    pub(crate) fn add_implied(&mut self) {
+    /// Gives an entity one more component, with its defaults but for the position that the entity has already.
+    pub fn attach(&mut self, entity: Entity, kind: &'static ComponentKind) -> Result<(), String> {
+        let kinds = self.kinds(entity);
+        Self::check_combination(kinds, kind)?;
+        (kind.insert_default)(&mut self.world, entity);
+        _ = self.world.insert_one(entity, kinds.with(kind));
+        if let Some(placed) = kinds.iter().find(|other| other.is_placed() && kind.is_placed())
+            && let Some(position) = (placed.field("position")?.get)(&self.world, entity)
+        {
+            (kind.field("position")?.set)(&mut self.world, entity, &position)?;
+        }
+        Ok(())
+    }
+
+    /// Whether an entity that has `kinds` can take `kind` as well.
+    pub fn check_combination(kinds: Kinds, kind: &ComponentKind) -> Result<(), String> {
+        let clash = |own: &ComponentKind| match () {
+            () if own == kind => Some("one of each component"),
+            () if own.is_in_stack() && kind.is_in_stack() => Some("one place in the stack"),
+            () => Role::of(own).and(Role::of(kind)).map(|_| "one shader"),
+        };
+        match kinds.iter().find_map(|own| Some((own.name, clash(own)?))) {
+            Some((own, limit)) => {
+                Err(format!("this entity is a `{own}`, and has {limit}; give the `{}` its own", kind.name))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn has_any(&self, kind: &ComponentKind) -> bool {
+        let wanted = Kinds::of(kind);
+        self.world.query::<&Kinds>().iter().any(|kinds| kinds.overlaps(wanted))
+    }
+
+    pub fn add_implied(&mut self) {
         for kind in components::IMPLIED {
-            if !self.entities().any(|entity| (kind.is_on)(&self.world, entity)) {
+            if !self.has_any(kind) {
                 let mut names = (1..).map(|n| if n == 1 { kind.name.to_owned() } else { format!("{} {n}", kind.name) });
                 names.find(|name| self.spawn(name, kind).is_ok());
             }
@@ -179,29 +229,26 @@ impl Scene {
     }
 
     /// The second enabled entity of a kind that a scene has only one of, and what to say about it.
-    pub fn duplicate_singleton(&self) -> Option<(Entity, String)> {
-        components::ALL.iter().filter(|kind| kind.is_single).find_map(|kind| {
-            let mut enabled = self.enabled_entities().filter(|&entity| (kind.is_on)(&self.world, entity));
-            let (first, second) = (enabled.next()?, enabled.next()?);
-            Some((second, format!("`{}` is already this scene's `{}`; disable one", self.name(first), kind.name)))
+    pub(crate) fn duplicate_singleton(&self) -> Option<(Entity, String)> {
+        let mut firsts = HashMap::new();
+        self.enabled_entities().find_map(|entity| {
+            let mut singles = self.kinds(entity).iter().filter(|kind| kind.is_single());
+            let (kind, first) = singles.find_map(|kind| Some((kind.name, firsts.insert(kind.name, entity)?)))?;
+            Some((entity, format!("`{}` is already this scene's `{kind}`; disable one", self.name(first))))
         })
     }
 
     /// The masks that an entity's own fields name, by field.
-    pub fn mask_fields(&self, entity: Entity) -> Vec<(&'static str, String)> {
-        let fields = self.kind(entity).fields.iter().filter(|field| (field.shape)() == Shape::Mask);
-        fields
-            .filter_map(|field| {
-                Some((field.name, self.value(entity, &Slot::field(field.name))?.text().ok()?.to_owned()))
-            })
-            .collect()
+    pub fn mask_fields(&self, entity: Entity) -> Vec<(String, String)> {
+        let fields = self.kinds(entity).fields().filter(|(.., field)| (field.shape)() == Shape::Mask);
+        let named = fields
+            .filter_map(|(name, _, field)| Some((name, (field.get)(&self.world, entity)?.text().ok()?.to_owned())));
+        named.filter(|(_, mask)| !mask.is_empty()).collect()
     }
 
-    /// Every slot of an entity that can hold a value at the moment.
-    pub fn slots(&self, entity: Entity) -> Vec<Slot> {
-        let fields = self.kind(entity).fields.iter().map(|field| Slot::Field(field.name.to_owned()));
-        let parameters = self.get::<Parameters>(entity).unwrap_or_default().0.into_keys().map(Slot::Parameter);
-        [Slot::Enabled].into_iter().chain(fields).chain([Slot::Shader]).chain(parameters).collect()
+    /// Adds copies of an entity's described components, for another world.
+    pub fn copy_components(&self, entity: Entity, builder: &mut EntityBuilder) {
+        self.kinds(entity).iter().for_each(|kind| (kind.add_copy)(&self.world, entity, builder));
     }
 }
 
@@ -213,7 +260,8 @@ impl Clone for Scene {
             builder.add(Name(name.clone())).add(self.get::<Parameters>(entity).unwrap_or_default());
             self.get::<Disabled>(entity).into_iter().for_each(|mark| _ = builder.add(mark));
             self.get::<ShaderFile>(entity).into_iter().for_each(|file| _ = builder.add(file));
-            (self.kind(entity).add_copy)(&self.world, entity, &mut builder);
+            self.get::<Parent>(entity).into_iter().for_each(|parent| _ = builder.add(parent));
+            self.copy_components(entity, builder.add(self.kinds(entity)));
             let twin = copy.world.spawn(builder.build());
             copy.order.push(twin);
             copy.by_name.insert(name, twin);

@@ -2,29 +2,14 @@
 //!
 //! One declaration serves the scene file, `--set`, the inspector and the manual.
 
-use glam::{UVec2, Vec2, Vec3};
+use std::sync::LazyLock;
+
 use hecs::{Entity, World};
+#[doc(hidden)]
+pub use {hecs, inventory};
 
-use crate::{Curve, Gradient, Points, Scene, Srgb, Stroke, Tick, Value, suggestion};
-
-/// What kind of control a value takes.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Shape {
-    Toggle,
-    Numbers {
-        count: usize,
-        whole: bool,
-    },
-    Colour,
-    Choice(Vec<String>),
-    Text,
-    /// The name of a mask entity, or nothing.
-    Mask,
-    Gradient,
-    Curve,
-    Strokes,
-    Points,
-}
+pub use crate::field_type::{FieldType, MaskName, Shape};
+use crate::{Curve, Gradient, Points, Srgb, Stroke, Value, suggestion};
 
 impl Shape {
     /// Checks a value against this shape and an inclusive range, and gives its one canonical spelling.
@@ -40,70 +25,9 @@ impl Shape {
             Self::Strokes => {
                 Value::List(value.items(|item| Ok(Stroke::from_value(item)?.to_value()))?.into_iter().collect())
             }
-            &Self::Numbers { count, whole } => {
-                let numbers = if whole { value.whole_numbers(count)? } else { value.numbers(count)? };
-                let narrow = |number: f64| if whole { number } else { Value::decimal(number as f32) };
-                let numbers: Vec<f64> = numbers.into_iter().map(narrow).collect();
-                if let Some((low, high)) = range
-                    && numbers.iter().any(|number| !(narrow(low)..=narrow(high)).contains(number))
-                {
-                    return Err(format!("{value} is outside the range {low} to {high}"));
-                }
-                Value::from_numbers(numbers)
-            }
+            &Self::Numbers { count, whole } => value.within(count, whole, range)?,
         })
     }
-}
-
-/// A field that refers to a mask entity. Empty for none.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct MaskName(pub String);
-
-/// A Rust type that a field can have.
-pub trait FieldType: Sized {
-    fn shape() -> Shape;
-    fn to_value(&self) -> Value;
-    fn from_value(value: &Value) -> Result<Self, String>;
-}
-
-macro_rules! field_types {
-    ($($ty:ty: $shape:expr, $to:expr, $from:expr;)*) => {$(
-        impl FieldType for $ty {
-            fn shape() -> Shape {
-                $shape
-            }
-            fn to_value(&self) -> Value {
-                let convert: fn(&Self) -> Value = $to;
-                convert(self)
-            }
-            fn from_value(value: &Value) -> Result<Self, String> {
-                let convert: fn(&Value) -> Result<Self, String> = $from;
-                convert(value)
-            }
-        }
-    )*};
-}
-
-field_types! {
-    bool: Shape::Toggle, |&on| Value::Bool(on), Value::bool;
-    String: Shape::Text, |text| Value::Text(text.clone()), |value| value.text().map(str::to_owned);
-    MaskName: Shape::Mask, |name| Value::Text(name.0.clone()), |value| Ok(Self(value.text()?.to_owned()));
-    Srgb: Shape::Colour, |colour| Value::Text(colour.to_string()), |value| value.text()?.parse();
-    f32: Shape::Numbers { count: 1, whole: false },
-        |&number| Value::Number(Value::decimal(number)),
-        |value| Ok(value.numbers(1)?[0] as f32);
-    u32: Shape::Numbers { count: 1, whole: true },
-        |&number| Value::Number(number.into()),
-        |value| Ok(value.numbers(1)?[0] as u32);
-    Vec2: Shape::Numbers { count: 2, whole: false },
-        |vector| Value::Vector(vector.to_array().map(Value::decimal).into()),
-        |value| Ok(glam::DVec2::from_slice(&value.numbers(2)?).as_vec2());
-    Vec3: Shape::Numbers { count: 3, whole: false },
-        |vector| Value::Vector(vector.to_array().map(Value::decimal).into()),
-        |value| Ok(glam::DVec3::from_slice(&value.numbers(3)?).as_vec3());
-    UVec2: Shape::Numbers { count: 2, whole: true },
-        |vector| Value::Vector(vector.as_dvec2().to_array().into()),
-        |value| Ok(glam::DVec2::from_slice(&value.numbers(2)?).as_uvec2());
 }
 
 pub struct Field {
@@ -114,12 +38,12 @@ pub struct Field {
     pub range: Option<(f64, f64)>,
     pub shape: fn() -> Shape,
     pub default: fn() -> Value,
-    pub(crate) get: fn(&World, Entity) -> Option<Value>,
-    pub(crate) set: fn(&mut World, Entity, &Value) -> Result<(), String>,
+    pub get: fn(&World, Entity) -> Option<Value>,
+    pub set: fn(&mut World, Entity, &Value) -> Result<(), String>,
 }
 
 /// What a kind of component is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Group {
     /// A step of the stack that shapes the land.
     Shape,
@@ -136,20 +60,25 @@ impl Group {
     pub const ALL: [Self; 6] = [Self::Shape, Self::Erosion, Self::Water, Self::Weather, Self::Dressing, Self::Scene];
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Property {
+    /// A scene has at most one that is enabled.
+    Single,
+    /// Its `position` is the entity's, which all such components share and a `parent` carries along.
+    Placed,
+}
+
 pub struct ComponentKind {
     pub name: &'static str,
     pub doc: &'static str,
     pub fields: &'static [Field],
     pub group: Group,
-    /// Whether a scene has at most one that is enabled.
-    pub is_single: bool,
-    /// Says what the entities of this kind do in one tick of the clock.
-    pub(crate) system: Option<fn(&Scene, &mut Tick)>,
-    pub(crate) is_on: fn(&World, Entity) -> bool,
-    pub(crate) add_default: fn(&mut hecs::EntityBuilder),
-    pub(crate) add_copy: fn(&World, Entity, &mut hecs::EntityBuilder),
+    pub properties: &'static [Property],
+    pub insert_default: fn(&mut World, Entity),
+    pub remove: fn(&mut World, Entity),
+    pub add_copy: fn(&World, Entity, &mut hecs::EntityBuilder),
     /// Whether two entities both have this component, with equal fields.
-    pub(crate) is_alike: fn([(&World, Entity); 2]) -> bool,
+    pub is_alike: fn([(&World, Entity); 2]) -> bool,
 }
 
 impl PartialEq for ComponentKind {
@@ -164,9 +93,37 @@ impl std::fmt::Debug for ComponentKind {
     }
 }
 
+/// What `component!` registers, from any crate.
+pub struct Registration(pub &'static ComponentKind);
+inventory::collect!(Registration);
+
 impl ComponentKind {
+    /// By group, and then by name.
+    pub fn all() -> &'static [&'static Self] {
+        static ALL: LazyLock<Vec<&ComponentKind>> = LazyLock::new(|| {
+            let mut all: Vec<_> = inventory::iter::<Registration>().map(|registration| registration.0).collect();
+            all.sort_by_key(|kind| (kind.group, kind.name));
+            assert!(all.len() <= u128::BITS as usize, "`Kinds` has a bit for each");
+            all
+        });
+        &ALL
+    }
+
     pub fn named(name: &str) -> Option<&'static Self> {
-        crate::components::ALL.iter().copied().find(|kind| kind.name == name)
+        Self::all().iter().copied().find(|kind| kind.name == name)
+    }
+
+    pub fn is_single(&self) -> bool {
+        self.properties.contains(&Property::Single)
+    }
+
+    pub fn is_placed(&self) -> bool {
+        self.properties.contains(&Property::Placed)
+    }
+
+    /// Whether a field of this kind is the entity's own position.
+    pub fn shares(&self, field: &Field) -> bool {
+        self.is_placed() && field.name == "position"
     }
 
     pub fn is_in_stack(&self) -> bool {
@@ -185,6 +142,84 @@ impl ComponentKind {
     }
 }
 
+/// The kinds of component on one entity.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Kinds(u128);
+
+impl Kinds {
+    pub fn of(kind: &ComponentKind) -> Self {
+        Self(ComponentKind::all().iter().position(|other| *other == kind).map_or(0, |index| 1 << index))
+    }
+
+    pub fn with(self, kind: &ComponentKind) -> Self {
+        Self(self.0 | Self::of(kind).0)
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn has(self, kind: &ComponentKind) -> bool {
+        self.iter().any(|own| own == kind)
+    }
+
+    /// In the order of `ComponentKind::all`.
+    pub fn iter(self) -> impl Iterator<Item = &'static ComponentKind> + Clone {
+        let remaining = std::iter::successors(Some(self.0), |bits| Some(bits & bits.wrapping_sub(1)));
+        remaining.take_while(|&bits| bits != 0).map(|bits| ComponentKind::all()[bits.trailing_zeros() as usize])
+    }
+
+    /// The one that is a step of the stack. An entity has no more.
+    pub fn step(self) -> Option<&'static ComponentKind> {
+        self.iter().find(|kind| kind.is_in_stack())
+    }
+
+    pub fn is_placed(self) -> bool {
+        self.iter().any(ComponentKind::is_placed)
+    }
+
+    /// Each field once, with the name by which `field` finds it.
+    pub fn fields(self) -> impl Iterator<Item = (String, &'static ComponentKind, &'static Field)> {
+        let first_placed = self.iter().find(|kind| kind.is_placed());
+        let all = self.iter().flat_map(|kind| kind.fields.iter().map(move |field| (kind, field)));
+        all.filter(move |&(kind, field)| !kind.shares(field) || Some(kind) == first_placed).map(move |(kind, field)| {
+            let is_clear = self.0.is_power_of_two() || self.field(field.name).is_ok();
+            (if is_clear { field.name.to_owned() } else { format!("{}.{}", kind.name, field.name) }, kind, field)
+        })
+    }
+
+    /// Takes `COMPONENT.FIELD`, or a field's name alone if that leaves no doubt.
+    pub fn field(self, name: &str) -> Result<(&'static ComponentKind, &'static Field), String> {
+        if let Some((component, name)) = name.split_once('.') {
+            let kind = self.iter().find(|kind| kind.name == component);
+            let kind = kind.ok_or_else(|| format!("it has no component `{component}`; it has `{self}`"))?;
+            return Ok((kind, kind.field(name)?));
+        }
+        let all = self.iter().flat_map(|kind| kind.fields.iter().map(move |field| (kind, field)));
+        let mut found = all.clone().filter(|(_, field)| same_name(field.name, name));
+        let Some((kind, field)) = found.next() else {
+            return Err(format!(
+                "`{self}` has no field `{name}`{}",
+                suggestion(name, all.map(|(_, field)| field.name))
+            ));
+        };
+        match found.find(|(other, own)| !(kind.shares(field) && other.shares(own))) {
+            Some((other, _)) => Err(format!("`{name}` may be `{}.{name}` or `{}.{name}`", kind.name, other.name)),
+            None => Ok((kind, field)),
+        }
+    }
+}
+
+impl std::fmt::Display for Kinds {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.iter().map(|kind| kind.name).collect::<Vec<_>>().join(" + "))
+    }
+}
+
 /// `color` is accepted wherever a user types `colour`.
 pub fn with_colour(typed: &str) -> String {
     typed.replace("color", "colour")
@@ -200,12 +235,13 @@ pub trait Described: hecs::Component + Clone + Default {
     const KIND: &'static ComponentKind;
 }
 
-/// Declares a component: `Type as "file name" in Group`, with `, single` and `runs system` where they apply. Each field
+/// Declares and registers a component: `Type as "file name" in Group`, and each `Property` after a comma. Each field
 /// is `rust_name as "file name": Type = default, low..=high, "unit";`.
+#[macro_export]
 macro_rules! component {
     (
         $(#[doc = $doc:literal])+
-        $ty:ident as $name:literal in $group:ident $(, $single:ident)? $(runs $system:ident)? {$(
+        $ty:ident as $name:literal in $group:ident $(, $property:ident)* {$(
             $(#[doc = $field_doc:literal])+
             $field:ident as $field_name:literal: $field_ty:ty = $default:expr
                 $(, $low:literal..=$high:literal $(, $unit:literal)?)?;
@@ -224,15 +260,22 @@ macro_rules! component {
             }
         }
 
+        impl std::hash::Hash for $ty {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                $(std::hash::Hash::hash(&$crate::schema::FieldType::to_value(&self.$field), state);)*
+            }
+        }
+
+        $crate::schema::inventory::submit!($crate::schema::Registration(<$ty as $crate::schema::Described>::KIND));
+
         impl $crate::schema::Described for $ty {
             const KIND: &'static $crate::schema::ComponentKind = &$crate::schema::ComponentKind {
                 name: $name,
                 doc: concat!($($doc),+).trim_ascii(),
                 group: $crate::schema::Group::$group,
-                is_single: !concat!($(stringify!($single))?).is_empty(),
-                system: [$($system as fn(&$crate::Scene, &mut $crate::Tick))?].first().copied(),
-                is_on: |world, entity| world.get::<&$ty>(entity).is_ok(),
-                add_default: |builder| _ = builder.add($ty::default()),
+                properties: &[$($crate::schema::Property::$property),*],
+                insert_default: |world, entity| _ = world.insert_one(entity, $ty::default()),
+                remove: |world, entity| _ = world.remove_one::<$ty>(entity),
                 add_copy: |world, entity, builder| _ = world.get::<&$ty>(entity).map(|own| builder.add($ty::clone(&own))),
                 is_alike: |both| {
                     let [a, b] = both.map(|(world, entity)| world.get::<&$ty>(entity));
@@ -258,44 +301,3 @@ macro_rules! component {
         }
     };
 }
-
-/// Declares an enum that scene files spell as text.
-macro_rules! choice {
-    ($ty:ident { $($variant:ident as $name:literal),+ $(,)? }) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $ty {
-            $($variant),+
-        }
-
-        impl $ty {
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-            pub const NAMES: &[&str] = &[$($name),+];
-
-            pub fn name(self) -> &'static str {
-                Self::NAMES[self as usize]
-            }
-        }
-
-        impl std::str::FromStr for $ty {
-            type Err = String;
-
-            fn from_str(name: &str) -> Result<Self, String> {
-                $crate::schema::FieldType::from_value(&name.into())
-            }
-        }
-
-        impl $crate::schema::FieldType for $ty {
-            fn shape() -> $crate::schema::Shape {
-                $crate::schema::Shape::Choice(vec![$($name.to_owned()),+])
-            }
-            fn to_value(&self) -> $crate::Value {
-                self.name().into()
-            }
-            fn from_value(value: &$crate::Value) -> Result<Self, String> {
-                Ok(Self::ALL[value.choice(Self::NAMES)?])
-            }
-        }
-    };
-}
-
-pub(crate) use {choice, component};

@@ -45,22 +45,32 @@ impl Setting {
     /// The slot and value that this stands for, given the names and shapes of the entity's shader parameters.
     pub fn meaning(&self, scene: &Scene, parameters: &[(&str, &Shape)]) -> Result<(Slot, Value), String> {
         let (entity, name) = self.entity(scene)?;
-        let kind = scene.kind(entity);
-        let as_field = |name: &str| kind.field(name).map(|field| (Slot::field(field.name), (field.shape)()));
+        let kinds = scene.kinds(entity);
+        let as_field = |name: &str| {
+            let (kind, field) = kinds.field(name)?;
+            Ok::<_, String>((scene.slot_of(entity, kind, field.name), (field.shape)()))
+        };
         let exact = parameters.iter().find(|(other, _)| *other == name);
         let parameter = exact.or_else(|| parameters.iter().find(|(other, _)| same_name(other, name)));
         let (slot, shape) = match (name.split_once('.'), parameter) {
-            (Some((component, field)), _) if component == kind.name => as_field(field)?,
-            (Some((component, _)), _) => {
-                return Err(format!("`{}` has no component `{component}`; it has `{}`", scene.name(entity), kind.name));
+            (Some((component, _)), _) if kinds.iter().all(|kind| kind.name != component) => {
+                return Err(format!("`{}` has no component `{component}`; it has `{kinds}`", scene.name(entity)));
             }
+            (Some(_), _) => as_field(name)?,
             (None, Some(&(name, shape))) => (Slot::Parameter(name.to_owned()), shape.clone()),
             (None, None) if name == "enabled" => (Slot::Enabled, Shape::Toggle),
             (None, None) if name == "shader" => (Slot::Shader, Shape::Text),
-            (None, None) => as_field(name).map_err(|_| {
-                let valid = parameters.iter().map(|(name, _)| *name).chain(kind.fields.iter().map(|field| field.name));
-                format!("`{}` has no parameter or field `{name}`{}", scene.name(entity), suggestion(name, valid))
-            })?,
+            (None, None) if name == "parent" => (Slot::Parent, Shape::Text),
+            (None, None) if kinds.iter().any(|kind| kind.field(name).is_ok()) => as_field(name)?,
+            (None, None) => {
+                let valid =
+                    parameters.iter().map(|(name, _)| *name).chain(kinds.fields().map(|(.., field)| field.name));
+                return Err(format!(
+                    "`{}` has no parameter or field `{name}`{}",
+                    scene.name(entity),
+                    suggestion(name, valid)
+                ));
+            }
         };
         Ok((slot, self.value_as(&shape)))
     }

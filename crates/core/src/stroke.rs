@@ -1,9 +1,11 @@
 //! Brush strokes. They are kept in metres, and so give the same shape on any grid.
 
 use glam::Vec2;
+use talweg_fields::{Dims, Grid, Land, Window};
 
-use crate::schema::{FieldType, Shape, choice};
-use crate::{Dims, Grid, Land, List, Value, Window};
+use crate::choice;
+use crate::field_type::{FieldType, Shape};
+use crate::{List, Value};
 
 choice!(Brush { Raise as "raise", Lower as "lower", Smooth as "smooth", Flatten as "flatten", Paint as "paint", Erase as "erase" });
 
@@ -134,7 +136,7 @@ impl Stroke {
                 if piles_up {
                     *weight += (1.0 - offset.length_squared()).max(0.0).powi(2);
                 } else {
-                    *weight = weight.max(crate::ease((1.0 - offset.length()) / (1.0 - CORE)));
+                    *weight = weight.max(talweg_fields::ease((1.0 - offset.length()) / (1.0 - CORE)));
                 }
             }
         }

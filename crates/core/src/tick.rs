@@ -78,7 +78,8 @@ impl Tick {
     pub fn run(scene: &Scene, time_secs: f64, wind_travel_meters: DVec2) -> Self {
         let Terrain { size_meters, pan_meters, .. } = scene.single().unwrap_or_default();
         let mut tick = Self { time_secs, size_meters, pan_meters, wind_travel_meters, ..Self::default() };
-        components::ALL.iter().filter_map(|kind| kind.system).for_each(|system| system(scene, &mut tick));
+        use components::{blow, move_sun, pour, rain, swallow};
+        [blow, move_sun, pour, swallow, rain].iter().for_each(|system| system(scene, &mut tick));
         tick
     }
 

@@ -1,6 +1,7 @@
 //! The values that fields and shader parameters hold.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -23,6 +24,19 @@ pub enum Value {
 /// Shared, so that a scene and each step of its history can hold a thousand strokes without copying them.
 #[derive(Clone, Debug, Default)]
 pub struct List(Arc<[Value]>);
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Bool(is_on) => is_on.hash(state),
+            Self::Number(number) => number.to_bits().hash(state),
+            Self::Vector(numbers) => bytemuck::cast_slice::<_, u64>(numbers).hash(state),
+            Self::Text(text) => text.hash(state),
+            Self::List(items) => items.0.hash(state),
+        }
+    }
+}
 
 impl PartialEq for List {
     fn eq(&self, other: &Self) -> bool {
@@ -63,6 +77,17 @@ impl Value {
         };
         let finite = numbers.iter().all(|&number| (number as f32).is_finite());
         if finite { Ok(numbers) } else { Err(format!("expected a finite number, found {self}")) }
+    }
+
+    /// This as `count` numbers in an inclusive range, each a whole one or rounded to an `f32`.
+    pub(crate) fn within(&self, count: usize, whole: bool, range: Option<(f64, f64)>) -> Result<Self, String> {
+        let numbers = if whole { self.whole_numbers(count)? } else { self.numbers(count)? };
+        let narrow = |number: f64| if whole { number } else { Self::decimal(number as f32) };
+        let numbers: Vec<f64> = numbers.into_iter().map(narrow).collect();
+        match range.filter(|&(low, high)| numbers.iter().any(|number| !(narrow(low)..=narrow(high)).contains(number))) {
+            Some((low, high)) => Err(format!("{self} is outside the range {low} to {high}")),
+            None => Ok(Self::from_numbers(numbers)),
+        }
     }
 
     pub fn whole_numbers(&self, count: usize) -> Result<Vec<f64>, String> {
@@ -197,7 +222,7 @@ impl<'de> Visitor<'de> for ValueVisitor {
 }
 
 /// A colour as files and pickers hold it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Srgb(pub [u8; 3]);
 
 impl Srgb {

@@ -1,6 +1,7 @@
 //! What a pass is told about the land that it works on.
 
-use talweg_core::{CancelFlag, Cancelled, Diagnostic, Grid, Lattice};
+use talweg_core::{CancelFlag, Cancelled, Diagnostic};
+use talweg_fields::{Grid, Lattice};
 use talweg_gpu::GpuError;
 
 #[derive(Debug, thiserror::Error)]

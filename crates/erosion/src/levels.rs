@@ -3,7 +3,7 @@
 //! The ladder depends on the terrain's shape alone, and a requested resolution only chooses where to stop. A large
 //! export is therefore the preview plus finer levels, and never a different landscape.
 
-use talweg_core::{Dims, Grid, Lattice};
+use talweg_fields::{Dims, Grid, Lattice};
 
 /// Cells along the longer side of the coarsest level.
 const COARSEST_CELLS: usize = 128;

@@ -1,7 +1,7 @@
 //! Blurring a grid.
 
 use rayon::prelude::*;
-use talweg_core::Grid;
+use talweg_fields::Grid;
 
 /// Each pass of 1-2-1 both ways adds half a cell squared to the blur's variance. Past the edge the grid is level.
 pub fn blurred(grid: &Grid, passes: usize) -> Grid {

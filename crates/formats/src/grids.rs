@@ -5,7 +5,8 @@ use std::path::Path;
 
 use exr::prelude::WritableImage;
 use glam::{DAffine2, DVec2};
-use talweg_core::{Dims, Grid, Window, disk};
+use talweg_core::disk;
+use talweg_fields::{Dims, Grid, Window};
 use tiff::encoder::{Compression, DeflateLevel, TiffEncoder, colortype};
 use tiff::tags::Tag;
 

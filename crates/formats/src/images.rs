@@ -5,7 +5,8 @@ use std::path::Path;
 
 use glam::Vec3;
 use image::{DynamicImage, ImageDecoder, ImageReader};
-use talweg_core::{Dims, Panorama, Picture, Srgb, Window, disk, limits};
+use talweg_core::{Panorama, Picture, Srgb, disk, limits};
+use talweg_fields::{Dims, Window};
 
 use crate::grids::write_rows;
 

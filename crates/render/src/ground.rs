@@ -6,7 +6,8 @@ use glam::{UVec2, Vec2};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
-use talweg_core::{Bounds, Grid, Image, Land, Probe};
+use talweg_core::{Bounds, Image};
+use talweg_fields::{Grid, Land, Probe};
 use talweg_gpu::Gpu;
 
 use crate::targets::HDR;

@@ -3,7 +3,8 @@
 use glam::Vec4;
 use half::f16;
 use half::vec::HalfFloatVecExt;
-use talweg_core::{Grid, Image, Picture, Srgb};
+use talweg_core::{Image, Picture, Srgb};
+use talweg_fields::Grid;
 use talweg_gpu::Gpu;
 
 /// Uploads a picture with all its mip levels, which are averaged in linear light.

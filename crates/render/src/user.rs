@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use talweg_core::Land;
+use talweg_fields::Land;
 use talweg_gpu::{Binding, Gpu, GpuError};
 use talweg_shader::{LoopFault, ParameterBits, UserShader, VALUE_SLOTS};
 use wgpu::BindingResource::{Sampler, TextureView};

@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use talweg_core::{Grid, Legend, Srgb, Value};
+use talweg_core::{Legend, Srgb, Value};
+use talweg_fields::Grid;
 
 use crate::Ground;
 

@@ -1,9 +1,9 @@
 //! Warnings about settings that are within their ranges, and yet do not suit the terrain.
 
 use talweg_core::components::{Droplets, Floater, Scatter, Terrain};
-use talweg_core::file::SceneFile;
 use talweg_core::{Diagnostic, Scene, Slot};
 use talweg_render::InstanceBatch;
+use talweg_scene::SceneFile;
 
 pub fn advice(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
     let terrain = scene.single::<Terrain>().unwrap_or_default();

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use hecs::Entity;
 use talweg_core::components::{Frame, Heightmap, Scatter, Sky, Terrain};
-use talweg_core::file::SceneFile;
 use talweg_core::schema::with_colour;
 use talweg_core::{Diagnostic, Key, Role, Scene, Setting, Slot, disk, limits};
 use talweg_formats::{decode_panorama, decode_picture};
+use talweg_scene::SceneFile;
 use talweg_shader::{Files, Library, Program, Sources, TextureSource, UserShader};
 
 use crate::Document;
@@ -119,7 +119,7 @@ impl Checked {
     fn entity(&mut self, inputs: &mut Inputs, entity: Entity) -> Option<UserShader> {
         for (field, name) in inputs.scene.mask_fields(entity) {
             let unknown = inputs.find_mask(&name, &[]).err();
-            self.diagnostics.extend(unknown.map(|cause| inputs.error(entity, &Slot::field(field), cause)));
+            self.diagnostics.extend(unknown.map(|cause| inputs.error(entity, &Slot::Field(field), cause)));
         }
         self.diagnostics.extend(check_assets(inputs, entity).unwrap_or_else(|fault| vec![fault]));
         let role = inputs.role(entity)?;

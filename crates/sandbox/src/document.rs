@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use talweg_core::components::Camera;
-use talweg_core::file::SceneFile;
 use talweg_core::{Conflict, Diagnostic, Edit, History, Key, Scene, Setting, Slot, disk, limits};
+use talweg_scene::SceneFile;
 use talweg_shader::{Files, Library, on_big_stack};
 
 use crate::overrides::Overrides;
@@ -102,7 +102,8 @@ impl Document {
 
     fn is_looking_around(&self, entity: &str, slot: Option<&Slot>) -> bool {
         let is_eye = self.scene.each::<Camera>().any(|(camera, _)| self.scene.name(camera) == entity);
-        is_eye && matches!(slot, Some(Slot::Field(field)) if Camera::POSE.contains(&field.as_str()))
+        is_eye
+            && matches!(slot, Some(Slot::Field(field)) if Camera::POSE.contains(&field.trim_start_matches("camera.")))
     }
 
     fn note_change(&mut self) {
@@ -169,6 +170,7 @@ impl Document {
         let mut scene = self.scene.clone();
         let lost = std::mem::take(&mut self.conflicts).into_iter().filter(|_| !keep_mine);
         lost.for_each(|conflict| scene.adopt(&self.base, &conflict));
+        scene.make_consistent();
         self.replace_scene("taking the file's values", scene);
     }
 

@@ -124,7 +124,7 @@ impl Import {
 
     /// Makes it the first step of the stack, with the terrain fitted to it.
     pub fn as_base(&self, scene: &Scene) -> Vec<Edit> {
-        let index = scene.entities().position(|entity| scene.kind(entity).is_in_stack()).unwrap_or(1);
+        let index = scene.entities().position(|entity| scene.kinds(entity).step().is_some()).unwrap_or(1);
         let mut edits = adding(scene, "heightmap", index, &self.settings);
         let mut reset = |entity, fields: &[&str]| {
             edits.extend(fields.iter().map(|field| Edit::set(&scene.name(entity), Slot::field(field), None)))
@@ -157,7 +157,9 @@ impl Import {
 
     /// The same, with the steps that shaped the land until now disabled.
     pub fn in_place_of_land(&self, scene: &Scene) -> Vec<Edit> {
-        let shaping = scene.enabled_entities().filter(|&entity| scene.kind(entity).group == Group::Shape);
+        let shaping = scene
+            .enabled_entities()
+            .filter(|&entity| scene.kinds(entity).iter().any(|kind| kind.group == Group::Shape));
         shaping.map(|entity| Edit::enable(&scene.name(entity), false)).chain(self.as_base(scene)).collect()
     }
 

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use hecs::Entity;
 use talweg_core::components::{Heightmap, Layer, Mask, Scatter, Terrain};
-use talweg_core::file::SceneFile;
 use talweg_core::schema::same_name;
 use talweg_core::{Diagnostic, Key, Mesh, Parameters, Role, Scene, ShaderFile, Slot, disk, limits, suggestion};
+use talweg_scene::SceneFile;
 use talweg_shader::{FileContent, Files, Library, MAX_PARAMETERS, ParameterBits, Sources, UserShader};
 
 use crate::heightmap_file::HeightmapFile;
@@ -73,7 +73,7 @@ impl Asset {
 
 impl Inputs<'_> {
     pub fn role(&self, entity: Entity) -> Option<Role> {
-        Role::of(self.scene.kind(entity))
+        self.scene.role(entity)
     }
 
     pub fn error(&self, entity: Entity, slot: &Slot, message: impl std::fmt::Display) -> Diagnostic {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use talweg_core::{Grid, Land};
 use talweg_erosion::drainage::Drainage;
+use talweg_fields::{Grid, Land};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {

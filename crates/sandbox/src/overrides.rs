@@ -1,7 +1,7 @@
 //! `--set`: values that hold for one run, and stay out of a save.
 
-use talweg_core::file::SceneFile;
 use talweg_core::{Change, Diagnostic, Edit, Scene, Setting, Slot, Value};
+use talweg_scene::SceneFile;
 use talweg_shader::{Files, Library, UserShader, on_big_stack};
 
 use crate::inputs::Inputs;
@@ -46,7 +46,7 @@ impl Overrides {
             scene.set(entity, &slot, Some(&value)).map_err(refuse)?;
             *effect = Some((undo, scene.value(entity, &slot)));
         }
-        scene.duplicate_singleton().map_or(Ok(scene), |(_, cause)| Err(Diagnostic::in_file(file.path(), cause)))
+        scene.inconsistency().map_or(Ok(scene), |(.., cause)| Err(Diagnostic::in_file(file.path(), cause)))
     }
 
     /// The scene with the file's own values back. One that the user has since changed is no longer overridden.

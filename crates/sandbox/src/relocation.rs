@@ -2,8 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use talweg_core::file::SceneFile;
 use talweg_core::{Change, Edit, Scene, Slot, Value, disk};
+use talweg_scene::SceneFile;
 use talweg_shader::Library;
 
 /// Those fields of any component that can hold a path.
@@ -74,7 +74,8 @@ impl Relocation {
 }
 
 fn path_in(slot: &Slot, value: &Value) -> Option<PathBuf> {
-    let is_path = matches!(slot, Slot::Field(name) if PATH_FIELDS.contains(&name.as_str())) || *slot == Slot::Shader;
+    let is_path = matches!(slot, Slot::Field(name) if name.rsplit('.').next().is_some_and(|field| PATH_FIELDS.contains(&field)))
+        || *slot == Slot::Shader;
     Some(value.text().ok().filter(|_| is_path)?.replace('\\', "/").into())
 }
 
@@ -91,14 +92,14 @@ fn is_inside(path: &Path) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use talweg_core::components::ALL;
-    use talweg_core::schema::Shape;
+    use talweg_core::schema::{ComponentKind, Shape};
 
     use super::*;
 
     #[test]
     fn every_field_of_free_text_is_known_to_be_a_path_or_not() {
-        let texts = ALL.iter().flat_map(|kind| kind.fields).filter(|field| (field.shape)() == Shape::Text);
+        let texts =
+            ComponentKind::all().iter().flat_map(|kind| kind.fields).filter(|field| (field.shape)() == Shape::Text);
         assert_eq!(
             texts.map(|field| field.name).filter(|name| !PATH_FIELDS.contains(name)).collect::<Vec<_>>(),
             ["maps"]

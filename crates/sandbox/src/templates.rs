@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 use talweg_core::components::Layer;
-use talweg_core::file::SceneFile;
 use talweg_core::{Diagnostic, Edit, Picture, Slot, Value, disk};
+use talweg_scene::SceneFile;
 use talweg_shader::Library;
 
 use crate::Import;

@@ -156,7 +156,7 @@ impl Panels {
             (Action::Wipe, _) => self.viewport.wipe = self.viewport.wipe.xor(Some(0.5)),
             (Action::SaveCamera, _) => {
                 let name = scene.free_name("view");
-                let pose = viewport::posing(&name, &scene.single().unwrap_or_default());
+                let pose = viewport::posing(&name, &app.camera());
                 let added = [
                     Edit::new(&name, Change::Add(Camera::KIND, scene.place_for(Camera::KIND))),
                     Edit::enable(&name, false),

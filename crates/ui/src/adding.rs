@@ -1,23 +1,58 @@
 //! The Add menu, and the edits that bring in an entity fit for its scene.
 
-use egui::Ui;
+use egui::{Button, Ui};
 use glam::{Vec2, Vec3Swizzles};
-use talweg_core::components::{self, Clouds, Droplets, Frame, Scatter, Simulation, Spline, Terrain};
+use talweg_core::components::{Clouds, Droplets, Frame, Model, Scatter, Simulation, Spline, Terrain};
 use talweg_core::schema::{ComponentKind, Described, FieldType, Group};
-use talweg_core::{Change, Edit, Points, Role, Scene};
+use talweg_core::{Change, Edit, Entity, Points, Role, Scene, Slot, Value};
 
 use crate::{AppView, Command, UiState, rounded, title_of};
 
 /// With no `place_meters`, new things go in the middle of the picture.
 pub fn menu(ui: &mut Ui, app: &AppView, place_meters: Option<Vec2>, state: &mut UiState) {
+    if let Some(kind) = choose_kind(ui, |_| Ok(())) {
+        add(app, kind, place_meters.or_else(|| middle_of_picture(app)).unwrap_or_default(), state);
+    }
+}
+
+/// The components that an entity can take besides its own.
+pub fn component_menu(ui: &mut Ui, scene: &Scene, entity: Entity, state: &mut UiState) {
+    let (name, kinds) = (scene.name(entity), scene.kinds(entity));
+    let Some(kind) = choose_kind(ui, |kind| Scene::check_combination(kinds, kind)) else { return };
+    let mut edits = if scene.is_enabled(entity) { disabling_others(scene, kind) } else { Vec::new() };
+    edits.push(Edit::new(&name, Change::Attach(kind)));
+    let qualified = |field: &str| Slot::Field(format!("{}.{field}", kind.name));
+    edits.extend(
+        suited_values(scene, kind).into_iter().map(|(field, value)| Edit::set(&name, qualified(field), Some(value))),
+    );
+    edits.extend(adding_simulation(scene, kind));
+    state.edit(format!("giving {name} a {}", kind.name), edits);
+}
+
+/// A menu of every kind by group, in which those that `check` refuses say why.
+fn choose_kind(ui: &mut Ui, check: impl Fn(&ComponentKind) -> Result<(), String>) -> Option<&'static ComponentKind> {
+    let mut chosen = None;
     for group in Group::ALL {
         ui.menu_button(format!("{group:?}"), |ui| {
-            for &kind in components::ALL.iter().filter(|kind| kind.group == group) {
-                if ui.button(title_of(kind.name)).on_hover_text(kind.doc).clicked() {
-                    add(app, kind, place_meters.or_else(|| middle_of_picture(app)).unwrap_or_default(), state);
+            for &kind in ComponentKind::all().iter().filter(|kind| kind.group == group) {
+                let refusal = check(kind).err();
+                let button =
+                    ui.add_enabled(refusal.is_none(), Button::new(title_of(kind.name))).on_hover_text(kind.doc);
+                if button.on_disabled_hover_text(refusal.unwrap_or_default()).clicked() {
+                    chosen = Some(kind);
                 }
             }
         });
+    }
+    chosen
+}
+
+/// The water would run without a `simulation`, but its settings would be nowhere to be seen.
+fn adding_simulation(scene: &Scene, kind: &ComponentKind) -> Vec<Edit> {
+    let is_missing = || !scene.entities().any(|entity| scene.kinds(entity).has(Simulation::KIND));
+    match kind.group == Group::Water && kind != Simulation::KIND && is_missing() {
+        true => adding(scene, Simulation::KIND, Simulation::KIND.name).1,
+        false => Vec::new(),
     }
 }
 
@@ -39,13 +74,7 @@ fn add(app: &AppView, kind: &'static ComponentKind, place_meters: Vec2, state: &
             [-0.125, 0.125].map(|share| place_meters + Vec2::X * rounded(share * size_meters, size_meters / 100.0));
         edits.push(Edit::field(&name, "points", &Points(ends.into())));
     }
-    // The water would run without it, but its settings would be nowhere to be seen.
-    if kind.group == Group::Water
-        && kind != Simulation::KIND
-        && !scene.entities().any(|entity| scene.kind(entity) == Simulation::KIND)
-    {
-        edits.extend(adding(scene, Simulation::KIND, Simulation::KIND.name).1);
-    }
+    edits.extend(adding_simulation(scene, kind));
     state.selected = Some(name.clone());
     match Role::of(kind) {
         Some(role) => state.send(Command::EditWithShader { label, edits, entity: name, role }),
@@ -58,30 +87,44 @@ pub fn adding(scene: &Scene, kind: &'static ComponentKind, wish: &str) -> (Strin
     let name = scene.free_name(wish);
     let mut edits = disabling_others(scene, kind);
     edits.push(Edit::new(&name, Change::Add(kind, scene.place_for(kind))));
+    edits.extend(
+        suited_values(scene, kind).into_iter().map(|(field, value)| Edit::set(&name, Slot::field(field), Some(value))),
+    );
+    (name, edits)
+}
+
+/// The fields whose defaults would not suit this terrain, with values that do.
+fn suited_values(scene: &Scene, kind: &ComponentKind) -> Vec<(&'static str, Value)> {
+    let (terrain, mut values) = (scene.single::<Terrain>().unwrap_or_default(), Vec::new());
     if let Some(meant_for_meters) = terrain_of_defaults(kind) {
-        let scale = scene.single::<Terrain>().unwrap_or_default().size_meters.max_element() / meant_for_meters;
+        let scale = terrain.size_meters.max_element() / meant_for_meters;
         for field in kind.fields.iter().filter(|field| field.unit == "m" && (field.shape)() == f32::shape()) {
             let (length, (least, most)) =
                 (f32::from_value(&(field.default)()).unwrap_or_default() * scale, field.range.unwrap_or_default());
-            edits.push(Edit::field(&name, field.name, &rounded(length, length.abs()).clamp(least as f32, most as f32)));
+            values.push((field.name, rounded(length, length.abs()).clamp(least as f32, most as f32).to_value()));
         }
     }
     if kind == Droplets::KIND {
-        let dims = scene.single::<Terrain>().unwrap_or_default().lattice().dims;
-        edits.push(Edit::field(&name, "droplets", &Droplets::count_for(dims)));
+        values.push(("droplets", Droplets::count_for(terrain.lattice().dims).to_value()));
     }
-    (name, edits)
+    values
 }
 
 /// The size of terrain that a kind's default lengths were chosen for.
 fn terrain_of_defaults(kind: &ComponentKind) -> Option<f32> {
-    let sizes_meters = [(Frame::KIND, 10.0), (Clouds::KIND, 8000.0), (Scatter::KIND, 1000.0), (Spline::KIND, 1000.0)];
+    let sizes_meters = [
+        (Frame::KIND, 10.0),
+        (Clouds::KIND, 8000.0),
+        (Scatter::KIND, 1000.0),
+        (Model::KIND, 1000.0),
+        (Spline::KIND, 1000.0),
+    ];
     let listed = sizes_meters.into_iter().find(|(other, _)| *other == kind).map(|(_, size)| size);
     listed.or((kind.group == Group::Water).then_some(1000.0))
 }
 
 /// The edits that make way for another of a kind that a scene has only one of.
 pub fn disabling_others(scene: &Scene, kind: &ComponentKind) -> Vec<Edit> {
-    let others = scene.enabled_entities().filter(|&entity| kind.is_single && scene.kind(entity) == kind);
+    let others = scene.enabled_entities().filter(|&entity| kind.is_single() && scene.kinds(entity).has(kind));
     others.map(|entity| Edit::enable(&scene.name(entity), false)).collect()
 }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use egui::TextureId;
 use glam::Vec2;
-use talweg_core::{Budget, Conflict, Diagnostic, Eye, Grid, Land, Legend, Picture, Scene, Srgb};
+use talweg_core::components::Camera;
+use talweg_core::{Budget, Conflict, Diagnostic, Eye, Legend, Mount, Picture, Scene, Srgb};
+use talweg_fields::{Grid, Land};
 use talweg_shader::UserShader;
 
 pub struct AppView<'a> {
@@ -30,9 +32,19 @@ pub struct AppView<'a> {
     pub budgets: &'a [(f64, Budget)],
     pub view_names: &'a [&'a str],
     pub view: usize,
+    /// What the camera rides at the moment, if anything.
+    pub camera_mount: Option<Mount>,
     pub scene_view: Option<SceneView<'a>>,
     pub legend: Option<Legend>,
     pub templates: &'a [Template],
+}
+
+impl AppView<'_> {
+    /// The scene's camera, where its mount has carried it.
+    pub(crate) fn camera(&self) -> Camera {
+        let own: Camera = self.scene.single().unwrap_or_default();
+        self.camera_mount.map_or(own.clone(), |mount| mount.carry(&own))
+    }
 }
 
 /// The picture, and what is in it.

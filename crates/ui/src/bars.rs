@@ -55,7 +55,7 @@ fn saved_cameras(ui: &mut Ui, app: &AppView, state: &mut UiState) {
     let saved = scene.entities().filter(|&entity| !scene.is_enabled(entity));
     for (entity, camera) in saved.filter_map(|entity| Some((entity, scene.get::<Camera>(entity)?))) {
         if ui.button(format!("Go to {}", scene.name(entity))).clicked() {
-            viewport::look(scene, &camera, state);
+            viewport::look(app, &camera, state);
         }
     }
 }

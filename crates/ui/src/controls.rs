@@ -25,6 +25,15 @@ pub struct Control<'a> {
     limits: Option<(f64, f64)>,
 }
 
+pub fn row_label(ui: &mut Ui, name: &str) -> egui::Response {
+    let size = vec2(LABEL_POINTS, ui.spacing().interact_size.y);
+    let label = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+        ui.set_min_size(size);
+        ui.add(Label::new(name.replace('_', " ")).truncate().selectable(false))
+    });
+    label.inner
+}
+
 impl<'a> Control<'a> {
     pub fn of_field(field: &'a Field) -> Self {
         let span = field.range.filter(|(low, high)| high - low <= WIDEST_FIELD_SLIDER);
@@ -51,12 +60,8 @@ impl<'a> Control<'a> {
         });
         let value = usable.unwrap_or_else(|| self.default.clone());
         let row = |ui: &mut Ui| {
-            let size = vec2(LABEL_POINTS, ui.spacing().interact_size.y);
-            let label = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
-                ui.set_min_size(size);
-                ui.add(Label::new(self.name.replace('_', " ")).truncate().selectable(false))
-            });
-            let label = if self.tooltip.is_empty() { label.inner } else { label.inner.on_hover_text(self.tooltip) };
+            let label = row_label(ui, self.name);
+            let label = if self.tooltip.is_empty() { label } else { label.on_hover_text(self.tooltip) };
             let width = ui.available_width() - RESET_POINTS - 2.0 * ui.spacing().item_spacing.x;
             let changed =
                 self.widget(ui, scene, &value, width, label.id).map(|new| Some(new).filter(|new| *new != self.default));
@@ -167,14 +172,14 @@ impl<'a> Control<'a> {
 }
 
 fn mask(ui: &mut Ui, scene: &Scene, current: &str, width: f32, label: Id) -> Option<String> {
-    let app = |name: &str| if name.is_empty() { "none" } else { name }.to_owned();
+    let title = |name: &str| if name.is_empty() { "none" } else { name }.to_owned();
     let picker =
-        ComboBox::from_id_salt("mask").width(width).selected_text(app(current)).show_ui(ui, |ui| {
+        ComboBox::from_id_salt("mask").width(width).selected_text(title(current)).show_ui(ui, |ui| {
             let masks =
                 scene.entities().filter(|&entity| scene.get::<Mask>(entity).is_some()).map(|entity| scene.name(entity));
             let names = [String::new()].into_iter().chain(masks);
             names.fold(None, |chosen, name| {
-                if ui.selectable_label(name == current, app(&name)).clicked() { Some(name) } else { chosen }
+                if ui.selectable_label(name == current, title(&name)).clicked() { Some(name) } else { chosen }
             })
         });
     picker.response.labelled_by(label);

@@ -1,11 +1,16 @@
 //! The controls of the selected entity.
 
-use egui::{CollapsingHeader, RichText, ScrollArea, Ui};
+use egui::{CollapsingHeader, ComboBox, RichText, ScrollArea, Ui};
+use talweg_core::components::Camera;
+use talweg_core::schema::{ComponentKind, Described, Kinds};
 use talweg_core::{Edit, Entity, Role, ShaderFile, Slot};
 use talweg_shader::Parameter;
 
-use crate::controls::Control;
-use crate::{AppView, Command, UiState, title_of};
+use crate::controls::{self, Control};
+use crate::{AppView, Command, UiState, adding, title_of};
+
+/// A scene may have thousands of floaters. The rest can be named in its file.
+const MAX_PARENTS_LISTED: usize = 500;
 
 struct Inspector<'a> {
     app: &'a AppView<'a>,
@@ -16,18 +21,18 @@ struct Inspector<'a> {
 
 pub fn show(ui: &mut Ui, app: &AppView, state: &mut UiState) {
     let Some(entity) = state.selection else { return };
-    let (name, kind) = (app.scene.name(entity), app.scene.kind(entity));
+    let (name, kinds) = (app.scene.name(entity), app.scene.kinds(entity));
     ScrollArea::vertical().id_salt(("controls", &name)).auto_shrink(false).show(ui, |ui| {
         ui.add_space(4.0);
         ui.push_id(&name, |ui| {
             let mut inspector = Inspector { app, entity, name: name.clone(), state };
-            Role::of(kind).into_iter().for_each(|role| inspector.shader(ui, role));
-            section(ui, &title_of(kind.name), |ui| {
-                kind.fields
-                    .iter()
-                    .for_each(|field| inspector.control(ui, Slot::field(field.name), &Control::of_field(field)));
-                ui.weak(kind.doc);
-            });
+            app.scene.role(entity).into_iter().for_each(|role| inspector.shader(ui, role));
+            if app.scene.has_place(entity) {
+                inspector.parent(ui);
+            }
+            kinds.iter().for_each(|kind| section(ui, &title_of(kind.name), |ui| inspector.component(ui, kind)));
+            ui.add_space(4.0);
+            ui.menu_button("Add component", |ui| adding::component_menu(ui, app.scene, entity, state));
         });
     });
 }
@@ -41,6 +46,47 @@ impl Inspector<'_> {
         if let Some(value) = control.show(ui, self.app.scene, self.app.scene.value(self.entity, &slot)) {
             self.state.edit(format!("{}.{slot}", self.name), [Edit::set(&self.name, slot, value)]);
         }
+    }
+
+    fn component(&mut self, ui: &mut Ui, kind: &'static ComponentKind) {
+        let (scene, entity) = (self.app.scene, self.entity);
+        let kinds = scene.kinds(entity);
+        for (path, _, field) in kinds.fields().filter(|(_, own, _)| *own == kind) {
+            self.control(ui, Slot::Field(path), &Control::of_field(field));
+        }
+        ui.weak(kind.doc);
+        let others = kinds.without(Kinds::of(kind));
+        if others != Kinds::default() && ui.button(format!("Remove {}", kind.name)).clicked() {
+            let loses_place = !others.is_placed() && !others.has(Camera::KIND);
+            let freed = scene.children(entity).flat_map(|child| scene.reparenting(child, None));
+            let unlinked = freed.chain([Edit::set(&self.name, Slot::Parent, None)]).filter(|_| loses_place);
+            self.state
+                .edit(format!("removing {}.{}", self.name, kind.name), unlinked.chain(scene.detaching(entity, kind)));
+        }
+    }
+
+    fn parent(&mut self, ui: &mut Ui) {
+        let (scene, entity) = (self.app.scene, self.entity);
+        let (current, title) = (scene.parent(entity), |parent: Option<Entity>| {
+            parent.map_or("none".to_owned(), |parent| scene.name(parent))
+        });
+        let can_carry = |&other: &Entity| {
+            other != entity && scene.has_place(other) && scene.ancestors(other).all(|ancestor| ancestor != entity)
+        };
+        ui.horizontal(|ui| {
+            let label = controls::row_label(ui, "parent")
+                .on_hover_text("Its place is relative to this entity's, as that moves.");
+            let picker = ComboBox::from_id_salt("parent").selected_text(title(current)).show_ui(ui, |ui| {
+                for choice in
+                    [None].into_iter().chain(scene.entities().filter(can_carry).take(MAX_PARENTS_LISTED).map(Some))
+                {
+                    if ui.selectable_label(choice == current, title(choice)).clicked() && choice != current {
+                        self.state.edit(format!("{}.parent", self.name), scene.reparenting(entity, choice));
+                    }
+                }
+            });
+            picker.response.labelled_by(label.id);
+        });
     }
 
     fn shader(&mut self, ui: &mut Ui, role: Role) {
@@ -61,7 +107,7 @@ impl Inspector<'_> {
     }
 
     fn file_buttons(&mut self, ui: &mut Ui, role: Role) {
-        ui.add_space(crate::controls::LABEL_POINTS + ui.spacing().item_spacing.x);
+        ui.add_space(controls::LABEL_POINTS + ui.spacing().item_spacing.x);
         let Some(ShaderFile(written)) = self.app.scene.get(self.entity) else {
             let (label, entity) = (format!("giving {} a shader", self.name), self.name.clone());
             return self.state.send_if(

@@ -1,9 +1,13 @@
-//! The list of entities, in the order of the stack.
+//! The tree of entities, in the order of the stack.
+
+use std::collections::HashMap;
 
 use egui::{Button, Key, Rect, Response, RichText, ScrollArea, Sense, Stroke, TextEdit, Ui, vec2};
 use talweg_core::{Change, Edit, Entity, Scene, Slot};
 
 use crate::{AppView, UiState, adding, controls, named, theme};
+
+const INDENT_POINTS: f32 = 14.0;
 
 #[derive(Default)]
 pub struct Outliner {
@@ -28,7 +32,7 @@ impl Outliner {
 
     pub fn show(&mut self, ui: &mut Ui, app: &AppView, state: &mut UiState) {
         let (scene, row_points) = (app.scene, ui.spacing().interact_size.y);
-        let (entities, selection) = (scene.entities().collect::<Vec<_>>(), state.selection);
+        let (entities, selection) = (tree(scene), state.selection);
         ui.add_space(4.0);
         ui.spacing_mut().item_spacing.y = 2.0;
         ScrollArea::vertical().id_salt("entities").auto_shrink(false).show_rows(
@@ -39,15 +43,20 @@ impl Outliner {
                 if let Some(entity) =
                     selection.filter(|&entity| self.revealed.replace(scene.name(entity)) != self.revealed)
                 {
-                    let offset = (scene.index_of(entity) as f32 - rows.start as f32) * (row_points + 2.0);
+                    let offset = (entities.iter().position(|&(other, _)| other == entity).unwrap_or(0) as f32
+                        - rows.start as f32)
+                        * (row_points + 2.0);
                     ui.scroll_to_rect(
                         Rect::from_min_size(ui.cursor().min + vec2(0.0, offset), vec2(1.0, row_points)),
                         None,
                     );
                 }
-                for &entity in &entities[rows] {
+                for &(entity, depth) in &entities[rows] {
                     ui.push_id(scene.name(entity), |ui| {
-                        ui.horizontal(|ui| self.row(ui, scene, entity, selection == Some(entity), state))
+                        ui.horizontal(|ui| {
+                            indent(ui, depth);
+                            self.row(ui, scene, entity, selection == Some(entity), state)
+                        })
                     });
                 }
             },
@@ -55,22 +64,23 @@ impl Outliner {
     }
 
     fn row(&mut self, ui: &mut Ui, scene: &Scene, entity: Entity, is_selected: bool, state: &mut UiState) {
-        let (name, kind, mut is_enabled) = (scene.name(entity), scene.kind(entity), scene.is_enabled(entity));
+        let (name, kinds, mut is_enabled) = (scene.name(entity), scene.kinds(entity), scene.is_enabled(entity));
         let switch = ui.checkbox(&mut is_enabled, "");
         switch.widget_info(|| {
             egui::WidgetInfo::selected(egui::Role::CheckBox, true, is_enabled, format!("Enable {name}"))
         });
         if switch.changed() {
-            let others = if is_enabled { adding::disabling_others(scene, kind) } else { Vec::new() };
+            let others = kinds.iter().filter(|_| is_enabled).flat_map(|kind| adding::disabling_others(scene, kind));
             let label = format!("{} {name}", if is_enabled { "enabling" } else { "disabling" });
-            state.edit(label, others.into_iter().chain([Edit::enable(&name, is_enabled)]));
+            state.edit(label, others.chain([Edit::enable(&name, is_enabled)]));
         }
         if self.renaming.as_ref().is_some_and(|renaming| renaming.name == name) {
             return self.rename(ui, scene, state);
         }
         let text = if is_enabled || is_selected { RichText::new(&name) } else { RichText::new(&name).weak() };
-        let button = Button::selectable(is_selected, text)
-            .right_text(RichText::new(if name == kind.name { "" } else { kind.name }).weak());
+        let button = Button::selectable(is_selected, text).right_text(
+            RichText::new(Some(kinds.to_string()).filter(|kinds| *kinds != name).unwrap_or_default()).weak(),
+        );
         let button = button.truncate().sense(Sense::click_and_drag()).min_size(vec2(ui.available_width(), 0.0));
         let response = named(ui.add(button), egui::Role::Button, || name.clone());
         if response.clicked() || response.secondary_clicked() {
@@ -103,6 +113,30 @@ impl Outliner {
     }
 }
 
+/// Each entity and its depth, with children under their parent and otherwise in the scene's order.
+fn tree(scene: &Scene) -> Vec<(Entity, usize)> {
+    let mut children: HashMap<_, Vec<_>> = HashMap::new();
+    scene.entities().for_each(|entity| children.entry(scene.parent(entity)).or_default().push(entity));
+    let mut below =
+        |parent, depth| children.remove(&parent).into_iter().flatten().rev().map(move |child| (child, depth));
+    let (mut rows, mut pending) = (Vec::new(), Vec::from_iter(below(None, 0)));
+    while let Some((entity, depth)) = pending.pop() {
+        rows.push((entity, depth));
+        pending.extend(below(Some(entity), depth + 1));
+    }
+    rows
+}
+
+/// Makes room for a row's depth, with an elbow that leads up to its parent.
+fn indent(ui: &mut Ui, depth: usize) {
+    if depth > 0 {
+        let size = vec2(INDENT_POINTS * depth.min(8) as f32 - 4.0, ui.spacing().interact_size.y);
+        let (rect, stroke) = (ui.allocate_space(size).1, Stroke::new(1.0, ui.visuals().weak_text_color()));
+        let corner = rect.right_center() - vec2(3.0, 0.0);
+        ui.painter().line(vec![egui::pos2(corner.x, rect.top() - 2.0), corner, corner + vec2(8.0, 0.0)], stroke);
+    }
+}
+
 fn reorder_by_dragging(ui: &Ui, row: &Response, scene: &Scene, entity: Entity, state: &mut UiState) {
     row.dnd_set_drag_payload(Row(scene.name(entity)));
     let Some(dragged) =
@@ -129,19 +163,20 @@ pub fn shift(scene: &Scene, entity: Entity, places: isize, state: &mut UiState) 
 pub fn duplicate(scene: &Scene, entity: Entity, state: &mut UiState) {
     let name = scene.free_name(&scene.name(entity));
     let mut edits = scene.copying(entity, &name, scene.index_of(entity) + 1);
-    edits.extend(scene.kind(entity).is_single.then(|| Edit::enable(&name, false)));
+    edits.extend(scene.kinds(entity).iter().any(|kind| kind.is_single()).then(|| Edit::enable(&name, false)));
     state.edit(format!("duplicating {}", scene.name(entity)), edits);
     state.selected = Some(name);
 }
 
-/// Fields that name a mask are cleared along with it.
+/// Fields that name a mask are cleared along with it, and its children stay where they are.
 pub fn delete(scene: &Scene, entity: Entity, state: &mut UiState) {
     let name = scene.name(entity);
     let uses = scene.entities().flat_map(|user| scene.mask_fields(user).into_iter().map(move |field| (user, field)));
     let cleared = uses
         .filter(|(_, (_, mask))| *mask == name)
-        .map(|(user, (field, _))| Edit::set(&scene.name(user), Slot::field(field), None));
-    state.edit(format!("deleting {name}"), cleared.chain([Edit::new(&name, Change::Remove)]));
+        .map(|(user, (field, _))| Edit::set(&scene.name(user), Slot::Field(field), None));
+    let freed = scene.children(entity).flat_map(|child| scene.reparenting(child, scene.parent(entity)));
+    state.edit(format!("deleting {name}"), cleared.chain(freed).chain([Edit::new(&name, Change::Remove)]));
     let neighbours = scene.entities().take(scene.index_of(entity) + 2).filter(|&other| other != entity);
     state.selected = neighbours.last().map(|other| scene.name(other));
 }

@@ -3,8 +3,9 @@
 use egui::{Color32, Ui};
 use egui_plot::{Bar, BarChart, Corner, Legend, Line, Plot};
 use glam::Vec2;
+use talweg_core::Budget;
 use talweg_core::components::Sea;
-use talweg_core::{Budget, Land};
+use talweg_fields::Land;
 
 use crate::{AppView, brief, rounded, theme};
 

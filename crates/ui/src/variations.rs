@@ -53,9 +53,8 @@ impl Variations {
         let parameters = app.shaders.get(&name).into_iter().flat_map(|shader| &shader.parameters);
         let parameters = parameters
             .map(|parameter| (Slot::Parameter(parameter.name.clone()), parameter.shape.clone(), parameter.range));
-        let fields = scene.kind(selected).fields.iter();
-        let fields = fields.map(|field| {
-            (Slot::field(field.name), (field.shape)(), field.range.filter(|(low, high)| high - low <= WIDEST_FIELD))
+        let fields = scene.kinds(selected).fields().map(|(path, _, field)| {
+            (Slot::Field(path), (field.shape)(), field.range.filter(|(low, high)| high - low <= WIDEST_FIELD))
         });
         let others = scene.enabled_entities().filter(|&entity| entity != selected).filter_map(seed);
         let axes: Vec<_> =

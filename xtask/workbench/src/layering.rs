@@ -8,14 +8,16 @@ use serde_json::Value;
 
 /// Each crate, the others that it may use, and the libraries that it must never reach, even through those.
 const RULES: &[(&str, &[&str], &[&str])] = &[
-    ("core", &[], &["wgpu", "egui", "winit"]),
+    ("fields", &[], &["hecs", "wgpu", "egui", "winit"]),
+    ("scene", &["core"], &["wgpu", "egui", "winit"]),
+    ("core", &["fields"], &["wgpu", "egui", "winit"]),
     ("shader", &["core"], &["wgpu", "egui", "winit"]),
     ("gpu", &[], &["hecs", "egui", "winit"]),
-    ("formats", &["core"], &["wgpu", "egui", "winit"]),
-    ("erosion", &["core", "gpu"], &["egui", "winit"]),
-    ("render", &["core", "gpu", "shader"], &["egui", "winit"]),
-    ("sandbox", &["core", "shader", "gpu", "formats", "erosion", "render"], &["egui", "winit"]),
-    ("ui", &["core", "shader"], &["wgpu", "winit"]),
+    ("formats", &["core", "fields"], &["wgpu", "egui", "winit"]),
+    ("erosion", &["core", "fields", "gpu"], &["egui", "winit"]),
+    ("render", &["core", "fields", "gpu", "shader"], &["egui", "winit"]),
+    ("sandbox", &["core", "fields", "scene", "shader", "gpu", "formats", "erosion", "render"], &["egui", "winit"]),
+    ("ui", &["core", "fields", "scene", "shader"], &["wgpu", "winit"]),
 ];
 
 pub fn faults() -> anyhow::Result<Vec<String>> {

@@ -3,8 +3,7 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use talweg_core::components;
-use talweg_core::schema::Shape;
+use talweg_core::schema::{ComponentKind, Shape};
 use talweg_shader::Chapter;
 
 const NOTICE: &str = "<!-- Written by `cargo xtask generate` from the doc comments in the source. -->";
@@ -19,9 +18,10 @@ pub fn write_all() -> anyhow::Result<()> {
 }
 
 fn components_page() -> anyhow::Result<String> {
-    let mut page = format!("# Components\n\n{NOTICE}\n\nEach entity of a [scene](scenes.md) has one of these. ");
+    let mut page =
+        format!("# Components\n\n{NOTICE}\n\nEach entity of a [scene](scenes.md) has one or more of these. ");
     page += "A value outside its range is refused.\n";
-    for kind in components::ALL {
+    for kind in ComponentKind::all() {
         writeln!(
             page,
             "\n## `{}`\n\n{}\n\n| Field | Default | Range | Meaning |\n|---|---|---|---|",

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use talweg_core::Diagnostic;
-use talweg_core::file::scene_path;
 use talweg_gpu::Gpu;
 use talweg_sandbox::{Document, Goal, Options, Session, StageReport};
+use talweg_scene::scene_path;
 use talweg_shader::Library;
 
 use super::Printer;

@@ -2,9 +2,10 @@
 
 use anyhow::ensure;
 use clap::error::ErrorKind;
-use talweg_core::file::scene_path;
-use talweg_core::{Diagnostic, Dims, components, limits};
+use talweg_core::{Diagnostic, components, limits};
+use talweg_fields::Dims;
 use talweg_sandbox::{BakedExport, Document, ExportRequest, Goal};
+use talweg_scene::scene_path;
 use talweg_shader::Library;
 
 use super::batch::{Bar, Builder, Outcome};

@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use serde_json::json;
-use talweg_core::components::Simulation;
 use talweg_core::{Budget, Diagnostic};
 use talweg_gpu::Gpu;
 use talweg_sandbox::{ExportRequest, Goal, Session, Simulator, StageReport, WaterSetup};
@@ -36,7 +35,7 @@ pub fn simulate(arguments: &Simulate, library: &Library, printer: Printer) -> an
 fn run(gpu: &Gpu, session: &Session, seconds: f64, printer: Printer) -> anyhow::Result<Outcome> {
     let (status, mut kept) = (session.status(), None);
     let (simulator, stage) =
-        run_until(gpu, &mut kept, status.water_setup.as_ref().expect("a good build has its basin"), seconds)?;
+        run_until(gpu, &mut kept, status.water_setup.as_ref().expect("a good build has its water"), seconds)?;
     let Budget { added, drained, evaporated, held, undelivered, .. } = simulator.budget();
     printer.note(format_args!(
         "After {:.1} s, {added:.1} m³ of water has been added: {drained:.1} drained, {evaporated:.1} evaporated and {held:.1} is held.",
@@ -46,7 +45,7 @@ fn run(gpu: &Gpu, session: &Session, seconds: f64, printer: Printer) -> anyhow::
         Some(export) => super::export::write(&export.of_land(gpu, &simulator.outcome_on(&export.land)?)?, printer)?,
         None => Outcome::default(),
     };
-    if Simulation::of(session.document().scene()).is_none() {
+    if session.document().scene().simulation().is_none() {
         let cause = "the scene has no running water, or its `simulation` is disabled; the default settings were used";
         outcome.warnings.push(Diagnostic::in_file(session.document().path(), cause).into_warning());
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use talweg_core::Grid;
 use talweg_core::components::Camera;
+use talweg_fields::Grid;
 use talweg_render::{ColourReadback, DrawError, FrameParams, Quality, View};
 use talweg_sandbox::{Document, Drawable, Goal, Options, Session, with_water};
 use talweg_ui::{Activity, Clock, PanelOutput, Progress, SceneView};

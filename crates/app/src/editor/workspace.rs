@@ -88,7 +88,7 @@ impl Workspace {
     pub fn take_dropped(&mut self, path: &Path) {
         let is_scene = path.is_dir() || disk::has_extension(path, "ron");
         self.panels.state.prompt = Some(match is_scene {
-            true => Prompt::Leave(Command::Open(talweg_core::file::scene_path(path))),
+            true => Prompt::Leave(Command::Open(talweg_scene::scene_path(path))),
             false => {
                 Prompt::Import(Box::new(ImportChoice { path: path.display().to_string(), ..ImportChoice::default() }))
             }
@@ -157,6 +157,7 @@ impl Workspace {
             budgets: &live.time.playback.budgets,
             view_names: &View::NAMES,
             view: live.chosen_view as usize,
+            camera_mount: None,
             scene_view: live.scene_view(screen),
             legend: live.drawable().and_then(|drawable| live.params().view.legend(&drawable.gpu_scene.ground)),
             templates: &self.templates,

@@ -4,12 +4,11 @@ use std::f32::consts::TAU;
 
 use glam::Vec3;
 
-use crate::schema::component;
-use crate::{Scene, Tick};
+use crate::{Scene, Tick, component};
 
 component! {
     /// Moves the sun as it does at an equinox, in place of the sun's own azimuth and elevation.
-    Daylight as "daylight" in Weather, single runs move_sun {
+    Daylight as "daylight" in Weather, Single {
         /// The time of day when the clock is at 0. The sun rises at 6.
         hour as "hour": f32 = 9.0, 0..=24, "h";
         /// How long a whole day takes. 0 holds the hour.
@@ -19,7 +18,7 @@ component! {
     }
 }
 
-fn move_sun(scene: &Scene, tick: &mut Tick) {
+pub(crate) fn move_sun(scene: &Scene, tick: &mut Tick) {
     for Daylight { hour, day_secs, latitude_degrees } in scene.all() {
         let days = if day_secs > 0.0 { (tick.time_secs / f64::from(day_secs)).fract() as f32 } else { 0.0 };
         let (west, height) = (TAU * (hour / 24.0 + days - 0.5)).sin_cos();

@@ -2,12 +2,11 @@
 
 use glam::Vec2;
 
-use crate::schema::component;
-use crate::{Rate, Scene, Tick};
+use crate::{Rate, Scene, Tick, component};
 
 component! {
     /// Takes water off the land.
-    Drain as "drain" in Water runs swallow {
+    Drain as "drain" in Water, Placed {
         /// Its x and z. It travels with the terrain's pan.
         position_meters as "position": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
         /// It draws evenly from within this distance.
@@ -17,7 +16,7 @@ component! {
     }
 }
 
-fn swallow(scene: &Scene, tick: &mut Tick) {
+pub(crate) fn swallow(scene: &Scene, tick: &mut Tick) {
     for drain in scene.all::<Drain>() {
         tick.add_source(
             drain.position_meters,

@@ -2,12 +2,12 @@
 
 use glam::Vec2;
 
-use crate::Srgb;
-use crate::schema::{MaskName, component};
+use crate::schema::MaskName;
+use crate::{Srgb, component};
 
 component! {
     /// A border around the terrain. Without one, the terrain has solid cut sides.
-    Frame as "frame" in Dressing, single {
+    Frame as "frame" in Dressing, Single {
         /// From the terrain's edge outward.
         width_meters as "width": f32 = 0.5, 0.001..=100_000, "m";
         /// From bottom to top.
@@ -22,7 +22,7 @@ component! {
         roughness as "roughness": f32 = 0.3, 0..=1;
         /// 1 for metal.
         metallic as "metallic": f32 = 0.0, 0..=1;
-        /// An sRGB image whose width runs along each side.
+        /// An sRGB image whose width each side.
         texture as "texture": String = String::new();
         /// The distance at which the texture repeats.
         texture_size_meters as "texture_size": f32 = 4.0, 0.001..=100_000, "m";
@@ -31,7 +31,7 @@ component! {
 
 component! {
     /// A layer of clouds that drift and cast shadows.
-    Clouds as "clouds" in Weather, single {
+    Clouds as "clouds" in Weather, Single {
         /// Height of their bases.
         altitude_meters as "altitude": f32 = 2000.0, -100_000..=100_000, "m";
         /// Height of the tallest, from base to top.

@@ -1,8 +1,10 @@
 //! The erosion passes of the stack.
 
+use talweg_fields::Dims;
+
 use super::land::Terrain;
-use crate::Dims;
-use crate::schema::{MaskName, component};
+use crate::component;
+use crate::schema::MaskName;
 
 component! {
     /// Rivers cut branching valleys and lay down fans and flood plains.

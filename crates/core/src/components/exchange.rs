@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec2};
 
-use crate::schema::{choice, component};
+use crate::{choice, component};
 
 choice!(Blend { Replace as "replace", Add as "add", Max as "max" });
 choice!(Encoding { Auto as "auto", Grey as "grey", Terrarium as "terrarium", TerrainRgb as "terrain-rgb" });
@@ -113,7 +113,7 @@ choice!(Engine { None as "none", Unreal as "unreal", Unity as "unity", Godot as 
 
 component! {
     /// What `talweg export` writes when it is given no output, and what the editor's Export does.
-    Export as "export" in Scene, single {
+    Export as "export" in Scene, Single {
         /// The folder to write for an engine, or else the file to write.
         path as "path": String = "export".to_owned();
         /// Whose sizes, axes and encodings to use. `none` writes one file.

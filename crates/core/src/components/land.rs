@@ -1,15 +1,15 @@
 //! The terrain, and the entities whose shaders shape, mask and flood it.
 
 use glam::{UVec2, Vec2};
+use talweg_fields::{Dims, Lattice};
 
-use crate::schema::{choice, component};
-use crate::{Dims, Lattice, Strokes};
+use crate::{Strokes, choice, component};
 
 choice!(Shading { Smooth as "smooth", Faceted as "faceted" });
 
 component! {
     /// The land's extent and grid. Its shader is the colour shader.
-    Terrain as "terrain" in Scene, single {
+    Terrain as "terrain" in Scene, Single {
         /// Extent from west to east and from north to south.
         size_meters as "size": Vec2 = Vec2::splat(1000.0), 0.01..=10_000_000, "m";
         /// Samples each way, both edges included.
@@ -61,7 +61,7 @@ component! {
 
 component! {
     /// Water at one level, and the level that rivers erode down to. Its shader draws lakes too.
-    Sea as "sea" in Scene, single {
+    Sea as "sea" in Scene, Single {
         /// Height of the surface.
         level_meters as "level": f32 = 0.0, -100_000..=100_000, "m";
         /// Carries the sea on to the horizon.

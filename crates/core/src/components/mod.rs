@@ -1,33 +1,36 @@
-//! Everything that a scene file can put on an entity.
+//! The components that the editor or the renderer knows by name. Any crate can declare more with `component!`.
+
+mod daylight;
+mod drain;
+mod dressing;
+mod erosion;
+mod exchange;
+mod floater;
+mod land;
+mod model;
+mod rain_cloud;
+mod sculpt;
+mod simulation;
+mod spring;
+mod view;
+mod wind;
+
+pub use daylight::*;
+pub use drain::*;
+pub use dressing::*;
+pub use erosion::*;
+pub use exchange::*;
+pub use floater::*;
+pub use land::*;
+pub use model::*;
+pub use rain_cloud::*;
+pub use sculpt::*;
+pub use simulation::*;
+pub use spring::*;
+pub use view::*;
+pub use wind::*;
 
 use crate::schema::{ComponentKind, Described};
 
-/// Declares each file, and lists its components.
-macro_rules! register {
-    ($($file:ident: $($component:ident),+;)+) => {
-        $(mod $file;)+
-        $(pub use $file::*;)+
-
-        /// Systems run in this order.
-        pub const ALL: &[&ComponentKind] = &[$($($component::KIND),+),+];
-    };
-}
-
-register! {
-    land: Terrain, Layer, Mask, Sea;
-    sculpt: Sculpt, Spline;
-    exchange: Heightmap, Export;
-    erosion: Fluvial, Thermal, Droplets;
-    view: Sun, Sky, Camera;
-    dressing: Frame, Clouds, Scatter;
-    simulation: Simulation;
-    wind: Wind;
-    daylight: Daylight;
-    spring: Spring;
-    drain: Drain;
-    rain_cloud: RainCloud;
-    floater: Floater;
-}
-
 /// A scene that leaves one of these out gets it with its defaults, named after its kind.
-pub(crate) const IMPLIED: &[&ComponentKind] = &[Terrain::KIND, Sun::KIND, Sky::KIND, Camera::KIND];
+pub const IMPLIED: &[&ComponentKind] = &[Terrain::KIND, Sun::KIND, Sky::KIND, Camera::KIND];

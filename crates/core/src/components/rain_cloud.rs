@@ -2,12 +2,11 @@
 
 use glam::Vec2;
 
-use crate::schema::component;
-use crate::{Rate, Scene, Shower, Tick};
+use crate::{Rate, Scene, Shower, Tick, component};
 
 component! {
     /// A shower that travels with the wind. When it has left one side of the terrain, it comes in at the other.
-    RainCloud as "rain_cloud" in Water runs rain {
+    RainCloud as "rain_cloud" in Water, Placed {
         /// Its x and z when the clock is at 0. It travels with the terrain's pan.
         position_meters as "position": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
         /// The rain fades out at this distance.
@@ -19,7 +18,7 @@ component! {
     }
 }
 
-fn rain(scene: &Scene, tick: &mut Tick) {
+pub(crate) fn rain(scene: &Scene, tick: &mut Tick) {
     for RainCloud { position_meters, radius_meters, mm_per_hour, clearance_meters } in scene.all() {
         let lap = (tick.size_meters + 2.0 * radius_meters).as_dvec2();
         let carried = (position_meters - tick.pan_meters).as_dvec2() + tick.wind_travel_meters;

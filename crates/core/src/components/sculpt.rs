@@ -1,7 +1,6 @@
 //! Land that is shaped by hand.
 
-use crate::schema::{choice, component};
-use crate::{Points, Strokes};
+use crate::{Points, Strokes, choice, component};
 
 component! {
     /// A step of the stack that holds brush strokes.

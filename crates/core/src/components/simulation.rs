@@ -1,14 +1,14 @@
 //! The settings of running water.
 
-use crate::schema::{Group, MaskName, choice, component};
-use crate::{Scene, components};
+use crate::schema::MaskName;
+use crate::{choice, component};
 
 choice!(Borders { Open as "open", Walled as "walled" });
 
 component! {
-    /// How water runs over the finished land. A scene with a spring, drain, rain cloud or floater and none of these
+    /// How water the finished land. A scene with a spring, drain, rain cloud or floater and none of these
     /// gets the defaults.
-    Simulation as "simulation" in Water, single {
+    Simulation as "simulation" in Water, Single {
         /// One tick of the clock. The water divides it further as it needs to.
         step_secs as "step": f32 = 0.1, 0.001..=10, "s";
         /// Whether water leaves over the terrain's edge.
@@ -25,17 +25,5 @@ component! {
         bank_angle_degrees as "bank_angle": f32 = 30.0, 5..=89, "°";
         /// A mask: 1 where rock neither wears nor slumps.
         hardness as "hardness": MaskName = MaskName::default();
-    }
-}
-
-impl Simulation {
-    /// The settings of a scene that has running water. A disabled `simulation` switches it all off.
-    pub fn of(scene: &Scene) -> Option<Self> {
-        let is_implied = || {
-            let mut kinds = components::ALL.iter().filter(|kind| kind.group == Group::Water);
-            scene.world().query::<&Self>().iter().next().is_none()
-                && kinds.any(|kind| scene.enabled_entities().any(|entity| (kind.is_on)(scene.world(), entity)))
-        };
-        scene.single().or_else(|| is_implied().then(Self::default))
     }
 }

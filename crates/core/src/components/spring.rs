@@ -2,12 +2,11 @@
 
 use glam::Vec2;
 
-use crate::schema::component;
-use crate::{Rate, Scene, Tick};
+use crate::{Rate, Scene, Tick, component};
 
 component! {
     /// Pours water onto the land.
-    Spring as "spring" in Water runs pour {
+    Spring as "spring" in Water, Placed {
         /// Its x and z. It travels with the terrain's pan.
         position_meters as "position": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
         /// The water comes up evenly within this distance.
@@ -17,7 +16,7 @@ component! {
     }
 }
 
-fn pour(scene: &Scene, tick: &mut Tick) {
+pub(crate) fn pour(scene: &Scene, tick: &mut Tick) {
     for spring in scene.all::<Spring>() {
         tick.add_source(
             spring.position_meters,

@@ -2,8 +2,7 @@
 
 use glam::Vec3;
 
-use crate::Srgb;
-use crate::schema::{choice, component};
+use crate::{Srgb, choice, component};
 
 /// The unit vector toward a compass bearing, clockwise from north, and an angle above the horizon.
 pub fn direction_from(azimuth_degrees: f32, elevation_degrees: f32) -> Vec3 {
@@ -14,7 +13,7 @@ pub fn direction_from(azimuth_degrees: f32, elevation_degrees: f32) -> Vec3 {
 
 component! {
     /// The light that casts shadows.
-    Sun as "sun" in Weather, single {
+    Sun as "sun" in Weather, Single {
         /// Compass bearing, clockwise from north.
         azimuth_degrees as "azimuth": f32 = 240.0, -360..=360, "°";
         /// Angle above the horizon.
@@ -42,7 +41,7 @@ choice!(Backdrop { Sky as "sky", Colour as "colour" });
 
 component! {
     /// Backdrop, soft light, reflections and haze.
-    Sky as "sky" in Weather, single {
+    Sky as "sky" in Weather, Single {
         /// An equirectangular `.hdr` or `.exr` image, north in the middle. Without one, the sky follows the sun.
         environment as "environment": String = String::new();
         /// Turns the image clockwise.
@@ -72,7 +71,7 @@ choice!(ToneMapping { Neutral as "neutral", Filmic as "filmic", None as "none" }
 
 component! {
     /// An eye that orbits a point.
-    Camera as "camera" in Scene, single {
+    Camera as "camera" in Scene, Single {
         /// The point looked at.
         target_meters as "target": Vec3 = Vec3::ZERO, -1e8..=1e8, "m";
         /// Compass bearing from the target to the eye.

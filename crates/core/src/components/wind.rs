@@ -4,12 +4,11 @@ use std::f64::consts::TAU;
 
 use glam::Vec2;
 
-use crate::schema::component;
-use crate::{Scene, Tick};
+use crate::{Scene, Tick, component};
 
 component! {
     /// Carries rain clouds and the `clouds` layer, and pushes what floats. Several add up.
-    Wind as "wind" in Weather runs blow {
+    Wind as "wind" in Weather {
         /// Its speed to the east and to the south.
         velocity_meters_per_sec as "velocity": Vec2 = Vec2::new(5.0, 0.0), -1e6..=1e6, "m/s";
         /// How much it rises, drops and veers.
@@ -17,7 +16,7 @@ component! {
     }
 }
 
-fn blow(scene: &Scene, tick: &mut Tick) {
+pub(crate) fn blow(scene: &Scene, tick: &mut Tick) {
     // Periods with no common multiple, so that the pattern does not show.
     let swing = |period_secs: f64| (TAU * tick.time_secs / period_secs).sin() as f32;
     let gust = Vec2::new(0.6 * swing(7.3) + 0.4 * swing(19.1), 0.5 * swing(31.7));

@@ -14,7 +14,7 @@ use std::sync::Mutex;
 
 pub use file_set::FileSet;
 pub use paths::{folder_of, free_path, has_extension, in_any_case, rebased, safe_stem, with_suffix};
-pub(crate) use read::encode;
+pub use read::encode;
 pub use read::{decode, read_at_most};
 pub use replace::cannot_write;
 

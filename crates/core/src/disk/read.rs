@@ -27,7 +27,7 @@ pub fn decode(bytes: &[u8]) -> String {
 }
 
 /// Text in the encoding that a file's byte-order mark named, with that mark; or in plain UTF-8.
-pub(crate) fn encode(text: &str, marked_as: Option<&'static Encoding>) -> Vec<u8> {
+pub fn encode(text: &str, marked_as: Option<&'static Encoding>) -> Vec<u8> {
     let marked = format!("\u{feff}{text}");
     match marked_as {
         None => text.into(),

@@ -8,7 +8,8 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
-use talweg_core::{Grid, hash_u32};
+use talweg_core::hash_u32;
+use talweg_fields::Grid;
 
 use super::{Drainage, OUTLET, PIT};
 

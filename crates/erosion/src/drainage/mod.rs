@@ -8,7 +8,7 @@ mod receivers;
 
 use std::sync::atomic::AtomicU32;
 
-use talweg_core::{Dims, Grid, Lattice};
+use talweg_fields::{Dims, Grid, Lattice};
 
 /// The neighbours, clockwise from east; `k ^ 4` is the opposite of `k`.
 const STEPS: [(isize, isize); 8] = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)];

@@ -1,7 +1,7 @@
 //! Ordering samples from the sources to the outlets, and summing the rain on the way.
 
 use rayon::prelude::*;
-use talweg_core::Grid;
+use talweg_fields::Grid;
 
 use super::{Drainage, OUTLET, STEPS};
 

@@ -4,7 +4,8 @@
 //! the steeper the likelier, so that a path follows the true slope on average.
 
 use rayon::prelude::*;
-use talweg_core::{Grid, hash_u32, unit_float};
+use talweg_core::{hash_u32, unit_float};
+use talweg_fields::Grid;
 
 use super::{Drainage, OUTLET, PIT, STEPS};
 

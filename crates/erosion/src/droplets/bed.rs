@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use rayon::prelude::*;
-use talweg_core::{Dims, Grid};
+use talweg_fields::{Dims, Grid};
 
 use crate::Masks;
 

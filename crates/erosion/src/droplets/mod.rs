@@ -15,9 +15,11 @@ use std::ops::Range;
 
 use bed::{Bed, MARGIN};
 use glam::Vec2;
+
 pub(crate) use gpu::BINDINGS;
 use talweg_core::components::Droplets;
-use talweg_core::{Grid, hash_u32, unit_float};
+use talweg_core::{hash_u32, unit_float};
+use talweg_fields::Grid;
 
 use crate::{Backend, ErosionError, PassContext};
 

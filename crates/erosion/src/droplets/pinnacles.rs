@@ -1,6 +1,6 @@
 //! Droplets of radius 0 part around a sample that stands above its neighbours, and wear those down while they leave it.
 
-use talweg_core::{Dims, Grid};
+use talweg_fields::{Dims, Grid};
 
 /// How much more a sample may come to stand out than it did, as a share of the relief.
 const TOLERATED_SHARE: f32 = 0.002;

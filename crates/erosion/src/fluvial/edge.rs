@@ -1,6 +1,6 @@
 //! The map's edge, which has no land beyond it to say how it should wear.
 
-use talweg_core::{Dims, Grid};
+use talweg_fields::{Dims, Grid};
 
 /// A stream that drains this many samples holds its mouth half still.
 const HOLDING_SAMPLES: f32 = 4.0;

@@ -1,6 +1,7 @@
 //! The unevenness of rock. Without it, rivers would run as straight as the grid that they are cut on.
 
-use talweg_core::{Dims, Grid, hash_u32, unit_float};
+use talweg_core::{hash_u32, unit_float};
+use talweg_fields::{Dims, Grid};
 
 /// A factor on stream power.
 pub fn erodibility(dims: Dims, stops: [f32; 2], seed: u32) -> Grid {

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, vec2};
 use rayon::prelude::*;
-use talweg_core::{Dims, Grid, Lattice};
+use talweg_fields::{Dims, Grid, Lattice};
 
 use super::Schedule;
 use super::grain::noise;

@@ -1,6 +1,6 @@
 //! Silting up the pockets of sea that land has cut off, which would otherwise swallow their rivers for ever.
 
-use talweg_core::{Dims, Grid};
+use talweg_fields::{Dims, Grid};
 
 /// An enclosed sea that covers more than this share of the map is taken to be meant.
 const LARGEST_SHARE: f32 = 0.04;

@@ -15,11 +15,13 @@ mod sediment;
 
 use edge::Edge;
 use rebound::Rebound;
+
 pub use river::{Cut, PLAIN_SLOPE, Rivers};
 use schedule::Schedule;
 use sediment::Load;
 use talweg_core::components::Fluvial;
-use talweg_core::{Cancelled, Grid, Lattice, hash_u32};
+use talweg_core::{Cancelled, hash_u32};
+use talweg_fields::{Grid, Lattice};
 
 use crate::smooth::blurred;
 use crate::thermal::{self, relax_on_cpu};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use glam::{Vec2, vec2};
 use talweg_core::components::Fluvial;
-use talweg_core::{Dims, Grid, Lattice};
+use talweg_fields::{Dims, Grid, Lattice};
 
 use crate::levels::Lifts;
 use crate::smooth::blurred;

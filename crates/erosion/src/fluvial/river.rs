@@ -3,7 +3,7 @@
 //! The step is implicit (Braun and Willett 2013), so it is stable however long it is.
 
 use rayon::prelude::*;
-use talweg_core::{Grid, Lattice};
+use talweg_fields::{Grid, Lattice};
 
 use crate::drainage::{Drainage, OUTLET};
 

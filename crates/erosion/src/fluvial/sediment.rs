@@ -3,7 +3,8 @@
 //! A river lays down a share of what it carries at every sample, in proportion to its load over its discharge (Davy
 //! and Lague 2009). Where it is steep it cuts that away again; where it is not, its bed rises until it spills sideways.
 
-use talweg_core::{Cancelled, Dims, Grid};
+use talweg_core::Cancelled;
+use talweg_fields::{Dims, Grid};
 
 use super::{Rivers, Schedule};
 use crate::drainage::OUTLET;

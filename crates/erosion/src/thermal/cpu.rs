@@ -5,7 +5,8 @@
 //! Both samples compute the same flux, so nothing is made or lost.
 
 use rayon::prelude::*;
-use talweg_core::{CancelFlag, Cancelled, Grid};
+use talweg_core::{CancelFlag, Cancelled};
+use talweg_fields::Grid;
 
 use super::Step;
 

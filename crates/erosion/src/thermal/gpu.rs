@@ -1,6 +1,7 @@
 //! Driving `erosion/thermal.wgsl`.
 
-use talweg_core::{CancelFlag, Dims, Grid};
+use talweg_core::CancelFlag;
+use talweg_fields::{Dims, Grid};
 use talweg_gpu::Binding::{self, Input, Storage, Uniform};
 use wgpu::BufferUsages;
 

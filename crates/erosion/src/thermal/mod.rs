@@ -8,7 +8,7 @@ mod gpu;
 
 pub(crate) use gpu::BINDINGS;
 use talweg_core::components::Thermal;
-use talweg_core::{Grid, Lattice};
+use talweg_fields::{Grid, Lattice};
 
 use crate::{Backend, ErosionError, Level, Masks, PassContext};
 

@@ -1,7 +1,8 @@
 //! Water as it would stand and run after a long time, guessed from where the land drains.
 
 use glam::{IVec2, Vec2};
-use talweg_core::{Dims, Grid, Source};
+use talweg_core::Source;
+use talweg_fields::{Dims, Grid};
 
 use super::Bed;
 use super::sources::{Disc, METERS_PER_SEC_IN_MM_PER_HOUR};

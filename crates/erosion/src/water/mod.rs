@@ -17,7 +17,8 @@ pub use kernels::WaterKernels;
 pub use readout::{Shifts, Snapshot, WaterTextures};
 use sources::{Inflow, METERS_PER_SEC_IN_MM_PER_HOUR};
 use talweg_core::components::{Borders, Simulation};
-use talweg_core::{Budget, Grid, Lattice, Tick};
+use talweg_core::{Budget, Tick};
+use talweg_fields::{Grid, Lattice};
 use talweg_gpu::GpuError;
 use wgpu::{BufferUsages, ComputePass, ComputePipeline};
 

@@ -4,7 +4,7 @@
 //! deepest sample would overflow, and shrinks while a source would be lost to rounding. It is always a power of two, so
 //! that scaling by it rounds nothing.
 
-use talweg_core::{Grid, Lattice};
+use talweg_fields::{Grid, Lattice};
 
 /// `FULL_QUANTA` of `water/state.wgsl`.
 const FULL_QUANTA: f32 = (1 << 30) as f32;

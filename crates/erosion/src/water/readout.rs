@@ -1,6 +1,6 @@
 //! Getting at the water: as textures to draw, or as grids. No tick does either.
 
-use talweg_core::{Dims, Grid};
+use talweg_fields::{Dims, Grid};
 use talweg_gpu::GpuError;
 use wgpu::BindingResource::TextureView;
 use wgpu::TextureFormat::{R32Float, Rgba16Float};

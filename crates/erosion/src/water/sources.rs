@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use glam::{UVec2, Vec2};
-use talweg_core::{Lattice, Rate, Source};
+use talweg_core::{Rate, Source};
+use talweg_fields::Lattice;
 
 use super::quantum::AMPLE_QUANTA;
 

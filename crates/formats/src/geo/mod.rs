@@ -6,9 +6,10 @@ mod wkt;
 
 use crs::{Crs, Projection};
 use glam::{DAffine2, DVec2};
+
 pub use keys::GeoKeys;
-use talweg_core::Dims;
 use talweg_core::components::HeightUnit;
+use talweg_fields::Dims;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct GeoReference {

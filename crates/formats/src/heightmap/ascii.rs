@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use glam::DVec2;
-use talweg_core::{Diagnostic, Grid, suggestion};
+use talweg_core::{Diagnostic, suggestion};
+use talweg_fields::Grid;
 
 use super::dem::{Dem, Unit, dims_of};
 use crate::geo::{GeoKeys, GeoReference};

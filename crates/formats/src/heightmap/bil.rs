@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use glam::{DAffine2, DVec2};
+use talweg_core::Diagnostic;
 use talweg_core::components::RawType;
-use talweg_core::{Diagnostic, Grid};
+use talweg_fields::Grid;
 
 use super::dem::{Dem, Unit, dims_of};
 use super::samples::Layout;

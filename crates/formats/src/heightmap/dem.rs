@@ -2,7 +2,8 @@
 
 use glam::Vec2;
 use talweg_core::components::HeightUnit;
-use talweg_core::{Dims, Grid, limits};
+use talweg_core::limits;
+use talweg_fields::{Dims, Grid};
 
 use crate::geo::GeoReference;
 

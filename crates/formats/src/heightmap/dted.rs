@@ -1,7 +1,7 @@
 //! DTED, as MIL-PRF-89020B lays it out: three header records, then a record for each column, from the west.
 
 use glam::DVec2;
-use talweg_core::Grid;
+use talweg_fields::Grid;
 
 use super::dem::{Dem, Unit, damaged, dims_of};
 use crate::geo::{GeoKeys, GeoReference};

@@ -1,6 +1,6 @@
 //! Filling voids, and rounding off terraces.
 
-use talweg_core::{Dims, Grid};
+use talweg_fields::{Dims, Grid};
 
 const FILLING_SWEEPS: usize = 40;
 /// Each sweep goes this many times as far as the mean, which settles a wide void several times as fast.

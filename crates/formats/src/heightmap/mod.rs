@@ -19,7 +19,8 @@ pub use dem::{Dem, Unit};
 use glam::{DAffine2, DVec2, Vec2};
 pub use sidecars::Sidecars;
 use talweg_core::components::Heightmap;
-use talweg_core::{Diagnostic, Grid, disk};
+use talweg_core::{Diagnostic, disk};
+use talweg_fields::Grid;
 
 use crate::geo::{GeoKeys, GeoReference};
 

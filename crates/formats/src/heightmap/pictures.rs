@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use exr::prelude::{MetaData, ReadChannels, ReadLayers};
 use talweg_core::components::Encoding;
-use talweg_core::{Dims, Grid};
+use talweg_fields::{Dims, Grid};
 
 use super::dem::{Dem, Unit, damaged, dims_of};
 

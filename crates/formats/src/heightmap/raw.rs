@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 use talweg_core::components::{Heightmap, RawType};
-use talweg_core::{Dims, Grid};
+use talweg_fields::{Dims, Grid};
 
 use super::dem::{Dem, Unit, dims_of};
 use super::samples::Layout;

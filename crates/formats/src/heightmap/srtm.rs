@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::DVec2;
-use talweg_core::Grid;
+use talweg_fields::Grid;
 
 use super::dem::{Dem, Unit, dims_of};
 use crate::geo::{GeoKeys, GeoReference};

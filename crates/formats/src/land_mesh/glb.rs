@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
-use talweg_core::{Picture, Window};
+use talweg_core::Picture;
+use talweg_fields::Window;
 
 use super::{LandMesh, Sample, tangent_of};
 use crate::{Channels, encode_picture};

@@ -5,7 +5,8 @@ mod simplify;
 mod water;
 
 use glam::{Vec2, Vec3};
-use talweg_core::{CancelFlag, Cancelled, Land, Picture, Window};
+use talweg_core::{CancelFlag, Cancelled, Picture};
+use talweg_fields::{Land, Window};
 
 const MAX_VERTICES: usize = 4_000_000;
 

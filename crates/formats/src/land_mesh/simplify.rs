@@ -4,7 +4,8 @@ use std::collections::BinaryHeap;
 
 use spade::handles::{FaceHandle, FixedFaceHandle, FixedVertexHandle, InnerTag};
 use spade::{DelaunayTriangulation, Point2, Triangulation};
-use talweg_core::{CancelFlag, Grid, Window};
+use talweg_core::CancelFlag;
+use talweg_fields::{Grid, Window};
 
 use super::{MAX_VERTICES, MeshError, Sample, for_each_sample};
 

@@ -1,6 +1,6 @@
 //! `render/relief.wgsl`
 
-use talweg_core::Lattice;
+use talweg_fields::Lattice;
 use talweg_gpu::{Binding, Gpu};
 use wgpu::BindingResource::TextureView as View;
 use wgpu::{CommandEncoder, TextureUsages, TextureView};

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2, Vec3};
 use rayon::prelude::*;
 use talweg_core::components::Scatter;
-use talweg_core::{Bounds, Eye, Grid, Land, hash_u32, unit_float};
+use talweg_core::{Bounds, Eye, hash_u32, unit_float};
+use talweg_fields::{Grid, Land};
 use talweg_gpu::Gpu;
 
 use crate::Model;

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use talweg_core::components::{Engine, Export};
-use talweg_core::file::SceneFile;
-use talweg_core::{Diagnostic, Dims, Scene, disk};
+use talweg_core::{Diagnostic, Scene, disk};
+use talweg_fields::Dims;
+use talweg_scene::SceneFile;
 
 use super::Content;
 use crate::maps::Measure;

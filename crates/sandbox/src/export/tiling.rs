@@ -1,6 +1,6 @@
 //! The grid of an export, and its tiles.
 
-use talweg_core::{Dims, Lattice, Window};
+use talweg_fields::{Dims, Lattice, Window};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tiling {

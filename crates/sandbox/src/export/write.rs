@@ -11,7 +11,8 @@ use glam::Vec3;
 use serde_json::{Value, json};
 use talweg_core::components::Engine;
 use talweg_core::disk::FileSet;
-use talweg_core::{CancelFlag, Diagnostic, Grid, Picture, Window, disk, normal_pixel};
+use talweg_core::{CancelFlag, Diagnostic, Picture, disk, normal_pixel};
+use talweg_fields::{Grid, Window};
 use talweg_formats::{Channels, GridFormat, LandMesh, Raster, encode_picture};
 
 use super::engines::{godot, unity};

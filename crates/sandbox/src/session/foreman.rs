@@ -5,9 +5,10 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
-use talweg_core::components::{Clouds, Daylight, Simulation, Terrain};
-use talweg_core::{CancelFlag, Diagnostic, Dims, Grid, Key, Land, Stroke, limits};
+use talweg_core::components::{Clouds, Daylight, Terrain};
+use talweg_core::{CancelFlag, Diagnostic, Key, Stroke, limits};
 use talweg_erosion::ErosionError;
+use talweg_fields::{Dims, Grid, Land};
 use talweg_gpu::Gpu;
 use talweg_shader::{FileVersion, Watcher, spawn_with_big_stack};
 
@@ -289,7 +290,7 @@ impl Foreman {
                 .is_some_and(|terrain| terrain.drift_meters_per_sec != glam::Vec2::ZERO);
             let would_move =
                 drifts || stack.steps.iter().flat_map(Step::kernels).any(|kernel| kernel.mentions(&[".time"]));
-            let erodes = stack.steps.iter().any(Step::is_erosion) || Simulation::of(&request.scene).is_some();
+            let erodes = stack.steps.iter().any(Step::is_erosion) || request.scene.simulation().is_some();
             (status.land_moves, status.land_is_held) = (would_move && !erodes, would_move && erodes);
             let blows =
                 request.scene.single::<Clouds>().is_some_and(|clouds| clouds.wind_meters_per_sec != glam::Vec2::ZERO);

@@ -14,10 +14,10 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use foreman::Message;
-use talweg_core::file::SceneFile;
 use talweg_core::{CancelFlag, Cancelled, Diagnostic, Edit, Key, Role, Scene, Stroke};
 use talweg_gpu::Gpu;
 use talweg_render::{GpuScene, View};
+use talweg_scene::SceneFile;
 use talweg_shader::{Library, UserShader};
 
 use crate::viewport::Preview;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use talweg_core::{Grid, Key, Land, Stroke};
+use talweg_core::{Key, Stroke};
+use talweg_fields::{Grid, Land};
 
 use crate::stack::Built;
 

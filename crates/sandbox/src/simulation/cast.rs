@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use talweg_core::components::{Floater, Terrain};
-use talweg_core::{Land, Scene, Shower};
+use talweg_core::{Scene, Shower};
 use talweg_erosion::water::{Launch, Pose};
+use talweg_fields::Land;
 use talweg_gpu::Gpu;
 use talweg_render::{InstanceBatch, Model};
 
@@ -32,7 +33,7 @@ impl Cast {
             let (first, draught_meters) = (launches.len() as u32, DRAUGHT * alike[0].size_meters);
             let launch =
                 |(start, heading_radians)| Launch { xz_meters: start - pan_meters, heading_radians, draught_meters };
-            launches.extend(alike.iter().flat_map(Floater::starts).map(launch));
+            launches.extend(alike.iter().flat_map(|floater| floater.starts(floater.position_meters)).map(launch));
             self.rafts.push((alike[0].clone(), first..launches.len() as u32));
         }
         launches

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use talweg_core::components::{Blend, Heightmap};
-use talweg_core::{Diagnostic, Edit, Grid, Land, Scene, Window, disk};
+use talweg_core::{Diagnostic, Edit, Scene, disk};
+use talweg_fields::{Grid, Land, Window};
 use talweg_formats::{GeoKeys, GeoReference, GridFormat, Raster};
 
 /// How far the ground has risen, and the land that it rose from.
@@ -40,7 +41,7 @@ impl Changes {
 
     /// The edits that put that layer at the end of the stack.
     pub fn edits(scene: &Scene, layer: &Heightmap) -> Vec<Edit> {
-        let last = scene.entities().filter(|&entity| scene.kind(entity).is_in_stack()).last();
+        let last = scene.entities().filter(|&entity| scene.kinds(entity).step().is_some()).last();
         crate::import::adding(scene, "simulated", last.map_or(1, |entity| scene.index_of(entity) + 1), layer)
     }
 }

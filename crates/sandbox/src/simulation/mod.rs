@@ -9,11 +9,13 @@ use std::sync::Arc;
 
 use cast::Cast;
 use glam::DVec2;
+
 pub use keep::Changes;
 pub use player::{Playback, Player, PlayerCommand};
 use talweg_core::components::Simulation;
-use talweg_core::{Budget, Dims, Grid, Key, Land, Scene, Tick};
+use talweg_core::{Budget, Key, Scene, Tick};
 use talweg_erosion::water::{self, Bed, Water, WaterKernels, WaterTextures};
+use talweg_fields::{Dims, Grid, Land};
 use talweg_gpu::{Gpu, GpuError};
 use talweg_render::InstanceBatch;
 
@@ -37,13 +39,13 @@ impl WaterSetup {
     }
 
     fn settings(&self) -> Simulation {
-        Simulation::of(&self.scene).unwrap_or_default()
+        self.scene.simulation().unwrap_or_default()
     }
 }
 
 /// `land` with the water that the scene starts with as its lakes, if it starts with any.
 pub(crate) fn filled_at_start(scene: &Scene, land: &Land, sea_level_meters: Option<f32>) -> Option<Land> {
-    let settings = Simulation::of(scene).filter(|settings| settings.starts_filled)?;
+    let settings = scene.simulation().filter(|settings| settings.starts_filled)?;
     let Land { lattice, heights, .. } = land.at_most(water::MAX_SAMPLES_A_SIDE);
     let bed = Bed { lattice, heights, hardness: None, sea_level_meters };
     let (depths, _) = water::filled(&bed, &Tick::run(scene, 0.0, DVec2::ZERO).sources, settings.rain_mm_per_hour);

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use talweg_core::{CancelFlag, Diagnostic, Dims, Grid, Key, Land, Picture, Probe, Role};
+use talweg_core::{CancelFlag, Diagnostic, Key, Picture, Role};
 use talweg_erosion::ErosionError;
+use talweg_fields::{Dims, Grid, Land, Probe};
 use talweg_gpu::{Binding, Gpu};
 use talweg_render::{UserBinder, UserInputs, map_texture};
 use wgpu::BufferUsages;

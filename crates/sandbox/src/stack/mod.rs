@@ -16,8 +16,9 @@ use std::time::Instant;
 pub use bake::{Baker, Paint, STRIP_BINDINGS};
 pub use plan::{Action, BoundShader, Erosion, Kernel, StackPlan, Step, Surroundings, TextureInput};
 pub use stamp::Stamp;
-use talweg_core::{CancelFlag, Cancelled, Diagnostic, Dims, Grid, Key, Land};
+use talweg_core::{CancelFlag, Cancelled, Diagnostic, Key};
 use talweg_erosion::{Backend, ErosionError, Level, Masks, PassContext, droplets, fluvial, levels, thermal};
+use talweg_fields::{Dims, Grid, Land};
 use talweg_gpu::Gpu;
 
 use crate::StageReport;

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use talweg_core::components::{Droplets, Fluvial, Mask, Spline, Thermal};
-use talweg_core::{Dims, Key, Lattice, Strokes};
+use talweg_core::{Key, Strokes};
 use talweg_erosion::GpuKernels;
+use talweg_fields::{Dims, Lattice};
 use talweg_shader::{ParameterBits, UserShader};
 
 use super::Stamp;

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use talweg_core::components::{Course, Spline};
-use talweg_core::{Grid, Land, Window, ease};
+use talweg_fields::{Grid, Land, Window, ease};
 
 /// Between one point of a spline and the next. It does not follow the grid, so every grid gets the same course.
 const PIECES: usize = 24;

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use glam::{DAffine2, DVec2, Vec2};
+use talweg_core::Key;
 use talweg_core::components::{Blend, Heightmap};
-use talweg_core::{Grid, Key, Land};
+use talweg_fields::{Grid, Land};
 use talweg_formats::Dem;
 
 /// Of the heightmap's extent. A sample on its very edge must not fall off by rounding.

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use talweg_core::{CancelFlag, Grid, Key, Land, Probe, Stroke};
+use talweg_core::{CancelFlag, Key, Stroke};
 use talweg_erosion::ErosionError;
+use talweg_fields::{Grid, Land, Probe};
 use talweg_render::{GpuScene, Ground, InstanceBatch, UserInputs, UserPass};
 
 use super::look::Look;

@@ -16,7 +16,7 @@ use std::time::Instant;
 
 pub use dress::Finishing;
 pub use programs::engine_modules;
-use talweg_core::components::{Simulation, Terrain};
+use talweg_core::components::Terrain;
 use talweg_core::{Diagnostic, Key};
 use talweg_gpu::Gpu;
 use talweg_shader::{FileVersion, Files, UserShader};
@@ -120,7 +120,7 @@ impl Workshop {
         };
         let mut work = planner.work(request, &self.options).map_err(|fault| planner.notes.fail(fault)).ok();
         let has_water = match request.goal {
-            Goal::Picture(_) => Simulation::of(&request.scene).is_some(),
+            Goal::Picture(_) => request.scene.simulation().is_some(),
             Goal::Export(_) => false,
             Goal::Simulation(_) => true,
         };

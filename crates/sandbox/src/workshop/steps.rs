@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use hecs::Entity;
-use talweg_core::components::{Heightmap, Layer, Sculpt, Sea, Simulation, Terrain};
-use talweg_core::{Diagnostic, Dims, Key, Role, limits};
+use talweg_core::components::{Heightmap, Layer, Sculpt, Sea, Terrain};
+use talweg_core::{Diagnostic, Key, Role, limits};
+use talweg_fields::Dims;
 
 use super::Planner;
 use crate::session::Request;
@@ -20,10 +21,14 @@ impl Planner<'_> {
         let mut steps = Vec::new();
         for entity in scene.enabled_entities() {
             let action = self.action(entity)?;
-            steps.extend(action.map(|action| Step { name: scene.name(entity), kind: scene.kind(entity).name, action }));
+            steps.extend(action.map(|action| Step {
+                name: scene.name(entity),
+                kind: scene.kinds(entity).step().map_or("", |kind| kind.name),
+                action,
+            }));
         }
         // This holds without erosion too, so that the same land can be exported with and without it.
-        let is_held = steps.iter().any(Step::is_erosion) || Simulation::of(scene).is_some();
+        let is_held = steps.iter().any(Step::is_erosion) || scene.simulation().is_some();
         let time_secs = if is_held { 0.0 } else { request.time_secs };
         steps.retain(|step| options.erodes || !step.is_erosion());
 

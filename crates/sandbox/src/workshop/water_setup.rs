@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use talweg_core::components::{Floater, Simulation};
-use talweg_core::{CancelFlag, Diagnostic, Key, Land};
+use talweg_core::{CancelFlag, Diagnostic, Key};
 use talweg_erosion::ErosionError;
 use talweg_erosion::water::{Bed, MAX_SAMPLES_A_SIDE, WaterKernels};
+use talweg_fields::Land;
 
 use super::{Finishing, Planner, Workshop};
 use crate::WaterSetup;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Button, Key, TextEdit, Ui};
 use talweg_core::disk;
-use talweg_core::file::scene_path;
+use talweg_scene::scene_path;
 
 use crate::{AppView, Command, Prompt, UiState, controls};
 

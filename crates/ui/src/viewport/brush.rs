@@ -7,7 +7,7 @@ use talweg_core::{Brush, Change, Edit, Scene, Stroke};
 
 use super::navigation;
 use super::projector::Projector;
-use crate::{Command, UiState, adding, rounded};
+use crate::{AppView, Command, UiState, adding, rounded};
 
 /// At full strength a dab raises the land by this share of its radius.
 const DAB_HEIGHT: f32 = 0.12;
@@ -42,10 +42,11 @@ impl BrushState {
         &mut self,
         ui: &Ui,
         viewport: &Response,
-        (scene, projector): (&Scene, &Projector),
+        (app, projector): (&AppView, &Projector),
         brush: Option<Brush>,
         state: &mut UiState,
     ) {
+        let scene = app.scene;
         let is_ours = viewport.contains_pointer() || viewport.dragged() || viewport.drag_stopped();
         let before = self.stroke.clone();
         for event in ui.input(|input| input.events.clone()) {
@@ -56,7 +57,7 @@ impl BrushState {
                 ) if is_ours && projector.rect.contains(pos) && !modifiers.alt => {
                     self.stroke = self.begun(projector, pos, modified(brush, modifiers));
                     // A camera that takes in the whole terrain would move as the land grew under the brush.
-                    navigation::look(scene, &navigation::camera_of(scene, projector), state);
+                    navigation::look(app, &navigation::camera_of(app, projector), state);
                 }
                 (Event::PointerMoved(pos), _) => self.extend(projector, pos),
                 (Event::PointerButton { button: PointerButton::Primary, pressed: false, .. }, _) => {
@@ -104,7 +105,7 @@ impl BrushState {
         let Some(stroke) = self.stroke.take() else { return };
         let is_paint = stroke.brush.is_for_masks();
         let kind = if is_paint { Mask::KIND } else { Sculpt::KIND };
-        let selected = state.selection.filter(|&entity| scene.kind(entity) == kind);
+        let selected = state.selection.filter(|&entity| scene.kinds(entity).has(kind));
         let last_sculpt = scene.each::<Sculpt>().map(|(entity, _)| entity).last().filter(|_| !is_paint);
         let (name, mut edits) = match selected.or(last_sculpt) {
             Some(entity) => (scene.name(entity), vec![Edit::enable(&scene.name(entity), true)]),
@@ -114,7 +115,10 @@ impl BrushState {
             }
             None => adding::adding(scene, kind, kind.name),
         };
-        edits.push(Edit::new(&name, Change::Push("strokes", stroke.to_value())));
+        edits.push(Edit::new(
+            &name,
+            Change::Push(if is_paint { "mask.strokes" } else { "sculpt.strokes" }, stroke.to_value()),
+        ));
         let label = format!("a {} stroke", stroke.brush.name());
         state.send(Command::Sketch(Some(stroke)));
         state.send(Command::Edit { label, edits, gesture: None });

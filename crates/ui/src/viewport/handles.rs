@@ -4,7 +4,7 @@ use egui::{Align2, Color32, CursorIcon, FontId, Painter, Rect, Response, Sense, 
 use glam::Vec2;
 use talweg_core::components::{Heightmap, Sea, Sky, Spline, Terrain};
 use talweg_core::schema::Described;
-use talweg_core::{Edit, Entity, Points};
+use talweg_core::{Edit, Entity, Points, Scene};
 
 use super::projector::Projector;
 use crate::{AppView, UiState, adding, named, rounded, theme};
@@ -30,7 +30,7 @@ impl Handles<'_> {
             let is_selected = Some(entity) == selected;
             if let Some(spline) = scene.get::<Spline>(entity).filter(|_| is_selected) {
                 self.spline(&scene.name(entity), spline.points);
-            } else if let Some(position) = scene.field::<Vec2>(entity, "position") {
+            } else if let Some(position) = place_of(scene, entity) {
                 self.placed(entity, position, is_selected);
             }
         }
@@ -64,7 +64,7 @@ impl Handles<'_> {
                 .field(entity, "radius")
                 .into_iter()
                 .for_each(|radius| self.projector.drape_ring(&self.painter, position, radius, theme::HANDLE));
-            stamp_of(self.app, entity).into_iter().for_each(|stamp| self.stamp(&name, &stamp));
+            stamp_of(self.app, entity).into_iter().for_each(|stamp| self.stamp(entity, &stamp));
         }
         let Some((response, dragged_to)) =
             self.knob(format!("Move {name}"), position, if is_selected { theme::HANDLE } else { Color32::WHITE })
@@ -85,13 +85,17 @@ impl Handles<'_> {
         if response.clicked() || response.drag_started() {
             self.state.selected = Some(name.clone());
         }
-        dragged_to
-            .into_iter()
-            .for_each(|place| self.state.edit(format!("moving {name}"), [Edit::field(&name, "position", &place)]));
+        dragged_to.into_iter().for_each(|place| {
+            self.state.edit(
+                format!("moving {name}"),
+                [scene.moving(entity, place).unwrap_or_else(|| Edit::field(&name, "position", &place))],
+            )
+        });
     }
 
     /// A corner turns and scales it.
-    fn stamp(&mut self, name: &str, stamp: &Heightmap) {
+    fn stamp(&mut self, entity: Entity, stamp: &Heightmap) {
+        let (scene, name) = (self.app.scene, self.app.scene.name(entity));
         let turn = Vec2::from_angle(stamp.rotation_degrees.to_radians());
         let corners = CORNERS.map(|corner| stamp.position_meters + turn.rotate(corner * stamp.size_meters));
         self.projector.drape_path(&self.painter, &corners, theme::HANDLE);
@@ -103,7 +107,10 @@ impl Handles<'_> {
             if degrees.is_finite() {
                 self.state.edit(
                     format!("turning {name}"),
-                    [Edit::field(name, "rotation", &degrees), Edit::field(name, "size", &size)],
+                    [
+                        scene.setting(entity, Heightmap::KIND, "rotation", &degrees),
+                        scene.setting(entity, Heightmap::KIND, "size", &size),
+                    ],
                 );
             }
         }
@@ -123,6 +130,12 @@ impl Handles<'_> {
             self.state.edit(format!("reshaping {name}"), [Edit::field(name, "points", &points)]);
         }
     }
+}
+
+/// Where an entity's `position` is on the map when the clock is at 0.
+pub fn place_of(scene: &Scene, entity: Entity) -> Option<Vec2> {
+    let position = scene.field(entity, &scene.position_field(entity).unwrap_or_else(|| "position".to_owned()))?;
+    Some(scene.parent_transform(entity).moved_by(position).xz_meters)
 }
 
 /// With its size worked out.
@@ -159,7 +172,7 @@ pub fn pick(app: &AppView, projector: &Projector, place_meters: Option<Vec2>) ->
 /// Adds a point to the end of the selected spline, or starts a new one.
 pub fn extend_spline(app: &AppView, place_meters: Vec2, state: &mut UiState) {
     let scene = app.scene;
-    let selected = state.selection.filter(|&entity| scene.kind(entity) == Spline::KIND);
+    let selected = state.selection.filter(|&entity| scene.kinds(entity).has(Spline::KIND));
     let (name, edits) =
         selected.map_or_else(|| adding::adding(scene, Spline::KIND, "road"), |entity| (scene.name(entity), Vec::new()));
     let mut points: Points = selected.and_then(|entity| scene.field(entity, "points")).unwrap_or_default();

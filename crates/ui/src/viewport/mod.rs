@@ -51,12 +51,12 @@ impl Viewport {
 
     /// Takes in an entity that has a place, and otherwise the whole terrain.
     pub fn frame(&mut self, app: &AppView, entity: Option<Entity>, state: &mut UiState) {
-        let (scene, camera) = (app.scene, app.scene.single::<Camera>().unwrap_or_default());
+        let (scene, camera) = (app.scene, app.camera());
         let around = |(entity, projector): (Entity, Projector)| {
             let points = scene
                 .field::<Points>(entity, "points")
                 .map(|points| points.0)
-                .or(scene.field(entity, "position").map(|place| vec![place]))?;
+                .or(handles::place_of(scene, entity).map(|place| vec![place]))?;
             let (low, high) = (points.iter().copied().reduce(Vec2::min)?, points.iter().copied().reduce(Vec2::max)?);
             let own_meters = handles::stamp_of(app, entity)
                 .map(|stamp| stamp.size_meters.length() / 2.0)
@@ -69,7 +69,7 @@ impl Viewport {
         let (target_meters, distance_meters) =
             entity.zip(self.projector(app)).and_then(around).unwrap_or((Vec3::ZERO, 0.0));
         let elevation_degrees = camera.elevation_degrees.max(20.0);
-        look(scene, &Camera { target_meters, distance_meters, elevation_degrees, ..camera }, state);
+        look(app, &Camera { target_meters, distance_meters, elevation_degrees, ..camera }, state);
         self.is_walking = false;
     }
 
@@ -77,9 +77,9 @@ impl Viewport {
     pub fn toggle_walking(&mut self, app: &AppView, state: &mut UiState) {
         self.is_walking ^= true;
         if let Some(projector) = self.projector(app).filter(|_| self.is_walking) {
-            let level = Camera { elevation_degrees: 0.0, ..navigation::camera_of(app.scene, &projector) };
+            let level = Camera { elevation_degrees: 0.0, ..navigation::camera_of(app, &projector) };
             let start = projector.hit(projector.rect.center()).unwrap_or(projector.eye.target);
-            look(app.scene, &navigation::standing(&level, &projector, start.xz()), state);
+            look(app, &navigation::standing(&level, &projector, start.xz()), state);
         }
     }
 
@@ -102,7 +102,7 @@ impl Viewport {
         }
         if matches!(self.tool, Tool::Select | Tool::Spline) && !self.is_walking {
             handles::Handles { ui, painter, app, projector: &projector, state }.show();
-            sun::show(ui, rect, app.scene, state);
+            sun::show(ui, rect, (app.scene, &app.camera()), state);
         }
         self.is_probing =
             readout::show(ui, scene_view, &projector, response.hover_pos().filter(|_| !response.dragged()));
@@ -117,7 +117,7 @@ impl Viewport {
             Tool::Select if modifiers.command => Tool::MoveLand,
             tool => tool,
         };
-        let camera = navigation::camera_of(scene, projector);
+        let camera = navigation::camera_of(app, projector);
         if let Some(moved) = navigation::moved(
             camera.clone(),
             response,
@@ -125,12 +125,12 @@ impl Viewport {
             matches!(tool, Tool::Select | Tool::Spline),
             self.is_walking,
         ) {
-            look(scene, &moved, state);
+            look(app, &moved, state);
         }
         self.brush_state.work(
             ui,
             response,
-            (scene, projector),
+            (app, projector),
             if let Tool::Brush(brush) = tool { Some(brush) } else { None },
             state,
         );

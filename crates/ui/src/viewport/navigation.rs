@@ -3,10 +3,11 @@
 use egui::{InputState, Key, PointerButton, Response};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use talweg_core::components::{Camera, direction_from};
-use talweg_core::{Edit, Scene};
+use talweg_core::schema::Described;
+use talweg_core::{Change, Edit};
 
 use super::projector::Projector;
-use crate::{Command, UiState, rounded};
+use crate::{AppView, Command, UiState, rounded};
 
 const ORBIT_DEGREES_A_POINT: f32 = 0.3;
 const LOOK_DEGREES_A_POINT: f32 = 0.15;
@@ -23,7 +24,8 @@ pub fn posing(name: &str, camera: &Camera) -> Vec<Edit> {
     Edit::fields(name, camera).into_iter().filter(is_pose).collect()
 }
 
-pub fn look(scene: &Scene, camera: &Camera, state: &mut UiState) {
+pub fn look(app: &AppView, camera: &Camera, state: &mut UiState) {
+    let (scene, camera) = (app.scene, &app.camera_mount.map_or(camera.clone(), |mount| mount.relative(camera)));
     let step_meters = camera.distance_meters / 1000.0;
     let tidy = Camera {
         target_meters: camera.target_meters.map(|part| rounded(part, step_meters).clamp(-1e8, 1e8)),
@@ -32,16 +34,20 @@ pub fn look(scene: &Scene, camera: &Camera, state: &mut UiState) {
         elevation_degrees: rounded(camera.elevation_degrees, 0.1),
         ..*camera
     };
-    scene.each::<Camera>().for_each(|(entity, _)| state.send(Command::Look(posing(&scene.name(entity), &tidy))));
+    for (entity, _) in scene.each::<Camera>() {
+        let on_entity = |edit: Edit| match edit.change {
+            Change::Set(slot, value) => {
+                Edit::set(&edit.entity, scene.slot_of(entity, Camera::KIND, &slot.to_string()), value)
+            }
+            _ => edit,
+        };
+        state.send(Command::Look(posing(&scene.name(entity), &tidy).into_iter().map(on_entity).collect()));
+    }
 }
 
 /// The scene's camera, with "take in the whole terrain" worked out.
-pub fn camera_of(scene: &Scene, projector: &Projector) -> Camera {
-    Camera {
-        target_meters: projector.eye.target,
-        distance_meters: projector.eye.distance_meters(),
-        ..scene.single().unwrap_or_default()
-    }
+pub fn camera_of(app: &AppView, projector: &Projector) -> Camera {
+    Camera { target_meters: projector.eye.target, distance_meters: projector.eye.distance_meters(), ..app.camera() }
 }
 
 /// A model of land is walked by someone of its own scale.

@@ -2,7 +2,8 @@
 
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, vec2};
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use talweg_core::{Eye, Land};
+use talweg_core::Eye;
+use talweg_fields::Land;
 
 /// Places are x and z as a scene gives them, pan included.
 #[derive(Clone, Copy)]

@@ -1,8 +1,9 @@
 //! A dome of the sky, turned as the camera is, in which the sun can be dragged.
 
 use egui::{Align2, Color32, CursorIcon, FontId, Rect, Sense, Stroke, Ui, vec2};
+use talweg_core::Scene;
 use talweg_core::components::{Camera, Daylight, Sun};
-use talweg_core::{Edit, Scene};
+use talweg_core::schema::Described;
 
 use crate::{UiState, named, rounded, theme};
 
@@ -10,7 +11,7 @@ use crate::{UiState, named, rounded, theme};
 pub const SUN_POINTS: f32 = 84.0;
 const RADIUS_POINTS: f32 = 30.0;
 
-pub fn show(ui: &Ui, picture: Rect, scene: &Scene, state: &mut UiState) {
+pub fn show(ui: &Ui, picture: Rect, (scene, camera): (&Scene, &Camera), state: &mut UiState) {
     let Some((entity, sun)) = scene.each::<Sun>().next().filter(|_| scene.single::<Daylight>().is_none()) else {
         return;
     };
@@ -22,7 +23,7 @@ pub fn show(ui: &Ui, picture: Rect, scene: &Scene, state: &mut UiState) {
     );
     let dome = named(dome, egui::Role::Button, || "Drag the sun".to_owned()).on_hover_cursor(CursorIcon::Grab);
     // Up the window is away from the eye.
-    let ahead_degrees = scene.single::<Camera>().unwrap_or_default().azimuth_degrees + 180.0;
+    let ahead_degrees = camera.azimuth_degrees + 180.0;
     let toward = |azimuth_degrees: f32| {
         egui::Vec2::angled((azimuth_degrees - ahead_degrees - 90.0).to_radians()) * RADIUS_POINTS
     };
@@ -48,7 +49,8 @@ pub fn show(ui: &Ui, picture: Rect, scene: &Scene, state: &mut UiState) {
         let elevation = rounded((90.0 * (1.0 - arm.length() / RADIUS_POINTS)).max(0.0), 10.0);
         state.edit(
             "moving the sun",
-            [Edit::field(&name, "azimuth", &azimuth), Edit::field(&name, "elevation", &elevation)],
+            [("azimuth", azimuth), ("elevation", elevation)]
+                .map(|(field, degrees)| scene.setting(entity, Sun::KIND, field, &degrees)),
         );
         state.selected = Some(name);
     }

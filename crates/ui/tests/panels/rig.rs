@@ -7,8 +7,9 @@ use egui::{Event, Modifiers, PointerButton, Pos2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::Vec2;
-use talweg_core::file::SceneFile;
-use talweg_core::{Bounds, Conflict, Diagnostic, Dims, Eye, Grid, History, Land, Lattice, Role, Scene, Slot, Srgb};
+use talweg_core::{Bounds, Conflict, Diagnostic, Eye, History, Role, Scene, Slot, Srgb};
+use talweg_fields::{Dims, Grid, Land, Lattice};
+use talweg_scene::SceneFile;
 use talweg_shader::{Files, Library, Sources, UserShader};
 use talweg_ui::{Activity, AppView, Clock, Command, Panels, Progress, SceneView, Template};
 
@@ -115,6 +116,7 @@ impl Editor {
             budgets: &[],
             view_names: &["lit", "clay"],
             view: 0,
+            camera_mount: None,
             scene_view: Some(scene_view),
             legend: None,
             templates: &[Template { name: "blank", description: "", picture: None }],

@@ -5,9 +5,9 @@ use std::process::{Command, Stdio};
 
 use anyhow::Context;
 use talweg_core::components::Droplets;
-use talweg_core::{Dims, Grid, Lattice};
 use talweg_erosion::fluvial::{Cut, Rivers};
 use talweg_erosion::{Backend, GpuKernels, PassContext, droplets};
+use talweg_fields::{Dims, Grid, Lattice};
 use talweg_gpu::Gpu;
 use talweg_sandbox::engine_modules;
 

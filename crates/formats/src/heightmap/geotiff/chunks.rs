@@ -5,7 +5,8 @@
 use std::io::Cursor;
 
 use rayon::prelude::*;
-use talweg_core::{Dims, limits};
+use talweg_core::limits;
+use talweg_fields::Dims;
 use tiff::TiffError;
 use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;

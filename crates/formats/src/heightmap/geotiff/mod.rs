@@ -6,7 +6,7 @@ mod codecs;
 use chunks::{Image, Tiff};
 use glam::DAffine2;
 use talweg_core::components::Encoding;
-use talweg_core::{Dims, Grid};
+use talweg_fields::{Dims, Grid};
 use tiff::tags::Tag;
 
 use super::dem::{Dem, Unit};

@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use glam::DVec2;
 use serde_json::json;
-use talweg_core::{Dims, Grid, Lattice, Picture};
+use talweg_core::Picture;
+use talweg_fields::{Dims, Grid, Lattice};
 
 use super::dialog::{Dialog, Extent, nearest, number, numbers};
 use crate::export::Tiling;

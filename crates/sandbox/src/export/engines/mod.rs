@@ -8,7 +8,8 @@ mod unreal;
 pub use dialog::{Dialog, Extent};
 use glam::Vec3;
 use talweg_core::components::Engine;
-use talweg_core::{Lattice, limits};
+use talweg_core::limits;
+use talweg_fields::Lattice;
 
 use super::{Content, Tiling};
 use crate::maps::Measure;

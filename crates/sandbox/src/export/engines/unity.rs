@@ -2,7 +2,8 @@
 
 use glam::Vec2;
 use serde_json::json;
-use talweg_core::{Dims, Lattice, Picture};
+use talweg_core::Picture;
+use talweg_fields::{Dims, Lattice};
 
 use super::dialog::{Dialog, Extent, nearest, numbers};
 use crate::export::Tiling;

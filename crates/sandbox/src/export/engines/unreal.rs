@@ -2,7 +2,8 @@
 
 use serde_json::json;
 use talweg_core::components::Engine;
-use talweg_core::{Dims, Lattice, limits};
+use talweg_core::limits;
+use talweg_fields::{Dims, Lattice};
 
 use super::dialog::{Dialog, Extent, nearest, numbers};
 use crate::export::Tiling;

@@ -3,8 +3,7 @@
 //! `ron`'s own limit counts most brackets twice and `Some` once, so no setting of it stops where `ron2` does.
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
-
-use crate::limits::RON_NESTING;
+use talweg_core::limits::RON_NESTING;
 
 /// How deep a value lies.
 #[derive(Clone, Copy)]

@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::VERSION;
-use super::syntax::{Entry, Fault, Form, Node};
-use crate::schema::{ComponentKind, with_colour};
-use crate::{Scene, Slot, Value, components, limits, suggestion};
+use talweg_core::schema::{ComponentKind, Kinds, with_colour};
+use talweg_core::{Scene, Slot, Value, limits, suggestion};
 
-const ENTITY_KEYS: [&str; 4] = ["name", "enabled", "shader", "parameters"];
+use crate::syntax::{Entry, Fault, Form, Node};
+
+/// The format that this release writes, and the newest that it reads.
+pub const VERSION: u32 = 1;
+const ENTITY_KEYS: [&str; 5] = ["name", "enabled", "parent", "shader", "parameters"];
 
 pub fn scene(text: &str, root: &Node) -> Result<Scene, Fault> {
     let entries = entries_of(root, Form::Struct, "a scene: `(version: 1, entities: [...])`")?;
@@ -25,13 +27,12 @@ pub fn scene(text: &str, root: &Node) -> Result<Scene, Fault> {
 
     let mut scene = Scene::default();
     entities.iter().try_for_each(|entity| add_entity(&mut scene, text, &entity.value))?;
-    if let Some((duplicate_singleton, message)) = scene.duplicate_singleton() {
-        return Err(Fault::new(
-            &entity_node(text, root, &scene.name(duplicate_singleton)).unwrap_or(root).bytes,
-            message,
-        ));
-    }
     scene.add_implied();
+    if let Some((entity, slot, message)) = scene.inconsistency() {
+        let node = entity_node(text, root, &scene.name(entity)).unwrap_or(root);
+        let parent = node.entry("parent").filter(|_| slot == Slot::Parent);
+        return Err(Fault::new(&parent.map_or(node, |entry| &entry.value).bytes, message));
+    }
     Ok(scene)
 }
 
@@ -51,22 +52,32 @@ fn check_version(text: &str, root: &Node) -> Result<(), Fault> {
 
 fn add_entity(scene: &mut Scene, text: &str, node: &Node) -> Result<(), Fault> {
     let entries = entries_of(node, Form::Struct, "an entity such as `(name: \"sun\", sun: ())`")?;
-    let (kind, component) = component_of(node)?;
+    let components = components_of(node)?;
     let name_node = &required(node, "name")?.value;
-    let spawned = name_node.value(text)?.text().and_then(|name| scene.spawn(name, kind));
+    let spawned = name_node.value(text)?.text().and_then(|name| scene.spawn(name, components[0].0));
     let entity = spawned.map_err(|cause| Fault::new(&name_node.bytes, cause))?;
+
+    for &(kind, entry) in &components[1..] {
+        scene.attach(entity, kind).map_err(|cause| Fault::new(&entry.key_bytes, cause))?;
+    }
+    check_one_position(text, &components)?;
 
     let mut set = |slot: Slot, entry: &Entry| {
         let value = entry.value.value(text)?;
         scene.set(entity, &slot, Some(&value)).map_err(|cause| Fault::new(&entry.value.bytes, cause))
     };
-    for entry in entries_of(component, Form::Struct, "fields in parentheses")? {
-        let field = kind.field(&entry.key).map_err(|cause| Fault::new(&entry.key_bytes, cause))?;
-        set(Slot::field(field.name), entry)?;
+    for &(kind, component) in &components {
+        for entry in entries_of(&component.value, Form::Struct, "fields in parentheses")? {
+            let field = kind.field(&entry.key).map_err(|cause| Fault::new(&entry.key_bytes, cause))?;
+            let path =
+                if components.len() > 1 { format!("{}.{}", kind.name, field.name) } else { field.name.to_owned() };
+            set(Slot::Field(path), entry)?;
+        }
     }
     for entry in entries {
         match entry.key.as_str() {
             "enabled" => set(Slot::Enabled, entry)?,
+            "parent" => set(Slot::Parent, entry)?,
             "shader" => set(Slot::Shader, entry)?,
             "parameters" => {
                 for parameter in entries_of(&entry.value, Form::Map, "parameters such as `{\"strength\": 2}`")? {
@@ -79,25 +90,39 @@ fn add_entity(scene: &mut Scene, text: &str, node: &Node) -> Result<(), Fault> {
     Ok(())
 }
 
-/// The one component that says what an entity is.
-fn component_of(entity: &Node) -> Result<(&'static ComponentKind, &Node), Fault> {
-    let kinds = || components::ALL.iter().map(|kind| kind.name);
-    let mut found: Option<(&ComponentKind, &Node)> = None;
+fn check_one_position(text: &str, components: &[(&ComponentKind, &Entry)]) -> Result<(), Fault> {
+    let placed = components.iter().filter(|(kind, _)| kind.is_placed());
+    let mut written =
+        placed.filter_map(|(kind, component)| Some((kind.name, &component.value.entry("position")?.value)));
+    let Some((first, position)) = written.next() else { return Ok(()) };
+    let numbers = |node: &Node| node.value(text).ok()?.numbers(2).ok();
+    match written.find(|(_, other)| numbers(other) != numbers(position)) {
+        Some((_, other)) => {
+            let cause = format!(
+                "an entity has one position, and its `{first}` gives another; for an offset, use a second entity with a `parent`"
+            );
+            Err(Fault::new(&other.bytes, cause))
+        }
+        None => Ok(()),
+    }
+}
+
+/// At least one.
+fn components_of(entity: &Node) -> Result<Vec<(&'static ComponentKind, &Entry)>, Fault> {
+    let names = || ComponentKind::all().iter().map(|kind| kind.name);
+    let mut found = Vec::new();
     for entry in entity.entries.iter().filter(|entry| !ENTITY_KEYS.contains(&entry.key.as_str())) {
         let key = &entry.key;
-        let message = match (ComponentKind::named(key), found) {
-            (Some(kind), None) => {
-                found = Some((kind, &entry.value));
-                continue;
-            }
-            (Some(_), Some((first, _))) => format!("this entity is a `{}`; give the `{key}` its own", first.name),
-            (None, _) => format!("an entity has no `{key}`{}", suggestion(key, kinds().chain(ENTITY_KEYS))),
-        };
-        return Err(Fault::new(&entry.key_bytes, message));
+        let unknown = || format!("an entity has no `{key}`{}", suggestion(key, names().chain(ENTITY_KEYS)));
+        found.push((ComponentKind::named(key).ok_or_else(|| Fault::new(&entry.key_bytes, unknown()))?, entry));
     }
-    found.ok_or_else(|| {
-        Fault::new(&entity.bytes, format!("an entity needs one of: {}", kinds().collect::<Vec<_>>().join(", ")))
-    })
+    match found.is_empty() {
+        true => Err(Fault::new(
+            &entity.bytes,
+            format!("an entity needs one of: {}", names().collect::<Vec<_>>().join(", ")),
+        )),
+        false => Ok(found),
+    }
 }
 
 fn entries_of<'a>(node: &'a Node, form: Form, wanted: &str) -> Result<&'a [Entry], Fault> {
@@ -126,15 +151,24 @@ pub fn entity_node<'a>(text: &str, root: &'a Node, name: &str) -> Option<&'a Nod
     root.entry("entities")?.value.entries.iter().map(|entry| &entry.value).find(is_named)
 }
 
-/// The struct or map in which a slot is written, if the entity has it.
-pub fn slot_parent<'a>(entity: &'a Node, slot: &Slot) -> Option<&'a Node> {
-    match slot {
-        Slot::Enabled | Slot::Shader => Some(entity),
-        Slot::Parameter(_) => Some(&entity.entry("parameters")?.value),
-        Slot::Field(_) => Some(component_of(entity).ok()?.1),
-    }
+/// The structs or maps of an entity in which a slot can be written, and its key there. Only a position has several.
+pub fn slot_parents<'a>(entity: &'a Node, slot: &Slot) -> (Vec<&'a Node>, String) {
+    let parents = match slot {
+        Slot::Enabled | Slot::Parent | Slot::Shader => vec![entity],
+        Slot::Parameter(_) => Vec::from_iter(entity.entry("parameters").map(|entry| &entry.value)),
+        Slot::Field(path) => {
+            let components = components_of(entity).unwrap_or_default();
+            let kinds = components.iter().fold(Kinds::default(), |kinds, (kind, _)| kinds.with(kind));
+            let Ok((kind, field)) = kinds.field(path) else { return Default::default() };
+            let holders =
+                components.into_iter().filter(|(own, _)| *own == kind || kind.shares(field) && own.is_placed());
+            return (holders.map(|(_, entry)| &entry.value).collect(), field.name.to_owned());
+        }
+    };
+    (parents, slot.to_string())
 }
 
-pub fn slot_entry<'a>(entity: &'a Node, slot: &Slot) -> Option<&'a Entry> {
-    slot_parent(entity, slot)?.entry(&slot.to_string())
+pub fn slot_entries<'a>(entity: &'a Node, slot: &Slot) -> Vec<&'a Entry> {
+    let (parents, key) = slot_parents(entity, slot);
+    parents.into_iter().filter_map(|parent| parent.entry(&key)).collect()
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use ron2::ast::{Expr, StructBody, StructField};
+use talweg_core::Value;
+use talweg_core::schema::same_name;
 
-use super::nesting::Level;
-use crate::Value;
-use crate::schema::same_name;
+use crate::nesting::Level;
 
 #[derive(Debug)]
 pub struct Fault {

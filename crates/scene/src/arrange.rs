@@ -1,11 +1,12 @@
 //! Saving's larger moves: adding, dropping and reordering entities, each with the comments that go with it.
 
 use hecs::Entity;
+use talweg_core::components::IMPLIED;
+use talweg_core::{Scene, Value};
 
-use super::read;
-use super::splice::{indent_before, newline_of, rename, splice};
-use super::syntax::{self, Entry, Fault, Node};
-use crate::{Scene, Value};
+use crate::read;
+use crate::splice::{indent_before, newline_of, rename, splice};
+use crate::syntax::{self, Entry, Fault, Node};
 
 /// `original`, changed so that it reads as `scene`.
 pub fn to_match(original: &str, scene: &Scene) -> Result<String, Fault> {
@@ -23,7 +24,7 @@ pub fn to_match(original: &str, scene: &Scene) -> Result<String, Fault> {
     let entities: Vec<_> = scene.entities().collect();
     let unwritten = entities.iter().rev().take_while(|entity| is_implied(entity)).count();
     let mut written = entities.len() - unwritten;
-    if !scene.would_imply(&entities[written..]) {
+    if !would_imply(scene, &entities[written..]) {
         written = entities.len();
     }
 
@@ -32,12 +33,13 @@ pub fn to_match(original: &str, scene: &Scene) -> Result<String, Fault> {
     let indent = indent.map(str::to_owned).or(outer_indent.map(|outer| format!("{outer}    ")));
     let mut text = original[..head_end].to_owned();
     for (index, &entity) in entities[..written].iter().enumerate() {
-        let (name, kind) = (scene.name(entity), scene.kind(entity));
+        let name = scene.name(entity);
         let known = origins.get(&entity).and_then(|old| Some((*old, old_parts.get(old)?)));
         let (mut part, edits) = match known {
             Some((old, part)) => (part.text(index + 1 < written), scene.values_since(entity, &saved, old)),
             None => {
-                let bare = format!("(name: {}, {}: ()),", Value::Text(name.clone()), kind.name);
+                let first: String = scene.kinds(entity).iter().take(1).map(|kind| kind.name).collect();
+                let bare = format!("(name: {}, {first}: ()),", Value::Text(name.clone()));
                 let part = indent.as_ref().map_or(format!(" {bare}"), |indent| format!("{indent}{bare}{newline}"));
                 (part, scene.copying(entity, &name, 0))
             }
@@ -51,14 +53,13 @@ pub fn to_match(original: &str, scene: &Scene) -> Result<String, Fault> {
     Ok(text + &original[tail_start..])
 }
 
-impl Scene {
-    /// Whether a file that left out these last entities would get them back, with their names and in this order.
-    fn would_imply(&self, last: &[Entity]) -> bool {
-        let rank = |&entity: &Entity| crate::components::IMPLIED.iter().position(|kind| kind.name == self.name(entity));
-        let is_alone =
-            |&entity: &Entity| self.entities().filter(|&other| self.kind(other) == self.kind(entity)).count() == 1;
-        last.iter().map(rank).is_sorted() && last.iter().all(|entity| rank(entity).is_some() && is_alone(entity))
-    }
+/// Whether a file that left out these last entities would get them back, with their names and in this order.
+fn would_imply(scene: &Scene, last: &[Entity]) -> bool {
+    let rank = |&entity: &Entity| IMPLIED.iter().position(|kind| kind.name == scene.name(entity));
+    let is_alone = |&entity: &Entity| {
+        scene.entities().filter(|&other| scene.kinds(other).overlaps(scene.kinds(entity))).count() == 1
+    };
+    last.iter().map(rank).is_sorted() && last.iter().all(|entity| rank(entity).is_some() && is_alone(entity))
 }
 
 /// One entity's text, from the comments above it to the end of its line.

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::read;
-use super::syntax::{self, Entry, Fault, Node};
-use crate::{Change, Edit, Slot, Value};
+use talweg_core::{Change, Edit, Slot, Value};
+
+use crate::read;
+use crate::syntax::{self, Entry, Fault, Node};
 
 /// A list that is longer than this gets a line for each item, so that a new stroke is one new line of a diff.
 const LONGEST_LIST_CHARS: usize = 80;
@@ -27,14 +28,32 @@ pub fn rename(part: &mut String, name: &str, newline: &str) -> Result<(), Fault>
 }
 
 pub fn splice(part: &mut String, edit: &Edit, newline: &str) -> Result<(), Fault> {
-    let Change::Set(slot, value) = &edit.change else { return Ok(()) };
-    while !within(part, newline, |text, entity| write(text, entity, slot, value.as_ref()))? {}
+    while !within(part, newline, |text, entity| match &edit.change {
+        Change::Set(slot, value) => write(text, entity, slot, value.as_ref()),
+        Change::Attach(kind) => {
+            append(text, entity, &format!("{}: ()", kind.name));
+            true
+        }
+        Change::Detach(kind) => {
+            entity.entry(kind.name).into_iter().for_each(|entry| remove(text, entry));
+            true
+        }
+        _ => true,
+    })? {}
     Ok(())
 }
 
-/// Writes a value and returns true, or else adds the missing thing that will hold it and returns false.
+/// Writes a value and returns true, or else prepares the text for that and returns false.
 fn write(text: &mut String, entity: &Node, slot: &Slot, value: Option<&Value>) -> bool {
-    let Some(parent) = read::slot_parent(entity, slot) else {
+    let ((parents, key), entries) = (read::slot_parents(entity, slot), read::slot_entries(entity, slot));
+    if let [_, .., repeat] = entries[..] {
+        remove(text, repeat);
+        return false;
+    }
+    let Some(parent) = parents.first() else {
+        if !matches!(slot, Slot::Parameter(_)) {
+            return true;
+        }
         let newline = newline_of(text);
         let braces = match entity.entries.last().and_then(|last| indent_before(text, last.key_bytes.start)) {
             Some(indent) => format!("{{{newline}{indent}}}"),
@@ -43,12 +62,11 @@ fn write(text: &mut String, entity: &Node, slot: &Slot, value: Option<&Value>) -
         append(text, entity, &format!("parameters: {braces}"));
         return false;
     };
-    match (read::slot_entry(entity, slot), value) {
+    match (entries.first(), value) {
         (Some(entry), Some(value)) => replace(text, entry.value.bytes.clone(), value),
         (Some(entry), None) => remove(text, entry),
         (None, Some(value)) => {
-            let key =
-                if let Slot::Parameter(name) = slot { Value::Text(name.clone()).to_string() } else { slot.to_string() };
+            let key = if let Slot::Parameter(_) = slot { Value::Text(key).to_string() } else { key };
             let at = parent.entries.last().map_or(parent.bytes.start, |last| last.key_bytes.start);
             append(text, parent, &format!("{key}: {}", spelled(text, at, value)));
         }

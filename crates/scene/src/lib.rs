@@ -1,4 +1,7 @@
-//! The scene file: RON that a person writes, and that saving changes as little as it can.
+//! The scene file: RON that a person writes, and that saving changes as little as it can. Internal to Talweg: no stable
+//! interface.
+//!
+//! This crate never knows shaders, wgpu or egui.
 
 mod arrange;
 mod nesting;
@@ -10,12 +13,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
+use talweg_core::{Diagnostic, Key, Scene, Slot, disk, limits};
 
-use crate::{Diagnostic, Key, Scene, Slot, disk, limits};
+pub use read::VERSION;
 use syntax::Node;
-
-/// The format that this release writes, and the newest that it reads.
-pub const VERSION: u32 = 1;
 
 /// The text of a scene file that is known to be valid.
 #[derive(Clone, Debug)]
@@ -82,7 +83,7 @@ impl SceneFile {
     /// An error at a slot's value or, where the file leaves that out, at the entity's name.
     pub fn error_at(&self, entity: &str, slot: Option<&Slot>, message: impl std::fmt::Display) -> Diagnostic {
         let node = read::entity_node(&self.text, &self.tree, entity).and_then(|node| {
-            let value = slot.and_then(|slot| read::slot_entry(node, slot));
+            let value = slot.and_then(|slot| read::slot_entries(node, slot).pop());
             value.or_else(|| node.entry("name"))
         });
         match node {

@@ -1,0 +1,23 @@
+//! Single meshes.
+
+use glam::Vec2;
+
+use crate::{Srgb, component};
+
+component! {
+    /// A mesh that stands on the land, or rides what carries it. On a `floater`, it takes the place of the shape.
+    Model as "model" in Dressing, Placed {
+        /// Its x and z. It travels with the terrain's pan.
+        position_meters as "position": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
+        /// `grass`, `conifer`, `broadleaf`, `rock`, or a `.gltf` or `.glb` file.
+        mesh as "mesh": String = "rock".to_owned();
+        /// Its height.
+        size_meters as "size": f32 = 10.0, 0.001..=100_000, "m";
+        /// Clockwise, from above.
+        rotation_degrees as "rotation": f32 = 0.0, -360..=360, "°";
+        /// How far it is raised.
+        lift_meters as "lift": f32 = 0.0, -100_000..=100_000, "m";
+        /// Multiplies the mesh's own colours.
+        colour as "colour": Srgb = Srgb::WHITE;
+    }
+}

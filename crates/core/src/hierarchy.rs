@@ -1,0 +1,177 @@
+//! Where entities are, and how a `parent` carries its children along.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use hecs::Entity;
+
+use crate::components::{Camera, Floater, Terrain};
+use crate::schema::{Described, FieldType};
+use crate::{Edit, Parent, Scene, Slot, Value, limits};
+
+/// A place on the map, and the way that it faces.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Transform {
+    /// As shaders see it, pan included.
+    pub xz_meters: Vec2,
+    /// Clockwise from east.
+    pub heading_radians: f32,
+}
+
+impl Transform {
+    /// The transform of a child, whose x is ahead and whose z is to the right.
+    pub fn moved_by(self, offset_meters: Vec2) -> Self {
+        Self { xz_meters: self.xz_meters + Vec2::from_angle(self.heading_radians).rotate(offset_meters), ..self }
+    }
+
+    /// The inverse of `moved_by`.
+    pub fn offset_to(self, xz_meters: Vec2) -> Vec2 {
+        Vec2::from_angle(-self.heading_radians).rotate(xz_meters - self.xz_meters)
+    }
+}
+
+/// What a camera rides.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mount {
+    /// From the terrain's middle.
+    pub position_meters: Vec3,
+    pub heading_radians: f32,
+    /// Stands in for a camera's distance of 0, since taking in the whole terrain would lose sight of it.
+    pub distance_meters: f32,
+}
+
+impl Mount {
+    fn transform(self) -> Transform {
+        Transform { xz_meters: self.position_meters.xz(), heading_radians: self.heading_radians }
+    }
+
+    /// The same camera with no mount.
+    pub fn carry(self, camera: &Camera) -> Camera {
+        let xz = self.transform().moved_by(camera.target_meters.xz()).xz_meters;
+        Camera {
+            target_meters: Vec3::new(xz.x, self.position_meters.y + camera.target_meters.y, xz.y),
+            azimuth_degrees: camera.azimuth_degrees + self.heading_radians.to_degrees(),
+            distance_meters: if camera.distance_meters > 0.0 { camera.distance_meters } else { self.distance_meters },
+            ..*camera
+        }
+    }
+
+    /// The inverse of `carry`.
+    pub fn relative(self, camera: &Camera) -> Camera {
+        let xz = self.transform().offset_to(camera.target_meters.xz());
+        Camera {
+            target_meters: Vec3::new(xz.x, camera.target_meters.y - self.position_meters.y, xz.y),
+            azimuth_degrees: camera.azimuth_degrees - self.heading_radians.to_degrees(),
+            ..*camera
+        }
+    }
+}
+
+impl Scene {
+    /// Whether an entity can have a parent, or be one.
+    pub fn has_place(&self, entity: Entity) -> bool {
+        self.kinds(entity).iter().any(|kind| kind.is_placed() || kind == Camera::KIND)
+    }
+
+    pub fn parent(&self, entity: Entity) -> Option<Entity> {
+        self.named(&self.world.get::<&Parent>(entity).ok()?.0)
+    }
+
+    /// Nearest first.
+    pub fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        std::iter::successors(self.parent(entity), |&child| self.parent(child)).take(limits::ANCESTORS + 1)
+    }
+
+    pub fn children(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        self.entities().filter(move |&child| self.parent(child) == Some(entity))
+    }
+
+    /// The name of the field that holds an entity's own position, if it has one.
+    pub fn position_field(&self, entity: Entity) -> Option<String> {
+        self.kinds(entity).fields().find(|(_, kind, field)| kind.shares(field)).map(|(name, ..)| name)
+    }
+
+    /// An entity's place relative to its parent's. That of a camera with no position is its target.
+    pub fn offset_meters(&self, entity: Entity) -> Option<Vec2> {
+        match self.kinds(entity).iter().find(|kind| kind.is_placed()) {
+            Some(kind) => Vec2::from_value(&(kind.field("position").ok()?.get)(&self.world, entity)?).ok(),
+            None => {
+                let terrain = self.single::<Terrain>().filter(|_| self.parent(entity).is_none());
+                Some(self.get::<Camera>(entity)?.target_meters.xz() + terrain.unwrap_or_default().pan_meters)
+            }
+        }
+    }
+
+    /// Where an entity's parent is when the clock is at 0.
+    pub fn parent_transform(&self, entity: Entity) -> Transform {
+        self.parent(entity).map(|parent| self.start_transform(parent)).unwrap_or_default()
+    }
+
+    /// Where an entity is when the clock is at 0. A floater is where its first copy is.
+    pub fn start_transform(&self, entity: Entity) -> Transform {
+        let own = self.parent_transform(entity).moved_by(self.offset_meters(entity).unwrap_or_default());
+        let afloat = self.get::<Floater>(entity).and_then(|floater| floater.starts(own.xz_meters).next());
+        afloat.map_or(own, |(xz_meters, heading_radians)| Transform { xz_meters, heading_radians })
+    }
+
+    /// The edit that puts an entity's position at this place on the map, whatever its parent.
+    pub fn moving(&self, entity: Entity, xz_meters: Vec2) -> Option<Edit> {
+        let offset_meters = self.parent_transform(entity).offset_to(xz_meters);
+        let tidy = if self.parent(entity).is_some() { (offset_meters * 1e3).round() / 1e3 } else { xz_meters };
+        Some(Edit::field(&self.name(entity), &self.position_field(entity)?, &tidy))
+    }
+
+    /// The edits that give an entity another parent, or none, and leave it where it is. A camera looks at its new parent.
+    pub fn reparenting(&self, entity: Entity, parent: Option<Entity>) -> Vec<Edit> {
+        let name = self.name(entity);
+        let place = self.parent_transform(entity).moved_by(self.offset_meters(entity).unwrap_or_default()).xz_meters;
+        let offset_meters = parent.map(|parent| self.start_transform(parent)).unwrap_or_default().offset_to(place);
+        let moved = match self.position_field(entity) {
+            Some(field) => vec![Edit::field(&name, &field, &((offset_meters * 1e3).round() / 1e3))],
+            None => ["target", "distance"]
+                .map(|field| Edit::set(&name, self.slot_of(entity, Camera::KIND, field), None))
+                .into(),
+        };
+        let named = parent.map(|parent| Value::Text(self.name(parent)));
+        [Edit::set(&name, Slot::Parent, named)].into_iter().chain(moved).collect()
+    }
+
+    /// The first entity whose `parent` cannot be, and why.
+    pub(crate) fn bad_parent(&self) -> Option<(Entity, String)> {
+        let fault = |entity| {
+            let Parent(name) = self.get(entity)?;
+            let placeless =
+                |entity| format!("`{}` is a `{}`, which has no place", self.name(entity), self.kinds(entity));
+            Some(match self.find(&name) {
+                Err(unknown) => unknown,
+                Ok(_) if !self.has_place(entity) => placeless(entity),
+                Ok(parent) if !self.has_place(parent) => placeless(parent),
+                Ok(_) if self.ancestors(entity).any(|ancestor| ancestor == entity) => {
+                    format!("`{}` would be its own ancestor", self.name(entity))
+                }
+                Ok(_) => self
+                    .ancestors(entity)
+                    .nth(limits::ANCESTORS)
+                    .map(|_| format!("an entity is limited to {} ancestors", limits::ANCESTORS))?,
+            })
+        };
+        self.entities().find_map(|entity| Some((entity, format!("`parent`: {}", fault(entity)?))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mount_that_faces_south_carries_what_is_ahead_to_the_south() {
+        let mount = Mount {
+            position_meters: Vec3::new(1.0, 2.0, 3.0),
+            heading_radians: 90_f32.to_radians(),
+            distance_meters: 7.0,
+        };
+        let camera = Camera { target_meters: Vec3::new(10.0, 1.0, 0.0), azimuth_degrees: 270.0, ..Camera::default() };
+        let carried = mount.carry(&camera);
+        assert!(carried.target_meters.abs_diff_eq(Vec3::new(1.0, 3.0, 13.0), 1e-5), "{carried:?}");
+        assert_eq!((carried.azimuth_degrees, carried.distance_meters), (360.0, 7.0));
+        assert!(mount.relative(&carried).target_meters.abs_diff_eq(camera.target_meters, 1e-5));
+    }
+}
