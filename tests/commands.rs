@@ -4,7 +4,7 @@ use crate::support::{Outcome, Project, elevation, stage};
 
 #[test]
 fn every_template_is_written_whole_and_passes_check() {
-    for name in talweg_sandbox::templates::names() {
+    for name in talweg_document::templates::names() {
         let project = Project::of_template(name);
         for file in ["scene.ron", "elevation.wgsl", "colour.wgsl", "water.wgsl"] {
             assert!(project.path(file).is_file(), "{name} has no {file}");

@@ -5,8 +5,9 @@ use proptest::sample::Index;
 use talweg_core::components::Sculpt;
 use talweg_core::schema::{ComponentKind, Described};
 use talweg_core::{CancelFlag, Change, Edit, Scene, Slot, TextFile, Value, disk};
-use talweg_sandbox::{Autosave, BackgroundJob, Document, Options, RecoveredWork};
+use talweg_document::{Autosave, Document, RecoveredWork};
 use talweg_scene::SceneFile;
+use talweg_session::{BackgroundJob, Options};
 use talweg_shader::Library;
 
 use crate::scenes::{stroke, value_for};

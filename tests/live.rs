@@ -5,8 +5,9 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use talweg_core::{Edit, Slot, Value};
+use talweg_document::Document;
 use talweg_render::View;
-use talweg_sandbox::{Document, Goal, Options, Session};
+use talweg_session::{Goal, Options, Session};
 use talweg_shader::Library;
 
 use crate::support::{GPU, PATIENCE, Project, Running, elevation, live_session, stage, wait_until};
@@ -324,7 +325,7 @@ fn coarse_levels_are_shown_before_the_finished_land() {
         lands.extend(session.status().drawable().map(|drawable| drawable.gpu_scene.ground.land.clone()));
         lands.dedup_by(|a, b| a.heights == b.heights);
     }
-    assert!(lands.iter().filter(|land| land.wear.is_some()).count() >= 2);
+    assert!(lands.iter().filter(|land| land.field(&talweg_fields::WEAR).is_some()).count() >= 2);
     assert_eq!(*lands.last().unwrap().heights, project.export(""));
 }
 
@@ -352,7 +353,7 @@ fn a_shader_that_naga_accepts_and_the_device_refuses_leaves_the_last_good_one() 
     let options = Options { watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) };
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
     let goal =
-        Goal::Export(talweg_sandbox::ExportRequest { output: Some(project.path("out.r32")), ..Default::default() });
+        Goal::Export(talweg_export::ExportRequest { output: Some(project.path("out.r32")), ..Default::default() });
     let mut session = Session::start(&small, document, &options, (goal, 0.0), || {}).unwrap();
     session.settle();
     let maps = ["a", "b"].map(|name| format!("/// @map(m)\nvar {name}: texture_2d<f32>;\n")).concat();

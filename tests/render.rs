@@ -2,8 +2,9 @@
 
 use glam::{Vec2, Vec3};
 use image::{Rgb, RgbImage};
+use talweg_document::Document;
 use talweg_render::{FRAME_LAYOUT, FrameParams, Quality, Renderer, View};
-use talweg_sandbox::{Document, Goal, Options, Session, Viewport};
+use talweg_session::{Goal, Options, Session, Viewport};
 use talweg_shader::{Files, Library, engine_shader};
 
 use crate::support::{GPU, Project, elevation, glowing, root, scene_of};
@@ -113,7 +114,7 @@ fn no_sky_shows_through_a_seam_between_levels_of_detail() {
         };
         let params =
             FrameParams { camera, size_pixels: [240, 160], time_secs: 0.0, view: View::Lit, quality: Quality::Full };
-        let output = renderer.draw((&drawable.gpu_scene, &drawable.scene, &params), 0, None).unwrap();
+        let output = renderer.draw(&drawable.gpu_scene, &params, 0, None).unwrap();
         let eye = drawable.gpu_scene.eye(&params.camera, params.size_pixels);
         let meets_land = |at: usize| {
             let across = Vec2::new((at % 240) as f32 / 120.0 - 1.0, 1.0 - (at / 240) as f32 / 80.0) * eye.half_extent;

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use talweg_core::schema::FieldType;
 use talweg_core::{Brush, Change, Curve, Edit, Stroke};
 use talweg_fields::{Grid, Land};
-use talweg_sandbox::Session;
+use talweg_session::Session;
 
 use crate::support::{
     Project, assert_near, difference, elevation, glowing, largest_difference, live_session, seeded, wait_until,
@@ -113,7 +113,7 @@ fn a_stroke_shows_on_eroded_land_at_once_and_erosion_catches_up() {
     let eroded = land(&session).unwrap().heights.clone();
 
     let stroke = Stroke { brush: Brush::Raise, radius_meters: 5.0, amount: 20.0, path_meters: vec![Vec2::ZERO] };
-    session.sketch(Some(stroke.clone()));
+    session.preview_stroke(Some(stroke.clone()));
     wait_until(&mut session, |session| {
         land(session).is_some_and(|land| land.heights.at(50, 50) == eroded.at(50, 50) + 20.0)
     });
@@ -124,9 +124,9 @@ fn a_stroke_shows_on_eroded_land_at_once_and_erosion_catches_up() {
             document.edit("stroke", &[Edit::new("hand", Change::Push("strokes", stroke.to_value()))], None)
         })
         .unwrap();
-    session.sketch(None);
+    session.preview_stroke(None);
     session.settle();
-    session.change(talweg_sandbox::Document::save).unwrap();
+    session.change(talweg_document::Document::save).unwrap();
     assert_eq!(*land(&session).unwrap().heights, project.export(""));
 }
 
@@ -206,7 +206,7 @@ fn probe_shows_a_value_from_any_kind_of_shader_and_counts_those_that_are_not_fin
     expect(&mut session, "colour.wgsl", Some(7.0), 45);
     project.replace("water.wgsl", "return", "probe(w.depth); return");
     expect(&mut session, "water.wgsl", Some(2.0), 0);
-    session.show_mask(Some("wet".to_owned()));
+    session.show_field(Some("wet".to_owned()));
     expect(&mut session, "wet", Some(0.5), 0);
     project.replace("mask.wgsl", "return", "if s.pos.x < 0.0 { probe(1.0); } return");
     expect(&mut session, "mask.wgsl", None, 0);

@@ -1,7 +1,7 @@
 //! The shader contract, and the faults that users' shaders have.
 
 use proptest::prelude::*;
-use talweg_sandbox::{Checked, check_path};
+use talweg_document::{Checked, check_path};
 use talweg_shader::{Library, on_big_stack};
 
 use crate::support::{Project, elevation, seeded};

@@ -13,6 +13,8 @@ struct MeshMaterial {
     variation: f32,
     distance_meters: f32,
     is_posed: u32,
+    lift_meters: f32,
+    turn_radians: f32,
 }
 
 @group(1) @binding(0) var<uniform> material: MeshMaterial;
@@ -54,7 +56,7 @@ fn clockwise(radians: f32) -> mat3x3f {
     return mat3x3f(cos(radians), 0.0, sin(radians), 0.0, 1.0, 0.0, -sin(radians), 0.0, cos(radians));
 }
 
-// `scatter.rs` has its twin, to know how many copies to draw.
+// `instances.rs` has its twin, to know how many copies to draw.
 fn share_kept(distance: f32) -> f32 {
     let enough = material.size_meters / (distance * frame.pixel_radians * frame.least_scatter_pixels);
     return min(enough * enough, 1.25) * saturate(2.0 - 2.0 * distance / material.distance_meters);
@@ -64,14 +66,15 @@ fn share_kept(distance: f32) -> f32 {
 fn place_copy(vertex: Vertex, copy: Copy) -> Varyings {
     // Not a branch; see `opaque.wgsl`.
     let is_posed = material.is_posed != 0u;
-    let foot = vec3f(copy.xz.x, select(height_at(copy.xz), copy.rank, is_posed), copy.xz.y);
+    let foot = vec3f(copy.xz.x, select(height_at(copy.xz), copy.rank + material.lift_meters, is_posed), copy.xz.y);
     // A copy shrinks away as it is thinned out, instead of vanishing.
     let kept = share_kept(distance(foot, frame.eye));
     let growth = select(saturate((kept - copy.rank) / max(0.2 * kept, 1e-6)), 1.0, is_posed);
     let random = select(2.0 * vec4f(unit_vec2(copy.bits), unit_vec2(hash_u32(copy.bits))) - 1.0, vec4f(0.0), is_posed);
     let size = material.size_meters * growth * exp2(random.x * material.variation);
     let girth = exp2(0.4 * random.y * material.variation);
-    let turn = clockwise(select(2.0 * PI * unit_float(copy.bits * 0x9e3779b1u), bitcast<f32>(copy.bits), is_posed));
+    let heading = bitcast<f32>(copy.bits) + material.turn_radians;
+    let turn = clockwise(select(2.0 * PI * unit_float(copy.bits * 0x9e3779b1u), heading, is_posed));
     let shade = exp2(material.variation * (random.z + vec3f(0.7, 0.2, -0.2) * random.w));
     let world = foot + turn * (vertex.position * vec3f(girth, 1.0, girth) * size);
     return project(world, turn * vertex.normal, vertex.colour * shade, vertex.uv);

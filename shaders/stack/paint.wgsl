@@ -1,4 +1,4 @@
-// Runs a colour shader once for each sample, for an export. `Paint` in `bake.rs` reads the results.
+// Runs a colour shader once for each sample, for an export. `Colours` in `colours.rs` reads the results.
 
 import super::strip::{strip, results, store};
 import super::surface::{surface_at};

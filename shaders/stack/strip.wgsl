@@ -3,9 +3,13 @@
 import contract::state;
 
 struct Strip {
+    // Of the domain, which columns and rows are counted in.
     dims: vec2u,
     first_row: u32,
     rows: u32,
+    // The whole map's grid, and where the domain starts on it.
+    map_dims: vec2u,
+    first_sample: vec2u,
     size_meters: vec2f,
     offset_meters: vec2f,
     time_secs: f32,
@@ -28,7 +32,7 @@ fn height_at(column: u32, row: u32) -> f32 {
 }
 
 fn uv_of(column: u32, row: u32) -> vec2f {
-    return vec2f(vec2u(column, row)) / vec2f(strip.dims - 1u);
+    return vec2f(strip.first_sample + vec2u(column, row)) / vec2f(strip.map_dims - 1u);
 }
 
 fn position_of(uv: vec2f) -> vec2f {
@@ -36,7 +40,7 @@ fn position_of(uv: vec2f) -> vec2f {
 }
 
 fn cell_meters() -> vec2f {
-    return strip.size_meters / vec2f(strip.dims - 1u);
+    return strip.size_meters / vec2f(strip.map_dims - 1u);
 }
 
 // Stores a sample's result or, if that is what is wanted, what the shader passed to `probe`.

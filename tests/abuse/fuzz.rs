@@ -5,8 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use talweg_core::components::Heightmap;
-use talweg_core::schema::ComponentKind;
-use talweg_core::schema::Shape;
+use talweg_core::schema::{ComponentKind, Shape};
 use talweg_core::{Change, Edit, Key, Role, Scene, Setting, Slot, Value, disk};
 use talweg_formats::Dem;
 use talweg_scene::SceneFile;

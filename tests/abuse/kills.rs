@@ -7,7 +7,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use talweg_core::Edit;
-use talweg_sandbox::Document;
+use talweg_document::Document;
 use talweg_shader::Library;
 
 use super::{Dice, rounds};

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::thread::sleep;
 use std::time::Duration;
 
+use talweg_document::Document;
 use talweg_gpu::Gpu;
 use talweg_render::{FrameParams, Quality, View};
-use talweg_sandbox::{Document, Goal, Options, Session, Viewport};
+use talweg_session::{Goal, Options, Session, Viewport};
 use talweg_shader::Library;
 
 use super::{Dice, is_soaking, rounds};
@@ -74,7 +75,7 @@ fn the_last_save_always_wins_and_memory_and_gpu_objects_level_off() {
         sleep(Duration::from_millis(*dice.pick(&[0, 0, 30, 150, 300])));
         session.poll(Duration::ZERO);
         if is_checked {
-            let shows_it = |drawable: &talweg_sandbox::Drawable| {
+            let shows_it = |drawable: &talweg_session::Drawable| {
                 (drawable.gpu_scene.ground.land.heights.mean() - number as f64).abs() < 0.5
             };
             wait_until(&mut session, |session| {

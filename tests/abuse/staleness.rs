@@ -5,11 +5,13 @@
 use std::time::Instant;
 
 use talweg_core::schema::{ComponentKind, Field, Shape};
-use talweg_core::{Change, Edit, Entity, Key, Scene, Slot, Value, components};
-use talweg_fields::Grid;
+use talweg_core::{Change, Edit, Entity, Key, Scene, Slot, Value};
+use talweg_document::Document;
+use talweg_fields::{DEPOSIT, FLOW, Grid, LAKE, WEAR};
 use talweg_render::{FrameParams, Quality, Renderer, View};
-use talweg_sandbox::{Document, Goal, Options, Session, Simulator};
+use talweg_session::{Goal, Options, Session};
 use talweg_shader::Library;
+use talweg_sim::Simulator;
 
 use super::{Dice, rounds};
 use crate::support::{GPU, PATIENCE, Project, Running, elevation, live_session, root, wait_until};
@@ -70,8 +72,8 @@ impl Observer {
         let hash = |grid: Option<&Grid>| Key::of_bytes(bytemuck::cast_slice(grid.map_or(&[], Grid::values)));
         let land = drawable.gpu_scene.ground.land.clone();
         seen.push(("heights", hash(Some(&land.heights))));
-        let maps = [("wear", &land.wear), ("deposit", &land.deposit), ("flow", &land.flow), ("lakes", &land.lakes)];
-        seen.extend(maps.map(|(name, map)| (name, hash(map.as_deref()))));
+        let maps = [("wear", WEAR), ("deposit", DEPOSIT), ("flow", FLOW), ("lakes", LAKE)];
+        seen.extend(maps.map(|(name, id)| (name, hash(land.field(&id)))));
         if let Some(water_setup) = &status.water_setup {
             let mut simulator = Simulator::new(&GPU, water_setup)?;
             (0..2).try_for_each(|_| simulator.tick())?;
@@ -81,13 +83,7 @@ impl Observer {
                 ("carving", hash(Some(&water.shifts))),
                 ("hardness", hash(simulator.water.bed().hardness.as_deref())),
             ]);
-            drawable.gpu_scene = drawable.with_water(&GPU, &simulator.water_frame()?).gpu_scene;
-            drawable.key = drawable.key.and(&(
-                &seen[seen.len() - 3..],
-                drawable.scene.all::<components::Floater>(),
-                drawable.scene.all::<components::RainCloud>(),
-                drawable.scene.all::<components::Wind>(),
-            ));
+            drawable = drawable.with_water(&GPU, &simulator.water_frame()?);
         }
         let camera = drawable.scene.single().unwrap_or_default();
         let params = FrameParams {
@@ -100,7 +96,7 @@ impl Observer {
         let pixels = match self.shown.take().filter(|(drawn, _)| *drawn == (drawable.key, params.clone())) {
             Some((_, pixels)) => pixels,
             None => {
-                let picture = self.renderer.draw((&drawable.gpu_scene, &drawable.scene, &params), 0, None)?;
+                let picture = self.renderer.draw(&drawable.gpu_scene, &params, 0, None)?;
                 Key::of_bytes(self.renderer.read(&picture)?.pixels.as_flattened())
             }
         };
@@ -121,7 +117,7 @@ fn other_value(scene: &Scene, entity: Entity, field: &Field, dice: &mut Dice) ->
         Shape::Toggle => Some(Value::Bool(!current.bool().ok()?)),
         Shape::Choice(choices) => other_text(choices),
         Shape::Colour => other_text(["#204080", "#e0a010"].map(str::to_owned).into()),
-        Shape::Mask => other_text(["", "rock", "wet", "worn"].map(str::to_owned).into()),
+        Shape::Mask => other_text(["", "rock", "wet", "worn", "deposit", "water"].map(str::to_owned).into()),
         Shape::Numbers { count, whole } => {
             let ((least, most), factor) = (field.range?, *dice.pick(&[0.6, 0.8, 1.3]));
             let moved = |number: f64| {

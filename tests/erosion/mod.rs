@@ -11,12 +11,12 @@ use std::sync::LazyLock;
 
 use glam::Vec2;
 use proptest::prelude::*;
+use talweg_assets::engine_modules;
 use talweg_core::schema::{Described, Shape};
 use talweg_core::{hash_u32, unit_float};
 use talweg_erosion::{Backend, GpuKernels};
 use talweg_fields::{Dims, Grid, Lattice};
 use talweg_gpu::Gpu;
-use talweg_sandbox::engine_modules;
 
 use crate::support::{GPU, Outcome, Project, elevation, seeded};
 

@@ -32,7 +32,7 @@ fn root_mean_square(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 
 /// Three lines for each map: its spread, its blocks' means and their roughness.
 fn signature(scene: &str, flags: &str) -> String {
-    let is_template = talweg_sandbox::templates::names().contains(&scene);
+    let is_template = talweg_document::templates::names().contains(&scene);
     let project = if is_template { Project::of_template(scene) } else { Project::empty() };
     let folder = if is_template { project.path("") } else { root().join("tests/frozen").join(scene) };
     let lines = |map: &str| {

@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use talweg_document::Document;
 use talweg_render::View;
-use talweg_sandbox::{Document, Goal, Options, Session};
+use talweg_session::{Goal, Options, Session};
 use talweg_shader::Library;
 
 use super::{GPU, PATIENCE, Project};

@@ -3,11 +3,11 @@
 use std::sync::{Arc, LazyLock};
 
 use glam::Vec2;
+use talweg_assets::engine_modules;
 use talweg_core::components::{Borders, Simulation};
 use talweg_core::{Rate, Tick, hash_u32, unit_float};
 use talweg_erosion::water::{Bed, Launch, Snapshot, Water, WaterKernels};
 use talweg_fields::{Dims, Grid, Lattice};
-use talweg_sandbox::engine_modules;
 
 use crate::support::{GPU, largest_difference};
 

@@ -7,10 +7,11 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use glam::Vec2;
-use talweg_core::components::{Clouds, Sun};
-use talweg_core::{Brush, Change, Edit, Stroke, Tick};
-use talweg_sandbox::{Changes, Document, Playback, Player, PlayerCommand, Session, Simulator, WaterSetup};
+use talweg_core::{Brush, Change, Edit, Stroke};
+use talweg_document::Document;
 use talweg_scene::SceneFile;
+use talweg_session::Session;
+use talweg_sim::{Changes, Playback, Player, PlayerCommand, Runtime, Simulator, WaterSetup};
 
 use crate::support::{
     GPU, PATIENCE, Project, assert_near, elevation, glowing, largest_difference, live_session, scene_of, stage,
@@ -160,10 +161,10 @@ fn water_runs_again_after_the_device_has_refused_it() {
     // Buffers for 257 samples a side do not fit this device, and those for 41 do.
     let limit = |limits| wgpu::Limits { max_storage_buffer_binding_size: 1 << 19, ..limits };
     let (project, gpu) = (valley(""), talweg_gpu::Gpu::new(&talweg_gpu::Gpu::instance(), None, limit).unwrap());
-    let options = talweg_sandbox::Options::batch(&talweg_shader::Library::EMBEDDED);
+    let options = talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED);
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
     let mut session =
-        Session::start(&gpu, document, &options, (talweg_sandbox::Goal::Simulation(None), 0.0), || {}).unwrap();
+        Session::start(&gpu, document, &options, (talweg_session::Goal::Simulation(None), 0.0), || {}).unwrap();
     let player = Player::start(&gpu, water_setup(&mut session), || {});
     for (side, is_refused) in [(257, true), (41, false), (257, true), (41, false)] {
         let edit = Edit::field("terrain", "resolution", &glam::UVec2::splat(side));
@@ -238,14 +239,16 @@ fn the_wind_carries_showers_and_clouds_and_the_sun_follows_the_day() {
     let entities = r#"(name: "wind", wind: (velocity: (3, -4), gusts: 0)), (name: "shower", rain_cloud: ()),
         (name: "clouds", clouds: ()), (name: "day", daylight: (hour: 6, day_length: 240, latitude: 30)),"#;
     let (_, scene) = SceneFile::parse("scene.ron".as_ref(), scene_of(entities).as_bytes()).unwrap();
-    let tick = Tick::run(&scene, 0.0, glam::DVec2::new(700.0, -40.0));
+    let mut runtime = Runtime::spawn(&scene);
+    let tick = runtime.run_systems(0.0, glam::DVec2::new(700.0, -40.0));
     assert_eq!(
         (tick.wind_meters_per_sec, tick.sources[0].centre_meters),
         (Vec2::new(3.0, -4.0), Vec2::new(-500.0, -40.0))
     );
-    assert_eq!(scene.at_time(0.0).single::<Clouds>().unwrap().wind_meters_per_sec, Vec2::new(13.0, -4.0));
+    assert_eq!(runtime.scenery().clouds.unwrap().wind_meters_per_sec, Vec2::new(13.0, -4.0));
     for (time_secs, azimuth, elevation) in [(0.0, 90.0, 0.0), (60.0, 180.0, 60.0), (120.0, 270.0, 0.0)] {
-        let sun = scene.at_time(time_secs).single::<Sun>().unwrap();
+        runtime.run_systems(time_secs, glam::DVec2::ZERO);
+        let sun = runtime.scenery().sun.unwrap();
         assert_near(&[sun.azimuth_degrees.rem_euclid(360.0), sun.elevation_degrees], &[azimuth, elevation], 0.01);
     }
 }

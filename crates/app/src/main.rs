@@ -3,6 +3,7 @@
 mod cli;
 mod commands;
 mod editor;
+mod logging;
 mod overlay;
 mod process;
 
@@ -13,6 +14,7 @@ use talweg_shader::Library;
 
 fn main() -> ExitCode {
     process::silence_wayland_probe();
+    logging::start();
     let (cli, library) = (Cli::read(), Library::locate());
     let printer = commands::Printer { wants_json: cli.command.as_ref().is_some_and(Command::wants_json) };
     let outcome = match &cli.command {

@@ -5,7 +5,7 @@ use egui_wgpu::{RendererOptions, ScreenDescriptor};
 use talweg_core::{Legend, Picture};
 use talweg_gpu::{Gpu, GpuError};
 use talweg_render::{DrawError, FrameParams, Renderer};
-use talweg_sandbox::{Drawable, render_still};
+use talweg_session::{Drawable, render_still};
 
 pub struct Overlay {
     gpu: Gpu,

@@ -59,6 +59,12 @@ pub enum Change {
 }
 
 impl Edit {
+    /// Adds an entity with this component at a place in the order, under `name` or the like of it.
+    pub fn adding<T: Described>(scene: &Scene, name: &str, index: usize, component: &T) -> Vec<Self> {
+        let name = scene.free_name(name);
+        [Self::new(&name, Change::Add(T::KIND, index))].into_iter().chain(Self::fields(&name, component)).collect()
+    }
+
     pub fn new(entity: &str, change: Change) -> Self {
         Self { entity: entity.to_owned(), change }
     }

@@ -29,7 +29,8 @@ impl Transform {
 }
 
 /// What a camera rides.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Mount {
     /// From the terrain's middle.
     pub position_meters: Vec3,

@@ -1,11 +1,13 @@
-//! Hashes: of a stage's inputs, and for repeatable randomness.
+//! Naming a result by what went into it.
 
-use std::fmt::Debug;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
-/// Identifies a result by everything that went into it. Keys live for one run and are never saved.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// A hash that is wide enough to stand for its inputs. Keys live for one run and are never saved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(u128);
 
 impl Key {
@@ -13,42 +15,67 @@ impl Key {
         Self(xxh3_128(bytes))
     }
 
-    /// Settings hold floats, which have no `Hash`; their `Debug` text is exact and covers every field.
-    pub fn of(settings: &impl Debug) -> Self {
-        Self::default().and(settings)
+    pub fn of(inputs: &(impl Hash + ?Sized)) -> Self {
+        let mut hasher = Xxh3Default::new();
+        inputs.hash(&mut hasher);
+        Self(hasher.digest128())
     }
 
-    pub fn and(self, settings: &impl Debug) -> Self {
-        Self(xxh3_128_with_seed(format!("{self:?}{settings:?}").as_bytes(), 1))
+    /// For something that no inputs describe, such as the state of a simulation.
+    pub fn unique() -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(1);
+        Self(COUNT.fetch_add(1, Ordering::Relaxed).into())
     }
 }
 
-/// Scrambles 32 bits. The shader library's `hash_u32` is its twin.
-#[inline(always)]
-pub const fn hash_u32(mut bits: u32) -> u32 {
-    bits = (bits ^ 0x5bd1_7a4f).wrapping_mul(0x9e37_79b1);
-    bits = (bits ^ (bits >> 15)).wrapping_mul(0x6a09_e667);
-    bits = (bits ^ (bits >> 14)).wrapping_mul(0xbb67_ae85);
-    bits ^ (bits >> 16)
+/// A value that is large or lives on the GPU. It hashes as its key, so a struct that holds one can derive `Hash`.
+#[derive(Clone, Debug)]
+pub struct Keyed<T> {
+    pub key: Key,
+    pub value: T,
 }
 
-/// The top 24 bits as a number from 0 up to, but never reaching, 1.
-#[inline(always)]
-pub const fn unit_float(bits: u32) -> f32 {
-    (bits >> 8) as i32 as f32 / 16_777_216.0
+impl<T> Hash for Keyed<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key.hash(state);
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+impl<T> Deref for Keyed<T> {
+    type Target = T;
 
-    #[test]
-    fn each_input_bit_flips_each_output_bit_about_half_the_time() {
-        const TRIALS: u32 = 4000;
-        for (input_bit, output_bit) in (0..32).flat_map(|a| (0..32).map(move |b| (a, b))) {
-            let flipped = |n: u32| (hash_u32(n * 7919) ^ hash_u32((n * 7919) ^ (1 << input_bit))) >> output_bit & 1;
-            let share = (0..TRIALS).map(flipped).sum::<u32>() as f32 / TRIALS as f32;
-            assert!((share - 0.5).abs() < 0.06, "bit {input_bit} flips bit {output_bit} {share} of the time");
-        }
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T> Keyed<T> {
+    /// `convert` must depend on nothing but the value.
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Keyed<U> {
+        Keyed { key: self.key, value: convert(self.value) }
+    }
+}
+
+impl<T, E> Keyed<Result<T, E>> {
+    pub fn transpose(self) -> Result<Keyed<T>, E> {
+        Ok(Keyed { key: self.key, value: self.value? })
+    }
+}
+
+/// Floats, or anything made of them, hashed and compared by their bits.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bits<T>(pub T);
+
+impl<T: bytemuck::Pod> PartialEq for Bits<T> {
+    fn eq(&self, other: &Self) -> bool {
+        bytemuck::bytes_of(&self.0) == bytemuck::bytes_of(&other.0)
+    }
+}
+
+impl<T: bytemuck::Pod> Eq for Bits<T> {}
+
+impl<T: bytemuck::Pod> Hash for Bits<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(bytemuck::bytes_of(&self.0));
     }
 }

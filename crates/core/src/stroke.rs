@@ -1,11 +1,12 @@
 //! Brush strokes. They are kept in metres, and so give the same shape on any grid.
 
-use glam::Vec2;
-use talweg_fields::{Dims, Grid, Land, Window};
+use std::hash::{Hash, Hasher};
 
-use crate::choice;
+use glam::Vec2;
+use talweg_fields::{Dims, Domain, Grid, Window};
+
 use crate::field_type::{FieldType, Shape};
-use crate::{List, Value};
+use crate::{Bits, List, Value, choice};
 
 choice!(Brush { Raise as "raise", Lower as "lower", Smooth as "smooth", Flatten as "flatten", Paint as "paint", Erase as "erase" });
 
@@ -28,6 +29,13 @@ pub struct Stroke {
 /// Strokes stay in the shared form that scenes and their history hold.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Strokes(List);
+
+impl Hash for Stroke {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { brush, radius_meters, amount, path_meters } = self;
+        (brush, Bits([*radius_meters, *amount]), bytemuck::cast_slice::<_, u32>(path_meters)).hash(state);
+    }
+}
 
 impl Strokes {
     pub fn iter(&self) -> impl Iterator<Item = Stroke> {
@@ -102,12 +110,12 @@ impl Stroke {
         dabs
     }
 
-    /// Changes `values`, which lie on `land`'s grid: its heights, or a mask.
-    pub fn apply(&self, values: &mut Grid, land: &Land) {
+    /// Changes heights, or a mask, on the whole map.
+    pub fn apply(&self, values: &mut Grid, domain: &Domain) {
         let dabs = self.dabs();
-        let Some(window) = land.window_around(&dabs, self.radius_meters) else { return };
-        let weights = self.weights(&dabs, window, land);
-        let reach = (self.radius_meters / 3.0 / land.lattice.cell_meters()).round().max(Vec2::ONE);
+        let Some(window) = domain.window_around(&dabs, self.radius_meters) else { return };
+        let weights = self.weights(&dabs, window, domain);
+        let reach = (self.radius_meters / 3.0 / domain.cell_meters()).round().max(Vec2::ONE);
         let blurred = if self.brush == Brush::Smooth { box_means(values, window, reach) } else { Vec::new() };
         let (columns, strength) = (values.dims().columns, self.amount.clamp(0.0, 1.0));
         for (at, ((column, row), weight)) in window.samples().zip(weights).enumerate() {
@@ -125,12 +133,13 @@ impl Stroke {
     }
 
     /// Dabs that raise or lower pile up. The others blend toward a goal, and the nearest dab decides how far.
-    fn weights(&self, dabs: &[Vec2], whole: Window, land: &Land) -> Vec<f32> {
+    fn weights(&self, dabs: &[Vec2], whole: Window, domain: &Domain) -> Vec<f32> {
         let (mut weights, piles_up) =
             (vec![0.0_f32; whole.dims.samples()], matches!(self.brush, Brush::Raise | Brush::Lower));
-        let (corner, cell) = (land.corner_meters(), land.lattice.cell_meters());
+        let (corner, cell) = (domain.corner_meters(), domain.cell_meters());
         for &dab in dabs {
-            for (column, row) in land.window_around(&[dab], self.radius_meters).into_iter().flat_map(Window::samples) {
+            for (column, row) in domain.window_around(&[dab], self.radius_meters).into_iter().flat_map(Window::samples)
+            {
                 let offset = (Vec2::new(column as f32, row as f32) * cell - (dab - corner)) / self.radius_meters;
                 let weight = &mut weights[whole.index_of(column, row)];
                 if piles_up {

@@ -1,19 +1,8 @@
 //! What a pass is told about the land that it works on.
 
-use talweg_core::{CancelFlag, Cancelled, Diagnostic};
+use talweg_core::{CancelFlag, Cancelled};
 use talweg_fields::{Grid, Lattice};
-use talweg_gpu::GpuError;
-
-#[derive(Debug, thiserror::Error)]
-pub enum ErosionError {
-    #[error(transparent)]
-    Cancelled(#[from] Cancelled),
-    #[error(transparent)]
-    Gpu(#[from] GpuError),
-    /// A user's shader failed.
-    #[error(transparent)]
-    Shader(#[from] Diagnostic),
-}
+use talweg_graph::BuildError;
 
 /// Values from 0 to 1 for each sample. Without a mask it rains everywhere, and nothing is hard.
 #[derive(Clone, Debug, Default)]
@@ -23,7 +12,7 @@ pub struct Masks {
 }
 
 /// Gives the masks for the land as it stands. Passes ask again as they cut, so that hardness can depend on height.
-pub type MaskSource<'a> = &'a mut dyn FnMut(&Grid) -> Result<Masks, ErosionError>;
+pub type MaskSource<'a> = &'a mut dyn FnMut(&Grid) -> Result<Masks, BuildError>;
 
 pub struct PassContext<'a> {
     pub lattice: Lattice,
@@ -40,7 +29,7 @@ impl PassContext<'_> {
         Self { lattice, sea_level_meters: None, mask_source: None, cancel: CancelFlag::default(), progress: &|_| {} }
     }
 
-    pub(crate) fn masks(&mut self, heights: &Grid) -> Result<Masks, ErosionError> {
+    pub(crate) fn masks(&mut self, heights: &Grid) -> Result<Masks, BuildError> {
         self.mask_source.as_mut().map_or_else(|| Ok(Masks::default()), |mask_source| mask_source(heights))
     }
 

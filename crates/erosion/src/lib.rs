@@ -7,11 +7,12 @@ pub mod drainage;
 pub mod droplets;
 pub mod fluvial;
 mod kernels;
-mod levels;
+mod level;
+mod operator;
 mod smooth;
 pub mod thermal;
 pub mod water;
 
-pub use context::{ErosionError, MaskSource, Masks, PassContext};
+pub use context::{MaskSource, Masks, PassContext};
 pub use kernels::{Backend, GpuKernels};
-pub use levels::{Level, is_too_thin, levels};
+pub use level::Level;

@@ -1,6 +1,7 @@
 //! Rectangular grids of samples, and where they lie on the land.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use glam::Vec2;
 use rayon::prelude::*;
@@ -45,6 +46,12 @@ impl Dims {
     }
 }
 
+impl From<Dims> for [u32; 2] {
+    fn from(dims: Dims) -> Self {
+        [dims.columns as u32, dims.rows as u32]
+    }
+}
+
 impl fmt::Display for Dims {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}x{}", self.columns, self.rows)
@@ -56,6 +63,12 @@ impl fmt::Display for Dims {
 pub struct Lattice {
     pub dims: Dims,
     pub size_meters: Vec2,
+}
+
+impl Hash for Lattice {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.dims, self.size_meters.to_array().map(f32::to_bits)).hash(state);
+    }
 }
 
 impl Lattice {
@@ -75,7 +88,7 @@ impl Lattice {
 }
 
 /// A rectangle of a grid's samples.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Window {
     pub first_column: usize,
     pub first_row: usize,
@@ -154,6 +167,15 @@ impl Grid {
         window.rows_of(&self.values, self.dims.columns)
     }
 
+    /// A copy of the samples in `window`.
+    pub fn cropped(&self, window: Window) -> Self {
+        Self::new(window.dims, self.rows_in(window).flatten().copied().collect())
+    }
+
+    pub fn size_bytes(&self) -> usize {
+        size_of_val(self.values())
+    }
+
     pub fn values_mut(&mut self) -> &mut [f32] {
         &mut self.values
     }
@@ -182,6 +204,18 @@ impl Grid {
         let (column, row, t) = (corner.x as usize, corner.y as usize, position - corner.as_vec2());
         let along = |row| self.at(column, row) * (1.0 - t.x) + self.at(column + 1, row) * t.x;
         along(row) * (1.0 - t.y) + along(row + 1) * t.y
+    }
+
+    /// Of heights: the rise for each metre east and south, and the curvature. `stack/surface.wgsl` is its twin.
+    pub fn gradient_and_curvature(&self, column: usize, row: usize, cell_meters: Vec2) -> (Vec2, f32) {
+        let along = |at: usize, len: usize, cell: f32, height: &dyn Fn(usize) -> f32| {
+            let (before, after) = (at.saturating_sub(1), (at + 1).min(len - 1));
+            let bend = if after - before == 2 { 2.0 * height(at) - height(before) - height(after) } else { 0.0 };
+            ((height(after) - height(before)) / ((after - before) as f32 * cell), bend / (cell * cell))
+        };
+        let x = along(column, self.dims.columns, cell_meters.x, &|column| self.at(column, row));
+        let z = along(row, self.dims.rows, cell_meters.y, &|row| self.at(column, row));
+        (Vec2::new(x.0, z.0), x.1 + z.1)
     }
 
     pub fn map(&self, change: impl Fn(f32) -> f32 + Sync) -> Self {
@@ -218,6 +252,9 @@ impl fmt::Debug for Grid {
         write!(f, "Grid({})", self.dims)
     }
 }
+
+/// Heights beyond this would overflow when erosion squares their differences.
+pub const MAX_HEIGHT_METERS: f32 = 1e9;
 
 /// 0 up to 0 and 1 from 1, with no corner at either.
 pub fn ease(share: f32) -> f32 {

@@ -1,70 +1,43 @@
-//! The result of the stack: heights, and what erosion and water made of them.
+//! Finished land, as the renderer, the editor and the writers of files look at it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use crate::{Dims, Grid, Lattice, Probe, Window};
+use crate::{Domain, FieldId, Grid, Lattice, Probe};
 
-/// Grids are shared, since most steps of the stack leave most of them as they were. A missing map is 0 everywhere.
+/// Clones share their grids.
 #[derive(Clone, Debug)]
 pub struct Land {
     pub lattice: Lattice,
     /// Pan and drift: what shaders saw added to each position.
     pub offset_meters: Vec2,
     pub heights: Arc<Grid>,
-    pub wear: Option<Arc<Grid>>,
-    pub deposit: Option<Arc<Grid>>,
-    pub flow: Option<Arc<Grid>>,
-    pub lakes: Option<Arc<Grid>>,
-    /// 1 where a shader's height was not finite, and the height below it was kept instead.
-    pub non_finite: Option<Arc<Grid>>,
-    /// What a shader last passed to `probe`, or a mask that is being looked at.
+    /// The other fields. One that is missing is 0 everywhere.
+    pub fields: BTreeMap<FieldId, Arc<Grid>>,
+    /// What a shader last passed to `probe`, or a field that is being looked at.
     pub probe: Option<Arc<Probe>>,
 }
 
 impl Land {
-    pub fn new(lattice: Lattice, heights: Grid) -> Self {
-        let (offset_meters, heights) = (Vec2::ZERO, Arc::new(heights));
-        Self {
-            lattice,
-            offset_meters,
-            heights,
-            wear: None,
-            deposit: None,
-            flow: None,
-            lakes: None,
-            non_finite: None,
-            probe: None,
-        }
+    pub fn new(domain: &Domain, heights: Arc<Grid>) -> Self {
+        Self { lattice: domain.map, offset_meters: domain.offset_meters, heights, fields: BTreeMap::new(), probe: None }
+    }
+
+    pub fn domain(&self) -> Domain {
+        Domain::whole(self.lattice, self.offset_meters)
+    }
+
+    pub fn field(&self, id: &FieldId) -> Option<&Grid> {
+        self.fields.get(id).map(|grid| &**grid)
     }
 
     /// This land on a grid with no more than `side` samples each way.
     pub fn at_most(&self, side: usize) -> Self {
         let dims = self.lattice.dims.at_most(side);
-        let fit = |grid: &Arc<Grid>| {
-            if grid.dims() == dims { Arc::clone(grid) } else { Arc::new(grid.resample_linear(dims)) }
-        };
-        let [wear, deposit, flow, lakes, non_finite] =
-            [&self.wear, &self.deposit, &self.flow, &self.lakes, &self.non_finite].map(|map| map.as_ref().map(fit));
-        let (lattice, heights) = (self.lattice.with_dims(dims), fit(&self.heights));
-        Self { lattice, heights, wear, deposit, flow, lakes, non_finite, ..self.clone() }
-    }
-
-    /// The north-west sample, as shaders see it.
-    pub fn corner_meters(&self) -> Vec2 {
-        self.offset_meters - self.lattice.size_meters / 2.0
-    }
-
-    /// The samples within `margin_meters` of the box around some positions, given as shaders see them.
-    pub fn window_around(&self, positions_meters: &[Vec2], margin_meters: f32) -> Option<Window> {
-        let samples =
-            positions_meters.iter().map(|&position| (position - self.corner_meters()) / self.lattice.cell_meters());
-        let margin = margin_meters / self.lattice.cell_meters();
-        let first = (samples.clone().reduce(Vec2::min)? - margin).ceil().max(Vec2::ZERO);
-        let last = (samples.reduce(Vec2::max)? + margin).floor().min(self.lattice.dims.cells());
-        let dims = Dims::new((last.x - first.x + 1.0) as usize, (last.y - first.y + 1.0) as usize);
-        first.cmple(last).all().then_some(Window { first_column: first.x as usize, first_row: first.y as usize, dims })
+        let fields = self.fields.iter().map(|(id, grid)| (id.clone(), grid.fitted_to(dims))).collect();
+        Self { lattice: self.lattice.with_dims(dims), heights: self.heights.fitted_to(dims), fields, ..self.clone() }
     }
 
     /// From 0 to 1 across the terrain, for a place that is measured from its middle.
@@ -101,16 +74,8 @@ impl Land {
         Vec3::new(-gradient.x, 1.0, -gradient.y).normalize()
     }
 
-    /// The rise for each metre east and south, and the curvature. `stack/surface.wgsl` is its twin.
+    /// The rise for each metre east and south, and the curvature.
     pub fn gradient_and_curvature(&self, column: usize, row: usize) -> (Vec2, f32) {
-        let (dims, cell) = (self.lattice.dims, self.lattice.cell_meters());
-        let along = |at: usize, len: usize, cell: f32, height: &dyn Fn(usize) -> f32| {
-            let (before, after) = (at.saturating_sub(1), (at + 1).min(len - 1));
-            let bend = if after - before == 2 { 2.0 * height(at) - height(before) - height(after) } else { 0.0 };
-            ((height(after) - height(before)) / ((after - before) as f32 * cell), bend / (cell * cell))
-        };
-        let x = along(column, dims.columns, cell.x, &|column| self.heights.at(column, row));
-        let z = along(row, dims.rows, cell.y, &|row| self.heights.at(column, row));
-        (Vec2::new(x.0, z.0), x.1 + z.1)
+        self.heights.gradient_and_curvature(column, row, self.lattice.cell_meters())
     }
 }

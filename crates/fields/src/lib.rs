@@ -2,11 +2,19 @@
 //!
 //! This crate never knows scenes or wgpu.
 
+mod domain;
+mod field;
 mod grid;
+mod ladder;
 mod land;
 mod probe;
 mod resample;
 
-pub use grid::{Dims, Grid, Lattice, Window, ease};
+pub use domain::Domain;
+pub use field::{DEPOSIT, FLOW, FieldId, FieldInfo, HEIGHT, LAKE, NON_FINITE, Scale, WEAR};
+pub use grid::{Dims, Grid, Lattice, MAX_HEIGHT_METERS, Window, ease};
+#[doc(hidden)]
+pub use inventory;
+pub use ladder::{is_too_thin, levels};
 pub use land::Land;
 pub use probe::Probe;

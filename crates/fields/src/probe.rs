@@ -1,14 +1,16 @@
 //! The values that a shader passed to `probe`.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 
-use crate::Grid;
+use crate::{FieldId, Grid};
 
 #[derive(Debug)]
 pub struct Probe {
-    /// The file or mask that they came from.
+    /// The file or field that they came from.
     pub source: String,
-    pub values: Grid,
+    pub values: Arc<Grid>,
     /// Of the finite values.
     pub range: (f32, f32),
     pub not_finite_count: usize,
@@ -19,7 +21,7 @@ impl Probe {
     const UNSET_BITS: u32 = 0x7fc0_beef;
 
     /// `None` if `probe` was never called.
-    pub fn new(source: String, values: Grid) -> Option<Self> {
+    pub fn new(source: String, values: Arc<Grid>) -> Option<Self> {
         let given = || values.values().iter().copied().filter(|value| value.to_bits() != Self::UNSET_BITS);
         given().next()?;
         let ends = given().filter(|value| value.is_finite()).map(|value| (value, value));
@@ -28,8 +30,11 @@ impl Probe {
         Some(Self { source, values, range, not_finite_count })
     }
 
-    pub fn of_mask(source: String, values: Grid) -> Self {
-        Self { source, values, range: (0.0, 1.0), not_finite_count: 0 }
+    /// Shows a field in the place of a probe.
+    pub fn of_field(id: &FieldId, values: Arc<Grid>) -> Self {
+        let unit = id.info().map(|info| info.unit).filter(|unit| !unit.is_empty());
+        let source = unit.map_or_else(|| id.name().to_owned(), |unit| format!("{}, {unit}", id.name()));
+        Self { source, range: id.scale().range_of(&values), values, not_finite_count: 0 }
     }
 
     /// The nearest sample's own value, since a blend is a number that the shader never saw.

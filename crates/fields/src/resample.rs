@@ -1,5 +1,7 @@
 //! Changing a grid's resolution while its edges stay in place.
 
+use std::sync::Arc;
+
 use glam::DVec2;
 use rayon::prelude::*;
 
@@ -58,6 +60,11 @@ impl Grid {
     /// Never leaves the range of its input. For depths, masks and other amounts.
     pub fn resample_linear(&self, dims: Dims) -> Self {
         self.resample(dims, |t| [0.0, 1.0 - t, t, 0.0])
+    }
+
+    /// The same, unless it has these dimensions already.
+    pub fn fitted_to(self: &Arc<Self>, dims: Dims) -> Arc<Self> {
+        if self.dims() == dims { Arc::clone(self) } else { Arc::new(self.resample_linear(dims)) }
     }
 
     /// A cubic B-spline, which rounds corners off instead of passing through them.

@@ -11,6 +11,7 @@ use tiff::encoder::{Compression, DeflateLevel, TiffEncoder, colortype};
 use tiff::tags::Tag;
 
 use crate::geo::GeoReference;
+use crate::images::{write_png, write_rows};
 
 /// XML in which GDAL keeps what TIFF has no tag for.
 pub(crate) const GDAL_METADATA: Tag = Tag::Unknown(42_112);
@@ -76,7 +77,7 @@ impl GridFormat {
             Self::R16 => write_rows(file, &rows, |value| level(value).to_le_bytes()),
             Self::Png16 => {
                 let format = (png::ColorType::Grayscale, png::BitDepth::Sixteen);
-                crate::images::write_png(file, raster.window.dims, format, |pixels| {
+                write_png(file, raster.window.dims, format, |pixels| {
                     write_rows(pixels, &rows, |value| level(value).to_be_bytes())
                 })
             }
@@ -90,15 +91,6 @@ impl GridFormat {
             Self::GeoTiff => write_geotiff(file, &rows.concat(), raster).map_err(io::Error::other),
         }
     }
-}
-
-pub(crate) fn write_rows<T: Copy, const N: usize>(
-    file: &mut (impl Write + ?Sized),
-    rows: &[&[T]],
-    bytes_of: impl Fn(T) -> [u8; N],
-) -> io::Result<()> {
-    rows.iter()
-        .try_for_each(|row| file.write_all(row.iter().copied().map(&bytes_of).collect::<Vec<_>>().as_flattened()))
 }
 
 fn write_geotiff(file: &mut (impl Write + Seek), values: &[f32], raster: &Raster) -> tiff::TiffResult<()> {

@@ -8,8 +8,6 @@ use image::{DynamicImage, ImageDecoder, ImageReader};
 use talweg_core::{Panorama, Picture, Srgb, disk, limits};
 use talweg_fields::{Dims, Window};
 
-use crate::grids::write_rows;
-
 const MAX_DECODED_BYTES: u64 = 2 << 30;
 
 fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {
@@ -92,4 +90,13 @@ pub(crate) fn write_png(
     write_pixels(&mut pixels)?;
     pixels.finish()?;
     Ok(writer.finish()?)
+}
+
+pub(crate) fn write_rows<T: Copy, const N: usize>(
+    file: &mut (impl Write + ?Sized),
+    rows: &[&[T]],
+    bytes_of: impl Fn(T) -> [u8; N],
+) -> io::Result<()> {
+    rows.iter()
+        .try_for_each(|row| file.write_all(row.iter().copied().map(&bytes_of).collect::<Vec<_>>().as_flattened()))
 }

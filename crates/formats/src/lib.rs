@@ -8,10 +8,11 @@ mod heightmap;
 mod images;
 mod land_mesh;
 mod meshes;
+pub mod record;
 
 pub use geo::{GeoKeys, GeoReference};
 pub use grids::{GridFormat, Raster};
 pub use heightmap::{Dem, HEIGHTMAP_EXTENSIONS, Sidecars, Unit, is_heightmap};
 pub use images::{Channels, decode_panorama, decode_picture, encode_picture, write_picture};
 pub use land_mesh::{LandMesh, MeshError};
-pub use meshes::decode_gltf;
+pub use meshes::{decode_gltf, gltf_parts};

@@ -1,6 +1,6 @@
 //! A user's glTF model, flattened into meshes that stand on the origin and are one unit high.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::{Mat3, Mat4, Vec3};
 use gltf::buffer::Data;
@@ -14,10 +14,30 @@ const MAX_NODES: usize = 100_000;
 /// Gives the bytes of a file that the model names, by its path relative to the model.
 type ReadBeside<'a> = &'a mut dyn FnMut(&Path) -> Result<Vec<u8>, String>;
 
-pub fn decode_gltf(bytes: &[u8], read_beside: ReadBeside) -> Result<Vec<Mesh>, String> {
+/// The other files that a model may need, by their paths relative to it. One that is not valid needs none.
+pub fn gltf_parts(bytes: &[u8]) -> Vec<PathBuf> {
+    let Ok(model) = parse(bytes) else { return Vec::new() };
+    let buffers = model.as_json().buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
+    let images = model.materials().filter_map(|material| {
+        match material.pbr_metallic_roughness().base_color_texture()?.texture().source().source() {
+            gltf::image::Source::Uri { uri, .. } => Some(uri),
+            gltf::image::Source::View { .. } => None,
+        }
+    });
+    buffers.chain(images).filter(|uri| !uri.starts_with("data:")).map(path_of).collect()
+}
+
+fn parse(bytes: &[u8]) -> Result<gltf::Gltf, String> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let gltf::Gltf { document, mut blob } =
-        gltf::Gltf::from_slice(bytes).map_err(|error| format!("it is not valid glTF: {error}"))?;
+    gltf::Gltf::from_slice(bytes).map_err(|error| format!("it is not valid glTF: {error}"))
+}
+
+fn path_of(uri: &str) -> PathBuf {
+    String::from_utf8_lossy(&urlencoding::decode_binary(uri.as_bytes())).into_owned().into()
+}
+
+pub fn decode_gltf(bytes: &[u8], read_beside: ReadBeside) -> Result<Vec<Mesh>, String> {
+    let gltf::Gltf { document, mut blob } = parse(bytes)?;
     let mut buffers = Vec::new();
     for buffer in document.buffers() {
         let data = match buffer.source() {
@@ -63,7 +83,7 @@ fn read_uri(uri: &str, read_beside: ReadBeside) -> Result<Vec<u8>, String> {
             .map(|data| data.0)
             .map_err(|error| error.to_string());
     }
-    read_beside(Path::new(&*String::from_utf8_lossy(&urlencoding::decode_binary(uri.as_bytes()))))
+    read_beside(&path_of(uri))
 }
 
 fn base_texture(

@@ -63,7 +63,12 @@ impl Gpu {
         };
         let adapter = pollster::block_on(instance.request_adapter(&options))
             .map_err(|error| GpuError::NoAdapter(error.to_string()))?;
-        let descriptor = wgpu::DeviceDescriptor { required_limits: limit(adapter.limits()), ..Default::default() };
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("Talweg"),
+            required_features: adapter.features() & wgpu::Features::FLOAT32_FILTERABLE,
+            required_limits: limit(adapter.limits()),
+            ..Default::default()
+        };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| GpuError::NoAdapter(error.to_string()))?;
 

@@ -83,4 +83,25 @@ impl Gpu {
             ..Default::default()
         })
     }
+
+    /// A three-dimensional texture, from its slices one after another.
+    pub fn volume_of(
+        &self,
+        [width, height, depth]: [usize; 3],
+        format: wgpu::TextureFormat,
+        bytes: &[u8],
+    ) -> wgpu::TextureView {
+        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: width as u32, height: height as u32, depth_or_array_layers: depth as u32 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D3,
+            format,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+            view_formats: &[],
+        });
+        self.write_mip_level(&texture, 0, bytes);
+        texture.create_view(&Default::default())
+    }
 }

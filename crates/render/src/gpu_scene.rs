@@ -2,28 +2,69 @@
 
 use std::sync::Arc;
 
+use talweg_assets::UserInputs;
 use talweg_core::components::Camera;
+use talweg_core::{Bits, Instances, Key, Keyed, Mount, Scenery};
+use talweg_gpu::Gpu;
 
-use crate::{Environment, FrameModel, Ground, InstanceBatch, Passes, UserInputs, View};
+use crate::{Environment, FrameModel, Ground, InstanceBatch, ModelLibrary, Passes, View};
 
 /// A user's shader, built into the pass that runs it.
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct UserPass {
-    pub pipeline: wgpu::RenderPipeline,
+    pub pipeline: Keyed<wgpu::RenderPipeline>,
     pub inputs: UserInputs,
 }
 
-/// Everything on the GPU that a picture needs. Worker threads make the parts, and drawing changes none of them.
-#[derive(Clone)]
+/// All that a picture is of, so its hash differs whenever the picture would. Worker threads make the parts, and drawing
+/// changes none of them.
+#[derive(Clone, Hash)]
 pub struct GpuScene {
-    pub passes: Arc<Passes>,
-    pub ground: Arc<Ground>,
+    pub passes: Keyed<Arc<Passes>>,
+    pub scenery: Scenery,
+    pub ground: Keyed<Arc<Ground>>,
     pub colour: UserPass,
     pub water: UserPass,
-    pub environment: Arc<Environment>,
-    pub cloud_noise: Option<wgpu::TextureView>,
-    pub frame: Option<Arc<FrameModel>>,
-    pub batches: Vec<InstanceBatch>,
+    pub environment: Keyed<Arc<Environment>>,
+    pub cloud_noise: Option<Keyed<wgpu::TextureView>>,
+    pub frame: Option<Keyed<Arc<FrameModel>>>,
+    pub scatters: Vec<Keyed<InstanceBatch>>,
+    pub models: Keyed<Arc<ModelLibrary>>,
+    /// What can move.
+    pub posed: Keyed<Vec<InstanceBatch>>,
+    pub camera_mount: Option<Bits<Mount>>,
+}
+
+impl GpuScene {
+    pub(crate) fn batches(&self) -> impl Iterator<Item = &InstanceBatch> {
+        self.scatters.iter().map(|scatter| &scatter.value).chain(self.posed.iter())
+    }
+
+    /// Puts running water on the ground. `textures` are as `Ground::with_water` takes them.
+    pub fn add_water(&mut self, gpu: &Gpu, land: &talweg_fields::Land, textures: Keyed<[wgpu::TextureView; 2]>) {
+        let key = Key::of(&(&self.ground, &textures));
+        self.ground =
+            Keyed { key, value: Arc::new(self.ground.with_water(gpu, &self.passes, land.clone(), textures.value)) };
+    }
+
+    /// The scene's camera, where its mount has carried it.
+    pub fn carried(&self, camera: &Camera) -> Camera {
+        self.camera_mount.map_or(camera.clone(), |mount| mount.0.carry(camera))
+    }
+}
+
+/// `afloat` is the water's buffer of poses.
+pub fn posed_batches(
+    gpu: &Gpu,
+    models: &ModelLibrary,
+    ground: &Ground,
+    all: &[Instances],
+    afloat: Option<&wgpu::Buffer>,
+) -> Vec<InstanceBatch> {
+    let batch = |instances: &Instances| {
+        InstanceBatch::posed(gpu, models.get(&instances.appearance.model)?, instances, afloat, ground)
+    };
+    all.iter().filter_map(batch).collect()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 use talweg_core::{Bounds, Image};
-use talweg_fields::{Grid, Land, Probe};
+use talweg_fields::{DEPOSIT, FLOW, FieldId, Grid, LAKE, Land, NON_FINITE, Probe, WEAR};
 use talweg_gpu::Gpu;
 
 use crate::targets::HDR;
@@ -17,6 +17,8 @@ use crate::{Passes, Quality, View};
 const MAX_SAMPLES_A_SIDE: usize = 8193;
 /// Cells along a side of the smallest square whose range of heights is kept.
 const BLOCK_CELLS: usize = 16;
+/// What `pack_maps` packs.
+const MAPS: [FieldId; 5] = [FLOW, WEAR, DEPOSIT, LAKE, NON_FINITE];
 
 #[derive(Clone)]
 pub struct Ground {
@@ -40,10 +42,7 @@ impl Ground {
         let size = [heights.texture().width(), heights.texture().height()];
         let mut encoder = gpu.encoder();
         let slopes = passes.relief.slopes(gpu, &mut encoder, &heights, land.lattice);
-        let maps = match [&land.flow, &land.wear, &land.deposit, &land.lakes, &land.non_finite]
-            .iter()
-            .any(|map| map.is_some())
-        {
+        let maps = match MAPS.iter().any(|id| land.field(id).is_some()) {
             true => passes.relief.mipmapped(gpu, &mut encoder, size, bytemuck::cast_slice(&pack_maps(&land))),
             // Some drivers compile a shader again for a texture whose size is a power of two.
             false => passes.relief.mipmapped(gpu, &mut encoder, [3, 3], &[0; 72]),
@@ -165,14 +164,15 @@ fn block_ranges(heights: &Grid) -> Arc<[Image<(f32, f32)>]> {
 /// The texels of `maps` in `render/scene.wgsl`.
 fn pack_maps(land: &Land) -> Vec<f16> {
     let dims = land.lattice.dims;
+    let [flow, wear, deposit, lakes, non_finite] = MAPS.map(|id| land.field(&id));
     let mut texels = vec![f16::ZERO; 4 * dims.samples()];
     texels.par_chunks_mut(4 * dims.columns).enumerate().for_each(|(row, texels)| {
         let texel = |column: usize| {
-            let value = |map: &Option<Arc<Grid>>| map.as_ref().map_or(0.0, |map| map.at(column, row).min(6e4));
-            let flow = land.flow.as_ref().map_or(0.0, |flow| flow.at(column, row).max(1e-12).log2());
-            let wear = if value(&land.non_finite) > 0.0 { -1.0 } else { value(&land.wear) };
-            let lake = land.lakes.as_ref().map_or(0.0, |lakes| lake_above_ground(&land.heights, lakes, column, row));
-            [flow, wear, value(&land.deposit), lake]
+            let value = |map: Option<&Grid>| map.map_or(0.0, |map| map.at(column, row).min(6e4));
+            let flow = flow.map_or(0.0, |flow| flow.at(column, row).max(1e-12).log2());
+            let wear = if value(non_finite) > 0.0 { -1.0 } else { value(wear) };
+            let lake = lakes.map_or(0.0, |lakes| lake_above_ground(&land.heights, lakes, column, row));
+            [flow, wear, value(deposit), lake]
         };
         texels.convert_from_f32_slice((0..dims.columns).map(texel).collect::<Vec<_>>().as_flattened());
     });

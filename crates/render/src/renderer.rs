@@ -2,7 +2,8 @@
 
 use glam::{Mat4, Vec3Swizzles};
 use talweg_core::components::{Camera, Sun};
-use talweg_core::{Bounds, Diagnostic, Eye, Picture, Role, Scene, Srgb};
+use talweg_core::{Bounds, Diagnostic, Eye, Picture, Role, Srgb};
+use talweg_fields::LAKE;
 use talweg_gpu::{Gpu, GpuError};
 use wgpu::BindingResource::{Sampler, TextureView};
 
@@ -10,9 +11,9 @@ use crate::frustum::Frustum;
 use crate::lod::Detail;
 use crate::passes::{self, FRAME_BINDINGS, PassResources, Purpose, SCENE_BINDINGS};
 use crate::targets::{ShadowMaps, Targets};
-use crate::textures::volume_texture;
 use crate::uniforms::FrameUniform;
-use crate::{FrameParams, GpuScene, Phase, Quality, UserBinder, UserPass, View};
+use crate::{FrameParams, GpuScene, Phase, Quality, UserPass, View};
+use talweg_assets::UserBinder;
 
 #[derive(Debug, thiserror::Error)]
 pub enum DrawError {
@@ -66,7 +67,7 @@ impl GpuScene {
     }
 
     pub fn eye(&self, camera: &Camera, size_pixels: [u32; 2]) -> Eye {
-        Eye::new(camera, size_pixels, self.bounds())
+        Eye::new(&self.carried(camera), size_pixels, self.bounds())
     }
 }
 
@@ -84,7 +85,7 @@ impl Renderer {
             uniforms: [(); 3].map(|()| gpu.buffer(wgpu::BufferUsages::UNIFORM, size_of::<FrameUniform>())),
             samplers: [gpu.sampler(wgpu::AddressMode::ClampToEdge), gpu.sampler(wgpu::AddressMode::Repeat), comparison],
             binders: [(); 2].map(|()| UserBinder::new(gpu)),
-            no_clouds: volume_texture(gpu, [1; 3], wgpu::TextureFormat::Rg8Unorm, &[0; 2]),
+            no_clouds: gpu.volume_of([1; 3], wgpu::TextureFormat::Rg8Unorm, &[0; 2]),
         }
     }
 
@@ -93,12 +94,13 @@ impl Renderer {
     /// With `on_phase_done`, each pass is waited for and then reported, so that it can be timed.
     pub fn draw(
         &mut self,
-        (gpu_scene, scene, params): (&GpuScene, &Scene, &FrameParams),
+        gpu_scene: &GpuScene,
+        params: &FrameParams,
         sample_number: u32,
         mut on_phase_done: Option<&mut dyn FnMut(Phase)>,
     ) -> Result<wgpu::TextureView, DrawError> {
-        let gpu = self.gpu.clone();
-        let wanted_texels = scene.single::<Sun>().unwrap_or_default().shadow_resolution;
+        let (gpu, _span) = (self.gpu.clone(), tracing::debug_span!("draw", sample_number).entered());
+        let wanted_texels = gpu_scene.scenery.sun.as_ref().unwrap_or(&Sun::default()).shadow_resolution;
         let shadow_texels = params.quality.pick(wanted_texels.min(512), wanted_texels);
         let kept = self.targets[params.quality as usize].take();
         let textures = match kept
@@ -108,7 +110,7 @@ impl Renderer {
             None => gpu.scoped(|| (Targets::new(&gpu, params.size_pixels), ShadowMaps::new(&gpu, shadow_texels)))?,
         };
         let drawn = gpu.scoped(|| {
-            let sample = Sample::new(self, (gpu_scene, scene, params), &textures, sample_number);
+            let sample = Sample::new(self, gpu_scene, params, &textures, sample_number);
             let mut encoder = gpu.encoder();
             for phase in Phase::ALL {
                 encoder = sample.encode(phase, encoder)?;
@@ -161,20 +163,21 @@ struct Sample<'a> {
 impl<'a> Sample<'a> {
     fn new(
         renderer: &'a Renderer,
-        (gpu_scene, scene, params): (&'a GpuScene, &Scene, &'a FrameParams),
+        gpu_scene: &'a GpuScene,
+        params: &'a FrameParams,
         (targets, shadow_maps): &'a (Targets, ShadowMaps),
         sample_number: u32,
     ) -> Self {
-        let (gpu, ground) = (&renderer.gpu, &*gpu_scene.ground);
+        let (gpu, ground) = (&renderer.gpu, &**gpu_scene.ground);
         let eye = gpu_scene.eye(&params.camera, params.size_pixels);
-        let mut frame = FrameUniform::new(gpu_scene, scene, params, &eye, sample_number);
+        let mut frame = FrameUniform::new(gpu_scene, params, &eye, sample_number);
         // Triangles of a few pixels would turn a wireframe into a solid.
         let detail =
             Detail::new(ground, &eye, if frame.has_wireframe != 0 { 10.0 } else { params.quality.pick(3.0, 2.0) });
         let mut bounds = gpu_scene.bounds();
         (frame.base_meters, frame.finest_reach_meters) = (bounds.low.y, detail.finest_reach_meters);
 
-        bounds.high.y += gpu_scene.batches.iter().map(|batch| batch.tallest_meters()).fold(0.0, f32::max);
+        bounds.high.y += gpu_scene.batches().map(|batch| batch.tallest_meters()).fold(0.0, f32::max);
         let clearance_meters = eye.position.y - ground.land.ground_at(eye.position.xz()).y;
         let near_meters = (0.8 * eye.distance_meters()).min(6.0 * clearance_meters.abs()).max(eye.near_meters());
         let cascades = passes::cascades(bounds, frame.sun_direction, &eye, near_meters, shadow_maps.side_texels);
@@ -192,7 +195,7 @@ impl<'a> Sample<'a> {
             ),
             &gpu_scene.environment.panorama,
             &gpu_scene.environment.blurred,
-            gpu_scene.cloud_noise.as_ref().unwrap_or(&renderer.no_clouds),
+            gpu_scene.cloud_noise.as_deref().unwrap_or(&renderer.no_clouds),
             &shadow_maps.both,
         ];
         let first = [renderer.uniforms[0].as_entire_binding(), TextureView(&ground.heights), clamped, repeating];
@@ -202,7 +205,7 @@ impl<'a> Sample<'a> {
         let scene_bindings =
             gpu.bind(SCENE_BINDINGS, &[&first[..], &textures.map(TextureView), &[comparison], &last].concat());
         let has_water = params.view == View::Lit
-            && (frame.sea_extent != 0 || ground.land.lakes.is_some() || ground.stream.is_some());
+            && (frame.sea_extent != 0 || ground.land.field(&LAKE).is_some() || ground.stream.is_some());
         let cascade_count = if frame.has_sun_shadows != 0 && sample_number == 0 { cascades.len() } else { 0 };
         Self {
             renderer,
@@ -273,7 +276,7 @@ impl<'a> Sample<'a> {
         if let Some(frame) = &self.gpu_scene.frame {
             passes.mesh.draw(pass, purpose, (&frame.part, &frame.material), None);
         }
-        for batch in self.gpu_scene.batches.iter().filter(|_| self.params.view == View::Lit) {
+        for batch in self.gpu_scene.batches().filter(|_| self.params.view == View::Lit) {
             for (part, ranges) in batch.visible(&self.eye, frustum, self.frame.least_scatter_pixels) {
                 passes.mesh.draw(pass, purpose, (part, &batch.material), Some((&batch.copies, &ranges)));
             }
@@ -290,7 +293,7 @@ impl<'a> Sample<'a> {
         encode: impl FnOnce(&mut wgpu::CommandEncoder, (&wgpu::RenderPipeline, &wgpu::BindGroup)),
     ) -> Result<wgpu::CommandEncoder, DrawError> {
         let (binder, ground, shader) = (&self.renderer.binders[slot], &self.gpu_scene.ground, &user.inputs.shader);
-        encode(&mut encoder, (&user.pipeline, &binder.bind(&user.inputs, &ground.land, &ground.heights)));
+        encode(&mut encoder, (&user.pipeline, &binder.bind(&user.inputs, &ground.land.domain(), &ground.heights)));
         if !shader.has_loops() {
             return Ok(encoder);
         }

@@ -1,8 +1,8 @@
 //! `Frame` of `render/frame.wgsl`, and how a scene and a frame's parameters fill it.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
-use talweg_core::components::{Backdrop, Clouds, Sea, Shading, Sky, Sun, Terrain, ToneMapping};
-use talweg_core::{Eye, Scene, hash_u32, unit_float};
+use talweg_core::components::{Backdrop, Shading, Sky, Sun, ToneMapping};
+use talweg_core::{Eye, hash_u32, unit_float};
 
 use crate::passes::Cascade;
 use crate::{FrameParams, GpuScene, View};
@@ -80,15 +80,15 @@ fn extent(is_endless: Option<bool>) -> u32 {
 }
 
 impl FrameUniform {
-    pub fn new(gpu_scene: &GpuScene, scene: &Scene, params: &FrameParams, eye: &Eye, sample_number: u32) -> Self {
+    pub fn new(gpu_scene: &GpuScene, params: &FrameParams, eye: &Eye, sample_number: u32) -> Self {
         let mut frame: Self = bytemuck::Zeroable::zeroed();
         frame.set_eye(params, eye, sample_number);
-        frame.set_land(gpu_scene, scene, params.view);
-        frame.set_light(gpu_scene, scene);
+        frame.set_land(gpu_scene, params.view);
+        frame.set_light(gpu_scene);
         frame.tone_mapping = ToneMapping::None as u32;
         frame.exposure = 1.0;
         if params.view == View::Lit {
-            frame.set_atmosphere(gpu_scene, scene, params);
+            frame.set_atmosphere(gpu_scene, params);
             frame.tone_mapping = params.camera.tone_mapping as u32;
             frame.exposure = params.camera.exposure_stops.exp2();
         }
@@ -114,22 +114,22 @@ impl FrameUniform {
         self.least_scatter_pixels = params.quality.pick(6.0, 2.5);
     }
 
-    fn set_land(&mut self, gpu_scene: &GpuScene, scene: &Scene, view: View) {
-        let (land, terrain) = (&gpu_scene.ground.land, scene.single::<Terrain>().unwrap_or_default());
+    fn set_land(&mut self, gpu_scene: &GpuScene, view: View) {
+        let (land, terrain) = (&gpu_scene.ground.land, &gpu_scene.scenery.terrain);
         (self.size_meters, self.cells) = (land.lattice.size_meters, land.lattice.dims.cells());
         (self.offset_meters, self.height_range_meters) =
             (land.offset_meters, gpu_scene.ground.height_range_meters.into());
         self.has_stream = gpu_scene.ground.stream.is_some().into();
         self.is_faceted = (terrain.shading == Shading::Faceted).into();
         self.has_wireframe = (view == View::Wireframe || (terrain.wireframe && view == View::Lit)).into();
-        let sea = scene.single::<Sea>();
-        self.sea_level_meters = sea.as_ref().map_or(0.0, |sea| sea.level_meters);
+        let sea = gpu_scene.scenery.sea.as_ref();
+        self.sea_level_meters = sea.map_or(0.0, |sea| sea.level_meters);
         self.sea_extent = extent(sea.map(|sea| sea.endless));
     }
 
-    fn set_light(&mut self, gpu_scene: &GpuScene, scene: &Scene) {
-        let sun = scene.single::<Sun>().unwrap_or(Sun { intensity: 0.0, shadows: false, ..Sun::default() });
-        let sky = scene.single::<Sky>().unwrap_or(Sky { intensity: 0.0, ..Sky::default() });
+    fn set_light(&mut self, gpu_scene: &GpuScene) {
+        let sun = gpu_scene.scenery.sun.clone().unwrap_or(Sun { intensity: 0.0, shadows: false, ..Sun::default() });
+        let sky = gpu_scene.scenery.sky.clone().unwrap_or(Sky { intensity: 0.0, ..Sky::default() });
         self.sun_direction = sun.direction();
         self.sun_radius_radians = sun.softness_degrees.to_radians() / 2.0;
         self.sun_light = sun.colour.linear() * sun.intensity * gpu_scene.environment.sun_tint;
@@ -145,9 +145,9 @@ impl FrameUniform {
         self.has_plain_backdrop = (sky.backdrop == Backdrop::Colour).into();
     }
 
-    fn set_atmosphere(&mut self, gpu_scene: &GpuScene, scene: &Scene, params: &FrameParams) {
-        self.haze_meters = scene.single::<Sky>().map_or(0.0, |sky| sky.haze_meters);
-        if let Some(clouds) = scene.single::<Clouds>().filter(|_| gpu_scene.cloud_noise.is_some()) {
+    fn set_atmosphere(&mut self, gpu_scene: &GpuScene, params: &FrameParams) {
+        self.haze_meters = gpu_scene.scenery.sky.as_ref().map_or(0.0, |sky| sky.haze_meters);
+        if let Some(clouds) = gpu_scene.scenery.clouds.as_ref().filter(|_| gpu_scene.cloud_noise.is_some()) {
             let bits = hash_u32(clouds.seed);
             let start = Vec2::new(unit_float(bits), unit_float(hash_u32(bits))) * 45.0 * clouds.size_meters;
             self.cloud_travel_meters = start + clouds.wind_meters_per_sec * params.time_secs;

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use talweg_core::{Legend, Srgb, Value};
-use talweg_fields::Grid;
+use talweg_fields::{DEPOSIT, FieldInfo, Grid, WEAR};
 
 use crate::Ground;
 
@@ -32,6 +32,12 @@ impl View {
     pub const NAMES: [&str; 11] =
         ["lit", "clay", "height", "slope", "normals", "flow", "wear", "deposit", "contours", "wireframe", "probe"];
 
+    /// Those of these views, and then of the fields that have none and are shown as a probe is.
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+        let fields = FieldInfo::all().iter().map(|info| info.name);
+        Self::NAMES.into_iter().chain(fields.filter(|name| !Self::NAMES.contains(name)))
+    }
+
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
     }
@@ -58,8 +64,8 @@ impl View {
             Self::Contours => ("Height, m", PAPER, lowest, highest),
             Self::Slope => ("Slope, degrees", HEAT, 0.0, 60.0),
             Self::Flow => ("Area drained, m²", WATER, (area.log10() - 5.0).round(), (area.log10() - 1.0).round()),
-            Self::Wear => ("Wear, m", HEAT, 0.0, round_up(typical_most(land.wear.as_deref()))),
-            Self::Deposit => ("Deposit, m", SAND, 0.0, round_up(typical_most(land.deposit.as_deref()))),
+            Self::Wear => ("Wear, m", HEAT, 0.0, round_up(typical_most(land.field(&WEAR)))),
+            Self::Deposit => ("Deposit, m", SAND, 0.0, round_up(typical_most(land.field(&DEPOSIT)))),
         };
         let high = if high > low { high } else { low + 1.0 };
         Some(Legend {

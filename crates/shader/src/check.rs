@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::thread;
 
-use talweg_core::{Diagnostic, Key, suggestion};
+use talweg_core::{Diagnostic, suggestion};
 
 use crate::Library;
 use crate::link::{Linked, Linker, Outline, with_own_names};
@@ -119,17 +119,14 @@ fn nearest_member(linker: &Linker, name: &str) -> String {
     Some(suggestion(name, typed.filter(|&word| word != name))).filter(|hint| hint.ends_with('?')).unwrap_or_default()
 }
 
-/// A linked text that has not been checked yet, and the key that a pipeline made from it can be cached under.
+/// A linked text that has not been checked yet.
+#[derive(Hash)]
 pub struct Unchecked {
     pub(crate) linker: Linker,
     pub(crate) textures: Vec<(usize, usize)>,
 }
 
 impl Unchecked {
-    pub fn key(&self) -> Key {
-        self.linker.key()
-    }
-
     pub fn check(&self) -> Result<Program, Diagnostic> {
         Program::new(&self.linker, &self.linker.emit(&self.textures))
     }

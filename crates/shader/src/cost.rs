@@ -158,7 +158,7 @@ fn variable_of(function: &Function, expression: Handle<Expression>) -> Handle<Ex
 }
 
 /// Once for each call.
-fn add_callees(block: &Block, callees: &mut Vec<Handle<Function>>) {
+pub(crate) fn add_callees(block: &Block, callees: &mut Vec<Handle<Function>>) {
     for statement in block {
         match statement {
             Statement::Call { function, .. } => callees.push(*function),

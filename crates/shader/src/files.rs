@@ -1,6 +1,7 @@
 //! Every file that a build reads goes through here, so that the watcher knows what to watch.
 
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,6 +13,12 @@ pub struct FileContent {
     pub path: PathBuf,
     pub bytes: Arc<[u8]>,
     pub key: Key,
+}
+
+impl Hash for FileContent {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.path, self.key).hash(state);
+    }
 }
 
 /// What a file held when it was read: `None` if it could not be.

@@ -12,6 +12,7 @@ mod link;
 mod parameters;
 mod reference;
 mod shader;
+mod usage;
 mod watch;
 
 pub use check::{Program, Unchecked, on_big_stack, spawn_with_big_stack};
@@ -23,4 +24,5 @@ pub use parameters::{
 };
 pub use reference::{Chapter, reference};
 pub use shader::{LoopFault, Sources, UserShader, engine_shader};
+pub use usage::Usage;
 pub use watch::Watcher;

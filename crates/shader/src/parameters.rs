@@ -24,7 +24,7 @@ pub enum TextureSource {
         file: PathBuf,
         is_srgb: bool,
     },
-    /// A mask entity, by name.
+    /// A mask entity or a built-in field, by name.
     Map(String),
 }
 

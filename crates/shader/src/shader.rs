@@ -1,7 +1,7 @@
 //! A user's shader: checked on its own first, then joined to whichever engine pass runs it.
 
-use std::collections::HashSet;
 use std::fmt::Write;
+use std::hash::{Hash, Hasher};
 use std::path::Path;
 
 use talweg_core::{Diagnostic, Key, Role, disk};
@@ -14,6 +14,7 @@ use crate::link::{Declaration, Linked, Linker, Module, check_expansion, linked_n
 use crate::parameters::MAX_RAMPS;
 use crate::{
     FileContent, Files, Library, MAX_PARAMETERS, MAX_TEXTURES, Parameter, Program, TextureParameter, TextureSource,
+    Usage,
 };
 
 /// A user's file and its imports, read but not yet checked.
@@ -21,6 +22,12 @@ pub struct Sources {
     linker: Linker,
     prelude: usize,
     root: usize,
+}
+
+impl Hash for Sources {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.linker.hash(state);
+    }
 }
 
 impl Sources {
@@ -36,10 +43,6 @@ impl Sources {
         let path = format!("defaults/{}.wgsl", Signature::of(role).function);
         let content = library.read(files, &path).map_err(|cause| Diagnostic::in_file(Path::new(&path), cause))?;
         Self::read(files, library, &content)
-    }
-
-    pub fn key(&self) -> Key {
-        self.linker.key()
     }
 
     /// The roles whose function the file has. A file of helpers has none.
@@ -170,13 +173,19 @@ pub struct UserShader {
     pub parameters: Vec<Parameter>,
     pub textures: Vec<TextureParameter>,
     pub warnings: Vec<Diagnostic>,
+    pub usage: Usage,
     /// Why a software driver must not be given it, though a graphics card may.
     pub too_costly_in_software: Option<Diagnostic>,
     sources: Sources,
     linked: Linked,
     texture_tokens: Vec<(usize, usize)>,
     glue: String,
-    words: HashSet<String>,
+}
+
+impl Hash for UserShader {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key.hash(state);
+    }
 }
 
 impl UserShader {
@@ -203,17 +212,9 @@ impl UserShader {
             ),
         };
 
-        let mut words = HashSet::new();
-        for (_, module) in sources.users_modules() {
-            let outline = &module.outline;
-            let spelling = |at: usize| match outline.word(at.wrapping_sub(1)) {
-                "." => format!(".{}", outline.word(at)),
-                _ => outline.word(at).to_owned(),
-            };
-            words.extend((0..outline.tokens.len()).filter(|&at| outline.is_word(at)).map(spelling));
-        }
+        let usage = Usage::of(&program, &function, sources.prelude);
         let parameters = parameters.into_iter().map(|(_, parameter)| parameter).collect();
-        let key = sources.key().and(&role);
+        let key = Key::of(&(&sources, role));
         Ok(Self {
             role,
             key,
@@ -225,7 +226,7 @@ impl UserShader {
             linked,
             texture_tokens,
             glue,
-            words,
+            usage,
         })
     }
 
@@ -236,12 +237,6 @@ impl UserShader {
     /// The user's files that it is made of, its own first.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.sources.users_modules().map(|(_, module)| module.path.as_path())
-    }
-
-    /// Whether the user's code has this name, or, given a leading dot, reads this member. The library reads
-    /// no member that is asked about here, so what the user's code does not mention cannot matter.
-    pub fn mentions(&self, word: &str) -> bool {
-        self.words.contains(word)
     }
 
     pub fn has_loops(&self) -> bool {

@@ -24,14 +24,14 @@ pub struct AppView<'a> {
     pub history: [Option<&'a str>; 2],
     /// The shader in use by each entity that has one.
     pub shaders: &'a HashMap<String, Arc<UserShader>>,
-    pub stamp_sizes_meters: &'a HashMap<String, Vec2>,
+    pub heightmap_sizes_meters: &'a HashMap<String, Vec2>,
     pub diagnostics: &'a [Diagnostic],
     pub activity: Activity,
     pub jobs: Vec<Progress>,
     pub clock: Clock,
     pub budgets: &'a [(f64, Budget)],
-    pub view_names: &'a [&'a str],
-    pub view: usize,
+    pub view_names: Vec<String>,
+    pub view: &'a str,
     /// What the camera rides at the moment, if anything.
     pub camera_mount: Option<Mount>,
     pub scene_view: Option<SceneView<'a>>,

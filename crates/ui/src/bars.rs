@@ -30,10 +30,15 @@ impl Panels {
             ui.separator();
             // What follows is not a menu, and keeps its frames.
             ui.reset_style();
-            let (label, mut view) = (ui.weak("Show"), app.view);
-            let picker = ComboBox::from_id_salt("view").height(400.0);
-            picker.show_index(ui, &mut view, app.view_names.len(), |index| app.view_names[index]).labelled_by(label.id);
-            self.state.send_if(view != app.view, Command::SetView(view));
+            let (label, picker) =
+                (ui.weak("Show"), ComboBox::from_id_salt("view").height(520.0).selected_text(app.view));
+            let picker = picker.show_ui(ui, |ui| {
+                for name in &app.view_names {
+                    self.state
+                        .send_if(ui.selectable_label(name == app.view, name).clicked(), Command::SetView(name.clone()));
+                }
+            });
+            picker.response.labelled_by(label.id);
             ui.toggle_value(&mut self.layout.shows_code, "Code").on_hover_text("The shader editor (F3)");
             ui.toggle_value(&mut self.layout.shows_plots, "Plots")
                 .on_hover_text("Heights, a cross-section and the water budget (F4)");

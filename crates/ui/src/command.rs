@@ -24,7 +24,7 @@ pub enum Command {
     /// Moves the camera, which the history passes over.
     Look(Vec<Edit>),
     /// The stroke under the hand, or `None` once it has ended.
-    Sketch(Option<Stroke>),
+    PreviewStroke(Option<Stroke>),
     Undo,
     Redo,
 
@@ -54,7 +54,7 @@ pub enum Command {
     Cancel,
     Resume,
 
-    SetView(usize),
+    SetView(String),
     SetPlaying(bool),
     SetSpeed(f32),
     Step,

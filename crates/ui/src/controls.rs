@@ -4,6 +4,7 @@ use egui::{Align, Button, ComboBox, DragValue, Id, Label, Layout, Slider, Slider
 use talweg_core::components::Mask;
 use talweg_core::schema::{Field, FieldType, Shape};
 use talweg_core::{Curve, Gradient, Points, Scene, Srgb, Value};
+use talweg_fields::FieldInfo;
 use talweg_shader::Parameter;
 
 use crate::{named, ramps};
@@ -178,6 +179,8 @@ fn mask(ui: &mut Ui, scene: &Scene, current: &str, width: f32, label: Id) -> Opt
             let masks =
                 scene.entities().filter(|&entity| scene.get::<Mask>(entity).is_some()).map(|entity| scene.name(entity));
             let names = [String::new()].into_iter().chain(masks);
+            let fields = FieldInfo::all().iter().map(|info| info.name).filter(|name| !scene.has_entity(name));
+            let names = names.chain(fields.map(str::to_owned));
             names.fold(None, |chosen, name| {
                 if ui.selectable_label(name == current, title(&name)).clicked() { Some(name) } else { chosen }
             })

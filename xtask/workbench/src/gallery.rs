@@ -6,7 +6,7 @@ use anyhow::ensure;
 use image::codecs::jpeg::JpegEncoder;
 use image::{RgbImage, imageops};
 
-use talweg_sandbox::templates;
+use talweg_document::templates;
 
 use crate::{root, talweg};
 

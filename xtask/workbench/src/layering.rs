@@ -6,18 +6,24 @@ use std::process::Command;
 use anyhow::ensure;
 use serde_json::Value;
 
-/// Each crate, the others that it may use, and the libraries that it must never reach, even through those.
-const RULES: &[(&str, &[&str], &[&str])] = &[
-    ("fields", &[], &["hecs", "wgpu", "egui", "winit"]),
-    ("scene", &["core"], &["wgpu", "egui", "winit"]),
-    ("core", &["fields"], &["wgpu", "egui", "winit"]),
-    ("shader", &["core"], &["wgpu", "egui", "winit"]),
-    ("gpu", &[], &["hecs", "egui", "winit"]),
-    ("formats", &["core", "fields"], &["wgpu", "egui", "winit"]),
-    ("erosion", &["core", "fields", "gpu"], &["egui", "winit"]),
-    ("render", &["core", "fields", "gpu", "shader"], &["egui", "winit"]),
-    ("sandbox", &["core", "fields", "scene", "shader", "gpu", "formats", "erosion", "render"], &["egui", "winit"]),
-    ("ui", &["core", "fields", "scene", "shader"], &["wgpu", "winit"]),
+/// The crates from the bottom up, each with what it must never reach, even through others. One may use those before it.
+const LAYERS: &[(&str, &[&str])] = &[
+    ("fields", &["hecs", "wgpu", "egui", "winit"]),
+    ("gpu", &["hecs", "egui", "winit"]),
+    ("core", &["wgpu", "egui", "winit"]),
+    ("scene", &["wgpu", "egui", "winit"]),
+    ("shader", &["wgpu", "egui", "winit"]),
+    ("formats", &["wgpu", "egui", "winit"]),
+    ("ui", &["wgpu", "winit"]),
+    ("assets", &["egui", "winit"]),
+    ("document", &["egui", "winit"]),
+    ("graph", &["egui", "winit"]),
+    ("operators", &["egui", "winit"]),
+    ("erosion", &["egui", "winit"]),
+    ("sim", &["egui", "winit"]),
+    ("export", &["egui", "winit"]),
+    ("render", &["graph", "egui", "winit"]),
+    ("session", &["egui", "winit"]),
 ];
 
 pub fn faults() -> anyhow::Result<Vec<String>> {
@@ -36,13 +42,13 @@ pub fn faults() -> anyhow::Result<Vec<String>> {
 }
 
 fn check(crates: &HashMap<String, Vec<String>>) -> Vec<String> {
-    let mut faults = Vec::new();
+    let (layer_of, mut faults) = (|name: &str| LAYERS.iter().position(|(other, _)| *other == name), Vec::new());
     for (name, direct) in crates {
-        let Some((_, allowed, forbidden)) = RULES.iter().find(|(other, ..)| other == name) else {
-            faults.push(format!("crate `{name}` has no rule in {}", file!()));
+        let Some(layer) = layer_of(name) else {
+            faults.push(format!("crate `{name}` has no layer in {}", file!()));
             continue;
         };
-        let upward = direct.iter().filter(|used| crates.contains_key(*used) && !allowed.contains(&used.as_str()));
+        let (upward, (_, forbidden)) = (direct.iter().filter(|used| layer_of(used) > Some(layer)), LAYERS[layer]);
         faults.extend(upward.map(|used| format!("crate `{name}` must not use `{used}`")));
         let (mut reached, mut pending) = (HashSet::new(), direct.clone());
         while let Some(used) = pending.pop() {
@@ -64,8 +70,8 @@ mod tests {
 
     #[test]
     fn an_upward_dependency_and_what_it_drags_in_are_both_faults() {
-        let crates = [("core", vec!["gpu"]), ("gpu", vec!["wgpu"])];
+        let crates = [("core", vec!["render"]), ("render", vec!["wgpu"])];
         let owned = crates.map(|(name, uses)| (name.to_owned(), uses.into_iter().map(str::to_owned).collect()));
-        assert_eq!(check(&owned.into()), ["crate `core` must not use `gpu`", "crate `core` must never know `wgpu`"]);
+        assert_eq!(check(&owned.into()), ["crate `core` must not use `render`", "crate `core` must never know `wgpu`"]);
     }
 }

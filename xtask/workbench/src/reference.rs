@@ -4,13 +4,29 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use talweg_core::schema::{ComponentKind, Shape};
+use talweg_fields::{FieldInfo, Scale};
 use talweg_shader::Chapter;
 
 const NOTICE: &str = "<!-- Written by `cargo xtask generate` from the doc comments in the source. -->";
 
-pub fn pages() -> anyhow::Result<[(PathBuf, String); 2]> {
+const ABOUT_FIELDS: &str = "\
+A field is a number for each sample of the land. Each of these, and each mask, can be:
+
+- read by a shader, with [`@map(name)`](shaders.md);
+- given to a setting that takes a mask, such as `hardness`, which holds it to between 0 and 1;
+- shown, with `talweg render --view name` or the editor's Show;
+- written, with [`talweg export --map name`](export.md).
+
+A step of the stack sees a field as the steps before it have left the land. In `@map` and in a setting, a mask of the same
+name wins. On the few devices that cannot filter 32-bit floats, `@map` gives half floats: three digits, up to 65,504.";
+
+pub fn pages() -> anyhow::Result<[(PathBuf, String); 3]> {
     let docs = crate::root().join("docs");
-    Ok([(docs.join("components.md"), components_page()?), (docs.join("library.md"), library_page()?)])
+    Ok([
+        (docs.join("components.md"), components_page()?),
+        (docs.join("fields.md"), fields_page()?),
+        (docs.join("library.md"), library_page()?),
+    ])
 }
 
 pub fn write_all() -> anyhow::Result<()> {
@@ -35,6 +51,23 @@ fn components_page() -> anyhow::Result<String> {
             };
             writeln!(page, "| `{}` | `{}` | {range} | {} |", field.name, (field.default)(), field.doc)?;
         }
+    }
+    Ok(page)
+}
+
+fn fields_page() -> anyhow::Result<String> {
+    let mut page = format!(
+        "# Fields\n\n{NOTICE}\n\n{ABOUT_FIELDS}\n\n| Field | Unit | Holds | Black to white |\n|---|---|---|---|\n"
+    );
+    for FieldInfo { name, doc, unit, scale } in FieldInfo::all() {
+        let scale = match scale {
+            Scale::Own => "lowest to highest".to_owned(),
+            Scale::Logarithmic => "lowest to highest, on a log scale".to_owned(),
+            Scale::FromZero => "0 to highest".to_owned(),
+            Scale::Signed => "0 is mid grey".to_owned(),
+            Scale::Fixed(black, white) => format!("{black} to {white}"),
+        };
+        writeln!(page, "| `{name}` | {unit} | {doc} | {scale} |")?;
     }
     Ok(page)
 }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use naga::back::{hlsl, msl, pipeline_constants, spv};
 use talweg_core::{Scene, Slot};
+use talweg_document::{Checked, check_path};
 use talweg_erosion::GpuKernels;
 use talweg_erosion::water::WaterKernels;
 use talweg_render::Passes;
-use talweg_sandbox::{Checked, check_path};
 use talweg_scene::SceneFile;
 use talweg_shader::{Files, Library, Program, engine_shader};
 

@@ -12,8 +12,9 @@ use clap_complete::Shell;
 use glam::{U64Vec2, Vec2};
 use talweg_core::Setting;
 use talweg_core::components::{Encoding, Engine, HeightUnit, Heightmap, RawType};
-use talweg_render::View;
-use talweg_sandbox::{Backend, ImportOptions, Options, templates};
+use talweg_document::{ImportOptions, templates};
+use talweg_graph::Backend;
+use talweg_session::Options;
 use talweg_shader::Library;
 use values::{Times, choices, duration, height_range, length, lengths, seconds, sides, times};
 
@@ -215,10 +216,9 @@ pub struct Render {
     /// Seconds; or FROM..TO for a sequence, which stops one frame short of TO
     #[arg(long, value_name = "S", default_value = "0", allow_hyphen_values = true, value_parser = times)]
     pub time: Times,
-    /// What to show
-    #[arg(long, value_name = "NAME", default_value = "lit", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(View::NAMES).try_map(|name| name.parse::<View>()))]
-    pub view: View,
+    /// What to show: one of these, or the name of a mask
+    #[arg(long, value_name = "NAME", default_value = "lit", value_parser = values::ViewName)]
+    pub view: String,
     /// Write a sequence in which the camera circles its target once
     #[arg(long)]
     pub turntable: bool,

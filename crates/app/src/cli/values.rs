@@ -1,7 +1,10 @@
 //! Reading the values of flags.
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use std::ffi::OsStr;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, StringValueParser, TypedValueParser};
 use glam::Vec2;
+use talweg_render::View;
 
 #[derive(Clone, Copy)]
 pub struct Times {
@@ -65,4 +68,25 @@ pub fn choices<T: Copy + Send + Sync>(
     PossibleValuesParser::new(all.iter().map(possible)).try_map(move |typed| {
         all.iter().find(|choice| possible(choice).matches(&typed, true)).copied().ok_or("no such choice")
     })
+}
+
+/// Offers the built-in views and fields, and takes any name, since the scene's masks are not known yet.
+#[derive(Clone)]
+pub struct ViewName;
+
+impl TypedValueParser for ViewName {
+    type Value = String;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        argument: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<String, clap::Error> {
+        StringValueParser::new().parse_ref(command, argument, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(View::built_in_names().map(PossibleValue::new)))
+    }
 }

@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use talweg_core::Diagnostic;
+use talweg_document::Document;
 use talweg_gpu::Gpu;
-use talweg_sandbox::{Document, Goal, Options, Session, StageReport};
+use talweg_graph::StageReport;
 use talweg_scene::scene_path;
+use talweg_session::{Goal, Options, Session};
 use talweg_shader::Library;
 
 use super::Printer;

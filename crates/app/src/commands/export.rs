@@ -3,9 +3,11 @@
 use anyhow::ensure;
 use clap::error::ErrorKind;
 use talweg_core::{Diagnostic, components, limits};
+use talweg_document::Document;
+use talweg_export::{BakedExport, ExportRequest};
 use talweg_fields::Dims;
-use talweg_sandbox::{BakedExport, Document, ExportRequest, Goal};
 use talweg_scene::scene_path;
+use talweg_session::Goal;
 use talweg_shader::Library;
 
 use super::batch::{Bar, Builder, Outcome};

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use talweg_core::Value;
-use talweg_sandbox::Import;
+use talweg_document::Import;
 
 use super::Printer;
 use crate::cli::Info;

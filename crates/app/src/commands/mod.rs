@@ -15,7 +15,8 @@ pub use info::info;
 pub use printer::Printer;
 pub use render::render;
 pub use simulate::simulate;
-use talweg_sandbox::{Checked, Import, StageReport, check_path, templates};
+use talweg_document::{Checked, Import, check_path, templates};
+use talweg_graph::StageReport;
 use talweg_shader::{Library, on_big_stack};
 
 use crate::cli::{Check, New};

@@ -5,7 +5,7 @@ use std::io::{Write, stderr, stdout};
 
 use serde_json::{Value, json};
 use talweg_core::Diagnostic;
-use talweg_sandbox::StageReport;
+use talweg_graph::StageReport;
 
 #[derive(Clone, Copy)]
 pub struct Printer {

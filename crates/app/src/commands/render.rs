@@ -5,13 +5,16 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use clap::error::ErrorKind;
-use talweg_core::components::Camera;
+use talweg_core::components::{Camera, Mask};
 use talweg_core::disk::cannot_write;
-use talweg_core::{Diagnostic, disk};
+use talweg_core::{Diagnostic, disk, suggestion};
+use talweg_document::Document;
+use talweg_fields::FieldInfo;
 use talweg_formats::write_picture;
 use talweg_gpu::Gpu;
-use talweg_render::{DrawError, FrameParams, Quality, Renderer};
-use talweg_sandbox::{Drawable, Goal, Session, StageReport};
+use talweg_graph::StageReport;
+use talweg_render::{DrawError, FrameParams, Quality, Renderer, View};
+use talweg_session::{Drawable, Goal, Session};
 use talweg_shader::Library;
 
 use super::Printer;
@@ -41,8 +44,12 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
         "--size {width}x{height}: the limit is {MAX_PIXELS_A_SIDE} pixels a side"
     );
 
-    let goal = (Goal::Picture(arguments.view), arguments.time.from_secs);
+    let goal = (Goal::Picture(view_of(arguments)), arguments.time.from_secs);
     let mut builder = Builder::start(&arguments.batch, library, goal, printer)?;
+    if arguments.view.parse::<View>().is_err() {
+        check_field(builder.session.document(), &arguments.view);
+        builder.session.show_field(Some(arguments.view.clone()));
+    }
     let (mut kept, mut simulator) = (None::<(Gpu, Renderer)>, None);
     for frame in frames {
         builder.session.set_time(frame.time_secs);
@@ -70,6 +77,23 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
         }
     }
     Ok(true)
+}
+
+/// A field that has no view of its own is shown as a probe is.
+fn view_of(arguments: &Render) -> View {
+    arguments.view.parse().unwrap_or(View::Probe)
+}
+
+fn check_field(document: &Document, name: &str) {
+    let scene = document.scene();
+    let masks: Vec<_> = scene.each::<Mask>().map(|(entity, _)| scene.name(entity)).collect();
+    if document.fault().is_none() && FieldInfo::named(name).is_none() && !masks.iter().any(|mask| mask == name) {
+        let hint = suggestion(name, View::built_in_names().map(str::to_owned).chain(masks));
+        Cli::misuse(
+            ErrorKind::InvalidValue,
+            &format!("--view: there is no view, field or enabled mask named `{name}`{hint}"),
+        );
+    }
 }
 
 fn frames(arguments: &Render) -> anyhow::Result<Vec<Frame>> {
@@ -114,17 +138,22 @@ fn draw(
     let start = Instant::now();
     let size_pixels = arguments.size.map(|side| side as u32);
     let mut camera = session.document().scene().single::<Camera>().unwrap_or_default();
-    if arguments.turntable {
+    if arguments.turntable && drawable.gpu_scene.camera_mount.is_none() {
         // A camera that takes in the whole terrain would move in and out as the corners pass.
         let from =
             |azimuth: u16| drawable.gpu_scene.eye(&Camera { azimuth_degrees: azimuth.into(), ..camera }, size_pixels);
         camera.distance_meters = (0..360).step_by(5).map(|azimuth| from(azimuth).distance_meters()).fold(0.0, f32::max);
         camera.target_meters =
             drawable.gpu_scene.eye(&session.document().scene().single().unwrap_or_default(), size_pixels).target;
-        camera.azimuth_degrees += frame.turn_degrees;
     }
-    let params =
-        FrameParams { camera, size_pixels, time_secs: frame.time_secs, view: arguments.view, quality: Quality::Full };
+    camera.azimuth_degrees += frame.turn_degrees;
+    let params = FrameParams {
+        camera,
+        size_pixels,
+        time_secs: frame.time_secs,
+        view: view_of(arguments),
+        quality: Quality::Full,
+    };
     let picture = overlay::finished_picture(gpu, renderer, drawable, &params).map_err(|error| match error {
         DrawError::Loop(_, diagnostic) => diagnostic,
         DrawError::Gpu(error) => Diagnostic::in_file(session.document().path(), error),

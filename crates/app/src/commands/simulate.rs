@@ -5,9 +5,12 @@ use std::time::Instant;
 use anyhow::ensure;
 use serde_json::json;
 use talweg_core::{Budget, Diagnostic};
+use talweg_export::ExportRequest;
 use talweg_gpu::Gpu;
-use talweg_sandbox::{ExportRequest, Goal, Session, Simulator, StageReport, WaterSetup};
+use talweg_graph::StageReport;
+use talweg_session::{Goal, Session};
 use talweg_shader::Library;
+use talweg_sim::{Simulator, WaterSetup};
 
 use super::Printer;
 use super::batch::{Bar, Builder, Outcome};
@@ -42,7 +45,7 @@ fn run(gpu: &Gpu, session: &Session, seconds: f64, printer: Printer) -> anyhow::
         simulator.time_secs()
     ));
     let mut outcome = match status.export() {
-        Some(export) => super::export::write(&export.of_land(gpu, &simulator.outcome_on(&export.land)?)?, printer)?,
+        Some(export) => super::export::write(&export.of_fields(gpu, simulator.outcome_on(&export.inputs)?)?, printer)?,
         None => Outcome::default(),
     };
     if session.document().scene().simulation().is_none() {

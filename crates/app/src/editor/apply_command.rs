@@ -7,8 +7,9 @@ use anyhow::Context;
 use glam::{Vec2, Vec3Swizzles};
 use talweg_core::disk::{self, cannot_write};
 use talweg_core::{Change, Edit, Scene};
-use talweg_render::{Renderer, View};
-use talweg_sandbox::{Changes, Document, Import, ImportOptions, PlayerCommand};
+use talweg_document::{Document, Import, ImportOptions};
+use talweg_render::Renderer;
+use talweg_sim::{Changes, PlayerCommand};
 use talweg_ui::{Command, FilePurpose, ImportChoice, Prompt, THUMBNAIL_PIXELS};
 
 use super::drafts;
@@ -29,7 +30,7 @@ impl Workspace {
                 self.edit(&label, &edits, None)?;
             }
             Command::Look(edits) => session.look(&edits).map_err(anyhow::Error::msg)?,
-            Command::Sketch(stroke) => session.sketch(stroke),
+            Command::PreviewStroke(stroke) => session.preview_stroke(stroke),
             Command::Undo => session.change(Document::undo).map_err(anyhow::Error::msg)?,
             Command::Redo => session.change(Document::redo).map_err(anyhow::Error::msg)?,
 
@@ -51,7 +52,7 @@ impl Workspace {
             Command::Cancel => session.cancel(),
             Command::Resume => session.resume(),
 
-            Command::SetView(index) => self.live.chosen_view = View::ALL[index],
+            Command::SetView(name) => self.live.chosen_view = name,
             Command::SetPlaying(is_playing) => time.is_playing = Some(is_playing),
             Command::SetSpeed(speed) => time.speed = speed,
             Command::Step => time.send(PlayerCommand::Step),
@@ -80,6 +81,7 @@ impl Workspace {
 
     fn import(&mut self, choice: ImportChoice) {
         let (folder, camera) = (self.folder(), self.live.params().camera);
+        let camera = self.live.drawable().map_or(camera.clone(), |drawable| drawable.gpu_scene.carried(&camera));
         let pan_meters =
             self.live.drawable().map_or(Vec2::ZERO, |drawable| drawable.gpu_scene.ground.land.offset_meters);
         let options = ImportOptions {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use talweg_core::{Edit, Role, Slot, disk};
-use talweg_sandbox::{Document, RecoveredWork};
+use talweg_document::{Document, RecoveredWork};
 use talweg_shader::Library;
 use talweg_ui::{Panels, Prompt};
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use talweg_core::{Diagnostic, disk};
-use talweg_sandbox::templates;
+use talweg_document::templates;
 use talweg_shader::Library;
 
 use super::places;

@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use talweg_gpu::GpuError;
-use talweg_sandbox::{Playback, Player, PlayerCommand, Status, WaterSetup};
+use talweg_session::Status;
+use talweg_sim::{Playback, Player, PlayerCommand, WaterSetup};
 use talweg_ui::Clock;
 
 use super::jobs::BackgroundJobs;

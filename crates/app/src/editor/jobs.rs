@@ -5,7 +5,7 @@ use std::thread::JoinHandle;
 
 use talweg_core::CancelFlag;
 use talweg_gpu::Gpu;
-use talweg_sandbox::{BackgroundJob, Options};
+use talweg_session::{BackgroundJob, Options};
 use talweg_ui::Progress;
 use winit::event_loop::EventLoopProxy;
 

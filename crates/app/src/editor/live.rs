@@ -3,10 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use talweg_core::components::Camera;
-use talweg_fields::Grid;
+use talweg_core::components::{Camera, Mask};
+use talweg_document::Document;
+use talweg_erosion::drainage::routed;
+use talweg_fields::{FLOW, Grid};
 use talweg_render::{ColourReadback, DrawError, FrameParams, Quality, View};
-use talweg_sandbox::{Document, Drawable, Goal, Options, Session, with_water};
+use talweg_session::{Drawable, Goal, Options, Session};
 use talweg_ui::{Activity, Clock, PanelOutput, Progress, SceneView};
 
 use super::frame_clock::FrameClock;
@@ -21,7 +23,8 @@ const MAX_PICTURE_PIXELS: f32 = 9e6;
 pub struct Live {
     pub session: Session,
     pub time: FrameClock,
-    pub chosen_view: View,
+    /// One of `view_names`.
+    pub chosen_view: String,
     view: View,
     renderer: RenderThread,
     colours: Option<Arc<ColourReadback>>,
@@ -50,7 +53,7 @@ impl Live {
         Ok(Self {
             session: Session::start(gpu, document, options, (Goal::Picture(View::Lit), 0.0), events.waker())?,
             time: FrameClock::new(gpu.is_software()),
-            chosen_view: View::Lit,
+            chosen_view: View::Lit.name().to_owned(),
             view: View::Lit,
             renderer: RenderThread::start(gpu, events.waker()),
             colours: None,
@@ -75,6 +78,13 @@ impl Live {
                 .collect();
         }
         has_update
+    }
+
+    pub fn view_names(&self) -> Vec<String> {
+        let scene = self.session.document().scene();
+        let masks = scene.each::<Mask>().map(|(entity, _)| scene.name(entity));
+        let is_free = |name: &String| View::built_in_names().all(|other| !other.eq_ignore_ascii_case(name));
+        View::built_in_names().map(str::to_owned).chain(masks.filter(is_free)).collect()
     }
 
     pub fn clock(&self) -> Clock {
@@ -118,8 +128,8 @@ impl Live {
     }
 
     pub fn scene_view(&self, screen: &Screen) -> Option<SceneView<'_>> {
-        let (stage, colours) = (&self.drawn.as_ref()?.gpu_scene, self.colours.as_deref());
-        let land = &stage.ground.land;
+        let (gpu_scene, colours) = (&self.drawn.as_ref()?.gpu_scene, self.colours.as_deref());
+        let land = &gpu_scene.ground.land;
         let routed = self
             .flow
             .as_ref()
@@ -130,9 +140,9 @@ impl Live {
             before: screen
                 .texture(Picture::Before)
                 .filter(|_| self.before.as_ref().is_some_and(|before| before.has_picture)),
-            eye: stage.eye(&self.params().camera, self.picture_pixels),
+            eye: gpu_scene.eye(&self.params().camera, self.picture_pixels),
             land,
-            flow: land.flow.as_deref().or(routed),
+            flow: land.field(&FLOW).or(routed),
             colour_at: Box::new(move |share| colours.map(|colours| colours.colour_at(share))),
             not_finite_pixels: colours.map_or(0, |colours| colours.not_finite_count),
         })
@@ -149,9 +159,15 @@ impl Live {
         let wanted = panel_output.viewport.size() * pixels_per_point;
         let shrink = (wanted.x * wanted.y / MAX_PICTURE_PIXELS).sqrt().ceil().max(1.0);
         self.picture_pixels = [wanted.x, wanted.y].map(|side| (side / shrink).round().clamp(1.0, 8192.0) as u32);
-        self.view = if panel_output.is_painting { View::Probe } else { self.chosen_view };
+        let built_in = self.chosen_view.parse().ok().filter(|_| !panel_output.is_painting);
+        self.view = built_in.unwrap_or(View::Probe);
+        let shown_field = match built_in {
+            None if !panel_output.is_painting => Some(self.chosen_view.clone()),
+            _ => panel_output.mask.clone().filter(|_| self.view == View::Probe),
+        };
         self.session.set_goal(Goal::Picture(self.view));
-        self.session.show_mask(panel_output.mask.clone().filter(|_| self.view == View::Probe));
+        self.session.show_field(shown_field.clone());
+        self.before.iter_mut().for_each(|before| before.session.show_field(shown_field.clone()));
 
         let is_running = self.time.tick(self.session.status(), jobs)?;
         let is_busy = !self.session.is_settled();
@@ -207,20 +223,24 @@ impl Live {
             let renderer = RenderThread::start(&jobs.gpu, jobs.events.waker());
             self.before = Some(Before { session, renderer, revision, has_picture: false });
         }
-        let eye = self.drawable().map(|drawable| drawable.gpu_scene.eye(&params.camera, params.size_pixels));
-        let Some((before, eye)) = self.before.as_mut().zip(eye) else { return Ok(()) };
+        let shown = self.drawable().map(|drawable| &drawable.gpu_scene);
+        let eye = shown.map(|shown| (shown.eye(&params.camera, params.size_pixels), shown.carried(&params.camera)));
+        let Some((before, (eye, camera))) = self.before.as_mut().zip(eye) else { return Ok(()) };
         if std::mem::replace(&mut before.revision, revision) != revision {
             before.session.change(|own| *own = document.snapshot());
         }
         before.session.set_goal(Goal::Picture(self.view));
         // Taking in the whole terrain would frame the two differently.
         let params = FrameParams {
-            camera: Camera { target_meters: eye.target, distance_meters: eye.distance_meters(), ..params.camera },
+            camera: Camera { target_meters: eye.target, distance_meters: eye.distance_meters(), ..camera },
             ..params
         };
         // A shader that fails here fails in the main picture too, which reports it.
-        let request =
-            |drawable: &Drawable| DrawRequest { drawable: drawable.clone(), water: None, params, is_busy: false };
+        let request = |drawable: &Drawable| {
+            let mut drawable = drawable.clone();
+            drawable.gpu_scene.camera_mount = None;
+            DrawRequest { drawable, water: None, params, is_busy: false }
+        };
         let drawn = before.session.status().drawable().and_then(|drawable| before.renderer.update(request(drawable)));
         if let Some(Ok(Some(pixels))) = drawn.map(|drawn| drawn.pixels) {
             screen.set_texture(Picture::Before, pixels);
@@ -231,8 +251,10 @@ impl Live {
 
     /// Rain is routed only for shaders that read it, and for a cursor that does.
     fn route_flow(&mut self, jobs: &mut BackgroundJobs) {
-        let Some(land) =
-            self.drawable().map(|drawable| drawable.gpu_scene.ground.land.clone()).filter(|land| land.flow.is_none())
+        let Some(land) = self
+            .drawable()
+            .map(|drawable| drawable.gpu_scene.ground.land.clone())
+            .filter(|land| land.field(&FLOW).is_none())
         else {
             return;
         };
@@ -243,7 +265,7 @@ impl Live {
         let sea_level_meters =
             self.session.document().scene().single::<talweg_core::components::Sea>().map(|sea| sea.level_meters);
         jobs.start(None, move |_, events| {
-            let flow = with_water(&land, sea_level_meters, false).flow;
+            let flow = Some(Arc::new(routed(land.lattice, &land.heights, sea_level_meters).into_areas()));
             events.deliver(move |workspace| {
                 workspace.live.flow = Some((land.heights, flow));
                 Ok(())

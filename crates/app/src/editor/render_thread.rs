@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use talweg_core::{Key, Picture};
 use talweg_gpu::Gpu;
 use talweg_render::{ColourReadback, DrawError, FrameParams};
-use talweg_sandbox::{Drawable, Viewport, WaterFrame};
+use talweg_session::{Drawable, Viewport};
+use talweg_sim::WaterFrame;
 
 /// A picture that is ready this soon is shown in the frame that asked for it, in step with the handles over it.
 const WAIT_FOR_PICTURE: Duration = Duration::from_millis(100);
@@ -76,7 +77,8 @@ impl RenderThread {
     /// Returns a picture that has been finished, and starts on `request` if none is under way and it would add anything.
     pub fn update(&mut self, request: DrawRequest) -> Option<Drawn> {
         let earlier = self.receive(Duration::ZERO);
-        let wanted = Some((request.drawable.key, request.water.as_ref().map(WaterFrame::key), request.params.clone()));
+        let wanted =
+            Some((request.drawable.key, request.water.as_ref().map(|frame| frame.key), request.params.clone()));
         let is_due = wanted != self.last_request || self.refines_in(request.is_busy) == Some(Duration::ZERO);
         if self.is_drawing || !is_due {
             return earlier;
@@ -120,7 +122,7 @@ fn draw(
 ) -> Drawn {
     let DrawRequest { drawable, water, params, is_busy } = request;
     *with_water = water.map(|water_frame| {
-        let keys = [drawable.key, water_frame.key()];
+        let keys = [drawable.key, water_frame.key];
         with_water
             .take()
             .filter(|(known, _)| *known == keys)

@@ -4,8 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use talweg_core::{Diagnostic, Key, disk};
-use talweg_render::View;
-use talweg_sandbox::{Autosave, Document, RecoveredWork, UnsavedCode, templates};
+use talweg_document::{Autosave, Document, RecoveredWork, UnsavedCode, templates};
 use talweg_ui::{AppView, Command, ImportChoice, Layout, Panels, Prompt, Template};
 
 use super::drafts::{self, ChangeTracker};
@@ -149,15 +148,15 @@ impl Workspace {
             conflicts: document.conflicts(),
             history: document.history().labels(),
             shaders: &status.shaders,
-            stamp_sizes_meters: &status.stamp_sizes_meters,
+            heightmap_sizes_meters: &status.heightmap_sizes_meters,
             diagnostics: &status.diagnostics,
             activity: live.activity(),
             jobs: self.jobs.progress(),
             clock: live.clock(),
             budgets: &live.time.playback.budgets,
-            view_names: &View::NAMES,
-            view: live.chosen_view as usize,
-            camera_mount: None,
+            view_names: live.view_names(),
+            view: &live.chosen_view,
+            camera_mount: live.drawable().and_then(|drawable| Some(drawable.gpu_scene.camera_mount?.0)),
             scene_view: live.scene_view(screen),
             legend: live.drawable().and_then(|drawable| live.params().view.legend(&drawable.gpu_scene.ground)),
             templates: &self.templates,

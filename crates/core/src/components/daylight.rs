@@ -1,10 +1,6 @@
 //! The time of day.
 
-use std::f32::consts::TAU;
-
-use glam::Vec3;
-
-use crate::{Scene, Tick, component};
+use crate::component;
 
 component! {
     /// Moves the sun as it does at an equinox, in place of the sun's own azimuth and elevation.
@@ -15,14 +11,5 @@ component! {
         day_secs as "day_length": f32 = 600.0, 0..=1_000_000, "s";
         /// North of the equator.
         latitude_degrees as "latitude": f32 = 45.0, -90..=90, "°";
-    }
-}
-
-pub(crate) fn move_sun(scene: &Scene, tick: &mut Tick) {
-    for Daylight { hour, day_secs, latitude_degrees } in scene.all() {
-        let days = if day_secs > 0.0 { (tick.time_secs / f64::from(day_secs)).fract() as f32 } else { 0.0 };
-        let (west, height) = (TAU * (hour / 24.0 + days - 0.5)).sin_cos();
-        let (south, up) = latitude_degrees.to_radians().sin_cos();
-        tick.toward_sun = Some(Vec3::new(-west, height * up, height * south));
     }
 }

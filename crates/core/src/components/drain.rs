@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use crate::{Rate, Scene, Tick, component};
+use crate::component;
 
 component! {
     /// Takes water off the land.
@@ -13,15 +13,5 @@ component! {
         radius_meters as "radius": f32 = 8.0, 0..=1_000_000, "m";
         /// What it takes when it is wholly under water.
         cubic_meters_per_sec as "rate": f32 = 20.0, 0..=1_000_000, "m³/s";
-    }
-}
-
-pub(crate) fn swallow(scene: &Scene, tick: &mut Tick) {
-    for drain in scene.all::<Drain>() {
-        tick.add_source(
-            drain.position_meters,
-            drain.radius_meters,
-            Rate::CubicMetersPerSec(-drain.cubic_meters_per_sec),
-        );
     }
 }

@@ -22,7 +22,7 @@ component! {
         roughness as "roughness": f32 = 0.3, 0..=1;
         /// 1 for metal.
         metallic as "metallic": f32 = 0.0, 0..=1;
-        /// An sRGB image whose width each side.
+        /// An sRGB image whose width runs along each side.
         texture as "texture": String = String::new();
         /// The distance at which the texture repeats.
         texture_size_meters as "texture_size": f32 = 4.0, 0.001..=100_000, "m";

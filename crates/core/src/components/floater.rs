@@ -7,7 +7,7 @@ use crate::{Srgb, choice, component, hash_u32, unit_float};
 choice!(Hull { Log as "log", Barrel as "barrel", Boat as "boat" });
 
 component! {
-    /// Rides the current and the wind, and where the water is under a tenth of its size deep.
+    /// Rides the current and the wind, and runs aground where the water is under a tenth of its size deep.
     Floater as "floater" in Water, Placed {
         /// The x and z that it starts from. It travels with the terrain's pan.
         position_meters as "position": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";

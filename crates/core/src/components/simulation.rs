@@ -6,7 +6,7 @@ use crate::{choice, component};
 choice!(Borders { Open as "open", Walled as "walled" });
 
 component! {
-    /// How water the finished land. A scene with a spring, drain, rain cloud or floater and none of these
+    /// How water runs over the finished land. A scene with a spring, drain, rain cloud or floater and none of these
     /// gets the defaults.
     Simulation as "simulation" in Water, Single {
         /// One tick of the clock. The water divides it further as it needs to.

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use crate::{Rate, Scene, Tick, component};
+use crate::component;
 
 component! {
     /// Pours water onto the land.
@@ -13,15 +13,5 @@ component! {
         radius_meters as "radius": f32 = 8.0, 0..=1_000_000, "m";
         /// How much it gives.
         cubic_meters_per_sec as "rate": f32 = 20.0, 0..=1_000_000, "m³/s";
-    }
-}
-
-pub(crate) fn pour(scene: &Scene, tick: &mut Tick) {
-    for spring in scene.all::<Spring>() {
-        tick.add_source(
-            spring.position_meters,
-            spring.radius_meters,
-            Rate::CubicMetersPerSec(spring.cubic_meters_per_sec),
-        );
     }
 }

@@ -5,7 +5,9 @@
 mod hollows;
 mod order;
 mod receivers;
+mod routing;
 
+pub use routing::routed;
 use std::sync::atomic::AtomicU32;
 
 use talweg_fields::{Dims, Grid, Lattice};

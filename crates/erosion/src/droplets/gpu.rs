@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use talweg_gpu::Binding::{self, Input, Storage, Uniform};
 use talweg_gpu::GpuError;
+use talweg_graph::BuildError;
 use wgpu::BufferUsages;
 
 use super::bed::UNIT;
 use super::{Bed, MARGIN, MassBalance, Model, Progress};
-use crate::{ErosionError, GpuKernels};
+use crate::GpuKernels;
 
 pub const BINDINGS: &[Binding] = &[Uniform, Storage, Storage, Storage, Storage, Storage, Input, Input];
 
@@ -48,7 +49,7 @@ pub(super) fn rain_on(
     model: &Model,
     droplets: Range<u32>,
     progress: Progress,
-) -> Result<MassBalance, ErosionError> {
+) -> Result<MassBalance, BuildError> {
     let rows = bed.rows();
     let rows_that_fit = kernels.gpu.largest_binding_bytes() / size_of::<f32>() / bed.stride;
     // A droplet moves one sample a step, so none that falls on a window's own rows can leave the window.
@@ -91,7 +92,7 @@ fn run_window(
     window: &Window,
     rows: Range<usize>,
     progress: Progress,
-) -> Result<MassBalance, ErosionError> {
+) -> Result<MassBalance, BuildError> {
     let gpu = &kernels.gpu;
     let samples = rows.start * bed.stride..rows.end * bed.stride;
     let fixed = |height: f32| (height * UNIT) as i32;

@@ -20,8 +20,10 @@ pub(crate) use gpu::BINDINGS;
 use talweg_core::components::Droplets;
 use talweg_core::{hash_u32, unit_float};
 use talweg_fields::Grid;
+use talweg_graph::{BuildError, Job};
 
-use crate::{Backend, ErosionError, PassContext};
+use crate::operator::{Pass, plan};
+use crate::{Backend, Level, PassContext};
 
 /// How far past the map's edge a droplet is followed. Were it dropped at the edge, the edge would stand as a rim.
 const ROAM: f32 = 4.0;
@@ -91,12 +93,38 @@ impl std::ops::AddAssign for MassBalance {
 
 type Progress<'a> = &'a dyn Fn(u32) -> Result<(), talweg_core::Cancelled>;
 
+talweg_graph::operator!(Droplets => plan);
+
+impl Pass for Droplets {
+    const CLIMBS_LADDER: bool = false;
+    const HAS_GPU_KERNELS: bool = true;
+
+    fn erode(
+        &self,
+        heights: &Grid,
+        _: Option<&Level>,
+        context: &mut PassContext,
+        backend: Backend,
+        job: &Job,
+    ) -> Result<Level, BuildError> {
+        let mut change = heights.clone();
+        let balance = erode(&mut change, self, context, backend)?;
+        change.merge(heights, |after, before| after - before);
+        let cell_area = f64::from(context.lattice.cell_meters().element_product());
+        job.count("droplets", self.count.into());
+        job.count("steps", balance.steps as f64);
+        job.count("moved", balance.moved * cell_area);
+        job.count("carried_off", balance.carried_off * cell_area);
+        Ok(Level::of_change(0, change))
+    }
+}
+
 pub fn erode(
     heights: &mut Grid,
     settings: &Droplets,
     context: &mut PassContext,
     backend: Backend,
-) -> Result<MassBalance, ErosionError> {
+) -> Result<MassBalance, BuildError> {
     run(heights, settings, context, |bed, model, droplets, progress| match backend {
         Backend::Cpu => Ok(cpu::rain_on(bed, model, droplets, progress)?),
         Backend::Gpu(kernels) => gpu::rain_on(kernels, bed, model, droplets, progress),
@@ -108,7 +136,7 @@ pub fn erode_one_at_a_time(
     heights: &mut Grid,
     settings: &Droplets,
     context: &mut PassContext,
-) -> Result<MassBalance, ErosionError> {
+) -> Result<MassBalance, BuildError> {
     run(heights, settings, context, |bed, model, droplets, _| Ok(reference::rain_on(bed, model, droplets)))
 }
 
@@ -116,8 +144,8 @@ fn run(
     heights: &mut Grid,
     settings: &Droplets,
     context: &mut PassContext,
-    kernel: impl Fn(&mut Bed, &Model, Range<u32>, Progress) -> Result<MassBalance, ErosionError>,
-) -> Result<MassBalance, ErosionError> {
+    kernel: impl Fn(&mut Bed, &Model, Range<u32>, Progress) -> Result<MassBalance, BuildError>,
+) -> Result<MassBalance, BuildError> {
     let Some(mut bed) = Bed::new(heights) else { return Ok(MassBalance::default()) };
     let model = Model {
         inertia: settings.inertia,

@@ -22,10 +22,12 @@ use sediment::Load;
 use talweg_core::components::Fluvial;
 use talweg_core::{Cancelled, hash_u32};
 use talweg_fields::{Grid, Lattice};
+use talweg_graph::{BuildError, Job};
 
+use crate::operator::{Pass, plan};
 use crate::smooth::blurred;
 use crate::thermal::{self, relax_on_cpu};
-use crate::{ErosionError, Level, Masks, PassContext};
+use crate::{Backend, Level, Masks, PassContext};
 
 /// How often in a level masks are computed afresh.
 const ROUNDS_WITH_MASKS: usize = 16;
@@ -33,13 +35,32 @@ const ROUNDS_WITH_MASKS: usize = 16;
 /// the sea floor is lowered by half of it at most.
 const DEEPEST_FILL: f32 = 0.002;
 
+talweg_graph::operator!(Fluvial => plan);
+
+impl Pass for Fluvial {
+    const CLIMBS_LADDER: bool = true;
+    const HAS_GPU_KERNELS: bool = false;
+
+    fn erode(
+        &self,
+        heights: &Grid,
+        coarser: Option<&Level>,
+        context: &mut PassContext,
+        _: Backend,
+        job: &Job,
+    ) -> Result<Level, BuildError> {
+        job.count("levels", 1.0);
+        erode_level(heights, coarser, self, context)
+    }
+}
+
 /// Erodes `base`, the land on one level's grid, carrying on from the level before.
 pub fn erode_level(
     base: &Grid,
     coarser: Option<&Level>,
     settings: &Fluvial,
     context: &mut PassContext,
-) -> Result<Level, ErosionError> {
+) -> Result<Level, BuildError> {
     let (lattice, index) = (context.lattice, coarser.map_or(0, |coarser| coarser.index + 1));
     let ((lowest, highest), width_meters) = (base.range(), lattice.size_meters.max_element());
     let schedule = Schedule::of(index, settings, (highest - lowest + settings.uplift_meters) / width_meters);

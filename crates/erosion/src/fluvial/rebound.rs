@@ -6,7 +6,7 @@ use glam::{Vec2, vec2};
 use talweg_core::components::Fluvial;
 use talweg_fields::{Dims, Grid, Lattice};
 
-use crate::levels::Lifts;
+use crate::level::Lifts;
 use crate::smooth::blurred;
 
 /// The share of the height lost over a wide area that is given back in one step.

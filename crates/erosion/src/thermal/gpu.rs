@@ -3,10 +3,11 @@
 use talweg_core::CancelFlag;
 use talweg_fields::{Dims, Grid};
 use talweg_gpu::Binding::{self, Input, Storage, Uniform};
+use talweg_graph::BuildError;
 use wgpu::BufferUsages;
 
 use super::Step;
-use crate::{ErosionError, GpuKernels};
+use crate::GpuKernels;
 
 pub const BINDINGS: &[Binding] = &[Uniform, Input, Storage, Input];
 
@@ -17,7 +18,7 @@ pub fn relax(
     step: &Step,
     mut count: usize,
     cancel: &CancelFlag,
-) -> Result<(), ErosionError> {
+) -> Result<(), BuildError> {
     let Dims { columns, rows } = heights.dims();
     let rows_that_fit = kernels.gpu.largest_binding_bytes() / size_of::<f32>() / columns;
     while count > 0 {
@@ -47,7 +48,7 @@ fn relax_window(
     step: &Step,
     count: usize,
     cancel: &CancelFlag,
-) -> Result<(), ErosionError> {
+) -> Result<(), BuildError> {
     let gpu = &kernels.gpu;
     let [columns, rows] = [step.dims[0], heights.len() as u32 / step.dims[0]];
     let settings = gpu.uniform(&Step { dims: [columns, rows], has_mobility: mobility.is_some().into(), ..*step });

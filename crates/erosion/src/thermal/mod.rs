@@ -9,8 +9,10 @@ mod gpu;
 pub(crate) use gpu::BINDINGS;
 use talweg_core::components::Thermal;
 use talweg_fields::{Grid, Lattice};
+use talweg_graph::{BuildError, Job};
 
-use crate::{Backend, ErosionError, Level, Masks, PassContext};
+use crate::operator::{Pass, plan};
+use crate::{Backend, Level, Masks, PassContext};
 
 /// The largest stable share of a height difference to move across one face in one step is a quarter.
 const STABLE_RATE: f32 = 0.2;
@@ -42,6 +44,25 @@ impl Step {
 
 pub(crate) use cpu::relax as relax_on_cpu;
 
+talweg_graph::operator!(Thermal => plan);
+
+impl Pass for Thermal {
+    const CLIMBS_LADDER: bool = true;
+    const HAS_GPU_KERNELS: bool = true;
+
+    fn erode(
+        &self,
+        heights: &Grid,
+        coarser: Option<&Level>,
+        context: &mut PassContext,
+        backend: Backend,
+        job: &Job,
+    ) -> Result<Level, BuildError> {
+        job.count("levels", 1.0);
+        erode_level(heights, coarser, self, context, backend)
+    }
+}
+
 /// Erodes `base`, the land on one level's grid, carrying on from the level before.
 pub fn erode_level(
     base: &Grid,
@@ -49,7 +70,7 @@ pub fn erode_level(
     settings: &Thermal,
     context: &mut PassContext,
     backend: Backend,
-) -> Result<Level, ErosionError> {
+) -> Result<Level, BuildError> {
     let index = coarser.map_or(0, |coarser| coarser.index + 1);
     let mut heights =
         coarser.map_or_else(|| Grid::zeros(base.dims()), |coarser| coarser.change.resample_cubic(base.dims()));

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use glam::Vec2;
+use talweg_core::Pose;
 use talweg_gpu::{Gpu, GpuError};
 use wgpu::BufferUsages;
 
@@ -15,15 +16,6 @@ pub struct Launch {
     pub xz_meters: Vec2,
     pub heading_radians: f32,
     pub draught_meters: f32,
-}
-
-/// Where it is now. The heading is clockwise from east.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-pub struct Pose {
-    pub xz_meters: Vec2,
-    pub height_meters: f32,
-    pub heading_radians: f32,
 }
 
 pub struct Floaters {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub use fill::filled;
 use floaters::Floaters;
-pub use floaters::{Launch, Pose};
+pub use floaters::Launch;
 use glam::Vec2;
 pub use kernels::WaterKernels;
 pub use readout::{Shifts, Snapshot, WaterTextures};

@@ -1,5 +1,6 @@
 //! Getting at the water: as textures to draw, or as grids. No tick does either.
 
+use talweg_core::Pose;
 use talweg_fields::{Dims, Grid};
 use talweg_gpu::GpuError;
 use wgpu::BindingResource::TextureView;
@@ -7,7 +8,7 @@ use wgpu::TextureFormat::{R32Float, Rgba16Float};
 use wgpu::{BufferUsages, TextureUsages};
 
 use super::kernels::SHOW;
-use super::{Cell, Pose, Soil, Water};
+use super::{Cell, Soil, Water};
 
 /// A copy that later ticks leave alone.
 #[derive(Clone)]
@@ -72,6 +73,24 @@ impl Water {
     pub(super) fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
         let (gpu, mut values) = (&self.kernels.gpu, bytemuck::zeroed_vec(self.bed.lattice.dims.samples()));
         gpu.read_buffer(gpu.encoder(), buffer, &mut values).map(|()| values)
+    }
+
+    /// Where some of the floaters are. It reads back no others.
+    pub fn poses_of(&self, indices: &[u32]) -> Result<Vec<Pose>, GpuError> {
+        let Some(floaters) = self.floaters.as_ref().filter(|_| !indices.is_empty()) else { return Ok(Vec::new()) };
+        let (gpu, mut poses) = (&self.kernels.gpu, bytemuck::zeroed_vec(indices.len()));
+        let (gathered, mut encoder) = (gpu.buffer(BufferUsages::empty(), size_of_val(&poses[..])), gpu.encoder());
+        let pose_bytes = size_of::<Pose>() as u64;
+        for (&index, slot) in indices.iter().zip(0..) {
+            encoder.copy_buffer_to_buffer(
+                &floaters.poses,
+                u64::from(index) * pose_bytes,
+                &gathered,
+                slot * pose_bytes,
+                pose_bytes,
+            );
+        }
+        gpu.read_buffer(encoder, &gathered, &mut poses).map(|()| poses)
     }
 
     pub fn snapshot(&self) -> Result<Snapshot, GpuError> {

@@ -47,7 +47,7 @@ impl LandMesh<'_> {
 
     fn water_level(&self, [column, row]: Sample) -> Option<f32> {
         let (column, row) = (column as usize, row as usize);
-        let depth = self.land.lakes.as_ref()?.at(column, row);
+        let depth = self.land.field(&talweg_fields::LAKE)?.at(column, row);
         (depth > FILM * self.land.lattice.cell_meters().min_element())
             .then(|| self.land.heights.at(column, row) + depth)
     }

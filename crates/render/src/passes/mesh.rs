@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use glam::Vec3;
+use talweg_assets::picture_texture;
+use talweg_core::scatter::Instance;
 use talweg_core::{Mesh, Picture, Vertex};
 use talweg_gpu::{Binding, Gpu};
 use wgpu::BufferUsages;
 
 use super::{FRAME_BINDINGS, Purpose, Raster};
-use crate::picture_texture;
-use crate::props::Copy;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -22,7 +22,9 @@ pub struct MeshMaterial {
     pub distance_meters: f32,
     /// Whether each copy has a height and a heading, in place of a rank and random bits.
     pub is_posed: u32,
-    pub padding: [u32; 3],
+    pub lift_meters: f32,
+    pub turn_radians: f32,
+    pub padding: u32,
 }
 
 impl MeshMaterial {
@@ -74,7 +76,7 @@ impl MeshPass {
             attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x2],
         });
         let copies = Some(wgpu::VertexBufferLayout {
-            array_stride: size_of::<Copy>() as u64,
+            array_stride: size_of::<Instance>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
             attributes: &wgpu::vertex_attr_array![4 => Float32x2, 5 => Float32, 6 => Uint32],
         });

@@ -71,6 +71,21 @@ pub struct Passes {
     pub(crate) screen: screen::ScreenPasses,
 }
 
+/// The passes that call a colour or water shader for each pixel.
+pub struct PerPixel;
+
+impl talweg_assets::ShaderPass for PerPixel {
+    type Pipeline = wgpu::RenderPipeline;
+
+    fn file(role: talweg_core::Role) -> &'static str {
+        talweg_assets::pass_of(role)
+    }
+
+    fn pipeline(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> Self::Pipeline {
+        Passes::for_user(gpu, shader, module)
+    }
+}
+
 impl Passes {
     /// The files under `shaders/` whose modules `new` takes, in order.
     pub const SHADERS: [&str; 8] = [
@@ -95,7 +110,7 @@ impl Passes {
 
     /// The pipeline for a colour shader linked into `render/colour`, or a water shader linked into `render/water_surface`.
     pub fn for_user(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> wgpu::RenderPipeline {
-        screen::user_pipeline(gpu, module, &crate::UserBinder::bindings(shader), shader.role == Role::Water)
+        screen::user_pipeline(gpu, module, &talweg_assets::UserBinder::bindings(shader), shader.role == Role::Water)
     }
 }
 

@@ -5,11 +5,11 @@ use talweg_core::Mesh;
 use talweg_core::components::Hull;
 use talweg_gpu::Gpu;
 
-use super::models::{BARK, Model, add_lump, add_spindle, outward, random, vertex};
+use super::models::{BARK, GpuModel, add_lump, add_spindle, outward, random, vertex};
 
 const SAWN: Vec3 = Vec3::new(0.55, 0.38, 0.2);
 
-impl Model {
+impl GpuModel {
     pub fn floater(gpu: &Gpu, hull: Hull) -> Self {
         let mut mesh = match hull {
             Hull::Log => turned(&[

@@ -2,9 +2,11 @@
 
 mod afloat;
 mod frame;
+mod instances;
+mod load;
 mod models;
-mod scatter;
 
 pub use frame::FrameModel;
-pub use models::Model;
-pub use scatter::{Copy, InstanceBatch};
+pub use instances::InstanceBatch;
+pub use load::{ModelLibrary, load_mesh};
+pub use models::GpuModel;

@@ -10,7 +10,7 @@ use crate::passes::MeshPart;
 
 pub(super) const BARK: Vec3 = Vec3::new(0.07, 0.045, 0.028);
 
-pub struct Model {
+pub struct GpuModel {
     pub(crate) parts: Vec<MeshPart>,
     /// Stands in where a copy is only a few pixels high.
     pub(crate) distant: Option<MeshPart>,
@@ -19,9 +19,8 @@ pub struct Model {
     pub(crate) radius: f32,
 }
 
-impl Model {
-    pub const BUILT_IN: [&str; 4] = ["grass", "conifer", "broadleaf", "rock"];
-
+impl GpuModel {
+    /// By one of `BUILT_IN_MESHES`.
     pub fn built_in(gpu: &Gpu, name: &str) -> Option<Self> {
         let (near, distant, is_foliage) = match name.to_lowercase().as_str() {
             "grass" => (grass(9, 0.045), grass(3, 0.14), true),

@@ -5,8 +5,6 @@ use rayon::prelude::*;
 use talweg_core::{hash_u32, unit_float};
 use talweg_gpu::Gpu;
 
-use crate::textures::volume_texture;
-
 const SIDE: usize = 64;
 
 /// One point in each of `cells` cubed cells, which repeat over the unit cube.
@@ -49,5 +47,5 @@ pub fn cloud_noise(gpu: &Gpu) -> wgpu::TextureView {
         [broad, billows].map(|value| (value * 255.0) as u8)
     };
     let texels: Vec<[u8; 2]> = (0..SIDE.pow(3)).into_par_iter().map(texel).collect();
-    volume_texture(gpu, [SIDE; 3], wgpu::TextureFormat::Rg8Unorm, texels.as_flattened())
+    gpu.volume_of([SIDE; 3], wgpu::TextureFormat::Rg8Unorm, texels.as_flattened())
 }

@@ -14,7 +14,6 @@ use talweg_core::{Image, Panorama};
 use talweg_gpu::Gpu;
 
 use crate::targets::HDR;
-use crate::textures::volume_texture;
 
 /// Slices of the blurred panorama, from roughness 0 to 1.
 const SLICES: usize = 8;
@@ -51,7 +50,7 @@ impl Environment {
                 HDR,
                 &[bytemuck::cast_slice(&texels(&sharp))],
             ),
-            blurred: volume_texture(gpu, [small.width, small.height, SLICES], HDR, bytemuck::cast_slice(&slices)),
+            blurred: gpu.volume_of([small.width, small.height, SLICES], HDR, bytemuck::cast_slice(&slices)),
             sun_tint: Vec3::ONE,
             is_procedural: false,
             thumbnail: blur::resized(&small, 32, 16),

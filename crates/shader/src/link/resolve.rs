@@ -26,6 +26,12 @@ pub struct Linker {
     package_folder: PathBuf,
 }
 
+impl std::hash::Hash for Linker {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.modules.iter().map(|module| (module.key, &module.path)).collect::<Vec<_>>().hash(state);
+    }
+}
+
 impl Linker {
     pub fn new(library: &Library) -> Self {
         Self { library: library.clone(), modules: Vec::new(), resolved: 0, package_folder: PathBuf::new() }
@@ -51,10 +57,6 @@ impl Linker {
         let content = FileContent { path: "generated".into(), bytes: text.as_bytes().into(), key: Key::of(&text) };
         let module = self.push(Origin::Generated, &content)?;
         self.resolve_pending(files).map(|()| module)
-    }
-
-    pub fn key(&self) -> Key {
-        self.modules.iter().fold(Key::default(), |key, module| key.and(&(module.key, &module.path)))
     }
 
     pub fn find(&self, origin: &Origin) -> Option<usize> {

@@ -70,7 +70,7 @@ impl BrushState {
         if !ui.input(|input| input.pointer.primary_down()) {
             self.end(scene, state);
         }
-        state.send_if(self.stroke.is_some() && self.stroke != before, Command::Sketch(self.stroke.clone()));
+        state.send_if(self.stroke.is_some() && self.stroke != before, Command::PreviewStroke(self.stroke.clone()));
         if let Some(place) = viewport.hover_pos().and_then(|at| projector.place_under(at)).filter(|_| brush.is_some()) {
             projector.drape_ring(&ui.painter_at(projector.rect), place, self.radius_meters(projector), Color32::WHITE);
         }
@@ -120,9 +120,9 @@ impl BrushState {
             Change::Push(if is_paint { "mask.strokes" } else { "sculpt.strokes" }, stroke.to_value()),
         ));
         let label = format!("a {} stroke", stroke.brush.name());
-        state.send(Command::Sketch(Some(stroke)));
+        state.send(Command::PreviewStroke(Some(stroke)));
         state.send(Command::Edit { label, edits, gesture: None });
-        state.send(Command::Sketch(None));
+        state.send(Command::PreviewStroke(None));
         state.selected = Some(name);
     }
 }

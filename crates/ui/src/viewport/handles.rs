@@ -141,7 +141,7 @@ pub fn place_of(scene: &Scene, entity: Entity) -> Option<Vec2> {
 /// With its size worked out.
 pub fn stamp_of(app: &AppView, entity: Entity) -> Option<Heightmap> {
     let stamp = app.scene.get::<Heightmap>(entity)?;
-    let built = *app.stamp_sizes_meters.get(&app.scene.name(entity))?;
+    let built = *app.heightmap_sizes_meters.get(&app.scene.name(entity))?;
     Some(Heightmap {
         size_meters: Vec2::select(stamp.size_meters.cmpgt(Vec2::ZERO), stamp.size_meters, built),
         ..stamp

@@ -20,7 +20,7 @@ fn card(ui: &Ui, corner: Pos2, text: String, colour: Color32) -> Rect {
 /// Returns whether the cursor is on the land.
 pub fn show(ui: &Ui, scene_view: &SceneView, projector: &Projector, pointer: Option<Pos2>) -> bool {
     let (land, mut corner) = (scene_view.land, projector.rect.right_bottom() - vec2(10.0, 10.0));
-    let flawed_heights = land.non_finite.as_ref().map_or(0, |non_finite| non_finite.sum() as usize);
+    let flawed_heights = land.field(&talweg_fields::NON_FINITE).map_or(0, |non_finite| non_finite.sum() as usize);
     let flawed_probes = land.probe.as_ref().map_or(0, |probe| probe.not_finite_count);
     let flawed_pixels = if flawed_heights > 0 { 0 } else { scene_view.not_finite_pixels };
     let counts = [(flawed_heights, "heights"), (flawed_pixels, "pixels"), (flawed_probes, "probed values")];

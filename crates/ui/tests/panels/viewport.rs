@@ -37,7 +37,7 @@ fn a_stroke_is_sketched_as_it_is_drawn_and_lands_in_metres_before_erosion() {
     assert_eq!((strokes[0].brush, strokes[1].brush, strokes[1].amount), (Brush::Raise, Brush::Flatten, 7.0));
     assert!(strokes[0].path_meters[0].distance(Vec2::new(-200.0, 100.0)) < 2.0 && strokes[0].path_meters.len() == 5);
     let commands = &rig.state().commands;
-    assert!(commands.len() > 5 && commands.last() == Some(&Command::Sketch(None)));
+    assert!(commands.len() > 5 && commands.last() == Some(&Command::PreviewStroke(None)));
     (0..2).for_each(|_| rig.press(Modifiers::COMMAND, Key::Z));
     assert!(!rig.names().contains("sculpt"));
 }

@@ -4,12 +4,12 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::Context;
+use talweg_assets::engine_modules;
 use talweg_core::components::Droplets;
 use talweg_erosion::fluvial::{Cut, Rivers};
 use talweg_erosion::{Backend, GpuKernels, PassContext, droplets};
 use talweg_fields::{Dims, Grid, Lattice};
 use talweg_gpu::Gpu;
-use talweg_sandbox::engine_modules;
 
 use super::{Target, median, median_of, print_ratio, print_time, timed};
 use crate::meter::{self, Cost};

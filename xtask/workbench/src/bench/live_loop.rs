@@ -5,8 +5,10 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, ensure};
 use talweg_core::Edit;
+use talweg_document::{Checked, check_path, templates};
 use talweg_gpu::{Binding, Gpu};
-use talweg_sandbox::{Checked, Options, STRIP_BINDINGS, Session, Viewport, check_path, templates};
+use talweg_operators::STRIP_BINDINGS;
+use talweg_session::{Options, Session, Viewport};
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::render::shot_of;

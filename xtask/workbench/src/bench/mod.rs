@@ -10,9 +10,10 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{bail, ensure};
+use talweg_document::Document;
 use talweg_gpu::Gpu;
 use talweg_render::View;
-use talweg_sandbox::{Document, Goal, Options, Session};
+use talweg_session::{Goal, Options, Session};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Topic {

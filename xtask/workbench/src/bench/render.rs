@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use talweg_document::templates;
 use talweg_gpu::Gpu;
 use talweg_render::{FrameParams, Phase, Quality, Renderer, View};
-use talweg_sandbox::{Drawable, Options, Viewport, templates};
+use talweg_session::{Drawable, Options, Viewport};
 
 use super::{Target, median, open, print_ratio, print_time};
 use crate::{library, meter, root, talweg};
@@ -77,7 +78,7 @@ fn time_phases(gpu: &Gpu, drawable: &Drawable, params: &FrameParams) -> anyhow::
         let mut lap = |phase: Phase| {
             times[phase as usize].push(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64())
         };
-        renderer.draw((&drawable.gpu_scene, &drawable.scene, params), 0, Some(&mut lap))?;
+        renderer.draw(&drawable.gpu_scene, params, 0, Some(&mut lap))?;
     }
     Ok(times.into_iter().map(median).collect())
 }

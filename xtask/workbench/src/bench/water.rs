@@ -3,9 +3,12 @@
 use std::fmt::Write;
 
 use anyhow::Context;
+use talweg_assets::engine_modules;
+use talweg_document::templates;
 use talweg_erosion::water::Part;
 use talweg_gpu::{Binding, Gpu};
-use talweg_sandbox::{Options, Simulator, engine_modules, templates};
+use talweg_session::Options;
+use talweg_sim::Simulator;
 use wgpu::BufferUsages;
 
 use super::{Target, median, open, print_ratio, print_time, timed};

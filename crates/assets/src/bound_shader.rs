@@ -1,0 +1,124 @@
+//! A user's shader with its inputs, and the bind group in which every pass gives it those.
+
+use std::sync::Arc;
+
+use talweg_core::Keyed;
+use talweg_fields::{Domain, FieldId};
+use talweg_gpu::{Binding, Gpu, GpuError};
+use talweg_shader::{LoopFault, ParameterBits, UserShader, VALUE_SLOTS};
+use wgpu::BindingResource::{Sampler, TextureView};
+
+#[derive(Clone, Hash)]
+pub enum TextureInput {
+    Image(Keyed<wgpu::TextureView>),
+    /// Of the same land as the shader runs on.
+    Field(FieldId),
+}
+
+/// A user's shader in its pipeline, with all that it is given. It refers to no file, and can go to another thread.
+#[derive(Clone, Hash)]
+pub struct BoundShader<Pipeline> {
+    pub shader: Arc<UserShader>,
+    pub pipeline: Keyed<Pipeline>,
+    pub values: Vec<ParameterBits>,
+    pub textures: Vec<TextureInput>,
+    pub seed: u32,
+    pub loop_budget: u32,
+}
+
+impl<Pipeline> BoundShader<Pipeline> {
+    /// Those of its `@map` hints.
+    pub fn mapped_fields(&self) -> impl Iterator<Item = &FieldId> {
+        self.textures.iter().filter_map(|input| if let TextureInput::Field(id) = input { Some(id) } else { None })
+    }
+
+    pub fn inputs<E>(
+        &self,
+        mut upload: impl FnMut(&FieldId) -> Result<Keyed<wgpu::TextureView>, E>,
+    ) -> Result<UserInputs, E> {
+        let view = |input: &TextureInput| match input {
+            TextureInput::Image(image) => Ok(image.clone()),
+            TextureInput::Field(id) => upload(id),
+        };
+        let (textures, values) = (self.textures.iter().map(view).collect::<Result<_, _>>()?, self.values.clone());
+        Ok(UserInputs {
+            shader: Arc::clone(&self.shader),
+            values,
+            textures,
+            seed: self.seed,
+            loop_budget: self.loop_budget,
+        })
+    }
+}
+
+/// The same with its fields on the GPU, for one land.
+#[derive(Clone, Hash)]
+pub struct UserInputs {
+    pub shader: Arc<UserShader>,
+    pub values: Vec<ParameterBits>,
+    /// One for each of the shader's textures.
+    pub textures: Vec<Keyed<wgpu::TextureView>>,
+    pub seed: u32,
+    pub loop_budget: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Settings {
+    seed: u32,
+    loop_budget: u32,
+    two: [u32; 2],
+    corner_meters: [f32; 2],
+    size_meters: [f32; 2],
+    values: [ParameterBits; VALUE_SLOTS],
+}
+
+/// The buffers for one shader at a time.
+pub struct UserBinder {
+    gpu: Gpu,
+    settings: wgpu::Buffer,
+    loop_fault: wgpu::Buffer,
+    samplers: [wgpu::Sampler; 2],
+}
+
+impl UserBinder {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            gpu: gpu.clone(),
+            settings: gpu.buffer(wgpu::BufferUsages::UNIFORM, size_of::<Settings>()),
+            loop_fault: gpu.buffer(wgpu::BufferUsages::STORAGE, size_of::<u32>()),
+            samplers: [wgpu::AddressMode::Repeat, wgpu::AddressMode::ClampToEdge].map(|mode| gpu.sampler(mode)),
+        }
+    }
+
+    pub fn bindings(shader: &UserShader) -> Vec<Binding> {
+        let fixed =
+            [Binding::Uniform, Binding::Storage, Binding::Sampler, Binding::Sampler, Binding::UnfilteredTexture];
+        fixed.into_iter().chain(shader.textures.iter().map(|_| Binding::Texture)).collect()
+    }
+
+    /// `heights` are for `below_at`.
+    pub fn bind(&self, inputs: &UserInputs, domain: &Domain, heights: &wgpu::TextureView) -> wgpu::BindGroup {
+        let settings = Settings {
+            seed: inputs.seed,
+            loop_budget: inputs.loop_budget,
+            two: [2, 0],
+            corner_meters: domain.corner_meters().to_array(),
+            size_meters: domain.map.size_meters.to_array(),
+            values: std::array::from_fn(|slot| inputs.values.get(slot).copied().unwrap_or_default()),
+        };
+        self.gpu.queue.write_buffer(&self.settings, 0, bytemuck::bytes_of(&settings));
+        self.gpu.queue.write_buffer(&self.loop_fault, 0, &[0; 4]);
+        let buffers = [&self.settings, &self.loop_fault].map(wgpu::Buffer::as_entire_binding);
+        let textures = [heights].into_iter().chain(inputs.textures.iter().map(|view| &view.value)).map(TextureView);
+        let resources: Vec<_> = buffers.into_iter().chain(self.samplers.iter().map(Sampler)).chain(textures).collect();
+        self.gpu.bind(&Self::bindings(&inputs.shader), &resources)
+    }
+
+    /// Submits `encoder`, and says whether a loop has been cut short since `bind`.
+    pub fn loop_fault(&self, encoder: wgpu::CommandEncoder) -> Result<Option<LoopFault>, GpuError> {
+        let mut code = [0];
+        self.gpu.read_buffer(encoder, &self.loop_fault, &mut code)?;
+        Ok((code[0] != 0).then_some(LoopFault(code[0])))
+    }
+}

@@ -1,0 +1,217 @@
+//! Reading what a scene refers to, with every fault placed in the file that is to blame. None of it needs a GPU.
+
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use talweg_core::components::{Heightmap, Layer, Mask, Scatter, Terrain};
+use talweg_core::scatter::{BUILT_IN_MESHES, check_spacing};
+use talweg_core::schema::{ComponentKind, Described, same_name};
+use talweg_core::{Diagnostic, Entity, Mesh, Parameters, Role, Scene, ShaderFile, Slot, disk, limits, suggestion};
+use talweg_fields::FieldInfo;
+use talweg_scene::SceneFile;
+use talweg_shader::{FileContent, Files, Library, MAX_PARAMETERS, ParameterBits, Sources, UserShader};
+
+use crate::HeightmapFile;
+
+pub struct Inputs<'a> {
+    pub files: &'a mut Files,
+    pub library: &'a Library,
+    pub file: &'a SceneFile,
+    pub scene: &'a Scene,
+}
+
+/// The file under `shaders/` that runs a user's shader of this role.
+pub fn pass_of(role: Role) -> &'static str {
+    match role {
+        Role::Elevation => "stack/elevation",
+        Role::Mask => "stack/mask",
+        Role::Colour => "render/colour",
+        Role::Water => "render/water_surface",
+    }
+}
+
+/// The same, for a pass that runs it once for each sample of a grid.
+pub fn baking_pass_of(role: Role) -> &'static str {
+    match role {
+        Role::Colour => "stack/paint",
+        Role::Water => "stack/water",
+        _ => pass_of(role),
+    }
+}
+
+/// A texture, environment or mesh file, and where it is named.
+pub struct Asset {
+    pub content: FileContent,
+    site: Diagnostic,
+}
+
+impl Asset {
+    pub fn read(files: &mut Files, path: &Path, site: &Diagnostic) -> Result<Self, Diagnostic> {
+        let content = files.read(path, limits::ASSET_BYTES).map_err(|cause| site.saying(cause))?;
+        Ok(Self { content, site: site.clone() })
+    }
+
+    pub fn decode<T>(&self, decode: impl FnOnce(&[u8]) -> Result<T, String>) -> Result<T, Diagnostic> {
+        decode(&self.content.bytes).map_err(|cause| self.unusable(&cause))
+    }
+
+    pub fn unusable(&self, cause: &str) -> Diagnostic {
+        self.site.saying(format!("cannot use `{}`: {cause}", self.content.path.display()))
+    }
+}
+
+/// A glTF file, and the files beside it that it names.
+pub struct ModelFile {
+    pub asset: Asset,
+    parts: Vec<(PathBuf, Result<FileContent, String>)>,
+}
+
+impl Hash for ModelFile {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.asset.content, &self.parts).hash(state);
+    }
+}
+
+impl ModelFile {
+    pub fn parts_of(content: &FileContent) -> Vec<PathBuf> {
+        talweg_formats::gltf_parts(&content.bytes)
+    }
+
+    /// `parts` is what `parts_of` gives, which is slow for a large file.
+    pub fn read(files: &mut Files, asset: Asset, parts: Vec<PathBuf>) -> Self {
+        let folder = disk::folder_of(&asset.content.path);
+        let contents: Vec<_> = parts.iter().map(|part| files.read(&folder.join(part), limits::ASSET_BYTES)).collect();
+        Self { parts: parts.into_iter().zip(contents).collect(), asset }
+    }
+
+    pub fn decode(&self) -> Result<Vec<Mesh>, String> {
+        talweg_formats::decode_gltf(&self.asset.content.bytes, &mut |path| {
+            let (_, part) =
+                self.parts.iter().find(|(own, _)| own == path).ok_or("it names a file that was not read")?;
+            part.clone().map(|part| part.bytes.to_vec())
+        })
+    }
+}
+
+/// What a name in a `@map` hint, a setting such as `rain`, or a flag refers to.
+#[derive(Clone, Copy)]
+pub enum NamedField {
+    Mask(Entity),
+    DisabledMask,
+    BuiltIn(&'static FieldInfo),
+}
+
+impl Inputs<'_> {
+    /// An error about the scene as a whole.
+    pub fn scene_error(&self, message: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::in_file(self.file.path(), message)
+    }
+
+    pub fn error(&self, entity: Entity, slot: &Slot, message: impl std::fmt::Display) -> Diagnostic {
+        self.file.error_at(&self.scene.name(entity), Some(slot), message)
+    }
+
+    pub fn sources(&mut self, entity: Entity, role: Role) -> Result<Sources, Diagnostic> {
+        let Some(ShaderFile(written)) = self.scene.get(entity) else {
+            return Sources::read_default(self.files, self.library, role);
+        };
+        let content = self.files.read(&self.file.resolve(&written), limits::SHADER_BYTES);
+        let content = content.map_err(|cause| self.error(entity, &Slot::Shader, cause))?;
+        Sources::read(self.files, self.library, &content)
+    }
+
+    /// The file that a field of a component names.
+    pub fn asset(&mut self, site: (Entity, &ComponentKind, &str), written: &str) -> Result<Asset, Diagnostic> {
+        Asset::read(self.files, &self.file.resolve(written), &self.field_error(site, ""))
+    }
+
+    fn field_error(&self, (entity, kind, field): (Entity, &ComponentKind, &str), message: &str) -> Diagnostic {
+        self.error(entity, &self.scene.slot_of(entity, kind, field), message)
+    }
+
+    /// The file that a component's `mesh` names, unless it names a built-in one.
+    pub fn mesh_asset(
+        &mut self,
+        entity: Entity,
+        kind: &ComponentKind,
+        mesh: &str,
+    ) -> Result<Option<Asset>, Diagnostic> {
+        match BUILT_IN_MESHES.iter().any(|name| name.eq_ignore_ascii_case(mesh)) {
+            true => Ok(None),
+            false if mesh.contains('.') => self.asset((entity, kind, "mesh"), mesh).map(Some),
+            false => {
+                let cause = format!("no mesh is named `{mesh}`{}", suggestion(mesh, BUILT_IN_MESHES));
+                Err(self.field_error((entity, kind, "mesh"), &cause))
+            }
+        }
+    }
+
+    pub fn check_spacing(&self, entity: Entity, scatter: &Scatter) -> Result<(), Diagnostic> {
+        check_spacing(scatter, self.scene.single::<Terrain>().unwrap_or_default().size_meters)
+            .map_err(|cause| self.field_error((entity, Scatter::KIND, "spacing"), &cause))
+    }
+
+    pub fn seed(&self, entity: Entity) -> u32 {
+        let of_layer = self.scene.get::<Layer>(entity).map(|layer| layer.seed);
+        of_layer.or(self.scene.get::<Mask>(entity).map(|mask| mask.seed)).unwrap_or(0)
+    }
+
+    /// The value of each of a shader's parameters: the scene's if it has one that fits, and otherwise the default.
+    pub fn values(&self, entity: Entity, shader: &UserShader) -> (Vec<ParameterBits>, Vec<Diagnostic>) {
+        let defaults = shader.parameters.iter().map(|parameter| parameter.default.clone());
+        let (mut values, mut warnings): (Vec<_>, Vec<_>) = (defaults.collect(), Vec::new());
+        let names = || shader.parameters.iter().map(|parameter| &parameter.name);
+        for (name, value) in self.scene.get::<Parameters>(entity).unwrap_or_default().0 {
+            let slot =
+                names().position(|other| *other == name).or_else(|| names().position(|other| same_name(other, &name)));
+            let message = match slot.map(|slot| (slot, shader.parameters[slot].encode(&value, &mut Vec::new()))) {
+                Some((slot, Ok(_))) => {
+                    values[slot] = value;
+                    continue;
+                }
+                Some((_, Err(cause))) => format!("`{name}`: {cause}; the shader's default is used"),
+                None => format!("the shader has no parameter `{name}`{}", suggestion(&name, names())),
+            };
+            warnings.push(self.error(entity, &Slot::Parameter(name), message).into_warning());
+        }
+        let mut stops = Vec::new();
+        let encoded =
+            shader.parameters.iter().zip(&values).map(|(parameter, value)| parameter.encode(value, &mut stops));
+        let mut bits: Vec<_> = encoded.map(Result::unwrap_or_default).collect();
+        if !stops.is_empty() {
+            bits.resize(MAX_PARAMETERS, [0; 4]);
+            bits.extend(stops);
+        }
+        (bits, warnings)
+    }
+
+    /// A heightmap's file, unless it names none yet.
+    pub fn heightmap(&mut self, entity: Entity, settings: &Heightmap) -> Result<Option<HeightmapFile>, Diagnostic> {
+        let read =
+            (!settings.file.is_empty()).then(|| HeightmapFile::read(self.files, &self.file.resolve(&settings.file)));
+        read.transpose().map_err(|cause| self.field_error((entity, Heightmap::KIND, "file"), &cause))
+    }
+
+    /// A mask wins over a built-in field, so that a new field never changes a scene. `chain` is the masks that led here.
+    pub fn find_field(&self, name: &str, chain: &[String]) -> Result<NamedField, String> {
+        let is_mask = |entity: &Entity| self.scene.kinds(*entity).has(Mask::KIND);
+        match (self.scene.named(name).filter(is_mask), FieldInfo::named(name)) {
+            (Some(entity), _) => match chain.iter().position(|link| link == name) {
+                Some(start) => {
+                    Err(format!("masks read each other in a cycle: {} -> {name}", chain[start..].join(" -> ")))
+                }
+                None if self.scene.is_enabled(entity) => Ok(NamedField::Mask(entity)),
+                None => Ok(NamedField::DisabledMask),
+            },
+            (None, Some(info)) => Ok(NamedField::BuiltIn(info)),
+            (None, None) => {
+                let masks = self.scene.entities().filter(is_mask).map(|entity| self.scene.name(entity));
+                let names = masks.chain(FieldInfo::all().iter().map(|info| info.name.to_owned()));
+                Err(format!(
+                    "the scene has no mask named `{name}`, and no field has that name{}",
+                    suggestion(name, names)
+                ))
+            }
+        }
+    }
+}

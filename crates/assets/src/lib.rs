@@ -1,0 +1,17 @@
+//! The shaders, images, models and heightmaps that a scene names. Internal to Talweg: no stable interface.
+//!
+//! `Inputs` reads them and needs no GPU. A `Loader` puts them on one, and reuses whatever has not changed.
+
+mod bound_shader;
+mod heightmap;
+mod inputs;
+mod loader;
+mod memo;
+mod textures;
+
+pub use bound_shader::{BoundShader, TextureInput, UserBinder, UserInputs};
+pub use heightmap::{HeightmapFile, PlacedHeightmap};
+pub use inputs::{Asset, Inputs, ModelFile, NamedField, baking_pass_of, pass_of};
+pub use loader::{Findings, Loader, ShaderPass, engine_modules};
+pub use memo::Memo;
+pub use textures::{field_texture, picture_texture};

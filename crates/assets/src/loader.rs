@@ -1,0 +1,161 @@
+//! Turning a scene's files into pipelines and textures, once for each version of them.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use talweg_core::components::{Heightmap, Terrain};
+use talweg_core::{Diagnostic, Entity, Keyed, Picture, Role};
+use talweg_formats::decode_picture;
+use talweg_gpu::Gpu;
+use talweg_shader::{Files, Library, Sources, Unchecked, UserShader, engine_shader};
+
+use crate::{Asset, HeightmapFile, Inputs, Memo, PlacedHeightmap, picture_texture};
+
+/// What loading found out on the way.
+#[derive(Clone, Default)]
+pub struct Findings {
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether an error means that the result would not be what the scene says. A missing texture does not.
+    pub is_broken: bool,
+    /// The shader in use by each entity that has one.
+    pub shaders: HashMap<String, Arc<UserShader>>,
+    /// The extent of each heightmap, which its file may have a say in.
+    pub heightmap_sizes_meters: HashMap<String, glam::Vec2>,
+    /// How many pipelines were built for users' shaders.
+    pub compiled_count: usize,
+}
+
+impl Findings {
+    pub fn add(&mut self, diagnostic: Diagnostic) {
+        if !self.diagnostics.contains(&diagnostic) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    pub fn fail(&mut self, diagnostic: Diagnostic) {
+        self.is_broken = true;
+        self.add(diagnostic);
+    }
+}
+
+/// An engine pass that runs users' shaders.
+pub trait ShaderPass: 'static {
+    type Pipeline: Clone + Send + std::hash::Hash;
+
+    /// Under `shaders/`.
+    fn file(role: Role) -> &'static str;
+    fn pipeline(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> Self::Pipeline;
+}
+
+/// Failures are remembered too, so that a slider does not compile a broken shader again at every step.
+pub struct Loader<'a> {
+    pub gpu: &'a Gpu,
+    pub inputs: Inputs<'a>,
+    pub memo: &'a mut Memo,
+    pub findings: Findings,
+}
+
+impl Loader<'_> {
+    /// With no entity, the role's default.
+    pub fn shader(&mut self, entity: Option<Entity>, role: Role) -> Result<Arc<UserShader>, Diagnostic> {
+        let sources = match entity {
+            Some(entity) => self.inputs.sources(entity, role)?,
+            None => Sources::read_default(self.inputs.files, self.inputs.library, role)?,
+        };
+        self.memo.get((sources, role), |_, (sources, role)| UserShader::new(sources, role).map(Arc::new)).value
+    }
+
+    /// Reports on every shader without building pipelines. One that is not run still gives the editor its controls.
+    pub fn check_shaders(&mut self) {
+        let scene = self.inputs.scene;
+        for (entity, role) in scene.enabled_entities().filter_map(|entity| Some((entity, scene.role(entity)?))) {
+            match self.shader(Some(entity), role) {
+                Ok(shader) => {
+                    let (_, warnings) = self.inputs.values(entity, &shader);
+                    shader.warnings.iter().cloned().chain(warnings).for_each(|warning| self.findings.add(warning));
+                    self.findings.shaders.insert(scene.name(entity), shader);
+                }
+                Err(fault) => self.findings.fail(fault),
+            }
+        }
+    }
+
+    pub fn pipeline<P: ShaderPass>(&mut self, shader: &UserShader) -> Result<Keyed<P::Pipeline>, Diagnostic> {
+        if let Some(refusal) = shader.too_costly_in_software.as_ref().filter(|_| self.gpu.is_software()) {
+            return Err(refusal.clone());
+        }
+        let (joined, made_before) = (shader.in_pass(self.inputs.files, P::file(shader.role))?, self.memo.made_count);
+        let pipeline = self.memo.get((joined, shader), |gpu, (joined, shader)| {
+            let module = joined.check()?.module;
+            gpu.scoped(|| P::pipeline(gpu, shader, &gpu.shader_module(module)))
+                .map_err(|refusal| shader.error(refusal.to_string()))
+        });
+        self.findings.compiled_count += self.memo.made_count - made_before;
+        pipeline.transpose()
+    }
+
+    /// What `build` makes of some files under `shaders/` that call no user's code.
+    pub fn engine<T: Send + Sync + 'static, const N: usize>(
+        &mut self,
+        paths: [&str; N],
+        build: fn(&Gpu, &[wgpu::ShaderModule; N]) -> T,
+    ) -> Result<Keyed<Arc<T>>, Diagnostic> {
+        let sources = read_all(self.inputs.files, self.inputs.library, paths)?;
+        let built = self.memo.get((sources, build), |gpu, (sources, build)| {
+            let built = gpu.scoped(|| modules(gpu, &sources).map(|modules| Arc::new(build(gpu, &modules))));
+            built.map_err(|refusal| Diagnostic::in_file(Path::new("shaders"), refusal))?
+        });
+        built.transpose()
+    }
+
+    pub fn image(&mut self, asset: &Asset, is_srgb: bool) -> Result<Keyed<wgpu::TextureView>, Diagnostic> {
+        let texture = self.memo.get((&asset.content, is_srgb), |gpu, (content, is_srgb)| {
+            decode_picture(&content.bytes).map(|picture| picture_texture(gpu, &picture, is_srgb))
+        });
+        texture.transpose().map_err(|cause| asset.unusable(&cause))
+    }
+
+    /// A stand-in of one grey level.
+    pub fn plain_image(&mut self, level: u8) -> Keyed<wgpu::TextureView> {
+        self.memo.get(level, |gpu, level| {
+            picture_texture(gpu, &Picture { width: 1, height: 1, pixels: vec![[level, level, level, u8::MAX]] }, false)
+        })
+    }
+
+    /// `None` if it names no file yet.
+    pub fn heightmap(
+        &mut self,
+        entity: Entity,
+        mut settings: Heightmap,
+    ) -> Result<Option<PlacedHeightmap>, Diagnostic> {
+        let Some(file) = self.inputs.heightmap(entity, &settings)? else { return Ok(None) };
+        let inputs = (&file, HeightmapFile::without_placement(&settings));
+        let dem = self.memo.get(inputs, |_, (file, settings)| file.dem_for(&settings).map(Arc::new)).transpose()?;
+        let terrain = self.inputs.scene.single::<Terrain>().unwrap_or_default();
+        let misfit;
+        (settings.size_meters, misfit) = file.extent(&dem, &settings, terrain.size_meters);
+        file.warnings(&dem).into_iter().chain(misfit).for_each(|warning| self.findings.add(warning));
+        self.findings.heightmap_sizes_meters.insert(self.inputs.scene.name(entity), settings.size_meters);
+        Ok(Some(PlacedHeightmap { dem, settings }))
+    }
+}
+
+fn read_all<const N: usize>(
+    files: &mut Files,
+    library: &Library,
+    paths: [&str; N],
+) -> Result<Vec<Unchecked>, Diagnostic> {
+    paths.iter().map(|path| engine_shader(files, library, path)).collect()
+}
+
+fn modules<const N: usize>(gpu: &Gpu, sources: &[Unchecked]) -> Result<[wgpu::ShaderModule; N], Diagnostic> {
+    let module = |source: &Unchecked| Ok(gpu.shader_module(source.check()?.module));
+    let modules = sources.iter().map(module).collect::<Result<Vec<_>, Diagnostic>>()?;
+    Ok(std::array::from_fn(|index| modules[index].clone()))
+}
+
+/// The modules of some of the engine's own shaders, for using its parts without a scene.
+pub fn engine_modules<const N: usize>(gpu: &Gpu, paths: [&str; N]) -> Result<[wgpu::ShaderModule; N], Diagnostic> {
+    modules(gpu, &read_all(&mut Files::default(), &Library::EMBEDDED, paths)?)
+}

@@ -1,0 +1,34 @@
+//! Warnings about settings that are within their ranges, and yet do not suit the terrain.
+
+use talweg_core::components::{Droplets, Floater, Scatter, Terrain};
+use talweg_core::scatter::max_drawn;
+use talweg_core::{Diagnostic, Scene, Slot};
+use talweg_scene::SceneFile;
+
+pub fn advice(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
+    let terrain = scene.single::<Terrain>().unwrap_or_default();
+    let dims = terrain.lattice().dims;
+    let downpours =
+        scene.each::<Droplets>().filter(|(_, droplets)| droplets.would_flatten(dims)).map(|(entity, droplets)| {
+            let (count, suited) = (droplets.count, Droplets::count_for(dims));
+            (entity, "droplets", format!("{count} droplets will flatten a grid of {dims}; about {suited} suit it"))
+        });
+
+    let places = |scatter: &Scatter| (terrain.size_meters / scatter.spacing_meters).element_product() as usize;
+    let scatters = scene.each::<Scatter>().map(|(entity, scatter)| (entity, scatter.size_meters, places(&scatter)));
+    let floaters =
+        scene.each::<Floater>().map(|(entity, floater)| (entity, floater.size_meters, floater.count as usize));
+    let crowds = scatters.chain(floaters).filter_map(|(entity, size_meters, count)| {
+        let drawn = Some(max_drawn(size_meters, terrain.size_meters)).filter(|&drawn| drawn < count)?;
+        Some((
+            entity,
+            "size",
+            format!("{count} copies of {size_meters} m would bury the land, so at most {drawn} are drawn"),
+        ))
+    });
+
+    let placed = |(entity, field, message)| {
+        file.error_at(&scene.name(entity), Some(&Slot::field(field)), message).into_warning()
+    };
+    downpours.chain(crowds).map(placed).collect()
+}

@@ -1,0 +1,57 @@
+//! `talweg check`: finding the scenes and shaders under a path, and checking each.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use talweg_assets::Inputs;
+use talweg_core::{Diagnostic, Setting, disk};
+use talweg_shader::{Files, Library};
+
+use crate::{Checked, Document};
+
+/// Checks a scene, a shader, or all of both in a folder and below. It needs the big stack that naga does.
+pub fn check_path(path: &Path, settings: &[Setting], library: &Library, checked: &mut Checked) {
+    let (path, mut found) = (&disk::in_any_case(path), BTreeSet::new());
+    if path.is_dir() {
+        find_files(path, &mut found, &mut checked.diagnostics);
+        if found.is_empty() {
+            checked.diagnostics.push(Diagnostic::in_file(path, "this folder holds no scene or shader"));
+        }
+    } else {
+        found.insert(path.to_owned());
+    }
+    let mut files = Files::default();
+    let (shaders, scenes): (Vec<_>, Vec<_>) = found.into_iter().partition(|path| disk::has_extension(path, "wgsl"));
+    for scene in scenes {
+        let document = Document::open(&scene, settings, library);
+        match document.fault() {
+            Some(fault) => checked.diagnostics.push(fault.clone()),
+            None => {
+                checked.scene(&mut Inputs { files: &mut files, library, file: &document.file, scene: document.scene() })
+            }
+        }
+        checked.scenes.push(scene);
+    }
+    for shader in shaders {
+        checked.shader_count += 1;
+        let outcome = checked.lone_shader(&mut files, library, &shader);
+        checked.diagnostics.extend(outcome.err());
+    }
+    // A scene's shaders are in its folder too.
+    let mut seen = HashSet::new();
+    checked.diagnostics.retain(|diagnostic| seen.insert(diagnostic.to_string()));
+}
+
+fn find_files(folder: &Path, found: &mut BTreeSet<PathBuf>, diagnostics: &mut Vec<Diagnostic>) {
+    let entries = std::fs::read_dir(folder).map_err(|cause| diagnostics.push(Diagnostic::in_file(folder, cause)));
+    for entry in
+        entries.into_iter().flatten().flatten().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+    {
+        // A link to a folder is not followed, since it may lead back up.
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            find_files(&entry.path(), found, diagnostics);
+        } else if ["ron", "wgsl"].iter().any(|extension| disk::has_extension(&entry.path(), extension)) {
+            found.insert(entry.path());
+        }
+    }
+}

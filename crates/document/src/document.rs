@@ -1,0 +1,220 @@
+//! A scene, the file that it came from, and what has changed on either side since.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use talweg_core::components::Camera;
+use talweg_core::{Conflict, Diagnostic, Edit, History, Key, Scene, Setting, Slot, disk, limits};
+use talweg_scene::SceneFile;
+use talweg_shader::{Files, Library, on_big_stack};
+
+use crate::overrides::Overrides;
+use crate::relocation::Relocation;
+
+#[derive(Clone)]
+pub struct Document {
+    /// As it is on disk.
+    pub file: Arc<SceneFile>,
+    /// As someone else last wrote it. Every save starts from this, so that undoing brings back comments too.
+    origin: Arc<SceneFile>,
+    scene: Scene,
+    /// The file with the overrides applied: what the user has not touched.
+    base: Scene,
+    overrides: Overrides,
+    history: History,
+    library: Library,
+    /// The file's content when it was last read or written.
+    pub disk_key: Option<Key>,
+    fault: Option<Diagnostic>,
+    conflicts: Vec<Conflict>,
+    has_unsaved_edits: bool,
+}
+
+impl Document {
+    /// A file that is missing or broken opens as an empty scene with a `fault`, and recovers on `reload`.
+    pub fn open(path: &Path, settings: &[Setting], library: &Library) -> Self {
+        let (file, scene) = SceneFile::placeholder(path);
+        let file = Arc::new(file);
+        let mut document = Self {
+            origin: Arc::clone(&file),
+            file,
+            base: scene.clone(),
+            scene,
+            overrides: Overrides::new(settings),
+            history: History::default(),
+            library: library.clone(),
+            disk_key: None,
+            fault: None,
+            conflicts: Vec::new(),
+            has_unsaved_edits: false,
+        };
+        document.reload();
+        Self { history: History::default(), ..document }
+    }
+
+    /// A copy for another thread to build from or save. It has no history.
+    pub fn snapshot(&self) -> Self {
+        Self {
+            file: Arc::clone(&self.file),
+            origin: Arc::clone(&self.origin),
+            scene: self.scene.clone(),
+            base: self.base.clone(),
+            overrides: self.overrides.clone(),
+            history: History::default(),
+            library: self.library.clone(),
+            fault: self.fault.clone(),
+            conflicts: self.conflicts.clone(),
+            ..*self
+        }
+    }
+
+    /// Where a path written in this scene leads.
+    pub fn resolve(&self, written: &str) -> PathBuf {
+        self.file.resolve(written)
+    }
+
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// Why the file on disk cannot be used, if it cannot. The scene is then the last good one.
+    pub fn fault(&self) -> Option<&Diagnostic> {
+        self.fault.as_ref()
+    }
+
+    /// Unsaved edits to things that have since changed on disk too.
+    pub fn conflicts(&self) -> &[Conflict] {
+        &self.conflicts
+    }
+
+    /// Looking around is saved with the scene, but is no reason to ask for a save.
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.has_unsaved_edits
+    }
+
+    fn is_looking_around(&self, entity: &str, slot: Option<&Slot>) -> bool {
+        let is_eye = self.scene.each::<Camera>().any(|(camera, _)| self.scene.name(camera) == entity);
+        is_eye
+            && matches!(slot, Some(Slot::Field(field)) if Camera::POSE.contains(&field.trim_start_matches("camera.")))
+    }
+
+    fn note_change(&mut self) {
+        let edits = self.scene.edits_since(&self.base);
+        self.has_unsaved_edits = edits.iter().any(|edit| !self.is_looking_around(&edit.entity, edit.slot()));
+    }
+
+    /// One step of the history; or part of one, with the `gesture` of the edit before.
+    pub fn edit(&mut self, label: &str, edits: &[Edit], gesture: Option<u64>) -> Result<(), String> {
+        self.history.record(label, self.scene.apply(edits)?, gesture);
+        self.note_change();
+        Ok(())
+    }
+
+    /// Moves the camera, which the history passes over.
+    pub fn look(&mut self, edits: &[Edit]) -> Result<(), String> {
+        self.scene.apply(edits).map(drop)
+    }
+
+    pub fn undo(&mut self) -> Result<(), String> {
+        self.history.undo(&mut self.scene).map(|()| self.note_change())
+    }
+
+    pub fn redo(&mut self) -> Result<(), String> {
+        self.history.redo(&mut self.scene).map(|()| self.note_change())
+    }
+
+    fn replace_scene(&mut self, label: &str, scene: Scene) {
+        self.history.record(label, self.scene.edits_since(&scene), None);
+        self.scene = scene;
+        self.note_change();
+    }
+
+    /// Reads the file again. Unsaved edits are kept, and those that the file contradicts become `conflicts`.
+    pub fn reload(&mut self) {
+        let path = self.path().to_owned();
+        let content =
+            Files::default().read(&path, limits::SCENE_BYTES).map_err(|cause| Diagnostic::in_file(&path, cause));
+        let key = content.as_ref().ok().map(|content| content.key);
+        if std::mem::replace(&mut self.disk_key, key) == key && key.is_some() && self.fault.is_none() {
+            return;
+        }
+        let loaded = content
+            .and_then(|content| SceneFile::parse(&path, &content.bytes))
+            .and_then(|(file, scene)| Ok((self.overrides.apply(&file, scene, &self.library)?, Arc::new(file))));
+        let (base, file) = match loaded {
+            Ok(loaded) => loaded,
+            Err(fault) => return self.fault = Some(fault),
+        };
+        let (mut scene, conflicts) = self.scene.merged_into(&base, &self.base);
+        for conflict in conflicts {
+            if self.is_looking_around(&conflict.entity, conflict.slot.as_ref()) {
+                scene.adopt(&base, &conflict);
+            } else if !self.conflicts.contains(&conflict) {
+                self.conflicts.push(conflict);
+            }
+        }
+        (self.origin, self.file, self.base, self.fault) = (Arc::clone(&file), file, base, None);
+        self.replace_scene("the file's changes", scene);
+    }
+
+    /// Settles every conflict in favour of the unsaved edits, or of the file.
+    pub fn resolve_conflicts(&mut self, keep_mine: bool) {
+        let mut scene = self.scene.clone();
+        let lost = std::mem::take(&mut self.conflicts).into_iter().filter(|_| !keep_mine);
+        lost.for_each(|conflict| scene.adopt(&self.base, &conflict));
+        scene.make_consistent();
+        self.replace_scene("taking the file's values", scene);
+    }
+
+    /// What a save would write.
+    pub fn unsaved_bytes(&self) -> Result<Vec<u8>, Diagnostic> {
+        self.origin.rewritten(&self.overrides.clone().withdrawn(&self.scene))
+    }
+
+    /// Takes back what `unsaved_bytes` gave in an earlier run, as an edit.
+    pub fn recover(&mut self, bytes: &[u8]) -> Result<(), Diagnostic> {
+        SceneFile::parse(self.path(), bytes).map(|(_, scene)| self.replace_scene("recovery", scene))
+    }
+
+    pub fn save(&mut self) -> Result<(), Diagnostic> {
+        // The watcher may not have spoken yet, and saving must never bury what someone else wrote.
+        self.reload();
+        let path = self.path().to_owned();
+        let refuse = |cause: &str| Err(Diagnostic::in_file(&path, format!("not saved: {cause}")));
+        match (&self.fault, &self.conflicts[..]) {
+            (Some(_), _) if path.exists() => {
+                refuse("the file on disk has an error; mend it, or save under another name")
+            }
+            (_, [_, ..]) => refuse("the file has changed on disk; choose which values to keep"),
+            _ => self.write_to(&path),
+        }
+    }
+
+    /// Saves under a new name. The files that the scene uses from within its own folder are copied along, and its paths
+    /// to others still lead to them. Returns those of its own that it has to go on using from the old folder.
+    pub fn save_as(&mut self, path: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+        let relocation =
+            on_big_stack(|| Relocation::plan(&self.file, &self.scene, &self.library, disk::folder_of(path)));
+        let rebased = relocation.rebased(&self.scene).map_err(|cause| Diagnostic::in_file(path, cause))?;
+        crate::new_files::write_new(&relocation.copies)?;
+        let unmoved = std::mem::replace(&mut self.scene, rebased);
+        self.write_to(path).inspect_err(|_| self.scene = unmoved)?;
+        self.history.edits_mut().for_each(|edit| relocation.rebase(edit));
+        Ok(relocation.left_behind)
+    }
+
+    fn write_to(&mut self, path: &Path) -> Result<(), Diagnostic> {
+        let (file, key) = self.origin.save(&self.overrides.withdrawn(&self.scene), path)?;
+        (self.file, self.disk_key, self.base) = (Arc::new(file), Some(key), self.scene.clone());
+        (self.fault, self.conflicts, self.has_unsaved_edits) = (None, Vec::new(), false);
+        Ok(())
+    }
+}

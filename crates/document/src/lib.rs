@@ -1,0 +1,21 @@
+//! A scene with its files: opening, checking, saving, importing and recovering. Internal to Talweg: no stable interface.
+//!
+//! Nothing here needs a GPU.
+
+mod advice;
+mod check_path;
+mod checked;
+mod document;
+mod import;
+mod new_files;
+mod overrides;
+mod recovery;
+mod relocation;
+pub mod templates;
+
+pub use advice::advice;
+pub use check_path::check_path;
+pub use checked::Checked;
+pub use document::Document;
+pub use import::{Import, ImportOptions};
+pub use recovery::{Autosave, RecoveredWork, UnsavedCode};

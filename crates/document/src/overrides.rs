@@ -1,0 +1,64 @@
+//! `--set`: values that hold for one run, and stay out of a save.
+
+use talweg_core::{Change, Diagnostic, Edit, Scene, Setting, Slot, Value};
+use talweg_scene::SceneFile;
+use talweg_shader::{Files, Library, UserShader, on_big_stack};
+
+use talweg_assets::Inputs;
+
+#[derive(Clone)]
+struct Override {
+    setting: Setting,
+    /// Once it has been applied: the edit that gives the file's value back, and the value that took its place.
+    effect: Option<(Edit, Option<Value>)>,
+}
+
+#[derive(Clone)]
+pub struct Overrides(Vec<Override>);
+
+impl Overrides {
+    pub fn new(settings: &[Setting]) -> Self {
+        Self(settings.iter().map(|setting| Override { setting: setting.clone(), effect: None }).collect())
+    }
+
+    pub fn apply(&mut self, file: &SceneFile, mut scene: Scene, library: &Library) -> Result<Scene, Diagnostic> {
+        for Override { setting, effect } in &mut self.0 {
+            let refuse = |cause: String| Diagnostic::in_file(file.path(), format!("{setting}: {cause}"));
+            let (entity, _) = setting.entity(&scene).map_err(refuse)?;
+            let shader = on_big_stack(|| {
+                let mut inputs = Inputs { files: &mut Files::default(), library, file, scene: &scene };
+                scene.role(entity).map(|role| UserShader::new(inputs.sources(entity, role)?, role))
+            });
+            let parameters = shader.iter().flatten().flat_map(|shader| &shader.parameters);
+            let shapes: Vec<_> =
+                parameters.clone().map(|parameter| (parameter.name.as_str(), &parameter.shape)).collect();
+            let (slot, value) = match (setting.meaning(&scene, &shapes), &shader) {
+                // The name may well be a parameter of the shader that cannot be read.
+                (Err(_), Some(Err(broken))) => return Err(broken.clone()),
+                (meaning, _) => meaning.map_err(refuse)?,
+            };
+            let mut named = parameters.filter(|parameter| slot == Slot::Parameter(parameter.name.clone()));
+            named.try_for_each(|parameter| parameter.encode(&value, &mut Vec::new()).map(drop)).map_err(refuse)?;
+            if let (Slot::Shader, Value::Text(written)) = (&slot, &value) {
+                Files::default().read(&file.resolve(written), talweg_core::limits::SHADER_BYTES).map_err(refuse)?;
+            }
+            let undo = Edit::set(&scene.name(entity), slot.clone(), scene.value(entity, &slot));
+            scene.set(entity, &slot, Some(&value)).map_err(refuse)?;
+            *effect = Some((undo, scene.value(entity, &slot)));
+        }
+        scene.inconsistency().map_or(Ok(scene), |(.., cause)| Err(Diagnostic::in_file(file.path(), cause)))
+    }
+
+    /// The scene with the file's own values back. One that the user has since changed is no longer overridden.
+    pub fn withdrawn(&mut self, scene: &Scene) -> Scene {
+        let mut bare = scene.clone();
+        self.0.reverse();
+        self.0.retain(|Override { effect, .. }| {
+            let Some((Edit { entity, change: Change::Set(slot, own) }, given)) = effect else { return false };
+            let untouched = bare.named(entity).filter(|&entity| bare.value(entity, slot) == *given);
+            untouched.is_some_and(|entity| bare.set(entity, slot, own.as_ref()).is_ok())
+        });
+        self.0.reverse();
+        bare
+    }
+}

@@ -1,0 +1,108 @@
+//! Giving a scene another folder: which of its files go along, and how it names those that do not.
+
+use std::path::{Component, Path, PathBuf};
+
+use talweg_core::{Change, Edit, Scene, Slot, Value, disk};
+use talweg_scene::SceneFile;
+use talweg_shader::Library;
+
+/// Those fields of any component that can hold a path.
+const PATH_FIELDS: [&str; 5] = ["file", "environment", "texture", "mesh", "path"];
+
+pub struct Relocation {
+    from: PathBuf,
+    to: PathBuf,
+    /// Each file to write, with its content.
+    pub copies: Vec<(PathBuf, Vec<u8>)>,
+    /// Shaders and models that name files outside the old folder. Their copies would not find those.
+    pub left_behind: Vec<PathBuf>,
+}
+
+impl Relocation {
+    /// It needs the big stack that naga does.
+    pub fn plan(file: &SceneFile, scene: &Scene, library: &Library, to: &Path) -> Self {
+        let from = disk::folder_of(file.path());
+        let mut plan = Self { from: from.to_owned(), to: to.to_owned(), copies: Vec::new(), left_behind: Vec::new() };
+        for (entity, used) in crate::checked::files_used(file, scene, library) {
+            let relative =
+                used.iter().filter_map(|path| path.strip_prefix(from).ok().filter(|path| path.is_relative()));
+            let (inside, outside): (Vec<_>, Vec<_>) = relative.partition(|path| is_inside(path));
+            let named = scene.slots(entity).into_iter().filter_map(|slot| path_in(&slot, &scene.value(entity, &slot)?));
+            let would_be_lost = |path: &&Path| {
+                from.join(path).exists() && disk::rebased(&from.join(path), to) != disk::rebased(&to.join(path), to)
+            };
+            if outside.iter().any(would_be_lost) {
+                plan.left_behind.extend(named.filter(|path| is_inside(path)).map(|path| from.join(path)));
+            }
+            for path in inside {
+                let target = to.join(disk::rebased(&to.join(path), to));
+                let Ok(bytes) = std::fs::read(disk::in_any_case(&from.join(path))) else { continue };
+                if plan.copies.iter().all(|(other, _)| *other != target)
+                    && std::fs::read(&target).ok().as_ref() != Some(&bytes)
+                {
+                    plan.copies.push((target, bytes));
+                }
+            }
+        }
+        plan.left_behind.retain(|path| path.is_file());
+        plan
+    }
+
+    /// Makes a path that an edit sets lead where it did, or to the copy of that.
+    pub fn rebase(&self, edit: &mut Edit) {
+        let Change::Set(slot, Some(value)) = &mut edit.change else { return };
+        let stays = |path: &PathBuf| {
+            path.is_relative() && (!is_inside(path) || self.left_behind.contains(&self.from.join(path)))
+        };
+        if let Some(path) = path_in(slot, value).filter(stays) {
+            *value = Value::Text(disk::rebased(&self.from.join(path), &self.to).to_string_lossy().replace('\\', "/"));
+        }
+    }
+
+    pub fn rebased(&self, scene: &Scene) -> Result<Scene, String> {
+        let mut edits = Vec::new();
+        for entity in scene.entities() {
+            let paths = scene.slots(entity).into_iter().filter_map(|slot| {
+                Some((scene.value(entity, &slot).filter(|value| path_in(&slot, value).is_some())?, slot))
+            });
+            edits.extend(paths.map(|(value, slot)| Edit::set(&scene.name(entity), slot, Some(value))));
+        }
+        edits.iter_mut().for_each(|edit| self.rebase(edit));
+        let mut rebased = scene.clone();
+        rebased.apply(&edits).map(|_| rebased)
+    }
+}
+
+fn path_in(slot: &Slot, value: &Value) -> Option<PathBuf> {
+    let is_path = matches!(slot, Slot::Field(name) if name.rsplit('.').next().is_some_and(|field| PATH_FIELDS.contains(&field)))
+        || *slot == Slot::Shader;
+    Some(value.text().ok().filter(|_| is_path)?.replace('\\', "/").into())
+}
+
+/// Whether a relative path never climbs out of the folder that it starts in.
+fn is_inside(path: &Path) -> bool {
+    let step = |depth: usize, part| match part {
+        Component::Normal(_) => Some(depth + 1),
+        Component::CurDir => Some(depth),
+        Component::ParentDir => depth.checked_sub(1),
+        Component::RootDir | Component::Prefix(_) => None,
+    };
+    path.components().try_fold(0, step).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use talweg_core::schema::{ComponentKind, Shape};
+
+    use super::*;
+
+    #[test]
+    fn every_field_of_free_text_is_known_to_be_a_path_or_not() {
+        let texts =
+            ComponentKind::all().iter().flat_map(|kind| kind.fields).filter(|field| (field.shape)() == Shape::Text);
+        assert_eq!(
+            texts.map(|field| field.name).filter(|name| !PATH_FIELDS.contains(name)).collect::<Vec<_>>(),
+            ["maps"]
+        );
+    }
+}

@@ -1,0 +1,80 @@
+//! The shipped scenes.
+
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+use talweg_core::components::Layer;
+use talweg_core::{Diagnostic, Edit, Picture, Slot, Value, disk};
+use talweg_scene::SceneFile;
+use talweg_shader::Library;
+
+use crate::Import;
+use crate::new_files::write_new;
+
+static EMBEDDED: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../scenes");
+
+pub const SHOWCASE: &str = "alpine";
+
+pub fn names() -> Vec<&'static str> {
+    EMBEDDED.dirs().filter_map(|folder| folder.path().to_str()).collect()
+}
+
+/// What the first line of its scene file says of it.
+pub fn description(template: &str) -> &'static str {
+    let text = EMBEDDED.get_file(format!("{template}/scene.ron")).and_then(|file| file.contents_utf8());
+    text.and_then(|text| text.lines().next()?.strip_prefix("// ")).unwrap_or_default()
+}
+
+pub fn picture(template: &str) -> Option<Picture> {
+    talweg_formats::decode_picture(EMBEDDED.get_file(format!("{template}.jpg"))?.contents()).ok()
+}
+
+/// Writes a template into `folder`, and returns the path of its scene file.
+pub fn create(library: &Library, template: &str, folder: &Path) -> Result<PathBuf, Diagnostic> {
+    write_new(&files_of(library, template, folder)?)?;
+    Ok(folder.join("scene.ron"))
+}
+
+/// The same, with a heightmap for its land.
+pub fn create_from(library: &Library, template: &str, folder: &Path, import: &Import) -> Result<PathBuf, Diagnostic> {
+    let mut files = files_of(library, template, folder)?;
+    for (path, bytes) in &mut files {
+        if path.ends_with("elevation.wgsl") {
+            *bytes = Library::starter("detail").into();
+        } else if path.ends_with("scene.ron") {
+            let (file, mut scene) = SceneFile::parse(path, bytes)?;
+            let mut edits = import.as_base(&scene);
+            // The template's own land goes, with whatever was tuned for it.
+            for (entity, _) in scene.each::<Layer>() {
+                let tuned = scene.slots(entity).into_iter().filter(|slot| matches!(slot, Slot::Parameter(_)));
+                edits.extend(tuned.map(|slot| Edit::set(&scene.name(entity), slot, None)));
+            }
+            scene.apply(&edits).map_err(|cause| Diagnostic::in_file(path, cause))?;
+            // Its first line describes that land.
+            let text = disk::decode(&file.rewritten(&scene)?);
+            *bytes = text.split_inclusive('\n').skip_while(|line| line.starts_with("//")).collect::<String>().into();
+        }
+    }
+    files.extend(import.copies_in(folder));
+    write_new(&files)?;
+    Ok(folder.join("scene.ron"))
+}
+
+/// Each file that `create` would write, with its content.
+pub fn files_of(library: &Library, template: &str, folder: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Diagnostic> {
+    let names = names();
+    let chosen = Value::Text(template.to_owned()).choice(&names).map_err(|cause| Diagnostic::in_file(folder, cause))?;
+    Ok(EMBEDDED
+        .get_dir(names[chosen])
+        .into_iter()
+        .flat_map(Dir::files)
+        .map(|file| {
+            let in_checkout =
+                library.checkout().and_then(|root| std::fs::read(root.join("scenes").join(file.path())).ok());
+            (
+                folder.join(file.path().file_name().unwrap_or_default()),
+                in_checkout.unwrap_or_else(|| file.contents().to_vec()),
+            )
+        })
+        .collect())
+}

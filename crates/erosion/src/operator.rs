@@ -1,0 +1,129 @@
+//! Erosion passes as steps of the stack.
+//!
+//! A pass works on grids of its own choosing, reads the land below it on each, and adds its change to whatever grid
+//! was asked for. So every resolution shows the same landscape.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use talweg_core::schema::Described;
+use talweg_core::{Diagnostic, Entity, Keyed};
+use talweg_fields::{DEPOSIT, Dims, Domain, FieldId, Grid, HEIGHT, WEAR};
+use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result};
+
+use crate::{Backend, GpuKernels, Level, Masks, PassContext};
+
+/// A component with `rain` and `hardness` masks. `operator!(Component => plan)` makes it a step.
+pub trait Pass: Described + Hash {
+    /// Whether it climbs the ladder, or else works on the scene's own grid alone.
+    const CLIMBS_LADDER: bool;
+    const HAS_GPU_KERNELS: bool;
+
+    fn erode(
+        &self,
+        heights: &Grid,
+        coarser: Option<&Level>,
+        context: &mut PassContext,
+        backend: Backend,
+        job: &Job,
+    ) -> Result<Level>;
+}
+
+pub fn plan<P: Pass>(planner: &mut Planner, entity: Entity, pass: P) -> Result<(), Diagnostic> {
+    let (rain, hardness) = (planner.field_in::<P>(entity, "rain")?, planner.field_in::<P>(entity, "hardness")?);
+    let uses_gpu = P::HAS_GPU_KERNELS && planner.prefers_gpu() && planner.options.erodes;
+    let kernels = uses_gpu.then(|| planner.loader.engine(GpuKernels::SHADERS, GpuKernels::new)).transpose()?;
+    planner.add_step(entity, Erode { pass, rain, hardness, kernels });
+    Ok(())
+}
+
+#[derive(Hash)]
+struct Erode<P> {
+    pass: P,
+    rain: Option<FieldId>,
+    hardness: Option<FieldId>,
+    /// Without them, it runs on the CPU.
+    kernels: Option<Keyed<Arc<GpuKernels>>>,
+}
+
+impl<P: Pass> Operator for Erode<P> {
+    fn access(&self) -> Access {
+        let mut access = match P::CLIMBS_LADDER {
+            true => Access::changing(HEIGHT, Reach::Ladder),
+            false => Access::changing(HEIGHT, Reach::WholeMap).with_global(Global::OwnGrid),
+        };
+        access.reads.extend(self.rain.iter().chain(&self.hardness).cloned());
+        Access { updates: vec![WEAR, DEPOSIT], ..access.with_global(Global::SeaLevel) }
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        fields.refuse_defects()?;
+        let grids = if P::CLIMBS_LADDER { domain.ladder() } else { vec![job.globals.own_grid] };
+        let level = self.level(&grids, domain, fields, job)?;
+        let mut heights = level.change_on(domain.dims());
+        heights.merge(&*fields.read(&HEIGHT)?, |change, height| height + change);
+        fields.write(HEIGHT, heights);
+        if fields.wants(&WEAR) || fields.wants(&DEPOSIT) {
+            add_wear_and_deposit(level.wear_and_deposit_on(domain.dims()), fields)?;
+        }
+        Ok(())
+    }
+}
+
+impl<P: Pass> Erode<P> {
+    /// What the pass does on the last of `grids`, having worked through the others.
+    fn level(&self, grids: &[Dims], asked: &Domain, fields: &mut Fields, job: &Job) -> Result<Arc<Level>> {
+        let (&dims, coarser) = grids.split_last().expect("a ladder has at least one level");
+        fields.checkpoint(coarser.len(), |fields| {
+            let coarser = (!coarser.is_empty()).then(|| self.level(coarser, asked, fields, job)).transpose()?;
+            // Each level has four times the samples of the last, so this one is three quarters of the work so far.
+            let so_far = (dims.samples() as f32 / asked.dims().samples() as f32).min(1.0);
+            let progress =
+                |share: f32| job.report_progress(if P::CLIMBS_LADDER { so_far * (0.25 + 0.75 * share) } else { share });
+            let domain = asked.on_grid(dims);
+            fields.on(&domain, |fields| self.erode(&domain, coarser.as_deref(), &progress, fields, job))
+        })
+    }
+
+    fn erode(
+        &self,
+        domain: &Domain,
+        coarser: Option<&Level>,
+        progress: &dyn Fn(f32),
+        fields: &mut Fields,
+        job: &Job,
+    ) -> Result<Level> {
+        fields.refuse_defects()?;
+        let heights = fields.read(&HEIGHT)?;
+        let mut masks_on = |heights: &Grid| {
+            let [rain, hardness] = fields.with(HEIGHT, heights.clone(), |fields| {
+                Ok([&self.rain, &self.hardness].map(|id| id.as_ref().map(|id| fields.read_as_mask(id)).transpose()))
+            })?;
+            Ok(Masks { rain: rain?.map(Arc::unwrap_or_clone), hardness: hardness?.map(Arc::unwrap_or_clone) })
+        };
+        let mut context = PassContext {
+            lattice: domain.map,
+            sea_level_meters: job.globals.sea_level_meters,
+            mask_source: (self.rain.is_some() || self.hardness.is_some()).then_some(&mut masks_on),
+            cancel: job.cancel.clone(),
+            progress,
+        };
+        let backend = self.kernels.as_ref().map_or(Backend::Cpu, |kernels| Backend::Gpu(kernels));
+        self.pass.erode(&heights, coarser, &mut context, backend, job)
+    }
+}
+
+fn add_wear_and_deposit((mut cut, mut laid): (Grid, Grid), fields: &mut Fields) -> Result<()> {
+    if fields.wants(&DEPOSIT) {
+        if let Some(mut earlier) = fields.read_unless_zero(&DEPOSIT)?.map(Arc::unwrap_or_clone) {
+            earlier.merge(&cut, |earlier, cut| (earlier - cut).max(0.0));
+            laid.merge(&earlier, |laid, earlier| laid + earlier);
+        }
+        fields.write(DEPOSIT, laid);
+    }
+    if fields.wants(&WEAR) {
+        fields.read_unless_zero(&WEAR)?.iter().for_each(|earlier| cut.merge(earlier, |cut, earlier| cut + earlier));
+        fields.write(WEAR, cut);
+    }
+    Ok(())
+}

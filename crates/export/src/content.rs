@@ -1,0 +1,70 @@
+//! What a file of an export can hold.
+
+use std::path::Path;
+
+use talweg_core::disk;
+use talweg_fields::{FieldId, FieldInfo};
+use talweg_formats::GridFormat;
+
+#[derive(Clone, PartialEq)]
+pub enum Content {
+    Field(FieldId),
+    Albedo,
+    /// Green points north as OpenGL has it, or else south as DirectX does.
+    Normal {
+        green_is_north: bool,
+    },
+    /// Four layers of the splat weights: the first four, or the second.
+    Splat(usize),
+    /// One of them, from 0.
+    Weight(usize),
+    /// The same weights as Terrain3D packs them.
+    Control,
+    Scatter,
+    Mesh,
+}
+
+const NAMED: [(&str, Content); 7] = [
+    ("albedo", Content::Albedo),
+    ("normal", Content::Normal { green_is_north: true }),
+    ("normal-dx", Content::Normal { green_is_north: false }),
+    ("splat", Content::Splat(0)),
+    ("splat2", Content::Splat(1)),
+    ("scatter", Content::Scatter),
+    ("mesh", Content::Mesh),
+];
+
+impl Content {
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        FieldInfo::all().iter().map(|info| info.name).chain(NAMED.map(|(name, _)| name))
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        let other = NAMED.into_iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, content)| content);
+        other.or(FieldInfo::named(name).map(|info| Self::Field(info.id())))
+    }
+
+    pub fn is_painted(&self) -> bool {
+        matches!(self, Self::Albedo | Self::Splat(_) | Self::Weight(_) | Self::Control | Self::Mesh)
+    }
+
+    pub fn usual_extension(&self) -> &'static str {
+        match self {
+            Self::Scatter => "json",
+            Self::Mesh => "glb",
+            _ => "png",
+        }
+    }
+
+    pub fn check_extension(&self, path: &Path) -> Result<(), String> {
+        match self {
+            Self::Field(_) => GridFormat::of(path).map(drop).ok_or_else(|| {
+                "the extension chooses the format: .png, .r16, .r32, .exr or .tif for numbers, .glb for a mesh, or .json \
+                 for scatter; a folder needs an engine"
+                    .to_owned()
+            }),
+            _ if disk::has_extension(path, self.usual_extension()) => Ok(()),
+            _ => Err(format!("this map is written as .{}", self.usual_extension())),
+        }
+    }
+}

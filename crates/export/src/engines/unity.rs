@@ -1,0 +1,85 @@
+//! Unity's terrains. Heights have 2^n + 1 samples a side, and splat maps 2^n, with the outer ones of both on the edge.
+
+use glam::Vec2;
+use serde_json::json;
+use talweg_core::Picture;
+use talweg_fields::{Dims, Lattice};
+
+use super::dialog::{Dialog, Extent, nearest, numbers};
+use crate::Tiling;
+
+/// The most that a terrain's inspector takes.
+const MAX_WIDTH_METERS: f64 = 100_000.0;
+const MAX_HEIGHT_METERS: f64 = 10_000.0;
+
+pub fn tiling(wanted: Lattice, count: usize) -> Tiling {
+    let (tile, sides) = (Tiling::tile_for(wanted, count), (5..=12).map(|power| (1 << power) + 1));
+    Tiling::overlapping(
+        Dims::square(nearest(tile.columns.max(tile.rows) as f64, sides, |&side| side).unwrap_or(33)),
+        count,
+    )
+}
+
+/// The tiles of `splat_map`.
+pub fn splat_tiling(heights: Tiling) -> Tiling {
+    let (side, count) = (heights.tile.columns - 1, heights.count);
+    Tiling { count, dims: Dims::square(count * side), tile: Dims::square(side), shared: 0 }
+}
+
+/// One page of the weights, as each tile's splat map side by side. Neighbours repeat the texels on their border.
+pub fn splat_map(pages: &[Picture; 2], page: usize, heights: Tiling) -> Picture {
+    let Tiling { dims, tile, .. } = splat_tiling(heights);
+    let (side, last) = (tile.columns, heights.dims.columns - 1);
+    let locate = |texel: usize| {
+        let within = (texel % side * side) as f32 / (side - 1) as f32;
+        ((texel / side * side + within as usize).min(last), within.fract())
+    };
+    Picture::from_fn(dims.columns, dims.rows, |column, row| {
+        let ((x, across), (y, down)) = (locate(column), locate(row));
+        let weight = |layer: usize| {
+            let at = |x: usize, y: usize| {
+                f32::from(pages[layer / 4].pixels[y.min(last) * (last + 1) + x.min(last)][layer % 4])
+            };
+            let west_and_east = Vec2::new(at(x, y), at(x + 1, y)).lerp(Vec2::new(at(x, y + 1), at(x + 1, y + 1)), down);
+            west_and_east.dot(Vec2::new(1.0 - across, across))
+        };
+        // Rounding the running total keeps the eight adding up to 255.
+        let mut total: f32 = (0..4 * page).map(weight).sum();
+        std::array::from_fn(|channel| {
+            let before = total.round();
+            total += weight(4 * page + channel);
+            (total.round() - before) as u8
+        })
+    })
+}
+
+pub fn dialog(extent: &Extent) -> Dialog {
+    let (size, (low, span), count) = (extent.size_meters, extent.low_and_span_meters(), extent.tiling.count);
+    let tile_size = size / count as f64;
+    let mut steps = vec!["In a terrain's settings, choose Import Raw.", "Position is the south-west corner's."];
+    steps.push("Import splat maps with sRGB off, no compression, Read/Write on and Non-Power of 2 at None.");
+    steps.push(match count {
+        1 => "Add the layers, and apply splat.png in the Terrain Toolbox.",
+        _ => "Add the layers. In the Terrain Toolbox, apply splat.png with all the tiles selected, or a tile's own to each.",
+    });
+    let fields = vec![
+        ("Depth", json!("Bit 16")),
+        ("Resolution", json!(extent.tiling.tile.columns)),
+        ("Byte Order", json!("Windows")),
+        ("Flip Vertically", json!(false)),
+        ("Terrain Size", numbers(&[tile_size.x, span, tile_size.y])),
+        ("Position", numbers(&[-size.x / 2.0, low, -size.y / 2.0])),
+    ];
+    let limits =
+        [(tile_size.max_element(), MAX_WIDTH_METERS, "wide; use more tiles"), (span, MAX_HEIGHT_METERS, "high")];
+    let exceeded = limits.into_iter().filter(|(meters, most, _)| meters > most);
+    Dialog {
+        steps: steps.into_iter().map(str::to_owned).collect(),
+        fields,
+        warnings: exceeded
+            .map(|(meters, most, way)| {
+                format!("Unity takes a terrain of up to {most} m, and this is {meters:.0} m {way}")
+            })
+            .collect(),
+    }
+}

@@ -1,0 +1,127 @@
+//! Unreal's landscapes. One is a grid of components, each of one or four sections of 2^n - 1 quads a side.
+
+use serde_json::json;
+use talweg_core::components::Engine;
+use talweg_core::limits;
+use talweg_fields::{Dims, Lattice};
+
+use super::dialog::{Dialog, Extent, nearest, numbers};
+use crate::Tiling;
+
+#[derive(Clone, Copy)]
+struct Component {
+    section_quads: usize,
+    sections: usize,
+}
+
+impl Component {
+    const fn new(section_quads: usize, sections: usize) -> Self {
+        Self { section_quads, sections }
+    }
+
+    fn quads(self) -> usize {
+        self.section_quads * self.sections
+    }
+}
+
+/// Epic's recommended sizes.
+const SIZES: [usize; 7] = [127, 253, 505, 1009, 2017, 4033, 8129];
+/// Those that Epic recommends come first.
+const COMPONENTS: [Component; 6] = [
+    Component::new(63, 2),
+    Component::new(127, 2),
+    Component::new(127, 1),
+    Component::new(63, 1),
+    Component::new(255, 1),
+    Component::new(31, 1),
+];
+/// Along a side. Epic advises against more than 1,024 in all.
+const USUAL_COMPONENTS: usize = 32;
+
+/// The component that makes up a grid with none left over, and no more of them than is usual if that can be.
+fn component_of(dims: Dims) -> Component {
+    let cells = [dims.columns - 1, dims.rows - 1];
+    let fitting = COMPONENTS.into_iter().filter(|own| cells.iter().all(|cells| cells.is_multiple_of(own.quads())));
+    fitting.min_by_key(|own| (cells[0].max(cells[1]) / own.quads()).max(USUAL_COMPONENTS)).unwrap_or(COMPONENTS[0])
+}
+
+/// Each tile is a landscape of its own, as Unreal 4's World Composition has them.
+pub fn landscapes(wanted: Lattice, count: usize) -> Tiling {
+    let tile = Tiling::tile_for(wanted, count);
+    let side = nearest(tile.columns.max(tile.rows) as f64, SIZES, |&side| side).unwrap_or(SIZES[0]);
+    let quads = component_of(Dims::square(side)).quads();
+    // World Composition takes square tiles only.
+    let shares = if count == 1 { wanted.size_meters / wanted.size_meters.max_element() } else { glam::Vec2::ONE };
+    let samples = |share: f32| ((((side - 1) / quads) as f64 * f64::from(share)).round() as usize).max(1) * quads + 1;
+    Tiling::overlapping(Dims::new(samples(shares.x), samples(shares.y)), count)
+}
+
+/// One landscape in tiles that lie side by side, as Unreal 5 reads them. It pads a whole that is no landscape's size, so
+/// the whole is one that also divides by `count`.
+pub fn one_landscape(wanted: Lattice, count: usize) -> Tiling {
+    let sides = |component: Component| {
+        let all = (1..).map(move |components| components * component.quads() + 1);
+        all.take_while(|&side| side <= limits::SAMPLES_A_SIDE as usize)
+            .filter(move |side| side.is_multiple_of(count) && *side > count)
+    };
+    let longest = wanted.dims.columns.max(wanted.dims.rows) as f64;
+    let shares = (wanted.size_meters / wanted.size_meters.max_element()).as_dvec2();
+    let grids = COMPONENTS.into_iter().filter_map(|component| {
+        let side = |share: f64| nearest(longest * share, sides(component), |&side| side);
+        let dims = Dims::new(side(shares.x)?, side(shares.y)?);
+        Some((
+            dims,
+            dims.columns.max(dims.rows) <= 2 * USUAL_COMPONENTS * component.quads() + 1 || component.quads() > 200,
+        ))
+    });
+    let nearest_of = |needs_few_components: bool| {
+        let grids = grids.clone().filter(|&(_, has_few)| has_few || !needs_few_components).map(|(dims, _)| dims);
+        nearest(longest, grids, |dims| dims.columns.max(dims.rows))
+    };
+    let dims = nearest_of(true)
+        .or(nearest_of(false))
+        .expect("127 is prime, so some multiple of it is one short of one of any count");
+    Tiling { count, dims, tile: Dims::new(dims.columns / count, dims.rows / count), shared: 0 }
+}
+
+pub fn dialog(engine: Engine, extent: &Extent) -> Dialog {
+    let (Tiling { dims, tile, count, shared }, cell) = (extent.tiling, extent.cell_meters());
+    let (component, (low, span)) = (component_of(if shared == 0 { dims } else { tile }), extent.low_and_span_meters());
+    let steps: &[_] = match (engine, count) {
+        (_, 1) => &["In Landscape mode, choose Manage, New, Import from File.", "Give each layer its weight map."],
+        (Engine::Unreal4, _) => &[
+            "With World Composition on, choose Import Tiled Landscape in the Levels window, and select all the height tiles.",
+            "Turn Flip Tile Y Coordinate off, and give each layer its weight tiles.",
+        ],
+        _ => &[
+            "In Landscape mode, choose Manage, New, Import from File.",
+            "Choose height_x0_y0.png, and agree to import it as a tiled image.",
+            "Give each layer its first weight tile in the same way.",
+        ],
+    };
+    let fields = vec![
+        ("Location", numbers(&[0.0, 0.0, 100.0 * (low + span / 2.0)])),
+        ("Scale", numbers(&[100.0 * cell.x, 100.0 * cell.y, 100.0 * span / 512.0])),
+        ("Section Size", json!(vec![component.section_quads; 2])),
+        ("Sections Per Component", json!(vec![component.sections; 2])),
+        ("Number of Components", json!([dims.columns, dims.rows].map(|side| (side - 1) / component.quads()))),
+        ("Overall Resolution", json!([dims.columns, dims.rows])),
+    ];
+    Dialog { steps: steps.iter().map(|&step| step.to_owned()).collect(), fields, warnings: Vec::new() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_number_of_tiles_makes_up_a_whole_landscape() {
+        for (count, samples) in (2..=64).flat_map(|count| [65, 1025, 16_385].map(|samples| (count, samples))) {
+            let wanted = Lattice { dims: Dims::square(samples), size_meters: glam::Vec2::new(900.0, 400.0) };
+            let Tiling { dims, tile, .. } = one_landscape(wanted, count);
+            for (side, tile) in [(dims.columns, tile.columns), (dims.rows, tile.rows)] {
+                assert!(side == count * tile && side % component_of(dims).quads() == 1, "{count} tiles of {dims}");
+            }
+        }
+    }
+}

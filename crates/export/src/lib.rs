@@ -1,0 +1,20 @@
+//! Maps, meshes and engine folders. Internal to Talweg: no stable interface.
+//!
+//! An `ExportRequest` is planned into an `ExportPlan`. Finished land bakes that into a `BakedExport`, which writes the files.
+
+mod baked;
+mod colours;
+mod content;
+mod engines;
+mod plan;
+mod request;
+mod scatter;
+mod tiling;
+mod write;
+
+pub use baked::BakedExport;
+use content::Content;
+pub use plan::ExportPlan;
+pub use request::ExportRequest;
+use tiling::Tiling;
+pub use write::Written;

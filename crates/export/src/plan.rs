@@ -1,0 +1,183 @@
+//! Planning an export: which files, with what in them, from which grid.
+
+use std::path::{Path, PathBuf};
+
+use talweg_assets::{NamedField, PlacedHeightmap};
+use talweg_core::components::{Engine, Mask, Scatter, Terrain};
+use talweg_core::schema::Described;
+use talweg_core::{Diagnostic, Role, disk, suggestion};
+use talweg_fields::{Dims, FieldId, HEIGHT, LAKE};
+use talweg_graph::Planner;
+use talweg_operators::{Bake, Kernel, shader_access};
+
+use crate::{Content, ExportRequest, Tiling, engines};
+
+/// What the pictures of an export take for each sample, at their peak.
+const COLOUR_BYTES_A_SAMPLE: usize = 48;
+/// These keep their names even in a scene with a mask of the same name. A mask wins over any younger map, so that a new
+/// one never changes what a script gets.
+const OLDER_THAN_MASKS: [&str; 8] = ["height", "flow", "wear", "deposit", "slope", "curvature", "lake", "water"];
+
+/// One file, or one for each tile.
+pub(crate) struct Item {
+    pub name: String,
+    pub path: PathBuf,
+    pub content: Content,
+}
+
+pub(crate) struct ScatterExport {
+    pub name: String,
+    pub settings: Scatter,
+    pub mask: Option<FieldId>,
+}
+
+pub struct ExportPlan {
+    pub(crate) engine: Engine,
+    /// The engine's folder, or the one file.
+    pub(crate) output: PathBuf,
+    pub(crate) tiling: Tiling,
+    pub(crate) items: Vec<Item>,
+    /// The colour shader, if an item needs it.
+    pub(crate) colour: Option<Kernel>,
+    pub(crate) scatters: Vec<ScatterExport>,
+    pub(crate) locked_range_meters: Option<(f32, f32)>,
+    pub(crate) mesh_error_meters: Option<f32>,
+    pub(crate) heightmaps: Vec<PlacedHeightmap>,
+    /// The files that the scene is built from, which no export may replace.
+    pub protected_paths: Vec<PathBuf>,
+}
+
+impl ExportPlan {
+    pub fn new(planner: &mut Planner, request: &ExportRequest) -> Result<Self, Diagnostic> {
+        let (scene, file) = (planner.scene(), planner.loader.inputs.file);
+        let refuse = |cause| Diagnostic::in_file(file.path(), cause);
+        let request = request.completed(file, scene).map_err(refuse)?;
+        let (terrain, engine) = (scene.single::<Terrain>().unwrap_or_default(), request.engine);
+        let (wanted, is_exact) = (request.resolution.unwrap_or(terrain.lattice().dims), request.resolution.is_some());
+        let tiling =
+            engines::tiling(engine, terrain.lattice().with_dims(wanted), request.tiles, is_exact).map_err(refuse)?;
+        if tiling.dims != wanted && (is_exact || engine == Engine::None) {
+            let reason = if engine == Engine::None {
+                "cuts into equal tiles".to_owned()
+            } else {
+                format!("suits {}", engine.name())
+            };
+            let cause = format!("the grid is {}, the nearest to {wanted} that {reason}", tiling.dims);
+            planner.loader.findings.add(refuse(cause).into_warning());
+        }
+
+        let items = match engine {
+            Engine::None => vec![lone_item(planner, &request.output, &request.maps)?],
+            _ => folder_items(planner, engine, &request.output, &request.maps)?,
+        };
+        let mut colour = None;
+        if items.iter().any(|item| item.content.is_painted()) {
+            talweg_core::limits::check_memory(tiling.dims, COLOUR_BYTES_A_SAMPLE).map_err(refuse)?;
+            colour =
+                Some(planner.shader::<Bake>(scene.each::<Terrain>().next().map(|(entity, _)| entity), Role::Colour)?);
+        }
+        let (lists_scatter, mut scatters) = (items.iter().any(|item| item.content == Content::Scatter), Vec::new());
+        for (entity, settings) in scene.each::<Scatter>().filter(|_| lists_scatter) {
+            planner.loader.inputs.check_spacing(entity, &settings)?;
+            planner.loader.inputs.mesh_asset(entity, Scatter::KIND, &settings.mesh)?;
+            scatters.push(ScatterExport {
+                name: scene.name(entity),
+                settings,
+                mask: planner.field_in::<Scatter>(entity, "mask")?,
+            });
+        }
+        // One that cannot be read is reported by its step of the stack.
+        let heightmaps =
+            scene.each().filter_map(|(entity, settings)| planner.loader.heightmap(entity, settings).ok()?);
+        let locked = Some(terrain.height_range_meters).filter(|range| range.x != range.y);
+        Ok(Self {
+            engine,
+            output: request.output,
+            tiling,
+            items,
+            colour,
+            scatters,
+            locked_range_meters: locked.map(|range| (range.min_element(), range.max_element())),
+            mesh_error_meters: request.mesh_error_meters,
+            heightmaps: heightmaps.collect(),
+            protected_paths: Vec::new(),
+        })
+    }
+
+    pub fn dims(&self) -> Dims {
+        self.tiling.dims
+    }
+
+    /// The fields that go into its files.
+    pub(crate) fn maps(&self) -> impl Iterator<Item = &FieldId> {
+        let of_items =
+            self.items.iter().filter_map(|item| if let Content::Field(id) = &item.content { Some(id) } else { None });
+        of_items.chain(self.scatters.iter().flat_map(|scatter| &scatter.mask))
+    }
+
+    /// All that it reads of the land.
+    pub fn reads(&self) -> Vec<FieldId> {
+        let of_mesh = self.items.iter().any(|item| item.content == Content::Mesh).then_some(LAKE);
+        let of_colour = self.colour.iter().flat_map(|kernel| shader_access(kernel).reads);
+        self.maps().cloned().chain(of_colour).chain(of_mesh).chain([HEIGHT]).collect()
+    }
+}
+
+fn lone_item(planner: &mut Planner, path: &Path, maps: &[String]) -> Result<Item, Diagnostic> {
+    let usual =
+        [("glb", "mesh"), ("json", "scatter")].into_iter().find(|(extension, _)| disk::has_extension(path, extension));
+    let name = match maps {
+        [] => usual.map_or("height", |(_, name)| name),
+        [name] => name,
+        _ => return Err(disk::cannot_write(path, "a file holds one map; only an engine's folder takes several")),
+    };
+    let content = content_named(planner, name)?;
+    content.check_extension(path).map_err(|cause| disk::cannot_write(path, cause))?;
+    Ok(Item { name: name.to_owned(), path: path.to_owned(), content })
+}
+
+fn folder_items(
+    planner: &mut Planner,
+    engine: Engine,
+    folder: &Path,
+    maps: &[String],
+) -> Result<Vec<Item>, Diagnostic> {
+    let has_scatter = planner.scene().each::<Scatter>().next().is_some();
+    let mut files = engines::files(engine);
+    files.extend(has_scatter.then(|| ("scatter".to_owned(), "json", Content::Scatter)));
+    for name in maps {
+        let content = content_named(planner, name)?;
+        let is_mask = matches!(content, Content::Field(FieldId::Mask(_)));
+        let mut stem = if is_mask { format!("mask_{}", disk::safe_stem(name)) } else { name.to_lowercase() };
+        // Names that differ may be one name to a file system.
+        while is_mask && files.iter().any(|(other, ..)| other.to_lowercase() == stem.to_lowercase()) {
+            stem.push('_');
+        }
+        if files.iter().all(|(other, ..)| *other != stem) {
+            files.push((stem, content.usual_extension(), content));
+        }
+    }
+    Ok(files
+        .into_iter()
+        .map(|(name, extension, content)| Item { path: folder.join(format!("{name}.{extension}")), name, content })
+        .collect())
+}
+
+fn content_named(planner: &mut Planner, name: &str) -> Result<Content, Diagnostic> {
+    let (scene, inputs) = (planner.scene(), &planner.loader.inputs);
+    let mask = inputs.find_field(name, &[]).ok().filter(|named| !matches!(named, NamedField::BuiltIn(_)));
+    match (Content::named(name), mask) {
+        (Some(Content::Field(id)), Some(_)) if OLDER_THAN_MASKS.contains(&id.name()) => {
+            let clash = format!("`{name}` means the built-in map; rename this mask to export it");
+            planner.loader.findings.add(inputs.file.error_at(name, None, clash).into_warning());
+            Ok(Content::Field(id))
+        }
+        (_, Some(mask @ NamedField::Mask(_))) => Ok(Content::Field(planner.field(mask)?.expect("the mask is enabled"))),
+        (Some(content), _) => Ok(content),
+        (None, _) => {
+            let masks = scene.each::<Mask>().map(|(entity, _)| scene.name(entity));
+            let hint = suggestion(name, Content::names().map(str::to_owned).chain(masks));
+            Err(inputs.scene_error(format!("there is no map or enabled mask named `{name}`{hint}")))
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! What an export is asked for: by flags, by the scene, or by both.
+
+use std::path::PathBuf;
+
+use talweg_core::components::{Engine, Export};
+use talweg_core::{Diagnostic, Scene, disk};
+use talweg_fields::{Dims, HEIGHT};
+use talweg_scene::SceneFile;
+
+use crate::Content;
+
+/// With no `output`, the scene's own `export` stands for whatever is left out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ExportRequest {
+    pub output: Option<PathBuf>,
+    pub engine: Option<Engine>,
+    pub resolution: Option<Dims>,
+    pub maps: Vec<String>,
+    pub tiles: Option<u32>,
+    pub mesh_error_meters: Option<f32>,
+}
+
+pub(crate) struct CompleteRequest {
+    pub output: PathBuf,
+    pub engine: Engine,
+    pub resolution: Option<Dims>,
+    pub maps: Vec<String>,
+    pub tiles: usize,
+    pub mesh_error_meters: Option<f32>,
+}
+
+impl ExportRequest {
+    /// Refuses a name that no scene could be written to, so that a watch does not wait for a save that cannot help.
+    pub fn check_output(&self) -> Result<(), Diagnostic> {
+        let Some(path) = self.output.as_ref().filter(|_| self.engine.is_none()) else { return Ok(()) };
+        let fits = |content: Content| content.check_extension(path);
+        fits(Content::Mesh)
+            .or(fits(Content::Scatter))
+            .or(fits(Content::Field(HEIGHT)))
+            .map_err(|cause| disk::cannot_write(path, cause))
+    }
+
+    pub(crate) fn completed(&self, file: &SceneFile, scene: &Scene) -> Result<CompleteRequest, String> {
+        let stored = match &self.output {
+            Some(_) => Export::default(),
+            None => scene.single().ok_or("the scene has no enabled `export`, so it needs to be told where to write")?,
+        };
+        let resolution = match stored.resolution.to_array() {
+            [0, 0] => None,
+            [columns, rows] if columns.min(rows) >= 2 => Some(Dims::new(columns as usize, rows as usize)),
+            _ => return Err("the export's `resolution` is 0, or at least 2 each way".to_owned()),
+        };
+        let maps = stored.maps.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned);
+        Ok(CompleteRequest {
+            output: self.output.clone().unwrap_or_else(|| file.resolve(&stored.path)),
+            engine: self.engine.unwrap_or(stored.engine),
+            resolution: self.resolution.or(resolution),
+            maps: if self.maps.is_empty() { maps.collect() } else { self.maps.clone() },
+            tiles: self.tiles.unwrap_or(stored.tiles) as usize,
+            mesh_error_meters: self.mesh_error_meters.or(Some(stored.mesh_error_meters).filter(|&error| error > 0.0)),
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! The names of fields, and what is known of the built-in ones.
+
+use std::sync::{Arc, LazyLock};
+
+use crate::Grid;
+
+/// Names a grid of numbers. A mask may have the name of a built-in field, and is another field all the same.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum FieldId {
+    BuiltIn(&'static str),
+    /// By its entity's name.
+    Mask(Arc<str>),
+    /// What the shader of the entity of this name passes to `probe`.
+    Probe(Arc<str>),
+}
+
+/// What black and white stand for in an image of a field.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scale {
+    /// Its lowest and highest values.
+    Own,
+    /// The same, with equal ratios for equal steps.
+    Logarithmic,
+    FromZero,
+    /// With zero in the middle.
+    Signed,
+    Fixed(f32, f32),
+}
+
+impl Scale {
+    pub fn range_of(self, grid: &Grid) -> (f32, f32) {
+        let (low, high) = grid.range();
+        match self {
+            Self::Own | Self::Logarithmic => (low, high),
+            Self::FromZero => (0.0, high),
+            Self::Signed => (-high.max(-low), high.max(-low)),
+            Self::Fixed(black, white) => (black, white),
+        }
+    }
+}
+
+/// A built-in field that users can name.
+#[derive(Debug)]
+pub struct FieldInfo {
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub unit: &'static str,
+    pub scale: Scale,
+}
+inventory::collect!(FieldInfo);
+
+impl FieldInfo {
+    /// By name.
+    pub fn all() -> &'static [&'static Self] {
+        static ALL: LazyLock<Vec<&FieldInfo>> = LazyLock::new(|| {
+            let mut all: Vec<_> = inventory::iter::<FieldInfo>().collect();
+            all.sort_by_key(|info| info.name);
+            all
+        });
+        &ALL
+    }
+
+    /// In any letter case.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::all().iter().copied().find(|info| info.name.eq_ignore_ascii_case(name))
+    }
+
+    pub fn id(&self) -> FieldId {
+        FieldId::BuiltIn(self.name)
+    }
+}
+
+impl FieldId {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::BuiltIn(name) => name,
+            Self::Mask(entity) | Self::Probe(entity) => entity,
+        }
+    }
+
+    pub fn info(&self) -> Option<&'static FieldInfo> {
+        if let Self::BuiltIn(name) = self { FieldInfo::named(name) } else { None }
+    }
+
+    pub fn scale(&self) -> Scale {
+        match self {
+            Self::Mask(_) => Scale::Fixed(0.0, 1.0),
+            _ => self.info().map_or(Scale::Own, |info| info.scale),
+        }
+    }
+}
+
+/// Declares built-in fields, from any crate: `CONSTANT as "name", "unit", Scale;`.
+#[macro_export]
+macro_rules! fields {
+    ($($(#[doc = $doc:literal])+ $constant:ident as $name:literal, $unit:literal, $scale:expr;)+) => {$(
+        $(#[doc = $doc])+
+        pub const $constant: $crate::FieldId = $crate::FieldId::BuiltIn($name);
+
+        $crate::inventory::submit!($crate::FieldInfo {
+            name: $name,
+            doc: concat!($($doc),+).trim_ascii(),
+            unit: $unit,
+            scale: $scale,
+        });
+    )+};
+}
+
+// These are here because the renderer and the shader contract know them by name.
+fields! {
+    /// The land itself.
+    HEIGHT as "height", "m", Scale::Own;
+    /// The area that drains through each sample.
+    FLOW as "flow", "m²", Scale::Logarithmic;
+    /// The rock that erosion took.
+    WEAR as "wear", "m", Scale::FromZero;
+    /// The sediment that erosion left.
+    DEPOSIT as "deposit", "m", Scale::FromZero;
+    /// The depth of lakes, and of running water.
+    LAKE as "lake", "m", Scale::FromZero;
+}
+
+/// 1 where a shader's height was not finite, and the height below it was kept instead.
+pub const NON_FINITE: FieldId = FieldId::BuiltIn("non-finite");

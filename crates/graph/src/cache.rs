@@ -1,0 +1,139 @@
+//! Operators' results, kept within a memory budget.
+//!
+//! A result goes when no operator of the scene could ask for it any more. Past the budget, the least recently used go too.
+
+use std::any::Any;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use talweg_core::Key;
+use talweg_fields::Dims;
+
+const MIN_BUDGET_BYTES: usize = 2 << 30;
+/// Room for two erosion passes with all their maps, so that editing the second does not rerun the first.
+const BUDGET_BYTES_A_SAMPLE: usize = 48;
+/// A single build can afford to work a larger output out again, for the few times that it is asked for twice.
+const MAX_OUTPUT_BYTES_IN_ONE_BUILD: usize = 32 << 20;
+
+/// Something that an operator saves on the way to its outputs.
+pub trait Checkpoint: Any + Send + Sync {
+    fn size_bytes(&self) -> usize {
+        0
+    }
+}
+
+/// What keeps an entry alive: an operator's key, and for a result on one grid, that grid.
+#[derive(Clone, Copy)]
+pub(crate) struct Owner {
+    pub key: Key,
+    pub grid: Option<Dims>,
+}
+
+struct Entry {
+    value: Arc<dyn Any + Send + Sync>,
+    owner: Owner,
+    size_bytes: usize,
+    used_at: u64,
+}
+
+#[derive(Default)]
+pub struct Cache {
+    entries: HashMap<Key, Entry>,
+    /// Those that take memory, by when they were last used.
+    by_age: BTreeMap<u64, Key>,
+    clock: u64,
+    size_bytes: usize,
+    budget_bytes: usize,
+    /// The grid that is asked for, if nothing will be built twice.
+    only_build: Option<Dims>,
+    live_keys: HashSet<Key>,
+    live_grids: HashSet<Dims>,
+}
+
+impl Cache {
+    pub fn with_budget(budget_bytes: usize) -> Self {
+        Self { budget_bytes, ..Self::default() }
+    }
+
+    /// For a build on this grid that no other will follow. It keeps only what the build itself will ask for again.
+    pub fn for_one_build(dims: Dims) -> Self {
+        Self { only_build: Some(dims), ..Self::with_budget(Self::budget_bytes_for(dims)) }
+    }
+
+    pub fn budget_bytes_for(dims: Dims) -> usize {
+        MIN_BUDGET_BYTES.max(BUDGET_BYTES_A_SAMPLE * dims.samples())
+    }
+
+    pub fn set_budget(&mut self, budget_bytes: usize) {
+        self.budget_bytes = budget_bytes;
+        self.evict();
+    }
+
+    pub fn size_bytes(&self) -> usize {
+        self.size_bytes
+    }
+
+    /// Drops the results of operators, and on grids, that no evaluation since the last sweep has had.
+    pub fn sweep(&mut self) {
+        let (keys, grids) = (std::mem::take(&mut self.live_keys), std::mem::take(&mut self.live_grids));
+        let is_live = |owner: Owner| keys.contains(&owner.key) && owner.grid.is_none_or(|grid| grids.contains(&grid));
+        let dead: Vec<_> =
+            self.entries.iter().filter(|(_, entry)| !is_live(entry.owner)).map(|(&key, _)| key).collect();
+        dead.into_iter().for_each(|key| self.remove(key));
+    }
+
+    pub(crate) fn keep_alive(&mut self, keys: Vec<Key>, grids: impl IntoIterator<Item = Dims>) {
+        self.live_keys.extend(keys);
+        self.live_grids.extend(grids);
+    }
+
+    /// Called when the steps of the stack have run, and their memory is of more use to what follows.
+    pub(crate) fn finish_steps(&mut self) {
+        if let Some(dims) = self.only_build {
+            *self = Self::for_one_build(dims);
+        }
+    }
+
+    pub(crate) fn has(&self, key: Key) -> bool {
+        self.entries.contains_key(&key)
+    }
+
+    pub(crate) fn get<T: Any + Send + Sync>(&mut self, key: Key) -> Option<Arc<T>> {
+        let entry = self.entries.get_mut(&key)?;
+        if self.by_age.remove(&entry.used_at).is_some() {
+            self.clock += 1;
+            entry.used_at = self.clock;
+            self.by_age.insert(self.clock, key);
+        }
+        Arc::clone(&entry.value).downcast().ok()
+    }
+
+    pub(crate) fn insert(&mut self, key: Key, owner: Owner, value: Arc<dyn Any + Send + Sync>, size_bytes: usize) {
+        let is_spent =
+            |asked| owner.grid.is_some_and(|grid| grid == asked || size_bytes > MAX_OUTPUT_BYTES_IN_ONE_BUILD);
+        if self.only_build.is_some_and(is_spent) {
+            return;
+        }
+        self.remove(key);
+        self.clock += 1;
+        self.size_bytes += size_bytes;
+        self.by_age.extend((size_bytes > 0).then_some((self.clock, key)));
+        self.entries.insert(key, Entry { value, owner, size_bytes, used_at: self.clock });
+        self.evict();
+    }
+
+    fn evict(&mut self) {
+        while self.size_bytes > self.budget_bytes
+            && let Some((_, &oldest)) = self.by_age.first_key_value()
+        {
+            self.remove(oldest);
+        }
+    }
+
+    fn remove(&mut self, key: Key) {
+        if let Some(entry) = self.entries.remove(&key) {
+            self.by_age.remove(&entry.used_at);
+            self.size_bytes -= entry.size_bytes;
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Operators, and their view of the fields. Touching a field that was not declared is a bug, and panics.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use talweg_core::{Diagnostic, Key};
+use talweg_fields::{Domain, FieldId, Grid};
+
+use super::{Call, Evaluator};
+use crate::cache::Owner;
+use crate::field_set::Field;
+use crate::keys::NodeKeys;
+use crate::{Access, Checkpoint, FieldSet, Job, Reach, Result};
+
+/// A step of the stack, or what gives a derived field. All that it holds goes into its key, by way of `Hash`.
+pub trait Operator: Send + Sync + 'static {
+    fn access(&self) -> Access;
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()>;
+}
+
+pub struct Fields<'a, 'e> {
+    evaluator: &'a mut Evaluator<'e>,
+    call: Call<'a>,
+    inputs: &'a mut FieldSet,
+    written: Vec<(FieldId, Arc<Grid>)>,
+    defect: Option<Arc<Diagnostic>>,
+}
+
+/// The grids of a `fold` after some numbers of its items, each under the key of those items.
+type Prefixes = Vec<(Key, Arc<Grid>)>;
+
+pub(super) fn checkpoint_key(keys: NodeKeys, number: usize) -> Key {
+    Key::of(&(keys.whole, "checkpoint", number))
+}
+
+impl<'a, 'e> Fields<'a, 'e> {
+    pub(super) fn new(evaluator: &'a mut Evaluator<'e>, call: Call<'a>, inputs: &'a mut FieldSet) -> Self {
+        Self { evaluator, call, inputs, written: Vec::new(), defect: None }
+    }
+
+    pub fn read(&mut self, id: &FieldId) -> Result<Arc<Grid>> {
+        self.read_unless_zero(id).map(|_| self.inputs.get_or_zeros(id))
+    }
+
+    /// `None` for a field that nothing has written.
+    pub fn read_unless_zero(&mut self, id: &FieldId) -> Result<Option<Arc<Grid>>> {
+        let Call { name, access, wanted, .. } = self.call;
+        assert!(access.inputs_for(wanted).any(|own| own == id), "`{name}` has not declared that it reads {id:?}");
+        self.evaluator.derive(self.inputs, id).map(|_| self.inputs.get(id).cloned())
+    }
+
+    /// For a field that stands in for a mask, and so must lie from 0 to 1.
+    pub fn read_as_mask(&mut self, id: &FieldId) -> Result<Arc<Grid>> {
+        let grid = self.read(id)?;
+        Ok(if matches!(id, FieldId::Mask(_)) { grid } else { Arc::new(grid.map(|value| value.clamp(0.0, 1.0))) })
+    }
+
+    /// An output that is not wanted need not be written.
+    pub fn wants(&self, id: &FieldId) -> bool {
+        self.call.wanted.contains(id)
+    }
+
+    pub fn write(&mut self, id: FieldId, grid: impl Into<Arc<Grid>>) {
+        let (Call { name, access, wanted, .. }, grid) = (self.call, grid.into());
+        let is_declared = access.writes.contains(&id) || wanted.contains(&id);
+        assert!(is_declared, "`{name}` has not declared that it writes {id:?}");
+        assert_eq!(grid.dims(), self.inputs.domain.dims(), "`{name}` has written {id:?} on another grid");
+        self.written.push((id, grid));
+    }
+
+    /// Marks the outputs, and all that is made from them, as good only for showing what went wrong.
+    pub fn report_defect(&mut self, defect: Diagnostic) {
+        self.defect = Some(Arc::new(defect));
+    }
+
+    /// For an operator that is too slow to be run on land with a defect.
+    pub fn refuse_defects(&self) -> Result<()> {
+        self.inputs.defect().map_or(Ok(()), |defect| Err(Diagnostic::clone(defect).into()))
+    }
+
+    /// Reads a step's inputs on another grid.
+    pub fn on<T>(&mut self, domain: &Domain, read: impl FnOnce(&mut Fields) -> Result<T>) -> Result<T> {
+        let call = Call { wanted: &[], ..self.call };
+        let step =
+            call.step.filter(|_| call.access.reach >= Reach::WholeMap).expect("this takes a step of unlimited reach");
+        let mut inputs = match *domain == self.inputs.domain {
+            true => self.inputs.clone(),
+            false => self.evaluator.after_steps(step, domain, &call.access.reads)?,
+        };
+        read(&mut Fields::new(self.evaluator, call, &mut inputs))
+    }
+
+    /// Reads the inputs as they would be with another grid for one of them. Derived fields follow it.
+    pub fn with<T>(&mut self, id: FieldId, grid: Grid, read: impl FnOnce(&mut Fields) -> Result<T>) -> Result<T> {
+        let mut inputs = self.inputs.only(|id| !self.evaluator.graph.is_derived(id)).with(id, Arc::new(grid));
+        read(&mut Fields::new(self.evaluator, Call { wanted: &[], ..self.call }, &mut inputs))
+    }
+
+    /// Caches a piece of work that is the same whatever grid the operator is asked for.
+    pub fn checkpoint<T: Checkpoint>(
+        &mut self,
+        number: usize,
+        make: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let keys = self.call.keys.expect("only an operator has checkpoints");
+        if let Some(found) = self.evaluator.cache.get(checkpoint_key(keys, number)) {
+            return Ok(found);
+        }
+        let (made, owner) = (Arc::new(make(self)?), Owner { key: keys.whole, grid: None });
+        self.evaluator.cache.insert(checkpoint_key(keys, number), owner, made.clone(), made.size_bytes());
+        Ok(made)
+    }
+
+    /// Applies `items` in turn to the grid that `start` gives, which may depend on the inputs and on `settings`. When
+    /// items have been added since last time, only those are applied; and when they have been taken back, none is.
+    pub fn fold<T: Hash>(
+        &mut self,
+        (settings, items): (&impl Hash, &[T]),
+        start: impl FnOnce(&mut Self) -> Result<Arc<Grid>>,
+        apply: impl Fn(&mut Grid, &T) -> Result<()>,
+    ) -> Result<Arc<Grid>> {
+        let (keys, domain) = (self.call.keys.expect("only an operator has checkpoints"), self.inputs.domain);
+        let mut prefix_keys = vec![Key::of(settings)];
+        items.iter().for_each(|item| prefix_keys.push(Key::of(&(prefix_keys.last(), item))));
+        let slot = Key::of(&(keys.inputs, self.call.name, domain));
+        let mut kept = self.evaluator.cache.get::<Prefixes>(slot).map(Arc::unwrap_or_clone).unwrap_or_default();
+        let count_in = |key: &Key| prefix_keys.iter().rposition(|own| own == key);
+        let longest =
+            kept.iter().filter_map(|(key, grid)| Some((count_in(key)?, Arc::clone(grid)))).max_by_key(|found| found.0);
+        let (done, mut grid) = match longest {
+            Some((done, grid)) if done == items.len() => return Ok(grid),
+            Some(found) => found,
+            None => (0, start(self)?),
+        };
+        kept.retain(|(key, _)| *key == prefix_keys[done]);
+        items[done..].iter().try_for_each(|item| apply(Arc::make_mut(&mut grid), item))?;
+        kept.push((prefix_keys[items.len()], Arc::clone(&grid)));
+        if !self.inputs.is_transient {
+            let (owner, size_bytes) =
+                (Owner { key: keys.inputs, grid: Some(domain.map.dims) }, kept.len() * grid.size_bytes());
+            self.evaluator.cache.insert(slot, owner, Arc::new(kept), size_bytes);
+        }
+        Ok(grid)
+    }
+
+    pub(super) fn take_outputs(&mut self, keys: NodeKeys) -> Vec<(FieldId, Field)> {
+        let Call { access, wanted, .. } = self.call;
+        let read = self.inputs.fields.iter().filter(|(id, _)| access.reads.contains(id));
+        let defect = read.filter_map(|(_, field)| field.defect.clone()).next().or(self.defect.take());
+        let output = |id: &FieldId| {
+            let written = self.written.iter().find(|(own, _)| own == id).map(|(_, grid)| grid);
+            let grid = written.or(self.inputs.get(id).filter(|_| access.updates.contains(id))).cloned();
+            let field = Field { key: keys.of_output(id), grid, defect: defect.clone() };
+            (written.is_some() || wanted.contains(id)).then(|| (id.clone(), field))
+        };
+        access.outputs().filter_map(output).collect()
+    }
+}

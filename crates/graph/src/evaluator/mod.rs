@@ -1,0 +1,250 @@
+//! Running operators.
+//!
+//! A pass back down the stack finds the steps whose outputs are needed and not cached. A pass up runs those, and frees
+//! each field once nothing above needs it. A derived field is worked out when it is first read.
+
+mod fields;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Instant;
+
+pub use fields::{Fields, Operator};
+use talweg_core::Key;
+use talweg_fields::{Domain, FieldId, levels};
+
+use crate::cache::Owner;
+use crate::field_set::Field;
+use crate::keys::{KeyMaker, NodeKeys};
+use crate::{Access, Build, Cache, Context, FieldSet, Globals, Graph, Job, Node, Result, StageReport};
+
+pub struct Evaluator<'a> {
+    context: Context<'a>,
+    graph: &'a Graph,
+    globals: Globals,
+    cache: &'a mut Cache,
+    step_keys: Vec<NodeKeys>,
+    /// A preview changes nothing below this step.
+    first_on_ladder: usize,
+    start: Instant,
+    /// Spent in steps that the running one has asked for on other grids. `None` outside any step.
+    nested_secs: Option<f64>,
+    /// Of the steps that have run, and of `maps` if derived targets had to be worked out.
+    pub reports: Vec<StageReport>,
+}
+
+/// What one step has to give.
+struct Task {
+    index: usize,
+    cached: Vec<(FieldId, Field)>,
+    missing: Vec<FieldId>,
+    needed_after: BTreeSet<FieldId>,
+}
+
+/// One run of an operator, or of a reader that is not part of the graph.
+#[derive(Clone, Copy)]
+struct Call<'a> {
+    name: &'a str,
+    access: &'a Access,
+    /// `None` for such a reader, which has nothing cached.
+    keys: Option<NodeKeys>,
+    /// Its place in the stack, if it is a step.
+    step: Option<usize>,
+    wanted: &'a [FieldId],
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(context: Context<'a>, graph: &'a Graph, globals: Globals, cache: &'a mut Cache) -> Self {
+        let first_on_ladder = graph.steps.iter().position(|step| step.climbs_ladder()).unwrap_or(usize::MAX);
+        let (step_keys, reports, start) = (Vec::new(), Vec::new(), Instant::now());
+        Self { context, graph, globals, cache, step_keys, first_on_ladder, start, nested_secs: None, reports }
+    }
+
+    /// An evaluator that has the keys of the steps. Their results outlast the cache's next sweep.
+    pub fn for_build(context: Context<'a>, build: &'a Build, cache: &'a mut Cache) -> Self {
+        let mut maker = KeyMaker::new(&build.graph, build.globals, &build.domain);
+        let (step_keys, _) = maker.of_steps();
+        let (asked, own) = (build.domain.map, build.domain.map.with_dims(build.globals.own_grid));
+        cache.keep_alive(maker.made, [asked.dims, own.dims].into_iter().chain(levels(asked)).chain(levels(own)));
+        Self { step_keys, ..Self::new(context, &build.graph, build.globals, cache) }
+    }
+
+    /// Builds with an evaluator of its own, and adds what that did to `reports`.
+    pub fn build(
+        context: Context,
+        build: &Build,
+        cache: &mut Cache,
+        reports: &mut Vec<StageReport>,
+    ) -> Result<FieldSet> {
+        let mut evaluator =
+            Evaluator { reports: std::mem::take(reports), ..Evaluator::for_build(context, build, cache) };
+        let built = evaluator.targets(&build.domain, &build.targets);
+        *reports = evaluator.reports;
+        built
+    }
+
+    fn targets(&mut self, domain: &Domain, targets: &BTreeSet<FieldId>) -> Result<FieldSet> {
+        let mut set = self.after_steps(self.graph.steps.len(), &self.graph.padded(domain, targets), targets)?;
+        self.cache.finish_steps();
+        let (start, mut has_run) = (Instant::now(), false);
+        for id in targets {
+            has_run |= self.derive(&mut set, id)?;
+        }
+        if has_run {
+            self.report("maps", "maps").add_work(start.elapsed().as_secs_f64());
+        }
+        Ok(set.only(|id| targets.contains(id)).cropped(domain))
+    }
+
+    /// Whether a step has this `Fields::checkpoint`.
+    pub fn has_checkpoint(&self, step: usize, number: usize) -> bool {
+        self.cache.has(fields::checkpoint_key(self.step_keys[step], number))
+    }
+
+    /// Adds a derived field to `set`, which must have what that is derived from. Returns whether anything had to run.
+    pub fn derive(&mut self, set: &mut FieldSet, id: &FieldId) -> Result<bool> {
+        let Some(node) = self.graph.derived.get(id).filter(|_| !set.fields.contains_key(id)) else { return Ok(false) };
+        let mut maker = KeyMaker::new(self.graph, self.globals, &set.domain);
+        let keys = maker.of_node(node, &mut set.fields.iter().map(|(id, field)| (id.clone(), field.key)).collect());
+        if !set.is_transient {
+            self.cache.keep_alive(maker.made, [set.domain.map.dims]);
+        }
+        let found = self.cached(keys, id, &set.domain);
+        let has_to_run = found.is_none();
+        let outputs = match found {
+            Some(field) => vec![(id.clone(), field)],
+            None => self.run(node, keys, None, std::slice::from_ref(id), set)?,
+        };
+        outputs.into_iter().for_each(|(id, field)| _ = set.fields.entry(id).or_insert(field));
+        Ok(has_to_run)
+    }
+
+    /// Lets something that writes no field read those of `set` as an operator would.
+    pub fn read<T>(
+        &mut self,
+        (name, access): (&str, &Access),
+        set: &mut FieldSet,
+        read: impl FnOnce(&Domain, &mut Fields, &Job) -> Result<T>,
+    ) -> Result<T> {
+        self.call(Call { name, access, keys: None, step: None, wanted: &[] }, set, read).map(|(result, _)| result)
+    }
+
+    /// The stored fields that `fields` come from, after the first `count` steps.
+    fn after_steps<'f>(
+        &mut self,
+        count: usize,
+        domain: &Domain,
+        fields: impl IntoIterator<Item = &'f FieldId>,
+    ) -> Result<FieldSet> {
+        let (graph, mut tasks) = (self.graph, Vec::new());
+        let mut needed = graph.stored_inputs(fields);
+        for (index, step) in graph.steps[..count].iter().enumerate().rev() {
+            if !step.access.outputs().any(|id| needed.contains(id)) {
+                continue;
+            }
+            let mut task = Task { index, cached: Vec::new(), missing: Vec::new(), needed_after: needed.clone() };
+            for id in step.access.outputs().filter(|id| needed.remove(*id)) {
+                match self.cached(self.step_keys[index], id, &self.domain_of_step(index, domain)) {
+                    Some(field) => task.cached.push((id.clone(), field)),
+                    None => task.missing.push(id.clone()),
+                }
+            }
+            if !task.missing.is_empty() {
+                needed.extend(graph.stored_inputs(step.access.inputs_for(&task.missing)));
+            }
+            tasks.push(task);
+        }
+
+        let mut set = FieldSet::new(*domain);
+        for Task { index, mut cached, missing, needed_after } in tasks.into_iter().rev() {
+            if !missing.is_empty() {
+                let mut inputs = FieldSet { domain: self.domain_of_step(index, domain), ..set.clone() };
+                cached.extend(self.run(
+                    &graph.steps[index],
+                    self.step_keys[index],
+                    Some(index),
+                    &missing,
+                    &mut inputs,
+                )?);
+            }
+            set.fields.extend(cached);
+            set.fields.retain(|id, _| needed_after.contains(id));
+        }
+        Ok(set)
+    }
+
+    fn domain_of_step(&self, index: usize, domain: &Domain) -> Domain {
+        Domain { last_level: domain.last_level.filter(|_| index >= self.first_on_ladder), ..*domain }
+    }
+
+    fn cached(&mut self, keys: NodeKeys, id: &FieldId, domain: &Domain) -> Option<Field> {
+        self.cache.get::<Field>(Key::of(&(keys.of_output(id), domain))).map(Arc::unwrap_or_clone)
+    }
+
+    /// Gives the `wanted` outputs, and any others that the operator wrote.
+    fn run(
+        &mut self,
+        node: &Node,
+        keys: NodeKeys,
+        step: Option<usize>,
+        wanted: &[FieldId],
+        inputs: &mut FieldSet,
+    ) -> Result<Vec<(FieldId, Field)>> {
+        let _span = tracing::info_span!("operator", name = node.name, grid = %inputs.domain.dims()).entered();
+        let call = Call { name: &node.name, access: &node.access, keys: Some(keys), step, wanted };
+        let (start, outer_secs) = (Instant::now(), step.map(|_| self.nested_secs.replace(0.0)));
+        let outcome = self.call(call, inputs, |domain, fields, job| {
+            job.check_cancel_if_slow()?;
+            node.operator.run(domain, fields, job).map(|()| fields.take_outputs(keys))
+        });
+        if let Some(outer_secs) = outer_secs {
+            let secs = start.elapsed().as_secs_f64();
+            let nested_secs = std::mem::replace(&mut self.nested_secs, outer_secs.map(|outer| outer + secs));
+            let report = self.report(&node.name, node.kind);
+            report.add_work(secs - nested_secs.unwrap_or(0.0));
+            outcome.iter().flat_map(|(_, counts)| counts).for_each(|&(name, amount)| report.count(name, amount));
+        }
+        let (outputs, _) = outcome?;
+        for (_, field) in outputs.iter().filter(|_| !inputs.is_transient) {
+            let owner = Owner { key: keys.whole, grid: Some(inputs.domain.map.dims) };
+            let size_bytes = field.grid.as_ref().map_or(0, |grid| grid.size_bytes());
+            self.cache.insert(Key::of(&(field.key, &inputs.domain)), owner, Arc::new(field.clone()), size_bytes);
+        }
+        Ok(outputs)
+    }
+
+    /// Also returns what the job counted.
+    fn call<T>(
+        &mut self,
+        call: Call,
+        inputs: &mut FieldSet,
+        work: impl FnOnce(&Domain, &mut Fields, &Job) -> Result<T>,
+    ) -> Result<(T, Vec<(&'static str, f64)>)> {
+        let (Context { gpu, cancel, progress }, domain) = (self.context, inputs.domain);
+        // A mask that a step asks for is part of that step's progress.
+        let is_shown = call.step.is_some() || self.nested_secs.is_none();
+        let job = Job {
+            gpu,
+            cancel,
+            globals: self.globals.seen_by(call.access),
+            progress: &|share_done| {
+                if is_shown {
+                    progress(call.name, share_done);
+                }
+            },
+            build_start: self.start,
+            counts: Default::default(),
+        };
+        let result = work(&domain, &mut Fields::new(self, call, inputs), &job)?;
+        Ok((result, job.counts.into_inner()))
+    }
+
+    fn report(&mut self, name: &str, kind: &'static str) -> &mut StageReport {
+        let found = self.reports.iter().position(|report| report.name == name && report.kind == kind);
+        let index = found.unwrap_or_else(|| {
+            self.reports.push(StageReport::idle(name, kind));
+            self.reports.len() - 1
+        });
+        &mut self.reports[index]
+    }
+}

@@ -1,0 +1,103 @@
+//! The fields of one land.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use talweg_core::{Diagnostic, Key, Keyed};
+use talweg_fields::{Domain, FieldId, Grid, HEIGHT, Land, Window};
+
+#[derive(Clone)]
+pub(crate) struct Field {
+    /// Of its definition, on whatever domain.
+    pub key: Key,
+    /// `None` is 0 everywhere.
+    pub grid: Option<Arc<Grid>>,
+    /// What went wrong in it, or in anything that it was made from.
+    pub defect: Option<Arc<Diagnostic>>,
+}
+
+/// Clones share their grids.
+#[derive(Clone)]
+pub struct FieldSet {
+    pub domain: Domain,
+    pub(crate) fields: BTreeMap<FieldId, Field>,
+    /// Whether it holds something that will not come again, so that nothing made from it is worth caching.
+    pub(crate) is_transient: bool,
+}
+
+impl FieldSet {
+    /// Level ground.
+    pub fn new(domain: Domain) -> Self {
+        Self { domain, fields: BTreeMap::new(), is_transient: false }
+    }
+
+    /// `None` if it is 0 everywhere, or has not been evaluated.
+    pub fn get(&self, id: &FieldId) -> Option<&Arc<Grid>> {
+        self.fields.get(id)?.grid.as_ref()
+    }
+
+    pub fn get_or_zeros(&self, id: &FieldId) -> Arc<Grid> {
+        self.get(id).cloned().unwrap_or_else(|| Arc::new(Grid::zeros(self.domain.dims())))
+    }
+
+    pub fn keyed(&self, id: &FieldId) -> Keyed<Arc<Grid>> {
+        let key = Key::of(&(self.domain, self.fields.get(id).map(|field| field.key)));
+        Keyed { key, value: self.get_or_zeros(id) }
+    }
+
+    /// Says where a layer's heights were not finite.
+    pub fn defect(&self) -> Option<&Arc<Diagnostic>> {
+        self.fields.values().find_map(|field| field.defect.as_ref())
+    }
+
+    /// With a grid that no operator made. The other fields stay as they are, derived ones included.
+    pub fn with(mut self, id: FieldId, grid: Arc<Grid>) -> Self {
+        self.fields.insert(id, Field { key: Key::unique(), grid: Some(grid), defect: None });
+        Self { is_transient: true, ..self }
+    }
+
+    pub fn only(&self, keep: impl Fn(&FieldId) -> bool) -> Self {
+        let mut kept = self.clone();
+        kept.fields.retain(|id, _| keep(id));
+        kept
+    }
+
+    /// Resampled to a grid with no more than `side` samples each way.
+    pub fn at_most(&self, side: usize) -> Self {
+        let domain = self.domain.on_grid(self.domain.map.dims.at_most(side));
+        self.converted(domain, |grid| grid.fitted_to(domain.dims()))
+    }
+
+    /// `tile` lies within this set's domain.
+    pub(crate) fn cropped(self, tile: &Domain) -> Self {
+        let (own, dims) = (self.domain.window, tile.dims());
+        if own == tile.window {
+            return self;
+        }
+        let (first_column, first_row) =
+            (tile.window.first_column - own.first_column, tile.window.first_row - own.first_row);
+        self.converted(*tile, |grid| Arc::new(grid.cropped(Window { first_column, first_row, dims })))
+    }
+
+    fn converted(&self, domain: Domain, convert: impl Fn(&Arc<Grid>) -> Arc<Grid>) -> Self {
+        let mut converted = Self { domain, ..self.clone() };
+        for field in converted.fields.values_mut() {
+            (field.key, field.grid) = (Key::of(&(field.key, self.domain)), field.grid.as_ref().map(&convert));
+        }
+        converted
+    }
+
+    /// The heights and the other built-in fields, for a set of the whole map.
+    pub fn land(&self) -> Keyed<Land> {
+        let built_in = self.only(|id| matches!(id, FieldId::BuiltIn(_)));
+        let others = built_in.fields.iter().filter(|(id, _)| **id != HEIGHT);
+        let fields = others.filter_map(|(id, field)| Some((id.clone(), field.grid.clone()?))).collect();
+        Keyed { key: Key::of(&built_in), value: Land { fields, ..Land::new(&self.domain, self.get_or_zeros(&HEIGHT)) } }
+    }
+}
+
+impl std::hash::Hash for FieldSet {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.domain, self.fields.iter().map(|(id, field)| (id, field.key)).collect::<Vec<_>>()).hash(state);
+    }
+}

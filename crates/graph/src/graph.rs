@@ -1,0 +1,124 @@
+//! The operators of a scene, and what follows from their declarations alone.
+
+use std::any::TypeId;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use talweg_core::Key;
+use talweg_core::schema::ComponentKind;
+use talweg_fields::{Domain, FieldId};
+
+use crate::{Access, Global, Globals, Operator, Reach};
+
+pub struct Node {
+    /// For reports: its entity's name, and its component's.
+    pub name: String,
+    pub kind: &'static str,
+    pub access: Access,
+    pub(crate) operator: Box<dyn Operator>,
+    /// Of the operator's type and all that it holds.
+    pub(crate) settings: Key,
+}
+
+impl Node {
+    pub fn new<O: Operator + Hash>(name: &str, kind: &'static str, operator: O) -> Arc<Self> {
+        let (access, settings) = (operator.access(), Key::of(&(TypeId::of::<O>(), &operator)));
+        Arc::new(Self { name: name.to_owned(), kind, access, operator: Box::new(operator), settings })
+    }
+
+    pub fn erodes(&self) -> bool {
+        ComponentKind::named(self.kind).is_some_and(ComponentKind::erodes)
+    }
+
+    pub fn climbs_ladder(&self) -> bool {
+        self.access.reach == Reach::Ladder
+    }
+}
+
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.settings.hash(state);
+    }
+}
+
+/// A field is either stored, which is to say written by steps, or derived.
+#[derive(Clone, Default, Hash)]
+pub struct Graph {
+    /// The stack, in order. Each sees the stored fields as those before it have left them.
+    pub steps: Vec<Arc<Node>>,
+    /// Masks, slope and the like. Each is worked out from the land that its reader sees.
+    pub(crate) derived: BTreeMap<FieldId, Arc<Node>>,
+}
+
+impl Graph {
+    /// Its operator must not read its own outputs, even through others.
+    pub fn add_derived(&mut self, node: &Arc<Node>) {
+        self.derived.extend(node.access.outputs().map(|id| (id.clone(), Arc::clone(node))));
+    }
+
+    pub fn is_derived(&self, id: &FieldId) -> bool {
+        self.derived.contains_key(id)
+    }
+
+    /// These fields, and all that they are derived from.
+    pub fn dependencies<'a>(&self, fields: impl IntoIterator<Item = &'a FieldId>) -> BTreeSet<FieldId> {
+        let (mut pending, mut found): (Vec<_>, _) = (fields.into_iter().cloned().collect(), BTreeSet::new());
+        while let Some(id) = pending.pop() {
+            let node = self.derived.get(&id);
+            if found.insert(id) {
+                pending.extend(node.into_iter().flat_map(|node| node.access.reads.iter().cloned()));
+            }
+        }
+        found
+    }
+
+    /// Those of the `dependencies` that are stored.
+    pub fn stored_inputs<'a>(&self, fields: impl IntoIterator<Item = &'a FieldId>) -> BTreeSet<FieldId> {
+        let mut found = self.dependencies(fields);
+        found.retain(|id| !self.is_derived(id));
+        found
+    }
+
+    /// Whether something with this access uses a global, itself or through a derived field.
+    pub fn uses(&self, access: &Access, global: Global) -> bool {
+        let is_declared = |access: &Access| access.globals.contains(&global);
+        is_declared(access) || self.derived_for(&access.reads).any(|node| is_declared(&node.access))
+    }
+
+    fn derived_for<'a>(&self, fields: impl IntoIterator<Item = &'a FieldId>) -> impl Iterator<Item = &Arc<Node>> {
+        self.dependencies(fields).into_iter().filter_map(|id| self.derived.get(&id))
+    }
+
+    /// What has to be built for these fields to be right on `tile`.
+    pub(crate) fn padded(&self, tile: &Domain, targets: &BTreeSet<FieldId>) -> Domain {
+        let whole = Domain { last_level: tile.last_level, ..tile.on_grid(tile.map.dims) };
+        if *tile == whole {
+            return whole;
+        }
+        let of_steps = self.steps.iter().flat_map(|step| self.derived_for(&step.access.reads).chain([step]));
+        match of_steps.chain(self.derived_for(targets)).map(|node| node.access.reach).fold(Reach::Point, Reach::plus) {
+            Reach::Point => *tile,
+            Reach::Samples(samples) => tile.with_halo(samples),
+            Reach::WholeMap | Reach::Ladder => whole,
+        }
+    }
+}
+
+/// Some fields of the land after a graph's last step. It refers to no file, and can go to another thread.
+#[derive(Clone)]
+pub struct Build {
+    pub graph: Arc<Graph>,
+    pub globals: Globals,
+    pub domain: Domain,
+    pub targets: BTreeSet<FieldId>,
+}
+
+impl Build {
+    /// The same with only some of the steps.
+    pub fn keeping(&self, keep: impl Fn(usize, &Node) -> bool) -> Self {
+        let steps = self.graph.steps.iter().enumerate().filter(|(index, step)| keep(*index, step));
+        let steps = steps.map(|(_, step)| Arc::clone(step)).collect();
+        Self { graph: Arc::new(Graph { steps, derived: self.graph.derived.clone() }), ..self.clone() }
+    }
+}

@@ -1,0 +1,60 @@
+//! What a running operator has besides its fields: the device, the globals, and a line to whoever is waiting.
+
+use std::cell::RefCell;
+use std::time::{Duration, Instant};
+
+use talweg_core::{CancelFlag, Cancelled, Diagnostic};
+use talweg_gpu::{Gpu, GpuError};
+
+use crate::Globals;
+
+/// A build that is quicker than this is let finish, so that dragging a slider shows land and not a string of cancellations.
+const BRIEF: Duration = Duration::from_secs(1);
+
+#[derive(Debug, thiserror::Error)]
+pub enum BuildError {
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    /// A user's shader failed.
+    #[error(transparent)]
+    Shader(#[from] Diagnostic),
+}
+
+pub type Result<T, E = BuildError> = std::result::Result<T, E>;
+
+/// What all the operators of a build share.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub gpu: &'a Gpu,
+    pub cancel: &'a CancelFlag,
+    /// Takes an operator's name and the share of it that is done.
+    pub progress: &'a dyn Fn(&str, f32),
+}
+
+pub struct Job<'a> {
+    pub gpu: &'a Gpu,
+    pub cancel: &'a CancelFlag,
+    /// Those that the operator has declared.
+    pub globals: Globals,
+    pub(crate) progress: &'a dyn Fn(f32),
+    pub(crate) build_start: Instant,
+    pub(crate) counts: RefCell<Vec<(&'static str, f64)>>,
+}
+
+impl Job<'_> {
+    pub fn report_progress(&self, share_done: f32) {
+        (self.progress)(share_done);
+    }
+
+    /// Adds to a figure in the stage's report.
+    pub fn count(&self, name: &'static str, amount: f64) {
+        self.counts.borrow_mut().push((name, amount));
+    }
+
+    /// Like `cancel.check`, once the build has taken long enough to be worth abandoning.
+    pub fn check_cancel_if_slow(&self) -> Result<(), Cancelled> {
+        if self.build_start.elapsed() > BRIEF { self.cancel.check() } else { Ok(()) }
+    }
+}

@@ -1,0 +1,25 @@
+//! Operators over named fields. Internal to Talweg: no stable interface.
+//!
+//! A `Planner` turns a scene into a `Graph` of operators. Each declares its `Access`, from which the `Evaluator` works
+//! out what has to run, what the `Cache` may reuse, and what can be freed.
+//!
+//! This crate knows no operator by name: they register themselves, with `operator!` and `derived_field!`.
+
+mod access;
+mod cache;
+mod evaluator;
+mod field_set;
+mod graph;
+mod job;
+mod keys;
+mod planner;
+mod report;
+
+pub use access::{Access, Global, Globals, Reach};
+pub use cache::{Cache, Checkpoint};
+pub use evaluator::{Evaluator, Fields, Operator};
+pub use field_set::FieldSet;
+pub use graph::{Build, Graph, Node};
+pub use job::{BuildError, Context, Job, Result};
+pub use planner::{Backend, Planner, ShaderHistory, Stack, StackOptions, registry};
+pub use report::StageReport;

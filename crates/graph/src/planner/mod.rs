@@ -1,0 +1,177 @@
+//! From a scene and its files to a graph.
+
+pub mod registry;
+mod shaders;
+
+use std::collections::BTreeSet;
+use std::hash::Hash;
+use std::sync::Arc;
+
+use glam::Vec2;
+use registry::{ForComponent, ForEveryScene};
+pub use shaders::ShaderHistory;
+use talweg_assets::{Findings, Loader, NamedField};
+use talweg_core::components::{Mask, Sea, Terrain};
+use talweg_core::schema::{ComponentKind, Described, MaskName};
+use talweg_core::{Bits, Diagnostic, Entity, Scene, limits};
+use talweg_fields::{Dims, Domain, FieldId, Lattice, is_too_thin};
+
+use crate::{Build, Global, Globals, Graph, Node, Operator};
+
+/// About the most that a build holds for each sample at once, without erosion and with it.
+const PEAK_BYTES_A_SAMPLE: [usize; 2] = [16, 64];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    /// A hardware GPU if there is one, since the CPU kernels beat a software adapter.
+    Auto,
+    Gpu,
+    Cpu,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct StackOptions {
+    pub backend: Backend,
+    pub erodes: bool,
+}
+
+pub struct Planner<'a> {
+    pub loader: Loader<'a>,
+    pub options: StackOptions,
+    history: &'a mut ShaderHistory,
+    graph: Graph,
+    /// The masks that are being planned, outermost first.
+    mask_chain: Vec<String>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(loader: Loader<'a>, options: StackOptions, history: &'a mut ShaderHistory) -> Self {
+        let mut planner = Self { loader, options, history, graph: Graph::default(), mask_chain: Vec::new() };
+        inventory::iter::<ForEveryScene>().for_each(|ForEveryScene(plan)| plan(&mut planner));
+        planner
+    }
+
+    pub fn scene(&self) -> &'a Scene {
+        self.loader.inputs.scene
+    }
+
+    /// For an operator that has both kinds of kernel.
+    pub fn prefers_gpu(&self) -> bool {
+        self.options.backend == Backend::Gpu
+            || (self.options.backend == Backend::Auto && !self.loader.gpu.is_software())
+    }
+
+    pub fn add_step(&mut self, entity: Entity, operator: impl Operator + Hash) {
+        let kind = self.scene().kinds(entity).step().map_or("", |kind| kind.name);
+        self.graph.steps.push(Node::new(&self.scene().name(entity), kind, operator));
+    }
+
+    pub fn add_derived(&mut self, name: &str, operator: impl Operator + Hash) {
+        self.graph.add_derived(&Node::new(name, "maps", operator));
+    }
+
+    fn plan_component(&mut self, entity: Entity, kind: &ComponentKind) -> Result<(), Diagnostic> {
+        let registered = inventory::iter::<ForComponent>().find(|registered| registered.kind == kind);
+        (registered.expect("masks and steps are registered with `operator!`").plan)(self, entity)
+    }
+
+    /// Plans a field, if it needs that. A disabled mask is `None`.
+    pub fn field(&mut self, named: NamedField) -> Result<Option<FieldId>, Diagnostic> {
+        let entity = match named {
+            NamedField::BuiltIn(info) => return Ok(Some(info.id())),
+            NamedField::DisabledMask => return Ok(None),
+            NamedField::Mask(entity) => entity,
+        };
+        let name = self.scene().name(entity);
+        let id = FieldId::Mask(name.as_str().into());
+        if self.graph.is_derived(&id) {
+            return Ok(Some(id));
+        }
+        self.mask_chain.push(name);
+        let planned = self.plan_component(entity, Mask::KIND);
+        self.mask_chain.pop();
+        planned.map(|()| Some(id))
+    }
+
+    /// The field that a setting of an entity's `C` names, such as its `rain`, if it names one that is enabled.
+    pub fn field_in<C: Described>(&mut self, entity: Entity, setting: &str) -> Result<Option<FieldId>, Diagnostic> {
+        let MaskName(name) = self.scene().field(entity, &format!("{}.{setting}", C::KIND.name)).unwrap_or_default();
+        match self.loader.inputs.find_field(&name, &[]) {
+            _ if name.is_empty() => Ok(None),
+            Ok(named) => self.field(named),
+            Err(cause) => {
+                let slot = self.scene().slot_of(entity, C::KIND, setting);
+                self.loader.findings.fail(self.loader.inputs.error(entity, &slot, cause));
+                Ok(None)
+            }
+        }
+    }
+
+    /// Plans the steps, for a grid of `dims`. Call it last, once all that reads the land has asked for its fields.
+    pub fn stack(&mut self, dims: Dims) -> Result<Stack, Diagnostic> {
+        let scene = self.scene();
+        for entity in scene.enabled_entities() {
+            scene.kinds(entity).step().into_iter().try_for_each(|kind| self.plan_component(entity, kind))?;
+        }
+        let mut graph = std::mem::take(&mut self.graph);
+        // This holds without erosion too, so that the same land can be exported with and without it.
+        let is_held = graph.steps.iter().any(|step| step.erodes()) || scene.simulation().is_some();
+        graph.steps.retain(|step| self.options.erodes || !step.erodes());
+
+        let (terrain, inputs) = (scene.single::<Terrain>().unwrap_or_default(), &self.loader.inputs);
+        let bytes_a_sample = PEAK_BYTES_A_SAMPLE[usize::from(graph.steps.iter().any(|step| step.erodes()))];
+        limits::check_memory(dims, bytes_a_sample).map_err(|cause| inputs.scene_error(cause))?;
+        let map = terrain.lattice().with_dims(dims);
+        if graph.steps.iter().any(|step| step.climbs_ladder()) && is_too_thin(map) {
+            let Vec2 { x, y } = map.cell_meters();
+            let cause = format!(
+                "the cells of this {dims} grid are {x} x {y} m, and erosion works on square ones, so it leaves out its finest gullies"
+            );
+            self.loader.findings.add(inputs.scene_error(cause).into_warning());
+        }
+        let sea_level_meters = scene.single::<Sea>().map(|sea| sea.level_meters);
+        Ok(Stack {
+            graph: Arc::new(graph),
+            globals: Globals { time_secs: 0.0, sea_level_meters, own_grid: terrain.lattice().dims },
+            map,
+            pan_meters: Bits(terrain.pan_meters),
+            drift_meters_per_sec: Bits(terrain.drift_meters_per_sec),
+            is_held,
+        })
+    }
+
+    pub fn into_findings(self) -> Findings {
+        self.loader.findings
+    }
+}
+
+/// A planned scene, which can be built for any moment without being planned again.
+#[derive(Clone, Hash)]
+pub struct Stack {
+    pub graph: Arc<Graph>,
+    globals: Globals,
+    pub map: Lattice,
+    pan_meters: Bits<Vec2>,
+    drift_meters_per_sec: Bits<Vec2>,
+    /// Whether time stands still for the land, because it erodes or has running water.
+    pub is_held: bool,
+}
+
+impl Stack {
+    /// For the masks and colours on the finished land, which follow the clock even where the land does not.
+    pub fn globals_at(&self, time_secs: f32) -> Globals {
+        Globals { time_secs, ..self.globals }
+    }
+
+    pub fn build_at(&self, time_secs: f32, targets: BTreeSet<FieldId>) -> Build {
+        let time_secs = if self.is_held { 0.0 } else { time_secs };
+        let domain = Domain::whole(self.map, self.pan_meters.0 + self.drift_meters_per_sec.0 * time_secs);
+        Build { graph: Arc::clone(&self.graph), globals: self.globals_at(time_secs), domain, targets }
+    }
+
+    /// Whether the land would change with time, if it were not held.
+    pub fn follows_time(&self) -> bool {
+        let is_timed = |step: &Arc<Node>| self.graph.uses(&step.access, Global::Time);
+        self.drift_meters_per_sec.0 != Vec2::ZERO || self.graph.steps.iter().any(is_timed)
+    }
+}

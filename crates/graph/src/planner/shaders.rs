@@ -1,0 +1,104 @@
+//! Giving each entity a shader that works: its own, or else the last that did, or else the default.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use talweg_assets::{Asset, BoundShader, ShaderPass, TextureInput};
+use talweg_core::components::Terrain;
+use talweg_core::{Diagnostic, Entity, Key, Role};
+use talweg_shader::{TextureParameter, TextureSource, UserShader};
+
+use super::Planner;
+
+#[derive(Default)]
+pub struct ShaderHistory {
+    /// Each entity's latest shaders that gave a pipeline, newest first.
+    good: HashMap<String, Vec<Arc<UserShader>>>,
+    /// By the key of the `BoundShader`, those that failed only once they were drawn.
+    rejected: HashMap<Key, Diagnostic>,
+}
+
+impl ShaderHistory {
+    const KEPT: usize = 4;
+
+    /// Whether a loop runs out can depend on the land, so on other land they get another try. Returns whether there were any.
+    pub fn forget_rejections(&mut self) -> bool {
+        !std::mem::take(&mut self.rejected).is_empty()
+    }
+
+    pub fn reject(&mut self, bound_shader: Key, why: Diagnostic) {
+        self.rejected.insert(bound_shader, why);
+    }
+}
+
+impl Planner<'_> {
+    /// With no entity, the role's default.
+    pub fn shader<P: ShaderPass>(
+        &mut self,
+        entity: Option<Entity>,
+        role: Role,
+    ) -> Result<BoundShader<P::Pipeline>, Diagnostic> {
+        if let Some(entity) = entity {
+            let name = self.scene().name(entity);
+            let own = self.loader.shader(Some(entity), role).map_err(|fault| self.loader.findings.fail(fault)).ok();
+            let mut earlier = self.history.good.get(&name).cloned().unwrap_or_default();
+            earlier.retain(|shader| shader.role == role && own.as_ref().is_none_or(|own| own.key != shader.key));
+            let candidates: Vec<_> = own.iter().chain(&earlier).cloned().collect();
+            for (rank, shader) in candidates.iter().enumerate() {
+                match self.bind::<P>(Some(entity), Arc::clone(shader)) {
+                    Ok(bound) => {
+                        let good = candidates[rank..].iter().take(ShaderHistory::KEPT).cloned().collect();
+                        self.history.good.insert(name.clone(), good);
+                        self.loader.findings.shaders.insert(name, Arc::clone(shader));
+                        return Ok(bound);
+                    }
+                    Err(fault) if rank < usize::from(own.is_some()) => self.loader.findings.fail(fault),
+                    Err(_) => {}
+                }
+            }
+        }
+        let default = self.loader.shader(None, role)?;
+        self.bind::<P>(None, default)
+    }
+
+    fn bind<P: ShaderPass>(
+        &mut self,
+        entity: Option<Entity>,
+        shader: Arc<UserShader>,
+    ) -> Result<BoundShader<P::Pipeline>, Diagnostic> {
+        let (pipeline, inputs) = (self.loader.pipeline::<P>(&shader)?, &self.loader.inputs);
+        let (values, seed) =
+            entity.map(|entity| (inputs.values(entity, &shader).0, inputs.seed(entity))).unwrap_or_default();
+        let loop_budget =
+            if shader.has_loops() { self.scene().single::<Terrain>().unwrap_or_default().loop_budget } else { 0 };
+        let textures =
+            shader.textures.iter().map(|texture| self.texture(texture, shader.role)).collect::<Result<_, _>>()?;
+        let bound = BoundShader { shader, pipeline, values, textures, seed, loop_budget };
+        self.history.rejected.get(&Key::of(&bound)).map_or(Ok(bound), |why| Err(why.clone()))
+    }
+
+    fn texture(&mut self, texture: &TextureParameter, role: Role) -> Result<TextureInput, Diagnostic> {
+        Ok(match &texture.source {
+            TextureSource::Map(name) => {
+                let named = self
+                    .loader
+                    .inputs
+                    .find_field(name, &self.mask_chain)
+                    .map_err(|cause| texture.site.saying(cause))?;
+                self.field(named)?.map_or_else(|| TextureInput::Image(self.loader.plain_image(0)), TextureInput::Field)
+            }
+            TextureSource::Image { file, is_srgb } => {
+                let asset = Asset::read(self.loader.inputs.files, file, &texture.site);
+                TextureInput::Image(match asset.and_then(|asset| self.loader.image(&asset, *is_srgb)) {
+                    Ok(image) => image,
+                    // Heights made without their image would be wrong without looking it.
+                    Err(fault) if matches!(role, Role::Elevation | Role::Mask) => return Err(fault),
+                    Err(fault) => {
+                        self.loader.findings.add(fault);
+                        self.loader.plain_image(128)
+                    }
+                })
+            }
+        })
+    }
+}

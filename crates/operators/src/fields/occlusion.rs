@@ -1,0 +1,47 @@
+//! `occlusion`
+
+use glam::Vec2;
+use talweg_fields::{Domain, Grid, HEIGHT, Scale};
+use talweg_graph::{Access, Fields, Job, Reach, Result, derived_field};
+
+derived_field! {
+    /// The share of the sky that other land leaves open, beyond what a sample's own slope hides.
+    OCCLUSION as "occlusion", "", Scale::Fixed(0.0, 1.0);
+    Access::reading([HEIGHT], Reach::WholeMap) => openness
+}
+
+fn openness(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
+    const HEADINGS: usize = 12;
+    const STEPS: i32 = 10;
+    let (dims, cell) = (domain.dims(), domain.cell_meters());
+    let heights = fields.read(&HEIGHT)?;
+    let growth = (0.15 * dims.cells().max_element()).max(2.0).powf(1.0 / STEPS as f32);
+    // Each heading's offsets in samples, with the inverse of their lengths in metres.
+    let rays: [_; HEADINGS] = std::array::from_fn(|index| {
+        let heading = Vec2::from_angle((index as f32 + 0.3) * std::f32::consts::TAU / HEADINGS as f32);
+        let offset = |step: i32| (heading * 1.5 * growth.powf(step as f32 + 0.5 * (index % 2) as f32)).round();
+        (0..STEPS).map(offset).map(|offset| (offset.as_ivec2(), (offset * cell).length_recip())).collect::<Vec<_>>()
+    });
+    let sine = |slope: f32| slope / (1.0 + slope * slope).sqrt();
+    let cancel = job.cancel;
+    let open = Grid::from_fn(dims, |column, row| {
+        if cancel.check().is_err() {
+            return 0.0;
+        }
+        let (height, (gradient, _)) = (heights.at(column, row), heights.gradient_and_curvature(column, row, cell));
+        let hidden = |ray: &Vec<(glam::IVec2, f32)>| {
+            let beyond_own = ray.iter().map(|&(offset, per_meter)| {
+                let (x, y) =
+                    (column.wrapping_add_signed(offset.x as isize), row.wrapping_add_signed(offset.y as isize));
+                let own = (gradient.dot(offset.as_vec2() * cell) * per_meter).max(0.0);
+                let seen =
+                    if x < dims.columns && y < dims.rows { (heights.at(x, y) - height) * per_meter } else { 0.0 };
+                (seen - own, own)
+            });
+            let (excess, own) = beyond_own.fold((0.0, 0.0), |most, next| if next.0 > most.0 { next } else { most });
+            sine(own + excess) - sine(own)
+        };
+        (1.0 - 1.6 * rays.iter().map(hidden).sum::<f32>() / HEADINGS as f32).max(0.0)
+    });
+    Ok(cancel.check().map(|()| open)?)
+}

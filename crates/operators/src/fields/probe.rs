@@ -1,0 +1,36 @@
+//! What a mask, colour or water shader passes to `probe`. A layer writes its own.
+
+use talweg_core::{Diagnostic, Entity, Role};
+use talweg_fields::{Domain, FieldId, Grid};
+use talweg_graph::{Access, Fields, Job, Operator, Planner, Result};
+
+use crate::bake::{Bake, Kernel, bake, shader_access};
+
+/// `None` if the entity's shader never calls `probe`.
+pub fn plan_probe(planner: &mut Planner, entity: Entity, role: Role) -> Result<Option<FieldId>, Diagnostic> {
+    let name = planner.scene().name(entity);
+    if planner.loader.findings.shaders.get(&name).is_none_or(|shader| !shader.usage.calls_probe) {
+        return Ok(None);
+    }
+    let (id, kernel) = (FieldId::Probe(name.as_str().into()), planner.shader::<Bake>(Some(entity), role)?);
+    planner.add_derived(&name, Probed { id: id.clone(), kernel });
+    Ok(Some(id))
+}
+
+#[derive(Hash)]
+struct Probed {
+    id: FieldId,
+    kernel: Kernel,
+}
+
+impl Operator for Probed {
+    fn access(&self) -> Access {
+        shader_access(&self.kernel).writing(self.id.clone())
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        let values = bake(&self.kernel, true, domain, fields, job)?;
+        fields.write(self.id.clone(), Grid::new(domain.dims(), values));
+        Ok(())
+    }
+}

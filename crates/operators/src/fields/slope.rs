@@ -1,0 +1,17 @@
+//! `slope`
+
+use talweg_fields::{Domain, Grid, HEIGHT, Scale};
+use talweg_graph::{Access, Fields, Job, Reach, Result, derived_field};
+
+derived_field! {
+    /// The angle of the ground from level.
+    SLOPE as "slope", "°", Scale::Fixed(0.0, 90.0);
+    Access::reading([HEIGHT], Reach::Samples(1)) => slope
+}
+
+fn slope(domain: &Domain, fields: &mut Fields, _: &Job) -> Result<Grid> {
+    let (heights, cell_meters) = (fields.read(&HEIGHT)?, domain.cell_meters());
+    Ok(Grid::from_fn(domain.dims(), |column, row| {
+        heights.gradient_and_curvature(column, row, cell_meters).0.length().atan().to_degrees()
+    }))
+}

@@ -1,0 +1,10 @@
+//! The steps that shape land, masks, and the fields that follow from heights. Internal to Talweg: no stable interface.
+//!
+//! Each file under `steps` and `fields` registers itself. The natural processes are in `talweg-erosion`.
+
+mod bake;
+mod fields;
+mod steps;
+
+pub use bake::{Bake, Kernel, STRIP_BINDINGS, bake, find_defect, shader_access};
+pub use fields::plan_probe;

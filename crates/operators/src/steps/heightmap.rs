@@ -1,0 +1,60 @@
+//! `heightmap`: heights from a file, laid on the land.
+
+use glam::{DAffine2, DVec2, Vec2};
+use talweg_assets::PlacedHeightmap;
+use talweg_core::components::{Blend, Heightmap};
+use talweg_core::{Diagnostic, Entity};
+use talweg_fields::{Domain, Grid, HEIGHT, MAX_HEIGHT_METERS};
+use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
+
+/// Of the heightmap's extent. A sample on its very edge must not fall off by rounding.
+const EDGE_TOLERANCE: f64 = 1e-6;
+
+operator!(Heightmap => plan);
+
+fn plan(planner: &mut Planner, entity: Entity, settings: Heightmap) -> Result<(), Diagnostic> {
+    match planner.loader.heightmap(entity, settings) {
+        Ok(placed) => placed.into_iter().for_each(|placed| planner.add_step(entity, Stamp(placed))),
+        Err(fault) => planner.loader.findings.fail(fault),
+    }
+    Ok(())
+}
+
+#[derive(Hash)]
+struct Stamp(PlacedHeightmap);
+
+impl Operator for Stamp {
+    fn access(&self) -> Access {
+        Access::changing(HEIGHT, Reach::Point)
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
+        let Heightmap { blend, scale, offset_meters, feather_meters, size_meters, .. } = self.0.settings;
+        let uv_from_sample =
+            self.0.uv_from_map_uv(domain) * DAffine2::from_scale(domain.map.dims.cells().as_dvec2().recip());
+        let (land, window) = (fields.read(&HEIGHT)?, domain.window);
+        let heights = Grid::from_fn(domain.dims(), |column, row| {
+            let sample = DVec2::new((window.first_column + column) as f64, (window.first_row + row) as f64);
+            let (uv, below) = (uv_from_sample.transform_point2(sample), land.at(column, row));
+            let inside = uv.min(1.0 - uv);
+            if inside.min_element() < -EDGE_TOLERANCE {
+                return below;
+            }
+            let height = (self.0.dem.values.sample_cubic(uv) * scale + offset_meters)
+                .clamp(-MAX_HEIGHT_METERS, MAX_HEIGHT_METERS);
+            let blended = match blend {
+                Blend::Replace => height,
+                Blend::Add => below + height,
+                Blend::Max => below.max(height),
+            };
+            if feather_meters == 0.0 {
+                return blended;
+            }
+            let share = (inside.as_vec2() * size_meters / feather_meters).clamp(Vec2::ZERO, Vec2::ONE);
+            let weight = (share * share * (3.0 - 2.0 * share)).element_product();
+            below * (1.0 - weight) + blended * weight
+        });
+        fields.write(HEIGHT, heights);
+        Ok(())
+    }
+}

@@ -1,0 +1,6 @@
+//! The steps of the stack that shape land, one to a file.
+
+mod heightmap;
+mod layer;
+mod sculpt;
+mod spline;

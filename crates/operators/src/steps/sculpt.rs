@@ -1,0 +1,34 @@
+//! `sculpt`: brush strokes on the heights.
+
+use talweg_core::components::Sculpt;
+use talweg_core::{Diagnostic, Entity, Stroke};
+use talweg_fields::{Domain, Grid, HEIGHT};
+use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
+
+operator!(Sculpt => plan);
+
+fn plan(planner: &mut Planner, entity: Entity, sculpt: Sculpt) -> Result<(), Diagnostic> {
+    planner.add_step(entity, ApplyStrokes(sculpt.strokes.iter().collect()));
+    Ok(())
+}
+
+#[derive(Hash)]
+struct ApplyStrokes(Vec<Stroke>);
+
+impl Operator for ApplyStrokes {
+    fn access(&self) -> Access {
+        Access::changing(HEIGHT, Reach::WholeMap)
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        let apply = |heights: &mut Grid, stroke: &Stroke| {
+            job.cancel.check()?;
+            job.count("strokes", 1.0);
+            stroke.apply(heights, domain);
+            Ok(())
+        };
+        let heights = fields.fold((&(), &self.0), |fields| fields.read(&HEIGHT), apply)?;
+        fields.write(HEIGHT, heights);
+        Ok(())
+    }
+}

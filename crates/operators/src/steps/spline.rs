@@ -1,0 +1,98 @@
+//! `spline`: laying a road, or cutting a river bed.
+
+use glam::Vec2;
+use talweg_core::components::{Course, Spline};
+use talweg_core::{Diagnostic, Entity};
+use talweg_fields::{Domain, Grid, HEIGHT, Land, Window, ease};
+use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
+
+/// Between one point of a spline and the next. It does not follow the grid, so every grid gets the same course.
+const PIECES: usize = 24;
+
+operator!(Spline => plan);
+
+fn plan(planner: &mut Planner, entity: Entity, spline: Spline) -> Result<(), Diagnostic> {
+    planner.add_step(entity, LaySpline(spline));
+    Ok(())
+}
+
+#[derive(Hash)]
+struct LaySpline(Spline);
+
+impl Operator for LaySpline {
+    fn access(&self) -> Access {
+        Access::changing(HEIGHT, Reach::WholeMap)
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
+        let heights = lay_on(&self.0, domain, &Land::new(domain, fields.read(&HEIGHT)?));
+        fields.write(HEIGHT, heights);
+        Ok(())
+    }
+}
+
+fn lay_on(spline: &Spline, domain: &Domain, land: &Land) -> Grid {
+    let (mut heights, line) = (Grid::clone(&land.heights), spline.points.curve(PIECES));
+    let half_width = spline.width_meters / 2.0;
+    let reach_meters = half_width + spline.shoulder_meters;
+    let Some(whole) = domain.window_around(&line, reach_meters) else { return heights };
+    let levels = profile(spline, &line, land);
+
+    // For each sample, the distance to the line and the level there.
+    let mut nearest = vec![(f32::MAX, 0.0); whole.dims.samples()];
+    let (corner, cell) = (domain.corner_meters(), land.lattice.cell_meters());
+    for (ends, levels) in line.windows(2).zip(levels.windows(2)) {
+        let along = ends[1] - ends[0];
+        for (column, row) in domain.window_around(ends, reach_meters).into_iter().flat_map(Window::samples) {
+            let offset = Vec2::new(column as f32, row as f32) * cell - (ends[0] - corner);
+            let share = (offset.dot(along) / along.length_squared().max(1e-20)).clamp(0.0, 1.0);
+            let (distance, known) = (offset.distance(along * share), &mut nearest[whole.index_of(column, row)]);
+            if distance < known.0 {
+                *known = (distance, levels[0] + share * (levels[1] - levels[0]));
+            }
+        }
+    }
+    for ((column, row), (distance, level)) in whole.samples().zip(nearest).filter(|(_, near)| near.0 <= reach_meters) {
+        let height = &mut heights.values_mut()[row * land.lattice.dims.columns + column];
+        let goal = match spline.course {
+            Course::Road => level - spline.depth_meters,
+            Course::River => height.min(level - spline.depth_meters * (1.0 - (distance / half_width).powi(2)).max(0.0)),
+        };
+        *height = goal + (*height - goal) * ease((distance - half_width) / spline.shoulder_meters.max(1e-9));
+    }
+    heights
+}
+
+/// The level at each point of `line`.
+fn profile(spline: &Spline, line: &[Vec2], land: &Land) -> Vec<f32> {
+    let mut levels: Vec<_> = line.iter().map(|&point| land.ground_at(point - land.offset_meters).y).collect();
+    let ends = [levels[0], levels[levels.len() - 1]];
+    let steps: Vec<_> = line.windows(2).map(|pair| pair[0].distance(pair[1])).collect();
+    let length_meters = steps.iter().sum::<f32>().max(1e-9);
+    let along = [0.0].into_iter().chain(steps.iter().copied()).scan(0.0, |so_far, step| {
+        *so_far += step;
+        Some(*so_far / length_meters)
+    });
+    let shares: Vec<f32> = along.collect();
+
+    // Each level is drawn toward the one behind it, and then the one ahead. The ends are then put back on the land.
+    let kept = |step: usize| (-2.0 * steps[step] / spline.smoothing_meters.max(1e-9)).exp();
+    (0..steps.len()).for_each(|step| levels[step + 1] += kept(step) * (levels[step] - levels[step + 1]));
+    (0..steps.len()).rev().for_each(|step| levels[step] += kept(step) * (levels[step + 1] - levels[step]));
+    let misses = [ends[0] - levels[0], ends[1] - levels[steps.len()]];
+    levels.iter_mut().zip(shares).for_each(|(level, share)| *level += misses[0] + share * (misses[1] - misses[0]));
+
+    if spline.course == Course::River {
+        let mut lowest = f32::MAX;
+        let mut fall = |level: &mut f32| {
+            lowest = lowest.min(*level);
+            *level = lowest;
+        };
+        if ends[0] >= ends[1] {
+            levels.iter_mut().for_each(&mut fall)
+        } else {
+            levels.iter_mut().rev().for_each(&mut fall)
+        }
+    }
+    levels
+}

@@ -1,0 +1,363 @@
+//! The thread that plans, hands builds to the stack worker, and assembles what comes back.
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use talweg_core::{CancelFlag, Cancelled, Diagnostic, Key, limits};
+use talweg_fields::{Dims, Domain};
+use talweg_gpu::Gpu;
+use talweg_graph::{BuildError, Context, FieldSet, StageReport};
+use talweg_shader::{FileVersion, Watcher, spawn_with_big_stack};
+
+use crate::assembler::{Assembler, BuiltLand, Inputs};
+use crate::messages::{Mailbox, Message, Outcome, Progress, Update, Worker};
+use crate::plan::{Plan, PlanCache};
+use crate::request::Request;
+use crate::stack_worker::{self, Job};
+use crate::stroke_preview::StrokePreview;
+use crate::{Options, Status};
+
+/// How long an error in a file that has just changed is held back, in case the rest of the save is still to come.
+const GRACE_FOR_ERRORS: Duration = Duration::from_millis(200);
+
+/// Tells the coordinator when the stack worker is gone, even by a panic.
+struct StopOnDrop(Mailbox);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.send(Message::Stop);
+    }
+}
+
+pub fn start(
+    gpu: &Gpu,
+    options: &Options,
+    progress: Progress,
+    publish: Box<dyn Fn(Update) + Send>,
+) -> std::io::Result<(Mailbox, JoinHandle<()>)> {
+    let ((mailbox, messages), (jobs, job_queue)) = (Mailbox::new(), mpsc::channel());
+    let worker = {
+        let (gpu, options, progress, coordinator) =
+            (gpu.clone(), options.clone(), progress.clone(), StopOnDrop(mailbox.clone()));
+        spawn_with_big_stack("stack worker", move || {
+            let coordinator = coordinator;
+            stack_worker::run(&gpu, &options, &job_queue, &coordinator.0, &progress);
+        })?
+    };
+    let changes = mailbox.clone();
+    let watch = || Watcher::new(options.polls, move |paths| changes.send(Message::FilesChanged(paths)));
+    let coordinator = Coordinator {
+        gpu: gpu.clone(),
+        options: options.clone(),
+        plan_cache: PlanCache::new(gpu),
+        assembler: Assembler::new(gpu),
+        watcher: options.watches.then(watch).transpose()?,
+        mailbox: mailbox.clone(),
+        publish,
+        progress,
+        jobs,
+        request: None,
+        plan: None,
+        due: Due::Nothing,
+        has_new_rejection: false,
+        baking: Baking::Free,
+        job: None,
+        outcome: None,
+        land: None,
+        strokes: StrokePreview::default(),
+        status: Status::default(),
+    };
+    let thread = spawn_with_big_stack("coordinator", move || {
+        coordinator.run(&messages);
+        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    })?;
+    Ok((mailbox, thread))
+}
+
+/// What the messages so far call for, from least to most. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Due {
+    Nothing,
+    Assemble,
+    /// The same plan, at another time.
+    Build,
+    Plan,
+    PlanAfterSave,
+    /// The scene file has changed, and the session is reading it.
+    AwaitRequest,
+}
+
+/// Of the masks and colours that assembling bakes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Baking {
+    Free,
+    /// By a message that is yet to be read.
+    Interrupted,
+    /// By the user.
+    Cancelled,
+}
+
+struct Coordinator {
+    gpu: Gpu,
+    options: Options,
+    plan_cache: PlanCache,
+    assembler: Assembler,
+    watcher: Option<Watcher>,
+    mailbox: Mailbox,
+    publish: Box<dyn Fn(Update) + Send>,
+    progress: Progress,
+    jobs: Sender<Job>,
+    request: Option<Request>,
+    plan: Option<Plan>,
+    due: Due,
+    has_new_rejection: bool,
+    baking: Baking,
+    /// The latest job given to the stack worker, and how it ended.
+    job: Option<(Key, CancelFlag)>,
+    outcome: Option<Outcome>,
+    /// The latest, of whatever job.
+    land: Option<BuiltLand>,
+    strokes: StrokePreview,
+    status: Status,
+}
+
+impl Coordinator {
+    fn run(mut self, messages: &Receiver<Message>) {
+        let mut first = messages.recv().ok();
+        loop {
+            let cancel = self.mailbox.fresh_flag();
+            for message in first.into_iter().chain(messages.try_iter()) {
+                if matches!(message, Message::Stop) {
+                    return self.cancel_job();
+                }
+                self.take(message);
+            }
+            first = self.catch_up(messages, &cancel);
+            if first.is_none() && (self.request.is_none() || matches!(self.due, Due::Nothing | Due::AwaitRequest)) {
+                first = messages.recv().ok();
+            }
+        }
+    }
+
+    fn cancel_job(&self) {
+        self.job.iter().for_each(|(_, cancel)| cancel.cancel());
+    }
+
+    fn take(&mut self, message: Message) {
+        let due = match message {
+            Message::Request(request) => {
+                self.request = Some(request);
+                self.due = self.due.min(Due::PlanAfterSave);
+                Due::Plan
+            }
+            Message::SetTime { request_number, time_secs } => {
+                self.request
+                    .iter_mut()
+                    .for_each(|request| (request.number, request.time_secs) = (request_number, time_secs));
+                Due::Build
+            }
+            Message::FilesChanged(paths) => {
+                self.plan_cache.files.forget(&paths);
+                let is_scene =
+                    self.request.as_ref().is_some_and(|request| paths.iter().any(|path| path == request.file.path()));
+                is_scene
+                    .then(|| (self.publish)(Update::SceneFileChanged))
+                    .map_or(Due::PlanAfterSave, |()| Due::AwaitRequest)
+            }
+            Message::Reject(bound_shader, why) => {
+                self.plan_cache.shaders.reject(bound_shader, why);
+                self.has_new_rejection = true;
+                Due::Plan
+            }
+            Message::Cancel => {
+                self.cancel_job();
+                if self.baking == Baking::Interrupted {
+                    self.baking = Baking::Cancelled;
+                }
+                Due::Nothing
+            }
+            Message::Resume => {
+                self.job.take_if(|_| self.status.is_cancelled);
+                Due::Plan
+            }
+            Message::PreviewStroke(stroke) => {
+                // Erosion would take the processor from the brush, for land that is about to change.
+                if stroke.is_some() && self.outcome.is_none() {
+                    self.cancel_job();
+                    self.job = None;
+                }
+                self.strokes.draw(stroke);
+                if self.strokes.is_drawing() { Due::Assemble } else { Due::Plan }
+            }
+            Message::Preview(_, preview) if self.strokes.holds_land() => {
+                preview.release();
+                Due::Nothing
+            }
+            Message::Preview(fields, preview) => {
+                self.land = Some(BuiltLand { fields, preview: Some(preview) });
+                Due::Assemble
+            }
+            Message::Built(outcome) => {
+                self.take_outcome(outcome);
+                Due::Assemble
+            }
+            Message::Stop => Due::Nothing,
+        };
+        if due >= Due::Plan {
+            self.baking = Baking::Free;
+        }
+        self.due = self.due.max(due);
+    }
+
+    fn take_outcome(&mut self, outcome: Outcome) {
+        let awaited = self.job.as_ref().filter(|(key, _)| *key == outcome.key);
+        if let Some(fields) = outcome.result.as_ref().ok().filter(|_| awaited.is_some() || !self.strokes.holds_land()) {
+            self.land = Some(BuiltLand { fields: fields.clone(), preview: None });
+        }
+        // An earlier job of the same key may have been cancelled after this one was given out.
+        let was_cancelled = matches!(outcome.result, Err(BuildError::Cancelled(_)));
+        if awaited.is_some_and(|(_, cancel)| !was_cancelled || cancel.check().is_err()) {
+            self.outcome = Some(outcome);
+        }
+    }
+
+    /// Does what is due. Returns a message that came while an error was being held back.
+    fn catch_up(&mut self, messages: &Receiver<Message>, cancel: &CancelFlag) -> Option<Message> {
+        if matches!(self.due, Due::Nothing | Due::AwaitRequest) {
+            return None;
+        }
+        if self.due >= Due::Plan {
+            let plan = self.replan()?;
+            if self.due == Due::PlanAfterSave
+                && plan.findings.diagnostics.iter().any(Diagnostic::is_error)
+                && let Ok(message) = messages.recv_timeout(GRACE_FOR_ERRORS)
+            {
+                return Some(message);
+            }
+            (self.plan, self.has_new_rejection) = (Some(plan), false);
+        } else if let Some(plan) = self.plan.as_mut().filter(|_| self.due == Due::Build) {
+            plan.report = StageReport { counts: vec![("compiled", 0.0)], ..StageReport::idle("shaders", "shaders") };
+        }
+        if self.due >= Due::Build {
+            self.start_build();
+        }
+        let updated = self.update_status(cancel);
+        self.progress.set(Worker::Coordinator, None);
+        if updated.is_err() {
+            (self.due, self.baking) = (Due::Assemble, Baking::Interrupted);
+            return None;
+        }
+        self.due = Due::Nothing;
+        if self.baking == Baking::Interrupted {
+            self.baking = Baking::Free;
+        }
+        (self.publish)(Update::Status(Box::new(self.status.clone())));
+        None
+    }
+
+    fn replan(&mut self) -> Option<Plan> {
+        let request = self.request.as_ref()?;
+        let mut plan = self.plan_cache.plan(request, &self.options);
+        let stack_key = |plan: &Plan| plan.work.as_ref().map(|work| Key::of(&work.stack));
+        let is_other_land =
+            !self.has_new_rejection && self.plan.as_ref().is_some_and(|earlier| stack_key(earlier) != stack_key(&plan));
+        if is_other_land && self.plan_cache.shaders.forget_rejections() {
+            plan = self.plan_cache.plan(request, &self.options);
+        }
+        if let Some(watcher) = &self.watcher {
+            let scene_file = FileVersion { key: request.disk_key, limit_bytes: limits::SCENE_BYTES };
+            watcher
+                .track(plan.files.clone().into_iter().chain([(request.file.path().to_owned(), scene_file)]).collect());
+        }
+        Some(plan)
+    }
+
+    fn start_build(&mut self) {
+        let (Some(plan), Some(request)) = (&self.plan, &self.request) else { return };
+        let is_wanted = (self.options.is_interactive || !plan.findings.is_broken) && !self.strokes.is_drawing();
+        let Some(build) = plan.work.as_ref().filter(|_| is_wanted).map(|work| work.build_at(request.time_secs)) else {
+            return;
+        };
+        let key = build.key();
+        self.strokes.note_build(key);
+        if self.job.as_ref().is_some_and(|(running, _)| *running == key) {
+            // Work that has been reported once counts as cached from then on.
+            if let Some(outcome) = self.outcome.as_mut().filter(|_| !self.status.is_broken) {
+                outcome.reports = stack_worker::idle_reports(&build);
+            }
+            return;
+        }
+        self.cancel_job();
+        let cancel = CancelFlag::default();
+        (self.job, self.outcome) = (Some((key, cancel.clone())), None);
+        _ = self.jobs.send(Job { build, key, cancel });
+    }
+
+    fn update_status(&mut self, cancel: &CancelFlag) -> Result<(), Cancelled> {
+        let (Some(plan), Some(request)) = (&mut self.plan, &self.request) else { return Ok(()) };
+        let (status, mut findings, mut stages) = (&mut self.status, plan.findings.clone(), vec![plan.report.clone()]);
+        let located = |error: &BuildError| match error {
+            BuildError::Shader(diagnostic) => diagnostic.clone(),
+            other => Diagnostic::in_file(request.file.path(), other),
+        };
+        status.water_setup.take_if(|_| plan.work.as_ref().is_none_or(|work| work.water.is_none()));
+        let work = plan.work.as_mut().filter(|_| self.options.is_interactive || !findings.is_broken);
+        status.is_finished = (work.is_none() || self.outcome.is_some()) && !self.strokes.is_drawing();
+        if status.is_finished {
+            self.strokes.note_built();
+        }
+        status.is_cancelled = self.baking == Baking::Cancelled;
+        if let Some(work) = work {
+            stages.extend(self.outcome.iter().flat_map(|outcome| outcome.reports.clone()));
+            match self.outcome.as_ref().map(|outcome| &outcome.result) {
+                Some(Err(BuildError::Cancelled(_))) => status.is_cancelled = true,
+                Some(Err(error)) => findings.fail(located(error)),
+                Some(Ok(fields)) => {
+                    fields.defect().into_iter().for_each(|defect| findings.fail(Diagnostic::clone(defect)))
+                }
+                None => {}
+            }
+            // A scene that has never built still needs something to look at while it is mended.
+            let level_ground =
+                FieldSet::new(Domain::whole(work.stack.map.with_dims(Dims::square(2)), glam::Vec2::ZERO));
+            let stand_in = self.outcome.is_some().then_some(BuiltLand { fields: level_ground, preview: None });
+            let is_wanted = self.options.is_interactive || (status.is_finished && !findings.is_broken);
+            if let Some(land) =
+                self.land.as_ref().or(stand_in.as_ref()).filter(|_| is_wanted && self.baking != Baking::Cancelled)
+            {
+                let start = Instant::now();
+                let progress =
+                    |name: &str, share| self.progress.set(Worker::Coordinator, Some((name.to_owned(), share)));
+                let inputs = Inputs {
+                    context: Context { gpu: &self.gpu, cancel, progress: &progress },
+                    land,
+                    strokes: &self.strokes,
+                    request,
+                };
+                let product = self.assembler.product(work, inputs).map(|product| status.product = product);
+                let water = self
+                    .assembler
+                    .water_setup(work, inputs)
+                    .map(|setup| status.water_setup = setup.or(status.water_setup.take()));
+                for error in [product.err(), water.err()].into_iter().flatten() {
+                    match error {
+                        BuildError::Cancelled(cancelled) => return Err(cancelled),
+                        other => findings.fail(located(&other)),
+                    }
+                }
+                self.assembler.sweep();
+                stages.push(StageReport::since("finish", start));
+            }
+            let would_move = work.stack.follows_time();
+            (status.land_moves, status.land_is_held) =
+                (would_move && !work.stack.is_held, would_move && work.stack.is_held);
+            status.look_moves = work.picture.as_ref().is_some_and(|picture| picture.follows_time(&work.stack.graph));
+        }
+        status.request_number = request.number;
+        status.build_number += u64::from(status.is_finished);
+        (status.diagnostics, status.is_broken, status.stages) = (findings.diagnostics, findings.is_broken, stages);
+        (status.shaders, status.heightmap_sizes_meters) = (findings.shaders, findings.heightmap_sizes_meters);
+        Ok(())
+    }
+}

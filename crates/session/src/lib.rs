@@ -1,0 +1,26 @@
+//! One open scene, and the threads that keep its result up to date. Internal to Talweg: no stable interface.
+//!
+//! The window and every command go through a `Session`. Its coordinator plans, and assembles pictures and exports from
+//! finished land, which is quick. Its stack worker builds that land, which is not, and is interrupted only when the land
+//! itself changes. So a colour edit shows at once while erosion carries on.
+//!
+//! This crate never knows egui or winit.
+
+mod assembler;
+mod background;
+mod coordinator;
+mod messages;
+mod picture;
+mod plan;
+mod preview;
+mod request;
+mod session;
+mod stack_worker;
+mod status;
+mod stroke_preview;
+
+pub use background::BackgroundJob;
+pub use picture::{Drawable, Viewport, render_still};
+pub use request::{Goal, Options};
+pub use session::Session;
+pub use status::{Product, Status};

@@ -1,0 +1,137 @@
+//! Putting a planned picture together on finished land.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+use talweg_assets::{BoundShader, Memo, field_texture};
+use talweg_core::{Bits, Key, Keyed};
+use talweg_fields::{FieldId, Grid, HEIGHT, Probe};
+use talweg_graph::{Evaluator, FieldSet, Result};
+use talweg_render::{Environment, GpuScene, Ground, InstanceBatch, UserPass, posed_batches};
+
+use super::{Drawable, PicturePlan};
+use crate::preview::Preview;
+use crate::request::Request;
+use crate::stroke_preview::StrokePreview;
+
+/// The land's fields, and what works out and uploads more of them.
+struct Sources<'a, 'e> {
+    evaluator: &'a mut Evaluator<'e>,
+    memo: &'a mut Memo,
+    fields: FieldSet,
+}
+
+impl Sources<'_, '_> {
+    fn field(&mut self, id: &FieldId) -> Result<Keyed<Arc<Grid>>> {
+        self.evaluator.derive(&mut self.fields, id).map(|_| self.fields.keyed(id))
+    }
+
+    fn user_pass(&mut self, bound: &BoundShader<wgpu::RenderPipeline>) -> Result<UserPass> {
+        let upload = |id: &FieldId| {
+            self.field(id).map(|grid| self.memo.get((id, grid), |gpu, (id, grid)| field_texture(gpu, id, &grid)))
+        };
+        Ok(UserPass { pipeline: bound.pipeline.clone(), inputs: bound.inputs(upload)? })
+    }
+}
+
+impl PicturePlan {
+    pub fn assemble(
+        &mut self,
+        (evaluator, memo): (&mut Evaluator, &mut Memo),
+        (fields, preview): (&FieldSet, Option<&Preview>),
+        strokes: &StrokePreview,
+        request: &Request,
+    ) -> Result<Drawable> {
+        let mut sources = Sources { evaluator, memo, fields: fields.clone() };
+        let ground = self.ground(&mut sources, strokes)?;
+        let (colour, water) = (sources.user_pass(&self.colour)?, sources.user_pass(&self.water)?);
+        // Planting takes as long as all the rest, and for a preview would have to be done again in a moment.
+        let scatters = if preview.is_some() { Vec::new() } else { self.scatters(&mut sources)? };
+
+        self.runtime.run_systems(request.time_secs.into(), DVec2::ZERO);
+        let (scenery, instances, memo) = (self.runtime.scenery(), self.runtime.instances(&ground.land), sources.memo);
+        let sun_degrees = Bits(scenery.sun.clone().unwrap_or_default().elevation_degrees);
+        let procedural = || memo.get(sun_degrees, |gpu, degrees| Arc::new(Environment::procedural(gpu, degrees.0)));
+        let gpu_scene = GpuScene {
+            passes: self.passes.clone(),
+            scenery,
+            colour,
+            water,
+            environment: self.environment.clone().unwrap_or_else(procedural),
+            cloud_noise: self.cloud_noise.clone(),
+            frame: self.frame.clone(),
+            scatters,
+            models: self.models.clone(),
+            posed: memo.get((&self.models, &ground, instances), |gpu, (models, ground, instances)| {
+                posed_batches(gpu, models, ground, &instances, None)
+            }),
+            camera_mount: self.runtime.camera_mount(&ground.land).map(Bits),
+            ground,
+        };
+        Ok(Drawable {
+            key: Key::of(&gpu_scene),
+            gpu_scene,
+            scene: Arc::clone(&request.scene),
+            time_secs: request.time_secs,
+            shader_keys: [&self.colour, &self.water].map(Key::of),
+            preview: preview.cloned(),
+        })
+    }
+
+    fn ground(&self, sources: &mut Sources, strokes: &StrokePreview) -> Result<Keyed<Arc<Ground>>> {
+        let land = sources.fields.land();
+        let mut ground =
+            sources.memo.get((&self.passes, &land), |gpu, (passes, land)| Arc::new(Ground::new(gpu, passes, land)));
+        let mut probe = self.probe(sources)?;
+        let memo = &mut *sources.memo;
+        if let Some(stroke) = strokes.on_mask() {
+            let id = self.probes.iter().map(|(id, _)| id).find(|id| matches!(id, FieldId::Mask(_)));
+            let mask = sources.fields.keyed(id.unwrap_or(&FieldId::Mask("".into())));
+            probe = Some(memo.get((id, mask, stroke, land.domain()), |_, (id, mask, stroke, domain)| {
+                let mut painted = Grid::clone(&mask);
+                stroke.apply(&mut painted, &domain);
+                Arc::new(Probe::of_field(id.unwrap_or(&FieldId::Mask("".into())), Arc::new(painted)))
+            }));
+        }
+        if let Some(probe) = probe {
+            ground = memo.get((ground, probe), |_, (ground, probe)| Arc::new(ground.with_probe(Some(probe.value))));
+        }
+        if let Some(sculpted) = strokes.on_land(&land, memo) {
+            ground = memo.get((ground, &self.passes, sculpted), |gpu, (ground, passes, land)| {
+                Arc::new(ground.reshaped(gpu, passes, &land))
+            });
+        }
+        Ok(ground)
+    }
+
+    fn probe(&self, sources: &mut Sources) -> Result<Option<Keyed<Arc<Probe>>>> {
+        for (id, title) in &self.probes {
+            let values = sources.field(id)?;
+            let probe = sources.memo.get((id, title, values), |_, (id, title, values)| match id {
+                FieldId::Probe(_) => Probe::new(title.clone(), values.value).map(Arc::new),
+                _ => Some(Arc::new(Probe::of_field(id, values.value))),
+            });
+            // Land from before a layer came to call `probe` has no values for it yet.
+            let is_there = !matches!(id, FieldId::Probe(_)) || sources.fields.get(id).is_some();
+            if let Some(value) = probe.value.filter(|_| is_there) {
+                return Ok(Some(Keyed { key: probe.key, value }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn scatters(&self, sources: &mut Sources) -> Result<Vec<Keyed<InstanceBatch>>> {
+        let land = sources.fields.only(|id| *id == HEIGHT).land();
+        let mut batches = Vec::new();
+        for scatter in &self.scatters {
+            let mask = scatter.mask.as_ref().map(|id| sources.field(id)).transpose()?;
+            batches.push(sources.memo.get(
+                (&scatter.settings, &scatter.model, &land, mask),
+                |gpu, (settings, model, land, mask)| {
+                    InstanceBatch::new(gpu, settings, model.value.clone(), land, mask.as_ref().map(|mask| &*mask.value))
+                },
+            ));
+        }
+        Ok(batches)
+    }
+}

@@ -1,0 +1,35 @@
+//! A scene that is ready to draw.
+
+use std::sync::Arc;
+
+use talweg_core::{Bits, Key, Keyed, Scene};
+use talweg_gpu::Gpu;
+use talweg_render::{GpuScene, posed_batches};
+use talweg_sim::WaterFrame;
+
+use crate::preview::Preview;
+
+#[derive(Clone)]
+pub struct Drawable {
+    /// Of `gpu_scene`.
+    pub key: Key,
+    pub gpu_scene: GpuScene,
+    /// What it was built from.
+    pub scene: Arc<Scene>,
+    pub time_secs: f32,
+    /// Of the colour and water shaders as they are bound, for `Session::reject`.
+    pub(crate) shader_keys: [Key; 2],
+    pub(crate) preview: Option<Preview>,
+}
+
+impl Drawable {
+    /// With running water, and all that moves where the water has it.
+    pub fn with_water(&self, gpu: &Gpu, frame: &WaterFrame) -> Self {
+        let (mut scene, textures) = (self.gpu_scene.clone(), frame.textures.clone());
+        scene.add_water(gpu, &frame.land, Keyed { key: frame.key, value: [textures.heights, textures.stream] });
+        let batches = posed_batches(gpu, &scene.models, &scene.ground, &frame.instances, textures.poses.as_ref());
+        scene.posed = Keyed { key: Key::of(&(frame.key, &frame.instances)), value: batches };
+        scene.camera_mount = frame.camera_mount.map(Bits);
+        Self { key: Key::of(&scene), gpu_scene: scene, ..self.clone() }
+    }
+}

@@ -1,0 +1,166 @@
+//! Planning all of a picture that depends on neither the land nor the time.
+
+use std::sync::Arc;
+
+use talweg_assets::{Asset, BoundShader, Loader, NamedField};
+use talweg_core::components::{Clouds, Daylight, Frame, Scatter, Sea, Sky, Terrain};
+use talweg_core::schema::Described;
+use talweg_core::{Bits, Diagnostic, Entity, Keyed, Role};
+use talweg_fields::{DEPOSIT, FLOW, FieldId, HEIGHT, LAKE, NON_FINITE, WEAR};
+use talweg_formats::{decode_panorama, decode_picture};
+use talweg_graph::{Access, Global, Graph, Planner};
+use talweg_operators::{plan_probe, shader_access};
+use talweg_render::{Environment, FrameModel, GpuModel, ModelLibrary, Passes, PerPixel, View, cloud_noise, load_mesh};
+use talweg_sim::Runtime;
+
+pub(super) struct ScatterPlan {
+    pub settings: Scatter,
+    pub model: Keyed<Arc<GpuModel>>,
+    pub mask: Option<FieldId>,
+}
+
+pub struct PicturePlan {
+    view: View,
+    pub(super) passes: Keyed<Arc<Passes>>,
+    pub(super) colour: BoundShader<wgpu::RenderPipeline>,
+    pub(super) water: BoundShader<wgpu::RenderPipeline>,
+    /// `None` for the sky that follows the sun.
+    pub(super) environment: Option<Keyed<Arc<Environment>>>,
+    pub(super) cloud_noise: Option<Keyed<wgpu::TextureView>>,
+    pub(super) frame: Option<Keyed<Arc<FrameModel>>>,
+    pub(super) scatters: Vec<ScatterPlan>,
+    pub(super) models: Keyed<Arc<ModelLibrary>>,
+    /// What the `probe` view may show, each with its title. The first that has any value wins.
+    pub(super) probes: Vec<(FieldId, String)>,
+    pub(super) runtime: Runtime,
+    has_day: bool,
+}
+
+impl PicturePlan {
+    pub fn new(planner: &mut Planner, view: View, shown_field: Option<&str>) -> Result<Self, Diagnostic> {
+        let scene = planner.scene();
+        let passes = planner.loader.engine(Passes::SHADERS, Passes::new)?;
+        let colour =
+            planner.shader::<PerPixel>(scene.each::<Terrain>().next().map(|(entity, _)| entity), Role::Colour)?;
+        let water = planner.shader::<PerPixel>(scene.each::<Sea>().next().map(|(entity, _)| entity), Role::Water)?;
+        let mut scatters = Vec::new();
+        for (entity, settings) in scene.each::<Scatter>() {
+            let (mask, loader) = (planner.field_in::<Scatter>(entity, "mask")?, &mut planner.loader);
+            let spacing = loader.inputs.check_spacing(entity, &settings);
+            match spacing.and_then(|()| load_mesh(loader, entity, Scatter::KIND, &settings.mesh)) {
+                Ok(model) => scatters.push(ScatterPlan { settings, model, mask }),
+                Err(fault) => loader.findings.add(fault),
+            }
+        }
+        let (probes, loader) = (plan_probes(planner, shown_field)?, &mut planner.loader);
+        Ok(Self {
+            view,
+            passes,
+            colour,
+            water,
+            environment: load_environment(loader).map_err(|fault| loader.findings.add(fault)).ok().flatten(),
+            cloud_noise: scene.single::<Clouds>().map(|_| loader.memo.get((), |gpu, ()| cloud_noise(gpu))),
+            frame: scene.each::<Frame>().next().map(|(entity, frame)| load_frame(loader, entity, frame)),
+            scatters,
+            models: ModelLibrary::load(loader),
+            probes,
+            runtime: Runtime::spawn(scene),
+            has_day: scene.single::<Daylight>().is_some_and(|daylight| daylight.day_secs > 0.0),
+        })
+    }
+
+    /// Of its shaders and masks.
+    fn accesses(&self) -> [Access; 3] {
+        let masks = self.scatters.iter().filter_map(|scatter| scatter.mask.clone());
+        [shader_access(&self.colour), shader_access(&self.water), Access::reading(masks, Default::default())]
+    }
+
+    /// All that it reads of the land.
+    pub fn reads(&self) -> Vec<FieldId> {
+        let always =
+            [HEIGHT, WEAR, DEPOSIT, LAKE, NON_FINITE].into_iter().chain((self.view == View::Flow).then_some(FLOW));
+        let probed = self.probes.iter().map(|(id, _)| id.clone());
+        always.chain(probed).chain(self.accesses().into_iter().flat_map(|access| access.reads)).collect()
+    }
+
+    /// Whether colours, water, light or clouds change with time.
+    pub fn follows_time(&self, graph: &Graph) -> bool {
+        let is_windy =
+            self.runtime.scenery().clouds.is_some_and(|clouds| clouds.wind_meters_per_sec != glam::Vec2::ZERO);
+        self.has_day || is_windy || self.accesses().iter().any(|access| graph.uses(access, Global::Time))
+    }
+}
+
+/// A field that is asked for comes first, then the last shader on the finished land that calls `probe`, then the layers.
+fn plan_probes(planner: &mut Planner, shown_field: Option<&str>) -> Result<Vec<(FieldId, String)>, Diagnostic> {
+    let (scene, mut probes) = (planner.scene(), Vec::new());
+    let with_roles: Vec<_> =
+        scene.enabled_entities().filter_map(|entity| Some((entity, scene.role(entity)?))).collect();
+    match shown_field.and_then(|name| planner.loader.inputs.find_field(name, &[]).ok()) {
+        Some(named @ (NamedField::Mask(_) | NamedField::BuiltIn(_))) => {
+            if let NamedField::Mask(entity) = named {
+                probes.extend(plan_probe(planner, entity, Role::Mask)?);
+            }
+            probes.extend(planner.field(named)?);
+        }
+        _ => {
+            let on_finished_land = with_roles.iter().rev().filter(|(_, role)| *role != Role::Elevation);
+            probes.extend(
+                on_finished_land
+                    .filter_map(|&(entity, role)| plan_probe(planner, entity, role).transpose())
+                    .next()
+                    .transpose()?,
+            );
+            let layers = with_roles
+                .iter()
+                .rev()
+                .filter(|(_, role)| *role == Role::Elevation)
+                .map(|&(entity, _)| scene.name(entity));
+            let shaders = &planner.loader.findings.shaders;
+            let calls_probe = |name: &String| shaders.get(name).is_some_and(|shader| shader.usage.calls_probe);
+            probes.extend(layers.filter(calls_probe).map(|name| FieldId::Probe(name.into())));
+        }
+    }
+    let titled = |id: FieldId| {
+        let file = planner.loader.findings.shaders.get(id.name()).and_then(|shader| shader.path().file_name());
+        let title = format!("Probe in {}", file.unwrap_or_default().display());
+        (id, title)
+    };
+    Ok(probes.into_iter().map(titled).collect())
+}
+
+fn load_environment(loader: &mut Loader) -> Result<Option<Keyed<Arc<Environment>>>, Diagnostic> {
+    let Some((entity, sky)) = loader.inputs.scene.each::<Sky>().find(|(_, sky)| !sky.environment.is_empty()) else {
+        return Ok(None);
+    };
+    let asset = loader.inputs.asset((entity, Sky::KIND, "environment"), &sky.environment)?;
+    let environment = loader.memo.get(&asset.content, |gpu, content| {
+        decode_panorama(&content.bytes).map(|panorama| Arc::new(Environment::new(gpu, &panorama)))
+    });
+    environment.transpose().map(Some).map_err(|cause| asset.unusable(&cause))
+}
+
+/// A texture that cannot be used is reported and left out.
+fn load_frame(loader: &mut Loader, entity: Entity, frame: Frame) -> Keyed<Arc<FrameModel>> {
+    let size_meters = Bits(loader.inputs.scene.single::<Terrain>().unwrap_or_default().size_meters);
+    let with_texture = |loader: &mut Loader, asset: Asset| {
+        let model = loader.memo.get((&frame, size_meters, &asset.content), |gpu, (frame, size_meters, content)| {
+            decode_picture(&content.bytes)
+                .map(|picture| Arc::new(FrameModel::new(gpu, frame, size_meters.0, Some(picture))))
+        });
+        model.transpose().map_err(|cause| asset.unusable(&cause))
+    };
+    if !frame.texture.is_empty() {
+        match loader
+            .inputs
+            .asset((entity, Frame::KIND, "texture"), &frame.texture)
+            .and_then(|asset| with_texture(loader, asset))
+        {
+            Ok(model) => return model,
+            Err(fault) => loader.findings.add(fault),
+        }
+    }
+    loader.memo.get((&frame, size_meters), |gpu, (frame, size_meters)| {
+        Arc::new(FrameModel::new(gpu, frame, size_meters.0, None))
+    })
+}

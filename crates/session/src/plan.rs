@@ -1,0 +1,116 @@
+//! Planning a request: from a scene and its files to the stack, and to what its land is wanted for. Whatever is unchanged
+//! is reused, and whatever is broken is stood in for by its last good version.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use talweg_assets::{Findings, Inputs, Loader, Memo};
+use talweg_core::Diagnostic;
+use talweg_core::components::Terrain;
+use talweg_export::ExportPlan;
+use talweg_fields::{FLOW, FieldId, HEIGHT, LAKE};
+use talweg_gpu::Gpu;
+use talweg_graph::{Build, Graph, Planner, ShaderHistory, Stack, StackOptions, StageReport};
+use talweg_shader::{FileVersion, Files};
+use talweg_sim::WaterPlan;
+
+use crate::picture::PicturePlan;
+use crate::request::Request;
+use crate::{Goal, Options};
+
+pub struct Plan {
+    /// Missing only if not even stand-ins could be built.
+    pub work: Option<Work>,
+    pub findings: Findings,
+    pub report: StageReport,
+    pub files: BTreeMap<PathBuf, FileVersion>,
+}
+
+pub struct Work {
+    pub stack: Stack,
+    /// What the stack worker is to give.
+    targets: BTreeSet<FieldId>,
+    pub picture: Option<PicturePlan>,
+    pub export: Option<Arc<ExportPlan>>,
+    pub water: Option<WaterPlan>,
+}
+
+impl Work {
+    pub fn build_at(&self, time_secs: f32) -> Build {
+        self.stack.build_at(time_secs, self.targets.clone())
+    }
+}
+
+/// What is kept from one plan to the next.
+pub struct PlanCache {
+    gpu: Gpu,
+    memo: Memo,
+    pub files: Files,
+    pub shaders: ShaderHistory,
+}
+
+impl PlanCache {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { gpu: gpu.clone(), memo: Memo::new(gpu), files: Files::default(), shaders: ShaderHistory::default() }
+    }
+
+    pub fn plan(&mut self, request: &Request, options: &Options) -> Plan {
+        let (start, _span) = (Instant::now(), tracing::info_span!("plan").entered());
+        let inputs =
+            Inputs { files: &mut self.files, library: &options.library, file: &request.file, scene: &request.scene };
+        let mut loader = Loader { gpu: &self.gpu, inputs, memo: &mut self.memo, findings: Findings::default() };
+        loader.check_shaders();
+        talweg_document::advice(&request.file, &request.scene)
+            .into_iter()
+            .for_each(|warning| loader.findings.add(warning));
+        let mut planner =
+            Planner::new(loader, StackOptions { backend: options.backend, erodes: options.erodes }, &mut self.shaders);
+        let work = plan_work(&mut planner, request);
+        let mut findings = planner.into_findings();
+        let work = work.map_err(|fault| findings.fail(fault)).ok();
+        request.fault.iter().for_each(|fault| findings.fail(fault.clone()));
+
+        self.memo.sweep();
+        let (cached, counts) = (findings.compiled_count == 0, vec![("compiled", findings.compiled_count as f64)]);
+        let report = StageReport { cached, counts, ..StageReport::since("shaders", start) };
+        Plan { work, findings, report, files: self.files.sweep() }
+    }
+}
+
+fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnostic> {
+    let (picture, mut export, has_water) = match &request.goal {
+        Goal::Picture(view) => (
+            Some(PicturePlan::new(planner, *view, request.shown_field.as_deref())?),
+            None,
+            request.scene.simulation().is_some(),
+        ),
+        Goal::Export(export) => (None, Some(ExportPlan::new(planner, export)?), false),
+        Goal::Simulation(export) => {
+            (None, export.as_ref().map(|export| ExportPlan::new(planner, export)).transpose()?, true)
+        }
+    };
+    let water =
+        has_water.then(|| WaterPlan::new(planner).map_err(|fault| planner.loader.findings.fail(fault)).ok()).flatten();
+    let own_dims = request.scene.single::<Terrain>().unwrap_or_default().lattice().dims;
+    let stack = planner.stack(export.as_ref().map_or(own_dims, ExportPlan::dims))?;
+    if let Some(export) = &mut export {
+        export.protected_paths =
+            planner.loader.inputs.files.paths().filter_map(|path| path.canonicalize().ok()).collect();
+    }
+    let mut reads = vec![HEIGHT];
+    reads.extend(picture.iter().flat_map(PicturePlan::reads).chain(export.iter().flat_map(ExportPlan::reads)));
+    reads.extend(water.iter().filter_map(|water| water.hardness.clone()));
+    Ok(Work { targets: targets(&stack.graph, &reads), stack, picture, export: export.map(Arc::new), water })
+}
+
+/// The stored fields, and the routing of rain, which is as slow as a step. Masks are left to the coordinator, so that
+/// editing one that only colours the land does not interrupt erosion.
+fn targets(graph: &Graph, reads: &[FieldId]) -> BTreeSet<FieldId> {
+    let mut targets = graph.dependencies(reads);
+    targets.retain(|id| !graph.is_derived(id) || [FLOW, LAKE].contains(id));
+    // Routing for lakes gives the flow too.
+    targets.extend((targets.contains(&LAKE) && graph.is_derived(&LAKE)).then_some(FLOW));
+    targets
+}

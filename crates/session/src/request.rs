@@ -1,0 +1,57 @@
+//! What a session is asked for.
+
+use std::sync::Arc;
+
+use talweg_core::{Diagnostic, Key, Scene};
+use talweg_export::ExportRequest;
+use talweg_graph::Backend;
+use talweg_render::View;
+use talweg_scene::SceneFile;
+use talweg_shader::Library;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub library: Library,
+    pub backend: Backend,
+    pub erodes: bool,
+    pub watches: bool,
+    /// Watch by looking, for file systems that send no events.
+    pub polls: bool,
+    /// Show land before erosion has finished, and carry on with stand-ins for what is broken.
+    pub is_interactive: bool,
+}
+
+impl Options {
+    /// For one build with nobody watching.
+    pub fn batch(library: &Library) -> Self {
+        Self {
+            library: library.clone(),
+            backend: Backend::Auto,
+            erodes: true,
+            watches: false,
+            polls: false,
+            is_interactive: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Goal {
+    Picture(View),
+    Export(ExportRequest),
+    /// A `WaterSetup`, and perhaps an export to make of what the water does.
+    Simulation(Option<ExportRequest>),
+}
+
+/// A copy of the document, for the coordinator.
+pub struct Request {
+    pub number: u64,
+    pub file: Arc<SceneFile>,
+    pub disk_key: Option<Key>,
+    pub fault: Option<Diagnostic>,
+    pub scene: Arc<Scene>,
+    pub revision: u64,
+    pub time_secs: f32,
+    pub goal: Goal,
+    pub shown_field: Option<String>,
+}

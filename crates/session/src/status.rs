@@ -1,0 +1,54 @@
+//! What a session has built so far.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use talweg_core::Diagnostic;
+use talweg_export::BakedExport;
+use talweg_graph::StageReport;
+use talweg_shader::UserShader;
+use talweg_sim::WaterSetup;
+
+use crate::Drawable;
+
+#[derive(Clone)]
+pub enum Product {
+    Picture(Box<Drawable>),
+    Export(Arc<BakedExport>),
+}
+
+#[derive(Clone, Default)]
+pub struct Status {
+    pub(crate) request_number: u64,
+    pub(crate) is_finished: bool,
+    /// Counts up each time that something new has been built or has failed.
+    pub build_number: u64,
+    /// The latest, even if the build after it failed.
+    pub product: Option<Product>,
+    /// For a scene with running water.
+    pub water_setup: Option<WaterSetup>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether the product is not what the scene and its shaders say.
+    pub is_broken: bool,
+    pub is_cancelled: bool,
+    pub stages: Vec<StageReport>,
+    /// The shader in use by each entity that has one.
+    pub shaders: HashMap<String, Arc<UserShader>>,
+    /// The extent of each heightmap.
+    pub heightmap_sizes_meters: HashMap<String, glam::Vec2>,
+    /// Whether the land would change with time, and whether it is held still because it erodes or has running water.
+    pub land_moves: bool,
+    pub land_is_held: bool,
+    /// Whether colours, water or clouds change with time.
+    pub look_moves: bool,
+}
+
+impl Status {
+    pub fn drawable(&self) -> Option<&Drawable> {
+        if let Some(Product::Picture(drawable)) = &self.product { Some(drawable) } else { None }
+    }
+
+    pub fn export(&self) -> Option<&BakedExport> {
+        if let Some(Product::Export(export)) = &self.product { Some(export) } else { None }
+    }
+}

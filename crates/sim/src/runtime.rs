@@ -1,0 +1,126 @@
+//! The runtime world.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::DVec2;
+use hecs::{Entity, EntityBuilder, World};
+use talweg_core::components::{Camera, Clouds, Floater, Model, Terrain, Wind};
+use talweg_core::schema::{ComponentKind, Described};
+use talweg_core::{Instances, Key, Mount, Pose, Scene, Scenery, Tick};
+use talweg_erosion::water::Launch;
+use talweg_fields::Land;
+
+use crate::components::{Afloat, Carried, Origin, Place, Rides, Tracked};
+use crate::systems;
+
+/// Of a floater's length.
+const DRAUGHT: f32 = 0.1;
+
+pub struct Runtime {
+    world: World,
+    terrain: Terrain,
+    /// One for each copy of each floater.
+    pub(crate) launches: Vec<Launch>,
+}
+
+impl Runtime {
+    /// A disabled entity keeps its place, for its children's sake, and nothing else.
+    pub fn spawn(scene: &Scene) -> Self {
+        let (mut world, mut builder) = (World::new(), EntityBuilder::new());
+        let parents: HashSet<_> = scene.entities().filter_map(|entity| scene.parent(entity)).collect();
+        let twins: HashMap<_, _> = scene.entities().map(|entity| (entity, world.reserve_entity())).collect();
+        let mut floaters = Vec::new();
+        for entity in scene.entities() {
+            if scene.is_enabled(entity) {
+                scene.copy_components(entity, &mut builder);
+            }
+            if scene.has_place(entity) {
+                add_place(scene, entity, &twins, &mut builder);
+            }
+            if builder.has::<Floater>() {
+                let needs_place = |kind: &ComponentKind| {
+                    ![Floater::KIND, Model::KIND].contains(&kind) && (kind.is_placed() || kind == Camera::KIND)
+                };
+                if parents.contains(&entity) || scene.kinds(entity).iter().any(needs_place) {
+                    builder.add(Tracked(None));
+                }
+                floaters.push(twins[&entity]);
+            }
+            _ = world.insert(twins[&entity], builder.build());
+        }
+        let mut runtime = Self { world, terrain: scene.single().unwrap_or_default(), launches: Vec::new() };
+        runtime.launch(floaters);
+        runtime
+    }
+
+    /// Floaters that look alike get neighbouring poses, so that they are drawn at once.
+    fn launch(&mut self, mut floaters: Vec<Entity>) {
+        let (world, pan_meters) = (&mut self.world, self.terrain.pan_meters);
+        floaters.sort_by_cached_key(|&entity| {
+            let components = world.query_one_mut::<(&Floater, Option<&Model>)>(entity).ok();
+            components.map(|(floater, model)| Key::of(&systems::appearance_afloat(floater, model)))
+        });
+        for entity in floaters {
+            let Ok((floater, origin)) = world.query_one_mut::<(&Floater, &Origin)>(entity) else { continue };
+            let (first, draught_meters) = (self.launches.len(), DRAUGHT * floater.size_meters);
+            let launch =
+                |(start, heading_radians)| Launch { xz_meters: start - pan_meters, heading_radians, draught_meters };
+            self.launches.extend(floater.starts(origin.0).map(launch));
+            _ = world.insert_one(entity, Afloat(first as u32..self.launches.len() as u32));
+        }
+    }
+
+    /// Brings the world to a moment, and returns what it asks of the water then.
+    pub fn run_systems(&mut self, time_secs: f64, wind_travel_meters: DVec2) -> Tick {
+        let Terrain { size_meters, pan_meters, .. } = self.terrain;
+        let mut tick = Tick { time_secs, size_meters, pan_meters, wind_travel_meters, ..Tick::default() };
+        systems::EACH_TICK.iter().for_each(|system| system(&mut self.world, &mut tick));
+        tick
+    }
+
+    /// `read` takes the floaters' indices.
+    pub(crate) fn track<E>(&mut self, read: impl FnOnce(&[u32]) -> Result<Vec<Pose>, E>) -> Result<(), E> {
+        let (indices, tracked): (Vec<_>, Vec<_>) = self
+            .world
+            .query_mut::<(&Afloat, &mut Tracked)>()
+            .into_iter()
+            .map(|(afloat, tracked)| (afloat.0.start, tracked))
+            .unzip();
+        tracked.into_iter().zip(read(&indices)?).for_each(|(tracked, pose)| tracked.0 = Some(pose));
+        Ok(())
+    }
+
+    pub fn scenery(&self) -> Scenery {
+        // Gusts are left out, since a layer's travel is its speed times the time.
+        let wind: glam::Vec2 = self.world.query::<&Wind>().iter().map(|wind| wind.velocity_meters_per_sec).sum();
+        let clouds =
+            self.single().map(|own: Clouds| Clouds { wind_meters_per_sec: own.wind_meters_per_sec + wind, ..own });
+        Scenery { terrain: self.terrain.clone(), sun: self.single(), sky: self.single(), sea: self.single(), clouds }
+    }
+
+    fn single<T: Described>(&self) -> Option<T> {
+        self.world.query::<&T>().iter().next().cloned()
+    }
+
+    pub fn instances(&self, land: &Land) -> Vec<Instances> {
+        systems::DRAWN.iter().flat_map(|system| system(&self.world, land)).collect()
+    }
+
+    pub fn camera_mount(&self, land: &Land) -> Option<Mount> {
+        systems::camera_mount(&self.world, land)
+    }
+}
+
+fn add_place(scene: &Scene, entity: Entity, twins: &HashMap<Entity, Entity>, builder: &mut EntityBuilder) {
+    let (parent, offset_meters) =
+        (scene.parent(entity).map(|parent| twins[&parent]), scene.offset_meters(entity).unwrap_or_default());
+    builder.add(Place { transform: scene.start_transform(entity), float_height_meters: None });
+    builder.add(Origin(scene.parent_transform(entity).moved_by(offset_meters).xz_meters));
+    if let Some(parent) = parent.filter(|_| !scene.kinds(entity).has(Floater::KIND)) {
+        builder.add(Carried { parent, offset_meters, ancestor_count: scene.ancestors(entity).count() });
+    }
+    let mount = if scene.kinds(entity).is_placed() { Some(twins[&entity]) } else { parent };
+    if let Some(mount) = mount.filter(|_| builder.has::<Camera>()) {
+        builder.add(Rides(mount));
+    }
+}

@@ -1,0 +1,38 @@
+//! What moves an entity's `Place`. Floaters themselves drift in `water/floaters.wgsl`, since the current stays on the GPU.
+
+use hecs::{Entity, World};
+use talweg_core::components::{Floater, RainCloud};
+use talweg_core::{Tick, Transform};
+
+use crate::components::{Carried, Origin, Place, Tracked};
+
+pub fn follow_floaters(world: &mut World, tick: &mut Tick) {
+    for (tracked, place) in world.query_mut::<(&Tracked, &mut Place)>() {
+        let Some(pose) = tracked.0 else { continue };
+        let transform =
+            Transform { xz_meters: pose.xz_meters + tick.pan_meters, heading_radians: pose.heading_radians };
+        *place = Place { transform, float_height_meters: Some(pose.height_meters) };
+    }
+}
+
+/// A cloud that has wholly left one side of the terrain comes in at the other.
+pub fn drift_rain_clouds(world: &mut World, tick: &mut Tick) {
+    let clouds = world.query_mut::<(&RainCloud, &Origin, &mut Place)>().without::<&Carried>().without::<&Floater>();
+    for (cloud, origin, place) in clouds {
+        let lap = (tick.size_meters + 2.0 * cloud.radius_meters).as_dvec2();
+        let blown = (origin.0 - tick.pan_meters).as_dvec2() + tick.wind_travel_meters;
+        place.transform.xz_meters = ((blown + lap / 2.0).rem_euclid(lap) - lap / 2.0).as_vec2() + tick.pan_meters;
+    }
+}
+
+pub fn follow_parents(world: &mut World, _: &mut Tick) {
+    let mut children: Vec<_> =
+        world.query_mut::<(Entity, &Carried)>().into_iter().map(|(child, &carried)| (child, carried)).collect();
+    children.sort_by_key(|(_, carried)| carried.ancestor_count);
+    let mut places = world.view_mut::<&mut Place>();
+    for (child, Carried { parent, offset_meters, .. }) in children {
+        if let [Some(own), Some(parent)] = places.get_disjoint_mut([child, parent]) {
+            *own = Place { transform: parent.transform.moved_by(offset_meters), ..*parent };
+        }
+    }
+}

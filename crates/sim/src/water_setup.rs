@@ -1,0 +1,94 @@
+//! Planning running water, and joining it to the finished land.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+use talweg_assets::Memo;
+use talweg_core::components::{Floater, Simulation};
+use talweg_core::{Bits, Diagnostic, Keyed, Scene};
+use talweg_erosion::water::{self, Bed, MAX_SAMPLES_A_SIDE, WaterKernels};
+use talweg_fields::{FieldId, Grid, HEIGHT, LAKE, Land};
+use talweg_graph::{Evaluator, FieldSet, Planner, Result};
+
+use crate::Runtime;
+
+const MAX_FLOATERS: u64 = 1_000_000;
+
+pub struct WaterPlan {
+    kernels: Keyed<Arc<WaterKernels>>,
+    pub hardness: Option<FieldId>,
+}
+
+/// All that water needs in order to run.
+#[derive(Clone)]
+pub struct WaterSetup {
+    pub(crate) bed: Keyed<Bed>,
+    /// On the bed's grid.
+    pub(crate) land: Land,
+    pub(crate) kernels: Keyed<Arc<WaterKernels>>,
+    pub(crate) scene: Arc<Scene>,
+    /// Of the scene, as `Session::revision` counts.
+    pub(crate) revision: u64,
+}
+
+impl WaterPlan {
+    pub fn new(planner: &mut Planner) -> Result<Self, Diagnostic> {
+        let count: u64 = planner.scene().all::<Floater>().iter().map(|floater| u64::from(floater.count)).sum();
+        if count > MAX_FLOATERS {
+            return Err(planner
+                .loader
+                .inputs
+                .scene_error(format!("{count} things are afloat, and the limit is {MAX_FLOATERS}")));
+        }
+        let settings = planner.scene().each::<Simulation>().next();
+        let hardness =
+            settings.map(|(entity, _)| planner.field_in::<Simulation>(entity, "hardness")).transpose()?.flatten();
+        Ok(Self { kernels: planner.loader.engine(WaterKernels::SHADERS, WaterKernels::new)?, hardness })
+    }
+
+    /// `land` is that of `fields`, or the same with a brush at work on it. Hardness waits for the brush.
+    pub fn setup(
+        &self,
+        (evaluator, memo): (&mut Evaluator, &mut Memo),
+        (fields, land): (&FieldSet, &Keyed<Land>),
+        (scene, revision): (&Arc<Scene>, u64),
+    ) -> Result<WaterSetup> {
+        let mut hardness = None;
+        if let Some(id) = &self.hardness {
+            let mut fields = memo.get(fields, |_, fields| fields.at_most(MAX_SAMPLES_A_SIDE)).value;
+            evaluator.derive(&mut fields, id)?;
+            hardness = Some(fields.keyed(id));
+        }
+        let sea_level_meters = scene.single::<talweg_core::components::Sea>().map(|sea| Bits(sea.level_meters));
+        let land = memo.get(land, |_, land| land.at_most(MAX_SAMPLES_A_SIDE));
+        let bed = memo.get((&land, hardness, sea_level_meters), |_, (land, hardness, sea_level_meters)| Bed {
+            lattice: land.lattice,
+            heights: Arc::clone(&land.heights),
+            hardness: hardness.map(|grid| Arc::new(Grid::map(&grid, |value| value.clamp(0.0, 1.0)))),
+            sea_level_meters: sea_level_meters.map(|level| level.0),
+        });
+        Ok(WaterSetup { bed, land: land.value, kernels: self.kernels.clone(), scene: Arc::clone(scene), revision })
+    }
+}
+
+impl WaterSetup {
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.bed.key, self.revision) == (other.bed.key, other.revision) && self.shares_kernels(other)
+    }
+
+    /// Their keys would not tell the kernels of a lost device from those of its replacement.
+    pub(crate) fn shares_kernels(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.kernels, &other.kernels)
+    }
+}
+
+/// `fields` with the water that the scene starts with as its `lake`, if it starts with any.
+pub fn filled_at_start(scene: &Scene, fields: &FieldSet, sea_level_meters: Option<f32>) -> Option<FieldSet> {
+    let settings = scene.simulation().filter(|settings| settings.starts_filled)?;
+    let coarse = fields.only(|id| *id == HEIGHT).at_most(MAX_SAMPLES_A_SIDE);
+    let bed =
+        Bed { lattice: coarse.domain.map, heights: coarse.get_or_zeros(&HEIGHT), hardness: None, sea_level_meters };
+    let sources = Runtime::spawn(scene).run_systems(0.0, DVec2::ZERO).sources;
+    let (depths, _) = water::filled(&bed, &sources, settings.rain_mm_per_hour);
+    Some(fields.clone().with(LAKE, Arc::new(depths).fitted_to(fields.domain.dims())))
+}
