@@ -83,7 +83,7 @@ fn the_last_save_always_wins_and_memory_and_gpu_objects_level_off() {
             });
             shown_lands.push(Arc::downgrade(&session.status().drawable().unwrap().gpu_scene.ground.land.heights));
             viewport.update(session.status().drawable().unwrap(), &params, false).unwrap();
-            gpu.finish(gpu.encoder()).unwrap();
+            gpu.finish(gpu.encoder("wait")).unwrap();
             let hub = instance.generate_report().unwrap().hub;
             let objects = [
                 hub.buffers,

@@ -34,12 +34,15 @@ impl Overlay {
             let size_in_pixels = [view.texture().width(), view.texture().height()];
             let screen = ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
             let meshes = context.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point);
-            let mut encoder = self.gpu.encoder();
+            let mut encoder = self.gpu.encoder("panels");
             let uploads = self.renderer.update_buffers(device, queue, &mut encoder, &meshes, &screen);
             let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
             let attachment = wgpu::RenderPassColorAttachment { view, ops, depth_slice: None, resolve_target: None };
-            let descriptor =
-                wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+            let descriptor = wgpu::RenderPassDescriptor {
+                label: Some("panels"),
+                color_attachments: &[Some(attachment)],
+                ..Default::default()
+            };
             self.renderer.render(&mut encoder.begin_render_pass(&descriptor).forget_lifetime(), &meshes, &screen);
             queue.submit(uploads.into_iter().chain([encoder.finish()]));
         }

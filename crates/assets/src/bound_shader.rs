@@ -85,8 +85,8 @@ impl UserBinder {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             gpu: gpu.clone(),
-            settings: gpu.buffer(wgpu::BufferUsages::UNIFORM, size_of::<Settings>()),
-            loop_fault: gpu.buffer(wgpu::BufferUsages::STORAGE, size_of::<u32>()),
+            settings: gpu.buffer("shader settings", wgpu::BufferUsages::UNIFORM, size_of::<Settings>()),
+            loop_fault: gpu.buffer("loop fault", wgpu::BufferUsages::STORAGE, size_of::<u32>()),
             samplers: [wgpu::AddressMode::Repeat, wgpu::AddressMode::ClampToEdge].map(|mode| gpu.sampler(mode)),
         }
     }
@@ -112,7 +112,7 @@ impl UserBinder {
         let buffers = [&self.settings, &self.loop_fault].map(wgpu::Buffer::as_entire_binding);
         let textures = [heights].into_iter().chain(inputs.textures.iter().map(|view| &view.value)).map(TextureView);
         let resources: Vec<_> = buffers.into_iter().chain(self.samplers.iter().map(Sampler)).chain(textures).collect();
-        self.gpu.bind(&Self::bindings(&inputs.shader), &resources)
+        self.gpu.bind("user's shader", &Self::bindings(&inputs.shader), &resources)
     }
 
     /// Submits `encoder`, and says whether a loop has been cut short since `bind`.

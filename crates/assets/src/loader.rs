@@ -88,7 +88,7 @@ impl Loader<'_> {
         let (joined, made_before) = (shader.in_pass(self.inputs.files, P::file(shader.role))?, self.memo.made_count);
         let pipeline = self.memo.get((joined, shader), |gpu, (joined, shader)| {
             let module = joined.check()?.module;
-            gpu.scoped(|| P::pipeline(gpu, shader, &gpu.shader_module(module)))
+            gpu.scoped(|| P::pipeline(gpu, shader, &gpu.shader_module(&shader.path().to_string_lossy(), module)))
                 .map_err(|refusal| shader.error(refusal.to_string()))
         });
         self.findings.compiled_count += self.memo.made_count - made_before;
@@ -111,7 +111,8 @@ impl Loader<'_> {
 
     pub fn image(&mut self, asset: &Asset, is_srgb: bool) -> Result<Keyed<wgpu::TextureView>, Diagnostic> {
         let texture = self.memo.get((&asset.content, is_srgb), |gpu, (content, is_srgb)| {
-            decode_picture(&content.bytes).map(|picture| picture_texture(gpu, &picture, is_srgb))
+            decode_picture(&content.bytes)
+                .map(|picture| picture_texture(gpu, &content.path.to_string_lossy(), &picture, is_srgb))
         });
         texture.transpose().map_err(|cause| asset.unusable(&cause))
     }
@@ -119,7 +120,12 @@ impl Loader<'_> {
     /// A stand-in of one grey level.
     pub fn plain_image(&mut self, level: u8) -> Keyed<wgpu::TextureView> {
         self.memo.get(level, |gpu, level| {
-            picture_texture(gpu, &Picture { width: 1, height: 1, pixels: vec![[level, level, level, u8::MAX]] }, false)
+            picture_texture(
+                gpu,
+                "plain image",
+                &Picture { width: 1, height: 1, pixels: vec![[level, level, level, u8::MAX]] },
+                false,
+            )
         })
     }
 
@@ -141,16 +147,16 @@ impl Loader<'_> {
     }
 }
 
-fn read_all<const N: usize>(
+fn read_all<'a, const N: usize>(
     files: &mut Files,
     library: &Library,
-    paths: [&str; N],
-) -> Result<Vec<Unchecked>, Diagnostic> {
-    paths.iter().map(|path| engine_shader(files, library, path)).collect()
+    paths: [&'a str; N],
+) -> Result<Vec<(&'a str, Unchecked)>, Diagnostic> {
+    paths.iter().map(|&path| Ok((path, engine_shader(files, library, path)?))).collect()
 }
 
-fn modules<const N: usize>(gpu: &Gpu, sources: &[Unchecked]) -> Result<[wgpu::ShaderModule; N], Diagnostic> {
-    let module = |source: &Unchecked| Ok(gpu.shader_module(source.check()?.module));
+fn modules<const N: usize>(gpu: &Gpu, sources: &[(&str, Unchecked)]) -> Result<[wgpu::ShaderModule; N], Diagnostic> {
+    let module = |(path, source): &(&str, Unchecked)| Ok(gpu.shader_module(path, source.check()?.module));
     let modules = sources.iter().map(module).collect::<Result<Vec<_>, Diagnostic>>()?;
     Ok(std::array::from_fn(|index| modules[index].clone()))
 }

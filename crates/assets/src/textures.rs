@@ -8,7 +8,7 @@ use talweg_fields::{FieldId, Grid};
 use talweg_gpu::Gpu;
 
 /// Uploads a picture with all its mip levels, which are averaged in linear light.
-pub fn picture_texture(gpu: &Gpu, picture: &Picture, is_srgb: bool) -> wgpu::TextureView {
+pub fn picture_texture(gpu: &Gpu, label: &str, picture: &Picture, is_srgb: bool) -> wgpu::TextureView {
     let to_linear: [f32; 256] = std::array::from_fn(|level| match is_srgb {
         true => Srgb::decode(level as f32 / 255.0),
         false => level as f32 / 255.0,
@@ -33,7 +33,7 @@ pub fn picture_texture(gpu: &Gpu, picture: &Picture, is_srgb: bool) -> wgpu::Tex
         [picture].into_iter().chain(&coarser).filter(|level| level.width.max(level.height) <= largest_side).collect();
     let format = if is_srgb { wgpu::TextureFormat::Rgba8UnormSrgb } else { wgpu::TextureFormat::Rgba8Unorm };
     let bytes: Vec<&[u8]> = levels.iter().map(|level| level.pixels.as_flattened()).collect();
-    gpu.texture_of([levels[0].width as u32, levels[0].height as u32], format, &bytes)
+    gpu.texture_of(label, [levels[0].width as u32, levels[0].height as u32], format, &bytes)
 }
 
 /// Uploads a field for a `@map` parameter. Half floats do for a mask, and are all that some devices can filter.
@@ -43,9 +43,9 @@ pub fn field_texture(gpu: &Gpu, id: &FieldId, field: &Grid) -> wgpu::TextureView
     let (size, field) = ([dims.columns as u32, dims.rows as u32], reduced.as_ref().unwrap_or(field));
     let is_mask = matches!(id, FieldId::Mask(_));
     if !is_mask && gpu.device.features().contains(wgpu::Features::FLOAT32_FILTERABLE) {
-        return gpu.texture_of(size, wgpu::TextureFormat::R32Float, &[bytemuck::cast_slice(field.values())]);
+        return gpu.texture_of(id.name(), size, wgpu::TextureFormat::R32Float, &[bytemuck::cast_slice(field.values())]);
     }
     let clamped = (!is_mask).then(|| field.map(|value| value.clamp(f16::MIN.into(), f16::MAX.into())));
     let texels = Vec::<f16>::from_f32_slice(clamped.as_ref().unwrap_or(field).values());
-    gpu.texture_of(size, wgpu::TextureFormat::R16Float, &[bytemuck::cast_slice(&texels)])
+    gpu.texture_of(id.name(), size, wgpu::TextureFormat::R16Float, &[bytemuck::cast_slice(&texels)])
 }

@@ -56,25 +56,31 @@ impl Gpu {
     /// wgpu hands back the same layout for the same bindings, so callers need not keep it.
     pub fn layout(&self, bindings: &[Binding]) -> wgpu::BindGroupLayout {
         let entries: Vec<_> = bindings.iter().zip(0..).map(|(binding, index)| binding.entry(index)).collect();
-        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+        let label = format!("{bindings:?}");
+        self.device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(&label), entries: &entries })
     }
 
-    pub fn bind(&self, bindings: &[Binding], resources: &[wgpu::BindingResource]) -> wgpu::BindGroup {
+    pub fn bind(&self, label: &str, bindings: &[Binding], resources: &[wgpu::BindingResource]) -> wgpu::BindGroup {
         let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
         let entries: Vec<_> = resources.iter().cloned().zip(0..).map(entry).collect();
         let layout = &self.layout(bindings);
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
     }
 
-    pub fn pipeline_layout(&self, groups: &[&[Binding]]) -> wgpu::PipelineLayout {
+    pub fn pipeline_layout(&self, label: &str, groups: &[&[Binding]]) -> wgpu::PipelineLayout {
         let layouts: Vec<_> = groups.iter().map(|bindings| self.layout(bindings)).collect();
         let bind_group_layouts = &layouts.iter().map(Some).collect::<Vec<_>>();
-        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() })
+        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: Some(label),
+            bind_group_layouts,
+            ..Default::default()
+        })
     }
 
-    pub fn shader_module(&self, module: naga::Module) -> wgpu::ShaderModule {
+    pub fn shader_module(&self, label: &str, module: naga::Module) -> wgpu::ShaderModule {
         let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
     }
 
     pub fn compute_pipeline(
@@ -85,11 +91,15 @@ impl Gpu {
     ) -> wgpu::ComputePipeline {
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry_point),
-            layout: Some(&self.pipeline_layout(groups)),
+            layout: Some(&self.pipeline_layout(entry_point, groups)),
             module,
             entry_point: Some(entry_point),
             compilation_options: Default::default(),
             cache: None,
         })
     }
+}
+
+pub fn begin_compute<'a>(label: &str, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::ComputePass<'a> {
+    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None })
 }

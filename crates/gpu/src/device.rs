@@ -134,8 +134,8 @@ impl Gpu {
         result.and_then(|result| errors.into_iter().next().map_or(Ok(result), |error| Err(error.into())))
     }
 
-    pub fn encoder(&self) -> wgpu::CommandEncoder {
-        self.device.create_command_encoder(&Default::default())
+    pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
     }
 
     /// Submits and waits for that work alone, not for what other threads submit later.

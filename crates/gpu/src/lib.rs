@@ -8,5 +8,6 @@ mod panics;
 mod readback;
 mod resources;
 
-pub use bindings::Binding;
+pub use bindings::{Binding, begin_compute};
 pub use device::{Gpu, GpuError, NO_ADAPTER};
+pub use resources::whole_view;

@@ -24,7 +24,7 @@ impl Gpu {
         let padded_row_bytes = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let staging = self.staging(u64::from(padded_row_bytes) * u64::from(texture.height()));
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded_row_bytes), ..Default::default() };
-        let mut encoder = self.encoder();
+        let mut encoder = self.encoder("texture readback");
         let destination = wgpu::TexelCopyBufferInfo { buffer: &staging, layout };
         encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
         self.read_staging(encoder, &staging, |bytes| {
@@ -40,7 +40,12 @@ impl Gpu {
     fn staging(&self, size: u64) -> wgpu::Buffer {
         self.bytes_read_back.fetch_add(size, Relaxed);
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("readback staging"),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
     }
 
     fn read_staging<T>(

@@ -1,4 +1,4 @@
-//! Buffers, textures and samplers.
+//! Buffers, textures and samplers. Each takes a label, by which a graphics debugger and wgpu's errors name it.
 
 use wgpu::{BufferUsages, TextureUsages};
 
@@ -6,9 +6,9 @@ use crate::Gpu;
 
 impl Gpu {
     /// A zeroed buffer that can be copied to and from.
-    pub fn buffer(&self, usage: BufferUsages, size_bytes: usize) -> wgpu::Buffer {
+    pub fn buffer(&self, label: &str, usage: BufferUsages, size_bytes: usize) -> wgpu::Buffer {
         self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
+            label: Some(label),
             // wgpu binds nothing smaller than one element of an array.
             size: size_bytes.max(16).next_multiple_of(4) as u64,
             usage: usage | BufferUsages::COPY_DST | BufferUsages::COPY_SRC,
@@ -16,14 +16,14 @@ impl Gpu {
         })
     }
 
-    pub fn buffer_of<T: bytemuck::Pod>(&self, usage: BufferUsages, contents: &[T]) -> wgpu::Buffer {
-        let buffer = self.buffer(usage, size_of_val(contents));
+    pub fn buffer_of<T: bytemuck::Pod>(&self, label: &str, usage: BufferUsages, contents: &[T]) -> wgpu::Buffer {
+        let buffer = self.buffer(label, usage, size_of_val(contents));
         self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(contents));
         buffer
     }
 
-    pub fn uniform<T: bytemuck::Pod>(&self, contents: &T) -> wgpu::Buffer {
-        self.buffer_of(BufferUsages::UNIFORM, std::slice::from_ref(contents))
+    pub fn uniform<T: bytemuck::Pod>(&self, label: &str, contents: &T) -> wgpu::Buffer {
+        self.buffer_of(label, BufferUsages::UNIFORM, std::slice::from_ref(contents))
     }
 
     /// The most bytes that one storage binding can hold.
@@ -35,13 +35,14 @@ impl Gpu {
     /// A texture that shaders can read, besides `usage`.
     pub fn texture(
         &self,
+        label: &str,
         [width, height]: [u32; 2],
         format: wgpu::TextureFormat,
         mip_level_count: u32,
         usage: TextureUsages,
     ) -> wgpu::Texture {
         self.device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
+            label: Some(label),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
             mip_level_count,
             sample_count: 1,
@@ -53,10 +54,16 @@ impl Gpu {
     }
 
     /// A texture filled from tightly packed mip levels, largest first.
-    pub fn texture_of(&self, size: [u32; 2], format: wgpu::TextureFormat, mip_levels: &[&[u8]]) -> wgpu::TextureView {
-        let texture = self.texture(size, format, mip_levels.len() as u32, TextureUsages::COPY_DST);
+    pub fn texture_of(
+        &self,
+        label: &str,
+        size: [u32; 2],
+        format: wgpu::TextureFormat,
+        mip_levels: &[&[u8]],
+    ) -> wgpu::TextureView {
+        let texture = self.texture(label, size, format, mip_levels.len() as u32, TextureUsages::COPY_DST);
         mip_levels.iter().zip(0..).for_each(|(bytes, level)| self.write_mip_level(&texture, level, bytes));
-        texture.create_view(&Default::default())
+        whole_view(label, &texture)
     }
 
     pub fn write_mip_level(&self, texture: &wgpu::Texture, mip_level: u32, bytes: &[u8]) {
@@ -74,6 +81,7 @@ impl Gpu {
     /// Filters linearly within and between mip levels.
     pub fn sampler(&self, address_mode: wgpu::AddressMode) -> wgpu::Sampler {
         self.device.create_sampler(&wgpu::SamplerDescriptor {
+            label: Some(&format!("linear, {address_mode:?}")),
             address_mode_u: address_mode,
             address_mode_v: address_mode,
             address_mode_w: address_mode,
@@ -87,12 +95,13 @@ impl Gpu {
     /// A three-dimensional texture, from its slices one after another.
     pub fn volume_of(
         &self,
+        label: &str,
         [width, height, depth]: [usize; 3],
         format: wgpu::TextureFormat,
         bytes: &[u8],
     ) -> wgpu::TextureView {
         let texture = self.device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
+            label: Some(label),
             size: wgpu::Extent3d { width: width as u32, height: height as u32, depth_or_array_layers: depth as u32 },
             mip_level_count: 1,
             sample_count: 1,
@@ -102,6 +111,10 @@ impl Gpu {
             view_formats: &[],
         });
         self.write_mip_level(&texture, 0, bytes);
-        texture.create_view(&Default::default())
+        whole_view(label, &texture)
     }
+}
+
+pub fn whole_view(label: &str, texture: &wgpu::Texture) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor { label: Some(label), ..Default::default() })
 }

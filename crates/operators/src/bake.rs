@@ -144,6 +144,7 @@ struct Sources {
 fn heights_texture(gpu: &Gpu, heights: &Arc<Grid>) -> wgpu::TextureView {
     let dims = heights.dims().at_most(MAX_SAMPLES_BELOW.min(gpu.device.limits().max_texture_dimension_2d as usize));
     gpu.texture_of(
+        "heights below",
         dims.into(),
         wgpu::TextureFormat::R32Float,
         &[bytemuck::cast_slice(heights.fitted_to(dims).values())],
@@ -161,17 +162,17 @@ fn run_strips<T: bytemuck::Pod>(
     let has_maps = maps.iter().any(Option::is_some);
     let strip_samples = if shader.has_loops() { STRIP_SAMPLES_WITH_LOOPS } else { STRIP_SAMPLES };
     let strip_rows = (strip_samples.min(gpu.largest_binding_bytes() / 16) / columns).clamp(1, rows);
-    let storage = |floats: usize| gpu.buffer(BufferUsages::STORAGE, floats * size_of::<f32>());
+    let storage = |label, floats: usize| gpu.buffer(label, BufferUsages::STORAGE, floats * size_of::<f32>());
     let buffers = [
-        gpu.buffer(BufferUsages::UNIFORM, size_of::<Strip>()),
-        storage((strip_rows + 2) * columns),
-        storage(usize::from(has_maps) * 4 * strip_rows * columns),
-        storage(strip_rows * columns * size_of::<T>() / size_of::<f32>()),
+        gpu.buffer("strip", BufferUsages::UNIFORM, size_of::<Strip>()),
+        storage("strip heights", (strip_rows + 2) * columns),
+        storage("strip maps", usize::from(has_maps) * 4 * strip_rows * columns),
+        storage("strip results", strip_rows * columns * size_of::<T>() / size_of::<f32>()),
     ];
     let [strip_buffer, heights_buffer, maps_buffer, results_buffer] = &buffers;
     let binder = UserBinder::new(gpu);
     let groups = [
-        gpu.bind(STRIP_BINDINGS, &buffers.each_ref().map(wgpu::Buffer::as_entire_binding)),
+        gpu.bind("strip", STRIP_BINDINGS, &buffers.each_ref().map(wgpu::Buffer::as_entire_binding)),
         binder.bind(user, domain, below),
     ];
     let first_strip = Strip {
@@ -211,15 +212,15 @@ fn run_strips<T: bytemuck::Pod>(
             let texels: Vec<_> = (first_row * columns..).take(values.len()).map(at).collect();
             gpu.queue.write_buffer(maps_buffer, 0, bytemuck::cast_slice(&texels));
         }
-        let mut encoder = gpu.encoder();
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let mut encoder = gpu.encoder("bake");
+        let mut pass = talweg_gpu::begin_compute("bake", &mut encoder);
         pass.set_pipeline(pipeline);
         groups.iter().zip(0..).for_each(|(group, index)| pass.set_bind_group(index, group, &[]));
         pass.dispatch_workgroups(strip.dims[0].div_ceil(64), strip.rows, 1);
         drop(pass);
         gpu.read_buffer(encoder, results_buffer, values)?;
         if shader.has_loops()
-            && let Some(fault) = binder.loop_fault(gpu.encoder())?
+            && let Some(fault) = binder.loop_fault(gpu.encoder("loop fault"))?
         {
             return Err(shader.explain(fault, user.loop_budget).into());
         }

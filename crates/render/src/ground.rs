@@ -40,7 +40,7 @@ impl Ground {
     pub fn new(gpu: &Gpu, passes: &Passes, land: &Land) -> Self {
         let (land, heights) = upload(gpu, land);
         let size = [heights.texture().width(), heights.texture().height()];
-        let mut encoder = gpu.encoder();
+        let mut encoder = gpu.encoder("ground");
         let slopes = passes.relief.slopes(gpu, &mut encoder, &heights, land.lattice);
         let maps = match MAPS.iter().any(|id| land.field(id).is_some()) {
             true => passes.relief.mipmapped(gpu, &mut encoder, size, bytemuck::cast_slice(&pack_maps(&land))),
@@ -81,7 +81,7 @@ impl Ground {
     }
 
     fn with_heights(&self, gpu: &Gpu, passes: &Passes, land: Land, heights: wgpu::TextureView) -> Self {
-        let mut encoder = gpu.encoder();
+        let mut encoder = gpu.encoder("ground slopes");
         let slopes = passes.relief.slopes(gpu, &mut encoder, &heights, land.lattice);
         gpu.queue.submit([encoder.finish()]);
         let is_same = Arc::ptr_eq(&land.heights, &self.land.heights);
@@ -104,7 +104,7 @@ impl Ground {
     /// Made when it is first looked at: each sample's place in the range, whether it has one, and whether it is not finite.
     pub(crate) fn probe(&self, gpu: &Gpu, view: View) -> Option<&wgpu::TextureView> {
         let upload = || {
-            let Some(probe) = &self.land.probe else { return gpu.texture_of([3, 3], HDR, &[&[0; 72]]) };
+            let Some(probe) = &self.land.probe else { return gpu.texture_of("no probe", [3, 3], HDR, &[&[0; 72]]) };
             let (dims, (low, high)) = (probe.values.dims().at_most(4097), probe.range);
             let texels = Image::from_fn(dims.columns, dims.rows, |x, y| {
                 match probe.at(Vec2::new(x as f32, y as f32) / dims.cells()) {
@@ -116,7 +116,12 @@ impl Ground {
                 }
                 .map(f16::from_f32)
             });
-            gpu.texture_of([dims.columns as u32, dims.rows as u32], HDR, &[bytemuck::cast_slice(&texels.pixels)])
+            gpu.texture_of(
+                "probe",
+                [dims.columns as u32, dims.rows as u32],
+                HDR,
+                &[bytemuck::cast_slice(&texels.pixels)],
+            )
         };
         (view == View::Probe).then(|| self.probe.get_or_init(upload))
     }
@@ -140,7 +145,8 @@ impl Ground {
 fn upload(gpu: &Gpu, land: &Land) -> (Land, wgpu::TextureView) {
     let land = land.at_most(MAX_SAMPLES_A_SIDE.min(gpu.device.limits().max_texture_dimension_2d as usize));
     let size = [land.lattice.dims.columns as u32, land.lattice.dims.rows as u32];
-    let heights = gpu.texture_of(size, wgpu::TextureFormat::R32Float, &[bytemuck::cast_slice(land.heights.values())]);
+    let heights =
+        gpu.texture_of("heights", size, wgpu::TextureFormat::R32Float, &[bytemuck::cast_slice(land.heights.values())]);
     (land, heights)
 }
 

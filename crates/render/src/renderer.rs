@@ -74,6 +74,7 @@ impl GpuScene {
 impl Renderer {
     pub fn new(gpu: &Gpu) -> Self {
         let comparison = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            label: Some("shadow comparison"),
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
             compare: Some(wgpu::CompareFunction::GreaterEqual),
@@ -82,10 +83,11 @@ impl Renderer {
         Self {
             gpu: gpu.clone(),
             targets: [None, None],
-            uniforms: [(); 3].map(|()| gpu.buffer(wgpu::BufferUsages::UNIFORM, size_of::<FrameUniform>())),
+            uniforms: ["frame", "near shadow frame", "far shadow frame"]
+                .map(|label| gpu.buffer(label, wgpu::BufferUsages::UNIFORM, size_of::<FrameUniform>())),
             samplers: [gpu.sampler(wgpu::AddressMode::ClampToEdge), gpu.sampler(wgpu::AddressMode::Repeat), comparison],
             binders: [(); 2].map(|()| UserBinder::new(gpu)),
-            no_clouds: gpu.volume_of([1; 3], wgpu::TextureFormat::Rg8Unorm, &[0; 2]),
+            no_clouds: gpu.volume_of("no clouds", [1; 3], wgpu::TextureFormat::Rg8Unorm, &[0; 2]),
         }
     }
 
@@ -111,11 +113,11 @@ impl Renderer {
         };
         let drawn = gpu.scoped(|| {
             let sample = Sample::new(self, gpu_scene, params, &textures, sample_number);
-            let mut encoder = gpu.encoder();
+            let mut encoder = gpu.encoder("frame");
             for phase in Phase::ALL {
                 encoder = sample.encode(phase, encoder)?;
                 if let Some(report) = &mut on_phase_done {
-                    gpu.finish(std::mem::replace(&mut encoder, gpu.encoder()))?;
+                    gpu.finish(std::mem::replace(&mut encoder, gpu.encoder("frame")))?;
                     report(phase);
                 }
             }
@@ -203,7 +205,7 @@ impl<'a> Sample<'a> {
         let last = [ground.stream.as_ref(), ground.probe(gpu, params.view)]
             .map(|own| TextureView(own.unwrap_or(&ground.maps)));
         let scene_bindings =
-            gpu.bind(SCENE_BINDINGS, &[&first[..], &textures.map(TextureView), &[comparison], &last].concat());
+            gpu.bind("scene", SCENE_BINDINGS, &[&first[..], &textures.map(TextureView), &[comparison], &last].concat());
         let has_water = params.view == View::Lit
             && (frame.sea_extent != 0 || ground.land.field(&LAKE).is_some() || ground.stream.is_some());
         let cascade_count = if frame.has_sun_shadows != 0 && sample_number == 0 { cascades.len() } else { 0 };
@@ -233,12 +235,13 @@ impl<'a> Sample<'a> {
                 let clip_from_world = self.frame.shadow_from_world[index];
                 let uniform = FrameUniform { clip_from_world, ..self.frame };
                 gpu.queue.write_buffer(&self.renderer.uniforms[1 + index], 0, bytemuck::bytes_of(&uniform));
-                let mut pass = passes::begin_raster(&mut encoder, &[], &self.shadow_maps.each[index]);
+                let mut pass = passes::begin_raster("shadow", &mut encoder, &[], &self.shadow_maps.each[index]);
                 pass.set_bind_group(0, &self.frame_bindings(1 + index), &[]);
                 self.draw_meshes(&mut pass, Purpose::Shadow, clip_from_world);
             }),
             Phase::Geometry => {
-                let mut pass = passes::begin_raster(&mut encoder, &[&targets.albedo, &targets.normal], &targets.depth);
+                let mut pass =
+                    passes::begin_raster("geometry", &mut encoder, &[&targets.albedo, &targets.normal], &targets.depth);
                 pass.set_bind_group(0, &self.frame_bindings(0), &[]);
                 self.draw_meshes(&mut pass, Purpose::Geometry, self.frame.clip_from_world);
             }
@@ -267,7 +270,7 @@ impl<'a> Sample<'a> {
         let [clamped, repeating, _] = self.renderer.samplers.each_ref().map(Sampler);
         let (frame, heights) =
             (self.renderer.uniforms[uniform].as_entire_binding(), TextureView(&self.gpu_scene.ground.heights));
-        self.renderer.gpu.bind(FRAME_BINDINGS, &[frame, heights, clamped, repeating])
+        self.renderer.gpu.bind("frame", FRAME_BINDINGS, &[frame, heights, clamped, repeating])
     }
 
     fn draw_meshes(&self, pass: &mut wgpu::RenderPass, purpose: Purpose, clip_from_world: Mat4) {
@@ -299,7 +302,7 @@ impl<'a> Sample<'a> {
         }
         match binder.loop_fault(encoder)? {
             Some(fault) => Err(DrawError::Loop(shader.role, shader.explain(fault, user.inputs.loop_budget))),
-            None => Ok(self.renderer.gpu.encoder()),
+            None => Ok(self.renderer.gpu.encoder("frame")),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The textures that a picture passes through.
 
-use talweg_gpu::Gpu;
+use talweg_gpu::{Gpu, whole_view};
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
@@ -28,10 +28,19 @@ pub struct Targets {
 impl Targets {
     pub fn new(gpu: &Gpu, size_pixels: [u32; 2]) -> Self {
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
-        let target = |format| gpu.texture(size_pixels, format, 1, usage).create_view(&Default::default());
-        let [depth, albedo, normal, lit, wet, watered, mean, output] =
-            [DEPTH, ALBEDO, HDR, HDR, DEPTH, HDR, HDR, OUTPUT].map(target);
-        Self { size_pixels, depth, albedo, normal, user_output: [HDR; 3].map(target), lit, wet, watered, mean, output }
+        let target = |label, format| whole_view(label, &gpu.texture(label, size_pixels, format, 1, usage));
+        Self {
+            size_pixels,
+            depth: target("depth", DEPTH),
+            albedo: target("albedo", ALBEDO),
+            normal: target("normal", HDR),
+            user_output: ["user colour", "user normal", "user light"].map(|label| target(label, HDR)),
+            lit: target("lit", HDR),
+            wet: target("water coverage", DEPTH),
+            watered: target("lit, with water", HDR),
+            mean: target("mean of samples", HDR),
+            output: target("output", OUTPUT),
+        }
     }
 }
 
@@ -44,7 +53,7 @@ pub struct ShadowMaps {
 impl ShadowMaps {
     pub fn new(gpu: &Gpu, side_texels: u32) -> Self {
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
+            label: Some("shadow maps"),
             size: wgpu::Extent3d { width: side_texels, height: side_texels, depth_or_array_layers: 2 },
             mip_level_count: 1,
             sample_count: 1,
@@ -54,12 +63,13 @@ impl ShadowMaps {
             view_formats: &[],
         });
         let layer = |base_array_layer| wgpu::TextureViewDescriptor {
+            label: Some("shadow cascade"),
             dimension: Some(wgpu::TextureViewDimension::D2),
             base_array_layer,
             array_layer_count: Some(1),
             ..Default::default()
         };
         let each = [0, 1].map(|index| texture.create_view(&layer(index)));
-        Self { side_texels, both: texture.create_view(&Default::default()), each }
+        Self { side_texels, both: whole_view("shadow maps", &texture), each }
     }
 }

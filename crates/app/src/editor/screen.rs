@@ -98,7 +98,12 @@ impl Screen {
             Pixels::Texture(view) => view,
             Pixels::Copied(copy) => {
                 let size = [copy.width as u32, copy.height as u32];
-                self.gpu.texture_of(size, wgpu::TextureFormat::Rgba8Unorm, &[copy.pixels.as_flattened()])
+                self.gpu.texture_of(
+                    "viewport picture",
+                    size,
+                    wgpu::TextureFormat::Rgba8Unorm,
+                    &[copy.pixels.as_flattened()],
+                )
             }
         };
         let (renderer, device, filter) = (&mut self.overlay.renderer, &self.gpu.device, wgpu::FilterMode::Linear);
@@ -124,7 +129,7 @@ impl Screen {
     pub fn present(&mut self, output: FullOutput, size_pixels: [u32; 2]) -> anyhow::Result<Duration> {
         let delay = output.viewport_output.get(&ViewportId::ROOT).map_or(Duration::MAX, |root| root.repaint_delay);
         let frame = self.next_frame(size_pixels)?;
-        let view = frame.as_ref().map(|frame| frame.texture.create_view(&Default::default()));
+        let view = frame.as_ref().map(|frame| talweg_gpu::whole_view("window", &frame.texture));
         let target = view.as_ref().map(|view| (view, wgpu::LoadOp::Clear(wgpu::Color::BLACK)));
         self.overlay.paint(self.input.egui_ctx(), output, target);
         let Some(frame) = frame else { return Ok(Duration::from_millis(100)) };

@@ -100,21 +100,21 @@ fn run_window(
     let mut lanes = vec![Lane::default(); window.lanes as usize];
     let brush_side = 2 * window.model.radius as usize + 2;
     let crowd_squares = (bed.stride / brush_side + 2) * (rows.len() / brush_side + 2);
-    let mask = |values: &Option<Vec<f32>>| {
-        gpu.buffer_of(BufferUsages::STORAGE, values.as_ref().map_or(&[], |values| &values[samples.clone()]))
+    let mask = |label, values: &Option<Vec<f32>>| {
+        gpu.buffer_of(label, BufferUsages::STORAGE, values.as_ref().map_or(&[], |values| &values[samples.clone()]))
     };
     let buffers = [
-        gpu.uniform(window),
-        gpu.buffer_of(BufferUsages::STORAGE, &heights),
-        gpu.buffer(BufferUsages::STORAGE, size_of_val(&heights[..])),
-        gpu.buffer(BufferUsages::STORAGE, crowd_squares * size_of::<i32>()),
-        gpu.buffer_of(BufferUsages::STORAGE, &lanes),
-        gpu.buffer(BufferUsages::STORAGE, 2 * size_of::<u32>()),
-        mask(&bed.rain),
-        mask(&bed.softness),
+        gpu.uniform("droplet window", window),
+        gpu.buffer_of("droplet heights", BufferUsages::STORAGE, &heights),
+        gpu.buffer("droplet changes", BufferUsages::STORAGE, size_of_val(&heights[..])),
+        gpu.buffer("droplet crowding", BufferUsages::STORAGE, crowd_squares * size_of::<i32>()),
+        gpu.buffer_of("droplet lanes", BufferUsages::STORAGE, &lanes),
+        gpu.buffer("droplet tally", BufferUsages::STORAGE, 2 * size_of::<u32>()),
+        mask("droplet rain", &bed.rain),
+        mask("droplet softness", &bed.softness),
     ];
     let [_, heights_buffer, _, _, lanes_buffer, tally_buffer, ..] = &buffers;
-    let bindings = gpu.bind(BINDINGS, &buffers.each_ref().map(wgpu::Buffer::as_entire_binding));
+    let bindings = gpu.bind("droplets", BINDINGS, &buffers.each_ref().map(wgpu::Buffer::as_entire_binding));
 
     // Frames share the queue, so a submission holds only a few milliseconds of work.
     let brush_samples_a_submission = if gpu.is_software() { 1 << 21 } else { 1 << 27 };
@@ -123,8 +123,8 @@ fn run_window(
     let [mut begun, mut finished_lanes] = [0_u32; 2];
     while finished_lanes < window.lanes {
         progress(begun)?;
-        let mut encoder = gpu.encoder();
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let mut encoder = gpu.encoder("droplets");
+        let mut pass = talweg_gpu::begin_compute("droplets", &mut encoder);
         pass.set_bind_group(0, &bindings, &[]);
         for pipeline in [&kernels.plan, &kernels.commit].repeat(steps_a_submission) {
             pass.set_pipeline(pipeline);
@@ -136,8 +136,8 @@ fn run_window(
         [begun, finished_lanes] = tally;
     }
 
-    gpu.read_buffer(gpu.encoder(), heights_buffer, &mut heights)?;
-    gpu.read_buffer(gpu.encoder(), lanes_buffer, &mut lanes)?;
+    gpu.read_buffer(gpu.encoder("droplet heights readback"), heights_buffer, &mut heights)?;
+    gpu.read_buffer(gpu.encoder("droplet lanes readback"), lanes_buffer, &mut lanes)?;
     for (height, eroded) in bed.heights[samples].iter_mut().zip(heights) {
         *height += (eroded - fixed(*height)) as f32 / UNIT;
     }

@@ -51,20 +51,27 @@ fn relax_window(
 ) -> Result<(), BuildError> {
     let gpu = &kernels.gpu;
     let [columns, rows] = [step.dims[0], heights.len() as u32 / step.dims[0]];
-    let settings = gpu.uniform(&Step { dims: [columns, rows], has_mobility: mobility.is_some().into(), ..*step });
-    let mobility = gpu.buffer_of(BufferUsages::STORAGE, mobility.unwrap_or_default());
-    let grids =
-        [gpu.buffer_of(BufferUsages::STORAGE, heights), gpu.buffer(BufferUsages::STORAGE, size_of_val(heights))];
+    let settings =
+        gpu.uniform("thermal step", &Step { dims: [columns, rows], has_mobility: mobility.is_some().into(), ..*step });
+    let mobility = gpu.buffer_of("thermal mobility", BufferUsages::STORAGE, mobility.unwrap_or_default());
+    let grids = [
+        gpu.buffer_of("thermal heights, even", BufferUsages::STORAGE, heights),
+        gpu.buffer("thermal heights, odd", BufferUsages::STORAGE, size_of_val(heights)),
+    ];
     let bindings = [0, 1].map(|from| {
-        gpu.bind(BINDINGS, &[&settings, &grids[from], &grids[1 - from], &mobility].map(wgpu::Buffer::as_entire_binding))
+        gpu.bind(
+            "thermal",
+            BINDINGS,
+            &[&settings, &grids[from], &grids[1 - from], &mobility].map(wgpu::Buffer::as_entire_binding),
+        )
     });
 
     // Frames share the queue, so a submission holds only a few milliseconds of work.
     let steps_a_submission = ((if gpu.is_software() { 1 << 19 } else { 1 << 25 }) / heights.len()).clamp(1, 256);
     for first in (0..count).step_by(steps_a_submission) {
         cancel.check()?;
-        let mut encoder = gpu.encoder();
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let mut encoder = gpu.encoder("thermal");
+        let mut pass = talweg_gpu::begin_compute("thermal", &mut encoder);
         pass.set_pipeline(&kernels.relax);
         for index in first..(first + steps_a_submission).min(count) {
             pass.set_bind_group(0, &bindings[index % 2], &[]);
@@ -73,5 +80,5 @@ fn relax_window(
         drop(pass);
         gpu.finish(encoder)?;
     }
-    Ok(gpu.read_buffer(gpu.encoder(), &grids[count % 2], heights)?)
+    Ok(gpu.read_buffer(gpu.encoder("thermal readback"), &grids[count % 2], heights)?)
 }

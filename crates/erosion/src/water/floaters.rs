@@ -36,14 +36,15 @@ impl Floaters {
             let &Launch { xz_meters, heading_radians, .. } = launch;
             under_way.get(&start_of(launch)).copied().unwrap_or(Pose { xz_meters, height_meters: 0.0, heading_radians })
         };
-        let poses = gpu.buffer_of(BufferUsages::STORAGE, &launches.iter().map(pose).collect::<Vec<_>>());
-        let starts = gpu.buffer_of(BufferUsages::STORAGE, &launches);
-        let bindings = gpu.bind(FLOATERS, &[poses.as_entire_binding(), starts.as_entire_binding()]);
+        let poses =
+            gpu.buffer_of("floater poses", BufferUsages::STORAGE, &launches.iter().map(pose).collect::<Vec<_>>());
+        let starts = gpu.buffer_of("floater launches", BufferUsages::STORAGE, &launches);
+        let bindings = gpu.bind("floaters", FLOATERS, &[poses.as_entire_binding(), starts.as_entire_binding()]);
         Ok(Self { launches, poses, bindings })
     }
 
     pub fn read(&self, gpu: &Gpu) -> Result<Vec<Pose>, GpuError> {
         let mut poses = bytemuck::zeroed_vec(self.launches.len());
-        gpu.read_buffer(gpu.encoder(), &self.poses, &mut poses).map(|()| poses)
+        gpu.read_buffer(gpu.encoder("floater readback"), &self.poses, &mut poses).map(|()| poses)
     }
 }

@@ -133,17 +133,23 @@ impl Water {
             Tallies { added: cells.iter().map(|cell| u64::from(cell.depth_quanta)).sum(), ..Tallies::default() };
 
         let mut water = gpu.scoped(|| {
-            let storage = |bytes_a_sample: usize| gpu.buffer(BufferUsages::STORAGE, samples * bytes_a_sample);
+            let storage =
+                |label, bytes_a_sample: usize| gpu.buffer(label, BufferUsages::STORAGE, samples * bytes_a_sample);
             let buffers = [
-                gpu.buffer(BufferUsages::UNIFORM, size_of::<Uniform>()),
-                gpu.buffer_of(BufferUsages::STORAGE, &cells),
-                gpu.buffer_of(BufferUsages::STORAGE, &faces),
-                storage(size_of::<Vec2>()),
-                storage(size_of::<Soil>()),
-                gpu.buffer_of(BufferUsages::STORAGE, &[tallies]),
+                gpu.buffer("water tick", BufferUsages::UNIFORM, size_of::<Uniform>()),
+                gpu.buffer_of("water cells", BufferUsages::STORAGE, &cells),
+                gpu.buffer_of("water faces", BufferUsages::STORAGE, &faces),
+                storage("water rock", size_of::<Vec2>()),
+                storage("water soil", size_of::<Soil>()),
+                gpu.buffer_of("water tallies", BufferUsages::STORAGE, &[tallies]),
             ];
-            let state = gpu.bind(kernels::STATE, &buffers.each_ref().map(wgpu::Buffer::as_entire_binding));
-            let crossings = gpu.bind(kernels::SEDIMENT, &[storage(size_of::<[i32; 4]>()).as_entire_binding()]);
+            let state =
+                gpu.bind("water state", kernels::STATE, &buffers.each_ref().map(wgpu::Buffer::as_entire_binding));
+            let crossings = gpu.bind(
+                "sediment",
+                kernels::SEDIMENT,
+                &[storage("sediment crossings", size_of::<[i32; 4]>()).as_entire_binding()],
+            );
             let [uniform_buffer, cells, _, rocks, soils, tally_buffer] = buffers;
             let dims = [lattice.dims.columns as u32, lattice.dims.rows as u32];
             let uniform = Uniform {
@@ -251,11 +257,13 @@ impl Water {
         self.run(self.uniform, |water, pass| {
             if !tiles.is_empty() {
                 let gpu = &water.kernels.gpu;
-                let lists =
-                    [gpu.buffer_of(BufferUsages::STORAGE, &tiles), gpu.buffer_of(BufferUsages::STORAGE, &discs)];
+                let lists = [
+                    gpu.buffer_of("pour tiles", BufferUsages::STORAGE, &tiles),
+                    gpu.buffer_of("pour sources", BufferUsages::STORAGE, &discs),
+                ];
                 pass.set_bind_group(
                     1,
-                    &gpu.bind(kernels::POUR, &lists.each_ref().map(wgpu::Buffer::as_entire_binding)),
+                    &gpu.bind("pour", kernels::POUR, &lists.each_ref().map(wgpu::Buffer::as_entire_binding)),
                     &[],
                 );
                 pass.set_pipeline(&water.kernels.pour);
@@ -270,7 +278,7 @@ impl Water {
 
     /// Runs one part of the last tick again and again, and waits for it.
     pub fn repeat(&self, part: Part, count: usize) -> Result<(), GpuError> {
-        let mut encoder = self.kernels.gpu.encoder();
+        let mut encoder = self.kernels.gpu.encoder("water, repeated");
         let mut pass = self.begin(&mut encoder);
         (0..count).for_each(|_| self.encode(&mut pass, part));
         drop(pass);
@@ -331,7 +339,7 @@ impl Water {
         let (gpu, dims, mut tallies) = (&self.kernels.gpu, self.bed.lattice.dims, [Tallies::default()]);
         gpu.scoped(|| {
             gpu.queue.write_buffer(&self.uniform_buffer, 0, bytemuck::bytes_of(&uniform));
-            let mut encoder = gpu.encoder();
+            let mut encoder = gpu.encoder("water tick");
             encoder.clear_buffer(&self.tally_buffer, std::mem::offset_of!(Tallies, held) as u64, None);
             let mut pass = self.begin(&mut encoder);
             work(self, &mut pass);
@@ -350,7 +358,7 @@ impl Water {
     }
 
     fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> ComputePass<'a> {
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let mut pass = talweg_gpu::begin_compute("water", encoder);
         pass.set_bind_group(0, &self.state, &[]);
         pass
     }

@@ -52,16 +52,16 @@ impl Water {
         let (gpu, dims) = (&self.kernels.gpu, self.bed.lattice.dims);
         gpu.scoped(|| {
             let size = [dims.columns as u32, dims.rows as u32];
-            let [heights, stream] = [R32Float, Rgba16Float].map(|format| {
-                gpu.texture(size, format, 1, TextureUsages::STORAGE_BINDING).create_view(&Default::default())
+            let [heights, stream] = [("carved heights", R32Float), ("stream", Rgba16Float)].map(|(label, format)| {
+                talweg_gpu::whole_view(label, &gpu.texture(label, size, format, 1, TextureUsages::STORAGE_BINDING))
             });
-            let mut encoder = gpu.encoder();
+            let mut encoder = gpu.encoder("water frame");
             let mut pass = self.begin(&mut encoder);
-            pass.set_bind_group(1, &gpu.bind(SHOW, &[TextureView(&heights), TextureView(&stream)]), &[]);
+            pass.set_bind_group(1, &gpu.bind("water frame", SHOW, &[TextureView(&heights), TextureView(&stream)]), &[]);
             self.over_grid(&mut pass, &self.kernels.show);
             drop(pass);
             let poses = self.floaters.as_ref().map(|floaters| {
-                let copy = gpu.buffer(BufferUsages::VERTEX, floaters.poses.size() as usize);
+                let copy = gpu.buffer("floater poses to draw", BufferUsages::VERTEX, floaters.poses.size() as usize);
                 encoder.copy_buffer_to_buffer(&floaters.poses, 0, &copy, 0, None);
                 copy
             });
@@ -72,14 +72,15 @@ impl Water {
 
     pub(super) fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
         let (gpu, mut values) = (&self.kernels.gpu, bytemuck::zeroed_vec(self.bed.lattice.dims.samples()));
-        gpu.read_buffer(gpu.encoder(), buffer, &mut values).map(|()| values)
+        gpu.read_buffer(gpu.encoder("water readback"), buffer, &mut values).map(|()| values)
     }
 
     /// Where some of the floaters are. It reads back no others.
     pub fn poses_of(&self, indices: &[u32]) -> Result<Vec<Pose>, GpuError> {
         let Some(floaters) = self.floaters.as_ref().filter(|_| !indices.is_empty()) else { return Ok(Vec::new()) };
         let (gpu, mut poses) = (&self.kernels.gpu, bytemuck::zeroed_vec(indices.len()));
-        let (gathered, mut encoder) = (gpu.buffer(BufferUsages::empty(), size_of_val(&poses[..])), gpu.encoder());
+        let (gathered, mut encoder) =
+            (gpu.buffer("tracked poses", BufferUsages::empty(), size_of_val(&poses[..])), gpu.encoder("tracked poses"));
         let pose_bytes = size_of::<Pose>() as u64;
         for (&index, slot) in indices.iter().zip(0..) {
             encoder.copy_buffer_to_buffer(

@@ -47,7 +47,7 @@ impl FullscreenPipeline<'_> {
             (self.module, wgpu::PipelineCompilationOptions { constants, ..Default::default() });
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(self.entry_point),
-            layout: Some(&gpu.pipeline_layout(self.groups)),
+            layout: Some(&gpu.pipeline_layout(self.entry_point, self.groups)),
             vertex: wgpu::VertexState {
                 module,
                 entry_point: Some("cover"),
@@ -77,6 +77,7 @@ impl FullscreenPipeline<'_> {
 
 /// Begins a pass with its bind groups set. The depth texture is only read, unless it is for `Pixels::Marking`.
 pub fn begin<'a>(
+    label: &str,
     encoder: &'a mut CommandEncoder,
     groups: &[&BindGroup],
     (targets, load): (&[TextureView], LoadOp<wgpu::Color>),
@@ -86,6 +87,7 @@ pub fn begin<'a>(
     let attach = |view| Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops });
     let full = wgpu::Operations { load: LoadOp::Clear(1.0), store: StoreOp::Store };
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(label),
         color_attachments: &targets.iter().map(attach).collect::<Vec<_>>(),
         depth_stencil_attachment: depth.map(|(view, pixels)| wgpu::RenderPassDepthStencilAttachment {
             view,

@@ -32,7 +32,7 @@ impl MeshMaterial {
     pub const FOLIAGE: f32 = 2.0;
 
     pub fn bind(&self, gpu: &Gpu) -> wgpu::BindGroup {
-        gpu.bind(&[Binding::Uniform], &[gpu.uniform(self).as_entire_binding()])
+        gpu.bind("mesh material", &[Binding::Uniform], &[gpu.uniform("mesh material", self).as_entire_binding()])
     }
 }
 
@@ -50,11 +50,14 @@ impl MeshPart {
         let white = Picture { width: 1, height: 1, pixels: vec![[u8::MAX; 4]] };
         let picture = mesh.texture.as_ref().unwrap_or(&white);
         Self {
-            vertices: gpu.buffer_of(BufferUsages::VERTEX, &mesh.vertices),
-            indices: gpu.buffer_of(BufferUsages::INDEX, &mesh.indices),
+            vertices: gpu.buffer_of("mesh vertices", BufferUsages::VERTEX, &mesh.vertices),
+            indices: gpu.buffer_of("mesh indices", BufferUsages::INDEX, &mesh.indices),
             index_count: mesh.indices.len() as u32,
-            texture: gpu
-                .bind(&[Binding::Texture], &[wgpu::BindingResource::TextureView(&picture_texture(gpu, picture, true))]),
+            texture: gpu.bind(
+                "mesh texture",
+                &[Binding::Texture],
+                &[wgpu::BindingResource::TextureView(&picture_texture(gpu, "mesh texture", picture, true))],
+            ),
             has_holes: picture.pixels.iter().any(|pixel| pixel[3] < 128),
         }
     }

@@ -129,7 +129,7 @@ impl Raster<'_> {
         let is_shadow = purpose == Purpose::Shadow;
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(self.vertex),
-            layout: Some(&gpu.pipeline_layout(self.groups)),
+            layout: Some(&gpu.pipeline_layout(self.vertex, self.groups)),
             vertex: wgpu::VertexState {
                 module: self.module,
                 entry_point: Some(self.vertex),
@@ -159,6 +159,7 @@ impl Raster<'_> {
 
 /// Begins a pass that clears its targets. Depth is reversed, so it too clears to 0.
 pub fn begin_raster<'a>(
+    label: &str,
     encoder: &'a mut wgpu::CommandEncoder,
     colours: &[&wgpu::TextureView],
     depth: &wgpu::TextureView,
@@ -168,6 +169,7 @@ pub fn begin_raster<'a>(
     };
     let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store });
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(label),
         color_attachments: &colours.iter().copied().map(attach).collect::<Vec<_>>(),
         depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
             view: depth,

@@ -40,7 +40,7 @@ impl Relief {
         heights: &TextureView,
         lattice: Lattice,
     ) -> TextureView {
-        let texture = with_mip_levels(gpu, [lattice.dims.columns as u32, lattice.dims.rows as u32]);
+        let texture = with_mip_levels(gpu, "slopes", [lattice.dims.columns as u32, lattice.dims.rows as u32]);
         let extent = Extent { size_meters: lattice.size_meters.to_array(), ..Extent::default() };
         dispatch(gpu, encoder, &self.slopes, extent, heights, (&texture, 0));
         self.fill_mip_levels(gpu, encoder, &texture, false)
@@ -48,24 +48,25 @@ impl Relief {
 
     /// A texture of half floats, with its smaller levels computed from `bytes`.
     pub fn mipmapped(&self, gpu: &Gpu, encoder: &mut CommandEncoder, size: [u32; 2], bytes: &[u8]) -> TextureView {
-        let texture = with_mip_levels(gpu, size);
+        let texture = with_mip_levels(gpu, "maps", size);
         gpu.write_mip_level(&texture, 0, bytes);
         self.fill_mip_levels(gpu, encoder, &texture, true)
     }
 
     pub fn openness(&self, gpu: &Gpu, heights: &TextureView, lattice: Lattice, quality: Quality) -> TextureView {
         let dims = lattice.dims.at_most(quality.pick(130, 1025));
-        let texture = gpu.texture([dims.columns as u32, dims.rows as u32], HDR, 1, TextureUsages::STORAGE_BINDING);
+        let texture =
+            gpu.texture("openness", [dims.columns as u32, dims.rows as u32], HDR, 1, TextureUsages::STORAGE_BINDING);
         let extent = Extent {
             size_meters: lattice.size_meters.to_array(),
             directions: quality.pick(6, 10),
             steps: quality.pick(3, 6),
             ..Extent::default()
         };
-        let mut encoder = gpu.encoder();
+        let mut encoder = gpu.encoder("openness");
         dispatch(gpu, &mut encoder, &self.occlusion, extent, heights, (&texture, 0));
         gpu.queue.submit([encoder.finish()]);
-        texture.create_view(&Default::default())
+        talweg_gpu::whole_view("openness", &texture)
     }
 
     fn fill_mip_levels(
@@ -79,16 +80,27 @@ impl Relief {
         for level in 1..texture.mip_level_count() {
             dispatch(gpu, encoder, &self.halve, extent, &mip_level(texture, level - 1), (texture, level));
         }
-        texture.create_view(&Default::default())
+        talweg_gpu::whole_view("all mip levels", texture)
     }
 }
 
-fn with_mip_levels(gpu: &Gpu, size: [u32; 2]) -> wgpu::Texture {
-    gpu.texture(size, HDR, size[0].max(size[1]).ilog2() + 1, TextureUsages::STORAGE_BINDING | TextureUsages::COPY_DST)
+fn with_mip_levels(gpu: &Gpu, label: &str, size: [u32; 2]) -> wgpu::Texture {
+    gpu.texture(
+        label,
+        size,
+        HDR,
+        size[0].max(size[1]).ilog2() + 1,
+        TextureUsages::STORAGE_BINDING | TextureUsages::COPY_DST,
+    )
 }
 
 fn mip_level(texture: &wgpu::Texture, base_mip_level: u32) -> TextureView {
-    texture.create_view(&wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() })
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        label: Some("one mip level"),
+        base_mip_level,
+        mip_level_count: Some(1),
+        ..Default::default()
+    })
 }
 
 fn dispatch(
@@ -99,10 +111,13 @@ fn dispatch(
     source: &TextureView,
     (result, level): (&wgpu::Texture, u32),
 ) {
-    let bindings =
-        gpu.bind(BINDINGS, &[gpu.uniform(&extent).as_entire_binding(), View(source), View(&mip_level(result, level))]);
+    let bindings = gpu.bind(
+        "relief",
+        BINDINGS,
+        &[gpu.uniform("relief extent", &extent).as_entire_binding(), View(source), View(&mip_level(result, level))],
+    );
     let size = result.size().mip_level_size(level, result.dimension());
-    let mut pass = encoder.begin_compute_pass(&Default::default());
+    let mut pass = talweg_gpu::begin_compute("relief", encoder);
     pass.set_pipeline(pipeline);
     pass.set_bind_group(0, &bindings, &[]);
     pass.dispatch_workgroups(size.width.div_ceil(8), size.height.div_ceil(8), 1);

@@ -49,21 +49,28 @@ pub fn user_pipeline(gpu: &Gpu, module: &ShaderModule, user: &[Binding], is_wate
 impl PassResources<'_> {
     fn earlier(&self, count: usize) -> BindGroup {
         let Targets { depth, albedo, normal, user_output: [first, second, third], lit, .. } = self.targets;
-        self.gpu.bind(&EARLIER[..count], &[depth, albedo, normal, first, second, third, lit].map(View)[..count])
+        self.gpu.bind(
+            "earlier passes",
+            &EARLIER[..count],
+            &[depth, albedo, normal, first, second, third, lit].map(View)[..count],
+        )
     }
 
     fn no_user(&self) -> BindGroup {
-        self.gpu.bind(&[], &[])
+        self.gpu.bind("no user's shader", &[], &[])
     }
 
     pub fn colour(&self, encoder: &mut CommandEncoder, (pipeline, user): (&RenderPipeline, &BindGroup)) {
         let (groups, depth) = ([self.scene, user, &self.earlier(GBUFFER)], (&self.targets.depth, Pixels::Drawn));
-        draw(&mut begin(encoder, &groups, (&self.targets.user_output, CLEAR), Some(depth)), pipeline);
+        draw(&mut begin("colour", encoder, &groups, (&self.targets.user_output, CLEAR), Some(depth)), pipeline);
     }
 
     pub fn water_surface(&self, encoder: &mut CommandEncoder, (pipeline, user): (&RenderPipeline, &BindGroup)) {
         let (groups, depth) = ([self.scene, user, &self.earlier(GBUFFER)], (&self.targets.wet, Pixels::Marking));
-        draw(&mut begin(encoder, &groups, (&self.targets.user_output, LoadOp::Load), Some(depth)), pipeline);
+        draw(
+            &mut begin("water surface", encoder, &groups, (&self.targets.user_output, LoadOp::Load), Some(depth)),
+            pipeline,
+        );
     }
 }
 
@@ -109,6 +116,7 @@ impl ScreenPasses {
     ) -> wgpu::RenderPass<'a> {
         let groups = [resources.scene, &resources.no_user(), &resources.earlier(WITH_USER_OUTPUT)];
         begin(
+            "light",
             encoder,
             &groups,
             (from_ref(&resources.targets.lit), load),
@@ -130,16 +138,23 @@ impl ScreenPasses {
         let (groups, targets) =
             ([resources.scene, &resources.no_user(), &resources.earlier(EARLIER.len())], resources.targets);
         let mut pass =
-            begin(encoder, &groups, (from_ref(&targets.watered), CLEAR), Some((&targets.wet, Pixels::Empty)));
+            begin("water", encoder, &groups, (from_ref(&targets.watered), CLEAR), Some((&targets.wet, Pixels::Empty)));
         draw(&mut pass, &self.water[usize::from(resources.has_clouds)]);
     }
 
     /// Adds haze and clouds, and takes the result into the mean with the weight of one more sample.
     pub fn atmosphere(&self, resources: &PassResources, encoder: &mut CommandEncoder, has_water: bool, has_haze: bool) {
         let Targets { lit, watered, mean, .. } = resources.targets;
-        let sources = resources.gpu.bind(&[Texture; 2], &[lit, if has_water { watered } else { lit }].map(View));
+        let sources =
+            resources.gpu.bind("atmosphere", &[Texture; 2], &[lit, if has_water { watered } else { lit }].map(View));
         let load = if resources.sample_number == 0 { CLEAR } else { LoadOp::Load };
-        let mut pass = begin(encoder, &[resources.scene, &resources.no_user(), &sources], (from_ref(mean), load), None);
+        let mut pass = begin(
+            "atmosphere",
+            encoder,
+            &[resources.scene, &resources.no_user(), &sources],
+            (from_ref(mean), load),
+            None,
+        );
         let weight = 1.0 / f64::from(resources.sample_number + 1);
         pass.set_blend_constant(Color { r: weight, g: weight, b: weight, a: weight });
         let is_clear = !has_haze && !resources.has_clouds;
@@ -150,8 +165,8 @@ impl ScreenPasses {
     }
 
     pub fn tonemap(&self, resources: &PassResources, encoder: &mut CommandEncoder, frame: &BindGroup) {
-        let mean = resources.gpu.bind(&[Texture], &[View(&resources.targets.mean)]);
-        let mut pass = begin(encoder, &[frame, &mean], (from_ref(&resources.targets.output), CLEAR), None);
+        let mean = resources.gpu.bind("tonemap", &[Texture], &[View(&resources.targets.mean)]);
+        let mut pass = begin("tonemap", encoder, &[frame, &mean], (from_ref(&resources.targets.output), CLEAR), None);
         draw(&mut pass, if resources.sample_number == 0 { &self.tonemap_smoothed } else { &self.tonemap });
     }
 }

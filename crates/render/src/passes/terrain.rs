@@ -32,18 +32,18 @@ impl TerrainPass {
         Self {
             land: both("place_land", "draw_land", wgpu::PrimitiveTopology::TriangleList),
             sides: both("place_side", "draw_side", wgpu::PrimitiveTopology::TriangleStrip),
-            patch_indices: gpu.buffer_of(BufferUsages::INDEX, &indices),
+            patch_indices: gpu.buffer_of("patch indices", BufferUsages::INDEX, &indices),
         }
     }
 
     pub fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, purpose: Purpose, patches: &Patches) {
         pass.set_pipeline(&self.land[purpose as usize]);
         pass.set_index_buffer(self.patch_indices.slice(..), wgpu::IndexFormat::Uint16);
-        pass.set_vertex_buffer(0, gpu.buffer_of(BufferUsages::VERTEX, &patches.land).slice(..));
+        pass.set_vertex_buffer(0, gpu.buffer_of("land patches", BufferUsages::VERTEX, &patches.land).slice(..));
         pass.draw_indexed(0..6 * PATCH_QUADS * PATCH_QUADS, 0, 0..patches.land.len() as u32);
 
         pass.set_pipeline(&self.sides[purpose as usize]);
-        pass.set_vertex_buffer(0, gpu.buffer_of(BufferUsages::VERTEX, &patches.sides).slice(..));
+        pass.set_vertex_buffer(0, gpu.buffer_of("side patches", BufferUsages::VERTEX, &patches.sides).slice(..));
         pass.draw(0..2 * (PATCH_QUADS + 1), 0..patches.sides.len() as u32);
     }
 }

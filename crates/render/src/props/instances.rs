@@ -56,7 +56,7 @@ impl InstanceBatch {
             distance_meters: if scatter.distance_meters > 0.0 { scatter.distance_meters } else { 1e30 },
             ..MeshMaterial::default()
         };
-        let copies = gpu.buffer_of(wgpu::BufferUsages::VERTEX, &copies);
+        let copies = gpu.buffer_of("scatter instances", wgpu::BufferUsages::VERTEX, &copies);
         Self { copies, material: settings.bind(gpu), settings, model, chunks: chunks.into(), posed: None }
     }
 
@@ -75,7 +75,7 @@ impl InstanceBatch {
             Poses::Listed(poses) => {
                 let poses: Vec<_> = poses.iter().map(|pose| pose.0).collect();
                 let top_meters = poses.iter().map(|pose| pose.height_meters).fold(f32::MIN, f32::max);
-                (gpu.buffer_of(wgpu::BufferUsages::VERTEX, &poses), 0..poses.len() as u32, top_meters)
+                (gpu.buffer_of("poses", wgpu::BufferUsages::VERTEX, &poses), 0..poses.len() as u32, top_meters)
             }
         };
         range.end = range.start + range.len().min(max_drawn(size_meters, ground.land.lattice.size_meters)) as u32;

@@ -47,5 +47,5 @@ pub fn cloud_noise(gpu: &Gpu) -> wgpu::TextureView {
         [broad, billows].map(|value| (value * 255.0) as u8)
     };
     let texels: Vec<[u8; 2]> = (0..SIDE.pow(3)).into_par_iter().map(texel).collect();
-    gpu.volume_of([SIDE; 3], wgpu::TextureFormat::Rg8Unorm, texels.as_flattened())
+    gpu.volume_of("cloud noise", [SIDE; 3], wgpu::TextureFormat::Rg8Unorm, texels.as_flattened())
 }

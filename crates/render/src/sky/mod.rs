@@ -46,11 +46,17 @@ impl Environment {
         let slices: Vec<_> = (0..SLICES).flat_map(|index| texels(&slice(index))).collect();
         Self {
             panorama: gpu.texture_of(
+                "sky panorama",
                 [sharp.width as u32, sharp.height as u32],
                 HDR,
                 &[bytemuck::cast_slice(&texels(&sharp))],
             ),
-            blurred: gpu.volume_of([small.width, small.height, SLICES], HDR, bytemuck::cast_slice(&slices)),
+            blurred: gpu.volume_of(
+                "blurred sky",
+                [small.width, small.height, SLICES],
+                HDR,
+                bytemuck::cast_slice(&slices),
+            ),
             sun_tint: Vec3::ONE,
             is_procedural: false,
             thumbnail: blur::resized(&small, 32, 16),

@@ -112,7 +112,7 @@ impl Viewport {
         self.full_samples =
             if output.is_ok() { self.full_samples + u32::from(!is_draft) } else { self.enough_samples() };
         if let Some(preview) = drawable.preview.as_ref().filter(|_| is_draft) {
-            self.gpu.finish(self.gpu.encoder())?;
+            self.gpu.finish(self.gpu.encoder("wait for the preview"))?;
             preview.release();
         }
         if is_new {

@@ -81,7 +81,7 @@ impl Rig<'_> {
     fn draw(&mut self) -> anyhow::Result<()> {
         let drawable = self.session.status().drawable().context("there is nothing to draw")?;
         self.viewport.update(drawable, &shot_of(drawable, SIZE_PIXELS), true)?;
-        Ok(self.gpu.finish(self.gpu.encoder())?)
+        Ok(self.gpu.finish(self.gpu.encoder("wait"))?)
     }
 
     /// Seconds until the save is ready to draw, until it is drawn, and until all that follows from it is.
@@ -137,16 +137,22 @@ fn bare_pipeline_secs(gpu: &Gpu, path: &Path) -> anyhow::Result<f64> {
     let (_, program) = checked.programs.pop().context("the shader is broken")?;
     let user = [Binding::Uniform, Binding::Storage, Binding::Sampler, Binding::Sampler, Binding::UnfilteredTexture];
     let groups = [STRIP_BINDINGS, &user];
-    let buffers = [(); 6].map(|()| gpu.buffer(wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE, 1 << 16));
+    let buffers =
+        [(); 6].map(|()| gpu.buffer("bare bake", wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE, 1 << 16));
     let buffers = buffers.each_ref().map(wgpu::Buffer::as_entire_binding);
-    let (sampler, texture) =
-        (gpu.sampler(Default::default()), gpu.texture_of([1, 1], wgpu::TextureFormat::R32Float, &[&[0; 4]]));
+    let (sampler, texture) = (
+        gpu.sampler(Default::default()),
+        gpu.texture_of("bare bake", [1, 1], wgpu::TextureFormat::R32Float, &[&[0; 4]]),
+    );
     let others = [Sampler(&sampler), Sampler(&sampler), TextureView(&texture)];
-    let bound = [gpu.bind(groups[0], &buffers[..4]), gpu.bind(groups[1], &[&buffers[4..], &others].concat())];
+    let bound = [
+        gpu.bind("bare bake", groups[0], &buffers[..4]),
+        gpu.bind("bare bake", groups[1], &[&buffers[4..], &others].concat()),
+    ];
     let (finished, secs) = timed(|| {
-        let pipeline = gpu.compute_pipeline(&gpu.shader_module(program.module), "bake", &groups);
-        let mut encoder = gpu.encoder();
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let pipeline = gpu.compute_pipeline(&gpu.shader_module("bare bake", program.module), "bake", &groups);
+        let mut encoder = gpu.encoder("bare bake");
+        let mut pass = talweg_gpu::begin_compute("bare bake", &mut encoder);
         pass.set_pipeline(&pipeline);
         bound.iter().zip(0..).for_each(|(group, index)| pass.set_bind_group(index, group, &[]));
         pass.dispatch_workgroups(1, 1, 1);

@@ -73,13 +73,15 @@ fn bare_stencil(gpu: &Gpu) -> anyhow::Result<impl Fn() -> Result<(), talweg_gpu:
     const BINDINGS: &[Binding] = &[Binding::Uniform, Binding::Input, Binding::Storage];
     let [module] = engine_modules(gpu, ["bench/stencil"])?;
     let pipeline = gpu.compute_pipeline(&module, "stencil", &[BINDINGS]);
-    let dims = gpu.buffer_of(BufferUsages::UNIFORM, &[SIDE; 2]);
-    let grids = [(); 2].map(|()| gpu.buffer_of(BufferUsages::STORAGE, &vec![1.0_f32; (SIDE * SIDE) as usize]));
-    let ways = [[0, 1], [1, 0]]
-        .map(|[from, to]| gpu.bind(BINDINGS, &[&dims, &grids[from], &grids[to]].map(wgpu::Buffer::as_entire_binding)));
+    let dims = gpu.buffer_of("stencil", BufferUsages::UNIFORM, &[SIDE; 2]);
+    let grids =
+        [(); 2].map(|()| gpu.buffer_of("stencil", BufferUsages::STORAGE, &vec![1.0_f32; (SIDE * SIDE) as usize]));
+    let ways = [[0, 1], [1, 0]].map(|[from, to]| {
+        gpu.bind("stencil", BINDINGS, &[&dims, &grids[from], &grids[to]].map(wgpu::Buffer::as_entire_binding))
+    });
     Ok(move || {
-        let mut encoder = gpu.encoder();
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let mut encoder = gpu.encoder("stencil");
+        let mut pass = talweg_gpu::begin_compute("stencil", &mut encoder);
         pass.set_pipeline(&pipeline);
         for bindings in ways.iter().cycle().take(REPEATS) {
             pass.set_bind_group(0, bindings, &[]);
