@@ -3,9 +3,9 @@
 use glam::{Vec2, Vec3};
 use image::{Rgb, RgbImage};
 use talweg_document::Document;
-use talweg_render::{FRAME_LAYOUT, FrameParams, Quality, Renderer, View};
+use talweg_render::{FrameParams, Quality, Renderer, View};
 use talweg_session::{Goal, Options, Session, Viewport};
-use talweg_shader::{Files, Library, engine_shader};
+use talweg_shader::Library;
 
 use crate::support::{GPU, Project, elevation, glowing, root, scene_of};
 
@@ -31,18 +31,6 @@ fn from_above(side_meters: f32, shader: &str, more: &str) -> Project {
 
 fn grey(picture: &RgbImage, x: u32, y: u32) -> u8 {
     picture[(x, y)].0[1]
-}
-
-#[test]
-fn the_frames_uniform_has_the_layout_that_naga_gives_it() {
-    let module =
-        engine_shader(&mut Files::default(), &Library::EMBEDDED, "render/frame").unwrap().check().unwrap().module;
-    let mut structs =
-        module.types.iter().filter(|(_, ty)| ty.name.as_ref().is_some_and(|name| name.starts_with("Frame")));
-    let naga::TypeInner::Struct { members, .. } = &structs.next().unwrap().1.inner else { panic!("not a struct") };
-    let offsets: Vec<_> =
-        members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
-    assert_eq!(offsets, FRAME_LAYOUT);
 }
 
 #[test]

@@ -2,15 +2,14 @@
 
 import super::state::{tick, cells, index_of, is_on_rim, meters, ground_meters, velocity_at};
 
-// `Pose` and `Launch` in `floaters.rs`.
 struct Pose {
-    xz: vec2f,
+    xz_meters: vec2f,
     height_meters: f32,
     heading_radians: f32,
 }
 
 struct Launch {
-    xz: vec2f,
+    xz_meters: vec2f,
     heading_radians: f32,
     draught_meters: f32,
 }
@@ -48,16 +47,16 @@ fn drift(@builtin(global_invocation_id) id: vec3u) {
     }
     var pose = poses[id.x];
     let launch = launches[id.x];
-    let water = water_at(pose.xz);
+    let water = water_at(pose.xz_meters);
     let freedom = saturate(2.0 * water.w / launch.draught_meters - 2.0);
     let travel = (water.xy + WINDAGE * tick.wind_meters_per_sec) * freedom * tick.tick_secs;
     let half_size = 0.5 * vec2f(tick.dims - 1u) * tick.cell_meters;
-    pose.xz = clamp(pose.xz + travel, -half_size, half_size);
+    pose.xz_meters = clamp(pose.xz_meters + travel, -half_size, half_size);
     // It swings round until it lies along its way.
     pose.heading_radians += TURNING_PER_METER * dot(travel, vec2f(-sin(pose.heading_radians), cos(pose.heading_radians)));
-    if tick.is_open != 0u && freedom > 0.0 && is_on_rim(vec2u(round(in_samples(pose.xz)))) {
-        pose.xz = launch.xz;
+    if tick.is_open != 0u && freedom > 0.0 && is_on_rim(vec2u(round(in_samples(pose.xz_meters)))) {
+        pose.xz_meters = launch.xz_meters;
     }
-    pose.height_meters = water_at(pose.xz).z;
+    pose.height_meters = water_at(pose.xz_meters).z;
     poses[id.x] = pose;
 }

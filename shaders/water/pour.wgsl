@@ -9,11 +9,10 @@ struct Tile {
 }
 
 struct Source {
-    // In samples.
-    centre: vec2f,
-    radii: vec2f,
-    // For each sample; below 0 to take water.
-    quanta: f32,
+    centre_sample: vec2f,
+    radii_samples: vec2f,
+    // Quanta for each sample; below 0 to take water.
+    amount: f32,
     // 1 to fade toward the rim.
     softness: f32,
 }
@@ -32,9 +31,9 @@ fn pour(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) withi
     var taken = 0.0;
     for (var index = 0u; index < tile.source_count; index++) {
         let source = sources[tile.first_source + index];
-        let offset = (vec2f(sample) - source.centre) / source.radii;
+        let offset = (vec2f(sample) - source.centre_sample) / source.radii_samples;
         let inside = 1.0 - dot(offset, offset);
-        let quanta = select(0.0, source.quanta * mix(1.0, inside * inside, source.softness), inside >= 0.0);
+        let quanta = select(0.0, source.amount * mix(1.0, inside * inside, source.softness), inside >= 0.0);
         given += max(quanta, 0.0);
         taken += max(-quanta, 0.0);
     }

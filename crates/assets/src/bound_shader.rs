@@ -62,15 +62,17 @@ pub struct UserInputs {
     pub loop_budget: u32,
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-struct Settings {
-    seed: u32,
-    loop_budget: u32,
-    two: [u32; 2],
-    corner_meters: [f32; 2],
-    size_meters: [f32; 2],
-    values: [ParameterBits; VALUE_SLOTS],
+talweg_core::gpu_struct! {
+    #[wgsl("contract/state", Settings)]
+    struct Settings {
+        seed: u32,
+        loop_budget: u32,
+        two: u32,
+        _padding: u32,
+        corner_meters: [f32; 2],
+        size_meters: [f32; 2],
+        values: [ParameterBits; VALUE_SLOTS],
+    }
 }
 
 /// The buffers for one shader at a time.
@@ -102,7 +104,8 @@ impl UserBinder {
         let settings = Settings {
             seed: inputs.seed,
             loop_budget: inputs.loop_budget,
-            two: [2, 0],
+            two: 2,
+            _padding: 0,
             corner_meters: domain.corner_meters().to_array(),
             size_meters: domain.map.size_meters.to_array(),
             values: std::array::from_fn(|slot| inputs.values.get(slot).copied().unwrap_or_default()),

@@ -17,15 +17,16 @@ pub struct Scenery {
     pub clouds: Option<Clouds>,
 }
 
-/// `Pose` of `water/floaters.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-pub struct Pose {
-    /// From the terrain's middle.
-    pub xz_meters: Vec2,
-    pub height_meters: f32,
-    /// Clockwise from east.
-    pub heading_radians: f32,
+crate::gpu_struct! {
+    #[wgsl("water/floaters", Pose)]
+    #[derive(Debug, Default, PartialEq)]
+    pub struct Pose {
+        /// From the terrain's middle.
+        pub xz_meters: Vec2,
+        pub height_meters: f32,
+        /// Clockwise from east.
+        pub heading_radians: f32,
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -45,22 +45,23 @@ impl ShaderPass for Bake {
 /// A shader that is ready for `bake`.
 pub type Kernel = BoundShader<wgpu::ComputePipeline>;
 
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-struct Strip {
-    dims: [u32; 2],
-    first_row: u32,
-    rows: u32,
-    map_dims: [u32; 2],
-    first_sample: [u32; 2],
-    size_meters: [f32; 2],
-    offset_meters: [f32; 2],
-    time_secs: f32,
-    sea_level_meters: f32,
-    flood_level_meters: f32,
-    has_maps: u32,
-    wants_probe: u32,
-    padding: u32,
+talweg_core::gpu_struct! {
+    #[wgsl("stack/strip", Strip)]
+    struct Strip {
+        dims: [u32; 2],
+        first_row: u32,
+        rows: u32,
+        map_dims: [u32; 2],
+        first_sample: [u32; 2],
+        size_meters: [f32; 2],
+        offset_meters: [f32; 2],
+        time_secs: f32,
+        sea_level_meters: f32,
+        flood_level_meters: f32,
+        has_maps: u32,
+        wants_probe: u32,
+        _padding: u32,
+    }
 }
 
 /// What a shader reads, by the members and functions that its code really uses.
@@ -188,7 +189,7 @@ fn run_strips<T: bytemuck::Pod>(
         flood_level_meters: job.globals.sea_level_meters.unwrap_or(-2.0 * MAX_HEIGHT_METERS),
         has_maps: has_maps.into(),
         wants_probe: wants_probe.into(),
-        padding: 0,
+        _padding: 0,
     };
 
     let mut results = bytemuck::zeroed_vec(columns * rows);

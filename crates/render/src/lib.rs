@@ -23,5 +23,4 @@ pub use passes::{Passes, PerPixel, Phase};
 pub use props::{FrameModel, GpuModel, InstanceBatch, ModelLibrary, load_mesh};
 pub use renderer::{ColourReadback, DrawError, Renderer};
 pub use sky::{Environment, cloud_noise, procedural_sky};
-pub use uniforms::FRAME_LAYOUT;
 pub use view::View;

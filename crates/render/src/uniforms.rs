@@ -7,71 +7,61 @@ use talweg_core::{Eye, hash_u32, unit_float};
 use crate::passes::Cascade;
 use crate::{FrameParams, GpuScene, View};
 
-macro_rules! frame_uniform {
-    ($($field:ident: $ty:ty,)*) => {
-        #[repr(C)]
-        #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-        pub struct FrameUniform {
-            $(pub $field: $ty,)*
-        }
-
-        /// Each member's name and offset in bytes, for a test to hold against naga's.
-        pub const FRAME_LAYOUT: &[(&str, usize)] = &[$((stringify!($field), std::mem::offset_of!(FrameUniform, $field))),*];
-    };
-}
-
-frame_uniform! {
-    clip_from_world: Mat4,
-    shadow_from_world: [Mat4; 2],
-    shadow_scales: [Vec4; 2],
-    soft_light: [Vec4; 9],
-    view_colours: [Vec4; 5],
-    eye: Vec3,
-    near_meters: f32,
-    right: Vec3,
-    time_secs: f32,
-    up: Vec3,
-    pixel_radians: f32,
-    forward: Vec3,
-    sample_number: f32,
-    sun_direction: Vec3,
-    sun_radius_radians: f32,
-    sun_light: Vec3,
-    exposure: f32,
-    backdrop_colour: Vec3,
-    has_plain_backdrop: u32,
-    viewport_pixels: Vec2,
-    jitter_pixels: Vec2,
-    size_meters: Vec2,
-    cells: Vec2,
-    offset_meters: Vec2,
-    height_range_meters: Vec2,
-    view_range: Vec2,
-    cloud_travel_meters: Vec2,
-    base_meters: f32,
-    finest_reach_meters: f32,
-    sea_level_meters: f32,
-    sea_extent: u32,
-    sky_intensity: f32,
-    sky_turns: f32,
-    sky_blur: f32,
-    has_sun_disc: u32,
-    occlusion: f32,
-    haze_meters: f32,
-    is_faceted: u32,
-    has_wireframe: u32,
-    cloud_altitude_meters: f32,
-    cloud_thickness_meters: f32,
-    cloud_size_meters: f32,
-    cloud_coverage: f32,
-    cloud_extent: u32,
-    cloud_steps: u32,
-    view: u32,
-    tone_mapping: u32,
-    least_scatter_pixels: f32,
-    has_sun_shadows: u32,
-    has_stream: u32,
-    taps: u32,
+talweg_core::gpu_struct! {
+    #[wgsl("render/frame", Frame)]
+    pub struct FrameUniform {
+        pub clip_from_world: Mat4,
+        pub shadow_from_world: [Mat4; 2],
+        pub shadow_scales: [Vec4; 2],
+        pub soft_light: [Vec4; 9],
+        pub view_colours: [Vec4; 5],
+        pub eye: Vec3,
+        pub near_meters: f32,
+        pub right: Vec3,
+        pub time_secs: f32,
+        pub up: Vec3,
+        pub pixel_radians: f32,
+        pub forward: Vec3,
+        pub sample_number: f32,
+        pub sun_direction: Vec3,
+        pub sun_radius_radians: f32,
+        pub sun_light: Vec3,
+        pub exposure: f32,
+        pub backdrop_colour: Vec3,
+        pub has_plain_backdrop: u32,
+        pub viewport_pixels: Vec2,
+        pub jitter_pixels: Vec2,
+        pub size_meters: Vec2,
+        pub cells: Vec2,
+        pub offset_meters: Vec2,
+        pub height_range_meters: Vec2,
+        pub view_range: Vec2,
+        pub cloud_travel_meters: Vec2,
+        pub base_meters: f32,
+        pub finest_reach_meters: f32,
+        pub sea_level_meters: f32,
+        pub sea_extent: u32,
+        pub sky_intensity: f32,
+        pub sky_turns: f32,
+        pub sky_blur: f32,
+        pub has_sun_disc: u32,
+        pub occlusion: f32,
+        pub haze_meters: f32,
+        pub is_faceted: u32,
+        pub has_wireframe: u32,
+        pub cloud_altitude_meters: f32,
+        pub cloud_thickness_meters: f32,
+        pub cloud_size_meters: f32,
+        pub cloud_coverage: f32,
+        pub cloud_extent: u32,
+        pub cloud_steps: u32,
+        pub view: u32,
+        pub tone_mapping: u32,
+        pub least_scatter_pixels: f32,
+        pub has_sun_shadows: u32,
+        pub has_stream: u32,
+        pub taps: u32,
+    }
 }
 
 /// 0 for none, 1 within the terrain, 2 to the horizon.

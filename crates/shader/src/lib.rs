@@ -19,6 +19,7 @@ pub use check::{Program, Unchecked, on_big_stack, spawn_with_big_stack};
 pub use contract::function_of;
 pub use files::{FileContent, FileVersion, Files};
 pub use library::Library;
+pub use link::linked_name;
 pub use parameters::{
     MAX_PARAMETERS, MAX_TEXTURES, Parameter, ParameterBits, TextureParameter, TextureSource, VALUE_SLOTS,
 };

@@ -1,6 +1,7 @@
 //! The chores that need Talweg's own crates. `cargo xtask` runs this, and documents its arguments.
 
 mod bench;
+mod buffer_layouts;
 mod dist;
 mod gallery;
 mod images;

@@ -18,29 +18,32 @@ const SAMPLES_A_LANE: usize = 96;
 /// A grid too large to bind is visited window by window this many times, so that no window is always first.
 const SWEEPS: u32 = 4;
 
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-struct Window {
-    model: Model,
-    cells: [f32; 2],
-    stride: u32,
-    first_row: u32,
-    own_rows: [f32; 2],
-    first_droplet: u32,
-    end_droplet: u32,
-    lanes: u32,
-    has_rain: u32,
-    has_softness: u32,
-    padding: u32,
+talweg_core::gpu_struct! {
+    #[wgsl("erosion/droplets", Window)]
+    struct Window {
+        model: Model,
+        cells: [f32; 2],
+        stride: u32,
+        first_row: u32,
+        own_rows: [f32; 2],
+        first_droplet: u32,
+        end_droplet: u32,
+        lanes: u32,
+        has_rain: u32,
+        has_softness: u32,
+        _padding: u32,
+    }
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-struct Lane {
-    kernel_state: [u32; 17],
-    steps: u32,
-    moved: f32,
-    carried_off: f32,
+talweg_core::gpu_struct! {
+    #[wgsl("erosion/droplets", Lane)]
+    #[derive(Default)]
+    struct Lane {
+        _kernel_state: [u32; 17],
+        steps: u32,
+        moved: f32,
+        carried_off: f32,
+    }
 }
 
 pub(super) fn rain_on(
@@ -78,7 +81,7 @@ pub(super) fn rain_on(
             lanes: lanes as u32,
             has_rain: bed.rain.is_some().into(),
             has_softness: bed.softness.is_some().into(),
-            padding: 0,
+            _padding: 0,
         };
         let report = |begun: u32| progress(part.start + ((window * part.len() + begun as usize) / windows) as u32);
         balance += kernels.gpu.scoped(|| run_window(kernels, bed, &settings, span, &report))??;

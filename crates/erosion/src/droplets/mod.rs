@@ -34,22 +34,23 @@ const MAX_LOAD: f32 = 2.0;
 /// How often masks are computed afresh.
 const ROUNDS_WITH_MASKS: u32 = 8;
 
-/// The settings in the kernels' units: distances in samples, and heights from 0 to 1.
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-struct Model {
-    inertia: f32,
-    capacity: f32,
-    erosion: f32,
-    deposition: f32,
-    gravity: f32,
-    retention: f32,
-    least_slope: f32,
-    deepest_cut: f32,
-    life_steps: f32,
-    sea_level: f32,
-    radius: u32,
-    seed: u32,
+talweg_core::gpu_struct! {
+    #[wgsl("erosion/droplets", Model)]
+    /// The settings in the kernels' units: distances in samples, and heights from 0 to 1.
+    struct Model {
+        inertia: f32,
+        capacity: f32,
+        erosion: f32,
+        deposition: f32,
+        gravity: f32,
+        retention: f32,
+        least_slope: f32,
+        deepest_cut: f32,
+        life_steps: f32,
+        sea_level: f32,
+        radius: u32,
+        seed: u32,
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -22,14 +22,15 @@ const MAX_STEPS: [f32; 3] = [128.0, 48.0, 24.0];
 /// How often masks are computed afresh.
 const ROUNDS_WITH_MASKS: usize = 4;
 
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-pub(crate) struct Step {
-    dims: [u32; 2],
-    per_cell: [f32; 2],
-    rate: [f32; 2],
-    talus_slope: f32,
-    has_mobility: u32,
+talweg_core::gpu_struct! {
+    #[wgsl("erosion/thermal", Step)]
+    pub(crate) struct Step {
+        dims: [u32; 2],
+        per_cell: [f32; 2],
+        rate: [f32; 2],
+        talus_slope: f32,
+        has_mobility: u32,
+    }
 }
 
 impl Step {

@@ -9,13 +9,15 @@ use wgpu::BufferUsages;
 
 use super::kernels::FLOATERS;
 
-/// Where a floater starts, measured from the terrain's middle.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-pub struct Launch {
-    pub xz_meters: Vec2,
-    pub heading_radians: f32,
-    pub draught_meters: f32,
+talweg_core::gpu_struct! {
+    #[wgsl("water/floaters", Launch)]
+    /// Where a floater starts, measured from the terrain's middle.
+    #[derive(Debug, PartialEq)]
+    pub struct Launch {
+        pub xz_meters: Vec2,
+        pub heading_radians: f32,
+        pub draught_meters: f32,
+    }
 }
 
 pub struct Floaters {

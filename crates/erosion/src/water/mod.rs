@@ -38,39 +38,43 @@ pub struct Bed {
     pub sea_level_meters: Option<f32>,
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-struct Uniform {
-    dims: [u32; 2],
-    cell_meters: Vec2,
-    wind_meters_per_sec: Vec2,
-    quantum_meters: f32,
-    sea_level_meters: f32,
-    tick_secs: f32,
-    step_secs: f32,
-    number: u32,
-    is_open: u32,
-    rain_quanta: f32,
-    evaporation_quanta: f32,
-    erosion: f32,
-    bank_slope: f32,
-    soil_quantum_meters: f32,
-    padding: u32,
+talweg_core::gpu_struct! {
+    #[wgsl("water/state", Tick)]
+    #[derive(Default)]
+    struct Uniform {
+        dims: [u32; 2],
+        cell_meters: Vec2,
+        wind_meters_per_sec: Vec2,
+        quantum_meters: f32,
+        sea_level_meters: f32,
+        tick_secs: f32,
+        step_secs: f32,
+        number: u32,
+        is_open: u32,
+        rain_quanta: f32,
+        evaporation_quanta: f32,
+        erosion: f32,
+        bank_slope: f32,
+        soil_quantum_meters: f32,
+        _padding: u32,
+    }
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-struct Cell {
-    bed_meters: f32,
-    depth_quanta: u32,
+talweg_core::gpu_struct! {
+    #[wgsl("water/state", Cell)]
+    struct Cell {
+        bed_meters: f32,
+        depth_quanta: u32,
+    }
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-struct Soil {
-    shift_quanta: i32,
-    load_quanta: i32,
-    wetness: f32,
+talweg_core::gpu_struct! {
+    #[wgsl("water/state", Soil)]
+    struct Soil {
+        shift_quanta: i32,
+        load_quanta: i32,
+        wetness: f32,
+    }
 }
 
 /// In quanta. From `held` on, they are counted afresh at each tick.

@@ -11,14 +11,15 @@ use super::quantum::AMPLE_QUANTA;
 const TILE_SAMPLES: u32 = 16;
 pub const METERS_PER_SEC_IN_MM_PER_HOUR: f32 = 1e-3 / 3600.0;
 
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-pub struct Disc {
-    centre_sample: Vec2,
-    radii_samples: Vec2,
-    /// Of depth, at each sample. Metres a second, until `Inflow` makes it quanta.
-    amount: f32,
-    softness: f32,
+talweg_core::gpu_struct! {
+    #[wgsl("water/pour", Source)]
+    pub struct Disc {
+        centre_sample: Vec2,
+        radii_samples: Vec2,
+        /// Of depth, at each sample. Metres a second, until `Inflow` makes it quanta.
+        amount: f32,
+        softness: f32,
+    }
 }
 
 impl Disc {

@@ -11,20 +11,22 @@ use wgpu::BufferUsages;
 
 use super::{FRAME_BINDINGS, Purpose, Raster};
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-pub struct MeshMaterial {
-    pub colour: Vec3,
-    pub roughness: f32,
-    pub kind: f32,
-    pub size_meters: f32,
-    pub variation: f32,
-    pub distance_meters: f32,
-    /// Whether each copy has a height and a heading, in place of a rank and random bits.
-    pub is_posed: u32,
-    pub lift_meters: f32,
-    pub turn_radians: f32,
-    pub padding: u32,
+talweg_core::gpu_struct! {
+    #[wgsl("render/mesh", MeshMaterial)]
+    #[derive(Default)]
+    pub struct MeshMaterial {
+        pub colour: Vec3,
+        pub roughness: f32,
+        pub kind: f32,
+        pub size_meters: f32,
+        pub variation: f32,
+        pub distance_meters: f32,
+        /// Whether each copy has a height and a heading, in place of a rank and random bits.
+        pub is_posed: u32,
+        pub lift_meters: f32,
+        pub turn_radians: f32,
+        pub _padding: u32,
+    }
 }
 
 impl MeshMaterial {

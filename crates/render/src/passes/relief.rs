@@ -10,14 +10,16 @@ use crate::targets::HDR;
 
 const BINDINGS: &[Binding] = &[Binding::Uniform, Binding::UnfilteredTexture, Binding::Target(HDR)];
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-struct Extent {
-    size_meters: [f32; 2],
-    directions: u32,
-    steps: u32,
-    holds_flow: u32,
-    padding: u32,
+talweg_core::gpu_struct! {
+    #[wgsl("render/relief", Extent)]
+    #[derive(Default)]
+    struct Extent {
+        size_meters: [f32; 2],
+        directions: u32,
+        steps: u32,
+        holds_flow: u32,
+        _padding: u32,
+    }
 }
 
 pub struct Relief {
