@@ -3,61 +3,157 @@
 use std::io::{self, Write};
 
 use glam::{Vec2, Vec3};
-use serde_json::{Value, json};
+use gltf::json::accessor::{ComponentType, GenericComponentType, Type};
+use gltf::json::buffer::{Target, View};
+use gltf::json::material::{AlphaMode, NormalTexture, PbrBaseColorFactor, PbrMetallicRoughness, StrengthFactor};
+use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::texture::{Info, MagFilter, MinFilter, Sampler, WrappingMode};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{self, Accessor, Index, Material, Node, Texture};
 use talweg_core::Picture;
 use talweg_fields::Window;
 
 use super::{LandMesh, Sample, tangent_of};
 use crate::{Channels, encode_picture};
 
-// glTF takes these numbers from OpenGL.
-const UNSIGNED_INT: u32 = 5125;
-const FLOAT: u32 = 5126;
-const VERTICES: u32 = 34_962;
-const INDICES: u32 = 34_963;
-const LINEAR: u32 = 9729;
-const LINEAR_MIPMAP_LINEAR: u32 = 9987;
-const CLAMP_TO_EDGE: u32 = 33_071;
-
+/// A document with one buffer and one scene.
 #[derive(Default)]
-struct Buffer {
+struct Builder {
+    root: json::Root,
     bytes: Vec<u8>,
-    views: Vec<Value>,
+    nodes: Vec<Index<Node>>,
 }
 
-impl Buffer {
-    fn view(&mut self, bytes: &[u8]) -> usize {
-        self.views.push(json!({ "buffer": 0, "byteOffset": self.bytes.len(), "byteLength": bytes.len() }));
+impl Builder {
+    fn view(&mut self, bytes: &[u8], target: Option<Target>) -> Index<View> {
+        let byte_offset = Some(self.bytes.len().into());
         self.bytes.extend(bytes);
         self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
-        self.views.len() - 1
+        self.root.push(View {
+            buffer: Index::new(0),
+            byte_length: bytes.len().into(),
+            byte_offset,
+            byte_stride: None,
+            name: None,
+            target: target.map(Valid),
+            extensions: None,
+            extras: Default::default(),
+        })
     }
 
-    fn accessor<T: bytemuck::Pod>(&mut self, items: &[T], shape: &str) -> Value {
-        let view = self.view(bytemuck::cast_slice(items));
-        let (target, number) = if shape == "SCALAR" { (INDICES, UNSIGNED_INT) } else { (VERTICES, FLOAT) };
-        self.views[view]["target"] = target.into();
-        json!({ "bufferView": view, "componentType": number, "count": items.len(), "type": shape })
+    /// Scalars are indices, and anything else is floats for each vertex.
+    fn accessor<T: bytemuck::Pod>(&mut self, items: &[T], shape: Type) -> Index<Accessor> {
+        let (target, number) = match shape {
+            Type::Scalar => (Target::ElementArrayBuffer, ComponentType::U32),
+            _ => (Target::ArrayBuffer, ComponentType::F32),
+        };
+        let buffer_view = Some(self.view(bytemuck::cast_slice(items), Some(target)));
+        self.root.push(Accessor {
+            buffer_view,
+            byte_offset: None,
+            count: items.len().into(),
+            component_type: Valid(GenericComponentType(number)),
+            type_: Valid(shape),
+            min: None,
+            max: None,
+            name: None,
+            normalized: false,
+            sparse: None,
+            extensions: None,
+            extras: Default::default(),
+        })
     }
 
-    fn positions(&mut self, positions: &[Vec3]) -> Value {
-        let mut accessor = self.accessor(positions, "VEC3");
-        accessor["min"] = json!(positions.iter().copied().fold(Vec3::MAX, Vec3::min).to_array());
-        accessor["max"] = json!(positions.iter().copied().fold(Vec3::MIN, Vec3::max).to_array());
-        accessor
+    fn positions(&mut self, positions: &[Vec3]) -> Index<Accessor> {
+        let index = self.accessor(positions, Type::Vec3);
+        let accessor = &mut self.root.accessors[index.value()];
+        accessor.min = Some(positions.iter().copied().fold(Vec3::MAX, Vec3::min).to_array()[..].into());
+        accessor.max = Some(positions.iter().copied().fold(Vec3::MIN, Vec3::max).to_array()[..].into());
+        index
     }
 
-    fn image(&mut self, name: &str, picture: &Picture, window: Window) -> io::Result<Value> {
+    fn texture(
+        &mut self,
+        name: &str,
+        picture: &Picture,
+        window: Window,
+        sampler: Index<Sampler>,
+    ) -> io::Result<Index<Texture>> {
         let mut png = Vec::new();
         encode_picture(&mut png, picture, window, Channels::Rgb)?;
-        Ok(json!({ "name": name, "bufferView": self.view(&png), "mimeType": "image/png" }))
+        let buffer_view = Some(self.view(&png, None));
+        let source = self.root.push(json::Image {
+            buffer_view,
+            mime_type: Some(json::image::MimeType("image/png".to_owned())),
+            name: Some(name.to_owned()),
+            uri: None,
+            extensions: None,
+            extras: Default::default(),
+        });
+        Ok(self.root.push(Texture {
+            name: None,
+            sampler: Some(sampler),
+            source,
+            extensions: None,
+            extras: Default::default(),
+        }))
+    }
+
+    /// A node, with a mesh and a material of the same name.
+    fn object(
+        &mut self,
+        name: &str,
+        attributes: Vec<(Semantic, Index<Accessor>)>,
+        indices: &[u32],
+        material: Material,
+    ) {
+        let name = Some(name.to_owned());
+        let primitive = Primitive {
+            attributes: attributes.into_iter().map(|(semantic, accessor)| (Valid(semantic), accessor)).collect(),
+            indices: Some(self.accessor(indices, Type::Scalar)),
+            material: Some(self.root.push(Material { name: name.clone(), ..material })),
+            mode: Valid(Mode::Triangles),
+            targets: None,
+            extensions: None,
+            extras: Default::default(),
+        };
+        let (primitives, extras) = (vec![primitive], Default::default());
+        let mesh =
+            self.root.push(json::Mesh { name: name.clone(), primitives, weights: None, extensions: None, extras });
+        self.nodes.push(self.root.push(Node { name, mesh: Some(mesh), ..Node::default() }));
+    }
+
+    fn write(self, file: &mut impl Write) -> io::Result<()> {
+        let Self { mut root, bytes, nodes } = self;
+        root.asset.generator = Some("Talweg".to_owned());
+        root.scene = Some(root.push(json::Scene { nodes, name: None, extensions: None, extras: Default::default() }));
+        root.push(json::Buffer {
+            byte_length: bytes.len().into(),
+            name: None,
+            uri: None,
+            extensions: None,
+            extras: Default::default(),
+        });
+        // The writer works the length out for itself.
+        let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
+        gltf::Glb { header, json: root.to_vec()?.into(), bin: Some(bytes.into()) }
+            .to_writer(file)
+            .map_err(io::Error::other)
+    }
+}
+
+fn non_metal(roughness: f32) -> PbrMetallicRoughness {
+    PbrMetallicRoughness {
+        metallic_factor: StrengthFactor(0.0),
+        roughness_factor: StrengthFactor(roughness),
+        ..Default::default()
     }
 }
 
 impl LandMesh<'_> {
     /// `albedo` covers the whole land, and has roughness in its alpha.
     pub fn write_glb(&self, file: &mut impl Write, albedo: &Picture) -> io::Result<()> {
-        let (window, mut buffer) = (self.window, Buffer::default());
+        let (window, mut glb) = (self.window, Builder::default());
         let positions: Vec<_> = self.vertices.iter().map(|&sample| self.position(sample)).collect();
         let normals: Vec<_> = self.vertices.iter().map(|&sample| self.normal(sample)).collect();
         let tangents: Vec<_> = normals.iter().map(|&normal| tangent_of(normal).extend(1.0)).collect();
@@ -65,75 +161,58 @@ impl LandMesh<'_> {
         let corner = Vec2::new(window.first_column as f32, window.first_row as f32) - 0.5;
         let uv =
             |&[column, row]: &Sample| (Vec2::new(column as f32, row as f32) - corner) / (window.dims.cells() + 1.0);
-        let accessors = [
-            buffer.positions(&positions),
-            buffer.accessor(&normals, "VEC3"),
-            buffer.accessor(&tangents, "VEC4"),
-            buffer.accessor(&self.vertices.iter().map(uv).collect::<Vec<_>>(), "VEC2"),
-            buffer.accessor(self.triangles.as_flattened(), "SCALAR"),
+        let attributes = vec![
+            (Semantic::Positions, glb.positions(&positions)),
+            (Semantic::Normals, glb.accessor(&normals, Type::Vec3)),
+            (Semantic::Tangents, glb.accessor(&tangents, Type::Vec4)),
+            (Semantic::TexCoords(0), glb.accessor(&self.vertices.iter().map(uv).collect::<Vec<_>>(), Type::Vec2)),
         ];
-        let images = [
-            buffer.image("albedo", albedo, window)?,
-            buffer.image("normal", &self.normal_map(), Window::whole(window.dims))?,
-        ];
+        let material = self.material(&mut glb, albedo)?;
+        glb.object("terrain", attributes, self.triangles.as_flattened(), material);
+        self.add_water(&mut glb);
+        glb.write(file)
+    }
+
+    fn material(&self, glb: &mut Builder, albedo: &Picture) -> io::Result<Material> {
+        let sampler = glb.root.push(Sampler {
+            mag_filter: Some(Valid(MagFilter::Linear)),
+            min_filter: Some(Valid(MinFilter::LinearMipmapLinear)),
+            wrap_s: Valid(WrappingMode::ClampToEdge),
+            wrap_t: Valid(WrappingMode::ClampToEdge),
+            ..Sampler::default()
+        });
+        let index = glb.texture("albedo", albedo, self.window, sampler)?;
+        let base_color_texture = Some(Info { index, tex_coord: 0, extensions: None, extras: Default::default() });
+        let index = glb.texture("normal", &self.normal_map(), Window::whole(self.window.dims), sampler)?;
         let roughness =
             albedo.pixels.iter().map(|pixel| f64::from(pixel[3])).sum::<f64>() / albedo.pixels.len() as f64 / 255.0;
-
-        let mut document = json!({
-            "asset": { "version": "2.0", "generator": "Talweg" },
-            "scene": 0,
-            "scenes": [{ "nodes": [0] }],
-            "nodes": [{ "name": "terrain", "mesh": 0 }],
-            "meshes": [{
-                "name": "terrain",
-                "primitives": [{
-                    "attributes": { "POSITION": 0, "NORMAL": 1, "TANGENT": 2, "TEXCOORD_0": 3 },
-                    "indices": 4,
-                    "material": 0,
-                }],
-            }],
-            "materials": [{
-                "name": "terrain",
-                "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 }, "metallicFactor": 0, "roughnessFactor": roughness },
-                "normalTexture": { "index": 1 },
-            }],
-            "textures": [{ "source": 0, "sampler": 0 }, { "source": 1, "sampler": 0 }],
-            "samplers": [{ "magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR, "wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE }],
-            "images": images,
-            "accessors": accessors,
-        });
-        self.add_water(&mut document, &mut buffer);
-        document["buffers"] = json!([{ "byteLength": buffer.bytes.len() }]);
-        document["bufferViews"] = buffer.views.into();
-        // The writer works the length out for itself.
-        let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-        let glb = gltf::Glb { header, json: document.to_string().into_bytes().into(), bin: Some(buffer.bytes.into()) };
-        glb.to_writer(file).map_err(io::Error::other)
+        Ok(Material {
+            pbr_metallic_roughness: PbrMetallicRoughness { base_color_texture, ..non_metal(roughness as f32) },
+            normal_texture: Some(NormalTexture {
+                index,
+                scale: 1.0,
+                tex_coord: 0,
+                extensions: None,
+                extras: Default::default(),
+            }),
+            ..Material::default()
+        })
     }
 
     /// As an object of its own, with a plain material that the user will want to replace.
-    fn add_water(&self, document: &mut Value, buffer: &mut Buffer) {
+    fn add_water(&self, glb: &mut Builder) {
         let (positions, triangles) = self.water();
         if triangles.is_empty() {
             return;
         }
-        let mut add = |list: &str, item: Value| {
-            let items = document[list].as_array_mut().expect("the document has this list");
-            items.push(item);
-            items.len() - 1
-        };
-        let attributes = json!({
-            "POSITION": add("accessors", buffer.positions(&positions)),
-            "NORMAL": add("accessors", buffer.accessor(&vec![Vec3::Y; positions.len()], "VEC3")),
-        });
-        let indices = add("accessors", buffer.accessor(triangles.as_flattened(), "SCALAR"));
+        let attributes = vec![
+            (Semantic::Positions, glb.positions(&positions)),
+            (Semantic::Normals, glb.accessor(&vec![Vec3::Y; positions.len()], Type::Vec3)),
+        ];
         let surface =
-            json!({ "baseColorFactor": [0.02, 0.13, 0.15, 0.85], "metallicFactor": 0, "roughnessFactor": 0.1 });
+            PbrMetallicRoughness { base_color_factor: PbrBaseColorFactor([0.02, 0.13, 0.15, 0.85]), ..non_metal(0.1) };
         let material =
-            add("materials", json!({ "name": "water", "alphaMode": "BLEND", "pbrMetallicRoughness": surface }));
-        let primitive = json!({ "attributes": attributes, "indices": indices, "material": material });
-        let mesh = add("meshes", json!({ "name": "water", "primitives": [primitive] }));
-        let node = add("nodes", json!({ "name": "water", "mesh": mesh }));
-        document["scenes"][0]["nodes"] = json!([0, node]);
+            Material { alpha_mode: Valid(AlphaMode::Blend), pbr_metallic_roughness: surface, ..Material::default() };
+        glb.object("water", attributes, triangles.as_flattened(), material);
     }
 }
