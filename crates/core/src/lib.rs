@@ -25,6 +25,7 @@ pub mod scatter;
 mod scene;
 pub mod schema;
 mod setting;
+mod spelling;
 mod stroke;
 mod text_file;
 mod tick;

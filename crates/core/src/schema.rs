@@ -9,6 +9,7 @@ use hecs::{Entity, World};
 pub use {hecs, inventory};
 
 pub use crate::field_type::{FieldType, MaskName, Shape};
+pub use crate::spelling::{same_name, with_colour};
 use crate::{Curve, Gradient, Points, Srgb, Stroke, Value, suggestion};
 
 impl Shape {
@@ -218,16 +219,6 @@ impl std::fmt::Display for Kinds {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.iter().map(|kind| kind.name).collect::<Vec<_>>().join(" + "))
     }
-}
-
-/// `color` is accepted wherever a user types `colour`.
-pub fn with_colour(typed: &str) -> String {
-    typed.replace("color", "colour")
-}
-
-/// Whether two names are equal once `color` is read as `colour`.
-pub fn same_name(a: &str, b: &str) -> bool {
-    a == b || (a.len() != b.len() && with_colour(a) == with_colour(b))
 }
 
 /// A component that scene files can hold.

@@ -145,7 +145,7 @@ impl Value {
             Self::Text(text) => text.clone(),
             other => other.to_string(),
         };
-        let canonical = |name: &str| crate::schema::with_colour(&name.to_lowercase());
+        let canonical = |name: &str| crate::spelling::with_colour(&name.to_lowercase());
         let found = choices.iter().position(|choice| canonical(choice.as_ref()) == canonical(&text));
         found.ok_or_else(|| format!("`{text}` is not a choice{}", crate::suggestion(&text, choices)))
     }

@@ -1,8 +1,10 @@
 //! Where erosion runs.
 
-use talweg_gpu::{Binding, Gpu};
+use talweg_gpu::Binding::{self, Input, Storage, Uniform};
+use talweg_gpu::Gpu;
 
-use crate::{droplets, thermal};
+pub(crate) const DROPLET_BINDINGS: &[Binding] = &[Uniform, Storage, Storage, Storage, Storage, Storage, Input, Input];
+pub(crate) const THERMAL_BINDINGS: &[Binding] = &[Uniform, Input, Storage, Input];
 
 #[derive(Clone, Copy)]
 pub enum Backend<'a> {
@@ -26,9 +28,9 @@ impl GpuKernels {
         let pipeline = |module, entry, bindings: &[Binding]| gpu.compute_pipeline(module, entry, &[bindings]);
         Self {
             gpu: gpu.clone(),
-            plan: pipeline(droplets, "plan", droplets::BINDINGS),
-            commit: pipeline(droplets, "commit", droplets::BINDINGS),
-            relax: pipeline(thermal, "relax", thermal::BINDINGS),
+            plan: pipeline(droplets, "plan", DROPLET_BINDINGS),
+            commit: pipeline(droplets, "commit", DROPLET_BINDINGS),
+            relax: pipeline(thermal, "relax", THERMAL_BINDINGS),
         }
     }
 }

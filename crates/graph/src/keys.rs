@@ -7,20 +7,8 @@ use std::collections::BTreeMap;
 use talweg_core::{Bits, Key};
 use talweg_fields::{Domain, FieldId};
 
+use crate::operator::NodeKeys;
 use crate::{Build, Globals, Graph, Node};
-
-#[derive(Clone, Copy)]
-pub(crate) struct NodeKeys {
-    /// Of all but its settings.
-    pub inputs: Key,
-    pub whole: Key,
-}
-
-impl NodeKeys {
-    pub fn of_output(self, id: &FieldId) -> Key {
-        Key::of(&(self.whole, id))
-    }
-}
 
 /// The keys of the fields at one point of the stack.
 type Known = BTreeMap<FieldId, Key>;

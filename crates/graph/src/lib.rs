@@ -12,14 +12,16 @@ mod field_set;
 mod graph;
 mod job;
 mod keys;
+mod operator;
 mod planner;
 mod report;
 
 pub use access::{Access, Global, Globals, Reach};
 pub use cache::{Cache, Checkpoint};
-pub use evaluator::{Evaluator, Fields, Operator};
+pub use evaluator::Evaluator;
 pub use field_set::FieldSet;
 pub use graph::{Build, Graph, Node};
 pub use job::{BuildError, Context, Job, Result};
+pub use operator::{Fields, Operator};
 pub use planner::{Backend, Planner, ShaderHistory, Stack, StackOptions, registry};
 pub use report::StageReport;

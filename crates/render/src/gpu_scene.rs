@@ -7,7 +7,7 @@ use talweg_core::components::Camera;
 use talweg_core::{Bits, Instances, Key, Keyed, Mount, Scenery};
 use talweg_gpu::Gpu;
 
-use crate::{Environment, FrameModel, Ground, InstanceBatch, ModelLibrary, Passes, View};
+use crate::{Environment, FrameModel, Ground, InstanceBatch, ModelLibrary, Passes, Quality, View};
 
 /// A user's shader, built into the pass that runs it.
 #[derive(Clone, Hash)]
@@ -65,19 +65,6 @@ pub fn posed_batches(
         InstanceBatch::posed(gpu, models.get(&instances.appearance.model)?, instances, afloat, ground)
     };
     all.iter().filter_map(batch).collect()
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quality {
-    /// For a software adapter while things move.
-    Draft,
-    Full,
-}
-
-impl Quality {
-    pub(crate) fn pick<T>(self, draft: T, full: T) -> T {
-        if self == Self::Draft { draft } else { full }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

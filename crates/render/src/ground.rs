@@ -11,7 +11,7 @@ use talweg_fields::{DEPOSIT, FLOW, FieldId, Grid, LAKE, Land, NON_FINITE, Probe,
 use talweg_gpu::Gpu;
 
 use crate::targets::HDR;
-use crate::{Passes, Quality, View};
+use crate::{Passes, Quality};
 
 /// Larger grids are drawn from a coarser copy; no screen could show the difference.
 const MAX_SAMPLES_A_SIDE: usize = 8193;
@@ -102,7 +102,7 @@ impl Ground {
     }
 
     /// Made when it is first looked at: each sample's place in the range, whether it has one, and whether it is not finite.
-    pub(crate) fn probe(&self, gpu: &Gpu, view: View) -> Option<&wgpu::TextureView> {
+    pub(crate) fn probe(&self, gpu: &Gpu) -> &wgpu::TextureView {
         let upload = || {
             let Some(probe) = &self.land.probe else { return gpu.texture_of("no probe", [3, 3], HDR, &[&[0; 72]]) };
             let (dims, (low, high)) = (probe.values.dims().at_most(4097), probe.range);
@@ -123,7 +123,7 @@ impl Ground {
                 &[bytemuck::cast_slice(&texels.pixels)],
             )
         };
-        (view == View::Probe).then(|| self.probe.get_or_init(upload))
+        self.probe.get_or_init(upload)
     }
 
     pub(crate) fn openness(&self, gpu: &Gpu, passes: &Passes, quality: Quality) -> &wgpu::TextureView {

@@ -7,19 +7,10 @@ use talweg_core::{Bounds, Eye};
 
 use crate::Ground;
 use crate::frustum::Frustum;
+use crate::passes::{PATCH_QUADS, Patches};
 
-pub const PATCH_QUADS: u32 = 16;
 /// A level must reach this many of its own quads, or a patch could border one two levels away, and crack.
 const MIN_REACH_QUADS: f32 = 96.0;
-
-/// The north-west sample, the samples a quad, and for a cut side which side it is.
-pub type Patch = [f32; 4];
-
-#[derive(Default)]
-pub struct Patches {
-    pub land: Vec<Patch>,
-    pub sides: Vec<Patch>,
-}
 
 pub struct Detail<'a> {
     ground: &'a Ground,

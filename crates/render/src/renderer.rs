@@ -202,7 +202,7 @@ impl<'a> Sample<'a> {
         ];
         let first = [renderer.uniforms[0].as_entire_binding(), TextureView(&ground.heights), clamped, repeating];
         // A texture that is not there is never read, so any other can stand in.
-        let last = [ground.stream.as_ref(), ground.probe(gpu, params.view)]
+        let last = [ground.stream.as_ref(), (params.view == View::Probe).then(|| ground.probe(gpu))]
             .map(|own| TextureView(own.unwrap_or(&ground.maps)));
         let scene_bindings =
             gpu.bind("scene", SCENE_BINDINGS, &[&first[..], &textures.map(TextureView), &[comparison], &last].concat());

@@ -2,15 +2,7 @@
 
 use talweg_core::{Diagnostic, Role};
 
-use crate::link::{Linker, Outline, linked_name};
-
-/// The names that every shader sees without importing them.
-pub const PRELUDE: &str = "contract/prelude";
-/// Parameters, the seed and the loop budget; hidden from users.
-pub const STATE: &str = "contract/state";
-/// The bind group that `STATE` and the user's textures occupy.
-pub const GROUP: usize = 1;
-pub const FIRST_TEXTURE_BINDING: usize = 5;
+use crate::link::{Linker, is_stage_attribute, linked_name};
 
 /// The name of a role's function, which is also that of its default and starter files.
 pub fn function_of(role: Role) -> &'static str {
@@ -76,10 +68,6 @@ impl Signature {
             (None, _) => (0..0, format!("this shader needs a function {wanted}")),
         }))
     }
-}
-
-pub fn is_stage_attribute(outline: &Outline, at: usize) -> bool {
-    outline.word(at) == "@" && matches!(outline.word(at + 1), "vertex" | "fragment" | "compute")
 }
 
 /// Refuses what belongs to the engine, and what would work in only one of the stages that users' code runs in.

@@ -5,8 +5,17 @@ use std::ops::Range;
 use talweg_core::schema::{FieldType, with_colour};
 use talweg_core::{Curve, Gradient, Srgb, Value, suggestion};
 
-use crate::TextureSource;
 use crate::link::Fault;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TextureSource {
+    Image {
+        file: std::path::PathBuf,
+        is_srgb: bool,
+    },
+    /// A mask entity or a built-in field, by name.
+    Map(String),
+}
 
 const NAMES: [&str; 9] = ["range", "toggle", "choice", "colour", "group", "texture", "map", "gradient", "curve"];
 

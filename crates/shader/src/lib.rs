@@ -18,11 +18,10 @@ mod watch;
 pub use check::{Program, Unchecked, on_big_stack, spawn_with_big_stack};
 pub use contract::function_of;
 pub use files::{FileContent, FileVersion, Files};
+pub use hints::TextureSource;
 pub use library::Library;
 pub use link::linked_name;
-pub use parameters::{
-    MAX_PARAMETERS, MAX_TEXTURES, Parameter, ParameterBits, TextureParameter, TextureSource, VALUE_SLOTS,
-};
+pub use parameters::{MAX_PARAMETERS, MAX_TEXTURES, Parameter, ParameterBits, TextureParameter, VALUE_SLOTS};
 pub use reference::{Chapter, reference};
 pub use shader::{LoopFault, Sources, UserShader, engine_shader};
 pub use usage::Usage;

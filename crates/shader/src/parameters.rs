@@ -1,12 +1,10 @@
 //! The controls that a shader declares, and the bits that carry their values to it.
 
-use std::path::PathBuf;
-
 use naga::{Expression, Handle, Literal, ScalarKind, TypeInner};
 use talweg_core::schema::{FieldType, Shape};
 use talweg_core::{Curve, Diagnostic, Gradient, MAX_STOPS, Srgb, Value};
 
-use crate::hints::{Hint, Hints};
+use crate::hints::{Hint, Hints, TextureSource};
 
 pub const MAX_PARAMETERS: usize = 256;
 pub const MAX_RAMPS: usize = 16;
@@ -17,16 +15,6 @@ pub const MAX_TEXTURES: usize = 12;
 
 /// Each parameter has a `vec4u` to itself, so WGSL's packing rules never come into it.
 pub type ParameterBits = [u32; 4];
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum TextureSource {
-    Image {
-        file: PathBuf,
-        is_srgb: bool,
-    },
-    /// A mask entity or a built-in field, by name.
-    Map(String),
-}
 
 #[derive(Clone, Debug)]
 pub struct TextureParameter {

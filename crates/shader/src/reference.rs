@@ -2,7 +2,7 @@
 
 use talweg_core::disk;
 
-use crate::{Files, Library, contract};
+use crate::{Files, Library};
 
 pub struct Chapter {
     /// `None` for the names that need no import.
@@ -14,7 +14,7 @@ pub struct Chapter {
 
 pub fn reference() -> Vec<Chapter> {
     let chapter = |module: Option<String>| {
-        let path = module.as_ref().map_or(contract::PRELUDE.to_owned(), |name| format!("talweg/{name}"));
+        let path = module.as_ref().map_or(crate::link::PRELUDE.to_owned(), |name| format!("talweg/{name}"));
         let content = Library::EMBEDDED.read(&mut Files::default(), &format!("{path}.wgsl")).ok()?;
         let source = disk::decode(&content.bytes);
         let summary = source.lines().map_while(|line| line.strip_prefix("// ")).collect::<Vec<_>>().join("\n");

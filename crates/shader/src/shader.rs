@@ -33,7 +33,7 @@ impl Hash for Sources {
 impl Sources {
     pub fn read(files: &mut Files, library: &Library, root: &FileContent) -> Result<Self, Diagnostic> {
         let mut linker = Linker::new(library);
-        let prelude = linker.add_shipped(files, contract::PRELUDE)?;
+        let prelude = linker.add_shipped(files, crate::link::PRELUDE)?;
         let root = linker.add_users(files, root)?;
         Ok(Self { linker, prelude, root })
     }

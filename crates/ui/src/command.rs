@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use glam::Vec2;
+use talweg_core::components::Heightmap;
 use talweg_core::{Edit, Role, Stroke};
-
-use crate::{FilePurpose, ImportChoice};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -60,4 +60,27 @@ pub enum Command {
     Step,
     Reset,
     Keep,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FilePurpose {
+    Open,
+    SaveAs,
+    Screenshot,
+    Import,
+    ExportFolder,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ImportChoice {
+    pub path: String,
+    /// Or else it takes the place of the land.
+    pub is_stamp: bool,
+    /// The fields that say how to read it.
+    pub settings: Heightmap,
+    pub cell_meters: Option<f32>,
+    /// The heights of black and white.
+    pub range_meters: Option<Vec2>,
+    /// Why the last try failed.
+    pub failure: Option<String>,
 }

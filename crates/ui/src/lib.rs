@@ -18,19 +18,19 @@ mod plots;
 mod problems;
 mod prompts;
 mod ramps;
+mod state;
 mod theme;
 mod variations;
 mod viewport;
 
 pub use app_view::{Activity, AppView, Clock, Progress, SceneView, Template};
 pub use code::CodeEditor;
-pub use command::Command;
+pub use command::{Command, FilePurpose, ImportChoice};
 use egui::{CentralPanel, Frame, Panel, Rect, Ui};
 pub use layout::Layout;
 pub use legend::paint_legend;
-pub use prompts::{FilePurpose, ImportChoice, Prompt};
-use talweg_core::components::{Layer, Mask};
-use talweg_core::{Edit, Entity, Scene};
+pub use state::{Prompt, UiState};
+use talweg_core::components::Mask;
 pub use theme::apply_theme;
 pub use variations::{THUMBNAIL_PIXELS, Variations};
 
@@ -45,42 +45,6 @@ pub struct Panels {
     viewport: viewport::Viewport,
     plots: plots::Plots,
     presses: u64,
-}
-
-/// What all panels share.
-#[derive(Default)]
-pub struct UiState {
-    /// The entity to select from the next frame on. One that is being added or renamed is not in the scene till then.
-    pub selected: Option<String>,
-    /// What this frame shows as selected.
-    selection: Option<Entity>,
-    pub prompt: Option<Prompt>,
-    /// What came of the last background job, until it is dismissed.
-    pub notice: Option<String>,
-    commands: Vec<Command>,
-    /// While a button is held: which press of the run it is.
-    gesture: Option<u64>,
-}
-
-impl UiState {
-    fn send(&mut self, command: Command) {
-        self.commands.push(command);
-    }
-
-    fn send_if(&mut self, is_asked: bool, command: Command) {
-        self.commands.extend(is_asked.then_some(command));
-    }
-
-    fn edit(&mut self, label: impl Into<String>, edits: impl IntoIterator<Item = Edit>) {
-        self.send(Command::Edit { label: label.into(), edits: edits.into_iter().collect(), gesture: self.gesture });
-    }
-
-    /// With nothing chosen, the first layer stands in, since that is what most people came to tune.
-    fn find_selection(&mut self, scene: &Scene) {
-        let chosen = self.selected.as_ref().and_then(|name| scene.named(name));
-        self.selection =
-            chosen.or_else(|| scene.each::<Layer>().map(|(entity, _)| entity).chain(scene.entities()).next());
-    }
 }
 
 /// What a frame of the panels comes to.

@@ -5,6 +5,7 @@ mod buffer_layouts;
 mod dist;
 mod gallery;
 mod images;
+mod import_cycles;
 mod layering;
 mod meter;
 mod reference;

@@ -12,7 +12,7 @@ use talweg_render::Passes;
 use talweg_scene::SceneFile;
 use talweg_shader::{Files, Library, Program, engine_shader};
 
-use crate::{buffer_layouts, layering, library, reference, root};
+use crate::{buffer_layouts, import_cycles, layering, library, reference, root};
 
 pub fn run(paths: &[PathBuf]) -> anyhow::Result<()> {
     let (mut checked, mut faults) = (Checked::default(), layering::faults()?);
@@ -25,6 +25,7 @@ pub fn run(paths: &[PathBuf]) -> anyhow::Result<()> {
     ];
     if paths.is_empty() {
         extract_examples(examples.path())?;
+        faults.extend(import_cycles::faults(&root().join("crates"))?);
         check_engine(&mut checked);
         faults.extend(buffer_layouts::faults(&library()));
         let stale = reference::pages()?

@@ -90,7 +90,7 @@ impl Workspace {
             cell_meters: choice.cell_meters.map(Vec2::splat),
             range_meters: choice.range_meters.map(Into::into),
         };
-        self.jobs.start(Some("Importing"), move |job, events| {
+        self.start_job(Some("Importing"), move |job, events| {
             let read = Import::read(Path::new(choice.path.trim()), &options);
             if job.cancel.check().is_err() {
                 return;
@@ -124,7 +124,7 @@ impl Workspace {
     fn export(&mut self) {
         let document = self.document().snapshot();
         self.panels.state.notice = None;
-        self.jobs.start(Some("Exporting"), move |job, events| {
+        self.start_job(Some("Exporting"), move |job, events| {
             let written = job.export(document);
             if job.cancel.check().is_ok() {
                 events.deliver(move |workspace| {
@@ -142,7 +142,7 @@ impl Workspace {
             (self.live.drawable().context("There is no picture yet.")?.clone(), self.live.params());
         let longest = params.size_pixels[0].max(params.size_pixels[1]);
         params.size_pixels = params.size_pixels.map(|side| (side * SCREENSHOT_PIXELS.max(longest)).div_ceil(longest));
-        self.jobs.start(Some("Drawing a screenshot"), move |job, events| {
+        self.start_job(Some("Drawing a screenshot"), move |job, events| {
             let picture = crate::overlay::finished_picture(job.gpu, &mut Renderer::new(job.gpu), &drawable, &params);
             if job.cancel.check().is_ok() {
                 let written = picture.map(|picture| talweg_formats::write_picture(&path, &picture));
@@ -161,7 +161,7 @@ impl Workspace {
             return self.jobs.cancel_titled(VARYING);
         }
         let document = self.document().snapshot();
-        self.jobs.start(Some(VARYING), move |job, events| {
+        self.start_job(Some(VARYING), move |job, events| {
             let deliver = |index: usize, picture| {
                 let edit = edits[index].clone();
                 events.deliver(move |workspace| {
@@ -185,7 +185,7 @@ impl Workspace {
         }
         let ((reply, changes), folder) = (mpsc::channel::<Changes>(), self.folder());
         self.live.time.send(PlayerCommand::Keep(reply));
-        self.jobs.start(None, move |_, events| {
+        self.start_job(None, move |_, events| {
             let layer = changes.recv().ok().map(|changes| changes.write_in(&folder));
             events.deliver(move |workspace| {
                 workspace.live.time.is_keeping = false;
@@ -215,7 +215,7 @@ impl Workspace {
             }
             FilePurpose::ExportFolder => Box::pin(dialog.pick_folder()),
         };
-        let events = self.jobs.events.clone();
+        let events = self.events.clone();
         std::thread::spawn(move || {
             let Some(path) = pollster::block_on(choice).map(PathBuf::from) else { return };
             events.deliver(move |workspace| {

@@ -87,7 +87,7 @@ impl FrameClock {
                 water.player.send(PlayerCommand::Follow(Box::new(water_setup.clone())));
             }
             (None, Some(water_setup)) => {
-                let player = Player::start(&jobs.gpu, water_setup.clone(), jobs.events.waker());
+                let player = Player::start(&jobs.gpu, water_setup.clone(), jobs.waker());
                 self.water = Some(Water { player, water_setup: water_setup.clone(), pace: 0.0 });
             }
             (Some(_), None) => {

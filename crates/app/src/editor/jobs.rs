@@ -7,25 +7,8 @@ use talweg_core::CancelFlag;
 use talweg_gpu::Gpu;
 use talweg_session::{BackgroundJob, Options};
 use talweg_ui::Progress;
-use winit::event_loop::EventLoopProxy;
 
-use super::UserEvent;
-use super::workspace::Workspace;
-
-/// Hands a result back to the window's thread.
-#[derive(Clone)]
-pub struct EventSender(pub EventLoopProxy<UserEvent>);
-
-impl EventSender {
-    pub fn deliver(&self, finish: impl FnOnce(&mut Workspace) -> anyhow::Result<()> + Send + 'static) {
-        _ = self.0.send_event(UserEvent::Finish(Box::new(finish)));
-    }
-
-    pub fn waker(&self) -> impl Fn() + Send + 'static {
-        let proxy = self.0.clone();
-        move || _ = proxy.send_event(UserEvent::Redraw)
-    }
-}
+use super::events::EventSender;
 
 struct Running {
     /// One without a title is not shown.
@@ -38,37 +21,40 @@ struct Running {
 pub struct BackgroundJobs {
     pub gpu: Gpu,
     pub options: Options,
-    pub events: EventSender,
+    request_redraw: Arc<dyn Fn() + Send + Sync>,
     running: Vec<Running>,
 }
 
 impl BackgroundJobs {
-    pub fn new(gpu: &Gpu, options: &Options, events: EventSender) -> Self {
-        Self { gpu: gpu.clone(), options: options.clone(), events, running: Vec::new() }
+    pub fn new<State>(gpu: &Gpu, options: &Options, events: EventSender<State>) -> Self {
+        let request_redraw = Arc::new(move || events.request_redraw());
+        Self { gpu: gpu.clone(), options: options.clone(), request_redraw, running: Vec::new() }
+    }
+
+    /// For a thread to call when the window has something new to show.
+    pub fn waker(&self) -> impl Fn() + Send + 'static {
+        let request_redraw = Arc::clone(&self.request_redraw);
+        move || request_redraw()
     }
 
     /// It takes the place of any other with the same title.
-    pub fn start(
-        &mut self,
-        title: Option<&'static str>,
-        work: impl FnOnce(&BackgroundJob, &EventSender) + Send + 'static,
-    ) {
+    pub fn start(&mut self, title: Option<&'static str>, work: impl FnOnce(&BackgroundJob) + Send + 'static) {
         title.into_iter().for_each(|title| self.cancel_titled(title));
         self.running.retain(|job| !job.thread.is_finished());
         let (cancel, progress) = (CancelFlag::default(), Arc::<Mutex<(String, f32)>>::default());
-        let (gpu, options, events, flag, shared) =
-            (self.gpu.clone(), self.options.clone(), self.events.clone(), cancel.clone(), Arc::clone(&progress));
+        let (gpu, options, flag, shared) =
+            (self.gpu.clone(), self.options.clone(), cancel.clone(), Arc::clone(&progress));
         let thread = std::thread::spawn(move || {
             let progress =
                 |step: &str, share| *shared.lock().unwrap_or_else(PoisonError::into_inner) = (step.to_owned(), share);
-            work(&BackgroundJob { gpu: &gpu, options: &options, cancel: &flag, progress: &progress }, &events);
+            work(&BackgroundJob { gpu: &gpu, options: &options, cancel: &flag, progress: &progress });
         });
         self.running.push(Running { title, cancel, progress, thread });
     }
 
     /// For something whose threads must be waited for.
     pub fn dispose(&mut self, spent: impl Send + 'static) {
-        self.start(None, move |_, _| drop(spent));
+        self.start(None, move |_| drop(spent));
     }
 
     fn shown(&self) -> impl Iterator<Item = &Running> {

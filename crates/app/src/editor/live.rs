@@ -1,6 +1,6 @@
 //! One open scene on the graphics device: its session, its clock and its pictures.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use talweg_core::components::{Camera, Mask};
@@ -33,7 +33,7 @@ pub struct Live {
     drawn: Option<Drawable>,
     before: Option<Before>,
     /// For land that has no flow map of its own: its heights, and the map once it has been worked out.
-    flow: Option<(Arc<Grid>, Option<Arc<Grid>>)>,
+    flow: Option<(Arc<Grid>, Arc<OnceLock<Grid>>)>,
     /// Each stage, and the seconds that it took when it last had work to do.
     timings: Vec<(String, f64)>,
 }
@@ -49,13 +49,13 @@ struct Before {
 
 impl Live {
     pub fn new(document: Document, jobs: &BackgroundJobs) -> std::io::Result<Self> {
-        let BackgroundJobs { gpu, options, events, .. } = jobs;
+        let BackgroundJobs { gpu, options, .. } = jobs;
         Ok(Self {
-            session: Session::start(gpu, document, options, (Goal::Picture(View::Lit), 0.0), events.waker())?,
+            session: Session::start(gpu, document, options, (Goal::Picture(View::Lit), 0.0), jobs.waker())?,
             time: FrameClock::new(gpu.is_software()),
             chosen_view: View::Lit.name().to_owned(),
             view: View::Lit,
-            renderer: RenderThread::start(gpu, events.waker()),
+            renderer: RenderThread::start(gpu, jobs.waker()),
             colours: None,
             picture_pixels: [1, 1],
             drawn: None,
@@ -134,7 +134,7 @@ impl Live {
             .flow
             .as_ref()
             .filter(|(heights, _)| Arc::ptr_eq(heights, &land.heights))
-            .and_then(|(_, flow)| flow.as_deref());
+            .and_then(|(_, flow)| flow.get());
         Some(SceneView {
             texture: screen.texture(Picture::Main)?,
             before: screen
@@ -219,8 +219,8 @@ impl Live {
         let (document, revision, params) = (self.session.document(), self.session.revision(), self.params());
         if is_wanted && self.before.is_none() {
             let (options, goal) = (Options { erodes: false, ..jobs.options.clone() }, (Goal::Picture(self.view), 0.0));
-            let session = Session::start(&jobs.gpu, document.snapshot(), &options, goal, jobs.events.waker())?;
-            let renderer = RenderThread::start(&jobs.gpu, jobs.events.waker());
+            let session = Session::start(&jobs.gpu, document.snapshot(), &options, goal, jobs.waker())?;
+            let renderer = RenderThread::start(&jobs.gpu, jobs.waker());
             self.before = Some(Before { session, renderer, revision, has_picture: false });
         }
         let shown = self.drawable().map(|drawable| &drawable.gpu_scene);
@@ -258,18 +258,17 @@ impl Live {
         else {
             return;
         };
-        if self.flow.as_ref().is_some_and(|(heights, flow)| flow.is_none() || Arc::ptr_eq(heights, &land.heights)) {
+        if self.flow.as_ref().is_some_and(|(heights, flow)| flow.get().is_none() || Arc::ptr_eq(heights, &land.heights))
+        {
             return;
         }
-        self.flow = Some((Arc::clone(&land.heights), None));
+        let (flow, wake) = (Arc::new(OnceLock::new()), jobs.waker());
+        self.flow = Some((Arc::clone(&land.heights), Arc::clone(&flow)));
         let sea_level_meters =
             self.session.document().scene().single::<talweg_core::components::Sea>().map(|sea| sea.level_meters);
-        jobs.start(None, move |_, events| {
-            let flow = Some(Arc::new(routed(land.lattice, &land.heights, sea_level_meters).into_areas()));
-            events.deliver(move |workspace| {
-                workspace.live.flow = Some((land.heights, flow));
-                Ok(())
-            });
+        jobs.start(None, move |_| {
+            _ = flow.set(routed(land.lattice, &land.heights, sea_level_meters).into_areas());
+            wake();
         });
     }
 }

@@ -3,6 +3,7 @@
 mod apply_command;
 mod documents;
 mod drafts;
+mod events;
 mod frame_clock;
 mod jobs;
 mod live;
@@ -15,7 +16,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use jobs::{BackgroundJobs, EventSender};
+use events::{EventSender, UserEvent};
+use jobs::BackgroundJobs;
 use live::Live;
 use screen::Screen;
 use talweg_document::{Document, templates};
@@ -35,14 +37,6 @@ use crate::cli;
 const DEVICE_RETRIES: usize = 20;
 /// How long quitting waits for the threads. One that is in the driver's shader compiler cannot be told to stop.
 const QUIT_TIMEOUT: Duration = Duration::from_secs(2);
-
-type Finish = Box<dyn FnOnce(&mut Workspace) -> anyhow::Result<()> + Send>;
-
-/// Sent from other threads.
-pub enum UserEvent {
-    Redraw,
-    Finish(Finish),
-}
 
 pub fn run(arguments: &cli::Editor, library: &Library) -> anyhow::Result<()> {
     let event_loop = EventLoop::with_user_event().build().map_err(|cause| {
@@ -69,7 +63,7 @@ struct App {
     options: Options,
     /// Waits here until there is a window to show it in.
     document: Option<Document>,
-    events: EventSender,
+    events: EventSender<Workspace>,
     open: Option<(Workspace, Screen)>,
     failure: Option<anyhow::Error>,
 }
@@ -88,6 +82,7 @@ impl App {
         let workspace = Workspace::new(
             document,
             BackgroundJobs::new(&screen.scene_gpu, &self.options, self.events.clone()),
+            self.events.clone(),
             layout,
         )?;
         screen.window.request_redraw();
@@ -143,7 +138,7 @@ impl App {
     }
 }
 
-impl ApplicationHandler<UserEvent> for App {
+impl ApplicationHandler<UserEvent<Workspace>> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(document) = self.document.take() else { return };
         let outcome = self.show(event_loop, document);
@@ -158,7 +153,7 @@ impl ApplicationHandler<UserEvent> for App {
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, wake: UserEvent) {
+    fn user_event(&mut self, _: &ActiveEventLoop, wake: UserEvent<Workspace>) {
         let Some((workspace, screen)) = &mut self.open else { return };
         if let UserEvent::Finish(finish) = wake {
             let outcome = finish(workspace);

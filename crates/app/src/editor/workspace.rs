@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use talweg_core::{Diagnostic, Key, disk};
 use talweg_document::{Autosave, Document, RecoveredWork, UnsavedCode, templates};
+use talweg_session::BackgroundJob;
 use talweg_ui::{AppView, Command, ImportChoice, Layout, Panels, Prompt, Template};
 
 use super::drafts::{self, ChangeTracker};
+use super::events::EventSender;
 use super::jobs::BackgroundJobs;
 use super::live::Live;
 use super::places;
@@ -17,6 +19,7 @@ use crate::commands::Printer;
 pub struct Workspace {
     pub live: Live,
     pub jobs: BackgroundJobs,
+    pub events: EventSender<Self>,
     pub panels: Panels,
     templates: Vec<Template>,
     pub autosave: Autosave,
@@ -31,7 +34,12 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(document: Document, jobs: BackgroundJobs, layout: Layout) -> std::io::Result<Self> {
+    pub fn new(
+        document: Document,
+        jobs: BackgroundJobs,
+        events: EventSender<Self>,
+        layout: Layout,
+    ) -> std::io::Result<Self> {
         let template =
             |name| Template { name, description: templates::description(name), picture: templates::picture(name) };
         let mut panels = Panels::default();
@@ -39,6 +47,7 @@ impl Workspace {
         let mut workspace = Self {
             live: Live::new(document, &jobs)?,
             jobs,
+            events,
             panels,
             templates: templates::names().into_iter().map(template).collect(),
             autosave: Autosave::start(&places::autosaves()),
@@ -58,6 +67,16 @@ impl Workspace {
 
     pub fn document(&self) -> &Document {
         self.live.session.document()
+    }
+
+    /// Starts a background job that can hand its result back.
+    pub fn start_job(
+        &mut self,
+        title: Option<&'static str>,
+        work: impl FnOnce(&BackgroundJob, &EventSender<Self>) + Send + 'static,
+    ) {
+        let events = self.events.clone();
+        self.jobs.start(title, move |job| work(job, &events));
     }
 
     pub fn has_home(&self) -> bool {

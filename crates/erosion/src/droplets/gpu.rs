@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use talweg_gpu::Binding::{self, Input, Storage, Uniform};
 use talweg_gpu::GpuError;
 use talweg_graph::BuildError;
 use wgpu::BufferUsages;
@@ -10,8 +9,7 @@ use wgpu::BufferUsages;
 use super::bed::UNIT;
 use super::{Bed, MARGIN, MassBalance, Model, Progress};
 use crate::GpuKernels;
-
-pub const BINDINGS: &[Binding] = &[Uniform, Storage, Storage, Storage, Storage, Storage, Input, Input];
+use crate::kernels::DROPLET_BINDINGS;
 
 /// Droplets in flight are kept this sparse, so that they seldom meet and act as they would one at a time.
 const SAMPLES_A_LANE: usize = 96;
@@ -117,7 +115,7 @@ fn run_window(
         mask("droplet softness", &bed.softness),
     ];
     let [_, heights_buffer, _, _, lanes_buffer, tally_buffer, ..] = &buffers;
-    let bindings = gpu.bind("droplets", BINDINGS, &buffers.each_ref().map(wgpu::Buffer::as_entire_binding));
+    let bindings = gpu.bind("droplets", DROPLET_BINDINGS, &buffers.each_ref().map(wgpu::Buffer::as_entire_binding));
 
     // Frames share the queue, so a submission holds only a few milliseconds of work.
     let brush_samples_a_submission = if gpu.is_software() { 1 << 21 } else { 1 << 27 };

@@ -16,7 +16,6 @@ use std::ops::Range;
 use bed::{Bed, MARGIN};
 use glam::Vec2;
 
-pub(crate) use gpu::BINDINGS;
 use talweg_core::components::Droplets;
 use talweg_core::{hash_u32, unit_float};
 use talweg_fields::Grid;

@@ -2,14 +2,12 @@
 
 use talweg_core::CancelFlag;
 use talweg_fields::{Dims, Grid};
-use talweg_gpu::Binding::{self, Input, Storage, Uniform};
 use talweg_graph::BuildError;
 use wgpu::BufferUsages;
 
 use super::Step;
 use crate::GpuKernels;
-
-pub const BINDINGS: &[Binding] = &[Uniform, Input, Storage, Input];
+use crate::kernels::THERMAL_BINDINGS;
 
 pub fn relax(
     kernels: &GpuKernels,
@@ -61,7 +59,7 @@ fn relax_window(
     let bindings = [0, 1].map(|from| {
         gpu.bind(
             "thermal",
-            BINDINGS,
+            THERMAL_BINDINGS,
             &[&settings, &grids[from], &grids[1 - from], &mobility].map(wgpu::Buffer::as_entire_binding),
         )
     });

@@ -6,7 +6,6 @@
 mod cpu;
 mod gpu;
 
-pub(crate) use gpu::BINDINGS;
 use talweg_core::components::Thermal;
 use talweg_fields::{Grid, Lattice};
 use talweg_graph::{BuildError, Job};

@@ -45,16 +45,10 @@ impl Operator for Formula {
     }
 }
 
-/// Registers a component that is itself an `Operator`; or with `Component => plan`, one whose operators are added by
-/// `plan(planner, entity, component)`, which can load files and find masks.
+/// `Component => plan` has `plan(planner, entity, component)` called for each enabled entity with that component, to add
+/// its operators. That is where files are loaded and masks are found.
 #[macro_export]
 macro_rules! operator {
-    ($component:ty) => {
-        $crate::operator!($component => |planner: &mut $crate::Planner, entity, component: $component| {
-            planner.add_step(entity, component);
-            Ok(())
-        });
-    };
     ($component:ty => $plan:expr) => {
         $crate::registry::inventory::submit!($crate::registry::ForComponent {
             kind: <$component as talweg_core::schema::Described>::KIND,

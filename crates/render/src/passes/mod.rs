@@ -14,6 +14,7 @@ use talweg_core::Role;
 use talweg_gpu::Binding::{self, ComparisonSampler, DepthArray, Sampler, Texture, UnfilteredTexture, Uniform, Volume};
 use talweg_gpu::Gpu;
 use talweg_shader::UserShader;
+pub use terrain::{PATCH_QUADS, Patches};
 
 use crate::targets::{ALBEDO, DEPTH, HDR};
 

@@ -4,7 +4,17 @@ use talweg_gpu::Gpu;
 use wgpu::BufferUsages;
 
 use super::{FRAME_BINDINGS, Purpose, Raster};
-use crate::lod::{PATCH_QUADS, Patch, Patches};
+
+pub const PATCH_QUADS: u32 = 16;
+
+/// The north-west sample, the samples a quad, and for a cut side which side it is.
+pub type Patch = [f32; 4];
+
+#[derive(Default)]
+pub struct Patches {
+    pub land: Vec<Patch>,
+    pub sides: Vec<Patch>,
+}
 
 pub struct TerrainPass {
     /// By purpose.

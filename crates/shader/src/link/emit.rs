@@ -6,7 +6,6 @@ use std::ops::Range;
 use talweg_core::Diagnostic;
 
 use super::{Linker, Origin, Outline, linked_name};
-use crate::contract;
 
 /// One token of the linked text, and the token that it came from.
 struct Mapping {
@@ -71,9 +70,9 @@ impl Linker {
     fn emit_item(&self, linked: &mut Linked, index: usize, item: Range<usize>, textures: &[(usize, usize)]) {
         let module = &self.modules[index];
         let outline = &*module.outline;
-        let state = self.find(&Origin::shipped(contract::STATE)).filter(|_| module.is_users());
+        let state = self.find(&Origin::shipped(super::STATE)).filter(|_| module.is_users());
         let is_struct = outline.word(item.start) == "struct";
-        let is_entry_point = item.clone().any(|at| contract::is_stage_attribute(outline, at));
+        let is_entry_point = item.clone().any(|at| super::is_stage_attribute(outline, at));
         let mut open_loop = None;
         let mut verbatim_until = item.start;
 
@@ -97,12 +96,7 @@ impl Linker {
                 _ => {}
             }
             if let Some(slot) = textures.iter().position(|&texture| texture == (index, at)) {
-                _ = write!(
-                    linked.text,
-                    " @group({}) @binding({}) ",
-                    contract::GROUP,
-                    contract::FIRST_TEXTURE_BINDING + slot
-                );
+                _ = write!(linked.text, " @group({}) @binding({}) ", super::GROUP, super::FIRST_TEXTURE_BINDING + slot);
             }
             if let Some((last, name)) = module.inline_paths.get(&at) {
                 linked.push(outline, index, at, name);

@@ -20,6 +20,14 @@ pub use resolve::Linker;
 use talweg_core::{Diagnostic, Key};
 pub use tokens::Fault;
 
+/// The names that every shader sees without importing them.
+pub const PRELUDE: &str = "contract/prelude";
+/// Parameters, the seed and the loop budget; hidden from users.
+pub const STATE: &str = "contract/state";
+/// The bind group that `STATE` and the user's textures occupy.
+pub const GROUP: usize = 1;
+pub const FIRST_TEXTURE_BINDING: usize = 5;
+
 /// Where a module's text comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -76,4 +84,8 @@ pub fn with_own_names(message: &str) -> String {
     let mut parts = message.split(SUFFIX_MARK);
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |text, part| text + part.trim_start_matches(|c: char| c.is_ascii_digit()))
+}
+
+pub fn is_stage_attribute(outline: &Outline, at: usize) -> bool {
+    outline.word(at) == "@" && matches!(outline.word(at + 1), "vertex" | "fragment" | "compute")
 }

@@ -71,7 +71,7 @@ impl Linker {
         if let Some(Target::Item { module, name }) = self.modules[module].imported.get(word) {
             return Some(linked_name(name, *module));
         }
-        let prelude = self.find(&Origin::shipped(crate::contract::PRELUDE))?;
+        let prelude = self.find(&Origin::shipped(super::PRELUDE))?;
         self.modules[prelude].outline.declaration(word).map(|_| linked_name(word, prelude))
     }
 

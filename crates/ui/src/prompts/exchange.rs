@@ -8,21 +8,7 @@ use talweg_core::{Edit, Scene};
 
 use super::{buttons, files};
 use crate::controls::Control;
-use crate::{AppView, Command, FilePurpose, Prompt, UiState, adding, title_of};
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ImportChoice {
-    pub path: String,
-    /// Or else it takes the place of the land.
-    pub is_stamp: bool,
-    /// The fields that say how to read it.
-    pub settings: Heightmap,
-    pub cell_meters: Option<f32>,
-    /// The heights of black and white.
-    pub range_meters: Option<Vec2>,
-    /// Why the last try failed.
-    pub failure: Option<String>,
-}
+use crate::{AppView, Command, FilePurpose, ImportChoice, Prompt, UiState, adding, title_of};
 
 /// Returns whether Enter was pressed in it.
 fn path_field(ui: &mut Ui, label: &str, path: &mut String, purpose: FilePurpose, state: &mut UiState) -> bool {

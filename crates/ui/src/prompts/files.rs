@@ -6,16 +6,7 @@ use egui::{Button, Key, TextEdit, Ui};
 use talweg_core::disk;
 use talweg_scene::scene_path;
 
-use crate::{AppView, Command, Prompt, UiState, controls};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FilePurpose {
-    Open,
-    SaveAs,
-    Screenshot,
-    Import,
-    ExportFolder,
-}
+use crate::{AppView, Command, FilePurpose, Prompt, UiState, controls};
 
 /// Where a draft's files are offered a place.
 pub fn usual_folder(app: &AppView) -> PathBuf {

@@ -5,46 +5,11 @@ mod files;
 mod shortcuts;
 mod start;
 
-use std::path::Path;
-
 use egui::{Context, Frame, Id, Modal, Ui};
-pub use exchange::ImportChoice;
-pub use files::FilePurpose;
-use talweg_core::components::Export;
 
-use crate::{AppView, Command, Layout, UiState};
+use crate::{AppView, Command, FilePurpose, Layout, Prompt, UiState};
 
 const WIDTH_POINTS: f32 = 460.0;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Prompt {
-    Start,
-    /// The path can be typed, since not every Linux desktop has a file dialog to offer.
-    File {
-        purpose: FilePurpose,
-        path: String,
-        is_new: bool,
-    },
-    Import(Box<ImportChoice>),
-    Export(Export),
-    /// A command that would drop unsaved edits. With none to drop, it is given at once.
-    Leave(Command),
-    /// Of the work that an editor left when it died: what scene it was.
-    Recover(String),
-    Shortcuts,
-    Failure(String),
-}
-
-impl Prompt {
-    /// Takes what the system's file dialog gave.
-    pub fn set_path(&mut self, chosen: &Path) {
-        match self {
-            Self::File { path, .. } | Self::Export(Export { path, .. }) => *path = chosen.display().to_string(),
-            Self::Import(choice) => choice.path = chosen.display().to_string(),
-            _ => {}
-        }
-    }
-}
 
 /// A prompt closes itself with `Ui::close`, and may open the next one.
 pub fn show(context: &Context, app: &AppView, layout: &Layout, state: &mut UiState) {

@@ -3,20 +3,18 @@
 //! A pass back down the stack finds the steps whose outputs are needed and not cached. A pass up runs those, and frees
 //! each field once nothing above needs it. A derived field is worked out when it is first read.
 
-mod fields;
-
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub use fields::{Fields, Operator};
 use talweg_core::Key;
 use talweg_fields::{Domain, FieldId, levels};
 
 use crate::cache::Owner;
 use crate::field_set::Field;
-use crate::keys::{KeyMaker, NodeKeys};
-use crate::{Access, Build, Cache, Context, FieldSet, Globals, Graph, Job, Node, Result, StageReport};
+use crate::keys::KeyMaker;
+use crate::operator::{Call, NodeKeys, Provider, checkpoint_key};
+use crate::{Access, Build, Cache, Context, FieldSet, Fields, Globals, Graph, Job, Node, Result, StageReport};
 
 pub struct Evaluator<'a> {
     context: Context<'a>,
@@ -39,18 +37,6 @@ struct Task {
     cached: Vec<(FieldId, Field)>,
     missing: Vec<FieldId>,
     needed_after: BTreeSet<FieldId>,
-}
-
-/// One run of an operator, or of a reader that is not part of the graph.
-#[derive(Clone, Copy)]
-struct Call<'a> {
-    name: &'a str,
-    access: &'a Access,
-    /// `None` for such a reader, which has nothing cached.
-    keys: Option<NodeKeys>,
-    /// Its place in the stack, if it is a step.
-    step: Option<usize>,
-    wanted: &'a [FieldId],
 }
 
 impl<'a> Evaluator<'a> {
@@ -98,7 +84,7 @@ impl<'a> Evaluator<'a> {
 
     /// Whether a step has this `Fields::checkpoint`.
     pub fn has_checkpoint(&self, step: usize, number: usize) -> bool {
-        self.cache.has(fields::checkpoint_key(self.step_keys[step], number))
+        self.cache.has(checkpoint_key(self.step_keys[step], number))
     }
 
     /// Adds a derived field to `set`, which must have what that is derived from. Returns whether anything had to run.
@@ -246,5 +232,23 @@ impl<'a> Evaluator<'a> {
             self.reports.len() - 1
         });
         &mut self.reports[index]
+    }
+}
+
+impl Provider for Evaluator<'_> {
+    fn add_derived(&mut self, set: &mut FieldSet, id: &FieldId) -> Result<()> {
+        self.derive(set, id).map(drop)
+    }
+
+    fn inputs_of_step(&mut self, step: usize, domain: &Domain) -> Result<FieldSet> {
+        self.after_steps(step, domain, &self.graph.steps[step].access.reads)
+    }
+
+    fn is_derived(&self, id: &FieldId) -> bool {
+        self.graph.is_derived(id)
+    }
+
+    fn cache(&mut self) -> &mut Cache {
+        self.cache
     }
 }

@@ -6,11 +6,9 @@ use std::sync::Arc;
 use talweg_core::{Diagnostic, Key};
 use talweg_fields::{Domain, FieldId, Grid};
 
-use super::{Call, Evaluator};
 use crate::cache::Owner;
 use crate::field_set::Field;
-use crate::keys::NodeKeys;
-use crate::{Access, Checkpoint, FieldSet, Job, Reach, Result};
+use crate::{Access, Cache, Checkpoint, FieldSet, Job, Reach, Result};
 
 /// A step of the stack, or what gives a derived field. All that it holds goes into its key, by way of `Hash`.
 pub trait Operator: Send + Sync + 'static {
@@ -18,8 +16,41 @@ pub trait Operator: Send + Sync + 'static {
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()>;
 }
 
-pub struct Fields<'a, 'e> {
-    evaluator: &'a mut Evaluator<'e>,
+/// What `Fields` needs of the evaluator.
+pub(crate) trait Provider {
+    fn add_derived(&mut self, set: &mut FieldSet, id: &FieldId) -> Result<()>;
+    fn inputs_of_step(&mut self, step: usize, domain: &Domain) -> Result<FieldSet>;
+    fn is_derived(&self, id: &FieldId) -> bool;
+    fn cache(&mut self) -> &mut Cache;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct NodeKeys {
+    /// Of all but its settings.
+    pub inputs: Key,
+    pub whole: Key,
+}
+
+impl NodeKeys {
+    pub fn of_output(self, id: &FieldId) -> Key {
+        Key::of(&(self.whole, id))
+    }
+}
+
+/// One run of an operator, or of a reader that is not part of the graph.
+#[derive(Clone, Copy)]
+pub(crate) struct Call<'a> {
+    pub name: &'a str,
+    pub access: &'a Access,
+    /// `None` for such a reader, which has nothing cached.
+    pub keys: Option<NodeKeys>,
+    /// Its place in the stack, if it is a step.
+    pub step: Option<usize>,
+    pub wanted: &'a [FieldId],
+}
+
+pub struct Fields<'a> {
+    evaluator: &'a mut dyn Provider,
     call: Call<'a>,
     inputs: &'a mut FieldSet,
     written: Vec<(FieldId, Arc<Grid>)>,
@@ -29,12 +60,12 @@ pub struct Fields<'a, 'e> {
 /// The grids of a `fold` after some numbers of its items, each under the key of those items.
 type Prefixes = Vec<(Key, Arc<Grid>)>;
 
-pub(super) fn checkpoint_key(keys: NodeKeys, number: usize) -> Key {
+pub(crate) fn checkpoint_key(keys: NodeKeys, number: usize) -> Key {
     Key::of(&(keys.whole, "checkpoint", number))
 }
 
-impl<'a, 'e> Fields<'a, 'e> {
-    pub(super) fn new(evaluator: &'a mut Evaluator<'e>, call: Call<'a>, inputs: &'a mut FieldSet) -> Self {
+impl<'a> Fields<'a> {
+    pub(crate) fn new(evaluator: &'a mut dyn Provider, call: Call<'a>, inputs: &'a mut FieldSet) -> Self {
         Self { evaluator, call, inputs, written: Vec::new(), defect: None }
     }
 
@@ -46,7 +77,7 @@ impl<'a, 'e> Fields<'a, 'e> {
     pub fn read_unless_zero(&mut self, id: &FieldId) -> Result<Option<Arc<Grid>>> {
         let Call { name, access, wanted, .. } = self.call;
         assert!(access.inputs_for(wanted).any(|own| own == id), "`{name}` has not declared that it reads {id:?}");
-        self.evaluator.derive(self.inputs, id).map(|_| self.inputs.get(id).cloned())
+        self.evaluator.add_derived(self.inputs, id).map(|()| self.inputs.get(id).cloned())
     }
 
     /// For a field that stands in for a mask, and so must lie from 0 to 1.
@@ -85,14 +116,14 @@ impl<'a, 'e> Fields<'a, 'e> {
             call.step.filter(|_| call.access.reach >= Reach::WholeMap).expect("this takes a step of unlimited reach");
         let mut inputs = match *domain == self.inputs.domain {
             true => self.inputs.clone(),
-            false => self.evaluator.after_steps(step, domain, &call.access.reads)?,
+            false => self.evaluator.inputs_of_step(step, domain)?,
         };
         read(&mut Fields::new(self.evaluator, call, &mut inputs))
     }
 
     /// Reads the inputs as they would be with another grid for one of them. Derived fields follow it.
     pub fn with<T>(&mut self, id: FieldId, grid: Grid, read: impl FnOnce(&mut Fields) -> Result<T>) -> Result<T> {
-        let mut inputs = self.inputs.only(|id| !self.evaluator.graph.is_derived(id)).with(id, Arc::new(grid));
+        let mut inputs = self.inputs.only(|id| !self.evaluator.is_derived(id)).with(id, Arc::new(grid));
         read(&mut Fields::new(self.evaluator, Call { wanted: &[], ..self.call }, &mut inputs))
     }
 
@@ -103,11 +134,11 @@ impl<'a, 'e> Fields<'a, 'e> {
         make: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<Arc<T>> {
         let keys = self.call.keys.expect("only an operator has checkpoints");
-        if let Some(found) = self.evaluator.cache.get(checkpoint_key(keys, number)) {
+        if let Some(found) = self.evaluator.cache().get(checkpoint_key(keys, number)) {
             return Ok(found);
         }
         let (made, owner) = (Arc::new(make(self)?), Owner { key: keys.whole, grid: None });
-        self.evaluator.cache.insert(checkpoint_key(keys, number), owner, made.clone(), made.size_bytes());
+        self.evaluator.cache().insert(checkpoint_key(keys, number), owner, made.clone(), made.size_bytes());
         Ok(made)
     }
 
@@ -123,7 +154,7 @@ impl<'a, 'e> Fields<'a, 'e> {
         let mut prefix_keys = vec![Key::of(settings)];
         items.iter().for_each(|item| prefix_keys.push(Key::of(&(prefix_keys.last(), item))));
         let slot = Key::of(&(keys.inputs, self.call.name, domain));
-        let mut kept = self.evaluator.cache.get::<Prefixes>(slot).map(Arc::unwrap_or_clone).unwrap_or_default();
+        let mut kept = self.evaluator.cache().get::<Prefixes>(slot).map(Arc::unwrap_or_clone).unwrap_or_default();
         let count_in = |key: &Key| prefix_keys.iter().rposition(|own| own == key);
         let longest =
             kept.iter().filter_map(|(key, grid)| Some((count_in(key)?, Arc::clone(grid)))).max_by_key(|found| found.0);
@@ -138,12 +169,12 @@ impl<'a, 'e> Fields<'a, 'e> {
         if !self.inputs.is_transient {
             let (owner, size_bytes) =
                 (Owner { key: keys.inputs, grid: Some(domain.map.dims) }, kept.len() * grid.size_bytes());
-            self.evaluator.cache.insert(slot, owner, Arc::new(kept), size_bytes);
+            self.evaluator.cache().insert(slot, owner, Arc::new(kept), size_bytes);
         }
         Ok(grid)
     }
 
-    pub(super) fn take_outputs(&mut self, keys: NodeKeys) -> Vec<(FieldId, Field)> {
+    pub(crate) fn take_outputs(&mut self, keys: NodeKeys) -> Vec<(FieldId, Field)> {
         let Call { access, wanted, .. } = self.call;
         let read = self.inputs.fields.iter().filter(|(id, _)| access.reads.contains(id));
         let defect = read.filter_map(|(_, field)| field.defect.clone()).next().or(self.defect.take());

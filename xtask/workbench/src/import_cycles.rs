@@ -1,0 +1,150 @@
+//! Finding modules that import each other. A module and its own submodules count as one, as they do for privacy.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::Context;
+use syn::visit::{self, Visit};
+
+type ModulePath = Vec<String>;
+
+#[derive(Default)]
+struct Module {
+    /// What each name that it imports stands for, as written.
+    imports: BTreeMap<String, Vec<String>>,
+    /// Those, and the paths in its code.
+    paths: Vec<Vec<String>>,
+    children: Vec<String>,
+}
+
+impl Module {
+    fn add_import(&mut self, mut path: Vec<String>, tree: &syn::UseTree) {
+        let (ident, name) = match tree {
+            syn::UseTree::Path(step) => {
+                path.push(step.ident.to_string());
+                return self.add_import(path, &step.tree);
+            }
+            syn::UseTree::Group(group) => {
+                return group.items.iter().for_each(|item| self.add_import(path.clone(), item));
+            }
+            syn::UseTree::Glob(_) => return self.paths.push(path),
+            syn::UseTree::Name(name) => (&name.ident, &name.ident),
+            syn::UseTree::Rename(rename) => (&rename.ident, &rename.rename),
+        };
+        path.push(ident.to_string());
+        self.imports.insert(name.to_string(), path.clone());
+        self.paths.push(path);
+    }
+}
+
+impl Visit<'_> for Module {
+    fn visit_item_use(&mut self, item: &syn::ItemUse) {
+        self.add_import(Vec::new(), &item.tree);
+    }
+
+    /// The only modules that are written inline are tests.
+    fn visit_item_mod(&mut self, item: &syn::ItemMod) {
+        self.children.extend(item.content.is_none().then(|| item.ident.to_string()));
+    }
+
+    fn visit_path(&mut self, path: &syn::Path) {
+        self.paths.push(path.segments.iter().map(|segment| segment.ident.to_string()).collect());
+        visit::visit_path(self, path);
+    }
+}
+
+struct Crate(BTreeMap<ModulePath, Module>);
+
+impl Crate {
+    /// `file` is the root module, and `folder` holds its children.
+    fn read(&mut self, file: &Path, folder: &Path, own: ModulePath) -> anyhow::Result<()> {
+        let mut module = Module::default();
+        module
+            .visit_file(&syn::parse_file(&std::fs::read_to_string(file)?).with_context(|| file.display().to_string())?);
+        for child in &module.children {
+            let (flat, folder) = (folder.join(format!("{child}.rs")), folder.join(child));
+            self.read(
+                &if flat.exists() { flat } else { folder.join("mod.rs") },
+                &folder,
+                [&own[..], std::slice::from_ref(child)].concat(),
+            )?;
+        }
+        self.0.insert(own, module);
+        Ok(())
+    }
+
+    /// The module that defines what a path names, through any re-exports. For another crate's item, where it is imported.
+    fn resolve(&self, mut at: ModulePath, path: &[String]) -> ModulePath {
+        for (index, name) in path.iter().enumerate() {
+            let module = &self.0[&at];
+            match (name.as_str(), module.imports.get(name)) {
+                ("crate", _) => at.clear(),
+                ("super", _) => _ = at.pop(),
+                ("self", _) => {}
+                _ if module.children.contains(name) => at.push(name.clone()),
+                (_, Some(imported)) if imported[0] != *name => {
+                    return self.resolve(at, &[imported, &path[index + 1..]].concat());
+                }
+                _ => break,
+            }
+        }
+        at
+    }
+
+    /// Each group of sibling modules that lead back to themselves.
+    fn cycles(&self) -> BTreeSet<BTreeSet<String>> {
+        let mut uses: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+        for (own, module) in &self.0 {
+            for other in module.paths.iter().map(|path| self.resolve(own.clone(), path)) {
+                if let Some(depth) = own.iter().zip(&other).position(|(a, b)| a != b) {
+                    uses.entry(own[..=depth].join("/")).or_default().insert(other[..=depth].join("/"));
+                }
+            }
+        }
+        let reached_from = |start: &String| {
+            let (mut reached, mut pending) = (BTreeSet::new(), vec![start]);
+            while let Some(next) = pending.pop() {
+                pending.extend(uses.get(next).into_iter().flatten().filter(|&used| reached.insert(used.clone())));
+            }
+            reached
+        };
+        let cycle_of = |start: &String| {
+            reached_from(start).into_iter().filter(|other| reached_from(other).contains(start)).collect()
+        };
+        uses.keys().map(cycle_of).filter(|cycle: &BTreeSet<_>| !cycle.is_empty()).collect()
+    }
+}
+
+/// `crates` holds a folder for each.
+pub fn faults(crates: &Path) -> anyhow::Result<Vec<String>> {
+    let mut faults = Vec::new();
+    for folder in std::fs::read_dir(crates)?.flatten().map(|entry| entry.path().join("src")) {
+        let (mut modules, library) = (Crate(BTreeMap::new()), folder.join("lib.rs"));
+        modules.read(&if library.exists() { library } else { folder.join("main.rs") }, &folder, Vec::new())?;
+        let describe =
+            |cycle| format!("{}: these import each other: {}", folder.display(), Vec::from_iter(cycle).join(", "));
+        faults.extend(modules.cycles().into_iter().map(describe));
+    }
+    Ok(faults)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cycle_is_found_through_re_exports_and_paths_in_code() -> anyhow::Result<()> {
+        let crates = tempfile::tempdir()?;
+        let write = |name: &str, text: &str| std::fs::write(crates.path().join("one/src").join(name), text);
+        std::fs::create_dir_all(crates.path().join("one/src/b"))?;
+        write("lib.rs", "mod a; mod b; mod c; pub use b::B;")?;
+        write("a.rs", "use crate::{B, c::C};")?;
+        write("b/mod.rs", "mod inner; pub use inner::B;")?;
+        write("b/inner.rs", "use super::*;")?;
+        write("c.rs", "use crate::B;")?;
+        assert_eq!(faults(crates.path())?, [""; 0]);
+        write("b/inner.rs", "fn f() { crate::c::g() }")?;
+        assert!(matches!(&faults(crates.path())?[..], [only] if only.ends_with("each other: b, c")));
+        Ok(())
+    }
+}
