@@ -6,6 +6,8 @@ mod editing;
 mod erosion;
 mod export;
 mod extremes;
+mod fields;
+mod graph;
 mod import;
 mod library;
 mod live;
@@ -18,3 +20,4 @@ mod support;
 mod water;
 #[cfg(target_os = "linux")]
 mod window;
+mod world;

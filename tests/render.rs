@@ -298,3 +298,30 @@ fn reference_images_of_the_views() {
     }
     assert_looks_like("views", &sheet).unwrap();
 }
+
+#[test]
+fn every_allocation_on_the_device_has_a_label() {
+    let (project, gpu) = (Project::of_template("river"), talweg_gpu::Gpu::headless().unwrap());
+    let options = Options::batch(&Library::EMBEDDED);
+    let document =
+        Document::open(&project.path("scene.ron"), &["terrain.resolution=33".parse().unwrap()], &options.library);
+    let mut session = Session::start(&gpu, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap();
+    let mut simulator = talweg_sim::Simulator::new(&gpu, session.settle().water_setup.as_ref().unwrap()).unwrap();
+    let drawable = session.status().drawable().unwrap().with_water(&gpu, &simulator.water_frame().unwrap());
+    let params = FrameParams {
+        camera: Default::default(),
+        size_pixels: [32, 32],
+        time_secs: 0.0,
+        view: View::Lit,
+        quality: Quality::Draft,
+    };
+    let mut renderer = Renderer::new(&gpu);
+    renderer.draw(&drawable.gpu_scene, &params, 0, None).unwrap();
+    let names: Vec<_> =
+        gpu.device.generate_allocator_report().unwrap().allocations.into_iter().map(|own| own.name).collect();
+    assert!(
+        ["heights", "water cells", "shadow maps"].iter().all(|label| names.iter().any(|name| name == label)),
+        "{names:?}"
+    );
+    assert!(!names.iter().any(|name| name.is_empty() || name.starts_with("Unlabel")), "{names:?}");
+}

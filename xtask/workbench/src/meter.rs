@@ -4,6 +4,7 @@
 //! run again as `meter`.
 
 use std::ffi::OsString;
+use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -27,7 +28,17 @@ pub fn cost_of(command: &Command) -> anyhow::Result<Cost> {
 
 pub fn run(words: &[OsString]) -> anyhow::Result<()> {
     let (start, (program, arguments)) = (Instant::now(), words.split_first().context("there is no command")?);
-    ensure!(Command::new(program).args(arguments).stdout(Stdio::null()).status()?.success(), "the command failed");
+    let mut child = Command::new(program).args(arguments).stdout(Stdio::piped()).spawn()?;
+    let mut lines = BufReader::new(child.stdout.take().context("the command has no output")?).lines();
+    // A watch never ends, so it is measured up to its first line of JSON.
+    let is_watch = arguments.iter().any(|word| word == "--watch");
+    let is_built = is_watch && lines.next().transpose()?.is_some_and(|line| line.contains("\"ok\":true"));
+    if is_watch {
+        child.kill()?
+    } else {
+        lines.try_for_each(|line| line.map(drop))?
+    }
+    ensure!(child.wait()?.success() || is_built, "the command failed");
     println!("{} {}", start.elapsed().as_secs_f64(), peak_bytes().unwrap_or(f64::NAN));
     Ok(())
 }

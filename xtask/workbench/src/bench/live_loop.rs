@@ -11,7 +11,7 @@ use talweg_operators::STRIP_BINDINGS;
 use talweg_session::{Options, Session, Viewport};
 use wgpu::BindingResource::{Sampler, TextureView};
 
-use super::render::shot_of;
+use super::render::params_of;
 use super::{Target, median, median_of, open, print_ratio, print_time, timed};
 use crate::library;
 
@@ -80,7 +80,7 @@ impl Rig<'_> {
     /// Draws what the editor would, and waits for it.
     fn draw(&mut self) -> anyhow::Result<()> {
         let drawable = self.session.status().drawable().context("there is nothing to draw")?;
-        self.viewport.update(drawable, &shot_of(drawable, SIZE_PIXELS), true)?;
+        self.viewport.update(drawable, &params_of(drawable, SIZE_PIXELS), true)?;
         Ok(self.gpu.finish(self.gpu.encoder("wait"))?)
     }
 

@@ -21,7 +21,7 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
         let setting = format!("terrain.resolution={resolution}");
         let session = open(gpu, &root().join("scenes/alpine"), &[&setting], &Options::batch(&library()))?;
         let Some(drawable) = session.status().drawable() else { continue };
-        let params = shot_of(drawable, size_pixels);
+        let params = params_of(drawable, size_pixels);
         let by_phase = time_phases(gpu, drawable, &params)?;
         Phase::ALL
             .iter()
@@ -47,7 +47,7 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     memory_over_frames()
 }
 
-/// A driver that compiles a shader again at each draw shows here. See `render/unforeseen.wgsl`.
+/// A driver that compiles a shader again at each draw shows here. See `render/opaque.wgsl`.
 fn memory_over_frames() -> anyhow::Result<()> {
     println!("\nPeak memory of `talweg render`: 12 small frames over 2");
     let folder = tempfile::tempdir()?;
@@ -65,7 +65,7 @@ fn memory_over_frames() -> anyhow::Result<()> {
     Ok(())
 }
 
-pub fn shot_of(drawable: &Drawable, size_pixels: [u32; 2]) -> FrameParams {
+pub fn params_of(drawable: &Drawable, size_pixels: [u32; 2]) -> FrameParams {
     let camera = drawable.scene.single().unwrap_or_default();
     FrameParams { camera, size_pixels, time_secs: 0.0, view: View::Lit, quality: Quality::Full }
 }
@@ -84,7 +84,7 @@ fn time_phases(gpu: &Gpu, drawable: &Drawable, params: &FrameParams) -> anyhow::
 }
 
 fn frames_when_still(gpu: &Gpu, drawable: &Drawable) -> anyhow::Result<f64> {
-    let (mut viewport, params) = (Viewport::new(gpu), shot_of(drawable, [160, 90]));
+    let (mut viewport, params) = (Viewport::new(gpu), params_of(drawable, [160, 90]));
     let mut wait = Some(Duration::ZERO);
     while let Some(delay) = wait {
         std::thread::sleep(delay);

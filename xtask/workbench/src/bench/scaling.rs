@@ -1,6 +1,10 @@
 //! How the time and memory of an export grow at ten times the usual amount of something.
 
 use std::path::Path;
+use std::process::Command;
+
+use talweg_fields::Dims;
+use talweg_graph::Cache;
 
 use super::{Target, median, print_ratio, print_time};
 use crate::meter::{self, Cost};
@@ -70,14 +74,30 @@ pub fn run() -> anyhow::Result<()> {
         print_ratio("growth of time", many.secs / few.secs, Target::AtMost(MAX_GROWTH));
         print_ratio("growth of memory", many.peak_bytes / few.peak_bytes, Target::AtMost(MAX_GROWTH));
     }
+    within_budget(folder.path())
+}
+
+/// Keeping every layer's heights would take two and a half times the cache's budget.
+fn within_budget(folder: &Path) -> anyhow::Result<()> {
+    println!("\n`talweg export --watch` of 30 layers at 8193 a side");
+    let mut command = export_command(folder, (each(30, layer), RIPPLES.to_owned()))?;
+    let cost = meter::cost_of(command.args(["--watch", "--json", "--resolution", "8193"]))?;
+    print_time(&format!("the first build, in {:.0} MiB", cost.peak_bytes / 1_048_576.0), cost.secs);
+    let budget_bytes = Cache::budget_bytes_for(Dims::square(8193)) as f64;
+    print_ratio("peak memory over the cache's budget", cost.peak_bytes / budget_bytes, Target::AtMost(1.25));
     Ok(())
 }
 
-fn export(folder: &Path, (entities, shader): (String, String)) -> anyhow::Result<Cost> {
+fn export(folder: &Path, files: (String, String)) -> anyhow::Result<Cost> {
+    let command = export_command(folder, files)?;
+    let costs = (0..RUNS).map(|_| meter::cost_of(&command)).collect::<anyhow::Result<Vec<_>>>()?;
+    Ok(Cost { secs: median(costs.iter().map(|cost| cost.secs).collect()), peak_bytes: costs[0].peak_bytes })
+}
+
+fn export_command(folder: &Path, (entities, shader): (String, String)) -> anyhow::Result<Command> {
     std::fs::write(folder.join("scene.ron"), format!("(version: 1, entities: [\n{entities}])"))?;
     std::fs::write(folder.join("ground.wgsl"), shader)?;
     let mut command = talweg()?;
     command.arg("export").arg(folder).arg("-o").arg(folder.join("out.r32")).env("MESA_SHADER_CACHE_DISABLE", "true");
-    let costs = (0..RUNS).map(|_| meter::cost_of(&command)).collect::<anyhow::Result<Vec<_>>>()?;
-    Ok(Cost { secs: median(costs.iter().map(|cost| cost.secs).collect()), peak_bytes: costs[0].peak_bytes })
+    Ok(command)
 }

@@ -1,0 +1,55 @@
+//! Named fields: each works wherever a mask does.
+
+use talweg_fields::FieldInfo;
+
+use crate::support::{Project, assert_near, elevation, glowing, largest_difference};
+
+const HILL: &str = "1000.0 + 60.0 * exp(-dot(p.pos, p.pos) / 900.0)";
+const FROM_ABOVE: &str = r#"(name: "camera", camera: (azimuth: 180, elevation: 90, distance: 5729, field_of_view: 1, tone_mapping: "none")),"#;
+
+fn reading(field: &str, function: &str) -> String {
+    format!("import talweg::texture::{{sample_map}};\n/// @map({field})\nvar map: texture_2d<f32>;\n{function}")
+}
+
+#[test]
+fn every_field_reads_the_same_in_a_shader_as_in_an_export_and_can_be_viewed() {
+    let more = r#"(name: "rivers", fluvial: (lakes: true)), (name: "sea", sea: (level: 1005)), (name: "copy", enabled: false, layer: (), shader: "copy.wgsl"),"#;
+    let project = Project::small(&elevation(&format!("{HILL} - 50.0 * exp(-dot(p.pos, p.pos) / 200.0)")), more);
+    project.replace("scene.ron", "resolution: 9", "resolution: 33");
+    let mut pictures = Vec::new();
+    for FieldInfo { name, .. } in FieldInfo::all() {
+        project.write("copy.wgsl", reading(name, &elevation("sample_map(map, p.uv)")));
+        let (exported, copied) = (project.export(&format!("--map {name}")), project.export("--set copy.enabled=true"));
+        let (low, high) = exported.range();
+        assert!(high > low && largest_difference(&exported, &copied) <= 1e-4 * (high - low), "{name}");
+        let picture = project.render(&format!("--size 64x48 --view {name}"));
+        assert!(!pictures.contains(&picture), "{name}");
+        pictures.push(picture);
+    }
+}
+
+#[test]
+fn a_mask_wins_over_a_field_in_a_shader_and_can_be_viewed_by_name() {
+    let more = format!(
+        r#"(name: "occlusion", mask: (base: 0.5), shader: "east.wgsl"), (name: "sky", sky: (intensity: 0)), {FROM_ABOVE}"#
+    );
+    let project = Project::small(&elevation("0.0"), &more);
+    project.replace("scene.ron", "resolution: 9)", r#"resolution: 9), shader: "colour.wgsl""#);
+    project.write("east.wgsl", "fn mask(s: Surface) -> f32 { return step(0.0, s.pos.x); }");
+    project.write("colour.wgsl", reading("occlusion", &glowing("vec3f(2.0 * sample_map(map, s.uv))")));
+    let (lit, viewed) = (project.render("--size 100x100"), project.render("--size 100x100 --view occlusion"));
+    assert!(lit[(20, 40)][0] < 60 && lit[(80, 40)][0] > 250 && viewed[(20, 40)][0] + 60 < viewed[(80, 40)][0]);
+    let unknown = project.run("render . -o out.png --view oclusion");
+    assert!(unknown.code == Some(2) && unknown.stderr.contains("did you mean `occlusion`"), "{}", unknown.stderr);
+}
+
+#[test]
+fn a_field_stands_in_for_a_mask_between_0_and_1() {
+    // Heights far above 1 are rock that never gives, and those below 0 are as soft as any.
+    let project =
+        Project::small(&elevation("3.0 * abs(p.pos.x) + 10.0"), r#"(name: "frost", thermal: (hardness: "height")),"#);
+    assert_near(project.export("").values(), project.export("--no-erosion").values(), 1e-3);
+    project.replace("elevation.wgsl", "+ 10.0", "- 1000.0");
+    assert_near(project.export("").values(), project.export("--set frost.hardness=").values(), 0.5);
+    assert!(largest_difference(&project.export(""), &project.export("--no-erosion")) > 10.0);
+}

@@ -1,0 +1,4 @@
+//! Operators and their evaluation: what runs, what is reused, and what is kept.
+
+mod caching;
+mod scenes;
