@@ -17,6 +17,7 @@ mod scenes;
 mod sculpting;
 mod shaders;
 mod support;
+mod terrace;
 mod water;
 #[cfg(target_os = "linux")]
 mod window;

@@ -4,3 +4,4 @@ mod heightmap;
 mod layer;
 mod sculpt;
 mod spline;
+mod terrace;
