@@ -1,6 +1,6 @@
 //! Named fields: each works wherever a mask does.
 
-use talweg_fields::FieldInfo;
+use talweg_fields::{Dims, FieldInfo, Window};
 
 use crate::support::{Project, assert_near, elevation, glowing, largest_difference};
 
@@ -52,4 +52,20 @@ fn a_field_stands_in_for_a_mask_between_0_and_1() {
     project.replace("elevation.wgsl", "+ 10.0", "- 1000.0");
     assert_near(project.export("").values(), project.export("--set frost.hardness=").values(), 0.5);
     assert!(largest_difference(&project.export(""), &project.export("--no-erosion")) > 10.0);
+}
+
+#[test]
+fn aspect_is_the_bearing_that_gdal_gives() {
+    let project = Project::small(&elevation(&HILL.replace("900.0", "4000.0")), "");
+    project.run("export . -o height.tif --resolution 21").succeeds();
+    project.gdal("gdaldem aspect -alg ZevenbergenThorne -zero_for_flat -of ENVI height.tif gdal.r32");
+    let inside = Window { first_column: 1, first_row: 1, dims: Dims::square(19) };
+    let [own, gdal] =
+        [project.export("--map aspect --resolution 21"), project.grid("gdal.r32")].map(|grid| grid.cropped(inside));
+    assert!(
+        own.values().iter().zip(gdal.values()).all(|(a, b)| (a - b + 0.05).rem_euclid(360.0) < 0.1),
+        "{:?}",
+        own.row(3)
+    );
+    assert_near(&[own.at(9, 0), own.at(18, 9), own.at(9, 18), own.at(0, 9)], &[0.0, 90.0, 180.0, 270.0], 0.01);
 }

@@ -1,5 +1,6 @@
 //! Derived fields, one to a file.
 
+mod aspect;
 mod curvature;
 mod mask;
 mod occlusion;
