@@ -59,9 +59,11 @@ impl Content {
     pub fn check_extension(&self, path: &Path) -> Result<(), String> {
         match self {
             Self::Field(_) => GridFormat::of(path).map(drop).ok_or_else(|| {
-                "the extension chooses the format: .png, .r16, .r32, .exr or .tif for numbers, .glb for a mesh, or .json \
-                 for scatter; a folder needs an engine"
-                    .to_owned()
+                format!(
+                    "the extension chooses the format: {} for numbers, .glb for a mesh, or .json for scatter; a folder \
+                     needs an engine",
+                    GridFormat::usual_extensions().join(", ")
+                )
             }),
             _ if disk::has_extension(path, self.usual_extension()) => Ok(()),
             _ => Err(format!("this map is written as .{}", self.usual_extension())),

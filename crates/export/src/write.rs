@@ -13,7 +13,7 @@ use talweg_core::components::Engine;
 use talweg_core::disk::FileSet;
 use talweg_core::{CancelFlag, Diagnostic, Picture, disk, normal_pixel};
 use talweg_fields::{FieldId, Grid, HEIGHT, Scale, Window};
-use talweg_formats::{Channels, GridFormat, LandMesh, Raster, encode_picture};
+use talweg_formats::{Channels, EXR, GridFormat, LandMesh, Raster, encode_picture};
 
 use crate::engines::{godot, unity};
 use crate::plan::Item;
@@ -141,7 +141,7 @@ impl Writer<'_> {
                 self.tiles(item, plan.tiling, |file, window| {
                     let raster =
                         Raster { grid, window, range: (0.0, 1.0), place, holds_heights: false, starts_in_south: false };
-                    GridFormat::Exr.write(file, &raster)
+                    (EXR.write)(file, &raster)
                 })
             }
             Content::Splat(page) => {
@@ -168,9 +168,9 @@ impl Writer<'_> {
         let (plan, format) =
             (&self.export.plan, GridFormat::of(&item.path).expect("the plan has checked the extension"));
         // Small streams would vanish beside rivers otherwise.
-        let is_logarithmic = id.scale() == Scale::Logarithmic && format.has_levels();
+        let is_logarithmic = id.scale() == Scale::Logarithmic && format.has_levels;
         let clipped =
-            grid.values().iter().filter(|&&value| format.has_levels() && !(low..=high).contains(&value)).count();
+            grid.values().iter().filter(|&&value| format.has_levels && !(low..=high).contains(&value)).count();
         if clipped > 0 {
             let (lowest, highest) = grid.range();
             let message = format!(
@@ -184,16 +184,16 @@ impl Writer<'_> {
             self.counts.extend([("low", low.into()), ("high", high.into())]);
             let scale =
                 format!("; black is {low} and white is {high}{}", if is_logarithmic { ", on a log scale" } else { "" });
-            self.remark = if format.has_levels() { scale } else { String::new() };
+            self.remark = if format.has_levels { scale } else { String::new() };
         }
         let mut range = (low, high);
         if is_logarithmic {
             (grid, range) = (Arc::new(grid.map(f32::ln)), (low.ln(), high.ln()));
         }
         let (holds_heights, place) = (*id == HEIGHT, &self.export.place());
-        let starts_in_south = plan.engine == Engine::Unity && format == GridFormat::R16;
+        let starts_in_south = plan.engine == Engine::Unity && disk::has_extension(&item.path, "raw");
         self.tiles(item, plan.tiling, |file, window| {
-            format.write(file, &Raster { grid: &grid, window, range, place, holds_heights, starts_in_south })
+            (format.write)(file, &Raster { grid: &grid, window, range, place, holds_heights, starts_in_south })
         })
     }
 

@@ -11,7 +11,7 @@ mod meshes;
 pub mod record;
 
 pub use geo::{GeoKeys, GeoReference};
-pub use grids::{GridFormat, Raster};
+pub use grids::{EXR, GridFormat, Raster};
 pub use heightmap::{Dem, HEIGHTMAP_EXTENSIONS, Sidecars, Unit, is_heightmap};
 pub use images::{Channels, decode_panorama, decode_picture, encode_picture, write_picture};
 pub use land_mesh::{LandMesh, MeshError};

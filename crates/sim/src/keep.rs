@@ -5,7 +5,7 @@ use std::path::Path;
 use talweg_core::components::{Blend, Heightmap};
 use talweg_core::{Diagnostic, Edit, Scene, disk};
 use talweg_fields::{Grid, Land, Window};
-use talweg_formats::{GeoKeys, GeoReference, GridFormat, Raster};
+use talweg_formats::{EXR, GeoKeys, GeoReference, Raster};
 
 /// How far the ground has risen, and the land that it rose from.
 pub struct Changes {
@@ -27,7 +27,7 @@ impl Changes {
             holds_heights: false,
             starts_in_south: false,
         };
-        disk::write_whole(&path, |file| GridFormat::Exr.write(file, &raster))
+        disk::write_whole(&path, |file| (EXR.write)(file, &raster))
             .map_err(|cause| disk::cannot_write(&path, cause))?;
         let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Heightmap {

@@ -1,0 +1,71 @@
+//! Writing a grid of numbers. Each file here registers its own formats.
+
+mod geotiff;
+mod openexr;
+mod png16;
+mod raw;
+
+use std::io::{self, Seek, Write};
+use std::path::Path;
+
+pub(crate) use geotiff::GDAL_METADATA;
+pub use openexr::EXR;
+use talweg_core::disk;
+use talweg_fields::{Grid, Window};
+
+use crate::geo::GeoReference;
+
+pub trait Output: Write + Seek {}
+
+impl<T: Write + Seek> Output for T {}
+
+pub struct GridFormat {
+    /// The usual one first.
+    pub extensions: &'static [&'static str],
+    /// Whether it holds whole numbers from 0 to 65,535, and not the values themselves.
+    pub has_levels: bool,
+    pub write: fn(&mut dyn Output, &Raster) -> io::Result<()>,
+}
+inventory::collect!(GridFormat);
+
+impl GridFormat {
+    pub fn of(path: &Path) -> Option<&'static Self> {
+        inventory::iter::<Self>()
+            .find(|format| format.extensions.iter().any(|extension| disk::has_extension(path, extension)))
+    }
+
+    /// One for each format, sorted.
+    pub fn usual_extensions() -> Vec<String> {
+        let mut all: Vec<_> = inventory::iter::<Self>().map(|format| format!(".{}", format.extensions[0])).collect();
+        all.sort();
+        all
+    }
+}
+
+/// Part of a grid, and what its formats need to know of it.
+pub struct Raster<'a> {
+    pub grid: &'a Grid,
+    pub window: Window,
+    /// What 0 and 65,535 stand for, in a format of levels.
+    pub range: (f32, f32),
+    /// Of the whole grid.
+    pub place: &'a GeoReference,
+    /// Whether its values are heights, whose unit a GeoTIFF then states.
+    pub holds_heights: bool,
+    /// For a raw file. Every other format has the north row first.
+    pub starts_in_south: bool,
+}
+
+impl Raster<'_> {
+    /// In the order of the file.
+    fn rows(&self) -> Vec<&[f32]> {
+        let rows = self.grid.rows_in(self.window);
+        if self.starts_in_south { rows.rev().collect() } else { rows.collect() }
+    }
+
+    fn to_level(&self) -> impl Fn(f32) -> u16 {
+        let (low, high) = (f64::from(self.range.0), f64::from(self.range.1));
+        let scale = if high > low { f64::from(u16::MAX) / (high - low) } else { 0.0 };
+        move |value| ((f64::from(value) - low) * scale).round() as u16
+    }
+}
