@@ -5,7 +5,7 @@ import super::state::{
     ADDED, DEEPEST, EVAPORATED, GRAVITY, HELD, PACE,
 };
 
-// One invocation sums this many rows, which spares the tallies most of their traffic. `SURVEY_ROWS` is its twin.
+// One invocation sums this many rows, which spares the tallies most of their traffic. `TOTALS_ROWS` is its twin.
 const ROWS = 32u;
 // Cells that a wave, and the water itself, should cross in one sub-step. Both are under the limits of `flow.wgsl`.
 const WAVE_COURANT = 0.52;

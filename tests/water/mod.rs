@@ -235,6 +235,13 @@ fn shaders_are_given_the_waters_depth_and_velocity_and_the_grounds_wetness() {
 }
 
 #[test]
+fn a_frame_of_a_sequence_is_the_picture_of_its_moment() {
+    let project = valley(r#"(name: "water", simulation: (erosion: 10)), (name: "sun", enabled: false, sun: ()),"#);
+    project.run("render . -o frame.png --size 96x64 --time 0..120 --frames 2").succeeds();
+    assert!(project.picture("frame_0001.png") == project.render("--size 96x64 --time 60"));
+}
+
+#[test]
 fn the_wind_carries_showers_and_clouds_and_the_sun_follows_the_day() {
     let entities = r#"(name: "wind", wind: (velocity: (3, -4), gusts: 0)), (name: "shower", rain_cloud: ()),
         (name: "clouds", clouds: ()), (name: "day", daylight: (hour: 6, day_length: 240, latitude: 30)),"#;

@@ -7,7 +7,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 use talweg_core::{Bounds, Image};
-use talweg_fields::{DEPOSIT, FLOW, FieldId, Grid, LAKE, Land, NON_FINITE, Probe, WEAR};
+use talweg_fields::{DEPOSIT, FLOW, FieldId, Grid, LAKE, Land, Lattice, NON_FINITE, Probe, WEAR};
 use talweg_gpu::Gpu;
 
 use crate::targets::HDR;
@@ -27,13 +27,21 @@ pub struct Ground {
     pub(crate) heights: wgpu::TextureView,
     pub(crate) slopes: wgpu::TextureView,
     pub(crate) maps: wgpu::TextureView,
-    /// By quality. The better one is costly on a software adapter, so each is made when it is first drawn.
-    openness: Arc<[OnceLock<wgpu::TextureView>; 2]>,
+    openness: Arc<Openness>,
     /// Running water, as `render/scene.wgsl` has it.
     pub(crate) stream: Option<wgpu::TextureView>,
     probe: OnceLock<wgpu::TextureView>,
     /// The range of heights in each block; then in each square of four blocks, and so on up to the whole.
     ranges: Arc<[Image<(f32, f32)>]>,
+}
+
+/// Of the land as it was built. Taking it from carved or sculpted heights would make a picture depend on which of those
+/// happened to be drawn first.
+struct Openness {
+    heights: wgpu::TextureView,
+    lattice: Lattice,
+    /// The better one is costly on a software adapter, so each is made when it is first drawn.
+    by_quality: [OnceLock<wgpu::TextureView>; 2],
 }
 
 impl Ground {
@@ -48,6 +56,8 @@ impl Ground {
             false => passes.relief.mipmapped(gpu, &mut encoder, [3, 3], &[0; 72]),
         };
         gpu.queue.submit([encoder.finish()]);
+        let openness =
+            Arc::new(Openness { heights: heights.clone(), lattice: land.lattice, by_quality: Default::default() });
         let ranges = block_ranges(&land.heights);
         let height_range_meters = ranges[ranges.len() - 1].pixels[0];
         Self {
@@ -56,7 +66,7 @@ impl Ground {
             heights,
             slopes,
             maps,
-            openness: Arc::default(),
+            openness,
             stream: None,
             probe: OnceLock::new(),
             ranges,
@@ -127,9 +137,10 @@ impl Ground {
     }
 
     pub(crate) fn openness(&self, gpu: &Gpu, passes: &Passes, quality: Quality) -> &wgpu::TextureView {
-        let best = self.openness[Quality::Full as usize].get();
-        let compute = || passes.relief.openness(gpu, &self.heights, self.land.lattice, quality);
-        best.unwrap_or_else(|| self.openness[quality as usize].get_or_init(compute))
+        let Openness { heights, lattice, by_quality } = &*self.openness;
+        let best = by_quality[Quality::Full as usize].get();
+        let compute = || passes.relief.openness(gpu, heights, *lattice, quality);
+        best.unwrap_or_else(|| by_quality[quality as usize].get_or_init(compute))
     }
 
     /// The box around a square of cells, whose side is a power of two, at least 16, that its corner is a multiple of.
