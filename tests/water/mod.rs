@@ -114,7 +114,7 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
     player.send(PlayerCommand::Pace(0.0));
     (0..3).for_each(|_| player.send(PlayerCommand::Step));
     let (reply, changes) = mpsc::channel();
-    player.send(PlayerCommand::Keep(reply));
+    player.send(PlayerCommand::KeepCarving(reply));
     let changes = changes.recv().unwrap();
     assert!(!session.document().has_unsaved_edits() && changes.shifts_meters.range().0 < -0.01);
 
@@ -127,10 +127,10 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
     assert_eq!(largest_difference(&project.export(""), &project.grid("simulated.r32")), 0.0);
 
     // The change is in the land now, and is not applied twice.
-    player.send(PlayerCommand::Kept { revision: session.revision() });
+    player.send(PlayerCommand::CarvingKept { revision: session.revision() });
     player.send(PlayerCommand::Follow(Box::new(water_setup(&mut session))));
     let (reply, changes) = mpsc::channel();
-    player.send(PlayerCommand::Keep(reply));
+    player.send(PlayerCommand::KeepCarving(reply));
     assert_eq!(changes.recv().unwrap().shifts_meters.range(), (0.0, 0.0));
     session.change(Document::undo).unwrap();
     assert_eq!(*session.settle().drawable().unwrap().gpu_scene.ground.land.heights, before);
@@ -145,7 +145,7 @@ fn the_water_keeps_its_carving_when_keep_cannot_write_it() {
     let player = Player::start(&GPU, water_setup(&mut session), || {});
     let keep = || {
         let (reply, changes) = mpsc::channel();
-        player.send(PlayerCommand::Keep(reply));
+        player.send(PlayerCommand::KeepCarving(reply));
         changes.recv().unwrap()
     };
     (0..100).for_each(|_| player.send(PlayerCommand::Step));
@@ -203,7 +203,7 @@ fn a_dam_a_moved_spring_and_a_saved_shader_take_effect_without_draining_the_wate
 
     let stale = water_setup(&mut session);
     project.replace("elevation.wgsl", "return ", "return 1.0 + ");
-    while water_setup(&mut session).is_like(&stale) {
+    while water_setup(&mut session).is_same_as(&stale) {
         session.poll(PATIENCE);
     }
     carry_on(water_setup(&mut session), 1);

@@ -15,8 +15,8 @@ use crate::{Backend, GpuKernels, Level, Masks, PassContext};
 
 /// A component with `rain` and `hardness` masks. `operator!(Component => plan)` makes it a step.
 pub trait Pass: Described + Hash {
-    /// Whether it climbs the ladder, or else works on the scene's own grid alone.
-    const CLIMBS_LADDER: bool;
+    /// Whether it works through `Domain::ladder`, or else works on the scene's own grid alone.
+    const IS_COARSE_TO_FINE: bool;
     const HAS_GPU_KERNELS: bool;
 
     fn erode(
@@ -48,7 +48,7 @@ struct Erode<P> {
 
 impl<P: Pass> Operator for Erode<P> {
     fn access(&self) -> Access {
-        let mut access = match P::CLIMBS_LADDER {
+        let mut access = match P::IS_COARSE_TO_FINE {
             true => Access::changing(HEIGHT, Reach::Ladder),
             false => Access::changing(HEIGHT, Reach::WholeMap).with_global(Global::OwnGrid),
         };
@@ -58,7 +58,7 @@ impl<P: Pass> Operator for Erode<P> {
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         fields.refuse_defects()?;
-        let grids = if P::CLIMBS_LADDER { domain.ladder() } else { vec![job.globals.own_grid] };
+        let grids = if P::IS_COARSE_TO_FINE { domain.ladder() } else { vec![job.globals.own_grid] };
         let level = self.level(&grids, domain, fields, job)?;
         let mut heights = level.change_on(domain.dims());
         heights.merge(&*fields.read(&HEIGHT)?, |change, height| height + change);
@@ -78,8 +78,9 @@ impl<P: Pass> Erode<P> {
             let coarser = (!coarser.is_empty()).then(|| self.level(coarser, asked, fields, job)).transpose()?;
             // Each level has four times the samples of the last, so this one is three quarters of the work so far.
             let so_far = (dims.samples() as f32 / asked.dims().samples() as f32).min(1.0);
-            let progress =
-                |share: f32| job.report_progress(if P::CLIMBS_LADDER { so_far * (0.25 + 0.75 * share) } else { share });
+            let progress = |share: f32| {
+                job.report_progress(if P::IS_COARSE_TO_FINE { so_far * (0.25 + 0.75 * share) } else { share })
+            };
             let domain = asked.on_grid(dims);
             fields.on(&domain, |fields| self.erode(&domain, coarser.as_deref(), &progress, fields, job))
         })

@@ -109,9 +109,9 @@ impl Cache {
     }
 
     pub(crate) fn insert(&mut self, key: Key, owner: Owner, value: Arc<dyn Any + Send + Sync>, size_bytes: usize) {
-        let is_spent =
+        let is_not_worth_keeping =
             |asked| owner.grid.is_some_and(|grid| grid == asked || size_bytes > MAX_OUTPUT_BYTES_IN_ONE_BUILD);
-        if self.only_build.is_some_and(is_spent) {
+        if self.only_build.is_some_and(is_not_worth_keeping) {
             return;
         }
         self.remove(key);

@@ -41,7 +41,7 @@ struct Task {
 
 impl<'a> Evaluator<'a> {
     pub fn new(context: Context<'a>, graph: &'a Graph, globals: Globals, cache: &'a mut Cache) -> Self {
-        let first_on_ladder = graph.steps.iter().position(|step| step.climbs_ladder()).unwrap_or(usize::MAX);
+        let first_on_ladder = graph.steps.iter().position(|step| step.is_coarse_to_fine()).unwrap_or(usize::MAX);
         let (step_keys, reports, start) = (Vec::new(), Vec::new(), Instant::now());
         Self { context, graph, globals, cache, step_keys, first_on_ladder, start, nested_secs: None, reports }
     }

@@ -31,7 +31,7 @@ impl Node {
         ComponentKind::named(self.kind).is_some_and(ComponentKind::erodes)
     }
 
-    pub fn climbs_ladder(&self) -> bool {
+    pub fn is_coarse_to_fine(&self) -> bool {
         self.access.reach == Reach::Ladder
     }
 }

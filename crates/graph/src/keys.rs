@@ -16,20 +16,21 @@ type Known = BTreeMap<FieldId, Key>;
 pub(crate) struct KeyMaker<'a> {
     graph: &'a Graph,
     globals: Globals,
-    place: Key,
+    /// Of the map's extent and pan.
+    map: Key,
     /// Of every operator so far.
     pub made: Vec<Key>,
 }
 
 impl<'a> KeyMaker<'a> {
     pub fn new(graph: &'a Graph, globals: Globals, domain: &Domain) -> Self {
-        Self { graph, globals, place: Key::of(&Bits([domain.map.size_meters, domain.offset_meters])), made: Vec::new() }
+        Self { graph, globals, map: Key::of(&Bits([domain.map.size_meters, domain.offset_meters])), made: Vec::new() }
     }
 
     pub fn of_node(&mut self, node: &Node, known: &mut Known) -> NodeKeys {
         let read: Vec<_> =
             node.access.reads.iter().chain(&node.access.updates).map(|id| self.of_field(id, known)).collect();
-        let inputs = Key::of(&(self.place, self.globals.seen_by(&node.access), read));
+        let inputs = Key::of(&(self.map, self.globals.seen_by(&node.access), read));
         let keys = NodeKeys { inputs, whole: Key::of(&(inputs, node.settings)) };
         self.made.extend([keys.inputs, keys.whole]);
         keys

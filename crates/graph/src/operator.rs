@@ -49,6 +49,7 @@ pub(crate) struct Call<'a> {
     pub wanted: &'a [FieldId],
 }
 
+/// One operator's checked view of a `FieldSet`.
 pub struct Fields<'a> {
     evaluator: &'a mut dyn Provider,
     call: Call<'a>,
@@ -143,7 +144,7 @@ impl<'a> Fields<'a> {
     }
 
     /// Applies `items` in turn to the grid that `start` gives, which may depend on the inputs and on `settings`. When
-    /// items have been added since last time, only those are applied; and when they have been taken back, none is.
+    /// items have been added since last time, only those are applied. One such addition can be taken back for free.
     pub fn fold<T: Hash>(
         &mut self,
         (settings, items): (&impl Hash, &[T]),

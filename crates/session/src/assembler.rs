@@ -77,7 +77,7 @@ impl Assembler {
         work: &Work,
         Inputs { context, land, strokes, request }: Inputs,
     ) -> Result<Option<WaterSetup>> {
-        let Some(plan) = work.water.as_ref().filter(|_| land.preview.is_none() || strokes.holds_land()) else {
+        let Some(plan) = work.water.as_ref().filter(|_| land.preview.is_none() || strokes.has_unbuilt_strokes()) else {
             return Ok(None);
         };
         // Time stands still for the land under running water.

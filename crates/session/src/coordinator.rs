@@ -14,7 +14,7 @@ use crate::assembler::{Assembler, BuiltLand, Inputs};
 use crate::messages::{Mailbox, Message, Outcome, Progress, Update, Worker};
 use crate::plan::{Plan, PlanCache};
 use crate::request::Request;
-use crate::stack_worker::{self, Job};
+use crate::stack_worker::{self, QueuedBuild};
 use crate::stroke_preview::StrokePreview;
 use crate::{Options, Status};
 
@@ -107,7 +107,7 @@ struct Coordinator {
     mailbox: Mailbox,
     publish: Box<dyn Fn(Update) + Send>,
     progress: Progress,
-    jobs: Sender<Job>,
+    jobs: Sender<QueuedBuild>,
     request: Option<Request>,
     plan: Option<Plan>,
     due: Due,
@@ -190,7 +190,7 @@ impl Coordinator {
                 self.strokes.draw(stroke);
                 if self.strokes.is_drawing() { Due::Assemble } else { Due::Plan }
             }
-            Message::Preview(_, preview) if self.strokes.holds_land() => {
+            Message::Preview(_, preview) if self.strokes.has_unbuilt_strokes() => {
                 preview.release();
                 Due::Nothing
             }
@@ -212,7 +212,9 @@ impl Coordinator {
 
     fn take_outcome(&mut self, outcome: Outcome) {
         let awaited = self.job.as_ref().filter(|(key, _)| *key == outcome.key);
-        if let Some(fields) = outcome.result.as_ref().ok().filter(|_| awaited.is_some() || !self.strokes.holds_land()) {
+        if let Some(fields) =
+            outcome.result.as_ref().ok().filter(|_| awaited.is_some() || !self.strokes.has_unbuilt_strokes())
+        {
             self.land = Some(BuiltLand { fields: fields.clone(), preview: None });
         }
         // An earlier job of the same key may have been cancelled after this one was given out.
@@ -291,7 +293,7 @@ impl Coordinator {
         self.cancel_job();
         let cancel = CancelFlag::default();
         (self.job, self.outcome) = (Some((key, cancel.clone())), None);
-        _ = self.jobs.send(Job { build, key, cancel });
+        _ = self.jobs.send(QueuedBuild { build, key, cancel });
     }
 
     fn update_status(&mut self, cancel: &CancelFlag) -> Result<(), Cancelled> {
@@ -350,8 +352,8 @@ impl Coordinator {
                 stages.push(StageReport::since("finish", start));
             }
             let would_move = work.stack.follows_time();
-            (status.land_moves, status.land_is_held) =
-                (would_move && !work.stack.is_held, would_move && work.stack.is_held);
+            (status.land_moves, status.land_is_frozen) =
+                (would_move && !work.stack.is_frozen_in_time, would_move && work.stack.is_frozen_in_time);
             status.look_moves = work.picture.as_ref().is_some_and(|picture| picture.follows_time(&work.stack.graph));
         }
         status.request_number = request.number;

@@ -1,8 +1,8 @@
 //! One open scene, and the threads that keep its result up to date. Internal to Talweg: no stable interface.
 //!
-//! The window and every command go through a `Session`. Its coordinator plans, and assembles pictures and exports from
-//! finished land, which is quick. Its stack worker builds that land, which is not, and is interrupted only when the land
-//! itself changes. So a colour edit shows at once while erosion carries on.
+//! The window and every command that builds land go through a `Session`. Its coordinator plans, and assembles pictures and exports from
+//! finished land, which is quick. Its stack worker builds that land, which is not, and carries on for as long as the same
+//! fields are asked of it. So a colour edit shows at once during erosion.
 //!
 //! This crate never knows egui or winit.
 

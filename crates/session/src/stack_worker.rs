@@ -11,17 +11,17 @@ use crate::Options;
 use crate::messages::{Mailbox, Message, Outcome, Progress, Worker};
 use crate::preview::Preview;
 
-pub struct Job {
+pub struct QueuedBuild {
     pub build: Build,
     pub key: Key,
     pub cancel: CancelFlag,
 }
 
-pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<Job>, coordinator: &Mailbox, progress: &Progress) {
+pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinator: &Mailbox, progress: &Progress) {
     let (mut cache, mut last_uneroded) = (Cache::default(), None);
     let builds_again = options.watches || options.is_interactive;
     while let Ok(first) = jobs.recv() {
-        let Job { build, key, cancel } = jobs.try_iter().last().unwrap_or(first);
+        let QueuedBuild { build, key, cancel } = jobs.try_iter().last().unwrap_or(first);
         let _span = tracing::info_span!("stack").entered();
         match builds_again {
             true => cache.set_budget(Cache::budget_bytes_for(build.domain.dims())),
@@ -64,11 +64,12 @@ fn previews(context: Context, build: &Build, cache: &mut Cache, last_uneroded: &
     if std::mem::replace(last_uneroded, key) != key && uneroded.graph.steps.len() < steps.len() {
         previews.push(uneroded);
     }
-    let Some(last_climber) = steps.iter().rposition(|step| step.climbs_ladder()) else { return previews };
+    let Some(last_coarse_to_fine) = steps.iter().rposition(|step| step.is_coarse_to_fine()) else { return previews };
     // Droplets would need the finest level first, so those that come later wait for it.
-    let coarse = build.keeping(|index, step| index <= last_climber || !step.erodes());
+    let coarse = build.keeping(|index, step| index <= last_coarse_to_fine || !step.erodes());
     let evaluator = Evaluator::for_build(context, &coarse, cache);
-    let missing = (0..build.domain.ladder().len() - 1).filter(|&level| !evaluator.has_checkpoint(last_climber, level));
+    let missing =
+        (0..build.domain.ladder().len() - 1).filter(|&level| !evaluator.has_checkpoint(last_coarse_to_fine, level));
     previews.extend(
         missing.map(|level| Build { domain: Domain { last_level: Some(level), ..build.domain }, ..coarse.clone() }),
     );

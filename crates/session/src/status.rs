@@ -36,9 +36,9 @@ pub struct Status {
     pub shaders: HashMap<String, Arc<UserShader>>,
     /// The extent of each heightmap.
     pub heightmap_sizes_meters: HashMap<String, glam::Vec2>,
-    /// Whether the land would change with time, and whether it is held still because it erodes or has running water.
+    /// Whether the land would change with time, and whether it is frozen because it erodes or has running water.
     pub land_moves: bool,
-    pub land_is_held: bool,
+    pub land_is_frozen: bool,
     /// Whether colours, water or clouds change with time.
     pub look_moves: bool,
 }

@@ -22,7 +22,7 @@ impl StrokePreview {
     }
 
     /// Whether the land under it must stay as it is.
-    pub fn holds_land(&self) -> bool {
+    pub fn has_unbuilt_strokes(&self) -> bool {
         self.is_drawing() || !self.finished.is_empty()
     }
 

@@ -22,10 +22,10 @@ pub enum PlayerCommand {
     Pace(f32),
     Step,
     Reset,
-    /// Pauses, and sends what has been cut and laid since the last `Kept`.
-    Keep(Sender<Changes>),
-    /// What `Keep` sent is part of the scene from this revision on.
-    Kept {
+    /// Pauses, and sends what has been cut and laid since the last `CarvingKept`.
+    KeepCarving(Sender<Changes>),
+    /// What `KeepCarving` sent is part of the scene from this revision on.
+    CarvingKept {
         revision: u64,
     },
 }
@@ -120,7 +120,7 @@ struct PlaybackLoop {
     pace: f32,
     budgets: Vec<(f64, Budget)>,
     record_every: u64,
-    /// What `Keep` last sent, and what is in the scene and not yet in the bed.
+    /// What `KeepCarving` last sent, and what is in the scene and not yet in the bed.
     offered: Option<Shifts>,
     kept: Option<(u64, Shifts)>,
 }
@@ -183,13 +183,13 @@ impl PlaybackLoop {
             PlayerCommand::Pace(pace) => self.pace = pace,
             PlayerCommand::Step => self.tick()?,
             PlayerCommand::Reset => *simulator = Simulator::new(&simulator.gpu, &simulator.water_setup)?,
-            PlayerCommand::Keep(reply) => {
+            PlayerCommand::KeepCarving(reply) => {
                 let shifts = simulator.water.shifts()?;
                 let shifts_meters = shifts.meters_since(self.kept.as_ref().map(|(_, kept)| kept));
                 _ = reply.send(Changes { shifts_meters, land: simulator.water_setup.land.clone() });
                 (self.pace, self.offered) = (0.0, Some(shifts));
             }
-            PlayerCommand::Kept { revision } => {
+            PlayerCommand::CarvingKept { revision } => {
                 self.kept = self.offered.take().map(|shifts| (revision, shifts)).or(self.kept.take())
             }
         }

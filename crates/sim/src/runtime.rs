@@ -13,7 +13,7 @@ use talweg_fields::Land;
 use crate::components::{Afloat, Carried, Origin, Place, Rides, Tracked};
 use crate::systems;
 
-/// Of a floater's length.
+/// How deep a floater lies, as a share of its length.
 const DRAUGHT: f32 = 0.1;
 
 pub struct Runtime {
@@ -28,14 +28,14 @@ impl Runtime {
     pub fn spawn(scene: &Scene) -> Self {
         let (mut world, mut builder) = (World::new(), EntityBuilder::new());
         let parents: HashSet<_> = scene.entities().filter_map(|entity| scene.parent(entity)).collect();
-        let twins: HashMap<_, _> = scene.entities().map(|entity| (entity, world.reserve_entity())).collect();
+        let spawned: HashMap<_, _> = scene.entities().map(|entity| (entity, world.reserve_entity())).collect();
         let mut floaters = Vec::new();
         for entity in scene.entities() {
             if scene.is_enabled(entity) {
                 scene.copy_components(entity, &mut builder);
             }
             if scene.has_place(entity) {
-                add_place(scene, entity, &twins, &mut builder);
+                add_place(scene, entity, &spawned, &mut builder);
             }
             if builder.has::<Floater>() {
                 let needs_place = |kind: &ComponentKind| {
@@ -44,9 +44,9 @@ impl Runtime {
                 if parents.contains(&entity) || scene.kinds(entity).iter().any(needs_place) {
                     builder.add(Tracked(None));
                 }
-                floaters.push(twins[&entity]);
+                floaters.push(spawned[&entity]);
             }
-            _ = world.insert(twins[&entity], builder.build());
+            _ = world.insert(spawned[&entity], builder.build());
         }
         let mut runtime = Self { world, terrain: scene.single().unwrap_or_default(), launches: Vec::new() };
         runtime.launch(floaters);
@@ -111,15 +111,15 @@ impl Runtime {
     }
 }
 
-fn add_place(scene: &Scene, entity: Entity, twins: &HashMap<Entity, Entity>, builder: &mut EntityBuilder) {
+fn add_place(scene: &Scene, entity: Entity, spawned: &HashMap<Entity, Entity>, builder: &mut EntityBuilder) {
     let (parent, offset_meters) =
-        (scene.parent(entity).map(|parent| twins[&parent]), scene.offset_meters(entity).unwrap_or_default());
+        (scene.parent(entity).map(|parent| spawned[&parent]), scene.offset_meters(entity).unwrap_or_default());
     builder.add(Place { transform: scene.start_transform(entity), float_height_meters: None });
     builder.add(Origin(scene.parent_transform(entity).moved_by(offset_meters).xz_meters));
     if let Some(parent) = parent.filter(|_| !scene.kinds(entity).has(Floater::KIND)) {
         builder.add(Carried { parent, offset_meters, ancestor_count: scene.ancestors(entity).count() });
     }
-    let mount = if scene.kinds(entity).is_placed() { Some(twins[&entity]) } else { parent };
+    let mount = if scene.kinds(entity).is_placed() { Some(spawned[&entity]) } else { parent };
     if let Some(mount) = mount.filter(|_| builder.has::<Camera>()) {
         builder.add(Rides(mount));
     }

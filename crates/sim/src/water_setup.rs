@@ -46,7 +46,7 @@ impl WaterPlan {
         Ok(Self { kernels: planner.loader.engine(WaterKernels::SHADERS, WaterKernels::new)?, hardness })
     }
 
-    /// `land` is that of `fields`, or the same with a brush at work on it. Hardness waits for the brush.
+    /// `land` is that of `fields`, or the same with strokes that the stack has yet to build. Hardness comes from `fields`.
     pub fn setup(
         &self,
         (evaluator, memo): (&mut Evaluator, &mut Memo),
@@ -72,7 +72,7 @@ impl WaterPlan {
 }
 
 impl WaterSetup {
-    pub fn is_like(&self, other: &Self) -> bool {
+    pub fn is_same_as(&self, other: &Self) -> bool {
         (self.bed.key, self.revision) == (other.bed.key, other.revision) && self.shares_kernels(other)
     }
 

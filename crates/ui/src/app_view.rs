@@ -83,7 +83,7 @@ pub struct Clock {
     pub matters: bool,
     pub has_water: bool,
     /// Whether the land would move, if it neither eroded nor had running water.
-    pub land_is_held: bool,
+    pub land_is_frozen: bool,
 }
 
 pub struct Template {

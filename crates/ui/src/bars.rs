@@ -92,7 +92,7 @@ fn clock(ui: &mut Ui, app: &AppView, state: &mut UiState) {
         }
         ui.monospace(format!("{:.1} s", clock.time_secs));
     }
-    if clock.land_is_held {
+    if clock.land_is_frozen {
         ui.separator();
         ui.add(
             Label::new(RichText::new("Time stands still for land that erodes or has running water.").weak()).truncate(),

@@ -73,9 +73,9 @@ pub fn run_until<'a>(
     time_secs: f64,
 ) -> anyhow::Result<(&'a mut Simulator, StageReport)> {
     let (start, bar) = (Instant::now(), Bar::new());
-    let usable = kept
-        .take()
-        .filter(|own| own.water_setup().is_like(water_setup) && own.time_secs() - own.step_secs() / 2.0 <= time_secs);
+    let usable = kept.take().filter(|own| {
+        own.water_setup().is_same_as(water_setup) && own.time_secs() - own.step_secs() / 2.0 <= time_secs
+    });
     let simulator = kept.insert(usable.map_or_else(|| Simulator::new(gpu, water_setup), Ok)?);
     let (ticks, sub_steps) = (simulator.ticks_until(time_secs), simulator.water.sub_steps);
     ensure!(

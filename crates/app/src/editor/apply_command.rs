@@ -184,14 +184,14 @@ impl Workspace {
             return;
         }
         let ((reply, changes), folder) = (mpsc::channel::<Changes>(), self.folder());
-        self.live.time.send(PlayerCommand::Keep(reply));
+        self.live.time.send(PlayerCommand::KeepCarving(reply));
         self.start_job(None, move |_, events| {
             let layer = changes.recv().ok().map(|changes| changes.write_in(&folder));
             events.deliver(move |workspace| {
                 workspace.live.time.is_keeping = false;
                 let Some(layer) = layer.transpose()? else { return Ok(()) };
                 workspace.adopt(&folder, "keeping the water's work", |scene| Changes::edits(scene, &layer))?;
-                workspace.live.time.send(PlayerCommand::Kept { revision: workspace.live.session.revision() });
+                workspace.live.time.send(PlayerCommand::CarvingKept { revision: workspace.live.session.revision() });
                 Ok(())
             });
         });

@@ -57,7 +57,7 @@ impl FrameClock {
             speed: self.speed,
             matters,
             has_water,
-            land_is_held: status.land_is_held,
+            land_is_frozen: status.land_is_frozen,
         }
     }
 
@@ -82,7 +82,7 @@ impl FrameClock {
 
     fn follow(&mut self, water_setup: Option<&WaterSetup>, jobs: &mut BackgroundJobs) {
         match (&mut self.water, water_setup) {
-            (Some(water), Some(water_setup)) if !water_setup.is_like(&water.water_setup) => {
+            (Some(water), Some(water_setup)) if !water_setup.is_same_as(&water.water_setup) => {
                 water.water_setup = water_setup.clone();
                 water.player.send(PlayerCommand::Follow(Box::new(water_setup.clone())));
             }
@@ -99,7 +99,7 @@ impl FrameClock {
     }
 
     pub fn send(&mut self, command: PlayerCommand) {
-        if matches!(command, PlayerCommand::Step | PlayerCommand::Keep(_)) {
+        if matches!(command, PlayerCommand::Step | PlayerCommand::KeepCarving(_)) {
             self.is_playing = Some(false);
         }
         match (&self.water, command) {

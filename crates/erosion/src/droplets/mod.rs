@@ -96,7 +96,7 @@ type Progress<'a> = &'a dyn Fn(u32) -> Result<(), talweg_core::Cancelled>;
 talweg_graph::operator!(Droplets => plan);
 
 impl Pass for Droplets {
-    const CLIMBS_LADDER: bool = false;
+    const IS_COARSE_TO_FINE: bool = false;
     const HAS_GPU_KERNELS: bool = true;
 
     fn erode(

@@ -38,7 +38,7 @@ const DEEPEST_FILL: f32 = 0.002;
 talweg_graph::operator!(Fluvial => plan);
 
 impl Pass for Fluvial {
-    const CLIMBS_LADDER: bool = true;
+    const IS_COARSE_TO_FINE: bool = true;
     const HAS_GPU_KERNELS: bool = false;
 
     fn erode(

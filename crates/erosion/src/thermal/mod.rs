@@ -47,7 +47,7 @@ pub(crate) use cpu::relax as relax_on_cpu;
 talweg_graph::operator!(Thermal => plan);
 
 impl Pass for Thermal {
-    const CLIMBS_LADDER: bool = true;
+    const IS_COARSE_TO_FINE: bool = true;
     const HAS_GPU_KERNELS: bool = true;
 
     fn erode(

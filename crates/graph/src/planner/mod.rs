@@ -1,15 +1,15 @@
 //! From a scene and its files to a graph.
 
+mod last_good_shader;
 pub mod registry;
-mod shaders;
 
 use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::Arc;
 
 use glam::Vec2;
+pub use last_good_shader::ShaderHistory;
 use registry::{ForComponent, ForEveryScene};
-pub use shaders::ShaderHistory;
 use talweg_assets::{Findings, Loader, NamedField};
 use talweg_core::components::{Mask, Sea, Terrain};
 use talweg_core::schema::{ComponentKind, Described, MaskName};
@@ -115,14 +115,14 @@ impl<'a> Planner<'a> {
         }
         let mut graph = std::mem::take(&mut self.graph);
         // This holds without erosion too, so that the same land can be exported with and without it.
-        let is_held = graph.steps.iter().any(|step| step.erodes()) || scene.simulation().is_some();
+        let is_frozen_in_time = graph.steps.iter().any(|step| step.erodes()) || scene.simulation().is_some();
         graph.steps.retain(|step| self.options.erodes || !step.erodes());
 
         let (terrain, inputs) = (scene.single::<Terrain>().unwrap_or_default(), &self.loader.inputs);
         let bytes_a_sample = PEAK_BYTES_A_SAMPLE[usize::from(graph.steps.iter().any(|step| step.erodes()))];
         limits::check_memory(dims, bytes_a_sample).map_err(|cause| inputs.scene_error(cause))?;
         let map = terrain.lattice().with_dims(dims);
-        if graph.steps.iter().any(|step| step.climbs_ladder()) && is_too_thin(map) {
+        if graph.steps.iter().any(|step| step.is_coarse_to_fine()) && is_too_thin(map) {
             let Vec2 { x, y } = map.cell_meters();
             let cause = format!(
                 "the cells of this {dims} grid are {x} x {y} m, and erosion works on square ones, so it leaves out its finest gullies"
@@ -136,7 +136,7 @@ impl<'a> Planner<'a> {
             map,
             pan_meters: Bits(terrain.pan_meters),
             drift_meters_per_sec: Bits(terrain.drift_meters_per_sec),
-            is_held,
+            is_frozen_in_time,
         })
     }
 
@@ -154,7 +154,7 @@ pub struct Stack {
     pan_meters: Bits<Vec2>,
     drift_meters_per_sec: Bits<Vec2>,
     /// Whether time stands still for the land, because it erodes or has running water.
-    pub is_held: bool,
+    pub is_frozen_in_time: bool,
 }
 
 impl Stack {
@@ -164,12 +164,12 @@ impl Stack {
     }
 
     pub fn build_at(&self, time_secs: f32, targets: BTreeSet<FieldId>) -> Build {
-        let time_secs = if self.is_held { 0.0 } else { time_secs };
+        let time_secs = if self.is_frozen_in_time { 0.0 } else { time_secs };
         let domain = Domain::whole(self.map, self.pan_meters.0 + self.drift_meters_per_sec.0 * time_secs);
         Build { graph: Arc::clone(&self.graph), globals: self.globals_at(time_secs), domain, targets }
     }
 
-    /// Whether the land would change with time, if it were not held.
+    /// Whether the land would change with time, if it were not frozen.
     pub fn follows_time(&self) -> bool {
         let is_timed = |step: &Arc<Node>| self.graph.uses(&step.access, Global::Time);
         self.drift_meters_per_sec.0 != Vec2::ZERO || self.graph.steps.iter().any(is_timed)

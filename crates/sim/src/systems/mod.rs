@@ -1,7 +1,9 @@
 //! Systems: plain functions over queries of the runtime world, called in the order below.
+//!
+//! They may run more than once for a moment, so each works from the `Tick`, and adds nothing up from run to run.
 
 mod drawing;
-mod motion;
+mod floaters_and_parents;
 mod water;
 mod weather;
 
@@ -14,9 +16,9 @@ use talweg_fields::Land;
 pub const EACH_TICK: &[fn(&mut World, &mut Tick)] = &[
     weather::blow_wind,
     weather::move_sun,
-    motion::follow_floaters,
-    motion::drift_rain_clouds,
-    motion::follow_parents,
+    floaters_and_parents::follow_floaters,
+    weather::drift_rain_clouds,
+    floaters_and_parents::follow_parents,
     water::pour_springs,
     water::empty_drains,
     water::rain_from_clouds,

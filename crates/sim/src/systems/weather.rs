@@ -1,9 +1,11 @@
-//! The wind and the sun.
+//! The wind, the rain clouds that it carries, and the sun.
 
 use glam::{Vec2, Vec3};
 use hecs::World;
 use talweg_core::Tick;
-use talweg_core::components::{Daylight, Sun, Wind};
+use talweg_core::components::{Daylight, Floater, RainCloud, Sun, Wind};
+
+use crate::components::{Carried, Origin, Place};
 
 /// Below this the sky is as dark as it gets.
 const LOWEST_SUN_DEGREES: f32 = -10.0;
@@ -28,5 +30,15 @@ pub fn move_sun(world: &mut World, tick: &mut Tick) {
     for sun in world.query_mut::<&mut Sun>() {
         sun.azimuth_degrees = toward.x.atan2(-toward.z).to_degrees();
         sun.elevation_degrees = toward.y.clamp(-1.0, 1.0).asin().to_degrees().max(LOWEST_SUN_DEGREES);
+    }
+}
+
+/// A cloud that has wholly left one side of the terrain comes in at the other.
+pub fn drift_rain_clouds(world: &mut World, tick: &mut Tick) {
+    let clouds = world.query_mut::<(&RainCloud, &Origin, &mut Place)>().without::<&Carried>().without::<&Floater>();
+    for (cloud, origin, place) in clouds {
+        let lap = (tick.size_meters + 2.0 * cloud.radius_meters).as_dvec2();
+        let blown = (origin.0 - tick.pan_meters).as_dvec2() + tick.wind_travel_meters;
+        place.transform.xz_meters = ((blown + lap / 2.0).rem_euclid(lap) - lap / 2.0).as_vec2() + tick.pan_meters;
     }
 }

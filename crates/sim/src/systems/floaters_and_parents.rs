@@ -1,10 +1,10 @@
-//! What moves an entity's `Place`. Floaters themselves drift in `water/floaters.wgsl`, since the current stays on the GPU.
+//! Moving entities with the floater or parent that carries them. Floaters themselves drift in `water/floaters.wgsl`,
+//! since the current stays on the GPU.
 
 use hecs::{Entity, World};
-use talweg_core::components::{Floater, RainCloud};
 use talweg_core::{Tick, Transform};
 
-use crate::components::{Carried, Origin, Place, Tracked};
+use crate::components::{Carried, Place, Tracked};
 
 pub fn follow_floaters(world: &mut World, tick: &mut Tick) {
     for (tracked, place) in world.query_mut::<(&Tracked, &mut Place)>() {
@@ -12,16 +12,6 @@ pub fn follow_floaters(world: &mut World, tick: &mut Tick) {
         let transform =
             Transform { xz_meters: pose.xz_meters + tick.pan_meters, heading_radians: pose.heading_radians };
         *place = Place { transform, float_height_meters: Some(pose.height_meters) };
-    }
-}
-
-/// A cloud that has wholly left one side of the terrain comes in at the other.
-pub fn drift_rain_clouds(world: &mut World, tick: &mut Tick) {
-    let clouds = world.query_mut::<(&RainCloud, &Origin, &mut Place)>().without::<&Carried>().without::<&Floater>();
-    for (cloud, origin, place) in clouds {
-        let lap = (tick.size_meters + 2.0 * cloud.radius_meters).as_dvec2();
-        let blown = (origin.0 - tick.pan_meters).as_dvec2() + tick.wind_travel_meters;
-        place.transform.xz_meters = ((blown + lap / 2.0).rem_euclid(lap) - lap / 2.0).as_vec2() + tick.pan_meters;
     }
 }
 
