@@ -152,3 +152,32 @@ fn the_bakes_of_masks_and_colours_can_be_cancelled_and_give_way_to_an_edit() {
         assert_eq!(session.status().build_number, builds + 1);
     }
 }
+
+#[test]
+fn a_mask_that_fails_only_when_it_is_baked_gives_way_and_later_edits_show() {
+    let project = Project::small(
+        &elevation("f32(p.seed)"),
+        r#"(name: "woods", mask: (), shader: "woods.wgsl"), (name: "trees", scatter: (mask: "woods")),"#,
+    );
+    project.write("woods.wgsl", "fn mask(s: Surface) -> f32 { return sqrt(s.pos.x); }");
+    let mut session = live_session(&project);
+    for seed in [0_u32, 3] {
+        session.change(|document| document.edit("seed", &[Edit::field("ground", "seed", &seed)], None)).unwrap();
+        assert_eq!(heights(&mut session).at(0, 0), seed as f32);
+        assert!(session.status().is_broken && session.status().diagnostics[0].message.contains("is not a number"));
+    }
+    project.replace("woods.wgsl", "sqrt", "abs");
+    wait_until(&mut session, |session| session.is_settled() && session.status().diagnostics.is_empty());
+}
+
+#[test]
+fn a_terrain_can_shrink_while_its_scatter_grows_denser() {
+    let project = Project::small(&elevation("0.0"), r#"(name: "trees", scatter: (spacing: 200)),"#);
+    project.replace("scene.ron", "size: 100", "size: 20000");
+    let mut session = live_session(&project);
+    session.settle();
+    let edits = [Edit::field("terrain", "size", &glam::Vec2::splat(20.0)), Edit::field("trees", "spacing", &0.1_f32)];
+    session.change(|document| document.edit("shrink", &edits, None)).unwrap();
+    wait_until(&mut session, Session::is_settled);
+    assert_eq!(session.status().drawable().unwrap().gpu_scene.scatters.len(), 1);
+}

@@ -127,7 +127,7 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
     assert_eq!(largest_difference(&project.export(""), &project.grid("simulated.r32")), 0.0);
 
     // The change is in the land now, and is not applied twice.
-    player.send(PlayerCommand::CarvingKept { revision: session.revision() });
+    player.send(PlayerCommand::CarvingKept { revision: session.revision(), file: layer.file });
     player.send(PlayerCommand::Follow(Box::new(water_setup(&mut session))));
     let (reply, changes) = mpsc::channel();
     player.send(PlayerCommand::KeepCarving(reply));
@@ -154,6 +154,41 @@ fn the_water_keeps_its_carving_when_keep_cannot_write_it() {
     session.change(|document| document.edit("sea", &[Edit::field("ground", "normalise", &30.0_f32)], None)).unwrap();
     player.send(PlayerCommand::Follow(Box::new(water_setup(&mut session))));
     assert_eq!(keep().shifts_meters, carved.shifts_meters);
+}
+
+#[test]
+fn the_water_keeps_its_carving_when_keep_is_undone_before_it_is_built() {
+    let project = valley("");
+    let mut session = live_session(&project);
+    let player = Player::start(&GPU, water_setup(&mut session), || {});
+    let keep = || {
+        let (reply, changes) = mpsc::channel();
+        player.send(PlayerCommand::KeepCarving(reply));
+        changes.recv().unwrap()
+    };
+    (0..100).for_each(|_| player.send(PlayerCommand::Step));
+    let carved = keep();
+    let layer = carved.write_in(&project.path("")).unwrap();
+    session.change(|document| document.edit("keep", &Changes::edits(document.scene(), &layer), None)).unwrap();
+    player.send(PlayerCommand::CarvingKept { revision: session.revision(), file: layer.file });
+    session.change(Document::undo).unwrap();
+    session.change(|document| document.edit("lift", &[Edit::field("ground", "normalise", &30.0_f32)], None)).unwrap();
+    player.send(PlayerCommand::Follow(Box::new(water_setup(&mut session))));
+    assert!(carved.shifts_meters.range().0 < -0.01 && keep().shifts_meters == carved.shifts_meters);
+}
+
+#[test]
+fn the_flow_that_simulate_writes_is_that_of_the_carved_land() {
+    let project = valley(r#"(name: "water", simulation: (erosion: 10)),"#);
+    project.run("simulate . --seconds 60 -o flow.r32 --map flow").succeeds();
+    project.run("simulate . --seconds 60 -o carved.r32").succeeds();
+    assert_ne!(project.grid("flow.r32"), project.export("--map flow"));
+    project.replace(
+        "scene.ron",
+        r#"(name: "water""#,
+        r#"(name: "carved", heightmap: (file: "carved.r32", size: 100)), (name: "water""#,
+    );
+    assert_eq!(project.grid("flow.r32"), project.export("--map flow"));
 }
 
 #[test]

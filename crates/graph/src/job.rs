@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-use talweg_core::{CancelFlag, Cancelled, Diagnostic};
+use talweg_core::{CancelFlag, Cancelled, Diagnostic, Key};
 use talweg_gpu::{Gpu, GpuError};
 
 use crate::Globals;
@@ -20,6 +20,19 @@ pub enum BuildError {
     /// A user's shader failed.
     #[error(transparent)]
     Shader(#[from] Diagnostic),
+    /// The same, for one that another can stand in for. It has the key of its `BoundShader`.
+    #[error("{1}")]
+    Bake(Key, Diagnostic),
+}
+
+impl BuildError {
+    /// What has no place of its own is blamed on the scene.
+    pub fn located(&self, scene: &std::path::Path) -> Diagnostic {
+        match self {
+            Self::Shader(diagnostic) | Self::Bake(_, diagnostic) => diagnostic.clone(),
+            other => Diagnostic::in_file(scene, other),
+        }
+    }
 }
 
 pub type Result<T, E = BuildError> = std::result::Result<T, E>;

@@ -6,7 +6,7 @@ use talweg_assets::{BoundShader, ShaderPass, UserBinder, UserInputs, baking_pass
 use talweg_core::{Diagnostic, Key, Keyed, Role};
 use talweg_fields::{DEPOSIT, Dims, Domain, FLOW, FieldId, Grid, HEIGHT, LAKE, MAX_HEIGHT_METERS, WEAR};
 use talweg_gpu::{Binding, Gpu};
-use talweg_graph::{Access, Fields, Global, Job, Reach, Result};
+use talweg_graph::{Access, BuildError, Fields, Global, Job, Reach, Result};
 use talweg_shader::UserShader;
 use wgpu::BufferUsages;
 
@@ -112,7 +112,7 @@ pub fn bake<T: bytemuck::Pod>(
             false => Arc::new(Grid::zeros(Dims::square(2))),
         };
         let sources = Sources { user, below: heights_texture(gpu, &below), heights, maps };
-        run_strips(&kernel.pipeline, &sources, wants_probe, domain, job)
+        run_strips(kernel, &sources, wants_probe, domain, job)
     })?
 }
 
@@ -153,7 +153,7 @@ fn heights_texture(gpu: &Gpu, heights: &Arc<Grid>) -> wgpu::TextureView {
 }
 
 fn run_strips<T: bytemuck::Pod>(
-    pipeline: &wgpu::ComputePipeline,
+    kernel: &Kernel,
     Sources { user, below, heights, maps }: &Sources,
     wants_probe: bool,
     domain: &Domain,
@@ -215,7 +215,7 @@ fn run_strips<T: bytemuck::Pod>(
         }
         let mut encoder = gpu.encoder("bake");
         let mut pass = talweg_gpu::begin_compute("bake", &mut encoder);
-        pass.set_pipeline(pipeline);
+        pass.set_pipeline(&kernel.pipeline);
         groups.iter().zip(0..).for_each(|(group, index)| pass.set_bind_group(index, group, &[]));
         pass.dispatch_workgroups(strip.dims[0].div_ceil(64), strip.rows, 1);
         drop(pass);
@@ -223,7 +223,7 @@ fn run_strips<T: bytemuck::Pod>(
         if shader.has_loops()
             && let Some(fault) = binder.loop_fault(gpu.encoder("loop fault"))?
         {
-            return Err(shader.explain(fault, user.loop_budget).into());
+            return Err(BuildError::Bake(Key::of(kernel), shader.explain(fault, user.loop_budget)));
         }
     }
     Ok(results)

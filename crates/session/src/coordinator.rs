@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use talweg_core::{CancelFlag, Cancelled, Diagnostic, Key, limits};
+use talweg_core::{CancelFlag, Diagnostic, Key, limits};
 use talweg_fields::{Dims, Domain};
 use talweg_gpu::Gpu;
 use talweg_graph::{BuildError, Context, FieldSet, StageReport};
@@ -64,6 +64,8 @@ pub fn start(
         baking: Baking::Free,
         job: None,
         outcome: None,
+        job_number: 0,
+        error_held_since: None,
         land: None,
         strokes: StrokePreview::default(),
         status: Status::default(),
@@ -98,6 +100,12 @@ enum Baking {
     Cancelled,
 }
 
+/// Why there is no new status to publish yet.
+enum Unfinished {
+    Interrupted,
+    ShaderRejected,
+}
+
 struct Coordinator {
     gpu: Gpu,
     options: Options,
@@ -116,6 +124,9 @@ struct Coordinator {
     /// The latest job given to the stack worker, and how it ended.
     job: Option<(Key, CancelFlag)>,
     outcome: Option<Outcome>,
+    job_number: u64,
+    /// Since when an error in the latest save has been held back.
+    error_held_since: Option<Instant>,
     /// The latest, of whatever job.
     land: Option<BuiltLand>,
     strokes: StrokePreview,
@@ -159,6 +170,7 @@ impl Coordinator {
             }
             Message::FilesChanged(paths) => {
                 self.plan_cache.files.forget(&paths);
+                self.error_held_since = None;
                 let is_scene =
                     self.request.as_ref().is_some_and(|request| paths.iter().any(|path| path == request.file.path()));
                 is_scene
@@ -211,15 +223,13 @@ impl Coordinator {
     }
 
     fn take_outcome(&mut self, outcome: Outcome) {
-        let awaited = self.job.as_ref().filter(|(key, _)| *key == outcome.key);
-        if let Some(fields) =
-            outcome.result.as_ref().ok().filter(|_| awaited.is_some() || !self.strokes.has_unbuilt_strokes())
+        let is_awaited = self.job.is_some() && outcome.number == self.job_number;
+        if let Some(fields) = outcome.result.as_ref().ok().filter(|_| is_awaited || !self.strokes.has_unbuilt_strokes())
         {
             self.land = Some(BuiltLand { fields: fields.clone(), preview: None });
         }
-        // An earlier job of the same key may have been cancelled after this one was given out.
-        let was_cancelled = matches!(outcome.result, Err(BuildError::Cancelled(_)));
-        if awaited.is_some_and(|(_, cancel)| !was_cancelled || cancel.check().is_err()) {
+        if is_awaited {
+            self.strokes.note_built();
             self.outcome = Some(outcome);
         }
     }
@@ -233,7 +243,9 @@ impl Coordinator {
             let plan = self.replan()?;
             if self.due == Due::PlanAfterSave
                 && plan.findings.diagnostics.iter().any(Diagnostic::is_error)
-                && let Ok(message) = messages.recv_timeout(GRACE_FOR_ERRORS)
+                && let Some(left) =
+                    GRACE_FOR_ERRORS.checked_sub(self.error_held_since.get_or_insert_with(Instant::now).elapsed())
+                && let Ok(message) = messages.recv_timeout(left)
             {
                 return Some(message);
             }
@@ -246,8 +258,11 @@ impl Coordinator {
         }
         let updated = self.update_status(cancel);
         self.progress.set(Worker::Coordinator, None);
-        if updated.is_err() {
-            (self.due, self.baking) = (Due::Assemble, Baking::Interrupted);
+        if let Err(unfinished) = updated {
+            match unfinished {
+                Unfinished::Interrupted => (self.due, self.baking) = (Due::Assemble, Baking::Interrupted),
+                Unfinished::ShaderRejected => (self.due, self.has_new_rejection) = (Due::Plan, true),
+            }
             return None;
         }
         self.due = Due::Nothing;
@@ -293,16 +308,14 @@ impl Coordinator {
         self.cancel_job();
         let cancel = CancelFlag::default();
         (self.job, self.outcome) = (Some((key, cancel.clone())), None);
-        _ = self.jobs.send(QueuedBuild { build, key, cancel });
+        self.job_number += 1;
+        _ = self.jobs.send(QueuedBuild { build, number: self.job_number, cancel });
     }
 
-    fn update_status(&mut self, cancel: &CancelFlag) -> Result<(), Cancelled> {
+    fn update_status(&mut self, cancel: &CancelFlag) -> Result<(), Unfinished> {
         let (Some(plan), Some(request)) = (&mut self.plan, &self.request) else { return Ok(()) };
         let (status, mut findings, mut stages) = (&mut self.status, plan.findings.clone(), vec![plan.report.clone()]);
-        let located = |error: &BuildError| match error {
-            BuildError::Shader(diagnostic) => diagnostic.clone(),
-            other => Diagnostic::in_file(request.file.path(), other),
-        };
+        let located = |error: &BuildError| error.located(request.file.path());
         status.water_setup.take_if(|_| plan.work.as_ref().is_none_or(|work| work.water.is_none()));
         let work = plan.work.as_mut().filter(|_| self.options.is_interactive || !findings.is_broken);
         status.is_finished = (work.is_none() || self.outcome.is_some()) && !self.strokes.is_drawing();
@@ -344,7 +357,15 @@ impl Coordinator {
                     .map(|setup| status.water_setup = setup.or(status.water_setup.take()));
                 for error in [product.err(), water.err()].into_iter().flatten() {
                     match error {
-                        BuildError::Cancelled(cancelled) => return Err(cancelled),
+                        BuildError::Cancelled(_) => return Err(Unfinished::Interrupted),
+                        // On land that is only a step on the way, the fault may be the land's.
+                        BuildError::Bake(shader, why)
+                            if status.is_finished
+                                && self.options.is_interactive
+                                && self.plan_cache.shaders.reject(shader, why.clone()) =>
+                        {
+                            return Err(Unfinished::ShaderRejected);
+                        }
                         other => findings.fail(located(&other)),
                     }
                 }

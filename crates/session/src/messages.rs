@@ -31,7 +31,8 @@ pub enum Message {
 
 /// How a build of the stack ended.
 pub struct Outcome {
-    pub key: Key,
+    /// That of its `QueuedBuild`.
+    pub number: u64,
     pub result: Result<FieldSet, BuildError>,
     pub reports: Vec<StageReport>,
 }

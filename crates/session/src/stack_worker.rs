@@ -13,7 +13,7 @@ use crate::preview::Preview;
 
 pub struct QueuedBuild {
     pub build: Build,
-    pub key: Key,
+    pub number: u64,
     pub cancel: CancelFlag,
 }
 
@@ -21,7 +21,7 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
     let (mut cache, mut last_uneroded) = (Cache::default(), None);
     let builds_again = options.watches || options.is_interactive;
     while let Ok(first) = jobs.recv() {
-        let QueuedBuild { build, key, cancel } = jobs.try_iter().last().unwrap_or(first);
+        let QueuedBuild { build, number, cancel } = jobs.try_iter().last().unwrap_or(first);
         let _span = tracing::info_span!("stack").entered();
         match builds_again {
             true => cache.set_budget(Cache::budget_bytes_for(build.domain.dims())),
@@ -41,7 +41,7 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
         if result.is_ok() {
             cache.sweep();
         }
-        coordinator.send(Message::Built(Outcome { key, result, reports }));
+        coordinator.send(Message::Built(Outcome { number, result, reports }));
     }
 }
 

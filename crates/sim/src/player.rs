@@ -6,6 +6,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use talweg_core::Budget;
+use talweg_core::components::Heightmap;
 use talweg_erosion::water::Shifts;
 use talweg_gpu::{Gpu, GpuError};
 
@@ -24,9 +25,10 @@ pub enum PlayerCommand {
     Reset,
     /// Pauses, and sends what has been cut and laid since the last `CarvingKept`.
     KeepCarving(Sender<Changes>),
-    /// What `KeepCarving` sent is part of the scene from this revision on.
+    /// What `KeepCarving` sent is part of the scene from this revision on, as a heightmap of this file.
     CarvingKept {
         revision: u64,
+        file: String,
     },
 }
 
@@ -115,6 +117,12 @@ fn play(
     }
 }
 
+struct KeptCarving {
+    revision: u64,
+    file: String,
+    shifts: Shifts,
+}
+
 struct PlaybackLoop {
     simulator: Simulator,
     pace: f32,
@@ -122,7 +130,7 @@ struct PlaybackLoop {
     record_every: u64,
     /// What `KeepCarving` last sent, and what is in the scene and not yet in the bed.
     offered: Option<Shifts>,
-    kept: Option<(u64, Shifts)>,
+    kept: Option<KeptCarving>,
 }
 
 impl PlaybackLoop {
@@ -172,10 +180,15 @@ impl PlaybackLoop {
         let simulator = &mut self.simulator;
         match command {
             PlayerCommand::Follow(water_setup) => {
-                let is_in_bed = |(revision, _): &mut (u64, Shifts)| {
-                    water_setup.revision >= *revision && water_setup.bed.key != simulator.water_setup.bed.key
+                // If its layer is undone before it has been built, the water keeps the carving.
+                let has_layer =
+                    |file: &String| water_setup.scene.all::<Heightmap>().iter().any(|layer| layer.file == *file);
+                self.kept.take_if(|kept| water_setup.revision >= kept.revision && !has_layer(&kept.file));
+                let is_in_bed = |kept: &mut KeptCarving| {
+                    water_setup.revision >= kept.revision && water_setup.bed.key != simulator.water_setup.bed.key
                 };
-                let forgotten = self.kept.take_if(is_in_bed).map_or(Ok(()), |(_, kept)| simulator.water.forget(&kept));
+                let forgotten =
+                    self.kept.take_if(is_in_bed).map_or(Ok(()), |kept| simulator.water.forget(&kept.shifts));
                 forgotten
                     .and_then(|()| simulator.follow(&water_setup))
                     .inspect_err(|_| simulator.water_setup = *water_setup)?;
@@ -185,12 +198,13 @@ impl PlaybackLoop {
             PlayerCommand::Reset => *simulator = Simulator::new(&simulator.gpu, &simulator.water_setup)?,
             PlayerCommand::KeepCarving(reply) => {
                 let shifts = simulator.water.shifts()?;
-                let shifts_meters = shifts.meters_since(self.kept.as_ref().map(|(_, kept)| kept));
+                let shifts_meters = shifts.meters_since(self.kept.as_ref().map(|kept| &kept.shifts));
                 _ = reply.send(Changes { shifts_meters, land: simulator.water_setup.land.clone() });
                 (self.pace, self.offered) = (0.0, Some(shifts));
             }
-            PlayerCommand::CarvingKept { revision } => {
-                self.kept = self.offered.take().map(|shifts| (revision, shifts)).or(self.kept.take())
+            PlayerCommand::CarvingKept { revision, file } => {
+                self.kept =
+                    self.offered.take().map(|shifts| KeptCarving { revision, file, shifts }).or(self.kept.take())
             }
         }
         if self.simulator.ticks == 0 {

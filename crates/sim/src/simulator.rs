@@ -7,7 +7,7 @@ use glam::DVec2;
 use talweg_core::components::Simulation;
 use talweg_core::{Bits, Budget, Instances, Key, Mount};
 use talweg_erosion::water::{self, Water, WaterTextures};
-use talweg_fields::{DEPOSIT, HEIGHT, LAKE, Land, WEAR};
+use talweg_fields::{DEPOSIT, FLOW, HEIGHT, LAKE, Land, WEAR};
 use talweg_gpu::{Gpu, GpuError};
 use talweg_graph::FieldSet;
 
@@ -123,12 +123,14 @@ impl Simulator {
         })
     }
 
-    /// `fields`, on any grid, as the water has left them. Their `lake` is the water's depths.
+    /// `fields`, on any grid, as the water has left them. Their `lake` is the water's depths, and `flow` is left to be
+    /// routed again.
     pub fn outcome_on(&self, fields: &FieldSet) -> Result<FieldSet, GpuError> {
         let (snapshot, dims) = (self.water.snapshot()?, fields.domain.dims());
         let shifts = Arc::new(snapshot.shifts).fitted_to(dims);
         let changes: [fn(f32) -> f32; 3] = [|shift| shift, |shift| (-shift).max(0.0), |shift| shift.max(0.0)];
-        let outcome = [HEIGHT, WEAR, DEPOSIT].into_iter().zip(changes).fold(fields.clone(), |outcome, (id, change)| {
+        let unrouted = fields.only(|id| *id != FLOW);
+        let outcome = [HEIGHT, WEAR, DEPOSIT].into_iter().zip(changes).fold(unrouted, |outcome, (id, change)| {
             let mut sum = shifts.map(change);
             fields.get(&id).into_iter().for_each(|grid| sum.merge(grid, |change, value| value + change));
             outcome.with(id, Arc::new(sum))

@@ -45,7 +45,12 @@ fn run(gpu: &Gpu, session: &Session, seconds: f64, printer: Printer) -> anyhow::
         simulator.time_secs()
     ));
     let mut outcome = match status.export() {
-        Some(export) => super::export::write(&export.of_fields(gpu, simulator.outcome_on(&export.inputs)?)?, printer)?,
+        Some(export) => super::export::write(
+            &export
+                .of_fields(gpu, simulator.outcome_on(&export.inputs)?)
+                .map_err(|error| error.located(session.document().path()))?,
+            printer,
+        )?,
         None => Outcome::default(),
     };
     if session.document().scene().simulation().is_none() {

@@ -191,7 +191,10 @@ impl Workspace {
                 workspace.live.time.is_keeping = false;
                 let Some(layer) = layer.transpose()? else { return Ok(()) };
                 workspace.adopt(&folder, "keeping the water's work", |scene| Changes::edits(scene, &layer))?;
-                workspace.live.time.send(PlayerCommand::CarvingKept { revision: workspace.live.session.revision() });
+                workspace
+                    .live
+                    .time
+                    .send(PlayerCommand::CarvingKept { revision: workspace.live.session.revision(), file: layer.file });
                 Ok(())
             });
         });

@@ -14,7 +14,7 @@ use super::Planner;
 pub struct ShaderHistory {
     /// Each entity's latest shaders that gave a pipeline, newest first.
     good: HashMap<String, Vec<Arc<UserShader>>>,
-    /// By the key of the `BoundShader`, those that failed only once they were drawn.
+    /// By the key of the `BoundShader`, those that failed only once they were baked or drawn.
     rejected: HashMap<Key, Diagnostic>,
 }
 
@@ -26,8 +26,9 @@ impl ShaderHistory {
         !std::mem::take(&mut self.rejected).is_empty()
     }
 
-    pub fn reject(&mut self, bound_shader: Key, why: Diagnostic) {
-        self.rejected.insert(bound_shader, why);
+    /// Returns whether that is news.
+    pub fn reject(&mut self, bound_shader: Key, why: Diagnostic) -> bool {
+        self.rejected.insert(bound_shader, why).is_none()
     }
 }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use talweg_core::components::Mask;
-use talweg_core::{Bits, Diagnostic, Entity, Role, Stroke};
+use talweg_core::{Bits, Diagnostic, Entity, Key, Role, Stroke};
 use talweg_fields::{Domain, FieldId, Grid};
-use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
+use talweg_graph::{Access, BuildError, Fields, Job, Operator, Planner, Reach, Result, operator};
 
 use crate::bake::{Bake, Kernel, bake, find_defect, shader_access};
 
@@ -30,7 +30,7 @@ impl PaintedMask {
     fn unpainted(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Arc<Grid>> {
         let mut values: Vec<f32> = bake(&self.kernel, false, domain, fields, job)?;
         if let Some(defect) = find_defect(&self.kernel, domain, &values, |value| !value.is_nan(), "is not a number") {
-            return Err(defect.into());
+            return Err(BuildError::Bake(Key::of(&self.kernel), defect));
         }
         values.iter_mut().for_each(|value| *value = self.base.0 * value.clamp(0.0, 1.0));
         Ok(Arc::new(Grid::new(domain.dims(), values)))

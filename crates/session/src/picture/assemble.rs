@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use talweg_assets::{BoundShader, Memo, field_texture};
+use talweg_core::scatter::check_spacing;
 use talweg_core::{Bits, Key, Keyed};
 use talweg_fields::{FieldId, Grid, HEIGHT, Probe};
 use talweg_graph::{Evaluator, FieldSet, Result};
@@ -123,7 +124,10 @@ impl PicturePlan {
     fn scatters(&self, sources: &mut Sources) -> Result<Vec<Keyed<InstanceBatch>>> {
         let land = sources.fields.only(|id| *id == HEIGHT).land();
         let mut batches = Vec::new();
-        for scatter in &self.scatters {
+        // Land from before the terrain shrank may be far too large for the new spacing.
+        for scatter in
+            self.scatters.iter().filter(|scatter| check_spacing(&scatter.settings, land.lattice.size_meters).is_ok())
+        {
             let mask = scatter.mask.as_ref().map(|id| sources.field(id)).transpose()?;
             batches.push(sources.memo.get(
                 (&scatter.settings, &scatter.model, &land, mask),
