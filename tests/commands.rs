@@ -6,7 +6,8 @@ use crate::support::{Outcome, Project, elevation, stage};
 fn every_template_is_written_whole_and_passes_check() {
     for name in talweg_document::templates::names() {
         let project = Project::of_template(name);
-        for file in ["scene.ron", "elevation.wgsl", "colour.wgsl", "water.wgsl"] {
+        let of_sea = project.read("scene.ron").contains("sea:").then_some("water.wgsl");
+        for file in ["scene.ron", "elevation.wgsl", "colour.wgsl"].into_iter().chain(of_sea) {
             assert!(project.path(file).is_file(), "{name} has no {file}");
         }
         assert_eq!(project.run("check . --json").succeeds().json()["diagnostics"], serde_json::json!([]));

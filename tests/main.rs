@@ -11,6 +11,7 @@ mod graph;
 mod import;
 mod library;
 mod live;
+mod processes;
 mod released;
 mod render;
 mod scenes;

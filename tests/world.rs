@@ -126,3 +126,25 @@ fn a_model_is_drawn_on_the_land_or_in_the_place_of_a_floaters_shape() {
         sea_with(&format!(r#"{view} (name: "raft", floater: (), {rock}),"#)).render("--size 100x100 --time 10");
     assert_eq!([30, 60].map(|x| is_red(&picture, x)), [false, true]);
 }
+
+#[test]
+fn a_model_follows_a_spline_at_its_speed_and_carries_its_children() {
+    let road = r#"(name: "road", enabled: false, spline: (points: [(0, -40), (0, -30), (0, 40)])),"#;
+    let cart = r#"(name: "cart", parent: "road", model: (speed: 4, position: (10, 2))), (name: "camera", parent: "cart", camera: ()),"#;
+    let project = Project::small(&elevation("0.0"), &format!("{road} {cart}"));
+    let mut session = live_session(&project);
+    // It heads south, so its right is west. After 17.5 s it starts again.
+    for (time_secs, z) in [(0.0, -30.0), (5.0, -10.0), (15.0, 30.0), (20.0, -30.0)] {
+        session.set_time(time_secs);
+        let status = session.settle();
+        let mount = status.drawable().unwrap().gpu_scene.camera_mount.unwrap().0;
+        assert_near(
+            &[mount.position_meters.x, mount.position_meters.z, mount.heading_radians.to_degrees()],
+            &[-2.0, z, 90.0],
+            0.01,
+        );
+        assert!(status.look_moves && status.diagnostics.is_empty());
+    }
+    project.replace("scene.ron", r#"parent: "road", "#, "");
+    assert!(project.run("check .").succeeds().stderr.contains("this `speed` does nothing"));
+}

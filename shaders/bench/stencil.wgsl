@@ -1,4 +1,4 @@
-// A bare five-point stencil: the yardstick for a step of running water.
+// A bare five-point stencil: the yardstick for a step of running water or of a solver.
 
 @group(0) @binding(0) var<uniform> dims: vec2u;
 @group(0) @binding(1) var<storage, read> before: array<f32>;

@@ -15,6 +15,8 @@ struct MeshMaterial {
     is_posed: u32,
     lift_meters: f32,
     turn_radians: f32,
+    // Whether a posed copy has a size and a tint packed in with its heading, by `Pose::styled`.
+    is_styled: u32,
 }
 
 @group(1) @binding(0) var<uniform> material: MeshMaterial;
@@ -71,13 +73,18 @@ fn place_copy(vertex: Vertex, copy: Copy) -> Varyings {
     let kept = share_kept(distance(foot, frame.eye));
     let growth = select(saturate((kept - copy.rank) / max(0.2 * kept, 1e-6)), 1.0, is_posed);
     let random = select(2.0 * vec4f(unit_vec2(copy.bits), unit_vec2(hash_u32(copy.bits))) - 1.0, vec4f(0.0), is_posed);
-    let size = material.size_meters * growth * exp2(random.x * material.variation);
+    let is_styled = material.is_styled != 0u;
+    let size_level = (copy.bits >> 8u) & 255u;
+    let scale = select(1.0, f32(size_level != 0u) * exp2((f32(size_level) - 128.0) * 8.0 / 254.0), is_styled);
+    let tint_levels = vec3f((vec3u(copy.bits) >> vec3u(16u, 21u, 27u)) & vec3u(31u, 63u, 31u)) / vec3f(31.0, 63.0, 31.0);
+    let tint = select(vec3f(1.0), tint_levels * tint_levels, is_styled);
+    let size = material.size_meters * scale * growth * exp2(random.x * material.variation);
     let girth = exp2(0.4 * random.y * material.variation);
-    let heading = bitcast<f32>(copy.bits) + material.turn_radians;
+    let heading = select(bitcast<f32>(copy.bits), f32(copy.bits & 255u) * PI / 128.0, is_styled) + material.turn_radians;
     let turn = clockwise(select(2.0 * PI * unit_float(copy.bits * 0x9e3779b1u), heading, is_posed));
     let shade = exp2(material.variation * (random.z + vec3f(0.7, 0.2, -0.2) * random.w));
     let world = foot + turn * (vertex.position * vec3f(girth, 1.0, girth) * size);
-    return project(world, turn * vertex.normal, vertex.colour * shade, vertex.uv);
+    return project(world, turn * vertex.normal, vertex.colour * shade * tint, vertex.uv);
 }
 
 @fragment

@@ -169,11 +169,14 @@ impl Trial {
         Ok(is_sound)
     }
 
-    /// Saves a file as another program would, and waits for the session to have seen that.
+    /// Saves an entity's shader as another program would, and waits for the session to have seen that.
     fn save_file(&mut self, name: &str, old: &str, new: &str) -> anyhow::Result<bool> {
-        let (builds, start) = (self.live.settle().build_number, Instant::now());
+        // A count of builds would not do, since the watcher may yet report an earlier save of the scene.
+        let shader_key =
+            |live: &mut Session| live.settle().shaders.get(name.trim_end_matches(".wgsl")).map(|shader| shader.key);
+        let (before, start) = (shader_key(&mut self.live), Instant::now());
         self.project.replace(name, old, new);
-        while self.live.settle().build_number == builds && start.elapsed() < PATIENCE {
+        while shader_key(&mut self.live) == before && start.elapsed() < PATIENCE {
             self.live.poll(PATIENCE / 100);
         }
         self.compare_after(format!("{new} in {name}"))

@@ -3,11 +3,11 @@
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use talweg_core::components::{Heightmap, Layer, Mask, Scatter, Terrain};
+use talweg_core::components::{Heightmap, Mask, Scatter, Terrain};
 use talweg_core::scatter::{BUILT_IN_MESHES, check_spacing};
 use talweg_core::schema::{ComponentKind, Described, same_name};
 use talweg_core::{Diagnostic, Entity, Mesh, Parameters, Role, Scene, ShaderFile, Slot, disk, limits, suggestion};
-use talweg_fields::FieldInfo;
+use talweg_fields::{FieldId, FieldInfo};
 use talweg_scene::SceneFile;
 use talweg_shader::{FileContent, Files, Library, MAX_PARAMETERS, ParameterBits, Sources, UserShader};
 
@@ -27,6 +27,7 @@ pub fn pass_of(role: Role) -> &'static str {
         Role::Mask => "stack/mask",
         Role::Colour => "render/colour",
         Role::Water => "render/water_surface",
+        Role::Solver | Role::Agents => talweg_shader::contract_of(role),
     }
 }
 
@@ -94,10 +95,13 @@ impl ModelFile {
 }
 
 /// What a name in a `@map` hint, a setting such as `rain`, or a flag refers to.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum NamedField {
     Mask(Entity),
-    DisabledMask,
+    /// Of this entity's solver or agents, if its shader has such a member.
+    Member(Entity, FieldId),
+    /// Either, of an entity that is disabled.
+    Disabled,
     BuiltIn(&'static FieldInfo),
 }
 
@@ -117,7 +121,7 @@ impl Inputs<'_> {
         };
         let content = self.files.read(&self.file.resolve(&written), limits::SHADER_BYTES);
         let content = content.map_err(|cause| self.error(entity, &Slot::Shader, cause))?;
-        Sources::read(self.files, self.library, &content)
+        Sources::read(self.files, self.library, &content)?.for_role(self.files, role)
     }
 
     /// The file that a field of a component names.
@@ -152,8 +156,8 @@ impl Inputs<'_> {
     }
 
     pub fn seed(&self, entity: Entity) -> u32 {
-        let of_layer = self.scene.get::<Layer>(entity).map(|layer| layer.seed);
-        of_layer.or(self.scene.get::<Mask>(entity).map(|mask| mask.seed)).unwrap_or(0)
+        let kind = self.scene.kinds(entity).iter().find(|kind| Role::of(kind).is_some());
+        kind.and_then(|kind| self.scene.field(entity, &format!("{}.seed", kind.name))).unwrap_or(0)
     }
 
     /// The value of each of a shader's parameters: the scene's if it has one that fits, and otherwise the default.
@@ -192,6 +196,42 @@ impl Inputs<'_> {
         read.transpose().map_err(|cause| self.field_error((entity, Heightmap::KIND, "file"), &cause))
     }
 
+    /// The solver or agents that `ENTITY.MEMBER` is of.
+    fn process_of(&self, field: &str) -> Option<Entity> {
+        let mut entities = field.rmatch_indices('.').filter_map(|(at, _)| self.scene.named(&field[..at]));
+        entities.find(|&entity| self.scene.role(entity).is_some_and(Role::is_process))
+    }
+
+    /// Refuses `ENTITY.MEMBER` if the entity's shader has no such member.
+    pub fn check_member(&self, entity: Entity, shader: &UserShader, field: &str) -> Result<(), String> {
+        let name = self.scene.name(entity);
+        let fields: Vec<_> = shader.process.iter().flat_map(|layout| layout.field_names(&name)).collect();
+        match fields.iter().any(|own| own == field) {
+            true => Ok(()),
+            false => Err(format!("the shader of `{name}` has no field `{field}`{}", suggestion(field, fields))),
+        }
+    }
+
+    /// Refuses a step's reading `ENTITY.MEMBER` before that entity has run. Live ones may, since they take turns.
+    pub fn check_order(&self, reader: Entity, field: &str) -> Result<(), String> {
+        let scene = self.scene;
+        let Some(writer) = self.process_of(field).filter(|&writer| scene.index_of(writer) >= scene.index_of(reader))
+        else {
+            return Ok(());
+        };
+        match [reader, writer].iter().all(|&entity| scene.live_step_secs(entity).is_some()) {
+            true => Ok(()),
+            false if reader == writer => {
+                Err(format!("`{}` reads its own `{field}` as a map, which is a cycle", scene.name(reader)))
+            }
+            false => Err(format!(
+                "`{}` reads `{field}`, which a later step writes; move it below `{}`, or if each reads the other, make both `live`",
+                scene.name(reader),
+                scene.name(writer)
+            )),
+        }
+    }
+
     /// A mask wins over a built-in field, so that a new field never changes a scene. `chain` is the masks that led here.
     pub fn find_field(&self, name: &str, chain: &[String]) -> Result<NamedField, String> {
         let is_mask = |entity: &Entity| self.scene.kinds(*entity).has(Mask::KIND);
@@ -201,10 +241,14 @@ impl Inputs<'_> {
                     Err(format!("masks read each other in a cycle: {} -> {name}", chain[start..].join(" -> ")))
                 }
                 None if self.scene.is_enabled(entity) => Ok(NamedField::Mask(entity)),
-                None => Ok(NamedField::DisabledMask),
+                None => Ok(NamedField::Disabled),
             },
             (None, Some(info)) => Ok(NamedField::BuiltIn(info)),
             (None, None) => {
+                if let Some(entity) = self.process_of(name) {
+                    let member = NamedField::Member(entity, FieldId::Member(name.into()));
+                    return Ok(if self.scene.is_enabled(entity) { member } else { NamedField::Disabled });
+                }
                 let masks = self.scene.entities().filter(is_mask).map(|entity| self.scene.name(entity));
                 let names = masks.chain(FieldInfo::all().iter().map(|info| info.name.to_owned()));
                 Err(format!(

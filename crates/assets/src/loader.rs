@@ -10,7 +10,7 @@ use talweg_formats::decode_picture;
 use talweg_gpu::Gpu;
 use talweg_shader::{Files, Library, Sources, Unchecked, UserShader, engine_shader};
 
-use crate::{Asset, HeightmapFile, Inputs, Memo, PlacedHeightmap, picture_texture};
+use crate::{Asset, HeightmapFile, Inputs, Memo, NamedField, PlacedHeightmap, picture_texture};
 
 /// What loading found out on the way.
 #[derive(Clone, Default)]
@@ -79,6 +79,17 @@ impl Loader<'_> {
                 Err(fault) => self.findings.fail(fault),
             }
         }
+    }
+
+    /// `Inputs::find_field`, which also checks a member against its shader, unless that is broken.
+    pub fn find_field(&self, name: &str, chain: &[String]) -> Result<NamedField, String> {
+        let named = self.inputs.find_field(name, chain)?;
+        if let NamedField::Member(entity, _) = named
+            && let Some(shader) = self.findings.shaders.get(&self.inputs.scene.name(entity))
+        {
+            self.inputs.check_member(entity, shader, name)?;
+        }
+        Ok(named)
     }
 
     pub fn pipeline<P: ShaderPass>(&mut self, shader: &UserShader) -> Result<Keyed<P::Pipeline>, Diagnostic> {

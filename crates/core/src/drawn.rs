@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use crate::components::{Clouds, Hull, Sea, Sky, Sun, Terrain};
+use crate::components::{Clouds, Hull, Model, Sea, Sky, Sun, Terrain};
 use crate::{Bits, Srgb};
 
 /// The settings that every picture reads, as they are at one moment.
@@ -29,6 +29,19 @@ crate::gpu_struct! {
     }
 }
 
+impl Pose {
+    /// Packs a size and a tint in with the heading, as `render/mesh.wgsl` unpacks them. `scale` is held within 16 times
+    /// each way, and `tint` is linear.
+    pub fn styled(self, scale: f32, tint: glam::Vec3) -> Self {
+        let level = |share: f32, highest: u32| (share.clamp(0.0, 1.0) * highest as f32).round() as u32;
+        let heading = (self.heading_radians / std::f32::consts::TAU * 256.0).round() as i32 as u32 & 255;
+        let [red, green, blue] = tint.max(glam::Vec3::ZERO).to_array().map(f32::sqrt);
+        let size = if scale > 0.0 { 1 + level(scale.log2() / 8.0 + 0.5, 254) } else { 0 };
+        let bits = heading | size << 8 | level(red, 31) << 16 | level(green, 63) << 21 | level(blue, 31) << 27;
+        Self { heading_radians: f32::from_bits(bits), ..self }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ModelId {
     Hull(Hull),
@@ -48,6 +61,14 @@ pub struct Appearance {
 }
 
 impl Appearance {
+    pub fn of_model(model: &Model) -> Self {
+        Self {
+            lift_meters: Bits(model.lift_meters),
+            turn_radians: Bits(model.rotation_degrees.to_radians()),
+            ..Self::plain(ModelId::Mesh(model.mesh.clone()), model.size_meters, model.colour)
+        }
+    }
+
     pub fn plain(model: ModelId, size_meters: f32, colour: Srgb) -> Self {
         Self { model, size_meters: Bits(size_meters), colour, lift_meters: Bits(0.0), turn_radians: Bits(0.0) }
     }
@@ -56,6 +77,8 @@ impl Appearance {
 #[derive(Clone, Debug, Hash)]
 pub enum Poses {
     Listed(Vec<Bits<Pose>>),
+    /// Each heading is what `Pose::styled` has packed.
+    Styled(Vec<Bits<Pose>>),
     /// In the water's own buffer, which stays on the GPU.
     Afloat(Range<u32>),
 }

@@ -246,8 +246,14 @@ impl Scene {
     pub fn renaming(&self, name: &str, new_name: &str) -> Vec<Edit> {
         let mut edits = Vec::new();
         for entity in self.entities() {
-            let fields = self.mask_fields(entity).into_iter().filter(|(_, mask)| mask == name);
-            edits.extend(fields.map(|(field, _)| Edit::field(&self.name(entity), &field, &new_name.to_owned())));
+            for (field, named) in self.mask_fields(entity) {
+                let is_process = self.named(name).and_then(|own| self.role(own)).is_some_and(Role::is_process);
+                let member =
+                    named.strip_prefix(name).filter(|rest| rest.is_empty() || (is_process && rest.starts_with('.')));
+                edits.extend(
+                    member.map(|member| Edit::field(&self.name(entity), &field, &format!("{new_name}{member}"))),
+                );
+            }
         }
         let children = self.named(name).into_iter().flat_map(|entity| self.children(entity));
         edits.extend(children.map(|child| Edit::set(&self.name(child), Slot::Parent, Some(new_name.into()))));

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use hecs::Entity;
 
-use crate::components::{Camera, Floater, Terrain};
+use crate::components::{Camera, Floater, Model, Spline, Terrain};
 use crate::schema::{Described, FieldType};
 use crate::{Edit, Parent, Scene, Slot, Value, limits};
 
@@ -67,9 +67,14 @@ impl Mount {
 }
 
 impl Scene {
-    /// Whether an entity can have a parent, or be one.
+    /// Whether an entity can have a parent.
     pub fn has_place(&self, entity: Entity) -> bool {
         self.kinds(entity).iter().any(|kind| kind.is_placed() || kind == Camera::KIND)
+    }
+
+    /// Whether an entity can be the parent of another. A spline can carry a model along.
+    pub fn can_carry(&self, parent: Entity, child: Entity) -> bool {
+        self.has_place(parent) || (self.kinds(parent).has(Spline::KIND) && self.kinds(child).has(Model::KIND))
     }
 
     pub fn parent(&self, entity: Entity) -> Option<Entity> {
@@ -144,7 +149,7 @@ impl Scene {
             Some(match self.find(&name) {
                 Err(unknown) => unknown,
                 Ok(_) if !self.has_place(entity) => placeless(entity),
-                Ok(parent) if !self.has_place(parent) => placeless(parent),
+                Ok(parent) if !self.can_carry(parent, entity) => placeless(parent),
                 Ok(_) if self.ancestors(entity).any(|ancestor| ancestor == entity) => {
                     format!("`{}` would be its own ancestor", self.name(entity))
                 }

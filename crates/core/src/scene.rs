@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use hecs::{Entity, EntityBuilder, World};
 
-use crate::components::{self, Layer, Mask, Sea, Simulation, Spline, Terrain};
+use crate::components::{self, Agents, Layer, Mask, Sea, Simulation, Solver, Spline, Terrain};
 use crate::schema::{ComponentKind, Described, FieldType, Group, Kinds, Shape};
 use crate::suggestion;
 
@@ -35,13 +35,19 @@ pub enum Role {
     Colour,
     Water,
     Mask,
+    Solver,
+    Agents,
 }
 
 impl Role {
-    pub const ALL: [Self; 4] = [Self::Elevation, Self::Colour, Self::Water, Self::Mask];
+    pub const ALL: [Self; 6] = [Self::Elevation, Self::Colour, Self::Water, Self::Mask, Self::Solver, Self::Agents];
+
+    pub fn is_process(self) -> bool {
+        matches!(self, Self::Solver | Self::Agents)
+    }
 
     pub fn of(kind: &ComponentKind) -> Option<Self> {
-        let kinds = [Layer::KIND, Terrain::KIND, Sea::KIND, Mask::KIND];
+        let kinds = [Layer::KIND, Terrain::KIND, Sea::KIND, Mask::KIND, Solver::KIND, Agents::KIND];
         kinds.iter().position(|other| other.name == kind.name).map(|index| Self::ALL[index])
     }
 }
@@ -101,10 +107,10 @@ impl Scene {
         let after_last = |test: &dyn Fn(&ComponentKind) -> bool| {
             self.order.iter().rposition(|&entity| self.kinds(entity).iter().any(test)).map(|index| index + 1)
         };
-        let first_erosion = self.entities().position(|entity| self.kinds(entity).iter().any(ComponentKind::erodes));
+        let first_erosion = self.entities().position(|entity| self.kinds(entity).iter().any(ComponentKind::simulates));
         match kind.is_in_stack() {
             true => first_erosion
-                .filter(|_| !kind.erodes() && kind != Spline::KIND)
+                .filter(|_| !kind.simulates() && kind != Spline::KIND)
                 .or(after_last(&ComponentKind::is_in_stack))
                 .unwrap_or(1),
             false => after_last(&|other| other == kind).unwrap_or(self.order.len()),
@@ -126,6 +132,18 @@ impl Scene {
     /// That of the entity's shader, if a component of it takes one.
     pub fn role(&self, entity: Entity) -> Option<Role> {
         self.kinds(entity).iter().find_map(Role::of)
+    }
+
+    /// What the entity's `model` would travel along.
+    pub fn route(&self, entity: Entity) -> Option<Spline> {
+        self.get(entity).or_else(|| self.get(self.parent(entity)?))
+    }
+
+    /// The seconds in a step of an entity's solver or agents, if that goes on with the clock.
+    pub fn live_step_secs(&self, entity: Entity) -> Option<f32> {
+        let of_solver = self.get::<Solver>(entity).map(|own| (own.is_live, own.step_secs));
+        let (is_live, step_secs) = of_solver.or(self.get::<Agents>(entity).map(|own| (own.is_live, own.step_secs)))?;
+        (is_live && self.is_enabled(entity)).then_some(step_secs)
     }
 
     /// The settings of a scene that has running water. A disabled `simulation` switches it all off.

@@ -50,6 +50,8 @@ pub enum Group {
     Shape,
     /// A step of the stack that erodes it.
     Erosion,
+    /// A step of the stack that runs a user's simulation.
+    Process,
     /// Part of the running water. One of these is enough to make a scene simulate.
     Water,
     Weather,
@@ -58,7 +60,8 @@ pub enum Group {
 }
 
 impl Group {
-    pub const ALL: [Self; 6] = [Self::Shape, Self::Erosion, Self::Water, Self::Weather, Self::Dressing, Self::Scene];
+    pub const ALL: [Self; 7] =
+        [Self::Shape, Self::Erosion, Self::Process, Self::Water, Self::Weather, Self::Dressing, Self::Scene];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,7 +131,12 @@ impl ComponentKind {
     }
 
     pub fn is_in_stack(&self) -> bool {
-        self.group == Group::Shape || self.erodes()
+        self.group == Group::Shape || self.simulates()
+    }
+
+    /// Whether it is a step that is too slow to follow the clock or to be part of a first preview.
+    pub fn simulates(&self) -> bool {
+        self.group == Group::Process || self.erodes()
     }
 
     pub fn erodes(&self) -> bool {

@@ -1,8 +1,8 @@
-//! Warnings about settings that are within their ranges, and yet do not suit the terrain.
+//! Warnings about settings that are within their ranges, and yet do not suit the scene.
 
-use talweg_core::components::{Droplets, Floater, Scatter, Terrain};
+use talweg_core::components::{Agents, Droplets, Floater, Model, Scatter, Terrain};
 use talweg_core::scatter::max_drawn;
-use talweg_core::{Diagnostic, Scene, Slot};
+use talweg_core::{Diagnostic, Entity, Scene, Slot};
 use talweg_scene::SceneFile;
 
 pub fn advice(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
@@ -18,7 +18,10 @@ pub fn advice(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
     let scatters = scene.each::<Scatter>().map(|(entity, scatter)| (entity, scatter.size_meters, places(&scatter)));
     let floaters =
         scene.each::<Floater>().map(|(entity, floater)| (entity, floater.size_meters, floater.count as usize));
-    let crowds = scatters.chain(floaters).filter_map(|(entity, size_meters, count)| {
+    let agents = scene
+        .each::<Agents>()
+        .filter_map(|(entity, agents)| Some((entity, scene.get::<Model>(entity)?.size_meters, agents.count as usize)));
+    let crowds = scatters.chain(floaters).chain(agents).filter_map(|(entity, size_meters, count)| {
         let drawn = Some(max_drawn(size_meters, terrain.size_meters)).filter(|&drawn| drawn < count)?;
         Some((
             entity,
@@ -27,8 +30,18 @@ pub fn advice(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
         ))
     });
 
+    let is_stranded =
+        |(entity, model): &(Entity, Model)| model.speed_meters_per_sec != 0.0 && scene.route(*entity).is_none();
+    let stranded = scene.each::<Model>().filter(is_stranded).map(|(entity, _)| {
+        (
+            entity,
+            "speed",
+            "this `speed` does nothing, since neither the entity nor its parent has a `spline`".to_owned(),
+        )
+    });
+
     let placed = |(entity, field, message)| {
         file.error_at(&scene.name(entity), Some(&Slot::field(field)), message).into_warning()
     };
-    downpours.chain(crowds).map(placed).collect()
+    downpours.chain(crowds).chain(stranded).map(placed).collect()
 }

@@ -9,7 +9,7 @@ use talweg_core::schema::{Described, with_colour};
 use talweg_core::{Diagnostic, Entity, Key, Role, Scene, Slot, limits};
 use talweg_formats::{decode_panorama, decode_picture};
 use talweg_scene::SceneFile;
-use talweg_shader::{Files, Library, Program, Sources, TextureSource, UserShader};
+use talweg_shader::{Files, Library, Program, Sources, TextureSource, UserShader, stem_of};
 
 #[derive(Default)]
 pub struct Checked {
@@ -19,6 +19,7 @@ pub struct Checked {
     /// Each user's shader, joined to the pass that runs it.
     pub programs: Vec<(PathBuf, Program)>,
     linked: HashSet<Key>,
+    process_files: HashSet<PathBuf>,
 }
 
 /// The users' files that each entity refers to, disabled ones included.
@@ -35,19 +36,27 @@ pub(crate) fn files_used(file: &SceneFile, scene: &Scene, library: &Library) -> 
 impl Checked {
     pub(crate) fn lone_shader(&mut self, files: &mut Files, library: &Library, path: &Path) -> Result<(), Diagnostic> {
         let content = files.read(path, limits::SHADER_BYTES).map_err(|cause| Diagnostic::in_file(path, cause))?;
+        // A helper of a solver or of agents may use their names, and has been checked with them.
+        if content.path.canonicalize().is_ok_and(|path| self.process_files.contains(&path)) {
+            return Ok(());
+        }
         let sources = Sources::read(files, library, &content)?;
         // A file named for a role is meant to have its function.
         let stem = with_colour(&path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase());
-        let named = Role::ALL.into_iter().filter(|role| format!("{role:?}").to_lowercase() == stem);
+        let named = Role::ALL.into_iter().filter(|&role| !role.is_process() && stem_of(role) == stem);
         let roles = Some(sources.roles()).filter(|roles| !roles.is_empty()).unwrap_or_else(|| named.collect());
-        self.diagnostics.extend(sources.check_alone()?);
+        if !roles.iter().any(|role| role.is_process()) {
+            self.diagnostics.extend(sources.check_alone()?);
+        }
         roles.into_iter().try_for_each(|role| {
-            let sources = Sources::read(files, library, &content)?;
+            let sources = Sources::read(files, library, &content)?.for_role(files, role)?;
             self.shader(files, sources, role).map(drop)
         })
     }
 
     fn shader(&mut self, files: &mut Files, sources: Sources, role: Role) -> Result<UserShader, Diagnostic> {
+        self.process_files
+            .extend(sources.paths().filter(|_| role.is_process()).filter_map(|path| path.canonicalize().ok()));
         let shader = UserShader::new(sources, role)?;
         if self.linked.insert(shader.key) {
             for pass in BTreeSet::from([pass_of(role), baking_pass_of(role)]) {
@@ -67,10 +76,6 @@ impl Checked {
 
     /// Returns the entity's shader, if it has a good one.
     fn entity(&mut self, inputs: &mut Inputs, entity: Entity) -> Option<UserShader> {
-        for (field, name) in inputs.scene.mask_fields(entity) {
-            let unknown = inputs.find_field(&name, &[]).err();
-            self.diagnostics.extend(unknown.map(|cause| inputs.error(entity, &Slot::Field(field), cause)));
-        }
         self.diagnostics.extend(check_assets(inputs, entity).unwrap_or_else(|fault| vec![fault]));
         let role = inputs.scene.role(entity)?;
         let shader = inputs.sources(entity, role).and_then(|sources| self.shader(inputs.files, sources, role));
@@ -84,9 +89,13 @@ impl Checked {
         let shaders =
             scene.enabled_entities().filter_map(|entity| Some((entity, self.entity(inputs, entity)?))).collect();
         self.diagnostics.extend(crate::advice::advice(inputs.file, scene));
-        let mut followed = HashSet::new();
         for entity in scene.enabled_entities() {
-            self.diagnostics.extend(follow_maps(inputs, &shaders, entity, &mut Vec::new(), &mut followed).err());
+            let reader = scene.kinds(entity).step().map(|_| entity);
+            let mut reads = Reads { inputs, shaders: &shaders, reader, chain: Vec::new(), followed: HashSet::new() };
+            for (field, name) in scene.mask_fields(entity) {
+                self.diagnostics.extend(reads.follow(&name, &inputs.error(entity, &Slot::Field(field), "")).err());
+            }
+            self.diagnostics.extend(reads.follow_maps(entity).err());
         }
     }
 }
@@ -117,23 +126,39 @@ fn check_assets(inputs: &mut Inputs, entity: Entity) -> Result<Vec<Diagnostic>, 
     Ok(file.warnings(&dem).into_iter().chain(misfit).collect())
 }
 
-fn follow_maps(
-    inputs: &Inputs,
-    shaders: &HashMap<Entity, UserShader>,
-    entity: Entity,
-    chain: &mut Vec<String>,
-    followed: &mut HashSet<Entity>,
-) -> Result<(), Diagnostic> {
-    let Some(shader) = shaders.get(&entity).filter(|_| followed.insert(entity)) else { return Ok(()) };
-    chain.push(inputs.scene.name(entity));
-    for texture in &shader.textures {
-        if let TextureSource::Map(name) = &texture.source
-            && let NamedField::Mask(mask) =
-                inputs.find_field(name, chain).map_err(|cause| texture.site.saying(cause))?
-        {
-            follow_maps(inputs, shaders, mask, chain, followed)?;
+/// The fields that one entity reads, itself or through masks.
+struct Reads<'a> {
+    inputs: &'a Inputs<'a>,
+    shaders: &'a HashMap<Entity, UserShader>,
+    /// The entity, if it is a step of the stack.
+    reader: Option<Entity>,
+    chain: Vec<String>,
+    followed: HashSet<Entity>,
+}
+
+impl Reads<'_> {
+    fn follow(&mut self, name: &str, site: &Diagnostic) -> Result<(), Diagnostic> {
+        let inputs = self.inputs;
+        match inputs.find_field(name, &self.chain).map_err(|cause| site.saying(cause))? {
+            NamedField::Mask(mask) => self.follow_maps(mask),
+            NamedField::Member(writer, _) => {
+                let exists =
+                    self.shaders.get(&writer).map_or(Ok(()), |shader| inputs.check_member(writer, shader, name));
+                let is_in_order = self.reader.map_or(Ok(()), |reader| inputs.check_order(reader, name));
+                exists.and(is_in_order).map_err(|cause| site.saying(cause))
+            }
+            NamedField::Disabled | NamedField::BuiltIn(_) => Ok(()),
         }
     }
-    chain.pop();
-    Ok(())
+
+    fn follow_maps(&mut self, entity: Entity) -> Result<(), Diagnostic> {
+        let Some(shader) = self.shaders.get(&entity).filter(|_| self.followed.insert(entity)) else { return Ok(()) };
+        self.chain.push(self.inputs.scene.name(entity));
+        let followed = shader.textures.iter().try_for_each(|texture| match &texture.source {
+            TextureSource::Map(name) => self.follow(name, &texture.site),
+            TextureSource::Image { .. } => Ok(()),
+        });
+        self.chain.pop();
+        followed
+    }
 }

@@ -21,6 +21,8 @@ pub enum Content {
     /// The same weights as Terrain3D packs them.
     Control,
     Scatter,
+    /// Every agent of a `FieldId::State`.
+    Agents(FieldId),
     Mesh,
 }
 
@@ -50,7 +52,7 @@ impl Content {
 
     pub fn usual_extension(&self) -> &'static str {
         match self {
-            Self::Scatter => "json",
+            Self::Scatter | Self::Agents(_) => "json",
             Self::Mesh => "glb",
             _ => "png",
         }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use talweg_assets::{NamedField, PlacedHeightmap};
-use talweg_core::components::{Engine, Mask, Scatter, Terrain};
+use talweg_core::components::{Agents, Engine, Mask, Scatter, Terrain};
 use talweg_core::schema::Described;
 use talweg_core::{Diagnostic, Role, disk, suggestion};
 use talweg_fields::{Dims, FieldId, HEIGHT, LAKE};
@@ -119,7 +119,9 @@ impl ExportPlan {
     pub fn reads(&self) -> Vec<FieldId> {
         let of_mesh = self.items.iter().any(|item| item.content == Content::Mesh).then_some(LAKE);
         let of_colour = self.colour.iter().flat_map(|kernel| shader_access(kernel).reads);
-        self.maps().cloned().chain(of_colour).chain(of_mesh).chain([HEIGHT]).collect()
+        let of_agents =
+            self.items.iter().filter_map(|item| if let Content::Agents(id) = &item.content { Some(id) } else { None });
+        self.maps().chain(of_agents).cloned().chain(of_colour).chain(of_mesh).chain([HEIGHT]).collect()
     }
 }
 
@@ -147,10 +149,15 @@ fn folder_items(
     files.extend(has_scatter.then(|| ("scatter".to_owned(), "json", Content::Scatter)));
     for name in maps {
         let content = content_named(planner, name)?;
-        let is_mask = matches!(content, Content::Field(FieldId::Mask(_)));
-        let mut stem = if is_mask { format!("mask_{}", disk::safe_stem(name)) } else { name.to_lowercase() };
+        let prefix = match content {
+            Content::Field(FieldId::Mask(_)) => Some("mask"),
+            Content::Field(FieldId::Member(_)) => Some("field"),
+            Content::Agents(_) => Some("agents"),
+            _ => None,
+        };
+        let mut stem = prefix.map_or(name.to_lowercase(), |prefix| format!("{prefix}_{}", disk::safe_stem(name)));
         // Names that differ may be one name to a file system.
-        while is_mask && files.iter().any(|(other, ..)| other.to_lowercase() == stem.to_lowercase()) {
+        while prefix.is_some() && files.iter().any(|(other, ..)| other.to_lowercase() == stem.to_lowercase()) {
             stem.push('_');
         }
         if files.iter().all(|(other, ..)| *other != stem) {
@@ -166,6 +173,7 @@ fn folder_items(
 fn content_named(planner: &mut Planner, name: &str) -> Result<Content, Diagnostic> {
     let (scene, inputs) = (planner.scene(), &planner.loader.inputs);
     let mask = inputs.find_field(name, &[]).ok().filter(|named| !matches!(named, NamedField::BuiltIn(_)));
+    let has_agents = scene.each::<Agents>().any(|(entity, _)| scene.name(entity) == name);
     match (Content::named(name), mask) {
         (Some(Content::Field(id)), Some(_)) if OLDER_THAN_MASKS.contains(&id.name()) => {
             let clash = format!("`{name}` means the built-in map; rename this mask to export it");
@@ -173,6 +181,10 @@ fn content_named(planner: &mut Planner, name: &str) -> Result<Content, Diagnosti
             Ok(Content::Field(id))
         }
         (_, Some(mask @ NamedField::Mask(_))) => Ok(Content::Field(planner.field(mask)?.expect("the mask is enabled"))),
+        (None, Some(NamedField::Member(_, id))) => {
+            planner.loader.find_field(name, &[]).map(|_| Content::Field(id)).map_err(|cause| inputs.scene_error(cause))
+        }
+        (None, _) if has_agents => Ok(Content::Agents(FieldId::State(name.into()))),
         (Some(content), _) => Ok(content),
         (None, _) => {
             let masks = scene.each::<Mask>().map(|(entity, _)| scene.name(entity));

@@ -20,6 +20,7 @@ use crate::plan::Item;
 use crate::{BakedExport, Content, Tiling, engines, scatter};
 use talweg_formats::record::{ENGINE_RECORD, Previous, checksum, record_path};
 use talweg_graph::StageReport;
+use talweg_processes::ProcessState;
 
 pub struct Written {
     /// For a person: what was written, and for an engine, what to type into it.
@@ -154,6 +155,10 @@ impl Writer<'_> {
                 self.picture(item, &self.export.colours().splats[layer / 4], Channels::One(layer % 4))
             }
             Content::Scatter => self.file(&item.path, |file| scatter::write(file, self.export)),
+            Content::Agents(ref id) => {
+                let state = maps.payload::<ProcessState>(id).expect("a good build has what its plan reads");
+                self.file(&item.path, |file| state.write_agents(file))
+            }
             Content::Mesh => self.mesh(item),
         }
     }

@@ -12,6 +12,10 @@ pub enum FieldId {
     Mask(Arc<str>),
     /// What the shader of the entity of this name passes to `probe`.
     Probe(Arc<str>),
+    /// A number of a solver's `State` or of agents' `Trace`, as `ENTITY.MEMBER`.
+    Member(Arc<str>),
+    /// No grid, but all that the solver or agents of this name have come to.
+    State(Arc<str>),
 }
 
 /// What black and white stand for in an image of a field.
@@ -74,7 +78,7 @@ impl FieldId {
     pub fn name(&self) -> &str {
         match self {
             Self::BuiltIn(name) => name,
-            Self::Mask(entity) | Self::Probe(entity) => entity,
+            Self::Mask(name) | Self::Probe(name) | Self::Member(name) | Self::State(name) => name,
         }
     }
 

@@ -193,7 +193,8 @@ impl<'a> Evaluator<'a> {
         let (outputs, _) = outcome?;
         for (_, field) in outputs.iter().filter(|_| !inputs.is_transient) {
             let owner = Owner { key: keys.whole, grid: Some(inputs.domain.map.dims) };
-            let size_bytes = field.grid.as_ref().map_or(0, |grid| grid.size_bytes());
+            let size_bytes = field.grid.as_ref().map_or(0, |grid| grid.size_bytes())
+                + field.payload.as_ref().map_or(0, |payload| payload.size_bytes());
             self.cache.insert(Key::of(&(field.key, &inputs.domain)), owner, Arc::new(field.clone()), size_bytes);
         }
         Ok(outputs)

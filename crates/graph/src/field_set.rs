@@ -6,12 +6,16 @@ use std::sync::Arc;
 use talweg_core::{Diagnostic, Key, Keyed};
 use talweg_fields::{Domain, FieldId, Grid, HEIGHT, Land, Window};
 
+use crate::Checkpoint;
+
 #[derive(Clone)]
 pub(crate) struct Field {
     /// Of its definition, on whatever domain.
     pub key: Key,
     /// `None` is 0 everywhere.
     pub grid: Option<Arc<Grid>>,
+    /// For an output that is no grid.
+    pub payload: Option<Arc<dyn Checkpoint>>,
     /// What went wrong in it, or in anything that it was made from.
     pub defect: Option<Arc<Diagnostic>>,
 }
@@ -52,8 +56,23 @@ impl FieldSet {
 
     /// With a grid that no operator made. The other fields stay as they are, derived ones included.
     pub fn with(mut self, id: FieldId, grid: Arc<Grid>) -> Self {
-        self.fields.insert(id, Field { key: Key::unique(), grid: Some(grid), defect: None });
+        self.fields.insert(id, Field { key: Key::unique(), grid: Some(grid), payload: None, defect: None });
         Self { is_transient: true, ..self }
+    }
+
+    /// The same, for a grid that is named by a key, and so may come again.
+    pub fn replace(&mut self, id: FieldId, grid: Keyed<Arc<Grid>>) {
+        self.fields.insert(id, Field { key: grid.key, grid: Some(grid.value), payload: None, defect: None });
+    }
+
+    pub fn payload<T: Checkpoint>(&self, id: &FieldId) -> Option<Keyed<Arc<T>>> {
+        let field = self.fields.get(id)?;
+        let payload: Arc<dyn std::any::Any + Send + Sync> = field.payload.clone()?;
+        Some(Keyed { key: field.key, value: payload.downcast().ok()? })
+    }
+
+    pub fn replace_payload<T: Checkpoint>(&mut self, id: FieldId, payload: Keyed<Arc<T>>) {
+        self.fields.insert(id, Field { key: payload.key, grid: None, payload: Some(payload.value), defect: None });
     }
 
     pub fn only(&self, keep: impl Fn(&FieldId) -> bool) -> Self {

@@ -31,6 +31,10 @@ impl Node {
         ComponentKind::named(self.kind).is_some_and(ComponentKind::erodes)
     }
 
+    pub fn simulates(&self) -> bool {
+        ComponentKind::named(self.kind).is_some_and(ComponentKind::simulates)
+    }
+
     pub fn is_coarse_to_fine(&self) -> bool {
         self.access.reach == Reach::Ladder
     }

@@ -55,6 +55,7 @@ pub struct Fields<'a> {
     call: Call<'a>,
     inputs: &'a mut FieldSet,
     written: Vec<(FieldId, Arc<Grid>)>,
+    payload: Option<(FieldId, Arc<dyn Checkpoint>)>,
     defect: Option<Arc<Diagnostic>>,
 }
 
@@ -67,7 +68,7 @@ pub(crate) fn checkpoint_key(keys: NodeKeys, number: usize) -> Key {
 
 impl<'a> Fields<'a> {
     pub(crate) fn new(evaluator: &'a mut dyn Provider, call: Call<'a>, inputs: &'a mut FieldSet) -> Self {
-        Self { evaluator, call, inputs, written: Vec::new(), defect: None }
+        Self { evaluator, call, inputs, written: Vec::new(), payload: None, defect: None }
     }
 
     pub fn read(&mut self, id: &FieldId) -> Result<Arc<Grid>> {
@@ -98,6 +99,12 @@ impl<'a> Fields<'a> {
         assert!(is_declared, "`{name}` has not declared that it writes {id:?}");
         assert_eq!(grid.dims(), self.inputs.domain.dims(), "`{name}` has written {id:?} on another grid");
         self.written.push((id, grid));
+    }
+
+    /// For the one output that is no grid.
+    pub fn write_payload(&mut self, id: FieldId, payload: Arc<dyn Checkpoint>) {
+        assert!(self.call.access.writes.contains(&id), "`{}` has not declared that it writes {id:?}", self.call.name);
+        self.payload = Some((id, payload));
     }
 
     /// Marks the outputs, and all that is made from them, as good only for showing what went wrong.
@@ -182,7 +189,8 @@ impl<'a> Fields<'a> {
         let output = |id: &FieldId| {
             let written = self.written.iter().find(|(own, _)| own == id).map(|(_, grid)| grid);
             let grid = written.or(self.inputs.get(id).filter(|_| access.updates.contains(id))).cloned();
-            let field = Field { key: keys.of_output(id), grid, defect: defect.clone() };
+            let payload = self.payload.clone().filter(|(own, _)| own == id).map(|(_, payload)| payload);
+            let field = Field { key: keys.of_output(id), grid, payload, defect: defect.clone() };
             (written.is_some() || wanted.contains(id)).then(|| (id.clone(), field))
         };
         access.outputs().filter_map(output).collect()

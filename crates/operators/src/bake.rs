@@ -68,11 +68,11 @@ talweg_core::gpu_struct! {
 pub fn shader_access<Pipeline>(bound: &BoundShader<Pipeline>) -> Access {
     let usage = &bound.shader.usage;
     let reach = match () {
-        () if usage.calls_below_at || bound.mapped_fields().next().is_some() => Reach::WholeMap,
+        () if usage.calls("below_at") || bound.mapped_fields().next().is_some() => Reach::WholeMap,
         () if usage.reads_any(FROM_NEIGHBOURS) => Reach::Samples(1),
         () => Reach::Point,
     };
-    let height = (reads_heights(&bound.shader) || usage.calls_below_at).then_some(HEIGHT);
+    let height = (reads_heights(&bound.shader) || usage.calls("below_at")).then_some(HEIGHT);
     let maps = FROM_MAPS.into_iter().filter(|(_, members)| usage.reads_any(members)).map(|(id, _)| id);
     let globals = [(Global::Time, &["time"][..]), (Global::SeaLevel, FROM_SEA_LEVEL)];
     Access {
@@ -107,7 +107,7 @@ pub fn bake<T: bytemuck::Pod>(
         let user = kernel.inputs(|id| {
             fields.read(id).map(|grid| Keyed { key: Key::unique(), value: field_texture(gpu, id, &grid) })
         })?;
-        let below = match shader.usage.calls_below_at {
+        let below = match shader.usage.calls("below_at") {
             true => fields.read(&HEIGHT)?,
             false => Arc::new(Grid::zeros(Dims::square(2))),
         };

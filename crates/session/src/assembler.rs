@@ -7,6 +7,7 @@ use talweg_export::BakedExport;
 use talweg_fields::LAKE;
 use talweg_gpu::Gpu;
 use talweg_graph::{Cache, Context, Evaluator, FieldSet, Result};
+use talweg_processes::LiveProcesses;
 use talweg_sim::{WaterSetup, filled_at_start};
 
 use crate::Product;
@@ -27,6 +28,7 @@ pub struct Assembler {
     memo: Memo,
     /// Of the masks and other fields that are derived from the finished land.
     cache: Cache,
+    pub live: LiveProcesses,
 }
 
 #[derive(Clone, Copy)]
@@ -38,8 +40,8 @@ pub struct Inputs<'a> {
 }
 
 impl Assembler {
-    pub fn new(gpu: &Gpu) -> Self {
-        Self { memo: Memo::new(gpu), cache: Cache::default() }
+    pub fn new(gpu: &Gpu, is_interactive: bool) -> Self {
+        Self { memo: Memo::new(gpu), cache: Cache::default(), live: LiveProcesses::new(is_interactive) }
     }
 
     /// `None` if the land is only for water to run over.
@@ -49,7 +51,16 @@ impl Assembler {
         Inputs { context, land, strokes, request }: Inputs,
     ) -> Result<Option<Product>> {
         let _span = tracing::info_span!("assemble").entered();
-        let (graph, globals, fields) = (&work.stack.graph, work.stack.globals_at(request.time_secs), &land.fields);
+        let (graph, globals) = (&work.stack.graph, work.stack.globals_at(request.land_time_secs()));
+        let fields = &match &work.live {
+            // A preview has not come as far as their first state.
+            Some(_) if land.preview.is_some() => land.fields.clone(),
+            Some(plan) => self.live.advance(plan, (&land.fields, &work.targets), request.time_secs, context)?,
+            None => {
+                self.live.clear();
+                land.fields.clone()
+            }
+        };
         self.cache.set_budget(Cache::budget_bytes_for(fields.domain.dims()));
         if let Some(plan) = &work.export {
             let shows_water = graph.dependencies(&plan.reads()).contains(&LAKE);

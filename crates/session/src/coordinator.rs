@@ -51,7 +51,7 @@ pub fn start(
         gpu: gpu.clone(),
         options: options.clone(),
         plan_cache: PlanCache::new(gpu),
-        assembler: Assembler::new(gpu),
+        assembler: Assembler::new(gpu, options.is_interactive),
         watcher: options.watches.then(watch).transpose()?,
         mailbox: mailbox.clone(),
         publish,
@@ -293,7 +293,8 @@ impl Coordinator {
     fn start_build(&mut self) {
         let (Some(plan), Some(request)) = (&self.plan, &self.request) else { return };
         let is_wanted = (self.options.is_interactive || !plan.findings.is_broken) && !self.strokes.is_drawing();
-        let Some(build) = plan.work.as_ref().filter(|_| is_wanted).map(|work| work.build_at(request.time_secs)) else {
+        let Some(build) = plan.work.as_ref().filter(|_| is_wanted).map(|work| work.build_at(request.land_time_secs()))
+        else {
             return;
         };
         let key = build.key();
@@ -369,12 +370,14 @@ impl Coordinator {
                         other => findings.fail(located(&other)),
                     }
                 }
+                self.assembler.live.fault.iter().for_each(|fault| findings.fail(fault.clone()));
                 self.assembler.sweep();
                 stages.push(StageReport::since("finish", start));
             }
             let would_move = work.stack.follows_time();
             (status.land_moves, status.land_is_frozen) =
                 (would_move && !work.stack.is_frozen_in_time, would_move && work.stack.is_frozen_in_time);
+            status.live_step_secs = work.live.as_ref().map(|live| live.shortest_step_secs);
             status.look_moves = work.picture.as_ref().is_some_and(|picture| picture.follows_time(&work.stack.graph));
         }
         status.request_number = request.number;

@@ -13,6 +13,7 @@ use talweg_export::ExportPlan;
 use talweg_fields::{FLOW, FieldId, HEIGHT, LAKE};
 use talweg_gpu::Gpu;
 use talweg_graph::{Build, Graph, Planner, ShaderHistory, Stack, StackOptions, StageReport};
+use talweg_processes::LivePlan;
 use talweg_shader::{FileVersion, Files};
 use talweg_sim::WaterPlan;
 
@@ -31,10 +32,11 @@ pub struct Plan {
 pub struct Work {
     pub stack: Stack,
     /// What the stack worker is to give.
-    targets: BTreeSet<FieldId>,
+    pub targets: BTreeSet<FieldId>,
     pub picture: Option<PicturePlan>,
     pub export: Option<Arc<ExportPlan>>,
     pub water: Option<WaterPlan>,
+    pub live: Option<LivePlan>,
 }
 
 impl Work {
@@ -68,6 +70,11 @@ impl PlanCache {
         let mut planner =
             Planner::new(loader, StackOptions { backend: options.backend, erodes: options.erodes }, &mut self.shaders);
         let work = plan_work(&mut planner, request);
+        // The editor only shows nothing when the member that it was showing goes away.
+        let shown = request.shown_field.as_ref().filter(|_| !options.is_interactive);
+        if let Some(cause) = shown.and_then(|name| planner.loader.find_field(name, &[]).err()) {
+            planner.loader.findings.fail(Diagnostic::in_file(request.file.path(), cause));
+        }
         let mut findings = planner.into_findings();
         let work = work.map_err(|fault| findings.fail(fault)).ok();
         request.fault.iter().for_each(|fault| findings.fail(fault.clone()));
@@ -80,6 +87,7 @@ impl PlanCache {
 }
 
 fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnostic> {
+    let live = LivePlan::new(planner)?;
     let (picture, mut export, has_water) = match &request.goal {
         Goal::Picture(view) => (
             Some(PicturePlan::new(planner, *view, request.shown_field.as_deref())?),
@@ -88,7 +96,9 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
         ),
         Goal::Export(export) => (None, Some(ExportPlan::new(planner, export)?), false),
         Goal::Simulation(export) => {
-            (None, export.as_ref().map(|export| ExportPlan::new(planner, export)).transpose()?, true)
+            // With nothing else to simulate, the water runs on its default settings.
+            let has_water = request.scene.simulation().is_some() || live.is_none();
+            (None, export.as_ref().map(|export| ExportPlan::new(planner, export)).transpose()?, has_water)
         }
     };
     let water =
@@ -102,7 +112,8 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
     let mut reads = vec![HEIGHT];
     reads.extend(picture.iter().flat_map(PicturePlan::reads).chain(export.iter().flat_map(ExportPlan::reads)));
     reads.extend(water.iter().filter_map(|water| water.hardness.clone()));
-    Ok(Work { targets: targets(&stack.graph, &reads), stack, picture, export: export.map(Arc::new), water })
+    reads.extend(live.iter().flat_map(|live| live.states.clone()));
+    Ok(Work { targets: targets(&stack.graph, &reads), stack, picture, export: export.map(Arc::new), water, live })
 }
 
 /// The stored fields, and the routing of rain, which is as slow as a step. Masks are left to the coordinator, so that

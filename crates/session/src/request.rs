@@ -55,3 +55,10 @@ pub struct Request {
     pub goal: Goal,
     pub shown_field: Option<String>,
 }
+
+impl Request {
+    /// The time that the stack and the masks see. A simulation starts from the land at 0, and only what is live moves on.
+    pub fn land_time_secs(&self) -> f32 {
+        if matches!(self.goal, Goal::Simulation(_)) { 0.0 } else { self.time_secs }
+    }
+}

@@ -56,7 +56,7 @@ pub fn idle_reports(build: &Build) -> Vec<StageReport> {
 /// The land before erosion, if that has changed, and then each coarse level that has to be computed anyway.
 fn previews(context: Context, build: &Build, cache: &mut Cache, last_uneroded: &mut Option<Key>) -> Vec<Build> {
     let (steps, mut previews) = (&build.graph.steps, Vec::new());
-    let mut uneroded = build.keeping(|_, step| !step.erodes());
+    let mut uneroded = build.keeping(|_, step| !step.simulates());
     uneroded.targets.retain(|id| !build.graph.is_derived(id));
     // Its results stay cached even when it is not shown, for the next stroke to start from.
     Evaluator::for_build(context, &uneroded, cache);
@@ -66,7 +66,7 @@ fn previews(context: Context, build: &Build, cache: &mut Cache, last_uneroded: &
     }
     let Some(last_coarse_to_fine) = steps.iter().rposition(|step| step.is_coarse_to_fine()) else { return previews };
     // Droplets would need the finest level first, so those that come later wait for it.
-    let coarse = build.keeping(|index, step| index <= last_coarse_to_fine || !step.erodes());
+    let coarse = build.keeping(|index, step| index <= last_coarse_to_fine || !step.simulates());
     let evaluator = Evaluator::for_build(context, &coarse, cache);
     let missing =
         (0..build.domain.ladder().len() - 1).filter(|&level| !evaluator.has_checkpoint(last_coarse_to_fine, level));

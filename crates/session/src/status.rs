@@ -41,9 +41,19 @@ pub struct Status {
     pub land_is_frozen: bool,
     /// Whether colours, water or clouds change with time.
     pub look_moves: bool,
+    /// The shortest step of the solvers and agents that are live.
+    pub live_step_secs: Option<f32>,
 }
 
 impl Status {
+    /// The fields of the solvers and agents, in the order of their names.
+    pub fn member_names(&self) -> Vec<String> {
+        let layouts = self.shaders.iter().filter_map(|(entity, shader)| Some((entity, shader.process.as_ref()?)));
+        let mut names: Vec<_> = layouts.flat_map(|(entity, layout)| layout.field_names(entity)).collect();
+        names.sort();
+        names
+    }
+
     pub fn drawable(&self) -> Option<&Drawable> {
         if let Some(Product::Picture(drawable)) = &self.product { Some(drawable) } else { None }
     }

@@ -37,7 +37,11 @@ pub struct Program {
 
 impl Program {
     pub(crate) fn new(linker: &Linker, linked: &Linked) -> Result<Self, Diagnostic> {
-        let module = naga::front::wgsl::parse_str(&linked.text).map_err(|error| {
+        Self::validated(Self::parse(linker, linked)?, linker, linked)
+    }
+
+    pub(crate) fn parse(linker: &Linker, linked: &Linked) -> Result<naga::Module, Diagnostic> {
+        naga::front::wgsl::parse_str(&linked.text).map_err(|error| {
             let mut message = error.message().to_owned();
             let label = error.labels().next().map(|(_, label)| label).filter(|label| !label.is_empty());
             if let Some(unknown) = message.strip_prefix("no definition in scope for identifier: ") {
@@ -51,8 +55,10 @@ impl Program {
             }
             let message = error.notes().fold(message, |message, note| format!("{message}; {note}"));
             locate(linker, linked, error.labels().map(|(span, _)| span), &message)
-        })?;
+        })
+    }
 
+    pub(crate) fn validated(module: naga::Module, linker: &Linker, linked: &Linked) -> Result<Self, Diagnostic> {
         let capabilities = naga::valid::Capabilities::default() | naga::valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32;
         let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), capabilities);
         let info = validator.validate(&module).map_err(|error| {

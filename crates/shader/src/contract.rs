@@ -4,9 +4,13 @@ use talweg_core::{Diagnostic, Role};
 
 use crate::link::{Linker, is_stage_attribute, linked_name};
 
-/// The name of a role's function, which is also that of its default and starter files.
-pub fn function_of(role: Role) -> &'static str {
-    Signature::of(role).function
+/// The name of a role's default and starter files.
+pub fn stem_of(role: Role) -> &'static str {
+    match role {
+        Role::Solver => "solver",
+        Role::Agents => "agents",
+        _ => Signature::of(role).function,
+    }
 }
 
 pub struct Signature {
@@ -23,6 +27,7 @@ impl Signature {
             Role::Colour => ("colour", "s", "Surface", "Material"),
             Role::Water => ("water", "w", "WaterPoint", "Water"),
             Role::Mask => ("mask", "s", "Surface", "f32"),
+            Role::Solver | Role::Agents => unreachable!("`process.rs` has the contract of these"),
         };
         Self { function, argument, input, output }
     }

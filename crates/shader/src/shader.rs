@@ -12,6 +12,7 @@ use crate::cost::{self, Excess};
 use crate::hints::{Hint, Hints};
 use crate::link::{Declaration, Linked, Linker, Module, check_expansion, linked_name};
 use crate::parameters::MAX_RAMPS;
+use crate::process::{self, Declared, ProcessLayout};
 use crate::{
     FileContent, Files, Library, MAX_PARAMETERS, MAX_TEXTURES, Parameter, Program, TextureParameter, TextureSource,
     Usage,
@@ -40,19 +41,36 @@ impl Sources {
 
     /// The shader that an entity without one gets.
     pub fn read_default(files: &mut Files, library: &Library, role: Role) -> Result<Self, Diagnostic> {
-        let path = format!("defaults/{}.wgsl", Signature::of(role).function);
+        let path = format!("defaults/{}.wgsl", contract::stem_of(role));
         let content = library.read(files, &path).map_err(|cause| Diagnostic::in_file(Path::new(&path), cause))?;
-        Self::read(files, library, &content)
+        Self::read(files, library, &content)?.for_role(files, role)
+    }
+
+    /// Adds the names that only this role has.
+    pub fn for_role(mut self, files: &mut Files, role: Role) -> Result<Self, Diagnostic> {
+        if role.is_process() {
+            process::link_contract(&mut self.linker, files, self.root, role)?;
+        }
+        Ok(self)
     }
 
     /// The roles whose function the file has. A file of helpers has none.
     pub fn roles(&self) -> Vec<Role> {
-        Role::ALL.into_iter().filter(|&role| Signature::of(role).find(&self.linker, self.root).is_some()).collect()
+        let has = |&role: &Role| match role.is_process() {
+            true => process::looks_like(&self.linker, self.root, role),
+            false => Signature::of(role).find(&self.linker, self.root).is_some(),
+        };
+        Role::ALL.into_iter().filter(has).collect()
     }
 
     /// Checks a file of helpers, and returns its warnings.
     pub fn check_alone(&self) -> Result<Vec<Diagnostic>, Diagnostic> {
-        self.analyse().map(|analysis| analysis.warnings)
+        self.analyse(None).map(|analysis| analysis.warnings)
+    }
+
+    /// The user's files, the root first.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.users_modules().map(|(_, module)| module.path.as_path())
     }
 
     fn users_modules(&self) -> impl Iterator<Item = (usize, &Module)> {
@@ -63,7 +81,7 @@ impl Sources {
         locate(&self.linker, linked, [span].into_iter(), &cause)
     }
 
-    fn analyse(&self) -> Result<Analysis, Diagnostic> {
+    fn analyse(&self, role: Option<Role>) -> Result<Analysis, Diagnostic> {
         contract::check_restrictions(&self.linker)?;
         let (mut warnings, mut textures, mut texture_tokens, mut hinted) = (vec![], vec![], vec![], vec![]);
         for (index, module) in self.users_modules() {
@@ -103,7 +121,11 @@ impl Sources {
         check_expansion(&linked.text).map_err(|(bytes, cause)| {
             self.error_at(&linked, (naga::Span::new(bytes.start as u32, bytes.end as u32), cause))
         })?;
-        let program = Program::new(&self.linker, &linked)?;
+        let module = Program::parse(&self.linker, &linked)?;
+        let declared =
+            role.filter(|role| role.is_process()).map(|role| Declared { linker: &self.linker, root: self.root, role });
+        let process = declared.map(|declared| declared.layout(&module)).transpose()?;
+        let program = Program::validated(module, &self.linker, &linked)?;
         cost::check_sizes(&program.module).map_err(|excess| self.error_at(&linked, excess))?;
         let mut parameters: Vec<(String, Parameter)> = Vec::new();
         for (index, declaration, hints) in hinted {
@@ -127,11 +149,12 @@ impl Sources {
                 return Err(module.error((module.outline.bytes(declaration.name), cause)));
             }
         }
-        Ok(Analysis { program, linked, parameters, textures, texture_tokens, warnings })
+        Ok(Analysis { process, program, linked, parameters, textures, texture_tokens, warnings })
     }
 }
 
 struct Analysis {
+    process: Option<ProcessLayout>,
     program: Program,
     linked: Linked,
     /// Each with the linked name of its variable.
@@ -174,6 +197,8 @@ pub struct UserShader {
     pub textures: Vec<TextureParameter>,
     pub warnings: Vec<Diagnostic>,
     pub usage: Usage,
+    /// For a solver or agents.
+    pub process: Option<ProcessLayout>,
     /// Why a software driver must not be given it, though a graphics card may.
     pub too_costly_in_software: Option<Diagnostic>,
     sources: Sources,
@@ -190,29 +215,37 @@ impl Hash for UserShader {
 
 impl UserShader {
     pub fn new(sources: Sources, role: Role) -> Result<Self, Diagnostic> {
-        let Analysis { program, linked, parameters, textures, texture_tokens, warnings } = sources.analyse()?;
-        let signature = Signature::of(role);
-        let function = signature.check(&sources.linker, sources.root, sources.prelude, &program.module)?;
-
+        let Analysis { process, program, linked, parameters, textures, texture_tokens, warnings } =
+            sources.analyse(Some(role))?;
+        let Sources { linker, root, prelude } = &sources;
+        let functions = match &process {
+            Some(layout) => layout.functions.iter().filter_map(|name| linker.meaning(*root, name)).collect(),
+            None => vec![Signature::of(role).check(linker, *root, *prelude, &program.module)?],
+        };
         let [for_any, in_software] = [cost::ANY_DRIVER, cost::SOFTWARE_DRIVER].map(|budget| {
-            cost::check_operations(&program.module, &program.info, &function, &budget)
-                .map_err(|excess| sources.error_at(&linked, excess))
+            let check = |function: &String| cost::check_operations(&program.module, &program.info, function, &budget);
+            functions.iter().try_for_each(check).map_err(|excess| sources.error_at(&linked, excess))
         });
         let too_costly_in_software = for_any.map(|()| in_software.err())?;
 
-        let Signature { input, output, .. } = signature;
-        let mut glue = format!("import contract::state;\nfn run(input: {input}) -> {output} {{\nstate::begin();\n");
+        let (mut prologue, mut epilogue) = ("state::begin();\n".to_owned(), "");
         for (slot, (variable, parameter)) in parameters.iter().enumerate() {
-            _ = writeln!(glue, "{}", parameter.assignment(variable, &format!("state::settings.values[{slot}]")));
+            _ = writeln!(prologue, "{}", parameter.assignment(variable, &format!("state::settings.values[{slot}]")));
         }
-        glue += &match linked.loops.is_empty() {
-            true => format!("return {function}(input);\n}}"),
-            false => format!(
-                "state::begin_loops();\nlet output = {function}(input);\nstate::end_loops();\nreturn output;\n}}"
-            ),
+        if !linked.loops.is_empty() {
+            prologue += "state::begin_loops();\n";
+            epilogue = "state::end_loops();\n";
+        }
+        let glue = match &process {
+            Some(layout) => Declared { linker, root: *root, role }.full_glue(layout, (&prologue, epilogue)),
+            None => {
+                let (Signature { input, output, .. }, function) = (Signature::of(role), &functions[0]);
+                let body = format!("{prologue}let output = {function}(input);\n{epilogue}return output;");
+                format!("import contract::state;\nfn run(input: {input}) -> {output} {{\n{body}\n}}")
+            }
         };
 
-        let usage = Usage::of(&program, &function, sources.prelude);
+        let usage = Usage::of(&program, &functions, &[&[*prelude], &linker.implicit[..]].concat());
         let parameters = parameters.into_iter().map(|(_, parameter)| parameter).collect();
         let key = Key::of(&(&sources, role));
         Ok(Self {
@@ -227,6 +260,7 @@ impl UserShader {
             texture_tokens,
             glue,
             usage,
+            process,
         })
     }
 
@@ -236,7 +270,7 @@ impl UserShader {
 
     /// The user's files that it is made of, its own first.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.sources.users_modules().map(|(_, module)| module.path.as_path())
+        self.sources.paths()
     }
 
     pub fn has_loops(&self) -> bool {
@@ -253,10 +287,27 @@ impl UserShader {
 
     /// An error about the shader as a whole, placed at its function.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        let function =
+            self.process.as_ref().map_or_else(|| Signature::of(self.role).function, |layout| &layout.functions[0]);
+        self.error_in(function, &[], message)
+    }
+
+    /// An error at the first of `codes` that the root file has, each spelt without spaces; or else at a function.
+    pub fn error_in(&self, function: &str, codes: &[&str], message: impl Into<String>) -> Diagnostic {
         let module = &self.sources.linker.modules[self.sources.root];
-        let function = Signature::of(self.role).function;
-        let declared = module.outline.declaration(function).or(module.outline.declaration("color"));
-        module.error((declared.map_or(0..0, |declared| module.outline.bytes(declared.name)), message.into()))
+        let outline = &module.outline;
+        let is_at = |code: &str, first: usize| {
+            let mut rests = (first..outline.tokens.len())
+                .scan(code, |rest, at| rest.strip_prefix(outline.word(at)).inspect(|left| *rest = left));
+            rests.any(str::is_empty)
+        };
+        let declared = outline.declaration(function).or(outline.declaration("color"));
+        let places = declared.into_iter().flat_map(|own| own.tokens.clone()).chain(0..outline.tokens.len());
+        let at = codes
+            .iter()
+            .find_map(|code| places.clone().find(|&first| is_at(code, first)))
+            .or(declared.map(|declared| declared.name));
+        module.error((at.map_or(0..0, |at| outline.bytes(at)), message.into()))
     }
 
     pub fn explain(&self, fault: LoopFault, budget_turns: u32) -> Diagnostic {

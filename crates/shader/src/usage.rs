@@ -6,31 +6,40 @@ use naga::{Expression, TypeInner};
 
 use crate::Program;
 use crate::cost::add_callees;
-use crate::link::linked_name;
+use crate::link::{linked_name, with_own_names};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
-    /// Of its input: a `Point`, `Surface` or `WaterPoint`.
+    /// Of its input: a `Point`, a `Surface` and so on.
     members: BTreeSet<String>,
-    pub calls_probe: bool,
-    pub calls_below_at: bool,
+    /// The functions of the contract.
+    calls: BTreeSet<String>,
 }
 
 impl Usage {
-    /// `root` is the linked name of the function, and `prelude` the number of that module.
-    pub(crate) fn of(Program { module, info }: &Program, root: &str, prelude: usize) -> Self {
-        let named = |name: &str| module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(name));
-        let Some((root, function)) = named(root) else { return Self::default() };
-        let input = &module.types[function.arguments[0].ty].inner;
-        let TypeInner::Struct { members: declared, .. } = input else { return Self::default() };
+    /// `roots` are the linked names of the functions that the engine calls, and `contract` the numbers of its modules.
+    pub(crate) fn of(Program { module, info }: &Program, roots: &[String], contract: &[usize]) -> Self {
+        let is_root = |function: &naga::Function| function.name.as_ref().is_some_and(|name| roots.contains(name));
+        let mut pending: Vec<_> =
+            module.functions.iter().filter(|(_, function)| is_root(function)).map(|(handle, _)| handle).collect();
+        let input = pending.first().and_then(|&root| module.functions[root].arguments.last());
+        let Some(input @ TypeInner::Struct { members: declared, .. }) =
+            input.map(|input| &module.types[input.ty].inner)
+        else {
+            return Self::default();
+        };
 
-        let (mut reached, mut pending, mut members) = (HashSet::new(), vec![root], BTreeSet::new());
+        let (mut reached, mut usage) = (HashSet::new(), Self::default());
         while let Some(handle) = pending.pop() {
             if !reached.insert(handle) {
                 continue;
             }
-            add_callees(&module.functions[handle].body, &mut pending);
-            for (_, expression) in module.functions[handle].expressions.iter() {
+            let function = &module.functions[handle];
+            add_callees(&function.body, &mut pending);
+            let linked = function.name.as_deref().unwrap_or_default();
+            let name = with_own_names(linked);
+            usage.calls.extend(contract.iter().any(|&index| linked_name(&name, index) == linked).then_some(name));
+            for (_, expression) in function.expressions.iter() {
                 let Expression::AccessIndex { base, index } = *expression else { continue };
                 // Going by type finds the input wherever it has been passed or stored.
                 let indexed = match info[handle][base].ty.inner_with(&module.types) {
@@ -38,12 +47,15 @@ impl Usage {
                     by_value => by_value,
                 };
                 if indexed == input {
-                    members.extend(declared[index as usize].name.clone());
+                    usage.members.extend(declared[index as usize].name.clone());
                 }
             }
         }
-        let calls = |name| named(&linked_name(name, prelude)).is_some_and(|(handle, _)| reached.contains(&handle));
-        Self { members, calls_probe: calls("probe"), calls_below_at: calls("below_at") }
+        usage
+    }
+
+    pub fn calls(&self, function: &str) -> bool {
+        self.calls.contains(function)
     }
 
     pub fn reads_any(&self, members: &[&str]) -> bool {

@@ -34,6 +34,14 @@ pub struct Carried {
     pub ancestor_count: usize,
 }
 
+/// The curve that a `model` travels along.
+pub struct Route {
+    /// At least two points, each with the metres from the first. No two are in one place.
+    pub stations: Vec<(Vec2, f32)>,
+    /// Its head start, and how far it keeps to the right.
+    pub offset_meters: Vec2,
+}
+
 /// A floater's copies, in the water's buffer of poses.
 pub struct Afloat(pub Range<u32>);
 

@@ -10,7 +10,7 @@ use talweg_core::{Instances, Key, Mount, Pose, Scene, Scenery, Tick};
 use talweg_erosion::water::Launch;
 use talweg_fields::Land;
 
-use crate::components::{Afloat, Carried, Origin, Place, Rides, Tracked};
+use crate::components::{Afloat, Carried, Origin, Place, Rides, Route, Tracked};
 use crate::systems;
 
 /// How deep a floater lies, as a share of its length.
@@ -90,6 +90,10 @@ impl Runtime {
         Ok(())
     }
 
+    pub fn has_routes(&self) -> bool {
+        self.world.query::<&Route>().iter().next().is_some()
+    }
+
     pub fn scenery(&self) -> Scenery {
         // Gusts are left out, since a layer's travel is its speed times the time.
         let wind: glam::Vec2 = self.world.query::<&Wind>().iter().map(|wind| wind.velocity_meters_per_sec).sum();
@@ -116,7 +120,9 @@ fn add_place(scene: &Scene, entity: Entity, spawned: &HashMap<Entity, Entity>, b
         (scene.parent(entity).map(|parent| spawned[&parent]), scene.offset_meters(entity).unwrap_or_default());
     builder.add(Place { transform: scene.start_transform(entity), float_height_meters: None });
     builder.add(Origin(scene.parent_transform(entity).moved_by(offset_meters).xz_meters));
-    if let Some(parent) = parent.filter(|_| !scene.kinds(entity).has(Floater::KIND)) {
+    if let Some(route) = systems::route_of(scene, entity) {
+        builder.add(route);
+    } else if let Some(parent) = parent.filter(|_| !scene.kinds(entity).has(Floater::KIND)) {
         builder.add(Carried { parent, offset_meters, ancestor_count: scene.ancestors(entity).count() });
     }
     let mount = if scene.kinds(entity).is_placed() { Some(spawned[&entity]) } else { parent };

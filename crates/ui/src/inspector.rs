@@ -71,7 +71,9 @@ impl Inspector<'_> {
             parent.map_or("none".to_owned(), |parent| scene.name(parent))
         });
         let can_carry = |&other: &Entity| {
-            other != entity && scene.has_place(other) && scene.ancestors(other).all(|ancestor| ancestor != entity)
+            other != entity
+                && scene.can_carry(other, entity)
+                && scene.ancestors(other).all(|ancestor| ancestor != entity)
         };
         ui.horizontal(|ui| {
             let label = controls::row_label(ui, "parent")

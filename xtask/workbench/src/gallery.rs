@@ -13,6 +13,7 @@ use crate::{root, talweg};
 /// A picture of one or more tiles, each rendered with the common arguments and its own.
 struct Sheet {
     name: &'static str,
+    /// If this is empty, each tile starts with its own.
     template: &'static str,
     tile_pixels: [u32; 2],
     columns: u32,
@@ -39,6 +40,14 @@ const SHEETS: &[Sheet] = &[
     Sheet { name: "canyon", template: "canyon", common: "--time 30 --set terrain.resolution=1025", ..PLAIN },
     Sheet { name: "ridges", template: "ridges", ..PLAIN },
     Sheet { name: "valleys", template: "valleys", ..PLAIN },
+    Sheet {
+        name: "processes",
+        template: "",
+        tile_pixels: [640, 400],
+        columns: 3,
+        tiles: &["life", "lava --time 20", "wildfire --time 10", "trails", "flock", "raindrops --time 10"],
+        ..PLAIN
+    },
     Sheet {
         name: "erosion",
         tile_pixels: [900, 620],
@@ -71,6 +80,8 @@ impl Sheet {
         let tile_path = scratch.path().join("tile.png");
         let mut sheet = RgbImage::new(width * columns, height * (tiles.len() as u32).div_ceil(columns));
         for (own, at) in tiles.iter().zip(0..) {
+            let (template, own) =
+                if template.is_empty() { own.split_once(' ').unwrap_or((own, "")) } else { (template, *own) };
             let mut render = talweg()?;
             render.arg("render").arg(root().join("scenes").join(template)).arg("-o").arg(&tile_path);
             let output = render.args(format!("--size {width}x{height} {common} {own}").split_whitespace()).output()?;

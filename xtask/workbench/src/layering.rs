@@ -19,6 +19,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("document", &["egui", "winit"]),
     ("graph", &["egui", "winit"]),
     ("operators", &["egui", "winit"]),
+    ("processes", &["egui", "winit"]),
     ("erosion", &["egui", "winit"]),
     ("sim", &["egui", "winit"]),
     ("export", &["egui", "winit"]),

@@ -8,6 +8,7 @@ mod images;
 mod import_cycles;
 mod layering;
 mod meter;
+mod models;
 mod reference;
 mod validate;
 
@@ -43,7 +44,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Meter { command } => meter::run(&command),
         Chore::Dist => dist::pack(),
         Chore::Gallery => gallery::remake(),
-        Chore::Generate => images::write_all().and_then(|()| reference::write_all()),
+        Chore::Generate => images::write_all().and_then(|()| models::write_all()).and_then(|()| reference::write_all()),
     }
 }
 

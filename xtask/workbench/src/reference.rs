@@ -76,8 +76,8 @@ fn library_page() -> anyhow::Result<String> {
     let mut page = format!(
         "# Shader library\n\n{NOTICE}\n\nAll that a [shader](shaders.md) is given, and all that it can import.\n"
     );
-    for Chapter { module, summary, items } in talweg_shader::reference() {
-        let title = module.map_or("Built in".to_owned(), |name| format!("`talweg::{name}`"));
+    for Chapter { title, module, summary, items } in talweg_shader::reference() {
+        let title = if module.is_some() { format!("`{title}`") } else { title };
         writeln!(page, "\n## {title}\n\n{summary}\n\n```wgsl,signatures\n{}\n```", items.join("\n\n"))?;
     }
     Ok(page)

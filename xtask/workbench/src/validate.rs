@@ -64,7 +64,7 @@ fn check_engine(checked: &mut Checked) {
         .into_iter()
         .chain(GpuKernels::SHADERS)
         .chain(WaterKernels::SHADERS)
-        .chain(["bench/stencil"])
+        .chain(["bench/stencil", "bench/emit", "process/share"])
         .map(str::to_owned)
         .chain(offered)
     {

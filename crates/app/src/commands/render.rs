@@ -7,7 +7,7 @@ use anyhow::ensure;
 use clap::error::ErrorKind;
 use talweg_core::components::{Camera, Mask};
 use talweg_core::disk::cannot_write;
-use talweg_core::{Diagnostic, disk, suggestion};
+use talweg_core::{Diagnostic, Role, disk, suggestion};
 use talweg_document::Document;
 use talweg_fields::FieldInfo;
 use talweg_formats::write_picture;
@@ -87,7 +87,14 @@ fn view_of(arguments: &Render) -> View {
 fn check_field(document: &Document, name: &str) {
     let scene = document.scene();
     let masks: Vec<_> = scene.each::<Mask>().map(|(entity, _)| scene.name(entity)).collect();
-    if document.fault().is_none() && FieldInfo::named(name).is_none() && !masks.iter().any(|mask| mask == name) {
+    // The members themselves are known only once the shader has been read.
+    let is_of =
+        |entity| scene.role(entity).is_some_and(Role::is_process) && name.starts_with(&(scene.name(entity) + "."));
+    if document.fault().is_none()
+        && !scene.enabled_entities().any(is_of)
+        && FieldInfo::named(name).is_none()
+        && !masks.iter().any(|mask| mask == name)
+    {
         let hint = suggestion(name, View::built_in_names().map(str::to_owned).chain(masks));
         Cli::misuse(
             ErrorKind::InvalidValue,

@@ -26,7 +26,8 @@ pub fn simulate(arguments: &Simulate, library: &Library, printer: Printer) -> an
     };
     let request = arguments.output.clone().map(request);
     request.iter().try_for_each(ExportRequest::check_output)?;
-    let mut builder = Builder::start(&arguments.batch, library, (Goal::Simulation(request), 0.0), printer)?;
+    let mut builder =
+        Builder::start(&arguments.batch, library, (Goal::Simulation(request), arguments.seconds), printer)?;
     builder.write_each(|gpu, session| {
         let blame = |cause: anyhow::Error| {
             cause.downcast().unwrap_or_else(|other| Diagnostic::in_file(session.document().path(), other))
@@ -37,8 +38,12 @@ pub fn simulate(arguments: &Simulate, library: &Library, printer: Printer) -> an
 
 fn run(gpu: &Gpu, session: &Session, seconds: f64, printer: Printer) -> anyhow::Result<Outcome> {
     let (status, mut kept) = (session.status(), None);
-    let (simulator, stage) =
-        run_until(gpu, &mut kept, status.water_setup.as_ref().expect("a good build has its water"), seconds)?;
+    // The session has already run the solvers and agents, which may be all that there is.
+    let Some(water_setup) = &status.water_setup else {
+        printer.note(format_args!("The live solvers and agents have run for {seconds:.1} s."));
+        return status.export().map_or(Ok(Outcome::default()), |export| Ok(super::export::write(export, printer)?));
+    };
+    let (simulator, stage) = run_until(gpu, &mut kept, water_setup, seconds)?;
     let Budget { added, drained, evaporated, held, undelivered, .. } = simulator.budget();
     printer.note(format_args!(
         "After {:.1} s, {added:.1} m³ of water has been added: {drained:.1} drained, {evaporated:.1} evaporated and {held:.1} is held.",

@@ -139,7 +139,7 @@ impl Workspace {
     /// Writes a starter for `entity`, and opens it. Returns the edit that gives it to the entity.
     pub fn new_shader(&mut self, entity: &str, role: Role) -> anyhow::Result<Edit> {
         let path = disk::free_path(&self.document().resolve(&format!("{}.wgsl", disk::safe_stem(entity))));
-        disk::write_bytes(&path, Library::starter(talweg_shader::function_of(role)).as_bytes())?;
+        disk::write_bytes(&path, Library::starter(talweg_shader::stem_of(role)).as_bytes())?;
         self.panels.code.open(&path, None)?;
         Ok(Edit::set(
             entity,

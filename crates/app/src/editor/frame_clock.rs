@@ -9,7 +9,7 @@ use talweg_ui::Clock;
 
 use super::jobs::BackgroundJobs;
 
-/// What Step adds where there is no water to set the tick.
+/// What Step adds where no water, solver or agents set the tick.
 const STEP_SECS: f32 = 1.0 / 30.0;
 
 pub struct FrameClock {
@@ -20,6 +20,7 @@ pub struct FrameClock {
     /// Whether what the water has cut is being written.
     pub is_keeping: bool,
     is_software: bool,
+    step_secs: f32,
     last_tick: Option<Instant>,
     water: Option<Water>,
     pub playback: Playback,
@@ -40,6 +41,7 @@ impl FrameClock {
             speed: 1.0,
             is_keeping: false,
             is_software,
+            step_secs: STEP_SECS,
             last_tick: None,
             water: None,
             playback: Playback::default(),
@@ -48,9 +50,10 @@ impl FrameClock {
 
     pub fn clock(&self, status: &Status) -> Clock {
         let has_water = self.water.is_some();
-        // Ripples alone are not worth keeping a software adapter at draft quality for, and water waits to be asked.
-        let is_playing = self.is_playing.unwrap_or(!has_water && (status.land_moves || !self.is_software));
-        let matters = has_water || status.land_moves || status.look_moves;
+        let simulates = has_water || status.live_step_secs.is_some();
+        // Ripples alone are not worth keeping a software adapter at draft quality for, and a simulation waits to be asked.
+        let is_playing = self.is_playing.unwrap_or(!simulates && (status.land_moves || !self.is_software));
+        let matters = simulates || status.land_moves || status.look_moves;
         Clock {
             time_secs: self.time_secs,
             is_playing,
@@ -64,6 +67,7 @@ impl FrameClock {
     /// Moves time on, and returns whether it is the wall clock that does so.
     pub fn tick(&mut self, status: &Status, jobs: &mut BackgroundJobs) -> Result<bool, GpuError> {
         self.follow(status.water_setup.as_ref(), jobs);
+        self.step_secs = status.live_step_secs.unwrap_or(STEP_SECS);
         let (clock, now) = (self.clock(status), Instant::now());
         let is_running = clock.is_playing && clock.matters && !clock.has_water;
         let last_tick = std::mem::replace(&mut self.last_tick, is_running.then_some(now));
@@ -104,7 +108,7 @@ impl FrameClock {
         }
         match (&self.water, command) {
             (Some(water), command) => water.player.send(command),
-            (None, PlayerCommand::Step) => self.time_secs += STEP_SECS,
+            (None, PlayerCommand::Step) => self.time_secs += self.step_secs,
             (None, PlayerCommand::Reset) => self.time_secs = 0.0,
             (None, _) => {}
         }

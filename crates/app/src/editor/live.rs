@@ -84,7 +84,11 @@ impl Live {
         let scene = self.session.document().scene();
         let masks = scene.each::<Mask>().map(|(entity, _)| scene.name(entity));
         let is_free = |name: &String| View::built_in_names().all(|other| !other.eq_ignore_ascii_case(name));
-        View::built_in_names().map(str::to_owned).chain(masks.filter(is_free)).collect()
+        View::built_in_names()
+            .map(str::to_owned)
+            .chain(masks.filter(is_free))
+            .chain(self.session.status().member_names())
+            .collect()
     }
 
     pub fn clock(&self) -> Clock {

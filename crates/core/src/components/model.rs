@@ -17,6 +17,8 @@ component! {
         rotation_degrees as "rotation": f32 = 0.0, -360..=360, "°";
         /// How far it is raised.
         lift_meters as "lift": f32 = 0.0, -100_000..=100_000, "m";
+        /// Unless this is 0, it travels along the `spline` of its own entity or its parent.
+        speed_meters_per_sec as "speed": f32 = 0.0, -10_000..=10_000, "m/s";
         /// Multiplies the mesh's own colours.
         colour as "colour": Srgb = Srgb::WHITE;
     }

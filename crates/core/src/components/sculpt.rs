@@ -29,3 +29,12 @@ component! {
         smoothing_meters as "smoothing": f32 = 100.0, 0..=1_000_000, "m";
     }
 }
+
+impl Spline {
+    /// Between one point and the next. It does not follow the grid, so every grid gets the same course.
+    const PIECES: usize = 24;
+
+    pub fn curve(&self) -> Vec<glam::Vec2> {
+        self.points.curve(Self::PIECES)
+    }
+}

@@ -81,11 +81,8 @@ impl Planner<'_> {
     fn texture(&mut self, texture: &TextureParameter, role: Role) -> Result<TextureInput, Diagnostic> {
         Ok(match &texture.source {
             TextureSource::Map(name) => {
-                let named = self
-                    .loader
-                    .inputs
-                    .find_field(name, &self.mask_chain)
-                    .map_err(|cause| texture.site.saying(cause))?;
+                let named =
+                    self.loader.find_field(name, &self.mask_chain).map_err(|cause| texture.site.saying(cause))?;
                 self.field(named)?.map_or_else(|| TextureInput::Image(self.loader.plain_image(0)), TextureInput::Field)
             }
             TextureSource::Image { file, is_srgb } => {
@@ -93,7 +90,7 @@ impl Planner<'_> {
                 TextureInput::Image(match asset.and_then(|asset| self.loader.image(&asset, *is_srgb)) {
                     Ok(image) => image,
                     // Heights made without their image would be wrong without looking it.
-                    Err(fault) if matches!(role, Role::Elevation | Role::Mask) => return Err(fault),
+                    Err(fault) if !matches!(role, Role::Colour | Role::Water) => return Err(fault),
                     Err(fault) => {
                         self.loader.findings.add(fault);
                         self.loader.plain_image(128)

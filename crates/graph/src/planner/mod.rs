@@ -75,11 +75,12 @@ impl<'a> Planner<'a> {
         (registered.expect("masks and steps are registered with `operator!`").plan)(self, entity)
     }
 
-    /// Plans a field, if it needs that. A disabled mask is `None`.
+    /// Plans a field, if it needs that. That of a disabled entity is `None`.
     pub fn field(&mut self, named: NamedField) -> Result<Option<FieldId>, Diagnostic> {
         let entity = match named {
             NamedField::BuiltIn(info) => return Ok(Some(info.id())),
-            NamedField::DisabledMask => return Ok(None),
+            NamedField::Member(_, id) => return Ok(Some(id)),
+            NamedField::Disabled => return Ok(None),
             NamedField::Mask(entity) => entity,
         };
         let name = self.scene().name(entity);
@@ -96,7 +97,7 @@ impl<'a> Planner<'a> {
     /// The field that a setting of an entity's `C` names, such as its `rain`, if it names one that is enabled.
     pub fn field_in<C: Described>(&mut self, entity: Entity, setting: &str) -> Result<Option<FieldId>, Diagnostic> {
         let MaskName(name) = self.scene().field(entity, &format!("{}.{setting}", C::KIND.name)).unwrap_or_default();
-        match self.loader.inputs.find_field(&name, &[]) {
+        match self.loader.find_field(&name, &[]) {
             _ if name.is_empty() => Ok(None),
             Ok(named) => self.field(named),
             Err(cause) => {
@@ -114,8 +115,9 @@ impl<'a> Planner<'a> {
             scene.kinds(entity).step().into_iter().try_for_each(|kind| self.plan_component(entity, kind))?;
         }
         let mut graph = std::mem::take(&mut self.graph);
+        self.check_order(&graph);
         // This holds without erosion too, so that the same land can be exported with and without it.
-        let is_frozen_in_time = graph.steps.iter().any(|step| step.erodes()) || scene.simulation().is_some();
+        let is_frozen_in_time = graph.steps.iter().any(|step| step.simulates()) || scene.simulation().is_some();
         graph.steps.retain(|step| self.options.erodes || !step.erodes());
 
         let (terrain, inputs) = (scene.single::<Terrain>().unwrap_or_default(), &self.loader.inputs);
@@ -140,6 +142,20 @@ impl<'a> Planner<'a> {
         })
     }
 
+    /// A step would get zeros from a solver that has not run yet.
+    fn check_order(&mut self, graph: &Graph) {
+        let inputs = &self.loader.inputs;
+        for step in &graph.steps {
+            let members =
+                graph.stored_inputs(&step.access.reads).into_iter().filter(|id| matches!(id, FieldId::Member(_)));
+            for (id, reader) in members.zip(inputs.scene.named(&step.name).into_iter().cycle()) {
+                if let Err(cause) = inputs.check_order(reader, id.name()) {
+                    self.loader.findings.fail(inputs.file.error_at(&step.name, None, cause));
+                }
+            }
+        }
+    }
+
     pub fn into_findings(self) -> Findings {
         self.loader.findings
     }
@@ -153,7 +169,7 @@ pub struct Stack {
     pub map: Lattice,
     pan_meters: Bits<Vec2>,
     drift_meters_per_sec: Bits<Vec2>,
-    /// Whether time stands still for the land, because it erodes or has running water.
+    /// Whether time stands still for the land, because it erodes, or has a solver, agents or running water.
     pub is_frozen_in_time: bool,
 }
 

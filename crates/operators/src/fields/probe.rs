@@ -9,7 +9,7 @@ use crate::bake::{Bake, Kernel, bake, shader_access};
 /// `None` if the entity's shader never calls `probe`.
 pub fn plan_probe(planner: &mut Planner, entity: Entity, role: Role) -> Result<Option<FieldId>, Diagnostic> {
     let name = planner.scene().name(entity);
-    if planner.loader.findings.shaders.get(&name).is_none_or(|shader| !shader.usage.calls_probe) {
+    if planner.loader.findings.shaders.get(&name).is_none_or(|shader| !shader.usage.calls("probe")) {
         return Ok(None);
     }
     let (id, kernel) = (FieldId::Probe(name.as_str().into()), planner.shader::<Bake>(Some(entity), role)?);

@@ -11,7 +11,7 @@ operator!(Layer => plan);
 
 fn plan(planner: &mut Planner, entity: Entity, layer: Layer) -> Result<(), Diagnostic> {
     let kernel = planner.shader::<Bake>(Some(entity), Role::Elevation)?;
-    let probe = kernel.shader.usage.calls_probe.then(|| FieldId::Probe(planner.scene().name(entity).into()));
+    let probe = kernel.shader.usage.calls("probe").then(|| FieldId::Probe(planner.scene().name(entity).into()));
     planner.add_step(entity, Elevation { kernel, probe });
     if layer.normalise_meters > 0.0 {
         planner.add_step(entity, Normalise { height_meters: Bits(layer.normalise_meters) });

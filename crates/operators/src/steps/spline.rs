@@ -6,9 +6,6 @@ use talweg_core::{Diagnostic, Entity};
 use talweg_fields::{Domain, Grid, HEIGHT, Land, Window, ease};
 use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
 
-/// Between one point of a spline and the next. It does not follow the grid, so every grid gets the same course.
-const PIECES: usize = 24;
-
 operator!(Spline => plan);
 
 fn plan(planner: &mut Planner, entity: Entity, spline: Spline) -> Result<(), Diagnostic> {
@@ -32,7 +29,7 @@ impl Operator for LaySpline {
 }
 
 fn lay_on(spline: &Spline, domain: &Domain, land: &Land) -> Grid {
-    let (mut heights, line) = (Grid::clone(&land.heights), spline.points.curve(PIECES));
+    let (mut heights, line) = (Grid::clone(&land.heights), spline.curve());
     let half_width = spline.width_meters / 2.0;
     let reach_meters = half_width + spline.shoulder_meters;
     let Some(whole) = domain.window_around(&line, reach_meters) else { return heights };

@@ -25,7 +25,7 @@ talweg_core::gpu_struct! {
         pub is_posed: u32,
         pub lift_meters: f32,
         pub turn_radians: f32,
-        pub _padding: u32,
+        pub is_styled: u32,
     }
 }
 

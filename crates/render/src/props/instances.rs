@@ -72,7 +72,7 @@ impl InstanceBatch {
             instances.appearance;
         let (copies, mut range, top_meters) = match &instances.poses {
             Poses::Afloat(range) => (afloat?.clone(), range.clone(), f32::MIN),
-            Poses::Listed(poses) => {
+            Poses::Listed(poses) | Poses::Styled(poses) => {
                 let poses: Vec<_> = poses.iter().map(|pose| pose.0).collect();
                 let top_meters = poses.iter().map(|pose| pose.height_meters).fold(f32::MIN, f32::max);
                 (gpu.buffer_of("poses", wgpu::BufferUsages::VERTEX, &poses), 0..poses.len() as u32, top_meters)
@@ -85,6 +85,7 @@ impl InstanceBatch {
             kind: if model.is_foliage { MeshMaterial::FOLIAGE } else { 0.0 },
             size_meters,
             is_posed: 1,
+            is_styled: matches!(instances.poses, Poses::Styled(_)).into(),
             lift_meters,
             turn_radians: turn_radians.0,
             ..MeshMaterial::default()

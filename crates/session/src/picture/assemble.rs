@@ -5,9 +5,10 @@ use std::sync::Arc;
 use glam::DVec2;
 use talweg_assets::{BoundShader, Memo, field_texture};
 use talweg_core::scatter::check_spacing;
-use talweg_core::{Bits, Key, Keyed};
+use talweg_core::{Appearance, Bits, Instances, Key, Keyed};
 use talweg_fields::{FieldId, Grid, HEIGHT, Probe};
 use talweg_graph::{Evaluator, FieldSet, Result};
+use talweg_processes::ProcessState;
 use talweg_render::{Environment, GpuScene, Ground, InstanceBatch, UserPass, posed_batches};
 
 use super::{Drawable, PicturePlan};
@@ -47,7 +48,8 @@ impl PicturePlan {
         let ground = self.ground(&mut sources, strokes)?;
         let (colour, water) = (sources.user_pass(&self.colour)?, sources.user_pass(&self.water)?);
         // Planting takes as long as all the rest, and for a preview would have to be done again in a moment.
-        let scatters = if preview.is_some() { Vec::new() } else { self.scatters(&mut sources)? };
+        let mut scatters = if preview.is_some() { Vec::new() } else { self.scatters(&mut sources)? };
+        scatters.extend(self.agents(&mut sources, &ground));
 
         self.runtime.run_systems(request.time_secs.into(), DVec2::ZERO);
         let (scenery, instances, memo) = (self.runtime.scenery(), self.runtime.instances(&ground.land), sources.memo);
@@ -119,6 +121,22 @@ impl PicturePlan {
             }
         }
         Ok(None)
+    }
+
+    fn agents(
+        &self,
+        Sources { memo, fields, .. }: &mut Sources,
+        ground: &Keyed<Arc<Ground>>,
+    ) -> Vec<Keyed<InstanceBatch>> {
+        let batch = |(id, appearance): &(FieldId, Appearance)| {
+            let inputs = (fields.payload::<ProcessState>(id)?, appearance, &self.models, ground);
+            let Keyed { key, value } = memo.get(inputs, |gpu, (state, appearance, models, ground)| {
+                let instances = Instances { appearance: appearance.clone(), poses: state.poses(&ground.land) };
+                posed_batches(gpu, models, ground, &[instances], None).pop()
+            });
+            Some(Keyed { key, value: value? })
+        };
+        self.agents.iter().filter_map(batch).collect()
     }
 
     fn scatters(&self, sources: &mut Sources) -> Result<Vec<Keyed<InstanceBatch>>> {

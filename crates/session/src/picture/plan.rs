@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use talweg_assets::{Asset, BoundShader, Loader, NamedField};
-use talweg_core::components::{Clouds, Daylight, Frame, Scatter, Sea, Sky, Terrain};
+use talweg_core::components::{Agents, Clouds, Daylight, Frame, Model, Scatter, Sea, Sky, Terrain};
 use talweg_core::schema::Described;
-use talweg_core::{Bits, Diagnostic, Entity, Keyed, Role};
+use talweg_core::{Appearance, Bits, Diagnostic, Entity, Keyed, Role};
 use talweg_fields::{DEPOSIT, FLOW, FieldId, HEIGHT, LAKE, NON_FINITE, WEAR};
 use talweg_formats::{decode_panorama, decode_picture};
 use talweg_graph::{Access, Global, Graph, Planner};
@@ -29,6 +29,8 @@ pub struct PicturePlan {
     pub(super) cloud_noise: Option<Keyed<wgpu::TextureView>>,
     pub(super) frame: Option<Keyed<Arc<FrameModel>>>,
     pub(super) scatters: Vec<ScatterPlan>,
+    /// The `State` of each entity whose agents are drawn.
+    pub(super) agents: Vec<(FieldId, Appearance)>,
     pub(super) models: Keyed<Arc<ModelLibrary>>,
     /// What the `probe` view may show, each with its title. The first that has any value wins.
     pub(super) probes: Vec<(FieldId, String)>,
@@ -62,6 +64,15 @@ impl PicturePlan {
             cloud_noise: scene.single::<Clouds>().map(|_| loader.memo.get((), |gpu, ()| cloud_noise(gpu))),
             frame: scene.each::<Frame>().next().map(|(entity, frame)| load_frame(loader, entity, frame)),
             scatters,
+            agents: scene
+                .each::<Agents>()
+                .filter_map(|(entity, _)| {
+                    Some((
+                        FieldId::State(scene.name(entity).into()),
+                        Appearance::of_model(&scene.get::<Model>(entity)?),
+                    ))
+                })
+                .collect(),
             models: ModelLibrary::load(loader),
             probes,
             runtime: Runtime::spawn(scene),
@@ -79,45 +90,46 @@ impl PicturePlan {
     pub fn reads(&self) -> Vec<FieldId> {
         let always =
             [HEIGHT, WEAR, DEPOSIT, LAKE, NON_FINITE].into_iter().chain((self.view == View::Flow).then_some(FLOW));
-        let probed = self.probes.iter().map(|(id, _)| id.clone());
+        let probed = self.probes.iter().map(|(id, _)| id.clone()).chain(self.agents.iter().map(|(id, _)| id.clone()));
         always.chain(probed).chain(self.accesses().into_iter().flat_map(|access| access.reads)).collect()
     }
 
-    /// Whether colours, water, light or clouds change with time.
+    /// Whether colours, water, light, clouds or models change with time.
     pub fn follows_time(&self, graph: &Graph) -> bool {
         let is_windy =
             self.runtime.scenery().clouds.is_some_and(|clouds| clouds.wind_meters_per_sec != glam::Vec2::ZERO);
-        self.has_day || is_windy || self.accesses().iter().any(|access| graph.uses(access, Global::Time))
+        self.has_day
+            || is_windy
+            || self.runtime.has_routes()
+            || self.accesses().iter().any(|access| graph.uses(access, Global::Time))
     }
 }
 
-/// A field that is asked for comes first, then the last shader on the finished land that calls `probe`, then the layers.
+/// A field that is asked for comes first, then the last shader on the finished land that calls `probe`, then the steps.
 fn plan_probes(planner: &mut Planner, shown_field: Option<&str>) -> Result<Vec<(FieldId, String)>, Diagnostic> {
     let (scene, mut probes) = (planner.scene(), Vec::new());
     let with_roles: Vec<_> =
         scene.enabled_entities().filter_map(|entity| Some((entity, scene.role(entity)?))).collect();
-    match shown_field.and_then(|name| planner.loader.inputs.find_field(name, &[]).ok()) {
-        Some(named @ (NamedField::Mask(_) | NamedField::BuiltIn(_))) => {
+    match shown_field.and_then(|name| planner.loader.find_field(name, &[]).ok()) {
+        Some(named @ (NamedField::Mask(_) | NamedField::Member(..) | NamedField::BuiltIn(_))) => {
             if let NamedField::Mask(entity) = named {
                 probes.extend(plan_probe(planner, entity, Role::Mask)?);
             }
             probes.extend(planner.field(named)?);
         }
         _ => {
-            let on_finished_land = with_roles.iter().rev().filter(|(_, role)| *role != Role::Elevation);
+            let is_step = |role: Role| role == Role::Elevation || role.is_process();
+            let on_finished_land = with_roles.iter().rev().filter(|(_, role)| !is_step(*role));
             probes.extend(
                 on_finished_land
                     .filter_map(|&(entity, role)| plan_probe(planner, entity, role).transpose())
                     .next()
                     .transpose()?,
             );
-            let layers = with_roles
-                .iter()
-                .rev()
-                .filter(|(_, role)| *role == Role::Elevation)
-                .map(|&(entity, _)| scene.name(entity));
+            let layers =
+                with_roles.iter().rev().filter(|(_, role)| is_step(*role)).map(|&(entity, _)| scene.name(entity));
             let shaders = &planner.loader.findings.shaders;
-            let calls_probe = |name: &String| shaders.get(name).is_some_and(|shader| shader.usage.calls_probe);
+            let calls_probe = |name: &String| shaders.get(name).is_some_and(|shader| shader.usage.calls("probe"));
             probes.extend(layers.filter(calls_probe).map(|name| FieldId::Probe(name.into())));
         }
     }

@@ -24,6 +24,8 @@ pub struct Linker {
     resolved: usize,
     /// Where `package::` leads.
     package_folder: PathBuf,
+    /// Modules whose documented names a user's files have unasked, as they have the prelude's.
+    pub implicit: Vec<usize>,
 }
 
 impl std::hash::Hash for Linker {
@@ -34,7 +36,13 @@ impl std::hash::Hash for Linker {
 
 impl Linker {
     pub fn new(library: &Library) -> Self {
-        Self { library: library.clone(), modules: Vec::new(), resolved: 0, package_folder: PathBuf::new() }
+        Self {
+            library: library.clone(),
+            modules: Vec::new(),
+            resolved: 0,
+            package_folder: PathBuf::new(),
+            implicit: Vec::new(),
+        }
     }
 
     /// Adds a user's file, which has been read already, and all that it imports.
@@ -53,9 +61,16 @@ impl Linker {
         self.resolve_pending(files).map(|()| module)
     }
 
+    /// It takes the place of any earlier one, all of whose names it must have.
     pub fn add_generated(&mut self, files: &mut Files, text: &str) -> Result<usize, Diagnostic> {
         let content = FileContent { path: "generated".into(), bytes: text.as_bytes().into(), key: Key::of(&text) };
-        let module = self.push(Origin::Generated, &content)?;
+        let mut module = self.push(Origin::Generated, &content)?;
+        if let Some(earlier) = self.find(&Origin::Generated).filter(|&earlier| earlier != module) {
+            self.modules.swap_remove(earlier);
+            module = earlier;
+            self.resolve_imports(files, module)?;
+            self.resolve_inline_paths(files, module)?;
+        }
         self.resolve_pending(files).map(|()| module)
     }
 
@@ -70,6 +85,12 @@ impl Linker {
         }
         if let Some(Target::Item { module, name }) = self.modules[module].imported.get(word) {
             return Some(linked_name(name, *module));
+        }
+        let offers = |&&other: &&usize| {
+            self.modules[other].outline.declaration(word).is_some_and(|own| !own.doc_lines.is_empty())
+        };
+        if let Some(&other) = self.implicit.iter().find(offers).filter(|_| self.modules[module].is_users()) {
+            return Some(linked_name(word, other));
         }
         let prelude = self.find(&Origin::shipped(super::PRELUDE))?;
         self.modules[prelude].outline.declaration(word).map(|_| linked_name(word, prelude))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 use hecs::World;
-use talweg_core::components::{Floater, Model, RainCloud};
+use talweg_core::components::{Agents, Floater, Model, RainCloud};
 use talweg_core::{Appearance, Bits, Instances, Key, ModelId, Mount, Pose, Poses, Srgb};
 use talweg_fields::Land;
 
@@ -14,18 +14,10 @@ use crate::components::{Afloat, Place, Rides};
 /// How far a camera with no `distance` stands from what it rides, in that thing's sizes.
 const SIZES_TO_CAMERA: f32 = 6.0;
 
-fn appearance_of(model: &Model) -> Appearance {
-    Appearance {
-        lift_meters: Bits(model.lift_meters),
-        turn_radians: Bits(model.rotation_degrees.to_radians()),
-        ..Appearance::plain(ModelId::Mesh(model.mesh.clone()), model.size_meters, model.colour)
-    }
-}
-
 pub fn appearance_afloat(floater: &Floater, model: Option<&Model>) -> Appearance {
     model.map_or_else(
         || Appearance::plain(ModelId::Hull(floater.hull), floater.size_meters, floater.colour),
-        appearance_of,
+        Appearance::of_model,
     )
 }
 
@@ -53,8 +45,8 @@ pub fn rain_clouds(world: &World, land: &Land) -> Vec<Instances> {
 }
 
 pub fn models(world: &World, land: &Land) -> Vec<Instances> {
-    let mut query = world.query::<(&Model, &Place)>().without::<&Floater>();
-    batched(query.iter().map(|(model, place)| (appearance_of(model), place.pose_on(land))))
+    let mut query = world.query::<(&Model, &Place)>().without::<hecs::Or<&Floater, &Agents>>();
+    batched(query.iter().map(|(model, place)| (Appearance::of_model(model), place.pose_on(land))))
 }
 
 fn batched(copies: impl Iterator<Item = (Appearance, Pose)>) -> Vec<Instances> {

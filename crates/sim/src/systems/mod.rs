@@ -4,11 +4,13 @@
 
 mod drawing;
 mod floaters_and_parents;
+mod routes;
 mod water;
 mod weather;
 
 pub use drawing::{appearance_afloat, camera_mount};
 use hecs::World;
+pub use routes::route_of;
 use talweg_core::{Instances, Tick};
 use talweg_fields::Land;
 
@@ -18,6 +20,7 @@ pub const EACH_TICK: &[fn(&mut World, &mut Tick)] = &[
     weather::move_sun,
     floaters_and_parents::follow_floaters,
     weather::drift_rain_clouds,
+    routes::follow_routes,
     floaters_and_parents::follow_parents,
     water::pour_springs,
     water::empty_drains,

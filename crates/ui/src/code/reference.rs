@@ -15,15 +15,14 @@ pub fn show(ui: &mut Ui, query: &mut String) {
     named(field, egui::Role::TextInput, || "Search the library".to_owned());
     let query = query.to_lowercase();
     ScrollArea::vertical().id_salt("reference").auto_shrink(false).show(ui, |ui| {
-        for Chapter { module, items, .. } in &*CHAPTERS {
-            let title = module.as_ref().map_or("Built in".to_owned(), |name| format!("talweg::{name}"));
+        for Chapter { title, module, items, .. } in &*CHAPTERS {
             let is_found = |item: &&String| {
                 query.split_whitespace().all(|word| item.to_lowercase().contains(word) || title.contains(word))
             };
             for (index, item) in items.iter().filter(is_found).enumerate() {
                 if index == 0 {
                     ui.add_space(6.0);
-                    ui.heading(&title);
+                    ui.heading(title);
                 }
                 entry(ui, module.as_deref(), item);
             }

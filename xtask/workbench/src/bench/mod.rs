@@ -2,9 +2,11 @@
 
 mod erosion;
 mod live_loop;
+mod processes;
 mod render;
 mod scaling;
 mod water;
+mod yardsticks;
 
 use std::path::Path;
 use std::time::Instant;
@@ -21,6 +23,7 @@ pub enum Topic {
     Erosion,
     Render,
     Water,
+    Processes,
     Scaling,
 }
 
@@ -39,6 +42,9 @@ pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
     }
     if wants(Topic::Water) {
         water::run(&gpu)?;
+    }
+    if wants(Topic::Processes) {
+        processes::run(&gpu)?;
     }
     if wants(Topic::Scaling) {
         scaling::run()?;

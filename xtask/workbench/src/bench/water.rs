@@ -3,15 +3,13 @@
 use std::fmt::Write;
 
 use anyhow::Context;
-use talweg_assets::engine_modules;
 use talweg_document::templates;
 use talweg_erosion::water::Part;
-use talweg_gpu::{Binding, Gpu};
+use talweg_gpu::Gpu;
 use talweg_session::Options;
 use talweg_sim::Simulator;
-use wgpu::BufferUsages;
 
-use super::{Target, median, open, print_ratio, print_time, timed};
+use super::{Target, median, open, print_ratio, print_time, timed, yardsticks};
 use crate::library;
 
 const SIDE: u32 = 1025;
@@ -23,7 +21,7 @@ const REPEATS: usize = 8;
 pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     println!("\nRunning water on river at {SIDE} a side; the median of {ROUNDS} rounds");
     let (mut empty, mut crowded) = (river(gpu, 0)?, river(gpu, FLOATERS)?);
-    let stencil = bare_stencil(gpu)?;
+    let stencil = yardsticks::stencil(gpu, SIDE, REPEATS)?;
     let (mut laps, read_before) = ([(); 5].map(|()| Vec::new()), gpu.bytes_read_back());
     for _ in 0..ROUNDS {
         let round = [
@@ -67,27 +65,4 @@ fn river(gpu: &Gpu, floaters: usize) -> anyhow::Result<Simulator> {
         Simulator::new(gpu, session.status().water_setup.as_ref().context("river has no running water")?)?;
     simulator.tick()?;
     Ok(simulator)
-}
-
-fn bare_stencil(gpu: &Gpu) -> anyhow::Result<impl Fn() -> Result<(), talweg_gpu::GpuError>> {
-    const BINDINGS: &[Binding] = &[Binding::Uniform, Binding::Input, Binding::Storage];
-    let [module] = engine_modules(gpu, ["bench/stencil"])?;
-    let pipeline = gpu.compute_pipeline(&module, "stencil", &[BINDINGS]);
-    let dims = gpu.buffer_of("stencil", BufferUsages::UNIFORM, &[SIDE; 2]);
-    let grids =
-        [(); 2].map(|()| gpu.buffer_of("stencil", BufferUsages::STORAGE, &vec![1.0_f32; (SIDE * SIDE) as usize]));
-    let ways = [[0, 1], [1, 0]].map(|[from, to]| {
-        gpu.bind("stencil", BINDINGS, &[&dims, &grids[from], &grids[to]].map(wgpu::Buffer::as_entire_binding))
-    });
-    Ok(move || {
-        let mut encoder = gpu.encoder("stencil");
-        let mut pass = talweg_gpu::begin_compute("stencil", &mut encoder);
-        pass.set_pipeline(&pipeline);
-        for bindings in ways.iter().cycle().take(REPEATS) {
-            pass.set_bind_group(0, bindings, &[]);
-            pass.dispatch_workgroups(SIDE.div_ceil(64), SIDE, 1);
-        }
-        drop(pass);
-        gpu.finish(encoder)
-    })
 }

@@ -1,0 +1,16 @@
+//! The solvers and agents that users write. Internal to Talweg: no stable interface.
+//!
+//! Each is a step of the stack, which leaves a `ProcessState`. `LiveProcesses` goes on from there with the clock.
+
+mod agents;
+mod faults;
+mod live;
+mod operator;
+mod plan;
+mod runner;
+mod share;
+mod state;
+
+pub use live::{LivePlan, LiveProcesses};
+pub use runner::Runner;
+pub use state::ProcessState;

@@ -1,0 +1,95 @@
+//! `solver` and `agents` as steps of the stack.
+
+use std::sync::Arc;
+
+use talweg_assets::field_texture;
+use talweg_core::components::{Agents, Solver};
+use talweg_core::schema::{ComponentKind, Described};
+use talweg_core::{Entity, Key, Keyed};
+use talweg_fields::{Domain, FieldId, HEIGHT, LAKE};
+use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, operator};
+
+use crate::plan::ProcessPlan;
+use crate::state::{Surroundings, moved_land};
+use crate::{ProcessState, Runner};
+
+operator!(Solver => |planner: &mut Planner, entity, solver| {
+    ProcessPlan::of_solver(planner, entity, &solver).map(|plan| add_step(planner, (entity, Solver::KIND), plan))
+});
+operator!(Agents => |planner: &mut Planner, entity, agents| {
+    ProcessPlan::of_agents(planner, entity, &agents).map(|plan| add_step(planner, (entity, Agents::KIND), plan))
+});
+
+fn add_step(planner: &mut Planner, (entity, kind): (Entity, &'static ComponentKind), plan: ProcessPlan) {
+    match plan.check(planner.loader.gpu) {
+        Ok(()) => planner.add_step(entity, Simulate(Arc::new(plan))),
+        Err((setting, cause)) => {
+            let fault = planner.loader.inputs.error(entity, &planner.scene().slot_of(entity, kind, setting), cause);
+            planner.loader.findings.fail(fault);
+        }
+    }
+}
+
+#[derive(Hash)]
+struct Simulate(Arc<ProcessPlan>);
+
+impl Simulate {
+    fn senses_water(&self) -> bool {
+        self.0.kernel.shader.usage.calls("water_at")
+    }
+
+    fn grids(&self) -> impl Iterator<Item = FieldId> {
+        self.0.fields().map(|(id, ..)| id).chain(self.0.probe_id())
+    }
+
+    fn surroundings(&self, domain: Domain, fields: &mut Fields, job: &Job) -> Result<Surroundings> {
+        let below = fields.read(&HEIGHT)?;
+        fields.refuse_defects()?;
+        let lakes = if self.senses_water() { fields.read_unless_zero(&LAKE)? } else { None };
+        let upload = |id: &FieldId| {
+            fields.read(id).map(|grid| Keyed { key: Key::unique(), value: field_texture(job.gpu, id, &grid) })
+        };
+        let user = job.gpu.scoped(|| self.0.kernel.inputs(upload))??;
+        Ok(Surroundings { domain, below, lakes, sea_level_meters: job.globals.sea_level_meters, user })
+    }
+
+    fn run_steps(&self, domain: Domain, fields: &mut Fields, job: &Job) -> Result<ProcessState> {
+        let (plan, surroundings) = (&self.0, Arc::new(self.surroundings(domain, fields, job)?));
+        let progress = |steps_done: u64| {
+            job.report_progress(steps_done as f32 / plan.steps.max(1) as f32);
+            Ok(job.check_cancel_if_slow()?)
+        };
+        let mut runner = Runner::start(job.gpu, plan, &surroundings, &progress)?;
+        runner.run(plan.steps.into(), &progress)?;
+        job.count("steps", plan.steps.into());
+        runner.state()
+    }
+}
+
+impl Operator for Simulate {
+    fn access(&self) -> Access {
+        let reads = self.0.kernel.mapped_fields().cloned().chain([HEIGHT]).chain(self.senses_water().then_some(LAKE));
+        Access {
+            writes: self.grids().chain([self.0.state_id()]).chain(self.0.height_field().map(|_| HEIGHT)).collect(),
+            globals: Vec::from_iter(self.senses_water().then_some(Global::SeaLevel)),
+            ..Access::reading(reads, Reach::WholeMap)
+        }
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        let own = domain.on_grid(self.0.dims);
+        let state = fields.checkpoint(0, |fields| fields.on(&own, |fields| self.run_steps(own, fields, job)))?;
+        for id in self.grids() {
+            if let Some(grid) = fields.wants(&id).then(|| state.field(&id, domain.dims())).flatten() {
+                fields.write(id, grid);
+            }
+        }
+        if let Some(height) = state.height() {
+            let before = self.0.layout().is_solver.then_some(&*state.surroundings.below);
+            let land = moved_land(&*fields.read(&HEIGHT)?, (before, &height));
+            fields.write(HEIGHT, land);
+        }
+        fields.write_payload(self.0.state_id(), state);
+        Ok(())
+    }
+}

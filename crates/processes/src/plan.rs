@@ -1,0 +1,183 @@
+//! A solver's or agents' pipelines and settings, checked against what the device can hold.
+
+use glam::{UVec2, Vec2};
+use talweg_assets::{BoundShader, ShaderPass, UserBinder, pass_of};
+use talweg_core::components::{Agents, Border, Model, Solver, Terrain, Wind};
+use talweg_core::{Bits, Diagnostic, Entity, Role};
+use talweg_fields::{Dims, FieldId};
+use talweg_gpu::{Binding, Gpu};
+use talweg_graph::Planner;
+use talweg_shader::{Part, ProcessLayout, UserShader};
+
+/// A fault's code has room for the index of so many samples.
+const MAX_SAMPLES_A_SIDE: usize = 8193;
+
+/// Those of `contract/process.wgsl`, and then those of the role's own contract.
+pub fn bindings(layout: &ProcessLayout) -> Vec<Binding> {
+    let own: &[_] = if layout.is_solver { &[Binding::Input, Binding::Storage] } else { &[Binding::Storage; 4] };
+    [&[Binding::Uniform, Binding::Storage, Binding::Storage, Binding::UnfilteredTexture], own].concat()
+}
+
+fn layout_of(shader: &UserShader) -> &ProcessLayout {
+    shader.process.as_ref().expect("the shader is of a solver or agents")
+}
+
+#[derive(Clone, Hash)]
+pub struct Pipelines {
+    /// One for each of `ProcessLayout::functions`.
+    pub functions: Vec<wgpu::ComputePipeline>,
+    /// For agents that have a `Trace`.
+    pub publish: Option<wgpu::ComputePipeline>,
+}
+
+impl ShaderPass for Pipelines {
+    type Pipeline = Self;
+
+    fn file(role: Role) -> &'static str {
+        pass_of(role)
+    }
+
+    fn pipeline(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> Self {
+        let layout = layout_of(shader);
+        let pipeline = |entry_point: &str| {
+            gpu.compute_pipeline(module, entry_point, &[&bindings(layout), &UserBinder::bindings(shader)])
+        };
+        Self {
+            functions: (0..layout.functions.len()).map(|index| pipeline(&format!("run_{index}"))).collect(),
+            publish: (!layout.trace.members.is_empty()).then(|| pipeline("publish")),
+        }
+    }
+}
+
+#[derive(Hash)]
+pub struct ProcessPlan {
+    pub name: String,
+    pub kernel: BoundShader<Pipelines>,
+    pub dims: Dims,
+    /// How many run as part of the stack.
+    pub steps: u32,
+    pub step_secs: Bits<f32>,
+    pub border: Border,
+    pub reach_samples: u32,
+    /// 0 for a solver.
+    pub agent_count: u32,
+    /// Whether agents are drawn, and so need a heading.
+    pub wants_moves: bool,
+    /// 0 unless the shader asks for it, so that a change of wind reruns nothing else.
+    pub wind_meters_per_sec: Bits<Vec2>,
+}
+
+impl ProcessPlan {
+    pub fn of_solver(planner: &mut Planner, entity: Entity, solver: &Solver) -> Result<Self, Diagnostic> {
+        let common = Self::new(planner, (entity, Role::Solver), solver.resolution, (solver.steps, solver.step_secs))?;
+        Ok(Self { border: solver.border, reach_samples: solver.reach_samples, ..common })
+    }
+
+    pub fn of_agents(planner: &mut Planner, entity: Entity, agents: &Agents) -> Result<Self, Diagnostic> {
+        let common = Self::new(planner, (entity, Role::Agents), agents.resolution, (agents.steps, agents.step_secs))?;
+        Ok(Self { agent_count: agents.count, wants_moves: planner.scene().get::<Model>(entity).is_some(), ..common })
+    }
+
+    fn new(
+        planner: &mut Planner,
+        (entity, role): (Entity, Role),
+        resolution: UVec2,
+        (steps, step_secs): (u32, f32),
+    ) -> Result<Self, Diagnostic> {
+        let (scene, kernel) = (planner.scene(), planner.shader::<Pipelines>(Some(entity), role)?);
+        let resolution = if resolution == UVec2::ZERO {
+            scene.single::<Terrain>().unwrap_or_default().resolution
+        } else {
+            resolution
+        };
+        let winds = scene.each::<Wind>().filter(|_| kernel.shader.usage.calls("wind_at"));
+        Ok(Self {
+            name: scene.name(entity),
+            dims: Dims::new(resolution.x as usize, resolution.y as usize),
+            steps,
+            step_secs: Bits(step_secs),
+            border: Border::Clamp,
+            reach_samples: 0,
+            agent_count: 0,
+            wants_moves: false,
+            wind_meters_per_sec: Bits(winds.map(|(_, wind)| wind.velocity_meters_per_sec).sum()),
+            kernel,
+        })
+    }
+
+    /// The error has the setting that is to blame.
+    pub fn check(&self, gpu: &Gpu) -> Result<(), (&'static str, String)> {
+        let (dims, is_solver) = (self.dims, self.layout().is_solver);
+        let (shorter, longer) = (dims.columns.min(dims.rows), dims.columns.max(dims.rows));
+        let most_samples = MAX_SAMPLES_A_SIDE.min(gpu.device.limits().max_texture_dimension_2d as usize);
+        if shorter < 2 || longer > most_samples {
+            return Err((
+                "resolution",
+                format!("its grid is {dims}; give it a `resolution` from 2 to {most_samples} each way"),
+            ));
+        }
+        if self.border == Border::Wrap && self.reach_samples as usize > shorter {
+            return Err(("reach", format!("this `reach` goes more than once around its grid of {dims}")));
+        }
+        let probe_words = usize::from(self.probes()) * dims.samples();
+        let needs = [
+            (if is_solver { "resolution" } else { "count" }, self.record_words()),
+            ("resolution", self.sum_words().max(probe_words)),
+        ];
+        let (largest_bytes, mebibytes) = (gpu.largest_binding_bytes(), |bytes: usize| bytes.div_ceil(1 << 20));
+        match needs.into_iter().find(|(_, words)| 4 * words > largest_bytes) {
+            Some((setting, words)) => Err((
+                setting,
+                format!(
+                    "this needs a buffer of {} MiB, and the device's limit is {} MiB; lower its `{setting}`",
+                    mebibytes(4 * words),
+                    mebibytes(largest_bytes)
+                ),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    pub fn layout(&self) -> &ProcessLayout {
+        layout_of(&self.kernel.shader)
+    }
+
+    /// Of samples or agents.
+    pub fn record_count(&self) -> usize {
+        if self.layout().is_solver { self.dims.samples() } else { self.agent_count as usize }
+    }
+
+    pub fn record_words(&self) -> usize {
+        self.record_count() * self.layout().record.stride_words
+    }
+
+    pub fn trace_numbers(&self) -> usize {
+        self.layout().trace.parts().len()
+    }
+
+    pub fn sum_words(&self) -> usize {
+        2 * self.dims.samples() * self.trace_numbers()
+    }
+
+    pub fn probes(&self) -> bool {
+        self.kernel.shader.usage.calls("probe")
+    }
+
+    /// Each with its place among them, which for a trace is also its place among a sample's sums.
+    pub fn fields(&self) -> impl Iterator<Item = (FieldId, usize, Part)> {
+        let named = self.layout().field_names(&self.name).into_iter().zip(self.layout().fields());
+        named.enumerate().map(|(index, (name, part))| (FieldId::Member(name.into()), index, part))
+    }
+
+    pub fn height_field(&self) -> Option<FieldId> {
+        self.fields().find(|(.., part)| part.name == "height").map(|(id, ..)| id)
+    }
+
+    pub fn state_id(&self) -> FieldId {
+        FieldId::State(self.name.as_str().into())
+    }
+
+    pub fn probe_id(&self) -> Option<FieldId> {
+        self.probes().then(|| FieldId::Probe(self.name.as_str().into()))
+    }
+}

@@ -1,0 +1,335 @@
+//! A solver or agents on the GPU.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use talweg_assets::{UserBinder, UserInputs};
+use talweg_fields::{Dims, Grid, MAX_HEIGHT_METERS};
+use talweg_gpu::Gpu;
+use talweg_graph::Result;
+use wgpu::BufferUsages;
+
+use crate::plan::{ProcessPlan, bindings};
+use crate::state::Surroundings;
+use crate::{ProcessState, faults};
+
+/// The most dispatches in one submission.
+const SLOTS: usize = 64;
+/// The alignment of a uniform's offset that every device allows.
+const SLOT_BYTES: usize = 256;
+const WORKGROUP_SIZE: usize = 64;
+const MAX_WORKGROUPS: usize = 65_535;
+/// The threads of one submission on a software adapter and on a card. A driver resets a device that is held for seconds.
+const SUBMISSION_THREADS: [usize; 2] = [1 << 22, 1 << 25];
+/// The same for a shader with loops, which can take thousands of times as long for each thread.
+const SUBMISSION_THREADS_WITH_LOOPS: [usize; 2] = [1 << 16, 1 << 19];
+/// Sums that no agent senses are still converted this often, which is when their size is checked.
+const STEPS_BETWEEN_CHECKS: u64 = 16;
+
+talweg_core::gpu_struct! {
+    #[wgsl("contract/process", Dispatch)]
+    struct Dispatch {
+        dims: [u32; 2],
+        spacing_meters: [f32; 2],
+        wind_meters_per_sec: [f32; 2],
+        first: u32,
+        end: u32,
+        agent_count: u32,
+        step: u32,
+        time_secs: f32,
+        step_secs: f32,
+        slot: u32,
+        reach: i32,
+        border: u32,
+        flood_level_meters: f32,
+        wants_probe: u32,
+        wants_moves: u32,
+    }
+}
+
+/// A dispatch that is yet to be submitted.
+struct Queued {
+    /// An index into `ProcessLayout::functions`. For `publish`, the one that has just run.
+    function: usize,
+    is_publish: bool,
+    step: u64,
+    /// Of rows, or of agents.
+    range: Range<usize>,
+    /// Which of a solver's two buffers it reads.
+    source: usize,
+    wants_probe: bool,
+}
+
+/// After an error, it may be in the middle of a step, and is of no further use.
+pub struct Runner {
+    gpu: Gpu,
+    pub(crate) plan: Arc<ProcessPlan>,
+    surroundings: Arc<Surroundings>,
+    pub(crate) steps_done: u64,
+    /// A solver's two states; or the agents, sums, traces and moves.
+    buffers: Vec<wgpu::Buffer>,
+    /// Which of a solver's states is the latest.
+    latest: usize,
+    dispatches: wgpu::Buffer,
+    faults: wgpu::Buffer,
+    probes: wgpu::Buffer,
+    /// For each slot, and for each value of `latest`.
+    groups: Vec<[wgpu::BindGroup; 2]>,
+    binder: UserBinder,
+    user_group: wgpu::BindGroup,
+    queue: Vec<Queued>,
+    queued_threads: usize,
+}
+
+/// Is called before each submission with the steps that are done, and can stop the run.
+type Progress<'a> = &'a dyn Fn(u64) -> Result<()>;
+
+impl Runner {
+    fn new(gpu: &Gpu, plan: &Arc<ProcessPlan>, surroundings: &Arc<Surroundings>, user: &UserInputs) -> Result<Self> {
+        let storage = |label, words: usize| gpu.buffer(label, BufferUsages::STORAGE, 4 * words);
+        let texture = |label, grid: &Grid| {
+            gpu.texture_of(
+                label,
+                grid.dims().into(),
+                wgpu::TextureFormat::R32Float,
+                &[bytemuck::cast_slice(grid.values())],
+            )
+        };
+        Ok(gpu.scoped(|| {
+            let buffers = match plan.layout().is_solver {
+                true => vec![storage("state", plan.record_words()), storage("state", plan.record_words())],
+                false => vec![
+                    storage("agents", plan.record_words()),
+                    storage("sums", plan.sum_words()),
+                    storage("traces", plan.sum_words() / 2),
+                    storage("moves", 2 * move_count(plan)),
+                ],
+            };
+            let dispatches = gpu.buffer("dispatches", BufferUsages::UNIFORM, SLOTS * SLOT_BYTES);
+            let (faults, probes) = (storage("faults", 2 * SLOTS), storage("probes", probe_count(plan)));
+            let lakes = texture("lakes", surroundings.lakes.as_deref().unwrap_or(&Grid::zeros(Dims::square(2))));
+            let group = |slot: usize, latest: usize| {
+                let dispatch = wgpu::BufferBinding {
+                    buffer: &dispatches,
+                    offset: (slot * SLOT_BYTES) as u64,
+                    size: wgpu::BufferSize::new(SLOT_BYTES as u64),
+                };
+                let shared = [
+                    wgpu::BindingResource::Buffer(dispatch),
+                    faults.as_entire_binding(),
+                    probes.as_entire_binding(),
+                    wgpu::BindingResource::TextureView(&lakes),
+                ];
+                let own = buffers.iter().cycle().skip(latest).take(buffers.len()).map(wgpu::Buffer::as_entire_binding);
+                gpu.bind("process", &bindings(plan.layout()), &shared.into_iter().chain(own).collect::<Vec<_>>())
+            };
+            let groups = (0..SLOTS)
+                .map(|slot| [0, usize::from(plan.layout().is_solver)].map(|latest| group(slot, latest)))
+                .collect();
+            let binder = UserBinder::new(gpu);
+            let user_group = binder.bind(user, &surroundings.domain, &texture("heights below", &surroundings.below));
+            Self {
+                gpu: gpu.clone(),
+                plan: Arc::clone(plan),
+                surroundings: Arc::clone(surroundings),
+                steps_done: 0,
+                buffers,
+                latest: 0,
+                dispatches,
+                faults,
+                probes,
+                groups,
+                binder,
+                user_group,
+                queue: Vec::new(),
+                queued_threads: 0,
+            }
+        })?)
+    }
+
+    /// Runs `start` or `spawn`.
+    pub(crate) fn start(
+        gpu: &Gpu,
+        plan: &Arc<ProcessPlan>,
+        surroundings: &Arc<Surroundings>,
+        progress: Progress,
+    ) -> Result<Self> {
+        let mut runner = Self::new(gpu, plan, surroundings, &surroundings.user)?;
+        runner.enqueue(0, false, true, progress)?;
+        runner.enqueue(0, true, false, progress)?;
+        runner.submit(progress).map(|()| runner)
+    }
+
+    pub fn resume(gpu: &Gpu, state: &ProcessState) -> Result<Self> {
+        Self::resume_with(gpu, state, &state.surroundings.user)
+    }
+
+    /// `user` may have other textures than the state began with.
+    pub(crate) fn resume_with(gpu: &Gpu, state: &ProcessState, user: &UserInputs) -> Result<Self> {
+        let mut runner =
+            Self { steps_done: state.steps_done, ..Self::new(gpu, &state.plan, &state.surroundings, user)? };
+        gpu.queue.write_buffer(&runner.buffers[0], 0, bytemuck::cast_slice(&state.records));
+        if let [_, sums, _, moves] = &runner.buffers[..] {
+            gpu.queue.write_buffer(sums, 0, bytemuck::cast_slice(&state.sums));
+            gpu.queue.write_buffer(moves, 0, bytemuck::cast_slice(&state.moves));
+        }
+        runner.enqueue(0, true, false, &|_| Ok(()))?;
+        runner.submit(&|_| Ok(())).map(|()| runner)
+    }
+
+    /// Nothing is read back but the words that tell of faults.
+    pub fn run(&mut self, steps: u64, progress: Progress) -> Result<()> {
+        let (usage, passes) = (&self.plan.kernel.shader.usage, self.plan.layout().functions.len());
+        let senses_traces = usage.calls("trace_at") || (usage.calls("height_at") && self.plan.height_field().is_some());
+        for left in (0..steps).rev() {
+            if left == 0 && self.plan.probes() {
+                self.submit(progress)?;
+                let mut encoder = self.gpu.encoder("clear probes");
+                encoder.clear_buffer(&self.probes, 0, None);
+                self.gpu.queue.submit([encoder.finish()]);
+            }
+            (1..passes).try_for_each(|function| self.enqueue(function, false, left == 0, progress))?;
+            if senses_traces || left % STEPS_BETWEEN_CHECKS == 0 {
+                self.enqueue(1, true, false, progress)?;
+            }
+            self.steps_done += 1;
+        }
+        self.submit(progress)
+    }
+
+    pub(crate) fn state(&self) -> Result<ProcessState> {
+        fn read<T: bytemuck::Pod>(gpu: &Gpu, buffer: Option<&wgpu::Buffer>, count: usize) -> Result<Vec<T>> {
+            let mut values = bytemuck::zeroed_vec(count);
+            buffer
+                .into_iter()
+                .filter(|_| count > 0)
+                .try_for_each(|buffer| gpu.read_buffer(gpu.encoder("process state"), buffer, &mut values))?;
+            Ok(values)
+        }
+        let (gpu, plan) = (&self.gpu, &self.plan);
+        let state = ProcessState {
+            plan: Arc::clone(plan),
+            surroundings: Arc::clone(&self.surroundings),
+            steps_done: self.steps_done,
+            records: read(gpu, self.buffers.get(self.latest), plan.record_words())?,
+            sums: read(gpu, self.buffers.get(1), plan.sum_words() / 2)?,
+            moves: read(gpu, self.buffers.get(3), move_count(plan))?,
+            probes: read(gpu, Some(&self.probes), probe_count(plan))?,
+        };
+        state.check_height()?;
+        Ok(state)
+    }
+
+    /// What holds its fields now: a solver's state, or agents' traces as floats.
+    pub(crate) fn field_buffer(&self) -> &wgpu::Buffer {
+        &self.buffers[if self.plan.layout().is_solver { self.latest } else { 2 }]
+    }
+
+    /// How many rows or agents a pass goes over, and the threads that each takes.
+    fn extent(&self, is_publish: bool) -> (usize, usize) {
+        let Dims { columns, rows } = self.plan.dims;
+        match (is_publish, self.plan.layout().is_solver) {
+            (true, _) => (rows, columns * self.plan.trace_numbers()),
+            (false, true) => (rows, columns),
+            (false, false) => (self.plan.record_count(), 1),
+        }
+    }
+
+    /// Adds a whole pass, in as many dispatches as keep each submission short.
+    fn enqueue(&mut self, function: usize, is_publish: bool, wants_probe: bool, progress: Progress) -> Result<()> {
+        let (count, threads_each) = self.extent(is_publish);
+        if threads_each == 0 {
+            return Ok(());
+        }
+        let budgets =
+            if self.plan.kernel.shader.has_loops() { SUBMISSION_THREADS_WITH_LOOPS } else { SUBMISSION_THREADS };
+        let budget = budgets[usize::from(!self.gpu.is_software())];
+        let at_once = (budget / threads_each).clamp(1, MAX_WORKGROUPS * WORKGROUP_SIZE);
+        for range in (0..count).step_by(at_once).map(|first| first..count.min(first + at_once)) {
+            if self.queue.len() == SLOTS || self.queued_threads + range.len() * threads_each > budget {
+                self.submit(progress)?;
+            }
+            self.queued_threads += range.len() * threads_each;
+            let wants_probe = wants_probe && self.plan.probes();
+            self.queue.push(Queued {
+                function,
+                is_publish,
+                step: self.steps_done,
+                range,
+                source: self.latest,
+                wants_probe,
+            });
+        }
+        self.latest ^= usize::from(self.plan.layout().is_solver);
+        Ok(())
+    }
+
+    fn dispatch(&self, slot: usize, queued: &Queued) -> Dispatch {
+        let (plan, Surroundings { domain, sea_level_meters, .. }) = (&self.plan, &*self.surroundings);
+        Dispatch {
+            dims: plan.dims.into(),
+            spacing_meters: domain.map.cell_meters().to_array(),
+            wind_meters_per_sec: plan.wind_meters_per_sec.0.to_array(),
+            first: queued.range.start as u32,
+            end: queued.range.end as u32,
+            agent_count: plan.agent_count,
+            step: queued.step as u32,
+            time_secs: (queued.step as f64 * f64::from(plan.step_secs.0)) as f32,
+            step_secs: plan.step_secs.0,
+            slot: slot as u32,
+            reach: plan.reach_samples.cast_signed(),
+            border: plan.border as u32,
+            flood_level_meters: sea_level_meters.unwrap_or(-2.0 * MAX_HEIGHT_METERS),
+            wants_probe: queued.wants_probe.into(),
+            wants_moves: plan.wants_moves.into(),
+        }
+    }
+
+    fn submit(&mut self, progress: Progress) -> Result<()> {
+        let (queue, gpu, kernel) = (std::mem::take(&mut self.queue), &self.gpu, &self.plan.kernel);
+        self.queued_threads = 0;
+        let Some(first) = queue.first() else { return Ok(()) };
+        progress(first.step)?;
+        let (mut uniforms, mut encoder) = (vec![0; queue.len() * SLOT_BYTES], gpu.encoder("process"));
+        let mut pass = talweg_gpu::begin_compute(&self.plan.name, &mut encoder);
+        pass.set_bind_group(1, &self.user_group, &[]);
+        for (slot, queued) in queue.iter().enumerate() {
+            uniforms[slot * SLOT_BYTES..][..size_of::<Dispatch>()]
+                .copy_from_slice(bytemuck::bytes_of(&self.dispatch(slot, queued)));
+            let publish = kernel.pipeline.publish.as_ref().filter(|_| queued.is_publish);
+            pass.set_pipeline(publish.unwrap_or(&kernel.pipeline.functions[queued.function]));
+            pass.set_bind_group(0, &self.groups[slot][queued.source], &[]);
+            let (across, down) = match self.extent(queued.is_publish) {
+                (_, 1) => (queued.range.len(), 1),
+                (_, threads_a_row) => (threads_a_row, queued.range.len()),
+            };
+            pass.dispatch_workgroups(across.div_ceil(WORKGROUP_SIZE) as u32, down as u32, 1);
+        }
+        drop(pass);
+        gpu.queue.write_buffer(&self.dispatches, 0, &uniforms);
+        let mut words = vec![[0; 2]; queue.len()];
+        gpu.read_buffer(encoder, &self.faults, &mut words)?;
+        if kernel.shader.has_loops()
+            && let Some(fault) = self.binder.loop_fault(gpu.encoder("loop fault"))?
+        {
+            return Err(kernel.shader.explain(fault, kernel.loop_budget).into());
+        }
+        let explain = |(queued, words): (&Queued, [u32; 2])| {
+            faults::explain(&self.plan, self.surroundings.domain.map, (queued.function, queued.step), words)
+        };
+        queue
+            .iter()
+            .zip(words)
+            .filter(|(_, words)| *words != [0; 2])
+            .find_map(explain)
+            .map_or(Ok(()), |fault| Err(fault.into()))
+    }
+}
+
+fn move_count(plan: &ProcessPlan) -> usize {
+    usize::from(plan.wants_moves) * plan.record_count()
+}
+
+fn probe_count(plan: &ProcessPlan) -> usize {
+    usize::from(plan.probes()) * plan.dims.samples()
+}

@@ -1,0 +1,160 @@
+//! What a solver or agents have come to, on the CPU.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use talweg_assets::UserInputs;
+use talweg_core::Diagnostic;
+use talweg_fields::{Dims, Domain, FieldId, Grid, MAX_HEIGHT_METERS};
+use talweg_graph::Checkpoint;
+use talweg_shader::{Number, Record};
+
+use crate::plan::ProcessPlan;
+
+/// One unit of a sum, as `contract/agents.wgsl` has it.
+const SUM_UNIT: f64 = 1.0 / (1_u64 << 32) as f64;
+/// What `probe` leaves where it is never called.
+const NOT_PROBED: u32 = 0x7fc0_beef;
+
+/// The land and the maps that a process runs on, as they came in.
+pub struct Surroundings {
+    pub domain: Domain,
+    pub below: Arc<Grid>,
+    pub lakes: Option<Arc<Grid>>,
+    pub sea_level_meters: Option<f32>,
+    pub user: UserInputs,
+}
+
+/// It has all that is needed to go on.
+pub struct ProcessState {
+    pub(crate) plan: Arc<ProcessPlan>,
+    pub(crate) surroundings: Arc<Surroundings>,
+    pub(crate) steps_done: u64,
+    /// A `State` for each sample, or an `Agent` for each agent.
+    pub(crate) records: Vec<u32>,
+    /// For each number of each sample's trace.
+    pub(crate) sums: Vec<i64>,
+    /// Each agent's last move, if they are drawn.
+    pub(crate) moves: Vec<Vec2>,
+    /// In the last step, encoded as `ordered_probe` does.
+    pub(crate) probes: Vec<u32>,
+}
+
+impl Checkpoint for ProcessState {
+    fn size_bytes(&self) -> usize {
+        let numbers = size_of_val(&*self.records)
+            + size_of_val(&*self.sums)
+            + size_of_val(&*self.moves)
+            + size_of_val(&*self.probes);
+        numbers + self.surroundings.below.size_bytes()
+    }
+}
+
+impl ProcessState {
+    /// A member or the probe, resampled. Whole numbers are taken from the nearest sample, since they tend to be codes.
+    pub(crate) fn field(&self, id: &FieldId, dims: Dims) -> Option<Arc<Grid>> {
+        let own = self.plan.dims;
+        let of_samples = |value: &(dyn Fn(usize) -> f32 + Sync)| {
+            Arc::new(Grid::from_fn(own, |column, row| value(row * own.columns + column)))
+        };
+        if Some(id) == self.plan.probe_id().as_ref() {
+            return Some(nearest(of_samples(&|sample| decode_probe(self.probes[sample])), dims));
+        }
+        let (layout, (_, number, part)) = (self.plan.layout(), self.plan.fields().find(|(own, ..)| own == id)?);
+        let (stride_words, trace_numbers) = (layout.record.stride_words, self.plan.trace_numbers());
+        let grid = match layout.is_solver {
+            true => of_samples(&|sample| part.number.decode(self.records[sample * stride_words + part.offset_words])),
+            false => of_samples(&|sample| (self.sums[sample * trace_numbers + number] as f64 * SUM_UNIT) as f32),
+        };
+        Some(if part.number == Number::Float { grid.fitted_to(dims) } else { nearest(grid, dims) })
+    }
+
+    /// Its `height` member, on its own grid.
+    pub(crate) fn height(&self) -> Option<Arc<Grid>> {
+        self.field(&self.plan.height_field()?, self.plan.dims)
+    }
+
+    pub(crate) fn check_height(&self) -> Result<(), Diagnostic> {
+        let (lowest, highest) = self.height().map(|height| height.range()).unwrap_or_default();
+        if highest.max(-lowest) <= MAX_HEIGHT_METERS {
+            return Ok(());
+        }
+        let cause = format!(
+            "`height` runs from {lowest:e} to {highest:e} m after {} steps, and land is limited to 1e9 m",
+            self.steps_done
+        );
+        Err(self.plan.kernel.shader.error_in("", &["height"], cause + "; look for a rule that overshoots"))
+    }
+
+    /// Whether it has the same samples or agents, on the same land.
+    pub(crate) fn can_inherit(&self, earlier: &Self) -> bool {
+        let shape = |state: &Self| (state.surroundings.domain, state.plan.agent_count);
+        shape(self) == shape(earlier) && self.surroundings.below.values() == earlier.surroundings.below.values()
+    }
+
+    /// With the values of every member that `earlier` has under the same name and type.
+    pub(crate) fn inheriting(mut self, earlier: &Self) -> Self {
+        let (own, other) = (self.plan.layout(), earlier.plan.layout());
+        let (own_stride, other_stride) = (own.record.stride_words, other.record.stride_words);
+        let offsets = |record: &Record| record.parts().iter().map(|part| part.offset_words).collect::<Vec<_>>();
+        let (own_offsets, other_offsets) = (offsets(&own.record), offsets(&other.record));
+        for (to, from) in matching_parts(&own.record, &other.record) {
+            copy_column(
+                (&mut self.records[own_offsets[to]..], own_stride),
+                (&earlier.records[other_offsets[from]..], other_stride),
+            );
+        }
+        for (to, from) in matching_parts(&own.trace, &other.trace) {
+            copy_column(
+                (&mut self.sums[to..], self.plan.trace_numbers()),
+                (&earlier.sums[from..], earlier.plan.trace_numbers()),
+            );
+        }
+        copy_column((&mut self.moves, 1), (&earlier.moves, 1));
+        Self { steps_done: earlier.steps_done, ..self }
+    }
+}
+
+/// `land` with the change in a `height` member, so that a finer grid keeps its own detail. No `before` is 0.
+pub fn moved_land(land: &Grid, (before, after): (Option<&Grid>, &Grid)) -> Grid {
+    let mut change = after.clone();
+    match before {
+        // Taking away and adding again would round.
+        Some(before) if before.dims() == land.dims() && before.values() == land.values() => return change,
+        Some(before) => change.merge(before, |after, before| after - before),
+        None => {}
+    }
+    let mut moved = if change.dims() == land.dims() { change } else { change.resample_linear(land.dims()) };
+    moved.merge(land, |change, height| height + change);
+    moved
+}
+
+fn matching_parts(own: &Record, other: &Record) -> Vec<(usize, usize)> {
+    let others = other.parts();
+    let place_of = |part: &talweg_shader::Part| {
+        others.iter().position(|other| other.name == part.name && other.number == part.number)
+    };
+    own.parts().iter().enumerate().filter_map(|(index, part)| Some((index, place_of(part)?))).collect()
+}
+
+fn copy_column<T: Copy>((to, to_stride): (&mut [T], usize), (from, from_stride): (&[T], usize)) {
+    to.iter_mut().step_by(to_stride).zip(from.iter().step_by(from_stride)).for_each(|(to, from)| *to = *from);
+}
+
+fn decode_probe(ordered: u32) -> f32 {
+    f32::from_bits(match ordered {
+        0 => NOT_PROBED,
+        0x8000_0000.. => ordered ^ 0x8000_0000,
+        _ => !ordered,
+    })
+}
+
+fn nearest(grid: Arc<Grid>, dims: Dims) -> Arc<Grid> {
+    if grid.dims() == dims {
+        return grid;
+    }
+    Arc::new(Grid::from_fn(dims, |column, row| {
+        let (column, row) = grid.dims().nearest(Vec2::new(column as f32, row as f32) / dims.cells());
+        grid.at(column, row)
+    }))
+}

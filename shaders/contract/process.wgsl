@@ -1,0 +1,60 @@
+// What solvers and agents have besides the built-in names, without importing it.
+
+import super::state;
+
+struct Dispatch {
+    dims: vec2u,
+    spacing_meters: vec2f,
+    wind_meters_per_sec: vec2f,
+    // The first row or agent of this dispatch, and the one after its last.
+    first: u32,
+    end: u32,
+    agent_count: u32,
+    step: u32,
+    time_secs: f32,
+    step_secs: f32,
+    // Its place in the submission, and so in `faults`.
+    slot: u32,
+    reach: i32,
+    border: u32,
+    // The sea's, or far below any land.
+    flood_level_meters: f32,
+    wants_probe: u32,
+    wants_moves: u32,
+}
+
+@group(0) @binding(0) var<uniform> dispatch: Dispatch;
+// Two for each dispatch, which `faults.rs` explains. Each holds the complement of the lowest code, or 0 for none.
+@group(0) @binding(1) var<storage, read_write> faults: array<atomic<u32>>;
+// What was passed to `probe` at each sample, with its bits in the order of the numbers; or 0.
+@group(0) @binding(2) var<storage, read_write> probes: array<atomic<u32>>;
+@group(0) @binding(3) var lakes: texture_2d<f32>;
+
+// Compilers may assume that no float is NaN, so the bits are tested.
+fn is_unsound(value: f32) -> bool {
+    return (bitcast<u32>(value) & 0x7f800000u) == 0x7f800000u;
+}
+
+// `number` counts from 1, and 0 is no fault.
+fn report_unsound(index: u32, number: u32) {
+    if number != 0u {
+        atomicMax(&faults[2u * dispatch.slot], ~(index * 32u + number - 1u));
+    }
+}
+
+fn report_other(code: u32) {
+    atomicMax(&faults[2u * dispatch.slot + 1u], ~code);
+}
+
+fn has_probed() -> bool {
+    return dispatch.wants_probe != 0u && state::probed != 0x7fc0beefu;
+}
+
+fn ordered_probe() -> u32 {
+    return max(state::probed ^ select(0x80000000u, 0xffffffffu, state::probed >= 0x80000000u), 1u);
+}
+
+/// The scene's `wind` without its gusts, in metres a second to the east and south.
+fn wind_at(pos: vec2f) -> vec2f {
+    return dispatch.wind_meters_per_sec;
+}

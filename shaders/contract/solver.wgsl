@@ -1,0 +1,100 @@
+// What a solver has without importing it. It declares `struct State`, `fn start(c: Cell) -> State`, and one or more
+// passes like `fn update(c: Cell) -> State`.
+
+import super::process::{dispatch, probes, has_probed, ordered_probe, report_other, report_unsound};
+import super::state;
+import user::{State, first_unsound};
+
+// In the order of `Border`.
+const WRAP = 1u;
+const ZERO = 2u;
+
+@group(0) @binding(4) var<storage, read> before: array<State>;
+@group(0) @binding(5) var<storage, read_write> after: array<State>;
+
+// Copied from `dispatch` before any branch, within which a software driver would load them anew for each thread.
+var<private> dims: vec2i;
+var<private> reach: i32;
+var<private> border: u32;
+var<private> here: vec2i;
+// The last offset that was past the reach, or else none.
+var<private> too_far: vec2i;
+
+/// The sample that `start` or a pass is asked about.
+struct Cell {
+    /// x and z in metres, plus pan.
+    pos: vec2f,
+    /// 0 to 1 across the terrain.
+    uv: vec2f,
+    /// Metres between samples, the larger way.
+    cell: f32,
+    /// Seconds since the first step began.
+    time: f32,
+    seed: u32,
+    /// Its column and row, from the north-west.
+    index: vec2i,
+    samples: vec2i,
+    /// Metres between samples each way.
+    spacing: vec2f,
+    /// The height of the land as it came in.
+    below: f32,
+    /// Seconds a step.
+    dt: f32,
+    /// From 0.
+    step: u32,
+}
+
+/// The state after the last pass, `dx` samples east and `dy` south. Neither may be past the solver's `reach`.
+fn state_at(dx: i32, dy: i32) -> State {
+    let offset = vec2i(dx, dy);
+    too_far = select(too_far, offset, (max(dx, dy) > reach) | (min(dx, dy) < -reach));
+    let wanted = here + offset;
+    let lap = select(vec2i(0), dims, border == WRAP);
+    let wrapped = wanted + select(vec2i(0), lap, wanted < vec2i(0)) - select(vec2i(0), lap, wanted >= dims);
+    let at = clamp(wrapped, vec2i(0), dims - 1);
+    var found = before[at.y * dims.x + at.x];
+    if (border == ZERO) & any(at != wanted) {
+        found = State();
+    }
+    return found;
+}
+
+fn enter(id: vec3u) -> bool {
+    dims = vec2i(dispatch.dims);
+    reach = dispatch.reach;
+    border = dispatch.border;
+    here = vec2i(vec2u(id.x, dispatch.first + id.y));
+    return id.x < dispatch.dims.x;
+}
+
+fn current_cell() -> Cell {
+    var c: Cell;
+    c.index = here;
+    c.samples = vec2i(dispatch.dims);
+    c.uv = vec2f(here) / vec2f(dispatch.dims - 1u);
+    c.pos = state::settings.corner_meters + c.uv * state::settings.size_meters;
+    c.spacing = dispatch.spacing_meters;
+    c.cell = max(c.spacing.x, c.spacing.y);
+    c.below = textureLoad(state::heights_below, here, 0).x;
+    c.time = dispatch.time_secs;
+    c.dt = dispatch.step_secs;
+    c.step = dispatch.step;
+    c.seed = state::settings.seed;
+    return c;
+}
+
+fn store(result: State) {
+    let index = u32(here.y * dims.x + here.x);
+    after[index] = result;
+    let unsound = first_unsound(result);
+    if unsound != 0u || any(too_far != vec2i(0)) || has_probed() {
+        report_unsound(index, unsound);
+        if any(too_far != vec2i(0)) {
+            let biased = vec2u(clamp(too_far, vec2i(-32767), vec2i(32766)) + 32768);
+            report_other((biased.x << 16u) | biased.y);
+        }
+        if has_probed() {
+            atomicStore(&probes[index], ordered_probe());
+        }
+    }
+}

@@ -1,0 +1,138 @@
+use talweg_core::Diagnostic;
+use talweg_session::Session;
+
+use super::{add, agents, assert_all, project, solver};
+use crate::support::{Project, elevation, live_session, wait_until};
+
+#[test]
+fn live_steps_give_the_same_bytes_as_steps_of_the_stack() {
+    let rule = solver("c.below", "0.9 * own + 0.1 * state_at(1, 1).value + sin(c.time)").replace("value", "height");
+    let walk =
+        agents("vec2f(f32(n.index) - 20.0)", "emit(a.pos, Trace(n.time)); next.pos.x += cos(trace_at(a.pos).mark);");
+    for (kind, shader, map) in [("solver", rule, "it.height"), ("agents", walk, "it.mark")] {
+        let project = project(&format!("{kind}: (steps: 5, dt: 0.1, live: true)"), &shader);
+        let plain = project.export(&format!("--map {map} --set it.steps=28"));
+        assert_eq!(project.export(&format!("--map {map} --time 2.3")).values(), plain.values(), "{kind}");
+        project.run(&format!("simulate . --seconds 2.3 --map {map} -o run.r32")).succeeds();
+        assert_eq!(project.grid("run.r32").values(), plain.values(), "{kind}");
+        assert_eq!(project.export("--time 2.3").values(), project.export("--set it.steps=28").values(), "{kind}");
+        assert_ne!(project.export(&format!("--map {map} --time 2.3 --set it.live=false")).values(), plain.values());
+    }
+}
+
+#[test]
+fn live_processes_read_each_other_as_of_the_last_tick() {
+    let reading = |name: &str, rest: String| {
+        format!("import talweg::texture::{{sample_map}};\n/// @map({name})\nvar map: texture_2d<f32>;\n{rest}")
+    };
+    // From (0, 1), the rule (a, b) -> (b, a + b) gives Fibonacci's numbers only if neither sees the other's new value.
+    let project =
+        project("solver: (steps: 0, live: true)", &reading("next.value", solver("0.0", "sample_map(map, c.uv)")));
+    add(
+        &project,
+        "next",
+        "solver: (steps: 0, live: true, resolution: 70)",
+        &reading("it.value", solver("1.0", "own + sample_map(map, c.uv)")),
+    );
+    assert_all(&project.export("--map it.value --time 10"), 55.0);
+
+    add(
+        &project,
+        "walker",
+        "agents: (count: 1, steps: 0, dt: 2, live: true)",
+        &reading("it.value", agents("vec2f(0.0)", "emit(a.pos, Trace(sample_map(map, vec2f(0.5))));")),
+    );
+    add(
+        &project,
+        "reader",
+        "solver: (steps: 0, live: true)",
+        &reading("walker.mark", solver("0.0", "sample_map(map, c.uv)")),
+    );
+    assert_eq!(project.export("--map reader.value --time 9").at(4, 4), 1.0 + 2.0 + 5.0 + 13.0);
+}
+
+/// The editor's session, with the land as a read-out of the state.
+struct Playing {
+    project: Project,
+    session: Session,
+    time_secs: f32,
+}
+
+impl Playing {
+    fn new(components: &str, shader: &str) -> Self {
+        let project = project(components, shader);
+        project.write("elevation.wgsl", elevation("0.0"));
+        let mut session = live_session(&project);
+        session.settle();
+        Self { project, session, time_secs: 0.0 }
+    }
+
+    /// A second at a time, so that a busy machine cannot make it fall behind.
+    fn play(&mut self, seconds: u32) -> f32 {
+        for _ in 0..seconds {
+            self.time_secs += 1.0;
+            self.session.set_time(self.time_secs);
+            self.session.settle();
+        }
+        self.session.status().drawable().map_or(f32::NAN, |drawable| drawable.gpu_scene.ground.land.heights.at(4, 4))
+    }
+
+    fn save(&mut self, name: &str, text: &str) {
+        let builds = self.session.status().build_number;
+        self.project.write(name, text);
+        wait_until(&mut self.session, |session| session.is_settled() && session.status().build_number > builds);
+    }
+
+    fn errors(&self) -> Vec<String> {
+        self.session.status().diagnostics.iter().map(Diagnostic::to_string).collect()
+    }
+}
+
+fn rule(members: &str, start: &str, update: &str) -> String {
+    format!(
+        "struct State {{ {members} }}\nfn start(c: Cell) -> State {{ var s: State; {start} return s; }}\n\
+         fn update(c: Cell) -> State {{ var s = state_at(0, 0); {update} return s; }}"
+    )
+}
+
+#[test]
+fn state_is_kept_across_a_save_that_adds_removes_and_reorders_members() {
+    let first = rule("gone: vec3f, height: f32, count: u32", "", "s.count += 1u; s.height = 1.0; s.gone += 9.0;");
+    let mut playing = Playing::new("solver: (steps: 2, live: true)", &first);
+    assert_eq!(playing.play(5), 1.0);
+    let second = rule(
+        "count: u32, added: f32, height: f32",
+        "s.added = 100.0; s.count = 1000u;",
+        "s.count += 10u; s.height = s.added + f32(s.count);",
+    );
+    playing.save("it.wgsl", &second);
+    assert_eq!((playing.play(0), playing.play(1)), (1.0, 117.0));
+
+    playing.save("it.wgsl", &second.replace("10u", "ten"));
+    assert_eq!((playing.errors().len(), playing.play(1)), (1, 127.0));
+
+    playing.save("it.wgsl", &second);
+    playing.time_secs = -1.0;
+    assert_eq!((playing.play(1), playing.play(1)), (1120.0, 1130.0));
+}
+
+#[test]
+fn a_blow_up_holds_the_last_good_state_until_it_is_mended() {
+    let rising = |update: &str| rule("height: f32, other: f32", "", &format!("s.height += 1.0; {update}"));
+    let mut playing = Playing::new("solver: (steps: 0, live: true)", &rising("s.other = 1.0 / (4.0 - s.height);"));
+    assert_eq!(playing.play(6), 3.0);
+    assert!(playing.errors()[0].contains("`other` stops being finite in step 3"), "{:?}", playing.errors());
+    playing.save("it.wgsl", &rising(""));
+    assert_eq!((playing.play(2), playing.errors()), (5.0, Vec::new()));
+}
+
+#[test]
+fn agents_and_their_traces_outlive_a_save() {
+    let piling = |amount: &str| {
+        agents("vec2f(0.0)", &format!("next.seen += 1.0; emit(a.pos, Trace({amount}));")).replace("mark", "height")
+    };
+    let mut playing = Playing::new("agents: (count: 2, steps: 0, live: true)", &piling("1.0"));
+    assert_eq!(playing.play(3), 6.0);
+    playing.save("it.wgsl", &piling("0.0, 100.0 * a.seen").replace("Trace { height", "Trace { first: f32, height"));
+    assert_eq!((playing.play(1), playing.errors()), (606.0, Vec::new()));
+}

@@ -1,0 +1,48 @@
+//! Solvers and agents.
+
+mod agents;
+mod errors;
+mod live;
+mod shipped;
+mod solvers;
+
+use talweg_fields::Grid;
+
+use crate::support::{Project, elevation};
+
+/// 100 m and 9 samples a side, sloping up to the east. It has one entity `it`, whose shader is `it.wgsl`.
+fn project(components: &str, shader: &str) -> Project {
+    let project = Project::small(&elevation("p.pos.x / 10.0"), &entity("it", components));
+    project.write("it.wgsl", shader);
+    project
+}
+
+fn entity(name: &str, components: &str) -> String {
+    format!(r#"(name: "{name}", {components}, shader: "{name}.wgsl"),"#)
+}
+
+fn add(project: &Project, name: &str, components: &str, shader: &str) {
+    project.replace("scene.ron", "\n    ],", &format!("\n{}\n    ],", entity(name, components)));
+    project.write(&format!("{name}.wgsl"), shader);
+}
+
+/// A solver of one number, `value`. `update` has it as `own`, and is on line 5.
+fn solver(start: &str, update: &str) -> String {
+    format!(
+        "struct State {{ value: f32 }}\nfn start(c: Cell) -> State {{ return State({start}); }}\n\
+         fn update(c: Cell) -> State {{\n    let own = state_at(0, 0).value;\n    return State({update});\n}}\n"
+    )
+}
+
+/// Agents that leave a `mark`. `behave` starts on line 5, and may change `next`.
+fn agents(spawn: &str, behave: &str) -> String {
+    format!(
+        "struct Agent {{ pos: vec2f, seen: f32 }}\nstruct Trace {{ mark: f32 }}\nfn spawn(n: Now) -> Agent {{ return Agent({spawn}, 0.0); }}\n\
+         fn behave(a: Agent, n: Now) -> Agent {{ var next = a;\n{behave}\nreturn next;\n}}\n"
+    )
+}
+
+#[track_caller]
+fn assert_all(grid: &Grid, value: f32) {
+    assert_eq!(grid.range(), (value, value));
+}

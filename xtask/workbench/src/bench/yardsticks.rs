@@ -1,0 +1,68 @@
+//! Bare kernels that do no more than they must. Each gives a function that runs it so many times, and waits.
+
+use talweg_assets::engine_modules;
+use talweg_gpu::{Binding, Gpu, GpuError};
+use wgpu::BufferUsages;
+
+pub fn stencil(gpu: &Gpu, side: u32, repeats: usize) -> anyhow::Result<impl Fn() -> Result<(), GpuError>> {
+    const BINDINGS: &[Binding] = &[Binding::Uniform, Binding::Input, Binding::Storage];
+    let [module] = engine_modules(gpu, ["bench/stencil"])?;
+    let dims = gpu.buffer_of("stencil", BufferUsages::UNIFORM, &[side; 2]);
+    let grids =
+        [(); 2].map(|()| gpu.buffer_of("stencil", BufferUsages::STORAGE, &vec![1.0_f32; (side * side) as usize]));
+    let ways = [[0, 1], [1, 0]].map(|[from, to]| {
+        gpu.bind("stencil", BINDINGS, &[&dims, &grids[from], &grids[to]].map(wgpu::Buffer::as_entire_binding))
+    });
+    Ok(repeated(
+        gpu,
+        gpu.compute_pipeline(&module, "stencil", &[BINDINGS]),
+        ways.into(),
+        [side.div_ceil(64), side],
+        repeats,
+    ))
+}
+
+/// `positions` are from 0 to 1.
+pub fn emit(
+    gpu: &Gpu,
+    side: u32,
+    positions: &[[f32; 2]],
+    repeats: usize,
+) -> anyhow::Result<impl Fn() -> Result<(), GpuError> + use<>> {
+    const BINDINGS: &[Binding] = &[Binding::Uniform, Binding::Storage, Binding::Storage];
+    let [module] = engine_modules(gpu, ["bench/emit"])?;
+    let buffers = [
+        gpu.buffer_of("emit", BufferUsages::UNIFORM, &[side; 2]),
+        gpu.buffer_of("positions", BufferUsages::STORAGE, positions),
+        gpu.buffer("sums", BufferUsages::STORAGE, 8 * (side * side) as usize),
+    ];
+    let group = gpu.bind("emit", BINDINGS, &buffers.each_ref().map(wgpu::Buffer::as_entire_binding));
+    Ok(repeated(
+        gpu,
+        gpu.compute_pipeline(&module, "walk", &[BINDINGS]),
+        vec![group],
+        [positions.len().div_ceil(64) as u32, 1],
+        repeats,
+    ))
+}
+
+fn repeated(
+    gpu: &Gpu,
+    pipeline: wgpu::ComputePipeline,
+    groups: Vec<wgpu::BindGroup>,
+    [across, down]: [u32; 2],
+    repeats: usize,
+) -> impl Fn() -> Result<(), GpuError> + use<> {
+    let gpu = gpu.clone();
+    move || {
+        let mut encoder = gpu.encoder("yardstick");
+        let mut pass = talweg_gpu::begin_compute("yardstick", &mut encoder);
+        pass.set_pipeline(&pipeline);
+        for group in groups.iter().cycle().take(repeats) {
+            pass.set_bind_group(0, group, &[]);
+            pass.dispatch_workgroups(across, down, 1);
+        }
+        drop(pass);
+        gpu.finish(encoder)
+    }
+}
