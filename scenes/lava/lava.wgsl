@@ -22,8 +22,8 @@ var<private> supply: f32 = 8.0;
 var<private> vent: vec2f = vec2f(0.0, 25.0);
 
 /// The share of its heat that a metre of lava loses in a second.
-/// @range(0, 0.5)
-var<private> cooling: f32 = 0.05;
+/// @range(0, 2)
+var<private> cooling: f32 = 0.22;
 
 /// The metres that cold lava can hold on a slope of 1.
 /// @range(0, 10)

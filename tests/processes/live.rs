@@ -133,6 +133,9 @@ fn agents_and_their_traces_outlive_a_save() {
     };
     let mut playing = Playing::new("agents: (count: 2, steps: 0, live: true)", &piling("1.0"));
     assert_eq!(playing.play(3), 6.0);
+    let status = playing.session.status();
+    assert_eq!(status.totals["it.height"], [[1.0, 2.0], [2.0, 4.0], [3.0, 6.0]]);
+    assert_eq!(status.live_changes().map(|changes| changes.shifts_meters.sum()), Some(6.0));
     playing.save("it.wgsl", &piling("0.0, 100.0 * a.seen").replace("Trace { height", "Trace { first: f32, height"));
     assert_eq!((playing.play(1), playing.errors()), (606.0, Vec::new()));
 }

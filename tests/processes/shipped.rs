@@ -40,7 +40,7 @@ fn all_the_lava_that_erupts_becomes_land() {
     );
     // Four samples lie in the vent, for 40 s at 8 m/s.
     assert!((added.sum() / (4.0 * 40.0 * 8.0) - 1.0).abs() < 1e-3, "{}", added.sum());
-    assert!(project.export(&format!("{flags} --time 20 --map lava.rock")).sum() > 1.0);
+    assert!(project.export(&format!("{flags} --time 100 --map lava.rock")).sum() > 1.0);
 }
 
 #[test]

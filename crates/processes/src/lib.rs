@@ -10,7 +10,9 @@ mod plan;
 mod runner;
 mod share;
 mod state;
+mod totals;
 
 pub use live::{LivePlan, LiveProcesses};
 pub use runner::Runner;
 pub use state::ProcessState;
+pub use totals::Totals;

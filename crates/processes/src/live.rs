@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use talweg_assets::TextureInput;
 use talweg_core::{Diagnostic, Key, Keyed};
-use talweg_fields::{FieldId, HEIGHT};
+use talweg_fields::{FieldId, Grid, HEIGHT};
 use talweg_gpu::Gpu;
 use talweg_graph::{BuildError, Context, FieldSet, Planner, Result};
 
 use crate::share::{self, SharedField};
 use crate::state::moved_land;
-use crate::{ProcessState, Runner};
+use crate::{ProcessState, Runner, Totals, totals};
 
 const MAX_STEPS: u64 = 10_000_000;
 /// In the editor, steps that would take longer than this for one frame are left out, so that a slow process runs slowly.
@@ -96,6 +96,10 @@ pub struct LiveProcesses {
     time_secs: f64,
     /// It holds them all still until one is changed or the clock goes back.
     pub fault: Option<Diagnostic>,
+    /// Only for the editor.
+    pub totals: Arc<Totals>,
+    /// The land as the stack left it, once a live `height` has moved it.
+    pub unmoved_heights: Option<Arc<Grid>>,
 }
 
 impl LiveProcesses {
@@ -132,6 +136,8 @@ impl LiveProcesses {
             .iter()
             .filter(|track| track.shown.key != track.start.key)
             .for_each(|track| overlay(&mut fields, track, wanted));
+        self.unmoved_heights =
+            Some(land.get_or_zeros(&HEIGHT)).filter(|_| fields.keyed(&HEIGHT).key != land.keyed(&HEIGHT).key);
         Ok(fields)
     }
 
@@ -208,7 +214,12 @@ impl LiveProcesses {
                 false => runner.state().map(|state| Keyed { key: Key::unique(), value: Arc::new(state) }),
             };
         let states = self.tracks.iter().zip(&self.running).map(read).collect::<Result<Vec<_>>>()?;
-        self.tracks.iter_mut().zip(states).for_each(|(track, state)| track.shown = state);
+        for (track, state) in self.tracks.iter_mut().zip(states) {
+            if self.is_interactive && state.key != track.shown.key {
+                totals::record(Arc::make_mut(&mut self.totals), &state);
+            }
+            track.shown = state;
+        }
         Ok(())
     }
 

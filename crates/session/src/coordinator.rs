@@ -377,6 +377,8 @@ impl Coordinator {
             let would_move = work.stack.follows_time();
             (status.land_moves, status.land_is_frozen) =
                 (would_move && !work.stack.is_frozen_in_time, would_move && work.stack.is_frozen_in_time);
+            let live = &self.assembler.live;
+            (status.totals, status.unmoved_heights) = (live.totals.clone(), live.unmoved_heights.clone());
             status.live_step_secs = work.live.as_ref().map(|live| live.shortest_step_secs);
             status.look_moves = work.picture.as_ref().is_some_and(|picture| picture.follows_time(&work.stack.graph));
         }

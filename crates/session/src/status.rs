@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use talweg_core::Diagnostic;
 use talweg_export::BakedExport;
+use talweg_fields::{Grid, Land};
 use talweg_graph::StageReport;
+use talweg_processes::Totals;
 use talweg_shader::UserShader;
-use talweg_sim::WaterSetup;
+use talweg_sim::{Changes, WaterSetup};
 
 use crate::Drawable;
 
@@ -36,13 +38,16 @@ pub struct Status {
     pub shaders: HashMap<String, Arc<UserShader>>,
     /// The extent of each heightmap.
     pub heightmap_sizes_meters: HashMap<String, glam::Vec2>,
-    /// Whether the land would change with time, and whether it is frozen because it erodes or has running water.
+    /// Whether the land would change with time, and whether it is frozen because something is simulated on it.
     pub land_moves: bool,
     pub land_is_frozen: bool,
     /// Whether colours, water or clouds change with time.
     pub look_moves: bool,
     /// The shortest step of the solvers and agents that are live.
     pub live_step_secs: Option<f32>,
+    pub totals: Arc<Totals>,
+    /// The land as the stack left it, once a live `height` has moved it.
+    pub unmoved_heights: Option<Arc<Grid>>,
 }
 
 impl Status {
@@ -52,6 +57,17 @@ impl Status {
         let mut names: Vec<_> = layouts.flat_map(|(entity, layout)| layout.field_names(entity)).collect();
         names.sort();
         names
+    }
+
+    /// What live solvers and agents have done to the land in the picture.
+    pub fn live_changes(&self) -> Option<Changes> {
+        let land = &self.drawable()?.gpu_scene.ground.land;
+        let mut shifts_meters = Grid::clone(&land.heights);
+        shifts_meters.merge(
+            self.unmoved_heights.as_ref().filter(|before| before.dims() == land.heights.dims())?,
+            |now, before| now - before,
+        );
+        Some(Changes { shifts_meters, land: Land::clone(land) })
     }
 
     pub fn drawable(&self) -> Option<&Drawable> {

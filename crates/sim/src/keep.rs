@@ -1,4 +1,4 @@
-//! Turning what the water has cut and laid into a layer of the scene.
+//! Turning what a simulation has cut and laid into a layer of the scene.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use talweg_formats::{EXR, GeoKeys, GeoReference, Raster};
 /// How far the ground has risen, and the land that it rose from.
 pub struct Changes {
     pub shifts_meters: Grid,
-    pub(crate) land: Land,
+    pub land: Land,
 }
 
 impl Changes {

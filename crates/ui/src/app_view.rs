@@ -30,6 +30,8 @@ pub struct AppView<'a> {
     pub jobs: Vec<Progress>,
     pub clock: Clock,
     pub budgets: &'a [(f64, Budget)],
+    /// Of each live field: seconds, and its sum over the samples.
+    pub totals: &'a std::collections::BTreeMap<String, Vec<[f64; 2]>>,
     pub view_names: Vec<String>,
     pub view: &'a str,
     /// What the camera rides at the moment, if anything.
@@ -82,7 +84,9 @@ pub struct Clock {
     /// Whether anything in the picture changes with time.
     pub matters: bool,
     pub has_water: bool,
-    /// Whether the land would move, if it neither eroded nor had running water.
+    /// Whether a live solver or agents have moved the land.
+    pub has_live_changes: bool,
+    /// Whether the land would move, if nothing were simulated on it.
     pub land_is_frozen: bool,
 }
 

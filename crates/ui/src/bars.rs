@@ -41,7 +41,7 @@ impl Panels {
             picker.response.labelled_by(label.id);
             ui.toggle_value(&mut self.layout.shows_code, "Code").on_hover_text("The shader editor (F3)");
             ui.toggle_value(&mut self.layout.shows_plots, "Plots")
-                .on_hover_text("Heights, a cross-section and the water budget (F4)");
+                .on_hover_text("Heights, a cross-section, the water budget and totals (F4)");
             clock(ui, app, &mut self.state);
         });
     }
@@ -83,10 +83,10 @@ fn clock(ui: &mut Ui, app: &AppView, state: &mut UiState) {
                 }
             });
         crate::named(speeds.response, egui::Role::ComboBox, || "Speed".to_owned());
-        if clock.has_water {
+        if clock.has_water || clock.has_live_changes {
             let keep = ui.add_enabled(clock.time_secs > 0.0, egui::Button::new("Keep"));
             state.send_if(
-                keep.on_hover_text("Turn what the water has cut and laid into a layer").clicked(),
+                keep.on_hover_text("Turn what the simulation has cut and laid into a layer").clicked(),
                 Command::Keep,
             );
         }
@@ -94,9 +94,7 @@ fn clock(ui: &mut Ui, app: &AppView, state: &mut UiState) {
     }
     if clock.land_is_frozen {
         ui.separator();
-        ui.add(
-            Label::new(RichText::new("Time stands still for land that erodes or has running water.").weak()).truncate(),
-        );
+        ui.add(Label::new(RichText::new("Time stands still for land that erodes or is simulated.").weak()).truncate());
     }
 }
 

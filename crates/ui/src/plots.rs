@@ -1,4 +1,4 @@
-//! The height histogram, the cross-section and the water budget.
+//! The height histogram, the cross-section, the water budget and the totals of live fields.
 
 use egui::{Color32, Ui};
 use egui_plot::{Bar, BarChart, Corner, Legend, Line, Plot};
@@ -21,6 +21,7 @@ pub enum Plots {
     Heights,
     Section,
     Water,
+    Totals,
 }
 
 impl Plots {
@@ -28,9 +29,12 @@ impl Plots {
     pub fn show(&mut self, ui: &mut Ui, app: &AppView, section: Option<[Vec2; 2]>) {
         ui.add_space(3.0);
         ui.horizontal(|ui| {
-            for (plot, label) in
-                [(Self::Heights, "Histogram"), (Self::Section, "Cross-section"), (Self::Water, "Water budget")]
-            {
+            for (plot, label) in [
+                (Self::Heights, "Histogram"),
+                (Self::Section, "Cross-section"),
+                (Self::Water, "Water budget"),
+                (Self::Totals, "Totals"),
+            ] {
                 ui.selectable_value(self, plot, label);
             }
         });
@@ -40,6 +44,7 @@ impl Plots {
             (Self::Section, Some(land)) => cross_section(ui, app, land, section),
             (Self::Water, _) if app.clock.has_water => budget(ui, app.budgets),
             (Self::Water, _) => _ = ui.weak("Add a spring or a rain cloud, and play."),
+            (Self::Totals, _) => totals(ui, app),
             (_, None) => {}
         }
         ui.take_available_space();
@@ -113,6 +118,25 @@ fn budget(ui: &mut Ui, budgets: &[(f64, Budget)]) {
                 let points: Vec<_> = budgets.iter().map(|(secs, budget)| [*secs, parts(budget)[part]]).collect();
                 plot.line(Line::new(name, points).color(colour).width(1.5));
             }
+        },
+    );
+}
+
+/// Of the field that is shown, or else of all, which the legend can hide.
+fn totals(ui: &mut Ui, app: &AppView) {
+    let is_plotted = |name: &String| {
+        if app.totals.contains_key(app.view) { name == app.view } else { app.view_names.contains(name) }
+    };
+    let lines: Vec<_> = app.totals.iter().filter(|(name, _)| is_plotted(name)).collect();
+    if lines.is_empty() {
+        ui.weak("Make a solver or agents live, and play.");
+        return;
+    }
+    let caption = "Each field's sum over its samples, by the second. Show one to see it alone.".to_owned();
+    plot(ui, caption).legend(Legend::default().position(Corner::LeftTop)).y_axis_min_width(70.0).include_y(0.0).show(
+        ui,
+        |plot| {
+            lines.into_iter().for_each(|(name, points)| plot.line(Line::new(name, points.clone()).width(1.5)));
         },
     );
 }

@@ -177,24 +177,27 @@ impl Workspace {
         });
     }
 
-    /// The water keeps its work until that is safely in the scene.
+    /// A simulation keeps its work until that is safely in the scene.
     fn keep(&mut self) {
         // A second layer of the same changes would cut twice as deep.
         if std::mem::replace(&mut self.live.time.is_keeping, true) {
             return;
         }
         let ((reply, changes), folder) = (mpsc::channel::<Changes>(), self.folder());
+        let has_water = self.live.clock().has_water;
+        if let Some(changes) = self.live.session.status().live_changes().filter(|_| !has_water) {
+            _ = reply.send(changes);
+        }
         self.live.time.send(PlayerCommand::KeepCarving(reply));
         self.start_job(None, move |_, events| {
             let layer = changes.recv().ok().map(|changes| changes.write_in(&folder));
             events.deliver(move |workspace| {
                 workspace.live.time.is_keeping = false;
                 let Some(layer) = layer.transpose()? else { return Ok(()) };
-                workspace.adopt(&folder, "keeping the water's work", |scene| Changes::edits(scene, &layer))?;
-                workspace
-                    .live
-                    .time
-                    .send(PlayerCommand::CarvingKept { revision: workspace.live.session.revision(), file: layer.file });
+                workspace.adopt(&folder, "keeping the simulation's work", |scene| Changes::edits(scene, &layer))?;
+                // A live change would now be there twice.
+                let kept = PlayerCommand::CarvingKept { revision: workspace.live.session.revision(), file: layer.file };
+                workspace.live.time.send(if has_water { kept } else { PlayerCommand::Reset });
                 Ok(())
             });
         });

@@ -17,7 +17,7 @@ pub struct FrameClock {
     /// The user's choice, once they have made one.
     pub is_playing: Option<bool>,
     pub speed: f32,
-    /// Whether what the water has cut is being written.
+    /// Whether what a simulation has cut is being written.
     pub is_keeping: bool,
     is_software: bool,
     step_secs: f32,
@@ -60,6 +60,7 @@ impl FrameClock {
             speed: self.speed,
             matters,
             has_water,
+            has_live_changes: status.unmoved_heights.is_some(),
             land_is_frozen: status.land_is_frozen,
         }
     }

@@ -173,6 +173,7 @@ impl Workspace {
             jobs: self.jobs.progress(),
             clock: live.clock(),
             budgets: &live.time.playback.budgets,
+            totals: &live.session.status().totals,
             view_names: live.view_names(),
             view: &live.chosen_view,
             camera_mount: live.drawable().and_then(|drawable| Some(drawable.gpu_scene.camera_mount?.0)),

@@ -14,9 +14,19 @@ use talweg_ui::Command;
 #[test]
 fn showing_every_panel_changes_nothing() {
     let mut rig = rig();
-    for label in
-        ["Code", "Plots", "Cross-section", "Water budget", "rock", "erosion", "well", "camera", "terrain", "File"]
-    {
+    for label in [
+        "Code",
+        "Plots",
+        "Cross-section",
+        "Water budget",
+        "Totals",
+        "rock",
+        "erosion",
+        "well",
+        "camera",
+        "terrain",
+        "File",
+    ] {
         rig.click(label);
     }
     assert_eq!((rig.state().history.labels(), &rig.state().commands[..]), ([None, None], &[][..]));

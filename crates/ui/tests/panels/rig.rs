@@ -117,6 +117,7 @@ impl Editor {
             jobs: vec![Progress { what: "Exporting".to_owned(), share_done: 0.1 }],
             clock: Clock { matters: true, has_water: true, time_secs: 1.0, speed: 1.0, ..Clock::default() },
             budgets: &[],
+            totals: &Default::default(),
             view_names: ["lit", "clay"].map(str::to_owned).into(),
             view: "lit",
             camera_mount: None,
