@@ -15,8 +15,9 @@ use crate::state::moved_land;
 use crate::{ProcessState, Runner, Totals, totals};
 
 const MAX_STEPS: u64 = 10_000_000;
-/// In the editor, steps that would take longer than this for one frame are left out, so that a slow process runs slowly.
-const LONGEST_FRAME: Duration = Duration::from_millis(100);
+/// In the editor, steps that would take longer than this for one frame are put off, so that a slow process runs slowly. On a
+/// software adapter it is longer than on a card, since each submission waits behind a frame that takes as long.
+const LONGEST_FRAME: [Duration; 2] = [Duration::from_millis(700), Duration::from_millis(100)];
 /// Times and steps are `f32`, in which three steps of 0.1 s can be a hair more than 0.3 s.
 const TIME_TOLERANCE: f64 = 3e-7;
 
@@ -201,7 +202,7 @@ impl LiveProcesses {
         let mut stride_secs = 0.0;
         while let Some(next_secs) = self.next_step_secs() {
             self.run_until(self.time_secs.min(next_secs + stride_secs), plan, context)?;
-            if self.is_interactive && start.elapsed() > LONGEST_FRAME {
+            if self.is_interactive && start.elapsed() > LONGEST_FRAME[usize::from(!context.gpu.is_software())] {
                 let late_secs = self.next_step_secs().map_or(0.0, |next_secs| (self.time_secs - next_secs).max(0.0));
                 self.tracks.iter_mut().for_each(|track| track.origin.0 += late_secs);
                 break;
