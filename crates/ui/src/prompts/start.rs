@@ -6,8 +6,8 @@ use talweg_core::disk::folder_of;
 use crate::{AppView, Command, FilePurpose, Layout, Prompt, Template, UiState, named, theme, title_of};
 
 const PICTURE_POINTS: egui::Vec2 = vec2(176.0, 99.0);
-const COLUMNS: usize = 4;
-pub const WIDTH_POINTS: f32 = 744.0;
+const COLUMNS: usize = 5;
+pub const WIDTH_POINTS: f32 = 932.0;
 
 pub fn show(ui: &mut Ui, app: &AppView, layout: &Layout, state: &mut UiState) {
     ui.horizontal(|ui| {
