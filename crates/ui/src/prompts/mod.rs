@@ -10,6 +10,7 @@ use egui::{Context, Frame, Id, Modal, Ui};
 use crate::{AppView, Command, FilePurpose, Layout, Prompt, UiState};
 
 const WIDTH_POINTS: f32 = 460.0;
+const SHORTCUTS_WIDTH_POINTS: f32 = 744.0;
 
 /// A prompt closes itself with `Ui::close`, and may open the next one.
 pub fn show(context: &Context, app: &AppView, layout: &Layout, state: &mut UiState) {
@@ -20,10 +21,10 @@ pub fn show(context: &Context, app: &AppView, layout: &Layout, state: &mut UiSta
     };
     let frame = Frame::popup(&context.global_style()).inner_margin(16);
     let modal = Modal::new(Id::unique(("prompt", std::mem::discriminant(&prompt)))).frame(frame).show(context, |ui| {
-        ui.set_width(if matches!(prompt, Prompt::Start | Prompt::Shortcuts) {
-            start::WIDTH_POINTS
-        } else {
-            WIDTH_POINTS
+        ui.set_width(match prompt {
+            Prompt::Start => start::WIDTH_POINTS,
+            Prompt::Shortcuts => SHORTCUTS_WIDTH_POINTS,
+            _ => WIDTH_POINTS,
         });
         match &mut prompt {
             Prompt::Start => start::show(ui, app, layout, state),
