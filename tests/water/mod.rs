@@ -138,22 +138,23 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
     playback_when(&player, |playback| playback.budgets == [Default::default()]);
 }
 
+fn carving_of(player: &Player) -> Result<Changes, mpsc::RecvError> {
+    let (reply, changes) = mpsc::channel();
+    player.send(PlayerCommand::KeepCarving(reply));
+    changes.recv()
+}
+
 #[test]
 fn the_water_keeps_its_carving_when_keep_cannot_write_it() {
     let project = valley("");
     let mut session = live_session(&project);
     let player = Player::start(&GPU, water_setup(&mut session), || {});
-    let keep = || {
-        let (reply, changes) = mpsc::channel();
-        player.send(PlayerCommand::KeepCarving(reply));
-        changes.recv().unwrap()
-    };
     (0..100).for_each(|_| player.send(PlayerCommand::Step));
-    let carved = keep();
+    let carved = carving_of(&player).unwrap();
     assert!(carved.shifts_meters.range().0 < -0.01 && carved.write_in(&project.path("scene.ron")).is_err());
     session.change(|document| document.edit("sea", &[Edit::field("ground", "normalise", &30.0_f32)], None)).unwrap();
     player.send(PlayerCommand::Follow(Box::new(water_setup(&mut session))));
-    assert_eq!(keep().shifts_meters, carved.shifts_meters);
+    assert_eq!(carving_of(&player).unwrap().shifts_meters, carved.shifts_meters);
 }
 
 #[test]
@@ -161,20 +162,17 @@ fn the_water_keeps_its_carving_when_keep_is_undone_before_it_is_built() {
     let project = valley("");
     let mut session = live_session(&project);
     let player = Player::start(&GPU, water_setup(&mut session), || {});
-    let keep = || {
-        let (reply, changes) = mpsc::channel();
-        player.send(PlayerCommand::KeepCarving(reply));
-        changes.recv().unwrap()
-    };
     (0..100).for_each(|_| player.send(PlayerCommand::Step));
-    let carved = keep();
+    let carved = carving_of(&player).unwrap();
     let layer = carved.write_in(&project.path("")).unwrap();
     session.change(|document| document.edit("keep", &Changes::edits(document.scene(), &layer), None)).unwrap();
     player.send(PlayerCommand::CarvingKept { revision: session.revision(), file: layer.file });
     session.change(Document::undo).unwrap();
     session.change(|document| document.edit("lift", &[Edit::field("ground", "normalise", &30.0_f32)], None)).unwrap();
     player.send(PlayerCommand::Follow(Box::new(water_setup(&mut session))));
-    assert!(carved.shifts_meters.range().0 < -0.01 && keep().shifts_meters == carved.shifts_meters);
+    assert!(
+        carved.shifts_meters.range().0 < -0.01 && carving_of(&player).unwrap().shifts_meters == carved.shifts_meters
+    );
 }
 
 #[test]
