@@ -19,6 +19,7 @@ mod sculpting;
 mod shaders;
 mod support;
 mod terrace;
+mod versions;
 mod water;
 #[cfg(target_os = "linux")]
 mod window;

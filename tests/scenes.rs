@@ -30,14 +30,17 @@ fn assert_opens_whole(folder: &str, entities: usize) -> anyhow::Result<Scene> {
     let mut listing = String::new();
     for entity in scene.entities() {
         for (path, kind, field) in scene.kinds(entity).fields() {
-            let value = scene.value(entity, &Slot::Field(path)).unwrap_or_else(field.default);
-            listing += &format!("{}.{} = {value}, default {}\n", kind.name, field.name, (field.default)());
+            let default = field.default_in(scene.version());
+            let value = scene.value(entity, &Slot::Field(path)).unwrap_or(default.clone());
+            listing += &format!("{}.{} = {value}, default {default}\n", kind.name, field.name);
         }
     }
 
-    let frozen = std::fs::read_to_string(folder.join("values.txt"))?;
+    let copy = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(folder.file_name().unwrap_or_default()).with_extension("values");
+std::fs::write(&copy, &listing)?;
+let frozen = std::fs::read_to_string(folder.join("values.txt"))?;
     let lost: Vec<_> = frozen.lines().filter(|&line| !listing.lines().any(|now| now == line)).collect();
-    assert_eq!(lost, [""; 0]);
+    assert_eq!(lost, [""; 0], "see {}", copy.display());
     Ok(scene)
 }
 
@@ -55,6 +58,14 @@ fn a_version_1_scene_with_every_component_opens_whole_and_builds() {
     for words in ["render -o a.png --size 32x32 --time 1", "export -o game --for unity", "simulate --seconds 2"] {
         Outcome::of(project.command(words).arg(&path)).succeeds();
     }
+}
+
+#[test]
+fn a_version_2_scene_opens_whole_and_builds() {
+assert_eq!(assert_opens_whole("v2", 13).unwrap().version(), 2);
+for words in ["render -o a.png --size 32x32 --time 1", "export -o game --for unity --time 2"] {
+Outcome::of(Project::empty().command(words).arg(root().join("tests/frozen/v2"))).succeeds();
+}
 }
 
 #[test]
@@ -181,7 +192,7 @@ fn a_slash_in_a_replaced_string_is_no_comment() {
 
 #[test]
 fn a_scene_from_a_newer_version_is_refused_as_such() {
-    let message = parse("(version: 2, galaxies: [Spiral(arms: 3)])").err().unwrap().message;
+    let message = parse("(version: 3, galaxies: [Spiral(arms: 3)])").err().unwrap().message;
     assert!(message.contains("newer"), "{message}");
 }
 

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3Swizzles};
 use talweg_core::{Edit, Poses};
 use talweg_session::Session;
-use talweg_sim::Simulator;
+use talweg_sim::WaterSimulator;
 
 use crate::support::{GPU, Project, assert_near, elevation, live_session};
 
@@ -15,10 +15,12 @@ fn sea_with(entities: &str) -> Project {
     project
 }
 
-fn simulator_after(session: &mut Session, ticks: usize) -> anyhow::Result<Simulator> {
+fn simulator_after(session: &mut Session, ticks: usize) -> anyhow::Result<WaterSimulator> {
     let status = session.settle();
-    let mut simulator =
-        Simulator::new(&GPU, status.water_setup.as_ref().ok_or(anyhow::anyhow!("{:?}", status.diagnostics))?)?;
+    let mut simulator = WaterSimulator::new(
+        &GPU,
+        status.simulation.water.as_ref().ok_or(anyhow::anyhow!("{:?}", status.diagnostics))?,
+    )?;
     (0..ticks).try_for_each(|_| simulator.tick())?;
     Ok(simulator)
 }
@@ -30,7 +32,7 @@ fn a_spring_on_a_floater_pours_where_the_boat_drifts() -> anyhow::Result<()> {
         r#"(name: "tanker", floater: (position: (-30, 8), shape: "boat"), spring: (radius: 12, rate: 0.05)),"#,
     );
     let mut simulator = simulator_after(&mut live_session(&project), 1)?;
-    let wet_span = |simulator: &Simulator| {
+    let wet_span = |simulator: &WaterSimulator| {
         let depths = simulator.water.snapshot()?.depths;
         let wet: Vec<_> =
             (0..51).filter(|&column| depths.at(column, 34) > 1e-6).map(|column| 2.0 * column as f32 - 50.0).collect();
@@ -87,7 +89,7 @@ fn only_floaters_that_carry_something_are_read_back() -> anyhow::Result<()> {
         (talweg_gpu::Gpu::headless()?, talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED));
     let document = talweg_document::Document::open(&project.path("scene.ron"), &[], &options.library);
     let mut session = Session::start(&gpu, document, &options, (talweg_session::Goal::Simulation(None), 0.0), || {})?;
-    let mut simulator = Simulator::new(&gpu, session.settle().water_setup.as_ref().unwrap())?;
+    let mut simulator = WaterSimulator::new(&gpu, session.settle().simulation.water.as_ref().unwrap())?;
     simulator.tick()?;
     let before = gpu.bytes_read_back();
     simulator.tick()?;
@@ -105,7 +107,7 @@ fn moving_a_parent_while_playing_moves_its_spring_and_leaves_the_water() -> anyh
     session
         .change(|document| document.edit("move", &[Edit::field("well", "position", &Vec2::new(30.0, 20.0))], None))
         .unwrap();
-    simulator.follow(session.settle().water_setup.as_ref().unwrap())?;
+    simulator.follow(session.settle().simulation.water.as_ref().unwrap())?;
     (0..5).try_for_each(|_| simulator.tick())?;
     let depths = simulator.water.snapshot()?.depths;
     assert_near(&[depths.at(10, 45), depths.at(40, 40)], &[0.005 / 4.0; 2], 2e-4);

@@ -1,7 +1,7 @@
 // What agents have without importing it. They declare `struct Agent` with a `pos`, `fn spawn(n: Now) -> Agent` and
 // `fn behave(a: Agent, n: Now) -> Agent`; and `struct Trace`, if they emit.
 
-import super::process::{dispatch, lakes, probes, has_probed, ordered_probe, report_other, report_unsound};
+import super::process::{WaterSample, dispatch, water_over, probes, has_probed, ordered_probe, report_other, report_unsound};
 import super::state;
 import user::{Agent, Trace, TRACE_NUMBERS, add_trace, blend_trace, blend_height, first_unsound};
 
@@ -33,14 +33,6 @@ struct Now {
     time: f32,
     /// Seconds a step.
     dt: f32,
-}
-
-/// What `water_at` gives.
-struct WaterSample {
-    /// Metres of sea or lake.
-    depth: f32,
-    /// Metres a second, east and south. The sea and lakes are still.
-    velocity: vec2f,
 }
 
 // The four samples around a place, and its share of each.
@@ -103,18 +95,9 @@ fn height_at(pos: vec2f) -> f32 {
     return below_at(pos) + blend_height(corners_of(pos));
 }
 
-/// The sea and the lakes that the stack has left so far.
+/// The sea and lakes. While the agents are live in a scene with running water, the sea and that water as of the last tick.
 fn water_at(pos: vec2f) -> WaterSample {
-    let corners = corners_of(pos);
-    let last = textureDimensions(lakes) - 1u;
-    let first = vec2u(corners.indices.x % dispatch.dims.x, corners.indices.x / dispatch.dims.x);
-    let depths = vec4f(
-        textureLoad(lakes, min(first, last), 0).x,
-        textureLoad(lakes, min(first + vec2u(1u, 0u), last), 0).x,
-        textureLoad(lakes, min(first + vec2u(0u, 1u), last), 0).x,
-        textureLoad(lakes, min(first + 1u, last), 0).x,
-    );
-    return WaterSample(max(dot(corners.shares, depths), dispatch.flood_level_meters - height_at(pos)), vec2f(0.0));
+    return water_over(pos, height_at(pos));
 }
 
 fn enter(id: vec3u) -> bool {

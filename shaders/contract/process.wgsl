@@ -28,7 +28,27 @@ struct Dispatch {
 @group(0) @binding(1) var<storage, read_write> faults: array<atomic<u32>>;
 // What was passed to `probe` at each sample, with its bits in the order of the numbers; or 0.
 @group(0) @binding(2) var<storage, read_write> probes: array<atomic<u32>>;
-@group(0) @binding(3) var lakes: texture_2d<f32>;
+// Depth in x and, for running water, velocity in y and z. It has a grid of its own.
+@group(0) @binding(3) var water_map: texture_2d<f32>;
+
+/// What `water_at` gives.
+struct WaterSample {
+    /// In metres.
+    depth: f32,
+    /// Metres a second, east and south. Only running water has any.
+    velocity: vec2f,
+}
+
+fn water_over(pos: vec2f, ground_meters: f32) -> WaterSample {
+    let last = textureDimensions(water_map) - 1u;
+    let at = saturate((pos - state::settings.corner_meters) / state::settings.size_meters) * vec2f(last);
+    let corner = min(vec2u(at), last - 1u);
+    let t = at - vec2f(corner);
+    let north = mix(textureLoad(water_map, corner, 0), textureLoad(water_map, corner + vec2u(1u, 0u), 0), t.x);
+    let south = mix(textureLoad(water_map, corner + vec2u(0u, 1u), 0), textureLoad(water_map, corner + 1u, 0), t.x);
+    let found = mix(north, south, t.y);
+    return WaterSample(max(found.x, dispatch.flood_level_meters - ground_meters), found.yz);
+}
 
 // Compilers may assume that no float is NaN, so the bits are tested.
 fn is_unsound(value: f32) -> bool {

@@ -1,7 +1,7 @@
 // What a solver has without importing it. It declares `struct State`, `fn start(c: Cell) -> State`, and one or more
 // passes like `fn update(c: Cell) -> State`.
 
-import super::process::{dispatch, probes, has_probed, ordered_probe, report_other, report_unsound};
+import super::process::{WaterSample, dispatch, water_over, probes, has_probed, ordered_probe, report_other, report_unsound};
 import super::state;
 import user::{State, first_unsound};
 
@@ -57,6 +57,11 @@ fn state_at(dx: i32, dy: i32) -> State {
         found = State();
     }
     return found;
+}
+
+/// The sea and lakes. While the solver is live in a scene with running water, the sea and that water as of the last tick.
+fn water_at(pos: vec2f) -> WaterSample {
+    return water_over(pos, below_at(pos));
 }
 
 fn enter(id: vec3u) -> bool {

@@ -62,6 +62,7 @@ struct Frame {
     has_sun_shadows: u32,
     has_stream: u32,
     taps: u32,
+    bloom: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -1,10 +1,11 @@
-// From linear light to sRGB pixels: exposure, tone mapping and the one encoding.
+// From linear light to sRGB pixels: exposure, bloom, tone mapping and the one encoding.
 
-import super::frame::{frame, dither};
+import super::frame::{frame, clamped, dither};
 import super::fullscreen::{Pixel};
 import talweg::colour::{luminance};
 
 @group(1) @binding(0) var light: texture_2d<f32>;
+@group(1) @binding(1) var bloom: texture_2d<f32>;
 
 // As `ToneMapping`.
 const NEUTRAL = 0u;
@@ -42,7 +43,11 @@ fn exposed_at(pixel: vec2f) -> vec4f {
 }
 
 fn tonemapped(pixel: vec2f, colour: vec3f) -> vec4f {
-    let linear = tone_mapped(colour);
+    var glow = vec3f(0.0);
+    if frame.bloom > 0.0 {
+        glow = frame.bloom * textureSampleLevel(bloom, clamped, 0.5 * pixel / vec2f(textureDimensions(bloom)), 0.0).rgb;
+    }
+    let linear = tone_mapped(colour + glow);
     let encoded = select(1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055, 12.92 * linear, linear <= vec3f(0.0031308));
     // Under half a level of noise hides banding in the sky, and leaves an exact colour exact.
     return vec4f(encoded + (dither(pixel) - 0.5) * 0.7 / 255.0, 1.0);

@@ -23,6 +23,8 @@ struct Tick {
     bank_slope: f32,
     // Of sediment. That of water changes with how much there is.
     soil_quantum_meters: f32,
+    friction: f32,
+    has_momentum: u32,
 }
 
 struct Cell {

@@ -7,7 +7,7 @@ import super::state::{
 
 // One invocation sums this many rows, which spares the tallies most of their traffic. `TOTALS_ROWS` is its twin.
 const ROWS = 32u;
-// Cells that a wave, and the water itself, should cross in one sub-step. Both are under the limits of `flow.wgsl`.
+// Cells that a wave, and the water itself, should cross in one sub-step. Both are under the limits of the flow's passes.
 const WAVE_COURANT = 0.52;
 const FLOW_COURANT = 0.22;
 const SOAKING_METERS = 0.003;
@@ -36,7 +36,9 @@ fn totals(@builtin(global_invocation_id) id: vec3u) {
         high += vec3u(low < counts);
 
         let speeds = abs(faces[index].meters_per_sec);
-        pace = max(pace, max(sqrt(GRAVITY * meters(counts.z)) / WAVE_COURANT, max(speeds.x, speeds.y) / FLOW_COURANT));
+        let paces = vec2f(sqrt(GRAVITY * meters(counts.z)) / WAVE_COURANT, max(speeds.x, speeds.y) / FLOW_COURANT);
+        // With momentum, waves ride on the current.
+        pace = max(pace, select(max(paces.x, paces.y), paces.x + paces.y, tick.has_momentum != 0u));
         let drier = soils[index].wetness - tick.tick_secs / DRYING_SECS;
         soils[index].wetness = saturate(max(drier, meters(counts.z) / SOAKING_METERS));
     }

@@ -11,7 +11,7 @@ use talweg_fields::{DEPOSIT, FLOW, Grid, LAKE, WEAR};
 use talweg_render::{FrameParams, Quality, Renderer, View};
 use talweg_session::{Goal, Options, Session};
 use talweg_shader::Library;
-use talweg_sim::Simulator;
+use talweg_sim::WaterSimulator;
 
 use super::{Dice, rounds};
 use crate::support::{GPU, PATIENCE, Project, Running, elevation, live_session, root, wait_until};
@@ -74,8 +74,8 @@ impl Observer {
         seen.push(("heights", hash(Some(&land.heights))));
         let maps = [("wear", WEAR), ("deposit", DEPOSIT), ("flow", FLOW), ("lakes", LAKE)];
         seen.extend(maps.map(|(name, id)| (name, hash(land.field(&id)))));
-        if let Some(water_setup) = &status.water_setup {
-            let mut simulator = Simulator::new(&GPU, water_setup)?;
+        if let Some(water_setup) = &status.simulation.water {
+            let mut simulator = WaterSimulator::new(&GPU, water_setup)?;
             (0..2).try_for_each(|_| simulator.tick())?;
             let water = simulator.water.snapshot()?;
             seen.extend([
@@ -108,7 +108,7 @@ impl Observer {
 
 /// Another value, near enough to the one that is there for the scene to stay sensible.
 fn other_value(scene: &Scene, entity: Entity, field: &Field, dice: &mut Dice) -> Option<Value> {
-    let current = scene.value(entity, &Slot::field(field.name)).unwrap_or_else(field.default);
+    let current = scene.value(entity, &Slot::field(field.name)).unwrap_or_else(|| field.default_in(scene.version()));
     let mut other_text = |texts: Vec<String>| {
         let others: Vec<_> = texts.into_iter().filter(|text| current.text() != Ok(text)).collect();
         Some(Value::Text(dice.pick(&others).clone()))

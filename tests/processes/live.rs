@@ -1,8 +1,7 @@
-use talweg_core::Diagnostic;
-use talweg_session::Session;
+use talweg_sim::PlayerCommand;
 
+use super::playing::{Playing, rule};
 use super::{add, agents, assert_all, project, solver};
-use crate::support::{Project, elevation, live_session, wait_until};
 
 #[test]
 fn live_steps_give_the_same_bytes_as_steps_of_the_stack() {
@@ -51,50 +50,6 @@ fn live_processes_read_each_other_as_of_the_last_tick() {
     assert_eq!(project.export("--map reader.value --time 9").at(4, 4), 1.0 + 2.0 + 5.0 + 13.0);
 }
 
-/// The editor's session, with the land as a read-out of the state.
-struct Playing {
-    project: Project,
-    session: Session,
-    time_secs: f32,
-}
-
-impl Playing {
-    fn new(components: &str, shader: &str) -> Self {
-        let project = project(components, shader);
-        project.write("elevation.wgsl", elevation("0.0"));
-        let mut session = live_session(&project);
-        session.settle();
-        Self { project, session, time_secs: 0.0 }
-    }
-
-    /// A second at a time, so that a busy machine cannot make it fall behind.
-    fn play(&mut self, seconds: u32) -> f32 {
-        for _ in 0..seconds {
-            self.time_secs += 1.0;
-            self.session.set_time(self.time_secs);
-            self.session.settle();
-        }
-        self.session.status().drawable().map_or(f32::NAN, |drawable| drawable.gpu_scene.ground.land.heights.at(4, 4))
-    }
-
-    fn save(&mut self, name: &str, text: &str) {
-        let builds = self.session.status().build_number;
-        self.project.write(name, text);
-        wait_until(&mut self.session, |session| session.is_settled() && session.status().build_number > builds);
-    }
-
-    fn errors(&self) -> Vec<String> {
-        self.session.status().diagnostics.iter().map(Diagnostic::to_string).collect()
-    }
-}
-
-fn rule(members: &str, start: &str, update: &str) -> String {
-    format!(
-        "struct State {{ {members} }}\nfn start(c: Cell) -> State {{ var s: State; {start} return s; }}\n\
-         fn update(c: Cell) -> State {{ var s = state_at(0, 0); {update} return s; }}"
-    )
-}
-
 #[test]
 fn state_is_kept_across_a_save_that_adds_removes_and_reorders_members() {
     let first = rule("gone: vec3f, height: f32, count: u32", "", "s.count += 1u; s.height = 1.0; s.gone += 9.0;");
@@ -112,8 +67,8 @@ fn state_is_kept_across_a_save_that_adds_removes_and_reorders_members() {
     assert_eq!((playing.errors().len(), playing.play(1)), (1, 127.0));
 
     playing.save("it.wgsl", &second);
-    playing.time_secs = -1.0;
-    assert_eq!((playing.play(1), playing.play(1)), (1120.0, 1130.0));
+    playing.send(PlayerCommand::Reset);
+    assert_eq!((playing.play(0), playing.play(1)), (1120.0, 1130.0));
 }
 
 #[test]
@@ -133,9 +88,8 @@ fn agents_and_their_traces_outlive_a_save() {
     };
     let mut playing = Playing::new("agents: (count: 2, steps: 0, live: true)", &piling("1.0"));
     assert_eq!(playing.play(3), 6.0);
-    let status = playing.session.status();
-    assert_eq!(status.totals["it.height"], [[1.0, 2.0], [2.0, 4.0], [3.0, 6.0]]);
-    assert_eq!(status.live_changes().map(|changes| changes.shifts_meters.sum()), Some(6.0));
+    assert_eq!(playing.playback.totals["it.height"], [[0.0, 0.0], [1.0, 2.0], [2.0, 4.0], [3.0, 6.0]]);
+    assert_eq!(playing.changes().shifts_meters.sum(), 6.0);
     playing.save("it.wgsl", &piling("0.0, 100.0 * a.seen").replace("Trace { height", "Trace { first: f32, height"));
     assert_eq!((playing.play(1), playing.errors()), (606.0, Vec::new()));
 }

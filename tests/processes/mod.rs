@@ -3,8 +3,11 @@
 mod agents;
 mod errors;
 mod live;
+mod playing;
 mod shipped;
 mod solvers;
+mod timeline;
+mod with_water;
 
 use talweg_fields::Grid;
 

@@ -32,9 +32,7 @@ fn root_mean_square(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 
 /// Three lines for each map: its spread, its blocks' means and their roughness.
 fn signature(scene: &str, flags: &str) -> String {
-    let is_template = talweg_document::templates::names().contains(&scene);
-    let project = if is_template { Project::of_template(scene) } else { Project::empty() };
-    let folder = if is_template { project.path("") } else { root().join("tests/frozen").join(scene) };
+    let (project, folder) = (Project::empty(), root().join("tests/frozen").join(scene));
     let lines = |map: &str| {
         Outcome::of(project.command(&format!("export -o out.r32 --backend cpu --map {map} {flags}")).arg(&folder))
             .succeeds();
@@ -59,7 +57,8 @@ fn signature(scene: &str, flags: &str) -> String {
 }
 
 fn departures(scene: &str, flags: &str, tolerances: Tolerances) -> anyhow::Result<Vec<String>> {
-    let (name, found) = (format!("{}.txt", scene.replace('/', "-")), signature(scene, flags));
+    let (name, found) =
+        (format!("{}.txt", scene.trim_start_matches("v1/templates/").replace('/', "-")), signature(scene, flags));
     let copy = leave_for_comparison(&name, &found);
     let numbers = |text: &str| -> Result<Vec<Vec<f64>>, _> {
         text.lines().map(|line| line.split(' ').skip(1).map(str::parse).collect()).collect()
@@ -89,14 +88,14 @@ macro_rules! keeps_its_land {
 }
 
 keeps_its_land! {
-    alpine: "alpine", USUAL;
-    blank: "blank", USUAL;
-    canyon: "canyon", USUAL;
-    diorama: "diorama", USUAL;
-    island: "island", USUAL;
-    ridges: "ridges", USUAL;
-    river: "river", USUAL;
-    valleys: "valleys", WITH_DROPLETS;
+    alpine: "v1/templates/alpine", USUAL;
+    blank: "v1/templates/blank", USUAL;
+    canyon: "v1/templates/canyon", USUAL;
+    diorama: "v1/templates/diorama", USUAL;
+    island: "v1/templates/island", USUAL;
+    ridges: "v1/templates/ridges", USUAL;
+    river: "v1/templates/river", USUAL;
+    valleys: "v1/templates/valleys", WITH_DROPLETS;
     first_frozen_scene: "v1", USUAL;
     frozen_scene_with_every_component: "v1/everything", USUAL;
 }
@@ -104,10 +103,10 @@ keeps_its_land! {
 #[test]
 fn a_model_that_is_changed_by_about_a_tenth_fails() {
     for (scene, change, tolerances) in [
-        ("river", "erosion.rebound=0.63", USUAL),
+        ("v1/templates/river", "erosion.rebound=0.63", USUAL),
         ("v1/everything", "erosion.strength=0.55", USUAL),
         ("v1/everything", "scree.talus_angle=27", USUAL),
-        ("valleys", "erosion.capacity=7.2", WITH_DROPLETS),
+        ("v1/templates/valleys", "erosion.capacity=7.2", WITH_DROPLETS),
     ] {
         assert!(!departures(scene, &format!("--set {change}"), tolerances).unwrap().is_empty(), "{change}");
     }

@@ -6,6 +6,7 @@ use talweg_document::Document;
 use talweg_render::View;
 use talweg_session::{Goal, Options, Session};
 use talweg_shader::Library;
+use talweg_sim::{Playback, Player};
 
 use super::{GPU, PATIENCE, Project};
 
@@ -21,5 +22,17 @@ pub fn wait_until(session: &mut Session, is_so: impl Fn(&Session) -> bool) {
     while !is_so(session) {
         assert!(start.elapsed() < PATIENCE, "{:?}", session.status().diagnostics);
         session.poll(Duration::from_millis(5));
+    }
+}
+
+#[track_caller]
+pub fn playback_when(player: &Player, is_so: impl Fn(&Playback) -> bool) -> Playback {
+    let start = Instant::now();
+    loop {
+        if let Some(playback) = player.latest().filter(&is_so) {
+            return playback;
+        }
+        assert!(start.elapsed() < PATIENCE);
+        std::thread::sleep(Duration::from_millis(2));
     }
 }

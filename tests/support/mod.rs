@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 
 use image::RgbImage;
 
-pub use live::{live_session, wait_until};
+pub use live::{live_session, playback_when, wait_until};
 use proptest::test_runner::{Config, RngSeed};
 pub use running::{PATIENCE, Running};
 use serde_json::Value;

@@ -2,19 +2,21 @@
 
 mod answers;
 mod delivery;
+mod momentum;
+mod tank;
 
 use std::sync::mpsc;
-use std::time::{Duration, Instant};
 
 use glam::Vec2;
 use talweg_core::{Brush, Change, Edit, Stroke};
 use talweg_document::Document;
 use talweg_scene::SceneFile;
 use talweg_session::Session;
-use talweg_sim::{Changes, Playback, Player, PlayerCommand, Runtime, Simulator, WaterSetup};
+use talweg_sim::{Changes, Playback, Player, PlayerCommand, Runtime, SimulationSetup, WaterSetup, WaterSimulator};
 
 use crate::support::{
-    GPU, PATIENCE, Project, assert_near, elevation, glowing, largest_difference, live_session, scene_of, stage,
+    GPU, PATIENCE, Project, assert_near, elevation, glowing, largest_difference, live_session, playback_when, scene_of,
+    stage,
 };
 
 /// A valley of 100 m that falls to the east, with a spring at its head.
@@ -29,18 +31,11 @@ fn valley(more: &str) -> Project {
 }
 
 fn water_setup(session: &mut Session) -> WaterSetup {
-    session.settle().water_setup.clone().expect("the scene has water")
+    session.settle().simulation.water.clone().expect("the scene has water")
 }
 
-fn playback_when(player: &Player, is_so: impl Fn(&Playback) -> bool) -> Playback {
-    let start = Instant::now();
-    loop {
-        if let Some(playback) = player.latest().filter(&is_so) {
-            return playback;
-        }
-        assert!(start.elapsed() < PATIENCE);
-        std::thread::sleep(Duration::from_millis(2));
-    }
+fn setup(session: &mut Session) -> SimulationSetup {
+    session.settle().simulation.clone()
 }
 
 /// The state of a player that has been paused, once two reports in a row agree on it.
@@ -108,7 +103,7 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
     let project =
         valley(r#"(name: "wind", wind: ()), (name: "shower", rain_cloud: (radius: 30)), (name: "log", floater: ()),"#);
     let (mut session, before) = (live_session(&project), project.export(""));
-    let player = Player::start(&GPU, water_setup(&mut session), || {});
+    let player = Player::start(&GPU, setup(&mut session), || {});
     player.send(PlayerCommand::Pace(20.0));
     playback_when(&player, |playback| secs(playback) > 10.0);
     player.send(PlayerCommand::Pace(0.0));
@@ -128,7 +123,7 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
 
     // The change is in the land now, and is not applied twice.
     player.send(PlayerCommand::CarvingKept { revision: session.revision(), file: layer.file });
-    player.send(PlayerCommand::Follow(Box::new(water_setup(&mut session))));
+    player.send(PlayerCommand::Follow(Box::new(setup(&mut session))));
     let (reply, changes) = mpsc::channel();
     player.send(PlayerCommand::KeepCarving(reply));
     assert_eq!(changes.recv().unwrap().shifts_meters.range(), (0.0, 0.0));
@@ -148,12 +143,12 @@ fn carving_of(player: &Player) -> Result<Changes, mpsc::RecvError> {
 fn the_water_keeps_its_carving_when_keep_cannot_write_it() {
     let project = valley("");
     let mut session = live_session(&project);
-    let player = Player::start(&GPU, water_setup(&mut session), || {});
+    let player = Player::start(&GPU, setup(&mut session), || {});
     (0..100).for_each(|_| player.send(PlayerCommand::Step));
     let carved = carving_of(&player).unwrap();
     assert!(carved.shifts_meters.range().0 < -0.01 && carved.write_in(&project.path("scene.ron")).is_err());
     session.change(|document| document.edit("sea", &[Edit::field("ground", "normalise", &30.0_f32)], None)).unwrap();
-    player.send(PlayerCommand::Follow(Box::new(water_setup(&mut session))));
+    player.send(PlayerCommand::Follow(Box::new(setup(&mut session))));
     assert_eq!(carving_of(&player).unwrap().shifts_meters, carved.shifts_meters);
 }
 
@@ -161,7 +156,7 @@ fn the_water_keeps_its_carving_when_keep_cannot_write_it() {
 fn the_water_keeps_its_carving_when_keep_is_undone_before_it_is_built() {
     let project = valley("");
     let mut session = live_session(&project);
-    let player = Player::start(&GPU, water_setup(&mut session), || {});
+    let player = Player::start(&GPU, setup(&mut session), || {});
     (0..100).for_each(|_| player.send(PlayerCommand::Step));
     let carved = carving_of(&player).unwrap();
     let layer = carved.write_in(&project.path("")).unwrap();
@@ -169,7 +164,7 @@ fn the_water_keeps_its_carving_when_keep_is_undone_before_it_is_built() {
     player.send(PlayerCommand::CarvingKept { revision: session.revision(), file: layer.file });
     session.change(Document::undo).unwrap();
     session.change(|document| document.edit("lift", &[Edit::field("ground", "normalise", &30.0_f32)], None)).unwrap();
-    player.send(PlayerCommand::Follow(Box::new(water_setup(&mut session))));
+    player.send(PlayerCommand::Follow(Box::new(setup(&mut session))));
     assert!(
         carved.shifts_meters.range().0 < -0.01 && carving_of(&player).unwrap().shifts_meters == carved.shifts_meters
     );
@@ -198,11 +193,11 @@ fn water_runs_again_after_the_device_has_refused_it() {
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
     let mut session =
         Session::start(&gpu, document, &options, (talweg_session::Goal::Simulation(None), 0.0), || {}).unwrap();
-    let player = Player::start(&gpu, water_setup(&mut session), || {});
+    let player = Player::start(&gpu, setup(&mut session), || {});
     for (side, is_refused) in [(257, true), (41, false), (257, true), (41, false)] {
         let edit = Edit::field("terrain", "resolution", &glam::UVec2::splat(side));
         session.change(|document| document.edit("resolution", &[edit], None)).unwrap();
-        player.send(PlayerCommand::Follow(Box::new(water_setup(&mut session))));
+        player.send(PlayerCommand::Follow(Box::new(setup(&mut session))));
         player.send(PlayerCommand::Step);
         playback_when(&player, |playback| if is_refused { playback.failure.is_some() } else { secs(playback) > 0.0 });
     }
@@ -212,7 +207,7 @@ fn water_runs_again_after_the_device_has_refused_it() {
 fn a_dam_a_moved_spring_and_a_saved_shader_take_effect_without_draining_the_water() {
     let project = valley(r#"(name: "water", simulation: (erosion: 0)),"#);
     let mut session = live_session(&project);
-    let mut simulator = Simulator::new(&GPU, &water_setup(&mut session)).unwrap();
+    let mut simulator = WaterSimulator::new(&GPU, &water_setup(&mut session)).unwrap();
     let mut carry_on = |water_setup: WaterSetup, ticks: usize| {
         let held = simulator.budget().held;
         simulator.follow(&water_setup).unwrap();

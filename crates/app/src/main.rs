@@ -24,6 +24,7 @@ fn main() -> ExitCode {
         Some(Command::Render(arguments)) => commands::render(arguments, &library, printer),
         Some(Command::Export(arguments)) => commands::export(arguments, &library, printer),
         Some(Command::Simulate(arguments)) => commands::simulate(arguments, &library, printer),
+        Some(Command::Upgrade(arguments)) => commands::upgrade(arguments, printer),
         Some(Command::Info(arguments)) => commands::info(arguments, printer),
         Some(Command::Completions { shell }) => {
             printer.answer(Cli::completions(*shell));

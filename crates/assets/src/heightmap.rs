@@ -35,7 +35,21 @@ pub struct PlacedHeightmap {
     pub settings: Heightmap,
 }
 
+/// Of the heightmap's extent. A sample on its very edge must not fall off by rounding.
+const EDGE_TOLERANCE: f64 = 1e-6;
+
 impl PlacedHeightmap {
+    /// Gives the place on the heightmap of a column and row of `domain`, if they lie on it.
+    pub fn uv_of_samples(&self, domain: &Domain) -> impl Fn(usize, usize) -> Option<DVec2> + Sync + use<> {
+        let uv_from_sample =
+            self.uv_from_map_uv(domain) * DAffine2::from_scale(domain.map.dims.cells().as_dvec2().recip());
+        let window = domain.window;
+        move |column, row| {
+            let sample = DVec2::new((window.first_column + column) as f64, (window.first_row + row) as f64);
+            Some(uv_from_sample.transform_point2(sample)).filter(|uv| uv.min(1.0 - uv).min_element() >= -EDGE_TOLERANCE)
+        }
+    }
+
     /// From a place on the map to the same place on the heightmap, each from 0 to 1.
     pub fn uv_from_map_uv(&self, domain: &Domain) -> DAffine2 {
         let position_from_uv = |size: Vec2, turn_degrees: f32, middle: Vec2| {

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use talweg_core::components::{Heightmap, Mask, Scatter, Terrain};
+use talweg_core::components::{Heightmap, Scatter, Terrain};
 use talweg_core::scatter::{BUILT_IN_MESHES, check_spacing};
 use talweg_core::schema::{ComponentKind, Described, same_name};
 use talweg_core::{Diagnostic, Entity, Mesh, Parameters, Role, Scene, ShaderFile, Slot, disk, limits, suggestion};
@@ -97,10 +97,11 @@ impl ModelFile {
 /// What a name in a `@map` hint, a setting such as `rain`, or a flag refers to.
 #[derive(Clone)]
 pub enum NamedField {
-    Mask(Entity),
+    /// A mask, or another entity that gives a field.
+    Entity(Entity),
     /// Of this entity's solver or agents, if its shader has such a member.
     Member(Entity, FieldId),
-    /// Either, of an entity that is disabled.
+    /// Any of those, of an entity that is disabled.
     Disabled,
     BuiltIn(&'static FieldInfo),
 }
@@ -219,7 +220,7 @@ impl Inputs<'_> {
         else {
             return Ok(());
         };
-        match [reader, writer].iter().all(|&entity| scene.live_step_secs(entity).is_some()) {
+        match [reader, writer].iter().all(|&entity| scene.is_live(entity)) {
             true => Ok(()),
             false if reader == writer => {
                 Err(format!("`{}` reads its own `{field}` as a map, which is a cycle", scene.name(reader)))
@@ -232,15 +233,15 @@ impl Inputs<'_> {
         }
     }
 
-    /// A mask wins over a built-in field, so that a new field never changes a scene. `chain` is the masks that led here.
+    /// An entity wins over a built-in field, so that a new field never changes a scene. `chain` is those that led here.
     pub fn find_field(&self, name: &str, chain: &[String]) -> Result<NamedField, String> {
-        let is_mask = |entity: &Entity| self.scene.kinds(*entity).has(Mask::KIND);
-        match (self.scene.named(name).filter(is_mask), FieldInfo::named(name)) {
+        let is_field = |entity: &Entity| self.scene.kinds(*entity).field_maker().is_some();
+        match (self.scene.named(name).filter(is_field), FieldInfo::named(name)) {
             (Some(entity), _) => match chain.iter().position(|link| link == name) {
                 Some(start) => {
                     Err(format!("masks read each other in a cycle: {} -> {name}", chain[start..].join(" -> ")))
                 }
-                None if self.scene.is_enabled(entity) => Ok(NamedField::Mask(entity)),
+                None if self.scene.is_enabled(entity) => Ok(NamedField::Entity(entity)),
                 None => Ok(NamedField::Disabled),
             },
             (None, Some(info)) => Ok(NamedField::BuiltIn(info)),
@@ -249,7 +250,7 @@ impl Inputs<'_> {
                     let member = NamedField::Member(entity, FieldId::Member(name.into()));
                     return Ok(if self.scene.is_enabled(entity) { member } else { NamedField::Disabled });
                 }
-                let masks = self.scene.entities().filter(is_mask).map(|entity| self.scene.name(entity));
+                let masks = self.scene.entities().filter(is_field).map(|entity| self.scene.name(entity));
                 let names = masks.chain(FieldInfo::all().iter().map(|info| info.name.to_owned()));
                 Err(format!(
                     "the scene has no mask named `{name}`, and no field has that name{}",

@@ -65,7 +65,7 @@ impl Scene {
         let detached = old_kinds.without(kinds).iter().flat_map(|kind| base.detaching(old, kind));
         let changes = detached.map(|edit| edit.change).chain(kinds.without(old_kinds).iter().map(Change::Attach));
         let mut edits: Vec<_> = changes.map(|change| Edit::new(&name, change)).collect();
-        let mut scratch = Self::default();
+        let mut scratch = Self::of_version(self.version);
         base.copying(old, &name, 0).iter().chain(&edits).for_each(|edit| _ = scratch.change(edit));
         let changed = scratch.named(&name).filter(|&changed| scratch.kinds(changed) == kinds);
         edits.extend(changed.into_iter().flat_map(|changed| self.values_since(entity, &scratch, changed)));
@@ -77,6 +77,14 @@ impl Scene {
 
     /// The edits that turn `base` into this scene.
     pub fn edits_since(&self, base: &Self) -> Vec<Edit> {
+        if self.version != base.version {
+            let mut converted = base.clone();
+            converted.version = self.version;
+            return [Edit::new("", Change::Version(self.version))]
+                .into_iter()
+                .chain(self.edits_since(&converted))
+                .collect();
+        }
         let origins = self.origins_in(base);
         let successors: HashMap<_, _> = origins.iter().map(|(&new, &old)| (old, new)).collect();
         let removed = base.entities().filter(|old| !successors.contains_key(old));

@@ -56,6 +56,8 @@ pub enum Change {
     Detach(&'static ComponentKind),
     Rename(String),
     Move(usize),
+    /// Of the whole scene, whatever entity is named. Every field keeps its value, though that may stop being the default.
+    Version(u32),
 }
 
 impl Edit {
@@ -125,6 +127,9 @@ impl Scene {
     /// One edit, which may leave the scene with an `inconsistency`.
     pub fn change(&mut self, edit: &Edit) -> Result<Vec<Edit>, String> {
         let name = edit.entity.as_str();
+        if let Change::Version(version) = edit.change {
+            return Ok(vec![Edit::new("", Change::Version(std::mem::replace(&mut self.version, version)))]);
+        }
         if let Change::Add(kind, _) = edit.change {
             if self.order.len() >= limits::ENTITIES {
                 return Err(format!("a scene is limited to {} entities", limits::ENTITIES));
@@ -133,6 +138,7 @@ impl Scene {
         }
         let entity = self.find(name)?;
         Ok(match &edit.change {
+            Change::Version(_) => Vec::new(),
             Change::Set(slot, value) => {
                 let before = self.value(entity, slot);
                 self.set(entity, slot, value.as_ref())?;
@@ -270,7 +276,7 @@ impl Scene {
             Slot::Parameter(name) => self.world.get::<&Parameters>(entity).ok()?.0.get(name).cloned(),
             Slot::Field(name) => {
                 let (_, field) = self.kinds(entity).field(name).ok()?;
-                (field.get)(&self.world, entity).filter(|value| *value != (field.default)())
+                (field.get)(&self.world, entity).filter(|value| *value != field.default_in(self.version))
             }
         }
     }
@@ -306,7 +312,7 @@ impl Scene {
                 let (kind, field) = kinds.field(name)?;
                 let value = match value {
                     Some(value) => (field.shape)().conform(value, field.range).map_err(about_slot)?,
-                    None => (field.default)(),
+                    None => field.default_in(self.version),
                 };
                 (field.set)(&mut self.world, entity, &value)?;
                 for other in kinds.iter().filter(|other| kind.shares(field) && other.is_placed()) {

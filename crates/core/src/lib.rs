@@ -29,6 +29,7 @@ mod spelling;
 mod stroke;
 mod text_file;
 mod tick;
+mod upgrade;
 mod value;
 
 pub use assets::{Image, Mesh, Panorama, Picture, Vertex, normal_pixel};
@@ -52,4 +53,5 @@ pub use setting::Setting;
 pub use stroke::{Brush, Stroke, Strokes};
 pub use text_file::TextFile;
 pub use tick::{Budget, Rate, Source, Tick};
+pub use upgrade::{Upgrade, VERSION};
 pub use value::{List, Srgb, Value};

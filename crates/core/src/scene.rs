@@ -52,8 +52,9 @@ impl Role {
     }
 }
 
-#[derive(Default)]
 pub struct Scene {
+    /// Of the format. It decides the defaults.
+    pub(crate) version: u32,
     pub(crate) world: World,
     /// File order, which is also the order of the stack.
     pub(crate) order: Vec<Entity>,
@@ -61,9 +62,18 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// With no entities, not even the implied ones.
+    pub fn of_version(version: u32) -> Self {
+        Self { version, world: World::new(), order: Vec::new(), by_name: HashMap::new() }
+    }
+
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
     /// A scene with nothing but the entities that every scene has.
     pub fn empty() -> Self {
-        let mut scene = Self::default();
+        let mut scene = Self::of_version(crate::VERSION);
         scene.add_implied();
         scene
     }
@@ -139,11 +149,10 @@ impl Scene {
         self.get(entity).or_else(|| self.get(self.parent(entity)?))
     }
 
-    /// The seconds in a step of an entity's solver or agents, if that goes on with the clock.
-    pub fn live_step_secs(&self, entity: Entity) -> Option<f32> {
-        let of_solver = self.get::<Solver>(entity).map(|own| (own.is_live, own.step_secs));
-        let (is_live, step_secs) = of_solver.or(self.get::<Agents>(entity).map(|own| (own.is_live, own.step_secs)))?;
-        (is_live && self.is_enabled(entity)).then_some(step_secs)
+    /// Whether an entity has a solver or agents that go on with the clock.
+    pub fn is_live(&self, entity: Entity) -> bool {
+        let of_solver = self.get::<Solver>(entity).map(|own| own.is_live);
+        self.is_enabled(entity) && of_solver.or(self.get::<Agents>(entity).map(|own| own.is_live)) == Some(true)
     }
 
     /// The settings of a scene that has running water. A disabled `simulation` switches it all off.
@@ -153,7 +162,20 @@ impl Scene {
             self.world.query::<&Simulation>().iter().next().is_none()
                 && self.world.query::<&Kinds>().without::<&Disabled>().iter().any(has_water)
         };
-        self.single().or_else(|| is_implied().then(Simulation::default))
+        self.single().or_else(|| is_implied().then(|| self.defaults()))
+    }
+
+    /// A component as this scene's version has it when no field is given.
+    pub fn defaults<T: Described>(&self) -> T {
+        let mut world = World::new();
+        let holder = world.spawn(());
+        T::KIND.insert(&mut world, holder, self.version);
+        world.remove_one(holder).unwrap_or_default()
+    }
+
+    /// The enabled entities that give a field of their own name.
+    pub fn field_entities(&self) -> impl Iterator<Item = Entity> + '_ {
+        self.enabled_entities().filter(|&entity| self.kinds(entity).field_maker().is_some())
     }
 
     pub fn is_enabled(&self, entity: Entity) -> bool {
@@ -197,7 +219,7 @@ impl Scene {
     pub fn spawn(&mut self, name: &str, kind: &ComponentKind) -> Result<Entity, String> {
         self.check_new_name(name)?;
         let entity = self.world.spawn((Name(name.to_owned()), Parameters::default(), Kinds::of(kind)));
-        (kind.insert_default)(&mut self.world, entity);
+        kind.insert(&mut self.world, entity, self.version);
         self.order.push(entity);
         self.by_name.insert(name.to_owned(), entity);
         Ok(entity)
@@ -207,7 +229,7 @@ impl Scene {
     pub fn attach(&mut self, entity: Entity, kind: &'static ComponentKind) -> Result<(), String> {
         let kinds = self.kinds(entity);
         Self::check_combination(kinds, kind)?;
-        (kind.insert_default)(&mut self.world, entity);
+        kind.insert(&mut self.world, entity, self.version);
         _ = self.world.insert_one(entity, kinds.with(kind));
         if let Some(placed) = kinds.iter().find(|other| other.is_placed() && kind.is_placed())
             && let Some(position) = (placed.field("position")?.get)(&self.world, entity)
@@ -222,6 +244,7 @@ impl Scene {
         let clash = |own: &ComponentKind| match () {
             () if own == kind => Some("one of each component"),
             () if own.is_in_stack() && kind.is_in_stack() => Some("one place in the stack"),
+            () if own.group == Group::Field && kind.group == Group::Field => Some("one field"),
             () => Role::of(own).and(Role::of(kind)).map(|_| "one shader"),
         };
         match kinds.iter().find_map(|own| Some((own.name, clash(own)?))) {
@@ -272,7 +295,7 @@ impl Scene {
 
 impl Clone for Scene {
     fn clone(&self) -> Self {
-        let (mut copy, mut builder) = (Self::default(), EntityBuilder::new());
+        let (mut copy, mut builder) = (Self::of_version(self.version), EntityBuilder::new());
         for entity in self.entities() {
             let name = self.name(entity);
             builder.add(Name(name.clone())).add(self.get::<Parameters>(entity).unwrap_or_default());

@@ -32,15 +32,23 @@ impl Shape {
 }
 
 pub struct Field {
-    /// The name in scene files. It is part of the format, as is the default.
+    /// The name in scene files. It is part of the format, as are the defaults.
     pub name: &'static str,
     pub doc: &'static str,
     pub unit: &'static str,
     pub range: Option<(f64, f64)>,
     pub shape: fn() -> Shape,
+    /// In version 1, and in later ones unless `version_2` has another.
     pub default: fn() -> Value,
+    pub version_2: Option<fn() -> Value>,
     pub get: fn(&World, Entity) -> Option<Value>,
     pub set: fn(&mut World, Entity, &Value) -> Result<(), String>,
+}
+
+impl Field {
+    pub fn default_in(&self, version: u32) -> Value {
+        self.version_2.filter(|_| version >= 2).unwrap_or(self.default)()
+    }
 }
 
 /// What a kind of component is for.
@@ -52,6 +60,8 @@ pub enum Group {
     Erosion,
     /// A step of the stack that runs a user's simulation.
     Process,
+    /// Gives a field, which has its entity's name.
+    Field,
     /// Part of the running water. One of these is enough to make a scene simulate.
     Water,
     Weather,
@@ -60,8 +70,16 @@ pub enum Group {
 }
 
 impl Group {
-    pub const ALL: [Self; 7] =
-        [Self::Shape, Self::Erosion, Self::Process, Self::Water, Self::Weather, Self::Dressing, Self::Scene];
+    pub const ALL: [Self; 8] = [
+        Self::Shape,
+        Self::Erosion,
+        Self::Process,
+        Self::Field,
+        Self::Water,
+        Self::Weather,
+        Self::Dressing,
+        Self::Scene,
+    ];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,6 +133,14 @@ impl ComponentKind {
 
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::all().iter().copied().find(|kind| kind.name == name)
+    }
+
+    /// Gives an entity this component, with the defaults of a format version.
+    pub(crate) fn insert(&self, world: &mut World, entity: Entity, version: u32) {
+        (self.insert_default)(world, entity);
+        for field in self.fields.iter().filter(|field| field.version_2.is_some()) {
+            _ = (field.set)(world, entity, &field.default_in(version));
+        }
     }
 
     pub fn is_single(&self) -> bool {
@@ -187,6 +213,11 @@ impl Kinds {
         self.iter().find(|kind| kind.is_in_stack())
     }
 
+    /// The one that gives a field. An entity has no more.
+    pub fn field_maker(self) -> Option<&'static ComponentKind> {
+        self.iter().find(|kind| kind.group == Group::Field)
+    }
+
     pub fn is_placed(self) -> bool {
         self.iter().any(ComponentKind::is_placed)
     }
@@ -235,13 +266,14 @@ pub trait Described: hecs::Component + Clone + Default {
 }
 
 /// Declares and registers a component: `Type as "file name" in Group`, and each `Property` after a comma. Each field
-/// is `rust_name as "file name": Type = default, low..=high, "unit";`.
+/// is `rust_name as "file name": Type = default, low..=high, "unit";`, with `#[version_2 = default]` before it if that differs.
 #[macro_export]
 macro_rules! component {
     (
         $(#[doc = $doc:literal])+
         $ty:ident as $name:literal in $group:ident $(, $property:ident)* {$(
             $(#[doc = $field_doc:literal])+
+            $(#[version_2 = $newer:expr])?
             $field:ident as $field_name:literal: $field_ty:ty = $default:expr
                 $(, $low:literal..=$high:literal $(, $unit:literal)?)?;
         )*}
@@ -287,6 +319,9 @@ macro_rules! component {
                     range: [$(($low as f64, $high as f64))?].first().copied(),
                     shape: <$field_ty as $crate::schema::FieldType>::shape,
                     default: || $crate::schema::FieldType::to_value(&$ty::default().$field),
+                    version_2: [$((|| <$field_ty as $crate::schema::FieldType>::to_value(&$newer)) as fn() -> _)?]
+                        .first()
+                        .copied(),
                     get: |world, entity| {
                         Some($crate::schema::FieldType::to_value(&world.get::<&$ty>(entity).ok()?.$field))
                     },

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use talweg_assets::{Asset, Inputs, ModelFile, NamedField, baking_pass_of, pass_of};
-use talweg_core::components::{Frame, Heightmap, Model, Scatter, Sky, Terrain};
+use talweg_core::components::{Frame, Heightmap, Model, Raster, Scatter, Sky, Terrain};
 use talweg_core::schema::{Described, with_colour};
 use talweg_core::{Diagnostic, Entity, Key, Role, Scene, Slot, limits};
 use talweg_formats::{decode_panorama, decode_picture};
@@ -92,10 +92,7 @@ impl Checked {
         for entity in scene.enabled_entities() {
             let reader = scene.kinds(entity).step().map(|_| entity);
             let mut reads = Reads { inputs, shaders: &shaders, reader, chain: Vec::new(), followed: HashSet::new() };
-            for (field, name) in scene.mask_fields(entity) {
-                self.diagnostics.extend(reads.follow(&name, &inputs.error(entity, &Slot::Field(field), "")).err());
-            }
-            self.diagnostics.extend(reads.follow_maps(entity).err());
+            self.diagnostics.extend(reads.faults_of(entity));
         }
     }
 }
@@ -119,7 +116,8 @@ fn check_assets(inputs: &mut Inputs, entity: Entity) -> Result<Vec<Diagnostic>, 
         let file = ModelFile::read(inputs.files, asset, parts);
         file.decode().map_err(|cause| file.asset.unusable(&cause))?;
     }
-    let Some(settings) = scene.get::<Heightmap>(entity) else { return Ok(Vec::new()) };
+    let raster = scene.get::<Raster>(entity).map(|raster| raster.as_heightmap());
+    let Some(settings) = scene.get::<Heightmap>(entity).or(raster) else { return Ok(Vec::new()) };
     let Some(file) = inputs.heightmap(entity, &settings)? else { return Ok(Vec::new()) };
     let (dem, terrain) = (file.dem_for(&settings)?, scene.single::<Terrain>().unwrap_or_default());
     let (_, misfit) = file.extent(&dem, &settings, terrain.size_meters);
@@ -140,7 +138,7 @@ impl Reads<'_> {
     fn follow(&mut self, name: &str, site: &Diagnostic) -> Result<(), Diagnostic> {
         let inputs = self.inputs;
         match inputs.find_field(name, &self.chain).map_err(|cause| site.saying(cause))? {
-            NamedField::Mask(mask) => self.follow_maps(mask),
+            NamedField::Entity(entity) => self.follow_entity(entity),
             NamedField::Member(writer, _) => {
                 let exists =
                     self.shaders.get(&writer).map_or(Ok(()), |shader| inputs.check_member(writer, shader, name));
@@ -151,14 +149,28 @@ impl Reads<'_> {
         }
     }
 
-    fn follow_maps(&mut self, entity: Entity) -> Result<(), Diagnostic> {
-        let Some(shader) = self.shaders.get(&entity).filter(|_| self.followed.insert(entity)) else { return Ok(()) };
-        self.chain.push(self.inputs.scene.name(entity));
-        let followed = shader.textures.iter().try_for_each(|texture| match &texture.source {
-            TextureSource::Map(name) => self.follow(name, &texture.site),
-            TextureSource::Image { .. } => Ok(()),
-        });
-        self.chain.pop();
-        followed
+    fn follow_entity(&mut self, entity: Entity) -> Result<(), Diagnostic> {
+        self.faults_of(entity).into_iter().next().map_or(Ok(()), Err)
+    }
+
+    /// In what its settings and its shader's maps name.
+    fn faults_of(&mut self, entity: Entity) -> Vec<Diagnostic> {
+        if !self.followed.insert(entity) {
+            return Vec::new();
+        }
+        let (inputs, shader) = (self.inputs, self.shaders.get(&entity));
+        let of_settings = inputs.scene.mask_fields(entity).into_iter();
+        let of_settings = of_settings.map(|(field, name)| (name, inputs.error(entity, &Slot::Field(field), "")));
+        let of_shader =
+            shader.into_iter().flat_map(|shader| &shader.textures).filter_map(|texture| match &texture.source {
+                TextureSource::Map(name) => Some((name.clone(), texture.site.clone())),
+                TextureSource::Image { .. } => None,
+            });
+        let depth = self.chain.len();
+        // Only an entity's field can be read by others, and so be part of a cycle.
+        self.chain.extend(inputs.scene.kinds(entity).field_maker().map(|_| inputs.scene.name(entity)));
+        let faults = of_settings.chain(of_shader).filter_map(|(name, site)| self.follow(&name, &site).err()).collect();
+        self.chain.truncate(depth);
+        faults
     }
 }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use glam::DVec2;
-use talweg_core::CancelFlag;
+
 use talweg_fields::Land;
 use talweg_formats::{GeoKeys, GeoReference};
-use talweg_gpu::Gpu;
+
 use talweg_graph::{Cache, Context, Evaluator, FieldSet, Globals, Graph, Result};
 use talweg_operators::shader_access;
 
@@ -15,20 +15,18 @@ use crate::{ExportPlan, engines};
 
 pub struct BakedExport {
     pub(crate) plan: Arc<ExportPlan>,
-    graph: Arc<Graph>,
     pub(crate) globals: Globals,
-    /// What it was baked from.
-    pub inputs: FieldSet,
+
     pub land: Land,
     /// With the masks and other derived fields that its files hold.
-    pub(crate) maps: FieldSet,
+    pub maps: FieldSet,
     colours: Option<Colours>,
 }
 
 impl BakedExport {
     pub fn bake(
         plan: &Arc<ExportPlan>,
-        (graph, globals): (&Arc<Graph>, Globals),
+        (graph, globals): (&Graph, Globals),
         inputs: FieldSet,
         context: Context,
         cache: &mut Cache,
@@ -42,13 +40,7 @@ impl BakedExport {
             evaluator.read(("colours", &shader_access(kernel)), &mut maps, bake)
         });
         let (colours, land) = (colours.transpose()?, inputs.land().value);
-        Ok(Self { plan: Arc::clone(plan), graph: Arc::clone(graph), globals, inputs, land, maps, colours })
-    }
-
-    /// The same export of other land on the same grid.
-    pub fn of_fields(&self, gpu: &Gpu, inputs: FieldSet) -> Result<Self> {
-        let context = Context { gpu, cancel: &CancelFlag::default(), progress: &|_, _| {} };
-        Self::bake(&self.plan, (&self.graph, self.globals), inputs, context, &mut Cache::default())
+        Ok(Self { plan: Arc::clone(plan), globals, land, maps, colours })
     }
 
     pub(crate) fn colours(&self) -> &Colours {
@@ -59,7 +51,7 @@ impl BakedExport {
     pub(crate) fn place(&self) -> GeoReference {
         let mut heightmaps = self.plan.heightmaps.iter();
         let placed = heightmaps
-            .find_map(|placed| Some(placed.dem.place.as_ref()?.through(placed.uv_from_map_uv(&self.inputs.domain))));
+            .find_map(|placed| Some(placed.dem.place.as_ref()?.through(placed.uv_from_map_uv(&self.maps.domain))));
         let extent = self.land.lattice.size_meters.as_dvec2();
         placed.unwrap_or_else(|| GeoReference::upright(extent * DVec2::new(-0.5, 0.5), extent, GeoKeys::default()))
     }

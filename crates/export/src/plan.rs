@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use talweg_assets::{NamedField, PlacedHeightmap};
-use talweg_core::components::{Agents, Engine, Mask, Scatter, Terrain};
+use talweg_core::components::{Agents, Engine, Scatter, Terrain};
 use talweg_core::schema::Described;
 use talweg_core::{Diagnostic, Role, disk, suggestion};
 use talweg_fields::{Dims, FieldId, HEIGHT, LAKE};
@@ -151,7 +151,7 @@ fn folder_items(
         let content = content_named(planner, name)?;
         let prefix = match content {
             Content::Field(FieldId::Mask(_)) => Some("mask"),
-            Content::Field(FieldId::Member(_)) => Some("field"),
+            Content::Field(FieldId::Member(_) | FieldId::Named(_)) => Some("field"),
             Content::Agents(_) => Some("agents"),
             _ => None,
         };
@@ -180,14 +180,16 @@ fn content_named(planner: &mut Planner, name: &str) -> Result<Content, Diagnosti
             planner.loader.findings.add(inputs.file.error_at(name, None, clash).into_warning());
             Ok(Content::Field(id))
         }
-        (_, Some(mask @ NamedField::Mask(_))) => Ok(Content::Field(planner.field(mask)?.expect("the mask is enabled"))),
+        (_, Some(mask @ NamedField::Entity(_))) => {
+            Ok(Content::Field(planner.field(mask)?.expect("the mask is enabled")))
+        }
         (None, Some(NamedField::Member(_, id))) => {
             planner.loader.find_field(name, &[]).map(|_| Content::Field(id)).map_err(|cause| inputs.scene_error(cause))
         }
         (None, _) if has_agents => Ok(Content::Agents(FieldId::State(name.into()))),
         (Some(content), _) => Ok(content),
         (None, _) => {
-            let masks = scene.each::<Mask>().map(|(entity, _)| scene.name(entity));
+            let masks = scene.field_entities().map(|entity| scene.name(entity));
             let hint = suggestion(name, Content::names().map(str::to_owned).chain(masks));
             Err(inputs.scene_error(format!("there is no map or enabled mask named `{name}`{hint}")))
         }

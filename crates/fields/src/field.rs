@@ -10,6 +10,8 @@ pub enum FieldId {
     BuiltIn(&'static str),
     /// By its entity's name.
     Mask(Arc<str>),
+    /// That of any other entity that gives a field, by its name. It is not clamped.
+    Named(Arc<str>),
     /// What the shader of the entity of this name passes to `probe`.
     Probe(Arc<str>),
     /// A number of a solver's `State` or of agents' `Trace`, as `ENTITY.MEMBER`.
@@ -78,7 +80,7 @@ impl FieldId {
     pub fn name(&self) -> &str {
         match self {
             Self::BuiltIn(name) => name,
-            Self::Mask(name) | Self::Probe(name) | Self::Member(name) | Self::State(name) => name,
+            Self::Mask(name) | Self::Named(name) | Self::Probe(name) | Self::Member(name) | Self::State(name) => name,
         }
     }
 
@@ -110,7 +112,7 @@ macro_rules! fields {
     )+};
 }
 
-// These are here because the renderer and the shader contract know them by name.
+// These are here because the renderer, running water and the shader contract know them by name.
 fields! {
     /// The land itself.
     HEIGHT as "height", "m", Scale::Own;
@@ -122,6 +124,8 @@ fields! {
     DEPOSIT as "deposit", "m", Scale::FromZero;
     /// The depth of lakes, and of running water.
     LAKE as "lake", "m", Scale::FromZero;
+    /// The depth of the sea, lakes and running water.
+    WATER as "water", "m", Scale::FromZero;
 }
 
 /// 1 where a shader's height was not finite, and the height below it was kept instead.

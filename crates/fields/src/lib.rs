@@ -11,7 +11,7 @@ mod probe;
 mod resample;
 
 pub use domain::Domain;
-pub use field::{DEPOSIT, FLOW, FieldId, FieldInfo, HEIGHT, LAKE, NON_FINITE, Scale, WEAR};
+pub use field::{DEPOSIT, FLOW, FieldId, FieldInfo, HEIGHT, LAKE, NON_FINITE, Scale, WATER, WEAR};
 pub use grid::{Dims, Grid, Lattice, MAX_HEIGHT_METERS, Window, ease};
 #[doc(hidden)]
 pub use inventory;

@@ -10,6 +10,8 @@ use crate::{FieldId, Grid};
 pub struct Probe {
     /// The file or field that they came from.
     pub source: String,
+    /// `None` for a shader's own probe.
+    field: Option<FieldId>,
     pub values: Arc<Grid>,
     /// Of the finite values.
     pub range: (f32, f32),
@@ -18,7 +20,7 @@ pub struct Probe {
 
 impl Probe {
     /// The bits of a sample at which `probe` was not called: a NaN that no arithmetic gives. See `contract/state.wgsl`.
-    const UNSET_BITS: u32 = 0x7fc0_beef;
+    pub const UNSET_BITS: u32 = 0x7fc0_beef;
 
     /// `None` if `probe` was never called.
     pub fn new(source: String, values: Arc<Grid>) -> Option<Self> {
@@ -27,14 +29,18 @@ impl Probe {
         let ends = given().filter(|value| value.is_finite()).map(|value| (value, value));
         let range = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 1.0));
         let not_finite_count = given().filter(|value| !value.is_finite()).count();
-        Some(Self { source, values, range, not_finite_count })
+        Some(Self { source, field: None, values, range, not_finite_count })
     }
 
     /// Shows a field in the place of a probe.
     pub fn of_field(id: &FieldId, values: Arc<Grid>) -> Self {
         let unit = id.info().map(|info| info.unit).filter(|unit| !unit.is_empty());
         let source = unit.map_or_else(|| id.name().to_owned(), |unit| format!("{}, {unit}", id.name()));
-        Self { source, range: id.scale().range_of(&values), values, not_finite_count: 0 }
+        Self { source, field: Some(id.clone()), range: id.scale().range_of(&values), values, not_finite_count: 0 }
+    }
+
+    pub fn is_of(&self, field_name: &str) -> bool {
+        self.field.as_ref().is_some_and(|id| id.name() == field_name)
     }
 
     /// The nearest sample's own value, since a blend is a number that the shader never saw.

@@ -33,6 +33,10 @@ fn taps_along(source_len: usize, target_len: usize, weigh: fn(f32) -> [f32; 4]) 
     (0..target_len).map(|target| taps_at(position(target), source_len, weigh)).collect()
 }
 
+fn linear(t: f32) -> [f32; 4] {
+    [0.0, 1.0 - t, t, 0.0]
+}
+
 fn catmull_rom(t: f32) -> [f32; 4] {
     let s = 1.0 - t;
     [-0.5 * t * s * s, s + t * s * (1.0 - 1.5 * t), t + t * s * (1.0 - 1.5 * s), -0.5 * t * t * s]
@@ -46,11 +50,21 @@ impl Grid {
 
     /// The same at one place. `uv` runs from 0 to 1 across the grid, and is clamped to it.
     pub fn sample_cubic(&self, uv: DVec2) -> f32 {
+        self.sample_with(uv, catmull_rom)
+    }
+
+    /// Like `sample`, but exact on the samples themselves.
+    pub fn sample_linear(&self, uv: DVec2) -> f32 {
+        self.sample_with(uv, linear)
+    }
+
+    #[inline]
+    fn sample_with(&self, uv: DVec2, weigh: fn(f32) -> [f32; 4]) -> f32 {
         let taps = |share: f64, len: usize| {
             let position = share.clamp(0.0, 1.0) * (len - 1) as f64;
             // Rounding must not keep a sample from giving its own value.
             let is_on_sample = (position - position.round()).abs() < 1e-9;
-            taps_at(if is_on_sample { position.round() } else { position }, len, catmull_rom)
+            taps_at(if is_on_sample { position.round() } else { position }, len, weigh)
         };
         let (across, down) = (taps(uv.x, self.dims().columns), taps(uv.y, self.dims().rows));
         let along = |row: &[f32]| (0..4).map(|tap| row[across.indices[tap]] * across.weights[tap]).sum::<f32>();
@@ -59,7 +73,7 @@ impl Grid {
 
     /// Never leaves the range of its input. For depths, masks and other amounts.
     pub fn resample_linear(&self, dims: Dims) -> Self {
-        self.resample(dims, |t| [0.0, 1.0 - t, t, 0.0])
+        self.resample(dims, linear)
     }
 
     /// The same, unless it has these dimensions already.

@@ -17,6 +17,9 @@ pub enum BuildError {
     Cancelled(#[from] Cancelled),
     #[error(transparent)]
     Gpu(#[from] GpuError),
+    /// The scene asks for more than Talweg allows.
+    #[error("{0}")]
+    PastLimit(String),
     /// A user's shader failed.
     #[error(transparent)]
     Shader(#[from] Diagnostic),

@@ -8,11 +8,9 @@ mod live;
 mod operator;
 mod plan;
 mod runner;
-mod share;
-mod state;
-mod totals;
 
-pub use live::{LivePlan, LiveProcesses};
+mod state;
+
+pub use live::{LivePlan, LiveProcesses, LiveSetup, LiveState, Totals, WaterMaps};
 pub use runner::Runner;
 pub use state::ProcessState;
-pub use totals::Totals;

@@ -34,10 +34,6 @@ fn add_step(planner: &mut Planner, (entity, kind): (Entity, &'static ComponentKi
 struct Simulate(Arc<ProcessPlan>);
 
 impl Simulate {
-    fn senses_water(&self) -> bool {
-        self.0.kernel.shader.usage.calls("water_at")
-    }
-
     fn grids(&self) -> impl Iterator<Item = FieldId> {
         self.0.fields().map(|(id, ..)| id).chain(self.0.probe_id())
     }
@@ -45,7 +41,7 @@ impl Simulate {
     fn surroundings(&self, domain: Domain, fields: &mut Fields, job: &Job) -> Result<Surroundings> {
         let below = fields.read(&HEIGHT)?;
         fields.refuse_defects()?;
-        let lakes = if self.senses_water() { fields.read_unless_zero(&LAKE)? } else { None };
+        let lakes = if self.0.senses_water() { fields.read_unless_zero(&LAKE)? } else { None };
         let upload = |id: &FieldId| {
             fields.read(id).map(|grid| Keyed { key: Key::unique(), value: field_texture(job.gpu, id, &grid) })
         };
@@ -68,10 +64,10 @@ impl Simulate {
 
 impl Operator for Simulate {
     fn access(&self) -> Access {
-        let reads = self.0.kernel.mapped_fields().cloned().chain([HEIGHT]).chain(self.senses_water().then_some(LAKE));
+        let reads = self.0.kernel.mapped_fields().cloned().chain([HEIGHT]).chain(self.0.senses_water().then_some(LAKE));
         Access {
             writes: self.grids().chain([self.0.state_id()]).chain(self.0.height_field().map(|_| HEIGHT)).collect(),
-            globals: Vec::from_iter(self.senses_water().then_some(Global::SeaLevel)),
+            globals: Vec::from_iter(self.0.senses_water().then_some(Global::SeaLevel)),
             ..Access::reading(reads, Reach::WholeMap)
         }
     }

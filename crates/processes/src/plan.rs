@@ -7,7 +7,7 @@ use talweg_core::{Bits, Diagnostic, Entity, Role};
 use talweg_fields::{Dims, FieldId};
 use talweg_gpu::{Binding, Gpu};
 use talweg_graph::Planner;
-use talweg_shader::{Part, ProcessLayout, UserShader};
+use talweg_shader::{Number, Part, ProcessLayout, UserShader};
 
 /// A fault's code has room for the index of so many samples.
 const MAX_SAMPLES_A_SIDE: usize = 8193;
@@ -159,6 +159,10 @@ impl ProcessPlan {
         2 * self.dims.samples() * self.trace_numbers()
     }
 
+    pub fn senses_water(&self) -> bool {
+        self.kernel.shader.usage.calls("water_at")
+    }
+
     pub fn probes(&self) -> bool {
         self.kernel.shader.usage.calls("probe")
     }
@@ -167,6 +171,15 @@ impl ProcessPlan {
     pub fn fields(&self) -> impl Iterator<Item = (FieldId, usize, Part)> {
         let named = self.layout().field_names(&self.name).into_iter().zip(self.layout().fields());
         named.enumerate().map(|(index, (name, part))| (FieldId::Member(name.into()), index, part))
+    }
+
+    /// Where a field lies in `Runner::field_buffer`: the words from one sample to the next, and to its first value.
+    pub fn locate(&self, id: &FieldId) -> Option<(usize, usize, Number)> {
+        let (layout, (_, index, part)) = (self.layout(), self.fields().find(|(own, ..)| own == id)?);
+        Some(match layout.is_solver {
+            true => (layout.record.stride_words, part.offset_words, part.number),
+            false => (self.trace_numbers(), index, part.number),
+        })
     }
 
     pub fn height_field(&self) -> Option<FieldId> {

@@ -65,6 +65,8 @@ pub struct Runner {
     gpu: Gpu,
     pub(crate) plan: Arc<ProcessPlan>,
     surroundings: Arc<Surroundings>,
+    /// `None` if there is no sea, or it is part of the running water's texture.
+    sea_level_meters: Option<f32>,
     pub(crate) steps_done: u64,
     /// A solver's two states; or the agents, sums, traces and moves.
     buffers: Vec<wgpu::Buffer>,
@@ -85,7 +87,13 @@ pub struct Runner {
 type Progress<'a> = &'a dyn Fn(u64) -> Result<()>;
 
 impl Runner {
-    fn new(gpu: &Gpu, plan: &Arc<ProcessPlan>, surroundings: &Arc<Surroundings>, user: &UserInputs) -> Result<Self> {
+    fn new(
+        gpu: &Gpu,
+        plan: &Arc<ProcessPlan>,
+        surroundings: &Arc<Surroundings>,
+        user: &UserInputs,
+        running_water: Option<&wgpu::TextureView>,
+    ) -> Result<Self> {
         let storage = |label, words: usize| gpu.buffer(label, BufferUsages::STORAGE, 4 * words);
         let texture = |label, grid: &Grid| {
             gpu.texture_of(
@@ -107,7 +115,8 @@ impl Runner {
             };
             let dispatches = gpu.buffer("dispatches", BufferUsages::UNIFORM, SLOTS * SLOT_BYTES);
             let (faults, probes) = (storage("faults", 2 * SLOTS), storage("probes", probe_count(plan)));
-            let lakes = texture("lakes", surroundings.lakes.as_deref().unwrap_or(&Grid::zeros(Dims::square(2))));
+            let lakes = || texture("lakes", surroundings.lakes.as_deref().unwrap_or(&Grid::zeros(Dims::square(2))));
+            let water = running_water.cloned().unwrap_or_else(lakes);
             let group = |slot: usize, latest: usize| {
                 let dispatch = wgpu::BufferBinding {
                     buffer: &dispatches,
@@ -118,7 +127,7 @@ impl Runner {
                     wgpu::BindingResource::Buffer(dispatch),
                     faults.as_entire_binding(),
                     probes.as_entire_binding(),
-                    wgpu::BindingResource::TextureView(&lakes),
+                    wgpu::BindingResource::TextureView(&water),
                 ];
                 let own = buffers.iter().cycle().skip(latest).take(buffers.len()).map(wgpu::Buffer::as_entire_binding);
                 gpu.bind("process", &bindings(plan.layout()), &shared.into_iter().chain(own).collect::<Vec<_>>())
@@ -132,6 +141,7 @@ impl Runner {
                 gpu: gpu.clone(),
                 plan: Arc::clone(plan),
                 surroundings: Arc::clone(surroundings),
+                sea_level_meters: surroundings.sea_level_meters.filter(|_| running_water.is_none()),
                 steps_done: 0,
                 buffers,
                 latest: 0,
@@ -154,27 +164,37 @@ impl Runner {
         surroundings: &Arc<Surroundings>,
         progress: Progress,
     ) -> Result<Self> {
-        let mut runner = Self::new(gpu, plan, surroundings, &surroundings.user)?;
+        let mut runner = Self::new(gpu, plan, surroundings, &surroundings.user, None)?;
         runner.enqueue(0, false, true, progress)?;
         runner.enqueue(0, true, false, progress)?;
         runner.submit(progress).map(|()| runner)
     }
 
     pub fn resume(gpu: &Gpu, state: &ProcessState) -> Result<Self> {
-        Self::resume_with(gpu, state, &state.surroundings.user)
+        Self::resume_with(gpu, state, &state.surroundings.user, None)
     }
 
     /// `user` may have other textures than the state began with.
-    pub(crate) fn resume_with(gpu: &Gpu, state: &ProcessState, user: &UserInputs) -> Result<Self> {
-        let mut runner =
-            Self { steps_done: state.steps_done, ..Self::new(gpu, &state.plan, &state.surroundings, user)? };
-        gpu.queue.write_buffer(&runner.buffers[0], 0, bytemuck::cast_slice(&state.records));
-        if let [_, sums, _, moves] = &runner.buffers[..] {
-            gpu.queue.write_buffer(sums, 0, bytemuck::cast_slice(&state.sums));
-            gpu.queue.write_buffer(moves, 0, bytemuck::cast_slice(&state.moves));
+    pub(crate) fn resume_with(
+        gpu: &Gpu,
+        state: &ProcessState,
+        user: &UserInputs,
+        running_water: Option<&wgpu::TextureView>,
+    ) -> Result<Self> {
+        let mut runner = Self::new(gpu, &state.plan, &state.surroundings, user, running_water)?;
+        runner.load(state).map(|()| runner)
+    }
+
+    /// `state` must have this runner's plan.
+    pub(crate) fn load(&mut self, state: &ProcessState) -> Result<()> {
+        (self.steps_done, self.latest) = (state.steps_done, 0);
+        self.gpu.queue.write_buffer(&self.buffers[0], 0, bytemuck::cast_slice(&state.records));
+        if let [_, sums, _, moves] = &self.buffers[..] {
+            self.gpu.queue.write_buffer(sums, 0, bytemuck::cast_slice(&state.sums));
+            self.gpu.queue.write_buffer(moves, 0, bytemuck::cast_slice(&state.moves));
         }
-        runner.enqueue(0, true, false, &|_| Ok(()))?;
-        runner.submit(&|_| Ok(())).map(|()| runner)
+        self.enqueue(0, true, false, &|_| Ok(()))?;
+        self.submit(&|_| Ok(()))
     }
 
     /// Nothing is read back but the words that tell of faults.
@@ -265,7 +285,7 @@ impl Runner {
     }
 
     fn dispatch(&self, slot: usize, queued: &Queued) -> Dispatch {
-        let (plan, Surroundings { domain, sea_level_meters, .. }) = (&self.plan, &*self.surroundings);
+        let (plan, domain) = (&self.plan, self.surroundings.domain);
         Dispatch {
             dims: plan.dims.into(),
             spacing_meters: domain.map.cell_meters().to_array(),
@@ -279,7 +299,7 @@ impl Runner {
             slot: slot as u32,
             reach: plan.reach_samples.cast_signed(),
             border: plan.border as u32,
-            flood_level_meters: sea_level_meters.unwrap_or(-2.0 * MAX_HEIGHT_METERS),
+            flood_level_meters: self.sea_level_meters.unwrap_or(-2.0 * MAX_HEIGHT_METERS),
             wants_probe: queued.wants_probe.into(),
             wants_moves: plan.wants_moves.into(),
         }

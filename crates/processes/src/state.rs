@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use talweg_assets::UserInputs;
-use talweg_core::Diagnostic;
-use talweg_fields::{Dims, Domain, FieldId, Grid, MAX_HEIGHT_METERS};
+use talweg_core::{Diagnostic, Stroke};
+use talweg_fields::{Dims, Domain, FieldId, Grid, MAX_HEIGHT_METERS, Probe};
 use talweg_graph::Checkpoint;
 use talweg_shader::{Number, Record};
 
@@ -13,8 +13,6 @@ use crate::plan::ProcessPlan;
 
 /// One unit of a sum, as `contract/agents.wgsl` has it.
 const SUM_UNIT: f64 = 1.0 / (1_u64 << 32) as f64;
-/// What `probe` leaves where it is never called.
-const NOT_PROBED: u32 = 0x7fc0_beef;
 
 /// The land and the maps that a process runs on, as they came in.
 pub struct Surroundings {
@@ -26,6 +24,7 @@ pub struct Surroundings {
 }
 
 /// It has all that is needed to go on.
+#[derive(Clone)]
 pub struct ProcessState {
     pub(crate) plan: Arc<ProcessPlan>,
     pub(crate) surroundings: Arc<Surroundings>,
@@ -60,13 +59,30 @@ impl ProcessState {
         if Some(id) == self.plan.probe_id().as_ref() {
             return Some(nearest(of_samples(&|sample| decode_probe(self.probes[sample])), dims));
         }
-        let (layout, (_, number, part)) = (self.plan.layout(), self.plan.fields().find(|(own, ..)| own == id)?);
-        let (stride_words, trace_numbers) = (layout.record.stride_words, self.plan.trace_numbers());
-        let grid = match layout.is_solver {
-            true => of_samples(&|sample| part.number.decode(self.records[sample * stride_words + part.offset_words])),
-            false => of_samples(&|sample| (self.sums[sample * trace_numbers + number] as f64 * SUM_UNIT) as f32),
+        let (stride, offset, number) = self.plan.locate(id)?;
+        let grid = match self.plan.layout().is_solver {
+            true => of_samples(&|sample| number.decode(self.records[sample * stride + offset])),
+            false => of_samples(&|sample| (self.sums[sample * stride + offset] as f64 * SUM_UNIT) as f32),
         };
-        Some(if part.number == Number::Float { grid.fitted_to(dims) } else { nearest(grid, dims) })
+        Some(if number == Number::Float { grid.fitted_to(dims) } else { nearest(grid, dims) })
+    }
+
+    /// With a stroke on one of its members, if it has that. Whole numbers are rounded.
+    pub(crate) fn painted(&self, id: &FieldId, stroke: &Stroke) -> Option<Self> {
+        let ((stride, offset, number), before) = (self.plan.locate(id)?, self.field(id, self.plan.dims)?);
+        let (mut after, mut painted) = (Grid::clone(&before), self.clone());
+        stroke.apply(&mut after, &self.surroundings.domain);
+        // The others may hold more digits than a float does.
+        let changed = after.values().iter().enumerate().filter(|&(sample, value)| *value != before.values()[sample]);
+        for (at, &value) in changed.map(|(sample, value)| (sample * stride + offset, value)) {
+            match (self.plan.layout().is_solver, number) {
+                (false, _) => painted.sums[at] = (f64::from(value) / SUM_UNIT) as i64,
+                (true, Number::Float) => painted.records[at] = value.to_bits(),
+                (true, Number::Signed) => painted.records[at] = (value.round() as i32).cast_unsigned(),
+                (true, Number::Unsigned) => painted.records[at] = value.round() as u32,
+            }
+        }
+        Some(painted)
     }
 
     /// Its `height` member, on its own grid.
@@ -143,7 +159,7 @@ fn copy_column<T: Copy>((to, to_stride): (&mut [T], usize), (from, from_stride):
 
 fn decode_probe(ordered: u32) -> f32 {
     f32::from_bits(match ordered {
-        0 => NOT_PROBED,
+        0 => Probe::UNSET_BITS,
         0x8000_0000.. => ordered ^ 0x8000_0000,
         _ => !ordered,
     })

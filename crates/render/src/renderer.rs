@@ -257,7 +257,10 @@ impl<'a> Sample<'a> {
                 });
             }
             Phase::Water if self.has_water => screen.water(&resources, &mut encoder),
-            Phase::Colour | Phase::WaterSurface | Phase::Water => {}
+            Phase::Bloom if self.frame.bloom > 0.0 => {
+                self.gpu_scene.passes.bloom.encode(gpu, &mut encoder, targets, &self.frame_bindings(0))
+            }
+            Phase::Colour | Phase::WaterSurface | Phase::Water | Phase::Bloom => {}
             Phase::Atmosphere => {
                 screen.atmosphere(&resources, &mut encoder, self.has_water, self.frame.haze_meters > 0.0)
             }

@@ -9,6 +9,9 @@ pub const HDR: TextureFormat = TextureFormat::Rgba16Float;
 /// Holds sRGB, but is not marked so: the last pass encodes, and nothing after it may do so again.
 pub const OUTPUT: TextureFormat = TextureFormat::Rgba8Unorm;
 
+/// The shorter side of the widest glow's level, which so spreads over the same share of any picture.
+const LEAST_BLOOM_PIXELS: u32 = 6;
+
 pub struct Targets {
     pub size_pixels: [u32; 2],
     pub depth: TextureView,
@@ -22,6 +25,8 @@ pub struct Targets {
     pub watered: TextureView,
     /// The mean of the samples so far.
     pub mean: TextureView,
+    /// From half the picture's size, by halves.
+    pub bloom: Vec<TextureView>,
     pub output: TextureView,
 }
 
@@ -29,6 +34,10 @@ impl Targets {
     pub fn new(gpu: &Gpu, size_pixels: [u32; 2]) -> Self {
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
         let target = |label, format| whole_view(label, &gpu.texture(label, size_pixels, format, 1, usage));
+        let halved = |size: &[u32; 2]| {
+            Some(size.map(|side| side.div_ceil(2))).filter(|size| size[0].min(size[1]) >= LEAST_BLOOM_PIXELS)
+        };
+        let bloom_sizes = std::iter::successors(Some(size_pixels.map(|side| side.div_ceil(2))), halved);
         Self {
             size_pixels,
             depth: target("depth", DEPTH),
@@ -39,6 +48,7 @@ impl Targets {
             wet: target("water coverage", DEPTH),
             watered: target("lit, with water", HDR),
             mean: target("mean of samples", HDR),
+            bloom: bloom_sizes.map(|size| whole_view("bloom", &gpu.texture("bloom", size, HDR, 1, usage))).collect(),
             output: target("output", OUTPUT),
         }
     }

@@ -61,6 +61,8 @@ talweg_core::gpu_struct! {
         pub has_sun_shadows: u32,
         pub has_stream: u32,
         pub taps: u32,
+        pub bloom: f32,
+        pub _padding: [u32; 3],
     }
 }
 
@@ -81,6 +83,7 @@ impl FrameUniform {
             frame.set_atmosphere(gpu_scene, params);
             frame.tone_mapping = params.camera.tone_mapping as u32;
             frame.exposure = params.camera.exposure_stops.exp2();
+            frame.bloom = params.camera.bloom;
         }
         if let Some(legend) = params.view.legend(&gpu_scene.ground) {
             let stop = |[r, g, b]: [u8; 3]| Vec3::new(r.into(), g.into(), b.into()) / 255.0;

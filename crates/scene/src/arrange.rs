@@ -12,6 +12,11 @@ use crate::syntax::{self, Entry, Fault, Node};
 pub fn to_match(original: &str, scene: &Scene) -> Result<String, Fault> {
     let root = syntax::parse(original)?;
     let saved = read::scene(original, &root)?;
+    if let Some(version) = root.entry("version").filter(|_| saved.version() != scene.version()) {
+        let mut text = original.to_owned();
+        text.replace_range(version.value.bytes.clone(), &scene.version().to_string());
+        return to_match(&text, scene);
+    }
     let list = &root.entry("entities").ok_or_else(|| Fault::new(&root.bytes, "`entities` is missing"))?.value;
     let (origins, newline) = (scene.origins_in(&saved), newline_of(original));
     let (head_end, old_parts, tail_start) = parts_of(original, list);

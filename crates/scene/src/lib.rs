@@ -13,9 +13,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
-use talweg_core::{Diagnostic, Key, Scene, Slot, disk, limits};
+use talweg_core::{Diagnostic, Key, Scene, Slot, Upgrade, VERSION, disk, limits};
 
-pub use read::VERSION;
 use syntax::Node;
 
 /// The text of a scene file that is known to be valid.
@@ -90,6 +89,14 @@ impl SceneFile {
             Some(entry) => Diagnostic::at(&self.path, &self.text, entry.value.bytes.clone(), message),
             None => Diagnostic::in_file(&self.path, message),
         }
+    }
+
+    /// `Scene::upgrade`, which leaves alone what this file spells out.
+    pub fn upgrade(&self, scene: &Scene) -> Option<Upgrade> {
+        scene.upgrade(|entity, slot| {
+            let node = read::entity_node(&self.text, &self.tree, &scene.name(entity));
+            node.is_some_and(|node| !read::slot_entries(node, slot).is_empty())
+        })
     }
 
     /// This file's bytes, changed only where `scene` differs from them.

@@ -3,18 +3,16 @@
 use std::collections::HashSet;
 
 use talweg_core::schema::{ComponentKind, Kinds, with_colour};
-use talweg_core::{Scene, Slot, Value, limits, suggestion};
+use talweg_core::{Scene, Slot, VERSION, Value, limits, suggestion};
 
 use crate::syntax::{Entry, Fault, Form, Node};
 
-/// The format that this release writes, and the newest that it reads.
-pub const VERSION: u32 = 1;
 const ENTITY_KEYS: [&str; 5] = ["name", "enabled", "parent", "shader", "parameters"];
 
 pub fn scene(text: &str, root: &Node) -> Result<Scene, Fault> {
-    let entries = entries_of(root, Form::Struct, "a scene: `(version: 1, entities: [...])`")?;
+    let entries = entries_of(root, Form::Struct, "a scene: `(version: 2, entities: [...])`")?;
     // The version comes first: a newer file may be full of things that look like mistakes.
-    check_version(text, root)?;
+    let version = version(text, root)?;
     if let Some(unknown) = entries.iter().find(|entry| entry.key != "version" && entry.key != "entities") {
         let hint = suggestion(&unknown.key, ["version", "entities"]);
         return Err(Fault::new(&unknown.key_bytes, format!("a scene has no field `{}`{hint}", unknown.key)));
@@ -25,7 +23,7 @@ pub fn scene(text: &str, root: &Node) -> Result<Scene, Fault> {
         return Err(Fault::new(&excess.value.bytes, format!("a scene is limited to {} entities", limits::ENTITIES)));
     }
 
-    let mut scene = Scene::default();
+    let mut scene = Scene::of_version(version);
     entities.iter().try_for_each(|entity| add_entity(&mut scene, text, &entity.value))?;
     scene.add_implied();
     if let Some((entity, slot, message)) = scene.inconsistency() {
@@ -36,17 +34,17 @@ pub fn scene(text: &str, root: &Node) -> Result<Scene, Fault> {
     Ok(scene)
 }
 
-fn check_version(text: &str, root: &Node) -> Result<(), Fault> {
+fn version(text: &str, root: &Node) -> Result<u32, Fault> {
     let node = &required(root, "version")?.value;
     match node.value(text)? {
-        Value::Number(version) if version == f64::from(VERSION) => Ok(()),
+        Value::Number(version) if (1..=VERSION).any(|known| version == f64::from(known)) => Ok(version as u32),
         Value::Number(version) if version > f64::from(VERSION) => Err(Fault::new(
             &node.bytes,
             format!(
                 "this scene is from a newer Talweg: it has format version {version}, and this one reads up to {VERSION}"
             ),
         )),
-        other => Err(Fault::new(&node.bytes, format!("expected version {VERSION}, found {other}"))),
+        other => Err(Fault::new(&node.bytes, format!("expected a version from 1 to {VERSION}, found {other}"))),
     }
 }
 

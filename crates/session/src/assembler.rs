@@ -1,34 +1,28 @@
-//! The last step of a build: from finished land to a picture that can be drawn, an export, or a bed for water.
+//! The last step of a build: from finished land to what a simulation starts from, and to a picture or an export.
 
 use std::sync::Arc;
 
 use talweg_assets::Memo;
-use talweg_export::BakedExport;
+use talweg_export::{BakedExport, ExportPlan};
 use talweg_fields::LAKE;
 use talweg_gpu::Gpu;
 use talweg_graph::{Cache, Context, Evaluator, FieldSet, Result};
-use talweg_processes::LiveProcesses;
-use talweg_sim::{WaterSetup, filled_at_start};
+use talweg_sim::{SimulationFrame, SimulationSetup, Simulator, filled_at_start, is_water_depth};
 
 use crate::Product;
+use crate::batch_run::{self, RunReport};
+use crate::messages::BuiltLand;
 use crate::plan::Work;
-use crate::preview::Preview;
 use crate::request::Request;
 use crate::stroke_preview::StrokePreview;
-
-/// Land from the stack worker.
-pub struct BuiltLand {
-    pub fields: FieldSet,
-    /// Set if it is only a step on the way.
-    pub preview: Option<Preview>,
-}
 
 pub struct Assembler {
     /// Of what is on the GPU.
     memo: Memo,
     /// Of the masks and other fields that are derived from the finished land.
     cache: Cache,
-    pub live: LiveProcesses,
+    /// Only a build with nobody watching has one. The editor's belongs to its player.
+    simulator: Option<Simulator>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,62 +34,83 @@ pub struct Inputs<'a> {
 }
 
 impl Assembler {
-    pub fn new(gpu: &Gpu, is_interactive: bool) -> Self {
-        Self { memo: Memo::new(gpu), cache: Cache::default(), live: LiveProcesses::new(is_interactive) }
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { memo: Memo::new(gpu), cache: Cache::default(), simulator: None }
     }
 
-    /// `None` if the land is only for water to run over.
-    pub fn product(
-        &mut self,
-        work: &mut Work,
-        Inputs { context, land, strokes, request }: Inputs,
-    ) -> Result<Option<Product>> {
-        let _span = tracing::info_span!("assemble").entered();
-        let (graph, globals) = (&work.stack.graph, work.stack.globals_at(request.land_time_secs()));
-        let fields = &match &work.live {
-            // A preview has not come as far as their first state.
-            Some(_) if land.preview.is_some() => land.fields.clone(),
-            Some(plan) => self.live.advance(plan, (&land.fields, &work.targets), request.time_secs, context)?,
-            None => {
-                self.live.clear();
-                land.fields.clone()
-            }
-        };
-        self.cache.set_budget(Cache::budget_bytes_for(fields.domain.dims()));
-        if let Some(plan) = &work.export {
-            let shows_water = graph.dependencies(&plan.reads()).contains(&LAKE);
-            let filled =
-                shows_water.then(|| filled_at_start(&request.scene, fields, globals.sea_level_meters)).flatten();
-            let export = BakedExport::bake(
-                plan,
-                (graph, globals),
-                filled.unwrap_or_else(|| fields.clone()),
-                context,
-                &mut self.cache,
-            )?;
-            return Ok(Some(Product::Export(Arc::new(export))));
+    /// A preview leaves it on the last finished land, so that nothing is poured onto land that is about to change.
+    pub fn update_setup(&mut self, work: &Work, inputs: Inputs, setup: &mut SimulationSetup) -> Result<()> {
+        let Inputs { context, land, strokes, request } = inputs;
+        self.cache.set_budget(Cache::budget_bytes_for(land.fields.domain.dims()));
+        if let Some(plan) = work.live.as_ref().filter(|_| land.preview.is_none()) {
+            setup.live = Some(plan.setup(&land.fields));
         }
+        if let Some(plan) = work.water.as_ref().filter(|_| land.preview.is_none() || strokes.has_unbuilt_strokes()) {
+            // Time stands still for the land under running water.
+            let mut evaluator = Evaluator::new(context, &work.stack.graph, work.stack.globals_at(0.0), &mut self.cache);
+            let fields = land.bed.as_ref().unwrap_or(&land.fields);
+            let plain = fields.land();
+            let (bed, scene) =
+                (strokes.on_land(&plain, &mut self.memo).unwrap_or(plain), (&request.scene, request.revision));
+            setup.water = Some(plan.setup((&mut evaluator, &mut self.memo), (fields, &bed), scene)?);
+        }
+        Ok(())
+    }
+
+    /// Runs the simulation, if there is one, to the request's time. `product` then shows it.
+    pub fn simulate(
+        &mut self,
+        setup: &SimulationSetup,
+        Inputs { context, request, .. }: Inputs,
+    ) -> Result<Option<RunReport>> {
+        let kept = self.simulator.take();
+        if setup.is_empty() {
+            return Ok(None);
+        }
+        let (simulator, report) = batch_run::run(kept, setup, request.frame.time_secs.into(), context)?;
+        self.simulator = Some(simulator);
+        Ok(Some(report))
+    }
+
+    /// `None` if the land is only for a simulation to run on.
+    pub fn product(&mut self, work: &mut Work, inputs: Inputs) -> Result<Option<Product>> {
+        let (Inputs { context, land, strokes, request }, _span) = (inputs, tracing::info_span!("assemble").entered());
+        let frame = match &mut self.simulator {
+            Some(simulator) if work.picture.is_some() => {
+                simulator.frame(request.shown_field.as_deref().is_some_and(is_water_depth))?
+            }
+            Some(simulator) => SimulationFrame { live: simulator.live_state()?, ..SimulationFrame::default() },
+            // The editor draws its water as it comes.
+            None => SimulationFrame { water: None, ..request.frame.clone() },
+        };
+        let mut fields = land.fields.clone();
+        // A preview has not come as far as the processes' first state.
+        if land.preview.is_none() && (work.live.is_some() || work.water.is_some()) {
+            frame.overlay(&mut fields, &work.targets);
+        }
+        if let Some(plan) = &work.export {
+            return self.export(plan, work, fields, inputs).map(|export| Some(Product::Export(Arc::new(export))));
+        }
+        let (graph, globals) = (&work.stack.graph, work.stack.globals_at(request.land_time_secs()));
         let Some(plan) = &mut work.picture else { return Ok(None) };
         let caches = (&mut Evaluator::new(context, graph, globals, &mut self.cache), &mut self.memo);
-        let drawable =
-            context.gpu.scoped(|| plan.assemble(caches, (fields, land.preview.as_ref()), strokes, request))??;
+        let drawable = context.gpu.scoped(|| {
+            let dry = plan.assemble(caches, (&fields, land.preview.as_ref()), strokes, request);
+            dry.map(|dry| frame.water.as_ref().map(|water| dry.with_water(context.gpu, water)).unwrap_or(dry))
+        })??;
         Ok(Some(Product::Picture(Box::new(drawable))))
     }
 
-    /// `None` leaves running water on the last finished land, so that it is not poured onto each preview.
-    pub fn water_setup(
-        &mut self,
-        work: &Work,
-        Inputs { context, land, strokes, request }: Inputs,
-    ) -> Result<Option<WaterSetup>> {
-        let Some(plan) = work.water.as_ref().filter(|_| land.preview.is_none() || strokes.has_unbuilt_strokes()) else {
-            return Ok(None);
+    fn export(&mut self, plan: &Arc<ExportPlan>, work: &Work, fields: FieldSet, inputs: Inputs) -> Result<BakedExport> {
+        let (graph, globals) = (&*work.stack.graph, work.stack.globals_at(inputs.request.land_time_secs()));
+        let fields = match self.simulator.as_ref().and_then(|simulator| simulator.water.as_ref()) {
+            Some(water) => water.outcome_on(&fields)?,
+            None if graph.dependencies(&plan.reads()).contains(&LAKE) => {
+                filled_at_start(&inputs.request.scene, &fields, globals.sea_level_meters).unwrap_or(fields)
+            }
+            None => fields,
         };
-        // Time stands still for the land under running water.
-        let mut evaluator = Evaluator::new(context, &work.stack.graph, work.stack.globals_at(0.0), &mut self.cache);
-        let plain = land.fields.land();
-        let bed = strokes.on_land(&plain, &mut self.memo).unwrap_or(plain);
-        plan.setup((&mut evaluator, &mut self.memo), (&land.fields, &bed), (&request.scene, request.revision)).map(Some)
+        BakedExport::bake(plan, (graph, globals), fields, inputs.context, &mut self.cache)
     }
 
     /// Drops what has not been used since the last call.

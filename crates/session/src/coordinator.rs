@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use talweg_core::{CancelFlag, Diagnostic, Key, limits};
 use talweg_fields::{Dims, Domain};
 use talweg_gpu::Gpu;
-use talweg_graph::{BuildError, Context, FieldSet, StageReport};
+use talweg_graph::{Build, BuildError, Context, FieldSet, StageReport};
 use talweg_shader::{FileVersion, Watcher, spawn_with_big_stack};
 
-use crate::assembler::{Assembler, BuiltLand, Inputs};
-use crate::messages::{Mailbox, Message, Outcome, Progress, Update, Worker};
-use crate::plan::{Plan, PlanCache};
+use crate::assembler::{Assembler, Inputs};
+use crate::messages::{BuiltLand, Mailbox, Message, Outcome, Progress, Update, Worker};
+use crate::plan::{Plan, PlanCache, Work};
 use crate::request::Request;
 use crate::stack_worker::{self, QueuedBuild};
 use crate::stroke_preview::StrokePreview;
@@ -51,7 +51,7 @@ pub fn start(
         gpu: gpu.clone(),
         options: options.clone(),
         plan_cache: PlanCache::new(gpu),
-        assembler: Assembler::new(gpu, options.is_interactive),
+        assembler: Assembler::new(gpu),
         watcher: options.watches.then(watch).transpose()?,
         mailbox: mailbox.clone(),
         publish,
@@ -158,14 +158,14 @@ impl Coordinator {
     fn take(&mut self, message: Message) {
         let due = match message {
             Message::Request(request) => {
-                self.request = Some(request);
+                self.request = Some(*request);
                 self.due = self.due.min(Due::PlanAfterSave);
                 Due::Plan
             }
-            Message::SetTime { request_number, time_secs } => {
-                self.request
-                    .iter_mut()
-                    .for_each(|request| (request.number, request.time_secs) = (request_number, time_secs));
+            Message::ShowFrame { request_number, frame } => {
+                if let Some(request) = &mut self.request {
+                    (request.number, request.frame) = (request_number, *frame);
+                }
                 Due::Build
             }
             Message::FilesChanged(paths) => {
@@ -207,7 +207,7 @@ impl Coordinator {
                 Due::Nothing
             }
             Message::Preview(fields, preview) => {
-                self.land = Some(BuiltLand { fields, preview: Some(preview) });
+                self.land = Some(BuiltLand { fields, bed: None, preview: Some(preview) });
                 Due::Assemble
             }
             Message::Built(outcome) => {
@@ -224,9 +224,8 @@ impl Coordinator {
 
     fn take_outcome(&mut self, outcome: Outcome) {
         let is_awaited = self.job.is_some() && outcome.number == self.job_number;
-        if let Some(fields) = outcome.result.as_ref().ok().filter(|_| is_awaited || !self.strokes.has_unbuilt_strokes())
-        {
-            self.land = Some(BuiltLand { fields: fields.clone(), preview: None });
+        if let Some(land) = outcome.result.as_ref().ok().filter(|_| is_awaited || !self.strokes.has_unbuilt_strokes()) {
+            self.land = Some(land.clone());
         }
         if is_awaited {
             self.strokes.note_built();
@@ -297,7 +296,8 @@ impl Coordinator {
         else {
             return;
         };
-        let key = build.key();
+        let bed_build = plan.work.as_ref().and_then(Work::bed_build);
+        let key = Key::of(&(build.key(), bed_build.as_ref().map(Build::key)));
         self.strokes.note_build(key);
         if self.job.as_ref().is_some_and(|(running, _)| *running == key) {
             // Work that has been reported once counts as cached from then on.
@@ -310,14 +310,15 @@ impl Coordinator {
         let cancel = CancelFlag::default();
         (self.job, self.outcome) = (Some((key, cancel.clone())), None);
         self.job_number += 1;
-        _ = self.jobs.send(QueuedBuild { build, number: self.job_number, cancel });
+        _ = self.jobs.send(QueuedBuild { build, bed_build, number: self.job_number, cancel });
     }
 
     fn update_status(&mut self, cancel: &CancelFlag) -> Result<(), Unfinished> {
         let (Some(plan), Some(request)) = (&mut self.plan, &self.request) else { return Ok(()) };
         let (status, mut findings, mut stages) = (&mut self.status, plan.findings.clone(), vec![plan.report.clone()]);
         let located = |error: &BuildError| error.located(request.file.path());
-        status.water_setup.take_if(|_| plan.work.as_ref().is_none_or(|work| work.water.is_none()));
+        status.simulation.water.take_if(|_| plan.work.as_ref().is_none_or(|work| work.water.is_none()));
+        status.simulation.live.take_if(|_| plan.work.as_ref().is_none_or(|work| work.live.is_none()));
         let work = plan.work.as_mut().filter(|_| self.options.is_interactive || !findings.is_broken);
         status.is_finished = (work.is_none() || self.outcome.is_some()) && !self.strokes.is_drawing();
         if status.is_finished {
@@ -329,7 +330,7 @@ impl Coordinator {
             match self.outcome.as_ref().map(|outcome| &outcome.result) {
                 Some(Err(BuildError::Cancelled(_))) => status.is_cancelled = true,
                 Some(Err(error)) => findings.fail(located(error)),
-                Some(Ok(fields)) => {
+                Some(Ok(BuiltLand { fields, .. })) => {
                     fields.defect().into_iter().for_each(|defect| findings.fail(Diagnostic::clone(defect)))
                 }
                 None => {}
@@ -337,12 +338,12 @@ impl Coordinator {
             // A scene that has never built still needs something to look at while it is mended.
             let level_ground =
                 FieldSet::new(Domain::whole(work.stack.map.with_dims(Dims::square(2)), glam::Vec2::ZERO));
-            let stand_in = self.outcome.is_some().then_some(BuiltLand { fields: level_ground, preview: None });
+            let stand_in =
+                self.outcome.is_some().then_some(BuiltLand { fields: level_ground, bed: None, preview: None });
             let is_wanted = self.options.is_interactive || (status.is_finished && !findings.is_broken);
             if let Some(land) =
                 self.land.as_ref().or(stand_in.as_ref()).filter(|_| is_wanted && self.baking != Baking::Cancelled)
             {
-                let start = Instant::now();
                 let progress =
                     |name: &str, share| self.progress.set(Worker::Coordinator, Some((name.to_owned(), share)));
                 let inputs = Inputs {
@@ -351,35 +352,37 @@ impl Coordinator {
                     strokes: &self.strokes,
                     request,
                 };
+                let mut simulated = self.assembler.update_setup(work, inputs, &mut status.simulation);
+                if !self.options.is_interactive {
+                    simulated = simulated
+                        .and_then(|()| self.assembler.simulate(&status.simulation, inputs))
+                        .map(|run| status.run = run);
+                    stages.extend(status.run.as_ref().map(|run| run.stage.clone()));
+                }
+                let start = Instant::now();
                 let product = self.assembler.product(work, inputs).map(|product| status.product = product);
-                let water = self
-                    .assembler
-                    .water_setup(work, inputs)
-                    .map(|setup| status.water_setup = setup.or(status.water_setup.take()));
-                for error in [product.err(), water.err()].into_iter().flatten() {
+                for error in [simulated.err(), product.err()].into_iter().flatten() {
                     match error {
                         BuildError::Cancelled(_) => return Err(Unfinished::Interrupted),
                         // On land that is only a step on the way, the fault may be the land's.
-                        BuildError::Bake(shader, why)
-                            if status.is_finished
-                                && self.options.is_interactive
-                                && self.plan_cache.shaders.reject(shader, why.clone()) =>
-                        {
-                            return Err(Unfinished::ShaderRejected);
+                        BuildError::Bake(shader, why) if status.is_finished && self.options.is_interactive => {
+                            if self.plan_cache.shaders.reject(shader, why.clone()) {
+                                return Err(Unfinished::ShaderRejected);
+                            }
+                            findings.fail(why);
                         }
                         other => findings.fail(located(&other)),
                     }
                 }
-                self.assembler.live.fault.iter().for_each(|fault| findings.fail(fault.clone()));
+                // A save may have mended it, and the player be yet to say so.
+                let is_current = status.simulation.live.as_ref().is_some_and(|setup| request.frame.live.is_of(setup));
+                request.frame.fault.iter().filter(|_| is_current).for_each(|fault| findings.fail(fault.clone()));
                 self.assembler.sweep();
                 stages.push(StageReport::since("finish", start));
             }
             let would_move = work.stack.follows_time();
             (status.land_moves, status.land_is_frozen) =
                 (would_move && !work.stack.is_frozen_in_time, would_move && work.stack.is_frozen_in_time);
-            let live = &self.assembler.live;
-            (status.totals, status.unmoved_heights) = (live.totals.clone(), live.unmoved_heights.clone());
-            status.live_step_secs = work.live.as_ref().map(|live| live.shortest_step_secs);
             status.look_moves = work.picture.as_ref().is_some_and(|picture| picture.follows_time(&work.stack.graph));
         }
         status.request_number = request.number;

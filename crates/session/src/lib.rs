@@ -8,6 +8,7 @@
 
 mod assembler;
 mod background;
+mod batch_run;
 mod coordinator;
 mod messages;
 mod picture;
@@ -20,6 +21,7 @@ mod status;
 mod stroke_preview;
 
 pub use background::BackgroundJob;
+pub use batch_run::RunReport;
 pub use picture::{Drawable, Viewport, render_still};
 pub use request::{Goal, Options};
 pub use session::Session;

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use talweg_core::{CancelFlag, Diagnostic, Key, Stroke};
 use talweg_graph::{BuildError, FieldSet, StageReport};
+use talweg_sim::SimulationFrame;
 
 use crate::Status;
 use crate::preview::Preview;
@@ -13,10 +14,10 @@ use crate::request::Request;
 
 /// To the coordinator.
 pub enum Message {
-    Request(Request),
-    SetTime {
+    Request(Box<Request>),
+    ShowFrame {
         request_number: u64,
-        time_secs: f32,
+        frame: Box<SimulationFrame>,
     },
     FilesChanged(Vec<PathBuf>),
     /// A bound shader, by its key, failed when it was drawn.
@@ -29,11 +30,21 @@ pub enum Message {
     Stop,
 }
 
+/// Land from the stack worker.
+#[derive(Clone)]
+pub struct BuiltLand {
+    pub fields: FieldSet,
+    /// The same on the terrain's own grid, for running water, if `fields` are on another.
+    pub bed: Option<FieldSet>,
+    /// Set if it is only a step on the way.
+    pub preview: Option<Preview>,
+}
+
 /// How a build of the stack ended.
 pub struct Outcome {
     /// That of its `QueuedBuild`.
     pub number: u64,
-    pub result: Result<FieldSet, BuildError>,
+    pub result: Result<BuiltLand, BuildError>,
     pub reports: Vec<StageReport>,
 }
 

@@ -36,12 +36,20 @@ pub struct Work {
     pub picture: Option<PicturePlan>,
     pub export: Option<Arc<ExportPlan>>,
     pub water: Option<WaterPlan>,
+    /// What the water needs on the terrain's own grid, if the land is built on another.
+    bed_targets: Option<BTreeSet<FieldId>>,
     pub live: Option<LivePlan>,
 }
 
 impl Work {
     pub fn build_at(&self, time_secs: f32) -> Build {
         self.stack.build_at(time_secs, self.targets.clone())
+    }
+
+    /// So that an export at any size has the water that the editor showed.
+    pub fn bed_build(&self) -> Option<Build> {
+        let build = self.stack.build_at(0.0, self.bed_targets.clone()?);
+        Some(Build { domain: build.domain.on_grid(build.globals.own_grid), ..build })
     }
 }
 
@@ -94,7 +102,7 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
             None,
             request.scene.simulation().is_some(),
         ),
-        Goal::Export(export) => (None, Some(ExportPlan::new(planner, export)?), false),
+        Goal::Export(export) => (None, Some(ExportPlan::new(planner, export)?), request.scene.exports_running_water()),
         Goal::Simulation(export) => {
             // With nothing else to simulate, the water runs on its default settings.
             let has_water = request.scene.simulation().is_some() || live.is_none();
@@ -110,10 +118,20 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
             planner.loader.inputs.files.paths().filter_map(|path| path.canonicalize().ok()).collect();
     }
     let mut reads = vec![HEIGHT];
-    reads.extend(picture.iter().flat_map(PicturePlan::reads).chain(export.iter().flat_map(ExportPlan::reads)));
     reads.extend(water.iter().filter_map(|water| water.hardness.clone()));
+    let has_own_bed = water.is_some() && request.scene.exports_running_water() && stack.map.dims != own_dims;
+    let bed_targets = has_own_bed.then(|| targets(&stack.graph, &reads));
+    reads.extend(picture.iter().flat_map(PicturePlan::reads).chain(export.iter().flat_map(ExportPlan::reads)));
     reads.extend(live.iter().flat_map(|live| live.states.clone()));
-    Ok(Work { targets: targets(&stack.graph, &reads), stack, picture, export: export.map(Arc::new), water, live })
+    Ok(Work {
+        targets: targets(&stack.graph, &reads),
+        stack,
+        picture,
+        export: export.map(Arc::new),
+        water,
+        bed_targets,
+        live,
+    })
 }
 
 /// The stored fields, and the routing of rain, which is as slow as a step. Masks are left to the coordinator, so that

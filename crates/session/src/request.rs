@@ -8,6 +8,7 @@ use talweg_graph::Backend;
 use talweg_render::View;
 use talweg_scene::SceneFile;
 use talweg_shader::Library;
+use talweg_sim::SimulationFrame;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -39,7 +40,7 @@ impl Options {
 pub enum Goal {
     Picture(View),
     Export(ExportRequest),
-    /// A `WaterSetup`, and perhaps an export to make of what the water does.
+    /// Only a run of the simulation, and perhaps an export of what comes of it.
     Simulation(Option<ExportRequest>),
 }
 
@@ -51,7 +52,9 @@ pub struct Request {
     pub fault: Option<Diagnostic>,
     pub scene: Arc<Scene>,
     pub revision: u64,
-    pub time_secs: f32,
+
+    /// The time, and what the editor's player has simulated by then. A build with nobody watching runs a simulator of its own.
+    pub frame: SimulationFrame,
     pub goal: Goal,
     pub shown_field: Option<String>,
 }
@@ -59,6 +62,6 @@ pub struct Request {
 impl Request {
     /// The time that the stack and the masks see. A simulation starts from the land at 0, and only what is live moves on.
     pub fn land_time_secs(&self) -> f32 {
-        if matches!(self.goal, Goal::Simulation(_)) { 0.0 } else { self.time_secs }
+        if matches!(self.goal, Goal::Simulation(_)) { 0.0 } else { self.frame.time_secs }
     }
 }

@@ -9,6 +9,7 @@ use talweg_core::components::Camera;
 use talweg_core::{CancelFlag, Cancelled, Diagnostic, Edit, Role, Stroke};
 use talweg_document::Document;
 use talweg_gpu::Gpu;
+use talweg_sim::SimulationFrame;
 
 use crate::messages::{Mailbox, Message, Progress, Update};
 use crate::request::Request;
@@ -17,7 +18,7 @@ use crate::{Drawable, Goal, Options, Status, coordinator};
 pub struct Session {
     document: Document,
     goal: Goal,
-    time_secs: f32,
+    frame: SimulationFrame,
     request_number: u64,
     revision: u64,
     shown_field: Option<String>,
@@ -48,7 +49,7 @@ impl Session {
         let mut session = Self {
             document,
             goal,
-            time_secs,
+            frame: SimulationFrame { time_secs, ..SimulationFrame::default() },
             request_number: 0,
             revision: 0,
             shown_field: None,
@@ -64,14 +65,15 @@ impl Session {
 
     /// The same work on another device.
     pub fn restarted(&self, gpu: &Gpu, options: &Options) -> std::io::Result<Self> {
-        let mut session = Self::start(gpu, self.document.clone(), options, (self.goal.clone(), self.time_secs), || {})?;
+        let mut session =
+            Self::start(gpu, self.document.clone(), options, (self.goal.clone(), self.frame.time_secs), || {})?;
         session.show_field(self.shown_field.clone());
         Ok(session)
     }
 
     fn request(&mut self) {
         self.request_number += 1;
-        self.mailbox.send(Message::Request(Request {
+        self.mailbox.send(Message::Request(Box::new(Request {
             number: self.request_number,
             file: Arc::clone(&self.document.file),
             disk_key: self.document.disk_key,
@@ -79,9 +81,10 @@ impl Session {
             scene: Arc::new(self.document.scene().clone()),
             revision: self.revision,
             shown_field: self.shown_field.clone(),
-            time_secs: self.time_secs,
+
+            frame: self.frame.clone(),
             goal: self.goal.clone(),
-        }));
+        })));
     }
 
     pub fn document(&self) -> &Document {
@@ -175,9 +178,16 @@ impl Session {
 
     /// The scene is not copied or planned again for this.
     pub fn set_time(&mut self, time_secs: f32) {
-        if std::mem::replace(&mut self.time_secs, time_secs) != time_secs {
+        self.show_frame(&SimulationFrame { time_secs, ..SimulationFrame::default() });
+    }
+
+    /// The same, with what a player has simulated by then.
+    pub fn show_frame(&mut self, frame: &SimulationFrame) {
+        if frame.key() != self.frame.key() {
+            self.frame = frame.clone();
             self.request_number += 1;
-            self.mailbox.send(Message::SetTime { request_number: self.request_number, time_secs });
+            self.mailbox
+                .send(Message::ShowFrame { request_number: self.request_number, frame: Box::new(frame.clone()) });
         }
     }
 

@@ -8,11 +8,12 @@ use talweg_gpu::Gpu;
 use talweg_graph::{Build, Cache, Context, Evaluator, FieldSet, Result, StageReport};
 
 use crate::Options;
-use crate::messages::{Mailbox, Message, Outcome, Progress, Worker};
+use crate::messages::{BuiltLand, Mailbox, Message, Outcome, Progress, Worker};
 use crate::preview::Preview;
 
 pub struct QueuedBuild {
     pub build: Build,
+    pub bed_build: Option<Build>,
     pub number: u64,
     pub cancel: CancelFlag,
 }
@@ -21,7 +22,7 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
     let (mut cache, mut last_uneroded) = (Cache::default(), None);
     let builds_again = options.watches || options.is_interactive;
     while let Ok(first) = jobs.recv() {
-        let QueuedBuild { build, number, cancel } = jobs.try_iter().last().unwrap_or(first);
+        let QueuedBuild { build, bed_build, number, cancel } = jobs.try_iter().last().unwrap_or(first);
         let _span = tracing::info_span!("stack").entered();
         match builds_again {
             true => cache.set_budget(Cache::budget_bytes_for(build.domain.dims())),
@@ -36,7 +37,11 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
             |build: &Build| -> Result<FieldSet> { Evaluator::build(context, build, &mut cache, &mut reports) };
         let previewed =
             previews.iter().try_for_each(|early| evaluate(early).map(|fields| show(context, fields, coordinator)));
-        let result = previewed.and_then(|()| evaluate(&build));
+        let result = previewed.and_then(|()| evaluate(&build)).and_then(|fields| {
+            let bed =
+                bed_build.map(|build| Evaluator::build(context, &build, &mut cache, &mut Vec::new())).transpose()?;
+            Ok(BuiltLand { fields, bed, preview: None })
+        });
         progress.set(Worker::Stack, None);
         if result.is_ok() {
             cache.sweep();

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use talweg_core::Diagnostic;
 use talweg_export::BakedExport;
-use talweg_fields::{Grid, Land};
+
 use talweg_graph::StageReport;
-use talweg_processes::Totals;
+
 use talweg_shader::UserShader;
-use talweg_sim::{Changes, WaterSetup};
+use talweg_sim::SimulationSetup;
 
 use crate::Drawable;
+use crate::batch_run::RunReport;
 
 #[derive(Clone)]
 pub enum Product {
@@ -27,8 +28,10 @@ pub struct Status {
     pub build_number: u64,
     /// The latest, even if the build after it failed.
     pub product: Option<Product>,
-    /// For a scene with running water.
-    pub water_setup: Option<WaterSetup>,
+    /// What running water and live processes start from.
+    pub simulation: SimulationSetup,
+    /// Of a build with nobody watching, which runs them itself.
+    pub run: Option<RunReport>,
     pub diagnostics: Vec<Diagnostic>,
     /// Whether the product is not what the scene and its shaders say.
     pub is_broken: bool,
@@ -43,11 +46,6 @@ pub struct Status {
     pub land_is_frozen: bool,
     /// Whether colours, water or clouds change with time.
     pub look_moves: bool,
-    /// The shortest step of the solvers and agents that are live.
-    pub live_step_secs: Option<f32>,
-    pub totals: Arc<Totals>,
-    /// The land as the stack left it, once a live `height` has moved it.
-    pub unmoved_heights: Option<Arc<Grid>>,
 }
 
 impl Status {
@@ -57,17 +55,6 @@ impl Status {
         let mut names: Vec<_> = layouts.flat_map(|(entity, layout)| layout.field_names(entity)).collect();
         names.sort();
         names
-    }
-
-    /// What live solvers and agents have done to the land in the picture.
-    pub fn live_changes(&self) -> Option<Changes> {
-        let land = &self.drawable()?.gpu_scene.ground.land;
-        let mut shifts_meters = Grid::clone(&land.heights);
-        shifts_meters.merge(
-            self.unmoved_heights.as_ref().filter(|before| before.dims() == land.heights.dims())?,
-            |now, before| now - before,
-        );
-        Some(Changes { shifts_meters, land: Land::clone(land) })
     }
 
     pub fn drawable(&self) -> Option<&Drawable> {

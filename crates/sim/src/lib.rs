@@ -1,7 +1,8 @@
 //! The world as it runs. Internal to Talweg: no stable interface.
 //!
-//! A `Runtime` is spawned from the scene, and its systems move it. A `Simulator` ticks one together with the water, and a
-//! `Player` does that by the wall clock. Nothing here changes the document.
+//! A `Runtime` is spawned from the scene, and its systems move it. A `WaterSimulator` ticks one together with the water. A
+//! `Simulator` keeps that in step with live solvers and agents, and a `Player` advances one by the wall clock. Nothing here
+//! changes the document.
 //!
 //! This crate never knows the renderer.
 
@@ -11,10 +12,14 @@ mod player;
 mod runtime;
 mod simulator;
 mod systems;
+mod timeline;
 mod water_setup;
+mod water_simulator;
 
-pub use keep::Changes;
+pub use keep::{Changes, adding_field, write_field};
 pub use player::{Playback, Player, PlayerCommand};
 pub use runtime::Runtime;
-pub use simulator::{Simulator, WaterFrame};
+pub use simulator::{SimulationFrame, SimulationSetup, Simulator, is_water_depth};
+pub use timeline::{TIMELINE_BUDGET_BYTES, Timeline};
 pub use water_setup::{WaterPlan, WaterSetup, filled_at_start};
+pub use water_simulator::{WaterFrame, WaterSimulator};

@@ -1,140 +1,259 @@
-//! The clock of a scene with running water. The window and the command line both tick one `Simulator`, so they get the
-//! same bytes.
+//! The clock of a scene with running water or live processes. The window and the command line both advance one
+//! `Simulator`, so they get the same bytes.
+//!
+//! With water, the clock moves in whole ticks. Within one, the steps that end by its end come first, and see the water as the
+//! last tick left it. The water then runs over the land as they have left that.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Instant;
 
-use glam::DVec2;
-use talweg_core::components::Simulation;
-use talweg_core::{Bits, Budget, Instances, Key, Mount};
-use talweg_erosion::water::{self, Water, WaterTextures};
-use talweg_fields::{DEPOSIT, FLOW, HEIGHT, LAKE, Land, WEAR};
-use talweg_gpu::{Gpu, GpuError};
-use talweg_graph::FieldSet;
+use talweg_core::{Bits, Budget, Diagnostic, Key, Keyed, Stroke};
+use talweg_erosion::water::SensedWater;
+use talweg_fields::{FieldId, FieldInfo, Grid, LAKE, WATER};
+use talweg_gpu::Gpu;
+use talweg_graph::{BuildError, Context, FieldSet, Result};
+use talweg_processes::{LiveProcesses, LiveSetup, LiveState, WaterMaps};
 
-use crate::{Runtime, WaterSetup};
+use crate::water_simulator::SavedWater;
+use crate::{WaterFrame, WaterSetup, WaterSimulator};
 
-/// The water at one time, with all that it moves, ready to draw.
-#[derive(Clone)]
-pub struct WaterFrame {
-    pub key: Key,
-    pub time_secs: f32,
-    pub land: Land,
-    pub textures: WaterTextures,
-    pub instances: Vec<Instances>,
-    pub camera_mount: Option<Mount>,
+const MAX_TICKS: u64 = 10_000_000;
+
+/// All that a simulator needs in order to run.
+#[derive(Clone, Default)]
+pub struct SimulationSetup {
+    pub water: Option<WaterSetup>,
+    pub live: Option<LiveSetup>,
 }
 
+impl SimulationSetup {
+    pub fn is_empty(&self) -> bool {
+        self.water.is_none() && self.live.is_none()
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        both_or_neither(&self.water, &other.water, WaterSetup::is_same_as)
+            && both_or_neither(&self.live, &other.live, LiveSetup::is_same_as)
+    }
+}
+
+fn both_or_neither<T>(a: &Option<T>, b: &Option<T>, agree: fn(&T, &T) -> bool) -> bool {
+    a.as_ref().zip(b.as_ref()).map_or(a.is_none() && b.is_none(), |(a, b)| agree(a, b))
+}
+
+/// A simulation at one time, ready to show.
+#[derive(Clone, Default)]
+pub struct SimulationFrame {
+    pub time_secs: f32,
+    pub water: Option<WaterFrame>,
+    /// Those of the running water, if they were asked for.
+    pub depths: Option<Keyed<Arc<Grid>>>,
+    pub live: LiveState,
+    /// What has stopped the clock.
+    pub fault: Option<Diagnostic>,
+}
+
+impl SimulationFrame {
+    /// Of all but `water`, which is drawn as it comes.
+    pub fn key(&self) -> Key {
+        Key::of(&(Bits(self.time_secs), &self.depths, self.live.key(), self.fault.is_some()))
+    }
+
+    /// Brings the `wanted` fields of the stack's land up to this time, but for what the water has cut.
+    pub fn overlay(&self, fields: &mut FieldSet, wanted: &BTreeSet<FieldId>) {
+        self.live.overlay(fields, wanted);
+        if let Some(depths) = self.depths.clone() {
+            let dims = fields.domain.dims();
+            fields.replace(LAKE, depths.map(|depths| depths.fitted_to(dims)));
+        }
+    }
+}
+
+pub(crate) struct Checkpoint {
+    pub time_secs: f64,
+    water: Option<SavedWater>,
+    live: LiveState,
+}
+
+impl Checkpoint {
+    pub fn size_bytes(&self) -> usize {
+        self.live.size_bytes() + self.water.as_ref().map_or(0, |saved| saved.water.size_bytes())
+    }
+}
+
+/// After an error other than a shader's, it is of no further use. After a shader's, `recover` comes first.
 pub struct Simulator {
-    pub(crate) gpu: Gpu,
-    pub(crate) water_setup: WaterSetup,
-    settings: Simulation,
-    runtime: Runtime,
-    pub water: Water,
-    pub ticks: u64,
+    gpu: Gpu,
+    setup: SimulationSetup,
+    pub water: Option<WaterSimulator>,
+    live: Option<LiveProcesses>,
+    /// What `live` sees of `water`.
+    sensed: Option<SensedWater>,
     time_secs: f64,
-    wind_travel_meters: DVec2,
 }
 
 impl Simulator {
-    pub fn new(gpu: &Gpu, water_setup: &WaterSetup) -> Result<Self, GpuError> {
-        let WaterSetup { bed, kernels, scene, .. } = water_setup;
-        let (settings, mut runtime) = (scene.simulation().unwrap_or_default(), Runtime::spawn(scene));
-        let fill = || water::filled(bed, &runtime.run_systems(0.0, DVec2::ZERO).sources, settings.rain_mm_per_hour);
-        let water = Water::new(kernels, bed.value.clone(), settings.starts_filled.then(fill))?;
-        let (gpu, water_setup) = (gpu.clone(), water_setup.clone());
-        let mut simulator = Self {
-            gpu,
-            water_setup,
-            settings,
-            runtime,
-            water,
-            ticks: 0,
-            time_secs: 0.0,
-            wind_travel_meters: DVec2::ZERO,
-        };
-        simulator.water.set_floaters(simulator.runtime.launches.clone())?;
-        simulator.track_floaters().map(|()| simulator)
+    pub fn new(gpu: &Gpu, setup: &SimulationSetup) -> Result<Self> {
+        let water = setup.water.as_ref().map(|setup| WaterSimulator::new(gpu, setup)).transpose()?;
+        let mut simulator =
+            Self { gpu: gpu.clone(), setup: setup.clone(), water, live: None, sensed: None, time_secs: 0.0 };
+        simulator.start_live().map(|()| simulator)
     }
 
-    pub fn water_setup(&self) -> &WaterSetup {
-        &self.water_setup
+    fn start_live(&mut self) -> Result<()> {
+        let (gpu, water) = (&self.gpu, self.water.as_ref().filter(|_| self.setup.live.is_some()).map(|own| &own.water));
+        self.sensed = water.map(|water| SensedWater::new(gpu, water)).transpose()?;
+        let maps = water.zip(self.sensed.as_ref()).map(|(water, sensed)| WaterMaps {
+            dims: water.bed().lattice.dims,
+            running: sensed.running.clone(),
+            with_sea: sensed.with_sea.clone(),
+        });
+        self.live = self.setup.live.as_ref().map(|setup| LiveProcesses::new(gpu, setup, maps, self.time_secs));
+        Ok(())
     }
 
-    /// Takes in a changed scene without draining the water. It starts again only on another grid, or if it has not begun.
-    pub fn follow(&mut self, newer: &WaterSetup) -> Result<(), GpuError> {
-        let older = &self.water_setup;
-        if self.ticks == 0 || newer.bed.lattice != older.bed.lattice || !newer.shares_kernels(older) {
-            return Self::new(&self.gpu, newer).map(|fresh| *self = fresh);
-        }
-        if newer.bed.key != older.bed.key {
-            self.water.set_bed(newer.bed.value.clone())?;
-        }
-        if newer.revision != older.revision {
-            self.runtime = Runtime::spawn(&newer.scene);
-            self.water.set_floaters(self.runtime.launches.clone())?;
-        }
-        (self.settings, self.water_setup) = (newer.scene.simulation().unwrap_or_default(), newer.clone());
-        self.track_floaters()
-    }
-
-    fn track_floaters(&mut self) -> Result<(), GpuError> {
-        self.runtime.track(|indices| self.water.poses_of(indices))
+    pub fn setup(&self) -> &SimulationSetup {
+        &self.setup
     }
 
     pub fn time_secs(&self) -> f64 {
         self.time_secs
     }
 
-    /// As the scene spells it, so that ten steps of 0.1 are a second.
-    pub fn step_secs(&self) -> f64 {
-        talweg_core::Value::decimal(self.settings.step_secs)
+    pub fn budget(&self) -> Option<Budget> {
+        self.water.as_ref().map(WaterSimulator::budget)
     }
 
-    /// How many more ticks bring the clock nearest to `time_secs`.
-    pub fn ticks_until(&self, time_secs: f64) -> u64 {
-        ((time_secs - self.time_secs) / self.step_secs()).round() as u64
+    /// Takes in a changed scene, keeping what is under way. Returns false if some or all of it had to start again.
+    pub fn follow(&mut self, newer: &SimulationSetup) -> Result<bool> {
+        let older = std::mem::replace(&mut self.setup, newer.clone());
+        if !both_or_neither(&newer.water, &older.water, WaterSetup::can_continue) {
+            return Self::new(&self.gpu, newer).map(|fresh| *self = fresh).map(|()| false);
+        }
+        if let Some((water, setup)) = self.water.as_mut().zip(newer.water.as_ref()) {
+            water.follow(setup)?;
+        }
+        let is_whole = match self.live.as_mut().zip(newer.live.as_ref()) {
+            Some((live, setup)) => live.follow(setup, self.time_secs)?,
+            None => self.start_live().map(|()| true)?,
+        };
+        // A `height` that has gone must leave the bed too.
+        if older.live.is_some() {
+            self.shift_bed()?;
+        }
+        Ok(is_whole)
     }
 
-    pub fn tick(&mut self) -> Result<(), GpuError> {
-        let _span = tracing::trace_span!("tick", number = self.ticks).entered();
-        let tick = self.runtime.run_systems(self.time_secs, self.wind_travel_meters);
-        self.water.tick(&tick, &self.settings)?;
-        self.wind_travel_meters += tick.wind_meters_per_sec.as_dvec2() * self.step_secs();
-        self.time_secs += self.step_secs();
-        self.ticks += 1;
-        self.track_floaters()
+    /// Whether running on to this time gives what starting afresh would.
+    pub fn can_reach(&self, time_secs: f64) -> bool {
+        self.time_secs - self.water.as_ref().map_or(0.0, WaterSimulator::step_secs) / 2.0 <= time_secs
     }
 
-    pub fn budget(&self) -> Budget {
-        self.water.budget()
+    /// Refuses a run that would all but never end.
+    pub fn check_run(&self, time_secs: f64) -> Result<()> {
+        match self.water.as_ref().map_or(0, |water| water.ticks_until(time_secs)) {
+            0..=MAX_TICKS => self.live.iter().try_for_each(|live| live.check_run(time_secs)),
+            ticks => Err(BuildError::PastLimit(format!(
+                "{time_secs} s is {ticks} ticks of the simulation's `step`, and the limit is {MAX_TICKS}"
+            ))),
+        }
     }
 
-    pub fn water_frame(&mut self) -> Result<WaterFrame, GpuError> {
-        self.runtime.run_systems(self.time_secs, self.wind_travel_meters);
-        let (WaterSetup { bed, land, revision, .. }, Budget { added, held, carried_off, .. }) =
-            (&self.water_setup, self.budget());
-        Ok(WaterFrame {
-            key: Key::of(&(bed, revision, self.ticks, Bits([added, held, carried_off]))),
-            time_secs: self.time_secs as f32,
-            land: land.clone(),
-            textures: self.water.textures()?,
-            instances: self.runtime.instances(land),
-            camera_mount: self.runtime.camera_mount(land),
-        })
+    /// When the next tick ends or, with no water, the next step.
+    pub fn next_tick_secs(&self) -> f64 {
+        let of_water = self.water.as_ref().map(|water| self.time_secs + water.step_secs());
+        of_water.or_else(|| self.live.as_ref()?.next_step_secs()).unwrap_or(self.time_secs)
     }
 
-    /// `fields`, on any grid, as the water has left them. Their `lake` is the water's depths, and `flow` is left to be
-    /// routed again.
-    pub fn outcome_on(&self, fields: &FieldSet) -> Result<FieldSet, GpuError> {
-        let (snapshot, dims) = (self.water.snapshot()?, fields.domain.dims());
-        let shifts = Arc::new(snapshot.shifts).fitted_to(dims);
-        let changes: [fn(f32) -> f32; 3] = [|shift| shift, |shift| (-shift).max(0.0), |shift| shift.max(0.0)];
-        let unrouted = fields.only(|id| *id != FLOW);
-        let outcome = [HEIGHT, WEAR, DEPOSIT].into_iter().zip(changes).fold(unrouted, |outcome, (id, change)| {
-            let mut sum = shifts.map(change);
-            fields.get(&id).into_iter().for_each(|grid| sum.merge(grid, |change, value| value + change));
-            outcome.with(id, Arc::new(sum))
-        });
-        Ok(outcome.with(LAKE, Arc::new(snapshot.depths).fitted_to(dims)))
+    /// With water, it stops at the nearest tick. It stops sooner if the deadline passes, but always gets somewhere.
+    pub fn run_until(&mut self, time_secs: f64, deadline: Option<Instant>, context: Context) -> Result<()> {
+        let Some(ticks) = self.water.as_ref().map(|water| water.ticks_until(time_secs)) else {
+            let live = self.live.as_mut();
+            self.time_secs = live.map_or(Ok(time_secs), |live| live.run_until(time_secs, deadline, context))?;
+            return Ok(());
+        };
+        for tick in (0..ticks).take_while(|&tick| tick == 0 || deadline.is_none_or(|at| Instant::now() < at)) {
+            context.cancel.check()?;
+            (context.progress)("simulate", tick as f32 / ticks as f32);
+            self.tick(deadline, Context { progress: &|_, _| {}, ..context })?;
+        }
+        Ok(())
     }
+
+    /// A tick that the deadline cuts short is taken up again by the next call.
+    fn tick(&mut self, deadline: Option<Instant>, context: Context) -> Result<()> {
+        let end_secs = self.next_tick_secs();
+        if let (Some(live), Some(water), Some(sensed)) = (&mut self.live, &self.water, &self.sensed) {
+            if live.senses_water() {
+                self.gpu.scoped(|| water.water.sense(sensed))?;
+            }
+            let steps_before = live.steps_done();
+            let is_done = live.run_until(end_secs, deadline, context)? == end_secs;
+            if live.has_height() && live.steps_done() > steps_before {
+                self.shift_bed()?;
+            }
+            if !is_done {
+                return Ok(());
+            }
+        }
+        self.water.iter_mut().try_for_each(WaterSimulator::tick)?;
+        self.time_secs = end_secs;
+        Ok(())
+    }
+
+    /// Puts the water on the land as the live processes have it.
+    fn shift_bed(&mut self) -> Result<()> {
+        let Some(WaterSimulator { water, .. }) = &mut self.water else { return Ok(()) };
+        self.live.iter_mut().try_for_each(LiveProcesses::upload)?;
+        Ok(water.shift_bed(|encoder, bed| self.live.iter().for_each(|live| live.add_height_changes(encoder, bed)))?)
+    }
+
+    /// Takes the live processes back to the last frame.
+    pub fn recover(&mut self) -> Result<()> {
+        self.live.iter_mut().for_each(|live| live.recover(self.time_secs));
+        self.shift_bed()
+    }
+
+    pub fn paint(&mut self, field: &FieldId, stroke: &Stroke) -> Result<()> {
+        self.live.as_mut().map_or(Ok(()), |live| live.paint(field, stroke))?;
+        self.shift_bed()
+    }
+
+    pub fn live_state(&mut self) -> Result<LiveState> {
+        self.live.as_mut().map_or(Ok(LiveState::default()), |live| live.state().cloned())
+    }
+
+    pub fn frame(&mut self, wants_depths: bool) -> Result<SimulationFrame> {
+        let mut frame =
+            SimulationFrame { time_secs: self.time_secs as f32, live: self.live_state()?, ..Default::default() };
+        if let Some(simulator) = &mut self.water {
+            let mut water = simulator.water_frame()?;
+            water.land.heights = frame.live.move_land(water.land.heights);
+            water.key = Key::of(&(water.key, frame.live.key()));
+            let depths = wants_depths.then(|| simulator.water.depths()).transpose()?;
+            frame.depths = depths.map(|depths| Keyed { key: water.key, value: Arc::new(depths) });
+            frame.water = Some(water);
+        }
+        Ok(frame)
+    }
+
+    pub(crate) fn checkpoint(&mut self) -> Result<Checkpoint> {
+        let water = self.water.as_ref().map(WaterSimulator::save).transpose()?;
+        Ok(Checkpoint { time_secs: self.time_secs, water, live: self.live_state()? })
+    }
+
+    /// Only the state goes back. The scene and the code stay those of now.
+    pub(crate) fn restore(&mut self, saved: &Checkpoint) -> Result<()> {
+        self.time_secs = saved.time_secs;
+        self.water.iter_mut().zip(&saved.water).try_for_each(|(water, saved)| water.restore(saved))?;
+        let Some(live) = &mut self.live else { return Ok(()) };
+        live.restore(&saved.live, saved.time_secs)?;
+        self.shift_bed()
+    }
+}
+
+/// Whether showing the field of this name calls for a frame's `depths`.
+pub fn is_water_depth(name: &str) -> bool {
+    FieldInfo::named(name).is_some_and(|info| [LAKE, WATER].contains(&info.id()))
 }

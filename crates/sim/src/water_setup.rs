@@ -76,8 +76,13 @@ impl WaterSetup {
         (self.bed.key, self.revision) == (other.bed.key, other.revision) && self.shares_kernels(other)
     }
 
+    /// Whether water that began under `older` can go on under this.
+    pub(crate) fn can_continue(&self, older: &Self) -> bool {
+        self.bed.lattice == older.bed.lattice && self.shares_kernels(older)
+    }
+
     /// Their keys would not tell the kernels of a lost device from those of its replacement.
-    pub(crate) fn shares_kernels(&self, other: &Self) -> bool {
+    fn shares_kernels(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.kernels, &other.kernels)
     }
 }

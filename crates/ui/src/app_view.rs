@@ -32,6 +32,10 @@ pub struct AppView<'a> {
     pub budgets: &'a [(f64, Budget)],
     /// Of each live field: seconds, and its sum over the samples.
     pub totals: &'a std::collections::BTreeMap<String, Vec<[f64; 2]>>,
+    /// The times that a simulation can go back to.
+    pub checkpoints_secs: &'a [f32],
+    /// The field that is shown, if Keep can make an entity of it.
+    pub keepable_field: Option<&'a str>,
     pub view_names: Vec<String>,
     pub view: &'a str,
     /// What the camera rides at the moment, if anything.
@@ -42,6 +46,13 @@ pub struct AppView<'a> {
 }
 
 impl AppView<'_> {
+    /// Those of the live solvers and agents, in the order of the stack.
+    pub(crate) fn live_fields(&self) -> Vec<String> {
+        let live =
+            self.scene.entities().filter(|&entity| self.scene.is_live(entity)).map(|entity| self.scene.name(entity));
+        live.filter_map(|name| Some(self.shaders.get(&name)?.process.as_ref()?.field_names(&name))).flatten().collect()
+    }
+
     /// The scene's camera, where its mount has carried it.
     pub(crate) fn camera(&self) -> Camera {
         let own: Camera = self.scene.single().unwrap_or_default();
@@ -83,9 +94,11 @@ pub struct Clock {
     pub speed: f32,
     /// Whether anything in the picture changes with time.
     pub matters: bool,
+    /// Whether the scene has running water, or a live solver or agents.
+    pub simulates: bool,
     pub has_water: bool,
-    /// Whether a live solver or agents have moved the land.
-    pub has_live_changes: bool,
+    /// Whether one of those has moved the land.
+    pub has_moved_land: bool,
     /// Whether the land would move, if nothing were simulated on it.
     pub land_is_frozen: bool,
 }

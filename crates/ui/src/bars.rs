@@ -1,6 +1,7 @@
 //! The menu bar and the status bar.
 
 use egui::{Align, ComboBox, Label, Layout, MenuBar, ProgressBar, RichText, Ui};
+use talweg_core::VERSION;
 use talweg_core::components::Camera;
 
 use crate::actions::Action::{self, *};
@@ -12,11 +13,13 @@ impl Panels {
     pub(crate) fn menu_bar(&mut self, ui: &mut Ui, app: &AppView) {
         MenuBar::new().ui(ui, |ui| {
             ui.menu_button("File", |ui| {
-                self.sections(
-                    ui,
-                    app,
-                    &[&[Start, Open, Save, SaveAs], &[Import, Export, ExportAs, Screenshot], &[Quit]],
-                )
+                self.sections(ui, app, &[&[Start, Open, Save, SaveAs], &[Import, Export, ExportAs, Screenshot]]);
+                ui.separator();
+                if app.scene.version() < VERSION {
+                    let upgrade = ui.button(format!("Upgrade to Version {VERSION}…"));
+                    self.state.send_if(upgrade.clicked(), Command::OfferUpgrade);
+                }
+                self.menu_items(ui, app, &[Quit]);
             });
             ui.menu_button("Edit", |ui| {
                 self.sections(ui, app, &[&[Undo, Redo], &[Duplicate, Rename, MoveUp, MoveDown, Delete], &[Variations]])
@@ -42,6 +45,12 @@ impl Panels {
             ui.toggle_value(&mut self.layout.shows_code, "Code").on_hover_text("The shader editor (F3)");
             ui.toggle_value(&mut self.layout.shows_plots, "Plots")
                 .on_hover_text("Heights, a cross-section, the water budget and totals (F4)");
+            if let Some(name) = app.keepable_field {
+                let keep = ui
+                    .button("Keep field")
+                    .on_hover_text(format!("Write {name} to a file, as a field of the scene's own"));
+                self.state.send_if(keep.clicked(), Command::KeepField(name.to_owned()));
+            }
             clock(ui, app, &mut self.state);
         });
     }
@@ -83,8 +92,8 @@ fn clock(ui: &mut Ui, app: &AppView, state: &mut UiState) {
                 }
             });
         crate::named(speeds.response, egui::Role::ComboBox, || "Speed".to_owned());
-        if clock.has_water || clock.has_live_changes {
-            let keep = ui.add_enabled(clock.time_secs > 0.0, egui::Button::new("Keep"));
+        if clock.has_water || clock.has_moved_land {
+            let keep = ui.add_enabled(clock.has_moved_land, egui::Button::new("Keep"));
             state.send_if(
                 keep.on_hover_text("Turn what the simulation has cut and laid into a layer").clicked(),
                 Command::Keep,

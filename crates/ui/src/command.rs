@@ -59,7 +59,16 @@ pub enum Command {
     SetSpeed(f32),
     Step,
     Reset,
+    /// To the checkpoint that is nearest to this time.
+    Seek(f32),
+    /// On the live field of this name.
+    PaintField(String, Stroke),
+    /// What the simulation has done to the land.
     Keep,
+    /// The field of this name, which is being shown.
+    KeepField(String),
+    /// Say what moving the scene to the newest version would change, and ask.
+    OfferUpgrade,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! One row of the inspector: a label, the widget that suits the value's shape, and a way back to the default.
 
 use egui::{Align, Button, ComboBox, DragValue, Id, Label, Layout, Slider, SliderClamping, TextEdit, Ui, vec2};
-use talweg_core::components::Mask;
+
 use talweg_core::schema::{Field, FieldType, Shape};
 use talweg_core::{Curve, Gradient, Points, Scene, Srgb, Value};
 use talweg_fields::FieldInfo;
@@ -36,9 +36,9 @@ pub fn row_label(ui: &mut Ui, name: &str) -> egui::Response {
 }
 
 impl<'a> Control<'a> {
-    pub fn of_field(field: &'a Field) -> Self {
+    pub fn of_field(field: &'a Field, scene: &Scene) -> Self {
         let span = field.range.filter(|(low, high)| high - low <= WIDEST_FIELD_SLIDER);
-        let (shape, default) = ((field.shape)(), (field.default)());
+        let (shape, default) = ((field.shape)(), field.default_in(scene.version()));
         Self { name: field.name, tooltip: field.doc, unit: field.unit, shape, default, span, limits: field.range }
     }
 
@@ -176,8 +176,10 @@ fn mask(ui: &mut Ui, scene: &Scene, current: &str, width: f32, label: Id) -> Opt
     let title = |name: &str| if name.is_empty() { "none" } else { name }.to_owned();
     let picker =
         ComboBox::from_id_salt("mask").width(width).selected_text(title(current)).show_ui(ui, |ui| {
-            let masks =
-                scene.entities().filter(|&entity| scene.get::<Mask>(entity).is_some()).map(|entity| scene.name(entity));
+            let masks = scene
+                .entities()
+                .filter(|&entity| scene.kinds(entity).field_maker().is_some())
+                .map(|entity| scene.name(entity));
             let names = [String::new()].into_iter().chain(masks);
             let fields = FieldInfo::all().iter().map(|info| info.name).filter(|name| !scene.has_entity(name));
             let names = names.chain(fields.map(str::to_owned));

@@ -52,7 +52,7 @@ impl Inspector<'_> {
         let (scene, entity) = (self.app.scene, self.entity);
         let kinds = scene.kinds(entity);
         for (path, _, field) in kinds.fields().filter(|(_, own, _)| *own == kind) {
-            self.control(ui, Slot::Field(path), &Control::of_field(field));
+            self.control(ui, Slot::Field(path), &Control::of_field(field, scene));
         }
         ui.weak(kind.doc);
         let others = kinds.without(Kinds::of(kind));

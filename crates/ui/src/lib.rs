@@ -20,6 +20,7 @@ mod prompts;
 mod ramps;
 mod state;
 mod theme;
+mod timeline;
 mod variations;
 mod viewport;
 
@@ -74,6 +75,9 @@ impl Panels {
         Panel::top("tools").show(ui, |ui| self.viewport.tool_bar(ui, app));
         Panel::bottom("status").show(ui, |ui| bars::status(ui, app, self.viewport.hint(), &mut self.state));
         self.side_panels(ui, app);
+        if app.clock.simulates {
+            Panel::bottom("timeline").show(ui, |ui| timeline::show(ui, app, &mut self.state));
+        }
         let viewport = CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, app, &mut self.state)).inner;
         if std::mem::take(&mut self.viewport.has_new_section) {
             (self.layout.shows_plots, self.plots) = (true, plots::Plots::Section);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use talweg_core::components::{Export, Layer};
-use talweg_core::{Edit, Entity, Scene};
+use talweg_core::{Edit, Entity, Scene, Upgrade};
 
 use crate::{Command, FilePurpose, ImportChoice};
 
@@ -58,6 +58,7 @@ pub enum Prompt {
     Leave(Command),
     /// Of the work that an editor left when it died: what scene it was.
     Recover(String),
+    Upgrade(Upgrade),
     Shortcuts,
     Failure(String),
 }

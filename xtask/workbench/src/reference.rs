@@ -10,7 +10,7 @@ use talweg_shader::Chapter;
 const NOTICE: &str = "<!-- Written by `cargo xtask generate` from the doc comments in the source. -->";
 
 const ABOUT_FIELDS: &str = "\
-A field is a number for each sample of the land. Each of these, and each mask, can be:
+A field is a number for each sample of the land. Each of these, each mask, and each other entity that gives one, can be:
 
 - read by a shader, with [`@map(name)`](shaders.md);
 - given to a setting that takes a mask, such as `hardness`, which holds it to between 0 and 1;
@@ -49,7 +49,10 @@ fn components_page() -> anyhow::Result<String> {
                 (_, Some((low, high))) => format!("{low} to {high} {}", field.unit).trim_end().replace(" °", "°"),
                 _ => String::new(),
             };
-            writeln!(page, "| `{}` | `{}` | {range} | {} |", field.name, (field.default)(), field.doc)?;
+            let older =
+                field.version_2.map(|_| format!("; in version 1, `{}`", field.default_in(1))).unwrap_or_default();
+            let default = field.default_in(talweg_core::VERSION);
+            writeln!(page, "| `{}` | `{default}`{older} | {range} | {} |", field.name, field.doc)?;
         }
     }
     Ok(page)

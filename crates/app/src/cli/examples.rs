@@ -40,6 +40,11 @@ Examples:
   talweg simulate valley --seconds 600 -o carved.r32
   talweg simulate valley --seconds 60 -o depth.exr --map water";
 
+pub const UPGRADE: &str = "\
+Examples:
+  talweg upgrade hills --dry-run
+  talweg upgrade hills";
+
 pub const INFO: &str = "\
 Examples:
   talweg info survey.tif

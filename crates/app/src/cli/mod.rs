@@ -76,9 +76,12 @@ pub enum Command {
     /// Write a scene's heights, another of its maps, a mesh, or a folder for a game engine
     #[command(after_help = examples::EXPORT)]
     Export(Export),
-    /// Run a scene's water for a time, report its budget, and write a map of the result
+    /// Run a scene's water and live solvers and agents for a time, report the water's budget, and write a map of the result
     #[command(after_help = examples::SIMULATE)]
     Simulate(Simulate),
+    /// Move a scene up to the newest format version, and say what that changes
+    #[command(after_help = examples::UPGRADE)]
+    Upgrade(Upgrade),
     /// Give a heightmap's size, cell size, height range and voids
     #[command(after_help = examples::INFO)]
     Info(Info),
@@ -93,7 +96,10 @@ pub enum Command {
 impl Command {
     pub fn wants_json(&self) -> bool {
         match self {
-            Self::New(New { json, .. }) | Self::Check(Check { json, .. }) | Self::Info(Info { json, .. }) => *json,
+            Self::New(New { json, .. })
+            | Self::Check(Check { json, .. })
+            | Self::Info(Info { json, .. })
+            | Self::Upgrade(Upgrade { json, .. }) => *json,
             Self::Render(Render { batch, .. })
             | Self::Export(Export { batch, .. })
             | Self::Simulate(Simulate { batch, .. }) => batch.json,
@@ -125,6 +131,18 @@ pub struct New {
     pub json: bool,
     #[command(flatten)]
     pub scale: Scale,
+}
+
+#[derive(Args)]
+pub struct Upgrade {
+    /// A .ron file, or a folder that holds scene.ron
+    pub scene: PathBuf,
+    /// Say what would change, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]

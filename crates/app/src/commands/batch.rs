@@ -59,6 +59,10 @@ impl Builder {
             self.wait();
             let status = self.session.status();
             let (mut diagnostics, mut stages) = (status.diagnostics.clone(), status.stages.clone());
+            let shortfall = status.run.as_ref().and_then(|run| run.budget?.shortfall());
+            diagnostics.extend(
+                shortfall.map(|cause| Diagnostic::in_file(self.session.document().path(), cause).into_warning()),
+            );
             // A picture with a texture missing is worth having, but not in place of a good one.
             let spoils_last = has_reported && diagnostics.iter().any(Diagnostic::is_error);
             let mut more = None;

@@ -7,6 +7,7 @@ mod interrupt;
 mod printer;
 mod render;
 mod simulate;
+mod upgrade;
 
 use std::time::Instant;
 
@@ -18,6 +19,7 @@ pub use simulate::simulate;
 use talweg_document::{Checked, Import, check_path, templates};
 use talweg_graph::StageReport;
 use talweg_shader::{Library, on_big_stack};
+pub use upgrade::upgrade;
 
 use crate::cli::{Check, New};
 

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use clap::error::ErrorKind;
-use talweg_core::components::{Camera, Mask};
+use talweg_core::components::Camera;
 use talweg_core::disk::cannot_write;
 use talweg_core::{Diagnostic, Role, disk, suggestion};
 use talweg_document::Document;
@@ -19,7 +19,7 @@ use talweg_shader::Library;
 
 use super::Printer;
 use super::batch::{Builder, Outcome};
-use super::simulate::{run_until, shortfall};
+
 use crate::cli::{Cli, MAX_FRAMES, Render};
 use crate::overlay;
 
@@ -50,27 +50,16 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
         check_field(builder.session.document(), &arguments.view);
         builder.session.show_field(Some(arguments.view.clone()));
     }
-    let (mut kept, mut simulator) = (None::<(Gpu, Renderer)>, None);
+    let mut kept = None::<(Gpu, Renderer)>;
     for frame in frames {
         builder.session.set_time(frame.time_secs);
         let write = |gpu: &Gpu, session: &Session| {
             kept.take_if(|(own, _)| own.is_lost());
             let (_, renderer) = kept.get_or_insert_with(|| (gpu.clone(), Renderer::new(gpu)));
-            let (status, blame) =
-                (session.status(), |cause: anyhow::Error| Diagnostic::in_file(session.document().path(), cause));
-            let (mut drawable, mut stages) =
-                (status.drawable().expect("a good build has its product").clone(), Vec::new());
-            let mut warnings = Vec::new();
-            if let Some(water_setup) = &status.water_setup {
-                let (water, stage) =
-                    run_until(gpu, &mut simulator, water_setup, frame.time_secs.into()).map_err(blame)?;
-                drawable = drawable.with_water(gpu, &water.water_frame().map_err(|cause| blame(cause.into()))?);
-                stages.push(stage);
-                warnings.extend(shortfall(water, session));
-            }
-            stages.push(draw(gpu, renderer, (session, &drawable), arguments, &frame)?);
+            let drawable = session.status().drawable().expect("a good build has its product");
+            let stage = draw(gpu, renderer, (session, drawable), arguments, &frame)?;
             printer.note(format_args!("Wrote {}", frame.path.display()));
-            Ok(Outcome { stages, warnings, more: None })
+            Ok(Outcome { stages: vec![stage], ..Outcome::default() })
         };
         if !builder.write_each(write)? {
             return Ok(false);
@@ -86,7 +75,7 @@ fn view_of(arguments: &Render) -> View {
 
 fn check_field(document: &Document, name: &str) {
     let scene = document.scene();
-    let masks: Vec<_> = scene.each::<Mask>().map(|(entity, _)| scene.name(entity)).collect();
+    let masks: Vec<_> = scene.field_entities().map(|entity| scene.name(entity)).collect();
     // The members themselves are known only once the shader has been read.
     let is_of =
         |entity| scene.role(entity).is_some_and(Role::is_process) && name.starts_with(&(scene.name(entity) + "."));

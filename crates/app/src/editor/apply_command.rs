@@ -1,15 +1,15 @@
 //! What each of the panels' commands does.
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
 use anyhow::Context;
 use glam::{Vec2, Vec3Swizzles};
 use talweg_core::disk::{self, cannot_write};
 use talweg_core::{Change, Edit, Scene};
 use talweg_document::{Document, Import, ImportOptions};
+use talweg_fields::FieldId;
 use talweg_render::Renderer;
-use talweg_sim::{Changes, PlayerCommand};
+use talweg_sim::PlayerCommand;
 use talweg_ui::{Command, FilePurpose, ImportChoice, Prompt, THUMBNAIL_PIXELS};
 
 use super::drafts;
@@ -57,7 +57,14 @@ impl Workspace {
             Command::SetSpeed(speed) => time.speed = speed,
             Command::Step => time.send(PlayerCommand::Step),
             Command::Reset => time.send(PlayerCommand::Reset),
-            Command::Keep => self.keep(),
+            Command::Seek(time_secs) => time.send(PlayerCommand::Seek(time_secs)),
+            Command::PaintField(name, stroke) => time.send(PlayerCommand::Paint(FieldId::Member(name.into()), stroke)),
+            Command::Keep => self.keep_land(),
+            Command::KeepField(name) => self.keep_field(name)?,
+            Command::OfferUpgrade => {
+                let upgrade = self.document().file.upgrade(self.document().scene());
+                self.panels.state.prompt = upgrade.map(Prompt::Upgrade);
+            }
         }
         Ok(())
     }
@@ -66,12 +73,12 @@ impl Workspace {
         self.live.session.change(|document| document.edit(label, edits, gesture)).map_err(anyhow::Error::msg)
     }
 
-    fn folder(&self) -> PathBuf {
+    pub fn folder(&self) -> PathBuf {
         disk::folder_of(self.document().path()).to_owned()
     }
 
     /// Adds what a background job has written into `folder`, and selects it.
-    fn adopt(&mut self, folder: &Path, label: &str, edits: impl FnOnce(&Scene) -> Vec<Edit>) -> anyhow::Result<()> {
+    pub fn adopt(&mut self, folder: &Path, label: &str, edits: impl FnOnce(&Scene) -> Vec<Edit>) -> anyhow::Result<()> {
         anyhow::ensure!(self.folder() == folder, "Another scene was opened before {label} had finished.");
         let edits = edits(self.document().scene());
         self.panels.state.selected =
@@ -174,32 +181,6 @@ impl Workspace {
             if let Err(failure) = job.variations(document, &edits, THUMBNAIL_PIXELS, &deliver) {
                 events.deliver(move |_| Err(failure.into()));
             }
-        });
-    }
-
-    /// A simulation keeps its work until that is safely in the scene.
-    fn keep(&mut self) {
-        // A second layer of the same changes would cut twice as deep.
-        if std::mem::replace(&mut self.live.time.is_keeping, true) {
-            return;
-        }
-        let ((reply, changes), folder) = (mpsc::channel::<Changes>(), self.folder());
-        let has_water = self.live.clock().has_water;
-        if let Some(changes) = self.live.session.status().live_changes().filter(|_| !has_water) {
-            _ = reply.send(changes);
-        }
-        self.live.time.send(PlayerCommand::KeepCarving(reply));
-        self.start_job(None, move |_, events| {
-            let layer = changes.recv().ok().map(|changes| changes.write_in(&folder));
-            events.deliver(move |workspace| {
-                workspace.live.time.is_keeping = false;
-                let Some(layer) = layer.transpose()? else { return Ok(()) };
-                workspace.adopt(&folder, "keeping the simulation's work", |scene| Changes::edits(scene, &layer))?;
-                // A live change would now be there twice.
-                let kept = PlayerCommand::CarvingKept { revision: workspace.live.session.revision(), file: layer.file };
-                workspace.live.time.send(if has_water { kept } else { PlayerCommand::Reset });
-                Ok(())
-            });
         });
     }
 

@@ -3,10 +3,10 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use talweg_core::components::{Camera, Mask};
+use talweg_core::components::Camera;
 use talweg_document::Document;
 use talweg_erosion::drainage::routed;
-use talweg_fields::{FLOW, Grid};
+use talweg_fields::{FLOW, FieldInfo, Grid, HEIGHT};
 use talweg_render::{ColourReadback, DrawError, FrameParams, Quality, View};
 use talweg_session::{Drawable, Goal, Options, Session};
 use talweg_ui::{Activity, Clock, PanelOutput, Progress, SceneView};
@@ -82,13 +82,20 @@ impl Live {
 
     pub fn view_names(&self) -> Vec<String> {
         let scene = self.session.document().scene();
-        let masks = scene.each::<Mask>().map(|(entity, _)| scene.name(entity));
+        let masks = scene.field_entities().map(|entity| scene.name(entity));
         let is_free = |name: &String| View::built_in_names().all(|other| !other.eq_ignore_ascii_case(name));
         View::built_in_names()
             .map(str::to_owned)
             .chain(masks.filter(is_free))
             .chain(self.session.status().member_names())
             .collect()
+    }
+
+    /// The name of the field that is shown, unless that is the land itself.
+    pub fn keepable_field(&self) -> Option<&str> {
+        let name = self.chosen_view.as_str();
+        let is_field = name.parse::<View>().is_err() || FieldInfo::named(name).is_some_and(|info| info.id() != HEIGHT);
+        is_field.then_some(name)
     }
 
     pub fn clock(&self) -> Clock {
@@ -167,8 +174,11 @@ impl Live {
         self.view = built_in.unwrap_or(View::Probe);
         let shown_field = match built_in {
             None if !panel_output.is_painting => Some(self.chosen_view.clone()),
-            _ => panel_output.mask.clone().filter(|_| self.view == View::Probe),
+            None | Some(View::Probe) => panel_output.mask.clone(),
+            // A field that has a view of its own is still read out and kept as any other is.
+            Some(_) => self.keepable_field().map(str::to_owned),
         };
+        self.time.reads_depths = shown_field.as_deref().is_some_and(talweg_sim::is_water_depth);
         self.session.set_goal(Goal::Picture(self.view));
         self.session.show_field(shown_field.clone());
         self.before.iter_mut().for_each(|before| before.session.show_field(shown_field.clone()));
@@ -177,7 +187,7 @@ impl Live {
         let is_busy = !self.session.is_settled();
         // Each moment is built to its end, or a slow shader would only ever be cancelled.
         if !is_busy {
-            self.session.set_time(self.clock().time_secs);
+            self.session.show_frame(self.time.frame());
         }
         let was_shown = (self.drawn.is_some(), self.colours.is_some());
         self.draw(screen, is_busy)?;
@@ -201,8 +211,7 @@ impl Live {
 
     fn draw(&mut self, screen: &mut Screen, is_busy: bool) -> Result<(), DrawError> {
         let Some(drawable) = self.session.status().drawable().cloned() else { return Ok(()) };
-        let request =
-            DrawRequest { drawable, water: self.time.playback.water_frame.clone(), params: self.params(), is_busy };
+        let request = DrawRequest { drawable, water: self.time.frame().water.clone(), params: self.params(), is_busy };
         let Some(Drawn { drawable, pixels, colours, .. }) = self.renderer.update(request) else { return Ok(()) };
         match pixels {
             Ok(Some(pixels)) => {

@@ -6,6 +6,7 @@ mod drafts;
 mod events;
 mod frame_clock;
 mod jobs;
+mod keep;
 mod live;
 mod places;
 mod render_thread;
@@ -105,7 +106,8 @@ impl App {
         let screen = (0..DEVICE_RETRIES).fold(Screen::new(Arc::clone(&window)), retry)?;
         let jobs = BackgroundJobs::new(&screen.scene_gpu, &self.options, self.events.clone());
         let has_job = !workspace.jobs.progress().is_empty();
-        let lost = [(workspace.live.clock().has_water, " The water starts again."), (has_job, " A job was cut short.")];
+        let lost =
+            [(workspace.live.clock().simulates, " The simulation starts again."), (has_job, " A job was cut short.")];
         let lost: String = lost.into_iter().filter_map(|(is_so, sentence)| is_so.then_some(sentence)).collect();
         workspace.panels.state.notice =
             Some(format!("The graphics device was lost, and is back. The scene is as it was.{lost}"));

@@ -173,7 +173,10 @@ impl Workspace {
             jobs: self.jobs.progress(),
             clock: live.clock(),
             budgets: &live.time.playback.budgets,
-            totals: &live.session.status().totals,
+            totals: &live.time.playback.totals,
+            checkpoints_secs: &live.time.playback.checkpoints_secs,
+            keepable_field: live.keepable_field(),
+
             view_names: live.view_names(),
             view: &live.chosen_view,
             camera_mount: live.drawable().and_then(|drawable| Some(drawable.gpu_scene.camera_mount?.0)),

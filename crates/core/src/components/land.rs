@@ -49,7 +49,7 @@ component! {
 
 component! {
     /// A map from 0 to 1, made by its mask shader or painted, that other entities use by name.
-    Mask as "mask" in Scene {
+    Mask as "mask" in Field {
         /// Chooses the library's noise.
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
         /// Multiplies the shader's result, which is 1 without a shader. At 0 there is only paint.

@@ -11,6 +11,11 @@ component! {
     Simulation as "simulation" in Water, Single {
         /// One tick of the clock. The water divides it further as it needs to.
         step_secs as "step": f32 = 0.1, 0.001..=10, "s";
+        /// Whether the flow carries its momentum along, which gives eddies, hydraulic jumps and true dam breaks.
+        #[version_2 = true]
+        has_momentum as "momentum": bool = false;
+        /// Multiplies the drag of the bed. At 0 there is none.
+        friction as "friction": f32 = 1.0, 0..=10;
         /// Whether water leaves over the terrain's edge.
         borders as "borders": Borders = Borders::Open;
         /// Starts with hollows full, and with rivers running from each source.

@@ -84,6 +84,8 @@ component! {
         field_of_view_degrees as "field_of_view": f32 = 35.0, 1..=120, "°";
         /// Each stop doubles the brightness.
         exposure_stops as "exposure": f32 = 0.0, -16..=16, "stops";
+        /// How much of the light that is brighter than white spreads into a glow.
+        bloom as "bloom": f32 = 0.0, 0..=4;
         /// `neutral` changes highlights only, `filmic` adds contrast, and `none` clips.
         tone_mapping as "tone_mapping": ToneMapping = ToneMapping::Neutral;
     }

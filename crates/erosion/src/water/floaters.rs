@@ -27,22 +27,29 @@ pub struct Floaters {
 }
 
 impl Floaters {
-    /// One that has the same start as one of `earlier` carries on from where that is.
+    /// They carry on from where those of `earlier` are.
     pub fn new(gpu: &Gpu, launches: Vec<Launch>, earlier: Option<&Self>) -> Result<Self, GpuError> {
-        let start_of = |launch: &Launch| launch.xz_meters.to_array().map(f32::to_bits);
-        let mut under_way = HashMap::new();
-        if let Some(earlier) = earlier {
-            under_way.extend(earlier.launches.iter().map(start_of).zip(earlier.read(gpu)?));
+        let poses = gpu.buffer("floater poses", BufferUsages::STORAGE, launches.len() * size_of::<Pose>());
+        let starts = gpu.buffer_of("floater launches", BufferUsages::STORAGE, &launches);
+        let bindings = gpu.bind("floaters", FLOATERS, &[poses.as_entire_binding(), starts.as_entire_binding()]);
+        let floaters = Self { launches, poses, bindings };
+        match earlier {
+            Some(earlier) => floaters.place(gpu, &earlier.launches, &earlier.read(gpu)?),
+            None => floaters.place(gpu, &[], &[]),
         }
+        Ok(floaters)
+    }
+
+    /// One that has the same start as one of `launches` takes that one's pose. The rest go to their starts.
+    pub fn place(&self, gpu: &Gpu, launches: &[Launch], poses: &[Pose]) {
+        let start_of = |launch: &Launch| launch.xz_meters.to_array().map(f32::to_bits);
+        let under_way: HashMap<_, _> = launches.iter().map(start_of).zip(poses.iter().copied()).collect();
         let pose = |launch: &Launch| {
             let &Launch { xz_meters, heading_radians, .. } = launch;
             under_way.get(&start_of(launch)).copied().unwrap_or(Pose { xz_meters, height_meters: 0.0, heading_radians })
         };
-        let poses =
-            gpu.buffer_of("floater poses", BufferUsages::STORAGE, &launches.iter().map(pose).collect::<Vec<_>>());
-        let starts = gpu.buffer_of("floater launches", BufferUsages::STORAGE, &launches);
-        let bindings = gpu.bind("floaters", FLOATERS, &[poses.as_entire_binding(), starts.as_entire_binding()]);
-        Ok(Self { launches, poses, bindings })
+        let placed: Vec<_> = self.launches.iter().map(pose).collect();
+        gpu.queue.write_buffer(&self.poses, 0, bytemuck::cast_slice(&placed));
     }
 
     pub fn read(&self, gpu: &Gpu) -> Result<Vec<Pose>, GpuError> {

@@ -1,5 +1,7 @@
 //! Running water, as compute passes. Its state stays on the GPU, and a tick reads back only a few tallies.
 
+mod checkpoint;
+mod coupling;
 mod fill;
 mod floaters;
 mod kernels;
@@ -9,6 +11,8 @@ mod sources;
 
 use std::sync::Arc;
 
+pub use checkpoint::WaterCheckpoint;
+pub use coupling::SensedWater;
 pub use fill::filled;
 use floaters::Floaters;
 pub use floaters::Launch;
@@ -56,6 +60,8 @@ talweg_core::gpu_struct! {
         erosion: f32,
         bank_slope: f32,
         soil_quantum_meters: f32,
+        friction: f32,
+        has_momentum: u32,
         _padding: u32,
     }
 }
@@ -104,11 +110,14 @@ pub struct Water {
     uniform: Uniform,
     uniform_buffer: wgpu::Buffer,
     cells: wgpu::Buffer,
+    faces: wgpu::Buffer,
     rocks: wgpu::Buffer,
+    /// `rocks` as the bed has them, once `shift_bed` has been used on it.
+    unshifted_rocks: Option<wgpu::Buffer>,
     soils: wgpu::Buffer,
     tally_buffer: wgpu::Buffer,
     state: wgpu::BindGroup,
-    crossings: wgpu::BindGroup,
+    scratch: wgpu::BindGroup,
     floaters: Option<Floaters>,
     tallies: Tallies,
     /// What is no longer in the tallies, in cubic metres: they start again with each quantum.
@@ -149,12 +158,9 @@ impl Water {
             ];
             let state =
                 gpu.bind("water state", kernels::STATE, &buffers.each_ref().map(wgpu::Buffer::as_entire_binding));
-            let crossings = gpu.bind(
-                "sediment",
-                kernels::SEDIMENT,
-                &[storage("sediment crossings", size_of::<[i32; 4]>()).as_entire_binding()],
-            );
-            let [uniform_buffer, cells, _, rocks, soils, tally_buffer] = buffers;
+            let scratch = storage("water scratch", size_of::<[u32; 4]>());
+            let scratch = gpu.bind("water scratch", kernels::SCRATCH, &[scratch.as_entire_binding()]);
+            let [uniform_buffer, cells, faces, rocks, soils, tally_buffer] = buffers;
             let dims = [lattice.dims.columns as u32, lattice.dims.rows as u32];
             let uniform = Uniform {
                 dims,
@@ -170,11 +176,13 @@ impl Water {
                 uniform,
                 uniform_buffer,
                 cells,
+                faces,
                 rocks,
+                unshifted_rocks: None,
                 soils,
                 tally_buffer,
                 state,
-                crossings,
+                scratch,
                 floaters: None,
                 tallies,
                 earlier: Budget::default(),
@@ -196,7 +204,7 @@ impl Water {
             bed.heights.values().iter().enumerate().map(|(index, &height)| [height, hardness(index)]).collect();
         self.kernels.gpu.queue.write_buffer(&self.rocks, 0, bytemuck::cast_slice(&rocks));
         self.uniform.sea_level_meters = bed.sea_level_meters.unwrap_or(f32::MIN);
-        self.bed = bed;
+        (self.bed, self.unshifted_rocks) = (bed, None);
         self.rest()
     }
 
@@ -250,6 +258,8 @@ impl Water {
             rain_quanta: settings.rain_mm_per_hour * METERS_PER_SEC_IN_MM_PER_HOUR * to_quanta,
             evaporation_quanta: settings.evaporation_mm_per_hour * METERS_PER_SEC_IN_MM_PER_HOUR * to_quanta,
             erosion: settings.erosion,
+            friction: settings.friction,
+            has_momentum: settings.has_momentum.into(),
             bank_slope: settings.bank_angle_degrees.to_radians().tan(),
             ..self.uniform
         };
@@ -369,12 +379,11 @@ impl Water {
 
     fn encode(&self, pass: &mut ComputePass, part: Part) {
         let pipelines = match part {
+            Part::Flow if self.uniform.has_momentum != 0 => &self.kernels.momentum,
             Part::Flow => &self.kernels.flow,
-            Part::Sediment => {
-                pass.set_bind_group(1, &self.crossings, &[]);
-                &self.kernels.sediment
-            }
+            Part::Sediment => &self.kernels.sediment,
         };
+        pass.set_bind_group(1, &self.scratch, &[]);
         pipelines.iter().for_each(|pipeline| self.over_grid(pass, pipeline));
     }
 

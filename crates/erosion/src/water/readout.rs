@@ -94,13 +94,17 @@ impl Water {
         gpu.read_buffer(encoder, &gathered, &mut poses).map(|()| poses)
     }
 
+    pub fn depths(&self) -> Result<Grid, GpuError> {
+        let meters = |cell: &Cell| cell.depth_quanta as f32 * self.uniform.quantum_meters;
+        Ok(Grid::new(self.bed.lattice.dims, self.read(&self.cells)?.iter().map(meters).collect()))
+    }
+
     pub fn snapshot(&self) -> Result<Snapshot, GpuError> {
-        let (cells, soils) = (self.read::<Cell>(&self.cells)?, self.read::<Soil>(&self.soils)?);
-        let (water, soil) = (self.uniform.quantum_meters, self.uniform.soil_quantum_meters);
+        let (soils, soil) = (self.read::<Soil>(&self.soils)?, self.uniform.soil_quantum_meters);
         let grid =
-            |meters: &dyn Fn(usize) -> f32| Grid::new(self.bed.lattice.dims, (0..cells.len()).map(meters).collect());
+            |meters: &dyn Fn(usize) -> f32| Grid::new(self.bed.lattice.dims, (0..soils.len()).map(meters).collect());
         Ok(Snapshot {
-            depths: grid(&|index| cells[index].depth_quanta as f32 * water),
+            depths: self.depths()?,
             shifts: grid(&|index| soils[index].shift_quanta as f32 * soil),
             loads: grid(&|index| soils[index].load_quanta as f32 * soil),
             poses: self.floaters.as_ref().map_or(Ok(Vec::new()), |floaters| floaters.read(&self.kernels.gpu))?,

@@ -40,7 +40,7 @@ pub struct Planner<'a> {
     pub options: StackOptions,
     history: &'a mut ShaderHistory,
     graph: Graph,
-    /// The masks that are being planned, outermost first.
+    /// The masks and other fields that are being planned, outermost first.
     mask_chain: Vec<String>,
 }
 
@@ -72,7 +72,7 @@ impl<'a> Planner<'a> {
 
     fn plan_component(&mut self, entity: Entity, kind: &ComponentKind) -> Result<(), Diagnostic> {
         let registered = inventory::iter::<ForComponent>().find(|registered| registered.kind == kind);
-        (registered.expect("masks and steps are registered with `operator!`").plan)(self, entity)
+        (registered.expect("fields and steps are registered with `operator!`").plan)(self, entity)
     }
 
     /// Plans a field, if it needs that. That of a disabled entity is `None`.
@@ -81,15 +81,16 @@ impl<'a> Planner<'a> {
             NamedField::BuiltIn(info) => return Ok(Some(info.id())),
             NamedField::Member(_, id) => return Ok(Some(id)),
             NamedField::Disabled => return Ok(None),
-            NamedField::Mask(entity) => entity,
+            NamedField::Entity(entity) => entity,
         };
         let name = self.scene().name(entity);
-        let id = FieldId::Mask(name.as_str().into());
+        let kind = self.scene().kinds(entity).field_maker().expect("`find_field` has seen to it");
+        let id = if kind == Mask::KIND { FieldId::Mask } else { FieldId::Named }(name.as_str().into());
         if self.graph.is_derived(&id) {
             return Ok(Some(id));
         }
         self.mask_chain.push(name);
-        let planned = self.plan_component(entity, Mask::KIND);
+        let planned = self.plan_component(entity, kind);
         self.mask_chain.pop();
         planned.map(|()| Some(id))
     }
@@ -97,7 +98,7 @@ impl<'a> Planner<'a> {
     /// The field that a setting of an entity's `C` names, such as its `rain`, if it names one that is enabled.
     pub fn field_in<C: Described>(&mut self, entity: Entity, setting: &str) -> Result<Option<FieldId>, Diagnostic> {
         let MaskName(name) = self.scene().field(entity, &format!("{}.{setting}", C::KIND.name)).unwrap_or_default();
-        match self.loader.find_field(&name, &[]) {
+        match self.loader.find_field(&name, &self.mask_chain) {
             _ if name.is_empty() => Ok(None),
             Ok(named) => self.field(named),
             Err(cause) => {

@@ -60,14 +60,18 @@ macro_rules! operator {
     };
 }
 
-/// Declares a field as `fields!` does, and then what it reads and the function that works it out.
+/// Declares a field as `fields!` does, or names one that has been, and then gives what it reads and the function that works it out.
 #[macro_export]
 macro_rules! derived_field {
     ($(#[doc = $doc:literal])+ $constant:ident as $name:literal, $unit:literal, $scale:expr; $access:expr => $compute:expr) => {
         talweg_fields::fields!($(#[doc = $doc])+ $constant as $name, $unit, $scale;);
 
+        $crate::derived_field!($constant; $access => $compute);
+    };
+    ($constant:ident; $access:expr => $compute:expr) => {
         $crate::registry::inventory::submit!($crate::registry::ForEveryScene(|planner| {
-            planner.add_derived($name, $crate::registry::Formula { field: $constant, access: $access, compute: $compute });
+            let formula = $crate::registry::Formula { field: $constant, access: $access, compute: $compute };
+            planner.add_derived($constant.name(), formula);
         }));
     };
 }

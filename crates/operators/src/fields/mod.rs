@@ -5,6 +5,7 @@ mod curvature;
 mod mask;
 mod occlusion;
 mod probe;
+mod raster;
 mod slope;
 mod water;
 

@@ -1,13 +1,9 @@
 //! `water`
 
-use talweg_fields::{Domain, Grid, HEIGHT, LAKE, Scale};
+use talweg_fields::{Domain, Grid, HEIGHT, LAKE, WATER};
 use talweg_graph::{Access, Fields, Global, Job, Reach, Result, derived_field};
 
-derived_field! {
-    /// The depth of the sea, lakes and running water.
-    WATER as "water", "m", Scale::FromZero;
-    Access::reading([HEIGHT, LAKE], Reach::Point).with_global(Global::SeaLevel) => water
-}
+derived_field!(WATER; Access::reading([HEIGHT, LAKE], Reach::Point).with_global(Global::SeaLevel) => water);
 
 fn water(_: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
     let sea_level_meters = job.globals.sea_level_meters;

@@ -1,14 +1,11 @@
 //! `heightmap`: heights from a file, laid on the land.
 
-use glam::{DAffine2, DVec2, Vec2};
+use glam::Vec2;
 use talweg_assets::PlacedHeightmap;
 use talweg_core::components::{Blend, Heightmap};
 use talweg_core::{Diagnostic, Entity};
 use talweg_fields::{Domain, Grid, HEIGHT, MAX_HEIGHT_METERS};
 use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
-
-/// Of the heightmap's extent. A sample on its very edge must not fall off by rounding.
-const EDGE_TOLERANCE: f64 = 1e-6;
 
 operator!(Heightmap => plan);
 
@@ -30,16 +27,10 @@ impl Operator for Stamp {
 
     fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
         let Heightmap { blend, scale, offset_meters, feather_meters, size_meters, .. } = self.0.settings;
-        let uv_from_sample =
-            self.0.uv_from_map_uv(domain) * DAffine2::from_scale(domain.map.dims.cells().as_dvec2().recip());
-        let (land, window) = (fields.read(&HEIGHT)?, domain.window);
+        let (land, uv_of) = (fields.read(&HEIGHT)?, self.0.uv_of_samples(domain));
         let heights = Grid::from_fn(domain.dims(), |column, row| {
-            let sample = DVec2::new((window.first_column + column) as f64, (window.first_row + row) as f64);
-            let (uv, below) = (uv_from_sample.transform_point2(sample), land.at(column, row));
-            let inside = uv.min(1.0 - uv);
-            if inside.min_element() < -EDGE_TOLERANCE {
-                return below;
-            }
+            let below = land.at(column, row);
+            let Some(uv) = uv_of(column, row) else { return below };
             let height = (self.0.dem.values.sample_cubic(uv) * scale + offset_meters)
                 .clamp(-MAX_HEIGHT_METERS, MAX_HEIGHT_METERS);
             let blended = match blend {
@@ -50,7 +41,7 @@ impl Operator for Stamp {
             if feather_meters == 0.0 {
                 return blended;
             }
-            let share = (inside.as_vec2() * size_meters / feather_meters).clamp(Vec2::ZERO, Vec2::ONE);
+            let share = (uv.min(1.0 - uv).as_vec2() * size_meters / feather_meters).clamp(Vec2::ZERO, Vec2::ONE);
             let weight = (share * share * (3.0 - 2.0 * share)).element_product();
             below * (1.0 - weight) + blended * weight
         });

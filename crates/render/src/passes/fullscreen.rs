@@ -5,6 +5,17 @@ use wgpu::{BindGroup, CommandEncoder, CompareFunction, LoadOp, RenderPipeline, S
 
 use crate::targets::DEPTH;
 
+/// Moves a target toward the new colour, by the share that the blend constant gives.
+pub const TOWARD_CONSTANT: wgpu::BlendState = {
+    use wgpu::BlendFactor::{Constant, OneMinusConstant};
+    let toward = wgpu::BlendComponent {
+        src_factor: Constant,
+        dst_factor: OneMinusConstant,
+        operation: wgpu::BlendOperation::Add,
+    };
+    wgpu::BlendState { color: toward, alpha: toward }
+};
+
 /// The pixels that a pass is run for. The triangle lies at depth 0, as the sky does, and a depth test is far cheaper
 /// than a branch in the shader.
 #[derive(Clone, Copy)]

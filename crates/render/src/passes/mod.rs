@@ -1,5 +1,6 @@
 //! The pipelines that do not depend on a user's shader, one file to a pass.
 
+mod bloom;
 mod fullscreen;
 mod mesh;
 mod relief;
@@ -48,13 +49,14 @@ pub enum Phase {
     WaterSurface,
     Water,
     Atmosphere,
+    Bloom,
     Tonemap,
 }
 
 impl Phase {
-    pub const ALL: [Self; 8] = {
+    pub const ALL: [Self; 9] = {
         use Phase::*;
-        [Shadow, Geometry, Colour, Shade, WaterSurface, Water, Atmosphere, Tonemap]
+        [Shadow, Geometry, Colour, Shade, WaterSurface, Water, Atmosphere, Bloom, Tonemap]
     };
 }
 
@@ -69,6 +71,7 @@ pub struct Passes {
     pub(crate) relief: relief::Relief,
     pub(crate) terrain: terrain::TerrainPass,
     pub(crate) mesh: mesh::MeshPass,
+    pub(crate) bloom: bloom::BloomPass,
     pub(crate) screen: screen::ScreenPasses,
 }
 
@@ -89,10 +92,11 @@ impl talweg_assets::ShaderPass for PerPixel {
 
 impl Passes {
     /// The files under `shaders/` whose modules `new` takes, in order.
-    pub const SHADERS: [&str; 8] = [
+    pub const SHADERS: [&str; 9] = [
         "render/relief",
         "render/terrain",
         "render/mesh",
+        "render/bloom",
         "render/shade",
         "render/view",
         "render/water",
@@ -100,11 +104,12 @@ impl Passes {
         "render/tonemap",
     ];
 
-    pub fn new(gpu: &Gpu, [relief, terrain, mesh, screen @ ..]: &[wgpu::ShaderModule; 8]) -> Self {
+    pub fn new(gpu: &Gpu, [relief, terrain, mesh, bloom, screen @ ..]: &[wgpu::ShaderModule; 9]) -> Self {
         Self {
             relief: relief::Relief::new(gpu, relief),
             terrain: terrain::TerrainPass::new(gpu, terrain),
             mesh: mesh::MeshPass::new(gpu, mesh),
+            bloom: bloom::BloomPass::new(gpu, bloom),
             screen: screen::ScreenPasses::new(gpu, screen),
         }
     }

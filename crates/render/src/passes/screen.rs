@@ -7,7 +7,7 @@ use talweg_gpu::Gpu;
 use wgpu::BindingResource::TextureView as View;
 use wgpu::{BindGroup, Color, CommandEncoder, LoadOp, RenderPipeline, ShaderModule};
 
-use super::fullscreen::{FullscreenPipeline, Pixels, begin, draw};
+use super::fullscreen::{FullscreenPipeline, Pixels, TOWARD_CONSTANT, begin, draw};
 use super::{FRAME_BINDINGS, SCENE_BINDINGS};
 use crate::targets::{HDR, OUTPUT, Targets};
 
@@ -76,10 +76,6 @@ impl PassResources<'_> {
 
 impl ScreenPasses {
     pub fn new(gpu: &Gpu, [shade, view, water, atmosphere, tonemap]: &[ShaderModule; 5]) -> Self {
-        use wgpu::BlendFactor::{Constant, OneMinusConstant};
-        let toward = wgpu::BlendComponent { src_factor: Constant, dst_factor: OneMinusConstant, ..Default::default() };
-        let blend = Some(wgpu::BlendState { color: toward, alpha: toward });
-
         let (groups, targets) = (&[SCENE_BINDINGS, &[], &EARLIER[..WITH_USER_OUTPUT]], &[Some(HDR.into())]);
         let shade = FullscreenPipeline { module: shade, entry_point: "draw", groups, targets, pixels: Pixels::Drawn };
         let water = FullscreenPipeline {
@@ -88,12 +84,14 @@ impl ScreenPasses {
             pixels: Pixels::Empty,
             ..shade
         };
-        let (groups, targets) =
-            (&[SCENE_BINDINGS, &[], &[Texture; 2]], &[Some(wgpu::ColorTargetState { blend, ..HDR.into() })]);
+        let (groups, targets) = (
+            &[SCENE_BINDINGS, &[], &[Texture; 2]],
+            &[Some(wgpu::ColorTargetState { blend: Some(TOWARD_CONSTANT), ..HDR.into() })],
+        );
         let atmosphere = FullscreenPipeline { module: atmosphere, groups, targets, pixels: Pixels::All, ..shade };
         let tonemap = FullscreenPipeline {
             module: tonemap,
-            groups: &[FRAME_BINDINGS, &[Texture]],
+            groups: &[FRAME_BINDINGS, &[Texture; 2]],
             targets: &[Some(OUTPUT.into())],
             ..atmosphere
         };
@@ -165,7 +163,11 @@ impl ScreenPasses {
     }
 
     pub fn tonemap(&self, resources: &PassResources, encoder: &mut CommandEncoder, frame: &BindGroup) {
-        let mean = resources.gpu.bind("tonemap", &[Texture], &[View(&resources.targets.mean)]);
+        let mean = resources.gpu.bind(
+            "tonemap",
+            &[Texture; 2],
+            &[&resources.targets.mean, &resources.targets.bloom[0]].map(View),
+        );
         let mut pass = begin("tonemap", encoder, &[frame, &mean], (from_ref(&resources.targets.output), CLEAR), None);
         draw(&mut pass, if resources.sample_number == 0 { &self.tonemap_smoothed } else { &self.tonemap });
     }

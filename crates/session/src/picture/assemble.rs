@@ -51,7 +51,7 @@ impl PicturePlan {
         let mut scatters = if preview.is_some() { Vec::new() } else { self.scatters(&mut sources)? };
         scatters.extend(self.agents(&mut sources, &ground));
 
-        self.runtime.run_systems(request.time_secs.into(), DVec2::ZERO);
+        self.runtime.run_systems(request.frame.time_secs.into(), DVec2::ZERO);
         let (scenery, instances, memo) = (self.runtime.scenery(), self.runtime.instances(&ground.land), sources.memo);
         let sun_degrees = Bits(scenery.sun.clone().unwrap_or_default().elevation_degrees);
         let procedural = || memo.get(sun_degrees, |gpu, degrees| Arc::new(Environment::procedural(gpu, degrees.0)));
@@ -75,7 +75,7 @@ impl PicturePlan {
             key: Key::of(&gpu_scene),
             gpu_scene,
             scene: Arc::clone(&request.scene),
-            time_secs: request.time_secs,
+            time_secs: request.frame.time_secs,
             shader_keys: [&self.colour, &self.water].map(Key::of),
             preview: preview.cloned(),
         })

@@ -111,8 +111,10 @@ fn plan_probes(planner: &mut Planner, shown_field: Option<&str>) -> Result<Vec<(
     let with_roles: Vec<_> =
         scene.enabled_entities().filter_map(|entity| Some((entity, scene.role(entity)?))).collect();
     match shown_field.and_then(|name| planner.loader.find_field(name, &[]).ok()) {
-        Some(named @ (NamedField::Mask(_) | NamedField::Member(..) | NamedField::BuiltIn(_))) => {
-            if let NamedField::Mask(entity) = named {
+        Some(named @ (NamedField::Entity(_) | NamedField::Member(..) | NamedField::BuiltIn(_))) => {
+            if let NamedField::Entity(entity) = named
+                && scene.role(entity) == Some(Role::Mask)
+            {
                 probes.extend(plan_probe(planner, entity, Role::Mask)?);
             }
             probes.extend(planner.field(named)?);

@@ -27,7 +27,7 @@ fn path_field(ui: &mut Ui, label: &str, path: &mut String, purpose: FilePurpose,
 fn field<T: Described, V: FieldType>(ui: &mut Ui, scene: &Scene, name: &str, value: &mut V) {
     let Ok(field) = T::KIND.field(name) else { return };
     let stored = Some(value.to_value()).filter(|value| *value != (field.default)());
-    let changed = Control::of_field(field).show(ui, scene, stored).map(|new| new.unwrap_or_else(field.default));
+    let changed = Control::of_field(field, scene).show(ui, scene, stored).map(|new| new.unwrap_or_else(field.default));
     if let Some(Ok(new)) = changed.map(|new| V::from_value(&new)) {
         *value = new;
     }
@@ -67,7 +67,7 @@ pub fn import(ui: &mut Ui, choice: &mut ImportChoice, state: &mut UiState) {
             ui.add(DragValue::new(end).range(-1e6..=1e6).suffix(" m")).labelled_by(label);
         }
     });
-    let (scene, settings) = (&Scene::default(), &mut choice.settings);
+    let (scene, settings) = (&Scene::empty(), &mut choice.settings);
     field::<Heightmap, _>(ui, scene, "height_unit", &mut settings.height_unit);
     field::<Heightmap, _>(ui, scene, "encoding", &mut settings.encoding);
     field::<Heightmap, _>(ui, scene, "smooth", &mut settings.smooth);

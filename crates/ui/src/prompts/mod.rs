@@ -7,6 +7,8 @@ mod start;
 
 use egui::{Context, Frame, Id, Modal, Ui};
 
+use talweg_core::{Upgrade, VERSION};
+
 use crate::{AppView, Command, FilePurpose, Layout, Prompt, UiState};
 
 const WIDTH_POINTS: f32 = 460.0;
@@ -33,6 +35,7 @@ pub fn show(context: &Context, app: &AppView, layout: &Layout, state: &mut UiSta
             Prompt::Export(settings) => exchange::export(ui, app, settings, state),
             Prompt::Leave(command) => leave(ui, app, command, state),
             Prompt::Recover(scene) => recover(ui, scene, state),
+            Prompt::Upgrade(offer) => upgrade(ui, offer, state),
             Prompt::Shortcuts => shortcuts::show(ui),
             Prompt::Failure(message) => {
                 ui.label(&*message);
@@ -76,4 +79,18 @@ fn recover(ui: &mut Ui, scene: &str, state: &mut UiState) {
     let recovers = recovers || ui.input(|input| input.key_pressed(egui::Key::Enter));
     state.send_if(recovers || discards, Command::Recover(recovers));
     (recovers || discards || waits).then(|| ui.close());
+}
+
+fn upgrade(ui: &mut Ui, Upgrade { edits, changes }: &Upgrade, state: &mut UiState) {
+    ui.heading(format!("Upgrade this scene to version {VERSION}?"));
+    ui.label(if changes.is_empty() { "Nothing in it will behave differently." } else { "This will change:" });
+    egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
+        changes.iter().for_each(|change| _ = ui.label(format!("•  {}", change.replace('`', ""))));
+    });
+    ui.weak("Undo takes it back. Once it is saved, earlier releases cannot open it.");
+    let [upgrades, cancels] = buttons(ui, ["Upgrade", "Cancel"]);
+    if upgrades {
+        state.edit("the upgrade", edits.clone());
+    }
+    (upgrades || cancels).then(|| ui.close());
 }

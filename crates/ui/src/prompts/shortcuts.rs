@@ -13,7 +13,7 @@ const GESTURES: [(&str, &str); 13] = [
     ("Fly", "Right drag, WASD, Q, E"),
     ("Add here", "Right click"),
     ("Move the land", "Ctrl+drag"),
-    ("Choose a tool", "1 to 9"),
+    ("Choose a tool", "1 to 9, and 0"),
     ("Brush radius", "[ and ]"),
     ("Reverse the brush", "Ctrl"),
     ("Smooth with a brush", "Shift"),

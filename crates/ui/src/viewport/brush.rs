@@ -32,7 +32,7 @@ impl Default for BrushState {
 }
 
 impl BrushState {
-    fn radius_meters(&self, projector: &Projector) -> f32 {
+    pub fn radius_meters(&self, projector: &Projector) -> f32 {
         let radius_meters = self.radius_share * projector.land.lattice.size_meters.max_element();
         rounded(radius_meters, radius_meters)
     }

@@ -2,6 +2,7 @@
 
 mod brush;
 mod handles;
+mod live_brush;
 mod navigation;
 mod projector;
 mod readout;
@@ -25,6 +26,7 @@ use crate::{AppView, UiState, adding, named, paint_legend, rounded, theme};
 pub struct Viewport {
     tool: Tool,
     brush_state: brush::BrushState,
+    live_brush: live_brush::LiveBrush,
     pub is_walking: bool,
     /// The share of the picture, from the left, that shows the land before erosion.
     pub wipe: Option<f32>,
@@ -154,6 +156,9 @@ impl Viewport {
                     .each::<Terrain>()
                     .map(|(entity, terrain)| Edit::field(&scene.name(entity), "pan", &pan(terrain)));
                 state.edit("moving the land", edits.filter(|_| moved != Vec2::ZERO));
+            }
+            Tool::PaintLive => {
+                self.live_brush.work(ui, response, projector, self.brush_state.radius_meters(projector), state)
             }
             Tool::Section if is_dragged => {
                 let ends =

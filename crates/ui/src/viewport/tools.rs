@@ -15,10 +15,11 @@ pub enum Tool {
     Brush(Brush),
     Spline,
     Section,
+    PaintLive,
 }
 
 /// Each with its key, its name, and what the status bar says of it.
-const TOOLS: [(Tool, Key, &str, &str); 9] = [
+const TOOLS: [(Tool, Key, &str, &str); 10] = [
     (
         Tool::Select,
         Key::Num1,
@@ -48,6 +49,7 @@ const TOOLS: [(Tool, Key, &str, &str); 9] = [
         "Click to extend the selected spline, or to start one    Right-click a point: remove it",
     ),
     (Tool::Section, Key::Num9, "Section", "Drag a line across the land"),
+    (Tool::PaintLive, Key::Num0, "Paint live", "Paints into the running simulation    Ctrl: take away    [ ]: radius"),
 ];
 
 impl Viewport {
@@ -60,14 +62,20 @@ impl Viewport {
         let is_typing = ui.ctx().egui_wants_keyboard_input();
         let has_key = |ui: &Ui, key| !is_typing && ui.input(|input| input.key_pressed(key));
         ui.horizontal(|ui| {
-            for (tool, key, name, _) in TOOLS {
+            let has_live = !app.live_fields().is_empty();
+            if self.tool == Tool::PaintLive && !has_live {
+                self.tool = Tool::Select;
+            }
+            for (tool, key, name, _) in TOOLS.into_iter().filter(|(tool, ..)| has_live || *tool != Tool::PaintLive) {
                 if ui.selectable_label(self.tool == tool, name).on_hover_text(key.symbol_or_name()).clicked()
                     || has_key(ui, key)
                 {
                     (self.tool, self.is_walking) = (tool, false);
                 }
             }
-            let Tool::Brush(brush) = self.tool else { return };
+            if !matches!(self.tool, Tool::Brush(_) | Tool::PaintLive) {
+                return;
+            }
             let (brush_state, size_meters) =
                 (&mut self.brush_state, app.scene.single::<Terrain>().unwrap_or_default().size_meters.max_element());
             for (key, factor) in [(Key::OpenBracket, 0.8), (Key::CloseBracket, 1.25)] {
@@ -81,6 +89,7 @@ impl Viewport {
                 [52.0, 18.0],
                 egui::Label::new(format!("{} m", brief(brush_state.radius_share * size_meters, 2))),
             );
+            let Tool::Brush(brush) = self.tool else { return self.live_brush.controls(ui, app) };
             if brush != Brush::Flatten {
                 let label = ui.weak("Strength");
                 let strength = if brush == Brush::Paint { &mut brush_state.opacity } else { &mut brush_state.strength };

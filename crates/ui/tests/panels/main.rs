@@ -1,5 +1,6 @@
 //! The panels, worked by their labels.
 
+mod clock;
 mod code;
 mod entities;
 mod rig;

@@ -82,7 +82,7 @@ fn runner(gpu: &Gpu, component: &str, shader: &str) -> anyhow::Result<Runner> {
         Goal::Export(ExportRequest { output: Some(folder.path().join("unwritten.r32")), ..ExportRequest::default() });
     let mut session = Session::start(gpu, Document::open(&path, &[], &options.library), &options, (goal, 0.0), || {})?;
     let status = session.settle();
-    let state = status.export().and_then(|export| export.inputs.payload::<ProcessState>(&FieldId::State("it".into())));
+    let state = status.export().and_then(|export| export.maps.payload::<ProcessState>(&FieldId::State("it".into())));
     Ok(Runner::resume(
         gpu,
         &state.with_context(|| format!("`{component}` did not build: {:?}", status.diagnostics))?.value,

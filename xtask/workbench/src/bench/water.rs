@@ -7,7 +7,7 @@ use talweg_document::templates;
 use talweg_erosion::water::Part;
 use talweg_gpu::Gpu;
 use talweg_session::Options;
-use talweg_sim::Simulator;
+use talweg_sim::WaterSimulator;
 
 use super::{Target, median, open, print_ratio, print_time, timed, yardsticks};
 use crate::library;
@@ -20,12 +20,14 @@ const REPEATS: usize = 8;
 
 pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     println!("\nRunning water on river at {SIDE} a side; the median of {ROUNDS} rounds");
-    let (mut empty, mut crowded) = (river(gpu, 0)?, river(gpu, FLOATERS)?);
+    let (mut empty, mut crowded) = (river(gpu, 0, true)?, river(gpu, FLOATERS, true)?);
+    let plain = river(gpu, 0, false)?;
     let stencil = yardsticks::stencil(gpu, SIDE, REPEATS)?;
-    let (mut laps, read_before) = ([(); 5].map(|()| Vec::new()), gpu.bytes_read_back());
+    let (mut laps, read_before) = ([(); 6].map(|()| Vec::new()), gpu.bytes_read_back());
     for _ in 0..ROUNDS {
         let round = [
             timed(&stencil),
+            timed(|| plain.water.repeat(Part::Flow, REPEATS)),
             timed(|| empty.water.repeat(Part::Flow, REPEATS)),
             timed(|| empty.water.repeat(Part::Sediment, REPEATS)),
             timed(|| empty.tick()),
@@ -35,11 +37,12 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
             laps.push(outcome.map(|()| secs)?);
         }
     }
-    let [stencil, flow, sediment, tick, crowded_tick] = laps.map(median);
+    let [stencil, plain_flow, flow, sediment, tick, crowded_tick] = laps.map(median);
     for (what, secs) in [("a bare stencil", stencil), ("a water step", flow), ("a sediment step", sediment)] {
         print_time(what, secs / REPEATS as f64);
     }
     print_ratio("a water step, in stencils", flow / stencil, Target::AtMost(8.0));
+    print_ratio("the same without momentum", plain_flow / stencil, Target::AtMost(8.0));
     print_ratio("a sediment step, in stencils", sediment / stencil, Target::None);
     print_time("a tick with nothing afloat", tick);
     print_time(&format!("a tick with {FLOATERS} floating entities"), crowded_tick);
@@ -50,7 +53,7 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
 }
 
 /// The template with its own floaters taken out, and this many put in, each an entity.
-fn river(gpu: &Gpu, floaters: usize) -> anyhow::Result<Simulator> {
+fn river(gpu: &Gpu, floaters: usize, has_momentum: bool) -> anyhow::Result<WaterSimulator> {
     let folder = tempfile::tempdir()?;
     let path = templates::create(&library(), "river", folder.path())?;
     let mut entities = "entities: [\n".to_owned();
@@ -59,10 +62,15 @@ fn river(gpu: &Gpu, floaters: usize) -> anyhow::Result<Simulator> {
         writeln!(entities, "(name: \"{number}\", floater: (position: ({}, {}))),", x as f32 - 100.0, z as f32 - 400.0)?;
     }
     std::fs::write(&path, std::fs::read_to_string(&path)?.replacen("entities: [", &entities, 1))?;
-    let settings = [&*format!("terrain.resolution={SIDE}"), "logs.enabled=false", "boats.enabled=false"];
+    let settings = [
+        &*format!("terrain.resolution={SIDE}"),
+        &format!("simulation.momentum={has_momentum}"),
+        "logs.enabled=false",
+        "boats.enabled=false",
+    ];
     let session = open(gpu, folder.path(), &settings, &Options::batch(&library()))?;
     let mut simulator =
-        Simulator::new(gpu, session.status().water_setup.as_ref().context("river has no running water")?)?;
+        WaterSimulator::new(gpu, session.status().simulation.water.as_ref().context("river has no running water")?)?;
     simulator.tick()?;
     Ok(simulator)
 }

@@ -7,7 +7,6 @@ use wgpu::{BufferUsages, TextureFormat};
 use crate::Runner;
 use crate::plan::ProcessPlan;
 
-pub const SHADER: &str = "process/share";
 const BINDINGS: &[Binding] = &[Binding::Uniform, Binding::Input, Binding::Storage];
 
 talweg_core::gpu_struct! {
@@ -23,7 +22,7 @@ talweg_core::gpu_struct! {
     }
 }
 
-pub fn pipeline(gpu: &Gpu, [module]: &[wgpu::ShaderModule; 1]) -> wgpu::ComputePipeline {
+pub fn pipeline(gpu: &Gpu, module: &wgpu::ShaderModule) -> wgpu::ComputePipeline {
     gpu.compute_pipeline(module, "share", &[BINDINGS])
 }
 
@@ -37,12 +36,7 @@ pub struct SharedField {
 impl SharedField {
     /// `None` if `writer` has no such field.
     pub fn new(gpu: &Gpu, writer: &ProcessPlan, id: &FieldId) -> Option<Self> {
-        let (layout, (_, index, part)) = (writer.layout(), writer.fields().find(|(own, ..)| own == id)?);
-        let (stride, offset) = if layout.is_solver {
-            (layout.record.stride_words, part.offset_words)
-        } else {
-            (writer.trace_numbers(), index)
-        };
+        let (stride, offset, number) = writer.locate(id)?;
         let row_bytes = (4 * writer.dims.columns as u32).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let is_half = !gpu.device.features().contains(wgpu::Features::FLOAT32_FILTERABLE);
         let source = Source {
@@ -50,7 +44,7 @@ impl SharedField {
             stride: stride as u32,
             offset: offset as u32,
             row_pitch: row_bytes / 4,
-            kind: part.number as u32,
+            kind: number as u32,
             is_half: is_half.into(),
             _padding: 0,
         };

@@ -1,0 +1,52 @@
+//! Keep: writing what a simulation has come to, and adding it to the scene.
+
+use std::sync::mpsc;
+
+use anyhow::Context;
+use talweg_sim::{Changes, PlayerCommand, adding_field, write_field};
+
+use super::workspace::Workspace;
+
+impl Workspace {
+    /// A simulation keeps its work until that is safely in the scene.
+    pub fn keep_land(&mut self) {
+        // A second layer of the same changes would cut twice as deep.
+        if std::mem::replace(&mut self.live.time.is_keeping, true) {
+            return;
+        }
+        let ((reply, changes), folder) = (mpsc::channel::<Changes>(), self.folder());
+        self.live.time.send(PlayerCommand::KeepCarving(reply));
+        self.start_job(None, move |_, events| {
+            let written =
+                changes.recv().ok().map(|changes| changes.write_in(&folder).map(|layer| (layer, changes.is_live)));
+            events.deliver(move |workspace| {
+                workspace.live.time.is_keeping = false;
+                let Some((layer, is_live)) = written.transpose()? else { return Ok(()) };
+                workspace.adopt(&folder, "keeping the simulation's work", |scene| Changes::edits(scene, &layer))?;
+                let kept = PlayerCommand::CarvingKept { revision: workspace.live.session.revision(), file: layer.file };
+                workspace.live.time.send(if is_live { PlayerCommand::Reset } else { kept });
+                Ok(())
+            });
+        });
+    }
+
+    /// Keeps the values that are in the picture, which are those of the field of this name.
+    pub fn keep_field(&mut self, name: String) -> anyhow::Result<()> {
+        let land = self.live.session.status().drawable().map(|drawable| &drawable.gpu_scene.ground.land);
+        let shown = land.and_then(|land| Some((land.probe.clone().filter(|probe| probe.is_of(&name))?, land.domain())));
+        let ((probe, domain), folder) = (
+            shown.with_context(|| {
+                format!("The picture does not show `{name}` yet, or shows what its shader passes to `probe`.")
+            })?,
+            self.folder(),
+        );
+        self.start_job(None, move |_, events| {
+            let raster = write_field(&folder, &name, &probe.values, &domain);
+            events.deliver(move |workspace| {
+                let raster = raster?;
+                workspace.adopt(&folder, &format!("keeping {name}"), |scene| adding_field(scene, &name, &raster))
+            });
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,54 @@
+//! Moving a scene up to the newest version of the format.
+
+use hecs::Entity;
+
+use crate::components::Simulation;
+use crate::schema::{ComponentKind, Described, Field};
+use crate::{Change, Edit, Scene, Slot};
+
+/// The format that new scenes have, and the newest that this release reads.
+pub const VERSION: u32 = 2;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Upgrade {
+    pub edits: Vec<Edit>,
+    /// A sentence or two for each thing that will differ.
+    pub changes: Vec<String>,
+}
+
+impl Scene {
+    /// Fields that were left to their defaults take the new ones. `is_written` tells those that the user has spelt out.
+    pub fn upgrade(&self, is_written: impl Fn(Entity, &Slot) -> bool) -> Option<Upgrade> {
+        if self.version == VERSION {
+            return None;
+        }
+        let moves = |field: &Field| field.default_in(self.version) != field.default_in(VERSION);
+        let describe = |owner: &str, field: &Field| {
+            let (old, new) = (field.default_in(self.version), field.default_in(VERSION));
+            format!("`{owner}.{}` goes from {old} to {new}. {}", field.name, field.doc)
+        };
+        let mut upgrade = Upgrade { edits: vec![Edit::new("", Change::Version(VERSION))], changes: Vec::new() };
+        for entity in self.entities() {
+            for (path, _, field) in self.kinds(entity).fields().filter(|(.., field)| moves(field)) {
+                let (name, slot) = (self.name(entity), Slot::Field(path));
+                if self.value(entity, &slot).is_none() && !is_written(entity, &slot) {
+                    upgrade.changes.push(describe(&name, field));
+                    upgrade.edits.push(Edit::set(&name, slot, None));
+                }
+            }
+        }
+        if self.simulation().is_some() {
+            let ComponentKind { name, fields, .. } = Simulation::KIND;
+            let implied = fields.iter().filter(|field| moves(field) && !self.has_any(Simulation::KIND));
+            upgrade.changes.extend(implied.map(|field| describe(name, field)));
+            let exports = "An export has the running water of its `--time`, and the land as that water has left it.";
+            upgrade.changes.push(exports.to_owned());
+        }
+        Some(upgrade)
+    }
+
+    /// Or else an export has only the water that the scene starts with.
+    pub fn exports_running_water(&self) -> bool {
+        self.version >= 2 && self.simulation().is_some()
+    }
+}

@@ -1,0 +1,53 @@
+//! Saving the water's state, and going back to it.
+
+use talweg_core::{Budget, Pose};
+use talweg_gpu::GpuError;
+
+use super::{Cell, Launch, Soil, Tallies, Uniform, Water};
+
+/// From this, the water goes on to the same bytes as it did before.
+pub struct WaterCheckpoint {
+    cells: Vec<Cell>,
+    faces: Vec<[f32; 4]>,
+    soils: Vec<Soil>,
+    launches: Vec<Launch>,
+    poses: Vec<Pose>,
+    uniform: Uniform,
+    tallies: Tallies,
+    earlier: Budget,
+}
+
+impl WaterCheckpoint {
+    pub fn size_bytes(&self) -> usize {
+        let of_grids = size_of_val(&*self.cells) + size_of_val(&*self.faces) + size_of_val(&*self.soils);
+        of_grids + size_of_val(&*self.launches) + size_of_val(&*self.poses)
+    }
+}
+
+impl Water {
+    pub fn checkpoint(&self) -> Result<WaterCheckpoint, GpuError> {
+        Ok(WaterCheckpoint {
+            cells: self.read(&self.cells)?,
+            faces: self.read(&self.faces)?,
+            soils: self.read(&self.soils)?,
+            launches: self.floaters.as_ref().map(|floaters| floaters.launches.clone()).unwrap_or_default(),
+            poses: self.floaters.as_ref().map_or(Ok(Vec::new()), |floaters| floaters.read(&self.kernels.gpu))?,
+            uniform: self.uniform,
+            tallies: self.tallies,
+            earlier: self.earlier,
+        })
+    }
+
+    /// The bed and the floaters stay those of now. `saved` must be of this same water.
+    pub fn restore(&mut self, saved: &WaterCheckpoint) -> Result<(), GpuError> {
+        let gpu = &self.kernels.gpu;
+        gpu.queue.write_buffer(&self.cells, 0, bytemuck::cast_slice(&saved.cells));
+        gpu.queue.write_buffer(&self.faces, 0, bytemuck::cast_slice(&saved.faces));
+        gpu.queue.write_buffer(&self.soils, 0, bytemuck::cast_slice(&saved.soils));
+        gpu.queue.write_buffer(&self.tally_buffer, 0, bytemuck::bytes_of(&saved.tallies));
+        self.floaters.iter().for_each(|floaters| floaters.place(gpu, &saved.launches, &saved.poses));
+        self.uniform = Uniform { sea_level_meters: self.uniform.sea_level_meters, ..saved.uniform };
+        self.earlier = saved.earlier;
+        self.rest()
+    }
+}

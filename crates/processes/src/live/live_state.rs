@@ -1,0 +1,104 @@
+//! Live processes at one moment, on the CPU: for pictures, exports and checkpoints.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use talweg_core::{Key, Keyed};
+use talweg_fields::{Domain, FieldId, Grid, HEIGHT};
+use talweg_graph::{Checkpoint, FieldSet};
+
+use super::LiveSetup;
+use crate::ProcessState;
+use crate::state::moved_land;
+
+/// Times and steps are `f32`, in which three steps of 0.1 s can be a hair more than 0.3 s.
+const TIME_TOLERANCE: f64 = 3e-7;
+
+/// One live entity.
+#[derive(Clone)]
+pub(super) struct Track {
+    /// As the stack left it.
+    pub start: Keyed<Arc<ProcessState>>,
+    /// As it was last read back.
+    pub latest: Keyed<Arc<ProcessState>>,
+    /// A time on the clock, and the steps that were done by then.
+    pub origin: (f64, u64),
+}
+
+impl Track {
+    pub fn starting(start: &Keyed<Arc<ProcessState>>, time_secs: f64) -> Self {
+        Self { start: start.clone(), latest: start.clone(), origin: (time_secs, start.steps_done) }
+    }
+
+    pub fn has_moved_on(&self) -> bool {
+        self.latest.key != self.start.key
+    }
+
+    pub fn step_secs(&self) -> f64 {
+        self.start.plan.step_secs.0.into()
+    }
+
+    pub fn steps_due(&self, time_secs: f64) -> u64 {
+        self.origin.1.saturating_add(((time_secs * (1.0 + TIME_TOLERANCE) - self.origin.0) / self.step_secs()) as u64)
+    }
+
+    /// The time on the clock when so many steps are done.
+    pub fn time_of(&self, steps: u64) -> f64 {
+        self.origin.0 + (steps - self.origin.1) as f64 * self.step_secs()
+    }
+
+    fn move_land(&self, land: &Grid) -> Option<Grid> {
+        let (before, after) = (self.start.height()?, self.latest.height()?);
+        Some(moved_land(land, (Some(&before), &after)))
+    }
+}
+
+/// Clones share their numbers.
+#[derive(Clone, Default)]
+pub struct LiveState {
+    pub(super) tracks: Vec<Track>,
+}
+
+impl LiveState {
+    pub fn key(&self) -> Key {
+        Key::of(&self.tracks.iter().map(|track| track.latest.key).collect::<Vec<_>>())
+    }
+
+    pub fn size_bytes(&self) -> usize {
+        self.tracks.iter().map(|track| track.latest.size_bytes()).sum()
+    }
+
+    /// Whether it has come from this very code and land.
+    pub fn is_of(&self, setup: &LiveSetup) -> bool {
+        self.tracks.iter().map(|track| track.start.key).eq(setup.starts.iter().map(|start| start.key))
+    }
+
+    /// Puts its `wanted` fields in the place of the stack's, and adds its changes of height.
+    pub fn overlay(&self, fields: &mut FieldSet, wanted: &BTreeSet<FieldId>) {
+        for track in self.tracks.iter().filter(|track| track.has_moved_on()) {
+            let (latest, dims) = (&track.latest, fields.domain.dims());
+            for (id, grid) in wanted.iter().filter_map(|id| Some((id, latest.field(id, dims)?))) {
+                fields.replace(id.clone(), Keyed { key: Key::of(&(latest.key, id)), value: grid });
+            }
+            let land = fields.keyed(&HEIGHT);
+            if let Some(moved) = track.move_land(&land) {
+                fields.replace(HEIGHT, Keyed { key: Key::of(&(land.key, latest.key)), value: Arc::new(moved) });
+            }
+            fields.replace_payload(latest.plan.state_id(), latest.clone());
+        }
+    }
+
+    fn land_movers(&self) -> impl Iterator<Item = &Track> {
+        self.tracks.iter().filter(|track| track.has_moved_on() && track.start.plan.height_field().is_some())
+    }
+
+    /// The finest grid on which one has moved the land, if any has.
+    pub fn moved_domain(&self) -> Option<Domain> {
+        self.land_movers().map(|track| track.start.surroundings.domain).max_by_key(|domain| domain.dims().samples())
+    }
+
+    /// `heights` on any grid, with all the changes added.
+    pub fn move_land(&self, heights: Arc<Grid>) -> Arc<Grid> {
+        self.land_movers().fold(heights, |heights, track| track.move_land(&heights).map_or(heights, Arc::new))
+    }
+}

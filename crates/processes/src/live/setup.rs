@@ -1,0 +1,63 @@
+//! Planning live processes, and joining them to what the stack has built.
+
+use std::sync::Arc;
+
+use talweg_core::{Diagnostic, Keyed};
+use talweg_fields::FieldId;
+use talweg_gpu::Gpu;
+use talweg_graph::{FieldSet, Planner};
+
+use super::{height_change, share};
+use crate::ProcessState;
+
+pub(super) struct LiveKernels {
+    pub share: wgpu::ComputePipeline,
+    pub height_change: wgpu::ComputePipeline,
+}
+
+impl LiveKernels {
+    const SHADERS: [&str; 2] = ["process/share", "process/height_change"];
+
+    fn new(gpu: &Gpu, [share, height_change]: &[wgpu::ShaderModule; 2]) -> Self {
+        Self { share: share::pipeline(gpu, share), height_change: height_change::pipeline(gpu, height_change) }
+    }
+}
+
+pub struct LivePlan {
+    /// The `State` of each, which the stack has to give.
+    pub states: Vec<FieldId>,
+    kernels: Arc<LiveKernels>,
+}
+
+/// All that live processes need in order to run.
+#[derive(Clone)]
+pub struct LiveSetup {
+    /// As the stack left them.
+    pub(super) starts: Vec<Keyed<Arc<ProcessState>>>,
+    pub(super) kernels: Arc<LiveKernels>,
+}
+
+impl LivePlan {
+    /// `None` if nothing is live.
+    pub fn new(planner: &mut Planner) -> Result<Option<Self>, Diagnostic> {
+        let scene = planner.scene();
+        let live = scene.entities().filter(|&entity| scene.is_live(entity));
+        let states: Vec<_> = live.map(|entity| FieldId::State(scene.name(entity).into())).collect();
+        if states.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Self { states, kernels: planner.loader.engine(LiveKernels::SHADERS, LiveKernels::new)?.value }))
+    }
+
+    pub fn setup(&self, land: &FieldSet) -> LiveSetup {
+        let starts = self.states.iter().filter_map(|id| land.payload(id)).collect();
+        LiveSetup { starts, kernels: Arc::clone(&self.kernels) }
+    }
+}
+
+impl LiveSetup {
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.starts.iter().map(|start| start.key).eq(other.starts.iter().map(|start| start.key))
+            && Arc::ptr_eq(&self.kernels, &other.kernels)
+    }
+}

@@ -1,0 +1,157 @@
+//! Running water, ticked together with the runtime world that pours it and floats on it.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+use talweg_core::components::Simulation;
+use talweg_core::{Bits, Budget, Instances, Key, Mount};
+use talweg_erosion::water::{self, Water, WaterCheckpoint, WaterTextures};
+use talweg_fields::{DEPOSIT, FLOW, HEIGHT, LAKE, Land, WEAR};
+use talweg_gpu::{Gpu, GpuError};
+use talweg_graph::FieldSet;
+
+use crate::{Runtime, WaterSetup};
+
+/// The water at one time, with all that it moves, ready to draw.
+#[derive(Clone)]
+pub struct WaterFrame {
+    pub key: Key,
+    pub time_secs: f32,
+    pub land: Land,
+    pub textures: WaterTextures,
+    pub instances: Vec<Instances>,
+    pub camera_mount: Option<Mount>,
+}
+
+pub struct WaterSimulator {
+    gpu: Gpu,
+    pub(crate) water_setup: WaterSetup,
+    settings: Simulation,
+    runtime: Runtime,
+    pub water: Water,
+    pub ticks: u64,
+    time_secs: f64,
+    wind_travel_meters: DVec2,
+}
+
+pub(crate) struct SavedWater {
+    pub water: WaterCheckpoint,
+    ticks: u64,
+    time_secs: f64,
+    wind_travel_meters: DVec2,
+}
+
+impl WaterSimulator {
+    pub fn new(gpu: &Gpu, water_setup: &WaterSetup) -> Result<Self, GpuError> {
+        let WaterSetup { bed, kernels, scene, .. } = water_setup;
+        let (settings, mut runtime) = (scene.simulation().unwrap_or_default(), Runtime::spawn(scene));
+        let fill = || water::filled(bed, &runtime.run_systems(0.0, DVec2::ZERO).sources, settings.rain_mm_per_hour);
+        let water = Water::new(kernels, bed.value.clone(), settings.starts_filled.then(fill))?;
+        let (gpu, water_setup) = (gpu.clone(), water_setup.clone());
+        let mut simulator = Self {
+            gpu,
+            water_setup,
+            settings,
+            runtime,
+            water,
+            ticks: 0,
+            time_secs: 0.0,
+            wind_travel_meters: DVec2::ZERO,
+        };
+        simulator.water.set_floaters(simulator.runtime.launches.clone())?;
+        simulator.track_floaters().map(|()| simulator)
+    }
+
+    /// Takes in a changed scene without draining the water. It starts again only on another grid, or if it has not begun.
+    pub fn follow(&mut self, newer: &WaterSetup) -> Result<(), GpuError> {
+        let older = &self.water_setup;
+        if self.ticks == 0 || !newer.can_continue(older) {
+            return Self::new(&self.gpu, newer).map(|fresh| *self = fresh);
+        }
+        if newer.bed.key != older.bed.key {
+            self.water.set_bed(newer.bed.value.clone())?;
+        }
+        if newer.revision != older.revision {
+            self.runtime = Runtime::spawn(&newer.scene);
+            self.water.set_floaters(self.runtime.launches.clone())?;
+        }
+        (self.settings, self.water_setup) = (newer.scene.simulation().unwrap_or_default(), newer.clone());
+        self.track_floaters()
+    }
+
+    pub(crate) fn save(&self) -> Result<SavedWater, GpuError> {
+        let &Self { ticks, time_secs, wind_travel_meters, .. } = self;
+        Ok(SavedWater { water: self.water.checkpoint()?, ticks, time_secs, wind_travel_meters })
+    }
+
+    pub(crate) fn restore(&mut self, saved: &SavedWater) -> Result<(), GpuError> {
+        (self.ticks, self.time_secs, self.wind_travel_meters) =
+            (saved.ticks, saved.time_secs, saved.wind_travel_meters);
+        self.water.restore(&saved.water).and_then(|()| self.track_floaters())
+    }
+
+    fn track_floaters(&mut self) -> Result<(), GpuError> {
+        self.runtime.track(|indices| self.water.poses_of(indices))
+    }
+
+    pub fn time_secs(&self) -> f64 {
+        self.time_secs
+    }
+
+    /// As the scene spells it, so that ten steps of 0.1 are a second.
+    pub fn step_secs(&self) -> f64 {
+        talweg_core::Value::decimal(self.settings.step_secs)
+    }
+
+    /// How many more ticks bring the clock nearest to `time_secs`.
+    pub fn ticks_until(&self, time_secs: f64) -> u64 {
+        ((time_secs - self.time_secs) / self.step_secs()).round() as u64
+    }
+
+    pub fn tick(&mut self) -> Result<(), GpuError> {
+        let _span = tracing::trace_span!("tick", number = self.ticks).entered();
+        let tick = self.runtime.run_systems(self.time_secs, self.wind_travel_meters);
+        self.water.tick(&tick, &self.settings)?;
+        self.wind_travel_meters += tick.wind_meters_per_sec.as_dvec2() * self.step_secs();
+        self.time_secs += self.step_secs();
+        self.ticks += 1;
+        self.track_floaters()
+    }
+
+    pub fn budget(&self) -> Budget {
+        self.water.budget()
+    }
+
+    pub fn water_frame(&mut self) -> Result<WaterFrame, GpuError> {
+        self.runtime.run_systems(self.time_secs, self.wind_travel_meters);
+        let (WaterSetup { bed, land, revision, .. }, Budget { added, held, carried_off, .. }) =
+            (&self.water_setup, self.budget());
+        Ok(WaterFrame {
+            key: Key::of(&(bed, revision, self.ticks, Bits([added, held, carried_off]))),
+            time_secs: self.time_secs as f32,
+            land: land.clone(),
+            textures: self.water.textures()?,
+            instances: self.runtime.instances(land),
+            camera_mount: self.runtime.camera_mount(land),
+        })
+    }
+
+    /// `fields`, on any grid, as the water has left them. Their `lake` is the water's depths, and `flow` is left to be
+    /// routed again.
+    pub fn outcome_on(&self, fields: &FieldSet) -> Result<FieldSet, GpuError> {
+        let dims = fields.domain.dims();
+        if self.ticks == 0 {
+            return Ok(fields.clone().with(LAKE, Arc::new(self.water.depths()?).fitted_to(dims)));
+        }
+        let snapshot = self.water.snapshot()?;
+        let shifts = Arc::new(snapshot.shifts).fitted_to(dims);
+        let changes: [fn(f32) -> f32; 3] = [|shift| shift, |shift| (-shift).max(0.0), |shift| shift.max(0.0)];
+        let unrouted = fields.only(|id| *id != FLOW);
+        let outcome = [HEIGHT, WEAR, DEPOSIT].into_iter().zip(changes).fold(unrouted, |outcome, (id, change)| {
+            let mut sum = shifts.map(change);
+            fields.get(&id).into_iter().for_each(|grid| sum.merge(grid, |change, value| value + change));
+            outcome.with(id, Arc::new(sum))
+        });
+        Ok(outcome.with(LAKE, Arc::new(snapshot.depths).fitted_to(dims)))
+    }
+}

@@ -1,0 +1,36 @@
+//! The timeline, Keep and the upgrade.
+
+use egui::PointerButton::Primary;
+use egui::accesskit::Role;
+use egui_kittest::kittest::Queryable;
+use talweg_ui::{Command, Prompt};
+
+use crate::rig::{Hands, rig};
+
+#[test]
+fn dragging_the_timeline_seeks_and_keep_takes_the_land_or_the_shown_field() {
+    let mut rig = rig();
+    let rail = rig.get_by_role_and_label(Role::Slider, "Timeline").rect();
+    rig.drag(Primary, rail.center(), rail.lerp_inside([0.75, 0.5].into()));
+    let last = rig.state_mut().commands.drain(..).next_back();
+    assert!(matches!(last, Some(Command::Seek(secs)) if (secs - 3.0).abs() < 0.05), "{last:?}");
+
+    rig.click("Keep");
+    rig.click("Keep field");
+    assert_eq!(rig.state().commands, [Command::Keep, Command::KeepField("flow".to_owned())]);
+}
+
+#[test]
+fn an_old_scene_is_offered_an_upgrade_and_told_what_will_change() {
+    let mut rig = rig();
+    rig.click("File");
+    rig.click("Upgrade to Version 2…");
+    assert_eq!(rig.state().commands, [Command::OfferUpgrade]);
+
+    rig.state_mut().panels.state.prompt = rig.state().scene.upgrade(|_, _| false).map(Prompt::Upgrade);
+    rig.run();
+    rig.get_by_label_contains("simulation.momentum goes from false to true");
+    rig.click("Upgrade");
+    rig.click("File");
+    assert!(rig.state().scene.version() == 2 && rig.query_by_label("Upgrade to Version 2…").is_none());
+}

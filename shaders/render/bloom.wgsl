@@ -1,0 +1,43 @@
+// The glow around what is brighter than white: that light is halved in size again and again, and the halves are summed on
+// the way back up.
+
+import super::frame::{frame, clamped};
+import super::fullscreen::{Pixel};
+
+@group(1) @binding(0) var source: texture_2d<f32>;
+
+// One glint of the sun must not flood the picture, or flicker as it comes and goes.
+const MAX_EXCESS = 12.0;
+
+// `at` is in the source's texels.
+fn tap(at: vec2f) -> vec3f {
+    return textureSampleLevel(source, clamped, at / vec2f(textureDimensions(source)), 0.0).rgb;
+}
+
+// Four bilinear taps, which are a tent filter when they lie this far from the middle.
+fn taps_around(at: vec2f, reach: f32) -> mat4x3f {
+    return mat4x3f(tap(at - reach), tap(at + vec2f(reach, -reach)), tap(at + vec2f(-reach, reach)), tap(at + reach));
+}
+
+// It starts a little under white, so that there is no edge where it begins.
+fn excess(light: vec3f) -> vec3f {
+    let exposed = light * frame.exposure;
+    let peak = max(max(exposed.r, exposed.g), max(exposed.b, 1e-4));
+    return exposed * min(peak * smoothstep(0.7, 2.0, peak), MAX_EXCESS) / peak;
+}
+
+@fragment
+fn draw_excess(in: Pixel) -> @location(0) vec4f {
+    let taps = taps_around(2.0 * in.position.xy, 0.75);
+    return vec4f(0.25 * (excess(taps[0]) + excess(taps[1]) + excess(taps[2]) + excess(taps[3])), 0.0);
+}
+
+@fragment
+fn draw_halved(in: Pixel) -> @location(0) vec4f {
+    return vec4f(taps_around(2.0 * in.position.xy, 1.0) * vec4f(0.25), 0.0);
+}
+
+@fragment
+fn draw_doubled(in: Pixel) -> @location(0) vec4f {
+    return vec4f(taps_around(0.5 * in.position.xy, 0.5) * vec4f(0.25), 0.0);
+}
