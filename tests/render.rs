@@ -47,17 +47,18 @@ fn mid_grey_survives_from_the_picker_to_the_file() {
 
 #[test]
 fn bloom_spreads_only_what_is_brighter_than_white_and_as_far_at_any_size() {
-let project = from_above(100.0, &elevation("0.0"), "");
-let spot = |brightness: f32, flags: &str| {
-project.write("colour.wgsl", glowing(&format!("vec3f({brightness:.1}, 0.0, 0.0) * step(length(s.pos), 4.0)")));
-project.render(&format!("--set sun.intensity=0 {flags}"))
-};
-let plain = spot(8.0, "--size 100x100");
-let [small, large] = [100, 400].map(|side| spot(8.0, &format!("--size {side}x{side} --set camera.bloom=1")));
-let red = |picture: &RgbImage, share: f32| picture[((share * picture.width() as f32) as u32, picture.height() / 2)].0[0];
-assert!(red(&plain, 0.6) < 2 && red(&small, 0.6) > red(&small, 0.7) && red(&small, 0.7) > 10);
-assert!(red(&small, 0.6).abs_diff(red(&large, 0.6)) < 40 && small.pixels().all(|pixel| pixel.0[1] < 2));
-assert!(spot(0.6, "--size 100x100 --set camera.bloom=1") == spot(0.6, "--size 100x100"));
+    let project = from_above(100.0, &elevation("0.0"), "");
+    let spot = |brightness: f32, flags: &str| {
+        project.write("colour.wgsl", glowing(&format!("vec3f({brightness:.1}, 0.0, 0.0) * step(length(s.pos), 4.0)")));
+        project.render(&format!("--set sun.intensity=0 {flags}"))
+    };
+    let plain = spot(8.0, "--size 100x100");
+    let [small, large] = [100, 400].map(|side| spot(8.0, &format!("--size {side}x{side} --set camera.bloom=1")));
+    let red =
+        |picture: &RgbImage, share: f32| picture[((share * picture.width() as f32) as u32, picture.height() / 2)].0[0];
+    assert!(red(&plain, 0.6) < 2 && red(&small, 0.6) > red(&small, 0.7) && red(&small, 0.7) > 10);
+    assert!(red(&small, 0.6).abs_diff(red(&large, 0.6)) < 40 && small.pixels().all(|pixel| pixel.0[1] < 2));
+    assert!(spot(0.6, "--size 100x100 --set camera.bloom=1") == spot(0.6, "--size 100x100"));
 }
 
 #[test]

@@ -36,9 +36,11 @@ fn assert_opens_whole(folder: &str, entities: usize) -> anyhow::Result<Scene> {
         }
     }
 
-    let copy = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(folder.file_name().unwrap_or_default()).with_extension("values");
-std::fs::write(&copy, &listing)?;
-let frozen = std::fs::read_to_string(folder.join("values.txt"))?;
+    let copy = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"))
+        .join(folder.file_name().unwrap_or_default())
+        .with_extension("values");
+    std::fs::write(&copy, &listing)?;
+    let frozen = std::fs::read_to_string(folder.join("values.txt"))?;
     let lost: Vec<_> = frozen.lines().filter(|&line| !listing.lines().any(|now| now == line)).collect();
     assert_eq!(lost, [""; 0], "see {}", copy.display());
     Ok(scene)
@@ -62,10 +64,10 @@ fn a_version_1_scene_with_every_component_opens_whole_and_builds() {
 
 #[test]
 fn a_version_2_scene_opens_whole_and_builds() {
-assert_eq!(assert_opens_whole("v2", 13).unwrap().version(), 2);
-for words in ["render -o a.png --size 32x32 --time 1", "export -o game --for unity --time 2"] {
-Outcome::of(Project::empty().command(words).arg(root().join("tests/frozen/v2"))).succeeds();
-}
+    assert_eq!(assert_opens_whole("v2", 13).unwrap().version(), 2);
+    for words in ["render -o a.png --size 32x32 --time 1", "export -o game --for unity --time 2"] {
+        Outcome::of(Project::empty().command(words).arg(root().join("tests/frozen/v2"))).succeeds();
+    }
 }
 
 #[test]

@@ -215,31 +215,41 @@ fn edit_each_shader_break_one_mend_it_tune_save_and_reopen() {
 
 #[test]
 fn paint_into_a_live_solver_play_scrub_back_and_keep() {
-let (display, project) = (Display::new(), project());
-project.replace("scene.ron", r#"(name: "sea""#, r#"(name: "sand", solver: (steps: 0, dt: 0.1, live: true), shader: "sand.wgsl"), (name: "sea""#);
-project.write(
+    let (display, project) = (Display::new(), project());
+    project.replace(
+        "scene.ron",
+        r#"(name: "sea""#,
+        r#"(name: "sand", solver: (steps: 0, dt: 0.1, live: true), shader: "sand.wgsl"), (name: "sea""#,
+    );
+    project.write(
 "sand.wgsl",
 "struct State { seeded: f32, height: f32 }
 fn start(c: Cell) -> State { return State(0.0, c.below); }
 fn update(c: Cell) -> State { let s = state_at(0, 0); return State(s.seeded, min(s.height + s.seeded, c.below + 6.0)); }",
 );
-let _editor = display.open(&project, ". --no-erosion");
-display.wait_for_middle(GREY);
-display.input("key 0 sleep 0.5 mousemove 475 360 sleep 0.5 mousedown 1 sleep 0.5 mouseup 1 mousemove 300 200 key space");
-display.wait_for_middle(RED);
+    let _editor = display.open(&project, ". --no-erosion");
+    display.wait_for_middle(GREY);
+    display.input(
+        "key 0 sleep 0.5 mousemove 475 360 sleep 0.5 mousedown 1 sleep 0.5 mouseup 1 mousemove 300 200 key space",
+    );
+    display.wait_for_middle(RED);
 
-let scrub_to = |x: u32| display.input(&format!("mousemove 400 {TIMELINE_Y} mousedown 1 sleep 0.3 mousemove {x} {TIMELINE_Y} sleep 0.3 mouseup 1"));
-scrub_to(20);
-display.wait_for_middle(GREY);
-scrub_to(940);
-display.wait_for_middle(RED);
+    let scrub_to = |x: u32| {
+        display.input(&format!(
+            "mousemove 400 {TIMELINE_Y} mousedown 1 sleep 0.3 mousemove {x} {TIMELINE_Y} sleep 0.3 mouseup 1"
+        ))
+    };
+    scrub_to(20);
+    display.wait_for_middle(GREY);
+    scrub_to(940);
+    display.wait_for_middle(RED);
 
-display.input(&format!("mousemove {KEEP_X} 12 sleep 0.3 click 1"));
-display.wait_for("the land kept", |_| display.keeps("autosaves", "simulated.exr"));
-display.input("key ctrl+s");
-display.wait_for("the scene saved", |_| project.read("scene.ron").contains("simulated.exr"));
-assert_eq!(project.export("--no-erosion").at(32, 32), 8.0);
-display.wait_for_middle(RED);
+    display.input(&format!("mousemove {KEEP_X} 12 sleep 0.3 click 1"));
+    display.wait_for("the land kept", |_| display.keeps("autosaves", "simulated.exr"));
+    display.input("key ctrl+s");
+    display.wait_for("the scene saved", |_| project.read("scene.ron").contains("simulated.exr"));
+    assert_eq!(project.export("--no-erosion").at(32, 32), 8.0);
+    display.wait_for_middle(RED);
 }
 
 #[test]

@@ -4,8 +4,8 @@ import talweg::hash::{hash2, unit_float};
 import talweg::texture::{sample_map};
 
 struct State {
-    fuel: f32,
     flame: f32,
+    fuel: f32,
     heat: f32,
     soot: f32,
 }
@@ -29,7 +29,7 @@ fn heat_from(c: Cell, dx: i32, dy: i32) -> f32 {
 }
 
 fn start(c: Cell) -> State {
-    return State(sample_map(fuel, c.uv), 0.0, 9.0 * f32(distance(c.pos, spark) < 2.0 * c.cell), 0.0);
+    return State(0.0, sample_map(fuel, c.uv), 9.0 * f32(distance(c.pos, spark) < 2.0 * c.cell), 0.0);
 }
 
 fn update(c: Cell) -> State {

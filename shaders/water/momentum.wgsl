@@ -3,7 +3,7 @@
 // A face takes on the velocity of the water that has just flowed into it, which conserves momentum across a bore. It is
 // pushed by the slope of the surface alone, so a still lake stays still over any bed.
 
-import super::state::{tick, cells, faces, Faces, index_of, ahead_of, behind, meters, FULL_QUANTA, MAX_SHARE};
+import super::state::{tick, cells, faces, Faces, index_of, ahead_of, behind, meters, FULL_QUANTA, GRAVITY, MAX_SHARE};
 import super::transport::{stable_gravity, dragged, froude_limit, move_water};
 
 // A face reads its neighbours, so the new ones wait here until `advance`.
@@ -91,7 +91,9 @@ fn accelerate(@builtin(global_invocation_id) id: vec3u) {
     let giver = select(theirs, mine, is_giving);
     let film = FILM * tick.cell_meters * saturate(1.0 - tick.friction);
     let has_room = select(vec2u(own.depth_quanta), their_quanta, is_giving) < vec2u(2u * FULL_QUANTA);
-    let is_open = (giver > film) & has_room & (id.xy + 1u < tick.dims);
+    // The taker's share of the momentum would otherwise carry a little water up any wall.
+    let has_head = giver + pushed * pushed / (2.0 * GRAVITY) > select(-rise, rise, is_giving);
+    let is_open = (giver > film) & has_head & has_room & (id.xy + 1u < tick.dims);
 
     // A dry bank's push is a reaction, and must add nothing to the drag along the bank.
     let depth = max(giver, vec2f(1e-12));

@@ -93,3 +93,27 @@ fn agents_and_their_traces_outlive_a_save() {
     playing.save("it.wgsl", &piling("0.0, 100.0 * a.seen").replace("Trace { height", "Trace { first: f32, height"));
     assert_eq!((playing.play(1), playing.errors()), (606.0, Vec::new()));
 }
+
+#[test]
+fn state_outlives_a_bad_setting_and_water_that_comes_and_goes() {
+    let mut playing =
+        Playing::new(r#"solver: (steps: 0, live: true, border: "wrap")"#, &rule("height: f32", "", "s.height += 1.0;"));
+    let good = playing.project.read("scene.ron");
+    playing.play(2);
+    playing.save("scene.ron", &good.replace("steps: 0", "steps: 0, reach: 30"));
+    assert_eq!((playing.errors().len(), playing.play(1)), (1, 3.0));
+    playing.save("scene.ron", &good.replace("solver:", "simulation: (step: 1), solver:"));
+    assert_eq!((playing.errors().len(), playing.play(1)), (0, 4.0));
+    playing.save("scene.ron", &good);
+    assert_eq!(playing.play(1), 5.0);
+}
+
+#[test]
+fn rain_is_routed_over_the_land_as_a_live_height_has_left_it() {
+    let project = project(
+        "solver: (steps: 0, live: true)",
+        &rule("height: f32", "s.height = c.below;", "s.height += 0.1 * abs(c.pos.y);"),
+    );
+    let flow = project.export("--map flow --time 4");
+    assert!(flow == project.export("--map flow --set it.steps=4") && flow != project.export("--map flow"));
+}

@@ -96,7 +96,7 @@ fn a_hydraulic_jump_has_the_conjugate_depth() {
     tank.settings.friction = 0.0;
     let depths = tank.run(150).depths;
     let behind = depths.row(0)[355..395].iter().sum::<f32>() / 40.0;
-assert!(depths.range().1 < 1.03 * behind, "it ripples up to {:?}", depths.range());
+    assert!(depths.range().1 < 1.03 * behind, "it ripples up to {:?}", depths.range());
     // The jump travels upstream, so the Froude number is taken in its frame.
     let jump_speed = speed * depth / (behind - depth);
     let froude = (speed + jump_speed) / (GRAVITY * depth).sqrt();

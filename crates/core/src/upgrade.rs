@@ -41,14 +41,15 @@ impl Scene {
             let ComponentKind { name, fields, .. } = Simulation::KIND;
             let implied = fields.iter().filter(|field| moves(field) && !self.has_any(Simulation::KIND));
             upgrade.changes.extend(implied.map(|field| describe(name, field)));
-            let exports = "An export has the running water of its `--time`, and the land as that water has left it.";
+            let exports = "An export has the running water of its `--time`, and the land as that water has left it. As in a \
+                           picture, lakes are in it only with `start_filled`.";
             upgrade.changes.push(exports.to_owned());
         }
         Some(upgrade)
     }
 
-    /// Or else an export has only the water that the scene starts with.
+    /// Or else an export has only the water that the scene starts with. A live process may be sensing it, in any version.
     pub fn exports_running_water(&self) -> bool {
-        self.version >= 2 && self.simulation().is_some()
+        self.simulation().is_some() && (self.version >= 2 || self.entities().any(|entity| self.is_live(entity)))
     }
 }

@@ -43,7 +43,7 @@ impl Assembler {
         let Inputs { context, land, strokes, request } = inputs;
         self.cache.set_budget(Cache::budget_bytes_for(land.fields.domain.dims()));
         if let Some(plan) = work.live.as_ref().filter(|_| land.preview.is_none()) {
-            setup.live = Some(plan.setup(&land.fields));
+            setup.live = Some(plan.setup(&land.fields, setup.live.as_ref()));
         }
         if let Some(plan) = work.water.as_ref().filter(|_| land.preview.is_none() || strokes.has_unbuilt_strokes()) {
             // Time stands still for the land under running water.
@@ -83,15 +83,24 @@ impl Assembler {
             // The editor draws its water as it comes.
             None => SimulationFrame { water: None, ..request.frame.clone() },
         };
+        let (graph, globals) = (&work.stack.graph, work.stack.globals_at(request.land_time_secs()));
         let mut fields = land.fields.clone();
         // A preview has not come as far as the processes' first state.
-        if land.preview.is_none() && (work.live.is_some() || work.water.is_some()) {
-            frame.overlay(&mut fields, &work.targets);
+        if land.preview.is_none() && work.live.is_some() {
+            frame.live.overlay(&mut fields, &work.targets);
+            if frame.live.moved_domain().is_some() {
+                fields = fields.only(|id| !graph.is_derived(id));
+                let mut evaluator = Evaluator::new(context, graph, globals, &mut self.cache);
+                work.targets.iter().try_for_each(|id| evaluator.derive(&mut fields, id).map(drop))?;
+            }
+        }
+        if let Some(depths) = frame.depths.clone().filter(|_| work.water.is_some()) {
+            let dims = fields.domain.dims();
+            fields.replace(LAKE, depths.map(|depths| depths.fitted_to(dims)));
         }
         if let Some(plan) = &work.export {
             return self.export(plan, work, fields, inputs).map(|export| Some(Product::Export(Arc::new(export))));
         }
-        let (graph, globals) = (&work.stack.graph, work.stack.globals_at(request.land_time_secs()));
         let Some(plan) = &mut work.picture else { return Ok(None) };
         let caches = (&mut Evaluator::new(context, graph, globals, &mut self.cache), &mut self.memo);
         let drawable = context.gpu.scoped(|| {

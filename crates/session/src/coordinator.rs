@@ -317,8 +317,8 @@ impl Coordinator {
         let (Some(plan), Some(request)) = (&mut self.plan, &self.request) else { return Ok(()) };
         let (status, mut findings, mut stages) = (&mut self.status, plan.findings.clone(), vec![plan.report.clone()]);
         let located = |error: &BuildError| error.located(request.file.path());
-        status.simulation.water.take_if(|_| plan.work.as_ref().is_none_or(|work| work.water.is_none()));
-        status.simulation.live.take_if(|_| plan.work.as_ref().is_none_or(|work| work.live.is_none()));
+        status.simulation.water.take_if(|_| plan.work.as_ref().is_some_and(|work| work.water.is_none()));
+        status.simulation.live.take_if(|_| plan.work.as_ref().is_some_and(|work| work.live.is_none()));
         let work = plan.work.as_mut().filter(|_| self.options.is_interactive || !findings.is_broken);
         status.is_finished = (work.is_none() || self.outcome.is_some()) && !self.strokes.is_drawing();
         if status.is_finished {

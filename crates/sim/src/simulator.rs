@@ -4,7 +4,6 @@
 //! With water, the clock moves in whole ticks. Within one, the steps that end by its end come first, and see the water as the
 //! last tick left it. The water then runs over the land as they have left that.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -12,7 +11,7 @@ use talweg_core::{Bits, Budget, Diagnostic, Key, Keyed, Stroke};
 use talweg_erosion::water::SensedWater;
 use talweg_fields::{FieldId, FieldInfo, Grid, LAKE, WATER};
 use talweg_gpu::Gpu;
-use talweg_graph::{BuildError, Context, FieldSet, Result};
+use talweg_graph::{BuildError, Context, Result};
 use talweg_processes::{LiveProcesses, LiveSetup, LiveState, WaterMaps};
 
 use crate::water_simulator::SavedWater;
@@ -58,15 +57,6 @@ impl SimulationFrame {
     /// Of all but `water`, which is drawn as it comes.
     pub fn key(&self) -> Key {
         Key::of(&(Bits(self.time_secs), &self.depths, self.live.key(), self.fault.is_some()))
-    }
-
-    /// Brings the `wanted` fields of the stack's land up to this time, but for what the water has cut.
-    pub fn overlay(&self, fields: &mut FieldSet, wanted: &BTreeSet<FieldId>) {
-        self.live.overlay(fields, wanted);
-        if let Some(depths) = self.depths.clone() {
-            let dims = fields.domain.dims();
-            fields.replace(LAKE, depths.map(|depths| depths.fitted_to(dims)));
-        }
     }
 }
 
@@ -129,7 +119,11 @@ impl Simulator {
     pub fn follow(&mut self, newer: &SimulationSetup) -> Result<bool> {
         let older = std::mem::replace(&mut self.setup, newer.clone());
         if !both_or_neither(&newer.water, &older.water, WaterSetup::can_continue) {
-            return Self::new(&self.gpu, newer).map(|fresh| *self = fresh).map(|()| false);
+            // The water and the clock start again, and the processes go on from where they are.
+            let state = self.live_state()?;
+            *self = Self::new(&self.gpu, newer)?;
+            self.live.iter_mut().try_for_each(|live| live.restore(&state, 0.0).map(drop))?;
+            return self.recover().map(|()| false);
         }
         if let Some((water, setup)) = self.water.as_mut().zip(newer.water.as_ref()) {
             water.follow(setup)?;

@@ -79,8 +79,9 @@ impl LiveProcesses {
         if setup.is_same_as(&self.setup) {
             return Ok(true);
         }
-        let state = self.state()?.clone();
         self.setup = setup.clone();
+        // What cannot be read has blown up under the old code, and the new goes on from before that.
+        let state = self.state().cloned().unwrap_or_else(|_| self.state.clone());
         self.restore(&state, time_secs)
     }
 

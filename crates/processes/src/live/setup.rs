@@ -49,8 +49,10 @@ impl LivePlan {
         Ok(Some(Self { states, kernels: planner.loader.engine(LiveKernels::SHADERS, LiveKernels::new)?.value }))
     }
 
-    pub fn setup(&self, land: &FieldSet) -> LiveSetup {
-        let starts = self.states.iter().filter_map(|id| land.payload(id)).collect();
+    /// One whose settings are at fault has been left out of the stack. It goes on as `earlier` has it, so that it loses nothing.
+    pub fn setup(&self, land: &FieldSet, earlier: Option<&LiveSetup>) -> LiveSetup {
+        let last_good = |id: &FieldId| earlier?.starts.iter().find(|start| start.plan.state_id() == *id).cloned();
+        let starts = self.states.iter().filter_map(|id| land.payload(id).or_else(|| last_good(id))).collect();
         LiveSetup { starts, kernels: Arc::clone(&self.kernels) }
     }
 }

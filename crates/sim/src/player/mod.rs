@@ -40,7 +40,7 @@ impl Player {
         let (gpu, outbox, flag) = (gpu.clone(), Arc::clone(&unseen), cancel.clone());
         let thread = std::thread::spawn(move || {
             let context = Context { gpu: &gpu, cancel: &flag, progress: &|_, _| {} };
-            PlayerThread { context, setup, commands: inbox, unseen: &outbox, wake: &wake }.run();
+            PlayerThread { context, setup, reads_depths: false, commands: inbox, unseen: &outbox, wake: &wake }.run();
         });
         Self { commands: Some(commands), unseen, cancel, thread: Some(thread) }
     }
@@ -67,6 +67,7 @@ struct PlayerThread<'a> {
     context: Context<'a>,
     /// The newest that it has been given.
     setup: SimulationSetup,
+    reads_depths: bool,
     commands: Receiver<PlayerCommand>,
     unseen: &'a Unseen,
     wake: &'a dyn Fn(),
@@ -96,7 +97,10 @@ impl PlayerThread<'_> {
         // A software adapter draws and simulates by turns, and a frame is worth many steps.
         let turn = Duration::from_millis(if self.context.gpu.is_software() { 300 } else { 12 });
         let (mut playback_loop, mut is_stale) = (PlaybackLoop::new(self.context, &self.setup)?, true);
-        first.into_iter().try_for_each(|command| playback_loop.apply_command(command))?;
+        [PlayerCommand::ReadDepths(self.reads_depths)]
+            .into_iter()
+            .chain(first)
+            .try_for_each(|command| playback_loop.apply_command(command))?;
         loop {
             is_stale |= playback_loop.catch_up(turn)?;
             // While playing, a frame that nobody has looked at yet is not worth replacing.
@@ -113,8 +117,10 @@ impl PlayerThread<'_> {
             let queue: Vec<_> = first.into_iter().chain(self.commands.try_iter()).collect();
             let mut queue = queue.into_iter().peekable();
             while let Some(command) = queue.next() {
-                if let PlayerCommand::Follow(newer) = &command {
-                    self.setup = SimulationSetup::clone(newer);
+                match &command {
+                    PlayerCommand::Follow(newer) => self.setup = SimulationSetup::clone(newer),
+                    PlayerCommand::ReadDepths(is_wanted) => self.reads_depths = *is_wanted,
+                    _ => {}
                 }
                 if !queue.peek().is_some_and(|next| supersedes(next, &command)) {
                     playback_loop.apply_command(command)?;

@@ -11,7 +11,7 @@ use crate::rig::{Hands, rig};
 fn dragging_the_timeline_seeks_and_keep_takes_the_land_or_the_shown_field() {
     let mut rig = rig();
     let rail = rig.get_by_role_and_label(Role::Slider, "Timeline").rect();
-    rig.drag(Primary, rail.center(), rail.lerp_inside([0.75, 0.5].into()));
+    rig.drag(Primary, rail.center(), rail.lerp_inside(egui::vec2(0.75, 0.5)));
     let last = rig.state_mut().commands.drain(..).next_back();
     assert!(matches!(last, Some(Command::Seek(secs)) if (secs - 3.0).abs() < 0.05), "{last:?}");
 
