@@ -13,7 +13,7 @@ fn reading(field: &str, function: &str) -> String {
 
 #[test]
 fn every_field_reads_the_same_in_a_shader_as_in_an_export_and_can_be_viewed() {
-    let more = r#"(name: "rivers", fluvial: (lakes: true)), (name: "sea", sea: (level: 1005)), (name: "copy", enabled: false, layer: (), shader: "copy.wgsl"),"#;
+    let more = r#"(name: "rivers", fluvial: (lakes: true)), (name: "sea", sea: (level: 1005)), (name: "beds", strata: (thickness: 20, dip: 20)), (name: "creek", river: (discharge: 4)), (name: "copy", enabled: false, layer: (), shader: "copy.wgsl"),"#;
     let project = Project::small(&elevation(&format!("{HILL} - 50.0 * exp(-dot(p.pos, p.pos) / 200.0)")), more);
     project.replace("scene.ron", "resolution: 9", "resolution: 33");
     let mut pictures = Vec::new();

@@ -303,7 +303,12 @@ fn reference_images_of_the_templates() {
 fn reference_images_of_the_views() {
     let (project, mut sheet) = (Project::of_template("alpine"), RgbImage::new(3 * 200, 3 * 130));
     let flags = "--size 200x130 --set terrain.resolution=257 --set camera.distance=0 --set camera.elevation=40 \
-        --set erosion.enabled=false --set scree.talus_angle=25 --set scree.reach=200";
+        --set erosion.enabled=false --set beds.enabled=false";
+    project.replace(
+        "scene.ron",
+        "fluvial: (),",
+        r#"fluvial: ()), (name: "scree", thermal: (talus_angle: 25, reach: 200),"#,
+    );
     for (view, at) in View::NAMES.iter().filter(|view| !["lit", "probe"].contains(view)).zip(0..) {
         image::imageops::replace(
             &mut sheet,

@@ -23,6 +23,9 @@ var<private> gravel: vec3f;
 /// @colour(#4f8894) @group(Colours)
 var<private> river: vec3f;
 
+/// @map(bedding)
+var bedding: texture_2d<f32>;
+
 /// @map(forest)
 var forest: texture_2d<f32>;
 
@@ -43,7 +46,7 @@ fn colour(s: Surface) -> Material {
     var albedo = mix(meadow, heath, fade(-500.0, 0.0, altitude - grass_line + 200.0 * rib)) * (1.0 + 0.4 * patches);
     albedo = mix(albedo, woods, fade(0.1, 0.7, sample_map(forest, s.uv)));
 
-    let strata = value3(vec3f(s.pos / 170.0, (s.height + 0.3 * s.pos.x) / 13.0).xzy);
+    let strata = value3(vec3f(s.pos / 170.0, sample_map(bedding, s.uv) / 13.0).xzy);
     let crag = crags(s, 90.0) + crags(s, 37.0) + crags(s, 15.0);
     let cliff = fade(41.0, 46.0, s.slope + 9.0 * patches - 4.0 * crag.x + 4.0 * rib + (altitude - grass_line) / 70.0);
     let bare = max(cliff, fade(-80.0, 160.0, altitude - grass_line));

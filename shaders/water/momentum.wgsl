@@ -17,6 +17,8 @@ const MAX_FROUDE = 3.0;
 const SHOCK_VISCOSITY = 1.5;
 // Without friction, water thinner than this share of a cell is held still. Such a film would speed up without end.
 const FILM = 1e-3;
+// Water runs up a gentler bank as a sheet, pushed from behind.
+const WALL_SLOPE = 0.5;
 
 fn clamped_index(sample: vec2i) -> u32 {
     return index_of(vec2u(clamp(sample, vec2i(0), vec2i(tick.dims) - 1)));
@@ -92,7 +94,7 @@ fn accelerate(@builtin(global_invocation_id) id: vec3u) {
     let film = FILM * tick.cell_meters * saturate(1.0 - tick.friction);
     let has_room = select(vec2u(own.depth_quanta), their_quanta, is_giving) < vec2u(2u * FULL_QUANTA);
     // The taker's share of the momentum would otherwise carry a little water up any wall.
-    let has_head = giver + pushed * pushed / (2.0 * GRAVITY) > select(-rise, rise, is_giving);
+    let has_head = giver + pushed * pushed / (2.0 * GRAVITY) > select(-rise, rise, is_giving) - WALL_SLOPE * tick.cell_meters;
     let is_open = (giver > film) & has_head & has_room & (id.xy + 1u < tick.dims);
 
     // A dry bank's push is a reaction, and must add nothing to the drag along the bank.

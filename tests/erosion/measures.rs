@@ -4,8 +4,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use glam::DVec2;
-use talweg_fields::{Dims, Grid};
+use glam::{DVec2, Vec2};
+use talweg_fields::{Dims, Grid, Window};
+
+use crate::support::difference;
 
 /// A sample that drains this many is a channel.
 const CHANNEL_SAMPLES: f64 = 100.0;
@@ -138,4 +140,25 @@ impl Measures {
         let has_rivers = (0.28..=0.55).contains(&self.concavity) && (0.43..=0.60).contains(&self.hack_exponent);
         has_rivers && self.ponded_share <= 0.02 && self.grid_bias <= 0.04 && self.spikes == 0
     }
+}
+
+/// The relief between blurs of this many samples and twice as many.
+pub fn band(heights: &Grid, sigma_samples: f32) -> Grid {
+    let [fine, coarse] = [1.0, 2.0].map(|times| heights.gaussian_blurred(times * sigma_samples, Vec2::ONE));
+    difference(&fine, &coarse)
+}
+
+/// Above 0 where crests are sharper than valleys, as in real ranges: the skewness of the finest band, averaged over the
+/// patches of 32 samples a side that lie above `floor_meters`.
+pub fn ridge_skew(heights: &Grid, floor_meters: f32) -> f64 {
+    let (band, Dims { columns, rows }) = (band(heights, 1.0), heights.dims());
+    let corners = (16..rows - 48).step_by(32).flat_map(|y| (16..columns - 48).step_by(32).map(move |x| (x, y)));
+    let patches = corners.map(|(first_column, first_row)| Window { first_column, first_row, dims: Dims::square(32) });
+    let skewness = |patch: Grid| {
+        let mean = patch.mean() as f32;
+        patch.map(|own| (own - mean).powi(3)).mean() / patch.map(|own| (own - mean).powi(2)).mean().powf(1.5)
+    };
+    let dry = patches.filter(|&patch| heights.cropped(patch).range().0 > floor_meters);
+    let skews: Vec<_> = dry.map(|patch| skewness(band.cropped(patch))).collect();
+    skews.iter().sum::<f64>() / skews.len() as f64
 }

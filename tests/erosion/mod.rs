@@ -1,10 +1,14 @@
 //! Erosion: each model against what it must conserve or reach, the back ends against each other, and the look of the
 //! whole against real land.
 
+mod amplify;
 mod droplets;
 mod fluvial;
 mod measures;
 mod realism;
+mod rivers;
+mod rock;
+mod sharp;
 mod thermal;
 
 use std::sync::LazyLock;
@@ -56,6 +60,14 @@ const EVERY_PASS: &str = r#"
     (name: "fluvial", fluvial: ()),
     (name: "thermal", thermal: (talus_angle: 20, reach: 4)),
     (name: "droplets", droplets: (droplets: 3000)),"#;
+
+/// A scene of the newest version, whose one layer returns this expression.
+pub fn land(size_meters: u32, resolution: usize, expression: &str, more: &str) -> Project {
+    let project = Project::small(&format!("import talweg::{{noise, shape}};\n{}", elevation(expression)), more);
+    project.replace("scene.ron", "size: 100, resolution: 9", &format!("size: {size_meters}, resolution: {resolution}"));
+    project.replace("scene.ron", "version: 1", "version: 2");
+    project
+}
 
 fn rough_land(more: &str) -> Project {
     let shader = format!(
@@ -153,7 +165,7 @@ fn wear_and_deposit_account_for_the_change_and_reach_shaders() {
 }
 
 /// A `--set` for each number of a pass: the low end of its range, its default or the high end.
-fn extremes<Pass: Described>(picks: &mut impl Iterator<Item = usize>) -> String {
+pub fn extremes<Pass: Described>(picks: &mut impl Iterator<Item = usize>) -> String {
     let numbers = Pass::KIND
         .fields
         .iter()
@@ -181,5 +193,21 @@ proptest! {
         let grid = format!("--set terrain.size={size} --set terrain.resolution={resolution} --backend {backend}");
         let heights = rough_land(EVERY_PASS).export(&format!("{grid} {settings}"));
         prop_assert!(heights.values().iter().all(|height| height.abs() < 1e7), "{:?} with {grid} {settings}", heights.range());
+    }
+
+    #[test]
+    fn nor_does_one_of_version_2(
+        picks in prop::collection::vec(0..3_usize, 50),
+        size in prop::sample::select(vec!["0.01", "3000", "10000000", "5000x3"]),
+        resolution in prop::sample::select(vec![2, 3, 40, 200]),
+    ) {
+        use talweg_core::components::{Amplify, Cliffs, Fluvial, River, Strata};
+        let picks = &mut picks.into_iter();
+        let all = [extremes::<Strata>, extremes::<Fluvial>, extremes::<Cliffs>, extremes::<Amplify>, extremes::<River>];
+        let settings = all.map(|extremes| extremes(picks)).concat();
+        let passes = ["strata", "fluvial", "cliffs", "amplify", "river"].map(|name| format!("(name: {name:?}, {name}: ()),"));
+        let project = land(100, resolution, "200.0 * noise::fbm2(p.uv * 3.0, noise::fractal(5))", &passes.concat());
+        let heights = project.export(&format!("--set terrain.size={size} {settings}"));
+        prop_assert!(heights.values().iter().all(|height| height.abs() < 1e7), "{:?} with {size} {settings}", heights.range());
     }
 }

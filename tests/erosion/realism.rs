@@ -2,7 +2,7 @@
 
 use talweg_fields::{Dims, Grid};
 
-use super::measures::{Flood, Measures};
+use super::measures::{Flood, Measures, ridge_skew};
 use crate::support::{Project, correlation, difference, elevation};
 
 fn check(project: &Project) {
@@ -11,6 +11,9 @@ fn check(project: &Project) {
     println!("{measures:.3?}, correlation with the design {likeness:.3}");
     assert!(measures.are_real() && likeness >= 0.95);
     assert!(!Measures::of(&designed).are_real());
+    let skew = ridge_skew(&eroded, 0.0);
+    println!("ridge skew {skew:.3}");
+    assert!(skew > 0.0);
     assert!(rim_share(&eroded) < 1.5, "{}", rim_share(&eroded));
 
     let [preview, before] = ["", "--no-erosion"].map(|flag| project.export(&format!("--resolution 513 {flag}")));

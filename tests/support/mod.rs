@@ -225,6 +225,25 @@ pub fn difference(after: &Grid, before: &Grid) -> Grid {
     change
 }
 
+pub fn root_mean_square(grid: &Grid) -> f64 {
+    grid.map(|value| value * value).mean().sqrt()
+}
+
+/// The values of `grid` at the samples where `is_wanted` takes that of `by`, from the least up.
+pub fn sorted_where(grid: &Grid, by: &Grid, is_wanted: impl Fn(f32) -> bool) -> Vec<f32> {
+    let pairs = grid.values().iter().zip(by.values());
+    let mut values: Vec<_> = pairs.filter(|(_, by)| is_wanted(**by)).map(|(&value, _)| value).collect();
+    values.sort_by(f32::total_cmp);
+    values
+}
+
+#[track_caller]
+pub fn median_where(grid: &Grid, by: &Grid, is_wanted: impl Fn(f32) -> bool) -> f32 {
+    let values = sorted_where(grid, by, is_wanted);
+    assert!(values.len() >= 10, "only {} samples", values.len());
+    values[values.len() / 2]
+}
+
 pub fn correlation(a: &Grid, b: &Grid) -> f64 {
     let centred = |grid: &Grid| {
         let mean = grid.sum() / grid.values().len() as f64;

@@ -37,7 +37,10 @@ enum Chore {
     /// Abuse the program for about three quarters of an hour: saves, kills, fuzzing, limits and large scenes
     Soak,
     /// Remake the pictures in `docs/gallery` and on the start screen
-    Gallery,
+    Gallery {
+        /// Those of these names [default: all]
+        names: Vec<String>,
+    },
     /// Remake the files that are generated: the templates' images and the manual's reference pages
     Generate,
     /// Accept the renderer's current output as the tests' reference images
@@ -51,8 +54,8 @@ fn main() -> anyhow::Result<()> {
         Chore::Run { arguments } => run(&arguments),
         Chore::Test => test(),
         Chore::Validate { .. } | Chore::Generate => finish(workbench("dev")?.args(std::env::args_os().skip(1))),
-        Chore::Gallery => {
-            packages::install(packages::TO_RUN).and_then(|()| finish(workbench("release")?.arg("gallery")))
+        Chore::Gallery { names } => {
+            packages::install(packages::TO_RUN).and_then(|()| finish(workbench("release")?.arg("gallery").args(names)))
         }
         Chore::Dist => finish(workbench("release")?.arg("dist")),
         Chore::Bench { topics, fastscapelib } => bench(&topics, fastscapelib),

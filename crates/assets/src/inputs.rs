@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use talweg_core::components::{Heightmap, Scatter, Terrain};
+use talweg_core::components::{Heightmap, River, Scatter, Terrain};
 use talweg_core::scatter::{BUILT_IN_MESHES, check_spacing};
 use talweg_core::schema::{ComponentKind, Described, same_name};
 use talweg_core::{Diagnostic, Entity, Mesh, Parameters, Role, Scene, ShaderFile, Slot, disk, limits, suggestion};
@@ -118,7 +118,10 @@ impl Inputs<'_> {
 
     pub fn sources(&mut self, entity: Entity, role: Role) -> Result<Sources, Diagnostic> {
         let Some(ShaderFile(written)) = self.scene.get(entity) else {
-            return Sources::read_default(self.files, self.library, role);
+            return match self.scene.kinds(entity).has(River::KIND) {
+                true => Sources::read_shipped(self.files, self.library, "defaults/river", role),
+                false => Sources::read_default(self.files, self.library, role),
+            };
         };
         let content = self.files.read(&self.file.resolve(&written), limits::SHADER_BYTES);
         let content = content.map_err(|cause| self.error(entity, &Slot::Shader, cause))?;

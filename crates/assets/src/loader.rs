@@ -63,6 +63,16 @@ impl Loader<'_> {
             Some(entity) => self.inputs.sources(entity, role)?,
             None => Sources::read_default(self.inputs.files, self.inputs.library, role)?,
         };
+        self.compiled(sources, role)
+    }
+
+    /// One under `shaders/` that is written as a user's is.
+    pub fn shipped_shader(&mut self, name: &str, role: Role) -> Result<Arc<UserShader>, Diagnostic> {
+        let sources = Sources::read_shipped(self.inputs.files, self.inputs.library, name, role)?;
+        self.compiled(sources, role)
+    }
+
+    fn compiled(&mut self, sources: Sources, role: Role) -> Result<Arc<UserShader>, Diagnostic> {
         self.memo.get((sources, role), |_, (sources, role)| UserShader::new(sources, role).map(Arc::new)).value
     }
 

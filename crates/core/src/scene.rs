@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use hecs::{Entity, EntityBuilder, World};
 
-use crate::components::{self, Agents, Layer, Mask, Sea, Simulation, Solver, Spline, Terrain};
+use crate::components::{self, Agents, Layer, Mask, River, Sea, Simulation, Solver, Spline, Terrain};
 use crate::schema::{ComponentKind, Described, FieldType, Group, Kinds, Shape};
 use crate::suggestion;
 
@@ -48,7 +48,8 @@ impl Role {
 
     pub fn of(kind: &ComponentKind) -> Option<Self> {
         let kinds = [Layer::KIND, Terrain::KIND, Sea::KIND, Mask::KIND, Solver::KIND, Agents::KIND];
-        kinds.iter().position(|other| other.name == kind.name).map(|index| Self::ALL[index])
+        let mut roles = kinds.into_iter().zip(Self::ALL).chain([(River::KIND, Self::Water)]);
+        roles.find(|(other, _)| other.name == kind.name).map(|(_, role)| role)
     }
 }
 

@@ -56,6 +56,8 @@ impl Field {
 pub enum Group {
     /// A step of the stack that shapes the land.
     Shape,
+    /// A step of the stack that adds one landform.
+    Landform,
     /// A step of the stack that erodes it.
     Erosion,
     /// A step of the stack that runs a user's simulation.
@@ -70,8 +72,9 @@ pub enum Group {
 }
 
 impl Group {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Shape,
+        Self::Landform,
         Self::Erosion,
         Self::Process,
         Self::Field,
@@ -157,7 +160,7 @@ impl ComponentKind {
     }
 
     pub fn is_in_stack(&self) -> bool {
-        self.group == Group::Shape || self.simulates()
+        matches!(self.group, Group::Shape | Group::Landform) || self.simulates()
     }
 
     /// Whether it is a step that is too slow to follow the clock or to be part of a first preview.

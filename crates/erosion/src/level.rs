@@ -1,6 +1,10 @@
 //! What a coarse-to-fine pass has done so far.
 
+use std::sync::Arc;
+
 use talweg_fields::{Dims, Grid};
+
+use crate::hillslopes::Guide;
 
 /// What a pass has done so far, on one level's grid.
 #[derive(Clone, Debug)]
@@ -12,6 +16,8 @@ pub struct Level {
     /// Metres of loose sediment in the result. Without it, that is all that was gained.
     pub(crate) deposit: Option<Grid>,
     pub(crate) lifts: Option<Lifts>,
+    /// The coarse land that its hillslopes are held to, if they are.
+    pub(crate) guide: Option<Arc<Guide>>,
 }
 
 /// Metres that the rock was raised by while it wore. They are smooth, so their grids stay the coarsest level's.
@@ -30,7 +36,7 @@ impl talweg_graph::Checkpoint for Level {
 
 impl Level {
     pub fn of_change(index: usize, change: Grid) -> Self {
-        Self { index, change, deposit: None, lifts: None }
+        Self { index, change, deposit: None, lifts: None, guide: None }
     }
 
     pub fn change_on(&self, dims: Dims) -> Grid {

@@ -2,13 +2,18 @@
 //!
 //! This crate never knows the renderer.
 
+mod amplify;
 mod context;
 pub mod drainage;
 pub mod droplets;
 pub mod fluvial;
+mod hillslopes;
 mod kernels;
 mod level;
+mod noise;
 mod operator;
+pub mod river;
+mod rock;
 mod smooth;
 pub mod thermal;
 pub mod water;

@@ -8,16 +8,29 @@ use std::sync::Arc;
 
 use talweg_core::schema::Described;
 use talweg_core::{Diagnostic, Entity, Keyed};
-use talweg_fields::{DEPOSIT, Dims, Domain, FieldId, Grid, HEIGHT, WEAR};
+use talweg_fields::{DEPOSIT, Dims, Domain, FieldId, Grid, HEIGHT, WEAR, ease};
 use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result};
 
 use crate::{Backend, GpuKernels, Level, Masks, PassContext};
 
-/// A component with `rain` and `hardness` masks. `operator!(Component => plan)` makes it a step.
-pub trait Pass: Described + Hash {
-    /// Whether it works through `Domain::ladder`, or else works on the scene's own grid alone.
+/// Ground within this of a hardness of 1 is partly spared.
+const HARD_MARGIN: f32 = 0.04;
+
+/// For a component, with `rain` and `hardness` masks, `operator!(Component => plan)` makes it a step.
+pub trait Pass: Hash + Send + Sync + 'static {
+    /// Whether it works through `Domain::ladder`, or else on `own_grids`.
     const IS_COARSE_TO_FINE: bool;
     const HAS_GPU_KERNELS: bool;
+
+    /// Coarsest first. With none, the pass does nothing.
+    fn own_grids(&self, _asked: Dims, of_scene: Dims) -> Vec<Dims> {
+        vec![of_scene]
+    }
+
+    /// Whether ground of hardness 1 is left as it is on the grid that is asked for, and not only on the pass's own.
+    fn spares_hard_ground(&self) -> bool {
+        false
+    }
 
     fn erode(
         &self,
@@ -29,8 +42,16 @@ pub trait Pass: Described + Hash {
     ) -> Result<Level>;
 }
 
-pub fn plan<P: Pass>(planner: &mut Planner, entity: Entity, pass: P) -> Result<(), Diagnostic> {
-    let (rain, hardness) = (planner.field_in::<P>(entity, "rain")?, planner.field_in::<P>(entity, "hardness")?);
+pub fn plan<P: Pass + Described>(planner: &mut Planner, entity: Entity, pass: P) -> Result<(), Diagnostic> {
+    plan_with_masks_of::<P, P>(planner, entity, pass)
+}
+
+pub fn plan_with_masks_of<C: Described, P: Pass>(
+    planner: &mut Planner,
+    entity: Entity,
+    pass: P,
+) -> Result<(), Diagnostic> {
+    let (rain, hardness) = (planner.field_in::<C>(entity, "rain")?, planner.hardness_in::<C>(entity)?);
     let uses_gpu = P::HAS_GPU_KERNELS && planner.prefers_gpu() && planner.options.erodes;
     let kernels = uses_gpu.then(|| planner.loader.engine(GpuKernels::SHADERS, GpuKernels::new)).transpose()?;
     planner.add_step(entity, Erode { pass, rain, hardness, kernels });
@@ -58,13 +79,31 @@ impl<P: Pass> Operator for Erode<P> {
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         fields.refuse_defects()?;
-        let grids = if P::IS_COARSE_TO_FINE { domain.ladder() } else { vec![job.globals.own_grid] };
+        let grids = if P::IS_COARSE_TO_FINE {
+            domain.ladder()
+        } else {
+            self.pass.own_grids(domain.dims(), job.globals.own_grid)
+        };
+        if grids.is_empty() {
+            return fields.read(&HEIGHT).map(|heights| fields.write(HEIGHT, heights));
+        }
         let level = self.level(&grids, domain, fields, job)?;
         let mut heights = level.change_on(domain.dims());
+        let hardness = self.hardness.as_ref().filter(|_| self.pass.spares_hard_ground());
+        let freedom = hardness
+            .map(|id| fields.read_as_mask(id))
+            .transpose()?
+            .map(|mask| mask.map(|hardness| ease((1.0 - hardness) / HARD_MARGIN)));
+        let spare = |grid: &mut Grid| {
+            freedom.iter().for_each(|freedom| grid.merge(freedom, |meters, freedom| meters * freedom))
+        };
+        spare(&mut heights);
         heights.merge(&*fields.read(&HEIGHT)?, |change, height| height + change);
         fields.write(HEIGHT, heights);
         if fields.wants(&WEAR) || fields.wants(&DEPOSIT) {
-            add_wear_and_deposit(level.wear_and_deposit_on(domain.dims()), fields)?;
+            let (mut wear, mut deposit) = level.wear_and_deposit_on(domain.dims());
+            [&mut wear, &mut deposit].into_iter().for_each(spare);
+            add_wear_and_deposit((wear, deposit), fields)?;
         }
         Ok(())
     }
@@ -79,7 +118,11 @@ impl<P: Pass> Erode<P> {
             // Each level has four times the samples of the last, so this one is three quarters of the work so far.
             let so_far = (dims.samples() as f32 / asked.dims().samples() as f32).min(1.0);
             let progress = |share: f32| {
-                job.report_progress(if P::IS_COARSE_TO_FINE { so_far * (0.25 + 0.75 * share) } else { share })
+                job.report_progress(if grids.len() > 1 || P::IS_COARSE_TO_FINE {
+                    so_far * (0.25 + 0.75 * share)
+                } else {
+                    share
+                })
             };
             let domain = asked.on_grid(dims);
             fields.on(&domain, |fields| self.erode(&domain, coarser.as_deref(), &progress, fields, job))
@@ -114,7 +157,7 @@ impl<P: Pass> Erode<P> {
     }
 }
 
-fn add_wear_and_deposit((mut cut, mut laid): (Grid, Grid), fields: &mut Fields) -> Result<()> {
+pub fn add_wear_and_deposit((mut cut, mut laid): (Grid, Grid), fields: &mut Fields) -> Result<()> {
     if fields.wants(&DEPOSIT) {
         if let Some(mut earlier) = fields.read_unless_zero(&DEPOSIT)?.map(Arc::unwrap_or_clone) {
             earlier.merge(&cut, |earlier, cut| (earlier - cut).max(0.0));

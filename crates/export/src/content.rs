@@ -21,12 +21,14 @@ pub enum Content {
     /// The same weights as Terrain3D packs them.
     Control,
     Scatter,
+    /// Every river as a line.
+    Rivers,
     /// Every agent of a `FieldId::State`.
     Agents(FieldId),
     Mesh,
 }
 
-const NAMED: [(&str, Content); 7] = [
+const NAMED: [(&str, Content); 8] = [
     ("albedo", Content::Albedo),
     ("normal", Content::Normal { green_is_north: true }),
     ("normal-dx", Content::Normal { green_is_north: false }),
@@ -34,6 +36,7 @@ const NAMED: [(&str, Content); 7] = [
     ("splat2", Content::Splat(1)),
     ("scatter", Content::Scatter),
     ("mesh", Content::Mesh),
+    ("rivers", Content::Rivers),
 ];
 
 impl Content {
@@ -52,7 +55,7 @@ impl Content {
 
     pub fn usual_extension(&self) -> &'static str {
         match self {
-            Self::Scatter | Self::Agents(_) => "json",
+            Self::Scatter | Self::Rivers | Self::Agents(_) => "json",
             Self::Mesh => "glb",
             _ => "png",
         }
@@ -62,11 +65,12 @@ impl Content {
         match self {
             Self::Field(_) => GridFormat::of(path).map(drop).ok_or_else(|| {
                 format!(
-                    "the extension chooses the format: {} for numbers, .glb for a mesh, or .json for scatter; a folder \
+                    "the extension chooses the format: {} for numbers, .glb for a mesh, or .json for scatter and rivers; a folder \
                      needs an engine",
                     GridFormat::usual_extensions().join(", ")
                 )
             }),
+            Self::Rivers if disk::has_extension(path, "geojson") => Ok(()),
             _ if disk::has_extension(path, self.usual_extension()) => Ok(()),
             _ => Err(format!("this map is written as .{}", self.usual_extension())),
         }

@@ -8,6 +8,7 @@ mod content;
 mod engines;
 mod plan;
 mod request;
+mod rivers;
 mod scatter;
 mod tiling;
 mod write;

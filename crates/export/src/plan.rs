@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use talweg_assets::{NamedField, PlacedHeightmap};
-use talweg_core::components::{Agents, Engine, Scatter, Terrain};
+use talweg_core::components::{Agents, Engine, River, Scatter, Terrain};
 use talweg_core::schema::Described;
 use talweg_core::{Diagnostic, Role, disk, suggestion};
-use talweg_fields::{Dims, FieldId, HEIGHT, LAKE};
+use talweg_fields::{Dims, FieldId, HEIGHT, LAKE, RIVER};
 use talweg_graph::Planner;
 use talweg_operators::{Bake, Kernel, shader_access};
 
@@ -40,6 +40,8 @@ pub struct ExportPlan {
     /// The colour shader, if an item needs it.
     pub(crate) colour: Option<Kernel>,
     pub(crate) scatters: Vec<ScatterExport>,
+    /// The `State` of each river, if an item lists them.
+    pub(crate) rivers: Vec<FieldId>,
     pub(crate) locked_range_meters: Option<(f32, f32)>,
     pub(crate) mesh_error_meters: Option<f32>,
     pub(crate) heightmaps: Vec<PlacedHeightmap>,
@@ -89,6 +91,9 @@ impl ExportPlan {
         // One that cannot be read is reported by its step of the stack.
         let heightmaps =
             scene.each().filter_map(|(entity, settings)| planner.loader.heightmap(entity, settings).ok()?);
+        let lists_rivers = items.iter().any(|item| item.content == Content::Rivers);
+        let rivers =
+            scene.each::<River>().filter(|_| lists_rivers).map(|(entity, _)| FieldId::State(scene.name(entity).into()));
         let locked = Some(terrain.height_range_meters).filter(|range| range.x != range.y);
         Ok(Self {
             engine,
@@ -97,6 +102,7 @@ impl ExportPlan {
             items,
             colour,
             scatters,
+            rivers: rivers.collect(),
             locked_range_meters: locked.map(|range| (range.min_element(), range.max_element())),
             mesh_error_meters: request.mesh_error_meters,
             heightmaps: heightmaps.collect(),
@@ -121,13 +127,21 @@ impl ExportPlan {
         let of_colour = self.colour.iter().flat_map(|kernel| shader_access(kernel).reads);
         let of_agents =
             self.items.iter().filter_map(|item| if let Content::Agents(id) = &item.content { Some(id) } else { None });
-        self.maps().chain(of_agents).cloned().chain(of_colour).chain(of_mesh).chain([HEIGHT]).collect()
+        self.maps()
+            .chain(of_agents)
+            .chain(&self.rivers)
+            .cloned()
+            .chain(of_colour)
+            .chain(of_mesh)
+            .chain([HEIGHT])
+            .collect()
     }
 }
 
 fn lone_item(planner: &mut Planner, path: &Path, maps: &[String]) -> Result<Item, Diagnostic> {
-    let usual =
-        [("glb", "mesh"), ("json", "scatter")].into_iter().find(|(extension, _)| disk::has_extension(path, extension));
+    let usual = [("glb", "mesh"), ("json", "scatter"), ("geojson", "rivers")]
+        .into_iter()
+        .find(|(extension, _)| disk::has_extension(path, extension));
     let name = match maps {
         [] => usual.map_or("height", |(_, name)| name),
         [name] => name,
@@ -147,6 +161,12 @@ fn folder_items(
     let has_scatter = planner.scene().each::<Scatter>().next().is_some();
     let mut files = engines::files(engine);
     files.extend(has_scatter.then(|| ("scatter".to_owned(), "json", Content::Scatter)));
+    if planner.scene().each::<River>().next().is_some() {
+        files.extend([
+            ("river".to_owned(), "png", Content::Field(RIVER)),
+            ("rivers".to_owned(), "json", Content::Rivers),
+        ]);
+    }
     for name in maps {
         let content = content_named(planner, name)?;
         let prefix = match content {

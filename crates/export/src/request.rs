@@ -35,7 +35,7 @@ impl ExportRequest {
         let Some(path) = self.output.as_ref().filter(|_| self.engine.is_none()) else { return Ok(()) };
         let fits = |content: Content| content.check_extension(path);
         fits(Content::Mesh)
-            .or(fits(Content::Scatter))
+            .or(fits(Content::Rivers))
             .or(fits(Content::Field(HEIGHT)))
             .map_err(|cause| disk::cannot_write(path, cause))
     }

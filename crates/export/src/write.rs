@@ -155,6 +155,10 @@ impl Writer<'_> {
                 self.picture(item, &self.export.colours().splats[layer / 4], Channels::One(layer % 4))
             }
             Content::Scatter => self.file(&item.path, |file| scatter::write(file, self.export)),
+            Content::Rivers if disk::has_extension(&item.path, "geojson") => {
+                self.file(&item.path, |file| crate::rivers::write_geojson(file, self.export))
+            }
+            Content::Rivers => self.file(&item.path, |file| crate::rivers::write_splines(file, self.export)),
             Content::Agents(ref id) => {
                 let state = maps.payload::<ProcessState>(id).expect("a good build has what its plan reads");
                 self.file(&item.path, |file| state.write_agents(file))

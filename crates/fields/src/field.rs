@@ -120,13 +120,21 @@ fields! {
     FLOW as "flow", "m²", Scale::Logarithmic;
     /// The rock that erosion took.
     WEAR as "wear", "m", Scale::FromZero;
-    /// The sediment that erosion left.
+    /// The loose cover that erosion left: sediment and scree.
     DEPOSIT as "deposit", "m", Scale::FromZero;
-    /// The depth of lakes, and of running water.
+    /// How hard the `strata` are at the surface. It is 0 in a scene without any.
+    HARDNESS as "hardness", "", Scale::Fixed(0.0, 1.0);
+    /// 1 in the channels and oxbows of each `river`, and 0 from their banks on.
+    RIVER as "river", "", Scale::Fixed(0.0, 1.0);
+    /// The depth of lakes and rivers, or of running water in a scene that has it.
     LAKE as "lake", "m", Scale::FromZero;
-    /// The depth of the sea, lakes and running water.
+    /// The depth of the sea, lakes, rivers and running water.
     WATER as "water", "m", Scale::FromZero;
 }
 
 /// 1 where a shader's height was not finite, and the height below it was kept instead.
 pub const NON_FINITE: FieldId = FieldId::BuiltIn("non-finite");
+
+/// The depth of rivers, which is below 0 on their banks and 0 beyond; and their speed to the east and to the south.
+pub const RIVER_WATER: [FieldId; 3] =
+    [FieldId::BuiltIn("river-depth"), FieldId::BuiltIn("river-east"), FieldId::BuiltIn("river-south")];

@@ -4,6 +4,7 @@
 
 mod domain;
 mod field;
+mod filters;
 mod grid;
 mod ladder;
 mod land;
@@ -11,7 +12,9 @@ mod probe;
 mod resample;
 
 pub use domain::Domain;
-pub use field::{DEPOSIT, FLOW, FieldId, FieldInfo, HEIGHT, LAKE, NON_FINITE, Scale, WATER, WEAR};
+pub use field::{
+    DEPOSIT, FLOW, FieldId, FieldInfo, HARDNESS, HEIGHT, LAKE, NON_FINITE, RIVER, RIVER_WATER, Scale, WATER, WEAR,
+};
 pub use grid::{Dims, Grid, Lattice, MAX_HEIGHT_METERS, Window, ease};
 #[doc(hidden)]
 pub use inventory;

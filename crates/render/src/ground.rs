@@ -7,7 +7,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 use talweg_core::{Bounds, Image};
-use talweg_fields::{DEPOSIT, FLOW, FieldId, Grid, LAKE, Land, Lattice, NON_FINITE, Probe, WEAR};
+use talweg_fields::{DEPOSIT, FLOW, FieldId, Grid, LAKE, Land, Lattice, NON_FINITE, Probe, RIVER_WATER, WEAR};
 use talweg_gpu::Gpu;
 
 use crate::targets::HDR;
@@ -28,7 +28,7 @@ pub struct Ground {
     pub(crate) slopes: wgpu::TextureView,
     pub(crate) maps: wgpu::TextureView,
     openness: Arc<Openness>,
-    /// Running water, as `render/scene.wgsl` has it.
+    /// Running water, or else rivers, as `render/scene.wgsl` has it.
     pub(crate) stream: Option<wgpu::TextureView>,
     probe: OnceLock<wgpu::TextureView>,
     /// The range of heights in each block; then in each square of four blocks, and so on up to the whole.
@@ -59,18 +59,8 @@ impl Ground {
         let openness =
             Arc::new(Openness { heights: heights.clone(), lattice: land.lattice, by_quality: Default::default() });
         let ranges = block_ranges(&land.heights);
-        let height_range_meters = ranges[ranges.len() - 1].pixels[0];
-        Self {
-            land,
-            height_range_meters,
-            heights,
-            slopes,
-            maps,
-            openness,
-            stream: None,
-            probe: OnceLock::new(),
-            ranges,
-        }
+        let (height_range_meters, stream) = (ranges[ranges.len() - 1].pixels[0], river_texture(gpu, &land));
+        Self { land, height_range_meters, heights, slopes, maps, openness, stream, probe: OnceLock::new(), ranges }
     }
 
     /// With the heights of `land`, while a brush is at work. The maps and the soft shading are left as they were.
@@ -206,4 +196,23 @@ fn lake_above_ground(heights: &Grid, lakes: &Grid, column: usize, row: usize) ->
         around(row, lakes.dims().rows).flat_map(|y| around(column, lakes.dims().columns).map(move |x| (x, y)));
     let wet = neighbours.find(|&(x, y)| lakes.at(x, y) > 0.0);
     wet.map_or(0.0, |(x, y)| (heights.at(x, y) + lakes.at(x, y) - heights.at(column, row)).min(0.0))
+}
+
+/// As `Ground::stream`, if the land has rivers. It takes the place of the map of lakes, so it has those too.
+fn river_texture(gpu: &Gpu, land: &Land) -> Option<wgpu::TextureView> {
+    let ([depths, east, south], lakes) = (RIVER_WATER.each_ref().map(|id| land.field(id)), land.field(&LAKE));
+    let (depths, east, south, dims) = (depths?, east?, south?, land.lattice.dims);
+    let dry_meters = -0.5 * land.lattice.cell_meters().min_element();
+    let texels = Image::from_fn(dims.columns, dims.rows, |x, y| {
+        let (river, lake) = (depths.at(x, y), lakes.map_or(0.0, |lakes| lakes.at(x, y)));
+        let depth = if lake > 0.0 {
+            lake
+        } else if river == 0.0 {
+            dry_meters
+        } else {
+            river
+        };
+        [depth.clamp(-6e4, 6e4), east.at(x, y), south.at(x, y), f32::from(depth > 0.0)].map(f16::from_f32)
+    });
+    Some(gpu.texture_of("rivers", dims.into(), HDR, &[bytemuck::cast_slice(&texels.pixels)]))
 }

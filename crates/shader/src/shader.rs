@@ -41,7 +41,12 @@ impl Sources {
 
     /// The shader that an entity without one gets.
     pub fn read_default(files: &mut Files, library: &Library, role: Role) -> Result<Self, Diagnostic> {
-        let path = format!("defaults/{}.wgsl", contract::stem_of(role));
+        Self::read_shipped(files, library, &format!("defaults/{}", contract::stem_of(role)), role)
+    }
+
+    /// One under `shaders/` that is written as a user's is.
+    pub fn read_shipped(files: &mut Files, library: &Library, name: &str, role: Role) -> Result<Self, Diagnostic> {
+        let path = format!("{name}.wgsl");
         let content = library.read(files, &path).map_err(|cause| Diagnostic::in_file(Path::new(&path), cause))?;
         Self::read(files, library, &content)?.for_role(files, role)
     }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use talweg_assets::Memo;
-use talweg_core::components::{Floater, Simulation};
+use talweg_core::components::{Floater, Simulation, Strata};
 use talweg_core::{Bits, Diagnostic, Keyed, Scene};
 use talweg_erosion::water::{self, Bed, MAX_SAMPLES_A_SIDE, WaterKernels};
-use talweg_fields::{FieldId, Grid, HEIGHT, LAKE, Land};
+use talweg_fields::{FieldId, Grid, HARDNESS, HEIGHT, LAKE, Land};
 use talweg_graph::{Evaluator, FieldSet, Planner, Result};
 
 use crate::Runtime;
@@ -41,8 +41,8 @@ impl WaterPlan {
                 .scene_error(format!("{count} things are afloat, and the limit is {MAX_FLOATERS}")));
         }
         let settings = planner.scene().each::<Simulation>().next();
-        let hardness =
-            settings.map(|(entity, _)| planner.field_in::<Simulation>(entity, "hardness")).transpose()?.flatten();
+        let of_strata = planner.scene().single::<Strata>().map(|_| HARDNESS);
+        let hardness = settings.map_or(Ok(of_strata), |(entity, _)| planner.hardness_in::<Simulation>(entity))?;
         Ok(Self { kernels: planner.loader.engine(WaterKernels::SHADERS, WaterKernels::new)?, hardness })
     }
 

@@ -2,7 +2,9 @@
 
 use egui::{Button, Ui};
 use glam::{Vec2, Vec3Swizzles};
-use talweg_core::components::{Clouds, Droplets, Frame, Model, Scatter, Simulation, Spline, Terrain};
+use talweg_core::components::{
+    Cliffs, Clouds, Droplets, Frame, Model, River, Scatter, Simulation, Spline, Strata, Terrain,
+};
 use talweg_core::schema::{ComponentKind, Described, FieldType, Group};
 use talweg_core::{Change, Edit, Entity, Points, Role, Scene, Slot, Value};
 
@@ -69,14 +71,18 @@ fn add(app: &AppView, kind: &'static ComponentKind, place_meters: Vec2, state: &
     let place_meters = place_meters.map(|part| rounded(part, size_meters / 100.0));
     if kind.field("position").is_ok() {
         edits.push(Edit::field(&name, "position", &place_meters));
-    } else if kind == Spline::KIND {
+    } else if kind.field("points").is_ok() && kind != River::KIND {
         let ends =
             [-0.125, 0.125].map(|share| place_meters + Vec2::X * rounded(share * size_meters, size_meters / 100.0));
         edits.push(Edit::field(&name, "points", &Points(ends.into())));
     }
+    if kind == Cliffs::KIND && scene.single::<Strata>().is_none() {
+        edits.extend(adding(scene, Strata::KIND, Strata::KIND.name).1);
+    }
     edits.extend(adding_simulation(scene, kind));
     state.selected = Some(name.clone());
-    match Role::of(kind) {
+    // A river's water looks well enough as it is.
+    match Role::of(kind).filter(|_| kind != River::KIND) {
         Some(role) => state.send(Command::EditWithShader { label, edits, entity: name, role }),
         None => state.edit(label, edits),
     }
@@ -118,9 +124,11 @@ fn terrain_of_defaults(kind: &ComponentKind) -> Option<f32> {
         (Scatter::KIND, 1000.0),
         (Model::KIND, 1000.0),
         (Spline::KIND, 1000.0),
+        (Strata::KIND, 4000.0),
+        (Cliffs::KIND, 4000.0),
     ];
     let listed = sizes_meters.into_iter().find(|(other, _)| *other == kind).map(|(_, size)| size);
-    listed.or((kind.group == Group::Water).then_some(1000.0))
+    listed.or(matches!(kind.group, Group::Water | Group::Landform | Group::Field).then_some(1000.0))
 }
 
 /// The edits that make way for another of a kind that a scene has only one of.

@@ -37,7 +37,9 @@ const SHEETS: &[Sheet] = &[
     },
     Sheet { name: "river", template: "river", common: "--time 40", ..PLAIN },
     Sheet { name: "island", template: "island", ..PLAIN },
-    Sheet { name: "canyon", template: "canyon", common: "--time 30 --set terrain.resolution=1025", ..PLAIN },
+    Sheet { name: "canyon", template: "canyon", common: "--set terrain.resolution=1025", ..PLAIN },
+    Sheet { name: "mesas", template: "mesas", common: "--set terrain.resolution=1537", ..PLAIN },
+    Sheet { name: "floodplain", template: "floodplain", ..PLAIN },
     Sheet { name: "ridges", template: "ridges", ..PLAIN },
     Sheet { name: "valleys", template: "valleys", ..PLAIN },
     Sheet {
@@ -46,6 +48,13 @@ const SHEETS: &[Sheet] = &[
         tile_pixels: [640, 400],
         columns: 3,
         tiles: &["life", "lava --time 20", "wildfire --time 10", "trails", "flock", "raindrops --time 10"],
+        ..PLAIN
+    },
+    Sheet {
+        name: "landforms",
+        template: "../docs/gallery/landforms.ron",
+        tile_pixels: [1600, 640],
+        common: "--view clay",
         ..PLAIN
     },
     Sheet {
@@ -66,9 +75,12 @@ const SHEETS: &[Sheet] = &[
     },
 ];
 
-pub fn remake() -> anyhow::Result<()> {
-    SHEETS.iter().try_for_each(|sheet| sheet.write_in(&root().join("docs/gallery")))?;
-    templates::names().into_iter().try_for_each(|template| {
+/// With no `names`, all of them.
+pub fn remake(names: &[String]) -> anyhow::Result<()> {
+    let is_wanted = |name: &str| names.is_empty() || names.iter().any(|own| own == name);
+    let mut sheets = SHEETS.iter().filter(|sheet| is_wanted(sheet.name));
+    sheets.try_for_each(|sheet| sheet.write_in(&root().join("docs/gallery")))?;
+    templates::names().into_iter().filter(|name| is_wanted(name)).try_for_each(|template| {
         Sheet { name: template, template, tile_pixels: [400, 225], ..PLAIN }.write_in(&root().join("scenes"))
     })
 }

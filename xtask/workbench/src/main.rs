@@ -29,7 +29,9 @@ enum Chore {
         peer_python: Option<PathBuf>,
     },
     Dist,
-    Gallery,
+    Gallery {
+        names: Vec<String>,
+    },
     Generate,
     Meter {
         #[arg(trailing_var_arg = true)]
@@ -43,7 +45,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Bench { topics, peer_python } => on_big_stack(|| bench::run(&topics, peer_python.as_deref())),
         Chore::Meter { command } => meter::run(&command),
         Chore::Dist => dist::pack(),
-        Chore::Gallery => gallery::remake(),
+        Chore::Gallery { names } => gallery::remake(&names),
         Chore::Generate => images::write_all().and_then(|()| models::write_all()).and_then(|()| reference::write_all()),
     }
 }

@@ -3,12 +3,18 @@
 use talweg_fields::Dims;
 
 use super::land::Terrain;
-use crate::component;
 use crate::schema::MaskName;
+use crate::{choice, component};
+
+choice!(Relief { Rounded as "rounded", Sharp as "sharp" });
 
 component! {
     /// Rivers cut branching valleys and lay down fans and flood plains.
     Fluvial as "fluvial" in Erosion {
+        /// `sharp` has straight slopes that meet in crests, with flood plains, terraces and deltas. `rounded` has soft hills
+        /// that are cut by gullies.
+        #[version_2 = Relief::Sharp]
+        relief as "relief": Relief = Relief::Rounded;
         /// How far the land is worn toward a mature river landscape.
         strength as "strength": f32 = 1.0, 0..=4;
         /// How much of the smaller gullies is cut.
@@ -28,6 +34,23 @@ component! {
         /// A mask: where it rains.
         rain as "rain": MaskName = MaskName::default();
         /// A mask: 1 where rock does not wear at all.
+        hardness as "hardness": MaskName = MaskName::default();
+    }
+}
+
+component! {
+    /// Adds the ridges, gullies and straight slopes that real land has at finer scales, and holds the land that it is given.
+    Amplify as "amplify" in Erosion {
+        /// The land is held at this scale and above, and made anew below it. 0 means the cells of the heightmap below, or
+        /// else a 32nd of the terrain.
+        cell_meters as "cell": f32 = 0.0, 0..=10_000_000, "m";
+        /// How much detail is added.
+        strength as "strength": f32 = 1.0, 0..=4;
+        /// Multiplies the slope of hillsides, which is taken from the land.
+        steepness as "steepness": f32 = 1.0, 0.5..=2;
+        /// Chooses among equally likely gullies.
+        seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
+        /// A mask: 1 where the land is left as it is.
         hardness as "hardness": MaskName = MaskName::default();
     }
 }

@@ -1,18 +1,24 @@
 //! The fields `flow` and `lake`, which come from routing rain over the land.
 
-use talweg_core::components::Fluvial;
-use talweg_fields::{Domain, FLOW, Grid, HEIGHT, LAKE, Lattice};
-use talweg_graph::registry::{self, ForEveryScene};
+use talweg_core::components::{Fluvial, River};
+use talweg_fields::{Domain, FLOW, Grid, HEIGHT, LAKE, Lattice, RIVER_WATER};
+use talweg_graph::registry::{self, ForEveryScene, Formula};
 use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result};
 
 use super::Drainage;
 
 registry::inventory::submit!(ForEveryScene(plan));
 
-/// Without a pass that keeps lakes, nothing gives `lake`, and so reading it costs nothing.
+/// Without a river or a pass that keeps lakes, nothing gives `lake`, and so reading it costs nothing.
 fn plan(planner: &mut Planner) {
     let keeps_lakes = planner.options.erodes && planner.scene().all::<Fluvial>().iter().any(|pass| pass.lakes);
     planner.add_derived("maps", Routing { keeps_lakes });
+    if !keeps_lakes && !planner.scene().all::<River>().is_empty() {
+        let access = Access::reading([RIVER_WATER[0].clone()], Reach::Point);
+        let compute =
+            |_: &Domain, fields: &mut Fields, _: &Job| Ok(fields.read(&RIVER_WATER[0])?.map(|depth| depth.max(0.0)));
+        planner.add_derived("maps", Formula { field: LAKE, access, compute });
+    }
 }
 
 #[derive(Hash)]
@@ -22,7 +28,8 @@ struct Routing {
 
 impl Operator for Routing {
     fn access(&self) -> Access {
-        let access = Access::reading([HEIGHT], Reach::WholeMap).with_global(Global::SeaLevel).writing(FLOW);
+        let mut access = Access::reading([HEIGHT], Reach::WholeMap).with_global(Global::SeaLevel).writing(FLOW);
+        access.reads.extend(self.keeps_lakes.then(|| RIVER_WATER[0].clone()));
         if self.keeps_lakes { access.writing(LAKE) } else { access }
     }
 
@@ -30,7 +37,9 @@ impl Operator for Routing {
         let heights = fields.read(&HEIGHT)?;
         let drainage = routed(domain.map, &heights, job.globals.sea_level_meters);
         if self.keeps_lakes {
-            fields.write(LAKE, drainage.lake_depths(&heights));
+            let mut depths = drainage.lake_depths(&heights);
+            fields.read_unless_zero(&RIVER_WATER[0])?.iter().for_each(|rivers| depths.merge(rivers, f32::max));
+            fields.write(LAKE, depths);
         }
         fields.write(FLOW, drainage.into_areas());
         Ok(())

@@ -5,16 +5,24 @@ use rayon::prelude::*;
 use talweg_fields::{Dims, Grid, Lattice};
 
 use super::Schedule;
-use super::grain::noise;
+
 use crate::Level;
+use crate::noise::noise;
 
 /// The share of the original surface's fine bumps that wear takes away. Sediment buries them all.
 const MAX_WORN_AWAY: f32 = 0.8;
 /// Bending dies away over this many cells toward the edge, where there is nothing to pull in.
 const EDGE_CELLS: f32 = 8.0;
 
-/// The heights, and the bedrock under their sediment.
-pub fn land(base: &Grid, coarser: &Level, lattice: Lattice, schedule: &Schedule, seed: u32) -> (Grid, Grid) {
+/// The heights, and the bedrock under their sediment. Where `mobility` is 0, the land keeps all its own detail.
+pub fn land(
+    base: &Grid,
+    coarser: &Level,
+    lattice: Lattice,
+    schedule: &Schedule,
+    seed: u32,
+    mobility: Option<&Grid>,
+) -> (Grid, Grid) {
     let (dims, coarse_dims) = (base.dims(), coarser.change.dims());
     let (unit_meters, warp_cells) =
         ((schedule.steepness * lattice.cell_meters().min_element()).max(1e-20), schedule.warp_cells);
@@ -24,7 +32,8 @@ pub fn land(base: &Grid, coarser: &Level, lattice: Lattice, schedule: &Schedule,
     worked.merge(&deposit, |wear, deposit| {
         (MAX_WORN_AWAY * (wear / unit_meters).min(1.0)).max((8.0 * deposit / unit_meters).min(1.0))
     });
-    let worked = worked.resample_linear(dims);
+    let mut worked = worked.resample_linear(dims);
+    mobility.iter().for_each(|mobility| worked.merge(mobility, |worked, share| worked * (8.0 * share).min(1.0)));
 
     let mut heights = doubled(&base.resample_linear(coarse_dims), dims);
     heights.merge(base, |coarse, fine| coarse - fine);

@@ -2,16 +2,18 @@
 //!
 //! The coarsest level lays out the valleys. It runs until the land nears a steady state, while rebound holds it to the
 //! shape that the designer gave it. Each finer level inherits that land and cuts only the gullies that the last was
-//! too coarse to hold, so no level moves a river.
+//! too coarse to hold, so no level moves a river. Those gullies are cut by stream power too, or for `sharp` relief, by
+//! `hillslopes`.
 
 mod edge;
-mod grain;
 mod inherit;
 mod lagoons;
 mod rebound;
 mod river;
 mod schedule;
 mod sediment;
+mod sharp;
+mod valley_floors;
 
 use edge::Edge;
 use rebound::Rebound;
@@ -19,11 +21,12 @@ use rebound::Rebound;
 pub use river::{Cut, PLAIN_SLOPE, Rivers};
 use schedule::Schedule;
 use sediment::Load;
-use talweg_core::components::Fluvial;
+use talweg_core::components::{Fluvial, Relief};
 use talweg_core::{Cancelled, hash_u32};
 use talweg_fields::{Grid, Lattice};
 use talweg_graph::{BuildError, Job};
 
+use crate::level::Lifts;
 use crate::operator::{Pass, plan};
 use crate::smooth::blurred;
 use crate::thermal::{self, relax_on_cpu};
@@ -40,6 +43,10 @@ talweg_graph::operator!(Fluvial => plan);
 impl Pass for Fluvial {
     const IS_COARSE_TO_FINE: bool = true;
     const HAS_GPU_KERNELS: bool = false;
+
+    fn spares_hard_ground(&self) -> bool {
+        self.relief == Relief::Sharp
+    }
 
     fn erode(
         &self,
@@ -64,12 +71,57 @@ pub fn erode_level(
     let (lattice, index) = (context.lattice, coarser.map_or(0, |coarser| coarser.index + 1));
     let ((lowest, highest), width_meters) = (base.range(), lattice.size_meters.max_element());
     let schedule = Schedule::of(index, settings, (highest - lowest + settings.uplift_meters) / width_meters);
+    if settings.relief == Relief::Sharp && context.sea_level_meters.is_some_and(|level| highest <= level) {
+        return Ok(Level::of_change(index, Grid::zeros(base.dims())));
+    }
     let seed = hash_u32(hash_u32(settings.seed) ^ index as u32);
+    let (heights, bedrock, lifts, guide) = match (coarser, settings.relief) {
+        (Some(coarser), Relief::Sharp) => {
+            let (heights, bedrock, guide) = sharp::finer_level(base, coarser, settings, (&schedule, seed), context)?;
+            (heights, bedrock, None, Some(guide))
+        }
+        (None, Relief::Sharp) => {
+            let schedule = sharp::coarsest_schedule(schedule);
+            let (heights, mut bedrock, lifts) = cut_by_stream_power(base, None, settings, (schedule, seed), context)?;
+            bedrock.merge(&heights, |bedrock, height| height - bedrock);
+            let (heights, bedrock, guide) =
+                sharp::shape_level((heights, bedrock), (0, None), settings, (&schedule, seed), context)?;
+            (heights, bedrock, lifts, Some(guide))
+        }
+        (_, Relief::Rounded) => {
+            let (heights, bedrock, lifts) = cut_by_stream_power(base, coarser, settings, (schedule, seed), context)?;
+            (heights, bedrock, lifts, None)
+        }
+    };
+    let (mut change, mut deposit) = (heights, bedrock);
+    deposit.merge(&change, |rock, height| (height - rock).max(0.0));
+    let (sea_level, deepest_fill) =
+        (context.sea_level_meters.unwrap_or(f32::MIN), DEEPEST_FILL * schedule.steepness * width_meters);
+    if settings.relief == Relief::Sharp {
+        sharp::keep_under(&mut change, (lowest.max(sea_level), highest + settings.uplift_meters));
+    }
+    change.merge(
+        base,
+        |height, base| if base > sea_level { height - base } else { (height - base).max(-0.5 * deepest_fill) },
+    );
+    deposit.merge(&change, |deposit, change| deposit.min(change.max(0.0) + deepest_fill));
+    Ok(Level { index, change, deposit: Some(deposit), lifts: lifts.or_else(|| coarser?.lifts.clone()), guide })
+}
+
+/// Gives the heights, the bedrock under their sediment and, on the coarsest level, how far the rock was raised.
+fn cut_by_stream_power(
+    base: &Grid,
+    coarser: Option<&Level>,
+    settings: &Fluvial,
+    (schedule, seed): (Schedule, u32),
+    context: &mut PassContext,
+) -> Result<(Grid, Grid, Option<Lifts>), BuildError> {
+    let lattice = context.lattice;
     let (heights, bedrock) = match coarser {
-        Some(coarser) => inherit::land(base, coarser, lattice, &schedule, seed),
+        Some(coarser) => inherit::land(base, coarser, lattice, &schedule, seed, None),
         None => (base.clone(), base.clone()),
     };
-    let mut grain = grain::erodibility(base.dims(), schedule.grain_stops, seed);
+    let mut grain = crate::noise::erodibility(base.dims(), schedule.grain_stops, seed);
     let mut rebound = match coarser {
         Some(_) => Rebound::of_slopes(&heights, lattice, schedule.pull, &mut grain),
         None => Rebound::of_shape(base, settings, schedule.steps, context.sea_level_meters),
@@ -92,17 +144,7 @@ pub fn erode_level(
     if let Some(sea_level) = context.sea_level_meters.filter(|_| schedule.channels_sea_floor) {
         work.channel_sea_floor(lattice, sea_level, seed);
     }
-    let Work { heights: mut change, bedrock: mut deposit, .. } = work;
-    deposit.merge(&change, |rock, height| (height - rock).max(0.0));
-    let (sea_level, deepest_fill) =
-        (context.sea_level_meters.unwrap_or(f32::MIN), DEEPEST_FILL * schedule.steepness * width_meters);
-    change.merge(
-        base,
-        |height, base| if base > sea_level { height - base } else { (height - base).max(-0.5 * deepest_fill) },
-    );
-    deposit.merge(&change, |deposit, change| deposit.min(change.max(0.0) + deepest_fill));
-    let lifts = rebound.into_lifts().or_else(|| coarser?.lifts.clone());
-    Ok(Level { index, change, deposit: Some(deposit), lifts })
+    Ok((work.heights, work.bedrock, rebound.into_lifts()))
 }
 
 /// One level, part way through.

@@ -6,18 +6,19 @@ use rayon::prelude::*;
 use talweg_fields::{Grid, Lattice};
 
 use crate::drainage::{Drainage, OUTLET};
+use crate::smooth::blurred;
 
 /// Rivers cut down to this slope and hollows fill up to it, so that water always knows the way across a plain.
 pub const PLAIN_SLOPE: f32 = 0.004;
 /// A river that drains this share of the map has a bed of full depth.
-const MAIN_RIVER_SHARE: f32 = 0.003;
+pub(super) const MAIN_RIVER_SHARE: f32 = 0.003;
 
 pub struct Rivers {
     pub(super) drainage: Drainage,
     cell_meters: f32,
     /// A cell, made smaller on gentle land: the unit of depths.
     pub(super) depth_unit_meters: f32,
-    sea_level_meters: Option<f32>,
+    pub(super) sea_level_meters: Option<f32>,
 }
 
 pub struct Cut<'a> {
@@ -77,6 +78,32 @@ impl Rivers {
             .map(|discharge| deepest_cells * self.depth_unit_meters * (discharge / main_river).min(1.0));
         softness.iter().for_each(|softness| depths.merge(softness, |depth, softness| depth * softness));
         depths
+    }
+
+    /// Cuts through what dams a river, gives it a bed, and fills what hollows are left. The cuts are blurred, since a channel
+    /// that is one sample wide turns into a string of beads on the next level.
+    pub(super) fn drain(
+        &mut self,
+        heights: &mut Grid,
+        (rain, softness): (Option<&Grid>, Option<&Grid>),
+        (share, bed_cells): (f32, f32),
+        seed: u32,
+    ) {
+        self.route(heights, rain, seed);
+        let mut depths = heights.clone();
+        self.breach(&mut depths, softness, share);
+        depths.merge(heights, |breached, height| height - breached);
+        depths.merge(&self.bed_depths(softness, share * bed_cells), |breach, bed| breach + bed);
+        let mut depths = blurred(&depths, 2);
+        softness
+            .iter()
+            .for_each(|softness| depths.merge(softness, |depth, softness| depth * (8.0 * softness).min(1.0)));
+        let sea_level = self.sea_level_meters.unwrap_or(f32::MIN);
+        // The floor of a cut that is one sample wide gets this much less from the blur.
+        heights.merge(&depths, |height, depth| height - (2.4 * depth).min(0.9 * (height - sea_level).max(0.0)));
+
+        self.route(heights, rain, seed);
+        self.cut(heights, &Cut { pull: 1e-6, most_samples_drained: 1.0, fill_share: share, softness, grain: None });
     }
 
     /// Uses up the last routing.

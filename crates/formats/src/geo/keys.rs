@@ -125,6 +125,13 @@ impl GeoKeys {
         DVec2::splat(if self.code(RASTER_TYPE) == Some(2) { 0.0 } else { 0.5 })
     }
 
+    /// `None` for a system that the file describes in its own words, or has none of.
+    pub fn epsg_code(&self) -> Option<u16> {
+        let is_geographic = self.code(MODEL_TYPE) == Some(GEOGRAPHIC);
+        self.code(if is_geographic { GEOGRAPHIC_SYSTEM } else { PROJECTED_SYSTEM })
+            .filter(|code| (1..USER_DEFINED).contains(code))
+    }
+
     pub(super) fn crs(&self) -> Crs {
         let is_geographic = self.code(MODEL_TYPE) == Some(GEOGRAPHIC);
         let coded = self.code(if is_geographic { GEOGRAPHIC_SYSTEM } else { PROJECTED_SYSTEM }).and_then(Node::of_epsg);

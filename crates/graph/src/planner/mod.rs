@@ -11,10 +11,10 @@ use glam::Vec2;
 pub use last_good_shader::ShaderHistory;
 use registry::{ForComponent, ForEveryScene};
 use talweg_assets::{Findings, Loader, NamedField};
-use talweg_core::components::{Mask, Sea, Terrain};
+use talweg_core::components::{Mask, Sea, Strata, Terrain};
 use talweg_core::schema::{ComponentKind, Described, MaskName};
 use talweg_core::{Bits, Diagnostic, Entity, Scene, limits};
-use talweg_fields::{Dims, Domain, FieldId, Lattice, is_too_thin};
+use talweg_fields::{Dims, Domain, FieldId, HARDNESS, Lattice, is_too_thin};
 
 use crate::{Build, Global, Globals, Graph, Node, Operator};
 
@@ -107,6 +107,12 @@ impl<'a> Planner<'a> {
                 Ok(None)
             }
         }
+    }
+
+    /// What an entity's `hardness` names or, if it names nothing, that of the scene's `strata`.
+    pub fn hardness_in<C: Described>(&mut self, entity: Entity) -> Result<Option<FieldId>, Diagnostic> {
+        let of_strata = self.scene().single::<Strata>().map(|_| HARDNESS);
+        Ok(self.field_in::<C>(entity, "hardness")?.or(of_strata))
     }
 
     /// Plans the steps, for a grid of `dims`. Call it last, once all that reads the land has asked for its fields.

@@ -1,7 +1,9 @@
 //! Derived fields, one to a file.
 
 mod aspect;
+mod bedrock;
 mod curvature;
+mod filters;
 mod mask;
 mod occlusion;
 mod probe;

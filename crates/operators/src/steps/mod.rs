@@ -1,6 +1,7 @@
 //! The steps of the stack that shape land, one to a file.
 
 mod heightmap;
+mod landforms;
 mod layer;
 mod sculpt;
 mod spline;

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use talweg_assets::{Asset, BoundShader, Loader, NamedField};
-use talweg_core::components::{Agents, Clouds, Daylight, Frame, Model, Scatter, Sea, Sky, Terrain};
+use talweg_core::components::{Agents, Clouds, Daylight, Frame, Model, River, Scatter, Sea, Sky, Terrain};
 use talweg_core::schema::Described;
 use talweg_core::{Appearance, Bits, Diagnostic, Entity, Keyed, Role};
-use talweg_fields::{DEPOSIT, FLOW, FieldId, HEIGHT, LAKE, NON_FINITE, WEAR};
+use talweg_fields::{DEPOSIT, FLOW, FieldId, HEIGHT, LAKE, NON_FINITE, RIVER_WATER, WEAR};
 use talweg_formats::{decode_panorama, decode_picture};
 use talweg_graph::{Access, Global, Graph, Planner};
 use talweg_operators::{plan_probe, shader_access};
@@ -44,7 +44,9 @@ impl PicturePlan {
         let passes = planner.loader.engine(Passes::SHADERS, Passes::new)?;
         let colour =
             planner.shader::<PerPixel>(scene.each::<Terrain>().next().map(|(entity, _)| entity), Role::Colour)?;
-        let water = planner.shader::<PerPixel>(scene.each::<Sea>().next().map(|(entity, _)| entity), Role::Water)?;
+        let rivers = scene.each::<River>().map(|(entity, _)| entity);
+        let water_owner = scene.each::<Sea>().map(|(entity, _)| entity).chain(rivers).next();
+        let water = planner.shader::<PerPixel>(water_owner, Role::Water)?;
         let mut scatters = Vec::new();
         for (entity, settings) in scene.each::<Scatter>() {
             let (mask, loader) = (planner.field_in::<Scatter>(entity, "mask")?, &mut planner.loader);
@@ -88,8 +90,10 @@ impl PicturePlan {
 
     /// All that it reads of the land.
     pub fn reads(&self) -> Vec<FieldId> {
-        let always =
-            [HEIGHT, WEAR, DEPOSIT, LAKE, NON_FINITE].into_iter().chain((self.view == View::Flow).then_some(FLOW));
+        let always = [HEIGHT, WEAR, DEPOSIT, LAKE, NON_FINITE]
+            .into_iter()
+            .chain(RIVER_WATER)
+            .chain((self.view == View::Flow).then_some(FLOW));
         let probed = self.probes.iter().map(|(id, _)| id.clone()).chain(self.agents.iter().map(|(id, _)| id.clone()));
         always.chain(probed).chain(self.accesses().into_iter().flat_map(|access| access.reads)).collect()
     }

@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, CursorIcon, FontId, Painter, Rect, Response, Sense, Stroke, Ui, vec2};
 use glam::Vec2;
 use talweg_core::components::{Heightmap, Sea, Sky, Spline, Terrain};
-use talweg_core::schema::Described;
+use talweg_core::schema::{ComponentKind, Described, Group};
 use talweg_core::{Edit, Entity, Points, Scene};
 
 use super::projector::Projector;
@@ -28,8 +28,11 @@ impl Handles<'_> {
         let others = scene.enabled_entities().filter(|&entity| Some(entity) != selected).take(MAX_MARKS);
         for entity in others.chain(selected) {
             let is_selected = Some(entity) == selected;
-            if let Some(spline) = scene.get::<Spline>(entity).filter(|_| is_selected) {
-                self.spline(&scene.name(entity), spline.points);
+            if let Some(points) = scene.field::<Points>(entity, "points").filter(|_| is_selected) {
+                if let [first, second, ..] = points.0[..] {
+                    self.radius(entity, first.midpoint(second), (second - first).perp().normalize_or(Vec2::X));
+                }
+                self.spline(&scene.name(entity), points);
             } else if let Some(position) = place_of(scene, entity) {
                 self.placed(entity, position, is_selected);
             }
@@ -64,6 +67,8 @@ impl Handles<'_> {
                 .field(entity, "radius")
                 .into_iter()
                 .for_each(|radius| self.projector.drape_ring(&self.painter, position, radius, theme::HANDLE));
+            let degrees = scene.field::<f32>(entity, "rotation").unwrap_or_default();
+            self.radius(entity, position, Vec2::from_angle(degrees.to_radians()));
             stamp_of(self.app, entity).into_iter().for_each(|stamp| self.stamp(entity, &stamp));
         }
         let Some((response, dragged_to)) =
@@ -91,6 +96,24 @@ impl Handles<'_> {
                 [scene.moving(entity, place).unwrap_or_else(|| Edit::field(&name, "position", &place))],
             )
         });
+    }
+
+    /// A knob on a landform's edge sizes it, height and all, and turns it if it can turn.
+    fn radius(&mut self, entity: Entity, middle: Vec2, outward: Vec2) {
+        let (scene, name) = (self.app.scene, self.app.scene.name(entity));
+        let Some((kind, radius, height)) = landform_of(scene, entity) else { return };
+        let Some((_, Some(place))) = self.knob(format!("Size {name}"), middle + radius * outward, Color32::WHITE)
+        else {
+            return;
+        };
+        let length = place.distance(middle).clamp(0.001, 1e7);
+        let scaled = (height * length / radius).clamp(-1e5, 1e5);
+        let degrees =
+            kind.field("rotation").ok().map(|_| ("rotation", rounded((place - middle).to_angle().to_degrees(), 1.0)));
+        let lengths = [("radius", length), ("height", scaled)]
+            .map(|(field, meters)| (field, rounded(meters, meters.abs() / 100.0)));
+        let edits = lengths.into_iter().chain(degrees).map(|(field, value)| scene.setting(entity, kind, field, &value));
+        self.state.edit(format!("sizing {name}"), edits);
     }
 
     /// A corner turns and scales it.
@@ -138,6 +161,13 @@ pub fn place_of(scene: &Scene, entity: Entity) -> Option<Vec2> {
     Some(scene.parent_transform(entity).moved_by(position).xz_meters)
 }
 
+/// Its kind, radius and height.
+fn landform_of(scene: &Scene, entity: Entity) -> Option<(&'static ComponentKind, f32, f32)> {
+    let kind = scene.kinds(entity).step().filter(|kind| kind.group == Group::Landform)?;
+    let meters = |field: &str| scene.field(entity, &format!("{}.{field}", kind.name));
+    Some((kind, meters("radius")?, meters("height")?))
+}
+
 /// With its size worked out.
 pub fn stamp_of(app: &AppView, entity: Entity) -> Option<Heightmap> {
     let stamp = app.scene.get::<Heightmap>(entity)?;
@@ -162,7 +192,10 @@ pub fn pick(app: &AppView, projector: &Projector, place_meters: Option<Vec2>) ->
             let within = Vec2::from_angle(-stamp.rotation_degrees.to_radians()).rotate(place - stamp.position_meters);
             within.abs().cmple(stamp.size_meters / 2.0).all()
         }
-        _ => false,
+        _ => landform_of(scene, entity).is_some_and(|(_, radius, _)| {
+            let crest = scene.field::<Points>(entity, "points").unwrap_or_default().curve(12);
+            crest.into_iter().chain(place_of(scene, entity)).any(|point| point.distance(place) < radius)
+        }),
     };
     let sea =
         scene.each::<Sea>().find(|(_, sea)| projector.ground(place).y < sea.level_meters).map(|(entity, _)| entity);
@@ -172,7 +205,7 @@ pub fn pick(app: &AppView, projector: &Projector, place_meters: Option<Vec2>) ->
 /// Adds a point to the end of the selected spline, or starts a new one.
 pub fn extend_spline(app: &AppView, place_meters: Vec2, state: &mut UiState) {
     let scene = app.scene;
-    let selected = state.selection.filter(|&entity| scene.kinds(entity).has(Spline::KIND));
+    let selected = state.selection.filter(|&entity| scene.field::<Points>(entity, "points").is_some());
     let (name, edits) =
         selected.map_or_else(|| adding::adding(scene, Spline::KIND, "road"), |entity| (scene.name(entity), Vec::new()));
     let mut points: Points = selected.and_then(|entity| scene.field(entity, "points")).unwrap_or_default();

@@ -4,8 +4,8 @@ use egui::PointerButton::{Middle, Primary, Secondary};
 use egui::{Event, Key, Modifiers, Pos2, vec2};
 use egui_kittest::kittest::Queryable;
 use glam::{Vec2, Vec3};
-use talweg_core::Brush;
 use talweg_core::components::{Camera, Mask, Sculpt, Spline, Spring, Sun, Terrain};
+use talweg_core::{Brush, Slot};
 use talweg_ui::Command;
 
 use crate::rig::{Hands, Rig, rig};
@@ -140,4 +140,16 @@ fn a_section_is_drawn_across_the_land_and_plotted() {
     rig.drag(Primary, at(&rig, -150.0, -200.0), at(&rig, 150.0, 200.0));
     rig.run();
     assert!(rig.query_by_label_contains("a line of 500").is_some());
+}
+
+#[test]
+fn a_landform_is_added_dragged_sized_and_turned() {
+    let mut rig = rig();
+    ["Add", "Landform", "Volcano"].into_iter().for_each(|label| rig.click(label));
+    let field = |rig: &Rig, name: &str| rig.value("volcano", Slot::field(name)).parse::<f32>().unwrap();
+    let steepness = |rig: &Rig| field(rig, "height") / field(rig, "radius");
+    rig.drag(Primary, rig.middle_of("Move volcano"), at(&rig, -100.0, -100.0));
+    rig.drag(Primary, rig.middle_of("Size volcano"), at(&rig, -100.0, 200.0));
+    assert!((field(&rig, "radius") - 300.0).abs() < 6.0 && (field(&rig, "rotation") - 90.0).abs() < 2.0);
+    assert!((steepness(&rig) - 0.45).abs() < 0.02, "{}", steepness(&rig));
 }

@@ -52,11 +52,51 @@ pub fn run(gpu: &Gpu, peer_python: Option<&Path>) -> anyhow::Result<()> {
     if let Some((peer, _)) = peer_secs.get(1) {
         print_ratio("2049 in fastscapelib steps of that size", times[1] / peer, Target::AtMost(2.0));
     }
+    compare_versions(&heights)?;
+    amplify(&heights, peer_secs.get(1).map(|&(peer, _)| peer))?;
+    println!("\nThe same at 8193");
     let Cost { secs, peak_bytes } = export("alpine", 8193, &heights, &[])?;
     print_time("8193", secs);
     print_ratio("over a quarter of the samples", secs / times[2], Target::AtMost(5.0));
     print_ratio("peak memory, bytes a sample", peak_bytes / (8193.0 * 8193.0), Target::AtMost(64.0));
     Ok(())
+}
+
+/// They take turns, so that a busy spell on the machine weighs on both alike.
+fn compare_versions(output: &Path) -> anyhow::Result<()> {
+    println!("\nAlpine as it is in version 2, over version 1's");
+    for side in [1025, 2049] {
+        let secs = |template| anyhow::Ok(export(template, side, output, &[])?.secs);
+        let ratio = median_of(RUNS, || Ok(secs("alpine")? / secs("../tests/frozen/v1/templates/alpine")?))?;
+        print_ratio(&side.to_string(), ratio, Target::AtMost(1.5));
+    }
+    Ok(())
+}
+
+fn amplify(output: &Path, peer_secs: Option<f64>) -> anyhow::Result<()> {
+    println!("\nAmplifying uneroded alpine from 33 samples a side");
+    let secs = median_of(RUNS, || step_secs("amplify", 2049, output))?;
+    print_time("2049", secs);
+    peer_secs
+        .into_iter()
+        .for_each(|peer| print_ratio("in fastscapelib steps of that size", secs / peer, Target::AtMost(1.0)));
+    Ok(())
+}
+
+/// What the program reports for one step with its defaults, on alpine's mountains and sea.
+pub fn step_secs(component: &str, side: usize, output: &Path) -> anyhow::Result<f64> {
+    let scene = output.with_file_name("scene.ron");
+    std::fs::copy(root().join("scenes/alpine/elevation.wgsl"), output.with_file_name("elevation.wgsl"))?;
+    let land = format!(
+        r#"(name: "terrain", terrain: (size: {ALPINE_METERS}, resolution: {side})), (name: "sea", sea: ()),
+        (name: "ground", layer: (seed: 5), shader: "elevation.wgsl")"#
+    );
+    std::fs::write(&scene, format!(r#"(version: 2, entities: [{land}, (name: "step", {component}: ())])"#))?;
+    let printed = talweg()?.arg("export").arg(scene).arg("-o").arg(output).arg("--json").output()?.stdout;
+    let report: serde_json::Value = serde_json::from_slice(&printed)?;
+    let stages = report["stages"].as_array().into_iter().flatten();
+    let secs = stages.filter(|stage| stage["name"] == "step").find_map(|stage| stage["seconds"].as_f64());
+    secs.with_context(|| format!("`{component}` did not run: {report}"))
 }
 
 fn export(template: &str, side: usize, output: &Path, more: &[&str]) -> anyhow::Result<Cost> {

@@ -1,0 +1,123 @@
+//! `amplify`: finer land that holds to coarser land.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use talweg_core::components::{Amplify, Heightmap, Terrain};
+use talweg_core::{Diagnostic, Entity, hash_u32, limits};
+use talweg_fields::{Dims, Grid};
+use talweg_graph::{Job, Planner, Result, operator};
+
+use crate::hillslopes::{Guide, Shaping, coarsened, with_margin};
+use crate::operator::{Pass, plan_with_masks_of};
+use crate::{Backend, Level, PassContext, thermal};
+
+/// Along the longer side of land that has no heightmap to say how coarse it is.
+const SKETCH_CELLS: f32 = 32.0;
+/// A level that has this share of the cells that are asked for is the last.
+const FINE_ENOUGH: f32 = 0.76;
+/// Real gullies have a size in metres. Land with finer cells than this is taken for a model of larger land, or it would have none.
+const LEAST_CELL_METERS: f32 = 240.0;
+/// Toward the sea, the change dies away to these shares of the land's height, so that the coast stays where it is.
+const SHORE_LIMITS: (f32, f32) = (-0.8, 2.0);
+
+operator!(Amplify => plan);
+
+#[derive(Hash)]
+struct Amplification {
+    settings: Amplify,
+    coarsest: Dims,
+    /// Whether each sample of the coarsest grid is a measurement: the mean of the land around it.
+    is_survey: bool,
+}
+
+fn plan(planner: &mut Planner, entity: Entity, settings: Amplify) -> Result<(), Diagnostic> {
+    let scene = planner.scene();
+    let size_meters = scene.single::<Terrain>().unwrap_or_default().size_meters;
+    let below = scene.each::<Heightmap>().filter(|&(other, _)| scene.index_of(other) < scene.index_of(entity));
+    // One that cannot be read is reported by its own step.
+    let placed = below.filter_map(|(other, heightmap)| planner.loader.heightmap(other, heightmap).ok()?);
+    let covering =
+        placed.filter(|placed| placed.settings.size_meters.element_product() > size_meters.element_product() / 4.0);
+    let surveyed = covering.map(|placed| placed.settings.size_meters / placed.dem.values.dims().cells()).next();
+
+    let given = (settings.cell_meters > 0.0).then(|| Vec2::splat(settings.cell_meters));
+    let cell_meters = given.or(surveyed).unwrap_or(Vec2::splat(size_meters.max_element() / SKETCH_CELLS));
+    let is_survey = surveyed.is_some_and(|own| (own / cell_meters).max_element() > 0.7);
+    let samples =
+        (size_meters / cell_meters).round().clamp(Vec2::ONE, Vec2::splat(limits::SAMPLES_A_SIDE as f32 - 1.0)) + 1.0;
+    let coarsest = Dims::new(samples.x as usize, samples.y as usize);
+    plan_with_masks_of::<Amplify, _>(planner, entity, Amplification { settings, coarsest, is_survey })
+}
+
+impl Pass for Amplification {
+    const IS_COARSE_TO_FINE: bool = false;
+    const HAS_GPU_KERNELS: bool = false;
+
+    /// Land that is already as fine as what is asked for gets none.
+    fn own_grids(&self, asked: Dims, _: Dims) -> Vec<Dims> {
+        let halved = |dims: &Dims| {
+            let finer = Dims::new(2 * dims.columns - 1, 2 * dims.rows - 1);
+            let fits = finer.columns.max(finer.rows) <= limits::SAMPLES_A_SIDE as usize
+                && finer.samples() <= 16 * asked.samples();
+            (fits && (dims.cells() / asked.cells()).max_element() < FINE_ENOUGH).then_some(finer)
+        };
+        match halved(&self.coarsest).filter(|_| self.settings.strength > 0.0) {
+            Some(_) => std::iter::successors(Some(self.coarsest), halved).collect(),
+            None => Vec::new(),
+        }
+    }
+
+    fn spares_hard_ground(&self) -> bool {
+        true
+    }
+
+    fn erode(
+        &self,
+        base: &Grid,
+        coarser: Option<&Level>,
+        context: &mut PassContext,
+        _: Backend,
+        job: &Job,
+    ) -> Result<Level> {
+        job.count("levels", 1.0);
+        let (lattice, nothing) = (context.lattice, Grid::zeros(Dims::square(2)));
+        // A ridge that is added is rock, and no deposit.
+        let level =
+            |index, change, guide| Level { deposit: Some(nothing.clone()), guide, ..Level::of_change(index, change) };
+        let Some((coarser, guide)) = coarser.and_then(|coarser| Some((coarser, coarser.guide.clone()?))) else {
+            let guide = Guide::new(base.clone(), lattice.cell_meters(), self.is_survey);
+            return Ok(level(0, nothing.clone(), Some(Arc::new(guide))));
+        };
+        let (index, mut heights) = (coarser.index + 1, coarser.change_on(base.dims()));
+        heights.merge(base, |change, base| base + change);
+
+        // The last figure of each list holds for all finer levels.
+        let by_level = |figures: &[f32]| figures[(index - 1).min(figures.len() - 1)];
+        let cell_meters = lattice.cell_meters().min_element().max(LEAST_CELL_METERS / (1 << index) as f32);
+        let designed = (!self.is_survey).then(|| coarsened(base, guide.heights.dims()));
+        let mobility = with_margin(thermal::mobility(context.masks(&heights)?));
+        let shaping = Shaping {
+            rounds: by_level(&[4.0, 4.0, 4.0, 3.0, 2.0]) as u32,
+            vigour: self.settings.strength * by_level(&[2.18, 1.43, 0.94, 0.7, 0.6]) * (cell_meters / 60.0).powf(0.13),
+            steepness: self.settings.steepness,
+            gullied_slope_share: 1.0,
+            hillslope_samples: (7.0 * (67.0 / cell_meters).powf(1.43)).min(40.0),
+            noise_cells: by_level(&[0.166, 0.2, 0.243]),
+            creep: self.settings.strength.min(1.0) * by_level(&[0.162, 0.236, 0.344]),
+            filling: 1.4,
+            rounding: 0.6,
+            held: designed.as_ref().unwrap_or(&guide.heights),
+            mobility: mobility.as_ref(),
+            seed: hash_u32(hash_u32(self.settings.seed) ^ index as u32),
+        };
+        shaping.run(&mut heights, &guide, context)?;
+
+        let sea_level_meters = context.sea_level_meters.unwrap_or(-1e12);
+        heights.merge(base, |height, base| {
+            let above_sea = (base - sea_level_meters).max(0.0);
+            (height - base).clamp(SHORE_LIMITS.0 * above_sea, SHORE_LIMITS.1 * above_sea)
+        });
+        Ok(level(index, heights, Some(guide)))
+    }
+}

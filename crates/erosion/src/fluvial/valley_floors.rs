@@ -1,0 +1,72 @@
+//! What large rivers make by wandering and by dropping their load: flood plains, terraces and deltas.
+
+use glam::Vec2;
+use talweg_fields::{Domain, Grid, Lattice, Window, ease};
+
+use super::river::MAIN_RIVER_SHARE;
+use super::{PLAIN_SLOPE, Rivers};
+use crate::drainage::OUTLET;
+use crate::noise::noise;
+use crate::smooth::blurred;
+
+/// From one terrace to the next beside a river that drains the whole map, as a share of the map's width.
+const TERRACE_HEIGHT: f32 = 0.006;
+/// The flood plain, and the one terrace above it.
+const TREADS: f32 = 2.0;
+/// The share of a step's height that is planed down to its tread.
+const TREAD_SHARE: f32 = 0.65;
+/// The radius of the delta of a river that drains the whole map, as a share of the map's width.
+const DELTA_RADIUS: f32 = 0.13;
+/// Of a delta's front, under the sea.
+const FORESET_SLOPE: f32 = 0.12;
+
+/// Planes the land beside main rivers down to a flood plain and a terrace, by its height above the river that it drains to.
+/// `scale_meters` is the map's width, or less for less of it.
+pub fn plane(heights: &mut Grid, rivers: &Rivers, scale_meters: f32, mobility: &Grid) {
+    let (drainage, samples) = (&rivers.drainage, heights.dims().samples() as f32);
+    let (mut levels, mut steps) = (heights.clone(), Grid::zeros(heights.dims()));
+    for sample in drainage.order.iter().rev().map(|&sample| sample as usize) {
+        let (share, receiver) = (drainage.discharge.values()[sample] / samples, drainage.receiver(sample));
+        if share >= MAIN_RIVER_SHARE {
+            steps.values_mut()[sample] = TERRACE_HEIGHT * scale_meters * (share - MAIN_RIVER_SHARE).powf(0.3);
+        } else {
+            (levels.values_mut()[sample], steps.values_mut()[sample]) =
+                (levels.values()[receiver], steps.values()[receiver]);
+        }
+    }
+    // Neighbours may drain to far parts of a river, which would leave seams.
+    let (levels, steps) = (blurred(&levels, 6), blurred(&steps, 6));
+    *heights = Grid::from_fn(heights.dims(), |x, y| {
+        let (height, step) = (heights.at(x, y), steps.at(x, y).max(1e-20));
+        let above = ((height - levels.at(x, y)) / step).clamp(0.0, TREADS).fract();
+        let planed = 0.12 * above + 0.88 * ease((above - TREAD_SHARE) / (1.0 - TREAD_SHARE));
+        height + (planed - above) * step * mobility.at(x, y)
+    });
+}
+
+/// Builds low land out from each main river's mouth. Its area goes with that of the river's basin.
+pub fn build_deltas(heights: &mut Grid, rivers: &Rivers, lattice: Lattice, share: f32, seed: u32) {
+    let Some(sea_level) = rivers.sea_level_meters.filter(|_| share > 0.0) else { return };
+    let (drainage, domain, shore) = (&rivers.drainage, Domain::whole(lattice, Vec2::ZERO), heights.clone());
+    let (lobes, top_slope) =
+        (noise(lattice.dims, [2.9, 7.7], [0.14, 0.3], seed ^ 5), PLAIN_SLOPE * 1.5 * share.min(1.0));
+    for mouth in
+        (0..lattice.dims.samples()).filter(|&at| drainage.headings[at] == OUTLET && shore.values()[at] <= sea_level)
+    {
+        let basin = drainage.discharge.values()[mouth] / lattice.dims.samples() as f32 - MAIN_RIVER_SHARE;
+        if basin <= 0.0 {
+            continue;
+        }
+        let (apex, radius) =
+            (lattice.position_meters(mouth), DELTA_RADIUS * lattice.size_meters.max_element() * (share * basin).sqrt());
+        for (x, y) in domain.window_around(&[apex], 3.0 * radius).into_iter().flat_map(Window::samples) {
+            let sample = y * lattice.dims.columns + x;
+            let distance = lattice.position_meters(sample).distance(apex);
+            // Only the shore is lobed. Further out, the same noise would be mounds on the sea floor.
+            let inside = radius * (1.0 + lobes.at(x, y) * ease(2.0 - distance / radius)) - distance;
+            let top = sea_level + inside * if inside > 0.0 { top_slope } else { FORESET_SLOPE };
+            let own = &mut heights.values_mut()[sample];
+            *own += (top - *own).max(0.0) * ease(3.0 - distance / radius);
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Straight hillslopes between branching gullies, on one level of a ladder.
+//!
+//! Real hillsides stand at a threshold slope, and channels get gentler as they drain more. So each sample is drawn toward the
+//! height that its way down would give it at those slopes. Where two ways down meet, there is a crest. Between rounds, the
+//! land's coarse shape is put back.
+//!
+//! The figures were fitted to real ranges, as `docs/erosion.md` tells.
+
+use glam::{DVec2, Vec2};
+use talweg_core::{Cancelled, hash_u32, unit_float};
+use talweg_fields::{Dims, Grid, Lattice};
+
+use crate::PassContext;
+use crate::drainage::{Drainage, OUTLET};
+use crate::noise::noise;
+use crate::smooth::blurred;
+
+/// The threshold slope is the sum of these shares of the slope of the neighbourhood, its bending, and the slope on the spot.
+const THRESHOLD_SHARES: [f32; 3] = [1.01, 0.23, 0.78];
+/// It levels off toward this, unless the land is already steeper.
+const STEEPEST_THRESHOLD: f32 = 1.04;
+/// Land that is less steep than this has few gullies.
+const GULLIED_SLOPE: f32 = 0.127;
+/// Nor has a survey that bends by less than this share of its slope: it is a fan, a dip slope, or worn smooth by ice.
+const DISSECTED_BENDING: f32 = 0.37;
+/// The power of its area by which a channel's slope falls.
+const CONCAVITY: f32 = 0.42;
+/// Hollows fill more slowly than spurs wear.
+const FILLING_PACE: f32 = 0.39;
+/// How far the land is bent in the last round, over a few cells and over several. It hides routing's eight directions.
+const WARP_CELLS: [f32; 2] = [0.78, 0.42];
+/// The standard deviation of the patch of land that a coarse sample stands for, in coarse cells.
+const FOOTPRINT_CELLS: f32 = 0.375;
+/// The correction is smooth, and so falls short unless it is overdone.
+const CORRECTION_GAIN: f32 = 1.28;
+
+/// Coarse land, and what it says of the finer.
+#[derive(Debug)]
+pub struct Guide {
+    pub heights: Grid,
+    /// Both are root mean squares over a few cells. Bending is the change of slope from one cell to the next.
+    slopes: Grid,
+    bending: Grid,
+    /// From 0 to 1. `None` for land that was designed, and so is smooth only for want of detail.
+    dissection: Option<Grid>,
+}
+
+fn rms_slopes(heights: &Grid, cell_meters: Vec2, blur_passes: usize) -> Grid {
+    let squares =
+        Grid::from_fn(heights.dims(), |x, y| heights.gradient_and_curvature(x, y, cell_meters).0.length_squared());
+    blurred(&squares, blur_passes).map(f32::sqrt)
+}
+
+/// Rises from 0 to 1, and is a half at 1.
+fn switch(ratio: f32) -> f32 {
+    1.0 - 1.0 / (1.0 + ratio * ratio * ratio)
+}
+
+impl Guide {
+    pub fn new(heights: Grid, cell_meters: Vec2, is_survey: bool) -> Self {
+        let bend = |x, y| (heights.gradient_and_curvature(x, y, cell_meters).1 * cell_meters.min_element()).powi(2);
+        let (slopes, bending) =
+            (rms_slopes(&heights, cell_meters, 2), blurred(&Grid::from_fn(heights.dims(), bend), 2).map(f32::sqrt));
+        let dissection = is_survey.then(|| {
+            let mut shares = blurred(&bending, 6);
+            shares.merge(&blurred(&slopes, 6), |bending, slope| switch(bending / (DISSECTED_BENDING * slope + 1e-6)));
+            shares
+        });
+        Self { heights, slopes, bending, dissection }
+    }
+}
+
+/// How one level is run.
+pub struct Shaping<'a> {
+    pub rounds: u32,
+    /// A sample moves this over one more than this of the way to its goal in a round.
+    pub vigour: f32,
+    /// Multiplies the threshold slope.
+    pub steepness: f32,
+    pub gullied_slope_share: f32,
+    /// A channel begins where about this many samples drain.
+    pub hillslope_samples: f32,
+    /// What starts new gullies, in cells of height at the threshold slope.
+    pub noise_cells: f32,
+    /// The share of a blur that each round takes.
+    pub creep: f32,
+    /// Factors on that in hollows, and on crests.
+    pub filling: f32,
+    pub rounding: f32,
+    /// What the land must come to when it is coarsened to this grid.
+    pub held: &'a Grid,
+    /// From 0 where nothing may move, to 1.
+    pub mobility: Option<&'a Grid>,
+    pub seed: u32,
+}
+
+impl Shaping<'_> {
+    /// `heights` has the guide's cells, halved some number of times.
+    pub fn run(&self, heights: &mut Grid, guide: &Guide, context: &PassContext) -> Result<(), Cancelled> {
+        let (lattice, mut drainage) = (context.lattice, Drainage::new(context.lattice));
+        let (thresholds, vigours) = self.thresholds_and_vigours(heights, guide, lattice);
+        self.roughen(heights, (&thresholds, &vigours), lattice);
+        for round in 0..self.rounds {
+            context.report(round as f32 / self.rounds as f32)?;
+            drainage.route(heights, context.sea_level_meters, None, hash_u32(self.seed ^ round));
+            self.draw_toward_slopes(heights, &mut drainage, (&thresholds, &vigours));
+            self.creep(heights, &vigours);
+            if round + 1 == self.rounds {
+                *heights = self.warped(heights, &vigours);
+            }
+            self.hold(heights);
+        }
+        Ok(())
+    }
+
+    fn thresholds_and_vigours(&self, heights: &Grid, guide: &Guide, lattice: Lattice) -> (Grid, Grid) {
+        let dims = lattice.dims;
+        let (local, bending) = (rms_slopes(heights, lattice.cell_meters(), 4), guide.bending.resample_linear(dims));
+        let mut around = guide.slopes.clone();
+        around.merge(&guide.bending, |slope, bending| THRESHOLD_SHARES[0] * slope + THRESHOLD_SHARES[1] * bending);
+        let mut thresholds = around.resample_linear(dims);
+        thresholds.merge(&local, |around, local| {
+            let wanted = (around + THRESHOLD_SHARES[2] * local) / STEEPEST_THRESHOLD;
+            self.steepness * (STEEPEST_THRESHOLD * wanted.tanh()).max(local)
+        });
+        thresholds.merge(&noise(dims, [3.3, 9.1], [0.21; 2], self.seed ^ 1), |slope, stops| slope * stops.exp());
+
+        let mut vigours = local;
+        if guide.dissection.is_some() {
+            vigours.merge(&bending, |slope, bending| slope.min(4.0 * bending));
+        }
+        vigours.merge(&noise(dims, [5.3, 13.1], [0.43; 2], self.seed ^ 2), |slope, patchiness| {
+            self.vigour * switch(slope / (GULLIED_SLOPE * self.gullied_slope_share)) * patchiness.exp()
+        });
+        guide
+            .dissection
+            .iter()
+            .for_each(|own| vigours.merge(&own.resample_linear(dims), |vigour, share| vigour * share));
+        self.mobility.iter().for_each(|mobility| vigours.merge(mobility, |vigour, share| vigour * share));
+        (thresholds, vigours)
+    }
+
+    fn roughen(&self, heights: &mut Grid, (thresholds, vigours): (&Grid, &Grid), lattice: Lattice) {
+        let meters = self.noise_cells * lattice.cell_meters().min_element();
+        *heights = Grid::from_fn(lattice.dims, |x, y| {
+            let random = 2.0 * unit_float(hash_u32(hash_u32(self.seed ^ y as u32) ^ x as u32)) - 1.0;
+            heights.at(x, y) + meters * random * thresholds.at(x, y) * vigours.at(x, y)
+        });
+    }
+
+    /// From the outlets up. It uses up the routing.
+    fn draw_toward_slopes(&self, heights: &mut Grid, drainage: &mut Drainage, (thresholds, vigours): (&Grid, &Grid)) {
+        let distances = drainage.distances_meters();
+        let Drainage { order, headings, neighbours, discharge: slopes, .. } = drainage;
+        slopes.merge(thresholds, |samples, threshold| {
+            threshold * (1.0 + samples / self.hillslope_samples).powf(-CONCAVITY)
+        });
+        let heights = heights.values_mut();
+        for sample in order.iter().rev().map(|&sample| sample as usize).filter(|&sample| headings[sample] != OUTLET) {
+            let heading = headings[sample];
+            let goal = heights[neighbours.receiver(sample, heading)]
+                + distances[usize::from(heading & 15)] * slopes.values()[sample];
+            let pace = vigours.values()[sample] * if goal > heights[sample] { FILLING_PACE } else { 1.0 };
+            heights[sample] += (goal - heights[sample]) * pace / (1.0 + pace);
+        }
+    }
+
+    fn creep(&self, heights: &mut Grid, vigours: &Grid) {
+        let mut change = blurred(heights, 1);
+        change.merge(heights, |mean, own| (mean - own) * if mean > own { self.filling } else { self.rounding });
+        change.merge(vigours, |change, vigour| change * (self.creep * (0.5 + vigour / 3.0)).min(0.7));
+        self.add(heights, change, false);
+    }
+
+    fn warped(&self, heights: &Grid, vigours: &Grid) -> Grid {
+        let dims = heights.dims();
+        let [east, south] =
+            [3, 4].map(|salt| noise(dims, [2.7, 6.1], [WARP_CELLS[0], WARP_CELLS[1]], self.seed ^ salt));
+        Grid::from_fn(dims, |x, y| {
+            let (at, share) = (Vec2::new(x as f32, y as f32), (0.7 * vigours.at(x, y)).min(1.0));
+            // There is nothing to pull in over the edge.
+            let room = (at.min(dims.cells() - at) / 2.0).min(Vec2::ONE);
+            let offset = Vec2::new(east.at(x, y), south.at(x, y)) * share * room;
+            heights.sample_cubic((at.as_dvec2() + offset.as_dvec2()) / DVec2::from(dims.cells()))
+        })
+    }
+
+    fn hold(&self, heights: &mut Grid) {
+        let mut misses = coarsened(heights, self.held.dims());
+        misses.merge(self.held, |found, held| CORRECTION_GAIN * (held - found));
+        self.add(heights, misses.resample_smooth(heights.dims()), true);
+    }
+
+    /// An edge sample has neighbours on one side only, so a blur would bend a slope there.
+    fn add(&self, heights: &mut Grid, mut change: Grid, moves_edge: bool) {
+        let Dims { columns, rows } = heights.dims();
+        if !moves_edge {
+            let edge = (0..columns)
+                .flat_map(|x| [x, (rows - 1) * columns + x])
+                .chain((0..rows).flat_map(|y| [y * columns, (y + 1) * columns - 1]));
+            edge.for_each(|sample| change.values_mut()[sample] = 0.0);
+        }
+        self.mobility.iter().for_each(|mobility| change.merge(mobility, |change, share| change * share));
+        heights.merge(&change, |height, change| height + change);
+    }
+}
+
+/// What a survey on a coarser grid would measure. Past the edge, slopes carry on, so that a plane stays that plane.
+pub fn coarsened(grid: &Grid, dims: Dims) -> Grid {
+    let Dims { columns, rows } = grid.dims();
+    let across = footprint_mean(columns, dims.columns);
+    let narrow = Grid::from_fn(Dims::new(dims.columns, rows), |x, y| across(x, &|column| grid.at(column, y)));
+    let down = footprint_mean(rows, dims.rows);
+    Grid::from_fn(dims, |x, y| down(y, &|row| narrow.at(x, row)))
+}
+
+/// Takes a coarse sample's index along one axis, and the fine values by theirs.
+fn footprint_mean(fine_len: usize, coarse_len: usize) -> impl Fn(usize, &dyn Fn(usize) -> f32) -> f32 + Sync {
+    let stride = (fine_len - 1) / (coarse_len - 1);
+    let weight = |at: usize| (-0.5 * ((at as f32 / stride as f32 - 1.0) / FOOTPRINT_CELLS).powi(2)).exp();
+    let weights: Vec<_> = (0..=2 * stride).map(weight).collect();
+    let total: f32 = weights.iter().sum();
+    move |coarse, value| {
+        let middle = value(coarse * stride);
+        if coarse == 0 || coarse == coarse_len - 1 {
+            return middle;
+        }
+        middle
+            + ((coarse - 1) * stride..).zip(&weights).map(|(fine, weight)| weight * (value(fine) - middle)).sum::<f32>()
+                / total
+    }
+}
+
+/// Mobility that is already low a little before hard ground begins, so that nothing is dragged off a wall's top.
+pub fn with_margin(mobility: Option<Grid>) -> Option<Grid> {
+    mobility.map(|mobility| mobility.shrunk(1.5, Vec2::ONE))
+}

@@ -1,0 +1,43 @@
+//! The level of a river's water along its length.
+
+use talweg_fields::{Grid, Land};
+
+use super::line::Station;
+
+/// The water lies this many of its depths below its banks.
+const FREEBOARD_DEPTHS: f32 = 0.35;
+/// A waterfall has worn back this many widths from where the hard rock once ended, and left a gorge.
+const GORGE_WIDTHS: f32 = 10.0;
+/// The share of its slope that the river keeps in that gorge.
+const GORGE_SLOPE_SHARE: f32 = 0.15;
+
+/// Makes the water fall all the way, and never below `mouth_meters`.
+pub fn make_falling(stations: &mut [Station], mouth_meters: f32) {
+    let mut lowest = f32::MAX;
+    for station in stations {
+        lowest = lowest.min(station.level_meters);
+        station.level_meters = lowest.max(mouth_meters);
+    }
+}
+
+pub fn sink_into(stations: &mut [Station], land: &Land) {
+    for station in stations {
+        let bank_meters = station.level_meters.min(land.ground_at(station.xz_meters).y);
+        station.level_meters = bank_meters - FREEBOARD_DEPTHS * station.depth_meters();
+    }
+}
+
+/// Where the river leaves hard rock, most of the fall of the reach below is gathered into one step.
+pub fn gather_falls(stations: &mut [Station], hardness: &Grid, land: &Land) {
+    let is_hard: Vec<_> = stations.iter().map(|station| hardness.sample(land.uv_of(station.xz_meters)) > 0.5).collect();
+    for lip in (1..stations.len()).filter(|&index| is_hard[index - 1] && !is_hard[index]) {
+        let (start, reach_meters) = (stations[lip].xz_meters, GORGE_WIDTHS * stations[lip].width_meters());
+        let gorge = (lip..stations.len())
+            .take_while(|&index| !is_hard[index] && stations[index].xz_meters.distance(start) <= reach_meters);
+        let end = gorge.last().unwrap_or(lip);
+        let foot_meters = stations[end].level_meters;
+        stations[lip..end]
+            .iter_mut()
+            .for_each(|own| own.level_meters = foot_meters + GORGE_SLOPE_SHARE * (own.level_meters - foot_meters));
+    }
+}

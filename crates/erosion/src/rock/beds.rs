@@ -1,0 +1,78 @@
+//! Where the `strata` lie, and the fields `hardness` and `bedding`.
+
+use glam::Vec2;
+use talweg_core::components::Strata;
+use talweg_core::{hash_u32, unit_float};
+use talweg_fields::{Domain, Grid, HARDNESS, HEIGHT, Scale, ease, fields};
+use talweg_graph::registry::{self, ForEveryScene};
+use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result};
+
+/// Hardness changes over this share of the beds' thickness.
+const CONTACT_SHARE: f32 = 0.03;
+
+fields! {
+    /// The height of the surface within the `strata`, above the hard bed at their `level`. It is the same all along a bed.
+    BEDDING as "bedding", "m", Scale::Own;
+}
+
+/// The height of the top of the hard bed at `level`, at a column and row.
+pub fn datum_of(strata: &Strata, domain: &Domain) -> impl Fn(usize, usize) -> f32 + Sync + use<> {
+    let (east, north) = strata.dip_azimuth_degrees.to_radians().sin_cos();
+    let (down_dip, dip_slope, window) = (Vec2::new(east, -north), strata.dip_degrees.to_radians().tan(), domain.window);
+    let Strata { level_meters, fold_height_meters, fold_length_meters, seed, .. } = *strata;
+    let (corner, cell, phase) = (domain.corner_meters(), domain.cell_meters(), 6.0 * unit_float(hash_u32(seed)));
+    move |column, row| {
+        let place = corner + cell * Vec2::new((window.first_column + column) as f32, (window.first_row + row) as f32);
+        let turns =
+            Vec2::new(place.dot(down_dip), place.perp_dot(down_dip)) * std::f32::consts::TAU / fold_length_meters;
+        // Real folds bend and plunge along their length.
+        let fold = || (turns.x + 0.6 * (0.31 * turns.y + phase).sin()).sin() * (0.85 + 0.15 * (0.43 * turns.y).cos());
+        level_meters - dip_slope * place.dot(down_dip)
+            + if fold_height_meters > 0.0 { fold_height_meters / 2.0 * fold() } else { 0.0 }
+    }
+}
+
+/// The base and the top of the hard bed that is at or next above this height within the strata.
+pub fn hard_bed_at(strata: &Strata, bedding_meters: f32) -> (f32, f32) {
+    let random =
+        |bed: i32, salt: u32| 2.0 * unit_float(hash_u32(hash_u32(strata.seed ^ salt) ^ bed.cast_unsigned())) - 1.0;
+    let top_of = |bed: i32| {
+        strata.thickness_meters * (bed as f32 + if bed == 0 { 0.0 } else { 0.4 * strata.variation * random(bed, 1) })
+    };
+    let nearest = (bedding_meters / strata.thickness_meters).round().clamp(-1e9, 1e9) as i32;
+    let bed = nearest + i32::from(bedding_meters > top_of(nearest));
+    let (top, share) = (top_of(bed), (strata.hard_share * (1.0 + 0.5 * strata.variation * random(bed, 2))).min(1.0));
+    (top - share * (top - top_of(bed - 1)), top)
+}
+
+/// The soft side of each contact is what fades, so the very top of a hard bed is hard.
+fn hardness_at(strata: &Strata, bedding_meters: f32) -> f32 {
+    let contact_meters = CONTACT_SHARE * strata.thickness_meters;
+    let (base, top) = hard_bed_at(strata, bedding_meters - contact_meters);
+    let outside = (base - bedding_meters).max(bedding_meters - top);
+    let share = if base < top { ease(1.0 - outside / contact_meters) } else { 0.0 };
+    strata.soft + (strata.hard - strata.soft) * share
+}
+
+registry::inventory::submit!(ForEveryScene(plan));
+
+fn plan(planner: &mut Planner) {
+    planner.scene().single::<Strata>().into_iter().for_each(|strata| planner.add_derived("maps", Outcrops(strata)));
+}
+
+#[derive(Hash)]
+struct Outcrops(Strata);
+
+impl Operator for Outcrops {
+    fn access(&self) -> Access {
+        Access::reading([HEIGHT], Reach::Point).writing(HARDNESS).writing(BEDDING)
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
+        let (heights, datum) = (fields.read(&HEIGHT)?, datum_of(&self.0, domain));
+        let bedding = Grid::from_fn(domain.dims(), |column, row| heights.at(column, row) - datum(column, row));
+        fields.write(HARDNESS, bedding.map(|meters| hardness_at(&self.0, meters)));
+        fields.write(BEDDING, bedding);
+        Ok(())
+    }
+}

@@ -1,0 +1,135 @@
+//! `cliffs`: scarp retreat by undercutting.
+//!
+//! Soft rock wears back by the same distance at every height. A hard bed hardly wears, but stands only as far out as the soft
+//! rock under it still does. So it ends in a wall, and the soft rock above is stripped off its top. What falls from the wall
+//! rests against it as scree. That is a shape, and is worked out as one, with no steps of time.
+
+use glam::Vec2;
+use talweg_core::components::{Cliffs, Strata};
+use talweg_core::{Diagnostic, Entity, hash_u32};
+use talweg_fields::{DEPOSIT, Domain, FieldId, Grid, HEIGHT, WEAR, ease};
+use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, operator};
+
+use super::beds::{datum_of, hard_bed_at};
+use crate::noise::octave;
+use crate::operator::add_wear_and_deposit;
+
+/// A wall is ragged at these shares of the beds' thickness, each by this share of that.
+const JOINT_SIZES: [f32; 3] = [0.7, 0.25, 0.09];
+const JOINT_DEPTH: f32 = 0.45;
+const MAX_JOINTS_A_SIDE: f32 = 2048.0;
+/// Land that is gentler than this wears back less, and a plain not at all.
+const RETREATING_SLOPE: f32 = 0.3;
+/// Soft rock that is gentler than this has no scarp to wear back, so a hard bed just thins out over it.
+const LEAST_SCARP_SLOPE: f32 = 0.02;
+
+operator!(Cliffs => plan);
+
+fn plan(planner: &mut Planner, entity: Entity, settings: Cliffs) -> Result<(), Diagnostic> {
+    let protect = planner.field_in::<Cliffs>(entity, "protect")?;
+    if let Some(strata) = planner.scene().single::<Strata>().filter(|_| settings.retreat_meters > 0.0) {
+        planner.add_step(entity, Retreat { settings, strata, protect });
+    }
+    Ok(())
+}
+
+#[derive(Hash)]
+struct Retreat {
+    settings: Cliffs,
+    strata: Strata,
+    protect: Option<FieldId>,
+}
+
+impl Retreat {
+    /// Each slope is moved into the hill behind it.
+    fn worn_back(&self, land: &Grid, domain: &Domain) -> Grid {
+        let Cliffs { retreat_meters, roughness, seed, .. } = self.settings;
+        let (dims, size_meters, shrunk) =
+            (domain.dims(), domain.map.size_meters, land.shrunk(retreat_meters, domain.cell_meters()));
+        // An even retreat would leave every alcove a perfect arc.
+        let features = (size_meters / retreat_meters).clamp(Vec2::ONE, Vec2::splat(MAX_JOINTS_A_SIDE));
+        let [east, south] =
+            [8, 9].map(|salt| octave(dims, features, 0.6 * roughness * retreat_meters, hash_u32(seed) ^ salt));
+        Grid::from_fn(dims, |x, y| {
+            let uv =
+                Vec2::new(x as f32, y as f32) / dims.cells() + Vec2::new(east.at(x, y), south.at(x, y)) / size_meters;
+            let loss = (land.at(x, y) - shrunk.sample(uv)).max(0.0);
+            land.at(x, y) - loss * ease(loss / (RETREATING_SLOPE * retreat_meters))
+        })
+    }
+
+    /// Metres by which a wall stands further out than it would.
+    fn buttresses(&self, domain: &Domain) -> Grid {
+        let add_octave = |mut sum: Grid, (share, salt): (f32, u32)| {
+            let meters = share * self.strata.thickness_meters;
+            let features = (domain.map.size_meters / meters).clamp(Vec2::ONE, Vec2::splat(MAX_JOINTS_A_SIDE));
+            let depth = (self.settings.roughness * JOINT_DEPTH * meters).min(self.settings.retreat_meters / 2.0);
+            sum.merge(&octave(domain.dims(), features, depth, hash_u32(self.settings.seed) ^ salt), |sum, own| {
+                sum + own
+            });
+            sum
+        };
+        JOINT_SIZES.into_iter().zip(0..).fold(Grid::zeros(domain.dims()), add_octave)
+    }
+
+    /// The rock that is left, and the surface with its scree.
+    fn retreated(&self, land: &Grid, domain: &Domain, job: &Job) -> Result<(Grid, Grid)> {
+        let Cliffs { retreat_meters, wall_angle_degrees, talus_angle_degrees, scree, .. } = self.settings;
+        let [wall_slope, talus_slope] =
+            [wall_angle_degrees, talus_angle_degrees].map(|degrees| degrees.to_radians().tan());
+        let (cell, datum) = (domain.cell_meters(), datum_of(&self.strata, domain));
+        let mut soft = self.worn_back(land, domain).slope_limited(talus_slope, cell);
+        // Nothing wears back under the sea, or below it.
+        let sea_level = job.globals.sea_level_meters.unwrap_or(f32::MIN);
+        soft.merge(land, |soft, land| soft.max(land.min(sea_level)));
+        job.cancel.check()?;
+
+        let buttresses = self.buttresses(domain);
+        let bedding = Grid::from_fn(domain.dims(), |x, y| soft.at(x, y) - datum(x, y));
+        let rock = Grid::from_fn(domain.dims(), |x, y| {
+            let slope = bedding.gradient_and_curvature(x, y, cell).0.length().max(LEAST_SCARP_SLOPE);
+            let supported = bedding.at(x, y) + buttresses.at(x, y) * (slope - LEAST_SCARP_SLOPE);
+            let (base, top) = hard_bed_at(&self.strata, supported.min(bedding.at(x, y)));
+            let standing = (base + (supported - base) / slope * wall_slope).min(top) + datum(x, y);
+            soft.at(x, y).max(standing.min(land.at(x, y)))
+        });
+        drop((bedding, buttresses));
+        job.cancel.check()?;
+
+        let mut tops = rock.clone();
+        tops.merge(&soft, |rock, soft| {
+            // An apron holds no more than half of the rock that has fallen from its wall.
+            let wall = rock - soft;
+            -(soft + (scree * wall).min((0.25 * retreat_meters * wall * talus_slope).sqrt()))
+        });
+        let mut surface = tops.slope_limited(talus_slope, cell);
+        surface.merge(&rock, |negated, rock| rock.max(-negated));
+        Ok((rock, surface))
+    }
+}
+
+impl Operator for Retreat {
+    fn access(&self) -> Access {
+        let reading = Access::reading(self.protect.iter().cloned().chain([HEIGHT]), Reach::WholeMap);
+        Access { updates: vec![WEAR, DEPOSIT], ..reading.writing(HEIGHT).with_global(Global::SeaLevel) }
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        fields.refuse_defects()?;
+        let land = fields.read(&HEIGHT)?;
+        let (mut cut, mut laid) = self.retreated(&land, domain, job)?;
+        laid.merge(&cut, |surface, rock| surface - rock);
+        cut.merge(&land, |rock, land| land - rock);
+        if let Some(protected) = self.protect.as_ref().map(|id| fields.read_as_mask(id)).transpose()? {
+            [&mut cut, &mut laid]
+                .into_iter()
+                .for_each(|meters| meters.merge(&protected, |meters, share| meters * (1.0 - share)));
+        }
+        let [moved, left] =
+            [&cut, &laid].map(|meters| meters.sum() * f64::from(domain.cell_meters().element_product()));
+        job.count("moved", moved);
+        job.count("carried_off", moved - left);
+        fields.write(HEIGHT, Grid::from_fn(domain.dims(), |x, y| land.at(x, y) - cut.at(x, y) + laid.at(x, y)));
+        add_wear_and_deposit((cut, laid), fields)
+    }
+}

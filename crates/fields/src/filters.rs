@@ -1,0 +1,136 @@
+//! Filters that look far beyond a sample. Lengths are in metres, so each gives the same shape on any grid.
+
+use glam::{IVec2, Vec2};
+use rayon::prelude::*;
+
+use crate::{Dims, Grid};
+
+/// Three boxes in a row are within 3% of a Gaussian.
+const BOX_PASSES: usize = 3;
+/// Discs up to this many cells in radius are searched whole.
+const SMALL_DISC_CELLS: f32 = 3.0;
+/// The points of the ring by which a disc is widened. The polygon falls short of the circle by under 1%.
+const RING_POINTS: usize = 24;
+
+impl Grid {
+    fn transposed(&self) -> Self {
+        Self::from_fn(Dims::new(self.dims().rows, self.dims().columns), |x, y| self.at(y, x))
+    }
+
+    /// Filters each row, and then each column. `filter` also takes the axis, 0 for x.
+    fn separably(&self, filter: impl Fn(&mut [f32], usize) + Sync) -> Self {
+        (0..2).fold(self.clone(), |mut grid, axis| {
+            grid.par_rows_mut().for_each(|(_, line)| filter(line, axis));
+            grid.transposed()
+        })
+    }
+
+    /// A Gaussian blur with this standard deviation. Past the edge the grid is level.
+    pub fn gaussian_blurred(&self, sigma_meters: f32, cell_meters: Vec2) -> Self {
+        self.separably(|line, axis| {
+            let variance = f64::from(sigma_meters / cell_meters[axis]).powi(2) / BOX_PASSES as f64;
+            (0..BOX_PASSES).for_each(|_| box_blur(line, variance));
+        })
+    }
+
+    /// The highest value within a radius.
+    pub fn grown(&self, radius_meters: f32, cell_meters: Vec2) -> Self {
+        let radius_meters = radius_meters.min((self.dims().cells() * cell_meters).length() * 1.1);
+        let mut done_meters = radius_meters.min(SMALL_DISC_CELLS * cell_meters.min_element());
+        let span = -(SMALL_DISC_CELLS as i32)..=SMALL_DISC_CELLS as i32;
+        let square = span.clone().flat_map(|y| span.clone().map(move |x| IVec2::new(x, y)));
+        let disc = square.filter(|offset| (offset.as_vec2() * cell_meters).length() <= done_meters * 1.0001);
+        let mut grid = self.highest_at(disc.collect());
+        // A disc with copies of itself around its rim is a wider disc.
+        while done_meters < radius_meters {
+            let step_meters = done_meters.min(radius_meters - done_meters);
+            let point =
+                |index| Vec2::from_angle(index as f32 * std::f32::consts::TAU / RING_POINTS as f32) * step_meters;
+            let ring = (0..RING_POINTS).map(|index| (point(index) / cell_meters).round().as_ivec2());
+            grid = grid.highest_at(ring.collect());
+            done_meters = if step_meters < done_meters { radius_meters } else { 2.0 * done_meters };
+        }
+        grid
+    }
+
+    /// The lowest value within a radius.
+    pub fn shrunk(&self, radius_meters: f32, cell_meters: Vec2) -> Self {
+        self.map(|value| -value).grown(radius_meters, cell_meters).map(|value| -value)
+    }
+
+    fn highest_at(&self, mut offsets: Vec<IVec2>) -> Self {
+        let (Dims { columns, rows }, mut highest) = (self.dims(), self.clone());
+        offsets.dedup();
+        highest.par_rows_mut().for_each(|(row, values)| {
+            for offset in &offsets {
+                let other = self.row(row.saturating_add_signed(offset.y as isize).min(rows - 1));
+                let shift = (offset.x.unsigned_abs() as usize).min(columns - 1);
+                let (own, other) =
+                    if offset.x < 0 { (&mut values[shift..], other) } else { (&mut *values, &other[shift..]) };
+                own.iter_mut().zip(other).for_each(|(own, &other)| *own = if other > *own { other } else { *own });
+            }
+        });
+        highest
+    }
+
+    /// Metres to the nearest sample that `is_target` takes, exactly. With none, it is the grid's diagonal everywhere.
+    pub fn distances_to(&self, is_target: impl Fn(f32) -> bool + Sync, cell_meters: Vec2) -> Self {
+        let farthest = (self.dims().cells() * cell_meters).length_squared();
+        let squares = self.map(|value| if is_target(value) { 0.0 } else { farthest });
+        squares.separably(|line, axis| lowest_parabolas(line, cell_meters[axis].into())).map(f32::sqrt)
+    }
+
+    /// The highest surface under this one that is nowhere steeper than `slope`, by fast sweeping (Zhao 2005).
+    pub fn slope_limited(mut self, slope: f32, cell_meters: Vec2) -> Self {
+        let (Dims { columns, rows }, rise) = (self.dims(), slope * cell_meters);
+        let (weights, values) = (rise * rise / rise.length_squared().max(1e-30), self.values_mut());
+        for (is_westward, is_northward) in [(false, false), (true, true), (true, false), (false, true)] {
+            for row in (0..rows).map(|row| if is_northward { rows - 1 - row } else { row }) {
+                for column in (0..columns).map(|column| if is_westward { columns - 1 - column } else { column }) {
+                    let at = |column: usize, row: usize| values[row * columns + column];
+                    let across = at(column.saturating_sub(1), row).min(at((column + 1).min(columns - 1), row));
+                    let down = at(column, row.saturating_sub(1)).min(at(column, (row + 1).min(rows - 1)));
+                    let mut limit = (across + rise.x).min(down + rise.y);
+                    if limit > across.max(down) {
+                        let room = (rise.length_squared() - (across - down).powi(2)).max(0.0);
+                        limit = across + weights.x * (down - across) + (weights.x * weights.y * room).sqrt();
+                    }
+                    values[row * columns + column] = at(column, row).min(limit);
+                }
+            }
+        }
+        self
+    }
+}
+
+/// A box whose two end taps are weighted, so that it has any variance exactly (Gwosdek and others, 2011).
+fn box_blur(line: &mut [f32], variance: f64) {
+    let reach = (((12.0 * variance + 1.0).sqrt() - 1.0) / 2.0).floor();
+    let end_weight =
+        (2.0 * reach + 1.0) * (reach * (reach + 1.0) - 3.0 * variance) / (6.0 * (variance - (reach + 1.0).powi(2)));
+    let mut sums = vec![0.0; line.len() + 1];
+    (0..line.len()).for_each(|at| sums[at + 1] = sums[at] + f64::from(line[at]));
+    let (len, first, last) = (line.len() as f64, f64::from(line[0]), f64::from(line[line.len() - 1]));
+    let sum_before = |at: f64| sums[at.clamp(0.0, len) as usize] + at.min(0.0) * first + (at - len).max(0.0) * last;
+    for (at, value) in line.iter_mut().enumerate() {
+        let sum = |reach: f64| sum_before(at as f64 + reach + 1.0) - sum_before(at as f64 - reach);
+        *value =
+            ((sum(reach) + end_weight * (sum(reach + 1.0) - sum(reach))) / (2.0 * (reach + end_weight) + 1.0)) as f32;
+    }
+}
+
+/// Replaces each value by the least of any other plus its distance squared (Felzenszwalb and Huttenlocher, 2012).
+fn lowest_parabolas(line: &mut [f32], cell_meters: f64) {
+    // Each has its place, its value, and the place from which it is the lowest.
+    let mut lowest: Vec<[f64; 3]> = Vec::new();
+    for (place, value) in line.iter().enumerate().map(|(at, &value)| (at as f64 * cell_meters, f64::from(value))) {
+        let crossing = |&[other, its, _]: &[f64; 3]| (place + other) / 2.0 + (value - its) / (2.0 * (place - other));
+        while lowest.pop_if(|last| crossing(last) <= last[2]).is_some() {}
+        lowest.push([place, value, lowest.last().map_or(f64::MIN, crossing)]);
+    }
+    let mut current = 0;
+    for (place, value) in line.iter_mut().enumerate().map(|(at, value)| (at as f64 * cell_meters, value)) {
+        current += lowest[current + 1..].iter().take_while(|next| next[2] <= place).count();
+        *value = (lowest[current][1] + (place - lowest[current][0]).powi(2)) as f32;
+    }
+}

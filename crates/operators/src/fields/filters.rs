@@ -1,0 +1,131 @@
+//! `blur`, `grow`, `shrink`, `distance` and `slope_limit`: fields that are made from another by looking around each sample.
+
+use std::hash::Hash;
+
+use glam::Vec2;
+use talweg_core::schema::{Described, MaskName};
+use talweg_core::{Diagnostic, Entity, component};
+use talweg_fields::{Domain, FieldId, Grid};
+use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
+
+trait Filter: Described + Hash {
+    fn apply(&self, source: &Grid, cell_meters: Vec2) -> Grid;
+}
+
+component! {
+    /// Another field, blurred.
+    Blur as "blur" in Field {
+        /// The field or mask that it is made from.
+        source as "source": MaskName = MaskName::default();
+        /// About how far a value spreads: twice the Gaussian's standard deviation.
+        radius_meters as "radius": f32 = 20.0, 0..=10_000_000, "m";
+    }
+}
+
+impl Filter for Blur {
+    fn apply(&self, source: &Grid, cell_meters: Vec2) -> Grid {
+        source.gaussian_blurred(self.radius_meters / 2.0, cell_meters)
+    }
+}
+
+component! {
+    /// The highest value of another field nearby. It widens a mask, or a line of `flow`.
+    Grow as "grow" in Field {
+        /// The field or mask that it is made from.
+        source as "source": MaskName = MaskName::default();
+        /// How far it looks.
+        radius_meters as "radius": f32 = 20.0, 0..=10_000_000, "m";
+    }
+}
+
+impl Filter for Grow {
+    fn apply(&self, source: &Grid, cell_meters: Vec2) -> Grid {
+        source.grown(self.radius_meters, cell_meters)
+    }
+}
+
+component! {
+    /// The lowest value of another field nearby. It narrows a mask.
+    Shrink as "shrink" in Field {
+        /// The field or mask that it is made from.
+        source as "source": MaskName = MaskName::default();
+        /// How far it looks.
+        radius_meters as "radius": f32 = 20.0, 0..=10_000_000, "m";
+    }
+}
+
+impl Filter for Shrink {
+    fn apply(&self, source: &Grid, cell_meters: Vec2) -> Grid {
+        source.shrunk(self.radius_meters, cell_meters)
+    }
+}
+
+component! {
+    /// Metres to the nearest place where another field is above a threshold. With no such place, the terrain's diagonal.
+    Distance as "distance" in Field {
+        /// The field or mask that it is made from.
+        source as "source": MaskName = MaskName::default();
+        /// In the source's own unit.
+        threshold as "threshold": f32 = 0.5, -1e15..=1e15;
+        /// Measures to where the source is at or below the threshold instead.
+        is_inverted as "invert": bool = false;
+    }
+}
+
+impl Filter for Distance {
+    fn apply(&self, source: &Grid, cell_meters: Vec2) -> Grid {
+        source.distances_to(|value| (value > self.threshold) != self.is_inverted, cell_meters)
+    }
+}
+
+component! {
+    /// Another field, cut down or filled up until it is nowhere steeper than a limit.
+    SlopeLimit as "slope_limit" in Field {
+        /// The field or mask that it is made from.
+        source as "source": MaskName = MaskName::default();
+        /// The most that it changes in a metre. For heights, 1 is 45°.
+        slope as "slope": f32 = 0.7, 0..=1e9;
+        /// Raises the low side instead of lowering the high one.
+        fills as "fill": bool = false;
+    }
+}
+
+impl Filter for SlopeLimit {
+    fn apply(&self, source: &Grid, cell_meters: Vec2) -> Grid {
+        let sign = if self.fills { -1.0 } else { 1.0 };
+        source.map(|value| sign * value).slope_limited(self.slope, cell_meters).map(|value| sign * value)
+    }
+}
+
+operator!(Blur => plan);
+operator!(Grow => plan);
+operator!(Shrink => plan);
+operator!(Distance => plan);
+operator!(SlopeLimit => plan);
+
+fn plan<F: Filter>(planner: &mut Planner, entity: Entity, filter: F) -> Result<(), Diagnostic> {
+    let (name, source) = (planner.scene().name(entity), planner.field_in::<F>(entity, "source")?);
+    planner.add_derived(&name, Filtered { id: FieldId::Named(name.as_str().into()), source, filter });
+    Ok(())
+}
+
+#[derive(Hash)]
+struct Filtered<F> {
+    id: FieldId,
+    /// `None` is 0 everywhere.
+    source: Option<FieldId>,
+    filter: F,
+}
+
+impl<F: Filter> Operator for Filtered<F> {
+    fn access(&self) -> Access {
+        Access::reading(self.source.clone(), Reach::WholeMap).writing(self.id.clone())
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
+        let source =
+            self.source.as_ref().map_or_else(|| Ok(Grid::zeros(domain.dims()).into()), |id| fields.read(id))?;
+        fields.write(self.id.clone(), self.filter.apply(&source, domain.cell_meters()));
+        Ok(())
+    }
+}
