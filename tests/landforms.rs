@@ -16,7 +16,7 @@ fn heights_at(grid: &Grid, places: &[(i32, i32)]) -> Vec<f32> {
 
 #[test]
 fn each_bare_form_has_its_profile() {
-    let profiles: [(&str, &[(i32, i32)], &[f32]); 6] = [
+    let profiles: [(_, &[_], &[f32]); 6] = [
         ("mountain", &[(0, 0), (200, 0), (0, 400)], &[100.0, 37.9, 0.0]),
         ("volcano", &[(0, 0), (40, 0), (0, 400)], &[91.0, 100.0, 0.0]),
         ("crater", &[(0, 0), (400, 0), (0, 800)], &[-75.0, 25.0, 0.0]),

@@ -13,6 +13,7 @@ mod import;
 mod landforms;
 mod library;
 mod live;
+mod nature;
 mod processes;
 mod released;
 mod render;

@@ -21,6 +21,8 @@ struct Dispatch {
     flood_level_meters: f32,
     wants_probe: u32,
     wants_moves: u32,
+    // Unlike `flood_level_meters`, it holds with running water too.
+    sea_level_meters: f32,
 }
 
 @group(0) @binding(0) var<uniform> dispatch: Dispatch;

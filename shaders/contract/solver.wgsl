@@ -42,6 +42,8 @@ struct Cell {
     dt: f32,
     /// From 0.
     step: u32,
+    /// Far below any land, in a scene without a sea.
+    sea_level: f32,
 }
 
 /// The state after the last pass, `dx` samples east and `dy` south. Neither may be past the solver's `reach`.
@@ -85,6 +87,7 @@ fn current_cell() -> Cell {
     c.dt = dispatch.step_secs;
     c.step = dispatch.step;
     c.seed = state::settings.seed;
+    c.sea_level = dispatch.sea_level_meters;
     return c;
 }
 

@@ -17,6 +17,8 @@ struct MeshMaterial {
     turn_radians: f32,
     // Whether a posed copy has a size and a tint packed in with its heading, by `Pose::styled`.
     is_styled: u32,
+    // The least and the most that a copy's size is doubled by.
+    size_stops: vec2f,
 }
 
 @group(1) @binding(0) var<uniform> material: MeshMaterial;
@@ -78,7 +80,7 @@ fn place_copy(vertex: Vertex, copy: Copy) -> Varyings {
     let scale = select(1.0, f32(size_level != 0u) * exp2((f32(size_level) - 128.0) * 8.0 / 254.0), is_styled);
     let tint_levels = vec3f((vec3u(copy.bits) >> vec3u(16u, 21u, 27u)) & vec3u(31u, 63u, 31u)) / vec3f(31.0, 63.0, 31.0);
     let tint = select(vec3f(1.0), tint_levels * tint_levels, is_styled);
-    let size = material.size_meters * scale * growth * exp2(random.x * material.variation);
+    let size = material.size_meters * scale * growth * exp2(mix(material.size_stops.x, material.size_stops.y, 0.5 + 0.5 * random.x));
     let girth = exp2(0.4 * random.y * material.variation);
     let heading = select(bitcast<f32>(copy.bits), f32(copy.bits & 255u) * PI / 128.0, is_styled) + material.turn_radians;
     let turn = clockwise(select(2.0 * PI * unit_float(copy.bits * 0x9e3779b1u), heading, is_posed));

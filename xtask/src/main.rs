@@ -28,7 +28,7 @@ enum Chore {
     },
     /// Measure speed and memory
     Bench {
-        /// loop, erosion, render, water, processes or scaling [default: all]
+        /// loop, erosion, nature, render, water, processes or scaling [default: all]
         topics: Vec<String>,
         /// Also time fastscapelib, which is installed from PyPI under `target`
         #[arg(long)]

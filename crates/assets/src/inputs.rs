@@ -118,9 +118,10 @@ impl Inputs<'_> {
 
     pub fn sources(&mut self, entity: Entity, role: Role) -> Result<Sources, Diagnostic> {
         let Some(ShaderFile(written)) = self.scene.get(entity) else {
-            return match self.scene.kinds(entity).has(River::KIND) {
-                true => Sources::read_shipped(self.files, self.library, "defaults/river", role),
-                false => Sources::read_default(self.files, self.library, role),
+            let of_river = self.scene.kinds(entity).has(River::KIND).then(|| "defaults/river".to_owned());
+            return match self.scene.natural_process(entity).map(|kind| format!("nature/{}", kind.name)).or(of_river) {
+                Some(path) => Sources::read_shipped(self.files, self.library, &path, role),
+                None => Sources::read_default(self.files, self.library, role),
             };
         };
         let content = self.files.read(&self.file.resolve(&written), limits::SHADER_BYTES);
@@ -166,7 +167,8 @@ impl Inputs<'_> {
 
     /// The value of each of a shader's parameters: the scene's if it has one that fits, and otherwise the default.
     pub fn values(&self, entity: Entity, shader: &UserShader) -> (Vec<ParameterBits>, Vec<Diagnostic>) {
-        let defaults = shader.parameters.iter().map(|parameter| parameter.default.clone());
+        let setting = |name: &str| self.scene.solver_setting(entity, name);
+        let defaults = shader.parameters.iter().map(|own| setting(&own.name).unwrap_or_else(|| own.default.clone()));
         let (mut values, mut warnings): (Vec<_>, Vec<_>) = (defaults.collect(), Vec::new());
         let names = || shader.parameters.iter().map(|parameter| &parameter.name);
         for (name, value) in self.scene.get::<Parameters>(entity).unwrap_or_default().0 {
@@ -191,6 +193,15 @@ impl Inputs<'_> {
             bits.extend(stops);
         }
         (bits, warnings)
+    }
+
+    /// The field that `@map(name)` means in an entity's shader. `None` is 1 everywhere.
+    pub fn mapped_name(&self, entity: Option<Entity>, name: &str) -> Option<String> {
+        let setting = entity.and_then(|entity| self.scene.solver_setting(entity, name));
+        match setting.as_ref().and_then(|value| value.text().ok()) {
+            Some("") => FieldInfo::named(name).map(|_| name.to_owned()),
+            named => Some(named.unwrap_or(name).to_owned()),
+        }
     }
 
     /// A heightmap's file, unless it names none yet.

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use talweg_core::components::{Heightmap, Terrain};
+use talweg_core::components::{Heightmap, Terrain, Vegetation};
+use talweg_core::schema::Described;
 use talweg_core::{Diagnostic, Entity, Keyed, Picture, Role};
+use talweg_fields::COVERS;
 use talweg_formats::decode_picture;
 use talweg_gpu::Gpu;
-use talweg_shader::{Files, Library, Sources, Unchecked, UserShader, engine_shader};
+use talweg_shader::{Files, Library, Sources, TextureParameter, TextureSource, Unchecked, UserShader, engine_shader};
 
 use crate::{Asset, HeightmapFile, Inputs, Memo, NamedField, PlacedHeightmap, picture_texture};
 
@@ -57,13 +59,21 @@ pub struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    /// With no entity, the role's default.
+    /// With no entity, the role's default. A colour shader that knows nothing of the scene's snow, ice and sand gets them painted on.
     pub fn shader(&mut self, entity: Option<Entity>, role: Role) -> Result<Arc<UserShader>, Diagnostic> {
         let sources = match entity {
             Some(entity) => self.inputs.sources(entity, role)?,
             None => Sources::read_default(self.inputs.files, self.inputs.library, role)?,
         };
-        self.compiled(sources, role)
+        let (scene, plain) = (self.inputs.scene, self.compiled(sources.clone(), role)?);
+        let lays_cover = |entity| scene.natural_process(entity).is_some_and(|kind| kind != Vegetation::KIND);
+        let reads_cover = |texture: &TextureParameter| matches!(&texture.source, TextureSource::Map(name) if COVERS.iter().any(|id| id.name().eq_ignore_ascii_case(name)));
+        if role != Role::Colour || !scene.enabled_entities().any(lays_cover) || plain.textures.iter().any(reads_cover) {
+            return Ok(plain);
+        }
+        let covered = sources.covered(self.inputs.files)?;
+        // It may have too many textures of its own to take these.
+        Ok(self.compiled(covered, role).unwrap_or(plain))
     }
 
     /// One under `shaders/` that is written as a user's is.

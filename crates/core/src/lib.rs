@@ -18,6 +18,7 @@ mod job;
 mod key;
 mod legend;
 pub mod limits;
+pub mod plants;
 mod points;
 mod ramp;
 mod random;

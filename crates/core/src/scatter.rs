@@ -3,7 +3,7 @@
 //! Places lie on a jittered lattice in the land's own drifting coordinates, and each takes its random numbers from its own
 //! position. So copies travel with the land, and changing the mask in one spot moves none elsewhere.
 
-use glam::{IVec2, Vec2, Vec3};
+use glam::{I64Vec2, IVec2, Vec2, Vec3};
 use rayon::prelude::*;
 use talweg_fields::{Grid, Land};
 
@@ -12,20 +12,21 @@ use crate::{Bounds, hash_u32, unit_float};
 
 /// What a `mesh` can name besides a file.
 pub const BUILT_IN_MESHES: [&str; 4] = ["grass", "conifer", "broadleaf", "rock"];
-const MAX_PLACES: f32 = 8_000_000.0;
+pub(crate) const MAX_PLACES: f32 = 8_000_000.0;
 /// Copies that cover the land more often than this hide each other, and cost a whole screen each.
 const MAX_OVERLAP: f32 = 256.0;
 /// Places along a side of the square that is culled and drawn as one.
-const CHUNK_PLACES: i32 = 32;
+pub(crate) const CHUNK_PLACES: i32 = 32;
 
 /// One copy, as `render/mesh.wgsl` takes it.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Instance {
-    xz: Vec2,
+    pub(crate) xz: Vec2,
     /// From 0 to 1. The higher, the sooner it is thinned out.
-    rank: f32,
-    bits: u32,
+    pub(crate) rank: f32,
+    /// Random, but for the upper half of a plant's, which gives its size.
+    pub(crate) bits: u32,
 }
 
 pub struct Placement {
@@ -48,42 +49,74 @@ pub fn max_drawn(copy_meters: f32, terrain_meters: Vec2) -> usize {
     (MAX_OVERLAP * (terrain_meters / copy_meters).element_product()).ceil() as usize
 }
 
-/// The copies as `place_copy` in `render/mesh.wgsl` stands them.
-pub fn placements(scatter: &Scatter, land: &Land, mask: Option<&Grid>) -> impl Iterator<Item = Placement> {
-    place(scatter, land, mask).into_iter().flat_map(|(_, copies)| copies).map(|Instance { xz, bits, .. }| Placement {
-        foot_meters: land.ground_at(xz),
-        height_meters: scatter.size_meters * (((bits >> 16) as f32 / 32_768.0 - 1.0) * scatter.variation).exp2(),
-        clockwise_degrees: 360.0 * unit_float(bits.wrapping_mul(0x9e37_79b1)),
-    })
+/// Copies of one mesh.
+#[derive(Clone)]
+pub struct Placed {
+    /// Their mesh, size and look.
+    pub settings: Scatter,
+    /// The least and the most that a copy's size is doubled by.
+    pub size_stops: [f32; 2],
+    /// Each with the box around its copies' feet. Within one they are in order of rank.
+    pub chunks: Vec<(Bounds, Vec<Instance>)>,
 }
 
-/// By chunk, each with the box around its copies' feet. Within one they are in order of rank.
-pub fn place(scatter: &Scatter, land: &Land, mask: Option<&Grid>) -> Vec<(Bounds, Vec<Instance>)> {
-    let (size, spacing) = (land.lattice.size_meters, f64::from(scatter.spacing_meters));
+impl Placed {
+    /// As `place_copy` in `render/mesh.wgsl` stands them.
+    pub fn placements(&self, land: &Land) -> impl Iterator<Item = Placement> {
+        let [least, most] = self.size_stops;
+        let stops =
+            move |bits: u32| least.midpoint(most) + ((bits >> 16) as f32 / 32_768.0 - 1.0) * ((most - least) / 2.0);
+        self.chunks.iter().flat_map(|(_, copies)| copies).map(move |&Instance { xz, bits, .. }| Placement {
+            foot_meters: land.ground_at(xz),
+            height_meters: self.settings.size_meters * stops(bits).exp2(),
+            clockwise_degrees: 360.0 * unit_float(bits.wrapping_mul(0x9e37_79b1)),
+        })
+    }
+}
+
+/// The north-west place of each chunk that touches the land.
+pub(crate) fn chunk_corners(land: &Land, spacing_meters: f64) -> Vec<I64Vec2> {
     let chunk_of = |xz: Vec2| {
-        ((xz.as_dvec2() + land.offset_meters.as_dvec2()) / spacing / f64::from(CHUNK_PLACES)).floor().as_ivec2()
+        ((xz.as_dvec2() + land.offset_meters.as_dvec2()) / spacing_meters / f64::from(CHUNK_PLACES)).floor().as_ivec2()
     };
-    let (first, last) = (chunk_of(-size / 2.0), chunk_of(size / 2.0));
-    let copy_at = |place: glam::I64Vec2| {
-        let bits = hash_u32(hash_u32(hash_u32(scatter.seed) ^ place.x as u32) ^ place.y as u32);
-        let jitter = Vec2::new(unit_float(bits), unit_float(bits << 12));
-        let xz = ((place.as_dvec2() + jitter.as_dvec2()) * spacing - land.offset_meters.as_dvec2()).as_vec2();
-        let (bits, uv) = (hash_u32(bits), xz / size + 0.5);
-        let is_taken = xz.abs().cmplt(size / 2.0).all() && unit_float(bits) < mask.map_or(1.0, |mask| mask.sample(uv));
+    let (first, last) = (chunk_of(-land.lattice.size_meters / 2.0), chunk_of(land.lattice.size_meters / 2.0));
+    let chunks = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
+    chunks.map(|chunk| chunk.as_i64vec2() * i64::from(CHUNK_PLACES)).collect()
+}
+
+/// Where a place's copy stands, and its random bits. It strays over `jitter` of its square. `None` is off the land.
+pub(crate) fn site(
+    land: &Land,
+    (spacing_meters, jitter): (f64, f32),
+    seed: u32,
+    place: I64Vec2,
+) -> Option<(Vec2, u32)> {
+    let bits = hash_u32(hash_u32(hash_u32(seed) ^ place.x as u32) ^ place.y as u32);
+    let within = jitter * Vec2::new(unit_float(bits), unit_float(bits << 12));
+    let xz = ((place.as_dvec2() + within.as_dvec2()) * spacing_meters - land.offset_meters.as_dvec2()).as_vec2();
+    xz.abs().cmplt(land.lattice.size_meters / 2.0).all().then_some((xz, hash_u32(bits)))
+}
+
+/// Ranks the copies. `None` if there are none.
+pub(crate) fn chunk_of(mut copies: Vec<Instance>, land: &Land) -> Option<(Bounds, Vec<Instance>)> {
+    copies.sort_unstable_by_key(|copy| copy.bits.swap_bytes());
+    let count = copies.len() as f32;
+    copies.iter_mut().enumerate().for_each(|(index, copy)| copy.rank = (index as f32 + 0.5) / count);
+    let bounds = copies.iter().map(|copy| land.ground_at(copy.xz)).map(|foot| Bounds { low: foot, high: foot });
+    Some((bounds.reduce(|a, b| Bounds { low: a.low.min(b.low), high: a.high.max(b.high) })?, copies))
+}
+
+pub fn place(scatter: &Scatter, land: &Land, mask: Option<&Grid>) -> Placed {
+    let spacing = f64::from(scatter.spacing_meters);
+    let copy_at = |place: I64Vec2| {
+        let (xz, bits) = site(land, (spacing, 1.0), scatter.seed, place)?;
+        let is_taken = unit_float(bits) < mask.map_or(1.0, |mask| mask.sample(land.uv_of(xz)));
         is_taken.then(|| Instance { xz, rank: 0.0, bits: hash_u32(bits) })
     };
-    let fill = |chunk: IVec2| {
+    let fill = |corner: I64Vec2| {
         let places = (0..CHUNK_PLACES * CHUNK_PLACES).map(|at| IVec2::new(at % CHUNK_PLACES, at / CHUNK_PLACES));
-        let corner = chunk.as_i64vec2() * i64::from(CHUNK_PLACES);
-        let mut copies: Vec<Instance> = places.filter_map(|place| copy_at(corner + place.as_i64vec2())).collect();
-        copies.sort_unstable_by_key(|copy| copy.bits.swap_bytes());
-        let count = copies.len() as f32;
-        copies.iter_mut().enumerate().for_each(|(index, copy)| copy.rank = (index as f32 + 0.5) / count);
-        let feet = copies.iter().map(|copy| Vec3::new(copy.xz.x, land.heights.sample(copy.xz / size + 0.5), copy.xz.y));
-        let bounds = feet.map(|foot| Bounds { low: foot, high: foot });
-        Some((bounds.reduce(|a, b| Bounds { low: a.low.min(b.low), high: a.high.max(b.high) })?, copies))
+        chunk_of(places.filter_map(|place| copy_at(corner + place.as_i64vec2())).collect(), land)
     };
-    let chunks: Vec<IVec2> =
-        (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))).collect();
-    chunks.into_par_iter().filter_map(fill).collect()
+    let chunks = chunk_corners(land, spacing).into_par_iter().filter_map(fill).collect();
+    Placed { settings: scatter.clone(), size_stops: [-scatter.variation, scatter.variation], chunks }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use hecs::{Entity, EntityBuilder, World};
 
-use crate::components::{self, Agents, Layer, Mask, River, Sea, Simulation, Solver, Spline, Terrain};
+use crate::components::{self, Agents, Layer, Mask, River, Sea, Simulation, Solver, Spline, Terrain, Wind};
 use crate::schema::{ComponentKind, Described, FieldType, Group, Kinds, Shape};
 use crate::suggestion;
 
@@ -49,7 +49,10 @@ impl Role {
     pub fn of(kind: &ComponentKind) -> Option<Self> {
         let kinds = [Layer::KIND, Terrain::KIND, Sea::KIND, Mask::KIND, Solver::KIND, Agents::KIND];
         let mut roles = kinds.into_iter().zip(Self::ALL).chain([(River::KIND, Self::Water)]);
-        roles.find(|(other, _)| other.name == kind.name).map(|(_, role)| role)
+        roles
+            .find(|(other, _)| other.name == kind.name)
+            .map(|(_, role)| role)
+            .or((kind.group == Group::Nature).then_some(Self::Solver))
     }
 }
 
@@ -152,8 +155,26 @@ impl Scene {
 
     /// Whether an entity has a solver or agents that go on with the clock.
     pub fn is_live(&self, entity: Entity) -> bool {
-        let of_solver = self.get::<Solver>(entity).map(|own| own.is_live);
-        self.is_enabled(entity) && of_solver.or(self.get::<Agents>(entity).map(|own| own.is_live)) == Some(true)
+        let process = self.kinds(entity).step().filter(|kind| Role::of(kind).is_some_and(Role::is_process));
+        self.is_enabled(entity)
+            && process.and_then(|kind| self.field(entity, &format!("{}.live", kind.name))) == Some(true)
+    }
+
+    /// The entity's component of the Nature group.
+    pub fn natural_process(&self, entity: Entity) -> Option<&'static ComponentKind> {
+        self.kinds(entity).step().filter(|kind| kind.group == Group::Nature)
+    }
+
+    /// That component's field of this name, which is what its shader gets for a parameter or map of the name.
+    pub fn solver_setting(&self, entity: Entity, name: &str) -> Option<crate::Value> {
+        let field = self.natural_process(entity)?.fields.iter().find(|field| field.name == name)?;
+        (field.get)(&self.world, entity)
+    }
+
+    /// The sum of the winds or, if that is nothing, a breeze from the west.
+    pub fn prevailing_wind(&self) -> glam::Vec2 {
+        let sum: glam::Vec2 = self.each::<Wind>().map(|(_, wind)| wind.velocity_meters_per_sec).sum();
+        if sum.length() > 1e-6 { sum } else { Wind::default().velocity_meters_per_sec }
     }
 
     /// The settings of a scene that has running water. A disabled `simulation` switches it all off.

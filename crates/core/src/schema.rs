@@ -60,6 +60,8 @@ pub enum Group {
     Landform,
     /// A step of the stack that erodes it.
     Erosion,
+    /// A step of the stack that runs a solver that comes with Talweg.
+    Nature,
     /// A step of the stack that runs a user's simulation.
     Process,
     /// Gives a field, which has its entity's name.
@@ -72,10 +74,11 @@ pub enum Group {
 }
 
 impl Group {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Shape,
         Self::Landform,
         Self::Erosion,
+        Self::Nature,
         Self::Process,
         Self::Field,
         Self::Water,
@@ -169,7 +172,7 @@ impl ComponentKind {
     }
 
     pub fn erodes(&self) -> bool {
-        self.group == Group::Erosion
+        matches!(self.group, Group::Erosion | Group::Nature)
     }
 
     pub fn field(&self, name: &str) -> Result<&'static Field, String> {

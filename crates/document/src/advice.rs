@@ -1,6 +1,6 @@
 //! Warnings about settings that are within their ranges, and yet do not suit the scene.
 
-use talweg_core::components::{Agents, Cliffs, Droplets, Floater, Model, Scatter, Strata, Terrain};
+use talweg_core::components::{Agents, Cliffs, Coast, Droplets, Floater, Model, Scatter, Sea, Strata, Terrain};
 use talweg_core::scatter::max_drawn;
 use talweg_core::{Diagnostic, Entity, Scene, Slot};
 use talweg_scene::SceneFile;
@@ -43,8 +43,11 @@ pub fn advice(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
     let without_beds = scene.each::<Cliffs>().filter(|_| scene.single::<Strata>().is_none());
     let without_beds =
         without_beds.map(|(entity, _)| (entity, "retreat", "`cliffs` do nothing without `strata`".to_owned()));
+    let without_sea = scene.each::<Coast>().filter(|_| scene.single::<Sea>().is_none());
+    let without_sea =
+        without_sea.map(|(entity, _)| (entity, "retreat", "a `coast` does nothing without a `sea`".to_owned()));
     let placed = |(entity, field, message)| {
         file.error_at(&scene.name(entity), Some(&Slot::field(field)), message).into_warning()
     };
-    downpours.chain(crowds).chain(stranded).chain(without_beds).map(placed).collect()
+    downpours.chain(crowds).chain(stranded).chain(without_beds).chain(without_sea).map(placed).collect()
 }

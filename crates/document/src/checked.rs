@@ -163,7 +163,10 @@ impl Reads<'_> {
         let of_settings = of_settings.map(|(field, name)| (name, inputs.error(entity, &Slot::Field(field), "")));
         let of_shader =
             shader.into_iter().flat_map(|shader| &shader.textures).filter_map(|texture| match &texture.source {
-                TextureSource::Map(name) => Some((name.clone(), texture.site.clone())),
+                TextureSource::Map(name) => {
+                    let is_setting = inputs.scene.solver_setting(entity, name).is_some();
+                    (!is_setting).then(|| (name.clone(), texture.site.clone()))
+                }
                 TextureSource::Image { .. } => None,
             });
         let depth = self.chain.len();

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use talweg_core::schema::Described;
 use talweg_core::{Diagnostic, Entity, Keyed};
 use talweg_fields::{DEPOSIT, Dims, Domain, FieldId, Grid, HEIGHT, WEAR, ease};
-use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result};
+use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit};
 
 use crate::{Backend, GpuKernels, Level, Masks, PassContext};
 
@@ -155,19 +155,4 @@ impl<P: Pass> Erode<P> {
         let backend = self.kernels.as_ref().map_or(Backend::Cpu, |kernels| Backend::Gpu(kernels));
         self.pass.erode(&heights, coarser, &mut context, backend, job)
     }
-}
-
-pub fn add_wear_and_deposit((mut cut, mut laid): (Grid, Grid), fields: &mut Fields) -> Result<()> {
-    if fields.wants(&DEPOSIT) {
-        if let Some(mut earlier) = fields.read_unless_zero(&DEPOSIT)?.map(Arc::unwrap_or_clone) {
-            earlier.merge(&cut, |earlier, cut| (earlier - cut).max(0.0));
-            laid.merge(&earlier, |laid, earlier| laid + earlier);
-        }
-        fields.write(DEPOSIT, laid);
-    }
-    if fields.wants(&WEAR) {
-        fields.read_unless_zero(&WEAR)?.iter().for_each(|earlier| cut.merge(earlier, |cut, earlier| cut + earlier));
-        fields.write(WEAR, cut);
-    }
-    Ok(())
 }

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use talweg_assets::{NamedField, PlacedHeightmap};
-use talweg_core::components::{Agents, Engine, River, Scatter, Terrain};
+use talweg_core::components::{Agents, Engine, River, Scatter, Terrain, Vegetation};
+use talweg_core::plants::maps_of;
 use talweg_core::schema::Described;
 use talweg_core::{Diagnostic, Role, disk, suggestion};
 use talweg_fields::{Dims, FieldId, HEIGHT, LAKE, RIVER};
@@ -40,6 +41,8 @@ pub struct ExportPlan {
     /// The colour shader, if an item needs it.
     pub(crate) colour: Option<Kernel>,
     pub(crate) scatters: Vec<ScatterExport>,
+    /// Each with its name and the maps that it is planted from, if an item lists plants.
+    pub(crate) vegetation: Vec<(String, Vegetation, [FieldId; 6])>,
     /// The `State` of each river, if an item lists them.
     pub(crate) rivers: Vec<FieldId>,
     pub(crate) locked_range_meters: Option<(f32, f32)>,
@@ -91,6 +94,7 @@ impl ExportPlan {
         // One that cannot be read is reported by its step of the stack.
         let heightmaps =
             scene.each().filter_map(|(entity, settings)| planner.loader.heightmap(entity, settings).ok()?);
+        let vegetation = scene.each::<Vegetation>().filter(|_| lists_scatter);
         let lists_rivers = items.iter().any(|item| item.content == Content::Rivers);
         let rivers =
             scene.each::<River>().filter(|_| lists_rivers).map(|(entity, _)| FieldId::State(scene.name(entity).into()));
@@ -102,6 +106,9 @@ impl ExportPlan {
             items,
             colour,
             scatters,
+            vegetation: vegetation
+                .map(|(entity, own)| (scene.name(entity), own, maps_of(&scene.name(entity))))
+                .collect(),
             rivers: rivers.collect(),
             locked_range_meters: locked.map(|range| (range.min_element(), range.max_element())),
             mesh_error_meters: request.mesh_error_meters,
@@ -118,7 +125,9 @@ impl ExportPlan {
     pub(crate) fn maps(&self) -> impl Iterator<Item = &FieldId> {
         let of_items =
             self.items.iter().filter_map(|item| if let Content::Field(id) = &item.content { Some(id) } else { None });
-        of_items.chain(self.scatters.iter().flat_map(|scatter| &scatter.mask))
+        of_items
+            .chain(self.vegetation.iter().flat_map(|(.., maps)| maps))
+            .chain(self.scatters.iter().flat_map(|scatter| &scatter.mask))
     }
 
     /// All that it reads of the land.
@@ -158,7 +167,7 @@ fn folder_items(
     folder: &Path,
     maps: &[String],
 ) -> Result<Vec<Item>, Diagnostic> {
-    let has_scatter = planner.scene().each::<Scatter>().next().is_some();
+    let has_scatter = !planner.scene().all::<Scatter>().is_empty() || !planner.scene().all::<Vegetation>().is_empty();
     let mut files = engines::files(engine);
     files.extend(has_scatter.then(|| ("scatter".to_owned(), "json", Content::Scatter)));
     if planner.scene().each::<River>().next().is_some() {

@@ -126,11 +126,26 @@ fields! {
     HARDNESS as "hardness", "", Scale::Fixed(0.0, 1.0);
     /// 1 in the channels and oxbows of each `river`, and 0 from their banks on.
     RIVER as "river", "", Scale::Fixed(0.0, 1.0);
+    /// 1 on the road of each `spline`.
+    ROAD as "road", "", Scale::Fixed(0.0, 1.0);
+    /// The depth of snow, which is part of `height`.
+    SNOW as "snow", "m", Scale::FromZero;
+    /// The same for the ice of glaciers.
+    ICE as "ice", "m", Scale::FromZero;
+    /// The same for the sand of dunes and beaches.
+    SAND as "sand", "m", Scale::FromZero;
+    /// The share of the ground that is under trees.
+    CANOPY as "canopy", "", Scale::Fixed(0.0, 1.0);
+    /// The share of the ground that grass and herbs cover.
+    TURF as "turf", "", Scale::Fixed(0.0, 1.0);
     /// The depth of lakes and rivers, or of running water in a scene that has it.
     LAKE as "lake", "m", Scale::FromZero;
     /// The depth of the sea, lakes, rivers and running water.
     WATER as "water", "m", Scale::FromZero;
 }
+
+/// What lies on the rock and its sediment, with a depth.
+pub const COVERS: [FieldId; 3] = [SNOW, ICE, SAND];
 
 /// 1 where a shader's height was not finite, and the height below it was kept instead.
 pub const NON_FINITE: FieldId = FieldId::BuiltIn("non-finite");

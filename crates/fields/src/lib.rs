@@ -13,7 +13,8 @@ mod resample;
 
 pub use domain::Domain;
 pub use field::{
-    DEPOSIT, FLOW, FieldId, FieldInfo, HARDNESS, HEIGHT, LAKE, NON_FINITE, RIVER, RIVER_WATER, Scale, WATER, WEAR,
+    CANOPY, COVERS, DEPOSIT, FLOW, FieldId, FieldInfo, HARDNESS, HEIGHT, ICE, LAKE, NON_FINITE, RIVER, RIVER_WATER,
+    ROAD, SAND, SNOW, Scale, TURF, WATER, WEAR,
 };
 pub use grid::{Dims, Grid, Lattice, MAX_HEIGHT_METERS, Window, ease};
 #[doc(hidden)]

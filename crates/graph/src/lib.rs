@@ -15,6 +15,7 @@ mod keys;
 mod operator;
 mod planner;
 mod report;
+mod wear;
 
 pub use access::{Access, Global, Globals, Reach};
 pub use cache::{Cache, Checkpoint};
@@ -25,3 +26,4 @@ pub use job::{BuildError, Context, Job, Result};
 pub use operator::{Fields, Operator};
 pub use planner::{Backend, Planner, ShaderHistory, Stack, StackOptions, registry};
 pub use report::StageReport;
+pub use wear::add_wear_and_deposit;

@@ -3,6 +3,7 @@
 //! Each file under `steps` and `fields` registers itself. The natural processes are in `talweg-erosion`.
 
 mod bake;
+mod climate;
 mod fields;
 mod steps;
 

@@ -3,8 +3,10 @@
 //! Each is a step of the stack, which leaves a `ProcessState`. `LiveProcesses` goes on from there with the clock.
 
 mod agents;
+mod cover;
 mod faults;
 mod live;
+mod nature;
 mod operator;
 mod plan;
 mod runner;

@@ -4,26 +4,32 @@ use std::sync::Arc;
 
 use talweg_assets::field_texture;
 use talweg_core::components::{Agents, Solver};
-use talweg_core::schema::{ComponentKind, Described};
-use talweg_core::{Entity, Key, Keyed};
-use talweg_fields::{Domain, FieldId, HEIGHT, LAKE};
-use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, operator};
 
+use talweg_core::{Entity, Key, Keyed};
+use talweg_fields::{COVERS, DEPOSIT, Domain, FieldId, Grid, HEIGHT, LAKE, WEAR};
+use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit, operator};
+
+use crate::cover::{self, Covered};
 use crate::plan::ProcessPlan;
 use crate::state::{Surroundings, moved_land};
 use crate::{ProcessState, Runner};
 
 operator!(Solver => |planner: &mut Planner, entity, solver| {
-    ProcessPlan::of_solver(planner, entity, &solver).map(|plan| add_step(planner, (entity, Solver::KIND), plan))
+    ProcessPlan::of_solver(planner, entity, &solver).map(|plan| add_step(planner, entity, plan))
 });
 operator!(Agents => |planner: &mut Planner, entity, agents| {
-    ProcessPlan::of_agents(planner, entity, &agents).map(|plan| add_step(planner, (entity, Agents::KIND), plan))
+    ProcessPlan::of_agents(planner, entity, &agents).map(|plan| add_step(planner, entity, plan))
 });
 
-fn add_step(planner: &mut Planner, (entity, kind): (Entity, &'static ComponentKind), plan: ProcessPlan) {
+pub fn add_step(planner: &mut Planner, entity: Entity, plan: ProcessPlan) {
     match plan.check(planner.loader.gpu) {
         Ok(()) => planner.add_step(entity, Simulate(Arc::new(plan))),
         Err((setting, cause)) => {
+            let kind = planner.scene().kinds(entity).step().expect("a process is a step");
+            let (setting, cause) = match kind.field(setting) {
+                Ok(_) => (setting, cause),
+                Err(_) => ("cells", cause.replace("`resolution`", "`cells`")),
+            };
             let fault = planner.loader.inputs.error(entity, &planner.scene().slot_of(entity, kind, setting), cause);
             planner.loader.findings.fail(fault);
         }
@@ -36,6 +42,30 @@ struct Simulate(Arc<ProcessPlan>);
 impl Simulate {
     fn grids(&self) -> impl Iterator<Item = FieldId> {
         self.0.fields().map(|(id, ..)| id).chain(self.0.probe_id())
+    }
+
+    /// The built-in fields of snow, ice and sand that it lays, if it moves the land.
+    fn covers(&self) -> Vec<FieldId> {
+        let is_laid = |id: &FieldId| COVERS.contains(id) && self.0.height_field().is_some();
+        self.0.shared_fields().map(|(id, _)| id).filter(is_laid).collect()
+    }
+
+    fn lay_covers(&self, state: &ProcessState, height: &Grid, domain: &Domain, fields: &mut Fields) -> Result<()> {
+        let (land, on_own_grid) =
+            (fields.read(&HEIGHT)?, |id: FieldId| Some((id.clone(), Grid::clone(&*state.field(&id, self.0.dims)?))));
+        let depths = self.covers().into_iter().filter_map(on_own_grid).collect();
+        let Covered { mut rise, depths } =
+            cover::lay_on(&land, domain.cell_meters(), (&state.surroundings.below, height), depths);
+        let mut heights = Grid::clone(&land);
+        heights.merge(&rise, |height, rise| height + rise);
+        for (id, depths) in depths {
+            heights.merge(&depths, |height, depth| height + depth);
+            // The cover that was there before has been taken up, and is no loss of rock.
+            fields.read_unless_zero(&id)?.iter().for_each(|earlier| rise.merge(earlier, |rise, depth| rise + depth));
+            fields.write(id, depths);
+        }
+        fields.write(HEIGHT, heights);
+        add_wear_and_deposit((rise.map(|rise| (-rise).max(0.0)), rise.map(|rise| rise.max(0.0))), fields)
     }
 
     fn surroundings(&self, domain: Domain, fields: &mut Fields, job: &Job) -> Result<Surroundings> {
@@ -65,22 +95,32 @@ impl Simulate {
 impl Operator for Simulate {
     fn access(&self) -> Access {
         let reads = self.0.kernel.mapped_fields().cloned().chain([HEIGHT]).chain(self.0.senses_water().then_some(LAKE));
+        let shared = self.0.shared_fields().map(|(id, _)| id);
         Access {
-            writes: self.grids().chain([self.0.state_id()]).chain(self.0.height_field().map(|_| HEIGHT)).collect(),
-            globals: Vec::from_iter(self.0.senses_water().then_some(Global::SeaLevel)),
-            ..Access::reading(reads, Reach::WholeMap)
+            writes: self
+                .grids()
+                .chain(shared)
+                .chain([self.0.state_id()])
+                .chain(self.0.height_field().map(|_| HEIGHT))
+                .collect(),
+            updates: if self.covers().is_empty() { Vec::new() } else { vec![WEAR, DEPOSIT] },
+            globals: Vec::from_iter(self.0.senses_sea().then_some(Global::SeaLevel)),
+            ..Access::reading(reads.chain(self.covers()), Reach::WholeMap)
         }
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         let own = domain.on_grid(self.0.dims);
         let state = fields.checkpoint(0, |fields| fields.on(&own, |fields| self.run_steps(own, fields, job)))?;
-        for id in self.grids() {
+        let shared = self.0.shared_fields().map(|(id, _)| id).filter(|id| !self.covers().contains(id));
+        for id in self.grids().chain(shared) {
             if let Some(grid) = fields.wants(&id).then(|| state.field(&id, domain.dims())).flatten() {
                 fields.write(id, grid);
             }
         }
-        if let Some(height) = state.height() {
+        if let Some(height) = state.height().filter(|_| !self.covers().is_empty()) {
+            self.lay_covers(&state, &height, domain, fields)?;
+        } else if let Some(height) = state.height() {
             let before = self.0.layout().is_solver.then_some(&*state.surroundings.below);
             let land = moved_land(&*fields.read(&HEIGHT)?, (before, &height));
             fields.write(HEIGHT, land);

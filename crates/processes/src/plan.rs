@@ -4,7 +4,7 @@ use glam::{UVec2, Vec2};
 use talweg_assets::{BoundShader, ShaderPass, UserBinder, pass_of};
 use talweg_core::components::{Agents, Border, Model, Solver, Terrain, Wind};
 use talweg_core::{Bits, Diagnostic, Entity, Role};
-use talweg_fields::{Dims, FieldId};
+use talweg_fields::{CANOPY, COVERS, Dims, FieldId, TURF};
 use talweg_gpu::{Binding, Gpu};
 use talweg_graph::Planner;
 use talweg_shader::{Number, Part, ProcessLayout, UserShader};
@@ -57,6 +57,8 @@ pub struct ProcessPlan {
     /// How many run as part of the stack.
     pub steps: u32,
     pub step_secs: Bits<f32>,
+    /// What a step takes of the clock, when it is live.
+    pub clock_secs: Bits<f32>,
     pub border: Border,
     pub reach_samples: u32,
     /// 0 for a solver.
@@ -96,6 +98,7 @@ impl ProcessPlan {
             dims: Dims::new(resolution.x as usize, resolution.y as usize),
             steps,
             step_secs: Bits(step_secs),
+            clock_secs: Bits(step_secs),
             border: Border::Clamp,
             reach_samples: 0,
             agent_count: 0,
@@ -163,6 +166,10 @@ impl ProcessPlan {
         self.kernel.shader.usage.calls("water_at")
     }
 
+    pub fn senses_sea(&self) -> bool {
+        self.senses_water() || self.kernel.shader.usage.reads_any(&["sea_level"])
+    }
+
     pub fn probes(&self) -> bool {
         self.kernel.shader.usage.calls("probe")
     }
@@ -173,9 +180,18 @@ impl ProcessPlan {
         named.enumerate().map(|(index, (name, part))| (FieldId::Member(name.into()), index, part))
     }
 
+    /// The built-in fields that a solver's members of the same names stand for, each with that member.
+    pub fn shared_fields(&self) -> impl Iterator<Item = (FieldId, FieldId)> {
+        let built_in = |name: &str| COVERS.into_iter().chain([CANOPY, TURF]).find(|id| id.name() == name);
+        self.fields()
+            .filter(|_| self.layout().is_solver)
+            .filter_map(move |(member, _, part)| Some((built_in(&part.name)?, member)))
+    }
+
     /// Where a field lies in `Runner::field_buffer`: the words from one sample to the next, and to its first value.
     pub fn locate(&self, id: &FieldId) -> Option<(usize, usize, Number)> {
-        let (layout, (_, index, part)) = (self.layout(), self.fields().find(|(own, ..)| own == id)?);
+        let member = self.shared_fields().find(|(shared, _)| shared == id).map_or(id.clone(), |(_, member)| member);
+        let (layout, (_, index, part)) = (self.layout(), self.fields().find(|(own, ..)| *own == member)?);
         Some(match layout.is_solver {
             true => (layout.record.stride_words, part.offset_words, part.number),
             false => (self.trace_numbers(), index, part.number),

@@ -44,6 +44,8 @@ talweg_core::gpu_struct! {
         flood_level_meters: f32,
         wants_probe: u32,
         wants_moves: u32,
+sea_level_meters: f32,
+_padding: u32,
     }
 }
 
@@ -302,6 +304,8 @@ impl Runner {
             flood_level_meters: self.sea_level_meters.unwrap_or(-2.0 * MAX_HEIGHT_METERS),
             wants_probe: queued.wants_probe.into(),
             wants_moves: plan.wants_moves.into(),
+            sea_level_meters: self.surroundings.sea_level_meters.unwrap_or(-2.0 * MAX_HEIGHT_METERS),
+            _padding: 0,
         }
     }
 

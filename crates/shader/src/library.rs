@@ -46,7 +46,12 @@ impl Library {
 
     /// A commented shader for a user to start from, by its name in `shaders/starters/`.
     pub fn starter(name: &str) -> &'static str {
-        EMBEDDED.get_file(format!("starters/{name}.wgsl")).and_then(|file| file.contents_utf8()).unwrap_or_default()
+        Self::text_of(&format!("starters/{name}"))
+    }
+
+    /// A file by its path under `shaders/`, without the extension.
+    pub fn text_of(path: &str) -> &'static str {
+        EMBEDDED.get_file(format!("{path}.wgsl")).and_then(|file| file.contents_utf8()).unwrap_or_default()
     }
 
     /// The names of the WGSL modules in a folder under `shaders/`.

@@ -18,7 +18,11 @@ pub fn reference() -> Vec<Chapter> {
         let content = Library::EMBEDDED.read(&mut Files::default(), &format!("{path}.wgsl")).ok()?;
         let source = disk::decode(&content.bytes);
         let summary = source.lines().map_while(|line| line.strip_prefix("// ")).collect::<Vec<_>>().join("\n");
-        let items = source.split("\n\n").filter(|item| item.starts_with("///")).map(without_body).collect();
+        let items = source
+            .split("\n\n")
+            .filter(|item| item.starts_with("///") && !item.starts_with("/// @map"))
+            .map(without_body)
+            .collect();
         Some(Chapter { title, module, summary, items })
     };
     let built_in = |(title, name): (&str, &str)| (title.to_owned(), format!("contract/{name}"), None);

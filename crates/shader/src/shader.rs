@@ -19,10 +19,13 @@ use crate::{
 };
 
 /// A user's file and its imports, read but not yet checked.
+#[derive(Clone)]
 pub struct Sources {
     linker: Linker,
     prelude: usize,
     root: usize,
+    /// The module whose `covered` gets the result of a colour shader.
+    cover: Option<usize>,
 }
 
 impl Hash for Sources {
@@ -36,7 +39,7 @@ impl Sources {
         let mut linker = Linker::new(library);
         let prelude = linker.add_shipped(files, crate::link::PRELUDE)?;
         let root = linker.add_users(files, root)?;
-        Ok(Self { linker, prelude, root })
+        Ok(Self { linker, prelude, root, cover: None })
     }
 
     /// The shader that an entity without one gets.
@@ -59,6 +62,12 @@ impl Sources {
         Ok(self)
     }
 
+    /// For a colour shader: paints snow, ice and sand over what it gives.
+    pub fn covered(mut self, files: &mut Files) -> Result<Self, Diagnostic> {
+        self.cover = Some(self.linker.add_shipped(files, crate::link::COVER)?);
+        Ok(self)
+    }
+
     /// The roles whose function the file has. A file of helpers has none.
     pub fn roles(&self) -> Vec<Role> {
         let has = |&role: &Role| match role.is_process() {
@@ -75,11 +84,7 @@ impl Sources {
 
     /// The user's files, the root first.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.users_modules().map(|(_, module)| module.path.as_path())
-    }
-
-    fn users_modules(&self) -> impl Iterator<Item = (usize, &Module)> {
-        self.linker.modules.iter().enumerate().filter(|(_, module)| module.is_users())
+        self.linker.modules.iter().filter(|module| module.is_users()).map(|module| module.path.as_path())
     }
 
     fn error_at(&self, linked: &Linked, (span, cause): Excess) -> Diagnostic {
@@ -89,7 +94,7 @@ impl Sources {
     fn analyse(&self, role: Option<Role>) -> Result<Analysis, Diagnostic> {
         contract::check_restrictions(&self.linker)?;
         let (mut warnings, mut textures, mut texture_tokens, mut hinted) = (vec![], vec![], vec![], vec![]);
-        for (index, module) in self.users_modules() {
+        for (index, module) in self.linker.modules.iter().enumerate().filter(|(_, module)| module.takes_inputs()) {
             let outline = &*module.outline;
             for declaration in &outline.declarations {
                 let keyword = outline.word(declaration.keyword);
@@ -222,10 +227,13 @@ impl UserShader {
     pub fn new(sources: Sources, role: Role) -> Result<Self, Diagnostic> {
         let Analysis { process, program, linked, parameters, textures, texture_tokens, warnings } =
             sources.analyse(Some(role))?;
-        let Sources { linker, root, prelude } = &sources;
-        let functions = match &process {
+        let Sources { linker, root, prelude, cover } = &sources;
+        let functions: Vec<_> = match &process {
             Some(layout) => layout.functions.iter().filter_map(|name| linker.meaning(*root, name)).collect(),
-            None => vec![Signature::of(role).check(linker, *root, *prelude, &program.module)?],
+            None => {
+                let own = Signature::of(role).check(linker, *root, *prelude, &program.module)?;
+                [own].into_iter().chain(cover.map(|module| linked_name("covered", module))).collect()
+            }
         };
         let [for_any, in_software] = [cost::ANY_DRIVER, cost::SOFTWARE_DRIVER].map(|budget| {
             let check = |function: &String| cost::check_operations(&program.module, &program.info, function, &budget);
@@ -245,7 +253,10 @@ impl UserShader {
             Some(layout) => Declared { linker, root: *root, role }.full_glue(layout, (&prologue, epilogue)),
             None => {
                 let (Signature { input, output, .. }, function) = (Signature::of(role), &functions[0]);
-                let body = format!("{prologue}let output = {function}(input);\n{epilogue}return output;");
+                let call = functions[1..]
+                    .iter()
+                    .fold(format!("{function}(input)"), |call, outer| format!("{outer}(input, {call})"));
+                let body = format!("{prologue}let output = {call};\n{epilogue}return output;");
                 format!("import contract::state;\nfn run(input: {input}) -> {output} {{\n{body}\n}}")
             }
         };

@@ -81,8 +81,8 @@ fn add(app: &AppView, kind: &'static ComponentKind, place_meters: Vec2, state: &
     }
     edits.extend(adding_simulation(scene, kind));
     state.selected = Some(name.clone());
-    // A river's water looks well enough as it is.
-    match Role::of(kind).filter(|_| kind != River::KIND) {
+    // These come with a shader that most users will keep.
+    match Role::of(kind).filter(|_| kind != River::KIND && kind.group != Group::Nature) {
         Some(role) => state.send(Command::EditWithShader { label, edits, entity: name, role }),
         None => state.edit(label, edits),
     }
@@ -109,6 +109,16 @@ fn suited_values(scene: &Scene, kind: &ComponentKind) -> Vec<(&'static str, Valu
                 (f32::from_value(&(field.default)()).unwrap_or_default() * scale, field.range.unwrap_or_default());
             values.push((field.name, rounded(length, length.abs()).clamp(least as f32, most as f32).to_value()));
         }
+    }
+    // Two scatters of one seed and spacing would stand in the same places.
+    if let Some(highest) = scene
+        .entities()
+        .filter_map(|entity| scene.get::<Scatter>(entity))
+        .map(|other| other.seed)
+        .max()
+        .filter(|_| kind == Scatter::KIND)
+    {
+        values.push(("seed", highest.wrapping_add(1).to_value()));
     }
     if kind == Droplets::KIND {
         values.push(("droplets", Droplets::count_for(terrain.lattice().dims).to_value()));

@@ -112,8 +112,10 @@ impl Inspector<'_> {
         ui.add_space(controls::LABEL_POINTS + ui.spacing().item_spacing.x);
         let Some(ShaderFile(written)) = self.app.scene.get(self.entity) else {
             let (label, entity) = (format!("giving {} a shader", self.name), self.name.clone());
+            let title =
+                if self.app.scene.natural_process(self.entity).is_some() { "Edit a copy" } else { "New shader" };
             return self.state.send_if(
-                ui.button("New shader").clicked(),
+                ui.button(title).clicked(),
                 Command::EditWithShader { label, edits: Vec::new(), entity, role },
             );
         };
@@ -131,7 +133,10 @@ impl Inspector<'_> {
     }
 
     fn group(&mut self, ui: &mut Ui, parameters: &[Parameter], group: Option<&String>) {
-        for parameter in parameters.iter().filter(|parameter| parameter.group.as_ref() == group) {
+        let (scene, entity) = (self.app.scene, self.entity);
+        let is_shown =
+            |own: &&Parameter| own.group.as_ref() == group && scene.solver_setting(entity, &own.name).is_none();
+        for parameter in parameters.iter().filter(is_shown) {
             self.control(ui, Slot::Parameter(parameter.name.clone()), &Control::of_parameter(parameter));
         }
     }

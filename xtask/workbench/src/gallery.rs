@@ -40,6 +40,9 @@ const SHEETS: &[Sheet] = &[
     Sheet { name: "canyon", template: "canyon", common: "--set terrain.resolution=1025", ..PLAIN },
     Sheet { name: "mesas", template: "mesas", common: "--set terrain.resolution=1537", ..PLAIN },
     Sheet { name: "floodplain", template: "floodplain", ..PLAIN },
+    Sheet { name: "glacier", template: "glacier", ..PLAIN },
+    Sheet { name: "desert", template: "desert", ..PLAIN },
+    Sheet { name: "coast", template: "coast", ..PLAIN },
     Sheet { name: "ridges", template: "ridges", ..PLAIN },
     Sheet { name: "valleys", template: "valleys", ..PLAIN },
     Sheet {

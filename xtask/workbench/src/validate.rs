@@ -21,6 +21,7 @@ pub fn run(paths: &[PathBuf]) -> anyhow::Result<()> {
         root().join("scenes"),
         root().join("shaders/defaults"),
         root().join("shaders/starters"),
+        root().join("shaders/nature"),
         examples.path().to_owned(),
     ];
     if paths.is_empty() {
@@ -59,7 +60,11 @@ pub fn run(paths: &[PathBuf]) -> anyhow::Result<()> {
 }
 
 fn check_engine(checked: &mut Checked) {
-    let offered = Library::modules_in("talweg").into_iter().map(|name| format!("talweg/{name}"));
+    // These two have maps, which only a user's shader is given. The templates check them.
+    let offered = Library::modules_in("talweg")
+        .into_iter()
+        .filter(|name| !["cover", "ground"].contains(&name.as_str()))
+        .map(|name| format!("talweg/{name}"));
     for path in Passes::SHADERS
         .into_iter()
         .chain(GpuKernels::SHADERS)

@@ -139,7 +139,12 @@ impl Workspace {
     /// Writes a starter for `entity`, and opens it. Returns the edit that gives it to the entity.
     pub fn new_shader(&mut self, entity: &str, role: Role) -> anyhow::Result<Edit> {
         let path = disk::free_path(&self.document().resolve(&format!("{}.wgsl", disk::safe_stem(entity))));
-        disk::write_bytes(&path, Library::starter(talweg_shader::stem_of(role)).as_bytes())?;
+        let scene = self.document().scene();
+        let text = match scene.named(entity).and_then(|entity| scene.natural_process(entity)) {
+            Some(kind) => Library::text_of(&format!("nature/{}", kind.name)),
+            None => Library::starter(talweg_shader::stem_of(role)),
+        };
+        disk::write_bytes(&path, text.as_bytes())?;
         self.panels.code.open(&path, None)?;
         Ok(Edit::set(
             entity,

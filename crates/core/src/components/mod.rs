@@ -1,5 +1,6 @@
 //! The components that the editor or the renderer knows by name. Any crate can declare more with `component!`.
 
+mod climate;
 mod daylight;
 mod drain;
 mod dressing;
@@ -8,6 +9,7 @@ mod exchange;
 mod floater;
 mod land;
 mod model;
+mod nature;
 mod process;
 mod rain_cloud;
 mod raster;
@@ -19,6 +21,7 @@ mod spring;
 mod view;
 mod wind;
 
+pub use climate::*;
 pub use daylight::*;
 pub use drain::*;
 pub use dressing::*;
@@ -27,6 +30,7 @@ pub use exchange::*;
 pub use floater::*;
 pub use land::*;
 pub use model::*;
+pub use nature::*;
 pub use process::*;
 pub use rain_cloud::*;
 pub use raster::*;

@@ -1,6 +1,6 @@
 //! The fields `flow` and `lake`, which come from routing rain over the land.
 
-use talweg_core::components::{Fluvial, River};
+use talweg_core::components::{Fluvial, Glacier, River};
 use talweg_fields::{Domain, FLOW, Grid, HEIGHT, LAKE, Lattice, RIVER_WATER};
 use talweg_graph::registry::{self, ForEveryScene, Formula};
 use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result};
@@ -9,9 +9,10 @@ use super::Drainage;
 
 registry::inventory::submit!(ForEveryScene(plan));
 
-/// Without a river or a pass that keeps lakes, nothing gives `lake`, and so reading it costs nothing.
+/// Without a river, a glacier or a pass that keeps lakes, nothing gives `lake`, and so reading it costs nothing.
 fn plan(planner: &mut Planner) {
-    let keeps_lakes = planner.options.erodes && planner.scene().all::<Fluvial>().iter().any(|pass| pass.lakes);
+    let (scene, has_ice) = (planner.scene(), !planner.scene().all::<Glacier>().is_empty());
+    let keeps_lakes = planner.options.erodes && (has_ice || scene.all::<Fluvial>().iter().any(|pass| pass.lakes));
     planner.add_derived("maps", Routing { keeps_lakes });
     if !keeps_lakes && !planner.scene().all::<River>().is_empty() {
         let access = Access::reading([RIVER_WATER[0].clone()], Reach::Point);

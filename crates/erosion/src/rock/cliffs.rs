@@ -8,11 +8,10 @@ use glam::Vec2;
 use talweg_core::components::{Cliffs, Strata};
 use talweg_core::{Diagnostic, Entity, hash_u32};
 use talweg_fields::{DEPOSIT, Domain, FieldId, Grid, HEIGHT, WEAR, ease};
-use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, operator};
+use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit, operator};
 
 use super::beds::{datum_of, hard_bed_at};
 use crate::noise::octave;
-use crate::operator::add_wear_and_deposit;
 
 /// A wall is ragged at these shares of the beds' thickness, each by this share of that.
 const JOINT_SIZES: [f32; 3] = [0.7, 0.25, 0.09];

@@ -72,17 +72,28 @@ impl Planner<'_> {
             entity.map(|entity| (inputs.values(entity, &shader).0, inputs.seed(entity))).unwrap_or_default();
         let loop_budget =
             if shader.has_loops() { self.scene().single::<Terrain>().unwrap_or_default().loop_budget } else { 0 };
-        let textures =
-            shader.textures.iter().map(|texture| self.texture(texture, shader.role)).collect::<Result<_, _>>()?;
+        let textures = shader
+            .textures
+            .iter()
+            .map(|texture| self.texture(entity, texture, shader.role))
+            .collect::<Result<_, _>>()?;
         let bound = BoundShader { shader, pipeline, values, textures, seed, loop_budget };
         self.history.rejected.get(&Key::of(&bound)).map_or(Ok(bound), |why| Err(why.clone()))
     }
 
-    fn texture(&mut self, texture: &TextureParameter, role: Role) -> Result<TextureInput, Diagnostic> {
+    fn texture(
+        &mut self,
+        entity: Option<Entity>,
+        texture: &TextureParameter,
+        role: Role,
+    ) -> Result<TextureInput, Diagnostic> {
         Ok(match &texture.source {
             TextureSource::Map(name) => {
+                let Some(name) = self.loader.inputs.mapped_name(entity, name) else {
+                    return Ok(TextureInput::Image(self.loader.plain_image(u8::MAX)));
+                };
                 let named =
-                    self.loader.find_field(name, &self.mask_chain).map_err(|cause| texture.site.saying(cause))?;
+                    self.loader.find_field(&name, &self.mask_chain).map_err(|cause| texture.site.saying(cause))?;
                 self.field(named)?.map_or_else(|| TextureInput::Image(self.loader.plain_image(0)), TextureInput::Field)
             }
             TextureSource::Image { file, is_srgb } => {

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use talweg_core::components::{Course, Spline};
 use talweg_core::{Diagnostic, Entity};
-use talweg_fields::{Domain, Grid, HEIGHT, Land, Window, ease};
+use talweg_fields::{Domain, Grid, HEIGHT, Land, ROAD, Window, ease};
 use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
 
 operator!(Spline => plan);
@@ -18,14 +18,40 @@ struct LaySpline(Spline);
 
 impl Operator for LaySpline {
     fn access(&self) -> Access {
-        Access::changing(HEIGHT, Reach::WholeMap)
+        Access { updates: vec![ROAD], ..Access::changing(HEIGHT, Reach::WholeMap) }
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
         let heights = lay_on(&self.0, domain, &Land::new(domain, fields.read(&HEIGHT)?));
         fields.write(HEIGHT, heights);
+        if self.0.course == Course::Road && fields.wants(&ROAD) {
+            let mut roads = Grid::clone(&*fields.read(&ROAD)?);
+            mark_road(&self.0, domain, &mut roads);
+            fields.write(ROAD, roads);
+        }
         Ok(())
     }
+}
+
+/// It fades out over a cell, so that a road that is narrower than one still shows.
+fn mark_road(spline: &Spline, domain: &Domain, roads: &mut Grid) {
+    let (corner, cell, half_width) = (domain.corner_meters(), domain.cell_meters(), spline.width_meters / 2.0);
+    for ends in spline.curve().windows(2) {
+        for (column, row) in
+            domain.window_around(ends, half_width + cell.max_element()).into_iter().flat_map(Window::samples)
+        {
+            let (distance, _) = nearest_on(ends, corner, Vec2::new(column as f32, row as f32) * cell);
+            let own = &mut roads.values_mut()[row * domain.dims().columns + column];
+            *own = own.max((1.0 - (distance - half_width) / cell.max_element()).min(1.0));
+        }
+    }
+}
+
+/// The distance to a piece of the line from a place that is measured from `corner`, and how far along the piece that is.
+fn nearest_on(ends: &[Vec2], corner: Vec2, place: Vec2) -> (f32, f32) {
+    let (offset, along) = (place - (ends[0] - corner), ends[1] - ends[0]);
+    let share = (offset.dot(along) / along.length_squared().max(1e-20)).clamp(0.0, 1.0);
+    (offset.distance(along * share), share)
 }
 
 fn lay_on(spline: &Spline, domain: &Domain, land: &Land) -> Grid {
@@ -39,11 +65,9 @@ fn lay_on(spline: &Spline, domain: &Domain, land: &Land) -> Grid {
     let mut nearest = vec![(f32::MAX, 0.0); whole.dims.samples()];
     let (corner, cell) = (domain.corner_meters(), land.lattice.cell_meters());
     for (ends, levels) in line.windows(2).zip(levels.windows(2)) {
-        let along = ends[1] - ends[0];
         for (column, row) in domain.window_around(ends, reach_meters).into_iter().flat_map(Window::samples) {
-            let offset = Vec2::new(column as f32, row as f32) * cell - (ends[0] - corner);
-            let share = (offset.dot(along) / along.length_squared().max(1e-20)).clamp(0.0, 1.0);
-            let (distance, known) = (offset.distance(along * share), &mut nearest[whole.index_of(column, row)]);
+            let (distance, share) = nearest_on(ends, corner, Vec2::new(column as f32, row as f32) * cell);
+            let known = &mut nearest[whole.index_of(column, row)];
             if distance < known.0 {
                 *known = (distance, levels[0] + share * (levels[1] - levels[0]));
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use talweg_core::{Key, Keyed};
-use talweg_fields::{Domain, FieldId, Grid, HEIGHT};
+use talweg_fields::{COVERS, Domain, FieldId, Grid, HEIGHT};
 use talweg_graph::{Checkpoint, FieldSet};
 
 use super::LiveSetup;
@@ -35,7 +35,7 @@ impl Track {
     }
 
     pub fn step_secs(&self) -> f64 {
-        self.start.plan.step_secs.0.into()
+        self.start.plan.clock_secs.0.into()
     }
 
     pub fn steps_due(&self, time_secs: f64) -> u64 {
@@ -78,7 +78,17 @@ impl LiveState {
         for track in self.tracks.iter().filter(|track| track.has_moved_on()) {
             let (latest, dims) = (&track.latest, fields.domain.dims());
             for (id, grid) in wanted.iter().filter_map(|id| Some((id, latest.field(id, dims)?))) {
-                fields.replace(id.clone(), Keyed { key: Key::of(&(latest.key, id)), value: grid });
+                let (key, value) = match track.start.field(id, dims).filter(|_| COVERS.contains(id)) {
+                    // The stack has fitted it to the fine land, so only its change is added.
+                    Some(at_start) => {
+                        let (fitted, mut depths) = (fields.keyed(id), Arc::unwrap_or_clone(grid));
+                        depths.merge(&at_start, |now, at_start| now - at_start);
+                        depths.merge(&fitted, |change, depth| (depth + change).max(0.0));
+                        (Key::of(&(latest.key, fitted.key)), Arc::new(depths))
+                    }
+                    None => (Key::of(&(latest.key, id)), grid),
+                };
+                fields.replace(id.clone(), Keyed { key, value });
             }
             let land = fields.keyed(&HEIGHT);
             if let Some(moved) = track.move_land(&land) {

@@ -97,7 +97,7 @@ impl LiveProcesses {
                 Some(earlier) if earlier.has_moved_on() => {
                     let fresh = Runner::start(&self.gpu, &start.plan, &start.surroundings, &|_| Ok(()))?.state()?;
                     let latest = unique(fresh.inheriting(&earlier.latest));
-                    let keeps_pace = start.plan.step_secs == earlier.start.plan.step_secs;
+                    let keeps_pace = start.plan.clock_secs == earlier.start.plan.clock_secs;
                     let origin = if keeps_pace { earlier.origin } else { (time_secs, latest.steps_done) };
                     Track { start: start.clone(), latest, origin }
                 }
@@ -210,8 +210,14 @@ impl LiveProcesses {
         let (gpu, mut user, mut reads) = (&self.gpu, latest.surroundings.user.clone(), Vec::new());
         for (view, input) in user.textures.iter_mut().zip(&latest.plan.kernel.textures) {
             let TextureInput::Field(id) = input else { continue };
-            let share =
-                |(writer, track): (usize, &Track)| Some((writer, SharedField::new(gpu, &track.start.plan, id)?));
+            // One that lays snow, say, reads only the snow that was there before it.
+            let is_own_cover = |track: &Track| id.info().is_some() && track.start.plan.name == start.plan.name;
+            let share = |(writer, track): (usize, &Track)| {
+                Some((
+                    writer,
+                    SharedField::new(gpu, &Some(track).filter(|track| !is_own_cover(track))?.start.plan, id)?,
+                ))
+            };
             if let Some((writer, shared)) = gpu.scoped(|| self.state.tracks.iter().enumerate().find_map(share))? {
                 view.value = talweg_gpu::whole_view(id.name(), &shared.texture);
                 reads.push((writer, shared));

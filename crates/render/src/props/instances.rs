@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec3;
-use talweg_core::components::Scatter;
-use talweg_core::scatter::{max_drawn, place};
+
+use talweg_core::scatter::{Placed, max_drawn};
 use talweg_core::{Appearance, Bits, Bounds, Eye, Instances, Poses};
-use talweg_fields::{Grid, Land};
+use talweg_fields::Land;
 use talweg_gpu::Gpu;
 
 use crate::frustum::Frustum;
@@ -36,9 +36,9 @@ pub struct InstanceBatch {
 }
 
 impl InstanceBatch {
-    pub fn new(gpu: &Gpu, scatter: &Scatter, model: Arc<GpuModel>, land: &Land, mask: Option<&Grid>) -> Self {
+    pub fn new(gpu: &Gpu, placed: Placed, model: Arc<GpuModel>, land: &Land) -> Self {
         let (mut copies, mut chunks) = (Vec::new(), Vec::new());
-        let placed = place(scatter, land, mask);
+        let Placed { settings: scatter, size_stops, chunks: placed } = placed;
         let count: usize = placed.iter().map(|(_, own)| own.len()).sum();
         let (drawn, mut seen) = (max_drawn(scatter.size_meters, land.lattice.size_meters).min(count), 0);
         for (bounds, mut own) in placed {
@@ -53,6 +53,7 @@ impl InstanceBatch {
             kind: if model.is_foliage { MeshMaterial::FOLIAGE } else { 0.0 },
             size_meters: scatter.size_meters,
             variation: scatter.variation,
+            size_stops,
             distance_meters: if scatter.distance_meters > 0.0 { scatter.distance_meters } else { 1e30 },
             ..MeshMaterial::default()
         };
@@ -95,7 +96,9 @@ impl InstanceBatch {
     }
 
     pub(crate) fn tallest_meters(&self) -> f32 {
-        self.settings.size_meters * self.model.radius * (1.4 * self.settings.variation).exp2()
+        self.settings.size_meters
+            * self.model.radius
+            * (self.settings.size_stops[1] + 0.4 * self.settings.variation).exp2()
             + self.posed.as_ref().map_or(0.0, |posed| posed.1)
     }
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use talweg_assets::{BoundShader, Memo, field_texture};
-use talweg_core::scatter::check_spacing;
+use talweg_core::plants::plant;
+use talweg_core::scatter::{check_spacing, place};
 use talweg_core::{Appearance, Bits, Instances, Key, Keyed};
 use talweg_fields::{FieldId, Grid, HEIGHT, Probe};
 use talweg_graph::{Evaluator, FieldSet, Result};
@@ -150,9 +151,28 @@ impl PicturePlan {
             batches.push(sources.memo.get(
                 (&scatter.settings, &scatter.model, &land, mask),
                 |gpu, (settings, model, land, mask)| {
-                    InstanceBatch::new(gpu, settings, model.value.clone(), land, mask.as_ref().map(|mask| &*mask.value))
+                    InstanceBatch::new(
+                        gpu,
+                        place(settings, land, mask.as_ref().map(|mask| &*mask.value)),
+                        model.value.clone(),
+                        land,
+                    )
                 },
             ));
+        }
+        for own in &self.vegetation {
+            let maps = own.maps.iter().map(|id| sources.field(id)).collect::<Result<Vec<_>>>()?;
+            let Keyed { key, value } =
+                sources.memo.get((&own.settings, &own.models, &land, maps), |gpu, (settings, models, land, maps)| {
+                    let placed =
+                        plant(settings, land, std::array::from_fn(|index| &*maps[index].value)).into_iter().zip(models);
+                    placed
+                        .map(|(placed, model)| InstanceBatch::new(gpu, placed, model.value.clone(), land))
+                        .collect::<Vec<_>>()
+                });
+            batches.extend(
+                value.into_iter().zip(0..).map(|(value, species)| Keyed { key: Key::of(&(key, species)), value }),
+            );
         }
         Ok(batches)
     }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use talweg_assets::{Asset, BoundShader, Loader, NamedField};
-use talweg_core::components::{Agents, Clouds, Daylight, Frame, Model, River, Scatter, Sea, Sky, Terrain};
+use talweg_core::components::{Agents, Clouds, Daylight, Frame, Model, River, Scatter, Sea, Sky, Terrain, Vegetation};
+use talweg_core::plants::{SPECIES, maps_of};
 use talweg_core::schema::Described;
 use talweg_core::{Appearance, Bits, Diagnostic, Entity, Keyed, Role};
 use talweg_fields::{DEPOSIT, FLOW, FieldId, HEIGHT, LAKE, NON_FINITE, RIVER_WATER, WEAR};
@@ -19,6 +20,13 @@ pub(super) struct ScatterPlan {
     pub mask: Option<FieldId>,
 }
 
+pub(super) struct VegetationPlan {
+    pub settings: Vegetation,
+    /// One for each species.
+    pub models: Vec<Keyed<Arc<GpuModel>>>,
+    pub maps: [FieldId; 6],
+}
+
 pub struct PicturePlan {
     view: View,
     pub(super) passes: Keyed<Arc<Passes>>,
@@ -29,6 +37,7 @@ pub struct PicturePlan {
     pub(super) cloud_noise: Option<Keyed<wgpu::TextureView>>,
     pub(super) frame: Option<Keyed<Arc<FrameModel>>>,
     pub(super) scatters: Vec<ScatterPlan>,
+    pub(super) vegetation: Vec<VegetationPlan>,
     /// The `State` of each entity whose agents are drawn.
     pub(super) agents: Vec<(FieldId, Appearance)>,
     pub(super) models: Keyed<Arc<ModelLibrary>>,
@@ -56,6 +65,16 @@ impl PicturePlan {
                 Err(fault) => loader.findings.add(fault),
             }
         }
+        let mut vegetation = Vec::new();
+        for (entity, settings) in scene.each::<Vegetation>() {
+            let models =
+                SPECIES.iter().map(|species| load_mesh(&mut planner.loader, entity, Vegetation::KIND, species.mesh));
+            vegetation.push(VegetationPlan {
+                settings,
+                models: models.collect::<Result<_, _>>()?,
+                maps: maps_of(&scene.name(entity)),
+            });
+        }
         let (probes, loader) = (plan_probes(planner, shown_field)?, &mut planner.loader);
         Ok(Self {
             view,
@@ -66,6 +85,7 @@ impl PicturePlan {
             cloud_noise: scene.single::<Clouds>().map(|_| loader.memo.get((), |gpu, ()| cloud_noise(gpu))),
             frame: scene.each::<Frame>().next().map(|(entity, frame)| load_frame(loader, entity, frame)),
             scatters,
+            vegetation,
             agents: scene
                 .each::<Agents>()
                 .filter_map(|(entity, _)| {
@@ -85,6 +105,7 @@ impl PicturePlan {
     /// Of its shaders and masks.
     fn accesses(&self) -> [Access; 3] {
         let masks = self.scatters.iter().filter_map(|scatter| scatter.mask.clone());
+        let masks = masks.chain(self.vegetation.iter().flat_map(|own| own.maps.clone()));
         [shader_access(&self.colour), shader_access(&self.water), Access::reading(masks, Default::default())]
     }
 

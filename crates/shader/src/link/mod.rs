@@ -24,6 +24,8 @@ pub use tokens::Fault;
 pub const PRELUDE: &str = "contract/prelude";
 /// Parameters, the seed and the loop budget; hidden from users.
 pub const STATE: &str = "contract/state";
+/// Has `covered`, which paints snow, ice and sand over a material.
+pub const COVER: &str = "talweg/cover";
 /// The bind group that `STATE` and the user's textures occupy.
 pub const GROUP: usize = 1;
 pub const FIRST_TEXTURE_BINDING: usize = 5;
@@ -65,6 +67,11 @@ pub struct Module {
 impl Module {
     pub fn is_users(&self) -> bool {
         matches!(self.origin, Origin::User(_))
+    }
+
+    /// Whether it may declare parameters and maps.
+    pub fn takes_inputs(&self) -> bool {
+        self.is_users() || [COVER, "talweg/ground"].iter().any(|path| self.origin == Origin::shipped(path))
     }
 
     pub fn error(&self, (bytes, message): Fault) -> Diagnostic {

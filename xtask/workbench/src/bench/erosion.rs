@@ -83,6 +83,24 @@ fn amplify(output: &Path, peer_secs: Option<f64>) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// They are not erosion's own kernels, but they are held to its pace.
+pub fn nature() -> anyhow::Result<()> {
+    println!("\nEach natural process with its defaults on uneroded alpine, with the fields that it reads");
+    let folder = tempfile::tempdir()?;
+    let output = folder.path().join("out.r32");
+    let secs = |component, side| median_of(3, || step_secs(component, side, &output));
+    let fluvial = secs("fluvial", 1025)?;
+    print_time("fluvial at 1025", fluvial);
+    for (component, most) in
+        [("climate", 2.0), ("snow", 2.0), ("glacier", 4.0), ("dunes", 2.0), ("coast", 2.0), ("vegetation", 2.0)]
+    {
+        let own = secs(component, 1025)?;
+        print_ratio(&format!("{component} at 1025, in fluvial passes"), own / fluvial, Target::AtMost(most));
+        print_ratio("2049 over 1025", secs(component, 2049)? / own, Target::AtMost(5.0));
+    }
+    Ok(())
+}
+
 /// What the program reports for one step with its defaults, on alpine's mountains and sea.
 pub fn step_secs(component: &str, side: usize, output: &Path) -> anyhow::Result<f64> {
     let scene = output.with_file_name("scene.ron");
@@ -92,10 +110,18 @@ pub fn step_secs(component: &str, side: usize, output: &Path) -> anyhow::Result<
         (name: "ground", layer: (seed: 5), shader: "elevation.wgsl")"#
     );
     std::fs::write(&scene, format!(r#"(version: 2, entities: [{land}, (name: "step", {component}: ())])"#))?;
-    let printed = talweg()?.arg("export").arg(scene).arg("-o").arg(output).arg("--json").output()?.stdout;
+    // A step runs only for what reads it.
+    let map = match component {
+        "climate" => "temperature",
+        "vegetation" => "canopy",
+        _ => "height",
+    };
+    let printed =
+        talweg()?.arg("export").arg(scene).arg("-o").arg(output).args(["--json", "--map", map]).output()?.stdout;
     let report: serde_json::Value = serde_json::from_slice(&printed)?;
     let stages = report["stages"].as_array().into_iter().flatten();
-    let secs = stages.filter(|stage| stage["name"] == "step").find_map(|stage| stage["seconds"].as_f64());
+    let own = stages.filter(|stage| stage["name"] == "step" || stage["name"] == "maps");
+    let secs = own.filter_map(|stage| stage["seconds"].as_f64()).reduce(|a, b| a + b);
     secs.with_context(|| format!("`{component}` did not run: {report}"))
 }
 

@@ -21,6 +21,7 @@ use talweg_session::{Goal, Options, Session};
 pub enum Topic {
     Loop,
     Erosion,
+    Nature,
     Render,
     Water,
     Processes,
@@ -33,6 +34,9 @@ pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
     let wants = |topic| topics.is_empty() || topics.contains(&topic);
     if wants(Topic::Loop) {
         live_loop::run(&gpu)?;
+    }
+    if wants(Topic::Nature) {
+        erosion::nature()?;
     }
     if wants(Topic::Erosion) {
         erosion::run(&gpu, peer_python)?;

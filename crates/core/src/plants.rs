@@ -1,0 +1,167 @@
+//! The single plants of a `vegetation`, from the maps that its solver has grown.
+//!
+//! All species share one lattice of places. A plant is as tall as its age allows, or as the room that its neighbours leave.
+
+use glam::{I64Vec2, Vec2};
+use rayon::prelude::*;
+use talweg_fields::{FieldId, Grid, Land, ROAD, WATER};
+
+use crate::components::{Scatter, Vegetation};
+use crate::scatter::{CHUNK_PLACES, Instance, MAX_PLACES, Placed, chunk_corners, chunk_of, site};
+use crate::{Srgb, hash_u32, unit_float};
+
+pub struct Species {
+    /// Also that of the solver's member that has its density.
+    pub name: &'static str,
+    pub mesh: &'static str,
+    /// The height that it levels off toward, in spacings.
+    full_height: f32,
+    /// The radius of its crown, over its height.
+    crown: f32,
+    /// In these it grows to 63% of its full height.
+    growing_years: f32,
+    colour: Srgb,
+}
+
+pub const SPECIES: [Species; 3] = [
+    Species {
+        name: "conifer",
+        mesh: "conifer",
+        full_height: 2.6,
+        crown: 0.2,
+        growing_years: 35.0,
+        colour: Srgb::WHITE,
+    },
+    Species {
+        name: "broadleaf",
+        mesh: "broadleaf",
+        full_height: 1.8,
+        crown: 0.34,
+        growing_years: 30.0,
+        colour: Srgb::WHITE,
+    },
+    Species {
+        name: "shrub",
+        mesh: "broadleaf",
+        full_height: 0.35,
+        crown: 0.45,
+        growing_years: 8.0,
+        colour: Srgb([255, 230, 215]),
+    },
+];
+
+/// The share of its square that a plant strays over. Two that are not neighbours are then further apart than any crown is wide.
+const JITTER: f32 = 0.72;
+/// From the smallest plant that is kept to a full one, about the size that stands for them all.
+const SIZE_STOPS: [f32; 2] = [-2.5, 0.5];
+const STEEPEST_SLOPE: f32 = 1.2;
+/// A terrain that is narrower than the first is taken for a model of one as wide as the second.
+const MODEL_METERS: (f32, f32) = (100.0, 500.0);
+
+/// What `plant` reads besides the heights, for the entity of this name.
+pub fn maps_of(entity: &str) -> [FieldId; 6] {
+    let member = |name: &str| FieldId::Member(format!("{entity}.{name}").into());
+    let [first, second, third] = SPECIES.each_ref().map(|species| member(species.name));
+    [first, second, third, member("age"), WATER, ROAD]
+}
+
+impl Species {
+    /// Of a plant that `plant` has placed.
+    pub fn age_years(&self, placed: &Placed, height_meters: f32) -> f32 {
+        let full_meters = placed.settings.size_meters * SIZE_STOPS[1].exp2();
+        -self.growing_years * (1.0 - height_meters / full_meters).max(1e-4).ln()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Plant {
+    xz: Vec2,
+    bits: u32,
+    species: usize,
+    crown_meters: f32,
+}
+
+struct Stand<'a> {
+    land: &'a Land,
+    maps: [&'a Grid; 6],
+    spacing_meters: f32,
+    seed: u32,
+}
+
+impl Stand<'_> {
+    /// With the crown that it would have in the open.
+    fn plant_at(&self, place: I64Vec2) -> Option<Plant> {
+        let (xz, bits) = site(self.land, (self.spacing_meters.into(), JITTER), self.seed, place)?;
+        let (uv, [densities @ .., ages, water, roads]) = (self.land.uv_of(xz), self.maps);
+        let mut chance = unit_float(bits);
+        let species = densities.iter().position(|density| {
+            chance -= density.sample(uv);
+            chance < 0.0
+        })?;
+        let (column, row) = self.land.lattice.dims.nearest(uv);
+        let is_cliff = self.land.gradient_and_curvature(column, row).0.length() > STEEPEST_SLOPE;
+        if is_cliff || water.sample(uv) > 0.0 || roads.sample(uv) > 0.02 {
+            return None;
+        }
+        // Any may have taken the place of one that died, so the stand's age is only that of its oldest.
+        let (own, bits) = (&SPECIES[species], hash_u32(bits));
+        let age_years = ages.sample(uv).max(own.growing_years / 2.0) * unit_float(bits).sqrt();
+        let crown_meters =
+            own.crown * own.full_height * self.spacing_meters * -(-age_years / own.growing_years).exp_m1();
+        Some(Plant { xz, bits: hash_u32(bits), species, crown_meters })
+    }
+
+    /// By species.
+    fn chunk(&self, corner: I64Vec2) -> [Vec<Instance>; 3] {
+        const SIDE: usize = CHUNK_PLACES as usize + 2;
+        let place = |at: usize| corner - 1 + I64Vec2::new((at % SIDE) as i64, (at / SIDE) as i64);
+        let (plants, mut copies): (Vec<_>, [Vec<_>; 3]) =
+            ((0..SIDE * SIDE).map(|at| self.plant_at(place(at))).collect(), Default::default());
+        for at in (1..SIDE - 1).flat_map(|row| row * SIDE + 1..(row + 1) * SIDE - 1) {
+            let Some(Plant { xz, bits, species, crown_meters }) = plants[at] else { continue };
+            let neighbours = [1, SIDE - 1, SIDE, SIDE + 1]
+                .into_iter()
+                .flat_map(|step| [plants[at - step], plants[at + step]])
+                .flatten();
+            // Two share the distance between them by the crowns that they would have.
+            let room =
+                neighbours.map(|other| xz.distance(other.xz) / (crown_meters + other.crown_meters)).fold(1.0, f32::min);
+            let own = &SPECIES[species];
+            let stops = (room * crown_meters / (own.crown * own.full_height * self.spacing_meters)).log2();
+            let size = 1.0 + stops / (SIZE_STOPS[1] - SIZE_STOPS[0]);
+            if size >= 0.0 {
+                copies[species].push(Instance {
+                    xz,
+                    rank: 0.0,
+                    bits: ((size * 65_535.0) as u32) << 16 | bits & 0xffff,
+                });
+            }
+        }
+        copies
+    }
+}
+
+/// One for each of `SPECIES`. `maps` are those of `maps_of`.
+pub fn plant(settings: &Vegetation, land: &Land, maps: [&Grid; 6]) -> [Placed; 3] {
+    let size = land.lattice.size_meters;
+    let scale = if size.max_element() < MODEL_METERS.0 { size.max_element() / MODEL_METERS.1 } else { 1.0 };
+    let least_meters = (size.element_product() / MAX_PLACES).sqrt().max(size.max_element() / 16_384.0);
+    let spacing_meters = (scale * settings.spacing_meters).max(least_meters);
+    let stand = Stand { land, maps, spacing_meters, seed: hash_u32(settings.seed) };
+    let mut placed = SPECIES.each_ref().map(|species| {
+        let size_meters = species.full_height * spacing_meters / SIZE_STOPS[1].exp2();
+        let settings = Scatter {
+            mesh: species.mesh.to_owned(),
+            size_meters,
+            variation: 0.3,
+            colour: species.colour,
+            ..Scatter::default()
+        };
+        Placed { settings, size_stops: SIZE_STOPS, chunks: Vec::new() }
+    });
+    let corners = chunk_corners(land, spacing_meters.into()).into_par_iter();
+    for chunk in corners.map(|corner| stand.chunk(corner).map(|copies| chunk_of(copies, land))).collect::<Vec<_>>() {
+        placed.iter_mut().zip(chunk).for_each(|(placed, chunk)| placed.chunks.extend(chunk));
+    }
+    placed
+}

@@ -1,0 +1,23 @@
+//! The record of what steps have cut and laid down.
+
+use std::sync::Arc;
+
+use talweg_fields::{DEPOSIT, Grid, WEAR};
+
+use crate::{Fields, Result};
+
+/// For a step that has `WEAR` and `DEPOSIT` among its `updates`.
+pub fn add_wear_and_deposit((mut cut, mut laid): (Grid, Grid), fields: &mut Fields) -> Result<()> {
+    if fields.wants(&DEPOSIT) {
+        if let Some(mut earlier) = fields.read_unless_zero(&DEPOSIT)?.map(Arc::unwrap_or_clone) {
+            earlier.merge(&cut, |earlier, cut| (earlier - cut).max(0.0));
+            laid.merge(&earlier, |laid, earlier| laid + earlier);
+        }
+        fields.write(DEPOSIT, laid);
+    }
+    if fields.wants(&WEAR) {
+        fields.read_unless_zero(&WEAR)?.iter().for_each(|earlier| cut.merge(earlier, |cut, earlier| cut + earlier));
+        fields.write(WEAR, cut);
+    }
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! The fields of the yearly weather.
+//!
+//! What depends on distant land is worked out on a coarse copy. So it is the same at every resolution, and cheap enough
+//! for erosion to ask again and again.
+
+mod rain;
+mod sunlight;
+mod waves;
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use talweg_core::Bits;
+use talweg_core::components::Climate;
+use talweg_fields::{Domain, Grid, HEIGHT, Scale};
+use talweg_graph::registry::{self, ForEveryScene};
+use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result};
+
+talweg_fields::fields! {
+    /// The year's mean at the ground, by latitude, height and sunlight.
+    TEMPERATURE as "temperature", "°C", Scale::Own;
+    /// The year's sunlight with the land's own shade, over that on open level ground.
+    SUNLIGHT as "sunlight", "", Scale::FromZero;
+    /// The year's rain and snow.
+    RAINFALL as "rainfall", "mm", Scale::FromZero;
+    /// The same as a share of the wettest place's, for the `rain` of erosion.
+    RAIN as "rain", "", Scale::Fixed(0.0, 1.0);
+    /// How open the nearest shore is to waves: about 0.2 in a bay, and 0.8 on a headland.
+    WAVES as "waves", "", Scale::Fixed(0.0, 1.0);
+}
+
+/// How high the land is taken to be in a scene without a `climate`, so that any land has a tree line and a snow line.
+const IMPLIED_RELIEF_METERS: f32 = 1600.0;
+/// How much warmer ground is for twice the sunlight of level ground.
+const SUN_KELVIN: f32 = 3.0;
+
+registry::inventory::submit!(ForEveryScene(plan));
+
+fn plan(planner: &mut Planner) {
+    let (climate, downwind) =
+        (planner.scene().single::<Climate>(), Bits(planner.scene().prevailing_wind().normalize()));
+    let latitude_degrees = Bits(climate.clone().unwrap_or_default().latitude_degrees);
+    planner.add_derived("maps", sunlight::Sunlight { latitude_degrees });
+    planner.add_derived("maps", rain::Rain { climate: climate.clone(), downwind });
+    planner.add_derived("maps", waves::Waves { downwind });
+    planner.add_derived("maps", Temperature(climate));
+}
+
+/// Heights as the weather feels them: above the sea, or as if the land were `IMPLIED_RELIEF_METERS` high.
+fn altitudes(heights: &Grid, climate: Option<&Climate>, sea_level_meters: Option<f32>) -> Grid {
+    let (floor, scale) = match (climate, heights.range()) {
+        (Some(_), _) => (sea_level_meters.unwrap_or(0.0), 1.0),
+        (None, (lowest, highest)) => {
+            let floor = lowest.max(sea_level_meters.unwrap_or(f32::MIN));
+            (floor, IMPLIED_RELIEF_METERS / (highest - floor).max(1e-3))
+        }
+    };
+    let least = if sea_level_meters.is_some() { 0.0 } else { f32::MIN };
+    heights.map(|height| ((height - floor) * scale).max(least))
+}
+
+/// The land on at most so many samples a side, and the size of its cells.
+fn coarse_land(domain: &Domain, fields: &mut Fields, side: usize) -> Result<(Arc<Grid>, Vec2)> {
+    let dims = domain.dims().at_most(side);
+    Ok((fields.read(&HEIGHT)?.fitted_to(dims), domain.map.with_dims(dims).cell_meters()))
+}
+
+fn uv_of(grid: &Grid, column: usize, row: usize) -> Vec2 {
+    Vec2::new(column as f32, row as f32) / grid.dims().cells()
+}
+
+#[derive(Hash)]
+struct Temperature(Option<Climate>);
+
+impl Operator for Temperature {
+    fn access(&self) -> Access {
+        Access::reading([HEIGHT, SUNLIGHT], Reach::WholeMap).with_global(Global::SeaLevel).writing(TEMPERATURE)
+    }
+
+    fn run(&self, _: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        let Climate { latitude_degrees, warmth_kelvin, lapse_kelvin_per_km, .. } = self.0.clone().unwrap_or_default();
+        let at_sea_level = 27.0 - 36.0 * latitude_degrees.to_radians().sin().powi(2) + warmth_kelvin;
+        let mut degrees = altitudes(&*fields.read(&HEIGHT)?, self.0.as_ref(), job.globals.sea_level_meters);
+        degrees.merge(&*fields.read(&SUNLIGHT)?, |meters, sunlight| {
+            at_sea_level - lapse_kelvin_per_km * meters / 1000.0 + SUN_KELVIN * (sunlight - 1.0)
+        });
+        fields.write(TEMPERATURE, degrees);
+        Ok(())
+    }
+}

@@ -1,0 +1,86 @@
+//! `sunlight`
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use talweg_core::Bits;
+use talweg_fields::{Domain, Grid, HEIGHT};
+use talweg_graph::{Access, Fields, Job, Operator, Reach, Result};
+
+use super::{SUNLIGHT, coarse_land, uv_of};
+
+/// Of winter, spring and autumn, and summer.
+const DECLINATIONS_DEGREES: [f32; 3] = [-20.0, 0.0, 20.0];
+const HOURS: usize = 12;
+/// The share of light that gets through the air from straight above.
+const CLEARNESS: f32 = 0.8;
+/// The share of level ground's light that comes from the whole sky.
+const SKY_SHARE: f32 = 0.25;
+const SHADOW_STEPS: i32 = 9;
+
+#[derive(Hash)]
+pub struct Sunlight {
+    pub latitude_degrees: Bits<f32>,
+}
+
+impl Sunlight {
+    /// Toward the sun at moments through the year, each as long as its light is strong.
+    fn beams(&self) -> Vec<Vec3> {
+        let latitude = Vec2::from_angle(self.latitude_degrees.0.to_radians());
+        let beam = |declination: f32, hour: usize| {
+            let (tilt, turn) = (
+                Vec2::from_angle(declination.to_radians()),
+                Vec2::from_angle((hour as f32 + 0.5) / HOURS as f32 * std::f32::consts::TAU),
+            );
+            let (up, south) = (
+                latitude.y * tilt.y + latitude.x * tilt.x * turn.x,
+                latitude.y * tilt.x * turn.x - latitude.x * tilt.y,
+            );
+            (up > 0.02).then(|| Vec3::new(-tilt.x * turn.y, up, south) * CLEARNESS.powf(1.0 / up))
+        };
+        DECLINATIONS_DEGREES
+            .into_iter()
+            .flat_map(|declination| (0..HOURS).filter_map(move |hour| beam(declination, hour)))
+            .collect()
+    }
+}
+
+fn normal_at(heights: &Grid, column: usize, row: usize, cell_meters: Vec2) -> Vec3 {
+    let (gradient, _) = heights.gradient_and_curvature(column, row, cell_meters);
+    Vec3::new(-gradient.x, 1.0, -gradient.y).normalize_or(Vec3::Y)
+}
+
+impl Operator for Sunlight {
+    fn access(&self) -> Access {
+        Access::reading([HEIGHT], Reach::WholeMap).writing(SUNLIGHT)
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        let ((land, cell), beams) = (coarse_land(domain, fields, 257)?, self.beams());
+        let on_level_ground: f32 = beams.iter().map(|beam| beam.y).sum();
+        // The sum of the beams that reach each coarse sample, which a finer slope then faces more or less.
+        let mut sums = [(); 3].map(|()| Grid::zeros(land.dims()));
+        for beam in beams {
+            job.cancel.check()?;
+            let (heading, rise) = (beam.xz().normalize_or_zero(), beam.y / beam.xz().length().max(1e-9));
+            let distances: Vec<_> =
+                (0..SHADOW_STEPS).map(|step| 1.5 * cell.max_element() * 1.7_f32.powi(step)).collect();
+            let is_lit = Grid::from_fn(land.dims(), |column, row| {
+                let (height, uv) = (land.at(column, row), uv_of(&land, column, row));
+                let is_clear = |&meters: &f32| {
+                    land.sample(uv + heading * meters / domain.map.size_meters) <= height + rise * meters
+                };
+                f32::from(normal_at(&land, column, row, cell).dot(beam) > 0.0 && distances.iter().all(is_clear))
+            });
+            for (sum, part) in sums.iter_mut().zip((beam / on_level_ground).to_array()) {
+                sum.merge(&is_lit, |sum, is_lit| sum + is_lit * part);
+            }
+        }
+        let heights = fields.read(&HEIGHT)?;
+        let sunlight = Grid::from_fn(domain.dims(), |column, row| {
+            let (normal, uv) = (normal_at(&heights, column, row, domain.cell_meters()), uv_of(&heights, column, row));
+            let direct = normal.dot(Vec3::from(sums.each_ref().map(|sum| sum.sample(uv)))).max(0.0);
+            SKY_SHARE * normal.y.midpoint(1.0) + (1.0 - SKY_SHARE) * direct
+        });
+        fields.write(SUNLIGHT, sunlight);
+        Ok(())
+    }
+}

@@ -1,0 +1,50 @@
+//! Laying a solver's snow, ice or sand on land that is finer than its own grid.
+//!
+//! The solver never saw that land's small bumps. Its cuts wear them away, and its cover buries them, each as far as it is deep.
+
+use glam::Vec2;
+use talweg_fields::{FieldId, Grid, SNOW, ease};
+
+/// Snow thins out between these slopes, 50° and 60°, which may be too short for the solver to have seen.
+const SLIDING_SLOPES: (f32, f32) = (1.19, 1.73);
+
+pub struct Covered {
+    /// How far what lies under the covers has risen.
+    pub rise: Grid,
+    pub depths: Vec<(FieldId, Grid)>,
+}
+
+/// `before`, `after` and the depths are on the solver's grid, and the result is on that of `land`.
+pub fn lay_on(
+    land: &Grid,
+    cell_meters: Vec2,
+    (before, after): (&Grid, &Grid),
+    depths: Vec<(FieldId, Grid)>,
+) -> Covered {
+    let mut rise = after.clone();
+    for taken in [before].into_iter().chain(depths.iter().map(|(_, depths)| depths)) {
+        rise.merge(taken, |rise, taken| rise - taken);
+    }
+    let dims = land.dims();
+    if dims == rise.dims() {
+        return Covered { rise, depths };
+    }
+    let (mut bumps, mut rise) = (before.resample_cubic(dims), rise.resample_cubic(dims));
+    bumps.merge(land, |smooth, land| land - smooth);
+    let mut worn = bumps.clone();
+    worn.merge(&rise, |bump, rise| bump.max(-rise.abs()).min(rise.abs()));
+    rise.merge(&worn, |rise, worn| rise - worn);
+    bumps.merge(&worn, |bump, worn| bump - worn);
+
+    let bury = |(id, coarse): (FieldId, Grid)| {
+        let even = coarse.resample_cubic(dims).map(|depth| depth.max(0.0));
+        let depths = Grid::from_fn(dims, |x, y| {
+            let slope = if id == SNOW { land.gradient_and_curvature(x, y, cell_meters).0.length() } else { 0.0 };
+            let held = ease((SLIDING_SLOPES.1 - slope) / (SLIDING_SLOPES.1 - SLIDING_SLOPES.0));
+            held * (even.at(x, y) - bumps.at(x, y).max(-even.at(x, y))).max(0.0)
+        });
+        bumps.merge(&even, |bump, depth| bump - bump.max(-depth).min(depth));
+        (id, depths)
+    };
+    Covered { rise, depths: depths.into_iter().map(bury).collect() }
+}

@@ -1,0 +1,3 @@
+import talweg::ground::{natural};
+
+fn colour(s: Surface) -> Material { return natural(s); }

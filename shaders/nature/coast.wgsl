@@ -1,0 +1,95 @@
+// Waves push the shore back where they are strong, and leave a cliff over a platform. Some of that rock becomes sand,
+// which drifts along the shore and settles where they are weak. The parameters, `hardness` and `mask` are the settings of
+// the `coast` component.
+
+import talweg::noise::{simplex2};
+import talweg::shape::{fade};
+import talweg::texture::{sample_map};
+
+struct State {
+    height: f32,
+    // Metres of sand: on the beach, and adrift.
+    sand: f32,
+    adrift: f32,
+    // Metres out to sea from the foot of the cliff.
+    shore: f32,
+    // As the map `waves` has them, and the metres that they wear back in a thousand years.
+    waves: f32,
+    pace: f32,
+}
+
+/// @range(0, 100000)
+var<private> retreat: f32 = 0.0;
+/// @range(0, 2)
+var<private> beaches: f32 = 0.5;
+
+/// @map(sand)
+var earlier: texture_2d<f32>;
+/// @map(shore)
+var shore: texture_2d<f32>;
+/// @map(waves)
+var waves: texture_2d<f32>;
+/// @map(hardness)
+var hardness: texture_2d<f32>;
+/// @map(mask)
+var mask: texture_2d<f32>;
+
+const MILLENNIUM_SECS = 3.15576e10;
+const CLIFF_SLOPE = 4.0;
+const PLATFORM_SLOPE = 0.03;
+const BEACH_SLOPE = 0.07;
+// Of the rock that falls. The rest is mud, and goes out to sea.
+const SAND_SHARE = 0.35;
+// Under water, a beach is this times the distance from its edge to the power 2/3 deep (Dean 1977).
+const DEAN_FACTOR = 0.13;
+
+fn retreat_of(c: Cell) -> f32 {
+    return select(0.02 * c.cell * f32(max(c.samples.x, c.samples.y) - 1), retreat, retreat > 0.0);
+}
+
+fn start(c: Cell) -> State {
+    let reach = retreat_of(c);
+    let distance = sample_map(shore, c.uv);
+    let strength = sample_map(waves, c.uv) * saturate(sample_map(mask, c.uv));
+    // Joints in the rock make coves, and leave stacks.
+    let joints = 1.0 + 0.3 * simplex2(c.pos / (1.5 * reach)) + 0.22 * simplex2(c.pos / (0.4 * reach) + 7.0);
+    let pace = reach * joints * fade(0.25, 0.65, strength) * (1.0 - saturate(sample_map(hardness, c.uv)));
+    // Rivers have brought some sand to every shore.
+    let brought = 0.03 * reach * beaches * fade(1.5 * reach, reach, abs(distance)) * f32(c.sea_level > -1e9);
+    return State(c.below, sample_map(earlier, c.uv), brought, distance, strength, pace);
+}
+
+// Both samples work out the same number, so none is lost.
+fn drifted_from(c: Cell, dx: i32, dy: i32) -> f32 {
+    let own = state_at(0, 0);
+    let other = state_at(dx, dy);
+    let is_in_surf = max(abs(own.shore), abs(other.shore)) < 2.0 * retreat_of(c);
+    let is_on_map = all(vec2u(c.index + vec2i(dx, dy)) < vec2u(c.samples));
+    return 0.25 * f32(is_in_surf && is_on_map) * (other.adrift * other.waves - own.adrift * own.waves);
+}
+
+fn update(c: Cell) -> State {
+    var s = state_at(0, 0);
+    if c.sea_level < -1e9 {
+        return s;
+    }
+    // Long strides carry sand from headlands to bays, and short ones spread it.
+    let stride = max((max(c.samples.x, c.samples.y) / 16) >> (c.step % 5u), 1);
+    s.adrift += drifted_from(c, stride, 0) + drifted_from(c, -stride, 0) + drifted_from(c, 0, stride) + drifted_from(c, 0, -stride);
+
+    let reach = retreat_of(c);
+    let worn_back = s.pace * (c.time + c.dt) / MILLENNIUM_SECS;
+    s.shore += s.pace * c.dt / MILLENNIUM_SECS;
+    let platform = 0.008 * reach - PLATFORM_SLOPE * min(s.shore, 1.5 * reach);
+    let profile = c.sea_level + max(platform, -CLIFF_SLOPE * s.shore);
+    let cut = max(s.height - s.sand - profile, 0.0) * fade(0.0, 0.25 * c.cell, worn_back);
+    s.height -= cut;
+    s.adrift += SAND_SHARE * cut;
+
+    let calm = fade(0.5, 0.25, s.waves);
+    let offshore = s.shore - reach * beaches * calm;
+    let depth = DEAN_FACTOR * pow(reach / 160.0, 1.0 / 3.0) * pow(max(offshore, 1e-6), 2.0 / 3.0) + 0.3 * max(offshore - reach, 0.0);
+    let beach = c.sea_level + min(-BEACH_SLOPE * min(offshore, 0.0), 0.02 * reach) - depth;
+    let settled = clamp(beach - s.height, 0.0, max(s.adrift, 0.0) * calm * f32(beaches > 0.0));
+    return State(s.height + settled, s.sand + settled, s.adrift - settled, s.shore, s.waves, s.pace);
+}
