@@ -290,7 +290,7 @@ fn start_edit_code_tune_sculpt_undo_save_die_recover_and_export() {
     let (display, project) = (Display::new(), Project::empty());
     let editor = display.open(&project, "--no-erosion --set terrain.resolution=65 --set trees.enabled=false");
     display.wait_for("the start screen", |screen| count_of(PANEL, screen, 0..1280, 0..10) == 0);
-    display.input("mousemove 452 215 sleep 1 click 1");
+    display.input("mousemove 452 151 sleep 1 click 1");
     display.wait_for_prompt(false);
 
     display.input("key F3");
@@ -372,7 +372,7 @@ fn a_draft_that_another_program_has_changed_is_asked_about_and_never_deleted() {
     let (display, project) = (Display::new(), Project::empty());
     let mut editor = display.open(&project, "--no-erosion --set terrain.resolution=65 --set trees.enabled=false");
     display.wait_for("the start screen", |screen| count_of(PANEL, screen, 0..1280, 0..10) == 0);
-    display.input("mousemove 452 215 sleep 1 click 1");
+    display.input("mousemove 452 151 sleep 1 click 1");
     display.wait_for_prompt(false);
     let (drafts, shader) = (&display.folder, "talweg/drafts/blank/elevation.wgsl");
     display.wait_for("the untouched showcase gone", |_| !drafts.path("talweg/drafts/alpine").exists());

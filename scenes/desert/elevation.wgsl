@@ -8,6 +8,6 @@ import talweg::shape::{fade};
 var<private> strength: f32 = 190.0;
 
 fn elevation(p: Point) -> f32 {
-    let hills = fbm2(p.pos / 1100.0, fractal(4)) + 0.5 * (0.35 - p.uv.y);
+    let hills = fbm2(p.pos / 1100.0, fractal(4)) + 0.9 * (0.2 - p.uv.y);
     return p.below + strength * fade(0.0, 0.36, hills) + 8.0 * hills;
 }

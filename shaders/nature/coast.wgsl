@@ -13,9 +13,11 @@ struct State {
     adrift: f32,
     // Metres out to sea from the foot of the cliff.
     shore: f32,
-    // As the map `waves` has them, and the metres that they wear back in a thousand years.
+    // As the map has them, and the metres that they wear back in a thousand years.
     waves: f32,
     pace: f32,
+    // How readily sand moves on from here.
+    unrest: f32,
 }
 
 /// @range(0, 100000)
@@ -50,13 +52,14 @@ fn retreat_of(c: Cell) -> f32 {
 fn start(c: Cell) -> State {
     let reach = retreat_of(c);
     let distance = sample_map(shore, c.uv);
-    let strength = sample_map(waves, c.uv) * saturate(sample_map(mask, c.uv));
+    let strength = sample_map(waves, c.uv);
+    let share = saturate(sample_map(mask, c.uv));
     // Joints in the rock make coves, and leave stacks.
-    let joints = 1.0 + 0.3 * simplex2(c.pos / (1.5 * reach)) + 0.22 * simplex2(c.pos / (0.4 * reach) + 7.0);
-    let pace = reach * joints * fade(0.25, 0.65, strength) * (1.0 - saturate(sample_map(hardness, c.uv)));
+    let joints = 1.0 + 0.3 * simplex2(c.pos / (1.5 * reach)) + 0.13 * simplex2(c.pos / (0.5 * reach) + 7.0);
+    let pace = reach * share * joints * fade(0.35, 0.68, strength) * (1.0 - saturate(sample_map(hardness, c.uv)));
     // Rivers have brought some sand to every shore.
-    let brought = 0.03 * reach * beaches * fade(1.5 * reach, reach, abs(distance)) * f32(c.sea_level > -1e9);
-    return State(c.below, sample_map(earlier, c.uv), brought, distance, strength, pace);
+    let brought = 0.09 * reach * beaches * fade(1.5 * reach, reach, abs(distance)) * share;
+    return State(c.below, sample_map(earlier, c.uv), brought, distance, strength, pace, strength);
 }
 
 // Both samples work out the same number, so none is lost.
@@ -65,7 +68,7 @@ fn drifted_from(c: Cell, dx: i32, dy: i32) -> f32 {
     let other = state_at(dx, dy);
     let is_in_surf = max(abs(own.shore), abs(other.shore)) < 2.0 * retreat_of(c);
     let is_on_map = all(vec2u(c.index + vec2i(dx, dy)) < vec2u(c.samples));
-    return 0.25 * f32(is_in_surf && is_on_map) * (other.adrift * other.waves - own.adrift * own.waves);
+    return 0.25 * f32(is_in_surf && is_on_map) * (other.adrift * other.unrest - own.adrift * own.unrest);
 }
 
 fn update(c: Cell) -> State {
@@ -86,10 +89,11 @@ fn update(c: Cell) -> State {
     s.height -= cut;
     s.adrift += SAND_SHARE * cut;
 
-    let calm = fade(0.5, 0.25, s.waves);
+    let calm = fade(0.56, 0.38, s.waves);
     let offshore = s.shore - reach * beaches * calm;
-    let depth = DEAN_FACTOR * pow(reach / 160.0, 1.0 / 3.0) * pow(max(offshore, 1e-6), 2.0 / 3.0) + 0.3 * max(offshore - reach, 0.0);
+    let depth = DEAN_FACTOR * pow(reach / 160.0, 1.0 / 3.0) * pow(max(offshore, 1e-6), 2.0 / 3.0) + 0.3 * max(offshore - 0.75 * reach, 0.0);
     let beach = c.sea_level + min(-BEACH_SLOPE * min(offshore, 0.0), 0.02 * reach) - depth;
-    let settled = clamp(beach - s.height, 0.0, max(s.adrift, 0.0) * calm * f32(beaches > 0.0));
-    return State(s.height + settled, s.sand + settled, s.adrift - settled, s.shore, s.waves, s.pace);
+    let settled = clamp(beach - s.height, 0.0, max(s.adrift, 0.0) * calm * f32(beaches > 0.0) * saturate(sample_map(mask, c.uv)));
+    let unrest = select(1.0, 1.0 - 0.9 * calm, beach > s.height + settled + 1e-4 * reach);
+    return State(s.height + settled, s.sand + settled, s.adrift - settled, s.shore, s.waves, s.pace, unrest);
 }

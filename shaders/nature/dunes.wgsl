@@ -25,17 +25,27 @@ var earlier: texture_2d<f32>;
 /// @map(mask)
 var mask: texture_2d<f32>;
 
-// The slopes of 32°, and of the 13° at which the wind comes down again.
+// The slopes of 32°, at which sand rests; of the still air behind a crest; and of a dune's windward side.
 const REPOSE = 0.625;
-const SHELTER = 0.23;
-// Cells of depth that the wind lifts in a step, and the share of what flies that lands on sand, on rock and in shelter.
-const LIFT = 0.022;
-const LANDING = vec3f(0.17, 0.08, 0.5);
+const SHELTER = 0.15;
+const STOSS = 0.15;
+// Cells of depth that the wind lifts from level sand in a step, and how much more for each unit of slope that faces it.
+const LIFT = 0.04;
+const SPEED_UP = 8.0;
+// The share of what flies that lands on sand, on rock and in shelter.
+const LANDING = vec3f(0.33, 0.2, 0.7);
+// Shares of a difference in height that creep away in a step: anywhere, and past the slope of a windward side.
+const CREEP = 0.01;
+const SCOUR = 0.12;
 const STORM_STEPS = 48u;
-const CALM_STEPS = 10u;
+const CALM_STEPS = 12u;
 
 fn spacing_of(c: Cell) -> f32 {
     return select(20.0 * c.cell, clamp(spacing, 4.0 * c.cell, 256.0 * c.cell), spacing > 0.0);
+}
+
+fn is_calm(c: Cell) -> bool {
+    return c.step % STORM_STEPS >= STORM_STEPS - CALM_STEPS;
 }
 
 fn is_on_map(c: Cell, dx: i32, dy: i32) -> bool {
@@ -46,11 +56,11 @@ fn is_on_map(c: Cell, dx: i32, dy: i32) -> bool {
 fn start(c: Cell) -> State {
     let wind = normalize(wind_at(c.pos));
     let place = vec2f(dot(c.pos, wind), dot(c.pos, vec2f(-wind.y, wind.x)) * mix(1.0, 0.45, supply)) / spacing_of(c);
-    let heaps = max(simplex2(0.75 * place) + 0.3 * simplex2(0.2 * place + 9.0) + 1.7 * supply - 0.75, 0.0);
+    let heaps = max(simplex2(0.85 * place) + 0.3 * simplex2(0.2 * place + 9.0) + 1.7 * supply - 0.75, 0.0);
     let run = vec2f(3.0 * c.cell, 0.0);
     let rise = vec2f(below_at(c.pos + run) - below_at(c.pos - run), below_at(c.pos + run.yx) - below_at(c.pos - run.yx));
     let room = fade(0.45, 0.15, length(rise) / (2.0 * run.x)) * fade(0.0, c.cell, c.below - c.sea_level);
-    let brought = 0.075 * spacing_of(c) * heaps * room * saturate(sample_map(mask, c.uv)) * fade(0.0, 0.02, supply);
+    let brought = 0.06 * spacing_of(c) * heaps * room * saturate(sample_map(mask, c.uv)) * fade(0.0, 0.02, supply);
     return State(c.below + brought, sample_map(earlier, c.uv) + brought, c.below + brought, vec2f(0.0));
 }
 
@@ -64,6 +74,9 @@ fn update_wind(c: Cell) -> State {
     let heights = select(vec4f(s.height), vec4f(east.height, west.height, south.height, north.height), is_open);
     let gradient = (heights.xz - heights.yw) / (2.0 * c.spacing);
 
+    let sands = select(vec4f(s.sand), vec4f(east.sand, west.sand, south.sand, north.sand), is_open);
+    let rock = gradient - (sands.xz - sands.yw) / (2.0 * c.spacing);
+
     let wind = normalize(wind_at(c.pos));
     let shares = abs(wind) / (abs(wind.x) + abs(wind.y));
     let shelters = select(vec4f(s.height), vec4f(east.shelter, west.shelter, south.shelter, north.shelter), is_open);
@@ -71,20 +84,21 @@ fn update_wind(c: Cell) -> State {
     let shelter = upwind - SHELTER * dot(shares, abs(wind) * c.spacing);
     let is_sheltered = fade(0.0, 0.1 * c.cell, shelter - s.height);
 
-    let is_calm = c.step % STORM_STEPS >= STORM_STEPS - CALM_STEPS;
+    
     let is_dry = f32(s.height > c.sea_level);
     let arrived = dot(max(vec4f(-east.flying.x, west.flying.x, -south.flying.y, north.flying.y), vec4f(0.0)), vec4f(1.0));
     // Sand cannot climb a steep face, and piles up against it.
-    let stopped = max(is_sheltered, fade(0.35, 0.7, dot(gradient, wind)));
-    let landing = mix(mix(LANDING.y, LANDING.x, fade(0.0, 0.03 * c.cell, s.sand)), LANDING.z, max(stopped, f32(is_calm)));
+    let stopped = max(is_sheltered, fade(0.25, 0.6, dot(rock, wind)));
+    let landing = mix(mix(LANDING.y, LANDING.x, fade(0.0, 0.03 * c.cell, s.sand)), LANDING.z, max(stopped, f32(is_calm(c))));
     let landed = arrived * landing * is_dry;
-    // The wind is faster on high dunes.
-    let strength = LIFT * (c.cell + 0.3 * min(s.sand, 0.1 * spacing_of(c))) * (1.0 - stopped) * is_dry * f32(!is_calm);
+    // The wind speeds up on slopes that face it, until they are too steep for grains to climb.
+    let climb = dot(gradient, wind);
+    let strength = LIFT * c.cell * clamp(1.0 + SPEED_UP * min(climb, STOSS), 0.3, 4.0) * (1.0 - stopped) * is_dry * f32(!is_calm(c));
     let gain = landed - min(strength, s.sand + landed);
 
     // It is turned aside by slopes that lie across it.
     let across = vec2f(-wind.y, wind.x);
-    let way = wind - across * clamp(1.2 * dot(gradient, across), -2.0, 2.0);
+    let way = wind - across * clamp(0.5 * dot(gradient, across) + 1.5 * dot(rock, across), -2.0, 2.0);
     let flying = (arrived - gain) * way / (abs(way.x) + abs(way.y));
     return State(s.height + gain, s.sand + gain, max(shelter, s.height + gain), flying);
 }
@@ -94,8 +108,12 @@ fn slipped_from(c: Cell, dx: i32, dy: i32) -> f32 {
     let own = state_at(0, 0);
     let other = state_at(dx, dy);
     let rise = other.height - own.height;
-    let excess = max(abs(rise) - REPOSE * length(vec2f(f32(dx), f32(dy)) * c.spacing), 0.0);
-    return f32(is_on_map(c, dx, dy)) * sign(rise) * min(0.24 * excess, select(own.sand, other.sand, rise > 0.0) / 8.0);
+    let run = vec2f(f32(dx), f32(dy)) * c.spacing;
+    // Grains also creep downhill as others strike them, the more so on a steep face that is open to the wind.
+    let facing = saturate(sign(rise) * dot(normalize(wind_at(c.pos)), run) / length(run));
+    let creep = CREEP * min(abs(rise), 0.2 * c.cell) + SCOUR * facing * max(abs(rise) - STOSS * length(run), 0.0);
+    let excess = max(abs(rise) - REPOSE * length(run), 0.0);
+    return f32(is_on_map(c, dx, dy)) * sign(rise) * min(0.22 * excess + creep, select(own.sand, other.sand, rise > 0.0) / 8.0);
 }
 
 fn update_slip(c: Cell) -> State {

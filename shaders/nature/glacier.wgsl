@@ -50,6 +50,7 @@ const SLIP = 1.3;
 const LAG = 6.0;
 // The most of a sample's ice that leaves by one side in a step.
 const MOST_SHARE = 0.4;
+const FASTEST_CELLS = 0.3;
 const SNOW_LINE_C = -4.0;
 const AVERAGE_RAINFALL_MM = 900.0;
 // Ice that is this fast wears its bed at half the full rate.
@@ -82,9 +83,13 @@ fn update_flux(c: Cell) -> State {
     let own = vec2f(scale * s.ice);
     let theirs = scale * vec2f(east.ice, south.ice);
     let depth = min(0.5 * (own + theirs), select(theirs, own, along < vec2f(0.0)));
-    let ease = (CREEP * depth * depth + SLIP * sliding) * depth * depth * depth * (along * along + across * across);
+    let slopes_squared = along * along + across * across;
+    let free = (CREEP * depth * depth + SLIP * sliding) * depth * depth * depth * slopes_squared;
 
+    // Valley walls hold fast ice back. Here that also keeps it from outrunning the step.
     let step_years = c.dt / YEAR_SECS;
+    let haste = free * sqrt(slopes_squared) * step_years / (FASTEST_CELLS * cell * max(depth, vec2f(1e-3)));
+    let ease = free * inverseSqrt(1.0 + min(haste * haste, vec2f(1e30)));
     let lag = LAG * ease * step_years / (min(cell.x, cell.y) * min(cell.x, cell.y));
     let most = MOST_SHARE * cell / step_years;
     let flux = clamp(mix(s.flux, -ease * along, 1.0 / (1.0 + lag)), -most * theirs, most * own);
@@ -102,7 +107,12 @@ fn update_ice(c: Cell) -> State {
     let step_years = c.dt / YEAR_SECS;
     let depths = vec4f(east.ice, west.ice, south.ice, north.ice);
     let behind = select(vec2f(0.0), vec2f(west.flux.x, north.flux.y), c.index > vec2i(0));
-    let gains = vec4f(-s.flux.x, behind.x, -s.flux.y, behind.y) * step_years / (scale * scale * c.spacing.xxyy);
+    let drifted = vec4f(-s.flux.x, behind.x, -s.flux.y, behind.y) * step_years / (scale * scale * c.spacing.xxyy);
+    // Moving ice also evens out its surface, which damps the ripples that the lag would let grow.
+    let speeds = vec4f(east.speed, west.speed, south.speed, north.speed);
+    let surfaces = vec4f(east.height, west.height, south.height, north.height);
+    let rises = clamp(surfaces - s.height, vec4f(-0.5 * s.ice), 0.5 * depths);
+    let gains = drifted + rises * min(0.5 * min(speeds, vec4f(s.speed)) * step_years / (scale * c.cell), vec4f(0.1));
     let loads = vec4f(east.load, west.load, south.load, north.load);
     let dirt = select(vec4f(s.load / max(s.ice, 1e-6)), loads / max(depths, vec4f(1e-6)), gains > vec4f(0.0));
     let bed = s.height - s.ice;
@@ -118,8 +128,8 @@ fn update_ice(c: Cell) -> State {
     let ice = max(s.ice + dot(gains, vec4f(1.0)) + balance, 0.0) * kept;
 
     let own_speed = length(0.5 * (s.flux + behind)) / (scale * s.ice + 10.0);
-    s.speed = mix(0.25 * (east.speed + west.speed + south.speed + north.speed), own_speed, 0.4);
-    let beds = vec4f(east.height, west.height, south.height, north.height) - depths;
+    s.speed = mix(dot(speeds, vec4f(0.25)), own_speed, 0.4);
+    let beds = surfaces - depths;
     let hollow = dot(beds - bed, 1.0 / (c.spacing * c.spacing).xxyy) * HOLLOW_RADIUS_METERS / scale;
     let pace = s.speed / (s.speed + WEARING_SPEED) * fade(5.0, 50.0, scale * ice) * (1.0 - saturate(sample_map(hardness, c.uv)));
     let wear = min(carving * step_years / 200.0 / scale, 0.01 * c.cell) * pace * clamp(1.0 - hollow, 0.0, 2.0);

@@ -66,7 +66,7 @@ fn update(c: Cell) -> State {
     let runs = c.spacing.xxyy;
     let drops = (s.height - vec4f(east.height, west.height, south.height, north.height)) / runs;
     let ground = drops - (s.snow - vec4f(east.snow, west.snow, south.snow, north.snow)) / runs;
-    let slope = degrees(atan(length(ground.xz - ground.yw) / max(0.5 * dot(is_open, vec4f(1.0)), 1.0)));
+    let slope = degrees(atan(length((ground.xz - ground.yw) / (is_open.xz + is_open.yw))));
     let held = 2.0 * scale * max(snowfall, 1.0) * pow(fade(59.0, 25.0, slope), 1.5);
     let sliding = max(snow - held, 0.0);
     let downhill = is_open * (max(drops, vec4f(0.0)) + 1e-6);

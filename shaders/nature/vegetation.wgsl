@@ -80,7 +80,9 @@ fn start(c: Cell) -> State {
     let degrees_steep = sample_map(slope, c.uv);
     let soil = fade(46.0, 35.0, degrees_steep - 4.0 * saturate(sample_map(deposit, c.uv) / (0.1 * c.cell)));
     let burial = sample_map(ice, c.uv) + sample_map(sand, c.uv) + sample_map(water, c.uv);
-    let habitat = warmth * watered * soil * fade(0.01 * c.cell, 0.0, burial) * saturate(sample_map(mask, c.uv));
+    // Nothing grows where the waves reach.
+    let is_inland = fade(0.2 * c.cell, 0.5 * c.cell, c.below - c.sea_level);
+    let habitat = warmth * watered * soil * is_inland * fade(0.01 * c.cell, 0.0, burial) * saturate(sample_map(mask, c.uv));
     // Level ground is grazed.
     let wooded = fade(0.25, -0.05, clearings * (1.0 + fade(16.0, 4.0, degrees_steep)) + 0.45 * patches - 0.6);
     let seedlings = 0.02 * saturate(0.5 + simplex2(23.0 * place + 5.0) * vec2f(1.0, -1.0)) * habitat.xy;

@@ -33,7 +33,7 @@ fn natural(s: Surface) -> Material {
     let arid = fade(0.7, 0.2, sample_map(rainfall, s.uv) / max(350.0 + 35.0 * degrees_c, 200.0));
 
     let rock = mix(vec3f(0.16, 0.15, 0.14), vec3f(0.3, 0.14, 0.07), arid) * (1.0 + 0.3 * beds + 0.4 * patches + 0.25 * crag.x);
-    let soil = mix(vec3f(0.2, 0.175, 0.14), vec3f(0.33, 0.21, 0.125), arid) * (1.0 + 0.35 * patches);
+    let soil = mix(vec3f(0.2, 0.175, 0.14), vec3f(0.38, 0.23, 0.125), arid) * (1.0 + 0.35 * patches);
     let withered = max(fade(5.0, 0.0, degrees_c + 3.0 * patches), saturate(1.5 * arid + 0.5 * patches));
     let grass = mix(vec3f(0.1, 0.165, 0.035), vec3f(0.21, 0.19, 0.075), withered) * (1.0 + 0.35 * patches);
 
@@ -43,7 +43,7 @@ fn natural(s: Surface) -> Material {
     let grassy = max(fade(0.1, 0.6, sample_map(turf, s.uv) + 0.25 * patches), fade(0.0, 0.3, wooded)) * is_dry;
     let ground = mix(mix(soil, grass, grassy), vec3f(0.03, 0.05, 0.017), wooded);
     var paint = material(mix(ground, rock, steep) * (1.0 - 0.4 * s.wetness));
-    paint.bump = vec3f(crag.y, 0.0, crag.z) * mix(0.02, 0.075, steep);
+    paint.bump = vec3f(crag.y, 0.0, crag.z) * mix(0.007, 0.075, steep);
 
     let top = shares(s);
     let bare = (1.0 - top.x) * (1.0 - top.y) * (1.0 - top.z);

@@ -4,7 +4,7 @@
 
 use std::time::Instant;
 
-use talweg_core::schema::{ComponentKind, Field, Shape};
+use talweg_core::schema::{ComponentKind, Field, Group, Shape};
 use talweg_core::{Change, Edit, Entity, Key, Scene, Slot, Value};
 use talweg_document::Document;
 use talweg_fields::{DEPOSIT, FLOW, Grid, LAKE, WEAR};
@@ -183,8 +183,9 @@ impl Trial {
     }
 }
 
-/// Changes every `share`th field of every entity once, in an order that `seed` chooses.
-fn change_fields(seed: u32, first: usize, share: usize) -> anyhow::Result<()> {
+/// Changes every `share`th field of each entity once, in an order that `seed` chooses. The solvers of the Nature group are
+/// slow to compile afresh, so they have a trial of their own.
+fn change_fields(seed: u32, (first, share): (usize, usize), is_of_nature: bool) -> anyhow::Result<()> {
     let (project, mut dice) = (project()?, Dice(seed << 20));
     let mut trial =
         Trial { live: live_session(&project), project, observers: [Observer::new(), Observer::new()], log: Vec::new() };
@@ -193,7 +194,13 @@ fn change_fields(seed: u32, first: usize, share: usize) -> anyhow::Result<()> {
     let scene = trial.live.document().scene();
     let absent =
         ComponentKind::all().iter().filter(|&&kind| scene.entities().all(|entity| !scene.kinds(entity).has(kind)));
-    let additions: Vec<_> = absent.map(|kind| Edit::new(kind.name, Change::Add(kind, scene.place_for(kind)))).collect();
+    let is_tried = |kind: &ComponentKind| is_of_nature == (kind.group == Group::Nature || kind.name == "climate");
+let mut additions = Vec::new();
+for kind in absent.filter(|kind| is_tried(kind)) {
+additions.push(Edit::new(kind.name, Change::Add(kind, scene.place_for(kind))));
+additions.extend(kind.field("cells").map(|_| Edit::field(kind.name, "cells", &16_u32)));
+additions.extend(kind.field("years").map(|_| Edit::field(kind.name, "years", &30.0_f32)));
+}
     trial.live.change(|document| document.edit("add", &additions, None)).map_err(anyhow::Error::msg)?;
     assert!(trial.compare_after("opening".to_owned())?);
 
@@ -202,11 +209,12 @@ fn change_fields(seed: u32, first: usize, share: usize) -> anyhow::Result<()> {
         scene
             .kinds(entity)
             .fields()
-            .map(|(.., field)| Some(field))
+// In the editor, it is the player that runs what is live.
+.filter(|(.., field)| field.name != "live").map(|(.., field)| Some(field))
             .chain([None])
             .map(move |field| (scene.name(entity), field))
     };
-    let mut slots: Vec<_> = scene.entities().flat_map(slots_of).skip(first).step_by(share).collect();
+    let mut slots: Vec<_> = scene.entities().filter(|&entity| scene.kinds(entity).iter().any(is_tried)).flat_map(slots_of).skip(first).step_by(share).collect();
     let (total, mut sound_count) = (slots.len(), 0);
     while !slots.is_empty() {
         let ((name, field), scene) = (slots.swap_remove(dice.below(slots.len())), trial.live.document().scene());
@@ -242,12 +250,17 @@ fn change_fields(seed: u32, first: usize, share: usize) -> anyhow::Result<()> {
 
 #[test]
 fn one_half_of_all_fields() {
-    (0..rounds(1, 3)).try_for_each(|seed| change_fields(seed as u32, 0, 2)).unwrap();
+    (0..rounds(1, 3)).try_for_each(|seed| change_fields(seed as u32, (0, 2), false)).unwrap();
 }
 
 #[test]
 fn the_other_half_of_all_fields() {
-    (0..rounds(1, 3)).try_for_each(|seed| change_fields(seed as u32, 1, 2)).unwrap();
+    (0..rounds(1, 3)).try_for_each(|seed| change_fields(seed as u32, (1, 2), false)).unwrap();
+}
+
+#[test]
+fn the_fields_of_climate_and_nature() {
+(0..rounds(1, 3)).try_for_each(|seed| change_fields(seed as u32, (0, 1), true)).unwrap();
 }
 
 #[test]

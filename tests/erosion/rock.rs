@@ -16,7 +16,7 @@ fn worn_hill(expression: &str) -> Project {
 fn a_hard_cap_over_soft_beds_leaves_a_mesa_with_scree_at_its_angle() {
     let hills = [
         "260.0 * shape::fade(800.0, 100.0, length(p.pos))",
-        "200.0 + 300.0 * noise::fbm2(p.pos / 2400.0, noise::fractal(2))",
+        "270.0 * shape::fade(780.0, 150.0, abs(p.pos.y + 250.0 * noise::fbm2(p.pos / 1400.0, noise::fractal(2))))",
     ];
     for project in hills.map(worn_hill) {
         let [heights, slopes, cover] =

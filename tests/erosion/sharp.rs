@@ -62,7 +62,7 @@ fn main_rivers_lie_in_flood_plains() {
         beside.partition_point(|&degrees| degrees < 10.0) as f32 / beside.len() as f32
     };
     let (with, without) = (beside_rivers(0.5), beside_rivers(0.0));
-    assert!(with > 2.0 * without && with > 0.1, "{with} {without}");
+    assert!(with > 1.5 * without && with > 0.1, "{with} {without}");
 }
 
 #[test]

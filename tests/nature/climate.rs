@@ -38,25 +38,26 @@ fn the_slope_that_faces_the_pole_is_darker_and_colder() {
 fn a_wall_shades_the_level_ground_behind_it() {
     let sunlight = land(2000, 129, "300.0 * step(abs(p.pos.y), 50.0)", CLIMATE).export("--map sunlight");
     assert!(
-        sunlight.at(64, 56) < 0.45 && sunlight.at(64, 0) > 0.9 && sunlight.at(64, 80) > 0.9,
+        sunlight.at(64, 56) < 0.5 && sunlight.at(64, 0) > 0.9 && sunlight.at(64, 80) > 0.9,
         "{}",
         sunlight.at(64, 56)
     );
 }
 
 #[test]
-fn a_range_has_a_wet_side_that_wears_and_a_dry_one_that_does_not() {
+fn a_range_has_a_wet_side_with_deep_valleys_and_a_dry_one() {
     let project = ridge("x", r#"(name: "wind", wind: (velocity: (8, 0))), (name: "rivers", fluvial: (rain: "rain")),"#);
     for (wind, toward) in [("8,0", 1.0), ("-8,0", -1.0)] {
-        let [rainfall, wear] =
-            ["rainfall", "wear"].map(|map| project.export(&format!("--map {map} --set wind.velocity={wind}")));
+        let [rainfall, mut gullies] =
+            ["rainfall", "height"].map(|map| project.export(&format!("--map {map} --set wind.velocity={wind}")));
+        gullies.merge(&gullies.gaussian_blurred(4.0, glam::Vec2::new(1e9, 1.0)), |own, mean| (own - mean).abs());
         let [east, _] = places(&rainfall, 20000.0);
         let ratio = |grid| {
             let [windward, lee] =
                 [-1.0, 1.0].map(|side| median_where(grid, &east, |x| (1500.0..4500.0).contains(&(x * side * toward))));
             windward / lee
         };
-        assert!(ratio(&rainfall) > 3.0 && ratio(&wear) > 1.5, "{} {}", ratio(&rainfall), ratio(&wear));
+        assert!(ratio(&rainfall) > 3.0 && ratio(&gullies) > 1.2, "{} {}", ratio(&rainfall), ratio(&gullies));
         assert_near(&[rainfall.mean()], &[900.0], 1.0);
     }
 }

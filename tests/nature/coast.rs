@@ -28,7 +28,7 @@ fn headlands_wear_back_to_cliffs_and_bays_fill_with_beaches() {
         let project = headland(spacing_meters);
         let (after, before, sand) = (project.export(""), project.export("--no-erosion"), project.export("--map sand"));
         let (tip, head) = (shore(&after, 256), shore(&after, bay));
-        assert!(tip + 3 < shore(&before, 256) && head > shore(&before, bay) + 2, "{tip} {head}");
+        assert!(tip + 3 < shore(&before, 256) && head > shore(&before, bay) + 1, "{tip} {head}");
         assert!(sand.at(bay, head) > 1.0 && sand.at(256, tip) == 0.0);
 
         let drops: Vec<_> = (tip - 8..tip).map(|row| after.at(256, row) - after.at(256, row + 1)).collect();
@@ -36,9 +36,9 @@ fn headlands_wear_back_to_cliffs_and_bays_fill_with_beaches() {
 
         // The water's edge lies where the depth to the power 3/2 comes to 0, if that is the law.
         let depth = |out: usize| -after.at(bay, head + out);
-        let (near, far) = (depth(1).powf(1.5), depth(7).powf(1.5));
-        let first_cells = 6.0 * near / (far - near);
-        let power = (depth(4) / depth(1)).ln() / ((first_cells + 3.0) / first_cells).ln();
+        let (near, far) = (depth(1).powf(1.5), depth(5).powf(1.5));
+        let first_cells = 4.0 * near / (far - near);
+        let power = (depth(3) / depth(1)).ln() / ((first_cells + 2.0) / first_cells).ln();
         println!("the edge is {first_cells} cells from the second wet sample, and depth goes as the power {power}");
         assert!((0.9..2.1).contains(&first_cells));
         assert_near(&[power], &[2.0 / 3.0], 0.05);

@@ -113,7 +113,7 @@ fn a_colour_shader_that_knows_nothing_of_snow_gets_it_and_one_that_reads_it_does
         "import talweg::ground;\nfn colour(s: Surface) -> Material { return ground::natural(s); }",
     );
     let brightness = |flags: &str| {
-        project.run(&format!("export . -o colour.png --map colour --set terrain.shader={flags}")).succeeds();
+        project.run(&format!("export . -o colour.png --map albedo --set terrain.shader={flags}")).succeeds();
         f32::from(project.picture("colour.png")[(16, 16)][1])
     };
     assert_near(

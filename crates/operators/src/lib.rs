@@ -1,6 +1,6 @@
 //! The steps that shape land, masks, and the fields that follow from heights. Internal to Talweg: no stable interface.
 //!
-//! Each file under `steps` and `fields` registers itself. The natural processes are in `talweg-erosion`.
+//! Each file under `steps`, `fields` and `climate` registers itself. Erosion is in `talweg-erosion`.
 
 mod bake;
 mod climate;

@@ -80,7 +80,7 @@ component! {
         beaches as "beaches": f32 = 0.5, 0..=2;
         /// A mask: 1 where the rock does not wear.
         hardness as "hardness": MaskName = MaskName::default();
-        /// A mask: the share of the waves that reach the shore. It is 1 if none is named.
+        /// A mask: how much of this work is done. It is 1 if none is named.
         mask as "mask": MaskName = MaskName::default();
         /// Goes on from there with the clock.
         is_live as "live": bool = false;

@@ -9,14 +9,14 @@ use talweg_fields::{Land, ease};
 
 use super::line::{Station, respaced, smooth};
 
-const STEPS_AT_MEANDER_1: f32 = 330.0;
+const STEPS_AT_MEANDER_1: f32 = 400.0;
 /// The widths that a bank moves in a step, for each width times curvature. Past 0.12 it is unstable.
 const PACE: f32 = 0.1;
 const UPSTREAM_WEIGHT: f32 = 2.5;
 /// Uneven banks start bends, even at the upstream end, from which the old ones travel away.
 const NUDGE: f32 = 1.6;
 /// The current forgets a bend over this many widths.
-const MEMORY_WIDTHS: f32 = 1.45;
+const MEMORY_WIDTHS: f32 = 1.55;
 const SPACING_WIDTHS: f32 = 0.5;
 const STEPS_BETWEEN_RESPACING: u32 = 4;
 /// Two reaches this close break through, if the loop between them has a number of stations in this range.

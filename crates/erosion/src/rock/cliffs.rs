@@ -7,7 +7,7 @@
 use glam::Vec2;
 use talweg_core::components::{Cliffs, Strata};
 use talweg_core::{Diagnostic, Entity, hash_u32};
-use talweg_fields::{DEPOSIT, Domain, FieldId, Grid, HEIGHT, WEAR, ease};
+use talweg_fields::{DEPOSIT, Domain, FieldId, Grid, HEIGHT, MAX_HEIGHT_METERS, WEAR, ease};
 use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit, operator};
 
 use super::beds::{datum_of, hard_bed_at};
@@ -99,7 +99,7 @@ impl Retreat {
         tops.merge(&soft, |rock, soft| {
             // An apron holds no more than half of the rock that has fallen from its wall.
             let wall = rock - soft;
-            -(soft + (scree * wall).min((0.25 * retreat_meters * wall * talus_slope).sqrt()))
+            if wall > 0.0 { -(soft + (scree * wall).min((0.25 * retreat_meters * wall * talus_slope).sqrt())) } else { MAX_HEIGHT_METERS }
         });
         let mut surface = tops.slope_limited(talus_slope, cell);
         surface.merge(&rock, |negated, rock| rock.max(-negated));

@@ -43,6 +43,23 @@ fn a_new_layer_asks_for_a_shader_and_a_spring_brings_the_simulations_settings() 
 }
 
 #[test]
+fn new_scatters_get_seeds_of_their_own() {
+    let mut rig = rig();
+    ["Add", "Dressing", "Scatter", "Add", "Dressing", "Scatter"].into_iter().for_each(|label| rig.click(label));
+    let seeds: Vec<_> = rig.state().scene.all::<talweg_core::components::Scatter>().iter().map(|own| own.seed).collect();
+    assert!(seeds.len() >= 2 && seeds.is_sorted_by(|a, b| a < b), "{seeds:?}");
+}
+
+#[test]
+fn a_natural_process_has_no_file_until_a_copy_is_asked_for() {
+    let mut rig = rig();
+    ["Add", "Nature", "Glacier"].into_iter().for_each(|label| rig.click(label));
+    assert!(rig.state().commands.is_empty());
+    rig.click("Edit a copy");
+    assert!(matches!(&rig.state().commands[..], [Command::EditWithShader { entity, .. }] if entity == "glacier"));
+}
+
+#[test]
 fn new_droplets_are_as_many_as_suit_the_grid() {
     let mut rig = rig();
     let edit = talweg_core::Edit::field("terrain", "resolution", &glam::UVec2::splat(65));

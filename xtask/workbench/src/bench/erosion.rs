@@ -83,7 +83,6 @@ fn amplify(output: &Path, peer_secs: Option<f64>) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// They are not erosion's own kernels, but they are held to its pace.
 pub fn nature() -> anyhow::Result<()> {
     println!("\nEach natural process with its defaults on uneroded alpine, with the fields that it reads");
     let folder = tempfile::tempdir()?;
@@ -120,7 +119,7 @@ pub fn step_secs(component: &str, side: usize, output: &Path) -> anyhow::Result<
         talweg()?.arg("export").arg(scene).arg("-o").arg(output).args(["--json", "--map", map]).output()?.stdout;
     let report: serde_json::Value = serde_json::from_slice(&printed)?;
     let stages = report["stages"].as_array().into_iter().flatten();
-    let own = stages.filter(|stage| stage["name"] == "step" || stage["name"] == "maps");
+    let own = stages.filter(|stage| ["step", "maps", "finish"].iter().any(|name| stage["name"] == *name));
     let secs = own.filter_map(|stage| stage["seconds"].as_f64()).reduce(|a, b| a + b);
     secs.with_context(|| format!("`{component}` did not run: {report}"))
 }
