@@ -195,12 +195,12 @@ fn change_fields(seed: u32, (first, share): (usize, usize), is_of_nature: bool) 
     let absent =
         ComponentKind::all().iter().filter(|&&kind| scene.entities().all(|entity| !scene.kinds(entity).has(kind)));
     let is_tried = |kind: &ComponentKind| is_of_nature == (kind.group == Group::Nature || kind.name == "climate");
-let mut additions = Vec::new();
-for kind in absent.filter(|kind| is_tried(kind)) {
-additions.push(Edit::new(kind.name, Change::Add(kind, scene.place_for(kind))));
-additions.extend(kind.field("cells").map(|_| Edit::field(kind.name, "cells", &16_u32)));
-additions.extend(kind.field("years").map(|_| Edit::field(kind.name, "years", &30.0_f32)));
-}
+    let mut additions = Vec::new();
+    for kind in absent.filter(|kind| is_tried(kind)) {
+        additions.push(Edit::new(kind.name, Change::Add(kind, scene.place_for(kind))));
+        additions.extend(kind.field("cells").map(|_| Edit::field(kind.name, "cells", &16_u32)));
+        additions.extend(kind.field("years").map(|_| Edit::field(kind.name, "years", &30.0_f32)));
+    }
     trial.live.change(|document| document.edit("add", &additions, None)).map_err(anyhow::Error::msg)?;
     assert!(trial.compare_after("opening".to_owned())?);
 
@@ -209,12 +209,19 @@ additions.extend(kind.field("years").map(|_| Edit::field(kind.name, "years", &30
         scene
             .kinds(entity)
             .fields()
-// In the editor, it is the player that runs what is live.
-.filter(|(.., field)| field.name != "live").map(|(.., field)| Some(field))
+            // In the editor, it is the player that runs what is live.
+            .filter(|(.., field)| field.name != "live")
+            .map(|(.., field)| Some(field))
             .chain([None])
             .map(move |field| (scene.name(entity), field))
     };
-    let mut slots: Vec<_> = scene.entities().filter(|&entity| scene.kinds(entity).iter().any(is_tried)).flat_map(slots_of).skip(first).step_by(share).collect();
+    let mut slots: Vec<_> = scene
+        .entities()
+        .filter(|&entity| scene.kinds(entity).iter().any(is_tried))
+        .flat_map(slots_of)
+        .skip(first)
+        .step_by(share)
+        .collect();
     let (total, mut sound_count) = (slots.len(), 0);
     while !slots.is_empty() {
         let ((name, field), scene) = (slots.swap_remove(dice.below(slots.len())), trial.live.document().scene());
@@ -260,7 +267,7 @@ fn the_other_half_of_all_fields() {
 
 #[test]
 fn the_fields_of_climate_and_nature() {
-(0..rounds(1, 3)).try_for_each(|seed| change_fields(seed as u32, (0, 1), true)).unwrap();
+    (0..rounds(1, 3)).try_for_each(|seed| change_fields(seed as u32, (0, 1), true)).unwrap();
 }
 
 #[test]

@@ -206,7 +206,11 @@ fn a_turned_survey_in_feet_is_eroded_and_lands_on_the_original_at_its_true_heigh
     project.gdal("gdal_translate source.vrt lidar.tif");
 
     assert!(project.run("new site --from lidar.tif").succeeds().stderr.contains("turned 25.0° anticlockwise"));
-    project.replace("site/scene.ron", "\n    ],", "\n(name: \"erosion\", fluvial: (strength: 0.3, relief: \"rounded\")),\n    ],");
+    project.replace(
+        "site/scene.ron",
+        "\n    ],",
+        "\n(name: \"erosion\", fluvial: (strength: 0.3, relief: \"rounded\")),\n    ],",
+    );
     project.run("export site -o out.tif").succeeds();
     let [before, after] =
         ["lidar", "out"].map(|name| project.gdal(&format!("gdalinfo -json -stats {name}.tif")).json());

@@ -99,7 +99,11 @@ impl Retreat {
         tops.merge(&soft, |rock, soft| {
             // An apron holds no more than half of the rock that has fallen from its wall.
             let wall = rock - soft;
-            if wall > 0.0 { -(soft + (scree * wall).min((0.25 * retreat_meters * wall * talus_slope).sqrt())) } else { MAX_HEIGHT_METERS }
+            if wall > 0.0 {
+                -(soft + (scree * wall).min((0.25 * retreat_meters * wall * talus_slope).sqrt()))
+            } else {
+                MAX_HEIGHT_METERS
+            }
         });
         let mut surface = tops.slope_limited(talus_slope, cell);
         surface.merge(&rock, |negated, rock| rock.max(-negated));
