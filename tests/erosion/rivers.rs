@@ -48,17 +48,17 @@ fn bends(course: &[Vec2]) -> [f32; 3] {
 fn on_a_plain_it_meanders_as_real_rivers_do_and_leaves_oxbows() {
     let project = land(10000, 513, "20.0 - 0.001 * p.pos.x", DRAWN);
     let mut mean_wavelength = 0.0;
-for seed in [0, 11, 12] {
+    for seed in [0, 11, 12] {
         let lines = lines(&project, &format!("--set creek.seed={seed}"));
         let [sinuosity, radius, wavelength] =
             bends(&positions(&lines[0]).iter().map(|point| point.xz()).collect::<Vec<_>>());
         let oxbows = lines.iter().filter(|line| line["kind"] == "oxbow").count();
         println!("sinuosity {sinuosity:.2}, radius {radius:.1} and wavelength {wavelength:.1} widths, {oxbows} oxbows");
         assert!(sinuosity > 1.5 && (2.0..=3.0).contains(&radius) && oxbows > 0);
-mean_wavelength += wavelength / 3.0;
-}
-// One river has only some twenty bends.
-assert!((10.0..=14.0).contains(&mean_wavelength));
+        mean_wavelength += wavelength / 3.0;
+    }
+    // One river has only some twenty bends.
+    assert!((10.0..=14.0).contains(&mean_wavelength));
     project.replace("elevation.wgsl", "0.001", "0.06");
     assert!(positions(&lines(&project, "")[0]).iter().all(|point| point.z.abs() < WIDTH_METERS));
 }

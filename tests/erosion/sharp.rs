@@ -98,7 +98,7 @@ fn level_land_sunken_land_a_tiny_grid_and_a_strip_come_out_sane() {
         assert!(change("--set sea.level=500") < 3.0, "{step}: {}", change("--set sea.level=500"));
         for flags in ["--resolution 2", "--set terrain.size=4000x20 --resolution 513x3", "--resolution 2x300"] {
             // Nothing moves by more than the relief.
-assert!(change(flags) < 140.0, "{step} {flags}: {}", change(flags));
+            assert!(change(flags) < 140.0, "{step} {flags}: {}", change(flags));
         }
     }
 }

@@ -104,6 +104,29 @@ fn covers_stack_up_and_bedrock_lies_under_them() {
 }
 
 #[test]
+fn masks_count_only_where_they_are_named_and_enabled() {
+    let project = hills_with("snow");
+    let plain = project.export("");
+    let masks = ["snow", "water", "temperature"].map(|name| format!("(name: {name:?}, mask: (base: 0.5)),")).concat();
+    project.replace("scene.ron", "(cells: 64)),", &format!("(cells: 64)), {masks}"));
+    assert_eq!(project.export(""), plain);
+    assert_eq!(project.export("--set it.mask=water --set water.enabled=false"), plain);
+    assert_ne!(project.export("--set it.mask=water"), plain);
+    project.replace("scene.ron", "(cells: 64)", r#"(cells: 64, mask: "nope")"#);
+    project.run("export . -o out.r32").fails_saying(&["scene.ron:", "`nope`"]);
+}
+
+#[test]
+fn a_second_step_takes_up_the_cover_of_the_first_and_later_erosion_gets_a_warning() {
+    let project = hills_with(r#"glacier: (cells: 64)), (name: "second", glacier"#);
+    let [with, without] = ["--set second.years=0", "--set second.enabled=false"]
+        .map(|flag| project.export(&format!("--map bedrock {flag}")));
+    assert!(largest_difference(&with, &without) < 0.01);
+    project.replace("scene.ron", "glacier: (cells: 64)),", r#"glacier: (cells: 64)), (name: "late", thermal: ()),"#);
+    assert!(project.run("check .").succeeds().stderr.contains("put it above `it`"));
+}
+
+#[test]
 fn a_colour_shader_that_knows_nothing_of_snow_gets_it_and_one_that_reads_it_does_not() {
     let project = land(1000, 33, "0.0", r#"(name: "it", snow: (chill: 20, cells: 16)),"#);
     project.write("plain.wgsl", "fn colour(s: Surface) -> Material { return material(vec3f(0.0)); }");

@@ -9,7 +9,9 @@ use talweg_core::schema::{ComponentKind, Described, same_name};
 use talweg_core::{Diagnostic, Entity, Mesh, Parameters, Role, Scene, ShaderFile, Slot, disk, limits, suggestion};
 use talweg_fields::{FieldId, FieldInfo};
 use talweg_scene::SceneFile;
-use talweg_shader::{FileContent, Files, Library, MAX_PARAMETERS, ParameterBits, Sources, UserShader};
+use talweg_shader::{
+    FileContent, Files, Library, MAX_PARAMETERS, ParameterBits, Sources, TextureParameter, TextureSource, UserShader,
+};
 
 use crate::HeightmapFile;
 
@@ -195,12 +197,13 @@ impl Inputs<'_> {
         (bits, warnings)
     }
 
-    /// The field that `@map(name)` means in an entity's shader. `None` is 1 everywhere.
-    pub fn mapped_name(&self, entity: Option<Entity>, name: &str) -> Option<String> {
-        let setting = entity.and_then(|entity| self.scene.solver_setting(entity, name));
-        match setting.as_ref().and_then(|value| value.text().ok()) {
-            Some("") => FieldInfo::named(name).map(|_| name.to_owned()),
-            named => Some(named.unwrap_or(name).to_owned()),
+    /// The field that a map means in a shader that comes with Talweg, or a copy of one. A mask of that name does not win there.
+    pub fn built_in_map(&self, entity: Option<Entity>, texture: &TextureParameter) -> Option<&'static FieldInfo> {
+        let is_shipped =
+            texture.is_of_library || entity.is_some_and(|entity| self.scene.natural_process(entity).is_some());
+        match &texture.source {
+            TextureSource::Map(name) if is_shipped => FieldInfo::named(name),
+            _ => None,
         }
     }
 

@@ -67,7 +67,11 @@ impl Loader<'_> {
         };
         let (scene, plain) = (self.inputs.scene, self.compiled(sources.clone(), role)?);
         let lays_cover = |entity| scene.natural_process(entity).is_some_and(|kind| kind != Vegetation::KIND);
-        let reads_cover = |texture: &TextureParameter| matches!(&texture.source, TextureSource::Map(name) if COVERS.iter().any(|id| id.name().eq_ignore_ascii_case(name)));
+        let reads_cover = |texture: &TextureParameter| {
+            let TextureSource::Map(name) = &texture.source else { return false };
+            texture.is_of_library
+                || matches!(self.inputs.find_field(name, &[]), Ok(NamedField::BuiltIn(info)) if COVERS.contains(&info.id()))
+        };
         if role != Role::Colour || !scene.enabled_entities().any(lays_cover) || plain.textures.iter().any(reads_cover) {
             return Ok(plain);
         }

@@ -115,16 +115,18 @@ impl Scene {
         self.order.iter().position(|&other| other == entity).unwrap_or(self.order.len())
     }
 
-    /// Where a new entity belongs in the order: new land before erosion, erosion and roads last in the stack, and
+    /// Where a new entity belongs in the order: new land before erosion, erosion and roads before snow, sand and plants, and
     /// anything else after its like.
     pub fn place_for(&self, kind: &ComponentKind) -> usize {
         let after_last = |test: &dyn Fn(&ComponentKind) -> bool| {
             self.order.iter().rposition(|&entity| self.kinds(entity).iter().any(test)).map(|index| index + 1)
         };
         let first_erosion = self.entities().position(|entity| self.kinds(entity).iter().any(ComponentKind::simulates));
+        let first_of_nature = self.entities().position(|entity| self.natural_process(entity).is_some());
         match kind.is_in_stack() {
             true => first_erosion
                 .filter(|_| !kind.simulates() && kind != Spline::KIND)
+                .or(first_of_nature.filter(|_| kind.group == Group::Erosion || kind == Spline::KIND))
                 .or(after_last(&ComponentKind::is_in_stack))
                 .unwrap_or(1),
             false => after_last(&|other| other == kind).unwrap_or(self.order.len()),

@@ -1,7 +1,8 @@
 //! Warnings about settings that are within their ranges, and yet do not suit the scene.
 
-use talweg_core::components::{Agents, Cliffs, Coast, Droplets, Floater, Model, Scatter, Sea, Strata, Terrain};
+use talweg_core::components::{Agents, Cliffs, Coast, Droplets, Floater, Model, River, Scatter, Sea, Strata, Terrain};
 use talweg_core::scatter::max_drawn;
+use talweg_core::schema::Group;
 use talweg_core::{Diagnostic, Entity, Scene, Slot};
 use talweg_scene::SceneFile;
 
@@ -46,8 +47,34 @@ pub fn advice(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
     let without_sea = scene.each::<Coast>().filter(|_| scene.single::<Sea>().is_none());
     let without_sea =
         without_sea.map(|(entity, _)| (entity, "retreat", "a `coast` does nothing without a `sea`".to_owned()));
+    let pointlike = scene.each::<River>().filter(|(_, river)| river.points.0.len() == 1);
+    let pointlike = pointlike.map(|(entity, _)| {
+        (entity, "points", "a river needs two `points`, or none to be found from the flow".to_owned())
+    });
     let placed = |(entity, field, message)| {
         file.error_at(&scene.name(entity), Some(&Slot::field(field)), message).into_warning()
     };
-    downpours.chain(crowds).chain(stranded).chain(without_beds).chain(without_sea).map(placed).collect()
+    downpours
+        .chain(crowds)
+        .chain(stranded)
+        .chain(without_beds)
+        .chain(without_sea)
+        .chain(pointlike)
+        .map(placed)
+        .chain(erosion_after_nature(file, scene))
+        .collect()
+}
+
+fn erosion_after_nature(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
+    let mut from_first = scene.enabled_entities().skip_while(|&entity| scene.natural_process(entity).is_none());
+    let Some(first) = from_first.next().map(|entity| scene.name(entity)) else { return Vec::new() };
+    let late = from_first.filter(|&entity| scene.kinds(entity).step().is_some_and(|kind| kind.group == Group::Erosion));
+    let warning = |entity| {
+        let name = scene.name(entity);
+        let message = format!(
+            "`{name}` cuts the land without moving the snow, ice, sand or plants on it; put it above `{first}`"
+        );
+        file.error_at(&name, None, message).into_warning()
+    };
+    late.map(warning).collect()
 }

@@ -165,7 +165,8 @@ impl Reads<'_> {
             shader.into_iter().flat_map(|shader| &shader.textures).filter_map(|texture| match &texture.source {
                 TextureSource::Map(name) => {
                     let is_setting = inputs.scene.solver_setting(entity, name).is_some();
-                    (!is_setting).then(|| (name.clone(), texture.site.clone()))
+                    (!is_setting && inputs.built_in_map(Some(entity), texture).is_none())
+                        .then(|| (name.clone(), texture.site.clone()))
                 }
                 TextureSource::Image { .. } => None,
             });

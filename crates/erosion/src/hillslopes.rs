@@ -97,9 +97,10 @@ pub struct Shaping<'a> {
 impl Shaping<'_> {
     /// `heights` has the guide's cells, halved some number of times.
     pub fn run(&self, heights: &mut Grid, guide: &Guide, context: &PassContext) -> Result<(), Cancelled> {
-        let (lattice, mut drainage) = (context.lattice, Drainage::new(context.lattice));
+        let lattice = context.lattice;
         let (thresholds, vigours) = self.thresholds_and_vigours(heights, guide, lattice);
         self.roughen(heights, (&thresholds, &vigours), lattice);
+        let mut drainage = Drainage::new(lattice);
         for round in 0..self.rounds {
             context.report(round as f32 / self.rounds as f32)?;
             drainage.route(heights, context.sea_level_meters, None, hash_u32(self.seed ^ round));

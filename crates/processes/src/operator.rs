@@ -51,17 +51,25 @@ impl Simulate {
     }
 
     fn lay_covers(&self, state: &ProcessState, height: &Grid, domain: &Domain, fields: &mut Fields) -> Result<()> {
-        let (land, on_own_grid) =
-            (fields.read(&HEIGHT)?, |id: FieldId| Some((id.clone(), Grid::clone(&*state.field(&id, self.0.dims)?))));
-        let depths = self.covers().into_iter().filter_map(on_own_grid).collect();
-        let Covered { mut rise, depths } =
-            cover::lay_on(&land, domain.cell_meters(), (&state.surroundings.below, height), depths);
-        let mut heights = Grid::clone(&land);
+        let (covers, own) = (self.covers(), domain.on_grid(self.0.dims));
+        // What lay there before has been taken up by the solver, and is laid anew.
+        let bare = |fields: &mut Fields| {
+            let mut heights = Grid::clone(&*fields.read(&HEIGHT)?);
+            for id in &covers {
+                fields
+                    .read_unless_zero(id)?
+                    .iter()
+                    .for_each(|depths| heights.merge(depths, |height, depth| height - depth));
+            }
+            Ok(heights)
+        };
+        let (mut heights, before) = (bare(fields)?, fields.on(&own, bare)?);
+        let depths = covers.iter().filter_map(|id| Some((id.clone(), Grid::clone(&*state.field(id, self.0.dims)?))));
+        let Covered { rise, depths } =
+            cover::lay_on(&heights, domain.cell_meters(), (&before, height), depths.collect());
         heights.merge(&rise, |height, rise| height + rise);
         for (id, depths) in depths {
             heights.merge(&depths, |height, depth| height + depth);
-            // The cover that was there before has been taken up, and is no loss of rock.
-            fields.read_unless_zero(&id)?.iter().for_each(|earlier| rise.merge(earlier, |rise, depth| rise + depth));
             fields.write(id, depths);
         }
         fields.write(HEIGHT, heights);

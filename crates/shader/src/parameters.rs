@@ -21,6 +21,8 @@ pub struct TextureParameter {
     pub source: TextureSource,
     /// Where the hint is written.
     pub site: Diagnostic,
+    /// Whether Talweg's library declares it. Its map is then the built-in field, whatever the scene's masks are named.
+    pub is_of_library: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

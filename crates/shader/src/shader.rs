@@ -187,7 +187,11 @@ fn texture_parameter(
             if let TextureSource::Image { file, .. } = &mut source {
                 *file = disk::folder_of(&module.path).join(file.to_string_lossy().replace('\\', "/"));
             }
-            return Ok(TextureParameter { source, site: module.error((bytes.clone(), String::new())) });
+            return Ok(TextureParameter {
+                source,
+                site: module.error((bytes.clone(), String::new())),
+                is_of_library: !module.is_users(),
+            });
         }
         Some((Hint::Texture(_), _)) => "this must be a `texture_2d<f32>`",
         _ if ty.starts_with(":texture") => "a texture needs a hint: `/// @texture(\"rock.png\")` or `/// @map(name)`",

@@ -261,8 +261,8 @@ pub struct Export {
     /// Samples each way [default: the scene's]
     #[arg(long, value_name = "N|WxH", value_parser = sides)]
     pub resolution: Option<[u64; 2]>,
-    /// height (the default), albedo, normal, normal-dx, splat, splat2, occlusion, flow, wear, deposit, slope, curvature,
-    /// lake, water, or the name of a mask. With --for, each one is added to the folder
+    /// height (the default), albedo, normal, normal-dx, splat, splat2, scatter, rivers, or any field or mask, such as flow,
+    /// slope, wear, water or snow. With --for, each one is added to the folder
     #[arg(long = "map", value_name = "NAME")]
     pub maps: Vec<String>,
     /// Cut the land into N by N tiles

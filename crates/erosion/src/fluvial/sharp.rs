@@ -38,6 +38,7 @@ pub fn finer_level(
     let by_level = |figures: &[f32]| figures[coarser.index.min(figures.len() - 1)];
     let bends = Schedule { warp_cells: [by_level(&[1.6, 0.9, 0.5, 0.0]), by_level(&[2.4, 1.0, 0.0])], ..*schedule };
     let (heights, mut cover) = inherit::land(base, coarser, context.lattice, &bends, seed, mobility.as_ref());
+    drop(mobility);
     cover.merge(&heights, |bedrock, height| height - bedrock);
     shape_level((heights, cover), (coarser.index + 1, coarser.guide.clone()), settings, (schedule, seed), context)
 }
@@ -66,15 +67,17 @@ pub fn shape_level(
     let by_level = |figures: &[f32]| figures[index.min(figures.len() - 1)];
     let masks = masks_on(&heights, settings, schedule, context)?;
     let (rain, softness) = (masks.rain.clone(), masks.hardness.as_ref().map(|hardness| hardness.map(|own| 1.0 - own)));
-    let (mobility, mut rivers) =
-        (with_margin(thermal::mobility(masks)), Rivers::new(lattice, context.sea_level_meters, schedule.steepness));
+    let mobility = with_margin(thermal::mobility(masks));
     let guide = guide.unwrap_or_else(|| {
         let dims = coarser_dims(lattice.dims, 2);
         Arc::new(Guide::new(heights.resample_linear(dims), lattice.with_dims(dims).cell_meters(), false))
     });
 
-    let mut freedom = mobility.clone().unwrap_or_else(|| heights.map(|_| 1.0));
-    let (sea_level, shore_meters) = (context.sea_level_meters.unwrap_or(f32::MIN), rivers.depth_unit_meters.max(1e-20));
+    let mut freedom = mobility.unwrap_or_else(|| heights.map(|_| 1.0));
+    let (sea_level, shore_meters) = (
+        context.sea_level_meters.unwrap_or(f32::MIN),
+        (schedule.steepness * lattice.cell_meters().min_element()).max(1e-20),
+    );
     freedom.merge(&heights, |share, height| share * ((height - sea_level) / shore_meters).clamp(0.0, 1.0));
     let held = coarsened(&heights, coarser_dims(lattice.dims, by_level(&[4.0, 8.0]) as usize));
     let shaping = Shaping {
@@ -93,7 +96,7 @@ pub fn shape_level(
     };
     shaping.run(&mut heights, &guide, context)?;
 
-    let before = heights.clone();
+    let (before, mut rivers) = (heights.clone(), Rivers::new(lattice, context.sea_level_meters, schedule.steepness));
     rivers.route(&heights, rain.as_ref(), seed);
     let planation = maturity * (2.0 * settings.deposition).min(1.5);
     if index == 1 {
@@ -105,6 +108,7 @@ pub fn shape_level(
     }
     cover.merge(&heights, |cover, height| cover + height);
     cover.merge(&before, |cover, before| cover - before);
+    drop((before, freedom));
     let bed_cells = by_level(&[0.0, 0.15, 0.2, 0.1]);
     rivers.drain(&mut heights, (rain.as_ref(), softness.as_ref()), (maturity, bed_cells), seed);
     cover.merge(&heights, |cover, height| height - cover.max(0.0));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use talweg_assets::{Asset, BoundShader, ShaderPass, TextureInput};
 use talweg_core::components::Terrain;
 use talweg_core::{Diagnostic, Entity, Key, Role};
+use talweg_fields::FieldInfo;
 use talweg_shader::{TextureParameter, TextureSource, UserShader};
 
 use super::Planner;
@@ -89,11 +90,18 @@ impl Planner<'_> {
     ) -> Result<TextureInput, Diagnostic> {
         Ok(match &texture.source {
             TextureSource::Map(name) => {
-                let Some(name) = self.loader.inputs.mapped_name(entity, name) else {
-                    return Ok(TextureInput::Image(self.loader.plain_image(u8::MAX)));
-                };
+                let (scene, built_in) =
+                    (self.scene(), self.loader.inputs.built_in_map(entity, texture).map(FieldInfo::id));
+                let owner = entity.filter(|&entity| scene.solver_setting(entity, name).is_some());
+                if let Some((entity, kind)) = owner.and_then(|entity| Some((entity, scene.natural_process(entity)?))) {
+                    let field = self.field_in_kind(entity, kind, name)?.or(built_in);
+                    return Ok(field
+                        .map_or_else(|| TextureInput::Image(self.loader.plain_image(u8::MAX)), TextureInput::Field));
+                } else if let Some(id) = built_in {
+                    return Ok(TextureInput::Field(id));
+                }
                 let named =
-                    self.loader.find_field(&name, &self.mask_chain).map_err(|cause| texture.site.saying(cause))?;
+                    self.loader.find_field(name, &self.mask_chain).map_err(|cause| texture.site.saying(cause))?;
                 self.field(named)?.map_or_else(|| TextureInput::Image(self.loader.plain_image(0)), TextureInput::Field)
             }
             TextureSource::Image { file, is_srgb } => {

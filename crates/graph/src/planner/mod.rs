@@ -97,12 +97,21 @@ impl<'a> Planner<'a> {
 
     /// The field that a setting of an entity's `C` names, such as its `rain`, if it names one that is enabled.
     pub fn field_in<C: Described>(&mut self, entity: Entity, setting: &str) -> Result<Option<FieldId>, Diagnostic> {
-        let MaskName(name) = self.scene().field(entity, &format!("{}.{setting}", C::KIND.name)).unwrap_or_default();
+        self.field_in_kind(entity, C::KIND, setting)
+    }
+
+    fn field_in_kind(
+        &mut self,
+        entity: Entity,
+        kind: &'static ComponentKind,
+        setting: &str,
+    ) -> Result<Option<FieldId>, Diagnostic> {
+        let MaskName(name) = self.scene().field(entity, &format!("{}.{setting}", kind.name)).unwrap_or_default();
         match self.loader.find_field(&name, &self.mask_chain) {
             _ if name.is_empty() => Ok(None),
             Ok(named) => self.field(named),
             Err(cause) => {
-                let slot = self.scene().slot_of(entity, C::KIND, setting);
+                let slot = self.scene().slot_of(entity, kind, setting);
                 self.loader.findings.fail(self.loader.inputs.error(entity, &slot, cause));
                 Ok(None)
             }
