@@ -8,6 +8,9 @@ use crate::components::{self, Agents, Layer, Mask, River, Sea, Simulation, Solve
 use crate::schema::{ComponentKind, Described, FieldType, Group, Kinds, Shape};
 use crate::suggestion;
 
+/// The format that new scenes have, and the newest that this release reads.
+pub const VERSION: u32 = 2;
+
 /// How files, the command line and other entities refer to an entity.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Name(pub String);
@@ -77,7 +80,7 @@ impl Scene {
 
     /// A scene with nothing but the entities that every scene has.
     pub fn empty() -> Self {
-        let mut scene = Self::of_version(crate::VERSION);
+        let mut scene = Self::of_version(VERSION);
         scene.add_implied();
         scene
     }

@@ -4,10 +4,7 @@ use hecs::Entity;
 
 use crate::components::Simulation;
 use crate::schema::{ComponentKind, Described, Field};
-use crate::{Change, Edit, Scene, Slot};
-
-/// The format that new scenes have, and the newest that this release reads.
-pub const VERSION: u32 = 2;
+use crate::{Change, Edit, Scene, Slot, VERSION};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Upgrade {
