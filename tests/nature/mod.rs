@@ -122,7 +122,7 @@ fn a_second_step_takes_up_the_cover_of_the_first_and_later_erosion_gets_a_warnin
     let [with, without] = ["--set second.years=0", "--set second.enabled=false"]
         .map(|flag| project.export(&format!("--map bedrock {flag}")));
     assert!(largest_difference(&with, &without) < 0.01);
-    project.replace("scene.ron", "glacier: (cells: 64)),", r#"glacier: (cells: 64)), (name: "late", thermal: ()),"#);
+    project.replace("scene.ron", r#"(name: "second","#, r#"(name: "late", thermal: ()), (name: "second","#);
     assert!(project.run("check .").succeeds().stderr.contains("put it above `it`"));
 }
 

@@ -45,7 +45,9 @@ fn a_new_layer_asks_for_a_shader_and_a_spring_brings_the_simulations_settings() 
 #[test]
 fn new_scatters_get_seeds_of_their_own() {
     let mut rig = rig();
-    ["Add", "Dressing", "Scatter", "Add", "Dressing", "Scatter"].into_iter().for_each(|label| rig.click(label));
+    ["Add", "Dressing", "Scatter", "coast", "Add", "Dressing", "Scatter"]
+        .into_iter()
+        .for_each(|label| rig.click(label));
     let seeds: Vec<_> =
         rig.state().scene.all::<talweg_core::components::Scatter>().iter().map(|own| own.seed).collect();
     assert!(seeds.len() >= 2 && seeds.is_sorted_by(|a, b| a < b), "{seeds:?}");

@@ -7,6 +7,8 @@ use glam::{Vec2, Vec3};
 use talweg_core::components::{Camera, Mask, Sculpt, Spline, Spring, Sun, Terrain};
 use talweg_core::{Brush, Slot};
 use talweg_ui::Command;
+// It declares the landforms.
+use talweg_operators as _;
 
 use crate::rig::{Hands, Rig, rig};
 
