@@ -15,6 +15,7 @@ const TERRACE_HEIGHT: f32 = 0.006;
 const TREADS: f32 = 2.0;
 /// The share of a step's height that is planed down to its tread.
 const TREAD_SHARE: f32 = 0.65;
+const LEAST_TERRACE_CELLS: f32 = 4.0;
 /// The radius of the delta of a river that drains the whole map, as a share of the map's width.
 const DELTA_RADIUS: f32 = 0.13;
 /// Of a delta's front, under the sea.
@@ -35,12 +36,16 @@ pub fn plane(heights: &mut Grid, rivers: &Rivers, scale_meters: f32, mobility: &
         }
     }
     // Neighbours may drain to far parts of a river, which would leave seams.
-    let (levels, steps) = (blurred(&levels, 6), blurred(&steps, 6));
+    let (levels, steps, smooth) = (blurred(&levels, 6), blurred(&steps, 6), blurred(heights, 6));
     *heights = Grid::from_fn(heights.dims(), |x, y| {
         let (height, step) = (heights.at(x, y), steps.at(x, y).max(1e-20));
-        let above = ((height - levels.at(x, y)) / step).clamp(0.0, TREADS).fract();
+        let treads = ((height - levels.at(x, y)) / step).clamp(0.0, TREADS);
+        // A terrace that is too narrow for the grid would look like a contour line.
+        let tread_cells = step / smooth.gradient_and_curvature(x, y, Vec2::ONE).0.length().max(1e-20);
+        let (above, share) =
+            (treads.fract(), if treads > 1.0 { ease(tread_cells / LEAST_TERRACE_CELLS - 1.0) } else { 1.0 });
         let planed = 0.12 * above + 0.88 * ease((above - TREAD_SHARE) / (1.0 - TREAD_SHARE));
-        height + (planed - above) * step * mobility.at(x, y)
+        height + (planed - above) * step * share * mobility.at(x, y)
     });
 }
 
