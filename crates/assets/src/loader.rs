@@ -65,14 +65,18 @@ impl Loader<'_> {
             Some(entity) => self.inputs.sources(entity, role)?,
             None => Sources::read_default(self.inputs.files, self.inputs.library, role)?,
         };
-        let (scene, plain) = (self.inputs.scene, self.compiled(sources.clone(), role)?);
+        let scene = self.inputs.scene;
         let lays_cover = |entity| scene.natural_process(entity).is_some_and(|kind| kind != Vegetation::KIND);
+        if role != Role::Colour || !scene.enabled_entities().any(lays_cover) {
+            return self.compiled(sources, role);
+        }
+        let plain = self.compiled(sources.clone(), role)?;
         let reads_cover = |texture: &TextureParameter| {
             let TextureSource::Map(name) = &texture.source else { return false };
             texture.is_of_library
                 || matches!(self.inputs.find_field(name, &[]), Ok(NamedField::BuiltIn(info)) if COVERS.contains(&info.id()))
         };
-        if role != Role::Colour || !scene.enabled_entities().any(lays_cover) || plain.textures.iter().any(reads_cover) {
+        if plain.textures.iter().any(reads_cover) {
             return Ok(plain);
         }
         let covered = sources.covered(self.inputs.files)?;

@@ -46,7 +46,7 @@ pub use history::History;
 pub use job::{CancelFlag, Cancelled};
 pub use key::{Bits, Key, Keyed};
 pub use legend::Legend;
-pub use points::Points;
+pub use points::{Points, nearest_on_piece};
 pub use ramp::{Curve, Gradient, MAX_STOPS};
 pub use random::{hash_u32, unit_float};
 pub use scene::{Disabled, Name, Parameters, Parent, Role, Scene, ShaderFile, VERSION};

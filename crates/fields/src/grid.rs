@@ -3,7 +3,7 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 /// Samples across (west to east) and down (north to south).
@@ -29,6 +29,12 @@ impl Dims {
     /// The number of gaps between samples each way.
     pub fn cells(self) -> Vec2 {
         Vec2::new((self.columns - 1) as f32, (self.rows - 1) as f32)
+    }
+
+    /// From 0 to 1 across the grid.
+    #[inline]
+    pub fn uv_of(self, column: usize, row: usize) -> Vec2 {
+        Vec2::new(column as f32, row as f32) / self.cells()
     }
 
     /// The column and row nearest to `uv`, which runs from 0 to 1 across the grid.
@@ -216,6 +222,12 @@ impl Grid {
         let x = along(column, self.dims.columns, cell_meters.x, &|column| self.at(column, row));
         let z = along(row, self.dims.rows, cell_meters.y, &|row| self.at(column, row));
         (Vec2::new(x.0, z.0), x.1 + z.1)
+    }
+
+    /// Of heights.
+    pub fn normal(&self, column: usize, row: usize, cell_meters: Vec2) -> Vec3 {
+        let (gradient, _) = self.gradient_and_curvature(column, row, cell_meters);
+        Vec3::new(-gradient.x, 1.0, -gradient.y).normalize_or(Vec3::Y)
     }
 
     pub fn map(&self, change: impl Fn(f32) -> f32 + Sync) -> Self {

@@ -70,8 +70,7 @@ impl Land {
     }
 
     pub fn normal(&self, column: usize, row: usize) -> Vec3 {
-        let (gradient, _) = self.gradient_and_curvature(column, row);
-        Vec3::new(-gradient.x, 1.0, -gradient.y).normalize()
+        self.heights.normal(column, row, self.lattice.cell_meters())
     }
 
     /// The rise for each metre east and south, and the curvature.

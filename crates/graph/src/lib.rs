@@ -26,4 +26,4 @@ pub use job::{BuildError, Context, Job, Result};
 pub use operator::{Fields, Operator};
 pub use planner::{Backend, Planner, ShaderHistory, Stack, StackOptions, registry};
 pub use report::StageReport;
-pub use wear::add_wear_and_deposit;
+pub use wear::{add_wear_and_deposit, heights_under};

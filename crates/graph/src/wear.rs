@@ -1,8 +1,8 @@
-//! The record of what steps have cut and laid down.
+//! The record of what steps have cut and laid down, and the land under it.
 
 use std::sync::Arc;
 
-use talweg_fields::{DEPOSIT, Grid, WEAR};
+use talweg_fields::{DEPOSIT, FieldId, Grid, HEIGHT, WEAR};
 
 use crate::{Fields, Result};
 
@@ -20,4 +20,13 @@ pub fn add_wear_and_deposit((mut cut, mut laid): (Grid, Grid), fields: &mut Fiel
         fields.write(WEAR, cut);
     }
     Ok(())
+}
+
+/// The heights, less some fields of depths.
+pub fn heights_under<'a>(covers: impl IntoIterator<Item = &'a FieldId>, fields: &mut Fields) -> Result<Grid> {
+    let mut heights = Grid::clone(&*fields.read(&HEIGHT)?);
+    for id in covers {
+        fields.read_unless_zero(id)?.iter().for_each(|depths| heights.merge(depths, |height, depth| height - depth));
+    }
+    Ok(heights)
 }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use talweg_assets::field_texture;
 use talweg_core::components::{Agents, Solver};
-
 use talweg_core::{Entity, Key, Keyed};
 use talweg_fields::{COVERS, DEPOSIT, Domain, FieldId, Grid, HEIGHT, LAKE, WEAR};
-use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit, operator};
+use talweg_graph::{
+    Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit, heights_under, operator,
+};
 
 use crate::cover::{self, Covered};
 use crate::plan::ProcessPlan;
@@ -53,16 +54,7 @@ impl Simulate {
     fn lay_covers(&self, state: &ProcessState, height: &Grid, domain: &Domain, fields: &mut Fields) -> Result<()> {
         let (covers, own) = (self.covers(), domain.on_grid(self.0.dims));
         // What lay there before has been taken up by the solver, and is laid anew.
-        let bare = |fields: &mut Fields| {
-            let mut heights = Grid::clone(&*fields.read(&HEIGHT)?);
-            for id in &covers {
-                fields
-                    .read_unless_zero(id)?
-                    .iter()
-                    .for_each(|depths| heights.merge(depths, |height, depth| height - depth));
-            }
-            Ok(heights)
-        };
+        let bare = |fields: &mut Fields| heights_under(&covers, fields);
         let (mut heights, before) = (bare(fields)?, fields.on(&own, bare)?);
         let depths = covers.iter().filter_map(|id| Some((id.clone(), Grid::clone(&*state.field(id, self.0.dims)?))));
         let Covered { rise, depths } =
@@ -126,12 +118,14 @@ impl Operator for Simulate {
                 fields.write(id, grid);
             }
         }
-        if let Some(height) = state.height().filter(|_| !self.covers().is_empty()) {
-            self.lay_covers(&state, &height, domain, fields)?;
-        } else if let Some(height) = state.height() {
-            let before = self.0.layout().is_solver.then_some(&*state.surroundings.below);
-            let land = moved_land(&*fields.read(&HEIGHT)?, (before, &height));
-            fields.write(HEIGHT, land);
+        match state.height() {
+            Some(height) if !self.covers().is_empty() => self.lay_covers(&state, &height, domain, fields)?,
+            Some(height) => {
+                let before = self.0.layout().is_solver.then_some(&*state.surroundings.below);
+                let land = moved_land(&*fields.read(&HEIGHT)?, (before, &height));
+                fields.write(HEIGHT, land);
+            }
+            None => {}
         }
         fields.write_payload(self.0.state_id(), state);
         Ok(())

@@ -44,8 +44,8 @@ talweg_core::gpu_struct! {
         flood_level_meters: f32,
         wants_probe: u32,
         wants_moves: u32,
-sea_level_meters: f32,
-_padding: u32,
+        sea_level_meters: f32,
+        _padding: u32,
     }
 }
 

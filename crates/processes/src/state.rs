@@ -170,7 +170,7 @@ fn nearest(grid: Arc<Grid>, dims: Dims) -> Arc<Grid> {
         return grid;
     }
     Arc::new(Grid::from_fn(dims, |column, row| {
-        let (column, row) = grid.dims().nearest(Vec2::new(column as f32, row as f32) / dims.cells());
+        let (column, row) = grid.dims().nearest(dims.uv_of(column, row));
         grid.at(column, row)
     }))
 }

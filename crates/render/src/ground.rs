@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{UVec2, Vec2};
+use glam::UVec2;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
@@ -107,7 +107,7 @@ impl Ground {
             let Some(probe) = &self.land.probe else { return gpu.texture_of("no probe", [3, 3], HDR, &[&[0; 72]]) };
             let (dims, (low, high)) = (probe.values.dims().at_most(4097), probe.range);
             let texels = Image::from_fn(dims.columns, dims.rows, |x, y| {
-                match probe.at(Vec2::new(x as f32, y as f32) / dims.cells()) {
+                match probe.at(dims.uv_of(x, y)) {
                     Some(value) if value.is_finite() => {
                         [(value - low) / (high - low).max(f32::MIN_POSITIVE), 1.0, 0.0, 0.0]
                     }

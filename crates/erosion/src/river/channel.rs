@@ -1,7 +1,7 @@
 //! Cutting rivers' channels into a grid, and filling them.
 
 use glam::Vec2;
-use talweg_core::{CancelFlag, Cancelled};
+use talweg_core::{CancelFlag, Cancelled, nearest_on_piece};
 use talweg_fields::{Domain, Grid, Window, ease};
 
 use super::line::{RiverLine, RiverNetwork, Station};
@@ -84,9 +84,9 @@ impl Channels {
                 let offset = Vec2::new(column as f32, row as f32) * map.cell_meters()
                     - map.size_meters / 2.0
                     - ends[0].xz_meters;
-                let share = (offset.dot(along) / along.length_squared().max(1e-20)).clamp(0.0, 1.0);
+                let (distance_meters, share) = nearest_on_piece(offset, along);
                 let [half_width_meters, depth_meters] = sizes[0].lerp(sizes[1], share).to_array();
-                let beyond_bank_meters = offset.distance(along * share) - half_width_meters;
+                let beyond_bank_meters = distance_meters - half_width_meters;
                 if beyond_bank_meters < reach_meters {
                     let (level_meters, velocity) =
                         (ends[0].toward(&ends[1], share).level_meters, along.normalize_or_zero() * speed);

@@ -50,8 +50,7 @@ impl Retreat {
         let [east, south] =
             [8, 9].map(|salt| octave(dims, features, 0.6 * roughness * retreat_meters, hash_u32(seed) ^ salt));
         Grid::from_fn(dims, |x, y| {
-            let uv =
-                Vec2::new(x as f32, y as f32) / dims.cells() + Vec2::new(east.at(x, y), south.at(x, y)) / size_meters;
+            let uv = dims.uv_of(x, y) + Vec2::new(east.at(x, y), south.at(x, y)) / size_meters;
             let loss = (land.at(x, y) - shrunk.sample(uv)).max(0.0);
             land.at(x, y) - loss * ease(loss / (RETREATING_SLOPE * retreat_meters))
         })

@@ -65,10 +65,6 @@ fn coarse_land(domain: &Domain, fields: &mut Fields, side: usize) -> Result<(Arc
     Ok((fields.read(&HEIGHT)?.fitted_to(dims), domain.map.with_dims(dims).cell_meters()))
 }
 
-fn uv_of(grid: &Grid, column: usize, row: usize) -> Vec2 {
-    Vec2::new(column as f32, row as f32) / grid.dims().cells()
-}
-
 #[derive(Hash)]
 struct Temperature(Option<Climate>);
 

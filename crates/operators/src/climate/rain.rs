@@ -6,7 +6,7 @@ use talweg_core::components::Climate;
 use talweg_fields::{Domain, Grid, HEIGHT};
 use talweg_graph::{Access, Fields, Global, Job, Operator, Reach, Result};
 
-use super::{RAIN, RAINFALL, altitudes, coarse_land, uv_of};
+use super::{RAIN, RAINFALL, altitudes, coarse_land};
 
 /// A rise of this much, or a fall of this much behind a range, changes the rain by a factor of e.
 const LIFT_METERS: f32 = 1100.0;
@@ -37,7 +37,7 @@ impl Operator for Rain {
         let stride = self.downwind.0 * STRIDE * size.max_element() / size;
         let wetness = Grid::from_fn(land.dims(), |column, row| {
             let upwind =
-                |strides: f32| land.sample(uv_of(&land, column, row) - stride * strides) - land.at(column, row);
+                |strides: f32| land.sample(land.dims().uv_of(column, row) - stride * strides) - land.at(column, row);
             // The air takes up water again as it goes.
             let barrier = |strides: u8| upwind(strides.into()) * (1.0 - 0.5 * f32::from(strides) / f32::from(STRIDES));
             let sheltering = (1..=STRIDES).map(barrier).fold(0.0, f32::max);

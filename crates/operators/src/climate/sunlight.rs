@@ -5,7 +5,7 @@ use talweg_core::Bits;
 use talweg_fields::{Domain, Grid, HEIGHT};
 use talweg_graph::{Access, Fields, Job, Operator, Reach, Result};
 
-use super::{SUNLIGHT, coarse_land, uv_of};
+use super::{SUNLIGHT, coarse_land};
 
 /// Of winter, spring and autumn, and summer.
 const DECLINATIONS_DEGREES: [f32; 3] = [-20.0, 0.0, 20.0];
@@ -43,11 +43,6 @@ impl Sunlight {
     }
 }
 
-fn normal_at(heights: &Grid, column: usize, row: usize, cell_meters: Vec2) -> Vec3 {
-    let (gradient, _) = heights.gradient_and_curvature(column, row, cell_meters);
-    Vec3::new(-gradient.x, 1.0, -gradient.y).normalize_or(Vec3::Y)
-}
-
 impl Operator for Sunlight {
     fn access(&self) -> Access {
         Access::reading([HEIGHT], Reach::WholeMap).writing(SUNLIGHT)
@@ -64,11 +59,11 @@ impl Operator for Sunlight {
             let distances: Vec<_> =
                 (0..SHADOW_STEPS).map(|step| 1.5 * cell.max_element() * 1.7_f32.powi(step)).collect();
             let is_lit = Grid::from_fn(land.dims(), |column, row| {
-                let (height, uv) = (land.at(column, row), uv_of(&land, column, row));
+                let (height, uv) = (land.at(column, row), land.dims().uv_of(column, row));
                 let is_clear = |&meters: &f32| {
                     land.sample(uv + heading * meters / domain.map.size_meters) <= height + rise * meters
                 };
-                f32::from(normal_at(&land, column, row, cell).dot(beam) > 0.0 && distances.iter().all(is_clear))
+                f32::from(land.normal(column, row, cell).dot(beam) > 0.0 && distances.iter().all(is_clear))
             });
             for (sum, part) in sums.iter_mut().zip((beam / on_level_ground).to_array()) {
                 sum.merge(&is_lit, |sum, is_lit| sum + is_lit * part);
@@ -76,7 +71,7 @@ impl Operator for Sunlight {
         }
         let heights = fields.read(&HEIGHT)?;
         let sunlight = Grid::from_fn(domain.dims(), |column, row| {
-            let (normal, uv) = (normal_at(&heights, column, row, domain.cell_meters()), uv_of(&heights, column, row));
+            let (normal, uv) = (heights.normal(column, row, domain.cell_meters()), heights.dims().uv_of(column, row));
             let direct = normal.dot(Vec3::from(sums.each_ref().map(|sum| sum.sample(uv)))).max(0.0);
             SKY_SHARE * normal.y.midpoint(1.0) + (1.0 - SKY_SHARE) * direct
         });

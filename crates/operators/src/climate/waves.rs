@@ -5,7 +5,7 @@ use talweg_core::Bits;
 use talweg_fields::{Domain, Grid, HEIGHT, Scale};
 use talweg_graph::{Access, Fields, Global, Job, Operator, Reach, Result, derived_field};
 
-use super::{WAVES, coarse_land, uv_of};
+use super::{WAVES, coarse_land};
 
 derived_field! {
     /// The distance to the edge of the sea: above 0 on the water, and below 0 on land.
@@ -52,7 +52,8 @@ impl Operator for Waves {
         offshore.merge(&land, |meters, height| f32::from(height <= level && meters < 2.5 * cell.max_element()));
         let fetches = Grid::from_fn(land.dims(), |column, row| {
             let fetch = |&(stride, weight): &(Vec2, f32)| {
-                let is_open = |&cells: &u8| land.sample(uv_of(&land, column, row) + stride * f32::from(cells)) <= level;
+                let is_open =
+                    |&cells: &u8| land.sample(land.dims().uv_of(column, row) + stride * f32::from(cells)) <= level;
                 weight * (1..=FETCH_CELLS).take_while(is_open).count() as f32 / f32::from(FETCH_CELLS)
             };
             if offshore.at(column, row) > 0.0 { rays.iter().map(fetch).sum::<f32>() / total } else { 0.0 }

@@ -1,7 +1,7 @@
 //! `bedrock`
 
 use talweg_fields::{COVERS, DEPOSIT, Domain, Grid, HEIGHT, Scale};
-use talweg_graph::{Access, Fields, Job, Reach, Result, derived_field};
+use talweg_graph::{Access, Fields, Job, Reach, Result, derived_field, heights_under};
 
 derived_field! {
     /// The height of the rock under the loose cover, whose depths are `deposit`, `snow`, `ice` and `sand`.
@@ -10,9 +10,5 @@ derived_field! {
 }
 
 fn bedrock(_: &Domain, fields: &mut Fields, _: &Job) -> Result<Grid> {
-    let mut heights = Grid::clone(&*fields.read(&HEIGHT)?);
-    for id in COVERS.iter().chain([&DEPOSIT]) {
-        fields.read_unless_zero(id)?.iter().for_each(|cover| heights.merge(cover, |height, cover| height - cover));
-    }
-    Ok(heights)
+    heights_under(COVERS.iter().chain([&DEPOSIT]), fields)
 }

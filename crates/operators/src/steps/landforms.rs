@@ -3,7 +3,7 @@
 use glam::Vec2;
 use talweg_assets::{TextureInput, field_texture};
 use talweg_core::components::Sea;
-use talweg_core::{Bits, Diagnostic, Entity, Points, Role, component};
+use talweg_core::{Bits, Diagnostic, Entity, Points, Role, component, nearest_on_piece};
 use talweg_fields::{Dims, Domain, Grid, HEIGHT, MAX_HEIGHT_METERS};
 use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
 
@@ -159,12 +159,9 @@ fn plan_range(planner: &mut Planner, entity: Entity, range: Range) -> Result<(),
 fn distances_from(line: &[Bits<Vec2>], size: Vec2) -> Grid {
     let dims = Dims::square(CREST_SAMPLES);
     Grid::from_fn(dims, |column, row| {
-        let place = (Vec2::new(column as f32, row as f32) / dims.cells() - 0.5) * size;
-        let to_piece = |ends: &[Bits<Vec2>]| {
-            let (offset, along) = (place - ends[0].0, ends[1].0 - ends[0].0);
-            offset.distance_squared(along * (offset.dot(along) / along.length_squared().max(1e-20)).clamp(0.0, 1.0))
-        };
-        line.windows(2).map(to_piece).fold(f32::MAX, f32::min).sqrt()
+        let place = (dims.uv_of(column, row) - 0.5) * size;
+        let to_piece = |ends: &[Bits<Vec2>]| nearest_on_piece(place - ends[0].0, ends[1].0 - ends[0].0).0;
+        line.windows(2).map(to_piece).fold(f32::MAX.sqrt(), f32::min)
     })
 }
 

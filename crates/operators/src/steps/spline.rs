@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use talweg_core::components::{Course, Spline};
-use talweg_core::{Diagnostic, Entity};
+use talweg_core::{Diagnostic, Entity, nearest_on_piece};
 use talweg_fields::{Domain, Grid, HEIGHT, Land, ROAD, Window, ease};
 use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
 
@@ -49,9 +49,7 @@ fn mark_road(spline: &Spline, domain: &Domain, roads: &mut Grid) {
 
 /// The distance to a piece of the line from a place that is measured from `corner`, and how far along the piece that is.
 fn nearest_on(ends: &[Vec2], corner: Vec2, place: Vec2) -> (f32, f32) {
-    let (offset, along) = (place - (ends[0] - corner), ends[1] - ends[0]);
-    let share = (offset.dot(along) / along.length_squared().max(1e-20)).clamp(0.0, 1.0);
-    (offset.distance(along * share), share)
+    nearest_on_piece(place - (ends[0] - corner), ends[1] - ends[0])
 }
 
 fn lay_on(spline: &Spline, domain: &Domain, land: &Land) -> Grid {

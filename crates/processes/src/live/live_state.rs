@@ -78,7 +78,7 @@ impl LiveState {
         for track in self.tracks.iter().filter(|track| track.has_moved_on()) {
             let (latest, dims) = (&track.latest, fields.domain.dims());
             for (id, grid) in wanted.iter().filter_map(|id| Some((id, latest.field(id, dims)?))) {
-                let (key, value) = match track.start.field(id, dims).filter(|_| COVERS.contains(id)) {
+                let (key, value) = match COVERS.contains(id).then(|| track.start.field(id, dims)).flatten() {
                     // The stack has fitted it to the fine land, so only its change is added.
                     Some(at_start) => {
                         let (fitted, mut depths) = (fields.keyed(id), Arc::unwrap_or_clone(grid));

@@ -212,13 +212,10 @@ impl LiveProcesses {
             let TextureInput::Field(id) = input else { continue };
             // One that lays snow, say, reads only the snow that was there before it.
             let is_own_cover = |track: &Track| id.info().is_some() && track.start.plan.name == start.plan.name;
-            let share = |(writer, track): (usize, &Track)| {
-                Some((
-                    writer,
-                    SharedField::new(gpu, &Some(track).filter(|track| !is_own_cover(track))?.start.plan, id)?,
-                ))
-            };
-            if let Some((writer, shared)) = gpu.scoped(|| self.state.tracks.iter().enumerate().find_map(share))? {
+            let mut writers = self.state.tracks.iter().enumerate().filter(|(_, track)| !is_own_cover(track));
+            let share =
+                |(writer, track): (usize, &Track)| Some((writer, SharedField::new(gpu, &track.start.plan, id)?));
+            if let Some((writer, shared)) = gpu.scoped(|| writers.find_map(share))? {
                 view.value = talweg_gpu::whole_view(id.name(), &shared.texture);
                 reads.push((writer, shared));
             } else if let Some(water) = self.water.as_ref().filter(|_| [LAKE, WATER].contains(id)) {

@@ -26,8 +26,8 @@ talweg_core::gpu_struct! {
         pub lift_meters: f32,
         pub turn_radians: f32,
         pub is_styled: u32,
-pub size_stops: [f32; 2],
-pub _padding: [u32; 2],
+        pub size_stops: [f32; 2],
+        pub _padding: [u32; 2],
     }
 }
 

@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec3;
-
 use talweg_core::scatter::{Placed, max_drawn};
 use talweg_core::{Appearance, Bits, Bounds, Eye, Instances, Poses};
 use talweg_fields::Land;
