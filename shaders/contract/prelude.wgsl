@@ -127,18 +127,5 @@ fn clear_water() -> Water {
 /// The height left by the stack so far at any position, given as `Point.pos` is. Past the edge it is the edge's.
 /// In the other kinds of shader it is the height of the land that they see.
 fn below_at(pos: vec2f) -> f32 {
-    let cells = vec2f(textureDimensions(state::heights_below)) - 1.0;
-    let at = saturate((pos - state::settings.corner_meters) / state::settings.size_meters) * cells;
-    let corner = min(floor(at), cells - 1.0);
-    let texel = vec2i(corner);
-    let north = vec2f(
-        textureLoad(state::heights_below, texel, 0).x,
-        textureLoad(state::heights_below, texel + vec2i(1, 0), 0).x,
-    );
-    let south = vec2f(
-        textureLoad(state::heights_below, texel + vec2i(0, 1), 0).x,
-        textureLoad(state::heights_below, texel + vec2i(1, 1), 0).x,
-    );
-    let across = mix(north, south, at.y - corner.y);
-    return mix(across.x, across.y, at.x - corner.x);
+    return state::interpolated(state::heights_below, (pos - state::settings.corner_meters) / state::settings.size_meters);
 }

@@ -19,6 +19,23 @@ struct Settings {
 @group(1) @binding(3) var clamped: sampler;
 @group(1) @binding(4) var heights_below: texture_2d<f32>;
 
+// In a tile, each map is a texture with the tile's samples at its top left, and a coarse copy of the whole map under them.
+struct Atlas {
+    // No image of the user's has this size. It is 0 outside a tile.
+    size: vec2u,
+    // Of the whole map, and where the tile starts on it.
+    map_cells: vec2f,
+    first_sample: vec2f,
+    overview_cells: vec2f,
+    overview_row: f32,
+    // A shader sees the tile's own samples up to this many away, and the coarse copy beyond.
+    near_samples: f32,
+}
+
+// Only a bake sets these, so other passes compile without what depends on them.
+var<private> atlas: Atlas;
+var<private> own_uv: vec2f;
+
 var<private> seed: u32;
 // The bits of what was last passed to `probe`. `Probe` in `probe.rs` knows this first value as "not called".
 var<private> probed: u32 = 0x7fc0beefu;
@@ -31,6 +48,32 @@ var<private> latest_loop: u32;
 
 fn begin() {
     seed = settings.seed;
+}
+
+fn is_atlas(map: texture_2d<f32>) -> bool {
+    return atlas.size.x != 0u && all(textureDimensions(map) == atlas.size);
+}
+
+// The column and row, with a fraction, at which a map has the terrain's `uv`.
+fn texel_at(map: texture_2d<f32>, uv: vec2f) -> vec2f {
+    let on_map = saturate(uv);
+    if !is_atlas(map) {
+        return on_map * (vec2f(textureDimensions(map)) - 1.0);
+    }
+    let is_near = all(abs(on_map - own_uv) * atlas.map_cells <= vec2f(atlas.near_samples));
+    let far = on_map * atlas.overview_cells + vec2f(0.0, atlas.overview_row);
+    return select(far, max(on_map * atlas.map_cells - atlas.first_sample, vec2f(0.0)), is_near);
+}
+
+// Unlike a sampler, this takes any floats, and rounds alike in textures of any size.
+fn interpolated(map: texture_2d<f32>, uv: vec2f) -> f32 {
+    let at = texel_at(map, uv);
+    let corner = min(floor(at), vec2f(textureDimensions(map)) - 2.0);
+    let texel = vec2i(corner);
+    let north = vec2f(textureLoad(map, texel, 0).x, textureLoad(map, texel + vec2i(1, 0), 0).x);
+    let south = vec2f(textureLoad(map, texel + vec2i(0, 1), 0).x, textureLoad(map, texel + vec2i(1, 1), 0).x);
+    let across = mix(north, south, at.y - corner.y);
+    return mix(across.x, across.y, at.x - corner.x);
 }
 
 // The two stops around `x`, of the `stops.y` that start at `stops.x`. It has no loop, so it takes none of the budget.

@@ -18,6 +18,7 @@ struct Strip {
     flood_level_meters: f32,
     has_maps: u32,
     wants_probe: u32,
+    @align(16) atlas: state::Atlas,
 }
 
 @group(0) @binding(0) var<uniform> strip: Strip;
@@ -31,8 +32,11 @@ fn height_at(column: u32, row: u32) -> f32 {
     return heights[(row + 1u - strip.first_row) * strip.dims.x + column];
 }
 
-fn uv_of(column: u32, row: u32) -> vec2f {
-    return vec2f(strip.first_sample + vec2u(column, row)) / vec2f(strip.map_dims - 1u);
+// Each pass calls this once, for the sample that it is on.
+fn begin_sample(column: u32, row: u32) -> vec2f {
+    state::atlas = strip.atlas;
+    state::own_uv = vec2f(strip.first_sample + vec2u(column, row)) / vec2f(strip.map_dims - 1u);
+    return state::own_uv;
 }
 
 fn position_of(uv: vec2f) -> vec2f {

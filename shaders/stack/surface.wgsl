@@ -1,6 +1,6 @@
 // What a mask or colour shader is told about one sample of a strip.
 
-import super::strip::{strip, maps, height_at, uv_of, position_of, cell_meters};
+import super::strip::{strip, maps, height_at, begin_sample, position_of, cell_meters};
 
 fn surface_at(id: vec2u) -> Surface {
     let at = vec2u(id.x, strip.first_row + id.y);
@@ -15,7 +15,7 @@ fn surface_at(id: vec2u) -> Surface {
     let index = id.y * strip.dims.x + id.x;
 
     var s: Surface;
-    s.uv = uv_of(at.x, at.y);
+    s.uv = begin_sample(at.x, at.y);
     s.pos = position_of(s.uv);
     s.time = strip.time_secs;
     s.height = height;

@@ -11,6 +11,9 @@ fn sample(image: texture_2d<f32>, uv: vec2f, footprint: f32) -> vec4f {
 
 /// A `@map` at the terrain's `uv`.
 fn sample_map(map: texture_2d<f32>, uv: vec2f) -> f32 {
+    if state::is_atlas(map) {
+        return state::interpolated(map, uv);
+    }
     let size = vec2f(textureDimensions(map));
     return textureSampleLevel(map, state::clamped, (uv * (size - 1.0) + 0.5) / size, 0.0).x;
 }

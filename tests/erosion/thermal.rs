@@ -9,7 +9,7 @@ use crate::support::largest_difference;
 
 fn relaxed(before: &Grid, settings: &Thermal, backend: Backend) -> Grid {
     let level = thermal::erode_level(before, None, settings, &mut PassContext::plain(lattice_of(before)), backend);
-    let mut heights = level.expect("nothing cancels it").change;
+    let mut heights = level.expect("nothing cancels it").change.grid;
     heights.merge(before, |change, height| height + change);
     heights
 }

@@ -96,6 +96,8 @@ impl Project {
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_talweg"));
         command.args(words.split_whitespace()).current_dir(self.0.path());
+        // No cache can be made there, so a test that builds twice really does.
+        command.env("XDG_CACHE_HOME", "/dev/null");
         command
     }
 

@@ -141,7 +141,7 @@ impl Loader<'_> {
         build: fn(&Gpu, &[wgpu::ShaderModule; N]) -> T,
     ) -> Result<Keyed<Arc<T>>, Diagnostic> {
         let sources = read_all(self.inputs.files, self.inputs.library, paths)?;
-        let built = self.memo.get((sources, build), |gpu, (sources, build)| {
+        let built = self.memo.get((sources, Builder(build)), |gpu, (sources, Builder(build))| {
             let built = gpu.scoped(|| modules(gpu, &sources).map(|modules| Arc::new(build(gpu, &modules))));
             built.map_err(|refusal| Diagnostic::in_file(Path::new("shaders"), refusal))?
         });
@@ -184,6 +184,13 @@ impl Loader<'_> {
         self.findings.heightmap_sizes_meters.insert(self.inputs.scene.name(entity), settings.size_meters);
         Ok(Some(PlacedHeightmap { dem, settings }))
     }
+}
+
+/// It hashes as nothing, since a function's address differs from run to run. The type that it builds is in the key anyway.
+struct Builder<F>(F);
+
+impl<F> std::hash::Hash for Builder<F> {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
 }
 
 fn read_all<'a, const N: usize>(

@@ -6,9 +6,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
-/// A hash that is wide enough to stand for its inputs. Keys live for one run and are never saved.
+/// A hash that is wide enough to stand for its inputs. It means the same only to one build of the program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(u128);
+
+impl std::fmt::Display for Key {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
 
 impl Key {
     pub fn of_bytes(bytes: &[u8]) -> Self {

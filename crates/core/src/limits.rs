@@ -1,7 +1,11 @@
 //! The sizes past which input is refused.
 
+use std::sync::OnceLock;
+
 /// Samples along one side of a grid, or pixels along one side of an image.
 pub const SAMPLES_A_SIDE: u32 = 16_385;
+/// The same for an export whose tiles are built apart. Positions are floats, which leave 6 bits within a cell of this.
+pub const WORLD_SAMPLES_A_SIDE: u32 = 262_145;
 pub const SHADER_BYTES: usize = 1 << 20;
 pub const SCENE_BYTES: usize = 64 << 20;
 /// A texture, environment or mesh file.
@@ -13,10 +17,40 @@ pub const ENTITIES: usize = 100_000;
 pub const ANCESTORS: usize = 32;
 pub const RON_NESTING: usize = 128;
 
-/// Reserving address space touches no memory, and the system refuses what it could never provide.
+/// What the program holds before it has any grid, with a software adapter's compiler.
+const IDLE_BYTES: usize = 160 << 20;
+
+static MEMORY_CAP_BYTES: OnceLock<usize> = OnceLock::new();
+
+/// For the rest of the process, work that would take more than this is refused, and caches keep within it.
+pub fn cap_memory(bytes: usize) {
+    _ = MEMORY_CAP_BYTES.set(bytes);
+}
+
+/// What that cap leaves for grids.
+pub fn usable_bytes() -> usize {
+    MEMORY_CAP_BYTES.get().map_or(usize::MAX, |cap| cap.saturating_sub(IDLE_BYTES))
+}
+
 pub fn check_memory(dims: talweg_fields::Dims, bytes_a_sample: usize) -> Result<(), String> {
-    let bytes = dims.samples().saturating_mul(bytes_a_sample);
-    Vec::<u8>::new().try_reserve_exact(bytes).map_err(|_| {
-        format!("a grid of {dims} needs about {} GiB, which is more memory than is available", bytes.div_ceil(1 << 30))
-    })
+    check_bytes(format_args!("a grid of {dims}"), dims.samples().saturating_mul(bytes_a_sample))
+}
+
+pub fn check_bytes(what: impl std::fmt::Display, bytes: usize) -> Result<(), String> {
+    if let Some(&cap) = MEMORY_CAP_BYTES.get().filter(|_| bytes > usable_bytes()) {
+        let needed = spelled(bytes.saturating_add(IDLE_BYTES));
+        return Err(format!("{what} needs about {needed}, and --memory allows {}", spelled(cap)));
+    }
+    // Reserving address space touches no memory, and the system refuses what it could never provide.
+    let reserved = Vec::<u8>::new().try_reserve_exact(bytes);
+    reserved.map_err(|_| format!("{what} needs about {}, which is more memory than is available", spelled(bytes)))
+}
+
+/// Rounded up.
+pub fn spelled(bytes: usize) -> String {
+    if bytes >= 4 << 30 {
+        format!("{} GiB", bytes.div_ceil(1 << 30))
+    } else {
+        format!("{} MiB", bytes.div_ceil(1 << 20))
+    }
 }

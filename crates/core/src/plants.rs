@@ -98,7 +98,7 @@ impl Stand<'_> {
             chance -= density.sample(uv);
             chance < 0.0
         })?;
-        let (column, row) = self.land.lattice.dims.nearest(uv);
+        let (column, row) = self.land.window.dims.nearest(uv);
         let is_cliff = self.land.gradient_and_curvature(column, row).0.length() > STEEPEST_SLOPE;
         if is_cliff || water.sample(uv) > 0.0 || roads.sample(uv) > 0.02 {
             return None;

@@ -79,7 +79,7 @@ pub(crate) fn chunk_corners(land: &Land, spacing_meters: f64) -> Vec<I64Vec2> {
     let chunk_of = |xz: Vec2| {
         ((xz.as_dvec2() + land.offset_meters.as_dvec2()) / spacing_meters / f64::from(CHUNK_PLACES)).floor().as_ivec2()
     };
-    let (first, last) = (chunk_of(-land.lattice.size_meters / 2.0), chunk_of(land.lattice.size_meters / 2.0));
+    let [first, last] = land.corners_meters().map(chunk_of);
     let chunks = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
     chunks.map(|chunk| chunk.as_i64vec2() * i64::from(CHUNK_PLACES)).collect()
 }
@@ -94,7 +94,8 @@ pub(crate) fn site(
     let bits = hash_u32(hash_u32(hash_u32(seed) ^ place.x as u32) ^ place.y as u32);
     let within = jitter * Vec2::new(unit_float(bits), unit_float(bits << 12));
     let xz = ((place.as_dvec2() + within.as_dvec2()) * spacing_meters - land.offset_meters.as_dvec2()).as_vec2();
-    xz.abs().cmplt(land.lattice.size_meters / 2.0).all().then_some((xz, hash_u32(bits)))
+    let [first, last] = land.corners_meters();
+    (xz.cmpgt(first) & xz.cmplt(last)).all().then_some((xz, hash_u32(bits)))
 }
 
 /// Ranks the copies. `None` if there are none.

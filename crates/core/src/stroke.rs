@@ -110,12 +110,22 @@ impl Stroke {
         dabs
     }
 
-    /// Changes heights, or a mask, on the whole map.
+    /// How far from a sample these take values from. Smoothing twice reaches further than once, but ever more faintly.
+    pub fn reach_meters_of(strokes: &[Self]) -> f32 {
+        let reaches = strokes.iter().map(Self::reach_meters);
+        reaches.clone().sum::<f32>().min(3.0 * reaches.fold(0.0, f32::max))
+    }
+
+    fn reach_meters(&self) -> f32 {
+        if self.brush == Brush::Smooth { self.radius_meters / 3.0 } else { 0.0 }
+    }
+
+    /// Changes heights, or a mask.
     pub fn apply(&self, values: &mut Grid, domain: &Domain) {
         let dabs = self.dabs();
         let Some(window) = domain.window_around(&dabs, self.radius_meters) else { return };
-        let weights = self.weights(&dabs, window, domain);
-        let reach = (self.radius_meters / 3.0 / domain.cell_meters()).round().max(Vec2::ONE);
+        let (weights, window) = (self.weights(&dabs, window, domain), window.within(domain.window));
+        let reach = (self.reach_meters() / domain.cell_meters()).round().max(Vec2::ONE);
         let blurred = if self.brush == Brush::Smooth { box_means(values, window, reach) } else { Vec::new() };
         let (columns, strength) = (values.dims().columns, self.amount.clamp(0.0, 1.0));
         for (at, ((column, row), weight)) in window.samples().zip(weights).enumerate() {

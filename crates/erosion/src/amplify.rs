@@ -5,11 +5,11 @@ use std::sync::Arc;
 use glam::Vec2;
 use talweg_core::components::{Amplify, Heightmap, Terrain};
 use talweg_core::{Diagnostic, Entity, hash_u32, limits};
-use talweg_fields::{Dims, Grid};
-use talweg_graph::{Job, Planner, Result, operator};
+use talweg_fields::{Dims, Domain, Grid, Patch};
+use talweg_graph::{ALIGNMENT_SAMPLES, Job, Planner, Reach, Result, operator};
 
 use crate::hillslopes::{Guide, Shaping, coarsened, with_margin};
-use crate::operator::{Pass, plan_with_masks_of};
+use crate::operator::{HALO_SAMPLES, Pass, plan_with_masks_of};
 use crate::{Backend, Level, PassContext, thermal};
 
 /// Along the longer side of land that has no heightmap to say how coarse it is.
@@ -45,21 +45,29 @@ fn plan(planner: &mut Planner, entity: Entity, settings: Amplify) -> Result<(), 
     let cell_meters = given.or(surveyed).unwrap_or(Vec2::splat(size_meters.max_element() / SKETCH_CELLS));
     let is_survey = surveyed.is_some_and(|own| (own / cell_meters).max_element() > 0.7);
     let samples =
-        (size_meters / cell_meters).round().clamp(Vec2::ONE, Vec2::splat(limits::SAMPLES_A_SIDE as f32 - 1.0)) + 1.0;
+        (size_meters / cell_meters).round().clamp(Vec2::ONE, Vec2::splat(limits::WORLD_SAMPLES_A_SIDE as f32 - 1.0))
+            + 1.0;
     let coarsest = Dims::new(samples.x as usize, samples.y as usize);
     plan_with_masks_of::<Amplify, _>(planner, entity, Amplification { settings, coarsest, is_survey })
 }
 
 impl Pass for Amplification {
-    const IS_COARSE_TO_FINE: bool = false;
+    const ROUTES_WATER: bool = true;
     const HAS_GPU_KERNELS: bool = false;
 
+    /// Its finest grid may be a little coarser than the one that is asked for.
+    fn reach(&self, _: Dims) -> Reach {
+        Reach::Samples(2 * HALO_SAMPLES)
+    }
+
     /// Land that is already as fine as what is asked for gets none.
-    fn own_grids(&self, asked: Dims, _: Dims) -> Vec<Dims> {
+    fn grids(&self, asked: &Domain, _: Dims) -> Vec<Dims> {
+        let most_a_side =
+            (limits::SAMPLES_A_SIDE as usize).max(if asked.is_whole() { 0 } else { 2 * asked.map.dims.longer_side() });
+        let asked = asked.map.dims;
         let halved = |dims: &Dims| {
             let finer = Dims::new(2 * dims.columns - 1, 2 * dims.rows - 1);
-            let fits = finer.columns.max(finer.rows) <= limits::SAMPLES_A_SIDE as usize
-                && finer.samples() <= 16 * asked.samples();
+            let fits = finer.longer_side() <= most_a_side && finer.samples() <= 16 * asked.samples();
             (fits && (dims.cells() / asked.cells()).max_element() < FINE_ENOUGH).then_some(finer)
         };
         match halved(&self.coarsest).filter(|_| self.settings.strength > 0.0) {
@@ -81,21 +89,33 @@ impl Pass for Amplification {
         job: &Job,
     ) -> Result<Level> {
         job.count("levels", 1.0);
-        let (lattice, nothing) = (context.lattice, Grid::zeros(Dims::square(2)));
+        let (domain, nothing) = (context.domain, Patch::whole(Grid::zeros(Dims::square(2))));
         // A ridge that is added is rock, and no deposit.
-        let level =
-            |index, change, guide| Level { deposit: Some(nothing.clone()), guide, ..Level::of_change(index, change) };
-        let Some((coarser, guide)) = coarser.and_then(|coarser| Some((coarser, coarser.guide.clone()?))) else {
-            let guide = Guide::new(base.clone(), lattice.cell_meters(), self.is_survey);
-            return Ok(level(0, nothing.clone(), Some(Arc::new(guide))));
+        let level = |index, region, change, guide| Level {
+            deposit: Some(nothing.clone()),
+            guide,
+            ..Level::of_change(index, region, change)
         };
-        let (index, mut heights) = (coarser.index + 1, coarser.change_on(base.dims()));
+        let Some((coarser, guide)) = coarser.and_then(|coarser| Some((coarser, coarser.guide.clone()?))) else {
+            let guide =
+                Guide::new(Patch { region: domain.region(), grid: base.clone() }, domain.cell_meters(), self.is_survey);
+            return Ok(level(0, nothing.region, nothing.grid.clone(), Some(Arc::new(guide))));
+        };
+        let (index, mut heights) = (coarser.index + 1, coarser.change_on(domain.region()));
         heights.merge(base, |change, base| base + change);
 
         // The last figure of each list holds for all finer levels.
         let by_level = |figures: &[f32]| figures[(index - 1).min(figures.len() - 1)];
-        let cell_meters = lattice.cell_meters().min_element().max(LEAST_CELL_METERS / (1 << index) as f32);
-        let designed = (!self.is_survey).then(|| coarsened(base, guide.heights.dims()));
+        let cell_meters = domain.cell_meters().min_element().max(LEAST_CELL_METERS / (1 << index) as f32);
+        let stride = 1 << index;
+        let held = if !domain.is_whole() && stride > ALIGNMENT_SAMPLES {
+            // A tile has too few of the guide's cells to be held to. The coarser levels have been, and it is held to those.
+            coarsened(&heights, domain.region(), ALIGNMENT_SAMPLES)
+        } else if self.is_survey {
+            guide.heights_under(domain.region())
+        } else {
+            coarsened(base, domain.region(), stride)
+        };
         let mobility = with_margin(thermal::mobility(context.masks(&heights)?));
         let shaping = Shaping {
             rounds: by_level(&[4.0, 4.0, 4.0, 3.0, 2.0]) as u32,
@@ -107,7 +127,7 @@ impl Pass for Amplification {
             creep: self.settings.strength.min(1.0) * by_level(&[0.162, 0.236, 0.344]),
             filling: 1.4,
             rounding: 0.6,
-            held: designed.as_ref().unwrap_or(&guide.heights),
+            held: &held,
             mobility: mobility.as_ref(),
             seed: hash_u32(hash_u32(self.settings.seed) ^ index as u32),
         };
@@ -118,6 +138,6 @@ impl Pass for Amplification {
             let above_sea = (base - sea_level_meters).max(0.0);
             (height - base).clamp(SHORE_LIMITS.0 * above_sea, SHORE_LIMITS.1 * above_sea)
         });
-        Ok(level(index, heights, Some(guide)))
+        Ok(level(index, domain.region(), heights, Some(guide)))
     }
 }

@@ -1,8 +1,10 @@
 //! What a pass is told about the land that it works on.
 
 use talweg_core::{CancelFlag, Cancelled};
-use talweg_fields::{Grid, Lattice};
+use talweg_fields::{Domain, Grid, Lattice};
 use talweg_graph::BuildError;
+
+use crate::drainage::{Boundary, Drainage};
 
 /// Values from 0 to 1 for each sample. Without a mask it rains everywhere, and nothing is hard.
 #[derive(Clone, Debug, Default)]
@@ -15,7 +17,10 @@ pub struct Masks {
 pub type MaskSource<'a> = &'a mut dyn FnMut(&Grid) -> Result<Masks, BuildError>;
 
 pub struct PassContext<'a> {
-    pub lattice: Lattice,
+    /// The whole of a level, or on a fine one perhaps a part.
+    pub domain: Domain,
+    /// What the water beyond such a part does.
+    pub boundary: Boundary,
     pub sea_level_meters: Option<f32>,
     pub mask_source: Option<MaskSource<'a>>,
     pub cancel: CancelFlag,
@@ -26,7 +31,18 @@ pub struct PassContext<'a> {
 impl PassContext<'_> {
     /// Dry land with no masks, where nobody watches or cancels.
     pub fn plain(lattice: Lattice) -> Self {
-        Self { lattice, sea_level_meters: None, mask_source: None, cancel: CancelFlag::default(), progress: &|_| {} }
+        Self {
+            domain: Domain::whole(lattice, glam::Vec2::ZERO),
+            boundary: Boundary::default(),
+            sea_level_meters: None,
+            mask_source: None,
+            cancel: CancelFlag::default(),
+            progress: &|_| {},
+        }
+    }
+
+    pub(crate) fn drainage(&self) -> Drainage {
+        Drainage::within(&self.domain, self.boundary.clone())
     }
 
     pub(crate) fn masks(&mut self, heights: &Grid) -> Result<Masks, BuildError> {

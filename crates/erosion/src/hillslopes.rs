@@ -7,8 +7,9 @@
 //! The figures were fitted to real ranges, as `docs/erosion.md` tells.
 
 use glam::{DVec2, Vec2};
+use serde::{Deserialize, Serialize};
 use talweg_core::{Cancelled, hash_u32, unit_float};
-use talweg_fields::{Dims, Grid, Lattice};
+use talweg_fields::{Dims, Domain, Grid, Interpolation, Patch, Region, Window};
 
 use crate::PassContext;
 use crate::drainage::{Drainage, OUTLET};
@@ -35,9 +36,10 @@ const FOOTPRINT_CELLS: f32 = 0.375;
 const CORRECTION_GAIN: f32 = 1.28;
 
 /// Coarse land, and what it says of the finer.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Guide {
-    pub heights: Grid,
+    region: Region,
+    heights: Grid,
     /// Both are root mean squares over a few cells. Bending is the change of slope from one cell to the next.
     slopes: Grid,
     bending: Grid,
@@ -57,7 +59,7 @@ fn switch(ratio: f32) -> f32 {
 }
 
 impl Guide {
-    pub fn new(heights: Grid, cell_meters: Vec2, is_survey: bool) -> Self {
+    pub fn new(Patch { region, grid: heights }: Patch, cell_meters: Vec2, is_survey: bool) -> Self {
         let bend = |x, y| (heights.gradient_and_curvature(x, y, cell_meters).1 * cell_meters.min_element()).powi(2);
         let (slopes, bending) =
             (rms_slopes(&heights, cell_meters, 2), blurred(&Grid::from_fn(heights.dims(), bend), 2).map(f32::sqrt));
@@ -66,7 +68,13 @@ impl Guide {
             shares.merge(&blurred(&slopes, 6), |bending, slope| switch(bending / (DISSECTED_BENDING * slope + 1e-6)));
             shares
         });
-        Self { heights, slopes, bending, dissection }
+        Self { region, heights, slopes, bending, dissection }
+    }
+
+    /// Its own heights under a finer region, whose sides lie on its samples.
+    pub fn heights_under(&self, finer: Region) -> Patch {
+        let region = finer.covered_on(self.region.map);
+        Patch { region, grid: self.heights.cropped(region.window.within(self.region.window)) }
     }
 }
 
@@ -88,7 +96,7 @@ pub struct Shaping<'a> {
     pub filling: f32,
     pub rounding: f32,
     /// What the land must come to when it is coarsened to this grid.
-    pub held: &'a Grid,
+    pub held: &'a Patch,
     /// From 0 where nothing may move, to 1.
     pub mobility: Option<&'a Grid>,
     pub seed: u32,
@@ -97,54 +105,54 @@ pub struct Shaping<'a> {
 impl Shaping<'_> {
     /// `heights` has the guide's cells, halved some number of times.
     pub fn run(&self, heights: &mut Grid, guide: &Guide, context: &PassContext) -> Result<(), Cancelled> {
-        let lattice = context.lattice;
-        let (thresholds, vigours) = self.thresholds_and_vigours(heights, guide, lattice);
-        self.roughen(heights, (&thresholds, &vigours), lattice);
-        let mut drainage = Drainage::new(lattice);
+        let (domain, region) = (&context.domain, context.domain.region());
+        let (thresholds, vigours) = self.thresholds_and_vigours(heights, guide, domain);
+        self.roughen(heights, (&thresholds, &vigours), domain);
+        let mut drainage = context.drainage();
         for round in 0..self.rounds {
             context.report(round as f32 / self.rounds as f32)?;
             drainage.route(heights, context.sea_level_meters, None, hash_u32(self.seed ^ round));
             self.draw_toward_slopes(heights, &mut drainage, (&thresholds, &vigours));
             self.creep(heights, &vigours);
             if round + 1 == self.rounds {
-                *heights = self.warped(heights, &vigours);
+                *heights = self.warped(heights, &vigours, region);
             }
-            self.hold(heights);
+            self.hold(heights, region);
         }
         Ok(())
     }
 
-    fn thresholds_and_vigours(&self, heights: &Grid, guide: &Guide, lattice: Lattice) -> (Grid, Grid) {
-        let dims = lattice.dims;
-        let (local, bending) = (rms_slopes(heights, lattice.cell_meters(), 4), guide.bending.resample_linear(dims));
+    fn thresholds_and_vigours(&self, heights: &Grid, guide: &Guide, domain: &Domain) -> (Grid, Grid) {
+        let (region, local) = (domain.region(), rms_slopes(heights, domain.cell_meters(), 4));
+        let from_guide = |grid: &Grid| grid.resample_between(guide.region, region, Interpolation::Linear);
         let mut around = guide.slopes.clone();
         around.merge(&guide.bending, |slope, bending| THRESHOLD_SHARES[0] * slope + THRESHOLD_SHARES[1] * bending);
-        let mut thresholds = around.resample_linear(dims);
+        let mut thresholds = from_guide(&around);
         thresholds.merge(&local, |around, local| {
             let wanted = (around + THRESHOLD_SHARES[2] * local) / STEEPEST_THRESHOLD;
             self.steepness * (STEEPEST_THRESHOLD * wanted.tanh()).max(local)
         });
-        thresholds.merge(&noise(dims, [3.3, 9.1], [0.21; 2], self.seed ^ 1), |slope, stops| slope * stops.exp());
+        thresholds.merge(&noise(region, [3.3, 9.1], [0.21; 2], self.seed ^ 1), |slope, stops| slope * stops.exp());
 
         let mut vigours = local;
         if guide.dissection.is_some() {
-            vigours.merge(&bending, |slope, bending| slope.min(4.0 * bending));
+            vigours.merge(&from_guide(&guide.bending), |slope, bending| slope.min(4.0 * bending));
         }
-        vigours.merge(&noise(dims, [5.3, 13.1], [0.43; 2], self.seed ^ 2), |slope, patchiness| {
+        vigours.merge(&noise(region, [5.3, 13.1], [0.43; 2], self.seed ^ 2), |slope, patchiness| {
             self.vigour * switch(slope / (GULLIED_SLOPE * self.gullied_slope_share)) * patchiness.exp()
         });
-        guide
-            .dissection
-            .iter()
-            .for_each(|own| vigours.merge(&own.resample_linear(dims), |vigour, share| vigour * share));
+        guide.dissection.iter().for_each(|own| vigours.merge(&from_guide(own), |vigour, share| vigour * share));
         self.mobility.iter().for_each(|mobility| vigours.merge(mobility, |vigour, share| vigour * share));
         (thresholds, vigours)
     }
 
-    fn roughen(&self, heights: &mut Grid, (thresholds, vigours): (&Grid, &Grid), lattice: Lattice) {
-        let meters = self.noise_cells * lattice.cell_meters().min_element();
-        *heights = Grid::from_fn(lattice.dims, |x, y| {
-            let random = 2.0 * unit_float(hash_u32(hash_u32(self.seed ^ y as u32) ^ x as u32)) - 1.0;
+    fn roughen(&self, heights: &mut Grid, (thresholds, vigours): (&Grid, &Grid), domain: &Domain) {
+        let (meters, Window { first_column, first_row, dims }) =
+            (self.noise_cells * domain.cell_meters().min_element(), domain.window);
+        *heights = Grid::from_fn(dims, |x, y| {
+            let random = 2.0
+                * unit_float(hash_u32(hash_u32(self.seed ^ (first_row + y) as u32) ^ (first_column + x) as u32))
+                - 1.0;
             heights.at(x, y) + meters * random * thresholds.at(x, y) * vigours.at(x, y)
         });
     }
@@ -173,10 +181,10 @@ impl Shaping<'_> {
         self.add(heights, change, false);
     }
 
-    fn warped(&self, heights: &Grid, vigours: &Grid) -> Grid {
+    fn warped(&self, heights: &Grid, vigours: &Grid, region: Region) -> Grid {
         let dims = heights.dims();
         let [east, south] =
-            [3, 4].map(|salt| noise(dims, [2.7, 6.1], [WARP_CELLS[0], WARP_CELLS[1]], self.seed ^ salt));
+            [3, 4].map(|salt| noise(region, [2.7, 6.1], [WARP_CELLS[0], WARP_CELLS[1]], self.seed ^ salt));
         Grid::from_fn(dims, |x, y| {
             let (at, share) = (Vec2::new(x as f32, y as f32), (0.7 * vigours.at(x, y)).min(1.0));
             // There is nothing to pull in over the edge.
@@ -186,10 +194,10 @@ impl Shaping<'_> {
         })
     }
 
-    fn hold(&self, heights: &mut Grid) {
-        let mut misses = coarsened(heights, self.held.dims());
-        misses.merge(self.held, |found, held| CORRECTION_GAIN * (held - found));
-        self.add(heights, misses.resample_smooth(heights.dims()), true);
+    fn hold(&self, heights: &mut Grid, region: Region) {
+        let mut misses = footprint_means(heights, self.held.grid.dims());
+        misses.merge(&self.held.grid, |found, held| CORRECTION_GAIN * (held - found));
+        self.add(heights, misses.resample_between(self.held.region, region, Interpolation::Smooth), true);
     }
 
     /// An edge sample has neighbours on one side only, so a blur would bend a slope there.
@@ -206,8 +214,20 @@ impl Shaping<'_> {
     }
 }
 
-/// What a survey on a coarser grid would measure. Past the edge, slopes carry on, so that a plane stays that plane.
-pub fn coarsened(grid: &Grid, dims: Dims) -> Grid {
+/// With cells this many times as wide, or as near to that as divides the grid evenly.
+pub fn coarser_dims(dims: Dims, stride: usize) -> Dims {
+    let side = |samples: usize| (samples - 1) / stride.min(1 << (samples - 1).trailing_zeros()) + 1;
+    Dims::new(side(dims.columns), side(dims.rows))
+}
+
+/// What a survey with cells `stride` times as wide would measure.
+pub fn coarsened(grid: &Grid, region: Region, stride: usize) -> Patch {
+    let region = region.covered_on(coarser_dims(region.map, stride));
+    Patch { region, grid: footprint_means(grid, region.dims()) }
+}
+
+/// Past the edge, slopes carry on, so that a plane stays that plane.
+fn footprint_means(grid: &Grid, dims: Dims) -> Grid {
     let Dims { columns, rows } = grid.dims();
     let across = footprint_mean(columns, dims.columns);
     let narrow = Grid::from_fn(Dims::new(dims.columns, rows), |x, y| across(x, &|column| grid.at(column, y)));

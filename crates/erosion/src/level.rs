@@ -2,57 +2,100 @@
 
 use std::sync::Arc;
 
-use talweg_fields::{Dims, Grid};
+use serde::{Deserialize, Serialize};
+use talweg_fields::{Grid, Interpolation, Patch, Region};
 
 use crate::hillslopes::Guide;
 
-/// What a pass has done so far, on one level's grid.
-#[derive(Clone, Debug)]
+/// What a pass has done so far, on one level's grid or on a part of that.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Level {
     /// Counted from the coarsest.
     pub index: usize,
     /// Metres added to the land that the pass was given.
-    pub change: Grid,
+    pub change: Patch,
     /// Metres of loose sediment in the result. Without it, that is all that was gained.
-    pub(crate) deposit: Option<Grid>,
+    pub(crate) deposit: Option<Patch>,
     pub(crate) lifts: Option<Lifts>,
     /// The coarse land that its hillslopes are held to, if they are.
     pub(crate) guide: Option<Arc<Guide>>,
+    pub(crate) statistics: Statistics,
 }
 
 /// Metres that the rock was raised by while it wore. They are smooth, so their grids stay the coarsest level's.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Lifts {
     pub uplift: Grid,
     /// With rebound. The wear map leaves that out, since it would drown the valleys' own.
     pub total: Grid,
 }
 
+/// Of the whole map. A level that has only a part of it takes them from the level before.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Statistics {
+    /// Of the land that the pass was given.
+    pub range_meters: (f32, f32),
+    /// How far the land falls within a cell.
+    pub mean_drop_meters: f32,
+    /// How far the highest summit had grown past its limit.
+    pub overshoot_meters: f32,
+}
+
+impl Statistics {
+    /// As they will be with cells of half the size.
+    pub fn finer(self) -> Self {
+        Self { mean_drop_meters: self.mean_drop_meters / 2.0, overshoot_meters: self.overshoot_meters / 2.0, ..self }
+    }
+}
+
 impl talweg_graph::Checkpoint for Level {
     fn size_bytes(&self) -> usize {
-        self.change.size_bytes() + self.deposit.as_ref().map_or(0, Grid::size_bytes)
+        self.change.grid.size_bytes() + self.deposit.as_ref().map_or(0, |deposit| deposit.grid.size_bytes())
+    }
+
+    fn to_bytes(&self) -> Option<Vec<u8>> {
+        postcard::to_stdvec(self).ok()
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        postcard::from_bytes(bytes).ok()
     }
 }
 
 impl Level {
-    pub fn of_change(index: usize, change: Grid) -> Self {
-        Self { index, change, deposit: None, lifts: None, guide: None }
+    pub fn of_change(index: usize, region: Region, change: Grid) -> Self {
+        Self {
+            index,
+            change: Patch { region, grid: change },
+            deposit: None,
+            lifts: None,
+            guide: None,
+            statistics: Statistics::default(),
+        }
     }
 
-    pub fn change_on(&self, dims: Dims) -> Grid {
-        if dims == self.change.dims() { self.change.clone() } else { self.change.resample_cubic(dims) }
+    pub fn change_on(&self, region: Region) -> Grid {
+        if region == self.change.region {
+            self.change.grid.clone()
+        } else {
+            self.change.resampled(region, Interpolation::Cubic)
+        }
     }
 
     /// Metres of rock taken, and of sediment left.
-    pub fn wear_and_deposit_on(&self, dims: Dims) -> (Grid, Grid) {
-        self.loss_and_deposit_on(dims, self.lifts.as_ref().map(|lifts| &lifts.uplift))
+    pub fn wear_and_deposit_on(&self, region: Region) -> (Grid, Grid) {
+        self.loss_and_deposit_on(region, self.lifts.as_ref().map(|lifts| &lifts.uplift))
     }
 
-    pub(crate) fn loss_and_deposit_on(&self, dims: Dims, lift: Option<&Grid>) -> (Grid, Grid) {
-        let mut wear = self.change_on(dims);
-        let deposit =
-            self.deposit.as_ref().map_or_else(|| wear.map(|change| change.max(0.0)), |own| own.resample_linear(dims));
-        lift.iter().for_each(|lift| wear.merge(&lift.resample_smooth(dims), |change, lift| change - lift));
+    pub(crate) fn loss_and_deposit_on(&self, region: Region, lift: Option<&Grid>) -> (Grid, Grid) {
+        let mut wear = self.change_on(region);
+        let deposit = self
+            .deposit
+            .as_ref()
+            .map_or_else(|| wear.map(|change| change.max(0.0)), |own| own.resampled(region, Interpolation::Linear));
+        lift.iter().for_each(|lift| {
+            wear.merge(&lift.resample_to(region, Interpolation::Smooth), |change, lift| change - lift)
+        });
         wear.merge(&deposit, |change, deposit| (deposit - change).max(0.0));
         (wear, deposit)
     }

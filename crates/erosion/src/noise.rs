@@ -2,25 +2,36 @@
 
 use glam::Vec2;
 use talweg_core::{hash_u32, unit_float};
-use talweg_fields::{Dims, Grid};
+use talweg_fields::{Dims, Grid, Interpolation, Region, Window};
 
 /// A factor on stream power.
-pub fn erodibility(dims: Dims, stops: [f32; 2], seed: u32) -> Grid {
-    noise(dims, [2.3, 7.3], stops, seed).map(f32::exp2)
+pub fn erodibility(region: Region, stops: [f32; 2], seed: u32) -> Grid {
+    noise(region, [2.3, 7.3], stops, seed).map(f32::exp2)
 }
 
 /// The sum of two smooth noises, each with features so many cells wide, and mostly within its amplitude.
-pub fn noise(dims: Dims, widths_cells: [f32; 2], amplitudes: [f32; 2], seed: u32) -> Grid {
+pub fn noise(region: Region, widths_cells: [f32; 2], amplitudes: [f32; 2], seed: u32) -> Grid {
     let [mut sum, broad] = [0, 1].map(|index| {
-        octave(dims, dims.cells() / widths_cells[index], amplitudes[index], hash_u32(seed) ^ index as u32)
+        octave(region, region.map.cells() / widths_cells[index], amplitudes[index], hash_u32(seed) ^ index as u32)
     });
     sum.merge(&broad, |fine, broad| fine + broad);
     sum
 }
 
-/// Smooth noise with so many features each way. It is the same on any grid.
-pub fn octave(dims: Dims, features: Vec2, amplitude: f32, seed: u32) -> Grid {
-    let coarse = features.ceil().as_uvec2() + 1;
+/// The grid of random numbers that gives so many features each way.
+pub fn lattice_of(features: Vec2) -> Dims {
+    let samples = features.ceil().as_uvec2() + 1;
+    Dims::new(samples.x as usize, samples.y as usize)
+}
+
+/// Smooth noise with so many features across the map each way. It is the same on any grid.
+pub fn octave(region: Region, features: Vec2, amplitude: f32, seed: u32) -> Grid {
+    let lattice = region.covered_on(lattice_of(features)).with_halo(2);
+    let Window { first_column, first_row, dims } = lattice.window;
     let random = |x: usize, y: usize| 2.0 * unit_float(hash_u32(hash_u32(seed ^ (y as u32) << 16) ^ x as u32)) - 1.0;
-    Grid::from_fn(Dims::new(coarse.x as usize, coarse.y as usize), |x, y| amplitude * random(x, y)).resample_cubic(dims)
+    Grid::from_fn(dims, |x, y| amplitude * random(first_column + x, first_row + y)).resample_between(
+        lattice,
+        region,
+        Interpolation::Cubic,
+    )
 }

@@ -7,24 +7,35 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use talweg_core::schema::Described;
-use talweg_core::{Diagnostic, Entity, Keyed};
-use talweg_fields::{DEPOSIT, Dims, Domain, FieldId, Grid, HEIGHT, WEAR, ease};
-use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit};
+use talweg_core::{Diagnostic, Entity, Key, Keyed};
+use talweg_fields::{DEPOSIT, Dims, Domain, FieldId, Grid, HEIGHT, OVERVIEW_SIDES, Region, WEAR, ease};
+use talweg_graph::{
+    ALIGNMENT_SAMPLES, Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit,
+};
 
+use crate::drainage::{Boundary, CoarseRouting, Drainage};
 use crate::{Backend, GpuKernels, Level, Masks, PassContext};
 
+/// On a part of a level, this many samples at each side are spoilt by what they cannot see.
+pub const HALO_SAMPLES: usize = 32;
+/// Checkpoints from this number on are the routings of whole levels.
+const FIRST_ROUTING: usize = 100;
 /// Ground within this of a hardness of 1 is partly spared.
 const HARD_MARGIN: f32 = 0.04;
 
 /// For a component, with `rain` and `hardness` masks, `operator!(Component => plan)` makes it a step.
 pub trait Pass: Hash + Send + Sync + 'static {
-    /// Whether it works through `Domain::ladder`, or else on `own_grids`.
-    const IS_COARSE_TO_FINE: bool;
     const HAS_GPU_KERNELS: bool;
+    /// Whether a part of a level needs the water that enters it.
+    const ROUTES_WATER: bool;
 
-    /// Coarsest first. With none, the pass does nothing.
-    fn own_grids(&self, _asked: Dims, of_scene: Dims) -> Vec<Dims> {
-        vec![of_scene]
+    fn reach(&self, _own_grid: Dims) -> Reach {
+        Reach::Ladder(HALO_SAMPLES)
+    }
+
+    /// Those that it works through, coarsest first. With none, the pass does nothing.
+    fn grids(&self, asked: &Domain, _own_grid: Dims) -> Vec<Dims> {
+        asked.ladder()
     }
 
     /// Whether ground of hardness 1 is left as it is on the grid that is asked for, and not only on the pass's own.
@@ -54,41 +65,49 @@ pub fn plan_with_masks_of<C: Described, P: Pass>(
     let (rain, hardness) = (planner.field_in::<C>(entity, "rain")?, planner.hardness_in::<C>(entity)?);
     let uses_gpu = P::HAS_GPU_KERNELS && planner.prefers_gpu() && planner.options.erodes;
     let kernels = uses_gpu.then(|| planner.loader.engine(GpuKernels::SHADERS, GpuKernels::new)).transpose()?;
-    planner.add_step(entity, Erode { pass, rain, hardness, kernels });
+    planner.add_step(entity, Erode { pass, own_grid: planner.own_grid(), rain, hardness, kernels });
     Ok(())
 }
 
-#[derive(Hash)]
 struct Erode<P> {
     pass: P,
+    own_grid: Dims,
     rain: Option<FieldId>,
     hardness: Option<FieldId>,
     /// Without them, it runs on the CPU.
     kernels: Option<Keyed<Arc<GpuKernels>>>,
 }
 
+impl<P: Pass> Hash for Erode<P> {
+    /// A pass that does not depend on the terrain's resolution keeps its levels when that changes.
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        let Self { pass, own_grid, rain, hardness, kernels } = self;
+        let own_grid = matches!(pass.reach(*own_grid), Reach::OwnGrid(_)).then_some(own_grid);
+        (pass, own_grid, rain, hardness, kernels).hash(state);
+    }
+}
+
 impl<P: Pass> Operator for Erode<P> {
     fn access(&self) -> Access {
-        let mut access = match P::IS_COARSE_TO_FINE {
-            true => Access::changing(HEIGHT, Reach::Ladder),
-            false => Access::changing(HEIGHT, Reach::WholeMap).with_global(Global::OwnGrid),
-        };
+        let mut access = Access::changing(HEIGHT, self.pass.reach(self.own_grid));
         access.reads.extend(self.rain.iter().chain(&self.hardness).cloned());
         Access { updates: vec![WEAR, DEPOSIT], ..access.with_global(Global::SeaLevel) }
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         fields.refuse_defects()?;
-        let grids = if P::IS_COARSE_TO_FINE {
-            domain.ladder()
-        } else {
-            self.pass.own_grids(domain.dims(), job.globals.own_grid)
-        };
+        let grids = self.pass.grids(domain, self.own_grid);
         if grids.is_empty() {
             return fields.read(&HEIGHT).map(|heights| fields.write(HEIGHT, heights));
         }
-        let level = self.level(&grids, domain, fields, job)?;
-        let mut heights = level.change_on(domain.dims());
+        let finest = domain.region().covered_on(grids[grids.len() - 1]);
+        let region = if finest.map == domain.map.dims { finest } else { finest.with_halo(HALO_SAMPLES) };
+        let level = if domain.is_whole() {
+            self.whole_level(&grids, domain, fields, job)
+        } else {
+            self.level_for_tile(&grids, region, domain, fields, job)
+        }?;
+        let mut heights = level.change_on(domain.region());
         let hardness = self.hardness.as_ref().filter(|_| self.pass.spares_hard_ground());
         let freedom = hardness
             .map(|id| fields.read_as_mask(id))
@@ -101,7 +120,7 @@ impl<P: Pass> Operator for Erode<P> {
         heights.merge(&*fields.read(&HEIGHT)?, |change, height| height + change);
         fields.write(HEIGHT, heights);
         if fields.wants(&WEAR) || fields.wants(&DEPOSIT) {
-            let (mut wear, mut deposit) = level.wear_and_deposit_on(domain.dims());
+            let (mut wear, mut deposit) = level.wear_and_deposit_on(domain.region());
             [&mut wear, &mut deposit].into_iter().for_each(spare);
             add_wear_and_deposit((wear, deposit), fields)?;
         }
@@ -110,49 +129,152 @@ impl<P: Pass> Operator for Erode<P> {
 }
 
 impl<P: Pass> Erode<P> {
+    /// In a tile, only the coarse levels are built whole.
+    fn is_whole(&self, dims: Dims, fields: &Fields) -> bool {
+        dims.longer_side() <= fields.overview_domain().dims().longer_side().max(OVERVIEW_SIDES[0])
+            || matches!(self.pass.reach(self.own_grid), Reach::OwnGrid(_))
+    }
+
     /// What the pass does on the last of `grids`, having worked through the others.
-    fn level(&self, grids: &[Dims], asked: &Domain, fields: &mut Fields, job: &Job) -> Result<Arc<Level>> {
+    fn whole_level(&self, grids: &[Dims], asked: &Domain, fields: &mut Fields, job: &Job) -> Result<Arc<Level>> {
         let (&dims, coarser) = grids.split_last().expect("a ladder has at least one level");
         fields.checkpoint(coarser.len(), |fields| {
-            let coarser = (!coarser.is_empty()).then(|| self.level(coarser, asked, fields, job)).transpose()?;
+            let coarser = (!coarser.is_empty()).then(|| self.whole_level(coarser, asked, fields, job)).transpose()?;
             // Each level has four times the samples of the last, so this one is three quarters of the work so far.
             let so_far = (dims.samples() as f32 / asked.dims().samples() as f32).min(1.0);
-            let progress = |share: f32| {
-                job.report_progress(if grids.len() > 1 || P::IS_COARSE_TO_FINE {
-                    so_far * (0.25 + 0.75 * share)
-                } else {
-                    share
-                })
+            let is_alone = matches!(self.pass.reach(self.own_grid), Reach::OwnGrid(_));
+            let progress =
+                |share: f32| job.report_progress(if is_alone { share } else { so_far * (0.25 + 0.75 * share) });
+            let setting = Setting {
+                domain: asked.on_grid(dims),
+                boundary: Boundary::default(),
+                overview_heights: None,
+                progress: &progress,
             };
-            let domain = asked.on_grid(dims);
-            fields.on(&domain, |fields| self.erode(&domain, coarser.as_deref(), &progress, fields, job))
+            self.within(&setting, fields, job, |heights, context| {
+                self.pass.erode(heights, coarser.as_deref(), context, self.backend(), job)
+            })
         })
     }
 
-    fn erode(
+    /// The same for a tile, with at least `region` of the last grid.
+    fn level_for_tile(
         &self,
-        domain: &Domain,
-        coarser: Option<&Level>,
-        progress: &dyn Fn(f32),
+        grids: &[Dims],
+        region: Region,
+        tile: &Domain,
         fields: &mut Fields,
         job: &Job,
-    ) -> Result<Level> {
-        fields.refuse_defects()?;
-        let heights = fields.read(&HEIGHT)?;
-        let mut masks_on = |heights: &Grid| {
-            let [rain, hardness] = fields.with(HEIGHT, heights.clone(), |fields| {
-                Ok([&self.rain, &self.hardness].map(|id| id.as_ref().map(|id| fields.read_as_mask(id)).transpose()))
+    ) -> Result<Arc<Level>> {
+        let (whole_grids, finer_grids) =
+            grids.split_at(grids.iter().take_while(|&&dims| self.is_whole(dims, fields)).count());
+        let mut level =
+            (!whole_grids.is_empty()).then(|| self.whole_level(whole_grids, tile, fields, job)).transpose()?;
+        let mut regions = Vec::<Region>::new();
+        for &dims in finer_grids.iter().rev() {
+            regions.push(
+                regions
+                    .last()
+                    .map_or(region, |finer| finer.covered_on(dims).with_halo(HALO_SAMPLES))
+                    .aligned(ALIGNMENT_SAMPLES),
+            );
+        }
+        let (mut routing, mut overview_heights) = (None, None);
+        if let Some((whole, &dims)) = level.as_ref().zip(whole_grids.last()).filter(|_| !regions.is_empty()) {
+            let setting = Setting {
+                domain: tile.on_grid(dims),
+                boundary: Boundary::default(),
+                overview_heights: None,
+                progress: &|_| {},
+            };
+            let route =
+                |fields: &mut Fields| self.within(&setting, fields, job, |base, context| route(base, whole, context));
+            routing = P::ROUTES_WATER.then(|| fields.checkpoint(FIRST_ROUTING + whole.index, route)).transpose()?;
+            overview_heights = self.has_masks().then(|| self.eroded_overview(whole, fields)).transpose()?;
+        }
+        while let Some(region) = regions.pop() {
+            let boundary = routing.take().map(|routing| routing.boundary_of(region)).unwrap_or_default();
+            let setting = Setting {
+                domain: tile.on_region(region),
+                boundary,
+                overview_heights: overview_heights.clone(),
+                progress: &|_| {},
+            };
+            self.within(&setting, fields, job, |base, context| {
+                let own = self.pass.erode(base, level.as_deref(), context, self.backend(), job)?;
+                routing = (P::ROUTES_WATER && !regions.is_empty())
+                    .then(|| route(base, &own, context).map(Arc::new))
+                    .transpose()?;
+                level = Some(Arc::new(own));
+                Ok(())
             })?;
-            Ok(Masks { rain: rain?.map(Arc::unwrap_or_clone), hardness: hardness?.map(Arc::unwrap_or_clone) })
-        };
-        let mut context = PassContext {
-            lattice: domain.map,
-            sea_level_meters: job.globals.sea_level_meters,
-            mask_source: (self.rain.is_some() || self.hardness.is_some()).then_some(&mut masks_on),
-            cancel: job.cancel.clone(),
-            progress,
-        };
-        let backend = self.kernels.as_ref().map_or(Backend::Cpu, |kernels| Backend::Gpu(kernels));
-        self.pass.erode(&heights, coarser, &mut context, backend, job)
+        }
+        Ok(level.expect("a ladder has at least one level"))
     }
+
+    /// For masks that look beyond the tile, and should see the land as the coarse levels have left it.
+    fn eroded_overview(&self, whole: &Level, fields: &mut Fields) -> Result<Keyed<Arc<Grid>>> {
+        let eroded = fields.of_overview(|domain, fields| {
+            let mut heights = whole.change_on(domain.region());
+            heights.merge(&*fields.read(&HEIGHT)?, |change, base| base + change);
+            Ok(heights)
+        })?;
+        Ok(Keyed { key: Key::of(&(fields.key(), whole.index)), value: eroded })
+    }
+
+    fn has_masks(&self) -> bool {
+        self.rain.is_some() || self.hardness.is_some()
+    }
+
+    fn backend(&self) -> Backend<'_> {
+        self.kernels.as_ref().map_or(Backend::Cpu, |kernels| Backend::Gpu(kernels))
+    }
+
+    /// Gives `work` the land below on one level, and the pass's context there.
+    fn within<T>(
+        &self,
+        setting: &Setting,
+        fields: &mut Fields,
+        job: &Job,
+        work: impl FnOnce(&Grid, &mut PassContext) -> Result<T>,
+    ) -> Result<T> {
+        fields.on(&setting.domain, |fields| {
+            fields.refuse_defects()?;
+            let heights = fields.read(&HEIGHT)?;
+            let mut masks_on = |heights: &Grid| {
+                let [rain, hardness] =
+                    fields.with_heights(Arc::new(heights.clone()), setting.overview_heights.clone(), |fields| {
+                        Ok([&self.rain, &self.hardness]
+                            .map(|id| id.as_ref().map(|id| fields.read_as_mask(id)).transpose()))
+                    })?;
+                Ok(Masks { rain: rain?.map(Arc::unwrap_or_clone), hardness: hardness?.map(Arc::unwrap_or_clone) })
+            };
+            let mut context = PassContext {
+                domain: setting.domain,
+                boundary: setting.boundary.clone(),
+                sea_level_meters: job.globals.sea_level_meters,
+                mask_source: self.has_masks().then_some(&mut masks_on),
+                cancel: job.cancel.clone(),
+                progress: setting.progress,
+            };
+            work(&heights, &mut context)
+        })
+    }
+}
+
+/// Where one level is run.
+struct Setting<'a> {
+    domain: Domain,
+    boundary: Boundary,
+    overview_heights: Option<Keyed<Arc<Grid>>>,
+    progress: &'a dyn Fn(f32),
+}
+
+/// The water on a level's result, for the next.
+fn route(base: &Grid, level: &Level, context: &mut PassContext) -> Result<CoarseRouting> {
+    let mut heights = level.change_on(context.domain.region());
+    heights.merge(base, |change, base| base + change);
+    let (rain, mut drainage): (_, Drainage) = (context.masks(&heights)?.rain, context.drainage());
+    drainage.route(&heights, context.sea_level_meters, rain.as_ref(), 0);
+    Ok(drainage.into_coarse(&heights))
 }

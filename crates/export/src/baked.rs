@@ -1,17 +1,28 @@
 //! All of an export that needs the GPU, made and waiting to be written.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DAffine2, DVec2};
 
-use talweg_fields::Land;
+use talweg_fields::{FieldId, HEIGHT, Land, Window};
 use talweg_formats::{GeoKeys, GeoReference};
 
-use talweg_graph::{Cache, Context, Evaluator, FieldSet, Globals, Graph, Result};
+use talweg_graph::{Evaluator, FieldSet, Globals, Result};
 use talweg_operators::shader_access;
 
 use crate::colours::Colours;
 use crate::{ExportPlan, engines};
+
+/// Which of the export's files it is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Part {
+    All,
+    /// Those of the tile that is so far from the west and from the north, and has these samples of the map.
+    Tile([usize; 2], Window),
+    /// Those that belong to no tile, from a coarse copy of the whole land.
+    Overview,
+}
 
 pub struct BakedExport {
     pub(crate) plan: Arc<ExportPlan>,
@@ -21,17 +32,14 @@ pub struct BakedExport {
     /// With the masks and other derived fields that its files hold.
     pub maps: FieldSet,
     colours: Option<Colours>,
+    pub(crate) part: Part,
+    /// What black and white stand for, where that must be known before all the land is.
+    pub(crate) ranges: Arc<BTreeMap<FieldId, (f32, f32)>>,
 }
 
 impl BakedExport {
-    pub fn bake(
-        plan: &Arc<ExportPlan>,
-        (graph, globals): (&Graph, Globals),
-        inputs: FieldSet,
-        context: Context,
-        cache: &mut Cache,
-    ) -> Result<Self> {
-        let (mut evaluator, mut maps) = (Evaluator::new(context, graph, globals, cache), inputs.clone());
+    pub fn bake(plan: &Arc<ExportPlan>, globals: Globals, inputs: FieldSet, evaluator: &mut Evaluator) -> Result<Self> {
+        let mut maps = inputs.clone();
         plan.maps().try_for_each(|id| evaluator.derive(&mut maps, id).map(drop))?;
         let colours = plan.colour.as_ref().map(|kernel| {
             let bake = |domain: &_, fields: &mut talweg_graph::Fields, job: &talweg_graph::Job| {
@@ -40,20 +48,51 @@ impl BakedExport {
             evaluator.read(("colours", &shader_access(kernel)), &mut maps, bake)
         });
         let (colours, land) = (colours.transpose()?, inputs.land().value);
-        Ok(Self { plan: Arc::clone(plan), globals, land, maps, colours })
+        Ok(Self { plan: Arc::clone(plan), globals, land, maps, colours, part: Part::All, ranges: Arc::default() })
+    }
+
+    /// For the overview of a world, whose pictures all come from its tiles.
+    pub(crate) fn without_colours(plan: &Arc<ExportPlan>, globals: Globals, maps: FieldSet) -> Self {
+        let land = maps.land().value;
+        Self {
+            plan: Arc::clone(plan),
+            globals,
+            land,
+            maps,
+            colours: None,
+            part: Part::Overview,
+            ranges: Arc::default(),
+        }
+    }
+
+    /// The tiles to write, with their samples of its own grids.
+    pub(crate) fn windows(&self) -> Vec<([usize; 2], Window)> {
+        match self.part {
+            Part::All => self.plan.tiling.windows().collect(),
+            Part::Tile(place, window) => vec![(place, window.within(self.land.window))],
+            Part::Overview => Vec::new(),
+        }
     }
 
     pub(crate) fn colours(&self) -> &Colours {
         self.colours.as_ref().expect("a plan with a painted item has the colour shader")
     }
 
-    /// Where the first heightmap that knows its place puts the terrain; or else metres from the terrain's middle.
+    /// Where the first heightmap that knows its place puts its grids; or else metres from the terrain's middle.
     pub(crate) fn place(&self) -> GeoReference {
         let mut heightmaps = self.plan.heightmaps.iter();
         let placed = heightmaps
             .find_map(|placed| Some(placed.dem.place.as_ref()?.through(placed.uv_from_map_uv(&self.maps.domain))));
         let extent = self.land.lattice.size_meters.as_dvec2();
-        placed.unwrap_or_else(|| GeoReference::upright(extent * DVec2::new(-0.5, 0.5), extent, GeoKeys::default()))
+        let whole =
+            placed.unwrap_or_else(|| GeoReference::upright(extent * DVec2::new(-0.5, 0.5), extent, GeoKeys::default()));
+        if self.maps.domain.is_whole() {
+            return whole;
+        }
+        let [corner, cells, map_cells] =
+            [self.land.window.corner(), self.land.window.dims.cells(), self.land.lattice.dims.cells()]
+                .map(|own| own.as_dvec2());
+        whole.through(DAffine2::from_scale_angle_translation(cells / map_cells, 0.0, corner / map_cells))
     }
 
     /// The splat layers, from 0, that have any weight anywhere.
@@ -65,17 +104,18 @@ impl BakedExport {
     }
 
     /// What 0 and 65,535 stand for.
-    pub(crate) fn height_range_meters(&self) -> (f32, f32) {
-        self.plan.locked_range_meters.unwrap_or_else(|| self.land.heights.range())
+    pub(crate) fn range_of(&self, id: &FieldId) -> (f32, f32) {
+        let known = self.plan.locked_range_meters.filter(|_| *id == HEIGHT).or(self.ranges.get(id).copied());
+        known.unwrap_or_else(|| id.scale().range_of(&self.maps.get_or_zeros(id)))
     }
 
     pub(crate) fn extent(&self) -> engines::Extent {
         let size_meters = self.land.lattice.size_meters.as_dvec2();
-        engines::Extent { tiling: self.plan.tiling, size_meters, range_meters: self.height_range_meters() }
+        engines::Extent { tiling: self.plan.tiling, size_meters, range_meters: self.range_of(&HEIGHT) }
     }
 
     pub(crate) fn mesh_error_meters(&self) -> f32 {
-        let (lowest, highest) = self.land.heights.range();
+        let (lowest, highest) = self.ranges.get(&HEIGHT).copied().unwrap_or_else(|| self.land.heights.range());
         let to_one_digit = |meters: f32| format!("{meters:.0e}").parse().unwrap_or(meters);
         self.plan.mesh_error_meters.unwrap_or_else(|| to_one_digit((highest - lowest) / 1000.0).max(1e-6))
     }

@@ -53,6 +53,11 @@ impl Content {
         matches!(self, Self::Albedo | Self::Splat(_) | Self::Weight(_) | Self::Control | Self::Mesh)
     }
 
+    /// Whether each tile has a file of it.
+    pub fn is_tiled(&self) -> bool {
+        !matches!(self, Self::Scatter | Self::Rivers | Self::Agents(_))
+    }
+
     pub fn usual_extension(&self) -> &'static str {
         match self {
             Self::Scatter | Self::Rivers | Self::Agents(_) => "json",
@@ -66,7 +71,7 @@ impl Content {
             Self::Field(_) => GridFormat::of(path).map(drop).ok_or_else(|| {
                 format!(
                     "the extension chooses the format: {} for numbers, .glb for a mesh, or .json for scatter and rivers; a folder \
-                     needs an engine",
+                     needs an engine or --tiles",
                     GridFormat::usual_extensions().join(", ")
                 )
             }),

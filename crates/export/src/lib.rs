@@ -1,21 +1,26 @@
 //! Maps, meshes and engine folders. Internal to Talweg: no stable interface.
 //!
 //! An `ExportRequest` is planned into an `ExportPlan`. Finished land bakes that into a `BakedExport`, which writes the files.
+//! A `World` does that for one tile at a time.
 
 mod baked;
 mod colours;
 mod content;
 mod engines;
 mod plan;
+mod receipt;
+mod records;
 mod request;
 mod rivers;
 mod scatter;
 mod tiling;
+mod world;
 mod write;
 
 pub use baked::BakedExport;
 use content::Content;
 pub use plan::ExportPlan;
+pub use records::Written;
 pub use request::ExportRequest;
 use tiling::Tiling;
-pub use write::Written;
+pub use world::{World, WorldPlan};

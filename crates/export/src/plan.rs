@@ -6,15 +6,21 @@ use talweg_assets::{NamedField, PlacedHeightmap};
 use talweg_core::components::{Agents, Engine, River, Scatter, Terrain, Vegetation};
 use talweg_core::plants::maps_of;
 use talweg_core::schema::Described;
-use talweg_core::{Diagnostic, Role, disk, suggestion};
+use talweg_core::{Bits, Diagnostic, Key, Role, disk, limits, suggestion};
 use talweg_fields::{Dims, FieldId, HEIGHT, LAKE, RIVER};
-use talweg_graph::Planner;
+use talweg_formats::record::{ENGINE_RECORD, record_path};
+use talweg_graph::{Planner, Reach};
 use talweg_operators::{Bake, Kernel, shader_access};
 
 use crate::{Content, ExportRequest, Tiling, engines};
 
 /// What the pictures of an export take for each sample, at their peak.
 const COLOUR_BYTES_A_SAMPLE: usize = 48;
+/// A folder that is given no number of tiles has the fewest that are no larger than this, and fit in memory.
+const USUAL_TILE_SIDE: usize = 4097;
+const MAX_TILES: usize = 64;
+/// About what a tile of such a folder takes, with its halo and the overview.
+const TILE_BYTES_A_SAMPLE: usize = 160;
 /// These keep their names even in a scene with a mask of the same name. A mask wins over any younger map, so that a new
 /// one never changes what a script gets.
 const OLDER_THAN_MASKS: [&str; 8] = ["height", "flow", "wear", "deposit", "slope", "curvature", "lake", "water"];
@@ -34,8 +40,10 @@ pub(crate) struct ScatterExport {
 
 pub struct ExportPlan {
     pub(crate) engine: Engine,
-    /// The engine's folder, or the one file.
     pub(crate) output: PathBuf,
+    /// Or else `output` is the one file, or what its tiles are named after.
+    pub(crate) is_folder: bool,
+    pub builds_tiles_apart: bool,
     pub(crate) tiling: Tiling,
     pub(crate) items: Vec<Item>,
     /// The colour shader, if an item needs it.
@@ -56,11 +64,14 @@ impl ExportPlan {
     pub fn new(planner: &mut Planner, request: &ExportRequest) -> Result<Self, Diagnostic> {
         let (scene, file) = (planner.scene(), planner.loader.inputs.file);
         let refuse = |cause| Diagnostic::in_file(file.path(), cause);
-        let request = request.completed(file, scene).map_err(refuse)?;
+        let (asked, request) = (request, request.completed(file, scene).map_err(refuse)?);
         let (terrain, engine) = (scene.single::<Terrain>().unwrap_or_default(), request.engine);
         let (wanted, is_exact) = (request.resolution.unwrap_or(terrain.lattice().dims), request.resolution.is_some());
-        let tiling =
-            engines::tiling(engine, terrain.lattice().with_dims(wanted), request.tiles, is_exact).map_err(refuse)?;
+        let is_plain_folder = engine == Engine::None && asked.means_folder(&request.output, request.tiles.is_some());
+        let count = request.tiles.unwrap_or_else(|| if is_plain_folder { usual_tile_count(wanted) } else { 1 });
+        let tiling = engines::tiling(engine, terrain.lattice().with_dims(wanted), count, is_exact).map_err(refuse)?;
+        let builds_tiles_apart =
+            count > 1 && (asked.builds_tiles_apart || tiling.dims.longer_side() > limits::SAMPLES_A_SIDE as usize);
         if tiling.dims != wanted && (is_exact || engine == Engine::None) {
             let reason = if engine == Engine::None {
                 "cuts into equal tiles".to_owned()
@@ -72,12 +83,14 @@ impl ExportPlan {
         }
 
         let items = match engine {
+            Engine::None if is_plain_folder => plain_folder_items(planner, &request.output, &request.maps)?,
             Engine::None => vec![lone_item(planner, &request.output, &request.maps)?],
             _ => folder_items(planner, engine, &request.output, &request.maps)?,
         };
         let mut colour = None;
         if items.iter().any(|item| item.content.is_painted()) {
-            talweg_core::limits::check_memory(tiling.dims, COLOUR_BYTES_A_SAMPLE).map_err(refuse)?;
+            limits::check_memory(if builds_tiles_apart { tiling.tile } else { tiling.dims }, COLOUR_BYTES_A_SAMPLE)
+                .map_err(refuse)?;
             colour =
                 Some(planner.shader::<Bake>(scene.each::<Terrain>().next().map(|(entity, _)| entity), Role::Colour)?);
         }
@@ -102,6 +115,8 @@ impl ExportPlan {
         Ok(Self {
             engine,
             output: request.output,
+            is_folder: is_plain_folder || engine != Engine::None,
+            builds_tiles_apart,
             tiling,
             items,
             colour,
@@ -119,6 +134,37 @@ impl ExportPlan {
 
     pub fn dims(&self) -> Dims {
         self.tiling.dims
+    }
+
+    /// What a tile holds for each sample at its peak, if its land takes `land_bytes`.
+    pub(crate) fn peak_bytes_a_sample(&self, land_bytes: usize) -> usize {
+        4 * self.reads().len() + land_bytes.max(if self.colour.is_some() { COLOUR_BYTES_A_SAMPLE } else { 0 })
+    }
+
+    /// Of all that goes into a tile's files, besides its land.
+    pub(crate) fn key(&self) -> Key {
+        let items: Vec<_> = self.items.iter().map(|item| item.path.file_name()).collect();
+        let scatters: Vec<_> = self.scatters.iter().map(|scatter| (&scatter.settings, &scatter.mask)).collect();
+        let numbers =
+            [self.locked_range_meters.map(<[f32; 2]>::from), self.mesh_error_meters.map(|meters| [meters; 2])]
+                .map(|own| own.map(Bits));
+        Key::of(&(self.engine, self.tiling, items, &self.colour, scatters, &self.vegetation, numbers, &self.heightmaps))
+    }
+
+    pub(crate) fn check_colours_in_tiles(&self) -> Result<(), String> {
+        match self.colour.as_ref().map(|kernel| shader_access(kernel).reach) {
+            Some(Reach::WholeMap(reason)) => Err(format!("the terrain's colours cannot be built in tiles: {reason}")),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn tile_path(&self, item: &Item, place: [usize; 2]) -> PathBuf {
+        disk::with_suffix(&item.path, &engines::tile_suffix(self.engine, place, self.tiling.count))
+    }
+
+    /// The file that lists the others.
+    pub(crate) fn record_path(&self) -> PathBuf {
+        if self.is_folder { self.output.join(ENGINE_RECORD) } else { record_path(&self.output) }
     }
 
     /// The fields that go into its files.
@@ -154,11 +200,43 @@ fn lone_item(planner: &mut Planner, path: &Path, maps: &[String]) -> Result<Item
     let name = match maps {
         [] => usual.map_or("height", |(_, name)| name),
         [name] => name,
-        _ => return Err(disk::cannot_write(path, "a file holds one map; only an engine's folder takes several")),
+        _ => return Err(disk::cannot_write(path, "a file holds one map; only a folder takes several")),
     };
     let content = content_named(planner, name)?;
     content.check_extension(path).map_err(|cause| disk::cannot_write(path, cause))?;
     Ok(Item { name: name.to_owned(), path: path.to_owned(), content })
+}
+
+fn usual_tile_count(dims: Dims) -> usize {
+    let fits = |&count: &usize| {
+        let side = (dims.longer_side() - 1).div_ceil(count) + 1;
+        side <= USUAL_TILE_SIDE && side * side * TILE_BYTES_A_SAMPLE <= limits::usable_bytes()
+    };
+    (0..MAX_TILES.ilog2()).map(|power| 1 << power).find(fits).unwrap_or(MAX_TILES)
+}
+
+/// The heights and each map, with numbers as floats.
+fn plain_folder_items(planner: &mut Planner, folder: &Path, maps: &[String]) -> Result<Vec<Item>, Diagnostic> {
+    let mut items = Vec::<Item>::new();
+    for name in ["height"].into_iter().chain(maps.iter().map(String::as_str)) {
+        let content = content_named(planner, name)?;
+        let (mut stem, extension) = match content {
+            Content::Field(FieldId::BuiltIn(name)) => (name.to_owned(), "r32"),
+            Content::Field(_) => (disk::safe_stem(name), "r32"),
+            Content::Agents(_) => (disk::safe_stem(name), "json"),
+            _ => (name.to_lowercase(), content.usual_extension()),
+        };
+        // Names that differ may be one name to a file system.
+        while stem.eq_ignore_ascii_case("import")
+            || items.iter().any(|other| other.name.to_lowercase() == stem.to_lowercase())
+        {
+            stem.push('_');
+        }
+        if items.iter().all(|other| other.content != content) {
+            items.push(Item { path: folder.join(format!("{stem}.{extension}")), name: stem, content });
+        }
+    }
+    Ok(items)
 }
 
 fn folder_items(

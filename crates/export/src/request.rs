@@ -1,9 +1,9 @@
 //! What an export is asked for: by flags, by the scene, or by both.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use talweg_core::components::{Engine, Export};
-use talweg_core::{Diagnostic, Scene, disk};
+use talweg_core::{Diagnostic, Scene, disk, limits};
 use talweg_fields::{Dims, HEIGHT};
 use talweg_scene::SceneFile;
 
@@ -18,6 +18,8 @@ pub struct ExportRequest {
     pub maps: Vec<String>,
     pub tiles: Option<u32>,
     pub mesh_error_meters: Option<f32>,
+    /// Whether each tile is to be built by itself, even if the whole would fit.
+    pub builds_tiles_apart: bool,
 }
 
 pub(crate) struct CompleteRequest {
@@ -25,14 +27,25 @@ pub(crate) struct CompleteRequest {
     pub engine: Engine,
     pub resolution: Option<Dims>,
     pub maps: Vec<String>,
-    pub tiles: usize,
+    /// `None` if nobody has said.
+    pub tiles: Option<usize>,
     pub mesh_error_meters: Option<f32>,
 }
 
 impl ExportRequest {
+    /// With no engine, a name that is no file's stands for a folder of tiles.
+    pub(crate) fn means_folder(&self, path: &Path, has_tiles: bool) -> bool {
+        let is_large = self.resolution.is_some_and(|dims| dims.longer_side() > limits::SAMPLES_A_SIDE as usize);
+        (has_tiles || is_large || self.builds_tiles_apart) && (path.extension().is_none() || path.is_dir())
+    }
+
     /// Refuses a name that no scene could be written to, so that a watch does not wait for a save that cannot help.
     pub fn check_output(&self) -> Result<(), Diagnostic> {
-        let Some(path) = self.output.as_ref().filter(|_| self.engine.is_none()) else { return Ok(()) };
+        let Some(path) =
+            self.output.as_ref().filter(|path| self.engine.is_none() && !self.means_folder(path, self.tiles.is_some()))
+        else {
+            return Ok(());
+        };
         let fits = |content: Content| content.check_extension(path);
         fits(Content::Mesh)
             .or(fits(Content::Rivers))
@@ -56,7 +69,7 @@ impl ExportRequest {
             engine: self.engine.unwrap_or(stored.engine),
             resolution: self.resolution.or(resolution),
             maps: if self.maps.is_empty() { maps.collect() } else { self.maps.clone() },
-            tiles: self.tiles.unwrap_or(stored.tiles) as usize,
+            tiles: self.tiles.or(Some(stored.tiles).filter(|&count| count > 1)).map(|count| count as usize),
             mesh_error_meters: self.mesh_error_meters.or(Some(stored.mesh_error_meters).filter(|&error| error > 0.0)),
         })
     }

@@ -2,7 +2,7 @@
 
 use talweg_fields::{Dims, Lattice, Window};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub struct Tiling {
     /// As asked for. The shorter side of an oblong may need fewer.
     pub count: usize,
@@ -24,6 +24,11 @@ impl Tiling {
     pub fn tile_for(wanted: Lattice, count: usize) -> Dims {
         let side = |samples: usize| (samples - 1).div_ceil(count) + 1;
         Dims::new(side(wanted.dims.columns), side(wanted.dims.rows))
+    }
+
+    /// From one tile's first column and row to the next one's.
+    pub fn spacing(self) -> [usize; 2] {
+        [0, 1].map(|axis| self.tile.along(axis) - self.shared)
     }
 
     /// Each tile, with its number from the west and from the north.

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use glam::Vec2;
 
-use crate::{Dims, Lattice, Window, levels};
+use crate::{Dims, Lattice, Region, Window, levels};
 
 /// The whole map on some grid, or a tile of that. A tile counts its samples from the map's corner, so that tiles agree
 /// on every position to the bit.
@@ -36,15 +36,17 @@ impl Domain {
         Self::whole(self.map.with_dims(dims), self.offset_meters)
     }
 
-    /// With `samples` more on each side, as far as the map goes.
-    pub fn with_halo(&self, samples: usize) -> Self {
-        let widen = |own: std::ops::Range<usize>, len: usize| {
-            own.start.saturating_sub(samples)..own.end.saturating_add(samples).min(len)
-        };
-        let columns = widen(self.window.columns(), self.map.dims.columns);
-        let rows = widen(self.window.rows(), self.map.dims.rows);
-        let dims = Dims::new(columns.len(), rows.len());
-        Self { window: Window { first_column: columns.start, first_row: rows.start, dims }, ..*self }
+    pub fn region(&self) -> Region {
+        Region { map: self.map.dims, window: self.window }
+    }
+
+    /// Other samples of the same land, and no preview.
+    pub fn on_region(&self, region: Region) -> Self {
+        Self { window: region.window, ..self.on_grid(region.map) }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.region().is_whole()
     }
 
     /// Those of every grid that is read or written on this domain.
@@ -68,12 +70,13 @@ impl Domain {
         self.offset_meters - self.map.size_meters / 2.0
     }
 
-    /// The map's samples within `margin_meters` of the box around some positions, given as shaders see them.
+    /// Its samples within `margin_meters` of the box around some positions, given as shaders see them. They are
+    /// counted from the map's corner.
     pub fn window_around(&self, positions_meters: &[Vec2], margin_meters: f32) -> Option<Window> {
         let samples = positions_meters.iter().map(|&position| (position - self.corner_meters()) / self.cell_meters());
         let margin = margin_meters / self.cell_meters();
-        let first = (samples.clone().reduce(Vec2::min)? - margin).ceil().max(Vec2::ZERO);
-        let last = (samples.reduce(Vec2::max)? + margin).floor().min(self.map.dims.cells());
+        let first = (samples.clone().reduce(Vec2::min)? - margin).ceil().max(self.window.corner());
+        let last = (samples.reduce(Vec2::max)? + margin).floor().min(self.window.corner() + self.dims().cells());
         let dims = Dims::new((last.x - first.x + 1.0) as usize, (last.y - first.y + 1.0) as usize);
         first.cmple(last).all().then_some(Window { first_column: first.x as usize, first_row: first.y as usize, dims })
     }

@@ -35,7 +35,11 @@ pub enum Scale {
 
 impl Scale {
     pub fn range_of(self, grid: &Grid) -> (f32, f32) {
-        let (low, high) = grid.range();
+        self.spanning(grid.range())
+    }
+
+    /// For values from `low` to `high`.
+    pub fn spanning(self, (low, high): (f32, f32)) -> (f32, f32) {
         match self {
             Self::Own | Self::Logarithmic => (low, high),
             Self::FromZero => (0.0, high),

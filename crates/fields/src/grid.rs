@@ -2,12 +2,14 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// Samples across (west to east) and down (north to south).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Dims {
     pub columns: usize,
     pub rows: usize,
@@ -24,6 +26,15 @@ impl Dims {
 
     pub const fn samples(self) -> usize {
         self.columns * self.rows
+    }
+
+    /// 0 is x.
+    pub fn along(self, axis: usize) -> usize {
+        [self.columns, self.rows][axis]
+    }
+
+    pub fn longer_side(self) -> usize {
+        self.columns.max(self.rows)
     }
 
     /// The number of gaps between samples each way.
@@ -45,7 +56,7 @@ impl Dims {
 
     /// Halves the number of cells until neither side has more than `side` samples.
     pub fn at_most(self, side: usize) -> Self {
-        if self.columns.max(self.rows) <= side {
+        if self.longer_side() <= side {
             return self;
         }
         Self::new(self.columns / 2 + 1, self.rows / 2 + 1).at_most(side)
@@ -94,7 +105,7 @@ impl Lattice {
 }
 
 /// A rectangle of a grid's samples.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Window {
     pub first_column: usize,
     pub first_row: usize,
@@ -106,11 +117,34 @@ impl Window {
         Self { first_column: 0, first_row: 0, dims }
     }
 
-    pub fn columns(self) -> std::ops::Range<usize> {
+    pub fn spanning(columns: Range<usize>, rows: Range<usize>) -> Self {
+        Self { first_column: columns.start, first_row: rows.start, dims: Dims::new(columns.len(), rows.len()) }
+    }
+
+    /// The same samples, counted from the corner of a window that has them.
+    pub fn within(self, outer: Self) -> Self {
+        Self {
+            first_column: self.first_column - outer.first_column,
+            first_row: self.first_row - outer.first_row,
+            ..self
+        }
+    }
+
+    /// Its first column and row.
+    pub fn corner(self) -> Vec2 {
+        Vec2::new(self.first_column as f32, self.first_row as f32)
+    }
+
+    /// 0 is x.
+    pub fn along(self, axis: usize) -> Range<usize> {
+        if axis == 0 { self.columns() } else { self.rows() }
+    }
+
+    pub fn columns(self) -> Range<usize> {
         self.first_column..self.first_column + self.dims.columns
     }
 
-    pub fn rows(self) -> std::ops::Range<usize> {
+    pub fn rows(self) -> Range<usize> {
         self.first_row..self.first_row + self.dims.rows
     }
 
@@ -132,7 +166,7 @@ impl Window {
 }
 
 /// One number a sample, north row first. At least two samples each way.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Grid {
     dims: Dims,
     values: Vec<f32>,
@@ -175,7 +209,7 @@ impl Grid {
 
     /// A copy of the samples in `window`.
     pub fn cropped(&self, window: Window) -> Self {
-        Self::new(window.dims, self.rows_in(window).flatten().copied().collect())
+        Self::new(window.dims, self.rows_in(window).collect::<Vec<_>>().concat())
     }
 
     pub fn size_bytes(&self) -> usize {

@@ -13,10 +13,22 @@ const COARSEST_CELLS: usize = 128;
 const MAX_SAMPLES_RATIO: usize = 16;
 const SMALL_SAMPLES: usize = 1025 * 1025;
 
+/// The least and the most samples along an overview. Up to the first, erosion has processes that span the map.
+pub const OVERVIEW_SIDES: [usize; 2] = [513, 2049];
+
 /// The levels from the coarsest to the first that is at least as fine as `lattice` along the terrain's longer side.
 pub fn levels(lattice: Lattice) -> Vec<Dims> {
     let most_samples = (MAX_SAMPLES_RATIO * lattice.dims.samples()).max(SMALL_SAMPLES);
     unlimited_levels(lattice).take_while(|level| level.samples() <= most_samples).collect()
+}
+
+/// The grid on which a tile of `lattice` sees the rest of the map. Levels up to it are built whole.
+///
+/// It follows from the grid alone, so that no choice of tiles or of memory changes the land.
+pub fn overview_of(lattice: Lattice) -> Dims {
+    let side = (lattice.dims.longer_side() / 4 + 1).clamp(OVERVIEW_SIDES[0], OVERVIEW_SIDES[1]);
+    let finest = levels(lattice).into_iter().rfind(|level| level.longer_side() <= side);
+    finest.filter(|_| lattice.dims.longer_side() > side).unwrap_or(lattice.dims)
 }
 
 /// Whether `levels` stops short of the grid.

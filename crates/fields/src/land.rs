@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use crate::{Domain, FieldId, Grid, Lattice, Probe};
+use crate::{Domain, FieldId, Grid, Lattice, Probe, Window};
 
 /// Clones share their grids.
 #[derive(Clone, Debug)]
 pub struct Land {
     pub lattice: Lattice,
+    /// The samples that its grids have: all, but in a tile of an export.
+    pub window: Window,
     /// Pan and drift: what shaders saw added to each position.
     pub offset_meters: Vec2,
     pub heights: Arc<Grid>,
@@ -22,11 +24,18 @@ pub struct Land {
 
 impl Land {
     pub fn new(domain: &Domain, heights: Arc<Grid>) -> Self {
-        Self { lattice: domain.map, offset_meters: domain.offset_meters, heights, fields: BTreeMap::new(), probe: None }
+        Self {
+            lattice: domain.map,
+            window: domain.window,
+            offset_meters: domain.offset_meters,
+            heights,
+            fields: BTreeMap::new(),
+            probe: None,
+        }
     }
 
     pub fn domain(&self) -> Domain {
-        Domain::whole(self.lattice, self.offset_meters)
+        Domain { window: self.window, ..Domain::whole(self.lattice, self.offset_meters) }
     }
 
     pub fn field(&self, id: &FieldId) -> Option<&Grid> {
@@ -37,12 +46,30 @@ impl Land {
     pub fn at_most(&self, side: usize) -> Self {
         let dims = self.lattice.dims.at_most(side);
         let fields = self.fields.iter().map(|(id, grid)| (id.clone(), grid.fitted_to(dims))).collect();
-        Self { lattice: self.lattice.with_dims(dims), heights: self.heights.fitted_to(dims), fields, ..self.clone() }
+        Self {
+            lattice: self.lattice.with_dims(dims),
+            window: Window::whole(dims),
+            heights: self.heights.fitted_to(dims),
+            fields,
+            ..self.clone()
+        }
     }
 
-    /// From 0 to 1 across the terrain, for a place that is measured from its middle.
+    /// From 0 to 1 across its grids, for a place that is measured from the terrain's middle.
     pub fn uv_of(&self, xz_meters: Vec2) -> Vec2 {
-        xz_meters / self.lattice.size_meters + 0.5
+        let (uv, Self { lattice, window, .. }) = (xz_meters / self.lattice.size_meters + 0.5, self);
+        if window.dims == lattice.dims {
+            uv
+        } else {
+            (uv * lattice.dims.cells() - window.corner()) / window.dims.cells()
+        }
+    }
+
+    /// The north-west and south-east corners of its grids, measured likewise.
+    pub fn corners_meters(&self) -> [Vec2; 2] {
+        let first = self.window.corner();
+        [first, first + self.window.dims.cells()]
+            .map(|sample| (sample / self.lattice.dims.cells() - 0.5) * self.lattice.size_meters)
     }
 
     /// The ground at a place that is measured from the terrain's middle. Past the edge, the height is the edge's.

@@ -9,6 +9,7 @@ mod grid;
 mod ladder;
 mod land;
 mod probe;
+mod region;
 mod resample;
 
 pub use domain::Domain;
@@ -19,6 +20,8 @@ pub use field::{
 pub use grid::{Dims, Grid, Lattice, MAX_HEIGHT_METERS, Window, ease};
 #[doc(hidden)]
 pub use inventory;
-pub use ladder::{is_too_thin, levels};
+pub use ladder::{OVERVIEW_SIDES, is_too_thin, levels, overview_of};
 pub use land::Land;
 pub use probe::Probe;
+pub use region::{Patch, Region};
+pub use resample::Interpolation;

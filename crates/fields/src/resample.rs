@@ -5,7 +5,17 @@ use std::sync::Arc;
 use glam::DVec2;
 use rayon::prelude::*;
 
-use crate::{Dims, Grid};
+use crate::{Dims, Grid, Region};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpolation {
+    /// Never leaves the range of its input. For depths, masks and other amounts.
+    Linear,
+    /// Catmull-Rom: passes through the samples and keeps slopes continuous. For heights.
+    Cubic,
+    /// A cubic B-spline, which rounds corners off instead of passing through them.
+    Smooth,
+}
 
 /// The four source samples that make one target sample, and their weights.
 #[derive(Clone, Copy)]
@@ -28,9 +38,15 @@ fn taps_at(position: f64, len: usize, weigh: fn(f32) -> [f32; 4]) -> Taps {
     Taps { indices: [first.saturating_sub(1), first, first + 1, (first + 2).min(len - 1)], weights }
 }
 
-fn taps_along(source_len: usize, target_len: usize, weigh: fn(f32) -> [f32; 4]) -> Vec<Taps> {
-    let position = |target: usize| (target * (source_len - 1)) as f64 / (target_len - 1) as f64;
-    (0..target_len).map(|target| taps_at(position(target), source_len, weigh)).collect()
+/// The indices count from the corner of `from`, whose outer samples stand in for those beyond it.
+fn taps_along(axis: usize, from: Region, to: Region, weigh: fn(f32) -> [f32; 4]) -> Vec<Taps> {
+    let (source_len, target_len, held) = (from.map.along(axis), to.map.along(axis), from.window.along(axis));
+    let taps = |target: usize| {
+        let Taps { indices, weights } =
+            taps_at((target * (source_len - 1)) as f64 / (target_len - 1) as f64, source_len, weigh);
+        Taps { indices: indices.map(|index| index.clamp(held.start, held.end - 1) - held.start), weights }
+    };
+    to.window.along(axis).map(taps).collect()
 }
 
 fn linear(t: f32) -> [f32; 4] {
@@ -42,10 +58,14 @@ fn catmull_rom(t: f32) -> [f32; 4] {
     [-0.5 * t * s * s, s + t * s * (1.0 - 1.5 * t), t + t * s * (1.0 - 1.5 * s), -0.5 * t * t * s]
 }
 
+fn b_spline(t: f32) -> [f32; 4] {
+    let (s, inner) = (1.0 - t, |t: f32| 2.0 / 3.0 - t * t * (1.0 - 0.5 * t));
+    [s * s * s / 6.0, inner(t), inner(s), t * t * t / 6.0]
+}
+
 impl Grid {
-    /// Catmull-Rom: passes through the samples and keeps slopes continuous. For heights.
     pub fn resample_cubic(&self, dims: Dims) -> Self {
-        self.resample(dims, catmull_rom)
+        self.resample_to(Region::whole(dims), Interpolation::Cubic)
     }
 
     /// The same at one place. `uv` runs from 0 to 1 across the grid, and is clamped to it.
@@ -71,9 +91,8 @@ impl Grid {
         (0..4).map(|tap| along(self.row(down.indices[tap])) * down.weights[tap]).sum()
     }
 
-    /// Never leaves the range of its input. For depths, masks and other amounts.
     pub fn resample_linear(&self, dims: Dims) -> Self {
-        self.resample(dims, linear)
+        self.resample_to(Region::whole(dims), Interpolation::Linear)
     }
 
     /// The same, unless it has these dimensions already.
@@ -81,25 +100,32 @@ impl Grid {
         if self.dims() == dims { Arc::clone(self) } else { Arc::new(self.resample_linear(dims)) }
     }
 
-    /// A cubic B-spline, which rounds corners off instead of passing through them.
     pub fn resample_smooth(&self, dims: Dims) -> Self {
-        self.resample(dims, |t| {
-            let s = 1.0 - t;
-            let inner = |t: f32| 2.0 / 3.0 - t * t * (1.0 - 0.5 * t);
-            [s * s * s / 6.0, inner(t), inner(s), t * t * t / 6.0]
-        })
+        self.resample_to(Region::whole(dims), Interpolation::Smooth)
     }
 
-    fn resample(&self, dims: Dims, weigh: fn(f32) -> [f32; 4]) -> Self {
-        let across = taps_along(self.dims().columns, dims.columns, weigh);
-        let down = taps_along(self.dims().rows, dims.rows, weigh);
-        let mut target = Self::zeros(dims);
+    /// For a grid that spans the map.
+    pub fn resample_to(&self, to: Region, how: Interpolation) -> Self {
+        self.resample_between(Region::whole(self.dims()), to, how)
+    }
+
+    /// For a grid that has the samples of `from`. Two samples in from its sides, the result has the bits that the whole map would give.
+    pub fn resample_between(&self, from: Region, to: Region, how: Interpolation) -> Self {
+        assert_eq!(self.dims(), from.dims());
+        let weigh = match how {
+            Interpolation::Linear => linear,
+            Interpolation::Cubic => catmull_rom,
+            Interpolation::Smooth => b_spline,
+        };
+        let [across, down] = [0, 1].map(|axis| taps_along(axis, from, to, weigh));
+        let used = across[0].indices[0]..across[across.len() - 1].indices[3] + 1;
+        let mut target = Self::zeros(to.dims());
         let new_row = || vec![0.0; self.dims().columns];
         target.par_rows_mut().for_each_init(new_row, |blended, (row, values)| {
             let Taps { indices, weights } = down[row];
-            let [a, b, c, d] = indices.map(|index| self.row(index));
-            for (x, value) in blended.iter_mut().enumerate() {
-                *value = a[x] * weights[0] + b[x] * weights[1] + c[x] * weights[2] + d[x] * weights[3];
+            let [a, b, c, d] = indices.map(|index| &self.row(index)[used.clone()]);
+            for (value, (((a, b), c), d)) in blended[used.clone()].iter_mut().zip(a.iter().zip(b).zip(c).zip(d)) {
+                *value = a * weights[0] + b * weights[1] + c * weights[2] + d * weights[3];
             }
             for (value, Taps { indices, weights }) in values.iter_mut().zip(&across) {
                 *value = (0..4).map(|tap| blended[indices[tap]] * weights[tap]).sum();
@@ -118,6 +144,17 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_region_has_the_bits_of_the_whole(sides in prop::array::uniform4(12usize..60), corner in (0..8usize, 0..8usize)) {
+            let source = Grid::from_fn(Dims::new(sides[0], sides[1]), |x, y| ((x * 7 + y * y) % 11) as f32);
+            let (map, window) = (Dims::new(sides[2], sides[3]), crate::Window::spanning(corner.0..corner.0 + 5, corner.1..corner.1 + 4));
+            let (to, from) = (Region { map, window }, Region { map, window }.covered_on(source.dims()).with_halo(2));
+            for how in [Interpolation::Linear, Interpolation::Cubic, Interpolation::Smooth] {
+                let part = source.cropped(from.window).resample_between(from, to, how);
+                prop_assert_eq!(part, source.resample_to(Region::whole(map), how).cropped(window));
+            }
+        }
 
         #[test]
         fn a_plane_stays_that_plane_out_to_the_edges(sides in prop::array::uniform4(2usize..40)) {

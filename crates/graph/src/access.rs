@@ -3,27 +3,53 @@
 use std::hash::{Hash, Hasher};
 
 use talweg_core::Bits;
-use talweg_fields::{Dims, FieldId};
+use talweg_fields::{Dims, FieldId, Lattice, overview_of};
 
-/// How far from a sample its inputs can lie.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// The least halo of anything that has no sharp limit. Water that is routed wrongly at a halo's edge has found its way by then.
+const LEAST_FAR_SAMPLES: usize = 48;
+/// A derived field that looks further than this is smooth enough to be taken from the overview.
+const MAX_DERIVED_HALO_SAMPLES: usize = 256;
+
+/// How far from a sample its inputs can lie, and so what a tile needs of the land around it.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Reach {
     #[default]
     Point,
     Samples(usize),
-    /// Anywhere, and on any grid.
-    WholeMap,
-    /// The same, working through `Domain::ladder`. A preview can stop it early.
-    Ladder,
+    Meters(f32),
+    /// Anywhere. A tile has a halo of so many of the overview's cells, and the operator reads `Fields::overview` beyond.
+    Far(usize),
+    /// For a derived field with no detail finer than the overview's, from which a tile takes it.
+    Overview,
+    /// It does its work on a whole grid of its own, and lays the result on any other.
+    OwnGrid(Dims),
+    /// It works through `Domain::ladder`, with a halo of so many samples on each level. A preview can stop it early.
+    Ladder(usize),
+    /// It cannot work on a tile, for this reason.
+    WholeMap(String),
 }
 
 impl Reach {
-    /// Of one operator after another.
-    pub(crate) fn plus(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Samples(a), Self::Samples(b)) => Self::Samples(a + b),
-            _ => self.max(other),
+    /// Not counting that of what it reads.
+    pub(crate) fn halo_samples(&self, map: Lattice) -> usize {
+        match *self {
+            Self::Point | Self::Overview | Self::WholeMap(_) => 0,
+            // What is laid may depend on the slope.
+            Self::OwnGrid(_) => 1,
+            Self::Samples(samples) | Self::Ladder(samples) => samples,
+            Self::Meters(meters) => {
+                ((meters / map.cell_meters().min_element()).ceil() as usize).min(map.dims.longer_side())
+            }
+            Self::Far(cells) => {
+                (cells * map.dims.longer_side() / overview_of(map).longer_side()).max(LEAST_FAR_SAMPLES)
+            }
         }
+    }
+
+    /// For a derived field, on a tile of `map`.
+    pub(crate) fn is_from_overview(&self, map: Lattice) -> bool {
+        *self == Self::Overview
+            || (matches!(self, Self::Meters(_)) && self.halo_samples(map) > MAX_DERIVED_HALO_SAMPLES)
     }
 }
 
@@ -32,7 +58,6 @@ impl Reach {
 pub enum Global {
     Time,
     SeaLevel,
-    OwnGrid,
 }
 
 /// What operators can be told besides fields.
@@ -40,7 +65,7 @@ pub enum Global {
 pub struct Globals {
     pub time_secs: f32,
     pub sea_level_meters: Option<f32>,
-    /// The terrain's `resolution`, whatever grid is being built.
+    /// The terrain's `resolution`, whatever grid is being built. An operator that needs it holds it, and sees 0 here.
     pub own_grid: Dims,
 }
 
@@ -58,7 +83,7 @@ impl Globals {
         Self {
             time_secs: if sees(Global::Time) { self.time_secs } else { 0.0 },
             sea_level_meters: self.sea_level_meters.filter(|_| sees(Global::SeaLevel)),
-            own_grid: if sees(Global::OwnGrid) { self.own_grid } else { Dims::square(0) },
+            own_grid: Dims::square(0),
         }
     }
 }

@@ -6,9 +6,13 @@ use std::any::Any;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use talweg_core::Key;
-use talweg_fields::Dims;
+use talweg_core::{Key, limits};
+use talweg_fields::{Dims, Grid};
 
+use crate::DiskCache;
+
+/// About the most that a build holds for each sample at once, without erosion and with it.
+pub(crate) const PEAK_BYTES_A_SAMPLE: [usize; 2] = [16, 64];
 const MIN_BUDGET_BYTES: usize = 2 << 30;
 /// Room for two erosion passes with all their maps, so that editing the second does not rerun the first.
 const BUDGET_BYTES_A_SAMPLE: usize = 48;
@@ -19,6 +23,24 @@ const MAX_OUTPUT_BYTES_IN_ONE_BUILD: usize = 32 << 20;
 pub trait Checkpoint: Any + Send + Sync {
     fn size_bytes(&self) -> usize {
         0
+    }
+
+    /// For work that the processes of one tiled build share. Without these two, each does it again.
+    fn to_bytes(&self) -> Option<Vec<u8>> {
+        None
+    }
+
+    fn from_bytes(_: &[u8]) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
+}
+
+impl Checkpoint for Grid {
+    fn size_bytes(&self) -> usize {
+        Self::size_bytes(self)
     }
 }
 
@@ -46,6 +68,8 @@ pub struct Cache {
     budget_bytes: usize,
     /// The grid that is asked for, if nothing will be built twice.
     only_build: Option<Dims>,
+    /// Where checkpoints are shared with other processes.
+    pub(crate) disk: Option<DiskCache>,
     live_keys: HashSet<Key>,
     live_grids: HashSet<Dims>,
 }
@@ -60,8 +84,16 @@ impl Cache {
         Self { only_build: Some(dims), ..Self::with_budget(Self::budget_bytes_for(dims)) }
     }
 
+    pub fn sharing(self, disk: DiskCache) -> Self {
+        Self { disk: Some(disk), ..self }
+    }
+
+    /// Under a cap on memory, a session's two caches have half of what a build leaves.
     pub fn budget_bytes_for(dims: Dims) -> usize {
-        MIN_BUDGET_BYTES.max(BUDGET_BYTES_A_SAMPLE * dims.samples())
+        let left_bytes = limits::usable_bytes().saturating_sub(PEAK_BYTES_A_SAMPLE[1] * dims.samples());
+        MIN_BUDGET_BYTES
+            .max(BUDGET_BYTES_A_SAMPLE * dims.samples())
+            .min((left_bytes / 4).max(MAX_OUTPUT_BYTES_IN_ONE_BUILD))
     }
 
     pub fn set_budget(&mut self, budget_bytes: usize) {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use talweg_core::Key;
-use talweg_fields::{Domain, FieldId, levels};
+use talweg_fields::{Domain, FieldId, HEIGHT, Interpolation, levels, overview_of};
 
 use crate::cache::Owner;
 use crate::field_set::Field;
@@ -24,6 +24,8 @@ pub struct Evaluator<'a> {
     step_keys: Vec<NodeKeys>,
     /// A preview changes nothing below this step.
     first_on_ladder: usize,
+    /// For a tile: the whole map on a coarse grid, and a key to all that goes into that.
+    overview: Option<(Domain, Key)>,
     start: Instant,
     /// Spent in steps that the running one has asked for on other grids. `None` outside any step.
     nested_secs: Option<f64>,
@@ -43,7 +45,18 @@ impl<'a> Evaluator<'a> {
     pub fn new(context: Context<'a>, graph: &'a Graph, globals: Globals, cache: &'a mut Cache) -> Self {
         let first_on_ladder = graph.steps.iter().position(|step| step.is_coarse_to_fine()).unwrap_or(usize::MAX);
         let (step_keys, reports, start) = (Vec::new(), Vec::new(), Instant::now());
-        Self { context, graph, globals, cache, step_keys, first_on_ladder, start, nested_secs: None, reports }
+        Self {
+            context,
+            graph,
+            globals,
+            cache,
+            step_keys,
+            first_on_ladder,
+            overview: None,
+            start,
+            nested_secs: None,
+            reports,
+        }
     }
 
     /// An evaluator that has the keys of the steps. Their results outlast the cache's next sweep.
@@ -52,7 +65,8 @@ impl<'a> Evaluator<'a> {
         let (step_keys, _) = maker.of_steps();
         let (asked, own) = (build.domain.map, build.domain.map.with_dims(build.globals.own_grid));
         cache.keep_alive(maker.made, [asked.dims, own.dims].into_iter().chain(levels(asked)).chain(levels(own)));
-        Self { step_keys, ..Self::new(context, &build.graph, build.globals, cache) }
+        let overview = Some((build.domain.on_grid(overview_of(asked)), Key::of(&(&build.graph, build.globals, asked))));
+        Self { step_keys, overview, ..Self::new(context, &build.graph, build.globals, cache) }
     }
 
     /// Builds with an evaluator of its own, and adds what that did to `reports`.
@@ -69,8 +83,10 @@ impl<'a> Evaluator<'a> {
         built
     }
 
-    fn targets(&mut self, domain: &Domain, targets: &BTreeSet<FieldId>) -> Result<FieldSet> {
-        let mut set = self.after_steps(self.graph.steps.len(), &self.graph.padded(domain, targets), targets)?;
+    /// These fields after the last step.
+    pub fn targets(&mut self, domain: &Domain, targets: &BTreeSet<FieldId>) -> Result<FieldSet> {
+        let count = self.graph.steps.len();
+        let mut set = self.after_steps(count, &self.graph.padded(count, domain, targets), targets)?;
         self.cache.finish_steps();
         let (start, mut has_run) = (Instant::now(), false);
         for id in targets {
@@ -94,6 +110,15 @@ impl<'a> Evaluator<'a> {
         let keys = maker.of_node(node, &mut set.fields.iter().map(|(id, field)| (id.clone(), field.key)).collect());
         if !set.is_transient {
             self.cache.keep_alive(maker.made, [set.domain.map.dims]);
+        }
+        if !set.domain.is_whole() && node.access.reach.is_from_overview(set.domain.map) {
+            let coarse = self
+                .overview_of(set, std::slice::from_ref(id))
+                .and_then(|mut whole| self.derive(&mut whole, id).map(|_| whole))?;
+            let grid =
+                coarse.get(id).map(|grid| Arc::new(grid.resample_to(set.domain.region(), Interpolation::Linear)));
+            set.fields.insert(id.clone(), Field { key: keys.of_output(id), grid, ..coarse.fields[id].clone() });
+            return Ok(true);
         }
         let found = self.cached(keys, id, &set.domain);
         let has_to_run = found.is_none();
@@ -141,10 +166,11 @@ impl<'a> Evaluator<'a> {
             tasks.push(task);
         }
 
-        let mut set = FieldSet::new(*domain);
+        let mut set = FieldSet { steps_done: count, ..FieldSet::new(*domain) };
         for Task { index, mut cached, missing, needed_after } in tasks.into_iter().rev() {
             if !missing.is_empty() {
-                let mut inputs = FieldSet { domain: self.domain_of_step(index, domain), ..set.clone() };
+                let mut inputs =
+                    FieldSet { domain: self.domain_of_step(index, domain), steps_done: index, ..set.clone() };
                 cached.extend(self.run(
                     &graph.steps[index],
                     self.step_keys[index],
@@ -191,11 +217,15 @@ impl<'a> Evaluator<'a> {
             outcome.iter().flat_map(|(_, counts)| counts).for_each(|&(name, amount)| report.count(name, amount));
         }
         let (outputs, _) = outcome?;
-        for (_, field) in outputs.iter().filter(|_| !inputs.is_transient) {
+        for (_, field) in outputs.iter().filter(|_| inputs.is_worth_caching()) {
             let owner = Owner { key: keys.whole, grid: Some(inputs.domain.map.dims) };
-            let size_bytes = field.grid.as_ref().map_or(0, |grid| grid.size_bytes())
-                + field.payload.as_ref().map_or(0, |payload| payload.size_bytes());
-            self.cache.insert(Key::of(&(field.key, &inputs.domain)), owner, Arc::new(field.clone()), size_bytes);
+
+            self.cache.insert(
+                Key::of(&(field.key, &inputs.domain)),
+                owner,
+                Arc::new(field.clone()),
+                field.size_bytes(),
+            );
         }
         Ok(outputs)
     }
@@ -242,7 +272,18 @@ impl Provider for Evaluator<'_> {
     }
 
     fn inputs_of_step(&mut self, step: usize, domain: &Domain) -> Result<FieldSet> {
-        self.after_steps(step, domain, &self.graph.steps[step].access.reads)
+        let reads = &self.graph.steps[step].access.reads;
+        Ok(self.after_steps(step, &self.graph.padded(step, domain, []), reads)?.cropped(domain))
+    }
+
+    fn overview(&self) -> (Domain, Key) {
+        self.overview.expect("only a build has tiles")
+    }
+
+    fn overview_of(&mut self, tile: &FieldSet, fields: &[FieldId]) -> Result<FieldSet> {
+        let mut whole = self.after_steps(tile.steps_done, &self.overview().0, fields)?;
+        tile.overview_heights.iter().for_each(|heights| whole.replace(HEIGHT, heights.clone()));
+        Ok(whole)
     }
 
     fn is_derived(&self, id: &FieldId) -> bool {

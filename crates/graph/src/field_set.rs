@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use talweg_core::{Diagnostic, Key, Keyed};
-use talweg_fields::{Domain, FieldId, Grid, HEIGHT, Land, Window};
+use talweg_fields::{Domain, FieldId, Grid, HEIGHT, Land};
 
 use crate::Checkpoint;
 
@@ -20,6 +20,13 @@ pub(crate) struct Field {
     pub defect: Option<Arc<Diagnostic>>,
 }
 
+impl Field {
+    pub fn size_bytes(&self) -> usize {
+        self.grid.as_ref().map_or(0, |grid| grid.size_bytes())
+            + self.payload.as_ref().map_or(0, |payload| payload.size_bytes())
+    }
+}
+
 /// Clones share their grids.
 #[derive(Clone)]
 pub struct FieldSet {
@@ -27,12 +34,16 @@ pub struct FieldSet {
     pub(crate) fields: BTreeMap<FieldId, Field>,
     /// Whether it holds something that will not come again, so that nothing made from it is worth caching.
     pub(crate) is_transient: bool,
+    /// How many steps of the stack it has been through, which a tile's overview must too.
+    pub(crate) steps_done: usize,
+    /// The heights of that overview, where a step is part way through changing them.
+    pub(crate) overview_heights: Option<Keyed<Arc<Grid>>>,
 }
 
 impl FieldSet {
     /// Level ground.
     pub fn new(domain: Domain) -> Self {
-        Self { domain, fields: BTreeMap::new(), is_transient: false }
+        Self { domain, fields: BTreeMap::new(), is_transient: false, steps_done: 0, overview_heights: None }
     }
 
     /// `None` if it is 0 everywhere, or has not been evaluated.
@@ -52,6 +63,11 @@ impl FieldSet {
     /// Says where a layer's heights were not finite.
     pub fn defect(&self) -> Option<&Arc<Diagnostic>> {
         self.fields.values().find_map(|field| field.defect.as_ref())
+    }
+
+    /// Whether what is made from it may be asked for again.
+    pub(crate) fn is_worth_caching(&self) -> bool {
+        !self.is_transient && self.domain.is_whole()
     }
 
     /// With a grid that no operator made. The other fields stay as they are, derived ones included.
@@ -89,13 +105,11 @@ impl FieldSet {
 
     /// `tile` lies within this set's domain.
     pub(crate) fn cropped(self, tile: &Domain) -> Self {
-        let (own, dims) = (self.domain.window, tile.dims());
-        if own == tile.window {
+        if self.domain.window == tile.window {
             return self;
         }
-        let (first_column, first_row) =
-            (tile.window.first_column - own.first_column, tile.window.first_row - own.first_row);
-        self.converted(*tile, |grid| Arc::new(grid.cropped(Window { first_column, first_row, dims })))
+        let window = tile.window.within(self.domain.window);
+        self.converted(*tile, |grid| Arc::new(grid.cropped(window)))
     }
 
     fn converted(&self, domain: Domain, convert: impl Fn(&Arc<Grid>) -> Arc<Grid>) -> Self {
@@ -106,7 +120,7 @@ impl FieldSet {
         converted
     }
 
-    /// The heights and the other built-in fields, for a set of the whole map.
+    /// The heights and the other built-in fields.
     pub fn land(&self) -> Keyed<Land> {
         let built_in = self.only(|id| matches!(id, FieldId::BuiltIn(_)));
         let others = built_in.fields.iter().filter(|(id, _)| **id != HEIGHT);

@@ -9,6 +9,7 @@ use talweg_core::Key;
 use talweg_core::schema::ComponentKind;
 use talweg_fields::{Domain, FieldId};
 
+use crate::cache::PEAK_BYTES_A_SAMPLE;
 use crate::{Access, Global, Globals, Operator, Reach};
 
 pub struct Node {
@@ -36,7 +37,7 @@ impl Node {
     }
 
     pub fn is_coarse_to_fine(&self) -> bool {
-        self.access.reach == Reach::Ladder
+        matches!(self.access.reach, Reach::Ladder(_))
     }
 }
 
@@ -56,6 +57,11 @@ pub struct Graph {
 }
 
 impl Graph {
+    /// About the most that a build holds at once.
+    pub fn peak_bytes_a_sample(&self) -> usize {
+        PEAK_BYTES_A_SAMPLE[usize::from(self.steps.iter().any(|step| step.erodes()))]
+    }
+
     /// Its operator must not read its own outputs, even through others.
     pub fn add_derived(&mut self, node: &Arc<Node>) {
         self.derived.extend(node.access.outputs().map(|id| (id.clone(), Arc::clone(node))));
@@ -90,22 +96,11 @@ impl Graph {
         is_declared(access) || self.derived_for(&access.reads).any(|node| is_declared(&node.access))
     }
 
-    fn derived_for<'a>(&self, fields: impl IntoIterator<Item = &'a FieldId>) -> impl Iterator<Item = &Arc<Node>> {
+    pub(crate) fn derived_for<'a>(
+        &self,
+        fields: impl IntoIterator<Item = &'a FieldId>,
+    ) -> impl Iterator<Item = &Arc<Node>> {
         self.dependencies(fields).into_iter().filter_map(|id| self.derived.get(&id))
-    }
-
-    /// What has to be built for these fields to be right on `tile`.
-    pub(crate) fn padded(&self, tile: &Domain, targets: &BTreeSet<FieldId>) -> Domain {
-        let whole = Domain { last_level: tile.last_level, ..tile.on_grid(tile.map.dims) };
-        if *tile == whole {
-            return whole;
-        }
-        let of_steps = self.steps.iter().flat_map(|step| self.derived_for(&step.access.reads).chain([step]));
-        match of_steps.chain(self.derived_for(targets)).map(|node| node.access.reach).fold(Reach::Point, Reach::plus) {
-            Reach::Point => *tile,
-            Reach::Samples(samples) => tile.with_halo(samples),
-            Reach::WholeMap | Reach::Ladder => whole,
-        }
     }
 }
 

@@ -59,9 +59,12 @@ impl<'a> KeyMaker<'a> {
 impl Build {
     /// Differs whenever the result would.
     pub fn key(&self) -> Key {
+        Key::of(&(self.domain, self.target_keys()))
+    }
+
+    pub(crate) fn target_keys(&self) -> Vec<(&FieldId, Key)> {
         let mut maker = KeyMaker::new(&self.graph, self.globals, &self.domain);
         let (_, mut known) = maker.of_steps();
-        let targets: Vec<_> = self.targets.iter().map(|id| (id, maker.of_field(id, &mut known))).collect();
-        Key::of(&(self.domain, targets))
+        self.targets.iter().map(|id| (id, maker.of_field(id, &mut known))).collect()
     }
 }

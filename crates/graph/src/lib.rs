@@ -7,23 +7,30 @@
 
 mod access;
 mod cache;
+mod disk_cache;
 mod evaluator;
 mod field_set;
 mod graph;
+mod halo;
 mod job;
 mod keys;
 mod operator;
 mod planner;
 mod report;
+mod saved_land;
+mod tiles;
 mod wear;
 
 pub use access::{Access, Global, Globals, Reach};
 pub use cache::{Cache, Checkpoint};
+pub use disk_cache::DiskCache;
 pub use evaluator::Evaluator;
 pub use field_set::FieldSet;
 pub use graph::{Build, Graph, Node};
+pub use halo::ALIGNMENT_SAMPLES;
 pub use job::{BuildError, Context, Job, Result};
 pub use operator::{Fields, Operator};
 pub use planner::{Backend, Planner, ShaderHistory, Stack, StackOptions, registry};
 pub use report::StageReport;
+pub use tiles::Tiles;
 pub use wear::{add_wear_and_deposit, heights_under};

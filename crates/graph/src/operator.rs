@@ -1,14 +1,15 @@
 //! Operators, and their view of the fields. Touching a field that was not declared is a bug, and panics.
 
+use std::any::TypeId;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use talweg_core::{Diagnostic, Key};
-use talweg_fields::{Domain, FieldId, Grid};
+use talweg_core::{Diagnostic, Key, Keyed};
+use talweg_fields::{Domain, FieldId, Grid, HEIGHT};
 
 use crate::cache::Owner;
 use crate::field_set::Field;
-use crate::{Access, Cache, Checkpoint, FieldSet, Job, Reach, Result};
+use crate::{Access, Cache, Checkpoint, FieldSet, Job, Result};
 
 /// A step of the stack, or what gives a derived field. All that it holds goes into its key, by way of `Hash`.
 pub trait Operator: Send + Sync + 'static {
@@ -20,6 +21,8 @@ pub trait Operator: Send + Sync + 'static {
 pub(crate) trait Provider {
     fn add_derived(&mut self, set: &mut FieldSet, id: &FieldId) -> Result<()>;
     fn inputs_of_step(&mut self, step: usize, domain: &Domain) -> Result<FieldSet>;
+    fn overview(&self) -> (Domain, Key);
+    fn overview_of(&mut self, tile: &FieldSet, fields: &[FieldId]) -> Result<FieldSet>;
     fn is_derived(&self, id: &FieldId) -> bool;
     fn cache(&mut self) -> &mut Cache;
 }
@@ -88,6 +91,11 @@ impl<'a> Fields<'a> {
         Ok(if matches!(id, FieldId::Mask(_)) { grid } else { Arc::new(grid.map(|value| value.clamp(0.0, 1.0))) })
     }
 
+    /// Of the operator and all that it reads, on whatever grid.
+    pub fn key(&self) -> Key {
+        self.call.keys.expect("only an operator has a key").whole
+    }
+
     /// An output that is not wanted need not be written.
     pub fn wants(&self, id: &FieldId) -> bool {
         self.call.wanted.contains(id)
@@ -117,11 +125,10 @@ impl<'a> Fields<'a> {
         self.inputs.defect().map_or(Ok(()), |defect| Err(Diagnostic::clone(defect).into()))
     }
 
-    /// Reads a step's inputs on another grid.
+    /// Reads a step's inputs on another grid, or another part of one.
     pub fn on<T>(&mut self, domain: &Domain, read: impl FnOnce(&mut Fields) -> Result<T>) -> Result<T> {
         let call = Call { wanted: &[], ..self.call };
-        let step =
-            call.step.filter(|_| call.access.reach >= Reach::WholeMap).expect("this takes a step of unlimited reach");
+        let step = call.step.expect("only a step has inputs on other grids");
         let mut inputs = match *domain == self.inputs.domain {
             true => self.inputs.clone(),
             false => self.evaluator.inputs_of_step(step, domain)?,
@@ -129,10 +136,58 @@ impl<'a> Fields<'a> {
         read(&mut Fields::new(self.evaluator, call, &mut inputs))
     }
 
-    /// Reads the inputs as they would be with another grid for one of them. Derived fields follow it.
-    pub fn with<T>(&mut self, id: FieldId, grid: Grid, read: impl FnOnce(&mut Fields) -> Result<T>) -> Result<T> {
-        let mut inputs = self.inputs.only(|id| !self.evaluator.is_derived(id)).with(id, Arc::new(grid));
+    /// Reads the inputs as they would be with other heights. Derived fields follow them. A tile needs its overview's too.
+    pub fn with_heights<T>(
+        &mut self,
+        heights: Arc<Grid>,
+        overview_heights: Option<Keyed<Arc<Grid>>>,
+        read: impl FnOnce(&mut Fields) -> Result<T>,
+    ) -> Result<T> {
+        let mut inputs = FieldSet {
+            overview_heights,
+            ..self.inputs.only(|id| !self.evaluator.is_derived(id)).with(HEIGHT, heights)
+        };
         read(&mut Fields::new(self.evaluator, Call { wanted: &[], ..self.call }, &mut inputs))
+    }
+
+    /// The whole map, as a tile sees it beyond its halo. Outside a tile, that is the domain itself.
+    pub fn overview_domain(&self) -> Domain {
+        if self.inputs.domain.is_whole() { self.inputs.domain } else { self.evaluator.overview().0 }
+    }
+
+    fn on_overview<T>(&mut self, fields: &[FieldId], read: impl FnOnce(&mut Fields) -> Result<T>) -> Result<T> {
+        if self.inputs.domain.is_whole() {
+            return read(self);
+        }
+        let mut inputs = self.evaluator.overview_of(self.inputs, fields)?;
+        read(&mut Fields::new(self.evaluator, Call { wanted: &[], ..self.call }, &mut inputs))
+    }
+
+    /// A field on `overview_domain`.
+    pub fn overview(&mut self, id: &FieldId) -> Result<Arc<Grid>> {
+        self.on_overview(std::slice::from_ref(id), |fields| fields.read(id))
+    }
+
+    /// What `make` gives for the inputs on `overview_domain`. All tiles share it, so it must capture nothing of one.
+    pub fn of_overview<T: Checkpoint>(
+        &mut self,
+        make: impl FnOnce(&Domain, &mut Fields) -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let (domain, Call { name, access, .. }) = (self.overview_domain(), self.call);
+        let make = |fields: &mut Self| fields.on_overview(&access.reads, |fields| make(&domain, fields));
+        if self.inputs.domain.is_whole() {
+            return make(self).map(Arc::new);
+        }
+        let FieldSet { steps_done, overview_heights, .. } = &*self.inputs;
+        let key = Key::of(&(
+            self.evaluator.overview().1,
+            name,
+            &access.writes,
+            steps_done,
+            overview_heights,
+            TypeId::of::<T>(),
+        ));
+        self.cached(key, key, make)
     }
 
     /// Caches a piece of work that is the same whatever grid the operator is asked for.
@@ -142,11 +197,26 @@ impl<'a> Fields<'a> {
         make: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<Arc<T>> {
         let keys = self.call.keys.expect("only an operator has checkpoints");
-        if let Some(found) = self.evaluator.cache().get(checkpoint_key(keys, number)) {
+        self.cached(checkpoint_key(keys, number), keys.whole, make)
+    }
+
+    fn cached<T: Checkpoint>(
+        &mut self,
+        key: Key,
+        owner: Key,
+        make: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Arc<T>> {
+        if let Some(found) = self.evaluator.cache().get(key) {
             return Ok(found);
         }
-        let (made, owner) = (Arc::new(make(self)?), Owner { key: keys.whole, grid: None });
-        self.evaluator.cache().insert(checkpoint_key(keys, number), owner, made.clone(), made.size_bytes());
+        let disk = self.evaluator.cache().disk.clone();
+        let made = Arc::new(match disk.as_ref().and_then(|disk| T::from_bytes(&disk.load(key)?)) {
+            Some(saved) => saved,
+            None => make(self).inspect(|made| {
+                disk.iter().for_each(|disk| made.to_bytes().iter().for_each(|bytes| disk.store(key, bytes)))
+            })?,
+        });
+        self.evaluator.cache().insert(key, Owner { key: owner, grid: None }, made.clone(), made.size_bytes());
         Ok(made)
     }
 
@@ -174,7 +244,7 @@ impl<'a> Fields<'a> {
         kept.retain(|(key, _)| *key == prefix_keys[done]);
         items[done..].iter().try_for_each(|item| apply(Arc::make_mut(&mut grid), item))?;
         kept.push((prefix_keys[items.len()], Arc::clone(&grid)));
-        if !self.inputs.is_transient {
+        if self.inputs.is_worth_caching() {
             let (owner, size_bytes) =
                 (Owner { key: keys.inputs, grid: Some(domain.map.dims) }, kept.len() * grid.size_bytes());
             self.evaluator.cache().insert(slot, owner, Arc::new(kept), size_bytes);

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use talweg_assets::{BoundShader, ShaderPass, UserBinder, UserInputs, baking_pass_of, field_texture};
+use talweg_assets::{BoundShader, ShaderPass, TextureInput, UserBinder, UserInputs, baking_pass_of, field_texture};
 use talweg_core::{Diagnostic, Key, Keyed, Role};
 use talweg_fields::{DEPOSIT, Dims, Domain, FLOW, FieldId, Grid, HEIGHT, LAKE, MAX_HEIGHT_METERS, WEAR};
 use talweg_gpu::{Binding, Gpu};
 use talweg_graph::{Access, BuildError, Fields, Global, Job, Reach, Result};
 use talweg_shader::UserShader;
 use wgpu::BufferUsages;
+
+use crate::atlas::{Atlas, NEAR_SAMPLES};
 
 /// The bindings of `stack/strip.wgsl`.
 pub const STRIP_BINDINGS: &[Binding] = &[Binding::Uniform, Binding::Input, Binding::Input, Binding::Storage];
@@ -60,17 +62,27 @@ talweg_core::gpu_struct! {
         flood_level_meters: f32,
         has_maps: u32,
         wants_probe: u32,
-        _padding: u32,
+        _padding: [u32; 3],
+        atlas: Atlas,
+        _end: [u32; 2],
     }
 }
 
 /// What a shader reads, by the members and functions that its code really uses.
 pub fn shader_access<Pipeline>(bound: &BoundShader<Pipeline>) -> Access {
     let usage = &bound.shader.usage;
-    let reach = match () {
-        () if usage.calls("below_at") || bound.mapped_fields().next().is_some() => Reach::WholeMap,
-        () if usage.reads_any(FROM_NEIGHBOURS) => Reach::Samples(1),
-        () => Reach::Point,
+    let mut inputs = bound.textures.iter().enumerate();
+    let read_raw = inputs.find_map(|(index, input)| match input {
+        TextureInput::Field(id) if usage.reads_texels_of(index) => Some(id.name()),
+        _ => None,
+    });
+    let reach = match read_raw {
+        Some(map) => Reach::WholeMap(format!(
+            "its shader reads the texture of `{map}` itself, and in a tile only `sample_map` knows where a place lies in that"
+        )),
+        None if usage.calls("below_at") || bound.mapped_fields().next().is_some() => Reach::Samples(NEAR_SAMPLES + 1),
+        None if usage.reads_any(FROM_NEIGHBOURS) => Reach::Samples(1),
+        None => Reach::Point,
     };
     let height = (reads_heights(&bound.shader) || usage.calls("below_at")).then_some(HEIGHT);
     let maps = FROM_MAPS.into_iter().filter(|(_, members)| usage.reads_any(members)).map(|(id, _)| id);
@@ -103,15 +115,19 @@ pub fn bake<T: bytemuck::Pod>(
     for (map, (id, _)) in maps.iter_mut().zip(FROM_MAPS).filter(|(_, (_, members))| shader.usage.reads_any(members)) {
         *map = fields.read_unless_zero(&id)?;
     }
+    let atlas = Atlas::new(domain, &kernel.textures, fields);
     gpu.scoped(|| {
         let user = kernel.inputs(|id| {
-            fields.read(id).map(|grid| Keyed { key: Key::unique(), value: field_texture(gpu, id, &grid) })
+            atlas
+                .texels_of(id, fields, job)
+                .map(|grid| Keyed { key: Key::unique(), value: field_texture(gpu, id, &grid) })
         })?;
         let below = match shader.usage.calls("below_at") {
-            true => fields.read(&HEIGHT)?,
+            true => atlas.texels_of(&HEIGHT, fields, job)?,
             false => Arc::new(Grid::zeros(Dims::square(2))),
         };
-        let sources = Sources { user, below: heights_texture(gpu, &below), heights, maps };
+        let below = heights_texture(gpu, &below, if atlas.is_empty() { MAX_SAMPLES_BELOW } else { usize::MAX });
+        let sources = Sources { user, below, atlas, heights, maps };
         run_strips(kernel, &sources, wants_probe, domain, job)
     })?
 }
@@ -138,12 +154,13 @@ pub fn find_defect<T>(
 struct Sources {
     user: UserInputs,
     below: wgpu::TextureView,
+    atlas: Atlas,
     heights: Option<Arc<Grid>>,
     maps: [Option<Arc<Grid>>; 4],
 }
 
-fn heights_texture(gpu: &Gpu, heights: &Arc<Grid>) -> wgpu::TextureView {
-    let dims = heights.dims().at_most(MAX_SAMPLES_BELOW.min(gpu.device.limits().max_texture_dimension_2d as usize));
+fn heights_texture(gpu: &Gpu, heights: &Arc<Grid>, most_a_side: usize) -> wgpu::TextureView {
+    let dims = heights.dims().at_most(most_a_side.min(gpu.device.limits().max_texture_dimension_2d as usize));
     gpu.texture_of(
         "heights below",
         dims.into(),
@@ -154,7 +171,7 @@ fn heights_texture(gpu: &Gpu, heights: &Arc<Grid>) -> wgpu::TextureView {
 
 fn run_strips<T: bytemuck::Pod>(
     kernel: &Kernel,
-    Sources { user, below, heights, maps }: &Sources,
+    Sources { user, below, atlas, heights, maps }: &Sources,
     wants_probe: bool,
     domain: &Domain,
     job: &Job,
@@ -189,7 +206,9 @@ fn run_strips<T: bytemuck::Pod>(
         flood_level_meters: job.globals.sea_level_meters.unwrap_or(-2.0 * MAX_HEIGHT_METERS),
         has_maps: has_maps.into(),
         wants_probe: wants_probe.into(),
-        _padding: 0,
+        _padding: [0; 3],
+        atlas: *atlas,
+        _end: [0; 2],
     };
 
     let mut results = bytemuck::zeroed_vec(columns * rows);

@@ -2,8 +2,10 @@
 //!
 //! Each file under `steps`, `fields` and `climate` registers itself. Erosion is in `talweg-erosion`.
 
+mod atlas;
 mod bake;
 mod climate;
+mod far;
 mod fields;
 mod steps;
 

@@ -2,8 +2,7 @@
 //!
 //! The solver never saw that land's small bumps. Its cuts wear them away, and its cover buries them, each as far as it is deep.
 
-use glam::Vec2;
-use talweg_fields::{FieldId, Grid, SNOW, ease};
+use talweg_fields::{Domain, FieldId, Grid, Interpolation, Region, SNOW, ease};
 
 /// Snow thins out between these slopes, 50° and 60°, which may be too short for the solver to have seen.
 const SLIDING_SLOPES: (f32, f32) = (1.19, 1.73);
@@ -15,21 +14,17 @@ pub struct Covered {
 }
 
 /// `before`, `after` and the depths are on the solver's grid, and the result is on that of `land`.
-pub fn lay_on(
-    land: &Grid,
-    cell_meters: Vec2,
-    (before, after): (&Grid, &Grid),
-    depths: Vec<(FieldId, Grid)>,
-) -> Covered {
+pub fn lay_on(land: &Grid, domain: &Domain, (before, after): (&Grid, &Grid), depths: Vec<(FieldId, Grid)>) -> Covered {
     let mut rise = after.clone();
     for taken in [before].into_iter().chain(depths.iter().map(|(_, depths)| depths)) {
         rise.merge(taken, |rise, taken| rise - taken);
     }
-    let dims = land.dims();
-    if dims == rise.dims() {
+    let (dims, cell_meters) = (land.dims(), domain.cell_meters());
+    let on_land = |coarse: &Grid| coarse.resample_to(domain.region(), Interpolation::Cubic);
+    if domain.region() == Region::whole(rise.dims()) {
         return Covered { rise, depths };
     }
-    let (mut bumps, mut rise) = (before.resample_cubic(dims), rise.resample_cubic(dims));
+    let (mut bumps, mut rise) = (on_land(before), on_land(&rise));
     bumps.merge(land, |smooth, land| land - smooth);
     let mut worn = bumps.clone();
     worn.merge(&rise, |bump, rise| bump.max(-rise.abs()).min(rise.abs()));
@@ -37,7 +32,7 @@ pub fn lay_on(
     bumps.merge(&worn, |bump, worn| bump - worn);
 
     let bury = |(id, coarse): (FieldId, Grid)| {
-        let even = coarse.resample_cubic(dims).map(|depth| depth.max(0.0));
+        let even = on_land(&coarse).map(|depth| depth.max(0.0));
         let depths = Grid::from_fn(dims, |x, y| {
             let slope = if id == SNOW { land.gradient_and_curvature(x, y, cell_meters).0.length() } else { 0.0 };
             let held = ease((SLIDING_SLOPES.1 - slope) / (SLIDING_SLOPES.1 - SLIDING_SLOPES.0));

@@ -57,8 +57,7 @@ impl Simulate {
         let bare = |fields: &mut Fields| heights_under(&covers, fields);
         let (mut heights, before) = (bare(fields)?, fields.on(&own, bare)?);
         let depths = covers.iter().filter_map(|id| Some((id.clone(), Grid::clone(&*state.field(id, self.0.dims)?))));
-        let Covered { rise, depths } =
-            cover::lay_on(&heights, domain.cell_meters(), (&before, height), depths.collect());
+        let Covered { rise, depths } = cover::lay_on(&heights, domain, (&before, height), depths.collect());
         heights.merge(&rise, |height, rise| height + rise);
         for (id, depths) in depths {
             heights.merge(&depths, |height, depth| height + depth);
@@ -105,7 +104,7 @@ impl Operator for Simulate {
                 .collect(),
             updates: if self.covers().is_empty() { Vec::new() } else { vec![WEAR, DEPOSIT] },
             globals: Vec::from_iter(self.0.senses_sea().then_some(Global::SeaLevel)),
-            ..Access::reading(reads.chain(self.covers()), Reach::WholeMap)
+            ..Access::reading(reads.chain(self.covers()), Reach::OwnGrid(self.0.dims))
         }
     }
 
@@ -114,7 +113,7 @@ impl Operator for Simulate {
         let state = fields.checkpoint(0, |fields| fields.on(&own, |fields| self.run_steps(own, fields, job)))?;
         let shared = self.0.shared_fields().map(|(id, _)| id).filter(|id| !self.covers().contains(id));
         for id in self.grids().chain(shared) {
-            if let Some(grid) = fields.wants(&id).then(|| state.field(&id, domain.dims())).flatten() {
+            if let Some(grid) = fields.wants(&id).then(|| state.field_on(&id, domain.region())).flatten() {
                 fields.write(id, grid);
             }
         }
@@ -122,7 +121,7 @@ impl Operator for Simulate {
             Some(height) if !self.covers().is_empty() => self.lay_covers(&state, &height, domain, fields)?,
             Some(height) => {
                 let before = self.0.layout().is_solver.then_some(&*state.surroundings.below);
-                let land = moved_land(&*fields.read(&HEIGHT)?, (before, &height));
+                let land = moved_land((&*fields.read(&HEIGHT)?, domain.region()), (before, &height));
                 fields.write(HEIGHT, land);
             }
             None => {}

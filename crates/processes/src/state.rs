@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use talweg_assets::UserInputs;
 use talweg_core::{Diagnostic, Stroke};
-use talweg_fields::{Dims, Domain, FieldId, Grid, MAX_HEIGHT_METERS, Probe};
+use talweg_fields::{Dims, Domain, FieldId, Grid, Interpolation, MAX_HEIGHT_METERS, Probe, Region};
 use talweg_graph::Checkpoint;
 use talweg_shader::{Number, Record};
 
@@ -50,21 +50,26 @@ impl Checkpoint for ProcessState {
 }
 
 impl ProcessState {
-    /// A member or the probe, resampled. Whole numbers are taken from the nearest sample, since they tend to be codes.
     pub(crate) fn field(&self, id: &FieldId, dims: Dims) -> Option<Arc<Grid>> {
+        self.field_on(id, Region::whole(dims))
+    }
+
+    /// A member or the probe, resampled. Whole numbers are taken from the nearest sample, since they tend to be codes.
+    pub(crate) fn field_on(&self, id: &FieldId, region: Region) -> Option<Arc<Grid>> {
         let own = self.plan.dims;
         let of_samples = |value: &(dyn Fn(usize) -> f32 + Sync)| {
             Arc::new(Grid::from_fn(own, |column, row| value(row * own.columns + column)))
         };
         if Some(id) == self.plan.probe_id().as_ref() {
-            return Some(nearest(of_samples(&|sample| decode_probe(self.probes[sample])), dims));
+            return Some(nearest(of_samples(&|sample| decode_probe(self.probes[sample])), region));
         }
         let (stride, offset, number) = self.plan.locate(id)?;
         let grid = match self.plan.layout().is_solver {
             true => of_samples(&|sample| number.decode(self.records[sample * stride + offset])),
             false => of_samples(&|sample| (self.sums[sample * stride + offset] as f64 * SUM_UNIT) as f32),
         };
-        Some(if number == Number::Float { grid.fitted_to(dims) } else { nearest(grid, dims) })
+        let is_smooth = number == Number::Float && region != Region::whole(own);
+        Some(if is_smooth { Arc::new(grid.resample_to(region, Interpolation::Linear)) } else { nearest(grid, region) })
     }
 
     /// With a stroke on one of its members, if it has that. Whole numbers are rounded.
@@ -132,15 +137,16 @@ impl ProcessState {
 }
 
 /// `land` with the change in a `height` member, so that a finer grid keeps its own detail. No `before` is 0.
-pub fn moved_land(land: &Grid, (before, after): (Option<&Grid>, &Grid)) -> Grid {
+pub fn moved_land((land, region): (&Grid, Region), (before, after): (Option<&Grid>, &Grid)) -> Grid {
     let mut change = after.clone();
     match before {
         // Taking away and adding again would round.
-        Some(before) if before.dims() == land.dims() && before.values() == land.values() => return change,
+        Some(before) if Region::whole(before.dims()) == region && before.values() == land.values() => return change,
         Some(before) => change.merge(before, |after, before| after - before),
         None => {}
     }
-    let mut moved = if change.dims() == land.dims() { change } else { change.resample_linear(land.dims()) };
+    let mut moved =
+        if Region::whole(change.dims()) == region { change } else { change.resample_to(region, Interpolation::Linear) };
     moved.merge(land, |change, height| height + change);
     moved
 }
@@ -165,12 +171,13 @@ fn decode_probe(ordered: u32) -> f32 {
     })
 }
 
-fn nearest(grid: Arc<Grid>, dims: Dims) -> Arc<Grid> {
-    if grid.dims() == dims {
+fn nearest(grid: Arc<Grid>, region: Region) -> Arc<Grid> {
+    if Region::whole(grid.dims()) == region {
         return grid;
     }
-    Arc::new(Grid::from_fn(dims, |column, row| {
-        let (column, row) = grid.dims().nearest(dims.uv_of(column, row));
+    Arc::new(Grid::from_fn(region.dims(), |column, row| {
+        let (column, row) =
+            grid.dims().nearest(region.map.uv_of(region.window.first_column + column, region.window.first_row + row));
         grid.at(column, row)
     }))
 }

@@ -75,6 +75,9 @@ impl Assembler {
     /// `None` if the land is only for a simulation to run on.
     pub fn product(&mut self, work: &mut Work, inputs: Inputs) -> Result<Option<Product>> {
         let (Inputs { context, land, strokes, request }, _span) = (inputs, tracing::info_span!("assemble").entered());
+        if let Some(world) = &work.world {
+            return Ok(Some(Product::World(Arc::clone(world))));
+        }
         let frame = match &mut self.simulator {
             Some(simulator) if work.picture.is_some() => {
                 simulator.frame(request.shown_field.as_deref().is_some_and(is_water_depth))?
@@ -119,7 +122,7 @@ impl Assembler {
             }
             None => fields,
         };
-        BakedExport::bake(plan, (graph, globals), fields, inputs.context, &mut self.cache)
+        BakedExport::bake(plan, globals, fields, &mut Evaluator::new(inputs.context, graph, globals, &mut self.cache))
     }
 
     /// Drops what has not been used since the last call.

@@ -3,12 +3,13 @@
 use talweg_core::components::{Camera, Droplets, Terrain};
 use talweg_core::{CancelFlag, Diagnostic, Edit, Picture};
 use talweg_gpu::Gpu;
+use talweg_graph::Context;
 use talweg_render::{FrameParams, Quality, Renderer, View};
 
 use talweg_document::Document;
 use talweg_export::{ExportRequest, Written};
 
-use crate::{Goal, Options, Session};
+use crate::{Goal, Options, Product, Session};
 
 /// Coarser grids show the same land, and are far quicker.
 const THUMBNAIL_SAMPLES_A_SIDE: usize = 257;
@@ -35,11 +36,18 @@ impl BackgroundJob<'_> {
         let mut session = self.session(document, Goal::Export(ExportRequest::default()))?;
         let status =
             session.settle_unless(self.cancel, self.progress).map_err(|cause| Diagnostic::in_file(&path, cause))?;
-        let Some(export) = status.export().filter(|_| !status.is_broken) else {
-            let error = status.diagnostics.iter().find(|diagnostic| diagnostic.is_error()).cloned();
-            return Err(error.unwrap_or_else(|| Diagnostic::in_file(&path, "the scene did not build")));
+        let mut written = match status.product.as_ref().filter(|_| !status.is_broken) {
+            Some(Product::Export(export)) => {
+                export.write(self.cancel, &|share_done| (self.progress)("files", share_done))?
+            }
+            Some(Product::World(plan)) => {
+                plan.write(Context { gpu: self.gpu, cancel: self.cancel, progress: self.progress })?.0
+            }
+            _ => {
+                let error = status.diagnostics.iter().find(|diagnostic| diagnostic.is_error()).cloned();
+                return Err(error.unwrap_or_else(|| Diagnostic::in_file(&path, "the scene did not build")));
+            }
         };
-        let mut written = export.write(self.cancel, &|share_done| (self.progress)("files", share_done))?;
         written.warnings.extend(status.diagnostics.iter().cloned());
         Ok(written)
     }

@@ -310,7 +310,13 @@ impl Coordinator {
         let cancel = CancelFlag::default();
         (self.job, self.outcome) = (Some((key, cancel.clone())), None);
         self.job_number += 1;
-        _ = self.jobs.send(QueuedBuild { build, bed_build, number: self.job_number, cancel });
+        _ = self.jobs.send(QueuedBuild {
+            build,
+            bed_build,
+            scene_path: request.file.path().to_owned(),
+            number: self.job_number,
+            cancel,
+        });
     }
 
     fn update_status(&mut self, cancel: &CancelFlag) -> Result<(), Unfinished> {

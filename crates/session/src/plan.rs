@@ -9,7 +9,7 @@ use std::time::Instant;
 use talweg_assets::{Findings, Inputs, Loader, Memo};
 use talweg_core::Diagnostic;
 use talweg_core::components::Terrain;
-use talweg_export::ExportPlan;
+use talweg_export::{ExportPlan, WorldPlan};
 use talweg_fields::{FLOW, FieldId, HEIGHT, LAKE};
 use talweg_gpu::Gpu;
 use talweg_graph::{Build, Graph, Planner, ShaderHistory, Stack, StackOptions, StageReport};
@@ -35,6 +35,8 @@ pub struct Work {
     pub targets: BTreeSet<FieldId>,
     pub picture: Option<PicturePlan>,
     pub export: Option<Arc<ExportPlan>>,
+    /// In its place, if its tiles are built apart. The stack worker then has nothing to do.
+    pub world: Option<Arc<WorldPlan>>,
     pub water: Option<WaterPlan>,
     /// What the water needs on the terrain's own grid, if the land is built on another.
     bed_targets: Option<BTreeSet<FieldId>>,
@@ -109,14 +111,14 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
             (None, export.as_ref().map(|export| ExportPlan::new(planner, export)).transpose()?, has_water)
         }
     };
+    if let Some(export) = export.take_if(|export| export.builds_tiles_apart) {
+        return plan_world(planner, export, request);
+    }
     let water =
         has_water.then(|| WaterPlan::new(planner).map_err(|fault| planner.loader.findings.fail(fault)).ok()).flatten();
     let own_dims = request.scene.single::<Terrain>().unwrap_or_default().lattice().dims;
     let stack = planner.stack(export.as_ref().map_or(own_dims, ExportPlan::dims))?;
-    if let Some(export) = &mut export {
-        export.protected_paths =
-            planner.loader.inputs.files.paths().filter_map(|path| path.canonicalize().ok()).collect();
-    }
+    export.iter_mut().for_each(|export| protect_inputs(planner, export));
     let mut reads = vec![HEIGHT];
     reads.extend(water.iter().filter_map(|water| water.hardness.clone()));
     let has_own_bed = water.is_some() && request.scene.exports_running_water() && stack.map.dims != own_dims;
@@ -128,9 +130,45 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
         stack,
         picture,
         export: export.map(Arc::new),
+        world: None,
         water,
         bed_targets,
         live,
+    })
+}
+
+fn protect_inputs(planner: &Planner, export: &mut ExportPlan) {
+    export.protected_paths = planner.loader.inputs.files.paths().filter_map(|path| path.canonicalize().ok()).collect();
+}
+
+fn plan_world(planner: &mut Planner, mut export: ExportPlan, request: &Request) -> Result<Work, Diagnostic> {
+    let (stack, scene, time_secs) =
+        (planner.stack_of_any_size(export.dims())?, &request.scene, request.frame.time_secs);
+    let reads_lakes = stack.graph.dependencies(&export.reads()).contains(&LAKE);
+    let has_water = scene
+        .simulation()
+        .is_some_and(|own| (reads_lakes && own.starts_filled) || (time_secs > 0.0 && scene.exports_running_water()));
+    let live = scene.enabled_entities().find(|&entity| time_secs > 0.0 && scene.is_live(entity));
+    let whole_map = has_water
+        .then(|| "running water is".to_owned())
+        .or(live.map(|entity| format!("`{}` is live, and so is", scene.name(entity))));
+    if let Some(subject) = whole_map {
+        let cause = format!(
+            "{subject} simulated on the whole map, and cannot be built in tiles; keep its result in the editor, and export that"
+        );
+        return Err(Diagnostic::in_file(request.file.path(), cause));
+    }
+    protect_inputs(planner, &mut export);
+    let world = WorldPlan::new(&Arc::new(export), stack.build_at(time_secs, BTreeSet::new()), request.file.path())?;
+    Ok(Work {
+        stack,
+        targets: BTreeSet::new(),
+        picture: None,
+        export: None,
+        world: Some(Arc::new(world)),
+        water: None,
+        bed_targets: None,
+        live: None,
     })
 }
 

@@ -1,5 +1,6 @@
 //! What a session is asked for.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use talweg_core::{Diagnostic, Key, Scene};
@@ -20,6 +21,8 @@ pub struct Options {
     pub polls: bool,
     /// Show land before erosion has finished, and carry on with stand-ins for what is broken.
     pub is_interactive: bool,
+    /// Where finished land is kept for the next time that its scene is opened.
+    pub cache_folder: Option<PathBuf>,
 }
 
 impl Options {
@@ -32,6 +35,7 @@ impl Options {
             watches: false,
             polls: false,
             is_interactive: false,
+            cache_folder: None,
         }
     }
 }

@@ -1,19 +1,28 @@
 //! The thread that builds the stack.
 
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
 
 use talweg_core::{CancelFlag, Key};
 use talweg_fields::Domain;
 use talweg_gpu::Gpu;
-use talweg_graph::{Build, Cache, Context, Evaluator, FieldSet, Result, StageReport};
+use talweg_graph::{Build, Cache, Context, DiskCache, Evaluator, FieldSet, Result, StageReport};
 
 use crate::Options;
 use crate::messages::{BuiltLand, Mailbox, Message, Outcome, Progress, Worker};
 use crate::preview::Preview;
 
+const DISK_BUDGET_BYTES: u64 = 2 << 30;
+/// Land that is built sooner than this is not worth a file.
+const LEAST_SAVED_BUILD: Duration = Duration::from_millis(250);
+/// Nor is land that an edit replaces within this.
+const PAUSE_BEFORE_SAVING: Duration = Duration::from_secs(1);
+
 pub struct QueuedBuild {
     pub build: Build,
     pub bed_build: Option<Build>,
+    pub scene_path: PathBuf,
     pub number: u64,
     pub cancel: CancelFlag,
 }
@@ -21,8 +30,9 @@ pub struct QueuedBuild {
 pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinator: &Mailbox, progress: &Progress) {
     let (mut cache, mut last_uneroded) = (Cache::default(), None);
     let builds_again = options.watches || options.is_interactive;
-    while let Ok(first) = jobs.recv() {
-        let QueuedBuild { build, bed_build, number, cancel } = jobs.try_iter().last().unwrap_or(first);
+    let mut next = None;
+    while let Some(first) = next.take().or_else(|| jobs.recv().ok()) {
+        let QueuedBuild { build, bed_build, scene_path, number, cancel } = jobs.try_iter().last().unwrap_or(first);
         let _span = tracing::info_span!("stack").entered();
         match builds_again {
             true => cache.set_budget(Cache::budget_bytes_for(build.domain.dims())),
@@ -31,23 +41,44 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
         let report_progress = |name: &str, share| progress.set(Worker::Stack, Some((name.to_owned(), share)));
         let (context, mut reports) =
             (Context { gpu, cancel: &cancel, progress: &report_progress }, idle_reports(&build));
-        let previews =
-            if options.is_interactive { previews(context, &build, &mut cache, &mut last_uneroded) } else { Vec::new() };
+        let (start, disk) = (Instant::now(), disk_cache(gpu, options, &scene_path));
+        let saved = disk.as_ref().and_then(|disk| disk.load_land(&build, &mut reports));
+        let is_new = saved.is_none();
+        let previews = if options.is_interactive && is_new {
+            previews(context, &build, &mut cache, &mut last_uneroded)
+        } else {
+            Vec::new()
+        };
         let mut evaluate =
             |build: &Build| -> Result<FieldSet> { Evaluator::build(context, build, &mut cache, &mut reports) };
         let previewed =
             previews.iter().try_for_each(|early| evaluate(early).map(|fields| show(context, fields, coordinator)));
-        let result = previewed.and_then(|()| evaluate(&build)).and_then(|fields| {
+        let result = previewed.and_then(|()| saved.map_or_else(|| evaluate(&build), Ok)).and_then(|fields| {
             let bed =
                 bed_build.map(|build| Evaluator::build(context, &build, &mut cache, &mut Vec::new())).transpose()?;
             Ok(BuiltLand { fields, bed, preview: None })
         });
         progress.set(Worker::Stack, None);
-        if result.is_ok() {
+        if result.is_ok() && is_new {
             cache.sweep();
         }
-        coordinator.send(Message::Built(Outcome { number, result, reports }));
+        let is_worth_saving = is_new && start.elapsed() > LEAST_SAVED_BUILD;
+        let unsaved = disk.filter(|_| is_worth_saving).zip(result.as_ref().ok().map(|land| land.fields.clone()));
+        coordinator.send(Message::Built(Outcome { number, result, reports: reports.clone() }));
+        if let Some((disk, fields)) = unsaved {
+            next = builds_again.then(|| jobs.recv_timeout(PAUSE_BEFORE_SAVING).ok()).flatten();
+            _ = next.is_none().then(|| disk.save_land(&build, &fields, &reports));
+        }
     }
+}
+
+/// Another driver may give other land, and so may the program once it has been built again.
+fn disk_cache(gpu: &Gpu, options: &Options, scene_path: &Path) -> Option<DiskCache> {
+    let (folder, adapter) = (options.cache_folder.as_ref()?, gpu.adapter.get_info());
+    let built_at = std::env::current_exe().and_then(std::fs::metadata).and_then(|own| own.modified()).ok()?;
+    let salt =
+        Key::of(&(scene_path.canonicalize().ok()?, built_at, adapter.name, adapter.driver_info, adapter.backend));
+    Some(DiskCache::new(folder, DISK_BUDGET_BYTES, salt))
 }
 
 pub fn idle_reports(build: &Build) -> Vec<StageReport> {

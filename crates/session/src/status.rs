@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use talweg_core::Diagnostic;
-use talweg_export::BakedExport;
+use talweg_export::{BakedExport, WorldPlan};
 
 use talweg_graph::StageReport;
 
@@ -18,6 +18,8 @@ use crate::batch_run::RunReport;
 pub enum Product {
     Picture(Box<Drawable>),
     Export(Arc<BakedExport>),
+    /// An export whose tiles are yet to be built, one at a time.
+    World(Arc<WorldPlan>),
 }
 
 #[derive(Clone, Default)]
@@ -59,6 +61,10 @@ impl Status {
 
     pub fn drawable(&self) -> Option<&Drawable> {
         if let Some(Product::Picture(drawable)) = &self.product { Some(drawable) } else { None }
+    }
+
+    pub fn world(&self) -> Option<&WorldPlan> {
+        if let Some(Product::World(world)) = &self.product { Some(world) } else { None }
     }
 
     pub fn export(&self) -> Option<&BakedExport> {

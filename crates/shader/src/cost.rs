@@ -159,16 +159,21 @@ fn variable_of(function: &Function, expression: Handle<Expression>) -> Handle<Ex
 
 /// Once for each call.
 pub(crate) fn add_callees(block: &Block, callees: &mut Vec<Handle<Function>>) {
+    visit_calls(block, &mut |function, _| callees.push(function));
+}
+
+/// `visit` takes the function and its arguments.
+pub(crate) fn visit_calls(block: &Block, visit: &mut impl FnMut(Handle<Function>, &[Handle<Expression>])) {
     for statement in block {
         match statement {
-            Statement::Call { function, .. } => callees.push(*function),
-            Statement::Block(inner) => add_callees(inner, callees),
+            Statement::Call { function, arguments, .. } => visit(*function, arguments),
+            Statement::Block(inner) => visit_calls(inner, visit),
             Statement::If { accept: first, reject: second, .. }
             | Statement::Loop { body: first, continuing: second, .. } => {
-                add_callees(first, callees);
-                add_callees(second, callees);
+                visit_calls(first, visit);
+                visit_calls(second, visit);
             }
-            Statement::Switch { cases, .. } => cases.iter().for_each(|case| add_callees(&case.body, callees)),
+            Statement::Switch { cases, .. } => cases.iter().for_each(|case| visit_calls(&case.body, visit)),
             _ => {}
         }
     }

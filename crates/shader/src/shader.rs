@@ -265,7 +265,13 @@ impl UserShader {
             }
         };
 
-        let usage = Usage::of(&program, &functions, &[&[*prelude], &linker.implicit[..]].concat());
+        let sample_map = linker
+            .modules
+            .iter()
+            .position(|module| module.is_shipped_as("talweg/texture"))
+            .map(|module| linked_name("sample_map", module));
+        let usage =
+            Usage::of(&program, &functions, &[&[*prelude], &linker.implicit[..]].concat(), sample_map.as_deref());
         let parameters = parameters.into_iter().map(|(_, parameter)| parameter).collect();
         let key = Key::of(&(&sources, role));
         Ok(Self {

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashSet};
 use naga::{Expression, TypeInner};
 
 use crate::Program;
-use crate::cost::add_callees;
-use crate::link::{linked_name, with_own_names};
+use crate::cost::{add_callees, visit_calls};
+use crate::link::{FIRST_TEXTURE_BINDING, linked_name, with_own_names};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
@@ -14,11 +14,18 @@ pub struct Usage {
     members: BTreeSet<String>,
     /// The functions of the contract.
     calls: BTreeSet<String>,
+    /// The textures that it reads in any way but by the library's `sample_map`.
+    raw_textures: BTreeSet<usize>,
 }
 
 impl Usage {
     /// `roots` are the linked names of the functions that the engine calls, and `contract` the numbers of its modules.
-    pub(crate) fn of(Program { module, info }: &Program, roots: &[String], contract: &[usize]) -> Self {
+    pub(crate) fn of(
+        Program { module, info }: &Program,
+        roots: &[String],
+        contract: &[usize],
+        sample_map: Option<&str>,
+    ) -> Self {
         let is_root = |function: &naga::Function| function.name.as_ref().is_some_and(|name| roots.contains(name));
         let mut pending: Vec<_> =
             module.functions.iter().filter(|(_, function)| is_root(function)).map(|(handle, _)| handle).collect();
@@ -51,7 +58,13 @@ impl Usage {
                 }
             }
         }
+        usage.raw_textures = raw_textures(module, &reached, sample_map);
         usage
+    }
+
+    /// By its place among the shader's textures.
+    pub fn reads_texels_of(&self, texture: usize) -> bool {
+        self.raw_textures.contains(&texture)
     }
 
     pub fn calls(&self, function: &str) -> bool {
@@ -61,4 +74,39 @@ impl Usage {
     pub fn reads_any(&self, members: &[&str]) -> bool {
         members.iter().any(|member| self.members.contains(*member))
     }
+}
+
+fn raw_textures(
+    module: &naga::Module,
+    reached: &HashSet<naga::Handle<naga::Function>>,
+    sample_map: Option<&str>,
+) -> BTreeSet<usize> {
+    let (mut textures, mut raw_arguments) = (BTreeSet::new(), HashSet::new());
+    // naga puts every function after those that it calls.
+    let functions =
+        module.functions.iter().filter(|(handle, own)| reached.contains(handle) && own.name.as_deref() != sample_map);
+    for (handle, function) in functions {
+        let image_of = |(_, expression): (_, &Expression)| match *expression {
+            Expression::ImageSample { image, .. }
+            | Expression::ImageLoad { image, .. }
+            | Expression::ImageQuery { image, .. } => Some(image),
+            _ => None,
+        };
+        let mut images: Vec<_> = function.expressions.iter().filter_map(image_of).collect();
+        visit_calls(&function.body, &mut |callee, arguments| {
+            let raw = arguments.iter().zip(0..).filter(|&(_, index)| raw_arguments.contains(&(callee, index)));
+            images.extend(raw.map(|(&argument, _)| argument));
+        });
+        for image in images {
+            match function.expressions[image] {
+                Expression::FunctionArgument(index) => _ = raw_arguments.insert((handle, index)),
+                Expression::GlobalVariable(global) => {
+                    let binding = module.global_variables[global].binding.as_ref();
+                    textures.extend(binding.and_then(|own| (own.binding as usize).checked_sub(FIRST_TEXTURE_BINDING)));
+                }
+                _ => {}
+            }
+        }
+    }
+    textures
 }

@@ -32,6 +32,7 @@ Examples:
   talweg export hills -o flow.exr --map flow
   talweg export hills -o hills.glb --mesh-error 0.5
   talweg export hills -o game/land --for unity --tiles 2 --map wear
+  talweg export hills -o world --resolution 32769 --tiles 16 --memory 4G
   talweg export hills --watch                # as the scene's `export` says";
 
 pub const SIMULATE: &str = "\

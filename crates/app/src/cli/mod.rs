@@ -10,8 +10,8 @@ use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 use glam::{U64Vec2, Vec2};
-use talweg_core::Setting;
 use talweg_core::components::{Encoding, Engine, HeightUnit, Heightmap, RawType};
+use talweg_core::{Setting, limits};
 use talweg_document::{ImportOptions, templates};
 use talweg_graph::Backend;
 use talweg_session::Options;
@@ -251,7 +251,7 @@ pub const MAX_FRAMES: u32 = 100_000;
 pub struct Export {
     #[command(flatten)]
     pub batch: Batch,
-    /// The file to write, whose extension chooses the format; or an engine's folder [default: the scene's `export`]
+    /// The file to write, whose extension chooses the format; or a folder, for an engine or of tiles [default: the scene's `export`]
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
     /// Write a folder in this engine's sizes, axes and encodings
@@ -268,12 +268,27 @@ pub struct Export {
     /// Cut the land into N by N tiles
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
     pub tiles: Option<u32>,
+    /// Build only this tile, counted from 0,0 in the north-west
+    #[arg(long, value_name = "X,Y", value_parser = values::tile, conflicts_with_all = ["slurm", "watch"])]
+    pub tile: Option<[usize; 2]>,
+    /// Build the tiles as jobs on a Slurm cluster, and wait for them
+    #[arg(long, conflicts_with = "watch")]
+    pub slurm: bool,
+    /// What one of those jobs is to do, besides building a tile
+    #[arg(long, hide = true)]
+    pub slurm_job: Option<SlurmJob>,
     /// Metres that a mesh may stray from the grid [default: a thousandth of the relief]
     #[arg(long, value_name = "M", value_parser = length)]
     pub mesh_error: Option<f32>,
     /// Seconds
     #[arg(long, value_name = "S", default_value = "0", allow_hyphen_values = true, value_parser = seconds)]
     pub time: f32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum SlurmJob {
+    Coarse,
+    Gather,
 }
 
 #[derive(Args)]
@@ -321,6 +336,12 @@ pub struct Build {
     /// Look at files a few times a second, for file systems that send no events
     #[arg(long)]
     poll: bool,
+    /// Take no more memory than this, such as 4G. An export then builds its tiles one at a time
+    #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
+    pub memory: Option<usize>,
+    /// Neither use nor add to the finished land that is kept on disk
+    #[arg(long)]
+    no_cache: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -338,6 +359,8 @@ impl Build {
             BackendName::Gpu => Backend::Gpu,
             BackendName::Cpu => Backend::Cpu,
         };
-        Options { backend, erodes: !self.no_erosion, polls: self.poll, ..Options::batch(library) }
+        self.memory.into_iter().for_each(limits::cap_memory);
+        let cache_folder = dirs::cache_dir().filter(|_| !self.no_cache).map(|folder| folder.join("talweg"));
+        Options { backend, cache_folder, erodes: !self.no_erosion, polls: self.poll, ..Options::batch(library) }
     }
 }

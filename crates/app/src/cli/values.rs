@@ -40,6 +40,20 @@ pub fn sides(text: &str) -> Result<[u64; 2], String> {
     }
 }
 
+pub fn tile(text: &str) -> Result<[usize; 2], String> {
+    let place = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    place.ok_or_else(|| "expected two numbers from 0 up, such as 3,0".to_owned())
+}
+
+/// A G is 1024 M, as it is to Slurm and to Docker.
+pub fn bytes(text: &str) -> Result<usize, String> {
+    let parsed =
+        parse_size::Config::new().with_binary().parse_size(text.trim()).ok().and_then(|bytes| bytes.try_into().ok());
+    parsed
+        .filter(|&bytes| bytes >= 1 << 20)
+        .ok_or_else(|| "expected a size with its unit, such as 512M or 4G".to_owned())
+}
+
 fn number(text: &str) -> Option<f32> {
     text.trim().parse().ok().filter(|number: &f32| number.abs() <= 1e9)
 }

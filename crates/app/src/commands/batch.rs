@@ -59,6 +59,8 @@ impl Builder {
             self.wait();
             let status = self.session.status();
             let (mut diagnostics, mut stages) = (status.diagnostics.clone(), status.stages.clone());
+            // Those of a world's steps come with its tiles.
+            stages.truncate(if status.world().is_some() { 1 } else { usize::MAX });
             let shortfall = status.run.as_ref().and_then(|run| run.budget?.shortfall());
             diagnostics.extend(
                 shortfall.map(|cause| Diagnostic::in_file(self.session.document().path(), cause).into_warning()),

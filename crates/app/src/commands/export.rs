@@ -4,20 +4,25 @@ use anyhow::ensure;
 use clap::error::ErrorKind;
 use talweg_core::{Diagnostic, components, limits};
 use talweg_document::Document;
-use talweg_export::{BakedExport, ExportRequest};
+use talweg_export::{BakedExport, ExportRequest, WorldPlan};
 use talweg_fields::Dims;
+use talweg_gpu::Gpu;
+use talweg_graph::Context;
 use talweg_scene::scene_path;
 use talweg_session::Goal;
 use talweg_shader::Library;
 
 use super::batch::{Bar, Builder, Outcome};
-use super::{Printer, interrupt};
-use crate::cli::{Cli, Export};
+use super::{Printer, interrupt, slurm};
+use crate::cli::{Cli, Export, SlurmJob};
 
 pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow::Result<bool> {
     for side in arguments.resolution.into_iter().flatten() {
-        let most = limits::SAMPLES_A_SIDE;
-        ensure!((2..=most.into()).contains(&side), "--resolution {side}: the limit is 2 to {most} samples a side");
+        let (most, most_in_tiles) = (limits::SAMPLES_A_SIDE, limits::WORLD_SAMPLES_A_SIDE);
+        ensure!(
+            (2..=most_in_tiles.into()).contains(&side),
+            "--resolution {side}: the limit is 2 to {most} samples a side, or {most_in_tiles} in tiles"
+        );
     }
     if arguments.output.is_none() {
         let document = Document::open(&scene_path(&arguments.batch.scene), &arguments.batch.build.settings, library);
@@ -32,10 +37,52 @@ pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow
         maps: arguments.maps.clone(),
         tiles: arguments.tiles,
         mesh_error_meters: arguments.mesh_error,
+        builds_tiles_apart: arguments.batch.build.memory.is_some() || is_shared(arguments),
     };
     request.check_output()?;
-    Builder::start(&arguments.batch, library, (Goal::Export(request), arguments.time), printer)?
-        .write_each(|_, session| write(session.status().export().expect("a good build has its product"), printer))
+    Builder::start(&arguments.batch, library, (Goal::Export(request), arguments.time), printer)?.write_each(
+        |gpu, session| match (session.status().world(), is_shared(arguments)) {
+            (Some(world), _) => write_world(world, gpu, arguments, printer),
+            (None, true) => Err(Diagnostic::in_file(
+                session.document().path(),
+                "this export is one tile; --tile and --slurm need --tiles",
+            )),
+            (None, false) => write(session.status().export().expect("a good build has its product"), printer),
+        },
+    )
+}
+
+/// Whether several processes have a hand in it.
+fn is_shared(arguments: &Export) -> bool {
+    arguments.tile.is_some() || arguments.slurm || arguments.slurm_job.is_some()
+}
+
+fn write_world(world: &WorldPlan, gpu: &Gpu, arguments: &Export, printer: Printer) -> Result<Outcome, Diagnostic> {
+    let (bar, places) = (Bar::new(), world.places());
+    interrupt::deferred(|cancel| {
+        let context = Context { gpu, cancel, progress: &|step, share_done| bar.show(step, share_done) };
+        let only = match (arguments.tile, arguments.slurm_job) {
+            _ if arguments.slurm => return slurm::build(world, arguments, context, printer),
+            (Some([x, y]), _) if !places.contains(&[x, y]) => {
+                let [last_x, last_y] = places[places.len() - 1];
+                return Err(Diagnostic::in_file(
+                    world.output(),
+                    format!("there is no tile {x},{y}; they go from 0,0 to {last_x},{last_y}"),
+                ));
+            }
+            (Some(place), _) => vec![place],
+            (None, Some(SlurmJob::Coarse)) => Vec::new(),
+            (None, _) => {
+                let (written, mut stages) = world.write(context)?;
+                printer.note(written.summary);
+                stages.push(written.report);
+                return Ok(Outcome { stages, warnings: written.warnings, more: None });
+            }
+        };
+        let stages = world.write_tiles(only.clone(), context)?.reports;
+        only.iter().for_each(|[x, y]| printer.note(format_args!("Wrote tile {x},{y} of {}", world.output().display())));
+        Ok(Outcome { stages, ..Outcome::default() })
+    })
 }
 
 pub fn write(export: &BakedExport, printer: Printer) -> Result<Outcome, Diagnostic> {

@@ -7,6 +7,7 @@ mod interrupt;
 mod printer;
 mod render;
 mod simulate;
+mod slurm;
 mod upgrade;
 
 use std::time::Instant;

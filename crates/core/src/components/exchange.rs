@@ -119,7 +119,7 @@ component! {
         /// Whose sizes, axes and encodings to use. `none` writes one file.
         engine as "engine": Engine = Engine::None;
         /// Samples each way. 0 means the terrain's. An engine gets the nearest size that it takes.
-        resolution as "resolution": UVec2 = UVec2::ZERO, 0..=16_385;
+        resolution as "resolution": UVec2 = UVec2::ZERO, 0..=262_145;
         /// The map that one file holds; or further maps for an engine's folder, with commas between them.
         maps as "maps": String = String::new();
         /// Tiles each way.

@@ -1,16 +1,18 @@
 //! Where water goes: each sample drains to one neighbour, and every path ends at the map's edge or in the sea.
-//!
-//! The passes that use this see only `Drainage`, so a GPU router can take its place.
 
+mod boundary;
 mod hollows;
 mod order;
 mod receivers;
 mod routing;
 
-pub use routing::routed;
+use std::borrow::Cow;
 use std::sync::atomic::AtomicU32;
 
-use talweg_fields::{Dims, Grid, Lattice};
+pub use boundary::{Boundary, CoarseRouting};
+pub use routing::routed;
+
+use talweg_fields::{Dims, Domain, Grid, Lattice};
 
 /// The neighbours, clockwise from east; `k ^ 4` is the opposite of `k`.
 const STEPS: [(isize, isize); 8] = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)];
@@ -39,7 +41,8 @@ impl Neighbours {
 
 /// A routing, and the room to compute the next one without allocating.
 pub struct Drainage {
-    lattice: Lattice,
+    pub(crate) domain: Domain,
+    boundary: Boundary,
     pub(crate) neighbours: Neighbours,
     pub(crate) headings: Vec<u8>,
     /// Every sample comes after all that drain into it.
@@ -52,13 +55,19 @@ pub struct Drainage {
 
 impl Drainage {
     pub fn new(lattice: Lattice) -> Self {
-        let samples = lattice.dims.samples();
+        Self::within(&Domain::whole(lattice, glam::Vec2::ZERO), Boundary::default())
+    }
+
+    /// The sides of a part of the map are outlets, as the map's own are.
+    pub fn within(domain: &Domain, boundary: Boundary) -> Self {
+        let samples = domain.dims().samples();
         Self {
-            lattice,
-            neighbours: Neighbours::new(lattice.dims.columns),
+            domain: *domain,
+            boundary,
+            neighbours: Neighbours::new(domain.dims().columns),
             headings: vec![OUTLET; samples],
             order: vec![0; samples],
-            discharge: Grid::zeros(lattice.dims),
+            discharge: Grid::zeros(domain.dims()),
             basins: (0..samples).map(|_| AtomicU32::new(0)).collect(),
             donors_left: vec![0; samples],
         }
@@ -66,18 +75,58 @@ impl Drainage {
 
     /// Routes rain over `heights`. `seed` chooses among the ways downhill.
     pub fn route(&mut self, heights: &Grid, sea_level_meters: Option<f32>, rain: Option<&Grid>, seed: u32) {
+        let heights = &*self.dammed(heights);
         receivers::choose(self, heights, sea_level_meters.unwrap_or(f32::MIN), seed);
         hollows::connect(self, heights);
         order::accumulate(self, rain);
     }
 
     fn dims(&self) -> Dims {
-        self.lattice.dims
+        self.domain.dims()
+    }
+
+    fn dammed<'a>(&self, heights: &'a Grid) -> Cow<'a, Grid> {
+        let mut heights = Cow::Borrowed(heights);
+        for &(sample, level) in &*self.boundary.dams {
+            let height = &mut heights.to_mut().values_mut()[sample];
+            *height = height.max(level);
+        }
+        heights
+    }
+
+    fn relief_meters(&self, heights: &Grid) -> f32 {
+        self.boundary.relief_meters.unwrap_or_else(|| {
+            let (lowest, highest) = heights.range();
+            highest - lowest
+        })
+    }
+
+    /// `heights` are those that were routed.
+    pub fn into_coarse(self, heights: &Grid) -> CoarseRouting {
+        let (depths, samples) = (self.lake_depths(heights), 0..self.dims().samples());
+        let receivers: Vec<_> = samples.clone().map(|sample| self.receiver(sample) as u32).collect();
+        let mut spills: Vec<_> = samples.clone().map(|sample| sample as u32).collect();
+        for sample in
+            self.order.iter().rev().map(|&sample| sample as usize).filter(|&sample| depths.values()[sample] > 0.0)
+        {
+            spills[sample] = spills[receivers[sample] as usize];
+        }
+        let wet = samples.filter(|&sample| depths.values()[sample] > 0.0);
+        let lakes = wet
+            .map(|sample| (sample as u32, heights.values()[sample] + depths.values()[sample], spills[sample]))
+            .collect();
+        CoarseRouting {
+            region: self.domain.region(),
+            receivers,
+            lakes,
+            relief_meters: self.relief_meters(heights),
+            discharge: self.discharge,
+        }
     }
 
     /// Metres to the receiver, by heading.
     pub(crate) fn distances_meters(&self) -> [f32; 16] {
-        let cell = self.lattice.cell_meters();
+        let cell = self.domain.cell_meters();
         std::array::from_fn(|k| STEPS.get(k).map_or(1.0, |&(x, y)| (cell * glam::vec2(x as f32, y as f32)).length()))
     }
 
@@ -87,16 +136,16 @@ impl Drainage {
 
     /// The depth of water that would stand in each hollow before it spilled.
     pub fn lake_depths(&self, heights: &Grid) -> Grid {
-        let (lowest, highest) = heights.range();
-        let least_meters = SHALLOWEST_LAKE * (highest - lowest);
+        let least_meters = SHALLOWEST_LAKE * self.relief_meters(heights);
         let links = || self.order.iter().map(|&sample| (sample as usize, self.receiver(sample as usize)));
-        let mut depths = heights.clone();
+        let mut depths = self.dammed(heights).into_owned();
         let levels = depths.values_mut();
         links().rev().for_each(|(sample, receiver)| levels[sample] = levels[sample].max(levels[receiver]));
 
         // All of a lake drains through the dry sample that it spills over, so news of a deep spot gathers there.
         let is_wet = |sample: usize| levels[sample] > heights.values()[sample];
         let mut is_deep = vec![false; levels.len()];
+        self.boundary.dams.iter().for_each(|&(sample, _)| is_deep[sample] = true);
         for (sample, receiver) in links().filter(|&(sample, _)| is_wet(sample)) {
             is_deep[receiver] |= is_deep[sample] || levels[sample] - heights.values()[sample] >= least_meters;
         }
@@ -113,7 +162,7 @@ impl Drainage {
     /// The area that drains through each sample, in square metres.
     pub fn into_areas(mut self) -> Grid {
         // Samples on the edge stand for half a cell. Sharing that out keeps the sum at the map's own area.
-        let sample_area = self.lattice.size_meters.element_product() / self.dims().samples() as f32;
+        let sample_area = self.domain.map.size_meters.element_product() / self.domain.map.dims.samples() as f32;
         self.discharge.values_mut().iter_mut().for_each(|discharge| *discharge *= sample_area);
         self.discharge
     }

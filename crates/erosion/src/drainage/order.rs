@@ -12,11 +12,13 @@ const HAS_DONORS: u8 = 0x40;
 
 pub(super) fn accumulate(drainage: &mut Drainage, rain: Option<&Grid>) {
     count_donors(drainage);
-    let Drainage { headings, order, discharge, donors_left, neighbours, .. } = drainage;
+    let Drainage { headings, order, discharge, donors_left, neighbours, boundary, .. } = drainage;
     discharge.par_rows_mut().for_each(|(row, discharge)| match rain {
         Some(rain) => discharge.copy_from_slice(rain.row(row)),
         None => discharge.fill(1.0),
     });
+
+    boundary.inflows.iter().for_each(|&(sample, inflow)| discharge.values_mut()[sample] += inflow);
 
     let samples = headings.len();
     let (discharge, donors_left) = (&mut discharge.values_mut()[..samples], &mut donors_left[..samples]);

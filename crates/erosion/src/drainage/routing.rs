@@ -3,9 +3,18 @@
 use talweg_core::components::{Fluvial, Glacier, River};
 use talweg_fields::{Domain, FLOW, Grid, HEIGHT, LAKE, Lattice, RIVER_WATER};
 use talweg_graph::registry::{self, ForEveryScene, Formula};
-use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result};
+use talweg_graph::{Access, Checkpoint, Fields, Global, Job, Operator, Planner, Reach, Result};
 
-use super::Drainage;
+use super::{Boundary, CoarseRouting, Drainage};
+
+/// Streams enter a tile's halo from the overview, and have the rest of this to find their beds in.
+const HALO_CELLS: usize = 12;
+
+impl Checkpoint for CoarseRouting {
+    fn size_bytes(&self) -> usize {
+        Self::size_bytes(self)
+    }
+}
 
 registry::inventory::submit!(ForEveryScene(plan));
 
@@ -29,14 +38,24 @@ struct Routing {
 
 impl Operator for Routing {
     fn access(&self) -> Access {
-        let mut access = Access::reading([HEIGHT], Reach::WholeMap).with_global(Global::SeaLevel).writing(FLOW);
+        let mut access = Access::reading([HEIGHT], Reach::Far(HALO_CELLS)).with_global(Global::SeaLevel).writing(FLOW);
         access.reads.extend(self.keeps_lakes.then(|| RIVER_WATER[0].clone()));
         if self.keeps_lakes { access.writing(LAKE) } else { access }
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         let heights = fields.read(&HEIGHT)?;
-        let drainage = routed(domain.map, &heights, job.globals.sea_level_meters);
+        let sea_level_meters = job.globals.sea_level_meters;
+        let of_overview = |domain: &Domain, fields: &mut Fields| {
+            fields.read(&HEIGHT).map(|own| routed(domain.map, &own, sea_level_meters).into_coarse(&own))
+        };
+        let boundary = if domain.is_whole() {
+            Boundary::default()
+        } else {
+            fields.of_overview(of_overview)?.boundary_of(domain.region())
+        };
+        let mut drainage = Drainage::within(domain, boundary);
+        drainage.route(&heights, sea_level_meters, None, 0);
         if self.keeps_lakes {
             let mut depths = drainage.lake_depths(&heights);
             fields.read_unless_zero(&RIVER_WATER[0])?.iter().for_each(|rivers| depths.merge(rivers, f32::max));

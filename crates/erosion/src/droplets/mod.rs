@@ -18,8 +18,8 @@ use glam::Vec2;
 
 use talweg_core::components::Droplets;
 use talweg_core::{hash_u32, unit_float};
-use talweg_fields::Grid;
-use talweg_graph::{BuildError, Job};
+use talweg_fields::{Dims, Domain, Grid};
+use talweg_graph::{BuildError, Job, Reach};
 
 use crate::operator::{Pass, plan};
 use crate::{Backend, Level, PassContext};
@@ -96,8 +96,16 @@ type Progress<'a> = &'a dyn Fn(u32) -> Result<(), talweg_core::Cancelled>;
 talweg_graph::operator!(Droplets => plan);
 
 impl Pass for Droplets {
-    const IS_COARSE_TO_FINE: bool = false;
     const HAS_GPU_KERNELS: bool = true;
+    const ROUTES_WATER: bool = false;
+
+    fn reach(&self, own_grid: Dims) -> Reach {
+        Reach::OwnGrid(own_grid)
+    }
+
+    fn grids(&self, _: &Domain, own_grid: Dims) -> Vec<Dims> {
+        vec![own_grid]
+    }
 
     fn erode(
         &self,
@@ -110,12 +118,12 @@ impl Pass for Droplets {
         let mut change = heights.clone();
         let balance = erode(&mut change, self, context, backend)?;
         change.merge(heights, |after, before| after - before);
-        let cell_area = f64::from(context.lattice.cell_meters().element_product());
+        let cell_area = f64::from(context.domain.cell_meters().element_product());
         job.count("droplets", self.count.into());
         job.count("steps", balance.steps as f64);
         job.count("moved", balance.moved * cell_area);
         job.count("carried_off", balance.carried_off * cell_area);
-        Ok(Level::of_change(0, change))
+        Ok(Level::of_change(0, context.domain.region(), change))
     }
 }
 

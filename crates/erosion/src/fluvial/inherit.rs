@@ -2,7 +2,7 @@
 
 use glam::{Vec2, vec2};
 use rayon::prelude::*;
-use talweg_fields::{Dims, Grid, Lattice};
+use talweg_fields::{Domain, Grid, Interpolation, Region};
 
 use super::Schedule;
 
@@ -18,33 +18,32 @@ const EDGE_CELLS: f32 = 8.0;
 pub fn land(
     base: &Grid,
     coarser: &Level,
-    lattice: Lattice,
+    domain: &Domain,
     schedule: &Schedule,
     seed: u32,
     mobility: Option<&Grid>,
 ) -> (Grid, Grid) {
-    let (dims, coarse_dims) = (base.dims(), coarser.change.dims());
+    let (dims, region, coarse) = (base.dims(), domain.region(), coarser.change.region);
     let (unit_meters, warp_cells) =
-        ((schedule.steepness * lattice.cell_meters().min_element()).max(1e-20), schedule.warp_cells);
+        ((schedule.steepness * domain.cell_meters().min_element()).max(1e-20), schedule.warp_cells);
     // From 0, where the land is still the designer's, to 1, where it is all erosion's.
-    let (mut worked, deposit) =
-        coarser.loss_and_deposit_on(coarse_dims, coarser.lifts.as_ref().map(|lifts| &lifts.total));
+    let (mut worked, deposit) = coarser.loss_and_deposit_on(coarse, coarser.lifts.as_ref().map(|lifts| &lifts.total));
     worked.merge(&deposit, |wear, deposit| {
         (MAX_WORN_AWAY * (wear / unit_meters).min(1.0)).max((8.0 * deposit / unit_meters).min(1.0))
     });
-    let mut worked = worked.resample_linear(dims);
+    let mut worked = worked.resample_between(coarse, region, Interpolation::Linear);
     mobility.iter().for_each(|mobility| worked.merge(mobility, |worked, share| worked * (8.0 * share).min(1.0)));
 
-    let mut heights = doubled(&base.resample_linear(coarse_dims), dims);
+    let mut heights = doubled(&base.resample_between(region, coarse, Interpolation::Linear), coarse, region);
     heights.merge(base, |coarse, fine| coarse - fine);
     heights.merge(&worked, |without_bumps, worked| without_bumps * worked);
-    heights.merge(&doubled(&coarser.change, dims), |without_bumps, change| without_bumps + change);
+    heights.merge(&doubled(&coarser.change.grid, coarse, region), |without_bumps, change| without_bumps + change);
     heights.merge(base, |change, base| base + change);
-    let mut sediment = deposit.resample_smooth(dims);
+    let mut sediment = deposit.resample_between(coarse, region, Interpolation::Smooth);
 
     // Bending hides the straight runs and corners that the coarser grid left in valleys and ridges.
     if warp_cells != [0.0; 2] {
-        let [east, south] = [1, 2].map(|axis| noise(dims, [5.3, 13.1], warp_cells, seed.wrapping_add(axis)));
+        let [east, south] = [1, 2].map(|axis| noise(region, [5.3, 13.1], warp_cells, seed.wrapping_add(axis)));
         let source = |x: usize, y: usize| {
             let at = vec2(x as f32, y as f32);
             let room = (at.min(dims.cells() - at) / EDGE_CELLS).min(Vec2::ONE);
@@ -63,8 +62,10 @@ pub fn land(
 }
 
 /// Part way between a curve that keeps ridges sharp, and one that rounds off the corners that rivers turn.
-fn doubled(coarse: &Grid, dims: Dims) -> Grid {
-    let mut fine = coarse.resample_smooth(dims);
-    fine.merge(&coarse.resample_cubic(dims), |smooth, cubic| smooth + 0.6 * (cubic - smooth));
+fn doubled(coarse: &Grid, from: Region, to: Region) -> Grid {
+    let mut fine = coarse.resample_between(from, to, Interpolation::Smooth);
+    fine.merge(&coarse.resample_between(from, to, Interpolation::Cubic), |smooth, cubic| {
+        smooth + 0.6 * (cubic - smooth)
+    });
     fine
 }

@@ -23,10 +23,10 @@ use schedule::Schedule;
 use sediment::Load;
 use talweg_core::components::{Fluvial, Relief};
 use talweg_core::{Cancelled, hash_u32};
-use talweg_fields::{Grid, Lattice};
+use talweg_fields::{Grid, Lattice, Patch};
 use talweg_graph::{BuildError, Job};
 
-use crate::level::Lifts;
+use crate::level::{Lifts, Statistics};
 use crate::operator::{Pass, plan};
 use crate::smooth::blurred;
 use crate::thermal::{self, relax_on_cpu};
@@ -41,7 +41,7 @@ const DEEPEST_FILL: f32 = 0.002;
 talweg_graph::operator!(Fluvial => plan);
 
 impl Pass for Fluvial {
-    const IS_COARSE_TO_FINE: bool = true;
+    const ROUTES_WATER: bool = true;
     const HAS_GPU_KERNELS: bool = false;
 
     fn spares_hard_ground(&self) -> bool {
@@ -68,11 +68,15 @@ pub fn erode_level(
     settings: &Fluvial,
     context: &mut PassContext,
 ) -> Result<Level, BuildError> {
-    let (lattice, index) = (context.lattice, coarser.map_or(0, |coarser| coarser.index + 1));
-    let ((lowest, highest), width_meters) = (base.range(), lattice.size_meters.max_element());
+    let (domain, index) = (context.domain, coarser.map_or(0, |coarser| coarser.index + 1));
+    let mut statistics = match coarser.filter(|_| !domain.is_whole()) {
+        Some(coarser) => coarser.statistics.finer(),
+        None => Statistics { range_meters: base.range(), ..Statistics::default() },
+    };
+    let ((lowest, highest), width_meters) = (statistics.range_meters, domain.map.size_meters.max_element());
     let schedule = Schedule::of(index, settings, (highest - lowest + settings.uplift_meters) / width_meters);
     if settings.relief == Relief::Sharp && context.sea_level_meters.is_some_and(|level| highest <= level) {
-        return Ok(Level::of_change(index, Grid::zeros(base.dims())));
+        return Ok(Level { statistics, ..Level::of_change(index, domain.region(), Grid::zeros(base.dims())) });
     }
     let seed = hash_u32(hash_u32(settings.seed) ^ index as u32);
     let (heights, bedrock, lifts, guide) = match (coarser, settings.relief) {
@@ -82,14 +86,16 @@ pub fn erode_level(
         }
         (None, Relief::Sharp) => {
             let schedule = sharp::coarsest_schedule(schedule);
-            let (heights, mut bedrock, lifts) = cut_by_stream_power(base, None, settings, (schedule, seed), context)?;
+            let (heights, mut bedrock, lifts) =
+                cut_by_stream_power(base, None, settings, (schedule, seed), &mut statistics, context)?;
             bedrock.merge(&heights, |bedrock, height| height - bedrock);
             let (heights, bedrock, guide) =
                 sharp::shape_level((heights, bedrock), (0, None), settings, (&schedule, seed), context)?;
             (heights, bedrock, lifts, Some(guide))
         }
         (_, Relief::Rounded) => {
-            let (heights, bedrock, lifts) = cut_by_stream_power(base, coarser, settings, (schedule, seed), context)?;
+            let (heights, bedrock, lifts) =
+                cut_by_stream_power(base, coarser, settings, (schedule, seed), &mut statistics, context)?;
             (heights, bedrock, lifts, None)
         }
     };
@@ -98,14 +104,26 @@ pub fn erode_level(
     let (sea_level, deepest_fill) =
         (context.sea_level_meters.unwrap_or(f32::MIN), DEEPEST_FILL * schedule.steepness * width_meters);
     if settings.relief == Relief::Sharp {
-        sharp::keep_under(&mut change, (lowest.max(sea_level), highest + settings.uplift_meters));
+        let ceiling_meters = highest + settings.uplift_meters;
+        if domain.is_whole() {
+            statistics.overshoot_meters = change.range().1 - ceiling_meters;
+        }
+        sharp::keep_under(&mut change, (lowest.max(sea_level), ceiling_meters), statistics.overshoot_meters);
     }
     change.merge(
         base,
         |height, base| if base > sea_level { height - base } else { (height - base).max(-0.5 * deepest_fill) },
     );
     deposit.merge(&change, |deposit, change| deposit.min(change.max(0.0) + deepest_fill));
-    Ok(Level { index, change, deposit: Some(deposit), lifts: lifts.or_else(|| coarser?.lifts.clone()), guide })
+    let [change, deposit] = [change, deposit].map(|grid| Patch { region: domain.region(), grid });
+    Ok(Level {
+        index,
+        change,
+        statistics,
+        deposit: Some(deposit),
+        lifts: lifts.or_else(|| coarser?.lifts.clone()),
+        guide,
+    })
 }
 
 /// Gives the heights, the bedrock under their sediment and, on the coarsest level, how far the rock was raised.
@@ -114,19 +132,20 @@ fn cut_by_stream_power(
     coarser: Option<&Level>,
     settings: &Fluvial,
     (schedule, seed): (Schedule, u32),
+    statistics: &mut Statistics,
     context: &mut PassContext,
 ) -> Result<(Grid, Grid, Option<Lifts>), BuildError> {
-    let lattice = context.lattice;
+    let domain = context.domain;
     let (heights, bedrock) = match coarser {
-        Some(coarser) => inherit::land(base, coarser, lattice, &schedule, seed, None),
+        Some(coarser) => inherit::land(base, coarser, &domain, &schedule, seed, None),
         None => (base.clone(), base.clone()),
     };
-    let mut grain = crate::noise::erodibility(base.dims(), schedule.grain_stops, seed);
+    let mut grain = crate::noise::erodibility(domain.region(), schedule.grain_stops, seed);
     let mut rebound = match coarser {
-        Some(_) => Rebound::of_slopes(&heights, lattice, schedule.pull, &mut grain),
+        Some(_) => Rebound::of_slopes(&heights, &domain, schedule.pull, &mut grain, &mut statistics.mean_drop_meters),
         None => Rebound::of_shape(base, settings, schedule.steps, context.sea_level_meters),
     };
-    let mut rivers = Rivers::new(lattice, context.sea_level_meters, schedule.steepness);
+    let mut rivers = Rivers::of(context.drainage(), context.sea_level_meters, schedule.steepness);
     let lakes = settings.lakes.then(|| rivers.lake_surroundings(&heights));
     let (edge, load) = (Edge::new(&heights), (schedule.deposition > 0.0).then(|| Load::new(base.dims())));
     let mut work =
@@ -142,7 +161,7 @@ fn cut_by_stream_power(
         work.step(&rise, step + 1 == schedule.steps, context)?;
     }
     if let Some(sea_level) = context.sea_level_meters.filter(|_| schedule.channels_sea_floor) {
-        work.channel_sea_floor(lattice, sea_level, seed);
+        work.channel_sea_floor(domain.map, sea_level, seed);
     }
     Ok((work.heights, work.bedrock, rebound.into_lifts()))
 }
@@ -206,9 +225,9 @@ impl Work {
             sediment::spread(heights, bedrock, softness, schedule, context)?;
         }
         if !is_last {
-            let creep = thermal::Step::new(context.lattice, 0.0, schedule.creep_share);
+            let creep = thermal::Step::new(&context.domain, 0.0, schedule.creep_share);
             relax_on_cpu(heights, mobility, &creep, usize::from(schedule.creep_share > 0.0), &context.cancel)?;
-            let walls = thermal::Step::new(context.lattice, schedule.wall_slope, maturity);
+            let walls = thermal::Step::new(&context.domain, schedule.wall_slope, maturity);
             relax_on_cpu(heights, mobility, &walls, schedule.wall_steps, &context.cancel)?;
         }
         self.edge.follow(heights, mobility, maturity);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use glam::{Vec2, vec2};
 use talweg_core::components::Fluvial;
-use talweg_fields::{Dims, Grid, Lattice};
+use talweg_fields::{Dims, Domain, Grid};
 
 use crate::level::Lifts;
 use crate::smooth::blurred;
@@ -59,10 +59,13 @@ impl<'a> Rebound<'a> {
         }))
     }
 
-    /// Also calms `grain` on plains.
-    pub fn of_slopes(heights: &Grid, lattice: Lattice, pull: f32, grain: &mut Grid) -> Self {
-        let mut rise = drops(heights, lattice);
-        let calm_meters = (CALM_SLOPE_SHARE * rise.mean() as f32).max(1e-20);
+    /// Also calms `grain` on plains. `mean_drop_meters` is measured on the whole map, and taken as it is on a part.
+    pub fn of_slopes(heights: &Grid, domain: &Domain, pull: f32, grain: &mut Grid, mean_drop_meters: &mut f32) -> Self {
+        let mut rise = drops(heights, domain);
+        if domain.is_whole() {
+            *mean_drop_meters = rise.mean() as f32;
+        }
+        let calm_meters = (CALM_SLOPE_SHARE * *mean_drop_meters).max(1e-20);
         let vigour = blurred(&rise, 2).map(|drop| (drop / calm_meters).min(1.0).powi(2));
         grain.merge(&vigour, |grain, vigour| grain * vigour.max(0.02));
         rise.merge(&vigour, |drop, vigour| drop * vigour * pull * NEUTRAL_POWER);
@@ -127,8 +130,8 @@ fn spread(grid: &Grid) -> f32 {
 }
 
 /// How far the land falls within one cell of each sample. Unlike a gradient, this does not vanish on a crest.
-fn drops(heights: &Grid, lattice: Lattice) -> Grid {
-    let (dims, weights) = (heights.dims(), lattice.cell_meters().min_element() / lattice.cell_meters());
+fn drops(heights: &Grid, domain: &Domain) -> Grid {
+    let (dims, weights) = (heights.dims(), domain.cell_meters().min_element() / domain.cell_meters());
     Grid::from_fn(dims, |x, y| {
         let across = heights.at(x.saturating_sub(1), y).min(heights.at((x + 1).min(dims.columns - 1), y));
         let down = heights.at(x, y.saturating_sub(1)).min(heights.at(x, (y + 1).min(dims.rows - 1)));

@@ -35,13 +35,12 @@ pub struct Cut<'a> {
 impl Rivers {
     /// `steepness` runs from 0 for level land to 1 for mountains.
     pub fn new(lattice: Lattice, sea_level_meters: Option<f32>, steepness: f32) -> Self {
-        let cell_meters = lattice.cell_meters().min_element();
-        Self {
-            drainage: Drainage::new(lattice),
-            cell_meters,
-            depth_unit_meters: steepness * cell_meters,
-            sea_level_meters,
-        }
+        Self::of(Drainage::new(lattice), sea_level_meters, steepness)
+    }
+
+    pub(super) fn of(drainage: Drainage, sea_level_meters: Option<f32>, steepness: f32) -> Self {
+        let cell_meters = drainage.domain.cell_meters().min_element();
+        Self { drainage, cell_meters, depth_unit_meters: steepness * cell_meters, sea_level_meters }
     }
 
     pub fn route(&mut self, heights: &Grid, rain: Option<&Grid>, seed: u32) {
@@ -72,7 +71,7 @@ impl Rivers {
 
     /// Beds deepen downstream, so cutting them makes no hollow.
     pub(super) fn bed_depths(&self, softness: Option<&Grid>, deepest_cells: f32) -> Grid {
-        let main_river = MAIN_RIVER_SHARE * self.discharge().dims().samples() as f32;
+        let main_river = MAIN_RIVER_SHARE * self.drainage.domain.map.dims.samples() as f32;
         let mut depths = self
             .discharge()
             .map(|discharge| deepest_cells * self.depth_unit_meters * (discharge / main_river).min(1.0));

@@ -55,14 +55,14 @@ pub fn spread(
     schedule: &Schedule,
     context: &PassContext,
 ) -> Result<(), Cancelled> {
-    let loose_meters = (LOOSE_CELLS * schedule.steepness * context.lattice.cell_meters().min_element()).max(1e-20);
+    let loose_meters = (LOOSE_CELLS * schedule.steepness * context.domain.cell_meters().min_element()).max(1e-20);
     let mut looseness = heights.clone();
     looseness.merge(bedrock, |height, rock| ((height - rock) / loose_meters).clamp(0.0, 1.0));
     softness.iter().for_each(|softness| looseness.merge(softness, |looseness, softness| looseness * softness));
     thermal::relax_on_cpu(
         heights,
         Some(&looseness),
-        &thermal::Step::new(context.lattice, FAN_SLOPE * schedule.steepness, schedule.maturity),
+        &thermal::Step::new(&context.domain, FAN_SLOPE * schedule.steepness, schedule.maturity),
         2,
         &context.cancel,
     )

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use talweg_core::components::Fluvial;
-use talweg_fields::{Dims, Grid};
+use talweg_fields::{Grid, Patch};
 use talweg_graph::Result;
 
 use super::{Rivers, Schedule, inherit, valley_floors};
-use crate::hillslopes::{Guide, Shaping, coarsened, with_margin};
+use crate::hillslopes::{Guide, Shaping, coarsened, coarser_dims, with_margin};
 use crate::{Level, Masks, PassContext, thermal};
 
 /// Land that would stand too high is squeezed over this share of the relief.
@@ -31,13 +31,13 @@ pub fn finer_level(
     (schedule, seed): (&Schedule, u32),
     context: &mut PassContext,
 ) -> Result<(Grid, Grid, Arc<Guide>)> {
-    let mut rough = coarser.change_on(base.dims());
+    let mut rough = coarser.change_on(context.domain.region());
     rough.merge(base, |change, base| base + change);
     let mobility = with_margin(thermal::mobility(masks_on(&rough, settings, schedule, context)?));
     drop(rough);
     let by_level = |figures: &[f32]| figures[coarser.index.min(figures.len() - 1)];
     let bends = Schedule { warp_cells: [by_level(&[1.6, 0.9, 0.5, 0.0]), by_level(&[2.4, 1.0, 0.0])], ..*schedule };
-    let (heights, mut cover) = inherit::land(base, coarser, context.lattice, &bends, seed, mobility.as_ref());
+    let (heights, mut cover) = inherit::land(base, coarser, &context.domain, &bends, seed, mobility.as_ref());
     drop(mobility);
     cover.merge(&heights, |bedrock, height| height - bedrock);
     shape_level((heights, cover), (coarser.index + 1, coarser.guide.clone()), settings, (schedule, seed), context)
@@ -48,7 +48,7 @@ fn masks_on(heights: &Grid, settings: &Fluvial, schedule: &Schedule, context: &m
     let mut masks = context.masks(heights)?;
     if settings.lakes {
         let lakes =
-            Rivers::new(context.lattice, context.sea_level_meters, schedule.steepness).lake_surroundings(heights);
+            Rivers::of(context.drainage(), context.sea_level_meters, schedule.steepness).lake_surroundings(heights);
         masks.hardness.get_or_insert_with(|| lakes.clone()).merge(&lakes, f32::max);
     }
     Ok(masks)
@@ -62,7 +62,7 @@ pub fn shape_level(
     (schedule, seed): (&Schedule, u32),
     context: &mut PassContext,
 ) -> Result<(Grid, Grid, Arc<Guide>)> {
-    let (lattice, maturity) = (context.lattice, schedule.maturity);
+    let (lattice, maturity) = (context.domain.map, schedule.maturity);
     // The last figure of each list holds for all finer levels.
     let by_level = |figures: &[f32]| figures[index.min(figures.len() - 1)];
     let masks = masks_on(&heights, settings, schedule, context)?;
@@ -70,7 +70,7 @@ pub fn shape_level(
     let mobility = with_margin(thermal::mobility(masks));
     let guide = guide.unwrap_or_else(|| {
         let dims = coarser_dims(lattice.dims, 2);
-        Arc::new(Guide::new(heights.resample_linear(dims), lattice.with_dims(dims).cell_meters(), false))
+        Arc::new(Guide::new(Patch::whole(heights.resample_linear(dims)), lattice.with_dims(dims).cell_meters(), false))
     });
 
     let mut freedom = mobility.unwrap_or_else(|| heights.map(|_| 1.0));
@@ -79,7 +79,7 @@ pub fn shape_level(
         (schedule.steepness * lattice.cell_meters().min_element()).max(1e-20),
     );
     freedom.merge(&heights, |share, height| share * ((height - sea_level) / shore_meters).clamp(0.0, 1.0));
-    let held = coarsened(&heights, coarser_dims(lattice.dims, by_level(&[4.0, 8.0]) as usize));
+    let held = coarsened(&heights, context.domain.region(), by_level(&[4.0, 8.0]) as usize);
     let shaping = Shaping {
         rounds: by_level(&[8.0, 8.0, 5.0, 3.0, 2.0, 1.0]) as u32,
         vigour: maturity * settings.detail * by_level(&[2.0, 1.6, 1.0, 0.7, 0.6]),
@@ -96,7 +96,8 @@ pub fn shape_level(
     };
     shaping.run(&mut heights, &guide, context)?;
 
-    let (before, mut rivers) = (heights.clone(), Rivers::new(lattice, context.sea_level_meters, schedule.steepness));
+    let (before, mut rivers) =
+        (heights.clone(), Rivers::of(context.drainage(), context.sea_level_meters, schedule.steepness));
     rivers.route(&heights, rain.as_ref(), seed);
     let planation = maturity * (2.0 * settings.deposition).min(1.5);
     if index == 1 {
@@ -115,15 +116,10 @@ pub fn shape_level(
     Ok((heights, cover, guide))
 }
 
-/// With cells this many times as wide, or as near to that as divides the grid evenly.
-fn coarser_dims(dims: Dims, stride: usize) -> Dims {
-    let side = |samples: usize| (samples - 1) / stride.min(1 << (samples - 1).trailing_zeros()) + 1;
-    Dims::new(side(dims.columns), side(dims.rows))
-}
-
 /// Lowers the summits until none is over the ceiling. Heights keep their order, so water runs as it did.
-pub fn keep_under(heights: &mut Grid, (floor_meters, ceiling_meters): (f32, f32)) {
-    let (knee, highest) = (ceiling_meters - SUMMIT_SHARE * (ceiling_meters - floor_meters), heights.range().1);
+pub fn keep_under(heights: &mut Grid, (floor_meters, ceiling_meters): (f32, f32), overshoot_meters: f32) {
+    let (knee, highest) =
+        (ceiling_meters - SUMMIT_SHARE * (ceiling_meters - floor_meters), ceiling_meters + overshoot_meters);
     if highest > ceiling_meters && knee < ceiling_meters {
         let squeeze = (ceiling_meters - knee) / (highest - knee);
         *heights = heights

@@ -54,7 +54,7 @@ pub fn build_deltas(heights: &mut Grid, rivers: &Rivers, lattice: Lattice, share
     let Some(sea_level) = rivers.sea_level_meters.filter(|_| share > 0.0) else { return };
     let (drainage, domain, shore) = (&rivers.drainage, Domain::whole(lattice, Vec2::ZERO), heights.clone());
     let (lobes, top_slope) =
-        (noise(lattice.dims, [2.9, 7.7], [0.14, 0.3], seed ^ 5), PLAIN_SLOPE * 1.5 * share.min(1.0));
+        (noise(domain.region(), [2.9, 7.7], [0.14, 0.3], seed ^ 5), PLAIN_SLOPE * 1.5 * share.min(1.0));
     for mouth in
         (0..lattice.dims.samples()).filter(|&at| drainage.headings[at] == OUTLET && shore.values()[at] <= sea_level)
     {

@@ -39,7 +39,7 @@ impl Channels {
     pub fn cut(
         &mut self,
         network: &RiverNetwork,
-        domain: &Domain,
+        (domain, overview): (&Domain, &Grid),
         (bank_slope, sea_level_meters): (f32, f32),
         cancel: &CancelFlag,
     ) -> Result<(), Cancelled> {
@@ -47,12 +47,14 @@ impl Channels {
         let (mut slots, mut found) = (vec![u32::MAX; domain.dims().samples()], Vec::<(usize, Nearest)>::new());
         for line in &network.0 {
             cancel.check()?;
-            self.visit(line, domain, bank_slope, |sample, own| match found.get_mut(slots[sample] as usize) {
-                Some((_, known)) if own.beyond_bank_meters < known.beyond_bank_meters => *known = own,
-                Some(_) => {}
-                None => {
-                    slots[sample] = found.len() as u32;
-                    found.push((sample, own));
+            Self::visit(line, (domain, overview), bank_slope, |sample, own| {
+                match found.get_mut(slots[sample] as usize) {
+                    Some((_, known)) if own.beyond_bank_meters < known.beyond_bank_meters => *known = own,
+                    Some(_) => {}
+                    None => {
+                        slots[sample] = found.len() as u32;
+                        found.push((sample, own));
+                    }
                 }
             });
         }
@@ -63,7 +65,13 @@ impl Channels {
         Ok(())
     }
 
-    fn visit(&self, line: &RiverLine, domain: &Domain, bank_slope: f32, mut offer: impl FnMut(usize, Nearest)) {
+    /// `overview` has the heights of the whole map, which say how wide the banks will be.
+    fn visit(
+        line: &RiverLine,
+        (domain, overview): (&Domain, &Grid),
+        bank_slope: f32,
+        mut offer: impl FnMut(usize, Nearest),
+    ) {
         let (map, cell_meters) = (domain.map, domain.cell_meters().max_element());
         let half_width = |station: &Station| (station.width_meters() / 2.0).max(LEAST_HALF_WIDTH_CELLS * cell_meters);
         for ends in line.stations.windows(2) {
@@ -73,7 +81,7 @@ impl Channels {
             let manning = (0.67 * ends[0].depth_meters()).powf(2.0 / 3.0) * slope.sqrt() / ROUGHNESS;
             let speed =
                 if line.is_oxbow { 0.0 } else { manning.clamp(SPEEDS_METERS_PER_SEC.0, SPEEDS_METERS_PER_SEC.1) };
-            let ground = self.heights.sample(ends[0].xz_meters / map.size_meters + 0.5);
+            let ground = overview.sample(ends[0].xz_meters / map.size_meters + 0.5);
             let reach_meters = (3.0 * widest + 2.0 * (ground - ends[1].level_meters).abs() / bank_slope)
                 .min(2.0 * MAX_BANK_WIDTHS * widest);
             let places = [ends[0], ends[1]].map(|end| end.xz_meters + domain.offset_meters);
@@ -91,7 +99,7 @@ impl Channels {
                     let (level_meters, velocity) =
                         (ends[0].toward(&ends[1], share).level_meters, along.normalize_or_zero() * speed);
                     offer(
-                        row * map.dims.columns + column,
+                        domain.window.index_of(column, row),
                         Nearest {
                             beyond_bank_meters,
                             half_width_meters,

@@ -15,7 +15,7 @@ pub use line::{RiverLine, RiverNetwork, Station};
 use meander::Meandering;
 use talweg_core::components::River;
 use talweg_core::{Diagnostic, Entity, hash_u32};
-use talweg_fields::{Domain, FieldId, Grid, HEIGHT, Land, RIVER, RIVER_WATER};
+use talweg_fields::{Dims, Domain, FieldId, Grid, HEIGHT, Land, RIVER, RIVER_WATER};
 use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, operator};
 
 /// Rivers are found on a grid no finer than this.
@@ -31,7 +31,8 @@ operator!(River => plan);
 
 fn plan(planner: &mut Planner, entity: Entity, settings: River) -> Result<(), Diagnostic> {
     let (id, hardness) = (FieldId::State(planner.scene().name(entity).into()), planner.hardness_in::<River>(entity)?);
-    planner.add_step(entity, CutRivers { id, settings, hardness });
+    planner
+        .add_step(entity, CutRivers { id, settings, hardness, dims: planner.own_grid().at_most(MAX_SAMPLES_A_SIDE) });
     Ok(())
 }
 
@@ -41,6 +42,8 @@ struct CutRivers {
     id: FieldId,
     settings: River,
     hardness: Option<FieldId>,
+    /// The grid that they are found on.
+    dims: Dims,
 }
 
 impl CutRivers {
@@ -125,19 +128,25 @@ impl Operator for CutRivers {
         let own = || [HEIGHT, RIVER].into_iter().chain(RIVER_WATER);
         Access {
             writes: own().chain([self.id.clone()]).collect(),
-            globals: vec![Global::SeaLevel, Global::OwnGrid],
-            ..Access::reading(own().chain(self.hardness.clone()), Reach::WholeMap)
+            globals: vec![Global::SeaLevel],
+            ..Access::reading(own().chain(self.hardness.clone()), Reach::OwnGrid(self.dims))
         }
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
-        let own = domain.on_grid(job.globals.own_grid.at_most(MAX_SAMPLES_A_SIDE));
+        let own = domain.on_grid(self.dims);
         let network = fields.checkpoint(0, |fields| fields.on(&own, |fields| self.network(&own, fields, job)))?;
         let mut read = |id: &FieldId| -> Result<Grid> { fields.read(id).map(Arc::unwrap_or_clone) };
         let [depths, east, south] = RIVER_WATER.each_ref().map(&mut read);
         let mut channels = Channels { water: [depths?, east?, south?], heights: read(&HEIGHT)?, mask: read(&RIVER)? };
         let bank_slope = self.settings.bank_angle_degrees.to_radians().tan();
-        channels.cut(&network, domain, (bank_slope, job.globals.sea_level_meters.unwrap_or(f32::MIN)), job.cancel)?;
+        let overview = fields.overview(&HEIGHT)?;
+        channels.cut(
+            &network,
+            (domain, &overview),
+            (bank_slope, job.globals.sea_level_meters.unwrap_or(f32::MIN)),
+            job.cancel,
+        )?;
         job.count("rivers", network.0.iter().filter(|line| !line.is_oxbow).count() as f64);
 
         let Channels { heights, water, mask } = channels;

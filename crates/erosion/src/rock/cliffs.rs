@@ -45,12 +45,13 @@ impl Retreat {
         let Cliffs { retreat_meters, roughness, seed, .. } = self.settings;
         let (dims, size_meters, shrunk) =
             (domain.dims(), domain.map.size_meters, land.shrunk(retreat_meters, domain.cell_meters()));
+        let own_meters = size_meters * (dims.cells() / domain.map.dims.cells());
         // An even retreat would leave every alcove a perfect arc.
         let features = (size_meters / retreat_meters).clamp(Vec2::ONE, Vec2::splat(MAX_JOINTS_A_SIDE));
-        let [east, south] =
-            [8, 9].map(|salt| octave(dims, features, 0.6 * roughness * retreat_meters, hash_u32(seed) ^ salt));
+        let [east, south] = [8, 9]
+            .map(|salt| octave(domain.region(), features, 0.6 * roughness * retreat_meters, hash_u32(seed) ^ salt));
         Grid::from_fn(dims, |x, y| {
-            let uv = dims.uv_of(x, y) + Vec2::new(east.at(x, y), south.at(x, y)) / size_meters;
+            let uv = dims.uv_of(x, y) + Vec2::new(east.at(x, y), south.at(x, y)) / own_meters;
             let loss = (land.at(x, y) - shrunk.sample(uv)).max(0.0);
             land.at(x, y) - loss * ease(loss / (RETREATING_SLOPE * retreat_meters))
         })
@@ -62,7 +63,7 @@ impl Retreat {
             let meters = share * self.strata.thickness_meters;
             let features = (domain.map.size_meters / meters).clamp(Vec2::ONE, Vec2::splat(MAX_JOINTS_A_SIDE));
             let depth = (self.settings.roughness * JOINT_DEPTH * meters).min(self.settings.retreat_meters / 2.0);
-            sum.merge(&octave(domain.dims(), features, depth, hash_u32(self.settings.seed) ^ salt), |sum, own| {
+            sum.merge(&octave(domain.region(), features, depth, hash_u32(self.settings.seed) ^ salt), |sum, own| {
                 sum + own
             });
             sum
@@ -112,7 +113,10 @@ impl Retreat {
 
 impl Operator for Retreat {
     fn access(&self) -> Access {
-        let reading = Access::reading(self.protect.iter().cloned().chain([HEIGHT]), Reach::WholeMap);
+        // The retreat and its unevenness, and then the run of the talus slope under a wall.
+        let run_meters = self.strata.thickness_meters / self.settings.talus_angle_degrees.to_radians().tan();
+        let reach = Reach::Meters(2.0 * self.settings.retreat_meters + 2.0 * run_meters);
+        let reading = Access::reading(self.protect.iter().cloned().chain([HEIGHT]), reach);
         Access { updates: vec![WEAR, DEPOSIT], ..reading.writing(HEIGHT).with_global(Global::SeaLevel) }
     }
 

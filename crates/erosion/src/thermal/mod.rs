@@ -7,7 +7,7 @@ mod cpu;
 mod gpu;
 
 use talweg_core::components::Thermal;
-use talweg_fields::{Grid, Lattice};
+use talweg_fields::{Domain, Grid};
 use talweg_graph::{BuildError, Job};
 
 use crate::operator::{Pass, plan};
@@ -34,10 +34,10 @@ talweg_core::gpu_struct! {
 
 impl Step {
     /// `share` is of the longest stable step.
-    pub(crate) fn new(lattice: Lattice, talus_slope: f32, share: f32) -> Self {
-        let per_cell = lattice.cell_meters().recip();
+    pub(crate) fn new(domain: &Domain, talus_slope: f32, share: f32) -> Self {
+        let per_cell = domain.cell_meters().recip();
         let rate = (per_cell / per_cell.max_element()).powf(2.0) * STABLE_RATE * share;
-        let dims = [lattice.dims.columns as u32, lattice.dims.rows as u32];
+        let dims = domain.dims().into();
         Self { dims, per_cell: per_cell.to_array(), rate: rate.to_array(), talus_slope, has_mobility: 0 }
     }
 }
@@ -47,7 +47,7 @@ pub(crate) use cpu::relax as relax_on_cpu;
 talweg_graph::operator!(Thermal => plan);
 
 impl Pass for Thermal {
-    const IS_COARSE_TO_FINE: bool = true;
+    const ROUTES_WATER: bool = false;
     const HAS_GPU_KERNELS: bool = true;
 
     fn erode(
@@ -73,16 +73,16 @@ pub fn erode_level(
 ) -> Result<Level, BuildError> {
     let index = coarser.map_or(0, |coarser| coarser.index + 1);
     let mut heights =
-        coarser.map_or_else(|| Grid::zeros(base.dims()), |coarser| coarser.change.resample_cubic(base.dims()));
+        coarser.map_or_else(|| Grid::zeros(base.dims()), |coarser| coarser.change_on(context.domain.region()));
     heights.merge(base, |change, base| base + change);
 
-    let reach_cells = settings.reach_meters / context.lattice.cell_meters().min_element();
+    let reach_cells = settings.reach_meters / context.domain.cell_meters().min_element();
     let most_steps = index.checked_sub(1).map_or(MAX_STEPS_COARSEST, |finer| MAX_STEPS[finer.min(2)]);
     let duration_steps = (reach_cells * reach_cells / STABLE_RATE / 4.0).min(most_steps);
     let steps = duration_steps.ceil() as usize;
     let rounds = if context.mask_source.is_some() { ROUNDS_WITH_MASKS } else { steps.div_ceil(1024) }.min(steps);
     let step = Step::new(
-        context.lattice,
+        &context.domain,
         settings.talus_angle_degrees.to_radians().tan(),
         duration_steps / steps.max(1) as f32,
     );
@@ -98,7 +98,7 @@ pub fn erode_level(
         }
     }
     heights.merge(base, |height, base| height - base);
-    Ok(Level::of_change(index, heights))
+    Ok(Level::of_change(index, context.domain.region(), heights))
 }
 
 /// How freely each sample gives up rock.

@@ -23,10 +23,14 @@ pub fn tiling(engine: Engine, wanted: Lattice, count: usize, is_exact: bool) -> 
         Engine::Unity => unity::tiling(wanted, count),
         Engine::Godot => godot::tiling(wanted, count, is_exact),
     };
-    let (Tiling { dims, tile, .. }, most) = (tiling, limits::SAMPLES_A_SIDE as usize);
-    match dims.columns.max(dims.rows) <= most {
-        true => Ok(tiling),
-        false => Err(format!("{count} tiles of {tile} each way make {dims}, and the limit is {most} samples a side")),
+    let (Tiling { dims, tile, .. }, [most, most_in_all]) =
+        (tiling, [limits::SAMPLES_A_SIDE, limits::WORLD_SAMPLES_A_SIDE]);
+    if tile.longer_side() > most as usize {
+        Err(format!("a file would be {tile}, and the limit is {most} samples a side; cut the land into more --tiles"))
+    } else if dims.longer_side() > most_in_all as usize {
+        Err(format!("{count} tiles of {tile} each way make {dims}, and the limit is {most_in_all} samples a side"))
+    } else {
+        Ok(tiling)
     }
 }
 

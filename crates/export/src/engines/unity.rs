@@ -3,7 +3,7 @@
 use glam::Vec2;
 use serde_json::json;
 use talweg_core::Picture;
-use talweg_fields::{Dims, Lattice};
+use talweg_fields::{Dims, Lattice, Window};
 
 use super::dialog::{Dialog, Extent, nearest, numbers};
 use crate::Tiling;
@@ -27,7 +27,8 @@ pub fn splat_tiling(heights: Tiling) -> Tiling {
 }
 
 /// One page of the weights, as each tile's splat map side by side. Neighbours repeat the texels on their border.
-pub fn splat_map(pages: &[Picture; 2], page: usize, heights: Tiling) -> Picture {
+/// `window` is the part of the pages that `heights` covers.
+pub fn splat_map((pages, window): (&[Picture; 2], Window), page: usize, heights: Tiling) -> Picture {
     let Tiling { dims, tile, .. } = splat_tiling(heights);
     let (side, last) = (tile.columns, heights.dims.columns - 1);
     let locate = |texel: usize| {
@@ -38,7 +39,9 @@ pub fn splat_map(pages: &[Picture; 2], page: usize, heights: Tiling) -> Picture 
         let ((x, across), (y, down)) = (locate(column), locate(row));
         let weight = |layer: usize| {
             let at = |x: usize, y: usize| {
-                f32::from(pages[layer / 4].pixels[y.min(last) * (last + 1) + x.min(last)][layer % 4])
+                f32::from(
+                    pages[layer / 4].at(window.first_column + x.min(last), window.first_row + y.min(last))[layer % 4],
+                )
             };
             let west_and_east = Vec2::new(at(x, y), at(x + 1, y)).lerp(Vec2::new(at(x, y + 1), at(x + 1, y + 1)), down);
             west_and_east.dot(Vec2::new(1.0 - across, across))

@@ -59,10 +59,11 @@ pub fn landscapes(wanted: Lattice, count: usize) -> Tiling {
 /// One landscape in tiles that lie side by side, as Unreal 5 reads them. It pads a whole that is no landscape's size, so
 /// the whole is one that also divides by `count`.
 pub fn one_landscape(wanted: Lattice, count: usize) -> Tiling {
+    let is_large = wanted.dims.longer_side() > limits::SAMPLES_A_SIDE as usize;
+    let most = if is_large { limits::WORLD_SAMPLES_A_SIDE } else { limits::SAMPLES_A_SIDE };
     let sides = |component: Component| {
         let all = (1..).map(move |components| components * component.quads() + 1);
-        all.take_while(|&side| side <= limits::SAMPLES_A_SIDE as usize)
-            .filter(move |side| side.is_multiple_of(count) && *side > count)
+        all.take_while(|&side| side <= most as usize).filter(move |side| side.is_multiple_of(count) && *side > count)
     };
     let longest = wanted.dims.columns.max(wanted.dims.rows) as f64;
     let shares = (wanted.size_meters / wanted.size_meters.max_element()).as_dvec2();

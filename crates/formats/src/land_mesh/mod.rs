@@ -58,7 +58,7 @@ impl<'a> LandMesh<'a> {
     }
 
     fn position(&self, [column, row]: Sample) -> Vec3 {
-        let (lattice, sample) = (self.land.lattice, Vec2::new(column as f32, row as f32));
+        let (lattice, sample) = (self.land.lattice, Vec2::new(column as f32, row as f32) + self.land.window.corner());
         let xz = (sample / lattice.dims.cells() - 0.5) * lattice.size_meters;
         Vec3::new(xz.x, self.land.heights.at(column as usize, row as usize), xz.y)
     }

@@ -15,7 +15,7 @@ impl LandMesh<'_> {
     /// Positions and triangles; none for dry land.
     pub(super) fn water(&self) -> (Vec<Vec3>, Vec<[u32; 3]>) {
         let (mut positions, mut triangles, mut indices) = (Vec::new(), Vec::new(), HashMap::new());
-        let dims = self.land.lattice.dims;
+        let dims = self.land.window.dims;
         let stride = (self.window.dims.columns.max(self.window.dims.rows) - 1).div_ceil(MAX_CELLS_A_SIDE);
         let lines = |range: std::ops::Range<usize>| -> Vec<i64> {
             let last = range.end - 1;

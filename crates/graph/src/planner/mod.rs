@@ -18,9 +18,6 @@ use talweg_fields::{Dims, Domain, FieldId, HARDNESS, Lattice, is_too_thin};
 
 use crate::{Build, Global, Globals, Graph, Node, Operator};
 
-/// About the most that a build holds for each sample at once, without erosion and with it.
-const PEAK_BYTES_A_SAMPLE: [usize; 2] = [16, 64];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
     /// A hardware GPU if there is one, since the CPU kernels beat a software adapter.
@@ -53,6 +50,11 @@ impl<'a> Planner<'a> {
 
     pub fn scene(&self) -> &'a Scene {
         self.loader.inputs.scene
+    }
+
+    /// The terrain's `resolution`.
+    pub fn own_grid(&self) -> Dims {
+        self.scene().single::<Terrain>().unwrap_or_default().lattice().dims
     }
 
     /// For an operator that has both kinds of kernel.
@@ -124,8 +126,15 @@ impl<'a> Planner<'a> {
         Ok(self.field_in::<C>(entity, "hardness")?.or(of_strata))
     }
 
-    /// Plans the steps, for a grid of `dims`. Call it last, once all that reads the land has asked for its fields.
+    /// Plans the steps, for a grid of `dims` that is built whole. Call it last, once all that reads the land has asked for its fields.
     pub fn stack(&mut self, dims: Dims) -> Result<Stack, Diagnostic> {
+        let stack = self.stack_of_any_size(dims)?;
+        limits::check_memory(dims, stack.graph.peak_bytes_a_sample())
+            .map_err(|cause| self.loader.inputs.scene_error(cause))?;
+        Ok(stack)
+    }
+
+    pub fn stack_of_any_size(&mut self, dims: Dims) -> Result<Stack, Diagnostic> {
         let scene = self.scene();
         for entity in scene.enabled_entities() {
             scene.kinds(entity).step().into_iter().try_for_each(|kind| self.plan_component(entity, kind))?;
@@ -137,8 +146,7 @@ impl<'a> Planner<'a> {
         graph.steps.retain(|step| self.options.erodes || !step.erodes());
 
         let (terrain, inputs) = (scene.single::<Terrain>().unwrap_or_default(), &self.loader.inputs);
-        let bytes_a_sample = PEAK_BYTES_A_SAMPLE[usize::from(graph.steps.iter().any(|step| step.erodes()))];
-        limits::check_memory(dims, bytes_a_sample).map_err(|cause| inputs.scene_error(cause))?;
+
         let map = terrain.lattice().with_dims(dims);
         if graph.steps.iter().any(|step| step.is_coarse_to_fine()) && is_too_thin(map) {
             let Vec2 { x, y } = map.cell_meters();

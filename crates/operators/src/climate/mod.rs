@@ -47,8 +47,8 @@ fn plan(planner: &mut Planner) {
 }
 
 /// Heights as the weather feels them: above the sea, or as if the land were `IMPLIED_RELIEF_METERS` high.
-fn altitudes(heights: &Grid, climate: Option<&Climate>, sea_level_meters: Option<f32>) -> Grid {
-    let (floor, scale) = match (climate, heights.range()) {
+fn altitudes((heights, range): (&Grid, (f32, f32)), climate: Option<&Climate>, sea_level_meters: Option<f32>) -> Grid {
+    let (floor, scale) = match (climate, range) {
         (Some(_), _) => (sea_level_meters.unwrap_or(0.0), 1.0),
         (None, (lowest, highest)) => {
             let floor = lowest.max(sea_level_meters.unwrap_or(f32::MIN));
@@ -70,13 +70,14 @@ struct Temperature(Option<Climate>);
 
 impl Operator for Temperature {
     fn access(&self) -> Access {
-        Access::reading([HEIGHT, SUNLIGHT], Reach::WholeMap).with_global(Global::SeaLevel).writing(TEMPERATURE)
+        Access::reading([HEIGHT, SUNLIGHT], Reach::Point).with_global(Global::SeaLevel).writing(TEMPERATURE)
     }
 
     fn run(&self, _: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         let Climate { latitude_degrees, warmth_kelvin, lapse_kelvin_per_km, .. } = self.0.clone().unwrap_or_default();
         let at_sea_level = 27.0 - 36.0 * latitude_degrees.to_radians().sin().powi(2) + warmth_kelvin;
-        let mut degrees = altitudes(&*fields.read(&HEIGHT)?, self.0.as_ref(), job.globals.sea_level_meters);
+        let range = fields.overview(&HEIGHT)?.range();
+        let mut degrees = altitudes((&*fields.read(&HEIGHT)?, range), self.0.as_ref(), job.globals.sea_level_meters);
         degrees.merge(&*fields.read(&SUNLIGHT)?, |meters, sunlight| {
             at_sea_level - lapse_kelvin_per_km * meters / 1000.0 + SUN_KELVIN * (sunlight - 1.0)
         });

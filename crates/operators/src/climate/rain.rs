@@ -26,13 +26,13 @@ pub struct Rain {
 
 impl Operator for Rain {
     fn access(&self) -> Access {
-        Access::reading([HEIGHT], Reach::WholeMap).with_global(Global::SeaLevel).writing(RAIN).writing(RAINFALL)
+        Access::reading([HEIGHT], Reach::Overview).with_global(Global::SeaLevel).writing(RAIN).writing(RAINFALL)
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         let Climate { rainfall_mm, shadow, .. } = self.climate.clone().unwrap_or_default();
         let ((land, cell), size) = (coarse_land(domain, fields, 129)?, domain.map.size_meters);
-        let land = altitudes(&land, self.climate.as_ref(), job.globals.sea_level_meters)
+        let land = altitudes((&land, land.range()), self.climate.as_ref(), job.globals.sea_level_meters)
             .gaussian_blurred(SMOOTHING * size.max_element(), cell);
         let stride = self.downwind.0 * STRIDE * size.max_element() / size;
         let wetness = Grid::from_fn(land.dims(), |column, row| {

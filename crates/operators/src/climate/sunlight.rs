@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use talweg_core::Bits;
 use talweg_fields::{Domain, Grid, HEIGHT};
-use talweg_graph::{Access, Fields, Job, Operator, Reach, Result};
+use talweg_graph::{Access, Checkpoint, Fields, Job, Operator, Reach, Result};
 
 use super::{SUNLIGHT, coarse_land};
 
@@ -20,6 +20,11 @@ const SHADOW_STEPS: i32 = 9;
 pub struct Sunlight {
     pub latitude_degrees: Bits<f32>,
 }
+
+/// The sum of the beams that reach each coarse sample, which a finer slope then faces more or less.
+struct BeamSums([Grid; 3]);
+
+impl Checkpoint for BeamSums {}
 
 impl Sunlight {
     /// Toward the sun at moments through the year, each as long as its light is strong.
@@ -41,17 +46,10 @@ impl Sunlight {
             .flat_map(|declination| (0..HOURS).filter_map(move |hour| beam(declination, hour)))
             .collect()
     }
-}
 
-impl Operator for Sunlight {
-    fn access(&self) -> Access {
-        Access::reading([HEIGHT], Reach::WholeMap).writing(SUNLIGHT)
-    }
-
-    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+    fn sums(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<BeamSums> {
         let ((land, cell), beams) = (coarse_land(domain, fields, 257)?, self.beams());
         let on_level_ground: f32 = beams.iter().map(|beam| beam.y).sum();
-        // The sum of the beams that reach each coarse sample, which a finer slope then faces more or less.
         let mut sums = [(); 3].map(|()| Grid::zeros(land.dims()));
         for beam in beams {
             job.cancel.check()?;
@@ -69,10 +67,22 @@ impl Operator for Sunlight {
                 sum.merge(&is_lit, |sum, is_lit| sum + is_lit * part);
             }
         }
+        Ok(BeamSums(sums))
+    }
+}
+
+impl Operator for Sunlight {
+    fn access(&self) -> Access {
+        Access::reading([HEIGHT], Reach::Samples(1)).writing(SUNLIGHT)
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        let sums = fields.of_overview(|domain, fields| self.sums(domain, fields, job))?;
         let heights = fields.read(&HEIGHT)?;
         let sunlight = Grid::from_fn(domain.dims(), |column, row| {
-            let (normal, uv) = (heights.normal(column, row, domain.cell_meters()), heights.dims().uv_of(column, row));
-            let direct = normal.dot(Vec3::from(sums.each_ref().map(|sum| sum.sample(uv)))).max(0.0);
+            let normal = heights.normal(column, row, domain.cell_meters());
+            let uv = domain.map.dims.uv_of(domain.window.first_column + column, domain.window.first_row + row);
+            let direct = normal.dot(Vec3::from(sums.0.each_ref().map(|sum| sum.sample(uv)))).max(0.0);
             SKY_SHARE * normal.y.midpoint(1.0) + (1.0 - SKY_SHARE) * direct
         });
         fields.write(SUNLIGHT, sunlight);

@@ -6,11 +6,12 @@ use talweg_fields::{Domain, Grid, HEIGHT, Scale};
 use talweg_graph::{Access, Fields, Global, Job, Operator, Reach, Result, derived_field};
 
 use super::{WAVES, coarse_land};
+use crate::far;
 
 derived_field! {
     /// The distance to the edge of the sea: above 0 on the water, and below 0 on land.
     SHORE as "shore", "m", Scale::Signed;
-    Access::reading([HEIGHT], Reach::WholeMap).with_global(Global::SeaLevel) => shore
+    Access::reading([HEIGHT], far::REACH).with_global(Global::SeaLevel) => shore
 }
 
 const HEADINGS: usize = 16;
@@ -20,6 +21,10 @@ const FETCH_CELLS: u8 = 40;
 const SWELL: f32 = 0.6;
 
 fn shore(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
+    far::distances(domain, fields, |domain, fields| distances_to_shore(domain, fields, job))
+}
+
+fn distances_to_shore(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
     let (heights, cell) = (fields.read(&HEIGHT)?, domain.cell_meters());
     let (level, half_cell) = (job.globals.sea_level_meters.unwrap_or(f32::MIN), cell.min_element() / 2.0);
     let mut distances = heights.distances_to(|height| height > level, cell);
@@ -37,7 +42,7 @@ pub struct Waves {
 
 impl Operator for Waves {
     fn access(&self) -> Access {
-        Access::reading([HEIGHT], Reach::WholeMap).with_global(Global::SeaLevel).writing(WAVES)
+        Access::reading([HEIGHT], Reach::Overview).with_global(Global::SeaLevel).writing(WAVES)
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {

@@ -1,16 +1,27 @@
 //! `blur`, `grow`, `shrink`, `distance` and `slope_limit`: fields that are made from another by looking around each sample.
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 use glam::Vec2;
 use talweg_core::schema::{Described, MaskName};
 use talweg_core::{Diagnostic, Entity, component};
-use talweg_fields::{Domain, FieldId, Grid};
+use talweg_fields::{Domain, FieldId, Grid, Interpolation};
 use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
 
+use crate::far;
+
 trait Filter: Described + Hash {
+    fn reach(&self) -> Reach;
     fn apply(&self, source: &Grid, cell_meters: Vec2) -> Grid;
+
+    /// `source` reads its field on a domain. A filter whose reach is `Far` also looks at the overview here.
+    fn run(&self, domain: &Domain, fields: &mut Fields, source: Source) -> Result<Grid> {
+        Ok(self.apply(&*source(domain, fields)?, domain.cell_meters()))
+    }
 }
+
+type Source<'a> = &'a dyn Fn(&Domain, &mut Fields) -> Result<Arc<Grid>>;
 
 component! {
     /// Another field, blurred.
@@ -23,6 +34,10 @@ component! {
 }
 
 impl Filter for Blur {
+    fn reach(&self) -> Reach {
+        Reach::Meters(1.75 * self.radius_meters)
+    }
+
     fn apply(&self, source: &Grid, cell_meters: Vec2) -> Grid {
         source.gaussian_blurred(self.radius_meters / 2.0, cell_meters)
     }
@@ -39,6 +54,10 @@ component! {
 }
 
 impl Filter for Grow {
+    fn reach(&self) -> Reach {
+        Reach::Meters(1.1 * self.radius_meters)
+    }
+
     fn apply(&self, source: &Grid, cell_meters: Vec2) -> Grid {
         source.grown(self.radius_meters, cell_meters)
     }
@@ -55,6 +74,10 @@ component! {
 }
 
 impl Filter for Shrink {
+    fn reach(&self) -> Reach {
+        Reach::Meters(1.1 * self.radius_meters)
+    }
+
     fn apply(&self, source: &Grid, cell_meters: Vec2) -> Grid {
         source.shrunk(self.radius_meters, cell_meters)
     }
@@ -73,6 +96,14 @@ component! {
 }
 
 impl Filter for Distance {
+    fn reach(&self) -> Reach {
+        far::REACH
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, source: Source) -> Result<Grid> {
+        far::distances(domain, fields, |domain, fields| Ok(self.apply(&*source(domain, fields)?, domain.cell_meters())))
+    }
+
     fn apply(&self, source: &Grid, cell_meters: Vec2) -> Grid {
         source.distances_to(|value| (value > self.threshold) != self.is_inverted, cell_meters)
     }
@@ -91,6 +122,23 @@ component! {
 }
 
 impl Filter for SlopeLimit {
+    fn reach(&self) -> Reach {
+        far::REACH
+    }
+
+    /// A tile's sides start from what the overview has there.
+    fn run(&self, domain: &Domain, fields: &mut Fields, source: Source) -> Result<Grid> {
+        let mut values = source(domain, fields)?;
+        if !domain.is_whole() {
+            let whole = fields.of_overview(|domain, fields| self.run(domain, fields, source))?;
+            let (region, sides) = (domain.region(), whole.resample_to(domain.region(), Interpolation::Linear));
+            values = Arc::new(Grid::from_fn(domain.dims(), |x, y| {
+                if region.inset_of(x, y) == 0 { sides.at(x, y) } else { values.at(x, y) }
+            }));
+        }
+        Ok(self.apply(&values, domain.cell_meters()))
+    }
+
     fn apply(&self, source: &Grid, cell_meters: Vec2) -> Grid {
         let sign = if self.fills { -1.0 } else { 1.0 };
         source.map(|value| sign * value).slope_limited(self.slope, cell_meters).map(|value| sign * value)
@@ -119,13 +167,13 @@ struct Filtered<F> {
 
 impl<F: Filter> Operator for Filtered<F> {
     fn access(&self) -> Access {
-        Access::reading(self.source.clone(), Reach::WholeMap).writing(self.id.clone())
+        Access::reading(self.source.clone(), self.filter.reach()).writing(self.id.clone())
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
-        let source =
-            self.source.as_ref().map_or_else(|| Ok(Grid::zeros(domain.dims()).into()), |id| fields.read(id))?;
-        fields.write(self.id.clone(), self.filter.apply(&source, domain.cell_meters()));
-        Ok(())
+        let source = |domain: &Domain, fields: &mut Fields| {
+            self.source.as_ref().map_or_else(|| Ok(Grid::zeros(domain.dims()).into()), |id| fields.read(id))
+        };
+        self.filter.run(domain, fields, &source).map(|grid| fields.write(self.id.clone(), grid))
     }
 }

@@ -9,6 +9,9 @@ use talweg_graph::{Access, BuildError, Fields, Job, Operator, Planner, Reach, Re
 
 use crate::bake::{Bake, Kernel, bake, find_defect, shader_access};
 
+/// The halo of a mask that has been smoothed by hand, in the overview's cells.
+const SMOOTHED_CELLS: usize = 16;
+
 operator!(Mask => plan);
 
 fn plan(planner: &mut Planner, entity: Entity, mask: Mask) -> Result<(), Diagnostic> {
@@ -40,7 +43,10 @@ impl PaintedMask {
 impl Operator for PaintedMask {
     fn access(&self) -> Access {
         let access = shader_access(&self.kernel).writing(self.id.clone());
-        Access { reach: if self.strokes.is_empty() { access.reach } else { Reach::WholeMap }, ..access }
+        match (&access.reach, Stroke::reach_meters_of(&self.strokes)) {
+            (Reach::WholeMap(_), _) | (_, 0.0) => access,
+            _ => Access { reach: Reach::Far(SMOOTHED_CELLS), ..access },
+        }
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {

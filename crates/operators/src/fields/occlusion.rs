@@ -4,18 +4,26 @@ use glam::Vec2;
 use talweg_fields::{Domain, Grid, HEIGHT, Scale};
 use talweg_graph::{Access, Fields, Job, Reach, Result, derived_field};
 
+/// In a tile, land that is further off than this many of the overview's cells is seen on the overview.
+const NEAR_CELLS: usize = 4;
+
 derived_field! {
     /// The share of the sky that other land leaves open, beyond what a sample's own slope hides.
     OCCLUSION as "occlusion", "", Scale::Fixed(0.0, 1.0);
-    Access::reading([HEIGHT], Reach::WholeMap) => openness
+    Access::reading([HEIGHT], Reach::Far(NEAR_CELLS)) => openness
 }
 
 fn openness(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
     const HEADINGS: usize = 12;
     const STEPS: i32 = 10;
     let (dims, cell) = (domain.dims(), domain.cell_meters());
-    let heights = fields.read(&HEIGHT)?;
-    let growth = (0.15 * dims.cells().max_element()).max(2.0).powf(1.0 / STEPS as f32);
+    let (heights, overview, map) = (fields.read(&HEIGHT)?, fields.overview(&HEIGHT)?, domain.map.dims);
+    let near_samples = if domain.is_whole() {
+        u32::MAX
+    } else {
+        (NEAR_CELLS * map.longer_side() / overview.dims().longer_side()) as u32
+    };
+    let growth = (0.15 * map.cells().max_element()).max(2.0).powf(1.0 / STEPS as f32);
     // Each heading's offsets in samples, with the inverse of their lengths in metres.
     let rays: [_; HEADINGS] = std::array::from_fn(|index| {
         let heading = Vec2::from_angle((index as f32 + 0.3) * std::f32::consts::TAU / HEADINGS as f32);
@@ -34,8 +42,16 @@ fn openness(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
                 let (x, y) =
                     (column.wrapping_add_signed(offset.x as isize), row.wrapping_add_signed(offset.y as isize));
                 let own = (gradient.dot(offset.as_vec2() * cell) * per_meter).max(0.0);
-                let seen =
-                    if x < dims.columns && y < dims.rows { (heights.at(x, y) - height) * per_meter } else { 0.0 };
+                let seen = if x < dims.columns
+                    && y < dims.rows
+                    && offset.abs().max_element().unsigned_abs() <= near_samples
+                {
+                    (heights.at(x, y) - height) * per_meter
+                } else {
+                    let uv = (domain.window.corner() + Vec2::new(column as f32, row as f32) + offset.as_vec2())
+                        / map.cells();
+                    if uv == uv.clamp(Vec2::ZERO, Vec2::ONE) { (overview.sample(uv) - height) * per_meter } else { 0.0 }
+                };
                 (seen - own, own)
             });
             let (excess, own) = beyond_own.fold((0.0, 0.0), |most, next| if next.0 > most.0 { next } else { most });

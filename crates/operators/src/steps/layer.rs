@@ -2,8 +2,8 @@
 
 use talweg_core::components::Layer;
 use talweg_core::{Bits, Diagnostic, Entity, Role};
-use talweg_fields::{Domain, FieldId, Grid, HEIGHT, MAX_HEIGHT_METERS, NON_FINITE};
-use talweg_graph::{Access, Checkpoint, Fields, Global, Job, Operator, Planner, Reach, Result, operator};
+use talweg_fields::{Dims, Domain, FieldId, Grid, HEIGHT, MAX_HEIGHT_METERS, NON_FINITE};
+use talweg_graph::{Access, Checkpoint, Fields, Job, Operator, Planner, Reach, Result, operator};
 
 use crate::bake::{Bake, Kernel, bake, find_defect, shader_access};
 
@@ -14,7 +14,8 @@ fn plan(planner: &mut Planner, entity: Entity, layer: Layer) -> Result<(), Diagn
     let probe = kernel.shader.usage.calls("probe").then(|| FieldId::Probe(planner.scene().name(entity).into()));
     planner.add_step(entity, Elevation { kernel, probe });
     if layer.normalise_meters > 0.0 {
-        planner.add_step(entity, Normalise { height_meters: Bits(layer.normalise_meters) });
+        planner
+            .add_step(entity, Normalise { height_meters: Bits(layer.normalise_meters), own_grid: planner.own_grid() });
     }
     Ok(())
 }
@@ -58,6 +59,7 @@ impl Operator for Elevation {
 #[derive(Hash)]
 struct Normalise {
     height_meters: Bits<f32>,
+    own_grid: Dims,
 }
 
 struct Range((f32, f32));
@@ -66,11 +68,11 @@ impl Checkpoint for Range {}
 
 impl Operator for Normalise {
     fn access(&self) -> Access {
-        Access::changing(HEIGHT, Reach::WholeMap).with_global(Global::OwnGrid)
+        Access::changing(HEIGHT, Reach::OwnGrid(self.own_grid))
     }
 
-    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
-        let own = domain.on_grid(job.globals.own_grid);
+    fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
+        let own = domain.on_grid(self.own_grid);
         let Range((low, high)) =
             *fields.checkpoint(0, |fields| fields.on(&own, |own| Ok(Range(own.read(&HEIGHT)?.range()))))?;
         let scale = if high > low { self.height_meters.0 / (high - low) } else { 0.0 };

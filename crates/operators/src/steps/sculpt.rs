@@ -17,7 +17,7 @@ struct ApplyStrokes(Vec<Stroke>);
 
 impl Operator for ApplyStrokes {
     fn access(&self) -> Access {
-        Access::changing(HEIGHT, Reach::WholeMap)
+        Access::changing(HEIGHT, Reach::Meters(Stroke::reach_meters_of(&self.0)))
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {

@@ -18,11 +18,12 @@ struct LaySpline(Spline);
 
 impl Operator for LaySpline {
     fn access(&self) -> Access {
-        Access { updates: vec![ROAD], ..Access::changing(HEIGHT, Reach::WholeMap) }
+        Access { updates: vec![ROAD], ..Access::changing(HEIGHT, Reach::Point) }
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
-        let heights = lay_on(&self.0, domain, &Land::new(domain, fields.read(&HEIGHT)?));
+        let whole = Land::new(&fields.overview_domain(), fields.overview(&HEIGHT)?);
+        let heights = lay_on(&self.0, domain, Grid::clone(&*fields.read(&HEIGHT)?), &whole);
         fields.write(HEIGHT, heights);
         if self.0.course == Course::Road && fields.wants(&ROAD) {
             let mut roads = Grid::clone(&*fields.read(&ROAD)?);
@@ -41,7 +42,7 @@ fn mark_road(spline: &Spline, domain: &Domain, roads: &mut Grid) {
             domain.window_around(ends, half_width + cell.max_element()).into_iter().flat_map(Window::samples)
         {
             let (distance, _) = nearest_on(ends, corner, Vec2::new(column as f32, row as f32) * cell);
-            let own = &mut roads.values_mut()[row * domain.dims().columns + column];
+            let own = &mut roads.values_mut()[domain.window.index_of(column, row)];
             *own = own.max((1.0 - (distance - half_width) / cell.max_element()).min(1.0));
         }
     }
@@ -52,8 +53,9 @@ fn nearest_on(ends: &[Vec2], corner: Vec2, place: Vec2) -> (f32, f32) {
     nearest_on_piece(place - (ends[0] - corner), ends[1] - ends[0])
 }
 
-fn lay_on(spline: &Spline, domain: &Domain, land: &Land) -> Grid {
-    let (mut heights, line) = (Grid::clone(&land.heights), spline.curve());
+/// Its levels come from `land`, which spans the map.
+fn lay_on(spline: &Spline, domain: &Domain, mut heights: Grid, land: &Land) -> Grid {
+    let line = spline.curve();
     let half_width = spline.width_meters / 2.0;
     let reach_meters = half_width + spline.shoulder_meters;
     let Some(whole) = domain.window_around(&line, reach_meters) else { return heights };
@@ -61,7 +63,7 @@ fn lay_on(spline: &Spline, domain: &Domain, land: &Land) -> Grid {
 
     // For each sample, the distance to the line and the level there.
     let mut nearest = vec![(f32::MAX, 0.0); whole.dims.samples()];
-    let (corner, cell) = (domain.corner_meters(), land.lattice.cell_meters());
+    let (corner, cell) = (domain.corner_meters(), domain.cell_meters());
     for (ends, levels) in line.windows(2).zip(levels.windows(2)) {
         for (column, row) in domain.window_around(ends, reach_meters).into_iter().flat_map(Window::samples) {
             let (distance, share) = nearest_on(ends, corner, Vec2::new(column as f32, row as f32) * cell);
@@ -72,7 +74,7 @@ fn lay_on(spline: &Spline, domain: &Domain, land: &Land) -> Grid {
         }
     }
     for ((column, row), (distance, level)) in whole.samples().zip(nearest).filter(|(_, near)| near.0 <= reach_meters) {
-        let height = &mut heights.values_mut()[row * land.lattice.dims.columns + column];
+        let height = &mut heights.values_mut()[domain.window.index_of(column, row)];
         let goal = match spline.course {
             Course::Road => level - spline.depth_meters,
             Course::River => height.min(level - spline.depth_meters * (1.0 - (distance / half_width).powi(2)).max(0.0)),

@@ -49,7 +49,7 @@ impl Track {
 
     fn move_land(&self, land: &Grid) -> Option<Grid> {
         let (before, after) = (self.start.height()?, self.latest.height()?);
-        Some(moved_land(land, (Some(&before), &after)))
+        Some(moved_land((land, talweg_fields::Region::whole(land.dims())), (Some(&before), &after)))
     }
 }
 

@@ -69,9 +69,13 @@ impl Module {
         matches!(self.origin, Origin::User(_))
     }
 
+    pub fn is_shipped_as(&self, path: &str) -> bool {
+        self.origin == Origin::shipped(path)
+    }
+
     /// Whether it may declare parameters and maps.
     pub fn takes_inputs(&self) -> bool {
-        self.is_users() || [COVER, "talweg/ground"].iter().any(|path| self.origin == Origin::shipped(path))
+        self.is_users() || [COVER, "talweg/ground"].iter().any(|path| self.is_shipped_as(path))
     }
 
     pub fn error(&self, (bytes, message): Fault) -> Diagnostic {

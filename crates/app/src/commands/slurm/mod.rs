@@ -1,0 +1,105 @@
+//! `talweg export --slurm`: the coarse levels, an array of tiles and the gathering, as three jobs that wait for each other.
+
+mod jobs;
+mod scripts;
+
+use std::fs;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use jobs::Jobs;
+use scripts::{Scripts, Task};
+use talweg_core::{Diagnostic, disk};
+use talweg_export::WorldPlan;
+use talweg_graph::{Context, StageReport};
+
+use super::Printer;
+use super::batch::Outcome;
+use crate::cli::Export;
+
+/// A task that is killed, as by a time limit or a node's failure, is submitted this often in all.
+const ATTEMPTS: usize = 3;
+/// Slurm's default `MaxArraySize` is 1,001, so a task may have several tiles.
+const MAX_ARRAY_TASKS: usize = 1000;
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// The queue is asked after this share of the time so far, and at least once a minute, to spare the controller.
+const ASKING_SHARE: f32 = 0.1;
+const ASKING_SECS: (f32, f32) = (1.0, 60.0);
+
+pub fn build(world: &WorldPlan, arguments: &Export, context: Context, printer: Printer) -> Result<Outcome, Diagnostic> {
+    let (start, refuse) = (Instant::now(), |cause: String| Diagnostic::in_file(world.output(), cause));
+    let unfinished = world.unfinished(world.places());
+    world.check_space(&unfinished)?;
+    let scripts =
+        Scripts::new(&world.work_folder().join("slurm")).map_err(|cause| disk::cannot_write(world.output(), cause))?;
+    let tiles: Vec<_> = unfinished.iter().copied().map(Task::Tile).collect();
+    let tasks: Vec<_> = [Task::Coarse].into_iter().chain(tiles.clone()).chain([Task::Gather]).collect();
+
+    let mut submitted = 0;
+    for _ in 0..ATTEMPTS {
+        let mut jobs = Jobs::new(scripts.folder(), arguments.batch.build.memory);
+        let left: Vec<_> = tiles.iter().copied().filter(|&task| !scripts.is_done(task)).collect();
+        if !scripts.is_done(Task::Coarse) {
+            jobs.submit("coarse", &scripts.of(&[&[Task::Coarse]]), 1).map_err(refuse)?;
+        }
+        if !left.is_empty() {
+            let array: Vec<_> = left.chunks(left.len().div_ceil(MAX_ARRAY_TASKS)).collect();
+            jobs.submit("tiles", &scripts.of(&array), array.len()).map_err(refuse)?;
+        }
+        jobs.submit("gather", &scripts.of(&[&[Task::Gather]]), 1).map_err(refuse)?;
+        printer.note(format_args!("Submitted {} tiles as Slurm jobs {}.", left.len(), jobs.ids()));
+        submitted += left.len();
+
+        wait(&mut jobs, (&scripts, &tasks), context).map_err(refuse)?;
+        if scripts.is_done(Task::Gather) {
+            printer.note(read_log(&scripts.log_of(Task::Gather)).trim_end());
+            let counts =
+                [("built", tiles.len()), ("kept", world.places().len() - tiles.len()), ("submitted", submitted)];
+            let counts = counts.map(|(name, count)| (name, count as f64)).into();
+            return Ok(Outcome {
+                stages: vec![StageReport { counts, ..StageReport::since("tiles", start) }],
+                ..Outcome::default()
+            });
+        }
+    }
+    let killed = tasks.iter().find(|&&task| !scripts.is_done(task)).unwrap_or(&Task::Gather);
+    Err(refuse(format!(
+        "{killed} was killed {ATTEMPTS} times, perhaps for its time or memory; its log is {}",
+        scripts.log_of(*killed).display()
+    )))
+}
+
+/// Until the jobs have left the queue, or one of their tasks has failed.
+fn wait(jobs: &mut Jobs, (scripts, tasks): (&Scripts, &[Task]), context: Context) -> Result<(), String> {
+    let (start, mut asked_at) = (Instant::now(), Instant::now());
+    loop {
+        std::thread::sleep(POLL_INTERVAL);
+        context.cancel.check().map_err(|cause| cause.to_string())?;
+        if asked_at.elapsed().as_secs_f32()
+            < (ASKING_SHARE * start.elapsed().as_secs_f32()).clamp(ASKING_SECS.0, ASKING_SECS.1)
+        {
+            continue;
+        }
+        asked_at = Instant::now();
+        let have_ended = jobs.have_ended();
+        if let Some(&task) = tasks.iter().find(|&&task| scripts.has_failed(task)) {
+            let log = scripts.log_of(task);
+            return Err(format!(
+                "{task} failed; its log is {}, and says:\n{}",
+                log.display(),
+                read_log(&log).trim_end()
+            ));
+        }
+        (context.progress)(
+            "Slurm",
+            tasks.iter().filter(|&&task| scripts.is_done(task)).count() as f32 / tasks.len() as f32,
+        );
+        if have_ended {
+            return Ok(());
+        }
+    }
+}
+
+fn read_log(path: &Path) -> String {
+    disk::decode(&fs::read(path).unwrap_or_default())
+}

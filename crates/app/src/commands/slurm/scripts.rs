@@ -1,0 +1,105 @@
+//! The shell scripts that Slurm runs, and the marks that they leave.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::{fmt, fs, io};
+
+#[derive(Clone, Copy)]
+pub enum Task {
+    Coarse,
+    Tile([usize; 2]),
+    Gather,
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Coarse => write!(f, "the coarse build"),
+            Self::Tile([x, y]) => write!(f, "tile {x},{y}"),
+            Self::Gather => write!(f, "gathering the tiles"),
+        }
+    }
+}
+
+impl Task {
+    fn stem_and_flag(self) -> (String, String) {
+        match self {
+            Self::Coarse => ("coarse".to_owned(), "--slurm-job=coarse".to_owned()),
+            Self::Tile([x, y]) => (format!("x{x}_y{y}"), format!("--tile={x},{y}")),
+            Self::Gather => ("gather".to_owned(), "--slurm-job=gather".to_owned()),
+        }
+    }
+}
+
+pub struct Scripts {
+    folder: PathBuf,
+    /// Defines `run STEM FLAG`.
+    preamble: Vec<u8>,
+}
+
+impl Scripts {
+    /// Empties `folder`, for the logs and marks.
+    pub fn new(folder: &Path) -> io::Result<Self> {
+        _ = fs::remove_dir_all(folder);
+        fs::create_dir_all(folder)?;
+        let mut words: Vec<OsString> = std::env::args_os().skip(1).collect();
+        words.remove(words.iter().position(|word| word == "--slurm").expect("that flag led here"));
+        // Nodes with a card and nodes without would otherwise give tiles that do not meet.
+        let names_backend = words.iter().any(|word| word.to_string_lossy().starts_with("--backend"));
+        if !names_backend {
+            words.insert(1, "--backend=cpu".into());
+        }
+        let (folder, rest) = (std::path::absolute(folder)?, quoted(words[1..].iter().map(OsString::as_os_str))?);
+        let [here, logs, program] =
+            [&std::env::current_dir()?, &folder, &std::env::current_exe()?].map(|path| quoted([path.as_os_str()]));
+        let preamble: [&[u8]; 9] = [
+            b"#!/bin/sh\ncd ",
+            &here?,
+            b" || exit\nlogs=",
+            &logs?,
+            b"\nrun() {\n    ",
+            &program?,
+            b" export \"$2\" ",
+            &rest,
+            // A status past 128 means a signal, and leaves no mark, so that the task is tried again.
+            br#" >"$logs/$1.log" 2>&1
+    status=$?
+    if [ $status = 0 ]; then : >"$logs/$1.done"; return; fi
+    if [ $status -le 128 ]; then : >"$logs/$1.failed"; fi
+    exit $status
+}
+"#,
+        ];
+        Ok(Self { preamble: preamble.concat(), folder })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// For a job array with these tasks for each index.
+    pub fn of(&self, array: &[&[Task]]) -> Vec<u8> {
+        let case = |(index, tasks): (usize, &&[Task])| {
+            let runs = tasks.iter().map(|task| task.stem_and_flag()).map(|(stem, flag)| format!("run {stem} {flag}"));
+            format!("{index}) {} ;;\n", runs.collect::<Vec<_>>().join("; "))
+        };
+        let cases: String = array.iter().enumerate().map(case).collect();
+        [&self.preamble, format!("case $SLURM_ARRAY_TASK_ID in\n{cases}esac\n").as_bytes()].concat()
+    }
+
+    pub fn log_of(&self, task: Task) -> PathBuf {
+        self.folder.join(task.stem_and_flag().0).with_extension("log")
+    }
+
+    pub fn is_done(&self, task: Task) -> bool {
+        self.log_of(task).with_extension("done").exists()
+    }
+
+    pub fn has_failed(&self, task: Task) -> bool {
+        self.log_of(task).with_extension("failed").exists()
+    }
+}
+
+fn quoted<'a>(words: impl IntoIterator<Item = &'a OsStr>) -> io::Result<Vec<u8>> {
+    shlex::bytes::try_join(words.into_iter().map(OsStr::as_encoded_bytes)).map_err(io::Error::other)
+}

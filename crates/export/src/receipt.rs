@@ -1,0 +1,59 @@
+//! What is kept of a finished tile, so that a build can go on where it stopped, and be checked when it is gathered.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use talweg_core::{Diagnostic, Key, disk};
+use talweg_fields::{Dims, Grid, Window};
+use talweg_formats::record::checksum;
+
+const MAX_BYTES: usize = 1 << 20;
+
+#[derive(Serialize, Deserialize)]
+pub struct Receipt {
+    /// Of all that went into the tile.
+    pub key: String,
+    /// The name and checksum of each file.
+    pub files: Vec<(String, String)>,
+    /// Checksums of the heights on its west and north borders, and on those where its neighbours start.
+    pub borders: [[String; 2]; 2],
+    /// The lowest and highest value of each map of numbers, by its name.
+    pub ranges: BTreeMap<String, (f32, f32)>,
+    pub layers_in_use: Vec<usize>,
+    pub triangles: usize,
+    /// Each with the name of its file.
+    pub warnings: Vec<(String, String)>,
+}
+
+impl Receipt {
+    /// `None` unless it has this key.
+    pub fn read(path: &Path, key: Key) -> Option<Self> {
+        let receipt: Self = serde_json::from_slice(&disk::read_at_most(path, MAX_BYTES).ok()?).ok()?;
+        (receipt.key == key.to_string()).then_some(receipt)
+    }
+
+    pub fn write(&self, path: &Path) -> Result<(), Diagnostic> {
+        disk::write_whole(path, |file| Ok(serde_json::to_writer(file, self)?))
+            .map_err(|cause| disk::cannot_write(path, cause))
+    }
+
+    /// Whether its files are in `folder` as they were written.
+    pub fn is_intact(&self, folder: &Path) -> bool {
+        self.files.iter().all(|(name, recorded)| checksum(&folder.join(name)).is_ok_and(|now| now == *recorded))
+    }
+
+    /// `tile` is within `heights`, and its neighbours start `spacing` further on.
+    pub fn borders_of(heights: &Grid, tile: Window, spacing: [usize; 2]) -> [[String; 2]; 2] {
+        let of = |line: Window| {
+            Key::of_bytes(bytemuck::cast_slice(&heights.rows_in(line).collect::<Vec<_>>().concat())).to_string()
+        };
+        let [columns, rows] = [0, 1].map(|axis| {
+            [0, spacing[axis]].map(|offset| (tile.along(axis).start + offset).min(heights.dims().along(axis) - 1))
+        });
+        [
+            columns.map(|first_column| of(Window { first_column, dims: Dims::new(1, tile.dims.rows), ..tile })),
+            rows.map(|first_row| of(Window { first_row, dims: Dims::new(tile.dims.columns, 1), ..tile })),
+        ]
+    }
+}

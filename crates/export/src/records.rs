@@ -1,0 +1,124 @@
+//! Finishing an export: the records beside its files, and what the last export has left.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::Instant;
+
+use serde_json::{Value, json};
+use talweg_core::components::Engine;
+use talweg_core::{CancelFlag, Diagnostic, disk};
+use talweg_formats::record::Previous;
+use talweg_graph::StageReport;
+
+use crate::write::Writer;
+use crate::{BakedExport, engines};
+
+pub struct Written {
+    /// For a person: what was written, and for an engine, what to type into it.
+    pub summary: String,
+    pub warnings: Vec<Diagnostic>,
+    pub report: StageReport,
+}
+
+impl BakedExport {
+    /// The files appear all together or not at all. `progress` takes the share that is done.
+    pub fn write(&self, cancel: &CancelFlag, progress: &dyn Fn(f32)) -> Result<Written, Diagnostic> {
+        let _span = tracing::info_span!("write", output = %self.plan.output.display()).entered();
+        let (start, mut writer) = (Instant::now(), Writer::for_export(self, cancel, progress)?);
+        self.plan.items.iter().try_for_each(|item| writer.item(item))?;
+        writer.finish(&Previous::read(&self.plan.record_path()), start)
+    }
+}
+
+impl Writer<'_> {
+    /// Adds the records, and puts the files in place.
+    pub fn finish(mut self, previous: &Previous, start: Instant) -> Result<Written, Diagnostic> {
+        let (plan, record) = (&self.export.plan, self.export.plan.record_path());
+        let tiles = match plan.tiling.count {
+            1 => String::new(),
+            _ => format!(" in {} tiles of {}", plan.tiling.windows().count(), plan.tiling.tile),
+        };
+        let mut summary = format!("Wrote {} ({}{tiles}{})", plan.output.display(), plan.dims(), self.remark);
+        match plan.engine {
+            Engine::None if plan.is_folder => self.write_record(&record, &format!("{:#}\n", self.folder_record()))?,
+            Engine::None => self.lone_record(&record)?,
+            _ => summary = format!("{summary}\n\n{}", self.engine_records()?.trim_end()),
+        }
+        self.counts.push(("files", (self.files.len() + self.record_count) as f64));
+        let obsolete = self.obsolete(previous, disk::folder_of(&record));
+        self.cancel.check().map_err(|cause| disk::cannot_write(&plan.output, cause))?;
+        self.set.commit(&obsolete)?;
+        Ok(Written {
+            summary,
+            warnings: self.warnings,
+            report: StageReport { counts: self.counts, ..StageReport::since("write", start) },
+        })
+    }
+
+    fn folder_record(&self) -> Value {
+        let mut record = self.record();
+        (record["engine"], record["maps"]) = (self.export.plan.engine.name().into(), self.scales.clone().into());
+        record
+    }
+
+    /// What the last export wrote, this one does not, and nobody has changed.
+    fn obsolete<'p>(&mut self, previous: &'p Previous, folder: &Path) -> Vec<&'p str> {
+        let plan = &self.export.plan;
+        // A whole map and its tiles are often wanted side by side.
+        if !(plan.is_folder || (previous.is_tiled() && plan.tiling.count > 1)) {
+            return Vec::new();
+        }
+        let written: HashSet<_> = self.files.iter().map(|(name, _)| name.as_str()).collect();
+        let unwanted = previous
+            .files_in(folder)
+            .filter(|name| !written.contains(name) && self.check_is_no_input(&folder.join(name)).is_ok());
+        let (changed, obsolete): (Vec<_>, Vec<_>) = unwanted.partition(|name| previous.has_been_changed(folder, name));
+        let kept = "this is no longer part of the export, but it has been changed, and so is left";
+        self.warnings.extend(changed.iter().map(|name| Diagnostic::in_file(&folder.join(name), kept).into_warning()));
+        obsolete
+    }
+
+    fn record(&self) -> Value {
+        let (lattice, tiling) = (self.export.land.lattice, self.export.plan.tiling);
+        json!({
+            "width": tiling.dims.columns,
+            "height": tiling.dims.rows,
+            "size": lattice.size_meters.to_array().map(talweg_core::Value::decimal),
+            "tiles": tiling.count,
+            "tile_size": [tiling.tile.columns, tiling.tile.rows],
+            "files": self.files.iter().map(|(name, _)| name.as_str()).collect::<Value>(),
+            "checksums": self.files.iter().cloned().collect::<Value>(),
+        })
+    }
+
+    fn write_record(&mut self, path: &Path, text: &str) -> Result<(), Diagnostic> {
+        self.record_count += 1;
+        self.check_is_no_input(path).and_then(|()| self.set.write_record(path, text))
+    }
+
+    /// A picture or a mesh needs one only to list its tiles.
+    fn lone_record(&mut self, path: &Path) -> Result<(), Diagnostic> {
+        let (mut record, name) = (self.record(), &self.export.plan.items[0].name);
+        record["map"] = name.as_str().into();
+        match self.scales.get(name).and_then(Value::as_object) {
+            Some(scale) => scale.iter().for_each(|(key, value)| record[key] = value.clone()),
+            None if self.files.len() > 1 => {}
+            None => return Ok(()),
+        }
+        self.write_record(path, &format!("{record:#}\n"))
+    }
+
+    /// Returns the instructions, which it also writes.
+    fn engine_records(&mut self) -> Result<String, Diagnostic> {
+        let plan = &self.export.plan;
+        let dialog = engines::dialog(plan.engine, &self.export.extent(), self.export.globals.sea_level_meters);
+        let (instructions, mut record) = (dialog.text(), self.folder_record());
+        self.warnings
+            .extend(dialog.warnings.iter().map(|warning| Diagnostic::in_file(&plan.output, warning).into_warning()));
+
+        record["import"] = dialog.fields.into_iter().collect();
+        self.write_record(&plan.record_path(), &format!("{record:#}\n"))?;
+        self.write_record(&plan.output.join("import.txt"), &instructions)?;
+        Ok(instructions)
+    }
+}

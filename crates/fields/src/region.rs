@@ -1,0 +1,81 @@
+//! Part of a grid that spans the whole map.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Dims, Grid, Interpolation, Window};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Region {
+    /// The whole grid.
+    pub map: Dims,
+    pub window: Window,
+}
+
+impl Region {
+    pub fn whole(map: Dims) -> Self {
+        Self { map, window: Window::whole(map) }
+    }
+
+    pub fn is_whole(self) -> bool {
+        self.window.dims == self.map
+    }
+
+    pub fn dims(self) -> Dims {
+        self.window.dims
+    }
+
+    /// Takes the first and last sample along an axis, and that axis, 0 for x. What it gives is held to `map`.
+    fn with_ends(self, map: Dims, ends: impl Fn([usize; 2], usize) -> [usize; 2]) -> Self {
+        let [columns, rows] = [0, 1].map(|axis| {
+            let own = self.window.along(axis);
+            let [first, last] = ends([own.start, own.end - 1], axis);
+            first..last.min(map.along(axis) - 1) + 1
+        });
+        Self { map, window: Window::spanning(columns, rows) }
+    }
+
+    /// With `samples` more on each side, as far as the map goes.
+    pub fn with_halo(self, samples: usize) -> Self {
+        self.with_ends(self.map, |[first, last], _| [first.saturating_sub(samples), last.saturating_add(samples)])
+    }
+
+    /// Widened until its outer samples lie on multiples of `stride`, or on the map's edge.
+    pub fn aligned(self, stride: usize) -> Self {
+        self.with_ends(self.map, |[first, last], _| [first / stride * stride, last.next_multiple_of(stride)])
+    }
+
+    /// The least part of another grid that has all of this one within it.
+    pub fn covered_on(self, map: Dims) -> Self {
+        self.with_ends(map, |[first, last], axis| {
+            let (own_cells, cells) = (self.map.along(axis) - 1, map.along(axis) - 1);
+            [first * cells / own_cells, (last * cells).div_ceil(own_cells)]
+        })
+    }
+
+    /// How many samples lie between one of its own and its nearest side, not counting sides on the map's edge.
+    pub fn inset_of(self, column: usize, row: usize) -> usize {
+        let along = |at: usize, axis: usize| {
+            let own = self.window.along(axis);
+            let before = if own.start > 0 { at } else { usize::MAX };
+            before.min(if own.end < self.map.along(axis) { own.len() - 1 - at } else { usize::MAX })
+        };
+        along(column, 0).min(along(row, 1))
+    }
+}
+
+/// The values of a region.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Patch {
+    pub region: Region,
+    pub grid: Grid,
+}
+
+impl Patch {
+    pub fn whole(grid: Grid) -> Self {
+        Self { region: Region::whole(grid.dims()), grid }
+    }
+
+    pub fn resampled(&self, to: Region, how: Interpolation) -> Grid {
+        self.grid.resample_between(self.region, to, how)
+    }
+}

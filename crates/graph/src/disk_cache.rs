@@ -1,0 +1,82 @@
+//! Results that outlast the process, as files that are named by their keys.
+//!
+//! It is only a cache: a file that cannot be written is left out, and one that is damaged is made again.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use talweg_core::{Key, disk};
+
+const EXTENSION: &str = "cached";
+
+#[derive(Clone, Debug)]
+pub struct DiskCache {
+    folder: PathBuf,
+    budget_bytes: u64,
+    /// Of what results depend on besides their keys.
+    salt: Key,
+}
+
+impl DiskCache {
+    pub fn new(folder: &Path, budget_bytes: u64, salt: Key) -> Self {
+        Self { folder: folder.to_owned(), budget_bytes, salt: Key::of(&(salt, Self::program_key())) }
+    }
+
+    /// Tells builds of the program apart, and is the same for copies of one.
+    pub fn program_key() -> Key {
+        let size_bytes = std::env::current_exe().and_then(fs::metadata).map(|own| own.len());
+        Key::of(&(env!("CARGO_PKG_VERSION"), size_bytes.ok()))
+    }
+
+    fn path(&self, key: Key) -> PathBuf {
+        self.folder.join(format!("{}.{EXTENSION}", Key::of(&(self.salt, key))))
+    }
+
+    /// No one result may push most others out.
+    pub(crate) fn has_room_for(&self, size_bytes: usize) -> bool {
+        size_bytes as u64 <= self.budget_bytes / 4
+    }
+
+    pub(crate) fn load(&self, key: Key) -> Option<Vec<u8>> {
+        let mut bytes = disk::read_at_most(&self.path(key), self.budget_bytes as usize).ok()?;
+        let checksum = bytes.split_off(bytes.len().checked_sub(checksum_of(&[]).len())?);
+        // The time says when it was last of use.
+        _ = File::options().write(true).open(self.path(key)).and_then(|file| file.set_modified(SystemTime::now()));
+        (checksum == checksum_of(&bytes)).then_some(bytes)
+    }
+
+    pub(crate) fn store(&self, key: Key, bytes: &[u8]) {
+        let write = || {
+            fs::create_dir_all(&self.folder)?;
+            // A reader that finds half of it sees that by the checksum.
+            let mut file = File::create(self.path(key))?;
+            file.write_all(bytes).and_then(|()| file.write_all(&checksum_of(bytes)))
+        };
+        if write().is_err() {
+            _ = fs::remove_file(self.path(key));
+        }
+        self.trim_to(self.budget_bytes);
+    }
+
+    /// Removes the files that have gone unused longest.
+    pub fn trim_to(&self, budget_bytes: u64) {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let own = entries.filter(|entry| disk::has_extension(&entry.path(), EXTENSION));
+        let described =
+            own.filter_map(|entry| entry.metadata().ok().map(|file| (file.modified().ok(), file.len(), entry.path())));
+        let (mut files, mut total_bytes): (Vec<_>, _) = (described.collect(), 0);
+        files.sort();
+        for (_, size_bytes, path) in files.into_iter().rev() {
+            total_bytes += size_bytes;
+            if total_bytes > budget_bytes {
+                _ = fs::remove_file(path);
+            }
+        }
+    }
+}
+
+fn checksum_of(bytes: &[u8]) -> Vec<u8> {
+    Key::of_bytes(bytes).to_string().into_bytes()
+}

@@ -1,0 +1,62 @@
+//! Finished land in the cache on disk, so that a scene that is opened again need not be built again.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
+use serde::{Deserialize, Serialize};
+use talweg_fields::Grid;
+
+use crate::field_set::Field;
+use crate::{Build, DiskCache, FieldSet, Result, StageReport};
+
+#[derive(Serialize, Deserialize)]
+struct SavedLand<'a> {
+    /// The bytes of each target, in order. A grid of zeros has none.
+    #[serde(borrow)]
+    grids: Vec<&'a [u8]>,
+    /// Of each stage, which scripts read whether or not it ran.
+    counts: Vec<Vec<(&'a str, f64)>>,
+}
+
+impl DiskCache {
+    /// Land with a defect, or with a solver's state, is left out.
+    pub fn save_land(&self, build: &Build, fields: &FieldSet, reports: &[StageReport]) -> Result<()> {
+        let size_bytes = fields.fields.values().map(Field::size_bytes).sum();
+        if fields.fields.values().any(|field| field.payload.is_some() || field.defect.is_some())
+            || !self.has_room_for(size_bytes)
+        {
+            return Ok(());
+        }
+        let grids =
+            build.targets.iter().map(|id| fields.get(id).map_or(&[][..], |grid| bytemuck::cast_slice(grid.values())));
+        let saved =
+            SavedLand { grids: grids.collect(), counts: reports.iter().map(|report| report.counts.clone()).collect() };
+        postcard::to_stdvec(&saved).iter().for_each(|bytes| self.store(build.key(), bytes));
+        Ok(())
+    }
+
+    /// Gives `reports` the counts that they had.
+    pub fn load_land(&self, build: &Build, reports: &mut [StageReport]) -> Option<FieldSet> {
+        let bytes = self.load(build.key())?;
+        let SavedLand { grids, counts } = postcard::from_bytes(&bytes).ok()?;
+        for (report, counts) in reports.iter_mut().zip(counts) {
+            report.counts = counts.into_iter().map(|(name, amount)| (interned(name), amount)).collect();
+        }
+        let mut set = FieldSet { steps_done: build.graph.steps.len(), ..FieldSet::new(build.domain) };
+        for ((id, key), bytes) in build.target_keys().into_iter().zip(grids) {
+            let grid = (!bytes.is_empty())
+                .then(|| Arc::new(Grid::new(build.domain.dims(), bytemuck::pod_collect_to_vec(bytes))));
+            set.fields.insert(id.clone(), Field { key, grid, payload: None, defect: None });
+        }
+        Some(set)
+    }
+}
+
+/// There are only a few names of counts.
+fn interned(name: &str) -> &'static str {
+    static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let mut names = NAMES.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let kept = names.get(name).copied().unwrap_or_else(|| name.to_owned().leak());
+    names.insert(kept);
+    kept
+}

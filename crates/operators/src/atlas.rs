@@ -1,0 +1,80 @@
+//! The textures behind `@map` and `below_at` in a tile, where a shader may still ask for any place on the map.
+
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
+use rayon::prelude::*;
+use talweg_assets::TextureInput;
+use talweg_fields::{Dims, Domain, FieldId, Grid};
+use talweg_graph::{BuildError, Fields, Job, Result};
+
+/// A shader sees the tile's own samples this far from the one that it is on.
+pub const NEAR_SAMPLES: usize = 16;
+const MAX_OVERVIEW_SIDE: usize = 1025;
+
+talweg_core::gpu_struct! {
+    #[wgsl("contract/state", Atlas)]
+    pub struct Atlas {
+        size: [u32; 2],
+        map_cells: [f32; 2],
+        first_sample: [f32; 2],
+        overview_cells: [f32; 2],
+        overview_row: f32,
+        near_samples: f32,
+    }
+}
+
+impl Atlas {
+    /// Outside a tile it is empty, and maps are as they come.
+    pub fn new(domain: &Domain, textures: &[TextureInput], fields: &Fields) -> Self {
+        if domain.is_whole() {
+            return Self::zeroed();
+        }
+        let (own, overview) = (domain.dims(), fields.overview_domain().dims().at_most(MAX_OVERVIEW_SIDE));
+        let is_taken = |rows: u32| {
+            textures.iter().any(|input| matches!(input, TextureInput::Image(image) if image.texture().height() == rows))
+        };
+        let least_rows = (own.rows + overview.rows) as u32 + 1;
+        Self {
+            size: [
+                own.columns.max(overview.columns) as u32 + 1,
+                (least_rows..u32::MAX).find(|&rows| !is_taken(rows)).unwrap_or(least_rows),
+            ],
+            map_cells: domain.map.dims.cells().to_array(),
+            first_sample: domain.window.corner().to_array(),
+            overview_cells: overview.cells().to_array(),
+            overview_row: own.rows as f32,
+            near_samples: NEAR_SAMPLES as f32,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.size == [0; 2]
+    }
+
+    pub fn texels_of(&self, id: &FieldId, fields: &mut Fields, job: &Job) -> Result<Arc<Grid>> {
+        let own = fields.read(id)?;
+        if self.is_empty() {
+            return Ok(own);
+        }
+        let (dims, most) =
+            (Dims::new(self.size[0] as usize, self.size[1] as usize), job.gpu.device.limits().max_texture_dimension_2d);
+        if dims.longer_side() > most as usize {
+            return Err(BuildError::PastLimit(format!(
+                "a tile's map of `{}` is {dims}, and the graphics device takes {most} a side; use more tiles",
+                id.name()
+            )));
+        }
+        let overview = fields.overview(id)?;
+        let (overview, mut texels) =
+            (overview.fitted_to(overview.dims().at_most(MAX_OVERVIEW_SIDE)), Grid::zeros(dims));
+        texels.par_rows_mut().for_each(|(row, texels)| {
+            let source = match row.checked_sub(own.dims().rows) {
+                None => own.row(row),
+                Some(row) => overview.row(row.min(overview.dims().rows - 1)),
+            };
+            texels[..source.len()].copy_from_slice(source);
+        });
+        Ok(Arc::new(texels))
+    }
+}

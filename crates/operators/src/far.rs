@@ -1,0 +1,22 @@
+//! Distances in a tile, whose nearest target may lie beyond any halo.
+
+use talweg_fields::{Domain, Grid, Interpolation, ease};
+use talweg_graph::{Fields, Reach, Result};
+
+const HALO_CELLS: usize = 8;
+pub const REACH: Reach = Reach::Far(HALO_CELLS);
+
+/// `measure` gives distances, of either sign. In a tile, long ones are taken from the overview.
+pub fn distances(
+    domain: &Domain,
+    fields: &mut Fields,
+    measure: impl Fn(&Domain, &mut Fields) -> Result<Grid>,
+) -> Result<Grid> {
+    let mut near = measure(domain, fields)?;
+    if !domain.is_whole() {
+        let sure_meters = HALO_CELLS as f32 * fields.overview_domain().cell_meters().min_element();
+        let far = fields.of_overview(measure)?.resample_to(domain.region(), Interpolation::Linear);
+        near.merge(&far, |near, far| near + (far - near) * ease(2.0 * near.abs() / sure_meters - 1.0));
+    }
+    Ok(near)
+}
