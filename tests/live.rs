@@ -326,7 +326,7 @@ fn coarse_levels_are_shown_before_the_finished_land() {
         lands.dedup_by(|a, b| a.heights == b.heights);
     }
     assert!(lands.iter().filter(|land| land.field(&talweg_fields::WEAR).is_some()).count() >= 2);
-    assert_eq!(*lands.last().unwrap().heights, project.export(""));
+    assert_eq!(**lands.last().unwrap().heights, project.export(""));
 }
 
 #[test]

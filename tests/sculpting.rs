@@ -127,7 +127,7 @@ fn a_stroke_shows_on_eroded_land_at_once_and_erosion_catches_up() {
     session.preview_stroke(None);
     session.settle();
     session.change(talweg_document::Document::save).unwrap();
-    assert_eq!(*land(&session).unwrap().heights, project.export(""));
+    assert_eq!(**land(&session).unwrap().heights, project.export(""));
 }
 
 #[test]

@@ -6,7 +6,8 @@ struct Strip {
     // Of the domain, which columns and rows are counted in.
     dims: vec2u,
     first_row: u32,
-    rows: u32,
+    // From one of the `maps` to the next.
+    map_stride: u32,
     // The whole map's grid, and where the domain starts on it.
     map_dims: vec2u,
     first_sample: vec2u,
@@ -24,8 +25,8 @@ struct Strip {
 @group(0) @binding(0) var<uniform> strip: Strip;
 // The strip's rows of the land so far, with the row before and the row after.
 @group(0) @binding(1) var<storage, read> heights: array<f32>;
-// Flow, wear, deposit and lake depth.
-@group(0) @binding(2) var<storage, read> maps: array<vec4f>;
+// The strip's flow, and then its wear, deposit and lake depth.
+@group(0) @binding(2) var<storage, read> maps: array<f32>;
 @group(0) @binding(3) var<storage, read_write> results: array<u32>;
 
 fn height_at(column: u32, row: u32) -> f32 {

@@ -25,10 +25,10 @@ fn surface_at(id: vec2u) -> Surface {
     s.curvature = bend.x + bend.y;
     s.footprint = max(cell.x, cell.y);
     if strip.has_maps != 0u {
-        s.flow = maps[index].x;
-        s.wear = maps[index].y;
-        s.deposit = maps[index].z;
-        s.water_depth = maps[index].w;
+        s.flow = maps[index];
+        s.wear = maps[index + strip.map_stride];
+        s.deposit = maps[index + 2u * strip.map_stride];
+        s.water_depth = maps[index + 3u * strip.map_stride];
     }
     s.water_depth = max(s.water_depth, strip.flood_level_meters - height);
     return s;

@@ -9,7 +9,7 @@ use crate::support::largest_difference;
 
 fn relaxed(before: &Grid, settings: &Thermal, backend: Backend) -> Grid {
     let level = thermal::erode_level(before, None, settings, &mut PassContext::plain(lattice_of(before)), backend);
-    let mut heights = level.expect("nothing cancels it").change.grid;
+    let mut heights = level.expect("nothing cancels it").change.grid.into_grid();
     heights.merge(before, |change, height| height + change);
     heights
 }
@@ -22,7 +22,7 @@ fn a_steep_cone_becomes_a_round_one_of_the_same_volume_at_the_talus_angle() {
         let pile =
             relaxed(&cone, &Thermal { talus_angle_degrees: 30.0, reach_meters: 65.0, ..Thermal::default() }, backend);
         assert!((pile.sum() / cone.sum() - 1.0).abs() < 1e-4);
-        let land = Land::new(&talweg_fields::Domain::whole(lattice_of(&pile), glam::Vec2::ZERO), pile.into());
+        let land = Land::new(&talweg_fields::Domain::whole(lattice_of(&pile), glam::Vec2::ZERO), pile);
         for (x, y) in [(44, 32), (32, 16), (40, 40), (20, 37), (27, 22)] {
             let degrees = land.gradient_and_curvature(x, y).0.length().atan().to_degrees();
             assert!((degrees - 30.0).abs() < 1.0, "{degrees} at {x}, {y}");

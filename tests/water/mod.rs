@@ -128,7 +128,7 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
     player.send(PlayerCommand::KeepCarving(reply));
     assert_eq!(changes.recv().unwrap().shifts_meters.range(), (0.0, 0.0));
     session.change(Document::undo).unwrap();
-    assert_eq!(*session.settle().drawable().unwrap().gpu_scene.ground.land.heights, before);
+    assert_eq!(**session.settle().drawable().unwrap().gpu_scene.ground.land.heights, before);
     player.send(PlayerCommand::Reset);
     playback_when(&player, |playback| playback.budgets == [Default::default()]);
 }

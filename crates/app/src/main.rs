@@ -26,6 +26,7 @@ fn main() -> ExitCode {
         Some(Command::Simulate(arguments)) => commands::simulate(arguments, &library, printer),
         Some(Command::Upgrade(arguments)) => commands::upgrade(arguments, printer),
         Some(Command::Info(arguments)) => commands::info(arguments, printer),
+        Some(Command::Bench { .. }) => commands::bench(&library, printer),
         Some(Command::Completions { shell }) => {
             printer.answer(Cli::completions(*shell));
             Ok(true)

@@ -99,11 +99,16 @@ impl UserBinder {
         fixed.into_iter().chain(shader.textures.iter().map(|_| Binding::Texture)).collect()
     }
 
-    /// `heights` are for `below_at`.
-    pub fn bind(&self, inputs: &UserInputs, domain: &Domain, heights: &wgpu::TextureView) -> wgpu::BindGroup {
+    /// Its loops may take so many `turns`. `heights` are for `below_at`.
+    pub fn bind(
+        &self,
+        (inputs, turns): (&UserInputs, u32),
+        domain: &Domain,
+        heights: &wgpu::TextureView,
+    ) -> wgpu::BindGroup {
         let settings = Settings {
             seed: inputs.seed,
-            loop_budget: inputs.loop_budget,
+            loop_budget: turns,
             two: 2,
             _padding: 0,
             corner_meters: domain.corner_meters().to_array(),

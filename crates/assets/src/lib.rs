@@ -8,6 +8,7 @@ mod inputs;
 mod loader;
 mod memo;
 mod textures;
+mod workload;
 
 pub use bound_shader::{BoundShader, TextureInput, UserBinder, UserInputs};
 pub use heightmap::{HeightmapFile, PlacedHeightmap};

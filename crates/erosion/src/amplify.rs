@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+use talweg_compute::DeviceGrid;
 use talweg_core::components::{Amplify, Heightmap, Terrain};
 use talweg_core::{Diagnostic, Entity, hash_u32, limits};
 use talweg_fields::{Dims, Domain, Grid, Patch};
 use talweg_graph::{ALIGNMENT_SAMPLES, Job, Planner, Reach, Result, operator};
 
+use crate::drainage::NO_SEA_METERS;
 use crate::hillslopes::{Guide, Shaping, coarsened, with_margin};
 use crate::operator::{HALO_SAMPLES, Pass, plan_with_masks_of};
-use crate::{Backend, Level, PassContext, thermal};
+use crate::{Backend, Level, OnDevice, PassContext, thermal};
 
 /// Along the longer side of land that has no heightmap to say how coarse it is.
 const SKETCH_CELLS: f32 = 32.0;
@@ -51,6 +53,51 @@ fn plan(planner: &mut Planner, entity: Entity, settings: Amplify) -> Result<(), 
     plan_with_masks_of::<Amplify, _>(planner, entity, Amplification { settings, coarsest, is_survey })
 }
 
+impl Amplification {
+    fn shaping(&self, index: usize, domain: &Domain) -> Shaping {
+        // The last figure of each list holds for all finer levels.
+        let by_level = |figures: &[f32]| figures[(index - 1).min(figures.len() - 1)];
+        let cell_meters = domain.cell_meters().min_element().max(LEAST_CELL_METERS / (1 << index) as f32);
+        Shaping {
+            rounds: by_level(&[4.0, 4.0, 4.0, 3.0, 2.0]) as u32,
+            vigour: self.settings.strength * by_level(&[2.18, 1.43, 0.94, 0.7, 0.6]) * (cell_meters / 60.0).powf(0.13),
+            steepness: self.settings.steepness,
+            gullied_slope_share: 1.0,
+            hillslope_samples: (7.0 * (67.0 / cell_meters).powf(1.43)).min(40.0),
+            noise_cells: by_level(&[0.166, 0.2, 0.243]),
+            creep: self.settings.strength.min(1.0) * by_level(&[0.162, 0.236, 0.344]),
+            filling: 1.4,
+            rounding: 0.6,
+            seed: hash_u32(hash_u32(self.settings.seed) ^ index as u32),
+        }
+    }
+
+    /// What a level must come to when it is coarsened. `coarsen` takes the heights or the land that was given, and a stride.
+    fn held<G>(
+        &self,
+        (heights, base): (&G, &G),
+        (index, guide): (usize, &Guide),
+        domain: &Domain,
+        coarsen: impl Fn(&G, usize) -> Patch,
+    ) -> Patch {
+        match 1 << index {
+            // A tile has too few of the guide's cells to be held to. The coarser levels have been, and it is held to those.
+            stride if stride > ALIGNMENT_SAMPLES && !domain.is_whole() => coarsen(heights, ALIGNMENT_SAMPLES),
+            _ if self.is_survey => guide.heights_under(domain.region()),
+            stride => coarsen(base, stride),
+        }
+    }
+}
+
+/// A ridge that is added is rock, and no deposit.
+fn level_of(index: usize, change: Patch, guide: Arc<Guide>) -> Level {
+    Level { deposit: Some(nothing()), guide: Some(guide), ..Level::of_change(index, change.region, change.grid) }
+}
+
+fn nothing() -> Patch {
+    Patch::whole(Grid::zeros(Dims::square(2)))
+}
+
 impl Pass for Amplification {
     const ROUTES_WATER: bool = true;
     const HAS_GPU_KERNELS: bool = false;
@@ -86,58 +133,62 @@ impl Pass for Amplification {
         coarser: Option<&Level>,
         context: &mut PassContext,
         _: Backend,
-        job: &Job,
+        _: &Job,
     ) -> Result<Level> {
-        job.count("levels", 1.0);
-        let (domain, nothing) = (context.domain, Patch::whole(Grid::zeros(Dims::square(2))));
-        // A ridge that is added is rock, and no deposit.
-        let level = |index, region, change, guide| Level {
-            deposit: Some(nothing.clone()),
-            guide,
-            ..Level::of_change(index, region, change)
-        };
+        let domain = context.domain;
         let Some((coarser, guide)) = coarser.and_then(|coarser| Some((coarser, coarser.guide.clone()?))) else {
-            let guide =
-                Guide::new(Patch { region: domain.region(), grid: base.clone() }, domain.cell_meters(), self.is_survey);
-            return Ok(level(0, nothing.region, nothing.grid.clone(), Some(Arc::new(guide))));
+            let guide = Guide::new(Patch::new(domain.region(), base.clone()), domain.cell_meters(), self.is_survey);
+            return Ok(level_of(0, nothing(), Arc::new(guide)));
         };
         let (index, mut heights) = (coarser.index + 1, coarser.change_on(domain.region()));
         heights.merge(base, |change, base| base + change);
-
-        // The last figure of each list holds for all finer levels.
-        let by_level = |figures: &[f32]| figures[(index - 1).min(figures.len() - 1)];
-        let cell_meters = domain.cell_meters().min_element().max(LEAST_CELL_METERS / (1 << index) as f32);
-        let stride = 1 << index;
-        let held = if !domain.is_whole() && stride > ALIGNMENT_SAMPLES {
-            // A tile has too few of the guide's cells to be held to. The coarser levels have been, and it is held to those.
-            coarsened(&heights, domain.region(), ALIGNMENT_SAMPLES)
-        } else if self.is_survey {
-            guide.heights_under(domain.region())
-        } else {
-            coarsened(base, domain.region(), stride)
-        };
+        let held = self
+            .held((&heights, base), (index, &guide), &domain, |grid, stride| coarsened(grid, domain.region(), stride));
         let mobility = with_margin(thermal::mobility(context.masks(&heights)?));
-        let shaping = Shaping {
-            rounds: by_level(&[4.0, 4.0, 4.0, 3.0, 2.0]) as u32,
-            vigour: self.settings.strength * by_level(&[2.18, 1.43, 0.94, 0.7, 0.6]) * (cell_meters / 60.0).powf(0.13),
-            steepness: self.settings.steepness,
-            gullied_slope_share: 1.0,
-            hillslope_samples: (7.0 * (67.0 / cell_meters).powf(1.43)).min(40.0),
-            noise_cells: by_level(&[0.166, 0.2, 0.243]),
-            creep: self.settings.strength.min(1.0) * by_level(&[0.162, 0.236, 0.344]),
-            filling: 1.4,
-            rounding: 0.6,
-            held: &held,
-            mobility: mobility.as_ref(),
-            seed: hash_u32(hash_u32(self.settings.seed) ^ index as u32),
-        };
-        shaping.run(&mut heights, &guide, context)?;
+        self.shaping(index, &domain).run(&mut heights, (&guide, &held), mobility.as_ref(), context)?;
 
-        let sea_level_meters = context.sea_level_meters.unwrap_or(-1e12);
+        let sea_level_meters = context.sea_level_meters.unwrap_or(NO_SEA_METERS);
         heights.merge(base, |height, base| {
             let above_sea = (base - sea_level_meters).max(0.0);
             (height - base).clamp(SHORE_LIMITS.0 * above_sea, SHORE_LIMITS.1 * above_sea)
         });
-        Ok(level(index, domain.region(), heights, Some(guide)))
+        Ok(level_of(index, Patch::new(domain.region(), heights), guide))
+    }
+
+    /// The coarsest level only measures the land that it is given.
+    fn runs_on_device(&self, coarser: Option<&Level>) -> bool {
+        coarser.is_some()
+    }
+
+    fn erode_on(
+        &self,
+        device: &OnDevice,
+        base: &DeviceGrid,
+        coarser: Option<&Level>,
+        context: &mut PassContext,
+    ) -> Result<Level> {
+        let (coarser, guide) = coarser
+            .and_then(|coarser| Some((coarser, coarser.guide.clone()?)))
+            .expect("the coarsest level has made the guide");
+        let (index, heights) =
+            (coarser.index + 1, device.sum(base, &coarser.change_on_device(device, device.region())));
+        let held =
+            self.held((&heights, base), (index, &guide), &device.domain, |grid, stride| device.coarsened(grid, stride));
+        let mobility = context.masks_on(device, &heights)?.mobility(device).map(|mobility| device.shrunk(&mobility));
+        let heights = self.shaping(index, &device.domain).run_on(
+            device,
+            &heights,
+            (&guide, &held),
+            mobility.as_ref(),
+            context,
+        )?;
+        let kernels = device
+            .launch(&device.kernels.passes)
+            .with("sea_level_meters", &context.sea_level_meters.unwrap_or(NO_SEA_METERS));
+        Ok(level_of(
+            index,
+            Patch::new(device.region(), kernels.make("keep_shore", &[("heights", &heights), ("base", base)])),
+            guide,
+        ))
     }
 }

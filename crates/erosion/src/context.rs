@@ -1,7 +1,8 @@
 //! What a pass is told about the land that it works on.
 
+use talweg_compute::{DeviceGrid, Recorder};
 use talweg_core::{CancelFlag, Cancelled};
-use talweg_fields::{Domain, Grid, Lattice};
+use talweg_fields::{Domain, Grid, Lattice, SharedGrid};
 use talweg_graph::BuildError;
 
 use crate::drainage::{Boundary, Drainage};
@@ -13,8 +14,29 @@ pub struct Masks {
     pub hardness: Option<Grid>,
 }
 
-/// Gives the masks for the land as it stands. Passes ask again as they cut, so that hardness can depend on height.
-pub type MaskSource<'a> = &'a mut dyn FnMut(&Grid) -> Result<Masks, BuildError>;
+/// The same on the device.
+pub(crate) struct DeviceMasks {
+    pub rain: Option<DeviceGrid>,
+    pub hardness: Option<DeviceGrid>,
+}
+
+impl DeviceMasks {
+    pub fn softness(&self, recorder: &Recorder) -> Option<DeviceGrid> {
+        self.hardness.as_ref().map(|hardness| recorder.shifted_and_scaled(hardness, -1.0, -1.0))
+    }
+
+    /// As `thermal::mobility` gives it.
+    pub fn mobility(&self, recorder: &Recorder) -> Option<DeviceGrid> {
+        self.rain
+            .iter()
+            .cloned()
+            .chain(self.softness(recorder))
+            .reduce(|rain, softness| recorder.product(&rain, &softness))
+    }
+}
+
+/// Gives the rain and the hardness for the land as it stands. Passes ask again as they cut, so that hardness can depend on height.
+pub type MaskSource<'a> = &'a mut dyn FnMut(SharedGrid) -> Result<[Option<SharedGrid>; 2], BuildError>;
 
 pub struct PassContext<'a> {
     /// The whole of a level, or on a fine one perhaps a part.
@@ -46,7 +68,19 @@ impl PassContext<'_> {
     }
 
     pub(crate) fn masks(&mut self, heights: &Grid) -> Result<Masks, BuildError> {
-        self.mask_source.as_mut().map_or_else(|| Ok(Masks::default()), |mask_source| mask_source(heights))
+        let given = self.mask_source.as_mut().map(|source| source(heights.clone().into())).transpose()?;
+        let [rain, hardness] = given.unwrap_or_default().map(|mask| mask.map(SharedGrid::into_grid));
+        Ok(Masks { rain, hardness })
+    }
+
+    pub(crate) fn masks_on(&mut self, recorder: &Recorder, heights: &DeviceGrid) -> Result<DeviceMasks, BuildError> {
+        let given = self
+            .mask_source
+            .as_mut()
+            .map(|source| recorder.handing_over(|| source(heights.clone().into())))
+            .transpose()?;
+        let [rain, hardness] = given.unwrap_or_default().map(|mask| mask.map(|mask| recorder.of_shared(&mask)));
+        Ok(DeviceMasks { rain, hardness })
     }
 
     pub(crate) fn report(&self, share_done: f32) -> Result<(), Cancelled> {

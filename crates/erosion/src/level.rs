@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use talweg_fields::{Grid, Interpolation, Patch, Region};
+use talweg_compute::{DeviceGrid, Recorder};
+use talweg_fields::{Domain, Grid, Interpolation, Patch, Region, SharedGrid};
 
 use crate::hillslopes::Guide;
 
@@ -42,9 +43,12 @@ pub(crate) struct Statistics {
 }
 
 impl Statistics {
-    /// As they will be with cells of half the size.
-    pub fn finer(self) -> Self {
-        Self { mean_drop_meters: self.mean_drop_meters / 2.0, overshoot_meters: self.overshoot_meters / 2.0, ..self }
+    /// As they will be on the next level.
+    pub fn finer(self, domain: &Domain) -> Self {
+        // The level before has been brought under the limit, so only what this one adds within a cell can rise past it.
+        let slope = (self.range_meters.1 - self.range_meters.0) / domain.map.size_meters.max_element();
+        let overshoot_meters = self.overshoot_meters.min(slope * domain.cell_meters().min_element());
+        Self { mean_drop_meters: self.mean_drop_meters / 2.0, overshoot_meters, ..self }
     }
 }
 
@@ -63,10 +67,10 @@ impl talweg_graph::Checkpoint for Level {
 }
 
 impl Level {
-    pub fn of_change(index: usize, region: Region, change: Grid) -> Self {
+    pub fn of_change(index: usize, region: Region, change: impl Into<SharedGrid>) -> Self {
         Self {
             index,
-            change: Patch { region, grid: change },
+            change: Patch::new(region, change),
             deposit: None,
             lifts: None,
             guide: None,
@@ -76,10 +80,36 @@ impl Level {
 
     pub fn change_on(&self, region: Region) -> Grid {
         if region == self.change.region {
-            self.change.grid.clone()
+            Grid::clone(&self.change.grid)
         } else {
             self.change.resampled(region, Interpolation::Cubic)
         }
+    }
+
+    pub(crate) fn change_on_device(&self, recorder: &Recorder, region: Region) -> DeviceGrid {
+        if region == self.change.region {
+            recorder.of_shared(&self.change.grid)
+        } else {
+            recorder.resampled_patch(&self.change, region, Interpolation::Cubic)
+        }
+    }
+
+    /// The twin of `loss_and_deposit_on`.
+    pub(crate) fn loss_and_deposit_on_device(
+        &self,
+        recorder: &Recorder,
+        region: Region,
+        lift: Option<&Grid>,
+    ) -> (DeviceGrid, DeviceGrid) {
+        let (change, at_least_zero) =
+            (self.change_on_device(recorder, region), |grid: &DeviceGrid| recorder.clamped(grid, 0.0, f32::MAX));
+        let deposit = self
+            .deposit
+            .as_ref()
+            .map_or_else(|| at_least_zero(&change), |own| recorder.resampled_patch(own, region, Interpolation::Linear));
+        let unlifted = lift
+            .map(|lift| recorder.difference(&change, &recorder.resampled_upload(lift, region, Interpolation::Smooth)));
+        (at_least_zero(&recorder.difference(&deposit, &unlifted.unwrap_or(change))), deposit)
     }
 
     /// Metres of rock taken, and of sediment left.

@@ -6,15 +6,17 @@
 use std::hash::Hash;
 use std::sync::Arc;
 
+use talweg_compute::DeviceGrid;
 use talweg_core::schema::Described;
 use talweg_core::{Diagnostic, Entity, Key, Keyed};
-use talweg_fields::{DEPOSIT, Dims, Domain, FieldId, Grid, HEIGHT, OVERVIEW_SIDES, Region, WEAR, ease};
+use talweg_fields::{DEPOSIT, Dims, Domain, FieldId, Grid, HEIGHT, OVERVIEW_SIDES, Region, SharedGrid, WEAR, ease};
 use talweg_graph::{
     ALIGNMENT_SAMPLES, Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit,
+    add_wear_and_deposit_on,
 };
 
 use crate::drainage::{Boundary, CoarseRouting, Drainage};
-use crate::{Backend, GpuKernels, Level, Masks, PassContext};
+use crate::{Backend, DeviceKernels, GpuKernels, Level, OnDevice, PassContext};
 
 /// On a part of a level, this many samples at each side are spoilt by what they cannot see.
 pub const HALO_SAMPLES: usize = 32;
@@ -25,6 +27,7 @@ const HARD_MARGIN: f32 = 0.04;
 
 /// For a component, with `rain` and `hardness` masks, `operator!(Component => plan)` makes it a step.
 pub trait Pass: Hash + Send + Sync + 'static {
+    /// Whether `erode` can make use of `Backend::Gpu`.
     const HAS_GPU_KERNELS: bool;
     /// Whether a part of a level needs the water that enters it.
     const ROUTES_WATER: bool;
@@ -51,6 +54,22 @@ pub trait Pass: Hash + Send + Sync + 'static {
         backend: Backend,
         job: &Job,
     ) -> Result<Level>;
+
+    /// Whether `erode_on` can take the level after `coarser`.
+    fn runs_on_device(&self, _coarser: Option<&Level>) -> bool {
+        false
+    }
+
+    /// The same as `erode`, with every grid on the device.
+    fn erode_on(
+        &self,
+        _device: &OnDevice,
+        _heights: &DeviceGrid,
+        _coarser: Option<&Level>,
+        _context: &mut PassContext,
+    ) -> Result<Level> {
+        unreachable!("this pass does not run on the device")
+    }
 }
 
 pub fn plan<P: Pass + Described>(planner: &mut Planner, entity: Entity, pass: P) -> Result<(), Diagnostic> {
@@ -65,7 +84,10 @@ pub fn plan_with_masks_of<C: Described, P: Pass>(
     let (rain, hardness) = (planner.field_in::<C>(entity, "rain")?, planner.hardness_in::<C>(entity)?);
     let uses_gpu = P::HAS_GPU_KERNELS && planner.prefers_gpu() && planner.options.erodes;
     let kernels = uses_gpu.then(|| planner.loader.engine(GpuKernels::SHADERS, GpuKernels::new)).transpose()?;
-    planner.add_step(entity, Erode { pass, own_grid: planner.own_grid(), rain, hardness, kernels });
+    let on_device = (planner.prefers_gpu() && planner.options.erodes)
+        .then(|| DeviceKernels::load(&mut planner.loader))
+        .transpose()?;
+    planner.add_step(entity, Erode { on_device, pass, own_grid: planner.own_grid(), rain, hardness, kernels });
     Ok(())
 }
 
@@ -76,14 +98,15 @@ struct Erode<P> {
     hardness: Option<FieldId>,
     /// Without them, it runs on the CPU.
     kernels: Option<Keyed<Arc<GpuKernels>>>,
+    on_device: Option<Keyed<Arc<DeviceKernels>>>,
 }
 
 impl<P: Pass> Hash for Erode<P> {
     /// A pass that does not depend on the terrain's resolution keeps its levels when that changes.
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        let Self { pass, own_grid, rain, hardness, kernels } = self;
+        let Self { pass, own_grid, rain, hardness, kernels, on_device } = self;
         let own_grid = matches!(pass.reach(*own_grid), Reach::OwnGrid(_)).then_some(own_grid);
-        (pass, own_grid, rain, hardness, kernels).hash(state);
+        (pass, own_grid, rain, hardness, kernels, on_device).hash(state);
     }
 }
 
@@ -98,7 +121,7 @@ impl<P: Pass> Operator for Erode<P> {
         fields.refuse_defects()?;
         let grids = self.pass.grids(domain, self.own_grid);
         if grids.is_empty() {
-            return fields.read(&HEIGHT).map(|heights| fields.write(HEIGHT, heights));
+            return fields.shared(&HEIGHT).map(|heights| fields.write(HEIGHT, heights));
         }
         let finest = domain.region().covered_on(grids[grids.len() - 1]);
         let region = if finest.map == domain.map.dims { finest } else { finest.with_halo(HALO_SAMPLES) };
@@ -107,6 +130,15 @@ impl<P: Pass> Operator for Erode<P> {
         } else {
             self.level_for_tile(&grids, region, domain, fields, job)
         }?;
+        if let Some((device, kernels)) = job
+            .device_for(domain.dims())
+            .zip(self.on_device.as_deref())
+            .filter(|(device, _)| device.holds(level.change.grid.dims()))
+        {
+            return device.record("erosion", |recorder| {
+                self.apply_on(&OnDevice { recorder, kernels, domain: *domain }, &level, fields)
+            });
+        }
         let mut heights = level.change_on(domain.region());
         let hardness = self.hardness.as_ref().filter(|_| self.pass.spares_hard_ground());
         let freedom = hardness
@@ -129,6 +161,43 @@ impl<P: Pass> Operator for Erode<P> {
 }
 
 impl<P: Pass> Erode<P> {
+    /// The twin of the end of `run`.
+    fn apply_on(&self, device: &OnDevice, level: &Level, fields: &mut Fields) -> Result<()> {
+        let hardness = self.hardness.as_ref().filter(|_| self.pass.spares_hard_ground());
+        let hardness = hardness.map(|id| device.handing_over(|| fields.read_as_mask(id))).transpose()?;
+        let freedom = hardness.map(|mask| {
+            device.launch(&device.kernels.passes).make("find_freedom", &[("hardness", &device.of_shared(&mask))])
+        });
+        let spared =
+            |meters: DeviceGrid| freedom.as_ref().map(|freedom| device.product(&meters, freedom)).unwrap_or(meters);
+        let heights = device.of_shared(&fields.shared(&HEIGHT)?);
+        fields.write(HEIGHT, device.sum(&heights, &spared(level.change_on_device(device, device.region()))));
+        if fields.wants(&WEAR) || fields.wants(&DEPOSIT) {
+            let (wear, deposit) = level.loss_and_deposit_on_device(
+                device,
+                device.region(),
+                level.lifts.as_ref().map(|lifts| &lifts.uplift),
+            );
+            add_wear_and_deposit_on(device, (spared(wear), spared(deposit)), fields)?;
+        }
+        Ok(())
+    }
+
+    /// One level, on the device if the pass has kernels for it and it fits.
+    fn erode(&self, base: &SharedGrid, coarser: Option<&Level>, context: &mut PassContext, job: &Job) -> Result<Level> {
+        let (domain, is_suited) =
+            (context.domain, self.pass.runs_on_device(coarser) && context.boundary.suits_device());
+        if !matches!(self.pass.reach(self.own_grid), Reach::OwnGrid(_)) {
+            job.count("levels", 1.0);
+        }
+        match job.device_for(domain.dims()).zip(self.on_device.as_deref()).filter(|_| is_suited) {
+            Some((device, kernels)) => device.record("erosion", |recorder| {
+                self.pass.erode_on(&OnDevice { recorder, kernels, domain }, &recorder.of_shared(base), coarser, context)
+            }),
+            None => self.pass.erode(base, coarser, context, self.backend(), job),
+        }
+    }
+
     /// In a tile, only the coarse levels are built whole.
     fn is_whole(&self, dims: Dims, fields: &Fields) -> bool {
         dims.longer_side() <= fields.overview_domain().dims().longer_side().max(OVERVIEW_SIDES[0])
@@ -151,9 +220,7 @@ impl<P: Pass> Erode<P> {
                 overview_heights: None,
                 progress: &progress,
             };
-            self.within(&setting, fields, job, |heights, context| {
-                self.pass.erode(heights, coarser.as_deref(), context, self.backend(), job)
-            })
+            self.within(&setting, fields, job, |heights, context| self.erode(heights, coarser.as_deref(), context, job))
         })
     }
 
@@ -201,7 +268,7 @@ impl<P: Pass> Erode<P> {
                 progress: &|_| {},
             };
             self.within(&setting, fields, job, |base, context| {
-                let own = self.pass.erode(base, level.as_deref(), context, self.backend(), job)?;
+                let own = self.erode(base, level.as_deref(), context, job)?;
                 routing = (P::ROUTES_WATER && !regions.is_empty())
                     .then(|| route(base, &own, context).map(Arc::new))
                     .transpose()?;
@@ -236,18 +303,17 @@ impl<P: Pass> Erode<P> {
         setting: &Setting,
         fields: &mut Fields,
         job: &Job,
-        work: impl FnOnce(&Grid, &mut PassContext) -> Result<T>,
+        work: impl FnOnce(&SharedGrid, &mut PassContext) -> Result<T>,
     ) -> Result<T> {
         fields.on(&setting.domain, |fields| {
             fields.refuse_defects()?;
-            let heights = fields.read(&HEIGHT)?;
-            let mut masks_on = |heights: &Grid| {
-                let [rain, hardness] =
-                    fields.with_heights(Arc::new(heights.clone()), setting.overview_heights.clone(), |fields| {
-                        Ok([&self.rain, &self.hardness]
-                            .map(|id| id.as_ref().map(|id| fields.read_as_mask(id)).transpose()))
-                    })?;
-                Ok(Masks { rain: rain?.map(Arc::unwrap_or_clone), hardness: hardness?.map(Arc::unwrap_or_clone) })
+            let heights = fields.shared(&HEIGHT)?;
+            let mut masks_on = |heights| {
+                fields.with_heights(heights, setting.overview_heights.clone(), |fields| {
+                    let [rain, hardness] = [&self.rain, &self.hardness]
+                        .map(|id| id.as_ref().map(|id| fields.read_as_mask(id)).transpose());
+                    Ok([rain?, hardness?])
+                })
             };
             let mut context = PassContext {
                 domain: setting.domain,

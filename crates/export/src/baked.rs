@@ -8,7 +8,7 @@ use glam::{DAffine2, DVec2};
 use talweg_fields::{FieldId, HEIGHT, Land, Window};
 use talweg_formats::{GeoKeys, GeoReference};
 
-use talweg_graph::{Evaluator, FieldSet, Globals, Result};
+use talweg_graph::{Access, Evaluator, FieldSet, Globals, Result};
 use talweg_operators::shader_access;
 
 use crate::colours::Colours;
@@ -47,6 +47,11 @@ impl BakedExport {
             };
             evaluator.read(("colours", &shader_access(kernel)), &mut maps, bake)
         });
+        // No file may be written from what a lost device gives.
+        evaluator.read(("maps", &Access::default()), &mut maps.clone(), |_, _, _| {
+            maps.read_back();
+            Ok(())
+        })?;
         let (colours, land) = (colours.transpose()?, inputs.land().value);
         Ok(Self { plan: Arc::clone(plan), globals, land, maps, colours, part: Part::All, ranges: Arc::default() })
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use crate::{Domain, FieldId, Grid, Lattice, Probe, Window};
+use crate::{Domain, FieldId, Grid, Lattice, Probe, SharedGrid, Window};
 
 /// Clones share their grids.
 #[derive(Clone, Debug)]
@@ -15,20 +15,20 @@ pub struct Land {
     pub window: Window,
     /// Pan and drift: what shaders saw added to each position.
     pub offset_meters: Vec2,
-    pub heights: Arc<Grid>,
+    pub heights: SharedGrid,
     /// The other fields. One that is missing is 0 everywhere.
-    pub fields: BTreeMap<FieldId, Arc<Grid>>,
+    pub fields: BTreeMap<FieldId, SharedGrid>,
     /// What a shader last passed to `probe`, or a field that is being looked at.
     pub probe: Option<Arc<Probe>>,
 }
 
 impl Land {
-    pub fn new(domain: &Domain, heights: Arc<Grid>) -> Self {
+    pub fn new(domain: &Domain, heights: impl Into<SharedGrid>) -> Self {
         Self {
             lattice: domain.map,
             window: domain.window,
             offset_meters: domain.offset_meters,
-            heights,
+            heights: heights.into(),
             fields: BTreeMap::new(),
             probe: None,
         }
@@ -39,17 +39,20 @@ impl Land {
     }
 
     pub fn field(&self, id: &FieldId) -> Option<&Grid> {
-        self.fields.get(id).map(|grid| &**grid)
+        self.fields.get(id).map(|grid| &***grid)
     }
 
     /// This land on a grid with no more than `side` samples each way.
     pub fn at_most(&self, side: usize) -> Self {
         let dims = self.lattice.dims.at_most(side);
-        let fields = self.fields.iter().map(|(id, grid)| (id.clone(), grid.fitted_to(dims))).collect();
+        if dims == self.lattice.dims {
+            return self.clone();
+        }
+        let fields = self.fields.iter().map(|(id, grid)| (id.clone(), grid.fitted_to(dims).into())).collect();
         Self {
             lattice: self.lattice.with_dims(dims),
             window: Window::whole(dims),
-            heights: self.heights.fitted_to(dims),
+            heights: self.heights.fitted_to(dims).into(),
             fields,
             ..self.clone()
         }

@@ -11,6 +11,7 @@ mod land;
 mod probe;
 mod region;
 mod resample;
+mod shared;
 
 pub use domain::Domain;
 pub use field::{
@@ -25,3 +26,4 @@ pub use land::Land;
 pub use probe::Probe;
 pub use region::{Patch, Region};
 pub use resample::Interpolation;
+pub use shared::{Remote, SharedGrid};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Dims, Grid, Interpolation, Window};
+use crate::{Dims, Grid, Interpolation, SharedGrid, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Region {
@@ -67,12 +67,16 @@ impl Region {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Patch {
     pub region: Region,
-    pub grid: Grid,
+    pub grid: SharedGrid,
 }
 
 impl Patch {
+    pub fn new(region: Region, grid: impl Into<SharedGrid>) -> Self {
+        Self { region, grid: grid.into() }
+    }
+
     pub fn whole(grid: Grid) -> Self {
-        Self { region: Region::whole(grid.dims()), grid }
+        Self::new(Region::whole(grid.dims()), grid)
     }
 
     pub fn resampled(&self, to: Region, how: Interpolation) -> Grid {

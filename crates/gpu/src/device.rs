@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::panics::{self, Loss};
+use crate::profile::Profile;
 
 pub const NO_ADAPTER: &str = "no graphics adapter was found; install a Vulkan, Metal or Direct3D 12 driver (on Debian \
     and Ubuntu, `mesa-vulkan-drivers` works without a GPU). `talweg check`, `talweg new` and `talweg info` need none";
@@ -38,6 +39,7 @@ pub struct Gpu {
     lost: Loss,
     uncaptured: Arc<Mutex<Option<GpuError>>>,
     pub(crate) bytes_read_back: Arc<AtomicU64>,
+    pub(crate) profile: Arc<Profile>,
 }
 
 impl Gpu {
@@ -65,7 +67,8 @@ impl Gpu {
             .map_err(|error| GpuError::NoAdapter(error.to_string()))?;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("Talweg"),
-            required_features: adapter.features() & wgpu::Features::FLOAT32_FILTERABLE,
+            required_features: adapter.features()
+                & (wgpu::Features::FLOAT32_FILTERABLE | wgpu::Features::TIMESTAMP_QUERY),
             required_limits: limit(adapter.limits()),
             ..Default::default()
         };
@@ -79,6 +82,7 @@ impl Gpu {
             lost: Arc::default(),
             uncaptured: Arc::default(),
             bytes_read_back: Arc::default(),
+            profile: Arc::default(),
         };
         let (lost, uncaptured) = (Arc::clone(&gpu.lost), Arc::clone(&gpu.uncaptured));
         gpu.device.set_device_lost_callback(move |reason, message| {
@@ -111,6 +115,15 @@ impl Gpu {
         self.lost.get().is_some()
     }
 
+    pub fn check_not_lost(&self) -> Result<(), GpuError> {
+        self.lost.get().map_or(Ok(()), |reason| Err(GpuError::Lost(reason.clone())))
+    }
+
+    /// For a failure that cannot be returned. Whatever uses the device then fails, and starts again on a new one.
+    pub fn give_up(&self, cause: &GpuError) {
+        _ = self.lost.set(cause.to_string());
+    }
+
     /// Runs `work`, which may panic if the device is lost: wgpu does so in `poll`, and egui when it uploads a mesh.
     pub fn unless_lost<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
         let outcome = panics::catch(&self.lost, work).filter(|_| self.lost.get().is_none());
@@ -119,9 +132,7 @@ impl Gpu {
 
     /// Reports the loss of the device, or else the first error since the last call that no scope caught.
     pub fn health(&self) -> Result<(), GpuError> {
-        if let Some(reason) = self.lost.get() {
-            return Err(GpuError::Lost(reason.clone()));
-        }
+        self.check_not_lost()?;
         self.uncaptured.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
     }
 

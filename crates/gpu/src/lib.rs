@@ -5,6 +5,7 @@
 mod bindings;
 mod device;
 mod panics;
+mod profile;
 mod readback;
 mod resources;
 

@@ -37,7 +37,7 @@ impl Gpu {
         self.bytes_read_back.load(Relaxed)
     }
 
-    fn staging(&self, size: u64) -> wgpu::Buffer {
+    pub fn staging(&self, size: u64) -> wgpu::Buffer {
         self.bytes_read_back.fetch_add(size, Relaxed);
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
         self.device.create_buffer(&wgpu::BufferDescriptor {
@@ -48,7 +48,8 @@ impl Gpu {
         })
     }
 
-    fn read_staging<T>(
+    /// Submits `encoder`, which has filled `staging`.
+    pub fn read_staging<T>(
         &self,
         encoder: wgpu::CommandEncoder,
         staging: &wgpu::Buffer,

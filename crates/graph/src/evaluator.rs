@@ -115,8 +115,7 @@ impl<'a> Evaluator<'a> {
             let coarse = self
                 .overview_of(set, std::slice::from_ref(id))
                 .and_then(|mut whole| self.derive(&mut whole, id).map(|_| whole))?;
-            let grid =
-                coarse.get(id).map(|grid| Arc::new(grid.resample_to(set.domain.region(), Interpolation::Linear)));
+            let grid = coarse.get(id).map(|grid| grid.resample_to(set.domain.region(), Interpolation::Linear).into());
             set.fields.insert(id.clone(), Field { key: keys.of_output(id), grid, ..coarse.fields[id].clone() });
             return Ok(true);
         }
@@ -240,8 +239,10 @@ impl<'a> Evaluator<'a> {
         let (Context { gpu, cancel, progress }, domain) = (self.context, inputs.domain);
         // A mask that a step asks for is part of that step's progress.
         let is_shown = call.step.is_some() || self.nested_secs.is_none();
+        let graph = self.graph;
         let job = Job {
             gpu,
+            device: graph.device.as_deref(),
             cancel,
             globals: self.globals.seen_by(call.access),
             progress: &|share_done| {
@@ -253,6 +254,8 @@ impl<'a> Evaluator<'a> {
             counts: Default::default(),
         };
         let result = work(&domain, &mut Fields::new(self, call, inputs), &job)?;
+        // What could not be read back from it is all zeros.
+        gpu.check_not_lost()?;
         Ok((result, job.counts.into_inner()))
     }
 

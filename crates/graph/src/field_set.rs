@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use talweg_core::{Diagnostic, Key, Keyed};
-use talweg_fields::{Domain, FieldId, Grid, HEIGHT, Land};
+use talweg_fields::{Domain, FieldId, Grid, HEIGHT, Land, SharedGrid};
 
 use crate::Checkpoint;
 
@@ -13,7 +13,7 @@ pub(crate) struct Field {
     /// Of its definition, on whatever domain.
     pub key: Key,
     /// `None` is 0 everywhere.
-    pub grid: Option<Arc<Grid>>,
+    pub grid: Option<SharedGrid>,
     /// For an output that is no grid.
     pub payload: Option<Arc<dyn Checkpoint>>,
     /// What went wrong in it, or in anything that it was made from.
@@ -47,17 +47,30 @@ impl FieldSet {
     }
 
     /// `None` if it is 0 everywhere, or has not been evaluated.
-    pub fn get(&self, id: &FieldId) -> Option<&Arc<Grid>> {
+    pub fn get(&self, id: &FieldId) -> Option<&SharedGrid> {
         self.fields.get(id)?.grid.as_ref()
     }
 
+    pub fn shared(&self, id: &FieldId) -> SharedGrid {
+        self.get(id).cloned().unwrap_or_else(|| Grid::zeros(self.domain.dims()).into())
+    }
+
     pub fn get_or_zeros(&self, id: &FieldId) -> Arc<Grid> {
-        self.get(id).cloned().unwrap_or_else(|| Arc::new(Grid::zeros(self.domain.dims())))
+        self.shared(id).into()
     }
 
     pub fn keyed(&self, id: &FieldId) -> Keyed<Arc<Grid>> {
+        self.keyed_shared(id).map(Arc::from)
+    }
+
+    /// Reads back those that are on the device.
+    pub fn read_back(&self) {
+        self.fields.values().flat_map(|field| &field.grid).for_each(|grid| _ = grid.values());
+    }
+
+    pub fn keyed_shared(&self, id: &FieldId) -> Keyed<SharedGrid> {
         let key = Key::of(&(self.domain, self.fields.get(id).map(|field| field.key)));
-        Keyed { key, value: self.get_or_zeros(id) }
+        Keyed { key, value: self.shared(id) }
     }
 
     /// Says where a layer's heights were not finite.
@@ -71,14 +84,14 @@ impl FieldSet {
     }
 
     /// With a grid that no operator made. The other fields stay as they are, derived ones included.
-    pub fn with(mut self, id: FieldId, grid: Arc<Grid>) -> Self {
-        self.fields.insert(id, Field { key: Key::unique(), grid: Some(grid), payload: None, defect: None });
+    pub fn with(mut self, id: FieldId, grid: impl Into<SharedGrid>) -> Self {
+        self.fields.insert(id, Field { key: Key::unique(), grid: Some(grid.into()), payload: None, defect: None });
         Self { is_transient: true, ..self }
     }
 
     /// The same, for a grid that is named by a key, and so may come again.
     pub fn replace(&mut self, id: FieldId, grid: Keyed<Arc<Grid>>) {
-        self.fields.insert(id, Field { key: grid.key, grid: Some(grid.value), payload: None, defect: None });
+        self.fields.insert(id, Field { key: grid.key, grid: Some(grid.value.into()), payload: None, defect: None });
     }
 
     pub fn payload<T: Checkpoint>(&self, id: &FieldId) -> Option<Keyed<Arc<T>>> {
@@ -115,7 +128,8 @@ impl FieldSet {
     fn converted(&self, domain: Domain, convert: impl Fn(&Arc<Grid>) -> Arc<Grid>) -> Self {
         let mut converted = Self { domain, ..self.clone() };
         for field in converted.fields.values_mut() {
-            (field.key, field.grid) = (Key::of(&(field.key, self.domain)), field.grid.as_ref().map(&convert));
+            (field.key, field.grid) =
+                (Key::of(&(field.key, self.domain)), field.grid.as_ref().map(|grid| convert(grid).into()));
         }
         converted
     }
@@ -125,7 +139,7 @@ impl FieldSet {
         let built_in = self.only(|id| matches!(id, FieldId::BuiltIn(_)));
         let others = built_in.fields.iter().filter(|(id, _)| **id != HEIGHT);
         let fields = others.filter_map(|(id, field)| Some((id.clone(), field.grid.clone()?))).collect();
-        Keyed { key: Key::of(&built_in), value: Land { fields, ..Land::new(&self.domain, self.get_or_zeros(&HEIGHT)) } }
+        Keyed { key: Key::of(&built_in), value: Land { fields, ..Land::new(&self.domain, self.shared(&HEIGHT)) } }
     }
 }
 

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use talweg_core::Key;
+use talweg_compute::Device;
 use talweg_core::schema::ComponentKind;
+use talweg_core::{Key, Keyed};
 use talweg_fields::{Domain, FieldId};
 
 use crate::cache::PEAK_BYTES_A_SAMPLE;
@@ -54,6 +55,8 @@ pub struct Graph {
     pub steps: Vec<Arc<Node>>,
     /// Masks, slope and the like. Each is worked out from the land that its reader sees.
     pub(crate) derived: BTreeMap<FieldId, Arc<Node>>,
+    /// Without it, every field is in main memory.
+    pub device: Option<Keyed<Device>>,
 }
 
 impl Graph {
@@ -118,6 +121,9 @@ impl Build {
     pub fn keeping(&self, keep: impl Fn(usize, &Node) -> bool) -> Self {
         let steps = self.graph.steps.iter().enumerate().filter(|(index, step)| keep(*index, step));
         let steps = steps.map(|(_, step)| Arc::clone(step)).collect();
-        Self { graph: Arc::new(Graph { steps, derived: self.graph.derived.clone() }), ..self.clone() }
+        Self {
+            graph: Arc::new(Graph { steps, derived: self.graph.derived.clone(), device: self.graph.device.clone() }),
+            ..self.clone()
+        }
     }
 }

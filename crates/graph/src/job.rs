@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
+use talweg_compute::Device;
 use talweg_core::{CancelFlag, Cancelled, Diagnostic, Key};
+use talweg_fields::Dims;
 use talweg_gpu::{Gpu, GpuError};
 
 use crate::Globals;
@@ -51,6 +53,7 @@ pub struct Context<'a> {
 
 pub struct Job<'a> {
     pub gpu: &'a Gpu,
+    pub(crate) device: Option<&'a Device>,
     pub cancel: &'a CancelFlag,
     /// Those that the operator has declared.
     pub globals: Globals,
@@ -60,6 +63,11 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
+    /// `None` unless fields are to stay on the device, and one of this size fits there.
+    pub fn device_for(&self, dims: Dims) -> Option<&Device> {
+        self.device.filter(|device| device.holds(dims))
+    }
+
     pub fn report_progress(&self, share_done: f32) {
         (self.progress)(share_done);
     }

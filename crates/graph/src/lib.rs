@@ -33,4 +33,4 @@ pub use operator::{Fields, Operator};
 pub use planner::{Backend, Planner, ShaderHistory, Stack, StackOptions, registry};
 pub use report::StageReport;
 pub use tiles::Tiles;
-pub use wear::{add_wear_and_deposit, heights_under};
+pub use wear::{add_wear_and_deposit, add_wear_and_deposit_on, heights_under};

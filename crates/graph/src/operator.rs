@@ -4,8 +4,9 @@ use std::any::TypeId;
 use std::hash::Hash;
 use std::sync::Arc;
 
+use talweg_compute::DeviceGrid;
 use talweg_core::{Diagnostic, Key, Keyed};
-use talweg_fields::{Domain, FieldId, Grid, HEIGHT};
+use talweg_fields::{Domain, FieldId, Grid, HEIGHT, SharedGrid};
 
 use crate::cache::Owner;
 use crate::field_set::Field;
@@ -57,7 +58,7 @@ pub struct Fields<'a> {
     evaluator: &'a mut dyn Provider,
     call: Call<'a>,
     inputs: &'a mut FieldSet,
-    written: Vec<(FieldId, Arc<Grid>)>,
+    written: Vec<(FieldId, SharedGrid)>,
     payload: Option<(FieldId, Arc<dyn Checkpoint>)>,
     defect: Option<Arc<Diagnostic>>,
 }
@@ -75,20 +76,33 @@ impl<'a> Fields<'a> {
     }
 
     pub fn read(&mut self, id: &FieldId) -> Result<Arc<Grid>> {
-        self.read_unless_zero(id).map(|_| self.inputs.get_or_zeros(id))
+        self.shared(id).map(Arc::from)
     }
 
     /// `None` for a field that nothing has written.
     pub fn read_unless_zero(&mut self, id: &FieldId) -> Result<Option<Arc<Grid>>> {
+        Ok(self.shared_unless_zero(id)?.map(Arc::from))
+    }
+
+    /// Unlike `read`, this leaves it on the device if it is there.
+    pub fn shared(&mut self, id: &FieldId) -> Result<SharedGrid> {
+        self.shared_unless_zero(id).map(|_| self.inputs.shared(id))
+    }
+
+    pub fn shared_unless_zero(&mut self, id: &FieldId) -> Result<Option<SharedGrid>> {
         let Call { name, access, wanted, .. } = self.call;
         assert!(access.inputs_for(wanted).any(|own| own == id), "`{name}` has not declared that it reads {id:?}");
         self.evaluator.add_derived(self.inputs, id).map(|()| self.inputs.get(id).cloned())
     }
 
     /// For a field that stands in for a mask, and so must lie from 0 to 1.
-    pub fn read_as_mask(&mut self, id: &FieldId) -> Result<Arc<Grid>> {
-        let grid = self.read(id)?;
-        Ok(if matches!(id, FieldId::Mask(_)) { grid } else { Arc::new(grid.map(|value| value.clamp(0.0, 1.0))) })
+    pub fn read_as_mask(&mut self, id: &FieldId) -> Result<SharedGrid> {
+        let grid = self.shared(id)?;
+        match grid.remote::<DeviceGrid>() {
+            _ if matches!(id, FieldId::Mask(_)) => Ok(grid),
+            Some(remote) => remote.device.record("masks", |recorder| Ok(recorder.clamped(remote, 0.0, 1.0).into())),
+            None => Ok(grid.map(|value| value.clamp(0.0, 1.0)).into()),
+        }
     }
 
     /// Of the operator and all that it reads, on whatever grid.
@@ -101,7 +115,7 @@ impl<'a> Fields<'a> {
         self.call.wanted.contains(id)
     }
 
-    pub fn write(&mut self, id: FieldId, grid: impl Into<Arc<Grid>>) {
+    pub fn write(&mut self, id: FieldId, grid: impl Into<SharedGrid>) {
         let (Call { name, access, wanted, .. }, grid) = (self.call, grid.into());
         let is_declared = access.writes.contains(&id) || wanted.contains(&id);
         assert!(is_declared, "`{name}` has not declared that it writes {id:?}");
@@ -139,7 +153,7 @@ impl<'a> Fields<'a> {
     /// Reads the inputs as they would be with other heights. Derived fields follow them. A tile needs its overview's too.
     pub fn with_heights<T>(
         &mut self,
-        heights: Arc<Grid>,
+        heights: SharedGrid,
         overview_heights: Option<Keyed<Arc<Grid>>>,
         read: impl FnOnce(&mut Fields) -> Result<T>,
     ) -> Result<T> {

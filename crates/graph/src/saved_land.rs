@@ -1,13 +1,14 @@
 //! Finished land in the cache on disk, so that a scene that is opened again need not be built again.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 use talweg_fields::Grid;
+use talweg_gpu::Gpu;
 
 use crate::field_set::Field;
-use crate::{Build, DiskCache, FieldSet, Result, StageReport};
+use crate::{Build, DiskCache, FieldSet, StageReport};
 
 #[derive(Serialize, Deserialize)]
 struct SavedLand<'a> {
@@ -20,19 +21,22 @@ struct SavedLand<'a> {
 
 impl DiskCache {
     /// Land with a defect, or with a solver's state, is left out.
-    pub fn save_land(&self, build: &Build, fields: &FieldSet, reports: &[StageReport]) -> Result<()> {
+    pub fn save_land(&self, gpu: &Gpu, build: &Build, fields: &FieldSet, reports: &[StageReport]) {
         let size_bytes = fields.fields.values().map(Field::size_bytes).sum();
         if fields.fields.values().any(|field| field.payload.is_some() || field.defect.is_some())
             || !self.has_room_for(size_bytes)
         {
-            return Ok(());
+            return;
         }
         let grids =
             build.targets.iter().map(|id| fields.get(id).map_or(&[][..], |grid| bytemuck::cast_slice(grid.values())));
         let saved =
             SavedLand { grids: grids.collect(), counts: reports.iter().map(|report| report.counts.clone()).collect() };
-        postcard::to_stdvec(&saved).iter().for_each(|bytes| self.store(build.key(), bytes));
-        Ok(())
+        // A lost device has given zeros.
+        postcard::to_stdvec(&saved)
+            .iter()
+            .filter(|_| !gpu.is_known_lost())
+            .for_each(|bytes| self.store(build.key(), bytes));
     }
 
     /// Gives `reports` the counts that they had.
@@ -44,8 +48,8 @@ impl DiskCache {
         }
         let mut set = FieldSet { steps_done: build.graph.steps.len(), ..FieldSet::new(build.domain) };
         for ((id, key), bytes) in build.target_keys().into_iter().zip(grids) {
-            let grid = (!bytes.is_empty())
-                .then(|| Arc::new(Grid::new(build.domain.dims(), bytemuck::pod_collect_to_vec(bytes))));
+            let grid =
+                (!bytes.is_empty()).then(|| Grid::new(build.domain.dims(), bytemuck::pod_collect_to_vec(bytes)).into());
             set.fields.insert(id.clone(), Field { key, grid, payload: None, defect: None });
         }
         Some(set)

@@ -6,10 +6,9 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 use talweg_core::limits;
-use talweg_fields::{Dims, Domain, Grid, OVERVIEW_SIDES, Region, Window, ease, overview_of};
+use talweg_fields::{Dims, Domain, Grid, OVERVIEW_SIDES, Region, SharedGrid, Window, ease, overview_of};
 
 use crate::{Build, Evaluator, FieldSet, Reach, Result};
 
@@ -169,8 +168,9 @@ fn fade(fields: &mut FieldSet, strip: &FieldSet, weight: impl Fn(usize, usize) -
         .map(|axis| own.along(axis).start.max(other.along(axis).start)..own.along(axis).end.min(other.along(axis).end));
     let shared = Window::spanning(columns, rows);
     for (id, field) in fields.fields.iter_mut().filter(|(id, field)| field.grid.is_some() || strip.get(id).is_some()) {
-        let (grid, goals) = (field.grid.get_or_insert_with(|| Arc::new(Grid::zeros(own.dims))), strip.get_or_zeros(id));
-        let values = Arc::make_mut(grid).values_mut();
+        let (mut grid, goals) =
+            (field.grid.take().map_or_else(|| Grid::zeros(own.dims), SharedGrid::into_grid), strip.get_or_zeros(id));
+        let values = grid.values_mut();
         for (column, row) in shared.samples() {
             let (value, goal) = (&mut values[own.index_of(column, row)], goals.values()[other.index_of(column, row)]);
             *value = match weight(column, row) {
@@ -178,5 +178,6 @@ fn fade(fields: &mut FieldSet, strip: &FieldSet, weight: impl Fn(usize, usize) -
                 share => *value + (goal - *value) * share,
             };
         }
+        field.grid = Some(grid.into());
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use talweg_compute::{DeviceGrid, Recorder};
 use talweg_fields::{DEPOSIT, FieldId, Grid, HEIGHT, WEAR};
 
 use crate::{Fields, Result};
@@ -18,6 +19,24 @@ pub fn add_wear_and_deposit((mut cut, mut laid): (Grid, Grid), fields: &mut Fiel
     if fields.wants(&WEAR) {
         fields.read_unless_zero(&WEAR)?.iter().for_each(|earlier| cut.merge(earlier, |cut, earlier| cut + earlier));
         fields.write(WEAR, cut);
+    }
+    Ok(())
+}
+
+/// The same on the device.
+pub fn add_wear_and_deposit_on(
+    recorder: &Recorder,
+    (cut, laid): (DeviceGrid, DeviceGrid),
+    fields: &mut Fields,
+) -> Result<()> {
+    if fields.wants(&DEPOSIT) {
+        let left = |earlier| recorder.clamped(&recorder.difference(&recorder.of_shared(&earlier), &cut), 0.0, f32::MAX);
+        let earlier = fields.shared_unless_zero(&DEPOSIT)?.map(left);
+        fields.write(DEPOSIT, earlier.map(|earlier| recorder.sum(&laid, &earlier)).unwrap_or(laid));
+    }
+    if fields.wants(&WEAR) {
+        let earlier = fields.shared_unless_zero(&WEAR)?;
+        fields.write(WEAR, earlier.map(|earlier| recorder.sum(&cut, &recorder.of_shared(&earlier))).unwrap_or(cut));
     }
     Ok(())
 }

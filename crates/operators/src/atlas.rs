@@ -1,11 +1,9 @@
 //! The textures behind `@map` and `below_at` in a tile, where a shader may still ask for any place on the map.
 
-use std::sync::Arc;
-
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 use talweg_assets::TextureInput;
-use talweg_fields::{Dims, Domain, FieldId, Grid};
+use talweg_fields::{Dims, Domain, FieldId, Grid, SharedGrid};
 use talweg_graph::{BuildError, Fields, Job, Result};
 
 /// A shader sees the tile's own samples this far from the one that it is on.
@@ -52,8 +50,8 @@ impl Atlas {
         self.size == [0; 2]
     }
 
-    pub fn texels_of(&self, id: &FieldId, fields: &mut Fields, job: &Job) -> Result<Arc<Grid>> {
-        let own = fields.read(id)?;
+    pub fn texels_of(&self, id: &FieldId, fields: &mut Fields, job: &Job) -> Result<SharedGrid> {
+        let own = fields.shared(id)?;
         if self.is_empty() {
             return Ok(own);
         }
@@ -75,6 +73,6 @@ impl Atlas {
             };
             texels[..source.len()].copy_from_slice(source);
         });
-        Ok(Arc::new(texels))
+        Ok(texels.into())
     }
 }

@@ -8,6 +8,8 @@ mod climate;
 mod far;
 mod fields;
 mod steps;
+mod strips;
 
-pub use bake::{Bake, Kernel, STRIP_BINDINGS, bake, find_defect, shader_access};
+pub use bake::{Bake, Kernel, bake, find_defect, shader_access};
 pub use fields::plan_probe;
+pub use strips::STRIP_BINDINGS;

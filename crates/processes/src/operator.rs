@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use talweg_assets::field_texture;
+use talweg_compute::map_texture;
 use talweg_core::components::{Agents, Solver};
 use talweg_core::{Entity, Key, Keyed};
 use talweg_fields::{COVERS, DEPOSIT, Domain, FieldId, Grid, HEIGHT, LAKE, WEAR};
@@ -72,7 +72,7 @@ impl Simulate {
         fields.refuse_defects()?;
         let lakes = if self.0.senses_water() { fields.read_unless_zero(&LAKE)? } else { None };
         let upload = |id: &FieldId| {
-            fields.read(id).map(|grid| Keyed { key: Key::unique(), value: field_texture(job.gpu, id, &grid) })
+            fields.shared(id).map(|grid| Keyed { key: Key::unique(), value: map_texture(job.gpu, id, &grid) })
         };
         let user = job.gpu.scoped(|| self.0.kernel.inputs(upload))??;
         Ok(Surroundings { domain, below, lakes, sea_level_meters: job.globals.sea_level_meters, user })

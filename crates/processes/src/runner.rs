@@ -13,16 +13,16 @@ use crate::plan::{ProcessPlan, bindings};
 use crate::state::Surroundings;
 use crate::{ProcessState, faults};
 
-/// The most dispatches in one submission.
+/// The most dispatches that are run at once.
 const SLOTS: usize = 64;
 /// The alignment of a uniform's offset that every device allows.
 const SLOT_BYTES: usize = 256;
 const WORKGROUP_SIZE: usize = 64;
 const MAX_WORKGROUPS: usize = 65_535;
-/// The threads of one submission on a software adapter and on a card. A driver resets a device that is held for seconds.
+/// The threads that are run before faults are looked for, on a software adapter and on a card.
 const SUBMISSION_THREADS: [usize; 2] = [1 << 22, 1 << 25];
-/// The same for a shader with loops, which can take thousands of times as long for each thread.
-const SUBMISSION_THREADS_WITH_LOOPS: [usize; 2] = [1 << 16, 1 << 19];
+/// The same for a shader with loops. These only keep frames and a cancellation from waiting long.
+const SUBMISSION_THREADS_WITH_LOOPS: [usize; 2] = [1 << 16, 1 << 21];
 /// Sums that no agent senses are still converted this often, which is when their size is checked.
 const STEPS_BETWEEN_CHECKS: u64 = 16;
 
@@ -81,6 +81,8 @@ pub struct Runner {
     groups: Vec<[wgpu::BindGroup; 2]>,
     binder: UserBinder,
     user_group: wgpu::BindGroup,
+    turns: u32,
+    threads_a_submission: usize,
     queue: Vec<Queued>,
     queued_threads: usize,
 }
@@ -105,6 +107,7 @@ impl Runner {
                 &[bytemuck::cast_slice(grid.values())],
             )
         };
+        let turns = user.turns_for(if plan.layout().is_solver { plan.dims.columns } else { 1 });
         Ok(gpu.scoped(|| {
             let buffers = match plan.layout().is_solver {
                 true => vec![storage("state", plan.record_words()), storage("state", plan.record_words())],
@@ -138,7 +141,8 @@ impl Runner {
                 .map(|slot| [0, usize::from(plan.layout().is_solver)].map(|latest| group(slot, latest)))
                 .collect();
             let binder = UserBinder::new(gpu);
-            let user_group = binder.bind(user, &surroundings.domain, &texture("heights below", &surroundings.below));
+            let user_group =
+                binder.bind((user, turns), &surroundings.domain, &texture("heights below", &surroundings.below));
             Self {
                 gpu: gpu.clone(),
                 plan: Arc::clone(plan),
@@ -153,6 +157,8 @@ impl Runner {
                 groups,
                 binder,
                 user_group,
+                turns,
+                threads_a_submission: user.threads_for(turns),
                 queue: Vec::new(),
                 queued_threads: 0,
             }
@@ -266,7 +272,7 @@ impl Runner {
         let budgets =
             if self.plan.kernel.shader.has_loops() { SUBMISSION_THREADS_WITH_LOOPS } else { SUBMISSION_THREADS };
         let budget = budgets[usize::from(!self.gpu.is_software())];
-        let at_once = (budget / threads_each).clamp(1, MAX_WORKGROUPS * WORKGROUP_SIZE);
+        let at_once = (budget.min(self.threads_a_submission) / threads_each).clamp(1, MAX_WORKGROUPS * WORKGROUP_SIZE);
         for range in (0..count).step_by(at_once).map(|first| first..count.min(first + at_once)) {
             if self.queue.len() == SLOTS || self.queued_threads + range.len() * threads_each > budget {
                 self.submit(progress)?;
@@ -314,29 +320,37 @@ impl Runner {
         self.queued_threads = 0;
         let Some(first) = queue.first() else { return Ok(()) };
         progress(first.step)?;
-        let (mut uniforms, mut encoder) = (vec![0; queue.len() * SLOT_BYTES], gpu.encoder("process"));
-        let mut pass = talweg_gpu::begin_compute(&self.plan.name, &mut encoder);
-        pass.set_bind_group(1, &self.user_group, &[]);
+        let mut uniforms = vec![0; queue.len() * SLOT_BYTES];
         for (slot, queued) in queue.iter().enumerate() {
             uniforms[slot * SLOT_BYTES..][..size_of::<Dispatch>()]
                 .copy_from_slice(bytemuck::bytes_of(&self.dispatch(slot, queued)));
+        }
+        gpu.queue.write_buffer(&self.dispatches, 0, &uniforms);
+        let (mut encoder, mut threads) = (gpu.encoder("process"), 0);
+        for (slot, queued) in queue.iter().enumerate() {
+            let threads_each = self.extent(queued.is_publish).1;
+            if threads + queued.range.len() * threads_each > self.threads_a_submission {
+                gpu.unless_lost(|| {
+                    gpu.queue.submit([std::mem::replace(&mut encoder, gpu.encoder("process")).finish()])
+                })?;
+                threads = 0;
+            }
+            threads += queued.range.len() * threads_each;
+            let mut pass = talweg_gpu::begin_compute(&self.plan.name, &mut encoder);
             let publish = kernel.pipeline.publish.as_ref().filter(|_| queued.is_publish);
             pass.set_pipeline(publish.unwrap_or(&kernel.pipeline.functions[queued.function]));
             pass.set_bind_group(0, &self.groups[slot][queued.source], &[]);
-            let (across, down) = match self.extent(queued.is_publish) {
-                (_, 1) => (queued.range.len(), 1),
-                (_, threads_a_row) => (threads_a_row, queued.range.len()),
-            };
+            pass.set_bind_group(1, &self.user_group, &[]);
+            let (across, down) =
+                if threads_each == 1 { (queued.range.len(), 1) } else { (threads_each, queued.range.len()) };
             pass.dispatch_workgroups(across.div_ceil(WORKGROUP_SIZE) as u32, down as u32, 1);
         }
-        drop(pass);
-        gpu.queue.write_buffer(&self.dispatches, 0, &uniforms);
         let mut words = vec![[0; 2]; queue.len()];
         gpu.read_buffer(encoder, &self.faults, &mut words)?;
         if kernel.shader.has_loops()
             && let Some(fault) = self.binder.loop_fault(gpu.encoder("loop fault"))?
         {
-            return Err(kernel.shader.explain(fault, kernel.loop_budget).into());
+            return Err(self.surroundings.user.explain(fault, self.turns).into());
         }
         let explain = |(queued, words): (&Queued, [u32; 2])| {
             faults::explain(&self.plan, self.surroundings.domain.map, (queued.function, queued.step), words)

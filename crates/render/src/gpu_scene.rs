@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use glam::Vec3Swizzles;
 use talweg_assets::UserInputs;
 use talweg_core::components::Camera;
-use talweg_core::{Bits, Instances, Key, Keyed, Mount, Scenery};
+use talweg_core::{Bits, Bounds, Eye, Instances, Key, Keyed, Mount, Scenery};
 use talweg_gpu::Gpu;
 
 use crate::{Environment, FrameModel, Ground, InstanceBatch, ModelLibrary, Passes, Quality, View};
@@ -36,6 +37,23 @@ pub struct GpuScene {
 }
 
 impl GpuScene {
+    /// The box that a camera frames: the land down to its base, and the frame around it.
+    pub(crate) fn bounds(&self) -> Bounds {
+        let half_size = self.ground.land.lattice.size_meters / 2.0;
+        let (lowest, highest) = self.ground.height_range_meters;
+        match &self.frame {
+            Some(frame) => {
+                let heights = (lowest.min(frame.bounds.low.y), highest.max(frame.bounds.high.y));
+                Bounds::over(frame.bounds.low.xz(), frame.bounds.high.xz(), heights)
+            }
+            None => Bounds::over(-half_size, half_size, (lowest - 0.05 * half_size.max_element(), highest)),
+        }
+    }
+
+    pub fn eye(&self, camera: &Camera, size_pixels: [u32; 2]) -> Eye {
+        Eye::new(&self.carried(camera), size_pixels, self.bounds())
+    }
+
     pub(crate) fn batches(&self) -> impl Iterator<Item = &InstanceBatch> {
         self.scatters.iter().map(|scatter| &scatter.value).chain(self.posed.iter())
     }

@@ -6,10 +6,14 @@ use glam::UVec2;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
+use talweg_compute::{DeviceGrid, Kernels, Recorder};
 use talweg_core::{Bounds, Image};
-use talweg_fields::{DEPOSIT, FLOW, FieldId, Grid, LAKE, Land, Lattice, NON_FINITE, Probe, RIVER_WATER, WEAR};
-use talweg_gpu::Gpu;
+use talweg_fields::{
+    DEPOSIT, FLOW, FieldId, Grid, LAKE, Land, Lattice, NON_FINITE, Probe, RIVER_WATER, SharedGrid, WEAR,
+};
+use talweg_gpu::{Gpu, GpuError};
 
+use crate::passes::mip_level;
 use crate::targets::HDR;
 use crate::{Passes, Quality};
 
@@ -45,15 +49,21 @@ struct Openness {
 }
 
 impl Ground {
-    pub fn new(gpu: &Gpu, passes: &Passes, land: &Land) -> Self {
+    pub const MAPS_SHADER: &str = "render/maps";
+
+    /// `map_kernels` are those of `MAPS_SHADER`, for land that is on the device.
+    pub fn new(gpu: &Gpu, (passes, map_kernels): (&Passes, Option<&Kernels>), land: &Land) -> Self {
         let (land, heights) = upload(gpu, land);
         let size = [heights.texture().width(), heights.texture().height()];
         let mut encoder = gpu.encoder("ground");
         let slopes = passes.relief.slopes(gpu, &mut encoder, &heights, land.lattice);
-        let maps = match MAPS.iter().any(|id| land.field(id).is_some()) {
-            true => passes.relief.mipmapped(gpu, &mut encoder, size, bytemuck::cast_slice(&pack_maps(&land))),
+        let maps = match MAPS.iter().any(|id| land.fields.contains_key(id)) {
+            true => passes.relief.mipmapped(gpu, &mut encoder, size, |texture| {
+                let packed = map_kernels.and_then(|kernels| pack_maps_on_device(kernels, &land, texture));
+                packed.unwrap_or_else(|| gpu.write_mip_level(texture, 0, bytemuck::cast_slice(&pack_maps(&land))));
+            }),
             // Some drivers compile a shader again for a texture whose size is a power of two.
-            false => passes.relief.mipmapped(gpu, &mut encoder, [3, 3], &[0; 72]),
+            false => passes.relief.mipmapped(gpu, &mut encoder, [3, 3], |_| {}),
         };
         gpu.queue.submit([encoder.finish()]);
         let openness =
@@ -84,7 +94,7 @@ impl Ground {
         let mut encoder = gpu.encoder("ground slopes");
         let slopes = passes.relief.slopes(gpu, &mut encoder, &heights, land.lattice);
         gpu.queue.submit([encoder.finish()]);
-        let is_same = Arc::ptr_eq(&land.heights, &self.land.heights);
+        let is_same = land.heights.is_same(&self.land.heights);
         let ranges = if is_same { Arc::clone(&self.ranges) } else { block_ranges(&land.heights) };
         let height_range_meters = ranges[ranges.len() - 1].pixels[0];
         Self {
@@ -143,23 +153,35 @@ impl Ground {
     }
 }
 
+/// `None` unless the grid is on the device, and the work goes well there.
+fn on_device<T>(grid: &SharedGrid, work: impl FnOnce(&Recorder, &DeviceGrid) -> Result<T, GpuError>) -> Option<T> {
+    let remote = grid.remote::<DeviceGrid>()?;
+    remote.device.record("textures", |recorder| work(recorder, remote)).ok()
+}
+
 fn upload(gpu: &Gpu, land: &Land) -> (Land, wgpu::TextureView) {
     let land = land.at_most(MAX_SAMPLES_A_SIDE.min(gpu.device.limits().max_texture_dimension_2d as usize));
     let size = [land.lattice.dims.columns as u32, land.lattice.dims.rows as u32];
-    let heights =
-        gpu.texture_of("heights", size, wgpu::TextureFormat::R32Float, &[bytemuck::cast_slice(land.heights.values())]);
+    let copied = on_device(&land.heights, |recorder, heights| Ok(recorder.texture_of("heights", heights, true)));
+    let heights = copied.unwrap_or_else(|| {
+        gpu.texture_of("heights", size, wgpu::TextureFormat::R32Float, &[bytemuck::cast_slice(land.heights.values())])
+    });
     (land, heights)
 }
 
-fn block_ranges(heights: &Grid) -> Arc<[Image<(f32, f32)>]> {
+fn block_ranges(heights: &SharedGrid) -> Arc<[Image<(f32, f32)>]> {
     const EMPTY: (f32, f32) = (f32::MAX, f32::MIN);
     let widen = |a: (f32, f32), b: (f32, f32)| (a.0.min(b.0), a.1.max(b.1));
     let dims = heights.dims();
     let samples_of = |block: usize, len: usize| block * BLOCK_CELLS..((block + 1) * BLOCK_CELLS + 1).min(len);
     let [width, height] = [dims.columns, dims.rows].map(|len| (len - 1).div_ceil(BLOCK_CELLS));
-    let finest = Image::from_fn(width, height, |x, y| {
-        let values = samples_of(y, dims.rows).flat_map(|row| &heights.row(row)[samples_of(x, dims.columns)]);
-        values.map(|&value| (value, value)).fold(EMPTY, widen)
+    let found = on_device(heights, |recorder, heights| recorder.block_ranges(heights, BLOCK_CELLS));
+    let finest = Image::from_fn(width, height, |x, y| match &found {
+        Some(ranges) => ranges[y * width + x].into(),
+        None => {
+            let values = samples_of(y, dims.rows).flat_map(|row| &heights.row(row)[samples_of(x, dims.columns)]);
+            values.map(|&value| (value, value)).fold(EMPTY, widen)
+        }
     });
     let coarser = |finer: &Image<(f32, f32)>| {
         let of_four = |x: usize, y: usize| (0..4).map(|at| finer.at(2 * x + at % 2, 2 * y + at / 2)).fold(EMPTY, widen);
@@ -168,17 +190,38 @@ fn block_ranges(heights: &Grid) -> Arc<[Image<(f32, f32)>]> {
     std::iter::successors(Some(finest), coarser).collect()
 }
 
+fn pack_maps_on_device(kernels: &Kernels, land: &Land, texture: &wgpu::Texture) -> Option<()> {
+    on_device(Some(&land.heights).filter(|_| !land.fields.contains_key(&NON_FINITE))?, |recorder, heights| {
+        let map =
+            |id| land.fields.get(&id).map_or_else(|| recorder.zeros(heights.dims), |grid| recorder.of_shared(grid));
+        let ([flow, wear, deposit, lakes], texels) = ([FLOW, WEAR, DEPOSIT, LAKE].map(map), mip_level(texture, 0));
+        recorder.over(kernels, heights.dims).run(
+            "pack_maps",
+            &[
+                ("heights", heights),
+                ("flow", &flow),
+                ("wear", &wear),
+                ("deposit", &deposit),
+                ("lakes", &lakes),
+                ("texels", &texels),
+            ],
+        );
+        Ok(())
+    })
+}
+
 /// The texels of `maps` in `render/scene.wgsl`.
 fn pack_maps(land: &Land) -> Vec<f16> {
     let dims = land.lattice.dims;
     let [flow, wear, deposit, lakes, non_finite] = MAPS.map(|id| land.field(&id));
+    let heights: &Grid = &land.heights;
     let mut texels = vec![f16::ZERO; 4 * dims.samples()];
     texels.par_chunks_mut(4 * dims.columns).enumerate().for_each(|(row, texels)| {
         let texel = |column: usize| {
             let value = |map: Option<&Grid>| map.map_or(0.0, |map| map.at(column, row).min(6e4));
             let flow = flow.map_or(0.0, |flow| flow.at(column, row).max(1e-12).log2());
             let wear = if value(non_finite) > 0.0 { -1.0 } else { value(wear) };
-            let lake = lakes.map_or(0.0, |lakes| lake_above_ground(&land.heights, lakes, column, row));
+            let lake = lakes.map_or(0.0, |lakes| lake_above_ground(heights, lakes, column, row));
             [flow, wear, value(deposit), lake]
         };
         texels.convert_from_f32_slice((0..dims.columns).map(texel).collect::<Vec<_>>().as_flattened());
@@ -200,8 +243,8 @@ fn lake_above_ground(heights: &Grid, lakes: &Grid, column: usize, row: usize) ->
 
 /// As `Ground::stream`, if the land has rivers. It takes the place of the map of lakes, so it has those too.
 fn river_texture(gpu: &Gpu, land: &Land) -> Option<wgpu::TextureView> {
-    let ([depths, east, south], lakes) = (RIVER_WATER.each_ref().map(|id| land.field(id)), land.field(&LAKE));
-    let (depths, east, south, dims) = (depths?, east?, south?, land.lattice.dims);
+    let [depths, east, south] = RIVER_WATER.each_ref().map(|id| land.field(id));
+    let (depths, east, south, lakes, dims) = (depths?, east?, south?, land.field(&LAKE), land.lattice.dims);
     let dry_meters = -0.5 * land.lattice.cell_meters().min_element();
     let texels = Image::from_fn(dims.columns, dims.rows, |x, y| {
         let (river, lake) = (depths.at(x, y), lakes.map_or(0.0, |lakes| lakes.at(x, y)));

@@ -67,7 +67,9 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
         coordinator.send(Message::Built(Outcome { number, result, reports: reports.clone() }));
         if let Some((disk, fields)) = unsaved {
             next = builds_again.then(|| jobs.recv_timeout(PAUSE_BEFORE_SAVING).ok()).flatten();
-            _ = next.is_none().then(|| disk.save_land(&build, &fields, &reports));
+            if next.is_none() {
+                disk.save_land(gpu, &build, &fields, &reports);
+            }
         }
     }
 }
@@ -76,8 +78,14 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
 fn disk_cache(gpu: &Gpu, options: &Options, scene_path: &Path) -> Option<DiskCache> {
     let (folder, adapter) = (options.cache_folder.as_ref()?, gpu.adapter.get_info());
     let built_at = std::env::current_exe().and_then(std::fs::metadata).and_then(|own| own.modified()).ok()?;
-    let salt =
-        Key::of(&(scene_path.canonicalize().ok()?, built_at, adapter.name, adapter.driver_info, adapter.backend));
+    let salt = Key::of(&(
+        scene_path.canonicalize().ok()?,
+        built_at,
+        adapter.name,
+        adapter.driver_info,
+        adapter.backend,
+        options.backend,
+    ));
     Some(DiskCache::new(folder, DISK_BUDGET_BYTES, salt))
 }
 

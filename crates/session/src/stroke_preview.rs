@@ -1,7 +1,5 @@
 //! Strokes that are shown on the last finished land while the stack catches up with them.
 
-use std::sync::Arc;
-
 use talweg_assets::Memo;
 use talweg_core::{Key, Keyed, Stroke};
 use talweg_fields::{Grid, Land};
@@ -57,7 +55,7 @@ impl StrokePreview {
             memo.get((land, strokes), |_, (land, strokes)| {
                 let mut heights = Grid::clone(&land.heights);
                 strokes.iter().for_each(|stroke| stroke.apply(&mut heights, &land.domain()));
-                Land { heights: Arc::new(heights), ..land.value.clone() }
+                Land { heights: heights.into(), ..land.value.clone() }
             })
         })
     }

@@ -58,6 +58,8 @@ fn numbers_in(ty: &TypeInner, module: &Module) -> u64 {
 struct Cost {
     /// With its calls inlined.
     operations: u64,
+    /// Those of the largest function with a loop that it is, or calls.
+    each_turn: u64,
     callees: Vec<Handle<Function>>,
     /// The numbers and place of the longest array that it indexes itself.
     longest_array: (u64, Span),
@@ -71,13 +73,27 @@ impl Cost {
     }
 }
 
-/// Blames the innermost function under `root` that is over the budget, or the array that puts it there.
+/// An upper bound on what one thread does.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Operations {
+    /// With each loop gone through once.
+    pub once: u64,
+    pub each_turn: u64,
+}
+
+impl Operations {
+    pub fn max(self, other: Self) -> Self {
+        Self { once: self.once.max(other.once), each_turn: self.each_turn.max(other.each_turn) }
+    }
+}
+
+/// Counts those of `root`. Past the budget, it blames the innermost function that is over it, or the array that puts it there.
 pub fn check_operations(
     module: &Module,
     info: &naga::valid::ModuleInfo,
     root: &str,
     budget: &Budget,
-) -> Result<(), Excess> {
+) -> Result<Operations, Excess> {
     // naga puts every function after those that it calls.
     let mut costs: Vec<Cost> = Vec::new();
     for (handle, function) in module.functions.iter() {
@@ -85,6 +101,10 @@ pub fn check_operations(
         for callee in cost.callees.iter().map(|callee| &costs[callee.index()]) {
             cost.operations = cost.operations.saturating_add(callee.operations);
             cost.globals.extend(&callee.globals);
+            cost.each_turn = cost.each_turn.max(callee.each_turn);
+        }
+        if has_loop(&function.body) {
+            cost.each_turn = cost.operations;
         }
         costs.push(cost);
     }
@@ -92,7 +112,12 @@ pub fn check_operations(
     let root =
         module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(root)).map(|(handle, _)| handle);
     let descend = |handle: &Handle<Function>| costs[handle.index()].callees.iter().copied().find(is_over);
-    let Some(culprit) = std::iter::successors(root.filter(is_over), descend).last() else { return Ok(()) };
+    let Some(culprit) = std::iter::successors(root.filter(is_over), descend).last() else {
+        return Ok(root
+            .map(|root| &costs[root.index()])
+            .map(|own| Operations { once: own.total(), each_turn: own.each_turn })
+            .unwrap_or_default());
+    };
 
     let (cost, Budget { operations: limit, driver, .. }) = (&costs[culprit.index()], budget);
     let verdict = format!("comes to {} operations, and the limit{driver} is {limit}", cost.total());
@@ -155,6 +180,16 @@ fn variable_of(function: &Function, expression: Handle<Expression>) -> Handle<Ex
         Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => variable_of(function, base),
         _ => expression,
     }
+}
+
+fn has_loop(block: &Block) -> bool {
+    block.iter().any(|statement| match statement {
+        Statement::Loop { .. } => true,
+        Statement::Block(inner) => has_loop(inner),
+        Statement::If { accept, reject, .. } => has_loop(accept) || has_loop(reject),
+        Statement::Switch { cases, .. } => cases.iter().any(|case| has_loop(&case.body)),
+        _ => false,
+    })
 }
 
 /// Once for each call.

@@ -22,7 +22,7 @@ pub use contract::stem_of;
 pub use files::{FileContent, FileVersion, Files};
 pub use hints::TextureSource;
 pub use library::Library;
-pub use link::linked_name;
+pub use link::{linked_name, with_own_names};
 pub use parameters::{MAX_PARAMETERS, MAX_TEXTURES, Parameter, ParameterBits, TextureParameter, VALUE_SLOTS};
 pub use process::{ProcessLayout, contract_of};
 pub use record::{Member, Number, Part, Record};

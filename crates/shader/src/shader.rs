@@ -8,7 +8,7 @@ use talweg_core::{Diagnostic, Key, Role, disk};
 
 use crate::check::{Unchecked, locate};
 use crate::contract::{self, Signature};
-use crate::cost::{self, Excess};
+use crate::cost::{self, Excess, Operations};
 use crate::hints::{Hint, Hints};
 use crate::link::{Declaration, Linked, Linker, Module, check_expansion, linked_name};
 use crate::parameters::MAX_RAMPS;
@@ -211,6 +211,7 @@ pub struct UserShader {
     pub textures: Vec<TextureParameter>,
     pub warnings: Vec<Diagnostic>,
     pub usage: Usage,
+    pub operations: Operations,
     /// For a solver or agents.
     pub process: Option<ProcessLayout>,
     /// Why a software driver must not be given it, though a graphics card may.
@@ -241,9 +242,12 @@ impl UserShader {
         };
         let [for_any, in_software] = [cost::ANY_DRIVER, cost::SOFTWARE_DRIVER].map(|budget| {
             let check = |function: &String| cost::check_operations(&program.module, &program.info, function, &budget);
-            functions.iter().try_for_each(check).map_err(|excess| sources.error_at(&linked, excess))
+            functions
+                .iter()
+                .try_fold(Operations::default(), |most, function| check(function).map(|own| most.max(own)))
+                .map_err(|excess| sources.error_at(&linked, excess))
         });
-        let too_costly_in_software = for_any.map(|()| in_software.err())?;
+        let (operations, too_costly_in_software) = (for_any?, in_software.err());
 
         let (mut prologue, mut epilogue) = ("state::begin();\n".to_owned(), "");
         for (slot, (variable, parameter)) in parameters.iter().enumerate() {
@@ -286,6 +290,7 @@ impl UserShader {
             texture_tokens,
             glue,
             usage,
+            operations,
             process,
         })
     }

@@ -8,7 +8,7 @@ use egui::TextureId;
 use glam::Vec2;
 use talweg_core::components::Camera;
 use talweg_core::{Budget, Conflict, Diagnostic, Eye, Legend, Mount, Picture, Scene, Srgb};
-use talweg_fields::{Grid, Land};
+use talweg_fields::{Land, SharedGrid};
 use talweg_shader::UserShader;
 
 pub struct AppView<'a> {
@@ -67,7 +67,7 @@ pub struct SceneView<'a> {
     pub before: Option<TextureId>,
     pub eye: Eye,
     pub land: &'a Land,
-    pub flow: Option<&'a Grid>,
+    pub flow: Option<&'a SharedGrid>,
     /// Takes the share of the way across and down the picture.
     pub colour_at: Box<dyn Fn(Vec2) -> Option<Srgb> + 'a>,
     pub not_finite_pixels: usize,

@@ -16,6 +16,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("formats", &["wgpu", "egui", "winit"]),
     ("ui", &["wgpu", "winit"]),
     ("assets", &["egui", "winit"]),
+    ("compute", &["egui", "winit"]),
     ("document", &["egui", "winit"]),
     ("graph", &["egui", "winit"]),
     ("operators", &["egui", "winit"]),

@@ -69,7 +69,15 @@ fn check_engine(checked: &mut Checked) {
         .into_iter()
         .chain(GpuKernels::SHADERS)
         .chain(WaterKernels::SHADERS)
-        .chain(["bench/stencil", "bench/emit", "process/share"])
+        .chain(talweg_erosion::DeviceKernels::SHADERS)
+        .chain([
+            talweg_compute::Device::SHADER,
+            "erosion/strata",
+            "render/maps",
+            "bench/stencil",
+            "bench/emit",
+            "process/share",
+        ])
         .map(str::to_owned)
         .chain(offered)
     {

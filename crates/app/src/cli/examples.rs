@@ -51,6 +51,11 @@ Examples:
   talweg info survey.tif
   talweg info strip.r16 --raw-size 1024x512 --json";
 
+pub const BENCH: &str = "\
+Examples:
+  talweg bench
+  talweg bench --json > my-card.json";
+
 pub const COMPLETIONS: &str = "\
 Examples:
   talweg completions bash > ~/.local/share/bash-completion/completions/talweg

@@ -85,6 +85,13 @@ pub enum Command {
     /// Give a heightmap's size, cell size, height range and voids
     #[command(after_help = examples::INFO)]
     Info(Info),
+    /// Time the graphics card, and check each of its kernels against the CPU's; takes about a minute
+    #[command(after_help = examples::BENCH)]
+    Bench {
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = examples::COMPLETIONS)]
     Completions {
@@ -99,7 +106,8 @@ impl Command {
             Self::New(New { json, .. })
             | Self::Check(Check { json, .. })
             | Self::Info(Info { json, .. })
-            | Self::Upgrade(Upgrade { json, .. }) => *json,
+            | Self::Upgrade(Upgrade { json, .. })
+            | Self::Bench { json } => *json,
             Self::Render(Render { batch, .. })
             | Self::Export(Export { batch, .. })
             | Self::Simulate(Simulate { batch, .. }) => batch.json,

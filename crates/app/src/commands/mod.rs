@@ -1,6 +1,7 @@
 //! The commands that need no window. Each returns whether all went well, having said what did not.
 
 mod batch;
+mod bench;
 mod export;
 mod info;
 mod interrupt;
@@ -12,6 +13,7 @@ mod upgrade;
 
 use std::time::Instant;
 
+pub use bench::bench;
 pub use export::export;
 pub use info::info;
 pub use printer::Printer;

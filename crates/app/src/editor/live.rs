@@ -6,7 +6,7 @@ use std::time::Duration;
 use talweg_core::components::Camera;
 use talweg_document::Document;
 use talweg_erosion::drainage::routed;
-use talweg_fields::{FLOW, FieldInfo, Grid, HEIGHT};
+use talweg_fields::{FLOW, FieldInfo, HEIGHT, SharedGrid};
 use talweg_render::{ColourReadback, DrawError, FrameParams, Quality, View};
 use talweg_session::{Drawable, Goal, Options, Session};
 use talweg_ui::{Activity, Clock, PanelOutput, Progress, SceneView};
@@ -33,7 +33,7 @@ pub struct Live {
     drawn: Option<Drawable>,
     before: Option<Before>,
     /// For land that has no flow map of its own: its heights, and the map once it has been worked out.
-    flow: Option<(Arc<Grid>, Arc<OnceLock<Grid>>)>,
+    flow: Option<(SharedGrid, Arc<OnceLock<SharedGrid>>)>,
     /// Each stage, and the seconds that it took when it last had work to do.
     timings: Vec<(String, f64)>,
 }
@@ -141,11 +141,8 @@ impl Live {
     pub fn scene_view(&self, screen: &Screen) -> Option<SceneView<'_>> {
         let (gpu_scene, colours) = (&self.drawn.as_ref()?.gpu_scene, self.colours.as_deref());
         let land = &gpu_scene.ground.land;
-        let routed = self
-            .flow
-            .as_ref()
-            .filter(|(heights, _)| Arc::ptr_eq(heights, &land.heights))
-            .and_then(|(_, flow)| flow.get());
+        let routed =
+            self.flow.as_ref().filter(|(heights, _)| heights.is_same(&land.heights)).and_then(|(_, flow)| flow.get());
         Some(SceneView {
             texture: screen.texture(Picture::Main)?,
             before: screen
@@ -153,7 +150,7 @@ impl Live {
                 .filter(|_| self.before.as_ref().is_some_and(|before| before.has_picture)),
             eye: gpu_scene.eye(&self.params().camera, self.picture_pixels),
             land,
-            flow: land.field(&FLOW).or(routed),
+            flow: land.fields.get(&FLOW).or(routed),
             colour_at: Box::new(move |share| colours.map(|colours| colours.colour_at(share))),
             not_finite_pixels: colours.map_or(0, |colours| colours.not_finite_count),
         })
@@ -267,20 +264,19 @@ impl Live {
         let Some(land) = self
             .drawable()
             .map(|drawable| drawable.gpu_scene.ground.land.clone())
-            .filter(|land| land.field(&FLOW).is_none())
+            .filter(|land| !land.fields.contains_key(&FLOW))
         else {
             return;
         };
-        if self.flow.as_ref().is_some_and(|(heights, flow)| flow.get().is_none() || Arc::ptr_eq(heights, &land.heights))
-        {
+        if self.flow.as_ref().is_some_and(|(heights, flow)| flow.get().is_none() || heights.is_same(&land.heights)) {
             return;
         }
         let (flow, wake) = (Arc::new(OnceLock::new()), jobs.waker());
-        self.flow = Some((Arc::clone(&land.heights), Arc::clone(&flow)));
+        self.flow = Some((land.heights.clone(), Arc::clone(&flow)));
         let sea_level_meters =
             self.session.document().scene().single::<talweg_core::components::Sea>().map(|sea| sea.level_meters);
         jobs.start(None, move |_| {
-            _ = flow.set(routed(land.lattice, &land.heights, sea_level_meters).into_areas());
+            _ = flow.set(routed(land.lattice, &land.heights, sea_level_meters).into_areas().into());
             wake();
         });
     }

@@ -2,6 +2,8 @@
 //! many seconds, and the panels must go on meanwhile.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -44,6 +46,8 @@ pub struct RenderThread {
     thread: Option<JoinHandle<()>>,
     is_software: bool,
     is_drawing: bool,
+    /// Set when what is being drawn is no longer what is wanted.
+    is_outdated: Arc<AtomicBool>,
     last_request: Option<(Key, Option<Key>, FrameParams)>,
     refines_at: Option<Instant>,
 }
@@ -53,12 +57,14 @@ impl RenderThread {
     pub fn start(gpu: &Gpu, wake: impl Fn() + Send + 'static) -> Self {
         let ((requests, inbox), (outbox, results)) = (mpsc::channel(), mpsc::channel());
         let (gpu, is_software) = (gpu.clone(), gpu.is_software());
+        let is_outdated = Arc::<AtomicBool>::default();
+        let flag = Arc::clone(&is_outdated);
         let thread = std::thread::spawn(move || {
             let (mut viewport, mut with_water) = (Viewport::new(&gpu), None);
             for request in inbox {
                 let start = Instant::now();
-                _ = outbox.send(draw(&gpu, &mut viewport, &mut with_water, request));
-                if start.elapsed() > WAIT_FOR_PICTURE / 2 {
+                _ = outbox.send(draw(&gpu, &mut viewport, &mut with_water, request, &flag));
+                if start.elapsed() > WAIT_FOR_PICTURE / 2 || flag.load(Relaxed) {
                     wake();
                 }
             }
@@ -69,6 +75,7 @@ impl RenderThread {
             thread: Some(thread),
             is_software,
             is_drawing: false,
+            is_outdated,
             last_request: None,
             refines_at: None,
         }
@@ -80,6 +87,7 @@ impl RenderThread {
         let wanted =
             Some((request.drawable.key, request.water.as_ref().map(|frame| frame.key), request.params.clone()));
         let is_due = wanted != self.last_request || self.refines_in(request.is_busy) == Some(Duration::ZERO);
+        self.is_outdated.store(self.is_drawing && wanted != self.last_request, Relaxed);
         if self.is_drawing || !is_due {
             return earlier;
         }
@@ -119,6 +127,7 @@ fn draw(
     viewport: &mut Viewport,
     with_water: &mut Option<([Key; 2], Drawable)>,
     request: DrawRequest,
+    is_outdated: &AtomicBool,
 ) -> Drawn {
     let DrawRequest { drawable, water, params, is_busy } = request;
     *with_water = water.map(|water_frame| {
@@ -129,11 +138,16 @@ fn draw(
             .unwrap_or_else(|| (keys, drawable.with_water(gpu, &water_frame)))
     });
     let drawable = with_water.as_ref().map_or(drawable, |(_, with_water)| with_water.clone());
-    let pixels = viewport.update(&drawable, &params, is_busy).and_then(|picture| {
-        let Some(picture) = picture else { return Ok(None) };
-        viewport.read_colours()?;
-        Ok(Some(if gpu.is_software() { Pixels::Copied(viewport.read(&picture)?) } else { Pixels::Texture(picture) }))
-    });
+    let pixels =
+        viewport.update_unless(&drawable, &params, is_busy, &|| is_outdated.load(Relaxed)).and_then(|picture| {
+            let Some(picture) = picture else { return Ok(None) };
+            viewport.read_colours()?;
+            Ok(Some(if gpu.is_software() {
+                Pixels::Copied(viewport.read(&picture)?)
+            } else {
+                Pixels::Texture(picture)
+            }))
+        });
     let refines_at = viewport.refines_in().map(|wait| Instant::now() + wait);
     Drawn { drawable, pixels, colours: viewport.colours(), refines_at }
 }

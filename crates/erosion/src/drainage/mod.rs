@@ -1,6 +1,7 @@
 //! Where water goes: each sample drains to one neighbour, and every path ends at the map's edge or in the sea.
 
 mod boundary;
+mod device;
 mod hollows;
 mod order;
 mod receivers;
@@ -10,6 +11,7 @@ use std::borrow::Cow;
 use std::sync::atomic::AtomicU32;
 
 pub use boundary::{Boundary, CoarseRouting};
+pub(crate) use device::NO_SEA_METERS;
 pub use routing::routed;
 
 use talweg_fields::{Dims, Domain, Grid, Lattice};

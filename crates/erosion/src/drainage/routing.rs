@@ -1,11 +1,16 @@
 //! The fields `flow` and `lake`, which come from routing rain over the land.
 
+use std::sync::Arc;
+
+use talweg_compute::DeviceGrid;
+use talweg_core::Keyed;
 use talweg_core::components::{Fluvial, Glacier, River};
 use talweg_fields::{Domain, FLOW, Grid, HEIGHT, LAKE, Lattice, RIVER_WATER};
 use talweg_graph::registry::{self, ForEveryScene, Formula};
 use talweg_graph::{Access, Checkpoint, Fields, Global, Job, Operator, Planner, Reach, Result};
 
 use super::{Boundary, CoarseRouting, Drainage};
+use crate::{DeviceKernels, OnDevice};
 
 /// Streams enter a tile's halo from the overview, and have the rest of this to find their beds in.
 const HALO_CELLS: usize = 12;
@@ -22,7 +27,10 @@ registry::inventory::submit!(ForEveryScene(plan));
 fn plan(planner: &mut Planner) {
     let (scene, has_ice) = (planner.scene(), !planner.scene().all::<Glacier>().is_empty());
     let keeps_lakes = planner.options.erodes && (has_ice || scene.all::<Fluvial>().iter().any(|pass| pass.lakes));
-    planner.add_derived("maps", Routing { keeps_lakes });
+    // Masks that read `flow` steer erosion, so a scene of version 1 keeps the routing that its land was made with.
+    let kernels = (planner.prefers_gpu() && scene.version() >= 2).then(|| DeviceKernels::load(&mut planner.loader));
+    let kernels = kernels.and_then(|own| own.map_err(|fault| planner.loader.findings.fail(fault)).ok());
+    planner.add_derived("maps", Routing { keeps_lakes, kernels });
     if !keeps_lakes && !planner.scene().all::<River>().is_empty() {
         let access = Access::reading([RIVER_WATER[0].clone()], Reach::Point);
         let compute =
@@ -34,6 +42,30 @@ fn plan(planner: &mut Planner) {
 #[derive(Hash)]
 struct Routing {
     keeps_lakes: bool,
+    kernels: Option<Keyed<Arc<DeviceKernels>>>,
+}
+
+impl Routing {
+    fn run_on(
+        &self,
+        device: &OnDevice,
+        heights: &DeviceGrid,
+        (boundary, sea_level_meters): (&Boundary, Option<f32>),
+        fields: &mut Fields,
+    ) -> Result<()> {
+        let (receivers, map) = (device.receivers(heights, sea_level_meters, 0), device.domain.map);
+        if self.keeps_lakes {
+            let (depths, rivers) =
+                (device.lake_depths(heights, &receivers, boundary)?, fields.shared_unless_zero(&RIVER_WATER[0])?);
+            fields.write(
+                LAKE,
+                rivers.map(|rivers| device.greater(&depths, &device.of_shared(&rivers))).unwrap_or(depths),
+            );
+        }
+        let sample_area = map.size_meters.element_product() / map.dims.samples() as f32;
+        fields.write(FLOW, device.shifted_and_scaled(&device.discharge(&receivers, None, boundary), 0.0, sample_area));
+        Ok(())
+    }
 }
 
 impl Operator for Routing {
@@ -44,7 +76,7 @@ impl Operator for Routing {
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
-        let heights = fields.read(&HEIGHT)?;
+        let heights = fields.shared(&HEIGHT)?;
         let sea_level_meters = job.globals.sea_level_meters;
         let of_overview = |domain: &Domain, fields: &mut Fields| {
             fields.read(&HEIGHT).map(|own| routed(domain.map, &own, sea_level_meters).into_coarse(&own))
@@ -54,6 +86,18 @@ impl Operator for Routing {
         } else {
             fields.of_overview(of_overview)?.boundary_of(domain.region())
         };
+        if let Some((device, kernels)) =
+            job.device_for(domain.dims()).zip(self.kernels.as_deref()).filter(|_| boundary.suits_device())
+        {
+            return device.record("flow", |recorder| {
+                self.run_on(
+                    &OnDevice { recorder, kernels, domain: *domain },
+                    &recorder.of_shared(&heights),
+                    (&boundary, sea_level_meters),
+                    fields,
+                )
+            });
+        }
         let mut drainage = Drainage::within(domain, boundary);
         drainage.route(&heights, sea_level_meters, None, 0);
         if self.keeps_lakes {

@@ -13,6 +13,9 @@ use crate::noise::noise;
 const MAX_WORN_AWAY: f32 = 0.8;
 /// Bending dies away over this many cells toward the edge, where there is nothing to pull in.
 const EDGE_CELLS: f32 = 8.0;
+pub const BEND_WIDTHS_CELLS: [f32; 2] = [5.3, 13.1];
+/// Part way between a curve that keeps ridges sharp, and one that rounds off the corners that rivers turn.
+pub const CUBIC_SHARE: f32 = 0.6;
 
 /// The heights, and the bedrock under their sediment. Where `mobility` is 0, the land keeps all its own detail.
 pub fn land(
@@ -43,7 +46,7 @@ pub fn land(
 
     // Bending hides the straight runs and corners that the coarser grid left in valleys and ridges.
     if warp_cells != [0.0; 2] {
-        let [east, south] = [1, 2].map(|axis| noise(region, [5.3, 13.1], warp_cells, seed.wrapping_add(axis)));
+        let [east, south] = [1, 2].map(|axis| noise(region, BEND_WIDTHS_CELLS, warp_cells, seed.wrapping_add(axis)));
         let source = |x: usize, y: usize| {
             let at = vec2(x as f32, y as f32);
             let room = (at.min(dims.cells() - at) / EDGE_CELLS).min(Vec2::ONE);
@@ -61,11 +64,10 @@ pub fn land(
     (heights, sediment)
 }
 
-/// Part way between a curve that keeps ridges sharp, and one that rounds off the corners that rivers turn.
 fn doubled(coarse: &Grid, from: Region, to: Region) -> Grid {
     let mut fine = coarse.resample_between(from, to, Interpolation::Smooth);
     fine.merge(&coarse.resample_between(from, to, Interpolation::Cubic), |smooth, cubic| {
-        smooth + 0.6 * (cubic - smooth)
+        smooth + CUBIC_SHARE * (cubic - smooth)
     });
     fine
 }

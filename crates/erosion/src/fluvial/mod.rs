@@ -5,6 +5,7 @@
 //! too coarse to hold, so no level moves a river. Those gullies are cut by stream power too, or for `sharp` relief, by
 //! `hillslopes`.
 
+mod device;
 mod edge;
 mod inherit;
 mod lagoons;
@@ -21,6 +22,7 @@ use rebound::Rebound;
 pub use river::{Cut, PLAIN_SLOPE, Rivers};
 use schedule::Schedule;
 use sediment::Load;
+use talweg_compute::DeviceGrid;
 use talweg_core::components::{Fluvial, Relief};
 use talweg_core::{Cancelled, hash_u32};
 use talweg_fields::{Grid, Lattice, Patch};
@@ -30,13 +32,10 @@ use crate::level::{Lifts, Statistics};
 use crate::operator::{Pass, plan};
 use crate::smooth::blurred;
 use crate::thermal::{self, relax_on_cpu};
-use crate::{Backend, Level, Masks, PassContext};
+use crate::{Backend, Level, Masks, OnDevice, PassContext};
 
 /// How often in a level masks are computed afresh.
 const ROUNDS_WITH_MASKS: usize = 16;
-/// As a share of the map's width. Sediment in a gorge that was cut and filled again counts as rock below this depth, and
-/// the sea floor is lowered by half of it at most.
-const DEEPEST_FILL: f32 = 0.002;
 
 talweg_graph::operator!(Fluvial => plan);
 
@@ -54,10 +53,24 @@ impl Pass for Fluvial {
         coarser: Option<&Level>,
         context: &mut PassContext,
         _: Backend,
-        job: &Job,
+        _: &Job,
     ) -> Result<Level, BuildError> {
-        job.count("levels", 1.0);
         erode_level(heights, coarser, self, context)
+    }
+
+    /// The coarsest level is small, and so chaotic that one rounding moves a river, so it runs on the CPU for every back end.
+    fn runs_on_device(&self, coarser: Option<&Level>) -> bool {
+        self.relief == Relief::Sharp && coarser.is_some_and(|coarser| coarser.guide.is_some())
+    }
+
+    fn erode_on(
+        &self,
+        device: &OnDevice,
+        base: &DeviceGrid,
+        coarser: Option<&Level>,
+        context: &mut PassContext,
+    ) -> Result<Level, BuildError> {
+        device::finer_level(device, base, coarser.expect("the coarsest level runs on the CPU"), self, context)
     }
 }
 
@@ -70,7 +83,7 @@ pub fn erode_level(
 ) -> Result<Level, BuildError> {
     let (domain, index) = (context.domain, coarser.map_or(0, |coarser| coarser.index + 1));
     let mut statistics = match coarser.filter(|_| !domain.is_whole()) {
-        Some(coarser) => coarser.statistics.finer(),
+        Some(coarser) => coarser.statistics.finer(&domain),
         None => Statistics { range_meters: base.range(), ..Statistics::default() },
     };
     let ((lowest, highest), width_meters) = (statistics.range_meters, domain.map.size_meters.max_element());
@@ -102,20 +115,17 @@ pub fn erode_level(
     let (mut change, mut deposit) = (heights, bedrock);
     deposit.merge(&change, |rock, height| (height - rock).max(0.0));
     let (sea_level, deepest_fill) =
-        (context.sea_level_meters.unwrap_or(f32::MIN), DEEPEST_FILL * schedule.steepness * width_meters);
-    if settings.relief == Relief::Sharp {
-        let ceiling_meters = highest + settings.uplift_meters;
-        if domain.is_whole() {
-            statistics.overshoot_meters = change.range().1 - ceiling_meters;
-        }
-        sharp::keep_under(&mut change, (lowest.max(sea_level), ceiling_meters), statistics.overshoot_meters);
+        (context.sea_level_meters.unwrap_or(f32::MIN), schedule.deepest_fill_meters(width_meters));
+    let ceiling_meters = highest + settings.uplift_meters;
+    if settings.relief == Relief::Sharp && domain.is_whole() {
+        statistics.overshoot_meters = change.range().1 - ceiling_meters;
     }
-    change.merge(
-        base,
-        |height, base| if base > sea_level { height - base } else { (height - base).max(-0.5 * deepest_fill) },
-    );
+    let summits = sharp::Summits::new((lowest.max(sea_level), ceiling_meters), statistics.overshoot_meters);
+    change.merge(base, |height, base| {
+        (summits.lower(height) - base).max(if base > sea_level { f32::MIN } else { -0.5 * deepest_fill })
+    });
     deposit.merge(&change, |deposit, change| deposit.min(change.max(0.0) + deepest_fill));
-    let [change, deposit] = [change, deposit].map(|grid| Patch { region: domain.region(), grid });
+    let [change, deposit] = [change, deposit].map(|grid| Patch::new(domain.region(), grid));
     Ok(Level {
         index,
         change,

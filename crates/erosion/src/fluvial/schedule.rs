@@ -6,6 +6,9 @@ use talweg_core::components::Fluvial;
 
 /// Relief over width, in the mountains that the figures suit.
 const MOUNTAINOUS: f32 = 0.18;
+/// As a share of the map's width. Sediment in a gorge that was cut and filled again counts as rock below this depth, and
+/// the sea floor is lowered by half of it at most.
+const DEEPEST_FILL: f32 = 0.002;
 
 #[derive(Clone, Copy)]
 pub struct Schedule {
@@ -38,6 +41,10 @@ pub struct Schedule {
 }
 
 impl Schedule {
+    pub fn deepest_fill_meters(&self, width_meters: f32) -> f32 {
+        DEEPEST_FILL * self.steepness * width_meters
+    }
+
     pub fn of(index: usize, settings: &Fluvial, relief_over_width: f32) -> Self {
         // The last figure of each list holds for all finer levels.
         let by_level = |figures: &[f32]| figures[index.min(figures.len() - 1)];

@@ -20,6 +20,8 @@ const LEAST_TERRACE_CELLS: f32 = 4.0;
 const DELTA_RADIUS: f32 = 0.13;
 /// Of a delta's front, under the sea.
 const FORESET_SLOPE: f32 = 0.12;
+/// The widths in cells, and the amplitudes, of the noise in a delta's shore.
+pub const LOBES: ([f32; 2], [f32; 2]) = ([2.9, 7.7], [0.14, 0.3]);
 
 /// Planes the land beside main rivers down to a flood plain and a terrace, by its height above the river that it drains to.
 /// `scale_meters` is the map's width, or less for less of it.
@@ -53,8 +55,7 @@ pub fn plane(heights: &mut Grid, rivers: &Rivers, scale_meters: f32, mobility: &
 pub fn build_deltas(heights: &mut Grid, rivers: &Rivers, lattice: Lattice, share: f32, seed: u32) {
     let Some(sea_level) = rivers.sea_level_meters.filter(|_| share > 0.0) else { return };
     let (drainage, domain, shore) = (&rivers.drainage, Domain::whole(lattice, Vec2::ZERO), heights.clone());
-    let (lobes, top_slope) =
-        (noise(domain.region(), [2.9, 7.7], [0.14, 0.3], seed ^ 5), PLAIN_SLOPE * 1.5 * share.min(1.0));
+    let (lobes, top_slope) = (noise(domain.region(), LOBES.0, LOBES.1, seed ^ 5), PLAIN_SLOPE * 1.5 * share.min(1.0));
     for mouth in
         (0..lattice.dims.samples()).filter(|&at| drainage.headings[at] == OUTLET && shore.values()[at] <= sea_level)
     {

@@ -1,8 +1,11 @@
 //! Where the `strata` lie, and the fields `hardness` and `bedding`.
 
+use std::sync::Arc;
+
 use glam::Vec2;
+use talweg_compute::Kernels;
 use talweg_core::components::Strata;
-use talweg_core::{hash_u32, unit_float};
+use talweg_core::{Keyed, hash_u32, unit_float};
 use talweg_fields::{Domain, Grid, HARDNESS, HEIGHT, Scale, ease, fields};
 use talweg_graph::registry::{self, ForEveryScene};
 use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result};
@@ -15,10 +18,15 @@ fields! {
     BEDDING as "bedding", "m", Scale::Own;
 }
 
+/// The way down the beds, and their slope.
+fn dip_of(strata: &Strata) -> (Vec2, f32) {
+    let (east, north) = strata.dip_azimuth_degrees.to_radians().sin_cos();
+    (Vec2::new(east, -north), strata.dip_degrees.to_radians().tan())
+}
+
 /// The height of the top of the hard bed at `level`, at a column and row.
 pub fn datum_of(strata: &Strata, domain: &Domain) -> impl Fn(usize, usize) -> f32 + Sync + use<> {
-    let (east, north) = strata.dip_azimuth_degrees.to_radians().sin_cos();
-    let (down_dip, dip_slope, window) = (Vec2::new(east, -north), strata.dip_degrees.to_radians().tan(), domain.window);
+    let ((down_dip, dip_slope), window) = (dip_of(strata), domain.window);
     let Strata { level_meters, fold_height_meters, fold_length_meters, seed, .. } = *strata;
     let (corner, cell, phase) = (domain.corner_meters(), domain.cell_meters(), 6.0 * unit_float(hash_u32(seed)));
     move |column, row| {
@@ -57,21 +65,93 @@ fn hardness_at(strata: &Strata, bedding_meters: f32) -> f32 {
 registry::inventory::submit!(ForEveryScene(plan));
 
 fn plan(planner: &mut Planner) {
-    planner.scene().single::<Strata>().into_iter().for_each(|strata| planner.add_derived("maps", Outcrops(strata)));
+    let Some(strata) = planner.scene().single::<Strata>() else { return };
+    let kernels = planner.prefers_gpu().then(|| Kernels::load(&mut planner.loader, "erosion/strata"));
+    let kernels = kernels.and_then(|own| own.map_err(|fault| planner.loader.findings.fail(fault)).ok());
+    planner.add_derived("maps", Outcrops { strata, kernels });
+}
+
+talweg_core::gpu_struct! {
+    #[wgsl("erosion/strata", Strata)]
+    struct Uniform {
+        corner_meters: [f32; 2],
+        down_dip: [f32; 2],
+        dip_slope: f32,
+        level_meters: f32,
+        fold_height_meters: f32,
+        fold_length_meters: f32,
+        thickness_meters: f32,
+        variation: f32,
+        hard_share: f32,
+        soft: f32,
+        hard: f32,
+        seed: u32,
+    }
 }
 
 #[derive(Hash)]
-struct Outcrops(Strata);
+struct Outcrops {
+    strata: Strata,
+    kernels: Option<Keyed<Arc<Kernels>>>,
+}
+
+impl Outcrops {
+    fn uniform(&self, domain: &Domain) -> Uniform {
+        let Strata {
+            level_meters,
+            fold_height_meters,
+            fold_length_meters,
+            thickness_meters,
+            variation,
+            hard_share,
+            soft,
+            hard,
+            seed,
+            ..
+        } = self.strata;
+        let ((down_dip, dip_slope), corner_meters) = (dip_of(&self.strata), domain.corner_meters().to_array());
+        Uniform {
+            corner_meters,
+            down_dip: down_dip.to_array(),
+            dip_slope,
+            level_meters,
+            fold_height_meters,
+            fold_length_meters,
+            thickness_meters,
+            variation,
+            hard_share,
+            soft,
+            hard,
+            seed,
+        }
+    }
+}
 
 impl Operator for Outcrops {
     fn access(&self) -> Access {
         Access::reading([HEIGHT], Reach::Point).writing(HARDNESS).writing(BEDDING)
     }
 
-    fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
-        let (heights, datum) = (fields.read(&HEIGHT)?, datum_of(&self.0, domain));
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        let heights = fields.shared(&HEIGHT)?;
+        if let Some((device, kernels)) =
+            job.device_for(domain.dims()).zip(self.kernels.as_deref()).filter(|_| heights.is_remote())
+        {
+            return device.record("strata", |recorder| {
+                let (bedding, launcher) =
+                    (recorder.zeros(domain.dims()), recorder.on(kernels, domain).with("strata", &self.uniform(domain)));
+                fields.write(
+                    HARDNESS,
+                    launcher
+                        .make("find_outcrops", &[("heights", &recorder.of_shared(&heights)), ("bedding", &bedding)]),
+                );
+                fields.write(BEDDING, bedding);
+                Ok(())
+            });
+        }
+        let (heights, datum): (&Grid, _) = (&heights, datum_of(&self.strata, domain));
         let bedding = Grid::from_fn(domain.dims(), |column, row| heights.at(column, row) - datum(column, row));
-        fields.write(HARDNESS, bedding.map(|meters| hardness_at(&self.0, meters)));
+        fields.write(HARDNESS, bedding.map(|meters| hardness_at(&self.strata, meters)));
         fields.write(BEDDING, bedding);
         Ok(())
     }

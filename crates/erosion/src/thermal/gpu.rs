@@ -1,4 +1,4 @@
-//! Driving `erosion/thermal.wgsl`.
+//! Driving `erosion/thermal.wgsl` for a grid that is too large to stay on the device.
 
 use talweg_core::CancelFlag;
 use talweg_fields::{Dims, Grid};

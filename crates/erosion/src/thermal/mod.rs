@@ -6,12 +6,13 @@
 mod cpu;
 mod gpu;
 
+use talweg_compute::DeviceGrid;
 use talweg_core::components::Thermal;
 use talweg_fields::{Domain, Grid};
 use talweg_graph::{BuildError, Job};
 
 use crate::operator::{Pass, plan};
-use crate::{Backend, Level, Masks, PassContext};
+use crate::{Backend, Level, Masks, OnDevice, PassContext};
 
 /// The largest stable share of a height difference to move across one face in one step is a quarter.
 const STABLE_RATE: f32 = 0.2;
@@ -56,11 +57,64 @@ impl Pass for Thermal {
         coarser: Option<&Level>,
         context: &mut PassContext,
         backend: Backend,
-        job: &Job,
+        _: &Job,
     ) -> Result<Level, BuildError> {
-        job.count("levels", 1.0);
         erode_level(heights, coarser, self, context, backend)
     }
+
+    fn runs_on_device(&self, _: Option<&Level>) -> bool {
+        true
+    }
+
+    fn erode_on(
+        &self,
+        device: &OnDevice,
+        base: &DeviceGrid,
+        coarser: Option<&Level>,
+        context: &mut PassContext,
+    ) -> Result<Level, BuildError> {
+        let index = coarser.map_or(0, |coarser| coarser.index + 1);
+        let start = coarser.map_or_else(
+            || device.copied(base),
+            |coarser| device.sum(base, &coarser.change_on_device(device, device.region())),
+        );
+        let (mut grids, (step, rounds)) = ([start, device.zeros(base.dims)], schedule(index, self, context));
+        for (round, &count) in rounds.iter().enumerate() {
+            context.report(round as f32 / rounds.len() as f32)?;
+            let mobility = context.masks_on(device, &grids[0])?.mobility(device);
+            let kernels = device
+                .launch(&device.kernels.thermal)
+                .with("settings", &Step { has_mobility: mobility.is_some().into(), ..step });
+            let ways = [0, 1].map(|from| {
+                kernels.bind(
+                    "relax",
+                    &[
+                        ("before", &grids[from]),
+                        ("after", &grids[1 - from]),
+                        ("mobility", mobility.as_ref().unwrap_or(base)),
+                    ],
+                )
+            });
+            device.in_stage("thermal", || ways.iter().cycle().take(count).for_each(|way| device.dispatch(way)));
+            grids.rotate_left(count % 2);
+        }
+        Ok(Level::of_change(index, device.region(), device.difference(&grids[0], base)))
+    }
+}
+
+/// A level's step, and how many are taken in each round.
+fn schedule(index: usize, settings: &Thermal, context: &PassContext) -> (Step, Vec<usize>) {
+    let reach_cells = settings.reach_meters / context.domain.cell_meters().min_element();
+    let most_steps = index.checked_sub(1).map_or(MAX_STEPS_COARSEST, |finer| MAX_STEPS[finer.min(2)]);
+    let duration_steps = (reach_cells * reach_cells / STABLE_RATE / 4.0).min(most_steps);
+    let steps = duration_steps.ceil() as usize;
+    let rounds = if context.mask_source.is_some() { ROUNDS_WITH_MASKS } else { steps.div_ceil(1024) }.min(steps);
+    let step = Step::new(
+        &context.domain,
+        settings.talus_angle_degrees.to_radians().tan(),
+        duration_steps / steps.max(1) as f32,
+    );
+    (step, (0..rounds).map(|round| steps * (round + 1) / rounds - steps * round / rounds).collect())
 }
 
 /// Erodes `base`, the land on one level's grid, carrying on from the level before.
@@ -76,20 +130,10 @@ pub fn erode_level(
         coarser.map_or_else(|| Grid::zeros(base.dims()), |coarser| coarser.change_on(context.domain.region()));
     heights.merge(base, |change, base| base + change);
 
-    let reach_cells = settings.reach_meters / context.domain.cell_meters().min_element();
-    let most_steps = index.checked_sub(1).map_or(MAX_STEPS_COARSEST, |finer| MAX_STEPS[finer.min(2)]);
-    let duration_steps = (reach_cells * reach_cells / STABLE_RATE / 4.0).min(most_steps);
-    let steps = duration_steps.ceil() as usize;
-    let rounds = if context.mask_source.is_some() { ROUNDS_WITH_MASKS } else { steps.div_ceil(1024) }.min(steps);
-    let step = Step::new(
-        &context.domain,
-        settings.talus_angle_degrees.to_radians().tan(),
-        duration_steps / steps.max(1) as f32,
-    );
-    for round in 0..rounds {
-        context.report(round as f32 / rounds as f32)?;
+    let (step, rounds) = schedule(index, settings, context);
+    for (round, &count) in rounds.iter().enumerate() {
+        context.report(round as f32 / rounds.len() as f32)?;
         let mobility = mobility(context.masks(&heights)?);
-        let count = steps * (round + 1) / rounds - steps * round / rounds;
         match backend {
             Backend::Cpu => cpu::relax(&mut heights, mobility.as_ref(), &step, count, &context.cancel)?,
             Backend::Gpu(kernels) => {

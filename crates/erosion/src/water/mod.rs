@@ -30,6 +30,8 @@ use wgpu::{BufferUsages, ComputePass, ComputePipeline};
 pub const MAX_SAMPLES_A_SIDE: usize = 2049;
 /// Water that would need more is slowed down instead, so that a tick always ends.
 const MAX_SUB_STEPS: f32 = 256.0;
+/// About a tenth of a second for a laptop's built-in graphics. A driver resets a device that is held for seconds.
+const SAMPLE_STEPS_A_SUBMISSION: usize = 1 << 24;
 /// `ROWS` of `water/totals.wgsl`.
 const TOTALS_ROWS: usize = 32;
 
@@ -238,7 +240,7 @@ impl Water {
     /// Brings everything that follows from the state up to date, with no time passing.
     fn rest(&mut self) -> Result<(), GpuError> {
         let still = Uniform { tick_secs: 0.0, rain_quanta: 0.0, evaporation_quanta: 0.0, is_open: 0, ..self.uniform };
-        self.run(still, |water, pass| water.over_grid(pass, &water.kernels.make_bed))
+        self.run(still, &[], |water, pass| water.over_grid(pass, &water.kernels.make_bed))
     }
 
     pub fn tick(&mut self, tick: &Tick, settings: &Simulation) -> Result<(), GpuError> {
@@ -268,7 +270,10 @@ impl Water {
         self.earlier.undelivered += held_back + inflow.missed_cubic_meters_per_sec * f64::from(tick_secs);
         self.earlier.asked_of_springs += inflow.springs_cubic_meters_per_sec * f64::from(tick_secs);
         let (tiles, discs) = inflow.tiled();
-        self.run(self.uniform, |water, pass| {
+        let parts: Vec<_> = std::iter::repeat_n(Part::Flow, sub_steps as usize)
+            .chain((settings.erosion > 0.0).then_some(Part::Sediment))
+            .collect();
+        self.run(self.uniform, &parts, |water, pass| {
             if !tiles.is_empty() {
                 let gpu = &water.kernels.gpu;
                 let lists = [
@@ -282,10 +287,6 @@ impl Water {
                 );
                 pass.set_pipeline(&water.kernels.pour);
                 pass.dispatch_workgroups(tiles.len() as u32, 1, 1);
-            }
-            (0..sub_steps as u32).for_each(|_| water.encode(pass, Part::Flow));
-            if settings.erosion > 0.0 {
-                water.encode(pass, Part::Sediment);
             }
         })
     }
@@ -349,7 +350,13 @@ impl Water {
     }
 
     /// Runs `work`, moves the floaters, and takes the tallies.
-    fn run(&mut self, uniform: Uniform, work: impl FnOnce(&Self, &mut ComputePass)) -> Result<(), GpuError> {
+    /// Runs `work`, then `parts`, and then takes the totals.
+    fn run(
+        &mut self,
+        uniform: Uniform,
+        parts: &[Part],
+        work: impl FnOnce(&Self, &mut ComputePass),
+    ) -> Result<(), GpuError> {
         let (gpu, dims, mut tallies) = (&self.kernels.gpu, self.bed.lattice.dims, [Tallies::default()]);
         gpu.scoped(|| {
             gpu.queue.write_buffer(&self.uniform_buffer, 0, bytemuck::bytes_of(&uniform));
@@ -357,6 +364,14 @@ impl Water {
             encoder.clear_buffer(&self.tally_buffer, std::mem::offset_of!(Tallies, held) as u64, None);
             let mut pass = self.begin(&mut encoder);
             work(self, &mut pass);
+            for (index, parts) in parts.chunks((SAMPLE_STEPS_A_SUBMISSION / dims.samples()).max(1)).enumerate() {
+                if index > 0 {
+                    drop(pass);
+                    gpu.queue.submit([std::mem::replace(&mut encoder, gpu.encoder("water tick")).finish()]);
+                    pass = self.begin(&mut encoder);
+                }
+                parts.iter().for_each(|&part| self.encode(&mut pass, part));
+            }
             pass.set_pipeline(&self.kernels.totals);
             pass.dispatch_workgroups(dims.columns.div_ceil(64) as u32, dims.rows.div_ceil(TOTALS_ROWS) as u32, 1);
             if let Some(floaters) = &self.floaters {

@@ -42,7 +42,7 @@ impl WorldPlan {
         let checked = Tiles::new(&build, plan.tiling.spacing())
             .check(plan.peak_bytes_a_sample(build.graph.peak_bytes_a_sample()));
         checked.and_then(|()| plan.check_colours_in_tiles()).map_err(|cause| Diagnostic::in_file(scene_path, cause))?;
-        let key = Key::of(&(DiskCache::program_key(), build.key(), build.globals, plan.key()));
+        let key = Key::of(&(DiskCache::program_key(), build.key(), &build.graph.device, build.globals, plan.key()));
         Ok(Self { plan: Arc::clone(plan), build, scene_path: scene_path.to_owned(), key })
     }
 

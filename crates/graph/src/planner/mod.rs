@@ -11,6 +11,7 @@ use glam::Vec2;
 pub use last_good_shader::ShaderHistory;
 use registry::{ForComponent, ForEveryScene};
 use talweg_assets::{Findings, Loader, NamedField};
+use talweg_compute::Device;
 use talweg_core::components::{Mask, Sea, Strata, Terrain};
 use talweg_core::schema::{ComponentKind, Described, MaskName};
 use talweg_core::{Bits, Diagnostic, Entity, Scene, limits};
@@ -18,7 +19,7 @@ use talweg_fields::{Dims, Domain, FieldId, HARDNESS, Lattice, is_too_thin};
 
 use crate::{Build, Global, Globals, Graph, Node, Operator};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Backend {
     /// A hardware GPU if there is one, since the CPU kernels beat a software adapter.
     Auto,
@@ -140,6 +141,7 @@ impl<'a> Planner<'a> {
             scene.kinds(entity).step().into_iter().try_for_each(|kind| self.plan_component(entity, kind))?;
         }
         let mut graph = std::mem::take(&mut self.graph);
+        graph.device = self.prefers_gpu().then(|| Device::load(&mut self.loader)).transpose()?;
         self.check_order(&graph);
         // This holds without erosion too, so that the same land can be exported with and without it.
         let is_frozen_in_time = graph.steps.iter().any(|step| step.simulates()) || scene.simulation().is_some();

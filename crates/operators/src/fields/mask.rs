@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use talweg_compute::DeviceGrid;
 use talweg_core::components::Mask;
 use talweg_core::{Bits, Diagnostic, Entity, Key, Role, Stroke};
-use talweg_fields::{Domain, FieldId, Grid};
+use talweg_fields::{Domain, FieldId, Grid, SharedGrid};
 use talweg_graph::{Access, BuildError, Fields, Job, Operator, Planner, Reach, Result, operator};
 
-use crate::bake::{Bake, Kernel, bake, find_defect, shader_access};
+use crate::bake::{Bake, Kernel, bake_grid, find_defect, shader_access};
 
 /// The halo of a mask that has been smoothed by hand, in the overview's cells.
 const SMOOTHED_CELLS: usize = 16;
@@ -30,13 +31,22 @@ struct PaintedMask {
 }
 
 impl PaintedMask {
-    fn unpainted(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Arc<Grid>> {
-        let mut values: Vec<f32> = bake(&self.kernel, false, domain, fields, job)?;
-        if let Some(defect) = find_defect(&self.kernel, domain, &values, |value| !value.is_nan(), "is not a number") {
+    fn unpainted(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<SharedGrid> {
+        let (values, are_numbers) = bake_grid(&self.kernel, f32::INFINITY, domain, fields, job)?;
+        if !are_numbers
+            && let Some(defect) =
+                find_defect(&self.kernel, domain, values.values(), |value| !value.is_nan(), "is not a number")
+        {
             return Err(BuildError::Bake(Key::of(&self.kernel), defect));
         }
-        values.iter_mut().for_each(|value| *value = self.base.0 * value.clamp(0.0, 1.0));
-        Ok(Arc::new(Grid::new(domain.dims(), values)))
+        if let Some(remote) = values.remote::<DeviceGrid>() {
+            return remote.device.record("masks", |recorder| {
+                Ok(recorder.shifted_and_scaled(&recorder.clamped(remote, 0.0, 1.0), 0.0, self.base.0).into())
+            });
+        }
+        let mut mask = values.into_grid();
+        mask.values_mut().iter_mut().for_each(|value| *value = self.base.0 * value.clamp(0.0, 1.0));
+        Ok(mask.into())
     }
 }
 
@@ -50,13 +60,20 @@ impl Operator for PaintedMask {
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        if self.strokes.is_empty() && job.device_for(domain.dims()).is_some() {
+            return self.unpainted(domain, fields, job).map(|mask| fields.write(self.id.clone(), mask));
+        }
         let paint = |mask: &mut Grid, stroke: &Stroke| {
             job.check_cancel_if_slow()?;
             stroke.apply(mask, domain);
             Ok(())
         };
         let settings = (&self.kernel, self.base);
-        let mask = fields.fold((&settings, &self.strokes), |fields| self.unpainted(domain, fields, job), paint)?;
+        let mask = fields.fold(
+            (&settings, &self.strokes),
+            |fields| self.unpainted(domain, fields, job).map(Arc::from),
+            paint,
+        )?;
         let mask = if self.strokes.is_empty() { mask } else { Arc::new(mask.map(|value| value.clamp(0.0, 1.0))) };
         fields.write(self.id.clone(), mask);
         Ok(())

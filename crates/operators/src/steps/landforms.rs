@@ -7,7 +7,8 @@ use talweg_core::{Bits, Diagnostic, Entity, Points, Role, component, nearest_on_
 use talweg_fields::{Dims, Domain, Grid, HEIGHT, MAX_HEIGHT_METERS};
 use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
 
-use crate::bake::{Bake, Kernel, bake};
+use super::layer::with_sound_heights;
+use crate::bake::{Bake, Kernel, bake_grid};
 
 /// The map of a range's crest has this many samples a side, whatever the terrain's grid.
 const CREST_SAMPLES: usize = 513;
@@ -15,6 +16,8 @@ const CREST_SAMPLES: usize = 513;
 const CREST_MARGIN: f32 = 1.8;
 /// Its curve is thinned out to about this many points.
 const MAX_CREST_POINTS: usize = 200;
+/// Several times the octaves of noise that any of them takes.
+const LOOP_BUDGET: u32 = 512;
 
 /// `defaults/landform.wgsl` knows these by number.
 #[derive(Clone, Copy)]
@@ -176,7 +179,7 @@ impl Landform {
             values: [[self.form as u32, 0, 0, 0]].into_iter().chain(floats).collect(),
             textures: vec![crest],
             seed: self.seed,
-            loop_budget: u32::from(u16::MAX),
+            loop_budget: LOOP_BUDGET,
         };
         planner.add_step(entity, Raise(kernel));
         Ok(())
@@ -192,12 +195,9 @@ impl Operator for Raise {
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
-        let mut heights = Grid::new(domain.dims(), bake(&self.0, false, domain, fields, job)?);
+        let (heights, are_sound) = bake_grid(&self.0, MAX_HEIGHT_METERS, domain, fields, job)?;
         // Noise overflows millions of radii away from a tiny one.
-        heights.merge(
-            &*fields.read(&HEIGHT)?,
-            |height, below| if height.abs() <= MAX_HEIGHT_METERS { height } else { below },
-        );
+        let heights = if are_sound { heights } else { with_sound_heights(heights, fields)? };
         fields.write(HEIGHT, heights);
         Ok(())
     }

@@ -1,11 +1,12 @@
 //! `layer`: heights from an elevation shader.
 
+use talweg_compute::DeviceGrid;
 use talweg_core::components::Layer;
 use talweg_core::{Bits, Diagnostic, Entity, Role};
-use talweg_fields::{Dims, Domain, FieldId, Grid, HEIGHT, MAX_HEIGHT_METERS, NON_FINITE};
+use talweg_fields::{Dims, Domain, FieldId, Grid, HEIGHT, MAX_HEIGHT_METERS, NON_FINITE, SharedGrid};
 use talweg_graph::{Access, Checkpoint, Fields, Job, Operator, Planner, Reach, Result, operator};
 
-use crate::bake::{Bake, Kernel, bake, find_defect, shader_access};
+use crate::bake::{Bake, Kernel, bake, bake_grid, find_defect, shader_access};
 
 operator!(Layer => plan);
 
@@ -36,15 +37,17 @@ impl Operator for Elevation {
 
     /// A sample without a sound height keeps the one below, so that there is land to show the fault on.
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
-        let mut heights = Grid::new(domain.dims(), bake(&self.kernel, false, domain, fields, job)?);
+        let (mut heights, are_sound) = bake_grid(&self.kernel, MAX_HEIGHT_METERS, domain, fields, job)?;
         job.count("samples", domain.dims().samples() as f64);
         let (is_sound, fault) = (|height: f32| height.abs() <= MAX_HEIGHT_METERS, "is not finite, or is past 1e9 m,");
-        if let Some(defect) = find_defect(&self.kernel, domain, heights.values(), |&height| is_sound(height), fault) {
+        if !are_sound
+            && let Some(defect) = find_defect(&self.kernel, domain, heights.values(), |&height| is_sound(height), fault)
+        {
             fields.report_defect(defect);
             if fields.wants(&NON_FINITE) {
                 fields.write(NON_FINITE, heights.map(|height| f32::from(u8::from(!is_sound(height)))));
             }
-            heights.merge(&*fields.read(&HEIGHT)?, |height, below| if is_sound(height) { height } else { below });
+            heights = with_sound_heights(heights, fields)?;
         }
         fields.write(HEIGHT, heights);
         if let Some(probe) = self.probe.clone().filter(|probe| fields.wants(probe)) {
@@ -53,6 +56,14 @@ impl Operator for Elevation {
         }
         Ok(())
     }
+}
+
+/// A sample that is not sound gets the height below it.
+pub fn with_sound_heights(heights: SharedGrid, fields: &mut Fields) -> Result<SharedGrid> {
+    let mut heights = heights.into_grid();
+    heights
+        .merge(&*fields.read(&HEIGHT)?, |height, below| if height.abs() <= MAX_HEIGHT_METERS { height } else { below });
+    Ok(heights.into())
 }
 
 /// Stretches heights by their range on the scene's own grid, so that every resolution is stretched alike.
@@ -66,6 +77,11 @@ struct Range((f32, f32));
 
 impl Checkpoint for Range {}
 
+fn range_of(grid: &SharedGrid) -> Result<(f32, f32)> {
+    let on_device = |remote: &DeviceGrid| remote.device.record("shaders", |recorder| recorder.range(remote));
+    Ok(grid.remote().map_or_else(|| Ok(grid.range()), on_device)?)
+}
+
 impl Operator for Normalise {
     fn access(&self) -> Access {
         Access::changing(HEIGHT, Reach::OwnGrid(self.own_grid))
@@ -74,9 +90,15 @@ impl Operator for Normalise {
     fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
         let own = domain.on_grid(self.own_grid);
         let Range((low, high)) =
-            *fields.checkpoint(0, |fields| fields.on(&own, |own| Ok(Range(own.read(&HEIGHT)?.range()))))?;
+            *fields.checkpoint(0, |fields| fields.on(&own, |own| range_of(&own.shared(&HEIGHT)?).map(Range)))?;
         let scale = if high > low { self.height_meters.0 / (high - low) } else { 0.0 };
-        let heights = fields.read(&HEIGHT)?.map(|height| (height - low) * scale);
+        let heights = fields.shared(&HEIGHT)?;
+        let heights: SharedGrid = match heights.remote::<DeviceGrid>() {
+            Some(remote) => remote.device.record("shaders", |recorder| {
+                Result::<_>::Ok(recorder.shifted_and_scaled(remote, -low, scale).into())
+            })?,
+            None => heights.map(|height| (height - low) * scale).into(),
+        };
         fields.write(HEIGHT, heights);
         Ok(())
     }

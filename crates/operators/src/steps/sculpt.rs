@@ -21,6 +21,9 @@ impl Operator for ApplyStrokes {
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        if self.0.is_empty() {
+            return fields.shared(&HEIGHT).map(|heights| fields.write(HEIGHT, heights));
+        }
         let apply = |heights: &mut Grid, stroke: &Stroke| {
             job.cancel.check()?;
             job.count("strokes", 1.0);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use talweg_core::{Key, Keyed};
-use talweg_fields::{COVERS, Domain, FieldId, Grid, HEIGHT};
+use talweg_fields::{COVERS, Domain, FieldId, Grid, HEIGHT, SharedGrid};
 use talweg_graph::{Checkpoint, FieldSet};
 
 use super::LiveSetup;
@@ -108,7 +108,7 @@ impl LiveState {
     }
 
     /// `heights` on any grid, with all the changes added.
-    pub fn move_land(&self, heights: Arc<Grid>) -> Arc<Grid> {
-        self.land_movers().fold(heights, |heights, track| track.move_land(&heights).map_or(heights, Arc::new))
+    pub fn move_land(&self, heights: SharedGrid) -> SharedGrid {
+        self.land_movers().fold(heights, |heights, track| track.move_land(&heights).map_or(heights, SharedGrid::from))
     }
 }

@@ -35,7 +35,8 @@ impl BloomPass {
     pub fn encode(&self, gpu: &Gpu, encoder: &mut CommandEncoder, targets: &Targets, frame: &BindGroup) {
         let mut run = |pipeline, source: &TextureView, target, load| {
             let source = gpu.bind("bloom", &[Texture], &[wgpu::BindingResource::TextureView(source)]);
-            let mut pass = begin("bloom", encoder, &[frame, &source], (from_ref(target), load), None);
+            let mut pass =
+                begin("bloom", (encoder, super::Band::WHOLE), &[frame, &source], (from_ref(target), load), None);
             pass.set_blend_constant(Color { r: SPREAD, g: SPREAD, b: SPREAD, a: SPREAD });
             draw(&mut pass, pipeline);
         };

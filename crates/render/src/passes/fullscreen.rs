@@ -1,8 +1,9 @@
 //! Drawing one triangle over the whole picture.
 
 use talweg_gpu::{Binding, Gpu};
-use wgpu::{BindGroup, CommandEncoder, CompareFunction, LoadOp, RenderPipeline, StoreOp, TextureView};
+use wgpu::{BindGroup, CommandEncoder, CompareFunction, LoadOp, RenderPipeline, TextureView};
 
+use super::Band;
 use crate::targets::DEPTH;
 
 /// Moves a target toward the new colour, by the share that the blend constant gives.
@@ -89,14 +90,14 @@ impl FullscreenPipeline<'_> {
 /// Begins a pass with its bind groups set. The depth texture is only read, unless it is for `Pixels::Marking`.
 pub fn begin<'a>(
     label: &str,
-    encoder: &'a mut CommandEncoder,
+    (encoder, band): (&'a mut CommandEncoder, Band),
     groups: &[&BindGroup],
     (targets, load): (&[TextureView], LoadOp<wgpu::Color>),
     depth: Option<(&TextureView, Pixels)>,
 ) -> wgpu::RenderPass<'a> {
-    let ops = wgpu::Operations { load, store: StoreOp::Store };
+    let ops = band.load(load);
     let attach = |view| Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops });
-    let full = wgpu::Operations { load: LoadOp::Clear(1.0), store: StoreOp::Store };
+    let full = band.load(LoadOp::Clear(1.0));
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some(label),
         color_attachments: &targets.iter().map(attach).collect::<Vec<_>>(),
@@ -107,6 +108,10 @@ pub fn begin<'a>(
         }),
         ..Default::default()
     });
+    if let Some(target) = targets.first().filter(|_| !band.is_whole()).map(TextureView::texture) {
+        let rows = band.of(0..target.height());
+        pass.set_scissor_rect(0, rows.start, target.width(), rows.end - rows.start);
+    }
     groups.iter().zip(0..).for_each(|(&group, index)| pass.set_bind_group(index, group, &[]));
     pass
 }

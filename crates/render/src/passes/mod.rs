@@ -1,5 +1,6 @@
 //! The pipelines that do not depend on a user's shader, one file to a pass.
 
+mod band;
 mod bloom;
 mod fullscreen;
 mod mesh;
@@ -8,7 +9,9 @@ mod screen;
 mod shadow;
 mod terrain;
 
+pub use band::Band;
 pub use mesh::{MeshMaterial, MeshPart};
+pub use relief::mip_level;
 pub use screen::PassResources;
 pub use shadow::{Cascade, cascades};
 use talweg_core::Role;
@@ -58,6 +61,11 @@ impl Phase {
         use Phase::*;
         [Shadow, Geometry, Colour, Shade, WaterSurface, Water, Atmosphere, Bloom, Tonemap]
     };
+
+    pub fn name(self) -> &'static str {
+        ["shadow", "geometry", "colour", "shade", "water surface", "water", "atmosphere", "bloom", "tonemap"]
+            [self as usize]
+    }
 }
 
 /// What meshes are being drawn into.
@@ -169,11 +177,17 @@ pub fn begin_raster<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     colours: &[&wgpu::TextureView],
     depth: &wgpu::TextureView,
+    band: Band,
 ) -> wgpu::RenderPass<'a> {
     let attach = |view| {
-        Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() })
+        Some(wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: band.load(wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT)),
+        })
     };
-    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store });
+    let depth_ops = Some(band.load(wgpu::LoadOp::Clear(0.0)));
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some(label),
         color_attachments: &colours.iter().copied().map(attach).collect::<Vec<_>>(),

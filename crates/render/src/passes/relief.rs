@@ -48,10 +48,16 @@ impl Relief {
         self.fill_mip_levels(gpu, encoder, &texture, false)
     }
 
-    /// A texture of half floats, with its smaller levels computed from `bytes`.
-    pub fn mipmapped(&self, gpu: &Gpu, encoder: &mut CommandEncoder, size: [u32; 2], bytes: &[u8]) -> TextureView {
+    /// A texture of half floats, with its smaller levels computed from what `fill` puts in the largest.
+    pub fn mipmapped(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut CommandEncoder,
+        size: [u32; 2],
+        fill: impl FnOnce(&wgpu::Texture),
+    ) -> TextureView {
         let texture = with_mip_levels(gpu, "maps", size);
-        gpu.write_mip_level(&texture, 0, bytes);
+        fill(&texture);
         self.fill_mip_levels(gpu, encoder, &texture, true)
     }
 
@@ -96,7 +102,7 @@ fn with_mip_levels(gpu: &Gpu, label: &str, size: [u32; 2]) -> wgpu::Texture {
     )
 }
 
-fn mip_level(texture: &wgpu::Texture, base_mip_level: u32) -> TextureView {
+pub fn mip_level(texture: &wgpu::Texture, base_mip_level: u32) -> TextureView {
     texture.create_view(&wgpu::TextureViewDescriptor {
         label: Some("one mip level"),
         base_mip_level,

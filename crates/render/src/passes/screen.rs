@@ -8,7 +8,7 @@ use wgpu::BindingResource::TextureView as View;
 use wgpu::{BindGroup, Color, CommandEncoder, LoadOp, RenderPipeline, ShaderModule};
 
 use super::fullscreen::{FullscreenPipeline, Pixels, TOWARD_CONSTANT, begin, draw};
-use super::{FRAME_BINDINGS, SCENE_BINDINGS};
+use super::{Band, FRAME_BINDINGS, SCENE_BINDINGS};
 use crate::targets::{HDR, OUTPUT, Targets};
 
 /// The bindings of `render/gbuffer_read.wgsl`, of `render/user_output.wgsl`, and the lit picture. A pass takes those that are
@@ -38,6 +38,7 @@ pub struct PassResources<'a> {
     pub scene: &'a BindGroup,
     pub has_clouds: bool,
     pub sample_number: u32,
+    pub band: Band,
 }
 
 pub fn user_pipeline(gpu: &Gpu, module: &ShaderModule, user: &[Binding], is_water: bool) -> RenderPipeline {
@@ -62,13 +63,22 @@ impl PassResources<'_> {
 
     pub fn colour(&self, encoder: &mut CommandEncoder, (pipeline, user): (&RenderPipeline, &BindGroup)) {
         let (groups, depth) = ([self.scene, user, &self.earlier(GBUFFER)], (&self.targets.depth, Pixels::Drawn));
-        draw(&mut begin("colour", encoder, &groups, (&self.targets.user_output, CLEAR), Some(depth)), pipeline);
+        draw(
+            &mut begin("colour", (encoder, self.band), &groups, (&self.targets.user_output, CLEAR), Some(depth)),
+            pipeline,
+        );
     }
 
     pub fn water_surface(&self, encoder: &mut CommandEncoder, (pipeline, user): (&RenderPipeline, &BindGroup)) {
         let (groups, depth) = ([self.scene, user, &self.earlier(GBUFFER)], (&self.targets.wet, Pixels::Marking));
         draw(
-            &mut begin("water surface", encoder, &groups, (&self.targets.user_output, LoadOp::Load), Some(depth)),
+            &mut begin(
+                "water surface",
+                (encoder, self.band),
+                &groups,
+                (&self.targets.user_output, LoadOp::Load),
+                Some(depth),
+            ),
             pipeline,
         );
     }
@@ -115,7 +125,7 @@ impl ScreenPasses {
         let groups = [resources.scene, &resources.no_user(), &resources.earlier(WITH_USER_OUTPUT)];
         begin(
             "light",
-            encoder,
+            (encoder, resources.band),
             &groups,
             (from_ref(&resources.targets.lit), load),
             Some((&resources.targets.depth, Pixels::Drawn)),
@@ -135,8 +145,13 @@ impl ScreenPasses {
     pub fn water(&self, resources: &PassResources, encoder: &mut CommandEncoder) {
         let (groups, targets) =
             ([resources.scene, &resources.no_user(), &resources.earlier(EARLIER.len())], resources.targets);
-        let mut pass =
-            begin("water", encoder, &groups, (from_ref(&targets.watered), CLEAR), Some((&targets.wet, Pixels::Empty)));
+        let mut pass = begin(
+            "water",
+            (encoder, resources.band),
+            &groups,
+            (from_ref(&targets.watered), CLEAR),
+            Some((&targets.wet, Pixels::Empty)),
+        );
         draw(&mut pass, &self.water[usize::from(resources.has_clouds)]);
     }
 
@@ -148,7 +163,7 @@ impl ScreenPasses {
         let load = if resources.sample_number == 0 { CLEAR } else { LoadOp::Load };
         let mut pass = begin(
             "atmosphere",
-            encoder,
+            (encoder, resources.band),
             &[resources.scene, &resources.no_user(), &sources],
             (from_ref(mean), load),
             None,
@@ -168,7 +183,13 @@ impl ScreenPasses {
             &[Texture; 2],
             &[&resources.targets.mean, &resources.targets.bloom[0]].map(View),
         );
-        let mut pass = begin("tonemap", encoder, &[frame, &mean], (from_ref(&resources.targets.output), CLEAR), None);
+        let mut pass = begin(
+            "tonemap",
+            (encoder, resources.band),
+            &[frame, &mean],
+            (from_ref(&resources.targets.output), CLEAR),
+            None,
+        );
         draw(&mut pass, if resources.sample_number == 0 { &self.tonemap_smoothed } else { &self.tonemap });
     }
 }

@@ -3,7 +3,7 @@
 use talweg_gpu::Gpu;
 use wgpu::BufferUsages;
 
-use super::{FRAME_BINDINGS, Purpose, Raster};
+use super::{Band, FRAME_BINDINGS, Purpose, Raster};
 
 pub const PATCH_QUADS: u32 = 16;
 
@@ -46,14 +46,14 @@ impl TerrainPass {
         }
     }
 
-    pub fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, purpose: Purpose, patches: &Patches) {
+    pub fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, purpose: Purpose, (patches, band): (&Patches, Band)) {
         pass.set_pipeline(&self.land[purpose as usize]);
         pass.set_index_buffer(self.patch_indices.slice(..), wgpu::IndexFormat::Uint16);
         pass.set_vertex_buffer(0, gpu.buffer_of("land patches", BufferUsages::VERTEX, &patches.land).slice(..));
-        pass.draw_indexed(0..6 * PATCH_QUADS * PATCH_QUADS, 0, 0..patches.land.len() as u32);
+        pass.draw_indexed(0..6 * PATCH_QUADS * PATCH_QUADS, 0, band.of(0..patches.land.len() as u32));
 
         pass.set_pipeline(&self.sides[purpose as usize]);
         pass.set_vertex_buffer(0, gpu.buffer_of("side patches", BufferUsages::VERTEX, &patches.sides).slice(..));
-        pass.draw(0..2 * (PATCH_QUADS + 1), 0..patches.sides.len() as u32);
+        pass.draw(0..2 * (PATCH_QUADS + 1), band.of(0..patches.sides.len() as u32));
     }
 }

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use glam::DVec2;
-use talweg_assets::{BoundShader, Memo, field_texture};
+use talweg_assets::{BoundShader, Memo};
+use talweg_compute::map_texture;
 use talweg_core::plants::plant;
 use talweg_core::scatter::{check_spacing, place};
 use talweg_core::{Appearance, Bits, Instances, Key, Keyed};
-use talweg_fields::{FieldId, Grid, HEIGHT, Probe};
+use talweg_fields::{FieldId, Grid, HEIGHT, Probe, SharedGrid};
 use talweg_graph::{Evaluator, FieldSet, Result};
 use talweg_processes::ProcessState;
 use talweg_render::{Environment, GpuScene, Ground, InstanceBatch, UserPass, posed_batches};
@@ -26,12 +27,16 @@ struct Sources<'a, 'e> {
 
 impl Sources<'_, '_> {
     fn field(&mut self, id: &FieldId) -> Result<Keyed<Arc<Grid>>> {
-        self.evaluator.derive(&mut self.fields, id).map(|_| self.fields.keyed(id))
+        self.shared(id).map(|grid| grid.map(Arc::from))
+    }
+
+    fn shared(&mut self, id: &FieldId) -> Result<Keyed<SharedGrid>> {
+        self.evaluator.derive(&mut self.fields, id).map(|_| self.fields.keyed_shared(id))
     }
 
     fn user_pass(&mut self, bound: &BoundShader<wgpu::RenderPipeline>) -> Result<UserPass> {
         let upload = |id: &FieldId| {
-            self.field(id).map(|grid| self.memo.get((id, grid), |gpu, (id, grid)| field_texture(gpu, id, &grid)))
+            self.shared(id).map(|grid| self.memo.get((id, grid), |gpu, (id, grid)| map_texture(gpu, id, &grid)))
         };
         Ok(UserPass { pipeline: bound.pipeline.clone(), inputs: bound.inputs(upload)? })
     }
@@ -84,8 +89,9 @@ impl PicturePlan {
 
     fn ground(&self, sources: &mut Sources, strokes: &StrokePreview) -> Result<Keyed<Arc<Ground>>> {
         let land = sources.fields.land();
-        let mut ground =
-            sources.memo.get((&self.passes, &land), |gpu, (passes, land)| Arc::new(Ground::new(gpu, passes, land)));
+        let mut ground = sources.memo.get((&self.passes, &self.map_kernels, &land), |gpu, (passes, kernels, land)| {
+            Arc::new(Ground::new(gpu, (passes, kernels.as_ref().map(|own| &*own.value)), land))
+        });
         let mut probe = self.probe(sources)?;
         let memo = &mut *sources.memo;
         if let Some(stroke) = strokes.on_mask() {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use talweg_assets::{Asset, BoundShader, Loader, NamedField};
+use talweg_compute::Kernels;
 use talweg_core::components::{Agents, Clouds, Daylight, Frame, Model, River, Scatter, Sea, Sky, Terrain, Vegetation};
 use talweg_core::plants::{SPECIES, maps_of};
 use talweg_core::schema::Described;
@@ -11,7 +12,9 @@ use talweg_fields::{DEPOSIT, FLOW, FieldId, HEIGHT, LAKE, NON_FINITE, RIVER_WATE
 use talweg_formats::{decode_panorama, decode_picture};
 use talweg_graph::{Access, Global, Graph, Planner};
 use talweg_operators::{plan_probe, shader_access};
-use talweg_render::{Environment, FrameModel, GpuModel, ModelLibrary, Passes, PerPixel, View, cloud_noise, load_mesh};
+use talweg_render::{
+    Environment, FrameModel, GpuModel, Ground, ModelLibrary, Passes, PerPixel, View, cloud_noise, load_mesh,
+};
 use talweg_sim::Runtime;
 
 pub(super) struct ScatterPlan {
@@ -30,6 +33,7 @@ pub(super) struct VegetationPlan {
 pub struct PicturePlan {
     view: View,
     pub(super) passes: Keyed<Arc<Passes>>,
+    pub(super) map_kernels: Option<Keyed<Arc<Kernels>>>,
     pub(super) colour: BoundShader<wgpu::RenderPipeline>,
     pub(super) water: BoundShader<wgpu::RenderPipeline>,
     /// `None` for the sky that follows the sun.
@@ -51,6 +55,8 @@ impl PicturePlan {
     pub fn new(planner: &mut Planner, view: View, shown_field: Option<&str>) -> Result<Self, Diagnostic> {
         let scene = planner.scene();
         let passes = planner.loader.engine(Passes::SHADERS, Passes::new)?;
+        let map_kernels =
+            planner.prefers_gpu().then(|| Kernels::load(&mut planner.loader, Ground::MAPS_SHADER)).transpose()?;
         let colour =
             planner.shader::<PerPixel>(scene.each::<Terrain>().next().map(|(entity, _)| entity), Role::Colour)?;
         let rivers = scene.each::<River>().map(|(entity, _)| entity);
@@ -79,6 +85,7 @@ impl PicturePlan {
         Ok(Self {
             view,
             passes,
+            map_kernels,
             colour,
             water,
             environment: load_environment(loader).map_err(|fault| loader.findings.add(fault)).ok().flatten(),

@@ -93,6 +93,17 @@ impl Viewport {
         params: &FrameParams,
         is_busy: bool,
     ) -> Result<Option<wgpu::TextureView>, DrawError> {
+        self.update_unless(drawable, params, is_busy, &|| false)
+    }
+
+    /// The same, but a slow sample is given up as soon as `is_outdated` says that something newer is waiting.
+    pub fn update_unless(
+        &mut self,
+        drawable: &Drawable,
+        params: &FrameParams,
+        is_busy: bool,
+        is_outdated: &dyn Fn() -> bool,
+    ) -> Result<Option<wgpu::TextureView>, DrawError> {
         let wanted = Some((drawable.key, params.clone()));
         let is_new = self.shown != wanted;
         if is_new {
@@ -107,7 +118,14 @@ impl Viewport {
             ..params.clone()
         };
         let params = if is_draft { &draft() } else { params };
-        let output = self.renderer.draw(&drawable.gpu_scene, params, self.full_samples, None);
+        let output = match self.gpu.is_software() && !is_draft {
+            true => self.renderer.draw_unless(&drawable.gpu_scene, params, self.full_samples, is_outdated).transpose(),
+            false => Some(self.renderer.draw(&drawable.gpu_scene, params, self.full_samples, None)),
+        };
+        let Some(output) = output else {
+            self.full_samples = 0;
+            return Ok(None);
+        };
         self.frames_drawn += 1;
         self.full_samples =
             if output.is_ok() { self.full_samples + u32::from(!is_draft) } else { self.enough_samples() };

@@ -194,7 +194,7 @@ impl<'a> PlaybackLoop<'a> {
         let carved =
             self.offered.as_ref().map(|shifts| shifts.meters_since(self.kept.as_ref().map(|kept| &kept.shifts)));
         let carved = Arc::new(carved.unwrap_or_else(|| Grid::zeros(domain.dims()))).fitted_to(domain.dims());
-        let shifts_meters = Arc::unwrap_or_clone(live.move_land(carved));
+        let shifts_meters = live.move_land(carved.into()).into_grid();
         Ok(Some(Changes { shifts_meters, domain, is_live: live.moved_domain().is_some() }))
     }
 }

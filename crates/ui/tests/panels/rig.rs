@@ -69,7 +69,7 @@ pub fn rig() -> Rig {
         shaders: [("ground".to_owned(), Arc::new(shader.expect("the shader is valid")))].into(),
         land: Land::new(
             &talweg_fields::Domain::whole(lattice, glam::Vec2::ZERO),
-            Grid::from_fn(lattice.dims, |_, _| 7.0).into(),
+            Grid::from_fn(lattice.dims, |_, _| 7.0),
         ),
         viewport: egui::Rect::from_min_size(Pos2::ZERO, egui::Vec2::splat(1.0)),
     };

@@ -6,6 +6,8 @@
 //!
 //! The figures were fitted to real ranges, as `docs/erosion.md` tells.
 
+mod device;
+
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 use talweg_core::{Cancelled, hash_u32, unit_float};
@@ -28,8 +30,12 @@ const DISSECTED_BENDING: f32 = 0.37;
 const CONCAVITY: f32 = 0.42;
 /// Hollows fill more slowly than spurs wear.
 const FILLING_PACE: f32 = 0.39;
-/// How far the land is bent in the last round, over a few cells and over several. It hides routing's eight directions.
-const WARP_CELLS: [f32; 2] = [0.78, 0.42];
+/// Each of these noises has its widths in cells, and its amplitudes.
+type Noise = ([f32; 2], [f32; 2]);
+const THRESHOLD_NOISE: Noise = ([3.3, 9.1], [0.21; 2]);
+const PATCHINESS: Noise = ([5.3, 13.1], [0.43; 2]);
+/// The cells by which the land is bent in the last round. It hides routing's eight directions.
+const WARP: Noise = ([2.7, 6.1], [0.78, 0.42]);
 /// The standard deviation of the patch of land that a coarse sample stands for, in coarse cells.
 const FOOTPRINT_CELLS: f32 = 0.375;
 /// The correction is smooth, and so falls short unless it is overdone.
@@ -59,7 +65,8 @@ fn switch(ratio: f32) -> f32 {
 }
 
 impl Guide {
-    pub fn new(Patch { region, grid: heights }: Patch, cell_meters: Vec2, is_survey: bool) -> Self {
+    pub fn new(Patch { region, grid }: Patch, cell_meters: Vec2, is_survey: bool) -> Self {
+        let heights = grid.into_grid();
         let bend = |x, y| (heights.gradient_and_curvature(x, y, cell_meters).1 * cell_meters.min_element()).powi(2);
         let (slopes, bending) =
             (rms_slopes(&heights, cell_meters, 2), blurred(&Grid::from_fn(heights.dims(), bend), 2).map(f32::sqrt));
@@ -71,53 +78,67 @@ impl Guide {
         Self { region, heights, slopes, bending, dissection }
     }
 
+    /// Its share of the threshold slope.
+    fn thresholds(&self) -> Grid {
+        let mut around = self.slopes.clone();
+        around.merge(&self.bending, |slope, bending| THRESHOLD_SHARES[0] * slope + THRESHOLD_SHARES[1] * bending);
+        around
+    }
+
     /// Its own heights under a finer region, whose sides lie on its samples.
     pub fn heights_under(&self, finer: Region) -> Patch {
         let region = finer.covered_on(self.region.map);
-        Patch { region, grid: self.heights.cropped(region.window.within(self.region.window)) }
+        Patch::new(region, self.heights.cropped(region.window.within(self.region.window)))
     }
 }
 
-/// How one level is run.
-pub struct Shaping<'a> {
-    pub rounds: u32,
-    /// A sample moves this over one more than this of the way to its goal in a round.
-    pub vigour: f32,
-    /// Multiplies the threshold slope.
-    pub steepness: f32,
-    pub gullied_slope_share: f32,
-    /// A channel begins where about this many samples drain.
-    pub hillslope_samples: f32,
-    /// What starts new gullies, in cells of height at the threshold slope.
-    pub noise_cells: f32,
-    /// The share of a blur that each round takes.
-    pub creep: f32,
-    /// Factors on that in hollows, and on crests.
-    pub filling: f32,
-    pub rounding: f32,
-    /// What the land must come to when it is coarsened to this grid.
-    pub held: &'a Patch,
-    /// From 0 where nothing may move, to 1.
-    pub mobility: Option<&'a Grid>,
-    pub seed: u32,
+talweg_core::gpu_struct! {
+    #[wgsl("erosion/hillslopes", Shaping)]
+    /// How one level is run.
+    pub struct Shaping {
+        pub rounds: u32,
+        /// A sample moves this over one more than this of the way to its goal in a round.
+        pub vigour: f32,
+        /// Multiplies the threshold slope.
+        pub steepness: f32,
+        pub gullied_slope_share: f32,
+        /// A channel begins where about this many samples drain.
+        pub hillslope_samples: f32,
+        /// What starts new gullies, in cells of height at the threshold slope.
+        pub noise_cells: f32,
+        /// The share of a blur that each round takes.
+        pub creep: f32,
+        /// Factors on that in hollows, and on crests.
+        pub filling: f32,
+        pub rounding: f32,
+        pub seed: u32,
+    }
 }
 
-impl Shaping<'_> {
+impl Shaping {
     /// `heights` has the guide's cells, halved some number of times.
-    pub fn run(&self, heights: &mut Grid, guide: &Guide, context: &PassContext) -> Result<(), Cancelled> {
+    /// When they are coarsened they must come to `held`. `mobility` is from 0, where nothing may move, to 1.
+    pub fn run(
+        &self,
+        heights: &mut Grid,
+        (guide, held): (&Guide, &Patch),
+        mobility: Option<&Grid>,
+        context: &PassContext,
+    ) -> Result<(), Cancelled> {
         let (domain, region) = (&context.domain, context.domain.region());
-        let (thresholds, vigours) = self.thresholds_and_vigours(heights, guide, domain);
+        let (thresholds, mut vigours) = self.thresholds_and_vigours(heights, guide, domain);
+        mobility.iter().for_each(|mobility| vigours.merge(mobility, |vigour, share| vigour * share));
         self.roughen(heights, (&thresholds, &vigours), domain);
         let mut drainage = context.drainage();
         for round in 0..self.rounds {
             context.report(round as f32 / self.rounds as f32)?;
             drainage.route(heights, context.sea_level_meters, None, hash_u32(self.seed ^ round));
             self.draw_toward_slopes(heights, &mut drainage, (&thresholds, &vigours));
-            self.creep(heights, &vigours);
+            self.creep(heights, &vigours, mobility);
             if round + 1 == self.rounds {
                 *heights = self.warped(heights, &vigours, region);
             }
-            self.hold(heights, region);
+            hold(heights, region, held, mobility);
         }
         Ok(())
     }
@@ -125,24 +146,23 @@ impl Shaping<'_> {
     fn thresholds_and_vigours(&self, heights: &Grid, guide: &Guide, domain: &Domain) -> (Grid, Grid) {
         let (region, local) = (domain.region(), rms_slopes(heights, domain.cell_meters(), 4));
         let from_guide = |grid: &Grid| grid.resample_between(guide.region, region, Interpolation::Linear);
-        let mut around = guide.slopes.clone();
-        around.merge(&guide.bending, |slope, bending| THRESHOLD_SHARES[0] * slope + THRESHOLD_SHARES[1] * bending);
-        let mut thresholds = from_guide(&around);
+        let mut thresholds = from_guide(&guide.thresholds());
         thresholds.merge(&local, |around, local| {
             let wanted = (around + THRESHOLD_SHARES[2] * local) / STEEPEST_THRESHOLD;
             self.steepness * (STEEPEST_THRESHOLD * wanted.tanh()).max(local)
         });
-        thresholds.merge(&noise(region, [3.3, 9.1], [0.21; 2], self.seed ^ 1), |slope, stops| slope * stops.exp());
+        thresholds.merge(&noise(region, THRESHOLD_NOISE.0, THRESHOLD_NOISE.1, self.seed ^ 1), |slope, stops| {
+            slope * stops.exp()
+        });
 
         let mut vigours = local;
         if guide.dissection.is_some() {
             vigours.merge(&from_guide(&guide.bending), |slope, bending| slope.min(4.0 * bending));
         }
-        vigours.merge(&noise(region, [5.3, 13.1], [0.43; 2], self.seed ^ 2), |slope, patchiness| {
+        vigours.merge(&noise(region, PATCHINESS.0, PATCHINESS.1, self.seed ^ 2), |slope, patchiness| {
             self.vigour * switch(slope / (GULLIED_SLOPE * self.gullied_slope_share)) * patchiness.exp()
         });
         guide.dissection.iter().for_each(|own| vigours.merge(&from_guide(own), |vigour, share| vigour * share));
-        self.mobility.iter().for_each(|mobility| vigours.merge(mobility, |vigour, share| vigour * share));
         (thresholds, vigours)
     }
 
@@ -174,17 +194,16 @@ impl Shaping<'_> {
         }
     }
 
-    fn creep(&self, heights: &mut Grid, vigours: &Grid) {
+    fn creep(&self, heights: &mut Grid, vigours: &Grid, mobility: Option<&Grid>) {
         let mut change = blurred(heights, 1);
         change.merge(heights, |mean, own| (mean - own) * if mean > own { self.filling } else { self.rounding });
         change.merge(vigours, |change, vigour| change * (self.creep * (0.5 + vigour / 3.0)).min(0.7));
-        self.add(heights, change, false);
+        add(heights, change, mobility, false);
     }
 
     fn warped(&self, heights: &Grid, vigours: &Grid, region: Region) -> Grid {
         let dims = heights.dims();
-        let [east, south] =
-            [3, 4].map(|salt| noise(region, [2.7, 6.1], [WARP_CELLS[0], WARP_CELLS[1]], self.seed ^ salt));
+        let [east, south] = [3, 4].map(|salt| noise(region, WARP.0, WARP.1, self.seed ^ salt));
         Grid::from_fn(dims, |x, y| {
             let (at, share) = (Vec2::new(x as f32, y as f32), (0.7 * vigours.at(x, y)).min(1.0));
             // There is nothing to pull in over the edge.
@@ -193,25 +212,25 @@ impl Shaping<'_> {
             heights.sample_cubic((at.as_dvec2() + offset.as_dvec2()) / DVec2::from(dims.cells()))
         })
     }
+}
 
-    fn hold(&self, heights: &mut Grid, region: Region) {
-        let mut misses = footprint_means(heights, self.held.grid.dims());
-        misses.merge(&self.held.grid, |found, held| CORRECTION_GAIN * (held - found));
-        self.add(heights, misses.resample_between(self.held.region, region, Interpolation::Smooth), true);
-    }
+fn hold(heights: &mut Grid, region: Region, held: &Patch, mobility: Option<&Grid>) {
+    let mut misses = footprint_means(heights, held.grid.dims());
+    misses.merge(&held.grid, |found, held| CORRECTION_GAIN * (held - found));
+    add(heights, misses.resample_between(held.region, region, Interpolation::Smooth), mobility, true);
+}
 
-    /// An edge sample has neighbours on one side only, so a blur would bend a slope there.
-    fn add(&self, heights: &mut Grid, mut change: Grid, moves_edge: bool) {
-        let Dims { columns, rows } = heights.dims();
-        if !moves_edge {
-            let edge = (0..columns)
-                .flat_map(|x| [x, (rows - 1) * columns + x])
-                .chain((0..rows).flat_map(|y| [y * columns, (y + 1) * columns - 1]));
-            edge.for_each(|sample| change.values_mut()[sample] = 0.0);
-        }
-        self.mobility.iter().for_each(|mobility| change.merge(mobility, |change, share| change * share));
-        heights.merge(&change, |height, change| height + change);
+/// An edge sample has neighbours on one side only, so a blur would bend a slope there.
+fn add(heights: &mut Grid, mut change: Grid, mobility: Option<&Grid>, moves_edge: bool) {
+    let Dims { columns, rows } = heights.dims();
+    if !moves_edge {
+        let edge = (0..columns)
+            .flat_map(|x| [x, (rows - 1) * columns + x])
+            .chain((0..rows).flat_map(|y| [y * columns, (y + 1) * columns - 1]));
+        edge.for_each(|sample| change.values_mut()[sample] = 0.0);
     }
+    mobility.iter().for_each(|mobility| change.merge(mobility, |change, share| change * share));
+    heights.merge(&change, |height, change| height + change);
 }
 
 /// With cells this many times as wide, or as near to that as divides the grid evenly.
@@ -223,7 +242,7 @@ pub fn coarser_dims(dims: Dims, stride: usize) -> Dims {
 /// What a survey with cells `stride` times as wide would measure.
 pub fn coarsened(grid: &Grid, region: Region, stride: usize) -> Patch {
     let region = region.covered_on(coarser_dims(region.map, stride));
-    Patch { region, grid: footprint_means(grid, region.dims()) }
+    Patch::new(region, footprint_means(grid, region.dims()))
 }
 
 /// Past the edge, slopes carry on, so that a plane stays that plane.

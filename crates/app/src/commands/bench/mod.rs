@@ -1,0 +1,86 @@
+//! `talweg bench`: figures and faults that anyone with a graphics card can report.
+
+mod times;
+mod twins;
+
+use std::path::Path;
+
+use anyhow::bail;
+use serde_json::{Value, json};
+use talweg_core::Diagnostic;
+use talweg_document::{Document, templates};
+use talweg_gpu::Gpu;
+use talweg_graph::Backend;
+use talweg_session::{Goal, Options, Session};
+use talweg_shader::Library;
+
+use super::Printer;
+
+/// A copy of `alpine`, and what is needed to build it.
+struct Bench<'a> {
+    gpu: &'a Gpu,
+    library: &'a Library,
+    folder: &'a Path,
+}
+
+impl Bench<'_> {
+    /// A session that has built this scene of the folder.
+    fn open(&self, scene: &str, settings: &[String], backend: Backend, goal: Goal) -> anyhow::Result<Session> {
+        let settings: Vec<_> =
+            settings.iter().map(|text| text.parse()).collect::<Result<_, _>>().map_err(anyhow::Error::msg)?;
+        let (document, options) = (
+            Document::open(&self.folder.join(scene), &settings, self.library),
+            Options { backend, ..Options::batch(self.library) },
+        );
+        let mut session = Session::start(self.gpu, document, &options, (goal, 0.0), || {})?;
+        settle(&mut session).map(|()| session)
+    }
+}
+
+fn settle(session: &mut Session) -> anyhow::Result<()> {
+    match session.settle().diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
+        Some(fault) => bail!("{}", fault.message),
+        None => Ok(()),
+    }
+}
+
+pub fn bench(library: &Library, printer: Printer) -> anyhow::Result<bool> {
+    let (gpu, folder) = (Gpu::headless()?, tempfile::tempdir()?);
+    let (bench, adapter) = (Bench { gpu: &gpu, library, folder: folder.path() }, gpu.adapter.get_info());
+    templates::create(library, "alpine", bench.folder)?;
+    let (api, driver) = (adapter.backend.to_string(), format!("{} {}", adapter.driver, adapter.driver_info));
+    printer.answer(format_args!("{}, through {api} with {}", adapter.name, driver.trim()));
+
+    printer.answer(format_args!("\n{:<28}{:>12}{:>12}", "Kernel", "Off by", "At most"));
+    let (mut kernels, mut faults) = (Vec::new(), Vec::new());
+    for twin in &twins::ALL {
+        let verdict = twin.compare(&bench);
+        let fault = match &verdict {
+            Ok(found) => found.fault(twin),
+            Err(cause) => Some(format!("{cause:#}")),
+        };
+        let difference = verdict.ok().map(|found| found.difference);
+        let verdict = fault.as_ref().map_or("agrees with the CPU", |_| "FAILS");
+        printer.answer(format_args!(
+            "{:<28}{:>12.6}{:>12.6}  {verdict}",
+            twin.name,
+            difference.unwrap_or(f64::NAN),
+            twin.tolerance
+        ));
+        kernels.push(json!({ "name": twin.name, "agrees": fault.is_none(), "difference": difference, "tolerance": twin.tolerance }));
+        faults.extend(
+            fault.map(|cause| Diagnostic::in_file(Path::new(&adapter.name), format!("{}: {cause}", twin.name))),
+        );
+    }
+
+    let timings = [times::rebuild, times::frame]
+        .into_iter()
+        .map(|time| time(&bench).inspect(|timing| printer.answer(timing)).map(|timing| timing.json()));
+    let timings: Value = timings.collect::<anyhow::Result<_>>()?;
+    let adapter = json!({ "name": adapter.name, "api": api, "driver": driver.trim(), "software": gpu.is_software() });
+    Ok(printer.build_with(
+        &faults,
+        &[],
+        Some(("bench", json!({ "adapter": adapter, "kernels": kernels, "timings": timings }))),
+    ))
+}

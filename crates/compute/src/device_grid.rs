@@ -1,0 +1,112 @@
+//! A grid in a storage buffer.
+
+use std::sync::Arc;
+
+use talweg_assets::Loader;
+use talweg_core::{Diagnostic, Keyed};
+use talweg_fields::{Dims, Grid, Remote, SharedGrid, Window};
+use talweg_gpu::{Gpu, GpuError};
+
+use crate::{Kernels, Resource};
+
+/// A pass holds about twenty grids at once, and nothing says how much memory a card has. This many take under 2 GiB, and
+/// leave room for a tile of 4097 with its halo.
+const MAX_SAMPLES: usize = 4608 * 4608;
+
+/// The graphics device, with the kernels that work on any grid. Clones share them.
+#[derive(Clone)]
+pub struct Device(pub(crate) Arc<Kernels>);
+
+impl Device {
+    pub const SHADER: &str = "compute/grids";
+
+    pub fn load(loader: &mut Loader) -> Result<Keyed<Self>, Diagnostic> {
+        Kernels::load(loader, Self::SHADER).map(|kernels| kernels.map(Self))
+    }
+
+    pub fn embedded(gpu: &Gpu) -> Result<Self, Diagnostic> {
+        Kernels::embedded(gpu, Self::SHADER).map(Self)
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        self.0.gpu()
+    }
+
+    /// Whether grids of this size can be worked on here.
+    pub fn holds(&self, dims: Dims) -> bool {
+        let fits_texture = dims.longer_side() <= self.gpu().device.limits().max_texture_dimension_2d as usize;
+        // With the padding that a texture's rows need.
+        fits_texture
+            && (dims.columns + 64) * dims.rows <= MAX_SAMPLES.min(self.gpu().largest_binding_bytes() / size_of::<f32>())
+    }
+
+    pub fn zeros(&self, dims: Dims) -> DeviceGrid {
+        let buffer = self.gpu().buffer("grid", wgpu::BufferUsages::STORAGE, dims.samples() * size_of::<f32>());
+        DeviceGrid { device: self.clone(), dims, buffer }
+    }
+
+    pub fn upload(&self, grid: &Grid) -> DeviceGrid {
+        DeviceGrid {
+            device: self.clone(),
+            dims: grid.dims(),
+            buffer: self.gpu().buffer_of("grid", wgpu::BufferUsages::STORAGE, grid.values()),
+        }
+    }
+
+    /// It must not be written to, since others may hold it.
+    pub fn of_shared(&self, grid: &SharedGrid) -> DeviceGrid {
+        grid.remote().cloned().unwrap_or_else(|| self.upload(grid))
+    }
+}
+
+/// Four bytes a sample, north row first. Clones share the buffer.
+#[derive(Clone)]
+pub struct DeviceGrid {
+    pub device: Device,
+    pub dims: Dims,
+    pub buffer: wgpu::Buffer,
+}
+
+impl DeviceGrid {
+    /// What writes it must have been submitted.
+    pub fn read_window(&self, window: Window) -> Result<Grid, GpuError> {
+        let (gpu, row_bytes) = (self.device.gpu(), (window.dims.columns * size_of::<f32>()) as u64);
+        let (staging, mut encoder) = (gpu.staging(row_bytes * window.dims.rows as u64), gpu.encoder("grid readback"));
+        let rows_at_once = if window.dims.columns == self.dims.columns { window.dims.rows } else { 1 };
+        for (row, index) in window.rows().step_by(rows_at_once).zip(0..) {
+            let offset_bytes = ((row * self.dims.columns + window.first_column) * size_of::<f32>()) as u64;
+            encoder.copy_buffer_to_buffer(
+                &self.buffer,
+                offset_bytes,
+                &staging,
+                index * row_bytes,
+                row_bytes * rows_at_once as u64,
+            );
+        }
+        gpu.read_staging(encoder, &staging, |bytes| Grid::new(window.dims, bytemuck::pod_collect_to_vec(bytes)))
+    }
+}
+
+impl Remote for DeviceGrid {
+    fn dims(&self) -> Dims {
+        self.dims
+    }
+
+    fn read(&self, window: Window) -> Grid {
+        self.read_window(window)
+            .inspect_err(|cause| self.device.gpu().give_up(cause))
+            .unwrap_or_else(|_| Grid::zeros(window.dims))
+    }
+}
+
+impl Resource for DeviceGrid {
+    fn binding(&self) -> wgpu::BindingResource<'_> {
+        self.buffer.as_entire_binding()
+    }
+}
+
+impl From<DeviceGrid> for SharedGrid {
+    fn from(grid: DeviceGrid) -> Self {
+        Self::of_remote(grid)
+    }
+}

@@ -1,0 +1,103 @@
+//! The entry points of one of the engine's compute shaders.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use talweg_assets::Loader;
+use talweg_core::{Diagnostic, Keyed};
+use talweg_gpu::Gpu;
+use talweg_shader::{Files, Library, Program, engine_shader, with_own_names};
+
+/// What a kernel's variable is bound to.
+pub trait Resource {
+    fn binding(&self) -> wgpu::BindingResource<'_>;
+}
+
+impl Resource for wgpu::Buffer {
+    fn binding(&self) -> wgpu::BindingResource<'_> {
+        self.as_entire_binding()
+    }
+}
+
+impl Resource for wgpu::TextureView {
+    fn binding(&self) -> wgpu::BindingResource<'_> {
+        wgpu::BindingResource::TextureView(self)
+    }
+}
+
+pub struct Kernels {
+    gpu: Gpu,
+    module: wgpu::ShaderModule,
+    /// For each entry point, the name and binding of each variable that it uses.
+    variables: HashMap<String, Vec<(String, u32)>>,
+    /// Each is built when it is first run, since a scene needs few of them.
+    pipelines: Mutex<HashMap<&'static str, wgpu::ComputePipeline>>,
+}
+
+impl Kernels {
+    /// `path` is under `shaders/`.
+    pub fn load(loader: &mut Loader, path: &str) -> Result<Keyed<Arc<Self>>, Diagnostic> {
+        let source = engine_shader(loader.inputs.files, loader.inputs.library, path)?;
+        loader
+            .memo
+            .get((path, source), |gpu, (path, source)| {
+                source.check().map(|program| Arc::new(Self::new(gpu, path, program)))
+            })
+            .transpose()
+    }
+
+    /// The same without a scene.
+    pub fn embedded(gpu: &Gpu, path: &str) -> Result<Arc<Self>, Diagnostic> {
+        Ok(Arc::new(Self::new(gpu, path, engine_shader(&mut Files::default(), &Library::EMBEDDED, path)?.check()?)))
+    }
+
+    fn new(gpu: &Gpu, path: &str, Program { module, info }: Program) -> Self {
+        let variables_of = |index: usize| {
+            let used =
+                module.global_variables.iter().filter(|&(handle, _)| !info.get_entry_point(index)[handle].is_empty());
+            used.filter_map(|(_, own)| Some((with_own_names(own.name.as_ref()?), own.binding.as_ref()?.binding)))
+                .collect()
+        };
+        let variables = module
+            .entry_points
+            .iter()
+            .enumerate()
+            .map(|(index, entry)| (entry.name.clone(), variables_of(index)))
+            .collect();
+        Self { gpu: gpu.clone(), module: gpu.shader_module(path, module), variables, pipelines: Mutex::default() }
+    }
+
+    pub(crate) fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// Of `resources`, it takes the last of each name that the entry point uses. A missing one is a bug, and panics.
+    pub(crate) fn bind(
+        &self,
+        entry: &'static str,
+        resources: &[(&str, &dyn Resource)],
+    ) -> (wgpu::ComputePipeline, wgpu::BindGroup) {
+        let (device, label) = (&self.gpu.device, Some(entry));
+        let build = || {
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: None,
+                module: &self.module,
+                entry_point: Some(entry),
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        };
+        let pipeline =
+            self.pipelines.lock().unwrap_or_else(PoisonError::into_inner).entry(entry).or_insert_with(build).clone();
+        let bound = |(name, binding): &(String, u32)| {
+            let (_, resource) =
+                resources.iter().rfind(|(own, _)| own == name).unwrap_or_else(|| panic!("`{entry}` needs `{name}`"));
+            wgpu::BindGroupEntry { binding: *binding, resource: resource.binding() }
+        };
+        let (entries, layout): (Vec<_>, _) =
+            (self.variables[entry].iter().map(bound).collect(), &pipeline.get_bind_group_layout(0));
+        let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries: &entries });
+        (pipeline, group)
+    }
+}

@@ -1,0 +1,167 @@
+//! Routing in compute passes, whose number grows with the logarithm of the grid (Jain and others, 2024).
+
+use talweg_compute::{DeviceGrid, Resource};
+use talweg_fields::{Dims, Grid};
+use talweg_gpu::GpuError;
+
+use super::{Boundary, SHALLOWEST_LAKE};
+use crate::OnDevice;
+
+/// How many times as far a label leads after a pass of `find_basins`, as a power of two.
+const BASIN_BITS_A_PASS: u32 = 4;
+/// Stands for no sea. Shaders may not assume that sums stay finite near the largest float.
+pub const NO_SEA_METERS: f32 = -1e30;
+
+talweg_core::gpu_struct! {
+    #[wgsl("erosion/routing", Routing)]
+    struct Routing {
+        sea_level_meters: f32,
+        seed: u32,
+    }
+}
+
+talweg_core::gpu_struct! {
+    #[wgsl("erosion/trees", Round)]
+    struct Round {
+        number: u32,
+        adds: u32,
+        scale: f32,
+    }
+}
+
+impl Boundary {
+    /// The kernels know nothing of a lake that a part's side cuts through.
+    pub(crate) fn suits_device(&self) -> bool {
+        self.dams.is_empty()
+    }
+}
+
+impl OnDevice<'_> {
+    /// No way is longer than 2 to this power, and no more basins than that can merge.
+    fn doublings(&self) -> u32 {
+        self.domain.dims().samples().next_power_of_two().ilog2()
+    }
+
+    /// The index of the sample that each drains to, or all ones for an outlet.
+    pub fn receivers(&self, heights: &DeviceGrid, sea_level_meters: Option<f32>, seed: u32) -> DeviceGrid {
+        let routing = Routing { sea_level_meters: sea_level_meters.unwrap_or(NO_SEA_METERS), seed };
+        let launcher = self.launch(&self.kernels.routing).with("routing", &routing);
+        let names = ["receivers", "labels", "listed", "lowest_heights", "lowest_hashes", "lowest_passes"];
+        let (grids, progress) = (names.map(|_| self.zeros(heights.dims)), self.zeros(Dims::square(2)));
+        let named = names.into_iter().zip(&grids).chain([("heights", heights), ("progress", &progress)]);
+        let all: Vec<_> = named.map(|(name, grid)| (name, grid as &dyn Resource)).collect();
+        self.in_stage("receivers", || launcher.run("choose_receivers", &all));
+        self.in_stage("hollows", || {
+            let find_basins = launcher.bind("find_basins", &all);
+            (0..self.doublings().div_ceil(BASIN_BITS_A_PASS)).for_each(|_| self.dispatch(&find_basins));
+            launcher.run("list_borders", &all);
+            let round = ["find_lowest_passes", "break_ties", "choose_passes", "spill", "merge_groups"]
+                .map(|entry| launcher.bind_chunks(entry, &all));
+            (0..self.doublings()).for_each(|_| round.iter().for_each(|dispatch| self.dispatch(dispatch)));
+        });
+        grids[0].clone()
+    }
+
+    /// The rain that passes through each sample, in units of one sample's.
+    pub fn discharge(&self, receivers: &DeviceGrid, rain: Option<&DeviceGrid>, boundary: &Boundary) -> DeviceGrid {
+        // The finest power of two at which the whole sum still fits in 31 bits.
+        let scale_for = |total: f32| (31.0 - total.max(1.0).log2()).floor().exp2();
+        let own = self.gathered(receivers, &self.or_ones(rain), Some(scale_for(receivers.dims.samples() as f32)));
+        if boundary.inflows.is_empty() {
+            return own;
+        }
+        let mut inflows = Grid::zeros(receivers.dims);
+        boundary.inflows.iter().for_each(|&(sample, inflow)| inflows.values_mut()[sample] += inflow);
+        self.sum(&own, &self.gathered(receivers, &self.upload(&inflows), Some(scale_for(inflows.sum() as f32))))
+    }
+
+    /// The greatest value of each sample and all that drains through it.
+    pub(crate) fn greatest_upstream(&self, links: &DeviceGrid, values: &DeviceGrid) -> DeviceGrid {
+        self.gathered(links, values, None)
+    }
+
+    /// With a scale, it adds up so many whole numbers to a unit.
+    fn gathered(&self, links: &DeviceGrid, values: &DeviceGrid, scale: Option<f32>) -> DeviceGrid {
+        self.in_stage("accumulation", || {
+            let (dims, trees) = (links.dims, self.launch(&self.kernels.trees));
+            let round = |number| {
+                trees
+                    .clone()
+                    .with("round", &Round { number, adds: scale.is_some().into(), scale: scale.unwrap_or(1.0) })
+            };
+            let (totals, is_needed) = (self.zeros(dims), self.zeros(Dims::square(8)));
+            let (mut links, mut mail) = ([self.copied(links), self.zeros(dims)], [self.zeros(dims), self.zeros(dims)]);
+            round(0).run("to_totals", &[("values", values), ("totals", &totals)]);
+            for number in 0..=self.doublings() {
+                let resources: [(_, &dyn Resource); 6] = [
+                    ("links", &links[0]),
+                    ("next_links", &links[1]),
+                    ("arrived", &mail[0]),
+                    ("sent", &mail[1]),
+                    ("totals", &totals),
+                    ("is_needed", &is_needed),
+                ];
+                self.dispatch(&round(number).bind_chunks("gather_from_upstream", &resources));
+                [&mut links, &mut mail].into_iter().for_each(|pair| pair.reverse());
+            }
+            round(0).make("from_totals", &[("totals", &totals)])
+        })
+    }
+
+    /// Solves `value = max(floor, offset + share * value of the link's end)` for all samples at once. No offsets are 0.
+    pub(crate) fn solved_from_downstream(
+        &self,
+        links: &DeviceGrid,
+        floors: &DeviceGrid,
+        offsets: Option<&DeviceGrid>,
+        share: f32,
+    ) -> DeviceGrid {
+        self.in_stage("implicit solve", || {
+            let (trees, is_needed) = (self.launch(&self.kernels.trees), self.zeros(Dims::square(8)));
+            let pair = |first: Option<&DeviceGrid>| {
+                [first.map_or_else(|| self.zeros(links.dims), |first| self.copied(first)), self.zeros(links.dims)]
+            };
+            let ([mut links, mut floors, mut offsets], mut scale) =
+                ([Some(links), Some(floors), offsets].map(pair), share);
+            for number in 0..=self.doublings() {
+                let resources: [(_, &dyn Resource); 7] = [
+                    ("links", &links[0]),
+                    ("next_links", &links[1]),
+                    ("floors", &floors[0]),
+                    ("next_floors", &floors[1]),
+                    ("offsets", &offsets[0]),
+                    ("next_offsets", &offsets[1]),
+                    ("is_needed", &is_needed),
+                ];
+                self.dispatch(
+                    &trees
+                        .clone()
+                        .with("round", &Round { number, adds: 0, scale })
+                        .bind_chunks("take_from_downstream", &resources),
+                );
+                [&mut links, &mut floors, &mut offsets].into_iter().for_each(|pair| pair.reverse());
+                scale *= scale;
+            }
+            floors[0].clone()
+        })
+    }
+
+    /// As `Drainage::lake_depths` gives them.
+    pub fn lake_depths(
+        &self,
+        heights: &DeviceGrid,
+        receivers: &DeviceGrid,
+        boundary: &Boundary,
+    ) -> Result<DeviceGrid, GpuError> {
+        let relief_meters =
+            boundary.relief_meters.map_or_else(|| self.range(heights).map(|(low, high)| high - low), Ok)?;
+        let lakes = self.launch(&self.kernels.lakes).with("least_depth_meters", &(SHALLOWEST_LAKE * relief_meters));
+        let (levels, links) = (self.solved_from_downstream(receivers, heights, None, 1.0), self.zeros(heights.dims));
+        let depths = lakes.make(
+            "link_wet_samples",
+            &[("heights", heights), ("levels", &levels), ("receivers", receivers), ("wet_links", &links)],
+        );
+        let deepest = self.solved_from_downstream(&links, &self.greatest_upstream(&links, &depths), None, 1.0);
+        Ok(lakes.make("keep_deep_lakes", &[("heights", heights), ("levels", &levels), ("deepest", &deepest)]))
+    }
+}

@@ -1,0 +1,111 @@
+//! What the passes that keep their grids on the device share.
+
+use std::sync::Arc;
+
+use talweg_assets::Loader;
+use talweg_compute::{DeviceGrid, Kernels, Launcher, Recorder};
+use talweg_core::{Diagnostic, Key, Keyed, hash_u32};
+use talweg_fields::{Domain, Interpolation, Region};
+use talweg_gpu::Gpu;
+
+use crate::noise::lattice_of;
+
+talweg_core::gpu_struct! {
+    #[wgsl("erosion/hillslopes", Octave)]
+    struct Octave {
+        amplitude: f32,
+        seed: u32,
+    }
+}
+
+/// Each is named after its shader.
+pub struct DeviceKernels {
+    pub(crate) routing: Arc<Kernels>,
+    pub(crate) trees: Arc<Kernels>,
+    pub(crate) lakes: Arc<Kernels>,
+    pub(crate) hillslopes: Arc<Kernels>,
+    pub(crate) fluvial: Arc<Kernels>,
+    pub(crate) passes: Arc<Kernels>,
+    pub(crate) thermal: Arc<Kernels>,
+}
+
+impl DeviceKernels {
+    pub const SHADERS: [&str; 7] = [
+        "erosion/routing",
+        "erosion/trees",
+        "erosion/lakes",
+        "erosion/hillslopes",
+        "erosion/fluvial",
+        "erosion/passes",
+        "erosion/thermal",
+    ];
+
+    pub(crate) fn load(loader: &mut Loader) -> Result<Keyed<Arc<Self>>, Diagnostic> {
+        let mut keys = Vec::new();
+        let own = Self::of(|path| Kernels::load(loader, path).inspect(|own| keys.push(own.key)).map(|own| own.value))?;
+        Ok(Keyed { key: Key::of(&keys), value: Arc::new(own) })
+    }
+
+    /// The same without a scene.
+    pub fn embedded(gpu: &Gpu) -> Result<Self, Diagnostic> {
+        Self::of(|path| Kernels::embedded(gpu, path))
+    }
+
+    fn of(load: impl FnMut(&str) -> Result<Arc<Kernels>, Diagnostic>) -> Result<Self, Diagnostic> {
+        let [routing, trees, lakes, hillslopes, fluvial, passes, thermal] = Self::SHADERS.map(load);
+        Ok(Self {
+            routing: routing?,
+            trees: trees?,
+            lakes: lakes?,
+            hillslopes: hillslopes?,
+            fluvial: fluvial?,
+            passes: passes?,
+            thermal: thermal?,
+        })
+    }
+}
+
+/// A recorder, with the kernels and the samples of one level.
+#[derive(Clone, Copy)]
+pub struct OnDevice<'a> {
+    pub recorder: &'a Recorder<'a>,
+    pub kernels: &'a DeviceKernels,
+    pub domain: Domain,
+}
+
+impl<'a> std::ops::Deref for OnDevice<'a> {
+    type Target = Recorder<'a>;
+
+    fn deref(&self) -> &Recorder<'a> {
+        self.recorder
+    }
+}
+
+impl<'a> OnDevice<'a> {
+    pub(crate) fn launch(&self, kernels: &'a Kernels) -> Launcher<'a> {
+        self.recorder.on(kernels, &self.domain)
+    }
+
+    pub(crate) fn region(&self) -> Region {
+        self.domain.region()
+    }
+
+    pub(crate) fn or_ones(&self, factors: Option<&DeviceGrid>) -> DeviceGrid {
+        factors.cloned().unwrap_or_else(|| self.filled(self.domain.dims(), 1.0))
+    }
+
+    /// As `noise::noise` gives it.
+    pub(crate) fn noise(&self, widths_cells: [f32; 2], amplitudes: [f32; 2], seed: u32) -> DeviceGrid {
+        let [fine, broad] = [0, 1].map(|index| {
+            let lattice =
+                self.region().covered_on(lattice_of(self.domain.map.dims.cells() / widths_cells[index])).with_halo(2);
+            let octave = Octave { amplitude: amplitudes[index], seed: hash_u32(seed) ^ index as u32 };
+            let random = self
+                .on(&self.kernels.hillslopes, &self.domain.on_region(lattice))
+                .with("octave", &octave)
+                .make("random_lattice", &[]);
+            self.resampled(&random, lattice, self.region(), Interpolation::Cubic)
+        });
+        self.sum(&fine, &broad)
+    }
+}

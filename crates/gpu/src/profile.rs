@@ -1,0 +1,77 @@
+//! Timing work by the device's own clock.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::{Gpu, GpuError};
+
+const QUERIES_A_SET: usize = 1024;
+
+type StageSecs = Vec<(&'static str, f64)>;
+
+/// Each timestamp has the name of the stage that it ends, or none if it only starts one.
+#[derive(Default)]
+pub(crate) struct Profile(Mutex<Option<Stamps>>);
+
+#[derive(Default)]
+struct Stamps {
+    sets: Vec<wgpu::QuerySet>,
+    stages: Vec<Option<&'static str>>,
+}
+
+impl Gpu {
+    fn stamps(&self) -> MutexGuard<'_, Option<Stamps>> {
+        self.profile.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Runs `work`, and gives the seconds that the device spent in each stage, in the order of their first use. There are
+    /// none on a device without timestamps. Only one thread may use the device at a time.
+    pub fn profiled<T>(&self, work: impl FnOnce() -> T) -> Result<(T, StageSecs), GpuError> {
+        *self.stamps() = self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(Stamps::default);
+        let result = work();
+        let (Stamps { sets, stages }, mut ticks) = (self.stamps().take().unwrap_or_default(), Vec::new());
+        for (set, stages) in sets.iter().zip(stages.chunks(QUERIES_A_SET)) {
+            let (mut own, mut encoder) = (vec![0_u64; stages.len()], self.encoder("timestamps"));
+            let resolved = self.buffer("timestamps", wgpu::BufferUsages::QUERY_RESOLVE, size_of_val(&*own));
+            encoder.resolve_query_set(set, 0..own.len() as u32, &resolved, 0);
+            self.read_buffer(encoder, &resolved, &mut own)?;
+            ticks.extend(own);
+        }
+        let mut totals = Vec::<(&str, f64)>::new();
+        for (stage, ends) in
+            stages.iter().skip(1).zip(ticks.windows(2)).filter_map(|(stage, ends)| Some(((*stage)?, ends)))
+        {
+            let secs = ends[1].saturating_sub(ends[0]) as f64 * f64::from(self.queue.get_timestamp_period()) * 1e-9;
+            match totals.iter_mut().find(|(other, _)| *other == stage) {
+                Some((_, total)) => *total += secs,
+                None => totals.push((stage, secs)),
+            }
+        }
+        Ok((result, totals))
+    }
+
+    /// Within `profiled`, what `encoder` has had since the last stamp counts toward `stage`. It must be submitted.
+    pub fn stamp(&self, encoder: &mut wgpu::CommandEncoder, stage: Option<&'static str>) {
+        let mut stamps = self.stamps();
+        let Some(Stamps { sets, stages }) = stamps.as_mut() else { return };
+        let index = stages.len() % QUERIES_A_SET;
+        if index == 0 {
+            let descriptor = wgpu::QuerySetDescriptor {
+                label: Some("timestamps"),
+                ty: wgpu::QueryType::Timestamp,
+                count: QUERIES_A_SET as u32,
+            };
+            sets.push(self.device.create_query_set(&descriptor));
+        }
+        stages.push(stage);
+        // Stamping between passes is a feature that few devices have, so this is a pass with nothing in it.
+        let writes = wgpu::ComputePassTimestampWrites {
+            query_set: &sets[sets.len() - 1],
+            beginning_of_pass_write_index: None,
+            end_of_pass_write_index: Some(index as u32),
+        };
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: Some("timestamp"),
+            timestamp_writes: Some(writes),
+        });
+    }
+}

@@ -1,0 +1,290 @@
+//! The passes of one sample of a picture.
+
+use std::cell::Cell;
+
+use glam::{Mat4, Vec3Swizzles};
+use talweg_assets::UserBinder;
+use talweg_core::{Diagnostic, Eye, Key, Role};
+use talweg_fields::LAKE;
+use talweg_gpu::{Gpu, GpuError};
+use wgpu::BindingResource::{Sampler, TextureView};
+use wgpu::CommandEncoder;
+
+use crate::frustum::Frustum;
+use crate::lod::Detail;
+use crate::passes::{self, Band, FRAME_BINDINGS, PassResources, Purpose, SCENE_BINDINGS};
+use crate::targets::{ShadowMaps, Targets};
+use crate::uniforms::FrameUniform;
+use crate::{FrameParams, GpuScene, Phase, Quality, UserPass, View};
+
+/// In one submission of a pass of the engine's own, whose dearest marches through clouds.
+const PIXELS_A_BAND: usize = 1 << 22;
+/// A draft has a quarter of the pixels, so each of this many bands of a pass takes less than a draft's own.
+const BANDS_WHEN_YIELDING: u32 = 6;
+/// A user's loops first get as many turns as fit in one submission, but at least these; and then this many times more.
+const LEAST_TURNS: u32 = 64;
+const TURNS_GROWTH: u32 = 8;
+
+#[derive(Debug, thiserror::Error)]
+pub enum DrawError {
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    /// A loop in the shader of this role was cut short. The picture is as it was.
+    #[error("{1}")]
+    Loop(Role, Diagnostic),
+}
+
+/// Why a sample was not finished.
+pub(crate) enum Stop {
+    Failed(DrawError),
+    Unwanted,
+}
+
+impl From<GpuError> for Stop {
+    fn from(error: GpuError) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+/// What is kept from one sample to the next, besides its targets.
+pub(crate) struct Shared {
+    pub gpu: Gpu,
+    /// For the eye, and for each shadow map.
+    pub uniforms: [wgpu::Buffer; 3],
+    pub samplers: [wgpu::Sampler; 3],
+    pub binders: [UserBinder; 2],
+    /// For the colour shader and the water's: the turns that have been found too few for it.
+    pub too_few_turns: [Cell<(Key, u32)>; 2],
+    pub no_clouds: wgpu::TextureView,
+}
+
+/// What the passes of one sample share.
+pub(crate) struct Sample<'a> {
+    renderer: &'a Shared,
+    /// Asked between bands, each of which is then waited for.
+    pub is_unwanted: Option<&'a dyn Fn() -> bool>,
+    gpu_scene: &'a GpuScene,
+    params: &'a FrameParams,
+    targets: &'a Targets,
+    shadow_maps: &'a ShadowMaps,
+    eye: Eye,
+    detail: Detail<'a>,
+    frame: FrameUniform,
+    cascade_count: usize,
+    scene_bindings: wgpu::BindGroup,
+    has_water: bool,
+}
+
+impl<'a> Sample<'a> {
+    pub fn new(
+        renderer: &'a Shared,
+        gpu_scene: &'a GpuScene,
+        params: &'a FrameParams,
+        (targets, shadow_maps): &'a (Targets, ShadowMaps),
+        sample_number: u32,
+    ) -> Self {
+        let (gpu, ground) = (&renderer.gpu, &**gpu_scene.ground);
+        let eye = gpu_scene.eye(&params.camera, params.size_pixels);
+        let mut frame = FrameUniform::new(gpu_scene, params, &eye, sample_number);
+        // Triangles of a few pixels would turn a wireframe into a solid.
+        let detail =
+            Detail::new(ground, &eye, if frame.has_wireframe != 0 { 10.0 } else { params.quality.pick(3.0, 2.0) });
+        let mut bounds = gpu_scene.bounds();
+        (frame.base_meters, frame.finest_reach_meters) = (bounds.low.y, detail.finest_reach_meters);
+
+        bounds.high.y += gpu_scene.batches().map(|batch| batch.tallest_meters()).fold(0.0, f32::max);
+        let clearance_meters = eye.position.y - ground.land.ground_at(eye.position.xz()).y;
+        let near_meters = (0.8 * eye.distance_meters()).min(6.0 * clearance_meters.abs()).max(eye.near_meters());
+        let cascades = passes::cascades(bounds, frame.sun_direction, &eye, near_meters, shadow_maps.side_texels);
+        frame.set_cascades(&cascades);
+        gpu.queue.write_buffer(&renderer.uniforms[0], 0, bytemuck::bytes_of(&frame));
+
+        let [clamped, repeating, comparison] = renderer.samplers.each_ref().map(Sampler);
+        let textures = [
+            &ground.slopes,
+            &ground.maps,
+            ground.openness(
+                gpu,
+                &gpu_scene.passes,
+                if frame.occlusion == 0.0 { Quality::Draft } else { params.quality },
+            ),
+            &gpu_scene.environment.panorama,
+            &gpu_scene.environment.blurred,
+            gpu_scene.cloud_noise.as_deref().unwrap_or(&renderer.no_clouds),
+            &shadow_maps.both,
+        ];
+        let first = [renderer.uniforms[0].as_entire_binding(), TextureView(&ground.heights), clamped, repeating];
+        // A texture that is not there is never read, so any other can stand in.
+        let last = [ground.stream.as_ref(), (params.view == View::Probe).then(|| ground.probe(gpu))]
+            .map(|own| TextureView(own.unwrap_or(&ground.maps)));
+        let scene_bindings =
+            gpu.bind("scene", SCENE_BINDINGS, &[&first[..], &textures.map(TextureView), &[comparison], &last].concat());
+        let has_water = params.view == View::Lit
+            && (frame.sea_extent != 0 || ground.land.fields.contains_key(&LAKE) || ground.stream.is_some());
+        let cascade_count = if frame.has_sun_shadows != 0 && sample_number == 0 { cascades.len() } else { 0 };
+        Self {
+            renderer,
+            is_unwanted: None,
+            gpu_scene,
+            params,
+            targets,
+            shadow_maps,
+            eye,
+            detail,
+            frame,
+            cascade_count,
+            scene_bindings,
+            has_water,
+        }
+    }
+
+    pub fn encode(&self, phase: Phase, encoder: &mut CommandEncoder) -> Result<(), Stop> {
+        let (gpu, screen, is_lit) = (&self.renderer.gpu, &self.gpu_scene.passes.screen, self.params.view == View::Lit);
+        let in_bands = |encoder: &mut CommandEncoder, encode: &dyn Fn(&PassResources, &mut CommandEncoder)| {
+            self.in_bands(PIXELS_A_BAND, encoder, encode)
+        };
+        match phase {
+            // Shadows use the eye's own levels of detail, so that a surface is never shaded by a coarser self.
+            Phase::Shadow => (0..self.cascade_count).try_for_each(|index| {
+                let clip_from_world = self.frame.shadow_from_world[index];
+                let uniform = FrameUniform { clip_from_world, ..self.frame };
+                gpu.queue.write_buffer(&self.renderer.uniforms[1 + index], 0, bytemuck::bytes_of(&uniform));
+                in_bands(encoder, &|resources, encoder| {
+                    let mut pass =
+                        passes::begin_raster("shadow", encoder, &[], &self.shadow_maps.each[index], resources.band);
+                    pass.set_bind_group(0, &self.frame_bindings(1 + index), &[]);
+                    self.draw_meshes(&mut pass, Purpose::Shadow, clip_from_world, resources.band);
+                })
+            }),
+            Phase::Geometry => in_bands(encoder, &|&PassResources { targets, band, .. }, encoder| {
+                let mut pass = passes::begin_raster(
+                    "geometry",
+                    encoder,
+                    &[&targets.albedo, &targets.normal],
+                    &targets.depth,
+                    band,
+                );
+                pass.set_bind_group(0, &self.frame_bindings(0), &[]);
+                self.draw_meshes(&mut pass, Purpose::Geometry, self.frame.clip_from_world, band);
+            }),
+            Phase::Colour if is_lit => {
+                self.with_user(0, &self.gpu_scene.colour, encoder, |resources, encoder, user| {
+                    resources.colour(encoder, user)
+                })
+            }
+            Phase::Shade if is_lit => in_bands(encoder, &|resources, encoder| screen.shade(resources, encoder)),
+            Phase::Shade => in_bands(encoder, &|resources, encoder| screen.view(resources, encoder)),
+            Phase::WaterSurface if self.has_water => {
+                self.with_user(1, &self.gpu_scene.water, encoder, |resources, encoder, user| {
+                    resources.water_surface(encoder, user)
+                })
+            }
+            Phase::Water if self.has_water => in_bands(encoder, &|resources, encoder| screen.water(resources, encoder)),
+            Phase::Bloom if self.frame.bloom > 0.0 => {
+                self.gpu_scene.passes.bloom.encode(gpu, encoder, self.targets, &self.frame_bindings(0));
+                Ok(())
+            }
+            Phase::Colour | Phase::WaterSurface | Phase::Water | Phase::Bloom => Ok(()),
+            Phase::Atmosphere => in_bands(encoder, &|resources, encoder| {
+                screen.atmosphere(resources, encoder, self.has_water, self.frame.haze_meters > 0.0)
+            }),
+            Phase::Tonemap => {
+                in_bands(encoder, &|resources, encoder| screen.tonemap(resources, encoder, &self.frame_bindings(0)))
+            }
+        }
+    }
+
+    fn in_bands(
+        &self,
+        pixels_a_band: usize,
+        encoder: &mut CommandEncoder,
+        encode: &dyn Fn(&PassResources, &mut CommandEncoder),
+    ) -> Result<(), Stop> {
+        let (gpu, [width, height]) = (&self.renderer.gpu, self.params.size_pixels);
+        let count = height.div_ceil((pixels_a_band / width as usize).clamp(1, height as usize) as u32);
+        let (has_clouds, sample_number) = (self.frame.cloud_extent != 0, self.frame.sample_number as u32);
+        for band in Band::all(if self.is_unwanted.is_some() { count.max(BANDS_WHEN_YIELDING) } else { count }) {
+            encode(
+                &PassResources {
+                    gpu,
+                    targets: self.targets,
+                    scene: &self.scene_bindings,
+                    has_clouds,
+                    sample_number,
+                    band,
+                },
+                encoder,
+            );
+            if let Some(is_unwanted) = self.is_unwanted {
+                gpu.finish(std::mem::replace(encoder, gpu.encoder("frame")))?;
+                if is_unwanted() {
+                    return Err(Stop::Unwanted);
+                }
+            } else if count > 1 {
+                gpu.queue.submit([std::mem::replace(encoder, gpu.encoder("frame")).finish()]);
+            }
+        }
+        Ok(())
+    }
+
+    fn frame_bindings(&self, uniform: usize) -> wgpu::BindGroup {
+        let [clamped, repeating, _] = self.renderer.samplers.each_ref().map(Sampler);
+        let (frame, heights) =
+            (self.renderer.uniforms[uniform].as_entire_binding(), TextureView(&self.gpu_scene.ground.heights));
+        self.renderer.gpu.bind("frame", FRAME_BINDINGS, &[frame, heights, clamped, repeating])
+    }
+
+    fn draw_meshes(&self, pass: &mut wgpu::RenderPass, purpose: Purpose, clip_from_world: Mat4, band: Band) {
+        let (passes, frustum) = (&self.gpu_scene.passes, Frustum::of(clip_from_world));
+        passes.terrain.draw(
+            &self.renderer.gpu,
+            pass,
+            purpose,
+            (&self.detail.patches(frustum, self.frame.base_meters), band),
+        );
+        if let Some(frame) = self.gpu_scene.frame.as_ref().filter(|_| band.is_first()) {
+            passes.mesh.draw(pass, purpose, (&frame.part, &frame.material), None);
+        }
+        for batch in self.gpu_scene.batches().filter(|_| self.params.view == View::Lit) {
+            for (part, ranges) in batch.visible(&self.eye, frustum, self.frame.least_scatter_pixels) {
+                let ranges: Vec<_> = ranges.into_iter().map(|range| band.of(range)).collect();
+                passes.mesh.draw(pass, purpose, (part, &batch.material), Some((&batch.copies, &ranges)));
+            }
+        }
+    }
+
+    /// Encodes a pass that runs a user's shader. If that has loops, it is waited for, so that a loop that was cut
+    /// short never reaches the picture.
+    fn with_user(
+        &self,
+        slot: usize,
+        user: &UserPass,
+        encoder: &mut CommandEncoder,
+        encode: impl Fn(&PassResources, &mut CommandEncoder, (&wgpu::RenderPipeline, &wgpu::BindGroup)),
+    ) -> Result<(), Stop> {
+        let (Shared { gpu, binders, too_few_turns, .. }, ground, inputs) =
+            (self.renderer, &self.gpu_scene.ground, &user.inputs);
+        let ([width, height], key) = (self.params.size_pixels.map(|side| side as usize), inputs.shader.key);
+        let most_turns = inputs.turns_for(width);
+        loop {
+            let known_too_few =
+                Some(too_few_turns[slot].get()).filter(|known| known.0 == key).map_or(0, |known| known.1);
+            let turns =
+                inputs.turns_for(width * height).max(LEAST_TURNS).max(known_too_few * TURNS_GROWTH).min(most_turns);
+            let group = binders[slot].bind((inputs, turns), &ground.land.domain(), &ground.heights);
+            self.in_bands(inputs.threads_for(turns), encoder, &|resources, encoder| {
+                encode(resources, encoder, (&user.pipeline, &group))
+            })?;
+            if !inputs.shader.has_loops() {
+                return Ok(());
+            }
+            match binders[slot].loop_fault(std::mem::replace(encoder, gpu.encoder("frame")))? {
+                None => return Ok(()),
+                Some(_) if turns < most_turns => too_few_turns[slot].set((key, turns)),
+                Some(fault) => {
+                    return Err(Stop::Failed(DrawError::Loop(inputs.shader.role, inputs.explain(fault, turns))));
+                }
+            }
+        }
+    }
+}
