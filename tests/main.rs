@@ -1,6 +1,7 @@
 //! Tests through the real parts: real files, the real watcher, a real wgpu device and the real program.
 
 mod abuse;
+mod cache;
 mod commands;
 mod editing;
 mod erosion;
@@ -22,7 +23,9 @@ mod sculpting;
 mod shaders;
 mod support;
 mod terrace;
+mod tiles;
 mod versions;
+mod watchdog;
 mod water;
 #[cfg(target_os = "linux")]
 mod window;

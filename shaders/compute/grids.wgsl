@@ -125,6 +125,20 @@ fn resample(@builtin(global_invocation_id) id: vec3u) {
     result[index_of(id)] = dot(columns, across.weights);
 }
 
+// `second` has pairs of numbers from 0 to 1, and `numbers` the cells of `first`.
+@compute @workgroup_size(64)
+fn sample_each(@builtin(global_invocation_id) id: vec3u) {
+    if is_outside(id) {
+        return;
+    }
+    let position = saturate(vec2f(second[2u * id.x], second[2u * id.x + 1u])) * numbers.xy;
+    let corner = floor(min(position, numbers.xy - 1.0));
+    let north = u32(corner.y) * u32(numbers.x + 1.0) + u32(corner.x);
+    let south = north + u32(numbers.x + 1.0);
+    let rows = mix(vec2f(first[north], first[south]), vec2f(first[north + 1u], first[south + 1u]), position.x - corner.x);
+    result[id.x] = mix(rows.x, rows.y, position.y - corner.y);
+}
+
 @compute @workgroup_size(64)
 fn find_range(@builtin(global_invocation_id) id: vec3u) {
     let share = share_of(id, sample_count());

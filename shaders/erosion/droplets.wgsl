@@ -1,8 +1,11 @@
 // Droplet erosion. `droplets/reference.rs` is the same model, one droplet at a time.
 //
-// Thousands of droplets take each step together, in two dispatches. `plan` reads the heights and adds what it wants
-// changed to `changes`; `commit` moves that into the heights. Nothing is read while it is written, and integer sums
-// do not depend on their order, so the same seed gives the same bytes.
+// Thousands of droplets take each step together, in two dispatches. Planning reads the heights and notes what it wants
+// changed; committing adds that to the heights. Nothing is read while it is written, and integer sums do not depend on
+// their order, so the same seed gives the same bytes.
+//
+// The time goes on memory, and threads that run together all wait for the longest way through. So each dispatch touches
+// only the part of a lane that it needs, and radius 0 has entry points with no loop on their usual way.
 
 import talweg::hash::{hash_u32, unit_float};
 
@@ -12,10 +15,16 @@ const MARGIN = 16.0;
 const ROAM = 4.0;
 const SETTLE_RADIUS = 3;
 const MAX_LOAD = 2.0;
+const LANES_A_ROW = 1024u;
+const TEXELS_A_LANE = 5u;
 
-const IDLE = 0u;
-const FLOWING = 1u;
-const SETTLING = 2u;
+// Values of `Droplet.age_steps`. One that has reached the end of its life is settling.
+const IDLE = -1.0;
+const STALLED = 1e9;
+// Values of `Stroke.kind`.
+const NOTHING = 0u;
+const BRUSHES = 1u;
+const SETTLES = 2u;
 
 struct Model {
     inertia: f32,
@@ -47,7 +56,7 @@ struct Window {
     has_softness: u32,
 }
 
-struct Lane {
+struct Droplet {
     position: vec2f,
     heading: vec2f,
     speed: f32,
@@ -55,91 +64,158 @@ struct Lane {
     last_height: f32,
     age_steps: f32,
     load: i32,
-    phase: u32,
+    // All that this lane has cut.
+    moved: f32,
+}
+
+// What planning leaves for committing.
+struct Stroke {
+    // For radius 0, the change at each corner of the cell. For settling, the load.
+    changes: vec4i,
+    position: vec2f,
+    kind: u32,
+}
+
+struct Record {
     droplets_begun: u32,
-    // The square of `changes` that the last `plan` wrote to; no side if none.
-    touched_side: i32,
-    touched_corner: vec2i,
-    // The brush that this lane has entered in `crowd`, if `is_counted`.
-    counted_corner: vec2i,
-    is_counted: u32,
     steps: u32,
     moved: f32,
     carried_off: f32,
 }
 
+
+
 @group(0) @binding(0) var<uniform> window: Window;
-@group(0) @binding(1) var<storage, read_write> heights: array<i32>;
-@group(0) @binding(2) var<storage, read_write> changes: array<atomic<i32>>;
-// How many brushes overlap each square of a brush's size.
-@group(0) @binding(3) var<storage, read_write> crowd: array<atomic<i32>>;
-@group(0) @binding(4) var<storage, read_write> lanes: array<Lane>;
+// The same buffer, as planning and committing see it.
+@group(0) @binding(1) var<storage, read> heights: array<i32>;
+@group(0) @binding(2) var<storage, read_write> new_heights: array<atomic<i32>>;
+// What wide brushes want changed.
+@group(0) @binding(3) var<storage, read_write> changes: array<atomic<i32>>;
+// How many brushes overlap each square of a brush's size in this step, and in the next. They swap after each.
+@group(0) @binding(4) var<storage, read_write> crowd: array<i32>;
+@group(0) @binding(5) var<storage, read_write> next_crowd: array<atomic<i32>>;
+@group(0) @binding(6) var<storage, read_write> records: array<Record>;
 // Droplets begun, and lanes that have run out of them.
-@group(0) @binding(5) var<storage, read_write> tally: array<atomic<u32>, 2>;
-@group(0) @binding(6) var<storage, read> rain: array<f32>;
-@group(0) @binding(7) var<storage, read> softness: array<f32>;
+@group(0) @binding(7) var<storage, read_write> tally: array<atomic<u32>, 2>;
+@group(0) @binding(8) var<storage, read> rain: array<f32>;
+@group(0) @binding(9) var<storage, read> softness: array<f32>;
+
+// Each lane's droplet and stroke, as the last planning left them and as this one does. A texel comes in one load, where
+// some drivers load a buffer a word at a time.
+@group(0) @binding(10) var lanes: texture_2d<u32>;
+@group(0) @binding(11) var next_lanes: texture_storage_2d<rgba32uint, write>;
+
+fn texel_of(lane: u32, part: u32) -> vec2u {
+    return vec2u(lane % LANES_A_ROW, lane / LANES_A_ROW * TEXELS_A_LANE + part);
+}
+
+fn droplet_of(lane: u32) -> Droplet {
+    let course = bitcast<vec4f>(textureLoad(lanes, texel_of(lane, 0u), 0));
+    let vigour = bitcast<vec4f>(textureLoad(lanes, texel_of(lane, 1u), 0));
+    let amounts = textureLoad(lanes, texel_of(lane, 2u), 0);
+    return Droplet(course.xy, course.zw, vigour.x, vigour.y, vigour.z, vigour.w + IDLE, bitcast<i32>(amounts.x), bitcast<f32>(amounts.y));
+}
+
+fn stroke_of(lane: u32) -> Stroke {
+    let place = textureLoad(lanes, texel_of(lane, 3u), 0);
+    return Stroke(bitcast<vec4i>(textureLoad(lanes, texel_of(lane, 4u), 0)), bitcast<vec2f>(place.xy), place.z);
+}
+
+// A new texture is all 0, so that is the age of an idle lane in it.
+fn store(lane: u32, droplet: Droplet, stroke: Stroke) {
+    let vigour = vec4f(droplet.speed, droplet.water, droplet.last_height, droplet.age_steps - IDLE);
+    textureStore(next_lanes, texel_of(lane, 0u), bitcast<vec4u>(vec4f(droplet.position, droplet.heading)));
+    textureStore(next_lanes, texel_of(lane, 1u), bitcast<vec4u>(vigour));
+    textureStore(next_lanes, texel_of(lane, 2u), vec4u(bitcast<u32>(droplet.load), bitcast<u32>(droplet.moved), 0u, 0u));
+    textureStore(next_lanes, texel_of(lane, 3u), vec4u(bitcast<vec2u>(stroke.position), stroke.kind, 0u));
+    textureStore(next_lanes, texel_of(lane, 4u), bitcast<vec4u>(stroke.changes));
+}
 
 fn index_of(sample: vec2i) -> i32 {
     return (sample.y - window.first_row) * window.stride + sample.x;
 }
 
+// North-west, north-east, south-west and south-east.
+fn corners_of(position: vec2f) -> vec4i {
+    return index_of(vec2i(position)) + vec4i(0, 1, window.stride, window.stride + 1);
+}
+
+fn heights_around(position: vec2f) -> vec4f {
+    let at = corners_of(position);
+    return vec4f(vec4i(heights[at.x], heights[at.y], heights[at.z], heights[at.w]));
+}
+
 // The height in x and the gradient in y and z.
-fn ground_at(position: vec2f) -> vec3f {
-    let index = index_of(vec2i(position));
+fn ground_at(position: vec2f, around: vec4f) -> vec3f {
     let t = fract(position);
-    let north = vec2f(vec2i(heights[index], heights[index + 1])) / UNIT;
-    let south = vec2f(vec2i(heights[index + window.stride], heights[index + window.stride + 1])) / UNIT;
-    let across = north + (south - north) * t.y;
-    let down = south - north;
+    let north = around.xy / UNIT;
+    let down = around.zw / UNIT - north;
+    let across = north + down * t.y;
     return vec3f(across.x + (across.y - across.x) * t.x, across.y - across.x, down.x + (down.y - down.x) * t.x);
 }
 
-// The up to four squares of `crowd` under the brush at `corner`. Those that repeat another are -1.
-fn crowd_squares(corner: vec2i) -> vec4i {
-    let side = 2 * window.model.radius + 2;
-    let local = corner - vec2i(0, window.first_row);
-    let first = local / side;
-    let spills = local != first * side;
-    let stride = window.stride / side + 2;
-    let squares = first.y * stride + first.x + vec4i(0, 1, stride, stride + 1);
+// The up to four squares of `crowd` under a brush. Those that would repeat another are -1.
+fn crowd_squares(position: vec2f, radius: i32) -> vec4i {
+    let side = u32(2 * radius + 2);
+    let corner = vec2u(vec2i(position) - radius - vec2i(0, window.first_row));
+    let first = corner / side;
+    let spills = corner != first * side;
+    let stride = window.stride / 2 + 2;
+    let squares = i32(first.y) * stride + i32(first.x) + vec4i(0, 1, stride, stride + 1);
     return select(vec4i(-1), squares, vec4(true, spills, all(spills)));
 }
 
-fn count_in_crowd(corner: vec2i, change: i32) {
-    let squares = crowd_squares(corner);
-    for (var i = 0; i < 4; i++) {
-        if squares[i] >= 0 {
-            atomicAdd(&crowd[squares[i]], change);
-        }
+fn crowd_in(square: i32) -> i32 {
+    if square < 0 {
+        return 1;
+    }
+    return crowd[square];
+}
+
+fn join_crowd(square: i32) {
+    if square >= 0 {
+        atomicAdd(&next_crowd[square], 1);
     }
 }
 
-fn crowd_at(corner: vec2i) -> i32 {
-    let squares = crowd_squares(corner);
-    var most = 1;
-    for (var i = 0; i < 4; i++) {
-        if squares[i] >= 0 {
-            most = max(most, atomicLoad(&crowd[squares[i]]));
-        }
+fn empty_crowd(square: i32) {
+    if square >= 0 {
+        crowd[square] = 0;
     }
-    return most;
 }
 
-// Spreads `amount` over the brush, moving no sample past `limit`, and takes what was laid from the load. Each of
-// the droplets that share a place gets its share of the room, so that together they cannot overshoot either.
-fn brush(lane: ptr<function, Lane>, radius: i32, amount: f32, limit: f32, sharers: i32) {
-    let corner = vec2i((*lane).position) - radius;
-    let side = 2 * radius + 2;
+// Each of the droplets that share a place gets its share of the room, so that together they cannot overshoot.
+fn share_of_room(position: vec2f, radius: i32) -> f32 {
+    let squares = crowd_squares(position, radius);
+    return 1.0 / f32(max(max(crowd_in(squares.x), crowd_in(squares.y)), max(crowd_in(squares.z), crowd_in(squares.w))));
+}
+
+// Spreads `amount` over a cell's corners, moving none past `limit`.
+fn lay_on_corners(position: vec2f, around: vec4f, amount: f32, limit: f32) -> vec4i {
+    let t = fract(position);
+    let tents = 1.0 - abs(vec4f(0.0, 1.0, 0.0, 1.0) - t.xxyy);
+    var wanted = (amount * UNIT * tents.zzww) * tents.xyxy;
+    if window.has_softness != 0u && amount < 0.0 {
+        let at = corners_of(position);
+        wanted *= vec4f(softness[at.x], softness[at.y], softness[at.z], softness[at.w]);
+    }
+    let room = (limit * UNIT - around) * share_of_room(position, 0);
+    return vec4i(clamp(room, min(wanted, vec4f(0.0)), max(wanted, vec4f(0.0))));
+}
+
+// The same under a wider tent. It returns the sum of what it has added to `changes`.
+fn brush(position: vec2f, radius: i32, amount: f32, limit: f32) -> i32 {
+    let corner = vec2i(position) - radius;
     let reach = f32(radius + 1);
-    let centre = (*lane).position - vec2f(corner);
+    let centre = position - vec2f(corner);
     let scale = amount * UNIT / (reach * reach * reach * reach);
-    let share = 1.0 / f32(sharers);
+    let share = share_of_room(position, radius);
     let is_resisted = window.has_softness != 0u && amount < 0.0;
     var laid = 0;
-    for (var y = 0; y < side; y++) {
+    for (var y = 0; y < 2 * radius + 2; y++) {
         let row_scale = scale * (reach - abs(f32(y) - centre.y));
         let row = index_of(corner + vec2i(0, y));
-        for (var x = 0; x < side; x++) {
+        for (var x = 0; x < 2 * radius + 2; x++) {
             var wanted = row_scale * (reach - abs(f32(x) - centre.x));
             if is_resisted {
                 wanted *= softness[row + x];
@@ -152,35 +228,33 @@ fn brush(lane: ptr<function, Lane>, radius: i32, amount: f32, limit: f32, sharer
             }
         }
     }
-    (*lane).load -= laid;
-    (*lane).moved += f32(max(-laid, 0)) / UNIT;
-    (*lane).touched_corner = corner;
-    (*lane).touched_side = side;
+    return laid;
 }
 
-fn flow(lane: ptr<function, Lane>) {
+// Takes one step. For radius 0, it returns the changes that it wants.
+fn flow(droplet: ptr<function, Droplet>, lane: u32, radius: i32, is_wide: bool) -> vec4i {
     let model = window.model;
-    let here = ground_at((*lane).position);
-    let push = (*lane).heading * model.inertia - here.yz * (1.0 - model.inertia);
+    let position = (*droplet).position;
+    let around = heights_around(position);
+    let here = ground_at(position, around);
+    let push = (*droplet).heading * model.inertia - here.yz * (1.0 - model.inertia);
     let strength = length(push);
-    (*lane).steps += 1u;
-    if strength < 1e-12 {
-        (*lane).phase = SETTLING;
-        return;
-    }
     let heading = push / strength;
-    let next = (*lane).position + heading;
-    if any(next < vec2f(MARGIN - ROAM)) || any(next > window.cells + MARGIN + ROAM) {
-        (*lane).carried_off += f32((*lane).load) / UNIT;
-        (*lane).phase = IDLE;
-        return;
+    let next = position + heading;
+    let is_stalled = strength < 1e-12;
+    if is_stalled || any(next < vec2f(MARGIN - ROAM)) || any(next > window.cells + MARGIN + ROAM) {
+        // Its steps are otherwise counted when it settles.
+        records[lane].steps += u32((*droplet).age_steps) + 1u;
+        records[lane].carried_off += select(f32((*droplet).load) / UNIT, 0.0, is_stalled);
+        (*droplet).age_steps = select(IDLE, STALLED, is_stalled);
+        return vec4i(0);
     }
 
-    let next_height = ground_at(next).x;
+    let next_height = ground_at(next, heights_around(next)).x;
     let drop = here.x - next_height;
-    let load = f32((*lane).load) / UNIT;
-    let vigour = min(4.0 * (1.0 - (*lane).age_steps / model.life_steps), 1.0) * f32(next_height > model.sea_level);
-    let power = max(drop, model.least_slope) * (*lane).speed * (*lane).water;
+    let load = f32((*droplet).load) / UNIT;
+    let vigour = min(4.0 * (1.0 - (*droplet).age_steps / model.life_steps), 1.0) * f32(next_height > model.sea_level);
+    let power = max(drop, model.least_slope) * (*droplet).speed * (*droplet).water;
     let capacity = min(power * model.capacity * vigour, MAX_LOAD);
     var amount = -min(min((capacity - load) * model.erosion, drop), model.deepest_cut);
     var limit = next_height;
@@ -188,91 +262,152 @@ fn flow(lane: ptr<function, Lane>) {
         amount = min(-drop, load);
     } else if load > capacity {
         amount = (load - capacity) * model.deposition;
-        limit = max((*lane).last_height, here.x);
+        limit = max((*droplet).last_height, here.x);
     }
-    brush(lane, model.radius, amount, limit, crowd_at((*lane).counted_corner));
+    var wanted = vec4i(0);
+    if is_wide {
+        wanted.x = brush(position, radius, amount, limit);
+    } else {
+        wanted = lay_on_corners(position, around, amount, limit);
+    }
+    let laid = dot(wanted, vec4i(1));
 
-    (*lane).position = next;
-    (*lane).heading = heading;
-    (*lane).speed = sqrt(max((*lane).speed * (*lane).speed + drop * model.gravity, 0.0));
-    (*lane).water *= model.retention;
-    (*lane).last_height = here.x;
-    (*lane).age_steps += 1.0;
-    if (*lane).age_steps >= model.life_steps {
-        (*lane).phase = SETTLING;
-    }
+    (*droplet).load -= laid;
+    (*droplet).moved += f32(max(-laid, 0)) / UNIT;
+    (*droplet).position = next;
+    (*droplet).heading = heading;
+    (*droplet).speed = sqrt(max((*droplet).speed * (*droplet).speed + drop * model.gravity, 0.0));
+    (*droplet).water *= model.retention;
+    (*droplet).last_height = here.x;
+    (*droplet).age_steps += 1.0;
+    return wanted;
 }
 
 // Takes up this lane's next droplet, if it has one and it falls in this window.
-fn begin_droplet(lane: ptr<function, Lane>, lane_index: u32) {
-    let droplet = window.first_droplet + lane_index + (*lane).droplets_begun * window.lanes;
-    if droplet >= window.end_droplet + window.lanes {
+fn begin_droplet(droplet: ptr<function, Droplet>, lane: u32) {
+    let begun = records[lane].droplets_begun;
+    let number = window.first_droplet + lane + begun * window.lanes;
+    if number >= window.end_droplet + window.lanes {
         return;
     }
-    (*lane).droplets_begun += 1u;
-    atomicAdd(&tally[u32(droplet >= window.end_droplet)], 1u);
-    let bits = hash_u32(droplet + hash_u32(window.model.seed));
+    records[lane].droplets_begun = begun + 1u;
+    records[lane].moved = (*droplet).moved;
+    atomicAdd(&tally[u32(number >= window.end_droplet)], 1u);
+    let bits = hash_u32(number + hash_u32(window.model.seed));
     let position = vec2f(unit_float(bits), unit_float(hash_u32(bits))) * window.cells + MARGIN;
-    if droplet >= window.end_droplet || position.y < window.own_rows.x || position.y >= window.own_rows.y {
+    if number >= window.end_droplet || position.y < window.own_rows.x || position.y >= window.own_rows.y {
         return;
     }
-    (*lane).position = position;
-    (*lane).heading = vec2f(0.0);
-    (*lane).speed = 1.0;
-    (*lane).water = 1.0;
+    *droplet = Droplet(position, vec2f(0.0), 1.0, 1.0, 0.0, 0.0, 0, (*droplet).moved);
     if window.has_rain != 0u {
-        (*lane).water = rain[index_of(vec2i(position + 0.5))];
+        (*droplet).water = rain[index_of(vec2i(position + 0.5))];
     }
-    (*lane).last_height = 0.0;
-    (*lane).age_steps = 0.0;
-    (*lane).load = 0;
-    (*lane).phase = FLOWING;
 }
 
-@compute @workgroup_size(64)
-fn plan(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= window.lanes {
-        return;
-    }
-    var lane = lanes[id.x];
-    lane.touched_side = 0;
-    if lane.phase == FLOWING {
-        flow(&lane);
-    } else if lane.phase == SETTLING {
-        brush(&lane, max(window.model.radius, SETTLE_RADIUS), f32(lane.load) / UNIT, 7.0, 1);
-        // Rounding leaves a few units over.
-        atomicAdd(&changes[index_of(vec2i(lane.position))], lane.load);
-        lane.phase = IDLE;
-    }
-    if lane.phase == IDLE {
-        begin_droplet(&lane, id.x);
-    }
-    lanes[id.x] = lane;
+fn is_flowing(droplet: Droplet) -> bool {
+    return droplet.age_steps != IDLE && droplet.age_steps < window.model.life_steps;
 }
 
-@compute @workgroup_size(64)
-fn commit(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= window.lanes {
+fn plan(lane: u32, radius: i32, is_wide: bool) {
+    if lane >= window.lanes {
         return;
     }
-    let lane = lanes[id.x];
-    for (var y = 0; y < lane.touched_side; y++) {
-        let row = index_of(lane.touched_corner + vec2i(0, y));
-        for (var index = row; index < row + lane.touched_side; index++) {
-            // Of the lanes that touched a sample, only one takes its change, so only one writes its height.
+    var droplet = droplet_of(lane);
+    var stroke = Stroke(vec4i(droplet.load), droplet.position, NOTHING);
+    if is_flowing(droplet) {
+        stroke.kind = BRUSHES;
+        stroke.changes = flow(&droplet, lane, radius, is_wide);
+    } else if droplet.age_steps != IDLE {
+        stroke.kind = SETTLES;
+        records[lane].steps += u32(select(droplet.age_steps, 0.0, droplet.age_steps == STALLED));
+        droplet.age_steps = IDLE;
+    }
+    if droplet.age_steps == IDLE {
+        begin_droplet(&droplet, lane);
+    }
+    if is_flowing(droplet) {
+        let squares = crowd_squares(droplet.position, radius);
+        join_crowd(squares.x);
+        join_crowd(squares.y);
+        join_crowd(squares.z);
+        join_crowd(squares.w);
+    }
+    store(lane, droplet, stroke);
+}
+
+// Spreads a dead droplet's load so wide that it leaves no spike.
+fn settle(position: vec2f, radius: i32, load: i32) {
+    let corner = vec2i(position) - radius;
+    let reach = f32(radius + 1);
+    let centre = position - vec2f(corner);
+    let scale = f32(max(load, 0)) / (reach * reach * reach * reach);
+    var left = load;
+    for (var y = 0; y < 2 * radius + 2; y++) {
+        let row_scale = scale * (reach - abs(f32(y) - centre.y));
+        for (var x = 0; x < 2 * radius + 2; x++) {
+            let change = i32(row_scale * (reach - abs(f32(x) - centre.x)));
+            atomicAdd(&new_heights[index_of(corner + vec2i(x, y))], change);
+            left -= change;
+        }
+    }
+    // Rounding leaves a few units over.
+    atomicAdd(&new_heights[index_of(vec2i(position))], left);
+}
+
+fn commit_brush(position: vec2f, radius: i32) {
+    for (var y = -radius; y < radius + 2; y++) {
+        let row = index_of(vec2i(position) + vec2i(0, y));
+        for (var index = row - radius; index < row + radius + 2; index++) {
+            // Of the lanes that touched a sample, only one takes its change.
             let change = atomicExchange(&changes[index], 0);
             if change != 0 {
-                heights[index] += change;
+                atomicAdd(&new_heights[index], change);
             }
         }
     }
-    if lane.is_counted != 0u {
-        count_in_crowd(lane.counted_corner, -1);
+}
+
+fn commit(lane: u32, radius: i32, is_wide: bool) {
+    if lane >= window.lanes {
+        return;
     }
-    let corner = vec2i(lane.position) - window.model.radius;
-    if lane.phase == FLOWING {
-        count_in_crowd(corner, 1);
+    let stroke = stroke_of(lane);
+    if stroke.kind == SETTLES {
+        settle(stroke.position, max(radius, SETTLE_RADIUS), stroke.changes.x);
+    } else if stroke.kind == BRUSHES {
+        if is_wide {
+            commit_brush(stroke.position, radius);
+        } else {
+            let at = corners_of(stroke.position);
+            atomicAdd(&new_heights[at.x], stroke.changes.x);
+            atomicAdd(&new_heights[at.y], stroke.changes.y);
+            atomicAdd(&new_heights[at.z], stroke.changes.z);
+            atomicAdd(&new_heights[at.w], stroke.changes.w);
+        }
+        let squares = crowd_squares(stroke.position, radius);
+        empty_crowd(squares.x);
+        empty_crowd(squares.y);
+        empty_crowd(squares.z);
+        empty_crowd(squares.w);
     }
-    lanes[id.x].counted_corner = corner;
-    lanes[id.x].is_counted = u32(lane.phase == FLOWING);
+}
+
+@compute @workgroup_size(64)
+fn plan_narrow(@builtin(global_invocation_id) id: vec3u) {
+    plan(id.x, 0, false);
+}
+
+@compute @workgroup_size(64)
+fn commit_narrow(@builtin(global_invocation_id) id: vec3u) {
+    commit(id.x, 0, false);
+}
+
+@compute @workgroup_size(64)
+fn plan_wide(@builtin(global_invocation_id) id: vec3u) {
+    plan(id.x, window.model.radius, true);
+}
+
+@compute @workgroup_size(64)
+fn commit_wide(@builtin(global_invocation_id) id: vec3u) {
+    commit(id.x, window.model.radius, true);
 }

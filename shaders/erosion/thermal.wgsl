@@ -27,11 +27,10 @@ fn inflow(here: vec2i, ahead: vec2i, per_cell: vec2f) -> f32 {
     let sideways = (before[index_of(here + side)] - before[index_of(here - side)])
         + (before[index_of(there + side)] - before[index_of(there - side)]);
     let slope = length(vec2f(rise, 0.25 * sideways) * per_cell);
-    var flux = rise * max(1.0 - settings.talus_slope / max(slope, 1e-20), 0.0);
-    if settings.has_mobility != 0u {
-        flux *= mobility[index_of(select(here, there, rise > 0.0))];
-    }
-    return flux;
+    let flux = rise * max(1.0 - settings.talus_slope / max(slope, 1e-20), 0.0);
+    // No branch, for the reason that `render/opaque.wgsl` gives.
+    let higher = index_of(select(here, there, rise > 0.0)) * i32(settings.has_mobility);
+    return select(flux, flux * mobility[higher], settings.has_mobility != 0u);
 }
 
 @compute @workgroup_size(64)

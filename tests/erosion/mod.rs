@@ -2,9 +2,10 @@
 //! whole against real land.
 
 mod amplify;
+mod device;
 mod droplets;
 mod fluvial;
-mod measures;
+pub mod measures;
 mod realism;
 mod rivers;
 mod rock;
@@ -15,7 +16,7 @@ use std::sync::LazyLock;
 
 use glam::Vec2;
 use proptest::prelude::*;
-use talweg_assets::engine_modules;
+
 use talweg_core::schema::{Described, Shape};
 use talweg_core::{hash_u32, unit_float};
 use talweg_erosion::{Backend, GpuKernels};
@@ -24,13 +25,12 @@ use talweg_gpu::Gpu;
 
 use crate::support::{GPU, Outcome, Project, elevation, seeded};
 
-static KERNELS: LazyLock<GpuKernels> =
-    LazyLock::new(|| GpuKernels::new(&GPU, &engine_modules(&GPU, GpuKernels::SHADERS).expect("the shaders are valid")));
+static KERNELS: LazyLock<GpuKernels> = LazyLock::new(|| GpuKernels::embedded(&GPU).expect("the shaders are valid"));
 
 fn kernels_binding_at_most(bytes: u64) -> GpuKernels {
     let limit = |limits| wgpu::Limits { max_storage_buffer_binding_size: bytes, ..limits };
     let gpu = Gpu::new(&Gpu::instance(), None, limit).expect("there is an adapter");
-    GpuKernels::new(&gpu, &engine_modules(&gpu, GpuKernels::SHADERS).expect("the shaders are valid"))
+    GpuKernels::embedded(&gpu).expect("the shaders are valid")
 }
 
 fn backends() -> [Backend<'static>; 2] {

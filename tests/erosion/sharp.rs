@@ -102,3 +102,30 @@ fn level_land_sunken_land_a_tiny_grid_and_a_strip_come_out_sane() {
         }
     }
 }
+
+#[test]
+fn a_level_that_leaves_out_its_sediment_has_the_same_heights() {
+    use talweg_core::components::{Fluvial, Relief};
+    use talweg_erosion::{PassContext, fluvial::erode_level};
+    use talweg_fields::{Dims, Lattice};
+    for relief in [Relief::Rounded, Relief::Sharp] {
+        let (settings, mut coarser) = (Fluvial { relief, ..Fluvial::default() }, None);
+        for side in [17, 33, 65, 129, 257] {
+            let (base, lattice) = (
+                super::hills(Dims::square(side), 3),
+                Lattice { dims: Dims::square(side), size_meters: glam::Vec2::splat(200.0) },
+            );
+            let [bare, full] = [false, true].map(|keeps_deposit| {
+                erode_level(
+                    &base,
+                    coarser.as_ref(),
+                    &settings,
+                    &mut PassContext { keeps_deposit, ..PassContext::plain(lattice) },
+                )
+                .unwrap()
+            });
+            assert!(bare.change.grid == full.change.grid, "{side}");
+            coarser = Some(full);
+        }
+    }
+}

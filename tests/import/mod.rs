@@ -1,6 +1,7 @@
 //! Heightmaps in. GDAL writes most of the files, from one lopsided grid.
 
 mod encodings;
+mod surveys;
 mod units;
 mod voids;
 

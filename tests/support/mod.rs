@@ -97,7 +97,8 @@ impl Project {
         let mut command = Command::new(env!("CARGO_BIN_EXE_talweg"));
         command.args(words.split_whitespace()).current_dir(self.0.path());
         // No cache can be made there, so a test that builds twice really does.
-        command.env("XDG_CACHE_HOME", "/dev/null");
+        // The driver still needs its own.
+        command.env("XDG_CACHE_HOME", "/dev/null").env("MESA_SHADER_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
         command
     }
 

@@ -2,13 +2,16 @@
 //! Talweg's own crates are passed on to `workbench`.
 
 mod packages;
+mod process;
 mod python;
+mod slurm;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::Parser;
+use process::finish;
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -28,7 +31,7 @@ enum Chore {
     },
     /// Measure speed and memory
     Bench {
-        /// loop, erosion, nature, render, water, processes or scaling [default: all]
+        /// loop, erosion, nature, render, water, processes, scaling or worlds [default: all]
         topics: Vec<String>,
         /// Also time fastscapelib, which is installed from PyPI under `target`
         #[arg(long)]
@@ -36,6 +39,8 @@ enum Chore {
     },
     /// Abuse the program for about three quarters of an hour: saves, kills, fuzzing, limits and large scenes
     Soak,
+    /// Install Slurm, start a cluster of this one machine, and test `talweg export --slurm` on it
+    Slurm,
     /// Remake the pictures in `docs/gallery` and on the start screen
     Gallery {
         /// Those of these names [default: all]
@@ -60,6 +65,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Dist => finish(workbench("release")?.arg("dist")),
         Chore::Bench { topics, fastscapelib } => bench(&topics, fastscapelib),
         Chore::Soak => soak(),
+        Chore::Slurm => test_on_slurm(),
         Chore::Bless => finish(cargo("test --workspace --test integration reference_images").env("TALWEG_BLESS", "1")),
     }
 }
@@ -72,15 +78,6 @@ fn cargo(words: &str) -> Command {
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     command.args(words.split(' '));
     command
-}
-
-fn finish(command: &mut Command) -> anyhow::Result<()> {
-    let words: Vec<_> =
-        [command.get_program()].into_iter().chain(command.get_args()).map(|word| word.to_string_lossy()).collect();
-    let line = words.join(" ");
-    let status = command.status().with_context(|| format!("cannot run `{line}`"))?;
-    ensure!(status.success(), "`{line}` failed ({status})");
-    Ok(())
 }
 
 /// Builds `targets`, and returns the path of `program`.
@@ -111,7 +108,18 @@ fn soak() -> anyhow::Result<()> {
     packages::install(&[packages::TO_RUN, packages::TO_TEST].concat())?;
     // One at a time, since one of them watches the memory of the whole process.
     finish(cargo("test --workspace --test integration abuse -- --test-threads 1 --nocapture").env("TALWEG_SOAK", "1"))?;
+    finish(&mut cargo("test --workspace --test integration tiles::land -- --ignored --nocapture"))?;
     bench(&["scaling".to_owned()], false)
+}
+
+fn test_on_slurm() -> anyhow::Result<()> {
+    packages::install(&[packages::TO_RUN, packages::TO_TEST, packages::FOR_SLURM].concat())?;
+    let cluster = slurm::Cluster::start()?;
+    // One at a time, since they look at the whole queue.
+    finish(
+        cargo("test --workspace --test integration tiles::slurm -- --ignored --test-threads 1")
+            .env("SLURM_CONF", cluster.configuration()),
+    )
 }
 
 fn run(arguments: &[String]) -> anyhow::Result<()> {

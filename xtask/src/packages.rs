@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::finish;
+use crate::process::{finish, output_of};
 
 /// A Vulkan driver that works with or without a GPU, and the libraries that a window loads on X11.
 pub const TO_RUN: &[&str] =
@@ -10,6 +10,7 @@ pub const TO_RUN: &[&str] =
 /// A display to open the window on, a way to type at it, a compiler for the image comparison library, and GDAL to
 /// write and read rasters independently.
 pub const TO_TEST: &[&str] = &["xvfb", "xdotool", "g++", "gdal-bin"];
+pub const FOR_SLURM: &[&str] = &["slurmctld", "slurmd", "slurm-client", "munge"];
 pub const FOR_PYTHON: &[&str] = &["python3-venv"];
 
 pub fn install(packages: &[&str]) -> anyhow::Result<()> {
@@ -17,12 +18,12 @@ pub fn install(packages: &[&str]) -> anyhow::Result<()> {
     if cfg!(any(windows, target_os = "macos")) {
         return Ok(());
     }
-    if output_of("apt-get", &["--version"]).is_none() {
+    if output_of(Command::new("apt-get").arg("--version")).is_none() {
         eprintln!("Talweg needs this system's equivalents of these Debian packages: {}", packages.join(" "));
         return Ok(());
     }
     let is_installed = |package: &str| {
-        output_of("dpkg-query", &["--show", "--showformat=${db:Status-Status} ", package])
+        output_of(Command::new("dpkg-query").args(["--show", "--showformat=${db:Status-Status} ", package]))
             .is_some_and(|states| states.split(' ').any(|state| state == "installed"))
     };
     let missing: Vec<_> = packages.iter().copied().filter(|package| !is_installed(package)).collect();
@@ -30,7 +31,7 @@ pub fn install(packages: &[&str]) -> anyhow::Result<()> {
         return Ok(());
     }
     eprintln!("Installing with apt-get: {}", missing.join(" "));
-    let is_root = output_of("id", &["-u"]).is_some_and(|id| id.trim() == "0");
+    let is_root = output_of(Command::new("id").arg("-u")).is_some_and(|id| id.trim() == "0");
     let apt_get = || {
         let mut command = Command::new(if is_root { "env" } else { "sudo" });
         command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet", "--yes"]);
@@ -39,9 +40,4 @@ pub fn install(packages: &[&str]) -> anyhow::Result<()> {
     // One broken source fails an update, though the packages may well be had from the others.
     _ = apt_get().arg("update").status();
     finish(apt_get().args(["install", "--no-install-recommends"]).args(missing))
-}
-
-fn output_of(program: &str, arguments: &[&str]) -> Option<String> {
-    let output = Command::new(program).args(arguments).output().ok().filter(|output| output.status.success())?;
-    Some(String::from_utf8_lossy(&output.stdout).into_owned())
 }

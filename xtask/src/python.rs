@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::finish;
+use crate::process::finish;
 
 /// The interpreter of the environment `name`, with these packages from PyPI in it.
 pub fn with_packages(root: &Path, name: &str, packages: &[&str]) -> anyhow::Result<PathBuf> {

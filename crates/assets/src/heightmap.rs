@@ -5,13 +5,12 @@
 
 use std::hash::{Hash, Hasher};
 use std::path::Path;
-use std::sync::Arc;
 
-use glam::{DAffine2, DVec2, Vec2};
+use glam::Vec2;
 use talweg_core::components::{HeightUnit, Heightmap};
-use talweg_core::{Diagnostic, Keyed, limits};
-use talweg_fields::Domain;
-use talweg_formats::{Dem, Sidecars};
+use talweg_core::{Diagnostic, limits};
+
+use talweg_formats::{Dem, Sidecars, Survey};
 use talweg_shader::{FileContent, Files};
 
 pub struct HeightmapFile {
@@ -19,6 +18,25 @@ pub struct HeightmapFile {
     pub sidecars: Sidecars,
     /// Those that were found.
     sidecar_files: Vec<FileContent>,
+    /// If so, `content` is only its stamp.
+    pub is_read_by_window: bool,
+}
+
+/// In metres.
+pub struct Heights {
+    dem: Dem,
+    /// If there is one, the values are not in `dem`.
+    pub(crate) survey: Option<Survey>,
+    /// Of the survey's values.
+    pub(crate) unit_meters: f64,
+}
+
+impl std::ops::Deref for Heights {
+    type Target = Dem;
+
+    fn deref(&self) -> &Dem {
+        &self.dem
+    }
 }
 
 impl Hash for HeightmapFile {
@@ -27,56 +45,31 @@ impl Hash for HeightmapFile {
     }
 }
 
-/// Heights in metres, and where they lie.
-#[derive(Clone, Hash)]
-pub struct PlacedHeightmap {
-    pub dem: Keyed<Arc<Dem>>,
-    /// With its size worked out.
-    pub settings: Heightmap,
-}
-
-/// Of the heightmap's extent. A sample on its very edge must not fall off by rounding.
-const EDGE_TOLERANCE: f64 = 1e-6;
-
-impl PlacedHeightmap {
-    /// Gives the place on the heightmap of a column and row of `domain`, if they lie on it.
-    pub fn uv_of_samples(&self, domain: &Domain) -> impl Fn(usize, usize) -> Option<DVec2> + Sync + use<> {
-        let uv_from_sample =
-            self.uv_from_map_uv(domain) * DAffine2::from_scale(domain.map.dims.cells().as_dvec2().recip());
-        let window = domain.window;
-        move |column, row| {
-            let sample = DVec2::new((window.first_column + column) as f64, (window.first_row + row) as f64);
-            Some(uv_from_sample.transform_point2(sample)).filter(|uv| uv.min(1.0 - uv).min_element() >= -EDGE_TOLERANCE)
-        }
-    }
-
-    /// From a place on the map to the same place on the heightmap, each from 0 to 1.
-    pub fn uv_from_map_uv(&self, domain: &Domain) -> DAffine2 {
-        let position_from_uv = |size: Vec2, turn_degrees: f32, middle: Vec2| {
-            let turn_radians = f64::from(turn_degrees).to_radians();
-            DAffine2::from_scale_angle_translation(size.as_dvec2(), turn_radians, middle.as_dvec2())
-                * DAffine2::from_translation(DVec2::splat(-0.5))
-        };
-        let Heightmap { size_meters, rotation_degrees, position_meters, .. } = self.settings;
-        position_from_uv(size_meters, rotation_degrees, position_meters).inverse()
-            * position_from_uv(domain.map.size_meters, 0.0, domain.offset_meters)
-    }
-}
-
 impl HeightmapFile {
     pub fn read(files: &mut Files, path: &Path) -> Result<Self, String> {
-        let (content, mut sidecar_files) = (files.read(path, limits::HEIGHTMAP_BYTES)?, Vec::new());
+        let (is_read_by_window, mut sidecar_files) = (Survey::is_at(&talweg_core::disk::in_any_case(path)), Vec::new());
+        let content = if is_read_by_window { files.stamp(path) } else { files.read(path, limits::HEIGHTMAP_BYTES) }?;
         let sidecars = Sidecars::beside(&content.path, |path| {
             let sidecar = files.read(path, limits::HEIGHTMAP_BYTES).ok()?;
             sidecar_files.push(sidecar.clone());
             Some((sidecar.path, sidecar.bytes))
         });
-        Ok(Self { content, sidecars, sidecar_files })
+        Ok(Self { content, sidecars, sidecar_files, is_read_by_window })
     }
 
-    /// In the file's own unit.
+    /// In the file's own unit. Of one that is read by window, the values are a coarse copy.
     pub fn decode(&self, settings: &Heightmap) -> Result<Dem, Diagnostic> {
-        Dem::decode(&self.content.path, &self.content.bytes, &self.sidecars, settings)
+        let (survey, mut dem) = self.open(settings)?;
+        survey.map_or(Ok(()), |survey| survey.measure(&mut dem)).map(|()| dem)
+    }
+
+    fn open(&self, settings: &Heightmap) -> Result<(Option<Survey>, Dem), Diagnostic> {
+        match self.is_read_by_window {
+            true => Survey::open(&self.content.path, settings).map(|(survey, dem)| (Some(survey), dem)),
+            false => {
+                Dem::decode(&self.content.path, &self.content.bytes, &self.sidecars, settings).map(|dem| (None, dem))
+            }
+        }
     }
 
     /// Settings for which `dem_for` gives the same, wherever the heightmap is placed and however it is scaled.
@@ -96,9 +89,8 @@ impl HeightmapFile {
         }
     }
 
-    /// In metres.
-    pub fn dem_for(&self, settings: &Heightmap) -> Result<Dem, Diagnostic> {
-        let mut dem = self.decode(settings)?;
+    pub fn dem_for(&self, settings: &Heightmap) -> Result<Heights, Diagnostic> {
+        let (survey, mut dem) = self.open(settings)?;
         let (unit, doubt) = match (settings.height_unit, dem.keyed_unit, dem.stated_unit) {
             (HeightUnit::Auto, Some(keyed), _) => (keyed, None),
             (HeightUnit::Auto, None, Some(stated)) if stated != HeightUnit::Metres && is_rescaled(settings) => {
@@ -114,7 +106,7 @@ impl HeightmapFile {
         };
         dem.convert_from(unit);
         dem.warnings.extend(doubt.map(|doubt| format!("{doubt}; set `height_unit` in the scene")));
-        Ok(dem)
+        Ok(Heights { dem, survey, unit_meters: unit.meters() })
     }
 
     pub fn warnings(&self, dem: &Dem) -> Vec<Diagnostic> {

@@ -7,12 +7,14 @@ mod heightmap;
 mod inputs;
 mod loader;
 mod memo;
+mod placed_heightmap;
 mod textures;
 mod workload;
 
 pub use bound_shader::{BoundShader, TextureInput, UserBinder, UserInputs};
-pub use heightmap::{HeightmapFile, PlacedHeightmap};
+pub use heightmap::{HeightmapFile, Heights};
 pub use inputs::{Asset, Inputs, ModelFile, NamedField, baking_pass_of, pass_of};
 pub use loader::{Findings, Loader, ShaderPass, engine_modules};
 pub use memo::Memo;
+pub use placed_heightmap::PlacedHeightmap;
 pub use textures::{field_texture, picture_texture};

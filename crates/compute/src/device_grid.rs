@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use glam::Vec2;
 use talweg_assets::Loader;
 use talweg_core::{Diagnostic, Keyed};
 use talweg_fields::{Dims, Grid, Remote, SharedGrid, Window};
@@ -12,6 +13,9 @@ use crate::{Kernels, Resource};
 /// A pass holds about twenty grids at once, and nothing says how much memory a card has. This many take under 2 GiB, and
 /// leave room for a tile of 4097 with its halo.
 const MAX_SAMPLES: usize = 4608 * 4608;
+
+/// One row of workgroups has room for this many threads.
+const PLACES_AT_ONCE: usize = 1 << 21;
 
 /// The graphics device, with the kernels that work on any grid. Clones share them.
 #[derive(Clone)]
@@ -96,6 +100,20 @@ impl Remote for DeviceGrid {
         self.read_window(window)
             .inspect_err(|cause| self.device.gpu().give_up(cause))
             .unwrap_or_else(|_| Grid::zeros(window.dims))
+    }
+
+    fn sample_each(&self, uvs: &[Vec2]) -> Vec<f32> {
+        let mut values = vec![0.0; uvs.len()];
+        let read = self.device.record("sampling", |recorder| {
+            uvs.chunks(PLACES_AT_ONCE).zip(values.chunks_mut(PLACES_AT_ONCE)).try_for_each(|(uvs, values)| {
+                let places = recorder.gpu().buffer_of("places", wgpu::BufferUsages::STORAGE, uvs);
+                let launcher =
+                    recorder.on_grid(Dims::new(uvs.len(), 1), self.dims.cells().extend(0.0).extend(0.0).to_array());
+                recorder.read(&launcher.make("sample_each", &[("first", self), ("second", &places)]).buffer, values)
+            })
+        });
+        read.unwrap_or_else(|cause| self.device.gpu().give_up(&cause));
+        values
     }
 }
 

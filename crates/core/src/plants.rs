@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use talweg_fields::{FieldId, Grid, Land, ROAD, WATER};
 
 use crate::components::{Scatter, Vegetation};
-use crate::scatter::{CHUNK_PLACES, Instance, MAX_PLACES, Placed, chunk_corners, chunk_of, site};
+use crate::scatter::{CHUNK_PLACES, Instance, MAX_PLACES, Placed, chunk_corners, ranked, site};
 use crate::{Srgb, hash_u32, unit_float};
 
 pub struct Species {
@@ -160,8 +160,9 @@ pub fn plant(settings: &Vegetation, land: &Land, maps: [&Grid; 6]) -> [Placed; 3
         Placed { settings, size_stops: SIZE_STOPS, chunks: Vec::new() }
     });
     let corners = chunk_corners(land, spacing_meters.into()).into_par_iter();
-    for chunk in corners.map(|corner| stand.chunk(corner).map(|copies| chunk_of(copies, land))).collect::<Vec<_>>() {
-        placed.iter_mut().zip(chunk).for_each(|(placed, chunk)| placed.chunks.extend(chunk));
+    let mut chunks: Vec<_> = corners.map(|corner| stand.chunk(corner)).collect();
+    for (species, placed) in placed.iter_mut().enumerate() {
+        placed.chunks = ranked(chunks.iter_mut().map(|chunk| std::mem::take(&mut chunk[species])).collect(), land);
     }
     placed
 }

@@ -5,7 +5,7 @@
 
 use glam::{I64Vec2, IVec2, Vec2, Vec3};
 use rayon::prelude::*;
-use talweg_fields::{Grid, Land};
+use talweg_fields::{Land, SharedGrid};
 
 use crate::components::Scatter;
 use crate::{Bounds, hash_u32, unit_float};
@@ -98,26 +98,45 @@ pub(crate) fn site(
     (xz.cmpgt(first) & xz.cmplt(last)).all().then_some((xz, hash_u32(bits)))
 }
 
-/// Ranks the copies. `None` if there are none.
-pub(crate) fn chunk_of(mut copies: Vec<Instance>, land: &Land) -> Option<(Bounds, Vec<Instance>)> {
-    copies.sort_unstable_by_key(|copy| copy.bits.swap_bytes());
-    let count = copies.len() as f32;
-    copies.iter_mut().enumerate().for_each(|(index, copy)| copy.rank = (index as f32 + 0.5) / count);
-    let bounds = copies.iter().map(|copy| land.ground_at(copy.xz)).map(|foot| Bounds { low: foot, high: foot });
-    Some((bounds.reduce(|a, b| Bounds { low: a.low.min(b.low), high: a.high.max(b.high) })?, copies))
+/// The values of `grid` under each chunk's copies, which on a device are found all at once.
+fn values_under(chunks: &[Vec<Instance>], grid: &SharedGrid, land: &Land) -> std::vec::IntoIter<f32> {
+    let uvs: Vec<_> = chunks.par_iter().flat_map_iter(|copies| copies.iter().map(|copy| land.uv_of(copy.xz))).collect();
+    grid.sample_each(&uvs).into_iter()
 }
 
-pub fn place(scatter: &Scatter, land: &Land, mask: Option<&Grid>) -> Placed {
-    let spacing = f64::from(scatter.spacing_meters);
-    let copy_at = |place: I64Vec2| {
-        let (xz, bits) = site(land, (spacing, 1.0), scatter.seed, place)?;
-        let is_taken = unit_float(bits) < mask.map_or(1.0, |mask| mask.sample(land.uv_of(xz)));
-        is_taken.then(|| Instance { xz, rank: 0.0, bits: hash_u32(bits) })
+/// Ranks the copies of each chunk, and leaves out those that have none.
+pub(crate) fn ranked(mut chunks: Vec<Vec<Instance>>, land: &Land) -> Vec<(Bounds, Vec<Instance>)> {
+    chunks.par_iter_mut().for_each(|copies| {
+        copies.sort_unstable_by_key(|copy| copy.bits.swap_bytes());
+        let count = copies.len() as f32;
+        copies.iter_mut().enumerate().for_each(|(index, copy)| copy.rank = (index as f32 + 0.5) / count);
+    });
+    let mut heights = values_under(&chunks, &land.heights, land);
+    let with_bounds = |copies: Vec<Instance>| {
+        let feet = copies.iter().zip(&mut heights).map(|(copy, height)| Vec3::new(copy.xz.x, height, copy.xz.y));
+        let bounds = feet.map(|foot| Bounds { low: foot, high: foot });
+        Some((bounds.reduce(|a, b| Bounds { low: a.low.min(b.low), high: a.high.max(b.high) })?, copies))
     };
+    chunks.into_iter().filter_map(with_bounds).collect()
+}
+
+pub fn place(scatter: &Scatter, land: &Land, mask: Option<&SharedGrid>) -> Placed {
+    let spacing = f64::from(scatter.spacing_meters);
     let fill = |corner: I64Vec2| {
         let places = (0..CHUNK_PLACES * CHUNK_PLACES).map(|at| IVec2::new(at % CHUNK_PLACES, at / CHUNK_PLACES));
-        chunk_of(places.filter_map(|place| copy_at(corner + place.as_i64vec2())).collect(), land)
+        let sites = places.filter_map(|place| site(land, (spacing, 1.0), scatter.seed, corner + place.as_i64vec2()));
+        sites.map(|(xz, bits)| Instance { xz, rank: 0.0, bits }).collect()
     };
-    let chunks = chunk_corners(land, spacing).into_par_iter().filter_map(fill).collect();
-    Placed { settings: scatter.clone(), size_stops: [-scatter.variation, scatter.variation], chunks }
+    let mut chunks: Vec<Vec<_>> = chunk_corners(land, spacing).into_par_iter().map(fill).collect();
+    let mut chances = mask.map(|mask| values_under(&chunks, mask, land));
+    for copies in &mut chunks {
+        copies.retain(|copy| unit_float(copy.bits) < chances.as_mut().and_then(Iterator::next).unwrap_or(1.0));
+        copies.iter_mut().for_each(|copy| copy.bits = hash_u32(copy.bits));
+        copies.shrink_to_fit();
+    }
+    Placed {
+        settings: scatter.clone(),
+        size_stops: [-scatter.variation, scatter.variation],
+        chunks: ranked(chunks, land),
+    }
 }

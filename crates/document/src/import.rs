@@ -14,6 +14,9 @@ use talweg_shader::Files;
 /// About the mean rise over run of hill country.
 const USUAL_SLOPE: f64 = 0.25;
 
+/// A terrain that is fitted to a survey has no more than this a side. An export can ask for all of it.
+const SURVEY_SAMPLES: usize = 2049;
+
 /// What the user says of a file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ImportOptions {
@@ -46,10 +49,10 @@ impl Import {
         let mut dem = file.decode(&settings)?;
         settings.height_unit = height_unit(&mut dem, settings.height_unit);
         dem.convert_from(settings.height_unit);
-        let cells = dem.values.dims().cells();
+        let cells = dem.dims().cells();
         let record = record.filter(|record| record.is_tile || record.samples.as_vec2() == cells + 1.0);
 
-        let (lowest, highest) = dem.values.range();
+        let (lowest, highest) = dem.range;
         let unit_meters = settings.height_unit.meters() as f32;
         let (black, white) = match dem.unit {
             Unit::Levels(white) => (0.0, white * unit_meters),
@@ -85,7 +88,13 @@ impl Import {
         if dem.size_meters().is_some_and(|own| own != size_meters) {
             settings.size_meters = size_meters;
         }
-        settings.file = name_of_copy(&file.content.path);
+        settings.file = match file.is_read_by_window {
+            true => dunce::canonicalize(&file.content.path)
+                .map_err(|cause| refuse(cause.to_string()))?
+                .to_string_lossy()
+                .into_owned(),
+            false => name_of_copy(&file.content.path),
+        };
         Ok(Self { file, dem, settings, size_meters, is_size_guessed: known.is_none() })
     }
 
@@ -94,7 +103,7 @@ impl Import {
     }
 
     pub fn range_meters(&self) -> (f32, f32) {
-        let (lowest, highest) = self.dem.values.range();
+        let (lowest, highest) = self.dem.range;
         let ends = Vec2::new(self.to_meters(lowest), self.to_meters(highest));
         (ends.min_element(), ends.max_element())
     }
@@ -103,8 +112,11 @@ impl Import {
         self.file.warnings(&self.dem)
     }
 
-    /// The copies of the file and its sidecars that `folder` does not have already.
+    /// The copies of the file and its sidecars that `folder` does not have already. What is read by window stays where it is.
     pub(crate) fn copies_in(&self, folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+        if self.file.is_read_by_window {
+            return Vec::new();
+        }
         let own = (self.file.content.path.as_path(), &*self.file.content.bytes);
         let copies =
             self.file.sidecars.files().chain([own]).map(|(path, bytes)| (folder.join(name_of_copy(path)), bytes));
@@ -124,6 +136,7 @@ impl Import {
     /// Makes it the first step of the stack, with the terrain fitted to it.
     pub fn as_base(&self, scene: &Scene) -> Vec<Edit> {
         let index = scene.entities().position(|entity| scene.kinds(entity).step().is_some()).unwrap_or(1);
+        let dims = if self.file.is_read_by_window { self.dem.dims().at_most(SURVEY_SAMPLES) } else { self.dem.dims() };
         let mut edits = Edit::adding(scene, "heightmap", index, &self.settings);
         let mut reset = |entity, fields: &[&str]| {
             edits.extend(fields.iter().map(|field| Edit::set(&scene.name(entity), Slot::field(field), None)))
@@ -132,13 +145,12 @@ impl Import {
         scene.each::<Terrain>().for_each(|(entity, _)| reset(entity, &["pan", "drift"]));
         scene.each::<Layer>().for_each(|(entity, _)| reset(entity, &["normalise"]));
         for (entity, _) in scene.each::<Terrain>() {
-            let resolution = (self.dem.values.dims().cells() + 1.0).as_uvec2();
+            let resolution = (dims.cells() + 1.0).as_uvec2();
             edits.extend([
                 Edit::field(&scene.name(entity), "size", &self.size_meters),
                 Edit::field(&scene.name(entity), "resolution", &resolution),
             ]);
         }
-        let dims = self.dem.values.dims();
         let downpours = scene.each::<Droplets>().filter(|(_, droplets)| droplets.would_flatten(dims));
         edits.extend(
             downpours.map(|(entity, _)| Edit::field(&scene.name(entity), "droplets", &Droplets::count_for(dims))),
@@ -188,7 +200,10 @@ fn natural_cell_meters(dem: &Dem, scale: f32) -> f32 {
     let (values, dims) = (&dem.values, dem.values.dims());
     let steps =
         (0..dims.rows).flat_map(|row| values.row(row).windows(2)).map(|pair| f64::from((pair[1] - pair[0]).abs()));
-    let cell_meters = steps.sum::<f64>() / dims.samples() as f64 * f64::from(scale.abs()) / USUAL_SLOPE;
+    let cell_meters = steps.sum::<f64>() / dims.samples() as f64
+        * (dims.columns as f64 / dem.dims().columns as f64)
+        * f64::from(scale.abs())
+        / USUAL_SLOPE;
     format!("{cell_meters:.0e}").parse().ok().filter(|&cell| cell > 0.0).unwrap_or(1.0)
 }
 

@@ -41,7 +41,7 @@ fn plan(planner: &mut Planner, entity: Entity, settings: Amplify) -> Result<(), 
     let placed = below.filter_map(|(other, heightmap)| planner.loader.heightmap(other, heightmap).ok()?);
     let covering =
         placed.filter(|placed| placed.settings.size_meters.element_product() > size_meters.element_product() / 4.0);
-    let surveyed = covering.map(|placed| placed.settings.size_meters / placed.dem.values.dims().cells()).next();
+    let surveyed = covering.map(|placed| placed.settings.size_meters / placed.dem.dims().cells()).next();
 
     let given = (settings.cell_meters > 0.0).then(|| Vec2::splat(settings.cell_meters));
     let cell_meters = given.or(surveyed).unwrap_or(Vec2::splat(size_meters.max_element() / SKETCH_CELLS));
@@ -100,7 +100,6 @@ fn nothing() -> Patch {
 
 impl Pass for Amplification {
     const ROUTES_WATER: bool = true;
-    const HAS_GPU_KERNELS: bool = false;
 
     /// Its finest grid may be a little coarser than the one that is asked for.
     fn reach(&self, _: Dims) -> Reach {

@@ -45,6 +45,8 @@ pub struct PassContext<'a> {
     pub boundary: Boundary,
     pub sea_level_meters: Option<f32>,
     pub mask_source: Option<MaskSource<'a>>,
+    /// Without it, the level may leave out its sediment, and no finer one can follow.
+    pub keeps_deposit: bool,
     pub cancel: CancelFlag,
     /// Takes the share of the work that is done.
     pub progress: &'a dyn Fn(f32),
@@ -58,6 +60,7 @@ impl PassContext<'_> {
             boundary: Boundary::default(),
             sea_level_meters: None,
             mask_source: None,
+            keeps_deposit: true,
             cancel: CancelFlag::default(),
             progress: &|_| {},
         }

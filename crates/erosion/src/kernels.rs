@@ -1,10 +1,11 @@
 //! Where erosion runs.
 
-use talweg_gpu::Binding::{self, Input, Storage, Uniform};
-use talweg_gpu::Gpu;
+use std::sync::Arc;
 
-pub(crate) const DROPLET_BINDINGS: &[Binding] = &[Uniform, Storage, Storage, Storage, Storage, Storage, Input, Input];
-pub(crate) const THERMAL_BINDINGS: &[Binding] = &[Uniform, Input, Storage, Input];
+use talweg_assets::Loader;
+use talweg_compute::{Device, Kernels};
+use talweg_core::{Diagnostic, Key, Keyed};
+use talweg_gpu::Gpu;
 
 #[derive(Clone, Copy)]
 pub enum Backend<'a> {
@@ -13,24 +14,61 @@ pub enum Backend<'a> {
     Gpu(&'a GpuKernels),
 }
 
+/// Each is named after its shader.
 pub struct GpuKernels {
-    pub(crate) gpu: Gpu,
-    pub(crate) plan: wgpu::ComputePipeline,
-    pub(crate) commit: wgpu::ComputePipeline,
-    pub(crate) relax: wgpu::ComputePipeline,
+    pub(crate) device: Device,
+    pub(crate) routing: Arc<Kernels>,
+    pub(crate) trees: Arc<Kernels>,
+    pub(crate) lakes: Arc<Kernels>,
+    pub(crate) hillslopes: Arc<Kernels>,
+    pub(crate) fluvial: Arc<Kernels>,
+    pub(crate) passes: Arc<Kernels>,
+    pub(crate) thermal: Arc<Kernels>,
+    pub(crate) droplets: Arc<Kernels>,
 }
 
 impl GpuKernels {
-    /// The files under `shaders/` whose modules `new` takes, in order.
-    pub const SHADERS: [&str; 2] = ["erosion/droplets", "erosion/thermal"];
+    pub const SHADERS: [&str; 8] = [
+        "erosion/routing",
+        "erosion/trees",
+        "erosion/lakes",
+        "erosion/hillslopes",
+        "erosion/fluvial",
+        "erosion/passes",
+        "erosion/thermal",
+        "erosion/droplets",
+    ];
 
-    pub fn new(gpu: &Gpu, [droplets, thermal]: &[wgpu::ShaderModule; 2]) -> Self {
-        let pipeline = |module, entry, bindings: &[Binding]| gpu.compute_pipeline(module, entry, &[bindings]);
-        Self {
-            gpu: gpu.clone(),
-            plan: pipeline(droplets, "plan", DROPLET_BINDINGS),
-            commit: pipeline(droplets, "commit", DROPLET_BINDINGS),
-            relax: pipeline(thermal, "relax", THERMAL_BINDINGS),
-        }
+    pub(crate) fn load(loader: &mut Loader) -> Result<Keyed<Arc<Self>>, Diagnostic> {
+        let Keyed { key, value: device } = Device::load(loader)?;
+        let mut keys = vec![key];
+        let own = Self::of(device, |path| {
+            Kernels::load(loader, path).inspect(|own| keys.push(own.key)).map(|own| own.value)
+        })?;
+        Ok(Keyed { key: Key::of(&keys), value: Arc::new(own) })
+    }
+
+    /// The same without a scene.
+    pub fn embedded(gpu: &Gpu) -> Result<Self, Diagnostic> {
+        Self::of(Device::embedded(gpu)?, |path| Kernels::embedded(gpu, path))
+    }
+
+    fn of(device: Device, load: impl FnMut(&str) -> Result<Arc<Kernels>, Diagnostic>) -> Result<Self, Diagnostic> {
+        let [routing, trees, lakes, hillslopes, fluvial, passes, thermal, droplets] = Self::SHADERS.map(load);
+        Ok(Self {
+            device,
+            routing: routing?,
+            trees: trees?,
+            lakes: lakes?,
+            hillslopes: hillslopes?,
+            fluvial: fluvial?,
+            passes: passes?,
+            thermal: thermal?,
+            droplets: droplets?,
+        })
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.device
     }
 }

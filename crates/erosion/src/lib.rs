@@ -22,4 +22,4 @@ pub mod water;
 pub use context::{MaskSource, Masks, PassContext};
 pub use kernels::{Backend, GpuKernels};
 pub use level::Level;
-pub use on_device::{DeviceKernels, OnDevice};
+pub use on_device::OnDevice;

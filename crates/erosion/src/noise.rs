@@ -6,7 +6,7 @@ use talweg_fields::{Dims, Grid, Interpolation, Region, Window};
 
 /// A factor on stream power.
 pub fn erodibility(region: Region, stops: [f32; 2], seed: u32) -> Grid {
-    noise(region, [2.3, 7.3], stops, seed).map(f32::exp2)
+    noise(region, [2.3, 7.3], stops, seed).mapped(f32::exp2)
 }
 
 /// The sum of two smooth noises, each with features so many cells wide, and mostly within its amplitude.

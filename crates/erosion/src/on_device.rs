@@ -1,13 +1,10 @@
 //! What the passes that keep their grids on the device share.
 
-use std::sync::Arc;
-
-use talweg_assets::Loader;
 use talweg_compute::{DeviceGrid, Kernels, Launcher, Recorder};
-use talweg_core::{Diagnostic, Key, Keyed, hash_u32};
+use talweg_core::hash_u32;
 use talweg_fields::{Domain, Interpolation, Region};
-use talweg_gpu::Gpu;
 
+use crate::GpuKernels;
 use crate::noise::lattice_of;
 
 talweg_core::gpu_struct! {
@@ -18,58 +15,11 @@ talweg_core::gpu_struct! {
     }
 }
 
-/// Each is named after its shader.
-pub struct DeviceKernels {
-    pub(crate) routing: Arc<Kernels>,
-    pub(crate) trees: Arc<Kernels>,
-    pub(crate) lakes: Arc<Kernels>,
-    pub(crate) hillslopes: Arc<Kernels>,
-    pub(crate) fluvial: Arc<Kernels>,
-    pub(crate) passes: Arc<Kernels>,
-    pub(crate) thermal: Arc<Kernels>,
-}
-
-impl DeviceKernels {
-    pub const SHADERS: [&str; 7] = [
-        "erosion/routing",
-        "erosion/trees",
-        "erosion/lakes",
-        "erosion/hillslopes",
-        "erosion/fluvial",
-        "erosion/passes",
-        "erosion/thermal",
-    ];
-
-    pub(crate) fn load(loader: &mut Loader) -> Result<Keyed<Arc<Self>>, Diagnostic> {
-        let mut keys = Vec::new();
-        let own = Self::of(|path| Kernels::load(loader, path).inspect(|own| keys.push(own.key)).map(|own| own.value))?;
-        Ok(Keyed { key: Key::of(&keys), value: Arc::new(own) })
-    }
-
-    /// The same without a scene.
-    pub fn embedded(gpu: &Gpu) -> Result<Self, Diagnostic> {
-        Self::of(|path| Kernels::embedded(gpu, path))
-    }
-
-    fn of(load: impl FnMut(&str) -> Result<Arc<Kernels>, Diagnostic>) -> Result<Self, Diagnostic> {
-        let [routing, trees, lakes, hillslopes, fluvial, passes, thermal] = Self::SHADERS.map(load);
-        Ok(Self {
-            routing: routing?,
-            trees: trees?,
-            lakes: lakes?,
-            hillslopes: hillslopes?,
-            fluvial: fluvial?,
-            passes: passes?,
-            thermal: thermal?,
-        })
-    }
-}
-
 /// A recorder, with the kernels and the samples of one level.
 #[derive(Clone, Copy)]
 pub struct OnDevice<'a> {
     pub recorder: &'a Recorder<'a>,
-    pub kernels: &'a DeviceKernels,
+    pub kernels: &'a GpuKernels,
     pub domain: Domain,
 }
 

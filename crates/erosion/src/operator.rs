@@ -16,19 +16,19 @@ use talweg_graph::{
 };
 
 use crate::drainage::{Boundary, CoarseRouting, Drainage};
-use crate::{Backend, DeviceKernels, GpuKernels, Level, OnDevice, PassContext};
+use crate::{Backend, GpuKernels, Level, OnDevice, PassContext};
 
 /// On a part of a level, this many samples at each side are spoilt by what they cannot see.
 pub const HALO_SAMPLES: usize = 32;
 /// Checkpoints from this number on are the routings of whole levels.
 const FIRST_ROUTING: usize = 100;
+/// A finest level of more samples than this is worked without its sediment, if nothing reads that.
+const LARGE_SAMPLES: usize = 4097 * 4097;
 /// Ground within this of a hardness of 1 is partly spared.
 const HARD_MARGIN: f32 = 0.04;
 
 /// For a component, with `rain` and `hardness` masks, `operator!(Component => plan)` makes it a step.
 pub trait Pass: Hash + Send + Sync + 'static {
-    /// Whether `erode` can make use of `Backend::Gpu`.
-    const HAS_GPU_KERNELS: bool;
     /// Whether a part of a level needs the water that enters it.
     const ROUTES_WATER: bool;
 
@@ -82,12 +82,10 @@ pub fn plan_with_masks_of<C: Described, P: Pass>(
     pass: P,
 ) -> Result<(), Diagnostic> {
     let (rain, hardness) = (planner.field_in::<C>(entity, "rain")?, planner.hardness_in::<C>(entity)?);
-    let uses_gpu = P::HAS_GPU_KERNELS && planner.prefers_gpu() && planner.options.erodes;
-    let kernels = uses_gpu.then(|| planner.loader.engine(GpuKernels::SHADERS, GpuKernels::new)).transpose()?;
-    let on_device = (planner.prefers_gpu() && planner.options.erodes)
-        .then(|| DeviceKernels::load(&mut planner.loader))
-        .transpose()?;
-    planner.add_step(entity, Erode { on_device, pass, own_grid: planner.own_grid(), rain, hardness, kernels });
+    let uses_gpu = planner.prefers_gpu() && planner.options.erodes;
+    let kernels = uses_gpu.then(|| GpuKernels::load(&mut planner.loader)).transpose()?;
+
+    planner.add_step(entity, Erode { pass, own_grid: planner.own_grid(), rain, hardness, kernels });
     Ok(())
 }
 
@@ -98,15 +96,14 @@ struct Erode<P> {
     hardness: Option<FieldId>,
     /// Without them, it runs on the CPU.
     kernels: Option<Keyed<Arc<GpuKernels>>>,
-    on_device: Option<Keyed<Arc<DeviceKernels>>>,
 }
 
 impl<P: Pass> Hash for Erode<P> {
     /// A pass that does not depend on the terrain's resolution keeps its levels when that changes.
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        let Self { pass, own_grid, rain, hardness, kernels, on_device } = self;
+        let Self { pass, own_grid, rain, hardness, kernels } = self;
         let own_grid = matches!(pass.reach(*own_grid), Reach::OwnGrid(_)).then_some(own_grid);
-        (pass, own_grid, rain, hardness, kernels, on_device).hash(state);
+        (pass, own_grid, rain, hardness, kernels).hash(state);
     }
 }
 
@@ -125,14 +122,20 @@ impl<P: Pass> Operator for Erode<P> {
         }
         let finest = domain.region().covered_on(grids[grids.len() - 1]);
         let region = if finest.map == domain.map.dims { finest } else { finest.with_halo(HALO_SAMPLES) };
-        let level = if domain.is_whole() {
+        let is_bare = finest.map.samples() > LARGE_SAMPLES
+            && !fields.wants(&WEAR)
+            && !fields.wants(&DEPOSIT)
+            && !fields.has_checkpoint(grids.len() - 1);
+        let level = if domain.is_whole() && is_bare && self.pass.reach(self.own_grid) == Reach::Ladder(HALO_SAMPLES) {
+            self.erode_whole(&grids, false, domain, fields, job).map(Arc::new)
+        } else if domain.is_whole() {
             self.whole_level(&grids, domain, fields, job)
         } else {
             self.level_for_tile(&grids, region, domain, fields, job)
         }?;
         if let Some((device, kernels)) = job
             .device_for(domain.dims())
-            .zip(self.on_device.as_deref())
+            .zip(self.kernels.as_deref())
             .filter(|(device, _)| device.holds(level.change.grid.dims()))
         {
             return device.record("erosion", |recorder| {
@@ -190,7 +193,7 @@ impl<P: Pass> Erode<P> {
         if !matches!(self.pass.reach(self.own_grid), Reach::OwnGrid(_)) {
             job.count("levels", 1.0);
         }
-        match job.device_for(domain.dims()).zip(self.on_device.as_deref()).filter(|_| is_suited) {
+        match job.device_for(domain.dims()).zip(self.kernels.as_deref()).filter(|_| is_suited) {
             Some((device, kernels)) => device.record("erosion", |recorder| {
                 self.pass.erode_on(&OnDevice { recorder, kernels, domain }, &recorder.of_shared(base), coarser, context)
             }),
@@ -206,21 +209,32 @@ impl<P: Pass> Erode<P> {
 
     /// What the pass does on the last of `grids`, having worked through the others.
     fn whole_level(&self, grids: &[Dims], asked: &Domain, fields: &mut Fields, job: &Job) -> Result<Arc<Level>> {
+        fields.checkpoint(grids.len() - 1, |fields| self.erode_whole(grids, true, asked, fields, job))
+    }
+
+    fn erode_whole(
+        &self,
+        grids: &[Dims],
+        keeps_deposit: bool,
+        asked: &Domain,
+        fields: &mut Fields,
+        job: &Job,
+    ) -> Result<Level> {
         let (&dims, coarser) = grids.split_last().expect("a ladder has at least one level");
-        fields.checkpoint(coarser.len(), |fields| {
-            let coarser = (!coarser.is_empty()).then(|| self.whole_level(coarser, asked, fields, job)).transpose()?;
-            // Each level has four times the samples of the last, so this one is three quarters of the work so far.
-            let so_far = (dims.samples() as f32 / asked.dims().samples() as f32).min(1.0);
-            let is_alone = matches!(self.pass.reach(self.own_grid), Reach::OwnGrid(_));
-            let progress =
-                |share: f32| job.report_progress(if is_alone { share } else { so_far * (0.25 + 0.75 * share) });
-            let setting = Setting {
-                domain: asked.on_grid(dims),
-                boundary: Boundary::default(),
-                overview_heights: None,
-                progress: &progress,
-            };
-            self.within(&setting, fields, job, |heights, context| self.erode(heights, coarser.as_deref(), context, job))
+        let coarser = (!coarser.is_empty()).then(|| self.whole_level(coarser, asked, fields, job)).transpose()?;
+        // Each level has four times the samples of the last, so this one is three quarters of the work so far.
+        let so_far = (dims.samples() as f32 / asked.dims().samples() as f32).min(1.0);
+        let is_alone = matches!(self.pass.reach(self.own_grid), Reach::OwnGrid(_));
+        let progress = |share: f32| job.report_progress(if is_alone { share } else { so_far * (0.25 + 0.75 * share) });
+        let setting = Setting {
+            domain: asked.on_grid(dims),
+            boundary: Boundary::default(),
+            overview_heights: None,
+            progress: &progress,
+        };
+        self.within(&setting, fields, job, |heights, context| {
+            context.keeps_deposit = keeps_deposit;
+            self.erode(heights, coarser.as_deref(), context, job)
         })
     }
 
@@ -320,6 +334,7 @@ impl<P: Pass> Erode<P> {
                 boundary: setting.boundary.clone(),
                 sea_level_meters: job.globals.sea_level_meters,
                 mask_source: self.has_masks().then_some(&mut masks_on),
+                keeps_deposit: true,
                 cancel: job.cancel.clone(),
                 progress: setting.progress,
             };

@@ -13,8 +13,8 @@ use crate::{BakedExport, engines};
 /// Each scatter and each species, by name.
 pub fn placed(export: &BakedExport) -> impl Iterator<Item = (String, Placed, Option<&'static Species>)> {
     let scatters = export.plan.scatters.iter().map(|scatter| {
-        let mask = scatter.mask.as_ref().map(|mask| export.maps.get_or_zeros(mask));
-        (scatter.name.clone(), place(&scatter.settings, &export.land, mask.as_deref()), None)
+        let mask = scatter.mask.as_ref().map(|mask| export.maps.keyed_shared(mask).value);
+        (scatter.name.clone(), place(&scatter.settings, &export.land, mask.as_ref()), None)
     });
     let plants = export.plan.vegetation.iter().flat_map(|(name, settings, maps)| {
         let maps = maps.each_ref().map(|id| export.maps.get_or_zeros(id));

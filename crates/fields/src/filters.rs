@@ -55,7 +55,7 @@ impl Grid {
 
     /// The lowest value within a radius.
     pub fn shrunk(&self, radius_meters: f32, cell_meters: Vec2) -> Self {
-        self.map(|value| -value).grown(radius_meters, cell_meters).map(|value| -value)
+        self.map(|value| -value).grown(radius_meters, cell_meters).mapped(|value| -value)
     }
 
     fn highest_at(&self, mut offsets: Vec<IVec2>) -> Self {

@@ -140,6 +140,15 @@ impl Window {
         if axis == 0 { self.columns() } else { self.rows() }
     }
 
+    /// `None` if they have no sample in common.
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        let [columns, rows] = [0, 1].map(|axis| {
+            let (own, other) = (self.along(axis), other.along(axis));
+            own.start.max(other.start)..own.end.min(other.end)
+        });
+        (!columns.is_empty() && !rows.is_empty()).then(|| Self::spanning(columns, rows))
+    }
+
     pub fn columns(self) -> Range<usize> {
         self.first_column..self.first_column + self.dims.columns
     }
@@ -191,10 +200,12 @@ impl Grid {
         grid
     }
 
+    #[inline]
     pub fn dims(&self) -> Dims {
         self.dims
     }
 
+    #[inline]
     pub fn values(&self) -> &[f32] {
         &self.values
     }
@@ -212,10 +223,19 @@ impl Grid {
         Self::new(window.dims, self.rows_in(window).collect::<Vec<_>>().concat())
     }
 
+    /// Combines the samples of `window` with those of `part`, which is of that size.
+    pub fn merge_within(&mut self, window: Window, part: &Self, combine: impl Fn(f32, f32) -> f32) {
+        for (row, others) in window.rows().zip(part.values.chunks(window.dims.columns)) {
+            let values = &mut self.values[row * self.dims.columns..][window.columns()];
+            values.iter_mut().zip(others).for_each(|(value, &other)| *value = combine(*value, other));
+        }
+    }
+
     pub fn size_bytes(&self) -> usize {
         size_of_val(self.values())
     }
 
+    #[inline]
     pub fn values_mut(&mut self) -> &mut [f32] {
         &mut self.values
     }
@@ -247,6 +267,7 @@ impl Grid {
     }
 
     /// Of heights: the rise for each metre east and south, and the curvature. `stack/surface.wgsl` is its twin.
+    #[inline]
     pub fn gradient_and_curvature(&self, column: usize, row: usize, cell_meters: Vec2) -> (Vec2, f32) {
         let along = |at: usize, len: usize, cell: f32, height: &dyn Fn(usize) -> f32| {
             let (before, after) = (at.saturating_sub(1), (at + 1).min(len - 1));
@@ -266,6 +287,12 @@ impl Grid {
 
     pub fn map(&self, change: impl Fn(f32) -> f32 + Sync) -> Self {
         Self::new(self.dims, self.values.par_iter().with_min_len(1 << 14).map(|&value| change(value)).collect())
+    }
+
+    /// `map`, in place.
+    pub fn mapped(mut self, change: impl Fn(f32) -> f32 + Sync) -> Self {
+        self.par_rows_mut().for_each(|(_, values)| values.iter_mut().for_each(|value| *value = change(*value)));
+        self
     }
 
     /// Replaces each value by `combine(value, other's value)`.
@@ -303,6 +330,7 @@ impl fmt::Debug for Grid {
 pub const MAX_HEIGHT_METERS: f32 = 1e9;
 
 /// 0 up to 0 and 1 from 1, with no corner at either.
+#[inline]
 pub fn ease(share: f32) -> f32 {
     let share = share.clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)

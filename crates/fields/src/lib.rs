@@ -2,17 +2,20 @@
 //!
 //! This crate never knows scenes or wgpu.
 
+mod bands;
 mod domain;
 mod field;
 mod filters;
 mod grid;
 mod ladder;
 mod land;
+mod patch;
 mod probe;
 mod region;
 mod resample;
 mod shared;
 
+pub use bands::OldRows;
 pub use domain::Domain;
 pub use field::{
     CANOPY, COVERS, DEPOSIT, FLOW, FieldId, FieldInfo, HARDNESS, HEIGHT, ICE, LAKE, NON_FINITE, RIVER, RIVER_WATER,
@@ -23,7 +26,8 @@ pub use grid::{Dims, Grid, Lattice, MAX_HEIGHT_METERS, Window, ease};
 pub use inventory;
 pub use ladder::{OVERVIEW_SIDES, is_too_thin, levels, overview_of};
 pub use land::Land;
+pub use patch::Patch;
 pub use probe::Probe;
-pub use region::{Patch, Region};
+pub use region::Region;
 pub use resample::Interpolation;
 pub use shared::{Remote, SharedGrid};

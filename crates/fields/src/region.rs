@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Dims, Grid, Interpolation, SharedGrid, Window};
+use crate::{Dims, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Region {
@@ -60,26 +60,5 @@ impl Region {
             before.min(if own.end < self.map.along(axis) { own.len() - 1 - at } else { usize::MAX })
         };
         along(column, 0).min(along(row, 1))
-    }
-}
-
-/// The values of a region.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Patch {
-    pub region: Region,
-    pub grid: SharedGrid,
-}
-
-impl Patch {
-    pub fn new(region: Region, grid: impl Into<SharedGrid>) -> Self {
-        Self { region, grid: grid.into() }
-    }
-
-    pub fn whole(grid: Grid) -> Self {
-        Self::new(Region::whole(grid.dims()), grid)
-    }
-
-    pub fn resampled(&self, to: Region, how: Interpolation) -> Grid {
-        self.grid.resample_between(self.region, to, how)
     }
 }

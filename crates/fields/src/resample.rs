@@ -17,6 +17,17 @@ pub enum Interpolation {
     Smooth,
 }
 
+impl Interpolation {
+    #[inline]
+    fn weights(self) -> fn(f32) -> [f32; 4] {
+        match self {
+            Self::Linear => linear,
+            Self::Cubic => catmull_rom,
+            Self::Smooth => b_spline,
+        }
+    }
+}
+
 /// The four source samples that make one target sample, and their weights.
 #[derive(Clone, Copy)]
 struct Taps {
@@ -25,9 +36,11 @@ struct Taps {
 }
 
 /// `position` counts samples, and lies on the grid.
+#[inline(always)]
 fn taps_at(position: f64, len: usize, weigh: fn(f32) -> [f32; 4]) -> Taps {
-    let first = (position as usize).min(len - 2);
-    let mut weights = weigh((position - first as f64) as f32);
+    let first = (position as u32).min(len as u32 - 2);
+    let mut weights = weigh((position - f64::from(first)) as f32);
+    let first = first as usize;
     // Past an edge the grid is continued as a straight line, so that a slope stays a slope.
     if first == 0 {
         weights = [0.0, weights[1] + 2.0 * weights[0], weights[2] - weights[0], weights[3]];
@@ -53,6 +66,7 @@ fn linear(t: f32) -> [f32; 4] {
     [0.0, 1.0 - t, t, 0.0]
 }
 
+#[inline]
 fn catmull_rom(t: f32) -> [f32; 4] {
     let s = 1.0 - t;
     [-0.5 * t * s * s, s + t * s * (1.0 - 1.5 * t), t + t * s * (1.0 - 1.5 * s), -0.5 * t * t * s]
@@ -69,24 +83,23 @@ impl Grid {
     }
 
     /// The same at one place. `uv` runs from 0 to 1 across the grid, and is clamped to it.
-    pub fn sample_cubic(&self, uv: DVec2) -> f32 {
-        self.sample_with(uv, catmull_rom)
-    }
-
-    /// Like `sample`, but exact on the samples themselves.
-    pub fn sample_linear(&self, uv: DVec2) -> f32 {
-        self.sample_with(uv, linear)
-    }
-
     #[inline]
-    fn sample_with(&self, uv: DVec2, weigh: fn(f32) -> [f32; 4]) -> f32 {
-        let taps = |share: f64, len: usize| {
-            let position = share.clamp(0.0, 1.0) * (len - 1) as f64;
+    pub fn sample_cubic(&self, uv: DVec2) -> f32 {
+        self.sample_within(Region::whole(self.dims()), uv, Interpolation::Cubic)
+    }
+
+    /// For a grid that has the samples of `region`, two of which lie on each side of the place. It is exact on the samples themselves.
+    #[inline(always)]
+    pub fn sample_within(&self, region: Region, uv: DVec2, how: Interpolation) -> f32 {
+        let [across, down] = [0, 1].map(|axis| {
+            let len = region.map.along(axis);
+            let position = uv[axis].clamp(0.0, 1.0) * (len - 1) as f64;
             // Rounding must not keep a sample from giving its own value.
-            let is_on_sample = (position - position.round()).abs() < 1e-9;
-            taps_at(if is_on_sample { position.round() } else { position }, len, weigh)
-        };
-        let (across, down) = (taps(uv.x, self.dims().columns), taps(uv.y, self.dims().rows));
+            let nearest = f64::from((position + 0.5) as u32);
+            let Taps { indices, weights } =
+                taps_at(if (position - nearest).abs() < 1e-9 { nearest } else { position }, len, how.weights());
+            Taps { indices: indices.map(|index| index - region.window.along(axis).start), weights }
+        });
         let along = |row: &[f32]| (0..4).map(|tap| row[across.indices[tap]] * across.weights[tap]).sum::<f32>();
         (0..4).map(|tap| along(self.row(down.indices[tap])) * down.weights[tap]).sum()
     }
@@ -112,12 +125,8 @@ impl Grid {
     /// For a grid that has the samples of `from`. Two samples in from its sides, the result has the bits that the whole map would give.
     pub fn resample_between(&self, from: Region, to: Region, how: Interpolation) -> Self {
         assert_eq!(self.dims(), from.dims());
-        let weigh = match how {
-            Interpolation::Linear => linear,
-            Interpolation::Cubic => catmull_rom,
-            Interpolation::Smooth => b_spline,
-        };
-        let [across, down] = [0, 1].map(|axis| taps_along(axis, from, to, weigh));
+
+        let [across, down] = [0, 1].map(|axis| taps_along(axis, from, to, how.weights()));
         let used = across[0].indices[0]..across[across.len() - 1].indices[3] + 1;
         let mut target = Self::zeros(to.dims());
         let new_row = || vec![0.0; self.dims().columns];

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec2;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{Dims, Grid, Window};
@@ -20,6 +21,8 @@ pub trait Remote: Any + Send + Sync {
     fn dims(&self) -> Dims;
     /// A device that cannot give its samples is lost, and says so itself. These are then 0.
     fn read(&self, window: Window) -> Grid;
+    /// `Grid::sample` at each of these places, likewise.
+    fn sample_each(&self, uvs: &[Vec2]) -> Vec<f32>;
 }
 
 struct Copies {
@@ -80,6 +83,18 @@ impl SharedGrid {
                 remote.read(window).sample(position - corner)
             }
             None => Grid::sample(self, uv),
+        }
+    }
+
+    /// `sample` at many places. Only their values are read back, if they are fewer than its own.
+    pub fn sample_each(&self, uvs: &[Vec2]) -> Vec<f32> {
+        match self.0.remote.as_ref().filter(|_| (1..self.dims().samples()).contains(&uvs.len())) {
+            Some(remote) => remote.sample_each(uvs),
+            None if uvs.is_empty() => Vec::new(),
+            None => {
+                let grid: &Grid = self;
+                uvs.par_iter().map(|&uv| grid.sample(uv)).collect()
+            }
         }
     }
 }

@@ -12,7 +12,7 @@ pub mod record;
 
 pub use geo::{GeoKeys, GeoReference};
 pub use grids::{EXR, GridFormat, Raster};
-pub use heightmap::{Dem, HEIGHTMAP_EXTENSIONS, Sidecars, Unit, is_heightmap};
+pub use heightmap::{Dem, HEIGHTMAP_EXTENSIONS, Sidecars, Survey, Unit, is_heightmap};
 pub use images::{Channels, decode_panorama, decode_picture, encode_picture, write_picture};
 pub use land_mesh::{LandMesh, MeshError};
 pub use meshes::{decode_gltf, gltf_parts};

@@ -4,7 +4,6 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::panics::{self, Loss};
-use crate::profile::Profile;
 
 pub const NO_ADAPTER: &str = "no graphics adapter was found; install a Vulkan, Metal or Direct3D 12 driver (on Debian \
     and Ubuntu, `mesa-vulkan-drivers` works without a GPU). `talweg check`, `talweg new` and `talweg info` need none";
@@ -39,7 +38,15 @@ pub struct Gpu {
     lost: Loss,
     uncaptured: Arc<Mutex<Option<GpuError>>>,
     pub(crate) bytes_read_back: Arc<AtomicU64>,
-    pub(crate) profile: Arc<Profile>,
+    /// While it is being profiled.
+    pub(crate) stamps: Arc<Mutex<Option<Stamps>>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Stamps {
+    pub sets: Vec<wgpu::QuerySet>,
+    /// Each timestamp has the name of the stage that it ends, or none if it only starts one.
+    pub stages: Vec<Option<&'static str>>,
 }
 
 impl Gpu {
@@ -82,7 +89,7 @@ impl Gpu {
             lost: Arc::default(),
             uncaptured: Arc::default(),
             bytes_read_back: Arc::default(),
-            profile: Arc::default(),
+            stamps: Arc::default(),
         };
         let (lost, uncaptured) = (Arc::clone(&gpu.lost), Arc::clone(&gpu.uncaptured));
         gpu.device.set_device_lost_callback(move |reason, message| {

@@ -1,26 +1,17 @@
 //! Timing work by the device's own clock.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{MutexGuard, PoisonError};
 
+use crate::device::Stamps;
 use crate::{Gpu, GpuError};
 
 const QUERIES_A_SET: usize = 1024;
 
 type StageSecs = Vec<(&'static str, f64)>;
 
-/// Each timestamp has the name of the stage that it ends, or none if it only starts one.
-#[derive(Default)]
-pub(crate) struct Profile(Mutex<Option<Stamps>>);
-
-#[derive(Default)]
-struct Stamps {
-    sets: Vec<wgpu::QuerySet>,
-    stages: Vec<Option<&'static str>>,
-}
-
 impl Gpu {
     fn stamps(&self) -> MutexGuard<'_, Option<Stamps>> {
-        self.profile.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.stamps.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Runs `work`, and gives the seconds that the device spent in each stage, in the order of their first use. There are

@@ -12,7 +12,7 @@ use talweg_fields::{Dims, Grid};
 use crate::DiskCache;
 
 /// About the most that a build holds for each sample at once, without erosion and with it.
-pub(crate) const PEAK_BYTES_A_SAMPLE: [usize; 2] = [16, 64];
+pub(crate) const PEAK_BYTES_A_SAMPLE: [usize; 2] = [16, 56];
 const MIN_BUDGET_BYTES: usize = 2 << 30;
 /// Room for two erosion passes with all their maps, so that editing the second does not rerun the first.
 const BUDGET_BYTES_A_SAMPLE: usize = 48;

@@ -80,3 +80,27 @@ impl DiskCache {
 fn checksum_of(bytes: &[u8]) -> Vec<u8> {
     Key::of_bytes(bytes).to_string().into_bytes()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_keeps_within_its_budget_by_dropping_what_has_gone_unused_longest() -> std::io::Result<()> {
+        let folder = tempfile::tempdir()?;
+        let cache = DiskCache::new(folder.path(), 3500, Key::default());
+        fs::write(folder.path().join("notes.txt"), [0; 9000])?;
+        for number in 0..3_u64 {
+            cache.store(Key::of(&number), &[0; 1000]);
+            File::options()
+                .write(true)
+                .open(cache.path(Key::of(&number)))?
+                .set_modified(SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(number))?;
+        }
+        cache.load(Key::of(&0_u64));
+        cache.store(Key::of(&3_u64), &[0; 1000]);
+        assert_eq!([0_u64, 1, 2, 3].map(|number| cache.load(Key::of(&number)).is_some()), [true, false, true, true]);
+        assert!(folder.path().join("notes.txt").exists());
+        Ok(())
+    }
+}

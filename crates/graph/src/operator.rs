@@ -214,6 +214,10 @@ impl<'a> Fields<'a> {
         self.cached(checkpoint_key(keys, number), keys.whole, make)
     }
 
+    pub fn has_checkpoint(&mut self, number: usize) -> bool {
+        self.call.keys.is_some_and(|keys| self.evaluator.cache().has(checkpoint_key(keys, number)))
+    }
+
     fn cached<T: Checkpoint>(
         &mut self,
         key: Key,

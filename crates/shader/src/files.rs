@@ -7,6 +7,9 @@ use std::sync::Arc;
 
 use talweg_core::{Key, disk, suggestion};
 
+/// The limit of what `Files::stamp` reads.
+const STAMP_ONLY: usize = 0;
+
 #[derive(Clone)]
 pub struct FileContent {
     /// The path as the disk spells it.
@@ -45,8 +48,19 @@ impl Files {
     pub fn read(&mut self, path: &Path, limit_bytes: usize) -> Result<FileContent, String> {
         let load = || Entry { content: read_now(path, limit_bytes), limit_bytes, wanted: true };
         let entry = self.entries.entry(path.to_owned()).or_insert_with(load);
+        if (entry.limit_bytes == STAMP_ONLY) != (limit_bytes == STAMP_ONLY) {
+            *entry = load();
+        }
         entry.wanted = true;
         entry.content.clone()
+    }
+
+    /// For a file or folder that is not read whole. Its content is the name, size and time of each file.
+    pub fn stamp(&mut self, path: &Path) -> Result<FileContent, String> {
+        let own = self.read(path, STAMP_ONLY)?;
+        // The watcher looks at the folders that files are in, and an export spares the files that have been read.
+        entries_of(&own.path).iter().for_each(|entry| _ = self.read(entry, STAMP_ONLY));
+        Ok(own)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
@@ -69,9 +83,31 @@ impl Files {
     }
 }
 
+/// In order of name. A file has none.
+fn entries_of(path: &Path) -> Vec<PathBuf> {
+    let mut entries: Vec<_> = std::fs::read_dir(path)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| path.is_file())
+        .collect();
+    entries.sort();
+    entries
+}
+
+fn stamp_of(path: &Path) -> std::io::Result<Vec<u8>> {
+    let line = |path: &PathBuf| {
+        let metadata = path.metadata()?;
+        Ok(format!("{:?} {} {:?}\n", path.file_name(), metadata.len(), metadata.modified()?))
+    };
+    let files = if path.is_dir() { entries_of(path) } else { vec![path.to_owned()] };
+    files.iter().map(line).collect::<std::io::Result<String>>().map(String::into_bytes)
+}
+
 pub(crate) fn read_now(path: &Path, limit_bytes: usize) -> Result<FileContent, String> {
     let path = disk::in_any_case(path);
-    match disk::read_at_most(&path, limit_bytes) {
+    match if limit_bytes == STAMP_ONLY { stamp_of(&path) } else { disk::read_at_most(&path, limit_bytes) } {
         Ok(bytes) => Ok(FileContent { key: Key::of_bytes(&bytes), bytes: bytes.into(), path }),
         Err(_) if path.to_string_lossy().contains(['\t', '\n', '\r', '\0']) => Err(format!(
             "`{}` cannot be read; in quotes, a backslash starts an escape, so write a path with / or with \\\\",

@@ -69,7 +69,6 @@ fn check_engine(checked: &mut Checked) {
         .into_iter()
         .chain(GpuKernels::SHADERS)
         .chain(WaterKernels::SHADERS)
-        .chain(talweg_erosion::DeviceKernels::SHADERS)
         .chain([
             talweg_compute::Device::SHADER,
             "erosion/strata",

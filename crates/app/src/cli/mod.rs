@@ -155,7 +155,7 @@ pub struct Upgrade {
 
 #[derive(Args)]
 pub struct Info {
-    /// A GeoTIFF, .asc, .bil, .flt, DTED, .hgt, .zip, PNG, EXR, .r16, .raw or .r32 file
+    /// A GeoTIFF, .asc, .bil, .flt, DTED, .hgt, .zip, PNG, EXR, .r16, .raw or .r32 file, or a folder of survey tiles
     #[arg(value_name = "FILE", id = "heightmap")]
     pub file: PathBuf,
     /// Print the result as JSON

@@ -33,7 +33,7 @@ pub fn new(arguments: &New, library: &Library, printer: Printer) -> anyhow::Resu
         None => templates::create(library, &arguments.template, &arguments.folder)?,
     };
     if let Some(import) = &import {
-        let (dims, size, (lowest, highest)) = (import.dem.values.dims(), import.size_meters, import.range_meters());
+        let (dims, size, (lowest, highest)) = (import.dem.dims(), import.size_meters, import.range_meters());
         printer.note(format_args!(
             "The land is {dims} samples over {} x {} m, from {lowest} to {highest} m high.",
             size.x, size.y

@@ -76,7 +76,7 @@ impl HeightUnit {
 component! {
     /// A step of the stack that takes heights from a file: a whole base, or a stamp.
     Heightmap as "heightmap" in Shape {
-        /// A GeoTIFF, `.asc`, `.bil`, `.flt`, DTED, `.hgt`, `.zip`, PNG, EXR, `.r16`, `.raw` or `.r32` file.
+        /// A GeoTIFF, `.asc`, `.bil`, `.flt`, DTED, `.hgt`, `.zip`, PNG, EXR, `.r16`, `.raw` or `.r32` file; or a folder of survey tiles.
         file as "file": String = String::new();
         /// How it meets the land below it.
         blend as "blend": Blend = Blend::Replace;

@@ -18,6 +18,8 @@ const KNOWN: u32 = 1 << 31;
 /// The basin of all that reaches an outlet.
 const OPEN: u32 = 0;
 const CHUNK_ROWS: usize = 32;
+const RUN_SAMPLES: usize = 512;
+const SLOT_BITS: u32 = 12;
 
 /// Two neighbouring samples in different basins.
 #[derive(Clone, Copy)]
@@ -29,6 +31,11 @@ struct Pass {
 }
 
 impl Pass {
+    /// The same whichever basin is first.
+    fn pair(&self) -> u64 {
+        u64::from(self.basins[0].min(self.basins[1])) << 32 | u64::from(self.basins[0].max(self.basins[1]))
+    }
+
     /// Ties are broken at random, or level ground would drain in straight lines.
     fn is_below(&self, other: &Self) -> bool {
         let tiebreak = |pass: &Self| (hash_u32(pass.sample), pass.heading);
@@ -37,11 +44,15 @@ impl Pass {
 }
 
 pub(super) fn connect(drainage: &mut Drainage, heights: &Grid) {
-    let basin_count = label_basins(drainage);
+    // The last order is of no more use, and lends its room.
+    drainage.order.resize(drainage.headings.len(), 0);
+    let basins: Vec<_> = std::mem::take(&mut drainage.order).into_iter().map(AtomicU32::new).collect();
+    let basin_count = label_basins(drainage, &basins);
+    drainage.order = basins.into_iter().map(AtomicU32::into_inner).collect();
     if basin_count == 1 {
         return;
     }
-    let mut passes = find_passes(drainage, heights);
+    let mut passes = find_passes(drainage, &drainage.order, heights);
     let mut groups: Vec<u32> = (0..basin_count).collect();
     let mut lowest: Vec<Option<Pass>> = vec![None; basin_count as usize];
     while passes.iter().any(|chunk| !chunk.is_empty()) {
@@ -95,9 +106,9 @@ fn spill(drainage: &mut Drainage, mut sample: usize, mut heading: u8) {
 }
 
 /// Gives every sample the number of its basin, and returns how many there are.
-fn label_basins(drainage: &mut Drainage) -> u32 {
+fn label_basins(drainage: &Drainage, basins: &[AtomicU32]) -> u32 {
     let chunk_len = CHUNK_ROWS * drainage.dims().columns;
-    let (basins, neighbours) = (&drainage.basins[..], drainage.neighbours);
+    let neighbours = drainage.neighbours;
     let count_pits = |headings: &[u8]| headings.iter().map(|&heading| u32::from(heading == PIT)).sum();
     let pit_counts: Vec<u32> = drainage.headings.par_chunks(chunk_len).map(count_pits).collect();
     let basin_count = 1 + pit_counts.iter().sum::<u32>();
@@ -138,33 +149,59 @@ fn label_basins(drainage: &mut Drainage) -> u32 {
     basin_count
 }
 
-fn find_passes(drainage: &Drainage, heights: &Grid) -> Vec<Vec<Pass>> {
-    let (columns, rows) = (drainage.dims().columns, drainage.dims().rows);
-    let basin = |sample: usize| drainage.basins[sample].load(Relaxed) & !KNOWN;
+fn find_passes(drainage: &Drainage, basins: &[u32], heights: &Grid) -> Vec<Vec<Pass>> {
+    let (columns, rows, level) = (drainage.dims().columns, drainage.dims().rows, fearless_simd::Level::new());
+    let offsets = [1, columns + 1, columns, columns - 1];
     let in_rows = |first_row: usize| {
-        let mut passes = Vec::new();
         // The edge is all one basin, so a step that wraps from one side to the other finds nothing.
-        for sample in first_row * columns..((first_row + CHUNK_ROWS) * columns).min((rows - 1) * columns - 1) {
-            let own = basin(sample);
-            let others = [sample + 1, sample + columns + 1, sample + columns, sample + columns - 1]
-                .map(|other| (other, basin(other)));
-            if others.iter().fold(0, |differ, (_, other)| differ | (own ^ other)) == 0 {
-                continue;
-            }
-            for (heading, (other, beyond)) in (0..).zip(others).filter(|(_, (_, beyond))| *beyond != own) {
-                let height = heights.values()[sample].max(heights.values()[other]);
-                let pass = Pass { height, sample: sample as u32, heading, basins: [own, beyond] };
-                match passes.last_mut() {
-                    Some(last @ &mut Pass { basins, .. }) if basins == pass.basins => {
-                        if pass.is_below(last) {
-                            *last = pass;
+        let samples = first_row * columns..((first_row + CHUNK_ROWS) * columns).min((rows - 1) * columns - 1);
+        let (mut passes, mut crossings) = (Vec::<Pass>::new(), [0; RUN_SAMPLES]);
+        // By a hash of two basins, where the lowest pass between them is so far. One that is forgotten only makes the list longer.
+        let mut latest = [u32::MAX; 1 << SLOT_BITS];
+        for first in samples.clone().step_by(RUN_SAMPLES) {
+            crossings.fill(0);
+            let run = &mut crossings[..RUN_SAMPLES.min(samples.end - first)];
+            fearless_simd::dispatch!(level, _simd => mark_crossings(&basins[first..], offsets, run));
+            for (first, mut bits) in
+                (first..).step_by(8).zip(crossings.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes)))
+            {
+                while bits != 0 {
+                    let (sample, heading) =
+                        (first + bits.trailing_zeros() as usize / 8, bits.trailing_zeros() as usize % 4);
+                    bits &= bits - 1;
+                    let ends = [sample, sample + offsets[heading]];
+                    let height = heights.values()[ends[0]].max(heights.values()[ends[1]]);
+                    let pass = Pass {
+                        height,
+                        sample: sample as u32,
+                        heading: heading as u8,
+                        basins: ends.map(|end| basins[end] & !KNOWN),
+                    };
+                    let slot =
+                        &mut latest[(pass.pair().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize];
+                    match passes.get_mut(*slot as usize).filter(|other| other.pair() == pass.pair()) {
+                        Some(other) if pass.is_below(other) => *other = pass,
+                        Some(_) => {}
+                        None => {
+                            *slot = passes.len() as u32;
+                            passes.push(pass);
                         }
                     }
-                    _ => passes.push(pass),
                 }
             }
         }
+        passes.shrink_to_fit();
         passes
     };
     (0..rows - 1).into_par_iter().step_by(CHUNK_ROWS).map(in_rows).collect()
+}
+
+/// A bit for each of `offsets` at which a sample has a neighbour in another basin.
+#[inline(always)]
+fn mark_crossings(basins: &[u32], offsets: [usize; 4], crossings: &mut [u8]) {
+    for (heading, offset) in offsets.into_iter().enumerate() {
+        for ((bits, own), other) in crossings.iter_mut().zip(basins).zip(&basins[offset..]) {
+            *bits |= u8::from(own != other) << heading;
+        }
+    }
 }

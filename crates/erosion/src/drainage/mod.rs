@@ -8,7 +8,6 @@ mod receivers;
 mod routing;
 
 use std::borrow::Cow;
-use std::sync::atomic::AtomicU32;
 
 pub use boundary::{Boundary, CoarseRouting};
 pub(crate) use device::NO_SEA_METERS;
@@ -51,7 +50,11 @@ pub struct Drainage {
     pub(crate) order: Vec<u32>,
     /// The rain that passes through each sample, in units of one sample's.
     pub(crate) discharge: Grid,
-    basins: Vec<AtomicU32>,
+    /// `order` has each band of rows in turn, and then the samples whose water has crossed from one band to another, or is about to.
+    /// These are where the bands end in it.
+    band_ends: Vec<usize>,
+    band_samples: usize,
+    is_banded: bool,
     donors_left: Vec<u8>,
 }
 
@@ -68,11 +71,18 @@ impl Drainage {
             boundary,
             neighbours: Neighbours::new(domain.dims().columns),
             headings: vec![OUTLET; samples],
-            order: vec![0; samples],
+            order: Vec::with_capacity(samples + domain.dims().rows),
             discharge: Grid::zeros(domain.dims()),
-            basins: (0..samples).map(|_| AtomicU32::new(0)).collect(),
+            band_ends: Vec::new(),
+            band_samples: samples,
+            is_banded: true,
             donors_left: vec![0; samples],
         }
+    }
+
+    /// Its order is then the same as under rain, and is worked through on one thread.
+    pub fn in_one_band(self) -> Self {
+        Self { is_banded: false, ..self }
     }
 
     /// Routes rain over `heights`. `seed` chooses among the ways downhill.
@@ -132,6 +142,7 @@ impl Drainage {
         std::array::from_fn(|k| STEPS.get(k).map_or(1.0, |&(x, y)| (cell * glam::vec2(x as f32, y as f32)).length()))
     }
 
+    #[inline]
     pub fn receiver(&self, index: usize) -> usize {
         self.neighbours.receiver(index, self.headings[index])
     }

@@ -1,10 +1,14 @@
-//! Ordering samples from the sources to the outlets, and summing the rain on the way.
+//! Ordering samples from the sources to the outlets, and working along that order.
+//!
+//! Most samples drain only what lies in their own band of rows, so the bands are worked on all threads. The rest, which
+//! are mostly rivers, are worked on one.
 
 use rayon::prelude::*;
 use talweg_fields::Grid;
 
-use super::{Drainage, OUTLET, STEPS};
+use super::{Drainage, Neighbours, OUTLET, STEPS};
 
+const BAND_ROWS: usize = 96;
 /// Sources are taken up this many samples at a time, so that the front of the work stays in the cache.
 const BATCH_SAMPLES: usize = 1 << 14;
 /// Added to the count of a sample that has donors, so that reaching it cannot be taken for being a source.
@@ -12,43 +16,153 @@ const HAS_DONORS: u8 = 0x40;
 
 pub(super) fn accumulate(drainage: &mut Drainage, rain: Option<&Grid>) {
     count_donors(drainage);
-    let Drainage { headings, order, discharge, donors_left, neighbours, boundary, .. } = drainage;
+    let (columns, samples) = (drainage.dims().columns, drainage.dims().samples());
+    // Whole numbers add up alike in any order, and other amounts of rain must keep theirs.
+    let band_samples = if drainage.is_banded && rain.is_none() { samples.min(BAND_ROWS * columns) } else { samples };
+    drainage.band_samples = band_samples;
+    let Drainage { headings, order, discharge, donors_left, neighbours, boundary, band_ends, .. } = drainage;
     discharge.par_rows_mut().for_each(|(row, discharge)| match rain {
         Some(rain) => discharge.copy_from_slice(rain.row(row)),
         None => discharge.fill(1.0),
     });
-
     boundary.inflows.iter().for_each(|&(sample, inflow)| discharge.values_mut()[sample] += inflow);
 
-    let samples = headings.len();
-    let (discharge, donors_left) = (&mut discharge.values_mut()[..samples], &mut donors_left[..samples]);
-    // Whether a sample is ready is a coin toss to the branch predictor, so each is written to the end of the queue
-    // and the end moves on only if it was. That needs one slot to spare.
-    order.resize(samples + 1, 0);
-    let (mut done, mut queued) = (0, 0);
-    for first in (0..samples).step_by(BATCH_SAMPLES) {
-        for (sample, &donors) in (first..).zip(&donors_left[first..samples.min(first + BATCH_SAMPLES)]) {
-            order[queued] = sample as u32;
-            queued += usize::from(donors == 0);
+    // A sample that drains into another band is held back as if it had one more donor.
+    let beside_cuts = (band_samples..samples)
+        .step_by(band_samples)
+        .flat_map(|cut| (cut - columns..cut + columns).map(move |sample| (cut, sample)));
+    let crosses =
+        |&(cut, sample): &(usize, usize)| (sample < cut) != (neighbours.receiver(sample, headings[sample]) < cut);
+    let held_back: Vec<_> = beside_cuts.filter(crosses).map(|(_, sample)| sample).collect();
+    held_back.iter().for_each(|&sample| donors_left[sample] = (donors_left[sample] + 1) | HAS_DONORS);
+
+    order.resize(samples + samples.div_ceil(band_samples), 0);
+    let bands = discharge.values_mut().par_chunks_mut(band_samples).zip(donors_left.par_chunks_mut(band_samples));
+    let bands = bands.zip(order.par_chunks_mut(band_samples + 1)).enumerate();
+    let counts = bands.map(|(index, ((discharge, donors_left), order))| {
+        let (first, len) = (index * band_samples, discharge.len());
+        let mut queue = Queue {
+            headings: &headings[first..][..len],
+            neighbours,
+            discharge,
+            donors_left,
+            order,
+            done: 0,
+            queued: 0,
+        };
+        for batch in (0..len).step_by(BATCH_SAMPLES) {
+            (batch..len.min(batch + BATCH_SAMPLES)).for_each(|sample| queue.offer(sample, 0));
+            queue.run();
         }
-        while done < queued {
-            let wave_end = queued;
-            for position in done..wave_end {
-                let sample = order[position] as usize;
-                let heading = headings[sample];
-                if heading == OUTLET {
-                    continue;
+        queue.order[..queue.queued].iter_mut().for_each(|sample| *sample += first as u32);
+        queue.queued
+    });
+    let counts: Vec<_> = counts.collect();
+
+    band_ends.clear();
+    let mut end = 0;
+    for (start, count) in (0..).step_by(band_samples + 1).zip(counts) {
+        order.copy_within(start..start + count, end);
+        end += count;
+        band_ends.push(end);
+    }
+    let mut queue =
+        Queue { headings, neighbours, discharge: discharge.values_mut(), donors_left, order, done: end, queued: end };
+    for sample in held_back {
+        queue.donors_left[sample] -= 1;
+        queue.offer(sample, HAS_DONORS);
+    }
+    queue.run();
+    order.truncate(samples);
+}
+
+/// Samples that are ready to pass their water on.
+struct Queue<'a> {
+    headings: &'a [u8],
+    neighbours: &'a Neighbours,
+    discharge: &'a mut [f32],
+    donors_left: &'a mut [u8],
+    order: &'a mut [u32],
+    done: usize,
+    queued: usize,
+}
+
+impl Queue<'_> {
+    /// Whether a sample is ready is a coin toss to the branch predictor, so each is written to the end of the queue and
+    /// the end moves on only if it was. That needs one slot to spare.
+    #[inline(always)]
+    fn offer(&mut self, sample: usize, count_when_ready: u8) {
+        self.order[self.queued] = sample as u32;
+        self.queued += usize::from(self.donors_left[sample] == count_when_ready);
+    }
+
+    #[inline(always)]
+    fn run(&mut self) {
+        while self.done < self.queued {
+            for position in std::mem::replace(&mut self.done, self.queued)..self.done {
+                let sample = self.order[position] as usize;
+                if self.headings[sample] != OUTLET {
+                    let receiver = self.neighbours.receiver(sample, self.headings[sample]);
+                    self.discharge[receiver] += self.discharge[sample];
+                    self.donors_left[receiver] -= 1;
+                    self.offer(receiver, HAS_DONORS);
                 }
-                let receiver = neighbours.receiver(sample, heading);
-                discharge[receiver] += discharge[sample];
-                donors_left[receiver] -= 1;
-                order[queued] = receiver as u32;
-                queued += usize::from(donors_left[receiver] == HAS_DONORS);
             }
-            done = wave_end;
         }
     }
-    order.truncate(samples);
+}
+
+impl Drainage {
+    /// The first sample of each band, with its values and its part of the order.
+    fn bands<'a>(&'a self, grid: &'a mut Grid) -> impl ParallelIterator<Item = (usize, &'a mut [f32], &'a [u32])> {
+        grid.values_mut().par_chunks_mut(self.band_samples).enumerate().map(|(index, values)| {
+            let start = index.checked_sub(1).map_or(0, |before| self.band_ends[before]);
+            (index * self.band_samples, values, &self.order[start..self.band_ends[index]])
+        })
+    }
+
+    fn across_bands(&self) -> &[u32] {
+        &self.order[self.band_ends[self.band_ends.len() - 1]..]
+    }
+
+    /// Combines each value into its receiver's, from the sources down.
+    pub(crate) fn carry_downstream(&self, grid: &mut Grid, combine: impl Fn(f32, f32) -> f32 + Sync) {
+        let carry = |(first, values, order): (usize, &mut [f32], &[u32])| {
+            for sample in order.iter().map(|&sample| sample as usize) {
+                let receiver = self.receiver(sample) - first;
+                values[receiver] = combine(values[receiver], values[sample - first]);
+            }
+        };
+        self.bands(grid).for_each(carry);
+        carry((0, grid.values_mut(), self.across_bands()));
+    }
+
+    /// From the outlets up, `solve` takes a sample, its value, its receiver's new value and its term, and gives its new value.
+    /// `terms` fills in those of a run of samples from the first one given, which is quicker than one at a time.
+    pub(crate) fn solve_upstream(
+        &self,
+        grid: &mut Grid,
+        terms: impl Fn(usize, &mut [f32]) + Sync,
+        solve: impl Fn(usize, f32, f32, f32) -> f32 + Sync,
+    ) {
+        let values = grid.values_mut();
+        for sample in self.across_bands().iter().rev().map(|&sample| sample as usize) {
+            let mut term = [0.0];
+            terms(sample, &mut term);
+            values[sample] = solve(sample, values[sample], values[self.receiver(sample)], term[0]);
+        }
+        self.bands(grid).for_each_init(Vec::new, |own_terms, (first, values, order)| {
+            own_terms.resize(values.len(), 0.0);
+            own_terms
+                .par_chunks_mut(BATCH_SAMPLES)
+                .enumerate()
+                .for_each(|(batch, own)| terms(first + batch * BATCH_SAMPLES, own));
+            for sample in order.iter().rev().map(|&sample| sample as usize) {
+                let at = sample - first;
+                values[at] = solve(sample, values[at], values[self.receiver(sample) - first], own_terms[at]);
+            }
+        });
+    }
 }
 
 fn count_donors(drainage: &mut Drainage) {
@@ -65,4 +179,34 @@ fn count_donors(drainage: &mut Drainage) {
         }
         counts.iter_mut().for_each(|count| *count |= if *count > 0 { HAS_DONORS } else { 0 });
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use talweg_core::{hash_u32, unit_float};
+    use talweg_fields::{Dims, Lattice};
+
+    use super::*;
+
+    #[test]
+    fn bands_give_the_bits_that_one_band_does() {
+        for (seed, dims) in
+            (0..).zip([Dims::new(50, 400), Dims::new(3, 2 * BAND_ROWS + 1), Dims::square(BAND_ROWS + 2)])
+        {
+            let heights =
+                Grid::from_fn(dims, |x, y| 0.05 * y as f32 + unit_float(hash_u32(seed + (x * 999 + y) as u32)));
+            let new = || Drainage::new(Lattice { dims, size_meters: dims.cells() });
+            let [banded, plain] = [new(), new().in_one_band()].map(|mut drainage| {
+                drainage.route(&heights, None, None, seed);
+                let (mut lowest, mut solved) = (heights.clone(), heights.clone());
+                drainage.carry_downstream(&mut lowest, f32::min);
+                let terms = |first, terms: &mut [f32]| {
+                    terms.copy_from_slice(&drainage.discharge.values()[first..][..terms.len()])
+                };
+                drainage.solve_upstream(&mut solved, terms, |_, own, below, term| 0.5 * (own + below) + term);
+                (drainage.band_ends.len(), [drainage.discharge, lowest, solved])
+            });
+            assert!(banded.0 > 1 && plain.0 == 1 && banded.1 == plain.1, "{dims}");
+        }
+    }
 }

@@ -10,7 +10,7 @@ use talweg_graph::registry::{self, ForEveryScene, Formula};
 use talweg_graph::{Access, Checkpoint, Fields, Global, Job, Operator, Planner, Reach, Result};
 
 use super::{Boundary, CoarseRouting, Drainage};
-use crate::{DeviceKernels, OnDevice};
+use crate::{GpuKernels, OnDevice};
 
 /// Streams enter a tile's halo from the overview, and have the rest of this to find their beds in.
 const HALO_CELLS: usize = 12;
@@ -28,7 +28,7 @@ fn plan(planner: &mut Planner) {
     let (scene, has_ice) = (planner.scene(), !planner.scene().all::<Glacier>().is_empty());
     let keeps_lakes = planner.options.erodes && (has_ice || scene.all::<Fluvial>().iter().any(|pass| pass.lakes));
     // Masks that read `flow` steer erosion, so a scene of version 1 keeps the routing that its land was made with.
-    let kernels = (planner.prefers_gpu() && scene.version() >= 2).then(|| DeviceKernels::load(&mut planner.loader));
+    let kernels = (planner.prefers_gpu() && scene.version() >= 2).then(|| GpuKernels::load(&mut planner.loader));
     let kernels = kernels.and_then(|own| own.map_err(|fault| planner.loader.findings.fail(fault)).ok());
     planner.add_derived("maps", Routing { keeps_lakes, kernels });
     if !keeps_lakes && !planner.scene().all::<River>().is_empty() {
@@ -42,7 +42,7 @@ fn plan(planner: &mut Planner) {
 #[derive(Hash)]
 struct Routing {
     keeps_lakes: bool,
-    kernels: Option<Keyed<Arc<DeviceKernels>>>,
+    kernels: Option<Keyed<Arc<GpuKernels>>>,
 }
 
 impl Routing {

@@ -2,19 +2,23 @@
 
 use std::ops::Range;
 
+use talweg_compute::{Kernels, Recorder, Resource};
+use talweg_fields::Dims;
 use talweg_gpu::GpuError;
 use talweg_graph::BuildError;
-use wgpu::BufferUsages;
+use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::bed::UNIT;
 use super::{Bed, MARGIN, MassBalance, Model, Progress};
 use crate::GpuKernels;
-use crate::kernels::DROPLET_BINDINGS;
 
 /// Droplets in flight are kept this sparse, so that they seldom meet and act as they would one at a time.
 const SAMPLES_A_LANE: usize = 96;
 /// A grid too large to bind is visited window by window this many times, so that no window is always first.
 const SWEEPS: u32 = 4;
+/// As the shader lays lanes out in a texture.
+const LANES_A_ROW: u32 = 1024;
+const TEXELS_A_LANE: u32 = 5;
 
 talweg_core::gpu_struct! {
     #[wgsl("erosion/droplets", Window)]
@@ -34,10 +38,10 @@ talweg_core::gpu_struct! {
 }
 
 talweg_core::gpu_struct! {
-    #[wgsl("erosion/droplets", Lane)]
+    #[wgsl("erosion/droplets", Record)]
     #[derive(Default)]
-    struct Lane {
-        _kernel_state: [u32; 17],
+    struct Record {
+        _droplets_begun: u32,
         steps: u32,
         moved: f32,
         carried_off: f32,
@@ -52,7 +56,7 @@ pub(super) fn rain_on(
     progress: Progress,
 ) -> Result<MassBalance, BuildError> {
     let rows = bed.rows();
-    let rows_that_fit = kernels.gpu.largest_binding_bytes() / size_of::<f32>() / bed.stride;
+    let rows_that_fit = kernels.device.gpu().largest_binding_bytes() / size_of::<f32>() / bed.stride;
     // A droplet moves one sample a step, so none that falls on a window's own rows can leave the window.
     let halo_rows = model.life_steps as usize + MARGIN;
     let own_rows = if rows <= rows_that_fit { rows } else { rows_that_fit.saturating_sub(2 * halo_rows) };
@@ -82,63 +86,84 @@ pub(super) fn rain_on(
             _padding: 0,
         };
         let report = |begun: u32| progress(part.start + ((window * part.len() + begun as usize) / windows) as u32);
-        balance += kernels.gpu.scoped(|| run_window(kernels, bed, &settings, span, &report))??;
+        balance += kernels
+            .device
+            .record("droplets", |recorder| run_window(recorder, &kernels.droplets, bed, &settings, span, &report))?;
     }
     Ok(balance)
 }
 
 fn run_window(
-    kernels: &GpuKernels,
+    recorder: &Recorder,
+    kernels: &Kernels,
     bed: &mut Bed,
     window: &Window,
     rows: Range<usize>,
     progress: Progress,
 ) -> Result<MassBalance, BuildError> {
-    let gpu = &kernels.gpu;
+    let gpu = recorder.gpu();
     let samples = rows.start * bed.stride..rows.end * bed.stride;
     let fixed = |height: f32| (height * UNIT) as i32;
     let mut heights: Vec<i32> = bed.heights[samples.clone()].iter().map(|&height| fixed(height)).collect();
-    let mut lanes = vec![Lane::default(); window.lanes as usize];
+    let mut lanes = vec![Record::default(); window.lanes as usize];
     let brush_side = 2 * window.model.radius as usize + 2;
-    let crowd_squares = (bed.stride / brush_side + 2) * (rows.len() / brush_side + 2);
+    let crowd_squares = (bed.stride / 2 + 2) * (rows.len() / brush_side + 2);
     let mask = |label, values: &Option<Vec<f32>>| {
         gpu.buffer_of(label, BufferUsages::STORAGE, values.as_ref().map_or(&[], |values| &values[samples.clone()]))
     };
-    let buffers = [
-        gpu.uniform("droplet window", window),
+    let (heights_buffer, records) = (
         gpu.buffer_of("droplet heights", BufferUsages::STORAGE, &heights),
-        gpu.buffer("droplet changes", BufferUsages::STORAGE, size_of_val(&heights[..])),
-        gpu.buffer("droplet crowding", BufferUsages::STORAGE, crowd_squares * size_of::<i32>()),
         gpu.buffer_of("droplet lanes", BufferUsages::STORAGE, &lanes),
-        gpu.buffer("droplet tally", BufferUsages::STORAGE, 2 * size_of::<u32>()),
-        mask("droplet rain", &bed.rain),
-        mask("droplet softness", &bed.softness),
-    ];
-    let [_, heights_buffer, _, _, lanes_buffer, tally_buffer, ..] = &buffers;
-    let bindings = gpu.bind("droplets", DROPLET_BINDINGS, &buffers.each_ref().map(wgpu::Buffer::as_entire_binding));
+    );
+    let words = |label, count: usize| gpu.buffer(label, BufferUsages::STORAGE, count * size_of::<i32>());
+    let is_wide = window.model.radius > 0;
+    let (changes, tally) =
+        (words("droplet changes", if is_wide { heights.len() } else { 1 }), words("droplet tally", 2));
+    let size = [LANES_A_ROW, window.lanes.div_ceil(LANES_A_ROW) * TEXELS_A_LANE];
+    let states = [(); 2].map(|()| {
+        talweg_gpu::whole_view(
+            "droplets",
+            &gpu.texture("droplets", size, TextureFormat::Rgba32Uint, 1, TextureUsages::STORAGE_BINDING),
+        )
+    });
+    let crowds = [(); 2].map(|()| words("droplet crowding", crowd_squares));
+    let (rain, softness) = (mask("droplet rain", &bed.rain), mask("droplet softness", &bed.softness));
+    let (launcher, entries) = (
+        recorder.over(kernels, Dims::new(lanes.len(), 1)).with("window", window),
+        if is_wide { ["plan_wide", "commit_wide"] } else { ["plan_narrow", "commit_narrow"] },
+    );
+    let two_steps = [0, 1].map(|turn| {
+        let resources: [(_, &dyn Resource); 10] = [
+            ("heights", &heights_buffer),
+            ("new_heights", &heights_buffer),
+            ("changes", &changes),
+            ("crowd", &crowds[turn]),
+            ("next_crowd", &crowds[1 - turn]),
+            ("records", &records),
+            ("next_lanes", &states[1 - turn]),
+            ("tally", &tally),
+            ("rain", &rain),
+            ("softness", &softness),
+        ];
+        [0, 1]
+            .map(|stage| launcher.bind(entries[stage], &[&resources[..], &[("lanes", &states[turn ^ stage])]].concat()))
+    });
 
     // Frames share the queue, so a submission holds only a few milliseconds of work.
-    let brush_samples_a_submission = if gpu.is_software() { 1 << 21 } else { 1 << 27 };
+    let brush_samples_a_submission = if gpu.is_software() { 1 << 22 } else { 1 << 27 };
     let steps_a_submission =
         (brush_samples_a_submission / (lanes.len() * (brush_side * brush_side + 16))).clamp(1, 128);
-    let [mut begun, mut finished_lanes] = [0_u32; 2];
-    while finished_lanes < window.lanes {
+    let (mut counts, mut steps) = ([0_u32; 2], two_steps.iter().cycle());
+    while let [begun, finished_lanes] = counts
+        && finished_lanes < window.lanes
+    {
         progress(begun)?;
-        let mut encoder = gpu.encoder("droplets");
-        let mut pass = talweg_gpu::begin_compute("droplets", &mut encoder);
-        pass.set_bind_group(0, &bindings, &[]);
-        for pipeline in [&kernels.plan, &kernels.commit].repeat(steps_a_submission) {
-            pass.set_pipeline(pipeline);
-            pass.dispatch_workgroups(window.lanes.div_ceil(64), 1, 1);
-        }
-        drop(pass);
-        let mut tally = [0; 2];
-        gpu.read_buffer(encoder, tally_buffer, &mut tally)?;
-        [begun, finished_lanes] = tally;
+        steps.by_ref().take(steps_a_submission).flatten().for_each(|dispatch| recorder.dispatch(dispatch));
+        recorder.read(&tally, &mut counts)?;
     }
 
-    gpu.read_buffer(gpu.encoder("droplet heights readback"), heights_buffer, &mut heights)?;
-    gpu.read_buffer(gpu.encoder("droplet lanes readback"), lanes_buffer, &mut lanes)?;
+    recorder.read(&heights_buffer, &mut heights)?;
+    recorder.read(&records, &mut lanes)?;
     for (height, eroded) in bed.heights[samples].iter_mut().zip(heights) {
         *height += (eroded - fixed(*height)) as f32 / UNIT;
     }

@@ -96,7 +96,6 @@ type Progress<'a> = &'a dyn Fn(u32) -> Result<(), talweg_core::Cancelled>;
 talweg_graph::operator!(Droplets => plan);
 
 impl Pass for Droplets {
-    const HAS_GPU_KERNELS: bool = true;
     const ROUTES_WATER: bool = false;
 
     fn reach(&self, own_grid: Dims) -> Reach {

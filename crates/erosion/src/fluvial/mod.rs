@@ -41,7 +41,6 @@ talweg_graph::operator!(Fluvial => plan);
 
 impl Pass for Fluvial {
     const ROUTES_WATER: bool = true;
-    const HAS_GPU_KERNELS: bool = false;
 
     fn spares_hard_ground(&self) -> bool {
         self.relief == Relief::Sharp
@@ -101,7 +100,7 @@ pub fn erode_level(
             let schedule = sharp::coarsest_schedule(schedule);
             let (heights, mut bedrock, lifts) =
                 cut_by_stream_power(base, None, settings, (schedule, seed), &mut statistics, context)?;
-            bedrock.merge(&heights, |bedrock, height| height - bedrock);
+            bedrock.iter_mut().for_each(|bedrock| bedrock.merge(&heights, |bedrock, height| height - bedrock));
             let (heights, bedrock, guide) =
                 sharp::shape_level((heights, bedrock), (0, None), settings, (&schedule, seed), context)?;
             (heights, bedrock, lifts, Some(guide))
@@ -113,7 +112,7 @@ pub fn erode_level(
         }
     };
     let (mut change, mut deposit) = (heights, bedrock);
-    deposit.merge(&change, |rock, height| (height - rock).max(0.0));
+    deposit.iter_mut().for_each(|deposit| deposit.merge(&change, |rock, height| (height - rock).max(0.0)));
     let (sea_level, deepest_fill) =
         (context.sea_level_meters.unwrap_or(f32::MIN), schedule.deepest_fill_meters(width_meters));
     let ceiling_meters = highest + settings.uplift_meters;
@@ -124,13 +123,15 @@ pub fn erode_level(
     change.merge(base, |height, base| {
         (summits.lower(height) - base).max(if base > sea_level { f32::MIN } else { -0.5 * deepest_fill })
     });
-    deposit.merge(&change, |deposit, change| deposit.min(change.max(0.0) + deepest_fill));
-    let [change, deposit] = [change, deposit].map(|grid| Patch::new(domain.region(), grid));
+    if let Some(deposit) = &mut deposit {
+        deposit.merge(&change, |deposit, change| deposit.min(change.max(0.0) + deepest_fill));
+    }
+    let patch = |grid| Patch::new(domain.region(), grid);
     Ok(Level {
         index,
-        change,
+        change: patch(change),
         statistics,
-        deposit: Some(deposit),
+        deposit: deposit.map(patch),
         lifts: lifts.or_else(|| coarser?.lifts.clone()),
         guide,
     })
@@ -144,18 +145,21 @@ fn cut_by_stream_power(
     (schedule, seed): (Schedule, u32),
     statistics: &mut Statistics,
     context: &mut PassContext,
-) -> Result<(Grid, Grid, Option<Lifts>), BuildError> {
+) -> Result<(Grid, Option<Grid>, Option<Lifts>), BuildError> {
     let domain = context.domain;
     let (heights, bedrock) = match coarser {
         Some(coarser) => inherit::land(base, coarser, &domain, &schedule, seed, None),
         None => (base.clone(), base.clone()),
     };
+    let bedrock = (context.keeps_deposit || schedule.deposition > 0.0).then_some(bedrock);
     let mut grain = crate::noise::erodibility(domain.region(), schedule.grain_stops, seed);
     let mut rebound = match coarser {
         Some(_) => Rebound::of_slopes(&heights, &domain, schedule.pull, &mut grain, &mut statistics.mean_drop_meters),
         None => Rebound::of_shape(base, settings, schedule.steps, context.sea_level_meters),
     };
-    let mut rivers = Rivers::of(context.drainage(), context.sea_level_meters, schedule.steepness);
+    // Loads are summed on the way down, and the order of a sum shows in its rounding.
+    let drainage = if schedule.deposition > 0.0 { context.drainage().in_one_band() } else { context.drainage() };
+    let mut rivers = Rivers::of(drainage, context.sea_level_meters, schedule.steepness);
     let lakes = settings.lakes.then(|| rivers.lake_surroundings(&heights));
     let (edge, load) = (Edge::new(&heights), (schedule.deposition > 0.0).then(|| Load::new(base.dims())));
     let mut work =
@@ -181,7 +185,7 @@ struct Work {
     schedule: Schedule,
     heights: Grid,
     /// All above it is loose sediment.
-    bedrock: Grid,
+    bedrock: Option<Grid>,
     grain: Grid,
     rivers: Rivers,
     edge: Edge,
@@ -207,9 +211,8 @@ impl Work {
     fn channel_sea_floor(&mut self, lattice: Lattice, sea_level_meters: f32, seed: u32) {
         let mut rivers = Rivers::new(lattice, None, self.schedule.steepness);
         rivers.route(&self.heights, self.rain.as_ref(), seed);
-        let mut beds = rivers.bed_depths(self.softness.as_ref(), self.schedule.bed_cells);
-        beds.merge(&self.heights, |depth, height| if height <= sea_level_meters { depth } else { 0.0 });
-        self.heights.merge(&beds, |height, depth| height - depth);
+        let sunk = |height, depth| if height <= sea_level_meters { height - depth } else { height };
+        rivers.apply_beds(&mut self.heights, self.softness.as_ref(), self.schedule.bed_cells, sunk);
     }
 
     /// The last step leaves out all that could dam a river, so that the land ends up drained.
@@ -219,18 +222,19 @@ impl Work {
         rivers.breach(heights, softness, schedule.breach_share);
         self.edge.find_mouths(heights, rivers.discharge());
         heights.merge(rise, |height, rise| height + rise);
-        bedrock.merge(rise, |rock, rise| rock + rise);
+        bedrock.iter_mut().for_each(|bedrock| bedrock.merge(rise, |rock, rise| rock + rise));
         let mut load = self.load.as_mut().filter(|_| !is_last);
         load.iter_mut().for_each(|load| load.lay_down(rivers, heights, softness, schedule.deposition));
-        let beds = is_last.then(|| rivers.bed_depths(softness, schedule.bed_cells));
 
         let Schedule { pull, most_samples_drained, maturity, .. } = *schedule;
         let fill_share = if is_last { maturity } else { schedule.fill_share };
         rivers.cut(heights, &Cut { pull, most_samples_drained, fill_share, softness, grain: Some(&self.grain) });
-        beds.iter().for_each(|beds| heights.merge(beds, |height, depth| height - depth));
-        bedrock.merge(heights, f32::min);
+        if is_last {
+            rivers.apply_beds(heights, softness, schedule.bed_cells, |height, depth| height - depth);
+        }
+        bedrock.iter_mut().for_each(|bedrock| bedrock.merge(heights, f32::min));
 
-        if let Some(load) = load {
+        if let Some((load, bedrock)) = load.zip(bedrock.as_ref()) {
             load.take_up(heights);
             sediment::spread(heights, bedrock, softness, schedule, context)?;
         }
@@ -255,7 +259,7 @@ impl Rivers {
     /// 1 on and beside every lake. That ground is left alone, or the lake's outlet would cut down and drain it.
     fn lake_surroundings(&mut self, heights: &Grid) -> Grid {
         self.route(heights, None, 0);
-        let is_lake = self.drainage.lake_depths(heights).map(|depth| f32::from(depth > 0.0));
-        blurred(&is_lake, 4).map(|nearness| (nearness * 12.0).min(1.0))
+        let is_lake = self.drainage.lake_depths(heights).mapped(|depth| f32::from(depth > 0.0));
+        blurred(is_lake, 4).mapped(|nearness| (nearness * 12.0).min(1.0))
     }
 }

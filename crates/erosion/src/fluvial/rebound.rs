@@ -66,7 +66,7 @@ impl<'a> Rebound<'a> {
             *mean_drop_meters = rise.mean() as f32;
         }
         let calm_meters = (CALM_SLOPE_SHARE * *mean_drop_meters).max(1e-20);
-        let vigour = blurred(&rise, 2).map(|drop| (drop / calm_meters).min(1.0).powi(2));
+        let vigour = blurred(rise.clone(), 2).mapped(|drop| (drop / calm_meters).min(1.0).powi(2));
         grain.merge(&vigour, |grain, vigour| grain * vigour.max(0.02));
         rise.merge(&vigour, |drop, vigour| drop * vigour * pull * NEUTRAL_POWER);
         Self::Slopes(rise)
@@ -103,7 +103,7 @@ impl Shape<'_> {
 
         let mut rise = broadly_blurred(&owed);
         rise.merge(&self.prominence, |owed, prominence| BROAD_GAIN * owed * prominence);
-        rise.merge(&blurred(&owed, 12), |broad, near| self.firmness * (broad + near_gain * near));
+        rise.merge(&blurred(owed, 12), |broad, near| self.firmness * (broad + near_gain * near));
         mobility.iter().for_each(|mobility| rise.merge(mobility, |rise, mobility| rise * mobility));
         // A silted basin sinks, but never under the sea.
         rise.merge(
@@ -120,7 +120,7 @@ impl Shape<'_> {
 /// Over about eight cells.
 fn broadly_blurred(grid: &Grid) -> Grid {
     let quarter = Dims::new(grid.dims().columns / 4 + 2, grid.dims().rows / 4 + 2);
-    blurred(&blurred(grid, 6).resample_linear(quarter), 8).resample_smooth(grid.dims())
+    blurred(blurred(grid.clone(), 6).resample_linear(quarter), 8).resample_smooth(grid.dims())
 }
 
 /// The standard deviation.

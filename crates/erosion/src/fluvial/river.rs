@@ -57,26 +57,42 @@ impl Rivers {
         if share == 0.0 {
             return;
         }
-        let (sea_level, heights) = (self.sea_level_meters.unwrap_or(f32::MIN), heights.values_mut());
-        let mut lowest_upstream = heights.to_vec();
-        for sample in self.drainage.order.iter().map(|&sample| sample as usize) {
-            let (floor, receiver) = (lowest_upstream[sample], self.drainage.receiver(sample));
-            lowest_upstream[receiver] = lowest_upstream[receiver].min(floor);
-            let share = share
-                * self.discharge().values()[sample].min(1.0)
-                * softness.map_or(1.0, |softness| softness.values()[sample]);
-            heights[sample] -= share * (heights[sample] - floor.max(sea_level)).max(0.0);
-        }
+        let mut sills = self.sills(heights, softness, share);
+        sills.merge(heights, |sill, height| height - sill);
+        *heights = sills;
     }
 
-    /// Beds deepen downstream, so cutting them makes no hollow.
-    pub(super) fn bed_depths(&self, softness: Option<&Grid>, deepest_cells: f32) -> Grid {
+    /// How far `breach` lowers each sample.
+    fn sills(&self, heights: &Grid, softness: Option<&Grid>, share: f32) -> Grid {
+        let (sea_level, mut grid) = (self.sea_level_meters.unwrap_or(f32::MIN), heights.clone());
+        self.drainage.carry_downstream(&mut grid, f32::min);
+        grid.par_rows_mut().for_each(|(row, lowest_upstream)| {
+            let (softness, own) =
+                (softness.map(|softness| softness.row(row)), heights.row(row).iter().zip(self.discharge().row(row)));
+            for (column, (floor, (height, discharge))) in lowest_upstream.iter_mut().zip(own).enumerate() {
+                let share = share * discharge.min(1.0) * softness.map_or(1.0, |softness| softness[column]);
+                *floor = share * (height - floor.max(sea_level)).max(0.0);
+            }
+        });
+        grid
+    }
+
+    /// `combine` takes each value and the depth of the bed there. Beds deepen downstream, so cutting them makes no hollow.
+    pub(super) fn apply_beds(
+        &self,
+        grid: &mut Grid,
+        softness: Option<&Grid>,
+        deepest_cells: f32,
+        combine: impl Fn(f32, f32) -> f32 + Sync,
+    ) {
         let main_river = MAIN_RIVER_SHARE * self.drainage.domain.map.dims.samples() as f32;
-        let mut depths = self
-            .discharge()
-            .map(|discharge| deepest_cells * self.depth_unit_meters * (discharge / main_river).min(1.0));
-        softness.iter().for_each(|softness| depths.merge(softness, |depth, softness| depth * softness));
-        depths
+        grid.par_rows_mut().for_each(|(row, values)| {
+            let softness = softness.map(|softness| softness.row(row));
+            for (column, (value, discharge)) in values.iter_mut().zip(self.discharge().row(row)).enumerate() {
+                let depth = deepest_cells * self.depth_unit_meters * (discharge / main_river).min(1.0);
+                *value = combine(*value, softness.map_or(depth, |softness| depth * softness[column]));
+            }
+        });
     }
 
     /// Cuts through what dams a river, gives it a bed, and fills what hollows are left. The cuts are blurred, since a channel
@@ -89,59 +105,52 @@ impl Rivers {
         seed: u32,
     ) {
         self.route(heights, rain, seed);
-        let mut depths = heights.clone();
-        self.breach(&mut depths, softness, share);
-        depths.merge(heights, |breached, height| height - breached);
-        depths.merge(&self.bed_depths(softness, share * bed_cells), |breach, bed| breach + bed);
-        let mut depths = blurred(&depths, 2);
+        let mut depths = self.sills(heights, softness, share);
+        depths.merge(heights, |sill, height| height - (height - sill));
+        self.apply_beds(&mut depths, softness, share * bed_cells, |breach, bed| breach + bed);
+        let mut depths = blurred(depths, 2);
         softness
             .iter()
             .for_each(|softness| depths.merge(softness, |depth, softness| depth * (8.0 * softness).min(1.0)));
         let sea_level = self.sea_level_meters.unwrap_or(f32::MIN);
         // The floor of a cut that is one sample wide gets this much less from the blur.
         heights.merge(&depths, |height, depth| height - (2.4 * depth).min(0.9 * (height - sea_level).max(0.0)));
+        drop(depths);
 
         self.route(heights, rain, seed);
         self.cut(heights, &Cut { pull: 1e-6, most_samples_drained: 1.0, fill_share: share, softness, grain: None });
     }
 
-    /// Uses up the last routing.
-    pub fn cut(&mut self, heights: &mut Grid, cut: &Cut) {
-        self.turn_discharge_into_shares(cut);
-        let Drainage { order, headings, neighbours, discharge: shares, .. } = &self.drainage;
-        let (heights, shares) = (heights.values_mut(), shares.values());
-        let (sea_level, least_drop) = (self.sea_level_meters.unwrap_or(f32::MIN), PLAIN_SLOPE * self.depth_unit_meters);
-        for &sample in order.iter().rev() {
-            let sample = sample as usize;
-            let floor = heights[neighbours.receiver(sample, headings[sample])].max(sea_level) + least_drop;
-            let (height, cut_share) = (heights[sample], shares[sample]);
-            // Ground that cannot be cut is not buried either.
-            let fill_share = if cut_share > 0.0 { cut.fill_share } else { 0.0 };
-            heights[sample] = height + (floor - height) * if height > floor { cut_share } else { fill_share };
-        }
-    }
-
-    /// Replaces each sample's discharge by the share of its drop that it will lose.
-    fn turn_discharge_into_shares(&mut self, cut: &Cut) {
+    /// Along the last routing.
+    pub fn cut(&self, heights: &mut Grid, cut: &Cut) {
         let mut pulls = self.drainage.distances_meters().map(|distance| cut.pull * self.cell_meters / distance);
         pulls[usize::from(OUTLET)] = 0.0;
-        let (headings, level) = (&self.drainage.headings, fearless_simd::Level::new());
-        self.drainage.discharge.par_rows_mut().for_each(|(row, values)| {
-            let headings = &headings[row * values.len()..];
-            fearless_simd::dispatch!(level, _simd => shares_in_row(values, headings, &pulls, cut, row));
+        let (sea_level, least_drop) = (self.sea_level_meters.unwrap_or(f32::MIN), PLAIN_SLOPE * self.depth_unit_meters);
+        let (drainage, level) = (&self.drainage, fearless_simd::Level::new());
+        // The share of its drop that each sample will lose.
+        let shares = |first: usize, values: &mut [f32]| fearless_simd::dispatch!(level, _simd => find_shares(values, drainage, &pulls, cut, first));
+        drainage.solve_upstream(heights, shares, |_, height, below, cut_share| {
+            let floor = below.max(sea_level) + least_drop;
+            // Ground that cannot be cut is not buried either.
+            let fill_share = if cut_share > 0.0 { cut.fill_share } else { 0.0 };
+            height + (floor - height) * std::hint::select_unpredictable(height > floor, cut_share, fill_share)
         });
     }
 }
 
 #[inline(always)]
-fn shares_in_row(values: &mut [f32], headings: &[u8], pulls: &[f32; 16], cut: &Cut, row: usize) {
-    for (value, &heading) in values.iter_mut().zip(headings) {
+fn find_shares(values: &mut [f32], drainage: &Drainage, pulls: &[f32; 16], cut: &Cut, first: usize) {
+    values
+        .iter_mut()
+        .zip(&drainage.headings[first..])
+        .for_each(|(value, heading)| *value = pulls[usize::from(heading & 15)]);
+    for (value, discharge) in values.iter_mut().zip(&drainage.discharge.values()[first..]) {
         // The power 7/16 is close to the 0.45 of real rivers, and takes only square roots.
-        let root = value.min(cut.most_samples_drained).sqrt();
-        *value = pulls[usize::from(heading & 15)] * root / root.sqrt().sqrt().sqrt().max(1e-20);
+        let root = discharge.min(cut.most_samples_drained).sqrt();
+        *value = *value * root / root.sqrt().sqrt().sqrt().max(1e-20);
     }
     for factors in [cut.softness, cut.grain].into_iter().flatten() {
-        values.iter_mut().zip(factors.row(row)).for_each(|(power, factor)| *power *= factor);
+        values.iter_mut().zip(&factors.values()[first..]).for_each(|(power, factor)| *power *= factor);
     }
     values.iter_mut().for_each(|power| *power /= 1.0 + *power);
 }

@@ -73,7 +73,7 @@ pub fn finer_level(
     settings: &Fluvial,
     (schedule, seed): (&Schedule, u32),
     context: &mut PassContext,
-) -> Result<(Grid, Grid, Arc<Guide>)> {
+) -> Result<(Grid, Option<Grid>, Arc<Guide>)> {
     let mut rough = coarser.change_on(context.domain.region());
     rough.merge(base, |change, base| base + change);
     let mobility = with_margin(thermal::mobility(masks_on(&rough, settings, schedule, context)?));
@@ -84,6 +84,7 @@ pub fn finer_level(
     let (heights, mut cover) = inherit::land(base, coarser, &context.domain, &bends, seed, mobility.as_ref());
     drop(mobility);
     cover.merge(&heights, |bedrock, height| height - bedrock);
+    let cover = context.keeps_deposit.then_some(cover);
     shape_level((heights, cover), (coarser.index + 1, coarser.guide.clone()), settings, (schedule, seed), context)
 }
 
@@ -100,12 +101,12 @@ fn masks_on(heights: &Grid, settings: &Fluvial, schedule: &Schedule, context: &m
 
 /// `cover` is the depth of sediment. It gives what `finer_level` does.
 pub fn shape_level(
-    (mut heights, mut cover): (Grid, Grid),
+    (mut heights, mut cover): (Grid, Option<Grid>),
     (index, guide): (usize, Option<Arc<Guide>>),
     settings: &Fluvial,
     (schedule, seed): (&Schedule, u32),
     context: &mut PassContext,
-) -> Result<(Grid, Grid, Arc<Guide>)> {
+) -> Result<(Grid, Option<Grid>, Arc<Guide>)> {
     let lattice = context.domain.map;
     let figures = Figures::of(index, settings, (schedule, seed), lattice.size_meters.max_element());
     let masks = masks_on(&heights, settings, schedule, context)?;
@@ -131,12 +132,14 @@ pub fn shape_level(
         rivers.route(&heights, rain.as_ref(), seed);
         valley_floors::build_deltas(&mut heights, &rivers, lattice, figures.delta_share, seed);
         valley_floors::plane(&mut heights, &rivers, figures.planation_meters, &freedom);
-        cover.merge(&heights, |cover, height| cover + height);
-        cover.merge(&before, |cover, before| cover - before);
+        if let Some(cover) = &mut cover {
+            cover.merge(&heights, |cover, height| cover + height);
+            cover.merge(&before, |cover, before| cover - before);
+        }
     }
     drop(freedom);
     rivers.drain(&mut heights, (rain.as_ref(), softness.as_ref()), (schedule.maturity, figures.bed_cells), seed);
-    cover.merge(&heights, |cover, height| height - cover.max(0.0));
+    cover.iter_mut().for_each(|cover| cover.merge(&heights, |cover, height| height - cover.max(0.0)));
     Ok((heights, cover, guide))
 }
 

@@ -38,7 +38,7 @@ pub fn plane(heights: &mut Grid, rivers: &Rivers, scale_meters: f32, mobility: &
         }
     }
     // Neighbours may drain to far parts of a river, which would leave seams.
-    let (levels, steps, smooth) = (blurred(&levels, 6), blurred(&steps, 6), blurred(heights, 6));
+    let (levels, steps, smooth) = (blurred(levels, 6), blurred(steps, 6), blurred(heights.clone(), 6));
     *heights = Grid::from_fn(heights.dims(), |x, y| {
         let (height, step) = (heights.at(x, y), steps.at(x, y).max(1e-20));
         let treads = ((height - levels.at(x, y)) / step).clamp(0.0, TREADS);

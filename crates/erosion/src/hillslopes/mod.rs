@@ -7,7 +7,10 @@
 //! The figures were fitted to real ranges, as `docs/erosion.md` tells.
 
 mod device;
+mod footprint;
 
+use footprint::footprint_means;
+pub use footprint::{coarsened, coarser_dims};
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 use talweg_core::{Cancelled, hash_u32, unit_float};
@@ -36,8 +39,6 @@ const THRESHOLD_NOISE: Noise = ([3.3, 9.1], [0.21; 2]);
 const PATCHINESS: Noise = ([5.3, 13.1], [0.43; 2]);
 /// The cells by which the land is bent in the last round. It hides routing's eight directions.
 const WARP: Noise = ([2.7, 6.1], [0.78, 0.42]);
-/// The standard deviation of the patch of land that a coarse sample stands for, in coarse cells.
-const FOOTPRINT_CELLS: f32 = 0.375;
 /// The correction is smooth, and so falls short unless it is overdone.
 const CORRECTION_GAIN: f32 = 1.28;
 
@@ -56,7 +57,7 @@ pub struct Guide {
 fn rms_slopes(heights: &Grid, cell_meters: Vec2, blur_passes: usize) -> Grid {
     let squares =
         Grid::from_fn(heights.dims(), |x, y| heights.gradient_and_curvature(x, y, cell_meters).0.length_squared());
-    blurred(&squares, blur_passes).map(f32::sqrt)
+    blurred(squares, blur_passes).mapped(f32::sqrt)
 }
 
 /// Rises from 0 to 1, and is a half at 1.
@@ -69,10 +70,12 @@ impl Guide {
         let heights = grid.into_grid();
         let bend = |x, y| (heights.gradient_and_curvature(x, y, cell_meters).1 * cell_meters.min_element()).powi(2);
         let (slopes, bending) =
-            (rms_slopes(&heights, cell_meters, 2), blurred(&Grid::from_fn(heights.dims(), bend), 2).map(f32::sqrt));
+            (rms_slopes(&heights, cell_meters, 2), blurred(Grid::from_fn(heights.dims(), bend), 2).mapped(f32::sqrt));
         let dissection = is_survey.then(|| {
-            let mut shares = blurred(&bending, 6);
-            shares.merge(&blurred(&slopes, 6), |bending, slope| switch(bending / (DISSECTED_BENDING * slope + 1e-6)));
+            let mut shares = blurred(bending.clone(), 6);
+            shares.merge(&blurred(slopes.clone(), 6), |bending, slope| {
+                switch(bending / (DISSECTED_BENDING * slope + 1e-6))
+            });
             shares
         });
         Self { region, heights, slopes, bending, dissection }
@@ -129,13 +132,18 @@ impl Shaping {
         let (thresholds, mut vigours) = self.thresholds_and_vigours(heights, guide, domain);
         mobility.iter().for_each(|mobility| vigours.merge(mobility, |vigour, share| vigour * share));
         self.roughen(heights, (&thresholds, &vigours), domain);
-        let mut drainage = context.drainage();
+        let mut routing = Some((context.drainage(), thresholds));
         for round in 0..self.rounds {
             context.report(round as f32 / self.rounds as f32)?;
-            drainage.route(heights, context.sea_level_meters, None, hash_u32(self.seed ^ round));
-            self.draw_toward_slopes(heights, &mut drainage, (&thresholds, &vigours));
+            if let Some((drainage, thresholds)) = &mut routing {
+                drainage.route(heights, context.sea_level_meters, None, hash_u32(self.seed ^ round));
+                self.draw_toward_slopes(heights, drainage, (thresholds, &vigours));
+            }
+            let is_last = round + 1 == self.rounds;
+            // Bending needs its memory.
+            routing.take_if(|_| is_last);
             self.creep(heights, &vigours, mobility);
-            if round + 1 == self.rounds {
+            if is_last {
                 *heights = self.warped(heights, &vigours, region);
             }
             hold(heights, region, held, mobility);
@@ -177,25 +185,31 @@ impl Shaping {
         });
     }
 
-    /// From the outlets up. It uses up the routing.
-    fn draw_toward_slopes(&self, heights: &mut Grid, drainage: &mut Drainage, (thresholds, vigours): (&Grid, &Grid)) {
-        let distances = drainage.distances_meters();
-        let Drainage { order, headings, neighbours, discharge: slopes, .. } = drainage;
-        slopes.merge(thresholds, |samples, threshold| {
-            threshold * (1.0 + samples / self.hillslope_samples).powf(-CONCAVITY)
+    fn draw_toward_slopes(&self, heights: &mut Grid, drainage: &Drainage, (thresholds, vigours): (&Grid, &Grid)) {
+        let (distances, fall) =
+            (drainage.distances_meters(), |samples: f32| (1.0 + samples / self.hillslope_samples).powf(-CONCAVITY));
+        // Most samples drain a small whole number of others.
+        let falls: [f32; 256] = std::array::from_fn(|samples| fall(samples as f32));
+        let rises = |first: usize, rises: &mut [f32]| {
+            let own = drainage.discharge.values()[first..]
+                .iter()
+                .zip(&thresholds.values()[first..])
+                .zip(&drainage.headings[first..]);
+            for (rise, ((&samples, threshold), heading)) in rises.iter_mut().zip(own) {
+                let fall =
+                    if f32::from(samples as u8) == samples { falls[usize::from(samples as u8)] } else { fall(samples) };
+                *rise = distances[usize::from(heading & 15)] * (threshold * fall);
+            }
+        };
+        drainage.solve_upstream(heights, rises, |sample, height, below, rise| {
+            let goal = below + rise;
+            let pace = vigours.values()[sample] * std::hint::select_unpredictable(goal > height, FILLING_PACE, 1.0);
+            if drainage.headings[sample] == OUTLET { height } else { height + (goal - height) * pace / (1.0 + pace) }
         });
-        let heights = heights.values_mut();
-        for sample in order.iter().rev().map(|&sample| sample as usize).filter(|&sample| headings[sample] != OUTLET) {
-            let heading = headings[sample];
-            let goal = heights[neighbours.receiver(sample, heading)]
-                + distances[usize::from(heading & 15)] * slopes.values()[sample];
-            let pace = vigours.values()[sample] * if goal > heights[sample] { FILLING_PACE } else { 1.0 };
-            heights[sample] += (goal - heights[sample]) * pace / (1.0 + pace);
-        }
     }
 
     fn creep(&self, heights: &mut Grid, vigours: &Grid, mobility: Option<&Grid>) {
-        let mut change = blurred(heights, 1);
+        let mut change = blurred(heights.clone(), 1);
         change.merge(heights, |mean, own| (mean - own) * if mean > own { self.filling } else { self.rounding });
         change.merge(vigours, |change, vigour| change * (self.creep * (0.5 + vigour / 3.0)).min(0.7));
         add(heights, change, mobility, false);
@@ -231,44 +245,6 @@ fn add(heights: &mut Grid, mut change: Grid, mobility: Option<&Grid>, moves_edge
     }
     mobility.iter().for_each(|mobility| change.merge(mobility, |change, share| change * share));
     heights.merge(&change, |height, change| height + change);
-}
-
-/// With cells this many times as wide, or as near to that as divides the grid evenly.
-pub fn coarser_dims(dims: Dims, stride: usize) -> Dims {
-    let side = |samples: usize| (samples - 1) / stride.min(1 << (samples - 1).trailing_zeros()) + 1;
-    Dims::new(side(dims.columns), side(dims.rows))
-}
-
-/// What a survey with cells `stride` times as wide would measure.
-pub fn coarsened(grid: &Grid, region: Region, stride: usize) -> Patch {
-    let region = region.covered_on(coarser_dims(region.map, stride));
-    Patch::new(region, footprint_means(grid, region.dims()))
-}
-
-/// Past the edge, slopes carry on, so that a plane stays that plane.
-fn footprint_means(grid: &Grid, dims: Dims) -> Grid {
-    let Dims { columns, rows } = grid.dims();
-    let across = footprint_mean(columns, dims.columns);
-    let narrow = Grid::from_fn(Dims::new(dims.columns, rows), |x, y| across(x, &|column| grid.at(column, y)));
-    let down = footprint_mean(rows, dims.rows);
-    Grid::from_fn(dims, |x, y| down(y, &|row| narrow.at(x, row)))
-}
-
-/// Takes a coarse sample's index along one axis, and the fine values by theirs.
-fn footprint_mean(fine_len: usize, coarse_len: usize) -> impl Fn(usize, &dyn Fn(usize) -> f32) -> f32 + Sync {
-    let stride = (fine_len - 1) / (coarse_len - 1);
-    let weight = |at: usize| (-0.5 * ((at as f32 / stride as f32 - 1.0) / FOOTPRINT_CELLS).powi(2)).exp();
-    let weights: Vec<_> = (0..=2 * stride).map(weight).collect();
-    let total: f32 = weights.iter().sum();
-    move |coarse, value| {
-        let middle = value(coarse * stride);
-        if coarse == 0 || coarse == coarse_len - 1 {
-            return middle;
-        }
-        middle
-            + ((coarse - 1) * stride..).zip(&weights).map(|(fine, weight)| weight * (value(fine) - middle)).sum::<f32>()
-                / total
-    }
 }
 
 /// Mobility that is already low a little before hard ground begins, so that nothing is dragged off a wall's top.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+use rayon::prelude::*;
 use talweg_compute::Kernels;
 use talweg_core::components::Strata;
 use talweg_core::{Keyed, hash_u32, unit_float};
@@ -42,24 +43,42 @@ pub fn datum_of(strata: &Strata, domain: &Domain) -> impl Fn(usize, usize) -> f3
 
 /// The base and the top of the hard bed that is at or next above this height within the strata.
 pub fn hard_bed_at(strata: &Strata, bedding_meters: f32) -> (f32, f32) {
-    let random =
-        |bed: i32, salt: u32| 2.0 * unit_float(hash_u32(hash_u32(strata.seed ^ salt) ^ bed.cast_unsigned())) - 1.0;
-    let top_of = |bed: i32| {
-        strata.thickness_meters * (bed as f32 + if bed == 0 { 0.0 } else { 0.4 * strata.variation * random(bed, 1) })
-    };
-    let nearest = (bedding_meters / strata.thickness_meters).round().clamp(-1e9, 1e9) as i32;
-    let bed = nearest + i32::from(bedding_meters > top_of(nearest));
-    let (top, share) = (top_of(bed), (strata.hard_share * (1.0 + 0.5 * strata.variation * random(bed, 2))).min(1.0));
-    (top - share * (top - top_of(bed - 1)), top)
+    hard_bed(strata, bed_at(strata, bedding_meters))
 }
 
-/// The soft side of each contact is what fades, so the very top of a hard bed is hard.
-fn hardness_at(strata: &Strata, bedding_meters: f32) -> f32 {
-    let contact_meters = CONTACT_SHARE * strata.thickness_meters;
-    let (base, top) = hard_bed_at(strata, bedding_meters - contact_meters);
-    let outside = (base - bedding_meters).max(bedding_meters - top);
-    let share = if base < top { ease(1.0 - outside / contact_meters) } else { 0.0 };
-    strata.soft + (strata.hard - strata.soft) * share
+fn bed_at(strata: &Strata, bedding_meters: f32) -> i32 {
+    let nearest = (bedding_meters / strata.thickness_meters).round().clamp(-1e9, 1e9) as i32;
+    nearest + i32::from(bedding_meters > top_of(strata, nearest))
+}
+
+fn random(strata: &Strata, bed: i32, salt: u32) -> f32 {
+    2.0 * unit_float(hash_u32(hash_u32(strata.seed ^ salt) ^ bed.cast_unsigned())) - 1.0
+}
+
+fn top_of(strata: &Strata, bed: i32) -> f32 {
+    strata.thickness_meters
+        * (bed as f32 + if bed == 0 { 0.0 } else { 0.4 * strata.variation * random(strata, bed, 1) })
+}
+
+fn hard_bed(strata: &Strata, bed: i32) -> (f32, f32) {
+    let (top, share) =
+        (top_of(strata, bed), (strata.hard_share * (1.0 + 0.5 * strata.variation * random(strata, bed, 2))).min(1.0));
+    (top - share * (top - top_of(strata, bed - 1)), top)
+}
+
+/// Replaces heights within the strata by the hardness there. The soft side of each contact is what fades, so the very top of a hard bed is hard.
+fn turn_into_hardness(strata: &Strata, values: &mut [f32]) {
+    let (contact_meters, mut bed, mut known_from) = (CONTACT_SHARE * strata.thickness_meters, (0.0, 0.0), f32::MAX);
+    for meters in values {
+        // The next sample is nearly always under the same bed.
+        if !(known_from..=bed.1).contains(&(*meters - contact_meters)) {
+            let number = bed_at(strata, *meters - contact_meters);
+            (known_from, bed) = (top_of(strata, number - 1).next_up(), hard_bed(strata, number));
+        }
+        let (base, top) = bed;
+        let share = if base < top { ease(1.0 - (base - *meters).max(*meters - top) / contact_meters) } else { 0.0 };
+        *meters = strata.soft + (strata.hard - strata.soft) * share;
+    }
 }
 
 registry::inventory::submit!(ForEveryScene(plan));
@@ -151,7 +170,9 @@ impl Operator for Outcrops {
         }
         let (heights, datum): (&Grid, _) = (&heights, datum_of(&self.strata, domain));
         let bedding = Grid::from_fn(domain.dims(), |column, row| heights.at(column, row) - datum(column, row));
-        fields.write(HARDNESS, bedding.map(|meters| hardness_at(&self.strata, meters)));
+        let mut hardness = bedding.clone();
+        hardness.par_rows_mut().for_each(|(_, values)| turn_into_hardness(&self.strata, values));
+        fields.write(HARDNESS, hardness);
         fields.write(BEDDING, bedding);
         Ok(())
     }

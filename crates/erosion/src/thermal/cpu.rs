@@ -4,14 +4,10 @@
 //! over the talus slope. That slope is the whole gradient, not just its part along the grid, so piles come out round.
 //! Both samples compute the same flux, so nothing is made or lost.
 
-use rayon::prelude::*;
 use talweg_core::{CancelFlag, Cancelled};
-use talweg_fields::Grid;
+use talweg_fields::{Grid, OldRows};
 
 use super::Step;
-
-/// Rows for one task. Each task computes one row of faces that its neighbour also does.
-const BAND_ROWS: usize = 32;
 
 pub fn relax(
     heights: &mut Grid,
@@ -21,14 +17,11 @@ pub fn relax(
     cancel: &CancelFlag,
 ) -> Result<(), Cancelled> {
     let level = fearless_simd::Level::new();
-    let columns = heights.dims().columns;
-    let mut after = Grid::zeros(heights.dims());
     for _ in 0..count {
         cancel.check()?;
-        after.values_mut().par_chunks_mut(BAND_ROWS * columns).enumerate().for_each(|(band, after)| {
-            fearless_simd::dispatch!(level, _simd => relax_band(heights, mobility, step, band * BAND_ROWS, after));
-        });
-        std::mem::swap(heights, &mut after);
+        heights.change_in_bands(
+            |old, after| fearless_simd::dispatch!(level, _simd => relax_band(old, mobility, step, after)),
+        );
     }
     Ok(())
 }
@@ -56,40 +49,59 @@ fn differences(row: &[f32], into: &mut [f32]) {
 }
 
 #[inline(always)]
-fn relax_band(before: &Grid, mobility: Option<&Grid>, step: &Step, first_row: usize, after: &mut [f32]) {
-    let (columns, last_row) = (before.dims().columns, before.dims().rows - 1);
-    let [per_cell_x, per_cell_z] = step.per_cell;
+fn relax_band(before: &OldRows, mobility: Option<&Grid>, step: &Step, after: &mut [f32]) {
+    let [above, first, _] = before.around(before.first_row);
+    let (columns, last_row) = (first.len(), step.dims[1] as usize - 1);
     let [mut from_north, mut from_south, mut sideways, mut sideways_south] = [(); 4].map(|()| vec![0.0; columns]);
     let mut from_east = vec![0.0; columns + 1];
-    differences(before.row(first_row.saturating_sub(1)), &mut sideways);
+    let mobilities = |rows: [usize; 2]| mobility.map(|mobility| rows.map(|row| mobility.row(row)));
+    differences(above, &mut sideways_south);
+    differences(first, &mut sideways);
+    let rows = [before.first_row.saturating_sub(1), before.first_row];
+    fluxes_northward([above, first], [&sideways_south, &sideways], mobilities(rows), step, &mut from_north);
 
-    for row in first_row.saturating_sub(1)..first_row + after.len() / columns {
-        let south_row = (row + 1).min(last_row);
-        let (north, here, south) = (before.row(row.saturating_sub(1)), before.row(row), before.row(south_row));
+    for (row, after) in (before.first_row..).zip(after.chunks_mut(columns)) {
+        let [north, here, south] = before.around(row);
         differences(south, &mut sideways_south);
-        for (x, inflow) in from_south[..columns].iter_mut().enumerate() {
-            let tilt = sideways[..columns][x] + sideways_south[..columns][x];
-            *inflow = flux(south[x] - here[x], tilt, [per_cell_z, per_cell_x], step.talus_slope);
+        fluxes_northward(
+            [here, south],
+            [&sideways, &sideways_south],
+            mobilities([row, last_row.min(row + 1)]),
+            step,
+            &mut from_south,
+        );
+        let faces = here.windows(2).zip(north.windows(2)).zip(south.windows(2));
+        for (inflow, ((here, north), south)) in from_east[1..].iter_mut().zip(faces) {
+            let tilt = (south[0] - north[0]) + (south[1] - north[1]);
+            *inflow = flux(here[1] - here[0], tilt, step.per_cell, step.talus_slope);
         }
         if let Some(mobility) = mobility {
-            hinder(&mut from_south, mobility.row(row), mobility.row(south_row));
+            hinder(&mut from_east[1..], mobility.row(row), &mobility.row(row)[1..]);
         }
-        if row >= first_row {
-            let faces = here.windows(2).zip(north.windows(2)).zip(south.windows(2));
-            for (inflow, ((here, north), south)) in from_east[1..].iter_mut().zip(faces) {
-                let tilt = (south[0] - north[0]) + (south[1] - north[1]);
-                *inflow = flux(here[1] - here[0], tilt, step.per_cell, step.talus_slope);
-            }
-            if let Some(mobility) = mobility {
-                hinder(&mut from_east[1..], mobility.row(row), &mobility.row(row)[1..]);
-            }
-            let inflows = from_east.windows(2).zip(from_south.iter().zip(&from_north));
-            let targets = after[(row - first_row) * columns..].iter_mut().zip(here);
-            for ((after, height), (east, (south, north))) in targets.zip(inflows) {
-                *after = height + ((east[1] - east[0]) * step.rate[0] + (south - north) * step.rate[1]);
-            }
+        let inflows = from_east.windows(2).zip(from_south.iter().zip(&from_north));
+        for (height, (east, (south, north))) in after.iter_mut().zip(inflows) {
+            *height += (east[1] - east[0]) * step.rate[0] + (south - north) * step.rate[1];
         }
         std::mem::swap(&mut from_north, &mut from_south);
         std::mem::swap(&mut sideways, &mut sideways_south);
+    }
+}
+
+/// Across the faces between two rows. Each pair has the northern row first.
+#[inline(always)]
+fn fluxes_northward(
+    heights: [&[f32]; 2],
+    sideways: [&[f32]; 2],
+    mobility: Option<[&[f32]; 2]>,
+    step: &Step,
+    fluxes: &mut [f32],
+) {
+    let (len, [per_cell_x, per_cell_z]) = (fluxes.len(), step.per_cell);
+    for (x, inflow) in fluxes.iter_mut().enumerate() {
+        let (rise, tilt) = (heights[1][..len][x] - heights[0][..len][x], sideways[0][..len][x] + sideways[1][..len][x]);
+        *inflow = flux(rise, tilt, [per_cell_z, per_cell_x], step.talus_slope);
+    }
+    if let Some([near, far]) = mobility {
+        hinder(fluxes, near, far);
     }
 }

@@ -1,13 +1,12 @@
 //! Driving `erosion/thermal.wgsl` for a grid that is too large to stay on the device.
 
+use talweg_compute::{Kernels, Recorder};
 use talweg_core::CancelFlag;
-use talweg_fields::{Dims, Grid};
+use talweg_fields::{Dims, Grid, Window};
 use talweg_graph::BuildError;
-use wgpu::BufferUsages;
 
 use super::Step;
 use crate::GpuKernels;
-use crate::kernels::THERMAL_BINDINGS;
 
 pub fn relax(
     kernels: &GpuKernels,
@@ -18,7 +17,7 @@ pub fn relax(
     cancel: &CancelFlag,
 ) -> Result<(), BuildError> {
     let Dims { columns, rows } = heights.dims();
-    let rows_that_fit = kernels.gpu.largest_binding_bytes() / size_of::<f32>() / columns;
+    let rows_that_fit = kernels.device.gpu().largest_binding_bytes() / size_of::<f32>() / columns;
     while count > 0 {
         // The error at a window's false edge travels a row a step, so a halo of that many rows keeps its own rows exact.
         let halo_rows = if rows <= rows_that_fit { 0 } else { count.min(rows_that_fit / 4).max(1) };
@@ -27,11 +26,13 @@ pub fn relax(
         let mut after = Vec::with_capacity(columns * rows);
         for first in (0..rows).step_by(own_rows) {
             let end = (first + own_rows).min(rows);
-            let span = first.saturating_sub(halo_rows) * columns..(end + halo_rows).min(rows) * columns;
-            let mut window = heights.values()[span.clone()].to_vec();
-            let mobility = mobility.map(|mobility| &mobility.values()[span.clone()]);
-            kernels.gpu.scoped(|| relax_window(kernels, &mut window, mobility, step, steps, cancel))??;
-            after.extend_from_slice(&window[first * columns - span.start..end * columns - span.start]);
+            let span = first.saturating_sub(halo_rows)..(end + halo_rows).min(rows);
+            let window = Window::spanning(0..columns, span.clone());
+            let (own, mobility) = (heights.cropped(window), mobility.map(|mobility| mobility.cropped(window)));
+            let relaxed = kernels.device.record("thermal", |recorder| {
+                relax_window(recorder, &kernels.thermal, (own, mobility), step, steps, cancel)
+            })?;
+            after.extend_from_slice(&relaxed.values()[(first - span.start) * columns..(end - span.start) * columns]);
         }
         *heights = Grid::new(heights.dims(), after);
         count -= steps;
@@ -40,43 +41,26 @@ pub fn relax(
 }
 
 fn relax_window(
-    kernels: &GpuKernels,
-    heights: &mut [f32],
-    mobility: Option<&[f32]>,
+    recorder: &Recorder,
+    kernels: &Kernels,
+    (mut heights, mobility): (Grid, Option<Grid>),
     step: &Step,
     count: usize,
     cancel: &CancelFlag,
-) -> Result<(), BuildError> {
-    let gpu = &kernels.gpu;
-    let [columns, rows] = [step.dims[0], heights.len() as u32 / step.dims[0]];
-    let settings =
-        gpu.uniform("thermal step", &Step { dims: [columns, rows], has_mobility: mobility.is_some().into(), ..*step });
-    let mobility = gpu.buffer_of("thermal mobility", BufferUsages::STORAGE, mobility.unwrap_or_default());
-    let grids = [
-        gpu.buffer_of("thermal heights, even", BufferUsages::STORAGE, heights),
-        gpu.buffer("thermal heights, odd", BufferUsages::STORAGE, size_of_val(heights)),
-    ];
-    let bindings = [0, 1].map(|from| {
-        gpu.bind(
-            "thermal",
-            THERMAL_BINDINGS,
-            &[&settings, &grids[from], &grids[1 - from], &mobility].map(wgpu::Buffer::as_entire_binding),
-        )
+) -> Result<Grid, BuildError> {
+    let dims = heights.dims();
+    let launcher = recorder
+        .over(kernels, dims)
+        .with("settings", &Step { dims: dims.into(), has_mobility: mobility.is_some().into(), ..*step });
+    let mobility = recorder.upload(&mobility.unwrap_or_else(|| Grid::zeros(Dims::square(2))));
+    let grids = [recorder.upload(&heights), recorder.zeros(dims)];
+    let ways = [0, 1].map(|from| {
+        launcher.bind("relax", &[("before", &grids[from]), ("after", &grids[1 - from]), ("mobility", &mobility)])
     });
-
-    // Frames share the queue, so a submission holds only a few milliseconds of work.
-    let steps_a_submission = ((if gpu.is_software() { 1 << 19 } else { 1 << 25 }) / heights.len()).clamp(1, 256);
-    for first in (0..count).step_by(steps_a_submission) {
+    for way in ways.iter().cycle().take(count) {
         cancel.check()?;
-        let mut encoder = gpu.encoder("thermal");
-        let mut pass = talweg_gpu::begin_compute("thermal", &mut encoder);
-        pass.set_pipeline(&kernels.relax);
-        for index in first..(first + steps_a_submission).min(count) {
-            pass.set_bind_group(0, &bindings[index % 2], &[]);
-            pass.dispatch_workgroups(columns.div_ceil(64), rows, 1);
-        }
-        drop(pass);
-        gpu.finish(encoder)?;
+        recorder.dispatch(way);
     }
-    Ok(gpu.read_buffer(gpu.encoder("thermal readback"), &grids[count % 2], heights)?)
+    recorder.read(&grids[count % 2].buffer, heights.values_mut())?;
+    Ok(heights)
 }

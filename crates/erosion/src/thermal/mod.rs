@@ -49,7 +49,6 @@ talweg_graph::operator!(Thermal => plan);
 
 impl Pass for Thermal {
     const ROUTES_WATER: bool = false;
-    const HAS_GPU_KERNELS: bool = true;
 
     fn erode(
         &self,

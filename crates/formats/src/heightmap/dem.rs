@@ -3,7 +3,7 @@
 use glam::Vec2;
 use talweg_core::components::HeightUnit;
 use talweg_core::limits;
-use talweg_fields::{Dims, Grid};
+use talweg_fields::{Dims, Grid, Region};
 
 use crate::geo::GeoReference;
 
@@ -22,6 +22,8 @@ pub struct Dem {
     pub format: &'static str,
     /// North row first, with its voids filled, and in the file's own unit until `convert_from` is called.
     pub values: Grid,
+    /// Which of the file's samples those are: all, unless it is read by window.
+    pub region: Region,
     pub unit: Unit,
     /// The unit of height in a GeoTIFF's own key for it.
     pub keyed_unit: Option<HeightUnit>,
@@ -31,6 +33,8 @@ pub struct Dem {
     /// The size that the file's own numbers suggest, before its projection and the files beside it are taken into account.
     pub nominal_size_meters: Option<Vec2>,
     pub void_count: usize,
+    /// The lowest and highest of all its samples.
+    pub range: (f32, f32),
     /// Of the samples that are not voids.
     pub mean: f64,
     /// What had to be guessed.
@@ -46,6 +50,7 @@ impl Dem {
     pub(super) fn new(format: &'static str, values: Grid, unit: Unit) -> Self {
         Self {
             format,
+            region: Region::whole(values.dims()),
             values,
             unit,
             keyed_unit: None,
@@ -53,12 +58,17 @@ impl Dem {
             place: None,
             nominal_size_meters: None,
             void_count: 0,
+            range: (0.0, 0.0),
             mean: 0.0,
             assumptions: Vec::new(),
             warnings: Vec::new(),
             scale: 1.0,
             offset: 0.0,
         }
+    }
+
+    pub fn dims(&self) -> Dims {
+        self.region.map
     }
 
     /// The distance between the outer samples, if the file states it.
@@ -76,6 +86,7 @@ impl Dem {
     pub fn convert_from(&mut self, unit: HeightUnit) {
         self.rescale(unit.meters(), 0.0);
         self.mean *= unit.meters();
+        self.range = <[f32; 2]>::from(self.range).map(|end| (f64::from(end) * unit.meters()) as f32).into();
     }
 
     pub(super) fn rescale(&mut self, scale: f64, offset: f64) {
@@ -107,10 +118,13 @@ pub(super) fn damaged(cause: impl std::fmt::Display) -> String {
 
 /// Checks the size in a header, before anything is allocated for it.
 pub(super) fn dims_of(columns: u64, rows: u64) -> Result<Dims, String> {
-    let most = limits::SAMPLES_A_SIDE;
+    let dims = dims_within(limits::SAMPLES_A_SIDE, columns, rows)?;
+    limits::check_memory(dims, 12).map(|()| dims)
+}
+
+pub(super) fn dims_within(most: u32, columns: u64, rows: u64) -> Result<Dims, String> {
     if columns.min(rows) < 2 || columns.max(rows) > most.into() {
         return Err(format!("it is {columns}x{rows}, and the limit is 2 to {most} samples a side"));
     }
-    let dims = Dims::new(columns as usize, rows as usize);
-    limits::check_memory(dims, 12).map(|()| dims)
+    Ok(Dims::new(columns as usize, rows as usize))
 }

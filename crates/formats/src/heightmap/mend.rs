@@ -52,6 +52,10 @@ pub fn fill_voids(grid: &mut Grid) {
     }
 }
 
+pub fn warning(void_count: usize, count: usize) -> String {
+    format!("{void_count} of its {count} samples are voids, and have been filled smoothly")
+}
+
 /// A smooth surface that still rounds to `levels`. A plain blur would blunt the ridges as well.
 pub fn without_terraces(levels: &Grid) -> Grid {
     (0..SMOOTHING_SWEEPS).fold(levels.clone(), |smooth, _| {

@@ -8,6 +8,7 @@ use talweg_core::{Diagnostic, disk};
 
 use super::dem::Dem;
 use super::geotiff;
+use super::source::Source;
 use crate::geo::{GeoKeys, GeoReference};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,7 +75,7 @@ impl Sidecars {
             let by_corner = element("GeoTransform").and_then(|text| six_numbers(&text)).map(|[x, a, b, y, c, d]| {
                 DAffine2::from_cols_array(&[a, c, b, d, x, y]) * DAffine2::from_translation(DVec2::splat(0.5))
             });
-            let dims = dem.values.dims();
+            let dims = dem.dims();
             dem.place = by_corner.or(world).map(|placed| GeoReference::of_samples(placed, dims, GeoKeys::default()));
         }
 
@@ -98,9 +99,11 @@ impl Sidecars {
             .into_iter()
             .for_each(|void| dem.mark_voids(void as f32));
         match self.get(Kind::Mask) {
-            Some((path, bytes)) => {
-                geotiff::apply_mask_file(bytes, &mut dem.values).map_err(|cause| Diagnostic::in_file(path, cause))
-            }
+            Some((path, bytes)) => geotiff::apply_mask_file(
+                if dem.region.is_whole() { Source::Bytes(bytes) } else { Source::Disk(path) },
+                dem,
+            )
+            .map_err(|cause| Diagnostic::in_file(path, cause)),
             None => Ok(()),
         }
     }

@@ -3,8 +3,8 @@
 use talweg_assets::PlacedHeightmap;
 use talweg_core::components::Raster;
 use talweg_core::{Diagnostic, Entity};
-use talweg_fields::{Domain, FieldId, Grid};
-use talweg_graph::{Access, Fields, Job, Operator, Planner, Result, operator};
+use talweg_fields::{Domain, FieldId, Interpolation};
+use talweg_graph::{Access, BuildError, Fields, Job, Operator, Planner, Result, operator};
 
 operator!(Raster => plan);
 
@@ -29,10 +29,9 @@ impl Operator for Resample {
         Access::default().writing(self.id.clone())
     }
 
-    fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
-        let (uv_of, values) = (self.placed.uv_of_samples(domain), &self.placed.dem.values);
-        let value = |column, row| uv_of(column, row).map_or(0.0, |uv| values.sample_linear(uv));
-        fields.write(self.id.clone(), Grid::from_fn(domain.dims(), value));
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        let values = self.placed.sampled::<BuildError>(domain, Interpolation::Linear, job.cancel)?;
+        fields.write(self.id.clone(), values.map(|value| if value.is_nan() { 0.0 } else { value }));
         Ok(())
     }
 }

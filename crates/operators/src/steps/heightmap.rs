@@ -4,8 +4,8 @@ use glam::Vec2;
 use talweg_assets::PlacedHeightmap;
 use talweg_core::components::{Blend, Heightmap};
 use talweg_core::{Diagnostic, Entity};
-use talweg_fields::{Domain, Grid, HEIGHT, MAX_HEIGHT_METERS};
-use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
+use talweg_fields::{Domain, Grid, HEIGHT, Interpolation, MAX_HEIGHT_METERS};
+use talweg_graph::{Access, BuildError, Fields, Job, Operator, Planner, Reach, Result, operator};
 
 operator!(Heightmap => plan);
 
@@ -25,14 +25,14 @@ impl Operator for Stamp {
         Access::changing(HEIGHT, Reach::Point)
     }
 
-    fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         let Heightmap { blend, scale, offset_meters, feather_meters, size_meters, .. } = self.0.settings;
         let (land, uv_of) = (fields.read(&HEIGHT)?, self.0.uv_of_samples(domain));
+        let own = self.0.sampled::<BuildError>(domain, Interpolation::Cubic, job.cancel)?;
         let heights = Grid::from_fn(domain.dims(), |column, row| {
             let below = land.at(column, row);
             let Some(uv) = uv_of(column, row) else { return below };
-            let height = (self.0.dem.values.sample_cubic(uv) * scale + offset_meters)
-                .clamp(-MAX_HEIGHT_METERS, MAX_HEIGHT_METERS);
+            let height = (own.at(column, row) * scale + offset_meters).clamp(-MAX_HEIGHT_METERS, MAX_HEIGHT_METERS);
             let blended = match blend {
                 Blend::Replace => height,
                 Blend::Add => below + height,

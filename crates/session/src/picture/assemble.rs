@@ -153,13 +153,13 @@ impl PicturePlan {
         for scatter in
             self.scatters.iter().filter(|scatter| check_spacing(&scatter.settings, land.lattice.size_meters).is_ok())
         {
-            let mask = scatter.mask.as_ref().map(|id| sources.field(id)).transpose()?;
+            let mask = scatter.mask.as_ref().map(|id| sources.shared(id)).transpose()?;
             batches.push(sources.memo.get(
                 (&scatter.settings, &scatter.model, &land, mask),
                 |gpu, (settings, model, land, mask)| {
                     InstanceBatch::new(
                         gpu,
-                        place(settings, land, mask.as_ref().map(|mask| &*mask.value)),
+                        place(settings, land, mask.as_ref().map(|mask| &mask.value)),
                         model.value.clone(),
                         land,
                     )

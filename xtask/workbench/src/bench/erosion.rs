@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::Context;
-use talweg_assets::engine_modules;
+
 use talweg_core::components::Droplets;
 use talweg_erosion::fluvial::{Cut, Rivers};
 use talweg_erosion::{Backend, GpuKernels, PassContext, droplets};
@@ -17,6 +17,7 @@ use crate::{root, talweg};
 
 const RUNS: usize = 5;
 const TURNS: usize = 15;
+const ALPINE_OF_VERSION_1: &str = "../tests/frozen/v1/templates/alpine";
 const ALPINE_METERS: f32 = 8000.0;
 
 pub fn run(gpu: &Gpu, peer_python: Option<&Path>) -> anyhow::Result<()> {
@@ -51,6 +52,8 @@ pub fn run(gpu: &Gpu, peer_python: Option<&Path>) -> anyhow::Result<()> {
     }
     if let Some((peer, _)) = peer_secs.get(1) {
         print_ratio("2049 in fastscapelib steps of that size", times[1] / peer, Target::AtMost(2.0));
+        let secs = median_of(RUNS, || Ok(export(ALPINE_OF_VERSION_1, 2049, &heights, &[])?.secs))?;
+        print_ratio("the same for version 1's alpine", secs / peer, Target::AtMost(0.6));
     }
     compare_versions(&heights)?;
     amplify(&heights, peer_secs.get(1).map(|&(peer, _)| peer))?;
@@ -58,7 +61,9 @@ pub fn run(gpu: &Gpu, peer_python: Option<&Path>) -> anyhow::Result<()> {
     let Cost { secs, peak_bytes } = export("alpine", 8193, &heights, &[])?;
     print_time("8193", secs);
     print_ratio("over a quarter of the samples", secs / times[2], Target::AtMost(5.0));
-    print_ratio("peak memory, bytes a sample", peak_bytes / (8193.0 * 8193.0), Target::AtMost(64.0));
+    print_ratio("peak memory, bytes a sample", peak_bytes / (8193.0 * 8193.0), Target::AtMost(32.0));
+    let peak_bytes = export(ALPINE_OF_VERSION_1, 8193, &heights, &[])?.peak_bytes;
+    print_ratio("the same for version 1's alpine", peak_bytes / (8193.0 * 8193.0), Target::AtMost(32.0));
     Ok(())
 }
 
@@ -67,7 +72,7 @@ fn compare_versions(output: &Path) -> anyhow::Result<()> {
     println!("\nAlpine as it is in version 2, over version 1's");
     for side in [1025, 2049] {
         let secs = |template| anyhow::Ok(export(template, side, output, &[])?.secs);
-        let ratio = median_of(RUNS, || Ok(secs("alpine")? / secs("../tests/frozen/v1/templates/alpine")?))?;
+        let ratio = median_of(RUNS, || Ok(secs("alpine")? / secs(ALPINE_OF_VERSION_1)?))?;
         print_ratio(&side.to_string(), ratio, Target::AtMost(1.5));
     }
     Ok(())
@@ -115,8 +120,14 @@ pub fn step_secs(component: &str, side: usize, output: &Path) -> anyhow::Result<
         "vegetation" => "canopy",
         _ => "height",
     };
-    let printed =
-        talweg()?.arg("export").arg(scene).arg("-o").arg(output).args(["--json", "--map", map]).output()?.stdout;
+    let printed = talweg()?
+        .arg("export")
+        .arg(scene)
+        .arg("-o")
+        .arg(output)
+        .args(["--no-cache", "--json", "--map", map])
+        .output()?
+        .stdout;
     let report: serde_json::Value = serde_json::from_slice(&printed)?;
     let stages = report["stages"].as_array().into_iter().flatten();
     let own = stages.filter(|stage| ["step", "maps", "finish"].iter().any(|name| stage["name"] == *name));
@@ -126,7 +137,7 @@ pub fn step_secs(component: &str, side: usize, output: &Path) -> anyhow::Result<
 
 fn export(template: &str, side: usize, output: &Path, more: &[&str]) -> anyhow::Result<Cost> {
     let mut command = talweg()?;
-    command.arg("export").arg(root().join("scenes").join(template)).arg("-o").arg(output);
+    command.args(["export", "--no-cache"]).arg(root().join("scenes").join(template)).arg("-o").arg(output);
     meter::cost_of(command.args(["--resolution", &side.to_string()]).args(more))
 }
 
@@ -139,7 +150,7 @@ fn uneroded(template: &str, side: usize, output: &Path) -> anyhow::Result<Grid> 
 }
 
 fn droplet_speeds(gpu: &Gpu, heights: &Grid) -> anyhow::Result<()> {
-    let kernels = GpuKernels::new(gpu, &engine_modules(gpu, GpuKernels::SHADERS)?);
+    let kernels = GpuKernels::embedded(gpu)?;
     let two_cores = rayon::ThreadPoolBuilder::new().num_threads(2).build()?;
     let lattice = Lattice { dims: heights.dims(), size_meters: glam::Vec2::splat(100.0) };
     for radius_samples in [0, Droplets::default().radius_samples] {

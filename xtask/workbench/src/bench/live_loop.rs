@@ -1,5 +1,6 @@
 //! From saving a shader to a finished frame, through the real watcher, against the work that cannot be avoided.
 
+use std::cell::Cell;
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -13,7 +14,7 @@ use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::render::params_of;
 use super::{Target, median, median_of, open, print_ratio, print_time, timed};
-use crate::library;
+use crate::{library, root};
 
 const SAVES: usize = 7;
 /// The viewport of the editor's window as it opens.
@@ -39,6 +40,7 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     let options = Options { watches: true, is_interactive: true, ..Options::batch(&library()) };
     let mut rig = Rig { gpu, session: open(gpu, folder.path(), &[], &options)?, viewport: Viewport::new(gpu) };
     rig.draw()?;
+    let mut elevation_secs = 0.0;
     for (file, piece, changed) in EDITS {
         println!("\nSaving {file} of valleys; the median of {SAVES} saves");
         let (path, mut laps) = (folder.path().join(file), [(); 3].map(|()| Vec::new()));
@@ -55,7 +57,10 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
         for stage in rig.session.status().stages.iter().filter(|stage| !stage.cached) {
             print_time(&format!("  stage `{}` of the last save", stage.name), stage.seconds);
         }
-        if file == "elevation.wgsl" {
+        if file != "elevation.wgsl" {
+            print_ratio("first new frame, over an elevation save's", first_frame / elevation_secs, Target::AtMost(1.3));
+        } else {
+            elevation_secs = first_frame;
             let bare = bare_costs(gpu, variant)?;
             ["one pipeline", "one bake", "one frame"]
                 .iter()
@@ -68,6 +73,53 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
             );
         }
     }
+    wait_while_refining(gpu)?;
+    reopening(gpu)
+}
+
+/// The longest that a refining frame goes without looking for input.
+fn wait_while_refining(gpu: &Gpu) -> anyhow::Result<()> {
+    println!("\nInput that comes while a frame of alpine is being refined");
+    let session = open(gpu, &root().join("scenes/alpine"), &[], &Options::batch(&library()))?;
+    let drawable = session.status().drawable().context("there is nothing to draw")?;
+    let (mut viewport, mut params, mut drafts, mut waits) =
+        (Viewport::new(gpu), params_of(drawable, SIZE_PIXELS), Vec::new(), Vec::new());
+    for _ in 0..SAVES {
+        params.time_secs += 1.0;
+        let (drawn, secs) =
+            timed(|| viewport.update(drawable, &params, false).map(|_| gpu.finish(gpu.encoder("wait"))));
+        drafts.push(drawn?.map(|()| secs)?);
+        std::thread::sleep(viewport.refines_in().unwrap_or_default());
+        let (asked_at, longest) = (Cell::new(Instant::now()), Cell::new(Duration::ZERO));
+        let ask = || {
+            longest.set(longest.get().max(asked_at.replace(Instant::now()).elapsed()));
+            false
+        };
+        viewport.update_unless(drawable, &params, false, &ask)?;
+        gpu.finish(gpu.encoder("wait"))?;
+        ask();
+        waits.push(longest.get().as_secs_f64());
+    }
+    let (draft, wait) = (median(drafts), median(waits));
+    print_time("the longest wait", wait);
+    print_ratio("in drafts", wait / draft, Target::AtMost(1.0));
+    Ok(())
+}
+
+fn reopening(gpu: &Gpu) -> anyhow::Result<()> {
+    println!("\nOpening alpine, to its finished land");
+    let (mut firsts, mut seconds) = (Vec::new(), Vec::new());
+    for _ in 0..SAVES {
+        let folder = tempfile::tempdir()?;
+        let options = Options { cache_folder: Some(folder.path().to_owned()), ..Options::batch(&library()) };
+        for times in [&mut firsts, &mut seconds] {
+            let (session, secs) = timed(|| open(gpu, &root().join("scenes/alpine"), &[], &options));
+            times.push(session.map(|_| secs)?);
+        }
+    }
+    let (first, second) = (median(firsts), median(seconds));
+    print_time("the first time", first);
+    print_ratio("again, over the first time", second / first, Target::AtMost(0.25));
     Ok(())
 }
 

@@ -6,6 +6,7 @@ mod processes;
 mod render;
 mod scaling;
 mod water;
+mod worlds;
 mod yardsticks;
 
 use std::path::Path;
@@ -26,6 +27,7 @@ pub enum Topic {
     Water,
     Processes,
     Scaling,
+    Worlds,
 }
 
 pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
@@ -52,6 +54,9 @@ pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
     }
     if wants(Topic::Scaling) {
         scaling::run()?;
+    }
+    if wants(Topic::Worlds) {
+        worlds::run()?;
     }
     Ok(())
 }

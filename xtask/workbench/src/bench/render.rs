@@ -55,7 +55,11 @@ fn memory_over_frames() -> anyhow::Result<()> {
     for (template, view) in lit.chain([("alpine", "clay"), ("alpine", "flow")]) {
         let peak_bytes = |frames: &str| {
             let mut command = talweg()?;
-            command.arg("render").arg(root().join("scenes").join(template)).arg("-o").arg(folder.path().join("a.png"));
+            command
+                .args(["render", "--no-cache"])
+                .arg(root().join("scenes").join(template))
+                .arg("-o")
+                .arg(folder.path().join("a.png"));
             command.args("--size 48x48 --set terrain.resolution=33 --turntable".split(' '));
             command.args(["--view", view, "--frames", frames]).env("MESA_SHADER_CACHE_DISABLE", "true");
             meter::cost_of(&command).map(|cost| cost.peak_bytes)

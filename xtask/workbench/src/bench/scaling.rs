@@ -98,6 +98,11 @@ fn export_command(folder: &Path, (entities, shader): (String, String)) -> anyhow
     std::fs::write(folder.join("scene.ron"), format!("(version: 1, entities: [\n{entities}])"))?;
     std::fs::write(folder.join("ground.wgsl"), shader)?;
     let mut command = talweg()?;
-    command.arg("export").arg(folder).arg("-o").arg(folder.join("out.r32")).env("MESA_SHADER_CACHE_DISABLE", "true");
+    command
+        .args(["export", "--no-cache"])
+        .arg(folder)
+        .arg("-o")
+        .arg(folder.join("out.r32"))
+        .env("MESA_SHADER_CACHE_DISABLE", "true");
     Ok(command)
 }

@@ -2,28 +2,29 @@
 //!
 //! The `tiff` crate reads the directories. Its own decoder knows neither LERC, LZMA nor missing tiles.
 
-use std::io::Cursor;
+use std::ops::Range;
 
 use rayon::prelude::*;
 use talweg_core::limits;
-use talweg_fields::Dims;
+use talweg_fields::{Dims, Window};
 use tiff::TiffError;
 use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;
 
 use super::codecs::Codec;
-use crate::heightmap::dem::{damaged, dims_of};
+use crate::heightmap::dem::{damaged, dims_of, dims_within};
+use crate::heightmap::source::{Reader, Source};
 
 const LERC: u16 = 34_887;
 const LERC_PARAMETERS: Tag = Tag::Unknown(50_674);
 const MAX_DECODED_BYTES: usize = 2 * limits::HEIGHTMAP_BYTES;
 
-pub type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;
+pub type Tiff<'a> = Decoder<Box<dyn Reader + 'a>>;
 
-pub fn open(bytes: &[u8]) -> Result<Tiff<'_>, String> {
+pub fn open(file: Source<'_>) -> Result<Tiff<'_>, String> {
     let mut room = Limits::default();
     (room.decoding_buffer_size, room.intermediate_buffer_size) = (MAX_DECODED_BYTES, limits::HEIGHTMAP_BYTES);
-    Ok(Decoder::new(Cursor::new(bytes)).map_err(explain)?.with_limits(room))
+    Ok(Decoder::new(file.reader().map_err(damaged)?).map_err(explain)?.with_limits(room))
 }
 
 pub fn explain(error: TiffError) -> String {
@@ -48,9 +49,15 @@ enum Predictor {
     FloatBytes,
 }
 
+/// The number of each chunk of `len` that `span` reaches into, and the part of that chunk.
+fn pieces(span: Range<usize>, len: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
+    (span.start / len..span.end.div_ceil(len))
+        .map(move |chunk| (chunk, span.start.saturating_sub(chunk * len)..len.min(span.end - chunk * len)))
+}
+
 /// One image of a TIFF.
 pub struct Image<'a> {
-    file: &'a [u8],
+    file: Source<'a>,
     pub dims: Dims,
     pub band_count: usize,
     /// Of a strip or tile.
@@ -70,9 +77,12 @@ pub struct Image<'a> {
 
 impl<'a> Image<'a> {
     /// The one that the decoder is at.
-    pub fn current(tiff: &mut Tiff<'a>) -> Result<Self, String> {
+    pub fn current(tiff: &mut Tiff, file: Source<'a>) -> Result<Self, String> {
         let (columns, rows) = tiff.dimensions().map_err(explain)?;
-        let (dims, file) = (dims_of(columns.into(), rows.into())?, *tiff.inner().get_ref());
+        let dims = match file {
+            Source::Bytes(_) => dims_of(columns.into(), rows.into()),
+            Source::Disk(_) => dims_within(limits::WORLD_SAMPLES_A_SIDE, columns.into(), rows.into()),
+        }?;
         let mut list = |tag| tiff.find_tag_unsigned_vec::<u64>(tag).map(Option::unwrap_or_default).map_err(explain);
         let [offsets, lengths] = match list(Tag::TileOffsets)? {
             offsets if offsets.is_empty() => [list(Tag::StripOffsets)?, list(Tag::StripByteCounts)?],
@@ -96,7 +106,7 @@ impl<'a> Image<'a> {
             offsets,
             lengths,
             is_planar: value(Tag::PlanarConfiguration, 1)? == 2,
-            is_big_endian: file.starts_with(b"MM"),
+            is_big_endian: *file.read(0, 2).map_err(damaged)? == *b"MM",
             bits: value(Tag::BitsPerSample, 1)?,
             number: match value(Tag::SampleFormat, 1)? {
                 1 | 4 => Number::Unsigned,
@@ -132,7 +142,12 @@ impl<'a> Image<'a> {
         if self.chunk.columns.min(self.chunk.rows).min(self.band_count) == 0 {
             return Err(damaged("its strips or tiles have no size"));
         }
-        let sizes = [self.chunks_across(), self.chunk.columns, self.dims.rows, self.bands_in_chunk(), self.bits];
+        // From the disk, no more than a chunk is decoded at once, and no more than is wanted of one that is not packed.
+        let (across, rows) = match self.file {
+            Source::Bytes(_) => (self.chunks_across(), self.dims.rows),
+            Source::Disk(_) => (1, if self.is_plain() { 1 } else { self.chunk.rows }),
+        };
+        let sizes = [across, self.chunk.columns, rows, self.bands_in_chunk(), self.bits];
         match sizes.into_iter().fold(1, usize::saturating_mul) / 8 <= MAX_DECODED_BYTES {
             true => Ok(()),
             false => Err(explain(TiffError::LimitsExceeded)),
@@ -142,6 +157,10 @@ impl<'a> Image<'a> {
     /// The value of white, for the types that paint programs use.
     pub fn white(&self) -> Option<f32> {
         (self.number == Number::Unsigned && self.bits <= 16).then(|| ((1 << self.bits) - 1) as f32)
+    }
+
+    fn is_plain(&self) -> bool {
+        self.codec == Codec::None && !self.is_lerc
     }
 
     fn chunks_across(&self) -> usize {
@@ -156,52 +175,72 @@ impl<'a> Image<'a> {
         self.lengths.contains(&0)
     }
 
-    /// These bands of each pixel, in rows from the top. A chunk that was never written is NaN.
-    pub fn read(&self, bands: &[usize]) -> Result<Vec<f32>, String> {
-        limits::check_memory(self.dims, 4 * bands.len() + 8)?;
-        let (columns, across) = (self.dims.columns, self.chunks_across());
+    /// These bands of each pixel of `window`, in rows from the top. A chunk that was never written is `missing`.
+    pub fn read(&self, bands: &[usize], window: Window, missing: f32) -> Result<Vec<f32>, String> {
+        limits::check_memory(window.dims, 4 * bands.len() + 8)?;
+        let (across, row_len) = (self.chunks_across(), window.dims.columns * bands.len());
         let chunks_in_plane = across * self.dims.rows.div_ceil(self.chunk.rows);
-        let mut pixels = vec![f32::NAN; self.dims.samples() * bands.len()];
-        let fill = |(chunk_row, pixels): (usize, &mut [f32])| {
-            let rows = pixels.len() / (columns * bands.len());
-            for chunk_column in 0..across {
-                let mut samples = None;
+        let mut pixels = vec![missing; window.dims.rows * row_len];
+        let fill = |((chunk_row, rows), pixels): ((usize, Range<usize>), &mut [f32])| {
+            for (chunk_column, columns) in pieces(window.columns(), self.chunk.columns) {
+                let (mut samples, start) =
+                    (None, chunk_column * self.chunk.columns + columns.start - window.first_column);
                 for (slot, &band) in bands.iter().enumerate() {
                     let (plane, within) = if self.is_planar { (band, 0) } else { (0, band) };
                     if slot == 0 || self.is_planar {
-                        samples = self.samples(plane * chunks_in_plane + chunk_row * across + chunk_column, rows)?;
+                        samples =
+                            self.samples(plane * chunks_in_plane + chunk_row * across + chunk_column, rows.clone())?;
                     }
                     let sources = samples.iter().flat_map(|all| all.chunks(self.chunk.columns * self.bands_in_chunk()));
-                    for (source, target) in sources.zip(pixels.chunks_mut(columns * bands.len())) {
-                        let target = target[chunk_column * self.chunk.columns * bands.len()..].chunks_mut(bands.len());
-                        target.zip(source.chunks(self.bands_in_chunk())).for_each(|(to, from)| to[slot] = from[within]);
+                    for (source, target) in sources.zip(pixels.chunks_mut(row_len)) {
+                        let source = source.chunks(self.bands_in_chunk()).skip(columns.start);
+                        target[start * bands.len()..]
+                            .chunks_mut(bands.len())
+                            .zip(source)
+                            .for_each(|(to, from)| to[slot] = from[within]);
                     }
                 }
             }
             Ok::<_, String>(())
         };
-        pixels.par_chunks_mut(self.chunk.rows * columns * bands.len()).enumerate().try_for_each(fill)?;
+        let mut rest = &mut pixels[..];
+        let share =
+            |piece: (usize, Range<usize>)| rest.split_off_mut(..piece.1.len() * row_len).map(|own| (piece, own));
+        pieces(window.rows(), self.chunk.rows)
+            .filter_map(share)
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .try_for_each(fill)?;
         Ok(pixels)
     }
 
-    /// The first `rows` of a chunk, if it was written.
-    fn samples(&self, index: usize, rows: usize) -> Result<Option<Vec<f32>>, String> {
+    /// Some rows of a chunk, if it was written.
+    fn samples(&self, index: usize, rows: Range<usize>) -> Result<Option<Vec<f32>>, String> {
         let cut_short = || damaged(format_args!("strip or tile {index} is incomplete"));
         let (&offset, &length) = self.offsets.get(index).zip(self.lengths.get(index)).ok_or_else(cut_short)?;
         if length == 0 {
             return Ok(None);
         }
-        // Writers are careless of the last chunk's length, so all that counts is whether its samples are there.
-        let rest = self.file.get(offset as usize..).ok_or_else(cut_short)?;
-        let packed = if self.codec == Codec::None { rest } else { &rest[..rest.len().min(length as usize)] };
-        if self.is_lerc {
-            return self.lerc_samples(&packed[..packed.len().min(length as usize)], rows).map(Some);
-        }
         let row_samples = self.chunk.columns * self.bands_in_chunk();
         let row_bytes = (row_samples * self.bits).div_ceil(8);
-        let mut bytes = self.codec.unpack(packed, rows * row_bytes).map_err(damaged)?;
+        let (mut bytes, skipped_rows) = if self.is_plain() {
+            // Writers are careless of the last chunk's length, so all that counts is whether its samples are there.
+            let plain =
+                self.file.read(offset.saturating_add((rows.start * row_bytes) as u64), (rows.len() * row_bytes) as u64);
+            (plain.map_err(damaged)?.into_owned(), 0)
+        } else {
+            let packed = self.file.read(offset, length).map_err(damaged)?;
+            if self.is_lerc {
+                return self
+                    .lerc_samples(&packed, rows.end)
+                    .map(|all| Some(all.into_iter().skip(rows.start * row_samples).collect()));
+            }
+            (self.codec.unpack(&packed, rows.end * row_bytes).map_err(damaged)?, rows.start)
+        };
+        let wanted =
+            bytes.get_mut(skipped_rows * row_bytes..(skipped_rows + rows.len()) * row_bytes).ok_or_else(cut_short)?;
         let (mut samples, mut words) = (Vec::new(), vec![0; row_samples]);
-        for row in bytes.get_mut(..rows * row_bytes).ok_or_else(cut_short)?.chunks_mut(row_bytes) {
+        for row in wanted.chunks_mut(row_bytes) {
             self.read_words(row, &mut words);
             samples.extend(words.iter().map(|&word| self.value_of(word)));
         }

@@ -6,11 +6,12 @@ mod codecs;
 use chunks::{Image, Tiff};
 use glam::DAffine2;
 use talweg_core::components::Encoding;
-use talweg_fields::{Dims, Grid};
+use talweg_fields::{Dims, Grid, Region, Window};
 use tiff::tags::Tag;
 
 use super::dem::{Dem, Unit};
 use super::pictures;
+use super::source::Source;
 use crate::geo::{GeoKeys, GeoReference};
 use crate::grids::GDAL_METADATA;
 
@@ -19,9 +20,20 @@ const MASK_IMAGE: u32 = 4;
 /// A mask comes among the overviews, of which the largest grid has a dozen.
 const MAX_IMAGES: usize = 64;
 
-pub fn read(bytes: &[u8], encoding: Encoding) -> Result<Dem, String> {
-    let mut tiff = chunks::open(bytes)?;
-    let image = Image::current(&mut tiff)?;
+pub fn dims_of(file: Source) -> Result<Dims, String> {
+    let (columns, rows) = chunks::open(file)?.dimensions().map_err(chunks::explain)?;
+    Ok(Dims::new(columns as usize, rows as usize))
+}
+
+/// With a window, its values are only those.
+pub fn read(file: Source, window: Option<Window>, encoding: Encoding) -> Result<Dem, String> {
+    let mut tiff = chunks::open(file)?;
+    let image = Image::current(&mut tiff, file)?;
+    let whole = Window::whole(image.dims);
+    let region = Region { map: image.dims, window: window.unwrap_or(whole) };
+    if region.window.overlap(whole) != Some(region.window) {
+        return Err("it has changed while it was being read".to_owned());
+    }
     let keys = GeoKeys {
         directory: tiff.get_tag_u16_vec(Tag::GeoKeyDirectoryTag).unwrap_or_default(),
         doubles: tiff.get_tag_f64_vec(Tag::GeoDoubleParamsTag).unwrap_or_default(),
@@ -35,17 +47,22 @@ pub fn read(bytes: &[u8], encoding: Encoding) -> Result<Dem, String> {
     let void = tiff.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse::<f64>().ok());
 
     let (bands, white) = (bands_to_read(&mut tiff, image.band_count)?, image.white());
-    let mut samples = image.read(&bands)?;
+    let mut samples =
+        image.read(&bands, region.window, if window.is_some() && void.is_none() { 0.0 } else { f32::NAN })?;
     // GDAL leaves out a tile that is all nodata or, with none declared, all 0. Land that is at 0 is so in other tiles too.
-    if image.has_missing_chunks() && void.is_none() && samples.iter().step_by(bands.len()).any(|&sample| sample == 0.0)
+    if window.is_none()
+        && image.has_missing_chunks()
+        && void.is_none()
+        && samples.iter().step_by(bands.len()).any(|&sample| sample == 0.0)
     {
         samples.iter_mut().filter(|sample| sample.is_nan()).for_each(|sample| *sample = 0.0);
     }
     let unit = if place.is_some() { Unit::Length } else { white.map_or(Unit::Unknown, Unit::Levels) };
     let mut dem = match bands.len() {
-        1 => Dem::new("", Grid::new(image.dims, samples), unit),
-        _ => pictures::of_pixels(image.dims, &samples, unit, white.unwrap_or(1.0), encoding)?,
+        1 => Dem::new("", Grid::new(region.dims(), samples), unit),
+        _ => pictures::of_pixels(region.dims(), &samples, unit, white.unwrap_or(1.0), encoding)?,
     };
+    dem.region = region;
     (dem.format, dem.place) = (if place.is_some() { "GeoTIFF" } else { "TIFF" }, place);
     void.into_iter().for_each(|void| dem.mark_voids(void as f32));
 
@@ -65,23 +82,25 @@ pub fn read(bytes: &[u8], encoding: Encoding) -> Result<Dem, String> {
         if !tiff.more_images() || tiff.next_image().is_err() {
             break;
         } else if tiff.get_tag_u32(Tag::NewSubfileType).is_ok_and(|kind| kind == MASK_IMAGE) {
-            apply_mask(&mut tiff, &mut dem.values)?;
+            apply_mask(&mut tiff, file, &mut dem)?;
         }
     }
     Ok(dem)
 }
 
 /// For the `.msk` that GDAL writes beside a file.
-pub fn apply_mask_file(bytes: &[u8], values: &mut Grid) -> Result<(), String> {
-    apply_mask(&mut chunks::open(bytes)?, values)
+pub fn apply_mask_file(file: Source, dem: &mut Dem) -> Result<(), String> {
+    apply_mask(&mut chunks::open(file)?, file, dem)
 }
 
-fn apply_mask(tiff: &mut Tiff, values: &mut Grid) -> Result<(), String> {
-    let (mask, dims): (_, Dims) = (Image::current(tiff)?, values.dims());
-    if mask.dims != dims {
-        return Err(format!("the mask is {}, and the heights are {dims}", mask.dims));
+fn apply_mask(tiff: &mut Tiff, file: Source, dem: &mut Dem) -> Result<(), String> {
+    let (mask, Region { map, window }) = (Image::current(tiff, file)?, dem.region);
+    if mask.dims != map {
+        return Err(format!("the mask is {}, and the heights are {map}", mask.dims));
     }
-    values.merge(&Grid::new(dims, mask.read(&[0])?), |value, mask| if mask > 0.0 { value } else { f32::NAN });
+    dem.values.merge(&Grid::new(window.dims, mask.read(&[0], window, f32::NAN)?), |value, mask| {
+        if mask > 0.0 { value } else { f32::NAN }
+    });
     Ok(())
 }
 

@@ -1,0 +1,218 @@
+//! From a file to a `Dem`, whatever its format.
+
+use std::path::Path;
+
+use glam::{DAffine2, DVec2, Vec2};
+use talweg_core::components::Heightmap;
+use talweg_core::{Diagnostic, disk};
+use talweg_fields::{Grid, Window};
+
+use super::dem::{Dem, Unit};
+use super::sidecars::Sidecars;
+use super::source::Source;
+use super::{archive, ascii, bil, dted, geotiff, mend, pictures, raw, srtm};
+use crate::geo::{GeoKeys, GeoReference};
+
+pub const HEIGHTMAP_EXTENSIONS: [&str; 17] = [
+    "tif", "tiff", "asc", "bil", "bip", "bsq", "flt", "dt0", "dt1", "dt2", "hgt", "zip", "png", "exr", "r16", "raw",
+    "r32",
+];
+
+/// No ground is this far from sea level. Files mark voids with such values even where they do not say so.
+const FURTHEST_METERS: f32 = 1e9;
+/// Other values that mark voids by custom. Those above 0 could as well be a picture's white.
+const CUSTOMARY_VOIDS: [f32; 8] = [-999_999.0, -99_999.0, -32_768.0, -32_767.0, -9999.0, -999.0, 65_535.0, 32_767.0];
+
+impl Dem {
+    /// `path` chooses the format. Of `settings`, only the fields that say how to read a file count.
+    pub fn decode(path: &Path, bytes: &[u8], sidecars: &Sidecars, settings: &Heightmap) -> Result<Self, Diagnostic> {
+        let mut dem = Self::with_voids(path, bytes, sidecars, settings)?;
+        dem.mend(settings.smooth).map_err(|cause| Diagnostic::in_file(path, cause))?;
+        dem.range = dem.values.range();
+        Ok(dem)
+    }
+
+    /// The same, with NaN for each void.
+    pub(super) fn with_voids(
+        path: &Path,
+        bytes: &[u8],
+        sidecars: &Sidecars,
+        settings: &Heightmap,
+    ) -> Result<Self, Diagnostic> {
+        if !disk::has_extension(path, "zip") {
+            return read(path, bytes, sidecars, settings);
+        }
+        let is_wanted = |name: &Path| extension_of(name).is_some_and(|extension| extension != "zip");
+        let unzipped = check_label("zip", bytes).and_then(|()| archive::unzip(path, bytes, is_wanted));
+        let (path, content, sidecars) = unzipped.map_err(|cause| Diagnostic::in_file(path, cause))?;
+        read(&path, &content, &sidecars, settings)
+    }
+
+    /// The same for a window of a TIFF on the disk.
+    pub(super) fn of_window(
+        path: &Path,
+        window: Window,
+        sidecars: &Sidecars,
+        settings: &Heightmap,
+    ) -> Result<Self, Diagnostic> {
+        let refuse = |cause| Diagnostic::in_file(path, cause);
+        let mut dem = geotiff::read(Source::Disk(path), Some(window), settings.encoding).map_err(refuse)?;
+        sidecars.complete(&mut dem)?;
+        if dem.place.as_ref().is_some_and(|place| place.map_from_uv.matrix2.determinant() > 0.0) {
+            return Err(refuse(
+                "its rows run from the south, so it cannot be read by window; `gdalwarp` turns it".to_owned(),
+            ));
+        }
+        // A window cannot tell whether a value stands apart from all others. A true height that is taken for a void is filled in much as it was.
+        let is_length = dem.unit == Unit::Length;
+        let is_void = |value: &f32| CUSTOMARY_VOIDS.contains(value) && (*value < 0.0 || is_length);
+        dem.values.values_mut().iter_mut().filter(|value| is_void(value)).for_each(|value| *value = f32::NAN);
+        dem.settle_place();
+        dem.apply_scale();
+        Ok(dem)
+    }
+
+    /// A customary value is a void if it stands well apart from all the others, as no real peak or trench does.
+    fn find_undeclared_voids(&mut self) {
+        let values = self.values.values_mut();
+        values.iter_mut().filter(|value| value.abs() > FURTHEST_METERS).for_each(|value| *value = f32::NAN);
+        let (mut range, is_length) = (self.values.range(), self.unit == Unit::Length);
+        for void in CUSTOMARY_VOIDS.into_iter().filter(|&void| void < 0.0 || is_length) {
+            let is_apart = |value: &f32| value / void < 0.75;
+            let mut others = self.values.values().iter().filter(|&&value| value != void && !value.is_nan()).peekable();
+            if [range.0, range.1].contains(&void) && others.peek().is_some() && others.all(is_apart) {
+                self.mark_voids(void);
+                self.assumptions.push(format!("its samples of {void} are taken as voids, though it does not say so"));
+                range = self.values.range();
+            }
+        }
+    }
+
+    /// Finishes what a reader and the sidecars have said of its place.
+    fn settle_place(&mut self) {
+        let Some(mut place) = self.place.take() else { return };
+        if !place.keys.names_a_system() {
+            place.keys = guessed_keys(&place, self).unwrap_or(place.keys);
+            let unit = if place.keys.names_a_system() { "degrees" } else { "metres" };
+            let cell = place.map_from_uv.matrix2.x_axis.length() / f64::from(self.dims().cells().x);
+            self.assumptions
+                .push(format!("it names no unit, so its cell size of {} is taken to be in {unit}", cell as f32));
+        }
+        if place.map_from_uv.matrix2.determinant() > 0.0 {
+            let dims = self.values.dims();
+            place = place.through(DAffine2::from_cols(DVec2::X, DVec2::NEG_Y, DVec2::Y));
+            self.values = Grid::from_fn(dims, |column, row| self.values.at(column, dims.rows - 1 - row));
+        }
+        if is_within_limits(place.size_meters().as_vec2()) {
+            self.assumptions.extend(place.caveats());
+            self.place = Some(place);
+        } else {
+            self.warnings.push(
+                "the size that it states is outside the limits of 0.01 m to 10,000 km, and is not used".to_owned(),
+            );
+        }
+    }
+
+    fn apply_scale(&mut self) {
+        self.rescale(self.scale, self.offset);
+        self.values
+            .values_mut()
+            .iter_mut()
+            .filter(|value| value.abs() > FURTHEST_METERS)
+            .for_each(|value| *value = f32::NAN);
+    }
+
+    fn mend(&mut self, smooths: bool) -> Result<(), String> {
+        let values = self.values.values();
+        let sound = || values.iter().filter(|value| !value.is_nan());
+        let (count, sound_count) = (values.len(), sound().count());
+        if sound_count == 0 {
+            return Err("every sample is a void".to_owned());
+        }
+        (self.void_count, self.mean) =
+            (count - sound_count, sound().map(|&value| f64::from(value)).sum::<f64>() / sound_count as f64);
+        let is_terraced = smooths && sound().all(|value| value.fract() == 0.0);
+        if self.void_count > 0 {
+            mend::fill_voids(&mut self.values);
+            self.warnings.push(mend::warning(self.void_count, count));
+        }
+        if is_terraced {
+            self.values = mend::without_terraces(&self.values);
+        }
+        Ok(())
+    }
+}
+
+fn is_within_limits(size_meters: Vec2) -> bool {
+    (size_meters.cmpge(Vec2::splat(0.01)) & size_meters.cmple(Vec2::splat(1e7))).all()
+}
+
+/// Degrees, if the corners could be longitudes and latitudes, and the land would be far taller than wide in metres.
+fn guessed_keys(place: &GeoReference, dem: &Dem) -> Option<GeoKeys> {
+    let corners = [DVec2::ZERO, DVec2::ONE].map(|uv| place.map_from_uv.transform_point2(uv));
+    let is_on_globe = corners.iter().all(|corner| corner.abs().cmple(DVec2::new(361.0, 91.0)).all());
+    let (extent, (lowest, highest)) = ((corners[1] - corners[0]).abs(), dem.values.range());
+    let is_steep = f64::from(highest - lowest) > 2.0 * extent.max_element();
+    (is_on_globe && is_steep && (extent / dem.dims().cells().as_dvec2()).max_element() < 1.0).then(GeoKeys::degrees)
+}
+
+fn extension_of(path: &Path) -> Option<&'static str> {
+    HEIGHTMAP_EXTENSIONS.into_iter().find(|extension| disk::has_extension(path, extension))
+}
+
+pub fn is_heightmap(path: &Path) -> bool {
+    extension_of(path).is_some()
+}
+
+fn read(path: &Path, bytes: &[u8], sidecars: &Sidecars, settings: &Heightmap) -> Result<Dem, Diagnostic> {
+    let in_file = |cause: String| Diagnostic::in_file(path, cause);
+    let unknown = || in_file(format!("a heightmap's name ends in one of: .{}", HEIGHTMAP_EXTENSIONS.join(", .")));
+    let extension = extension_of(path).ok_or_else(unknown)?;
+    check_label(extension, bytes).map_err(in_file)?;
+    let mut dem = match extension {
+        "asc" => Ok(ascii::read(path, &disk::decode(bytes))?),
+        "bil" | "bip" | "bsq" | "flt" => Ok(bil::read(path, extension, bytes, sidecars)?),
+        "tif" | "tiff" => geotiff::read(Source::Bytes(bytes), None, settings.encoding),
+        "dt0" | "dt1" | "dt2" => dted::read(bytes),
+        "png" => pictures::read_png(bytes, settings.encoding),
+        "exr" => pictures::read_exr(bytes),
+        "hgt" => srtm::read(path, bytes),
+        _ => raw::read(extension, bytes, settings),
+    }
+    .map_err(in_file)?;
+    let nominal = dem.place.clone().map(|place| {
+        let guessed = guessed_keys(&place, &dem).filter(|_| dem.format == ascii::FORMAT);
+        GeoReference { keys: guessed.unwrap_or(place.keys), ..place }.nominal_size_meters().as_vec2()
+    });
+    dem.nominal_size_meters = nominal.filter(|&size| is_within_limits(size));
+    sidecars.complete(&mut dem)?;
+    dem.find_undeclared_voids();
+    dem.settle_place();
+    dem.apply_scale();
+    Ok(dem)
+}
+
+/// Refuses a file that begins as another format does, or not as its own does.
+fn check_label(extension: &str, bytes: &[u8]) -> Result<(), String> {
+    const KINDS: [(&str, &str, &[&[u8]]); 8] = [
+        ("png", "a PNG", &[b"\x89PNG\r\n"]),
+        ("tif", "a TIFF", &[b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"]),
+        ("exr", "an EXR", &[b"\x76\x2f\x31\x01"]),
+        ("zip", "a zip archive", &[b"PK\x03\x04", b"PK\x05\x06"]),
+        ("asc", "an ESRI grid", &[b"ncols", b"NCOLS"]),
+        ("", "a JPEG, which has too few levels for heights", &[b"\xff\xd8\xff\xe0", b"\xff\xd8\xff\xe1"]),
+        ("", "a web page, as a failed download leaves", &[b"<!DOCTYPE", b"<!doctype", b"<html", b"<?xml"]),
+        ("", "a Git LFS pointer; fetch the file with `git lfs pull`", &[b"version https://git-lfs"]),
+    ];
+    let own = if extension == "tiff" { "tif" } else { extension };
+    let found = KINDS.iter().find(|(.., starts)| starts.iter().any(|start| bytes.starts_with(start)));
+    match (found, KINDS[..4].iter().find(|(other, ..)| *other == own)) {
+        _ if bytes.is_empty() => Err("it is empty".to_owned()),
+        (Some(("", what, _)), _) => Err(format!("it is named .{extension}, but is {what}")),
+        (Some((other, what, _)), _) if *other != own => {
+            Err(format!("it is named .{extension}, but is {what}; rename it to .{other}"))
+        }
+        (None, Some((_, what, _))) => Err(format!("it is named .{extension}, but is not {what}")),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,114 @@
+//! The files of a survey, and their samples as they stand.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use talweg_core::components::Heightmap;
+use talweg_core::{Diagnostic, disk, limits};
+use talweg_fields::{Dims, Grid, Window};
+
+use super::layout::lay_out;
+use crate::heightmap::dem::Dem;
+use crate::heightmap::sidecars::Sidecars;
+use crate::heightmap::source::Source;
+use crate::heightmap::{geotiff, is_heightmap};
+
+/// A TIFF's corner is read with its header, to tell degrees from metres where it names no unit.
+const GLANCE_SAMPLES: usize = 256;
+/// Other formats are decoded whole. The latest are kept, up to this many bytes.
+const DECODED_BYTES: usize = 256 << 20;
+
+pub fn is_tiff(path: &Path) -> bool {
+    ["tif", "tiff"].iter().any(|extension| disk::has_extension(path, extension))
+}
+
+pub struct SurveyFiles {
+    files: Vec<(PathBuf, Window)>,
+    settings: Heightmap,
+    decoded: Mutex<VecDeque<(PathBuf, Arc<Grid>)>>,
+}
+
+impl SurveyFiles {
+    /// With what the headers say of the whole.
+    pub fn open(path: &Path, settings: &Heightmap) -> Result<(Self, Dem), Diagnostic> {
+        let mut paths = vec![path.to_owned()];
+        if let Ok(entries) = std::fs::read_dir(path) {
+            // Downloads come with thumbnails, and macOS leaves a hidden twin of each file.
+            let is_tile = |path: &PathBuf| {
+                is_heightmap(path)
+                    && !disk::has_extension(path, "png")
+                    && !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
+            };
+            paths = entries.flatten().map(|entry| entry.path()).filter(is_tile).collect();
+            paths.sort();
+        }
+        if paths.is_empty() {
+            return Err(Diagnostic::in_file(path, "this folder has no survey tiles in it"));
+        }
+        let header_of = |path: PathBuf| {
+            let dims = is_tiff(&path)
+                .then(|| geotiff::dims_of(Source::Disk(&path)))
+                .transpose()
+                .map_err(|cause| Diagnostic::in_file(&path, cause))?;
+            let glance = dims
+                .map(|dims| Window::whole(Dims::new(dims.columns.min(GLANCE_SAMPLES), dims.rows.min(GLANCE_SAMPLES))));
+            let dem = Dem { values: Grid::zeros(Dims::square(2)), ..decode(&path, glance, settings)? };
+            Ok((path, dem))
+        };
+        let mut headers = paths.into_iter().map(header_of).collect::<Result<Vec<_>, Diagnostic>>()?;
+        let (windows, dims, place) = lay_out(&headers)?;
+        let files = headers.iter().map(|(path, _)| path.clone()).zip(windows).collect();
+        let mut whole = Dem { place, nominal_size_meters: None, ..headers.swap_remove(0).1 };
+        whole.region = talweg_fields::Region { map: dims, window: Window::whole(whole.values.dims()) };
+        whole.nominal_size_meters = whole.size_meters();
+        Ok((Self { files, settings: settings.clone(), decoded: Mutex::default() }, whole))
+    }
+
+    /// With NaN for a void, and where there is no file. Where files overlap, the last by name wins.
+    pub fn read(&self, window: Window) -> Result<Grid, Diagnostic> {
+        let mut values = Grid::new(window.dims, vec![f32::NAN; window.dims.samples()]);
+        for (path, own) in &self.files {
+            let Some(shared) = own.overlap(window) else { continue };
+            let part = match is_tiff(path) {
+                true => decode(path, Some(shared.within(*own)), &self.settings)?.values,
+                false => self.decoded(path, *own)?.cropped(shared.within(*own)),
+            };
+            values.merge_within(shared.within(window), &part, |earlier, own| if own.is_nan() { earlier } else { own });
+        }
+        Ok(values)
+    }
+
+    fn decoded(&self, path: &Path, window: Window) -> Result<Arc<Grid>, Diagnostic> {
+        let mut kept = self.decoded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, values)) = kept.iter().find(|(own, _)| own == path) {
+            return Ok(Arc::clone(values));
+        }
+        let values = Arc::new(decode(path, None, &self.settings)?.values);
+        if values.dims() != window.dims {
+            return Err(Diagnostic::in_file(path, "it has changed while it was being read"));
+        }
+        kept.push_back((path.to_owned(), Arc::clone(&values)));
+        while kept.iter().map(|(_, values)| values.size_bytes()).sum::<usize>()
+            > DECODED_BYTES.min(limits::usable_bytes() / 8)
+        {
+            kept.pop_front();
+        }
+        Ok(values)
+    }
+}
+
+fn decode(path: &Path, window: Option<Window>, settings: &Heightmap) -> Result<Dem, Diagnostic> {
+    let read = |path: &Path| disk::read_at_most(path, limits::HEIGHTMAP_BYTES);
+    let sidecars = Sidecars::beside(path, |path| {
+        let path = disk::in_any_case(path);
+        read(&path).ok().map(|bytes| (path, bytes.into()))
+    });
+    match window {
+        Some(window) => Dem::of_window(path, window, &sidecars, settings),
+        None => {
+            let bytes = read(path).map_err(|cause| Diagnostic::in_file(path, format!("it cannot be read: {cause}")))?;
+            Dem::with_voids(path, &bytes, &sidecars, settings)
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! `--slurm`, on the cluster that `cargo xtask slurm` starts.
+
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use super::{hills, joined};
+use crate::support::{Outcome, PATIENCE, Project, stage};
+
+const ON_SLURM: &str = "export . -o all --resolution 2049 --tiles 2 --slurm --json";
+
+fn world() -> Project {
+    assert!(std::env::var_os("SLURM_CONF").is_some(), "this must not use the system's Slurm; run `cargo xtask slurm`");
+    hills(r#"(name: "rivers", fluvial: ()),"#)
+}
+
+fn queue(filters: &[&str]) -> String {
+    Outcome::of(Command::new("squeue").args(["--noheader", "--format=%i"]).args(filters)).succeeds().stdout
+}
+
+#[track_caller]
+fn wait_until(is_so: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !is_so() {
+        assert!(start.elapsed() < PATIENCE);
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+fn start_until_tile_runs(project: &Project) -> std::io::Result<Child> {
+    let child = project.command(ON_SLURM).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    wait_until(|| project.path("all/.tiles/slurm/x0_y0.log").exists());
+    Ok(child)
+}
+
+#[test]
+#[ignore = "it needs Slurm; `cargo xtask slurm` runs it"]
+fn the_cluster_gives_the_bytes_of_one_process_and_odd_paths_stay_text() {
+    let (project, odd) = (world(), "it's a \"%j\" $(touch pwned) `touch pwned`; \\ é\n#SBATCH");
+    let scene = project.path(&odd.replace('\\', ""));
+    std::fs::create_dir(&scene).unwrap();
+    ["scene.ron", "elevation.wgsl"]
+        .iter()
+        .for_each(|name| _ = std::fs::copy(project.path(name), scene.join(name)).unwrap());
+    Outcome::of(
+        project.command("export . --tiles 2 --slurm --memory 2G -o").arg(project.path(odd)).current_dir(&scene),
+    )
+    .succeeds();
+    project.run("export . -o local --tiles 2 --memory 2G --backend cpu").succeeds();
+    assert!(project.listing(odd) == project.listing("local"), "{:?}", project.listing(odd).keys());
+    assert!(!scene.join("pwned").exists() && !project.path("pwned").exists());
+}
+
+#[test]
+#[ignore = "it needs Slurm; `cargo xtask slurm` runs it"]
+fn a_killed_tile_is_run_again() {
+    // As by a time limit, and as by the kernel when memory runs out.
+    for how in [&[][..], &["--signal=KILL", "--full"]] {
+        let project = world();
+        let child = start_until_tile_runs(&project).unwrap();
+        let running = queue(&["--name=talweg-tiles", "--states=RUNNING"]);
+        Outcome::of(Command::new("scancel").args(how).arg(running.lines().next().unwrap())).succeeds();
+        let build: serde_json::Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+        assert!(build["ok"] == true && stage(&build, "tiles")["submitted"].as_f64() > Some(4.0), "{build}");
+        assert_eq!(joined(&project, "all/height", 2).dims().columns, 2049);
+    }
+}
+
+#[test]
+#[ignore = "it needs Slurm; `cargo xtask slurm` runs it"]
+fn a_failed_tile_is_named_with_its_log_and_the_rest_are_kept() {
+    let project = world();
+    project.write("all/height_x1_y1.r32/in the way", "");
+    project.run("export . -o all --tiles 2 --slurm").fails_saying(&[
+        "tile 1,1 failed",
+        "slurm/x1_y1.log",
+        "height_x1_y1.r32",
+    ]);
+    wait_until(|| queue(&[]).is_empty());
+    std::fs::remove_dir_all(project.path("all/height_x1_y1.r32")).unwrap();
+    let build = project.run("export . -o all --tiles 2 --slurm --json").succeeds().json();
+    assert!(stage(&build, "tiles")["kept"].as_f64() >= Some(2.0), "{build}");
+}
+
+#[test]
+#[ignore = "it needs Slurm; `cargo xtask slurm` runs it"]
+fn ctrl_c_cancels_the_jobs() {
+    let project = world();
+    let mut child = start_until_tile_runs(&project).unwrap();
+    Outcome::of(Command::new("sh").args(["-c", "kill -INT $0", &child.id().to_string()])).succeeds();
+    assert!(!child.wait().unwrap().success());
+    assert_eq!(queue(&["--states=PENDING,RUNNING"]), "");
+    wait_until(|| queue(&[]).is_empty());
+    assert!(!project.path("all/height_x1_y1.r32").exists() && !project.path("all/import.json").exists());
+}
+
+#[test]
+fn without_slurm_it_says_what_is_missing() {
+    Outcome::of(hills("").command("export . -o all --tiles 2 --slurm").env("PATH", ""))
+        .fails_saying(&["cannot run `sbatch`"]);
+}

@@ -1,0 +1,74 @@
+//! Work is cut into short submissions, and the result is as if it were not.
+
+use talweg_render::{FrameParams, Quality, Renderer, View};
+
+use crate::support::{GPU, Project, elevation, live_session};
+
+/// A function `dear` of about 4 to this power operations, with no loop in it.
+fn dear(levels: usize) -> String {
+    let level = |n: usize| format!("fn f{}(x: f32) -> f32 {{ return f{n}(f{n}(f{n}(f{n}(x)))); }}\n", n + 1);
+    let all: String = (0..levels).map(level).collect();
+    format!("fn f0(x: f32) -> f32 {{ return sin(x) + 0.5; }}\n{all}fn dear(x: f32) -> f32 {{ return f{levels}(x); }}\n")
+}
+
+#[test]
+fn a_shader_that_could_be_slow_is_run_in_many_pieces_with_the_same_result() {
+    // The loop might take its whole budget, and in fact takes one turn.
+    let body = "var x = p.pos.x; for (var i = 0u; i < p.seed; i++) { x = dear(x); } return x;";
+    let looping = Project::small(&format!("{}fn elevation(p: Point) -> f32 {{ {body} }}", dear(3)), "");
+    let plain = Project::small(&format!("{}{}", dear(3), elevation("dear(p.pos.x)")), "");
+    let mut submissions = Vec::new();
+    let [looped, expected] = [looping, plain].map(|project| {
+        let (gpu, options) =
+            (talweg_gpu::Gpu::headless().unwrap(), talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED));
+        let settings = ["terrain.resolution=257", "ground.seed=1"].map(|text| text.parse().unwrap());
+        let document = talweg_document::Document::open(&project.path("scene.ron"), &settings, &options.library);
+        let mut session = talweg_session::Session::start(
+            &gpu,
+            document,
+            &options,
+            (talweg_session::Goal::Picture(View::Lit), 0.0),
+            || {},
+        )
+        .unwrap();
+        let heights = session.settle().drawable().unwrap().gpu_scene.ground.land.heights.clone();
+        submissions.push(
+            format!("{:?}", gpu.queue.submit([]))
+                .matches(char::is_numeric)
+                .collect::<String>()
+                .parse::<usize>()
+                .unwrap(),
+        );
+        heights
+    });
+    assert!(
+        crate::support::largest_difference(&looped, &expected) < 1e-5 && submissions[0] > submissions[1] + 8,
+        "{submissions:?}"
+    );
+}
+
+#[test]
+fn a_frame_in_bands_is_the_frame_in_one_piece_and_can_be_given_up_between_them() {
+    let project = Project::of_template("island");
+    let mut session = live_session(&project);
+    let drawable = session.settle().drawable().unwrap();
+    let params = FrameParams {
+        camera: drawable.scene.single().unwrap(),
+        size_pixels: [160, 91],
+        time_secs: 0.0,
+        view: View::Lit,
+        quality: Quality::Full,
+    };
+    let (mut renderer, asked) = (Renderer::new(&GPU), std::cell::Cell::new(0));
+    let output = renderer.draw(&drawable.gpu_scene, &params, 0, None).unwrap();
+    let whole = renderer.read(&output).unwrap();
+    assert!(
+        renderer
+            .draw_unless(&drawable.gpu_scene, &params, 0, &|| asked.replace(asked.get() + 1) == 20)
+            .unwrap()
+            .is_none()
+    );
+    assert_eq!(asked.get(), 21);
+    let output = renderer.draw_unless(&drawable.gpu_scene, &params, 0, &|| false).unwrap().unwrap();
+    assert!(renderer.read(&output).unwrap().pixels == whole.pixels);
+}
