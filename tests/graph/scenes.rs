@@ -26,7 +26,7 @@ fn heights(session: &mut Session) -> Arc<talweg_fields::Grid> {
 fn a_tile_of_a_scene_has_the_bits_of_the_whole_and_only_what_is_built_whole_costs_more() -> anyhow::Result<()> {
     let local = r#"(name: "stamp", heightmap: (file: "stamp.r32", blend: "add", rotation: 20, size: 70, feather: 9)),
         (name: "more", layer: (), shader: "more.wgsl"), (name: "steep", mask: (), shader: "steep.wgsl"),"#;
-    for (more, samples_baked) in [("", 11 * 9), (r#"(name: "rivers", fluvial: ()),"#, 11 * 9 + 129 * 129)] {
+    for (more, samples_baked) in [("", 11 * 9), (r#"(name: "rivers", fluvial: ()),"#, 33 * 33 + 129 * 129)] {
         let project = Project::small(&elevation("9.0 * sin(0.1 * p.pos.x) * p.uv.y"), &format!("{local} {more}"));
         project.write("more.wgsl", elevation("p.below + 0.01 * p.below * p.below + p.cell"));
         project

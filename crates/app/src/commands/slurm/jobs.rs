@@ -23,8 +23,10 @@ impl<'a> Jobs<'a> {
 
     pub fn submit(&mut self, name: &str, script: &[u8], array_len: usize) -> Result<(), String> {
         let mut sbatch = Command::new("sbatch");
-        // Slurm reads `%` and `\\` in the names of its logs, so those are relative, and no user's path is part of one.
-        sbatch.current_dir(self.folder).args(["--parsable", "--output=job_%A_%a.log", "--kill-on-invalid-dep=yes"]);
+        // Slurm takes `%` and `\` in a log's path for its own, even in the folder that it is relative to. Each task has another log.
+        let is_plain = !self.folder.to_string_lossy().contains(['%', '\\']);
+        let log = if is_plain { "--output=job_%A_%a.log" } else { "--output=/dev/null" };
+        sbatch.current_dir(self.folder).args(["--parsable", log, "--kill-on-invalid-dep=yes"]);
         sbatch.arg(format!("--job-name=talweg-{name}")).arg(format!("--array=0-{}", array_len - 1));
         sbatch.args(self.memory_bytes.map(|bytes| format!("--mem={}M", bytes.div_ceil(1 << 20))));
         sbatch.args(self.ids.last().map(|id| format!("--dependency=afterok:{id}")));
