@@ -14,6 +14,8 @@ mod import;
 mod landforms;
 mod library;
 mod live;
+#[cfg(target_os = "linux")]
+mod lsp;
 mod nature;
 mod processes;
 mod released;

@@ -345,3 +345,39 @@ fn every_allocation_on_the_device_has_a_label() {
     );
     assert!(!names.iter().any(|name| name.is_empty() || name.starts_with("Unlabel")), "{names:?}");
 }
+
+#[test]
+fn an_animation_has_the_frames_of_the_sequence_and_takes_as_long_as_it_shows() {
+    use image::AnimationDecoder;
+    let project = Project::small(&elevation("20.0 * sin(p.time + 0.1 * p.pos.x)"), "");
+    for name in ["f.png", "a.apng", "a.GIF"] {
+        project.run(&format!("render . -o {name} --size 40x30 --time 0..1 --frames 3")).succeeds();
+    }
+    let decoder = image::codecs::png::PngDecoder::new(std::io::Cursor::new(project.bytes("a.apng"))).unwrap();
+    let frames = decoder.apng().unwrap().into_frames().collect_frames().unwrap();
+    assert_eq!(
+        frames.iter().map(|frame| std::time::Duration::from(frame.delay()).as_millis()).collect::<Vec<_>>(),
+        [333, 334, 333]
+    );
+    let (mut options, bytes) = (gif::DecodeOptions::new(), project.bytes("a.GIF"));
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let others: Vec<_> = options.read_info(&bytes[..]).unwrap().into_iter().map(Result::unwrap).collect();
+    assert_eq!(others.iter().map(|frame| frame.delay).collect::<Vec<_>>(), [33, 34, 33]);
+    for (number, (exact, near)) in frames.into_iter().zip(others).enumerate() {
+        let error: usize =
+            exact.buffer().iter().zip(near.buffer.iter()).map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
+        assert!(error < 5 * near.buffer.len(), "{error}");
+        assert!(
+            image::DynamicImage::from(exact.into_buffer()).into_rgb8()
+                == project.picture(&format!("f_000{number}.png"))
+        );
+    }
+
+    project.write(
+        "elevation.wgsl",
+        "fn elevation(p: Point) -> f32 { for (var x = 0.0; p.time > 0.5; x += 1.0) {} return 0.0; }",
+    );
+    project.run("render . -o a.GIF --size 40x30 --time 0..1 --frames 3").fails_saying(&["elevation.wgsl:1:"]);
+    assert!(project.bytes("a.GIF") == bytes);
+    assert_eq!(project.run("render . -o b.gif").code, Some(2));
+}

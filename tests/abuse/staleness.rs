@@ -289,7 +289,7 @@ fn a_shader_whose_loop_ran_out_is_tried_again_on_other_land() {
     project.write("colour.wgsl", "fn colour(s: Surface) -> Material { var x = 0.0; while x < s.height { x += 1.0; } return material(vec3f(x)); }");
     let mut session = live_session(&project);
     let drawable = session.settle().drawable().unwrap().clone();
-    let why = talweg_core::Diagnostic::in_file(&project.path("colour.wgsl"), "this loop ran out of turns");
+    let why = talweg_core::Diagnostic::in_file(&project.path("colour.wgsl"), "this loop ran out of iterations");
     session.reject(&drawable, talweg_core::Role::Colour, why);
     wait_until(&mut session, |session| session.status().is_broken);
     project.write("elevation.wgsl", elevation("1.0"));

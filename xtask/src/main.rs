@@ -142,8 +142,20 @@ fn test() -> anyhow::Result<()> {
     finish(&mut cargo("fmt --all --check"))?;
     finish(&mut cargo("clippy --workspace --all-targets --locked -- --deny warnings"))?;
     lint_python()?;
+    lint_typescript()?;
     finish(&mut cargo("xtask validate"))?;
     finish(&mut cargo("test --workspace --locked --no-fail-fast"))
+}
+
+fn lint_typescript() -> anyhow::Result<()> {
+    let npm = || Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
+    // Node's own packages clash with Debian's, so one that is there is left alone.
+    if process::output_of(npm().arg("--version")).is_none() {
+        packages::install(packages::FOR_TYPESCRIPT)?;
+    }
+    ["install --no-audit --no-fund", "run check"]
+        .iter()
+        .try_for_each(|words| finish(npm().args(words.split(' ')).current_dir(root().join("editors/vscode"))))
 }
 
 /// The benchmark has one script, for its peer.

@@ -7,9 +7,10 @@ use crate::process::{finish, output_of};
 /// A Vulkan driver that works with or without a GPU, and the libraries that a window loads on X11.
 pub const TO_RUN: &[&str] =
     &["libvulkan1", "mesa-vulkan-drivers", "libxkbcommon-x11-0", "libxcursor1", "libxi6", "libx11-xcb1"];
-/// A display to open the window on, a way to type at it, a compiler for the image comparison library, and GDAL to
-/// write and read rasters independently.
-pub const TO_TEST: &[&str] = &["xvfb", "xdotool", "g++", "gdal-bin"];
+/// A display to open the window on, a way to type at it, a compiler for the image comparison library, GDAL to
+/// write and read rasters independently, and a client for the language server.
+pub const TO_TEST: &[&str] = &["xvfb", "xdotool", "g++", "gdal-bin", "neovim"];
+pub const FOR_TYPESCRIPT: &[&str] = &["npm"];
 pub const FOR_SLURM: &[&str] = &["slurmctld", "slurmd", "slurm-client", "munge"];
 pub const FOR_PYTHON: &[&str] = &["python3-venv"];
 

@@ -4,6 +4,7 @@ mod cli;
 mod commands;
 mod editor;
 mod logging;
+mod lsp;
 mod overlay;
 mod process;
 
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
         Some(Command::Upgrade(arguments)) => commands::upgrade(arguments, printer),
         Some(Command::Info(arguments)) => commands::info(arguments, printer),
         Some(Command::Bench { .. }) => commands::bench(&library, printer),
+        Some(Command::Lsp { .. }) => lsp::serve(&library).map(|()| true),
         Some(Command::Completions { shell }) => {
             printer.answer(Cli::completions(*shell));
             Ok(true)

@@ -35,7 +35,7 @@ impl UserInputs {
             return diagnostic;
         }
         diagnostic.saying(format!(
-            "this loop takes more than {turns} turns, and with so much work in each, more could hold the graphics device until its driver resets it"
+            "this loop takes more than {turns} iterations, and with so much work in each, more could hold the graphics device until its driver resets it"
         ))
     }
 }

@@ -24,8 +24,10 @@ impl fmt::Display for Severity {
 pub struct Place {
     pub line: usize,
     pub column: usize,
+    /// How many of that line it covers.
+    pub chars: usize,
     /// The line, with carets under the fault on a second line.
-    pub excerpt: String,
+    pub excerpt: Box<str>,
 }
 
 impl Place {
@@ -45,9 +47,10 @@ impl Place {
         };
         let lead = shown(before, (column - 1).saturating_sub(Self::REACH_CHARS));
         let indent = " ".repeat(lead.chars().count());
-        let carets = "^".repeat(text[start..end].chars().count().clamp(1, Self::REACH_CHARS));
-        let excerpt = format!("{lead}{}\n{indent}{carets}", shown(&text[start..line_end], 0));
-        Self { line: text[..line_start].matches('\n').count() + 1, column, excerpt }
+        let chars = text[start..end].chars().count();
+        let carets = "^".repeat(chars.clamp(1, Self::REACH_CHARS));
+        let excerpt = format!("{lead}{}\n{indent}{carets}", shown(&text[start..line_end], 0)).into();
+        Self { line: text[..line_start].matches('\n').count() + 1, column, chars, excerpt }
     }
 }
 
@@ -118,7 +121,10 @@ mod tests {
     fn columns_count_characters_and_excerpts_drop_the_line_ending() {
         let text = "one\r\nhöhe = x;\r\n";
         let at = text.find('x').unwrap();
-        assert_eq!(Place::of(text, at..at + 1), Place { line: 2, column: 8, excerpt: "höhe = x;\n       ^".into() });
+        assert_eq!(
+            Place::of(text, at..at + 1),
+            Place { line: 2, column: 8, chars: 1, excerpt: "höhe = x;\n       ^".into() }
+        );
     }
 
     #[test]

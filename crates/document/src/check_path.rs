@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use talweg_assets::Inputs;
-use talweg_core::{Diagnostic, Setting, disk};
+use talweg_core::{Diagnostic, Setting, disk, limits};
+use talweg_scene::SceneFile;
 use talweg_shader::{Files, Library};
 
 use crate::{Checked, Document};
@@ -40,6 +41,29 @@ pub fn check_path(path: &Path, settings: &[Setting], library: &Library, checked:
     // A scene's shaders are in its folder too.
     let mut seen = HashSet::new();
     checked.diagnostics.retain(|diagnostic| seen.insert(diagnostic.to_string()));
+}
+
+/// Checks a scene or a shader as `files` has it. A shader is checked with the scene that it lies beside or under, which may
+/// say more about it. It needs the big stack too.
+pub fn check_unsaved(path: &Path, library: &Library, files: &mut Files) -> Vec<Diagnostic> {
+    let (mut checked, is_shader) = (Checked::default(), disk::has_extension(path, "wgsl"));
+    let around = path
+        .ancestors()
+        .skip(1)
+        .take(3)
+        .map(|folder| disk::in_any_case(&folder.join("scene.ron")))
+        .find(|scene| scene.is_file());
+    if let Some(scene_path) = if is_shader { around } else { Some(path.to_owned()) } {
+        let content =
+            files.read(&scene_path, limits::SCENE_BYTES).map_err(|cause| Diagnostic::in_file(&scene_path, cause));
+        match content.and_then(|content| SceneFile::parse(&scene_path, &content.bytes)) {
+            Ok((file, scene)) => checked.scene(&mut Inputs { files, library, file: &file, scene: &scene }),
+            Err(fault) => checked.diagnostics.push(fault),
+        }
+    }
+    let fault = is_shader.then(|| checked.lone_shader(files, library, path).err());
+    checked.diagnostics.extend(fault.flatten());
+    checked.diagnostics
 }
 
 fn find_files(folder: &Path, found: &mut BTreeSet<PathBuf>, diagnostics: &mut Vec<Diagnostic>) {

@@ -14,7 +14,7 @@ mod relocation;
 pub mod templates;
 
 pub use advice::advice;
-pub use check_path::check_path;
+pub use check_path::{check_path, check_unsaved};
 pub use checked::Checked;
 pub use document::Document;
 pub use import::{Import, ImportOptions};

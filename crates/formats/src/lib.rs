@@ -2,6 +2,7 @@
 //!
 //! This crate never knows wgpu. Errors are clauses, which the caller places at the file that is to blame.
 
+mod animation;
 mod geo;
 mod grids;
 mod heightmap;
@@ -10,6 +11,7 @@ mod land_mesh;
 mod meshes;
 pub mod record;
 
+pub use animation::{Animation, AnimationFormat};
 pub use geo::{GeoKeys, GeoReference};
 pub use grids::{EXR, GridFormat, Raster};
 pub use heightmap::{Dem, HEIGHTMAP_EXTENSIONS, Sidecars, Survey, Unit, is_heightmap};

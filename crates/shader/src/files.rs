@@ -41,11 +41,38 @@ struct Entry {
 #[derive(Default)]
 pub struct Files {
     entries: BTreeMap<PathBuf, Entry>,
+    /// What an editor has in place of some files, by their `identity`.
+    unsaved: BTreeMap<PathBuf, Arc<[u8]>>,
+}
+
+/// One file that is reached by two routes has one of these, even before it is first saved.
+pub fn identity(path: &Path) -> PathBuf {
+    let by_folder =
+        || Some(dunce::canonicalize(Path::new(".").join(disk::folder_of(path))).ok()?.join(path.file_name()?));
+    dunce::canonicalize(path).ok().or_else(by_folder).unwrap_or_else(|| path.to_owned())
 }
 
 impl Files {
+    /// Reads these texts in place of their files.
+    pub fn with_unsaved<'a>(texts: impl IntoIterator<Item = (&'a Path, &'a str)>) -> Self {
+        Self {
+            unsaved: texts.into_iter().map(|(path, text)| (identity(path), text.as_bytes().into())).collect(),
+            ..Self::default()
+        }
+    }
+
     /// The error is a sentence that names the file.
     pub fn read(&mut self, path: &Path, limit_bytes: usize) -> Result<FileContent, String> {
+        if !self.unsaved.is_empty()
+            && let Some(bytes) = self.unsaved.get(&identity(&disk::in_any_case(path)))
+            && bytes.len() <= limit_bytes
+        {
+            return Ok(FileContent {
+                path: disk::in_any_case(path),
+                bytes: Arc::clone(bytes),
+                key: Key::of_bytes(bytes),
+            });
+        }
         let load = || Entry { content: read_now(path, limit_bytes), limit_bytes, wanted: true };
         let entry = self.entries.entry(path.to_owned()).or_insert_with(load);
         if (entry.limit_bytes == STAMP_ONLY) != (limit_bytes == STAMP_ONLY) {

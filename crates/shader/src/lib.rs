@@ -19,10 +19,10 @@ mod watch;
 
 pub use check::{Program, Unchecked, on_big_stack, spawn_with_big_stack};
 pub use contract::stem_of;
-pub use files::{FileContent, FileVersion, Files};
+pub use files::{FileContent, FileVersion, Files, identity};
 pub use hints::TextureSource;
 pub use library::Library;
-pub use link::{linked_name, with_own_names};
+pub use link::{linked_name, tokens, with_own_names};
 pub use parameters::{MAX_PARAMETERS, MAX_TEXTURES, Parameter, ParameterBits, TextureParameter, VALUE_SLOTS};
 pub use process::{ProcessLayout, contract_of};
 pub use record::{Member, Number, Part, Record};

@@ -344,12 +344,11 @@ impl UserShader {
     pub fn explain(&self, fault: LoopFault, budget_turns: u32) -> Diagnostic {
         let message = match fault.0 & 1 {
             1 => format!(
-                "this loop ran out of turns: all loops together may take {budget_turns} for one sample \
+                "this loop ran out of iterations: all loops together may take {budget_turns} for one sample \
                  (`loop_budget` on the terrain, up to 32768)"
             ),
-            _ => {
-                "this loop and the library's loops within it take more turns than the graphics driver allows".to_owned()
-            }
+            _ => "this loop and the library's loops within it take more iterations than the graphics driver allows"
+                .to_owned(),
         };
         let index = (fault.0 as usize >> 1).wrapping_sub(1);
         self.linked.error_at_loop(&self.sources.linker, index, message.clone()).unwrap_or_else(|| self.error(message))

@@ -21,6 +21,7 @@ pub fn pack() -> anyhow::Result<()> {
         files.push((format!("completions/{name}"), output.stdout, 0o644));
     }
     let mut pending = ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"].map(str::to_owned).to_vec();
+    pending.extend(["extension.ts", "package.json", "tsconfig.json"].map(|name| format!("editors/vscode/{name}")));
     while let Some(name) = pending.pop() {
         match std::fs::read_dir(root().join(&name)) {
             Ok(entries) => {

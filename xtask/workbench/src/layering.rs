@@ -13,6 +13,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("core", &["wgpu", "egui", "winit"]),
     ("scene", &["wgpu", "egui", "winit"]),
     ("shader", &["wgpu", "egui", "winit"]),
+    ("language", &["wgpu", "egui", "winit"]),
     ("formats", &["wgpu", "egui", "winit"]),
     ("ui", &["wgpu", "winit"]),
     ("assets", &["egui", "winit"]),

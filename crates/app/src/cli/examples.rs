@@ -56,6 +56,10 @@ Examples:
   talweg bench
   talweg bench --json > my-card.json";
 
+pub const LSP: &str = "\
+Examples:
+  talweg lsp                 # as the command that an editor starts for .wgsl and .ron files";
+
 pub const COMPLETIONS: &str = "\
 Examples:
   talweg completions bash > ~/.local/share/bash-completion/completions/talweg

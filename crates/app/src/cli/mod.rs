@@ -70,7 +70,7 @@ pub enum Command {
     /// Look for faults in scenes and shaders; needs no GPU
     #[command(after_help = examples::CHECK)]
     Check(Check),
-    /// Draw a scene to a PNG, or to a numbered sequence of them
+    /// Draw a scene to a PNG, a numbered sequence of them, or an animation
     #[command(after_help = examples::RENDER)]
     Render(Render),
     /// Write a scene's heights, another of its maps, a mesh, or a folder for a game engine
@@ -92,6 +92,13 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Serve shaders and scenes to your own editor, by the Language Server Protocol; needs no GPU
+    #[command(after_help = examples::LSP)]
+    Lsp {
+        /// Some clients pass this to every server. It is the only way that this one talks
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = examples::COMPLETIONS)]
     Completions {
@@ -111,7 +118,7 @@ impl Command {
             Self::Render(Render { batch, .. })
             | Self::Export(Export { batch, .. })
             | Self::Simulate(Simulate { batch, .. }) => batch.json,
-            Self::Completions { .. } => false,
+            Self::Lsp { .. } | Self::Completions { .. } => false,
         }
     }
 }
@@ -233,7 +240,7 @@ pub struct Check {
 pub struct Render {
     #[command(flatten)]
     pub batch: Batch,
-    /// The PNG to write
+    /// The PNG to write; for a sequence, a .gif or .apng makes one file of it
     #[arg(short, long, value_name = "PATH")]
     pub output: PathBuf,
     /// Pixels across and down

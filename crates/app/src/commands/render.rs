@@ -7,10 +7,10 @@ use anyhow::ensure;
 use clap::error::ErrorKind;
 use talweg_core::components::Camera;
 use talweg_core::disk::cannot_write;
-use talweg_core::{Diagnostic, Role, disk, suggestion};
+use talweg_core::{Diagnostic, Picture, Role, disk, suggestion};
 use talweg_document::Document;
 use talweg_fields::FieldInfo;
-use talweg_formats::write_picture;
+use talweg_formats::{Animation, AnimationFormat, write_picture};
 use talweg_gpu::Gpu;
 use talweg_graph::StageReport;
 use talweg_render::{DrawError, FrameParams, Quality, Renderer, View};
@@ -35,8 +35,13 @@ struct Frame {
 
 pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow::Result<bool> {
     let frames = frames(arguments)?;
-    if !disk::has_extension(&arguments.output, "png") {
-        return Err(cannot_write(&arguments.output, "a picture's name ends in .png").into());
+    let format = AnimationFormat::of(&arguments.output);
+    if format.is_none() && !disk::has_extension(&arguments.output, "png") {
+        return Err(cannot_write(
+            &arguments.output,
+            "a picture's name ends in .png, and an animation's in .gif or .apng",
+        )
+        .into());
     }
     let [width, height] = arguments.size;
     ensure!(
@@ -50,16 +55,49 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
         check_field(builder.session.document(), &arguments.view);
         builder.session.show_field(Some(arguments.view.clone()));
     }
+    let Some(format) = format else {
+        return draw_each(&mut builder, arguments, &frames, |frame, picture| {
+            write_picture(&frame.path, picture).map_err(|cause| cannot_write(&frame.path, cause))?;
+            printer.note(format_args!("Wrote {}", frame.path.display()));
+            Ok(())
+        });
+    };
+    let (output, count, mut outcome) = (&arguments.output, frames.len() as u32, Ok(true));
+    let duration_secs =
+        arguments.time.to_secs.map(|to_secs| (to_secs - arguments.time.from_secs).abs()).filter(|&secs| secs > 0.0);
+    let frame_secs = duration_secs.map_or(FRAMES_A_SECOND.recip(), |secs| secs / count as f32);
+    let written = disk::write_whole(output, |file| {
+        let mut animation = Animation::begin(file, format, [width as u16, height as u16], count, frame_secs.into())?;
+        outcome = draw_each(&mut builder, arguments, &frames, |_, picture| {
+            animation.add(picture).map_err(|cause| cannot_write(output, cause))
+        });
+        // A frame that failed has said why. This only keeps the file from being put in place.
+        if matches!(outcome, Ok(true)) { animation.finish() } else { Err(std::io::ErrorKind::Other.into()) }
+    });
+    if matches!(outcome, Ok(true)) {
+        written.map_err(|cause| cannot_write(output, cause))?;
+        printer.note(format_args!("Wrote {} ({count} frames)", output.display()));
+    }
+    outcome
+}
+
+/// Returns whether all went well.
+fn draw_each(
+    builder: &mut Builder,
+    arguments: &Render,
+    frames: &[Frame],
+    mut keep: impl FnMut(&Frame, &Picture) -> Result<(), Diagnostic>,
+) -> anyhow::Result<bool> {
     let mut kept = None::<(Gpu, Renderer)>;
     for frame in frames {
         builder.session.set_time(frame.time_secs);
         let write = |gpu: &Gpu, session: &Session| {
             kept.take_if(|(own, _)| own.is_lost());
             let (_, renderer) = kept.get_or_insert_with(|| (gpu.clone(), Renderer::new(gpu)));
-            let drawable = session.status().drawable().expect("a good build has its product");
-            let stage = draw(gpu, renderer, (session, drawable), arguments, &frame)?;
-            printer.note(format_args!("Wrote {}", frame.path.display()));
-            Ok(Outcome { stages: vec![stage], ..Outcome::default() })
+            let (start, drawable) =
+                (Instant::now(), session.status().drawable().expect("a good build has its product"));
+            keep(frame, &draw(gpu, renderer, (session, drawable), arguments, frame)?)?;
+            Ok(Outcome { stages: vec![StageReport::since("render", start)], ..Outcome::default() })
         };
         if !builder.write_each(write)? {
             return Ok(false);
@@ -99,6 +137,9 @@ fn frames(arguments: &Render) -> anyhow::Result<Vec<Frame>> {
     match (is_sequence, arguments.frames) {
         (true, _) if batch.watch => misuse("--watch writes one picture, so it takes no --turntable or range of times"),
         (false, Some(_)) => misuse("--frames needs --turntable or a range such as --time 0..4"),
+        (false, None) if AnimationFormat::of(output).is_some() => {
+            misuse("an animation needs --turntable or a range such as --time 0..4")
+        }
         (false, None) => {
             return Ok(vec![Frame { path: output.clone(), time_secs: time.from_secs, turn_degrees: 0.0 }]);
         }
@@ -130,8 +171,7 @@ fn draw(
     (session, drawable): (&Session, &Drawable),
     arguments: &Render,
     frame: &Frame,
-) -> Result<StageReport, Diagnostic> {
-    let start = Instant::now();
+) -> Result<Picture, Diagnostic> {
     let size_pixels = arguments.size.map(|side| side as u32);
     let mut camera = session.document().scene().single::<Camera>().unwrap_or_default();
     if arguments.turntable && drawable.gpu_scene.camera_mount.is_none() {
@@ -150,10 +190,8 @@ fn draw(
         view: view_of(arguments),
         quality: Quality::Full,
     };
-    let picture = overlay::finished_picture(gpu, renderer, drawable, &params).map_err(|error| match error {
+    overlay::finished_picture(gpu, renderer, drawable, &params).map_err(|error| match error {
         DrawError::Loop(_, diagnostic) => diagnostic,
         DrawError::Gpu(error) => Diagnostic::in_file(session.document().path(), error),
-    })?;
-    write_picture(&frame.path, &picture).map_err(|cause| cannot_write(&frame.path, cause))?;
-    Ok(StageReport::since("render", start))
+    })
 }

@@ -23,7 +23,7 @@ component! {
         wall_angle_degrees as "wall_angle": f32 = 36.0, 5..=85, "°";
         /// How much sediment stays in valleys and at the mountains' feet.
         deposition as "deposition": f32 = 0.5, 0..=1;
-        /// How firmly the land is held to its design as it wears. At 0, mountains sink toward a plain.
+        /// How much the land is raised again as it wears, which keeps the shape that you gave it. At 0, mountains sink toward a plain.
         rebound as "rebound": f32 = 0.7, 0..=1;
         /// How far the land rises while it erodes.
         uplift_meters as "uplift": f32 = 0.0, 0..=20_000, "m";
@@ -62,7 +62,7 @@ component! {
         talus_angle_degrees as "talus_angle": f32 = 35.0, 1..=85, "°";
         /// About how far fallen rock travels. Slopes shorter than this relax fully.
         reach_meters as "reach": f32 = 20.0, 0..=100_000, "m";
-        /// A mask: where weather loosens rock.
+        /// A mask: where rock is loosened and can slide. No water runs in this pass, so any mask will do.
         rain as "rain": MaskName = MaskName::default();
         /// A mask: 1 where rock does not crumble at all.
         hardness as "hardness": MaskName = MaskName::default();

@@ -18,7 +18,7 @@ component! {
         pan_meters as "pan": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
         /// Added to the pan every second.
         drift_meters_per_sec as "drift": Vec2 = Vec2::ZERO, -1e6..=1e6, "m/s";
-        /// Turns that all loops of a shader may take together, for one sample or pixel.
+        /// Iterations that all loops of a shader may take together, for one sample or pixel.
         loop_budget as "loop_budget": u32 = 4096, 1..=32_768;
         /// The heights of black and white in a 16-bit export, so that an engine's vertical scale holds from one export
         /// to the next. While they are equal, each export spans its own land.

@@ -56,7 +56,7 @@ component! {
         ambient as "ambient": f32 = 0.0, 0..=10;
         /// How much hollows are shaded from soft light.
         occlusion as "occlusion": f32 = 1.0, 0..=1;
-        /// The distance at which haze hides half of what is behind it. 0 is clear air.
+        /// How far one can see: at this distance, haze hides half of what is behind it. A greater number is clearer air, and 0 is no haze at all.
         haze_meters as "haze": f32 = 0.0, 0..=10_000_000, "m";
         /// What shows behind the land.
         backdrop as "backdrop": Backdrop = Backdrop::Sky;

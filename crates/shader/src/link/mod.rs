@@ -7,7 +7,7 @@ mod constants;
 mod emit;
 mod outline;
 mod resolve;
-mod tokens;
+pub mod tokens;
 
 use std::collections::HashMap;
 use std::path::PathBuf;

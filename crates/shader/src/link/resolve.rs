@@ -8,6 +8,7 @@ use std::sync::Arc;
 use talweg_core::{Diagnostic, Key, disk, limits, suggestion};
 
 use super::{Module, Origin, Outline, Target, linked_name};
+use crate::files::identity;
 use crate::{FileContent, Files, Library};
 
 /// Why a module could not be added.
@@ -262,9 +263,4 @@ impl Linker {
         }
         Ok(())
     }
-}
-
-/// One file reached by two routes is one module.
-fn identity(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }

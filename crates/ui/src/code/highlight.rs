@@ -2,33 +2,8 @@
 
 use egui::text::LayoutJob;
 use egui::{Color32, FontId, TextFormat};
+use talweg_language::KEYWORDS;
 
-const KEYWORDS: [&str; 24] = [
-    "alias",
-    "as",
-    "break",
-    "case",
-    "const",
-    "continue",
-    "continuing",
-    "default",
-    "else",
-    "false",
-    "fn",
-    "for",
-    "if",
-    "import",
-    "let",
-    "loop",
-    "private",
-    "return",
-    "struct",
-    "super",
-    "switch",
-    "true",
-    "var",
-    "while",
-];
 const TYPE_STEMS: [&str; 9] = ["vec2", "vec3", "vec4", "mat2x", "mat3x", "mat4x", "texture_", "array", "ptr"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,12 @@
 //! The built-in shader editor.
 
+mod caret;
+mod completion;
 mod highlight;
+mod insight;
 mod page;
 mod reference;
+mod tweaks;
 
 use std::ops::Range;
 use std::path::Path;
@@ -10,12 +14,15 @@ use std::path::Path;
 use egui::{Button, Key, Modifiers, TextEdit, Ui};
 use talweg_core::{Diagnostic, ShaderFile, TextFile};
 
+use talweg_language::{Definition, Home};
+
 use crate::{AppView, Command, UiState, controls, named, theme};
 
 #[derive(Default)]
 pub struct CodeEditor {
     pub files: Vec<TextFile>,
     current: usize,
+    page: page::Page,
     shows_library: bool,
     library_query: String,
     /// While the find bar is open: what is looked for, and which match is next.
@@ -68,7 +75,18 @@ impl CodeEditor {
                 }
             });
         }
-        page::show(ui, file, page::Marks { diagnostics: app.diagnostics, matches: &matches, jump: self.jump.take() });
+        let marks = page::Marks { diagnostics: app.diagnostics, matches: &matches, jump: self.jump.take() };
+        match self.page.show(ui, file, marks) {
+            Some(Definition { home: Home::File(path), line, column, .. }) => {
+                state.send(Command::OpenCode(path, Some((line, column))))
+            }
+            Some(Definition { home: Home::Library(module), name, .. }) => {
+                (self.shows_library, self.library_query) =
+                    (true, if name.is_empty() { module.replace('/', "::") } else { name });
+                ui.ctx().request_repaint();
+            }
+            _ => {}
+        }
     }
 
     fn tabs(&mut self, ui: &mut Ui) {
@@ -103,6 +121,7 @@ impl CodeEditor {
         let save = ui.add_enabled(file.has_unsaved_edits(), Button::new("Save code"));
         state.send_if(save.on_hover_text("Rebuilds the land (Ctrl+S)").clicked(), Command::Save);
         ui.add_enabled(file.has_unsaved_edits(), Button::new("Revert")).clicked().then(|| file.resolve_conflict(false));
+        ui.toggle_value(&mut self.page.wraps, "Wrap");
         let is_asked =
             ui.button("Find").clicked() || ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::F));
         if self.find.is_none() && !is_asked {

@@ -3,13 +3,22 @@
 use std::ops::Range;
 
 use egui::text::{CCursor, CCursorRange};
-use egui::{Align, Align2, Event, Frame, Id, Key, Rect, ScrollArea, Shape, TextEdit, TextStyle, Ui, pos2};
+use egui::text_edit::TextEditOutput;
+use egui::{
+    Align, Align2, Event, Frame, Id, Key, Modifiers, Panel, Rect, ScrollArea, Shape, TextEdit, TextStyle, Ui, pos2,
+};
 use talweg_core::{Diagnostic, TextFile};
+use talweg_language::{Definition, toggle_comments};
 
+use super::completion::CompletionList;
 use super::highlight::highlighted;
+use super::tweaks::Tweaks;
+use super::{caret, insight};
 use crate::{named, theme};
 
 const GUTTER_POINTS: f32 = 34.0;
+/// Room for a swatch after a line that is wrapped.
+const MARGIN_POINTS: f32 = 28.0;
 const INDENT: &str = "    ";
 
 pub struct Marks<'a> {
@@ -20,87 +29,137 @@ pub struct Marks<'a> {
     pub jump: Option<(Range<usize>, bool)>,
 }
 
-pub fn show(ui: &mut Ui, file: &mut TextFile, marks: Marks) {
-    let (id, font) = (Id::unique(("code", &file.path)), TextStyle::Monospace.resolve(ui.style()));
-    if ui.memory(|memory| memory.has_focus(id)) {
-        keep_indentation(ui, id, &file.text);
-    }
-    let room = ui.available_rect_before_wrap();
-    ui.painter().rect_filled(room, 3, ui.visuals().extreme_bg_color);
-    ScrollArea::both().id_salt(id).auto_shrink(false).show(ui, |ui| {
-        ui.horizontal_top(|ui| {
+#[derive(Default)]
+pub struct Page {
+    pub wraps: bool,
+    completions: CompletionList,
+    tweaks: Tweaks,
+}
+
+impl Page {
+    /// Returns a definition that the user has asked to see.
+    pub fn show(&mut self, ui: &mut Ui, file: &mut TextFile, marks: Marks) -> Option<Definition> {
+        let (id, font) = (Id::unique(("code", &file.path)), TextStyle::Monospace.resolve(ui.style()));
+        let has_focus = ui.memory(|memory| memory.has_focus(id));
+        let asks_for_names = has_focus && self.completions.take_keys(ui, id, file);
+        if has_focus {
+            keep_indentation(ui, id, &file.text);
+            comment_if_asked(ui, id, &mut file.text);
+        }
+        Panel::bottom("signature")
+            .frame(Frame::NONE)
+            .show_separator_line(false)
+            .show(ui, |ui| insight::signature(ui, id, file));
+        let room = ui.available_rect_before_wrap();
+        ui.painter().rect_filled(room, 3, ui.visuals().extreme_bg_color);
+        let wrap_points = if self.wraps { room.width() - GUTTER_POINTS - MARGIN_POINTS } else { f32::INFINITY };
+        let contents = |ui: &mut Ui| {
             let (left, behind) = (ui.cursor().left(), ui.painter().add(Shape::Noop));
             ui.add_space(GUTTER_POINTS + 6.0);
             let mut layouter = |ui: &Ui, text: &dyn egui::TextBuffer, _: f32| {
-                ui.painter().layout_job(highlighted(text.as_str(), &font))
+                let mut job = highlighted(text.as_str(), &font);
+                job.wrap.max_width = wrap_points;
+                ui.painter().layout_job(job)
             };
             let editor =
                 TextEdit::multiline(&mut file.text).id(id).code_editor().frame(Frame::NONE).layouter(&mut layouter);
-            let mut output =
-                editor.desired_width(f32::INFINITY).min_size(egui::vec2(0.0, room.height() - 16.0)).show(ui);
-            let (galley, origin) = (&output.galley, output.galley_pos.to_vec2());
+            let page = editor.desired_width(f32::INFINITY).min_size(egui::vec2(0.0, room.height() - 16.0)).show(ui);
+            named(page.response.response.clone(), egui::Role::MultilineTextInput, || "Source".to_owned());
             let rect_of = |chars: &Range<usize>| {
-                let [start, end] = [chars.start, chars.end].map(|index| galley.pos_from_cursor(CCursor::new(index)));
-                start.union(end).translate(origin)
+                let [start, end] =
+                    [chars.start, chars.end].map(|index| page.galley.pos_from_cursor(CCursor::new(index)));
+                start.union(end).translate(page.galley_pos.to_vec2())
             };
-
-            let mut tints: Vec<_> = marks
-                .matches
-                .iter()
-                .take(2000)
-                .map(|chars| Shape::rect_filled(rect_of(chars), 2, theme::HANDLE.gamma_multiply(0.3)))
-                .collect();
-            for (number, row) in (1..).zip(&galley.rows) {
-                let row = row.rect().translate(origin);
-                let line = Rect::from_x_y_ranges(ui.clip_rect().x_range(), row.y_range());
-                if !ui.is_rect_visible(line) {
-                    continue;
-                }
-                let is_here = |fault: &&Diagnostic| {
-                    fault.file == file.path && fault.place.as_ref().is_some_and(|place| place.line == number)
-                };
-                let fault = marks.diagnostics.iter().find(is_here);
-                let colour = fault.map_or(ui.visuals().weak_text_color(), |fault| {
-                    if fault.is_error() { theme::ERROR } else { theme::WARNING }
-                });
-                ui.painter().text(
-                    pos2(left + GUTTER_POINTS - 4.0, row.top()),
-                    Align2::RIGHT_TOP,
-                    number,
-                    font.clone(),
-                    colour,
-                );
-                if let Some(fault) = fault {
-                    tints.push(Shape::rect_filled(line, 0, colour.gamma_multiply(0.16)));
-                    let mark = ui
-                        .interact(line, id.with(number), egui::Sense::hover())
-                        .on_hover_text_at_pointer(&fault.message);
-                    named(mark, egui::Role::Label, || format!("{} on line {number}", fault.severity));
-                }
-            }
+            let tint = |chars| Shape::rect_filled(rect_of(chars), 2, theme::HANDLE.gamma_multiply(0.3));
+            let (mut tints, lines): (Vec<_>, _) =
+                (marks.matches.iter().take(2000).map(tint).collect(), lines_in_sight(ui, &page));
+            let faults: Vec<_> = marks.diagnostics.iter().filter(|fault| fault.file == file.path).collect();
+            tints.extend(lines.iter().filter_map(|line| line.number_and_mark(ui, id, left, &faults)));
             ui.painter().set(behind, tints);
 
-            let response =
-                named(output.response.response.clone(), egui::Role::MultilineTextInput, || "Source".to_owned());
             if let Some((chars, takes_focus)) = marks.jump {
                 ui.scroll_to_rect(rect_of(&chars).expand2(egui::vec2(GUTTER_POINTS + 40.0, 60.0)), None::<Align>);
-                output
-                    .state
+                let mut state = page.state.clone();
+                state
                     .cursor
                     .set_char_range(Some(CCursorRange::two(CCursor::new(chars.start), CCursor::new(chars.end))));
-                output.state.store(ui.ctx(), id);
-                takes_focus.then(|| response.request_focus());
+                state.store(ui.ctx(), id);
+                takes_focus.then(|| page.response.request_focus());
             }
-        });
-    });
+            // The rest read places off the page, which is out of date once the text has changed.
+            let is_current = |file: &TextFile| page.galley.text() == file.text;
+            let definition = is_current(file).then(|| insight::show(ui, &page, file)).flatten();
+            if is_current(file) {
+                self.tweaks.show(ui, &page, file, &lines.into_iter().map(|line| line.bytes).collect::<Vec<_>>());
+            }
+            if is_current(file) {
+                self.completions.show(ui, &page, file, asks_for_names);
+            }
+            definition
+        };
+        ScrollArea::new([!self.wraps, true])
+            .id_salt(id)
+            .auto_shrink(false)
+            .show(ui, |ui| ui.horizontal_top(contents).inner)
+            .inner
+    }
+}
+
+struct Line {
+    number: usize,
+    bytes: Range<usize>,
+    /// Across the panel, and down all the rows that it is wrapped into.
+    rect: Rect,
+}
+
+fn lines_in_sight(ui: &Ui, page: &TextEditOutput) -> Vec<Line> {
+    let (mut start, rows) = (0, page.galley.rows.split_inclusive(|row| row.ends_with_newline));
+    let line = |((number, text), rows): ((usize, &str), &[egui::epaint::text::PlacedRow])| {
+        let heights = rows[0].rect().union(rows[rows.len() - 1].rect()).translate(page.galley_pos.to_vec2()).y_range();
+        let bytes = start..start + text.len();
+        start = bytes.end + 1;
+        Line { number, bytes, rect: Rect::from_x_y_ranges(ui.clip_rect().x_range(), heights) }
+    };
+    (1..).zip(page.galley.text().split('\n')).zip(rows).map(line).filter(|line| ui.is_rect_visible(line.rect)).collect()
+}
+
+impl Line {
+    /// Returns the tint that goes behind a line with a fault.
+    fn number_and_mark(&self, ui: &Ui, id: Id, left: f32, faults: &[&Diagnostic]) -> Option<Shape> {
+        let Self { number, rect, .. } = *self;
+        let fault = faults.iter().find(|fault| fault.place.as_ref().is_some_and(|place| place.line == number));
+        let colour =
+            fault.map_or(
+                ui.visuals().weak_text_color(),
+                |fault| if fault.is_error() { theme::ERROR } else { theme::WARNING },
+            );
+        ui.painter().text(
+            pos2(left + GUTTER_POINTS - 4.0, rect.top()),
+            Align2::RIGHT_TOP,
+            number,
+            TextStyle::Monospace.resolve(ui.style()),
+            colour,
+        );
+        let Diagnostic { message, severity, .. } = fault?;
+        let mark = ui.interact(rect, id.with(number), egui::Sense::hover()).on_hover_text_at_pointer(message);
+        named(mark, egui::Role::Label, || format!("{severity} on line {number}"));
+        Some(Shape::rect_filled(rect, 0, colour.gamma_multiply(0.16)))
+    }
+}
+
+fn comment_if_asked(ui: &Ui, id: Id, text: &mut String) {
+    if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Slash))
+        && let Some(selection) = caret::selection(ui.ctx(), id, text)
+    {
+        let lines = toggle_comments(text, selection.clone());
+        caret::select(ui.ctx(), id, text, if selection.is_empty() { lines.end..lines.end } else { lines });
+    }
 }
 
 /// Enter starts a line as far in as this one, and Tab gives spaces.
 fn keep_indentation(ui: &Ui, id: Id, text: &str) {
-    let Some(selection) = TextEdit::load_state(ui.ctx(), id).and_then(|state| state.cursor.char_range()) else {
-        return;
-    };
-    let mut before: String = text.chars().take(selection.primary.index.0.min(selection.secondary.index.0)).collect();
+    let Some(selection) = caret::selection(ui.ctx(), id, text) else { return };
+    let mut before = text[..selection.start].to_owned();
     ui.input_mut(|input| {
         for event in &mut input.events {
             let line = before.rsplit('\n').next().unwrap_or_default();

@@ -4,7 +4,7 @@ use egui::{Grid, ScrollArea, Ui};
 
 use crate::actions::ACTIONS;
 
-const GESTURES: [(&str, &str); 13] = [
+const GESTURES: [(&str, &str); 17] = [
     ("Select", "Click"),
     ("Orbit", "Drag, or middle drag"),
     ("Orbit with any tool", "Alt+drag"),
@@ -18,6 +18,10 @@ const GESTURES: [(&str, &str); 13] = [
     ("Reverse the brush", "Ctrl"),
     ("Smooth with a brush", "Shift"),
     ("Find in code", "Ctrl+F"),
+    ("Complete a name", "Ctrl+Space"),
+    ("Go to a definition", "Ctrl+click, Ctrl+G"),
+    ("Comment lines out", "Ctrl+/"),
+    ("Change a number in code", "Alt+drag"),
 ];
 
 pub fn show(ui: &mut Ui) {

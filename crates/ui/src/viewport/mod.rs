@@ -75,13 +75,17 @@ impl Viewport {
         self.is_walking = false;
     }
 
-    /// Walking starts from the land in the middle of the picture.
+    /// Walking starts from the dry land that is nearest to the middle of the picture.
     pub fn toggle_walking(&mut self, app: &AppView, state: &mut UiState) {
         self.is_walking ^= true;
         if let Some(projector) = self.projector(app).filter(|_| self.is_walking) {
             let level = Camera { elevation_degrees: 0.0, ..navigation::camera_of(app, &projector) };
             let start = projector.hit(projector.rect.center()).unwrap_or(projector.eye.target);
-            look(app, &navigation::standing(&level, &projector, start.xz()), state);
+            look(
+                app,
+                &navigation::standing(&level, &projector, navigation::dry_land_near(start.xz(), app, &projector)),
+                state,
+            );
         }
     }
 

@@ -2,9 +2,10 @@
 
 use egui::{InputState, Key, PointerButton, Response};
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use talweg_core::components::{Camera, direction_from};
+use talweg_core::components::{Camera, Sea, direction_from};
 use talweg_core::schema::Described;
 use talweg_core::{Change, Edit};
+use talweg_fields::{LAKE, WATER, Window};
 
 use super::projector::Projector;
 use crate::{AppView, Command, UiState, rounded};
@@ -17,6 +18,7 @@ const EYE_HEIGHT_METERS: f32 = 1.7;
 /// In eye heights a second; Shift hurries.
 const WALKING_SPEED: f32 = 4.0;
 const HURRY: f32 = 5.0;
+const SHORE_SEARCH_SAMPLES: usize = 129;
 
 /// The edits that give a camera entity this pose.
 pub fn posing(name: &str, camera: &Camera) -> Vec<Edit> {
@@ -65,6 +67,24 @@ pub fn standing(camera: &Camera, projector: &Projector, xz_meters: Vec2) -> Came
     let eye = projector.land.ground_at(xz_meters.clamp(-half_size, half_size)) + Vec3::Y * height_meters;
     let distance_meters = 10.0 * height_meters;
     Camera { target_meters: eye - toward_eye(camera) * distance_meters, distance_meters, ..*camera }
+}
+
+/// `xz_meters` itself, if that is dry or nothing is.
+pub fn dry_land_near(xz_meters: Vec2, app: &AppView, projector: &Projector) -> Vec2 {
+    let (land, sea_level) = (projector.land, app.scene.single::<Sea>().map_or(f32::MIN, |sea| sea.level_meters));
+    let is_dry = |xz: &Vec2| {
+        let is_flooded = [LAKE, WATER]
+            .iter()
+            .filter_map(|id| land.fields.get(id))
+            .any(|depths| depths.sample(land.uv_of(*xz)) > 0.0);
+        !is_flooded && land.ground_at(*xz).y > sea_level + eye_height_meters(projector)
+    };
+    let lattice = land.lattice.with_dims(land.lattice.dims.at_most(SHORE_SEARCH_SAMPLES));
+    let places = Window::whole(lattice.dims)
+        .samples()
+        .map(|(column, row)| (lattice.dims.uv_of(column, row) - 0.5) * lattice.size_meters);
+    let nearest = || places.filter(is_dry).min_by(|a, b| a.distance(xz_meters).total_cmp(&b.distance(xz_meters)));
+    Some(xz_meters).filter(is_dry).or_else(nearest).unwrap_or(xz_meters)
 }
 
 /// East, up and south are right, up and back.

@@ -1,7 +1,7 @@
 //! The code editor, on real files.
 
 use egui::{Key, Modifiers};
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use talweg_core::Diagnostic;
 use talweg_ui::Command;
 
@@ -79,4 +79,68 @@ fn the_library_is_searched_by_name_and_by_meaning() {
         rig.query_by_label("import talweg::shape::{terrace};").is_some()
             && rig.query_by_label_contains("fbm2").is_none()
     );
+}
+
+fn is_offered(rig: &Rig, name: &str) -> bool {
+    rig.query_all_by_label_contains(name).any(|node| node.accesskit_node().role() == egui::Role::Button)
+}
+
+#[test]
+fn typing_offers_members_and_names_and_a_name_from_the_library_brings_its_import() {
+    let mut rig = at_an_error();
+    rig.type_in("let a = p.");
+    assert!(is_offered(&rig, "below") && is_offered(&rig, "cell"));
+    rig.press(Modifiers::NONE, Key::ArrowDown);
+    rig.press(Modifiers::NONE, Key::Enter);
+    rig.type_in(".x + signed_p");
+    rig.press(Modifiers::NONE, Key::Tab);
+    rig.type_in("(li");
+    assert!(rig.query_by_label("signed_pow(x: f32, power: f32) -> f32").is_some());
+    rig.press(Modifiers::NONE, Key::Escape);
+    rig.press(Modifiers::NONE, Key::Enter);
+    let typed = SHADER.replace("return", "let a = p.uv.x + signed_pow(li\n    return");
+    assert_eq!(text(&rig).trim_start(), format!("import talweg::shape::{{signed_pow}};\n\n{}", typed.trim_start()));
+}
+
+#[test]
+fn lines_are_commented_out_and_in_and_a_name_leads_to_its_definition() {
+    let mut rig = at_an_error();
+    rig.press(Modifiers::COMMAND, Key::Slash);
+    assert_eq!(text(&rig), SHADER.replace("return", "// return"));
+    rig.press(Modifiers::COMMAND, Key::Slash);
+    rig.press(Modifiers::NONE, Key::ArrowLeft);
+    rig.press(Modifiers::COMMAND, Key::G);
+    rig.type_in(" ");
+    assert_eq!(text(&rig), SHADER.replace("> lift", ">  lift"));
+}
+
+/// A page of one line, and the middle of its first character.
+fn page_of(line: &str) -> (Rig, egui::Pos2) {
+    let mut rig = rig();
+    rig.click("Edit code");
+    line.clone_into(&mut rig.state_mut().panels.code.files[0].text);
+    rig.run();
+    let start = rig.get_by_label("Source").rect().left_top() + egui::vec2(4.0, 8.0);
+    (rig, start)
+}
+
+#[test]
+fn dragging_a_number_changes_it_and_saves_the_file() {
+    let (mut rig, start) = page_of("250.0 * x");
+    rig.event(egui::Event::ModifiersChanged(Modifiers::ALT));
+    rig.event(egui::Event::PointerMoved(start));
+    rig.run();
+    rig.drag(egui::PointerButton::Primary, start, start + egui::vec2(41.0, 0.0));
+    assert_eq!(std::fs::read_to_string(&rig.state().panels.code.files[0].path).unwrap(), "350.0 * x");
+}
+
+#[test]
+fn a_colour_has_a_swatch_a_name_has_its_docs_and_long_lines_can_be_wrapped() {
+    let (mut rig, start) = page_of(&format!("probe(hex(0x85d534).x){}", " + 1.0".repeat(900)));
+    rig.event(egui::Event::PointerMoved(start));
+    rig.run();
+    assert!(rig.query_by_label_contains("under the editor's cursor").is_some());
+    let across = rig.middle_of("Colour #85d534").x;
+    rig.click("Wrap");
+    assert!(across > 5000.0 && rig.middle_of("Colour #85d534").x < 600.0);
 }

@@ -43,7 +43,7 @@ pub struct Editor {
     pub commands: Vec<Command>,
     pub folder: tempfile::TempDir,
     shaders: HashMap<String, Arc<UserShader>>,
-    land: Land,
+    pub land: Land,
     viewport: egui::Rect,
 }
 

@@ -155,3 +155,14 @@ fn a_landform_is_added_dragged_sized_and_turned() {
     assert!((field(&rig, "radius") - 300.0).abs() < 6.0 && (field(&rig, "rotation") - 90.0).abs() < 2.0);
     assert!((steepness(&rig) - 0.45).abs() < 0.02, "{}", steepness(&rig));
 }
+
+#[test]
+fn walking_starts_on_the_nearest_dry_land() {
+    let mut rig = rig();
+    let heights =
+        talweg_fields::Grid::from_fn(rig.state().land.lattice.dims, |column, _| if column >= 7 { 5.0 } else { -20.0 });
+    rig.state_mut().land.heights = heights.into();
+    rig.press(Modifiers::SHIFT, Key::F);
+    let eye = rig.state().eye().position;
+    assert!(eye.abs_diff_eq(glam::vec3(375.0, 6.7, 0.0), 0.1), "{eye}");
+}

@@ -8,8 +8,10 @@ use anyhow::{Context, ensure};
 use talweg_core::Edit;
 use talweg_document::{Checked, check_path, templates};
 use talweg_gpu::{Binding, Gpu};
+use talweg_language::Cursor;
 use talweg_operators::STRIP_BINDINGS;
 use talweg_session::{Options, Session, Viewport};
+use talweg_shader::Files;
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::render::params_of;
@@ -74,7 +76,27 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
         }
     }
     wait_while_refining(gpu)?;
-    reopening(gpu)
+    reopening(gpu)?;
+    completion()
+}
+
+fn completion() -> anyhow::Result<()> {
+    println!("\nA shader of 1,000 lines");
+    let function = |n| {
+        format!("fn wave_{n}(p: vec2f) -> f32 {{\n    let q = p * 0.{n}1;\n    return noise::simplex2(q.yx);\n}}\n")
+    };
+    let (folder, functions) = (tempfile::tempdir()?, (0..249).map(function).collect::<String>());
+    let (path, text) = (
+        folder.path().join("elevation.wgsl"),
+        format!("import talweg::noise;\n{functions}fn elevation(p: Point) -> f32 {{\n    return wave_1(p.pos);\n}}\n"),
+    );
+    std::fs::write(&path, &text)?;
+    let cursor = Cursor { path: &path, text: &text, byte: text.rfind("ve_1").context("it has no call")? };
+    let check = median_of(SAVES, || Ok(timed(|| check_path(&path, &[], &library(), &mut Checked::default())).1))?;
+    let complete = median_of(SAVES, || Ok(timed(|| cursor.completions(&mut Files::default())).1))?;
+    print_time("completing a name", complete);
+    print_ratio("over checking it", complete / check, Target::AtMost(2.0));
+    Ok(())
 }
 
 /// The longest that a refining frame goes without looking for input.

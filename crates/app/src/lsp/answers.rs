@@ -1,0 +1,86 @@
+//! Answers in the protocol's terms.
+
+use std::path::PathBuf;
+
+use lsp_types::{CompletionItemKind, TextEdit};
+use serde_json::{Value, json};
+use talweg_core::disk;
+use talweg_language::{Completion, Completions, Cursor, Definition, Home, Hover, Kind, Signature};
+use talweg_shader::Library;
+
+use super::buffers::{Buffers, range_of};
+
+fn markdown(text: &str) -> Value {
+    json!({ "kind": "markdown", "value": text })
+}
+
+pub fn completions(cursor: Cursor, buffers: &Buffers) -> Option<Value> {
+    let Completions { typed, items } = cursor.completions(&mut buffers.files());
+    let (typed, mut import_place) = (range_of(cursor.text, typed), None);
+    let item = |(index, Completion { name, kind, detail, doc, import }): (usize, Completion)| {
+        let kind = match kind {
+            Kind::Function => CompletionItemKind::FUNCTION,
+            Kind::Type => CompletionItemKind::STRUCT,
+            Kind::Member => CompletionItemKind::FIELD,
+            Kind::Variable => CompletionItemKind::VARIABLE,
+            Kind::Constant => CompletionItemKind::CONSTANT,
+            Kind::Module => CompletionItemKind::MODULE,
+            Kind::Keyword => CompletionItemKind::KEYWORD,
+            Kind::File => CompletionItemKind::FILE,
+        };
+        let import = import.map(|(byte, line)| {
+            TextEdit::new(*import_place.get_or_insert_with(|| range_of(cursor.text, byte..byte)), line)
+        });
+        json!({
+            "label": name,
+            "kind": kind,
+            "detail": detail,
+            "documentation": markdown(&doc),
+            "sortText": format!("{index:05}"),
+            "textEdit": TextEdit::new(typed, name),
+            "additionalTextEdits": Vec::from_iter(import),
+        })
+    };
+    Some(items.into_iter().enumerate().map(item).collect())
+}
+
+pub fn hover(cursor: Cursor, buffers: &Buffers) -> Option<Value> {
+    let Hover { bytes, code, doc } = cursor.hover(&mut buffers.files())?;
+    let language = if disk::has_extension(cursor.path, "ron") { "ron" } else { "wgsl" };
+    Some(
+        json!({ "contents": markdown(&format!("```{language}\n{code}\n```\n{doc}")), "range": range_of(cursor.text, bytes) }),
+    )
+}
+
+pub fn signature(cursor: Cursor, buffers: &Buffers) -> Option<Value> {
+    let Signature { code, doc, parameters, active } = cursor.signature(&mut buffers.files())?;
+    let units = |byte: usize| code[..byte].encode_utf16().count();
+    let parameters: Vec<_> =
+        parameters.iter().map(|bytes| json!({ "label": [units(bytes.start), units(bytes.end)] })).collect();
+    let signature = json!({ "label": code, "documentation": markdown(&doc), "parameters": parameters });
+    Some(json!({ "signatures": [signature], "activeSignature": 0, "activeParameter": active }))
+}
+
+pub fn definition(cursor: Cursor, buffers: &Buffers) -> Option<Value> {
+    let Definition { home, line, column, .. } = cursor.definition(&mut buffers.files())?;
+    let path = match home {
+        Home::File(path) => path,
+        Home::Library(module) => copy_of(&module)?,
+        Home::Language => return None,
+    };
+    Some(json!(buffers.locate(&path, (line, column), 0)?))
+}
+
+/// The library is inside the program, and an editor can open only files.
+pub fn library_folder() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("talweg").join("library"))
+}
+
+fn copy_of(module: &str) -> Option<PathBuf> {
+    let (path, text) = (library_folder()?.join(module).with_extension("wgsl"), Library::text_of(module));
+    if !std::fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
+        std::fs::create_dir_all(path.parent()?).ok()?;
+        disk::write_bytes(&path, text.as_bytes()).ok()?;
+    }
+    Some(path)
+}

@@ -1,0 +1,92 @@
+//! `talweg lsp`: a language server for shaders and scenes, on standard input and output.
+
+mod answers;
+mod buffers;
+mod diagnostics;
+
+use std::sync::mpsc;
+
+use buffers::Buffers;
+use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use lsp_types::notification::{self as notices, Notification as _};
+use lsp_types::request::{self as requests, Request as _};
+use serde_json::{Value, json};
+use talweg_shader::Library;
+
+pub fn serve(library: &Library) -> anyhow::Result<()> {
+    let (connection, threads) = Connection::stdio();
+    let capabilities = json!({
+        "textDocumentSync": { "openClose": true, "change": lsp_types::TextDocumentSyncKind::FULL, "save": true },
+        "completionProvider": { "triggerCharacters": [".", ":", "@", "\""] },
+        "signatureHelpProvider": { "triggerCharacters": ["(", ","] },
+        "hoverProvider": true,
+        "definitionProvider": true,
+    });
+    let (id, _) = connection.initialize_start()?;
+    connection.initialize_finish(id, json!({ "capabilities": capabilities, "serverInfo": { "name": "talweg", "version": env!("CARGO_PKG_VERSION") } }))?;
+
+    // Checking can take a second, and must not hold a completion up.
+    let (changes, to_check) = mpsc::channel();
+    let (client, library) = (connection.sender.clone(), library.clone());
+    let publish = move |parameters| {
+        _ = client.send(Notification::new(notices::PublishDiagnostics::METHOD.to_owned(), parameters).into())
+    };
+    let checker =
+        talweg_shader::spawn_with_big_stack("checker", move || diagnostics::follow(&to_check, &library, publish))?;
+
+    let mut buffers = Buffers::default();
+    for message in &connection.receiver {
+        match message {
+            Message::Request(request) if connection.handle_shutdown(&request)? => break,
+            Message::Request(request) => connection.sender.send(respond(request, &buffers).into())?,
+            Message::Notification(notice) if notice.method == notices::Exit::METHOD => {
+                anyhow::bail!("the editor left without asking for a shutdown")
+            }
+            Message::Notification(notice) if follow(notice.clone(), &mut buffers).is_some() => {
+                changes.send(buffers.clone())?
+            }
+            Message::Notification(_) | Message::Response(_) => {}
+        }
+    }
+    drop((changes, connection));
+    _ = checker.join();
+    Ok(threads.join()?)
+}
+
+/// `None` if it changes no file.
+fn follow(Notification { method, params }: Notification, buffers: &mut Buffers) -> Option<()> {
+    let uri = serde_json::from_value(params["textDocument"]["uri"].clone()).ok()?;
+    match &*method {
+        notices::DidOpenTextDocument::METHOD => buffers.set(uri, params["textDocument"]["text"].as_str()?),
+        notices::DidChangeTextDocument::METHOD => {
+            buffers.set(uri, params["contentChanges"].as_array()?.last()?["text"].as_str()?)
+        }
+        notices::DidCloseTextDocument::METHOD => buffers.close(&uri),
+        notices::DidSaveTextDocument::METHOD => {}
+        _ => return None,
+    }
+    Some(())
+}
+
+fn respond(Request { id, method, params }: Request, buffers: &Buffers) -> Response {
+    let answer = match &*method {
+        requests::Completion::METHOD => answers::completions,
+        requests::HoverRequest::METHOD => answers::hover,
+        requests::GotoDefinition::METHOD => answers::definition,
+        requests::SignatureHelpRequest::METHOD => answers::signature,
+        _ => {
+            return Response::new_err(
+                id,
+                ErrorCode::MethodNotFound as i32,
+                format!("Talweg does not answer `{method}`"),
+            );
+        }
+    };
+    match serde_json::from_value(params) {
+        Ok(place) => Response::new_ok(
+            id,
+            buffers.cursor_at(&place).and_then(|cursor| answer(cursor, buffers)).unwrap_or(Value::Null),
+        ),
+        Err(cause) => Response::new_err(id, ErrorCode::InvalidParams as i32, cause.to_string()),
+    }
+}

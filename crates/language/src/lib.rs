@@ -1,0 +1,62 @@
+//! What an editor asks about a shader or a scene as it is typed. Internal to Talweg: no stable interface.
+//!
+//! The code panel and `talweg lsp` share it. It works from tokens, since text that is being typed seldom parses.
+
+mod answers;
+mod comments;
+mod literals;
+mod scene;
+mod wgsl;
+
+use std::path::Path;
+
+pub use answers::{Completion, Completions, Definition, Home, Hover, Kind, Signature};
+pub use comments::toggle_comments;
+pub use literals::{ColourLiteral, NumberLiteral};
+use scene::SceneText;
+use talweg_core::disk;
+use talweg_shader::Files;
+pub use wgsl::KEYWORDS;
+use wgsl::Shader;
+
+/// A place in a file as it stands in the editor.
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    pub path: &'a Path,
+    pub text: &'a str,
+    /// On a character's boundary.
+    pub byte: usize,
+}
+
+impl Cursor<'_> {
+    fn is_in_scene(self) -> bool {
+        disk::has_extension(self.path, "ron")
+    }
+
+    /// All that could stand here, most likely first. The editor narrows them down to what has been typed.
+    pub fn completions(self, files: &mut Files) -> Completions {
+        match self.is_in_scene() {
+            true => SceneText::new(self.path, self.text).completions(self.byte, files),
+            false => Shader::new(self.path, self.text, files).completions(self.byte),
+        }
+    }
+
+    pub fn hover(self, files: &mut Files) -> Option<Hover> {
+        match self.is_in_scene() {
+            true => SceneText::new(self.path, self.text).hover(self.byte, files),
+            false => Shader::new(self.path, self.text, files).hover(self.byte),
+        }
+    }
+
+    pub fn definition(self, files: &mut Files) -> Option<Definition> {
+        match self.is_in_scene() {
+            true => SceneText::new(self.path, self.text).definition(self.byte, files),
+            false => Shader::new(self.path, self.text, files).definition(self.byte),
+        }
+    }
+
+    /// Of the call that it is within.
+    pub fn signature(self, files: &mut Files) -> Option<Signature> {
+        (!self.is_in_scene()).then(|| Shader::new(self.path, self.text, files).signature(self.byte))?
+    }
+}

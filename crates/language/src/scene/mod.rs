@@ -1,0 +1,166 @@
+//! Scene files.
+
+mod keys;
+mod outline;
+
+use std::path::Path;
+
+use outline::{Mark, Outline};
+use talweg_core::schema::{ComponentKind, Shape};
+use talweg_core::{Place, disk, limits};
+use talweg_fields::FieldInfo;
+use talweg_shader::Files;
+
+use crate::wgsl::Shader;
+use crate::{Completion, Completions, Definition, Home, Hover, Kind};
+
+/// The keys whose text is a path.
+const FILE_KEYS: [&str; 6] = ["shader", "file", "mesh", "texture", "environment", "output"];
+
+pub struct SceneText<'a> {
+    path: &'a Path,
+    outline: Outline<'a>,
+}
+
+impl<'a> SceneText<'a> {
+    pub fn new(path: &'a Path, text: &'a str) -> Self {
+        Self { path, outline: Outline::new(text) }
+    }
+
+    fn resolve(&self, written: &str) -> std::path::PathBuf {
+        disk::folder_of(self.path).join(written.replace('\\', "/"))
+    }
+
+    pub fn completions(&self, byte: usize, files: &mut Files) -> Completions {
+        let Some(mark) = self.outline.mark_at(byte) else { return Completions::default() };
+        let mut items = match mark.key {
+            Some(key) => self.values_of(key, &mark),
+            None => self.keys_at(&mark, files),
+        };
+        let is_quoted = |item: &Completion| {
+            item.kind != Kind::Keyword && (mark.key.is_some() || mark.parents.last() == Some(&"parameters"))
+        };
+        items
+            .iter_mut()
+            .filter(|item| !mark.is_in_quotes && is_quoted(item))
+            .for_each(|item| item.name = format!("{:?}", item.name));
+        let written = self.outline.keys_beside(&mark);
+        items.retain(|item| mark.key.is_some() || !written.contains(&item.name.trim_matches('"')));
+        Completions { typed: mark.bytes.start..byte, items }
+    }
+
+    fn keys_at(&self, mark: &Mark, files: &mut Files) -> Vec<Completion> {
+        match mark.parents[..] {
+            [] => keys::of_scene(),
+            ["entities"] => keys::of_entity(),
+            ["entities", "parameters"] => self.shader_of(mark, files).map_or_else(Vec::new, |(path, text)| {
+                Shader::new(&path, &text, files).parameters().into_iter().map(|(own, _)| own).collect()
+            }),
+            ["entities", component] => ComponentKind::named(component)
+                .map_or_else(Vec::new, |kind| keys::of_component(kind, self.outline.version())),
+            _ => Vec::new(),
+        }
+    }
+
+    fn shader_of(&self, mark: &Mark, files: &mut Files) -> Option<(std::path::PathBuf, String)> {
+        let content =
+            files.read(&self.resolve(self.outline.value_in(mark.entity?, "shader")?), limits::SHADER_BYTES).ok()?;
+        Some((content.path, disk::decode(&content.bytes)))
+    }
+
+    fn values_of(&self, key: &str, mark: &Mark) -> Vec<Completion> {
+        let field = mark.parents.get(1).and_then(|&component| ComponentKind::named(component)?.field(key).ok());
+        let entities = self.outline.entities().filter(|&(entity, _)| Some(entity) != mark.entity);
+        let named =
+            |(_, name): (usize, &Mark)| Completion::bare(&self.outline.text[name.bytes.clone()], Kind::Variable);
+        match (key, field.map(|field| (field.shape)())) {
+            ("enabled", _) | (_, Some(Shape::Toggle)) => {
+                ["true", "false"].map(|word| Completion::bare(word, Kind::Keyword)).into()
+            }
+            ("parent", _) => entities.map(named).collect(),
+            (_, Some(Shape::Choice(choices))) => {
+                choices.into_iter().map(|choice| Completion::bare(choice, Kind::Constant)).collect()
+            }
+            (_, Some(Shape::Mask)) => {
+                let makers = ComponentKind::all().iter().filter(|kind| kind.group == talweg_core::schema::Group::Field);
+                let makes_field =
+                    |&(entity, _): &(usize, &Mark)| makers.clone().any(|kind| self.outline.has_key(entity, kind.name));
+                let built_in = FieldInfo::all()
+                    .iter()
+                    .map(|field| Completion::new(field.name, Kind::Constant, field.unit, field.doc));
+                entities.filter(makes_field).map(named).chain(built_in).collect()
+            }
+            _ if FILE_KEYS.contains(&key) => self.files_for(key, &self.outline.text[mark.bytes.clone()]),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Those in the folder that has been typed.
+    fn files_for(&self, key: &str, typed: &str) -> Vec<Completion> {
+        let folder = &typed[..typed.rfind('/').map_or(0, |slash| slash + 1)];
+        let paths = std::fs::read_dir(Path::new(".").join(self.resolve(folder)))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        let fitting = paths.filter(|path| {
+            path.is_dir()
+                || (!disk::has_extension(path, "ron") && disk::has_extension(path, "wgsl") == (key == "shader"))
+        });
+        let mut names: Vec<_> = fitting
+            .filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()))
+            .filter(|name| !name.starts_with('.'))
+            .collect();
+        names.sort();
+        let meshes = talweg_core::scatter::BUILT_IN_MESHES
+            .into_iter()
+            .filter(|_| key == "mesh")
+            .map(|name| Completion::bare(name, Kind::Constant));
+        meshes.chain(names.into_iter().map(|name| Completion::bare(format!("{folder}{name}"), Kind::File))).collect()
+    }
+
+    pub fn hover(&self, byte: usize, files: &mut Files) -> Option<Hover> {
+        let mark = self.outline.mark_at(byte)?;
+        let (word, items) = (
+            &self.outline.text[mark.bytes.clone()],
+            mark.key.map_or_else(|| self.keys_at(&mark, files), |key| self.values_of(key, &mark)),
+        );
+        let item =
+            items.into_iter().find(|item| talweg_core::schema::same_name(&item.name, word) && !item.doc.is_empty())?;
+        Some(Hover {
+            bytes: mark.bytes,
+            code: if item.detail.is_empty() { item.name } else { item.detail },
+            doc: item.doc,
+        })
+    }
+
+    pub fn definition(&self, byte: usize, files: &mut Files) -> Option<Definition> {
+        let mark = self.outline.mark_at(byte).filter(|mark| mark.is_in_quotes)?;
+        let name = &self.outline.text[mark.bytes.clone()];
+        let at = |path: &Path, Place { line, column, .. }| Definition {
+            home: Home::File(path.to_owned()),
+            name: name.to_owned(),
+            line,
+            column,
+        };
+        match mark.key {
+            Some(key) if FILE_KEYS.contains(&key) => Some(disk::in_any_case(&self.resolve(name)))
+                .filter(|path| path.is_file())
+                .map(|path| at(&path, Place::of("", 0..0))),
+            Some(_) => {
+                // A solver's member is `ENTITY.MEMBER`.
+                let is_meant =
+                    |own: &str| name.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+                let (_, found) =
+                    self.outline.entities().find(|(_, own)| is_meant(&self.outline.text[own.bytes.clone()]))?;
+                Some(at(self.path, Place::of(self.outline.text, found.bytes.clone())))
+            }
+            None => {
+                let (path, text) = self.shader_of(&mark, files)?;
+                let (_, definition) =
+                    Shader::new(&path, &text, files).parameters().into_iter().find(|(own, _)| own.name == name)?;
+                Some(definition)
+            }
+        }
+    }
+}
