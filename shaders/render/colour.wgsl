@@ -3,8 +3,12 @@
 import super::user_output::{UserOutput, user_output};
 import super::frame::{frame, uv_of};
 import super::fullscreen::{Pixel};
-import super::scene::{terrain_at};
+import super::scene::{GridTexels, terrain_from};
 import super::gbuffer_read::{read_gbuffer};
+
+// From `grid_texels.wgsl`.
+@group(2) @binding(3) var slopes_and_depths: texture_2d<f32>;
+@group(2) @binding(4) var maps_and_wetnesses: texture_2d<f32>;
 
 @fragment
 fn draw(pixel: Pixel) -> UserOutput {
@@ -13,7 +17,9 @@ fn draw(pixel: Pixel) -> UserOutput {
     if !visible.is_land {
         return UserOutput(visible.albedo_and_roughness, vec4f(visible.normal, 0.0), vec4f(0.0));
     }
-    let terrain = terrain_at(visible.world.xz, visible.footprint);
+    let texel = vec2i(pixel.position.xy);
+    let texels = GridTexels(textureLoad(slopes_and_depths, texel, 0), textureLoad(maps_and_wetnesses, texel, 0));
+    let terrain = terrain_from(texels, visible.world.xz);
     var s: Surface;
     s.pos = visible.world.xz + frame.offset_meters;
     s.uv = uv_of(visible.world.xz);

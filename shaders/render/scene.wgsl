@@ -26,6 +26,17 @@ fn grid_lookup(grid: texture_2d<f32>, xz: vec2f, level: f32) -> vec4f {
     return textureSampleLevel(grid, clamped, (uv_of(xz) * (size - 1.0) + 0.5) / size, level);
 }
 
+// The same at level 0, with no sampler: a software driver takes as long to compile one as a whole user's shader.
+fn finest_grid_lookup(grid: texture_2d<f32>, xz: vec2f) -> vec4f {
+    let last = vec2i(textureDimensions(grid)) - 1;
+    let at = saturate(uv_of(xz)) * vec2f(last);
+    let first = vec2i(at);
+    let next = min(first + 1, last);
+    let north = mix(textureLoad(grid, first, 0), textureLoad(grid, vec2i(next.x, first.y), 0), fract(at.x));
+    let south = mix(textureLoad(grid, vec2i(first.x, next.y), 0), textureLoad(grid, next, 0), fract(at.x));
+    return mix(north, south, fract(at.y));
+}
+
 fn openness_at(xz: vec2f) -> f32 {
     return mix(1.0, grid_lookup(openness, xz, 0.0).x, frame.occlusion);
 }
@@ -44,17 +55,28 @@ struct TerrainSample {
     is_non_finite: bool,
 }
 
-fn terrain_at(xz: vec2f, footprint_meters: f32) -> TerrainSample {
+// What `slopes` and `maps` hold at a point, each with a value of the water's in its last place.
+struct GridTexels {
+    @location(0) slope_and_depth: vec4f,
+    @location(1) maps_and_wetness: vec4f,
+}
+
+fn grid_texels_at(xz: vec2f, footprint_meters: f32) -> GridTexels {
     let level = log2(max(footprint_meters / cell_meters(), 1.0));
-    let slope = grid_lookup(slopes, xz, level);
     let map = grid_lookup(maps, xz, level);
+    let water = select(vec2f(map.w, 0.0), grid_lookup(stream, xz, 0.0).xw, frame.has_stream != 0u);
+    return GridTexels(vec4f(grid_lookup(slopes, xz, level).xyz, water.x), vec4f(map.xyz, water.y));
+}
+
+fn terrain_from(texels: GridTexels, xz: vec2f) -> TerrainSample {
+    let slope = texels.slope_and_depth;
+    let map = texels.maps_and_wetness;
     let height = height_at(xz);
     let sea_depth = select(0.0, frame.sea_level_meters - height, frame.sea_extent != 0u);
     let normal = normalize(vec3f(-slope.x, 1.0, -slope.y));
-    let water = select(vec2f(map.w, 0.0), grid_lookup(stream, xz, 0.0).xw, frame.has_stream != 0u);
-    let depth = max(max(water.x, sea_depth), 0.0);
+    let depth = max(max(slope.w, sea_depth), 0.0);
     let curvature = slope.z / cell_meters();
-    return TerrainSample(height, slope.xy, normal, curvature, exp2(map.x), max(map.y, 0.0), map.z, depth, water.y, map.y < -0.01);
+    return TerrainSample(height, slope.xy, normal, curvature, exp2(map.x), max(map.y, 0.0), map.z, depth, map.w, map.y < -0.01);
 }
 
 // How wide a pixel is on a surface. The long way of a slanting pixel counts only in part, or far land would blur.

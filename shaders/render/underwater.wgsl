@@ -2,7 +2,7 @@
 // from the bed seen through it.
 
 import super::frame::{frame, height_at, ray_through, reach_meters, span_in_box};
-import super::scene::{FAR_METERS, grid_lookup, maps, stream};
+import super::scene::{FAR_METERS, finest_grid_lookup, maps, stream};
 import super::gbuffer_read::{depth_meters_at, is_land_at};
 
 // The stretch of a pixel's ray that is under water.
@@ -29,13 +29,13 @@ fn water_hit(pixel: vec2f) -> WaterHit {
     let up = vec3f(0.0, 1.0, 0.0);
     let solid = frame.eye + ray * solid_depth;
     let is_on_land = all(abs(solid.xz) < reach_meters(1u));
-    let running = grid_lookup(stream, solid.xz, 0.0);
+    let running = finest_grid_lookup(stream, solid.xz);
     if running.x > 0.0 && is_on_land && frame.has_stream != 0u {
         // A boat, a bough or a cloud is above the bed, and so less deep than it, or not under water at all.
         let above_bed = select(max(solid.y - height_at(solid.xz), 0.0), 0.0, is_land_at(pixel));
         return stream_hit(ray, solid_depth, running, running.x - above_bed);
     }
-    let lake_depth = select(grid_lookup(maps, solid.xz, 0.0).w, 0.0, frame.has_stream != 0u);
+    let lake_depth = select(finest_grid_lookup(maps, solid.xz).w, 0.0, frame.has_stream != 0u);
     var level = frame.sea_level_meters;
     var extent = frame.sea_extent;
     if lake_depth > 0.0 && is_on_land {
@@ -59,6 +59,6 @@ fn water_hit(pixel: vec2f) -> WaterHit {
 fn water_under(xz: vec2f, hit: WaterHit) -> vec3f {
     let beyond = length(max(abs(xz) - 0.5 * frame.size_meters, vec2f(0.0)));
     let standing = vec3f(max(hit.level - height_at(xz), 0.0) + 0.25 * beyond, 0.0, 0.0);
-    let running = grid_lookup(stream, xz, 0.0);
+    let running = finest_grid_lookup(stream, xz);
     return select(standing, vec3f(max(running.x, 0.0), running.yz), hit.is_stream);
 }

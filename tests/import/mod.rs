@@ -122,7 +122,7 @@ fn a_bad_file_gets_a_message_that_names_the_cause() {
     let project = with_source();
     project.gdal("gdal_translate -co COMPRESS=LZW source.asc whole.tif");
     project.gdal("gdal_translate -ot UInt16 source.asc whole.png");
-    project.gdal("gdal_create -outsize 20000 20000 -co SPARSE_OK=YES -co TILED=YES huge.tif");
+    project.gdal("gdal_create -outsize 300000 300000 -co SPARSE_OK=YES -co TILED=YES -co BLOCKXSIZE=2048 -co BLOCKYSIZE=2048 huge.tif");
     project.run("new blank").succeeds();
     project.run("export blank -o whole.exr --resolution 33").succeeds();
     let cut = |name: &str| project.bytes(name).split_at(project.bytes(name).len() * 2 / 3).0.to_vec();
@@ -139,7 +139,7 @@ fn a_bad_file_gets_a_message_that_names_the_cause() {
         ("tif.r16", project.bytes("whole.tif"), &["is a TIFF"]),
         ("page.zip", b"<!DOCTYPE html>".to_vec(), &["web page"]),
         ("empty.png", Vec::new(), &["empty"]),
-        ("huge.tif", project.bytes("huge.tif"), &["20000x20000", "16385"]),
+        ("huge.tif", project.bytes("huge.tif"), &["300000x300000", "262145"]),
         ("huge.asc", b"ncols 99999\nnrows 99999\ncellsize 1\n1 2".to_vec(), &["16385"]),
         ("comma.asc", b"ncols 2\nnrows 2\ncellsize 1\n1 2\n3,5 4".to_vec(), &["comma.asc:5:1", "decimal mark"]),
         ("alone.bil", vec![0; 8], &["alone.hdr"]),

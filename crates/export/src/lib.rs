@@ -7,6 +7,7 @@ mod baked;
 mod colours;
 mod content;
 mod engines;
+mod outline;
 mod plan;
 mod receipt;
 mod records;
@@ -19,6 +20,7 @@ mod write;
 
 pub use baked::BakedExport;
 use content::Content;
+pub use outline::outline;
 pub use plan::ExportPlan;
 pub use records::Written;
 pub use request::ExportRequest;

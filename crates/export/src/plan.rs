@@ -6,7 +6,7 @@ use talweg_assets::{NamedField, PlacedHeightmap};
 use talweg_core::components::{Agents, Engine, River, Scatter, Terrain, Vegetation};
 use talweg_core::plants::maps_of;
 use talweg_core::schema::Described;
-use talweg_core::{Bits, Diagnostic, Key, Role, disk, limits, suggestion};
+use talweg_core::{Bits, Diagnostic, Key, Role, Scene, disk, limits, suggestion};
 use talweg_fields::{Dims, FieldId, HEIGHT, LAKE, RIVER};
 use talweg_formats::record::{ENGINE_RECORD, record_path};
 use talweg_graph::{Planner, Reach};
@@ -245,17 +245,23 @@ fn folder_items(
     folder: &Path,
     maps: &[String],
 ) -> Result<Vec<Item>, Diagnostic> {
-    let has_scatter = !planner.scene().all::<Scatter>().is_empty() || !planner.scene().all::<Vegetation>().is_empty();
+    let maps = maps.iter().map(|name| Ok((name.as_str(), content_named(planner, name)?)));
+    let maps = maps.collect::<Result<_, Diagnostic>>()?;
+    Ok(engine_items(planner.scene(), engine, folder, maps))
+}
+
+/// The engine's own files, those for what the scene has, and one for each of `maps`.
+pub(crate) fn engine_items(scene: &Scene, engine: Engine, folder: &Path, maps: Vec<(&str, Content)>) -> Vec<Item> {
+    let has_scatter = !scene.all::<Scatter>().is_empty() || !scene.all::<Vegetation>().is_empty();
     let mut files = engines::files(engine);
     files.extend(has_scatter.then(|| ("scatter".to_owned(), "json", Content::Scatter)));
-    if planner.scene().each::<River>().next().is_some() {
+    if scene.each::<River>().next().is_some() {
         files.extend([
             ("river".to_owned(), "png", Content::Field(RIVER)),
             ("rivers".to_owned(), "json", Content::Rivers),
         ]);
     }
-    for name in maps {
-        let content = content_named(planner, name)?;
+    for (name, content) in maps {
         let prefix = match content {
             Content::Field(FieldId::Mask(_)) => Some("mask"),
             Content::Field(FieldId::Member(_) | FieldId::Named(_)) => Some("field"),
@@ -271,10 +277,10 @@ fn folder_items(
             files.push((stem, content.usual_extension(), content));
         }
     }
-    Ok(files
+    files
         .into_iter()
         .map(|(name, extension, content)| Item { path: folder.join(format!("{name}.{extension}")), name, content })
-        .collect())
+        .collect()
 }
 
 fn content_named(planner: &mut Planner, name: &str) -> Result<Content, Diagnostic> {

@@ -63,7 +63,7 @@ impl ExportRequest {
             [columns, rows] if columns.min(rows) >= 2 => Some(Dims::new(columns as usize, rows as usize)),
             _ => return Err("the export's `resolution` is 0, or at least 2 each way".to_owned()),
         };
-        let maps = stored.maps.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned);
+        let maps = stored.map_names().map(str::to_owned);
         Ok(CompleteRequest {
             output: self.output.clone().unwrap_or_else(|| file.resolve(&stored.path)),
             engine: self.engine.unwrap_or(stored.engine),

@@ -168,6 +168,7 @@ impl<'a> Sample<'a> {
                 self.draw_meshes(&mut pass, Purpose::Geometry, self.frame.clip_from_world, band);
             }),
             Phase::Colour if is_lit => {
+                in_bands(encoder, &|resources, encoder| screen.grid_texels(resources, encoder))?;
                 self.with_user(0, &self.gpu_scene.colour, encoder, |resources, encoder, user| {
                     resources.colour(encoder, user)
                 })

@@ -52,6 +52,11 @@ impl Targets {
             output: target("output", OUTPUT),
         }
     }
+
+    /// The colour pass's input. It borrows two textures that are not drawn until after that pass.
+    pub fn grid_texels(&self) -> [TextureView; 2] {
+        [self.lit.clone(), self.watered.clone()]
+    }
 }
 
 pub struct ShadowMaps {

@@ -5,7 +5,7 @@ use talweg_core::components::{Camera, Export};
 use talweg_core::schema::Described;
 use talweg_core::{Change, Edit};
 
-use crate::{AppView, Command, FilePurpose, Panels, Prompt, Variations, outliner, viewport};
+use crate::{AppView, Command, FilePurpose, Panels, Prompt, Variations, outliner, selection, viewport};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Action {
@@ -17,6 +17,7 @@ pub enum Action {
     Export,
     ExportAs,
     Screenshot,
+    Palette,
     Quit,
     Undo,
     Redo,
@@ -44,7 +45,7 @@ const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = CTRL.plus(Modifiers::SHIFT);
 
 /// In the order of `Action`.
-pub const ACTIONS: [(Action, &str, Modifiers, Key); 28] = [
+pub const ACTIONS: [(Action, &str, Modifiers, Key); 29] = [
     (Action::Start, "New…", CTRL, Key::N),
     (Action::Open, "Open…", CTRL, Key::O),
     (Action::Save, "Save", CTRL, Key::S),
@@ -53,6 +54,7 @@ pub const ACTIONS: [(Action, &str, Modifiers, Key); 28] = [
     (Action::Export, "Export", CTRL, Key::E),
     (Action::ExportAs, "Export As…", CTRL_SHIFT, Key::E),
     (Action::Screenshot, "Screenshot…", PLAIN, Key::F12),
+    (Action::Palette, "Find a Command…", CTRL, Key::P),
     (Action::Quit, "Quit", CTRL, Key::Q),
     (Action::Undo, "Undo", CTRL, Key::Z),
     (Action::Redo, "Redo", CTRL_SHIFT, Key::Z),
@@ -89,7 +91,7 @@ impl Action {
 
 impl Panels {
     pub(crate) fn take_shortcuts(&self, ui: &Ui) -> Vec<Action> {
-        if self.state.prompt.is_some() {
+        if self.state.prompt.is_some() || self.palette.is_some() {
             return Vec::new();
         }
         let is_typing = ui.ctx().egui_wants_keyboard_input();
@@ -141,14 +143,15 @@ impl Panels {
             (Action::Export, _) if scene.single::<Export>().is_some() => state.send(Command::Export),
             (Action::Export | Action::ExportAs, _) => state.prompt = Some(Prompt::for_export(app)),
             (Action::Screenshot, _) => state.prompt = ask_for(FilePurpose::Screenshot),
+            (Action::Palette, _) => self.palette = Some(Default::default()),
             (Action::Quit, _) => state.prompt = Some(Prompt::Leave(Command::Quit)),
             (Action::Undo, _) => state.send(Command::Undo),
             (Action::Redo, _) => state.send(Command::Redo),
-            (Action::Duplicate, Some(entity)) => outliner::duplicate(scene, entity, state),
+            (Action::Duplicate, _) => selection::duplicate(scene, state),
             (Action::Rename, Some(entity)) => self.outliner.begin_rename(scene.name(entity)),
             (Action::MoveUp, Some(entity)) => outliner::shift(scene, entity, -1, state),
             (Action::MoveDown, Some(entity)) => outliner::shift(scene, entity, 1, state),
-            (Action::Delete, Some(entity)) => outliner::delete(scene, entity, state),
+            (Action::Delete, _) => selection::delete(scene, state),
             (Action::Variations, Some(entity)) => self.variations = Variations::of(app, entity, state),
             (Action::FrameAll, _) => self.viewport.frame(app, None, state),
             (Action::FrameSelected, selected) => self.viewport.frame(app, selected, state),

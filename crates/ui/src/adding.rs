@@ -13,7 +13,7 @@ use crate::{AppView, Command, UiState, rounded, title_of};
 /// With no `place_meters`, new things go in the middle of the picture.
 pub fn menu(ui: &mut Ui, app: &AppView, place_meters: Option<Vec2>, state: &mut UiState) {
     if let Some(kind) = choose_kind(ui, |_| Ok(())) {
-        add(app, kind, place_meters.or_else(|| middle_of_picture(app)).unwrap_or_default(), state);
+        add(app, kind, place_meters, state);
     }
 }
 
@@ -64,7 +64,8 @@ fn middle_of_picture(app: &AppView) -> Option<Vec2> {
     Some(hit.xz() + scene_view.land.offset_meters)
 }
 
-fn add(app: &AppView, kind: &'static ComponentKind, place_meters: Vec2, state: &mut UiState) {
+pub fn add(app: &AppView, kind: &'static ComponentKind, place_meters: Option<Vec2>, state: &mut UiState) {
+    let place_meters = place_meters.or_else(|| middle_of_picture(app)).unwrap_or_default();
     let (scene, label) = (app.scene, format!("adding {}", kind.name));
     let (name, mut edits) = adding(scene, kind, kind.name);
     let size_meters = scene.single::<Terrain>().unwrap_or_default().size_meters.max_element();

@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use egui::TextureId;
 use glam::Vec2;
-use talweg_core::components::Camera;
+use talweg_core::components::{Camera, Engine, Export, ExportOutline};
 use talweg_core::{Budget, Conflict, Diagnostic, Eye, Legend, Mount, Picture, Scene, Srgb};
 use talweg_fields::{Land, SharedGrid};
 use talweg_shader::UserShader;
+
+use crate::pickers::Picker;
 
 pub struct AppView<'a> {
     pub scene: &'a Scene,
@@ -27,6 +29,8 @@ pub struct AppView<'a> {
     pub heightmap_sizes_meters: &'a HashMap<String, Vec2>,
     pub diagnostics: &'a [Diagnostic],
     pub activity: Activity,
+    /// What each stage last took to build, by its name.
+    pub stage_secs: &'a [(String, f64)],
     pub jobs: Vec<Progress>,
     pub clock: Clock,
     pub budgets: &'a [(f64, Budget)],
@@ -43,6 +47,7 @@ pub struct AppView<'a> {
     pub scene_view: Option<SceneView<'a>>,
     pub legend: Option<Legend>,
     pub templates: &'a [Template],
+    pub outline_export: fn(&Scene, &Export) -> ExportOutline,
 }
 
 impl AppView<'_> {
@@ -51,6 +56,15 @@ impl AppView<'_> {
         let live =
             self.scene.entities().filter(|&entity| self.scene.is_live(entity)).map(|entity| self.scene.name(entity));
         live.filter_map(|name| Some(self.shaders.get(&name)?.process.as_ref()?.field_names(&name))).flatten().collect()
+    }
+
+    pub(crate) fn maps_picker(&self, settings: &Export) -> Picker<'static> {
+        let mut names = (self.outline_export)(self.scene, settings).maps;
+        let processes = self.scene.enabled_entities().map(|entity| self.scene.name(entity));
+        names.extend(
+            processes.filter_map(|name| Some(self.shaders.get(&name)?.process.as_ref()?.field_names(&name))).flatten(),
+        );
+        Picker::Maps { names, takes_many: settings.engine != Engine::None }
     }
 
     /// The scene's camera, where its mount has carried it.

@@ -29,7 +29,7 @@ impl Panels {
                 self.sections(ui, app, &[&[Code, Plots, Wipe], &[FrameAll, FrameSelected, Walk], &[SaveCamera]]);
                 saved_cameras(ui, app, &mut self.state);
             });
-            ui.menu_button("Help", |ui| self.menu_items(ui, app, &[Shortcuts]));
+            ui.menu_button("Help", |ui| self.menu_items(ui, app, &[Palette, Shortcuts]));
             ui.separator();
             // What follows is not a menu, and keeps its frames.
             ui.reset_style();

@@ -4,9 +4,10 @@ use egui::{Align, Button, ComboBox, DragValue, Id, Label, Layout, Slider, Slider
 
 use talweg_core::schema::{Field, FieldType, Shape};
 use talweg_core::{Curve, Gradient, Points, Scene, Srgb, Value};
-use talweg_fields::FieldInfo;
+
 use talweg_shader::Parameter;
 
+use crate::pickers::{Picker, mask, text};
 use crate::{named, ramps};
 
 pub const LABEL_POINTS: f32 = 104.0;
@@ -24,6 +25,7 @@ pub struct Control<'a> {
     /// What a slider spans. A typed value may lie beyond it.
     span: Option<(f64, f64)>,
     limits: Option<(f64, f64)>,
+    picker: Option<Picker<'a>>,
 }
 
 pub fn row_label(ui: &mut Ui, name: &str) -> egui::Response {
@@ -39,18 +41,31 @@ impl<'a> Control<'a> {
     pub fn of_field(field: &'a Field, scene: &Scene) -> Self {
         let span = field.range.filter(|(low, high)| high - low <= WIDEST_FIELD_SLIDER);
         let (shape, default) = ((field.shape)(), field.default_in(scene.version()));
-        Self { name: field.name, tooltip: field.doc, unit: field.unit, shape, default, span, limits: field.range }
+        Self {
+            name: field.name,
+            tooltip: field.doc,
+            unit: field.unit,
+            shape,
+            default,
+            span,
+            limits: field.range,
+            picker: None,
+        }
     }
 
     pub fn of_parameter(parameter: &'a Parameter) -> Self {
         let Parameter { name, tooltip, shape, range, default, .. } = parameter;
         let (shape, default) = (shape.clone(), default.clone());
-        Self { name, tooltip, unit: "", shape, default, span: *range, limits: parameter.type_range() }
+        Self { name, tooltip, unit: "", shape, default, span: *range, limits: parameter.type_range(), picker: None }
+    }
+
+    pub fn with_picker(self, picker: Option<Picker<'a>>) -> Self {
+        Self { picker, ..self }
     }
 
     pub fn of_shader_file() -> Self {
         let (tooltip, default) = ("A WGSL file, relative to the scene.", Value::Text(String::new()));
-        Self { name: "file", tooltip, unit: "", shape: Shape::Text, default, span: None, limits: None }
+        Self { name: "file", tooltip, unit: "", shape: Shape::Text, default, span: None, limits: None, picker: None }
     }
 
     /// `stored` is `None` at the default, and so is the value that is returned when the user changes it.
@@ -75,7 +90,7 @@ impl<'a> Control<'a> {
                 named(button, egui::Role::Button, || format!("Reset {}", self.name)).clicked()
             };
             let is_reset = stored.is_some()
-                && self.shape != Shape::Text
+                && (self.shape != Shape::Text || self.picker.is_some())
                 && ui.with_layout(Layout::right_to_left(Align::Min), reset).inner;
             if is_reset { Some(None) } else { changed }
         };
@@ -100,7 +115,10 @@ impl<'a> Control<'a> {
                 let response = picker.show_index(ui, &mut index, choices.len(), |index| &choices[index]);
                 response.labelled_by(label).changed().then(|| Value::Text(choices[index].clone()))
             }
-            Shape::Text => text(ui, value.text().ok()?, width, label).map(Value::Text),
+            Shape::Text => match &self.picker {
+                Some(picker) => picker.show(ui, value.text().ok()?, width, label).map(Value::Text),
+                None => text(ui, value.text().ok()?, width, label).map(Value::Text),
+            },
             Shape::Mask => mask(ui, scene, value.text().ok()?, width, label).map(Value::Text),
             Shape::Gradient => {
                 ramps::gradient(ui, self.name, Gradient::from_value(value).ok()?, width).map(|new| new.to_value())
@@ -172,25 +190,6 @@ impl<'a> Control<'a> {
     }
 }
 
-fn mask(ui: &mut Ui, scene: &Scene, current: &str, width: f32, label: Id) -> Option<String> {
-    let title = |name: &str| if name.is_empty() { "none" } else { name }.to_owned();
-    let picker =
-        ComboBox::from_id_salt("mask").width(width).selected_text(title(current)).show_ui(ui, |ui| {
-            let masks = scene
-                .entities()
-                .filter(|&entity| scene.kinds(entity).field_maker().is_some())
-                .map(|entity| scene.name(entity));
-            let names = [String::new()].into_iter().chain(masks);
-            let fields = FieldInfo::all().iter().map(|info| info.name).filter(|name| !scene.has_entity(name));
-            let names = names.chain(fields.map(str::to_owned));
-            names.fold(None, |chosen, name| {
-                if ui.selectable_label(name == current, title(&name)).clicked() { Some(name) } else { chosen }
-            })
-        });
-    picker.response.labelled_by(label);
-    picker.inner.flatten()
-}
-
 /// Shows a text field. One that `is_new` takes the keyboard, with all of its text selected.
 pub fn focused(field: TextEdit, ui: &mut Ui, is_new: bool) -> egui::Response {
     let mut output = field.show(ui);
@@ -201,16 +200,4 @@ pub fn focused(field: TextEdit, ui: &mut Ui, is_new: bool) -> egui::Response {
         output.state.store(ui.ctx(), response.id);
     }
     response
-}
-
-/// Returns the text once the user has finished changing it, so that half a file name is never loaded.
-fn text(ui: &mut Ui, current: &str, width: f32, label: Id) -> Option<String> {
-    let id = ui.scope_id().with("draft");
-    let mut draft = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| current.to_owned());
-    let response = ui.add(TextEdit::singleline(&mut draft).desired_width(width - 8.0)).labelled_by(label);
-    if response.has_focus() {
-        ui.data_mut(|data| data.insert_temp(id, draft.clone()));
-    }
-    let is_abandoned = ui.input(|input| input.key_pressed(egui::Key::Escape));
-    (response.lost_focus() && !is_abandoned && draft != current).then_some(draft)
 }

@@ -1,13 +1,14 @@
 //! The controls of the selected entity.
 
 use egui::{CollapsingHeader, ComboBox, RichText, ScrollArea, Ui};
-use talweg_core::components::Camera;
-use talweg_core::schema::{ComponentKind, Described, Kinds};
+use talweg_core::components::{Camera, Export};
+use talweg_core::schema::{ComponentKind, Described, Kinds, Shape};
 use talweg_core::{Edit, Entity, Role, ShaderFile, Slot};
 use talweg_shader::Parameter;
 
 use crate::controls::{self, Control};
-use crate::{AppView, Command, UiState, adding, title_of};
+use crate::pickers::Picker;
+use crate::{AppView, Command, UiState, adding, strokes, title_of};
 
 /// A scene may have thousands of floaters. The rest can be named in its file.
 const MAX_PARENTS_LISTED: usize = 500;
@@ -52,7 +53,17 @@ impl Inspector<'_> {
         let (scene, entity) = (self.app.scene, self.entity);
         let kinds = scene.kinds(entity);
         for (path, _, field) in kinds.fields().filter(|(_, own, _)| *own == kind) {
-            self.control(ui, Slot::Field(path), &Control::of_field(field, scene));
+            let picker = match field.name {
+                "mesh" => Some(Picker::Mesh { folder: self.app.folder }),
+                "maps" => scene.get::<Export>(entity).map(|settings| self.app.maps_picker(&settings)),
+                _ => None,
+            };
+            let slot = Slot::Field(path);
+            self.control(ui, slot.clone(), &Control::of_field(field, scene).with_picker(picker));
+            let stored = scene.value(entity, &slot).filter(|_| (field.shape)() == Shape::Strokes);
+            if let Some(changed) = stored.and_then(|stored| strokes::show(ui, &stored)) {
+                self.state.edit(format!("{}.{slot}", self.name), [Edit::set(&self.name, slot, Some(changed))]);
+            }
         }
         ui.weak(kind.doc);
         let others = kinds.without(Kinds::of(kind));

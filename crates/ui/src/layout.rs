@@ -25,7 +25,7 @@ impl Default for Layout {
         Self {
             window_points: [1280.0, 720.0],
             inspector_points: 330.0,
-            outliner_points: 230.0,
+            outliner_points: 290.0,
             code_points: 460.0,
             plots_points: 180.0,
             shows_code: false,

@@ -14,11 +14,15 @@ mod inspector;
 mod layout;
 mod legend;
 mod outliner;
+mod palette;
+mod pickers;
 mod plots;
 mod problems;
 mod prompts;
 mod ramps;
+mod selection;
 mod state;
+mod strokes;
 mod theme;
 mod timeline;
 mod variations;
@@ -43,6 +47,7 @@ pub struct Panels {
     pub code: CodeEditor,
     pub variations: Option<Variations>,
     outliner: outliner::Outliner,
+    palette: Option<palette::Palette>,
     viewport: viewport::Viewport,
     plots: plots::Plots,
     presses: u64,
@@ -89,6 +94,7 @@ impl Panels {
         }
         problems::show(ui.ctx(), viewport, app, &mut self.state);
         self.variations.take_if(|variations| !variations.show(ui.ctx(), app, &mut self.state));
+        self.show_palette(ui.ctx(), app);
         prompts::show(ui.ctx(), app, &self.layout, &mut self.state);
 
         let commands = std::mem::take(&mut self.state.commands);

@@ -1,16 +1,18 @@
-//! The tree of entities, in the order of the stack.
+//! The list of entities: the stack in its order, and then the rest as a tree.
 
 use std::collections::HashMap;
 
 use egui::{Button, Key, Rect, Response, RichText, ScrollArea, Sense, Stroke, TextEdit, Ui, vec2};
-use talweg_core::{Change, Edit, Entity, Scene, Slot};
+use talweg_core::{Change, Edit, Entity, Scene};
 
-use crate::{AppView, UiState, adding, controls, named, theme};
+use crate::{AppView, UiState, controls, named, selection, theme};
 
 const INDENT_POINTS: f32 = 14.0;
+const ROW_GAP_POINTS: f32 = 2.0;
 
 #[derive(Default)]
 pub struct Outliner {
+    search: String,
     renaming: Option<Renaming>,
     /// The selection that was last scrolled to.
     revealed: Option<String>,
@@ -22,78 +24,109 @@ struct Renaming {
     is_new: bool,
 }
 
-/// What is dragged to reorder.
-struct Row(String);
+#[derive(Clone, Copy)]
+enum Row {
+    Heading(&'static str),
+    Entity { entity: Entity, depth: usize },
+}
+
+impl Row {
+    fn entity(self) -> Option<Entity> {
+        if let Self::Entity { entity, .. } = self { Some(entity) } else { None }
+    }
+}
+
+/// The name of the entity that is being dragged to another place.
+struct Dragged(String);
 
 impl Outliner {
     pub fn begin_rename(&mut self, name: String) {
+        self.search.clear();
         self.renaming = Some(Renaming { draft: name.clone(), name, is_new: true });
     }
 
     pub fn show(&mut self, ui: &mut Ui, app: &AppView, state: &mut UiState) {
         let (scene, row_points) = (app.scene, ui.spacing().interact_size.y);
-        let (entities, selection) = (tree(scene), state.selection);
         ui.add_space(4.0);
-        ui.spacing_mut().item_spacing.y = 2.0;
+        let search =
+            TextEdit::singleline(&mut self.search).hint_text("Search names and kinds").desired_width(f32::INFINITY);
+        named(ui.add(search), egui::Role::TextInput, || "Search entities".to_owned());
+        let rows = rows(scene, &self.search.trim().to_lowercase());
+        ui.spacing_mut().item_spacing.y = ROW_GAP_POINTS;
+        // The usual bar is hidden until the pointer is over it, and a list that is cut off would look whole.
+        ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
         ScrollArea::vertical().id_salt("entities").auto_shrink(false).show_rows(
             ui,
             row_points,
-            entities.len(),
-            |ui, rows| {
-                if let Some(entity) =
-                    selection.filter(|&entity| self.revealed.replace(scene.name(entity)) != self.revealed)
+            rows.len(),
+            |ui, shown| {
+                let newly_selected =
+                    state.selection.filter(|&entity| self.revealed.replace(scene.name(entity)) != self.revealed);
+                if let Some(index) =
+                    newly_selected.and_then(|entity| rows.iter().position(|row| row.entity() == Some(entity)))
                 {
-                    let offset = (entities.iter().position(|&(other, _)| other == entity).unwrap_or(0) as f32
-                        - rows.start as f32)
-                        * (row_points + 2.0);
+                    let offset = (index as f32 - shown.start as f32) * (row_points + ROW_GAP_POINTS);
                     ui.scroll_to_rect(
                         Rect::from_min_size(ui.cursor().min + vec2(0.0, offset), vec2(1.0, row_points)),
                         None,
                     );
                 }
-                for &(entity, depth) in &entities[rows] {
-                    ui.push_id(scene.name(entity), |ui| {
-                        ui.horizontal(|ui| {
-                            indent(ui, depth);
-                            self.row(ui, scene, entity, selection == Some(entity), state)
-                        })
-                    });
+                for &row in &rows[shown] {
+                    match row {
+                        Row::Heading(title) => _ = ui.horizontal(|ui| ui.label(RichText::new(title).small().weak())),
+                        Row::Entity { entity, depth } => {
+                            ui.push_id(scene.name(entity), |ui| {
+                                ui.horizontal(|ui| {
+                                    indent(ui, depth);
+                                    self.row(ui, app, entity, &rows, state)
+                                })
+                            });
+                        }
+                    }
                 }
             },
         );
     }
 
-    fn row(&mut self, ui: &mut Ui, scene: &Scene, entity: Entity, is_selected: bool, state: &mut UiState) {
-        let (name, kinds, mut is_enabled) = (scene.name(entity), scene.kinds(entity), scene.is_enabled(entity));
+    fn row(&mut self, ui: &mut Ui, app: &AppView, entity: Entity, rows: &[Row], state: &mut UiState) {
+        let scene = app.scene;
+        let (name, mut is_enabled) = (scene.name(entity), scene.is_enabled(entity));
+        let is_selected = state.selection == Some(entity) || state.group.contains(&name);
         let switch = ui.checkbox(&mut is_enabled, "");
         switch.widget_info(|| {
             egui::WidgetInfo::selected(egui::Role::CheckBox, true, is_enabled, format!("Enable {name}"))
         });
         if switch.changed() {
-            let others = kinds.iter().filter(|_| is_enabled).flat_map(|kind| adding::disabling_others(scene, kind));
-            let label = format!("{} {name}", if is_enabled { "enabling" } else { "disabling" });
-            state.edit(label, others.chain([Edit::enable(&name, is_enabled)]));
+            selection::enable(
+                scene,
+                &if is_selected { state.all_selected(scene) } else { vec![entity] },
+                is_enabled,
+                state,
+            );
         }
         if self.renaming.as_ref().is_some_and(|renaming| renaming.name == name) {
             return self.rename(ui, scene, state);
         }
         let text = if is_enabled || is_selected { RichText::new(&name) } else { RichText::new(&name).weak() };
-        let button = Button::selectable(is_selected, text).right_text(
-            RichText::new(Some(kinds.to_string()).filter(|kinds| *kinds != name).unwrap_or_default()).weak(),
-        );
+        let button = Button::selectable(is_selected, text).right_text(RichText::new(remark(app, entity)).weak());
         let button = button.truncate().sense(Sense::click_and_drag()).min_size(vec2(ui.available_width(), 0.0));
         let response = named(ui.add(button), egui::Role::Button, || name.clone());
-        if response.clicked() || response.secondary_clicked() {
-            state.selected = Some(name.clone());
+        let modifiers = ui.input(|input| input.modifiers);
+        if response.clicked() && modifiers.shift {
+            select_range(scene, entity, rows, state);
+        } else if response.clicked() && modifiers.command {
+            toggle_selected(scene, entity, state);
+        } else if response.clicked() || (response.secondary_clicked() && !is_selected) {
+            state.select_only(name.clone());
         }
-        if response.double_clicked() {
+        if response.double_clicked() && modifiers.is_none() {
             self.begin_rename(name.clone());
         }
         reorder_by_dragging(ui, &response, scene, entity, state);
         response.context_menu(|ui| {
-            ui.button("Duplicate").clicked().then(|| duplicate(scene, entity, state));
+            ui.button("Duplicate").clicked().then(|| selection::duplicate(scene, state));
             ui.button("Rename").clicked().then(|| self.begin_rename(name.clone()));
-            ui.button("Delete").clicked().then(|| delete(scene, entity, state));
+            ui.button("Delete").clicked().then(|| selection::delete(scene, state));
         });
     }
 
@@ -113,15 +146,63 @@ impl Outliner {
     }
 }
 
-/// Each entity and its depth, with children under their parent and otherwise in the scene's order.
-fn tree(scene: &Scene) -> Vec<(Entity, usize)> {
+/// Its kinds, unless its name says as much, and what it last took to build.
+fn remark(app: &AppView, entity: Entity) -> String {
+    let (name, kinds) = (app.scene.name(entity), app.scene.kinds(entity).to_string());
+    let time = app.stage_secs.iter().find(|(stage, _)| *stage == name).map(|&(_, secs)| match secs {
+        ..1.0 => format!("{:.0} ms", secs * 1e3),
+        _ => format!("{secs:.1} s"),
+    });
+    Vec::from_iter((kinds != name).then_some(kinds).into_iter().chain(time)).join("  ·  ")
+}
+
+fn toggle_selected(scene: &Scene, entity: Entity, state: &mut UiState) {
+    let name = scene.name(entity);
+    state.group.extend(state.selection.map(|selected| scene.name(selected)));
+    if state.group.insert(name.clone()) {
+        state.selected = Some(name);
+    } else if state.group.len() > 1 {
+        state.group.remove(&name);
+        state.selected = state.group.first().cloned();
+    }
+}
+
+/// From the selected row to this entity's.
+fn select_range(scene: &Scene, entity: Entity, rows: &[Row], state: &mut UiState) {
+    let index_of = |entity: Entity| rows.iter().position(|row| row.entity() == Some(entity));
+    let Some((from, to)) = state.selection.and_then(index_of).zip(index_of(entity)) else {
+        return state.select_only(scene.name(entity));
+    };
+    state.selected = state.selection.map(|selected| scene.name(selected));
+    state.group = rows[from.min(to)..=from.max(to)].iter().filter_map(|row| Some(scene.name(row.entity()?))).collect();
+}
+
+fn is_step(scene: &Scene, entity: Entity) -> bool {
+    scene.kinds(entity).step().is_some()
+}
+
+/// Those whose name or kinds have `search`, which is in lower case.
+fn rows(scene: &Scene, search: &str) -> Vec<Row> {
+    let is_found = |&entity: &Entity| {
+        search.is_empty() || format!("{} {}", scene.name(entity), scene.kinds(entity)).to_lowercase().contains(search)
+    };
+    let (steps, others): (Vec<_>, Vec<_>) =
+        scene.entities().filter(is_found).partition(|&entity| is_step(scene, entity));
+    let heading = |title, entities: &[Entity]| (!entities.is_empty()).then_some(Row::Heading(title));
+    let mut rows = Vec::from_iter(heading("STACK, FIRST TO LAST", &steps));
+    rows.extend(steps.into_iter().map(|entity| Row::Entity { entity, depth: 0 }));
+    rows.extend(heading("SCENE", &others));
+
     let mut children: HashMap<_, Vec<_>> = HashMap::new();
-    scene.entities().for_each(|entity| children.entry(scene.parent(entity)).or_default().push(entity));
+    for entity in others {
+        let listed_parent = scene.parent(entity).filter(|&parent| is_found(&parent) && !is_step(scene, parent));
+        children.entry(listed_parent).or_default().push(entity);
+    }
     let mut below =
         |parent, depth| children.remove(&parent).into_iter().flatten().rev().map(move |child| (child, depth));
-    let (mut rows, mut pending) = (Vec::new(), Vec::from_iter(below(None, 0)));
+    let mut pending = Vec::from_iter(below(None, 0));
     while let Some((entity, depth)) = pending.pop() {
-        rows.push((entity, depth));
+        rows.push(Row::Entity { entity, depth });
         pending.extend(below(Some(entity), depth + 1));
     }
     rows
@@ -138,45 +219,30 @@ fn indent(ui: &mut Ui, depth: usize) {
 }
 
 fn reorder_by_dragging(ui: &Ui, row: &Response, scene: &Scene, entity: Entity, state: &mut UiState) {
-    row.dnd_set_drag_payload(Row(scene.name(entity)));
-    let Some(dragged) =
-        row.dnd_hover_payload::<Row>().and_then(|row| scene.named(&row.0)).filter(|&dragged| dragged != entity)
+    row.dnd_set_drag_payload(Dragged(scene.name(entity)));
+    let can_go_here = |&dragged: &Entity| dragged != entity && is_step(scene, dragged) == is_step(scene, entity);
+    let Some(dragged) = row.dnd_hover_payload::<Dragged>().and_then(|own| scene.named(&own.0)).filter(can_go_here)
     else {
         return;
     };
-    let (from, to) = (scene.index_of(dragged), scene.index_of(entity));
-    let y = if to < from { row.rect.top() - 1.0 } else { row.rect.bottom() + 1.0 };
+    let y =
+        if scene.index_of(entity) < scene.index_of(dragged) { row.rect.top() - 1.0 } else { row.rect.bottom() + 1.0 };
     ui.painter().hline(row.rect.x_range(), y, Stroke::new(2.0, theme::HANDLE));
-    if row.dnd_release_payload::<Row>().is_some() {
-        shift(scene, dragged, to as isize - from as isize, state);
+    if row.dnd_release_payload::<Dragged>().is_some() {
+        move_past(scene, dragged, entity, state);
     }
 }
 
-pub fn shift(scene: &Scene, entity: Entity, places: isize, state: &mut UiState) {
-    if let Some(index) =
-        scene.index_of(entity).checked_add_signed(places).filter(|&index| index < scene.entities().count())
-    {
-        state.edit(format!("moving {}", scene.name(entity)), [Edit::new(&scene.name(entity), Change::Move(index))]);
-    }
-}
-
-pub fn duplicate(scene: &Scene, entity: Entity, state: &mut UiState) {
-    let name = scene.free_name(&scene.name(entity));
-    let mut edits = scene.copying(entity, &name, scene.index_of(entity) + 1);
-    edits.extend(scene.kinds(entity).iter().any(|kind| kind.is_single()).then(|| Edit::enable(&name, false)));
-    state.edit(format!("duplicating {}", scene.name(entity)), edits);
-    state.selected = Some(name);
-}
-
-/// Fields that name a mask are cleared along with it, and its children stay where they are.
-pub fn delete(scene: &Scene, entity: Entity, state: &mut UiState) {
+fn move_past(scene: &Scene, entity: Entity, other: Entity, state: &mut UiState) {
     let name = scene.name(entity);
-    let uses = scene.entities().flat_map(|user| scene.mask_fields(user).into_iter().map(move |field| (user, field)));
-    let cleared = uses
-        .filter(|(_, (_, mask))| *mask == name)
-        .map(|(user, (field, _))| Edit::set(&scene.name(user), Slot::Field(field), None));
-    let freed = scene.children(entity).flat_map(|child| scene.reparenting(child, scene.parent(entity)));
-    state.edit(format!("deleting {name}"), cleared.chain(freed).chain([Edit::new(&name, Change::Remove)]));
-    let neighbours = scene.entities().take(scene.index_of(entity) + 2).filter(|&other| other != entity);
-    state.selected = neighbours.last().map(|other| scene.name(other));
+    state.edit(format!("moving {name}"), [Edit::new(&name, Change::Move(scene.index_of(other)))]);
+}
+
+/// Within its own part of the list.
+pub fn shift(scene: &Scene, entity: Entity, places: isize, state: &mut UiState) {
+    let peers: Vec<_> = scene.entities().filter(|&other| is_step(scene, other) == is_step(scene, entity)).collect();
+    let index = peers.iter().position(|&other| other == entity).and_then(|index| index.checked_add_signed(places));
+    if let Some(&other) = index.and_then(|index| peers.get(index)) {
+        move_past(scene, entity, other, state);
+    }
 }

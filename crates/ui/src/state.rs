@@ -1,5 +1,6 @@
 //! What all panels share.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use talweg_core::components::{Export, Layer};
@@ -13,6 +14,8 @@ pub struct UiState {
     pub selected: Option<String>,
     /// What this frame shows as selected.
     pub(crate) selection: Option<Entity>,
+    /// Several that were chosen together. They count while `selected` is among them.
+    pub(crate) group: BTreeSet<String>,
     pub prompt: Option<Prompt>,
     /// What came of the last background job, until it is dismissed.
     pub notice: Option<String>,
@@ -34,8 +37,24 @@ impl UiState {
         self.send(Command::Edit { label: label.into(), edits: edits.into_iter().collect(), gesture: self.gesture });
     }
 
+    pub(crate) fn select_only(&mut self, name: String) {
+        self.group.clear();
+        self.selected = Some(name);
+    }
+
+    /// In the scene's order.
+    pub(crate) fn all_selected(&self, scene: &Scene) -> Vec<Entity> {
+        match self.group.is_empty() {
+            true => Vec::from_iter(self.selection),
+            false => scene.entities().filter(|&entity| self.group.contains(&scene.name(entity))).collect(),
+        }
+    }
+
     /// With nothing chosen, the first layer stands in, since that is what most people came to tune.
     pub(crate) fn find_selection(&mut self, scene: &Scene) {
+        if self.selected.as_ref().is_none_or(|name| !self.group.contains(name)) {
+            self.group.clear();
+        }
         let chosen = self.selected.as_ref().and_then(|name| scene.named(name));
         self.selection =
             chosen.or_else(|| scene.each::<Layer>().map(|(entity, _)| entity).chain(scene.entities()).next());

@@ -35,7 +35,7 @@ pub struct Live {
     /// For land that has no flow map of its own: its heights, and the map once it has been worked out.
     flow: Option<(SharedGrid, Arc<OnceLock<SharedGrid>>)>,
     /// Each stage, and the seconds that it took when it last had work to do.
-    timings: Vec<(String, f64)>,
+    pub timings: Vec<(String, f64)>,
 }
 
 /// The same scene without erosion.

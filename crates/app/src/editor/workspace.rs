@@ -170,6 +170,7 @@ impl Workspace {
             heightmap_sizes_meters: &status.heightmap_sizes_meters,
             diagnostics: &status.diagnostics,
             activity: live.activity(),
+            stage_secs: &live.timings,
             jobs: self.jobs.progress(),
             clock: live.clock(),
             budgets: &live.time.playback.budgets,
@@ -183,6 +184,7 @@ impl Workspace {
             scene_view: live.scene_view(screen),
             legend: live.drawable().and_then(|drawable| live.params().view.legend(&drawable.gpu_scene.ground)),
             templates: &self.templates,
+            outline_export: talweg_export::outline,
         }
     }
 

@@ -128,3 +128,20 @@ component! {
         mesh_error_meters as "mesh_error": f32 = 0.0, 0..=100_000, "m";
     }
 }
+
+/// What an `Export` comes to, as far as can be told without building anything.
+pub struct ExportOutline {
+    /// Some grids that the engine takes, from the smallest. It is empty where any will do.
+    pub resolutions: Vec<UVec2>,
+    /// What `maps` can name, besides the fields of solvers and agents.
+    pub maps: Vec<String>,
+    pub has_mesh: bool,
+    /// The grid and the files in words, or why there can be none.
+    pub summary: Result<String, String>,
+}
+
+impl Export {
+    pub fn map_names(&self) -> impl Iterator<Item = &str> {
+        self.maps.split(',').map(str::trim).filter(|name| !name.is_empty())
+    }
+}

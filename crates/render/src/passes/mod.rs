@@ -100,11 +100,12 @@ impl talweg_assets::ShaderPass for PerPixel {
 
 impl Passes {
     /// The files under `shaders/` whose modules `new` takes, in order.
-    pub const SHADERS: [&str; 9] = [
+    pub const SHADERS: [&str; 10] = [
         "render/relief",
         "render/terrain",
         "render/mesh",
         "render/bloom",
+        "render/grid_texels",
         "render/shade",
         "render/view",
         "render/water",
@@ -112,14 +113,20 @@ impl Passes {
         "render/tonemap",
     ];
 
-    pub fn new(gpu: &Gpu, [relief, terrain, mesh, bloom, screen @ ..]: &[wgpu::ShaderModule; 9]) -> Self {
-        Self {
-            relief: relief::Relief::new(gpu, relief),
-            terrain: terrain::TerrainPass::new(gpu, terrain),
-            mesh: mesh::MeshPass::new(gpu, mesh),
-            bloom: bloom::BloomPass::new(gpu, bloom),
-            screen: screen::ScreenPasses::new(gpu, screen),
-        }
+    pub fn new(gpu: &Gpu, [relief, terrain, mesh, bloom, screen @ ..]: &[wgpu::ShaderModule; 10]) -> Self {
+        // Drivers compile on the thread that asks, and this is most of the wait for a scene whose land is cached.
+        let (screen, (relief, terrain, mesh, bloom)) = rayon::join(
+            || screen::ScreenPasses::new(gpu, screen),
+            || {
+                (
+                    relief::Relief::new(gpu, relief),
+                    terrain::TerrainPass::new(gpu, terrain),
+                    mesh::MeshPass::new(gpu, mesh),
+                    bloom::BloomPass::new(gpu, bloom),
+                )
+            },
+        );
+        Self { relief, terrain, mesh, bloom, screen }
     }
 
     /// The pipeline for a colour shader linked into `render/colour`, or a water shader linked into `render/water_surface`.

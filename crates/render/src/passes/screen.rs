@@ -15,12 +15,14 @@ use crate::targets::{HDR, OUTPUT, Targets};
 /// finished before it.
 const EARLIER: &[Binding] = &[UnfilteredTexture, Texture, Texture, Texture, Texture, Texture, Texture];
 const GBUFFER: usize = 3;
+const WITH_GRID_TEXELS: usize = 5;
 const WITH_USER_OUTPUT: usize = 6;
 const CLEAR: LoadOp<Color> = LoadOp::Clear(Color::TRANSPARENT);
 /// Behind the views that are not lit. Its alpha is the sky's depth.
 const STUDIO: LoadOp<Color> = LoadOp::Clear(Color { r: 0.012, g: 0.014, b: 0.018, a: 60_000.0 });
 
 pub struct ScreenPasses {
+    grid_texels: RenderPipeline,
     shade: [RenderPipeline; 2],
     sky: RenderPipeline,
     view: RenderPipeline,
@@ -42,8 +44,8 @@ pub struct PassResources<'a> {
 }
 
 pub fn user_pipeline(gpu: &Gpu, module: &ShaderModule, user: &[Binding], is_water: bool) -> RenderPipeline {
-    let (groups, targets) = (&[SCENE_BINDINGS, user, &EARLIER[..GBUFFER]], &[HDR; 3].map(|format| Some(format.into())));
-    let pixels = if is_water { Pixels::Marking } else { Pixels::Drawn };
+    let (pixels, earlier) = if is_water { (Pixels::Marking, GBUFFER) } else { (Pixels::Drawn, WITH_GRID_TEXELS) };
+    let (groups, targets) = (&[SCENE_BINDINGS, user, &EARLIER[..earlier]], &[HDR; 3].map(|format| Some(format.into())));
     FullscreenPipeline { module, entry_point: "draw", groups, targets, pixels }.build(gpu)
 }
 
@@ -62,7 +64,13 @@ impl PassResources<'_> {
     }
 
     pub fn colour(&self, encoder: &mut CommandEncoder, (pipeline, user): (&RenderPipeline, &BindGroup)) {
-        let (groups, depth) = ([self.scene, user, &self.earlier(GBUFFER)], (&self.targets.depth, Pixels::Drawn));
+        let (Targets { depth, albedo, normal, .. }, [first, second]) = (self.targets, &self.targets.grid_texels());
+        let earlier = self.gpu.bind(
+            "earlier passes",
+            &EARLIER[..WITH_GRID_TEXELS],
+            &[depth, albedo, normal, first, second].map(View),
+        );
+        let (groups, depth) = ([self.scene, user, &earlier], (depth, Pixels::Drawn));
         draw(
             &mut begin("colour", (encoder, self.band), &groups, (&self.targets.user_output, CLEAR), Some(depth)),
             pipeline,
@@ -85,9 +93,12 @@ impl PassResources<'_> {
 }
 
 impl ScreenPasses {
-    pub fn new(gpu: &Gpu, [shade, view, water, atmosphere, tonemap]: &[ShaderModule; 5]) -> Self {
+    pub fn new(gpu: &Gpu, [grid_texels, shade, view, water, atmosphere, tonemap]: &[ShaderModule; 6]) -> Self {
         let (groups, targets) = (&[SCENE_BINDINGS, &[], &EARLIER[..WITH_USER_OUTPUT]], &[Some(HDR.into())]);
         let shade = FullscreenPipeline { module: shade, entry_point: "draw", groups, targets, pixels: Pixels::Drawn };
+        let (groups, targets) =
+            (&[SCENE_BINDINGS, &[], &EARLIER[..GBUFFER]], &[HDR; 2].map(|format| Some(format.into())));
+        let grid_texels = FullscreenPipeline { module: grid_texels, groups, targets, ..shade };
         let water = FullscreenPipeline {
             module: water,
             groups: &[SCENE_BINDINGS, &[], EARLIER],
@@ -106,6 +117,7 @@ impl ScreenPasses {
             ..atmosphere
         };
         Self {
+            grid_texels: grid_texels.build(gpu),
             shade: shade.build_by_clouds(gpu),
             sky: FullscreenPipeline { entry_point: "draw_sky", pixels: Pixels::Empty, ..shade }.build(gpu),
             view: FullscreenPipeline { module: view, ..shade }.build(gpu),
@@ -130,6 +142,14 @@ impl ScreenPasses {
             (from_ref(&resources.targets.lit), load),
             Some((&resources.targets.depth, Pixels::Drawn)),
         )
+    }
+
+    pub fn grid_texels(&self, resources: &PassResources, encoder: &mut CommandEncoder) {
+        let (groups, targets) =
+            ([resources.scene, &resources.no_user(), &resources.earlier(GBUFFER)], resources.targets);
+        let depth = Some((&targets.depth, Pixels::Drawn));
+        let mut pass = begin("grid texels", (encoder, resources.band), &groups, (&targets.grid_texels(), CLEAR), depth);
+        draw(&mut pass, &self.grid_texels);
     }
 
     pub fn shade(&self, resources: &PassResources, encoder: &mut CommandEncoder) {

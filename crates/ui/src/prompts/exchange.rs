@@ -1,13 +1,14 @@
 //! Asking how to bring a heightmap in, and where to send the land.
 
-use egui::{DragValue, Id, Key, TextEdit, Ui};
-use glam::Vec2;
+use egui::{ComboBox, DragValue, Id, Key, TextEdit, Ui};
+use glam::{UVec2, Vec2};
 use talweg_core::components::{Engine, Export, Heightmap};
 use talweg_core::schema::{Described, FieldType};
 use talweg_core::{Edit, Scene};
 
 use super::{buttons, files};
-use crate::controls::Control;
+use crate::controls::{Control, row_label};
+use crate::pickers::Picker;
 use crate::{AppView, Command, FilePurpose, ImportChoice, Prompt, UiState, adding, title_of};
 
 /// Returns whether Enter was pressed in it.
@@ -25,9 +26,22 @@ fn path_field(ui: &mut Ui, label: &str, path: &mut String, purpose: FilePurpose,
 
 /// The inspector's own control, for a value that is not in the scene yet.
 fn field<T: Described, V: FieldType>(ui: &mut Ui, scene: &Scene, name: &str, value: &mut V) {
+    picked_field::<T, V>(ui, scene, name, value, None);
+}
+
+fn picked_field<T: Described, V: FieldType>(
+    ui: &mut Ui,
+    scene: &Scene,
+    name: &str,
+    value: &mut V,
+    picker: Option<Picker>,
+) {
     let Ok(field) = T::KIND.field(name) else { return };
     let stored = Some(value.to_value()).filter(|value| *value != (field.default)());
-    let changed = Control::of_field(field, scene).show(ui, scene, stored).map(|new| new.unwrap_or_else(field.default));
+    let changed = Control::of_field(field, scene)
+        .with_picker(picker)
+        .show(ui, scene, stored)
+        .map(|new| new.unwrap_or_else(field.default));
     if let Some(Ok(new)) = changed.map(|new| V::from_value(&new)) {
         *value = new;
     }
@@ -91,6 +105,23 @@ impl Prompt {
     }
 }
 
+fn resolution_list(ui: &mut Ui, listed: &[UVec2], resolution: &mut UVec2) {
+    let title = |size: UVec2| {
+        if size == UVec2::ZERO { "nearest to the terrain's".to_owned() } else { format!("{} × {}", size.x, size.y) }
+    };
+    ui.horizontal(|ui| {
+        let label = row_label(ui, "resolution");
+        let list =
+            ComboBox::from_id_salt("resolution").height(320.0).selected_text(title(*resolution)).show_ui(ui, |ui| {
+                [UVec2::ZERO]
+                    .iter()
+                    .chain(listed)
+                    .for_each(|&size| _ = ui.selectable_value(resolution, size, title(size)));
+            });
+        list.response.labelled_by(label.id);
+    });
+}
+
 pub fn export(ui: &mut Ui, app: &AppView, settings: &mut Export, state: &mut UiState) {
     let scene = app.scene;
     ui.heading("Export");
@@ -107,12 +138,23 @@ pub fn export(ui: &mut Ui, app: &AppView, settings: &mut Export, state: &mut UiS
     let wanted =
         if settings.engine == Engine::None { "A .png, .r16, .r32, .exr, .tif, .glb or .json file" } else { "Folder" };
     let has_enter = path_field(ui, wanted, &mut settings.path, FilePurpose::ExportFolder, state);
-    field::<Export, _>(ui, scene, "resolution", &mut settings.resolution);
+    let outline = (app.outline_export)(scene, settings);
+    match outline.resolutions.is_empty() {
+        true => field::<Export, _>(ui, scene, "resolution", &mut settings.resolution),
+        false => resolution_list(ui, &outline.resolutions, &mut settings.resolution),
+    }
     field::<Export, _>(ui, scene, "tiles", &mut settings.tiles);
-    field::<Export, _>(ui, scene, "maps", &mut settings.maps);
-    field::<Export, _>(ui, scene, "mesh_error", &mut settings.mesh_error_meters);
-    ui.weak("A resolution or mesh error of 0 is chosen to suit the terrain. A path is relative to the scene.");
-    ui.weak("The scene keeps these, so the next export is one click.");
+    let picker = app.maps_picker(settings);
+    picked_field::<Export, _>(ui, scene, "maps", &mut settings.maps, Some(picker));
+    if outline.has_mesh {
+        field::<Export, _>(ui, scene, "mesh_error", &mut settings.mesh_error_meters);
+    }
+    ui.separator();
+    match &outline.summary {
+        Ok(summary) => ui.label(summary),
+        Err(cause) => ui.colored_label(ui.visuals().error_fg_color, format!("This cannot be written: {cause}.")),
+    };
+    ui.weak("A path is relative to the scene, which keeps these settings for the next export.");
     let [exports, cancels] = buttons(ui, ["Export", "Cancel"]);
     if exports || has_enter {
         let stored = scene.each::<Export>().next().map(|(entity, _)| (scene.name(entity), Vec::new()));

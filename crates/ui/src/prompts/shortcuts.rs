@@ -4,8 +4,9 @@ use egui::{Grid, ScrollArea, Ui};
 
 use crate::actions::ACTIONS;
 
-const GESTURES: [(&str, &str); 17] = [
+const GESTURES: [(&str, &str); 18] = [
     ("Select", "Click"),
+    ("Select several in the list", "Ctrl or Shift+click"),
     ("Orbit", "Drag, or middle drag"),
     ("Orbit with any tool", "Alt+drag"),
     ("Pan", "Shift+drag"),

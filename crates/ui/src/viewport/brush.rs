@@ -9,8 +9,10 @@ use super::navigation;
 use super::projector::Projector;
 use crate::{AppView, Command, UiState, adding, rounded};
 
-/// At full strength a dab raises the land by this share of its radius.
-const DAB_HEIGHT: f32 = 0.12;
+/// At full strength a dab raises the land by this share of its relief, and a stroke by about four times as much.
+const DAB_SHARE_OF_RELIEF: f32 = 0.08;
+/// The least and the most that this may be, in radii, so that level land still rises and a small brush makes no spikes.
+const DAB_HEIGHTS_RADII: [f32; 2] = [0.12, 0.4];
 /// A path takes a new point once the pointer is this many radii from the last.
 const POINT_SPACING: f32 = 0.25;
 const MAX_POINTS: usize = 4000;
@@ -79,7 +81,14 @@ impl BrushState {
     fn begun(&self, projector: &Projector, at: Pos2, brush: Brush) -> Option<Stroke> {
         let (place, radius_meters) = (projector.place_under(at)?, self.radius_meters(projector));
         let amount = match brush {
-            Brush::Raise | Brush::Lower => rounded(self.strength * DAB_HEIGHT * radius_meters, radius_meters / 100.0),
+            Brush::Raise | Brush::Lower => {
+                let ((low, high), [least, most]) =
+                    (projector.land.heights.range(), DAB_HEIGHTS_RADII.map(|radii| radii * radius_meters));
+                rounded(
+                    self.strength * (DAB_SHARE_OF_RELIEF * (high - low)).max(least).min(most),
+                    radius_meters / 100.0,
+                )
+            }
             Brush::Flatten => rounded(projector.ground(place).y, radius_meters / 100.0),
             Brush::Smooth => rounded(self.strength, 0.1),
             _ => rounded(self.opacity, 0.1),

@@ -18,7 +18,7 @@ use projector::Projector;
 pub use sun::SUN_POINTS;
 use talweg_core::components::{Camera, Terrain};
 use talweg_core::{Brush, Edit, Entity, Points};
-use tools::Tool;
+pub use tools::{Tool, tools_for};
 
 use crate::{AppView, UiState, adding, named, paint_legend, rounded, theme};
 

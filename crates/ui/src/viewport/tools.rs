@@ -52,7 +52,20 @@ const TOOLS: [(Tool, Key, &str, &str); 10] = [
     (Tool::PaintLive, Key::Num0, "Paint live", "Paints into the running simulation    Ctrl: take away    [ ]: radius"),
 ];
 
+/// Those that have a use in this scene, with their keys and names.
+pub fn tools_for(app: &AppView) -> impl Iterator<Item = (Tool, Key, &'static str)> {
+    let has_live = !app.live_fields().is_empty();
+    TOOLS
+        .into_iter()
+        .filter(move |(tool, ..)| has_live || *tool != Tool::PaintLive)
+        .map(|(tool, key, name, _)| (tool, key, name))
+}
+
 impl Viewport {
+    pub fn take_tool(&mut self, tool: Tool) {
+        (self.tool, self.is_walking) = (tool, false);
+    }
+
     pub fn hint(&self) -> &'static str {
         let of_tool = TOOLS.iter().find(|(tool, ..)| *tool == self.tool).map_or("", |(.., hint)| hint);
         if self.is_walking { "WASD: walk    Drag: look    Shift: hurry    Escape: stop walking" } else { of_tool }
@@ -62,15 +75,14 @@ impl Viewport {
         let is_typing = ui.ctx().egui_wants_keyboard_input();
         let has_key = |ui: &Ui, key| !is_typing && ui.input(|input| input.key_pressed(key));
         ui.horizontal(|ui| {
-            let has_live = !app.live_fields().is_empty();
-            if self.tool == Tool::PaintLive && !has_live {
+            if tools_for(app).all(|(tool, ..)| tool != self.tool) {
                 self.tool = Tool::Select;
             }
-            for (tool, key, name, _) in TOOLS.into_iter().filter(|(tool, ..)| has_live || *tool != Tool::PaintLive) {
+            for (tool, key, name) in tools_for(app) {
                 if ui.selectable_label(self.tool == tool, name).on_hover_text(key.symbol_or_name()).clicked()
                     || has_key(ui, key)
                 {
-                    (self.tool, self.is_walking) = (tool, false);
+                    self.take_tool(tool);
                 }
             }
             if !matches!(self.tool, Tool::Brush(_) | Tool::PaintLive) {

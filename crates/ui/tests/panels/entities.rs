@@ -3,10 +3,10 @@
 use egui::PointerButton::Primary;
 use egui::{Key, Modifiers, Role, vec2};
 use egui_kittest::kittest::Queryable;
-use talweg_core::Slot;
+use talweg_core::{Brush, Change, Edit, Slot, Stroke};
 use talweg_ui::Command;
 
-use crate::rig::{Hands, rig};
+use crate::rig::{Hands, Rig, rig};
 
 const AT_FIRST: &str = "ground rock erosion coast well camera terrain sun sky";
 
@@ -123,4 +123,73 @@ fn stops_of_gradients_and_curves_are_added_dragged_and_removed() {
     let knob = rig.middle_of("Stop 2 of profile");
     rig.drag(Primary, knob, knob - vec2(0.0, 200.0));
     assert_eq!(rig.value("ground", parameter("profile")), "[(0, 0), (0.5, 1), (1, 1)]");
+}
+
+fn click_with(rig: &mut Rig, modifiers: Modifiers, label: &str) {
+    rig.get_by_label(label).click_modifiers(modifiers);
+    rig.run();
+}
+
+#[test]
+fn the_stack_is_listed_apart_and_a_step_moves_within_it() {
+    let mut rig = rig();
+    let heights = ["STACK, FIRST TO LAST", "ground", "erosion", "SCENE", "coast"].map(|label| rig.middle_of(label).y);
+    assert!(heights.is_sorted(), "{heights:?}");
+    rig.click("erosion");
+    rig.press(Modifiers::COMMAND, Key::ArrowDown);
+    assert_eq!(rig.names(), AT_FIRST);
+    rig.press(Modifiers::COMMAND, Key::ArrowUp);
+    assert!(rig.names().starts_with("erosion ground rock"), "{}", rig.names());
+}
+
+#[test]
+fn a_search_finds_names_and_kinds() {
+    let mut rig = rig();
+    rig.click("Search entities");
+    rig.type_in("SPRI");
+    assert_eq!(["Enable well", "Enable coast"].map(|label| rig.query_by_label(label).is_some()), [true, false]);
+}
+
+#[test]
+fn several_entities_are_disabled_copied_and_deleted_in_one_step_each() {
+    let mut rig = rig();
+    rig.click("rock");
+    click_with(&mut rig, Modifiers::SHIFT, "well");
+    click_with(&mut rig, Modifiers::COMMAND, "coast");
+    rig.click("Enable well");
+    assert_eq!(["rock", "coast", "well"].map(|name| rig.value(name, Slot::Enabled)), ["false", "default", "false"]);
+    rig.press(Modifiers::COMMAND, Key::D);
+    assert_eq!(rig.names().split(' ').count(), AT_FIRST.split(' ').count() + 2);
+    rig.press(Modifiers::NONE, Key::Delete);
+    assert_eq!((rig.names().as_str(), rig.state().history.labels()[0]), (AT_FIRST, Some("deleting 2 entities")));
+    (0..3).for_each(|_| rig.press(Modifiers::COMMAND, Key::Z));
+    assert_eq!((rig.names().as_str(), rig.state().history.labels()[0]), (AT_FIRST, None));
+}
+
+#[test]
+fn a_mesh_is_chosen_among_the_built_in_ones_and_the_scenes_models() {
+    let mut rig = rig();
+    std::fs::write(rig.state().folder.path().join("Oak.GLB"), "").unwrap();
+    ["Add", "Dressing", "Scatter"].into_iter().for_each(|label| rig.click(label));
+    for mesh in ["broadleaf", "Oak.GLB"] {
+        rig.get_by_role_and_label(Role::ComboBox, "mesh").click();
+        rig.run();
+        rig.click(mesh);
+        assert_eq!(rig.value("scatter", Slot::field("mesh")), format!("\"{mesh}\""));
+    }
+}
+
+#[test]
+fn a_stroke_in_the_list_is_resized_and_another_removed() {
+    let mut rig = rig();
+    let stroke =
+        |radius_meters| Stroke { brush: Brush::Paint, radius_meters, amount: 1.0, path_meters: vec![glam::Vec2::ZERO] };
+    let edits =
+        [10.0, 20.0, 30.0].map(|radius| Edit::new("rock", Change::Push("mask.strokes", stroke(radius).to_value())));
+    rig.state_mut().scene.apply(&edits).unwrap();
+    ["rock", "Remove stroke 2", "Radius of stroke 2"].into_iter().for_each(|label| rig.click(label));
+    rig.type_in("45");
+    rig.press(Modifiers::NONE, Key::Enter);
+    let mask = rig.state().scene.all::<talweg_core::components::Mask>().remove(0);
+    assert_eq!(Vec::from_iter(mask.strokes.iter()), [stroke(10.0), stroke(45.0)]);
 }

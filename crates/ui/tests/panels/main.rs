@@ -104,3 +104,36 @@ fn the_shortcuts_are_listed() {
     rig.press(Modifiers::NONE, Key::F1);
     assert!(["Duplicate", "Ctrl+D", "Zoom to the cursor"].iter().all(|label| rig.query_by_label(label).is_some()));
 }
+
+#[test]
+fn the_palette_reaches_components_views_entities_and_actions() {
+    let mut rig = rig();
+    for query in ["add therm", "CLAY", "select coast", "delete"] {
+        rig.press(Modifiers::COMMAND, Key::P);
+        rig.type_in(query);
+        rig.press(Modifiers::NONE, Key::Enter);
+    }
+    assert!(rig.names().starts_with("ground rock erosion thermal well"), "{}", rig.names());
+    rig.press(Modifiers::COMMAND, Key::P);
+    rig.type_in("show:");
+    [Key::ArrowDown, Key::ArrowDown, Key::ArrowUp, Key::Enter]
+        .into_iter()
+        .for_each(|key| rig.press(Modifiers::NONE, key));
+    assert_eq!(rig.state().commands, ["clay", "lit"].map(|name| Command::SetView(name.to_owned())));
+}
+
+#[test]
+fn the_export_dialog_lists_sizes_and_maps_and_says_what_it_will_write() {
+    let mut rig = rig();
+    rig.press(Modifiers::COMMAND, Key::E);
+    for (list, item) in [("resolution", "2017 × 2017"), ("maps", "rock")] {
+        rig.get_by_role_and_label(egui::Role::ComboBox, list).click();
+        rig.run();
+        rig.click(item);
+    }
+    let summary = rig.get_by_label_contains("Writes ").value().unwrap();
+    assert!(["2017", "height.png", "mask_rock.png"].iter().all(|part| summary.contains(part)), "{summary}");
+    assert!(rig.query_by_label("mesh error").is_none());
+    rig.click("Blender");
+    assert!(rig.query_all_by_label("mesh error").next().is_some());
+}

@@ -114,6 +114,7 @@ impl Editor {
             heightmap_sizes_meters: &HashMap::new(),
             diagnostics: &self.diagnostics,
             activity: Activity::Working(Progress { what: "Building erosion".to_owned(), share_done: 0.5 }),
+            stage_secs: &[("erosion".to_owned(), 0.25)],
             jobs: vec![Progress { what: "Exporting".to_owned(), share_done: 0.1 }],
             clock: Clock {
                 matters: true,
@@ -133,6 +134,7 @@ impl Editor {
             camera_mount: None,
             scene_view: Some(scene_view),
             legend: None,
+            outline_export: talweg_export::outline,
             templates: &[Template { name: "blank", description: "", picture: None }],
         };
         let panel_output = self.panels.show(ui, &app);

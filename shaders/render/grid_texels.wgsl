@@ -1,0 +1,11 @@
+// Filters the land's grids at each pixel for the colour shader, so that a save of that compiles no samplers of ours.
+
+import super::fullscreen::{Pixel};
+import super::gbuffer_read::{read_gbuffer};
+import super::scene::{GridTexels, grid_texels_at};
+
+@fragment
+fn draw(pixel: Pixel) -> GridTexels {
+    let visible = read_gbuffer(pixel.position.xy);
+    return grid_texels_at(visible.world.xz, visible.footprint);
+}
