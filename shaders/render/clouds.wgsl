@@ -58,6 +58,12 @@ struct CloudLight {
     distance_meters: f32,
 }
 
+// Steps lengthen with distance, and with the room to the nearest cloud.
+fn stride_meters(distance_meters: f32, body: f32) -> f32 {
+    let shortest = frame.cloud_thickness_meters * 3.0 / f32(frame.cloud_steps);
+    return shortest * (1.0 + distance_meters / (8.0 * frame.cloud_size_meters)) * (1.0 + 14.0 * saturate(0.05 - body));
+}
+
 fn march_clouds(direction: vec3f, limit_meters: f32, offset: f32, soft_light: vec3f) -> CloudLight {
     var result = CloudLight(vec3f(0.0), 1.0, 0.0);
     let span = cloud_span(frame.eye, direction);
@@ -70,13 +76,13 @@ fn march_clouds(direction: vec3f, limit_meters: f32, offset: f32, soft_light: ve
     let toward_sun = max(dot(direction, frame.sun_direction), 0.0);
     let sun = frame.sun_light * (0.62 + 0.9 * pow(toward_sun, 8.0));
     let thickness = frame.cloud_thickness_meters;
-    let shortest = thickness * 3.0 / f32(frame.cloud_steps);
-    var distance = span.x + offset * 2.0 * shortest;
+
+    // The start is spread over a whole stride, however long, or every ray would meet far clouds at the same few depths.
+    var distance = span.x + offset * stride_meters(span.x, cloud_body(frame.eye + direction * span.x));
     for (var step = 0u; step < 2u * frame.cloud_steps && distance < end && result.clear > 0.02; step++) {
         let world = frame.eye + direction * distance;
         let body = cloud_body(world);
-        // Steps lengthen with the room to the nearest cloud, and with distance.
-        let stride = shortest * (1.0 + distance / (8.0 * frame.cloud_size_meters)) * (1.0 + 14.0 * saturate(0.05 - body));
+        let stride = stride_meters(distance, body);
         let density = cloud_density(world, body);
         if density > 0.0 {
             let near = world + frame.sun_direction * thickness * 0.12;

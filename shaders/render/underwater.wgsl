@@ -29,17 +29,18 @@ fn water_hit(pixel: vec2f) -> WaterHit {
     let up = vec3f(0.0, 1.0, 0.0);
     let solid = frame.eye + ray * solid_depth;
     let is_on_land = all(abs(solid.xz) < reach_meters(1u));
+    let bed = height_at(solid.xz);
     let running = finest_grid_lookup(stream, solid.xz);
     if running.x > 0.0 && is_on_land && frame.has_stream != 0u {
         // A boat, a bough or a cloud is above the bed, and so less deep than it, or not under water at all.
-        let above_bed = select(max(solid.y - height_at(solid.xz), 0.0), 0.0, is_land_at(pixel));
+        let above_bed = select(max(solid.y - bed, 0.0), 0.0, is_land_at(pixel));
         return stream_hit(ray, solid_depth, running, running.x - above_bed);
     }
     let lake_depth = select(finest_grid_lookup(maps, solid.xz).w, 0.0, frame.has_stream != 0u);
     var level = frame.sea_level_meters;
     var extent = frame.sea_extent;
     if lake_depth > 0.0 && is_on_land {
-        level = height_at(solid.xz) + lake_depth;
+        level = bed + lake_depth;
         extent = 1u;
     }
     let reach = reach_meters(extent);

@@ -75,8 +75,13 @@ impl CompletionList {
         // Escape closes the list, and leaves the keyboard with the page.
         let all_keys = EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, escape: true };
         ui.memory_mut(|memory| memory.set_focus_lock_filter(id, all_keys));
-        let corner = caret::rect_of(page, self.offered.typed.clone()).left_bottom() + egui::vec2(-10.0, 2.0);
-        let area = Area::new(id.with("completions")).order(Order::Foreground).fixed_pos(corner);
+        let typed = caret::rect_of(page, self.offered.typed.clone()).expand2(egui::vec2(10.0, 2.0));
+        // It opens toward the larger room, or the window's edge would push it over the caret.
+        let (pivot, corner) = match typed.center().y > ui.ctx().content_rect().center().y {
+            true => (egui::Align2::LEFT_BOTTOM, typed.left_top()),
+            false => (egui::Align2::LEFT_TOP, typed.left_bottom()),
+        };
+        let area = Area::new(id.with("completions")).order(Order::Foreground).pivot(pivot).fixed_pos(corner);
         let shown = area.show(ui.ctx(), |ui| Frame::popup(ui.style()).show(ui, |ui| self.rows(ui)).inner);
         if let Some(clicked) = shown.inner {
             self.chosen = clicked;

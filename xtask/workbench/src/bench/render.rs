@@ -61,6 +61,8 @@ fn memory_over_frames() -> anyhow::Result<()> {
                 .arg("-o")
                 .arg(folder.path().join("a.png"));
             command.args("--size 48x48 --set terrain.resolution=33 --turntable".split(' '));
+            // As many drops to a sample as on its own grid. More would dig without end.
+            command.args((template == "raindrops").then_some("--set=rain.count=30"));
             command.args(["--view", view, "--frames", frames]).env("MESA_SHADER_CACHE_DISABLE", "true");
             meter::cost_of(&command).map(|cost| cost.peak_bytes)
         };
