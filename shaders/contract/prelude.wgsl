@@ -18,7 +18,7 @@ struct Point {
     seed: u32,
 }
 
-/// The land at one pixel or sample, for `colour` and `mask`.
+/// The land at one pixel or sample, for `colour`, `mask` and `scatter`.
 struct Surface {
     pos: vec2f,
     uv: vec2f,
@@ -83,6 +83,22 @@ struct Water {
     opacity: f32,
 }
 
+/// What `scatter` returns. Start from `usual_copy()`.
+struct Copy {
+    /// Which of the scatter's meshes, from 0. Past the last, it counts on from the first.
+    kind: u32,
+    /// Multiplies its size; 0 to 16. At 0 it is left out.
+    size: f32,
+    /// Degrees to the east and to the south; up to 90 in all.
+    lean: vec2f,
+    /// Multiplies its linear colour; 0 to 2.
+    tint: vec3f,
+    /// The share of its leaves that a broadleaf has on.
+    leaves: f32,
+    /// How much snow lies on it; 0 to 1.
+    snow: f32,
+}
+
 /// The type of a `@gradient` parameter. Read it with `gradient_at`.
 struct Gradient {
     stops: vec2u,
@@ -122,6 +138,16 @@ fn material(albedo: vec3f) -> Material {
 /// Flat water that absorbs nothing.
 fn clear_water() -> Water {
     return Water(vec3f(0.004, 0.03, 0.05), vec3f(0.0), vec3f(0.0, 1.0, 0.0), 0.05, 0.0, 0.0);
+}
+
+/// A copy as the scatter's own settings make it, of a kind chosen by chance.
+fn usual_copy() -> Copy {
+    return Copy(state::usual_kind, 1.0, vec2f(0.0), vec3f(1.0), state::usual_leaves_and_snow.x, state::usual_leaves_and_snow.y);
+}
+
+/// Four numbers from 0 to 1 that belong to the copy which `scatter` is asked about.
+fn copy_random() -> vec4f {
+    return state::copy_random;
 }
 
 /// The height left by the stack so far at any position, given as `Point.pos` is. Past the edge it is the edge's.

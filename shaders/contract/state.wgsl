@@ -36,6 +36,11 @@ struct Atlas {
 var<private> atlas: Atlas;
 var<private> own_uv: vec2f;
 
+// Of the copy that a scatter's shader is asked about.
+var<private> usual_kind: u32;
+var<private> usual_leaves_and_snow: vec2f;
+var<private> copy_random: vec4f;
+
 var<private> seed: u32;
 // The bits of what was last passed to `probe`. `Probe` in `probe.rs` knows this first value as "not called".
 var<private> probed: u32 = 0x7fc0beefu;

@@ -1,7 +1,8 @@
-// Haze and clouds, over everything else. The result is blended into the running mean of the samples.
+// Haze, fog and clouds, over everything else. The result is blended into the running mean of the samples.
 
 import talweg::hash::{hash2, unit_float};
 import super::clouds::{march_clouds};
+import super::fog::{march_fog};
 import super::frame::{frame, ray_through};
 import super::fullscreen::{Pixel};
 import super::light::{soft_light};
@@ -54,5 +55,8 @@ fn draw(in: Pixel) -> @location(0) vec4f {
     let offset = fract(unit_float(hash2(vec2i(in.position.xy), 0u)) + frame.sample_number * 0.61803399);
     let clouds = march_clouds(direction, distance, offset, soft_light(vec3f(0.0, 1.0, 0.0)));
     let cloud_light = mix(haze * (1.0 - clouds.clear), clouds.light, clearness(direction, clouds.distance_meters));
-    return vec4f(colour * clouds.clear + cloud_light, 1.0);
+    let fog = march_fog(direction, distance, offset, soft_light(vec3f(0.0, 1.0, 0.0)));
+    let fog_light = mix(haze * (1.0 - fog.clear), fog.light, clearness(direction, fog.distance_meters));
+    let in_front = select(fog_light + fog.clear * cloud_light, cloud_light + clouds.clear * fog_light, clouds.distance_meters < fog.distance_meters);
+    return vec4f(colour * clouds.clear * fog.clear + in_front, 1.0);
 }

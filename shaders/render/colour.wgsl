@@ -1,8 +1,10 @@
-// Calls the colour shader for each pixel that shows land.
+// Calls the colour shader for each pixel that shows land, or cover that takes its colour.
 
 import super::user_output::{UserOutput, user_output};
 import super::frame::{frame, uv_of};
 import super::fullscreen::{Pixel};
+import super::gbuffer::{COVER};
+import super::horizon::{source_of};
 import super::scene::{GridTexels, terrain_from};
 import super::gbuffer_read::{read_gbuffer};
 
@@ -14,15 +16,16 @@ import super::gbuffer_read::{read_gbuffer};
 fn draw(pixel: Pixel) -> UserOutput {
     let visible = read_gbuffer(pixel.position.xy);
     // A shader that can write memory, as one with loops does, may run before the depth test has left the sky out.
-    if !visible.is_land {
+    if !visible.is_land && visible.kind != COVER {
         return UserOutput(visible.albedo_and_roughness, vec4f(visible.normal, 0.0), vec4f(0.0));
     }
     let texel = vec2i(pixel.position.xy);
     let texels = GridTexels(textureLoad(slopes_and_depths, texel, 0), textureLoad(maps_and_wetnesses, texel, 0));
-    let terrain = terrain_from(texels, visible.world.xz);
+    let source = source_of(visible.world.xz);
+    let terrain = terrain_from(texels, source);
     var s: Surface;
     s.pos = visible.world.xz + frame.offset_meters;
-    s.uv = uv_of(visible.world.xz);
+    s.uv = uv_of(source.xz);
     s.time = frame.time_secs;
     s.height = terrain.height;
     s.sea_level = frame.sea_level_meters;
@@ -38,6 +41,9 @@ fn draw(pixel: Pixel) -> UserOutput {
 
     let paint = user::run(s);
     let bare = 1.0 - 0.85 * visible.wire;
-    let colour = vec4f(paint.albedo * bare, paint.roughness);
-    return user_output(colour, s.normal + paint.bump, 0.0, vec4f(paint.emission * bare, 0.0), terrain.is_non_finite);
+    let own = visible.albedo_and_roughness;
+    let of_blade = vec4f(own.rgb * mix(vec3f(1.0), 2.0 * paint.albedo, own.a), 0.9);
+    let colour = select(of_blade, vec4f(paint.albedo * bare, paint.roughness), visible.is_land);
+    let normal = s.normal + select(visible.normal, paint.bump, visible.is_land);
+    return user_output(colour, normal, 0.0, vec4f(paint.emission * bare, 0.0), terrain.is_non_finite);
 }

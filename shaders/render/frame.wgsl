@@ -4,10 +4,10 @@ import super::opaque::{opaque};
 
 struct Frame {
     clip_from_world: mat4x4f,
-    // The whole scene, and the part near the eye.
-    shadow_from_world: array<mat4x4f, 2>,
+    // The whole scene, and smaller and smaller parts near the eye.
+    shadow_from_world: array<mat4x4f, 3>,
     // For each of those: metres a texel, metres a unit of depth, and whether it is in use.
-    shadow_scales: array<vec4f, 2>,
+    shadow_scales: array<vec4f, 3>,
     // Nine spherical harmonics of the soft light.
     soft_light: array<vec4f, 9>,
     view_colours: array<vec4f, 5>,
@@ -34,6 +34,7 @@ struct Frame {
     height_range_meters: vec2f,
     view_range: vec2f,
     cloud_travel_meters: vec2f,
+    wind_meters_per_sec: vec2f,
     base_meters: f32,
     // How far the finest mesh level reaches. Each coarser one reaches twice as far.
     finest_reach_meters: f32,
@@ -63,6 +64,16 @@ struct Frame {
     has_stream: u32,
     taps: u32,
     bloom: f32,
+    // Below 0 if the land ends at its edge.
+    horizon_relief: f32,
+    fog_colour: vec3f,
+    fog_top_meters: f32,
+    fog_depth_meters: f32,
+    fog_visibility_meters: f32,
+    fog_billows: f32,
+    moon_phase: f32,
+    // How much of the moon shows, and how bright the stars are.
+    moon_and_stars: vec2f,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

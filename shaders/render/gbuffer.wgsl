@@ -4,6 +4,10 @@
 const LAND = -1.0;
 // Light passes through leaves and blades. From 0 to 1, a kind is how metallic a solid is.
 const FOLIAGE = 2.0;
+// Single leaves, which also glow against the sun.
+const LEAF = 3.0;
+// Blades that take the colour of the ground. In place of a roughness they have the share that does, times half their own.
+const COVER = 4.0;
 
 struct Texel {
     @location(0) albedo_and_roughness: vec4f,

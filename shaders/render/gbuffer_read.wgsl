@@ -1,7 +1,7 @@
 // Reading back what the geometry pass drew at a pixel.
 
 import super::frame::{frame, ray_through};
-import super::gbuffer::{LAND};
+import super::gbuffer::{COVER, LAND};
 import super::scene::{FAR_METERS, footprint_meters};
 
 @group(2) @binding(0) var depths: texture_2d<f32>;
@@ -40,7 +40,8 @@ fn read_gbuffer(pixel: vec2f) -> VisiblePoint {
     let shape = textureLoad(normals, vec2i(pixel), 0);
     let is_land = shape.w == LAND;
     let wire = paint.a * f32(is_land && frame.has_wireframe != 0u);
-    let footprint = footprint_meters(depth, shape.xyz, to_eye);
+    // A blade takes the mean colour around it, and not the grain.
+    let footprint = max(footprint_meters(depth, shape.xyz, to_eye), select(0.0, 0.15, shape.w == COVER));
     return VisiblePoint(is_land, depth, frame.eye + ray * depth, to_eye, footprint, wire, paint, shape.xyz, shape.w);
 }
 

@@ -38,15 +38,18 @@ fn shadow_in(cascade: i32, world: vec3f, normal: vec3f) -> f32 {
     return lit / f32(taps());
 }
 
+// The border between two maps is dithered, which samples then smooth out.
+fn cascade_if_within(cascade: i32, world: vec3f, random: f32) -> i32 {
+    let clip = abs((frame.shadow_from_world[cascade] * vec4f(world, 1.0)).xy);
+    return select(0, cascade, max(clip.x, clip.y) < 0.85 + 0.12 * random && frame.shadow_scales[cascade].z != 0.0);
+}
+
 // The share of the sun that a point sees. `normal` is that of the triangle drawn, and `random` is from 0 to 1.
 fn sun_visibility(world: vec3f, normal: vec3f, random: f32) -> f32 {
     var visibility = light_through_clouds(world);
     let whole = abs((frame.shadow_from_world[0] * vec4f(world, 1.0)).xy);
     if max(whole.x, whole.y) < 1.0 && frame.has_sun_shadows != 0u {
-        let near = abs((frame.shadow_from_world[1] * vec4f(world, 1.0)).xy);
-        // The border between the maps is dithered, which samples then smooth out.
-        let is_near = max(near.x, near.y) < 0.85 + 0.12 * random && frame.shadow_scales[1].z != 0.0;
-        visibility *= shadow_in(i32(is_near), world, normal);
+        visibility *= shadow_in(max(cascade_if_within(1, world, random), cascade_if_within(2, world, random)), world, normal);
     }
     return visibility;
 }

@@ -1,6 +1,7 @@
 // What the shading passes can look up, besides `frame.wgsl`.
 
-import super::frame::{frame, clamped, repeating, cell_meters, height_at, uv_of, PI};
+import super::frame::{frame, clamped, repeating, cell_meters, uv_of, PI};
+import super::horizon::{Source, height_from};
 
 @group(0) @binding(4) var slopes: texture_2d<f32>;
 // The logarithm of flow, wear, deposit, and how far a lake's level is above the ground. Wear of -1 marks a value that is not finite.
@@ -61,17 +62,19 @@ struct GridTexels {
     @location(1) maps_and_wetness: vec4f,
 }
 
-fn grid_texels_at(xz: vec2f, footprint_meters: f32) -> GridTexels {
+fn grid_texels_at(source: Source, footprint_meters: f32) -> GridTexels {
+    let xz = source.xz;
     let level = log2(max(footprint_meters / cell_meters(), 1.0));
     let map = grid_lookup(maps, xz, level);
     let water = select(vec2f(map.w, 0.0), grid_lookup(stream, xz, 0.0).xw, frame.has_stream != 0u);
-    return GridTexels(vec4f(grid_lookup(slopes, xz, level).xyz, water.x), vec4f(map.xyz, water.y));
+    let slope = grid_lookup(slopes, xz, level).xyz * vec3f(source.flip, 1.0) * source.relief;
+    return GridTexels(vec4f(slope, water.x), vec4f(map.xyz, water.y));
 }
 
-fn terrain_from(texels: GridTexels, xz: vec2f) -> TerrainSample {
+fn terrain_from(texels: GridTexels, source: Source) -> TerrainSample {
     let slope = texels.slope_and_depth;
     let map = texels.maps_and_wetness;
-    let height = height_at(xz);
+    let height = height_from(source);
     let sea_depth = select(0.0, frame.sea_level_meters - height, frame.sea_extent != 0u);
     let normal = normalize(vec3f(-slope.x, 1.0, -slope.y));
     let depth = max(max(slope.w, sea_depth), 0.0);

@@ -3,8 +3,10 @@
 import super::user_output::{NON_FINITE_COLOUR, user_output_at};
 import super::frame::{frame, dither, ray_through};
 import super::fullscreen::{Pixel};
-import super::gbuffer::{FOLIAGE};
+import super::gbuffer::{FOLIAGE, LEAF};
+import super::horizon::{source_of};
 import super::light::{Lit, shine, sun_visibility};
+import super::night::{night_sky};
 import super::scene::{FAR_METERS, backdrop, openness_at};
 import super::gbuffer_read::{read_gbuffer, with_depth};
 
@@ -12,7 +14,7 @@ import super::gbuffer_read::{read_gbuffer, with_depth};
 fn draw(pixel: Pixel) -> @location(0) vec4f {
     let visible = read_gbuffer(pixel.position.xy);
     let paint = user_output_at(pixel.position.xy);
-    let is_foliage = visible.kind == FOLIAGE;
+    let is_foliage = visible.kind >= FOLIAGE;
     let is_on_land = visible.is_land || all(abs(visible.world.xz) < 0.499 * frame.size_meters);
     let surface = Lit(
         paint.colour_and_roughness.rgb,
@@ -20,14 +22,22 @@ fn draw(pixel: Pixel) -> @location(0) vec4f {
         select(saturate(visible.kind), 0.0, is_foliage),
         normalize(paint.normal_and_foam.xyz),
         sun_visibility(visible.world, select(visible.normal, frame.sun_direction, is_foliage), dither(pixel.position.xy)),
-        select(1.0, openness_at(visible.world.xz), is_on_land),
+        select(1.0, openness_at(source_of(visible.world.xz).xz), is_on_land),
         select(0.0, 0.35, is_foliage),
     );
-    let colour = shine(surface, visible.to_eye) + paint.inner_light.rgb;
+    // Light that has passed through a leaf is yellower than what it reflects.
+    let against_sun = saturate(0.4 - 0.6 * dot(visible.to_eye, frame.sun_direction)) * f32(visible.kind >= LEAF);
+    let glow = surface.albedo * vec3f(1.0, 1.0, 0.4) * frame.sun_light * (surface.sun * against_sun * against_sun * 0.7);
+    let colour = shine(surface, visible.to_eye) + glow + paint.inner_light.rgb;
     return with_depth(select(colour, NON_FINITE_COLOUR / frame.exposure, surface.roughness < 0.0), visible.depth_meters);
 }
 
 @fragment
 fn draw_sky(pixel: Pixel) -> @location(0) vec4f {
     return with_depth(backdrop(normalize(ray_through(pixel.position.xy))), FAR_METERS);
+}
+
+@fragment
+fn draw_night_sky(pixel: Pixel) -> @location(0) vec4f {
+    return with_depth(night_sky(normalize(ray_through(pixel.position.xy))), FAR_METERS);
 }

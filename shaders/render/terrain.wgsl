@@ -3,8 +3,11 @@
 import talweg::hash::{hash_u32, unit_float};
 import super::frame::{frame, height_of_sample};
 import super::gbuffer::{Texel, LAND, facet_normal};
+import super::horizon::{height_from, source_of, REACH};
 
 const PATCH_QUADS = 16u;
+// Along a side of the far land, and outward. `horizon.rs` has its twin.
+const FAR_QUADS = vec2f(384.0, 288.0);
 
 struct Patch {
     // The north-west sample, the samples a quad, and for a side which one it is.
@@ -60,6 +63,20 @@ fn draw_land(in: Varyings) -> Texel {
     let pixels_away = abs(lines - round(lines)) / max(fwidth(lines), vec3f(1e-6));
     let wire = saturate(0.9 - min(min(pixels_away.x, pixels_away.y), pixels_away.z));
     return Texel(vec4f(0.0, 0.0, 0.0, wire), vec4f(facet_normal(in.from_eye), LAND));
+}
+
+// Squares within squares around the terrain. A patch has its first step along a side, its first ring, and the side.
+@vertex
+fn place_far_land(@builtin(vertex_index) index: u32, instance: Patch) -> Varyings {
+    let quad = vec2u(index % (PATCH_QUADS + 1u), index / (PATCH_QUADS + 1u));
+    let at = instance.corner_step_and_side.xy + vec2f(quad);
+    let along = 2.0 * at.x / FAR_QUADS.x - 1.0;
+    // The first ring is a skirt, which closes the gap to the terrain's finer edge, and the last reaches the horizon.
+    let out = select(pow(REACH, saturate((at.y - 1.0) / (FAR_QUADS.y - 2.0))), 1000.0, at.y == FAR_QUADS.y);
+    let edges = array(vec2f(-along, -1.0), vec2f(1.0, -along), vec2f(along, 1.0), vec2f(-1.0, along));
+    let xz = edges[u32(instance.corner_step_and_side.w)] * out * 0.5 * frame.size_meters;
+    let height = select(height_from(source_of(xz)), frame.base_meters, at.y == 0.0);
+    return project(vec3f(xz.x, height, xz.y), vec2f(quad));
 }
 
 // A strip from the land's edge down to the base: sides 0 to 3 are north, east, south and west, and 4 is the floor.

@@ -2,6 +2,7 @@
 // from the bed seen through it.
 
 import super::frame::{frame, height_at, ray_through, reach_meters, span_in_box};
+import super::horizon::{has_horizon, height_from, source_of};
 import super::scene::{FAR_METERS, finest_grid_lookup, maps, stream};
 import super::gbuffer_read::{depth_meters_at, is_land_at};
 
@@ -59,7 +60,7 @@ fn water_hit(pixel: vec2f) -> WaterHit {
 // The depth and velocity of the water under a point of its surface. Past the terrain's edge, the bed falls away.
 fn water_under(xz: vec2f, hit: WaterHit) -> vec3f {
     let beyond = length(max(abs(xz) - 0.5 * frame.size_meters, vec2f(0.0)));
-    let standing = vec3f(max(hit.level - height_at(xz), 0.0) + 0.25 * beyond, 0.0, 0.0);
+    let standing = vec3f(max(hit.level - height_from(source_of(xz)), 0.0) + select(0.25 * beyond, 0.0, has_horizon()), 0.0, 0.0);
     let running = finest_grid_lookup(stream, xz);
     return select(standing, vec3f(max(running.x, 0.0), running.yz), hit.is_stream);
 }

@@ -4,6 +4,7 @@ import super::user_output::{NON_FINITE_COLOUR};
 import super::frame::{frame, dither};
 import super::fullscreen::{Pixel};
 import super::light::{sun_visibility};
+import super::horizon::{source_of};
 import super::scene::{grid_lookup, grid_texels_at, openness_at, probed, terrain_from};
 import super::gbuffer_read::{read_gbuffer, with_depth};
 import talweg::colour::{srgb};
@@ -37,7 +38,8 @@ fn contour(height: f32, rise_a_pixel: f32, interval: f32, width_pixels: f32) -> 
 fn draw(pixel: Pixel) -> @location(0) vec4f {
     let visible = read_gbuffer(pixel.position.xy);
     let depth = visible.depth_meters;
-    let terrain = terrain_from(grid_texels_at(visible.world.xz, visible.footprint), visible.world.xz);
+    let source = source_of(visible.world.xz);
+    let terrain = terrain_from(grid_texels_at(source, visible.footprint), source);
     let normal = select(visible.normal, terrain.normal, visible.is_land && frame.is_faceted == 0u);
     let facing = saturate(dot(normal, frame.sun_direction));
     let sun = facing * sun_visibility(visible.world, visible.normal, dither(pixel.position.xy));

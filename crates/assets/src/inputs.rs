@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use talweg_core::components::{Heightmap, River, Scatter, Terrain};
-use talweg_core::scatter::{BUILT_IN_MESHES, check_spacing};
+use talweg_core::scatter::{built_in_meshes, check_spacing, is_built_in};
 use talweg_core::schema::{ComponentKind, Described, same_name};
 use talweg_core::{Diagnostic, Entity, Mesh, Parameters, Role, Scene, ShaderFile, Slot, disk, limits, suggestion};
 use talweg_fields::{FieldId, FieldInfo};
@@ -27,6 +27,7 @@ pub fn pass_of(role: Role) -> &'static str {
     match role {
         Role::Elevation => "stack/elevation",
         Role::Mask => "stack/mask",
+        Role::Scatter => "stack/scatter",
         Role::Colour => "render/colour",
         Role::Water => "render/water_surface",
         Role::Solver | Role::Agents => talweg_shader::contract_of(role),
@@ -147,11 +148,11 @@ impl Inputs<'_> {
         kind: &ComponentKind,
         mesh: &str,
     ) -> Result<Option<Asset>, Diagnostic> {
-        match BUILT_IN_MESHES.iter().any(|name| name.eq_ignore_ascii_case(mesh)) {
+        match is_built_in(mesh) {
             true => Ok(None),
             false if mesh.contains('.') => self.asset((entity, kind, "mesh"), mesh).map(Some),
             false => {
-                let cause = format!("no mesh is named `{mesh}`{}", suggestion(mesh, BUILT_IN_MESHES));
+                let cause = format!("no mesh is named `{mesh}`{}", suggestion(mesh, built_in_meshes()));
                 Err(self.field_error((entity, kind, "mesh"), &cause))
             }
         }
@@ -164,6 +165,7 @@ impl Inputs<'_> {
 
     pub fn seed(&self, entity: Entity) -> u32 {
         let kind = self.scene.kinds(entity).iter().find(|kind| Role::of(kind).is_some());
+        let kind = kind.or(self.scene.kinds(entity).has(Scatter::KIND).then_some(Scatter::KIND));
         kind.and_then(|kind| self.scene.field(entity, &format!("{}.seed", kind.name))).unwrap_or(0)
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use crate::components::{Clouds, Hull, Model, Sea, Sky, Sun, Terrain};
+use crate::components::{Clouds, Fog, Horizon, Hull, Model, Night, Sea, Sky, Sun, Terrain};
 use crate::{Bits, Srgb};
 
 /// The settings that every picture reads, as they are at one moment.
@@ -15,6 +15,19 @@ pub struct Scenery {
     pub sky: Option<Sky>,
     pub sea: Option<Sea>,
     pub clouds: Option<Clouds>,
+    pub fog: Option<Fog>,
+    pub night: Option<Night>,
+    pub horizon: Option<Horizon>,
+    /// To the east and to the south.
+    pub wind_meters_per_sec: Bits<Vec2>,
+}
+
+impl Scenery {
+    /// The night, if it has begun, and how dark it is.
+    pub fn night_now(&self) -> Option<(&Night, f32)> {
+        let darkness = Night::darkness(self.sun.as_ref()?.elevation_degrees);
+        self.night.as_ref().filter(|_| darkness > 0.0).map(|night| (night, darkness))
+    }
 }
 
 crate::gpu_struct! {
@@ -30,7 +43,7 @@ crate::gpu_struct! {
 }
 
 impl Pose {
-    /// Packs a size and a tint in with the heading, as `render/mesh.wgsl` unpacks them. `scale` is held within 16 times
+    /// Packs a size and a tint in with the heading, as `render/copies.wgsl` unpacks them. `scale` is held within 16 times
     /// each way, and `tint` is linear.
     pub fn styled(self, scale: f32, tint: glam::Vec3) -> Self {
         let level = |share: f32, highest: u32| (share.clamp(0.0, 1.0) * highest as f32).round() as u32;

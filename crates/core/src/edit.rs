@@ -203,7 +203,10 @@ impl Scene {
 
     /// The edits that take a component off an entity, along with the shader if it is that component's.
     pub fn detaching(&self, entity: Entity, kind: &'static ComponentKind) -> Vec<Edit> {
-        let is_shaders = |slot: &Slot| matches!(slot, Slot::Shader | Slot::Parameter(_)) && Role::of(kind).is_some();
+        let is_scatters = kind == crate::components::Scatter::KIND && self.role(entity) == Some(Role::Scatter);
+        let is_shaders = |slot: &Slot| {
+            matches!(slot, Slot::Shader | Slot::Parameter(_)) && (Role::of(kind).is_some() || is_scatters)
+        };
         let slots =
             self.slots(entity).into_iter().filter(|slot| is_shaders(slot) && self.value(entity, slot).is_some());
         let name = self.name(entity);

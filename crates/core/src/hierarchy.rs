@@ -72,9 +72,10 @@ impl Scene {
         self.kinds(entity).iter().any(|kind| kind.is_placed() || kind == Camera::KIND)
     }
 
-    /// Whether an entity can be the parent of another. A spline can carry a model along.
+    /// Whether an entity can be the parent of another. A spline can carry a model or a camera along.
     pub fn can_carry(&self, parent: Entity, child: Entity) -> bool {
-        self.has_place(parent) || (self.kinds(parent).has(Spline::KIND) && self.kinds(child).has(Model::KIND))
+        let travels = [Model::KIND, Camera::KIND].into_iter().any(|kind| self.kinds(child).has(kind));
+        self.has_place(parent) || (self.kinds(parent).has(Spline::KIND) && travels)
     }
 
     pub fn parent(&self, entity: Entity) -> Option<Entity> {

@@ -3,6 +3,7 @@
 //! This crate never knows wgpu or egui.
 
 mod assets;
+pub mod camera;
 mod compare;
 pub mod components;
 mod diagnostic;

@@ -6,14 +6,15 @@ use glam::{I64Vec2, Vec2};
 use rayon::prelude::*;
 use talweg_fields::{FieldId, Grid, Land, ROAD, WATER};
 
-use crate::components::{Scatter, Vegetation};
-use crate::scatter::{CHUNK_PLACES, Instance, MAX_PLACES, Placed, chunk_corners, ranked, site};
+use crate::components::{PlantModels, Scatter, Vegetation};
+use crate::scatter::{CHUNK_PLACES, Instance, MAX_PLACES, Placed, Style, chunk_corners, ranked, site};
 use crate::{Srgb, hash_u32, unit_float};
 
 pub struct Species {
     /// Also that of the solver's member that has its density.
     pub name: &'static str,
-    pub mesh: &'static str,
+    /// Simple, and detailed.
+    meshes: [&'static str; 2],
     /// The height that it levels off toward, in spacings.
     full_height: f32,
     /// The radius of its crown, over its height.
@@ -26,7 +27,7 @@ pub struct Species {
 pub const SPECIES: [Species; 3] = [
     Species {
         name: "conifer",
-        mesh: "conifer",
+        meshes: ["conifer", "spruce"],
         full_height: 2.6,
         crown: 0.2,
         growing_years: 35.0,
@@ -34,7 +35,7 @@ pub const SPECIES: [Species; 3] = [
     },
     Species {
         name: "broadleaf",
-        mesh: "broadleaf",
+        meshes: ["broadleaf", "oak"],
         full_height: 1.8,
         crown: 0.34,
         growing_years: 30.0,
@@ -42,7 +43,7 @@ pub const SPECIES: [Species; 3] = [
     },
     Species {
         name: "shrub",
-        mesh: "broadleaf",
+        meshes: ["broadleaf", "shrub"],
         full_height: 0.35,
         crown: 0.45,
         growing_years: 8.0,
@@ -66,6 +67,10 @@ pub fn maps_of(entity: &str) -> [FieldId; 6] {
 }
 
 impl Species {
+    pub fn mesh(&self, settings: &Vegetation) -> &'static str {
+        self.meshes[usize::from(settings.models == PlantModels::Detailed)]
+    }
+
     /// Of a plant that `plant` has placed.
     pub fn age_years(&self, placed: &Placed, height_meters: f32) -> f32 {
         let full_meters = placed.settings.size_meters * SIZE_STOPS[1].exp2();
@@ -86,6 +91,7 @@ struct Stand<'a> {
     maps: [&'a Grid; 6],
     spacing_meters: f32,
     seed: u32,
+    style: Style,
 }
 
 impl Stand<'_> {
@@ -130,11 +136,7 @@ impl Stand<'_> {
             let stops = (room * crown_meters / (own.crown * own.full_height * self.spacing_meters)).log2();
             let size = 1.0 + stops / (SIZE_STOPS[1] - SIZE_STOPS[0]);
             if size >= 0.0 {
-                copies[species].push(Instance {
-                    xz,
-                    rank: 0.0,
-                    bits: ((size * 65_535.0) as u32) << 16 | bits & 0xffff,
-                });
+                copies[species].push(Instance::new(xz, ((size * 65_535.0) as u32) << 16 | bits & 0xffff, self.style));
             }
         }
         copies
@@ -147,11 +149,12 @@ pub fn plant(settings: &Vegetation, land: &Land, maps: [&Grid; 6]) -> [Placed; 3
     let scale = if size.max_element() < MODEL_METERS.0 { size.max_element() / MODEL_METERS.1 } else { 1.0 };
     let least_meters = (size.element_product() / MAX_PLACES).sqrt().max(size.max_element() / 16_384.0);
     let spacing_meters = (scale * settings.spacing_meters).max(least_meters);
-    let stand = Stand { land, maps, spacing_meters, seed: hash_u32(settings.seed) };
+    let style = Style::plain(settings.leaves, settings.snow_cover);
+    let stand = Stand { land, maps, spacing_meters, seed: hash_u32(settings.seed), style };
     let mut placed = SPECIES.each_ref().map(|species| {
         let size_meters = species.full_height * spacing_meters / SIZE_STOPS[1].exp2();
         let settings = Scatter {
-            mesh: species.mesh.to_owned(),
+            mesh: species.mesh(settings).to_owned(),
             size_meters,
             variation: 0.3,
             colour: species.colour,
@@ -159,10 +162,11 @@ pub fn plant(settings: &Vegetation, land: &Land, maps: [&Grid; 6]) -> [Placed; 3
         };
         Placed { settings, size_stops: SIZE_STOPS, chunks: Vec::new() }
     });
-    let corners = chunk_corners(land, spacing_meters.into()).into_par_iter();
-    let mut chunks: Vec<_> = corners.map(|corner| stand.chunk(corner)).collect();
+    let corners = chunk_corners(land, land.corners_meters(), spacing_meters.into());
+    let mut chunks: Vec<_> = corners.par_iter().map(|&corner| stand.chunk(corner)).collect();
     for (species, placed) in placed.iter_mut().enumerate() {
-        placed.chunks = ranked(chunks.iter_mut().map(|chunk| std::mem::take(&mut chunk[species])).collect(), land);
+        placed.chunks =
+            ranked(chunks.iter_mut().map(|chunk| std::mem::take(&mut chunk[species])).collect(), &corners, land);
     }
     placed
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use hecs::{Entity, EntityBuilder, World};
 
-use crate::components::{self, Agents, Layer, Mask, River, Sea, Simulation, Solver, Spline, Terrain, Wind};
+use crate::components::{self, Agents, Layer, Mask, River, Scatter, Sea, Simulation, Solver, Spline, Terrain, Wind};
 use crate::schema::{ComponentKind, Described, FieldType, Group, Kinds, Shape};
 use crate::suggestion;
 
@@ -40,15 +40,18 @@ pub enum Role {
     Mask,
     Solver,
     Agents,
+    Scatter,
 }
 
 impl Role {
-    pub const ALL: [Self; 6] = [Self::Elevation, Self::Colour, Self::Water, Self::Mask, Self::Solver, Self::Agents];
+    pub const ALL: [Self; 7] =
+        [Self::Elevation, Self::Colour, Self::Water, Self::Mask, Self::Solver, Self::Agents, Self::Scatter];
 
     pub fn is_process(self) -> bool {
         matches!(self, Self::Solver | Self::Agents)
     }
 
+    /// A scatter has none here, since it gives way to any other component that takes a shader.
     pub fn of(kind: &ComponentKind) -> Option<Self> {
         let kinds = [Layer::KIND, Terrain::KIND, Sea::KIND, Mask::KIND, Solver::KIND, Agents::KIND];
         let mut roles = kinds.into_iter().zip(Self::ALL).chain([(River::KIND, Self::Water)]);
@@ -150,7 +153,8 @@ impl Scene {
 
     /// That of the entity's shader, if a component of it takes one.
     pub fn role(&self, entity: Entity) -> Option<Role> {
-        self.kinds(entity).iter().find_map(Role::of)
+        let kinds = self.kinds(entity);
+        kinds.iter().find_map(Role::of).or(kinds.has(Scatter::KIND).then_some(Role::Scatter))
     }
 
     /// What the entity's `model` would travel along.

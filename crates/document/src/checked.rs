@@ -41,9 +41,10 @@ impl Checked {
             return Ok(());
         }
         let sources = Sources::read(files, library, &content)?;
-        // A file named for a role is meant to have its function.
+        // A file named for a role is meant to have its function. `scatter` is also a likely name for helpers.
         let stem = with_colour(&path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase());
-        let named = Role::ALL.into_iter().filter(|&role| !role.is_process() && stem_of(role) == stem);
+        let named =
+            Role::ALL.into_iter().filter(|&role| !role.is_process() && role != Role::Scatter && stem_of(role) == stem);
         let roles = Some(sources.roles()).filter(|roles| !roles.is_empty()).unwrap_or_else(|| named.collect());
         if !roles.iter().any(|role| role.is_process()) {
             self.diagnostics.extend(sources.check_alone()?);
@@ -108,10 +109,11 @@ fn check_assets(inputs: &mut Inputs, entity: Entity) -> Result<Vec<Diagnostic>, 
     }
     let scatter = scene.get::<Scatter>(entity);
     scatter.iter().try_for_each(|scatter| inputs.check_spacing(entity, scatter))?;
-    let meshes =
-        [scatter.map(|own| (Scatter::KIND, own.mesh)), scene.get::<Model>(entity).map(|own| (Model::KIND, own.mesh))];
-    for (kind, mesh) in meshes.into_iter().flatten() {
-        let Some(asset) = inputs.mesh_asset(entity, kind, &mesh)? else { continue };
+    let model = scene.get::<Model>(entity);
+    let of_scatter =
+        scatter.iter().flat_map(|own| talweg_core::scatter::kinds_in(&own.mesh)).map(|mesh| (Scatter::KIND, mesh));
+    for (kind, mesh) in of_scatter.chain(model.iter().map(|own| (Model::KIND, &*own.mesh))) {
+        let Some(asset) = inputs.mesh_asset(entity, kind, mesh)? else { continue };
         let parts = ModelFile::parts_of(&asset.content);
         let file = ModelFile::read(inputs.files, asset, parts);
         file.decode().map_err(|cause| file.asset.unusable(&cause))?;

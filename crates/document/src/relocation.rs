@@ -27,7 +27,11 @@ impl Relocation {
             let relative =
                 used.iter().filter_map(|path| path.strip_prefix(from).ok().filter(|path| path.is_relative()));
             let (inside, outside): (Vec<_>, Vec<_>) = relative.partition(|path| is_inside(path));
-            let named = scene.slots(entity).into_iter().filter_map(|slot| path_in(&slot, &scene.value(entity, &slot)?));
+            let named = scene
+                .slots(entity)
+                .into_iter()
+                .filter_map(|slot| paths_in(&slot, &scene.value(entity, &slot)?))
+                .flatten();
             let would_be_lost = |path: &&Path| {
                 from.join(path).exists() && disk::rebased(&from.join(path), to) != disk::rebased(&to.join(path), to)
             };
@@ -54,8 +58,12 @@ impl Relocation {
         let stays = |path: &PathBuf| {
             path.is_relative() && (!is_inside(path) || self.left_behind.contains(&self.from.join(path)))
         };
-        if let Some(path) = path_in(slot, value).filter(stays) {
-            *value = Value::Text(disk::rebased(&self.from.join(path), &self.to).to_string_lossy().replace('\\', "/"));
+        let rebased = |path: PathBuf| {
+            let path = if stays(&path) { disk::rebased(&self.from.join(path), &self.to) } else { path };
+            path.to_string_lossy().replace('\\', "/")
+        };
+        if let Some(paths) = paths_in(slot, value).filter(|paths| paths.iter().any(stays)) {
+            *value = Value::Text(paths.into_iter().map(rebased).collect::<Vec<_>>().join(", "));
         }
     }
 
@@ -63,7 +71,7 @@ impl Relocation {
         let mut edits = Vec::new();
         for entity in scene.entities() {
             let paths = scene.slots(entity).into_iter().filter_map(|slot| {
-                Some((scene.value(entity, &slot).filter(|value| path_in(&slot, value).is_some())?, slot))
+                Some((scene.value(entity, &slot).filter(|value| paths_in(&slot, value).is_some())?, slot))
             });
             edits.extend(paths.map(|(value, slot)| Edit::set(&scene.name(entity), slot, Some(value))));
         }
@@ -73,10 +81,17 @@ impl Relocation {
     }
 }
 
-fn path_in(slot: &Slot, value: &Value) -> Option<PathBuf> {
+fn paths_in(slot: &Slot, value: &Value) -> Option<Vec<PathBuf>> {
     let is_path = matches!(slot, Slot::Field(name) if name.rsplit('.').next().is_some_and(|field| PATH_FIELDS.contains(&field)))
         || *slot == Slot::Shader;
-    Some(value.text().ok().filter(|_| is_path)?.replace('\\', "/").into())
+    let text = value.text().ok().filter(|_| is_path)?.replace('\\', "/");
+    let is_list = matches!(slot, Slot::Field(name) if name.ends_with("mesh"));
+    Some(
+        if is_list { talweg_core::scatter::kinds_in(&text) } else { vec![&*text] }
+            .into_iter()
+            .map(PathBuf::from)
+            .collect(),
+    )
 }
 
 /// Whether a relative path never climbs out of the folder that it starts in.

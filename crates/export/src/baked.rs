@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 
+use talweg_core::scatter::Placed;
 use talweg_fields::{FieldId, HEIGHT, Land, Window};
 use talweg_formats::{GeoKeys, GeoReference};
 
@@ -32,6 +33,8 @@ pub struct BakedExport {
     /// With the masks and other derived fields that its files hold.
     pub maps: FieldSet,
     colours: Option<Colours>,
+    /// The kinds of each of the plan's scatters. An overview has no copies of them.
+    pub(crate) scatters: Vec<Vec<Placed>>,
     pub(crate) part: Part,
     /// What black and white stand for, where that must be known before all the land is.
     pub(crate) ranges: Arc<BTreeMap<FieldId, (f32, f32)>>,
@@ -47,13 +50,24 @@ impl BakedExport {
             };
             evaluator.read(("colours", &shader_access(kernel)), &mut maps, bake)
         });
+        let scatters =
+            plan.scatters.iter().map(|(_, scatter)| scatter.place(&mut maps, evaluator)).collect::<Result<_>>()?;
         // No file may be written from what a lost device gives.
         evaluator.read(("maps", &Access::default()), &mut maps.clone(), |_, _, _| {
             maps.read_back();
             Ok(())
         })?;
         let (colours, land) = (colours.transpose()?, inputs.land().value);
-        Ok(Self { plan: Arc::clone(plan), globals, land, maps, colours, part: Part::All, ranges: Arc::default() })
+        Ok(Self {
+            plan: Arc::clone(plan),
+            globals,
+            land,
+            maps,
+            colours,
+            scatters,
+            part: Part::All,
+            ranges: Arc::default(),
+        })
     }
 
     /// For the overview of a world, whose pictures all come from its tiles.
@@ -65,6 +79,7 @@ impl BakedExport {
             land,
             maps,
             colours: None,
+            scatters: plan.scatters.iter().map(|(_, scatter)| Placed::kinds_of(&scatter.settings)).collect(),
             part: Part::Overview,
             ranges: Arc::default(),
         }

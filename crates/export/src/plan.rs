@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use talweg_assets::{NamedField, PlacedHeightmap};
 use talweg_core::components::{Agents, Engine, River, Scatter, Terrain, Vegetation};
 use talweg_core::plants::maps_of;
+use talweg_core::scatter::{can_place_whole, kinds_in};
 use talweg_core::schema::Described;
 use talweg_core::{Bits, Diagnostic, Key, Role, Scene, disk, limits, suggestion};
 use talweg_fields::{Dims, FieldId, HEIGHT, LAKE, RIVER};
 use talweg_formats::record::{ENGINE_RECORD, record_path};
 use talweg_graph::{Planner, Reach};
-use talweg_operators::{Bake, Kernel, shader_access};
+use talweg_operators::{Bake, Kernel, ScatterPlan, shader_access};
 
 use crate::{Content, ExportRequest, Tiling, engines};
 
@@ -32,12 +33,6 @@ pub(crate) struct Item {
     pub content: Content,
 }
 
-pub(crate) struct ScatterExport {
-    pub name: String,
-    pub settings: Scatter,
-    pub mask: Option<FieldId>,
-}
-
 pub struct ExportPlan {
     pub(crate) engine: Engine,
     pub(crate) output: PathBuf,
@@ -48,7 +43,8 @@ pub struct ExportPlan {
     pub(crate) items: Vec<Item>,
     /// The colour shader, if an item needs it.
     pub(crate) colour: Option<Kernel>,
-    pub(crate) scatters: Vec<ScatterExport>,
+    /// Each with its name, if an item lists copies.
+    pub(crate) scatters: Vec<(String, ScatterPlan)>,
     /// Each with its name and the maps that it is planted from, if an item lists plants.
     pub(crate) vegetation: Vec<(String, Vegetation, [FieldId; 6])>,
     /// The `State` of each river, if an item lists them.
@@ -97,12 +93,18 @@ impl ExportPlan {
         let (lists_scatter, mut scatters) = (items.iter().any(|item| item.content == Content::Scatter), Vec::new());
         for (entity, settings) in scene.each::<Scatter>().filter(|_| lists_scatter) {
             planner.loader.inputs.check_spacing(entity, &settings)?;
-            planner.loader.inputs.mesh_asset(entity, Scatter::KIND, &settings.mesh)?;
-            scatters.push(ScatterExport {
-                name: scene.name(entity),
-                settings,
-                mask: planner.field_in::<Scatter>(entity, "mask")?,
-            });
+            for mesh in kinds_in(&settings.mesh) {
+                planner.loader.inputs.mesh_asset(entity, Scatter::KIND, mesh)?;
+            }
+            let name = scene.name(entity);
+            if can_place_whole(&settings, terrain.size_meters) {
+                scatters.push((name, ScatterPlan::new(planner, entity, settings)?));
+            } else {
+                let cause = format!(
+                    "`{name}` is ground cover with too many copies to list; export its mask for the engine's own grass"
+                );
+                planner.loader.findings.add(file.error_at(&name, None, cause).into_warning());
+            }
         }
         // One that cannot be read is reported by its step of the stack.
         let heightmaps =
@@ -144,7 +146,7 @@ impl ExportPlan {
     /// Of all that goes into a tile's files, besides its land.
     pub(crate) fn key(&self) -> Key {
         let items: Vec<_> = self.items.iter().map(|item| item.path.file_name()).collect();
-        let scatters: Vec<_> = self.scatters.iter().map(|scatter| (&scatter.settings, &scatter.mask)).collect();
+        let scatters = &self.scatters;
         let numbers =
             [self.locked_range_meters.map(<[f32; 2]>::from), self.mesh_error_meters.map(|meters| [meters; 2])]
                 .map(|own| own.map(Bits));
@@ -173,7 +175,7 @@ impl ExportPlan {
             self.items.iter().filter_map(|item| if let Content::Field(id) = &item.content { Some(id) } else { None });
         of_items
             .chain(self.vegetation.iter().flat_map(|(.., maps)| maps))
-            .chain(self.scatters.iter().flat_map(|scatter| &scatter.mask))
+            .chain(self.scatters.iter().flat_map(|(_, scatter)| &scatter.mask))
     }
 
     /// All that it reads of the land.
@@ -187,6 +189,7 @@ impl ExportPlan {
             .chain(&self.rivers)
             .cloned()
             .chain(of_colour)
+            .chain(self.scatters.iter().flat_map(|(_, scatter)| scatter.access().reads))
             .chain(of_mesh)
             .chain([HEIGHT])
             .collect()

@@ -1,25 +1,26 @@
 //! Where each scattered copy and each plant stands, as JSON.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde_json::json;
 use talweg_core::plants::{SPECIES, Species, plant};
-use talweg_core::scatter::{Placed, place};
+use talweg_core::scatter::{Placed, Style};
 
 use crate::baked::Part;
 use crate::{BakedExport, engines};
 
-/// Each scatter and each species, by name.
-pub fn placed(export: &BakedExport) -> impl Iterator<Item = (String, Placed, Option<&'static Species>)> {
-    let scatters = export.plan.scatters.iter().map(|scatter| {
-        let mask = scatter.mask.as_ref().map(|mask| export.maps.keyed_shared(mask).value);
-        (scatter.name.clone(), place(&scatter.settings, &export.land, mask.as_ref()), None)
+/// Each kind of each scatter, and each species, by name.
+pub fn placed(export: &BakedExport) -> impl Iterator<Item = (String, Cow<'_, Placed>, Option<&'static Species>)> {
+    let scatters = export.plan.scatters.iter().zip(&export.scatters).flat_map(|((name, _), kinds)| {
+        let name_of = move |index: usize| if kinds.len() == 1 { name.clone() } else { format!("{name}.{index}") };
+        kinds.iter().enumerate().map(move |(index, placed)| (name_of(index), Cow::Borrowed(placed), None))
     });
     let plants = export.plan.vegetation.iter().flat_map(|(name, settings, maps)| {
         let maps = maps.each_ref().map(|id| export.maps.get_or_zeros(id));
         let placed = plant(settings, &export.land, maps.each_ref().map(|map| &**map)).into_iter().zip(&SPECIES);
-        placed.map(move |(placed, species)| (format!("{name}.{}", species.name), placed, Some(species)))
+        placed.map(move |(placed, species)| (format!("{name}.{}", species.name), Cow::Owned(placed), Some(species)))
     });
     scatters.chain(plants)
 }
@@ -37,14 +38,21 @@ pub fn copies(export: &BakedExport, placed: &Placed, species: Option<&Species>) 
         _ => [Vec2::MIN, Vec2::MAX],
     };
     let own = placed
-        .placements(&export.land)
+        .placements()
         .filter(move |copy| (copy.foot_meters.xz().cmpge(first) & copy.foot_meters.xz().cmplt(end)).all());
     own.map(move |copy| {
         let position = (axes.units_per_meter as f32 * (axes.position)(copy.foot_meters, half_size)).to_array();
         let height = axes.units_per_meter as f32 * copy.height_meters;
         let turn = (axes.clockwise * copy.clockwise_degrees).rem_euclid(360.0);
         let age = species.map(|species| format!(", \"age\": {:.0}", species.age_years(placed, copy.height_meters)));
-        format!("{{\"position\": {position:?}, \"turn\": {turn:.1}, \"height\": {height}{}}}", age.unwrap_or_default())
+        let style = (copy.style != Style::plain(1.0, 0.0)).then(|| {
+            let up = (axes.position)(copy.style.up(), Vec3::ZERO) - (axes.position)(Vec3::ZERO, Vec3::ZERO);
+            let (up, tint, leaves, snow) =
+                (up.to_array(), copy.style.tint().to_array(), copy.style.leaves(), copy.style.snow());
+            format!(", \"up\": {up:.3?}, \"tint\": {tint:.2?}, \"leaves\": {leaves:.2}, \"snow\": {snow:.2}")
+        });
+        let extras: String = age.into_iter().chain(style).collect();
+        format!("{{\"position\": {position:?}, \"turn\": {turn:.1}, \"height\": {height}{extras}}}")
     })
 }
 

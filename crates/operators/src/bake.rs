@@ -16,7 +16,7 @@ const MAX_SAMPLES_BELOW: usize = 8193;
 
 /// The members of the contract's structs that come from each thing.
 const FROM_HEIGHT: &[&str] = &["below", "height", "water_depth", "depth"];
-const FROM_NEIGHBOURS: &[&str] = &["normal", "slope", "curvature"];
+pub(crate) const FROM_NEIGHBOURS: &[&str] = &["normal", "slope", "curvature"];
 const FROM_SEA_LEVEL: &[&str] = &["sea_level", "water_depth", "depth"];
 /// In the order of `maps` in `stack/strip.wgsl`.
 const FROM_MAPS: [(FieldId, &[&str]); 4] =
@@ -114,6 +114,11 @@ fn bake_into(
     fields: &mut Fields,
     job: &Job,
 ) -> Result<()> {
+    let sources = sources_of(kernel, domain, fields, job)?;
+    job.gpu.scoped(|| strips::run(&sources, sink, wants_probe, domain, job))?
+}
+
+pub(crate) fn sources_of(kernel: &Kernel, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Sources> {
     let (gpu, shader) = (job.gpu, &kernel.shader);
     let heights = reads_heights(shader).then(|| fields.shared_unless_zero(&HEIGHT)).transpose()?.flatten();
     let mut maps = [const { None }; 4];
@@ -133,8 +138,7 @@ fn bake_into(
             Grid::zeros(Dims::square(2)).into()
         };
         let below = heights_texture(gpu, &below, if atlas.is_empty() { MAX_SAMPLES_BELOW } else { usize::MAX })?;
-        let sources = Sources { pipeline: &kernel.pipeline, key: Key::of(kernel), user, below, atlas, heights, maps };
-        strips::run(&sources, sink, wants_probe, domain, job)
+        Ok(Sources { pipeline: kernel.pipeline.value.clone(), key: Key::of(kernel), user, below, atlas, heights, maps })
     })?
 }
 

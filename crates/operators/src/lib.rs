@@ -7,9 +7,12 @@ mod bake;
 mod climate;
 mod far;
 mod fields;
+mod scatter;
 mod steps;
 mod strips;
+mod styler;
 
 pub use bake::{Bake, Kernel, bake, find_defect, shader_access};
 pub use fields::plan_probe;
+pub use scatter::ScatterPlan;
 pub use strips::STRIP_BINDINGS;

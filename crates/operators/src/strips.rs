@@ -19,8 +19,8 @@ const FLOAT_BYTES: usize = size_of::<f32>();
 
 talweg_core::gpu_struct! {
     #[wgsl("stack/strip", Strip)]
-    struct Strip {
-        dims: [u32; 2],
+    pub struct Strip {
+        pub dims: [u32; 2],
         first_row: u32,
         map_stride: u32,
         map_dims: [u32; 2],
@@ -39,8 +39,8 @@ talweg_core::gpu_struct! {
 }
 
 /// All that a shader runs on.
-pub struct Sources<'a> {
-    pub pipeline: &'a wgpu::ComputePipeline,
+pub struct Sources {
+    pub pipeline: wgpu::ComputePipeline,
     /// Of the bound shader, by which one that fails is known.
     pub key: Key,
     pub user: UserInputs,
@@ -102,7 +102,7 @@ pub fn run(sources: &Sources, mut sink: Sink, wants_probe: bool, domain: &Domain
         }
         gpu.stamp(&mut encoder, None);
         let mut pass = talweg_gpu::begin_compute("bake", &mut encoder);
-        pass.set_pipeline(sources.pipeline);
+        pass.set_pipeline(&sources.pipeline);
         groups.iter().zip(0..).for_each(|(group, index)| pass.set_bind_group(index, group, &[]));
         pass.dispatch_workgroups(columns.div_ceil(64) as u32, (end_row - first_row) as u32, 1);
         drop(pass);
@@ -158,7 +158,7 @@ fn fill(
 }
 
 impl Strip {
-    fn of(domain: &Domain, atlas: Atlas, job: &Job) -> Self {
+    pub fn of(domain: &Domain, atlas: Atlas, job: &Job) -> Self {
         Self {
             dims: domain.dims().into(),
             map_dims: domain.map.dims.into(),

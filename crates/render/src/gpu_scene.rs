@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3Swizzles;
 use talweg_assets::UserInputs;
+use talweg_core::camera::Footing;
 use talweg_core::components::Camera;
 use talweg_core::{Bits, Bounds, Eye, Instances, Key, Keyed, Mount, Scenery};
 use talweg_gpu::Gpu;
@@ -65,9 +66,9 @@ impl GpuScene {
             Keyed { key, value: Arc::new(self.ground.with_water(gpu, &self.passes, land.clone(), textures.value)) };
     }
 
-    /// The scene's camera, where its mount has carried it.
+    /// The scene's camera as an orbit, where its mount has carried it.
     pub fn carried(&self, camera: &Camera) -> Camera {
-        self.camera_mount.map_or(camera.clone(), |mount| mount.0.carry(camera))
+        Footing { mount: self.camera_mount.map(|mount| mount.0), land: &self.ground.land }.orbit_of(camera)
     }
 }
 

@@ -8,6 +8,7 @@
 mod frustum;
 mod gpu_scene;
 mod ground;
+mod horizon;
 mod lod;
 mod passes;
 mod props;

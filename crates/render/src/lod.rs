@@ -31,7 +31,7 @@ impl<'a> Detail<'a> {
     /// The patches within `frustum`, and their cut sides down to `base_meters`.
     pub fn patches(&self, frustum: Frustum, base_meters: f32) -> Patches {
         let cells = self.ground.land.lattice.dims.cells().as_uvec2();
-        let mut patches = Patches { land: Vec::new(), sides: vec![[0.0, 0.0, 1.0, 4.0]] };
+        let mut patches = Patches { land: Vec::new(), sides: vec![[0.0, 0.0, 1.0, 4.0]], far: Vec::new() };
         // Each entry is a square of one patch's size at the given step.
         let mut pending = vec![(UVec2::ZERO, cells.max_element().div_ceil(PATCH_QUADS).next_power_of_two())];
         while let Some((corner, step)) = pending.pop() {

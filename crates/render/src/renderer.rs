@@ -45,7 +45,7 @@ impl Renderer {
         let shared = Shared {
             gpu: gpu.clone(),
             too_few_turns: Default::default(),
-            uniforms: ["frame", "near shadow frame", "far shadow frame"]
+            uniforms: ["frame", "far shadow frame", "nearer shadow frame", "nearest shadow frame"]
                 .map(|label| gpu.buffer(label, wgpu::BufferUsages::UNIFORM, size_of::<FrameUniform>())),
             samplers: [gpu.sampler(wgpu::AddressMode::ClampToEdge), gpu.sampler(wgpu::AddressMode::Repeat), comparison],
             binders: [(); 2].map(|()| UserBinder::new(gpu)),
@@ -89,13 +89,17 @@ impl Renderer {
     ) -> Result<Option<wgpu::TextureView>, DrawError> {
         let (gpu, _span) = (self.shared.gpu.clone(), tracing::debug_span!("draw", sample_number).entered());
         let wanted_texels = gpu_scene.scenery.sun.as_ref().unwrap_or(&Sun::default()).shadow_resolution;
-        let shadow_texels = params.quality.pick(wanted_texels.min(512), wanted_texels);
+        // Leaves and blades need finer shadows than two maps can give.
+        let shadows = (
+            params.quality.pick(wanted_texels.min(512), wanted_texels),
+            2 + u32::from(gpu_scene.batches().any(|batch| batch.is_detailed())),
+        );
         let kept = self.targets[params.quality as usize].take();
-        let textures = match kept
-            .filter(|(targets, maps)| (targets.size_pixels, maps.side_texels) == (params.size_pixels, shadow_texels))
-        {
+        let textures = match kept.filter(|(targets, maps)| {
+            (targets.size_pixels, (maps.side_texels, maps.each.len() as u32)) == (params.size_pixels, shadows)
+        }) {
             Some(kept) => kept,
-            None => gpu.scoped(|| (Targets::new(&gpu, params.size_pixels), ShadowMaps::new(&gpu, shadow_texels)))?,
+            None => gpu.scoped(|| (Targets::new(&gpu, params.size_pixels), ShadowMaps::new(&gpu, shadows)))?,
         };
         let drawn = gpu.scoped(|| {
             let mut sample = Sample::new(&self.shared, gpu_scene, params, &textures, sample_number);

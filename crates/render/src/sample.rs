@@ -12,7 +12,8 @@ use wgpu::CommandEncoder;
 
 use crate::frustum::Frustum;
 use crate::lod::Detail;
-use crate::passes::{self, Band, FRAME_BINDINGS, PassResources, Purpose, SCENE_BINDINGS};
+use crate::passes::{self, Band, Draw, FRAME_BINDINGS, PassResources, Patches, Purpose, SCENE_BINDINGS};
+use crate::props::Viewpoint;
 use crate::targets::{ShadowMaps, Targets};
 use crate::uniforms::FrameUniform;
 use crate::{FrameParams, GpuScene, Phase, Quality, UserPass, View};
@@ -32,6 +33,9 @@ pub enum DrawError {
     /// A loop in the shader of this role was cut short. The picture is as it was.
     #[error("{1}")]
     Loop(Role, Diagnostic),
+    /// The shader of a ground cover failed near the eye. It has the key of its `BoundShader`.
+    #[error("{1}")]
+    Cover(Key, Diagnostic),
 }
 
 /// Why a sample was not finished.
@@ -50,7 +54,7 @@ impl From<GpuError> for Stop {
 pub(crate) struct Shared {
     pub gpu: Gpu,
     /// For the eye, and for each shadow map.
-    pub uniforms: [wgpu::Buffer; 3],
+    pub uniforms: [wgpu::Buffer; 4],
     pub samplers: [wgpu::Sampler; 3],
     pub binders: [UserBinder; 2],
     /// For the colour shader and the water's: the turns that have been found too few for it.
@@ -95,7 +99,10 @@ impl<'a> Sample<'a> {
         bounds.high.y += gpu_scene.batches().map(|batch| batch.tallest_meters()).fold(0.0, f32::max);
         let clearance_meters = eye.position.y - ground.land.ground_at(eye.position.xz()).y;
         let near_meters = (0.8 * eye.distance_meters()).min(6.0 * clearance_meters.abs()).max(eye.near_meters());
-        let cascades = passes::cascades(bounds, frame.sun_direction, &eye, near_meters, shadow_maps.side_texels);
+        // The finest map takes in a whole tree.
+        let trees = gpu_scene.batches().filter(|batch| batch.is_detailed());
+        let near_meters = trees.map(|batch| batch.size_meters()).fold(near_meters, f32::max);
+        let cascades = passes::cascades(bounds, frame.sun_direction, &eye, near_meters, shadow_maps);
         frame.set_cascades(&cascades);
         gpu.queue.write_buffer(&renderer.uniforms[0], 0, bytemuck::bytes_of(&frame));
 
@@ -111,7 +118,7 @@ impl<'a> Sample<'a> {
             &gpu_scene.environment.panorama,
             &gpu_scene.environment.blurred,
             gpu_scene.cloud_noise.as_deref().unwrap_or(&renderer.no_clouds),
-            &shadow_maps.both,
+            &shadow_maps.all,
         ];
         let first = [renderer.uniforms[0].as_entire_binding(), TextureView(&ground.heights), clamped, repeating];
         // A texture that is not there is never read, so any other can stand in.
@@ -149,24 +156,28 @@ impl<'a> Sample<'a> {
                 let clip_from_world = self.frame.shadow_from_world[index];
                 let uniform = FrameUniform { clip_from_world, ..self.frame };
                 gpu.queue.write_buffer(&self.renderer.uniforms[1 + index], 0, bytemuck::bytes_of(&uniform));
+                let meshes = self.meshes(clip_from_world, Some(self.frame.shadow_scales[index].x))?;
                 in_bands(encoder, &|resources, encoder| {
                     let mut pass =
                         passes::begin_raster("shadow", encoder, &[], &self.shadow_maps.each[index], resources.band);
                     pass.set_bind_group(0, &self.frame_bindings(1 + index), &[]);
-                    self.draw_meshes(&mut pass, Purpose::Shadow, clip_from_world, resources.band);
+                    self.draw_meshes(&mut pass, Purpose::Shadow, &meshes, resources.band);
                 })
             }),
-            Phase::Geometry => in_bands(encoder, &|&PassResources { targets, band, .. }, encoder| {
-                let mut pass = passes::begin_raster(
-                    "geometry",
-                    encoder,
-                    &[&targets.albedo, &targets.normal],
-                    &targets.depth,
-                    band,
-                );
-                pass.set_bind_group(0, &self.frame_bindings(0), &[]);
-                self.draw_meshes(&mut pass, Purpose::Geometry, self.frame.clip_from_world, band);
-            }),
+            Phase::Geometry => {
+                let meshes = self.meshes(self.frame.clip_from_world, None)?;
+                in_bands(encoder, &|&PassResources { targets, band, .. }, encoder| {
+                    let mut pass = passes::begin_raster(
+                        "geometry",
+                        encoder,
+                        &[&targets.albedo, &targets.normal],
+                        &targets.depth,
+                        band,
+                    );
+                    pass.set_bind_group(0, &self.frame_bindings(0), &[]);
+                    self.draw_meshes(&mut pass, Purpose::Geometry, &meshes, band);
+                })
+            }
             Phase::Colour if is_lit => {
                 in_bands(encoder, &|resources, encoder| screen.grid_texels(resources, encoder))?;
                 self.with_user(0, &self.gpu_scene.colour, encoder, |resources, encoder, user| {
@@ -211,6 +222,8 @@ impl<'a> Sample<'a> {
                     targets: self.targets,
                     scene: &self.scene_bindings,
                     has_clouds,
+                    has_fog: self.frame.fog_depth_meters > 0.0,
+                    is_night: self.frame.moon_and_stars.x > 0.0,
                     sample_number,
                     band,
                 },
@@ -235,23 +248,39 @@ impl<'a> Sample<'a> {
         self.renderer.gpu.bind("frame", FRAME_BINDINGS, &[frame, heights, clamped, repeating])
     }
 
-    fn draw_meshes(&self, pass: &mut wgpu::RenderPass, purpose: Purpose, clip_from_world: Mat4, band: Band) {
-        let (passes, frustum) = (&self.gpu_scene.passes, Frustum::of(clip_from_world));
-        passes.terrain.draw(
-            &self.renderer.gpu,
-            pass,
-            purpose,
-            (&self.detail.patches(frustum, self.frame.base_meters), band),
-        );
-        if let Some(frame) = self.gpu_scene.frame.as_ref().filter(|_| band.is_first()) {
-            passes.mesh.draw(pass, purpose, (&frame.part, &frame.material), None);
-        }
+    /// What a view has of the land and of what stands on it. That of a shadow map has the size of its texels.
+    fn meshes(
+        &self,
+        clip_from_world: Mat4,
+        shadow_texel_meters: Option<f32>,
+    ) -> Result<(Patches, Vec<Draw<'a>>), Stop> {
+        let (frustum, least_pixels, mut draws) =
+            (Frustum::of(clip_from_world), self.frame.least_scatter_pixels, Vec::new());
+        let highest_meters = self.gpu_scene.ground.height_range_meters.1;
+        let viewpoint = Viewpoint { eye: &self.eye, frustum, least_pixels, shadow_texel_meters, highest_meters };
         for batch in self.gpu_scene.batches().filter(|_| self.params.view == View::Lit) {
-            for (part, ranges) in batch.visible(&self.eye, frustum, self.frame.least_scatter_pixels) {
-                let ranges: Vec<_> = ranges.into_iter().map(|range| band.of(range)).collect();
-                passes.mesh.draw(pass, purpose, (part, &batch.material), Some((&batch.copies, &ranges)));
-            }
+            draws.extend(batch.draws(&self.renderer.gpu, &viewpoint).map_err(Stop::Failed)?);
         }
+        let mut patches = self.detail.patches(frustum, self.frame.base_meters);
+        if self.frame.horizon_relief >= 0.0 && shadow_texel_meters.is_none() {
+            patches.far = crate::horizon::far_patches(&self.gpu_scene.ground, self.frame.horizon_relief, frustum);
+        }
+        Ok((patches, draws))
+    }
+
+    fn draw_meshes(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        purpose: Purpose,
+        (patches, draws): &(Patches, Vec<Draw>),
+        band: Band,
+    ) {
+        let (gpu, passes) = (&self.renderer.gpu, &self.gpu_scene.passes);
+        passes.terrain.draw(gpu, pass, purpose, (patches, band));
+        if let Some(frame) = self.gpu_scene.frame.as_ref().filter(|_| band.is_first()) {
+            passes.mesh.draw_fixed(gpu, pass, purpose, (&frame.part, &frame.material));
+        }
+        draws.iter().for_each(|draw| passes.mesh.draw_copies(gpu, pass, purpose, (draw, band)));
     }
 
     /// Encodes a pass that runs a user's shader. If that has loops, it is waited for, so that a loop that was cut

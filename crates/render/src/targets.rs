@@ -61,15 +61,15 @@ impl Targets {
 
 pub struct ShadowMaps {
     pub side_texels: u32,
-    pub both: TextureView,
-    pub each: [TextureView; 2],
+    pub all: TextureView,
+    pub each: Vec<TextureView>,
 }
 
 impl ShadowMaps {
-    pub fn new(gpu: &Gpu, side_texels: u32) -> Self {
+    pub fn new(gpu: &Gpu, (side_texels, count): (u32, u32)) -> Self {
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("shadow maps"),
-            size: wgpu::Extent3d { width: side_texels, height: side_texels, depth_or_array_layers: 2 },
+            size: wgpu::Extent3d { width: side_texels, height: side_texels, depth_or_array_layers: count },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
@@ -84,7 +84,7 @@ impl ShadowMaps {
             array_layer_count: Some(1),
             ..Default::default()
         };
-        let each = [0, 1].map(|index| texture.create_view(&layer(index)));
-        Self { side_texels, both: whole_view("shadow maps", &texture), each }
+        let each = (0..count).map(|index| texture.create_view(&layer(index))).collect();
+        Self { side_texels, all: whole_view("shadow maps", &texture), each }
     }
 }

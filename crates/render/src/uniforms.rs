@@ -1,7 +1,7 @@
 //! `Frame` of `render/frame.wgsl`, and how a scene and a frame's parameters fill it.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
-use talweg_core::components::{Backdrop, Shading, Sky, Sun, ToneMapping};
+use talweg_core::components::{Backdrop, Shading, Sky, Sun, ToneMapping, direction_from};
 use talweg_core::{Eye, hash_u32, unit_float};
 
 use crate::passes::Cascade;
@@ -11,8 +11,8 @@ talweg_core::gpu_struct! {
     #[wgsl("render/frame", Frame)]
     pub struct FrameUniform {
         pub clip_from_world: Mat4,
-        pub shadow_from_world: [Mat4; 2],
-        pub shadow_scales: [Vec4; 2],
+        pub shadow_from_world: [Mat4; 3],
+        pub shadow_scales: [Vec4; 3],
         pub soft_light: [Vec4; 9],
         pub view_colours: [Vec4; 5],
         pub eye: Vec3,
@@ -37,6 +37,7 @@ talweg_core::gpu_struct! {
         pub height_range_meters: Vec2,
         pub view_range: Vec2,
         pub cloud_travel_meters: Vec2,
+        pub wind_meters_per_sec: Vec2,
         pub base_meters: f32,
         pub finest_reach_meters: f32,
         pub sea_level_meters: f32,
@@ -62,9 +63,20 @@ talweg_core::gpu_struct! {
         pub has_stream: u32,
         pub taps: u32,
         pub bloom: f32,
-        pub _padding: [u32; 3],
+        pub horizon_relief: f32,
+        pub fog_colour: Vec3,
+        pub fog_top_meters: f32,
+        pub fog_depth_meters: f32,
+        pub fog_visibility_meters: f32,
+        pub fog_billows: f32,
+        pub moon_phase: f32,
+        pub moon_and_stars: Vec2,
+        pub _padding: [u32; 2],
     }
 }
+
+/// Of a full moon, as an eye that is used to the dark sees it.
+const MOONLIGHT: Vec3 = Vec3::new(0.2, 0.28, 0.44);
 
 /// 0 for none, 1 within the terrain, 2 to the horizon.
 fn extent(is_endless: Option<bool>) -> u32 {
@@ -112,12 +124,15 @@ impl FrameUniform {
         (self.size_meters, self.cells) = (land.lattice.size_meters, land.lattice.dims.cells());
         (self.offset_meters, self.height_range_meters) =
             (land.offset_meters, gpu_scene.ground.height_range_meters.into());
+        self.wind_meters_per_sec = gpu_scene.scenery.wind_meters_per_sec.0;
         self.has_stream = gpu_scene.ground.stream.is_some().into();
         self.is_faceted = (terrain.shading == Shading::Faceted).into();
         self.has_wireframe = (view == View::Wireframe || (terrain.wireframe && view == View::Lit)).into();
         let sea = gpu_scene.scenery.sea.as_ref();
         self.sea_level_meters = sea.map_or(0.0, |sea| sea.level_meters);
-        self.sea_extent = extent(sea.map(|sea| sea.endless));
+        let horizon = gpu_scene.scenery.horizon.as_ref().filter(|_| view == View::Lit);
+        self.horizon_relief = horizon.map_or(-1.0, |horizon| horizon.relief);
+        self.sea_extent = extent(sea.map(|sea| sea.endless || horizon.is_some()));
     }
 
     fn set_light(&mut self, gpu_scene: &GpuScene) {
@@ -129,6 +144,12 @@ impl FrameUniform {
         self.has_sun_shadows = sun.shadows.into();
         self.has_sun_disc = gpu_scene.environment.is_procedural.into();
 
+        if let Some((night, darkness)) = gpu_scene.scenery.night_now().filter(|_| gpu_scene.environment.is_procedural) {
+            self.sun_direction = direction_from(night.moon_azimuth_degrees, night.moon_elevation_degrees);
+            self.sun_light = MOONLIGHT * night.moon_phase * darkness;
+            (self.moon_phase, self.moon_and_stars) =
+                (night.moon_phase, Vec2::new(darkness, night.stars * darkness.powi(4)));
+        }
         let turn_degrees = if gpu_scene.environment.is_procedural { sun.azimuth_degrees } else { sky.rotation_degrees };
         self.soft_light =
             gpu_scene.environment.soft_light(turn_degrees).map(|term| (term * sky.intensity * sky.light).extend(0.0));
@@ -140,6 +161,16 @@ impl FrameUniform {
 
     fn set_atmosphere(&mut self, gpu_scene: &GpuScene, params: &FrameParams) {
         self.haze_meters = gpu_scene.scenery.sky.as_ref().map_or(0.0, |sky| sky.haze_meters);
+        if let Some(fog) = &gpu_scene.scenery.fog {
+            let (lowest, highest) = gpu_scene.ground.height_range_meters;
+            let floor = gpu_scene.scenery.sea.as_ref().map_or(lowest, |sea| sea.level_meters.max(lowest));
+            let usual_meters = (0.2 * (highest - floor)).max(1e-3 * self.size_meters.max_element());
+            self.fog_depth_meters = if fog.depth_meters > 0.0 { fog.depth_meters } else { usual_meters };
+            self.fog_visibility_meters =
+                if fog.visibility_meters > 0.0 { fog.visibility_meters } else { self.fog_depth_meters };
+            (self.fog_top_meters, self.fog_billows, self.fog_colour) =
+                (floor + self.fog_depth_meters, fog.billows, fog.colour.linear());
+        }
         if let Some(clouds) = gpu_scene.scenery.clouds.as_ref().filter(|_| gpu_scene.cloud_noise.is_some()) {
             let bits = hash_u32(clouds.seed);
             let start = Vec2::new(unit_float(bits), unit_float(hash_u32(bits))) * 45.0 * clouds.size_meters;

@@ -208,7 +208,12 @@ impl Session {
 
     /// Reports that a shader of `drawable` failed when it was drawn, so that the last good one comes back.
     pub fn reject(&self, drawable: &Drawable, role: Role, why: Diagnostic) {
-        self.mailbox.send(Message::Reject(drawable.shader_keys[usize::from(role == Role::Water)], why));
+        self.reject_shader(drawable.shader_keys[usize::from(role == Role::Water)], why);
+    }
+
+    /// The same, by the key of its `BoundShader`.
+    pub fn reject_shader(&self, key: talweg_core::Key, why: Diagnostic) {
+        self.mailbox.send(Message::Reject(key, why));
     }
 }
 

@@ -27,6 +27,7 @@ impl Signature {
             Role::Colour => ("colour", "s", "Surface", "Material"),
             Role::Water => ("water", "w", "WaterPoint", "Water"),
             Role::Mask => ("mask", "s", "Surface", "f32"),
+            Role::Scatter => ("scatter", "s", "Surface", "Copy"),
             Role::Solver | Role::Agents => unreachable!("`process.rs` has the contract of these"),
         };
         Self { function, argument, input, output }

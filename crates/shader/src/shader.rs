@@ -72,9 +72,18 @@ impl Sources {
     pub fn roles(&self) -> Vec<Role> {
         let has = |&role: &Role| match role.is_process() {
             true => process::looks_like(&self.linker, self.root, role),
+            // Any file may have a helper of that name.
+            false if role == Role::Scatter => self.returns_a_copy(),
             false => Signature::of(role).find(&self.linker, self.root).is_some(),
         };
         Role::ALL.into_iter().filter(has).collect()
+    }
+
+    fn returns_a_copy(&self) -> bool {
+        let outline = &self.linker.modules[self.root].outline;
+        let signature = outline.declaration("scatter").into_iter().flat_map(|own| own.tokens.clone());
+        let last_word = signature.map(|at| outline.word(at)).take_while(|&word| word != "{").last();
+        last_word == Some("Copy") && outline.declaration("Copy").is_none()
     }
 
     /// Checks a file of helpers, and returns its warnings.

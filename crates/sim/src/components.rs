@@ -34,12 +34,15 @@ pub struct Carried {
     pub ancestor_count: usize,
 }
 
-/// The curve that a `model` travels along.
+/// The curve that a `model` or a `camera` travels along.
 pub struct Route {
     /// At least two points, each with the metres from the first. No two are in one place.
     pub stations: Vec<(Vec2, f32)>,
     /// Its head start, and how far it keeps to the right.
     pub offset_meters: Vec2,
+    pub speed_meters_per_sec: f32,
+    /// It heads from the point this far behind to the one as far ahead, so that it turns without a jolt.
+    pub smoothing_meters: f32,
 }
 
 /// A floater's copies, in the water's buffer of poses.

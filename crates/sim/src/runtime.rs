@@ -99,7 +99,17 @@ impl Runtime {
         let wind: glam::Vec2 = self.world.query::<&Wind>().iter().map(|wind| wind.velocity_meters_per_sec).sum();
         let clouds =
             self.single().map(|own: Clouds| Clouds { wind_meters_per_sec: own.wind_meters_per_sec + wind, ..own });
-        Scenery { terrain: self.terrain.clone(), sun: self.single(), sky: self.single(), sea: self.single(), clouds }
+        Scenery {
+            terrain: self.terrain.clone(),
+            sun: self.single(),
+            sky: self.single(),
+            sea: self.single(),
+            clouds,
+            fog: self.single(),
+            night: self.single(),
+            horizon: self.single(),
+            wind_meters_per_sec: talweg_core::Bits(wind),
+        }
     }
 
     fn single<T: Described>(&self) -> Option<T> {
@@ -120,12 +130,14 @@ fn add_place(scene: &Scene, entity: Entity, spawned: &HashMap<Entity, Entity>, b
         (scene.parent(entity).map(|parent| spawned[&parent]), scene.offset_meters(entity).unwrap_or_default());
     builder.add(Place { transform: scene.start_transform(entity), float_height_meters: None });
     builder.add(Origin(scene.parent_transform(entity).moved_by(offset_meters).xz_meters));
-    if let Some(route) = systems::route_of(scene, entity) {
+    let route = systems::route_of(scene, entity);
+    let has_route = route.is_some();
+    if let Some(route) = route {
         builder.add(route);
     } else if let Some(parent) = parent.filter(|_| !scene.kinds(entity).has(Floater::KIND)) {
         builder.add(Carried { parent, offset_meters, ancestor_count: scene.ancestors(entity).count() });
     }
-    let mount = if scene.kinds(entity).is_placed() { Some(spawned[&entity]) } else { parent };
+    let mount = if has_route || scene.kinds(entity).is_placed() { Some(spawned[&entity]) } else { parent };
     if let Some(mount) = mount.filter(|_| builder.has::<Camera>()) {
         builder.add(Rides(mount));
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use egui::TextureId;
 use glam::Vec2;
+use talweg_core::camera::Footing;
 use talweg_core::components::{Camera, Engine, Export, ExportOutline};
 use talweg_core::{Budget, Conflict, Diagnostic, Eye, Legend, Mount, Picture, Scene, Srgb};
 use talweg_fields::{Land, SharedGrid};
@@ -67,10 +68,14 @@ impl AppView<'_> {
         Picker::Maps { names, takes_many: settings.engine != Engine::None }
     }
 
-    /// The scene's camera, where its mount has carried it.
+    pub(crate) fn footing(&self) -> Option<Footing<'_>> {
+        Some(Footing { mount: self.camera_mount, land: self.scene_view.as_ref()?.land })
+    }
+
+    /// The scene's camera as an orbit, where its mount has carried it.
     pub(crate) fn camera(&self) -> Camera {
         let own: Camera = self.scene.single().unwrap_or_default();
-        self.camera_mount.map_or(own.clone(), |mount| mount.carry(&own))
+        self.footing().map_or(own.clone(), |footing| footing.orbit_of(&own))
     }
 }
 

@@ -52,9 +52,11 @@ impl Inspector<'_> {
     fn component(&mut self, ui: &mut Ui, kind: &'static ComponentKind) {
         let (scene, entity) = (self.app.scene, self.entity);
         let kinds = scene.kinds(entity);
-        for (path, _, field) in kinds.fields().filter(|(_, own, _)| *own == kind) {
+        let camera = scene.get::<talweg_core::components::Camera>(entity).filter(|_| kind.name == "camera");
+        let is_ignored = |field: &str| camera.as_ref().is_some_and(|camera| camera.ignores(field));
+        for (path, _, field) in kinds.fields().filter(|(_, own, field)| *own == kind && !is_ignored(field.name)) {
             let picker = match field.name {
-                "mesh" => Some(Picker::Mesh { folder: self.app.folder }),
+                "mesh" => Some(Picker::Mesh { folder: self.app.folder, takes_many: kind.name == "scatter" }),
                 "maps" => scene.get::<Export>(entity).map(|settings| self.app.maps_picker(&settings)),
                 _ => None,
             };

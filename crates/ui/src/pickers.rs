@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use egui::{ComboBox, Id, PopupCloseBehavior, TextEdit, Ui};
-use talweg_core::scatter::BUILT_IN_MESHES;
+use talweg_core::scatter::built_in_meshes;
 use talweg_core::{Scene, disk};
 use talweg_fields::FieldInfo;
 
@@ -12,7 +12,7 @@ const LIST_POINTS: f32 = 360.0;
 /// Where a text field's values come from.
 pub enum Picker<'a> {
     /// The built-in ones, and the models in the scene's folder.
-    Mesh { folder: &'a Path },
+    Mesh { folder: &'a Path, takes_many: bool },
     /// With commas between them, if it takes many.
     Maps { names: Vec<String>, takes_many: bool },
 }
@@ -22,11 +22,14 @@ impl Picker<'_> {
         let list = ComboBox::from_id_salt("picker").width(width).height(LIST_POINTS).truncate();
         let list = list.selected_text(if current.is_empty() { "the usual" } else { current });
         let shown = list.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show_ui(ui, |ui| match self {
-            Self::Mesh { folder } => {
-                let listed =
-                    one_of(ui, BUILT_IN_MESHES.map(str::to_owned).into_iter().chain(models_in(folder)), current);
+            Self::Mesh { folder, takes_many } => {
+                let names: Vec<_> = built_in_meshes().map(str::to_owned).chain(models_in(folder)).collect();
+                let listed = match takes_many {
+                    true => some_of(ui, &names, current).filter(|chosen| !chosen.is_empty()),
+                    false => one_of(ui, names.into_iter(), current).inspect(|_| ui.close()),
+                };
                 let label = ui.weak("A .gltf or .glb file elsewhere:");
-                listed.or(text(ui, "", width, label.id)).inspect(|_| ui.close())
+                listed.or(text(ui, "", width, label.id).inspect(|_| ui.close()))
             }
             Self::Maps { names, takes_many: true } => some_of(ui, names, current),
             Self::Maps { names, .. } => one_of(ui, names.iter().cloned(), current).inspect(|_| ui.close()),

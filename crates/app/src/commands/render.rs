@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use clap::error::ErrorKind;
-use talweg_core::components::Camera;
+use talweg_core::components::{Camera, Placement};
 use talweg_core::disk::cannot_write;
 use talweg_core::{Diagnostic, Picture, Role, disk, suggestion};
 use talweg_document::Document;
@@ -174,7 +174,7 @@ fn draw(
 ) -> Result<Picture, Diagnostic> {
     let size_pixels = arguments.size.map(|side| side as u32);
     let mut camera = session.document().scene().single::<Camera>().unwrap_or_default();
-    if arguments.turntable && drawable.gpu_scene.camera_mount.is_none() {
+    if arguments.turntable && camera.placement == Placement::Orbit && drawable.gpu_scene.camera_mount.is_none() {
         // A camera that takes in the whole terrain would move in and out as the corners pass.
         let from =
             |azimuth: u16| drawable.gpu_scene.eye(&Camera { azimuth_degrees: azimuth.into(), ..camera }, size_pixels);
@@ -183,6 +183,7 @@ fn draw(
             drawable.gpu_scene.eye(&session.document().scene().single().unwrap_or_default(), size_pixels).target;
     }
     camera.azimuth_degrees += frame.turn_degrees;
+    camera.direction = glam::Quat::from_rotation_y(-frame.turn_degrees.to_radians()) * camera.direction;
     let params = FrameParams {
         camera,
         size_pixels,
@@ -191,7 +192,7 @@ fn draw(
         quality: Quality::Full,
     };
     overlay::finished_picture(gpu, renderer, drawable, &params).map_err(|error| match error {
-        DrawError::Loop(_, diagnostic) => diagnostic,
+        DrawError::Loop(_, diagnostic) | DrawError::Cover(_, diagnostic) => diagnostic,
         DrawError::Gpu(error) => Diagnostic::in_file(session.document().path(), error),
     })
 }

@@ -220,6 +220,10 @@ impl Live {
                 self.session.reject(&drawable, role, why);
                 Ok(())
             }
+            Err(DrawError::Cover(key, why)) => {
+                self.session.reject_shader(key, why);
+                Ok(())
+            }
             other => other.map(drop),
         }
     }

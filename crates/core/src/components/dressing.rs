@@ -50,9 +50,9 @@ component! {
 }
 
 component! {
-    /// Copies of a mesh, standing on the land.
+    /// Copies of meshes, standing on the land. A shader can set each one's kind, size, lean and colour.
     Scatter as "scatter" in Dressing {
-        /// `grass`, `conifer`, `broadleaf`, `rock`, or a `.gltf` or `.glb` file.
+        /// A built-in mesh, or a `.gltf` or `.glb` file; or several, with commas between.
         mesh as "mesh": String = "conifer".to_owned();
         /// A mask: the chance that each place is taken.
         mask as "mask": MaskName = MaskName::default();
@@ -64,7 +64,11 @@ component! {
         variation as "variation": f32 = 0.4, 0..=1;
         /// Multiplies the mesh's own colours.
         colour as "colour": Srgb = Srgb::WHITE;
-        /// None are drawn beyond this distance from the eye. At 0, they only thin out as they grow small.
+        /// The share of its leaves that a broadleaf has on. At 0 it is bare.
+        leaves as "leaves": f32 = 1.0, 0..=1;
+        /// How much snow lies on what faces up.
+        snow_cover as "snow_cover": f32 = 0.0, 0..=1;
+        /// None are drawn beyond this distance from the eye, and dense cover is made only within it. At 0, they only thin out as they grow small.
         distance_meters as "distance": f32 = 0.0, 0..=10_000_000, "m";
         /// Chooses their places.
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;

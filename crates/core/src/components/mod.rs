@@ -2,6 +2,7 @@
 
 mod climate;
 mod daylight;
+mod distance;
 mod drain;
 mod dressing;
 mod erosion;
@@ -23,6 +24,7 @@ mod wind;
 
 pub use climate::*;
 pub use daylight::*;
+pub use distance::*;
 pub use drain::*;
 pub use dressing::*;
 pub use erosion::*;

@@ -9,7 +9,7 @@ component! {
     Model as "model" in Dressing, Placed {
         /// Its x and z. It travels with the terrain's pan.
         position_meters as "position": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
-        /// `grass`, `conifer`, `broadleaf`, `rock`, or a `.gltf` or `.glb` file.
+        /// A built-in mesh, or a `.gltf` or `.glb` file.
         mesh as "mesh": String = "rock".to_owned();
         /// Its height.
         size_meters as "size": f32 = 10.0, 0.001..=100_000, "m";

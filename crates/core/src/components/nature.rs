@@ -1,7 +1,7 @@
 //! Natural processes that are solvers. Each has its shader in `shaders/nature/`, which takes these settings by name.
 
-use crate::component;
 use crate::schema::MaskName;
+use crate::{choice, component};
 
 component! {
     /// A winter's snow, which falls, melts, slides off cliffs and drifts with the `wind`.
@@ -91,6 +91,8 @@ component! {
     }
 }
 
+choice!(PlantModels { Simple as "simple", Detailed as "detailed" });
+
 component! {
     /// Conifers, broadleaves, shrubs and turf that compete for warmth, water and light. Its plants are drawn and exported.
     Vegetation as "vegetation" in Nature {
@@ -100,6 +102,12 @@ component! {
         spacing_meters as "spacing": f32 = 10.0, 0.01..=1000, "m";
         /// How much is kept open by fire, storms and grazing.
         clearings as "clearings": f32 = 0.4, 0..=1;
+        /// `detailed` plants have branches and leaves, and sway in the `wind`.
+        models as "models": PlantModels = PlantModels::Simple;
+        /// The share of its leaves that a broadleaf has on. At 0 it is bare.
+        leaves as "leaves": f32 = 1.0, 0..=1;
+        /// How much snow lies on what faces up.
+        snow_cover as "snow_cover": f32 = 0.0, 0..=1;
         /// A mask: how well anything grows. It is 1 if none is named.
         mask as "mask": MaskName = MaskName::default();
         /// Goes on from there with the clock.

@@ -69,9 +69,17 @@ component! {
 
 choice!(ToneMapping { Neutral as "neutral", Filmic as "filmic", None as "none" });
 
+choice!(Placement { Orbit as "orbit", Eye as "eye", Ground as "ground" });
+
 component! {
-    /// An eye that orbits a point.
+    /// Where pictures are taken from.
     Camera as "camera" in Scene, Single {
+        /// `orbit` uses `target`, `azimuth`, `elevation` and `distance`. `eye` uses `eye` and `direction`, and so does `ground`, for which the eye's y is its height above the land.
+        placement as "placement": Placement = Placement::Orbit;
+        /// Where it is.
+        eye_meters as "eye": Vec3 = Vec3::new(0.0, 1.7, 0.0), -1e8..=1e8, "m";
+        /// The way that it looks: east, up and south. On a spline or a parent, x is straight ahead.
+        direction as "direction": Vec3 = Vec3::X, -1e8..=1e8;
         /// The point looked at.
         target_meters as "target": Vec3 = Vec3::ZERO, -1e8..=1e8, "m";
         /// Compass bearing from the target to the eye.
@@ -80,6 +88,8 @@ component! {
         elevation_degrees as "elevation": f32 = 30.0, -90..=90, "°";
         /// From the target to the eye. 0 takes in the whole terrain.
         distance_meters as "distance": f32 = 0.0, 0..=1e8, "m";
+        /// How fast it travels, if its parent is a `spline`.
+        speed_meters_per_sec as "speed": f32 = 10.0, -10_000..=10_000, "m/s";
         /// From the bottom of the picture to the top.
         field_of_view_degrees as "field_of_view": f32 = 35.0, 1..=120, "°";
         /// Each stop doubles the brightness.
@@ -92,6 +102,12 @@ component! {
 }
 
 impl Camera {
-    /// The fields that looking around changes.
-    pub const POSE: [&str; 4] = ["target", "azimuth", "elevation", "distance"];
+    /// The fields that looking around changes: four of an orbit, and two of an eye.
+    pub const POSE: [&str; 6] = ["target", "azimuth", "elevation", "distance", "eye", "direction"];
+
+    /// Whether a field of `POSE` counts for nothing in its placement.
+    pub fn ignores(&self, field: &str) -> bool {
+        let (of_orbit, of_eye) = Self::POSE.split_at(4);
+        if self.placement == Placement::Orbit { of_eye } else { of_orbit }.contains(&field)
+    }
 }

@@ -112,8 +112,7 @@ impl<'a> SceneText<'a> {
             .filter(|name| !name.starts_with('.'))
             .collect();
         names.sort();
-        let meshes = talweg_core::scatter::BUILT_IN_MESHES
-            .into_iter()
+        let meshes = talweg_core::scatter::built_in_meshes()
             .filter(|_| key == "mesh")
             .map(|name| Completion::bare(name, Kind::Constant));
         meshes.chain(names.into_iter().map(|name| Completion::bare(format!("{folder}{name}"), Kind::File))).collect()

@@ -48,7 +48,7 @@ impl FullscreenPipeline<'_> {
         [0.0, 1.0].map(|has_clouds| self.build_with(gpu, &[("0", has_clouds)]))
     }
 
-    fn build_with(&self, gpu: &Gpu, constants: &[(&str, f64)]) -> RenderPipeline {
+    pub fn build_with(&self, gpu: &Gpu, constants: &[(&str, f64)]) -> RenderPipeline {
         let depth_compare = match self.pixels {
             Pixels::All => None,
             Pixels::Empty => Some(CompareFunction::Equal),

@@ -1,18 +1,20 @@
-//! `render/mesh.wgsl`
+//! `render/mesh.wgsl` and `render/flora.wgsl`
 
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use glam::Vec3;
 use talweg_assets::picture_texture;
 use talweg_core::scatter::Instance;
-use talweg_core::{Mesh, Picture, Vertex};
+use talweg_core::{Mesh, Picture, Pose, Vertex};
 use talweg_gpu::{Binding, Gpu};
 use wgpu::BufferUsages;
 
-use super::{FRAME_BINDINGS, Purpose, Raster};
+use super::{Band, FRAME_BINDINGS, Purpose, Raster};
 
 talweg_core::gpu_struct! {
-    #[wgsl("render/mesh", MeshMaterial)]
+    #[wgsl("render/copies", MeshMaterial)]
     #[derive(Default)]
     pub struct MeshMaterial {
         pub colour: Vec3,
@@ -21,13 +23,13 @@ talweg_core::gpu_struct! {
         pub size_meters: f32,
         pub variation: f32,
         pub distance_meters: f32,
-        /// Whether each copy has a height and a heading, in place of a rank and random bits.
-        pub is_posed: u32,
+        pub sway: f32,
         pub lift_meters: f32,
         pub turn_radians: f32,
         pub is_styled: u32,
         pub size_stops: [f32; 2],
-        pub _padding: [u32; 2],
+        pub is_deciduous: f32,
+        pub follows_slope: f32,
     }
 }
 
@@ -40,83 +42,142 @@ impl MeshMaterial {
     }
 }
 
+/// How a mesh's surface is drawn.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Finish {
+    Plain,
+    /// The same, with a texture that has holes.
+    Holed,
+    /// Flat pictures of twigs and leaves.
+    Cards,
+    Blades,
+    Bark,
+    Stone,
+}
+
+/// What says where a mesh is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Placing {
+    Fixed,
+    /// A buffer of `Instance`.
+    Scattered,
+    /// A buffer of `Pose`.
+    Posed,
+}
+
 /// A `Mesh` on the GPU.
+#[derive(Clone)]
 pub struct MeshPart {
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
     index_count: u32,
     texture: wgpu::BindGroup,
-    has_holes: bool,
+    finish: Finish,
 }
 
 impl MeshPart {
     pub fn new(gpu: &Gpu, mesh: &Mesh) -> Self {
+        let has_holes = mesh.texture.iter().flat_map(|picture| &picture.pixels).any(|pixel| pixel[3] < 128);
+        let texture = Self::texture(gpu, mesh.texture.as_ref(), true);
+        Self::finished(gpu, mesh, if has_holes { Finish::Holed } else { Finish::Plain }, texture)
+    }
+
+    /// White, without a picture.
+    pub fn texture(gpu: &Gpu, picture: Option<&Picture>, is_srgb: bool) -> wgpu::BindGroup {
         let white = Picture { width: 1, height: 1, pixels: vec![[u8::MAX; 4]] };
-        let picture = mesh.texture.as_ref().unwrap_or(&white);
+        let view = picture_texture(gpu, "mesh texture", picture.unwrap_or(&white), is_srgb);
+        gpu.bind("mesh texture", &[Binding::Texture], &[wgpu::BindingResource::TextureView(&view)])
+    }
+
+    pub fn finished(gpu: &Gpu, mesh: &Mesh, finish: Finish, texture: wgpu::BindGroup) -> Self {
         Self {
             vertices: gpu.buffer_of("mesh vertices", BufferUsages::VERTEX, &mesh.vertices),
             indices: gpu.buffer_of("mesh indices", BufferUsages::INDEX, &mesh.indices),
             index_count: mesh.indices.len() as u32,
-            texture: gpu.bind(
-                "mesh texture",
-                &[Binding::Texture],
-                &[wgpu::BindingResource::TextureView(&picture_texture(gpu, "mesh texture", picture, true))],
-            ),
-            has_holes: picture.pixels.iter().any(|pixel| pixel[3] < 128),
+            texture,
+            finish,
         }
     }
 }
 
-/// The pipelines for a shadow, a shadow with holes in it, and the picture.
-type Variants = [wgpu::RenderPipeline; 3];
+/// One mesh, at each of some ranges of a buffer of copies.
+pub struct Draw<'a> {
+    pub part: &'a MeshPart,
+    pub material: &'a wgpu::BindGroup,
+    pub placing: Placing,
+    pub copies: wgpu::Buffer,
+    pub ranges: Vec<Range<u32>>,
+}
 
 pub struct MeshPass {
-    fixed: Variants,
-    copies: Variants,
+    plain: wgpu::ShaderModule,
+    flora: wgpu::ShaderModule,
+    /// Made when first drawn with, since a scene uses few of them.
+    pipelines: Mutex<HashMap<(Finish, Placing, Purpose), wgpu::RenderPipeline>>,
 }
 
 impl MeshPass {
-    pub fn new(gpu: &Gpu, module: &wgpu::ShaderModule) -> Self {
-        let vertices = Some(wgpu::VertexBufferLayout {
-            array_stride: size_of::<Vertex>() as u64,
-            step_mode: wgpu::VertexStepMode::Vertex,
-            attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x2],
-        });
-        let copies = Some(wgpu::VertexBufferLayout {
-            array_stride: size_of::<Instance>() as u64,
-            step_mode: wgpu::VertexStepMode::Instance,
-            attributes: &wgpu::vertex_attr_array![4 => Float32x2, 5 => Float32, 6 => Uint32],
-        });
-        let variants = |vertex, buffers: &[Option<wgpu::VertexBufferLayout>]| {
-            let groups = &[FRAME_BINDINGS, &[Binding::Uniform], &[Binding::Texture]];
-            let raster = Raster { module, groups, vertex, buffers, primitive: Default::default() };
-            [(Purpose::Shadow, None), (Purpose::Shadow, Some("cut_out")), (Purpose::Geometry, Some("draw"))]
-                .map(|(purpose, fragment)| raster.build(gpu, purpose, fragment))
-        };
-        let buffers = [vertices, copies];
-        Self { fixed: variants("place_fixed", &buffers[..1]), copies: variants("place_copy", &buffers) }
+    pub fn new(plain: &wgpu::ShaderModule, flora: &wgpu::ShaderModule) -> Self {
+        Self { plain: plain.clone(), flora: flora.clone(), pipelines: Mutex::default() }
     }
 
-    /// Draws a part where it is, or at each of some ranges of a buffer of copies.
-    pub fn draw(
+    fn pipeline(&self, gpu: &Gpu, (finish, placing, purpose): (Finish, Placing, Purpose)) -> wgpu::RenderPipeline {
+        let layout = |array_stride: usize, step_mode, attributes| {
+            Some(wgpu::VertexBufferLayout { array_stride: array_stride as u64, step_mode, attributes })
+        };
+        let of_vertex = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x2];
+        let of_copy =
+            wgpu::vertex_attr_array![4 => Float32x2, 5 => Float32, 6 => Uint32, 7 => Float16x4, 8 => Unorm8x4];
+        let (vertices, each) =
+            (layout(size_of::<Vertex>(), wgpu::VertexStepMode::Vertex, &of_vertex), wgpu::VertexStepMode::Instance);
+        let (vertex, buffers) = match placing {
+            Placing::Fixed => ("place_fixed", vec![vertices]),
+            Placing::Scattered => ("place_scattered", vec![vertices, layout(size_of::<Instance>(), each, &of_copy)]),
+            Placing::Posed => ("place_posed", vec![vertices, layout(size_of::<Pose>(), each, &of_copy[..3])]),
+        };
+        let (module, in_picture, in_shadow) = match finish {
+            Finish::Plain => (&self.plain, "draw", None),
+            Finish::Holed => (&self.plain, "draw", Some("cut_out")),
+            Finish::Cards => (&self.flora, "draw_cards", Some("cut_out_cards")),
+            Finish::Blades => (&self.flora, "draw_blades", None),
+            Finish::Bark => (&self.flora, "draw_bark", None),
+            Finish::Stone => (&self.flora, "draw_stone", None),
+        };
+        let groups = &[FRAME_BINDINGS, &[Binding::Uniform], &[Binding::Texture]];
+        let raster = Raster { module, groups, vertex, buffers: &buffers, primitive: Default::default() };
+        raster.build(gpu, purpose, if purpose == Purpose::Shadow { in_shadow } else { Some(in_picture) })
+    }
+
+    fn bind(
         &self,
+        gpu: &Gpu,
         pass: &mut wgpu::RenderPass,
-        purpose: Purpose,
+        (placing, purpose): (Placing, Purpose),
         (part, material): (&MeshPart, &wgpu::BindGroup),
-        copies: Option<(&wgpu::Buffer, &[Range<u32>])>,
     ) {
-        let variant = if purpose == Purpose::Geometry { 2 } else { usize::from(part.has_holes) };
-        pass.set_pipeline(&if copies.is_some() { &self.copies } else { &self.fixed }[variant]);
+        let (mut pipelines, key) =
+            (self.pipelines.lock().unwrap_or_else(PoisonError::into_inner), (part.finish, placing, purpose));
+        pass.set_pipeline(pipelines.entry(key).or_insert_with(|| self.pipeline(gpu, key)));
         pass.set_bind_group(1, material, &[]);
         pass.set_bind_group(2, &part.texture, &[]);
         pass.set_vertex_buffer(0, part.vertices.slice(..));
         pass.set_index_buffer(part.indices.slice(..), wgpu::IndexFormat::Uint32);
-        match copies {
-            None => pass.draw_indexed(0..part.index_count, 0, 0..1),
-            Some((buffer, ranges)) => {
-                pass.set_vertex_buffer(1, buffer.slice(..));
-                ranges.iter().for_each(|range| pass.draw_indexed(0..part.index_count, 0, range.clone()));
-            }
-        }
+    }
+
+    pub fn draw_fixed(
+        &self,
+        gpu: &Gpu,
+        pass: &mut wgpu::RenderPass,
+        purpose: Purpose,
+        mesh: (&MeshPart, &wgpu::BindGroup),
+    ) {
+        self.bind(gpu, pass, (Placing::Fixed, purpose), mesh);
+        pass.draw_indexed(0..mesh.0.index_count, 0, 0..1);
+    }
+
+    pub fn draw_copies(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, purpose: Purpose, (draw, band): (&Draw, Band)) {
+        self.bind(gpu, pass, (draw.placing, purpose), (draw.part, draw.material));
+        pass.set_vertex_buffer(1, draw.copies.slice(..));
+        draw.ranges.iter().for_each(|range| pass.draw_indexed(0..draw.part.index_count, 0, band.of(range.clone())));
     }
 }

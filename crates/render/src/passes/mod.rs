@@ -10,7 +10,7 @@ mod shadow;
 mod terrain;
 
 pub use band::Band;
-pub use mesh::{MeshMaterial, MeshPart};
+pub use mesh::{Draw, Finish, MeshMaterial, MeshPart, Placing};
 pub use relief::mip_level;
 pub use screen::PassResources;
 pub use shadow::{Cascade, cascades};
@@ -69,7 +69,7 @@ impl Phase {
 }
 
 /// What meshes are being drawn into.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Purpose {
     Shadow,
     Geometry,
@@ -100,10 +100,11 @@ impl talweg_assets::ShaderPass for PerPixel {
 
 impl Passes {
     /// The files under `shaders/` whose modules `new` takes, in order.
-    pub const SHADERS: [&str; 10] = [
+    pub const SHADERS: [&str; 11] = [
         "render/relief",
         "render/terrain",
         "render/mesh",
+        "render/flora",
         "render/bloom",
         "render/grid_texels",
         "render/shade",
@@ -113,7 +114,7 @@ impl Passes {
         "render/tonemap",
     ];
 
-    pub fn new(gpu: &Gpu, [relief, terrain, mesh, bloom, screen @ ..]: &[wgpu::ShaderModule; 10]) -> Self {
+    pub fn new(gpu: &Gpu, [relief, terrain, mesh, flora, bloom, screen @ ..]: &[wgpu::ShaderModule; 11]) -> Self {
         // Drivers compile on the thread that asks, and this is most of the wait for a scene whose land is cached.
         let (screen, (relief, terrain, mesh, bloom)) = rayon::join(
             || screen::ScreenPasses::new(gpu, screen),
@@ -121,7 +122,7 @@ impl Passes {
                 (
                     relief::Relief::new(gpu, relief),
                     terrain::TerrainPass::new(gpu, terrain),
-                    mesh::MeshPass::new(gpu, mesh),
+                    mesh::MeshPass::new(mesh, flora),
                     bloom::BloomPass::new(gpu, bloom),
                 )
             },

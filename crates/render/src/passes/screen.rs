@@ -1,6 +1,7 @@
 //! The passes that work pixel by pixel, each with the shader of the same name.
 
 use std::slice::from_ref;
+use std::sync::OnceLock;
 
 use talweg_gpu::Binding::{self, Texture, UnfilteredTexture};
 use talweg_gpu::Gpu;
@@ -31,6 +32,10 @@ pub struct ScreenPasses {
     clear_atmosphere: RenderPipeline,
     tonemap: RenderPipeline,
     tonemap_smoothed: RenderPipeline,
+    /// Of `shade` and `atmosphere`, for the passes that few scenes need and that are made when first drawn.
+    modules: [ShaderModule; 2],
+    night_sky: OnceLock<RenderPipeline>,
+    foggy_atmosphere: [OnceLock<RenderPipeline>; 2],
 }
 
 /// What the passes of one sample share.
@@ -39,6 +44,8 @@ pub struct PassResources<'a> {
     pub targets: &'a Targets,
     pub scene: &'a BindGroup,
     pub has_clouds: bool,
+    pub has_fog: bool,
+    pub is_night: bool,
     pub sample_number: u32,
     pub band: Band,
 }
@@ -92,10 +99,34 @@ impl PassResources<'_> {
     }
 }
 
+const LIGHT_GROUPS: &[&[Binding]] = &[SCENE_BINDINGS, &[], EARLIER.split_at(WITH_USER_OUTPUT).0];
+const HDR_TARGET: wgpu::ColorTargetState =
+    wgpu::ColorTargetState { format: HDR, blend: None, write_mask: wgpu::ColorWrites::ALL };
+
+fn shade_pipeline(module: &ShaderModule) -> FullscreenPipeline<'_> {
+    FullscreenPipeline {
+        module,
+        entry_point: "draw",
+        groups: LIGHT_GROUPS,
+        targets: &[Some(HDR_TARGET)],
+        pixels: Pixels::Drawn,
+    }
+}
+
+fn atmosphere_pipeline(module: &ShaderModule) -> FullscreenPipeline<'_> {
+    let targets = &[Some(wgpu::ColorTargetState { blend: Some(TOWARD_CONSTANT), ..HDR_TARGET })];
+    FullscreenPipeline {
+        module,
+        entry_point: "draw",
+        groups: &[SCENE_BINDINGS, &[], &[Texture; 2]],
+        targets,
+        pixels: Pixels::All,
+    }
+}
+
 impl ScreenPasses {
     pub fn new(gpu: &Gpu, [grid_texels, shade, view, water, atmosphere, tonemap]: &[ShaderModule; 6]) -> Self {
-        let (groups, targets) = (&[SCENE_BINDINGS, &[], &EARLIER[..WITH_USER_OUTPUT]], &[Some(HDR.into())]);
-        let shade = FullscreenPipeline { module: shade, entry_point: "draw", groups, targets, pixels: Pixels::Drawn };
+        let (modules, shade) = ([shade.clone(), atmosphere.clone()], shade_pipeline(shade));
         let (groups, targets) =
             (&[SCENE_BINDINGS, &[], &EARLIER[..GBUFFER]], &[HDR; 2].map(|format| Some(format.into())));
         let grid_texels = FullscreenPipeline { module: grid_texels, groups, targets, ..shade };
@@ -105,11 +136,7 @@ impl ScreenPasses {
             pixels: Pixels::Empty,
             ..shade
         };
-        let (groups, targets) = (
-            &[SCENE_BINDINGS, &[], &[Texture; 2]],
-            &[Some(wgpu::ColorTargetState { blend: Some(TOWARD_CONSTANT), ..HDR.into() })],
-        );
-        let atmosphere = FullscreenPipeline { module: atmosphere, groups, targets, pixels: Pixels::All, ..shade };
+        let atmosphere = atmosphere_pipeline(atmosphere);
         let tonemap = FullscreenPipeline {
             module: tonemap,
             groups: &[FRAME_BINDINGS, &[Texture; 2]],
@@ -117,6 +144,9 @@ impl ScreenPasses {
             ..atmosphere
         };
         Self {
+            modules,
+            night_sky: OnceLock::new(),
+            foggy_atmosphere: Default::default(),
             grid_texels: grid_texels.build(gpu),
             shade: shade.build_by_clouds(gpu),
             sky: FullscreenPipeline { entry_point: "draw_sky", pixels: Pixels::Empty, ..shade }.build(gpu),
@@ -155,7 +185,15 @@ impl ScreenPasses {
     pub fn shade(&self, resources: &PassResources, encoder: &mut CommandEncoder) {
         let mut pass = Self::begin_lit(resources, encoder, CLEAR);
         draw(&mut pass, &self.shade[usize::from(resources.has_clouds)]);
-        draw(&mut pass, &self.sky);
+        let night_sky = FullscreenPipeline {
+            entry_point: "draw_night_sky",
+            pixels: Pixels::Empty,
+            ..shade_pipeline(&self.modules[0])
+        };
+        draw(
+            &mut pass,
+            if resources.is_night { self.night_sky.get_or_init(|| night_sky.build(resources.gpu)) } else { &self.sky },
+        );
     }
 
     pub fn view(&self, resources: &PassResources, encoder: &mut CommandEncoder) {
@@ -175,7 +213,7 @@ impl ScreenPasses {
         draw(&mut pass, &self.water[usize::from(resources.has_clouds)]);
     }
 
-    /// Adds haze and clouds, and takes the result into the mean with the weight of one more sample.
+    /// Adds haze, fog and clouds, and takes the result into the mean with the weight of one more sample.
     pub fn atmosphere(&self, resources: &PassResources, encoder: &mut CommandEncoder, has_water: bool, has_haze: bool) {
         let Targets { lit, watered, mean, .. } = resources.targets;
         let sources =
@@ -190,11 +228,14 @@ impl ScreenPasses {
         );
         let weight = 1.0 / f64::from(resources.sample_number + 1);
         pass.set_blend_constant(Color { r: weight, g: weight, b: weight, a: weight });
-        let is_clear = !has_haze && !resources.has_clouds;
-        draw(
-            &mut pass,
-            if is_clear { &self.clear_atmosphere } else { &self.atmosphere[usize::from(resources.has_clouds)] },
-        );
+        let (&PassResources { gpu, has_clouds, has_fog, .. }, variant) = (resources, usize::from(resources.has_clouds));
+        let foggy = || atmosphere_pipeline(&self.modules[1]).build_with(gpu, &[("0", variant as f64), ("1", 1.0)]);
+        let pipeline = match () {
+            () if has_fog => self.foggy_atmosphere[variant].get_or_init(foggy),
+            () if has_haze || has_clouds => &self.atmosphere[variant],
+            () => &self.clear_atmosphere,
+        };
+        draw(&mut pass, pipeline);
     }
 
     pub fn tonemap(&self, resources: &PassResources, encoder: &mut CommandEncoder, frame: &BindGroup) {

@@ -1,7 +1,9 @@
-//! Fitting the sun's shadow maps: one over the whole scene and, when the eye is close, one over what is near it.
+//! Fitting the sun's shadow maps: one over the whole scene and, when the eye is close, one or two over what is near it.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use talweg_core::{Bounds, Eye};
+
+use crate::targets::ShadowMaps;
 
 pub struct Cascade {
     pub clip_from_world: Mat4,
@@ -10,8 +12,9 @@ pub struct Cascade {
     pub depth_meters: f32,
 }
 
-/// `near_meters` is the radius within which the eye needs finer shadows than the whole scene's.
-pub fn cascades(scene: Bounds, toward_sun: Vec3, eye: &Eye, near_meters: f32, side_texels: u32) -> Vec<Cascade> {
+/// `near_meters` is the radius within which the eye needs finer shadows than the whole scene's. If `maps` have a third
+/// layer, it goes between those two.
+pub fn cascades(scene: Bounds, toward_sun: Vec3, eye: &Eye, near_meters: f32, maps: &ShadowMaps) -> Vec<Cascade> {
     let right = Vec3::Y.cross(toward_sun).try_normalize().unwrap_or(Vec3::X);
     let up = toward_sun.cross(right);
     let from_sun = |point: Vec3| Vec3::new(point.dot(right), point.dot(up), point.dot(toward_sun));
@@ -20,7 +23,7 @@ pub fn cascades(scene: Bounds, toward_sun: Vec3, eye: &Eye, near_meters: f32, si
     let depth_meters = (high - low).max_element() * 1.02;
 
     let around = |centre: Vec2, radius: f32| {
-        let texel_meters = 2.0 * radius / side_texels as f32;
+        let texel_meters = 2.0 * radius / maps.side_texels as f32;
         // Moving by whole texels keeps the edges of shadows from crawling.
         let centre = (centre / texel_meters).round() * texel_meters;
         let rows = [
@@ -38,9 +41,10 @@ pub fn cascades(scene: Bounds, toward_sun: Vec3, eye: &Eye, near_meters: f32, si
     let whole_radius = (high - low).truncate().max_element() * 0.51;
     let mut cascades = vec![around((low + high).truncate() / 2.0, whole_radius)];
     // So does changing size in steps.
-    let near_radius = ((near_meters.log2() * 2.0).ceil() / 2.0).exp2();
-    if near_radius < 0.45 * whole_radius {
-        cascades.push(around(from_sun(eye.position + eye.forward * near_radius).truncate(), near_radius));
-    }
+    let stepped = |meters: f32| ((meters.log2() * 2.0).ceil() / 2.0).exp2();
+    let between =
+        (maps.each.len() > 2 && whole_radius > 24.0 * near_meters).then(|| 0.6 * (near_meters * whole_radius).sqrt());
+    let radii = between.into_iter().chain([near_meters]).map(stepped).filter(|&radius| radius < 0.45 * whole_radius);
+    cascades.extend(radii.map(|radius| around(from_sun(eye.position + eye.forward * radius).truncate(), radius)));
     cascades
 }

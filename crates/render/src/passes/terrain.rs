@@ -1,5 +1,7 @@
 //! `render/terrain.wgsl`
 
+use std::sync::OnceLock;
+
 use talweg_gpu::Gpu;
 use wgpu::BufferUsages;
 
@@ -14,6 +16,8 @@ pub type Patch = [f32; 4];
 pub struct Patches {
     pub land: Vec<Patch>,
     pub sides: Vec<Patch>,
+    /// Past the edge. They cast no shadows.
+    pub far: Vec<Patch>,
 }
 
 pub struct TerrainPass {
@@ -21,19 +25,31 @@ pub struct TerrainPass {
     land: [wgpu::RenderPipeline; 2],
     sides: [wgpu::RenderPipeline; 2],
     patch_indices: wgpu::Buffer,
+    module: wgpu::ShaderModule,
+    far: OnceLock<wgpu::RenderPipeline>,
+}
+
+fn pipeline(
+    gpu: &Gpu,
+    module: &wgpu::ShaderModule,
+    (vertex, fragment, topology): (&str, &str, wgpu::PrimitiveTopology),
+    purpose: Purpose,
+) -> wgpu::RenderPipeline {
+    let buffers = &[Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<Patch>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x4],
+    })];
+    let primitive = wgpu::PrimitiveState { topology, cull_mode: Some(wgpu::Face::Back), ..Default::default() };
+    let raster = Raster { module, groups: &[FRAME_BINDINGS], vertex, buffers, primitive };
+    raster.build(gpu, purpose, (purpose == Purpose::Geometry).then_some(fragment))
 }
 
 impl TerrainPass {
     pub fn new(gpu: &Gpu, module: &wgpu::ShaderModule) -> Self {
-        let buffers = &[Some(wgpu::VertexBufferLayout {
-            array_stride: size_of::<Patch>() as u64,
-            step_mode: wgpu::VertexStepMode::Instance,
-            attributes: &wgpu::vertex_attr_array![0 => Float32x4],
-        })];
         let both = |vertex, fragment, topology| {
-            let primitive = wgpu::PrimitiveState { topology, cull_mode: Some(wgpu::Face::Back), ..Default::default() };
-            let raster = Raster { module, groups: &[FRAME_BINDINGS], vertex, buffers, primitive };
-            [raster.build(gpu, Purpose::Shadow, None), raster.build(gpu, Purpose::Geometry, Some(fragment))]
+            [Purpose::Shadow, Purpose::Geometry]
+                .map(|purpose| pipeline(gpu, module, (vertex, fragment, topology), purpose))
         };
         // The diagonal runs from north-west to south-east, as the morph between levels assumes.
         let row = PATCH_QUADS as u16 + 1;
@@ -43,6 +59,8 @@ impl TerrainPass {
             land: both("place_land", "draw_land", wgpu::PrimitiveTopology::TriangleList),
             sides: both("place_side", "draw_side", wgpu::PrimitiveTopology::TriangleStrip),
             patch_indices: gpu.buffer_of("patch indices", BufferUsages::INDEX, &indices),
+            module: module.clone(),
+            far: OnceLock::new(),
         }
     }
 
@@ -52,6 +70,12 @@ impl TerrainPass {
         pass.set_vertex_buffer(0, gpu.buffer_of("land patches", BufferUsages::VERTEX, &patches.land).slice(..));
         pass.draw_indexed(0..6 * PATCH_QUADS * PATCH_QUADS, 0, band.of(0..patches.land.len() as u32));
 
+        if !patches.far.is_empty() {
+            let stages = ("place_far_land", "draw_land", wgpu::PrimitiveTopology::TriangleList);
+            pass.set_pipeline(self.far.get_or_init(|| pipeline(gpu, &self.module, stages, Purpose::Geometry)));
+            pass.set_vertex_buffer(0, gpu.buffer_of("far patches", BufferUsages::VERTEX, &patches.far).slice(..));
+            pass.draw_indexed(0..6 * PATCH_QUADS * PATCH_QUADS, 0, band.of(0..patches.far.len() as u32));
+        }
         pass.set_pipeline(&self.sides[purpose as usize]);
         pass.set_vertex_buffer(0, gpu.buffer_of("side patches", BufferUsages::VERTEX, &patches.sides).slice(..));
         pass.draw(0..2 * (PATCH_QUADS + 1), band.of(0..patches.sides.len() as u32));

@@ -6,6 +6,7 @@ use talweg_core::components::Hull;
 use talweg_gpu::Gpu;
 
 use super::models::{BARK, GpuModel, add_lump, add_spindle, outward, random, vertex};
+use crate::passes::MeshMaterial;
 
 const SAWN: Vec3 = Vec3::new(0.55, 0.38, 0.2);
 
@@ -68,7 +69,10 @@ impl GpuModel {
             mesh.vertices.extend(corners.map(|corner| vertex(corner, Vec3::Y, Vec3::new(0.75, 0.85, 1.0))));
             mesh.indices.extend([first, first + 1, first + 2]);
         }
-        Self { is_foliage: true, ..Self::new(gpu, &[mesh]) }
+        Self {
+            material: MeshMaterial { kind: MeshMaterial::FOLIAGE, ..MeshMaterial::default() },
+            ..Self::new(gpu, &[mesh])
+        }
     }
 }
 

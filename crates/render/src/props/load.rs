@@ -51,6 +51,10 @@ impl ModelLibrary {
         loader.memo.get(models, |_, models| Arc::new(Self(models.into_iter().collect())))
     }
 
+    pub fn any_sways(&self) -> bool {
+        self.0.values().any(|model| model.sways())
+    }
+
     pub fn get(&self, id: &ModelId) -> Option<Arc<GpuModel>> {
         self.0.get(id).map(|model| model.value.clone())
     }

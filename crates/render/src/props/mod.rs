@@ -1,12 +1,15 @@
 //! The meshes that stand on and around the land.
 
 mod afloat;
+mod flora;
 mod frame;
 mod instances;
 mod load;
 mod models;
+mod selection;
 
 pub use frame::FrameModel;
 pub use instances::InstanceBatch;
 pub use load::{ModelLibrary, load_mesh};
 pub use models::GpuModel;
+pub(crate) use selection::Viewpoint;

@@ -6,42 +6,68 @@ use glam::Vec3;
 use talweg_core::{Mesh, Vertex, hash_u32, unit_float};
 use talweg_gpu::Gpu;
 
-use crate::passes::MeshPart;
+use crate::passes::{MeshMaterial, MeshPart};
 
 pub(super) const BARK: Vec3 = Vec3::new(0.07, 0.045, 0.028);
 
+/// Below this height a simple model's distant mesh is drawn.
+const DISTANT_PIXELS: f32 = 14.0;
+
+/// A level of detail.
+pub(crate) struct Level {
+    /// The height from which a copy is drawn with it.
+    pub least_pixels: f32,
+    /// Each is the parts of one shape.
+    pub variants: Vec<Vec<MeshPart>>,
+}
+
+#[derive(Default)]
 pub struct GpuModel {
-    pub(crate) parts: Vec<MeshPart>,
-    /// Stands in where a copy is only a few pixels high.
-    pub(crate) distant: Option<MeshPart>,
-    pub(crate) is_foliage: bool,
+    /// The finest first.
+    pub(crate) levels: Vec<Level>,
+    /// Its level is chosen for each copy, and not for a whole chunk.
+    pub(crate) is_detailed: bool,
+    /// What it adds to a batch's settings.
+    pub(crate) material: MeshMaterial,
     /// No vertex is further than this from the foot.
     pub(crate) radius: f32,
 }
 
 impl GpuModel {
-    /// By one of `BUILT_IN_MESHES`.
+    /// By one of `built_in_meshes`.
     pub fn built_in(gpu: &Gpu, name: &str) -> Option<Self> {
-        let (near, distant, is_foliage) = match name.to_lowercase().as_str() {
-            "grass" => (grass(9, 0.045), grass(3, 0.14), true),
-            "conifer" => (conifer(6, 9), conifer(1, 4), true),
-            "broadleaf" => (broadleaf(7, 7), broadleaf(1, 4), true),
-            "rock" => (rock(7), rock(4), false),
-            _ => return None,
+        let (near, distant, kind) = match name.to_lowercase().as_str() {
+            "grass" => (grass(9, 0.045), grass(3, 0.14), MeshMaterial::FOLIAGE),
+            "conifer" => (conifer(6, 9), conifer(1, 4), MeshMaterial::FOLIAGE),
+            "broadleaf" => (broadleaf(7, 7), broadleaf(1, 4), MeshMaterial::FOLIAGE),
+            "rock" => (rock(7), rock(4), 0.0),
+            other => return super::flora::model(gpu, other),
         };
-        Some(Self { distant: Some(MeshPart::new(gpu, &distant)), is_foliage, ..Self::new(gpu, &[near]) })
+        let mut model = Self::new(gpu, &[near]);
+        (model.levels[0].least_pixels, model.material.kind) = (DISTANT_PIXELS, kind);
+        model.material.is_deciduous = name.eq_ignore_ascii_case("broadleaf").into();
+        model.levels.push(Level { least_pixels: 0.0, variants: vec![vec![MeshPart::new(gpu, &distant)]] });
+        Some(model)
     }
 
     pub fn new(gpu: &Gpu, meshes: &[Mesh]) -> Self {
-        let radius =
-            meshes.iter().flat_map(|mesh| &mesh.vertices).map(|vertex| vertex.position.length()).fold(0.0, f32::max);
-        Self {
-            parts: meshes.iter().map(|mesh| MeshPart::new(gpu, mesh)).collect(),
-            distant: None,
-            is_foliage: false,
-            radius,
-        }
+        let parts = meshes.iter().map(|mesh| MeshPart::new(gpu, mesh)).collect();
+        let radius = meshes.iter().map(radius_of).fold(0.0, f32::max);
+        Self { levels: vec![Level { least_pixels: 0.0, variants: vec![parts] }], radius, ..Self::default() }
     }
+
+    pub fn sways(&self) -> bool {
+        self.material.sway > 0.0
+    }
+
+    /// The index of the level for a copy of this height.
+    pub(crate) fn level_at(&self, pixels: f32) -> usize {
+        self.levels.iter().position(|level| pixels >= level.least_pixels).unwrap_or(0)
+    }
+}
+
+pub(super) fn radius_of(mesh: &Mesh) -> f32 {
+    mesh.vertices.iter().map(|vertex| vertex.position.length()).fold(0.0, f32::max)
 }
 
 /// From 0 to 1, and the same for the same arguments.

@@ -28,6 +28,12 @@ pub fn sun_tint(elevation_degrees: f32) -> Vec3 {
     passed(air_mass(sine.max(0.0)) - 1.0) * (sine * 60.0 + 1.0).clamp(0.0, 1.0)
 }
 
+/// The glow of the air at night, without the moon itself or the stars.
+pub fn night_sky(direction: Vec3, moon_phase: f32) -> Vec3 {
+    let (overhead, horizon) = (Vec3::new(0.003, 0.006, 0.016), Vec3::new(0.014, 0.022, 0.04));
+    overhead.lerp(horizon, (-6.0 * direction.y.abs()).exp()) * (0.45 + 0.55 * moon_phase)
+}
+
 /// The light from `direction`, with the sun in the north.
 pub fn procedural_sky(direction: Vec3, sun_elevation_degrees: f32) -> Vec3 {
     let sun = direction_from(0.0, sun_elevation_degrees);

@@ -44,8 +44,9 @@ pub fn cloud_noise(gpu: &Gpu) -> wgpu::TextureView {
         // A logistic curve flattens the sum's bell-shaped spread.
         let broad = 1.0 / (1.0 + ((0.55 * coarse + 0.35 * medium + 0.1 * fine - 0.52) * 13.0).exp());
         let billows = (0.5 * coarse + 0.32 * medium + 0.18 * fine - 0.25) * 1.8;
-        [broad, billows].map(|value| (value * 255.0) as u8)
+        [broad, billows].map(|value| half::f16::from_f32(value.clamp(0.0, 1.0)))
     };
-    let texels: Vec<[u8; 2]> = (0..SIDE.pow(3)).into_par_iter().map(texel).collect();
-    gpu.volume_of("cloud noise", [SIDE; 3], wgpu::TextureFormat::Rg8Unorm, texels.as_flattened())
+    let texels: Vec<[half::f16; 2]> = (0..SIDE.pow(3)).into_par_iter().map(texel).collect();
+    // Some drivers filter bytes to whole levels, which would cut clouds into slices.
+    gpu.volume_of("cloud noise", [SIDE; 3], wgpu::TextureFormat::Rg16Float, bytemuck::cast_slice(&texels))
 }

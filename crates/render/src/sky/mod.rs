@@ -31,9 +31,12 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub fn procedural(gpu: &Gpu, sun_elevation_degrees: f32) -> Self {
+    /// `night` has the moon's phase and how dark it is.
+    pub fn procedural(gpu: &Gpu, sun_elevation_degrees: f32, night: Option<(f32, f32)>) -> Self {
         let panorama = Image::from_fn(BLURRED_WIDTH, BLURRED_WIDTH / 2, |x, y| {
-            procedural_sky(direction_of(x, y, BLURRED_WIDTH, BLURRED_WIDTH / 2), sun_elevation_degrees)
+            let direction = direction_of(x, y, BLURRED_WIDTH, BLURRED_WIDTH / 2);
+            let day = procedural_sky(direction, sun_elevation_degrees);
+            night.map_or(day, |(moon_phase, darkness)| day.lerp(atmosphere::night_sky(direction, moon_phase), darkness))
         });
         Self { sun_tint: atmosphere::sun_tint(sun_elevation_degrees), is_procedural: true, ..Self::new(gpu, &panorama) }
     }

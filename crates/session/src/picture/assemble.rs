@@ -1,18 +1,19 @@
 //! Putting a planned picture together on finished land.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec2;
 use talweg_assets::{BoundShader, Memo};
 use talweg_compute::map_texture;
 use talweg_core::plants::plant;
-use talweg_core::scatter::{check_spacing, place};
+use talweg_core::scatter::{Cover, Placed, check_spacing, is_cover};
 use talweg_core::{Appearance, Bits, Instances, Key, Keyed};
 use talweg_fields::{FieldId, Grid, HEIGHT, Probe, SharedGrid};
-use talweg_graph::{Evaluator, FieldSet, Result};
+use talweg_graph::{Evaluator, FieldSet, Global, Result};
 use talweg_processes::ProcessState;
 use talweg_render::{Environment, GpuScene, Ground, InstanceBatch, UserPass, posed_batches};
 
+use super::plan::DrawnScatter;
 use super::{Drawable, PicturePlan};
 use crate::preview::Preview;
 use crate::request::Request;
@@ -42,6 +43,32 @@ impl Sources<'_, '_> {
     }
 }
 
+fn keyed_each(key: Key, batches: Vec<InstanceBatch>) -> impl Iterator<Item = Keyed<InstanceBatch>> {
+    batches.into_iter().zip(0..).map(move |(value, index)| Keyed { key: Key::of(&(key, index)), value })
+}
+
+impl DrawnScatter {
+    fn batches(
+        &self,
+        gpu: &talweg_gpu::Gpu,
+        sources: &mut Sources,
+        land: &talweg_fields::Land,
+    ) -> Result<Vec<InstanceBatch>> {
+        let (Self { plan, .. }, models) = (self, self.models.iter().map(|model| model.value.clone()));
+        if !is_cover(&plan.settings, land.lattice.size_meters) {
+            let kinds = plan.place(&mut sources.fields, sources.evaluator)?.into_iter().zip(models);
+            return Ok(kinds.map(|(placed, model)| InstanceBatch::new(gpu, placed, model, land)).collect());
+        }
+        let cover = Arc::new(Cover::new(plan.on(&mut sources.fields, sources.evaluator)?));
+        let kinds = Placed::kinds_of(&plan.settings).into_iter().zip(models).enumerate();
+        Ok(kinds
+            .map(|(kind, (placed, model))| {
+                InstanceBatch::of_cover(gpu, &placed, model, (Arc::clone(&cover), kind, plan.shader_key()))
+            })
+            .collect())
+    }
+}
+
 impl PicturePlan {
     pub fn assemble(
         &mut self,
@@ -54,13 +81,19 @@ impl PicturePlan {
         let ground = self.ground(&mut sources, strokes)?;
         let (colour, water) = (sources.user_pass(&self.colour)?, sources.user_pass(&self.water)?);
         // Planting takes as long as all the rest, and for a preview would have to be done again in a moment.
-        let mut scatters = if preview.is_some() { Vec::new() } else { self.scatters(&mut sources)? };
+        let mut scatters =
+            if preview.is_some() { Vec::new() } else { self.scatters(&mut sources, request.frame.time_secs)? };
         scatters.extend(self.agents(&mut sources, &ground));
 
         self.runtime.run_systems(request.frame.time_secs.into(), DVec2::ZERO);
         let (scenery, instances, memo) = (self.runtime.scenery(), self.runtime.instances(&ground.land), sources.memo);
         let sun_degrees = Bits(scenery.sun.clone().unwrap_or_default().elevation_degrees);
-        let procedural = || memo.get(sun_degrees, |gpu, degrees| Arc::new(Environment::procedural(gpu, degrees.0)));
+        let night = scenery.night_now().map(|(night, darkness)| Bits([night.moon_phase, darkness]));
+        let procedural = || {
+            memo.get((sun_degrees, night), |gpu, (degrees, night)| {
+                Arc::new(Environment::procedural(gpu, degrees.0, night.map(|night| night.0.into())))
+            })
+        };
         let gpu_scene = GpuScene {
             passes: self.passes.clone(),
             scenery,
@@ -146,25 +179,25 @@ impl PicturePlan {
         self.agents.iter().filter_map(batch).collect()
     }
 
-    fn scatters(&self, sources: &mut Sources) -> Result<Vec<Keyed<InstanceBatch>>> {
+    fn scatters(&self, sources: &mut Sources, time_secs: f32) -> Result<Vec<Keyed<InstanceBatch>>> {
         let land = sources.fields.only(|id| *id == HEIGHT).land();
         let mut batches = Vec::new();
         // Land from before the terrain shrank may be far too large for the new spacing.
-        for scatter in
-            self.scatters.iter().filter(|scatter| check_spacing(&scatter.settings, land.lattice.size_meters).is_ok())
-        {
-            let mask = scatter.mask.as_ref().map(|id| sources.shared(id)).transpose()?;
-            batches.push(sources.memo.get(
-                (&scatter.settings, &scatter.model, &land, mask),
-                |gpu, (settings, model, land, mask)| {
-                    InstanceBatch::new(
-                        gpu,
-                        place(settings, land, mask.as_ref().map(|mask| &mask.value)),
-                        model.value.clone(),
-                        land,
-                    )
-                },
-            ));
+        let fits = |scatter: &&DrawnScatter| check_spacing(&scatter.plan.settings, land.lattice.size_meters).is_ok();
+        for scatter in self.scatters.iter().filter(fits) {
+            let (access, sea) = (scatter.plan.access(), self.runtime.scenery().sea.map(|sea| Bits(sea.level_meters)));
+            let read = access.reads.iter().map(|id| sources.shared(id)).collect::<Result<Vec<_>>>()?;
+            let uses = |global| access.globals.contains(&global);
+            let globals = (uses(Global::Time).then_some(Bits(time_secs)), sea.filter(|_| uses(Global::SeaLevel)));
+            // Filled outside the memo, which would keep a failure or a cancellation too.
+            let Keyed { key, value: (gpu, slot) } =
+                sources.memo.get((&scatter.plan, &scatter.models, &land, read, globals), |gpu, _| {
+                    (gpu.clone(), Arc::new(OnceLock::new()))
+                });
+            if slot.get().is_none() {
+                _ = slot.set(scatter.batches(&gpu, sources, &land)?);
+            }
+            batches.extend(keyed_each(key, slot.get().cloned().unwrap_or_default()));
         }
         for own in &self.vegetation {
             let maps = own.maps.iter().map(|id| sources.field(id)).collect::<Result<Vec<_>>>()?;
@@ -176,9 +209,7 @@ impl PicturePlan {
                         .map(|(placed, model)| InstanceBatch::new(gpu, placed, model.value.clone(), land))
                         .collect::<Vec<_>>()
                 });
-            batches.extend(
-                value.into_iter().zip(0..).map(|(value, species)| Keyed { key: Key::of(&(key, species)), value }),
-            );
+            batches.extend(keyed_each(key, value));
         }
         Ok(batches)
     }

@@ -4,23 +4,26 @@ use std::sync::Arc;
 
 use talweg_assets::{Asset, BoundShader, Loader, NamedField};
 use talweg_compute::Kernels;
-use talweg_core::components::{Agents, Clouds, Daylight, Frame, Model, River, Scatter, Sea, Sky, Terrain, Vegetation};
+use talweg_core::components::{
+    Agents, Clouds, Daylight, Fog, Frame, Model, River, Scatter, Sea, Sky, Terrain, Vegetation,
+};
 use talweg_core::plants::{SPECIES, maps_of};
+use talweg_core::scatter::kinds_in;
 use talweg_core::schema::Described;
 use talweg_core::{Appearance, Bits, Diagnostic, Entity, Keyed, Role};
 use talweg_fields::{DEPOSIT, FLOW, FieldId, HEIGHT, LAKE, NON_FINITE, RIVER_WATER, WEAR};
 use talweg_formats::{decode_panorama, decode_picture};
 use talweg_graph::{Access, Global, Graph, Planner};
-use talweg_operators::{plan_probe, shader_access};
+use talweg_operators::{ScatterPlan, plan_probe, shader_access};
 use talweg_render::{
     Environment, FrameModel, GpuModel, Ground, ModelLibrary, Passes, PerPixel, View, cloud_noise, load_mesh,
 };
 use talweg_sim::Runtime;
 
-pub(super) struct ScatterPlan {
-    pub settings: Scatter,
-    pub model: Keyed<Arc<GpuModel>>,
-    pub mask: Option<FieldId>,
+pub(super) struct DrawnScatter {
+    pub plan: ScatterPlan,
+    /// One for each kind.
+    pub models: Vec<Keyed<Arc<GpuModel>>>,
 }
 
 pub(super) struct VegetationPlan {
@@ -40,7 +43,7 @@ pub struct PicturePlan {
     pub(super) environment: Option<Keyed<Arc<Environment>>>,
     pub(super) cloud_noise: Option<Keyed<wgpu::TextureView>>,
     pub(super) frame: Option<Keyed<Arc<FrameModel>>>,
-    pub(super) scatters: Vec<ScatterPlan>,
+    pub(super) scatters: Vec<DrawnScatter>,
     pub(super) vegetation: Vec<VegetationPlan>,
     /// The `State` of each entity whose agents are drawn.
     pub(super) agents: Vec<(FieldId, Appearance)>,
@@ -64,22 +67,22 @@ impl PicturePlan {
         let water = planner.shader::<PerPixel>(water_owner, Role::Water)?;
         let mut scatters = Vec::new();
         for (entity, settings) in scene.each::<Scatter>() {
-            let (mask, loader) = (planner.field_in::<Scatter>(entity, "mask")?, &mut planner.loader);
-            let spacing = loader.inputs.check_spacing(entity, &settings);
-            match spacing.and_then(|()| load_mesh(loader, entity, Scatter::KIND, &settings.mesh)) {
-                Ok(model) => scatters.push(ScatterPlan { settings, model, mask }),
+            let (plan, loader) = (ScatterPlan::new(planner, entity, settings)?, &mut planner.loader);
+            let (spacing, kinds) = (loader.inputs.check_spacing(entity, &plan.settings), kinds_in(&plan.settings.mesh));
+            match spacing
+                .and_then(|()| kinds.iter().map(|mesh| load_mesh(loader, entity, Scatter::KIND, mesh)).collect())
+            {
+                Ok(models) => scatters.push(DrawnScatter { plan, models }),
                 Err(fault) => loader.findings.add(fault),
             }
         }
         let mut vegetation = Vec::new();
         for (entity, settings) in scene.each::<Vegetation>() {
-            let models =
-                SPECIES.iter().map(|species| load_mesh(&mut planner.loader, entity, Vegetation::KIND, species.mesh));
-            vegetation.push(VegetationPlan {
-                settings,
-                models: models.collect::<Result<_, _>>()?,
-                maps: maps_of(&scene.name(entity)),
-            });
+            let models = SPECIES
+                .iter()
+                .map(|species| load_mesh(&mut planner.loader, entity, Vegetation::KIND, species.mesh(&settings)));
+            let models = models.collect::<Result<_, _>>()?;
+            vegetation.push(VegetationPlan { settings, models, maps: maps_of(&scene.name(entity)) });
         }
         let (probes, loader) = (plan_probes(planner, shown_field)?, &mut planner.loader);
         Ok(Self {
@@ -89,7 +92,8 @@ impl PicturePlan {
             colour,
             water,
             environment: load_environment(loader).map_err(|fault| loader.findings.add(fault)).ok().flatten(),
-            cloud_noise: scene.single::<Clouds>().map(|_| loader.memo.get((), |gpu, ()| cloud_noise(gpu))),
+            cloud_noise: (scene.single::<Clouds>().is_some() || scene.single::<Fog>().is_some())
+                .then(|| loader.memo.get((), |gpu, ()| cloud_noise(gpu))),
             frame: scene.each::<Frame>().next().map(|(entity, frame)| load_frame(loader, entity, frame)),
             scatters,
             vegetation,
@@ -110,10 +114,10 @@ impl PicturePlan {
     }
 
     /// Of its shaders and masks.
-    fn accesses(&self) -> [Access; 3] {
-        let masks = self.scatters.iter().filter_map(|scatter| scatter.mask.clone());
-        let masks = masks.chain(self.vegetation.iter().flat_map(|own| own.maps.clone()));
-        [shader_access(&self.colour), shader_access(&self.water), Access::reading(masks, Default::default())]
+    fn accesses(&self) -> Vec<Access> {
+        let plants = Access::reading(self.vegetation.iter().flat_map(|own| own.maps.clone()), Default::default());
+        let scatters = self.scatters.iter().map(|scatter| scatter.plan.access());
+        scatters.chain([shader_access(&self.colour), shader_access(&self.water), plants]).collect()
     }
 
     /// All that it reads of the land.
@@ -128,8 +132,11 @@ impl PicturePlan {
 
     /// Whether colours, water, light, clouds or models change with time.
     pub fn follows_time(&self, graph: &Graph) -> bool {
-        let is_windy =
-            self.runtime.scenery().clouds.is_some_and(|clouds| clouds.wind_meters_per_sec != glam::Vec2::ZERO);
+        let (scenery, scattered) = (self.runtime.scenery(), self.scatters.iter().flat_map(|own| &own.models));
+        let mut models = scattered.chain(self.vegetation.iter().flat_map(|own| &own.models));
+        let feels_wind = scenery.fog.is_some() || models.any(|model| model.sways()) || self.models.any_sways();
+        let is_windy = scenery.clouds.is_some_and(|clouds| clouds.wind_meters_per_sec != glam::Vec2::ZERO)
+            || (feels_wind && scenery.wind_meters_per_sec.0 != glam::Vec2::ZERO);
         self.has_day
             || is_windy
             || self.runtime.has_routes()

@@ -2,6 +2,7 @@
 
 use egui::{InputState, Key, PointerButton, Response};
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use talweg_core::camera::toward_eye;
 use talweg_core::components::{Camera, Sea, direction_from};
 use talweg_core::schema::Described;
 use talweg_core::{Change, Edit};
@@ -22,14 +23,21 @@ const SHORE_SEARCH_SAMPLES: usize = 129;
 
 /// The edits that give a camera entity this pose.
 pub fn posing(name: &str, camera: &Camera) -> Vec<Edit> {
-    let is_pose = |edit: &Edit| edit.slot().is_some_and(|slot| Camera::POSE.contains(&slot.to_string().as_str()));
+    let is_pose = |edit: &Edit| {
+        edit.slot().is_some_and(|slot| {
+            Camera::POSE.into_iter().any(|field| slot.to_string() == field && !camera.ignores(field))
+        })
+    };
     Edit::fields(name, camera).into_iter().filter(is_pose).collect()
 }
 
 pub fn look(app: &AppView, camera: &Camera, state: &mut UiState) {
-    let (scene, camera) = (app.scene, &app.camera_mount.map_or(camera.clone(), |mount| mount.relative(camera)));
-    let step_meters = camera.distance_meters / 1000.0;
+    let (scene, step_meters) = (app.scene, camera.distance_meters / 1000.0);
+    let placement = scene.single::<Camera>().unwrap_or_default().placement;
+    let camera = &app.footing().map_or(camera.clone(), |footing| footing.placed(camera, placement));
     let tidy = Camera {
+        eye_meters: camera.eye_meters.map(|part| rounded(part, 0.1 * step_meters).clamp(-1e8, 1e8)),
+        direction: camera.direction.map(|part| rounded(part, 0.001)),
         target_meters: camera.target_meters.map(|part| rounded(part, step_meters).clamp(-1e8, 1e8)),
         distance_meters: rounded(camera.distance_meters, step_meters).min(1e8),
         azimuth_degrees: rounded(camera.azimuth_degrees.rem_euclid(360.0), 0.1),
@@ -55,10 +63,6 @@ pub fn camera_of(app: &AppView, projector: &Projector) -> Camera {
 /// A model of land is walked by someone of its own scale.
 fn eye_height_meters(projector: &Projector) -> f32 {
     EYE_HEIGHT_METERS.min(projector.land.lattice.size_meters.max_element() / 200.0)
-}
-
-fn toward_eye(camera: &Camera) -> Vec3 {
-    direction_from(camera.azimuth_degrees, camera.elevation_degrees)
 }
 
 /// Standing on the land at `xz_meters`, which is measured from its middle, and facing as `camera` does.

@@ -1,0 +1,108 @@
+//! Driving `stack/scatter.wgsl`, which runs a scatter's shader for each copy.
+
+use glam::Vec2;
+use talweg_assets::UserBinder;
+use talweg_core::Diagnostic;
+use talweg_core::scatter::{Choice, Instance, Styling};
+use talweg_fields::{Domain, SharedGrid};
+use talweg_gpu::Gpu;
+use talweg_graph::{Fields, Job, Result};
+use wgpu::BufferUsages;
+
+use crate::bake::{FROM_NEIGHBOURS, Kernel, sources_of};
+use crate::strips::{STRIP_BINDINGS, Sources, Strip};
+
+const COPIES_A_DISPATCH: usize = 1 << 18;
+/// The fewest that a dispatch has, and so what a loop's budget is shared among.
+const LEAST_COPIES: usize = 1024;
+
+/// It keeps all that it reads, so it can run long after the build, as ground cover needs.
+pub struct Styler {
+    gpu: Gpu,
+    domain: Domain,
+    sources: Sources,
+    strip: Strip,
+}
+
+impl Styler {
+    /// The caller declares `shader_access`.
+    pub fn new(kernel: &Kernel, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Self> {
+        let sources = sources_of(kernel, domain, fields, job)?;
+        Ok(Self { gpu: job.gpu.clone(), domain: *domain, strip: Strip::of(domain, sources.atlas, job), sources })
+    }
+
+    /// As `surface_under` reads them.
+    fn surfaces(&self, copies: &[Instance]) -> Vec<[f32; 10]> {
+        let (Domain { map, window, .. }, Sources { heights, maps, user, .. }) = (&self.domain, &self.sources);
+        let uvs: Vec<_> = copies.iter().map(|copy| copy.xz / map.size_meters + 0.5).collect();
+        let values = |grid: Option<&SharedGrid>, cells_away: Vec2| {
+            let in_window = |uv: &Vec2| (uv * map.dims.cells() + cells_away - window.corner()) / window.dims.cells();
+            grid.map_or_else(
+                || vec![0.0; uvs.len()],
+                |grid| grid.sample_each(&Vec::from_iter(uvs.iter().map(in_window))),
+            )
+        };
+        let around = heights.as_ref().filter(|_| user.shader.usage.reads_any(FROM_NEIGHBOURS));
+        let [west, north, east, south] = [Vec2::NEG_X, Vec2::NEG_Y, Vec2::X, Vec2::Y].map(|way| values(around, way));
+        let (heights, cell) = (values(heights.as_ref(), Vec2::ZERO), map.cell_meters());
+        let [flow, wear, deposit, lake] = maps.each_ref().map(|map| values(map.as_ref(), Vec2::ZERO));
+        let surface = |(at, uv): (usize, &Vec2)| {
+            let (behind, ahead) = (Vec2::new(west[at], north[at]), Vec2::new(east[at], south[at]));
+            // Past the edge the height is the edge's, so the two samples are closer there.
+            let cells_apart = (uv * map.dims.cells()).min(Vec2::ONE) + ((1.0 - uv) * map.dims.cells()).min(Vec2::ONE);
+            let gradient = (ahead - behind) / (cells_apart * cell);
+            let bend =
+                Vec2::select(cells_apart.cmpeq(Vec2::splat(2.0)), 2.0 * heights[at] - ahead - behind, Vec2::ZERO);
+            let curvature = (bend / (cell * cell)).element_sum();
+            [uv.x, uv.y, heights[at], gradient.x, gradient.y, curvature, flow[at], wear[at], deposit[at], lake[at]]
+        };
+        uvs.iter().enumerate().map(surface).collect()
+    }
+
+    fn dispatch(
+        &self,
+        copies: &[Instance],
+        choices: &mut [Choice],
+        turns: u32,
+    ) -> Result<Option<Diagnostic>, talweg_gpu::GpuError> {
+        let (gpu, Sources { pipeline, user, below, .. }) = (&self.gpu, &self.sources);
+        let (mut strip, binder) = (self.strip, UserBinder::new(gpu));
+        strip.dims = [copies.len() as u32, 1];
+        let surfaces = gpu.buffer_of("surfaces of copies", BufferUsages::STORAGE, &self.surfaces(copies));
+        let results = gpu.buffer("choices", BufferUsages::STORAGE, size_of_val(choices));
+        gpu.queue.write_buffer(&results, 0, bytemuck::cast_slice(choices));
+        let strip = gpu.uniform("strip", &strip);
+        let buffers = [&strip, &surfaces, &surfaces, &results].map(wgpu::Buffer::as_entire_binding);
+        let groups = [gpu.bind("strip", STRIP_BINDINGS, &buffers), binder.bind((user, turns), &self.domain, below)];
+
+        let mut encoder = gpu.encoder("scatter");
+        let mut pass = talweg_gpu::begin_compute("scatter", &mut encoder);
+        pass.set_pipeline(pipeline);
+        groups.iter().zip(0..).for_each(|(group, index)| pass.set_bind_group(index, group, &[]));
+        pass.dispatch_workgroups(copies.len().div_ceil(64) as u32, 1, 1);
+        drop(pass);
+        gpu.read_buffer::<u32>(encoder, &results, bytemuck::cast_slice_mut(choices))?;
+        let fault = if user.shader.has_loops() { binder.loop_fault(gpu.encoder("loop fault"))? } else { None };
+        Ok(fault.map(|fault| user.explain(fault, turns)))
+    }
+}
+
+impl Styling for Styler {
+    fn choose(&self, copies: &[Instance]) -> Result<Vec<Choice>, Diagnostic> {
+        let (user, mut choices) = (&self.sources.user, Vec::from_iter(copies.iter().map(Choice::usual)));
+        let turns = user.turns_for(LEAST_COPIES);
+        let count = user.threads_for(turns).clamp(LEAST_COPIES, COPIES_A_DISPATCH);
+        for (copies, choices) in copies.chunks(count).zip(choices.chunks_mut(count)) {
+            let outcome = self.gpu.scoped(|| self.dispatch(copies, choices, turns)).flatten();
+            outcome.map_err(|error| user.shader.error(error.to_string()))?.map_or(Ok(()), Err)?;
+        }
+        let Some((copy, _)) = copies.iter().zip(&choices).find(|(_, choice)| choice.style.scale() < 0.0) else {
+            return Ok(choices);
+        };
+        Err(user.shader.error(format!(
+            "the result is not finite for the copy at x = {:.2} m, z = {:.2} m; look for a division by zero, or `pow`, \
+             `sqrt` or `log` of a negative number",
+            copy.xz.x, copy.xz.y
+        )))
+    }
+}

@@ -1,0 +1,3 @@
+fn scatter(s: Surface) -> Copy {
+    return usual_copy();
+}
