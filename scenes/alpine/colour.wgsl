@@ -36,6 +36,7 @@ fn crags(s: Surface, size: f32) -> vec3f {
     return vec3f(abs(noise.x) - 0.4, noise.yz * sign(noise.x)) * fade(0.5, 0.2, s.footprint / size);
 }
 
+/// @splat(turf, rock, gravel, snow)
 fn colour(s: Surface) -> Material {
     let patches = fbm2(s.pos / 260.0, Fractal(4, 2.3, 0.68, s.footprint / 260.0));
     let g = materials::grain(s);

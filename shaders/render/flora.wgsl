@@ -102,7 +102,7 @@ fn draw_cards(in: Varyings) -> Texel {
     // The mesh's normal is the crown's, which shades a tree as one body.
     let upper = facet * sign(facet.y);
     let normal = normalize(normalize(in.normal) + 0.4 * upper + 0.2 * own);
-    let snow = snow_on(0.35 * upper.y + 0.5 * sprig.random + 0.25 * in.traits.z - 0.55 - 0.9 * abs(in.place.x - 0.5) + 0.3, in.traits.y);
+    let snow = snow_on(0.35 * upper.y + 0.5 * sprig.random + 0.25 * in.traits.z - 0.25 - 0.9 * abs(in.place.x - 0.5), in.traits.y * select(0.8, 1.0, sprig.is_leaf));
     return Texel(vec4f(mix(select(TWIGS, leaf, sprig.is_leaf), SNOW, snow), 0.9), vec4f(normal, LEAF));
 }
 

@@ -7,17 +7,17 @@ import super::gbuffer::{FOLIAGE, LEAF};
 import super::horizon::{source_of};
 import super::light::{Lit, shine, sun_visibility};
 import super::night::{night_sky};
-import super::scene::{FAR_METERS, backdrop, openness_at};
-import super::gbuffer_read::{read_gbuffer, with_depth};
+import super::scene::{FAR_METERS, backdrop, grid_lookup, openness_at, probed};
+import super::gbuffer_read::{VisiblePoint, read_gbuffer, with_depth};
 
-@fragment
-fn draw(pixel: Pixel) -> @location(0) vec4f {
-    let visible = read_gbuffer(pixel.position.xy);
+const MASK_COLOUR = vec3f(0.9, 0.1, 0.04);
+
+fn shaded(pixel: Pixel, visible: VisiblePoint, tint: f32) -> vec4f {
     let paint = user_output_at(pixel.position.xy);
     let is_foliage = visible.kind >= FOLIAGE;
     let is_on_land = visible.is_land || all(abs(visible.world.xz) < 0.499 * frame.size_meters);
     let surface = Lit(
-        paint.colour_and_roughness.rgb,
+        mix(paint.colour_and_roughness.rgb, MASK_COLOUR, tint),
         paint.colour_and_roughness.a,
         select(saturate(visible.kind), 0.0, is_foliage),
         normalize(paint.normal_and_foam.xyz),
@@ -30,6 +30,20 @@ fn draw(pixel: Pixel) -> @location(0) vec4f {
     let glow = surface.albedo * vec3f(1.0, 1.0, 0.4) * frame.sun_light * (surface.sun * against_sun * against_sun * 0.7);
     let colour = shine(surface, visible.to_eye) + glow + paint.inner_light.rgb;
     return with_depth(select(colour, NON_FINITE_COLOUR / frame.exposure, surface.roughness < 0.0), visible.depth_meters);
+}
+
+@fragment
+fn draw(pixel: Pixel) -> @location(0) vec4f {
+    return shaded(pixel, read_gbuffer(pixel.position.xy), 0.0);
+}
+
+// While a mask is being painted.
+@fragment
+fn draw_tinted(pixel: Pixel) -> @location(0) vec4f {
+    let visible = read_gbuffer(pixel.position.xy);
+    let value = grid_lookup(probed, visible.world.xz, 0.0);
+    let is_on_land = all(abs(visible.world.xz) < 0.5 * frame.size_meters);
+    return shaded(pixel, visible, 0.4 * saturate(value.x) * value.y * f32(is_on_land));
 }
 
 @fragment

@@ -12,6 +12,8 @@ struct Grain {
     mottle: f32,
     // The rest may change. Each band has its slope in xyz and its value in w.
     bands: array<vec4f, 3>,
+    // All but the finest again, folded into sharp creases.
+    creases: vec4f,
     pieces: array<Fragment, 3>,
     // How much of each size of piece can be made out.
     clarity: vec3f,
@@ -43,7 +45,9 @@ fn grain(s: Surface) -> Grain {
     g.footprint = s.footprint;
     var size = 40.0;
     for (var octave = 0u; octave < 10u && s.footprint < 0.5 * size; octave++) {
-        let noise = solid_noise(g.place / size + f32(octave)) * clarity_of(size, s.footprint) * vec4f(vec3f(0.2), 0.75);
+        let clarity = clarity_of(size, s.footprint);
+        let noise = solid_noise(g.place / size + f32(octave)) * clarity * vec4f(vec3f(0.2), 0.6);
+        g.creases += vec4f(noise.xyz * sign(noise.w), 3.0 * min(abs(noise.w), 0.2 * clarity) - 0.4 * clarity) * f32(octave < 7u);
         g.bands[0] += noise * f32(octave < 4u);
         g.bands[1] += noise * f32(octave >= 4u && octave < 7u);
         g.bands[2] += noise * f32(octave >= 7u);
@@ -69,7 +73,7 @@ fn gap(piece: Fragment, width: f32) -> f32 {
 // A loose stone, flat on top and rounded at its edge.
 fn stone(piece: Fragment, clarity: f32) -> Layer {
     let edge = 1.0 - smoothstep(0.0, 0.3, piece.margin);
-    let shade = (1.0 + 0.35 * piece.random.x + vec3f(0.05, 0.0, -0.06) * piece.random.y) * (1.0 - 0.75 * gap(piece, 0.13));
+    let shade = (1.0 + 0.45 * piece.random.x + vec3f(0.05, 0.0, -0.06) * piece.random.y) * (1.0 - 0.75 * gap(piece, 0.13));
     let slope = 0.5 * piece.random.yzx - (0.3 + 1.3 * edge) * (piece.offset * TURN);
     return Layer(mix(vec3f(1.0), shade, clarity), 0.9, slope * clarity, (0.5 * piece.random.z + 0.6 - 1.2 * edge) * clarity, 0.0);
 }
@@ -84,21 +88,24 @@ fn rock(g: Grain, colour: vec3f) -> Layer {
     let chips = g.pieces[1];
     // Most joints are tight, and open only here and there.
     let open = smoothstep(-0.2, 0.5, g.mottle + 0.6 * g.patches);
-    let cracks = gap(blocks, 0.03) * clarity_of(0.35, g.footprint) * (0.3 + 0.7 * open) + 0.6 * gap(chips, 0.05) * g.clarity.y * open;
-    let tone = 1.0 + 0.16 * g.patches + 0.2 * g.mottle + 0.25 * g.bands[2].w + dot(vec2f(0.16 * blocks.random.x, 0.08 * chips.random.x), g.clarity.xy);
+    let cracks = gap(blocks, 0.05) * clarity_of(0.7, g.footprint) * (0.3 + 0.7 * open) + 0.7 * gap(chips, 0.06) * g.clarity.y * smoothstep(0.15, 0.5, g.mottle);
+    let tone = exp2(0.5 * g.creases.w) + 0.14 * g.patches + 0.2 * g.mottle + 0.25 * g.bands[2].w + dot(vec2f(0.22 * blocks.random.x, 0.14 * chips.random.x), g.clarity.xy);
     let rust = vec3f(0.1, 0.01, -0.1) * (g.patches + 0.5 * blocks.random.y * g.clarity.x);
     let lichen = smoothstep(0.45, 0.6, 0.6 * g.bands[2].w - g.mottle);
     let albedo = colour * (tone + rust) * (1.0 - 0.8 * cracks) * mix(vec3f(1.0), vec3f(1.35, 1.45, 1.1), lichen);
-    let facets = 0.42 * blocks.random.yzx * g.clarity.x + 0.22 * chips.random.yzx * g.clarity.y;
-    let slope = facets + 0.42 * g.bands[0].xyz + 0.22 * g.bands[1].xyz + 0.2 * g.bands[2].xyz;
+    let facets = 0.42 * blocks.random.yzx * g.clarity.x + 0.35 * chips.random.yzx * g.clarity.y;
+    let slope = facets + 0.3 * g.creases.xyz + 0.15 * g.bands[0].xyz + 0.22 * g.bands[2].xyz;
     return layer_of(g, albedo, 0.88, slope, 0.7 * blocks.random.z * g.clarity.x + 0.8 * g.patches + 0.3 * chips.random.z * g.clarity.y - cracks);
 }
 
 /// Loose stones, with gravel between them.
 fn scree(g: Grain, colour: vec3f) -> Layer {
-    let large = stone(g.pieces[1], g.clarity.y);
+    // A large stone fills only part of its piece, and some have none.
+    var piece = g.pieces[1];
+    piece.margin = min(piece.margin, 1.5 * (0.45 + 0.2 * piece.random.z + 0.15 * g.patches - length(piece.offset))) - 0.04 * g.bands[2].w;
+    let large = stone(piece, g.clarity.y);
     let small = stone(g.pieces[2], g.clarity.z);
-    let is_large = smoothstep(-0.1, 0.1, g.pieces[1].random.z + 0.7 * g.patches + 0.1);
+    let is_large = smoothstep(-0.03, 0.0, piece.margin);
     let shade = mix(small.albedo, large.albedo, is_large) * (1.0 + 0.12 * g.patches + 0.14 * g.mottle + 0.18 * g.bands[2].w);
     let slope = mix(small.slope, large.slope, is_large) + 0.12 * (g.bands[0].xyz + g.bands[1].xyz + g.bands[2].xyz);
     return layer_of(g, colour * shade, 0.92, slope, mix(0.5 * small.height - 0.2 * g.clarity.y, large.height, is_large) + 0.5 * g.patches);
@@ -106,7 +113,7 @@ fn scree(g: Grain, colour: vec3f) -> Layer {
 
 /// Short grass in tussocks, lush in some places and dry in others.
 fn turf(g: Grain, colour: vec3f) -> Layer {
-    let dry = vec3f(0.3, 0.1, 0.05) * (g.patches + 0.6 * g.mottle);
+    let dry = vec3f(0.17, 0.07, 0.12) * (g.patches + 0.6 * g.mottle);
     let tone = 1.0 + 0.18 * g.mottle + 0.6 * g.bands[2].w;
     let slope = 0.1 * g.bands[0].xyz + 0.2 * g.bands[1].xyz + 0.35 * g.bands[2].xyz;
     return layer_of(g, colour * (tone + dry), 1.0, slope, 0.8 * g.mottle + 0.6 * g.bands[2].w - 0.4 * g.patches);
@@ -138,11 +145,15 @@ fn snow(g: Grain, colour: vec3f) -> Layer {
     return layer_of(g, colour * (1.0 + 0.02 * g.bands[2].w), 0.75, slope, 0.2 * g.mottle - 0.3 * g.patches);
 }
 
+fn coverage(layer: Layer, height_below: f32, share: f32) -> f32 {
+    let width = max(layer.blur, 1e-3);
+    let lead = clamp(0.6 * (layer.height - height_below), -1.0, 1.0) * (1.0 - width);
+    return saturate(0.5 + (2.0 * share - 1.0 + lead) / (2.0 * width));
+}
+
 /// `above` over a `share` of `below`. It fills the hollows first, so the border follows the stones and tussocks.
 fn over(below: Layer, above: Layer, share: f32) -> Layer {
-    let width = max(above.blur, 1e-3);
-    let lead = clamp(0.6 * (above.height - below.height), -1.0, 1.0) * (1.0 - width);
-    let t = saturate(0.5 + (2.0 * share - 1.0 + lead) / (2.0 * width));
+    let t = coverage(above, below.height, share);
     return Layer(
         mix(below.albedo, above.albedo, t),
         mix(below.roughness, above.roughness, t),
@@ -175,4 +186,21 @@ fn with_grain(s: Surface, paint: Material) -> Material {
     result.albedo = layer.albedo;
     result.bump += finished(s, layer).bump;
     return result;
+}
+
+/// A layer over a `share` of a finished material. It takes as much of the `splat` weights for `splat_layer`, from 1 to 8;
+/// with 0 it leaves them.
+fn laid_on(s: Surface, below: Material, layer: Layer, share: f32, splat_layer: u32) -> Material {
+    let t = coverage(layer, 0.0, share);
+    var paint = below;
+    paint.albedo = mix(below.albedo, layer.albedo, t);
+    paint.roughness = mix(below.roughness, layer.roughness, t);
+    paint.bump = mix(below.bump, finished(s, layer).bump, t);
+    paint.emission *= 1.0 - t;
+    let taken = select(t, 0.0, splat_layer == 0u);
+    let w = below.splat;
+    let first = mix(vec4f(w[0], w[1], w[2], w[3]), vec4f(vec4u(splat_layer) == vec4u(1u, 2u, 3u, 4u)), taken);
+    let last = mix(vec4f(w[4], w[5], w[6], w[7]), vec4f(vec4u(splat_layer) == vec4u(5u, 6u, 7u, 8u)), taken);
+    paint.splat = array(first.x, first.y, first.z, first.w, last.x, last.y, last.z, last.w);
+    return paint;
 }

@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use talweg_core::components::{Heightmap, River, Scatter, Terrain};
+use talweg_core::no_code::{Material, materials_as_code};
 use talweg_core::scatter::{built_in_meshes, check_spacing, is_built_in};
 use talweg_core::schema::{ComponentKind, Described, same_name};
 use talweg_core::{Diagnostic, Entity, Mesh, Parameters, Role, Scene, ShaderFile, Slot, disk, limits, suggestion};
@@ -120,6 +121,19 @@ impl Inputs<'_> {
     }
 
     pub fn sources(&mut self, entity: Entity, role: Role) -> Result<Sources, Diagnostic> {
+        let (own, materials) = (self.own_sources(entity, role)?, Vec::from_iter(self.scene.each::<Material>()));
+        if role != Role::Colour || materials.is_empty() {
+            return Ok(own);
+        }
+        let in_mask = |(entity, cause): (Entity, String)| self.field_error((entity, Material::KIND, "mask"), &cause);
+        for (entity, material) in materials.iter().filter(|(_, material)| !material.mask.0.is_empty()) {
+            self.find_field(&material.mask.0, &[]).map_err(|cause| in_mask((*entity, cause)))?;
+        }
+        let text = materials_as_code(&materials, None).map_err(in_mask)?;
+        own.painted(self.files, &disk::with_suffix(self.file.path(), " (materials)"), &text)
+    }
+
+    fn own_sources(&mut self, entity: Entity, role: Role) -> Result<Sources, Diagnostic> {
         let Some(ShaderFile(written)) = self.scene.get(entity) else {
             let of_river = self.scene.kinds(entity).has(River::KIND).then(|| "defaults/river".to_owned());
             return match self.scene.natural_process(entity).map(|kind| format!("nature/{}", kind.name)).or(of_river) {

@@ -3,6 +3,7 @@
 //! `Inputs` reads them and needs no GPU. A `Loader` puts them on one, and reuses whatever has not changed.
 
 mod bound_shader;
+mod brush_image;
 mod heightmap;
 mod inputs;
 mod loader;
@@ -12,6 +13,7 @@ mod textures;
 mod workload;
 
 pub use bound_shader::{BoundShader, TextureInput, UserBinder, UserInputs};
+pub use brush_image::decode_brush_image;
 pub use heightmap::{HeightmapFile, Heights};
 pub use inputs::{Asset, Inputs, ModelFile, NamedField, baking_pass_of, pass_of};
 pub use loader::{Findings, Loader, ShaderPass, engine_modules};

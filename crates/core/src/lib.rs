@@ -19,6 +19,7 @@ mod job;
 mod key;
 mod legend;
 pub mod limits;
+pub mod no_code;
 pub mod plants;
 mod points;
 mod ramp;
@@ -31,6 +32,7 @@ mod spelling;
 mod stroke;
 mod text_file;
 mod tick;
+pub mod tip;
 mod upgrade;
 mod value;
 

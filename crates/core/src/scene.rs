@@ -176,6 +176,9 @@ impl Scene {
 
     /// That component's field of this name, which is what its shader gets for a parameter or map of the name.
     pub fn solver_setting(&self, entity: Entity, name: &str) -> Option<crate::Value> {
+        if self.kinds(entity).has(Terrain::KIND) {
+            return self.material_setting(name);
+        }
         let field = self.natural_process(entity)?.fields.iter().find(|field| field.name == name)?;
         (field.get)(&self.world, entity)
     }

@@ -6,6 +6,7 @@ use glam::Vec2;
 use talweg_fields::{Dims, Domain, Grid, Window};
 
 use crate::field_type::{FieldType, Shape};
+use crate::tip::Tip;
 use crate::{Bits, List, Value, choice};
 
 choice!(Brush { Raise as "raise", Lower as "lower", Smooth as "smooth", Flatten as "flatten", Paint as "paint", Erase as "erase" });
@@ -13,8 +14,6 @@ choice!(Brush { Raise as "raise", Lower as "lower", Smooth as "smooth", Flatten 
 /// The distance from one dab of a stroke to the next, in radii.
 const DAB_SPACING: f32 = 0.25;
 const MAX_DABS: f32 = 100_000.0;
-/// The share of the radius within which a brush that blends has its whole effect.
-const CORE: f32 = 0.6;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stroke {
@@ -24,6 +23,7 @@ pub struct Stroke {
     pub amount: f32,
     /// x and z as shaders see them, pan included. Never empty.
     pub path_meters: Vec<Vec2>,
+    pub tip: Tip,
 }
 
 /// Strokes stay in the shared form that scenes and their history hold.
@@ -32,8 +32,8 @@ pub struct Strokes(List);
 
 impl Hash for Stroke {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let Self { brush, radius_meters, amount, path_meters } = self;
-        (brush, Bits([*radius_meters, *amount]), bytemuck::cast_slice::<_, u32>(path_meters)).hash(state);
+        let Self { brush, radius_meters, amount, path_meters, tip } = self;
+        (brush, tip, Bits([*radius_meters, *amount]), bytemuck::cast_slice::<_, u32>(path_meters)).hash(state);
     }
 }
 
@@ -66,12 +66,13 @@ impl Brush {
 impl Stroke {
     pub fn to_value(&self) -> Value {
         let path = Value::from_floats(bytemuck::cast_slice(&self.path_meters));
-        Value::list_of([self.brush.to_value(), self.radius_meters.to_value(), self.amount.to_value(), path])
+        let parts = [self.brush.to_value(), self.radius_meters.to_value(), self.amount.to_value(), path];
+        Value::List(parts.into_iter().chain(self.tip.to_values()).collect())
     }
 
     pub fn from_value(value: &Value) -> Result<Self, String> {
         let parts = value.list().unwrap_or_default();
-        let [brush, radius, amount, Value::Vector(path)] = &*parts else {
+        let [brush, radius, amount, Value::Vector(path), tip @ ..] = &*parts else {
             return Err(
                 "a stroke is (brush, radius, amount, (x, z, ...)), such as (\"raise\", 40, 2, (0, 0))".to_owned()
             );
@@ -82,6 +83,7 @@ impl Stroke {
             radius_meters: f32::from_value(radius)?,
             amount: f32::from_value(amount)?,
             path_meters: pairs.iter().map(|pair| glam::DVec2::from(*pair).as_vec2()).collect(),
+            tip: Tip::from_values(tip)?,
         };
         let length_meters: f32 = stroke.path_meters.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
         if pairs.is_empty() || !odd.is_empty() || !path.iter().all(|number| number.abs() <= 1e9) {
@@ -152,12 +154,13 @@ impl Stroke {
             {
                 let offset = (Vec2::new(column as f32, row as f32) * cell - (dab - corner)) / self.radius_meters;
                 let weight = &mut weights[whole.index_of(column, row)];
-                if piles_up {
-                    *weight += (1.0 - offset.length_squared()).max(0.0).powi(2);
-                } else {
-                    *weight = weight.max(talweg_fields::ease((1.0 - offset.length()) / (1.0 - CORE)));
-                }
+                let own = self.tip.weight_at(offset, piles_up);
+                *weight = if piles_up { *weight + own } else { weight.max(own) };
             }
+        }
+        for ((column, row), weight) in whole.samples().zip(&mut weights).filter(|(_, weight)| **weight > 0.0) {
+            *weight *=
+                self.tip.roughness_at((corner + Vec2::new(column as f32, row as f32) * cell) / self.radius_meters);
         }
         weights
     }

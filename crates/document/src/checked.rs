@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use talweg_assets::{Asset, Inputs, ModelFile, NamedField, baking_pass_of, pass_of};
-use talweg_core::components::{Frame, Heightmap, Model, Raster, Scatter, Sky, Terrain};
+use talweg_core::components::{Frame, Heightmap, Mask, Model, Raster, Scatter, Sculpt, Sky, Terrain};
 use talweg_core::schema::{Described, with_colour};
 use talweg_core::{Diagnostic, Entity, Key, Role, Scene, Slot, limits};
 use talweg_formats::{decode_panorama, decode_picture};
@@ -106,6 +106,16 @@ fn check_assets(inputs: &mut Inputs, entity: Entity) -> Result<Vec<Diagnostic>, 
     }
     if let Some(frame) = scene.get::<Frame>(entity).filter(|frame| !frame.texture.is_empty()) {
         inputs.asset((entity, Frame::KIND, "texture"), &frame.texture)?.decode(decode_picture)?;
+    }
+    let (mask, sculpt) = (scene.get::<Mask>(entity), scene.get::<Sculpt>(entity));
+    for (kind, strokes) in
+        mask.map(|own| (Mask::KIND, own.strokes)).into_iter().chain(sculpt.map(|own| (Sculpt::KIND, own.strokes)))
+    {
+        for image in
+            strokes.iter().map(|stroke| stroke.tip.image).filter(|image| !image.is_empty()).collect::<BTreeSet<_>>()
+        {
+            inputs.asset((entity, kind, "strokes"), &image)?.decode(talweg_assets::decode_brush_image)?;
+        }
     }
     let scatter = scene.get::<Scatter>(entity);
     scatter.iter().try_for_each(|scatter| inputs.check_spacing(entity, scatter))?;

@@ -22,7 +22,7 @@ pub struct Document {
     base: Scene,
     overrides: Overrides,
     history: History,
-    library: Library,
+    pub(crate) library: Library,
     /// The file's content when it was last read or written.
     pub disk_key: Option<Key>,
     fault: Option<Diagnostic>,

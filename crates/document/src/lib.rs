@@ -3,12 +3,14 @@
 //! Nothing here needs a GPU.
 
 mod advice;
+mod as_code;
 mod check_path;
 mod checked;
 mod document;
 mod import;
 mod new_files;
 mod overrides;
+mod presets;
 mod recovery;
 mod relocation;
 pub mod templates;
@@ -18,4 +20,5 @@ pub use check_path::{check_path, check_unsaved};
 pub use checked::Checked;
 pub use document::Document;
 pub use import::{Import, ImportOptions};
+pub use presets::preset_names;
 pub use recovery::{Autosave, RecoveredWork, UnsavedCode};

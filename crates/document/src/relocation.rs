@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use talweg_core::{Change, Edit, Scene, Slot, Value, disk};
+use talweg_core::{Change, Edit, Scene, Slot, Stroke, Value, disk};
 use talweg_scene::SceneFile;
 use talweg_shader::Library;
 
@@ -64,6 +64,28 @@ impl Relocation {
         };
         if let Some(paths) = paths_in(slot, value).filter(|paths| paths.iter().any(stays)) {
             *value = Value::Text(paths.into_iter().map(rebased).collect::<Vec<_>>().join(", "));
+        }
+    }
+
+    /// Makes a path lead to the copy, from a scene in `folder`, which holds the new one.
+    pub fn rebase_within(&self, edit: &mut Edit, folder: &Path) {
+        self.rebase(edit);
+        let Change::Set(slot, Some(value)) = &mut edit.change else { return };
+        let moved = |path: &Path| match path.extension() {
+            Some(_) => disk::rebased(&self.to.join(path), folder).to_string_lossy().replace('\\', "/"),
+            None => path.to_string_lossy().into_owned(),
+        };
+        let with_image_moved = |value: &Value| {
+            let mut stroke = Stroke::from_value(value).ok()?;
+            stroke.tip.image = moved(stroke.tip.image.as_ref());
+            Some(stroke.to_value())
+        };
+        if let Some(paths) = paths_in(slot, value) {
+            *value = Value::Text(paths.iter().map(|path| moved(path)).collect::<Vec<_>>().join(", "));
+        } else if let Value::List(items) = value
+            && let Some(strokes) = items.iter().map(with_image_moved).collect()
+        {
+            *value = Value::List(strokes);
         }
     }
 

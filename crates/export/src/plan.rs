@@ -43,6 +43,8 @@ pub struct ExportPlan {
     pub(crate) items: Vec<Item>,
     /// The colour shader, if an item needs it.
     pub(crate) colour: Option<Kernel>,
+    /// Of the splat layers that have one, by their number from 0.
+    pub(crate) splat_names: std::collections::BTreeMap<usize, String>,
     /// Each with its name, if an item lists copies.
     pub(crate) scatters: Vec<(String, ScatterPlan)>,
     /// Each with its name and the maps that it is planted from, if an item lists plants.
@@ -114,7 +116,16 @@ impl ExportPlan {
         let rivers =
             scene.each::<River>().filter(|_| lists_rivers).map(|(entity, _)| FieldId::State(scene.name(entity).into()));
         let locked = Some(terrain.height_range_meters).filter(|range| range.x != range.y);
+        let hinted = colour
+            .iter()
+            .flat_map(|kernel| kernel.shader.splat_names())
+            .enumerate()
+            .filter(|(_, name)| !name.is_empty());
+        let materials = scene.each::<talweg_core::no_code::Material>();
+        let of_materials = materials
+            .filter_map(|(entity, own)| Some(((own.splat_layer as usize).checked_sub(1)?, scene.name(entity))));
         Ok(Self {
+            splat_names: hinted.chain(of_materials).collect(),
             engine,
             output: request.output,
             is_folder: is_plain_folder || engine != Engine::None,
@@ -146,7 +157,7 @@ impl ExportPlan {
     /// Of all that goes into a tile's files, besides its land.
     pub(crate) fn key(&self) -> Key {
         let items: Vec<_> = self.items.iter().map(|item| item.path.file_name()).collect();
-        let scatters = &self.scatters;
+        let scatters = (&self.scatters, &self.splat_names);
         let numbers =
             [self.locked_range_meters.map(<[f32; 2]>::from), self.mesh_error_meters.map(|meters| [meters; 2])]
                 .map(|own| own.map(Bits));

@@ -58,6 +58,9 @@ impl Writer<'_> {
     fn folder_record(&self) -> Value {
         let mut record = self.record();
         (record["engine"], record["maps"]) = (self.export.plan.engine.name().into(), self.scales.clone().into());
+        for (layer, name) in &self.export.plan.splat_names {
+            record["layers"][(layer + 1).to_string()] = name.as_str().into();
+        }
         record
     }
 
@@ -112,7 +115,15 @@ impl Writer<'_> {
     fn engine_records(&mut self) -> Result<String, Diagnostic> {
         let plan = &self.export.plan;
         let dialog = engines::dialog(plan.engine, &self.export.extent(), self.export.globals.sea_level_meters);
-        let (instructions, mut record) = (dialog.text(), self.folder_record());
+        let (mut instructions, mut record) = (dialog.text(), self.folder_record());
+        if !plan.splat_names.is_empty() {
+            let lines = plan.splat_names.iter().map(|(layer, name)| format!("  {}  {name}\n", layer + 1));
+            instructions = format!(
+                "{}\n\nThe terrain's layers, in order:\n{}",
+                instructions.trim_end(),
+                lines.collect::<String>()
+            );
+        }
         self.warnings
             .extend(dialog.warnings.iter().map(|warning| Diagnostic::in_file(&plan.output, warning).into_warning()));
 

@@ -98,6 +98,15 @@ impl<'a> Evaluator<'a> {
         Ok(set.only(|id| targets.contains(id)).cropped(domain))
     }
 
+    /// The heights after a step, if they are cached.
+    pub fn heights_after(&mut self, step: usize, domain: &Domain) -> Option<talweg_fields::SharedGrid> {
+        let height = talweg_fields::HEIGHT;
+        let writer =
+            self.graph.steps[..=step].iter().rposition(|step| step.access.outputs().any(|id| *id == height))?;
+        let domain = self.domain_of_step(writer, domain);
+        self.cached(self.step_keys[writer], &height, &domain)?.grid
+    }
+
     /// Whether a step has this `Fields::checkpoint`.
     pub fn has_checkpoint(&self, step: usize, number: usize) -> bool {
         self.cache.has(checkpoint_key(self.step_keys[step], number))

@@ -11,12 +11,14 @@ pub struct StageReport {
     pub seconds: f64,
     pub cached: bool,
     pub counts: Vec<(&'static str, f64)>,
+    /// For the editor: the heights after a step, on a small grid.
+    pub thumbnail: Option<std::sync::Arc<talweg_fields::Grid>>,
 }
 
 impl StageReport {
     /// A stage that has had nothing to do so far.
     pub fn idle(name: &str, kind: &'static str) -> Self {
-        Self { name: name.to_owned(), kind, seconds: 0.0, cached: true, counts: Vec::new() }
+        Self { name: name.to_owned(), kind, seconds: 0.0, cached: true, counts: Vec::new(), thumbnail: None }
     }
 
     /// A stage that began at `start` and has just ended.

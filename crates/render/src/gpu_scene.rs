@@ -35,6 +35,8 @@ pub struct GpuScene {
     /// What can move.
     pub posed: Keyed<Vec<InstanceBatch>>,
     pub camera_mount: Option<Bits<Mount>>,
+    /// Whether the lit view is tinted by the land's probe, which is then a mask.
+    pub tints_mask: bool,
 }
 
 impl GpuScene {

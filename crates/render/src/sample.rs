@@ -122,8 +122,9 @@ impl<'a> Sample<'a> {
         ];
         let first = [renderer.uniforms[0].as_entire_binding(), TextureView(&ground.heights), clamped, repeating];
         // A texture that is not there is never read, so any other can stand in.
-        let last = [ground.stream.as_ref(), (params.view == View::Probe).then(|| ground.probe(gpu))]
-            .map(|own| TextureView(own.unwrap_or(&ground.maps)));
+        let last =
+            [ground.stream.as_ref(), (params.view == View::Probe || gpu_scene.tints_mask).then(|| ground.probe(gpu))]
+                .map(|own| TextureView(own.unwrap_or(&ground.maps)));
         let scene_bindings =
             gpu.bind("scene", SCENE_BINDINGS, &[&first[..], &textures.map(TextureView), &[comparison], &last].concat());
         let has_water = params.view == View::Lit
@@ -222,6 +223,7 @@ impl<'a> Sample<'a> {
                     targets: self.targets,
                     scene: &self.scene_bindings,
                     has_clouds,
+                    tints_mask: self.gpu_scene.tints_mask,
                     has_fog: self.frame.fog_depth_meters > 0.0,
                     is_night: self.frame.moon_and_stars.x > 0.0,
                     sample_number,

@@ -43,7 +43,6 @@ impl View {
     }
 
     pub fn legend(self, ground: &Ground) -> Option<Legend> {
-        const HYPSOMETRIC: [u32; 5] = [0x1f4e5f, 0x4f9470, 0xcfc382, 0xa9714b, 0xfaf6f0];
         const HEAT: [u32; 5] = [0x1b2145, 0x5b3a86, 0xb8527a, 0xf0914f, 0xfbf0a6];
         const WATER: [u32; 5] = [0x3a414d, 0x35577a, 0x2a7fb8, 0x5fd0e6, 0xf2ffff];
         const SAND: [u32; 5] = [0x3a414d, 0x587566, 0x9c9a5c, 0xe2bd6b, 0xfff3cf];
@@ -60,7 +59,7 @@ impl View {
                     .map_or(("No shader calls probe(value)", (0.0, 1.0)), |probe| (&probe.source, probe.range));
                 (title, HEAT, low, high)
             }
-            Self::Height => ("Height, m", HYPSOMETRIC, lowest, highest),
+            Self::Height => ("Height, m", Legend::HYPSOMETRIC, lowest, highest),
             Self::Contours => ("Height, m", PAPER, lowest, highest),
             Self::Slope => ("Slope, degrees", HEAT, 0.0, 60.0),
             Self::Flow => ("Area drained, m²", WATER, (area.log10() - 5.0).round(), (area.log10() - 1.0).round()),
@@ -70,7 +69,7 @@ impl View {
         let high = if high > low { high } else { low + 1.0 };
         Some(Legend {
             title: title.to_owned(),
-            colours: colours.map(|code| Srgb([(code >> 16) as u8, (code >> 8) as u8, code as u8])),
+            colours: colours.map(Srgb::from_code),
             range: (low, high),
             is_logarithmic: self == Self::Flow,
             contour_meters: (self == Self::Contours).then(|| round_up((high - low) / 40.0)),

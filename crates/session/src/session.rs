@@ -22,6 +22,7 @@ pub struct Session {
     request_number: u64,
     revision: u64,
     shown_field: Option<String>,
+    last_step: Option<String>,
     status: Status,
     mailbox: Mailbox,
     updates: Receiver<Update>,
@@ -53,6 +54,7 @@ impl Session {
             request_number: 0,
             revision: 0,
             shown_field: None,
+            last_step: None,
             status,
             mailbox,
             updates,
@@ -68,6 +70,7 @@ impl Session {
         let mut session =
             Self::start(gpu, self.document.clone(), options, (self.goal.clone(), self.frame.time_secs), || {})?;
         session.show_field(self.shown_field.clone());
+        session.stop_after(self.last_step.clone());
         Ok(session)
     }
 
@@ -78,13 +81,31 @@ impl Session {
             file: Arc::clone(&self.document.file),
             disk_key: self.document.disk_key,
             fault: self.document.fault().cloned(),
-            scene: Arc::new(self.document.scene().clone()),
+            scene: Arc::new(self.scene_to_build()),
             revision: self.revision,
             shown_field: self.shown_field.clone(),
 
             frame: self.frame.clone(),
             goal: self.goal.clone(),
         })));
+    }
+
+    fn scene_to_build(&self) -> talweg_core::Scene {
+        let (whole, mut scene) = (self.document.scene(), self.document.scene().clone());
+        if let Some(last) = self.last_step.as_ref().and_then(|name| whole.named(name)) {
+            let later =
+                whole.entities().skip(whole.index_of(last) + 1).filter(|&entity| whole.kinds(entity).step().is_some());
+            _ = scene.apply(&Vec::from_iter(later.map(|entity| Edit::enable(&whole.name(entity), false))));
+        }
+        scene
+    }
+
+    /// Shows the land as the step of this name leaves it. The document stays as it is.
+    pub fn stop_after(&mut self, step: Option<String>) {
+        if std::mem::replace(&mut self.last_step, step) != self.last_step {
+            self.revision += 1;
+            self.request();
+        }
     }
 
     pub fn document(&self) -> &Document {

@@ -5,7 +5,7 @@ use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use talweg_core::{CancelFlag, Key};
-use talweg_fields::Domain;
+use talweg_fields::{Domain, Grid, HEIGHT, Window};
 use talweg_gpu::Gpu;
 use talweg_graph::{Build, Cache, Context, DiskCache, Evaluator, FieldSet, Result, StageReport};
 
@@ -13,6 +13,7 @@ use crate::Options;
 use crate::messages::{BuiltLand, Mailbox, Message, Outcome, Progress, Worker};
 use crate::preview::Preview;
 
+const THUMBNAIL_SAMPLES: usize = 96;
 const DISK_BUDGET_BYTES: u64 = 2 << 30;
 /// Land that is built sooner than this is not worth a file.
 const LEAST_SAVED_BUILD: Duration = Duration::from_millis(250);
@@ -59,6 +60,9 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
             Ok(BuiltLand { fields, bed, preview: None })
         });
         progress.set(Worker::Stack, None);
+        if let Some(land) = result.as_ref().ok().filter(|_| options.is_interactive) {
+            add_thumbnails(&mut Evaluator::for_build(context, &build, &mut cache), &build, &land.fields, &mut reports);
+        }
         if result.is_ok() && is_new {
             cache.sweep();
         }
@@ -71,6 +75,21 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
                 disk.save_land(gpu, &build, &fields, &reports);
             }
         }
+    }
+}
+
+/// Of land that has come from the disk, only the last step's is known.
+fn add_thumbnails(evaluator: &mut Evaluator, build: &Build, finished: &FieldSet, reports: &mut [StageReport]) {
+    let (steps, dims) = (&build.graph.steps, build.domain.dims().at_most(THUMBNAIL_SAMPLES));
+    let uvs: Vec<_> = Window::whole(dims).samples().map(|(column, row)| dims.uv_of(column, row)).collect();
+    for report in reports {
+        let Some(step) = steps.iter().rposition(|step| step.name == report.name) else { continue };
+        let heights = if step + 1 == steps.len() {
+            finished.get(&HEIGHT).cloned()
+        } else {
+            evaluator.heights_after(step, &build.domain)
+        };
+        report.thumbnail = heights.map(|heights| Grid::new(dims, heights.sample_each(&uvs)).into());
     }
 }
 

@@ -26,6 +26,8 @@ pub struct Sources {
     root: usize,
     /// The module whose `covered` gets the result of a colour shader.
     cover: Option<usize>,
+    /// The one whose `painted` gets it before that.
+    materials: Option<usize>,
 }
 
 impl Hash for Sources {
@@ -39,7 +41,7 @@ impl Sources {
         let mut linker = Linker::new(library);
         let prelude = linker.add_shipped(files, crate::link::PRELUDE)?;
         let root = linker.add_users(files, root)?;
-        Ok(Self { linker, prelude, root, cover: None })
+        Ok(Self { linker, prelude, root, cover: None, materials: None })
     }
 
     /// The shader that an entity without one gets.
@@ -68,6 +70,13 @@ impl Sources {
         Ok(self)
     }
 
+    /// For a colour shader: gives its result to the `painted` of a generated `text`, whose faults are blamed on `path`.
+    pub fn painted(mut self, files: &mut Files, path: &Path, text: &str) -> Result<Self, Diagnostic> {
+        let content = FileContent { path: path.to_owned(), bytes: text.as_bytes().into(), key: Key::of(&text) };
+        self.materials = Some(self.linker.add_users(files, &content)?);
+        Ok(self)
+    }
+
     /// The roles whose function the file has. A file of helpers has none.
     pub fn roles(&self) -> Vec<Role> {
         let has = |&role: &Role| match role.is_process() {
@@ -93,7 +102,10 @@ impl Sources {
 
     /// The user's files, the root first.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.linker.modules.iter().filter(|module| module.is_users()).map(|module| module.path.as_path())
+        let modules = self.linker.modules.iter().enumerate();
+        modules
+            .filter(|(index, module)| module.is_users() && Some(*index) != self.materials)
+            .map(|(_, module)| module.path.as_path())
     }
 
     fn error_at(&self, linked: &Linked, (span, cause): Excess) -> Diagnostic {
@@ -241,12 +253,16 @@ impl UserShader {
     pub fn new(sources: Sources, role: Role) -> Result<Self, Diagnostic> {
         let Analysis { process, program, linked, parameters, textures, texture_tokens, warnings } =
             sources.analyse(Some(role))?;
-        let Sources { linker, root, prelude, cover } = &sources;
+        let Sources { linker, root, prelude, cover, materials } = &sources;
         let functions: Vec<_> = match &process {
             Some(layout) => layout.functions.iter().filter_map(|name| linker.meaning(*root, name)).collect(),
             None => {
                 let own = Signature::of(role).check(linker, *root, *prelude, &program.module)?;
-                [own].into_iter().chain(cover.map(|module| linked_name("covered", module))).collect()
+                [own]
+                    .into_iter()
+                    .chain(materials.map(|module| linked_name("painted", module)))
+                    .chain(cover.map(|module| linked_name("covered", module)))
+                    .collect()
             }
         };
         let [for_any, in_software] = [cost::ANY_DRIVER, cost::SOFTWARE_DRIVER].map(|budget| {
@@ -369,4 +385,18 @@ pub fn engine_shader(files: &mut Files, library: &Library, path: &str) -> Result
     let mut linker = Linker::new(library);
     linker.add_shipped(files, path)?;
     Ok(Unchecked { linker, textures: Vec::new() })
+}
+
+impl UserShader {
+    /// What `/// @splat(turf, rock)` above its `colour` calls the layers, from the first.
+    pub fn splat_names(&self) -> Vec<String> {
+        let outlines =
+            self.sources.linker.modules.iter().filter(|module| module.is_users()).map(|module| &module.outline);
+        let mut lines = outlines.flat_map(|outline| {
+            let function = outline.declaration("colour").or(outline.declaration("color"));
+            function.into_iter().flat_map(|own| &own.doc_lines).map(|line| &outline.text[line.clone()])
+        });
+        let list = lines.find_map(|line| Some(line.split_once("@splat(")?.1.split_once(')')?.0));
+        list.into_iter().flat_map(|list| list.split(',')).take(8).map(|name| name.trim().to_owned()).collect()
+    }
 }

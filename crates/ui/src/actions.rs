@@ -5,7 +5,7 @@ use talweg_core::components::{Camera, Export};
 use talweg_core::schema::Described;
 use talweg_core::{Change, Edit};
 
-use crate::{AppView, Command, FilePurpose, Panels, Prompt, Variations, outliner, selection, viewport};
+use crate::{AppView, Command, FilePurpose, Pane, Panels, Prompt, Variations, outliner, selection, viewport};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Action {
@@ -27,6 +27,7 @@ pub enum Action {
     MoveDown,
     Delete,
     Variations,
+    SavePreset,
     FrameAll,
     FrameSelected,
     Walk,
@@ -34,6 +35,10 @@ pub enum Action {
     SaveCamera,
     Code,
     Plots,
+    Map,
+    Outliner,
+    Inspector,
+    ResetPanes,
     Play,
     Step,
     Reset,
@@ -45,7 +50,7 @@ const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = CTRL.plus(Modifiers::SHIFT);
 
 /// In the order of `Action`.
-pub const ACTIONS: [(Action, &str, Modifiers, Key); 29] = [
+pub const ACTIONS: [(Action, &str, Modifiers, Key); 34] = [
     (Action::Start, "New…", CTRL, Key::N),
     (Action::Open, "Open…", CTRL, Key::O),
     (Action::Save, "Save", CTRL, Key::S),
@@ -64,6 +69,7 @@ pub const ACTIONS: [(Action, &str, Modifiers, Key); 29] = [
     (Action::MoveDown, "Move Down", CTRL, Key::ArrowDown),
     (Action::Delete, "Delete", PLAIN, Key::Delete),
     (Action::Variations, "Variations…", PLAIN, Key::V),
+    (Action::SavePreset, "Save as Preset…", CTRL_SHIFT, Key::D),
     (Action::FrameAll, "Frame All", PLAIN, Key::Home),
     (Action::FrameSelected, "Frame Selected", PLAIN, Key::F),
     (Action::Walk, "Walk", Modifiers::SHIFT, Key::F),
@@ -71,6 +77,10 @@ pub const ACTIONS: [(Action, &str, Modifiers, Key); 29] = [
     (Action::SaveCamera, "Save Camera", CTRL, Key::B),
     (Action::Code, "Code", PLAIN, Key::F3),
     (Action::Plots, "Plots", PLAIN, Key::F4),
+    (Action::Map, "Map", PLAIN, Key::F5),
+    (Action::Outliner, "Outliner", PLAIN, Key::F6),
+    (Action::Inspector, "Inspector", PLAIN, Key::F7),
+    (Action::ResetPanes, "Reset Panes", PLAIN, Key::F8),
     (Action::Play, "Play or Pause", PLAIN, Key::Space),
     (Action::Step, "Step", PLAIN, Key::Period),
     (Action::Reset, "Reset", Modifiers::SHIFT, Key::Space),
@@ -85,7 +95,21 @@ impl Action {
 
     /// The others' keys mean something else in a text field.
     fn works_while_typing(self) -> bool {
-        self as usize <= Self::Quit as usize || matches!(self, Self::Code | Self::Plots | Self::Shortcuts)
+        self as usize <= Self::Quit as usize
+            || self.pane().is_some()
+            || matches!(self, Self::ResetPanes | Self::Shortcuts)
+    }
+
+    /// The one that it opens and closes.
+    fn pane(self) -> Option<Pane> {
+        match self {
+            Self::Code => Some(Pane::Code),
+            Self::Plots => Some(Pane::Plots),
+            Self::Map => Some(Pane::Map),
+            Self::Outliner => Some(Pane::Outliner),
+            Self::Inspector => Some(Pane::Inspector),
+            _ => None,
+        }
     }
 }
 
@@ -117,11 +141,9 @@ impl Panels {
                 _ => (name.to_owned(), !matches!(action, Action::Undo | Action::Redo)),
             };
             let is_on = match action {
-                Action::Code => self.layout.shows_code,
-                Action::Plots => self.layout.shows_plots,
                 Action::Wipe => self.viewport.wipe.is_some(),
                 Action::Walk => self.viewport.is_walking,
-                _ => false,
+                _ => action.pane().is_some_and(|pane| self.layout.shows(pane)),
             };
             let button = Button::new(label).selected(is_on).shortcut_text(ui.ctx().format_shortcut(&action.keys()));
             if ui.add_enabled(is_enabled, button).clicked() {
@@ -148,7 +170,10 @@ impl Panels {
             (Action::Undo, _) => state.send(Command::Undo),
             (Action::Redo, _) => state.send(Command::Redo),
             (Action::Duplicate, _) => selection::duplicate(scene, state),
-            (Action::Rename, Some(entity)) => self.outliner.begin_rename(scene.name(entity)),
+            (Action::Rename, Some(entity)) => {
+                self.layout.reveal(Pane::Outliner);
+                self.outliner.begin_rename(scene.name(entity));
+            }
             (Action::MoveUp, Some(entity)) => outliner::shift(scene, entity, -1, state),
             (Action::MoveDown, Some(entity)) => outliner::shift(scene, entity, 1, state),
             (Action::Delete, _) => selection::delete(scene, state),
@@ -166,8 +191,13 @@ impl Panels {
                 ];
                 state.edit("saving the camera", added.into_iter().chain(pose));
             }
-            (Action::Code, _) => self.layout.shows_code ^= true,
-            (Action::Plots, _) => self.layout.shows_plots ^= true,
+            (Action::Code | Action::Plots | Action::Map | Action::Outliner | Action::Inspector, _) => {
+                action.pane().into_iter().for_each(|pane| self.layout.toggle(pane))
+            }
+            (Action::ResetPanes, _) => self.layout.reset_panes(),
+            (Action::SavePreset, Some(entity)) => {
+                state.prompt = Some(Prompt::Preset { name: scene.name(entity), is_new: true })
+            }
             (Action::Play, _) => state.send(Command::SetPlaying(!app.clock.is_playing)),
             (Action::Step, _) => state.send(Command::Step),
             (Action::Reset, _) => state.send(Command::Reset),

@@ -15,6 +15,11 @@ pub fn menu(ui: &mut Ui, app: &AppView, place_meters: Option<Vec2>, state: &mut 
     if let Some(kind) = choose_kind(ui, |_| Ok(())) {
         add(app, kind, place_meters, state);
     }
+    ui.separator();
+    ui.menu_button("Presets", |ui| {
+        app.presets.is_empty().then(|| ui.weak("Select entities, and choose Edit, Save as Preset."));
+        app.presets.iter().for_each(|name| state.send_if(ui.button(name).clicked(), Command::AddPreset(name.clone())));
+    });
 }
 
 /// The components that an entity can take besides its own.
@@ -38,8 +43,10 @@ fn choose_kind(ui: &mut Ui, check: impl Fn(&ComponentKind) -> Result<(), String>
         ui.menu_button(format!("{group:?}"), |ui| {
             for &kind in ComponentKind::all().iter().filter(|kind| kind.group == group) {
                 let refusal = check(kind).err();
+                let button = Button::new((crate::icons::of_kind(kind), title_of(kind.name)));
                 let button =
-                    ui.add_enabled(refusal.is_none(), Button::new(title_of(kind.name))).on_hover_text(kind.doc);
+                    crate::named(ui.add_enabled(refusal.is_none(), button), egui::Role::Button, || title_of(kind.name))
+                        .on_hover_text(kind.doc);
                 if button.on_disabled_hover_text(refusal.unwrap_or_default()).clicked() {
                     chosen = Some(kind);
                 }

@@ -32,6 +32,9 @@ pub struct AppView<'a> {
     pub activity: Activity,
     /// What each stage last took to build, by its name.
     pub stage_secs: &'a [(String, f64)],
+    /// The heights after each step, by its name.
+    pub thumbnails: &'a [(String, Arc<talweg_fields::Grid>)],
+    pub presets: &'a [String],
     pub jobs: Vec<Progress>,
     pub clock: Clock,
     pub budgets: &'a [(f64, Budget)],

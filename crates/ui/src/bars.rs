@@ -5,7 +5,7 @@ use talweg_core::VERSION;
 use talweg_core::components::Camera;
 
 use crate::actions::Action::{self, *};
-use crate::{Activity, AppView, Command, Panels, Progress, UiState, adding, viewport};
+use crate::{Activity, AppView, Command, Pane, Panels, Progress, UiState, adding, viewport};
 
 const SPEEDS: [f32; 7] = [0.25, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0];
 
@@ -22,29 +22,39 @@ impl Panels {
                 self.menu_items(ui, app, &[Quit]);
             });
             ui.menu_button("Edit", |ui| {
-                self.sections(ui, app, &[&[Undo, Redo], &[Duplicate, Rename, MoveUp, MoveDown, Delete], &[Variations]])
+                self.sections(
+                    ui,
+                    app,
+                    &[&[Undo, Redo], &[Duplicate, Rename, MoveUp, MoveDown, Delete], &[Variations, SavePreset]],
+                )
             });
             ui.menu_button("Add", |ui| adding::menu(ui, app, None, &mut self.state));
             ui.menu_button("View", |ui| {
-                self.sections(ui, app, &[&[Code, Plots, Wipe], &[FrameAll, FrameSelected, Walk], &[SaveCamera]]);
+                self.sections(
+                    ui,
+                    app,
+                    &[
+                        &[Code, Plots, Map, Outliner, Inspector, ResetPanes],
+                        &[Wipe],
+                        &[FrameAll, FrameSelected, Walk],
+                        &[SaveCamera],
+                    ],
+                );
                 saved_cameras(ui, app, &mut self.state);
             });
             ui.menu_button("Help", |ui| self.menu_items(ui, app, &[Palette, Shortcuts]));
             ui.separator();
             // What follows is not a menu, and keeps its frames.
             ui.reset_style();
-            let (label, picker) =
-                (ui.weak("Show"), ComboBox::from_id_salt("view").height(520.0).selected_text(app.view));
-            let picker = picker.show_ui(ui, |ui| {
-                for name in &app.view_names {
-                    self.state
-                        .send_if(ui.selectable_label(name == app.view, name).clicked(), Command::SetView(name.clone()));
-                }
-            });
-            picker.response.labelled_by(label.id);
-            ui.toggle_value(&mut self.layout.shows_code, "Code").on_hover_text("The shader editor (F3)");
-            ui.toggle_value(&mut self.layout.shows_plots, "Plots")
-                .on_hover_text("Heights, a cross-section, the water budget and totals (F4)");
+            view_picker(ui, app, "Show", &mut self.state);
+            for (pane, hint) in [
+                (Pane::Code, "The shader editor (F3)"),
+                (Pane::Plots, "Heights, a cross-section, the water budget and totals (F4)"),
+                (Pane::Map, "A flat map of any field (F5)"),
+            ] {
+                let toggle = ui.selectable_label(self.layout.shows(pane), format!("{pane:?}")).on_hover_text(hint);
+                toggle.clicked().then(|| self.layout.toggle(pane));
+            }
             if let Some(name) = app.keepable_field {
                 let keep = ui
                     .button("Keep field")
@@ -61,6 +71,16 @@ impl Panels {
             self.menu_items(ui, app, actions);
         }
     }
+}
+
+pub fn view_picker(ui: &mut Ui, app: &AppView, title: &str, state: &mut UiState) {
+    let (label, picker) = (ui.weak(title), ComboBox::from_id_salt(title).height(520.0).selected_text(app.view));
+    let picker = picker.show_ui(ui, |ui| {
+        for name in &app.view_names {
+            state.send_if(ui.selectable_label(name == app.view, name).clicked(), Command::SetView(name.clone()));
+        }
+    });
+    picker.response.labelled_by(label.id);
 }
 
 /// A saved camera is a disabled one.
@@ -111,6 +131,11 @@ pub fn status(ui: &mut Ui, app: &AppView, hint: &str, state: &mut UiState) {
     ui.horizontal(|ui| {
         for (index, job) in app.jobs.iter().enumerate() {
             state.send_if(is_cancelled(ui, job), Command::CancelJob(index));
+            ui.separator();
+        }
+        if let Some(step) = &state.last_step {
+            ui.colored_label(ui.visuals().warn_fg_color, format!("The land as of {step}"));
+            ui.small_button("Show all steps").clicked().then(|| state.last_step = None);
             ui.separator();
         }
         match &app.activity {

@@ -21,6 +21,13 @@ pub enum Command {
         entity: String,
         role: Role,
     },
+    /// Turns the `range_mask` or `material` of this name into a shader.
+    ShowAsCode(String),
+    SavePreset {
+        name: String,
+        entities: Vec<String>,
+    },
+    AddPreset(String),
     /// Moves the camera, which the history passes over.
     Look(Vec<Edit>),
     /// The stroke under the hand, or `None` once it has ended.

@@ -2,6 +2,7 @@
 
 use egui::{CollapsingHeader, ComboBox, RichText, ScrollArea, Ui};
 use talweg_core::components::{Camera, Export};
+use talweg_core::no_code::{Material, RangeMask};
 use talweg_core::schema::{ComponentKind, Described, Kinds, Shape};
 use talweg_core::{Edit, Entity, Role, ShaderFile, Slot};
 use talweg_shader::Parameter;
@@ -52,7 +53,7 @@ impl Inspector<'_> {
     fn component(&mut self, ui: &mut Ui, kind: &'static ComponentKind) {
         let (scene, entity) = (self.app.scene, self.entity);
         let kinds = scene.kinds(entity);
-        let camera = scene.get::<talweg_core::components::Camera>(entity).filter(|_| kind.name == "camera");
+        let camera = scene.get::<Camera>(entity).filter(|_| kind == Camera::KIND);
         let is_ignored = |field: &str| camera.as_ref().is_some_and(|camera| camera.ignores(field));
         for (path, _, field) in kinds.fields().filter(|(_, own, field)| *own == kind && !is_ignored(field.name)) {
             let picker = match field.name {
@@ -68,6 +69,17 @@ impl Inspector<'_> {
             }
         }
         ui.weak(kind.doc);
+        if [RangeMask::KIND, Material::KIND].contains(&kind) {
+            let hint = if kind == Material::KIND {
+                "Turns it, and the materials under it, into a colour shader"
+            } else {
+                "Turns it into a mask shader"
+            };
+            self.state.send_if(
+                ui.button("Show as code").on_hover_text(hint).clicked(),
+                Command::ShowAsCode(self.name.clone()),
+            );
+        }
         let others = kinds.without(Kinds::of(kind));
         if others != Kinds::default() && ui.button(format!("Remove {}", kind.name)).clicked() {
             let loses_place = !others.is_placed() && !others.has(Camera::KIND);

@@ -1,21 +1,64 @@
-//! What the editor remembers from one run to the next.
+//! What the editor remembers from one run to the next: where its panes are, and the scenes that it had open.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 const MAX_RECENT: usize = 8;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Pane {
+    Viewport,
+    Outliner,
+    Inspector,
+    Code,
+    Plots,
+    Map,
+}
+
+/// A part of the window. The panes in one are its tabs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) enum Dock {
+    Left,
+    Middle,
+    Bottom,
+    UpperRight,
+    LowerRight,
+    /// Each pane there has a window of its own.
+    Floating,
+}
+
+impl Pane {
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Viewport, Self::Outliner, Self::Inspector, Self::Code, Self::Plots, Self::Map];
+
+    /// Its dock, and whether it is open.
+    fn usual_place(self) -> (Dock, bool) {
+        match self {
+            Self::Viewport => (Dock::Middle, true),
+            Self::Outliner => (Dock::UpperRight, true),
+            Self::Inspector => (Dock::LowerRight, true),
+            Self::Code | Self::Map => (Dock::Left, false),
+            Self::Plots => (Dock::Bottom, false),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Layout {
     pub window_points: [f32; 2],
-    pub(crate) inspector_points: f32,
-    pub(crate) outliner_points: f32,
-    pub(crate) code_points: f32,
-    pub(crate) plots_points: f32,
-    pub shows_code: bool,
-    pub(crate) shows_plots: bool,
+    pub(crate) right_points: f32,
+    pub(crate) upper_right_points: f32,
+    pub(crate) left_points: f32,
+    pub(crate) bottom_points: f32,
+    /// Of the panes that have been moved, opened or closed.
+    places: BTreeMap<Pane, (Dock, bool)>,
+    /// The tab that was last chosen in each dock.
+    fronts: BTreeMap<Dock, Pane>,
+    /// The corner and size of each floating pane.
+    pub(crate) windows: BTreeMap<Pane, [f32; 4]>,
     /// Newest first.
     pub(crate) recent_scenes: Vec<PathBuf>,
 }
@@ -24,12 +67,13 @@ impl Default for Layout {
     fn default() -> Self {
         Self {
             window_points: [1280.0, 720.0],
-            inspector_points: 330.0,
-            outliner_points: 290.0,
-            code_points: 460.0,
-            plots_points: 180.0,
-            shows_code: false,
-            shows_plots: false,
+            right_points: 330.0,
+            upper_right_points: 290.0,
+            left_points: 460.0,
+            bottom_points: 204.0,
+            places: BTreeMap::new(),
+            fronts: BTreeMap::new(),
+            windows: BTreeMap::new(),
             recent_scenes: Vec::new(),
         }
     }
@@ -40,5 +84,45 @@ impl Layout {
         self.recent_scenes.retain(|other| other != scene);
         self.recent_scenes.insert(0, scene.to_owned());
         self.recent_scenes.truncate(MAX_RECENT);
+    }
+
+    fn place_of(&self, pane: Pane) -> (Dock, bool) {
+        self.places.get(&pane).copied().filter(|_| pane != Pane::Viewport).unwrap_or(pane.usual_place())
+    }
+
+    pub(crate) fn tabs_of(&self, dock: Dock) -> Vec<Pane> {
+        Pane::ALL.into_iter().filter(|&pane| self.place_of(pane) == (dock, true)).collect()
+    }
+
+    pub(crate) fn front_of(&self, dock: Dock) -> Option<Pane> {
+        let tabs = self.tabs_of(dock);
+        self.fronts.get(&dock).filter(|front| tabs.contains(front)).or(tabs.first()).copied()
+    }
+
+    pub fn shows(&self, pane: Pane) -> bool {
+        let (dock, is_open) = self.place_of(pane);
+        is_open && (dock == Dock::Floating || self.front_of(dock) == Some(pane))
+    }
+
+    /// Opens a pane, and brings it to the front.
+    pub fn reveal(&mut self, pane: Pane) {
+        self.move_to(pane, self.place_of(pane).0);
+    }
+
+    pub(crate) fn move_to(&mut self, pane: Pane, dock: Dock) {
+        self.places.insert(pane, (dock, true));
+        self.fronts.insert(dock, pane);
+    }
+
+    pub(crate) fn close(&mut self, pane: Pane) {
+        self.places.insert(pane, (self.place_of(pane).0, false));
+    }
+
+    pub(crate) fn toggle(&mut self, pane: Pane) {
+        if self.shows(pane) { self.close(pane) } else { self.reveal(pane) }
+    }
+
+    pub(crate) fn reset_panes(&mut self) {
+        (self.places, self.fronts, self.windows) = Default::default();
     }
 }

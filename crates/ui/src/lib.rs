@@ -10,9 +10,12 @@ mod bars;
 mod code;
 mod command;
 mod controls;
+mod docking;
+mod icons;
 mod inspector;
 mod layout;
 mod legend;
+mod map;
 mod outliner;
 mod palette;
 mod pickers;
@@ -24,6 +27,7 @@ mod selection;
 mod state;
 mod strokes;
 mod theme;
+mod thumbnails;
 mod timeline;
 mod variations;
 mod viewport;
@@ -31,8 +35,8 @@ mod viewport;
 pub use app_view::{Activity, AppView, Clock, Progress, SceneView, Template};
 pub use code::CodeEditor;
 pub use command::{Command, FilePurpose, ImportChoice};
-use egui::{CentralPanel, Frame, Panel, Rect, Ui};
-pub use layout::Layout;
+use egui::{Panel, Rect, Ui};
+pub use layout::{Layout, Pane};
 pub use legend::paint_legend;
 pub use state::{Prompt, UiState};
 use talweg_core::components::Mask;
@@ -50,6 +54,7 @@ pub struct Panels {
     palette: Option<palette::Palette>,
     viewport: viewport::Viewport,
     plots: plots::Plots,
+    map: map::Map,
     presses: u64,
 }
 
@@ -63,6 +68,8 @@ pub struct PanelOutput {
     /// Whether to show that view whatever has been chosen, for the sake of painting.
     pub is_painting: bool,
     pub compares_erosion: bool,
+    /// The step as of which the land is to be shown.
+    pub last_step: Option<String>,
     /// Whether the cursor is reading values off the land.
     pub is_probing: bool,
 }
@@ -79,13 +86,14 @@ impl Panels {
         Panel::top("menu").show(ui, |ui| self.menu_bar(ui, app));
         Panel::top("tools").show(ui, |ui| self.viewport.tool_bar(ui, app));
         Panel::bottom("status").show(ui, |ui| bars::status(ui, app, self.viewport.hint(), &mut self.state));
-        self.side_panels(ui, app);
+        self.side_docks(ui, app);
         if app.clock.simulates {
             Panel::bottom("timeline").show(ui, |ui| timeline::show(ui, app, &mut self.state));
         }
-        let viewport = CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, app, &mut self.state)).inner;
+        let viewport = self.middle_dock(ui, app);
         if std::mem::take(&mut self.viewport.has_new_section) {
-            (self.layout.shows_plots, self.plots) = (true, plots::Plots::Section);
+            self.plots = plots::Plots::Section;
+            self.layout.reveal(Pane::Plots);
         }
         // These come after the panels, so that Ctrl+S knows of what was typed in the same frame.
         for action in shortcuts {
@@ -98,40 +106,23 @@ impl Panels {
         prompts::show(ui.ctx(), app, &self.layout, &mut self.state);
 
         let commands = std::mem::take(&mut self.state.commands);
-        self.layout.shows_code |=
-            commands.iter().any(|command| matches!(command, Command::OpenCode(..) | Command::EditWithShader { .. }));
-        let mask = self.state.selection.filter(|&entity| app.scene.get::<Mask>(entity).is_some());
+        if commands.iter().any(|command| {
+            matches!(command, Command::OpenCode(..) | Command::EditWithShader { .. } | Command::ShowAsCode(_))
+        }) {
+            self.layout.reveal(Pane::Code);
+        }
+        let mask = self.state.selection.filter(|&entity| {
+            app.scene.get::<Mask>(entity).is_some()
+                || app.scene.get::<talweg_core::no_code::RangeMask>(entity).is_some()
+        });
         PanelOutput {
             commands,
             viewport,
             mask: mask.map(|entity| app.scene.name(entity)),
             is_painting: self.viewport.shows_paint(mask.is_some()),
+            last_step: self.state.last_step.clone(),
             compares_erosion: self.viewport.wipe.is_some(),
             is_probing: self.viewport.is_probing,
-        }
-    }
-
-    fn side_panels(&mut self, ui: &mut Ui, app: &AppView) {
-        let Self { state, layout, .. } = self;
-        let right = Panel::right("inspector").default_size(layout.inspector_points).size_range(290.0..=640.0);
-        let right = right.show(ui, |ui| {
-            let sizes = 60.0..=(0.7 * ui.available_height()).max(60.0);
-            let list = Panel::top("outliner").frame(Frame::NONE).resizable(true).size_range(sizes);
-            let list = list.default_size(layout.outliner_points).show(ui, |ui| self.outliner.show(ui, app, state));
-            layout.outliner_points = list.response.rect.height();
-            inspector::show(ui, app, state);
-        });
-        layout.inspector_points = right.response.rect.width();
-        if layout.shows_code {
-            let sizes = 240.0..=(ui.available_width() - 160.0).max(240.0);
-            let left = Panel::left("code").default_size(layout.code_points).size_range(sizes);
-            layout.code_points = left.show(ui, |ui| self.code.show(ui, app, state)).response.rect.width();
-        }
-        if layout.shows_plots {
-            let bottom =
-                Panel::bottom("plots").resizable(true).default_size(layout.plots_points).size_range(110.0..=480.0);
-            let bottom = bottom.show(ui, |ui| self.plots.show(ui, app, self.viewport.section));
-            layout.plots_points = bottom.response.rect.height();
         }
     }
 }
@@ -161,6 +152,6 @@ fn rounded(number: f32, step: f32) -> f32 {
 
 /// For a widget whose own text would not tell it from its neighbours.
 fn named(response: egui::Response, role: egui::Role, label: impl Fn() -> String) -> egui::Response {
-    response.widget_info(|| egui::WidgetInfo::labeled(role, true, label()));
+    response.widget_info(|| egui::WidgetInfo::labeled(role, response.enabled(), label()));
     response
 }

@@ -16,6 +16,7 @@ pub struct Outliner {
     renaming: Option<Renaming>,
     /// The selection that was last scrolled to.
     revealed: Option<String>,
+    thumbnails: crate::thumbnails::Thumbnails,
 }
 
 struct Renaming {
@@ -108,7 +109,12 @@ impl Outliner {
             return self.rename(ui, scene, state);
         }
         let text = if is_enabled || is_selected { RichText::new(&name) } else { RichText::new(&name).weak() };
-        let button = Button::selectable(is_selected, text).right_text(RichText::new(remark(app, entity)).weak());
+        if is_step(scene, entity) {
+            self.thumbnail(ui, app, &name, state);
+        }
+        let icon = scene.kinds(entity).iter().next().map(crate::icons::of_kind).unwrap_or_default();
+        let button =
+            Button::selectable(is_selected, (icon, text)).right_text(RichText::new(remark(app, entity)).weak());
         let button = button.truncate().sense(Sense::click_and_drag()).min_size(vec2(ui.available_width(), 0.0));
         let response = named(ui.add(button), egui::Role::Button, || name.clone());
         let modifiers = ui.input(|input| input.modifiers);
@@ -126,8 +132,37 @@ impl Outliner {
         response.context_menu(|ui| {
             ui.button("Duplicate").clicked().then(|| selection::duplicate(scene, state));
             ui.button("Rename").clicked().then(|| self.begin_rename(name.clone()));
+            ui.button("Save as Preset…")
+                .clicked()
+                .then(|| state.prompt = Some(crate::Prompt::Preset { name: name.clone(), is_new: true }));
             ui.button("Delete").clicked().then(|| selection::delete(scene, state));
         });
+    }
+
+    /// A click shows the land as of its step, and another shows all of it again.
+    fn thumbnail(&mut self, ui: &mut Ui, app: &AppView, step: &str, state: &mut UiState) {
+        let (rect, response) = ui.allocate_exact_size(vec2(30.0, ui.spacing().interact_size.y), Sense::click());
+        let (texture, is_last) = (self.thumbnails.of(ui.ctx(), app, step), state.last_step.as_deref() == Some(step));
+        ui.painter().rect_filled(rect, 2, ui.visuals().extreme_bg_color);
+        if let Some(texture) = &texture {
+            let middle = Rect::from_center_size(egui::pos2(0.5, 0.5), rect.size() / rect.width());
+            egui::Image::new(texture).uv(middle).corner_radius(2).paint_at(ui, rect);
+        }
+        is_last.then(|| ui.painter().rect_stroke(rect, 2, Stroke::new(2.0, theme::HANDLE), egui::StrokeKind::Middle));
+        let response =
+            named(response, egui::Role::Button, || format!("Show the land as of {step}")).on_hover_ui(|ui| {
+                texture
+                    .iter()
+                    .for_each(|texture| _ = ui.add(egui::Image::new(texture).fit_to_exact_size(vec2(192.0, 192.0))));
+                ui.label(if is_last {
+                    "Click to show all steps again"
+                } else {
+                    "Click to show the land as of this step"
+                });
+            });
+        if response.clicked() {
+            state.last_step = (!is_last).then(|| step.to_owned());
+        }
     }
 
     fn rename(&mut self, ui: &mut Ui, scene: &Scene, state: &mut UiState) {

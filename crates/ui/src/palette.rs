@@ -50,6 +50,9 @@ fn entries(context: &Context, app: &AppView) -> Vec<Entry> {
     for name in &app.view_names {
         offer(format!("Show: {name}"), "", Effect::Send(Command::SetView(name.clone())));
     }
+    for name in app.presets {
+        offer(format!("Add preset: {name}"), "", Effect::Send(Command::AddPreset(name.clone())));
+    }
     let occasional = [
         app.clock.has_moved_land.then_some(("Keep".to_owned(), Command::Keep)),
         app.keepable_field.map(|name| (format!("Keep field: {name}"), Command::KeepField(name.to_owned()))),

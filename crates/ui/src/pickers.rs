@@ -23,7 +23,8 @@ impl Picker<'_> {
         let list = list.selected_text(if current.is_empty() { "the usual" } else { current });
         let shown = list.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show_ui(ui, |ui| match self {
             Self::Mesh { folder, takes_many } => {
-                let names: Vec<_> = built_in_meshes().map(str::to_owned).chain(models_in(folder)).collect();
+                let names: Vec<_> =
+                    built_in_meshes().map(str::to_owned).chain(files_in(folder, &["gltf", "glb"])).collect();
                 let listed = match takes_many {
                     true => some_of(ui, &names, current).filter(|chosen| !chosen.is_empty()),
                     false => one_of(ui, names.into_iter(), current).inspect(|_| ui.close()),
@@ -39,11 +40,10 @@ impl Picker<'_> {
     }
 }
 
-fn models_in(folder: &Path) -> Vec<String> {
+pub fn files_in(folder: &Path, extensions: &[&str]) -> Vec<String> {
     let names = folder.read_dir().into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-    let is_model =
-        |name: &String| ["gltf", "glb"].iter().any(|extension| disk::has_extension(name.as_ref(), extension));
-    let mut names: Vec<_> = names.filter(is_model).collect();
+    let fits = |name: &String| extensions.iter().any(|extension| disk::has_extension(name.as_ref(), extension));
+    let mut names: Vec<_> = names.filter(fits).collect();
     names.sort();
     names
 }

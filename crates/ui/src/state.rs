@@ -16,6 +16,8 @@ pub struct UiState {
     pub(crate) selection: Option<Entity>,
     /// Several that were chosen together. They count while `selected` is among them.
     pub(crate) group: BTreeSet<String>,
+    /// The step as of which the land is shown, if not the last.
+    pub(crate) last_step: Option<String>,
     pub prompt: Option<Prompt>,
     /// What came of the last background job, until it is dismissed.
     pub notice: Option<String>,
@@ -55,6 +57,7 @@ impl UiState {
         if self.selected.as_ref().is_none_or(|name| !self.group.contains(name)) {
             self.group.clear();
         }
+        self.last_step.take_if(|name| !scene.has_entity(name));
         let chosen = self.selected.as_ref().and_then(|name| scene.named(name));
         self.selection =
             chosen.or_else(|| scene.each::<Layer>().map(|(entity, _)| entity).chain(scene.entities()).next());
@@ -78,6 +81,11 @@ pub enum Prompt {
     /// Of the work that an editor left when it died: what scene it was.
     Recover(String),
     Upgrade(Upgrade),
+    /// What to call a preset of the selected entities.
+    Preset {
+        name: String,
+        is_new: bool,
+    },
     Shortcuts,
     Failure(String),
 }

@@ -3,7 +3,7 @@
 use egui::{Color32, ColorImage, Context, CornerRadius, FontId, TextStyle, TextureHandle, Theme, vec2};
 use talweg_core::{Picture, Srgb};
 
-const ACCENT: Color32 = Color32::from_rgb(0x3d, 0x7a, 0x9e);
+pub const ACCENT: Color32 = Color32::from_rgb(0x3d, 0x7a, 0x9e);
 pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x85, 0x7a);
 pub const WARNING: Color32 = Color32::from_rgb(0xf2, 0xc4, 0x6b);
 /// What can be dragged, and is selected.
@@ -26,6 +26,7 @@ pub fn texture_of(context: &Context, picture: &Picture) -> TextureHandle {
 
 pub fn apply_theme(context: &Context) {
     context.set_theme(Theme::Dark);
+    crate::icons::install(context);
     // Presses are timed by frames, and one slow frame would turn a click into a drag.
     context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     context.all_styles_mut(|style| {

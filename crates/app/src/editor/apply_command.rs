@@ -12,8 +12,8 @@ use talweg_render::Renderer;
 use talweg_sim::PlayerCommand;
 use talweg_ui::{Command, FilePurpose, ImportChoice, Prompt, THUMBNAIL_PIXELS};
 
-use super::drafts;
 use super::workspace::Workspace;
+use super::{drafts, places};
 
 pub const VARYING: &str = "Variations";
 /// A screenshot is at least this wide, however small the window.
@@ -30,7 +30,24 @@ impl Workspace {
                 self.edit(&label, &edits, None)?;
             }
             Command::Look(edits) => session.look(&edits).map_err(anyhow::Error::msg)?,
-            Command::PreviewStroke(stroke) => session.preview_stroke(stroke),
+            Command::PreviewStroke(stroke) => self.preview_stroke(stroke)?,
+            Command::ShowAsCode(name) => {
+                let entity = self.document().scene().find(&name).map_err(anyhow::Error::msg)?;
+                let (path, edits) = self.document().write_as_code(entity)?;
+                self.edit(&format!("turning {name} into code"), &edits, None)?;
+                self.panels.state.selected = edits.last().map(|edit| edit.entity.clone());
+                self.panels.code.open(&path, None)?;
+            }
+            Command::SavePreset { name, entities } => {
+                let entities: Vec<_> = entities.iter().filter_map(|name| self.document().scene().named(name)).collect();
+                let name = self.document().save_preset(&entities, &places::presets(), &name)?;
+                self.presets = talweg_document::preset_names(&places::presets());
+                self.panels.state.notice = Some(format!("Saved as {name}, under Add, Presets."));
+            }
+            Command::AddPreset(name) => {
+                let edits = self.document().adding_preset(&places::presets(), &name)?;
+                self.adopt(&self.folder(), &format!("adding {name}"), |_| edits)?;
+            }
             Command::Undo => session.change(Document::undo).map_err(anyhow::Error::msg)?,
             Command::Redo => session.change(Document::redo).map_err(anyhow::Error::msg)?,
 
@@ -71,6 +88,24 @@ impl Workspace {
 
     fn edit(&mut self, label: &str, edits: &[Edit], gesture: Option<u64>) -> anyhow::Result<()> {
         self.live.session.change(|document| document.edit(label, edits, gesture)).map_err(anyhow::Error::msg)
+    }
+
+    fn preview_stroke(&mut self, mut stroke: Option<talweg_core::Stroke>) -> anyhow::Result<()> {
+        if let Some(tip) = stroke.as_mut().map(|stroke| &mut stroke.tip).filter(|tip| !tip.image.is_empty()) {
+            let path = self.document().resolve(&tip.image);
+            if self.brush_image.as_ref().is_none_or(|(known, _)| *known != path) {
+                let bytes =
+                    disk::read_at_most(&path, talweg_core::limits::ASSET_BYTES).map_err(|cause| cause.to_string());
+                let decoded = bytes.and_then(|bytes| talweg_assets::decode_brush_image(&bytes));
+                let value = decoded.map_err(|cause| talweg_core::Diagnostic::in_file(&path, cause))?;
+                self.brush_image = Some((path, talweg_core::Keyed { key: talweg_core::Key::unique(), value }));
+            }
+            tip.image_values = self.brush_image.clone().map(|(_, values)| values);
+        }
+        // The file may change before the next stroke.
+        self.brush_image.take_if(|_| stroke.is_none());
+        self.live.session.preview_stroke(stroke);
+        Ok(())
     }
 
     pub fn folder(&self) -> PathBuf {

@@ -127,7 +127,7 @@ impl Workspace {
                     disk::write_bytes(&path, text.as_bytes())?;
                 }
                 self.panels.code.open(&path, Some((1, 1)))?.text.clone_from(text);
-                self.panels.layout.shows_code = true;
+                self.panels.layout.reveal(talweg_ui::Pane::Code);
             }
         } else if recovered.scene_path != self.document().path() {
             self.leave_draft(&recovered.scene_path);

@@ -26,6 +26,7 @@ pub struct Live {
     /// One of `view_names`.
     pub chosen_view: String,
     view: View,
+    tints_mask: bool,
     renderer: RenderThread,
     colours: Option<Arc<ColourReadback>>,
     picture_pixels: [u32; 2],
@@ -36,6 +37,8 @@ pub struct Live {
     flow: Option<(SharedGrid, Arc<OnceLock<SharedGrid>>)>,
     /// Each stage, and the seconds that it took when it last had work to do.
     pub timings: Vec<(String, f64)>,
+    /// The heights after each step, on a small grid.
+    pub thumbnails: Vec<(String, Arc<talweg_fields::Grid>)>,
 }
 
 /// The same scene without erosion.
@@ -55,6 +58,8 @@ impl Live {
             time: FrameClock::new(gpu.is_software()),
             chosen_view: View::Lit.name().to_owned(),
             view: View::Lit,
+            tints_mask: false,
+            thumbnails: Vec::new(),
             renderer: RenderThread::start(gpu, jobs.waker()),
             colours: None,
             picture_pixels: [1, 1],
@@ -76,6 +81,13 @@ impl Live {
                     Some((stage.name.clone(), if stage.cached { known(&stage.name)? } else { stage.seconds }))
                 })
                 .collect();
+            for stage in &self.session.status().stages {
+                if let Some(thumbnail) = &stage.thumbnail {
+                    self.thumbnails.retain(|(name, _)| *name != stage.name);
+                    self.thumbnails.push((stage.name.clone(), Arc::clone(thumbnail)));
+                }
+            }
+            self.thumbnails.retain(|(name, _)| self.session.document().scene().has_entity(name));
         }
         has_update
     }
@@ -168,7 +180,9 @@ impl Live {
         let shrink = (wanted.x * wanted.y / MAX_PICTURE_PIXELS).sqrt().ceil().max(1.0);
         self.picture_pixels = [wanted.x, wanted.y].map(|side| (side / shrink).round().clamp(1.0, 8192.0) as u32);
         let built_in = self.chosen_view.parse().ok().filter(|_| !panel_output.is_painting);
-        self.view = built_in.unwrap_or(View::Probe);
+        self.tints_mask = panel_output.is_painting && self.chosen_view == View::Lit.name();
+        self.view = built_in.unwrap_or(if self.tints_mask { View::Lit } else { View::Probe });
+        self.session.stop_after(panel_output.last_step.clone());
         let shown_field = match built_in {
             None if !panel_output.is_painting => Some(self.chosen_view.clone()),
             None | Some(View::Probe) => panel_output.mask.clone(),
@@ -208,6 +222,7 @@ impl Live {
 
     fn draw(&mut self, screen: &mut Screen, is_busy: bool) -> Result<(), DrawError> {
         let Some(drawable) = self.session.status().drawable().cloned() else { return Ok(()) };
+        let drawable = if self.tints_mask { drawable.with_mask_tint() } else { drawable };
         let request = DrawRequest { drawable, water: self.time.frame().water.clone(), params: self.params(), is_busy };
         let Some(Drawn { drawable, pixels, colours, .. }) = self.renderer.update(request) else { return Ok(()) };
         match pixels {

@@ -17,6 +17,10 @@ pub fn drafts() -> PathBuf {
     within(dirs::data_local_dir(), "drafts")
 }
 
+pub fn presets() -> PathBuf {
+    within(dirs::config_dir(), "presets")
+}
+
 /// A layout that cannot be read or written is only a convenience lost.
 pub fn read_layout() -> Layout {
     let bytes = disk::read_at_most(&within(dirs::config_dir(), "layout.ron"), 1 << 20).unwrap_or_default();

@@ -22,6 +22,9 @@ pub struct Workspace {
     pub events: EventSender<Self>,
     pub panels: Panels,
     templates: Vec<Template>,
+    pub presets: Vec<String>,
+    /// The last that a stroke was shaped by.
+    pub brush_image: Option<(std::path::PathBuf, talweg_core::Keyed<std::sync::Arc<talweg_fields::Grid>>)>,
     pub autosave: Autosave,
     /// Of what the autosave was last given.
     pub noted: Option<Key>,
@@ -50,6 +53,8 @@ impl Workspace {
             events,
             panels,
             templates: templates::names().into_iter().map(template).collect(),
+            presets: talweg_document::preset_names(&places::presets()),
+            brush_image: None,
             autosave: Autosave::start(&places::autosaves()),
             noted: None,
             recovered: None,
@@ -171,6 +176,8 @@ impl Workspace {
             diagnostics: &status.diagnostics,
             activity: live.activity(),
             stage_secs: &live.timings,
+            thumbnails: &live.thumbnails,
+            presets: &self.presets,
             jobs: self.jobs.progress(),
             clock: live.clock(),
             budgets: &live.time.playback.budgets,

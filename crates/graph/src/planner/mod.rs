@@ -88,7 +88,11 @@ impl<'a> Planner<'a> {
         };
         let name = self.scene().name(entity);
         let kind = self.scene().kinds(entity).field_maker().expect("`find_field` has seen to it");
-        let id = if kind == Mask::KIND { FieldId::Mask } else { FieldId::Named }(name.as_str().into());
+        let id = if [Mask::KIND, talweg_core::no_code::RangeMask::KIND].contains(&kind) {
+            FieldId::Mask
+        } else {
+            FieldId::Named
+        }(name.as_str().into());
         if self.graph.is_derived(&id) {
             return Ok(Some(id));
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use talweg_compute::DeviceGrid;
 use talweg_core::components::Mask;
+use talweg_core::schema::Described;
 use talweg_core::{Bits, Diagnostic, Entity, Key, Role, Stroke};
 use talweg_fields::{Domain, FieldId, Grid, SharedGrid};
 use talweg_graph::{Access, BuildError, Fields, Job, Operator, Planner, Reach, Result, operator};
@@ -17,7 +18,8 @@ operator!(Mask => plan);
 
 fn plan(planner: &mut Planner, entity: Entity, mask: Mask) -> Result<(), Diagnostic> {
     let (name, kernel) = (planner.scene().name(entity), planner.shader::<Bake>(Some(entity), Role::Mask)?);
-    let (id, strokes) = (FieldId::Mask(name.as_str().into()), mask.strokes.iter().collect());
+    let (id, strokes) =
+        (FieldId::Mask(name.as_str().into()), planner.loader.strokes(entity, Mask::KIND, &mask.strokes)?);
     planner.add_derived(&name, PaintedMask { id, kernel, base: Bits(mask.base), strokes });
     Ok(())
 }

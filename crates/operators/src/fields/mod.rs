@@ -7,6 +7,7 @@ mod filters;
 mod mask;
 mod occlusion;
 mod probe;
+mod range_mask;
 mod raster;
 mod slope;
 mod water;

@@ -1,6 +1,7 @@
 //! `sculpt`: brush strokes on the heights.
 
 use talweg_core::components::Sculpt;
+use talweg_core::schema::Described;
 use talweg_core::{Diagnostic, Entity, Stroke};
 use talweg_fields::{Domain, Grid, HEIGHT};
 use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
@@ -8,7 +9,8 @@ use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operat
 operator!(Sculpt => plan);
 
 fn plan(planner: &mut Planner, entity: Entity, sculpt: Sculpt) -> Result<(), Diagnostic> {
-    planner.add_step(entity, ApplyStrokes(sculpt.strokes.iter().collect()));
+    let strokes = planner.loader.strokes(entity, Sculpt::KIND, &sculpt.strokes)?;
+    planner.add_step(entity, ApplyStrokes(strokes));
     Ok(())
 }
 

@@ -35,6 +35,7 @@ pub struct ScreenPasses {
     /// Of `shade` and `atmosphere`, for the passes that few scenes need and that are made when first drawn.
     modules: [ShaderModule; 2],
     night_sky: OnceLock<RenderPipeline>,
+    tinted_shade: [OnceLock<RenderPipeline>; 2],
     foggy_atmosphere: [OnceLock<RenderPipeline>; 2],
 }
 
@@ -45,6 +46,7 @@ pub struct PassResources<'a> {
     pub scene: &'a BindGroup,
     pub has_clouds: bool,
     pub has_fog: bool,
+    pub tints_mask: bool,
     pub is_night: bool,
     pub sample_number: u32,
     pub band: Band,
@@ -146,6 +148,7 @@ impl ScreenPasses {
         Self {
             modules,
             night_sky: OnceLock::new(),
+            tinted_shade: Default::default(),
             foggy_atmosphere: Default::default(),
             grid_texels: grid_texels.build(gpu),
             shade: shade.build_by_clouds(gpu),
@@ -184,7 +187,15 @@ impl ScreenPasses {
 
     pub fn shade(&self, resources: &PassResources, encoder: &mut CommandEncoder) {
         let mut pass = Self::begin_lit(resources, encoder, CLEAR);
-        draw(&mut pass, &self.shade[usize::from(resources.has_clouds)]);
+        let (variant, tinted) = (
+            usize::from(resources.has_clouds),
+            FullscreenPipeline { entry_point: "draw_tinted", ..shade_pipeline(&self.modules[0]) },
+        );
+        let tinted = || tinted.build_with(resources.gpu, &[("0", variant as f64)]);
+        draw(
+            &mut pass,
+            if resources.tints_mask { self.tinted_shade[variant].get_or_init(tinted) } else { &self.shade[variant] },
+        );
         let night_sky = FullscreenPipeline {
             entry_point: "draw_night_sky",
             pixels: Pixels::Empty,

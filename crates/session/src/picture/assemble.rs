@@ -107,6 +107,7 @@ impl PicturePlan {
             posed: memo.get((&self.models, &ground, instances), |gpu, (models, ground, instances)| {
                 posed_batches(gpu, models, ground, &instances, None)
             }),
+            tints_mask: false,
             camera_mount: self.runtime.camera_mount(&ground.land).map(Bits),
             ground,
         };

@@ -23,6 +23,11 @@ pub struct Drawable {
 }
 
 impl Drawable {
+    pub fn with_mask_tint(&self) -> Self {
+        let gpu_scene = GpuScene { tints_mask: true, ..self.gpu_scene.clone() };
+        Self { key: Key::of(&gpu_scene), gpu_scene, ..self.clone() }
+    }
+
     /// With running water, and all that moves where the water has it.
     pub fn with_water(&self, gpu: &Gpu, frame: &WaterFrame) -> Self {
         let (mut scene, textures) = (self.gpu_scene.clone(), frame.textures.clone());

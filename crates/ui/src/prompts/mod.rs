@@ -37,6 +37,7 @@ pub fn show(context: &Context, app: &AppView, layout: &Layout, state: &mut UiSta
             Prompt::Recover(scene) => recover(ui, scene, state),
             Prompt::Upgrade(offer) => upgrade(ui, offer, state),
             Prompt::Shortcuts => shortcuts::show(ui),
+            Prompt::Preset { name, is_new } => preset(ui, app, (name, std::mem::take(is_new)), state),
             Prompt::Failure(message) => {
                 ui.label(&*message);
                 ui.button("OK").clicked().then(|| ui.close());
@@ -70,6 +71,20 @@ fn leave(ui: &mut Ui, app: &AppView, command: &Command, state: &mut UiState) {
             (discards || cancels).then(|| ui.close());
         }
     }
+}
+
+fn preset(ui: &mut Ui, app: &AppView, (name, is_new): (&mut String, bool), state: &mut UiState) {
+    let entities: Vec<_> = state.all_selected(app.scene).into_iter().map(|entity| app.scene.name(entity)).collect();
+    ui.heading("Save as a preset");
+    ui.label(format!("It holds {}, with the masks and files in use.", entities.join(", ")));
+    let field = egui::TextEdit::singleline(name).desired_width(f32::INFINITY);
+    crate::named(crate::controls::focused(field, ui, is_new || ui.is_sizing_pass()), egui::Role::TextInput, || {
+        "Name of the preset".to_owned()
+    });
+    let [saves, cancels] = buttons(ui, ["Save preset", "Cancel"]);
+    let saves = (saves || ui.input(|input| input.key_pressed(egui::Key::Enter))) && !name.trim().is_empty();
+    state.send_if(saves, Command::SavePreset { name: name.trim().to_owned(), entities });
+    (saves || cancels).then(|| ui.close());
 }
 
 fn recover(ui: &mut Ui, scene: &str, state: &mut UiState) {

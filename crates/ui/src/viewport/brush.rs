@@ -3,6 +3,7 @@
 use egui::{Color32, Event, Modifiers, PointerButton, Pos2, Response, Ui};
 use talweg_core::components::{Mask, Sculpt};
 use talweg_core::schema::Described;
+use talweg_core::tip::{Falloff, Tip};
 use talweg_core::{Brush, Change, Edit, Scene, Stroke};
 
 use super::navigation;
@@ -24,12 +25,13 @@ pub struct BrushState {
     /// The strength of paint. It starts full, since only a full mask keeps erosion or trees out.
     pub opacity: f32,
     pub shows_mask: bool,
+    pub tip: Tip,
     pub stroke: Option<Stroke>,
 }
 
 impl Default for BrushState {
     fn default() -> Self {
-        Self { radius_share: 0.05, strength: 0.5, opacity: 1.0, shows_mask: true, stroke: None }
+        Self { radius_share: 0.05, strength: 0.5, opacity: 1.0, shows_mask: true, tip: Tip::default(), stroke: None }
     }
 }
 
@@ -37,6 +39,27 @@ impl BrushState {
     pub fn radius_meters(&self, projector: &Projector) -> f32 {
         let radius_meters = self.radius_share * projector.land.lattice.size_meters.max_element();
         rounded(radius_meters, radius_meters)
+    }
+
+    pub fn tip_controls(&mut self, ui: &mut Ui, folder: &std::path::Path) {
+        let (tip, label) = (&mut self.tip, ui.weak("Shape"));
+        let current = if tip.image.is_empty() { tip.falloff.name() } else { &tip.image }.to_owned();
+        let list =
+            egui::ComboBox::from_id_salt("tip").width(76.0).truncate().selected_text(&current).show_ui(ui, |ui| {
+                for &falloff in Falloff::ALL {
+                    if ui.selectable_label(current == falloff.name(), falloff.name()).clicked() {
+                        (tip.falloff, tip.image) = (falloff, String::new());
+                    }
+                }
+                ui.separator();
+                ui.weak("Images in the scene's folder");
+                for image in crate::pickers::files_in(folder, &["png", "jpg", "jpeg"]) {
+                    ui.selectable_value(&mut tip.image, image.clone(), image);
+                }
+            });
+        list.response.labelled_by(label.id);
+        let label = ui.weak("Noise");
+        ui.add(egui::Slider::new(&mut tip.noise, 0.0..=1.0).max_decimals(2).show_value(false)).labelled_by(label.id);
     }
 
     /// Goes through the events in order, so that a slow frame loses none of the path.
@@ -93,7 +116,7 @@ impl BrushState {
             Brush::Smooth => rounded(self.strength, 0.1),
             _ => rounded(self.opacity, 0.1),
         };
-        Some(Stroke { brush, radius_meters, amount, path_meters: vec![place] })
+        Some(Stroke { brush, radius_meters, amount, path_meters: vec![place], tip: self.tip.clone() })
     }
 
     fn extend(&mut self, projector: &Projector, at: Pos2) {

@@ -79,7 +79,7 @@ impl LiveBrush {
                 };
                 state.send(Command::PaintField(
                     self.field.clone(),
-                    Stroke { brush, radius_meters, amount, path_meters },
+                    Stroke { brush, radius_meters, amount, path_meters, tip: Default::default() },
                 ));
                 self.last_dab = Some((end, now_secs));
             }

@@ -2,8 +2,8 @@
 
 use egui::{InputState, Key, PointerButton, Response};
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use talweg_core::camera::toward_eye;
-use talweg_core::components::{Camera, Sea, direction_from};
+use talweg_core::camera::{Footing, toward_eye};
+use talweg_core::components::{Camera, Placement, Sea, direction_from};
 use talweg_core::schema::Described;
 use talweg_core::{Change, Edit};
 use talweg_fields::{LAKE, WATER, Window};
@@ -32,6 +32,10 @@ pub fn posing(name: &str, camera: &Camera) -> Vec<Edit> {
 }
 
 pub fn look(app: &AppView, camera: &Camera, state: &mut UiState) {
+    let camera = &app
+        .footing()
+        .filter(|_| camera.placement != Placement::Orbit)
+        .map_or(camera.clone(), |footing| Footing { mount: None, ..footing }.orbit_of(camera));
     let (scene, step_meters) = (app.scene, camera.distance_meters / 1000.0);
     let placement = scene.single::<Camera>().unwrap_or_default().placement;
     let camera = &app.footing().map_or(camera.clone(), |footing| footing.placed(camera, placement));

@@ -79,12 +79,18 @@ impl Viewport {
                 self.tool = Tool::Select;
             }
             for (tool, key, name) in tools_for(app) {
-                if ui.selectable_label(self.tool == tool, name).on_hover_text(key.symbol_or_name()).clicked()
-                    || has_key(ui, key)
-                {
+                let button = egui::Button::selectable(self.tool == tool, crate::icons::of_tool(tool).size(15.0))
+                    .min_size(egui::vec2(28.0, 0.0));
+                let button = crate::named(ui.add(button), egui::Role::Button, || name.to_owned());
+                if button.on_hover_text(format!("{name} ({})", key.symbol_or_name())).clicked() || has_key(ui, key) {
                     self.take_tool(tool);
                 }
             }
+            ui.separator();
+            tools_for(app)
+                .filter(|(tool, ..)| *tool == self.tool)
+                .for_each(|(.., name)| _ = ui.strong(format!("{name} tool")));
+            ui.spacing_mut().slider_width = 80.0;
             if !matches!(self.tool, Tool::Brush(_) | Tool::PaintLive) {
                 return;
             }
@@ -107,6 +113,7 @@ impl Viewport {
                 let strength = if brush == Brush::Paint { &mut brush_state.opacity } else { &mut brush_state.strength };
                 ui.add(Slider::new(strength, 0.01..=1.0).max_decimals(2)).labelled_by(label.id);
             }
+            brush_state.tip_controls(ui, app.folder);
             if brush == Brush::Paint {
                 ui.checkbox(&mut brush_state.shows_mask, "Show the mask");
             }

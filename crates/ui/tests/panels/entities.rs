@@ -182,8 +182,13 @@ fn a_mesh_is_chosen_among_the_built_in_ones_and_the_scenes_models() {
 #[test]
 fn a_stroke_in_the_list_is_resized_and_another_removed() {
     let mut rig = rig();
-    let stroke =
-        |radius_meters| Stroke { brush: Brush::Paint, radius_meters, amount: 1.0, path_meters: vec![glam::Vec2::ZERO] };
+    let stroke = |radius_meters| Stroke {
+        brush: Brush::Paint,
+        radius_meters,
+        amount: 1.0,
+        tip: Default::default(),
+        path_meters: vec![glam::Vec2::ZERO],
+    };
     let edits =
         [10.0, 20.0, 30.0].map(|radius| Edit::new("rock", Change::Push("mask.strokes", stroke(radius).to_value())));
     rig.state_mut().scene.apply(&edits).unwrap();

@@ -132,6 +132,8 @@ impl Editor {
             view_names: ["lit", "clay"].map(str::to_owned).into(),
             view: "lit",
             camera_mount: None,
+            thumbnails: &[],
+            presets: &[],
             scene_view: Some(scene_view),
             legend: None,
             outline_export: talweg_export::outline,

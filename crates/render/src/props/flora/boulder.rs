@@ -13,12 +13,12 @@ const STONE: Vec3 = Vec3::new(0.2, 0.19, 0.175);
 const SHARPNESS: i32 = 36;
 
 pub fn shape(detail: Detail, mut dice: Dice) -> Shape {
-    let radii = Vec3::new(dice.between(1.0, 1.3), 0.95, dice.between(0.8, 1.0));
-    let faces: Vec<_> = (0..26).map(|_| dice.direction() / dice.between(0.62, 0.95)).collect();
+    let radii = Vec3::new(dice.between(1.3, 1.8), 1.05, dice.between(1.0, 1.3));
+    let faces: Vec<_> = (0..20).map(|_| dice.direction() / dice.between(0.5, 0.85)).collect();
     let surface = |way: Vec3| {
         let way = way.normalize();
         let cuts: f32 = faces.iter().map(|face| face.dot(way).max(0.0).powi(SHARPNESS)).sum();
-        way * radii / (1.0 + cuts).powf(1.0 / SHARPNESS as f32) + Vec3::Y * 0.25
+        way * radii / (1.0 + cuts).powf(1.0 / SHARPNESS as f32) + Vec3::Y * 0.22
     };
     let (mut mesh, quads) = (Mesh::default(), [20, 7, 3, 1][detail]);
     for axis in [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z] {

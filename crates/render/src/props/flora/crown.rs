@@ -31,12 +31,12 @@ pub struct Habit {
 }
 
 const BROAD_LEAVES: Sprig = Sprig {
-    shoots: [9, 3],
+    shoots: [7, 2],
     shoot_radians: 0.8,
     disorder: 1.0,
     leaf_length: 0.085,
     leaf_width: 0.048,
-    leaf_spacing: 0.036,
+    leaf_spacing: 0.05,
     leaf_radians: 0.9,
     bare_share: 0.3,
 };
@@ -45,14 +45,14 @@ pub const OAK: Habit = Habit {
     sprig: BROAD_LEAVES,
     is_deciduous: true,
     sway: 0.018,
-    leaves: Vec3::new(0.082, 0.145, 0.03),
+    leaves: Vec3::new(0.066, 0.12, 0.028),
     bark: Bark { colour: Vec3::new(0.1, 0.082, 0.062), is_birch: false },
     trunk_radius: 0.026,
     fork: 0.2,
     crown: Vec2::new(0.4, 0.39),
     lobes: 32,
     lobe: Vec2::new(0.125, 0.095),
-    cards_a_lobe: 34,
+    cards_a_lobe: 40,
     card_length: 0.095,
     droop: 0.1,
 };
@@ -62,19 +62,19 @@ pub const BIRCH: Habit = Habit {
         shoot_radians: 0.6,
         leaf_length: 0.055,
         leaf_width: 0.038,
-        leaf_spacing: 0.034,
+        leaf_spacing: 0.04,
         bare_share: 0.15,
         ..BROAD_LEAVES
     },
     sway: 0.045,
-    leaves: Vec3::new(0.14, 0.215, 0.04),
+    leaves: Vec3::new(0.1, 0.16, 0.038),
     bark: Bark { colour: Vec3::new(0.6, 0.58, 0.53), is_birch: true },
     trunk_radius: 0.011,
     fork: 0.24,
     crown: Vec2::new(0.2, 0.37),
     lobes: 26,
     lobe: Vec2::new(0.07, 0.08),
-    cards_a_lobe: 24,
+    cards_a_lobe: 30,
     card_length: 0.085,
     droop: 0.9,
     ..OAK
@@ -82,17 +82,17 @@ pub const BIRCH: Habit = Habit {
 
 pub const PINE: Habit = Habit {
     sprig: Sprig {
-        shoots: [8, 3],
+        shoots: [7, 2],
         leaf_length: 0.075,
         leaf_width: 0.0065,
-        leaf_spacing: 0.003,
+        leaf_spacing: 0.0045,
         leaf_radians: 0.65,
         bare_share: 0.5,
         ..BROAD_LEAVES
     },
     is_deciduous: false,
     sway: 0.025,
-    leaves: Vec3::new(0.055, 0.1, 0.045),
+    leaves: Vec3::new(0.042, 0.078, 0.036),
     bark: Bark { colour: Vec3::new(0.19, 0.105, 0.06), is_birch: false },
     trunk_radius: 0.015,
     fork: 0.48,
@@ -105,9 +105,9 @@ pub const PINE: Habit = Habit {
 };
 
 pub const SHRUB: Habit = Habit {
-    sprig: Sprig { leaf_length: 0.1, leaf_width: 0.055, leaf_spacing: 0.045, ..BROAD_LEAVES },
+    sprig: Sprig { leaf_length: 0.1, leaf_width: 0.055, leaf_spacing: 0.065, ..BROAD_LEAVES },
     sway: 0.05,
-    leaves: Vec3::new(0.085, 0.14, 0.04),
+    leaves: Vec3::new(0.07, 0.118, 0.036),
     trunk_radius: 0.014,
     fork: 0.0,
     crown: Vec2::new(0.66, 0.52),

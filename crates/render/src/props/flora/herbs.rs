@@ -24,7 +24,7 @@ pub const FROND: Sprig = Sprig {
 fn add_blade(mesh: &mut Mesh, curve: Curve, (aside, segments): (Vec3, usize), tip_colour: Vec3, second_uv: f32) {
     let at = |t: f32, side: f32| {
         let (position, colour) =
-            (curve.at(t) + aside * side * (1.0 - t * t), Vec3::splat(0.3).lerp(tip_colour, t.powf(0.7)));
+            (curve.at(t) + aside * side * (1.0 - t * t), Vec3::new(0.17, 0.2, 0.2).lerp(tip_colour, t.powf(0.8)));
         Vertex { position, normal: (curve.end - curve.start).with_y(0.0) * 0.6 * t, colour, uv: [1.0, second_uv] }
     };
     add_sheet(mesh, [segments, 2], |row, column| at(row as f32 / segments as f32, 2.0 * column as f32 - 1.0));
@@ -39,14 +39,14 @@ pub fn meadow(detail: Detail, mut dice: Dice) -> Shape {
     let half_width = 0.0105 * (72.0 / count as f32).powf(0.85);
     for index in 0..count {
         let start = outward(index as f32 * GOLDEN_TURNS) * 0.8 * dice.between(0.0, 1.0).sqrt() - Vec3::Y * 0.04;
-        let (way, height) = (outward(dice.between(0.0, 1.0)), 0.35 + 0.65 * dice.between(0.0, 1.0).powi(2));
-        let (bend, dryness) = (dice.between(0.15, 0.9) * [1.0, 0.9, 0.6, 0.4][detail], dice.between(0.0, 1.0).powi(5));
+        let (way, height) = (outward(dice.between(0.0, 1.0)), 0.42 + 0.58 * dice.between(0.0, 1.0).powi(2));
+        let (bend, dryness) = (dice.between(0.2, 1.1) * [1.0, 0.9, 0.6, 0.4][detail], dice.between(0.0, 1.0).powi(5));
         let curve = Curve {
             start,
             pull: start + (Vec3::Y * 0.8 + way * 0.15 * bend) * height,
             end: start + (Vec3::Y * (1.1 - 0.5 * bend * bend) + way * bend) * height,
         };
-        let colour = Vec3::new(0.62, 0.7, 0.52).lerp(Vec3::new(1.0, 0.85, 0.9), dryness) * dice.between(0.85, 1.1);
+        let colour = Vec3::new(0.52, 0.58, 0.65).lerp(Vec3::new(0.95, 0.78, 1.0), dryness) * dice.between(0.7, 1.15);
         add_blade(&mut mesh, curve, (way.cross(Vec3::Y) * half_width, [3, 2, 1, 1][detail]), colour, 0.0);
     }
     vec![(Finish::Blades, mesh)]

@@ -13,12 +13,12 @@ const NEEDLES: Vec3 = Vec3::new(0.042, 0.082, 0.034);
 const BARK: Bark = Bark { colour: Vec3::new(0.105, 0.075, 0.055), is_birch: false };
 
 pub const SPRAY: Sprig = Sprig {
-    shoots: [17, 6],
+    shoots: [13, 4],
     shoot_radians: 0.8,
     disorder: 0.8,
-    leaf_length: 0.026,
-    leaf_width: 0.0065,
-    leaf_spacing: 0.0028,
+    leaf_length: 0.024,
+    leaf_width: 0.0055,
+    leaf_spacing: 0.0034,
     leaf_radians: 0.8,
     bare_share: 0.05,
 };
@@ -94,7 +94,7 @@ pub fn shape(detail: Detail, mut dice: Dice) -> Shape {
 /// Sprays spread to both sides of a branch, and hang under it.
 fn add_sprays(needles: &mut Mesh, (branch, aside): (Curve, Vec3), outline: &Outline, mut dice: Dice) {
     let length = branch.start.distance(branch.end);
-    let (count, size) = (1 + (length / 0.017) as usize, (0.03 + 0.25 * length).min(1.3 * length));
+    let (count, size) = (1 + (length / 0.014) as usize, (0.03 + 0.25 * length).min(1.3 * length));
     for index in 0..count {
         let t = (1.0 - 0.75 * size / length).max(0.0) * (1.0 - 0.85 * index as f32 / count as f32);
         let spread = if index == 0 { 0.0 } else { dice.between(0.5, 1.1) * if index % 2 == 0 { 1.0 } else { -1.0 } };

@@ -1,0 +1,102 @@
+//! The shape of a brush.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use glam::{IVec2, Vec2};
+use talweg_fields::{Grid, ease};
+
+use crate::field_type::FieldType;
+use crate::{Bits, Keyed, Value, choice, hash_u32, unit_float};
+
+choice!(Falloff { Smooth as "smooth", Linear as "linear", Peak as "peak", Hard as "hard" });
+
+/// The share of the radius within which a smooth brush that blends has its whole effect.
+const CORE: f32 = 0.6;
+const HARD_CORE: f32 = 0.9;
+
+#[derive(Clone, Debug)]
+pub struct Tip {
+    pub falloff: Falloff,
+    /// From 0 to 1.
+    pub noise: f32,
+    /// A file in the scene's folder, which takes the place of the falloff; or nothing.
+    pub image: String,
+    /// From 0 to 1. Whoever applies the stroke reads the file into this first.
+    pub image_values: Option<Keyed<Arc<Grid>>>,
+}
+
+impl Default for Tip {
+    fn default() -> Self {
+        Self { falloff: Falloff::Smooth, noise: 0.0, image: String::new(), image_values: None }
+    }
+}
+
+impl PartialEq for Tip {
+    fn eq(&self, other: &Self) -> bool {
+        (self.falloff, self.noise, &self.image) == (other.falloff, other.noise, &other.image)
+    }
+}
+
+impl Hash for Tip {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.falloff, Bits(self.noise), &self.image_values).hash(state);
+    }
+}
+
+impl Tip {
+    /// What follows a stroke's path: as much of falloff, noise and image as is not the default.
+    pub(crate) fn to_values(&self) -> Vec<Value> {
+        let is_set = [self.falloff != Falloff::Smooth, self.noise != 0.0, !self.image.is_empty()];
+        let count = is_set.iter().rposition(|&is_set| is_set).map_or(0, |last| last + 1);
+        [self.falloff.to_value(), self.noise.to_value(), self.image.to_value()][..count].to_vec()
+    }
+
+    pub(crate) fn from_values(values: &[Value]) -> Result<Self, String> {
+        let tip = Self {
+            falloff: values.first().map_or(Ok(Falloff::Smooth), Falloff::from_value)?,
+            noise: values.get(1).map_or(Ok(0.0), f32::from_value)?,
+            image: values.get(2).map_or(Ok(String::new()), String::from_value)?,
+            image_values: None,
+        };
+        match () {
+            () if values.len() > 3 => {
+                Err("a stroke's path is followed by at most a falloff, a noise and an image".to_owned())
+            }
+            () if !(0.0..=1.0).contains(&tip.noise) => Err("a stroke's noise is from 0 to 1".to_owned()),
+            () if tip.image.split(['/', '\\']).any(|part| part == "..") => {
+                Err("a stroke's image must be in the scene's folder".to_owned())
+            }
+            () => Ok(tip),
+        }
+    }
+
+    /// Of one dab, at an offset in radii. Dabs that pile up need no flat core.
+    pub(crate) fn weight_at(&self, offset: Vec2, piles_up: bool) -> f32 {
+        let inward = 1.0 - offset.length();
+        match (&self.image_values, self.falloff) {
+            (Some(_), _) if offset.abs().max_element() > 1.0 => 0.0,
+            (Some(image), _) => image.sample(0.5 + 0.5 * offset),
+            (None, Falloff::Smooth) if piles_up => (1.0 - offset.length_squared()).max(0.0).powi(2),
+            (None, Falloff::Smooth) => ease(inward / (1.0 - CORE)),
+            (None, Falloff::Linear) => inward.max(0.0),
+            (None, Falloff::Peak) => inward.max(0.0).powf(2.5),
+            (None, Falloff::Hard) => ease(inward / (1.0 - HARD_CORE)),
+        }
+    }
+
+    /// Multiplies a stroke's weight at a place, which is in radii. It belongs to the land, so a second stroke deepens the first.
+    pub(crate) fn roughness_at(&self, place: Vec2) -> f32 {
+        let octave = |frequency: f32| {
+            let (cell, within) = ((place * frequency).floor(), (place * frequency).fract_gl().map(ease));
+            let at = |x, y| {
+                let corner = cell.as_ivec2().wrapping_add(IVec2::new(x, y));
+                unit_float(hash_u32(hash_u32(corner.x as u32 ^ frequency.to_bits()) ^ corner.y as u32))
+            };
+            let [north, south] = [0, 1].map(|y| at(0, y) + (at(1, y) - at(0, y)) * within.x);
+            north + (south - north) * within.y - 0.5
+        };
+        let noise = || 0.55 + 1.3 * octave(2.3) + 0.6 * octave(5.1) + 0.3 * octave(11.7);
+        if self.noise == 0.0 { 1.0 } else { 1.0 + self.noise * (noise().clamp(0.0, 1.0) - 1.0) }
+    }
+}

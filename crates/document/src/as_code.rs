@@ -1,0 +1,72 @@
+//! "Show as code": a shader in place of a `range_mask` or of `material`s.
+
+use std::path::PathBuf;
+
+use talweg_core::components::{Mask, Terrain};
+use talweg_core::no_code::{Material, RangeMask, materials_as_code};
+use talweg_core::schema::Described;
+use talweg_core::{Change, Diagnostic, Edit, Entity, ShaderFile, Slot, disk, limits};
+
+use crate::Document;
+
+impl Document {
+    /// Writes a new shader, and returns it with the edits that put it to use. A material takes those below it along.
+    pub fn write_as_code(&self, entity: Entity) -> Result<(PathBuf, Vec<Edit>), Diagnostic> {
+        let (scene, name) = (self.scene(), self.scene().name(entity));
+        let refuse = |cause: String| self.file.error_at(&name, None, cause);
+        let (owner, text, mut edits) = match scene.get::<RangeMask>(entity) {
+            Some(mask) => {
+                let swap = [Change::Add(Mask::KIND, scene.index_of(entity))].map(|change| Edit::new(&name, change));
+                let is_alone = scene.kinds(entity).iter().count() == 1;
+                let removed = is_alone
+                    .then(|| Edit::new(&name, Change::Remove))
+                    .ok_or_else(|| refuse("give the `range_mask` an entity of its own first".to_owned()))?;
+                let edits = [removed].into_iter().chain(swap).chain([Edit::enable(&name, scene.is_enabled(entity))]);
+                (name.clone(), mask.as_code(scene).map_err(refuse)?, edits.collect())
+            }
+            None => self.materials_up_to(entity).map_err(refuse)?,
+        };
+        let path = disk::free_path(&self.resolve(&format!("{}.wgsl", disk::safe_stem(&name))));
+        disk::write_bytes(&path, text.as_bytes())?;
+        edits.push(Edit::set(
+            &owner,
+            Slot::Shader,
+            Some(path.file_name().unwrap_or_default().to_string_lossy().as_ref().into()),
+        ));
+        Ok((path, edits))
+    }
+
+    /// The terrain's name, a colour shader that imports its own, and the edits that remove the materials.
+    fn materials_up_to(&self, last: Entity) -> Result<(String, String, Vec<Edit>), String> {
+        let scene = self.scene();
+        let materials: Vec<_> =
+            scene.each::<Material>().filter(|(own, _)| scene.index_of(*own) <= scene.index_of(last)).collect();
+        let terrain = scene.each::<Terrain>().next().filter(|_| materials.iter().any(|(own, _)| *own == last));
+        let (terrain, _) = terrain.ok_or("enable it first")?;
+        let (import, below) = match scene.get::<ShaderFile>(terrain) {
+            None => (String::new(), "material(vec3f(0.35))"),
+            Some(ShaderFile(written)) => {
+                let module = written.replace('\\', "/").replace('/', "::");
+                let module = module.rsplit_once('.').map_or(&*module, |(stem, _)| stem).replace("..", "super");
+                if !module.split("::").all(|part| {
+                    part.starts_with(char::is_alphabetic)
+                        && part.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+                }) {
+                    return Err(format!(
+                        "a shader cannot import `{written}`; name it with only letters, digits and `_`"
+                    ));
+                }
+                let bytes = disk::read_at_most(&disk::in_any_case(&self.resolve(&written)), limits::SHADER_BYTES)
+                    .unwrap_or_default();
+                let function = if disk::decode(&bytes).contains("fn color(") { "color" } else { "colour" };
+                (format!("import super::{module}::{{{function} as below}};\n"), "below(s)")
+            }
+        };
+        let text = materials_as_code(&materials, Some((&import, below))).map_err(|(_, cause)| cause)?;
+        let removal = |&(own, _): &(Entity, _)| {
+            let is_alone = scene.kinds(own).iter().count() == 1;
+            Edit::new(&scene.name(own), if is_alone { Change::Remove } else { Change::Detach(Material::KIND) })
+        };
+        Ok((scene.name(terrain), text, materials.iter().map(removal).collect()))
+    }
+}

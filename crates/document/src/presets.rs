@@ -1,0 +1,118 @@
+//! Presets: some entities of a scene, with all that they use, kept as a small scene in a folder of its own.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use talweg_assets::Inputs;
+use talweg_core::components::IMPLIED;
+use talweg_core::{Diagnostic, Edit, Entity, Scene, Slot, disk};
+use talweg_scene::SceneFile;
+use talweg_shader::{Files, TextureSource, UserShader, on_big_stack};
+
+use crate::Document;
+use crate::relocation::Relocation;
+
+const FILE_NAME: &str = "preset.ron";
+
+/// Those that are in `folder`, sorted.
+pub fn preset_names(folder: &Path) -> Vec<String> {
+    let entries =
+        folder.read_dir().into_iter().flatten().flatten().filter(|entry| entry.path().join(FILE_NAME).is_file());
+    let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.sort();
+    names
+}
+
+/// Every scene has its own.
+fn is_implied(scene: &Scene, entity: Entity) -> bool {
+    IMPLIED.iter().any(|kind| scene.kinds(entity).has(kind))
+}
+
+impl Document {
+    /// The entities whose fields an entity reads, and its parent.
+    fn needed_by(&self, entity: Entity) -> Vec<Entity> {
+        let (scene, files) = (self.scene(), &mut Files::default());
+        let mut inputs = Inputs { files, library: &self.library, file: &self.file, scene };
+        let shader = scene.role(entity).and_then(|role| UserShader::new(inputs.sources(entity, role).ok()?, role).ok());
+        let maps = shader.into_iter().flat_map(|shader| shader.textures).filter_map(|texture| match texture.source {
+            TextureSource::Map(name) => Some(name),
+            TextureSource::Image { .. } => None,
+        });
+        let names = scene.mask_fields(entity).into_iter().map(|(_, name)| name).chain(maps);
+        let owner = |name: String| scene.named(&name).or_else(|| scene.named(name.rsplit_once('.')?.0));
+        names.filter_map(owner).chain(scene.parent(entity)).collect()
+    }
+
+    /// Saves `entities` under a name that is still free in `folder`, and returns that name.
+    pub fn save_preset(&self, entities: &[Entity], folder: &Path, wish: &str) -> Result<String, Diagnostic> {
+        let (scene, mut kept, mut pending) = (self.scene(), HashSet::new(), entities.to_vec());
+        while let Some(entity) = pending.pop() {
+            if !is_implied(scene, entity) && kept.insert(entity) {
+                pending.extend(on_big_stack(|| self.needed_by(entity)));
+            }
+        }
+        let own_folder = disk::free_path(&folder.join(disk::safe_stem(wish)));
+        let path = own_folder.join(FILE_NAME);
+        if kept.is_empty() {
+            return Err(Diagnostic::in_file(
+                self.path(),
+                "a preset cannot hold the terrain, the sun, the sky or a camera",
+            ));
+        }
+        let (blank, mut preset) = SceneFile::parse(
+            &path,
+            format!("(\n    version: {},\n    entities: [\n    ],\n)\n", scene.version()).as_bytes(),
+        )?;
+        let copies = scene.entities().filter(|entity| kept.contains(entity)).enumerate();
+        let edits: Vec<_> =
+            copies.flat_map(|(index, entity)| scene.copying(entity, &scene.name(entity), index)).collect();
+        let in_preset = |cause| Diagnostic::in_file(&path, cause);
+        preset.apply(&edits).map_err(in_preset)?;
+        let relocation = on_big_stack(|| Relocation::plan(&self.file, &preset, &self.library, &own_folder));
+        std::fs::create_dir_all(&own_folder).map_err(|cause| disk::cannot_write(&own_folder, cause))?;
+        crate::new_files::write_new(&relocation.copies)?;
+        blank.save(&relocation.rebased(&preset).map_err(in_preset)?, &path)?;
+        Ok(own_folder.file_name().unwrap_or_default().to_string_lossy().into_owned())
+    }
+
+    /// Copies a preset's files to a new folder beside the scene, and returns the edits that add its entities.
+    pub fn adding_preset(&self, folder: &Path, name: &str) -> Result<Vec<Edit>, Diagnostic> {
+        let (file, mut preset) = SceneFile::open(&folder.join(name).join(FILE_NAME))?;
+        let (mut scene, in_preset) = (self.scene().clone(), |cause| Diagnostic::in_file(file.path(), cause));
+        if preset.version() != scene.version() {
+            let (own, other) = (preset.version(), scene.version());
+            return Err(in_preset(format!(
+                "this preset is of version {own} and the scene of version {other}; upgrade the older"
+            )));
+        }
+        let own_folder = disk::free_path(&self.resolve(name));
+        let relocation = on_big_stack(|| Relocation::plan(&file, &preset, &self.library, &own_folder));
+        let entities: Vec<_> = preset.entities().filter(|&entity| !is_implied(&preset, entity)).collect();
+        for &entity in &entities {
+            let old = preset.name(entity);
+            let is_free = |new: &String| !scene.has_entity(new) && !preset.has_entity(new);
+            if let Some(new) =
+                scene.has_entity(&old).then(|| (2..).map(|number| format!("{old}_{number}")).find(is_free)).flatten()
+            {
+                preset.apply(&preset.renaming(&old, &new)).map_err(in_preset)?;
+            }
+        }
+        let (mut edits, mut links) = (Vec::new(), Vec::new());
+        for &entity in &entities {
+            let kinds = preset.kinds(entity);
+            let rivals = scene
+                .enabled_entities()
+                .filter(|&other| kinds.iter().any(|kind| kind.is_single() && scene.kinds(other).has(kind)));
+            let mut own: Vec<_> = rivals.map(|other| Edit::enable(&scene.name(other), false)).collect();
+            let index = kinds.iter().map(|kind| scene.place_for(kind)).min().unwrap_or(0);
+            own.extend(preset.copying(entity, &preset.name(entity), index));
+            // A parent may come later.
+            links.extend(own.extract_if(.., |edit| edit.slot() == Some(&Slot::Parent)));
+            own.iter_mut().for_each(|edit| relocation.rebase_within(edit, disk::folder_of(self.path())));
+            scene.apply(&own).map_err(in_preset)?;
+            edits.extend(own);
+        }
+        crate::new_files::write_new(&relocation.copies)?;
+        Ok(edits.into_iter().chain(links).collect())
+    }
+}
