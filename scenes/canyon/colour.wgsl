@@ -1,3 +1,4 @@
+import talweg::materials::{with_grain};
 import talweg::noise::{Fractal, fbm2, value3};
 import talweg::shape::{fade};
 import talweg::texture::{sample_map};
@@ -12,6 +13,7 @@ var<private> beds: Gradient;
 /// @colour(#a68a6a)
 var<private> sand: vec3f;
 
+/// @splat(rock, sand)
 fn colour(s: Surface) -> Material {
     let patches = fbm2(s.pos / 90.0, Fractal(5, 2.2, 0.65, s.footprint / 90.0));
     let bed = 4.6 + (sample_map(bedding, s.uv) + 3.0 * patches) / 60.0;
@@ -22,5 +24,5 @@ fn colour(s: Surface) -> Material {
     var paint = material(mix(rock, sand * (1.0 + 0.25 * patches), drifted) * (1.0 - 0.4 * s.wetness));
     paint.splat[0] = 1.0 - drifted;
     paint.splat[1] = drifted;
-    return paint;
+    return with_grain(s, paint);
 }

@@ -1,3 +1,7 @@
 import talweg::ground::{natural};
+import talweg::materials::{with_grain};
 
-fn colour(s: Surface) -> Material { return natural(s); }
+/// @splat(turf, rock, soil, forest floor, sand, ice, snow)
+fn colour(s: Surface) -> Material {
+    return with_grain(s, natural(s));
+}

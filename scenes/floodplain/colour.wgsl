@@ -1,4 +1,5 @@
 import talweg::hash::{hash2, unit_float};
+import talweg::materials::{with_grain};
 import talweg::noise::{Fractal, fbm2};
 import talweg::shape::{fade};
 import talweg::texture::{sample_map};
@@ -18,6 +19,7 @@ var<private> meadow: vec3f;
 /// @colour(#b0a07e)
 var<private> gravel: vec3f;
 
+/// @splat(turf, bare)
 fn colour(s: Surface) -> Material {
     let patches = fbm2(s.pos / 140.0, Fractal(6, 2.2, 0.65, s.footprint / 140.0));
     let distance = sample_map(to_river, s.uv);
@@ -30,5 +32,5 @@ fn colour(s: Surface) -> Material {
     var paint = material(mix(green, gravel, bare));
     paint.splat[0] = 1.0 - bare;
     paint.splat[1] = bare;
-    return paint;
+    return with_grain(s, paint);
 }

@@ -1,3 +1,4 @@
+import talweg::materials::{with_grain};
 import talweg::noise::{Fractal, fbm2};
 import talweg::shape::{fade};
 import talweg::texture::{sample_map};
@@ -24,6 +25,7 @@ var<private> ash_line: f32 = 400.0;
 /// @map(forest)
 var forest: texture_2d<f32>;
 
+/// @splat(beach, grass, forest, rock)
 fn colour(s: Surface) -> Material {
     let patches = fbm2(s.pos / 160.0, Fractal(6, 2.2, 0.66, s.footprint / 160.0));
     let rib = clamp(s.curvature * 20.0, -1.0, 1.0);
@@ -38,5 +40,5 @@ fn colour(s: Surface) -> Material {
     let rock = mix(basalt, cinder, fade(-0.3, 0.6, patches + 0.5 * rib));
     var paint = material(beach * sand + (open * grass + wooded * woods + bare * rock) * (1.0 + 0.4 * patches));
     paint.splat = array(beach, open, wooded, bare, 0.0, 0.0, 0.0, 0.0);
-    return paint;
+    return with_grain(s, paint);
 }

@@ -1,3 +1,4 @@
+import talweg::materials::{with_grain};
 import talweg::noise::{Fractal, fbm2};
 import talweg::shape::{fade};
 import talweg::texture::{sample_map};
@@ -34,5 +35,5 @@ fn colour(s: Surface) -> Material {
     let glow = saturate(sample_map(heat, s.uv) * (0.9 + 0.25 * crust)) * fade(0.03, 0.5, depth);
     let lit = 14.0 * paint.albedo * vec3f(1.0, 0.2, 0.03) * sample_map(light, s.uv);
     paint.emission = lit + vec3f(5.0, 1.1, 0.08) * pow(vec3f(glow + 1e-6), vec3f(3.5, 7.0, 10.0));
-    return paint;
+    return with_grain(s, paint);
 }

@@ -1,3 +1,4 @@
+import talweg::materials::{with_grain};
 import talweg::noise::{Fractal, fbm2, value3};
 import talweg::shape::{fade};
 import talweg::texture::{sample_map};
@@ -15,6 +16,7 @@ var<private> beds: Gradient;
 /// @colour(#b48058)
 var<private> sand: vec3f;
 
+/// @splat(rock, sand)
 fn colour(s: Surface) -> Material {
     let patches = fbm2(s.pos / 160.0, Fractal(6, 2.2, 0.65, s.footprint / 160.0));
     let bed = sample_map(bedding, s.uv) + 4.0 * patches;
@@ -28,5 +30,5 @@ fn colour(s: Surface) -> Material {
     var paint = material(mix(rock, sand * (1.0 + 0.3 * patches + 0.35 * wash), drifted));
     paint.splat[0] = 1.0 - drifted;
     paint.splat[1] = drifted;
-    return paint;
+    return with_grain(s, paint);
 }

@@ -1,3 +1,4 @@
+import talweg::materials::{with_grain};
 import talweg::noise::{Fractal, fbm2};
 import talweg::shape::{fade};
 
@@ -13,6 +14,7 @@ var<private> rock: vec3f;
 /// @colour(#a8946f)
 var<private> silt: vec3f;
 
+/// @splat(turf, rock, bed)
 fn colour(s: Surface) -> Material {
     let patches = fbm2(s.pos / 70.0, Fractal(5, 2.2, 0.65, s.footprint / 70.0));
     let stony = fade(30.0, 38.0, s.slope + 9.0 * patches);
@@ -25,5 +27,5 @@ fn colour(s: Surface) -> Material {
     paint.splat[0] = (1.0 - stony) * (1.0 - flooded);
     paint.splat[1] = stony * (1.0 - flooded);
     paint.splat[2] = flooded;
-    return paint;
+    return with_grain(s, paint);
 }

@@ -1,3 +1,4 @@
+import talweg::materials::{with_grain};
 import talweg::noise::{Fractal, fbm2, value3};
 import talweg::shape::{fade};
 import talweg::texture::{sample_map};
@@ -28,5 +29,5 @@ fn colour(s: Surface) -> Material {
     var paint = material(mix(unburnt * (1.0 + 0.3 * patches), ashes, fade(0.1, 0.6, sample_map(soot, s.uv))));
     let glow = max(sample_map(flame, s.uv) * (1.0 + 0.5 * value3(vec3f(s.pos / 3.0, 4.0 * s.time))), 1e-6);
     paint.emission = vec3f(6.0, 1.8, 0.15) * pow(vec3f(glow), vec3f(1.8, 3.2, 5.0));
-    return paint;
+    return with_grain(s, paint);
 }

@@ -2,6 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use anyhow::Context;
+use glam::Vec3;
+use talweg_core::components::{Camera, Placement};
 use talweg_document::templates;
 use talweg_gpu::Gpu;
 use talweg_render::{FrameParams, Phase, Quality, Renderer, View};
@@ -44,7 +47,41 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
         }
     }
     print_ratio("4097 over 513", totals[1] / totals[0], Target::AtMost(1.5));
+    at_eye_height(gpu, size_pixels)?;
     memory_over_frames()
+}
+
+/// In a meadow at the forest's edge, facing the peak.
+fn at_eye_height(gpu: &Gpu, size_pixels: [u32; 2]) -> anyhow::Result<()> {
+    println!("\nA frame of alpine from the ground");
+    let session = open(gpu, &root().join("scenes/alpine"), &[], &Options::batch(&library()))?;
+    let drawable = session.status().drawable().context("alpine did not build")?;
+    let distant = params_of(drawable, size_pixels);
+    let (eye_meters, direction) = (Vec3::new(350.0, 1.7, 1250.0), Vec3::new(-0.5, 0.1, -1.0));
+    let camera =
+        Camera { placement: Placement::Ground, eye_meters, direction, field_of_view_degrees: 50.0, ..distant.camera };
+    let near = FrameParams { camera, ..distant };
+    let (by_phase, distant_secs) =
+        (time_phases(gpu, drawable, &near)?, time_phases(gpu, drawable, &distant)?.iter().sum::<f64>());
+    Phase::ALL.iter().zip(&by_phase).for_each(|(phase, &secs)| print_time(&format!("{phase:?}"), secs));
+    print_ratio("over the distant frame", by_phase.iter().sum::<f64>() / distant_secs, Target::AtMost(2.0));
+
+    let folder = tempfile::tempdir()?;
+    let cover_bytes = |size_meters: u32| {
+        let grass = r#"(name: "grass", scatter: (mesh: "meadow", spacing: 0.35, size: 0.4, distance: 60))"#;
+        let scene = format!(r#"(version: 2, entities: [(name: "terrain", terrain: (size: {size_meters})), {grass}])"#);
+        std::fs::write(folder.path().join("scene.ron"), scene)?;
+        let session = open(gpu, folder.path(), &[], &Options::batch(&library()))?;
+        let gpu_scene = &session.status().drawable().context("the meadow did not build")?.gpu_scene;
+        Renderer::new(gpu).draw(gpu_scene, &FrameParams { size_pixels: [160, 90], ..near.clone() }, 0, None)?;
+        anyhow::Ok(gpu_scene.scatters.iter().map(|batch| batch.cover_bytes()).sum::<usize>() as f64)
+    };
+    print_ratio(
+        "ground cover's memory, on 256 times the area",
+        cover_bytes(64_000)? / cover_bytes(4000)?,
+        Target::AtMost(1.0),
+    );
+    Ok(())
 }
 
 /// A driver that compiles a shader again at each draw shows here. See `render/opaque.wgsl`.
