@@ -61,7 +61,9 @@ struct CloudLight {
 // Steps lengthen with distance, and with the room to the nearest cloud.
 fn stride_meters(distance_meters: f32, body: f32) -> f32 {
     let shortest = frame.cloud_thickness_meters * 3.0 / f32(frame.cloud_steps);
-    return shortest * (1.0 + distance_meters / (8.0 * frame.cloud_size_meters)) * (1.0 + 14.0 * saturate(0.05 - body));
+    let in_cloud = shortest * (1.0 + distance_meters / (12.0 * frame.cloud_size_meters));
+    // The room is a true length, which distance must not stretch, or a far stride would leap a whole cloud.
+    return in_cloud + 9.0 * shortest * saturate(0.05 - body);
 }
 
 fn march_clouds(direction: vec3f, limit_meters: f32, offset: f32, soft_light: vec3f) -> CloudLight {
@@ -77,12 +79,13 @@ fn march_clouds(direction: vec3f, limit_meters: f32, offset: f32, soft_light: ve
     let sun = frame.sun_light * (0.62 + 0.9 * pow(toward_sun, 8.0));
     let thickness = frame.cloud_thickness_meters;
 
-    // The start is spread over a whole stride, however long, or every ray would meet far clouds at the same few depths.
-    var distance = span.x + offset * stride_meters(span.x, cloud_body(frame.eye + direction * span.x));
-    for (var step = 0u; step < 2u * frame.cloud_steps && distance < end && result.clear > 0.02; step++) {
-        let world = frame.eye + direction * distance;
+    var distance = span.x;
+    for (var step = 0u; step < 3u * frame.cloud_steps && distance < end && result.clear > 0.02; step++) {
+        // Rays that stride by the room ahead arrive at a cloud in step, and would slice it. So each looks ahead
+        // by a share of its own, which must not change its strides.
+        let world = frame.eye + direction * (distance + offset * stride_meters(distance, 1.0));
         let body = cloud_body(world);
-        let stride = stride_meters(distance, body);
+        let stride = stride_meters(distance, cloud_body(frame.eye + direction * distance));
         let density = cloud_density(world, body);
         if density > 0.0 {
             let near = world + frame.sun_direction * thickness * 0.12;

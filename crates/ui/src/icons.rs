@@ -12,7 +12,13 @@ use crate::viewport::Tool;
 
 pub fn install(context: &Context) {
     let mut fonts = FontDefinitions::default();
-    fonts.font_data.insert("icons".to_owned(), Arc::new(FontData::from_static(LUCIDE_FONT_BYTES)));
+    fonts.font_data.insert(
+        "icons".to_owned(),
+        Arc::new(
+            FontData::from_static(LUCIDE_FONT_BYTES)
+                .tweak(egui::FontTweak { y_offset_factor: 0.12, ..Default::default() }),
+        ),
+    );
     // It goes before the emoji, which have letters of their own at the same numbers.
     fonts.families.entry(FontFamily::Proportional).or_default().insert(1, "icons".to_owned());
     context.set_fonts(fonts);

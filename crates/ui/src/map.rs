@@ -61,7 +61,7 @@ impl Map {
 
         let room = whole.with_max_y((whole.bottom() - LEGEND_POINTS).max(whole.top() + 8.0));
         let points_a_meter = (room.width() / size_meters.x).min(room.height() / size_meters.y);
-        let rect = Rect::from_center_size(room.center(), vec2(size_meters.x, size_meters.y) * points_a_meter);
+        let rect = Align2::CENTER_TOP.align_size_within_rect(vec2(size_meters.x, size_meters.y) * points_a_meter, room);
         let part = self.navigate(ui, &response, rect);
         let texels = rect.size() * ui.pixels_per_point().min(MAX_TEXELS_A_SIDE / rect.size().max_elem());
         let view = (part, [texels.x, texels.y].map(|side| (side as usize).max(2)), legend.clone());
@@ -76,7 +76,7 @@ impl Map {
         painter.arrow(eye, vec2(ahead.x, ahead.y), Stroke::new(2.0, theme::HANDLE));
         painter.circle(eye, 4.0, theme::HANDLE, Stroke::new(1.0, Color32::BLACK));
         scale_bar(&painter, rect, part.width() / points_a_meter);
-        paint_legend(&ui.painter_at(whole), whole.translate(vec2(-10.0, 4.0)), &legend);
+        paint_legend(&ui.painter_at(whole), rect.translate(vec2(-10.0, LEGEND_POINTS)), &legend);
 
         let Some(at) = response.hover_pos().filter(|&at| rect.contains(at)).map(|at| to_screen.inverse() * at) else {
             return;
