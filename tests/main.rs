@@ -2,6 +2,7 @@
 
 mod abuse;
 mod cache;
+mod close_up;
 mod commands;
 mod editing;
 mod erosion;
@@ -17,9 +18,11 @@ mod live;
 #[cfg(target_os = "linux")]
 mod lsp;
 mod nature;
+mod no_code;
 mod processes;
 mod released;
 mod render;
+mod scatter;
 mod scenes;
 mod sculpting;
 mod shaders;

@@ -10,7 +10,7 @@ use talweg_shader::Library;
 use crate::support::{GPU, Project, elevation, glowing, root, scene_of};
 
 /// Land seen from straight above with north up, so nearly without perspective that a pixel is a hundredth of `side`.
-fn from_above(side_meters: f32, shader: &str, more: &str) -> Project {
+pub fn from_above(side_meters: f32, shader: &str, more: &str) -> Project {
     let project = Project::small(shader, "");
     let distance = side_meters / 2.0 / 0.5_f32.to_radians().tan();
     let entities = format!(

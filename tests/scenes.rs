@@ -224,7 +224,13 @@ fn saving_keeps_a_files_mark_and_line_endings() {
 
 pub fn stroke(share: f64) -> Stroke {
     let path_meters = vec![glam::Vec2::splat(share as f32), glam::Vec2::X];
-    Stroke { brush: Brush::ALL[(share * 6.0) as usize], radius_meters: 3.5, amount: 0.1, path_meters }
+    Stroke {
+        tip: Default::default(),
+        brush: Brush::ALL[(share * 6.0) as usize],
+        radius_meters: 3.5,
+        amount: 0.1,
+        path_meters,
+    }
 }
 
 /// A value that suits a field, from a number between 0 and 1.

@@ -112,7 +112,13 @@ fn a_stroke_shows_on_eroded_land_at_once_and_erosion_catches_up() {
     session.settle();
     let eroded = land(&session).unwrap().heights.clone();
 
-    let stroke = Stroke { brush: Brush::Raise, radius_meters: 5.0, amount: 20.0, path_meters: vec![Vec2::ZERO] };
+    let stroke = Stroke {
+        tip: Default::default(),
+        brush: Brush::Raise,
+        radius_meters: 5.0,
+        amount: 20.0,
+        path_meters: vec![Vec2::ZERO],
+    };
     session.preview_stroke(Some(stroke.clone()));
     wait_until(&mut session, |session| {
         land(session).is_some_and(|land| land.heights.at(50, 50) == eroded.at(50, 50) + 20.0)

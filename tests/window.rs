@@ -305,7 +305,7 @@ fn start_edit_code_tune_sculpt_undo_save_die_recover_and_export() {
     display.wait_for("the code saved", |_| display.keeps("drafts/blank", "return lift; }"));
     display.input("key F3");
     // The template's own slider is only a quarter full.
-    display.wait_for("the new slider", |screen| screen[(1120, 431)] == SLIDER);
+    display.wait_for("the new slider", |screen| screen[(1120, 455)] == SLIDER);
     display.max_out_slider();
     display.wait_for("the value autosaved", |_| display.keeps("autosaves", r#"lift\": 100"#));
 

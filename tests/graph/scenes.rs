@@ -98,7 +98,8 @@ fn a_stroke_reruns_only_itself_and_gives_what_all_of_them_would() {
     for number in 0..6_u8 {
         let (brush, path_meters) =
             (talweg_core::Brush::ALL[usize::from(number % 4)], vec![glam::Vec2::splat(number.into())]);
-        let stroke = talweg_core::Stroke { brush, radius_meters: 40.0, amount: 0.5, path_meters };
+        let stroke =
+            talweg_core::Stroke { tip: Default::default(), brush, radius_meters: 40.0, amount: 0.5, path_meters };
         session
             .change(|document| {
                 document.edit("stroke", &[Edit::new("hand", Change::Push("strokes", stroke.to_value()))], None)

@@ -15,8 +15,9 @@ fn rising(meters: &str) -> String {
 }
 
 fn dab(field: &str, brush: Brush, amount: f32, x: f32) -> PlayerCommand {
-    let stroke = Stroke { brush, radius_meters: 10.0, amount, path_meters: vec![Vec2::new(x, 0.0)] };
-    PlayerCommand::Paint(FieldId::Member(field.into()), stroke)
+    let stroke =
+        Stroke { tip: Default::default(), brush, radius_meters: 10.0, amount, path_meters: vec![Vec2::new(x, 0.0)] };
+    PlayerCommand::Paint(FieldId::Member(field.into()), Box::new(stroke))
 }
 
 #[test]

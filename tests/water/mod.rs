@@ -218,7 +218,7 @@ fn a_dam_a_moved_spring_and_a_saved_shader_take_effect_without_draining_the_wate
     let running = carry_on(water_setup(&mut session), 400);
 
     let path_meters = vec![Vec2::new(10.0, -50.0), Vec2::new(10.0, 50.0)];
-    let dam = Stroke { brush: Brush::Raise, radius_meters: 8.0, amount: 2.0, path_meters };
+    let dam = Stroke { tip: Default::default(), brush: Brush::Raise, radius_meters: 8.0, amount: 2.0, path_meters };
     session
         .change(|document| document.edit("dam", &[Edit::new("dam", Change::Push("strokes", dam.to_value()))], None))
         .unwrap();

@@ -75,7 +75,9 @@ impl Workspace {
             Command::Step => time.send(PlayerCommand::Step),
             Command::Reset => time.send(PlayerCommand::Reset),
             Command::Seek(time_secs) => time.send(PlayerCommand::Seek(time_secs)),
-            Command::PaintField(name, stroke) => time.send(PlayerCommand::Paint(FieldId::Member(name.into()), stroke)),
+            Command::PaintField(name, stroke) => {
+                time.send(PlayerCommand::Paint(FieldId::Member(name.into()), Box::new(stroke)))
+            }
             Command::Keep => self.keep_land(),
             Command::KeepField(name) => self.keep_field(name)?,
             Command::OfferUpgrade => {

@@ -18,7 +18,7 @@ pub enum PlayerCommand {
     Reset,
     /// To the checkpoint that is nearest to this time.
     Seek(f32),
-    Paint(FieldId, Stroke),
+    Paint(FieldId, Box<Stroke>),
     /// Whether frames are to have the water's depths as a grid.
     ReadDepths(bool),
     /// Pauses, and sends how far the land has moved since the last `CarvingKept`.

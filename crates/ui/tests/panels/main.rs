@@ -2,6 +2,7 @@
 
 mod clock;
 mod code;
+mod docks;
 mod entities;
 mod rig;
 mod viewport;
