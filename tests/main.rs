@@ -19,6 +19,7 @@ mod live;
 mod lsp;
 mod nature;
 mod no_code;
+mod platforms;
 mod processes;
 mod released;
 mod render;

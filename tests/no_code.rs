@@ -42,11 +42,11 @@ fn a_range_mask_is_1_in_its_range_and_so_is_the_shader_that_it_turns_into() {
             r#"(name: "east", mask: (), shader: "east.wgsl"), (name: "part", range_mask: ({settings})),"#
         ));
         project.write("east.wgsl", "fn mask(s: Surface) -> f32 { return step(0.5, s.uv.x); }");
-        let plain = project.export("--maps part");
+        let plain = project.export("--map part");
         assert_eq!([plain.at(inside.0, inside.1), plain.at(outside.0, outside.1)], [1.0, 0.0], "{settings}");
         turn_into_code(&project, "part");
         assert!(!project.read("scene.ron").contains("range_mask") && project.read("part.wgsl").contains("fn mask"));
-        assert!(largest_difference(&plain, &project.export("--maps part")) < 0.002, "{settings}");
+        assert!(largest_difference(&plain, &project.export("--map part")) < 0.002, "{settings}");
     }
 }
 

@@ -13,7 +13,7 @@ const MIDDLE: [u32; 2] = [475, 360];
 /// An empty part of the menu bar, which a prompt dims.
 const BAR: (u32, u32) = (1000, 4);
 const TIMELINE_Y: u32 = 684;
-const KEEP_X: u32 = 672;
+const KEEP_X: u32 = 718;
 const BLACK: Rgb<u8> = Rgb([0; 3]);
 const GREY: Rgb<u8> = Rgb([0x80; 3]);
 const RED: Rgb<u8> = Rgb([0xff, 0, 0]);
@@ -402,6 +402,87 @@ fn the_panels_answer_and_the_editor_quits_while_the_driver_compiles() {
         display.input("key Escape");
         display.wait_for_prompt(false);
         assert_eq!(display.screen()[MIDDLE.into()], GREY, "the panels waited for {file}, which turns the land red");
+        display.input("key ctrl+q");
+        assert!(editor.child.wait().unwrap().success());
+    }
+}
+
+/// `cargo xtask platforms` names the program that it has built for Windows, and has set Wine up.
+#[test]
+#[ignore = "needs Wine"]
+fn under_wine_the_editor_follows_saves_autosaves_and_recovers() {
+    let (display, project) = (Display::new(), project());
+    let variable = |name| std::env::var(name).expect("`cargo xtask platforms` sets it");
+    let wine = |program: &str, words: &str| {
+        let mut command = Command::new("wine");
+        command.arg(program).args(words.split(' ')).current_dir(project.path("")).env("DISPLAY", &display.name);
+        command
+    };
+    let own_folder = Path::new(&variable("WINEPREFIX")).join("drive_c/users").read_dir().unwrap().flatten();
+    let autosaves = own_folder
+        .map(|user| user.path().join("AppData/Local"))
+        .find(|path| path.exists())
+        .unwrap()
+        .join("talweg/autosaves");
+    _ = std::fs::remove_dir_all(&autosaves);
+    let open = || {
+        let editor = display.start(&mut wine(&variable("TALWEG_EXE"), "."));
+        display.input("search --name Talweg windowmove 0 0");
+        editor
+    };
+
+    let editor = open();
+    display.wait_for_middle(GREY);
+    project.replace("colour.wgsl", "#808080", "#00ff00");
+    display.wait_for_middle(GREEN);
+    display.max_out_slider();
+    display.wait_for_middle(RED);
+    display.wait_for("the value autosaved", |_| display.keeps(&autosaves.to_string_lossy(), r#"lift\": 10"#));
+    drop(editor);
+
+    let mut editor = open();
+    display.wait_for_prompt(true);
+    display.input("key Return");
+    display.wait_for_middle(RED);
+    display.input("key ctrl+s");
+    display.wait_for("the scene saved", |_| project.read("scene.ron").contains(r#""lift": 10"#));
+    display.input("key ctrl+q");
+    assert!(editor.child.wait().unwrap().success());
+}
+
+/// KWin, which has fractional scales, runs as a window on the display and so gets its keys and its pointer.
+#[test]
+#[ignore = "needs KWin"]
+fn under_wayland_the_editor_is_sharp_and_takes_input_at_any_scale() {
+    for scale in [1.0_f32, 1.5, 2.0] {
+        let (display, project) = (Display::new(), project());
+        let [width, height] = [1280.0, 720.0].map(|pixels: f32| (pixels / scale).round());
+        let mut compositor = Command::new("kwin_wayland");
+        compositor.args(format!("--x11-display {} --width {width} --height {height} --scale {scale} --socket own --no-lockscreen --no-global-shortcuts", display.name).split(' '));
+        let own_folders =
+            ["XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, display.folder.path("")));
+        display.folder.write("kwinrulesrc", "[General]\ncount=1\n[1]\nfullscreen=true\nfullscreenrule=2\n");
+        let _compositor = Running::start(
+            compositor.env("KWIN_COMPOSE", "Q").env("DBUS_SESSION_BUS_ADDRESS", "disabled:").envs(own_folders.clone()),
+        );
+        display.wait_for("the compositor", |_| display.folder.path("own").exists());
+        let mut editor =
+            Running::start(project.command(".").env("WAYLAND_DISPLAY", "own").env_remove("DISPLAY").envs(own_folders));
+
+        // The right-hand dock is 330 points wide, and the land is in the middle of the rest.
+        let (edge, picture) = (1280 - (330.0 * scale) as u32, ((1280.0 - 330.0 * scale) as u32 / 2, 370));
+        display.wait_for("the land", |screen| screen[picture] == GREY);
+        display
+            .wait_for("the dock's edge", |screen| screen[(edge + 4, 400)] == PANEL && screen[(edge - 2, 400)] != PANEL);
+        project.replace("colour.wgsl", "#808080", "#00ff00");
+        display.wait_for("the save", |screen| screen[picture] == GREEN);
+        display.input(&format!(
+            "search --name KDE windowfocus mousemove {0} {1} sleep 0.5 click 1 sleep 0.5",
+            90.0 * scale,
+            37.0 * scale
+        ));
+        display.wait_for("the raise tool", |screen| screen[((80.0 * scale) as u32, (37.0 * scale) as u32)] == SLIDER);
+        display.screen().save(format!("{}/wayland-{scale}.png", env!("CARGO_TARGET_TMPDIR"))).unwrap();
         display.input("key ctrl+q");
         assert!(editor.child.wait().unwrap().success());
     }

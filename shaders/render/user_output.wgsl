@@ -2,6 +2,8 @@
 //
 // Lighting is kept out of the user's pipeline, so that a save compiles little more than the user's own code.
 
+import common::finite::{has_non_finite};
+
 // Where a shader's result is not a number.
 const NON_FINITE_COLOUR = vec3f(1.0, 0.0, 0.8);
 
@@ -19,9 +21,7 @@ struct UserOutput {
 
 // Brings a user's values into range. `normal` need not be a unit long.
 fn user_output(colour_and_roughness: vec4f, normal: vec3f, foam: f32, inner_light: vec4f, is_non_finite: bool) -> UserOutput {
-    // Compilers may assume that no float is NaN, so the bits are tested.
-    let exponents = bitcast<vec4u>(colour_and_roughness + vec4f(normal, foam) + inner_light) & vec4u(0x7f800000u);
-    if is_non_finite || any(exponents == vec4u(0x7f800000u)) {
+    if is_non_finite || has_non_finite(colour_and_roughness) || has_non_finite(vec4f(normal, foam)) || has_non_finite(inner_light) {
         return UserOutput(vec4f(-1.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0));
     }
     let facing = vec4f(normalize(normal + vec3f(0.0, 1e-6, 0.0)), saturate(foam));

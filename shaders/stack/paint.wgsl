@@ -1,5 +1,6 @@
 // Runs a colour shader once for each sample, for an export. `Colours` in `colours.rs` reads the results.
 
+import common::finite::{has_non_finite};
 import super::strip::{strip, results, store};
 import super::surface::{surface_at};
 
@@ -23,8 +24,7 @@ fn bake(@builtin(global_invocation_id) id: vec3u) {
     }
     let first = vec4f(paint.splat[0], paint.splat[1], paint.splat[2], paint.splat[3]);
     let second = vec4f(paint.splat[4], paint.splat[5], paint.splat[6], paint.splat[7]);
-    // Compilers may assume that no float is NaN, so the bits are tested.
-    let exponents = bitcast<vec4u>(vec4f(paint.albedo, paint.roughness) + first + second) & vec4u(0x7f800000u);
+    let is_non_finite = has_non_finite(vec4f(paint.albedo, paint.roughness)) || has_non_finite(first) || has_non_finite(second);
 
     // Rounding the running sums, and not each weight, makes the eight add up to exactly 255. With no weight at all,
     // the first layer has everything.
@@ -37,5 +37,5 @@ fn bake(@builtin(global_invocation_id) id: vec3u) {
     results[at] = pack4x8unorm(vec4f(encoded(saturate(paint.albedo)), paint.roughness));
     results[at + 1u] = pack4x8unorm((low_levels - vec4f(0.0, low_levels.xyz)) / 255.0);
     results[at + 2u] = pack4x8unorm((high_levels - vec4f(low_levels.w, high_levels.xyz)) / 255.0);
-    results[at + 3u] = u32(any(exponents == vec4u(0x7f800000u)));
+    results[at + 3u] = u32(is_non_finite);
 }

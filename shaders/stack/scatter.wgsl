@@ -1,4 +1,5 @@
 // Runs a scatter's shader once for each copy. `styler.rs` fills the buffers.
+import common::finite::{has_non_finite};
 import contract::state;
 import talweg::hash::{hash_u32, unit_vec2};
 import super::strip::{strip, maps, results, position_of, cell_meters};
@@ -42,9 +43,8 @@ fn bake(@builtin(global_invocation_id) id: vec3u) {
 
     let copy = user::run(s);
     let lean = radians(copy.lean * 90.0 / max(length(copy.lean), 90.0));
-    let all_parts = vec4f(copy.tint, copy.leaves) + vec4f(copy.size, copy.lean, copy.snow);
     // A size below 0 marks a result that is not finite.
-    let is_finite = all((bitcast<vec4u>(all_parts) & vec4u(0x7f800000u)) != vec4u(0x7f800000u));
+    let is_finite = !has_non_finite(vec4f(copy.tint, copy.leaves)) && !has_non_finite(vec4f(copy.size, copy.lean, copy.snow));
     results[at] = copy.kind;
     results[at + 1u] = pack2x16float(select(vec2f(-1.0), vec2f(clamp(copy.size, 0.0, 16.0), lean.x), is_finite));
     results[at + 2u] = pack2x16float(vec2f(lean.y, saturate(copy.snow)));

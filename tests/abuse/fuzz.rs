@@ -78,17 +78,17 @@ fn fuzz(
     assert!(accepted > 0 && accepted < tried);
 }
 
-fn shader_of(project: &Project, bytes: &[u8]) -> Option<UserShader> {
+fn shader_of(project: &Project, bytes: &[u8], role: Role) -> Option<UserShader> {
     let (mut files, content) = (
         Files::default(),
         FileContent { path: project.path("root.wgsl"), bytes: bytes.into(), key: Key::of_bytes(bytes) },
     );
-    let shader =
-        UserShader::new(Sources::read(&mut files, &Library::EMBEDDED, &content).ok()?, Role::Elevation).ok()?;
+    let sources = Sources::read(&mut files, &Library::EMBEDDED, &content).ok()?.for_role(&mut files, role).ok()?;
+    let shader = UserShader::new(sources, role).ok()?;
     for parameter in &shader.parameters {
         _ = parameter.encode(&parameter.default, &mut Vec::new());
     }
-    shader.in_pass(&mut files, "stack/elevation").and_then(|linked| linked.check()).ok().map(|_| shader)
+    shader.in_pass(&mut files, talweg_assets::pass_of(role)).and_then(|linked| linked.check()).ok().map(|_| shader)
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn imports() {
         "imports",
         SEEDS,
         "import super talweg package as * a b lib root contract state fn struct enable alias var loop",
-        move |bytes, _| shader_of(&project, bytes).is_some(),
+        move |bytes, _| shader_of(&project, bytes, Role::Elevation).is_some(),
     );
 }
 
@@ -117,7 +117,26 @@ fn hints() {
     ];
     let project = Project::empty();
     let words = "@range( @toggle @choice( @color( @group( @map( @gradient @curve Curve Gradient i32 bool vec4u const array<f32,2>";
-    fuzz("hints", SEEDS, words, move |bytes, _| shader_of(&project, bytes).is_some());
+    fuzz("hints", SEEDS, words, move |bytes, _| shader_of(&project, bytes, Role::Elevation).is_some());
+}
+
+#[test]
+fn solvers_and_agents() {
+    const SEEDS: &[&str] = &[
+        include_str!("../../shaders/starters/solver.wgsl"),
+        include_str!("../../shaders/starters/agents.wgsl"),
+        include_str!("../../shaders/defaults/solver.wgsl"),
+        include_str!("../../shaders/defaults/agents.wgsl"),
+        include_str!("../../scenes/life/life.wgsl"),
+        include_str!("../../scenes/trails/walkers.wgsl"),
+    ];
+    let (project, words) = (
+        Project::empty(),
+        "State Agent Cell struct start update height position f32 u32 vec2f vec3f bool array<f32,99> loop fn",
+    );
+    fuzz("processes", SEEDS, words, move |bytes, _| {
+        [Role::Solver, Role::Agents].into_iter().any(|role| shader_of(&project, bytes, role).is_some())
+    });
 }
 
 /// Whatever opens must save, changed or not, as a file that opens as the same scene.

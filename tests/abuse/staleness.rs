@@ -183,8 +183,8 @@ impl Trial {
     }
 }
 
-/// Changes every `share`th field of each entity once, in an order that `seed` chooses. The solvers of the Nature group are
-/// slow to compile afresh, so they have a trial of their own.
+/// Changes every `share`th field of each entity once, in an order that `seed` chooses. The solvers of the Nature group, and
+/// a few other kinds, are slow to compile or draw afresh, so they have a trial of their own.
 fn change_fields(seed: u32, (first, share): (usize, usize), is_of_nature: bool) -> anyhow::Result<()> {
     let (project, mut dice) = (project()?, Dice(seed << 20));
     let mut trial =
@@ -194,7 +194,10 @@ fn change_fields(seed: u32, (first, share): (usize, usize), is_of_nature: bool) 
     let scene = trial.live.document().scene();
     let absent =
         ComponentKind::all().iter().filter(|&&kind| scene.entities().all(|entity| !scene.kinds(entity).has(kind)));
-    let is_tried = |kind: &ComponentKind| is_of_nature == (kind.group == Group::Nature || kind.name == "climate");
+    let is_slow = |kind: &ComponentKind| {
+        kind.group == Group::Nature || ["climate", "material", "horizon", "fog"].contains(&kind.name)
+    };
+    let is_tried = |kind: &ComponentKind| is_of_nature == is_slow(kind);
     let mut additions = Vec::new();
     for kind in absent.filter(|kind| is_tried(kind)) {
         additions.push(Edit::new(kind.name, Change::Add(kind, scene.place_for(kind))));

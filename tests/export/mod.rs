@@ -1,6 +1,7 @@
 //! Exports, read back by GDAL and other readers that are not Talweg's. The land is lopsided, so that any flip shows.
 
 mod engines;
+mod importers;
 mod replacing;
 
 use std::collections::HashMap;

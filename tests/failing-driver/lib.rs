@@ -67,6 +67,8 @@ fn intercept(name: *const c_char, own: Word) -> Word {
     let ours = match &*name {
         _ if own == 0 => return 0,
         "vkGetDeviceProcAddr" => get_device_proc_addr as *const (),
+        "vkCreateDevice" => create_device as *const (),
+        "vkDestroyDevice" => destroy_device as *const (),
         "vkGetDeviceQueue" => get_device_queue as *const (),
         "vkQueueSubmit" => queue_submit as *const (),
         "vkWaitSemaphores" => failing_once_lost!("vkWaitSemaphores"),
@@ -87,11 +89,23 @@ extern "C" fn get_device_proc_addr(device: Word, name: *const c_char) -> Word {
     intercept(name, call_named("vkGetDeviceProcAddr", [device, name as Word, 0, 0, 0, 0]))
 }
 
+/// As Direct3D 12 does, it gives no new device while a lost one is held.
+extern "C" fn create_device(adapter: Word, settings: Word, allocator: Word, device: Word) -> i32 {
+    if !state().lost_devices.is_empty() {
+        return DEVICE_LOST;
+    }
+    call_named("vkCreateDevice", [adapter, settings, allocator, device, 0, 0]) as i32
+}
+
+extern "C" fn destroy_device(device: Word, allocator: Word) {
+    call_named("vkDestroyDevice", [device, allocator, 0, 0, 0, 0]);
+    state().lost_devices.retain(|&lost| lost != device);
+}
+
 extern "C" fn get_device_queue(device: Word, family: Word, index: Word, queue: &mut Word) {
     call_named("vkGetDeviceQueue", [device, family, index, std::ptr::from_mut(queue) as Word, 0, 0]);
     let mut state = state();
-    // A new device may have the address of one that is gone.
-    state.lost_devices.retain(|&lost| lost != device);
+
     state.device_of_queue.remove(&device);
     state.device_of_queue.insert(*queue, device);
 }

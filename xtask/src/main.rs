@@ -2,6 +2,7 @@
 //! Talweg's own crates are passed on to `workbench`.
 
 mod packages;
+mod platforms;
 mod process;
 mod python;
 mod slurm;
@@ -41,6 +42,11 @@ enum Chore {
     Soak,
     /// Install Slurm, start a cluster of this one machine, and test `talweg export --slurm` on it
     Slurm,
+    /// Install what is needed, and test under Wine, Wayland, Mesa 26 and Blender, and check the build for macOS
+    Platforms {
+        /// [default: all]
+        parts: Vec<platforms::Part>,
+    },
     /// Remake the pictures in `docs/gallery` and on the start screen
     Gallery {
         /// Those of these names [default: all]
@@ -66,6 +72,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Bench { topics, fastscapelib } => bench(&topics, fastscapelib),
         Chore::Soak => soak(),
         Chore::Slurm => test_on_slurm(),
+        Chore::Platforms { parts } => platforms::run(&parts),
         Chore::Bless => finish(cargo("test --workspace --test integration reference_images").env("TALWEG_BLESS", "1")),
     }
 }
@@ -141,7 +148,7 @@ fn test() -> anyhow::Result<()> {
     packages::install(&[packages::TO_RUN, packages::TO_TEST, packages::FOR_PYTHON].concat())?;
     finish(&mut cargo("fmt --all --check"))?;
     finish(&mut cargo("clippy --workspace --all-targets --locked -- --deny warnings"))?;
-    lint_python()?;
+    lint_scripts()?;
     lint_typescript()?;
     finish(&mut cargo("xtask validate"))?;
     finish(&mut cargo("test --workspace --locked --no-fail-fast"))
@@ -158,21 +165,26 @@ fn lint_typescript() -> anyhow::Result<()> {
         .try_for_each(|words| finish(npm().args(words.split(' ')).current_dir(root().join("editors/vscode"))))
 }
 
-/// The benchmark has one script, for its peer.
-fn lint_python() -> anyhow::Result<()> {
-    let python = python::with_packages(root(), "lint", &["ruff==0.14.0", "mypy==1.18.2", "numpy"])?;
+fn lint_scripts() -> anyhow::Result<()> {
+    let python = python::with_packages(root(), "lint", &["ruff==0.14.0", "mypy==1.18.2", "gdtoolkit==4.5.0", "numpy"])?;
     let checks = [
-        "ruff check --no-cache",
-        "ruff format --no-cache --check --line-length 120",
-        "mypy --strict --ignore-missing-imports --cache-dir target/mypy",
+        "ruff check --no-cache xtask importers tests",
+        "ruff format --no-cache --check --line-length 120 xtask importers tests",
+        // The engines' modules exist only inside them.
+        "mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir target/mypy xtask importers",
+        "gdtoolkit.linter importers",
     ];
-    checks.iter().try_for_each(|check| {
+    checks
+        .iter()
+        .try_for_each(|check| finish(Command::new(&python).arg("-m").args(check.split(' ')).current_dir(root())))?;
+    // Mono's compiler can read the Unity script, but without Unity cannot check its types.
+    if cfg!(target_os = "linux") {
+        packages::install(packages::FOR_CSHARP)?;
         finish(
-            Command::new(&python)
-                .arg("-m")
-                .args(check.split(' '))
-                .arg("xtask/fastscapelib_step.py")
+            Command::new("mcs")
+                .args(["--parse", "-warnaserror", "-d:UNITY_EDITOR", "importers/TalwegImporter.cs"])
                 .current_dir(root()),
-        )
-    })
+        )?;
+    }
+    Ok(())
 }

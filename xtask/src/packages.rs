@@ -12,6 +12,15 @@ pub const TO_RUN: &[&str] =
 pub const TO_TEST: &[&str] = &["xvfb", "xdotool", "g++", "gdal-bin", "neovim"];
 pub const FOR_TYPESCRIPT: &[&str] = &["npm"];
 pub const FOR_SLURM: &[&str] = &["slurmctld", "slurmd", "slurm-client", "munge"];
+pub const FOR_CSHARP: &[&str] = &["mono-mcs"];
+
+pub const FOR_WINDOWS: &[&str] =
+    &["wine", "wine64", "gcc-mingw-w64-x86-64-win32", "g++-mingw-w64-x86-64-win32", "xauth"];
+
+pub const FOR_WAYLAND: &[&str] = &["kwin-wayland", "libwayland-client0"];
+
+pub const FOR_BLENDER: &[&str] = &["libxrender1", "libxxf86vm1", "libxfixes3", "libsm6", "libgl1"];
+
 pub const FOR_PYTHON: &[&str] = &["python3-venv"];
 
 pub fn install(packages: &[&str]) -> anyhow::Result<()> {

@@ -19,7 +19,14 @@ fn main() -> ExitCode {
     let (cli, library) = (Cli::read(), Library::locate());
     let printer = commands::Printer { wants_json: cli.command.as_ref().is_some_and(Command::wants_json) };
     let outcome = match &cli.command {
-        None => editor::run(&cli.editor, &library).map(|()| true),
+        None => {
+            let has_no_console = process::close_own_console();
+            editor::run(&cli.editor, &library).map(|()| true).inspect_err(|failure| {
+                has_no_console.then(|| {
+                    rfd::MessageDialog::new().set_title("Talweg").set_description(format!("{failure:#}")).show()
+                });
+            })
+        }
         Some(Command::New(arguments)) => commands::new(arguments, &library, printer),
         Some(Command::Check(arguments)) => Ok(commands::check(arguments, &library, printer)),
         Some(Command::Render(arguments)) => commands::render(arguments, &library, printer),
@@ -27,7 +34,11 @@ fn main() -> ExitCode {
         Some(Command::Simulate(arguments)) => commands::simulate(arguments, &library, printer),
         Some(Command::Upgrade(arguments)) => commands::upgrade(arguments, printer),
         Some(Command::Info(arguments)) => commands::info(arguments, printer),
-        Some(Command::Bench { .. }) => commands::bench(&library, printer),
+        Some(Command::Adapters { .. }) => commands::adapters(printer),
+        Some(Command::Bench { adapter, .. }) => {
+            adapter.choose();
+            commands::bench(&library, printer)
+        }
         Some(Command::Lsp { .. }) => lsp::serve(&library).map(|()| true),
         Some(Command::Completions { shell }) => {
             printer.answer(Cli::completions(*shell));

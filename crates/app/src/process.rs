@@ -16,6 +16,20 @@ pub fn silence_wayland_probe() {
     }
 }
 
+/// Windows gives a console to a program that is started from Explorer. One that a shell shares is kept. Returns whether it closed.
+#[cfg(windows)]
+#[expect(unsafe_code, reason = "the list has room for as many as it says")]
+pub fn close_own_console() -> bool {
+    use windows_sys::Win32::System::Console::{FreeConsole, GetConsoleProcessList};
+    let mut processes = [0; 2];
+    unsafe { GetConsoleProcessList(processes.as_mut_ptr(), 2) == 1 && FreeConsole() != 0 }
+}
+
+#[cfg(not(windows))]
+pub fn close_own_console() -> bool {
+    false
+}
+
 /// Skips the libraries' exit handlers, which would take a driver apart under the threads that are still in it.
 pub fn exit_at_once(code: i32) -> ! {
     signal_hook::low_level::exit(code)

@@ -97,14 +97,21 @@ impl Document {
                 preset.apply(&preset.renaming(&old, &new)).map_err(in_preset)?;
             }
         }
-        let (mut edits, mut links) = (Vec::new(), Vec::new());
+        let (mut edits, mut links, mut after_last_step) = (Vec::new(), Vec::new(), 0);
         for &entity in &entities {
             let kinds = preset.kinds(entity);
             let rivals = scene
                 .enabled_entities()
                 .filter(|&other| kinds.iter().any(|kind| kind.is_single() && scene.kinds(other).has(kind)));
             let mut own: Vec<_> = rivals.map(|other| Edit::enable(&scene.name(other), false)).collect();
-            let index = kinds.iter().map(|kind| scene.place_for(kind)).min().unwrap_or(0);
+            let mut index = kinds.iter().map(|kind| scene.place_for(kind)).min().unwrap_or(0);
+            // Its steps keep their own order.
+            if kinds.step().is_some() {
+                index = index.max(after_last_step);
+                after_last_step = index + 1;
+            } else if index < after_last_step {
+                after_last_step += 1;
+            }
             own.extend(preset.copying(entity, &preset.name(entity), index));
             // A parent may come later.
             links.extend(own.extract_if(.., |edit| edit.slot() == Some(&Slot::Parent)));

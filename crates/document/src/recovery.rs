@@ -34,7 +34,7 @@ struct Lock {
 
 impl Lock {
     fn take(path: &Path) -> Option<Self> {
-        let file = File::options().create(true).append(true).open(path).ok()?;
+        let file = disk::open_to_lock(path).ok()?;
         file.try_lock().ok().map(|()| Self { path: path.to_owned(), _file: file })
     }
 

@@ -15,6 +15,7 @@ mod request;
 mod rivers;
 mod scatter;
 mod tiling;
+mod water;
 mod world;
 mod write;
 

@@ -35,7 +35,7 @@ pub fn outline(scene: &Scene, settings: &Export) -> ExportOutline {
             _ => Some(item.path.display().to_string()),
         });
         (
-            files.chain(["import.txt and import.json".to_owned()]).collect(),
+            files.chain(["water.json, an importer, import.txt and import.json".to_owned()]).collect(),
             items.iter().any(|item| item.content == Content::Mesh),
         )
     };

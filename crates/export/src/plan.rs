@@ -191,7 +191,9 @@ impl ExportPlan {
 
     /// All that it reads of the land.
     pub fn reads(&self) -> Vec<FieldId> {
-        let of_mesh = self.items.iter().any(|item| item.content == Content::Mesh).then_some(LAKE);
+        // Tiles that are built apart cannot have running water, which lakes may come from.
+        let lists_lakes = self.engine != Engine::None && !self.builds_tiles_apart;
+        let of_mesh = (lists_lakes || self.items.iter().any(|item| item.content == Content::Mesh)).then_some(LAKE);
         let of_colour = self.colour.iter().flat_map(|kernel| shader_access(kernel).reads);
         let of_agents =
             self.items.iter().filter_map(|item| if let Content::Agents(id) = &item.content { Some(id) } else { None });
@@ -282,7 +284,7 @@ pub(crate) fn engine_items(scene: &Scene, engine: Engine, folder: &Path, maps: V
             Content::Agents(_) => Some("agents"),
             _ => None,
         };
-        let mut stem = prefix.map_or(name.to_lowercase(), |prefix| format!("{prefix}_{}", disk::safe_stem(name)));
+        let mut stem = prefix.map_or(name.to_lowercase(), |prefix| format!("{prefix}_{}", disk::safe_suffix(name)));
         // Names that differ may be one name to a file system.
         while prefix.is_some() && files.iter().any(|(other, ..)| other.to_lowercase() == stem.to_lowercase()) {
             stem.push('_');

@@ -1,4 +1,4 @@
-//! Choosing an adapter, and turning wgpu's errors into values.
+//! Making a device, and turning wgpu's errors into values.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -12,6 +12,8 @@ pub const NO_ADAPTER: &str = "no graphics adapter was found; install a Vulkan, M
 pub enum GpuError {
     #[error("{NO_ADAPTER} ({0})")]
     NoAdapter(String),
+    #[error("no adapter is `{0}`; there are:{1}")]
+    NoSuchAdapter(String, String),
     #[error("the graphics device was lost: {0}")]
     Lost(String),
     #[error("the graphics device is out of memory")]
@@ -65,18 +67,16 @@ impl Gpu {
         surface: Option<&wgpu::Surface>,
         limit: impl FnOnce(wgpu::Limits) -> wgpu::Limits,
     ) -> Result<Self, GpuError> {
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
-            compatible_surface: surface,
-            ..Default::default()
+        let adapter = crate::adapters::best(instance, surface)?;
+        // For `cargo xtask platforms`: no more than any WebGPU device has.
+        let (features, limits) = match std::env::var_os("TALWEG_LEAST_DEVICE") {
+            Some(_) => (wgpu::Features::empty(), wgpu::Limits::default()),
+            None => (adapter.features(), adapter.limits()),
         };
-        let adapter = pollster::block_on(instance.request_adapter(&options))
-            .map_err(|error| GpuError::NoAdapter(error.to_string()))?;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("Talweg"),
-            required_features: adapter.features()
-                & (wgpu::Features::FLOAT32_FILTERABLE | wgpu::Features::TIMESTAMP_QUERY),
-            required_limits: limit(adapter.limits()),
+            required_features: features & (wgpu::Features::FLOAT32_FILTERABLE | wgpu::Features::TIMESTAMP_QUERY),
+            required_limits: limit(limits),
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))

@@ -2,6 +2,7 @@
 //!
 //! This crate never knows scenes.
 
+mod adapters;
 mod bindings;
 mod device;
 mod panics;
@@ -9,6 +10,7 @@ mod profile;
 mod readback;
 mod resources;
 
+pub use adapters::{adapters, choose_adapter, describe, kind_of};
 pub use bindings::{Binding, begin_compute};
 pub use device::{Gpu, GpuError, NO_ADAPTER};
 pub use resources::whole_view;

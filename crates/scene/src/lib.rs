@@ -29,6 +29,8 @@ pub struct SceneFile {
 
 /// The file that a `SCENE` argument means: itself, or the `scene.ron` in it.
 pub fn scene_path(argument: &Path) -> PathBuf {
+    // A path that starts with `\\?\` would show so in every message.
+    let argument = dunce::simplified(argument);
     let is_file = !argument.is_dir() && (argument.exists() || disk::has_extension(argument, "ron"));
     disk::in_any_case(&if is_file { argument.to_owned() } else { argument.join("scene.ron") })
 }

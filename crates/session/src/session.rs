@@ -65,13 +65,15 @@ impl Session {
         Ok(session)
     }
 
-    /// The same work on another device.
-    pub fn restarted(&self, gpu: &Gpu, options: &Options) -> std::io::Result<Self> {
-        let mut session =
-            Self::start(gpu, self.document.clone(), options, (self.goal.clone(), self.frame.time_secs), || {})?;
-        session.show_field(self.shown_field.clone());
-        session.stop_after(self.last_step.clone());
-        Ok(session)
+    /// What starts the same work on another device. It holds nothing of this one.
+    pub fn restarter(&self) -> impl FnOnce(&Gpu, &Options) -> std::io::Result<Self> + use<> {
+        let (document, goal, shown_field) =
+            (self.document.clone(), (self.goal.clone(), self.frame.time_secs), self.shown_field.clone());
+        move |gpu, options| {
+            let mut session = Self::start(gpu, document, options, goal, || {})?;
+            session.show_field(shown_field);
+            Ok(session)
+        }
     }
 
     fn request(&mut self) {

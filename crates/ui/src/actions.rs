@@ -121,6 +121,8 @@ impl Panels {
         let is_typing = ui.ctx().egui_wants_keyboard_input();
         let mut keys = ACTIONS.map(|(action, ..)| (action, action.keys())).to_vec();
         keys.push((Action::Redo, KeyboardShortcut::new(CTRL, Key::Y)));
+        // The key that a Mac's keyboard calls Delete.
+        keys.extend(ui.ctx().os().is_mac().then_some((Action::Delete, KeyboardShortcut::new(PLAIN, Key::Backspace))));
         keys.retain(|(action, _)| !is_typing || action.works_while_typing());
         // A shortcut also matches with Shift held, so those that have Shift are asked first.
         keys.sort_by_key(|(_, keys)| !keys.modifiers.shift);

@@ -19,8 +19,7 @@ pub fn install(context: &Context) {
                 .tweak(egui::FontTweak { y_offset_factor: 0.12, ..Default::default() }),
         ),
     );
-    // It goes before the emoji, which have letters of their own at the same numbers.
-    fonts.families.entry(FontFamily::Proportional).or_default().insert(1, "icons".to_owned());
+    fonts.families.entry(FontFamily::Proportional).or_default().push("icons".to_owned());
     context.set_fonts(fonts);
 }
 

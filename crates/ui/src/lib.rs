@@ -75,6 +75,11 @@ pub struct PanelOutput {
 }
 
 impl Panels {
+    /// For when the device, and with it every texture, has been lost.
+    pub fn forget_pictures(&mut self) {
+        (self.variations, self.map, self.outliner, self.plots) = Default::default();
+    }
+
     pub fn show(&mut self, ui: &mut Ui, app: &AppView) -> PanelOutput {
         let (is_pressed, is_held) =
             ui.input(|input| (input.pointer.any_pressed(), input.pointer.any_down() || input.pointer.any_released()));

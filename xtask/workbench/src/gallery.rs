@@ -28,20 +28,20 @@ const WHOLE_LAND: &str = "--set camera.target=0 --set camera.distance=0 --set ca
 const SHEETS: &[Sheet] = &[
     Sheet { name: "alpine", tile_pixels: [1920, 900], common: "--set terrain.resolution=2049", ..PLAIN },
     Sheet {
-name: "ground",
-template: "",
-tile_pixels: [960, 540],
-columns: 2,
-common: "--set camera.field_of_view=50",
-tiles: &[
-"alpine --set camera.placement=ground --set camera.eye=(350,1.7,1250) --set camera.direction=(-0.5,0.1,-1)",
-"alpine --set camera.placement=ground --set camera.eye=(262,1.7,1128) --set camera.direction=(-1,0.1,-0.5)",
-"alpine --set fog.enabled=true --set sun.elevation=10 --set camera.distance=4200 --set camera.elevation=7",
-"alpine --set camera.placement=ground --set camera.eye=(-480,1.7,2130) --set camera.direction=(-0.6,0.25,-1) --set sun.elevation=-10 --set camera.exposure=1.3",
-],
-..PLAIN
-},
-Sheet { name: "diorama", template: "diorama", ..PLAIN },
+        name: "ground",
+        template: "",
+        tile_pixels: [960, 540],
+        columns: 2,
+        common: "--set camera.field_of_view=50",
+        tiles: &[
+            "alpine --set camera.placement=ground --set camera.eye=(350,1.7,1250) --set camera.direction=(-0.5,0.1,-1)",
+            "alpine --set camera.placement=ground --set camera.eye=(262,1.7,1128) --set camera.direction=(-1,0.1,-0.5)",
+            "alpine --set fog.enabled=true --set sun.elevation=10 --set camera.distance=4200 --set camera.elevation=7",
+            "alpine --set camera.placement=ground --set camera.eye=(-480,1.7,2130) --set camera.direction=(-0.6,0.25,-1) --set sun.elevation=-10 --set camera.exposure=1.3",
+        ],
+        ..PLAIN
+    },
+    Sheet { name: "diorama", template: "diorama", ..PLAIN },
     Sheet {
         name: "diorama-options",
         template: "diorama",

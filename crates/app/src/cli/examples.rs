@@ -64,3 +64,8 @@ pub const COMPLETIONS: &str = "\
 Examples:
   talweg completions bash > ~/.local/share/bash-completion/completions/talweg
   talweg completions fish > ~/.config/fish/completions/talweg.fish";
+
+pub const ADAPTERS: &str = "\
+Examples:
+  talweg adapters
+  talweg adapters --json";

@@ -85,12 +85,21 @@ pub enum Command {
     /// Give a heightmap's size, cell size, height range and voids
     #[command(after_help = examples::INFO)]
     Info(Info),
+    /// List the graphics adapters, the one that is used by default first
+    #[command(after_help = examples::ADAPTERS)]
+    Adapters {
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Time the graphics card, and check each of its kernels against the CPU's; takes about a minute
     #[command(after_help = examples::BENCH)]
     Bench {
         /// Print the result as JSON
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        adapter: Adapter,
     },
     /// Serve shaders and scenes to your own editor, by the Language Server Protocol; needs no GPU
     #[command(after_help = examples::LSP)]
@@ -114,7 +123,8 @@ impl Command {
             | Self::Check(Check { json, .. })
             | Self::Info(Info { json, .. })
             | Self::Upgrade(Upgrade { json, .. })
-            | Self::Bench { json } => *json,
+            | Self::Adapters { json }
+            | Self::Bench { json, .. } => *json,
             Self::Render(Render { batch, .. })
             | Self::Export(Export { batch, .. })
             | Self::Simulate(Simulate { batch, .. }) => batch.json,
@@ -345,6 +355,8 @@ pub struct Build {
     /// Where erosion runs
     #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
     backend: BackendName,
+    #[command(flatten)]
+    adapter: Adapter,
     /// Leave out every erosion pass
     #[arg(long)]
     no_erosion: bool,
@@ -357,6 +369,19 @@ pub struct Build {
     /// Neither use nor add to the finished land that is kept on disk
     #[arg(long)]
     no_cache: bool,
+}
+
+#[derive(Args)]
+pub struct Adapter {
+    /// The graphics adapter: a number from `talweg adapters`, or words of its line there, such as vulkan, dx12 or nvidia
+    #[arg(long = "adapter", value_name = "WHICH")]
+    wish: Option<String>,
+}
+
+impl Adapter {
+    pub fn choose(&self) {
+        self.wish.iter().for_each(|wish| talweg_gpu::choose_adapter(wish));
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -374,6 +399,7 @@ impl Build {
             BackendName::Gpu => Backend::Gpu,
             BackendName::Cpu => Backend::Cpu,
         };
+        self.adapter.choose();
         self.memory.into_iter().for_each(limits::cap_memory);
         let cache_folder = dirs::cache_dir().filter(|_| !self.no_cache).map(|folder| folder.join("talweg"));
         Options { backend, cache_folder, erodes: !self.no_erosion, polls: self.poll, ..Options::batch(library) }

@@ -7,6 +7,7 @@ use talweg_core::Diagnostic;
 use talweg_document::Document;
 use talweg_gpu::Gpu;
 use talweg_graph::StageReport;
+use talweg_render::Renderer;
 use talweg_scene::scene_path;
 use talweg_session::{Goal, Options, Session};
 use talweg_shader::Library;
@@ -27,9 +28,17 @@ pub struct Outcome {
     pub more: Option<(&'static str, serde_json::Value)>,
 }
 
-pub struct Builder {
-    gpu: Gpu,
+/// All that lives on one device.
+pub struct OnDevice {
+    pub gpu: Gpu,
     pub session: Session,
+    /// For a command that draws.
+    pub renderer: Option<Renderer>,
+}
+
+pub struct Builder {
+    /// `None` only between one device and the next.
+    on_device: Option<OnDevice>,
     options: Options,
     printer: Printer,
     watches: bool,
@@ -42,34 +51,45 @@ impl Builder {
         if let Some(fault) = document.fault().filter(|_| !arguments.watch) {
             return Err(fault.clone().into());
         }
-        let gpu = Gpu::headless()?;
         let options = Options { watches: arguments.watch, ..arguments.build.options(library) };
+        let gpu = Gpu::headless()?;
         let session = Session::start(&gpu, document, &options, goal, || {})?;
-        Ok(Self { gpu, session, options, printer, watches: arguments.watch, last_build: 0 })
+        Ok(Self {
+            on_device: Some(OnDevice { gpu, session, renderer: None }),
+            options,
+            printer,
+            watches: arguments.watch,
+            last_build: 0,
+        })
+    }
+
+    pub fn on_device(&mut self) -> &mut OnDevice {
+        self.on_device.as_mut().expect("a failure to make a device ends the command")
     }
 
     /// Waits for the build, calls `write` if it is good, and reports both.
     /// When watching, it does so for ever.
     pub fn write_each(
         &mut self,
-        mut write: impl FnMut(&Gpu, &Session) -> Result<Outcome, Diagnostic>,
+        mut write: impl FnMut(&mut OnDevice) -> Result<Outcome, Diagnostic>,
     ) -> anyhow::Result<bool> {
         let (mut retries, mut has_reported) = (0, false);
         loop {
             self.wait();
-            let status = self.session.status();
+            let (last_build, own) = (self.on_device().session.status().build_number, self.on_device());
+            let status = own.session.status();
             let (mut diagnostics, mut stages) = (status.diagnostics.clone(), status.stages.clone());
             // Those of a world's steps come with its tiles.
             stages.truncate(if status.world().is_some() { 1 } else { usize::MAX });
             let shortfall = status.run.as_ref().and_then(|run| run.budget?.shortfall());
             diagnostics.extend(
-                shortfall.map(|cause| Diagnostic::in_file(self.session.document().path(), cause).into_warning()),
+                shortfall.map(|cause| Diagnostic::in_file(own.session.document().path(), cause).into_warning()),
             );
             // A picture with a texture missing is worth having, but not in place of a good one.
             let spoils_last = has_reported && diagnostics.iter().any(Diagnostic::is_error);
             let mut more = None;
             if !status.is_broken && !spoils_last {
-                match write(&self.gpu, &self.session) {
+                match write(own) {
                     Ok(outcome) => {
                         stages.extend(outcome.stages);
                         diagnostics.extend(outcome.warnings);
@@ -78,8 +98,11 @@ impl Builder {
                     Err(fault) => diagnostics.push(fault),
                 }
             }
-            self.last_build = status.build_number;
-            if diagnostics.iter().any(Diagnostic::is_error) && self.gpu.is_lost() && retries < DEVICE_RETRIES {
+            self.last_build = last_build;
+            if diagnostics.iter().any(Diagnostic::is_error)
+                && self.on_device().gpu.is_lost()
+                && retries < DEVICE_RETRIES
+            {
                 retries += 1;
                 self.replace_device()?;
                 continue;
@@ -89,25 +112,29 @@ impl Builder {
             if !self.watches {
                 return Ok(is_ok);
             }
-            if self.gpu.is_lost() && is_ok {
+            if self.on_device().gpu.is_lost() && is_ok {
                 self.replace_device()?;
             }
-            self.gpu.health()?;
+            self.on_device().gpu.health()?;
         }
     }
 
     fn replace_device(&mut self) -> anyhow::Result<()> {
         self.printer.note("The graphics device was lost; building again on a new one.");
-        self.gpu = Gpu::headless()?;
-        (self.session, self.last_build) = (self.session.restarted(&self.gpu, &self.options)?, 0);
+        // Direct3D 12 gives no new device while anything of the lost one is held.
+        let restart = self.on_device.take().map(|own| own.session.restarter()).expect("there has been a device");
+        let gpu = Gpu::headless()?;
+        let session = restart(&gpu, &self.options)?;
+        (self.on_device, self.last_build) = (Some(OnDevice { gpu, session, renderer: None }), 0);
         Ok(())
     }
 
     fn wait(&mut self) {
-        let bar = Bar::new();
-        while !self.session.is_settled() || (self.watches && self.session.status().build_number == self.last_build) {
-            self.session.poll(PROGRESS_INTERVAL);
-            if let Some((step, share_done)) = self.session.progress() {
+        let (bar, awaited_after) = (Bar::new(), self.watches.then_some(self.last_build));
+        let session = &mut self.on_device().session;
+        while !session.is_settled() || awaited_after == Some(session.status().build_number) {
+            session.poll(PROGRESS_INTERVAL);
+            if let Some((step, share_done)) = session.progress() {
                 bar.show(&step, share_done);
             }
         }

@@ -41,7 +41,7 @@ pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow
     };
     request.check_output()?;
     Builder::start(&arguments.batch, library, (Goal::Export(request), arguments.time), printer)?.write_each(
-        |gpu, session| match (session.status().world(), is_shared(arguments)) {
+        |super::batch::OnDevice { gpu, session, .. }| match (session.status().world(), is_shared(arguments)) {
             (Some(world), _) => write_world(world, gpu, arguments, printer),
             (None, true) => Err(Diagnostic::in_file(
                 session.document().path(),

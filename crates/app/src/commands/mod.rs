@@ -1,5 +1,6 @@
 //! The commands that need no window. Each returns whether all went well, having said what did not.
 
+mod adapters;
 mod batch;
 mod bench;
 mod export;
@@ -12,6 +13,8 @@ mod slurm;
 mod upgrade;
 
 use std::time::Instant;
+
+pub use adapters::adapters;
 
 pub use bench::bench;
 pub use export::export;

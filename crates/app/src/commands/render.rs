@@ -18,7 +18,7 @@ use talweg_session::{Drawable, Goal, Session};
 use talweg_shader::Library;
 
 use super::Printer;
-use super::batch::{Builder, Outcome};
+use super::batch::{Builder, OnDevice, Outcome};
 
 use crate::cli::{Cli, MAX_FRAMES, Render};
 use crate::overlay;
@@ -52,8 +52,8 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
     let goal = (Goal::Picture(view_of(arguments)), arguments.time.from_secs);
     let mut builder = Builder::start(&arguments.batch, library, goal, printer)?;
     if arguments.view.parse::<View>().is_err() {
-        check_field(builder.session.document(), &arguments.view);
-        builder.session.show_field(Some(arguments.view.clone()));
+        check_field(builder.on_device().session.document(), &arguments.view);
+        builder.on_device().session.show_field(Some(arguments.view.clone()));
     }
     let Some(format) = format else {
         return draw_each(&mut builder, arguments, &frames, |frame, picture| {
@@ -88,12 +88,10 @@ fn draw_each(
     frames: &[Frame],
     mut keep: impl FnMut(&Frame, &Picture) -> Result<(), Diagnostic>,
 ) -> anyhow::Result<bool> {
-    let mut kept = None::<(Gpu, Renderer)>;
     for frame in frames {
-        builder.session.set_time(frame.time_secs);
-        let write = |gpu: &Gpu, session: &Session| {
-            kept.take_if(|(own, _)| own.is_lost());
-            let (_, renderer) = kept.get_or_insert_with(|| (gpu.clone(), Renderer::new(gpu)));
+        builder.on_device().session.set_time(frame.time_secs);
+        let write = |OnDevice { gpu, session, renderer }: &mut OnDevice| {
+            let renderer = renderer.get_or_insert_with(|| Renderer::new(gpu));
             let (start, drawable) =
                 (Instant::now(), session.status().drawable().expect("a good build has its product"));
             keep(frame, &draw(gpu, renderer, (session, drawable), arguments, frame)?)?;

@@ -19,7 +19,7 @@ pub fn simulate(arguments: &Simulate, library: &Library, printer: Printer) -> an
     let request = arguments.output.clone().map(request);
     request.iter().try_for_each(ExportRequest::check_output)?;
     Builder::start(&arguments.batch, library, (Goal::Simulation(request), arguments.seconds), printer)?
-        .write_each(|_, session| report(session, printer))
+        .write_each(|own| report(&own.session, printer))
 }
 
 fn report(session: &Session, printer: Printer) -> Result<Outcome, Diagnostic> {

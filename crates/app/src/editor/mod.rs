@@ -19,7 +19,7 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use events::{EventSender, UserEvent};
 use jobs::BackgroundJobs;
-use live::Live;
+
 use screen::Screen;
 use talweg_document::{Document, templates};
 use talweg_scene::scene_path;
@@ -40,7 +40,11 @@ const DEVICE_RETRIES: usize = 20;
 const QUIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub fn run(arguments: &cli::Editor, library: &Library) -> anyhow::Result<()> {
-    let event_loop = EventLoop::with_user_event().build().map_err(|cause| {
+    let mut builder = EventLoop::with_user_event();
+    // The Quit of winit's own menu ends the program without asking. Without it, Cmd+Q comes to the panels as a key.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let event_loop = builder.build().map_err(|cause| {
         // winit's message starts with a place in its own source.
         let cause = cause.to_string().rsplit(": ").next().unwrap_or_default().to_owned();
         anyhow::anyhow!("cannot open a window ({cause}); `talweg render` and `talweg export` need none")
@@ -94,26 +98,26 @@ impl App {
     /// Builds anew all that lives on the graphics device, around a document and panels that do not.
     fn replace_device(&mut self, (mut workspace, screen): (Workspace, Screen)) -> anyhow::Result<()> {
         let window = Arc::clone(&screen.window);
-        // A window has one surface at a time.
-        drop(screen);
-        // A driver that is being reset or updated offers no device for some seconds.
-        let retry = |failed: anyhow::Result<Screen>, _| {
-            failed.or_else(|_| {
-                std::thread::sleep(Duration::from_secs(1));
-                Screen::new(Arc::clone(&window))
-            })
-        };
-        let screen = (0..DEVICE_RETRIES).fold(Screen::new(Arc::clone(&window)), retry)?;
-        let jobs = BackgroundJobs::new(&screen.scene_gpu, &self.options, self.events.clone());
         let has_job = !workspace.jobs.progress().is_empty();
         let lost =
             [(workspace.live.clock().simulates, " The simulation starts again."), (has_job, " A job was cut short.")];
         let lost: String = lost.into_iter().filter_map(|(is_so, sentence)| is_so.then_some(sentence)).collect();
         workspace.panels.state.notice =
             Some(format!("The graphics device was lost, and is back. The scene is as it was.{lost}"));
-        workspace.live = Live::new(workspace.document().clone(), &jobs)?;
+        // A window has one surface at a time.
+        drop(screen);
+        let (workspace, screen) = workspace.on_new_device(|| {
+            // A driver that is being reset or updated offers no device for some seconds.
+            let retry = |failed: anyhow::Result<Screen>, _| {
+                failed.or_else(|_| {
+                    std::thread::sleep(Duration::from_secs(1));
+                    Screen::new(Arc::clone(&window))
+                })
+            };
+            (0..DEVICE_RETRIES).fold(Screen::new(Arc::clone(&window)), retry)
+        })?;
         screen.window.request_redraw();
-        (workspace.jobs, workspace.panels.variations) = (jobs, None);
+
         self.open = Some((workspace, screen));
         Ok(())
     }

@@ -70,6 +70,16 @@ impl Workspace {
         Ok(workspace)
     }
 
+    /// Lets go of all that is on the device before `open` is called, since Direct3D 12 gives no new one until then.
+    pub fn on_new_device(mut self, open: impl FnOnce() -> anyhow::Result<Screen>) -> anyhow::Result<(Self, Screen)> {
+        let (document, options) = (self.document().clone(), self.jobs.options.clone());
+        self.panels.forget_pictures();
+        drop((self.live, self.jobs));
+        let screen = open()?;
+        let jobs = BackgroundJobs::new(&screen.scene_gpu, &options, self.events.clone());
+        Ok((Self { live: Live::new(document, &jobs)?, jobs, ..self }, screen))
+    }
+
     pub fn document(&self) -> &Document {
         self.live.session.document()
     }

@@ -13,8 +13,9 @@ use std::time::Duration;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::lock::{self, PREFIX};
-use super::paths::{folder_of, folder_or_here, has_extension};
+use super::paths::{check_name, folder_of, folder_or_here, has_extension};
 use super::replace::{cannot_write, fill, replace};
+use super::sharing::when_free;
 use crate::{CancelFlag, Diagnostic};
 
 // Within the hidden folder.
@@ -73,9 +74,9 @@ impl FileSet {
         path: &Path,
         write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
     ) -> Result<PathBuf, Diagnostic> {
-        let drawable = self.staging.join(part).join(path.file_name().unwrap_or_default());
-        let written = File::create(&drawable).and_then(|file| fill(&file, path, write));
-        written.map(|()| drawable).map_err(|cause| cannot_write(path, cause))
+        let staged = self.staging.join(part).join(path.file_name().unwrap_or_default());
+        let written = check_name(path).and_then(|()| File::create(&staged)).and_then(|file| fill(&file, path, write));
+        written.map(|()| staged).map_err(|cause| cannot_write(path, cause))
     }
 
     /// Puts the files in place, and removes those of the folder that `obsolete` names.
@@ -152,7 +153,7 @@ fn is_plain_file(path: &Path) -> bool {
 fn exchange(target: &Path, new: Option<&Path>, backup: &Path) -> io::Result<()> {
     if let Ok(old) = fs::canonicalize(target) {
         // FAT and exFAT have no hard links.
-        fs::hard_link(&old, backup).or_else(|_| fs::copy(&old, backup).map(drop))?;
+        fs::hard_link(&old, backup).or_else(|_| when_free(|| fs::copy(&old, backup)).map(drop))?;
     }
     put(target, new)
 }
@@ -162,8 +163,8 @@ fn put(target: &Path, file: Option<&Path>) -> io::Result<()> {
     match file {
         // A link may lead to another drive.
         Some(file) if target.is_symlink() => replace(target, |copy| io::copy(&mut File::open(file)?, copy).map(drop)),
-        Some(file) => fs::rename(file, target),
-        None => fs::remove_file(target),
+        Some(file) => when_free(|| fs::rename(file, target)),
+        None => when_free(|| fs::remove_file(target)),
     }
 }
 
@@ -200,7 +201,7 @@ mod tests {
     }
 
     /// A set that replaces `a` and `record`, and adds `b` and `c`, in a folder that also has `gone`.
-    fn drawable(folder: &Path) -> FileSet {
+    fn staged(folder: &Path) -> FileSet {
         ["a", "gone", "record"].iter().for_each(|name| fs::write(folder.join(name), "old").unwrap());
         let set = FileSet::begin(&folder.join("record"), &CancelFlag::default()).unwrap();
         ["a", "b", "c"]
@@ -219,7 +220,7 @@ mod tests {
     #[test]
     fn a_failure_half_way_through_the_move_puts_everything_back() {
         let folder = tempfile::tempdir().unwrap();
-        let set = drawable(folder.path());
+        let set = staged(folder.path());
         fs::create_dir(folder.path().join("c")).unwrap();
         assert_eq!(set.commit(&["gone"]).unwrap_err().file, folder.path().join("c"));
         assert_eq!(listing(folder.path()), ["a=old", "c=", "gone=old", "record=old"]);
@@ -228,11 +229,11 @@ mod tests {
     #[test]
     fn a_set_that_was_killed_is_discarded_if_incomplete_and_otherwise_finished() {
         let folder = tempfile::tempdir().unwrap();
-        abandon(drawable(folder.path()));
+        abandon(staged(folder.path()));
         clear_leftovers(folder.path());
         assert_eq!(listing(folder.path()), ["a=old", "gone=old", "record=old"]);
 
-        let set = drawable(folder.path());
+        let set = staged(folder.path());
         fs::write(set.staging.join(OBSOLETE), "gone").unwrap();
         fs::rename(set.staging.join(FILES).join("a"), folder.path().join("a")).unwrap();
         abandon(set);
@@ -243,7 +244,7 @@ mod tests {
     #[test]
     fn a_living_writers_files_are_not_leftovers() {
         let folder = tempfile::tempdir().unwrap();
-        let set = drawable(folder.path());
+        let set = staged(folder.path());
         replace(&folder.path().join("lone"), |_| {
             clear_leftovers(folder.path());
             Ok(())

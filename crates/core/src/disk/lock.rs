@@ -21,6 +21,7 @@ pub fn is_contested(file: &File, path: &Path) -> bool {
     matches!(claim(file, path), Err(TryLockError::WouldBlock))
 }
 
+/// Windows cannot lock a file that is open only for appending.
 pub fn open(path: &Path) -> io::Result<File> {
-    File::options().read(true).write(true).create(true).truncate(false).open(path)
+    super::sharing::when_free(|| File::options().read(true).write(true).create(true).truncate(false).open(path))
 }

@@ -5,6 +5,7 @@ mod lock;
 mod paths;
 mod read;
 mod replace;
+mod sharing;
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -13,7 +14,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 pub use file_set::FileSet;
-pub use paths::{folder_of, free_path, has_extension, in_any_case, rebased, safe_stem, with_suffix};
+pub use lock::open as open_to_lock;
+pub use paths::{folder_of, free_path, has_extension, in_any_case, rebased, safe_stem, safe_suffix, with_suffix};
 pub use read::encode;
 pub use read::{decode, read_at_most};
 pub use replace::cannot_write;

@@ -44,8 +44,31 @@ pub fn free_path(wish: &Path) -> PathBuf {
 }
 
 /// A user's name for something as part of a file's name, with nothing in it that a path or a shell gives meaning to.
-pub fn safe_stem(name: &str) -> String {
+pub fn safe_suffix(name: &str) -> String {
     name.chars().take(60).map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect()
+}
+
+/// The same as the whole of a stem.
+pub fn safe_stem(name: &str) -> String {
+    let stem = safe_suffix(name);
+    if is_device_name(&stem) { stem + "_" } else { stem }
+}
+
+/// Whether Windows takes a file of this name, with any extension, for a device.
+fn is_device_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_lowercase();
+    let port = stem.strip_prefix("com").or(stem.strip_prefix("lpt"));
+    ["con", "prn", "aux", "nul"].contains(&&*stem)
+        || port.is_some_and(|port| port.chars().count() == 1 && "123456789¹²³".contains(port))
+}
+
+/// On Windows, refuses a name that would write to a device, or to a hidden stream of another file.
+pub(super) fn check_name(path: &Path) -> std::io::Result<()> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    match cfg!(windows) && (is_device_name(&name) || name.contains(':')) {
+        true => Err(std::io::Error::other("Windows does not allow a file of this name")),
+        false => Ok(()),
+    }
 }
 
 /// `path` with `suffix` before its extension.
@@ -71,4 +94,15 @@ fn resolved(folder: &Path) -> PathBuf {
     let Some((mut path, rest)) = existing else { return folder };
     rest.components().for_each(|part| if part == Component::ParentDir { _ = path.pop() } else { path.push(part) });
     path
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stem_is_never_one_of_the_devices_of_windows() {
+        let stems = ["con", "Aux", "COM1", "lpt²", "com", "com10", "cone", "a:b"].map(safe_stem);
+        assert_eq!(stems, ["con_", "Aux_", "COM1_", "lpt²_", "com", "com10", "cone", "a_b"]);
+    }
 }

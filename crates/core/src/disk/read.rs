@@ -16,9 +16,10 @@ pub fn read_at_most(path: &Path, limit_bytes: usize) -> io::Result<Vec<u8>> {
     if metadata.len() > limit_bytes as u64 {
         return Err(io::Error::other(format!("it is over the limit of {} MiB", limit_bytes >> 20)));
     }
-    let mut bytes = Vec::new();
-    File::open(path)?.take(limit_bytes as u64).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    super::sharing::when_free(|| {
+        let mut bytes = Vec::new();
+        File::open(path)?.take(limit_bytes as u64).read_to_end(&mut bytes).map(|_| bytes)
+    })
 }
 
 /// UTF-8, or UTF-16 where a byte-order mark says so. Bytes that are neither become U+FFFD.

@@ -5,21 +5,28 @@ use std::io::{self, BufWriter};
 use std::path::Path;
 
 use super::lock;
-use super::paths::{folder_of, folder_or_here};
+use super::paths::{check_name, folder_of, folder_or_here};
+use super::sharing::when_free;
 use crate::Diagnostic;
 
 pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> io::Result<()> {
+    check_name(path)?;
     // Renaming over a link would replace the link and leave its target as it was.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = folder_or_here(folder_of(&target));
     fs::create_dir_all(folder)?;
-    let temporary = tempfile::Builder::new().prefix(lock::PREFIX).make_in(folder, |path| {
+    let mut temporary = tempfile::Builder::new().prefix(lock::PREFIX).make_in(folder, |path| {
         let file = File::create_new(path)?;
         // Another program took it for a leftover. This error has a new name tried.
         if lock::is_contested(&file, path) { Err(io::ErrorKind::AlreadyExists.into()) } else { Ok(file) }
     })?;
     fill(temporary.as_file(), &target, write)?;
-    temporary.persist(&target)?;
+    // A lock on Windows would keep out the watchers that the rename wakes.
+    if cfg!(windows) {
+        _ = temporary.as_file().unlock();
+    }
+    when_free(|| fs::rename(temporary.path(), &target))?;
+    temporary.disable_cleanup(true);
     Ok(())
 }
 

@@ -198,3 +198,14 @@ fn a_stroke_in_the_list_is_resized_and_another_removed() {
     let mask = rig.state().scene.all::<talweg_core::components::Mask>().remove(0);
     assert_eq!(Vec::from_iter(mask.strokes.iter()), [stroke(10.0), stroke(45.0)]);
 }
+
+#[test]
+fn backspace_deletes_only_on_a_mac() {
+    for (system, deletes) in [(egui::os::OperatingSystem::Windows, false), (egui::os::OperatingSystem::Mac, true)] {
+        let mut rig = rig();
+        rig.ctx.set_os(system);
+        rig.click("well");
+        rig.press(Modifiers::NONE, Key::Backspace);
+        assert_eq!(rig.names().contains("well"), !deletes);
+    }
+}

@@ -45,6 +45,7 @@ pub struct Editor {
     shaders: HashMap<String, Arc<UserShader>>,
     pub land: Land,
     viewport: egui::Rect,
+    has_theme: bool,
 }
 
 pub type Rig = Harness<'static, Editor>;
@@ -60,6 +61,7 @@ pub fn rig() -> Rig {
     let lattice = Lattice { dims: Dims::square(9), size_meters: Vec2::splat(1000.0) };
     let editor = Editor {
         panels: Panels::default(),
+        has_theme: false,
         scene: SceneFile::parse("scene.ron".as_ref(), SCENE.as_bytes()).expect("the scene is valid").1,
         history: History::default(),
         diagnostics: Vec::new(),
@@ -77,7 +79,7 @@ pub fn rig() -> Rig {
         .with_size([1280.0, 900.0])
         .with_max_steps(64)
         .build_ui_state(|ui, editor: &mut Editor| editor.frame(ui), editor);
-    talweg_ui::apply_theme(&rig.ctx);
+
     rig.run();
     rig
 }
@@ -93,6 +95,10 @@ impl Editor {
     }
 
     fn frame(&mut self, ui: &mut egui::Ui) {
+        // The harness runs a frame as it is built, and fonts take effect only at the next.
+        if !std::mem::replace(&mut self.has_theme, true) {
+            return talweg_ui::apply_theme(ui.ctx());
+        }
         let (colour_at, eye) = (Box::new(|_| Some(Srgb([0x12, 0x34, 0x56]))), self.eye());
         let scene_view = SceneView {
             texture: Default::default(),

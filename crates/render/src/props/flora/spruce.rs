@@ -50,7 +50,7 @@ pub fn shape(detail: Detail, mut dice: Dice) -> Shape {
     if detail == 3 {
         add_spindle(&mut needles, 1, 4, vertex(Vec3::Y, Vec3::Y, NEEDLES * 0.9), |_, side| {
             let out = outward(side as f32 / 4.0);
-            vertex(out * 0.22 + Vec3::Y * 0.06, out + Vec3::Y * 0.45, NEEDLES * 0.6)
+            vertex(out * 0.19 + Vec3::Y * 0.06, out + Vec3::Y * 0.45, NEEDLES * 0.6)
         });
         return vec![(Finish::Plain, needles)];
     }
@@ -59,14 +59,14 @@ pub fn shape(detail: Detail, mut dice: Dice) -> Shape {
         0.014 * (1.02 - t) + 0.012 * (-22.0 * t).exp()
     });
 
-    let count = [170, 120, 34][detail];
+    let count = [170, 130, 46][detail];
     for index in 0..count {
         let rise = ((index as f32 + dice.between(0.0, 1.0)) / count as f32).powf(1.1);
         let (start, out) = (
             Vec3::Y * (outline.hem + (0.97 - outline.hem) * rise),
             outward(index as f32 * GOLDEN_TURNS + dice.between(0.0, 0.1)),
         );
-        let length = outline.radius_at(start.y) * dice.between(0.7, 1.15) * [1.0, 1.1, 1.25][detail];
+        let length = outline.radius_at(start.y) * dice.between(0.7, 1.15) * [1.0, 1.15, 1.3][detail];
         let pitch = -0.5 + 0.95 * rise * rise + dice.between(-0.12, 0.12) - [0.0, 0.05, 0.35][detail];
         let branch = Curve {
             start,
@@ -78,8 +78,10 @@ pub fn shape(detail: Detail, mut dice: Dice) -> Shape {
             add_limb(&mut wood, branch, [3, 3], BARK, |t| 0.012 * length * (1.0 - t));
             add_sprays(&mut needles, (branch, aside), &outline, dice.fork());
         } else {
-            let (aside, fold) =
-                (aside * (0.006 + length * [0.4, 0.6][detail - 1]), Vec3::NEG_Y * (0.012 + length * 0.3));
+            let (aside, fold) = (
+                aside * (0.006 + length * [0.45, 0.75][detail - 1]),
+                Vec3::NEG_Y * (0.012 + length * [0.35, 0.5][detail - 1]),
+            );
             Card { spine: branch, aside, fold, segments: 3 - detail }.add_to(&mut needles, |at| outline.lit(at));
         }
     }

@@ -1,0 +1,67 @@
+//! The script that brings a folder into its engine, and the numbers that it reads.
+
+use glam::Vec3;
+use serde_json::{Value, json};
+use talweg_core::components::Engine;
+use talweg_core::disk;
+
+use super::{axes, tile_suffix};
+use crate::BakedExport;
+
+pub struct Importer {
+    pub file_name: &'static str,
+    pub text: String,
+    /// How to run it.
+    pub instruction: &'static str,
+}
+
+/// `folder_name` keeps the scripts of several exports apart in one Unity project.
+pub fn importer(engine: Engine, folder_name: &str) -> Importer {
+    let (file_name, text, instruction) = match engine {
+        Engine::Unreal | Engine::Unreal4 => (
+            "talweg_unreal.py",
+            include_str!("../../../../importers/talweg_unreal.py"),
+            "make a landscape from the height file with the dialog's own numbers, select it, and run this with Tools, Execute Python Script",
+        ),
+        Engine::Unity => (
+            "TalwegImporter.cs",
+            include_str!("../../../../importers/TalwegImporter.cs"),
+            "with this folder under Assets, choose it in Tools, Talweg",
+        ),
+        Engine::Godot => (
+            "talweg_godot.gd",
+            include_str!("../../../../importers/talweg_godot.gd"),
+            "with this folder in the project and a 3D scene open, open the script and choose File, Run",
+        ),
+        Engine::Blender | Engine::None => (
+            "talweg_blender.py",
+            include_str!("../../../../importers/talweg_blender.py"),
+            "install it as an add-on, and choose File, Import, Talweg",
+        ),
+    };
+    let identifier = disk::safe_suffix(folder_name).replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    Importer { file_name, text: text.replace("FOLDER_NAME", &identifier), instruction }
+}
+
+/// In the engine's units and axes. It has only objects, flat lists and plain keys, which is all that Unity can read.
+pub fn placement(export: &BakedExport) -> Value {
+    let (plan, extent) = (&export.plan, export.extent());
+    let (axes, (low, span), size) =
+        (axes(plan.engine, &extent), extent.low_and_span_meters(), extent.size_meters.as_vec2());
+    let half_size = Vec3::new(size.x, 0.0, size.y) / 2.0;
+    let north_west = (axes.position)(-half_size, half_size).as_dvec3() * axes.units_per_meter;
+    let tiles = plan.tiling.windows().map(|(place, window)| {
+        let suffix = tile_suffix(plan.engine, place, plan.tiling.count);
+        json!({ "suffix": suffix, "column": window.first_column, "row": window.first_row })
+    });
+    let layer_name =
+        |layer: usize| plan.splat_names.get(&layer).cloned().unwrap_or_else(|| format!("layer_{}", layer + 1));
+    json!({
+        "north_west": north_west.to_array(),
+        "spacing": (extent.cell_meters() * axes.units_per_meter).to_array(),
+        "low": low * axes.units_per_meter,
+        "span": span * axes.units_per_meter,
+        "layers": (0..8).map(layer_name).collect::<Value>(),
+        "tiles": tiles.collect::<Value>(),
+    })
+}

@@ -1,0 +1,118 @@
+@tool
+extends EditorScript
+## Imports the Talweg export that this file lies in, into the open scene. It needs Terrain3D.
+##
+## Run it again after each export. Layers are Terrain3D's textures, in the order of `import.txt`.
+## A scatter is drawn with the mesh of its name in this folder, such as `spruce.tres`, or a cone.
+
+const NODE_NAME := "Talweg_FOLDER_NAME"
+
+var _folder: String
+var _scene: Node
+
+
+func _run() -> void:
+	_folder = (get_script() as Script).resource_path.get_base_dir()
+	_scene = EditorInterface.get_edited_scene_root()
+	if _scene == null:
+		push_error("Talweg: open a 3D scene first")
+		return
+	var record := _read("import.json")
+	var parent := _child(_scene, NODE_NAME, Node3D)
+	_import_land(_child(parent, "Terrain", Terrain3D) as Terrain3D, record)
+	if "scatter.json" in record["files"]:
+		for scatter: Dictionary in _read("scatter.json")["scatters"]:
+			var node := _child(parent, scatter["name"], MultiMeshInstance3D) as MultiMeshInstance3D
+			node.multimesh = _copies(scatter)
+	for surface: Dictionary in _read("water.json")["surfaces"]:
+		var node := _child(parent, "water_%s" % surface["name"], MeshInstance3D) as MeshInstance3D
+		node.mesh = _water(surface["corners"])
+	EditorInterface.mark_scene_as_unsaved()
+
+
+func _read(file: String) -> Dictionary:
+	return JSON.parse_string(FileAccess.get_file_as_string(_folder.path_join(file)))
+
+
+## The child of this name, which is made if it is missing.
+func _child(parent: Node, wish: String, kind: Variant) -> Node:
+	var child := parent.get_node_or_null(wish.validate_node_name())
+	if child == null:
+		child = kind.new()
+		child.name = wish.validate_node_name()
+		parent.add_child(child)
+		child.owner = _scene
+	return child
+
+
+func _import_land(terrain: Terrain3D, record: Dictionary) -> void:
+	var directory := _folder.path_join("regions")
+	var spacing: float = record["import"]["Vertex Spacing"]
+	DirAccess.make_dir_recursive_absolute(directory)
+	terrain.data_directory = directory
+	for region: Terrain3DRegion in terrain.data.get_regions_active():
+		terrain.data.remove_region(region, false)
+	terrain.change_region_size(int(record["import"]["Region Size"]))
+	terrain.vertex_spacing = spacing
+	for tile: Dictionary in record["placement"]["tiles"]:
+		var images: Array[Image] = []
+		for pattern: String in ["height%s.exr", "control%s.exr", "albedo%s.png"]:
+			# Godot's own import of these would compress them.
+			var path := _folder.path_join(pattern % tile["suffix"])
+			images.append(Image.load_from_file(ProjectSettings.globalize_path(path)))
+		images[Terrain3DRegion.TYPE_HEIGHT].convert(Image.FORMAT_RF)
+		images[Terrain3DRegion.TYPE_CONTROL].convert(Image.FORMAT_RF)
+		# Terrain3D rounds the position down to a sample.
+		var corner := Vector3(tile["column"] + 0.25, 0.0, tile["row"] + 0.25) * spacing
+		terrain.data.import_images(images, corner, 0.0, record["import"]["Import Scale"])
+	terrain.data.save_directory(directory)
+	if terrain.assets.get_texture_count() == 0:
+		terrain.material.show_checkered = false
+		terrain.material.show_colormap = true
+
+
+func _model(mesh_name: String) -> Mesh:
+	for extension: String in ["tres", "res", "obj"]:
+		var path := _folder.path_join("%s.%s" % [mesh_name.get_file().get_basename(), extension])
+		if ResourceLoader.exists(path):
+			return load(path) as Mesh
+	var cone := CylinderMesh.new()
+	cone.top_radius = 0.0
+	cone.radial_segments = 6
+	cone.rings = 0
+	return cone
+
+
+func _vector(numbers: Array, first: int = 0) -> Vector3:
+	return Vector3(numbers[first], numbers[first + 1], numbers[first + 2])
+
+
+func _copies(scatter: Dictionary) -> MultiMesh:
+	var copies := MultiMesh.new()
+	copies.transform_format = MultiMesh.TRANSFORM_3D
+	copies.mesh = _model(scatter["mesh"])
+	copies.instance_count = scatter["copies"].size()
+	var box := copies.mesh.get_aabb()
+	for index: int in copies.instance_count:
+		var copy: Dictionary = scatter["copies"][index]
+		var lean := Basis(Quaternion(Vector3.UP, _vector(copy.get("up", [0, 1, 0])).normalized()))
+		var size: float = copy["height"] / box.size.y
+		var basis := (lean * Basis(Vector3.UP, deg_to_rad(copy["turn"]))).scaled(Vector3.ONE * size)
+		var foot := _vector(copy["position"]) - basis.y * box.position.y
+		copies.set_instance_transform(index, Transform3D(basis, foot))
+	return copies
+
+
+func _water(corners: Array) -> ArrayMesh:
+	var material := StandardMaterial3D.new()
+	material.albedo_color = Color(0.1, 0.3, 0.38)
+	material.roughness = 0.08
+	var surface := SurfaceTool.new()
+	surface.begin(Mesh.PRIMITIVE_TRIANGLES)
+	surface.set_material(material)
+	surface.set_normal(Vector3.UP)
+	for first: int in range(0, corners.size(), 12):
+		# Godot's front faces run clockwise.
+		for corner: int in [0, 2, 1, 0, 3, 2]:
+			surface.add_vertex(_vector(corners, first + 3 * corner))
+	return surface.commit()

@@ -1,0 +1,131 @@
+//! Trying other systems, drivers and programs from a Debian machine. All that it downloads is under `target/platforms`.
+
+mod wine;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Context;
+use clap::ValueEnum;
+
+use crate::process::finish;
+use crate::{build, cargo, packages, python, root};
+
+/// Those that use the device in each of its ways.
+const GPU_TESTS: &str = "render:: close_up:: scatter:: library:: shaders:: erosion::device water::answers water::momentum \
+    processes::solvers processes::agents processes::shipped nature::snow export::engines";
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Part {
+    Windows,
+    Wayland,
+    Mesa,
+    Macos,
+    Blender,
+    Unreal,
+    Workflow,
+}
+
+pub fn run(parts: &[Part]) -> anyhow::Result<()> {
+    packages::install(&[packages::TO_RUN, packages::TO_TEST, packages::FOR_PYTHON].concat())?;
+    if parts.is_empty() { Part::value_variants() } else { parts }.iter().try_for_each(|part| match part {
+        Part::Windows => wine::test(),
+        Part::Wayland => {
+            packages::install(packages::FOR_WAYLAND).and_then(|()| finish(&mut ignored_test("under_wayland")))
+        }
+        Part::Mesa => test_on_new_mesa(),
+        Part::Macos => check_for_macos(),
+        Part::Blender => test_in_blender(),
+        Part::Unreal => check_against_unreal(),
+        Part::Workflow => finish(Command::new(conda()?.join("bin/actionlint")).current_dir(root())),
+    })
+}
+
+fn folder() -> PathBuf {
+    root().join("target/platforms")
+}
+
+fn ignored_test(name: &str) -> Command {
+    cargo(&format!("test --workspace --test integration {name} -- --ignored"))
+}
+
+/// An environment with a compiler and its library's source, Mesa 26 and actionlint.
+fn conda() -> anyhow::Result<PathBuf> {
+    let environment = folder().join("conda");
+    if !environment.join("bin/actionlint").exists() {
+        let mut create = Command::new("micromamba");
+        create.args(
+            "create --yes --channel conda-forge rust=1.95 rust-src=1.95 mesa-lavapipe=26 actionlint --prefix"
+                .split(' '),
+        );
+        finish(create.arg(&environment)).context("this needs micromamba: https://mamba.readthedocs.io")?;
+    }
+    Ok(environment)
+}
+
+/// Cargo for another system, whose standard library it builds from source.
+fn cross_cargo(words: &str, target: &str) -> anyhow::Result<Command> {
+    let (programs, (verb, rest)) = (conda()?.join("bin"), words.split_once(' ').unwrap_or((words, "")));
+    let mut command = Command::new(programs.join("cargo"));
+    command
+        .args([verb, "-Zbuild-std", "--locked", "--target", target])
+        .args(rest.split_whitespace())
+        .current_dir(root());
+    command
+        .env("RUSTC_BOOTSTRAP", "1")
+        .env("RUSTC", programs.join("rustc"))
+        .env("CARGO_TARGET_DIR", folder().join("build"));
+    // conda-forge's compiler would look for a linker of its own.
+    command.env("CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER", "cc");
+    Ok(command)
+}
+
+fn check_for_macos() -> anyhow::Result<()> {
+    // There is no C compiler for it here, and a check links nothing.
+    let no_c = r#"--config target.aarch64-apple-darwin.zstd.rustc-link-lib=["zstd"]"#;
+    finish(&mut cross_cargo(&format!("check --package talweg {no_c}"), "aarch64-apple-darwin")?)
+}
+
+fn test_on_new_mesa() -> anyhow::Result<()> {
+    let (driver, layers) = (conda()?.join("share/vulkan/icd.d/lvp_icd.x86_64.json"), folder().join("layers"));
+    // Unpacked and not installed, since every debug build would then find them and be slow.
+    if !layers.join("usr").exists() {
+        std::fs::create_dir_all(&layers)?;
+        let unpack = "apt-get download vulkan-validationlayers && dpkg --extract vulkan-validationlayers*.deb .";
+        finish(Command::new("sh").args(["-c", unpack]).current_dir(&layers))?;
+    }
+    // A message stops the program that caused it, which fails its test.
+    let settings =
+        "khronos_validation.debug_action = VK_DBG_LAYER_ACTION_BREAK\nkhronos_validation.report_flags = error,warn\n";
+    std::fs::write(layers.join("vk_layer_settings.txt"), settings)?;
+    let tests = || {
+        let mut tests = cargo(&format!("test --workspace --test integration -- {GPU_TESTS}"));
+        tests.envs(["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].map(|name| (name, &driver)));
+        tests
+    };
+    let mut validated = tests();
+    validated.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation").env("VK_LAYER_SETTINGS_PATH", &layers);
+    validated.env("VK_LAYER_PATH", layers.join("usr/share/vulkan/explicit_layer.d"));
+    finish(validated.env("LD_LIBRARY_PATH", layers.join("usr/lib/x86_64-linux-gnu")))?;
+    finish(tests().env("TALWEG_LEAST_DEVICE", "1"))
+}
+
+fn test_in_blender() -> anyhow::Result<()> {
+    packages::install(packages::FOR_BLENDER)?;
+    let (python, picture) = (python::with_packages(root(), "blender", &["bpy==4.5.*"])?, folder().join("blender.png"));
+    finish(
+        Command::new(python)
+            .arg(root().join("tests/blender.py"))
+            .arg(build("talweg", "--all-targets", "dev")?)
+            .arg(&picture),
+    )?;
+    println!("Blender's render is {}", picture.display());
+    Ok(())
+}
+
+/// Checks the importer's types against a stub of the Python API of Unreal 5.6.
+fn check_against_unreal() -> anyhow::Result<()> {
+    let python = python::with_packages(root(), "unreal", &["mypy==1.18.2", "unreal-stub==0.3"])?;
+    let check = "-m mypy --follow-untyped-imports --cache-dir target/mypy-unreal importers/talweg_unreal.py";
+    finish(Command::new(python).args(check.split(' ')).current_dir(root()))
+}

@@ -1,0 +1,57 @@
+//! Building for Windows with MinGW, and testing under Wine.
+
+use std::process::Command;
+
+use anyhow::Context;
+
+use super::{conda, cross_cargo, folder, ignored_test};
+use crate::packages;
+use crate::process::{finish, output_of};
+
+const TARGET: &str = "x86_64-pc-windows-gnu";
+const COMPILER: &str = "x86_64-w64-mingw32-gcc";
+/// The command line, files, the watcher and autosave.
+const TESTS: &str =
+    "platforms:: commands:: live:: editing:: scenes:: cache:: export::replacing no_code:: --skip processes::";
+
+/// Rust's library takes its random numbers from a function that Wine 8 lacks.
+const PROCESS_PRNG: &str = "#include <windows.h>
+BOOLEAN NTAPI SystemFunction036(PVOID, ULONG);
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE bytes, SIZE_T count) { return SystemFunction036(bytes, count); }
+";
+
+pub fn test() -> anyhow::Result<()> {
+    packages::install(packages::FOR_WINDOWS)?;
+    let (libraries, start_up) = (folder().join("dlls"), conda()?.join("lib/rustlib").join(TARGET).join("lib"));
+    [&libraries, &start_up].into_iter().try_for_each(std::fs::create_dir_all)?;
+    std::fs::write(libraries.join("prng.c"), PROCESS_PRNG)?;
+    finish(
+        Command::new(COMPILER)
+            .args("-shared prng.c -o bcryptprimitives.dll -ladvapi32".split(' '))
+            .current_dir(&libraries),
+    )?;
+    // The linker is given these two, which only a 32-bit program needs anything from.
+    for name in ["rsbegin.o", "rsend.o"] {
+        finish(Command::new(COMPILER).args(["-c", "-x", "c", "/dev/null", "-o"]).arg(start_up.join(name)))?;
+    }
+    // The tests compare images with a C++ library.
+    for name in ["libstdc++-6.dll", "libgcc_s_seh-1.dll"] {
+        let found =
+            output_of(Command::new(COMPILER).arg(format!("-print-file-name={name}"))).context("MinGW is missing")?;
+        std::fs::copy(found.trim(), libraries.join(name))?;
+    }
+
+    let in_wine = |command: &mut Command| {
+        command.env("WINEPREFIX", folder().join("wine")).env("WINEPATH", &libraries).env("WINEDEBUG", "-all");
+        finish(
+            command.env("WINEDLLOVERRIDES", "mscoree,mshtml=").env("CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER", "wine"),
+        )
+    };
+    let tests = cross_cargo(&format!("test --package talweg --test integration -- {TESTS}"), TARGET)?;
+    // Wine offers Vulkan only where it has a display.
+    let mut on_display = Command::new("xvfb-run");
+    on_display.arg("--auto-servernum").arg(tests.get_program()).args(tests.get_args()).current_dir(crate::root());
+    in_wine(on_display.envs(tests.get_envs().filter_map(|(name, value)| Some((name, value?)))))?;
+    in_wine(Command::new("wineserver").arg("--wait"))?;
+    in_wine(ignored_test("under_wine").env("TALWEG_EXE", folder().join("build").join(TARGET).join("debug/talweg.exe")))
+}
