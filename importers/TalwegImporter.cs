@@ -1,4 +1,5 @@
-// Imports the Talweg export that this file lies in, into the open scene. Run it again after each export.
+// Imports a Talweg export into the open scene. Keep one copy in the project, as `Assets/Editor/TalwegImporter.cs`. Select an
+// export's `import.json`, and choose Assets, Import Talweg Export; and again after each export.
 //
 // Each layer starts as one colour; give it textures, and they are kept. A scatter is drawn with the prefab whose name it
 // gives, such as `spruce`, or else with a capsule.
@@ -6,12 +7,11 @@
 using System;
 using System.IO;
 using System.Linq;
-using System.Runtime.CompilerServices;
 using UnityEditor;
 using UnityEngine;
 using UnityEngine.Rendering;
 
-namespace Talweg.Export_FOLDER_NAME
+namespace Talweg
 {
     public static class TalwegImporter
     {
@@ -24,12 +24,22 @@ namespace Talweg.Export_FOLDER_NAME
         [Serializable] public class Surface { public string name; public float[] corners; }
         [Serializable] public class Water { public Surface[] surfaces; }
 
-        [MenuItem("Tools/Talweg/Import FOLDER_NAME")]
+        const string MenuPath = "Assets/Import Talweg Export";
+
+        // From the project's folder, which is the editor's working one.
+        static string folder;
+
+        [MenuItem(MenuPath, true)]
+        public static bool CanImport() => Path.GetFileName(AssetDatabase.GetAssetPath(Selection.activeObject)) == "import.json";
+
+        [MenuItem(MenuPath)]
         public static void Import()
         {
+            folder = Path.GetDirectoryName(AssetDatabase.GetAssetPath(Selection.activeObject)).Replace('\\', '/');
+            var name = $"Talweg {Path.GetFileName(folder)}";
             var record = Read<Record>("import.json");
             var scatters = (record.files.Contains("scatter.json") ? Read<Scatters>("scatter.json") : new Scatters()).scatters;
-            var parent = GameObject.Find("Talweg FOLDER_NAME") ?? new GameObject("Talweg FOLDER_NAME");
+            var parent = GameObject.Find(name) ?? new GameObject(name);
             foreach (var tile in record.placement.tiles)
             {
                 ImportTile(parent, record, tile, scatters);
@@ -42,12 +52,7 @@ namespace Talweg.Export_FOLDER_NAME
             UnityEditor.SceneManagement.EditorSceneManager.MarkSceneDirty(parent.scene);
         }
 
-        // From the project's folder, which is the editor's working one.
-        static string PathOf(string file, [CallerFilePath] string script = "")
-        {
-            var path = Path.GetFullPath(Path.Combine(Path.GetDirectoryName(script), file)).Replace('\\', '/');
-            return FileUtil.GetProjectRelativePath(path);
-        }
+        static string PathOf(string file) => $"{folder}/{file}";
 
         static T Read<T>(string file) => JsonUtility.FromJson<T>(File.ReadAllText(PathOf(file)));
 

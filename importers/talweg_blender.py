@@ -32,7 +32,7 @@ def read(path: Path) -> Any:
 
 
 def version_of(record: Any) -> str:
-    return json.dumps(record["checksums"], sort_keys=True)
+    return json.dumps([record["checksums"], record["import"]], sort_keys=True)
 
 
 def material(name: str, colour: tuple[float, float, float], roughness: float) -> Any:

@@ -5,8 +5,6 @@ extends EditorScript
 ## Run it again after each export. Layers are Terrain3D's textures, in the order of `import.txt`.
 ## A scatter is drawn with the mesh of its name in this folder, such as `spruce.tres`, or a cone.
 
-const NODE_NAME := "Talweg_FOLDER_NAME"
-
 var _folder: String
 var _scene: Node
 
@@ -18,7 +16,7 @@ func _run() -> void:
 		push_error("Talweg: open a 3D scene first")
 		return
 	var record := _read("import.json")
-	var parent := _child(_scene, NODE_NAME, Node3D)
+	var parent := _child(_scene, "Talweg_%s" % _folder.get_file(), Node3D)
 	_import_land(_child(parent, "Terrain", Terrain3D) as Terrain3D, record)
 	if "scatter.json" in record["files"]:
 		for scatter: Dictionary in _read("scatter.json")["scatters"]:

@@ -15,7 +15,7 @@ from typing import Any
 import unreal
 
 FOLDER = Path(__file__).resolve().parent
-ASSETS = "/Game/Talweg/FOLDER_NAME"
+ASSETS = "/Game/Talweg/" + re.sub(r"\W", "_", FOLDER.name)
 # A landscape's heights span this many units at a scale of 1.
 UNSCALED_SPAN = 512.0
 
@@ -128,7 +128,7 @@ def add_water(actors: unreal.EditorActorSubsystem, surface: Any) -> None:
             triangle: Any = [corners[index] for index in order]
             description.create_triangle(group, triangle)
     mesh.build_from_static_mesh_descriptions([description], False, False)
-    label = f"Talweg FOLDER_NAME {surface['name']}"
+    label = f"Talweg {FOLDER.name} {surface['name']}"
     if all(actor.get_actor_label() != label for actor in actors.get_all_level_actors()):
         actors.spawn_actor_from_object(mesh, unreal.Vector(0.0, 0.0, 0.0)).set_actor_label(label)
 

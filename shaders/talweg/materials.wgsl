@@ -1,5 +1,6 @@
 // Ground as it looks from near by, with form and grain below the grid's cell. Sizes are those of nature, in metres.
 import common::solid_noise::{Fragment, fragment_at, solid_noise};
+import contract::prelude::{Material, Surface, material};
 
 // Turns a lattice off every axis, so that neither level ground nor a cliff shows its rows.
 const TURN = mat3x3f(0.36, 0.48, -0.8, -0.8, 0.6, 0.0, 0.48, 0.64, 0.6);

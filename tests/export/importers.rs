@@ -12,13 +12,13 @@ fn water_lies_at_its_levels_and_faces_up_and_tiles_are_placed_in_each_engines_ax
     project.replace("scene.ron", "resolution: 9", "resolution: 65");
     // Each with the terrain's north-west corner, its way up, and whether its axes are left-handed.
     for (engine, script, corner, up, is_left_handed) in [
-        ("unity", "TalwegImporter.cs", [-50.0, 0.0, 50.0], DVec3::Y, true),
+        ("unity", "TalwegImporter.cs.txt", [-50.0, 0.0, 50.0], DVec3::Y, true),
         ("godot", "talweg_godot.gd", [0.0; 3], DVec3::Y, false),
         ("unreal", "talweg_unreal.py", [-5000.0, -5000.0, 0.0], 100.0 * DVec3::Z, true),
     ] {
         let outcome = project.run(&format!("export . -o my-{engine} --for {engine} --tiles 2")).succeeds();
         let (file, text) = (|name: &str| format!("my-{engine}/{name}"), outcome.stdout + &outcome.stderr);
-        assert!(text.contains(script) && project.read(&file(script)).contains(&format!("my_{engine}")));
+        assert!(text.contains(script) && project.read(&file(script)).contains("water.json"));
         let (record, water) = (project.json(&file("import.json")), project.json(&file("water.json")));
         assert_eq!(numbers(&record["placement"]["north_west"]), corner);
         for tile in record["placement"]["tiles"].as_array().unwrap() {

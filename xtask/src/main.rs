@@ -38,7 +38,7 @@ enum Chore {
         #[arg(long)]
         fastscapelib: bool,
     },
-    /// Abuse the program for about three quarters of an hour: saves, kills, fuzzing, limits and large scenes
+    /// Abuse the program for about an hour: saves, kills, fuzzing, limits and large scenes
     Soak,
     /// Install Slurm, start a cluster of this one machine, and test `talweg export --slurm` on it
     Slurm,

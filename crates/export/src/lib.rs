@@ -7,6 +7,7 @@ mod baked;
 mod colours;
 mod content;
 mod engines;
+mod importer;
 mod outline;
 mod plan;
 mod receipt;

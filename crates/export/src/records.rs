@@ -1,7 +1,7 @@
 //! Finishing an export: the records beside its files, and what the last export has left.
 
 use std::collections::HashSet;
-use std::io::Write;
+
 use std::path::Path;
 use std::time::Instant;
 
@@ -11,7 +11,7 @@ use talweg_core::{CancelFlag, Diagnostic, disk};
 use talweg_formats::record::Previous;
 use talweg_graph::StageReport;
 
-use crate::engines::importer::{Importer, importer, placement};
+use crate::importer::{Importer, importer, placement};
 use crate::write::Writer;
 use crate::{BakedExport, engines};
 
@@ -117,16 +117,14 @@ impl Writer<'_> {
     fn engine_records(&mut self) -> Result<String, Diagnostic> {
         let plan = &self.export.plan;
         let dialog = engines::dialog(plan.engine, &self.export.extent(), self.export.globals.sea_level_meters);
-        let folder = std::path::absolute(&plan.output).unwrap_or_default();
-        let Importer { file_name, text, instruction } =
-            importer(plan.engine, &folder.file_name().unwrap_or_default().to_string_lossy());
-        self.file(&plan.output.join(file_name), |file| file.write_all(text.as_bytes()))?;
-        let export = self.export;
-        self.file(&plan.output.join("water.json"), |file| crate::water::write(file, export))?;
+
+        let Importer { file_name, text, instruction } = importer(plan.engine);
+        self.write_record(&plan.output.join(file_name), text)?;
+        self.write_record(&plan.output.join("water.json"), &format!("{}\n", crate::water::surfaces(self.export)))?;
         let mut instructions =
             format!("{file_name} imports all of this: {instruction}.\nOr by hand:\n\n{}", dialog.text());
         let mut record = self.folder_record();
-        record["placement"] = placement(export);
+        record["placement"] = placement(self.export);
         if !plan.splat_names.is_empty() {
             let lines = plan.splat_names.iter().map(|(layer, name)| format!("  {}  {name}\n", layer + 1));
             instructions = format!(

@@ -1,9 +1,7 @@
 //! The sea, lakes and rivers as quads in an engine's axes, for its importer.
 
-use std::io::{self, Write};
-
 use glam::{Vec2, Vec3};
-use serde_json::json;
+use serde_json::{Value, json};
 use talweg_erosion::river::{RiverLine, RiverNetwork};
 use talweg_fields::{LAKE, Land};
 
@@ -62,7 +60,7 @@ fn ribbon(line: &RiverLine) -> Vec<Quad> {
     (1..stations.len()).map(quad).collect()
 }
 
-pub fn write(file: &mut impl Write, export: &BakedExport) -> io::Result<()> {
+pub fn surfaces(export: &BakedExport) -> Value {
     let (plan, half) = (&export.plan, export.land.lattice.size_meters / 2.0);
     let networks = plan.rivers.iter().filter_map(|id| export.maps.payload::<RiverNetwork>(id));
     let has_mesh = plan.items.iter().any(|item| item.content == Content::Mesh);
@@ -78,5 +76,5 @@ pub fn write(file: &mut impl Write, export: &BakedExport) -> io::Result<()> {
     };
     let listed = surfaces.iter().filter(|(_, quads)| !quads.is_empty());
     let listed = listed.map(|(name, quads)| json!({ "name": name, "corners": quads.as_flattened().iter().flat_map(numbers).collect::<Vec<_>>() }));
-    writeln!(file, "{}", json!({ "axes": axes.description, "surfaces": listed.collect::<Vec<_>>() }))
+    json!({ "axes": axes.description, "surfaces": listed.collect::<Vec<_>>() })
 }

@@ -1,35 +1,10 @@
-//! Making a device, and turning wgpu's errors into values.
+//! Making a device, and watching for its loss and its errors.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::GpuError;
 use crate::panics::{self, Loss};
-
-pub const NO_ADAPTER: &str = "no graphics adapter was found; install a Vulkan, Metal or Direct3D 12 driver (on Debian \
-    and Ubuntu, `mesa-vulkan-drivers` works without a GPU). `talweg check`, `talweg new` and `talweg info` need none";
-
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum GpuError {
-    #[error("{NO_ADAPTER} ({0})")]
-    NoAdapter(String),
-    #[error("no adapter is `{0}`; there are:{1}")]
-    NoSuchAdapter(String, String),
-    #[error("the graphics device was lost: {0}")]
-    Lost(String),
-    #[error("the graphics device is out of memory")]
-    OutOfMemory,
-    #[error("the graphics driver refused this: {0}")]
-    Refused(String),
-}
-
-impl From<wgpu::Error> for GpuError {
-    fn from(error: wgpu::Error) -> Self {
-        match error {
-            wgpu::Error::OutOfMemory { .. } => Self::OutOfMemory,
-            other => Self::Refused(other.to_string().split_whitespace().collect::<Vec<_>>().join(" ")),
-        }
-    }
-}
 
 /// Clones share one device.
 #[derive(Clone)]

@@ -5,6 +5,7 @@
 mod adapters;
 mod bindings;
 mod device;
+mod error;
 mod panics;
 mod profile;
 mod readback;
@@ -12,5 +13,6 @@ mod resources;
 
 pub use adapters::{adapters, choose_adapter, describe, kind_of};
 pub use bindings::{Binding, begin_compute};
-pub use device::{Gpu, GpuError, NO_ADAPTER};
+pub use device::Gpu;
+pub use error::{GpuError, NO_ADAPTER};
 pub use resources::whole_view;

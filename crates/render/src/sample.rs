@@ -261,7 +261,11 @@ impl<'a> Sample<'a> {
         let highest_meters = self.gpu_scene.ground.height_range_meters.1;
         let viewpoint = Viewpoint { eye: &self.eye, frustum, least_pixels, shadow_texel_meters, highest_meters };
         for batch in self.gpu_scene.batches().filter(|_| self.params.view == View::Lit) {
-            draws.extend(batch.draws(&self.renderer.gpu, &viewpoint).map_err(Stop::Failed)?);
+            draws.extend(
+                batch
+                    .draws(&self.renderer.gpu, &viewpoint)
+                    .map_err(|(key, fault)| Stop::Failed(DrawError::Cover(key, fault)))?,
+            );
         }
         let mut patches = self.detail.patches(frustum, self.frame.base_meters);
         if self.frame.horizon_relief >= 0.0 && shadow_texel_meters.is_none() {

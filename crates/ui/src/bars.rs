@@ -5,6 +5,7 @@ use talweg_core::VERSION;
 use talweg_core::components::Camera;
 
 use crate::actions::Action::{self, *};
+use crate::view_picker::view_picker;
 use crate::{Activity, AppView, Command, Pane, Panels, Progress, UiState, adding, viewport};
 
 const SPEEDS: [f32; 7] = [0.25, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0];
@@ -71,16 +72,6 @@ impl Panels {
             self.menu_items(ui, app, actions);
         }
     }
-}
-
-pub fn view_picker(ui: &mut Ui, app: &AppView, title: &str, state: &mut UiState) {
-    let (label, picker) = (ui.weak(title), ComboBox::from_id_salt(title).height(520.0).selected_text(app.view));
-    let picker = picker.show_ui(ui, |ui| {
-        for name in &app.view_names {
-            state.send_if(ui.selectable_label(name == app.view, name).clicked(), Command::SetView(name.clone()));
-        }
-    });
-    picker.response.labelled_by(label.id);
 }
 
 /// A saved camera is a disabled one.

@@ -1,14 +1,12 @@
-//! The icons of tools, panes and components, which are letters of the Lucide font.
+//! The icons of panes and components, which are letters of the Lucide font.
 
 use std::sync::Arc;
 
 use egui::{Context, FontData, FontDefinitions, FontFamily, RichText};
 use lucide_icons::{Icon, LUCIDE_FONT_BYTES};
-use talweg_core::Brush;
 use talweg_core::schema::{ComponentKind, Group};
 
 use crate::layout::Pane;
-use crate::viewport::Tool;
 
 pub fn install(context: &Context) {
     let mut fonts = FontDefinitions::default();
@@ -23,7 +21,7 @@ pub fn install(context: &Context) {
     context.set_fonts(fonts);
 }
 
-fn text(icon: Icon) -> RichText {
+pub fn text(icon: Icon) -> RichText {
     RichText::new(icon.unicode())
 }
 
@@ -39,21 +37,6 @@ pub fn of_pane(pane: Pane) -> RichText {
         Pane::Code => Icon::Code,
         Pane::Plots => Icon::ChartLine,
         Pane::Map => Icon::Map,
-    })
-}
-
-pub fn of_tool(tool: Tool) -> RichText {
-    text(match tool {
-        Tool::Select => Icon::MousePointer2,
-        Tool::MoveLand => Icon::Hand,
-        Tool::Brush(Brush::Raise) => Icon::ArrowUpFromLine,
-        Tool::Brush(Brush::Lower) => Icon::ArrowDownToLine,
-        Tool::Brush(Brush::Smooth) => Icon::WavesHorizontal,
-        Tool::Brush(Brush::Flatten) => Icon::Equal,
-        Tool::Brush(Brush::Paint | Brush::Erase) => Icon::Paintbrush,
-        Tool::Spline => Icon::Spline,
-        Tool::Section => Icon::Ruler,
-        Tool::PaintLive => Icon::SprayCan,
     })
 }
 

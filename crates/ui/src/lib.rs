@@ -30,6 +30,7 @@ mod theme;
 mod thumbnails;
 mod timeline;
 mod variations;
+mod view_picker;
 mod viewport;
 
 pub use app_view::{Activity, AppView, Clock, Progress, SceneView, Template};

@@ -8,7 +8,7 @@ use talweg_core::components::Camera;
 use talweg_core::{Image, Legend, Srgb};
 use talweg_fields::{Grid, Land, Probe, SharedGrid};
 
-use crate::{AppView, UiState, bars, brief, named, paint_legend, theme, viewport};
+use crate::{AppView, UiState, brief, named, paint_legend, theme, viewport};
 
 const MAX_TEXELS_A_SIDE: f32 = 768.0;
 const LEGEND_POINTS: f32 = 80.0;
@@ -48,7 +48,7 @@ pub fn shaded(legend: &Legend, value: f32, gradient: Vec2) -> [u8; 4] {
 impl Map {
     pub fn show(&mut self, ui: &mut Ui, app: &AppView, state: &mut UiState) {
         let status = ui.horizontal(|ui| {
-            bars::view_picker(ui, app, "Field", state);
+            crate::view_picker::view_picker(ui, app, "Field", state);
             ui.cursor().left_center()
         });
         let (whole, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());

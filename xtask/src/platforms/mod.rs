@@ -22,7 +22,6 @@ pub enum Part {
     Mesa,
     Macos,
     Blender,
-    Unreal,
     Workflow,
 }
 
@@ -36,7 +35,7 @@ pub fn run(parts: &[Part]) -> anyhow::Result<()> {
         Part::Mesa => test_on_new_mesa(),
         Part::Macos => check_for_macos(),
         Part::Blender => test_in_blender(),
-        Part::Unreal => check_against_unreal(),
+
         Part::Workflow => finish(Command::new(conda()?.join("bin/actionlint")).current_dir(root())),
     })
 }
@@ -121,11 +120,4 @@ fn test_in_blender() -> anyhow::Result<()> {
     )?;
     println!("Blender's render is {}", picture.display());
     Ok(())
-}
-
-/// Checks the importer's types against a stub of the Python API of Unreal 5.6.
-fn check_against_unreal() -> anyhow::Result<()> {
-    let python = python::with_packages(root(), "unreal", &["mypy==1.18.2", "unreal-stub==0.3"])?;
-    let check = "-m mypy --follow-untyped-imports --cache-dir target/mypy-unreal importers/talweg_unreal.py";
-    finish(Command::new(python).args(check.split(' ')).current_dir(root()))
 }

@@ -2,7 +2,7 @@
 
 mod dialog;
 pub mod godot;
-pub mod importer;
+
 pub mod unity;
 mod unreal;
 

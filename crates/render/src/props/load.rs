@@ -18,8 +18,10 @@ pub fn load_mesh(
     mesh: &str,
 ) -> Result<Keyed<Arc<GpuModel>>, Diagnostic> {
     let Some(asset) = loader.inputs.mesh_asset(entity, kind, mesh)? else {
-        let built_in =
-            |gpu: &_, mesh: &str| Arc::new(GpuModel::built_in(gpu, mesh).expect("`mesh_asset` has checked the name"));
+        let built_in = |gpu: &_, mesh: &str| {
+            let model = GpuModel::simple(gpu, mesh).or_else(|| super::flora::model(gpu, &mesh.to_lowercase()));
+            Arc::new(model.expect("`mesh_asset` has checked the name"))
+        };
         return Ok(loader.memo.get(mesh, built_in));
     };
     let parts = loader.memo.get(&asset.content, |_, content| ModelFile::parts_of(content)).value;

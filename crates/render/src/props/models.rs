@@ -34,14 +34,14 @@ pub struct GpuModel {
 }
 
 impl GpuModel {
-    /// By one of `built_in_meshes`.
-    pub fn built_in(gpu: &Gpu, name: &str) -> Option<Self> {
+    /// One of the built-in meshes that are plain solids.
+    pub(super) fn simple(gpu: &Gpu, name: &str) -> Option<Self> {
         let (near, distant, kind) = match name.to_lowercase().as_str() {
             "grass" => (grass(9, 0.045), grass(3, 0.14), MeshMaterial::FOLIAGE),
             "conifer" => (conifer(6, 9), conifer(1, 4), MeshMaterial::FOLIAGE),
             "broadleaf" => (broadleaf(7, 7), broadleaf(1, 4), MeshMaterial::FOLIAGE),
             "rock" => (rock(7), rock(4), 0.0),
-            other => return super::flora::model(gpu, other),
+            _ => return None,
         };
         let mut model = Self::new(gpu, &[near]);
         (model.levels[0].least_pixels, model.material.kind) = (DISTANT_PIXELS, kind);

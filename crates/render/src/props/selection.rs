@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use glam::{Vec3, Vec3Swizzles};
 use talweg_core::scatter::{Chunk, Instance};
-use talweg_core::{Bounds, Eye, hash_u32};
+use talweg_core::{Bounds, Diagnostic, Eye, Key, hash_u32};
 use talweg_gpu::Gpu;
 
 use super::instances::{Copies, InstanceBatch};
-use crate::DrawError;
+
 use crate::frustum::Frustum;
 use crate::passes::{Draw, Placing};
 
@@ -94,7 +94,8 @@ impl Selection<'_> {
 }
 
 impl InstanceBatch {
-    pub(crate) fn draws(&self, gpu: &Gpu, view: &Viewpoint) -> Result<Vec<Draw<'_>>, DrawError> {
+    /// A fault has the key of the shader that made it.
+    pub(crate) fn draws(&self, gpu: &Gpu, view: &Viewpoint) -> Result<Vec<Draw<'_>>, (Key, Diagnostic)> {
         let chosen = self.model.levels.iter().map(|level| vec![Chosen::default(); level.variants.len()]).collect();
         let mut selection = Selection { batch: self, view, chosen };
         let (placing, own_buffer) = match &self.copies {
@@ -105,7 +106,7 @@ impl InstanceBatch {
             Copies::Cover { cover, kind, shader_key } => {
                 if self.may_show_cover(view) {
                     let chunks = cover.around(view.eye.position.xz(), *kind);
-                    let chunks = chunks.map_err(|fault| DrawError::Cover(*shader_key, fault))?;
+                    let chunks = chunks.map_err(|fault| (*shader_key, fault))?;
                     chunks.iter().for_each(|chunk| selection.add(chunk, None));
                 }
                 (Placing::Scattered, None)

@@ -1,6 +1,7 @@
 //! The tools, and the bar that chooses among them.
 
 use egui::{Key, Slider, Ui};
+use lucide_icons::Icon;
 use talweg_core::Brush;
 use talweg_core::components::Terrain;
 
@@ -79,7 +80,7 @@ impl Viewport {
                 self.tool = Tool::Select;
             }
             for (tool, key, name) in tools_for(app) {
-                let button = egui::Button::selectable(self.tool == tool, crate::icons::of_tool(tool).size(15.0))
+                let button = egui::Button::selectable(self.tool == tool, icon_of(tool).size(15.0))
                     .min_size(egui::vec2(28.0, 0.0));
                 let button = crate::named(ui.add(button), egui::Role::Button, || name.to_owned());
                 if button.on_hover_text(format!("{name} ({})", key.symbol_or_name())).clicked() || has_key(ui, key) {
@@ -119,4 +120,19 @@ impl Viewport {
             }
         });
     }
+}
+
+fn icon_of(tool: Tool) -> egui::RichText {
+    crate::icons::text(match tool {
+        Tool::Select => Icon::MousePointer2,
+        Tool::MoveLand => Icon::Hand,
+        Tool::Brush(Brush::Raise) => Icon::ArrowUpFromLine,
+        Tool::Brush(Brush::Lower) => Icon::ArrowDownToLine,
+        Tool::Brush(Brush::Smooth) => Icon::WavesHorizontal,
+        Tool::Brush(Brush::Flatten) => Icon::Equal,
+        Tool::Brush(Brush::Paint | Brush::Erase) => Icon::Paintbrush,
+        Tool::Spline => Icon::Spline,
+        Tool::Section => Icon::Ruler,
+        Tool::PaintLive => Icon::SprayCan,
+    })
 }

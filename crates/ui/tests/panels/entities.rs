@@ -171,11 +171,11 @@ fn a_mesh_is_chosen_among_the_built_in_ones_and_the_scenes_models() {
     let mut rig = rig();
     std::fs::write(rig.state().folder.path().join("Oak.GLB"), "").unwrap();
     ["Add", "Dressing", "Scatter"].into_iter().for_each(|label| rig.click(label));
-    for mesh in ["broadleaf", "Oak.GLB"] {
-        rig.get_by_role_and_label(Role::ComboBox, "mesh").click();
-        rig.run();
+    rig.get_by_role_and_label(Role::ComboBox, "mesh").click();
+    rig.run();
+    for (mesh, listed) in [("Oak.GLB", "conifer, Oak.GLB"), ("conifer", "Oak.GLB"), ("Oak.GLB", "Oak.GLB")] {
         rig.click(mesh);
-        assert_eq!(rig.value("scatter", Slot::field("mesh")), format!("\"{mesh}\""));
+        assert_eq!(rig.value("scatter", Slot::field("mesh")), format!("\"{listed}\""));
     }
 }
 

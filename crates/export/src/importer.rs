@@ -3,44 +3,42 @@
 use glam::Vec3;
 use serde_json::{Value, json};
 use talweg_core::components::Engine;
-use talweg_core::disk;
 
-use super::{axes, tile_suffix};
 use crate::BakedExport;
+use crate::engines::{axes, tile_suffix};
 
 pub struct Importer {
     pub file_name: &'static str,
-    pub text: String,
+    pub text: &'static str,
     /// How to run it.
     pub instruction: &'static str,
 }
 
-/// `folder_name` keeps the scripts of several exports apart in one Unity project.
-pub fn importer(engine: Engine, folder_name: &str) -> Importer {
+pub fn importer(engine: Engine) -> Importer {
     let (file_name, text, instruction) = match engine {
         Engine::Unreal | Engine::Unreal4 => (
             "talweg_unreal.py",
-            include_str!("../../../../importers/talweg_unreal.py"),
+            include_str!("../../../importers/talweg_unreal.py"),
             "make a landscape from the height file with the dialog's own numbers, select it, and run this with Tools, Execute Python Script",
         ),
+        // As a script it would be compiled unasked, and two exports in one project would clash.
         Engine::Unity => (
-            "TalwegImporter.cs",
-            include_str!("../../../../importers/TalwegImporter.cs"),
-            "with this folder under Assets, choose it in Tools, Talweg",
+            "TalwegImporter.cs.txt",
+            include_str!("../../../importers/TalwegImporter.cs"),
+            "copy it to Assets/Editor/TalwegImporter.cs, select import.json, and choose Assets, Import Talweg Export",
         ),
         Engine::Godot => (
             "talweg_godot.gd",
-            include_str!("../../../../importers/talweg_godot.gd"),
+            include_str!("../../../importers/talweg_godot.gd"),
             "with this folder in the project and a 3D scene open, open the script and choose File, Run",
         ),
         Engine::Blender | Engine::None => (
             "talweg_blender.py",
-            include_str!("../../../../importers/talweg_blender.py"),
+            include_str!("../../../importers/talweg_blender.py"),
             "install it as an add-on, and choose File, Import, Talweg",
         ),
     };
-    let identifier = disk::safe_suffix(folder_name).replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
-    Importer { file_name, text: text.replace("FOLDER_NAME", &identifier), instruction }
+    Importer { file_name, text, instruction }
 }
 
 /// In the engine's units and axes. It has only objects, flat lists and plain keys, which is all that Unity can read.
