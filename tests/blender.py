@@ -51,13 +51,13 @@ for copy, matrix in list(zip(copies, instances))[::97]:
 sea = bpy.data.objects["sea"].data.polygons[0]
 assert sea.normal.z > 0.99 and sea.center.z == 0
 
-before, peak = counts(), land_under(0, 0)
+before, height = counts(), land_under(1100, 300)
 export("--set", "sea.level=20", "--set", "ground.seed=3")
 add_on.reload_changed()
-assert counts() == before and land_under(0, 0) != peak and bpy.data.objects["sea"].data.polygons[0].center.z == 20
+assert counts() == before and land_under(1100, 300) != height and bpy.data.objects["sea"].data.vertices[0].co.z == 20
 export("--tiles", "2")
 add_on.reload_changed()
-assert sum(own.name.startswith("terrain") for own in bpy.data.objects) == 4 and abs(land_under(0, 0) - peak) < 2
+assert sum(own.name.startswith("terrain") for own in bpy.data.objects) == 4 and abs(land_under(1100, 300) - height) < 2
 
 scene = bpy.context.scene
 bpy.ops.object.camera_add(location=(500, -3000, 1300), rotation=(1.2, 0, 0.17))

@@ -118,6 +118,9 @@ fn there_is_a_version_examples_for_each_command_and_completions() {
         let help = project.run(&format!("{command} --help")).succeeds().stdout;
         assert!(help.contains(&format!("Examples:\n  talweg {command} ")), "{help}");
     }
+    if cfg!(windows) {
+        return assert!(project.run("completions powershell").succeeds().stdout.contains("talweg;export"));
+    }
     project.write("complete.sh", project.run("completions bash").succeeds().stdout);
     let ask = "source complete.sh; COMP_WORDS=(talweg export --for un); COMP_CWORD=3; _talweg talweg un --for; echo ${COMPREPLY[*]}";
     let offered = Outcome::of(std::process::Command::new("bash").args(["-c", ask]).current_dir(project.path("")));
@@ -129,7 +132,11 @@ fn a_copy_of_the_program_outside_the_checkout_has_all_that_it_needs() {
     let project = Project::empty();
     let program = project.path("talweg").with_extension(std::env::consts::EXE_EXTENSION);
     // A copy made by this process could still be open for writing in a child that another test is starting.
-    Outcome::of(std::process::Command::new("cp").arg(env!("CARGO_BIN_EXE_talweg")).arg(&program)).succeeds();
+    if cfg!(unix) {
+        Outcome::of(std::process::Command::new("cp").arg(env!("CARGO_BIN_EXE_talweg")).arg(&program)).succeeds();
+    } else {
+        std::fs::copy(env!("CARGO_BIN_EXE_talweg"), &program).unwrap();
+    }
     for words in
         ["new a --template diorama", "render a -o a.png --size 32x32", "export a -o b --for godot --resolution 64"]
     {

@@ -6,7 +6,9 @@ use crate::support::{Project, elevation};
 fn an_adapter_is_listed_and_chosen_by_number_or_by_words() {
     let project = Project::small(&elevation("1.0"), "");
     let first = project.run("adapters --json").succeeds().json()["adapters"][0].clone();
-    for wish in ["1", &first["api"].as_str().unwrap().to_uppercase()] {
+    let last =
+        project.run("adapters --json").json()["adapters"].as_array().and_then(|all| all.last().cloned()).unwrap();
+    for wish in [&last["number"].to_string(), &last["api"].as_str().unwrap().to_uppercase()] {
         assert_eq!(project.export(&format!("--adapter {wish}")).at(0, 0), 1.0);
     }
     project.run("export . -o a.r32 --adapter abacus").fails_saying(&["`abacus`", first["name"].as_str().unwrap()]);
@@ -38,7 +40,8 @@ mod windows {
 
         project.write("elevation.wgsl", elevation("3.0"));
         // The record goes just before the held file's turn comes.
-        while project.path("out.r32.json").exists() {
+        let start = std::time::Instant::now();
+        while project.path("out.r32.json").exists() && start.elapsed() < crate::support::PATIENCE {
             std::thread::sleep(Duration::from_millis(5));
         }
         std::thread::sleep(Duration::from_millis(200));

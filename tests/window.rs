@@ -476,11 +476,7 @@ fn under_wayland_the_editor_is_sharp_and_takes_input_at_any_scale() {
             .wait_for("the dock's edge", |screen| screen[(edge + 4, 400)] == PANEL && screen[(edge - 2, 400)] != PANEL);
         project.replace("colour.wgsl", "#808080", "#00ff00");
         display.wait_for("the save", |screen| screen[picture] == GREEN);
-        display.input(&format!(
-            "search --name KDE windowfocus mousemove {0} {1} sleep 0.5 click 1 sleep 0.5",
-            90.0 * scale,
-            37.0 * scale
-        ));
+        display.input(&format!("mousemove {0} {1} sleep 0.5 click 1 sleep 0.5", 90.0 * scale, 37.0 * scale));
         display.wait_for("the raise tool", |screen| screen[((80.0 * scale) as u32, (37.0 * scale) as u32)] == SLIDER);
         display.screen().save(format!("{}/wayland-{scale}.png", env!("CARGO_TARGET_TMPDIR"))).unwrap();
         display.input("key ctrl+q");

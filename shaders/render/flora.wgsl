@@ -103,7 +103,7 @@ fn draw_cards(in: Varyings) -> Texel {
     let upper = facet * sign(facet.y);
     let normal = normalize(normalize(in.normal) + 0.4 * upper + 0.2 * own);
     let snow = snow_on(0.35 * upper.y + 0.5 * sprig.random + 0.25 * in.traits.z - 0.25 - 0.9 * abs(in.place.x - 0.5), in.traits.y * select(0.8, 1.0, sprig.is_leaf));
-    return Texel(vec4f(mix(select(TWIGS, leaf, sprig.is_leaf), SNOW, snow), 0.9), vec4f(normal, LEAF));
+    return Texel(vec4f(mix(select(TWIGS, leaf, sprig.is_leaf), SNOW, snow), 0.9), vec4f(normal, LEAF), in.clip.z);
 }
 
 // The first coordinate says how much of its colour is the ground's.
@@ -111,7 +111,7 @@ fn draw_cards(in: Varyings) -> Texel {
 fn draw_blades(in: Varyings) -> Texel {
     let facet = facet_normal(in.from_eye);
     let snow = 0.8 * in.traits.y;
-    return Texel(vec4f(mix(in.colour, SNOW, snow), in.traits.w * (1.0 - snow)), vec4f(in.normal + 0.25 * facet, COVER));
+    return Texel(vec4f(mix(in.colour, SNOW, snow), in.traits.w * (1.0 - snow)), vec4f(in.normal + 0.25 * facet, COVER), in.clip.z);
 }
 
 // Noise that fades to 0 as it grows finer than a pixel.
@@ -123,7 +123,7 @@ fn solid(in: Varyings, colour: vec3f, slope: vec3f, roughness_of_snow: f32) -> T
     let smooth_normal = normalize(in.normal);
     let normal = normalize(smooth_normal - slope + smooth_normal * dot(smooth_normal, slope));
     let snow = snow_on(smooth_normal.y - 0.25 + roughness_of_snow, in.traits.y);
-    return Texel(vec4f(mix(colour, SNOW, snow), 0.92), vec4f(normalize(mix(normal, smooth_normal, snow)), 0.0));
+    return Texel(vec4f(mix(colour, SNOW, snow), 0.92), vec4f(normalize(mix(normal, smooth_normal, snow)), 0.0), in.clip.z);
 }
 
 // The first coordinate is 0 for furrowed bark, and 1 for a birch's, with its dark scars.

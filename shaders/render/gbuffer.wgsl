@@ -12,6 +12,8 @@ const COVER = 4.0;
 struct Texel {
     @location(0) albedo_and_roughness: vec4f,
     @location(1) normal_and_kind: vec4f,
+    // A copy for later passes to read, since Vulkan counts reading the depth that they test against as a hazard.
+    @location(2) depth: f32,
 }
 
 // wgpu's y runs down the picture, so this order of the derivatives faces the eye.

@@ -50,7 +50,7 @@ fn draw(in: Varyings) -> Texel {
     // Solids are drawn from both sides. Foliage keeps its normal, which stands for the whole crown or tuft.
     normal *= select(1.0, -1.0, material.kind <= 1.0 && dot(normal, facet) < 0.0);
     let snow = snow_on(normal.y, in.leaves_and_snow.y) * select(1.0, 0.45, material.kind > 1.0);
-    return Texel(vec4f(mix(in.colour * texel.rgb, SNOW, snow), material.roughness), vec4f(normal, material.kind));
+    return Texel(vec4f(mix(in.colour * texel.rgb, SNOW, snow), material.roughness), vec4f(normal, material.kind), in.clip.z);
 }
 
 @fragment

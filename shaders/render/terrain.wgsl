@@ -62,7 +62,7 @@ fn draw_land(in: Varyings) -> Texel {
     let lines = vec3f(in.local, in.local.x - in.local.y);
     let pixels_away = abs(lines - round(lines)) / max(fwidth(lines), vec3f(1e-6));
     let wire = saturate(0.9 - min(min(pixels_away.x, pixels_away.y), pixels_away.z));
-    return Texel(vec4f(0.0, 0.0, 0.0, wire), vec4f(facet_normal(in.from_eye), LAND));
+    return Texel(vec4f(0.0, 0.0, 0.0, wire), vec4f(facet_normal(in.from_eye), LAND), in.clip.z);
 }
 
 // Squares within squares around the terrain. A patch has its first step along a side, its first ring, and the side.
@@ -108,5 +108,5 @@ fn draw_side(in: Varyings) -> Texel {
     let shade = 0.6 * bands(level * 110.0) + 0.4 * bands(level * 370.0);
     let rock = mix(vec3f(0.105, 0.082, 0.066), vec3f(0.22, 0.18, 0.14), shade);
     let albedo = mix(vec3f(0.045, 0.034, 0.026), rock, smoothstep(0.0, 0.006, in.local.x / scale));
-    return Texel(vec4f(albedo, 1.0), vec4f(facet_normal(in.from_eye), 0.0));
+    return Texel(vec4f(albedo, 1.0), vec4f(facet_normal(in.from_eye), 0.0), in.clip.z);
 }

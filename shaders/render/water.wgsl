@@ -8,7 +8,8 @@ import super::light::{grazing, highlight, soft_light, sun_visibility};
 import super::scene::{FAR_METERS, footprint_meters, sharp_sky_light};
 import super::gbuffer_read::{depth_meters_at, with_depth};
 
-@group(2) @binding(6) var lit: texture_2d<f32>;
+// In the place of the albedos, which this pass has no use for.
+@group(2) @binding(1) var lit: texture_2d<f32>;
 
 const REFRACTIVE_INDEX = 1.333;
 

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-/// Mesa asks Wayland which GPU to prefer, and Wayland's library prints an error if it has no folder to look in. A folder
-/// with nothing in it gives the same answer quietly. This must come before any thread starts.
+/// Mesa asks Wayland which GPU to prefer, and Wayland's library prints an error if it has no folder to look in. The user's
+/// own gives the same answer quietly, and some builds of Mesa also keep memory there. This must come before any thread starts.
 pub fn silence_wayland_probe() {
     const NAME: &str = "XDG_RUNTIME_DIR";
     if cfg!(target_os = "linux")
@@ -11,7 +11,7 @@ pub fn silence_wayland_probe() {
     {
         #[expect(unsafe_code, reason = "there is no other thread yet to read the environment")]
         unsafe {
-            std::env::set_var(NAME, "/dev/null");
+            std::env::set_var(NAME, dirs::home_dir().unwrap_or("/dev/null".into()));
         }
     }
 }

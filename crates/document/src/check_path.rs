@@ -12,7 +12,7 @@ use crate::{Checked, Document};
 
 /// Checks a scene, a shader, or all of both in a folder and below. It needs the big stack that naga does.
 pub fn check_path(path: &Path, settings: &[Setting], library: &Library, checked: &mut Checked) {
-    let (path, mut found) = (&disk::in_any_case(path), BTreeSet::new());
+    let (path, mut found) = (&disk::in_any_case(dunce::simplified(path)), BTreeSet::new());
     if path.is_dir() {
         find_files(path, &mut found, &mut checked.diagnostics);
         if found.is_empty() {

@@ -7,6 +7,7 @@ use wgpu::{Adapter, AdapterInfo, Backend, DeviceType, PowerPreference};
 use crate::GpuError;
 
 static WISH: OnceLock<String> = OnceLock::new();
+pub(crate) static IN_USE: OnceLock<AdapterInfo> = OnceLock::new();
 
 /// For every device that the program makes: a number from 1 in the order of `adapters`, or words of its `describe`.
 pub fn choose_adapter(wish: &str) {
@@ -54,7 +55,8 @@ fn fits(wish: &str, index: usize, info: &AdapterInfo, count: usize) -> bool {
     }
 }
 
-pub(crate) fn best(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Adapter, GpuError> {
+/// Those to try, in order. After a loss that is the one that was lost alone, if it is still there, since the next may be far slower.
+pub(crate) fn candidates(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Vec<Adapter>, GpuError> {
     let (all, wish) = (adapters(instance), WISH.get().map_or("", String::as_str));
     let mut wished =
         all.iter().enumerate().filter(|(index, adapter)| fits(wish, *index, &adapter.get_info(), all.len())).peekable();
@@ -63,9 +65,10 @@ pub(crate) fn best(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -
             all.iter().zip(1..).map(|(adapter, number)| format!("\n  {number}  {}", describe(&adapter.get_info())));
         return Err(GpuError::NoSuchAdapter(wish.to_owned(), list.collect()));
     }
-    let usable = wished.find(|(_, adapter)| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
-    let cause = if all.is_empty() { "no driver answered" } else { "none can draw in a window" };
-    usable.map(|(_, adapter)| adapter.clone()).ok_or_else(|| GpuError::NoAdapter(cause.to_owned()))
+    let fits_window = |adapter: &Adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface));
+    let usable: Vec<_> = wished.map(|(_, adapter)| adapter.clone()).filter(fits_window).collect();
+    let used_before = usable.iter().find(|adapter| IN_USE.get() == Some(&adapter.get_info())).cloned();
+    Ok(used_before.map_or(usable, |adapter| vec![adapter]))
 }
 
 #[cfg(test)]

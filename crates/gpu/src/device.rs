@@ -40,9 +40,17 @@ impl Gpu {
     pub fn new(
         instance: &wgpu::Instance,
         surface: Option<&wgpu::Surface>,
-        limit: impl FnOnce(wgpu::Limits) -> wgpu::Limits,
+        limit: impl Fn(wgpu::Limits) -> wgpu::Limits,
     ) -> Result<Self, GpuError> {
-        let adapter = crate::adapters::best(instance, surface)?;
+        let none = Err(GpuError::NoAdapter("no driver has one that will do".to_owned()));
+        let candidates = crate::adapters::candidates(instance, surface)?.into_iter();
+        // A driver may list an adapter that it cannot then use.
+        let gpu = candidates.fold(none, |made, adapter| made.or_else(|_| Self::on_adapter(adapter, &limit)))?;
+        _ = crate::adapters::IN_USE.set(gpu.adapter.get_info());
+        Ok(gpu)
+    }
+
+    fn on_adapter(adapter: wgpu::Adapter, limit: &dyn Fn(wgpu::Limits) -> wgpu::Limits) -> Result<Self, GpuError> {
         // For `cargo xtask platforms`: no more than any WebGPU device has.
         let (features, limits) = match std::env::var_os("TALWEG_LEAST_DEVICE") {
             Some(_) => (wgpu::Features::empty(), wgpu::Limits::default()),

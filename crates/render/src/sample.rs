@@ -171,7 +171,7 @@ impl<'a> Sample<'a> {
                     let mut pass = passes::begin_raster(
                         "geometry",
                         encoder,
-                        &[&targets.albedo, &targets.normal],
+                        &[&targets.albedo, &targets.normal, &targets.depth_copy],
                         &targets.depth,
                         band,
                     );
@@ -182,7 +182,7 @@ impl<'a> Sample<'a> {
             Phase::Colour if is_lit => {
                 in_bands(encoder, &|resources, encoder| screen.grid_texels(resources, encoder))?;
                 self.with_user(0, &self.gpu_scene.colour, encoder, |resources, encoder, user| {
-                    resources.colour(encoder, user)
+                    resources.colour(encoder, &self.frame_bindings(0), user)
                 })
             }
             Phase::Shade if is_lit => in_bands(encoder, &|resources, encoder| screen.shade(resources, encoder)),

@@ -4,6 +4,7 @@ use talweg_gpu::{Gpu, whole_view};
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+pub const DEPTH_COPY: TextureFormat = TextureFormat::R32Float;
 pub const ALBEDO: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 pub const HDR: TextureFormat = TextureFormat::Rgba16Float;
 /// Holds sRGB, but is not marked so: the last pass encodes, and nothing after it may do so again.
@@ -15,6 +16,8 @@ const LEAST_BLOOM_PIXELS: u32 = 6;
 pub struct Targets {
     pub size_pixels: [u32; 2],
     pub depth: TextureView,
+    /// The same, for shaders to read.
+    pub depth_copy: TextureView,
     pub albedo: TextureView,
     pub normal: TextureView,
     /// The colour shader's results, and later the water shader's.
@@ -41,6 +44,7 @@ impl Targets {
         Self {
             size_pixels,
             depth: target("depth", DEPTH),
+            depth_copy: target("depth copy", DEPTH_COPY),
             albedo: target("albedo", ALBEDO),
             normal: target("normal", HDR),
             user_output: ["user colour", "user normal", "user light"].map(|label| target(label, HDR)),

@@ -24,6 +24,8 @@ const GRACE_FOR_ABSENCE: Duration = Duration::from_millis(600);
 /// A folder that is never still, as with a log in it, must not hold a save back for ever.
 const LONGEST_BURST: Duration = Duration::from_millis(400);
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
+/// Windows does not tell when a watched folder is itself moved away, so there it takes a look now and then.
+const LONGEST_SILENCE: Duration = if cfg!(windows) { Duration::from_secs(1) } else { Duration::MAX };
 /// Files larger than this are read again only when their size or time has changed.
 const ALWAYS_READ_BYTES: u64 = 1 << 20;
 
@@ -88,8 +90,14 @@ struct WatchLoop {
 impl WatchLoop {
     fn run(mut self, mut on_change: impl FnMut(Vec<PathBuf>)) -> Option<()> {
         loop {
-            self.wait(if self.polls { POLL_INTERVAL } else { Duration::MAX })?;
+            let has_event = self.wait(if self.polls { POLL_INTERVAL } else { LONGEST_SILENCE })?;
             let changes = self.settled_changes()?;
+            if !has_event && !changes.is_empty() {
+                for folder in std::mem::take(&mut self.folders) {
+                    self.system.iter_mut().for_each(|system| _ = system.unwatch(&folder));
+                }
+                self.watch_folders();
+            }
             for (path, key) in &changes {
                 self.tracked.entry(path.clone()).and_modify(|seen| seen.key = *key);
             }

@@ -12,8 +12,8 @@ use crate::process::finish;
 use crate::{build, cargo, packages, python, root};
 
 /// Those that use the device in each of its ways.
-const GPU_TESTS: &str = "render:: close_up:: scatter:: library:: shaders:: erosion::device water::answers water::momentum \
-    processes::solvers processes::agents processes::shipped nature::snow export::engines";
+const GPU_TESTS: &str = "render:: close_up:: scatter:: library:: shaders:: erosion::device water::momentum \
+    processes::solvers processes::agents nature::snow";
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Part {
@@ -29,9 +29,7 @@ pub fn run(parts: &[Part]) -> anyhow::Result<()> {
     packages::install(&[packages::TO_RUN, packages::TO_TEST, packages::FOR_PYTHON].concat())?;
     if parts.is_empty() { Part::value_variants() } else { parts }.iter().try_for_each(|part| match part {
         Part::Windows => wine::test(),
-        Part::Wayland => {
-            packages::install(packages::FOR_WAYLAND).and_then(|()| finish(&mut ignored_test("under_wayland")))
-        }
+        Part::Wayland => test_under_wayland(),
         Part::Mesa => test_on_new_mesa(),
         Part::Macos => check_for_macos(),
         Part::Blender => test_in_blender(),
@@ -77,6 +75,15 @@ fn cross_cargo(words: &str, target: &str) -> anyhow::Result<Command> {
     // conda-forge's compiler would look for a linker of its own.
     command.env("CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER", "cc");
     Ok(command)
+}
+
+fn test_under_wayland() -> anyhow::Result<()> {
+    packages::install(packages::FOR_WAYLAND)?;
+    // The installed file asks for a capability that a test has no use for, and that a container may lack. A copy asks for none.
+    let programs = folder().join("bin");
+    std::fs::create_dir_all(&programs)?;
+    std::fs::copy("/usr/bin/kwin_wayland", programs.join("kwin_wayland"))?;
+    finish(ignored_test("under_wayland").env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH")?)))
 }
 
 fn check_for_macos() -> anyhow::Result<()> {

@@ -151,6 +151,12 @@ fn is_plain_file(path: &Path) -> bool {
 
 /// `put`, keeping what was there as `backup`. A program that watches `target` never finds it missing.
 fn exchange(target: &Path, new: Option<&Path>, backup: &Path) -> io::Result<()> {
+    // Except on Windows, where a link to a file that is held open could not be removed again.
+    if cfg!(windows) && is_plain_file(target) {
+        when_free(|| fs::rename(target, backup))?;
+        let restore = |_: &io::Error| _ = fs::rename(backup, target);
+        return new.map_or(Ok(()), |new| put(target, Some(new)).inspect_err(restore));
+    }
     if let Ok(old) = fs::canonicalize(target) {
         // FAT and exFAT have no hard links.
         fs::hard_link(&old, backup).or_else(|_| when_free(|| fs::copy(&old, backup)).map(drop))?;

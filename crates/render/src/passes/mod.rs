@@ -20,7 +20,7 @@ use talweg_gpu::Gpu;
 use talweg_shader::UserShader;
 pub use terrain::{PATCH_QUADS, Patches};
 
-use crate::targets::{ALBEDO, DEPTH, HDR};
+use crate::targets::{ALBEDO, DEPTH, DEPTH_COPY, HDR};
 
 /// The bindings of `render/frame.wgsl`.
 pub const FRAME_BINDINGS: &[Binding] = &[Uniform, UnfilteredTexture, Sampler, Sampler];
@@ -147,7 +147,7 @@ struct Raster<'a> {
 
 impl Raster<'_> {
     fn build(&self, gpu: &Gpu, purpose: Purpose, fragment: Option<&str>) -> wgpu::RenderPipeline {
-        let gbuffer = [Some(ALBEDO.into()), Some(HDR.into())];
+        let gbuffer = [Some(ALBEDO.into()), Some(HDR.into()), Some(DEPTH_COPY.into())];
         let is_shadow = purpose == Purpose::Shadow;
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(self.vertex),

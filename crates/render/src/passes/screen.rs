@@ -12,9 +12,9 @@ use super::fullscreen::{FullscreenPipeline, Pixels, TOWARD_CONSTANT, begin, draw
 use super::{Band, FRAME_BINDINGS, SCENE_BINDINGS};
 use crate::targets::{HDR, OUTPUT, Targets};
 
-/// The bindings of `render/gbuffer_read.wgsl`, of `render/user_output.wgsl`, and the lit picture. A pass takes those that are
-/// finished before it.
-const EARLIER: &[Binding] = &[UnfilteredTexture, Texture, Texture, Texture, Texture, Texture, Texture];
+/// The bindings of `render/gbuffer_read.wgsl`, of `render/user_output.wgsl`. A pass takes those that are finished before it.
+/// With `SCENE_BINDINGS` they make the 16 textures that any device can bind.
+const EARLIER: &[Binding] = &[UnfilteredTexture, Texture, Texture, Texture, Texture, Texture];
 const GBUFFER: usize = 3;
 const WITH_GRID_TEXELS: usize = 5;
 const WITH_USER_OUTPUT: usize = 6;
@@ -54,17 +54,22 @@ pub struct PassResources<'a> {
 
 pub fn user_pipeline(gpu: &Gpu, module: &ShaderModule, user: &[Binding], is_water: bool) -> RenderPipeline {
     let (pixels, earlier) = if is_water { (Pixels::Marking, GBUFFER) } else { (Pixels::Drawn, WITH_GRID_TEXELS) };
-    let (groups, targets) = (&[SCENE_BINDINGS, user, &EARLIER[..earlier]], &[HDR; 3].map(|format| Some(format.into())));
+    let first = if is_water { SCENE_BINDINGS } else { FRAME_BINDINGS };
+    let (groups, targets) = (&[first, user, &EARLIER[..earlier]], &[HDR; 3].map(|format| Some(format.into())));
     FullscreenPipeline { module, entry_point: "draw", groups, targets, pixels }.build(gpu)
 }
 
 impl PassResources<'_> {
     fn earlier(&self, count: usize) -> BindGroup {
-        let Targets { depth, albedo, normal, user_output: [first, second, third], lit, .. } = self.targets;
+        self.earlier_with(&self.targets.albedo, count)
+    }
+
+    fn earlier_with(&self, albedo: &wgpu::TextureView, count: usize) -> BindGroup {
+        let Targets { depth_copy, normal, user_output: [first, second, third], .. } = self.targets;
         self.gpu.bind(
             "earlier passes",
             &EARLIER[..count],
-            &[depth, albedo, normal, first, second, third, lit].map(View)[..count],
+            &[depth_copy, albedo, normal, first, second, third].map(View)[..count],
         )
     }
 
@@ -72,14 +77,20 @@ impl PassResources<'_> {
         self.gpu.bind("no user's shader", &[], &[])
     }
 
-    pub fn colour(&self, encoder: &mut CommandEncoder, (pipeline, user): (&RenderPipeline, &BindGroup)) {
-        let (Targets { depth, albedo, normal, .. }, [first, second]) = (self.targets, &self.targets.grid_texels());
+    pub fn colour(
+        &self,
+        encoder: &mut CommandEncoder,
+        frame: &BindGroup,
+        (pipeline, user): (&RenderPipeline, &BindGroup),
+    ) {
+        let (Targets { depth, depth_copy, albedo, normal, .. }, [first, second]) =
+            (self.targets, &self.targets.grid_texels());
         let earlier = self.gpu.bind(
             "earlier passes",
             &EARLIER[..WITH_GRID_TEXELS],
-            &[depth, albedo, normal, first, second].map(View),
+            &[depth_copy, albedo, normal, first, second].map(View),
         );
-        let (groups, depth) = ([self.scene, user, &earlier], (depth, Pixels::Drawn));
+        let (groups, depth) = ([frame, user, &earlier], (depth, Pixels::Drawn));
         draw(
             &mut begin("colour", (encoder, self.band), &groups, (&self.targets.user_output, CLEAR), Some(depth)),
             pipeline,
@@ -212,8 +223,10 @@ impl ScreenPasses {
     }
 
     pub fn water(&self, resources: &PassResources, encoder: &mut CommandEncoder) {
-        let (groups, targets) =
-            ([resources.scene, &resources.no_user(), &resources.earlier(EARLIER.len())], resources.targets);
+        let (groups, targets) = (
+            [resources.scene, &resources.no_user(), &resources.earlier_with(&resources.targets.lit, EARLIER.len())],
+            resources.targets,
+        );
         let mut pass = begin(
             "water",
             (encoder, resources.band),
