@@ -50,9 +50,11 @@ impl Display {
         self.wait_for("an empty screen", |screen| screen[BAR] == BLACK);
         let own_folders = ["XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, self.folder.path("")));
         let editor = Running::start(command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY").envs(own_folders));
+        // Wine leaves room for a title bar.
+        self.wait_for("a window", |screen| (0..40).any(|y| screen[(BAR.0, y)] != BLACK));
+        // With no window manager, nothing else places it or gives it the keyboard.
+        self.input("search --onlyvisible --name Talweg windowmove 0 0 windowfocus");
         self.wait_for("the panels", |screen| screen[BAR] != BLACK);
-        // With no window manager, nothing else gives it the keyboard.
-        self.input("search --name Talweg windowfocus");
         editor
     }
 
@@ -425,11 +427,7 @@ fn under_wine_the_editor_follows_saves_autosaves_and_recovers() {
         .unwrap()
         .join("talweg/autosaves");
     _ = std::fs::remove_dir_all(&autosaves);
-    let open = || {
-        let editor = display.start(&mut wine(&variable("TALWEG_EXE"), "."));
-        display.input("search --name Talweg windowmove 0 0");
-        editor
-    };
+    let open = || display.start(&mut wine(&variable("TALWEG_EXE"), "."));
 
     let editor = open();
     display.wait_for_middle(GREY);

@@ -59,6 +59,11 @@ fn is_atlas(map: texture_2d<f32>) -> bool {
     return atlas.size.x != 0u && all(textureDimensions(map) == atlas.size);
 }
 
+// The samples across the whole terrain, even where the texture holds only a tile of them.
+fn columns_of(map: texture_2d<f32>) -> f32 {
+    return select(f32(textureDimensions(map).x), atlas.map_cells.x + 1.0, is_atlas(map));
+}
+
 // The column and row, with a fraction, at which a map has the terrain's `uv`.
 fn texel_at(map: texture_2d<f32>, uv: vec2f) -> vec2f {
     let on_map = saturate(uv);

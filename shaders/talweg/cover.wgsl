@@ -14,7 +14,7 @@ var sand: texture_2d<f32>;
 
 // The shares of the ground that sand, ice and snow hide. Thin cover lies in patches.
 fn shares(s: Surface) -> vec3f {
-    let cell = state::settings.size_meters.x / f32(textureDimensions(snow).x);
+    let cell = state::settings.size_meters.x / state::columns_of(snow);
     let grain = 1.0 + vec3f(0.4, 0.15, 0.6) * simplex2(s.pos / (1.7 * cell)) * fade(2.0, 0.7, s.footprint / cell);
     let depths = vec3f(sample_map(sand, s.uv), sample_map(ice, s.uv), sample_map(snow, s.uv)) * grain;
     let full = min(cell * vec3f(0.04, 0.8, 0.05), vec3f(0.5, 8.0, 0.4));

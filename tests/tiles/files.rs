@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{hills, joined};
-use crate::support::{Outcome, Running, assert_near, numbers, stage};
+use crate::support::{Outcome, Project, Running, assert_near, numbers, stage};
 
 const IN_TILES: &str = "export . -o all --tiles 4 --memory 1G --json";
 
@@ -69,6 +69,17 @@ fn engines_get_the_files_and_the_plants_that_a_cut_build_gives() {
         assert!(cut.0.len() >= 4 && cut.1.len() > 1000, "{engine}");
         assert_near(&apart.1, &cut.1, if engine == "unreal" { 0.1 } else { 1e-3 });
     }
+}
+
+#[test]
+fn the_librarys_ground_has_the_colours_in_tiles_that_it_has_whole() {
+    let project = Project::of_template("glacier");
+    let [cut, apart] = [("cut", ""), ("apart", "--memory 4G")].map(|(name, more)| {
+        project.run(&format!("export . -o {name} --for unity --resolution 1025 --tiles 2 {more}")).succeeds();
+        project.picture(&format!("{name}/albedo_x1_y0.png")).into_raw()
+    });
+    let differing = cut.iter().zip(&apart).filter(|&(cut, &apart)| cut.abs_diff(apart) > 8).count();
+    assert!(differing * 50 < cut.len(), "{differing} of {}", cut.len());
 }
 
 #[test]

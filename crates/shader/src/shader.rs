@@ -294,13 +294,12 @@ impl UserShader {
             }
         };
 
-        let sample_map = linker
-            .modules
-            .iter()
-            .position(|module| module.is_shipped_as("talweg/texture"))
-            .map(|module| linked_name("sample_map", module));
-        let usage =
-            Usage::of(&program, &functions, &[&[*prelude], &linker.implicit[..]].concat(), sample_map.as_deref());
+        let name_of = |(path, function)| {
+            linker.modules.iter().position(|module| module.is_shipped_as(path)).map(|at| linked_name(function, at))
+        };
+        let map_readers = [("talweg/texture", "sample_map"), (crate::link::STATE, "columns_of")];
+        let map_readers: Vec<_> = map_readers.into_iter().filter_map(name_of).collect();
+        let usage = Usage::of(&program, &functions, &[&[*prelude], &linker.implicit[..]].concat(), &map_readers);
         let parameters = parameters.into_iter().map(|(_, parameter)| parameter).collect();
         let key = Key::of(&(&sources, role));
         Ok(Self {

@@ -14,17 +14,18 @@ pub struct Usage {
     members: BTreeSet<String>,
     /// The functions of the contract.
     calls: BTreeSet<String>,
-    /// The textures that it reads in any way but by the library's `sample_map`.
+    /// The textures that it reads in any way but by one of the `map_readers`.
     raw_textures: BTreeSet<usize>,
 }
 
 impl Usage {
     /// `roots` are the linked names of the functions that the engine calls, and `contract` the numbers of its modules.
+    /// `map_readers` are the functions that read a map rightly in a tile.
     pub(crate) fn of(
         Program { module, info }: &Program,
         roots: &[String],
         contract: &[usize],
-        sample_map: Option<&str>,
+        map_readers: &[String],
     ) -> Self {
         let is_root = |function: &naga::Function| function.name.as_ref().is_some_and(|name| roots.contains(name));
         let mut pending: Vec<_> =
@@ -58,7 +59,7 @@ impl Usage {
                 }
             }
         }
-        usage.raw_textures = raw_textures(module, &reached, sample_map);
+        usage.raw_textures = raw_textures(module, &reached, map_readers);
         usage
     }
 
@@ -79,12 +80,12 @@ impl Usage {
 fn raw_textures(
     module: &naga::Module,
     reached: &HashSet<naga::Handle<naga::Function>>,
-    sample_map: Option<&str>,
+    map_readers: &[String],
 ) -> BTreeSet<usize> {
     let (mut textures, mut raw_arguments) = (BTreeSet::new(), HashSet::new());
     // naga puts every function after those that it calls.
-    let functions =
-        module.functions.iter().filter(|(handle, own)| reached.contains(handle) && own.name.as_deref() != sample_map);
+    let is_reader = |function: &naga::Function| function.name.as_ref().is_some_and(|name| map_readers.contains(name));
+    let functions = module.functions.iter().filter(|(handle, own)| reached.contains(handle) && !is_reader(own));
     for (handle, function) in functions {
         let image_of = |(_, expression): (_, &Expression)| match *expression {
             Expression::ImageSample { image, .. }

@@ -33,7 +33,6 @@ pub fn run(parts: &[Part]) -> anyhow::Result<()> {
         Part::Mesa => test_on_new_mesa(),
         Part::Macos => check_for_macos(),
         Part::Blender => test_in_blender(),
-
         Part::Workflow => finish(Command::new(conda()?.join("bin/actionlint")).current_dir(root())),
     })
 }

@@ -35,7 +35,7 @@ const SHEETS: &[Sheet] = &[
         common: "--set camera.field_of_view=50",
         tiles: &[
             "alpine --set camera.placement=ground --set camera.eye=(350,1.7,1250) --set camera.direction=(-0.5,0.1,-1)",
-            "alpine --set camera.placement=ground --set camera.eye=(262,1.7,1128) --set camera.direction=(-1,0.1,-0.5)",
+            "alpine --set camera.placement=ground --set camera.eye=(275,1.7,1190) --set camera.direction=(-1,0.12,-0.3)",
             "alpine --set fog.enabled=true --set sun.elevation=10 --set camera.distance=4200 --set camera.elevation=7",
             "alpine --set camera.placement=ground --set camera.eye=(-480,1.7,2130) --set camera.direction=(-0.6,0.25,-1) --set sun.elevation=-10 --set camera.exposure=1.3",
         ],
