@@ -75,7 +75,7 @@ fn engines_get_the_files_and_the_plants_that_a_cut_build_gives() {
 fn the_librarys_ground_has_the_colours_in_tiles_that_it_has_whole() {
     let project = Project::of_template("glacier");
     let [cut, apart] = [("cut", ""), ("apart", "--memory 4G")].map(|(name, more)| {
-        project.run(&format!("export . -o {name} --for unity --resolution 1025 --tiles 2 {more}")).succeeds();
+        project.run(&format!("export . -o {name} --for unreal --resolution 1024 --tiles 2 {more}")).succeeds();
         project.picture(&format!("{name}/albedo_x1_y0.png")).into_raw()
     });
     let differing = cut.iter().zip(&apart).filter(|&(cut, &apart)| cut.abs_diff(apart) > 8).count();
