@@ -64,7 +64,7 @@ fn a_version_1_scene_with_every_component_opens_whole_and_builds() {
 
 #[test]
 fn a_version_2_scene_opens_whole_and_builds() {
-    assert_eq!(assert_opens_whole("v2", 37).unwrap().version(), 2);
+    assert_eq!(assert_opens_whole("v2", 44).unwrap().version(), 2);
     for words in ["render -o a.png --size 32x32 --time 1", "export -o game --for unity --time 2"] {
         Outcome::of(Project::empty().command(words).arg(root().join("tests/frozen/v2"))).succeeds();
     }

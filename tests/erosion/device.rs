@@ -126,7 +126,9 @@ fn the_programs_own_benchmark_finds_every_kernel_to_agree_and_times_the_stages()
     );
     for (timing, stage) in timings.iter().zip(["accumulation", "shadow"]) {
         let stages = timing["stages"].as_array().unwrap();
-        assert!(stages.iter().any(|own| own["name"] == stage && own["seconds"].as_f64() > Some(0.0)), "{timing}");
+        let is_timed = stages.iter().any(|own| own["name"] == stage && own["seconds"].as_f64() > Some(0.0));
+        // Timestamps are an optional feature.
+        assert_eq!(is_timed, std::env::var_os("TALWEG_LEAST_DEVICE").is_none(), "{timing}");
     }
 }
 

@@ -19,9 +19,20 @@ fn assert_has_all_of(name: &str, lines: &BTreeSet<String>) -> std::io::Result<()
 #[test]
 fn every_flag_and_choice_is_still_there() {
     let (project, mut lines) = (Project::empty(), BTreeSet::new());
-    for command in
-        ["", "new", "check", "render", "export", "simulate", "upgrade", "info", "bench", "lsp", "completions"]
-    {
+    for command in [
+        "",
+        "new",
+        "check",
+        "render",
+        "export",
+        "simulate",
+        "upgrade",
+        "info",
+        "adapters",
+        "bench",
+        "lsp",
+        "completions",
+    ] {
         let (help, mut flag) = (project.run(&format!("{command} -h")).succeeds().stdout, String::new());
         for line in help.lines().take_while(|line| !line.starts_with("Examples")).map(str::trim) {
             if line.starts_with(['-', '<']) {

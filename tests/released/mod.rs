@@ -1,6 +1,6 @@
 //! What has been released, and so may not change: each scene's land, the flags, and the keys of all JSON.
 //!
-//! The files in `frozen/` are never remade. A test that fails leaves what it found in the target folder, to compare.
+//! The files in `frozen/` are only ever added to. A test that fails leaves what it found in the target folder, to compare.
 
 mod interface;
 mod land;

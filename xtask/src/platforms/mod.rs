@@ -111,6 +111,8 @@ fn test_on_new_mesa() -> anyhow::Result<()> {
     let mut validated = tests();
     validated.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation").env("VK_LAYER_SETTINGS_PATH", &layers);
     validated.env("VK_LAYER_PATH", layers.join("usr/share/vulkan/explicit_layer.d"));
+    // As in a release build. Debug information names its language, and these layers are older than WGSL's number.
+    validated.env("WGPU_DEBUG", "0");
     finish(validated.env("LD_LIBRARY_PATH", layers.join("usr/lib/x86_64-linux-gnu")))?;
     finish(tests().env("TALWEG_LEAST_DEVICE", "1"))
 }
