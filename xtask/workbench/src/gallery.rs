@@ -39,7 +39,6 @@ const SHEETS: &[Sheet] = &[
             "alpine --set fog.enabled=true --set sun.elevation=10 --set camera.distance=4200 --set camera.elevation=7",
             "alpine --set camera.placement=ground --set camera.eye=(-480,1.7,2130) --set camera.direction=(-0.6,0.25,-1) --set sun.elevation=-10 --set camera.exposure=1.3",
         ],
-        ..PLAIN
     },
     Sheet { name: "diorama", template: "diorama", ..PLAIN },
     Sheet {
