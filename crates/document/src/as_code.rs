@@ -5,9 +5,13 @@ use std::path::PathBuf;
 use talweg_core::components::{Mask, Terrain};
 use talweg_core::no_code::{Material, RangeMask, materials_as_code};
 use talweg_core::schema::Described;
-use talweg_core::{Change, Diagnostic, Edit, Entity, ShaderFile, Slot, disk, limits};
+use talweg_core::{Change, Diagnostic, Edit, Entity, Scene, ShaderFile, Slot, disk, limits};
 
 use crate::Document;
+
+fn is_alone(scene: &Scene, entity: Entity) -> bool {
+    scene.kinds(entity).iter().count() == 1
+}
 
 impl Document {
     /// Writes a new shader, and returns it with the edits that put it to use. A material takes those below it along.
@@ -15,14 +19,16 @@ impl Document {
         let (scene, name) = (self.scene(), self.scene().name(entity));
         let refuse = |cause: String| self.file.error_at(&name, None, cause);
         let (owner, text, mut edits) = match scene.get::<RangeMask>(entity) {
+            Some(_) if !is_alone(scene, entity) => {
+                return Err(refuse("give the `range_mask` an entity of its own first".to_owned()));
+            }
             Some(mask) => {
-                let swap = [Change::Add(Mask::KIND, scene.index_of(entity))].map(|change| Edit::new(&name, change));
-                let is_alone = scene.kinds(entity).iter().count() == 1;
-                let removed = is_alone
-                    .then(|| Edit::new(&name, Change::Remove))
-                    .ok_or_else(|| refuse("give the `range_mask` an entity of its own first".to_owned()))?;
-                let edits = [removed].into_iter().chain(swap).chain([Edit::enable(&name, scene.is_enabled(entity))]);
-                (name.clone(), mask.as_code(scene).map_err(refuse)?, edits.collect())
+                let edits = vec![
+                    Edit::new(&name, Change::Remove),
+                    Edit::new(&name, Change::Add(Mask::KIND, scene.index_of(entity))),
+                    Edit::enable(&name, scene.is_enabled(entity)),
+                ];
+                (name.clone(), mask.as_code(scene).map_err(refuse)?, edits)
             }
             None => self.materials_up_to(entity).map_err(refuse)?,
         };
@@ -64,8 +70,8 @@ impl Document {
         };
         let text = materials_as_code(&materials, Some((&import, below))).map_err(|(_, cause)| cause)?;
         let removal = |&(own, _): &(Entity, _)| {
-            let is_alone = scene.kinds(own).iter().count() == 1;
-            Edit::new(&scene.name(own), if is_alone { Change::Remove } else { Change::Detach(Material::KIND) })
+            let change = if is_alone(scene, own) { Change::Remove } else { Change::Detach(Material::KIND) };
+            Edit::new(&scene.name(own), change)
         };
         Ok((scene.name(terrain), text, materials.iter().map(removal).collect()))
     }

@@ -76,7 +76,8 @@ impl Builder {
         let (mut retries, mut has_reported) = (0, false);
         loop {
             self.wait();
-            let (last_build, own) = (self.on_device().session.status().build_number, self.on_device());
+            self.last_build = self.on_device().session.status().build_number;
+            let own = self.on_device();
             let status = own.session.status();
             let (mut diagnostics, mut stages) = (status.diagnostics.clone(), status.stages.clone());
             // Those of a world's steps come with its tiles.
@@ -98,7 +99,6 @@ impl Builder {
                     Err(fault) => diagnostics.push(fault),
                 }
             }
-            self.last_build = last_build;
             if diagnostics.iter().any(Diagnostic::is_error)
                 && self.on_device().gpu.is_lost()
                 && retries < DEVICE_RETRIES

@@ -15,7 +15,6 @@ mod upgrade;
 use std::time::Instant;
 
 pub use adapters::adapters;
-
 pub use bench::bench;
 pub use export::export;
 pub use info::info;

@@ -19,7 +19,6 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use events::{EventSender, UserEvent};
 use jobs::BackgroundJobs;
-
 use screen::Screen;
 use talweg_document::{Document, templates};
 use talweg_scene::scene_path;
