@@ -171,7 +171,7 @@ namespace Talweg
         static void ImportTrees(TerrainData data, Vector3 corner, Scatter[] scatters)
         {
             var models = scatters.Select(scatter => Model(scatter.mesh)).ToArray();
-            var heights = models.Select(model => model.GetComponentInChildren<MeshFilter>().sharedMesh.bounds.max.y).ToArray();
+            var heights = models.Select(model => model.GetComponentInChildren<MeshFilter>(true).sharedMesh.bounds.max.y).ToArray();
             var size = data.size;
             var trees = scatters.SelectMany((scatter, index) => scatter.copies.Select(copy => new TreeInstance
             {

@@ -20,8 +20,8 @@ func _run() -> void:
 	_import_land(_child(parent, "Terrain", Terrain3D) as Terrain3D, record)
 	if "scatter.json" in record["files"]:
 		for scatter: Dictionary in _read("scatter.json")["scatters"]:
-			var node := _child(parent, scatter["name"], MultiMeshInstance3D) as MultiMeshInstance3D
-			node.multimesh = _copies(scatter)
+			var node := _child(parent, "scatter_%s" % scatter["name"], MultiMeshInstance3D)
+			(node as MultiMeshInstance3D).multimesh = _copies(scatter)
 	for surface: Dictionary in _read("water.json")["surfaces"]:
 		var node := _child(parent, "water_%s" % surface["name"], MeshInstance3D) as MeshInstance3D
 		node.mesh = _water(surface["corners"])
@@ -50,6 +50,8 @@ func _import_land(terrain: Terrain3D, record: Dictionary) -> void:
 	terrain.data_directory = directory
 	for region: Terrain3DRegion in terrain.data.get_regions_active():
 		terrain.data.remove_region(region, false)
+	# Until they are saved they are only marked as deleted, and would stay so once imported.
+	terrain.data.save_directory(directory)
 	terrain.change_region_size(int(record["import"]["Region Size"]))
 	terrain.vertex_spacing = spacing
 	for tile: Dictionary in record["placement"]["tiles"]:
