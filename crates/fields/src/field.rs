@@ -134,9 +134,9 @@ fields! {
     ROAD as "road", "", Scale::Fixed(0.0, 1.0);
     /// The depth of snow, which is part of `height`.
     SNOW as "snow", "m", Scale::FromZero;
-    /// The same for the ice of glaciers.
+    /// The depth of glaciers, which is part of `height`.
     ICE as "ice", "m", Scale::FromZero;
-    /// The same for the sand of dunes and beaches.
+    /// The depth of dunes and beaches, which is part of `height`.
     SAND as "sand", "m", Scale::FromZero;
     /// The share of the ground that is under trees.
     CANOPY as "canopy", "", Scale::Fixed(0.0, 1.0);

@@ -23,7 +23,7 @@ talweg_fields::fields! {
     SUNLIGHT as "sunlight", "", Scale::FromZero;
     /// The year's rain and snow.
     RAINFALL as "rainfall", "mm", Scale::FromZero;
-    /// The same as a share of the wettest place's, for the `rain` of erosion.
+    /// `rainfall` as a share of the wettest place's, for the `rain` of erosion.
     RAIN as "rain", "", Scale::Fixed(0.0, 1.0);
     /// How open the nearest shore is to waves: about 0.2 in a bay, and 0.8 on a headland.
     WAVES as "waves", "", Scale::Fixed(0.0, 1.0);
