@@ -178,14 +178,13 @@ impl Inputs<'_> {
     }
 
     pub fn seed(&self, entity: Entity) -> u32 {
-        let kind = self.scene.kinds(entity).iter().find(|kind| Role::of(kind).is_some());
-        let kind = kind.or(self.scene.kinds(entity).has(Scatter::KIND).then_some(Scatter::KIND));
+        let kind = self.scene.shader_owner(entity);
         kind.and_then(|kind| self.scene.field(entity, &format!("{}.seed", kind.name))).unwrap_or(0)
     }
 
     /// The value of each of a shader's parameters: the scene's if it has one that fits, and otherwise the default.
     pub fn values(&self, entity: Entity, shader: &UserShader) -> (Vec<ParameterBits>, Vec<Diagnostic>) {
-        let setting = |name: &str| self.scene.solver_setting(entity, name);
+        let setting = |name: &str| self.scene.supplied_setting(entity, name);
         let defaults = shader.parameters.iter().map(|own| setting(&own.name).unwrap_or_else(|| own.default.clone()));
         let (mut values, mut warnings): (Vec<_>, Vec<_>) = (defaults.collect(), Vec::new());
         let names = || shader.parameters.iter().map(|parameter| &parameter.name);

@@ -203,10 +203,8 @@ impl Scene {
 
     /// The edits that take a component off an entity, along with the shader if it is that component's.
     pub fn detaching(&self, entity: Entity, kind: &'static ComponentKind) -> Vec<Edit> {
-        let is_scatters = kind == crate::components::Scatter::KIND && self.role(entity) == Some(Role::Scatter);
-        let is_shaders = |slot: &Slot| {
-            matches!(slot, Slot::Shader | Slot::Parameter(_)) && (Role::of(kind).is_some() || is_scatters)
-        };
+        let owns_shader = self.shader_owner(entity) == Some(kind);
+        let is_shaders = |slot: &Slot| owns_shader && matches!(slot, Slot::Shader | Slot::Parameter(_));
         let slots =
             self.slots(entity).into_iter().filter(|slot| is_shaders(slot) && self.value(entity, slot).is_some());
         let name = self.name(entity);

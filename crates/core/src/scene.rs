@@ -151,10 +151,15 @@ impl Scene {
         self.get(entity).unwrap_or_default()
     }
 
+    /// The component that the entity's shader belongs to. A scatter gives way to any other that takes one.
+    pub fn shader_owner(&self, entity: Entity) -> Option<&'static ComponentKind> {
+        let kinds = self.kinds(entity);
+        kinds.iter().find(|kind| Role::of(kind).is_some()).or(kinds.has(Scatter::KIND).then_some(Scatter::KIND))
+    }
+
     /// That of the entity's shader, if a component of it takes one.
     pub fn role(&self, entity: Entity) -> Option<Role> {
-        let kinds = self.kinds(entity);
-        kinds.iter().find_map(Role::of).or(kinds.has(Scatter::KIND).then_some(Role::Scatter))
+        self.shader_owner(entity).map(|kind| Role::of(kind).unwrap_or(Role::Scatter))
     }
 
     /// What the entity's `model` would travel along.
@@ -174,8 +179,8 @@ impl Scene {
         self.kinds(entity).step().filter(|kind| kind.group == Group::Nature)
     }
 
-    /// That component's field of this name, which is what its shader gets for a parameter or map of the name.
-    pub fn solver_setting(&self, entity: Entity, name: &str) -> Option<crate::Value> {
+    /// What the scene gives to a built-in shader for a parameter or map of this name: a field of a natural process, or of a material.
+    pub fn supplied_setting(&self, entity: Entity, name: &str) -> Option<crate::Value> {
         if self.kinds(entity).has(Terrain::KIND) {
             return self.material_setting(name);
         }

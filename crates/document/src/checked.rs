@@ -176,7 +176,7 @@ impl Reads<'_> {
         let of_shader =
             shader.into_iter().flat_map(|shader| &shader.textures).filter_map(|texture| match &texture.source {
                 TextureSource::Map(name) => {
-                    let is_setting = inputs.scene.solver_setting(entity, name).is_some();
+                    let is_setting = inputs.scene.supplied_setting(entity, name).is_some();
                     (!is_setting && inputs.built_in_map(Some(entity), texture).is_none())
                         .then(|| (name.clone(), texture.site.clone()))
                 }

@@ -30,7 +30,7 @@ impl Overrides {
                 scene.role(entity).map(|role| UserShader::new(inputs.sources(entity, role)?, role))
             });
             let parameters = shader.iter().flatten().flat_map(|shader| &shader.parameters);
-            let parameters = parameters.filter(|own| scene.solver_setting(entity, &own.name).is_none());
+            let parameters = parameters.filter(|own| scene.supplied_setting(entity, &own.name).is_none());
             let shapes: Vec<_> =
                 parameters.clone().map(|parameter| (parameter.name.as_str(), &parameter.shape)).collect();
             let (slot, value) = match (setting.meaning(&scene, &shapes), &shader) {

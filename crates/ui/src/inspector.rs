@@ -160,7 +160,7 @@ impl Inspector<'_> {
     fn group(&mut self, ui: &mut Ui, parameters: &[Parameter], group: Option<&String>) {
         let (scene, entity) = (self.app.scene, self.entity);
         let is_shown =
-            |own: &&Parameter| own.group.as_ref() == group && scene.solver_setting(entity, &own.name).is_none();
+            |own: &&Parameter| own.group.as_ref() == group && scene.supplied_setting(entity, &own.name).is_none();
         for parameter in parameters.iter().filter(is_shown) {
             self.control(ui, Slot::Parameter(parameter.name.clone()), &Control::of_parameter(parameter));
         }

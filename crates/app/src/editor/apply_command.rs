@@ -94,7 +94,7 @@ impl Workspace {
 
     fn preview_stroke(&mut self, mut stroke: Option<talweg_core::Stroke>) -> anyhow::Result<()> {
         if let Some(tip) = stroke.as_mut().map(|stroke| &mut stroke.tip).filter(|tip| !tip.image.is_empty()) {
-            let path = self.document().resolve(&tip.image);
+            let path = disk::in_any_case(&self.document().resolve(&tip.image));
             if self.brush_image.as_ref().is_none_or(|(known, _)| *known != path) {
                 let bytes =
                     disk::read_at_most(&path, talweg_core::limits::ASSET_BYTES).map_err(|cause| cause.to_string());

@@ -92,7 +92,7 @@ impl Planner<'_> {
             TextureSource::Map(name) => {
                 let (scene, built_in) =
                     (self.scene(), self.loader.inputs.built_in_map(entity, texture).map(FieldInfo::id));
-                let owner = entity.filter(|&entity| scene.solver_setting(entity, name).is_some());
+                let owner = entity.filter(|&entity| scene.supplied_setting(entity, name).is_some());
                 if let Some((entity, kind)) = owner.and_then(|entity| Some((entity, scene.natural_process(entity)?))) {
                     let field = self.field_in_kind(entity, kind, name)?.or(built_in);
                     return Ok(field

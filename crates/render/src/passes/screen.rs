@@ -12,12 +12,11 @@ use super::fullscreen::{FullscreenPipeline, Pixels, TOWARD_CONSTANT, begin, draw
 use super::{Band, FRAME_BINDINGS, SCENE_BINDINGS};
 use crate::targets::{HDR, OUTPUT, Targets};
 
-/// The bindings of `render/gbuffer_read.wgsl`, of `render/user_output.wgsl`. A pass takes those that are finished before it.
+/// The bindings of `render/gbuffer_read.wgsl` and `render/user_output.wgsl`. A pass takes those that are finished before it.
 /// With `SCENE_BINDINGS` they make the 16 textures that any device can bind.
 const EARLIER: &[Binding] = &[UnfilteredTexture, Texture, Texture, Texture, Texture, Texture];
 const GBUFFER: usize = 3;
 const WITH_GRID_TEXELS: usize = 5;
-const WITH_USER_OUTPUT: usize = 6;
 const CLEAR: LoadOp<Color> = LoadOp::Clear(Color::TRANSPARENT);
 /// Behind the views that are not lit. Its alpha is the sky's depth.
 const STUDIO: LoadOp<Color> = LoadOp::Clear(Color { r: 0.012, g: 0.014, b: 0.018, a: 60_000.0 });
@@ -112,7 +111,7 @@ impl PassResources<'_> {
     }
 }
 
-const LIGHT_GROUPS: &[&[Binding]] = &[SCENE_BINDINGS, &[], EARLIER.split_at(WITH_USER_OUTPUT).0];
+const LIGHT_GROUPS: &[&[Binding]] = &[SCENE_BINDINGS, &[], EARLIER];
 const HDR_TARGET: wgpu::ColorTargetState =
     wgpu::ColorTargetState { format: HDR, blend: None, write_mask: wgpu::ColorWrites::ALL };
 
@@ -143,12 +142,7 @@ impl ScreenPasses {
         let (groups, targets) =
             (&[SCENE_BINDINGS, &[], &EARLIER[..GBUFFER]], &[HDR; 2].map(|format| Some(format.into())));
         let grid_texels = FullscreenPipeline { module: grid_texels, groups, targets, ..shade };
-        let water = FullscreenPipeline {
-            module: water,
-            groups: &[SCENE_BINDINGS, &[], EARLIER],
-            pixels: Pixels::Empty,
-            ..shade
-        };
+        let water = FullscreenPipeline { module: water, pixels: Pixels::Empty, ..shade };
         let atmosphere = atmosphere_pipeline(atmosphere);
         let tonemap = FullscreenPipeline {
             module: tonemap,
@@ -178,7 +172,7 @@ impl ScreenPasses {
         encoder: &'a mut CommandEncoder,
         load: LoadOp<Color>,
     ) -> wgpu::RenderPass<'a> {
-        let groups = [resources.scene, &resources.no_user(), &resources.earlier(WITH_USER_OUTPUT)];
+        let groups = [resources.scene, &resources.no_user(), &resources.earlier(EARLIER.len())];
         begin(
             "light",
             (encoder, resources.band),
