@@ -45,3 +45,16 @@ fn water_lies_at_its_levels_and_faces_up_and_tiles_are_placed_in_each_engines_ax
         }
     }
 }
+
+#[test]
+fn the_instructions_promise_no_more_than_unreals_script_does() {
+    let project = Project::small(&elevation("p.pos.x"), "");
+    for (folder, flags, words) in
+        [("whole", "unreal", "the height file"), ("tiled", "unreal --tiles 2", "height and weight tiles")]
+    {
+        project.run(&format!("export . -o {folder} --for {flags}")).succeeds();
+        assert!(project.read(&format!("{folder}/import.txt")).lines().next().unwrap().contains(words));
+    }
+    project.run("export . -o old --for ue4").succeeds();
+    assert!(!project.path("old/talweg_unreal.py").exists() && !project.read("old/import.txt").contains(".py"));
+}

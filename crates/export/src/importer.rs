@@ -14,12 +14,18 @@ pub struct Importer {
     pub instruction: &'static str,
 }
 
-pub fn importer(engine: Engine) -> Importer {
+pub fn importer(engine: Engine, is_tiled: bool) -> Option<Importer> {
     let (file_name, text, instruction) = match engine {
-        Engine::Unreal | Engine::Unreal4 => (
+        // Its Python API lacks much that the script calls.
+        Engine::Unreal4 => return None,
+        Engine::Unreal => (
             "talweg_unreal.py",
             include_str!("../../../importers/talweg_unreal.py"),
-            "make a landscape from the height file with the dialog's own numbers, select it, and run this with Tools, Execute Python Script",
+            if is_tiled {
+                "make a landscape from the height and weight tiles, and leave the dialog's numbers alone. Select it, and run the script with Tools, Execute Python Script"
+            } else {
+                "make a landscape from the height file, and leave the dialog's numbers alone. Select it, and run the script with Tools, Execute Python Script"
+            },
         ),
         // As a script it would be compiled unasked, and two exports in one project would clash.
         Engine::Unity => (
@@ -38,7 +44,7 @@ pub fn importer(engine: Engine) -> Importer {
             "install it as an add-on, and choose File, Import, Talweg",
         ),
     };
-    Importer { file_name, text, instruction }
+    Some(Importer { file_name, text, instruction })
 }
 
 /// In the engine's units and axes. It has only objects, flat lists and plain keys, which is all that Unity can read.

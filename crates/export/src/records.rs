@@ -118,11 +118,12 @@ impl Writer<'_> {
         let plan = &self.export.plan;
         let dialog = engines::dialog(plan.engine, &self.export.extent(), self.export.globals.sea_level_meters);
 
-        let Importer { file_name, text, instruction } = importer(plan.engine);
-        self.write_record(&plan.output.join(file_name), text)?;
+        let mut instructions = dialog.text();
+        if let Some(Importer { file_name, text, instruction }) = importer(plan.engine, plan.tiling.count > 1) {
+            self.write_record(&plan.output.join(file_name), text)?;
+            instructions = format!("To import this with {file_name}, {instruction}.\nOr by hand:\n\n{instructions}");
+        }
         self.write_record(&plan.output.join("water.json"), &format!("{}\n", crate::water::surfaces(self.export)))?;
-        let mut instructions =
-            format!("{file_name} imports all of this: {instruction}.\nOr by hand:\n\n{}", dialog.text());
         let mut record = self.folder_record();
         record["placement"] = placement(self.export);
         if !plan.splat_names.is_empty() {
