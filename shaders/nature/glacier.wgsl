@@ -121,20 +121,24 @@ fn update_ice(c: Cell) -> State {
     let cold = SNOW_LINE_C - (sample_map(temperature, c.uv) - chill + thaw);
     let supply = sample_map(rainfall, c.uv) / AVERAGE_RAINFALL_MM * saturate(sample_map(mask, c.uv));
     let balance = snowfall * min(0.5 * cold, supply) * step_years / scale;
-    // Ice that floats breaks off, and ice that reaches the edge of the map runs over it.
+    // Ice that floats breaks off, and ice that reaches the edge of the map runs over it, with its rock.
     let is_lost = s.ice < 1.1 * (c.sea_level - bed);
-    let is_edge = any(c.index == vec2i(0)) || any(c.index + 1 == c.samples);
+    let inward = vec2i(c.index == vec2i(0)) - vec2i(c.index + 1 == c.samples);
+    let is_edge = any(inward != vec2i(0));
     let kept = exp(-step_years * (0.3 * f32(is_lost) + 0.1 * f32(is_edge)));
     let ice = max(s.ice + dot(gains, vec4f(1.0)) + balance, 0.0) * kept;
 
     let own_speed = length(0.5 * (s.flux + behind)) / (scale * s.ice + 10.0);
     s.speed = mix(dot(speeds, vec4f(0.25)), own_speed, 0.4);
     let beds = surfaces - depths;
-    let hollow = dot(beds - bed, 1.0 / (c.spacing * c.spacing).xxyy) * HOLLOW_RADIUS_METERS / scale;
-    let pace = s.speed / (s.speed + WEARING_SPEED) * fade(5.0, 50.0, scale * ice) * (1.0 - saturate(sample_map(hardness, c.uv)));
+    let hollow = dot(beds - bed, vec2f(inward == vec2i(0)).xxyy / (c.spacing * c.spacing).xxyy) * HOLLOW_RADIUS_METERS / scale;
+    // Ice is thin and slow on the edge only because the map ends, so the bed there wears as it does within.
+    let within = state_at(inward.x, inward.y);
+    let wearing = select(vec2f(s.speed, ice), vec2f(within.speed, within.ice), is_edge);
+    let pace = wearing.x / (wearing.x + WEARING_SPEED) * fade(5.0, 50.0, scale * wearing.y) * (1.0 - saturate(sample_map(hardness, c.uv)));
     let wear = min(carving * step_years / 200.0 / scale, 0.01 * c.cell) * pace * clamp(1.0 - hollow, 0.0, 2.0);
 
-    let load = max(s.load + dot(gains, dirt), 0.0) + BOULDER_SHARE * wear;
+    let load = f32(!is_edge) * (max(s.load + dot(gains, dirt), 0.0) + BOULDER_SHARE * wear);
     let dropped = load * saturate(-2.0 * balance / (ice + 1e-6)) * fade(40.0, 10.0, scale * ice);
     return State(bed - wear + dropped + ice, ice, load - dropped, max(s.moraine + dropped - wear, 0.0), s.speed, s.flux);
 }

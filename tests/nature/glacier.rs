@@ -87,3 +87,15 @@ fn it_digs_basins_that_hold_lakes_and_its_tongue_reaches_below_the_snow_line() {
         median_where(&worn, &ice, |meters| meters > 50.0) > 5.0 * median_where(&worn, &ice, |meters| meters == 0.0)
     );
 }
+
+#[test]
+fn ice_that_runs_off_the_map_leaves_no_rim_or_heap_of_rock_on_the_edge() {
+    let plateau = "1500.0 - 0.05 * (p.pos.x + p.pos.y) + 60.0 * noise::fbm2(p.pos / 3000.0, noise::fractal(3))";
+    let project = land(12_000, 129, plateau, r#"(name: "it", glacier: (years: 400, carving: 400, warming: 20)),"#);
+    let change = difference(&project.export("--map bedrock"), &project.export("--no-erosion"));
+    let mean_of_column = |column: usize| (0..129).map(|row| change.at(column, row)).sum::<f32>() / 129.0;
+    assert!(mean_of_column(125) < -30.0, "{}", mean_of_column(125));
+    assert_near(&[mean_of_column(128) / mean_of_column(125)], &[1.0], 0.25);
+    let moraine = project.export("--map it.moraine");
+    assert!(moraine.at(128, 128) < 1.0 && moraine.range().1 < 100.0, "{:?}", moraine.range());
+}
