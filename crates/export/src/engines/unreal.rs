@@ -67,20 +67,19 @@ pub fn one_landscape(wanted: Lattice, count: usize) -> Tiling {
     };
     let longest = wanted.dims.columns.max(wanted.dims.rows) as f64;
     let shares = (wanted.size_meters / wanted.size_meters.max_element()).as_dvec2();
-    let grids = COMPONENTS.into_iter().filter_map(|component| {
-        let side = |share: f64| nearest(longest * share, sides(component), |&side| side);
-        let dims = Dims::new(side(shares.x)?, side(shares.y)?);
-        Some((
-            dims,
-            dims.columns.max(dims.rows) <= 2 * USUAL_COMPONENTS * component.quads() + 1 || component.quads() > 200,
-        ))
-    });
-    let nearest_of = |needs_few_components: bool| {
-        let grids = grids.clone().filter(|&(_, has_few)| has_few || !needs_few_components).map(|(dims, _)| dims);
-        nearest(longest, grids, |dims| dims.columns.max(dims.rows))
+    // Each way of straying from Epic's advice counts as so much of a miss in size.
+    let miss = |component: Component, side: usize| {
+        let has_too_many = side > USUAL_COMPONENTS * component.quads() + 1;
+        let flaws = [has_too_many, has_too_many && component.quads() < 200, component.quads() < 63];
+        (side as f64 / longest).ln().abs() + 0.1 * flaws.map(f64::from).iter().sum::<f64>()
     };
-    let dims = nearest_of(true)
-        .or(nearest_of(false))
+    let grids = COMPONENTS.into_iter().filter_map(|component| {
+        let longer = sides(component).min_by(|&a, &b| miss(component, a).total_cmp(&miss(component, b)))?;
+        let side = |share: f64| nearest(longer as f64 * share, sides(component), |&side| side);
+        Some((Dims::new(side(shares.x)?, side(shares.y)?), miss(component, longer)))
+    });
+    let (dims, _) = grids
+        .min_by(|a, b| a.1.total_cmp(&b.1))
         .expect("127 is prime, so some multiple of it is one short of one of any count");
     Tiling { count, dims, tile: Dims::new(dims.columns / count, dims.rows / count), shared: 0 }
 }
@@ -114,6 +113,16 @@ pub fn dialog(engine: Engine, extent: &Extent) -> Dialog {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_few_tiles_keep_the_size_near_and_the_components_within_epics_advice() {
+        for (count, samples) in (2..=4).flat_map(|count| SIZES[3..].iter().map(move |&samples| (count, samples))) {
+            let wanted = Lattice { dims: Dims::square(samples), size_meters: glam::Vec2::ONE };
+            let dims = one_landscape(wanted, count).dims;
+            assert!(dims.columns.abs_diff(samples) < samples / 8, "{dims} for {samples} in {count}");
+            assert!(dims.columns / component_of(dims).quads() <= USUAL_COMPONENTS, "{dims} for {samples} in {count}");
+        }
+    }
 
     #[test]
     fn any_number_of_tiles_makes_up_a_whole_landscape() {
