@@ -41,7 +41,7 @@ component! {
 component! {
     /// Adds the ridges, gullies and straight slopes that real land has at finer scales, and holds the land that it is given.
     Amplify as "amplify" in Erosion {
-        /// The land is held at this scale and above, and made anew below it. 0 means the cells of the heightmap below, or
+        /// The land is held at this scale and above, and made anew below it. 0 means the cells of the heightmap before it, or
         /// else a 32nd of the terrain.
         cell_meters as "cell": f32 = 0.0, 0..=10_000_000, "m";
         /// How much detail is added.

@@ -78,7 +78,7 @@ component! {
     Heightmap as "heightmap" in Shape {
         /// A GeoTIFF, `.asc`, `.bil`, `.flt`, DTED, `.hgt`, `.zip`, PNG, EXR, `.r16`, `.raw` or `.r32` file; or a folder of survey tiles.
         file as "file": String = String::new();
-        /// How it meets the land below it.
+        /// How it meets the land that earlier steps have made.
         blend as "blend": Blend = Blend::Replace;
         /// The x and z of its middle. It travels with the terrain's pan.
         position_meters as "position": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";

@@ -30,7 +30,8 @@ component! {
         years as "years": f32 = 200.0, 0..=100_000, "years";
         /// How much colder than `temperature` it is. Ice gathers where that leaves less than -4 °C.
         chill_kelvin as "chill": f32 = 9.0, -60..=60, "K";
-        /// How much warmer it gets again in the last third of the time. At 0 all the ice stays, and at 20 none does.
+        /// How much warmer it gets again in the last third of the time. At 0 all the ice stays. Each degree raises the line
+        /// that it gathers above by about 150 m.
         warming_kelvin as "warming": f32 = 0.5, 0..=60, "K";
         /// The most ice that gathers in a year, where the rain is average. Melting keeps in proportion.
         snowfall_meters as "snowfall": f32 = 2.0, 0..=10, "m";
