@@ -118,3 +118,19 @@ fn a_shader_that_would_stall_the_compiler_is_refused_at_its_place() {
     project.write("elevation.wgsl", constants("max") + &calls(30) + &local(64) + &elevation("a40 + f(0u) + f2(0.0)"));
     assert_eq!(project.export("").at(0, 0), 3.0);
 }
+
+#[test]
+fn a_pass_that_comes_before_all_land_is_warned_of_unless_it_makes_its_own() {
+    for (pass, is_idle) in
+        [("amplify: ()", true), ("glacier: ()", true), ("fluvial: (uplift: 50)", false), ("dunes: ()", false)]
+    {
+        let project = Project::small(&elevation(HILLS), "");
+        project.replace("scene.ron", r#"(name: "ground""#, &format!(r#"(name: "early", {pass}), (name: "ground""#));
+        let warnings = project.run("check .").succeeds().stderr;
+        assert_eq!(
+            warnings.contains("`early` comes before there is any land; put it after `ground`"),
+            is_idle,
+            "{pass}"
+        );
+    }
+}

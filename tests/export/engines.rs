@@ -180,3 +180,13 @@ fn an_engine_folders_heightmap_comes_back_at_its_own_scale() {
         assert_near(&numbers(&project.json("back.r32.json")["size"]), &[size; 2], 1e-4);
     }
 }
+
+#[test]
+fn an_engines_folder_that_is_named_like_a_file_is_warned_of_and_never_replaces_one() {
+    let project = lopsided("");
+    assert!(project.run("export . -o land.glb --for blender").succeeds().stderr.contains("this is a folder"));
+    assert!(!project.run("export . -o land.v2 --for blender").succeeds().stderr.contains("warning"));
+    project.write("taken", "mine");
+    project.run("export . -o taken --for unreal").fails_saying(&["taken", "it is a file"]);
+    assert_eq!(project.read("taken"), "mine");
+}

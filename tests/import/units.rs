@@ -226,3 +226,13 @@ fn a_turned_survey_in_feet_is_eroded_and_lands_on_the_original_at_its_true_heigh
     assert!(band["maximum"].as_f64() < Some(5900.0 * f64::from(US_FOOT) + 30.0));
     assert_near(&[info(&project, "out.tif")["mean"].as_f64().unwrap()], &[band["mean"].as_f64().unwrap()], 0.01);
 }
+
+#[test]
+fn overruling_a_surveys_own_cells_says_that_the_land_is_scaled() {
+    let project = Project::empty();
+    project.write("survey.asc", ascii("cellsize 30", &Grid::from_fn(Dims::square(11), |x, y| (x * y) as f32)));
+    assert!(
+        project.run("new site --from survey.asc --cell-size 2").succeeds().stderr.contains("own size of 300 x 300 m")
+    );
+    assert!(!project.run("info survey.asc --cell-size 30").succeeds().stderr.contains("own size"));
+}

@@ -111,3 +111,22 @@ fn a_map_of_a_later_step_or_of_no_member_is_refused() {
         project.run("export . -o out.r32").fails_saying(&[cause]);
     }
 }
+
+#[test]
+fn a_newcomers_mistakes_are_told_from_misspellings() {
+    let project = project("solver: ()", &solver("0.0", "own"));
+    for command in ["export . -o out.r32 --map", "render . -o out.png --view"] {
+        assert!(project.run(&format!("{command} plant")).stderr.contains("a member of `it` would be `it.plant`"));
+        assert!(project.run(&format!("{command} it")).stderr.contains("`it.MEMBER`"));
+    }
+    assert!(project.run("simulate . --seconds 1").succeeds().stderr.contains("`it` follows the clock only with `live"));
+
+    project.write("it.wgsl", solver("height_at(c.pos)", "own"));
+    project.run("check .").fails_saying(&["it.wgsl:", "`height_at` is not defined; only agents have it"]);
+
+    project.replace("scene.ron", r#"solver: (), shader: "it.wgsl""#, r#"solver: (shader: "it.wgsl")"#);
+    project.run("check scene.ron").fails_saying(&["scene.ron:", "`shader` goes beside `solver`"]);
+    project.replace("scene.ron", r#"shader: "it.wgsl""#, "");
+    assert!(project.run("check scene.ron").succeeds().stderr.contains("`it` does nothing, since it names no `shader`"));
+    project.run("export . -o out.r32 --map it.plant").fails_saying(&["`it` names no `shader`"]);
+}

@@ -241,6 +241,9 @@ impl Inputs<'_> {
         let fields: Vec<_> = shader.process.iter().flat_map(|layout| layout.field_names(&name)).collect();
         match fields.iter().any(|own| own == field) {
             true => Ok(()),
+            false if self.scene.lacks_rule(entity) => {
+                Err(format!("`{name}` names no `shader`, so there is no `{field}`"))
+            }
             false => Err(format!("the shader of `{name}` has no field `{field}`{}", suggestion(field, fields))),
         }
     }
@@ -286,7 +289,7 @@ impl Inputs<'_> {
                 let names = masks.chain(FieldInfo::all().iter().map(|info| info.name.to_owned()));
                 Err(format!(
                     "the scene has no mask named `{name}`, and no field has that name{}",
-                    suggestion(name, names)
+                    self.scene.field_suggestion(name, names)
                 ))
             }
         }

@@ -174,6 +174,12 @@ impl Scene {
             && process.and_then(|kind| self.field(entity, &format!("{}.live", kind.name))) == Some(true)
     }
 
+    /// Whether an entity has a solver or agents of the user's own, and names no shader for them.
+    pub fn lacks_rule(&self, entity: Entity) -> bool {
+        self.kinds(entity).step().is_some_and(|kind| kind.group == Group::Process)
+            && self.get::<ShaderFile>(entity).is_none()
+    }
+
     /// The entity's component of the Nature group.
     pub fn natural_process(&self, entity: Entity) -> Option<&'static ComponentKind> {
         self.kinds(entity).step().filter(|kind| kind.group == Group::Nature)
@@ -186,6 +192,18 @@ impl Scene {
         }
         let field = self.natural_process(entity)?.fields.iter().find(|field| field.name == name)?;
         (field.get)(&self.world, entity)
+    }
+
+    /// A `suggestion` for a field's name, which also says how a member of a user's solver or agents is named.
+    pub fn field_suggestion(&self, typed: &str, valid: impl IntoIterator<Item = String>) -> String {
+        let is_users = |entity: &Entity| self.kinds(*entity).step().is_some_and(|kind| kind.group == Group::Process);
+        let processes: Vec<_> = self.enabled_entities().filter(is_users).map(|entity| self.name(entity)).collect();
+        if processes.iter().any(|name| name == typed) {
+            return format!("; its members are the fields, each named `{typed}.MEMBER`");
+        }
+        let of_member = processes.first().filter(|_| !typed.contains('.'));
+        of_member.map(|name| format!("; a member of `{name}` would be `{name}.{typed}`")).unwrap_or_default()
+            + &suggestion(typed, valid)
     }
 
     /// The sum of the winds or, if that is nothing, a breeze from the west.

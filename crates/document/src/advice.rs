@@ -1,8 +1,10 @@
 //! Warnings about settings that are within their ranges, and yet do not suit the scene.
 
-use talweg_core::components::{Agents, Cliffs, Coast, Droplets, Floater, Model, River, Scatter, Sea, Strata, Terrain};
+use talweg_core::components::{
+    Agents, Cliffs, Coast, Droplets, Dunes, Floater, Fluvial, Model, River, Scatter, Sea, Strata, Terrain,
+};
 use talweg_core::scatter::max_drawn;
-use talweg_core::schema::Group;
+use talweg_core::schema::{ComponentKind, Described, Group};
 use talweg_core::{Diagnostic, Entity, Scene, Slot};
 use talweg_scene::SceneFile;
 
@@ -54,6 +56,10 @@ pub fn advice(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
     let placed = |(entity, field, message)| {
         file.error_at(&scene.name(entity), Some(&Slot::field(field)), message).into_warning()
     };
+    let without_rule = |entity| {
+        let name = scene.name(entity);
+        file.error_at(&name, None, format!("`{name}` does nothing, since it names no `shader`")).into_warning()
+    };
     downpours
         .chain(crowds)
         .chain(stranded)
@@ -61,8 +67,26 @@ pub fn advice(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
         .chain(without_sea)
         .chain(pointlike)
         .map(placed)
+        .chain(erosion_before_land(file, scene))
         .chain(erosion_after_nature(file, scene))
+        .chain(scene.enabled_entities().filter(|&entity| scene.lacks_rule(entity)).map(without_rule))
         .collect()
+}
+
+fn erosion_before_land(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
+    let steps: Vec<_> =
+        scene.enabled_entities().filter_map(|entity| Some((entity, scene.kinds(entity).step()?))).collect();
+    // Dunes and uplift make land of their own.
+    let makes_land = |&(entity, kind): &(Entity, &ComponentKind)| {
+        !kind.erodes() || kind == Dunes::KIND || scene.get::<Fluvial>(entity).is_some_and(|own| own.uplift_meters > 0.0)
+    };
+    let Some(first) = steps.iter().position(makes_land) else { return Vec::new() };
+    let warning = |&(entity, _): &(Entity, _)| {
+        let (name, land) = (scene.name(entity), scene.name(steps[first].0));
+        file.error_at(&name, None, format!("`{name}` comes before there is any land; put it after `{land}`"))
+            .into_warning()
+    };
+    steps[..first].iter().map(warning).collect()
 }
 
 fn erosion_after_nature(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {

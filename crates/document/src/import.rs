@@ -85,7 +85,11 @@ impl Import {
             dem.assumptions.push(format!("it has no size, so its cells are taken as {cell} m, which gives it the slopes of hill country; --cell-size or --size gives the true one"));
             cell * cells
         });
-        if dem.size_meters().is_some_and(|own| own != size_meters) {
+        if let Some(own) = dem.size_meters().filter(|&own| own != size_meters) {
+            dem.assumptions.push(format!(
+                "its own size of {} x {} m is wrong, so the land is scaled; for finer cells on the same land, raise the terrain's `resolution` instead",
+                own.x, own.y
+            ));
             settings.size_meters = size_meters;
         }
         settings.file = match file.is_read_by_window {

@@ -7,7 +7,7 @@ use talweg_core::components::{Agents, Engine, River, Scatter, Terrain, Vegetatio
 use talweg_core::plants::maps_of;
 use talweg_core::scatter::{can_place_whole, kinds_in};
 use talweg_core::schema::Described;
-use talweg_core::{Bits, Diagnostic, Key, Role, Scene, disk, limits, suggestion};
+use talweg_core::{Bits, Diagnostic, Key, Role, Scene, disk, limits};
 use talweg_fields::{Dims, FieldId, HEIGHT, LAKE, RIVER};
 use talweg_formats::record::{ENGINE_RECORD, record_path};
 use talweg_graph::{Planner, Reach};
@@ -71,13 +71,17 @@ impl ExportPlan {
         let builds_tiles_apart =
             count > 1 && (asked.builds_tiles_apart || tiling.dims.longer_side() > limits::SAMPLES_A_SIDE as usize);
         if tiling.dims != wanted && (is_exact || engine == Engine::None) {
-            let reason = if engine == Engine::None {
-                "cuts into equal tiles".to_owned()
-            } else {
-                format!("suits {}", engine.name())
+            let reason = match (engine, count) {
+                (Engine::None, _) => "cuts into equal tiles".to_owned(),
+                (_, 1) => format!("suits {}", engine.name()),
+                _ => format!("suits {} in {count} by {count} tiles", engine.name()),
             };
             let cause = format!("the grid is {}, the nearest to {wanted} that {reason}", tiling.dims);
             planner.loader.findings.add(refuse(cause).into_warning());
+        }
+
+        if engine != Engine::None {
+            check_engine_folder(&request.output)?.into_iter().for_each(|warning| planner.loader.findings.add(warning));
         }
 
         let items = match engine {
@@ -223,6 +227,16 @@ fn lone_item(planner: &mut Planner, path: &Path, maps: &[String]) -> Result<Item
     Ok(Item { name: name.to_owned(), path: path.to_owned(), content })
 }
 
+/// Returns a warning, if the name looks like a file's.
+fn check_engine_folder(path: &Path) -> Result<Option<Diagnostic>, Diagnostic> {
+    if path.is_file() {
+        return Err(disk::cannot_write(path, "it is a file, and an export for an engine is a folder"));
+    }
+    let is_named_as_file = [Content::Mesh, Content::Field(HEIGHT)].iter().any(|own| own.check_extension(path).is_ok());
+    let cause = "this is a folder, as every export for an engine is; for the one file, name no engine";
+    Ok(is_named_as_file.then(|| Diagnostic::in_file(path, cause).into_warning()))
+}
+
 fn usual_tile_count(dims: Dims) -> usize {
     let fits = |&count: &usize| {
         let side = (dims.longer_side() - 1).div_ceil(count) + 1;
@@ -319,7 +333,7 @@ fn content_named(planner: &mut Planner, name: &str) -> Result<Content, Diagnosti
         (Some(content), _) => Ok(content),
         (None, _) => {
             let masks = scene.field_entities().map(|entity| scene.name(entity));
-            let hint = suggestion(name, Content::names().map(str::to_owned).chain(masks));
+            let hint = scene.field_suggestion(name, Content::names().map(str::to_owned).chain(masks));
             Err(inputs.scene_error(format!("there is no map or enabled mask named `{name}`{hint}")))
         }
     }

@@ -66,7 +66,10 @@ fn add_entity(scene: &mut Scene, text: &str, node: &Node) -> Result<(), Fault> {
     };
     for &(kind, component) in &components {
         for entry in entries_of(&component.value, Form::Struct, "fields in parentheses")? {
-            let field = kind.field(&entry.key).map_err(|cause| Fault::new(&entry.key_bytes, cause))?;
+            let field = kind.field(&entry.key).map_err(|cause| {
+                let misplaced = format!("`{}` goes beside `{}`, not within its parentheses", entry.key, kind.name);
+                Fault::new(&entry.key_bytes, if ENTITY_KEYS.contains(&entry.key.as_str()) { misplaced } else { cause })
+            })?;
             let path =
                 if components.len() > 1 { format!("{}.{}", kind.name, field.name) } else { field.name.to_owned() };
             set(Slot::Field(path), entry)?;

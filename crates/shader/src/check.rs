@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::thread;
 
-use talweg_core::{Diagnostic, suggestion};
+use talweg_core::{Diagnostic, Role, suggestion};
 
 use crate::Library;
 use crate::link::{Linked, Linker, Outline, with_own_names};
@@ -99,15 +99,23 @@ fn without_handles(message: &str) -> String {
     message.split(' ').filter(|word| !is_handle(word)).collect::<Vec<_>>().join(" ")
 }
 
-/// The import that would define `name`, or else the nearest name that the user's files use.
+/// The import that would define `name`, the kind of shader that has it, or else the nearest name that the user's files use.
 fn where_to_find(linker: &Linker, name: &str) -> String {
-    let offers = |module: &String| {
-        let content = Library::EMBEDDED.read(&mut crate::Files::default(), &format!("talweg/{module}.wgsl")).ok()?;
+    let offers = |path: &str| {
+        let content = Library::EMBEDDED.read(&mut crate::Files::default(), &format!("{path}.wgsl")).ok()?;
         let outline = Outline::new(&talweg_core::disk::decode(&content.bytes)).ok()?;
-        let is_offered = !outline.declaration(name)?.doc_lines.is_empty();
-        is_offered.then(|| format!("; add `import talweg::{module}::{{{name}}};`"))
+        (!outline.declaration(name)?.doc_lines.is_empty()).then_some(())
     };
-    Library::modules_in("talweg").iter().find_map(offers).unwrap_or_else(|| {
+    let import = |module: &String| {
+        offers(&format!("talweg/{module}")).map(|()| format!("; add `import talweg::{module}::{{{name}}};`"))
+    };
+    let of_other_role = || match [Role::Solver, Role::Agents].map(|role| offers(crate::contract_of(role)).is_some()) {
+        [true, true] => Some("; only solvers and agents have it".to_owned()),
+        [true, false] => Some("; only solvers have it".to_owned()),
+        [false, true] => Some("; only agents have it".to_owned()),
+        [false, false] => None,
+    };
+    Library::modules_in("talweg").iter().find_map(import).or_else(of_other_role).unwrap_or_else(|| {
         let outlines = linker.modules.iter().filter(|module| module.is_users()).map(|module| &*module.outline);
         let words = outlines
             .flat_map(|outline| (0..outline.tokens.len()).filter(|&at| outline.is_word(at)).map(|at| outline.word(at)));

@@ -291,7 +291,7 @@ pub struct Export {
     #[arg(long = "map", value_name = "NAME")]
     pub maps: Vec<String>,
     /// Cut the land into N by N tiles
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
+    #[arg(long, value_name = "N", value_parser = values::tile_count)]
     pub tiles: Option<u32>,
     /// Build only this tile, counted from 0,0 in the north-west
     #[arg(long, value_name = "X,Y", value_parser = values::tile, conflicts_with_all = ["slurm", "watch"])]

@@ -40,6 +40,11 @@ pub fn sides(text: &str) -> Result<[u64; 2], String> {
     }
 }
 
+pub fn tile_count(text: &str) -> Result<u32, String> {
+    let count = text.parse().ok().filter(|count| (1..=64).contains(count));
+    count.ok_or_else(|| "expected one number from 1 to 64, such as 2 for 2 by 2 tiles".to_owned())
+}
+
 pub fn tile(text: &str) -> Result<[usize; 2], String> {
     let place = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
     place.ok_or_else(|| "expected two numbers from 0 up, such as 3,0".to_owned())

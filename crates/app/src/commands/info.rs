@@ -20,7 +20,7 @@ pub fn info(arguments: &Info, printer: Printer) -> anyhow::Result<bool> {
         ("Samples", format!("{} x {}", dims.columns, dims.rows)),
         ("Cell size", spelled(cell)),
         ("Size", spelled(size)),
-        ("Heights", format!("{lowest} to {highest}, with a mean of {mean}")),
+        ("Heights", format!("{lowest} to {highest} m, with a mean of {mean} m")),
         ("Voids", dem.void_count.to_string()),
     ];
     rows.iter().for_each(|(label, value)| printer.answer(format_args!("{label:<11}{value}")));

@@ -7,7 +7,7 @@ use anyhow::ensure;
 use clap::error::ErrorKind;
 use talweg_core::components::{Camera, Placement};
 use talweg_core::disk::cannot_write;
-use talweg_core::{Diagnostic, Picture, Role, disk, suggestion};
+use talweg_core::{Diagnostic, Picture, Role, disk};
 use talweg_document::Document;
 use talweg_fields::FieldInfo;
 use talweg_formats::{Animation, AnimationFormat, write_picture};
@@ -120,7 +120,7 @@ fn check_field(document: &Document, name: &str) {
         && FieldInfo::named(name).is_none()
         && !masks.iter().any(|mask| mask == name)
     {
-        let hint = suggestion(name, View::built_in_names().map(str::to_owned).chain(masks));
+        let hint = scene.field_suggestion(name, View::built_in_names().map(str::to_owned).chain(masks));
         Cli::misuse(
             ErrorKind::InvalidValue,
             &format!("--view: there is no view, field or enabled mask named `{name}`{hint}"),

@@ -1,7 +1,7 @@
 //! `talweg simulate`.
 
 use serde_json::json;
-use talweg_core::{Budget, Diagnostic};
+use talweg_core::{Budget, Diagnostic, Role};
 use talweg_export::ExportRequest;
 use talweg_session::{Goal, Session};
 use talweg_shader::Library;
@@ -34,9 +34,15 @@ fn report(session: &Session, printer: Printer) -> Result<Outcome, Diagnostic> {
     let written = session.status().export().map(|export| super::export::write(export, printer));
     let mut outcome = written.transpose()?.unwrap_or_default();
     if let Some(Budget { added, drained, evaporated, held, undelivered, .. }) = run.budget {
-        if session.document().scene().simulation().is_none() {
-            let cause =
-                "the scene has no running water, or its `simulation` is disabled; the default settings were used";
+        let scene = session.document().scene();
+        if scene.simulation().is_none() {
+            let idle = scene.enabled_entities().find(|&entity| scene.role(entity).is_some_and(Role::is_process));
+            let hint =
+                idle.map(|entity| format!(". `{}` follows the clock only with `live: true`", scene.name(entity)));
+            let cause = format!(
+                "the scene has no running water, or its `simulation` is disabled; the default settings were used{}",
+                hint.unwrap_or_default()
+            );
             outcome.warnings.push(Diagnostic::in_file(session.document().path(), cause).into_warning());
         }
         let water = json!({ "added": added, "drained": drained, "evaporated": evaporated, "held": held, "undelivered": undelivered });
