@@ -10,7 +10,7 @@ use crate::support::{Outcome, Project, root};
 #[track_caller]
 fn assert_has_all_of(name: &str, lines: &BTreeSet<String>) -> std::io::Result<()> {
     let copy = leave_for_comparison(name, &lines.iter().map(|line| format!("{line}\n")).collect::<String>());
-    let released = frozen(name)?;
+    let released = frozen(&format!("v1/{name}"))?;
     let lost: Vec<_> = released.lines().filter(|&line| !lines.contains(line)).collect();
     assert!(released.lines().count() > 50 && lost.is_empty(), "{lost:#?} are not in {copy}");
     Ok(())
@@ -59,7 +59,9 @@ fn add_keys(path: &str, value: &Value, lines: &mut BTreeSet<String>) {
             return members.iter().for_each(|(key, own)| add_keys(&format!("{path}.{key}"), own, lines));
         }
         Value::Array(items) => {
-            let label = |item: &Value| item["kind"].as_str().unwrap_or_default().to_owned();
+            // An adapter's kind is the machine's affair.
+            let label =
+                |item: &Value| item["kind"].as_str().filter(|_| item["api"].is_null()).unwrap_or_default().to_owned();
             return items.iter().for_each(|item| add_keys(&format!("{path}[{}]", label(item)), item, lines));
         }
         Value::Null => "null",
@@ -77,7 +79,16 @@ fn every_json_key_is_still_there_with_its_type() {
     project.write("bad.wgsl", "fn elevation(p: Point) -> f32 { return x; }");
     project.write("a.asc", "ncols 2\nnrows 2\ncellsize 5\n1 2 3 4");
     project.write("a.r16", [0; 8]);
-    for words in ["new new --from a.asc", "info a.asc", "info a.r16", "check bad.wgsl", "check nowhere.ron"] {
+    project.write("old.ron", "(version: 1, entities: [(name: \"rivers\", fluvial: ())])");
+    for words in [
+        "new new --from a.asc",
+        "info a.asc",
+        "info a.r16",
+        "check bad.wgsl",
+        "check nowhere.ron",
+        "adapters",
+        "upgrade old.ron --dry-run",
+    ] {
         add_keys(words, &project.run(&format!("{words} --json")).json(), &mut lines);
     }
     for words in [
@@ -92,11 +103,28 @@ fn every_json_key_is_still_there_with_its_type() {
     ] {
         add_keys(words, &Outcome::of(project.command(words).arg("--json").arg(&scene)).succeeds().json(), &mut lines);
     }
+    for words in [
+        "export -o second --for unity",
+        "export -o diggers.json --map diggers",
+        "export -o world --tiles 2 --memory 1G",
+    ] {
+        let outcome = Outcome::of(project.command(words).arg("--json").arg(root().join("tests/frozen/v2")));
+        add_keys(words, &outcome.succeeds().json(), &mut lines);
+    }
+    let of_version_2 =
+        ["second/scatter.json", "second/rivers.json", "second/water.json", "diggers.json", "world/import.json"];
     let records = ["unreal", "unity", "godot", "blender"].map(|engine| format!("{engine}/import.json"));
-    for name in records.iter().map(String::as_str).chain(["height.png.json", "scatter.json"]) {
+    for name in records.iter().map(String::as_str).chain(["height.png.json", "scatter.json"]).chain(of_version_2) {
         let record = project.json(name);
         add_keys(name, &record, &mut lines);
         lines.extend(record["files"].as_array().into_iter().flatten().map(|file| format!("{name} lists {file}")));
     }
     assert_has_all_of("json-keys.txt", &lines).unwrap();
+}
+
+#[test]
+fn the_shaders_of_released_templates_still_compile() {
+    for templates in ["v1/templates", "v2/templates"] {
+        Outcome::of(Project::empty().command("check").arg(root().join("tests/frozen").join(templates))).succeeds();
+    }
 }

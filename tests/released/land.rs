@@ -15,6 +15,10 @@ type Tolerances = [f64; 5];
 const USUAL: Tolerances = [0.0015, 0.01, 0.02, 0.02, 0.055];
 /// One rounding sends a droplet down another rill.
 const WITH_DROPLETS: Tolerances = [0.01, 0.045, 0.05, 0.065, 0.1];
+/// One rounding moves a gully of sharp relief, and the sediment in it.
+const SHARP: Tolerances = [0.0025, 0.015, 0.02, 0.02, 0.15];
+/// One rounding moves a dune.
+const WITH_DUNES: Tolerances = [0.011, 0.02, 0.02, 0.02, 0.055];
 
 fn block_means(grid: &Grid) -> Vec<f64> {
     let (Dims { columns, rows }, mut sums) = (grid.dims(), vec![(0.0, 0.0); BLOCKS * BLOCKS]);
@@ -57,13 +61,13 @@ fn signature(scene: &str, flags: &str) -> String {
 }
 
 fn departures(scene: &str, flags: &str, tolerances: Tolerances) -> anyhow::Result<Vec<String>> {
-    let (name, found) =
-        (format!("{}.txt", scene.trim_start_matches("v1/templates/").replace('/', "-")), signature(scene, flags));
-    let copy = leave_for_comparison(&name, &found);
+    let (version, found) = (&scene[..2], signature(scene, flags));
+    let name = format!("{}.txt", scene.trim_start_matches(&format!("{version}/templates/")).replace('/', "-"));
+    let copy = leave_for_comparison(&format!("{version}.{name}"), &found);
     let numbers = |text: &str| -> Result<Vec<Vec<f64>>, _> {
         text.lines().map(|line| line.split(' ').skip(1).map(str::parse).collect()).collect()
     };
-    let (golden, found) = (numbers(&frozen(&format!("land/{name}"))?)?, numbers(&found)?);
+    let (golden, found) = (numbers(&frozen(&format!("{version}/land/{name}"))?)?, numbers(&found)?);
     anyhow::ensure!(golden.iter().map(Vec::len).eq(found.iter().map(Vec::len)), "{name} is damaged");
     let mut departures = Vec::new();
     for (index, (golden, found)) in golden.chunks(3).zip(found.chunks(3)).enumerate() {
@@ -88,16 +92,28 @@ macro_rules! keeps_its_land {
 }
 
 keeps_its_land! {
-    alpine: "v1/templates/alpine", USUAL;
-    blank: "v1/templates/blank", USUAL;
-    canyon: "v1/templates/canyon", USUAL;
-    diorama: "v1/templates/diorama", USUAL;
-    island: "v1/templates/island", USUAL;
-    ridges: "v1/templates/ridges", USUAL;
-    river: "v1/templates/river", USUAL;
-    valleys: "v1/templates/valleys", WITH_DROPLETS;
-    first_frozen_scene: "v1", USUAL;
-    frozen_scene_with_every_component: "v1/everything", USUAL;
+alpine: "v1/templates/alpine", USUAL;
+blank: "v1/templates/blank", USUAL;
+canyon: "v1/templates/canyon", USUAL;
+diorama: "v1/templates/diorama", USUAL;
+island: "v1/templates/island", USUAL;
+ridges: "v1/templates/ridges", USUAL;
+river: "v1/templates/river", USUAL;
+valleys: "v1/templates/valleys", WITH_DROPLETS;
+first_frozen_scene: "v1", USUAL;
+frozen_scene_with_every_component: "v1/everything", USUAL;
+alpine_2: "v2/templates/alpine", SHARP; coast_2: "v2/templates/coast", USUAL;
+desert_2: "v2/templates/desert", WITH_DUNES;
+floodplain_2: "v2/templates/floodplain", USUAL;
+glacier_2: "v2/templates/glacier", SHARP;
+mesas_2: "v2/templates/mesas", USUAL;
+}
+
+#[test]
+fn frozen_scene_2() {
+    // On so small a grid, one rounding moves a whole valley. The templates hold these two.
+    let flags = "--set valleys.enabled=false --set creek.enabled=false";
+    assert_eq!(departures("v2", flags, USUAL).unwrap(), [""; 0]);
 }
 
 #[test]
@@ -107,6 +123,7 @@ fn a_model_that_is_changed_by_about_a_tenth_fails() {
         ("v1/everything", "erosion.strength=0.55", USUAL),
         ("v1/everything", "scree.talus_angle=27", USUAL),
         ("v1/templates/valleys", "erosion.capacity=7.2", WITH_DROPLETS),
+        ("v2/templates/alpine", "erosion.strength=0.9", SHARP),
     ] {
         assert!(!departures(scene, &format!("--set {change}"), tolerances).unwrap().is_empty(), "{change}");
     }

@@ -7,8 +7,8 @@ mod land;
 
 use crate::support::root;
 
-fn frozen(name: &str) -> std::io::Result<String> {
-    std::fs::read_to_string(root().join("tests/frozen/v1").join(name))
+fn frozen(path: &str) -> std::io::Result<String> {
+    std::fs::read_to_string(root().join("tests/frozen").join(path))
 }
 
 /// Returns where it is.

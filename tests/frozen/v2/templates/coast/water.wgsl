@@ -1,0 +1,21 @@
+import talweg::water::{shore_foam, waves};
+
+/// @colour(#08375c)
+var<private> tint: vec3f;
+
+/// How far down the bed can be seen, in metres.
+/// @range(1, 60)
+var<private> clarity: f32 = 13.0;
+
+/// @range(0, 0.5)
+var<private> swell: f32 = 0.022;
+
+fn water(w: WaterPoint) -> Water {
+    var surface = clear_water();
+    surface.tint = tint;
+    surface.absorption = vec3f(4.0, 0.75, 0.6) / clarity;
+    surface.normal = waves(w.pos, w.time, w.footprint, 30.0, swell);
+    surface.roughness = 0.1;
+    surface.foam = 0.6 * shore_foam(w.pos, w.time, w.depth, 0.7, 12.0);
+    return surface;
+}
