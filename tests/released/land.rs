@@ -92,21 +92,22 @@ macro_rules! keeps_its_land {
 }
 
 keeps_its_land! {
-alpine: "v1/templates/alpine", USUAL;
-blank: "v1/templates/blank", USUAL;
-canyon: "v1/templates/canyon", USUAL;
-diorama: "v1/templates/diorama", USUAL;
-island: "v1/templates/island", USUAL;
-ridges: "v1/templates/ridges", USUAL;
-river: "v1/templates/river", USUAL;
-valleys: "v1/templates/valleys", WITH_DROPLETS;
-first_frozen_scene: "v1", USUAL;
-frozen_scene_with_every_component: "v1/everything", USUAL;
-alpine_2: "v2/templates/alpine", SHARP; coast_2: "v2/templates/coast", USUAL;
-desert_2: "v2/templates/desert", WITH_DUNES;
-floodplain_2: "v2/templates/floodplain", USUAL;
-glacier_2: "v2/templates/glacier", SHARP;
-mesas_2: "v2/templates/mesas", USUAL;
+    alpine: "v1/templates/alpine", USUAL;
+    blank: "v1/templates/blank", USUAL;
+    canyon: "v1/templates/canyon", USUAL;
+    diorama: "v1/templates/diorama", USUAL;
+    island: "v1/templates/island", USUAL;
+    ridges: "v1/templates/ridges", USUAL;
+    river: "v1/templates/river", USUAL;
+    valleys: "v1/templates/valleys", WITH_DROPLETS;
+    first_frozen_scene: "v1", USUAL;
+    frozen_scene_with_every_component: "v1/everything", USUAL;
+    alpine_2: "v2/templates/alpine", SHARP;
+    coast_2: "v2/templates/coast", USUAL;
+    desert_2: "v2/templates/desert", WITH_DUNES;
+    floodplain_2: "v2/templates/floodplain", USUAL;
+    glacier_2: "v2/templates/glacier", SHARP;
+    mesas_2: "v2/templates/mesas", USUAL;
 }
 
 #[test]

@@ -232,7 +232,7 @@ impl Inputs<'_> {
     /// The solver or agents that `ENTITY.MEMBER` is of.
     fn process_of(&self, field: &str) -> Option<Entity> {
         let mut entities = field.rmatch_indices('.').filter_map(|(at, _)| self.scene.named(&field[..at]));
-        entities.find(|&entity| self.scene.role(entity).is_some_and(Role::is_process))
+        entities.find(|&entity| self.scene.has_process(entity))
     }
 
     /// Refuses `ENTITY.MEMBER` if the entity's shader has no such member.

@@ -5,7 +5,7 @@ use std::fmt;
 use hecs::Entity;
 
 use crate::schema::{ComponentKind, Described, FieldType, Kinds};
-use crate::{Disabled, Name, Parameters, Parent, Role, Scene, ShaderFile, Value, components, limits};
+use crate::{Disabled, Name, Parameters, Parent, Scene, ShaderFile, Value, components, limits};
 
 /// A place on an entity that holds a value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -254,7 +254,7 @@ impl Scene {
         let mut edits = Vec::new();
         for entity in self.entities() {
             for (field, named) in self.mask_fields(entity) {
-                let is_process = self.named(name).and_then(|own| self.role(own)).is_some_and(Role::is_process);
+                let is_process = self.named(name).is_some_and(|own| self.has_process(own));
                 let member =
                     named.strip_prefix(name).filter(|rest| rest.is_empty() || (is_process && rest.starts_with('.')));
                 edits.extend(

@@ -167,6 +167,16 @@ impl Scene {
         self.get(entity).or_else(|| self.get(self.parent(entity)?))
     }
 
+    /// Whether an entity has a solver or agents, those of a natural process included.
+    pub fn has_process(&self, entity: Entity) -> bool {
+        self.role(entity).is_some_and(Role::is_process)
+    }
+
+    /// Whether an entity has a solver or agents that the user writes.
+    fn has_own_process(&self, entity: Entity) -> bool {
+        self.kinds(entity).step().is_some_and(|kind| kind.group == Group::Process)
+    }
+
     /// Whether an entity has a solver or agents that go on with the clock.
     pub fn is_live(&self, entity: Entity) -> bool {
         let process = self.kinds(entity).step().filter(|kind| Role::of(kind).is_some_and(Role::is_process));
@@ -176,8 +186,7 @@ impl Scene {
 
     /// Whether an entity has a solver or agents of the user's own, and names no shader for them.
     pub fn lacks_rule(&self, entity: Entity) -> bool {
-        self.kinds(entity).step().is_some_and(|kind| kind.group == Group::Process)
-            && self.get::<ShaderFile>(entity).is_none()
+        self.has_own_process(entity) && self.get::<ShaderFile>(entity).is_none()
     }
 
     /// The entity's component of the Nature group.
@@ -196,8 +205,8 @@ impl Scene {
 
     /// A `suggestion` for a field's name, which also says how a member of a user's solver or agents is named.
     pub fn field_suggestion(&self, typed: &str, valid: impl IntoIterator<Item = String>) -> String {
-        let is_users = |entity: &Entity| self.kinds(*entity).step().is_some_and(|kind| kind.group == Group::Process);
-        let processes: Vec<_> = self.enabled_entities().filter(is_users).map(|entity| self.name(entity)).collect();
+        let processes = self.enabled_entities().filter(|&entity| self.has_own_process(entity));
+        let processes: Vec<_> = processes.map(|entity| self.name(entity)).collect();
         if processes.iter().any(|name| name == typed) {
             return format!("; its members are the fields, each named `{typed}.MEMBER`");
         }

@@ -80,8 +80,10 @@ impl ExportPlan {
             planner.loader.findings.add(refuse(cause).into_warning());
         }
 
-        if engine != Engine::None {
-            check_engine_folder(&request.output)?.into_iter().for_each(|warning| planner.loader.findings.add(warning));
+        if engine != Engine::None
+            && let Some(warning) = check_engine_folder(&request.output)?
+        {
+            planner.loader.findings.add(warning);
         }
 
         let items = match engine {

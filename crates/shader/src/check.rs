@@ -102,14 +102,14 @@ fn without_handles(message: &str) -> String {
 /// The import that would define `name`, the kind of shader that has it, or else the nearest name that the user's files use.
 fn where_to_find(linker: &Linker, name: &str) -> String {
     let offers = |path: &str| {
-        let content = Library::EMBEDDED.read(&mut crate::Files::default(), &format!("{path}.wgsl")).ok()?;
-        let outline = Outline::new(&talweg_core::disk::decode(&content.bytes)).ok()?;
-        (!outline.declaration(name)?.doc_lines.is_empty()).then_some(())
+        let content = Library::EMBEDDED.read(&mut crate::Files::default(), &format!("{path}.wgsl")).ok();
+        let outline = content.and_then(|content| Outline::new(&talweg_core::disk::decode(&content.bytes)).ok());
+        outline.is_some_and(|outline| outline.declaration(name).is_some_and(|own| !own.doc_lines.is_empty()))
     };
     let import = |module: &String| {
-        offers(&format!("talweg/{module}")).map(|()| format!("; add `import talweg::{module}::{{{name}}};`"))
+        offers(&format!("talweg/{module}")).then(|| format!("; add `import talweg::{module}::{{{name}}};`"))
     };
-    let of_other_role = || match [Role::Solver, Role::Agents].map(|role| offers(crate::contract_of(role)).is_some()) {
+    let of_other_role = || match [Role::Solver, Role::Agents].map(|role| offers(crate::contract_of(role))) {
         [true, true] => Some("; only solvers and agents have it".to_owned()),
         [true, false] => Some("; only solvers have it".to_owned()),
         [false, true] => Some("; only agents have it".to_owned()),

@@ -7,7 +7,7 @@ use anyhow::ensure;
 use clap::error::ErrorKind;
 use talweg_core::components::{Camera, Placement};
 use talweg_core::disk::cannot_write;
-use talweg_core::{Diagnostic, Picture, Role, disk};
+use talweg_core::{Diagnostic, Picture, disk};
 use talweg_document::Document;
 use talweg_fields::FieldInfo;
 use talweg_formats::{Animation, AnimationFormat, write_picture};
@@ -113,8 +113,7 @@ fn check_field(document: &Document, name: &str) {
     let scene = document.scene();
     let masks: Vec<_> = scene.field_entities().map(|entity| scene.name(entity)).collect();
     // The members themselves are known only once the shader has been read.
-    let is_of =
-        |entity| scene.role(entity).is_some_and(Role::is_process) && name.starts_with(&(scene.name(entity) + "."));
+    let is_of = |entity| scene.has_process(entity) && name.starts_with(&(scene.name(entity) + "."));
     if document.fault().is_none()
         && !scene.enabled_entities().any(is_of)
         && FieldInfo::named(name).is_none()

@@ -1,7 +1,7 @@
 //! `talweg simulate`.
 
 use serde_json::json;
-use talweg_core::{Budget, Diagnostic, Role};
+use talweg_core::{Budget, Diagnostic};
 use talweg_export::ExportRequest;
 use talweg_session::{Goal, Session};
 use talweg_shader::Library;
@@ -36,7 +36,7 @@ fn report(session: &Session, printer: Printer) -> Result<Outcome, Diagnostic> {
     if let Some(Budget { added, drained, evaporated, held, undelivered, .. }) = run.budget {
         let scene = session.document().scene();
         if scene.simulation().is_none() {
-            let idle = scene.enabled_entities().find(|&entity| scene.role(entity).is_some_and(Role::is_process));
+            let idle = scene.enabled_entities().find(|&entity| scene.has_process(entity));
             let hint =
                 idle.map(|entity| format!(". `{}` follows the clock only with `live: true`", scene.name(entity)));
             let cause = format!(
