@@ -178,14 +178,3 @@ fn pad_rows(@builtin(global_invocation_id) id: vec3u) {
     }
     words[id.y * u32(numbers.x) + id.x] = bitcast<u32>(first[index_of(id)]);
 }
-
-@compute @workgroup_size(64)
-fn pack_rows(@builtin(global_invocation_id) id: vec3u) {
-    if is_outside(id) {
-        return;
-    }
-    if id.x % 2u == 0u {
-        let pair = vec2f(first[index_of(id)], first[index_near(id, vec2i(1, 0))]);
-        words[id.y * u32(numbers.x) + id.x / 2u] = pack2x16float(clamp(pair, vec2f(-65504.0), vec2f(65504.0)));
-    }
-}

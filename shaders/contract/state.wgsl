@@ -15,9 +15,7 @@ struct Settings {
 @group(1) @binding(0) var<uniform> settings: Settings;
 // 0, or twice (a loop's number + 1), plus 1 if it was the budget and not the driver that ended it.
 @group(1) @binding(1) var<storage, read_write> loop_fault: atomic<u32>;
-@group(1) @binding(2) var repeating: sampler;
-@group(1) @binding(3) var clamped: sampler;
-@group(1) @binding(4) var heights_below: texture_2d<f32>;
+@group(1) @binding(2) var heights_below: texture_2d<f32>;
 
 // In a tile, each map is a texture with the tile's samples at its top left, and a coarse copy of the whole map under them.
 struct Atlas {
@@ -75,15 +73,17 @@ fn texel_at(map: texture_2d<f32>, uv: vec2f) -> vec2f {
     return select(far, max(on_map * atlas.map_cells - atlas.first_sample, vec2f(0.0)), is_near);
 }
 
-// Unlike a sampler, this takes any floats, and rounds alike in textures of any size.
+// Unlike a sampler, this takes any floats, has weights of full precision, and rounds alike in textures of any size.
 fn interpolated(map: texture_2d<f32>, uv: vec2f) -> f32 {
     let at = texel_at(map, uv);
-    let corner = min(floor(at), vec2f(textureDimensions(map)) - 2.0);
-    let texel = vec2i(corner);
-    let north = vec2f(textureLoad(map, texel, 0).x, textureLoad(map, texel + vec2i(1, 0), 0).x);
-    let south = vec2f(textureLoad(map, texel + vec2i(0, 1), 0).x, textureLoad(map, texel + vec2i(1, 1), 0).x);
-    let across = mix(north, south, at.y - corner.y);
-    return mix(across.x, across.y, at.x - corner.x);
+    let last = vec2i(textureDimensions(map)) - 1;
+    let first = min(vec2i(at), last);
+    let second = min(first + 1, last);
+    let north = vec2f(textureLoad(map, first, 0).x, textureLoad(map, vec2i(second.x, first.y), 0).x);
+    let south = vec2f(textureLoad(map, vec2i(first.x, second.y), 0).x, textureLoad(map, second, 0).x);
+    // `mix` need not give back a value that both ends have.
+    let across = north + (south - north) * fract(at.y);
+    return across.x + (across.y - across.x) * fract(at.x);
 }
 
 // The two stops around `x`, of the `stops.y` that start at `stops.x`. It has no loop, so it takes none of the budget.

@@ -7,8 +7,6 @@ struct Source {
     offset: u32,
     row_pitch: u32,
     kind: u32,
-    // Whether a texel is two half floats, for a device that cannot filter whole ones.
-    is_half: u32,
 }
 
 // In the order of `Number`. A float needs nothing done.
@@ -25,7 +23,6 @@ fn share(@builtin(global_invocation_id) id: vec3u) {
         let bits = records[(id.y * source.dims.x + id.x) * source.stride + source.offset];
         let whole = select(f32(bitcast<i32>(bits)), f32(bits), source.kind == UNSIGNED);
         let value = select(bitcast<f32>(bits), whole, source.kind >= SIGNED);
-        let half = pack2x16float(vec2f(clamp(value, -65504.0, 65504.0), 0.0));
-        texels[id.y * source.row_pitch + id.x] = select(bitcast<u32>(value), half, source.is_half != 0u);
+        texels[id.y * source.row_pitch + id.x] = bitcast<u32>(value);
     }
 }

@@ -35,6 +35,7 @@ struct Vertex {
     @location(1) normal: vec3f,
     @location(2) colour: vec3f,
     @location(3) uv: vec2f,
+    @location(9) alpha: f32,
 }
 
 struct Scattered {

@@ -1,31 +1,48 @@
 // The frame, users' meshes, the simple built-in ones, and any plant from afar.
 import super::copies::{Posed, Scattered, Stance, Vertex, SNOW, TWIGS, image, material, posed_stance, scattered_stance, snow_on};
-import super::frame::{frame, dither, height_at, repeating};
+import super::frame::{frame, dither, height_at};
 import super::gbuffer::{Texel, facet_normal};
+
+struct Transparency {
+    cutoff: f32,
+    // If so, alpha is the share that a surface covers, and there is no cutoff.
+    is_blended: u32,
+}
+
+@group(2) @binding(1) var image_sampler: sampler;
+@group(2) @binding(2) var<uniform> transparency: Transparency;
+
+// Alpha is read from no smaller a mip level than this, in which the leaves of an atlas would mix with its other parts.
+const LEAST_ALPHA_TEXELS = 32.0;
 
 struct Varyings {
     @builtin(position) clip: vec4f,
     @location(0) from_eye: vec3f,
     @location(1) normal: vec3f,
-    @location(2) colour: vec3f,
+    @location(2) colour_and_alpha: vec4f,
     @location(3) uv: vec2f,
     @location(4) @interpolate(flat) leaves_and_snow: vec2f,
+    // From 0 to 1, for each triangle of each copy. Layers that shared a dither would have their holes in line.
+    @location(5) @interpolate(flat) dither_shift: f32,
 }
 
-fn project(world: vec3f, normal: vec3f, colour: vec3f, uv: vec2f, leaves_and_snow: vec2f) -> Varyings {
-    let clip = frame.clip_from_world * vec4f(world, 1.0);
-    return Varyings(clip, world - frame.eye, normal, colour * material.colour, uv, leaves_and_snow);
+fn project(vertex: Vertex, leaves_and_snow: vec2f, dither_shift: f32) -> Varyings {
+    let clip = frame.clip_from_world * vec4f(vertex.position, 1.0);
+    let colour = vec4f(vertex.colour * material.colour, vertex.alpha);
+    return Varyings(clip, vertex.position - frame.eye, vertex.normal, colour, vertex.uv, leaves_and_snow, dither_shift);
 }
 
 fn stand(vertex: Vertex, stance: Stance) -> Varyings {
-    let world = stance.foot + stance.turn * (vertex.position * stance.size_meters);
-    let colour = mix(TWIGS, vertex.colour * stance.tint, sqrt(stance.leaves_and_snow.x)) * stance.shade;
-    return project(world, stance.turn * vertex.normal, colour, vertex.uv, stance.leaves_and_snow);
+    var placed = vertex;
+    placed.position = stance.foot + stance.turn * (vertex.position * stance.size_meters);
+    placed.normal = stance.turn * vertex.normal;
+    placed.colour = mix(TWIGS, vertex.colour * stance.tint, sqrt(stance.leaves_and_snow.x)) * stance.shade;
+    return project(placed, stance.leaves_and_snow, fract(stance.random + dot(vertex.position, vec3f(137.1, 251.3, 419.7))));
 }
 
 @vertex
 fn place_fixed(vertex: Vertex) -> Varyings {
-    return project(vertex.position, vertex.normal, vertex.colour, vertex.uv, vec2f(1.0, 0.0));
+    return project(vertex, vec2f(1.0, 0.0), 0.0);
 }
 
 @vertex
@@ -38,24 +55,57 @@ fn place_posed(vertex: Vertex, copy: Posed) -> Varyings {
     return stand(vertex, posed_stance(copy));
 }
 
-@fragment
-fn draw(in: Varyings) -> Texel {
-    let texel = textureSample(image, repeating, in.uv);
-    let facet = facet_normal(in.from_eye);
-    // One can see through a bare crown.
-    if texel.a < 0.5 || dither(in.clip.xy) > 0.4 + in.leaves_and_snow.x {
-        discard;
+// A pixel that is partly covered is drawn in that share of the samples. See `cut_out.rs` for what the mip levels hold.
+fn is_hole(in: Varyings) -> bool {
+    let size = vec2f(textureDimensions(image));
+    let texels = max(length(dpdx(in.uv) * size), length(dpdy(in.uv) * size));
+    let level = log2(max(min(texels, max(size.x, size.y) / LEAST_ALPHA_TEXELS), 1.0));
+    let alpha = in.colour_and_alpha.a;
+    var coverage = alpha * textureSampleLevel(image, image_sampler, in.uv, level).a;
+    if transparency.is_blended == 0u {
+        let near = step(transparency.cutoff, alpha * textureSampleLevel(image, image_sampler, in.uv, 0.0).a);
+        let far = step(transparency.cutoff, alpha) * textureSampleLevel(image, image_sampler, in.uv, max(level, 1.0)).a;
+        coverage = mix(near, far, saturate(level));
     }
+    return coverage <= fract(dither(in.clip.xy) + in.dither_shift);
+}
+
+// One can see through a bare crown.
+fn is_bare(in: Varyings) -> bool {
+    return dither(in.clip.xy) > 0.4 + in.leaves_and_snow.x;
+}
+
+fn surface(in: Varyings) -> Texel {
+    let albedo = in.colour_and_alpha.rgb * textureSample(image, image_sampler, in.uv).rgb;
+    let facet = facet_normal(in.from_eye);
     var normal = select(normalize(in.normal), facet, dot(in.normal, in.normal) < 1e-8);
-    // Solids are drawn from both sides. Foliage keeps its normal, which stands for the whole crown or tuft.
+    // Solids are lit on the side that is seen. Foliage keeps its normal, which stands for the whole crown or tuft.
     normal *= select(1.0, -1.0, material.kind <= 1.0 && dot(normal, facet) < 0.0);
     let snow = snow_on(normal.y, in.leaves_and_snow.y) * select(1.0, 0.45, material.kind > 1.0);
-    return Texel(vec4f(mix(in.colour * texel.rgb, SNOW, snow), material.roughness), vec4f(normal, material.kind), in.clip.z);
+    return Texel(vec4f(mix(albedo, SNOW, snow), material.roughness), vec4f(normal, material.kind), in.clip.z);
+}
+
+@fragment
+fn draw(in: Varyings) -> Texel {
+    let texel = surface(in);
+    if is_bare(in) {
+        discard;
+    }
+    return texel;
+}
+
+@fragment
+fn draw_holed(in: Varyings) -> Texel {
+    let texel = surface(in);
+    if is_hole(in) || is_bare(in) {
+        discard;
+    }
+    return texel;
 }
 
 @fragment
 fn cut_out(in: Varyings) {
-    if textureSample(image, repeating, in.uv).a < 0.5 {
+    if is_hole(in) {
         discard;
     }
 }

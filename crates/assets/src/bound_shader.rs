@@ -6,7 +6,7 @@ use talweg_core::Keyed;
 use talweg_fields::{Domain, FieldId};
 use talweg_gpu::{Binding, Gpu, GpuError};
 use talweg_shader::{LoopFault, ParameterBits, UserShader, VALUE_SLOTS};
-use wgpu::BindingResource::{Sampler, TextureView};
+use wgpu::BindingResource::TextureView;
 
 #[derive(Clone, Hash)]
 pub enum TextureInput {
@@ -80,7 +80,6 @@ pub struct UserBinder {
     gpu: Gpu,
     settings: wgpu::Buffer,
     loop_fault: wgpu::Buffer,
-    samplers: [wgpu::Sampler; 2],
 }
 
 impl UserBinder {
@@ -89,14 +88,12 @@ impl UserBinder {
             gpu: gpu.clone(),
             settings: gpu.buffer("shader settings", wgpu::BufferUsages::UNIFORM, size_of::<Settings>()),
             loop_fault: gpu.buffer("loop fault", wgpu::BufferUsages::STORAGE, size_of::<u32>()),
-            samplers: [wgpu::AddressMode::Repeat, wgpu::AddressMode::ClampToEdge].map(|mode| gpu.sampler(mode)),
         }
     }
 
     pub fn bindings(shader: &UserShader) -> Vec<Binding> {
-        let fixed =
-            [Binding::Uniform, Binding::Storage, Binding::Sampler, Binding::Sampler, Binding::UnfilteredTexture];
-        fixed.into_iter().chain(shader.textures.iter().map(|_| Binding::Texture)).collect()
+        let fixed = [Binding::Uniform, Binding::Storage, Binding::UnfilteredTexture];
+        fixed.into_iter().chain(shader.textures.iter().map(|_| Binding::UnfilteredTexture)).collect()
     }
 
     /// Its loops may take so many `turns`. `heights` are for `below_at`.
@@ -119,7 +116,7 @@ impl UserBinder {
         self.gpu.queue.write_buffer(&self.loop_fault, 0, &[0; 4]);
         let buffers = [&self.settings, &self.loop_fault].map(wgpu::Buffer::as_entire_binding);
         let textures = [heights].into_iter().chain(inputs.textures.iter().map(|view| &view.value)).map(TextureView);
-        let resources: Vec<_> = buffers.into_iter().chain(self.samplers.iter().map(Sampler)).chain(textures).collect();
+        let resources: Vec<_> = buffers.into_iter().chain(textures).collect();
         self.gpu.bind("user's shader", &Self::bindings(&inputs.shader), &resources)
     }
 

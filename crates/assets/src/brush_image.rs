@@ -2,20 +2,31 @@
 
 use std::sync::Arc;
 
+use glam::Vec4;
 use talweg_core::schema::ComponentKind;
-use talweg_core::{Diagnostic, Entity, Keyed, Stroke, Strokes};
+use talweg_core::{Diagnostic, Entity, Image, Keyed, Stroke, Strokes};
 use talweg_fields::{Dims, Grid};
+use talweg_formats::{Pixels, decode_image};
 
 use crate::Loader;
 
 /// White and opaque is the whole effect.
 pub fn decode_brush_image(bytes: &[u8]) -> Result<Arc<Grid>, String> {
-    let picture = talweg_formats::decode_picture(bytes)?;
-    let strength = |x, y| {
-        let [red, green, blue, alpha] = picture.at(x, y).map(|level| f32::from(level) / 255.0);
-        (red + green + blue) / 3.0 * alpha
+    let strengths = match decode_image(bytes)? {
+        Pixels::EightBit(picture) => strengths_of(&picture, |levels| Vec4::from(levels.map(f32::from)) / 255.0),
+        // Unlike `clamp`, this takes what is not a number to 0.
+        Pixels::SixteenBit(image) | Pixels::Float(image) => {
+            strengths_of(&image, |pixel| pixel.map(|part| f32::min(part.max(0.0), 1.0)))
+        }
     };
-    Ok(Arc::new(Grid::from_fn(Dims::new(picture.width.max(2), picture.height.max(2)), strength)))
+    Ok(Arc::new(strengths))
+}
+
+fn strengths_of<Pixel: Copy + Send + Sync>(image: &Image<Pixel>, shares_of: impl Fn(Pixel) -> Vec4 + Sync) -> Grid {
+    Grid::from_fn(Dims::new(image.width.max(2), image.height.max(2)), |x, y| {
+        let [red, green, blue, alpha] = shares_of(image.at(x, y)).to_array();
+        (red + green + blue) / 3.0 * alpha
+    })
 }
 
 impl Loader<'_> {

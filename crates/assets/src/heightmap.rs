@@ -18,7 +18,7 @@ pub struct HeightmapFile {
     pub sidecars: Sidecars,
     /// Those that were found.
     sidecar_files: Vec<FileContent>,
-    /// If so, `content` is only its stamp.
+    /// If so, `content` holds only the digests of its files.
     pub is_read_by_window: bool,
 }
 

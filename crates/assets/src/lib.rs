@@ -19,4 +19,4 @@ pub use inputs::{Asset, Inputs, ModelFile, NamedField, baking_pass_of, pass_of};
 pub use loader::{Findings, Loader, ShaderPass, engine_modules};
 pub use memo::Memo;
 pub use placed_heightmap::PlacedHeightmap;
-pub use textures::{field_texture, picture_texture};
+pub use textures::{coarser_levels, field_texture, mipmapped_texture, picture_texture};

@@ -8,10 +8,11 @@ use talweg_core::components::{Heightmap, Terrain, Vegetation};
 use talweg_core::schema::Described;
 use talweg_core::{Diagnostic, Entity, Keyed, Picture, Role};
 use talweg_fields::COVERS;
-use talweg_formats::decode_picture;
+use talweg_formats::decode_image;
 use talweg_gpu::Gpu;
 use talweg_shader::{Files, Library, Sources, TextureParameter, TextureSource, Unchecked, UserShader, engine_shader};
 
+use crate::textures::image_texture;
 use crate::{Asset, HeightmapFile, Inputs, Memo, NamedField, PlacedHeightmap, picture_texture};
 
 /// What loading found out on the way.
@@ -150,8 +151,8 @@ impl Loader<'_> {
 
     pub fn image(&mut self, asset: &Asset, is_srgb: bool) -> Result<Keyed<wgpu::TextureView>, Diagnostic> {
         let texture = self.memo.get((&asset.content, is_srgb), |gpu, (content, is_srgb)| {
-            decode_picture(&content.bytes)
-                .map(|picture| picture_texture(gpu, &content.path.to_string_lossy(), &picture, is_srgb))
+            decode_image(&content.bytes)
+                .map(|pixels| image_texture(gpu, &content.path.to_string_lossy(), pixels, is_srgb))
         });
         texture.transpose().map_err(|cause| asset.unusable(&cause))
     }

@@ -1,5 +1,7 @@
 //! Images and meshes, as files are decoded into them and the renderer takes them.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 /// Pixels, top row first.
@@ -42,6 +44,8 @@ pub struct Vertex {
     /// Linear.
     pub colour: Vec3,
     pub uv: [f32; 2],
+    /// Multiplies the alpha of the mesh's texture.
+    pub alpha: f32,
 }
 
 /// Triangles with one material.
@@ -49,6 +53,38 @@ pub struct Vertex {
 pub struct Mesh {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
-    /// sRGB. Where its alpha is under a half, the mesh is cut away.
-    pub texture: Option<Picture>,
+    pub texture: Option<MeshTexture>,
+    pub alpha_mode: AlphaMode,
+    /// Whether a triangle is seen only from where its corners run anticlockwise.
+    pub is_one_sided: bool,
+}
+
+#[derive(Clone)]
+pub struct MeshTexture {
+    /// sRGB.
+    pub picture: Arc<Picture>,
+    /// Across and down.
+    pub wrap: [Wrap; 2],
+    /// Whether its pixels show as squares from close by.
+    pub is_nearest: bool,
+}
+
+/// What a texture shows past its edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wrap {
+    Repeat,
+    Mirror,
+    Clamp,
+}
+
+/// What a mesh's alpha means.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum AlphaMode {
+    /// Nothing.
+    #[default]
+    Opaque,
+    /// The mesh is cut away where its alpha is under the cutoff.
+    Mask { cutoff: f32 },
+    /// The share of what is behind that the mesh hides.
+    Blend,
 }

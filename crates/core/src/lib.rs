@@ -36,7 +36,7 @@ pub mod tip;
 mod upgrade;
 mod value;
 
-pub use assets::{Image, Mesh, Panorama, Picture, Vertex, normal_pixel};
+pub use assets::{AlphaMode, Image, Mesh, MeshTexture, Panorama, Picture, Vertex, Wrap, normal_pixel};
 pub use compare::Conflict;
 pub use diagnostic::{Diagnostic, Place, Severity, suggestion};
 pub use drawn::{Appearance, Instances, ModelId, Pose, Poses, Scenery};

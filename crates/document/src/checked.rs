@@ -7,7 +7,7 @@ use talweg_assets::{Asset, Inputs, ModelFile, NamedField, baking_pass_of, pass_o
 use talweg_core::components::{Frame, Heightmap, Mask, Model, Raster, Scatter, Sculpt, Sky, Terrain};
 use talweg_core::schema::{Described, with_colour};
 use talweg_core::{Diagnostic, Entity, Key, Role, Scene, Slot, limits};
-use talweg_formats::{decode_panorama, decode_picture};
+use talweg_formats::{decode_image, decode_panorama, decode_picture};
 use talweg_scene::SceneFile;
 use talweg_shader::{Files, Library, Program, Sources, TextureSource, UserShader, stem_of};
 
@@ -66,8 +66,7 @@ impl Checked {
             self.diagnostics.extend(shader.warnings.iter().cloned());
             for texture in &shader.textures {
                 if let TextureSource::Image { file, .. } = &texture.source {
-                    let decoded =
-                        Asset::read(files, file, &texture.site).and_then(|asset| asset.decode(decode_picture));
+                    let decoded = Asset::read(files, file, &texture.site).and_then(|asset| asset.decode(decode_image));
                     self.diagnostics.extend(decoded.err());
                 }
             }

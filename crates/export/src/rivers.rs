@@ -65,11 +65,8 @@ pub fn write_geojson(file: &mut impl Write, export: &BakedExport) -> io::Result<
             json!({ "type": "LineString", "coordinates": line.stations.iter().map(coordinates).collect::<Vec<_>>() });
         json!({ "type": "Feature", "properties": properties, "geometry": geometry })
     });
-    let mut collection = json!({ "type": "FeatureCollection", "features": features });
-    // The standard has only longitude and latitude, but GDAL and QGIS still honour this older member.
-    if let Some(code) = place.keys.epsg_code() {
-        collection["crs"] =
-            json!({ "type": "name", "properties": { "name": format!("urn:ogc:def:crs:EPSG::{code}") } });
-    }
-    writeln!(file, "{collection}")
+    // The standard has only longitude and latitude, which a file with no `crs` is read as. GDAL and QGIS honour this
+    // older member.
+    let crs = json!({ "type": "name", "properties": { "name": place.keys.gdal_name() } });
+    writeln!(file, "{}", json!({ "type": "FeatureCollection", "crs": crs, "features": features }))
 }

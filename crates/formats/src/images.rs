@@ -3,21 +3,39 @@
 use std::io::{self, Cursor, Write};
 use std::path::Path;
 
-use glam::Vec3;
-use image::{DynamicImage, ImageDecoder, ImageReader};
-use talweg_core::{Panorama, Picture, Srgb, disk, limits};
+use glam::{Vec3, Vec4};
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba32FImage};
+use talweg_core::{Image, Panorama, Picture, Srgb, disk, limits};
 use talweg_fields::{Dims, Window};
 
-const MAX_DECODED_BYTES: u64 = 2 << 30;
+use crate::exr_layer::ExrLayer;
+use crate::reading::damaged;
 
-fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {
+const MAX_DECODED_BYTES: u64 = 2 << 30;
+/// An image of more than 8 bits may have as many pixels as a square of this side. Each takes 16 bytes.
+const MAX_DEEP_SIDE: usize = 8193;
+
+/// An image at the depth that its file has: red, green, blue and alpha.
+pub enum Pixels {
+    EightBit(Picture),
+    /// From 0 to 1.
+    SixteenBit(Image<Vec4>),
+    /// Linear, and of any size.
+    Float(Image<Vec4>),
+}
+
+/// The pixels as they are stored, and how a viewer turns them.
+fn decode_stored(bytes: &[u8]) -> Result<(DynamicImage, Orientation), String> {
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| error.to_string())?;
-    if reader.format().is_none_or(|format| !format.reading_enabled()) {
-        return Err("it is not a PNG, JPEG, HDR or EXR image".to_owned());
-    }
+    let format = reader.format().filter(ImageFormat::reading_enabled);
+    let format = format.ok_or("it is not a PNG, JPEG, WebP, HDR or EXR image")?;
     reader.no_limits();
-    let damaged = |error: image::ImageError| format!("it is damaged or cut short: {}", error.to_string().trim());
-    let decoder = reader.into_decoder().map_err(damaged)?;
+    let mut decoder = match reader.into_decoder() {
+        // The `image` crate takes only an EXR whose channels are named R, G and B.
+        Err(_) if format == ImageFormat::OpenExr => return Ok((decode_other_exr(bytes)?, Orientation::NoTransforms)),
+        decoder => decoder.map_err(damaged)?,
+    };
     let (width, height) = decoder.dimensions();
     if width.max(height) > limits::SAMPLES_A_SIDE || width.min(height) == 0 {
         return Err(format!("it is {width}x{height}, and the limit is {} pixels a side", limits::SAMPLES_A_SIDE));
@@ -25,18 +43,82 @@ fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {
     if decoder.total_bytes() > MAX_DECODED_BYTES {
         return Err(format!("it would decode to more than the limit of {} GiB", MAX_DECODED_BYTES >> 30));
     }
-    DynamicImage::from_decoder(decoder).map_err(damaged)
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    Ok((DynamicImage::from_decoder(decoder).map_err(damaged)?, orientation))
 }
 
+/// One that is grey, or whose channels are named for a render pass.
+fn decode_other_exr(bytes: &[u8]) -> Result<DynamicImage, String> {
+    let layer = ExrLayer::read(bytes)?;
+    let dims = layer.dims();
+    check_deep_size(dims.columns, dims.rows)?;
+    let (name, red) = layer.main_channel()?;
+    let [green, blue, alpha] = ["G", "B", "A"].map(|wanted| layer.beside(name, wanted));
+    let image = Rgba32FImage::from_fn(dims.columns as u32, dims.rows as u32, |x, y| {
+        let at = y as usize * dims.columns + x as usize;
+        let [green, blue] = [&green, &blue].map(|channel| channel.as_ref().unwrap_or(&red)[at]);
+        [red[at], green, blue, alpha.as_ref().map_or(1.0, |alpha| alpha[at])].into()
+    });
+    Ok(image.into())
+}
+
+fn check_deep_size(width: usize, height: usize) -> Result<(), String> {
+    if width * height > MAX_DEEP_SIDE.pow(2) {
+        return Err(format!(
+            "it is {width}x{height}, and the limit for more than 8 bits is {MAX_DEEP_SIDE}x{MAX_DEEP_SIDE} pixels"
+        ));
+    }
+    Ok(())
+}
+
+fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {
+    let (mut image, orientation) = decode_stored(bytes)?;
+    image.apply_orientation(orientation);
+    Ok(image)
+}
+
+fn is_float(image: &DynamicImage) -> bool {
+    matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_))
+}
+
+pub fn decode_image(bytes: &[u8]) -> Result<Pixels, String> {
+    let image = decode(bytes)?;
+    if image.color().bytes_per_pixel() == image.color().channel_count() {
+        return Ok(Pixels::EightBit(picture_of(image)));
+    }
+    let width = image.width() as usize;
+    let height = image.height() as usize;
+    check_deep_size(width, height)?;
+    let at_depth = if is_float(&image) { Pixels::Float } else { Pixels::SixteenBit };
+    let pixels = image.into_rgba32f().as_chunks().0.iter().copied().map(Vec4::from_array).collect();
+    Ok(at_depth(Image { width, height, pixels }))
+}
+
+/// In 8 bits of sRGB, for an image that is only ever a surface's colour.
 pub fn decode_picture(bytes: &[u8]) -> Result<Picture, String> {
-    let image = decode(bytes)?.into_rgba8();
-    let (width, height) = (image.width() as usize, image.height() as usize);
-    Ok(Picture { width, height, pixels: image.as_chunks().0.to_vec() })
+    decode(bytes).map(picture_of)
+}
+
+/// The same without turning it, since a model's texture coordinates are of the stored pixels.
+pub(crate) fn decode_stored_picture(bytes: &[u8]) -> Result<Picture, String> {
+    decode_stored(bytes).map(|(image, _)| picture_of(image))
+}
+
+fn picture_of(mut image: DynamicImage) -> Picture {
+    if is_float(&image) {
+        let mut floats = image.into_rgba32f();
+        for colour in floats.pixels_mut().flat_map(|pixel| &mut pixel.0[..3]) {
+            *colour = Srgb::encode(*colour);
+        }
+        image = floats.into();
+    }
+    let image = image.into_rgba8();
+    Picture { width: image.width() as usize, height: image.height() as usize, pixels: image.as_chunks().0.to_vec() }
 }
 
 pub fn decode_panorama(bytes: &[u8]) -> Result<Panorama, String> {
     let image = decode(bytes)?;
-    let is_linear = matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_));
+    let is_linear = is_float(&image);
     let (width, height) = (image.width() as usize, image.height() as usize);
     // One pixel that is not a number would spread through every blurred copy.
     let light = |part: f32| if is_linear { f32::max(part, 0.0).min(60_000.0) } else { Srgb::decode(part) };

@@ -3,18 +3,20 @@
 //! This crate never knows wgpu. Errors are clauses, which the caller places at the file that is to blame.
 
 mod animation;
+mod exr_layer;
 mod geo;
 mod grids;
 mod heightmap;
 mod images;
 mod land_mesh;
-mod meshes;
+mod model;
+mod reading;
 pub mod record;
 
 pub use animation::{Animation, AnimationFormat};
 pub use geo::{GeoKeys, GeoReference};
 pub use grids::{EXR, GridFormat, Raster};
 pub use heightmap::{Dem, HEIGHTMAP_EXTENSIONS, Sidecars, Survey, Unit, is_heightmap};
-pub use images::{Channels, decode_panorama, decode_picture, encode_picture, write_picture};
+pub use images::{Channels, Pixels, decode_image, decode_panorama, decode_picture, encode_picture, write_picture};
 pub use land_mesh::{LandMesh, MeshError};
-pub use meshes::{decode_gltf, gltf_parts};
+pub use model::{decode_gltf, gltf_parts};

@@ -167,7 +167,7 @@ fn heights_texture(gpu: &Gpu, heights: &SharedGrid, most_a_side: usize) -> Resul
         heights.dims().at_most(most_a_side.min(gpu.device.limits().max_texture_dimension_2d as usize)),
     );
     match heights.remote::<DeviceGrid>().filter(|remote| remote.dims == dims) {
-        Some(remote) => remote.device.record("textures", |recorder| Ok(recorder.texture_of(label, remote, true))),
+        Some(remote) => remote.device.record("textures", |recorder| Ok(recorder.texture_of(label, remote))),
         None => Ok(gpu.texture_of(
             label,
             dims.into(),

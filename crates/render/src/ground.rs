@@ -162,7 +162,7 @@ fn on_device<T>(grid: &SharedGrid, work: impl FnOnce(&Recorder, &DeviceGrid) -> 
 fn upload(gpu: &Gpu, land: &Land) -> (Land, wgpu::TextureView) {
     let land = land.at_most(MAX_SAMPLES_A_SIDE.min(gpu.device.limits().max_texture_dimension_2d as usize));
     let size = [land.lattice.dims.columns as u32, land.lattice.dims.rows as u32];
-    let copied = on_device(&land.heights, |recorder, heights| Ok(recorder.texture_of("heights", heights, true)));
+    let copied = on_device(&land.heights, |recorder, heights| Ok(recorder.texture_of("heights", heights)));
     let heights = copied.unwrap_or_else(|| {
         gpu.texture_of("heights", size, wgpu::TextureFormat::R32Float, &[bytemuck::cast_slice(land.heights.values())])
     });

@@ -7,6 +7,7 @@ use talweg_core::{Diagnostic, Role, suggestion};
 
 use crate::Library;
 use crate::link::{Linked, Linker, Outline, with_own_names};
+use crate::returns::complete_returns;
 
 /// naga recurses over expressions. This holds the longest statement that the linker lets through, with room to
 /// spare; only the pages that are touched cost memory.
@@ -41,7 +42,7 @@ impl Program {
     }
 
     pub(crate) fn parse(linker: &Linker, linked: &Linked) -> Result<naga::Module, Diagnostic> {
-        naga::front::wgsl::parse_str(&linked.text).map_err(|error| {
+        let mut module = naga::front::wgsl::parse_str(&linked.text).map_err(|error| {
             let mut message = error.message().to_owned();
             let label = error.labels().next().map(|(_, label)| label).filter(|label| !label.is_empty());
             if let Some(unknown) = message.strip_prefix("no definition in scope for identifier: ") {
@@ -50,12 +51,17 @@ impl Program {
             } else if let Some(unknown) = message.strip_prefix("invalid field accessor ") {
                 let name = unknown.trim_matches('`');
                 message = format!("there is no member `{name}`{}", nearest_member(linker, name));
+            } else if message.starts_with("Not implemented as constant expression") {
+                "this can be worked out only for use within a function; use `let` there, or write the value out"
+                    .clone_into(&mut message);
             } else if let Some(label) = label.filter(|label| !message.contains(label)) {
                 message = format!("{message}: {label}");
             }
             let message = error.notes().fold(message, |message, note| format!("{message}; {note}"));
             locate(linker, linked, error.labels().map(|(span, _)| span), &message)
-        })
+        })?;
+        complete_returns(&mut module);
+        Ok(module)
     }
 
     pub(crate) fn validated(module: naga::Module, linker: &Linker, linked: &Linked) -> Result<Self, Diagnostic> {

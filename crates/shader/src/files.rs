@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use talweg_core::{Key, disk, suggestion};
 
+use crate::digest::digest_of;
+
 /// The limit of what `Files::stamp` reads.
 const STAMP_ONLY: usize = 0;
 
@@ -82,7 +84,7 @@ impl Files {
         entry.content.clone()
     }
 
-    /// For a file or folder that is not read whole. Its content is the name, size and time of each file.
+    /// For a file or folder that is not read whole. Its content is the name and digest of each file.
     pub fn stamp(&mut self, path: &Path) -> Result<FileContent, String> {
         let own = self.read(path, STAMP_ONLY)?;
         // The watcher looks at the folders that files are in, and an export spares the files that have been read.
@@ -124,10 +126,7 @@ fn entries_of(path: &Path) -> Vec<PathBuf> {
 }
 
 fn stamp_of(path: &Path) -> std::io::Result<Vec<u8>> {
-    let line = |path: &PathBuf| {
-        let metadata = path.metadata()?;
-        Ok(format!("{:?} {} {:?}\n", path.file_name(), metadata.len(), metadata.modified()?))
-    };
+    let line = |path: &PathBuf| Ok(format!("{:?} {}\n", path.file_name(), digest_of(path)?));
     let files = if path.is_dir() { entries_of(path) } else { vec![path.to_owned()] };
     files.iter().map(line).collect::<std::io::Result<String>>().map(String::into_bytes)
 }

@@ -84,6 +84,11 @@ impl Hints {
             self.warnings.push((bytes.start..end, format!("`@{typed}` goes on a `var<private> name: {wanted};`")));
             return Ok(None);
         }
+        let is_bare = name != "toggle" && !text[end..bytes.end].trim_start().starts_with('(');
+        if is_bare && !text[..bytes.start].trim_end().ends_with(['/', ')']) {
+            self.warnings.push((bytes.start..end, format!("`@{typed}` has no `(` after it, and is taken as prose")));
+            return Ok(None);
+        }
         let mut inside = "";
         if let Some(list) = text[end..bytes.end].trim_start().strip_prefix('(').filter(|_| name != "toggle") {
             let close = unquoted(list).find(|&(_, c)| c == ')').map(|(at, _)| at);

@@ -5,6 +5,7 @@
 mod check;
 mod contract;
 mod cost;
+mod digest;
 mod files;
 mod hints;
 mod library;
@@ -13,12 +14,14 @@ mod parameters;
 mod process;
 mod record;
 mod reference;
+mod returns;
 mod shader;
 mod usage;
 mod watch;
 
 pub use check::{Program, Unchecked, on_big_stack, spawn_with_big_stack};
 pub use contract::stem_of;
+pub use digest::keep_digests_in;
 pub use files::{FileContent, FileVersion, Files, identity};
 pub use hints::TextureSource;
 pub use library::Library;

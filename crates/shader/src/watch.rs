@@ -6,14 +6,15 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use notify::event::ModifyKind;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use talweg_core::{Key, disk};
 
 use crate::FileVersion;
-use crate::files::read_now;
+use crate::digest::{FileStatus, forget_digest};
+use crate::files::{identity, read_now};
 
 /// The stillness that ends a save. It is paid on every save, so it is short.
 const QUIET_AFTER_ONE: Duration = Duration::from_millis(8);
@@ -26,13 +27,16 @@ const LONGEST_BURST: Duration = Duration::from_millis(400);
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// Windows does not tell when a watched folder is itself moved away, so there it takes a look now and then.
 const LONGEST_SILENCE: Duration = if cfg!(windows) { Duration::from_secs(1) } else { Duration::MAX };
-/// Files larger than this are read again only when their size or time has changed.
+/// Files larger than this are read again only when their status has changed, or an event names them.
 const ALWAYS_READ_BYTES: u64 = 1 << 20;
 
 enum WatchEvent {
     Track(BTreeMap<PathBuf, FileVersion>),
-    /// With the paths that were renamed, if any were.
-    Activity(Vec<PathBuf>),
+    /// With the paths that the system named.
+    Activity {
+        paths: Vec<PathBuf>,
+        is_rename: bool,
+    },
     Stop,
 }
 
@@ -48,10 +52,11 @@ impl Watcher {
         let activity = events.clone();
         let on_event = move |event: notify::Result<notify::Event>| match event {
             Ok(notify::Event { kind: EventKind::Access(_), .. }) => {}
-            Ok(notify::Event { kind: EventKind::Modify(ModifyKind::Name(_)), paths, .. }) => {
-                _ = activity.send(WatchEvent::Activity(paths))
+            Ok(notify::Event { kind, paths, .. }) => {
+                let is_rename = matches!(kind, EventKind::Modify(ModifyKind::Name(_)));
+                _ = activity.send(WatchEvent::Activity { paths, is_rename });
             }
-            _ => _ = activity.send(WatchEvent::Activity(Vec::new())),
+            Err(_) => _ = activity.send(WatchEvent::Activity { paths: Vec::new(), is_rename: false }),
         };
         let system = if poll { None } else { notify::recommended_watcher(on_event).ok() };
         let watch_loop = WatchLoop {
@@ -78,13 +83,20 @@ impl Drop for Watcher {
     }
 }
 
+/// What a large file held when it was last read.
+struct LargeFile {
+    status: FileStatus,
+    version: FileVersion,
+}
+
 struct WatchLoop {
     system: Option<RecommendedWatcher>,
     polls: bool,
     events: Receiver<WatchEvent>,
     tracked: BTreeMap<PathBuf, FileVersion>,
     folders: BTreeSet<PathBuf>,
-    large_files: HashMap<PathBuf, ((u64, SystemTime), Option<Key>)>,
+    /// By their `identity`.
+    large_files: HashMap<PathBuf, LargeFile>,
 }
 
 impl WatchLoop {
@@ -111,10 +123,14 @@ impl WatchLoop {
     fn wait(&mut self, timeout: Duration) -> Option<bool> {
         match self.events.recv_timeout(timeout) {
             Ok(WatchEvent::Track(files)) => self.tracked = files,
-            // A watch goes along with a folder that is moved, and would miss the one that takes its place.
-            Ok(WatchEvent::Activity(renamed)) => {
-                for folder in self.folders.extract_if(.., |folder| renamed.iter().any(|path| folder.starts_with(path)))
-                {
+            Ok(WatchEvent::Activity { paths, is_rename }) => {
+                for path in &paths {
+                    self.large_files.remove(path);
+                    forget_digest(path);
+                }
+                // A watch goes along with a folder that is moved, and would miss the one that takes its place.
+                let is_moved = |folder: &PathBuf| is_rename && paths.iter().any(|path| folder.starts_with(path));
+                for folder in self.folders.extract_if(.., is_moved) {
                     self.system.iter_mut().for_each(|system| _ = system.unwatch(&folder));
                 }
             }
@@ -152,15 +168,17 @@ impl WatchLoop {
         let mut changes = BTreeMap::new();
         for (path, seen) in &self.tracked {
             let read = || read_now(path, seen.limit_bytes).ok().map(|content| content.key);
-            let metadata = std::fs::metadata(path).ok().filter(|metadata| metadata.len() > ALWAYS_READ_BYTES);
-            let key = match metadata.and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?))) {
-                None => read(),
-                Some(stamp) => {
-                    let known = self.large_files.get(path).filter(|(known, _)| *known == stamp);
-                    let key = known.map_or_else(read, |&(_, key)| key);
-                    self.large_files.insert(path.clone(), (stamp, key));
+            let key = match FileStatus::of(path) {
+                Ok(status) if status.size_bytes > ALWAYS_READ_BYTES && status.is_settled() => {
+                    let is_current =
+                        |known: &&LargeFile| known.status == status && known.version.limit_bytes == seen.limit_bytes;
+                    let path = identity(path);
+                    let key =
+                        self.large_files.get(&path).filter(is_current).map_or_else(read, |known| known.version.key);
+                    self.large_files.insert(path, LargeFile { status, version: FileVersion { key, ..*seen } });
                     key
                 }
+                _ => read(),
             };
             if key != seen.key {
                 changes.insert(path.clone(), key);

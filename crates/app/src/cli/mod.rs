@@ -402,6 +402,9 @@ impl Build {
         self.adapter.choose();
         self.memory.into_iter().for_each(limits::cap_memory);
         let cache_folder = dirs::cache_dir().filter(|_| !self.no_cache).map(|folder| folder.join("talweg"));
+        if let Some(folder) = &cache_folder {
+            talweg_shader::keep_digests_in(&folder.join("digests"));
+        }
         Options { backend, cache_folder, erodes: !self.no_erosion, polls: self.poll, ..Options::batch(library) }
     }
 }

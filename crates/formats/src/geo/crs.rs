@@ -2,7 +2,7 @@
 //!
 //! The formulas are those of Snyder, "Map Projections: A Working Manual" (1987).
 
-use std::f64::consts::FRAC_PI_2;
+use std::f64::consts::{FRAC_PI_2, TAU};
 
 use glam::DVec2;
 
@@ -143,11 +143,27 @@ impl Crs {
         })
     }
 
+    /// Of the cylinder that the map is unrolled from, if it is.
+    fn cylinder_radius_meters(&self) -> f64 {
+        self.scale * self.body.meters_per_radian(self.true_latitude_radians.unwrap_or(0.0)).x
+    }
+
+    /// In map units, for a map whose meridians are upright lines.
+    pub fn world_width(&self) -> Option<f64> {
+        match self.projection {
+            Projection::Geographic => Some(TAU / self.unit),
+            Projection::Mercator
+            | Projection::WebMercator
+            | Projection::Equirectangular
+            | Projection::CylindricalEqualArea => Some(TAU * self.cylinder_radius_meters() / self.unit),
+            Projection::Regional | Projection::PolarStereographic | Projection::Distorting(_) => None,
+        }
+    }
+
     /// The ground that one map unit covers at a place, along the map's x and y.
     pub fn meters_per_unit(&self, place: DVec2) -> DVec2 {
         let (body, from_origin) = (self.body, place * self.unit - self.false_origin_meters);
-        // The radius of the cylinder that the map is unrolled from.
-        let cylinder = self.scale * body.meters_per_radian(self.true_latitude_radians.unwrap_or(0.0)).x;
+        let cylinder = self.cylinder_radius_meters();
         let ground_per_meter = match self.projection {
             Projection::Geographic => body.meters_per_radian(from_origin.y),
             Projection::Regional | Projection::Distorting(_) => DVec2::ONE,
@@ -187,6 +203,6 @@ impl Crs {
 }
 
 /// Each dialect spaces and capitalises names in its own way.
-fn letters_of(name: &str) -> String {
+pub fn letters_of(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
 }

@@ -1,6 +1,7 @@
 //! Where a grid lies on the Earth, or on another body.
 
 mod crs;
+mod definition;
 mod keys;
 mod wkt;
 

@@ -6,7 +6,7 @@
 const MAX_DEPTH: usize = 32;
 
 /// `KEYWORD[value, CHILD[...], ...]`.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Node {
     keyword: String,
     values: Vec<String>,
@@ -67,6 +67,20 @@ impl Node {
 
     pub fn of_epsg(code: u16) -> Option<Self> {
         Self::parse(epsg_utils::epsg_to_wkt2(code.into()).ok()?)
+    }
+
+    /// A datum, conversion or the like by its own code. The dataset has these only within the systems that use them.
+    pub fn part_of_epsg(keywords: &[&str], code: u16) -> Option<Self> {
+        let id = format!(r#"ID["EPSG",{code}]"#);
+        let systems = (1..i16::MAX).filter_map(|system| epsg_utils::epsg_to_wkt2(system.into()).ok());
+        systems
+            .filter(|text| text.contains(&id))
+            .find_map(|text| Self::parse(text)?.find(keywords).filter(|part| part.epsg_code() == Some(code)).cloned())
+    }
+
+    /// A nameless root, as `parse` gives.
+    pub fn holding(child: Self) -> Self {
+        Self { children: vec![child], ..Self::default() }
     }
 
     pub fn projected(&self) -> Option<&Self> {

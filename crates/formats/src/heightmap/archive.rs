@@ -3,10 +3,11 @@
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use talweg_core::limits;
+use talweg_core::{disk, limits};
 
-use super::dem::damaged;
+use super::companions::without_companions;
 use super::sidecars::Sidecars;
+use crate::reading::damaged;
 
 /// The path within `archive_path`, the content and the sidecars of the one file whose name `is_heightmap` takes.
 pub fn unzip(
@@ -18,7 +19,14 @@ pub fn unzip(
     // macOS adds a namesake of each file, for its attributes.
     let all: Vec<_> =
         archive.file_names().flatten().map(String::from).filter(|name| !name.starts_with("__MACOSX")).collect();
-    let names: Vec<_> = all.iter().map(String::as_str).filter(|name| is_heightmap(Path::new(name))).take(9).collect();
+    let mut names =
+        without_companions(all.iter().map(String::as_str).filter(|name| is_heightmap(Path::new(name))).collect());
+    // Beside any other raster, a PNG is a thumbnail.
+    let is_png = |name: &&str| disk::has_extension(Path::new(name), "png");
+    if !names.iter().all(is_png) {
+        names.retain(|name| !is_png(name));
+    }
+    names.truncate(9);
     let [name] = names[..] else {
         return Err(match names.is_empty() {
             true => "it holds no heightmap".to_owned(),

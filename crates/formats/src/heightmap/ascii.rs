@@ -7,8 +7,9 @@ use glam::DVec2;
 use talweg_core::{Diagnostic, suggestion};
 use talweg_fields::Grid;
 
-use super::dem::{Dem, Unit, dims_of};
+use super::dem::{Dem, Unit};
 use crate::geo::{GeoKeys, GeoReference};
+use crate::reading::dims_of;
 
 pub const FORMAT: &str = "ESRI ASCII grid";
 const KEYS: [&str; 10] =

@@ -8,10 +8,11 @@ use talweg_core::Diagnostic;
 use talweg_core::components::RawType;
 use talweg_fields::Grid;
 
-use super::dem::{Dem, Unit, dims_of};
+use super::dem::{Dem, Unit};
 use super::samples::Layout;
 use super::sidecars::{Kind, Sidecars};
 use crate::geo::{GeoKeys, GeoReference};
+use crate::reading::dims_of;
 
 /// Each key in lower case, with its value.
 struct Header<'a> {
@@ -54,7 +55,8 @@ pub fn read(path: &Path, extension: &str, bytes: &[u8], sidecars: &Sidecars) -> 
     let void = header.number(&["nodata", "nodata_value", "data ignore value"])?;
     void.into_iter().for_each(|void| dem.mark_voids(void as f32));
 
-    let (keys, unit) = header.value(&["coordinate system string"]).and_then(GeoKeys::of_prj).unwrap_or_default();
+    let written = header.value(&["coordinate system string"]).and_then(GeoKeys::of_prj);
+    let (keys, unit) = written.or_else(|| Some((header.utm_keys()?, None))).unwrap_or_default();
     dem.stated_unit = unit;
     dem.place = header.map_from_sample(dims.rows)?.map(|placed| GeoReference::of_samples(placed, dims, keys));
     Ok(dem)
@@ -127,6 +129,15 @@ impl<'a> Header<'a> {
             }
         };
         Ok(Layout { number, is_big_endian })
+    }
+
+    /// ENVI's `map info` for UTM ends in the zone, the hemisphere, the datum and perhaps the unit.
+    fn utm_keys(&self) -> Option<GeoKeys> {
+        let info = self.value(&["map info"])?.to_lowercase();
+        let parts: Vec<_> = info.split(',').map(str::trim).collect();
+        let ["utm", _, _, _, _, _, _, zone, hemisphere, datum, ..] = parts[..] else { return None };
+        let zone = i16::from(zone.parse::<u8>().ok().filter(|_| !info.contains("feet"))?);
+        GeoKeys::of_utm(datum, if hemisphere == "south" { -zone } else { zone })
     }
 
     fn map_from_sample(&self, rows: usize) -> Result<Option<DAffine2>, Diagnostic> {

@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use glam::{DAffine2, DVec2, Vec2};
+use image::metadata::Orientation;
+use image::{DynamicImage, RgbaImage};
 use talweg_core::components::Heightmap;
 use talweg_core::{Diagnostic, disk};
-use talweg_fields::{Grid, Window};
+use talweg_fields::{Dims, Grid, Region, Window};
 
 use super::dem::{Dem, Unit};
 use super::sidecars::Sidecars;
@@ -70,6 +72,22 @@ impl Dem {
         dem.settle_place();
         dem.apply_scale();
         Ok(dem)
+    }
+
+    /// As a viewer shows a picture. GDAL takes no notice of the tag, so a place on a map is of the stored rows.
+    fn turn_upright(&mut self) {
+        if self.place.is_some() || self.orientation == Orientation::NoTransforms {
+            return;
+        }
+        let stored = self.values.dims();
+        // The four bytes of each float pass for a pixel.
+        let bytes = bytemuck::cast_slice(self.values.values()).to_vec();
+        let image = RgbaImage::from_raw(stored.columns as u32, stored.rows as u32, bytes);
+        let mut image = DynamicImage::from(image.expect("a float has four bytes"));
+        image.apply_orientation(self.orientation);
+        let dims = Dims::new(image.width() as usize, image.height() as usize);
+        self.values = Grid::new(dims, bytemuck::pod_collect_to_vec(image.as_bytes()));
+        self.region = Region::whole(dims);
     }
 
     /// A customary value is a void if it stands well apart from all the others, as no real peak or trench does.
@@ -186,6 +204,7 @@ fn read(path: &Path, bytes: &[u8], sidecars: &Sidecars, settings: &Heightmap) ->
     });
     dem.nominal_size_meters = nominal.filter(|&size| is_within_limits(size));
     sidecars.complete(&mut dem)?;
+    dem.turn_upright();
     dem.find_undeclared_voids();
     dem.settle_place();
     dem.apply_scale();

@@ -1,8 +1,8 @@
 //! A digital elevation model: a heightmap once it has been read, and what its readers share.
 
 use glam::Vec2;
+use image::metadata::Orientation;
 use talweg_core::components::HeightUnit;
-use talweg_core::limits;
 use talweg_fields::{Dims, Grid, Region};
 
 use crate::geo::GeoReference;
@@ -44,6 +44,8 @@ pub struct Dem {
     /// From stored values to heights. They are applied last, since voids are marked in the stored values.
     pub(super) scale: f64,
     pub(super) offset: f64,
+    /// How a picture is to be turned, if nothing places it on a map.
+    pub(super) orientation: Orientation,
 }
 
 impl Dem {
@@ -64,6 +66,7 @@ impl Dem {
             warnings: Vec::new(),
             scale: 1.0,
             offset: 0.0,
+            orientation: Orientation::NoTransforms,
         }
     }
 
@@ -110,21 +113,4 @@ impl Dem {
             )),
         }
     }
-}
-
-pub(super) fn damaged(cause: impl std::fmt::Display) -> String {
-    format!("it is damaged or cut short: {}", cause.to_string().trim())
-}
-
-/// Checks the size in a header, before anything is allocated for it.
-pub(super) fn dims_of(columns: u64, rows: u64) -> Result<Dims, String> {
-    let dims = dims_within(limits::SAMPLES_A_SIDE, columns, rows)?;
-    limits::check_memory(dims, 12).map(|()| dims)
-}
-
-pub(super) fn dims_within(most: u32, columns: u64, rows: u64) -> Result<Dims, String> {
-    if columns.min(rows) < 2 || columns.max(rows) > most.into() {
-        return Err(format!("it is {columns}x{rows}, and the limit is 2 to {most} samples a side"));
-    }
-    Ok(Dims::new(columns as usize, rows as usize))
 }

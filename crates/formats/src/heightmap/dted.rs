@@ -3,8 +3,9 @@
 use glam::DVec2;
 use talweg_fields::Grid;
 
-use super::dem::{Dem, Unit, damaged, dims_of};
+use super::dem::{Dem, Unit};
 use crate::geo::{GeoKeys, GeoReference};
+use crate::reading::{damaged, dims_of};
 
 /// Of each tape label that may come first, and of the user header.
 const LABEL_BYTES: usize = 80;

@@ -3,6 +3,7 @@
 mod archive;
 mod ascii;
 mod bil;
+mod companions;
 mod decode;
 mod dem;
 mod dted;
@@ -18,5 +19,6 @@ mod survey;
 
 pub use decode::{HEIGHTMAP_EXTENSIONS, is_heightmap};
 pub use dem::{Dem, Unit};
+pub(crate) use samples::Layout as SampleLayout;
 pub use sidecars::Sidecars;
 pub use survey::Survey;

@@ -2,11 +2,13 @@
 
 use std::io::Cursor;
 
-use exr::prelude::{MetaData, ReadChannels, ReadLayers};
+use image::metadata::Orientation;
 use talweg_core::components::Encoding;
 use talweg_fields::{Dims, Grid};
 
-use super::dem::{Dem, Unit, damaged, dims_of};
+use super::dem::{Dem, Unit};
+use crate::exr_layer::ExrLayer;
+use crate::reading::{damaged, dims_of};
 
 pub fn read_png(bytes: &[u8], encoding: Encoding) -> Result<Dem, String> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
@@ -25,7 +27,8 @@ pub fn read_png(bytes: &[u8], encoding: Encoding) -> Result<Dem, String> {
     } else {
         Dem { format: "8-bit PNG", ..of_pixels(dims, &buffer, Unit::Levels(255.0), 255.0, encoding)? }
     };
-    Ok(dem)
+    let orientation = reader.info().exif_metadata.as_deref().and_then(Orientation::from_exif_chunk);
+    Ok(Dem { orientation: orientation.unwrap_or(Orientation::NoTransforms), ..dem })
 }
 
 /// `samples` are grey or red, green and blue, and then perhaps alpha. A transparent pixel is a void.
@@ -75,47 +78,15 @@ pub fn of_pixels<Sample: Copy + Into<f32> + Sync>(
 }
 
 pub fn read_exr(bytes: &[u8]) -> Result<Dem, String> {
-    let explain = |error| match error {
-        exr::error::Error::NotSupported(feature) => format!("it uses a part of EXR that cannot be read: {feature}"),
-        other => damaged(other),
-    };
-    for header in MetaData::read_from_buffered(bytes, false).map_err(explain)?.headers {
-        let dims = dims_of(header.layer_size.width() as u64, header.layer_size.height() as u64)?;
-        talweg_core::limits::check_memory(dims, header.channels.bytes_per_pixel + 8)?;
-    }
-    let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
-    let layer = reader.all_attributes().pedantic().from_buffered(Cursor::new(bytes)).map_err(explain)?.layer_data;
-    let (channels, dims) = (&layer.channel_data.list, Dims::new(layer.size.width(), layer.size.height()));
-    let names: Vec<_> = channels.iter().map(|channel| channel.name.to_string()).collect();
-    let grid_of = |name: &str| {
-        let values: Vec<_> = channels[names.iter().position(|own| own == name)?].sample_data.values_as_f32().collect();
-        (values.len() == dims.samples()).then(|| Grid::new(dims, values))
-    };
-    let name = height_channel(&names).ok_or("it has no channels")?;
-    let heights = grid_of(name).ok_or("its channel does not have a value for each pixel")?;
-    let mut dem = Dem::new("EXR", heights, Unit::Unknown);
-    let alpha = name.rsplit_once('.').map_or("A".to_owned(), |(layer, _)| format!("{layer}.A"));
+    let layer = ExrLayer::read(bytes)?;
+    let (name, heights) = layer.main_channel()?;
+    let mut dem = Dem::new("EXR", Grid::new(layer.dims(), heights), Unit::Unknown);
     // Some programs leave alpha at 0 throughout.
-    if let Some(alpha) = grid_of(&alpha).filter(|grid| alpha != name && grid.range().1 > 0.0) {
-        dem.values.merge(&alpha, |height, alpha| if alpha > 0.0 { height } else { f32::NAN });
+    if let Some(alpha) = layer.beside(name, "A").filter(|alpha| alpha.iter().any(|&own| own > 0.0)) {
+        dem.values.merge(&Grid::new(layer.dims(), alpha), |height, alpha| if alpha > 0.0 { height } else { f32::NAN });
     }
-    if names.len() > 1 && name.contains('.') {
-        dem.assumptions.push(format!("of its {} channels, `{name}` is taken for the heights", names.len()));
+    if layer.names.len() > 1 && name.contains('.') {
+        dem.assumptions.push(format!("of its {} channels, `{name}` is taken for the heights", layer.names.len()));
     }
     Ok(dem)
-}
-
-/// A renderer puts its layer's name before each channel's, as in `ViewLayer.Combined.R`.
-fn height_channel(names: &[String]) -> Option<&str> {
-    let is_in_layer =
-        |name: &str, wanted: &str| name.rsplit('.').next().is_some_and(|own| own.eq_ignore_ascii_case(wanted));
-    let usual = |is_meant: &dyn Fn(&str, &str) -> bool| {
-        ["Y", "R", "Z", "height"].iter().find_map(|wanted| names.iter().find(|name| is_meant(name, wanted)))
-    };
-    let opaque = || names.iter().find(|name| !is_in_layer(name, "A") && !is_in_layer(name, "alpha"));
-    usual(&str::eq_ignore_ascii_case)
-        .or_else(|| usual(&is_in_layer))
-        .or_else(opaque)
-        .or(names.first())
-        .map(String::as_str)
 }

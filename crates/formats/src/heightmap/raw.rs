@@ -4,14 +4,26 @@ use glam::UVec2;
 use talweg_core::components::{Heightmap, RawType};
 use talweg_fields::{Dims, Grid};
 
-use super::dem::{Dem, Unit, dims_of};
+use super::dem::{Dem, Unit};
 use super::samples::Layout;
+use crate::reading::dims_of;
 
 /// In the order in which they are preferred when they fit a file equally well.
-const CANDIDATES: [RawType; 7] =
-    [RawType::U16, RawType::I16, RawType::F32, RawType::U8, RawType::I8, RawType::I32, RawType::F64];
-/// Rows that are looked at, spread over the grid.
-const TRIAL_ROWS: usize = 32;
+const CANDIDATES: [RawType; 8] =
+    [RawType::U16, RawType::I16, RawType::F32, RawType::U8, RawType::I8, RawType::I32, RawType::U32, RawType::F64];
+/// About this many samples are looked at, in rows that are spread over the grid.
+const TRIAL_SAMPLES: usize = 1 << 18;
+/// Anything rougher is no sure sign of land.
+const ROUGHNESS_OF_LAND: f64 = 0.25;
+/// How many times rougher than in another layout a file must be to have been misread.
+const MISREAD_RATIO: f64 = 4.0;
+/// The same if its type was given, since no flag then overrules the refusal.
+const MISREAD_RATIO_OF_GIVEN_TYPE: f64 = 20.0;
+/// Land is never this rough, on a grid of at least so many samples.
+const ROUGHNESS_OF_NOISE: f64 = 1.2;
+const LEAST_SAMPLES_OF_NOISE: usize = 1024;
+/// These mark voids by custom, and say nothing of how rough the land is.
+const VOIDS: [f64; 3] = [-32_768.0, -32_767.0, -9999.0];
 
 pub fn read(extension: &str, bytes: &[u8], settings: &Heightmap) -> Result<Dem, String> {
     let &Heightmap { raw_size, raw_type, big_endian, south_first, .. } = settings;
@@ -58,9 +70,28 @@ pub fn read(extension: &str, bytes: &[u8], settings: &Heightmap) -> Result<Dem, 
     if !guesses.is_empty() {
         dem.assumptions.push(format!("it has no header, so it is taken to be {}", guesses.join(", ")));
     }
-    if let Some((other, _)) = likeliest.filter(|&(_, least)| roughness(bytes, dims, layout) > 4.0 * least) {
-        dem.warnings.push(format!("it has cliffs or spikes when it is read as it is; {}", advice(other)));
+    let own_roughness = roughness(bytes, dims, layout);
+    let Some((other, least)) = likeliest.filter(|&(_, least)| own_roughness > MISREAD_RATIO * least) else {
+        if raw_type == RawType::Auto && own_roughness > ROUGHNESS_OF_NOISE && dims.samples() >= LEAST_SAMPLES_OF_NOISE {
+            return Err(format!(
+                "it is noise when it is read as {dims} {} values; give its --raw-type and --raw-size, or `raw_type` and \
+                 `raw_size` in the scene",
+                layout.describe()
+            ));
+        }
+        return Ok(dem);
+    };
+    // The bits of sound floats, read as integers, are about their logarithms: smoother, and never what was meant.
+    if number == RawType::F32 && own_roughness.is_finite() && matches!(other.number, RawType::I32 | RawType::U32) {
+        return Ok(dem);
     }
+    let doubt = format!("it has cliffs or spikes when it is read as {} values; {}", layout.describe(), advice(other));
+    if least < ROUGHNESS_OF_LAND && raw_type == RawType::Auto {
+        return Err(format!("{doubt}. If it really has them, give its type as `{}`", number.name()));
+    } else if least < ROUGHNESS_OF_LAND && own_roughness > MISREAD_RATIO_OF_GIVEN_TYPE * least {
+        return Err(doubt);
+    }
+    dem.warnings.push(doubt);
     Ok(dem)
 }
 
@@ -86,22 +117,27 @@ fn likeliest(bytes: &[u8], settings: &Heightmap) -> Option<(Layout, f64)> {
 }
 
 /// The power of the steps between neighbours over that of the heights: near 0 for land, and about 2 for noise. A cliff of
-/// the whole range, as where a signed value wraps, outweighs any number of gentle steps. Infinite if these are no heights.
+/// the whole range, as where a signed value wraps, outweighs any number of gentle steps. It is infinite if these are no
+/// heights, and NaN if they are all the same.
 fn roughness(bytes: &[u8], dims: Dims, layout: Layout) -> f64 {
     let row_bytes = dims.columns * layout.sample_bytes();
     let read_row =
         |row: &[u8]| row.chunks(layout.sample_bytes()).map(|sample| f64::from(layout.read(sample))).collect();
-    let rows: Vec<Vec<f64>> = bytes.chunks(row_bytes).step_by(dims.rows.div_ceil(TRIAL_ROWS)).map(read_row).collect();
+    let rows: Vec<Vec<f64>> =
+        bytes.chunks(row_bytes).step_by(dims.samples().div_ceil(TRIAL_SAMPLES)).map(read_row).collect();
     let is_float = matches!(layout.number, RawType::F32 | RawType::F64);
-    let is_height = |value: &f64| !is_float || *value == 0.0 || (1e-20..1e9).contains(&value.abs());
-    let is_void = |value: &f64| value.is_nan() || (1e30..=f64::from(f32::MAX)).contains(&value.abs());
+    let is_void =
+        |value: &f64| value.is_nan() || VOIDS.contains(value) || (1e30..=f64::from(f32::MAX)).contains(&value.abs());
+    let is_height = |value: &f64| !is_void(value) && (!is_float || value.abs() < 1e9);
     let stray_count = rows.iter().flatten().filter(|value| !is_height(value) && !is_void(value)).count();
     let heights: Vec<f64> = rows.iter().flatten().copied().filter(is_height).collect();
     let mean = heights.iter().sum::<f64>() / heights.len() as f64;
     let power: f64 = heights.iter().map(|height| (height - mean).powi(2)).sum();
     let pairs = rows.iter().flat_map(|row| row.windows(2)).filter(|pair| pair.iter().all(is_height));
     let steps: f64 = pairs.map(|pair| (pair[1] - pair[0]).powi(2)).sum();
-    if 20 * stray_count > heights.len() || power == 0.0 { f64::INFINITY } else { steps / power }
+    // Small integers that are read as floats are all tiny. Land may have some such values too, where a hill fades out.
+    let largest = heights.iter().fold(0.0, |largest, height| height.abs().max(largest));
+    if 20 * stray_count > heights.len() || (largest > 0.0 && largest < 1e-12) { f64::INFINITY } else { steps / power }
 }
 
 /// What to pass so that a file is read as `likely` and not as `used`.

@@ -5,8 +5,9 @@ use std::path::Path;
 use glam::DVec2;
 use talweg_fields::Grid;
 
-use super::dem::{Dem, Unit, dims_of};
+use super::dem::{Dem, Unit};
 use crate::geo::{GeoKeys, GeoReference};
+use crate::reading::dims_of;
 
 pub fn read(path: &Path, bytes: &[u8]) -> Result<Dem, String> {
     let side = (bytes.len() / 2).isqrt();

@@ -17,8 +17,6 @@ talweg_core::gpu_struct! {
         offset: u32,
         row_pitch: u32,
         kind: u32,
-        is_half: u32,
-        _padding: u32,
     }
 }
 
@@ -38,22 +36,24 @@ impl SharedField {
     pub fn new(gpu: &Gpu, writer: &ProcessPlan, id: &FieldId) -> Option<Self> {
         let (stride, offset, number) = writer.locate(id)?;
         let row_bytes = (4 * writer.dims.columns as u32).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let is_half = !gpu.device.features().contains(wgpu::Features::FLOAT32_FILTERABLE);
         let source = Source {
             dims: writer.dims.into(),
             stride: stride as u32,
             offset: offset as u32,
             row_pitch: row_bytes / 4,
             kind: number as u32,
-            is_half: is_half.into(),
-            _padding: 0,
         };
-        let format = if is_half { TextureFormat::Rg16Float } else { TextureFormat::R32Float };
         Some(Self {
             source: gpu.uniform("shared field", &source),
             texels: gpu.buffer("shared texels", BufferUsages::STORAGE, row_bytes as usize * writer.dims.rows),
             row_bytes,
-            texture: gpu.texture(id.name(), writer.dims.into(), format, 1, wgpu::TextureUsages::COPY_DST),
+            texture: gpu.texture(
+                id.name(),
+                writer.dims.into(),
+                TextureFormat::R32Float,
+                1,
+                wgpu::TextureUsages::COPY_DST,
+            ),
         })
     }
 

@@ -5,12 +5,11 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use glam::Vec3;
-use talweg_assets::picture_texture;
 use talweg_core::scatter::Instance;
-use talweg_core::{Mesh, Picture, Pose, Vertex};
+use talweg_core::{Pose, Vertex};
 use talweg_gpu::{Binding, Gpu};
-use wgpu::BufferUsages;
 
+use super::mesh_part::{Finish, MeshPart, PART_BINDINGS};
 use super::{Band, FRAME_BINDINGS, Purpose, Raster};
 
 talweg_core::gpu_struct! {
@@ -42,19 +41,6 @@ impl MeshMaterial {
     }
 }
 
-/// How a mesh's surface is drawn.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Finish {
-    Plain,
-    /// The same, with a texture that has holes.
-    Holed,
-    /// Flat pictures of twigs and leaves.
-    Cards,
-    Blades,
-    Bark,
-    Stone,
-}
-
 /// What says where a mesh is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Placing {
@@ -63,41 +49,6 @@ pub enum Placing {
     Scattered,
     /// A buffer of `Pose`.
     Posed,
-}
-
-/// A `Mesh` on the GPU.
-#[derive(Clone)]
-pub struct MeshPart {
-    vertices: wgpu::Buffer,
-    indices: wgpu::Buffer,
-    index_count: u32,
-    texture: wgpu::BindGroup,
-    finish: Finish,
-}
-
-impl MeshPart {
-    pub fn new(gpu: &Gpu, mesh: &Mesh) -> Self {
-        let has_holes = mesh.texture.iter().flat_map(|picture| &picture.pixels).any(|pixel| pixel[3] < 128);
-        let texture = Self::texture(gpu, mesh.texture.as_ref(), true);
-        Self::finished(gpu, mesh, if has_holes { Finish::Holed } else { Finish::Plain }, texture)
-    }
-
-    /// White, without a picture.
-    pub fn texture(gpu: &Gpu, picture: Option<&Picture>, is_srgb: bool) -> wgpu::BindGroup {
-        let white = Picture { width: 1, height: 1, pixels: vec![[u8::MAX; 4]] };
-        let view = picture_texture(gpu, "mesh texture", picture.unwrap_or(&white), is_srgb);
-        gpu.bind("mesh texture", &[Binding::Texture], &[wgpu::BindingResource::TextureView(&view)])
-    }
-
-    pub fn finished(gpu: &Gpu, mesh: &Mesh, finish: Finish, texture: wgpu::BindGroup) -> Self {
-        Self {
-            vertices: gpu.buffer_of("mesh vertices", BufferUsages::VERTEX, &mesh.vertices),
-            indices: gpu.buffer_of("mesh indices", BufferUsages::INDEX, &mesh.indices),
-            index_count: mesh.indices.len() as u32,
-            texture,
-            finish,
-        }
-    }
 }
 
 /// One mesh, at each of some ranges of a buffer of copies.
@@ -109,11 +60,19 @@ pub struct Draw<'a> {
     pub ranges: Vec<Range<u32>>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct PipelineKey {
+    finish: Finish,
+    placing: Placing,
+    purpose: Purpose,
+    cull_mode: Option<wgpu::Face>,
+}
+
 pub struct MeshPass {
     plain: wgpu::ShaderModule,
     flora: wgpu::ShaderModule,
     /// Made when first drawn with, since a scene uses few of them.
-    pipelines: Mutex<HashMap<(Finish, Placing, Purpose), wgpu::RenderPipeline>>,
+    pipelines: Mutex<HashMap<PipelineKey, wgpu::RenderPipeline>>,
 }
 
 impl MeshPass {
@@ -121,11 +80,13 @@ impl MeshPass {
         Self { plain: plain.clone(), flora: flora.clone(), pipelines: Mutex::default() }
     }
 
-    fn pipeline(&self, gpu: &Gpu, (finish, placing, purpose): (Finish, Placing, Purpose)) -> wgpu::RenderPipeline {
+    fn pipeline(&self, gpu: &Gpu, key: PipelineKey) -> wgpu::RenderPipeline {
+        let PipelineKey { finish, placing, purpose, cull_mode } = key;
         let layout = |array_stride: usize, step_mode, attributes| {
             Some(wgpu::VertexBufferLayout { array_stride: array_stride as u64, step_mode, attributes })
         };
-        let of_vertex = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x2];
+        let of_vertex =
+            wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x2, 9 => Float32];
         let of_copy =
             wgpu::vertex_attr_array![4 => Float32x2, 5 => Float32, 6 => Uint32, 7 => Float16x4, 8 => Unorm8x4];
         let (vertices, each) =
@@ -137,14 +98,15 @@ impl MeshPass {
         };
         let (module, in_picture, in_shadow) = match finish {
             Finish::Plain => (&self.plain, "draw", None),
-            Finish::Holed => (&self.plain, "draw", Some("cut_out")),
+            Finish::Holed => (&self.plain, "draw_holed", Some("cut_out")),
             Finish::Cards => (&self.flora, "draw_cards", Some("cut_out_cards")),
             Finish::Blades => (&self.flora, "draw_blades", None),
             Finish::Bark => (&self.flora, "draw_bark", None),
             Finish::Stone => (&self.flora, "draw_stone", None),
         };
-        let groups = &[FRAME_BINDINGS, &[Binding::Uniform], &[Binding::Texture]];
-        let raster = Raster { module, groups, vertex, buffers: &buffers, primitive: Default::default() };
+        let groups = &[FRAME_BINDINGS, &[Binding::Uniform], PART_BINDINGS];
+        let primitive = wgpu::PrimitiveState { cull_mode, ..Default::default() };
+        let raster = Raster { module, groups, vertex, buffers: &buffers, primitive };
         raster.build(gpu, purpose, if purpose == Purpose::Shadow { in_shadow } else { Some(in_picture) })
     }
 
@@ -155,8 +117,10 @@ impl MeshPass {
         (placing, purpose): (Placing, Purpose),
         (part, material): (&MeshPart, &wgpu::BindGroup),
     ) {
-        let (mut pipelines, key) =
-            (self.pipelines.lock().unwrap_or_else(PoisonError::into_inner), (part.finish, placing, purpose));
+        // Either side of a triangle stops the light.
+        let cull_mode = (part.is_one_sided && purpose != Purpose::Shadow).then_some(wgpu::Face::Back);
+        let key = PipelineKey { finish: part.finish, placing, purpose, cull_mode };
+        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
         pass.set_pipeline(pipelines.entry(key).or_insert_with(|| self.pipeline(gpu, key)));
         pass.set_bind_group(1, material, &[]);
         pass.set_bind_group(2, &part.texture, &[]);

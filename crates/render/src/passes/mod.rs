@@ -2,15 +2,18 @@
 
 mod band;
 mod bloom;
+mod cut_out;
 mod fullscreen;
 mod mesh;
+mod mesh_part;
 mod relief;
 mod screen;
 mod shadow;
 mod terrain;
 
 pub use band::Band;
-pub use mesh::{Draw, Finish, MeshMaterial, MeshPart, Placing};
+pub use mesh::{Draw, MeshMaterial, Placing};
+pub use mesh_part::{Finish, MeshPart};
 pub use relief::mip_level;
 pub use screen::PassResources;
 pub use shadow::{Cascade, cascades};

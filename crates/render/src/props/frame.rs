@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use talweg_core::components::Frame;
-use talweg_core::{Bounds, Mesh, Picture, Vertex};
+use talweg_core::{AlphaMode, Bounds, Mesh, MeshTexture, Picture, Vertex, Wrap};
 use talweg_gpu::Gpu;
 
 use crate::passes::{MeshMaterial, MeshPart};
@@ -34,7 +34,13 @@ impl FrameModel {
         ]
         .map(Vec2::from);
 
-        let mut mesh = Mesh { texture, ..Mesh::default() };
+        let mut mesh = Mesh::default();
+        if let Some(picture) = texture {
+            if picture.pixels.iter().any(|pixel| pixel[3] < 128) {
+                mesh.alpha_mode = AlphaMode::Mask { cutoff: 0.5 };
+            }
+            mesh.texture = Some(MeshTexture { picture: picture.into(), wrap: [Wrap::Repeat; 2], is_nearest: false });
+        }
         for (side, outward) in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].into_iter().enumerate() {
             let along = outward.cross(Vec3::Y);
             let half_of = |axis: Vec3| Vec2::new(axis.x, axis.z).abs().dot(half_size);
@@ -51,6 +57,7 @@ impl FrameModel {
                         colour: Vec3::ONE,
                         // Each side starts elsewhere in the texture, as if cut from another plank.
                         uv: (uv + side as f32 * 0.37).to_array(),
+                        alpha: 1.0,
                     });
                 }
                 mesh.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));

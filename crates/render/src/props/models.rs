@@ -51,7 +51,7 @@ impl GpuModel {
     }
 
     pub fn new(gpu: &Gpu, meshes: &[Mesh]) -> Self {
-        let parts = meshes.iter().map(|mesh| MeshPart::new(gpu, mesh)).collect();
+        let parts = MeshPart::of_each(gpu, meshes);
         let radius = meshes.iter().map(radius_of).fold(0.0, f32::max);
         Self { levels: vec![Level { least_pixels: 0.0, variants: vec![parts] }], radius, ..Self::default() }
     }
@@ -80,7 +80,7 @@ pub(super) fn outward(turns: f32) -> Vec3 {
 }
 
 pub(super) fn vertex(position: Vec3, normal: Vec3, colour: Vec3) -> Vertex {
-    Vertex { position, normal: normal.normalize_or_zero(), colour, uv: [0.0; 2] }
+    Vertex { position, normal: normal.normalize_or_zero(), colour, uv: [0.0; 2], alpha: 1.0 }
 }
 
 /// Adds rings of `sides` vertices from the bottom up, joined to each other and closed by `tip`.

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use talweg_core::Diagnostic;
 
-use super::{Linker, Origin, Outline, linked_name};
+use super::respell::{Deferred, Spellings, hiding_parameters};
+use super::{LOOP_GUARD, Linker, Origin, Outline, linked_name};
 
 /// One token of the linked text, and the token that it came from.
 struct Mapping {
@@ -30,7 +31,7 @@ impl Linked {
         };
         let (first, last) = (holding(bytes.start)?, holding(bytes.end.saturating_sub(1).max(bytes.start))?);
         let outline = &linker.modules[first.module].outline;
-        let last = if last.module == first.module { last } else { first };
+        let last = if last.module == first.module && last.token >= first.token { last } else { first };
         Some((first.module, outline.bytes(first.token).start..outline.bytes(last.token).end))
     }
 
@@ -49,28 +50,75 @@ impl Linked {
     }
 }
 
+struct Emitter<'a> {
+    linker: &'a Linker,
+    textures: &'a [(usize, usize)],
+    deferred: &'a Deferred,
+    linked: Linked,
+}
+
 impl Linker {
     /// `textures` lists the user's texture declarations, as a module and the token of its `var`, in binding order.
     pub fn emit(&self, textures: &[(usize, usize)]) -> Linked {
         let mut linked = Linked { text: String::new(), mappings: Vec::new(), loops: Vec::new() };
         for (index, module) in self.modules.iter().enumerate() {
-            for token in module.outline.directives.iter().cloned().flatten() {
+            // naga takes the pointers that a user's code can have, but not the directive that announces them.
+            let is_taken = |directive: &&Range<usize>| {
+                !(*directive).clone().any(|at| module.outline.word(at) == "unrestricted_pointer_parameters")
+            };
+            for token in module.outline.directives.iter().filter(is_taken).cloned().flatten() {
                 linked.push(&module.outline, index, token, module.outline.word(token));
             }
         }
+        let deferred = &Deferred::of(self);
+        let mut emitter = Emitter { linker: self, textures, deferred, linked };
         for (index, module) in self.modules.iter().enumerate() {
-            for item in &module.outline.items {
-                linked.text.push('\n');
-                self.emit_item(&mut linked, index, item.clone(), textures);
+            for item in module.outline.items.iter().filter(|item| !deferred.leaves_out(index, item)) {
+                emitter.linked.text.push('\n');
+                emitter.emit_item(index, item);
             }
         }
-        linked
+        emitter.linked
+    }
+}
+
+impl Emitter<'_> {
+    fn emit_item(&mut self, index: usize, item: &Range<usize>) {
+        let Self { linker, deferred, .. } = *self;
+        let module = &linker.modules[index];
+        if !module.is_users() {
+            return self.emit_tokens(index, item.clone(), &Spellings::new());
+        }
+        let mut spellings = deferred.spellings(linker, index, item);
+        let constants = deferred.used_by(linker, index, item);
+        let Some(body) = item.clone().find(|&at| module.outline.word(at) == "{").filter(|_| !constants.is_empty())
+        else {
+            return self.emit_tokens(index, item.clone(), &spellings);
+        };
+        // The constants come in a block around the body, and parameters that would get in their way are named after them.
+        let mut parameters = String::new();
+        for (at, name) in hiding_parameters(linker, index, item, &constants) {
+            let stand_in = linked_name(&name, 0);
+            _ = write!(parameters, " let {name} = {stand_in};");
+            spellings.insert(at, stand_in);
+        }
+        self.emit_tokens(index, item.start..body, &spellings);
+        self.linked.text.push_str(" {");
+        for constant in constants {
+            let mut spellings = deferred.spellings(linker, constant.module, &constant.tokens);
+            spellings.insert(constant.tokens.start, " let".to_owned());
+            self.emit_tokens(constant.module, constant.tokens.clone(), &spellings);
+        }
+        _ = write!(self.linked.text, " {{{parameters}");
+        self.emit_tokens(index, body..item.end, &spellings);
+        self.linked.text.push_str(" } }");
     }
 
-    fn emit_item(&self, linked: &mut Linked, index: usize, item: Range<usize>, textures: &[(usize, usize)]) {
-        let module = &self.modules[index];
+    fn emit_tokens(&mut self, index: usize, item: Range<usize>, spellings: &Spellings) {
+        let Self { linker, textures, linked, .. } = self;
+        let module = &linker.modules[index];
         let outline = &*module.outline;
-        let state = self.find(&Origin::shipped(super::STATE)).filter(|_| module.is_users());
+        let state = linker.find(&Origin::shipped(super::STATE)).filter(|_| module.is_users());
         let is_struct = outline.word(item.start) == "struct";
         let is_entry_point = item.clone().any(|at| super::is_stage_attribute(outline, at));
         let mut open_loop = None;
@@ -90,7 +138,7 @@ impl Linker {
                 "var" if outline.word(at + 1) == "<" => verbatim_until = past(">"),
                 "loop" | "for" | "while" if state.is_some() => {
                     // Declared just ahead of the loop, the count starts afresh each time that the loop does.
-                    _ = write!(linked.text, " var {} = 0; ", linked_name("turns_of_loop", linked.loops.len()));
+                    _ = write!(linked.text, " var {} = 0; ", turns_name(linked.loops.len()));
                     open_loop = Some(at);
                 }
                 _ => {}
@@ -101,19 +149,27 @@ impl Linker {
             if let Some((last, name)) = module.inline_paths.get(&at) {
                 linked.push(outline, index, at, name);
                 at = *last;
+            } else if let Some(spelling) = spellings.get(&at) {
+                linked.push(outline, index, at, spelling);
             } else {
-                let meaning = (outline.is_word(at) && !is_verbatim).then(|| self.meaning(index, word)).flatten();
+                let meaning = (outline.is_word(at) && !is_verbatim).then(|| linker.meaning(index, word)).flatten();
                 linked.push(outline, index, at, meaning.as_deref().unwrap_or(word));
             }
             if let Some(state) = state
                 && let Some(keyword) = open_loop.take_if(|_| word == "{")
             {
-                let spend = linked_name("is_out_of_turns", state);
-                let (number, own_turns) = (linked.loops.len(), linked_name("turns_of_loop", linked.loops.len()));
+                let spend = linked_name(LOOP_GUARD, state);
+                let number = linked.loops.len();
+                let own_turns = turns_name(number);
                 _ = write!(linked.text, " if {spend}({number}u, &{own_turns}) {{ break; }} ");
                 linked.loops.push((index, keyword));
             }
             at += 1;
         }
     }
+}
+
+/// The variable that counts a loop's turns. With two suffixes, it is no linked name of the user's.
+fn turns_name(loop_number: usize) -> String {
+    linked_name(&linked_name("turns_of_loop", loop_number), 0)
 }

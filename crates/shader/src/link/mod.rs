@@ -7,6 +7,7 @@ mod constants;
 mod emit;
 mod outline;
 mod resolve;
+mod respell;
 pub mod tokens;
 
 use std::collections::HashMap;
@@ -24,11 +25,13 @@ pub use tokens::Fault;
 pub const PRELUDE: &str = "contract/prelude";
 /// Parameters, the seed and the loop budget; hidden from users.
 pub const STATE: &str = "contract/state";
+/// The function of `STATE` that is called at the top of each turn of a user's loop.
+pub const LOOP_GUARD: &str = "is_out_of_turns";
 /// Has `covered`, which paints snow, ice and sand over a material.
 pub const COVER: &str = "talweg/cover";
 /// The bind group that `STATE` and the user's textures occupy.
 pub const GROUP: usize = 1;
-pub const FIRST_TEXTURE_BINDING: usize = 5;
+pub const FIRST_TEXTURE_BINDING: usize = 3;
 
 /// Where a module's text comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]

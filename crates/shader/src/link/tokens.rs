@@ -44,7 +44,7 @@ pub fn lex(text: &str) -> Result<Lexed, Fault> {
             (None, len)
         } else if rest.starts_with("/*") {
             (None, block_comment_len(rest).ok_or((at..at + 2, "this comment is never closed".to_owned()))?)
-        } else if first.is_whitespace() {
+        } else if first.is_whitespace() || matches!(first, '\u{200e}' | '\u{200f}') {
             (None, first.len_utf8())
         } else if first.is_ascii_digit() {
             (Some(Kind::Number), run(|c| c.is_ascii_alphanumeric() || c == '.'))

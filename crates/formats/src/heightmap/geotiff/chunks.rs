@@ -12,8 +12,8 @@ use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;
 
 use super::codecs::Codec;
-use crate::heightmap::dem::{damaged, dims_of, dims_within};
 use crate::heightmap::source::{Reader, Source};
+use crate::reading::{damaged, dims_of, dims_within};
 
 const LERC: u16 = 34_887;
 const LERC_PARAMETERS: Tag = Tag::Unknown(50_674);

@@ -5,6 +5,7 @@ mod codecs;
 
 use chunks::{Image, Tiff};
 use glam::DAffine2;
+use image::metadata::Orientation;
 use talweg_core::components::Encoding;
 use talweg_fields::{Dims, Grid, Region, Window};
 use tiff::tags::Tag;
@@ -63,6 +64,8 @@ pub fn read(file: Source, window: Option<Window>, encoding: Encoding) -> Result<
         _ => pictures::of_pixels(region.dims(), &samples, unit, white.unwrap_or(1.0), encoding)?,
     };
     dem.region = region;
+    let orientation = tiff.get_tag_unsigned(Tag::Orientation).ok().and_then(Orientation::from_exif);
+    dem.orientation = orientation.unwrap_or(Orientation::NoTransforms);
     (dem.format, dem.place) = (if place.is_some() { "GeoTIFF" } else { "TIFF" }, place);
     void.into_iter().for_each(|void| dem.mark_voids(void as f32));
 

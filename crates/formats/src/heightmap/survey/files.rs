@@ -8,7 +8,9 @@ use talweg_core::components::Heightmap;
 use talweg_core::{Diagnostic, disk, limits};
 use talweg_fields::{Dims, Grid, Window};
 
-use super::layout::lay_out;
+use super::layout::{Layout, Tile, file_name, lay_out, tile_with_height_unit};
+use super::rivals::refuse_rivals;
+use crate::heightmap::companions::without_companions;
 use crate::heightmap::dem::Dem;
 use crate::heightmap::sidecars::Sidecars;
 use crate::heightmap::source::Source;
@@ -33,6 +35,7 @@ impl SurveyFiles {
     /// With what the headers say of the whole.
     pub fn open(path: &Path, settings: &Heightmap) -> Result<(Self, Dem), Diagnostic> {
         let mut paths = vec![path.to_owned()];
+        let mut companions = Vec::new();
         if let Ok(entries) = std::fs::read_dir(path) {
             // Downloads come with thumbnails, and macOS leaves a hidden twin of each file.
             let is_tile = |path: &PathBuf| {
@@ -40,8 +43,10 @@ impl SurveyFiles {
                     && !disk::has_extension(path, "png")
                     && !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
             };
-            paths = entries.flatten().map(|entry| entry.path()).filter(is_tile).collect();
+            let rasters: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(is_tile).collect();
+            paths = without_companions(rasters.clone());
             paths.sort();
+            companions = rasters.into_iter().filter(|path| paths.binary_search(path).is_err()).collect();
         }
         if paths.is_empty() {
             return Err(Diagnostic::in_file(path, "this folder has no survey tiles in it"));
@@ -53,16 +58,25 @@ impl SurveyFiles {
                 .map_err(|cause| Diagnostic::in_file(&path, cause))?;
             let glance = dims
                 .map(|dims| Window::whole(Dims::new(dims.columns.min(GLANCE_SAMPLES), dims.rows.min(GLANCE_SAMPLES))));
-            let dem = Dem { values: Grid::zeros(Dims::square(2)), ..decode(&path, glance, settings)? };
-            Ok((path, dem))
+            let header = Dem { values: Grid::zeros(Dims::square(2)), ..decode(&path, glance, settings)? };
+            Ok(Tile { path, header })
         };
-        let mut headers = paths.into_iter().map(header_of).collect::<Result<Vec<_>, Diagnostic>>()?;
-        let (windows, dims, place) = lay_out(&headers)?;
-        let files = headers.iter().map(|(path, _)| path.clone()).zip(windows).collect();
-        let mut whole = Dem { place, nominal_size_meters: None, ..headers.swap_remove(0).1 };
+        let mut tiles = paths.into_iter().map(header_of).collect::<Result<Vec<_>, Diagnostic>>()?;
+        let Layout { windows, dims, place } = lay_out(&tiles)?;
+        let files = tiles.iter().map(|tile| tile.path.clone()).zip(windows).collect();
+        let typical = tile_with_height_unit(&tiles)?.unwrap_or(0);
+        let mut whole = Dem { place, nominal_size_meters: None, ..tiles.swap_remove(typical).header };
         whole.region = talweg_fields::Region { map: dims, window: Window::whole(whole.values.dims()) };
         whole.nominal_size_meters = whole.size_meters();
-        Ok((Self { files, settings: settings.clone(), decoded: Mutex::default() }, whole))
+        if let Some(first) = companions.iter().min() {
+            let count = companions.len();
+            whole
+                .assumptions
+                .push(format!("by their names, {count} files such as `{}` hold no heights", file_name(first)));
+        }
+        let survey = Self { files, settings: settings.clone(), decoded: Mutex::default() };
+        refuse_rivals(&survey.files, |path, own, wanted| survey.read_file(path, own, wanted))?;
+        Ok((survey, whole))
     }
 
     /// With NaN for a void, and where there is no file. Where files overlap, the last by name wins.
@@ -70,13 +84,18 @@ impl SurveyFiles {
         let mut values = Grid::new(window.dims, vec![f32::NAN; window.dims.samples()]);
         for (path, own) in &self.files {
             let Some(shared) = own.overlap(window) else { continue };
-            let part = match is_tiff(path) {
-                true => decode(path, Some(shared.within(*own)), &self.settings)?.values,
-                false => self.decoded(path, *own)?.cropped(shared.within(*own)),
-            };
+            let part = self.read_file(path, *own, shared)?;
             values.merge_within(shared.within(window), &part, |earlier, own| if own.is_nan() { earlier } else { own });
         }
         Ok(values)
+    }
+
+    /// A `wanted` window of the survey, from a file that lies at `own`.
+    fn read_file(&self, path: &Path, own: Window, wanted: Window) -> Result<Grid, Diagnostic> {
+        match is_tiff(path) {
+            true => Ok(decode(path, Some(wanted.within(own)), &self.settings)?.values),
+            false => Ok(self.decoded(path, own)?.cropped(wanted.within(own))),
+        }
     }
 
     fn decoded(&self, path: &Path, window: Window) -> Result<Arc<Grid>, Diagnostic> {

@@ -1,58 +1,157 @@
 //! Where the files of a folder lie on one grid.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glam::{DAffine2, DVec2};
-use talweg_core::{Diagnostic, limits};
+use talweg_core::components::HeightUnit;
+use talweg_core::{Diagnostic, disk, limits};
 use talweg_fields::{Dims, Window};
 
-use crate::geo::GeoReference;
-use crate::heightmap::dem::{Dem, dims_within};
+use crate::geo::{GeoKeys, GeoReference};
+use crate::heightmap::dem::Dem;
+use crate::reading::dims_within;
 
 /// How far a file's outer samples may lie from the grid's, in cells. Headers in text are rounded.
 const TOLERANCE_CELLS: f64 = 0.05;
 
-/// The window of each file, and the whole that they make. A lone file needs no place.
-pub fn lay_out(files: &[(PathBuf, Dem)]) -> Result<(Vec<Window>, Dims, Option<GeoReference>), Diagnostic> {
-    let (first_path, first) = &files[0];
-    if files.len() == 1 {
-        return Ok((vec![Window::whole(first.dims())], first.dims(), first.place.clone()));
+/// A file, and what its header says.
+pub struct Tile {
+    pub path: PathBuf,
+    pub header: Dem,
+}
+
+/// The whole that some tiles make.
+pub struct Layout {
+    /// One for each tile.
+    pub windows: Vec<Window>,
+    pub dims: Dims,
+    pub place: Option<GeoReference>,
+}
+
+impl Tile {
+    fn place(&self) -> Result<&GeoReference, Diagnostic> {
+        let unplaced = "nothing says where it lies, so it cannot be one tile of a survey";
+        self.header.place.as_ref().ok_or_else(|| Diagnostic::in_file(&self.path, unplaced))
     }
-    let place_of = |(path, dem): &(PathBuf, Dem)| {
-        dem.place.clone().ok_or_else(|| {
-            Diagnostic::in_file(path, "nothing says where it lies, so it cannot be one tile of a survey")
-        })
-    };
-    let GeoReference { map_from_uv, keys } = place_of(&files[0])?;
-    let map_from_sample = map_from_uv * DAffine2::from_scale(first.dims().cells().as_dvec2().recip());
-    let corners_of = |file @ (path, dem): &(PathBuf, Dem)| {
-        let place = place_of(file)?;
-        let corners =
-            [DVec2::ZERO, DVec2::ONE].map(|uv| (map_from_sample.inverse() * place.map_from_uv).transform_point2(uv));
-        let (start, cells) = (corners[0].round(), dem.dims().cells().as_dvec2());
-        let difference = if place.keys.names_a_system() && keys.names_a_system() && place.keys != keys {
-            "its coordinate system is not that"
-        } else if (dem.keyed_unit, dem.stated_unit) != (first.keyed_unit, first.stated_unit) {
-            "its unit of height is not that"
-        } else if !corners[0].abs_diff_eq(start, TOLERANCE_CELLS)
-            || !corners[1].abs_diff_eq(start + cells, TOLERANCE_CELLS)
-        {
-            "its cells do not line up with those"
-        } else {
-            return Ok([start, start + cells]);
-        };
-        let name = first_path.file_name().unwrap_or_default().display();
-        Err(Diagnostic::in_file(path, format!("{difference} of `{name}`; `gdalwarp` can bring them to one grid")))
-    };
-    let corners = files.iter().map(corners_of).collect::<Result<Vec<_>, _>>()?;
+
+    fn height_unit(&self) -> Option<HeightUnit> {
+        self.header.keyed_unit.or(self.header.stated_unit)
+    }
+
+    fn differs(&self, difference: &str, other: &Self) -> Diagnostic {
+        let name = file_name(&other.path);
+        Diagnostic::in_file(&self.path, format!("{difference} of `{name}`; `gdalwarp` can bring them to one grid"))
+    }
+}
+
+pub fn file_name(path: &Path) -> impl std::fmt::Display {
+    path.file_name().unwrap_or_default().display()
+}
+
+/// A lone file needs no place.
+pub fn lay_out(tiles: &[Tile]) -> Result<Layout, Diagnostic> {
+    let first = &tiles[0];
+    if tiles.len() == 1 {
+        let dims = first.header.dims();
+        return Ok(Layout { windows: vec![Window::whole(dims)], dims, place: first.header.place.clone() });
+    }
+    let keys = shared_system(tiles)?;
+    let mut places = Vec::new();
+    for tile in tiles {
+        places.push(tile.place()?.map_from_uv);
+    }
+    if let Some(period) = keys.world_width() {
+        join_at_antimeridian(&mut places, period);
+    }
+    let map_from_sample = places[0] * DAffine2::from_scale(first.header.dims().cells().as_dvec2().recip());
+    let mut corners = Vec::new();
+    for (tile, map_from_uv) in tiles.iter().zip(places) {
+        let [near, far] =
+            [DVec2::ZERO, DVec2::ONE].map(|uv| (map_from_sample.inverse() * map_from_uv).transform_point2(uv));
+        let start = near.round();
+        let end = start + tile.header.dims().cells().as_dvec2();
+        if !near.abs_diff_eq(start, TOLERANCE_CELLS) || !far.abs_diff_eq(end, TOLERANCE_CELLS) {
+            return Err(tile.differs("its cells do not line up with those", first));
+        }
+        corners.push([start, end]);
+    }
     let [start, end] = corners.iter().fold(corners[0], |all, own| [all[0].min(own[0]), all[1].max(own[1])]);
     let samples = (end - start + 1.0).as_u64vec2();
     let dims = dims_within(limits::WORLD_SAMPLES_A_SIDE, samples.x, samples.y)
-        .map_err(|cause| Diagnostic::in_file(talweg_core::disk::folder_of(first_path), cause))?;
-    let window_of = |(own, (_, dem)): (&[DVec2; 2], &(PathBuf, Dem))| {
+        .map_err(|cause| Diagnostic::in_file(disk::folder_of(&first.path), cause))?;
+    let window_of = |(own, tile): (&[DVec2; 2], &Tile)| {
         let corner = own[0] - start;
-        Window { first_column: corner.x as usize, first_row: corner.y as usize, dims: dem.dims() }
+        Window { first_column: corner.x as usize, first_row: corner.y as usize, dims: tile.header.dims() }
     };
     let place = GeoReference::of_samples(map_from_sample * DAffine2::from_translation(start), dims, keys);
-    Ok((corners.iter().zip(files).map(window_of).collect(), dims, Some(place)))
+    Ok(Layout { windows: corners.iter().zip(tiles).map(window_of).collect(), dims, place: Some(place) })
+}
+
+/// A tile that names no coordinate system is taken to have that of the others.
+fn shared_system(tiles: &[Tile]) -> Result<GeoKeys, Diagnostic> {
+    let mut naming = Vec::new();
+    for tile in tiles {
+        let keys = &tile.place()?.keys;
+        if keys.names_a_system() {
+            naming.push((tile, keys));
+        }
+    }
+    naming.dedup_by_key(|(_, keys)| *keys);
+    let Some(&(first, first_keys)) = naming.first() else { return Ok(tiles[0].place()?.keys.clone()) };
+    match naming.iter().find(|(_, keys)| !keys.means_same_as(first_keys)) {
+        Some((tile, _)) => Err(tile.differs("its coordinate system is not that", first)),
+        None => Ok(first_keys.clone()),
+    }
+}
+
+/// The index of a tile that says what unit all the heights are in, if any does.
+///
+/// A tile that names none agrees with metres, and with the feet that its cells are in.
+pub fn tile_with_height_unit(tiles: &[Tile]) -> Result<Option<usize>, Diagnostic> {
+    let Some(index) = tiles.iter().position(|tile| tile.height_unit().is_some()) else { return Ok(None) };
+    let unit = tiles[index].height_unit();
+    let agrees = |tile: &&Tile| match tile.height_unit() {
+        None => unit == Some(HeightUnit::Metres) || unit == tile.header.likely_unit(),
+        own => own == unit,
+    };
+    match tiles.iter().find(|tile| !agrees(tile)) {
+        Some(tile) => Err(tile.differs("its unit of height is not that", &tiles[index])),
+        None => Ok(Some(index)),
+    }
+}
+
+/// Moves tiles east or west by whole turns of `period`, if that brings them closer together.
+fn join_at_antimeridian(places: &mut [DAffine2], period: f64) {
+    let spans: Vec<_> = places.iter().map(west_and_east).collect();
+    let mut on_one_turn = Vec::new();
+    for &(west, east) in &spans {
+        let turned = west.rem_euclid(period);
+        on_one_turn.push((turned, turned + (east - west), west));
+    }
+    on_one_turn.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+    // The survey begins east of the widest gap.
+    let mut reach = on_one_turn.iter().map(|&(_, east, _)| east).fold(f64::MIN, f64::max) - period;
+    let mut widest_gap = f64::MIN;
+    let mut start = 0.0;
+    for (west, east, own_west) in on_one_turn {
+        if west - reach > widest_gap {
+            widest_gap = west - reach;
+            start = own_west;
+        }
+        reach = reach.max(east);
+    }
+    let (west, east) = spans.iter().fold(spans[0], |all, own| (all.0.min(own.0), all.1.max(own.1)));
+    // The gaps between tiles that go all the way round differ only by rounding.
+    let rounding = 1e-6 * period;
+    if period - widest_gap + rounding < east - west {
+        for (place, (west, _)) in places.iter_mut().zip(spans) {
+            place.translation.x -= ((west - start + rounding) / period).floor() * period;
+        }
+    }
+}
+
+fn west_and_east(map_from_uv: &DAffine2) -> (f64, f64) {
+    let [a, b] = [DVec2::ZERO, DVec2::ONE].map(|uv| map_from_uv.transform_point2(uv).x);
+    (a.min(b), a.max(b))
 }

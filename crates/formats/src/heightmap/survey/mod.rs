@@ -2,6 +2,7 @@
 
 mod files;
 mod layout;
+mod rivals;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;

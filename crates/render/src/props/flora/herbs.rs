@@ -25,7 +25,13 @@ fn add_blade(mesh: &mut Mesh, curve: Curve, (aside, segments): (Vec3, usize), ti
     let at = |t: f32, side: f32| {
         let (position, colour) =
             (curve.at(t) + aside * side * (1.0 - t * t), Vec3::new(0.17, 0.2, 0.2).lerp(tip_colour, t.powf(0.8)));
-        Vertex { position, normal: (curve.end - curve.start).with_y(0.0) * 0.6 * t, colour, uv: [1.0, second_uv] }
+        Vertex {
+            position,
+            normal: (curve.end - curve.start).with_y(0.0) * 0.6 * t,
+            colour,
+            uv: [1.0, second_uv],
+            alpha: 1.0,
+        }
     };
     add_sheet(mesh, [segments, 2], |row, column| at(row as f32 / segments as f32, 2.0 * column as f32 - 1.0));
     let tip = mesh.vertices.len() as u32;

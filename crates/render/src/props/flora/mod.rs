@@ -60,8 +60,8 @@ pub fn model(gpu: &Gpu, name: &str) -> Option<GpuModel> {
 
 impl Kind<'_> {
     fn upload(&self, gpu: &Gpu) -> GpuModel {
-        let white = MeshPart::texture(gpu, None, false);
-        let leaves = MeshPart::texture(gpu, self.sprig.map(Sprig::paint).as_ref(), false);
+        let white = MeshPart::texture(gpu, None);
+        let leaves = MeshPart::texture(gpu, self.sprig.map(Sprig::paint).as_ref());
         let mut model = GpuModel { is_detailed: true, material: self.material, ..GpuModel::default() };
         for (detail, least_pixels) in self.least_pixels.into_iter().enumerate() {
             let count = if least_pixels > 0.0 { VARIANTS } else { 1 };

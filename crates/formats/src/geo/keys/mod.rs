@@ -1,9 +1,11 @@
 //! GeoTIFF's keys, by their numbers in OGC 19-008r4.
 
+mod meaning;
+
 use glam::DVec2;
 use talweg_core::components::HeightUnit;
 
-use super::crs::{Crs, Ellipsoid, Projection};
+use super::crs::{Crs, Ellipsoid, Projection, letters_of};
 use super::wkt::Node;
 
 const MODEL_TYPE: u16 = 1024;
@@ -61,6 +63,18 @@ impl GeoKeys {
         Self::of_entries(GEOGRAPHIC, [GEOGRAPHIC_SYSTEM, 0, 1, 4326])
     }
 
+    /// A `zone` of the southern hemisphere is negative. The datum is named as ArcInfo or ENVI does.
+    pub(crate) fn of_utm(datum: &str, zone: i16) -> Option<Self> {
+        let first_code = match (letters_of(datum).as_str(), zone) {
+            ("wgs84", 1..=60) => 32_600,
+            ("wgs84", -60..=-1) => 32_700,
+            ("nad83" | "northamerica1983", 1..=23) => 26_900,
+            ("nad27" | "northamerica1927", 1..=22) => 26_700,
+            _ => return None,
+        };
+        Some(Self::of_entries(PROJECTED, [PROJECTED_SYSTEM, 0, 1, first_code + zone.unsigned_abs()]))
+    }
+
     /// The system in a `.prj` file, and the unit that it gives heights.
     pub(crate) fn of_prj(text: &str) -> Option<(Self, Option<HeightUnit>)> {
         let Some(wkt) = Node::parse(text) else { return Self::of_arc_info(text) };
@@ -85,14 +99,20 @@ impl GeoKeys {
         Some((keys, wkt.vertical().and_then(Node::unit).and_then(HeightUnit::of_meters)))
     }
 
-    /// The older kind of `.prj`, with a key and a value on each line. Only its units are kept.
+    /// The older kind of `.prj`, with a key and a value on each line. Of a projection other than UTM, only the unit is kept.
     fn of_arc_info(text: &str) -> Option<(Self, Option<HeightUnit>)> {
         let value = |key: &str| {
             let mut pairs = text.lines().filter_map(|line| line.trim().split_once(char::is_whitespace));
             pairs.find(|(own, _)| own.eq_ignore_ascii_case(key)).map(|(_, value)| value.trim().to_uppercase())
         };
+        let is_south = value("yshift").and_then(|meters| meters.parse::<f64>().ok()) == Some(1e7);
+        let zone = value("zone")
+            .and_then(|zone| zone.parse::<i16>().ok())
+            .map(|zone| if is_south { -zone.saturating_abs() } else { zone });
+        let utm = value("datum").zip(zone).and_then(|(datum, zone)| Self::of_utm(&datum, zone));
         let keys = match (value("projection")?.as_str(), value("units")?.as_str()) {
             ("GEOGRAPHIC", "DD") => Self::degrees(),
+            ("UTM", "METERS") if let Some(keys) = utm => keys,
             (_, "METERS") => Self::of_entries(PROJECTED, [LINEAR_UNITS, 0, 1, METRE]),
             (_, "FEET") => Self::of_entries(PROJECTED, [LINEAR_UNITS, 0, 1, US_FOOT]),
             _ => return None,
@@ -112,8 +132,12 @@ impl GeoKeys {
         self.doubles.get(usize::from(self.entry(key, IN_DOUBLES)?[3])).copied()
     }
 
+    fn cited_text(&self) -> Option<&str> {
+        self.text.split_once(WKT_PREFIX)?.1.split('|').next()
+    }
+
     fn cited_wkt(&self) -> Option<Node> {
-        Node::parse(self.text.split_once(WKT_PREFIX)?.1.split('|').next()?)
+        Node::parse(self.cited_text()?)
     }
 
     pub(crate) fn names_a_system(&self) -> bool {
@@ -126,7 +150,7 @@ impl GeoKeys {
     }
 
     /// `None` for a system that the file describes in its own words, or has none of.
-    pub fn epsg_code(&self) -> Option<u16> {
+    fn epsg_code(&self) -> Option<u16> {
         let is_geographic = self.code(MODEL_TYPE) == Some(GEOGRAPHIC);
         self.code(if is_geographic { GEOGRAPHIC_SYSTEM } else { PROJECTED_SYSTEM })
             .filter(|code| (1..USER_DEFINED).contains(code))

@@ -1,0 +1,221 @@
+//! Valid WGSL that naga refuses, spelt in a way that it takes.
+//!
+//! naga cannot work out some built-in functions, such as `mix`, while it compiles. A `const` that calls one becomes a
+//! `let` in each function that uses it, and the driver folds that.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use super::{Linker, Outline, linked_name};
+
+/// Of those that naga cannot work out, these take floats of no stated width, which it cannot leave for run time either.
+const OF_FLOATS: [&str; 10] =
+    ["mix", "smoothstep", "transpose", "determinant", "reflect", "refract", "faceForward", "modf", "frexp", "ldexp"];
+const OF_BITS: [&str; 4] = ["bitcast", "extractBits", "insertBits", "quantizeToF16"];
+const OF_PACKED_BITS: [&str; 4] = ["pack2x", "pack4x", "unpack2x", "unpack4x"];
+/// Past either, naga is left to refuse the constants. The tokens are counted once for each function.
+const MAX_DEFERRED: usize = 256;
+const MAX_DEFERRED_TOKENS: usize = 2_000_000;
+
+/// The spellings of some of a module's tokens, by their indices.
+pub type Spellings = HashMap<usize, String>;
+
+/// A user's `const` at module scope.
+pub struct Constant {
+    pub module: usize,
+    pub tokens: Range<usize>,
+    name: String,
+    /// The names in it, as they are linked.
+    mentions: HashSet<String>,
+}
+
+/// The constants that functions work out for themselves, each after those that it uses.
+#[derive(Default)]
+pub struct Deferred {
+    constants: Vec<Constant>,
+    /// The names of those that something outside a function needs, and that naga will therefore report.
+    needed_at_module_scope: HashSet<String>,
+    /// The linked names of all users' constants, deferred or not.
+    all_names: HashSet<String>,
+}
+
+fn is_unfoldable(word: &str) -> bool {
+    OF_FLOATS.contains(&word) || OF_BITS.contains(&word) || OF_PACKED_BITS.iter().any(|start| word.starts_with(start))
+}
+
+pub fn is_function(outline: &Outline, item: &Range<usize>) -> bool {
+    item.clone().any(|at| outline.word(at) == "fn")
+}
+
+impl Linker {
+    /// What the word at a token is called in the linked text.
+    fn linked_word(&self, module: usize, at: usize) -> String {
+        let word = self.modules[module].outline.word(at);
+        let by_path = self.modules[module].inline_paths.get(&at).map(|(_, name)| name.clone());
+        by_path.or_else(|| self.meaning(module, word)).unwrap_or_else(|| word.to_owned())
+    }
+
+    fn mentions(&self, module: usize, tokens: Range<usize>) -> HashSet<String> {
+        let outline = &self.modules[module].outline;
+        tokens.filter(|&at| is_name(outline, at)).map(|at| self.linked_word(module, at)).collect()
+    }
+
+    fn calls_unfoldable(&self, module: usize, mut tokens: Range<usize>) -> bool {
+        let outline = &self.modules[module].outline;
+        tokens.any(|at| {
+            matches!(outline.word(at + 1), "(" | "<")
+                && is_unfoldable(outline.word(at))
+                && self.meaning(module, outline.word(at)).is_none()
+        })
+    }
+}
+
+/// Not a member, and not the rest of a path.
+fn is_name(outline: &Outline, at: usize) -> bool {
+    outline.is_word(at) && !matches!(outline.word(at.wrapping_sub(1)), "." | "::")
+}
+
+impl Deferred {
+    pub fn of(linker: &Linker) -> Self {
+        let mut deferred = Self::default();
+        let mut candidates = Vec::new();
+        let mut others = Vec::new();
+        let mut function_count = 0;
+        for (module, own) in linker.modules.iter().enumerate().filter(|(_, own)| own.is_users()) {
+            for item in &own.outline.items {
+                if own.outline.word(item.start) == "const" {
+                    let name = linked_name(own.outline.word(item.start + 1), module);
+                    deferred.all_names.insert(name.clone());
+                    let mentions = linker.mentions(module, item.start + 2..item.end);
+                    candidates.push(Constant { module, tokens: item.clone(), name, mentions });
+                } else if is_function(&own.outline, item) {
+                    function_count += 1;
+                } else {
+                    others.push((module, item.clone()));
+                }
+            }
+        }
+        let mut found: Vec<_> =
+            candidates.extract_if(.., |own| linker.calls_unfoldable(own.module, own.tokens.clone())).collect();
+        let mut followed = 0;
+        while followed < found.len().min(MAX_DEFERRED) {
+            let name = found[followed].name.clone();
+            found.extend(candidates.extract_if(.., |own| own.mentions.contains(&name)));
+            followed += 1;
+        }
+        let token_count: usize = found.iter().map(|own| own.tokens.len()).sum();
+        if found.is_empty() || found.len() > MAX_DEFERRED || token_count * function_count > MAX_DEFERRED_TOKENS {
+            return deferred;
+        }
+        while !found.is_empty() {
+            let is_ready = |own: &Constant| !found.iter().any(|other| own.mentions.contains(&other.name));
+            // naga reports a cycle.
+            let Some(index) = found.iter().position(is_ready) else {
+                return Self { constants: Vec::new(), ..deferred };
+            };
+            deferred.constants.push(found.remove(index));
+        }
+        let mentions = others.into_iter().flat_map(|(module, item)| linker.mentions(module, item)).collect();
+        deferred.needed_at_module_scope = deferred.needed_for(mentions).iter().map(|own| own.name.clone()).collect();
+        deferred
+    }
+
+    fn needed_for(&self, mut mentions: HashSet<String>) -> Vec<&Constant> {
+        let mut needed = Vec::new();
+        for constant in self.constants.iter().rev() {
+            if mentions.contains(&constant.name) {
+                mentions.extend(constant.mentions.iter().cloned());
+                needed.insert(0, constant);
+            }
+        }
+        needed
+    }
+
+    /// Whether an item is written only within functions.
+    pub fn leaves_out(&self, module: usize, item: &Range<usize>) -> bool {
+        let own = self.constants.iter().find(|own| own.module == module && own.tokens == *item);
+        own.is_some_and(|own| !self.needed_at_module_scope.contains(&own.name))
+    }
+
+    /// Those that go at the start of an item's body.
+    pub fn used_by(&self, linker: &Linker, module: usize, item: &Range<usize>) -> Vec<&Constant> {
+        if self.constants.is_empty() || !is_function(&linker.modules[module].outline, item) {
+            return Vec::new();
+        }
+        self.needed_for(linker.mentions(module, item.clone()))
+    }
+
+    /// For one of a user's items.
+    pub fn spellings(&self, linker: &Linker, module: usize, item: &Range<usize>) -> Spellings {
+        let outline = &*linker.modules[module].outline;
+        let mut spellings = Spellings::new();
+        let mut local_constants = HashSet::from(["true", "false"]);
+        let mut run_time_constants: HashSet<_> = self.constants.iter().map(|own| own.name.clone()).collect();
+        let mut is_in_body = false;
+        for at in item.clone() {
+            match (outline.word(at), outline.word(at + 1)) {
+                ("{", _) => is_in_body = true,
+                ("const", name) if is_in_body => {
+                    let statement = at + 2..(at..item.end).find(|&end| outline.word(end) == ";").unwrap_or(at);
+                    local_constants.insert(name);
+                    if linker.calls_unfoldable(module, statement.clone())
+                        || !linker.mentions(module, statement).is_disjoint(&run_time_constants)
+                    {
+                        spellings.insert(at, "let".to_owned());
+                        run_time_constants.insert(linker.linked_word(module, at + 1));
+                    }
+                }
+                // naga takes this only on a function. It is about derivatives, which no user's code has.
+                ("@", "diagnostic") if is_in_body => {
+                    let end = (at..item.end).find(|&end| outline.word(end) == ")").unwrap_or(at);
+                    spellings.extend((at..=end).map(|token| (token, String::new())));
+                }
+                (word, "(") if OF_FLOATS.contains(&word) && linker.meaning(module, word).is_none() => {
+                    let is_constant = |at: usize| {
+                        outline.word(at + 1) == "("
+                            || local_constants.contains(outline.word(at))
+                            || self.all_names.contains(&linker.linked_word(module, at))
+                    };
+                    let (first_end, end) = arguments_after(outline, at + 1);
+                    if (at + 2..end).filter(|&at| is_name(outline, at)).all(is_constant) {
+                        spellings.insert(at + 1, "(1f * (".to_owned());
+                        spellings.insert(first_end, format!("){}", outline.word(first_end)));
+                    }
+                }
+                _ => {}
+            }
+        }
+        spellings
+    }
+}
+
+/// The function's parameters that would hide a name which `constants` use, each with the token of its name.
+pub fn hiding_parameters(
+    linker: &Linker,
+    module: usize,
+    item: &Range<usize>,
+    constants: &[&Constant],
+) -> Vec<(usize, String)> {
+    let outline = &linker.modules[module].outline;
+    let signature = item.clone().take_while(|&at| outline.word(at) != "{");
+    let parameters = signature.filter(|&at| outline.word(at + 1) == ":").map(|at| (at, linker.linked_word(module, at)));
+    parameters
+        .filter(|(_, name)| constants.iter().any(|own| own.name == *name || own.mentions.contains(name)))
+        .collect()
+}
+
+/// The tokens that end the first argument and the last, of a call whose `(` is at `open`. Brackets are known to balance.
+fn arguments_after(outline: &Outline, open: usize) -> (usize, usize) {
+    let mut first_end = None;
+    let mut depth = 0;
+    for at in open..outline.tokens.len() {
+        match outline.word(at) {
+            "(" | "[" => depth += 1,
+            ")" if depth == 1 => return (first_end.unwrap_or(at), at),
+            ")" | "]" => depth -= 1,
+            "," if depth == 1 => first_end = first_end.or(Some(at)),
+            _ => {}
+        }
+    }
+    (open, open)
+}
