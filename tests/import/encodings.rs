@@ -161,7 +161,7 @@ fn a_raw_file_of_another_type_is_told_by_its_look_and_read_by_its_flag() {
     for (look, flag, lift, bytes_of) in kinds {
         let heights = hills.map(|height| height + lift);
         project.write("land.raw", heights.values().iter().copied().flat_map(bytes_of).collect::<Vec<_>>());
-        let said = project.run("info land.raw").stderr;
+        let said = project.run("info land.raw").fails_saying(&["land.raw"]).stderr;
         assert!(said.contains(&format!("looks like {look}")) && said.contains(&format!("--raw-type {flag}")), "{said}");
         assert_eq!(imported(&project, &format!("land.raw --raw-type {flag}")).0, heights.values());
     }
@@ -176,4 +176,19 @@ fn a_raw_file_of_another_type_is_told_by_its_look_and_read_by_its_flag() {
         );
         assert!(!project.run("info land.raw").succeeds().stderr.contains("warning"), "{gain}");
     }
+}
+
+#[test]
+fn floats_that_only_pass_for_a_square_of_integers_are_refused_and_a_hill_that_fades_out_is_not() {
+    let project = Project::empty();
+    let oblong =
+        Grid::from_fn(Dims::new(64, 32), |x, y| 300.0 + 100.0 * (x as f32 / 9.0).sin() * (y as f32 / 7.0).cos());
+    project.write("oblong.raw", bytemuck::cast_slice(oblong.values()));
+    project.run("info oblong.raw").fails_saying(&["--raw-type", "--raw-size"]);
+    assert_eq!(imported(&project, "oblong.raw --raw-type f32 --raw-size 64x32").0, oblong.values());
+
+    let hill =
+        Grid::from_fn(Dims::square(64), |x, y| 90.0 * (-(x as f32 - 32.0).hypot(y as f32 - 32.0).powi(2) / 16.0).exp());
+    project.write("hill.r32", bytemuck::cast_slice(hill.values()));
+    assert!(!project.run("info hill.r32").succeeds().stderr.contains("warning"));
 }

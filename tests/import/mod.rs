@@ -1,6 +1,9 @@
 //! Heightmaps in. GDAL writes most of the files, from one lopsided grid.
 
 mod encodings;
+mod folders;
+mod images;
+mod models;
 mod surveys;
 mod units;
 mod voids;
@@ -88,7 +91,7 @@ fn files_with_no_scale_keep_their_values_say_so_and_take_flags() {
     assert_near(&heights, grid.map(|level| level / 10.0 - 10.0).values(), 1e-4);
     let noisy = (0..64 * 64_u32).flat_map(|at| (20_000 + 37 * (at % 64) as u16).to_be_bytes());
     project.write("noisy.r16", noisy.collect::<Vec<_>>());
-    assert!(project.run("info noisy.r16").succeeds().stderr.contains("--big-endian"));
+    project.run("info noisy.r16").fails_saying(&["--big-endian"]);
 }
 
 #[test]
