@@ -13,6 +13,11 @@ const COMPLETIONS: [(&str, &str); 4] =
     [("bash", "talweg.bash"), ("zsh", "_talweg"), ("fish", "talweg.fish"), ("powershell", "talweg.ps1")];
 
 pub fn pack() -> anyhow::Result<()> {
+    // `talweg` was built with the same flags as this program.
+    ensure!(
+        cfg!(target_feature = "crt-static") || !cfg!(target_env = "msvc"),
+        "this build needs Visual C++'s runtime, which Windows lacks; RUSTFLAGS must keep the flag in .cargo/config.toml"
+    );
     let program = Path::new(talweg()?.get_program()).with_extension(std::env::consts::EXE_EXTENSION);
     let mut files = vec![(format!("talweg{}", std::env::consts::EXE_SUFFIX), std::fs::read(&program)?, 0o755)];
     for (shell, name) in COMPLETIONS {
@@ -20,7 +25,8 @@ pub fn pack() -> anyhow::Result<()> {
         ensure!(output.status.success(), "`talweg completions {shell}` failed");
         files.push((format!("completions/{name}"), output.stdout, 0o644));
     }
-    let mut pending = ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"].map(str::to_owned).to_vec();
+    let mut pending =
+        ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"].map(str::to_owned).to_vec();
     pending.extend(["extension.ts", "package.json", "tsconfig.json"].map(|name| format!("editors/vscode/{name}")));
     while let Some(name) = pending.pop() {
         match std::fs::read_dir(root().join(&name)) {
