@@ -1,5 +1,6 @@
 //! Answers in the protocol's terms.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use lsp_types::{CompletionItemKind, TextEdit};
@@ -9,21 +10,20 @@ use talweg_language::{Completion, Completions, Cursor, Definition, Home, Hover, 
 use talweg_shader::Library;
 
 use super::buffers::{Buffers, range_of};
+use super::capabilities::{Capabilities, Format};
 
-fn markdown(text: &str) -> Value {
-    json!({ "kind": "markdown", "value": text })
-}
-
-pub fn completions(cursor: Cursor, buffers: &Buffers) -> Option<Value> {
+pub fn completions(cursor: Cursor, buffers: &Buffers, client: &Capabilities) -> Option<Value> {
     let Completions { typed, items } = cursor.completions(&mut buffers.files());
     let (typed, mut import_place) = (range_of(cursor.text, typed), None);
     let item = |(index, Completion { name, kind, detail, doc, import }): (usize, Completion)| {
         let kind = match kind {
             Kind::Function => CompletionItemKind::FUNCTION,
-            Kind::Type => CompletionItemKind::STRUCT,
+            Kind::Type if client.takes_any_completion_kind => CompletionItemKind::STRUCT,
+            Kind::Type => CompletionItemKind::CLASS,
             Kind::Member => CompletionItemKind::FIELD,
             Kind::Variable => CompletionItemKind::VARIABLE,
-            Kind::Constant => CompletionItemKind::CONSTANT,
+            Kind::Constant if client.takes_any_completion_kind => CompletionItemKind::CONSTANT,
+            Kind::Constant => CompletionItemKind::VALUE,
             Kind::Module => CompletionItemKind::MODULE,
             Kind::Keyword => CompletionItemKind::KEYWORD,
             Kind::File => CompletionItemKind::FILE,
@@ -35,7 +35,7 @@ pub fn completions(cursor: Cursor, buffers: &Buffers) -> Option<Value> {
             "label": name,
             "kind": kind,
             "detail": detail,
-            "documentation": markdown(&doc),
+            "documentation": client.completion_format.documentation(&doc),
             "sortText": format!("{index:05}"),
             "textEdit": TextEdit::new(typed, name),
             "additionalTextEdits": Vec::from_iter(import),
@@ -44,24 +44,32 @@ pub fn completions(cursor: Cursor, buffers: &Buffers) -> Option<Value> {
     Some(items.into_iter().enumerate().map(item).collect())
 }
 
-pub fn hover(cursor: Cursor, buffers: &Buffers) -> Option<Value> {
+pub fn hover(cursor: Cursor, buffers: &Buffers, client: &Capabilities) -> Option<Value> {
     let Hover { bytes, code, doc } = cursor.hover(&mut buffers.files())?;
     let language = if disk::has_extension(cursor.path, "ron") { "ron" } else { "wgsl" };
-    Some(
-        json!({ "contents": markdown(&format!("```{language}\n{code}\n```\n{doc}")), "range": range_of(cursor.text, bytes) }),
-    )
+    let contents = match client.hover_format {
+        Format::Markdown => json!({ "kind": "markdown", "value": format!("```{language}\n{code}\n```\n{doc}") }),
+        Format::PlainText => json!({ "kind": "plaintext", "value": format!("{code}\n\n{doc}").trim_end() }),
+    };
+    Some(json!({ "contents": contents, "range": range_of(cursor.text, bytes) }))
 }
 
-pub fn signature(cursor: Cursor, buffers: &Buffers) -> Option<Value> {
+pub fn signature(cursor: Cursor, buffers: &Buffers, client: &Capabilities) -> Option<Value> {
     let Signature { code, doc, parameters, active } = cursor.signature(&mut buffers.files())?;
     let units = |byte: usize| code[..byte].encode_utf16().count();
-    let parameters: Vec<_> =
-        parameters.iter().map(|bytes| json!({ "label": [units(bytes.start), units(bytes.end)] })).collect();
-    let signature = json!({ "label": code, "documentation": markdown(&doc), "parameters": parameters });
+    let labelled = |bytes: &Range<usize>| match client.takes_label_offsets {
+        true => json!({ "label": [units(bytes.start), units(bytes.end)] }),
+        false => json!({ "label": code[bytes.clone()] }),
+    };
+    let parameters: Vec<_> = parameters.iter().map(labelled).collect();
+    // The protocol takes a number past the last parameter for the first.
+    let active = Some(active).filter(|&active| active < parameters.len() || !client.takes_no_active_parameter);
+    let documentation = client.signature_format.documentation(&doc);
+    let signature = json!({ "label": code, "documentation": documentation, "parameters": parameters });
     Some(json!({ "signatures": [signature], "activeSignature": 0, "activeParameter": active }))
 }
 
-pub fn definition(cursor: Cursor, buffers: &Buffers) -> Option<Value> {
+pub fn definition(cursor: Cursor, buffers: &Buffers, _: &Capabilities) -> Option<Value> {
     let Definition { home, line, column, .. } = cursor.definition(&mut buffers.files())?;
     let path = match home {
         Home::File(path) => path,

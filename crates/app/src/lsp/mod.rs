@@ -2,11 +2,13 @@
 
 mod answers;
 mod buffers;
+mod capabilities;
 mod diagnostics;
 
 use std::sync::mpsc;
 
 use buffers::Buffers;
+use capabilities::Capabilities;
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{self as notices, Notification as _};
 use lsp_types::request::{self as requests, Request as _};
@@ -22,14 +24,19 @@ pub fn serve(library: &Library) -> anyhow::Result<()> {
         "hoverProvider": true,
         "definitionProvider": true,
     });
-    let (id, _) = connection.initialize_start()?;
+    let (id, parameters) = connection.initialize_start()?;
+    let client = Capabilities::of(&parameters["capabilities"]);
     connection.initialize_finish(id, json!({ "capabilities": capabilities, "serverInfo": { "name": "talweg", "version": env!("CARGO_PKG_VERSION") } }))?;
+    if client.can_watch_files {
+        connection.sender.send(request_to_watch().into())?;
+    }
 
     // Checking can take a second, and must not hold a completion up.
     let (changes, to_check) = mpsc::channel();
-    let (client, library) = (connection.sender.clone(), library.clone());
+    let sender = connection.sender.clone();
+    let library = library.clone();
     let publish = move |parameters| {
-        _ = client.send(Notification::new(notices::PublishDiagnostics::METHOD.to_owned(), parameters).into())
+        _ = sender.send(Notification::new(notices::PublishDiagnostics::METHOD.to_owned(), parameters).into())
     };
     let checker =
         talweg_shader::spawn_with_big_stack("checker", move || diagnostics::follow(&to_check, &library, publish))?;
@@ -38,9 +45,12 @@ pub fn serve(library: &Library) -> anyhow::Result<()> {
     for message in &connection.receiver {
         match message {
             Message::Request(request) if connection.handle_shutdown(&request)? => break,
-            Message::Request(request) => connection.sender.send(respond(request, &buffers).into())?,
+            Message::Request(request) => connection.sender.send(respond(request, &buffers, &client).into())?,
             Message::Notification(notice) if notice.method == notices::Exit::METHOD => {
                 anyhow::bail!("the editor left without asking for a shutdown")
+            }
+            Message::Notification(notice) if notice.method == notices::DidChangeWatchedFiles::METHOD => {
+                changes.send(buffers.clone())?
             }
             Message::Notification(notice) if follow(notice.clone(), &mut buffers).is_some() => {
                 changes.send(buffers.clone())?
@@ -51,6 +61,16 @@ pub fn serve(library: &Library) -> anyhow::Result<()> {
     drop((changes, connection));
     _ = checker.join();
     Ok(threads.join()?)
+}
+
+/// An open file is checked with the scene and imports on disk, which Talweg's editor or a `git checkout` may change.
+fn request_to_watch() -> Request {
+    let registration = json!({
+        "id": "files",
+        "method": notices::DidChangeWatchedFiles::METHOD,
+        "registerOptions": { "watchers": [{ "globPattern": "**/*.{wgsl,ron}" }] },
+    });
+    Request::new(0.into(), requests::RegisterCapability::METHOD.to_owned(), json!({ "registrations": [registration] }))
 }
 
 /// `None` if it changes no file.
@@ -68,7 +88,7 @@ fn follow(Notification { method, params }: Notification, buffers: &mut Buffers) 
     Some(())
 }
 
-fn respond(Request { id, method, params }: Request, buffers: &Buffers) -> Response {
+fn respond(Request { id, method, params }: Request, buffers: &Buffers, client: &Capabilities) -> Response {
     let answer = match &*method {
         requests::Completion::METHOD => answers::completions,
         requests::HoverRequest::METHOD => answers::hover,
@@ -85,7 +105,7 @@ fn respond(Request { id, method, params }: Request, buffers: &Buffers) -> Respon
     match serde_json::from_value(params) {
         Ok(place) => Response::new_ok(
             id,
-            buffers.cursor_at(&place).and_then(|cursor| answer(cursor, buffers)).unwrap_or(Value::Null),
+            buffers.cursor_at(&place).and_then(|cursor| answer(cursor, buffers, client)).unwrap_or(Value::Null),
         ),
         Err(cause) => Response::new_err(id, ErrorCode::InvalidParams as i32, cause.to_string()),
     }
