@@ -2,8 +2,11 @@
 extends EditorScript
 ## Imports the Talweg export that this file lies in, into the open scene. It needs Terrain3D.
 ##
-## Run it again after each export. Layers are Terrain3D's textures, in the order of `import.txt`.
+## Run it again after each export: it replaces the regions, with all that was painted on them.
+## Layers are Terrain3D's textures, in the order of `import.txt`.
 ## A scatter is drawn with the mesh of its name in this folder, such as `spruce.tres`, or a cone.
+
+const MAPS: Array[String] = ["height%s.exr", "control%s.exr", "albedo%s.png"]
 
 var _folder: String
 var _scene: Node
@@ -16,15 +19,29 @@ func _run() -> void:
 		push_error("Talweg: open a 3D scene first")
 		return
 	var record := _read("import.json")
+	var size := int(record["import"]["Region Size"])
+	var regions := ceili(maxf(record["width"], record["height"]) / size)
+	# Half of Terrain3D's regions lie before the origin. Only land that needs them starts there.
+	var first_region := mini(0, int(Terrain3DData.REGION_MAP_SIZE / 2.0) - regions)
+	if Terrain3DData.get_region_map_index(Vector2i(first_region, first_region)) < 0:
+		push_error("Talweg: Terrain3D cannot hold %d regions a side; nothing was changed" % regions)
+		return
+	var tiles := _load_tiles(record)
+	if tiles.is_empty():
+		return
 	var parent := _child(_scene, "Talweg_%s" % _folder.get_file(), Node3D)
-	_import_land(_child(parent, "Terrain", Terrain3D) as Terrain3D, record)
+	var terrain := _child(parent, "Terrain", Terrain3D) as Terrain3D
+	var corner := Vector3(first_region * size, 0.0, first_region * size)
+	_import_land(terrain, record, tiles, corner)
 	if "scatter.json" in record["files"]:
 		for scatter: Dictionary in _read("scatter.json")["scatters"]:
 			var node := _child(parent, "scatter_%s" % scatter["name"], MultiMeshInstance3D)
 			(node as MultiMeshInstance3D).multimesh = _copies(scatter)
+			(node as Node3D).position = corner * terrain.vertex_spacing
 	for surface: Dictionary in _read("water.json")["surfaces"]:
 		var node := _child(parent, "water_%s" % surface["name"], MeshInstance3D) as MeshInstance3D
 		node.mesh = _water(surface["corners"])
+		node.position = corner * terrain.vertex_spacing
 	EditorInterface.mark_scene_as_unsaved()
 
 
@@ -43,9 +60,30 @@ func _child(parent: Node, wish: String, kind: Variant) -> Node:
 	return child
 
 
-func _import_land(terrain: Terrain3D, record: Dictionary) -> void:
+## The images of each tile, by its corner in samples; or none at all, if any cannot be read.
+func _load_tiles(record: Dictionary) -> Dictionary:
+	var tiles := {}
+	for tile: Dictionary in record["placement"]["tiles"]:
+		var images: Array[Image] = []
+		for pattern: String in MAPS:
+			# Godot's own import of these would compress them.
+			var path := _folder.path_join(pattern % tile["suffix"])
+			var image := Image.load_from_file(ProjectSettings.globalize_path(path))
+			if image == null:
+				push_error("Talweg: cannot read %s; nothing was changed" % path)
+				return {}
+			images.append(image)
+		images[Terrain3DRegion.TYPE_HEIGHT].convert(Image.FORMAT_RF)
+		images[Terrain3DRegion.TYPE_CONTROL].convert(Image.FORMAT_RF)
+		tiles[Vector3(tile["column"], 0.0, tile["row"])] = images
+	return tiles
+
+
+## `corner` is where the land starts, in samples.
+func _import_land(
+	terrain: Terrain3D, record: Dictionary, tiles: Dictionary, corner: Vector3
+) -> void:
 	var directory := _folder.path_join("regions")
-	var spacing: float = record["import"]["Vertex Spacing"]
 	DirAccess.make_dir_recursive_absolute(directory)
 	terrain.data_directory = directory
 	for region: Terrain3DRegion in terrain.data.get_regions_active():
@@ -53,18 +91,12 @@ func _import_land(terrain: Terrain3D, record: Dictionary) -> void:
 	# Until they are saved they are only marked as deleted, and would stay so once imported.
 	terrain.data.save_directory(directory)
 	terrain.change_region_size(int(record["import"]["Region Size"]))
-	terrain.vertex_spacing = spacing
-	for tile: Dictionary in record["placement"]["tiles"]:
-		var images: Array[Image] = []
-		for pattern: String in ["height%s.exr", "control%s.exr", "albedo%s.png"]:
-			# Godot's own import of these would compress them.
-			var path := _folder.path_join(pattern % tile["suffix"])
-			images.append(Image.load_from_file(ProjectSettings.globalize_path(path)))
-		images[Terrain3DRegion.TYPE_HEIGHT].convert(Image.FORMAT_RF)
-		images[Terrain3DRegion.TYPE_CONTROL].convert(Image.FORMAT_RF)
-		# Terrain3D rounds the position down to a sample.
-		var corner := Vector3(tile["column"] + 0.25, 0.0, tile["row"] + 0.25) * spacing
-		terrain.data.import_images(images, corner, 0.0, record["import"]["Import Scale"])
+	# Terrain3D divides positions by the spacing and rounds down, which is exact only at 1.
+	terrain.vertex_spacing = 1.0
+	for offset: Vector3 in tiles:
+		var scale: float = record["import"]["Import Scale"]
+		terrain.data.import_images(tiles[offset], corner + offset, 0.0, scale)
+	terrain.vertex_spacing = record["import"]["Vertex Spacing"]
 	terrain.data.save_directory(directory)
 	if terrain.assets.get_texture_count() == 0:
 		terrain.material.show_checkered = false

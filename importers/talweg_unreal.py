@@ -1,14 +1,18 @@
 """Imports the Talweg export that this file lies in, into the open level of Unreal Engine 5.
 
-Unreal lets no script make a landscape. So make one from the height file, with the numbers that the dialog offers, select it,
-and run this. It places and scales the landscape, and adds scatter and water. Run it again after each export: unless the land
-is in tiles, it then brings in the heights too, and the weights of each layer that the landscape has by name.
+Unreal lets no script make a landscape. So make one from the height file, with the numbers that the dialog offers and with
+Enable Edit Layers off if the dialog has it. Select the landscape, and run this. It places and scales the landscape, and adds
+scatter and water. Run it again after each export: unless the land is in tiles, it then brings in the heights too, and the
+weights of each layer that the landscape has by name.
 
 A scatter is drawn with the static mesh whose name it gives, such as `spruce`, or else with a cone.
 """
 
+from __future__ import annotations
+
 import json
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -50,19 +54,45 @@ def texture(file: str) -> Any:
     return imported
 
 
-def render_target(world: Any, record: Any, file: str, scale: float) -> Any:
-    """A map times `scale`, in the only form that a script can give to a landscape."""
+def node(material: Any, kind: Any, *inputs: Any, constant: float | None = None) -> Any:
+    """An expression of one or two others, or of one and a constant."""
+    editing = unreal.MaterialEditingLibrary
+    expression = editing.create_material_expression(material, kind.static_class())
+    for source, pin in zip(inputs, ("", "B")):
+        is_sample = isinstance(source, unreal.MaterialExpressionTextureSample)
+        editing.connect_material_expressions(source, "R" if is_sample else "", expression, pin)
+    if constant is not None:
+        expression.set_editor_property("const_b", constant)
+    return expression
+
+
+def height_bytes(material: Any, sample: Any) -> Any:
+    """The high byte of a height as red, and the low as green. Unreal would clamp the whole number, and truncate it."""
+    level = node(material, unreal.MaterialExpressionMultiply, sample, constant=65535.0)
+    to_round = node(material, unreal.MaterialExpressionAdd, level, constant=0.5)
+    high = node(material, unreal.MaterialExpressionMultiply, to_round, constant=1.0 / 256.0)
+    rest = node(material, unreal.MaterialExpressionFrac, high)
+    low = node(material, unreal.MaterialExpressionMultiply, rest, constant=256.0)
+    both = node(material, unreal.MaterialExpressionAppendVector, high, low)
+    whole = node(material, unreal.MaterialExpressionFloor, both)
+    return node(material, unreal.MaterialExpressionMultiply, whole, constant=1.0 / 255.0)
+
+
+def weight_byte(material: Any, sample: Any) -> Any:
+    """Some versions of Unreal truncate a weight, and others round it. A quarter of a level more suits both."""
+    return node(material, unreal.MaterialExpressionAdd, sample, constant=0.25 / 255.0)
+
+
+def render_target(world: Any, record: Any, file: str, encode: Callable[[Any, Any], Any]) -> Any:
+    """A map in the only form that a script can give to a landscape."""
     editing = unreal.MaterialEditingLibrary
     copier, _ = asset(f"copy_{Path(file).stem}", unreal.Material, unreal.MaterialFactoryNew())
     editing.delete_all_material_expressions(copier)
     copier.set_editor_property("shading_model", unreal.MaterialShadingModel.MSM_UNLIT)
-    sample = editing.create_material_expression(copier, unreal.MaterialExpressionTextureSample.static_class())
+    sample = node(copier, unreal.MaterialExpressionTextureSample)
     sample.set_editor_property("texture", texture(file))
     sample.set_editor_property("sampler_type", unreal.MaterialSamplerType.SAMPLERTYPE_LINEAR_GRAYSCALE)
-    product = editing.create_material_expression(copier, unreal.MaterialExpressionMultiply.static_class())
-    product.set_editor_property("const_b", scale)
-    editing.connect_material_expressions(sample, "R", product, "A")
-    editing.connect_material_property(product, "", unreal.MaterialProperty.MP_EMISSIVE_COLOR)
+    editing.connect_material_property(encode(copier, sample), "", unreal.MaterialProperty.MP_EMISSIVE_COLOR)
     editing.recompile_material(copier)
     # Textures and materials compile in the background, and until then draw as a grey stand-in.
     unreal.AutomationLibrary.finish_loading_before_screenshot()
@@ -72,19 +102,65 @@ def render_target(world: Any, record: Any, file: str, scale: float) -> Any:
     return target
 
 
-def shape_landscape(world: Any, landscape: unreal.Landscape, record: Any) -> None:
-    placement = record["placement"]
-    (west, north, _), (across, down) = placement["north_west"], placement["spacing"]
-    landscape.set_actor_location(unreal.Vector(west, north, placement["low"] + placement["span"] / 2.0), False, True)
-    landscape.set_actor_scale3d(unreal.Vector(across, down, placement["span"] / UNSCALED_SPAN))
-    if record["tiles"] > 1:
+def load_pieces(actors: unreal.EditorActorSubsystem, landscape: unreal.Landscape) -> list[Any]:
+    """The landscape, and the proxies that hold its components in a level with World Partition."""
+    partition = unreal.WorldPartitionBlueprintLibrary
+    proxy_class = unreal.LandscapeStreamingProxy.static_class()
+    guids: Any = [found.guid for found in partition.get_actor_descs() or [] if found.native_class == proxy_class]
+    if guids:
+        partition.load_actors(guids)
+    proxies = [actor for actor in actors.get_all_level_actors() if isinstance(actor, unreal.LandscapeStreamingProxy)]
+    return [landscape, *(proxy for proxy in proxies if proxy.get_landscape_actor() == landscape)]
+
+
+def components_of(piece: Any) -> list[Any]:
+    return list(piece.get_components_by_class(unreal.LandscapeComponent))
+
+
+def check_size(pieces: list[Any], record: Any) -> None:
+    """Refuses a landscape of another size, which Unreal would fill with a part of the heights."""
+    components = [component for piece in pieces for component in components_of(piece)]
+    columns = sorted({component.section_base_x for component in components})
+    rows = sorted({component.section_base_y for component in components})
+    # Python cannot ask a component for its size, so that is known only from a neighbour.
+    quads = next((starts[1] - starts[0] for starts in (columns, rows) if len(starts) > 1), None)
+    if quads and (len(columns) * quads + 1, len(rows) * quads + 1) != (record["width"], record["height"]):
+        raise RuntimeError(
+            f"Talweg: the landscape is {len(columns) * quads + 1} by {len(rows) * quads + 1}, and the export "
+            f"{record['width']} by {record['height']}. Make a new landscape from the height file in {FOLDER}"
+        )
+
+
+def place_landscape(pieces: list[Any], placement: Any) -> None:
+    """Moves each piece, since a proxy follows its landscape only when that is moved by hand."""
+    west, north, _ = placement["north_west"]
+    across, down = placement["spacing"]
+    middle = placement["low"] + placement["span"] / 2.0
+    for piece in pieces:
+        column = row = 0
+        if components := components_of(piece):
+            # A component's location within its actor is in samples.
+            column = components[0].section_base_x - round(components[0].relative_location.x)
+            row = components[0].section_base_y - round(components[0].relative_location.y)
+        piece.modify()
+        piece.set_actor_location(unreal.Vector(west + column * across, north + row * down, middle), False, True)
+        piece.set_actor_scale3d(unreal.Vector(across, down, placement["span"] / UNSCALED_SPAN))
+
+
+def import_maps(world: Any, landscape: unreal.Landscape, record: Any) -> None:
+    heights = render_target(world, record, "height.png", height_bytes)
+    if not landscape.landscape_import_heightmap_from_render_target(heights, import_height_from_rg_channel=True):
+        advice: Any = (
+            "The landscape kept its own heights and weights, as older versions of Unreal let no script change one that "
+            f"has Edit Layers. Unless it has just been made from {FOLDER / 'height.png'}, import that file in "
+            "Landscape mode, under Manage, Import; or turn Enable Edit Layers off, and run this again."
+        )
+        unreal.EditorDialog.show_message(unreal.Text("Talweg"), advice, unreal.AppMsgType.OK)
         return
-    if not landscape.landscape_import_heightmap_from_render_target(render_target(world, record, "height.png", 65535.0)):
-        unreal.log_warning("Talweg: the landscape did not take the heights; is all of it loaded?")
-    for number, name in enumerate(placement["layers"], start=1):
+    for number, name in enumerate(record["placement"]["layers"], start=1):
         file = f"weight_{number}.png"
         if file in record["files"]:
-            weights = render_target(world, record, file, 1.0)
+            weights = render_target(world, record, file, weight_byte)
             if not landscape.landscape_import_weightmap_from_render_target(weights, unreal.Name(name)):
                 unreal.log_warning(f"Talweg: give the landscape a layer named {name}, and run this again")
 
@@ -139,7 +215,11 @@ def main() -> None:
     landscapes = [actor for actor in actors.get_selected_level_actors() if isinstance(actor, unreal.Landscape)]
     if len(landscapes) != 1:
         raise RuntimeError(f"Talweg: select the landscape first. Make it from the height file in {FOLDER}")
-    shape_landscape(world, landscapes[0], record)
+    pieces = load_pieces(actors, landscapes[0])
+    check_size(pieces, record)
+    place_landscape(pieces, record["placement"])
+    if record["tiles"] == 1:
+        import_maps(world, landscapes[0], record)
     for scatter in read("scatter.json")["scatters"] if "scatter.json" in record["files"] else []:
         add_scatter(world, scatter)
     for surface in read("water.json")["surfaces"]:

@@ -1,8 +1,47 @@
-//! What the engines' importers read.
+//! What the engines' importers read, and what they do with it to stand-ins for the engines.
+
+use std::process::Command;
 
 use glam::DVec3;
 
-use crate::support::{Project, elevation, numbers};
+use crate::support::{Outcome, Project, elevation, numbers, root};
+
+/// Runs one of the scripts in `stand_ins`, which make their own assertions.
+#[track_caller]
+fn run_stand_in(project: &Project, script: &str, arguments: &[&str]) {
+    let mut python = Command::new("python3");
+    python.arg("-B").arg(root().join("tests/export/stand_ins").join(script)).args(arguments);
+    Outcome::of(python.current_dir(project.path(""))).succeeds();
+}
+
+#[test]
+fn godots_script_fills_terrain3ds_regions_at_every_size_or_changes_nothing() {
+    let project = Project::small(&elevation("p.pos.x"), r#"(name: "sea", sea: ()),"#);
+    // Strips, since each axis has its own bounds. No float holds their spacing exactly.
+    let export = |folder: &str, [columns, rows]: [u32; 2], tiles: u32| {
+        let [width, depth] = [columns, rows].map(|samples| 0.7 * f64::from(samples - 1));
+        let grid = format!("--resolution {columns}x{rows} --set terrain.size={width}x{depth}");
+        project.run(&format!("export . -o {folder} --for godot --tiles {tiles} {grid}")).succeeds().stderr
+    };
+    let whole = (6..=14).map(|power| ([1 << power, 4], 1));
+    let others = [([4, 4096], 1), ([4096, 4], 2), ([1088, 4], 17), ([2048, 4], 32), ([49_152, 4], 3)];
+    for (samples, tiles) in whole.chain(others) {
+        let said = export("fits", samples, tiles);
+        assert!(project.json("fits/import.json")["width"] == samples[0] && !said.contains("Terrain3D holds"), "{said}");
+        run_stand_in(&project, "godot.py", &["fits", "imports"]);
+    }
+    std::fs::remove_file(project.path("fits/control_x2_y0.exr")).unwrap();
+    run_stand_in(&project, "godot.py", &["fits", "refuses"]);
+    assert!(export("wide", [2112, 4], 33).contains("Terrain3D holds 32 regions"));
+    run_stand_in(&project, "godot.py", &["wide", "refuses"]);
+}
+
+#[test]
+fn unreals_script_moves_every_proxy_and_gives_back_every_level() {
+    let project = Project::small(&elevation("p.pos.x + 80.0"), "");
+    project.run("export . -o game --for unreal --resolution 505").succeeds();
+    run_stand_in(&project, "unreal_editor.py", &["game"]);
+}
 
 #[test]
 fn water_lies_at_its_levels_and_faces_up_and_tiles_are_placed_in_each_engines_axes() {

@@ -24,7 +24,7 @@ pub fn importer(engine: Engine, is_tiled: bool) -> Option<Importer> {
             if is_tiled {
                 "make a landscape from the height and weight tiles, and leave the dialog's numbers alone. Select it, and run the script with Tools, Execute Python Script"
             } else {
-                "make a landscape from the height file, and leave the dialog's numbers alone. Select it, and run the script with Tools, Execute Python Script"
+                "make a landscape from the height file, with Enable Edit Layers off if the dialog has it, and leave its numbers alone. Select it, and run the script with Tools, Execute Python Script"
             },
         ),
         // As a script it would be compiled unasked, and two exports in one project would clash.

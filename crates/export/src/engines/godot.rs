@@ -13,8 +13,9 @@ use crate::Tiling;
 const SPACINGS_METERS: RangeInclusive<f64> = 0.25..=100.0;
 const REGIONS_FROM_ORIGIN: usize = 16;
 const USUAL_REGION_SAMPLES: usize = 256;
+const MAX_REGION_SAMPLES: usize = 2048;
 /// The importer clamps its position to this.
-const MAX_POSITION: f64 = 8192.0;
+const MAX_POSITION: usize = 8192;
 /// The colour map's alpha shifts the textures' roughness, and leaves it alone at this level.
 const NEUTRAL_ROUGHNESS: u8 = 128;
 
@@ -68,13 +69,14 @@ pub fn control_map(pages: &[Picture; 2]) -> Grid {
 pub fn dialog(extent: &Extent) -> Dialog {
     let (Tiling { dims, tile, count, .. }, enlargement) = (extent.tiling, enlargement(extent));
     let (longest, tile_side) = (dims.columns.max(dims.rows), tile.columns.max(tile.rows));
-    // The importer's position is in metres in some versions and in samples in others. Larger regions do without one.
-    let region = longest.div_ceil(REGIONS_FROM_ORIGIN).next_power_of_two().max(USUAL_REGION_SAMPLES);
+    // Regions are made large enough for the land to start at the origin, where they can be.
+    let region =
+        longest.div_ceil(REGIONS_FROM_ORIGIN).next_power_of_two().clamp(USUAL_REGION_SAMPLES, MAX_REGION_SAMPLES);
     let region = if count > 1 { region.min(tile_side) } else { region };
     let (spacing, first) = (enlargement * spacing_meters(extent), if count > 1 { "_x0_y0" } else { "" });
     let mut dialog = Dialog {
         steps: vec![
-            "Open addons/terrain_3d/tools/importer.tscn, and set Region Size and Vertex Spacing first.".to_owned(),
+            "Open addons/terrain_3d/tools/importer.tscn, set Region Size, and leave Vertex Spacing at 1.".to_owned(),
             format!(
                 "The height file is height{first}.exr, the control file control{first}.exr, and the colour file albedo{first}.png."
             ),
@@ -98,14 +100,20 @@ pub fn dialog(extent: &Extent) -> Dialog {
     if count > 1 {
         let step = DVec2::splat(spacing * tile_side as f64);
         dialog.fields.push(("Distance between tiles", numbers(&step.to_array())));
-        dialog
-            .steps
-            .push("Import each other tile at its x and y times the distance between tiles, rounded up.".to_owned());
-        if longest > REGIONS_FROM_ORIGIN * region || step.x * (count - 1) as f64 > MAX_POSITION {
-            dialog.warnings.push(format!(
-                "Terrain3D's importer places no tile beyond {MAX_POSITION} m or {REGIONS_FROM_ORIGIN} regions, and some of these lie further; without tiles the land fits"
-            ));
-        }
+        dialog.steps.push(format!("Import each other tile at its x and y times {tile_side}."));
+    }
+    // Terrain3D finds each region by a division that, at another spacing, can round down to the region before.
+    dialog.steps.push("Set Vertex Spacing once all is imported.".to_owned());
+    let regions = longest.div_ceil(region);
+    if regions > 2 * REGIONS_FROM_ORIGIN {
+        dialog.warnings.push(format!(
+            "Terrain3D holds {} regions a side, and this land needs {regions} of {region} samples; use fewer tiles or samples",
+            2 * REGIONS_FROM_ORIGIN
+        ));
+    } else if regions > REGIONS_FROM_ORIGIN || tile_side * (count - 1) > MAX_POSITION {
+        dialog.warnings.push(format!(
+            "Terrain3D's importer places no tile beyond {MAX_POSITION} samples or {REGIONS_FROM_ORIGIN} regions, and some of these lie further; talweg_godot.gd places them all"
+        ));
     }
     dialog
 }
