@@ -155,7 +155,7 @@ fn terrain3d_gets_a_spacing_that_it_takes_and_regions_that_hold_the_land() {
         ["x1_y0", "x1_y1"].map(|tile| rgba(&project, &format!("godot/albedo_{tile}.png")).dimensions()),
         [(64, 64), (64, 17)]
     );
-    assert!(import("--set terrain.size=12000 --tiles 4").1.contains("places no tile beyond"));
+    assert!(import("--set terrain.size=1088x9 --resolution 1088x10 --tiles 17").1.contains("places no tile beyond"));
 }
 
 #[test]
