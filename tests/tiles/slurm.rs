@@ -94,6 +94,67 @@ fn ctrl_c_cancels_the_jobs() {
 }
 
 #[test]
+#[ignore = "it needs Slurm; `cargo xtask slurm` runs it"]
+fn jobs_get_the_nodes_cores_unless_told_otherwise_and_are_seen_whatever_squeue_is_set_to_show() {
+    for (flag, cpus) in [("", "2"), ("--cpus-per-task 1", "1")] {
+        let project = world();
+        let mut command =
+            project.command(&format!("export . -o all --resolution 1025 --tiles 2 --slurm {flag} --json"));
+        let child = command.env("SQUEUE_NAMES", "another").stdout(Stdio::piped()).spawn().unwrap();
+        wait_until(|| !queue(&["--name=talweg-gather"]).is_empty());
+        assert_eq!(queue(&["--name=talweg-gather", "--format=%c"]).trim(), cpus);
+        let build: serde_json::Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+        assert!(build["ok"] == true && stage(&build, "tiles")["submitted"] == 4.0, "{build}");
+    }
+}
+
+/// Stands in for a cluster `far` with nodes of 6 cores. It keeps each job as a script in `$QUEUE`.
+#[cfg(unix)]
+const FAR_SBATCH: &str = r#"#!/bin/sh
+for word; do
+    case $word in
+    --cpus-per-task=*) [ "${word#*=}" -le 6 ] || exit 1 ;;
+    --test-only) exit ;;
+    --array=*) last=${word##*-} ;;
+    esac
+done
+echo "$*" >>"$QUEUE/submitted"
+id=$(wc -l <"$QUEUE/submitted" | tr -d ' ')
+cat >"$QUEUE/$id.sh"
+echo "for index in \$(seq 0 $last); do SLURM_ARRAY_TASK_ID=\$index sh '$QUEUE/$id.sh'; done" >"$QUEUE/$id.job"
+printf 'Welcome to far.\n%s;far\n' "$id"
+"#;
+
+/// Shows the jobs, which are in a hidden partition, only to a command that would find them; and then runs them.
+#[cfg(unix)]
+const FAR_SQUEUE: &str = r#"#!/bin/sh
+case " $* " in *" --clusters=far "*"--all "*) ;; *) exit ;; esac
+[ -z "$SQUEUE_PARTITION" ] || exit 0
+echo "CLUSTER: far"
+for job in "$QUEUE"/*.job; do
+    if [ -e "$job" ]; then basename "$job" .job; sh "$job"; rm "$job"; fi
+done
+"#;
+
+#[test]
+#[cfg(unix)]
+fn jobs_are_followed_to_another_cluster_and_a_hidden_partition() {
+    use std::os::unix::fs::PermissionsExt;
+    let project = hills("");
+    for (name, script) in [("far/sbatch", FAR_SBATCH), ("far/squeue", FAR_SQUEUE)] {
+        project.write(name, script);
+        std::fs::set_permissions(project.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    let mut command = project.command("export . -o all --resolution 65 --tiles 2 --slurm");
+    command.env("PATH", format!("{}:{}", project.path("far").display(), std::env::var("PATH").unwrap()));
+    Outcome::of(command.env("QUEUE", project.path("far")).env("SQUEUE_PARTITION", "debug")).succeeds();
+    assert_eq!(joined(&project, "all/height", 2).dims().columns, 65);
+    let submitted = project.read("far/submitted");
+    let with = |flag: &str| Vec::from_iter(submitted.lines().map(|line| line.contains(flag)));
+    assert_eq!([with("--cpus-per-task=4"), with("--clusters=far")], [[true, true, true], [false, true, true]]);
+}
+
+#[test]
 fn without_slurm_it_says_what_is_missing() {
     Outcome::of(hills("").command("export . -o all --tiles 2 --slurm").env("PATH", ""))
         .fails_saying(&["cannot run `sbatch`"]);

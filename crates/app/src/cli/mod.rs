@@ -299,6 +299,9 @@ pub struct Export {
     /// Build the tiles as jobs on a Slurm cluster, and wait for them
     #[arg(long, conflicts_with = "watch")]
     pub slurm: bool,
+    /// Cores for each of those jobs [default: 8, or as many as the cluster gives]
+    #[arg(long, value_name = "N", requires = "slurm", value_parser = clap::value_parser!(u32).range(1..))]
+    pub cpus_per_task: Option<u32>,
     /// What one of those jobs is to do, besides building a tile
     #[arg(long, hide = true)]
     pub slurm_job: Option<SlurmJob>,

@@ -59,6 +59,7 @@ fn is_shared(arguments: &Export) -> bool {
 
 fn write_world(world: &WorldPlan, gpu: &Gpu, arguments: &Export, printer: Printer) -> Result<Outcome, Diagnostic> {
     let (bar, places) = (Bar::new(), world.places());
+    slurm::refresh_folders(world);
     interrupt::deferred(|cancel| {
         let context = Context { gpu, cancel, progress: &|step, share_done| bar.show(step, share_done) };
         let only = match (arguments.tile, arguments.slurm_job) {

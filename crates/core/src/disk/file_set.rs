@@ -3,6 +3,9 @@
 //! They are written into a hidden folder, and moved into place once all are complete. The records that describe the set
 //! are the first to go and the last to arrive, so they never lie beside files of another. A failure is undone; what a kill
 //! interrupts is finished, or else discarded, by the next writer.
+//!
+//! A lock shows only the programs of one machine that a writer is alive. So each machine has its own hidden folder, leaves
+//! those of the others alone, and moves its files in under a `Lease`.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
@@ -12,6 +15,8 @@ use std::time::Duration;
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::host::Host;
+use super::lease::Lease;
 use super::lock::{self, PREFIX};
 use super::paths::{check_name, folder_of, folder_or_here, has_extension};
 use super::replace::{cannot_write, fill, replace};
@@ -22,36 +27,54 @@ use crate::{CancelFlag, Diagnostic};
 const FILES: &str = "files";
 const RECORDS: &str = "records";
 const BACKUPS: &str = "backups";
-/// Exists once the set is complete, and names the files that it makes obsolete, one to a line.
+/// Exists once the set is complete and has the lease. It names the files that it makes obsolete, one to a line.
 const OBSOLETE: &str = "obsolete";
 
 const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// What another machine has not touched for this long is a leftover.
+const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// Holds the set's lock until it is dropped.
 pub struct FileSet {
+    /// The hidden folder's path without the host, which is the same on every machine.
+    stem: PathBuf,
     staging: PathBuf,
+    lease: Lease,
+    cancel: CancelFlag,
     _lock: File,
 }
 
 impl FileSet {
     /// Waits for any other writer of the set that is known by `main_path`. All its files lie in that one's folder.
     pub fn begin(main_path: &Path, cancel: &CancelFlag) -> Result<Self, Diagnostic> {
-        let (folder, refuse) = (folder_or_here(folder_of(main_path)), |cause| cannot_write(main_path, cause));
+        Self::begin_on(Host::this(), main_path, cancel)
+    }
+
+    fn begin_on(host: Host, main_path: &Path, cancel: &CancelFlag) -> Result<Self, Diagnostic> {
+        let folder = folder_or_here(folder_of(main_path));
+        let refuse = |cause| cannot_write(main_path, cause);
         fs::create_dir_all(folder).map_err(refuse)?;
         let name = main_path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let staging = folder.join(format!("{PREFIX}{:016x}", xxh3_64(name.as_bytes())));
+        let stem = folder.join(format!("{PREFIX}{:016x}", xxh3_64(name.as_bytes())));
+        let staging = staging_of(&stem, host);
         let set = loop {
             let file = lock::open(&lock_path(&staging)).map_err(refuse)?;
             if !lock::is_contested(&file, &lock_path(&staging)) {
-                break Self { staging, _lock: file };
+                break Self::locked(staging, file, host, cancel);
             }
             cancel.check().map_err(|cause| cannot_write(main_path, cause))?;
             std::thread::sleep(LOCK_POLL_INTERVAL);
         };
         set.finish_interrupted()?;
-        clear_leftovers(folder);
+        clear_leftovers(folder, host);
         [FILES, RECORDS].iter().try_for_each(|part| fs::create_dir_all(set.staging.join(part))).map_err(refuse)?;
         Ok(set)
+    }
+
+    fn locked(staging: PathBuf, lock: File, host: Host, cancel: &CancelFlag) -> Self {
+        let name = staging.file_name().unwrap_or_default().to_string_lossy();
+        let stem = staging.with_file_name(name.trim_end_matches(&host.to_string()));
+        Self { lease: Lease::new(&stem, host), stem, staging, cancel: cancel.clone(), _lock: lock }
     }
 
     /// Writes a file aside, and returns where it lies until `commit`.
@@ -81,6 +104,12 @@ impl FileSet {
 
     /// Puts the files in place, and removes those of the folder that `obsolete` names.
     pub fn commit(self, obsolete: &[&str]) -> Result<(), Diagnostic> {
+        let folder = folder_of(&self.staging);
+        let evict = |host| _ = fs::remove_dir_all(staging_of(&self.stem, host));
+        self.lease.take(&self.cancel, evict).map_err(|cause| cannot_write(folder, cause))?;
+        if [FILES, RECORDS].iter().any(|part| !self.staging.join(part).is_dir()) {
+            return Err(cannot_write(folder, "another program removed the new files before they were in place"));
+        }
         let list = self.staging.join(OBSOLETE);
         replace(&list, |file| file.write_all(obsolete.join("\n").as_bytes()))
             .map_err(|cause| cannot_write(&list, cause))?;
@@ -94,6 +123,7 @@ impl FileSet {
         let list = fs::read_to_string(self.staging.join(OBSOLETE)).ok().filter(|_| !has_links);
         let moved = list.map_or(Ok(()), |list| self.move_in(&list.lines().collect::<Vec<_>>()));
         _ = fs::remove_dir_all(&self.staging);
+        self.lease.release();
         moved
     }
 
@@ -117,14 +147,19 @@ impl FileSet {
 
         _ = fs::remove_dir_all(&backups);
         fs::create_dir(&backups).map_err(|cause| cannot_write(&backups, cause))?;
-        let mut done = Vec::new();
+        let mut done: Vec<(PathBuf, PathBuf)> = Vec::new();
         for (name, new) in steps {
             let (target, backup) = (folder.join(name), backups.join(done.len().to_string()));
+            self.lease.renew();
+            // A machine that took this one for dead has removed the backups, and has its own files in place.
+            if !backups.is_dir() {
+                return Err(cannot_write(&target, "another machine has taken over this folder"));
+            }
             if let Err(cause) = exchange(&target, new.as_deref(), &backup) {
                 _ = fs::remove_file(self.staging.join(OBSOLETE));
-                done.into_iter().rev().for_each(|(target, backup): (PathBuf, PathBuf)| {
-                    _ = put(&target, Some(&*backup).filter(|backup| backup.exists()))
-                });
+                for (target, backup) in done.iter().rev().filter(|_| backups.is_dir()) {
+                    _ = put(target, Some(backup.as_path()).filter(|backup| backup.exists()));
+                }
                 return Err(cannot_write(&target, cause));
             }
             done.push((target, backup));
@@ -136,9 +171,16 @@ impl FileSet {
 impl Drop for FileSet {
     fn drop(&mut self) {
         _ = fs::remove_file(self.staging.join(OBSOLETE));
+        self.lease.release();
         _ = fs::remove_dir_all(&self.staging);
         _ = fs::remove_file(lock_path(&self.staging));
     }
+}
+
+fn staging_of(stem: &Path, host: Host) -> PathBuf {
+    let mut path = stem.as_os_str().to_owned();
+    path.push(host.to_string());
+    path.into()
 }
 
 fn lock_path(staging: &Path) -> PathBuf {
@@ -174,23 +216,40 @@ fn put(target: &Path, file: Option<&Path>) -> io::Result<()> {
     }
 }
 
-/// Clears what writers that were killed have left in a folder.
-pub fn clear_leftovers(folder: &Path) {
+/// Clears what writers that were killed have left in a folder, as far as a program on `host` can tell.
+pub fn clear_leftovers(folder: &Path, host: Host) {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     for path in
         entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)).map(|entry| entry.path())
     {
+        if Lease::is_lease(&path) || Host::of(&path).is_some_and(|owner| owner != host) {
+            if is_abandoned(&path) {
+                _ = fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path));
+            }
+            continue;
+        }
         let locked = if path.is_dir() { lock_path(&path) } else { path.clone() };
         let is_safe_to_open = is_plain_file(&locked) || (path.is_dir() && !locked.is_symlink() && !locked.exists());
         let Some(file) = is_safe_to_open.then(|| lock::open(&locked).ok()).flatten() else { continue };
         match lock::claim(&file, &locked) {
             Ok(()) if has_extension(&locked, "lock") => {
-                _ = FileSet { staging: locked.with_extension(""), _lock: file }.finish_interrupted()
+                _ = FileSet::locked(locked.with_extension(""), file, host, &CancelFlag::default()).finish_interrupted()
             }
             Ok(()) => _ = fs::remove_file(locked),
             Err(_) => {}
         }
     }
+}
+
+/// Whether a file, or a folder and all within it, is older than any write could last.
+fn is_abandoned(path: &Path) -> bool {
+    let Ok(metadata) = path.symlink_metadata() else { return false };
+    let age = metadata.modified().ok().and_then(|time| time.elapsed().ok());
+    let is_old = age.is_some_and(|age| age > ABANDONED_AFTER);
+    if !is_old || !metadata.is_dir() {
+        return is_old;
+    }
+    fs::read_dir(path).is_ok_and(|entries| entries.flatten().all(|entry| is_abandoned(&entry.path())))
 }
 
 #[cfg(test)]
@@ -236,14 +295,14 @@ mod tests {
     fn a_set_that_was_killed_is_discarded_if_incomplete_and_otherwise_finished() {
         let folder = tempfile::tempdir().unwrap();
         abandon(staged(folder.path()));
-        clear_leftovers(folder.path());
+        clear_leftovers(folder.path(), Host::this());
         assert_eq!(listing(folder.path()), ["a=old", "gone=old", "record=old"]);
 
         let set = staged(folder.path());
         fs::write(set.staging.join(OBSOLETE), "gone").unwrap();
         fs::rename(set.staging.join(FILES).join("a"), folder.path().join("a")).unwrap();
         abandon(set);
-        clear_leftovers(folder.path());
+        clear_leftovers(folder.path(), Host::this());
         assert_eq!(listing(folder.path()), ["a=new", "b=new", "c=new", "record=new"]);
     }
 
@@ -252,11 +311,92 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let set = staged(folder.path());
         replace(&folder.path().join("lone"), |_| {
-            clear_leftovers(folder.path());
+            clear_leftovers(folder.path(), Host::this());
             Ok(())
         })
         .unwrap();
         set.commit(&["gone"]).unwrap();
         assert_eq!(listing(folder.path()), ["a=new", "b=new", "c=new", "lone=", "record=new"]);
+    }
+
+    /// A writer on a machine whose locks no other sees, with `a`, `b` and `record` written aside.
+    fn staged_on(host: u64, folder: &Path) -> FileSet {
+        let set = FileSet::begin_on(Host(host), &folder.join("record"), &CancelFlag::default()).unwrap();
+        set._lock.unlock().unwrap();
+        for name in ["a", "b"] {
+            set.write(&folder.join(name), |file| write!(file, "{host}")).unwrap();
+        }
+        set.write_record(&folder.join("record"), &host.to_string()).unwrap();
+        set
+    }
+
+    /// As `commit` leaves it after its first file.
+    fn half_moved_on(host: u64, folder: &Path) -> FileSet {
+        let set = staged_on(host, folder);
+        set.lease.take(&set.cancel, |_| {}).unwrap();
+        fs::write(set.staging.join(OBSOLETE), "").unwrap();
+        fs::rename(set.staging.join(FILES).join("a"), folder.join("a")).unwrap();
+        set
+    }
+
+    #[test]
+    fn a_machine_that_cannot_see_anothers_locks_leaves_its_files_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let first = staged_on(1, folder.path());
+        staged_on(2, folder.path()).commit(&[]).unwrap();
+        replace(&folder.path().join("lone"), |file| {
+            file.get_ref().unlock()?;
+            clear_leftovers(folder.path(), Host(2));
+            Ok(())
+        })
+        .unwrap();
+        first.commit(&[]).unwrap();
+        assert_eq!(listing(folder.path()), ["a=1", "b=1", "lone=", "record=1"]);
+    }
+
+    #[test]
+    fn machines_that_commit_at_once_leave_the_files_of_one() {
+        let folder = tempfile::tempdir().unwrap();
+        for _ in 0..5 {
+            let start = std::sync::Barrier::new(4);
+            std::thread::scope(|scope| {
+                for set in [1, 2, 3, 4].map(|host| staged_on(host, folder.path())) {
+                    scope.spawn(|| {
+                        start.wait();
+                        set.commit(&[]).unwrap();
+                    });
+                }
+            });
+            let last = fs::read_to_string(folder.path().join("record")).unwrap();
+            assert_eq!(listing(folder.path()), ["a", "b", "record"].map(|name| format!("{name}={last}")));
+        }
+    }
+
+    #[test]
+    fn a_machine_that_stops_half_way_through_the_move_never_spoils_a_later_set() {
+        let folder = tempfile::tempdir().unwrap();
+        let stalled = half_moved_on(1, folder.path());
+        staged_on(2, folder.path()).commit(&[]).unwrap();
+        assert!(stalled.commit(&[]).unwrap_err().message.contains("another program"));
+        assert_eq!(listing(folder.path()), ["a=2", "b=2", "record=2"]);
+
+        std::mem::forget(half_moved_on(1, folder.path()));
+        clear_leftovers(folder.path(), Host(1));
+        assert_eq!(listing(folder.path()), ["a=1", "b=1", "record=1"]);
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn another_machines_files_are_leftovers_once_all_are_a_day_old() {
+        let folder = tempfile::tempdir().unwrap();
+        let set = staged_on(1, folder.path());
+        let long_ago = std::time::SystemTime::now() - 2 * ABANDONED_AFTER;
+        for within in ["", FILES, RECORDS, "files/a", "records/record", "files/b"] {
+            clear_leftovers(folder.path(), Host(2));
+            File::open(set.staging.join(within)).unwrap().set_modified(long_ago).unwrap();
+        }
+        set._lock.set_modified(long_ago).unwrap();
+        clear_leftovers(folder.path(), Host(2));
+        assert_eq!(listing(folder.path()), [""; 0]);
     }
 }

@@ -1,6 +1,8 @@
 //! Reading files within a limit, and writing them whole or not at all.
 
 mod file_set;
+mod host;
+mod lease;
 mod lock;
 mod paths;
 mod read;
@@ -27,7 +29,7 @@ pub fn write_whole(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io:
     // Once is enough, and a film's frames would otherwise list their folder each time.
     static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
     if SWEPT.lock().is_ok_and(|mut swept| swept.insert(folder_of(path).to_owned())) {
-        file_set::clear_leftovers(paths::folder_or_here(folder_of(path)));
+        file_set::clear_leftovers(paths::folder_or_here(folder_of(path)), host::Host::this());
     }
     replace::replace(path, write)
 }
@@ -35,6 +37,12 @@ pub fn write_whole(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io:
 /// `write_whole`, for content that is ready.
 pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     write_whole(path, |file| io::Write::write_all(file, bytes)).map_err(|cause| cannot_write(path, cause))
+}
+
+/// Makes this machine see what others have written in `folder`. NFS remembers for up to a minute that a file was missing,
+/// unless it learns that the folder has changed.
+pub fn refresh_folder(folder: &Path) {
+    _ = replace::temporary_in(paths::folder_or_here(folder));
 }
 
 #[cfg(test)]

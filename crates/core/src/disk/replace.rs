@@ -4,6 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter};
 use std::path::Path;
 
+use tempfile::NamedTempFile;
+
+use super::host::Host;
 use super::lock;
 use super::paths::{check_name, folder_of, folder_or_here};
 use super::sharing::when_free;
@@ -15,11 +18,7 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Res
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = folder_or_here(folder_of(&target));
     fs::create_dir_all(folder)?;
-    let mut temporary = tempfile::Builder::new().prefix(lock::PREFIX).make_in(folder, |path| {
-        let file = File::create_new(path)?;
-        // Another program took it for a leftover. This error has a new name tried.
-        if lock::is_contested(&file, path) { Err(io::ErrorKind::AlreadyExists.into()) } else { Ok(file) }
-    })?;
+    let mut temporary = temporary_in(folder)?;
     fill(temporary.as_file(), &target, write)?;
     // A lock on Windows would keep out the watchers that the rename wakes.
     if cfg!(windows) {
@@ -28,6 +27,15 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Res
     when_free(|| fs::rename(temporary.path(), &target))?;
     temporary.disable_cleanup(true);
     Ok(())
+}
+
+/// A new hidden file, which is locked so that it is not taken for a leftover.
+pub fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().prefix(lock::PREFIX).suffix(&Host::this().to_string()).make_in(folder, |path| {
+        let file = File::create_new(path)?;
+        // Another program took it for a leftover. This error has a new name tried.
+        if lock::is_contested(&file, path) { Err(io::ErrorKind::AlreadyExists.into()) } else { Ok(file) }
+    })
 }
 
 /// Writes a file that is to take the place, and the permissions, of `target`.

@@ -4,42 +4,97 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+/// A job gets this many cores or, if the cluster cannot give them, the most of the rest that it can. Slurm's default is one.
+const USUAL_CPUS: [u32; 3] = [8, 4, 2];
+
+/// What each job asks for.
+#[derive(Clone, Copy)]
+pub struct Resources {
+    pub cpus: Option<u32>,
+    pub memory_bytes: Option<usize>,
+}
+
+impl Resources {
+    /// Unless the cores are given, asks Slurm what it would accept, with the user's partition and account.
+    pub fn with_usual_cpus(self) -> Self {
+        let is_accepted = |&cpus: &u32| {
+            let mut sbatch = Self { cpus: Some(cpus), ..self }.sbatch();
+            run(sbatch.arg("--test-only"), b"#!/bin/sh\ntrue\n").is_ok()
+        };
+        Self { cpus: self.cpus.or_else(|| USUAL_CPUS.into_iter().find(is_accepted)), ..self }
+    }
+
+    fn sbatch(self) -> Command {
+        let mut sbatch = Command::new("sbatch");
+        // With this it would return only once the job had ended.
+        sbatch.env_remove("SBATCH_WAIT");
+        sbatch.args(self.cpus.map(|cpus| format!("--cpus-per-task={cpus}")));
+        sbatch.args(self.memory_bytes.map(|bytes| format!("--mem={}M", bytes.div_ceil(1 << 20))));
+        sbatch
+    }
+}
+
 /// A chain of jobs, each of which waits for the one before. Those that have not ended are cancelled when it is dropped.
 pub struct Jobs<'a> {
     folder: &'a Path,
-    memory_bytes: Option<usize>,
+    resources: Resources,
     ids: Vec<String>,
+    /// Where the first job went, if Slurm had a choice. A job can wait only for one on its own cluster.
+    cluster: Option<String>,
 }
 
 impl<'a> Jobs<'a> {
     /// Slurm's own messages go into `folder`.
-    pub fn new(folder: &'a Path, memory_bytes: Option<usize>) -> Self {
-        Self { folder, memory_bytes, ids: Vec::new() }
+    pub fn new(folder: &'a Path, resources: Resources) -> Self {
+        Self { folder, resources, ids: Vec::new(), cluster: None }
     }
 
     pub fn ids(&self) -> String {
         self.ids.join(",")
     }
 
+    fn cluster_flag(&self) -> Option<String> {
+        self.cluster.as_ref().map(|name| format!("--clusters={name}"))
+    }
+
+    /// `squeue` or `scancel`, without the variables by which a user's shell filters the jobs that it sees.
+    fn unfiltered(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        let prefix = format!("{}_", program.to_uppercase());
+        for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with(&prefix)) {
+            command.env_remove(name);
+        }
+        command.args(self.cluster_flag());
+        command
+    }
+
     pub fn submit(&mut self, name: &str, script: &[u8], array_len: usize) -> Result<(), String> {
-        let mut sbatch = Command::new("sbatch");
+        let mut sbatch = self.resources.sbatch();
         // Slurm takes `%` and `\` in a log's path for its own, even in the folder that it is relative to. Each task has another log.
         let is_plain = !self.folder.to_string_lossy().contains(['%', '\\']);
         let log = if is_plain { "--output=job_%A_%a.log" } else { "--output=/dev/null" };
         sbatch.current_dir(self.folder).args(["--parsable", log, "--kill-on-invalid-dep=yes"]);
         sbatch.arg(format!("--job-name=talweg-{name}")).arg(format!("--array=0-{}", array_len - 1));
-        sbatch.args(self.memory_bytes.map(|bytes| format!("--mem={}M", bytes.div_ceil(1 << 20))));
+        sbatch.args(self.cluster_flag());
         sbatch.args(self.ids.last().map(|id| format!("--dependency=afterok:{id}")));
         let printed = run(&mut sbatch, script)?;
-        // The cluster's name may follow.
-        self.ids.push(printed.split(';').next().unwrap_or_default().trim().to_owned());
+        // A site's wrapper may print lines of its own.
+        let (id, cluster) = printed
+            .lines()
+            .map(|line| line.trim().split_once(';').unwrap_or((line.trim(), "")))
+            .rfind(|(id, _)| id.parse::<u64>().is_ok())
+            .ok_or_else(|| format!("`sbatch` gave no job's number: {}", printed.trim()))?;
+        self.ids.push(id.to_owned());
+        if !cluster.is_empty() {
+            self.cluster = Some(cluster.to_owned());
+        }
         Ok(())
     }
 
     /// A controller that does not answer is asked again later.
     pub fn have_ended(&mut self) -> bool {
-        // Asking by number fails once Slurm has forgotten a job.
-        let queued = run(Command::new("squeue").args(["--me", "--noheader", "--format=%F"]), b"");
+        // Asking by number fails once Slurm has forgotten a job. `--all` adds hidden partitions, and a federation's other members.
+        let queued = run(self.unfiltered("squeue").args(["--me", "--all", "--noheader", "--format=%F"]), b"");
         let have_ended =
             queued.is_ok_and(|queued| !queued.lines().any(|line| self.ids.iter().any(|id| id == line.trim())));
         self.ids.retain(|_| !have_ended);
@@ -50,7 +105,7 @@ impl<'a> Jobs<'a> {
 impl Drop for Jobs<'_> {
     fn drop(&mut self) {
         if !self.ids.is_empty() {
-            _ = run(Command::new("scancel").args(self.ids.iter().rev()), b"");
+            _ = run(self.unfiltered("scancel").args(self.ids.iter().rev()), b"");
         }
     }
 }

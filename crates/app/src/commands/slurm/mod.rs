@@ -7,7 +7,7 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use jobs::Jobs;
+use jobs::{Jobs, Resources};
 use scripts::{Scripts, Task};
 use talweg_core::{Diagnostic, disk};
 use talweg_export::WorldPlan;
@@ -35,9 +35,11 @@ pub fn build(world: &WorldPlan, arguments: &Export, context: Context, printer: P
     let tiles: Vec<_> = unfinished.iter().copied().map(Task::Tile).collect();
     let tasks: Vec<_> = [Task::Coarse].into_iter().chain(tiles.clone()).chain([Task::Gather]).collect();
 
+    let asked = Resources { cpus: arguments.cpus_per_task, memory_bytes: arguments.batch.build.memory };
+    let resources = asked.with_usual_cpus();
     let mut submitted = 0;
     for _ in 0..ATTEMPTS {
-        let mut jobs = Jobs::new(scripts.folder(), arguments.batch.build.memory);
+        let mut jobs = Jobs::new(scripts.folder(), resources);
         let left: Vec<_> = tiles.iter().copied().filter(|&task| !scripts.is_done(task)).collect();
         if !scripts.is_done(Task::Coarse) {
             jobs.submit("coarse", &scripts.of(&[&[Task::Coarse]]), 1).map_err(refuse)?;
@@ -52,6 +54,8 @@ pub fn build(world: &WorldPlan, arguments: &Export, context: Context, printer: P
 
         wait(&mut jobs, (&scripts, &tasks), context).map_err(refuse)?;
         if scripts.is_done(Task::Gather) {
+            // The next command on this machine may well read the export.
+            refresh_folders(world);
             printer.note(read_log(&scripts.log_of(Task::Gather)).trim_end());
             let counts =
                 [("built", tiles.len()), ("kept", world.places().len() - tiles.len()), ("submitted", submitted)];
@@ -69,6 +73,13 @@ pub fn build(world: &WorldPlan, arguments: &Export, context: Context, printer: P
     )))
 }
 
+/// Makes this machine see the tiles and receipts that others have written.
+pub fn refresh_folders(world: &WorldPlan) {
+    let work_folder = world.work_folder();
+    disk::refresh_folder(disk::folder_of(&work_folder));
+    disk::refresh_folder(&work_folder);
+}
+
 /// Until the jobs have left the queue, or one of their tasks has failed.
 fn wait(jobs: &mut Jobs, (scripts, tasks): (&Scripts, &[Task]), context: Context) -> Result<(), String> {
     let (start, mut asked_at) = (Instant::now(), Instant::now());
@@ -82,6 +93,7 @@ fn wait(jobs: &mut Jobs, (scripts, tasks): (&Scripts, &[Task]), context: Context
         }
         asked_at = Instant::now();
         let have_ended = jobs.have_ended();
+        disk::refresh_folder(scripts.folder());
         if let Some(&task) = tasks.iter().find(|&&task| scripts.has_failed(task)) {
             let log = scripts.log_of(task);
             return Err(format!(

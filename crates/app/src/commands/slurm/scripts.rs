@@ -44,6 +44,10 @@ impl Scripts {
         fs::create_dir_all(folder)?;
         let mut words: Vec<OsString> = std::env::args_os().skip(1).collect();
         words.remove(words.iter().position(|word| word == "--slurm").expect("that flag led here"));
+        if let Some(at) = words.iter().position(|word| word.to_string_lossy().starts_with("--cpus-per-task")) {
+            let value_words = usize::from(words[at] == "--cpus-per-task");
+            words.drain(at..=at + value_words);
+        }
         // Nodes with a card and nodes without would otherwise give tiles that do not meet.
         let names_backend = words.iter().any(|word| word.to_string_lossy().starts_with("--backend"));
         if !names_backend {
@@ -53,7 +57,8 @@ impl Scripts {
         let [here, logs, program] =
             [&std::env::current_dir()?, &folder, &std::env::current_exe()?].map(|path| quoted([path.as_os_str()]));
         let preamble: [&[u8]; 9] = [
-            b"#!/bin/sh\ncd ",
+            // Where Slurm does not bind a job to its cores, the program would start a thread for each of the node's.
+            b"#!/bin/sh\nexport RAYON_NUM_THREADS=\"$SLURM_CPUS_ON_NODE\"\ncd ",
             &here?,
             b" || exit\nlogs=",
             &logs?,
