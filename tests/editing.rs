@@ -1,11 +1,11 @@
-//! What the editor does to documents: undo, saving, text files, autosaves and background jobs.
+//! What the editor does to documents: undo, saving, text files and background jobs.
 
 use proptest::prelude::*;
 use proptest::sample::Index;
 use talweg_core::components::Sculpt;
 use talweg_core::schema::{ComponentKind, Described};
 use talweg_core::{CancelFlag, Change, Edit, Scene, Slot, TextFile, Value, disk};
-use talweg_document::{Autosave, Document, RecoveredWork};
+use talweg_document::{Destination, Document};
 use talweg_scene::SceneFile;
 use talweg_session::{BackgroundJob, Options};
 use talweg_shader::Library;
@@ -18,7 +18,7 @@ fn open(project: &Project) -> Document {
 }
 
 /// One of everything that the panels can ask for. Some are refused, as they are there.
-fn some_edits(scene: &Scene, (what, which, place, share, text): &(u8, Index, Index, f64, String)) -> Vec<Edit> {
+pub fn some_edits(scene: &Scene, (what, which, place, share, text): &(u8, Index, Index, f64, String)) -> Vec<Edit> {
     let entities: Vec<_> = scene.entities().collect();
     let (entity, index) = (*which.get(&entities), place.index(entities.len()));
     let (name, fields) = (scene.name(entity), Vec::from_iter(scene.kinds(entity).fields()));
@@ -47,6 +47,7 @@ fn some_edits(scene: &Scene, (what, which, place, share, text): &(u8, Index, Ind
         13 | 14 => scene.detaching(entity, kind),
         15 => scene.reparenting(*which.get(&with_places), Some(*place.get(&with_places))),
         16 => Vec::from_iter(scene.moving(*which.get(&with_places), glam::Vec2::splat(*share as f32))),
+        17 if scene.role(entity).is_some() => vec![Edit::set(&name, Slot::Map(text.clone()), Some("flow".into()))],
         8 => vec![Edit::set(&name, Slot::field(path), None)],
         _ => {
             vec![Edit::set(&name, Slot::field(path), Some(value_for((field.shape)(), field.range, *share, text)))]
@@ -118,40 +119,17 @@ fn the_code_editor_keeps_a_files_encoding_and_line_endings_and_refuses_what_it_w
 }
 
 #[test]
-fn unsaved_work_is_offered_once_its_editor_is_gone_and_not_after_a_save() {
+fn a_jobs_result_goes_only_to_the_scene_that_it_was_started_for() {
     let project = Project::small(&elevation("0.0"), "");
-    let (mut document, folder) = (open(&project), project.path("autosaves"));
-    document.edit("add", &[Edit::new("hand", Change::Add(Sculpt::KIND, 2))], None).unwrap();
-    let code = vec![(project.path("elevation.wgsl"), "half typed".to_owned())];
-    let autosave = Autosave::start(&folder);
-    autosave.note(Some((document.snapshot(), code.clone())));
-    while !std::fs::read_dir(&folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .any(|file| disk::has_extension(&file.path(), "json"))
-    {
-        std::thread::yield_now();
-    }
-    assert!(RecoveredWork::all_in(&folder).is_empty());
-    drop(autosave);
-
-    // A program that another test is starting holds the lock for a moment.
-    let recovered =
-        std::iter::repeat_with(|| RecoveredWork::all_in(&folder).pop()).take(1_000_000).flatten().next().unwrap();
-    let mut reopened = open(&project);
-    reopened.recover(recovered.scene_text.as_bytes()).unwrap();
-    assert!(
-        reopened.has_unsaved_edits()
-            && reopened.scene().edits_since(document.scene()).is_empty()
-            && recovered.code == code
-    );
-    recovered.discard();
-
-    let autosave = Autosave::start(&folder);
-    [Some((document.snapshot(), code)), None].into_iter().for_each(|work| autosave.note(work));
-    drop(autosave);
-    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 0);
+    project.write("other.ron", project.read("scene.ron"));
+    let mut document = open(&project);
+    let destination = Destination::of(&document);
+    let other = Document::open(&project.path("other.ron"), &[], &Library::EMBEDDED);
+    assert!(destination.check(&other, "the import").unwrap_err().contains("Another scene"));
+    document.save_as(&project.path("renamed.ron")).unwrap();
+    assert_eq!(destination.check(&document.clone(), "the import"), Ok(()));
+    document.save_as(&project.path("elsewhere/scene.ron")).unwrap();
+    assert!(destination.check(&document, "the import").unwrap_err().contains("another folder"));
 }
 
 #[test]

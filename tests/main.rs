@@ -21,6 +21,8 @@ mod nature;
 mod no_code;
 mod platforms;
 mod processes;
+mod recovery;
+mod references;
 mod released;
 mod render;
 mod scatter;

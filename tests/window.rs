@@ -339,6 +339,26 @@ fn start_edit_code_tune_sculpt_undo_save_die_recover_and_export() {
 }
 
 #[test]
+fn recovered_work_is_saved_along_with_what_another_program_changed_after_the_kill() {
+    let display = Display::new();
+    let project = project();
+    let editor = display.open(&project, ". --no-erosion");
+    display.wait_for_middle(GREY);
+    display.max_out_slider();
+    display.wait_for("the value autosaved", |_| display.keeps("autosaves", r#"lift\": 10"#));
+    drop(editor);
+    project.replace("scene.ron", "life: 24", "life: 25");
+
+    let _editor = display.open(&project, ". --no-erosion");
+    display.wait_for_prompt(true);
+    display.input("key Return");
+    display.wait_for_middle(RED);
+    display.input("key ctrl+s");
+    display.wait_for("the scene saved", |_| project.read("scene.ron").contains(r#""lift": 10"#));
+    assert!(project.read("scene.ron").contains("life: 25"));
+}
+
+#[test]
 fn the_editor_outlives_its_device_with_unsaved_edits_and_their_history() {
     let (display, project) = (Display::new(), project());
     project.replace("scene.ron", "// Keep me.", r#"(name: "spring", spring: (position: (40, 40))),"#);

@@ -7,7 +7,9 @@ use talweg_core::components::{Heightmap, River, Scatter, Terrain};
 use talweg_core::no_code::{Material, materials_as_code};
 use talweg_core::scatter::{built_in_meshes, check_spacing, is_built_in};
 use talweg_core::schema::{ComponentKind, Described, same_name};
-use talweg_core::{Diagnostic, Entity, Mesh, Parameters, Role, Scene, ShaderFile, Slot, disk, limits, suggestion};
+use talweg_core::{
+    Diagnostic, Entity, MapBindings, Mesh, Parameters, Role, Scene, ShaderFile, Slot, disk, limits, suggestion,
+};
 use talweg_fields::{FieldId, FieldInfo};
 use talweg_scene::SceneFile;
 use talweg_shader::{
@@ -201,6 +203,12 @@ impl Inputs<'_> {
             };
             warnings.push(self.error(entity, &Slot::Parameter(name), message).into_warning());
         }
+        for name in self.scene.get::<MapBindings>(entity).unwrap_or_default().0.into_keys() {
+            if shader.textures.iter().all(|texture| texture.source != TextureSource::Map(name.clone())) {
+                let slot = Slot::Map(name);
+                warnings.push(self.error(entity, &slot, format!("the shader has no `{slot}`")).into_warning());
+            }
+        }
         let mut stops = Vec::new();
         let encoded =
             shader.parameters.iter().zip(&values).map(|(parameter, value)| parameter.encode(value, &mut stops));
@@ -219,6 +227,14 @@ impl Inputs<'_> {
         match &texture.source {
             TextureSource::Map(name) if is_shipped => FieldInfo::named(name),
             _ => None,
+        }
+    }
+
+    /// The name of the field that `@map(written)` reads, and the place to blame if there is no such field.
+    pub fn mapped(&self, entity: Option<Entity>, texture: &TextureParameter, written: &str) -> (String, Diagnostic) {
+        match entity.and_then(|entity| Some((entity, self.scene.bound_map(entity, written)?))) {
+            Some((entity, field)) => (field, self.error(entity, &Slot::Map(written.to_owned()), "")),
+            None => (written.to_owned(), texture.site.clone()),
         }
     }
 

@@ -74,8 +74,9 @@ impl Loader<'_> {
         let plain = self.compiled(sources.clone(), role)?;
         let reads_cover = |texture: &TextureParameter| {
             let TextureSource::Map(name) = &texture.source else { return false };
+            let (name, _) = self.inputs.mapped(entity, texture, name);
             texture.is_of_library
-                || matches!(self.inputs.find_field(name, &[]), Ok(NamedField::BuiltIn(info)) if COVERS.contains(&info.id()))
+                || matches!(self.inputs.find_field(&name, &[]), Ok(NamedField::BuiltIn(info)) if COVERS.contains(&info.id()))
         };
         if plain.textures.iter().any(reads_cover) {
             return Ok(plain);

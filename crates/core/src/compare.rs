@@ -5,11 +5,12 @@ use std::fmt;
 
 use hecs::Entity;
 
-use crate::{Change, Edit, Parameters, Scene, Slot};
+use crate::{Change, Edit, Scene, Slot};
 
 /// Something that both sides of a merge have changed, each in its own way.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Conflict {
+    /// Empty if it is the scene's version that they disagree on.
     pub entity: String,
     /// `None` if it is the entity's existence that they disagree on.
     pub slot: Option<Slot>,
@@ -17,7 +18,7 @@ pub struct Conflict {
 
 impl fmt::Display for Conflict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.entity)?;
+        f.write_str(if self.entity.is_empty() { "version" } else { &self.entity })?;
         self.slot.iter().try_for_each(|slot| write!(f, ".{slot}"))
     }
 }
@@ -50,7 +51,7 @@ impl Scene {
             self.kinds(entity).iter().all(|kind| (kind.is_alike)([(&self.world, entity), (&base.world, old)]));
         let mut slots = self.slots(entity);
         slots.retain(|slot| !(has_same_fields && matches!(slot, Slot::Field(_))));
-        let dropped = base.get::<Parameters>(old).unwrap_or_default().0.into_keys().map(Slot::Parameter);
+        let dropped = base.slots(old).into_iter().filter(|slot| matches!(slot, Slot::Parameter(_) | Slot::Map(_)));
         slots.extend(dropped.filter(|slot| self.value(entity, slot).is_none()));
         let edit = |slot: Slot| {
             let value = self.value(entity, &slot);
@@ -113,9 +114,15 @@ impl Scene {
     pub fn merged_into(&self, theirs: &Self, base: &Self) -> (Self, Vec<Conflict>) {
         let their_edits = theirs.edits_since(base);
         let (mut merged, mut conflicts) = (theirs.clone(), Vec::new());
+        let mut old_names = HashMap::new();
         for mine in self.edits_since(base) {
-            let mut rivals = their_edits.iter().filter(|other| other.entity == mine.entity);
-            let is_agreed = rivals.clone().any(|other| *other == mine);
+            if let Change::Rename(new_name) = &mine.change {
+                old_names.insert(new_name.clone(), mine.entity.clone());
+            }
+            let old_name = old_names.get(&mine.entity);
+            let mut rivals =
+                their_edits.iter().filter(|other| other.entity == mine.entity || Some(&other.entity) == old_name);
+            let is_agreed = rivals.clone().any(|other| other.change == mine.change);
             let is_contested = rivals.any(|other| match &mine.change {
                 Change::Set(slot, _) => other.slot() == Some(slot),
                 Change::Remove => other.slot().is_some(),
@@ -134,6 +141,23 @@ impl Scene {
         (merged, conflicts)
     }
 
+    /// Every difference from `other`, for when there is no telling which side has changed.
+    pub fn conflicts_with(&self, other: &Self) -> Vec<Conflict> {
+        let mut conflicts = Vec::new();
+        for Edit { entity, change } in self.edits_since(other) {
+            let whole = Conflict { entity, slot: None };
+            if conflicts.contains(&whole) {
+                continue;
+            }
+            match change {
+                Change::Set(slot, _) => conflicts.push(Conflict { slot: Some(slot), ..whole }),
+                Change::Rename(new_name) => conflicts.extend([whole, Conflict { entity: new_name, slot: None }]),
+                _ => conflicts.push(whole),
+            }
+        }
+        conflicts
+    }
+
     /// Each side of a merge may have added a sea, or one deleted what the other made a parent.
     pub fn make_consistent(&mut self) -> Vec<Conflict> {
         let mut conflicts = Vec::new();
@@ -145,9 +169,23 @@ impl Scene {
         conflicts
     }
 
+    /// `adopt` for several conflicts, which leaves their entities in the order of `other`.
+    pub fn adopt_all(&mut self, other: &Self, mut conflicts: Vec<Conflict>) {
+        let place_of = |name: &str| other.named(name).map(|entity| other.index_of(entity));
+        conflicts.sort_by_key(|conflict| (conflict.slot.is_some(), place_of(&conflict.entity)));
+        for conflict in conflicts.iter().filter(|conflict| conflict.slot.is_none()) {
+            _ = self.change(&Edit::new(&conflict.entity, Change::Remove));
+        }
+        for conflict in &conflicts {
+            self.adopt(other, conflict);
+        }
+    }
+
     /// Makes what a conflict is about as it is in `other`.
     pub fn adopt(&mut self, other: &Self, Conflict { entity: name, slot }: &Conflict) {
-        let edits = match (slot, other.named(name)) {
+        let before_renaming = || self.origins_in(other).get(&self.named(name)?).copied().filter(|_| slot.is_some());
+        let edits = match (slot, other.named(name).or_else(before_renaming)) {
+            _ if name.is_empty() => vec![Edit::new("", Change::Version(other.version))],
             (Some(slot), Some(entity)) => vec![Edit::set(name, slot.clone(), other.value(entity, slot))],
             (_, found) => {
                 let copy = found.into_iter().flat_map(|entity| other.copying(entity, name, other.index_of(entity)));

@@ -5,7 +5,7 @@ use std::fmt;
 use hecs::Entity;
 
 use crate::schema::{ComponentKind, Described, FieldType, Kinds};
-use crate::{Disabled, Name, Parameters, Parent, Scene, ShaderFile, Value, components, limits};
+use crate::{Disabled, MapBindings, Name, Parameters, Parent, Scene, ShaderFile, Value, components, limits};
 
 /// A place on an entity that holds a value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -16,6 +16,8 @@ pub enum Slot {
     /// As `Kinds::field` takes it.
     Field(String),
     Parameter(String),
+    /// The name in a `@map` hint.
+    Map(String),
 }
 
 impl Slot {
@@ -31,6 +33,7 @@ impl fmt::Display for Slot {
             Self::Parent => "parent",
             Self::Shader => "shader",
             Self::Field(name) | Self::Parameter(name) => name,
+            Self::Map(name) => return write!(f, "@map({name})"),
         })
     }
 }
@@ -204,7 +207,7 @@ impl Scene {
     /// The edits that take a component off an entity, along with the shader if it is that component's.
     pub fn detaching(&self, entity: Entity, kind: &'static ComponentKind) -> Vec<Edit> {
         let owns_shader = self.shader_owner(entity) == Some(kind);
-        let is_shaders = |slot: &Slot| owns_shader && matches!(slot, Slot::Shader | Slot::Parameter(_));
+        let is_shaders = |slot: &Slot| owns_shader && matches!(slot, Slot::Shader | Slot::Parameter(_) | Slot::Map(_));
         let slots =
             self.slots(entity).into_iter().filter(|slot| is_shaders(slot) && self.value(entity, slot).is_some());
         let name = self.name(entity);
@@ -229,7 +232,9 @@ impl Scene {
     pub fn slots(&self, entity: Entity) -> Vec<Slot> {
         let fields = self.kinds(entity).fields().map(|(name, ..)| Slot::Field(name));
         let parameters = self.get::<Parameters>(entity).unwrap_or_default().0.into_keys().map(Slot::Parameter);
-        [Slot::Enabled, Slot::Parent].into_iter().chain(fields).chain([Slot::Shader]).chain(parameters).collect()
+        let maps = self.get::<MapBindings>(entity).unwrap_or_default().0.into_keys().map(Slot::Map);
+        let of_shader = [Slot::Shader].into_iter().chain(parameters).chain(maps);
+        [Slot::Enabled, Slot::Parent].into_iter().chain(fields).chain(of_shader).collect()
     }
 
     /// Returns where it was.
@@ -249,25 +254,6 @@ impl Scene {
         self.kinds(entity).iter().enumerate().map(add).chain(values).collect()
     }
 
-    /// The edits that rename an entity, and every field that refers to it.
-    pub fn renaming(&self, name: &str, new_name: &str) -> Vec<Edit> {
-        let mut edits = Vec::new();
-        for entity in self.entities() {
-            for (field, named) in self.mask_fields(entity) {
-                let is_process = self.named(name).is_some_and(|own| self.has_process(own));
-                let member =
-                    named.strip_prefix(name).filter(|rest| rest.is_empty() || (is_process && rest.starts_with('.')));
-                edits.extend(
-                    member.map(|member| Edit::field(&self.name(entity), &field, &format!("{new_name}{member}"))),
-                );
-            }
-        }
-        let children = self.named(name).into_iter().flat_map(|entity| self.children(entity));
-        edits.extend(children.map(|child| Edit::set(&self.name(child), Slot::Parent, Some(new_name.into()))));
-        edits.push(Edit::new(name, Change::Rename(new_name.to_owned())));
-        edits
-    }
-
     /// The value in a slot, or `None` while it is at its default.
     pub fn value(&self, entity: Entity, slot: &Slot) -> Option<Value> {
         match slot {
@@ -275,6 +261,7 @@ impl Scene {
             Slot::Parent => self.get::<Parent>(entity).map(|parent| Value::Text(parent.0)),
             Slot::Shader => self.get::<ShaderFile>(entity).map(|file| Value::Text(file.0)),
             Slot::Parameter(name) => self.world.get::<&Parameters>(entity).ok()?.0.get(name).cloned(),
+            Slot::Map(name) => self.world.get::<&MapBindings>(entity).ok()?.0.get(name).cloned().map(Value::Text),
             Slot::Field(name) => {
                 let (_, field) = self.kinds(entity).field(name).ok()?;
                 (field.get)(&self.world, entity).filter(|value| *value != field.default_in(self.version))
@@ -287,7 +274,7 @@ impl Scene {
         let kinds = self.kinds(entity);
         let about_slot = |cause: String| format!("`{slot}`: {cause}");
         match (slot, value) {
-            (Slot::Shader | Slot::Parameter(_), Some(_)) if self.role(entity).is_none() => {
+            (Slot::Shader | Slot::Parameter(_) | Slot::Map(_), Some(_)) if self.role(entity).is_none() => {
                 return Err(format!("a `{kinds}` has no shader"));
             }
             (Slot::Enabled, _) => match value.map_or(Ok(true), Value::bool).map_err(about_slot)? {
@@ -308,6 +295,14 @@ impl Scene {
                     Some(value) => parameters.0.insert(name.clone(), narrowed(value).map_err(about_slot)?),
                     None => parameters.0.remove(name),
                 };
+            }
+            (Slot::Map(name), _) => {
+                let mut bindings = self.get::<MapBindings>(entity).unwrap_or_default();
+                match value.map_or(Ok(""), Value::text).map_err(about_slot)? {
+                    "" => bindings.0.remove(name),
+                    field => bindings.0.insert(name.clone(), field.to_owned()),
+                };
+                _ = self.world.insert_one(entity, bindings);
             }
             (Slot::Field(name), _) => {
                 let (kind, field) = kinds.field(name)?;

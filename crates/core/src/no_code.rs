@@ -110,7 +110,12 @@ fn colour_parameter(index: usize) -> String {
     format!("colour_of_material_{}", index + 1)
 }
 
-/// The shader that paints `materials`. It lacks `fn colour` and takes its colours from the scene, unless it is to be saved
+/// The map that has the mask of the material at this place among the scene's.
+fn mask_map(index: usize) -> String {
+    format!("mask_of_material_{}", index + 1)
+}
+
+/// The shader that paints `materials`. It lacks `fn colour` and takes its colours and masks from the scene, unless it is to be saved
 /// as a file with these `ends`: what it starts with, and the call that gives the material below.
 pub fn materials_as_code(
     materials: &[(Entity, Material)],
@@ -126,7 +131,8 @@ pub fn materials_as_code(
         _ = write!(inputs, "/// @colour(#{red:02x}{green:02x}{blue:02x})\nvar<private> {name}: vec3f;\n\n");
         let mut share = "1.0".to_owned();
         if !mask.is_empty() {
-            let hint = map_hint(mask).map_err(|cause| (*entity, cause))?;
+            let name = if ends.is_some() { mask.clone() } else { mask_map(index) };
+            let hint = map_hint(&name).map_err(|cause| (*entity, cause))?;
             _ = write!(inputs, "{hint}\nvar mask_{}: texture_2d<f32>;\n\n", index + 1);
             share = format!("sample_map(mask_{}, s.uv)", index + 1);
         }
@@ -144,6 +150,12 @@ pub fn materials_as_code(
 }
 
 impl Scene {
+    /// The field for a map of the colour shader that is really a material's mask.
+    pub(crate) fn material_mask(&self, map: &str) -> Option<String> {
+        let (_, (_, material)) = self.each::<Material>().enumerate().find(|(index, _)| mask_map(*index) == map)?;
+        Some(material.mask.0)
+    }
+
     /// The value of a parameter of the colour shader that is really a material's colour.
     pub fn material_setting(&self, parameter: &str) -> Option<crate::Value> {
         let (_, (_, material)) =

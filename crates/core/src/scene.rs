@@ -31,6 +31,10 @@ pub struct Parent(pub String);
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Parameters(pub BTreeMap<String, crate::Value>);
 
+/// For a name in a `@map` hint of the entity's shader, the field that it reads in this scene in place of that name's own.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct MapBindings(pub BTreeMap<String, String>);
+
 /// Which function of the shader contract a file provides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -368,6 +372,9 @@ impl Clone for Scene {
             self.get::<Disabled>(entity).into_iter().for_each(|mark| _ = builder.add(mark));
             self.get::<ShaderFile>(entity).into_iter().for_each(|file| _ = builder.add(file));
             self.get::<Parent>(entity).into_iter().for_each(|parent| _ = builder.add(parent));
+            if let Some(bindings) = self.get::<MapBindings>(entity) {
+                builder.add(bindings);
+            }
             self.copy_components(entity, builder.add(self.kinds(entity)));
             let twin = copy.world.spawn(builder.build());
             copy.order.push(twin);

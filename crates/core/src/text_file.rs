@@ -64,6 +64,18 @@ impl TextFile {
         }
     }
 
+    /// The file's text that the unsaved edits were made to. There is none while they are in conflict with it.
+    pub fn base_text(&self) -> Option<&str> {
+        (!self.has_conflict()).then_some(&self.stored.text)
+    }
+
+    /// Takes back the unsaved text of an earlier run. It is in conflict unless the file still has that run's `base_text`.
+    pub fn recover(&mut self, text: &str, base_text: Option<&str>) {
+        self.refresh();
+        self.text = text.to_owned();
+        self.has_conflict = base_text != Some(&self.stored.text) && self.has_unsaved_edits();
+    }
+
     pub fn resolve_conflict(&mut self, keep_mine: bool) {
         self.has_conflict = false;
         if !keep_mine {

@@ -49,6 +49,14 @@ impl Document {
             scene.each::<Material>().filter(|(own, _)| scene.index_of(*own) <= scene.index_of(last)).collect();
         let terrain = scene.each::<Terrain>().next().filter(|_| materials.iter().any(|(own, _)| *own == last));
         let (terrain, _) = terrain.ok_or("enable it first")?;
+        for (_, Material { mask, .. }) in &materials {
+            if let Some(field) = scene.bound_map(terrain, &mask.0) {
+                return Err(format!(
+                    "in the terrain's shader, `@map({})` reads `{field}`; rename that mask first",
+                    mask.0
+                ));
+            }
+        }
         let (import, below) = match scene.get::<ShaderFile>(terrain) {
             None => (String::new(), "material(vec3f(0.35))"),
             Some(ShaderFile(written)) => {

@@ -22,13 +22,17 @@ pub struct Checked {
     process_files: HashSet<PathBuf>,
 }
 
+/// Whether a file is one of Talweg's own shaders, as a program in its checkout reads them.
+pub(crate) fn is_shipped(library: &Library, path: &Path) -> bool {
+    library.checkout().is_some_and(|root| path.starts_with(root.join("shaders")))
+}
+
 /// The users' files that each entity refers to, disabled ones included.
 pub(crate) fn files_used(file: &SceneFile, scene: &Scene, library: &Library) -> Vec<(Entity, Vec<PathBuf>)> {
-    let is_shipped = |path: &PathBuf| library.checkout().is_some_and(|root| path.starts_with(root.join("shaders")));
     let of_entity = |entity| {
         let mut files = Files::default();
         Checked::default().entity(&mut Inputs { files: &mut files, library, file, scene }, entity);
-        (entity, files.sweep().into_keys().filter(|path| !is_shipped(path)).collect())
+        (entity, files.sweep().into_keys().filter(|path| !is_shipped(library, path)).collect())
     };
     scene.entities().map(of_entity).collect()
 }
@@ -177,7 +181,7 @@ impl Reads<'_> {
                 TextureSource::Map(name) => {
                     let is_setting = inputs.scene.supplied_setting(entity, name).is_some();
                     (!is_setting && inputs.built_in_map(Some(entity), texture).is_none())
-                        .then(|| (name.clone(), texture.site.clone()))
+                        .then(|| inputs.mapped(Some(entity), texture, name))
                 }
                 TextureSource::Image { .. } => None,
             });

@@ -4,15 +4,28 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use talweg_core::components::Camera;
-use talweg_core::{Conflict, Diagnostic, Edit, History, Key, Scene, Setting, Slot, disk, limits};
+use talweg_core::{Change, Conflict, Diagnostic, Edit, History, Key, Scene, Setting, Slot, disk, limits};
 use talweg_scene::SceneFile;
 use talweg_shader::{Files, Library, on_big_stack};
 
+use crate::hints::SceneShaders;
 use crate::overrides::Overrides;
 use crate::relocation::Relocation;
 
+/// A scene's unsaved edits, in a form that outlasts the program.
+pub struct UnsavedScene {
+    /// What a save would have written.
+    pub text: String,
+    /// The file's text that the edits were made to. The first release did not keep it.
+    pub base_text: Option<String>,
+    /// The conflicts that were still to be settled, as they are displayed.
+    pub conflicts: Vec<String>,
+}
+
 #[derive(Clone)]
 pub struct Document {
+    /// Tells this opening of a scene from any other. Saving under another name keeps it.
+    pub(crate) id: Key,
     /// As it is on disk.
     pub file: Arc<SceneFile>,
     /// As someone else last wrote it. Every save starts from this, so that undoing brings back comments too.
@@ -36,6 +49,7 @@ impl Document {
         let (file, scene) = SceneFile::placeholder(path);
         let file = Arc::new(file);
         let mut document = Self {
+            id: Key::unique(),
             origin: Arc::clone(&file),
             file,
             base: scene.clone(),
@@ -77,6 +91,10 @@ impl Document {
         self.file.path()
     }
 
+    pub(crate) fn shaders(&self) -> SceneShaders<'_> {
+        SceneShaders { file: &self.file, scene: &self.scene, library: &self.library }
+    }
+
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
@@ -111,9 +129,16 @@ impl Document {
         self.has_unsaved_edits = edits.iter().any(|edit| !self.is_looking_around(&edit.entity, edit.slot()));
     }
 
-    /// One step of the history; or part of one, with the `gesture` of the edit before.
+    /// One step of the history; or part of one, with the `gesture` of the edit before. Shaders' hints follow a rename.
     pub fn edit(&mut self, label: &str, edits: &[Edit], gesture: Option<u64>) -> Result<(), String> {
-        self.history.record(label, self.scene.apply(edits)?, gesture);
+        let mut all = Vec::new();
+        for edit in edits {
+            if let Change::Rename(new_name) = &edit.change {
+                all.extend(self.shaders().rebinding(&edit.entity, new_name));
+            }
+        }
+        all.extend_from_slice(edits);
+        self.history.record(label, self.scene.apply(&all)?, gesture);
         self.note_change();
         Ok(())
     }
@@ -153,23 +178,37 @@ impl Document {
             Ok(loaded) => loaded,
             Err(fault) => return self.fault = Some(fault),
         };
-        let (mut scene, conflicts) = self.scene.merged_into(&base, &self.base);
+        let (scene, conflicts) = self.scene.merged_into(&base, &self.base);
+        self.set_base(file, base);
+        self.fault = None;
+        self.take_merge("the file's changes", scene, conflicts);
+    }
+
+    fn set_base(&mut self, file: Arc<SceneFile>, base: Scene) {
+        self.origin = Arc::clone(&file);
+        self.file = file;
+        self.base = base;
+    }
+
+    /// A conflict about where the camera looks goes to the file unasked.
+    fn take_merge(&mut self, label: &str, mut scene: Scene, conflicts: Vec<Conflict>) {
         for conflict in conflicts {
             if self.is_looking_around(&conflict.entity, conflict.slot.as_ref()) {
-                scene.adopt(&base, &conflict);
+                scene.adopt(&self.base, &conflict);
             } else if !self.conflicts.contains(&conflict) {
                 self.conflicts.push(conflict);
             }
         }
-        (self.origin, self.file, self.base, self.fault) = (Arc::clone(&file), file, base, None);
-        self.replace_scene("the file's changes", scene);
+        self.replace_scene(label, scene);
     }
 
     /// Settles every conflict in favour of the unsaved edits, or of the file.
     pub fn resolve_conflicts(&mut self, keep_mine: bool) {
         let mut scene = self.scene.clone();
-        let lost = std::mem::take(&mut self.conflicts).into_iter().filter(|_| !keep_mine);
-        lost.for_each(|conflict| scene.adopt(&self.base, &conflict));
+        let conflicts = std::mem::take(&mut self.conflicts);
+        if !keep_mine {
+            scene.adopt_all(&self.base, conflicts);
+        }
         scene.make_consistent();
         self.replace_scene("taking the file's values", scene);
     }
@@ -179,9 +218,40 @@ impl Document {
         self.origin.rewritten(&self.overrides.clone().withdrawn(&self.scene))
     }
 
-    /// Takes back what `unsaved_bytes` gave in an earlier run, as an edit.
-    pub fn recover(&mut self, bytes: &[u8]) -> Result<(), Diagnostic> {
-        SceneFile::parse(self.path(), bytes).map(|(_, scene)| self.replace_scene("recovery", scene))
+    pub fn unsaved(&self) -> Result<UnsavedScene, Diagnostic> {
+        Ok(UnsavedScene {
+            text: disk::decode(&self.unsaved_bytes()?),
+            base_text: Some(self.file.text().to_owned()),
+            conflicts: self.conflicts.iter().map(ToString::to_string).collect(),
+        })
+    }
+
+    /// Takes back an earlier run's edits as one step, merged with what the file has gained since, as by `reload`. Without their
+    /// base, every difference from the file is a conflict.
+    pub fn recover(&mut self, unsaved: &UnsavedScene) -> Result<(), Diagnostic> {
+        self.reload();
+        let parse = |text: &String| SceneFile::parse(self.path(), text.as_bytes());
+        let (_, mine) = parse(&unsaved.text)?;
+        let base = unsaved.base_text.as_ref().map(parse).transpose()?;
+        let (scene, conflicts) = match base {
+            Some((file, base)) => {
+                // The merge with a file that cannot be read has to wait for the reload that finds it mended.
+                if self.fault.is_some() {
+                    self.set_base(Arc::new(file), base.clone());
+                }
+                let (scene, mut conflicts) = mine.merged_into(&self.base, &base);
+                let is_unsettled = |conflict: &Conflict| unsaved.conflicts.contains(&conflict.to_string());
+                conflicts.extend(scene.conflicts_with(&self.base).into_iter().filter(is_unsettled));
+                (scene, conflicts)
+            }
+            None if self.fault.is_some() => (mine, Vec::new()),
+            None => {
+                let conflicts = mine.conflicts_with(&self.base);
+                (mine, conflicts)
+            }
+        };
+        self.take_merge("recovery", scene, conflicts);
+        Ok(())
     }
 
     pub fn save(&mut self) -> Result<(), Diagnostic> {

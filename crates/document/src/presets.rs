@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use talweg_assets::Inputs;
-use talweg_core::components::IMPLIED;
-use talweg_core::{Diagnostic, Edit, Entity, Scene, Slot, disk};
+use talweg_core::components::{Export, IMPLIED};
+use talweg_core::{Diagnostic, Edit, Entity, Reference, Scene, Slot, disk};
+use talweg_fields::FieldInfo;
 use talweg_scene::SceneFile;
-use talweg_shader::{Files, TextureSource, UserShader, on_big_stack};
+use talweg_shader::on_big_stack;
 
 use crate::Document;
+use crate::hints::SceneShaders;
 use crate::relocation::Relocation;
 
 const FILE_NAME: &str = "preset.ron";
@@ -31,16 +32,49 @@ fn is_implied(scene: &Scene, entity: Entity) -> bool {
 impl Document {
     /// The entities whose fields an entity reads, and its parent.
     fn needed_by(&self, entity: Entity) -> Vec<Entity> {
-        let (scene, files) = (self.scene(), &mut Files::default());
-        let mut inputs = Inputs { files, library: &self.library, file: &self.file, scene };
-        let shader = scene.role(entity).and_then(|role| UserShader::new(inputs.sources(entity, role).ok()?, role).ok());
-        let maps = shader.into_iter().flat_map(|shader| shader.textures).filter_map(|texture| match texture.source {
-            TextureSource::Map(name) => Some(name),
-            TextureSource::Image { .. } => None,
-        });
-        let names = scene.mask_fields(entity).into_iter().map(|(_, name)| name).chain(maps);
-        let owner = |name: String| scene.named(&name).or_else(|| scene.named(name.rsplit_once('.')?.0));
-        names.filter_map(owner).chain(scene.parent(entity)).collect()
+        let scene = self.scene();
+        let source = |Reference { name, .. }| scene.field_source(&name).or_else(|| scene.named(&name));
+        self.shaders().references_of(entity).into_iter().filter_map(source).chain(scene.parent(entity)).collect()
+    }
+
+    /// Renames those of a preset's entities that would clash with this scene's, or hide a built-in field that it reads.
+    fn rename_clashes(&self, file: &SceneFile, preset: &mut Scene) -> Result<(), String> {
+        let scene = self.scene();
+        let references = scene.entities().flat_map(|reader| self.shaders().references_of(reader));
+        let mut names_read: HashSet<_> = references.map(|reference| reference.name).collect();
+        names_read.extend(scene.single::<Export>().unwrap_or_default().map_names().map(str::to_owned));
+        let entities: Vec<_> = preset.entities().filter(|&entity| !is_implied(preset, entity)).collect();
+        for entity in entities {
+            let old = preset.name(entity);
+            let is_field = preset.kinds(entity).field_maker().is_some();
+            let would_hide = is_field && FieldInfo::named(&old).is_some() && names_read.contains(&old);
+            let is_free = |new: &String| !scene.has_entity(new) && !preset.has_entity(new);
+            let new = (2..).map(|number| format!("{old}_{number}")).find(is_free);
+            if let Some(new) = new.filter(|_| would_hide || scene.has_entity(&old)) {
+                let mut edits = SceneShaders { file, scene: preset, library: &self.library }.rebinding(&old, &new);
+                edits.extend(preset.renaming(&old, &new));
+                preset.apply(&edits)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The edits that keep a preset reading the built-in fields that this scene's masks hide. An entity has one spelling, and
+    /// a built-in field any letter case.
+    fn reaching_built_in_fields(&self, file: &SceneFile, preset: &Scene) -> Vec<Edit> {
+        let shaders = SceneShaders { file, scene: preset, library: &self.library };
+        let is_hidden = |name: &str| self.scene().field_source(name).is_some();
+        let mut edits = Vec::new();
+        for reference in preset.entities().flat_map(|reader| shaders.references_of(reader)) {
+            let name = &reference.name;
+            if FieldInfo::named(name).is_none() || preset.field_source(name).is_some() || !is_hidden(name) {
+                continue;
+            }
+            let mut spellings = (0..=name.len()).map(|at| name[..at].to_uppercase() + &name[at..].to_lowercase());
+            let free = spellings.find(|spelling| !is_hidden(spelling) && preset.field_source(spelling).is_none());
+            edits.extend(free.map(|spelling| reference.redirected(preset, &spelling)));
+        }
+        edits
     }
 
     /// Saves `entities` under a name that is still free in `folder`, and returns that name.
@@ -48,7 +82,7 @@ impl Document {
         let (scene, mut kept, mut pending) = (self.scene(), HashSet::new(), entities.to_vec());
         while let Some(entity) = pending.pop() {
             if !is_implied(scene, entity) && kept.insert(entity) {
-                pending.extend(on_big_stack(|| self.needed_by(entity)));
+                pending.extend(self.needed_by(entity));
             }
         }
         let own_folder = disk::free_path(&folder.join(disk::safe_stem(wish)));
@@ -88,15 +122,8 @@ impl Document {
         let own_folder = disk::free_path(&self.resolve(name));
         let relocation = on_big_stack(|| Relocation::plan(&file, &preset, &self.library, &own_folder));
         let entities: Vec<_> = preset.entities().filter(|&entity| !is_implied(&preset, entity)).collect();
-        for &entity in &entities {
-            let old = preset.name(entity);
-            let is_free = |new: &String| !scene.has_entity(new) && !preset.has_entity(new);
-            if let Some(new) =
-                scene.has_entity(&old).then(|| (2..).map(|number| format!("{old}_{number}")).find(is_free)).flatten()
-            {
-                preset.apply(&preset.renaming(&old, &new)).map_err(in_preset)?;
-            }
-        }
+        preset.apply(&self.reaching_built_in_fields(&file, &preset)).map_err(in_preset)?;
+        self.rename_clashes(&file, &mut preset).map_err(in_preset)?;
         let (mut edits, mut links, mut after_last_step) = (Vec::new(), Vec::new(), 0);
         for &entity in &entities {
             let kinds = preset.kinds(entity);

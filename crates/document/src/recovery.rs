@@ -9,22 +9,39 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use talweg_core::{Diagnostic, disk, limits};
+use talweg_core::{Diagnostic, TextFile, disk, limits};
 
-use crate::Document;
+use crate::{Document, UnsavedScene};
 
 /// A drag would otherwise write at every frame.
 const REST_BETWEEN_WRITES: Duration = Duration::from_millis(500);
 
-/// Each file with the text that it has in the code editor.
-pub type UnsavedCode = Vec<(PathBuf, String)>;
+/// Room for two texts of the largest scene, with JSON's escapes, and for code.
+const RECORD_BYTES: usize = 6 * limits::SCENE_BYTES;
+
+/// A file as it stands in the code editor.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct UnsavedCode {
+    pub path: PathBuf,
+    pub text: String,
+    /// As `TextFile::base_text` gives it.
+    pub base_text: Option<String>,
+}
+
+impl UnsavedCode {
+    pub fn of(file: &TextFile) -> Self {
+        Self { path: file.path.clone(), text: file.text.clone(), base_text: file.base_text().map(str::to_owned) }
+    }
+}
+
+type Work = (Document, Vec<UnsavedCode>);
 
 /// The work of an editor that is no longer running. It stays on disk until it is discarded.
 pub struct RecoveredWork {
     lock: Lock,
     pub scene_path: PathBuf,
-    pub scene_text: String,
-    pub code: UnsavedCode,
+    pub scene: UnsavedScene,
+    pub code: Vec<UnsavedCode>,
 }
 
 struct Lock {
@@ -60,15 +77,22 @@ impl RecoveredWork {
     }
 
     fn read(lock: Lock) -> Option<Self> {
-        let record: Value =
-            serde_json::from_slice(&disk::read_at_most(&lock.record(), 4 * limits::SCENE_BYTES).ok()?).ok()?;
-        let code = serde_json::from_value(record["code"].clone()).ok()?;
-        Some(Self {
-            lock,
-            scene_path: record["path"].as_str()?.into(),
-            scene_text: record["scene"].as_str()?.to_owned(),
-            code,
-        })
+        let record: Value = serde_json::from_slice(&disk::read_at_most(&lock.record(), RECORD_BYTES).ok()?).ok()?;
+        let text_of = |value: &Value| value.as_str().map(str::to_owned);
+        let scene = UnsavedScene {
+            text: text_of(&record["scene"])?,
+            base_text: text_of(&record["scene_base"]),
+            conflicts: record["conflicts"].as_array().into_iter().flatten().filter_map(text_of).collect(),
+        };
+        let mut code = Vec::new();
+        for file in record["code"].as_array()? {
+            code.push(UnsavedCode {
+                path: file[0].as_str()?.into(),
+                text: text_of(&file[1])?,
+                base_text: text_of(&file[2]),
+            });
+        }
+        Some(Self { lock, scene_path: record["path"].as_str()?.into(), scene, code })
     }
 
     pub fn discard(self) {
@@ -76,36 +100,40 @@ impl RecoveredWork {
     }
 }
 
+struct Note {
+    /// `None` says that nothing is unsaved.
+    work: Option<Work>,
+    /// The earlier autosaves whose work is part of this.
+    replaces: Vec<RecoveredWork>,
+}
+
 pub struct Autosave {
-    works: Option<Sender<Option<(Document, UnsavedCode)>>>,
+    notes: Option<Sender<Note>>,
+    /// For the next note to replace.
+    recovered: Vec<RecoveredWork>,
     failures: Receiver<Diagnostic>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Autosave {
     pub fn start(folder: &Path) -> Self {
-        let ((works, inbox), (outbox, failures)) = (mpsc::channel(), mpsc::channel());
+        let (notes, inbox) = mpsc::channel();
+        let (outbox, failures) = mpsc::channel();
         let path = disk::free_path(&folder.join(format!("{}.lock", std::process::id())));
-        let thread = std::thread::spawn(move || {
-            let mut lock = None;
-            while let Ok(first) = inbox.recv() {
-                match inbox.try_iter().last().unwrap_or(first) {
-                    Some(work) => {
-                        write(&mut lock, &path, &work).err().into_iter().for_each(|failure| _ = outbox.send(failure))
-                    }
-                    None => lock.take().into_iter().for_each(Lock::discard),
-                }
-                std::thread::park_timeout(REST_BETWEEN_WRITES);
-            }
-        });
-        Self { works: Some(works), failures, thread: Some(thread) }
+        let thread = std::thread::spawn(move || write_each(&inbox, &path, &outbox));
+        Self { notes: Some(notes), recovered: Vec::new(), failures, thread: Some(thread) }
     }
 
     /// `None` says that nothing is unsaved.
-    pub fn note(&self, work: Option<(Document, UnsavedCode)>) {
-        if let Some(works) = &self.works {
-            _ = works.send(work);
+    pub fn note(&mut self, work: Option<Work>) {
+        if let Some(notes) = &self.notes {
+            _ = notes.send(Note { work, replaces: std::mem::take(&mut self.recovered) });
         }
+    }
+
+    /// Discards work that has been recovered, but not before the next note is on disk in its place.
+    pub fn take_over(&mut self, recovered: RecoveredWork) {
+        self.recovered.push(recovered);
     }
 
     pub fn failure(&self) -> Option<Diagnostic> {
@@ -113,21 +141,48 @@ impl Autosave {
     }
 }
 
-fn write(lock: &mut Option<Lock>, path: &Path, (document, code): &(Document, UnsavedCode)) -> Result<(), Diagnostic> {
+fn write_each(notes: &Receiver<Note>, path: &Path, failures: &Sender<Diagnostic>) {
+    let mut lock = None;
+    let mut replaced = Vec::new();
+    while let Ok(first) = notes.recv() {
+        let mut latest = None;
+        for note in [first].into_iter().chain(notes.try_iter()) {
+            latest = note.work;
+            replaced.extend(note.replaces);
+        }
+        if let Some(Err(failure)) = latest.as_ref().map(|work| write(&mut lock, path, work)) {
+            _ = failures.send(failure);
+        } else {
+            let own = lock.take_if(|_| latest.is_none());
+            for spent in replaced.drain(..).map(|recovered| recovered.lock).chain(own) {
+                spent.discard();
+            }
+        }
+        std::thread::park_timeout(REST_BETWEEN_WRITES);
+    }
+}
+
+fn write(lock: &mut Option<Lock>, path: &Path, (document, code): &Work) -> Result<(), Diagnostic> {
     std::fs::create_dir_all(disk::folder_of(path)).map_err(|cause| disk::cannot_write(path, cause))?;
     *lock = lock.take().or_else(|| Lock::take(path));
     let lock = lock.as_ref().ok_or_else(|| disk::cannot_write(path, "it cannot be locked"))?;
     let absolute = |path: &Path| std::path::absolute(path).unwrap_or_default().to_string_lossy().into_owned();
-    let code: Vec<_> = code.iter().map(|(path, text)| (absolute(path), text)).collect();
-    let record =
-        json!({ "path": absolute(document.path()), "scene": disk::decode(&document.unsaved_bytes()?), "code": code });
+    let code: Vec<_> = code.iter().map(|file| (absolute(&file.path), &file.text, &file.base_text)).collect();
+    let scene = document.unsaved()?;
+    let record = json!({
+        "path": absolute(document.path()),
+        "scene": scene.text,
+        "scene_base": scene.base_text,
+        "conflicts": scene.conflicts,
+        "code": code,
+    });
     disk::write_bytes(&lock.record(), record.to_string().as_bytes())
 }
 
 impl Drop for Autosave {
     /// What was last noted is written first, and stays.
     fn drop(&mut self) {
-        self.works = None;
+        self.notes = None;
         if let Some(thread) = self.thread.take() {
             thread.thread().unpark();
             _ = thread.join();

@@ -7,7 +7,7 @@ use talweg_core::{Scene, Slot, VERSION, Value, limits, suggestion};
 
 use crate::syntax::{Entry, Fault, Form, Node};
 
-const ENTITY_KEYS: [&str; 5] = ["name", "enabled", "parent", "shader", "parameters"];
+const ENTITY_KEYS: [&str; 6] = ["name", "enabled", "parent", "shader", "parameters", "maps"];
 
 pub fn scene(text: &str, root: &Node) -> Result<Scene, Fault> {
     let entries = entries_of(root, Form::Struct, "a scene: `(version: 2, entities: [...])`")?;
@@ -85,6 +85,11 @@ fn add_entity(scene: &mut Scene, text: &str, node: &Node) -> Result<(), Fault> {
                     set(Slot::Parameter(parameter.key.clone()), parameter)?;
                 }
             }
+            "maps" => {
+                for map in entries_of(&entry.value, Form::Map, "maps such as `{\"forest\": \"woods\"}`")? {
+                    set(Slot::Map(map.key.clone()), map)?;
+                }
+            }
             _ => {}
         }
     }
@@ -152,11 +157,23 @@ pub fn entity_node<'a>(text: &str, root: &'a Node, name: &str) -> Option<&'a Nod
     root.entry("entities")?.value.entries.iter().map(|entry| &entry.value).find(is_named)
 }
 
+/// The key of the entity's table in braces that holds a slot, if one does.
+pub fn table_of(slot: &Slot) -> Option<&'static str> {
+    match slot {
+        Slot::Parameter(_) => Some("parameters"),
+        Slot::Map(_) => Some("maps"),
+        Slot::Enabled | Slot::Parent | Slot::Shader | Slot::Field(_) => None,
+    }
+}
+
 /// The structs or maps of an entity in which a slot can be written, and its key there. Only a position has several.
 pub fn slot_parents<'a>(entity: &'a Node, slot: &Slot) -> (Vec<&'a Node>, String) {
     let parents = match slot {
         Slot::Enabled | Slot::Parent | Slot::Shader => vec![entity],
-        Slot::Parameter(_) => Vec::from_iter(entity.entry("parameters").map(|entry| &entry.value)),
+        Slot::Parameter(name) | Slot::Map(name) => {
+            let table = table_of(slot).and_then(|key| entity.entry(key));
+            return (Vec::from_iter(table.map(|entry| &entry.value)), name.clone());
+        }
         Slot::Field(path) => {
             let components = components_of(entity).unwrap_or_default();
             let kinds = components.iter().fold(Kinds::default(), |kinds, (kind, _)| kinds.with(kind));

@@ -51,22 +51,20 @@ fn write(text: &mut String, entity: &Node, slot: &Slot, value: Option<&Value>) -
         return false;
     }
     let Some(parent) = parents.first() else {
-        if !matches!(slot, Slot::Parameter(_)) {
-            return true;
-        }
+        let Some(table) = read::table_of(slot) else { return true };
         let newline = newline_of(text);
         let braces = match entity.entries.last().and_then(|last| indent_before(text, last.key_bytes.start)) {
             Some(indent) => format!("{{{newline}{indent}}}"),
             None => "{}".to_owned(),
         };
-        append(text, entity, &format!("parameters: {braces}"));
+        append(text, entity, &format!("{table}: {braces}"));
         return false;
     };
     match (entries.first(), value) {
         (Some(entry), Some(value)) => replace(text, entry.value.bytes.clone(), value),
         (Some(entry), None) => remove(text, entry),
         (None, Some(value)) => {
-            let key = if let Slot::Parameter(_) = slot { Value::Text(key).to_string() } else { key };
+            let key = if read::table_of(slot).is_some() { Value::Text(key).to_string() } else { key };
             let at = parent.entries.last().map_or(parent.bytes.start, |last| last.key_bytes.start);
             append(text, parent, &format!("{key}: {}", spelled(text, at, value)));
         }

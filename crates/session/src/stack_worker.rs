@@ -97,14 +97,7 @@ fn add_thumbnails(evaluator: &mut Evaluator, build: &Build, finished: &FieldSet,
 fn disk_cache(gpu: &Gpu, options: &Options, scene_path: &Path) -> Option<DiskCache> {
     let (folder, adapter) = (options.cache_folder.as_ref()?, gpu.adapter.get_info());
     let built_at = std::env::current_exe().and_then(std::fs::metadata).and_then(|own| own.modified()).ok()?;
-    let salt = Key::of(&(
-        scene_path.canonicalize().ok()?,
-        built_at,
-        adapter.name,
-        adapter.driver_info,
-        adapter.backend,
-        options.backend,
-    ));
+    let salt = Key::of(&(scene_path.canonicalize().ok()?, built_at, DiskCache::driver_key(&adapter), options.backend));
     Some(DiskCache::new(folder, DISK_BUDGET_BYTES, salt))
 }
 

@@ -63,6 +63,12 @@ impl<'a> Control<'a> {
         Self { picker, ..self }
     }
 
+    /// For a name in a `@map` hint.
+    pub fn of_map(name: &'a str) -> Self {
+        let tooltip = "The field that the shader's `@map` of this name reads in this scene.";
+        Self { name, tooltip, shape: Shape::Mask, default: name.into(), ..Self::of_shader_file() }
+    }
+
     pub fn of_shader_file() -> Self {
         let (tooltip, default) = ("A WGSL file, relative to the scene.", Value::Text(String::new()));
         Self { name: "file", tooltip, unit: "", shape: Shape::Text, default, span: None, limits: None, picker: None }

@@ -123,6 +123,9 @@ impl Inspector<'_> {
             self.control(ui, Slot::Shader, &Control::of_shader_file());
             ui.horizontal_wrapped(|ui| self.file_buttons(ui, role));
             self.group(ui, parameters, None);
+            for name in self.app.scene.get::<talweg_core::MapBindings>(self.entity).unwrap_or_default().0.keys() {
+                ui.push_id("maps", |ui| self.control(ui, Slot::Map(name.clone()), &Control::of_map(name)));
+            }
             if shader.is_some() {
                 self.leftovers(ui, parameters);
             }

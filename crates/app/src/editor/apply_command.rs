@@ -6,7 +6,7 @@ use anyhow::Context;
 use glam::{Vec2, Vec3Swizzles};
 use talweg_core::disk::{self, cannot_write};
 use talweg_core::{Change, Edit, Scene};
-use talweg_document::{Document, Import, ImportOptions};
+use talweg_document::{Destination, Document, Import, ImportOptions};
 use talweg_fields::FieldId;
 use talweg_render::Renderer;
 use talweg_sim::PlayerCommand;
@@ -46,7 +46,7 @@ impl Workspace {
             }
             Command::AddPreset(name) => {
                 let edits = self.document().adding_preset(&places::presets(), &name)?;
-                self.adopt(&self.folder(), &format!("adding {name}"), |_| edits)?;
+                self.adopt(&Destination::of(self.document()), &format!("adding {name}"), |_| edits)?;
             }
             Command::Undo => session.change(Document::undo).map_err(anyhow::Error::msg)?,
             Command::Redo => session.change(Document::redo).map_err(anyhow::Error::msg)?,
@@ -114,9 +114,14 @@ impl Workspace {
         disk::folder_of(self.document().path()).to_owned()
     }
 
-    /// Adds what a background job has written into `folder`, and selects it.
-    pub fn adopt(&mut self, folder: &Path, label: &str, edits: impl FnOnce(&Scene) -> Vec<Edit>) -> anyhow::Result<()> {
-        anyhow::ensure!(self.folder() == folder, "Another scene was opened before {label} had finished.");
+    /// Adds what a background job has written for the open scene, and selects it.
+    pub fn adopt(
+        &mut self,
+        to: &Destination,
+        label: &str,
+        edits: impl FnOnce(&Scene) -> Vec<Edit>,
+    ) -> anyhow::Result<()> {
+        to.check(self.document(), label).map_err(anyhow::Error::msg)?;
         let edits = edits(self.document().scene());
         self.panels.state.selected =
             edits.iter().find(|edit| matches!(edit.change, Change::Add(..))).map(|edit| edit.entity.clone());
@@ -124,7 +129,8 @@ impl Workspace {
     }
 
     fn import(&mut self, choice: ImportChoice) {
-        let (folder, camera) = (self.folder(), self.live.params().camera);
+        let destination = Destination::of(self.document());
+        let camera = self.live.params().camera;
         let camera = self.live.drawable().map_or(camera.clone(), |drawable| drawable.gpu_scene.carried(&camera));
         let pan_meters =
             self.live.drawable().map_or(Vec2::ZERO, |drawable| drawable.gpu_scene.ground.land.offset_meters);
@@ -139,8 +145,9 @@ impl Workspace {
             if job.cancel.check().is_err() {
                 return;
             }
-            let copied = read.and_then(|import| import.copy_to(&folder).map(|()| import));
+            let copied = read.and_then(|import| import.copy_to(&destination.folder).map(|()| import));
             events.deliver(move |workspace| {
+                destination.check(workspace.document(), "the import").map_err(anyhow::Error::msg)?;
                 let state = &mut workspace.panels.state;
                 let import = match copied {
                     Ok(import) => import,
@@ -157,7 +164,7 @@ impl Workspace {
                     .iter()
                     .map(|assumption| format!("Assumed: {}.", assumption.split("; --").next().unwrap_or_default()));
                 state.notice = assumed.reduce(|all, next| format!("{all}\n{next}"));
-                workspace.adopt(&folder, "the import", |scene| match choice.is_stamp {
+                workspace.adopt(&destination, "the import", |scene| match choice.is_stamp {
                     true => import.as_stamp(scene, camera.target_meters.xz() + pan_meters),
                     false => import.in_place_of_land(scene),
                 })

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use talweg_core::{Edit, Role, Slot, disk};
+use talweg_core::{Edit, Key, Role, Slot, disk};
 use talweg_document::{Document, RecoveredWork};
-use talweg_shader::Library;
+use talweg_shader::{Library, identity};
 use talweg_ui::{Panels, Prompt};
 
 use super::live::Live;
@@ -15,11 +15,9 @@ impl Workspace {
     /// Notes the scene as recent, and offers what a dead editor left of it, or with `offers_any`, of any scene.
     pub fn offer_recovery(&mut self, offers_any: bool) {
         self.note_recent();
-        let own = self.document().path().canonicalize().ok();
         self.recovered = None;
         let mut all_recovered = RecoveredWork::all_in(&places::autosaves()).into_iter();
-        self.recovered = all_recovered
-            .find(|recovered| offers_any || (own.is_some() && recovered.scene_path.canonicalize().ok() == own));
+        self.recovered = all_recovered.find(|recovered| offers_any || self.has_open(&recovered.scene_path));
         if let Some(RecoveredWork { scene_path, .. }) = &self.recovered {
             let name = if drafts::is_draft(scene_path) {
                 "an untitled scene".to_owned()
@@ -28,6 +26,11 @@ impl Workspace {
             };
             self.panels.state.prompt = Some(Prompt::Recover(name));
         }
+    }
+
+    /// Also if the file has gone.
+    fn has_open(&self, scene_path: &Path) -> bool {
+        identity(scene_path) == identity(self.document().path())
     }
 
     fn note_recent(&mut self) {
@@ -111,28 +114,43 @@ impl Workspace {
         self.save_code()
     }
 
+    /// What has changed on disk since is merged in or asked about, as when it changes under unsaved edits.
     pub fn recover(&mut self, is_wanted: bool) -> anyhow::Result<()> {
         let Some(recovered) = self.recovered.take() else { return Ok(()) };
-        if is_wanted {
-            if recovered.scene_path.canonicalize().ok() != self.document().path().canonicalize().ok() {
-                self.open(&recovered.scene_path)?;
-                self.note_recent();
+        let is_open = self.has_open(&recovered.scene_path);
+        if !is_wanted {
+            if !is_open {
+                self.leave_draft(&recovered.scene_path);
             }
-            self.live.session.change(|document| document.recover(recovered.scene_text.as_bytes()))?;
-            let folder = disk::folder_of(self.document().path()).to_owned();
-            for (path, text) in &recovered.code {
-                // Spelt as this run spells it, so that it is known for the same file.
-                let path = folder.join(path.strip_prefix(disk::folder_of(&recovered.scene_path)).unwrap_or(path));
-                if !path.exists() {
-                    disk::write_bytes(&path, text.as_bytes())?;
-                }
-                self.panels.code.open(&path, Some((1, 1)))?.text.clone_from(text);
-                self.panels.layout.reveal(talweg_ui::Pane::Code);
-            }
-        } else if recovered.scene_path != self.document().path() {
-            self.leave_draft(&recovered.scene_path);
+            recovered.discard();
+            return Ok(());
         }
-        recovered.discard();
+        if !is_open {
+            self.open(&recovered.scene_path)?;
+            self.note_recent();
+        }
+        self.live.session.change(|document| document.recover(&recovered.scene))?;
+        let mut contested = None;
+        for code in &recovered.code {
+            // Spelt as this run spells it, so that it is known for the same file.
+            let within = code.path.strip_prefix(disk::folder_of(&recovered.scene_path));
+            let path = self.folder().join(within.unwrap_or(&code.path));
+            if !disk::in_any_case(&path).exists() {
+                disk::write_bytes(&path, code.text.as_bytes())?;
+            }
+            let file = self.panels.code.open(&path, Some((1, 1)))?;
+            file.recover(&code.text, code.base_text.as_deref());
+            if file.has_conflict() {
+                contested = Some(path);
+            }
+            self.panels.layout.reveal(talweg_ui::Pane::Code);
+        }
+        // Only the file in front shows its question.
+        if let Some(path) = contested {
+            self.panels.code.open(&path, Some((1, 1)))?;
+        }
+        self.autosave.take_over(recovered);
+        self.noted = Some(Key::default());
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 use std::sync::mpsc;
 
 use anyhow::Context;
+use talweg_document::Destination;
 use talweg_sim::{Changes, PlayerCommand, adding_field, write_field};
 
 use super::workspace::Workspace;
@@ -14,15 +15,16 @@ impl Workspace {
         if std::mem::replace(&mut self.live.time.is_keeping, true) {
             return;
         }
-        let ((reply, changes), folder) = (mpsc::channel::<Changes>(), self.folder());
+        let (reply, changes) = mpsc::channel::<Changes>();
+        let to = Destination::of(self.document());
         self.live.time.send(PlayerCommand::KeepCarving(reply));
         self.start_job(None, move |_, events| {
             let written =
-                changes.recv().ok().map(|changes| changes.write_in(&folder).map(|layer| (layer, changes.is_live)));
+                changes.recv().ok().map(|changes| changes.write_in(&to.folder).map(|layer| (layer, changes.is_live)));
             events.deliver(move |workspace| {
                 workspace.live.time.is_keeping = false;
                 let Some((layer, is_live)) = written.transpose()? else { return Ok(()) };
-                workspace.adopt(&folder, "keeping the simulation's work", |scene| Changes::edits(scene, &layer))?;
+                workspace.adopt(&to, "keeping the simulation's work", |scene| Changes::edits(scene, &layer))?;
                 let kept = PlayerCommand::CarvingKept { revision: workspace.live.session.revision(), file: layer.file };
                 workspace.live.time.send(if is_live { PlayerCommand::Reset } else { kept });
                 Ok(())
@@ -34,17 +36,17 @@ impl Workspace {
     pub fn keep_field(&mut self, name: String) -> anyhow::Result<()> {
         let land = self.live.session.status().drawable().map(|drawable| &drawable.gpu_scene.ground.land);
         let shown = land.and_then(|land| Some((land.probe.clone().filter(|probe| probe.is_of(&name))?, land.domain())));
-        let ((probe, domain), folder) = (
+        let ((probe, domain), to) = (
             shown.with_context(|| {
                 format!("The picture does not show `{name}` yet, or shows what its shader passes to `probe`.")
             })?,
-            self.folder(),
+            Destination::of(self.document()),
         );
         self.start_job(None, move |_, events| {
-            let raster = write_field(&folder, &name, &probe.values, &domain);
+            let raster = write_field(&to.folder, &name, &probe.values, &domain);
             events.deliver(move |workspace| {
                 let raster = raster?;
-                workspace.adopt(&folder, &format!("keeping {name}"), |scene| adding_field(scene, &name, &raster))
+                workspace.adopt(&to, &format!("keeping {name}"), |scene| adding_field(scene, &name, &raster))
             });
         });
         Ok(())

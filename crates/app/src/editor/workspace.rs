@@ -207,7 +207,7 @@ impl Workspace {
 
     fn note_unsaved_work(&mut self) {
         let edited = self.panels.code.files.iter().filter(|file| file.has_unsaved_edits());
-        let code: UnsavedCode = edited.map(|file| (file.path.clone(), file.text.clone())).collect();
+        let code: Vec<_> = edited.map(UnsavedCode::of).collect();
         let is_at_risk = self.has_unsaved_edits() && !self.wants_to_quit;
         let key = is_at_risk.then(|| Key::of(&(self.document().path(), self.live.session.revision(), &code)));
         if std::mem::replace(&mut self.noted, key) != key {

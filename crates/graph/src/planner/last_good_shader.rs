@@ -100,8 +100,8 @@ impl Planner<'_> {
                 } else if let Some(id) = built_in {
                     return Ok(TextureInput::Field(id));
                 }
-                let named =
-                    self.loader.find_field(name, &self.mask_chain).map_err(|cause| texture.site.saying(cause))?;
+                let (name, site) = self.loader.inputs.mapped(entity, texture, name);
+                let named = self.loader.find_field(&name, &self.mask_chain).map_err(|cause| site.saying(cause))?;
                 self.field(named)?.map_or_else(|| TextureInput::Image(self.loader.plain_image(0)), TextureInput::Field)
             }
             TextureSource::Image { file, is_srgb } => {

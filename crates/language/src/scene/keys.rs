@@ -29,6 +29,7 @@ pub fn of_entity() -> Vec<Completion> {
         ("parent", "\"boat\"", "The entity that carries this one along."),
         ("shader", "\"elevation.wgsl\"", "A path from the scene's folder."),
         ("parameters", "{\"strength\": 2}", "Values for the shader's parameters, by name."),
+        ("maps", "{\"forest\": \"woods\"}", "For a name in a `@map` of the shader, the field that it reads instead."),
     ];
     let own = own.map(|(name, example, doc)| Completion::new(name, Kind::Member, format!("{name}: {example}"), doc));
     let components = ComponentKind::all()

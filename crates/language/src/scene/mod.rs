@@ -73,7 +73,9 @@ impl<'a> SceneText<'a> {
         let entities = self.outline.entities().filter(|&(entity, _)| Some(entity) != mark.entity);
         let named =
             |(_, name): (usize, &Mark)| Completion::bare(&self.outline.text[name.bytes.clone()], Kind::Variable);
-        match (key, field.map(|field| (field.shape)())) {
+        let is_binding = mark.parents == ["entities", "maps"];
+        let key = if is_binding { "" } else { key };
+        match (key, field.map(|field| (field.shape)()).or(is_binding.then_some(Shape::Mask))) {
             ("enabled", _) | (_, Some(Shape::Toggle)) => {
                 ["true", "false"].map(|word| Completion::bare(word, Kind::Keyword)).into()
             }
