@@ -7,7 +7,7 @@ use talweg_core::schema::{ComponentKind, Described};
 use talweg_core::{CancelFlag, Change, Edit, Scene, Slot, TextFile, Value, disk};
 use talweg_document::{Destination, Document};
 use talweg_scene::SceneFile;
-use talweg_session::{BackgroundJob, Options};
+use talweg_session::{BackgroundJob, Moment, Options};
 use talweg_shader::Library;
 
 use crate::scenes::{stroke, value_for};
@@ -138,7 +138,7 @@ fn an_export_from_the_editor_has_the_unsaved_edits_reports_progress_and_can_be_c
     let (mut document, cancel, options) = (open(&project), CancelFlag::default(), Options::batch(&Library::EMBEDDED));
     document.edit("seed", &[Edit::field("ground", "seed", &6_u32)], None).unwrap();
     BackgroundJob { gpu: &GPU, options: &options, cancel: &cancel, progress: &|_, _| {} }
-        .export(document.snapshot())
+        .export(document.snapshot(), &Moment::TimeSecs(0.0))
         .unwrap();
     assert_eq!(project.grid("out.r32").range(), (6.0, 6.0));
 
@@ -154,7 +154,9 @@ fn an_export_from_the_editor_has_the_unsaved_edits_reports_progress_and_can_be_c
         }
     };
     assert!(
-        BackgroundJob { gpu: &GPU, options: &options, cancel: &cancel, progress: &progress }.export(document).is_err()
+        BackgroundJob { gpu: &GPU, options: &options, cancel: &cancel, progress: &progress }
+            .export(document, &Moment::TimeSecs(0.0))
+            .is_err()
     );
     assert_eq!(project.grid("out.r32").range(), (6.0, 6.0));
 }

@@ -2,6 +2,8 @@
 
 mod abuse;
 mod cache;
+#[cfg(target_os = "linux")]
+mod cards;
 mod close_up;
 mod commands;
 mod editing;
@@ -15,6 +17,7 @@ mod import;
 mod landforms;
 mod library;
 mod live;
+mod looking;
 #[cfg(target_os = "linux")]
 mod lsp;
 mod nature;
@@ -32,6 +35,7 @@ mod shaders;
 mod support;
 mod terrace;
 mod tiles;
+mod tutorial;
 mod versions;
 mod watchdog;
 mod water;

@@ -157,6 +157,35 @@ fn a_still_scene_refines_and_then_draws_nothing() {
 }
 
 #[test]
+fn colours_are_read_whole_only_once_the_picture_rests_and_agree_with_those_read_singly() {
+    let project = from_above(100.0, &elevation("p.pos.x / 10.0"), "");
+    let gpu = talweg_gpu::Gpu::headless().unwrap();
+    let options = Options::batch(&Library::EMBEDDED);
+    let document = Document::open(&project.path("scene.ron"), &[], &options.library);
+    let mut session = Session::start(&gpu, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap();
+    let drawable = session.settle().drawable().unwrap();
+    let mut viewport = Viewport::new(&gpu);
+    let camera = drawable.scene.single().unwrap();
+    let params = FrameParams { camera, size_pixels: [64, 48], time_secs: 0.0, view: View::Lit, quality: Quality::Full };
+    let mut whole_reads = 0;
+    while let Some(delay) = viewport.refines_in().or((viewport.frames_drawn == 0).then_some(Default::default())) {
+        std::thread::sleep(delay);
+        viewport.update(drawable, &params, false).unwrap();
+        let before = gpu.bytes_read_back();
+        viewport.read_colours().unwrap();
+        whole_reads += usize::from(gpu.bytes_read_back() > before);
+    }
+    assert_eq!(whole_reads, 1);
+
+    let share = glam::Vec2::new(0.4, 0.6);
+    let before = gpu.bytes_read_back();
+    assert_eq!(viewport.read_colour_at(share).unwrap(), Some(viewport.colours().unwrap().colour_at(share)));
+    assert!(gpu.bytes_read_back() - before <= 256);
+    viewport.update(drawable, &FrameParams { time_secs: 1.0, ..params }, false).unwrap();
+    assert!(viewport.colours().is_none());
+}
+
+#[test]
 fn water_absorbs_with_depth_and_a_lake_lies_at_its_own_level() {
     let bowl = elevation("20.0 + min(length(p.pos), 30.0) * 0.2");
     let project = from_above(

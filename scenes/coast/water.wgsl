@@ -17,5 +17,7 @@ fn water(w: WaterPoint) -> Water {
     surface.normal = waves(w.pos, w.time, w.footprint, 30.0, swell);
     surface.roughness = 0.1;
     surface.foam = 0.6 * shore_foam(w.pos, w.time, w.depth, 0.7, 12.0);
+    // A stream on a hillside is too shallow to show, except as white water.
+    surface.foam += 0.7 * smoothstep(2.0, 5.0, length(w.velocity));
     return surface;
 }

@@ -1,4 +1,5 @@
-//! A Vulkan driver that passes everything on to lavapipe, until it is told to lose a device.
+//! A Vulkan driver that passes everything on to lavapipe. It can pose as a graphics card, with little memory or with a
+//! watchdog, and can be told to lose a device.
 //!
 //! `Device::destroy` would be simpler, but wgpu knows of that loss beforehand and takes another path.
 
@@ -11,7 +12,14 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 /// Names a file that holds a number. The file is taken, and the device is lost that many submissions later.
 pub const TRIGGER: &str = "FAILING_DRIVER_TRIGGER";
+/// `discrete` or `integrated`: the kind of card that it claims to be.
+pub const CARD: &str = "FAILING_DRIVER_CARD";
+/// The mebibytes that all its devices together may allocate.
+pub const MEMORY: &str = "FAILING_DRIVER_MEMORY";
+/// The most compute workgroups that one submission may have. One with more loses the device.
+pub const WATCHDOG: &str = "FAILING_DRIVER_WATCHDOG";
 
+const OUT_OF_DEVICE_MEMORY: i32 = -2;
 const DEVICE_LOST: i32 = -4;
 
 /// A handle, a pointer or an integer: each is passed in one register.
@@ -24,6 +32,36 @@ struct State {
     device_of_queue: BTreeMap<Word, Word>,
     lost_devices: Vec<Word>,
     submissions_left: Option<u32>,
+    bytes_of_allocation: BTreeMap<Word, u64>,
+    workgroups_of_commands: BTreeMap<Word, u64>,
+}
+
+/// The start of `VkPhysicalDeviceProperties`.
+#[repr(C)]
+struct Properties {
+    versions_and_ids: [u32; 4],
+    device_type: u32,
+}
+
+/// The start of a Vulkan struct that can be extended, whose own members begin with those of `T`.
+#[repr(C)]
+struct Extensible<T> {
+    structure_type: u32,
+    next: Word,
+    members: T,
+}
+
+/// The members of `VkSubmitInfo`.
+#[repr(C)]
+struct Submission {
+    waits: [Word; 3],
+    command_count: u32,
+    commands: *const Word,
+    signals: [Word; 2],
+}
+
+fn limit(variable: &str) -> u64 {
+    std::env::var(variable).map_or(u64::MAX, |text| text.parse().expect("a limit is a number"))
 }
 
 fn state() -> MutexGuard<'static, State> {
@@ -70,6 +108,15 @@ fn intercept(name: *const c_char, own: Word) -> Word {
         "vkCreateDevice" => create_device as *const (),
         "vkDestroyDevice" => destroy_device as *const (),
         "vkGetDeviceQueue" => get_device_queue as *const (),
+        "vkGetPhysicalDeviceProperties" => get_properties as *const (),
+        "vkGetPhysicalDeviceProperties2" | "vkGetPhysicalDeviceProperties2KHR" => {
+            state().functions.insert("vkGetPhysicalDeviceProperties2".to_owned(), own);
+            get_properties_2 as *const ()
+        }
+        "vkAllocateMemory" => allocate_memory as *const (),
+        "vkFreeMemory" => free_memory as *const (),
+        "vkBeginCommandBuffer" => begin_commands as *const (),
+        "vkCmdDispatch" => dispatch as *const (),
         "vkQueueSubmit" => queue_submit as *const (),
         "vkWaitSemaphores" => failing_once_lost!("vkWaitSemaphores"),
         "vkGetSemaphoreCounterValue" => failing_once_lost!("vkGetSemaphoreCounterValue"),
@@ -87,6 +134,70 @@ fn intercept(name: *const c_char, own: Word) -> Word {
 
 extern "C" fn get_device_proc_addr(device: Word, name: *const c_char) -> Word {
     intercept(name, call_named("vkGetDeviceProcAddr", [device, name as Word, 0, 0, 0, 0]))
+}
+
+fn pose_as_card(properties: &mut Properties) {
+    match std::env::var(CARD).as_deref() {
+        Ok("integrated") => properties.device_type = 1,
+        Ok("discrete") => properties.device_type = 2,
+        _ => {}
+    }
+}
+
+extern "C" fn get_properties(adapter: Word, properties: *mut Properties) {
+    call_named("vkGetPhysicalDeviceProperties", [adapter, properties as Word, 0, 0, 0, 0]);
+    pose_as_card(unsafe { &mut *properties });
+}
+
+extern "C" fn get_properties_2(adapter: Word, properties: *mut Extensible<Properties>) {
+    call_named("vkGetPhysicalDeviceProperties2", [adapter, properties as Word, 0, 0, 0, 0]);
+    pose_as_card(unsafe { &mut (*properties).members });
+}
+
+extern "C" fn allocate_memory(
+    device: Word,
+    settings: *const Extensible<u64>,
+    allocator: Word,
+    memory: *mut Word,
+) -> i32 {
+    let size_bytes = unsafe { (*settings).members };
+    let used_bytes: u64 = state().bytes_of_allocation.values().sum();
+    if (used_bytes + size_bytes).div_ceil(1 << 20) > limit(MEMORY) {
+        return OUT_OF_DEVICE_MEMORY;
+    }
+    let result = call_named("vkAllocateMemory", [device, settings as Word, allocator, memory as Word, 0, 0]) as i32;
+    if result == 0 {
+        state().bytes_of_allocation.insert(unsafe { *memory }, size_bytes);
+    }
+    result
+}
+
+extern "C" fn free_memory(device: Word, memory: Word, allocator: Word) {
+    state().bytes_of_allocation.remove(&memory);
+    call_named("vkFreeMemory", [device, memory, allocator, 0, 0, 0]);
+}
+
+extern "C" fn begin_commands(commands: Word, settings: Word) -> i32 {
+    state().workgroups_of_commands.remove(&commands);
+    call_named("vkBeginCommandBuffer", [commands, settings, 0, 0, 0, 0]) as i32
+}
+
+extern "C" fn dispatch(commands: Word, x: u32, y: u32, z: u32) {
+    *state().workgroups_of_commands.entry(commands).or_default() += u64::from(x) * u64::from(y) * u64::from(z);
+    call_named("vkCmdDispatch", [commands, x as Word, y as Word, z as Word, 0, 0]);
+}
+
+fn workgroups_in(submissions: *const Extensible<Submission>, count: u32) -> u64 {
+    let state = state();
+    let mut workgroups = 0;
+    for index in 0..count as usize {
+        let submission = unsafe { &(*submissions.add(index)).members };
+        for index in 0..submission.command_count as usize {
+            let commands = unsafe { *submission.commands.add(index) };
+            workgroups += state.workgroups_of_commands.get(&commands).unwrap_or(&0);
+        }
+    }
+    workgroups
 }
 
 /// As Direct3D 12 does, it gives no new device while a lost one is held.
@@ -111,18 +222,23 @@ extern "C" fn get_device_queue(device: Word, family: Word, index: Word, queue: &
 }
 
 /// The loss shows at the next call of any kind, as a real one does.
-extern "C" fn queue_submit(queue: Word, count: Word, submissions: Word, fence: Word) -> i32 {
+extern "C" fn queue_submit(queue: Word, count: u32, submissions: *const Extensible<Submission>, fence: Word) -> i32 {
     if is_lost(queue) {
         return DEVICE_LOST;
     }
-    let result = call_named("vkQueueSubmit", [queue, count, submissions, fence, 0, 0]) as i32;
+    // Work that would be cut short is not begun, which spares the test its time.
+    let is_too_long = workgroups_in(submissions, count) > limit(WATCHDOG);
+    let result = match is_too_long {
+        true => DEVICE_LOST,
+        false => call_named("vkQueueSubmit", [queue, count as Word, submissions as Word, fence, 0, 0]) as i32,
+    };
     let triggered = std::env::var_os(TRIGGER).and_then(|path| {
         let count = std::fs::read_to_string(&path).ok()?.parse().ok()?;
         std::fs::remove_file(path).ok().map(|()| count)
     });
     let left = triggered.or_else(|| state().submissions_left);
     state().submissions_left = left.and_then(|left: u32| left.checked_sub(1));
-    if left == Some(0) {
+    if left == Some(0) || is_too_long {
         // Lavapipe knows nothing of this, and must not be at work when its resources are freed.
         call_named("vkQueueWaitIdle", [queue, 0, 0, 0, 0, 0]);
         let mut state = state();

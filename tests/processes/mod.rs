@@ -3,7 +3,7 @@
 mod agents;
 mod errors;
 mod live;
-mod playing;
+pub mod playing;
 mod shipped;
 mod solvers;
 mod timeline;

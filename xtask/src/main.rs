@@ -14,6 +14,12 @@ use anyhow::Context;
 use clap::Parser;
 use process::finish;
 
+/// The tests that `test` runs again as a graphics card would.
+const QUICK_CARD_TESTS: &str = "window:: editing:: looking:: render::a_still_scene render::colours_are_read \
+    erosion::fluvial erosion::thermal erosion::rock";
+/// What `card` adds to those. The program's own benchmark would take a card's sizes, and an hour.
+const SLOW_CARD_TESTS: &str = "erosion:: --skip the_programs_own_benchmark";
+
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
@@ -25,6 +31,8 @@ enum Chore {
     },
     /// Install what is missing, then check format and lints, validate, and run every test
     Test,
+    /// Run the editor's and erosion's tests with lavapipe posing as a graphics card
+    Card,
     /// Check shaders, scenes, the manual and the crates' dependencies, without a GPU
     Validate {
         /// Scenes, shaders or folders [default: all that Talweg ships]
@@ -64,6 +72,7 @@ fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Run { arguments } => run(&arguments),
         Chore::Test => test(),
+        Chore::Card => test_as_card(&format!("{QUICK_CARD_TESTS} {SLOW_CARD_TESTS}")),
         Chore::Validate { .. } | Chore::Generate => finish(workbench("dev")?.args(std::env::args_os().skip(1))),
         Chore::Gallery { names } => {
             packages::install(packages::TO_RUN).and_then(|()| finish(workbench("release")?.arg("gallery").args(names)))
@@ -151,7 +160,20 @@ fn test() -> anyhow::Result<()> {
     lint_scripts()?;
     lint_typescript()?;
     finish(&mut cargo("xtask validate"))?;
-    finish(&mut cargo("test --workspace --locked --no-fail-fast"))
+    finish(&mut cargo("test --workspace --locked --no-fail-fast"))?;
+    if cfg!(target_os = "linux") { test_as_card(QUICK_CARD_TESTS) } else { Ok(()) }
+}
+
+/// Runs tests on the driver of `tests/failing-driver`, which makes lavapipe count as hardware.
+fn test_as_card(filters: &str) -> anyhow::Result<()> {
+    packages::install(&[packages::TO_RUN, packages::TO_TEST].concat())?;
+    let library = build("deps/libfailing_driver.so", "--all-targets", "dev")?;
+    let manifest = library.with_file_name("card_driver.json");
+    let driver = r#"{ "library_path": "./libfailing_driver.so", "api_version": "1.3.0" }"#;
+    std::fs::write(&manifest, format!(r#"{{ "file_format_version": "1.0.0", "ICD": {driver} }}"#))?;
+    let mut tests = cargo(&format!("test --workspace --locked --test integration -- {filters}"));
+    tests.envs(["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].map(|name| (name, &manifest)));
+    finish(tests.env("FAILING_DRIVER_CARD", "discrete"))
 }
 
 fn lint_typescript() -> anyhow::Result<()> {

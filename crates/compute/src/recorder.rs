@@ -4,16 +4,17 @@ use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 
 use talweg_fields::{Dims, Domain, Region};
-use talweg_gpu::GpuError;
+use talweg_gpu::{GpuError, SubmissionBudget};
 
 use crate::{Device, DeviceGrid, Kernels, Resource};
 
 /// As `compute/extent.wgsl` has them.
 const WORKGROUP_SIZE: usize = 64;
 const SAMPLES_A_CHUNK: usize = 1024;
-/// The samples that one submission passes over, on a card and on a software adapter. Frames share the queue, and what a
-/// submission has used is freed only once it is done.
-const SAMPLES_A_SUBMISSION: [usize; 2] = [1 << 28, 1 << 24];
+/// The samples that one submission passes over. Frames share the queue, and what a submission has used is freed only once
+/// it is done. An integrated card has about an eighth of a discrete one's bandwidth.
+const SAMPLES_A_SUBMISSION: SubmissionBudget =
+    SubmissionBudget { software: 1 << 24, integrated: 1 << 25, discrete: 1 << 28 };
 
 talweg_core::gpu_struct! {
     #[wgsl("compute/extent", Extent)]
@@ -83,6 +84,9 @@ impl Recorder<'_> {
     /// After this, others on the same queue see what has been recorded.
     pub fn submit(&self) {
         self.between_submissions(|encoder| {
+            if self.gpu().is_known_lost() {
+                return;
+            }
             let submitted = self.gpu().queue.submit([encoder.finish()]);
             if let submission_index @ Some(_) = self.in_flight.replace(Some(submitted)) {
                 _ = self.gpu().device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
@@ -144,8 +148,7 @@ impl Recorder<'_> {
     }
 
     pub fn dispatch(&self, dispatch: &Dispatch) {
-        if self.samples_recorded.get() + dispatch.samples > SAMPLES_A_SUBMISSION[usize::from(self.gpu().is_software())]
-        {
+        if self.samples_recorded.get() + dispatch.samples > self.gpu().budget(SAMPLES_A_SUBMISSION) {
             self.submit();
         }
         self.samples_recorded.set(self.samples_recorded.get() + dispatch.samples);

@@ -3,15 +3,20 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::GpuError;
 use crate::panics::{self, Loss};
+use crate::{GpuError, SubmissionBudget, budgets};
 
 /// Clones share one device.
+///
+/// A device that runs out of memory counts as lost. wgpu hands out an invalid object for each allocation that fails, and
+/// any cache could hold on to one.
 #[derive(Clone)]
 pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    device_type: wgpu::DeviceType,
+    submission_divisor: u32,
     lost: Loss,
     uncaptured: Arc<Mutex<Option<GpuError>>>,
     pub(crate) bytes_read_back: Arc<AtomicU64>,
@@ -45,12 +50,17 @@ impl Gpu {
         let none = Err(GpuError::NoAdapter("no driver has one that will do".to_owned()));
         let candidates = crate::adapters::candidates(instance, surface)?.into_iter();
         // A driver may list an adapter that it cannot then use.
-        let gpu = candidates.fold(none, |made, adapter| made.or_else(|_| Self::on_adapter(adapter, &limit)))?;
+        let open = |adapter| Self::on_adapter(adapter, budgets::memory_hints(surface.is_some()), &limit);
+        let gpu = candidates.fold(none, |made, adapter| made.or_else(|_| open(adapter)))?;
         _ = crate::adapters::IN_USE.set(gpu.adapter.get_info());
         Ok(gpu)
     }
 
-    fn on_adapter(adapter: wgpu::Adapter, limit: &dyn Fn(wgpu::Limits) -> wgpu::Limits) -> Result<Self, GpuError> {
+    fn on_adapter(
+        adapter: wgpu::Adapter,
+        memory_hints: wgpu::MemoryHints,
+        limit: &dyn Fn(wgpu::Limits) -> wgpu::Limits,
+    ) -> Result<Self, GpuError> {
         // For `cargo xtask platforms`: no more than any WebGPU device has.
         let (features, limits) = match std::env::var_os("TALWEG_LEAST_DEVICE") {
             Some(_) => (wgpu::Features::empty(), wgpu::Limits::default()),
@@ -60,12 +70,19 @@ impl Gpu {
             label: Some("Talweg"),
             required_features: features & (wgpu::Features::FLOAT32_FILTERABLE | wgpu::Features::TIMESTAMP_QUERY),
             required_limits: limit(limits),
+            memory_hints,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|error| GpuError::NoAdapter(error.to_string()))?;
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| match error.to_string() {
+                // wgpu does not expose the kind of this error.
+                cause if cause.contains("Not enough memory") => GpuError::OutOfMemory,
+                cause => GpuError::NoAdapter(cause),
+            })?;
 
         let gpu = Self {
+            device_type: adapter.get_info().device_type,
+            submission_divisor: budgets::next_divisor(),
             adapter,
             device,
             queue,
@@ -74,15 +91,35 @@ impl Gpu {
             bytes_read_back: Arc::default(),
             stamps: Arc::default(),
         };
-        let (lost, uncaptured) = (Arc::clone(&gpu.lost), Arc::clone(&gpu.uncaptured));
-        gpu.device.set_device_lost_callback(move |reason, message| {
-            _ = lost.set(if message.is_empty() { format!("{reason:?}") } else { message })
-        });
-        // wgpu's own handler panics.
-        gpu.device.on_uncaptured_error(Arc::new(move |error| {
-            uncaptured.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error.into());
-        }));
+        gpu.watch();
         Ok(gpu)
+    }
+
+    fn watch(&self) {
+        let lost = Arc::clone(&self.lost);
+        let submission_divisor = self.submission_divisor;
+        self.device.set_device_lost_callback(move |reason, message| {
+            // wgpu loses the device when one of its own allocations fails, and only the message tells.
+            let cause = match message.as_str() {
+                "Out of memory" => GpuError::OutOfMemory,
+                "" => GpuError::Lost(format!("{reason:?}")),
+                _ => GpuError::Lost(message),
+            };
+            if reason != wgpu::DeviceLostReason::Destroyed {
+                budgets::note_loss(&cause, submission_divisor);
+            }
+            _ = lost.set(cause);
+        });
+        let lost = Arc::clone(&self.lost);
+        let uncaptured = Arc::clone(&self.uncaptured);
+        // wgpu's own handler panics.
+        self.device.on_uncaptured_error(Arc::new(move |error| match GpuError::from(error) {
+            cause @ GpuError::OutOfMemory => {
+                budgets::note_loss(&cause, submission_divisor);
+                _ = lost.set(cause);
+            }
+            other => _ = uncaptured.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(other),
+        }));
     }
 
     pub fn name(&self) -> String {
@@ -91,13 +128,32 @@ impl Gpu {
 
     /// Whether the adapter is a program running on the CPU, such as lavapipe or WARP.
     pub fn is_software(&self) -> bool {
-        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+        self.device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub fn budget(&self, budget: SubmissionBudget) -> usize {
+        self.shortened(match self.device_type {
+            wgpu::DeviceType::Cpu => budget.software,
+            wgpu::DeviceType::DiscreteGpu => budget.discrete,
+            wgpu::DeviceType::IntegratedGpu | wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => {
+                budget.integrated
+            }
+        })
+    }
+
+    /// `work`, or less once a device has been lost. No driver says whether its watchdog was the cause, so that is assumed.
+    pub fn shortened(&self, work: usize) -> usize {
+        (work / self.submission_divisor as usize).max(1)
+    }
+
+    /// Why the device was lost, if it has been.
+    pub fn loss(&self) -> Option<GpuError> {
+        // wgpu tells of a loss only when it is polled.
+        self.unless_lost(|| self.device.poll(wgpu::PollType::Poll)).err()
     }
 
     pub fn is_lost(&self) -> bool {
-        // wgpu tells of a loss only when it is polled.
-        _ = self.unless_lost(|| self.device.poll(wgpu::PollType::Poll));
-        self.is_known_lost()
+        self.loss().is_some()
     }
 
     /// Unlike `is_lost`, this never waits for another thread's use of the device.
@@ -106,18 +162,19 @@ impl Gpu {
     }
 
     pub fn check_not_lost(&self) -> Result<(), GpuError> {
-        self.lost.get().map_or(Ok(()), |reason| Err(GpuError::Lost(reason.clone())))
+        self.lost.get().map_or(Ok(()), |cause| Err(cause.clone()))
     }
 
     /// For a failure that cannot be returned. Whatever uses the device then fails, and starts again on a new one.
     pub fn give_up(&self, cause: &GpuError) {
-        _ = self.lost.set(cause.to_string());
+        _ = self.lost.set(cause.clone());
     }
 
     /// Runs `work`, which may panic if the device is lost: wgpu does so in `poll`, and egui when it uploads a mesh.
     pub fn unless_lost<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
-        let outcome = panics::catch(&self.lost, work).filter(|_| self.lost.get().is_none());
-        outcome.ok_or_else(|| GpuError::Lost(self.lost.get().cloned().unwrap_or_default()))
+        let outcome = panics::catch(&self.lost, work);
+        self.check_not_lost()?;
+        Ok(outcome.expect("only a loss stops the work"))
     }
 
     /// Reports the loss of the device, or else the first error since the last call that no scope caught.
@@ -126,10 +183,25 @@ impl Gpu {
         self.uncaptured.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
     }
 
-    /// Runs `work`, and fails if wgpu objected to anything that it did on this thread.
+    /// Runs `work`, and fails if wgpu objected to anything that it did on this thread. A lost device is given no more work.
     pub fn scoped<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
+        self.in_scopes([wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal], work)
+    }
+
+    /// `scoped`, but running out of memory does not lose the device. `work` must keep nothing but what it returns.
+    pub fn try_allocating<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        self.in_scopes([Validation, Internal, OutOfMemory], work)
+    }
+
+    /// An error of a later filter is reported before one of an earlier.
+    fn in_scopes<T, const N: usize>(
+        &self,
+        filters: [wgpu::ErrorFilter; N],
+        work: impl FnOnce() -> T,
+    ) -> Result<T, GpuError> {
+        self.check_not_lost()?;
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let result = self.unless_lost(work);
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         result.and_then(|result| errors.into_iter().next().map_or(Ok(result), |error| Err(error.into())))

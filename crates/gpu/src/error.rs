@@ -11,7 +11,7 @@ pub enum GpuError {
     NoSuchAdapter(String, String),
     #[error("the graphics device was lost: {0}")]
     Lost(String),
-    #[error("the graphics device is out of memory")]
+    #[error("the graphics device is out of memory; close other programs that use it, or lower the resolution")]
     OutOfMemory,
     #[error("the graphics driver refused this: {0}")]
     Refused(String),

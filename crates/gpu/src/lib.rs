@@ -4,6 +4,7 @@
 
 mod adapters;
 mod bindings;
+mod budgets;
 mod device;
 mod error;
 mod panics;
@@ -13,6 +14,7 @@ mod resources;
 
 pub use adapters::{adapters, choose_adapter, describe, kind_of};
 pub use bindings::{Binding, begin_compute};
+pub use budgets::SubmissionBudget;
 pub use device::Gpu;
 pub use error::{GpuError, NO_ADAPTER};
 pub use resources::whole_view;

@@ -4,8 +4,10 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Once, OnceLock};
 
+use crate::GpuError;
+
 /// Says why a device was lost, once it has been.
-pub type Loss = Arc<OnceLock<String>>;
+pub type Loss = Arc<OnceLock<GpuError>>;
 
 thread_local! {
     /// Of the device that this thread is using within `catch`.

@@ -20,13 +20,26 @@ impl Gpu {
 
     /// The texels of a texture, top row first.
     pub fn read_texture(&self, texture: &wgpu::Texture) -> Result<Vec<u8>, GpuError> {
-        let row_bytes = texture.width() * texture.format().block_copy_size(None).unwrap_or(4);
+        self.read_texels(texture, [0, 0], [texture.width(), texture.height()])
+    }
+
+    /// The same for a rectangle of it, whose top left texel is at `x` and `y`.
+    pub fn read_texels(
+        &self,
+        texture: &wgpu::Texture,
+        [x, y]: [u32; 2],
+        [width, height]: [u32; 2],
+    ) -> Result<Vec<u8>, GpuError> {
+        let row_bytes = width * texture.format().block_copy_size(None).unwrap_or(4);
         let padded_row_bytes = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let staging = self.staging(u64::from(padded_row_bytes) * u64::from(texture.height()));
+        let staging = self.staging(u64::from(padded_row_bytes) * u64::from(height));
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded_row_bytes), ..Default::default() };
         let mut encoder = self.encoder("texture readback");
-        let destination = wgpu::TexelCopyBufferInfo { buffer: &staging, layout };
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+        encoder.copy_texture_to_buffer(
+            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() },
+            wgpu::TexelCopyBufferInfo { buffer: &staging, layout },
+            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        );
         self.read_staging(encoder, &staging, |bytes| {
             bytes.chunks(padded_row_bytes as usize).map(|row| &row[..row_bytes as usize]).collect::<Vec<_>>().concat()
         })

@@ -1,7 +1,7 @@
 //! Finished land in the cache on disk, so that a scene that is opened again need not be built again.
 
 use std::collections::BTreeSet;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 use talweg_fields::Grid;
@@ -17,6 +17,8 @@ struct SavedLand<'a> {
     grids: Vec<&'a [u8]>,
     /// Of each stage, which scripts read whether or not it ran.
     counts: Vec<Vec<(&'a str, f64)>>,
+    /// Of each stage.
+    thumbnails: Vec<Option<Arc<Grid>>>,
 }
 
 impl DiskCache {
@@ -30,8 +32,11 @@ impl DiskCache {
         }
         let grids =
             build.targets.iter().map(|id| fields.get(id).map_or(&[][..], |grid| bytemuck::cast_slice(grid.values())));
-        let saved =
-            SavedLand { grids: grids.collect(), counts: reports.iter().map(|report| report.counts.clone()).collect() };
+        let saved = SavedLand {
+            grids: grids.collect(),
+            counts: reports.iter().map(|report| report.counts.clone()).collect(),
+            thumbnails: reports.iter().map(|report| report.thumbnail.clone()).collect(),
+        };
         // A lost device has given zeros.
         postcard::to_stdvec(&saved)
             .iter()
@@ -39,11 +44,12 @@ impl DiskCache {
             .for_each(|bytes| self.store(build.key(), bytes));
     }
 
-    /// Gives `reports` the counts that they had.
+    /// Gives `reports` the counts and thumbnails that they had.
     pub fn load_land(&self, build: &Build, reports: &mut [StageReport]) -> Option<FieldSet> {
         let bytes = self.load(build.key())?;
-        let SavedLand { grids, counts } = postcard::from_bytes(&bytes).ok()?;
-        for (report, counts) in reports.iter_mut().zip(counts) {
+        let SavedLand { grids, counts, thumbnails } = postcard::from_bytes(&bytes).ok()?;
+        for ((report, counts), thumbnail) in reports.iter_mut().zip(counts).zip(thumbnails) {
+            report.thumbnail = thumbnail;
             report.counts = counts.into_iter().map(|(name, amount)| (interned(name), amount)).collect();
         }
         let mut set = FieldSet { steps_done: build.graph.steps.len(), ..FieldSet::new(build.domain) };

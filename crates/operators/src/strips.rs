@@ -62,8 +62,8 @@ pub fn run(sources: &Sources, mut sink: Sink, wants_probe: bool, domain: &Domain
     let (has_maps, has_loops, turns) =
         (sources.maps.iter().any(Option::is_some), user.shader.has_loops(), user.turns_for(columns));
     let usual_samples = if has_loops && gpu.is_software() { SOFTWARE_SAMPLES_WITH_LOOPS } else { STRIP_SAMPLES };
-    let strip_rows =
-        (usual_samples.min(user.threads_for(turns)).min(gpu.largest_binding_bytes() / 16) / columns).clamp(1, rows);
+    let strip_samples = gpu.shortened(usual_samples.min(user.threads_for(turns)));
+    let strip_rows = (strip_samples.min(gpu.largest_binding_bytes() / 16) / columns).clamp(1, rows);
     let words_a_sample = if let Sink::Memory(_, words) = sink { words } else { 1 };
     let storage = |label, floats: usize| gpu.buffer(label, BufferUsages::STORAGE, floats * FLOAT_BYTES);
     let buffers = [

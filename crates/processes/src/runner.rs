@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use talweg_assets::{UserBinder, UserInputs};
 use talweg_fields::{Dims, Grid, MAX_HEIGHT_METERS};
-use talweg_gpu::Gpu;
+use talweg_gpu::{Gpu, SubmissionBudget};
 use talweg_graph::Result;
 use wgpu::BufferUsages;
 
@@ -19,10 +19,12 @@ const SLOTS: usize = 64;
 const SLOT_BYTES: usize = 256;
 const WORKGROUP_SIZE: usize = 64;
 const MAX_WORKGROUPS: usize = 65_535;
-/// The threads that are run before faults are looked for, on a software adapter and on a card.
-const SUBMISSION_THREADS: [usize; 2] = [1 << 22, 1 << 25];
+/// The threads that are run before faults are looked for.
+const SUBMISSION_THREADS: SubmissionBudget =
+    SubmissionBudget { software: 1 << 22, integrated: 1 << 23, discrete: 1 << 25 };
 /// The same for a shader with loops. These only keep frames and a cancellation from waiting long.
-const SUBMISSION_THREADS_WITH_LOOPS: [usize; 2] = [1 << 16, 1 << 21];
+const SUBMISSION_THREADS_WITH_LOOPS: SubmissionBudget =
+    SubmissionBudget { software: 1 << 16, integrated: 1 << 19, discrete: 1 << 21 };
 /// Sums that no agent senses are still converted this often, which is when their size is checked.
 const STEPS_BETWEEN_CHECKS: u64 = 16;
 
@@ -158,7 +160,7 @@ impl Runner {
                 binder,
                 user_group,
                 turns,
-                threads_a_submission: user.threads_for(turns),
+                threads_a_submission: gpu.shortened(user.threads_for(turns)),
                 queue: Vec::new(),
                 queued_threads: 0,
             }
@@ -271,7 +273,7 @@ impl Runner {
         }
         let budgets =
             if self.plan.kernel.shader.has_loops() { SUBMISSION_THREADS_WITH_LOOPS } else { SUBMISSION_THREADS };
-        let budget = budgets[usize::from(!self.gpu.is_software())];
+        let budget = self.gpu.budget(budgets);
         let at_once = (budget.min(self.threads_a_submission) / threads_each).clamp(1, MAX_WORKGROUPS * WORKGROUP_SIZE);
         for range in (0..count).step_by(at_once).map(|first| first..count.min(first + at_once)) {
             if self.queue.len() == SLOTS || self.queued_threads + range.len() * threads_each > budget {

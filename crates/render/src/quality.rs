@@ -2,7 +2,7 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quality {
-    /// For a software adapter while things move.
+    /// For a slow adapter while things move.
     Draft,
     Full,
 }

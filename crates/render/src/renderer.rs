@@ -26,11 +26,18 @@ pub struct ColourReadback {
 impl ColourReadback {
     /// `share` runs from 0 to 1 across and down the picture.
     pub fn colour_at(&self, share: glam::Vec2) -> Srgb {
-        let size = glam::UVec2::from(self.size_pixels);
-        let pixel = (share * size.as_vec2()).as_uvec2().min(size - 1);
-        let [red, green, blue, _] = self.texels[(pixel.y * size.x + pixel.x) as usize];
-        Srgb::from_linear(glam::Vec3::from([red, green, blue].map(half::f16::to_f32)))
+        let [x, y] = pixel_at(share, self.size_pixels);
+        colour_of(self.texels[(y * self.size_pixels[0] + x) as usize])
     }
+}
+
+fn pixel_at(share: glam::Vec2, size_pixels: [u32; 2]) -> [u32; 2] {
+    let size = glam::UVec2::from(size_pixels);
+    (share * size.as_vec2()).as_uvec2().min(size - 1).into()
+}
+
+fn colour_of([red, green, blue, _]: [half::f16; 4]) -> Srgb {
+    Srgb::from_linear(glam::Vec3::from([red, green, blue].map(half::f16::to_f32)))
 }
 
 impl Renderer {
@@ -99,7 +106,7 @@ impl Renderer {
             (targets.size_pixels, (maps.side_texels, maps.each.len() as u32)) == (params.size_pixels, shadows)
         }) {
             Some(kept) => kept,
-            None => gpu.scoped(|| (Targets::new(&gpu, params.size_pixels), ShadowMaps::new(&gpu, shadows)))?,
+            None => gpu.try_allocating(|| (Targets::new(&gpu, params.size_pixels), ShadowMaps::new(&gpu, shadows)))?,
         };
         let drawn = gpu.scoped(|| {
             let mut sample = Sample::new(&self.shared, gpu_scene, params, &textures, sample_number);
@@ -132,6 +139,14 @@ impl Renderer {
             bytemuck::pod_collect_to_vec(&self.shared.gpu.read_texture(targets.user_output[0].texture())?);
         let not_finite_count = texels.iter().filter(|texel| texel[3].to_f32() < 0.0).count();
         Ok(Some(ColourReadback { size_pixels: targets.size_pixels, texels, not_finite_count }))
+    }
+
+    /// One pixel of `colours`, which alone is read back.
+    pub fn colour_at(&self, share: glam::Vec2) -> Result<Option<Srgb>, GpuError> {
+        let Some((targets, _)) = &self.targets[Quality::Full as usize] else { return Ok(None) };
+        let pixel = pixel_at(share, targets.size_pixels);
+        let bytes = self.shared.gpu.read_texels(targets.user_output[0].texture(), pixel, [1, 1])?;
+        Ok(Some(colour_of(bytemuck::pod_read_unaligned(&bytes))))
     }
 
     pub fn read(&self, output: &wgpu::TextureView) -> Result<Picture, GpuError> {

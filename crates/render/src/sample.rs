@@ -6,7 +6,7 @@ use glam::{Mat4, Vec3Swizzles};
 use talweg_assets::UserBinder;
 use talweg_core::{Diagnostic, Eye, Key, Role};
 use talweg_fields::LAKE;
-use talweg_gpu::{Gpu, GpuError};
+use talweg_gpu::{Gpu, GpuError, SubmissionBudget};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::CommandEncoder;
 
@@ -19,7 +19,7 @@ use crate::uniforms::FrameUniform;
 use crate::{FrameParams, GpuScene, Phase, Quality, UserPass, View};
 
 /// In one submission of a pass of the engine's own, whose dearest marches through clouds.
-const PIXELS_A_BAND: usize = 1 << 22;
+const PIXELS_A_BAND: SubmissionBudget = SubmissionBudget { software: 1 << 22, integrated: 1 << 19, discrete: 1 << 22 };
 /// A draft has a quarter of the pixels, so each of this many bands of a pass takes less than a draft's own.
 const BANDS_WHEN_YIELDING: u32 = 6;
 /// A user's loops first get as many turns as fit in one submission, but at least these; and then this many times more.
@@ -149,7 +149,7 @@ impl<'a> Sample<'a> {
     pub fn encode(&self, phase: Phase, encoder: &mut CommandEncoder) -> Result<(), Stop> {
         let (gpu, screen, is_lit) = (&self.renderer.gpu, &self.gpu_scene.passes.screen, self.params.view == View::Lit);
         let in_bands = |encoder: &mut CommandEncoder, encode: &dyn Fn(&PassResources, &mut CommandEncoder)| {
-            self.in_bands(PIXELS_A_BAND, encoder, encode)
+            self.in_bands(gpu.budget(PIXELS_A_BAND), encoder, encode)
         };
         match phase {
             // Shadows use the eye's own levels of detail, so that a surface is never shaded by a coarser self.
@@ -308,7 +308,7 @@ impl<'a> Sample<'a> {
             let turns =
                 inputs.turns_for(width * height).max(LEAST_TURNS).max(known_too_few * TURNS_GROWTH).min(most_turns);
             let group = binders[slot].bind((inputs, turns), &ground.land.domain(), &ground.heights);
-            self.in_bands(inputs.threads_for(turns), encoder, &|resources, encoder| {
+            self.in_bands(gpu.shortened(inputs.threads_for(turns)), encoder, &|resources, encoder| {
                 encode(resources, encoder, (&user.pipeline, &group))
             })?;
             if !inputs.shader.has_loops() {

@@ -83,11 +83,13 @@ impl Assembler {
                 simulator.frame(request.shown_field.as_deref().is_some_and(is_water_depth))?
             }
             Some(simulator) => SimulationFrame { live: simulator.live_state()?, ..SimulationFrame::default() },
+            // A run is of the whole stack, and has no place on the land of an earlier step.
+            None if request.last_step.is_some() => SimulationFrame::default(),
             // The editor draws its water as it comes.
             None => SimulationFrame { water: None, ..request.frame.clone() },
         };
         let (graph, globals) = (&work.stack.graph, work.stack.globals_at(request.land_time_secs()));
-        let mut fields = land.fields.clone();
+        let mut fields = land.partial.as_ref().filter(|_| request.last_step.is_some()).unwrap_or(&land.fields).clone();
         // A preview has not come as far as the processes' first state.
         if land.preview.is_none() && work.live.is_some() {
             frame.live.overlay(&mut fields, &work.targets);
@@ -115,8 +117,10 @@ impl Assembler {
 
     fn export(&mut self, plan: &Arc<ExportPlan>, work: &Work, fields: FieldSet, inputs: Inputs) -> Result<BakedExport> {
         let (graph, globals) = (&*work.stack.graph, work.stack.globals_at(inputs.request.land_time_secs()));
-        let fields = match self.simulator.as_ref().and_then(|simulator| simulator.water.as_ref()) {
-            Some(water) => water.outcome_on(&fields)?,
+        let simulated = self.simulator.as_ref().and_then(|simulator| simulator.water.as_ref());
+        let simulated = simulated.map(|water| water.outcome(None)).transpose()?;
+        let fields = match simulated.as_ref().or(inputs.request.frame.water_outcome.as_ref()) {
+            Some(water) => water.on(&fields),
             None if graph.dependencies(&plan.reads()).contains(&LAKE) => {
                 filled_at_start(&inputs.request.scene, &fields, globals.sea_level_meters).unwrap_or(fields)
             }

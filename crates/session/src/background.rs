@@ -1,5 +1,7 @@
 //! Builds of their own that the editor asks for beside its live one. Each blocks, and so belongs on another thread.
 
+use std::path::Path;
+
 use talweg_core::components::{Camera, Droplets, Terrain};
 use talweg_core::{CancelFlag, Diagnostic, Edit, Picture};
 use talweg_gpu::Gpu;
@@ -9,11 +11,23 @@ use talweg_render::{FrameParams, Quality, Renderer, View};
 use talweg_document::Document;
 use talweg_export::{ExportRequest, Written};
 
-use crate::{Goal, Options, Product, Session};
+use talweg_sim::SimulationFrame;
+
+use crate::{DeviceRetries, Goal, Options, Product, Session};
 
 /// Coarser grids show the same land, and are far quicker.
 const THUMBNAIL_SAMPLES_A_SIDE: usize = 257;
 
+/// What the editor's clock shows.
+#[derive(Clone)]
+pub enum Moment {
+    /// Of a scene in which nothing has been simulated.
+    TimeSecs(f32),
+    /// Taken as it is: running the scene again would lack what was painted or edited on the way.
+    Run(Box<SimulationFrame>),
+}
+
+#[derive(Clone, Copy)]
 pub struct BackgroundJob<'a> {
     pub gpu: &'a Gpu,
     pub options: &'a Options,
@@ -22,23 +36,71 @@ pub struct BackgroundJob<'a> {
     pub progress: &'a dyn Fn(&str, f32),
 }
 
-impl BackgroundJob<'_> {
-    fn session(&self, document: Document, goal: Goal) -> Result<Session, Diagnostic> {
-        let (path, options) =
-            (document.path().to_owned(), Options { watches: false, is_interactive: false, ..self.options.clone() });
-        Session::start(self.gpu, document, &options, (goal, 0.0), || {})
-            .map_err(|cause| Diagnostic::in_file(&path, cause))
+impl Moment {
+    /// From what a player has captured.
+    pub fn of(frame: SimulationFrame) -> Self {
+        if frame.time_secs == 0.0 && !frame.live.has_moved_on() {
+            Self::TimeSecs(0.0)
+        } else {
+            Self::Run(Box::new(frame))
+        }
     }
 
-    /// Writes what the scene's own `export` says.
-    pub fn export(&self, document: Document) -> Result<Written, Diagnostic> {
+    pub fn time_secs(&self) -> f32 {
+        match self {
+            Self::TimeSecs(time_secs) => *time_secs,
+            Self::Run(frame) => frame.time_secs,
+        }
+    }
+}
+
+impl BackgroundJob<'_> {
+    fn session(&self, document: Document, goal: Goal, moment: &Moment) -> Result<Session, Diagnostic> {
         let path = document.path().to_owned();
-        let mut session = self.session(document, Goal::Export(ExportRequest::default()))?;
+        let options = Options { watches: false, is_interactive: false, ..self.options.clone() };
+        let started = match moment {
+            Moment::TimeSecs(time_secs) => Session::start(self.gpu, document, &options, (goal, *time_secs), || {}),
+            Moment::Run(frame) => Session::start_on_frame(self.gpu, document, &options, goal, (**frame).clone()),
+        };
+        started.map_err(|cause| Diagnostic::in_file(&path, cause))
+    }
+
+    /// Does `work` on a device of its own, and on another if that is lost. A job that runs out of memory then takes
+    /// nothing down with it. Also returns what the user should know of the last retry.
+    pub fn on_own_device<T>(
+        &self,
+        scene_path: &Path,
+        work: impl Fn(&BackgroundJob) -> Result<T, Diagnostic>,
+    ) -> Result<(T, Option<&'static str>), Diagnostic> {
+        let mut options = self.options.clone();
+        let mut retries = DeviceRetries::default();
+        let mut note = None;
+        loop {
+            let gpu = Gpu::headless().map_err(|cause| Diagnostic::in_file(scene_path, cause))?;
+            let fault = match work(&BackgroundJob { gpu: &gpu, options: &options, ..*self }) {
+                Ok(result) => return Ok((result, note)),
+                Err(fault) => fault,
+            };
+            note = gpu.loss().and_then(|cause| retries.after(&cause, &mut options));
+            if note.is_none() || self.cancel.check().is_err() {
+                return Err(fault);
+            }
+        }
+    }
+
+    /// Writes what the scene's own `export` says, as of `moment`.
+    pub fn export(&self, document: Document, moment: &Moment) -> Result<Written, Diagnostic> {
+        let path = document.path().to_owned();
+        let mut session = self.session(document, Goal::Export(ExportRequest::default()), moment)?;
         let status =
             session.settle_unless(self.cancel, self.progress).map_err(|cause| Diagnostic::in_file(&path, cause))?;
         let mut written = match status.product.as_ref().filter(|_| !status.is_broken) {
             Some(Product::Export(export)) => {
                 export.write(self.cancel, &|share_done| (self.progress)("files", share_done))?
+            }
+            Some(Product::World(_)) if matches!(moment, Moment::Run(_)) => {
+                let cause = "a run is of the whole map, and cannot be built in tiles; Keep it, Reset, and export that";
+                return Err(Diagnostic::in_file(&path, cause));
             }
             Some(Product::World(plan)) => {
                 plan.write(Context { gpu: self.gpu, cancel: self.cancel, progress: self.progress })?.0
@@ -70,7 +132,8 @@ impl BackgroundJob<'_> {
         let coarser: Vec<_> = terrain.map(coarser).chain(edits.first().cloned()).collect();
         _ = document.edit("", &coarser, None);
 
-        let (mut session, mut renderer) = (self.session(document, Goal::Picture(View::Lit))?, Renderer::new(self.gpu));
+        let mut session = self.session(document, Goal::Picture(View::Lit), &Moment::TimeSecs(0.0))?;
+        let mut renderer = Renderer::new(self.gpu);
         for (index, edit) in edits.iter().enumerate() {
             (self.progress)("thumbnails", index as f32 / edits.len() as f32);
             let is_valid = session.change(|document| document.edit("", std::slice::from_ref(edit), None)).is_ok();
@@ -83,6 +146,7 @@ impl BackgroundJob<'_> {
                 let output = draw(0).and(draw(1)).and(draw(2))?;
                 renderer.read(&output).ok()
             });
+            self.gpu.check_not_lost().map_err(|cause| Diagnostic::in_file(session.document().path(), cause))?;
             deliver(index, picture);
         }
         Ok(())

@@ -207,10 +207,11 @@ impl Coordinator {
                 Due::Nothing
             }
             Message::Preview(fields, preview) => {
-                self.land = Some(BuiltLand { fields, bed: None, preview: Some(preview) });
+                self.land = Some(BuiltLand { preview: Some(preview), ..fields.into() });
                 Due::Assemble
             }
             Message::Built(outcome) => {
+                let outcome = *outcome;
                 self.take_outcome(outcome);
                 Due::Assemble
             }
@@ -297,12 +298,17 @@ impl Coordinator {
             return;
         };
         let bed_build = plan.work.as_ref().and_then(Work::bed_build);
-        let key = Key::of(&(build.key(), bed_build.as_ref().map(Build::key)));
+        let partial_build = request.partial_build(&build);
+        let key = Key::of(&(build.key(), [&bed_build, &partial_build].map(|other| other.as_ref().map(Build::key))));
         self.strokes.note_build(key);
         if self.job.as_ref().is_some_and(|(running, _)| *running == key) {
             // Work that has been reported once counts as cached from then on.
             if let Some(outcome) = self.outcome.as_mut().filter(|_| !self.status.is_broken) {
-                outcome.reports = stack_worker::idle_reports(&build);
+                let mut idle = stack_worker::idle_reports(&build);
+                for (report, earlier) in idle.iter_mut().zip(&outcome.reports) {
+                    report.thumbnail.clone_from(&earlier.thumbnail);
+                }
+                outcome.reports = idle;
             }
             return;
         }
@@ -313,6 +319,7 @@ impl Coordinator {
         _ = self.jobs.send(QueuedBuild {
             build,
             bed_build,
+            partial_build,
             scene_path: request.file.path().to_owned(),
             number: self.job_number,
             cancel,
@@ -344,8 +351,7 @@ impl Coordinator {
             // A scene that has never built still needs something to look at while it is mended.
             let level_ground =
                 FieldSet::new(Domain::whole(work.stack.map.with_dims(Dims::square(2)), glam::Vec2::ZERO));
-            let stand_in =
-                self.outcome.is_some().then_some(BuiltLand { fields: level_ground, bed: None, preview: None });
+            let stand_in = self.outcome.is_some().then(|| BuiltLand::from(level_ground));
             let is_wanted = self.options.is_interactive || (status.is_finished && !findings.is_broken);
             if let Some(land) =
                 self.land.as_ref().or(stand_in.as_ref()).filter(|_| is_wanted && self.baking != Baking::Cancelled)
@@ -359,7 +365,7 @@ impl Coordinator {
                     request,
                 };
                 let mut simulated = self.assembler.update_setup(work, inputs, &mut status.simulation);
-                if !self.options.is_interactive {
+                if !self.options.is_interactive && !request.is_frame_given {
                     simulated = simulated
                         .and_then(|()| self.assembler.simulate(&status.simulation, inputs))
                         .map(|run| status.run = run);

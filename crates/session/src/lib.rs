@@ -15,14 +15,16 @@ mod picture;
 mod plan;
 mod preview;
 mod request;
+mod retries;
 mod session;
 mod stack_worker;
 mod status;
 mod stroke_preview;
 
-pub use background::BackgroundJob;
+pub use background::{BackgroundJob, Moment};
 pub use batch_run::RunReport;
 pub use picture::{Drawable, Viewport, render_still};
 pub use request::{Goal, Options};
+pub use retries::DeviceRetries;
 pub use session::Session;
 pub use status::{Product, Status};

@@ -26,7 +26,7 @@ pub enum Message {
     Resume,
     PreviewStroke(Option<Stroke>),
     Preview(FieldSet, Preview),
-    Built(Outcome),
+    Built(Box<Outcome>),
     Stop,
 }
 
@@ -36,8 +36,16 @@ pub struct BuiltLand {
     pub fields: FieldSet,
     /// The same on the terrain's own grid, for running water, if `fields` are on another.
     pub bed: Option<FieldSet>,
+    /// The same as of the request's `last_step`, if it has one.
+    pub partial: Option<FieldSet>,
     /// Set if it is only a step on the way.
     pub preview: Option<Preview>,
+}
+
+impl From<FieldSet> for BuiltLand {
+    fn from(fields: FieldSet) -> Self {
+        Self { fields, bed: None, partial: None, preview: None }
+    }
 }
 
 /// How a build of the stack ended.

@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use talweg_core::components::{Fluvial, Glacier, River};
+use talweg_core::schema::Described;
 use talweg_core::{Diagnostic, Key, Scene};
 use talweg_export::ExportRequest;
-use talweg_graph::Backend;
+use talweg_fields::LAKE;
+use talweg_graph::{Backend, Build};
 use talweg_render::View;
 use talweg_scene::SceneFile;
 use talweg_shader::Library;
@@ -59,13 +62,30 @@ pub struct Request {
 
     /// The time, and what the editor's player has simulated by then. A build with nobody watching runs a simulator of its own.
     pub frame: SimulationFrame,
+    /// Whether `frame` is taken as it is even with nobody watching.
+    pub is_frame_given: bool,
     pub goal: Goal,
     pub shown_field: Option<String>,
+    /// The step as of which the picture shows the land. All the steps are still built, and a simulation runs on them.
+    pub last_step: Option<String>,
 }
 
 impl Request {
     /// The time that the stack and the masks see. A simulation starts from the land at 0, and only what is live moves on.
     pub fn land_time_secs(&self) -> f32 {
         if matches!(self.goal, Goal::Simulation(_)) { 0.0 } else { self.frame.time_secs }
+    }
+
+    /// `whole` without the steps after `last_step`, if there is one.
+    pub fn partial_build(&self, whole: &Build) -> Option<Build> {
+        let index_of = |name: &str| self.scene.named(name).map(|entity| self.scene.index_of(entity));
+        let last_index = index_of(self.last_step.as_ref()?)?;
+        let mut partial = whole.keeping(|_, step| index_of(&step.name).is_none_or(|index| index <= last_index));
+        // Routing fills every hollow once any step of the scene keeps lakes.
+        let lake_makers = [Fluvial::KIND, Glacier::KIND, River::KIND].map(|kind| kind.name);
+        if !partial.graph.steps.iter().any(|step| lake_makers.contains(&step.kind)) {
+            partial.targets.remove(&LAKE);
+        }
+        Some(partial)
     }
 }

@@ -19,6 +19,7 @@ pub struct Session {
     document: Document,
     goal: Goal,
     frame: SimulationFrame,
+    is_frame_given: bool,
     request_number: u64,
     revision: u64,
     shown_field: Option<String>,
@@ -39,6 +40,34 @@ impl Session {
         (goal, time_secs): (Goal, f32),
         wake: impl Fn() + Send + 'static,
     ) -> std::io::Result<Self> {
+        let mut session = Self::idle(gpu, document, options, goal, wake)?;
+        session.frame.time_secs = time_secs;
+        session.request();
+        Ok(session)
+    }
+
+    /// Builds what a player has come to in `frame`, and simulates nothing itself.
+    pub(crate) fn start_on_frame(
+        gpu: &Gpu,
+        document: Document,
+        options: &Options,
+        goal: Goal,
+        frame: SimulationFrame,
+    ) -> std::io::Result<Self> {
+        let mut session = Self::idle(gpu, document, options, goal, || {})?;
+        session.frame = frame;
+        session.is_frame_given = true;
+        session.request();
+        Ok(session)
+    }
+
+    fn idle(
+        gpu: &Gpu,
+        document: Document,
+        options: &Options,
+        goal: Goal,
+        wake: impl Fn() + Send + 'static,
+    ) -> std::io::Result<Self> {
         let (outbox, updates) = mpsc::channel();
         let progress = Progress::default();
         let publish = move |update| {
@@ -47,10 +76,11 @@ impl Session {
         };
         let (mailbox, coordinator) = coordinator::start(gpu, options, progress.clone(), Box::new(publish))?;
         let status = Status::default();
-        let mut session = Self {
+        Ok(Self {
             document,
             goal,
-            frame: SimulationFrame { time_secs, ..SimulationFrame::default() },
+            frame: SimulationFrame::default(),
+            is_frame_given: false,
             request_number: 0,
             revision: 0,
             shown_field: None,
@@ -60,9 +90,7 @@ impl Session {
             updates,
             progress,
             coordinator: Some(coordinator),
-        };
-        session.request();
-        Ok(session)
+        })
     }
 
     /// What starts the same work on another device. It holds nothing of this one.
@@ -83,29 +111,19 @@ impl Session {
             file: Arc::clone(&self.document.file),
             disk_key: self.document.disk_key,
             fault: self.document.fault().cloned(),
-            scene: Arc::new(self.scene_to_build()),
+            scene: Arc::new(self.document.scene().clone()),
             revision: self.revision,
             shown_field: self.shown_field.clone(),
-
+            last_step: self.last_step.clone(),
             frame: self.frame.clone(),
+            is_frame_given: self.is_frame_given,
             goal: self.goal.clone(),
         })));
     }
 
-    fn scene_to_build(&self) -> talweg_core::Scene {
-        let (whole, mut scene) = (self.document.scene(), self.document.scene().clone());
-        if let Some(last) = self.last_step.as_ref().and_then(|name| whole.named(name)) {
-            let later =
-                whole.entities().skip(whole.index_of(last) + 1).filter(|&entity| whole.kinds(entity).step().is_some());
-            _ = scene.apply(&Vec::from_iter(later.map(|entity| Edit::enable(&whole.name(entity), false))));
-        }
-        scene
-    }
-
-    /// Shows the land as the step of this name leaves it. The document stays as it is.
+    /// Shows the land as the step of this name leaves it. The document and any simulation stay as they are.
     pub fn stop_after(&mut self, step: Option<String>) {
         if std::mem::replace(&mut self.last_step, step) != self.last_step {
-            self.revision += 1;
             self.request();
         }
     }

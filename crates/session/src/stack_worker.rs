@@ -23,6 +23,8 @@ const PAUSE_BEFORE_SAVING: Duration = Duration::from_secs(1);
 pub struct QueuedBuild {
     pub build: Build,
     pub bed_build: Option<Build>,
+    /// The first steps alone, if the picture is to show only those.
+    pub partial_build: Option<Build>,
     pub scene_path: PathBuf,
     pub number: u64,
     pub cancel: CancelFlag,
@@ -33,7 +35,8 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
     let builds_again = options.watches || options.is_interactive;
     let mut next = None;
     while let Some(first) = next.take().or_else(|| jobs.recv().ok()) {
-        let QueuedBuild { build, bed_build, scene_path, number, cancel } = jobs.try_iter().last().unwrap_or(first);
+        let QueuedBuild { build, bed_build, partial_build, scene_path, number, cancel } =
+            jobs.try_iter().last().unwrap_or(first);
         let _span = tracing::info_span!("stack").entered();
         match builds_again {
             true => cache.set_budget(Cache::budget_bytes_for(build.domain.dims())),
@@ -43,24 +46,25 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
         let (context, mut reports) =
             (Context { gpu, cancel: &cancel, progress: &report_progress }, idle_reports(&build));
         let (start, disk) = (Instant::now(), disk_cache(gpu, options, &scene_path));
-        let saved = disk.as_ref().and_then(|disk| disk.load_land(&build, &mut reports));
+        let saved = disk.as_ref().and_then(|disk| load_land(disk, &build, options, &mut reports));
         let is_new = saved.is_none();
-        let previews = if options.is_interactive && is_new {
-            previews(context, &build, &mut cache, &mut last_uneroded)
-        } else {
-            Vec::new()
+        let previews = match &partial_build {
+            _ if !options.is_interactive || !is_new => Vec::new(),
+            Some(partial) => vec![partial.clone()],
+            None => previews(context, &build, &mut cache, &mut last_uneroded),
         };
         let mut evaluate =
             |build: &Build| -> Result<FieldSet> { Evaluator::build(context, build, &mut cache, &mut reports) };
         let previewed =
             previews.iter().try_for_each(|early| evaluate(early).map(|fields| show(context, fields, coordinator)));
         let result = previewed.and_then(|()| saved.map_or_else(|| evaluate(&build), Ok)).and_then(|fields| {
-            let bed =
-                bed_build.map(|build| Evaluator::build(context, &build, &mut cache, &mut Vec::new())).transpose()?;
-            Ok(BuiltLand { fields, bed, preview: None })
+            let mut evaluate = |build: Build| Evaluator::build(context, &build, &mut cache, &mut Vec::new());
+            let bed = bed_build.map(&mut evaluate).transpose()?;
+            let partial = partial_build.map(&mut evaluate).transpose()?;
+            Ok(BuiltLand { fields, bed, partial, preview: None })
         });
         progress.set(Worker::Stack, None);
-        if let Some(land) = result.as_ref().ok().filter(|_| options.is_interactive) {
+        if let Some(land) = result.as_ref().ok().filter(|_| options.is_interactive && is_new) {
             add_thumbnails(&mut Evaluator::for_build(context, &build, &mut cache), &build, &land.fields, &mut reports);
         }
         if result.is_ok() && is_new {
@@ -78,7 +82,17 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
     }
 }
 
-/// Of land that has come from the disk, only the last step's is known.
+/// The editor passes over land that a command has saved, since that has no thumbnails.
+fn load_land(disk: &DiskCache, build: &Build, options: &Options, reports: &mut Vec<StageReport>) -> Option<FieldSet> {
+    let mut saved_reports = reports.clone();
+    let fields = disk.load_land(build, &mut saved_reports)?;
+    if options.is_interactive && saved_reports.iter().all(|report| report.thumbnail.is_none()) {
+        return None;
+    }
+    *reports = saved_reports;
+    Some(fields)
+}
+
 fn add_thumbnails(evaluator: &mut Evaluator, build: &Build, finished: &FieldSet, reports: &mut [StageReport]) {
     let (steps, dims) = (&build.graph.steps, build.domain.dims().at_most(THUMBNAIL_SAMPLES));
     let uvs: Vec<_> = Window::whole(dims).samples().map(|(column, row)| dims.uv_of(column, row)).collect();

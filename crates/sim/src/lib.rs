@@ -22,4 +22,4 @@ pub use runtime::Runtime;
 pub use simulator::{SimulationFrame, SimulationSetup, Simulator, is_water_depth};
 pub use timeline::{TIMELINE_BUDGET_BYTES, Timeline};
 pub use water_setup::{WaterPlan, WaterSetup, filled_at_start};
-pub use water_simulator::{WaterFrame, WaterSimulator};
+pub use water_simulator::{WaterFrame, WaterOutcome, WaterSimulator};

@@ -15,7 +15,7 @@ use talweg_graph::{BuildError, Context, Result};
 use talweg_processes::{LiveProcesses, LiveSetup, LiveState, WaterMaps};
 
 use crate::water_simulator::SavedWater;
-use crate::{WaterFrame, WaterSetup, WaterSimulator};
+use crate::{WaterFrame, WaterOutcome, WaterSetup, WaterSimulator};
 
 const MAX_TICKS: u64 = 10_000_000;
 
@@ -48,6 +48,8 @@ pub struct SimulationFrame {
     pub water: Option<WaterFrame>,
     /// Those of the running water, if they were asked for.
     pub depths: Option<Keyed<Arc<Grid>>>,
+    /// What an export needs of the running water, in a frame from `PlayerCommand::Capture`.
+    pub water_outcome: Option<WaterOutcome>,
     pub live: LiveState,
     /// What has stopped the clock.
     pub fault: Option<Diagnostic>,

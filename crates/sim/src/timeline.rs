@@ -40,6 +40,14 @@ impl Timeline {
         self.checkpoints.retain(|checkpoint| checkpoint.time_secs < time_secs);
     }
 
+    /// Puts the simulator's state, which must be that of time 0, in the place of the checkpoint there, if there is one.
+    pub fn replace_start(&mut self, simulator: &mut Simulator) -> Result<()> {
+        if let Some(start) = self.checkpoints.first_mut().filter(|first| first.time_secs == 0.0) {
+            *start = simulator.checkpoint()?;
+        }
+        Ok(())
+    }
+
     /// Call it before the simulator runs on, which makes another future than any that it has come back from.
     pub fn record(&mut self, simulator: &mut Simulator) -> Result<()> {
         self.forget_from(simulator.time_secs().next_up());

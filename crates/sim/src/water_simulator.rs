@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::DVec2;
 use talweg_core::components::Simulation;
 use talweg_core::{Bits, Budget, Instances, Key, Mount};
-use talweg_erosion::water::{self, Water, WaterCheckpoint, WaterTextures};
-use talweg_fields::{DEPOSIT, FLOW, HEIGHT, LAKE, Land, WEAR};
+use talweg_erosion::water::{self, Shifts, Water, WaterCheckpoint, WaterTextures};
+use talweg_fields::{DEPOSIT, FLOW, Grid, HEIGHT, LAKE, Land, WEAR};
 use talweg_gpu::{Gpu, GpuError};
 use talweg_graph::FieldSet;
 
@@ -136,15 +136,32 @@ impl WaterSimulator {
         })
     }
 
+    /// `kept` is carving that has already become part of the scene.
+    pub fn outcome(&self, kept: Option<&Shifts>) -> Result<WaterOutcome, GpuError> {
+        let shifts = (self.ticks > 0).then(|| self.water.shifts()).transpose()?;
+        Ok(WaterOutcome {
+            depths_meters: Arc::new(self.water.depths()?),
+            shifts_meters: shifts.map(|shifts| Arc::new(shifts.meters_since(kept))),
+        })
+    }
+}
+
+/// What running water has come to, in main memory.
+#[derive(Clone)]
+pub struct WaterOutcome {
+    depths_meters: Arc<Grid>,
+    /// How far the ground has risen. `None` before the first tick.
+    shifts_meters: Option<Arc<Grid>>,
+}
+
+impl WaterOutcome {
     /// `fields`, on any grid, as the water has left them. Their `lake` is the water's depths, and `flow` is left to be
     /// routed again.
-    pub fn outcome_on(&self, fields: &FieldSet) -> Result<FieldSet, GpuError> {
+    pub fn on(&self, fields: &FieldSet) -> FieldSet {
         let dims = fields.domain.dims();
-        if self.ticks == 0 {
-            return Ok(fields.clone().with(LAKE, Arc::new(self.water.depths()?).fitted_to(dims)));
-        }
-        let snapshot = self.water.snapshot()?;
-        let shifts = Arc::new(snapshot.shifts).fitted_to(dims);
+        let depths = self.depths_meters.fitted_to(dims);
+        let Some(shifts) = &self.shifts_meters else { return fields.clone().with(LAKE, depths) };
+        let shifts = shifts.fitted_to(dims);
         let changes: [fn(f32) -> f32; 3] = [|shift| shift, |shift| (-shift).max(0.0), |shift| shift.max(0.0)];
         let unrouted = fields.only(|id| *id != FLOW);
         let outcome = [HEIGHT, WEAR, DEPOSIT].into_iter().zip(changes).fold(unrouted, |outcome, (id, change)| {
@@ -152,6 +169,6 @@ impl WaterSimulator {
             fields.get(&id).into_iter().for_each(|grid| sum.merge(grid, |change, value| value + change));
             outcome.with(id, Arc::new(sum))
         });
-        Ok(outcome.with(LAKE, Arc::new(snapshot.depths).fitted_to(dims)))
+        outcome.with(LAKE, depths)
     }
 }

@@ -97,7 +97,7 @@ impl Action {
     fn works_while_typing(self) -> bool {
         self as usize <= Self::Quit as usize
             || self.pane().is_some()
-            || matches!(self, Self::ResetPanes | Self::Shortcuts)
+            || matches!(self, Self::ResetPanes | Self::Shortcuts | Self::Rename)
     }
 
     /// The one that it opens and closes.
@@ -179,6 +179,10 @@ impl Panels {
             (Action::MoveUp, Some(entity)) => outliner::shift(scene, entity, -1, state),
             (Action::MoveDown, Some(entity)) => outliner::shift(scene, entity, 1, state),
             (Action::Delete, _) => selection::delete(scene, state),
+            (Action::Variations, _) if self.variations.is_some() => {
+                self.variations = None;
+                state.send(Command::Vary(Vec::new()));
+            }
             (Action::Variations, Some(entity)) => self.variations = Variations::of(app, entity, state),
             (Action::FrameAll, _) => self.viewport.frame(app, None, state),
             (Action::FrameSelected, selected) => self.viewport.frame(app, selected, state),

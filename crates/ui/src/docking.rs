@@ -23,19 +23,7 @@ impl Panels {
         let [upper, lower, left, bottom] = [Dock::UpperRight, Dock::LowerRight, Dock::Left, Dock::Bottom]
             .map(|dock| self.layout.front_of(dock).is_some());
         if upper || lower {
-            let sizes = 290.0..=(0.6 * ui.available_width()).max(290.0);
-            let right = Panel::right("right").default_size(self.layout.right_points).size_range(sizes).show(ui, |ui| {
-                if upper && lower {
-                    let sizes = 60.0..=(0.7 * ui.available_height()).max(60.0);
-                    let top = Panel::top("upper right").frame(Frame::NONE).resizable(true).size_range(sizes);
-                    let top = top
-                        .default_size(self.layout.upper_right_points)
-                        .show(ui, |ui| self.dock(ui, app, Dock::UpperRight));
-                    self.layout.upper_right_points = top.response.rect.height();
-                }
-                self.dock(ui, app, if lower { Dock::LowerRight } else { Dock::UpperRight });
-            });
-            self.layout.right_points = right.response.rect.width();
+            self.right_docks(ui, app, upper && lower);
         }
         if left {
             let sizes = 240.0..=(ui.available_width() - 160.0).max(240.0);
@@ -47,6 +35,35 @@ impl Panels {
             let panel =
                 Panel::bottom("bottom").resizable(true).default_size(self.layout.bottom_points).size_range(sizes);
             self.layout.bottom_points = panel.show(ui, |ui| self.dock(ui, app, Dock::Bottom)).response.rect.height();
+        }
+    }
+
+    /// Code needs more room than the inspector does, so these docks have sizes of their own while it is in front.
+    fn right_docks(&mut self, ui: &mut Ui, app: &AppView, is_split: bool) {
+        let has_code = self.layout.front_of(Dock::LowerRight) == Some(Pane::Code);
+        let (mut width_points, mut upper_points) = match has_code {
+            true => (self.layout.right_with_code_points, self.layout.above_code_points),
+            false => (self.layout.right_points, self.layout.upper_right_points),
+        };
+        let widths = 290.0..=(0.6 * ui.available_width()).max(290.0);
+        let right = Panel::right(if has_code { "right with code" } else { "right" });
+        let right = right.default_size(width_points).size_range(widths).show(ui, |ui| {
+            if is_split {
+                let heights = 60.0..=(0.7 * ui.available_height()).max(60.0);
+                let top = Panel::top(if has_code { "above code" } else { "upper right" });
+                let top = top.frame(Frame::NONE).resizable(true).size_range(heights).default_size(upper_points);
+                upper_points = top.show(ui, |ui| self.dock(ui, app, Dock::UpperRight)).response.rect.height();
+            }
+            let has_lower = self.layout.front_of(Dock::LowerRight).is_some();
+            self.dock(ui, app, if has_lower { Dock::LowerRight } else { Dock::UpperRight });
+        });
+        width_points = right.response.rect.width();
+        if has_code {
+            self.layout.right_with_code_points = width_points;
+            self.layout.above_code_points = upper_points;
+        } else {
+            self.layout.right_points = width_points;
+            self.layout.upper_right_points = upper_points;
         }
     }
 

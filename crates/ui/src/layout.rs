@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 const MAX_RECENT: usize = 8;
+/// In a narrower window, a dock on each side would leave the picture less than half of it.
+const TWO_SIDES_POINTS: f32 = 1600.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Pane {
@@ -27,6 +29,8 @@ pub(crate) enum Dock {
     LowerRight,
     /// Each pane there has a window of its own.
     Floating,
+    /// `Left` in a wide window, and `LowerRight` in a narrow one.
+    Side,
 }
 
 impl Pane {
@@ -39,7 +43,7 @@ impl Pane {
             Self::Viewport => (Dock::Middle, true),
             Self::Outliner => (Dock::UpperRight, true),
             Self::Inspector => (Dock::LowerRight, true),
-            Self::Code | Self::Map => (Dock::Left, false),
+            Self::Code | Self::Map => (Dock::Side, false),
             Self::Plots => (Dock::Bottom, false),
         }
     }
@@ -53,6 +57,11 @@ pub struct Layout {
     pub(crate) upper_right_points: f32,
     pub(crate) left_points: f32,
     pub(crate) bottom_points: f32,
+    /// `right_points` and `upper_right_points` while the code is in front of the inspector.
+    pub(crate) right_with_code_points: f32,
+    pub(crate) above_code_points: f32,
+    #[serde(skip)]
+    is_wide: bool,
     /// Of the panes that have been moved, opened or closed.
     places: BTreeMap<Pane, (Dock, bool)>,
     /// The tab that was last chosen in each dock.
@@ -71,6 +80,9 @@ impl Default for Layout {
             upper_right_points: 290.0,
             left_points: 460.0,
             bottom_points: 204.0,
+            right_with_code_points: 480.0,
+            above_code_points: 180.0,
+            is_wide: false,
             places: BTreeMap::new(),
             fronts: BTreeMap::new(),
             windows: BTreeMap::new(),
@@ -86,8 +98,21 @@ impl Layout {
         self.recent_scenes.truncate(MAX_RECENT);
     }
 
-    fn place_of(&self, pane: Pane) -> (Dock, bool) {
+    pub(crate) fn fit_to(&mut self, window_width_points: f32) {
+        self.is_wide = window_width_points >= TWO_SIDES_POINTS;
+    }
+
+    /// Its dock, which may be `Side`, and whether it is open.
+    fn stored_place_of(&self, pane: Pane) -> (Dock, bool) {
         self.places.get(&pane).copied().filter(|_| pane != Pane::Viewport).unwrap_or(pane.usual_place())
+    }
+
+    fn place_of(&self, pane: Pane) -> (Dock, bool) {
+        match self.stored_place_of(pane) {
+            (Dock::Side, is_open) if self.is_wide => (Dock::Left, is_open),
+            (Dock::Side, is_open) => (Dock::LowerRight, is_open),
+            place => place,
+        }
     }
 
     pub(crate) fn tabs_of(&self, dock: Dock) -> Vec<Pane> {
@@ -106,16 +131,23 @@ impl Layout {
 
     /// Opens a pane, and brings it to the front.
     pub fn reveal(&mut self, pane: Pane) {
-        self.move_to(pane, self.place_of(pane).0);
+        self.move_to(pane, self.stored_place_of(pane).0);
+    }
+
+    /// Brings a pane to the front of its dock, unless it has been closed.
+    pub(crate) fn raise(&mut self, pane: Pane) {
+        if self.place_of(pane).1 {
+            self.reveal(pane);
+        }
     }
 
     pub(crate) fn move_to(&mut self, pane: Pane, dock: Dock) {
         self.places.insert(pane, (dock, true));
-        self.fronts.insert(dock, pane);
+        self.fronts.insert(self.place_of(pane).0, pane);
     }
 
     pub(crate) fn close(&mut self, pane: Pane) {
-        self.places.insert(pane, (self.place_of(pane).0, false));
+        self.places.insert(pane, (self.stored_place_of(pane).0, false));
     }
 
     pub(crate) fn toggle(&mut self, pane: Pane) {

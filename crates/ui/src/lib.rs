@@ -40,6 +40,7 @@ use egui::{Panel, Rect, Ui};
 pub use layout::{Layout, Pane};
 pub use legend::paint_legend;
 pub use state::{Prompt, UiState};
+use talweg_core::Change;
 use talweg_core::components::Mask;
 pub use theme::apply_theme;
 pub use variations::{THUMBNAIL_PIXELS, Variations};
@@ -71,8 +72,8 @@ pub struct PanelOutput {
     pub compares_erosion: bool,
     /// The step as of which the land is to be shown.
     pub last_step: Option<String>,
-    /// Whether the cursor is reading values off the land.
-    pub is_probing: bool,
+    /// While the cursor is reading values off the land: the share of the way across and down the picture that it is at.
+    pub probed_share: Option<glam::Vec2>,
 }
 
 impl Panels {
@@ -87,6 +88,7 @@ impl Panels {
         self.presses += u64::from(is_pressed);
         self.state.gesture = is_held.then_some(self.presses);
         self.state.find_selection(app.scene);
+        self.layout.fit_to(ui.available_width());
 
         let shortcuts = self.take_shortcuts(ui);
         Panel::top("menu").show(ui, |ui| self.menu_bar(ui, app));
@@ -112,10 +114,17 @@ impl Panels {
         prompts::show(ui.ctx(), app, &self.layout, &mut self.state);
 
         let commands = std::mem::take(&mut self.state.commands);
-        if commands.iter().any(|command| {
-            matches!(command, Command::OpenCode(..) | Command::EditWithShader { .. } | Command::ShowAsCode(_))
-        }) {
-            self.layout.reveal(Pane::Code);
+        for command in &commands {
+            match command {
+                Command::OpenCode(..) | Command::EditWithShader { .. } | Command::ShowAsCode(_) => {
+                    self.layout.reveal(Pane::Code)
+                }
+                // Whoever adds an entity wants its settings next, and they may be behind the code.
+                Command::Edit { edits, .. } if edits.iter().any(|edit| matches!(edit.change, Change::Add(..))) => {
+                    self.layout.raise(Pane::Inspector)
+                }
+                _ => {}
+            }
         }
         let mask = self.state.selection.filter(|&entity| {
             app.scene.get::<Mask>(entity).is_some()
@@ -128,7 +137,7 @@ impl Panels {
             is_painting: self.viewport.shows_paint(mask.is_some()),
             last_step: self.state.last_step.clone(),
             compares_erosion: self.viewport.wipe.is_some(),
-            is_probing: self.viewport.is_probing,
+            probed_share: self.viewport.probed_share,
         }
     }
 }

@@ -131,7 +131,12 @@ impl Map {
                         + step * (Vec2::new((at % width) as f32, (at / width) as f32) + 0.5)
                 })
                 .collect();
-            let heights = Grid::new(talweg_fields::Dims::new(*width, *height), land.heights.sample_each(&uvs));
+            // From the copy in main memory, since the device may be busy for a long time.
+            let in_memory: &Grid = &land.heights;
+            let heights = Grid::new(
+                talweg_fields::Dims::new(*width, *height),
+                uvs.iter().map(|&uv| in_memory.sample(uv)).collect(),
+            );
             let pixel = |x, y| {
                 let value = probe.map_or(heights.at(x, y), |probe| probe.at(uvs[y * width + x]).unwrap_or(f32::NAN));
                 let gradient = heights.gradient_and_curvature(x, y, step * land.lattice.size_meters).0;

@@ -9,15 +9,13 @@ use talweg_gpu::Gpu;
 use talweg_graph::StageReport;
 use talweg_render::Renderer;
 use talweg_scene::scene_path;
-use talweg_session::{Goal, Options, Session};
+use talweg_session::{DeviceRetries, Goal, Options, Session};
 use talweg_shader::Library;
 
 use super::Printer;
 use crate::cli::Batch;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
-/// New devices that one build may have. A scene that hangs the GPU would lose every one.
-const DEVICE_RETRIES: usize = 2;
 
 /// What a command adds to a build's report.
 #[derive(Default)]
@@ -73,7 +71,8 @@ impl Builder {
         &mut self,
         mut write: impl FnMut(&mut OnDevice) -> Result<Outcome, Diagnostic>,
     ) -> anyhow::Result<bool> {
-        let (mut retries, mut has_reported) = (0, false);
+        let mut retries = DeviceRetries::default();
+        let mut has_reported = false;
         loop {
             self.wait();
             self.last_build = self.on_device().session.status().build_number;
@@ -99,34 +98,33 @@ impl Builder {
                     Err(fault) => diagnostics.push(fault),
                 }
             }
-            if diagnostics.iter().any(Diagnostic::is_error)
-                && self.on_device().gpu.is_lost()
-                && retries < DEVICE_RETRIES
-            {
-                retries += 1;
-                self.replace_device()?;
+            if diagnostics.iter().any(Diagnostic::is_error) && self.retry(&mut retries)? {
                 continue;
             }
-            (retries, has_reported) = (0, true);
+            retries = DeviceRetries::default();
+            has_reported = true;
             let is_ok = self.printer.build_with(&diagnostics, &stages, more);
             if !self.watches {
                 return Ok(is_ok);
             }
-            if self.on_device().gpu.is_lost() && is_ok {
-                self.replace_device()?;
+            if is_ok {
+                self.retry(&mut retries)?;
             }
             self.on_device().gpu.health()?;
         }
     }
 
-    fn replace_device(&mut self) -> anyhow::Result<()> {
-        self.printer.note("The graphics device was lost; building again on a new one.");
+    /// If the device has been lost, and another is worth trying, starts the build on that. Returns whether it has.
+    fn retry(&mut self, retries: &mut DeviceRetries) -> anyhow::Result<bool> {
+        let Some(cause) = self.on_device().gpu.loss() else { return Ok(false) };
+        let Some(note) = retries.after(&cause, &mut self.options) else { return Ok(false) };
+        self.printer.note(note);
         // Direct3D 12 gives no new device while anything of the lost one is held.
         let restart = self.on_device.take().map(|own| own.session.restarter()).expect("there has been a device");
         let gpu = Gpu::headless()?;
         let session = restart(&gpu, &self.options)?;
         (self.on_device, self.last_build) = (Some(OnDevice { gpu, session, renderer: None }), 0);
-        Ok(())
+        Ok(true)
     }
 
     fn wait(&mut self) {

@@ -9,6 +9,7 @@ use talweg_core::{Change, Edit, Scene};
 use talweg_document::{Destination, Document, Import, ImportOptions};
 use talweg_fields::FieldId;
 use talweg_render::Renderer;
+use talweg_session::BackgroundJob;
 use talweg_sim::PlayerCommand;
 use talweg_ui::{Command, FilePurpose, ImportChoice, Prompt, THUMBNAIL_PIXELS};
 
@@ -67,6 +68,7 @@ impl Workspace {
             Command::Vary(edits) => self.vary(edits),
             Command::CancelJob(index) => self.jobs.cancel(index),
             Command::Cancel => session.cancel(),
+            Command::Resume if self.losses.is_halted => self.losses.forget_all(&mut self.jobs.options),
             Command::Resume => session.resume(),
 
             Command::SetView(name) => self.live.chosen_view = name,
@@ -174,14 +176,24 @@ impl Workspace {
 
     fn export(&mut self) {
         let document = self.document().snapshot();
+        let wait_for_moment = self.live.time.capture();
         self.panels.state.notice = None;
         self.start_job(Some("Exporting"), move |job, events| {
-            let written = job.export(document);
+            let Some(moment) = wait_for_moment() else {
+                return events.deliver(|_| anyhow::bail!("The simulation has failed, so nothing was exported."));
+            };
+            let written = job.on_own_device(document.path(), |job| job.export(document.snapshot(), &moment));
             if job.cancel.check().is_ok() {
                 events.deliver(move |workspace| {
-                    let written = written?;
-                    let warnings = written.warnings.iter().map(|warning| format!("\n\nWarning: {}", warning.message));
-                    workspace.panels.state.notice = Some([written.summary].into_iter().chain(warnings).collect());
+                    let (written, retry_note) = written?;
+                    let mut notice = written.summary;
+                    if moment.time_secs() > 0.0 {
+                        notice += &format!("\n\nIt shows the scene at {:.1} s.", moment.time_secs());
+                    }
+                    for warning in written.warnings.iter().map(|warning| warning.message.as_str()).chain(retry_note) {
+                        notice += &format!("\n\nWarning: {warning}");
+                    }
+                    workspace.panels.state.notice = Some(notice);
                     Ok(())
                 });
             }
@@ -222,7 +234,8 @@ impl Workspace {
                     Ok(())
                 });
             };
-            if let Err(failure) = job.variations(document, &edits, THUMBNAIL_PIXELS, &deliver) {
+            let draw = |job: &BackgroundJob| job.variations(document.snapshot(), &edits, THUMBNAIL_PIXELS, &deliver);
+            if let Err(failure) = job.on_own_device(document.path(), draw) {
                 events.deliver(move |_| Err(failure.into()));
             }
         });

@@ -46,6 +46,7 @@ impl Workspace {
     pub fn open(&mut self, path: &Path) -> anyhow::Result<()> {
         let (old_path, document) =
             (self.document().path().to_owned(), Document::open(path, &[], &self.jobs.options.library));
+        self.losses.forget_all(&mut self.jobs.options);
         let old = std::mem::replace(&mut self.live, Live::new(document, &self.jobs)?);
         self.jobs.dispose(old);
         self.jobs.cancel_titled(super::apply_command::VARYING);

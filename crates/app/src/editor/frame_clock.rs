@@ -1,8 +1,9 @@
 //! The editor's clock. It is the wall's, unless something is simulated, whose player it then follows.
 
+use std::sync::mpsc;
 use std::time::Instant;
 
-use talweg_session::Status;
+use talweg_session::{Moment, Status};
 use talweg_sim::{Playback, Player, PlayerCommand, SimulationFrame, SimulationSetup};
 use talweg_ui::Clock;
 
@@ -19,7 +20,6 @@ pub struct FrameClock {
     pub is_keeping: bool,
     /// Whether the depth of water is being shown.
     pub reads_depths: bool,
-    is_software: bool,
     last_tick: Option<Instant>,
     simulation: Option<Simulation>,
     /// With no simulation, it has only the time.
@@ -35,13 +35,12 @@ struct Simulation {
 }
 
 impl FrameClock {
-    pub fn new(is_software: bool) -> Self {
+    pub fn new() -> Self {
         Self {
             is_playing: None,
             speed: 1.0,
             is_keeping: false,
             reads_depths: false,
-            is_software,
             last_tick: None,
             simulation: None,
             playback: Playback::default(),
@@ -54,8 +53,8 @@ impl FrameClock {
 
     pub fn clock(&self, status: &Status) -> Clock {
         let (simulates, frame) = (!status.simulation.is_empty(), self.frame());
-        // Ripples alone are not worth keeping a software adapter at draft quality for, and a simulation waits to be asked.
-        let is_playing = self.is_playing.unwrap_or(!simulates && (status.land_moves || !self.is_software));
+        // A picture that plays never refines, which ripples and clouds alone are not worth. A simulation waits to be asked.
+        let is_playing = self.is_playing.unwrap_or(!simulates && status.land_moves);
         Clock {
             time_secs: frame.time_secs,
             is_playing,
@@ -103,6 +102,20 @@ impl FrameClock {
                 self.playback = Playback { frame, ..Playback::default() };
             }
             _ => {}
+        }
+    }
+
+    /// Asks for the present moment. What is returned waits for the player's answer, and so belongs on another thread.
+    pub fn capture(&self) -> impl FnOnce() -> Option<Moment> + Send + use<> {
+        let time_secs = self.frame().time_secs;
+        let answer = self.simulation.as_ref().map(|simulation| {
+            let (reply, answer) = mpsc::channel();
+            simulation.player.send(PlayerCommand::Capture(reply));
+            answer
+        });
+        move || match answer {
+            Some(answer) => answer.recv().ok().map(Moment::of),
+            None => Some(Moment::TimeSecs(time_secs)),
         }
     }
 

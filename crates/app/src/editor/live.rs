@@ -3,17 +3,18 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use talweg_core::Legend;
 use talweg_core::components::Camera;
 use talweg_document::Document;
 use talweg_erosion::drainage::routed;
 use talweg_fields::{FLOW, FieldInfo, HEIGHT, SharedGrid};
-use talweg_render::{ColourReadback, DrawError, FrameParams, Quality, View};
+use talweg_render::{DrawError, FrameParams, Quality, View};
 use talweg_session::{Drawable, Goal, Options, Session};
 use talweg_ui::{Activity, Clock, PanelOutput, Progress, SceneView};
 
 use super::frame_clock::FrameClock;
 use super::jobs::BackgroundJobs;
-use super::render_thread::{DrawRequest, Drawn, RenderThread};
+use super::render_thread::{Colours, DrawRequest, Drawn, RenderThread, WantedColours};
 use super::screen::{Picture, Screen};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
@@ -28,7 +29,9 @@ pub struct Live {
     view: View,
     tints_mask: bool,
     renderer: RenderThread,
-    colours: Option<Arc<ColourReadback>>,
+    colours: Colours,
+    /// Of the picture on the screen.
+    pub legend: Option<Legend>,
     picture_pixels: [u32; 2],
     /// What the picture on the screen is of.
     drawn: Option<Drawable>,
@@ -55,13 +58,14 @@ impl Live {
         let BackgroundJobs { gpu, options, .. } = jobs;
         Ok(Self {
             session: Session::start(gpu, document, options, (Goal::Picture(View::Lit), 0.0), jobs.waker())?,
-            time: FrameClock::new(gpu.is_software()),
+            time: FrameClock::new(),
             chosen_view: View::Lit.name().to_owned(),
             view: View::Lit,
             tints_mask: false,
             thumbnails: Vec::new(),
             renderer: RenderThread::start(gpu, jobs.waker()),
-            colours: None,
+            colours: Colours::default(),
+            legend: None,
             picture_pixels: [1, 1],
             drawn: None,
             before: None,
@@ -118,6 +122,13 @@ impl Live {
         self.drawn.as_ref().or(self.session.status().drawable())
     }
 
+    /// Whether the screen shows all that has been asked for.
+    pub fn is_complete(&self) -> bool {
+        let built = self.session.status().drawable();
+        let shown = self.drawn.as_ref().zip(built).is_some_and(|(drawn, built)| drawn.is_of_same_build(built));
+        shown && self.session.is_settled()
+    }
+
     pub fn params(&self) -> FrameParams {
         // Moving land is drawn at the moment that it was built for, so that its colours keep step with it.
         let status = self.session.status();
@@ -151,7 +162,8 @@ impl Live {
     }
 
     pub fn scene_view(&self, screen: &Screen) -> Option<SceneView<'_>> {
-        let (gpu_scene, colours) = (&self.drawn.as_ref()?.gpu_scene, self.colours.as_deref());
+        let gpu_scene = &self.drawn.as_ref()?.gpu_scene;
+        let colours = self.colours.all.as_deref();
         let land = &gpu_scene.ground.land;
         let routed =
             self.flow.as_ref().filter(|(heights, _)| heights.is_same(&land.heights)).and_then(|(_, flow)| flow.get());
@@ -163,7 +175,9 @@ impl Live {
             eye: gpu_scene.eye(&self.params().camera, self.picture_pixels),
             land,
             flow: land.fields.get(&FLOW).or(routed),
-            colour_at: Box::new(move |share| colours.map(|colours| colours.colour_at(share))),
+            colour_at: Box::new(move |share| {
+                colours.map(|colours| colours.colour_at(share)).or(self.colours.under_pointer)
+            }),
             not_finite_pixels: colours.map_or(0, |colours| colours.not_finite_count),
         })
     }
@@ -200,18 +214,25 @@ impl Live {
         if !is_busy {
             self.session.show_frame(self.time.frame());
         }
-        let was_shown = (self.drawn.is_some(), self.colours.is_some());
-        self.draw(screen, is_busy)?;
+        let clock = self.clock();
+        let is_playing = clock.is_playing && clock.matters;
+        let colours = match panel_output.probed_share {
+            pointer if !is_playing => WantedColours::AllAtRest(pointer),
+            Some(pointer) => WantedColours::At(pointer),
+            None => WantedColours::None,
+        };
+        let is_device_busy = is_busy || (is_playing && clock.simulates);
+        let has_news = self.draw(screen, is_device_busy, colours)?;
         self.draw_before(panel_output.compares_erosion, screen, jobs)?;
-        if panel_output.is_probing && !is_busy && !(is_running && self.session.status().land_moves) {
+        if panel_output.probed_share.is_some() && !is_busy && !(is_running && self.session.status().land_moves) {
             self.route_flow(jobs);
         }
 
-        let is_stale = was_shown != (self.drawn.is_some(), self.colours.is_some()) || (is_running && !is_busy);
+        let is_stale = has_news || (is_running && !is_busy);
         let soonest = [
             is_stale.then_some(Duration::ZERO),
             (is_busy || !jobs.progress().is_empty()).then_some(PROGRESS_INTERVAL),
-            self.renderer.refines_in(is_busy),
+            self.renderer.refines_in(is_device_busy),
             self.before
                 .as_ref()
                 .and_then(|before| before.renderer.refines_in(false))
@@ -220,27 +241,37 @@ impl Live {
         Ok(soonest.into_iter().flatten().min())
     }
 
-    fn draw(&mut self, screen: &mut Screen, is_busy: bool) -> Result<(), DrawError> {
-        let Some(drawable) = self.session.status().drawable().cloned() else { return Ok(()) };
+    /// Returns whether the panels have something new to say of the picture.
+    fn draw(&mut self, screen: &mut Screen, is_busy: bool, colours: WantedColours) -> Result<bool, DrawError> {
+        let Some(drawable) = self.session.status().drawable().cloned() else { return Ok(false) };
         let drawable = if self.tints_mask { drawable.with_mask_tint() } else { drawable };
-        let request = DrawRequest { drawable, water: self.time.frame().water.clone(), params: self.params(), is_busy };
-        let Some(Drawn { drawable, pixels, colours, .. }) = self.renderer.update(request) else { return Ok(()) };
-        match pixels {
-            Ok(Some(pixels)) => {
-                screen.set_texture(Picture::Main, pixels);
-                (self.drawn, self.colours) = (Some(drawable), colours);
-                Ok(())
-            }
+        let water = self.time.frame().water.clone().filter(|_| !drawable.is_partial);
+        let request = DrawRequest { drawable, water, params: self.params(), is_busy, colours };
+        let Some(Drawn { drawable, pixels, colours, legend, .. }) = self.renderer.update(request) else {
+            return Ok(false);
+        };
+        let pixels = match pixels {
+            Ok(pixels) => pixels,
             Err(DrawError::Loop(role, why)) => {
                 self.session.reject(&drawable, role, why);
-                Ok(())
+                return Ok(false);
             }
             Err(DrawError::Cover(key, why)) => {
                 self.session.reject_shader(key, why);
-                Ok(())
+                return Ok(false);
             }
-            other => other.map(drop),
+            Err(other) => return Err(other),
+        };
+        let mut has_news =
+            colours.all.is_some() != self.colours.all.is_some() || colours.under_pointer != self.colours.under_pointer;
+        self.colours = colours;
+        if let Some(pixels) = pixels {
+            has_news |= self.drawn.is_none() || legend != self.legend;
+            screen.set_texture(Picture::Main, &pixels);
+            self.drawn = Some(drawable);
+            self.legend = legend;
         }
+        Ok(has_news)
     }
 
     fn draw_before(&mut self, is_wanted: bool, screen: &mut Screen, jobs: &mut BackgroundJobs) -> anyhow::Result<()> {
@@ -259,6 +290,9 @@ impl Live {
             before.session.change(|own| *own = document.snapshot());
         }
         before.session.set_goal(Goal::Picture(self.view));
+        if self.session.status().land_moves && before.session.is_settled() {
+            before.session.set_time(params.time_secs);
+        }
         // Taking in the whole terrain would frame the two differently.
         let params = FrameParams {
             camera: Camera { target_meters: eye.target, distance_meters: eye.distance_meters(), ..camera },
@@ -268,11 +302,11 @@ impl Live {
         let request = |drawable: &Drawable| {
             let mut drawable = drawable.clone();
             drawable.gpu_scene.camera_mount = None;
-            DrawRequest { drawable, water: None, params, is_busy: false }
+            DrawRequest { drawable, water: None, params, is_busy: false, colours: WantedColours::None }
         };
         let drawn = before.session.status().drawable().and_then(|drawable| before.renderer.update(request(drawable)));
         if let Some(Ok(Some(pixels))) = drawn.map(|drawn| drawn.pixels) {
-            screen.set_texture(Picture::Before, pixels);
+            screen.set_texture(Picture::Before, &pixels);
             before.has_picture = true;
         }
         Ok(())

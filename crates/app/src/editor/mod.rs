@@ -1,6 +1,7 @@
 //! The editor's event loop. It sleeps until the user, a worker thread or the clock gives it a reason to draw.
 
 mod apply_command;
+mod device_loss;
 mod documents;
 mod drafts;
 mod events;
@@ -8,6 +9,7 @@ mod frame_clock;
 mod jobs;
 mod keep;
 mod live;
+mod losses;
 mod places;
 mod render_thread;
 mod screen;
@@ -34,7 +36,6 @@ use workspace::Workspace;
 
 use crate::cli;
 
-const DEVICE_RETRIES: usize = 20;
 /// How long quitting waits for the threads. One that is in the driver's shader compiler cannot be told to stop.
 const QUIT_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -94,36 +95,9 @@ impl App {
         Ok(())
     }
 
-    /// Builds anew all that lives on the graphics device, around a document and panels that do not.
-    fn replace_device(&mut self, (mut workspace, screen): (Workspace, Screen)) -> anyhow::Result<()> {
-        let window = Arc::clone(&screen.window);
-        let has_job = !workspace.jobs.progress().is_empty();
-        let lost =
-            [(workspace.live.clock().simulates, " The simulation starts again."), (has_job, " A job was cut short.")];
-        let lost: String = lost.into_iter().filter_map(|(is_so, sentence)| is_so.then_some(sentence)).collect();
-        workspace.panels.state.notice =
-            Some(format!("The graphics device was lost, and is back. The scene is as it was.{lost}"));
-        // A window has one surface at a time.
-        drop(screen);
-        let (workspace, screen) = workspace.on_new_device(|| {
-            // A driver that is being reset or updated offers no device for some seconds.
-            let retry = |failed: anyhow::Result<Screen>, _| {
-                failed.or_else(|_| {
-                    std::thread::sleep(Duration::from_secs(1));
-                    Screen::new(Arc::clone(&window))
-                })
-            };
-            (0..DEVICE_RETRIES).fold(Screen::new(Arc::clone(&window)), retry)
-        })?;
-        screen.window.request_redraw();
-
-        self.open = Some((workspace, screen));
-        Ok(())
-    }
-
     fn redraw(&mut self, event_loop: &ActiveEventLoop) -> anyhow::Result<()> {
-        if let Some(lost) = self.open.take_if(|(_, screen)| screen.is_lost()) {
-            self.replace_device(lost)?;
+        if let Some((workspace, screen)) = self.open.take() {
+            self.open = Some(workspace.with_working_device(screen)?);
         }
         let Some((workspace, screen)) = &mut self.open else { return Ok(()) };
         let next_frame_in = workspace.frame(screen)?;

@@ -1,5 +1,5 @@
-//! Drawing the scene off the window's thread. A software driver compiles a shader when it is first drawn, which can take
-//! many seconds, and the panels must go on meanwhile.
+//! Drawing the scene off the window's thread, which never waits for the scene's device: that may be busy with erosion, or
+//! with a shader that takes many seconds to compile.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -8,63 +8,87 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use talweg_core::{Key, Picture};
+use glam::Vec2;
+use talweg_core::{Key, Legend, Picture, Srgb};
+use talweg_fields::{FLOW, Grid, Land, NON_FINITE};
 use talweg_gpu::Gpu;
 use talweg_render::{ColourReadback, DrawError, FrameParams};
 use talweg_session::{Drawable, Viewport};
 use talweg_sim::WaterFrame;
 
-/// A picture that is ready this soon is shown in the frame that asked for it, in step with the handles over it.
-const WAIT_FOR_PICTURE: Duration = Duration::from_millis(100);
-
-pub enum Pixels {
-    Texture(wgpu::TextureView),
-    /// For a window that has a device of its own.
-    Copied(Picture),
-}
+/// After a move of the camera, a picture that is ready this soon is shown in the frame that asked for it, in step with the
+/// handles over it.
+const WAIT_FOR_PICTURE: Duration = Duration::from_millis(25);
+/// The same on a device that is drawing drafts.
+const WAIT_FOR_DRAFT: Duration = Duration::from_millis(100);
+/// In case a picture comes just too late to be waited for, and too soon to wake the window.
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct DrawRequest {
     pub drawable: Drawable,
     pub water: Option<WaterFrame>,
     pub params: FrameParams,
-    /// Whether the session is building, which a software adapter should leave the processor to.
+    /// Whether the session is building or simulating, which a slow device should be left to.
     pub is_busy: bool,
+    pub colours: WantedColours,
+}
+
+/// Of the colour shader's results.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WantedColours {
+    None,
+    /// Under the pointer, whose place is a share of the way across and down the picture.
+    At(Vec2),
+    /// All of them once the picture rests, and until then those under the pointer, if it is there.
+    AllAtRest(Option<Vec2>),
+}
+
+#[derive(Default)]
+pub struct Colours {
+    pub all: Option<Arc<ColourReadback>>,
+    pub under_pointer: Option<Srgb>,
 }
 
 pub struct Drawn {
     /// With any running water on it.
     pub drawable: Drawable,
     /// `None` if the picture has not changed.
-    pub pixels: Result<Option<Pixels>, DrawError>,
-    pub colours: Option<Arc<ColourReadback>>,
+    pub pixels: Result<Option<Picture>, DrawError>,
+    pub colours: Colours,
+    pub legend: Option<Legend>,
     refines_at: Option<Instant>,
+    is_slow: bool,
 }
 
 pub struct RenderThread {
-    requests: Option<Sender<DrawRequest>>,
+    /// Each with how long the window will wait for it.
+    requests: Option<Sender<(DrawRequest, Duration)>>,
     results: Receiver<Drawn>,
     thread: Option<JoinHandle<()>>,
-    is_software: bool,
+    is_slow: bool,
     is_drawing: bool,
     /// Set when what is being drawn is no longer what is wanted.
     is_outdated: Arc<AtomicBool>,
     last_request: Option<(Key, Option<Key>, FrameParams)>,
+    last_colours: WantedColours,
+    has_all_colours: bool,
     refines_at: Option<Instant>,
 }
 
 impl RenderThread {
     /// `wake` is called, on its thread, when a picture is ready.
     pub fn start(gpu: &Gpu, wake: impl Fn() + Send + 'static) -> Self {
-        let ((requests, inbox), (outbox, results)) = (mpsc::channel(), mpsc::channel());
-        let (gpu, is_software) = (gpu.clone(), gpu.is_software());
+        let (requests, inbox) = mpsc::channel::<(DrawRequest, Duration)>();
+        let (outbox, results) = mpsc::channel();
         let is_outdated = Arc::<AtomicBool>::default();
         let flag = Arc::clone(&is_outdated);
+        let own_gpu = gpu.clone();
         let thread = std::thread::spawn(move || {
-            let (mut viewport, mut with_water) = (Viewport::new(&gpu), None);
-            for request in inbox {
+            let mut painter = Painter { viewport: Viewport::new(&own_gpu), gpu: own_gpu, with_water: None };
+            for (request, wait) in inbox {
                 let start = Instant::now();
-                _ = outbox.send(draw(&gpu, &mut viewport, &mut with_water, request, &flag));
-                if start.elapsed() > WAIT_FOR_PICTURE / 2 || flag.load(Relaxed) {
+                _ = outbox.send(painter.draw(request, &flag));
+                if start.elapsed() >= wait / 2 || flag.load(Relaxed) {
                     wake();
                 }
             }
@@ -73,10 +97,12 @@ impl RenderThread {
             requests: Some(requests),
             results,
             thread: Some(thread),
-            is_software,
+            is_slow: gpu.is_software(),
             is_drawing: false,
             is_outdated,
             last_request: None,
+            last_colours: WantedColours::None,
+            has_all_colours: false,
             refines_at: None,
         }
     }
@@ -86,29 +112,42 @@ impl RenderThread {
         let earlier = self.receive(Duration::ZERO);
         let wanted =
             Some((request.drawable.key, request.water.as_ref().map(|frame| frame.key), request.params.clone()));
-        let is_due = wanted != self.last_request || self.refines_in(request.is_busy) == Some(Duration::ZERO);
+        let is_due = wanted != self.last_request
+            || self.refines_in(request.is_busy) == Some(Duration::ZERO)
+            || (request.colours != self.last_colours && !self.has_all_colours);
         self.is_outdated.store(self.is_drawing && wanted != self.last_request, Relaxed);
         if self.is_drawing || !is_due {
             return earlier;
         }
-        (self.is_drawing, self.last_request) = (true, wanted);
+        let has_moved = self.last_request.as_ref().is_some_and(|(.., params)| params.camera != request.params.camera);
+        let wait = match (has_moved && earlier.is_none(), self.is_slow) {
+            (false, _) => Duration::ZERO,
+            (true, false) => WAIT_FOR_PICTURE,
+            (true, true) => WAIT_FOR_DRAFT,
+        };
+        self.is_drawing = true;
+        self.last_request = wanted;
+        self.last_colours = request.colours;
         if let Some(requests) = &self.requests {
-            _ = requests.send(request);
+            _ = requests.send((request, wait));
         }
-        earlier.or_else(|| self.receive(WAIT_FOR_PICTURE))
+        earlier.or_else(|| self.receive(wait))
     }
 
     fn receive(&mut self, timeout: Duration) -> Option<Drawn> {
         let drawn = self.results.recv_timeout(timeout).ok()?;
-        (self.is_drawing, self.refines_at) = (false, drawn.refines_at);
+        self.is_drawing = false;
+        self.refines_at = drawn.refines_at;
+        self.is_slow = drawn.is_slow;
+        self.has_all_colours = drawn.colours.all.is_some();
         Some(drawn)
     }
 
     /// How long until `update` has more to do, if it will with nothing changed.
     pub fn refines_in(&self, is_busy: bool) -> Option<Duration> {
         match self.refines_at {
-            _ if self.is_drawing => Some(WAIT_FOR_PICTURE * 5),
-            Some(at) if !(is_busy && self.is_software) => Some(at.saturating_duration_since(Instant::now())),
+            _ if self.is_drawing => Some(POLL_INTERVAL),
+            Some(at) if !(is_busy && self.is_slow) => Some(at.saturating_duration_since(Instant::now())),
             _ => None,
         }
     }
@@ -122,32 +161,61 @@ impl Drop for RenderThread {
     }
 }
 
-fn draw(
-    gpu: &Gpu,
-    viewport: &mut Viewport,
-    with_water: &mut Option<([Key; 2], Drawable)>,
-    request: DrawRequest,
-    is_outdated: &AtomicBool,
-) -> Drawn {
-    let DrawRequest { drawable, water, params, is_busy } = request;
-    *with_water = water.map(|water_frame| {
-        let keys = [drawable.key, water_frame.key];
-        with_water
-            .take()
-            .filter(|(known, _)| *known == keys)
-            .unwrap_or_else(|| (keys, drawable.with_water(gpu, &water_frame)))
-    });
-    let drawable = with_water.as_ref().map_or(drawable, |(_, with_water)| with_water.clone());
-    let pixels =
-        viewport.update_unless(&drawable, &params, is_busy, &|| is_outdated.load(Relaxed)).and_then(|picture| {
-            let Some(picture) = picture else { return Ok(None) };
-            viewport.read_colours()?;
-            Ok(Some(if gpu.is_software() {
-                Pixels::Copied(viewport.read(&picture)?)
-            } else {
-                Pixels::Texture(picture)
-            }))
+/// What the thread keeps from one picture to the next.
+struct Painter {
+    gpu: Gpu,
+    viewport: Viewport,
+    /// By the keys of the dry drawable and of the water.
+    with_water: Option<([Key; 2], Drawable)>,
+}
+
+impl Painter {
+    fn draw(&mut self, request: DrawRequest, is_outdated: &AtomicBool) -> Drawn {
+        let DrawRequest { drawable, water, params, is_busy, colours: wanted_colours } = request;
+        self.with_water = water.map(|water_frame| {
+            let keys = [drawable.key, water_frame.key];
+            let known = self.with_water.take().filter(|(known, _)| *known == keys);
+            known.unwrap_or_else(|| (keys, drawable.with_water(&self.gpu, &water_frame)))
         });
-    let refines_at = viewport.refines_in().map(|wait| Instant::now() + wait);
-    Drawn { drawable, pixels, colours: viewport.colours(), refines_at }
+        let drawable = self.with_water.as_ref().map_or(drawable, |(_, with_water)| with_water.clone());
+        let mut colours = Colours::default();
+        let output = self.viewport.update_unless(&drawable, &params, is_busy, &|| is_outdated.load(Relaxed));
+        let pixels = output.and_then(|output| {
+            colours = self.read_colours(wanted_colours)?;
+            Ok(output.map(|output| self.viewport.read(&output)).transpose()?)
+        });
+        read_back_for_panels(&drawable.gpu_scene.ground.land);
+        Drawn {
+            legend: params.view.legend(&drawable.gpu_scene.ground),
+            drawable,
+            pixels,
+            colours,
+            refines_at: self.viewport.refines_in().map(|wait| Instant::now() + wait),
+            is_slow: self.viewport.is_slow(),
+        }
+    }
+
+    fn read_colours(&mut self, wanted: WantedColours) -> Result<Colours, DrawError> {
+        let pointer = match wanted {
+            WantedColours::None => None,
+            WantedColours::At(pointer) => Some(pointer),
+            WantedColours::AllAtRest(pointer) => {
+                self.viewport.read_colours()?;
+                pointer
+            }
+        };
+        let all = self.viewport.colours();
+        let under_pointer = match pointer {
+            Some(pointer) if all.is_none() => self.viewport.read_colour_at(pointer)?,
+            _ => None,
+        };
+        Ok(Colours { all, under_pointer })
+    }
+}
+
+/// A grid that is on the device is read back when it is first looked at, and the panels look at these.
+fn read_back_for_panels(land: &Land) {
+    for grid in [FLOW, NON_FINITE].iter().filter_map(|id| land.fields.get(id)).chain([&land.heights]) {
+        let _in_memory: &Grid = grid;
+    }
 }

@@ -5,17 +5,16 @@ use std::time::Duration;
 
 use anyhow::Context as _;
 use egui::{Context, Event, FullOutput, Key, TextureId, Ui, ViewportId};
-use talweg_gpu::Gpu;
-use wgpu::CurrentSurfaceTexture;
+use talweg_gpu::{Gpu, GpuError};
+use wgpu::{CurrentSurfaceTexture, FilterMode};
 use winit::window::Window;
 
-use super::render_thread::Pixels;
 use crate::overlay::Overlay;
 
 pub struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
-    /// The same device, unless it is a software one. That compiles on its queue, which would hold up the panels.
+    /// Another device of the same adapter. On one queue, the panels would wait behind erosion and the driver's compiler.
     pub scene_gpu: Gpu,
     instance: wgpu::Instance,
     /// `None` once it is lost, until the next frame makes another.
@@ -27,7 +26,7 @@ pub struct Screen {
     backlog: Vec<Event>,
     overlay: Overlay,
     /// By `Picture`.
-    textures: [Option<TextureId>; 2],
+    textures: [Option<(TextureId, wgpu::Texture)>; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -42,8 +41,7 @@ impl Screen {
         let instance = Gpu::instance();
         let surface = instance.create_surface(Arc::clone(&window)).context(talweg_gpu::NO_ADAPTER)?;
         let gpu = Gpu::new(&instance, Some(&surface), |limits| limits)?;
-        let scene_gpu =
-            if gpu.is_software() { Gpu::new(&instance, Some(&surface), |limits| limits)? } else { gpu.clone() };
+        let scene_gpu = Gpu::new(&instance, None, |limits| limits)?;
         let mut configuration =
             surface.get_default_config(&gpu.adapter, 1, 1).context("the adapter cannot draw in this window")?;
         // Pictures and panels are in sRGB already, so the surface must not encode them again.
@@ -68,7 +66,7 @@ impl Screen {
             input,
             backlog: Vec::new(),
             overlay,
-            textures: [None; 2],
+            textures: [None, None],
         })
     }
 
@@ -86,30 +84,34 @@ impl Screen {
     }
 
     pub fn texture(&self, picture: Picture) -> Option<TextureId> {
-        self.textures[picture as usize]
+        self.textures[picture as usize].as_ref().map(|&(id, _)| id)
     }
 
-    pub fn is_lost(&self) -> bool {
-        self.gpu.is_lost() || self.scene_gpu.is_known_lost()
+    /// Why the panels' device was lost, if it has been.
+    pub fn loss(&self) -> Option<GpuError> {
+        self.gpu.loss()
     }
 
-    pub fn set_texture(&mut self, picture: Picture, pixels: Pixels) {
-        let view = &match pixels {
-            Pixels::Texture(view) => view,
-            Pixels::Copied(copy) => {
-                let size = [copy.width as u32, copy.height as u32];
-                self.gpu.texture_of(
-                    "viewport picture",
-                    size,
-                    wgpu::TextureFormat::Rgba8Unorm,
-                    &[copy.pixels.as_flattened()],
-                )
-            }
-        };
-        let (renderer, device, filter) = (&mut self.overlay.renderer, &self.gpu.device, wgpu::FilterMode::Linear);
-        match self.textures[picture as usize] {
-            Some(id) => renderer.update_egui_texture_from_wgpu_texture(device, view, filter, id),
-            None => self.textures[picture as usize] = Some(renderer.register_native_texture(device, view, filter)),
+    pub fn set_texture(&mut self, picture: Picture, pixels: &talweg_core::Picture) {
+        let size = [pixels.width as u32, pixels.height as u32];
+        let slot = &mut self.textures[picture as usize];
+        if slot.as_ref().is_none_or(|(_, texture)| [texture.width(), texture.height()] != size) {
+            let format = wgpu::TextureFormat::Rgba8Unorm;
+            let texture = self.gpu.texture("viewport picture", size, format, 1, wgpu::TextureUsages::COPY_DST);
+            let view = talweg_gpu::whole_view("viewport picture", &texture);
+            let renderer = &mut self.overlay.renderer;
+            // This frame's panels already refer to the picture, so its id must stay.
+            let id = match slot.take() {
+                Some((id, _)) => {
+                    renderer.update_egui_texture_from_wgpu_texture(&self.gpu.device, &view, FilterMode::Linear, id);
+                    id
+                }
+                None => renderer.register_native_texture(&self.gpu.device, &view, FilterMode::Linear),
+            };
+            *slot = Some((id, texture));
+        }
+        if let Some((_, texture)) = slot {
+            self.gpu.write_mip_level(texture, 0, pixels.pixels.as_flattened());
         }
     }
 
@@ -142,7 +144,7 @@ impl Screen {
         let surface = self.surface.take().map_or_else(|| self.instance.create_surface(Arc::clone(&self.window)), Ok)?;
         if !self.is_configured || [width, height] != [self.configuration.width, self.configuration.height] {
             (self.configuration.width, self.configuration.height) = (width, height);
-            // This waits for an idle queue, and fails if a worker thread submits meanwhile. The next frame tries again.
+            // If this fails, the next frame tries again.
             self.is_configured = self.gpu.scoped(|| surface.configure(&self.gpu.device, &self.configuration)).is_ok();
         }
         let current = self.is_configured.then(|| surface.get_current_texture());

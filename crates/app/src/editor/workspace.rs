@@ -6,12 +6,13 @@ use std::time::Duration;
 use talweg_core::{Diagnostic, Key, disk};
 use talweg_document::{Autosave, Document, RecoveredWork, UnsavedCode, templates};
 use talweg_session::BackgroundJob;
-use talweg_ui::{AppView, Command, ImportChoice, Layout, Panels, Prompt, Template};
+use talweg_ui::{Activity, AppView, Command, ImportChoice, Layout, Panels, Prompt, Template};
 
 use super::drafts::{self, ChangeTracker};
 use super::events::EventSender;
 use super::jobs::BackgroundJobs;
 use super::live::Live;
+use super::losses::DeviceLosses;
 use super::places;
 use super::screen::Screen;
 use crate::commands::Printer;
@@ -34,6 +35,7 @@ pub struct Workspace {
     printed: Vec<Diagnostic>,
     title: String,
     pub wants_to_quit: bool,
+    pub losses: DeviceLosses,
 }
 
 impl Workspace {
@@ -47,6 +49,7 @@ impl Workspace {
             |name| Template { name, description: templates::description(name), picture: templates::picture(name) };
         let mut panels = Panels::default();
         panels.layout = layout;
+        let losses = DeviceLosses::new(&jobs.options);
         let mut workspace = Self {
             live: Live::new(document, &jobs)?,
             jobs,
@@ -62,6 +65,7 @@ impl Workspace {
             printed: Vec::new(),
             title: String::new(),
             wants_to_quit: false,
+            losses,
         };
         // With no scene asked for, any work that was left behind is of interest.
         let is_showcase = !workspace.has_home();
@@ -72,12 +76,16 @@ impl Workspace {
 
     /// Lets go of all that is on the device before `open` is called, since Direct3D 12 gives no new one until then.
     pub fn on_new_device(mut self, open: impl FnOnce() -> anyhow::Result<Screen>) -> anyhow::Result<(Self, Screen)> {
-        let (document, options) = (self.document().clone(), self.jobs.options.clone());
+        let document = self.document().clone();
+        let options = self.jobs.options.clone();
+        let chosen_view = self.live.chosen_view.clone();
         self.panels.forget_pictures();
         drop((self.live, self.jobs));
         let screen = open()?;
         let jobs = BackgroundJobs::new(&screen.scene_gpu, &options, self.events.clone());
-        Ok((Self { live: Live::new(document, &jobs)?, jobs, ..self }, screen))
+        let mut live = Live::new(document, &jobs)?;
+        live.chosen_view = chosen_view;
+        Ok((Self { live, jobs, ..self }, screen))
     }
 
     pub fn document(&self) -> &Document {
@@ -159,17 +167,21 @@ impl Workspace {
             .map(|panel_output| self.live.update(&panel_output, output.pixels_per_point, screen, &mut self.jobs));
         let live_due_in = updated.unwrap_or(Ok(None)).unwrap_or_else(|failure| {
             self.live.time.is_playing = Some(false);
-            if !screen.scene_gpu.is_lost() {
+            if !screen.scene_gpu.is_known_lost() {
                 self.panels.state.prompt.get_or_insert(Prompt::Failure(format!("Cannot draw the scene: {failure}")));
             }
             Some(Duration::from_secs(1))
         });
+        if self.live.is_complete() {
+            self.losses.forget_old();
+        }
         self.note_unsaved_work();
         self.set_title(screen);
         // A lost device is made anew at the next frame.
         let panels_due_in =
             screen.gpu.clone().unless_lost(|| screen.present(output, size_pixels)).unwrap_or(Ok(Duration::ZERO))?;
-        Ok([Some(panels_due_in), has_commands.then_some(Duration::ZERO), live_due_in].into_iter().flatten().min())
+        let is_stale = has_commands || (screen.scene_gpu.is_known_lost() && !self.losses.is_halted);
+        Ok([Some(panels_due_in), is_stale.then_some(Duration::ZERO), live_due_in].into_iter().flatten().min())
     }
 
     fn app_view(&self, screen: &Screen) -> AppView<'_> {
@@ -184,7 +196,7 @@ impl Workspace {
             shaders: &status.shaders,
             heightmap_sizes_meters: &status.heightmap_sizes_meters,
             diagnostics: &status.diagnostics,
-            activity: live.activity(),
+            activity: if self.losses.is_halted { Activity::Cancelled } else { live.activity() },
             stage_secs: &live.timings,
             thumbnails: &live.thumbnails,
             presets: &self.presets,
@@ -199,7 +211,7 @@ impl Workspace {
             view: &live.chosen_view,
             camera_mount: live.drawable().and_then(|drawable| Some(drawable.gpu_scene.camera_mount?.0)),
             scene_view: live.scene_view(screen),
-            legend: live.drawable().and_then(|drawable| live.params().view.legend(&drawable.gpu_scene.ground)),
+            legend: live.legend.clone(),
             templates: &self.templates,
             outline_export: talweg_export::outline,
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use talweg_compute::{Kernels, Recorder, Resource};
 use talweg_fields::Dims;
-use talweg_gpu::GpuError;
+use talweg_gpu::{GpuError, SubmissionBudget};
 use talweg_graph::BuildError;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
@@ -150,7 +150,8 @@ fn run_window(
     });
 
     // Frames share the queue, so a submission holds only a few milliseconds of work.
-    let brush_samples_a_submission = if gpu.is_software() { 1 << 22 } else { 1 << 27 };
+    let brush_samples_a_submission =
+        gpu.budget(SubmissionBudget { software: 1 << 22, integrated: 1 << 24, discrete: 1 << 27 });
     let steps_a_submission =
         (brush_samples_a_submission / (lanes.len() * (brush_side * brush_side + 16))).clamp(1, 128);
     let (mut counts, mut steps) = ([0_u32; 2], two_steps.iter().cycle());

@@ -364,7 +364,7 @@ impl Water {
             encoder.clear_buffer(&self.tally_buffer, std::mem::offset_of!(Tallies, held) as u64, None);
             let mut pass = self.begin(&mut encoder);
             work(self, &mut pass);
-            for (index, parts) in parts.chunks((SAMPLE_STEPS_A_SUBMISSION / dims.samples()).max(1)).enumerate() {
+            for (index, parts) in parts.chunks(gpu.shortened(SAMPLE_STEPS_A_SUBMISSION / dims.samples())).enumerate() {
                 if index > 0 {
                     drop(pass);
                     gpu.queue.submit([std::mem::replace(&mut encoder, gpu.encoder("water tick")).finish()]);

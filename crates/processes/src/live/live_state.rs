@@ -68,6 +68,11 @@ impl LiveState {
         self.tracks.iter().map(|track| track.latest.size_bytes()).sum()
     }
 
+    /// Whether any has run or been painted since the stack left it.
+    pub fn has_moved_on(&self) -> bool {
+        self.tracks.iter().any(Track::has_moved_on)
+    }
+
     /// Whether it has come from this very code and land.
     pub fn is_of(&self, setup: &LiveSetup) -> bool {
         self.tracks.iter().map(|track| track.start.key).eq(setup.starts.iter().map(|start| start.key))

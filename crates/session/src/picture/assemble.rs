@@ -116,6 +116,7 @@ impl PicturePlan {
             gpu_scene,
             scene: Arc::clone(&request.scene),
             time_secs: request.frame.time_secs,
+            is_partial: request.last_step.is_some(),
             shader_keys: [&self.colour, &self.water].map(Key::of),
             preview: preview.cloned(),
         })

@@ -17,12 +17,19 @@ pub struct Drawable {
     /// What it was built from.
     pub scene: Arc<Scene>,
     pub time_secs: f32,
+    /// Whether it shows the land as of an earlier step, on which no water is to be drawn.
+    pub is_partial: bool,
     /// Of the colour and water shaders as they are bound, for `Session::reject`.
     pub(crate) shader_keys: [Key; 2],
     pub(crate) preview: Option<Preview>,
 }
 
 impl Drawable {
+    /// Whether both were made from one request, and neither is only a step on the way.
+    pub fn is_of_same_build(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.scene, &other.scene) && self.preview.is_none() && other.preview.is_none()
+    }
+
     pub fn with_mask_tint(&self) -> Self {
         let gpu_scene = GpuScene { tints_mask: true, ..self.gpu_scene.clone() };
         Self { key: Key::of(&gpu_scene), gpu_scene, ..self.clone() }

@@ -21,6 +21,8 @@ pub enum PlayerCommand {
     Paint(FieldId, Box<Stroke>),
     /// Whether frames are to have the water's depths as a grid.
     ReadDepths(bool),
+    /// Sends the run as it stands, for an export, and plays on.
+    Capture(Sender<SimulationFrame>),
     /// Pauses, and sends how far the land has moved since the last `CarvingKept`.
     KeepCarving(Sender<Changes>),
     /// What `KeepCarving` sent is part of the scene from this revision on, as a heightmap of this file.

@@ -6,7 +6,7 @@ mod playback_loop;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use messages::{Playback, PlayerCommand};
 use playback_loop::PlaybackLoop;
@@ -18,6 +18,9 @@ use crate::SimulationSetup;
 
 /// How often it looks at the wall clock, once it has caught up.
 const POLL_INTERVAL: Duration = Duration::from_millis(4);
+
+/// The most turns from one frame to the next, at a speed that the device cannot keep up with.
+const MAX_TURNS_A_FRAME: f32 = 6.0;
 
 /// What has not been looked at yet.
 type Unseen = Mutex<Option<Playback>>;
@@ -101,14 +104,23 @@ impl PlayerThread<'_> {
             .into_iter()
             .chain(first)
             .try_for_each(|command| playback_loop.apply_command(command))?;
+        let mut published_at = Instant::now();
         loop {
             is_stale |= playback_loop.catch_up(turn)?;
+            // Whoever asks for a high speed wants the end sooner, so the time that frames would take goes to steps.
+            let turns_a_frame = playback_loop.pace.sqrt().floor().clamp(1.0, MAX_TURNS_A_FRAME);
+            let is_skipped = playback_loop.is_behind && published_at.elapsed() < turn.mul_f32(turns_a_frame);
             // While playing, a frame that nobody has looked at yet is not worth replacing.
-            if is_stale && (!playback_loop.is_running() || lock(self.unseen).is_none()) {
+            if is_stale && (!playback_loop.is_running() || (!is_skipped && lock(self.unseen).is_none())) {
                 self.publish(playback_loop.playback()?);
+                published_at = Instant::now();
                 is_stale = false;
             }
-            let wait = if playback_loop.is_running() { POLL_INTERVAL } else { Duration::MAX };
+            let wait = match (playback_loop.is_running(), playback_loop.is_behind) {
+                (true, true) => Duration::ZERO,
+                (true, false) => POLL_INTERVAL,
+                (false, _) => Duration::MAX,
+            };
             let first = match self.commands.recv_timeout(wait) {
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
                 first => first.ok(),

@@ -28,9 +28,14 @@ pub struct PlaybackLoop<'a> {
     context: Context<'a>,
     pub simulator: Simulator,
     timeline: Timeline,
-    pace: f32,
+    pub pace: f32,
     /// When the wall clock was last read, and how far the simulator was behind it then, in the scene's seconds.
     arrears: (Instant, f64),
+    /// Whether the last turn ended before it had caught up.
+    pub is_behind: bool,
+    /// Whether there has been a frame or a command since the timeline was last offered a checkpoint. Each is read back
+    /// whole, so frames that are skipped have none.
+    may_record: bool,
     /// It holds the clock still until something changes.
     fault: Option<Diagnostic>,
     reads_depths: bool,
@@ -51,6 +56,8 @@ impl<'a> PlaybackLoop<'a> {
             timeline: Timeline::new(TIMELINE_BUDGET_BYTES),
             pace: 0.0,
             arrears: (Instant::now(), 0.0),
+            is_behind: false,
+            may_record: true,
             fault: None,
             reads_depths: false,
             budgets: Vec::new(),
@@ -74,12 +81,14 @@ impl<'a> PlaybackLoop<'a> {
         let most_secs = pace * MAX_ARREARS_SECS + self.simulator.water.as_ref().map_or(0.0, |water| water.step_secs());
         let goal_secs = before_secs + (self.arrears.1 + pace * (now - self.arrears.0).as_secs_f64()).min(most_secs);
         self.run_until(goal_secs, Some(now + turn))?;
+        self.is_behind = now.elapsed() >= turn;
         self.arrears = (now, goal_secs - self.simulator.time_secs());
         Ok(self.simulator.time_secs() != before_secs || self.fault.is_some())
     }
 
     fn run_until(&mut self, time_secs: f64, deadline: Option<Instant>) -> Result<()> {
-        let recorded = self.timeline.record(&mut self.simulator);
+        let recorded =
+            if std::mem::take(&mut self.may_record) { self.timeline.record(&mut self.simulator) } else { Ok(()) };
         let now_secs = self.simulator.time_secs();
         self.budgets.retain(|(secs, _)| *secs < now_secs);
         if self.budgets.len() >= MAX_RECORDS {
@@ -97,6 +106,7 @@ impl<'a> PlaybackLoop<'a> {
     }
 
     pub fn playback(&mut self) -> Result<Playback> {
+        self.may_record = true;
         // Some faults show only when the state is read.
         let read = self.simulator.live_state().map(drop);
         self.hold_on_fault(read)?;
@@ -116,6 +126,7 @@ impl<'a> PlaybackLoop<'a> {
 
     pub fn apply_command(&mut self, command: PlayerCommand) -> Result<()> {
         let was_running = self.is_running();
+        self.may_record = true;
         let outcome = self.try_command(command);
         if !was_running {
             self.arrears = (Instant::now(), 0.0);
@@ -148,6 +159,7 @@ impl<'a> PlaybackLoop<'a> {
                 self.simulator.paint(&field, &stroke)?;
             }
             PlayerCommand::ReadDepths(is_wanted) => self.reads_depths = is_wanted,
+            PlayerCommand::Capture(reply) => _ = reply.send(self.capture()?),
             PlayerCommand::KeepCarving(reply) => {
                 self.pace = 0.0;
                 self.changes()?.into_iter().for_each(|changes| _ = reply.send(changes));
@@ -178,11 +190,20 @@ impl<'a> PlaybackLoop<'a> {
             self.timeline.clear();
             (self.totals, self.offered) = (Arc::default(), None);
         }
-        // What starts at 0 has been made anew.
+        // What starts at 0 has been made anew. A run that has been scrubbed back to there is still on the timeline.
         if self.simulator.time_secs() == 0.0 {
-            self.timeline.clear();
+            self.timeline.replace_start(&mut self.simulator)?;
         }
         Ok(())
+    }
+
+    fn capture(&mut self) -> Result<SimulationFrame> {
+        let kept = self.kept.as_ref().map(|kept| &kept.shifts);
+        let time_secs = self.simulator.time_secs() as f32;
+        // Water that has not begun is the same as an export starts with.
+        let water = self.simulator.water.as_ref().filter(|water| water.ticks > 0);
+        let water_outcome = water.map(|water| water.outcome(kept)).transpose()?;
+        Ok(SimulationFrame { time_secs, water_outcome, live: self.simulator.live_state()?, ..Default::default() })
     }
 
     /// `None` if nothing here moves the land.

@@ -3,6 +3,7 @@
 mod caret;
 mod completion;
 mod highlight;
+mod indentation;
 mod insight;
 mod page;
 mod reference;

@@ -4,22 +4,19 @@ use std::ops::Range;
 
 use egui::text::{CCursor, CCursorRange};
 use egui::text_edit::TextEditOutput;
-use egui::{
-    Align, Align2, Event, Frame, Id, Key, Modifiers, Panel, Rect, ScrollArea, Shape, TextEdit, TextStyle, Ui, pos2,
-};
+use egui::{Align, Align2, Frame, Id, Key, Modifiers, Panel, Rect, ScrollArea, Shape, TextEdit, TextStyle, Ui, pos2};
 use talweg_core::{Diagnostic, TextFile};
 use talweg_language::{Definition, toggle_comments};
 
 use super::completion::CompletionList;
 use super::highlight::highlighted;
 use super::tweaks::Tweaks;
-use super::{caret, insight};
+use super::{caret, indentation, insight};
 use crate::{named, theme};
 
 const GUTTER_POINTS: f32 = 34.0;
 /// Room for a swatch after a line that is wrapped.
 const MARGIN_POINTS: f32 = 28.0;
-const INDENT: &str = "    ";
 
 pub struct Marks<'a> {
     pub diagnostics: &'a [Diagnostic],
@@ -43,7 +40,7 @@ impl Page {
         let has_focus = ui.memory(|memory| memory.has_focus(id));
         let asks_for_names = has_focus && self.completions.take_keys(ui, id, file);
         if has_focus {
-            keep_indentation(ui, id, &file.text);
+            indentation::adjust_typing(ui, id, &file.text);
             comment_if_asked(ui, id, &mut file.text);
         }
         Panel::bottom("signature")
@@ -154,31 +151,4 @@ fn comment_if_asked(ui: &Ui, id: Id, text: &mut String) {
         let lines = toggle_comments(text, selection.clone());
         caret::select(ui.ctx(), id, text, if selection.is_empty() { lines.end..lines.end } else { lines });
     }
-}
-
-/// Enter starts a line as far in as this one, and Tab gives spaces.
-fn keep_indentation(ui: &Ui, id: Id, text: &str) {
-    let Some(selection) = caret::selection(ui.ctx(), id, text) else { return };
-    let mut before = text[..selection.start].to_owned();
-    ui.input_mut(|input| {
-        for event in &mut input.events {
-            let line = before.rsplit('\n').next().unwrap_or_default();
-            let typed = match event {
-                Event::Key { key: Key::Enter, pressed: true, modifiers, .. } if modifiers.is_none() => {
-                    format!(
-                        "\n{}{}",
-                        &line[..line.len() - line.trim_start().len()],
-                        if line.ends_with('{') { INDENT } else { "" }
-                    )
-                }
-                Event::Key { key: Key::Tab, pressed: true, modifiers, .. } if modifiers.is_none() => INDENT.to_owned(),
-                Event::Text(typed) => typed.clone(),
-                _ => continue,
-            };
-            before += &typed;
-            if matches!(event, Event::Key { .. }) {
-                *event = Event::Paste(typed);
-            }
-        }
-    });
 }

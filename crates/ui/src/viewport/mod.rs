@@ -33,7 +33,7 @@ pub struct Viewport {
     /// Measured from the terrain's middle.
     pub section: Option<[Vec2; 2]>,
     pub has_new_section: bool,
-    pub is_probing: bool,
+    pub probed_share: Option<Vec2>,
     /// Where the menu that adds things was opened.
     menu_place_meters: Option<Vec2>,
     /// As of the last frame.
@@ -110,7 +110,7 @@ impl Viewport {
             handles::Handles { ui, painter, app, projector: &projector, state }.show();
             sun::show(ui, rect, (app.scene, &app.camera()), state);
         }
-        self.is_probing =
+        self.probed_share =
             readout::show(ui, scene_view, &projector, response.hover_pos().filter(|_| !response.dragged()));
         app.legend.iter().for_each(|legend| paint_legend(ui.painter(), rect, legend));
         rect

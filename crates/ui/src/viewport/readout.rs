@@ -17,8 +17,8 @@ fn card(ui: &Ui, corner: Pos2, text: String, colour: Color32) -> Rect {
     rect
 }
 
-/// Returns whether the cursor is on the land.
-pub fn show(ui: &Ui, scene_view: &SceneView, projector: &Projector, pointer: Option<Pos2>) -> bool {
+/// If the cursor is on the land, returns the share of the way across and down the picture that it is at.
+pub fn show(ui: &Ui, scene_view: &SceneView, projector: &Projector, pointer: Option<Pos2>) -> Option<glam::Vec2> {
     let (land, mut corner) = (scene_view.land, projector.rect.right_bottom() - vec2(10.0, 10.0));
     let flawed_heights = land.field(&talweg_fields::NON_FINITE).map_or(0, |non_finite| non_finite.sum() as usize);
     let flawed_probes = land.probe.as_ref().map_or(0, |probe| probe.not_finite_count);
@@ -33,7 +33,8 @@ pub fn show(ui: &Ui, scene_view: &SceneView, projector: &Projector, pointer: Opt
         corner.y = card(ui, corner, non_finite.join("\n"), theme::FLAW).top() - 6.0;
     }
 
-    let Some((at, hit)) = pointer.and_then(|at| Some((at, projector.hit(at)?))) else { return false };
+    let at = pointer?;
+    let hit = projector.hit(at)?;
     let (uv, place) = (land.uv_of(hit.xz()), hit.xz() + land.offset_meters);
     let (column, row) = land.lattice.dims.nearest(uv);
     let mut rows = vec![
@@ -48,11 +49,12 @@ pub fn show(ui: &Ui, scene_view: &SceneView, projector: &Projector, pointer: Opt
         rows.push(("probe", probe.at(uv).map_or("not called".to_owned(), |value| brief(value, 6))));
     }
     let share = (at - projector.rect.min) / projector.rect.size();
-    let colour = (scene_view.colour_at)(glam::Vec2::new(share.x, share.y));
+    let share = glam::Vec2::new(share.x, share.y);
+    let colour = (scene_view.colour_at)(share);
     rows.push(("colour", colour.map_or("…".to_owned(), |colour| colour.to_string())));
     let lines: Vec<_> = rows.iter().map(|(name, value)| format!("{name:<7}{value}")).collect();
     let rect = card(ui, corner, lines.join("\n"), Color32::from_gray(0xe6));
     let swatch = Rect::from_min_size(rect.right_bottom() - vec2(44.0, 18.0), vec2(36.0, 11.0));
     colour.into_iter().for_each(|colour| _ = ui.painter().rect_filled(swatch, 2, theme::colour_of(colour)));
-    true
+    Some(share)
 }

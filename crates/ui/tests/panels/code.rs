@@ -1,6 +1,6 @@
 //! The code editor, on real files.
 
-use egui::{Key, Modifiers};
+use egui::{Event, Key, Modifiers};
 use egui_kittest::kittest::{NodeT, Queryable};
 use talweg_core::Diagnostic;
 use talweg_ui::Command;
@@ -30,6 +30,30 @@ fn a_diagnostic_leads_to_its_marked_line_where_typing_keeps_the_indentation() {
     assert_eq!(text(&rig), SHADER.replace("return", "let 3d = 1.0;\n    return"));
     rig.press(Modifiers::COMMAND, Key::S);
     assert_eq!(rig.state().commands, [Command::Save]);
+}
+
+#[test]
+fn a_closing_brace_goes_back_to_its_block_however_fast_it_is_typed() {
+    let typed = "if a { // }\nif b {\nc();\n}\n} else {\nd({});\n}";
+    let expected = "if a { // }\n    if b {\n        c();\n    }\n    } else {\n        d({});\n    }";
+    for keys_a_frame in [1, 3, 100] {
+        let mut rig = at_an_error();
+        for (index, letter) in typed.chars().enumerate() {
+            let enter = Event::Key {
+                key: Key::Enter,
+                physical_key: None,
+                pressed: true,
+                repeat: false,
+                modifiers: Modifiers::NONE,
+            };
+            rig.input_mut().events.push(if letter == '\n' { enter } else { Event::Text(letter.into()) });
+            if (index + 1) % keys_a_frame == 0 {
+                rig.step();
+            }
+        }
+        rig.run();
+        assert_eq!(text(&rig), SHADER.replace("return", &format!("{expected}return")));
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod code;
 mod docks;
 mod entities;
 mod rig;
+mod tutorial;
 mod viewport;
 
 use egui::{Key, Modifiers};

@@ -7,7 +7,7 @@ use egui::{Event, Modifiers, PointerButton, Pos2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::Vec2;
-use talweg_core::{Bounds, Conflict, Diagnostic, Eye, History, Role, Scene, Slot, Srgb};
+use talweg_core::{Bounds, Conflict, Diagnostic, Edit, Eye, History, Role, Scene, Slot, Srgb, TextFile};
 use talweg_fields::{Dims, Grid, Land, Lattice};
 use talweg_scene::SceneFile;
 use talweg_shader::{Files, Library, Sources, UserShader};
@@ -42,6 +42,8 @@ pub struct Editor {
     /// Those that the rig has no part in.
     pub commands: Vec<Command>,
     pub folder: tempfile::TempDir,
+    /// Whether new shaders and saved code go to `folder`, and not to `commands`.
+    pub writes_files: bool,
     shaders: HashMap<String, Arc<UserShader>>,
     pub land: Land,
     viewport: egui::Rect,
@@ -68,6 +70,7 @@ pub fn rig() -> Rig {
         conflicts: Vec::new(),
         commands: Vec::new(),
         folder,
+        writes_files: false,
         shaders: [("ground".to_owned(), Arc::new(shader.expect("the shader is valid")))].into(),
         land: Land::new(
             &talweg_fields::Domain::whole(lattice, glam::Vec2::ZERO),
@@ -157,6 +160,18 @@ impl Editor {
     fn apply_command(&mut self, command: Command) -> Result<(), String> {
         match command {
             Command::Edit { label, edits, gesture } => self.history.record(&label, self.scene.apply(&edits)?, gesture),
+            Command::EditWithShader { label, mut edits, entity, role } if self.writes_files => {
+                let file = format!("{entity}.wgsl");
+                let path = self.folder.path().join(&file);
+                std::fs::write(&path, Library::starter(talweg_shader::stem_of(role)))
+                    .map_err(|cause| cause.to_string())?;
+                edits.push(Edit::set(&entity, Slot::Shader, Some(file.as_str().into())));
+                self.apply_command(Command::Edit { label, edits, gesture: None })?;
+                self.apply_command(Command::OpenCode(path, None))?;
+            }
+            Command::Save if self.writes_files => {
+                self.panels.code.files.iter_mut().try_for_each(TextFile::save).map_err(|fault| fault.message)?
+            }
             Command::Look(edits) => _ = self.scene.apply(&edits)?,
             Command::Undo => self.history.undo(&mut self.scene)?,
             Command::Redo => self.history.redo(&mut self.scene)?,

@@ -1,0 +1,71 @@
+//! Carrying on after the graphics device has been lost, or has run out of memory.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use talweg_gpu::GpuError;
+use winit::window::Window;
+
+use super::screen::Screen;
+use super::workspace::Workspace;
+
+/// A driver that is being reset or updated offers no device for some seconds.
+const WAIT_FOR_DRIVER_SECS: u32 = 20;
+
+impl Workspace {
+    /// After a loss, builds anew all that lives on the device, around a document and panels that do not.
+    pub fn with_working_device(mut self, screen: Screen) -> anyhow::Result<(Self, Screen)> {
+        let scene_loss = screen.scene_gpu.check_not_lost().err().filter(|_| !self.losses.is_halted);
+        let Some(cause) = scene_loss.or_else(|| screen.loss()) else { return Ok((self, screen)) };
+        if self.losses.is_halted {
+            // Not even the panels can be drawn, and making devices without a pause would not help the driver.
+            std::thread::sleep(Duration::from_secs(1));
+        }
+        let retry = self.losses.add(&cause, &mut self.jobs.options);
+        self.panels.state.notice = Some(self.notice_of_loss(&cause, retry));
+
+        let window = Arc::clone(&screen.window);
+        // A window has one surface at a time.
+        drop(screen);
+        let halting_cause = self.losses.is_halted.then_some(cause);
+        self.on_new_device(|| {
+            let screen = reopen(&window)?;
+            // A device that counts as lost is given no work, and the panels have their own.
+            if let Some(cause) = &halting_cause {
+                screen.scene_gpu.give_up(cause);
+            }
+            window.request_redraw();
+            Ok(screen)
+        })
+    }
+
+    fn notice_of_loss(&self, cause: &GpuError, retry: Option<&str>) -> String {
+        let mut notice = match (retry, cause) {
+            (Some(note), _) => note,
+            (None, GpuError::OutOfMemory) => {
+                "The graphics device has too little memory for this scene. Lower its resolution or close other programs, \
+                 and choose Resume."
+            }
+            (None, _) => "This scene keeps losing the graphics device. Make it lighter, and choose Resume.",
+        }
+        .to_owned();
+        notice += " Your edits are safe.";
+        if self.live.clock().simulates {
+            notice += " The simulation starts again.";
+        }
+        if !self.jobs.progress().is_empty() {
+            notice += " A job was cut short.";
+        }
+        notice
+    }
+}
+
+fn reopen(window: &Arc<Window>) -> anyhow::Result<Screen> {
+    for _ in 0..WAIT_FOR_DRIVER_SECS {
+        if let Ok(screen) = Screen::new(Arc::clone(window)) {
+            return Ok(screen);
+        }
+        std::thread::sleep(Duration::from_secs(1));
+    }
+    Screen::new(Arc::clone(window))
+}

@@ -1,0 +1,45 @@
+//! What the editor remembers of the graphics devices that it has lost.
+
+use std::time::{Duration, Instant};
+
+use talweg_gpu::GpuError;
+use talweg_graph::Backend;
+use talweg_session::{DeviceRetries, Options};
+
+/// Windows counts a card's resets over this long.
+const MEMORY_SPAN: Duration = Duration::from_secs(60);
+
+pub struct DeviceLosses {
+    retries: DeviceRetries,
+    last_at: Option<Instant>,
+    /// A retry may have chosen another since.
+    asked_backend: Backend,
+    /// Set while a scene that keeps losing the device is kept off it, until the user resumes.
+    pub is_halted: bool,
+}
+
+impl DeviceLosses {
+    pub fn new(options: &Options) -> Self {
+        Self { retries: DeviceRetries::default(), last_at: None, asked_backend: options.backend, is_halted: false }
+    }
+
+    /// As `DeviceRetries::after`. It halts if no other try is worth making.
+    pub fn add(&mut self, cause: &GpuError, options: &mut Options) -> Option<&'static str> {
+        self.last_at = Some(Instant::now());
+        let retry = self.retries.after(cause, options).filter(|_| !self.is_halted);
+        self.is_halted = retry.is_none();
+        retry
+    }
+
+    pub fn forget_old(&mut self) {
+        if self.last_at.take_if(|at| at.elapsed() > MEMORY_SPAN).is_some() {
+            self.retries = DeviceRetries::default();
+        }
+    }
+
+    /// For another scene, or one that the user has resumed. Ends a halt, and gives `options` their back end again.
+    pub fn forget_all(&mut self, options: &mut Options) {
+        options.backend = self.asked_backend;
+        *self = Self::new(options);
+    }
+}

@@ -1,0 +1,126 @@
+//! Following `docs/tutorial.md` by reading it. Each phrase in bold is done, as the last verb before it says, and each block
+//! of WGSL replaces the code that is showing. The integration tests build what comes of it.
+
+#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+use std::path::Path;
+
+use egui::{Event, Key, Modifiers, PointerButton, Role, vec2};
+use egui_kittest::kittest::Queryable;
+use talweg_core::Scene;
+use talweg_scene::SceneFile;
+use talweg_ui::{Command, Prompt};
+
+use crate::rig::{Hands, Rig, rig};
+
+const TUTORIAL: &str = include_str!("../../../../docs/tutorial.md");
+const VERBS: [&str; 8] = ["press", "choose", "select", "click", "right-click", "drag", "type", "set"];
+
+/// On the scene that `talweg new` makes.
+fn rig_of_size(size_points: [f32; 2]) -> Rig {
+    let mut rig = rig();
+    let template = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scenes/blank");
+    for file in template.read_dir().unwrap().flatten() {
+        std::fs::copy(file.path(), rig.state().folder.path().join(file.file_name())).unwrap();
+    }
+    rig.state_mut().scene = SceneFile::open(&template.join("scene.ron")).unwrap().1;
+    rig.state_mut().writes_files = true;
+    rig.set_size(size_points.into());
+    rig.run();
+    rig
+}
+
+fn follow_prose(rig: &mut Rig, prose: &str) {
+    let parts: Vec<_> = prose.split("**").collect();
+    for [lead, phrase] in parts.as_chunks().0 {
+        let verb = lead.split_whitespace().map(str::to_lowercase).rfind(|word| VERBS.contains(&word.as_str()));
+        let phrase = phrase.replace('\n', " ");
+        println!("{verb:?} {phrase}");
+        act(rig, &verb.expect("a phrase in bold follows a verb"), &phrase);
+    }
+    for plain in parts.iter().step_by(2) {
+        assert!(!plain.contains("Add, ") && !plain.to_lowercase().contains("press f"), "not in bold: {plain}");
+    }
+}
+
+fn act(rig: &mut Rig, verb: &str, phrase: &str) {
+    let middle = rig.middle_of("Viewport");
+    match verb {
+        "press" => press(rig, phrase),
+        "choose" | "select" => phrase.split(", ").for_each(|label| rig.click(label)),
+        "click" => rig.get_all_by_label_contains(phrase).next().expect("it is showing").click(),
+        "type" => rig.type_in(phrase),
+        "drag" => rig.drag(PointerButton::Primary, middle, middle + vec2(60.0, 0.0)),
+        "right-click" => rig.drag(PointerButton::Secondary, middle, middle),
+        _ => {
+            let (setting, value) = phrase.split_once(": ").expect("it names a setting and a value");
+            rig.get_by_role_and_label(Role::ComboBox, setting).scroll_to_me();
+            rig.run();
+            rig.get_by_role_and_label(Role::ComboBox, setting).click();
+            rig.run();
+            rig.click(value);
+        }
+    }
+    rig.run();
+}
+
+/// As a keyboard does, a key that has a character also sends that as text.
+fn press(rig: &mut Rig, keys: &str) {
+    let (modifiers, name) =
+        keys.strip_prefix("Ctrl+").map_or((Modifiers::NONE, keys), |name| (Modifiers::COMMAND, name));
+    rig.key_press_modifiers(modifiers, Key::from_name(name).expect("there is such a key"));
+    if modifiers.is_none() && (name.len() == 1 || name == "Space") {
+        rig.event(Event::Text(name.replace("Space", " ").to_lowercase()));
+    }
+}
+
+fn assert_has_all_of(made: &Scene, listed: &Scene) {
+    for entity in listed.entities() {
+        let name = listed.name(entity);
+        let own = made.find(&name).unwrap();
+        assert_eq!(made.kinds(own).to_string(), listed.kinds(entity).to_string());
+        // The editor spells out lengths that suit the terrain, and the spring is wherever it was put.
+        for slot in listed.slots(entity).iter().filter(|slot| slot.to_string() != "position") {
+            if let Some(value) = listed.value(entity, slot) {
+                assert_eq!(made.value(own, slot), Some(value), "{name}.{slot}");
+            }
+        }
+    }
+    let names = |scene: &Scene| Vec::from_iter(scene.entities().map(|entity| scene.name(entity)));
+    let mut made_names = names(made);
+    made_names.retain(|name| name != "sculpt");
+    assert_eq!(made_names, names(listed));
+}
+
+#[test]
+fn the_tutorial_can_be_followed_to_its_last_listing_in_a_small_window_and_a_large() {
+    for size_points in [[1280.0, 720.0], [1920.0, 1080.0]] {
+        let mut rig = rig_of_size(size_points);
+        let mut shaders = Vec::new();
+        for (index, part) in TUTORIAL.split("```").enumerate() {
+            match part.split_once('\n') {
+                _ if index % 2 == 0 => follow_prose(&mut rig, part),
+                Some(("wgsl", code)) => {
+                    let corner = rig.get_by_label("Source").rect().left_top() + vec2(20.0, 20.0);
+                    rig.drag(PointerButton::Primary, corner, corner);
+                    rig.press(Modifiers::COMMAND, Key::A);
+                    rig.event(Event::Paste(code.to_owned()));
+                    rig.run();
+                    shaders.push(code);
+                }
+                Some(("ron", text)) => {
+                    let listed = SceneFile::parse("scene.ron".as_ref(), text.as_bytes()).unwrap().1;
+                    assert_has_all_of(&rig.state().scene, &listed);
+                }
+                _ => {}
+            }
+        }
+        let editor = rig.state();
+        for code in shaders {
+            let name = code.lines().next().unwrap().trim_start_matches("// ");
+            assert_eq!(std::fs::read_to_string(editor.folder.path().join(name)).unwrap(), code);
+        }
+        assert!(editor.scene.has_entity("sculpt") && editor.commands.contains(&Command::SetPlaying(true)));
+        assert!(matches!(editor.panels.state.prompt, Some(Prompt::Export(_))));
+    }
+}
