@@ -296,9 +296,9 @@ fn start_edit_code_tune_sculpt_undo_save_die_recover_and_export() {
     display.wait_for_prompt(false);
 
     display.input("key F3");
-    display.wait_for("the code", |screen| count_of(CODE, screen, 20..440, 500..680) > 50_000);
-    display.input("mousemove 300 600 sleep 1 click 1 sleep 1 key ctrl+a");
-    display.wait_for("the code selected", |screen| count_of(SLIDER, screen, 50..440, 110..400) > 5000);
+    display.wait_for("the code", |screen| count_of(CODE, screen, 840..1260, 540..680) > 40_000);
+    display.input("mousemove 1100 600 sleep 1 click 1 sleep 1 key ctrl+a");
+    display.wait_for("the code selected", |screen| count_of(SLIDER, screen, 850..1260, 290..580) > 5000);
     display.xdotool(&[
         "type",
         "/// @range(0, 100)\rvar<private> lift: f32 = 70.0;\rfn elevation(p: Point) -> f32 { return lift; }",

@@ -1,6 +1,6 @@
 //! Docking, the flat map, and what the outliner and the inspector ask for.
 
-use egui::{Key, Modifiers, PointerButton, pos2};
+use egui::{Key, Modifiers, PointerButton, pos2, vec2};
 use egui_kittest::kittest::Queryable;
 use talweg_core::Slot;
 use talweg_ui::{Command, Layout, Pane};
@@ -10,19 +10,46 @@ use crate::rig::{Hands, rig};
 #[test]
 fn a_tab_is_dragged_into_another_dock_and_the_layout_keeps_that() {
     let mut rig = rig();
+    rig.set_size(vec2(1600.0, 900.0));
     rig.click("Map");
     assert!(rig.middle_of("Flat map").x < 400.0);
-    rig.drag(PointerButton::Primary, rig.middle_of("Map tab"), pos2(1100.0, 700.0));
-    assert!(rig.middle_of("Flat map").x > 950.0 && rig.query_by_label("Add component").is_none());
+    rig.drag(PointerButton::Primary, rig.middle_of("Map tab"), pos2(1420.0, 700.0));
+    assert!(rig.middle_of("Flat map").x > 1270.0 && rig.query_by_label("Add component").is_none());
 
     let kept: Layout = ron::from_str(&ron::to_string(&rig.state().panels.layout).unwrap()).unwrap();
-    assert!(kept == rig.state().panels.layout && kept.shows(Pane::Map) && !kept.shows(Pane::Inspector));
+    assert!(
+        ron::to_string(&kept) == ron::to_string(&rig.state().panels.layout)
+            && kept.shows(Pane::Map)
+            && !kept.shows(Pane::Inspector)
+    );
     rig.click("Inspector tab");
     assert!(rig.query_by_label("Flat map").is_none());
     rig.click("Close Outliner tab");
     assert!(rig.query_by_label("Search entities").is_none());
     rig.press(Modifiers::NONE, Key::F8);
     assert!(rig.query_by_label("Search entities").is_some() && rig.query_by_label("Map tab").is_none());
+}
+
+#[test]
+fn the_code_or_the_map_leaves_the_picture_over_half_of_any_usual_window() {
+    for size_points in [vec2(1280.0, 720.0), vec2(1366.0, 768.0), vec2(1536.0, 864.0), vec2(1920.0, 1080.0)] {
+        for key in [Key::F3, Key::F5] {
+            let mut rig = rig();
+            rig.set_size(size_points);
+            rig.press(Modifiers::NONE, key);
+            let picture = rig.get_by_label("Viewport").rect();
+            assert!(picture.width() > 0.5 * size_points.x && picture.height() > 0.8 * size_points.y, "{picture}");
+        }
+    }
+}
+
+#[test]
+fn in_a_small_window_a_new_entitys_settings_come_out_from_behind_the_code() {
+    let mut rig = rig();
+    rig.click("Edit code");
+    assert!(rig.query_by_label("Add component").is_none());
+    ["Add", "Erosion", "Thermal"].into_iter().for_each(|label| rig.click(label));
+    assert!(rig.query_by_label("Add component").is_some());
 }
 
 #[test]
