@@ -1,5 +1,7 @@
 //! A live run outlasts every way of looking at the scene, and is what the editor exports.
 
+#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
@@ -116,16 +118,18 @@ fn an_export_has_the_moment_that_is_shown_with_what_was_painted_on_the_way() {
 #[test]
 fn carving_that_has_just_been_kept_is_exported_once() {
     let entities = r#"(name: "spring", spring: (rate: 30), simulation: (erosion: 9)), (name: "export", export: (path: "out.r32")),"#;
-    let mut playing = Playing::of(Project::small(&elevation("p.pos.x / 2.0"), entities));
+    let project = Project::small(&elevation("0.01 * p.pos.y * p.pos.y + 0.1 * p.pos.x"), entities);
+    project.replace("scene.ron", "resolution: 9", "resolution: 41");
+    let mut playing = Playing::of(project);
     let uncut = export(&mut playing);
-    playing.play(30);
+    playing.play(60);
     let cut = export(&mut playing);
     assert!(largest_difference(&cut, &uncut) > 0.01);
 
-    let layer = playing.changes().write_in(&playing.project.path("")).unwrap();
-    let edits = talweg_sim::Changes::edits(playing.session.document().scene(), &layer);
+    let layers = playing.changes().write_in(&playing.project.path("")).unwrap();
+    let edits = talweg_sim::Changes::edits(playing.session.document().scene(), &layers);
     playing.session.change(|document| document.edit("keep", &edits, None)).unwrap();
-    playing.send(PlayerCommand::CarvingKept { revision: playing.session.revision(), file: layer.file });
+    playing.send(PlayerCommand::CarvingKept { revision: playing.session.revision(), file: layers[0].file.clone() });
     assert!(largest_difference(&export(&mut playing), &cut) < 1e-4);
 }
 
@@ -157,7 +161,8 @@ fn land_from_the_cache_on_disk_has_its_thumbnails() {
     project.replace("scene.ron", "resolution: 9", "resolution: 65");
     let open = |is_interactive| {
         let cache_folder = Some(project.path("cache"));
-        let options = Options { is_interactive, cache_folder, ..Options::batch(&Library::EMBEDDED) };
+        let backend = talweg_graph::Backend::Cpu;
+        let options = Options { is_interactive, cache_folder, backend, ..Options::batch(&Library::EMBEDDED) };
         let document = Document::open(&project.path("scene.ron"), &[], &options.library);
         let mut session = Session::start(&GPU, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap();
         // A second request for the same land must not lose them either.

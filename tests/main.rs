@@ -6,6 +6,7 @@ mod cache;
 mod cards;
 mod close_up;
 mod commands;
+mod defaults;
 mod editing;
 mod erosion;
 mod export;

@@ -123,3 +123,34 @@ fn a_tree_keeps_its_outline_at_every_level_sheds_its_leaves_and_sways_only_in_a_
     let at = |flags: &str| project.render(&format!("--size 200x100 {flags}"));
     assert!(at("--time 1") == at("") && at("--time 1 --set wind.enabled=true") != at("--set wind.enabled=true"));
 }
+
+#[test]
+fn copies_and_plants_keep_off_roads_and_out_of_ponds_unless_told_otherwise() {
+    let bowl = "300.0 - 30.0 * max(1.0 - length(p.pos - 150.0) / 120.0, 0.0)";
+    let road = r#"(name: "road", spline: (points: [(-500, -200), (500, -200)], width: 30)),
+        (name: "trees", scatter: (spacing: 8)), (name: "plants", vegetation: (cells: 32)), (name: "climate", climate: ()),"#;
+    let lakes = r#"(name: "lakes", fluvial: (lakes: true, strength: 0)),"#;
+    let filled = r#"(name: "water", simulation: (start_filled: true)),"#;
+    for pond in [lakes, filled] {
+        let project = crate::erosion::land(1000, 129, bowl, &format!("{pond} {road}"));
+        let counts = |flags: &str| {
+            let scatters = exported(&project, flags);
+            let places: Vec<_> = scatters.iter().flat_map(copies_of).map(|copy| numbers(&copy["position"])).collect();
+            assert!(copies_of(&scatters[0]).len() > 10_000 && places.len() > copies_of(&scatters[0]).len() + 500);
+            let on_road = places.iter().filter(|place| (place[2] + 200.0).abs() < 15.0).count();
+            let in_pond = places.iter().filter(|place| (place[0] - 150.0).hypot(place[2] - 150.0) < 110.0).count();
+            [on_road, in_pond]
+        };
+        assert_eq!(counts(""), [0, 0], "{pond}");
+        assert!(counts("--set trees.anywhere=true").iter().all(|&count| count > 300), "{pond}");
+    }
+}
+
+#[test]
+fn a_mask_that_knows_nothing_of_water_plants_nothing_in_the_sea() {
+    let entities = r#"(name: "sea", sea: ()), (name: "gentle", range_mask: (from: 0, to: 20)),
+        (name: "trees", scatter: (spacing: 4, mask: "gentle")),"#;
+    let scatters = exported(&Project::small(&elevation("0.1 * p.pos.x"), entities), "");
+    let heights: Vec<_> = copies_of(&scatters[0]).iter().map(|copy| numbers(&copy["position"])[1]).collect();
+    assert!(heights.len() > 200 && heights.iter().all(|&height| height > -0.02));
+}

@@ -244,6 +244,7 @@ pub fn value_for(shape: Shape, range: Option<(f64, f64)>, share: f64, text: &str
         Shape::Points => Value::list_of([Value::from_floats(&[share as f32, 2.0]), Value::from_floats(&[3.0, 4.0])]),
         Shape::Strokes => Value::list_of(vec![stroke(share).to_value(); (share * 5.0) as usize]),
         Shape::Gradient | Shape::Curve => unreachable!("only parameters have these"),
+        Shape::NumberOrAuto { .. } => Value::Number((low + share * (high - low)).ceil()),
         Shape::Numbers { count, whole } => {
             let number = low + share * (high - low);
             Value::from_numbers(vec![if whole { number.floor() } else { number }; count])

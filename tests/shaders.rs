@@ -265,3 +265,26 @@ fn a_syntax_error_is_reported_in_its_own_file_and_other_languages_imports_are_sh
         project.run("check scene.ron").fails_saying(&[&format!("lib.wgsl:{place}: error"), cause]);
     }
 }
+
+#[test]
+fn valid_wgsl_that_naga_alone_would_refuse_gives_its_value() {
+    let cases = [
+        ("fn f() -> f32 { var v = 1.0; loop { if v > 9.0 { return v; } v += 20.0; } }", 21.0),
+        ("fn f() -> f32 { for (var i = 0; ; i++) { switch i { case 3: { return 6.0; } default: {} } } }", 6.0),
+        ("const A = mix(1.0, 3.0, 0.5); const B = 2.0 * A; fn f() -> f32 { return B; }", 4.0),
+        (
+            "const A = smoothstep(0.0, 2.0, 1.0); fn g(A: f32) -> f32 { return A; } fn f() -> f32 { return g(3.0) + A; }",
+            3.5,
+        ),
+        ("const M = transpose(mat2x2f(1, 2, 3, 4)); fn f() -> f32 { return M[0][1]; }", 3.0),
+        ("const ONE = bitcast<f32>(0x3f800000u); fn f() -> f32 { const TWO = mix(ONE, 3.0, 0.5); return TWO; }", 2.0),
+        ("fn f() -> f32 { return mix(1, 5, 0.5); }", 3.0),
+        ("fn f() -> f32 { @diagnostic(off, derivative_uniformity) if true { return 1.0; } return 0.0; }", 1.0),
+        ("/// The @range of hills.\nvar<private> a: f32 = 8.0; fn f() -> f32 { return\u{200e} a; }", 8.0),
+    ];
+    for (code, height) in cases {
+        assert_eq!(height_of(&format!("{code}\n{}", elevation("f()"))), height, "{code}");
+    }
+    let escapes = "fn f() -> f32 { loop { if true { break; } return 1.0; } }";
+    Project::small(&format!("{escapes}\n{}", elevation("f()")), "").run("check .").fails_saying(&["returns no value"]);
+}

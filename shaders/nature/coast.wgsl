@@ -18,6 +18,8 @@ struct State {
     pace: f32,
     // How readily sand moves on from here.
     unrest: f32,
+    // The share of their usual heights and depths that platforms and beaches have. It is 1 except on very low land.
+    tallness: f32,
 }
 
 /// @range(0, 100000)
@@ -44,9 +46,25 @@ const BEACH_SLOPE = 0.07;
 const SAND_SHARE = 0.35;
 // Under water, a beach is this times the distance from its edge to the power 2/3 deep (Dean 1977).
 const DEAN_FACTOR = 0.13;
+// Metres in a thousand years, as soft rock on an open coast does.
+const FASTEST_USUAL_RETREAT = 400.0;
+const RELIEF_TAPS = 6;
 
 fn retreat_of(c: Cell) -> f32 {
-    return select(0.02 * c.cell * f32(max(c.samples.x, c.samples.y) - 1), retreat, retreat > 0.0);
+    let usual = min(0.02 * c.cell * f32(max(c.samples.x, c.samples.y) - 1), FASTEST_USUAL_RETREAT);
+    return select(usual, retreat, retreat > 0.0);
+}
+
+// Of the whole land, from its lowest to its highest.
+fn relief_of(c: Cell) -> f32 {
+    let size = c.spacing * vec2f(c.samples - 1);
+    var range = vec2f(1e30, -1e30);
+    for (var tap = 0; tap < RELIEF_TAPS * RELIEF_TAPS; tap++) {
+        let uv = vec2f(vec2(tap % RELIEF_TAPS, tap / RELIEF_TAPS)) / f32(RELIEF_TAPS - 1);
+        let height = below_at(c.pos + (uv - c.uv) * size);
+        range = vec2f(min(range.x, height), max(range.y, height));
+    }
+    return range.y - range.x;
 }
 
 fn start(c: Cell) -> State {
@@ -57,9 +75,10 @@ fn start(c: Cell) -> State {
     // Joints in the rock make coves, and leave stacks.
     let joints = 1.0 + 0.3 * simplex2(c.pos / (1.5 * reach)) + 0.13 * simplex2(c.pos / (0.5 * reach) + 7.0);
     let pace = reach * share * joints * fade(0.35, 0.68, strength) * (1.0 - saturate(sample_map(hardness, c.uv)));
+    let tallness = select(saturate(relief_of(c) / (0.15 * reach)), 1.0, retreat > 0.0);
     // Rivers have brought some sand to every shore.
-    let brought = 0.09 * reach * beaches * fade(1.5 * reach, reach, abs(distance)) * share;
-    return State(c.below, sample_map(earlier, c.uv), brought, distance, strength, pace, strength);
+    let brought = 0.09 * reach * tallness * beaches * fade(1.5 * reach, reach, abs(distance)) * share;
+    return State(c.below, sample_map(earlier, c.uv), brought, distance, strength, pace, strength, tallness);
 }
 
 // Both samples work out the same number, so none is lost.
@@ -84,7 +103,7 @@ fn update(c: Cell) -> State {
     let worn_back = s.pace * (c.time + c.dt) / MILLENNIUM_SECS;
     s.shore += s.pace * c.dt / MILLENNIUM_SECS;
     let platform = 0.008 * reach - PLATFORM_SLOPE * min(s.shore, 1.5 * reach);
-    let profile = c.sea_level + max(platform, -CLIFF_SLOPE * s.shore);
+    let profile = c.sea_level + max(platform * s.tallness, -CLIFF_SLOPE * s.shore);
     let cut = max(s.height - s.sand - profile, 0.0) * fade(0.0, 0.25 * c.cell, worn_back);
     s.height -= cut;
     s.adrift += SAND_SHARE * cut;
@@ -92,8 +111,8 @@ fn update(c: Cell) -> State {
     let calm = fade(0.56, 0.38, s.waves);
     let offshore = s.shore - reach * beaches * calm;
     let depth = DEAN_FACTOR * pow(reach / 160.0, 1.0 / 3.0) * pow(max(offshore, 1e-6), 2.0 / 3.0) + 0.3 * max(offshore - 0.75 * reach, 0.0);
-    let beach = c.sea_level + min(-BEACH_SLOPE * min(offshore, 0.0), 0.02 * reach) - depth;
+    let beach = c.sea_level + s.tallness * (min(-BEACH_SLOPE * min(offshore, 0.0), 0.02 * reach) - depth);
     let settled = clamp(beach - s.height, 0.0, max(s.adrift, 0.0) * calm * f32(beaches > 0.0) * saturate(sample_map(mask, c.uv)));
     let unrest = select(1.0, 1.0 - 0.9 * calm, beach > s.height + settled + 1e-4 * reach);
-    return State(s.height + settled, s.sand + settled, s.adrift - settled, s.shore, s.waves, s.pace, unrest);
+    return State(s.height + settled, s.sand + settled, s.adrift - settled, s.shore, s.waves, s.pace, unrest, s.tallness);
 }

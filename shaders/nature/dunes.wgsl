@@ -39,9 +39,16 @@ const CREEP = 0.01;
 const SCOUR = 0.12;
 const STORM_STEPS = 48u;
 const CALM_STEPS = 12u;
+// Between the crests of about the largest dunes on Earth, which are over 100 m high.
+const LARGEST_SPACING = 1600.0;
 
 fn spacing_of(c: Cell) -> f32 {
     return select(20.0 * c.cell, clamp(spacing, 4.0 * c.cell, 256.0 * c.cell), spacing > 0.0);
+}
+
+// On a grid too coarse to hold real dunes, they are drawn out and grow no taller. So the rules see lengths as this much shorter.
+fn shortening(c: Cell) -> f32 {
+    return min(max(spacing, LARGEST_SPACING) / spacing_of(c), 1.0);
 }
 
 fn is_calm(c: Cell) -> bool {
@@ -57,14 +64,17 @@ fn start(c: Cell) -> State {
     let wind = normalize(wind_at(c.pos));
     let place = vec2f(dot(c.pos, wind), dot(c.pos, vec2f(-wind.y, wind.x)) * mix(1.0, 0.45, supply)) / spacing_of(c);
     let heaps = max(simplex2(0.85 * place) + 0.3 * simplex2(0.2 * place + 9.0) + 1.7 * supply - 0.75, 0.0);
+    let cell = c.cell * shortening(c);
     let run = vec2f(3.0 * c.cell, 0.0);
     let rise = vec2f(below_at(c.pos + run) - below_at(c.pos - run), below_at(c.pos + run.yx) - below_at(c.pos - run.yx));
-    let room = fade(0.45, 0.15, length(rise) / (2.0 * run.x)) * fade(0.0, c.cell, c.below - c.sea_level);
-    let brought = 0.06 * spacing_of(c) * heaps * room * saturate(sample_map(mask, c.uv)) * fade(0.0, 0.02, supply);
+    let room = fade(0.45, 0.15, length(rise) / (6.0 * cell)) * fade(0.0, cell, c.below - c.sea_level);
+    let brought = 0.06 * spacing_of(c) * shortening(c) * heaps * room * saturate(sample_map(mask, c.uv)) * fade(0.0, 0.02, supply);
     return State(c.below + brought, sample_map(earlier, c.uv) + brought, c.below + brought, vec2f(0.0));
 }
 
 fn update_wind(c: Cell) -> State {
+    let cell = c.cell * shortening(c);
+    let strides = c.spacing * shortening(c);
     let s = state_at(0, 0);
     let east = state_at(1, 0);
     let west = state_at(-1, 0);
@@ -72,28 +82,27 @@ fn update_wind(c: Cell) -> State {
     let north = state_at(0, -1);
     let is_open = vec4(is_on_map(c, 1, 0), is_on_map(c, -1, 0), is_on_map(c, 0, 1), is_on_map(c, 0, -1));
     let heights = select(vec4f(s.height), vec4f(east.height, west.height, south.height, north.height), is_open);
-    let gradient = (heights.xz - heights.yw) / (2.0 * c.spacing);
+    let gradient = (heights.xz - heights.yw) / (2.0 * strides);
 
     let sands = select(vec4f(s.sand), vec4f(east.sand, west.sand, south.sand, north.sand), is_open);
-    let rock = gradient - (sands.xz - sands.yw) / (2.0 * c.spacing);
+    let rock = gradient - (sands.xz - sands.yw) / (2.0 * strides);
 
     let wind = normalize(wind_at(c.pos));
     let shares = abs(wind) / (abs(wind.x) + abs(wind.y));
     let shelters = select(vec4f(s.height), vec4f(east.shelter, west.shelter, south.shelter, north.shelter), is_open);
     let upwind = dot(shares, select(shelters.xz, shelters.yw, wind > vec2f(0.0)));
-    let shelter = upwind - SHELTER * dot(shares, abs(wind) * c.spacing);
-    let is_sheltered = fade(0.0, 0.1 * c.cell, shelter - s.height);
+    let shelter = upwind - SHELTER * dot(shares, abs(wind) * strides);
+    let is_sheltered = fade(0.0, 0.1 * cell, shelter - s.height);
 
-    
     let is_dry = f32(s.height > c.sea_level);
     let arrived = dot(max(vec4f(-east.flying.x, west.flying.x, -south.flying.y, north.flying.y), vec4f(0.0)), vec4f(1.0));
     // Sand cannot climb a steep face, and piles up against it.
     let stopped = max(is_sheltered, fade(0.25, 0.6, dot(rock, wind)));
-    let landing = mix(mix(LANDING.y, LANDING.x, fade(0.0, 0.03 * c.cell, s.sand)), LANDING.z, max(stopped, f32(is_calm(c))));
+    let landing = mix(mix(LANDING.y, LANDING.x, fade(0.0, 0.03 * cell, s.sand)), LANDING.z, max(stopped, f32(is_calm(c))));
     let landed = arrived * landing * is_dry;
     // The wind speeds up on slopes that face it, until they are too steep for grains to climb.
     let climb = dot(gradient, wind);
-    let strength = LIFT * c.cell * clamp(1.0 + SPEED_UP * min(climb, STOSS), 0.3, 4.0) * (1.0 - stopped) * is_dry * f32(!is_calm(c));
+    let strength = LIFT * cell * clamp(1.0 + SPEED_UP * min(climb, STOSS), 0.3, 4.0) * (1.0 - stopped) * is_dry * f32(!is_calm(c));
     let gain = landed - min(strength, s.sand + landed);
 
     // It is turned aside by slopes that lie across it.
@@ -108,10 +117,10 @@ fn slipped_from(c: Cell, dx: i32, dy: i32) -> f32 {
     let own = state_at(0, 0);
     let other = state_at(dx, dy);
     let rise = other.height - own.height;
-    let run = vec2f(f32(dx), f32(dy)) * c.spacing;
+    let run = vec2f(f32(dx), f32(dy)) * c.spacing * shortening(c);
     // Grains also creep downhill as others strike them, the more so on a steep face that is open to the wind.
     let facing = saturate(sign(rise) * dot(normalize(wind_at(c.pos)), run) / length(run));
-    let creep = CREEP * min(abs(rise), 0.2 * c.cell) + SCOUR * facing * max(abs(rise) - STOSS * length(run), 0.0);
+    let creep = CREEP * min(abs(rise), 0.2 * c.cell * shortening(c)) + SCOUR * facing * max(abs(rise) - STOSS * length(run), 0.0);
     let excess = max(abs(rise) - REPOSE * length(run), 0.0);
     return f32(is_on_map(c, dx, dy)) * sign(rise) * min(0.22 * excess + creep, select(own.sand, other.sand, rise > 0.0) / 8.0);
 }

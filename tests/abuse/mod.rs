@@ -8,6 +8,7 @@ mod kills;
 #[cfg(target_os = "linux")]
 mod limits;
 mod saves;
+mod stale_exports;
 mod staleness;
 
 use talweg_core::hash_u32;

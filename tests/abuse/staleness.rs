@@ -4,7 +4,7 @@
 
 use std::time::Instant;
 
-use talweg_core::schema::{ComponentKind, Field, Group, Shape};
+use talweg_core::schema::{AUTO, ComponentKind, Field, Group, Shape};
 use talweg_core::{Change, Edit, Entity, Key, Scene, Slot, Value};
 use talweg_document::Document;
 use talweg_fields::{DEPOSIT, FLOW, Grid, LAKE, WEAR};
@@ -128,6 +128,7 @@ fn other_value(scene: &Scene, entity: Entity, field: &Field, dice: &mut Dice) ->
             };
             Some(Value::from_numbers(current.numbers(count).ok()?.into_iter().map(moved).collect()))
         }
+        Shape::NumberOrAuto { .. } => Some(if current.text().is_ok() { Value::Number(7.0) } else { AUTO.into() }),
         Shape::Strokes | Shape::Points => Some(Value::list_of(current.list().ok()?.iter().skip(1).cloned())),
         Shape::Text | Shape::Gradient | Shape::Curve => None,
     }

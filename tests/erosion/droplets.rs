@@ -26,7 +26,7 @@ fn all_ways() -> [Option<Backend<'static>>; 3] {
 
 #[test]
 fn a_seed_gives_the_same_bytes_and_another_seed_does_not() {
-    let (before, settings) = (hills(Dims::new(150, 97), 1), Droplets { count: 9000, ..Droplets::default() });
+    let (before, settings) = (hills(Dims::new(150, 97), 1), Droplets { count: Some(9000), ..Droplets::default() });
     for way in all_ways() {
         let first = eroded(&before, &settings, way).0;
         assert!(first == eroded(&before, &settings, way).0);
@@ -38,7 +38,7 @@ fn a_seed_gives_the_same_bytes_and_another_seed_does_not() {
 fn the_kernels_differ_from_the_plain_loop_no_more_than_two_seeds_do() {
     let before = hills(Dims::square(256), 2);
     for radius_samples in [0, 2, 5] {
-        let settings = Droplets { count: 20_000, radius_samples, ..Droplets::default() };
+        let settings = Droplets { count: Some(20_000), radius_samples, ..Droplets::default() };
         let (plain, plain_ledger) = eroded(&before, &settings, None);
         let likeness = |other: &Grid| correlation(&difference(&plain, &before), &difference(other, &before));
         let of_two_seeds = likeness(&eroded(&before, &Droplets { seed: 9, ..settings.clone() }, None).0);
@@ -55,7 +55,8 @@ fn the_kernels_differ_from_the_plain_loop_no_more_than_two_seeds_do() {
 
 #[test]
 fn one_droplet_takes_the_same_path_everywhere() {
-    let (before, settings) = (hills(Dims::square(64), 3), Droplets { count: 1, life_steps: 16, ..Droplets::default() });
+    let (before, settings) =
+        (hills(Dims::square(64), 3), Droplets { count: Some(1), life_steps: 16, ..Droplets::default() });
     let [plain, cpu, gpu] = all_ways().map(|way| difference(&eroded(&before, &settings, way).0, &before));
     assert!(
         correlation(&plain, &cpu) > 0.99 && correlation(&plain, &gpu) > 0.99,
@@ -73,7 +74,7 @@ fn cliffs_flats_and_the_smallest_grids_stay_bounded() {
     for before in [cliff, needle, tiny, Grid::zeros(Dims::square(16)), hills(Dims::new(2, 90), 4)] {
         let (low, high) = before.range();
         for (way, radius_samples) in all_ways().into_iter().flat_map(|way| [(way, 0), (way, 3)]) {
-            let after = eroded(&before, &Droplets { count: 4000, radius_samples, ..Droplets::default() }, way).0;
+            let after = eroded(&before, &Droplets { count: Some(4000), radius_samples, ..Droplets::default() }, way).0;
             let bounds = low - 1e-3 * (high - low)..=high + 0.05 * (high - low);
             assert!(
                 after.values().iter().all(|height| bounds.contains(height)),
@@ -87,7 +88,7 @@ fn cliffs_flats_and_the_smallest_grids_stay_bounded() {
 #[test]
 fn a_grid_that_outgrows_a_binding_erodes_alike_and_still_balances() {
     let (before, settings) =
-        (hills(Dims::new(80, 600), 8), Droplets { count: 6000, life_steps: 32, ..Droplets::default() });
+        (hills(Dims::new(80, 600), 8), Droplets { count: Some(6000), life_steps: 32, ..Droplets::default() });
     let (in_windows, balance) =
         eroded(&before, &settings, Some(Backend::Gpu(&super::kernels_binding_at_most(1 << 17))));
     let likeness =
@@ -105,7 +106,7 @@ proptest! {
     fn mass_balances_counting_what_leaves_the_map(columns in 8..160_usize, rows in 8..160_usize, radius_samples in 0..8_u32, seed: u32) {
         let before = hills(Dims::new(columns, rows), seed);
         for way in all_ways() {
-            let (after, balance) = eroded(&before, &Droplets { count: 3000, radius_samples, seed, ..Droplets::default() }, way);
+            let (after, balance) = eroded(&before, &Droplets { count: Some(3000), radius_samples, seed, ..Droplets::default() }, way);
             prop_assert!(balance.moved > 0.0 && balance.carried_off > 0.0);
             prop_assert!((before.sum() - after.sum() - balance.carried_off).abs() < 1e-4 * balance.moved, "{balance:?} {}", before.sum() - after.sum());
         }

@@ -164,3 +164,53 @@ fn gdal_lays_the_geojson_over_the_channel_of_the_geotiff() {
         under_lines.len() > 100 && under_lines[under_lines.len() / 50] > 0.5 && largest_difference(&burnt, &mask) > 0.0
     );
 }
+
+#[test]
+fn on_rough_hills_a_finer_export_has_banks_and_no_steps() {
+    let hills = "300.0 * noise::fbm2(p.pos / 700.0, noise::fractal(6))";
+    let project = land(2000, 129, hills, r#"(name: "streams", river: ()),"#);
+    let tallest_step = |heights: &talweg_fields::Grid| {
+        let values = heights.values();
+        let along_rows = values.chunks(1025).flat_map(|row| row.windows(2)).map(|pair| (pair[0] - pair[1]).abs());
+        along_rows.chain(values.iter().zip(&values[1025..]).map(|(a, b)| (a - b).abs())).fold(0.0, f32::max)
+    };
+    let uncut = tallest_step(&project.export("--resolution 1025 --no-erosion"));
+    let whole = project.export("--resolution 1025");
+    assert!(tallest_step(&whole) < 2.0 * uncut, "{} from {uncut}", tallest_step(&whole));
+    project.run("export . -o all --resolution 1025 --tiles 2 --memory 2G").succeeds();
+    assert!(largest_difference(&crate::tiles::joined(&project, "all/height", 2), &whole) < 1e-3);
+}
+
+#[test]
+fn a_drawn_river_ends_in_the_sea_and_leaves_that_as_it_is() {
+    let entities = r#"(name: "sea", sea: ()), (name: "creek", river: (points: [(0, -400), (0, 300)])),"#;
+    let project = land(1000, 257, "-0.1 * p.pos.y", entities);
+    let designed = project.export("--no-erosion");
+    let is_offshore = |height: f32| height < -3.0;
+    for map in ["height", "water"] {
+        let [with, without] =
+            ["true", "false"].map(|is_on| project.export(&format!("--map {map} --set creek.enabled={is_on}")));
+        let changes = sorted_where(&difference(&with, &without), &designed, is_offshore);
+        assert_near(&[changes[0], changes[changes.len() - 1]], &[0.0; 2], 1e-4);
+    }
+    assert_eq!(sorted_where(&project.export("--map lake"), &designed, |height| height <= 0.0).last(), Some(&0.0));
+    assert!(sorted_where(&project.export(""), &designed, |height| height <= 0.0).iter().all(|&height| height <= 0.0));
+}
+
+#[test]
+fn land_that_is_laid_over_a_river_or_a_road_leaves_nothing_of_them() {
+    let later = r#"(name: "road", spline: (points: [(0, -5000), (0, 5000)], width: 100)), (name: "peak", mountain: (radius: 2000)),
+        (name: "anew", enabled: false, layer: (), shader: "anew.wgsl"),"#;
+    let project = land(10000, 129, "20.0 - 0.001 * p.pos.x", &format!("{DRAWN} {later}"));
+    project.write("anew.wgsl", crate::support::elevation("500.0"));
+    let rise = difference(&project.export(""), &project.export("--set peak.enabled=false"));
+    for map in ["lake", "river", "road"] {
+        let values = project.export(&format!("--map {map}"));
+        assert!(
+            values.range().1 > 0.5 && sorted_where(&values, &rise, |rise| rise > 2.0).last() == Some(&0.0),
+            "{map}"
+        );
+        assert_eq!(project.export(&format!("--map {map} --set anew.enabled=true")).range(), (0.0, 0.0), "{map}");
+    }
+    assert!(!lines(&project, "").is_empty() && lines(&project, "--set anew.enabled=true").is_empty());
+}

@@ -97,3 +97,26 @@ fn the_instructions_promise_no_more_than_unreals_script_does() {
     project.run("export . -o old --for ue4").succeeds();
     assert!(!project.path("old/talweg_unreal.py").exists() && !project.read("old/import.txt").contains(".py"));
 }
+
+#[test]
+fn placed_models_are_listed_by_name_where_they_stand() {
+    let models = r#"(name: "hut", model: (mesh: "rock", position: (20, -10), size: 4, lift: 1, rotation: 30)),
+        (name: "gone", enabled: false, model: ()),"#;
+    let project = Project::small(&elevation("p.pos.x"), models);
+    let said = project.run("export . -o game --for unity").succeeds();
+    assert!([said.stdout, said.stderr].concat().contains("without their meshes: hut."));
+    project.run("export . -o models.json").succeeds();
+    let [hut] = &project.json("models.json")["scatters"].as_array().cloned().unwrap()[..] else { panic!("not one") };
+    assert!(hut["name"] == "hut" && hut["mesh"] == "rock" && hut["copies"][0]["height"] == 4, "{hut}");
+    assert_eq!(numbers(&hut["copies"][0]["position"]), [20.0, 21.0, -10.0]);
+    assert_eq!(project.json("game/scatter.json")["scatters"][0]["name"], "hut");
+
+    let cart =
+        r#"(name: "road", spline: (points: [(-50, 0), (50, 0)])), (name: "cart", parent: "road", model: (speed: 2)),"#;
+    let project = Project::small(&elevation("0.0"), cart);
+    let [start, later] = [0, 10].map(|secs| {
+        project.run(&format!("export . -o models.json --time {secs}")).succeeds();
+        numbers(&project.json("models.json")["scatters"][0]["copies"][0]["position"])[0]
+    });
+    assert!((later - start - 20.0).abs() < 0.1, "{start} and {later}");
+}

@@ -78,3 +78,15 @@ fn a_link_in_the_folder_is_written_through() {
     project.run("export . -o game --for unity").succeeds();
     assert!(project.path("game/height.raw").is_symlink() && project.bytes("elsewhere.raw").len() == 2 * 65 * 65);
 }
+
+#[test]
+fn an_export_for_another_engine_leaves_nothing_of_the_last() {
+    let project = lopsided("");
+    for (engine, more) in [("unity", ""), ("godot", ""), ("unreal", "--tiles 2 --memory 1G"), ("blender", "")] {
+        let [over, fresh] = ["game", engine].map(|folder| {
+            project.run(&format!("export . -o {folder} --for {engine} {more}")).succeeds();
+            Vec::from_iter(project.listing(folder).into_keys().filter(|name| name != ".tiles"))
+        });
+        assert_eq!(over, fresh);
+    }
+}

@@ -66,8 +66,8 @@ fn keep_takes_what_the_water_and_a_solver_have_done_together() {
     playing.play(12);
     let changes = playing.changes();
     assert!(changes.is_live && changes.shifts_meters.range().0 < -0.01);
-    let layer = changes.write_in(&playing.project.path("")).unwrap();
-    playing.session.change(|document| document.edit("keep", &Changes::edits(document.scene(), &layer), None)).unwrap();
+    let layers = changes.write_in(&playing.project.path("")).unwrap();
+    playing.session.change(|document| document.edit("keep", &Changes::edits(document.scene(), &layers), None)).unwrap();
     playing.session.change(Document::save).unwrap();
     assert!(largest_difference(&playing.project.export(""), &expected) < 1e-5);
 }

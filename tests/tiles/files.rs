@@ -55,11 +55,7 @@ fn engines_get_the_files_and_the_plants_that_a_cut_build_gives() {
             project
                 .run(&format!("export . -o {folder} --for {engine} --resolution {side} --tiles 2 {more}"))
                 .succeeds();
-            let names: BTreeSet<_> = project
-                .listing(&folder)
-                .into_keys()
-                .filter(|name| ![".tiles", "splat.png"].contains(&&**name))
-                .collect();
+            let names: BTreeSet<_> = project.listing(&folder).into_keys().filter(|name| name != ".tiles").collect();
             let copies = &project.json(&format!("{folder}/scatter.json"))["scatters"][0]["copies"];
             let mut plants: Vec<_> = copies.as_array().unwrap().iter().map(|copy| numbers(&copy["position"])).collect();
             plants.sort_by(|a, b| a[0].total_cmp(&b[0]));

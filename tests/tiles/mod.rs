@@ -1,5 +1,6 @@
 //! Worlds whose tiles are built apart.
 
+mod alike;
 mod files;
 mod land;
 #[cfg(target_os = "linux")]
@@ -16,7 +17,7 @@ fn hills(more: &str) -> Project {
 
 /// The tiles `STEM_xX_yY.r32` as one grid. Their borders must be equal bit for bit.
 #[track_caller]
-fn joined(project: &Project, stem: &str, count: usize) -> Grid {
+pub fn joined(project: &Project, stem: &str, count: usize) -> Grid {
     let places = Window::whole(Dims::square(count)).samples();
     let tiles: Vec<_> = places.map(|(x, y)| (x, y, project.grid(&format!("{stem}_x{x}_y{y}.r32")))).collect();
     let dims = tiles[0].2.dims();

@@ -136,18 +136,33 @@ for job in "$QUEUE"/*.job; do
 done
 "#;
 
-#[test]
 #[cfg(unix)]
-fn jobs_are_followed_to_another_cluster_and_a_hidden_partition() {
+#[expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+fn run_far_away(project: &Project, words: &str) {
     use std::os::unix::fs::PermissionsExt;
-    let project = hills("");
     for (name, script) in [("far/sbatch", FAR_SBATCH), ("far/squeue", FAR_SQUEUE)] {
         project.write(name, script);
         std::fs::set_permissions(project.path(name), PermissionsExt::from_mode(0o755)).unwrap();
     }
-    let mut command = project.command("export . -o all --resolution 65 --tiles 2 --slurm");
+    let mut command = project.command(words);
     command.env("PATH", format!("{}:{}", project.path("far").display(), std::env::var("PATH").unwrap()));
     Outcome::of(command.env("QUEUE", project.path("far")).env("SQUEUE_PARTITION", "debug")).succeeds();
+}
+
+#[test]
+#[cfg(unix)]
+fn tiles_that_guessed_a_lake_wrongly_are_amended_by_jobs_of_their_own() {
+    let project = super::alike::notched_basin();
+    run_far_away(&project, "export . -o all --tiles 2 --map lake --slurm");
+    assert!(crate::support::largest_difference(&joined(&project, "all/lake", 2), &project.export("--map lake")) < 1e-3);
+    assert!(project.read("far/submitted").contains("talweg-lakes --array=0-3"));
+}
+
+#[test]
+#[cfg(unix)]
+fn jobs_are_followed_to_another_cluster_and_a_hidden_partition() {
+    let project = hills("");
+    run_far_away(&project, "export . -o all --resolution 65 --tiles 2 --slurm");
     assert_eq!(joined(&project, "all/height", 2).dims().columns, 65);
     let submitted = project.read("far/submitted");
     let with = |flag: &str| Vec::from_iter(submitted.lines().map(|line| line.contains(flag)));

@@ -113,16 +113,16 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
     let changes = changes.recv().unwrap();
     assert!(!session.document().has_unsaved_edits() && changes.shifts_meters.range().0 < -0.01);
 
-    let layer = changes.write_in(&project.path("")).unwrap();
+    let layers = changes.write_in(&project.path("")).unwrap();
     let (end_secs, budget) = *paused(&player).budgets.last().unwrap();
     let build = project.run(&format!("simulate . --seconds {end_secs} -o simulated.r32 --json")).succeeds().json();
     assert_eq!(build["water"]["held"], budget.held);
-    session.change(|document| document.edit("keep", &Changes::edits(document.scene(), &layer), None)).unwrap();
+    session.change(|document| document.edit("keep", &Changes::edits(document.scene(), &layers), None)).unwrap();
     session.change(Document::save).unwrap();
     assert_eq!(largest_difference(&project.export(""), &project.grid("simulated.r32")), 0.0);
 
     // The change is in the land now, and is not applied twice.
-    player.send(PlayerCommand::CarvingKept { revision: session.revision(), file: layer.file });
+    player.send(PlayerCommand::CarvingKept { revision: session.revision(), file: layers[0].file.clone() });
     player.send(PlayerCommand::Follow(Box::new(setup(&mut session))));
     let (reply, changes) = mpsc::channel();
     player.send(PlayerCommand::KeepCarving(reply));
@@ -159,9 +159,9 @@ fn the_water_keeps_its_carving_when_keep_is_undone_before_it_is_built() {
     let player = Player::start(&GPU, setup(&mut session), || {});
     (0..100).for_each(|_| player.send(PlayerCommand::Step));
     let carved = carving_of(&player).unwrap();
-    let layer = carved.write_in(&project.path("")).unwrap();
-    session.change(|document| document.edit("keep", &Changes::edits(document.scene(), &layer), None)).unwrap();
-    player.send(PlayerCommand::CarvingKept { revision: session.revision(), file: layer.file });
+    let layers = carved.write_in(&project.path("")).unwrap();
+    session.change(|document| document.edit("keep", &Changes::edits(document.scene(), &layers), None)).unwrap();
+    player.send(PlayerCommand::CarvingKept { revision: session.revision(), file: layers[0].file.clone() });
     session.change(Document::undo).unwrap();
     session.change(|document| document.edit("lift", &[Edit::field("ground", "normalise", &30.0_f32)], None)).unwrap();
     player.send(PlayerCommand::Follow(Box::new(setup(&mut session))));

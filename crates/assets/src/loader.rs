@@ -67,7 +67,10 @@ impl Loader<'_> {
             None => Sources::read_default(self.inputs.files, self.inputs.library, role)?,
         };
         let scene = self.inputs.scene;
-        let lays_cover = |entity| scene.natural_process(entity).is_some_and(|kind| kind != Vegetation::KIND);
+        let lays_cover = |entity| {
+            scene.natural_process(entity).is_some_and(|kind| kind != Vegetation::KIND)
+                || scene.get::<Heightmap>(entity).is_some_and(|layer| layer.part.cover().is_some())
+        };
         if role != Role::Colour || !scene.enabled_entities().any(lays_cover) {
             return self.compiled(sources, role);
         }

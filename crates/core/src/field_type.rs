@@ -12,6 +12,10 @@ pub enum Shape {
         count: usize,
         whole: bool,
     },
+    /// One number, or `AUTO` for one that suits the terrain.
+    NumberOrAuto {
+        whole: bool,
+    },
     Colour,
     Choice(Vec<String>),
     Text,
@@ -22,6 +26,8 @@ pub enum Shape {
     Strokes,
     Points,
 }
+
+pub const AUTO: &str = "auto";
 
 /// Refers to a mask entity, or to another map such as `slope`. Empty for none.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -63,6 +69,12 @@ field_types! {
     u32: Shape::Numbers { count: 1, whole: true },
         |&number| Value::Number(number.into()),
         |value| Ok(value.numbers(1)?[0] as u32);
+    Option<f32>: Shape::NumberOrAuto { whole: false },
+        |number| number.map_or(AUTO.into(), |number| number.to_value()),
+        |value| value.text().map_or_else(|_| f32::from_value(value).map(Some), |_| Ok(None));
+    Option<u32>: Shape::NumberOrAuto { whole: true },
+        |count| count.map_or(AUTO.into(), |count| count.to_value()),
+        |value| value.text().map_or_else(|_| u32::from_value(value).map(Some), |_| Ok(None));
     Vec2: Shape::Numbers { count: 2, whole: false },
         |vector| Value::Vector(vector.to_array().map(Value::decimal).into()),
         |value| Ok(glam::DVec2::from_slice(&value.numbers(2)?).as_vec2());

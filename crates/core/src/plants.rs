@@ -4,10 +4,10 @@
 
 use glam::{I64Vec2, Vec2};
 use rayon::prelude::*;
-use talweg_fields::{FieldId, Grid, Land, ROAD, WATER};
+use talweg_fields::{FieldId, Grid, Land, RIVER, ROAD, WATER};
 
 use crate::components::{PlantModels, Scatter, Vegetation};
-use crate::scatter::{CHUNK_PLACES, Instance, MAX_PLACES, Placed, Style, chunk_corners, ranked, site};
+use crate::scatter::{CHUNK_PLACES, Instance, MAX_PLACES, Placed, Style, chunk_corners, is_obstacle, ranked, site};
 use crate::{Srgb, hash_u32, unit_float};
 
 pub struct Species {
@@ -60,10 +60,10 @@ const STEEPEST_SLOPE: f32 = 1.2;
 const MODEL_METERS: (f32, f32) = (100.0, 500.0);
 
 /// What `plant` reads besides the heights, for the entity of this name.
-pub fn maps_of(entity: &str) -> [FieldId; 6] {
+pub fn maps_of(entity: &str) -> [FieldId; 7] {
     let member = |name: &str| FieldId::Member(format!("{entity}.{name}").into());
     let [first, second, third] = SPECIES.each_ref().map(|species| member(species.name));
-    [first, second, third, member("age"), WATER, ROAD]
+    [first, second, third, member("age"), WATER, RIVER, ROAD]
 }
 
 impl Species {
@@ -88,7 +88,7 @@ struct Plant {
 
 struct Stand<'a> {
     land: &'a Land,
-    maps: [&'a Grid; 6],
+    maps: [&'a Grid; 7],
     spacing_meters: f32,
     seed: u32,
     style: Style,
@@ -98,7 +98,7 @@ impl Stand<'_> {
     /// With the crown that it would have in the open.
     fn plant_at(&self, place: I64Vec2) -> Option<Plant> {
         let (xz, bits) = site(self.land, (self.spacing_meters.into(), JITTER), self.seed, place)?;
-        let (uv, [densities @ .., ages, water, roads]) = (self.land.uv_of(xz), self.maps);
+        let (uv, [densities @ .., ages, water, rivers, roads]) = (self.land.uv_of(xz), self.maps);
         let mut chance = unit_float(bits);
         let species = densities.iter().position(|density| {
             chance -= density.sample(uv);
@@ -106,7 +106,8 @@ impl Stand<'_> {
         })?;
         let (column, row) = self.land.window.dims.nearest(uv);
         let is_cliff = self.land.gradient_and_curvature(column, row).0.length() > STEEPEST_SLOPE;
-        if is_cliff || water.sample(uv) > 0.0 || roads.sample(uv) > 0.02 {
+        let is_wet = is_obstacle(&WATER, water.sample(uv)) || is_obstacle(&RIVER, rivers.sample(uv));
+        if is_cliff || is_wet || roads.sample(uv) > 0.02 {
             return None;
         }
         // Any may have taken the place of one that died, so the stand's age is only that of its oldest.
@@ -144,7 +145,7 @@ impl Stand<'_> {
 }
 
 /// One for each of `SPECIES`. `maps` are those of `maps_of`.
-pub fn plant(settings: &Vegetation, land: &Land, maps: [&Grid; 6]) -> [Placed; 3] {
+pub fn plant(settings: &Vegetation, land: &Land, maps: [&Grid; 7]) -> [Placed; 3] {
     let size = land.lattice.size_meters;
     let scale = if size.max_element() < MODEL_METERS.0 { size.max_element() / MODEL_METERS.1 } else { 1.0 };
     let least_meters = (size.element_product() / MAX_PLACES).sqrt().max(size.max_element() / 16_384.0);

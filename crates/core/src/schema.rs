@@ -8,7 +8,7 @@ use hecs::{Entity, World};
 #[doc(hidden)]
 pub use {hecs, inventory};
 
-pub use crate::field_type::{FieldType, MaskName, Shape};
+pub use crate::field_type::{AUTO, FieldType, MaskName, Shape};
 pub use crate::spelling::{same_name, with_colour};
 use crate::{Curve, Gradient, Points, Srgb, Stroke, Value, suggestion};
 
@@ -26,6 +26,11 @@ impl Shape {
             Self::Strokes => {
                 Value::List(value.items(|item| Ok(Stroke::from_value(item)?.to_value()))?.into_iter().collect())
             }
+            &Self::NumberOrAuto { whole } => match value.text() {
+                Ok(word) if word.eq_ignore_ascii_case(AUTO) => AUTO.into(),
+                Ok(_) => return Err(format!("expected a number or \"{AUTO}\", found {value}")),
+                Err(_) => value.within(1, whole, range)?,
+            },
             &Self::Numbers { count, whole } => value.within(count, whole, range)?,
         })
     }

@@ -84,7 +84,7 @@ impl Setting {
             Shape::Gradient | Shape::Curve | Shape::Strokes | Shape::Points => {
                 ron::from_str(&self.value).unwrap_or_else(|_| as_text())
             }
-            Shape::Numbers { .. } => {
+            Shape::Numbers { .. } | Shape::NumberOrAuto { .. } => {
                 let parts = self.value.trim_matches(['(', ')', '[', ']']).split([',', 'x', 'X']);
                 let numbers: Result<_, _> = parts.map(|part| part.trim().parse()).collect();
                 numbers.map_or_else(|_| as_text(), Value::from_numbers)

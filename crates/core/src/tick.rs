@@ -18,6 +18,15 @@ pub struct Source {
     pub rate: Rate,
 }
 
+impl std::hash::Hash for Source {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        let Self { centre_meters, radius_meters, rate } = *self;
+        let (Rate::CubicMetersPerSec(amount) | Rate::MillimetersPerHour(amount)) = rate;
+        (std::mem::discriminant(&rate), crate::Bits([centre_meters.x, centre_meters.y, radius_meters, amount]))
+            .hash(state);
+    }
+}
+
 /// Cubic metres since the start. The water that was added is the sum of the next three.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Budget {

@@ -4,7 +4,7 @@ use talweg_core::components::{
     Agents, Cliffs, Coast, Droplets, Dunes, Floater, Fluvial, Model, River, Scatter, Sea, Strata, Terrain,
 };
 use talweg_core::scatter::max_drawn;
-use talweg_core::schema::{ComponentKind, Described, Group};
+use talweg_core::schema::{ComponentKind, Described};
 use talweg_core::{Diagnostic, Entity, Scene, Slot};
 use talweg_scene::SceneFile;
 
@@ -13,7 +13,8 @@ pub fn advice(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
     let dims = terrain.lattice().dims;
     let downpours =
         scene.each::<Droplets>().filter(|(_, droplets)| droplets.would_flatten(dims)).map(|(entity, droplets)| {
-            let (count, suited) = (droplets.count, Droplets::count_for(dims));
+            let count = droplets.count_on(dims);
+            let suited = Droplets::suited_count(dims);
             (entity, "droplets", format!("{count} droplets will flatten a grid of {dims}; about {suited} suit it"))
         });
 
@@ -68,7 +69,6 @@ pub fn advice(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
         .chain(pointlike)
         .map(placed)
         .chain(erosion_before_land(file, scene))
-        .chain(erosion_after_nature(file, scene))
         .chain(scene.enabled_entities().filter(|&entity| scene.lacks_rule(entity)).map(without_rule))
         .collect()
 }
@@ -87,18 +87,4 @@ fn erosion_before_land(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
             .into_warning()
     };
     steps[..first].iter().map(warning).collect()
-}
-
-fn erosion_after_nature(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
-    let mut from_first = scene.enabled_entities().skip_while(|&entity| scene.natural_process(entity).is_none());
-    let Some(first) = from_first.next().map(|entity| scene.name(entity)) else { return Vec::new() };
-    let late = from_first.filter(|&entity| scene.kinds(entity).step().is_some_and(|kind| kind.group == Group::Erosion));
-    let warning = |entity| {
-        let name = scene.name(entity);
-        let message = format!(
-            "`{name}` cuts the land without moving the snow, ice, sand or plants on it; put it above `{first}`"
-        );
-        file.error_at(&name, None, message).into_warning()
-    };
-    late.map(warning).collect()
 }

@@ -157,7 +157,8 @@ impl Import {
         }
         let downpours = scene.each::<Droplets>().filter(|(_, droplets)| droplets.would_flatten(dims));
         edits.extend(
-            downpours.map(|(entity, _)| Edit::field(&scene.name(entity), "droplets", &Droplets::count_for(dims))),
+            downpours
+                .map(|(entity, _)| Edit::field(&scene.name(entity), "droplets", &Some(Droplets::suited_count(dims)))),
         );
         let dry_seas =
             scene.each::<Sea>().filter(|(_, sea)| sea.level_meters <= self.range_meters().0).map(|(entity, _)| entity);

@@ -7,6 +7,7 @@ use talweg_compute::{DeviceGrid, Recorder};
 use talweg_fields::{Domain, Grid, Interpolation, Patch, Region, SharedGrid};
 
 use crate::hillslopes::Guide;
+use crate::small_hills::SmallHills;
 
 /// What a pass has done so far, on one level's grid or on a part of that.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,6 +41,7 @@ pub(crate) struct Statistics {
     pub mean_drop_meters: f32,
     /// How far the highest summit had grown past its limit.
     pub overshoot_meters: f32,
+    pub small_hills: Option<SmallHills>,
 }
 
 impl Statistics {

@@ -15,6 +15,7 @@ mod on_device;
 mod operator;
 pub mod river;
 mod rock;
+mod small_hills;
 mod smooth;
 pub mod thermal;
 pub mod water;

@@ -1,4 +1,4 @@
-//! Blurring a grid.
+//! Blurring a grid, and measuring its spread.
 
 use talweg_fields::Grid;
 
@@ -21,4 +21,10 @@ pub fn blurred(mut grid: Grid, passes: usize) -> Grid {
         });
     }
     grid
+}
+
+/// The standard deviation.
+pub fn spread(grid: &Grid) -> f32 {
+    let mean = grid.mean() as f32;
+    grid.map(|value| (value - mean).powi(2)).mean().sqrt() as f32
 }

@@ -13,16 +13,17 @@ use talweg_graph::{Access, Evaluator, FieldSet, Globals, Result};
 use talweg_operators::shader_access;
 
 use crate::colours::Colours;
+use crate::lists::{Entries, List, TileLists};
 use crate::{ExportPlan, engines};
 
 /// Which of the export's files it is for.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) enum Part {
     All,
     /// Those of the tile that is so far from the west and from the north, and has these samples of the map.
     Tile([usize; 2], Window),
-    /// Those that belong to no tile, from a coarse copy of the whole land.
-    Overview,
+    /// Those that belong to no tile, from a coarse copy of the whole land and from the lists that the tiles have left here.
+    Overview(Vec<TileLists>),
 }
 
 pub struct BakedExport {
@@ -36,8 +37,8 @@ pub struct BakedExport {
     /// The kinds of each of the plan's scatters. An overview has no copies of them.
     pub(crate) scatters: Vec<Vec<Placed>>,
     pub(crate) part: Part,
-    /// What black and white stand for, where that must be known before all the land is.
-    pub(crate) ranges: Arc<BTreeMap<FieldId, (f32, f32)>>,
+    /// The lowest and highest value of each field in the whole land, where this is only a part of that.
+    pub(crate) extremes: BTreeMap<FieldId, (f32, f32)>,
 }
 
 impl BakedExport {
@@ -66,12 +67,12 @@ impl BakedExport {
             colours,
             scatters,
             part: Part::All,
-            ranges: Arc::default(),
+            extremes: BTreeMap::new(),
         })
     }
 
-    /// For the overview of a world, whose pictures all come from its tiles.
-    pub(crate) fn without_colours(plan: &Arc<ExportPlan>, globals: Globals, maps: FieldSet) -> Self {
+    /// For the files of a world that need no shader.
+    pub(crate) fn without_colours(plan: &Arc<ExportPlan>, globals: Globals, maps: FieldSet, part: Part) -> Self {
         let land = maps.land().value;
         Self {
             plan: Arc::clone(plan),
@@ -80,9 +81,21 @@ impl BakedExport {
             maps,
             colours: None,
             scatters: plan.scatters.iter().map(|(_, scatter)| Placed::kinds_of(&scatter.settings)).collect(),
-            part: Part::Overview,
-            ranges: Arc::default(),
+            part,
+            extremes: BTreeMap::new(),
         }
+    }
+
+    /// Those that the tiles have left, for an overview, and otherwise its `own`.
+    pub(crate) fn entries<'a>(&'a self, list: List, own: impl Iterator<Item = String> + 'a) -> Entries<'a> {
+        match &self.part {
+            Part::Overview(tiles) => Box::new(tiles.iter().flat_map(move |tile| tile.read(list))),
+            _ => Box::new(own.map(Ok)),
+        }
+    }
+
+    pub(crate) fn is_overview(&self) -> bool {
+        matches!(self.part, Part::Overview(_))
     }
 
     /// The tiles to write, with their samples of its own grids.
@@ -90,7 +103,7 @@ impl BakedExport {
         match self.part {
             Part::All => self.plan.tiling.windows().collect(),
             Part::Tile(place, window) => vec![(place, window.within(self.land.window))],
-            Part::Overview => Vec::new(),
+            Part::Overview(_) => Vec::new(),
         }
     }
 
@@ -123,10 +136,13 @@ impl BakedExport {
         (0..8).filter(is_used).collect()
     }
 
+    fn extremes_of(&self, id: &FieldId) -> (f32, f32) {
+        self.extremes.get(id).copied().unwrap_or_else(|| self.maps.get_or_zeros(id).range())
+    }
+
     /// What 0 and 65,535 stand for.
     pub(crate) fn range_of(&self, id: &FieldId) -> (f32, f32) {
-        let known = self.plan.locked_range_meters.filter(|_| *id == HEIGHT).or(self.ranges.get(id).copied());
-        known.unwrap_or_else(|| id.scale().range_of(&self.maps.get_or_zeros(id)))
+        self.plan.fixed_range(id).unwrap_or_else(|| id.scale().spanning(self.extremes_of(id)))
     }
 
     pub(crate) fn extent(&self) -> engines::Extent {
@@ -135,8 +151,6 @@ impl BakedExport {
     }
 
     pub(crate) fn mesh_error_meters(&self) -> f32 {
-        let (lowest, highest) = self.ranges.get(&HEIGHT).copied().unwrap_or_else(|| self.land.heights.range());
-        let to_one_digit = |meters: f32| format!("{meters:.0e}").parse().unwrap_or(meters);
-        self.plan.mesh_error_meters.unwrap_or_else(|| to_one_digit((highest - lowest) / 1000.0).max(1e-6))
+        self.plan.mesh_error_for(self.extremes_of(&HEIGHT))
     }
 }

@@ -6,7 +6,7 @@ use talweg_core::disk;
 use talweg_fields::{FieldId, FieldInfo};
 use talweg_formats::GridFormat;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 pub enum Content {
     Field(FieldId),
     Albedo,

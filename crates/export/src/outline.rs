@@ -7,7 +7,7 @@ use talweg_core::components::{Engine, Export, ExportOutline, Terrain};
 use talweg_core::{Scene, disk};
 use talweg_fields::{Dims, FieldId, Lattice};
 
-use crate::plan::engine_items;
+use crate::items::engine_items;
 use crate::{Content, Tiling, engines};
 
 pub fn outline(scene: &Scene, settings: &Export) -> ExportOutline {

@@ -1,18 +1,23 @@
 //! Planning an export: which files, with what in them, from which grid.
 
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use talweg_assets::{NamedField, PlacedHeightmap};
-use talweg_core::components::{Agents, Engine, River, Scatter, Terrain, Vegetation};
+use talweg_assets::PlacedHeightmap;
+use talweg_core::components::{Engine, River, Scatter, Terrain, Vegetation};
 use talweg_core::plants::maps_of;
 use talweg_core::scatter::{can_place_whole, kinds_in};
 use talweg_core::schema::Described;
-use talweg_core::{Bits, Diagnostic, Key, Role, Scene, disk, limits};
-use talweg_fields::{Dims, FieldId, HEIGHT, LAKE, RIVER};
+use talweg_core::{Bits, Diagnostic, Role, disk, limits};
+use talweg_fields::{Dims, FieldId, HEIGHT, LAKE, Scale};
+use talweg_formats::GridFormat;
 use talweg_formats::record::{ENGINE_RECORD, record_path};
 use talweg_graph::{Planner, Reach};
 use talweg_operators::{Bake, Kernel, ScatterPlan, shader_access};
+use talweg_sim::StartingWater;
 
+use crate::items::{Item, folder_items, lone_item, plain_folder_items};
+use crate::placed_model::PlacedModel;
 use crate::{Content, ExportRequest, Tiling, engines};
 
 /// What the pictures of an export take for each sample, at their peak.
@@ -22,17 +27,6 @@ const USUAL_TILE_SIDE: usize = 4097;
 const MAX_TILES: usize = 64;
 /// About what a tile of such a folder takes, with its halo and the overview.
 const TILE_BYTES_A_SAMPLE: usize = 160;
-/// These keep their names even in a scene with a mask of the same name. A mask wins over any younger map, so that a new
-/// one never changes what a script gets.
-const OLDER_THAN_MASKS: [&str; 8] = ["height", "flow", "wear", "deposit", "slope", "curvature", "lake", "water"];
-
-/// One file, or one for each tile.
-pub(crate) struct Item {
-    pub name: String,
-    pub path: PathBuf,
-    pub content: Content,
-}
-
 pub struct ExportPlan {
     pub(crate) engine: Engine,
     pub(crate) output: PathBuf,
@@ -48,7 +42,11 @@ pub struct ExportPlan {
     /// Each with its name, if an item lists copies.
     pub(crate) scatters: Vec<(String, ScatterPlan)>,
     /// Each with its name and the maps that it is planted from, if an item lists plants.
-    pub(crate) vegetation: Vec<(String, Vegetation, [FieldId; 6])>,
+    pub(crate) vegetation: Vec<(String, Vegetation, [FieldId; 7])>,
+    /// Empty unless an item lists copies.
+    pub(crate) models: Vec<PlacedModel>,
+    /// What takes the place of the stack's `lake` at time 0.
+    pub starting_water: Option<StartingWater>,
     /// The `State` of each river, if an item lists them.
     pub(crate) rivers: Vec<FieldId>,
     pub(crate) locked_range_meters: Option<(f32, f32)>,
@@ -58,8 +56,36 @@ pub struct ExportPlan {
     pub protected_paths: Vec<PathBuf>,
 }
 
+impl Hash for ExportPlan {
+    /// All that goes into the files besides the land. Where they are written is no part of that.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self {
+            output: _,
+            protected_paths: _,
+            engine,
+            is_folder,
+            builds_tiles_apart,
+            tiling,
+            items,
+            colour,
+            splat_names,
+            scatters,
+            vegetation,
+            models,
+            starting_water,
+            rivers,
+            locked_range_meters,
+            mesh_error_meters,
+            heightmaps,
+        } = self;
+        (engine, is_folder, builds_tiles_apart, tiling, items, colour, splat_names, heightmaps).hash(state);
+        (scatters, vegetation, models, starting_water, rivers).hash(state);
+        (locked_range_meters.map(|range| Bits(<[f32; 2]>::from(range))), mesh_error_meters.map(Bits)).hash(state);
+    }
+}
+
 impl ExportPlan {
-    pub fn new(planner: &mut Planner, request: &ExportRequest) -> Result<Self, Diagnostic> {
+    pub fn new(planner: &mut Planner, request: &ExportRequest, time_secs: f32) -> Result<Self, Diagnostic> {
         let (scene, file) = (planner.scene(), planner.loader.inputs.file);
         let refuse = |cause| Diagnostic::in_file(file.path(), cause);
         let (asked, request) = (request, request.completed(file, scene).map_err(refuse)?);
@@ -114,6 +140,7 @@ impl ExportPlan {
                 planner.loader.findings.add(file.error_at(&name, None, cause).into_warning());
             }
         }
+        let models = if lists_scatter { PlacedModel::all(planner, time_secs)? } else { Vec::new() };
         // One that cannot be read is reported by its step of the stack.
         let heightmaps =
             scene.each().filter_map(|(entity, settings)| planner.loader.heightmap(entity, settings).ok()?);
@@ -143,6 +170,8 @@ impl ExportPlan {
             vegetation: vegetation
                 .map(|(entity, own)| (scene.name(entity), own, maps_of(&scene.name(entity))))
                 .collect(),
+            models,
+            starting_water: None,
             rivers: rivers.collect(),
             locked_range_meters: locked.map(|range| (range.min_element(), range.max_element())),
             mesh_error_meters: request.mesh_error_meters,
@@ -160,14 +189,36 @@ impl ExportPlan {
         4 * self.reads().len() + land_bytes.max(if self.colour.is_some() { COLOUR_BYTES_A_SAMPLE } else { 0 })
     }
 
-    /// Of all that goes into a tile's files, besides its land.
-    pub(crate) fn key(&self) -> Key {
-        let items: Vec<_> = self.items.iter().map(|item| item.path.file_name()).collect();
-        let scatters = (&self.scatters, &self.splat_names);
-        let numbers =
-            [self.locked_range_meters.map(<[f32; 2]>::from), self.mesh_error_meters.map(|meters| [meters; 2])]
-                .map(|own| own.map(Bits));
-        Key::of(&(self.engine, self.tiling, items, &self.colour, scatters, &self.vegetation, numbers, &self.heightmaps))
+    /// Each map of numbers, with its field.
+    pub(crate) fn numbers(&self) -> impl Iterator<Item = (&Item, &FieldId)> {
+        self.items.iter().filter_map(|item| match &item.content {
+            Content::Field(id) => Some((item, id)),
+            _ => None,
+        })
+    }
+
+    /// The maps whose black and white depend on the lowest and highest value anywhere in the land.
+    pub(crate) fn stretched_maps(&self) -> impl Iterator<Item = (&Item, &FieldId)> {
+        let has_levels = |item: &Item| GridFormat::of(&item.path).is_some_and(|format| format.has_levels);
+        self.numbers().filter(move |(item, id)| has_levels(item) && self.fixed_range(id).is_none())
+    }
+
+    /// What black and white stand for, where the land has no say in that.
+    pub(crate) fn fixed_range(&self, id: &FieldId) -> Option<(f32, f32)> {
+        match id.scale() {
+            Scale::Fixed(black, white) => Some((black, white)),
+            _ => self.locked_range_meters.filter(|_| *id == HEIGHT),
+        }
+    }
+
+    pub(crate) fn has_mesh(&self) -> bool {
+        self.items.iter().any(|item| item.content == Content::Mesh)
+    }
+
+    /// For land that runs over this range of heights.
+    pub(crate) fn mesh_error_for(&self, (lowest, highest): (f32, f32)) -> f32 {
+        let to_one_digit = |meters: f32| format!("{meters:.0e}").parse().unwrap_or(meters);
+        self.mesh_error_meters.unwrap_or_else(|| to_one_digit((highest - lowest) / 1000.0).max(1e-6))
     }
 
     pub(crate) fn check_colours_in_tiles(&self) -> Result<(), String> {
@@ -188,18 +239,15 @@ impl ExportPlan {
 
     /// The fields that go into its files.
     pub(crate) fn maps(&self) -> impl Iterator<Item = &FieldId> {
-        let of_items =
-            self.items.iter().filter_map(|item| if let Content::Field(id) = &item.content { Some(id) } else { None });
-        of_items
+        self.numbers()
+            .map(|(_, id)| id)
             .chain(self.vegetation.iter().flat_map(|(.., maps)| maps))
             .chain(self.scatters.iter().flat_map(|(_, scatter)| &scatter.mask))
     }
 
     /// All that it reads of the land.
     pub fn reads(&self) -> Vec<FieldId> {
-        // Tiles that are built apart cannot have running water, which lakes may come from.
-        let lists_lakes = self.engine != Engine::None && !self.builds_tiles_apart;
-        let of_mesh = (lists_lakes || self.items.iter().any(|item| item.content == Content::Mesh)).then_some(LAKE);
+        let of_water = (self.engine != Engine::None || self.has_mesh()).then_some(LAKE);
         let of_colour = self.colour.iter().flat_map(|kernel| shader_access(kernel).reads);
         let of_agents =
             self.items.iter().filter_map(|item| if let Content::Agents(id) = &item.content { Some(id) } else { None });
@@ -209,24 +257,10 @@ impl ExportPlan {
             .cloned()
             .chain(of_colour)
             .chain(self.scatters.iter().flat_map(|(_, scatter)| scatter.access().reads))
-            .chain(of_mesh)
+            .chain(of_water)
             .chain([HEIGHT])
             .collect()
     }
-}
-
-fn lone_item(planner: &mut Planner, path: &Path, maps: &[String]) -> Result<Item, Diagnostic> {
-    let usual = [("glb", "mesh"), ("json", "scatter"), ("geojson", "rivers")]
-        .into_iter()
-        .find(|(extension, _)| disk::has_extension(path, extension));
-    let name = match maps {
-        [] => usual.map_or("height", |(_, name)| name),
-        [name] => name,
-        _ => return Err(disk::cannot_write(path, "a file holds one map; only a folder takes several")),
-    };
-    let content = content_named(planner, name)?;
-    content.check_extension(path).map_err(|cause| disk::cannot_write(path, cause))?;
-    Ok(Item { name: name.to_owned(), path: path.to_owned(), content })
 }
 
 /// Returns a warning, if the name looks like a file's.
@@ -245,98 +279,4 @@ fn usual_tile_count(dims: Dims) -> usize {
         side <= USUAL_TILE_SIDE && side * side * TILE_BYTES_A_SAMPLE <= limits::usable_bytes()
     };
     (0..MAX_TILES.ilog2()).map(|power| 1 << power).find(fits).unwrap_or(MAX_TILES)
-}
-
-/// The heights and each map, with numbers as floats.
-fn plain_folder_items(planner: &mut Planner, folder: &Path, maps: &[String]) -> Result<Vec<Item>, Diagnostic> {
-    let mut items = Vec::<Item>::new();
-    for name in ["height"].into_iter().chain(maps.iter().map(String::as_str)) {
-        let content = content_named(planner, name)?;
-        let (mut stem, extension) = match content {
-            Content::Field(FieldId::BuiltIn(name)) => (name.to_owned(), "r32"),
-            Content::Field(_) => (disk::safe_stem(name), "r32"),
-            Content::Agents(_) => (disk::safe_stem(name), "json"),
-            _ => (name.to_lowercase(), content.usual_extension()),
-        };
-        // Names that differ may be one name to a file system.
-        while stem.eq_ignore_ascii_case("import")
-            || items.iter().any(|other| other.name.to_lowercase() == stem.to_lowercase())
-        {
-            stem.push('_');
-        }
-        if items.iter().all(|other| other.content != content) {
-            items.push(Item { path: folder.join(format!("{stem}.{extension}")), name: stem, content });
-        }
-    }
-    Ok(items)
-}
-
-fn folder_items(
-    planner: &mut Planner,
-    engine: Engine,
-    folder: &Path,
-    maps: &[String],
-) -> Result<Vec<Item>, Diagnostic> {
-    let maps = maps.iter().map(|name| Ok((name.as_str(), content_named(planner, name)?)));
-    let maps = maps.collect::<Result<_, Diagnostic>>()?;
-    Ok(engine_items(planner.scene(), engine, folder, maps))
-}
-
-/// The engine's own files, those for what the scene has, and one for each of `maps`.
-pub(crate) fn engine_items(scene: &Scene, engine: Engine, folder: &Path, maps: Vec<(&str, Content)>) -> Vec<Item> {
-    let has_scatter = !scene.all::<Scatter>().is_empty() || !scene.all::<Vegetation>().is_empty();
-    let mut files = engines::files(engine);
-    files.extend(has_scatter.then(|| ("scatter".to_owned(), "json", Content::Scatter)));
-    if scene.each::<River>().next().is_some() {
-        files.extend([
-            ("river".to_owned(), "png", Content::Field(RIVER)),
-            ("rivers".to_owned(), "json", Content::Rivers),
-        ]);
-    }
-    for (name, content) in maps {
-        let prefix = match content {
-            Content::Field(FieldId::Mask(_)) => Some("mask"),
-            Content::Field(FieldId::Member(_) | FieldId::Named(_)) => Some("field"),
-            Content::Agents(_) => Some("agents"),
-            _ => None,
-        };
-        let mut stem = prefix.map_or(name.to_lowercase(), |prefix| format!("{prefix}_{}", disk::safe_suffix(name)));
-        // Names that differ may be one name to a file system.
-        while prefix.is_some() && files.iter().any(|(other, ..)| other.to_lowercase() == stem.to_lowercase()) {
-            stem.push('_');
-        }
-        if files.iter().all(|(other, ..)| *other != stem) {
-            files.push((stem, content.usual_extension(), content));
-        }
-    }
-    files
-        .into_iter()
-        .map(|(name, extension, content)| Item { path: folder.join(format!("{name}.{extension}")), name, content })
-        .collect()
-}
-
-fn content_named(planner: &mut Planner, name: &str) -> Result<Content, Diagnostic> {
-    let (scene, inputs) = (planner.scene(), &planner.loader.inputs);
-    let mask = inputs.find_field(name, &[]).ok().filter(|named| !matches!(named, NamedField::BuiltIn(_)));
-    let has_agents = scene.each::<Agents>().any(|(entity, _)| scene.name(entity) == name);
-    match (Content::named(name), mask) {
-        (Some(Content::Field(id)), Some(_)) if OLDER_THAN_MASKS.contains(&id.name()) => {
-            let clash = format!("`{name}` means the built-in map; rename this mask to export it");
-            planner.loader.findings.add(inputs.file.error_at(name, None, clash).into_warning());
-            Ok(Content::Field(id))
-        }
-        (_, Some(mask @ NamedField::Entity(_))) => {
-            Ok(Content::Field(planner.field(mask)?.expect("the mask is enabled")))
-        }
-        (None, Some(NamedField::Member(_, id))) => {
-            planner.loader.find_field(name, &[]).map(|_| Content::Field(id)).map_err(|cause| inputs.scene_error(cause))
-        }
-        (None, _) if has_agents => Ok(Content::Agents(FieldId::State(name.into()))),
-        (Some(content), _) => Ok(content),
-        (None, _) => {
-            let masks = scene.field_entities().map(|entity| scene.name(entity));
-            let hint = scene.field_suggestion(name, Content::names().map(str::to_owned).chain(masks));
-            Err(inputs.scene_error(format!("there is no map or enabled mask named `{name}`{hint}")))
-        }
-    }
 }

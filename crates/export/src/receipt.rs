@@ -18,8 +18,17 @@ pub struct Receipt {
     pub files: Vec<(String, String)>,
     /// Checksums of the heights on its west and north borders, and on those where its neighbours start.
     pub borders: [[String; 2]; 2],
-    /// The lowest and highest value of each map of numbers, by its name.
-    pub ranges: BTreeMap<String, (f32, f32)>,
+    /// The same for its lists, which lie beside the receipt.
+    pub lists: Vec<(String, String)>,
+    /// The lowest and highest value of its heights, and then of each of `ExportPlan::numbers`.
+    pub extremes: Vec<(f32, f32)>,
+    /// What black and white stand for in each of `ExportPlan::stretched_maps`, by its name.
+    pub scales: BTreeMap<String, (f32, f32)>,
+    /// The checksum of its `lake`.
+    pub lakes: String,
+    pub mesh_error_meters: f32,
+    /// Whether it was built with the `WholeLand` known, and not from the overview's guess at that.
+    pub knew_whole_land: bool,
     pub layers_in_use: Vec<usize>,
     pub triangles: usize,
     /// Each with the name of its file.
@@ -38,9 +47,16 @@ impl Receipt {
             .map_err(|cause| disk::cannot_write(path, cause))
     }
 
-    /// Whether its files are in `folder` as they were written.
-    pub fn is_intact(&self, folder: &Path) -> bool {
-        self.files.iter().all(|(name, recorded)| checksum(&folder.join(name)).is_ok_and(|now| now == *recorded))
+    /// Whether its files and its lists are in these folders as they were written.
+    pub fn is_intact(&self, folder: &Path, work_folder: &Path) -> bool {
+        let are_intact = |folder: &Path, files: &[(String, String)]| {
+            files.iter().all(|(name, recorded)| checksum(&folder.join(name)).is_ok_and(|now| now == *recorded))
+        };
+        are_intact(folder, &self.files) && are_intact(work_folder, &self.lists)
+    }
+
+    pub fn checksum_of(grid: &Grid) -> String {
+        Key::of_bytes(bytemuck::cast_slice(grid.values())).to_string()
     }
 
     /// `tile` is within `heights`, and its neighbours start `spacing` further on.

@@ -8,12 +8,15 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use talweg_core::components::Engine;
 use talweg_core::{CancelFlag, Diagnostic, disk};
-use talweg_formats::record::Previous;
+use talweg_formats::record::{Previous, RECORD_CHECKSUMS, checksum_of};
 use talweg_graph::StageReport;
 
 use crate::importer::{Importer, importer, placement};
-use crate::write::Writer;
+use crate::write::{Writer, name_of};
 use crate::{BakedExport, engines};
+
+const WATER_FILE: &str = "water.json";
+const INSTRUCTIONS_FILE: &str = "import.txt";
 
 pub struct Written {
     /// For a person: what was written, and for an engine, what to type into it.
@@ -46,7 +49,7 @@ impl Writer<'_> {
             Engine::None => self.lone_record(&record)?,
             _ => summary = format!("{summary}\n\n{}", self.engine_records()?.trim_end()),
         }
-        self.counts.push(("files", (self.files.len() + self.record_count) as f64));
+        self.counts.push(("files", (self.files.len() + self.records.len()) as f64));
         let obsolete = self.obsolete(previous, disk::folder_of(&record));
         self.cancel.check().map_err(|cause| disk::cannot_write(&plan.output, cause))?;
         self.set.commit(&obsolete)?;
@@ -73,9 +76,11 @@ impl Writer<'_> {
         if !(plan.is_folder || (previous.is_tiled() && plan.tiling.count > 1)) {
             return Vec::new();
         }
-        let written: HashSet<_> = self.files.iter().map(|(name, _)| name.as_str()).collect();
+        let written: HashSet<_> = self.files.iter().chain(&self.records).map(|(name, _)| name.as_str()).collect();
+        let of_engine = previous.engine().and_then(|name| name.parse().ok()).map_or(Vec::new(), records_of);
         let unwanted = previous
             .files_in(folder)
+            .chain(of_engine.into_iter().filter(|name| folder.join(name).is_file()))
             .filter(|name| !written.contains(name) && self.check_is_no_input(&folder.join(name)).is_ok());
         let (changed, obsolete): (Vec<_>, Vec<_>) = unwanted.partition(|name| previous.has_been_changed(folder, name));
         let kept = "this is no longer part of the export, but it has been changed, and so is left";
@@ -97,8 +102,18 @@ impl Writer<'_> {
     }
 
     fn write_record(&mut self, path: &Path, text: &str) -> Result<(), Diagnostic> {
-        self.record_count += 1;
-        self.check_is_no_input(path).and_then(|()| self.set.write_record(path, text))
+        self.check_is_no_input(path)?;
+        self.set.write_record(path, text)?;
+        self.records.push((name_of(path), checksum_of(text.as_bytes())));
+        Ok(())
+    }
+
+    /// It is streamed as a map is, but it is not one of the record's `files`.
+    fn write_water(&mut self, path: &Path) -> Result<(), Diagnostic> {
+        let export = self.export;
+        self.file(path, |file| crate::water::write(file, export))?;
+        self.records.extend(self.files.pop());
+        Ok(())
     }
 
     /// A picture or a mesh needs one only to list its tiles.
@@ -123,9 +138,12 @@ impl Writer<'_> {
             self.write_record(&plan.output.join(file_name), text)?;
             instructions = format!("To import this with {file_name}, {instruction}.\nOr by hand:\n\n{instructions}");
         }
-        self.write_record(&plan.output.join("water.json"), &format!("{}\n", crate::water::surfaces(self.export)))?;
-        let mut record = self.folder_record();
-        record["placement"] = placement(self.export);
+        self.write_water(&plan.output.join(WATER_FILE))?;
+        if !plan.models.is_empty() {
+            let names: Vec<_> = plan.models.iter().map(|model| model.name.as_str()).collect();
+            let models = format!("The placed models are in scatter.json, without their meshes: {}.", names.join(", "));
+            instructions = format!("{}\n\n{models}\n", instructions.trim_end());
+        }
         if !plan.splat_names.is_empty() {
             let lines = plan.splat_names.iter().map(|(layer, name)| format!("  {}  {name}\n", layer + 1));
             instructions = format!(
@@ -137,9 +155,21 @@ impl Writer<'_> {
         self.warnings
             .extend(dialog.warnings.iter().map(|warning| Diagnostic::in_file(&plan.output, warning).into_warning()));
 
+        self.write_record(&plan.output.join(INSTRUCTIONS_FILE), &instructions)?;
+        let mut record = self.folder_record();
+        record["placement"] = placement(self.export);
         record["import"] = dialog.fields.into_iter().collect();
+        record[RECORD_CHECKSUMS] = self.records.iter().cloned().collect();
         self.write_record(&plan.record_path(), &format!("{record:#}\n"))?;
-        self.write_record(&plan.output.join("import.txt"), &instructions)?;
         Ok(instructions)
     }
+}
+
+/// What an engine's folder has besides its record, and the files that the record lists.
+fn records_of(engine: Engine) -> Vec<&'static str> {
+    if engine == Engine::None {
+        return Vec::new();
+    }
+    let script = importer(engine, false).map(|importer| importer.file_name);
+    [WATER_FILE, INSTRUCTIONS_FILE].into_iter().chain(script).collect()
 }

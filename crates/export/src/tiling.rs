@@ -31,6 +31,15 @@ impl Tiling {
         [0, 1].map(|axis| self.tile.along(axis) - self.shared)
     }
 
+    /// A tile with the first column and row of its neighbours, and so with all the cells that are its own.
+    pub fn with_far_borders(self, tile: Window) -> Window {
+        let [columns, rows] = [0, 1].map(|axis| {
+            let first = tile.along(axis).start;
+            first..self.dims.along(axis).min(first + self.spacing()[axis] + 1)
+        });
+        Window::spanning(columns, rows)
+    }
+
     /// Each tile, with its number from the west and from the north.
     pub fn windows(self) -> impl Iterator<Item = ([usize; 2], Window)> {
         let spans = move |samples: usize, tile: usize| {

@@ -1,11 +1,15 @@
 //! The sea, lakes and rivers as quads in an engine's axes, for its importer.
 
-use glam::{Vec2, Vec3};
-use serde_json::{Value, json};
-use talweg_erosion::river::{RiverLine, RiverNetwork};
-use talweg_fields::{LAKE, Land};
+use std::io::{self, Write};
 
-use crate::{BakedExport, Content, engines};
+use glam::{Vec2, Vec3};
+use serde_json::json;
+use talweg_erosion::river::{RiverLine, RiverNetwork};
+use talweg_fields::{Grid, LAKE, Land};
+
+use crate::baked::Part;
+use crate::lists::{Entries, List, write_entries};
+use crate::{BakedExport, engines};
 
 /// Anticlockwise from above.
 type Quad = [Vec3; 4];
@@ -18,29 +22,54 @@ fn rectangle(north_west: Vec2, south_east: Vec2, level: f32) -> Quad {
     [(west, north), (west, south), (east, south), (east, north)].map(|(x, z)| Vec3::new(x, level, z))
 }
 
-/// Every cell with a wet corner is covered, so that the shore is where the land rises through the water.
-fn lakes(land: &Land) -> Vec<Quad> {
-    let (Some(depths), dims, mut quads) = (land.field(&LAKE), land.window.dims, Vec::new()) else { return Vec::new() };
-    let place = |column, row| (dims.uv_of(column, row) - 0.5) * land.lattice.size_meters;
-    for row in 0..dims.rows - 1 {
-        let level_of = |column: usize| {
-            let corners = [(column, row), (column + 1, row), (column, row + 1), (column + 1, row + 1)];
-            corners
-                .into_iter()
-                .filter(|&(x, y)| depths.at(x, y) > 0.0)
-                .map(|(x, y)| land.heights.at(x, y) + depths.at(x, y))
-                .reduce(f32::max)
-        };
-        let mut wet = (0..dims.columns - 1).filter_map(|column| Some((column, level_of(column)?))).peekable();
-        while let Some((first, level)) = wet.next() {
-            let mut end = first + 1;
-            while wet.next_if(|&(column, own)| column == end && (own - level).abs() < LEVEL_METERS).is_some() {
-                end += 1;
-            }
-            quads.push(rectangle(place(first, row), place(end, row + 1), level));
+/// Every cell with a wet corner is covered, so that the shore is where the land rises through the water. `row` and `columns`
+/// are the cells' own, counted from the map's corner.
+fn lakes_in_row(land: &Land, depths: &Grid, row: usize, columns: std::ops::Range<usize>) -> Vec<Quad> {
+    let place = |column, row| (land.lattice.dims.uv_of(column, row) - 0.5) * land.lattice.size_meters;
+    let level_of = |column: usize| {
+        let corners = [(column, row), (column + 1, row), (column, row + 1), (column + 1, row + 1)];
+        let samples = corners.into_iter().map(|(column, row)| land.window.index_of(column, row));
+        let wet = samples.filter(|&sample| depths.values()[sample] > 0.0);
+        wet.map(|sample| land.heights.values()[sample] + depths.values()[sample]).reduce(f32::max)
+    };
+    let mut quads = Vec::new();
+    let mut wet = columns.filter_map(|column| Some((column, level_of(column)?))).peekable();
+    while let Some((first, level)) = wet.next() {
+        let mut end = first + 1;
+        while wet.next_if(|&(column, own)| column == end && (own - level).abs() < LEVEL_METERS).is_some() {
+            end += 1;
         }
+        quads.push(rectangle(place(first, row), place(end, row + 1), level));
     }
     quads
+}
+
+/// The numbers of each quad, tile by tile. A mesh has the lakes itself.
+pub fn lake_entries(export: &BakedExport) -> impl Iterator<Item = String> {
+    let tiling = export.plan.tiling;
+    let tiles: Vec<_> = match export.part {
+        Part::All => tiling.windows().map(|(_, window)| window).collect(),
+        Part::Tile(_, window) => vec![window],
+        Part::Overview(_) => Vec::new(),
+    };
+    let depths = export.land.field(&LAKE).filter(|_| !export.plan.has_mesh());
+    let quads = tiles.into_iter().flat_map(move |tile| {
+        let samples = tiling.with_far_borders(tile);
+        let columns = samples.first_column..samples.columns().end - 1;
+        let rows = samples.first_row..samples.rows().end - 1;
+        rows.filter_map(move |row| Some(lakes_in_row(&export.land, depths?, row, columns.clone()))).flatten()
+    });
+    entries(export, quads)
+}
+
+fn entries(export: &BakedExport, quads: impl Iterator<Item = Quad>) -> impl Iterator<Item = String> {
+    let axes = engines::axes(export.plan.engine, &export.extent());
+    let half = export.land.lattice.size_meters / 2.0;
+    quads.map(move |quad| {
+        let corners =
+            quad.map(|corner| (axes.position)(corner, Vec3::new(half.x, 0.0, half.y)) * axes.units_per_meter as f32);
+        corners.map(|Vec3 { x, y, z }| format!("{x:?},{y:?},{z:?}")).join(",")
+    })
 }
 
 fn ribbon(line: &RiverLine) -> Vec<Quad> {
@@ -60,21 +89,27 @@ fn ribbon(line: &RiverLine) -> Vec<Quad> {
     (1..stations.len()).map(quad).collect()
 }
 
-pub fn surfaces(export: &BakedExport) -> Value {
-    let (plan, half) = (&export.plan, export.land.lattice.size_meters / 2.0);
-    let networks = plan.rivers.iter().filter_map(|id| export.maps.payload::<RiverNetwork>(id));
-    let has_mesh = plan.items.iter().any(|item| item.content == Content::Mesh);
-    let surfaces = [
-        ("sea", Vec::from_iter(export.globals.sea_level_meters.map(|level| rectangle(-half, half, level)))),
-        ("lakes", if has_mesh { Vec::new() } else { lakes(&export.land) }),
-        ("rivers", networks.flat_map(|network| network.0.iter().flat_map(ribbon).collect::<Vec<_>>()).collect()),
+pub fn write(file: &mut impl Write, export: &BakedExport) -> io::Result<()> {
+    let half = export.land.lattice.size_meters / 2.0;
+    let sea = export.globals.sea_level_meters.map(|level| rectangle(-half, half, level));
+    let networks: Vec<_> = export.plan.rivers.iter().filter_map(|id| export.maps.payload::<RiverNetwork>(id)).collect();
+    let rivers = networks.iter().flat_map(|network| &network.0).flat_map(ribbon);
+    let surfaces: [(_, Entries); 3] = [
+        ("sea", Box::new(entries(export, sea.into_iter()).map(Ok))),
+        ("lakes", export.entries(List::Lakes, lake_entries(export))),
+        ("rivers", Box::new(entries(export, rivers).map(Ok))),
     ];
-    let axes = engines::axes(plan.engine, &export.extent());
-    let numbers = |corner: &Vec3| {
-        let position = (axes.position)(*corner, Vec3::new(half.x, 0.0, half.y)) * axes.units_per_meter as f32;
-        position.to_array().map(talweg_core::Value::decimal)
-    };
-    let listed = surfaces.iter().filter(|(_, quads)| !quads.is_empty());
-    let listed = listed.map(|(name, quads)| json!({ "name": name, "corners": quads.as_flattened().iter().flat_map(numbers).collect::<Vec<_>>() }));
-    json!({ "axes": axes.description, "surfaces": listed.collect::<Vec<_>>() })
+    let axes = engines::axes(export.plan.engine, &export.extent());
+    write!(file, r#"{{"axes": {}, "surfaces": ["#, json!(axes.description))?;
+    let mut comma = "";
+    for (name, quads) in surfaces {
+        let mut quads = quads.peekable();
+        if quads.peek().is_some() {
+            write!(file, "{comma}\n{{\"name\": \"{name}\", \"corners\": [")?;
+            write_entries(file, quads)?;
+            write!(file, "]}}")?;
+            comma = ",";
+        }
+    }
+    writeln!(file, "]}}")
 }

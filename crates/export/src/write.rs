@@ -17,7 +17,7 @@ use talweg_processes::ProcessState;
 
 use crate::baked::Part;
 use crate::engines::{godot, unity};
-use crate::plan::Item;
+use crate::items::Item;
 use crate::{BakedExport, Content, ExportPlan, Tiling, scatter};
 
 pub(crate) struct Writer<'a> {
@@ -29,7 +29,8 @@ pub(crate) struct Writer<'a> {
     pub set: FileSet,
     /// The name and checksum of each file so far.
     pub files: Vec<(String, String)>,
-    pub record_count: usize,
+    /// The same for those that describe the others.
+    pub records: Vec<(String, String)>,
     /// The scale of each map of numbers, by its name.
     pub scales: serde_json::Map<String, Value>,
     pub warnings: Vec<Diagnostic>,
@@ -51,7 +52,7 @@ impl<'a> Writer<'a> {
         let suffix = if let Part::Tile([x, y], _) = export.part { format!("_{x}_{y}") } else { String::new() };
         Ok(Self {
             set: FileSet::begin(&disk::with_suffix(&main_path, &suffix), cancel)?,
-            record_count: 0,
+            records: Vec::new(),
             export,
             cancel,
             progress,
@@ -77,7 +78,7 @@ impl<'a> Writer<'a> {
         match item.content {
             Content::Field(ref id) => self.numbers(item, id),
             Content::Mesh => self.mesh(item),
-            _ if *part == Part::Overview && item.content.is_tiled() => Ok(()),
+            _ if self.export.is_overview() && item.content.is_tiled() => Ok(()),
             Content::Albedo if plan.engine == Engine::Godot => {
                 self.picture(item, &godot::colour_map(&self.export.colours().albedo), Channels::Rgba)
             }
@@ -145,14 +146,14 @@ impl<'a> Writer<'a> {
         let is_logarithmic = id.scale() == Scale::Logarithmic && format.has_levels;
         let clipped =
             grid.values().iter().filter(|&&value| format.has_levels && !(low..=high).contains(&value)).count();
-        if clipped > 0 && self.export.part != Part::Overview {
+        if clipped > 0 && !self.export.is_overview() {
             let (lowest, highest) = grid.range();
-            let message = match *id == HEIGHT && plan.locked_range_meters.is_some() {
+            let message = match *id == HEIGHT {
                 true => format!(
                     "{clipped} samples are clipped: the land runs from {lowest} to {highest} m, and the terrain's `height_range` from {low} to {high}"
                 ),
                 false => format!(
-                    "{clipped} samples of a tile are clipped: it runs from {lowest} to {highest}, and all tiles share the scale of {low} to {high}; a format of floats has no such limit"
+                    "{clipped} samples are clipped: the map runs from {lowest} to {highest}, and its scale from {low} to {high}; a format of floats has no such limit"
                 ),
             };
             self.warnings.push(Diagnostic::in_file(&item.path, message).into_warning());
@@ -217,7 +218,7 @@ impl<'a> Writer<'a> {
         self.cancel.check().map_err(|cause| disk::cannot_write(path, cause))?;
         self.check_is_no_input(path)?;
         let checksum = checksum(&self.set.write(path, write)?).map_err(|cause| disk::cannot_write(path, cause))?;
-        self.files.push((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), checksum));
+        self.files.push((name_of(path), checksum));
         Ok(())
     }
 
@@ -227,6 +228,10 @@ impl<'a> Writer<'a> {
             false => Ok(()),
         }
     }
+}
+
+pub(crate) fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// An engine's folder leaves out the weights of layers that have none.

@@ -10,6 +10,7 @@ mod heightmap;
 mod images;
 mod land_mesh;
 mod model;
+mod mosaic;
 mod reading;
 pub mod record;
 
@@ -20,3 +21,4 @@ pub use heightmap::{Dem, HEIGHTMAP_EXTENSIONS, Sidecars, Survey, Unit, is_height
 pub use images::{Channels, Pixels, decode_image, decode_panorama, decode_picture, encode_picture, write_picture};
 pub use land_mesh::{LandMesh, MeshError};
 pub use model::{decode_gltf, gltf_parts};
+pub use mosaic::join_pictures;

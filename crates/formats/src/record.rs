@@ -7,6 +7,8 @@ use serde_json::Value;
 use talweg_core::disk;
 
 pub const ENGINE_RECORD: &str = "import.json";
+/// The key under which an engine's record has the checksums of its script, its water and its instructions.
+pub const RECORD_CHECKSUMS: &str = "other_checksums";
 /// Room for the names of a map's 4,096 tiles, many times over.
 const MAX_RECORD_BYTES: usize = 64 << 20;
 
@@ -31,12 +33,20 @@ pub fn checksum(path: &Path) -> std::io::Result<String> {
     Ok(format!("{:016x}", hasher.digest()))
 }
 
+pub fn checksum_of(bytes: &[u8]) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes))
+}
+
 /// What the export before this one wrote.
 pub struct Previous(Value);
 
 impl Previous {
     pub fn read(record: &Path) -> Self {
         Self(read(record).unwrap_or_default())
+    }
+
+    pub fn engine(&self) -> Option<&str> {
+        self.0["engine"].as_str()
     }
 
     pub fn is_tiled(&self) -> bool {
@@ -51,9 +61,8 @@ impl Previous {
     }
 
     pub fn has_been_changed(&self, folder: &Path, name: &str) -> bool {
-        self.0["checksums"][name]
-            .as_str()
-            .is_some_and(|recorded| !checksum(&folder.join(name)).is_ok_and(|now| now == recorded))
+        let recorded = self.0["checksums"][name].as_str().or(self.0[RECORD_CHECKSUMS][name].as_str());
+        recorded.is_some_and(|recorded| !checksum(&folder.join(name)).is_ok_and(|now| now == recorded))
     }
 }
 

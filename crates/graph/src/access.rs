@@ -53,6 +53,20 @@ impl Reach {
     }
 }
 
+/// How a step treats the cover that earlier steps have laid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CoverRule {
+    /// A cut takes the cover first, from the top down. Ground that rises carries its cover along.
+    #[default]
+    Carries,
+    /// The same for a cut. Where the step lays other ground, that takes the place of cover, roads and rivers.
+    Buries,
+    /// The step makes its land without looking at the old, so no cover is left.
+    Clears,
+    /// The step works under the cover, or on one of its own.
+    Spares,
+}
+
 /// Names a member of `Globals`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Global {
@@ -97,6 +111,12 @@ pub struct Access {
     pub updates: Vec<FieldId>,
     pub globals: Vec<Global>,
     pub reach: Reach,
+    /// For a step that writes `HEIGHT`.
+    pub cover_rule: CoverRule,
+    /// Whether the step grows plants, and so runs again on land that later steps have changed.
+    pub regrows: bool,
+    /// The memory that it takes on a `Reach::OwnGrid`, beyond the fields that it reads there.
+    pub own_bytes: usize,
 }
 
 impl Access {

@@ -50,7 +50,7 @@ impl DiskCache {
         size_bytes as u64 <= self.budget_bytes / 4
     }
 
-    pub(crate) fn load(&self, key: Key) -> Option<Vec<u8>> {
+    pub fn load(&self, key: Key) -> Option<Vec<u8>> {
         let mut bytes = disk::read_at_most(&self.path(key), self.budget_bytes as usize).ok()?;
         let checksum = bytes.split_off(bytes.len().checked_sub(checksum_of(&[]).len())?);
         // The time says when it was last of use.
@@ -58,7 +58,7 @@ impl DiskCache {
         (checksum == checksum_of(&bytes)).then_some(bytes)
     }
 
-    pub(crate) fn store(&self, key: Key, bytes: &[u8]) {
+    pub fn store(&self, key: Key, bytes: &[u8]) {
         let write = || {
             fs::create_dir_all(&self.folder)?;
             // A reader that finds half of it sees that by the checksum.

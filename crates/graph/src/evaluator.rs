@@ -31,6 +31,8 @@ pub struct Evaluator<'a> {
     nested_secs: Option<f64>,
     /// Of the steps that have run, and of `maps` if derived targets had to be worked out.
     pub reports: Vec<StageReport>,
+    /// Puts fields that are known by other means on the finished land, before anything is derived from that.
+    pub amend: &'a dyn Fn(&mut FieldSet),
 }
 
 /// What one step has to give.
@@ -56,6 +58,7 @@ impl<'a> Evaluator<'a> {
             start,
             nested_secs: None,
             reports,
+            amend: &|_| {},
         }
     }
 
@@ -88,6 +91,7 @@ impl<'a> Evaluator<'a> {
         let count = self.graph.steps.len();
         let mut set = self.after_steps(count, &self.graph.padded(count, domain, targets), targets)?;
         self.cache.finish_steps();
+        (self.amend)(&mut set);
         let (start, mut has_run) = (Instant::now(), false);
         for id in targets {
             has_run |= self.derive(&mut set, id)?;
@@ -294,7 +298,12 @@ impl Provider for Evaluator<'_> {
 
     fn overview_of(&mut self, tile: &FieldSet, fields: &[FieldId]) -> Result<FieldSet> {
         let mut whole = self.after_steps(tile.steps_done, &self.overview().0, fields)?;
-        tile.overview_heights.iter().for_each(|heights| whole.replace(HEIGHT, heights.clone()));
+        if let Some(heights) = &tile.overview_heights {
+            whole.replace(HEIGHT, heights.clone());
+        }
+        if tile.steps_done == self.graph.steps.len() {
+            (self.amend)(&mut whole);
+        }
         Ok(whole)
     }
 

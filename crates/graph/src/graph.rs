@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use talweg_compute::Device;
 use talweg_core::schema::ComponentKind;
-use talweg_core::{Key, Keyed};
-use talweg_fields::{Domain, FieldId};
+use talweg_core::{Key, Keyed, limits};
+use talweg_fields::{Dims, Domain, FieldId};
 
 use crate::cache::PEAK_BYTES_A_SAMPLE;
 use crate::{Access, Global, Globals, Operator, Reach};
@@ -65,6 +65,23 @@ impl Graph {
         PEAK_BYTES_A_SAMPLE[usize::from(self.steps.iter().any(|step| step.erodes()))]
     }
 
+    /// The steps that work on a whole grid of their own, each with that grid.
+    pub(crate) fn own_grids(&self) -> impl Iterator<Item = (&Node, Dims)> {
+        self.steps.iter().filter_map(|step| match step.access.reach {
+            Reach::OwnGrid(dims) => Some((&**step, dims)),
+            _ => None,
+        })
+    }
+
+    /// Refuses a step whose own grid would not fit in memory beside `held_bytes`.
+    pub(crate) fn check_own_grids(&self, held_bytes: usize) -> Result<(), String> {
+        for (step, dims) in self.own_grids() {
+            let bytes = held_bytes + dims.samples() * self.peak_bytes_a_sample() + step.access.own_bytes;
+            limits::check_bytes(format_args!("`{}`, on its own grid of {dims},", step.name), bytes)?;
+        }
+        Ok(())
+    }
+
     /// Its operator must not read its own outputs, even through others.
     pub fn add_derived(&mut self, node: &Arc<Node>) {
         self.derived.extend(node.access.outputs().map(|id| (id.clone(), Arc::clone(node))));
@@ -72,6 +89,11 @@ impl Graph {
 
     pub fn is_derived(&self, id: &FieldId) -> bool {
         self.derived.contains_key(id)
+    }
+
+    /// How far the operator of a derived field looks.
+    pub fn reach_of(&self, id: &FieldId) -> Option<&Reach> {
+        self.derived.get(id).map(|node| &node.access.reach)
     }
 
     /// These fields, and all that they are derived from.

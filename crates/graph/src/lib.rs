@@ -7,6 +7,7 @@
 
 mod access;
 mod cache;
+mod cover;
 mod disk_cache;
 mod evaluator;
 mod field_set;
@@ -16,12 +17,13 @@ mod job;
 mod keys;
 mod operator;
 mod planner;
+mod relief;
 mod report;
 mod saved_land;
 mod tiles;
 mod wear;
 
-pub use access::{Access, Global, Globals, Reach};
+pub use access::{Access, CoverRule, Global, Globals, Reach};
 pub use cache::{Cache, Checkpoint};
 pub use disk_cache::DiskCache;
 pub use evaluator::Evaluator;
@@ -31,6 +33,7 @@ pub use halo::ALIGNMENT_SAMPLES;
 pub use job::{BuildError, Context, Job, Result};
 pub use operator::{Fields, Operator};
 pub use planner::{Backend, Planner, ShaderHistory, Stack, StackOptions, registry};
+pub use relief::LandRelief;
 pub use report::StageReport;
 pub use tiles::Tiles;
 pub use wear::{add_wear_and_deposit, add_wear_and_deposit_on, heights_under};

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use talweg_compute::DeviceGrid;
 use talweg_core::{Diagnostic, Key, Keyed};
-use talweg_fields::{Domain, FieldId, Grid, HEIGHT, SharedGrid};
+use talweg_fields::{Dims, Domain, FieldId, Grid, HEIGHT, SharedGrid};
 
 use crate::cache::Owner;
 use crate::field_set::Field;
+use crate::relief::LandRelief;
 use crate::{Access, Cache, Checkpoint, FieldSet, Job, Result};
 
 /// A step of the stack, or what gives a derived field. All that it holds goes into its key, by way of `Hash`.
@@ -123,6 +124,10 @@ impl<'a> Fields<'a> {
         self.written.push((id, grid));
     }
 
+    pub(crate) fn written(&self, id: &FieldId) -> Option<&SharedGrid> {
+        self.written.iter().find(|(own, _)| own == id).map(|(_, grid)| grid)
+    }
+
     /// For the one output that is no grid.
     pub fn write_payload(&mut self, id: FieldId, payload: Arc<dyn Checkpoint>) {
         assert!(self.call.access.writes.contains(&id), "`{}` has not declared that it writes {id:?}", self.call.name);
@@ -148,6 +153,12 @@ impl<'a> Fields<'a> {
             false => self.evaluator.inputs_of_step(step, domain)?,
         };
         read(&mut Fields::new(self.evaluator, call, &mut inputs))
+    }
+
+    /// Measures the land that a step is given, alike for every grid and tile. `own_grid` is the scene's.
+    pub fn relief(&mut self, own_grid: Dims) -> Result<LandRelief> {
+        let domain = self.inputs.domain.on_grid(own_grid.at_most(LandRelief::SAMPLES_A_SIDE));
+        self.on(&domain, |fields| Ok(LandRelief::of(&*fields.read(&HEIGHT)?, domain.cell_meters())))
     }
 
     /// Reads the inputs as they would be with other heights. Derived fields follow them. A tile needs its overview's too.
@@ -275,7 +286,7 @@ impl<'a> Fields<'a> {
         let read = self.inputs.fields.iter().filter(|(id, _)| access.reads.contains(id));
         let defect = read.filter_map(|(_, field)| field.defect.clone()).next().or(self.defect.take());
         let output = |id: &FieldId| {
-            let written = self.written.iter().find(|(own, _)| own == id).map(|(_, grid)| grid);
+            let written = self.written(id);
             let grid = written.or(self.inputs.get(id).filter(|_| access.updates.contains(id))).cloned();
             let payload = self.payload.clone().filter(|(own, _)| own == id).map(|(_, payload)| payload);
             let field = Field { key: keys.of_output(id), grid, payload, defect: defect.clone() };

@@ -71,14 +71,8 @@ impl<'a> Tiles<'a> {
     }
 
     pub fn cache_bytes(&self) -> usize {
-        let of_own_grids: usize = self.own_grids().map(|(_, dims)| dims.samples()).sum();
+        let of_own_grids: usize = self.build.graph.own_grids().map(|(_, dims)| dims.samples()).sum();
         CACHED_BYTES_A_SAMPLE * (self.overview().dims().samples().max(OVERVIEW_SIDES[0].pow(2)) + of_own_grids)
-    }
-
-    fn own_grids(&self) -> impl Iterator<Item = (&str, Dims)> {
-        self.build.graph.steps.iter().filter_map(|step| {
-            if let Reach::OwnGrid(dims) = step.access.reach { Some((&*step.name, dims)) } else { None }
-        })
     }
 
     /// Refuses operators that cannot work on tiles, and tiles that would not fit in memory.
@@ -107,12 +101,11 @@ impl<'a> Tiles<'a> {
         if padded.longer_side() > limits::SAMPLES_A_SIDE as usize * 9 / 8 {
             return Err(format!("{what} is past the limit of {} samples a side", limits::SAMPLES_A_SIDE));
         }
-        let own_grids = self.own_grids().map(|(name, dims)| (format!("`{name}`, on its own grid of {dims},"), dims));
-        let overview = (format!("the whole land at {}", self.overview().dims()), self.overview().dims());
-        let mut parts = own_grids.chain([overview, (what, padded)]);
-        parts.try_for_each(|(what, dims)| {
-            limits::check_bytes(what, self.cache_bytes() + dims.samples() * bytes_a_sample)
-        })
+        graph.check_own_grids(self.cache_bytes())?;
+        let overview = self.overview().dims();
+        let bytes_for = |dims: Dims| self.cache_bytes() + dims.samples() * bytes_a_sample;
+        limits::check_bytes(format_args!("the whole land at {overview}"), bytes_for(overview))?;
+        limits::check_bytes(what, bytes_for(padded))
     }
 
     fn with_margin(&self, tile: Window) -> Window {

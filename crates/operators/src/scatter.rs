@@ -5,7 +5,7 @@ use std::sync::Arc;
 use talweg_core::components::Scatter;
 use talweg_core::scatter::{Placed, Scattering, Styling};
 use talweg_core::{Diagnostic, Entity, Key, Role, ShaderFile};
-use talweg_fields::{FieldId, HEIGHT};
+use talweg_fields::{FieldId, HEIGHT, LAKE, RIVER, ROAD, WATER};
 use talweg_graph::{Access, BuildError, Evaluator, FieldSet, Planner, Result};
 
 use crate::bake::{Bake, Kernel, shader_access};
@@ -16,22 +16,40 @@ pub struct ScatterPlan {
     pub settings: Scatter,
     pub mask: Option<FieldId>,
     pub shader: Option<Kernel>,
+    /// The fields of roads and water that its copies keep off.
+    obstacles: Vec<FieldId>,
 }
 
 impl ScatterPlan {
     pub fn new(planner: &mut Planner, entity: Entity, settings: Scatter) -> Result<Self, Diagnostic> {
         let scene = planner.scene();
         let has_shader = scene.role(entity) == Some(Role::Scatter) && scene.get::<ShaderFile>(entity).is_some();
-        Ok(Self {
+        let mut plan = Self {
             settings,
+            obstacles: Vec::new(),
             mask: planner.field_in::<Scatter>(entity, "mask")?,
             shader: has_shader.then(|| planner.shader::<Bake>(Some(entity), Role::Scatter)).transpose()?,
-        })
+        };
+        if !plan.settings.stands_anywhere {
+            plan.obstacles = plan.obstacles_left_to_talweg(planner);
+        }
+        Ok(plan)
+    }
+
+    /// A mask or shader that reads roads or water has its own plans for them, such as reeds or milestones.
+    fn obstacles_left_to_talweg(&self, planner: &Planner) -> Vec<FieldId> {
+        let read = planner.dependencies(&self.access().reads);
+        let reads_rivers = read.contains(&RIVER);
+        let reads_water = reads_rivers || read.contains(&LAKE);
+        // Running water takes the rivers' place in `lake`, where a mask would look for them.
+        let sees_rivers = reads_rivers || (reads_water && planner.scene().simulation().is_none());
+        let candidates = [(ROAD, read.contains(&ROAD)), (WATER, reads_water), (RIVER, sees_rivers)];
+        candidates.into_iter().filter(|(_, is_read)| !is_read).map(|(id, _)| id).collect()
     }
 
     pub fn access(&self) -> Access {
         let mut access = self.shader.as_ref().map(shader_access).unwrap_or_default();
-        access.reads.extend(self.mask.clone());
+        access.reads.extend(self.mask.iter().chain(&self.obstacles).cloned());
         access
     }
 
@@ -42,8 +60,14 @@ impl ScatterPlan {
                 Ok(Arc::new(Styler::new(kernel, domain, fields, job)?) as Arc<dyn Styling>)
             })
         });
+        let shader = shader.transpose()?;
+        let mut obstacles = Vec::new();
+        for id in &self.obstacles {
+            evaluator.derive(fields, id)?;
+            obstacles.extend(fields.get(id).map(|grid| (id.clone(), grid.clone())));
+        }
         let land = fields.only(|id| *id == HEIGHT).land().value;
-        Ok(Scattering { settings: self.settings.clone(), land, mask, shader: shader.transpose()? })
+        Ok(Scattering { settings: self.settings.clone(), land, mask, obstacles, shader })
     }
 
     /// Its copies over the whole of `fields`.

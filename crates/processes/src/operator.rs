@@ -5,7 +5,7 @@ use std::sync::Arc;
 use talweg_compute::map_texture;
 use talweg_core::components::{Agents, Solver};
 use talweg_core::{Entity, Key, Keyed};
-use talweg_fields::{COVERS, DEPOSIT, Domain, FieldId, Grid, HEIGHT, LAKE, WEAR};
+use talweg_fields::{CANOPY, COVERS, DEPOSIT, Domain, FieldId, Grid, HEIGHT, LAKE, ROAD, TURF, WEAR};
 use talweg_graph::{
     Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit, heights_under, operator,
 };
@@ -104,7 +104,12 @@ impl Operator for Simulate {
                 .collect(),
             updates: if self.covers().is_empty() { Vec::new() } else { vec![WEAR, DEPOSIT] },
             globals: Vec::from_iter(self.0.senses_sea().then_some(Global::SeaLevel)),
-            ..Access::reading(reads.chain(self.covers()), Reach::OwnGrid(self.0.dims))
+            regrows: self.0.is_vegetation && self.0.height_field().is_none(),
+            own_bytes: self.0.peak_bytes(),
+            ..Access::reading(
+                reads.chain(self.covers()).chain(self.0.is_vegetation.then_some(ROAD)),
+                Reach::OwnGrid(self.0.dims),
+            )
         }
     }
 
@@ -113,9 +118,17 @@ impl Operator for Simulate {
         let state = fields.checkpoint(0, |fields| fields.on(&own, |fields| self.run_steps(own, fields, job)))?;
         let shared = self.0.shared_fields().map(|(id, _)| id).filter(|id| !self.covers().contains(id));
         for id in self.grids().chain(shared) {
-            if let Some(grid) = fields.wants(&id).then(|| state.field_on(&id, domain.region())).flatten() {
-                fields.write(id, grid);
+            let Some(mut grid) = fields.wants(&id).then(|| state.field_on(&id, domain.region())).flatten() else {
+                continue;
+            };
+            // A road is narrower than the cells that plants grow on.
+            if self.0.is_vegetation
+                && [CANOPY, TURF].contains(&id)
+                && let Some(roads) = fields.read_unless_zero(&ROAD)?
+            {
+                Arc::make_mut(&mut grid).merge(&roads, |share, road| share * (1.0 - road));
             }
+            fields.write(id, grid);
         }
         match state.height() {
             Some(height) if !self.covers().is_empty() => self.lay_covers(&state, &height, domain, fields)?,

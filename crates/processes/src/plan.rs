@@ -2,7 +2,8 @@
 
 use glam::{UVec2, Vec2};
 use talweg_assets::{BoundShader, ShaderPass, UserBinder, pass_of};
-use talweg_core::components::{Agents, Border, Model, Solver, Terrain, Wind};
+use talweg_core::components::{Agents, Border, Model, Solver, Terrain, Vegetation, Wind};
+use talweg_core::schema::Described;
 use talweg_core::{Bits, Diagnostic, Entity, Role};
 use talweg_fields::{CANOPY, COVERS, Dims, FieldId, TURF};
 use talweg_gpu::{Binding, Gpu};
@@ -67,6 +68,7 @@ pub struct ProcessPlan {
     pub wants_moves: bool,
     /// 0 unless the shader asks for it, so that a change of wind reruns nothing else.
     pub wind_meters_per_sec: Bits<Vec2>,
+    pub is_vegetation: bool,
 }
 
 impl ProcessPlan {
@@ -104,6 +106,7 @@ impl ProcessPlan {
             agent_count: 0,
             wants_moves: false,
             wind_meters_per_sec: Bits(winds.map(|(_, wind)| wind.velocity_meters_per_sec).sum()),
+            is_vegetation: scene.kinds(entity).has(Vegetation::KIND),
             kernel,
         })
     }
@@ -160,6 +163,14 @@ impl ProcessPlan {
 
     pub fn sum_words(&self) -> usize {
         2 * self.dims.samples() * self.trace_numbers()
+    }
+
+    /// About the most memory that a run takes, on a device whose memory is the computer's.
+    pub fn peak_bytes(&self) -> usize {
+        // The device has two states, and reading one back makes two more copies. Each map is a grid, an upload and a texture.
+        let state_words = 4 * (self.record_words() + self.sum_words());
+        let map_words = 3 * self.kernel.mapped_fields().count() * self.dims.samples();
+        4 * (state_words + map_words)
     }
 
     pub fn senses_water(&self) -> bool {

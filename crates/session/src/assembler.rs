@@ -7,7 +7,7 @@ use talweg_export::{BakedExport, ExportPlan};
 use talweg_fields::LAKE;
 use talweg_gpu::Gpu;
 use talweg_graph::{Cache, Context, Evaluator, FieldSet, Result};
-use talweg_sim::{SimulationFrame, SimulationSetup, Simulator, filled_at_start, is_water_depth};
+use talweg_sim::{SimulationFrame, SimulationSetup, Simulator, is_water_depth};
 
 use crate::Product;
 use crate::batch_run::{self, RunReport};
@@ -119,12 +119,15 @@ impl Assembler {
         let (graph, globals) = (&*work.stack.graph, work.stack.globals_at(inputs.request.land_time_secs()));
         let simulated = self.simulator.as_ref().and_then(|simulator| simulator.water.as_ref());
         let simulated = simulated.map(|water| water.outcome(None)).transpose()?;
-        let fields = match simulated.as_ref().or(inputs.request.frame.water_outcome.as_ref()) {
-            Some(water) => water.on(&fields),
-            None if graph.dependencies(&plan.reads()).contains(&LAKE) => {
-                filled_at_start(&inputs.request.scene, &fields, globals.sea_level_meters).unwrap_or(fields)
+        let water = simulated.as_ref().or(inputs.request.frame.water_outcome.as_ref());
+        let fields = match (water, &plan.starting_water) {
+            (Some(water), start) if water.has_run() || start.is_none() => water.on(&fields),
+            (_, Some(start)) => {
+                let depths = start.depths_on(inputs.land.bed.as_ref().unwrap_or(&fields));
+                let dims = fields.domain.dims();
+                fields.with(LAKE, depths.fitted_to(dims))
             }
-            None => fields,
+            (_, None) => fields,
         };
         BakedExport::bake(plan, globals, fields, &mut Evaluator::new(inputs.context, graph, globals, &mut self.cache))
     }

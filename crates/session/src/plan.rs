@@ -7,15 +7,15 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use talweg_assets::{Findings, Inputs, Loader, Memo};
-use talweg_core::Diagnostic;
 use talweg_core::components::Terrain;
+use talweg_core::{Diagnostic, limits};
 use talweg_export::{ExportPlan, WorldPlan};
 use talweg_fields::{FLOW, FieldId, HEIGHT, LAKE};
 use talweg_gpu::Gpu;
 use talweg_graph::{Build, Graph, Planner, ShaderHistory, Stack, StackOptions, StageReport};
 use talweg_processes::LivePlan;
 use talweg_shader::{FileVersion, Files};
-use talweg_sim::WaterPlan;
+use talweg_sim::{StartingWater, WaterPlan};
 
 use crate::picture::PicturePlan;
 use crate::request::Request;
@@ -104,11 +104,21 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
             None,
             request.scene.simulation().is_some(),
         ),
-        Goal::Export(export) => (None, Some(ExportPlan::new(planner, export)?), request.scene.exports_running_water()),
+        Goal::Export(export) => {
+            let mut export = ExportPlan::new(planner, export, request.frame.time_secs)?;
+            if planner.dependencies(&export.reads()).contains(&LAKE) {
+                export.starting_water = StartingWater::of(&request.scene);
+            }
+            (None, Some(export), request.scene.exports_running_water())
+        }
         Goal::Simulation(export) => {
             // With nothing else to simulate, the water runs on its default settings.
             let has_water = request.scene.simulation().is_some() || live.is_none();
-            (None, export.as_ref().map(|export| ExportPlan::new(planner, export)).transpose()?, has_water)
+            (
+                None,
+                export.as_ref().map(|export| ExportPlan::new(planner, export, request.frame.time_secs)).transpose()?,
+                has_water,
+            )
         }
     };
     if let Some(export) = export.take_if(|export| export.builds_tiles_apart) {
@@ -121,7 +131,13 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
     export.iter_mut().for_each(|export| protect_inputs(planner, export));
     let mut reads = vec![HEIGHT];
     reads.extend(water.iter().filter_map(|water| water.hardness.clone()));
-    let has_own_bed = water.is_some() && request.scene.exports_running_water() && stack.map.dims != own_dims;
+    let exports_water = export.as_ref().is_some_and(|export| export.starting_water.is_some())
+        || (water.is_some() && request.scene.exports_running_water());
+    let has_own_bed = exports_water && stack.map.dims != own_dims;
+    if has_own_bed {
+        limits::check_memory(own_dims, stack.graph.peak_bytes_a_sample())
+            .map_err(|cause| planner.loader.inputs.scene_error(cause))?;
+    }
     let bed_targets = has_own_bed.then(|| targets(&stack.graph, &reads));
     reads.extend(picture.iter().flat_map(PicturePlan::reads).chain(export.iter().flat_map(ExportPlan::reads)));
     reads.extend(live.iter().flat_map(|live| live.states.clone()));
@@ -144,10 +160,7 @@ fn protect_inputs(planner: &Planner, export: &mut ExportPlan) {
 fn plan_world(planner: &mut Planner, mut export: ExportPlan, request: &Request) -> Result<Work, Diagnostic> {
     let (stack, scene, time_secs) =
         (planner.stack_of_any_size(export.dims())?, &request.scene, request.frame.time_secs);
-    let reads_lakes = stack.graph.dependencies(&export.reads()).contains(&LAKE);
-    let has_water = scene
-        .simulation()
-        .is_some_and(|own| (reads_lakes && own.starts_filled) || (time_secs > 0.0 && scene.exports_running_water()));
+    let has_water = time_secs > 0.0 && scene.exports_running_water();
     let live = scene.enabled_entities().find(|&entity| time_secs > 0.0 && scene.is_live(entity));
     let whole_map = has_water
         .then(|| "running water is".to_owned())

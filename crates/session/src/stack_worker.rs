@@ -72,7 +72,7 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
         }
         let is_worth_saving = is_new && start.elapsed() > LEAST_SAVED_BUILD;
         let unsaved = disk.filter(|_| is_worth_saving).zip(result.as_ref().ok().map(|land| land.fields.clone()));
-        coordinator.send(Message::Built(Outcome { number, result, reports: reports.clone() }));
+        coordinator.send(Message::Built(Box::new(Outcome { number, result, reports: reports.clone() })));
         if let Some((disk, fields)) = unsaved {
             next = builds_again.then(|| jobs.recv_timeout(PAUSE_BEFORE_SAVING).ok()).flatten();
             if next.is_none() {
@@ -118,7 +118,8 @@ fn disk_cache(gpu: &Gpu, options: &Options, scene_path: &Path) -> Option<DiskCac
 pub fn idle_reports(build: &Build) -> Vec<StageReport> {
     let mut reports: Vec<_> = build.graph.steps.iter().map(|step| StageReport::idle(&step.name, step.kind)).collect();
     // An entity may have planned several operators.
-    reports.dedup();
+    let mut names = std::collections::HashSet::new();
+    reports.retain(|report| names.insert(report.name.clone()));
     reports.push(StageReport::idle("maps", "maps"));
     reports
 }

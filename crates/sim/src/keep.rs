@@ -1,34 +1,63 @@
 //! Turning what a simulation has come to into a part of the scene.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use talweg_core::components::{Blend, Heightmap, Raster};
+use talweg_core::components::{Blend, Heightmap, LandPart, Raster};
 use talweg_core::schema::Described;
 use talweg_core::{Diagnostic, Edit, Scene, disk};
 use talweg_fields::{Domain, Grid, Window};
 use talweg_formats::{EXR, GeoKeys, GeoReference};
+use talweg_processes::LiveState;
 
-/// How far the ground has risen.
+/// What a simulation has done to the land.
 pub struct Changes {
+    /// How far the surface has risen.
     pub shifts_meters: Grid,
+    /// How much of that is snow, ice or sand.
+    covers: Vec<(LandPart, Grid)>,
     pub domain: Domain,
     /// Whether a live process has a part in them. It has to start again once they are kept, or they would be there twice.
     pub is_live: bool,
 }
 
 impl Changes {
-    /// Writes them to a new file in the scene's folder, and returns the layer that adds it to the land.
-    pub fn write_in(&self, folder: &Path) -> Result<Heightmap, Diagnostic> {
-        let Raster { file, position_meters, size_meters } =
-            write_field(folder, "simulated", &self.shifts_meters, &self.domain)?;
-        Ok(Heightmap { file, blend: Blend::Add, position_meters, size_meters, ..Heightmap::default() })
+    /// `carved_meters` is the running water's part, on `domain`.
+    pub(crate) fn new(carved_meters: Arc<Grid>, live: &LiveState, domain: Domain) -> Self {
+        let change_of = |&part: &LandPart| Some((part, live.cover_change(&part.cover()?, domain.dims())?));
+        Self {
+            shifts_meters: live.move_land(carved_meters.into()).into_grid(),
+            covers: LandPart::ALL.iter().filter_map(change_of).collect(),
+            domain,
+            is_live: live.moved_domain().is_some(),
+        }
     }
 
-    /// The edits that put that layer at the end of the stack.
-    pub fn edits(scene: &Scene, layer: &Heightmap) -> Vec<Edit> {
-        let last = scene.entities().filter(|&entity| scene.kinds(entity).step().is_some()).last();
-        Edit::adding(scene, "simulated", last.map_or(1, |entity| scene.index_of(entity) + 1), layer)
+    /// Writes them to new files in the scene's folder. Returns the layers that add them to the land, the ground's first.
+    pub fn write_in(&self, folder: &Path) -> Result<Vec<Heightmap>, Diagnostic> {
+        let mut ground_meters = self.shifts_meters.clone();
+        for (_, cover_meters) in &self.covers {
+            ground_meters.merge(cover_meters, |shift, of_cover| shift - of_cover);
+        }
+        let ground = (if self.covers.is_empty() { LandPart::Surface } else { LandPart::Bed }, ground_meters);
+        let mut layers = Vec::new();
+        for (part, meters) in [&ground].into_iter().chain(&self.covers) {
+            let raster = write_field(folder, &name_of(*part), meters, &self.domain)?;
+            layers.push(Heightmap { blend: Blend::Add, part: *part, ..raster.as_heightmap() });
+        }
+        Ok(layers)
     }
+
+    /// The edits that put those layers at the end of the stack.
+    pub fn edits(scene: &Scene, layers: &[Heightmap]) -> Vec<Edit> {
+        let last = scene.entities().filter(|&entity| scene.kinds(entity).step().is_some()).last();
+        let places = last.map_or(1, |entity| scene.index_of(entity) + 1)..;
+        layers.iter().zip(places).flat_map(|(layer, at)| Edit::adding(scene, &name_of(layer.part), at, layer)).collect()
+    }
+}
+
+fn name_of(part: LandPart) -> String {
+    part.cover().map_or("simulated".to_owned(), |cover| format!("simulated_{}", cover.name()))
 }
 
 /// Writes any field to a new file in the scene's folder, and returns the component that gives it back.

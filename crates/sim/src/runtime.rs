@@ -1,12 +1,12 @@
 //! The runtime world.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use glam::DVec2;
 use hecs::{Entity, EntityBuilder, World};
-use talweg_core::components::{Camera, Clouds, Floater, Model, Terrain, Wind};
+use talweg_core::components::{Agents, Camera, Clouds, Floater, Model, Terrain, Wind};
 use talweg_core::schema::{ComponentKind, Described};
-use talweg_core::{Instances, Key, Mount, Pose, Scene, Scenery, Tick};
+use talweg_core::{Instances, Key, Mount, Name, Pose, Scene, Scenery, Tick, Transform};
 use talweg_erosion::water::Launch;
 use talweg_fields::Land;
 
@@ -36,6 +36,9 @@ impl Runtime {
             }
             if scene.has_place(entity) {
                 add_place(scene, entity, &spawned, &mut builder);
+            }
+            if builder.has::<Model>() {
+                builder.add(Name(scene.name(entity)));
             }
             if builder.has::<Floater>() {
                 let needs_place = |kind: &ComponentKind| {
@@ -118,6 +121,12 @@ impl Runtime {
 
     pub fn instances(&self, land: &Land) -> Vec<Instances> {
         systems::DRAWN.iter().flat_map(|system| system(&self.world, land)).collect()
+    }
+
+    /// Each `model` that is neither afloat nor the look of agents, by name, and where it is now.
+    pub fn placed_models(&self) -> BTreeMap<String, (Model, Transform)> {
+        let mut query = self.world.query::<(&Name, &Model, &Place)>().without::<hecs::Or<&Floater, &Agents>>();
+        query.iter().map(|(name, model, place)| (name.0.clone(), (model.clone(), place.transform))).collect()
     }
 
     pub fn camera_mount(&self, land: &Land) -> Option<Mount> {

@@ -2,15 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
 use talweg_assets::Memo;
 use talweg_core::components::{Floater, Simulation, Strata};
 use talweg_core::{Bits, Diagnostic, Keyed, Scene};
-use talweg_erosion::water::{self, Bed, MAX_SAMPLES_A_SIDE, WaterKernels};
-use talweg_fields::{FieldId, Grid, HARDNESS, HEIGHT, LAKE, Land};
+use talweg_erosion::water::{Bed, MAX_SAMPLES_A_SIDE, WaterKernels};
+use talweg_fields::{FieldId, Grid, HARDNESS, Land};
 use talweg_graph::{Evaluator, FieldSet, Planner, Result};
-
-use crate::Runtime;
 
 const MAX_FLOATERS: u64 = 1_000_000;
 
@@ -85,15 +82,4 @@ impl WaterSetup {
     fn shares_kernels(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.kernels, &other.kernels)
     }
-}
-
-/// `fields` with the water that the scene starts with as its `lake`, if it starts with any.
-pub fn filled_at_start(scene: &Scene, fields: &FieldSet, sea_level_meters: Option<f32>) -> Option<FieldSet> {
-    let settings = scene.simulation().filter(|settings| settings.starts_filled)?;
-    let coarse = fields.only(|id| *id == HEIGHT).at_most(MAX_SAMPLES_A_SIDE);
-    let bed =
-        Bed { lattice: coarse.domain.map, heights: coarse.get_or_zeros(&HEIGHT), hardness: None, sea_level_meters };
-    let sources = Runtime::spawn(scene).run_systems(0.0, DVec2::ZERO).sources;
-    let (depths, _) = water::filled(&bed, &sources, settings.rain_mm_per_hour);
-    Some(fields.clone().with(LAKE, Arc::new(depths).fitted_to(fields.domain.dims())))
 }

@@ -155,6 +155,10 @@ pub struct WaterOutcome {
 }
 
 impl WaterOutcome {
+    pub fn has_run(&self) -> bool {
+        self.shifts_meters.is_some()
+    }
+
     /// `fields`, on any grid, as the water has left them. Their `lake` is the water's depths, and `flow` is left to be
     /// routed again.
     pub fn on(&self, fields: &FieldSet) -> FieldSet {
@@ -169,6 +173,7 @@ impl WaterOutcome {
             fields.get(&id).into_iter().for_each(|grid| sum.merge(grid, |change, value| value + change));
             outcome.with(id, Arc::new(sum))
         });
-        outcome.with(LAKE, depths)
+        let cuts = shifts.map(|shift| (-shift).max(0.0));
+        outcome.with_covers_cut(cuts).with(LAKE, depths)
     }
 }

@@ -2,9 +2,7 @@
 
 use egui::{Button, Ui};
 use glam::{Vec2, Vec3Swizzles};
-use talweg_core::components::{
-    Cliffs, Clouds, Droplets, Frame, Model, River, Scatter, Simulation, Spline, Strata, Terrain,
-};
+use talweg_core::components::{Cliffs, Clouds, Frame, Model, River, Scatter, Simulation, Spline, Strata, Terrain};
 use talweg_core::schema::{ComponentKind, Described, FieldType, Group};
 use talweg_core::{Change, Edit, Entity, Points, Role, Scene, Slot, Value};
 
@@ -112,6 +110,10 @@ fn suited_values(scene: &Scene, kind: &ComponentKind) -> Vec<(&'static str, Valu
     let (terrain, mut values) = (scene.single::<Terrain>().unwrap_or_default(), Vec::new());
     if let Some(meant_for_meters) = terrain_of_defaults(kind) {
         let scale = terrain.size_meters.max_element() / meant_for_meters;
+        if kind == Cliffs::KIND {
+            let retreat_meters = Cliffs::USUAL_RETREAT_METERS * scale;
+            values.push(("retreat", rounded(retreat_meters, retreat_meters).to_value()));
+        }
         for field in kind.fields.iter().filter(|field| field.unit == "m" && (field.shape)() == f32::shape()) {
             let (length, (least, most)) =
                 (f32::from_value(&(field.default)()).unwrap_or_default() * scale, field.range.unwrap_or_default());
@@ -127,9 +129,6 @@ fn suited_values(scene: &Scene, kind: &ComponentKind) -> Vec<(&'static str, Valu
         .filter(|_| kind == Scatter::KIND)
     {
         values.push(("seed", highest.wrapping_add(1).to_value()));
-    }
-    if kind == Droplets::KIND {
-        values.push(("droplets", Droplets::count_for(terrain.lattice().dims).to_value()));
     }
     values
 }

@@ -137,6 +137,17 @@ impl<'a> Control<'a> {
                 ui.label(value.list().ok()?.len().to_string());
                 None
             }
+            &Shape::NumberOrAuto { whole } => match value.numbers(1).as_deref() {
+                Ok(&[before]) => {
+                    let mut number = before;
+                    self.number(ui, &mut number, (1, whole), width, label);
+                    (number != before).then_some(Value::Number(number))
+                }
+                _ => {
+                    let typed = text(ui, value.text().ok()?, width, label)?;
+                    self.shape.conform(&Value::Number(typed.trim().parse().ok()?), self.limits).ok()
+                }
+            },
             &Shape::Numbers { count, whole } => {
                 let before = value.numbers(count).ok()?;
                 let mut numbers = before.clone();

@@ -316,6 +316,7 @@ pub struct Export {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum SlurmJob {
     Coarse,
+    Measure,
     Gather,
 }
 

@@ -73,6 +73,10 @@ fn write_world(world: &WorldPlan, gpu: &Gpu, arguments: &Export, printer: Printe
             }
             (Some(place), _) => vec![place],
             (None, Some(SlurmJob::Coarse)) => Vec::new(),
+            (None, Some(SlurmJob::Measure)) => {
+                world.write_tiles(Vec::new(), context)?.measure_whole_land()?;
+                return Ok(Outcome::default());
+            }
             (None, _) => {
                 let (written, mut stages) = world.write(context)?;
                 printer.note(written.summary);

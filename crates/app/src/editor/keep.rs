@@ -20,12 +20,13 @@ impl Workspace {
         self.live.time.send(PlayerCommand::KeepCarving(reply));
         self.start_job(None, move |_, events| {
             let written =
-                changes.recv().ok().map(|changes| changes.write_in(&to.folder).map(|layer| (layer, changes.is_live)));
+                changes.recv().ok().map(|changes| changes.write_in(&to.folder).map(|layers| (layers, changes.is_live)));
             events.deliver(move |workspace| {
                 workspace.live.time.is_keeping = false;
-                let Some((layer, is_live)) = written.transpose()? else { return Ok(()) };
-                workspace.adopt(&to, "keeping the simulation's work", |scene| Changes::edits(scene, &layer))?;
-                let kept = PlayerCommand::CarvingKept { revision: workspace.live.session.revision(), file: layer.file };
+                let Some((layers, is_live)) = written.transpose()? else { return Ok(()) };
+                workspace.adopt(&to, "keeping the simulation's work", |scene| Changes::edits(scene, &layers))?;
+                let file = layers[0].file.clone();
+                let kept = PlayerCommand::CarvingKept { revision: workspace.live.session.revision(), file };
                 workspace.live.time.send(if is_live { PlayerCommand::Reset } else { kept });
                 Ok(())
             });

@@ -56,6 +56,8 @@ component! {
         mesh as "mesh": String = "conifer".to_owned();
         /// A mask: the chance that each place is taken.
         mask as "mask": MaskName = MaskName::default();
+        /// Lets copies stand on roads and in water. They keep off both otherwise, unless their mask or shader reads that itself.
+        stands_anywhere as "anywhere": bool = false;
         /// The distance between neighbours where the mask is 1.
         spacing_meters as "spacing": f32 = 10.0, 0.001..=100_000, "m";
         /// Height of an average copy.

@@ -2,7 +2,6 @@
 
 use talweg_fields::Dims;
 
-use super::land::Terrain;
 use crate::schema::MaskName;
 use crate::{choice, component};
 
@@ -73,8 +72,8 @@ component! {
     /// Raindrops cut rills and stream beds. Distances are in samples of the terrain's own grid, and heights are
     /// shares of the land's relief.
     Droplets as "droplets" in Erosion {
-        /// How many fall. About 0.3 for each sample of the grid cuts rills, and ten times that flattens the land.
-        count as "droplets": u32 = 80_000, 0..=200_000_000;
+        /// How many fall. `auto` is 0.3 for each sample of the grid, which cuts rills. Ten times that flattens the land.
+        count as "droplets": Option<u32> = None, 0..=200_000_000;
         /// The most steps that one takes.
         life_steps as "life": u32 = 128, 1..=512;
         /// How far a cut or a deposit spreads. 0 means the four surrounding samples.
@@ -105,18 +104,20 @@ component! {
 }
 
 impl Droplets {
-    /// As dense on this grid as the default is on the default one, to two digits.
-    pub fn count_for(dims: Dims) -> u32 {
-        let share = dims.samples() as f64 / Terrain::default().lattice().dims.samples() as f64;
-        format!("{:.1e}", share * f64::from(Self::default().count))
-            .parse::<f64>()
-            .map_or(0, |count| count.ceil() as u32)
+    /// 80,000 on a grid of 513, and as dense on any other, to two digits.
+    pub fn suited_count(dims: Dims) -> u32 {
+        let count = 80_000.0 * dims.samples() as f64 / Dims::square(513).samples() as f64;
+        format!("{count:.1e}").parse::<f64>().map_or(0, |count| count.ceil() as u32)
+    }
+
+    pub fn count_on(&self, dims: Dims) -> u32 {
+        self.count.unwrap_or_else(|| Self::suited_count(dims))
     }
 
     /// Past two full lives for each sample, hills lose a quarter of their relief and more.
     pub fn would_flatten(&self, dims: Dims) -> bool {
         let usual_steps = Self::default().life_steps;
-        u64::from(self.count) * u64::from(self.life_steps.min(usual_steps))
+        u64::from(self.count_on(dims)) * u64::from(self.life_steps.min(usual_steps))
             > 2 * u64::from(usual_steps) * dims.samples() as u64
     }
 }

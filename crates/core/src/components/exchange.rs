@@ -1,10 +1,12 @@
 //! Heights that come from a file, and the files that the land goes to.
 
 use glam::{UVec2, Vec2};
+use talweg_fields::{COVERS, FieldId};
 
 use crate::{choice, component};
 
 choice!(Blend { Replace as "replace", Add as "add", Max as "max" });
+choice!(LandPart { Surface as "surface", Bed as "bed", Snow as "snow", Ice as "ice", Sand as "sand" });
 choice!(Encoding { Auto as "auto", Grey as "grey", Terrarium as "terrarium", TerrainRgb as "terrain-rgb" });
 choice!(RawType {
     Auto as "auto", U8 as "u8", I8 as "i8", U16 as "u16", I16 as "i16", U32 as "u32", I32 as "i32", F32 as "f32", F64 as "f64",
@@ -13,6 +15,13 @@ choice!(HeightUnit {
     Auto as "auto", Metres as "metres", Feet as "feet", UsFeet as "us-feet", Kilometres as "kilometres",
     Decimetres as "decimetres", Centimetres as "centimetres", Millimetres as "millimetres",
 });
+
+impl LandPart {
+    /// The field that has its depth.
+    pub fn cover(self) -> Option<FieldId> {
+        COVERS.into_iter().find(|id| id.name() == self.name())
+    }
+}
 
 impl RawType {
     /// What NumPy, GDAL and C call it.
@@ -80,6 +89,8 @@ component! {
         file as "file": String = String::new();
         /// How it meets the land that earlier steps have made.
         blend as "blend": Blend = Blend::Replace;
+        /// What its change of height is a change of. `bed` is the ground under any snow, ice and sand, which stay as deep as they are.
+        part as "part": LandPart = LandPart::Surface;
         /// The x and z of its middle. It travels with the terrain's pan.
         position_meters as "position": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
         /// Turns it clockwise.

@@ -75,7 +75,7 @@ component! {
     Coast as "coast" in Nature {
         /// How long they have been at work.
         years as "years": f32 = 1000.0, 0..=20_000, "years";
-        /// How far an exposed cliff wears back in 1,000 years. 0 means 2% of the terrain.
+        /// How far an exposed cliff wears back in 1,000 years. 0 means 2% of the terrain, up to 400 m.
         retreat_meters as "retreat": f32 = 0.0, 0..=100_000, "m";
         /// How far beaches build out, as a share of that.
         beaches as "beaches": f32 = 0.5, 0..=2;

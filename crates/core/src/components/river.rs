@@ -14,8 +14,8 @@ component! {
         least_share as "tributaries": f32 = 0.08, 0.001..=1;
         /// How long it has wandered over its plains. At about 1, the first bends are cut off as oxbows.
         meander as "meander": f32 = 1.0, 0..=3;
-        /// The slope of the banks where it has cut down.
-        bank_angle_degrees as "bank_angle": f32 = 32.0, 5..=85, "°";
+        /// The slope of the banks where it has cut down. `auto` is 32°, or the land's mean slope if that is steeper.
+        bank_angle_degrees as "bank_angle": Option<f32> = None, 5..=85, "°";
         /// Chooses its bends.
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
         /// A mask: over a half, the rock holds up a waterfall.

@@ -34,12 +34,12 @@ component! {
 component! {
     /// Slopes retreat through the soft `strata`, and undercut the hard ones. That leaves mesas and buttes, with walls and scree.
     Cliffs as "cliffs" in Erosion {
-        /// How far the soft beds wear back.
-        retreat_meters as "retreat": f32 = 80.0, 0..=1_000_000, "m";
+        /// How far the soft beds wear back. `auto` is 80 m, or 4% of a terrain under 2 km.
+        retreat_meters as "retreat": Option<f32> = None, 0..=1_000_000, "m";
         /// Of the faces of hard beds.
         wall_angle_degrees as "wall_angle": f32 = 82.0, 45..=89, "°";
-        /// The slope at which scree rests, and the steepest that soft beds stand at.
-        talus_angle_degrees as "talus_angle": f32 = 35.0, 10..=45, "°";
+        /// The slope at which scree rests, and the steepest that soft beds stand at. `auto` is 35°, or with `retreat` also `auto`, the land's mean slope if that is steeper.
+        talus_angle_degrees as "talus_angle": Option<f32> = None, 10..=45, "°";
         /// The share of a wall that its own fallen rock buries.
         scree as "scree": f32 = 0.3, 0..=0.9;
         /// How ragged the walls are, with alcoves and buttresses.
@@ -48,5 +48,13 @@ component! {
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
         /// A mask: 1 where the land is left as it is.
         protect as "protect": MaskName = MaskName::default();
+    }
+}
+
+impl Cliffs {
+    pub const USUAL_RETREAT_METERS: f32 = 80.0;
+
+    pub fn retreat_meters_on(&self, terrain_meters: f32) -> f32 {
+        self.retreat_meters.unwrap_or(Self::USUAL_RETREAT_METERS.min(0.04 * terrain_meters))
     }
 }

@@ -103,6 +103,7 @@ mod tests {
             },
             land: Land::new(&domain, grid(0)),
             mask: Some(grid(9000).into()),
+            obstacles: Vec::new(),
             shader: None,
         }
     }

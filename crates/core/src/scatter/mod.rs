@@ -8,7 +8,7 @@ mod style;
 
 use glam::{I64Vec2, IVec2, Vec2, Vec3};
 use rayon::prelude::*;
-use talweg_fields::{Land, SharedGrid};
+use talweg_fields::{FieldId, Land, RIVER, ROAD, SharedGrid};
 
 pub use self::cover::{Cover, is_cover};
 pub use self::style::{Choice, Style, Styling};
@@ -21,6 +21,10 @@ const OTHER_MESHES: [&str; 5] = ["boulder", "grass", "conifer", "broadleaf", "ro
 pub(crate) const MAX_PLACES: f32 = 8_000_000.0;
 /// Copies that cover the land more often than this hide each other, and cost a whole screen each.
 const MAX_OVERLAP: f32 = 256.0;
+/// The mask of a road or a river is at least a half on it, however narrow it is, and fades over a cell.
+const VERGE_SHARE: f32 = 0.3;
+/// Rain leaves water thinner than this on all the land.
+const FILM_METERS: f32 = 0.01;
 /// Places along a side of the square that is culled and drawn as one.
 pub(crate) const CHUNK_PLACES: i32 = 32;
 
@@ -76,6 +80,7 @@ pub struct Chunk {
     pub copies: Vec<Instance>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Placement {
     pub foot_meters: Vec3,
     pub height_meters: f32,
@@ -169,6 +174,11 @@ pub(crate) fn site(
     (xz.cmpgt(first) & xz.cmplt(last)).all().then_some((xz, hash_u32(bits)))
 }
 
+/// Whether nothing can stand where a mask of roads or rivers, or a depth of water, has this value.
+pub(crate) fn is_obstacle(field: &FieldId, value: f32) -> bool {
+    value > if [ROAD, RIVER].contains(field) { VERGE_SHARE } else { FILM_METERS }
+}
+
 /// The values of `grid` under each chunk's copies, which on a device are found all at once.
 fn values_under(chunks: &[Vec<Instance>], grid: &SharedGrid, land: &Land) -> std::vec::IntoIter<f32> {
     let uvs: Vec<_> = chunks.par_iter().flat_map_iter(|copies| copies.iter().map(|copy| land.uv_of(copy.xz))).collect();
@@ -199,6 +209,8 @@ pub struct Scattering {
     pub settings: Scatter,
     pub land: Land,
     pub mask: Option<SharedGrid>,
+    /// No copy stands where one of these fields `is_obstacle`.
+    pub obstacles: Vec<(FieldId, SharedGrid)>,
     pub shader: Option<std::sync::Arc<dyn Styling>>,
 }
 
@@ -228,7 +240,7 @@ impl Scattering {
     }
 
     fn taken_places(&self, corners: &[I64Vec2]) -> Vec<Vec<Instance>> {
-        let Self { settings, land, mask, .. } = self;
+        let Self { settings, land, mask, obstacles, .. } = self;
         let (lattice, style) =
             ((settings.spacing_meters.into(), 1.0), Style::plain(settings.leaves, settings.snow_cover));
         let fill = |corner: &I64Vec2| {
@@ -241,6 +253,14 @@ impl Scattering {
         for copies in &mut chunks {
             copies.retain(|copy| unit_float(copy.bits) < chances.as_mut().and_then(Iterator::next).unwrap_or(1.0));
             copies.iter_mut().for_each(|copy| copy.bits = hash_u32(copy.bits));
+        }
+        for (id, grid) in obstacles {
+            let mut values = values_under(&chunks, grid, land);
+            for copies in &mut chunks {
+                copies.retain(|_| !values.next().is_some_and(|value| is_obstacle(id, value)));
+            }
+        }
+        for copies in &mut chunks {
             copies.shrink_to_fit();
         }
         chunks

@@ -3,6 +3,7 @@
 mod boundary;
 mod device;
 mod hollows;
+mod lakes;
 mod order;
 mod receivers;
 mod routing;
@@ -11,7 +12,8 @@ use std::borrow::Cow;
 
 pub use boundary::{Boundary, CoarseRouting};
 pub(crate) use device::NO_SEA_METERS;
-pub use routing::routed;
+pub use lakes::Lakes;
+pub use routing::{fills_hollows, routed};
 
 use talweg_fields::{Dims, Domain, Grid, Lattice};
 

@@ -39,6 +39,11 @@ fn plan(planner: &mut Planner) {
     }
 }
 
+/// Whether `lake` has the water that stands in hollows, and not only that of rivers.
+pub fn fills_hollows(graph: &talweg_graph::Graph) -> bool {
+    graph.reach_of(&LAKE) == Some(&Reach::Far(HALO_CELLS))
+}
+
 #[derive(Hash)]
 struct Routing {
     keeps_lakes: bool,

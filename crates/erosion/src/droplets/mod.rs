@@ -118,7 +118,7 @@ impl Pass for Droplets {
         let balance = erode(&mut change, self, context, backend)?;
         change.merge(heights, |after, before| after - before);
         let cell_area = f64::from(context.domain.cell_meters().element_product());
-        job.count("droplets", self.count.into());
+        job.count("droplets", self.count_on(heights.dims()).into());
         job.count("steps", balance.steps as f64);
         job.count("moved", balance.moved * cell_area);
         job.count("carried_off", balance.carried_off * cell_area);
@@ -169,14 +169,15 @@ fn run(
         seed: settings.seed,
     };
     let rounds = if context.mask_source.is_some() { ROUNDS_WITH_MASKS } else { 1 };
-    let share = |round: u32| (u64::from(settings.count) * u64::from(round) / u64::from(rounds)) as u32;
+    let count = settings.count_on(heights.dims());
+    let share = |round: u32| (u64::from(count) * u64::from(round) / u64::from(rounds)) as u32;
     let (mut balance, mut hardness) = (MassBalance::default(), None);
     let before = (settings.radius_samples == 0).then(|| heights.clone());
     for round in 0..rounds {
         let masks = context.masks(heights)?;
         bed.set_masks(&masks);
         hardness = masks.hardness.filter(|_| before.is_some());
-        let progress = |begun: u32| context.report(begun as f32 / settings.count.max(1) as f32);
+        let progress = |begun: u32| context.report(begun as f32 / count.max(1) as f32);
         let margin_before = bed.margin_sum();
         balance += kernel(&mut bed, &model, share(round)..share(round + 1), &progress)?;
         balance.carried_off += bed.margin_sum() - margin_before;

@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use talweg_fields::{Domain, Grid, Interpolation, Region};
 
 use super::Schedule;
-
 use crate::Level;
 use crate::noise::noise;
+use crate::small_hills::SmallHills;
 
 /// The share of the original surface's fine bumps that wear takes away. Sediment buries them all.
 const MAX_WORN_AWAY: f32 = 0.8;
@@ -31,8 +31,10 @@ pub fn land(
         ((schedule.steepness * domain.cell_meters().min_element()).max(1e-20), schedule.warp_cells);
     // From 0, where the land is still the designer's, to 1, where it is all erosion's.
     let (mut worked, deposit) = coarser.loss_and_deposit_on(coarse, coarser.lifts.as_ref().map(|lifts| &lifts.total));
+    // What a level could not see may be the hills themselves, and no bumps on them.
+    let share = SmallHills::work_share(coarser.statistics.small_hills);
     worked.merge(&deposit, |wear, deposit| {
-        (MAX_WORN_AWAY * (wear / unit_meters).min(1.0)).max((8.0 * deposit / unit_meters).min(1.0))
+        share * (MAX_WORN_AWAY * (wear / unit_meters).min(1.0)).max((8.0 * deposit / unit_meters).min(1.0))
     });
     let mut worked = worked.resample_between(coarse, region, Interpolation::Linear);
     mobility.iter().for_each(|mobility| worked.merge(mobility, |worked, share| worked * (8.0 * share).min(1.0)));

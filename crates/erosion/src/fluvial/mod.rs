@@ -18,7 +18,6 @@ mod valley_floors;
 
 use edge::Edge;
 use rebound::Rebound;
-
 pub use river::{Cut, PLAIN_SLOPE, Rivers};
 use schedule::Schedule;
 use sediment::Load;
@@ -30,12 +29,15 @@ use talweg_graph::{BuildError, Job};
 
 use crate::level::{Lifts, Statistics};
 use crate::operator::{Pass, plan};
+use crate::small_hills::SmallHills;
 use crate::smooth::blurred;
 use crate::thermal::{self, relax_on_cpu};
 use crate::{Backend, Level, Masks, OnDevice, PassContext};
 
 /// How often in a level masks are computed afresh.
 const ROUNDS_WITH_MASKS: usize = 16;
+/// The share of the relief by which the coarsest level may end under the lowest designed point.
+const DEEPEST_VALLEY: f32 = 0.02;
 
 talweg_graph::operator!(Fluvial => plan);
 
@@ -59,7 +61,8 @@ impl Pass for Fluvial {
 
     /// The coarsest level is small, and so chaotic that one rounding moves a river, so it runs on the CPU for every back end.
     fn runs_on_device(&self, coarser: Option<&Level>) -> bool {
-        self.relief == Relief::Sharp && coarser.is_some_and(|coarser| coarser.guide.is_some())
+        self.relief == Relief::Sharp
+            && coarser.is_some_and(|coarser| coarser.guide.is_some() && coarser.statistics.small_hills.is_none())
     }
 
     fn erode_on(
@@ -85,7 +88,17 @@ pub fn erode_level(
         Some(coarser) => coarser.statistics.finer(&domain),
         None => Statistics { range_meters: base.range(), ..Statistics::default() },
     };
-    let ((lowest, highest), width_meters) = (statistics.range_meters, domain.map.size_meters.max_element());
+    statistics.small_hills = match coarser {
+        Some(coarser) => coarser
+            .statistics
+            .small_hills
+            .and_then(|hills| hills.on_finer(base, domain.map.dims, settings.uplift_meters)),
+        None => SmallHills::in_land(base, settings.uplift_meters),
+    };
+    let strength = settings.strength * SmallHills::work_share(statistics.small_hills);
+    let settings = &Fluvial { strength, ..settings.clone() };
+    let (lowest, highest) = statistics.range_meters;
+    let width_meters = domain.map.size_meters.max_element();
     let schedule = Schedule::of(index, settings, (highest - lowest + settings.uplift_meters) / width_meters);
     if settings.relief == Relief::Sharp && context.sea_level_meters.is_some_and(|level| highest <= level) {
         return Ok(Level { statistics, ..Level::of_change(index, domain.region(), Grid::zeros(base.dims())) });
@@ -161,7 +174,8 @@ fn cut_by_stream_power(
     let drainage = if schedule.deposition > 0.0 { context.drainage().in_one_band() } else { context.drainage() };
     let mut rivers = Rivers::of(drainage, context.sea_level_meters, schedule.steepness);
     let lakes = settings.lakes.then(|| rivers.lake_surroundings(&heights));
-    let (edge, load) = (Edge::new(&heights), (schedule.deposition > 0.0).then(|| Load::new(base.dims())));
+    let edge = Edge::new(&heights, statistics.range_meters);
+    let load = (schedule.deposition > 0.0).then(|| Load::new(base.dims()));
     let mut work =
         Work { schedule, heights, bedrock, grain, rivers, edge, load, rain: None, softness: None, mobility: None };
 
@@ -176,6 +190,11 @@ fn cut_by_stream_power(
     }
     if let Some(sea_level) = context.sea_level_meters.filter(|_| schedule.channels_sea_floor) {
         work.channel_sea_floor(domain.map, sea_level, seed);
+    }
+    if coarser.is_none() {
+        let (lowest, highest) = statistics.range_meters;
+        let floor_meters = lowest - DEEPEST_VALLEY * (highest - lowest + settings.uplift_meters);
+        work.heights = work.heights.mapped(|height| height.max(floor_meters));
     }
     Ok((work.heights, work.bedrock, rebound.into_lifts()))
 }

@@ -7,7 +7,7 @@ use talweg_core::components::Fluvial;
 use talweg_fields::{Dims, Domain, Grid};
 
 use crate::level::Lifts;
-use crate::smooth::blurred;
+use crate::smooth::{blurred, spread};
 
 /// The share of the height lost over a wide area that is given back in one step.
 const BROAD_GAIN: f32 = 0.04;
@@ -121,12 +121,6 @@ impl Shape<'_> {
 fn broadly_blurred(grid: &Grid) -> Grid {
     let quarter = Dims::new(grid.dims().columns / 4 + 2, grid.dims().rows / 4 + 2);
     blurred(blurred(grid.clone(), 6).resample_linear(quarter), 8).resample_smooth(grid.dims())
-}
-
-/// The standard deviation.
-fn spread(grid: &Grid) -> f32 {
-    let mean = grid.mean() as f32;
-    grid.map(|value| (value - mean).powi(2)).mean().sqrt() as f32
 }
 
 /// How far the land falls within one cell of each sample. Unlike a gradient, this does not vanish on a crest.

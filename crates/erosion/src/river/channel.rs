@@ -1,10 +1,14 @@
 //! Cutting rivers' channels into a grid, and filling them.
+//!
+//! A sample's height follows from the lines and from its own height alone, so any tile of any grid has the same banks. Every piece
+//! of river in reach has a say, and the deepest cut wins: the nearest piece alone would leave a step wherever another is as near.
 
 use glam::Vec2;
+use rayon::prelude::*;
 use talweg_core::{CancelFlag, Cancelled, nearest_on_piece};
-use talweg_fields::{Domain, Grid, Window, ease};
+use talweg_fields::{Domain, Grid, ease};
 
-use super::line::{RiverLine, RiverNetwork, Station};
+use super::line::{RiverNetwork, Station};
 
 /// A channel is drawn at least this many cells from its middle to its bank, so that it never breaks up.
 const LEAST_HALF_WIDTH_CELLS: f32 = 0.9;
@@ -13,8 +17,14 @@ const ROUGHNESS: f32 = 0.04;
 const SPEEDS_METERS_PER_SEC: (f32, f32) = (0.6, 9.0);
 /// Land that is lower than the water is built up to a levee, which falls away at this slope.
 const LEVEE_SLOPE: f32 = 0.15;
-/// Banks are reshaped no further out than this many widths.
-const MAX_BANK_WIDTHS: f32 = 12.0;
+/// Banks are reshaped for this many half widths, and then as many times the width of a bank in level land.
+const REACH_HALF_WIDTHS: f32 = 3.0;
+const REACH_BANK_WIDTHS: f32 = 3.0;
+/// At the water's edge, a piece loses this much of its say for each metre that it is further off than the nearest. So the pool
+/// under a waterfall does not wear away the lip.
+const SHORE_FIRMNESS: f32 = 4.0;
+/// Along a side of the squares in which pieces are looked up.
+const BLOCK_SAMPLES: usize = 16;
 
 /// Heights, and what `RIVER_WATER` and `RIVER` hold.
 pub struct Channels {
@@ -23,9 +33,28 @@ pub struct Channels {
     pub mask: Grid,
 }
 
-/// What the nearest river says of a sample.
 #[derive(Clone, Copy)]
-struct Nearest {
+pub struct Banks {
+    pub slope: f32,
+    pub sea_level_meters: f32,
+    pub cell_meters: f32,
+}
+
+/// From one station of a river to the next.
+struct Piece {
+    /// From the terrain's middle.
+    ends_meters: [Vec2; 2],
+    half_widths_meters: [f32; 2],
+    levels_meters: [f32; 2],
+    depths_meters: [f32; 2],
+    velocity: Vec2,
+    /// How far beyond the water it shapes the land.
+    reach_meters: f32,
+}
+
+/// A piece where it comes nearest to a sample.
+#[derive(Clone, Copy)]
+struct Section {
     /// Below 0 in the water.
     beyond_bank_meters: f32,
     half_width_meters: f32,
@@ -39,106 +68,149 @@ impl Channels {
     pub fn cut(
         &mut self,
         network: &RiverNetwork,
-        (domain, overview): (&Domain, &Grid),
-        (bank_slope, sea_level_meters): (f32, f32),
+        domain: &Domain,
+        banks: Banks,
         cancel: &CancelFlag,
     ) -> Result<(), Cancelled> {
-        // Rivers cover little of a map, so only the samples near one get an entry.
-        let (mut slots, mut found) = (vec![u32::MAX; domain.dims().samples()], Vec::<(usize, Nearest)>::new());
-        for line in &network.0 {
+        let pairs =
+            network.0.iter().flat_map(|line| line.stations.windows(2).map(|ends| ([ends[0], ends[1]], line.is_oxbow)));
+        let pieces: Vec<_> = pairs.map(|(ends, is_oxbow)| Piece::new(ends, is_oxbow, banks)).collect();
+        let blocks = blocks_of(&pieces, domain);
+        let [depths, east, south] = self.water.each_mut().map(Grid::par_rows_mut);
+        let rows = (self.heights.par_rows_mut(), self.mask.par_rows_mut(), depths, east, south).into_par_iter();
+        rows.try_for_each(|((row, heights), (_, mask), (_, depths), (_, east), (_, south))| {
             cancel.check()?;
-            Self::visit(line, (domain, overview), bank_slope, |sample, own| {
-                match found.get_mut(slots[sample] as usize) {
-                    Some((_, known)) if own.beyond_bank_meters < known.beyond_bank_meters => *known = own,
-                    Some(_) => {}
-                    None => {
-                        slots[sample] = found.len() as u32;
-                        found.push((sample, own));
-                    }
-                }
-            });
-        }
-        let cell_meters = domain.cell_meters().max_element();
-        found
-            .into_iter()
-            .for_each(|(sample, own)| self.shape(sample, own, (bank_slope, sea_level_meters), cell_meters));
-        Ok(())
-    }
+            let mut sections = Vec::new();
+            for (column, height) in heights.iter_mut().enumerate() {
+                let sample = domain.window.corner() + Vec2::new(column as f32, row as f32);
+                let xz_meters = sample * domain.cell_meters() - domain.map.size_meters / 2.0;
+                let near = &blocks[row / BLOCK_SAMPLES][column / BLOCK_SAMPLES];
+                sections.clear();
+                sections.extend(near.iter().filter_map(|piece| piece.section_for(xz_meters)));
+                let Some(nearest) =
+                    sections.iter().min_by(|a, b| a.beyond_bank_meters.total_cmp(&b.beyond_bank_meters))
+                else {
+                    continue;
+                };
+                let is_at_sea = *height <= banks.sea_level_meters;
+                *height = banks.shape(*height, nearest, &sections);
 
-    /// `overview` has the heights of the whole map, which say how wide the banks will be.
-    fn visit(
-        line: &RiverLine,
-        (domain, overview): (&Domain, &Grid),
-        bank_slope: f32,
-        mut offer: impl FnMut(usize, Nearest),
-    ) {
-        let (map, cell_meters) = (domain.map, domain.cell_meters().max_element());
-        let half_width = |station: &Station| (station.width_meters() / 2.0).max(LEAST_HALF_WIDTH_CELLS * cell_meters);
-        for ends in line.stations.windows(2) {
-            let (along, widest) =
-                (ends[1].xz_meters - ends[0].xz_meters, half_width(&ends[0]).max(half_width(&ends[1])));
-            let slope = (ends[0].level_meters - ends[1].level_meters).max(0.0) / along.length().max(1e-20);
-            let manning = (0.67 * ends[0].depth_meters()).powf(2.0 / 3.0) * slope.sqrt() / ROUGHNESS;
-            let speed =
-                if line.is_oxbow { 0.0 } else { manning.clamp(SPEEDS_METERS_PER_SEC.0, SPEEDS_METERS_PER_SEC.1) };
-            let ground = overview.sample(ends[0].xz_meters / map.size_meters + 0.5);
-            let reach_meters = (3.0 * widest + 2.0 * (ground - ends[1].level_meters).abs() / bank_slope)
-                .min(2.0 * MAX_BANK_WIDTHS * widest);
-            let places = [ends[0], ends[1]].map(|end| end.xz_meters + domain.offset_meters);
-            let sizes = [ends[0], ends[1]].map(|end| Vec2::new(half_width(&end), end.depth_meters()));
-            for (column, row) in
-                domain.window_around(&places, widest + reach_meters).into_iter().flat_map(Window::samples)
-            {
-                let offset = Vec2::new(column as f32, row as f32) * map.cell_meters()
-                    - map.size_meters / 2.0
-                    - ends[0].xz_meters;
-                let (distance_meters, share) = nearest_on_piece(offset, along);
-                let [half_width_meters, depth_meters] = sizes[0].lerp(sizes[1], share).to_array();
-                let beyond_bank_meters = distance_meters - half_width_meters;
-                if beyond_bank_meters < reach_meters {
-                    let (level_meters, velocity) =
-                        (ends[0].toward(&ends[1], share).level_meters, along.normalize_or_zero() * speed);
-                    offer(
-                        domain.window.index_of(column, row),
-                        Nearest {
-                            beyond_bank_meters,
-                            half_width_meters,
-                            level_meters,
-                            depth_meters,
-                            velocity,
-                            reach_meters,
-                        },
-                    );
+                let beyond = nearest.beyond_bank_meters;
+                if !is_at_sea && (beyond < 0.0 || (depths[column] <= 0.0 && beyond < 2.0 * banks.cell_meters)) {
+                    let depth = nearest.level_meters - *height;
+                    depths[column] = if beyond < 0.0 { depth } else { depth.min(-1e-3) };
+                    [east[column], south[column]] =
+                        (nearest.velocity * (0.55 + 0.6 * nearest.fullness().max(0.0))).to_array();
                 }
+                mask[column] =
+                    mask[column].max((0.5 - beyond / banks.cell_meters).clamp(0.0, 1.0) * f32::from(!is_at_sea));
             }
+            Ok(())
+        })
+    }
+}
+
+/// The pieces that may reach into each block of the domain, by row and column.
+fn blocks_of<'a>(pieces: &'a [Piece], domain: &Domain) -> Vec<Vec<Vec<&'a Piece>>> {
+    let row_of_blocks = vec![Vec::new(); domain.dims().columns.div_ceil(BLOCK_SAMPLES)];
+    let mut blocks = vec![row_of_blocks; domain.dims().rows.div_ceil(BLOCK_SAMPLES)];
+    for piece in pieces {
+        let places = piece.ends_meters.map(|end| end + domain.offset_meters);
+        let margin_meters = piece.half_widths_meters[0].max(piece.half_widths_meters[1]) + piece.reach_meters;
+        let Some(window) = domain.window_around(&places, margin_meters) else { continue };
+        let [columns, rows] = [0, 1].map(|axis| {
+            let samples = window.within(domain.window).along(axis);
+            samples.start / BLOCK_SAMPLES..samples.end.div_ceil(BLOCK_SAMPLES)
+        });
+        for block in blocks[rows].iter_mut().flat_map(|row| &mut row[columns.clone()]) {
+            block.push(piece);
         }
     }
+    blocks
+}
 
-    fn shape(&mut self, sample: usize, own: Nearest, (bank_slope, sea_level_meters): (f32, f32), cell_meters: f32) {
-        let (Nearest { beyond_bank_meters: beyond, level_meters: level, .. }, land) =
-            (own, self.heights.values()[sample]);
-        let across = 1.0 + beyond / own.half_width_meters;
-        let (fullness, is_at_sea) = (1.0 - across * across, land <= sea_level_meters);
-        let bed = level - own.depth_meters * fullness;
-        let height = match (beyond < 0.0, is_at_sea) {
-            (true, false) => bed,
-            (true, true) => bed.min(land),
-            (false, true) => land,
-            (false, false) => {
-                // The bed's own curve goes on up a low bank, so that the shore falls between samples where it should.
-                let bank = bed.min(level + beyond * bank_slope);
-                let levee =
-                    bank.min(level + 0.3 * own.depth_meters - LEVEE_SLOPE * (beyond - 1.5 * cell_meters).max(0.0));
-                land + (land.clamp(levee, bank) - land) * ease(2.0 - 2.0 * beyond / own.reach_meters)
-            }
-        };
-        self.heights.values_mut()[sample] = height;
-        let [depths, east, south] = self.water.each_mut().map(|grid| &mut grid.values_mut()[sample]);
-        if beyond < 0.0 || (*depths <= 0.0 && beyond < 2.0 * cell_meters) {
-            *depths = if beyond < 0.0 { level - height } else { (level - height).min(-1e-3) };
-            [*east, *south] = (own.velocity * (0.55 + 0.6 * fullness.max(0.0))).to_array();
+impl Piece {
+    fn new(ends: [Station; 2], is_oxbow: bool, banks: Banks) -> Self {
+        let [upper, lower] = ends;
+        let along = lower.xz_meters - upper.xz_meters;
+        let slope = (upper.level_meters - lower.level_meters).max(0.0) / along.length().max(1e-20);
+        let manning = (0.67 * upper.depth_meters()).powf(2.0 / 3.0) * slope.sqrt() / ROUGHNESS;
+        let speed = if is_oxbow { 0.0 } else { manning.clamp(SPEEDS_METERS_PER_SEC.0, SPEEDS_METERS_PER_SEC.1) };
+        let half_widths_meters =
+            ends.map(|end| (end.width_meters() / 2.0).max(LEAST_HALF_WIDTH_CELLS * banks.cell_meters));
+        let bank_width_meters = (upper.ground_meters - lower.level_meters).abs() / banks.slope;
+        Self {
+            ends_meters: ends.map(|end| end.xz_meters),
+            half_widths_meters,
+            levels_meters: ends.map(|end| end.level_meters),
+            depths_meters: ends.map(|end| end.depth_meters()),
+            velocity: along.normalize_or_zero() * speed,
+            reach_meters: REACH_HALF_WIDTHS * half_widths_meters[0].max(half_widths_meters[1])
+                + REACH_BANK_WIDTHS * bank_width_meters,
         }
-        let mask = &mut self.mask.values_mut()[sample];
-        *mask = mask.max((0.5 - beyond / cell_meters).clamp(0.0, 1.0) * f32::from(!is_at_sea));
+    }
+
+    /// `None` out of its reach.
+    fn section_for(&self, xz_meters: Vec2) -> Option<Section> {
+        let [start, end] = self.ends_meters;
+        let (distance_meters, share) = nearest_on_piece(xz_meters - start, end - start);
+        let between = |[first, last]: [f32; 2]| first + (last - first) * share;
+        let half_width_meters = between(self.half_widths_meters);
+        let beyond_bank_meters = distance_meters - half_width_meters;
+        (beyond_bank_meters < self.reach_meters).then(|| Section {
+            beyond_bank_meters,
+            half_width_meters,
+            level_meters: between(self.levels_meters),
+            depth_meters: between(self.depths_meters),
+            velocity: self.velocity,
+            reach_meters: self.reach_meters,
+        })
+    }
+}
+
+impl Section {
+    /// 1 in the middle of the channel, and 0 at the water's edge.
+    fn fullness(&self) -> f32 {
+        let across = 1.0 + self.beyond_bank_meters / self.half_width_meters;
+        1.0 - across * across
+    }
+
+    fn bed_meters(&self) -> f32 {
+        self.level_meters - self.depth_meters * self.fullness()
+    }
+
+    /// How far it would raise land of this height, which is below 0 for a cut.
+    fn rise_meters(&self, land_meters: f32, banks: Banks) -> f32 {
+        let beyond = self.beyond_bank_meters;
+        // The bed's own curve goes on up a low bank, so that the shore falls between samples where it should.
+        let bank = self.bed_meters().min(self.level_meters + beyond * banks.slope);
+        let crest = self.level_meters + 0.3 * self.depth_meters;
+        let levee = bank.min(crest - LEVEE_SLOPE * (beyond - 1.5 * banks.cell_meters).max(0.0));
+        (land_meters.clamp(levee, bank) - land_meters) * ease(2.0 - 2.0 * beyond / self.reach_meters)
+    }
+}
+
+impl Banks {
+    /// The height that land has beside or under these sections.
+    fn shape(self, land_meters: f32, nearest: &Section, sections: &[Section]) -> f32 {
+        match (nearest.beyond_bank_meters < 0.0, land_meters <= self.sea_level_meters) {
+            (true, false) => return nearest.bed_meters(),
+            (true, true) => return nearest.bed_meters().min(land_meters),
+            (false, true) => return land_meters,
+            (false, false) => {}
+        }
+        let nearness =
+            |section: &Section| 1.0 - section.beyond_bank_meters / (REACH_HALF_WIDTHS * section.half_width_meters);
+        let firmness = SHORE_FIRMNESS * ease(sections.iter().map(nearness).fold(0.0, f32::max));
+        let mut cut_meters: f32 = 0.0;
+        let mut fill_meters: f32 = 0.0;
+        for section in sections {
+            let rise_meters = section.rise_meters(land_meters, self);
+            let further_meters = section.beyond_bank_meters - nearest.beyond_bank_meters;
+            cut_meters = cut_meters.max(-rise_meters - firmness * further_meters);
+            // The levee of a steep river would otherwise stand over its own lower reaches.
+            fill_meters = fill_meters.max(rise_meters - SHORE_FIRMNESS * further_meters);
+        }
+        land_meters + fill_meters - cut_meters
     }
 }

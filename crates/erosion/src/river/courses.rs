@@ -16,14 +16,15 @@ const SOURCE_SHARE: f32 = 0.15;
 /// It swells to the whole over this many samples.
 const SOURCE_SAMPLES: usize = 12;
 
-/// It runs from its higher end.
-pub fn drawn(settings: &River, land: &Land) -> Vec<RiverLine> {
+/// It runs from its higher end, and stops once the sea is deeper than its bed.
+pub fn drawn(settings: &River, land: &Land, sea_level_meters: Option<f32>) -> Vec<RiverLine> {
     let station = |place: glam::Vec2| {
         let xz_meters = place - land.offset_meters;
         Station {
             xz_meters,
             level_meters: land.ground_at(xz_meters).y,
             cubic_meters_per_sec: settings.cubic_meters_per_sec,
+            ..Station::default()
         }
     };
     let mut stations: Vec<_> = settings.points.curve(PIECES).into_iter().map(station).collect();
@@ -32,6 +33,9 @@ pub fn drawn(settings: &River, land: &Land) -> Vec<RiverLine> {
         [_, _, ..] => {}
         _ => return Vec::new(),
     }
+    let is_ashore = |own: &Station| sea_level_meters.is_none_or(|level| own.level_meters > level - own.depth_meters());
+    let Some(last_ashore) = stations.iter().rposition(is_ashore) else { return Vec::new() };
+    stations.truncate(last_ashore + 2);
     vec![RiverLine { stations, joins: None, is_oxbow: false }]
 }
 
@@ -53,6 +57,7 @@ pub fn found(settings: &River, land: &Land, sea_level_meters: Option<f32>) -> Ve
         xz_meters: land.lattice.position_meters(sample),
         level_meters: land.heights.values()[sample],
         cubic_meters_per_sec: settings.cubic_meters_per_sec * share * drained[sample] / largest,
+        ..Station::default()
     };
     let (mut waiting, mut lines): (VecDeque<_>, Vec<_>) =
         (mouths.into_iter().map(|mouth| (mouth, None)).collect(), Vec::new());

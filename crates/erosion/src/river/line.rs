@@ -13,6 +13,8 @@ pub struct Station {
     pub xz_meters: Vec2,
     /// Of the water's surface.
     pub level_meters: f32,
+    /// The height of the land before the river is cut into it.
+    pub ground_meters: f32,
     pub cubic_meters_per_sec: f32,
 }
 
@@ -31,6 +33,7 @@ impl Station {
         Self {
             xz_meters: self.xz_meters.lerp(other.xz_meters, share),
             level_meters: blend(self.level_meters, other.level_meters),
+            ground_meters: blend(self.ground_meters, other.ground_meters),
             cubic_meters_per_sec: blend(self.cubic_meters_per_sec, other.cubic_meters_per_sec),
         }
     }

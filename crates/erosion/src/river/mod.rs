@@ -10,7 +10,7 @@ mod profile;
 
 use std::sync::Arc;
 
-use channel::Channels;
+use channel::{Banks, Channels};
 pub use line::{RiverLine, RiverNetwork, Station};
 use meander::Meandering;
 use talweg_core::components::River;
@@ -26,6 +26,7 @@ const MAX_STATIONS: f32 = 4000.0;
 const COURSE_SMOOTHING: usize = 8;
 /// An oxbow is what is left of a loop once this share of each end has silted up.
 const PLUG_SHARE: f32 = 0.14;
+const USUAL_BANK_DEGREES: f32 = 32.0;
 
 operator!(River => plan);
 
@@ -47,13 +48,21 @@ struct CutRivers {
 }
 
 impl CutRivers {
+    /// The usual banks would level land that is steeper than they are throughout.
+    fn bank_slope(&self, fields: &mut Fields) -> Result<f32> {
+        Ok(match self.settings.bank_angle_degrees {
+            Some(degrees) => degrees.to_radians().tan(),
+            None => USUAL_BANK_DEGREES.to_radians().tan().max(fields.relief(self.dims)?.mean_slope),
+        })
+    }
+
     fn network(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<RiverNetwork> {
         fields.refuse_defects()?;
         let (land, settings) = (Land::new(domain, fields.read(&HEIGHT)?), &self.settings);
         let hardness = self.hardness.as_ref().map(|id| fields.read_as_mask(id)).transpose()?;
         let mut lines = match settings.points.0.is_empty() {
             true => courses::found(settings, &land, job.globals.sea_level_meters),
-            false => courses::drawn(settings, &land),
+            false => courses::drawn(settings, &land, job.globals.sea_level_meters),
         };
         let mut oxbows = Vec::new();
         for index in 0..lines.len() {
@@ -75,6 +84,7 @@ impl CutRivers {
             *stations = meandering.respace(stations);
             profile::sink_into(stations, &land);
             profile::make_falling(stations, mouth_meters);
+            profile::grade(stations, &land);
             hardness.iter().for_each(|hardness| profile::gather_falls(stations, hardness, &land));
             // The river has filled in whatever it has swept over since, so the youngest come first.
             let mut swept = stations.clone();
@@ -84,6 +94,9 @@ impl CutRivers {
             }
         }
         lines.extend(oxbows);
+        for station in lines.iter_mut().flat_map(|line| &mut line.stations) {
+            station.ground_meters = land.ground_at(station.xz_meters).y;
+        }
         Ok(RiverNetwork(lines))
     }
 }
@@ -139,14 +152,12 @@ impl Operator for CutRivers {
         let mut read = |id: &FieldId| -> Result<Grid> { fields.read(id).map(Arc::unwrap_or_clone) };
         let [depths, east, south] = RIVER_WATER.each_ref().map(&mut read);
         let mut channels = Channels { water: [depths?, east?, south?], heights: read(&HEIGHT)?, mask: read(&RIVER)? };
-        let bank_slope = self.settings.bank_angle_degrees.to_radians().tan();
-        let overview = fields.overview(&HEIGHT)?;
-        channels.cut(
-            &network,
-            (domain, &overview),
-            (bank_slope, job.globals.sea_level_meters.unwrap_or(f32::MIN)),
-            job.cancel,
-        )?;
+        let banks = Banks {
+            slope: self.bank_slope(fields)?,
+            sea_level_meters: job.globals.sea_level_meters.unwrap_or(f32::MIN),
+            cell_meters: domain.cell_meters().max_element(),
+        };
+        channels.cut(&network, domain, banks, job.cancel)?;
         job.count("rivers", network.0.iter().filter(|line| !line.is_oxbow).count() as f64);
 
         let Channels { heights, water, mask } = channels;

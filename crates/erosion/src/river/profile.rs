@@ -6,6 +6,8 @@ use super::line::Station;
 
 /// The water lies this many of its depths below its banks.
 const FREEBOARD_DEPTHS: f32 = 0.35;
+/// How much more steeply than its land a river may fall, where no hard rock holds it up.
+const RAPIDS_SLOPE: f32 = 0.15;
 /// A waterfall has worn back this many widths from where the hard rock once ended, and left a gorge.
 const GORGE_WIDTHS: f32 = 10.0;
 /// The share of its slope that the river keeps in that gorge.
@@ -24,6 +26,17 @@ pub fn sink_into(stations: &mut [Station], land: &Land) {
     for station in stations {
         let bank_meters = station.level_meters.min(land.ground_at(station.xz_meters).y);
         station.level_meters = bank_meters - FREEBOARD_DEPTHS * station.depth_meters();
+    }
+}
+
+/// Cuts a river down where it would fall much more steeply than its land does. A tributary would otherwise
+/// hang over the gorge that its river has cut.
+pub fn grade(stations: &mut [Station], land: &Land) {
+    for index in (1..stations.len()).rev() {
+        let [upper, lower] = [stations[index - 1], stations[index]];
+        let land_drop_meters = land.ground_at(upper.xz_meters).y - land.ground_at(lower.xz_meters).y;
+        let most_drop_meters = land_drop_meters.max(0.0) + RAPIDS_SLOPE * upper.xz_meters.distance(lower.xz_meters);
+        stations[index - 1].level_meters = upper.level_meters.min(lower.level_meters + most_drop_meters);
     }
 }
 

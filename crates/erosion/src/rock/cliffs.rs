@@ -5,9 +5,9 @@
 //! rests against it as scree. That is a shape, and is worked out as one, with no steps of time.
 
 use glam::Vec2;
-use talweg_core::components::{Cliffs, Strata};
-use talweg_core::{Diagnostic, Entity, hash_u32};
-use talweg_fields::{DEPOSIT, Domain, FieldId, Grid, HEIGHT, MAX_HEIGHT_METERS, WEAR, ease};
+use talweg_core::components::{Cliffs, Strata, Terrain};
+use talweg_core::{Bits, Diagnostic, Entity, hash_u32};
+use talweg_fields::{DEPOSIT, Dims, Domain, FieldId, Grid, HEIGHT, MAX_HEIGHT_METERS, WEAR, ease};
 use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit, operator};
 
 use super::beds::{datum_of, hard_bed_at};
@@ -21,13 +21,17 @@ const MAX_JOINTS_A_SIDE: f32 = 2048.0;
 const RETREATING_SLOPE: f32 = 0.3;
 /// Soft rock that is gentler than this has no scarp to wear back, so a hard bed just thins out over it.
 const LEAST_SCARP_SLOPE: f32 = 0.02;
+const USUAL_TALUS_DEGREES: f32 = 35.0;
 
 operator!(Cliffs => plan);
 
 fn plan(planner: &mut Planner, entity: Entity, settings: Cliffs) -> Result<(), Diagnostic> {
     let protect = planner.field_in::<Cliffs>(entity, "protect")?;
-    if let Some(strata) = planner.scene().single::<Strata>().filter(|_| settings.retreat_meters > 0.0) {
-        planner.add_step(entity, Retreat { settings, strata, protect });
+    let terrain = planner.scene().single::<Terrain>().unwrap_or_default();
+    let retreat_meters = settings.retreat_meters_on(terrain.size_meters.max_element());
+    if let Some(strata) = planner.scene().single::<Strata>().filter(|_| retreat_meters > 0.0) {
+        let own_grid = planner.own_grid();
+        planner.add_step(entity, Retreat { settings, retreat_meters: Bits(retreat_meters), strata, protect, own_grid });
     }
     Ok(())
 }
@@ -35,14 +39,30 @@ fn plan(planner: &mut Planner, entity: Entity, settings: Cliffs) -> Result<(), D
 #[derive(Hash)]
 struct Retreat {
     settings: Cliffs,
+    retreat_meters: Bits<f32>,
     strata: Strata,
     protect: Option<FieldId>,
+    own_grid: Dims,
 }
 
 impl Retreat {
+    fn talus_degrees(&self) -> f32 {
+        self.settings.talus_angle_degrees.unwrap_or(USUAL_TALUS_DEGREES)
+    }
+
+    /// The defaults would level land that is steeper than scree throughout, so they cut nothing gentler than its mean slope.
+    fn least_slope(&self, fields: &mut Fields) -> Result<f32> {
+        let Cliffs { retreat_meters, talus_angle_degrees, .. } = self.settings;
+        if retreat_meters.is_some() || talus_angle_degrees.is_some() {
+            return Ok(0.0);
+        }
+        Ok(fields.relief(self.own_grid)?.mean_slope)
+    }
+
     /// Each slope is moved into the hill behind it.
     fn worn_back(&self, land: &Grid, domain: &Domain) -> Grid {
-        let Cliffs { retreat_meters, roughness, seed, .. } = self.settings;
+        let Cliffs { roughness, seed, .. } = self.settings;
+        let Bits(retreat_meters) = self.retreat_meters;
         let (dims, size_meters, shrunk) =
             (domain.dims(), domain.map.size_meters, land.shrunk(retreat_meters, domain.cell_meters()));
         let own_meters = size_meters * (dims.cells() / domain.map.dims.cells());
@@ -62,7 +82,7 @@ impl Retreat {
         let add_octave = |mut sum: Grid, (share, salt): (f32, u32)| {
             let meters = share * self.strata.thickness_meters;
             let features = (domain.map.size_meters / meters).clamp(Vec2::ONE, Vec2::splat(MAX_JOINTS_A_SIDE));
-            let depth = (self.settings.roughness * JOINT_DEPTH * meters).min(self.settings.retreat_meters / 2.0);
+            let depth = (self.settings.roughness * JOINT_DEPTH * meters).min(self.retreat_meters.0 / 2.0);
             sum.merge(&octave(domain.region(), features, depth, hash_u32(self.settings.seed) ^ salt), |sum, own| {
                 sum + own
             });
@@ -72,10 +92,11 @@ impl Retreat {
     }
 
     /// The rock that is left, and the surface with its scree.
-    fn retreated(&self, land: &Grid, domain: &Domain, job: &Job) -> Result<(Grid, Grid)> {
-        let Cliffs { retreat_meters, wall_angle_degrees, talus_angle_degrees, scree, .. } = self.settings;
+    fn retreated(&self, land: &Grid, least_slope: f32, domain: &Domain, job: &Job) -> Result<(Grid, Grid)> {
+        let Cliffs { wall_angle_degrees, scree, .. } = self.settings;
+        let Bits(retreat_meters) = self.retreat_meters;
         let [wall_slope, talus_slope] =
-            [wall_angle_degrees, talus_angle_degrees].map(|degrees| degrees.to_radians().tan());
+            [wall_angle_degrees, self.talus_degrees()].map(|degrees| degrees.to_radians().tan().max(least_slope));
         let (cell, datum) = (domain.cell_meters(), datum_of(&self.strata, domain));
         let mut soft = self.worn_back(land, domain).slope_limited(talus_slope, cell);
         // Nothing wears back under the sea, or below it.
@@ -114,8 +135,8 @@ impl Retreat {
 impl Operator for Retreat {
     fn access(&self) -> Access {
         // The retreat and its unevenness, and then the run of the talus slope under a wall.
-        let run_meters = self.strata.thickness_meters / self.settings.talus_angle_degrees.to_radians().tan();
-        let reach = Reach::Meters(2.0 * self.settings.retreat_meters + 2.0 * run_meters);
+        let run_meters = self.strata.thickness_meters / self.talus_degrees().to_radians().tan();
+        let reach = Reach::Meters(2.0 * self.retreat_meters.0 + 2.0 * run_meters);
         let reading = Access::reading(self.protect.iter().cloned().chain([HEIGHT]), reach);
         Access { updates: vec![WEAR, DEPOSIT], ..reading.writing(HEIGHT).with_global(Global::SeaLevel) }
     }
@@ -123,7 +144,7 @@ impl Operator for Retreat {
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         fields.refuse_defects()?;
         let land = fields.read(&HEIGHT)?;
-        let (mut cut, mut laid) = self.retreated(&land, domain, job)?;
+        let (mut cut, mut laid) = self.retreated(&land, self.least_slope(fields)?, domain, job)?;
         laid.merge(&cut, |surface, rock| surface - rock);
         cut.merge(&land, |rock, land| land - rock);
         if let Some(protected) = self.protect.as_ref().map(|id| fields.read_as_mask(id)).transpose()? {

@@ -1,68 +1,75 @@
 //! Making one export of finished tiles.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
-use std::sync::Arc;
+use std::fs;
 use std::time::Instant;
 
-use talweg_core::{Diagnostic, disk};
-use talweg_formats::GridFormat;
+use talweg_core::components::Engine;
+use talweg_core::{Diagnostic, disk, limits};
+use talweg_fields::{Domain, FieldId, HEIGHT};
+use talweg_formats::join_pictures;
 use talweg_formats::record::Previous;
+use talweg_graph::FieldSet;
 
-use super::{PREVIOUS_RECORD, World};
+use super::tile::spanning;
+use super::{PREVIOUS_RECORD, World, WorldPlan};
+use crate::baked::Part;
+use crate::engines::unity;
+use crate::items::Item;
 use crate::receipt::Receipt;
-use crate::write::{Writer, is_spare};
-use crate::{Content, Written, scatter};
+use crate::write::{Writer, is_spare, name_of};
+use crate::{BakedExport, Content, Written};
 
 type Receipts = BTreeMap<[usize; 2], Receipt>;
 
 impl World<'_> {
-    /// Every tile must be finished.
+    /// Every tile must have been built once.
     pub(super) fn gather(&mut self) -> Result<Written, Diagnostic> {
-        let (start, world, plan) = (Instant::now(), self.plan, &self.plan.plan);
-        let mut receipts = self.receipts()?;
-        self.check_borders(&receipts)?;
-        self.take_true_ranges(&receipts);
+        let start = Instant::now();
+        let world = self.plan;
+        let guessed_wrongly = self.measure_whole_land()?;
+        self.build(&guessed_wrongly)?;
+        self.overview.extremes = self.true_extremes(&self.checked_receipts()?);
+        for place in world.places() {
+            self.rescale(place)?;
+        }
+
+        let mut receipts = self.checked_receipts()?;
         let mut writer = Writer::for_export(&self.overview, self.context.cancel, &|_| {})?;
         writer.layers_in_use = receipts.values().flat_map(|receipt| receipt.layers_in_use.clone()).collect();
         writer.triangles = receipts.values().map(|receipt| receipt.triangles).sum();
         for (&place, receipt) in &mut receipts {
             self.remove_spare_layers(place, receipt, &writer.layers_in_use)?;
-            writer.files.extend(receipt.files.clone());
-            let warning = |(name, message): &(String, String)| {
-                Diagnostic::in_file(&world.folder().join(name), message).into_warning()
-            };
-            writer.warnings.extend(receipt.warnings.iter().map(warning));
+            for (name, message) in &receipt.warnings {
+                writer.warnings.push(Diagnostic::in_file(&world.folder().join(name), message).into_warning());
+            }
         }
-        for item in &plan.items {
-            match item.content {
-                Content::Scatter => writer.file(&item.path, |file| {
-                    scatter::write_with(file, &self.overview, |index, _, _, add| {
-                        let mut lists =
-                            world.places().into_iter().map(|place| File::open(world.copies_path(place, index)));
-                        lists.try_for_each(|list| BufReader::new(list?).lines().try_for_each(|copy| add(&copy?)))
-                    })
-                }),
-                _ => writer.item(item),
-            }?;
+        for item in &world.plan.items {
+            for place in world.places() {
+                let name = name_of(&world.plan.tile_path(item, place));
+                writer.files.extend(receipts[&place].files.iter().find(|(own, _)| *own == name).cloned());
+            }
+            writer.item(item)?;
+            self.join_unity_splats(item, &mut writer)?;
         }
-        let previous = [plan.record_path(), world.work_folder().join(PREVIOUS_RECORD)];
-        let written = writer.finish(&Previous::read(&previous[usize::from(!previous[0].exists())]), start)?;
-        _ = fs::remove_file(&previous[1]);
+        let retired = world.work_folder().join(PREVIOUS_RECORD);
+        let previous = Some(world.plan.record_path()).filter(|record| record.exists()).unwrap_or(retired.clone());
+        let written = writer.finish(&Previous::read(&previous), start)?;
+        _ = fs::remove_file(&retired);
         world.disk_cache().trim_to(0);
         Ok(written)
     }
 
-    fn receipts(&self) -> Result<Receipts, Diagnostic> {
-        let missing = |[x, y]: [usize; 2]| {
-            Diagnostic::in_file(&self.plan.plan.output, format!("tile {x},{y} has not been built from this scene"))
-        };
-        self.plan
-            .places()
-            .into_iter()
-            .map(|place| Ok((place, self.plan.receipt(place).ok_or_else(|| missing(place))?)))
-            .collect()
+    fn receipt(&self, place @ [x, y]: [usize; 2]) -> Result<Receipt, Diagnostic> {
+        let cause = format!("tile {x},{y} has not been built from this scene");
+        self.plan.receipt(place).ok_or_else(|| Diagnostic::in_file(&self.plan.plan.output, cause))
+    }
+
+    pub(super) fn checked_receipts(&self) -> Result<Receipts, Diagnostic> {
+        let receipts = self.plan.places().into_iter().map(|place| Ok((place, self.receipt(place)?)));
+        let receipts = receipts.collect::<Result<_, Diagnostic>>()?;
+        self.check_borders(&receipts)?;
+        Ok(receipts)
     }
 
     fn check_borders(&self, receipts: &Receipts) -> Result<(), Diagnostic> {
@@ -81,19 +88,55 @@ impl World<'_> {
         Ok(())
     }
 
-    /// A file of floats has no scale that tiles had to agree on, so its record can say what it really holds.
-    fn take_true_ranges(&mut self, receipts: &Receipts) {
-        let plan = &self.plan.plan;
-        for item in plan.items.iter().filter(|item| GridFormat::of(&item.path).is_some_and(|format| !format.has_levels))
-        {
-            let ranges = receipts.values().filter_map(|receipt| receipt.ranges.get(&item.name).copied());
-            let meshes_need_it = plan.items.iter().any(|other| other.content == Content::Mesh);
-            if let (Content::Field(id), Some(range), false) =
-                (&item.content, ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))), meshes_need_it)
-            {
-                Arc::make_mut(&mut self.overview.ranges).insert(id.clone(), id.scale().spanning(range));
+    pub(super) fn true_extremes(&self, receipts: &Receipts) -> BTreeMap<FieldId, (f32, f32)> {
+        let measured = [&HEIGHT].into_iter().chain(self.plan.plan.numbers().map(|(_, id)| id));
+        let of_field = |(index, id): (usize, &FieldId)| {
+            Some((id.clone(), receipts.values().map(|receipt| receipt.extremes[index]).reduce(spanning)?))
+        };
+        measured.enumerate().filter_map(of_field).collect()
+    }
+
+    /// Writes a tile's 16-bit maps again from its floats, where their scale is not that of the whole land.
+    fn rescale(&mut self, place: [usize; 2]) -> Result<(), Diagnostic> {
+        let WorldPlan { plan, build, .. } = self.plan;
+        let window = self.plan.window_of(place);
+        for (item, id) in plan.stretched_maps() {
+            let scale = self.overview.range_of(id);
+            if self.receipt(place)?.scales.get(&item.name) == Some(&scale) {
+                continue;
             }
+            let domain = Domain { window: plan.tiling.with_far_borders(window), ..build.domain };
+            let maps = FieldSet::new(domain).with(id.clone(), self.kept_field(place, id)?);
+            let mut tile = BakedExport::without_colours(plan, build.globals, maps, Part::Tile(place, window));
+            tile.extremes.clone_from(&self.overview.extremes);
+            let mut writer = Writer::for_export(&tile, self.context.cancel, &|_| {})?;
+            writer.item(item)?;
+
+            let mut receipt = self.receipt(place)?;
+            receipt.files.retain(|(name, _)| writer.files.iter().all(|(rewritten, _)| rewritten != name));
+            receipt.files.extend(writer.files);
+            receipt.scales.insert(item.name.clone(), scale);
+            self.retire_record();
+            writer.set.commit(&[])?;
+            receipt.write(&self.plan.receipt_path(place))?;
         }
+        Ok(())
+    }
+
+    /// The Terrain Toolbox spreads one map over all the tiles, if that is no larger than a texture can be.
+    fn join_unity_splats(&self, item: &Item, writer: &mut Writer) -> Result<(), Diagnostic> {
+        let plan = &self.plan.plan;
+        let splats = unity::splat_tiling(plan.tiling);
+        let is_wanted = plan.engine == Engine::Unity
+            && matches!(item.content, Content::Splat(_))
+            && !is_spare(plan, &writer.layers_in_use, &item.content)
+            && splats.dims.longer_side() <= limits::SAMPLES_A_SIDE as usize;
+        if !is_wanted {
+            return Ok(());
+        }
+        let row_of = |y| (0..splats.count).map(|x| plan.tile_path(item, [x, y])).collect();
+        let tiles: Vec<_> = (0..splats.count).map(row_of).collect();
+        writer.file(&item.path, |file| join_pictures(file, &tiles, splats.tile))
     }
 
     fn remove_spare_layers(

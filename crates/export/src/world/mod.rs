@@ -1,27 +1,31 @@
 //! An export whose tiles are built one at a time, by this process or by many.
 //!
-//! Each tile writes its own files, and then a receipt in a hidden folder. Gathering checks the receipts, and adds the files
-//! that belong to no tile.
+//! Each tile writes its own files, and then a receipt in a hidden folder. What only the whole land can say, such as its highest
+//! point or the level of a wide lake, a tile guesses from the overview. Gathering finds the truth, writes again what was guessed
+//! wrongly, and adds the files that belong to no tile.
 
 mod gather;
-mod ranges;
+mod measure;
+mod tile;
+mod whole_land;
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
 use talweg_core::{Diagnostic, Key, disk, limits};
-use talweg_fields::{FieldId, HEIGHT, Window};
-use talweg_graph::{Build, BuildError, Cache, Context, DiskCache, Evaluator, StageReport, Tiles};
+use talweg_erosion::drainage::{Lakes, fills_hollows};
+use talweg_fields::{FieldId, HEIGHT, LAKE, RIVER_WATER, Window};
+use talweg_graph::{Build, BuildError, Context, DiskCache, StageReport, Tiles};
+pub use tile::World;
+use whole_land::WholeLand;
 
-use crate::baked::Part;
+use crate::lists::TileLists;
 use crate::receipt::Receipt;
-use crate::write::Writer;
-use crate::{BakedExport, Content, ExportPlan, Written, scatter};
+use crate::{ExportPlan, Written};
 
-/// The record of the export before, which no longer describes the folder once a tile has been written.
+/// Where the record of the export before goes, once a tile has been written.
 const PREVIOUS_RECORD: &str = "previous.json";
 /// Of the formats whose size is known beforehand.
 const BYTES_A_SAMPLE: [(&str, usize); 3] = [("r32", 4), ("r16", 2), ("raw", 2)];
@@ -33,17 +37,42 @@ pub struct WorldPlan {
     build: Build,
     scene_path: PathBuf,
     key: Key,
+    /// Whether tiles only guess at the lakes that cross their borders.
+    guesses_lakes: bool,
 }
 
 impl WorldPlan {
     /// Refuses what cannot be built in tiles, or within the memory that there is.
     pub fn new(plan: &Arc<ExportPlan>, mut build: Build, scene_path: &Path) -> Result<Self, Diagnostic> {
         build.targets = plan.reads().into_iter().filter(|id| !matches!(id, FieldId::State(_))).collect();
-        let checked = Tiles::new(&build, plan.tiling.spacing())
-            .check(plan.peak_bytes_a_sample(build.graph.peak_bytes_a_sample()));
-        checked.and_then(|()| plan.check_colours_in_tiles()).map_err(|cause| Diagnostic::in_file(scene_path, cause))?;
-        let key = Key::of(&(DiskCache::program_key(), build.key(), &build.graph.device, build.globals, plan.key()));
-        Ok(Self { plan: Arc::clone(plan), build, scene_path: scene_path.to_owned(), key })
+        let guesses_lakes = plan.starting_water.is_none()
+            && build.graph.dependencies(&build.targets).contains(&LAKE)
+            && fills_hollows(&build.graph)
+            && Tiles::new(&build, plan.tiling.spacing()).overview() != build.domain;
+        if guesses_lakes {
+            build.targets.extend([LAKE, RIVER_WATER[0].clone()]);
+        }
+        let key = Key::of(&(DiskCache::program_key(), build.key(), &build.graph.device, build.globals, plan));
+        let world = Self { plan: Arc::clone(plan), build, scene_path: scene_path.to_owned(), key, guesses_lakes };
+        world.check().map_err(|cause| Diagnostic::in_file(scene_path, cause))?;
+        Ok(world)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let Self { plan, build, .. } = self;
+        let tiles = Tiles::new(build, plan.tiling.spacing());
+        let bytes_a_sample = plan.peak_bytes_a_sample(build.graph.peak_bytes_a_sample());
+        tiles.check(bytes_a_sample)?;
+        if plan.starting_water.is_some() {
+            let own_grid = build.globals.own_grid;
+            let bytes = tiles.cache_bytes() + own_grid.samples() * bytes_a_sample;
+            limits::check_bytes(format_args!("the running water, on the scene's own grid of {own_grid},"), bytes)?;
+        }
+        if self.guesses_lakes {
+            let bytes = tiles.cache_bytes() + Lakes::peak_bytes(plan.tiling.tile, self.places().len());
+            limits::check_bytes("finding the lakes", bytes)?;
+        }
+        plan.check_colours_in_tiles()
     }
 
     /// Each tile's number from the west and from the north, in the order in which they are best built.
@@ -59,7 +88,7 @@ impl WorldPlan {
         Path::new(".").join(disk::folder_of(&self.plan.record_path())).components().collect()
     }
 
-    /// Hidden, beside the files. It has the receipts, and the coarse levels until the tiles are gathered.
+    /// Hidden, beside the files. It has the receipts, and the coarse levels and kept fields until the tiles are gathered.
     pub fn work_folder(&self) -> PathBuf {
         let name =
             self.plan.output.file_name().filter(|_| !self.plan.is_folder).map(|name| format!("-{}", name.display()));
@@ -70,17 +99,37 @@ impl WorldPlan {
         self.work_folder().join(format!("x{x}_y{y}.json"))
     }
 
-    fn copies_path(&self, place: [usize; 2], scatter: usize) -> PathBuf {
-        self.receipt_path(place).with_extension(format!("scatter{scatter}"))
+    fn lists_of(&self, place: [usize; 2]) -> TileLists {
+        TileLists(self.receipt_path(place))
+    }
+
+    fn window_of(&self, place: [usize; 2]) -> Window {
+        let found = self.plan.tiling.windows().find(|(own, _)| *own == place);
+        found.map(|(_, window)| window).expect("a place is one of `places`")
+    }
+
+    /// The fields that each tile leaves in the work folder as floats, until the tiles are gathered.
+    fn kept_fields(&self) -> Vec<FieldId> {
+        let for_lakes = [HEIGHT, RIVER_WATER[0].clone()].into_iter().filter(|_| self.guesses_lakes);
+        let mut fields: Vec<_> = self.plan.stretched_maps().map(|(_, id)| id.clone()).chain(for_lakes).collect();
+        fields.sort();
+        fields.dedup();
+        fields
     }
 
     fn receipt(&self, place: [usize; 2]) -> Option<Receipt> {
         Receipt::read(&self.receipt_path(place), self.key)
     }
 
-    /// Those of `places` that no earlier run has finished, or whose files have changed since.
+    /// Those of `places` that no earlier run has finished, whose files have changed since, or that are known to have guessed wrongly.
     pub fn unfinished(&self, mut places: Vec<[usize; 2]>) -> Vec<[usize; 2]> {
-        places.retain(|&place| !self.receipt(place).is_some_and(|receipt| receipt.is_intact(&self.folder())));
+        let guessed_wrongly = WholeLand::read(self).map(|land| land.guessed_wrongly).unwrap_or_default();
+        let is_finished = |place| {
+            let Some(receipt) = self.receipt(place) else { return false };
+            (receipt.knew_whole_land || !guessed_wrongly.contains(&place))
+                && receipt.is_intact(&self.folder(), &self.work_folder())
+        };
+        places.retain(|&place| !is_finished(place));
         places
     }
 
@@ -95,6 +144,7 @@ impl WorldPlan {
             let old_bytes = fs::metadata(self.plan.tile_path(item, *place)).map_or(0, |old| old.len() as usize);
             needed_bytes += known.map_or(0, |(_, bytes)| bytes * window.dims.samples()).saturating_sub(old_bytes);
         }
+        needed_bytes += 4 * self.kept_fields().len() * windows.iter().map(|(_, own)| own.dims.samples()).sum::<usize>();
         let free_bytes = folder.ancestors().find_map(|folder| fs4::available_space(folder).ok()).unwrap_or(u64::MAX);
         if needed_bytes as u64 <= free_bytes {
             return Ok(());
@@ -110,6 +160,11 @@ impl WorldPlan {
     pub fn write(&self, context: Context) -> Result<(Written, Vec<StageReport>), Diagnostic> {
         let mut world = self.write_tiles(self.places(), context)?;
         world.gather().map(|written| (written, world.reports))
+    }
+
+    /// Whether some tiles may have to be built a second time, once `World::measure_whole_land` has seen them all.
+    pub fn may_guess_wrongly(&self) -> bool {
+        self.guesses_lakes
     }
 
     /// Builds those of `places` that are not finished.
@@ -128,87 +183,5 @@ impl WorldPlan {
 
     fn disk_cache(&self) -> DiskCache {
         DiskCache::new(&self.work_folder(), u64::MAX >> 1, Key::default())
-    }
-}
-
-/// A world whose coarse levels are ready.
-pub struct World<'a> {
-    plan: &'a WorldPlan,
-    context: Context<'a>,
-    cache: Cache,
-    tiles: Tiles<'a>,
-    overview: BakedExport,
-    /// Of all that it has built.
-    pub reports: Vec<StageReport>,
-}
-
-impl<'a> World<'a> {
-    /// Builds the coarse levels, or reads those that another process has left.
-    fn begin(plan: &'a WorldPlan, context: Context<'a>) -> Result<Self, Diagnostic> {
-        let work_folder = plan.work_folder();
-        fs::create_dir_all(&work_folder).map_err(|cause| disk::cannot_write(&plan.plan.output, cause))?;
-        let tiles = Tiles::new(&plan.build, plan.plan.tiling.spacing());
-        let mut cache = Cache::with_budget(tiles.cache_bytes()).sharing(plan.disk_cache());
-        let mut evaluator = Evaluator::for_build(context, &plan.build, &mut cache);
-        let fields = evaluator
-            .targets(&tiles.overview(), &plan.plan.reads().into_iter().collect())
-            .map_err(|error| plan.located(error))?;
-        fields.defect().map_or(Ok(()), |defect| Err(Diagnostic::clone(defect)))?;
-        let mut overview = BakedExport::without_colours(&plan.plan, plan.build.globals, fields);
-        overview.ranges = Arc::new(ranges::foreseen(&overview, plan.build.domain.map));
-        let reports = evaluator.reports;
-        Ok(Self { plan, context, cache, tiles, overview, reports })
-    }
-
-    /// Builds these tiles in turn.
-    fn build(&mut self, places: &[[usize; 2]]) -> Result<(), Diagnostic> {
-        let windows = self.plan.plan.tiling.windows().filter(|(place, _)| places.contains(place));
-        for (done, (place, window)) in windows.enumerate() {
-            (self.context.progress)("tiles", done as f32 / places.len() as f32);
-            let tile = self.bake(place, window).map_err(|error| self.plan.located(error))?;
-            self.write(&tile, place, window)?;
-        }
-        Ok(())
-    }
-
-    fn bake(&mut self, place: [usize; 2], window: Window) -> Result<BakedExport, BuildError> {
-        let (WorldPlan { plan, build, .. }, context) = (self.plan, Context { progress: &|_, _| {}, ..self.context });
-        let mut evaluator = Evaluator::for_build(context, build, &mut self.cache);
-        evaluator.reports = std::mem::take(&mut self.reports);
-        let fields = self.tiles.build(window, &mut evaluator)?;
-        let mut tile = BakedExport::bake(plan, build.globals, fields, &mut evaluator)?;
-        (tile.part, tile.ranges, self.reports) =
-            (Part::Tile(place, window), Arc::clone(&self.overview.ranges), evaluator.reports);
-        Ok(tile)
-    }
-
-    fn write(&self, tile: &BakedExport, place: [usize; 2], window: Window) -> Result<(), Diagnostic> {
-        let (WorldPlan { plan, key, .. }, window) = (self.plan, window.within(tile.land.window));
-        let mut writer = Writer::for_export(tile, self.context.cancel, &|_| {})?;
-        plan.items.iter().filter(|item| item.content.is_tiled()).try_for_each(|item| writer.item(item))?;
-        for (index, (_, placed, species)) in scatter::placed(tile).enumerate() {
-            let path = self.plan.copies_path(place, index);
-            let list = disk::write_whole(&path, |file| {
-                scatter::copies(tile, &placed, species).try_for_each(|copy| writeln!(file, "{copy}"))
-            });
-            list.map_err(|cause| disk::cannot_write(&path, cause))?;
-        }
-        let range_of = |item: &crate::plan::Item| match &item.content {
-            Content::Field(id) => Some((item.name.clone(), tile.maps.get_or_zeros(id).cropped(window).range())),
-            _ => None,
-        };
-        let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let receipt = Receipt {
-            key: key.to_string(),
-            files: writer.files,
-            borders: Receipt::borders_of(&tile.maps.get_or_zeros(&HEIGHT), window, plan.tiling.spacing()),
-            ranges: plan.items.iter().filter_map(range_of).collect(),
-            layers_in_use: writer.layers_in_use,
-            triangles: writer.triangles,
-            warnings: writer.warnings.into_iter().map(|warning| (name_of(&warning.file), warning.message)).collect(),
-        };
-        _ = fs::rename(plan.record_path(), self.plan.work_folder().join(PREVIOUS_RECORD));
-        writer.set.commit(&[])?;
-        receipt.write(&self.plan.receipt_path(place))
     }
 }

@@ -17,6 +17,7 @@ use talweg_core::schema::{ComponentKind, Described, MaskName};
 use talweg_core::{Bits, Diagnostic, Entity, Scene, limits};
 use talweg_fields::{Dims, Domain, FieldId, HARDNESS, Lattice, is_too_thin};
 
+use crate::cover::{WithCover, disturbed_by, regrow_plants};
 use crate::{Build, Global, Globals, Graph, Node, Operator};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,7 +67,17 @@ impl<'a> Planner<'a> {
 
     pub fn add_step(&mut self, entity: Entity, operator: impl Operator + Hash) {
         let kind = self.scene().kinds(entity).step().map_or("", |kind| kind.name);
-        self.graph.steps.push(Node::new(&self.scene().name(entity), kind, operator));
+        let name = self.scene().name(entity);
+        let disturbed = disturbed_by(&operator.access(), &self.graph.steps);
+        self.graph.steps.push(match disturbed.is_empty() {
+            true => Node::new(&name, kind, operator),
+            false => Node::new(&name, kind, WithCover { step: operator, disturbed }),
+        });
+    }
+
+    /// These fields, and all that those planned so far are derived from.
+    pub fn dependencies<'f>(&self, fields: impl IntoIterator<Item = &'f FieldId>) -> BTreeSet<FieldId> {
+        self.graph.dependencies(fields)
     }
 
     pub fn add_derived(&mut self, name: &str, operator: impl Operator + Hash) {
@@ -134,7 +145,9 @@ impl<'a> Planner<'a> {
     /// Plans the steps, for a grid of `dims` that is built whole. Call it last, once all that reads the land has asked for its fields.
     pub fn stack(&mut self, dims: Dims) -> Result<Stack, Diagnostic> {
         let stack = self.stack_of_any_size(dims)?;
+        let whole_bytes = dims.samples() * stack.graph.peak_bytes_a_sample();
         limits::check_memory(dims, stack.graph.peak_bytes_a_sample())
+            .and_then(|()| stack.graph.check_own_grids(whole_bytes))
             .map_err(|cause| self.loader.inputs.scene_error(cause))?;
         Ok(stack)
     }
@@ -147,6 +160,7 @@ impl<'a> Planner<'a> {
         let mut graph = std::mem::take(&mut self.graph);
         graph.device = self.prefers_gpu().then(|| Device::load(&mut self.loader)).transpose()?;
         self.check_order(&graph);
+        regrow_plants(&mut graph.steps);
         // This holds without erosion too, so that the same land can be exported with and without it.
         let is_frozen_in_time = graph.steps.iter().any(|step| step.simulates()) || scene.simulation().is_some();
         graph.steps.retain(|step| self.options.erodes || !step.erodes());

@@ -2,10 +2,10 @@
 
 use glam::Vec2;
 use talweg_assets::PlacedHeightmap;
-use talweg_core::components::{Blend, Heightmap};
+use talweg_core::components::{Blend, Heightmap, LandPart};
 use talweg_core::{Diagnostic, Entity};
 use talweg_fields::{Domain, Grid, HEIGHT, Interpolation, MAX_HEIGHT_METERS};
-use talweg_graph::{Access, BuildError, Fields, Job, Operator, Planner, Reach, Result, operator};
+use talweg_graph::{Access, BuildError, CoverRule, Fields, Job, Operator, Planner, Reach, Result, operator};
 
 operator!(Heightmap => plan);
 
@@ -22,7 +22,14 @@ struct Stamp(PlacedHeightmap);
 
 impl Operator for Stamp {
     fn access(&self) -> Access {
-        Access::changing(HEIGHT, Reach::Point)
+        let Heightmap { part, blend, .. } = self.0.settings;
+        let cover_rule = match (part, blend) {
+            (LandPart::Surface, Blend::Add) => CoverRule::Carries,
+            (LandPart::Surface, Blend::Replace | Blend::Max) => CoverRule::Buries,
+            _ => CoverRule::Spares,
+        };
+        let changed: Vec<_> = [HEIGHT].into_iter().chain(part.cover()).collect();
+        Access { writes: changed.clone(), cover_rule, ..Access::reading(changed, Reach::Point) }
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
@@ -45,6 +52,12 @@ impl Operator for Stamp {
             let weight = (share * share * (3.0 - 2.0 * share)).element_product();
             below * (1.0 - weight) + blended * weight
         });
+        if let Some(cover) = self.0.settings.part.cover() {
+            let mut depths = heights.clone();
+            depths.merge(&land, |after, before| after - before);
+            depths.merge(&*fields.read(&cover)?, |change, depth| (depth + change).max(0.0));
+            fields.write(cover, depths);
+        }
         fields.write(HEIGHT, heights);
         Ok(())
     }

@@ -5,7 +5,7 @@ use talweg_assets::{TextureInput, field_texture};
 use talweg_core::components::Sea;
 use talweg_core::{Bits, Diagnostic, Entity, Points, Role, component, nearest_on_piece};
 use talweg_fields::{Dims, Domain, Grid, HEIGHT, MAX_HEIGHT_METERS};
-use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
+use talweg_graph::{Access, CoverRule, Fields, Job, Operator, Planner, Reach, Result, operator};
 
 use super::layer::with_sound_heights;
 use crate::bake::{Bake, Kernel, bake_grid};
@@ -191,7 +191,7 @@ struct Raise(Kernel);
 
 impl Operator for Raise {
     fn access(&self) -> Access {
-        Access::changing(HEIGHT, Reach::Point)
+        Access { cover_rule: CoverRule::Buries, ..Access::changing(HEIGHT, Reach::Point) }
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {

@@ -4,7 +4,7 @@ use talweg_compute::DeviceGrid;
 use talweg_core::components::Layer;
 use talweg_core::{Bits, Diagnostic, Entity, Role};
 use talweg_fields::{Dims, Domain, FieldId, Grid, HEIGHT, MAX_HEIGHT_METERS, NON_FINITE, SharedGrid};
-use talweg_graph::{Access, Checkpoint, Fields, Job, Operator, Planner, Reach, Result, operator};
+use talweg_graph::{Access, Checkpoint, CoverRule, Fields, Job, Operator, Planner, Reach, Result, operator};
 
 use crate::bake::{Bake, Kernel, bake, bake_grid, find_defect, shader_access};
 
@@ -30,9 +30,10 @@ struct Elevation {
 impl Operator for Elevation {
     fn access(&self) -> Access {
         let mut access = shader_access(&self.kernel).writing(HEIGHT);
+        let cover_rule = if access.reads.contains(&HEIGHT) { CoverRule::Carries } else { CoverRule::Clears };
         access.reads.push(HEIGHT);
         access.writes.extend(self.probe.clone());
-        Access { updates: vec![NON_FINITE], ..access }
+        Access { updates: vec![NON_FINITE], cover_rule, ..access }
     }
 
     /// A sample without a sound height keeps the one below, so that there is land to show the fault on.

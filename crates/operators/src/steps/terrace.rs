@@ -2,14 +2,14 @@
 
 use talweg_core::schema::MaskName;
 use talweg_core::{Diagnostic, Entity, component};
-use talweg_fields::{Domain, FieldId, Grid, HEIGHT, ease};
+use talweg_fields::{Dims, Domain, FieldId, Grid, HEIGHT, ease};
 use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
 
 component! {
     /// A step of the stack that cuts slopes into level treads and steep risers, like rice fields or beds of rock.
     Terrace as "terrace" in Shape {
-        /// From one tread to the next.
-        height_meters as "height": f32 = 20.0, 0.001..=100_000, "m";
+        /// From one tread to the next. `auto` is 20 m, halved until the land has room for two steps.
+        height_meters as "height": Option<f32> = None, 0.001..=100_000, "m";
         /// The level of one of the treads.
         offset_meters as "offset": f32 = 0.0, -100_000..=100_000, "m";
         /// The share of a slope that becomes level.
@@ -25,7 +25,7 @@ operator!(Terrace => plan);
 
 fn plan(planner: &mut Planner, entity: Entity, settings: Terrace) -> Result<(), Diagnostic> {
     let mask = planner.field_in::<Terrace>(entity, "mask")?;
-    planner.add_step(entity, CutTerraces { settings, mask });
+    planner.add_step(entity, CutTerraces { settings, mask, own_grid: planner.own_grid() });
     Ok(())
 }
 
@@ -33,6 +33,7 @@ fn plan(planner: &mut Planner, entity: Entity, settings: Terrace) -> Result<(), 
 struct CutTerraces {
     settings: Terrace,
     mask: Option<FieldId>,
+    own_grid: Dims,
 }
 
 impl Operator for CutTerraces {
@@ -42,6 +43,10 @@ impl Operator for CutTerraces {
 
     fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
         let Terrace { height_meters, offset_meters, tread, strength, .. } = self.settings;
+        let height_meters = match height_meters {
+            Some(given) => given,
+            None => suited_height_meters(fields.relief(self.own_grid)?.range_meters),
+        };
         let below = fields.read(&HEIGHT)?;
         let mask = self.mask.as_ref().map(|id| fields.read_as_mask(id)).transpose()?;
         let terraced = |column, row| {
@@ -54,4 +59,11 @@ impl Operator for CutTerraces {
         fields.write(HEIGHT, Grid::from_fn(domain.dims(), terraced));
         Ok(())
     }
+}
+
+/// It goes by halves, so that a small edit seldom moves every tread.
+fn suited_height_meters(relief_meters: f32) -> f32 {
+    const USUAL_METERS: f32 = 20.0;
+    let halvings = (2.0 * USUAL_METERS / relief_meters).log2().ceil().clamp(0.0, 14.0);
+    USUAL_METERS / halvings.exp2()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use talweg_core::{Key, Keyed};
-use talweg_fields::{COVERS, Domain, FieldId, Grid, HEIGHT, SharedGrid};
+use talweg_fields::{COVERS, Dims, Domain, FieldId, Grid, HEIGHT, SharedGrid};
 use talweg_graph::{Checkpoint, FieldSet};
 
 use super::LiveSetup;
@@ -110,6 +110,20 @@ impl LiveState {
     /// The finest grid on which one has moved the land, if any has.
     pub fn moved_domain(&self) -> Option<Domain> {
         self.land_movers().map(|track| track.start.surroundings.domain).max_by_key(|domain| domain.dims().samples())
+    }
+
+    /// How much deeper a cover, such as `ICE`, has grown as part of the land. `None` if no process has moved it.
+    pub fn cover_change(&self, cover: &FieldId, dims: Dims) -> Option<Grid> {
+        let mut sum: Option<Grid> = None;
+        for track in self.land_movers() {
+            let Some((before, after)) = track.start.field(cover, dims).zip(track.latest.field(cover, dims)) else {
+                continue;
+            };
+            let sum = sum.get_or_insert_with(|| Grid::zeros(dims));
+            sum.merge(&after, |sum, after| sum + after);
+            sum.merge(&before, |sum, before| sum - before);
+        }
+        sum
     }
 
     /// `heights` on any grid, with all the changes added.

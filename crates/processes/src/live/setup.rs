@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use talweg_core::{Diagnostic, Keyed};
-use talweg_fields::FieldId;
+use talweg_fields::{Dims, FieldId};
 use talweg_gpu::Gpu;
 use talweg_graph::{FieldSet, Planner};
 
@@ -35,6 +35,8 @@ pub struct LiveSetup {
     /// As the stack left them.
     pub(super) starts: Vec<Keyed<Arc<ProcessState>>>,
     pub(super) kernels: Arc<LiveKernels>,
+    /// The grid of the land that their changes are shown on.
+    pub land_dims: Dims,
 }
 
 impl LivePlan {
@@ -53,7 +55,7 @@ impl LivePlan {
     pub fn setup(&self, land: &FieldSet, earlier: Option<&LiveSetup>) -> LiveSetup {
         let last_good = |id: &FieldId| earlier?.starts.iter().find(|start| start.plan.state_id() == *id).cloned();
         let starts = self.states.iter().filter_map(|id| land.payload(id).or_else(|| last_good(id))).collect();
-        LiveSetup { starts, kernels: Arc::clone(&self.kernels) }
+        LiveSetup { starts, kernels: Arc::clone(&self.kernels), land_dims: land.domain.dims() }
     }
 }
 
@@ -61,5 +63,6 @@ impl LiveSetup {
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.starts.iter().map(|start| start.key).eq(other.starts.iter().map(|start| start.key))
             && Arc::ptr_eq(&self.kernels, &other.kernels)
+            && self.land_dims == other.land_dims
     }
 }

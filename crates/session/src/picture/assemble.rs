@@ -8,7 +8,7 @@ use talweg_compute::map_texture;
 use talweg_core::plants::plant;
 use talweg_core::scatter::{Cover, Placed, check_spacing, is_cover};
 use talweg_core::{Appearance, Bits, Instances, Key, Keyed};
-use talweg_fields::{FieldId, Grid, HEIGHT, Probe, SharedGrid};
+use talweg_fields::{FieldId, Grid, HEIGHT, LAKE, Probe, SharedGrid};
 use talweg_graph::{Evaluator, FieldSet, Global, Result};
 use talweg_processes::ProcessState;
 use talweg_render::{Environment, GpuScene, Ground, InstanceBatch, UserPass, posed_batches};
@@ -81,8 +81,10 @@ impl PicturePlan {
         let ground = self.ground(&mut sources, strokes)?;
         let (colour, water) = (sources.user_pass(&self.colour)?, sources.user_pass(&self.water)?);
         // Planting takes as long as all the rest, and for a preview would have to be done again in a moment.
-        let mut scatters =
-            if preview.is_some() { Vec::new() } else { self.scatters(&mut sources, request.frame.time_secs)? };
+        let mut scatters = match preview {
+            Some(_) => Vec::new(),
+            None => self.scatters(&mut self.with_starting_water(&mut sources, fields), request.frame.time_secs)?,
+        };
         scatters.extend(self.agents(&mut sources, &ground));
 
         self.runtime.run_systems(request.frame.time_secs.into(), DVec2::ZERO);
@@ -179,6 +181,20 @@ impl PicturePlan {
             Some(Keyed { key, value: value? })
         };
         self.agents.iter().filter_map(batch).collect()
+    }
+
+    /// Plants keep out of the ponds that running water starts with, and stay put as it runs.
+    fn with_starting_water<'a, 'e>(&self, sources: &'a mut Sources<'_, 'e>, built: &FieldSet) -> Sources<'a, 'e> {
+        let has_plants = !self.scatters.is_empty() || !self.vegetation.is_empty();
+        let mut fields = sources.fields.clone();
+        if let Some(water) = self.starting_water.as_ref().filter(|_| has_plants) {
+            let depths = sources.memo.get((water, built.only(|id| *id == HEIGHT)), |_, (water, land)| {
+                water.depths_on(&land).fitted_to(land.domain.dims())
+            });
+            fields = built.clone();
+            fields.replace(LAKE, depths);
+        }
+        Sources { evaluator: sources.evaluator, memo: sources.memo, fields }
     }
 
     fn scatters(&self, sources: &mut Sources, time_secs: f32) -> Result<Vec<Keyed<InstanceBatch>>> {

@@ -18,7 +18,7 @@ use talweg_operators::{ScatterPlan, plan_probe, shader_access};
 use talweg_render::{
     Environment, FrameModel, GpuModel, Ground, ModelLibrary, Passes, PerPixel, View, cloud_noise, load_mesh,
 };
-use talweg_sim::Runtime;
+use talweg_sim::{Runtime, StartingWater};
 
 pub(super) struct DrawnScatter {
     pub plan: ScatterPlan,
@@ -30,7 +30,7 @@ pub(super) struct VegetationPlan {
     pub settings: Vegetation,
     /// One for each species.
     pub models: Vec<Keyed<Arc<GpuModel>>>,
-    pub maps: [FieldId; 6],
+    pub maps: [FieldId; 7],
 }
 
 pub struct PicturePlan {
@@ -51,6 +51,7 @@ pub struct PicturePlan {
     /// What the `probe` view may show, each with its title. The first that has any value wins.
     pub(super) probes: Vec<(FieldId, String)>,
     pub(super) runtime: Runtime,
+    pub(super) starting_water: Option<StartingWater>,
     has_day: bool,
 }
 
@@ -109,6 +110,7 @@ impl PicturePlan {
             models: ModelLibrary::load(loader),
             probes,
             runtime: Runtime::spawn(scene),
+            starting_water: StartingWater::of(scene),
             has_day: scene.single::<Daylight>().is_some_and(|daylight| daylight.day_secs > 0.0),
         })
     }

@@ -210,12 +210,17 @@ impl<'a> PlaybackLoop<'a> {
     fn changes(&mut self) -> Result<Option<Changes>> {
         let (live, water) = (self.simulator.live_state()?, self.simulator.water.as_ref());
         self.offered = water.map(|simulator| simulator.water.shifts()).transpose()?;
-        let domains = live.moved_domain().into_iter().chain(water.map(|simulator| simulator.water_setup.land.domain()));
+        // A coarser layer would be sampled bicubically, and ring where the picture of the run did not.
+        let shown = live
+            .moved_domain()
+            .zip(self.simulator.setup().live.as_ref())
+            .map(|(own, setup)| own.on_grid(setup.land_dims));
+        let of_water = water.map(|simulator| simulator.water_setup.land.domain());
+        let domains = [live.moved_domain(), shown, of_water].into_iter().flatten();
         let Some(domain) = domains.max_by_key(|domain| domain.dims().samples()) else { return Ok(None) };
         let carved =
             self.offered.as_ref().map(|shifts| shifts.meters_since(self.kept.as_ref().map(|kept| &kept.shifts)));
         let carved = Arc::new(carved.unwrap_or_else(|| Grid::zeros(domain.dims()))).fitted_to(domain.dims());
-        let shifts_meters = live.move_land(carved.into()).into_grid();
-        Ok(Some(Changes { shifts_meters, domain, is_live: live.moved_domain().is_some() }))
+        Ok(Some(Changes::new(carved, &live, domain)))
     }
 }

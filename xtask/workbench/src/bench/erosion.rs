@@ -155,7 +155,7 @@ fn droplet_speeds(gpu: &Gpu, heights: &Grid) -> anyhow::Result<()> {
     let lattice = Lattice { dims: heights.dims(), size_meters: glam::Vec2::splat(100.0) };
     for radius_samples in [0, Droplets::default().radius_samples] {
         println!("\nDroplets on valleys at radius {radius_samples}, in millions of steps a second");
-        let settings = Droplets { radius_samples, ..Droplets::default() };
+        let settings = Droplets { count: Some(80_000), radius_samples, ..Droplets::default() };
         let speed = |backend: Option<Backend>| {
             let mut heights = heights.clone();
             let (balance, secs) = two_cores.install(|| {

@@ -33,24 +33,29 @@ pub fn build(world: &WorldPlan, arguments: &Export, context: Context, printer: P
     let scripts =
         Scripts::new(&world.work_folder().join("slurm")).map_err(|cause| disk::cannot_write(world.output(), cause))?;
     let tiles: Vec<_> = unfinished.iter().copied().map(Task::Tile).collect();
-    let tasks: Vec<_> = [Task::Coarse].into_iter().chain(tiles.clone()).chain([Task::Gather]).collect();
+    let mut rounds = vec![("coarse", vec![Task::Coarse]), ("tiles", tiles.clone())];
+    if world.may_guess_wrongly() && !tiles.is_empty() {
+        rounds.push(("measure", vec![Task::Measure]));
+        rounds.push(("lakes", world.places().into_iter().map(Task::Amend).collect()));
+    }
+    rounds.push(("gather", vec![Task::Gather]));
+    let tasks: Vec<_> = rounds.iter().flat_map(|(_, tasks)| tasks).copied().collect();
 
     let asked = Resources { cpus: arguments.cpus_per_task, memory_bytes: arguments.batch.build.memory };
     let resources = asked.with_usual_cpus();
     let mut submitted = 0;
     for _ in 0..ATTEMPTS {
         let mut jobs = Jobs::new(scripts.folder(), resources);
-        let left: Vec<_> = tiles.iter().copied().filter(|&task| !scripts.is_done(task)).collect();
-        if !scripts.is_done(Task::Coarse) {
-            jobs.submit("coarse", &scripts.of(&[&[Task::Coarse]]), 1).map_err(refuse)?;
+        let tiles_left = tiles.iter().filter(|&&task| !scripts.is_done(task)).count();
+        for (name, tasks) in &rounds {
+            let left: Vec<_> = tasks.iter().copied().filter(|&task| !scripts.is_done(task)).collect();
+            if !left.is_empty() {
+                let array: Vec<_> = left.chunks(left.len().div_ceil(MAX_ARRAY_TASKS)).collect();
+                jobs.submit(name, &scripts.of(&array), array.len()).map_err(refuse)?;
+            }
         }
-        if !left.is_empty() {
-            let array: Vec<_> = left.chunks(left.len().div_ceil(MAX_ARRAY_TASKS)).collect();
-            jobs.submit("tiles", &scripts.of(&array), array.len()).map_err(refuse)?;
-        }
-        jobs.submit("gather", &scripts.of(&[&[Task::Gather]]), 1).map_err(refuse)?;
-        printer.note(format_args!("Submitted {} tiles as Slurm jobs {}.", left.len(), jobs.ids()));
-        submitted += left.len();
+        printer.note(format_args!("Submitted {tiles_left} tiles as Slurm jobs {}.", jobs.ids()));
+        submitted += tiles_left;
 
         wait(&mut jobs, (&scripts, &tasks), context).map_err(refuse)?;
         if scripts.is_done(Task::Gather) {

@@ -8,6 +8,9 @@ use std::{fmt, fs, io};
 pub enum Task {
     Coarse,
     Tile([usize; 2]),
+    Measure,
+    /// Builds the tile again if `Measure` has found that it guessed wrongly.
+    Amend([usize; 2]),
     Gather,
 }
 
@@ -15,7 +18,8 @@ impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Coarse => write!(f, "the coarse build"),
-            Self::Tile([x, y]) => write!(f, "tile {x},{y}"),
+            Self::Tile([x, y]) | Self::Amend([x, y]) => write!(f, "tile {x},{y}"),
+            Self::Measure => write!(f, "finding the lakes"),
             Self::Gather => write!(f, "gathering the tiles"),
         }
     }
@@ -26,6 +30,8 @@ impl Task {
         match self {
             Self::Coarse => ("coarse".to_owned(), "--slurm-job=coarse".to_owned()),
             Self::Tile([x, y]) => (format!("x{x}_y{y}"), format!("--tile={x},{y}")),
+            Self::Measure => ("measure".to_owned(), "--slurm-job=measure".to_owned()),
+            Self::Amend([x, y]) => (format!("x{x}_y{y}_again"), format!("--tile={x},{y}")),
             Self::Gather => ("gather".to_owned(), "--slurm-job=gather".to_owned()),
         }
     }

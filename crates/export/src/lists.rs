@@ -1,0 +1,42 @@
+//! Lists that are too long to hold, such as a forest's trees. Each tile leaves its part in a file, one entry to a line.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::PathBuf;
+
+#[derive(Clone, Copy)]
+pub enum List {
+    /// By its place in `scatter::groups`.
+    Copies(usize),
+    Lakes,
+}
+
+/// Where one tile's lists are: a path to which each adds its extension.
+#[derive(Clone, PartialEq)]
+pub struct TileLists(pub PathBuf);
+
+impl TileLists {
+    pub fn path(&self, list: List) -> PathBuf {
+        match list {
+            List::Copies(group) => self.0.with_extension(format!("scatter{group}")),
+            List::Lakes => self.0.with_extension("lakes"),
+        }
+    }
+
+    pub fn read(&self, list: List) -> Entries<'static> {
+        match File::open(self.path(list)) {
+            Ok(file) => Box::new(BufReader::new(file).lines()),
+            Err(cause) => Box::new([Err(cause)].into_iter()),
+        }
+    }
+}
+
+pub type Entries<'a> = Box<dyn Iterator<Item = io::Result<String>> + 'a>;
+
+/// With commas between them, and each on a line of its own.
+pub fn write_entries(file: &mut impl io::Write, entries: impl Iterator<Item = io::Result<String>>) -> io::Result<()> {
+    for (index, entry) in entries.enumerate() {
+        write!(file, "{}\n{}", if index == 0 { "" } else { "," }, entry?)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,26 @@
+//! One PNG from a square of them, a row of pixels at a time.
+
+use std::fs::File;
+use std::io::{self, BufReader, Write};
+use std::path::PathBuf;
+
+use talweg_fields::Dims;
+
+use crate::images::write_png;
+
+/// `tiles` has each row of RGBA pictures from the top, and each picture is `tile` pixels large.
+pub fn join_pictures(file: &mut impl Write, tiles: &[Vec<PathBuf>], tile: Dims) -> io::Result<()> {
+    let whole = Dims::new(tiles.first().map_or(0, Vec::len) * tile.columns, tiles.len() * tile.rows);
+    write_png(file, whole, (png::ColorType::Rgba, png::BitDepth::Eight), |pixels| {
+        for paths in tiles {
+            let open = |path| Ok(png::Decoder::new(BufReader::new(File::open(path)?)).read_info()?);
+            let mut readers = paths.iter().map(open).collect::<io::Result<Vec<_>>>()?;
+            for _ in 0..tile.rows {
+                for reader in &mut readers {
+                    pixels.write_all(reader.next_row()?.ok_or(io::ErrorKind::UnexpectedEof)?.data())?;
+                }
+            }
+        }
+        Ok(())
+    })
+}

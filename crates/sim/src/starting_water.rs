@@ -1,0 +1,48 @@
+//! The running water at time 0, which follows from the land with no simulation.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+use talweg_core::components::Sea;
+use talweg_core::{Bits, Scene, Source};
+use talweg_erosion::water::{self, Bed, MAX_SAMPLES_A_SIDE};
+use talweg_fields::{Grid, HEIGHT};
+use talweg_graph::FieldSet;
+
+use crate::Runtime;
+
+#[derive(Clone, Hash)]
+pub struct StartingWater {
+    is_filled: bool,
+    sources: Vec<Source>,
+    rain_mm_per_hour: Bits<f32>,
+    sea_level_meters: Option<Bits<f32>>,
+}
+
+impl StartingWater {
+    /// `None` if the scene's `lake` is the stack's own.
+    pub fn of(scene: &Scene) -> Option<Self> {
+        let settings = scene.simulation().filter(|settings| settings.starts_filled || scene.exports_running_water())?;
+        Some(Self {
+            is_filled: settings.starts_filled,
+            sources: Runtime::spawn(scene).run_systems(0.0, DVec2::ZERO).sources,
+            rain_mm_per_hour: Bits(settings.rain_mm_per_hour),
+            sea_level_meters: scene.single::<Sea>().map(|sea| Bits(sea.level_meters)),
+        })
+    }
+
+    /// `land` is whole, on the scene's own grid. The depths are on the water's grid, which may be coarser.
+    pub fn depths_on(&self, land: &FieldSet) -> Arc<Grid> {
+        let coarse = land.only(|id| *id == HEIGHT).at_most(MAX_SAMPLES_A_SIDE);
+        if !self.is_filled {
+            return Arc::new(Grid::zeros(coarse.domain.dims()));
+        }
+        let bed = Bed {
+            lattice: coarse.domain.map,
+            heights: coarse.get_or_zeros(&HEIGHT),
+            hardness: None,
+            sea_level_meters: self.sea_level_meters.map(|level| level.0),
+        };
+        Arc::new(water::filled(&bed, &self.sources, self.rain_mm_per_hour.0).0)
+    }
+}
