@@ -12,8 +12,8 @@ fn relief(grid: &Grid) -> f32 {
 }
 
 #[test]
-fn droplets_that_would_flatten_the_grid_are_warned_of_with_a_count_that_does_not() {
-    let project = Project::small(&elevation(HILLS), r#"(name: "rain", droplets: ()),"#);
+fn droplets_that_would_flatten_the_grid_are_warned_of_and_the_default_count_does_not() {
+    let project = Project::small(&elevation(HILLS), r#"(name: "rain", droplets: (droplets: 80000)),"#);
     project.replace("scene.ron", "resolution: 9", "resolution: 65");
     for words in ["check .", "export . -o out.r32"] {
         assert!(
@@ -21,7 +21,7 @@ fn droplets_that_would_flatten_the_grid_are_warned_of_with_a_count_that_does_not
                 .run(words)
                 .succeeds()
                 .stderr
-                .contains("scene.ron:6:8: warning: 80000 droplets will flatten a grid of 65x65; about 1300")
+                .contains("scene.ron:6:37: warning: 80000 droplets will flatten a grid of 65x65; about 1300")
         );
     }
     let designed = relief(&project.export("--no-erosion"));
@@ -30,7 +30,8 @@ fn droplets_that_would_flatten_the_grid_are_warned_of_with_a_count_that_does_not
             && relief(&project.export("--set rain.droplets=1300")) > 0.8 * designed
     );
     assert!(!project.run("check . --set rain.droplets=1300").stderr.contains("warning"));
-    assert_eq!(Droplets::count_for(Dims::square(513)), Droplets::default().count);
+    assert_eq!(project.export("--set rain.droplets=auto"), project.export("--set rain.droplets=1300"));
+    assert_eq!(Droplets::default().count_on(Dims::square(513)), 80_000);
 
     project.run("export . -o small.exr").succeeds();
     project.run("new imported --from small.exr --template valleys").succeeds();
