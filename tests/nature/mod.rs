@@ -2,6 +2,7 @@
 
 mod climate;
 mod coast;
+mod cover;
 mod dunes;
 mod glacier;
 mod snow;
@@ -117,13 +118,11 @@ fn masks_count_only_where_they_are_named_and_enabled() {
 }
 
 #[test]
-fn a_second_step_takes_up_the_cover_of_the_first_and_later_erosion_gets_a_warning() {
+fn a_second_step_takes_up_the_cover_of_the_first() {
     let project = hills_with(r#"glacier: (cells: 64)), (name: "second", glacier"#);
     let [with, without] = ["--set second.years=0", "--set second.enabled=false"]
         .map(|flag| project.export(&format!("--map bedrock {flag}")));
     assert!(largest_difference(&with, &without) < 0.01);
-    project.replace("scene.ron", r#"(name: "second","#, r#"(name: "late", thermal: ()), (name: "second","#);
-    assert!(project.run("check .").succeeds().stderr.contains("put it above `it`"));
 }
 
 #[test]
