@@ -90,8 +90,10 @@ fn check_engine(checked: &mut Checked) {
 /// Writes out each `wgsl` and `ron` block of the manual. A block that starts with a comment of just a file's name is
 /// given that name, so that the other examples on its page can use it.
 fn extract_examples(into: &Path) -> anyhow::Result<()> {
-    let pages =
-        std::fs::read_dir(root().join("docs"))?.flatten().map(|entry| entry.path()).chain([root().join("README.md")]);
+    let pages = std::fs::read_dir(root().join("docs"))?
+        .flatten()
+        .map(|entry| entry.path())
+        .chain(["README.md", "CHANGELOG.md"].map(|name| root().join(name)));
     for page in pages.filter(|path| talweg_core::disk::has_extension(path, "md")) {
         let folder = into.join(page.file_name().unwrap_or_default());
         std::fs::create_dir(&folder)?;
