@@ -159,16 +159,21 @@ impl Flood {
     /// Those that are deep, or may be joined to one that is.
     fn pools(&self, map: Dims, least_depth_meters: f32) -> Vec<Pool> {
         let depth_at = |sample: usize| self.levels.values()[sample] - self.heights.values()[sample];
-        let mut is_unseen: Vec<_> = (0..self.exits.len()).map(|sample| depth_at(sample) > 0.0).collect();
+        // Hollows that spill over one dry sample are one lake, as they are to `Drainage::lake_depths`.
+        let are_joined = |sample: usize, other: usize| {
+            self.levels.values()[sample] == self.levels.values()[other] && depth_at(sample).max(depth_at(other)) > 0.0
+        };
+        let mut is_unseen = vec![true; self.exits.len()];
         let mut pools = Vec::new();
-        for first in 0..is_unseen.len() {
+        for first in (0..is_unseen.len()).filter(|&sample| depth_at(sample) > 0.0) {
             if !std::mem::take(&mut is_unseen[first]) {
                 continue;
             }
             let mut samples = vec![first];
             let mut done = 0;
             while let Some(&sample) = samples.get(done) {
-                samples.extend(self.neighbours_of(sample).filter(|&other| std::mem::take(&mut is_unseen[other])));
+                let joined = self.neighbours_of(sample).filter(|&other| are_joined(sample, other));
+                samples.extend(joined.filter(|&other| std::mem::take(&mut is_unseen[other])));
                 done += 1;
             }
             let is_deep = samples.iter().any(|&sample| depth_at(sample) >= least_depth_meters);
@@ -176,6 +181,7 @@ impl Flood {
             let places = on_border.map(|&sample| place_of(self.window, sample));
             let border_samples: Vec<_> = places.map(|(column, row)| row * map.columns + column).collect();
             if is_deep || !border_samples.is_empty() {
+                samples.retain(|&sample| depth_at(sample) > 0.0);
                 pools.push(Pool { runs: self.runs_of(samples), is_deep, border_samples });
             }
         }
