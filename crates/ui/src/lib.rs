@@ -88,7 +88,7 @@ impl Panels {
         self.presses += u64::from(is_pressed);
         self.state.gesture = is_held.then_some(self.presses);
         self.state.find_selection(app.scene);
-        self.layout.fit_to(ui.available_width());
+        self.layout.fit_to(ui.ctx().content_rect().width());
 
         let shortcuts = self.take_shortcuts(ui);
         Panel::top("menu").show(ui, |ui| self.menu_bar(ui, app));
