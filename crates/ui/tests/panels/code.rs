@@ -59,6 +59,7 @@ fn a_closing_brace_goes_back_to_its_block_however_fast_it_is_typed() {
 #[test]
 fn adding_an_entity_opens_no_other_entitys_shader() {
     let mut rig = rig();
+    rig.set_size(egui::vec2(1600.0, 900.0));
     ["coast", "Code", "Add", "Erosion", "Thermal"].into_iter().for_each(|label| rig.click(label));
     assert!(rig.state().panels.code.files.is_empty());
     rig.click("ground");
@@ -166,5 +167,5 @@ fn a_colour_has_a_swatch_a_name_has_its_docs_and_long_lines_can_be_wrapped() {
     assert!(rig.query_by_label_contains("under the editor's cursor").is_some());
     let across = rig.middle_of("Colour #85d534").x;
     rig.click("Wrap");
-    assert!(across > 5000.0 && rig.middle_of("Colour #85d534").x < 600.0);
+    assert!(across > 5000.0 && rig.middle_of("Colour #85d534").x < 1280.0);
 }

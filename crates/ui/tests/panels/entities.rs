@@ -68,7 +68,8 @@ fn new_droplets_are_as_many_as_suit_the_grid() {
     let edit = talweg_core::Edit::field("terrain", "resolution", &glam::UVec2::splat(65));
     rig.state_mut().scene.apply(&[edit]).unwrap();
     ["Add", "Erosion", "Droplets"].into_iter().for_each(|label| rig.click(label));
-    assert_eq!(rig.value("droplets", Slot::field("droplets")), "1300");
+    let droplets = rig.state().scene.all::<talweg_core::components::Droplets>().remove(0);
+    assert_eq!((droplets.count, droplets.count_on(talweg_fields::Dims::square(65))), (None, 1300));
 }
 
 #[test]

@@ -17,6 +17,7 @@ use talweg_ui::Command;
 #[test]
 fn showing_every_panel_changes_nothing() {
     let mut rig = rig();
+    rig.set_size(egui::vec2(1600.0, 900.0));
     for label in [
         "Code",
         "Plots",

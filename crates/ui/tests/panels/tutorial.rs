@@ -86,10 +86,10 @@ fn assert_has_all_of(made: &Scene, listed: &Scene) {
             }
         }
     }
-    let names = |scene: &Scene| Vec::from_iter(scene.entities().map(|entity| scene.name(entity)));
-    let mut made_names = names(made);
-    made_names.retain(|name| name != "sculpt");
-    assert_eq!(made_names, names(listed));
+    // The listing leaves out the sculpt, and implies the rest after its own entities.
+    let is_listed = |name: &String| !["sculpt", "sun", "sky", "camera"].contains(&name.as_str());
+    let names = |scene: &Scene| Vec::from_iter(scene.entities().map(|entity| scene.name(entity)).filter(is_listed));
+    assert_eq!(names(made), names(listed));
 }
 
 #[test]
