@@ -12,8 +12,8 @@ const RELIEFS_METERS: [f32; 2] = [5.0, 8000.0];
 const DEEPEST_COVER_METERS: f32 = 300.0;
 /// An ice cap is at most this times the root of its radius thick, in metres (Nye 1951).
 const ICE_CAP_FACTOR: f32 = 4.7;
-/// About the depth of the default river's bed under its banks, which does not depend on the land.
-const CHANNEL_METERS: f32 = 3.0;
+/// What a river's bed, or a glacier's, may lie under land however low that is.
+const BED_METERS: f32 = 3.0;
 
 /// Hills that rise from a sea over their lowest part.
 fn hills(kind: &str, size_meters: u32, relief_meters: f32) -> Project {
@@ -31,14 +31,14 @@ fn faults(project: &Project, kind: &ComponentKind, size_meters: u32) -> Vec<Stri
     let (lowest, highest) = project.export("--set it.enabled=false").range();
     let relief = highest - lowest;
     let (low, high) = project.export("").range();
-    let channel_meters = if kind.name == "river" { CHANNEL_METERS } else { 0.0 };
+    let bed_meters = if ["river", "glacier"].contains(&kind.name) { BED_METERS } else { 0.0 };
     let cover_meters = match kind.name {
         "glacier" => ICE_CAP_FACTOR * (size_meters as f32 / 2.0).sqrt(),
         "dunes" | "snow" => DEEPEST_COVER_METERS,
         _ => 0.0,
     };
     let checks = [
-        ("sinks", low >= lowest - 0.15 * relief - channel_meters),
+        ("sinks", low >= lowest - 0.15 * relief - bed_meters),
         ("rises", high <= highest + 0.15 * relief + cover_meters),
         ("is levelled", high - low >= relief / 3.0),
     ];

@@ -128,7 +128,9 @@ fn other_value(scene: &Scene, entity: Entity, field: &Field, dice: &mut Dice) ->
             };
             Some(Value::from_numbers(current.numbers(count).ok()?.into_iter().map(moved).collect()))
         }
-        Shape::NumberOrAuto { .. } => Some(if current.text().is_ok() { Value::Number(7.0) } else { AUTO.into() }),
+        Shape::NumberOrAuto { .. } => {
+            Some(if current.text().is_ok() { Value::Number(field.range?.0.max(7.0)) } else { AUTO.into() })
+        }
         Shape::Strokes | Shape::Points => Some(Value::list_of(current.list().ok()?.iter().skip(1).cloned())),
         Shape::Text | Shape::Gradient | Shape::Curve => None,
     }
