@@ -24,7 +24,8 @@ fn each_material_has_grain_from_near_by_and_its_plain_colour_from_afar() {
             project.write("colour.wgsl", format!("import talweg::materials;\n{}", glowing(&albedo)));
             mean_and_deviation(&project.render("--size 200x200"))
         };
-        let (near, far) = (seen_over(6.0), seen_over(6000.0));
+        let near = seen_over(6.0);
+        let far = seen_over(6000.0);
         assert!(near.1 > 0.001 && (near.0 - 0.25).abs() < 0.06, "{name} from near by: {near:?}");
         assert!(far.1 < 0.001 && (far.0 - 0.25).abs() < 0.005, "{name} from afar: {far:?}");
     }

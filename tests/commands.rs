@@ -65,7 +65,8 @@ fn no_erosion_leaves_the_passes_out() {
     let project = Project::of_template("valleys");
     let build = project.run("export . -o out.r32 --json").succeeds().json();
     assert!(stage(&build, "erosion")["steps"].as_u64().unwrap() > 1_000_000);
-    let (eroded, bare) = (project.grid("out.r32"), project.export("--no-erosion"));
+    let eroded = project.grid("out.r32");
+    let bare = project.export("--no-erosion");
     assert_eq!(bare.range(), (0.0, 20.0));
     assert_ne!(eroded, bare);
 }

@@ -20,8 +20,10 @@ fn open(project: &Project) -> Document {
 /// One of everything that the panels can ask for. Some are refused, as they are there.
 pub fn some_edits(scene: &Scene, (what, which, place, share, text): &(u8, Index, Index, f64, String)) -> Vec<Edit> {
     let entities: Vec<_> = scene.entities().collect();
-    let (entity, index) = (*which.get(&entities), place.index(entities.len()));
-    let (name, fields) = (scene.name(entity), Vec::from_iter(scene.kinds(entity).fields()));
+    let entity = *which.get(&entities);
+    let index = place.index(entities.len());
+    let name = scene.name(entity);
+    let fields = Vec::from_iter(scene.kinds(entity).fields());
     let (path, kind, field) = place.get(&fields);
     let with_places: Vec<_> = scene.entities().filter(|&other| scene.has_place(other)).collect();
     match what {
@@ -91,7 +93,8 @@ proptest! {
 #[test]
 fn two_thousand_strokes_are_undone_one_by_one_and_each_step_holds_only_its_own() {
     let project = Project::small(&elevation("0.0"), r#"(name: "hand", sculpt: ()),"#);
-    let (mut document, push) = (open(&project), [Edit::new("hand", Change::Push("strokes", stroke(0.1).to_value()))]);
+    let mut document = open(&project);
+    let push = [Edit::new("hand", Change::Push("strokes", stroke(0.1).to_value()))];
     (0..2000).for_each(|_| document.edit("stroke", &push, None).unwrap());
     assert_eq!(document.scene().clone().apply(&push), Ok(vec![Edit::new("hand", Change::Pop("strokes"))]));
     assert_eq!(
@@ -106,8 +109,8 @@ fn two_thousand_strokes_are_undone_one_by_one_and_each_step_holds_only_its_own()
 
 #[test]
 fn the_code_editor_keeps_a_files_encoding_and_line_endings_and_refuses_what_it_would_damage() {
-    let (project, utf16) =
-        (Project::empty(), |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    let project = Project::empty();
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     project.write("wide.wgsl", utf16("\u{feff}// höhe\r\n"));
     let mut file = TextFile::open(&project.path("WIDE.wgsl")).unwrap();
     assert_eq!(file.text, "// höhe\n");
@@ -135,7 +138,9 @@ fn a_jobs_result_goes_only_to_the_scene_that_it_was_started_for() {
 #[test]
 fn an_export_from_the_editor_has_the_unsaved_edits_reports_progress_and_can_be_cancelled() {
     let project = Project::small(&elevation("f32(p.seed)"), r#"(name: "export", export: (path: "out.r32")),"#);
-    let (mut document, cancel, options) = (open(&project), CancelFlag::default(), Options::batch(&Library::EMBEDDED));
+    let mut document = open(&project);
+    let cancel = CancelFlag::default();
+    let options = Options::batch(&Library::EMBEDDED);
     document.edit("seed", &[Edit::field("ground", "seed", &6_u32)], None).unwrap();
     BackgroundJob { gpu: &GPU, options: &options, cancel: &cancel, progress: &|_, _| {} }
         .export(document.snapshot(), &Moment::TimeSecs(0.0))
@@ -169,8 +174,8 @@ fn each_variation_is_drawn_with_its_own_value() {
     );
     project.replace("scene.ron", "resolution: 9)", r#"resolution: 9), shader: "colour.wgsl""#);
     project.write("colour.wgsl", glowing("vec3f(step(1.5, s.height))"));
-    let (edits, greys) =
-        ([1_u32, 2].map(|seed| Edit::field("ground", "seed", &seed)), std::cell::RefCell::new(Vec::new()));
+    let edits = [1_u32, 2].map(|seed| Edit::field("ground", "seed", &seed));
+    let greys = std::cell::RefCell::new(Vec::new());
     let job = BackgroundJob {
         gpu: &GPU,
         options: &Options::batch(&Library::EMBEDDED),

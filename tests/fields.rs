@@ -20,7 +20,8 @@ fn every_field_reads_the_same_in_a_shader_as_in_an_export_and_can_be_viewed() {
     let mut pictures = Vec::new();
     for FieldInfo { name, .. } in FieldInfo::all() {
         project.write("copy.wgsl", reading(name, &elevation("sample_map(map, p.uv)")));
-        let (exported, copied) = (project.export(&format!("--map {name}")), project.export("--set copy.enabled=true"));
+        let exported = project.export(&format!("--map {name}"));
+        let copied = project.export("--set copy.enabled=true");
         let (low, high) = exported.range();
         assert!(high > low && largest_difference(&exported, &copied) <= 1e-4 * (high - low), "{name}");
         let picture = project.render(&format!("--size 64x48 --view {name}"));
@@ -38,7 +39,8 @@ fn a_mask_wins_over_a_field_in_a_shader_and_can_be_viewed_by_name() {
     project.replace("scene.ron", "resolution: 9)", r#"resolution: 9), shader: "colour.wgsl""#);
     project.write("east.wgsl", "fn mask(s: Surface) -> f32 { return step(0.0, s.pos.x); }");
     project.write("colour.wgsl", reading("occlusion", &glowing("vec3f(2.0 * sample_map(map, s.uv))")));
-    let (lit, viewed) = (project.render("--size 100x100"), project.render("--size 100x100 --view occlusion"));
+    let lit = project.render("--size 100x100");
+    let viewed = project.render("--size 100x100 --view occlusion");
     assert!(lit[(20, 40)][0] < 60 && lit[(80, 40)][0] > 250 && viewed[(20, 40)][0] + 60 < viewed[(80, 40)][0]);
     let unknown = project.run("render . -o out.png --view oclusion");
     assert!(unknown.code == Some(2) && unknown.stderr.contains("did you mean `occlusion`"), "{}", unknown.stderr);

@@ -28,7 +28,8 @@ proptest! {
 
     #[test]
     fn distances_are_exact(columns in 2..40_usize, rows in 2..40_usize, seed: u32, oblong in 0.3..3.0_f32) {
-        let (grid, cell) = (random(Dims::new(columns, rows), seed), Vec2::new(1.0, oblong));
+        let grid = random(Dims::new(columns, rows), seed);
+        let cell = Vec2::new(1.0, oblong);
         let diagonal = (grid.dims().cells() * cell).length();
         let exact = least(&grid, cell, |value, meters| if value > 0.98 { meters } else { diagonal });
         prop_assert!(largest_difference(&grid.distances_to(|value| value > 0.98, cell), &exact) < 1e-3);
@@ -43,7 +44,8 @@ proptest! {
 
     #[test]
     fn a_slope_limit_lies_under_a_cone_from_every_sample(side in 2..40_usize, seed: u32, slope in 0.0..0.2_f32) {
-        let (grid, cell) = (random(Dims::square(4), seed).resample_cubic(Dims::new(side, 30)), Vec2::new(1.0, 1.5));
+        let grid = random(Dims::square(4), seed).resample_cubic(Dims::new(side, 30));
+        let cell = Vec2::new(1.0, 1.5);
         let cones = |slack: f32| least(&grid, cell, |value, meters| value + slope * (meters + slack));
         prop_assert!(is_between(&grid.clone().slope_limited(slope, cell), &cones(-1.5), &cones(1.5)));
     }

@@ -34,7 +34,8 @@ fn each_bare_form_has_its_profile() {
 fn each_follows_its_place_size_and_seed_and_leaves_far_land_alone() {
     for name in ["mountain", "volcano", "crater", "mesa", "island", "fault"] {
         let project = alone(&format!("{name}: (radius: 200, height: 100)"));
-        let (plain, places) = (project.export(""), [(0, 0), (50, -30), (-90, 120)]);
+        let plain = project.export("");
+        let places = [(0, 0), (50, -30), (-90, 120)];
         let moved = project.export("--set form.position=300,-200 --set form.radius=400 --set form.rotation=90");
         let there = places.map(|(x, z)| (300 - 2 * z, 2 * x - 200));
         assert_near(&heights_at(&moved, &there), &heights_at(&plain, &places), 0.1);

@@ -80,7 +80,8 @@ fn a_bad_save_keeps_the_last_good_output() {
 
 #[test]
 fn a_scene_that_is_missing_then_broken_recovers_when_mended() {
-    let (project, good) = (Project::empty(), Project::small(&elevation("5.0"), ""));
+    let project = Project::empty();
+    let good = Project::small(&elevation("5.0"), "");
     let watching = watch(&project, "");
     watching.build(false);
     project.write("scene.ron", "(version: 1, entities: [");
@@ -152,11 +153,11 @@ fn many_files_swapped_at_once_are_one_rebuild() {
 /// The test above cannot tell one report from several, since a later one cancels the build of the one before.
 #[test]
 fn the_watcher_reports_a_checkout_once() {
-    let (project, names, (sender, reports)) = (Project::empty(), ["a", "b", "c", "d"], std::sync::mpsc::channel());
-    let (mut files, watcher) = (
-        talweg_shader::Files::default(),
-        talweg_shader::Watcher::new(false, move |paths| _ = sender.send(paths)).unwrap(),
-    );
+    let project = Project::empty();
+    let names = ["a", "b", "c", "d"];
+    let (sender, reports) = std::sync::mpsc::channel();
+    let mut files = talweg_shader::Files::default();
+    let watcher = talweg_shader::Watcher::new(false, move |paths| _ = sender.send(paths)).unwrap();
     for name in names {
         project.write(name, "0");
         files.read(&project.path(name), 100).unwrap();
@@ -176,7 +177,8 @@ fn the_watcher_reports_a_checkout_once() {
 #[test]
 #[cfg(unix)]
 fn a_file_behind_a_link_is_watched() {
-    let (project, elsewhere) = (Project::small("", ""), Project::empty());
+    let project = Project::small("", "");
+    let elsewhere = Project::empty();
     elsewhere.write("real.wgsl", elevation("1.0"));
     fs::remove_file(project.path("elevation.wgsl")).unwrap();
     std::os::unix::fs::symlink(elsewhere.path("real.wgsl"), project.path("elevation.wgsl")).unwrap();
@@ -189,7 +191,8 @@ fn a_file_behind_a_link_is_watched() {
 #[test]
 fn polling_sees_a_change_that_sends_no_event() {
     // Writing through a hard link in another folder tells nothing to a watch on this one.
-    let (project, elsewhere) = (Project::small(&elevation("1.0"), ""), Project::empty());
+    let project = Project::small(&elevation("1.0"), "");
+    let elsewhere = Project::empty();
     fs::hard_link(project.path("elevation.wgsl"), elsewhere.path("same.wgsl")).unwrap();
     let watching = watch(&project, "--poll");
     expect_height(&project, &watching, 1.0);
@@ -295,7 +298,9 @@ fn a_change_on_disk_merges_with_unsaved_edits_and_a_clash_is_the_users_to_settle
 fn save_as_takes_shaders_and_imports_along() {
     let project = Project::small(&format!("import super::lib::numbers::{{A}};\n{}", elevation("A + f32(p.seed)")), "");
     project.write("lib/numbers.wgsl", constant("A", 30.0));
-    let (mut session, copy, before) = (live_session(&project), Project::empty(), project.read("scene.ron"));
+    let mut session = live_session(&project);
+    let copy = Project::empty();
+    let before = project.read("scene.ron");
     tune(&mut session, "ground", Slot::field("seed"), 4.0);
     session.change(|document| document.save_as(&copy.path("scene.ron"))).unwrap();
     assert_eq!((copy.export("").at(0, 0), project.read("scene.ron")), (34.0, before));
@@ -319,7 +324,8 @@ fn erosion_shows_the_land_first_reports_progress_and_gives_way() {
 #[test]
 fn coarse_levels_are_shown_before_the_finished_land() {
     let project = Project::of_template("alpine");
-    let (mut session, mut lands) = (live_session(&project), Vec::new());
+    let mut session = live_session(&project);
+    let mut lands = Vec::new();
     while !session.is_settled() {
         session.poll(PATIENCE);
         lands.extend(session.status().drawable().map(|drawable| drawable.gpu_scene.ground.land.clone()));
@@ -331,7 +337,8 @@ fn coarse_levels_are_shown_before_the_finished_land() {
 
 #[test]
 fn a_lost_device_is_an_error_and_the_document_goes_on_to_a_new_one() {
-    let (project, doomed) = (Project::small(&elevation("f32(p.seed)"), ""), talweg_gpu::Gpu::headless().unwrap());
+    let project = Project::small(&elevation("f32(p.seed)"), "");
+    let doomed = talweg_gpu::Gpu::headless().unwrap();
     let options = Options::batch(&Library::EMBEDDED);
     let start =
         |gpu, document| Session::start(gpu, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap();

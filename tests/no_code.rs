@@ -77,7 +77,8 @@ fn a_preset_brings_its_masks_and_files_into_another_scene_whose_names_clash() {
     let steps = r#"(name: "soft", range_mask: (source: "height", from: 30, to: 99)),
         (name: "bumps", layer: (), shader: "parts/bumps.wgsl"), (name: "slide", thermal: (hardness: "soft")),
         (name: "hand", sculpt: (strokes: [("raise", 20, 5, (0, 0), "smooth", 0, "tip.png")])),"#;
-    let (source, presets) = (cone(steps), Project::empty());
+    let source = cone(steps);
+    let presets = Project::empty();
     source
         .write("parts/bumps.wgsl", format!("import super::wave::{{wave}};\n{}", elevation("p.below + wave(p.pos.y)")));
     source.write("parts/wave.wgsl", "fn wave(x: f32) -> f32 { return 4.0 * sin(x); }");
@@ -113,7 +114,8 @@ fn a_brush_has_the_shape_of_its_falloff_its_noise_or_its_image() {
         let dab = heights(&format!("{falloff:?}"));
         assert!((dab.at(70, 50) - halfway).abs() < 1e-4 && dab.at(50, 50) == 8.0 && dab.at(91, 50) == 0.0, "{falloff}");
     }
-    let (rough, stamp) = (heights(r#""hard", 1"#), heights(r#""smooth", 0, "half.png""#));
+    let rough = heights(r#""hard", 1"#);
+    let stamp = heights(r#""smooth", 0, "half.png""#);
     let core = (30..70).map(|x| rough.at(x, 50));
     assert!(core.clone().fold(8.0, f32::min) < 3.5 && (4.5..=8.0).contains(&core.fold(0.0, f32::max)));
     assert_eq!([stamp.at(30, 50), stamp.at(85, 85), stamp.at(95, 50)], [0.0, 8.0, 0.0]);

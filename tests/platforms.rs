@@ -53,7 +53,8 @@ mod windows {
     #[test]
     fn a_scene_is_found_by_drive_letter_by_a_verbatim_path_and_in_any_case() {
         let project = Project::small(&elevation("nothing"), "");
-        let (plain, verbatim) = (project.path(""), project.path("").canonicalize().unwrap());
+        let plain = project.path("");
+        let verbatim = project.path("").canonicalize().unwrap();
         for scene in [plain.to_string_lossy().to_uppercase().into(), plain, verbatim] {
             let outcome =
                 Outcome::of(project.command("check").arg(scene)).fails_saying(&["elevation.wgsl:2:", "nothing"]);

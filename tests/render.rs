@@ -107,7 +107,8 @@ fn no_sky_shows_through_a_seam_between_levels_of_detail() {
     project.replace("scene.ron", "resolution: 201", "resolution: (1500, 1111)");
     project.write("colour.wgsl", glowing("vec3f(0.0, 1.0, 0.0)"));
     let session = open(&project);
-    let (drawable, mut renderer) = (session.status().drawable().unwrap(), Renderer::new(&GPU));
+    let drawable = session.status().drawable().unwrap();
+    let mut renderer = Renderer::new(&GPU);
     for (azimuth_degrees, distance_meters) in [(20.0, 3.0), (135.0, 5.0), (222.0, 8.0), (300.0, 12.0)] {
         let camera = talweg_core::components::Camera {
             azimuth_degrees,
@@ -137,7 +138,8 @@ fn no_sky_shows_through_a_seam_between_levels_of_detail() {
 #[test]
 fn a_still_scene_refines_and_then_draws_nothing() {
     let session = open(&from_above(100.0, &elevation("0.0"), ""));
-    let (drawable, mut viewport) = (session.status().drawable().unwrap(), Viewport::new(&GPU));
+    let drawable = session.status().drawable().unwrap();
+    let mut viewport = Viewport::new(&GPU);
     let mut params = FrameParams {
         camera: Default::default(),
         size_pixels: [64, 48],
@@ -303,7 +305,8 @@ fn assert_looks_like(name: &str, picture: &RgbImage) -> anyhow::Result<()> {
         .map(|image| nv_flip::FlipImageRgb8::with_data(image.width(), image.height(), image));
     let errors = nv_flip::flip(expected, actual, nv_flip::DEFAULT_PIXELS_PER_DEGREE);
     let mut pool = nv_flip::FlipPool::from_image(&errors);
-    let (mean, worst) = (pool.mean(), pool.get_percentile(0.99, false));
+    let mean = pool.mean();
+    let worst = pool.get_percentile(0.99, false);
     if mean > 0.04 || worst > 0.25 {
         let stem = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
         picture.save(stem.with_extension("png"))?;
@@ -330,7 +333,8 @@ fn reference_images_of_the_templates() {
 
 #[test]
 fn reference_images_of_the_views() {
-    let (project, mut sheet) = (Project::of_template("alpine"), RgbImage::new(3 * 200, 3 * 130));
+    let project = Project::of_template("alpine");
+    let mut sheet = RgbImage::new(3 * 200, 3 * 130);
     let flags = "--size 200x130 --set terrain.resolution=257 --set camera.distance=0 --set camera.elevation=40 \
         --set erosion.enabled=false --set beds.enabled=false";
     project.replace(
@@ -351,7 +355,8 @@ fn reference_images_of_the_views() {
 
 #[test]
 fn every_allocation_on_the_device_has_a_label() {
-    let (project, gpu) = (Project::of_template("river"), talweg_gpu::Gpu::headless().unwrap());
+    let project = Project::of_template("river");
+    let gpu = talweg_gpu::Gpu::headless().unwrap();
     let options = Options::batch(&Library::EMBEDDED);
     let document =
         Document::open(&project.path("scene.ron"), &["terrain.resolution=33".parse().unwrap()], &options.library);
@@ -388,7 +393,8 @@ fn an_animation_has_the_frames_of_the_sequence_and_takes_as_long_as_it_shows() {
         frames.iter().map(|frame| std::time::Duration::from(frame.delay()).as_millis()).collect::<Vec<_>>(),
         [333, 334, 333]
     );
-    let (mut options, bytes) = (gif::DecodeOptions::new(), project.bytes("a.GIF"));
+    let mut options = gif::DecodeOptions::new();
+    let bytes = project.bytes("a.GIF");
     options.set_color_output(gif::ColorOutput::RGBA);
     let others: Vec<_> = options.read_info(&bytes[..]).unwrap().into_iter().map(Result::unwrap).collect();
     assert_eq!(others.iter().map(|frame| frame.delay).collect::<Vec<_>>(), [33, 34, 33]);

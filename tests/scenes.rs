@@ -56,7 +56,8 @@ fn a_version_1_scene_with_every_component_opens_whole_and_builds() {
     let scene = assert_opens_whole("v1/everything", 24).unwrap();
     let kinds: std::collections::BTreeSet<_> = scene.entities().map(|entity| scene.kinds(entity).to_string()).collect();
     assert_eq!(kinds.len(), 24);
-    let (project, path) = (Project::empty(), root().join("tests/frozen/v1/everything"));
+    let project = Project::empty();
+    let path = root().join("tests/frozen/v1/everything");
     for words in ["render -o a.png --size 32x32 --time 1", "export -o game --for unity", "simulate --seconds 2"] {
         Outcome::of(project.command(words).arg(&path)).succeeds();
     }

@@ -60,7 +60,8 @@ fn a_road_is_level_across_and_even_along_and_a_river_only_cuts_and_only_falls() 
     let spline = |fields: &str| {
         format!(r#"(name: "way", spline: (points: [(-45, 0), (-20, 0), (10, 0), (45, 0)], width: 8, {fields})),"#)
     };
-    let (road, bare) = (heights(HILLS, &spline("shoulder: 5"), ""), heights(HILLS, "", ""));
+    let road = heights(HILLS, &spline("shoulder: 5"), "");
+    let bare = heights(HILLS, "", "");
     assert!((5..95).all(|column| (road.at(column + 1, 50) - road.at(column, 50)).abs() < 0.2));
     assert!(
         (5..95).all(|column| (road.at(column, 46) - road.at(column, 54)).abs() < 1e-3) && road.row(60) == bare.row(60)

@@ -238,7 +238,8 @@ proptest! {
         for (start, len, inserted) in cuts {
             characters.splice(start..start + len, inserted.chars());
         }
-        let (project, mut checked) = (Project::small(&String::from_iter(characters), ""), Checked::default());
+        let project = Project::small(&String::from_iter(characters), "");
+        let mut checked = Checked::default();
         on_big_stack(|| check_path(&project.path("scene.ron"), &[], &Library::EMBEDDED, &mut checked));
         for diagnostic in checked.diagnostics {
             prop_assert!(diagnostic.file == project.path("elevation.wgsl") && diagnostic.place.is_some(), "{diagnostic}");

@@ -25,7 +25,8 @@ fn upgrade_changes_only_the_version_says_what_follows_and_does_so_once() {
     for more in ["", r#"(name: "simulation", simulation: (erosion: 2 /* kept */)),"#] {
         let project = valley(more);
         project.write("scene.ron", format!("\u{feff}{}", project.read("scene.ron").replace('\n', "\r\n")));
-        let (text, before) = (project.read("scene.ron"), simulated(&project, "--map water"));
+        let text = project.read("scene.ron");
+        let before = simulated(&project, "--map water");
         assert!(
             project
                 .run("upgrade . --dry-run")
@@ -50,7 +51,8 @@ fn upgrade_changes_only_the_version_says_what_follows_and_does_so_once() {
 fn what_a_scene_spells_out_stays_through_an_upgrade() {
     for momentum in [false, true] {
         let project = valley(&format!(r#"(name: "water", simulation: (momentum: {momentum})),"#));
-        let (text, before) = (project.read("scene.ron"), simulated(&project, "--map water"));
+        let text = project.read("scene.ron");
+        let before = simulated(&project, "--map water");
         assert!(!project.run("upgrade .").succeeds().stdout.contains("momentum"));
         assert_eq!(project.read("scene.ron"), text.replace("version: 1", "version: 2"));
         assert_eq!(simulated(&project, "--map water"), before);
@@ -71,8 +73,8 @@ fn a_broken_or_newer_scene_is_not_touched() {
 #[test]
 fn in_the_editor_an_upgrade_is_an_edit_that_undoes_and_merges() {
     let project = valley(r#"(name: "water", simulation: ()),"#);
-    let (text, mut document) =
-        (project.read("scene.ron"), Document::open(&project.path("scene.ron"), &[], &Library::EMBEDDED));
+    let text = project.read("scene.ron");
+    let mut document = Document::open(&project.path("scene.ron"), &[], &Library::EMBEDDED);
     let state = |document: &Document| {
         (document.scene().version(), document.scene().single::<Simulation>().unwrap().has_momentum)
     };
@@ -106,7 +108,8 @@ fn a_version_2_export_has_the_water_and_land_of_its_time_at_any_resolution() {
 
     project.run("upgrade .").succeeds();
     for map in ["height", "water"] {
-        let (expected, flags) = (simulated(&project, &format!("--map {map}")), format!("--map {map} --time 20"));
+        let expected = simulated(&project, &format!("--map {map}"));
+        let flags = format!("--map {map} --time 20");
         assert!(project.export(&flags) == expected && project.export(&format!("--map {map}")) != expected, "{map}");
         let fine = project.export(&format!("{flags} --resolution 129"));
         assert!(largest_difference(&fine.resample_linear(expected.dims()), &expected) < 1e-5, "{map}");

@@ -19,8 +19,8 @@ fn a_shader_that_could_be_slow_is_run_in_many_pieces_with_the_same_result() {
     let plain = Project::small(&format!("{}{}", dear(3), elevation("dear(p.pos.x)")), "");
     let mut submissions = Vec::new();
     let [looped, expected] = [looping, plain].map(|project| {
-        let (gpu, options) =
-            (talweg_gpu::Gpu::headless().unwrap(), talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED));
+        let gpu = talweg_gpu::Gpu::headless().unwrap();
+        let options = talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED);
         let settings = ["terrain.resolution=257", "ground.seed=1"].map(|text| text.parse().unwrap());
         let document = talweg_document::Document::open(&project.path("scene.ron"), &settings, &options.library);
         let mut session = talweg_session::Session::start(
@@ -59,7 +59,8 @@ fn a_frame_in_bands_is_the_frame_in_one_piece_and_can_be_given_up_between_them()
         view: View::Lit,
         quality: Quality::Full,
     };
-    let (mut renderer, asked) = (Renderer::new(&GPU), std::cell::Cell::new(0));
+    let mut renderer = Renderer::new(&GPU);
+    let asked = std::cell::Cell::new(0);
     let output = renderer.draw(&drawable.gpu_scene, &params, 0, None).unwrap();
     let whole = renderer.read(&output).unwrap();
     assert!(

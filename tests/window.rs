@@ -170,7 +170,8 @@ fn is_mostly(screen: &RgbImage, channel: usize) -> bool {
 
 #[test]
 fn edit_each_shader_break_one_mend_it_tune_save_and_reopen() {
-    let (display, project) = (Display::new(), project());
+    let display = Display::new();
+    let project = project();
     let mut editor = display.open(&project, ". --backend gpu");
     display.wait_for_middle(GREY);
     display.wait_for("erosion", |screen| screen.pixels().filter(|&&pixel| pixel == BLUE).count() > 2000);
@@ -217,7 +218,8 @@ fn edit_each_shader_break_one_mend_it_tune_save_and_reopen() {
 
 #[test]
 fn paint_into_a_live_solver_play_scrub_back_and_keep() {
-    let (display, project) = (Display::new(), project());
+    let display = Display::new();
+    let project = project();
     project.replace(
         "scene.ron",
         r#"(name: "sea""#,
@@ -256,7 +258,8 @@ fn update(c: Cell) -> State { let s = state_at(0, 0); return State(s.seeded, min
 
 #[test]
 fn a_broken_scene_opens_recovers_and_survives_any_window_size() {
-    let (display, project) = (Display::new(), project());
+    let display = Display::new();
+    let project = project();
     project.replace("scene.ron", "sea: ()", "see: ()");
     let mut editor = display.open(&project, ".");
     display.wait_for("an error", shows_error);
@@ -289,7 +292,8 @@ fn save_as_and_open_go_by_typed_paths() {
 
 #[test]
 fn start_edit_code_tune_sculpt_undo_save_die_recover_and_export() {
-    let (display, project) = (Display::new(), Project::empty());
+    let display = Display::new();
+    let project = Project::empty();
     let editor = display.open(&project, "--no-erosion --set terrain.resolution=65 --set trees.enabled=false");
     display.wait_for("the start screen", |screen| count_of(PANEL, screen, 0..1280, 0..10) == 0);
     display.input("mousemove 452 151 sleep 1 click 1");
@@ -360,9 +364,11 @@ fn recovered_work_is_saved_along_with_what_another_program_changed_after_the_kil
 
 #[test]
 fn the_editor_outlives_its_device_with_unsaved_edits_and_their_history() {
-    let (display, project) = (Display::new(), project());
+    let display = Display::new();
+    let project = project();
     project.replace("scene.ron", "// Keep me.", r#"(name: "spring", spring: (position: (40, 40))),"#);
-    let (before, mut editor) = (project.read("scene.ron"), display.start(&mut project.on_failing_driver(".")));
+    let before = project.read("scene.ron");
+    let mut editor = display.start(&mut project.on_failing_driver("."));
     display.wait_for_middle(GREY);
     display.max_out_slider();
     display.wait_for_middle(RED);
@@ -391,7 +397,8 @@ fn the_editor_outlives_its_device_with_unsaved_edits_and_their_history() {
 
 #[test]
 fn a_draft_that_another_program_has_changed_is_asked_about_and_never_deleted() {
-    let (display, project) = (Display::new(), Project::empty());
+    let display = Display::new();
+    let project = Project::empty();
     let mut editor = display.open(&project, "--no-erosion --set terrain.resolution=65 --set trees.enabled=false");
     display.wait_for("the start screen", |screen| count_of(PANEL, screen, 0..1280, 0..10) == 0);
     display.input("mousemove 452 151 sleep 1 click 1");
@@ -415,7 +422,8 @@ fn the_panels_answer_and_the_editor_quits_while_the_driver_compiles() {
         ("elevation.wgsl", "lift +", "lift + 6.0 + 1e-9 * slow(p.pos.x) +"),
         ("colour.wgsl", "s.height > 5.0", "slow(s.pos.x) < 1e9"),
     ] {
-        let (display, project) = (Display::new(), project());
+        let display = Display::new();
+        let project = project();
         let mut editor = display.start(project.command(".").env("MESA_SHADER_CACHE_DISABLE", "true"));
         display.wait_for_middle(GREY);
         project.write(file, format!("{}\n{slow}", project.read(file).replace(from, to)));
@@ -433,7 +441,8 @@ fn the_panels_answer_and_the_editor_quits_while_the_driver_compiles() {
 #[test]
 #[ignore = "needs Wine"]
 fn under_wine_the_editor_follows_saves_autosaves_and_recovers() {
-    let (display, project) = (Display::new(), project());
+    let display = Display::new();
+    let project = project();
     let variable = |name| std::env::var(name).expect("`cargo xtask platforms` sets it");
     let wine = |program: &str, words: &str| {
         let mut command = Command::new("wine");
@@ -473,7 +482,8 @@ fn under_wine_the_editor_follows_saves_autosaves_and_recovers() {
 #[ignore = "needs KWin"]
 fn under_wayland_the_editor_is_sharp_and_takes_input_at_any_scale() {
     for scale in [1.0_f32, 1.5, 2.0] {
-        let (display, project) = (Display::new(), project());
+        let display = Display::new();
+        let project = project();
         let [width, height] = [1280.0, 720.0].map(|pixels: f32| (pixels / scale).round());
         let mut compositor = Command::new("kwin_wayland");
         compositor.args(format!("--x11-display {} --width {width} --height {height} --scale {scale} --socket own --no-lockscreen --no-global-shortcuts", display.name).split(' '));
@@ -488,7 +498,8 @@ fn under_wayland_the_editor_is_sharp_and_takes_input_at_any_scale() {
             Running::start(project.command(".").env("WAYLAND_DISPLAY", "own").env_remove("DISPLAY").envs(own_folders));
 
         // The right-hand dock is 330 points wide, and the land is in the middle of the rest.
-        let (edge, picture) = (1280 - (330.0 * scale) as u32, ((1280.0 - 330.0 * scale) as u32 / 2, 370));
+        let edge = 1280 - (330.0 * scale) as u32;
+        let picture = ((1280.0 - 330.0 * scale) as u32 / 2, 370);
         display.wait_for("the land", |screen| screen[picture] == GREY);
         display
             .wait_for("the dock's edge", |screen| screen[(edge + 4, 400)] == PANEL && screen[(edge - 2, 400)] != PANEL);

@@ -56,7 +56,8 @@ fn children_and_a_camera_ride_a_boat_through_any_number_of_parents() -> anyhow::
     );
     let mut session = live_session(&project);
     let mut simulator = simulator_after(&mut session, 150)?;
-    let (frame, poses) = (simulator.water_frame()?, simulator.water.snapshot()?.poses);
+    let frame = simulator.water_frame()?;
+    let poses = simulator.water.snapshot()?.poses;
     let boat = poses.iter().find(|pose| pose.xz_meters.y < -10.0).unwrap();
     assert_near(&[boat.xz_meters.x, boat.height_meters], &[15.0, 5.0], 0.1);
 
@@ -85,8 +86,8 @@ fn children_and_a_camera_ride_a_boat_through_any_number_of_parents() -> anyhow::
 fn only_floaters_that_carry_something_are_read_back() -> anyhow::Result<()> {
     let project =
         sea_with(r#"(name: "logs", floater: (count: 5000), model: ()), (name: "tanker", floater: (), drain: ()),"#);
-    let (gpu, options) =
-        (talweg_gpu::Gpu::headless()?, talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED));
+    let gpu = talweg_gpu::Gpu::headless()?;
+    let options = talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED);
     let document = talweg_document::Document::open(&project.path("scene.ron"), &[], &options.library);
     let mut session = Session::start(&gpu, document, &options, (talweg_session::Goal::Simulation(None), 0.0), || {})?;
     let mut simulator = WaterSimulator::new(&gpu, session.settle().simulation.water.as_ref().unwrap())?;

@@ -9,14 +9,16 @@ const NOTE: &str = "The graphics device was lost";
 fn a_command_gives_the_same_file_whenever_its_device_is_lost() {
     let entities =
         r#"(name: "rain", droplets: (droplets: 20)), (name: "scree", thermal: ()), (name: "spring", spring: ()),"#;
-    let (project, mut dice) = (Project::small(&elevation("p.pos.x * p.uv.y"), entities), Dice(5));
+    let project = Project::small(&elevation("p.pos.x * p.uv.y"), entities);
+    let mut dice = Dice(5);
     for (words, file) in [
         ("export . -o out --for unity --backend gpu", "out/albedo.png"),
         ("simulate . --seconds 2 -o out.r32 --map water", "out.r32"),
         ("render . -o out.png --size 16x16 --time 0.5", "out.png"),
     ] {
         Outcome::of(&mut project.on_failing_driver(words)).succeeds();
-        let (expected, mut losses) = (project.bytes(file), 0);
+        let expected = project.bytes(file);
+        let mut losses = 0;
         for round in 0..rounds(4, 24) {
             std::fs::remove_file(project.path(file)).unwrap();
             let after = if round == 0 { 0 } else { dice.below(24) };

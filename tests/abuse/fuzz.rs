@@ -52,9 +52,11 @@ fn fuzz(
 ) {
     let (sender, cases) = mpsc::sync_channel(0);
     let worker = spawn_with_big_stack(name, move || {
-        let (start, mut dice, words) =
-            (Instant::now(), Dice(4), AWKWARD.split(' ').chain(own_words.split(' ')).collect::<Vec<_>>());
-        let (mut tried, mut accepted) = (0, 0);
+        let start = Instant::now();
+        let mut dice = Dice(4);
+        let words = AWKWARD.split(' ').chain(own_words.split(' ')).collect::<Vec<_>>();
+        let mut tried = 0;
+        let mut accepted = 0;
         while if is_soaking() { start.elapsed() < SOAK } else { tried < SHORT_CASES } {
             let seed = *dice.pick(seeds);
             let input = mutated(seed, &words, &mut dice);
@@ -63,7 +65,8 @@ fn fuzz(
         }
         (tried, accepted)
     });
-    let (mut last, find) = (Vec::new(), Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.find")));
+    let mut last = Vec::new();
+    let find = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.find"));
     let end = loop {
         match cases.recv_timeout(PATIENCE) {
             Ok(input) => last = input,
@@ -79,10 +82,8 @@ fn fuzz(
 }
 
 fn shader_of(project: &Project, bytes: &[u8], role: Role) -> Option<UserShader> {
-    let (mut files, content) = (
-        Files::default(),
-        FileContent { path: project.path("root.wgsl"), bytes: bytes.into(), key: Key::of_bytes(bytes) },
-    );
+    let mut files = Files::default();
+    let content = FileContent { path: project.path("root.wgsl"), bytes: bytes.into(), key: Key::of_bytes(bytes) };
     let sources = Sources::read(&mut files, &Library::EMBEDDED, &content).ok()?.for_role(&mut files, role).ok()?;
     let shader = UserShader::new(sources, role).ok()?;
     for parameter in &shader.parameters {
@@ -130,10 +131,8 @@ fn solvers_and_agents() {
         include_str!("../../scenes/life/life.wgsl"),
         include_str!("../../scenes/trails/walkers.wgsl"),
     ];
-    let (project, words) = (
-        Project::empty(),
-        "State Agent Cell struct start update height position f32 u32 vec2f vec3f bool array<f32,99> loop fn",
-    );
+    let project = Project::empty();
+    let words = "State Agent Cell struct start update height position f32 u32 vec2f vec3f bool array<f32,99> loop fn";
     fuzz("processes", SEEDS, words, move |bytes, _| {
         [Role::Solver, Role::Agents].into_iter().any(|role| shader_of(&project, bytes, role).is_some())
     });
@@ -161,7 +160,8 @@ fn scene_patching() {
             for _ in 0..=dice.below(4) {
                 let entities: Vec<_> = scene.entities().collect();
                 let entity = *dice.pick(&entities);
-                let (slot, index) = (dice.pick(&scene.slots(entity)).clone(), dice.below(entities.len()));
+                let slot = dice.pick(&scene.slots(entity)).clone();
+                let index = dice.below(entities.len());
                 let change = match dice.below(8) {
                     0 => Change::Remove,
                     1 => Change::Move(index),

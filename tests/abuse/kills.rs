@@ -45,7 +45,8 @@ fn saver(project: &Project) -> Command {
 #[test]
 fn a_kill_during_a_save_leaves_the_old_scene_or_the_new() {
     std::env::var_os(SAVER).into_iter().for_each(|scene| save_for_ever(scene.as_ref()));
-    let (project, mut dice) = (project(), Dice(2));
+    let project = project();
+    let mut dice = Dice(2);
     let wholes = [1, 2].map(|seed| project.read("scene.ron").replace("layer: ()", &format!("layer: (seed: {seed})")));
     for _ in 0..rounds(6, 100) {
         let saving = Running::start(&mut saver(&project));
@@ -62,7 +63,8 @@ fn interrupt_exports(
     round_count: usize,
     check: impl Fn(&Listing, &[Listing; 2]),
 ) -> std::io::Result<usize> {
-    let (project, mut dice) = (Project::small(&elevation("f32(p.seed) + sin(p.pos.x * p.pos.y)"), ""), Dice(3));
+    let project = Project::small(&elevation("f32(p.seed) + sin(p.pos.x * p.pos.y)"), "");
+    let mut dice = Dice(3);
     let words = |folder: &str, seed: usize| {
         format!("export . -o {folder} --for unity --tiles 4 --resolution 1025 --set ground.seed={seed}")
     };

@@ -42,8 +42,8 @@ fn the_last_save_always_wins_and_memory_and_gpu_objects_level_off() {
     let shader = |number: usize| elevation(&format!("{number}.0 + sin(p.pos.x) * p.uv.y"));
     let project = Project::small(&shader(0), r#"(name: "rain", droplets: (droplets: 60000, deepest_cut: 0.001)),"#);
     project.replace("scene.ron", "resolution: 9", "resolution: 129");
-    let (instance, options) =
-        (Gpu::instance(), Options { watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) });
+    let instance = Gpu::instance();
+    let options = Options { watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) };
     let gpu = Gpu::new(&instance, None, |limits| limits).unwrap();
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
     let mut session = Session::start(&gpu, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap();
@@ -54,7 +54,10 @@ fn the_last_save_always_wins_and_memory_and_gpu_objects_level_off() {
         view: View::Lit,
         quality: Quality::Full,
     };
-    let (mut viewport, mut dice, mut readings, mut during_erosion) = (Viewport::new(&gpu), Dice(1), Vec::new(), 0);
+    let mut viewport = Viewport::new(&gpu);
+    let mut dice = Dice(1);
+    let mut readings = Vec::new();
+    let mut during_erosion = 0;
     let mut shown_lands = Vec::new();
 
     for number in 1..=rounds(60, 1000) {

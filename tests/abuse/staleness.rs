@@ -119,7 +119,8 @@ fn other_value(scene: &Scene, entity: Entity, field: &Field, dice: &mut Dice) ->
         Shape::Colour => other_text(["#204080", "#e0a010"].map(str::to_owned).into()),
         Shape::Mask => other_text(["", "rock", "wet", "worn", "deposit", "water"].map(str::to_owned).into()),
         Shape::Numbers { count, whole } => {
-            let ((least, most), factor) = (field.range?, *dice.pick(&[0.6, 0.8, 1.3]));
+            let (least, most) = field.range?;
+            let factor = *dice.pick(&[0.6, 0.8, 1.3]);
             let moved = |number: f64| {
                 Some(number * factor + 0.4)
                     .map(|moved| if whole { moved.ceil() } else { moved })
@@ -159,7 +160,8 @@ impl Trial {
             || {},
         )?;
         self.observers[1].shown = None;
-        let (live, fresh) = (self.observers[0].observe(&mut self.live)?, self.observers[1].observe(&mut fresh)?);
+        let live = self.observers[0].observe(&mut self.live)?;
+        let fresh = self.observers[1].observe(&mut fresh)?;
         let stale: Vec<_> =
             live.iter().zip(&fresh).filter(|(live, fresh)| live != fresh).map(|(live, _)| live.0).collect();
         // A broken scene is built with stand-ins when it is live, which may find more faults.
@@ -177,7 +179,8 @@ impl Trial {
         // A count of builds would not do, since the watcher may yet report an earlier save of the scene.
         let shader_key =
             |live: &mut Session| live.settle().shaders.get(name.trim_end_matches(".wgsl")).map(|shader| shader.key);
-        let (before, start) = (shader_key(&mut self.live), Instant::now());
+        let before = shader_key(&mut self.live);
+        let start = Instant::now();
         self.project.replace(name, old, new);
         while shader_key(&mut self.live) == before && start.elapsed() < PATIENCE {
             self.live.poll(PATIENCE / 100);
@@ -189,7 +192,8 @@ impl Trial {
 /// Changes every `share`th field of each entity once, in an order that `seed` chooses. The solvers of the Nature group, and
 /// a few other kinds, are slow to compile or draw afresh, so they have a trial of their own.
 fn change_fields(seed: u32, (first, share): (usize, usize), is_of_nature: bool) -> anyhow::Result<()> {
-    let (project, mut dice) = (project()?, Dice(seed << 20));
+    let project = project()?;
+    let mut dice = Dice(seed << 20);
     let mut trial =
         Trial { live: live_session(&project), project, observers: [Observer::new(), Observer::new()], log: Vec::new() };
     trial.live.settle();
@@ -228,9 +232,11 @@ fn change_fields(seed: u32, (first, share): (usize, usize), is_of_nature: bool) 
         .skip(first)
         .step_by(share)
         .collect();
-    let (total, mut sound_count) = (slots.len(), 0);
+    let total = slots.len();
+    let mut sound_count = 0;
     while !slots.is_empty() {
-        let ((name, field), scene) = (slots.swap_remove(dice.below(slots.len())), trial.live.document().scene());
+        let (name, field) = slots.swap_remove(dice.below(slots.len()));
+        let scene = trial.live.document().scene();
         let entity = scene.find(&name).map_err(anyhow::Error::msg)?;
         let edit = match field {
             Some(field) => Edit::set(&name, Slot::field(field.name), other_value(scene, entity, field, &mut dice)),

@@ -30,7 +30,8 @@ fn a_coarse_survey_gets_its_fine_relief_back_and_stays_where_it_is() {
     let ridged = "2400.0 * noise::ridged2(p.pos / 9000.0, noise::fractal(6))";
     let truth = land(15360, 513, ridged, r#"(name: "rivers", fluvial: ()),"#).export("");
     let project = surveyed(&truth);
-    let (made, bicubic) = (project.export(""), project.export("--no-erosion"));
+    let made = project.export("");
+    let bicubic = project.export("--no-erosion");
 
     let error = |grid: &Grid| root_mean_square(&difference(grid, &truth));
     let fine_relief = |grid: &Grid| root_mean_square(&band(grid, 1.0)) / root_mean_square(&band(&truth, 1.0));
@@ -77,7 +78,8 @@ fn hard_ground_and_the_coast_stay() {
     let more = r#"(name: "sea", sea: (level: 600)), (name: "site", mask: (), shader: "site.wgsl"), (name: "detail", amplify: (hardness: "site")),"#;
     let project = land(8000, 257, HILLS, more);
     project.write("site.wgsl", "fn mask(s: Surface) -> f32 { return step(s.pos.x, -1000.0); }");
-    let (made, designed) = (project.export(""), project.export("--no-erosion"));
+    let made = project.export("");
+    let designed = project.export("--no-erosion");
     let [on_site, off_site] = [0, 160].map(|first_column| {
         let window = Window { first_column, first_row: 0, dims: Dims::new(96, 257) };
         largest_difference(&made.cropped(window), &designed.cropped(window))

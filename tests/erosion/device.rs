@@ -19,7 +19,8 @@ fn routed_on_device(heights: &Grid, sea_level_meters: Option<f32>) -> Result<[Gr
     let grids = KERNELS.device().record("test", |recorder| {
         let device =
             OnDevice { recorder, kernels: &KERNELS, domain: Domain::whole(lattice_of(heights), glam::Vec2::ZERO) };
-        let (heights, boundary) = (device.upload(heights), Boundary::default());
+        let heights = device.upload(heights);
+        let boundary = Boundary::default();
         let receivers = device.receivers(&heights, sea_level_meters, 0);
         Ok::<_, GpuError>([
             device.discharge(&receivers, None, &boundary),
@@ -48,7 +49,8 @@ proptest! {
         assert_all_rain_leaves(&heights, &discharge);
         let mut drainage = Drainage::new(lattice_of(&heights));
         drainage.route(&heights, None, None, 0);
-        let (flood, on_cpu) = (Flood::of(&heights), drainage.lake_depths(&heights));
+        let flood = Flood::of(&heights);
+        let on_cpu = drainage.lake_depths(&heights);
         for (at, &depth) in depths.values().iter().enumerate() {
             prop_assert!(depth == 0.0 || (f64::from(heights.values()[at] + depth) - flood.levels[at]).abs() < 1e-3);
         }
@@ -83,7 +85,8 @@ fn the_device_gives_real_drainage_the_cpus_rivers_and_the_same_bytes_every_run()
     for project in [Project::of_template("alpine"), other] {
         let [cpu, gpu, again] =
             ["cpu", "gpu", "gpu"].map(|backend| project.export(&format!("--resolution 513 --backend {backend}")));
-        let (measures, rivers) = (Measures::of(&gpu), Flood::of(&gpu).rivers_in_place(&Flood::of(&cpu)));
+        let measures = Measures::of(&gpu);
+        let rivers = Flood::of(&gpu).rivers_in_place(&Flood::of(&cpu));
         println!("{measures:?} {rivers}");
         assert!(gpu == again && gpu != cpu && rivers >= 0.97, "{rivers}");
         assert!(measures.are_real() || !Measures::of(&cpu).are_real(), "{measures:?}");
@@ -92,7 +95,8 @@ fn the_device_gives_real_drainage_the_cpus_rivers_and_the_same_bytes_every_run()
 
 #[test]
 fn no_grid_comes_back_between_the_shader_and_the_frame() -> anyhow::Result<()> {
-    let (project, gpu) = (Project::of_template("alpine"), Gpu::headless()?);
+    let project = Project::of_template("alpine");
+    let gpu = Gpu::headless()?;
     let options = Options { backend: talweg_graph::Backend::Gpu, ..Options::batch(&Library::EMBEDDED) };
     let document = Document::open(
         &project.path("scene.ron"),
@@ -117,7 +121,8 @@ fn no_grid_comes_back_between_the_shader_and_the_frame() -> anyhow::Result<()> {
 #[test]
 fn the_programs_own_benchmark_finds_every_kernel_to_agree_and_times_the_stages() {
     let bench = &Project::empty().run("bench --json").succeeds().json()["bench"];
-    let (kernels, timings) = (bench["kernels"].as_array().unwrap(), bench["timings"].as_array().unwrap());
+    let kernels = bench["kernels"].as_array().unwrap();
+    let timings = bench["timings"].as_array().unwrap();
     assert!(
         bench["adapter"]["name"].is_string()
             && kernels.len() >= 8
@@ -134,8 +139,8 @@ fn the_programs_own_benchmark_finds_every_kernel_to_agree_and_times_the_stages()
 
 #[test]
 fn places_sampled_on_the_device_have_the_values_that_the_cpu_finds() {
-    let (grid, random) =
-        (hills(Dims::new(70, 41), 5), |number: u32| 1.2 * talweg_core::unit_float(talweg_core::hash_u32(number)) - 0.1);
+    let grid = hills(Dims::new(70, 41), 5);
+    let random = |number: u32| 1.2 * talweg_core::unit_float(talweg_core::hash_u32(number)) - 0.1;
     let uvs: Vec<_> = (0..999).map(|number| glam::vec2(random(number), random(!number))).collect();
     let [found, expected] =
         [SharedGrid::from(KERNELS.device().upload(&grid)), grid.into()].map(|grid| grid.sample_each(&uvs));

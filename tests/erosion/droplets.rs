@@ -11,7 +11,8 @@ use crate::support::{correlation, difference, seeded};
 
 /// With no back end, by the plain loop.
 fn eroded(before: &Grid, settings: &Droplets, backend: Option<Backend>) -> (Grid, MassBalance) {
-    let (mut heights, context) = (before.clone(), &mut PassContext::plain(lattice_of(before)));
+    let mut heights = before.clone();
+    let context = &mut PassContext::plain(lattice_of(before));
     let balance = match backend {
         Some(backend) => erode(&mut heights, settings, context, backend),
         None => erode_one_at_a_time(&mut heights, settings, context),
@@ -26,7 +27,8 @@ fn all_ways() -> [Option<Backend<'static>>; 3] {
 
 #[test]
 fn a_seed_gives_the_same_bytes_and_another_seed_does_not() {
-    let (before, settings) = (hills(Dims::new(150, 97), 1), Droplets { count: Some(9000), ..Droplets::default() });
+    let before = hills(Dims::new(150, 97), 1);
+    let settings = Droplets { count: Some(9000), ..Droplets::default() };
     for way in all_ways() {
         let first = eroded(&before, &settings, way).0;
         assert!(first == eroded(&before, &settings, way).0);
@@ -44,7 +46,8 @@ fn the_kernels_differ_from_the_plain_loop_no_more_than_two_seeds_do() {
         let of_two_seeds = likeness(&eroded(&before, &Droplets { seed: 9, ..settings.clone() }, None).0);
         for (backend, name) in backends().into_iter().zip(["CPU", "GPU"]) {
             let (heights, balance) = eroded(&before, &settings, Some(backend));
-            let (own, moved) = (likeness(&heights), balance.moved / plain_ledger.moved);
+            let own = likeness(&heights);
+            let moved = balance.moved / plain_ledger.moved;
             assert!(
                 own > of_two_seeds - 0.02 && (moved - 1.0).abs() < 0.1,
                 "{name} at {radius_samples}: {own} for {of_two_seeds}, moved {moved}"
@@ -55,8 +58,8 @@ fn the_kernels_differ_from_the_plain_loop_no_more_than_two_seeds_do() {
 
 #[test]
 fn one_droplet_takes_the_same_path_everywhere() {
-    let (before, settings) =
-        (hills(Dims::square(64), 3), Droplets { count: Some(1), life_steps: 16, ..Droplets::default() });
+    let before = hills(Dims::square(64), 3);
+    let settings = Droplets { count: Some(1), life_steps: 16, ..Droplets::default() };
     let [plain, cpu, gpu] = all_ways().map(|way| difference(&eroded(&before, &settings, way).0, &before));
     assert!(
         correlation(&plain, &cpu) > 0.99 && correlation(&plain, &gpu) > 0.99,
@@ -87,8 +90,8 @@ fn cliffs_flats_and_the_smallest_grids_stay_bounded() {
 
 #[test]
 fn a_grid_that_outgrows_a_binding_erodes_alike_and_still_balances() {
-    let (before, settings) =
-        (hills(Dims::new(80, 600), 8), Droplets { count: Some(6000), life_steps: 32, ..Droplets::default() });
+    let before = hills(Dims::new(80, 600), 8);
+    let settings = Droplets { count: Some(6000), life_steps: 32, ..Droplets::default() };
     let (in_windows, balance) =
         eroded(&before, &settings, Some(Backend::Gpu(&super::kernels_binding_at_most(1 << 17))));
     let likeness =

@@ -18,7 +18,8 @@ proptest! {
     #[test]
     fn all_the_maps_area_drains_to_its_edge(columns in 2..90_usize, rows in 2..90_usize, seed: u32, terrace in prop::sample::select(vec![1e-3, 2.0, 99.0])) {
         let heights = hills(Dims::new(columns, rows), seed).map(|height| (height / terrace).floor());
-        let (lattice, mut drainage) = (lattice_of(&heights), Drainage::new(lattice_of(&heights)));
+        let lattice = lattice_of(&heights);
+        let mut drainage = Drainage::new(lattice_of(&heights));
         drainage.route(&heights, None, None, seed);
         let areas = drainage.into_areas();
         let leaving: f32 = (0..columns * rows).filter(|&sample| is_on_edge(lattice.dims, sample)).map(|sample| areas.values()[sample]).sum();
@@ -30,7 +31,8 @@ proptest! {
         let heights = hills(Dims::new(columns, rows), seed);
         let mut drainage = Drainage::new(lattice_of(&heights));
         drainage.route(&heights, None, None, seed);
-        let (depths, with_water) = (drainage.lake_depths(&heights), super::measures::Flood::of(&heights).levels);
+        let depths = drainage.lake_depths(&heights);
+        let with_water = super::measures::Flood::of(&heights).levels;
         let puddle = 0.004 * (heights.range().1 - heights.range().0);
         for ((height, depth), level) in heights.values().iter().zip(depths.values()).zip(with_water) {
             let tolerance = if *depth > 0.0 { 1e-3 } else { puddle + 1e-3 };
@@ -44,8 +46,10 @@ fn under_steady_uplift_slope_falls_with_area_by_the_power_law() {
     const UPLIFT_METERS: f32 = 0.5;
     const PULL: f32 = 2.0;
     let mut heights = hills(Dims::square(49), 6).map(|height| height * 1e-3);
-    let (dims, lattice) = (heights.dims(), lattice_of(&heights));
-    let (mut rivers, mut drainage) = (Rivers::new(lattice, None, 1.0), Drainage::new(lattice));
+    let dims = heights.dims();
+    let lattice = lattice_of(&heights);
+    let mut rivers = Rivers::new(lattice, None, 1.0);
+    let mut drainage = Drainage::new(lattice);
     let mut routed_over = heights.clone();
     for step in 0..400 {
         // Rivers are chosen by lot, so the network is held still at the end for the profile to settle on.

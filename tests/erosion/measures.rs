@@ -13,7 +13,8 @@ use crate::support::difference;
 const CHANNEL_SAMPLES: f64 = 100.0;
 
 fn neighbours(dims: Dims, sample: usize) -> impl Iterator<Item = (usize, f64)> {
-    let (x, y) = (sample % dims.columns, sample / dims.columns);
+    let x = sample % dims.columns;
+    let y = sample / dims.columns;
     let around = |at: usize, len: usize| at.saturating_sub(1)..len.min(at + 2);
     let block = around(y, dims.rows).flat_map(move |v| around(x, dims.columns).map(move |u| (u, v)));
     block
@@ -33,14 +34,16 @@ pub struct Flood {
 
 impl Flood {
     pub fn of(heights: &Grid) -> Self {
-        let (dims, (low, high)) = (heights.dims(), heights.range());
+        let dims = heights.dims();
+        let (low, high) = heights.range();
         let is_inner: Vec<bool> = (0..dims.samples()).map(|sample| neighbours(dims, sample).count() == 8).collect();
         let mut levels: Vec<f64> = heights.values().iter().map(|&height| height.into()).collect();
         // The bits of floats that are not negative sort as the floats do.
         let entry = |level: f64, sample: usize| Reverse(((level - f64::from(low)).to_bits(), sample));
         let mut shore: BinaryHeap<_> =
             (0..dims.samples()).filter(|&at| !is_inner[at]).map(|at| entry(levels[at], at)).collect();
-        let (mut is_dry, mut rising) = (is_inner.clone(), Vec::new());
+        let mut is_dry = is_inner.clone();
+        let mut rising = Vec::new();
         while let Some(Reverse((_, sample))) = shore.pop() {
             rising.push(sample);
             for (other, _) in neighbours(dims, sample).filter(|&(other, _)| std::mem::take(&mut is_dry[other])) {
@@ -80,12 +83,14 @@ impl Flood {
     /// The share of this land's main rivers that have one of `other`'s within half a percent of the map's width.
     pub fn rivers_in_place(&self, other: &Self) -> f64 {
         let rivers = |flood: &Self| -> Vec<DVec2> {
-            let (columns, samples) = (flood.dims.columns, flood.dims.samples());
+            let columns = flood.dims.columns;
+            let samples = flood.dims.samples();
             let main = (0..samples).filter(|&sample| flood.areas[sample] > 0.002 * samples as f64);
             main.map(|sample| DVec2::new((sample % columns) as f64, (sample / columns) as f64) / columns as f64)
                 .collect()
         };
-        let (own, others) = (rivers(self), rivers(other));
+        let own = rivers(self);
+        let others = rivers(other);
         own.iter().filter(|at| others.iter().any(|other| at.distance_squared(*other) <= 0.005 * 0.005)).count() as f64
             / own.len() as f64
     }
@@ -102,13 +107,16 @@ pub struct Measures {
 
 impl Measures {
     pub fn of(heights: &Grid) -> Self {
-        let (flood, dims, (low, high)) = (Flood::of(heights), heights.dims(), heights.range());
+        let flood = Flood::of(heights);
+        let dims = heights.dims();
+        let (low, high) = heights.range();
         let height = |sample: usize| f64::from(heights.values()[sample]);
         let is_ponded = |sample: usize| flood.levels[sample] - height(sample) > 1e-3 * f64::from(high - low);
         let inner = || (0..dims.samples()).filter(|&sample| flood.is_inner[sample]);
 
         // How much slopes favour four or eight compass points, each weighted by its steepness.
-        let (mut harmonics, mut total) = ([DVec2::ZERO; 2], 0.0);
+        let mut harmonics = [DVec2::ZERO; 2];
+        let mut total = 0.0;
         for sample in inner() {
             let rise = |along: usize, across: usize| {
                 let side = |at: usize| height(at - across) + 2.0 * height(at) + height(at + across);
@@ -151,7 +159,8 @@ pub fn band(heights: &Grid, sigma_samples: f32) -> Grid {
 /// Above 0 where crests are sharper than valleys, as in real ranges: the skewness of the finest band, averaged over the
 /// patches of 32 samples a side that lie above `floor_meters`.
 pub fn ridge_skew(heights: &Grid, floor_meters: f32) -> f64 {
-    let (band, Dims { columns, rows }) = (band(heights, 1.0), heights.dims());
+    let band = band(heights, 1.0);
+    let Dims { columns, rows } = heights.dims();
     let corners = (16..rows - 48).step_by(32).flat_map(|y| (16..columns - 48).step_by(32).map(move |x| (x, y)));
     let patches = corners.map(|(first_column, first_row)| Window { first_column, first_row, dims: Dims::square(32) });
     let skewness = |patch: Grid| {

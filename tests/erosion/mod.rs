@@ -114,7 +114,8 @@ fn a_hard_stratum_stands_steeper_than_the_rock_around_it() {
     let project = rough_land(passes);
     project.replace("elevation.wgsl", "20.0 * fbm2(p.pos / 70.0", "-0.3 * p.pos.y + 2.0 * fbm2(p.pos / 70.0");
     project.write("cap.wgsl", "fn mask(s: Surface) -> f32 { return 0.97 * step(abs(s.height - 32.0), 1.5); }");
-    let (heights, slopes) = (project.export(""), project.export("--map slope"));
+    let heights = project.export("");
+    let slopes = project.export("--map slope");
     let mean_slope_at = |level: f32| {
         let there: Vec<f32> = heights
             .values()
@@ -141,7 +142,8 @@ fn where_it_never_rains_nothing_wears() {
 fn a_layer_after_erosion_lies_on_the_eroded_land() {
     let project = rough_land(&format!(r#"{EVERY_PASS} (name: "road", layer: (), shader: "road.wgsl"),"#));
     project.write("road.wgsl", elevation("select(p.below, 25.0, abs(p.pos.y) < 0.1)"));
-    let (with_road, without) = (project.export(""), project.export("--set road.enabled=false"));
+    let with_road = project.export("");
+    let without = project.export("--set road.enabled=false");
     assert!(with_road.row(128).iter().all(|&height| height == 25.0) && with_road.row(127) == without.row(127));
 }
 

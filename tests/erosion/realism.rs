@@ -6,8 +6,10 @@ use super::measures::{Flood, Measures, ridge_skew};
 use crate::support::{Project, correlation, difference, elevation};
 
 fn check(project: &Project) {
-    let (eroded, designed) = (project.export(""), project.export("--no-erosion"));
-    let (measures, likeness) = (Measures::of(&eroded), correlation(&eroded, &designed));
+    let eroded = project.export("");
+    let designed = project.export("--no-erosion");
+    let measures = Measures::of(&eroded);
+    let likeness = correlation(&eroded, &designed);
     println!("{measures:.3?}, correlation with the design {likeness:.3}");
     assert!(measures.are_real() && likeness >= 0.95);
     assert!(!Measures::of(&designed).are_real());

@@ -29,7 +29,8 @@ fn bends(course: &[Vec2]) -> [f32; 3] {
     let length: f32 = course.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
     // Over four widths, as one would fit a circle on a map.
     let curvature = |nine: &[Vec2]| {
-        let (behind, ahead) = (nine[4] - nine[0], nine[8] - nine[4]);
+        let behind = nine[4] - nine[0];
+        let ahead = nine[8] - nine[4];
         (nine[4], 2.0 * behind.perp_dot(ahead) / (behind.length() * ahead.length() * (behind + ahead).length()))
     };
     let curvatures: Vec<_> = course.windows(9).map(curvature).collect();
@@ -83,10 +84,12 @@ fn its_channel_has_the_width_and_depth_of_its_flow_at_any_resolution() {
 #[test]
 fn found_rivers_follow_the_flow_fall_all_the_way_and_widen_as_they_join() {
     let project = land(8000, 513, VALLEYS, r#"(name: "erosion", fluvial: ()), (name: "creek", river: (meander: 0)),"#);
-    let (lines, flow) = (lines(&project, ""), project.export("--map flow --set creek.enabled=false"));
+    let lines = lines(&project, "");
+    let flow = project.export("--map flow --set creek.enabled=false");
     assert!(lines.len() > 3 && lines.iter().any(|line| line["joins"].is_u64()));
     for line in &lines {
-        let (course, widths) = (positions(line), points(line).map(|point| point["width"].as_f64()).collect::<Vec<_>>());
+        let course = positions(line);
+        let widths = points(line).map(|point| point["width"].as_f64()).collect::<Vec<_>>();
         assert!(
             course.is_sorted_by(|a, b| a.y >= b.y) && widths.is_sorted_by(|a, b| a.unwrap() <= b.unwrap() + 1e-3),
             "{}",
@@ -96,7 +99,8 @@ fn found_rivers_follow_the_flow_fall_all_the_way_and_widen_as_they_join() {
             assert!(positions(&lines[parent as usize]).contains(&course[course.len() - 1]));
         }
     }
-    let (mask, largest) = (project.export("--map river"), flow.range().1);
+    let mask = project.export("--map river");
+    let largest = flow.range().1;
     assert!(median_where(&mask, &flow, |area| area > 0.2 * largest) > 0.9 && mask.mean() < 0.03);
     let lowered = difference(&project.export(""), &project.export("--set creek.enabled=false"));
     assert!(median_where(&lowered, &mask, |share| share == 1.0) < -0.5);
@@ -110,7 +114,8 @@ fn it_falls_over_the_edge_of_a_hard_bed() {
         let course = positions(&lines(&project, flags)[0]);
         course.windows(2).map(|pair| (pair[0].y - pair[1].y, pair[0].y)).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
     };
-    let ((fall, lip), (without, _)) = (steepest(""), steepest("--set beds.enabled=false"));
+    let (fall, lip) = steepest("");
+    let (without, _) = steepest("--set beds.enabled=false");
     assert!(fall > 10.0 && without < 2.0 && (88.0..102.0).contains(&lip), "{fall} at {lip}, {without}");
 }
 
@@ -142,8 +147,8 @@ fn engines_get_a_mask_and_splines_in_their_own_axes() {
         project.run(&format!("export . -o {engine} --for {engine}")).succeeds();
         let line = &project.json(&format!("{engine}/rivers.json"))["rivers"][0];
         assert_near(&[line["points"][0]["width"].as_f64().unwrap() / units_per_meter], &[40.0], 0.01);
-        let (mask, start) =
-            (project.picture(&format!("{engine}/river.png")), positions(line)[0] / units_per_meter as f32);
+        let mask = project.picture(&format!("{engine}/river.png"));
+        let start = positions(line)[0] / units_per_meter as f32;
         assert_eq!([mask[(mask.width() / 2, mask.height() * 3 / 5)][0], mask[(9, 9)][0]], [255, 0]);
         let up = if matches!(engine, "unreal" | "blender") { start.z } else { start.y };
         assert!(engine == "unity" || (up - source.y).abs() < 0.01, "{engine}: {start}");
@@ -158,7 +163,8 @@ fn gdal_lays_the_geojson_over_the_channel_of_the_geotiff() {
     }
     project.gdal("gdal_rasterize -burn 1 rivers.geojson lines.tif");
     project.gdal("gdal_translate -of ENVI lines.tif lines.r32");
-    let (burnt, mask) = (project.grid("lines.r32"), project.export("--map river"));
+    let burnt = project.grid("lines.r32");
+    let mask = project.export("--map river");
     let under_lines = sorted_where(&mask, &burnt, |value| value == 1.0);
     assert!(
         under_lines.len() > 100 && under_lines[under_lines.len() / 50] > 0.5 && largest_difference(&burnt, &mask) > 0.0

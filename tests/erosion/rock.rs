@@ -34,8 +34,10 @@ fn a_hard_cap_over_soft_beds_leaves_a_mesa_with_scree_at_its_angle() {
 fn the_rock_that_is_lost_is_the_cover_that_is_gained_and_what_left() {
     let project = worn_hill("260.0 * shape::fade(800.0, 100.0, length(p.pos))");
     let report = project.run("export . -o out.r32 --map bedrock --json").succeeds().json();
-    let (bedrock, cell_area) = (project.grid("out.r32"), (2000.0_f64 / 512.0).powi(2));
-    let (lost, cover) = (difference(&project.export("--no-erosion"), &bedrock), project.export("--map deposit"));
+    let bedrock = project.grid("out.r32");
+    let cell_area = (2000.0_f64 / 512.0).powi(2);
+    let lost = difference(&project.export("--no-erosion"), &bedrock);
+    let cover = project.export("--map deposit");
     let left = stage(&report, "cliffs")["carried_off"].as_f64().unwrap() / cell_area;
     assert!(lost.range().0 > -1e-3 && cover.range().1 > 5.0 && left > 0.0);
     assert_near(&[(cover.sum() + left) / lost.sum()], &[1.0], 1e-4);
@@ -68,7 +70,8 @@ fn every_process_follows_the_beds_unasked() {
             let losses = sorted_where(&lost, &designed, |height| (145.0..185.0).contains(&height));
             losses.iter().map(|meters| meters.max(0.0)).sum::<f32>()
         };
-        let (hard, soft) = (loss_in_bed(""), loss_in_bed("--set beds.enabled=false"));
+        let hard = loss_in_bed("");
+        let soft = loss_in_bed("--set beds.enabled=false");
         assert!(hard < 0.05 * soft, "{step}: {hard} against {soft}");
     }
 }

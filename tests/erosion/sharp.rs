@@ -32,11 +32,13 @@ fn a_hard_butte_keeps_its_height_and_nothing_rises_over_the_design() {
 #[test]
 fn rivers_build_deltas_and_leave_no_beads_on_the_plain_or_the_sea_floor() {
     let project = land(8000, 513, COAST, &format!(r#"(name: "sea", sea: ()), {FLUVIAL}"#));
-    let (eroded, designed) = (project.export(""), project.export("--no-erosion"));
+    let eroded = project.export("");
+    let designed = project.export("--no-erosion");
     let new_land = |heights: &Grid| {
         sorted_where(heights, &designed, |height| height <= 0.0).iter().filter(|&&height| height > 0.0).count()
     };
-    let (built, without) = (new_land(&eroded), new_land(&project.export("--set rivers.deposition=0")));
+    let built = new_land(&eroded);
+    let without = new_land(&project.export("--set rivers.deposition=0"));
     assert!(built > 1000 && without < built / 5, "{built} {without}");
 
     let lowland = eroded.cropped(Window { first_column: 0, first_row: 270, dims: Dims::new(513, 243) });
@@ -61,7 +63,8 @@ fn main_rivers_lie_in_flood_plains() {
         let beside = sorted_where(&slopes, &distances, |meters| (20.0..60.0).contains(&meters));
         beside.partition_point(|&degrees| degrees < 10.0) as f32 / beside.len() as f32
     };
-    let (with, without) = (beside_rivers(0.5), beside_rivers(0.0));
+    let with = beside_rivers(0.5);
+    let without = beside_rivers(0.0);
     assert!(with > 1.5 * without && with > 0.1, "{with} {without}");
 }
 
@@ -109,12 +112,11 @@ fn a_level_that_leaves_out_its_sediment_has_the_same_heights() {
     use talweg_erosion::{PassContext, fluvial::erode_level};
     use talweg_fields::{Dims, Lattice};
     for relief in [Relief::Rounded, Relief::Sharp] {
-        let (settings, mut coarser) = (Fluvial { relief, ..Fluvial::default() }, None);
+        let settings = Fluvial { relief, ..Fluvial::default() };
+        let mut coarser = None;
         for side in [17, 33, 65, 129, 257] {
-            let (base, lattice) = (
-                super::hills(Dims::square(side), 3),
-                Lattice { dims: Dims::square(side), size_meters: glam::Vec2::splat(200.0) },
-            );
+            let base = super::hills(Dims::square(side), 3);
+            let lattice = Lattice { dims: Dims::square(side), size_meters: glam::Vec2::splat(200.0) };
             let [bare, full] = [false, true].map(|keeps_deposit| {
                 erode_level(
                     &base,

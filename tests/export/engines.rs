@@ -37,8 +37,9 @@ fn unity_gets_its_south_row_first_and_godot_metres_on_square_cells() {
     let project = lopsided("");
     project.run("export . -o unity --for Unity").succeeds();
     let import = &project.json("unity/import.json")["import"];
-    let (size, position, heights) =
-        (numbers(&import["Terrain Size"]), numbers(&import["Position"]), project.export(""));
+    let size = numbers(&import["Terrain Size"]);
+    let position = numbers(&import["Position"]);
+    let heights = project.export("");
     let south_first = Grid::from_fn(heights.dims(), |column, row| heights.at(column, 64 - row));
     assert_within_half_a_step(
         &levels(&project.bytes("unity/height.raw")),
@@ -63,7 +64,8 @@ fn rgba(project: &Project, name: &str) -> image::RgbaImage {
 fn unreal_5_gets_tiles_that_make_one_landscape_side_by_side_and_unreal_4_tiles_that_share_a_row() {
     let project = lopsided("");
     project.run("export . -o five --for unreal --tiles 2 --resolution 400").succeeds();
-    let (record, import) = (project.json("five/import.json"), project.json("five/import.json")["import"].take());
+    let record = project.json("five/import.json");
+    let import = project.json("five/import.json")["import"].take();
     let quads: f64 = ["Section Size", "Sections Per Component", "Number of Components"]
         .map(|field| numbers(&import[field])[0])
         .iter()

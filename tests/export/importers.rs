@@ -56,9 +56,11 @@ fn water_lies_at_its_levels_and_faces_up_and_tiles_are_placed_in_each_engines_ax
         ("unreal", "talweg_unreal.py", [-5000.0, -5000.0, 0.0], 100.0 * DVec3::Z, true),
     ] {
         let outcome = project.run(&format!("export . -o my-{engine} --for {engine} --tiles 2")).succeeds();
-        let (file, text) = (|name: &str| format!("my-{engine}/{name}"), outcome.stdout + &outcome.stderr);
+        let file = |name: &str| format!("my-{engine}/{name}");
+        let text = outcome.stdout + &outcome.stderr;
         assert!(text.contains(script) && project.read(&file(script)).contains("water.json"));
-        let (record, water) = (project.json(&file("import.json")), project.json(&file("water.json")));
+        let record = project.json(&file("import.json"));
+        let water = project.json(&file("water.json"));
         assert_eq!(numbers(&record["placement"]["north_west"]), corner);
         for tile in record["placement"]["tiles"].as_array().unwrap() {
             assert!(project.path(&file(&format!("albedo{}.png", tile["suffix"].as_str().unwrap()))).exists());

@@ -54,7 +54,8 @@ fn heights_come_back_from_every_format() {
     for name in ["h.r32", "h.png", "h.r16", "h.exr", "h.tif"] {
         project.run(&format!("export . -o {name} --resolution 50x31")).succeeds();
     }
-    let (heights, record) = (project.floats("h.r32"), project.json("h.png.json"));
+    let heights = project.floats("h.r32");
+    let record = project.json("h.png.json");
     let [low, high] = ["low", "high"].map(|end| record[end].as_f64().unwrap());
     assert_eq!((&record["width"], &record["height"]), (&50.into(), &31.into()));
     assert_within_half_a_step(&read_by_gdal(&project, "h.png"), (low, (high - low) / 65_535.0), &heights);
@@ -81,7 +82,8 @@ fn albedo_normals_splats_and_occlusion_are_what_they_say() {
         image::open(project.path("map.png")).unwrap().into_rgba8()
     };
     assert_eq!([map("albedo")[(5, 0)].0, map("albedo")[(5, 64)].0], [[128, 128, 128, 255], [255, 0, 0, 255]]);
-    let (first, second) = (map("splat"), map("splat2"));
+    let first = map("splat");
+    let second = map("splat2");
     let total = |(a, b): (&image::Rgba<u8>, &image::Rgba<u8>)| {
         a.0.iter().chain(&b.0).map(|&weight| u32::from(weight)).sum::<u32>()
     };
@@ -194,10 +196,8 @@ fn scatter_stands_on_the_land_where_its_mask_says_in_the_engines_axes() {
     project.write("north.wgsl", "fn mask(s: Surface) -> f32 { return f32(s.pos.y < -10.0); }");
     project.run("export . -o trees.json").succeeds();
     project.run("export . -o blender --for blender").succeeds();
-    let (heights, [own, blender]) = (
-        project.export(""),
-        ["trees.json", "blender/scatter.json"].map(|name| project.json(name)["scatters"][0].clone()),
-    );
+    let heights = project.export("");
+    let [own, blender] = ["trees.json", "blender/scatter.json"].map(|name| project.json(name)["scatters"][0].clone());
     let copies = own["copies"].as_array().unwrap();
     assert!(own["name"] == "a \"b\"" && (140..180).contains(&copies.len()));
     for (index, copy) in copies.iter().enumerate() {

@@ -81,15 +81,16 @@ fn build_of(steps: &[Mix], time_secs: f32, targets: &[usize]) -> Build {
 
 /// Also gives the names of the steps that ran.
 fn evaluate(build: &Build, cache: &mut Cache) -> (FieldSet, Vec<String>) {
-    let (context, mut reports) =
-        (Context { gpu: &GPU, cancel: &CancelFlag::default(), progress: &|_, _| {} }, Vec::new());
+    let context = Context { gpu: &GPU, cancel: &CancelFlag::default(), progress: &|_, _| {} };
+    let mut reports = Vec::new();
     let fields = Evaluator::build(context, build, cache, &mut reports).expect("mixing cannot fail");
     (fields, reports.into_iter().map(|report| report.name).collect())
 }
 
 /// Every step in turn, with no keys and no cache.
 fn plainly(steps: &[Mix], time_secs: f32) -> [Grid; 4] {
-    let (mut grids, whole) = (FIELDS.map(|_| Grid::zeros(DIMS)), Window::whole(DIMS));
+    let mut grids = FIELDS.map(|_| Grid::zeros(DIMS));
+    let whole = Window::whole(DIMS);
     grids[3] = Mix::plain(0, 3, 1).mixed(&grids[0], whole, 0.0);
     for step in steps {
         grids[step.to] = step.mixed(&grids[step.from], whole, if step.declares_time { time_secs } else { 0.0 });
@@ -120,7 +121,8 @@ proptest! {
         for (mix, place, time, targets, sweeps) in edits {
             let place = place % steps.len();
             steps[place] = mix;
-            let ((fields, _), expected) = (evaluate(&build_of(&steps, time.into(), &targets), &mut cache), plainly(&steps, time.into()));
+            let (fields, _) = evaluate(&build_of(&steps, time.into(), &targets), &mut cache);
+            let expected = plainly(&steps, time.into());
             prop_assert!(targets.iter().all(|&target| *fields.get_or_zeros(&FIELDS[target]) == expected[target]));
             prop_assert!(cache.size_bytes() <= budget_grids * GRID_BYTES);
             if sweeps {
@@ -131,7 +133,8 @@ proptest! {
 
     #[test]
     fn a_tile_has_the_bits_of_the_whole_map(steps in prop::collection::vec(any_mix(), 1..5), corner in (0..9_usize, 0..6_usize)) {
-        let (whole, window) = (build_of(&steps, 1.0, &[0, 2, 3]), Window { first_column: corner.0, first_row: corner.1, dims: Dims::square(3) });
+        let whole = build_of(&steps, 1.0, &[0, 2, 3]);
+        let window = Window { first_column: corner.0, first_row: corner.1, dims: Dims::square(3) };
         let (tile, _) = evaluate(&Build { domain: Domain { window, ..whole.domain }, ..whole }, &mut Cache::default());
         let expected = plainly(&steps, 1.0);
         prop_assert!([0, 2, 3].iter().all(|&target| *tile.get_or_zeros(&FIELDS[target]) == expected[target].cropped(window)));
@@ -159,7 +162,8 @@ fn an_edit_reruns_only_what_reads_its_result() {
 
 #[test]
 fn thirty_steps_stay_within_a_budget_of_five_and_the_latest_are_what_is_kept() {
-    let (mut steps, mut cache) = (vec![Mix::plain(0, 0, 1); 30], Cache::with_budget(5 * GRID_BYTES));
+    let mut steps = vec![Mix::plain(0, 0, 1); 30];
+    let mut cache = Cache::with_budget(5 * GRID_BYTES);
     assert_eq!(evaluate(&build_of(&steps, 0.0, &[0]), &mut cache).1.len(), 30);
     steps[27].amount = 2;
     assert_eq!(evaluate(&build_of(&steps, 0.0, &[0]), &mut cache).1, ["27", "28", "29"]);

@@ -32,9 +32,11 @@ fn a_tile_of_a_scene_has_the_bits_of_the_whole_and_only_what_is_built_whole_cost
         project
             .write("steep.wgsl", "fn mask(s: Surface) -> f32 { return fract(0.1 * s.slope + s.curvature + s.uv.x); }");
         project.write("stamp.r32", bytemuck::cast_slice::<f32, u8>(&[1.0, 5.0, 2.0, 7.0]));
-        let ((file, scene), mut files) = (SceneFile::open(&project.path("scene.ron"))?, Files::default());
+        let (file, scene) = SceneFile::open(&project.path("scene.ron"))?;
+        let mut files = Files::default();
         let inputs = Inputs { files: &mut files, library: &Library::EMBEDDED, file: &file, scene: &scene };
-        let (mut memo, mut history) = (Memo::new(&GPU), ShaderHistory::default());
+        let mut memo = Memo::new(&GPU);
+        let mut history = ShaderHistory::default();
         let loader = Loader { gpu: &GPU, inputs, memo: &mut memo, findings: Findings::default() };
         let mut planner = Planner::new(loader, StackOptions { backend: Backend::Cpu, erodes: true }, &mut history);
         let mask = planner.field(planner.loader.inputs.find_field("steep", &[]).map_err(anyhow::Error::msg)?)?;
@@ -42,7 +44,8 @@ fn a_tile_of_a_scene_has_the_bits_of_the_whole_and_only_what_is_built_whole_cost
         let whole = planner.stack(Dims::square(33))?.build_at(0.0, targets);
 
         let context = Context { gpu: &GPU, cancel: &CancelFlag::default(), progress: &|_, _| {} };
-        let (window, mut reports) = (Window { first_column: 7, first_row: 20, dims: Dims::new(9, 7) }, Vec::new());
+        let window = Window { first_column: 7, first_row: 20, dims: Dims::new(9, 7) };
+        let mut reports = Vec::new();
         let tile = Build { domain: Domain { window, ..whole.domain }, ..whole.clone() };
         let tile = Evaluator::build(context, &tile, &mut Cache::default(), &mut reports)?;
         let expected = Evaluator::build(context, &whole, &mut Cache::default(), &mut Vec::new())?;
@@ -96,8 +99,8 @@ fn a_stroke_reruns_only_itself_and_gives_what_all_of_them_would() {
     let mut session = live_session(&project);
     let mut lands = vec![heights(&mut session)];
     for number in 0..6_u8 {
-        let (brush, path_meters) =
-            (talweg_core::Brush::ALL[usize::from(number % 4)], vec![glam::Vec2::splat(number.into())]);
+        let brush = talweg_core::Brush::ALL[usize::from(number % 4)];
+        let path_meters = vec![glam::Vec2::splat(number.into())];
         let stroke =
             talweg_core::Stroke { tip: Default::default(), brush, radius_meters: 40.0, amount: 0.5, path_meters };
         session
@@ -129,8 +132,8 @@ fn the_bakes_of_masks_and_colours_can_be_cancelled_and_give_way_to_an_edit() {
         );
         let request =
             ExportRequest { output: Some(project.path("out.png")), maps: vec![map.to_owned()], ..Default::default() };
-        let (document, options) =
-            (Document::open(&project.path("scene.ron"), &[], &Library::EMBEDDED), Options::batch(&Library::EMBEDDED));
+        let document = Document::open(&project.path("scene.ron"), &[], &Library::EMBEDDED);
+        let options = Options::batch(&Library::EMBEDDED);
         let mut session = Session::start(
             &talweg_gpu::Gpu::headless().unwrap(),
             document,

@@ -64,7 +64,8 @@ fn lzw_is_read_whatever_its_strips_end_with() {
 
 #[test]
 fn a_header_beside_the_samples_gives_their_layout_in_an_archive_too() {
-    let (project, expected) = (with_source(), (lopsided(DIMS).into_values(), vec![1170.0, 690.0]));
+    let project = with_source();
+    let expected = (lopsided(DIMS).into_values(), vec![1170.0, 690.0]);
     for (options, name) in [
         ("-of EHdr -ot Int16", "a.bil"),
         ("-of EHdr -ot Float32", "b.flt"),
@@ -108,7 +109,8 @@ fn dted_has_its_depths_voids_and_narrower_columns_in_the_north() {
 
 #[test]
 fn an_srtm_tile_is_placed_by_its_name_zipped_or_not() {
-    let (project, grid) = (Project::empty(), lopsided(Dims::square(31)));
+    let project = Project::empty();
+    let grid = lopsided(Dims::square(31));
     let bytes: Vec<u8> = grid.values().iter().flat_map(|&height| (height as i16).to_be_bytes()).collect();
     project.write("s61w010.HGT", &bytes);
     project.write("download.zip", zipped(&[("tiles/S61W010.hgt", &bytes)]).unwrap());
@@ -132,7 +134,8 @@ fn a_northern_srtm_tile_may_have_half_the_columns() {
 #[test]
 fn a_layered_exr_gives_its_colour_and_its_alpha_marks_voids() {
     use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, WritableImage};
-    let (project, grid) = (Project::empty(), lopsided(DIMS));
+    let project = Project::empty();
+    let grid = lopsided(DIMS);
     let alpha = Grid::from_fn(DIMS, |column, row| f32::from([column, row] != [9, 9]));
     let channel = |(name, grid): (&str, &Grid)| {
         AnyChannel::new(&*format!("ViewLayer.Combined.{name}"), FlatSamples::F32(grid.values().to_vec()))

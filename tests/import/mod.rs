@@ -61,7 +61,8 @@ fn zipped(files: &[(&str, &[u8])]) -> anyhow::Result<Vec<u8>> {
 
 #[test]
 fn files_with_no_scale_keep_their_values_say_so_and_take_flags() {
-    let (project, grid) = (with_source(), lopsided(DIMS));
+    let project = with_source();
+    let grid = lopsided(DIMS);
     project.gdal("gdal_translate -ot UInt16 --config GDAL_PAM_ENABLED NO source.asc grey.png");
     project.gdal("gdal_translate -ot UInt16 -of ENVI source.asc grey.r16");
     project.gdal("gdal_translate -ot Float32 -of ENVI source.asc grey.r32");

@@ -103,8 +103,8 @@ fn voids_and_missing_tiles_are_filled_smoothly_and_alike_in_any_window() {
             .stderr
             .contains(&format!("{} of its 490000 samples are voids", 40 * 190 + 350 * 400))
     );
-    let (all, read_whole) =
-        (project.export("--set dem.file=tiles --resolution 700"), project.export("--resolution 700"));
+    let all = project.export("--set dem.file=tiles --resolution 700");
+    let read_whole = project.export("--resolution 700");
     let north = talweg_fields::Window::spanning(0..700, 0..300);
     assert!(largest_difference(&all.cropped(north), &read_whole.cropped(north)) < 0.5);
     let steps = Grid::from_fn(Dims::square(699), |x, y| {

@@ -55,10 +55,8 @@ fn cells_are_measured_on_the_ground_in_every_cylindrical_and_polar_projection_an
             let printed = crate::support::Outcome::of(&mut command).succeeds().stdout;
             printed.split(' ').take(2).map(|word| word.parse().unwrap()).collect::<Vec<f64>>()
         };
-        let (middle, cell) = (
-            transform("-s_srs true.txt -t_srs map.txt", 0.0, 0.0),
-            if system.contains("longlat") { 1e-3 } else { 30.0 },
-        );
+        let middle = transform("-s_srs true.txt -t_srs map.txt", 0.0, 0.0);
+        let cell = if system.contains("longlat") { 1e-3 } else { 30.0 };
         let ground = |dx: f64, dy: f64| {
             transform("-s_srs map.txt -t_srs true.txt", middle[0] + dx, middle[1] + dy)
                 .iter()
@@ -66,7 +64,9 @@ fn cells_are_measured_on_the_ground_in_every_cylindrical_and_polar_projection_an
                 .sum::<f64>()
                 .sqrt()
         };
-        let (x, y, expected) = (middle[0], middle[1], [ground(cell, 0.0), ground(0.0, cell)]);
+        let x = middle[0];
+        let y = middle[1];
+        let expected = [ground(cell, 0.0), ground(0.0, cell)];
         let corners = format!("{} {} {} {}", x - 20.0 * cell, y + 12.0 * cell, x + 20.0 * cell, y - 12.0 * cell);
         for file in ["placed.tif", "placed.asc"] {
             project.gdal(&format!("gdal_translate -a_srs map.txt -a_ullr {corners} dem.tif {file}"));
@@ -184,7 +184,8 @@ fn a_geotiff_goes_out_where_it_came_in() {
         // A turned and moved heightmap still has each height at its own place on the map.
         project.run("export new -o turned.tif --set heightmap.rotation=180").succeeds();
         let corner = numbers(&before["geoTransform"]);
-        let (x, y) = (corner[0] + 2.5 * corner[1], corner[3] + 1.5 * corner[5]);
+        let x = corner[0] + 2.5 * corner[1];
+        let y = corner[3] + 1.5 * corner[5];
         let found = project.gdal(&format!("gdallocationinfo -valonly -geoloc turned.tif {x} {y}"));
         assert_eq!(found.stdout.trim().parse(), Ok(lopsided(DIMS).at(2, 1)));
     }
@@ -201,7 +202,8 @@ fn a_turned_survey_in_feet_is_eroded_and_lands_on_the_original_at_its_true_heigh
     let listed = placed.map(|number| number.to_string()).join(", ");
     project.gdal("gdal_translate -of VRT -a_srs EPSG:2231+6360 source.asc source.vrt");
     let vrt = project.read("source.vrt");
-    let (start, end) = (vrt.find("<GeoTransform>").unwrap(), vrt.find("</GeoTransform>").unwrap());
+    let start = vrt.find("<GeoTransform>").unwrap();
+    let end = vrt.find("</GeoTransform>").unwrap();
     project.write("source.vrt", format!("{}<GeoTransform>{listed}{}", &vrt[..start], &vrt[end..]));
     project.gdal("gdal_translate source.vrt lidar.tif");
 
@@ -220,7 +222,8 @@ fn a_turned_survey_in_feet_is_eroded_and_lands_on_the_original_at_its_true_heigh
         &numbers(&before["wgs84Extent"]["coordinates"][0][2]),
         1e-7,
     );
-    let (band, system) = (&after["bands"][0], after["coordinateSystem"]["wkt"].as_str().unwrap());
+    let band = &after["bands"][0];
+    let system = after["coordinateSystem"]["wkt"].as_str().unwrap();
     assert!(band["unit"] == "metre" && system.contains("5703") && !system.contains("6360"), "{after}");
     assert_near(&[band["mean"].as_f64().unwrap()], &[feet.mean() * f64::from(US_FOOT)], 10.0);
     assert!(band["maximum"].as_f64() < Some(5900.0 * f64::from(US_FOOT) + 30.0));

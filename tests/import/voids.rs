@@ -7,7 +7,8 @@ use crate::support::{Project, assert_near};
 
 #[test]
 fn voids_are_counted_and_filled_with_the_slope_around_them() {
-    let (project, plane) = (Project::empty(), Grid::from_fn(DIMS, |column, row| (2 * column + row) as f32));
+    let project = Project::empty();
+    let plane = Grid::from_fn(DIMS, |column, row| (2 * column + row) as f32);
     let is_void = |column, row| (8..30).contains(&column) && (5..18).contains(&row);
     let holed = Grid::from_fn(DIMS, |column, row| if is_void(column, row) { -9999.1 } else { plane.at(column, row) });
     project.write("holed.asc", ascii("xllcorner 0\nyllcorner 0\ncellsize 5\nNODATA_value -9999.1", &holed));
@@ -22,7 +23,8 @@ fn voids_are_counted_and_filled_with_the_slope_around_them() {
 
 #[test]
 fn masks_alpha_missing_tiles_and_customary_values_all_mark_voids() {
-    let (project, plane) = (Project::empty(), Grid::from_fn(DIMS, |column, row| (900 + 2 * column + row) as f32));
+    let project = Project::empty();
+    let plane = Grid::from_fn(DIMS, |column, row| (900 + 2 * column + row) as f32);
     let holed = |void: f32| {
         Grid::from_fn(DIMS, |column, row| if column / 16 == 1 && row < 16 { void } else { plane.at(column, row) })
     };

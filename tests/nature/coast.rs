@@ -26,8 +26,11 @@ fn shore(heights: &Grid, column: usize) -> usize {
 fn headlands_wear_back_to_cliffs_and_bays_fill_with_beaches() {
     for (spacing_meters, bay) in [(4000.0, 128), (3000.0, 160)] {
         let project = headland(spacing_meters);
-        let (after, before, sand) = (project.export(""), project.export("--no-erosion"), project.export("--map sand"));
-        let (tip, head) = (shore(&after, 256), shore(&after, bay));
+        let after = project.export("");
+        let before = project.export("--no-erosion");
+        let sand = project.export("--map sand");
+        let tip = shore(&after, 256);
+        let head = shore(&after, bay);
         assert!(tip + 3 < shore(&before, 256) && head > shore(&before, bay) + 1, "{tip} {head}");
         assert!(sand.at(bay, head) > 1.0 && sand.at(256, tip) == 0.0);
 
@@ -36,7 +39,8 @@ fn headlands_wear_back_to_cliffs_and_bays_fill_with_beaches() {
 
         // The water's edge lies where the depth to the power 3/2 comes to 0, if that is the law.
         let depth = |out: usize| -after.at(bay, head + out);
-        let (near, far) = (depth(1).powf(1.5), depth(5).powf(1.5));
+        let near = depth(1).powf(1.5);
+        let far = depth(5).powf(1.5);
         let first_cells = 4.0 * near / (far - near);
         let power = (depth(3) / depth(1)).ln() / ((first_cells + 2.0) / first_cells).ln();
         println!("the edge is {first_cells} cells from the second wet sample, and depth goes as the power {power}");

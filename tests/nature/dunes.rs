@@ -43,7 +43,8 @@ fn slip_faces_lie_downwind_at_the_angle_of_repose() {
     let project = land(1280, 129, "0.0", DUNES);
     for wind in [Vec2::X, Vec2::NEG_Y, Vec2::ONE] {
         let heights = project.export(&format!("--set wind.velocity={},{}", wind.x, wind.y));
-        let (dx, dy) = (wind.x as isize, wind.y as isize);
+        let dx = wind.x as isize;
+        let dy = wind.y as isize;
         let fall = |(x, y): (usize, usize)| {
             ((heights.at(x, y) - heights.at(x.wrapping_add_signed(dx), y.wrapping_add_signed(dy)))
                 / (10.0 * wind.length()))
@@ -52,7 +53,8 @@ fn slip_faces_lie_downwind_at_the_angle_of_repose() {
         };
         let mut falls: Vec<_> = (1..128).flat_map(|y| (1..128).map(move |x| (x, y))).map(fall).collect();
         falls.sort_by(f32::total_cmp);
-        let (stoss, slip) = (-falls[falls.len() / 100], falls[falls.len() * 99 / 100]);
+        let stoss = -falls[falls.len() / 100];
+        let slip = falls[falls.len() * 99 / 100];
         println!("{slip:.1}° downwind and {stoss:.1}° upwind");
         assert!((31.0..=34.0).contains(&slip) && stoss < 22.0);
     }
@@ -63,7 +65,8 @@ fn a_heap_becomes_a_barchan_whose_speed_goes_as_one_over_its_height() {
     let measure = |radius_meters: f32| {
         let project = heap(radius_meters);
         let [early, late] = [1, 2].map(|age| project.export(&format!("--map sand --set it.age={age}")));
-        let ((start, first_meters), (end, last_meters)) = (crest(&early, 64), crest(&late, 64));
+        let (start, first_meters) = crest(&early, 64);
+        let (end, last_meters) = crest(&late, 64);
         let horn = (65..100).take_while(|&row| crest(&late, row).1 > 0.15 * last_meters).last().unwrap();
         println!(
             "from {start} to {end}, {first_meters} m and then {last_meters} m high, with its horn at {}",
@@ -72,7 +75,8 @@ fn a_heap_becomes_a_barchan_whose_speed_goes_as_one_over_its_height() {
         assert!(crest(&late, horn).0 > end + 3);
         ((end - start) as f32, first_meters.midpoint(last_meters))
     };
-    let (small, large) = (measure(40.0), measure(70.0));
+    let small = measure(40.0);
+    let large = measure(70.0);
     let power = (small.0 / large.0).ln() / (small.1 / large.1).ln();
     println!("speed goes as height to the power {power}");
     assert_near(&[power], &[-1.0], 0.3);

@@ -21,7 +21,8 @@ fn a_dome_spreads_as_halfar_says() {
     project.write("dome.wgsl", DOME);
     let (ice, before) = (project.export("--map ice"), project.export("--map ice --set it.years=0"));
     let area = ice.values().iter().filter(|&&meters| meters > 1.0).count() as f32 * (2400.0_f32 / 128.0).powi(2);
-    let (height, radius_km) = (ice.at(64, 64), (area / std::f32::consts::PI).sqrt());
+    let height = ice.at(64, 64);
+    let radius_km = (area / std::f32::consts::PI).sqrt();
     println!("{height} m high and {radius_km} km in radius");
     assert_near(&[height / 2283.4, radius_km / 941.7], &[1.0; 2], 0.03);
     assert_near(&[ice.sum() / before.sum()], &[1.0], 1e-4);
@@ -43,7 +44,8 @@ fn section_exponent(heights: &Grid, row: usize) -> f32 {
 fn it_turns_a_v_into_a_u_and_leaves_moraines() {
     for (side_slope, fall) in [(0.5, 0.1), (0.35, 0.07)] {
         let project = valley(side_slope, fall, "");
-        let (rock, before) = (project.export("--map bedrock"), project.export("--no-erosion"));
+        let rock = project.export("--map bedrock");
+        let before = project.export("--no-erosion");
         let exponents = [30, 40, 50].map(|row| section_exponent(&rock, row));
         println!("exponents {exponents:.2?}");
         assert_near(&[section_exponent(&before, 40)], &[1.0], 0.01);
@@ -79,7 +81,8 @@ fn it_digs_basins_that_hold_lakes_and_its_tongue_reaches_below_the_snow_line() {
     let wet = |flags: &str| project.export(&format!("--map lake --set it.warming=20 {flags}")).sum();
     assert!(wet("") > 3.0 * wet("--set it.carving=0") + 100.0, "{} {}", wet(""), wet("--set it.carving=0"));
 
-    let (ice, degrees) = (project.export("--map ice"), project.export("--map temperature --set it.enabled=false"));
+    let ice = project.export("--map ice");
+    let degrees = project.export("--map temperature --set it.enabled=false");
     assert!(sorted_where(&degrees, &ice, |meters| meters > 10.0).last().unwrap() > &6.0);
     let worn = difference(&project.export("--map wear"), &project.export("--map wear --set it.enabled=false"));
 

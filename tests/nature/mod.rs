@@ -26,7 +26,8 @@ fn hills_with(process: &str) -> Project {
 
 /// Of a square grid on a terrain of this size: the x and z of each sample.
 fn places(grid: &Grid, size_meters: f32) -> [Grid; 2] {
-    let (dims, cell) = (grid.dims(), size_meters / grid.dims().cells().x);
+    let dims = grid.dims();
+    let cell = size_meters / grid.dims().cells().x;
     [
         Grid::from_fn(dims, |x, _| x as f32 * cell - size_meters / 2.0),
         Grid::from_fn(dims, |_, y| y as f32 * cell - size_meters / 2.0),
@@ -65,7 +66,8 @@ fn under_play_each_comes_to_what_the_stack_does() {
         ("vegetation", "canopy", "years", 5.0),
         ("glacier", "ice", "years", 10.0),
     ] {
-        let (project, map) = (hills_with(process), format!("--map it.{member}"));
+        let project = hills_with(process);
+        let map = format!("--map it.{member}");
         let steady = if process == "glacier" { "--set it.warming=0" } else { "" };
         let played = project.export(&format!("{map} {steady} --set it.{duration}=0 --set it.live=true --time {secs}"));
         assert_eq!(played, project.export(&format!("{map} {steady}")), "{process}");

@@ -43,9 +43,11 @@ fn it_slides_off_cliffs_and_fills_gullies() {
 fn its_line_is_lower_in_the_shade() {
     let more = format!(r#"(name: "climate", climate: (shadow: 0)), {SNOW}"#);
     let project = land(8000, 129, "1800.0 - 0.45 * abs(p.pos.y)", &more);
-    let (snow, heights) = (project.export("--map snow"), project.export("--no-erosion"));
+    let snow = project.export("--map snow");
+    let heights = project.export("--no-erosion");
     let mut white = (0..129).filter(|&row| snow.at(64, row) > 0.2).map(|row| heights.at(64, row));
-    let (north, south) = (white.next().unwrap(), white.next_back().unwrap());
+    let north = white.next().unwrap();
+    let south = white.next_back().unwrap();
     assert!(north + 150.0 < south && south < 1000.0, "{north} {south}");
 }
 

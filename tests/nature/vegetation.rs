@@ -17,7 +17,8 @@ struct Plant {
 
 fn plants(project: &Project) -> Vec<Plant> {
     project.run("export . -o plants.json").succeeds();
-    let (file, mut plants) = (project.json("plants.json"), Vec::new());
+    let file = project.json("plants.json");
+    let mut plants = Vec::new();
     for (index, (name, crown)) in
         [("it.conifer", 0.2), ("it.broadleaf", 0.34), ("it.shrub", 0.45)].into_iter().enumerate()
     {
@@ -55,7 +56,8 @@ fn in_dry_land_trees_follow_the_streams() {
         r#"(name: "rivers", fluvial: ()), (name: "climate", climate: (rainfall: 200, latitude: 30, shadow: 0)), {VEGETATION}"#
     );
     let project = land(8000, 129, HILLS, &more);
-    let (canopy, flow) = (project.export("--map canopy --set it.clearings=0"), project.export("--map flow"));
+    let canopy = project.export("--map canopy --set it.clearings=0");
+    let flow = project.export("--map flow");
     assert!(
         median_where(&canopy, &flow, |area| area > 1e6) > 0.4 && median_where(&canopy, &flow, |area| area < 2e4) < 0.01
     );

@@ -12,7 +12,8 @@ fn emitted_sums_are_conserved_and_the_same_every_time() {
         "emit(a.pos, Trace(select(0.37, -0.11, n.index % 3u == 0u))); next.pos += 0.3 + trace_at(a.pos).mark / 1e4;";
     let project = project("agents: (count: 90000, steps: 40, resolution: 65)", &agents(SCATTERED, behave));
     let run = || project.export("--map it.mark --resolution 65");
-    let (first, emitted) = (run(), 40.0 * (60_000.0 * 0.37 - 30_000.0 * 0.11));
+    let first = run();
+    let emitted = 40.0 * (60_000.0 * 0.37 - 30_000.0 * 0.11);
     assert!((first.sum() / emitted - 1.0).abs() < 1e-5, "{} of {emitted}", first.sum());
     assert_eq!(first.values(), run().values());
 }
@@ -81,7 +82,9 @@ fn a_model_draws_them_with_their_size_and_colour() {
         [[0, 2], [2, 0]]
             .map(|[most, least]| changed().filter(|pixel| pixel[most] > 20 + 2 * pixel[least].max(pixel[1])).count())
     };
-    let (none, small, large) = (counts(0.0), counts(1.0), counts(2.0));
+    let none = counts(0.0);
+    let small = counts(1.0);
+    let large = counts(2.0);
     assert!(
         none == [0, 0] && (0..2).all(|tint| small[tint] > 10 && large[tint] > 3 * small[tint]),
         "{none:?} {small:?} {large:?}"

@@ -9,7 +9,8 @@ fn refuses(command: &str, components: &str, shader: &str, parts: &[&str]) {
 
 #[test]
 fn check_places_faults_in_the_declarations() {
-    let (good, walkers) = (solver("0.0", "own"), agents("vec2f(0.0)", "emit(a.pos, Trace(1.0));"));
+    let good = solver("0.0", "own");
+    let walkers = agents("vec2f(0.0)", "emit(a.pos, Trace(1.0));");
     let with_state = |members: &str| {
         format!(
             "struct State {{\n{members}\n}}\nfn start(c: Cell) -> State {{ return State(); }}\nfn update(c: Cell) -> State {{ return State(); }}"

@@ -15,7 +15,8 @@ fn the_starters_run_as_they_are() {
 
 #[test]
 fn the_commands_of_the_manual_work_on_its_examples() {
-    let (project, page) = (Project::empty(), std::fs::read_to_string(root().join("docs/processes.md")).unwrap());
+    let project = Project::empty();
+    let page = std::fs::read_to_string(root().join("docs/processes.md")).unwrap();
     let blocks: Vec<_> = page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')).collect();
     for (language, code) in blocks.iter().filter(|(language, _)| *language != "sh") {
         project.write(if *language == "ron" { "scene.ron" } else { &code.lines().next().unwrap()[3..] }, code);
@@ -30,10 +31,8 @@ fn the_commands_of_the_manual_work_on_its_examples() {
 
 #[test]
 fn all_the_lava_that_erupts_becomes_land() {
-    let (project, flags) = (
-        Project::of_template("lava"),
-        "--no-erosion --set terrain.resolution=97 --set ground.seed=77 --set lava.vent=12,12",
-    );
+    let project = Project::of_template("lava");
+    let flags = "--no-erosion --set terrain.resolution=97 --set ground.seed=77 --set lava.vent=12,12";
     let added = difference(
         &project.export(&format!("{flags} --time 20")),
         &project.export(&format!("{flags} --set lava.steps=0")),
@@ -48,8 +47,8 @@ fn fire_runs_downwind_and_takes_the_trees() {
     let project = Project::of_template("wildfire");
     let flags =
         "--no-erosion --set terrain.resolution=129 --set ground.strength=0 --set fire.spark=0 --set wind.velocity=5,0";
-    let (soot, trees) =
-        (project.export(&format!("{flags} --map fire.soot")), project.export(&format!("{flags} --map standing")));
+    let soot = project.export(&format!("{flags} --map fire.soot"));
+    let trees = project.export(&format!("{flags} --map standing"));
     let [west, east] = [0..64, 65..129].map(|columns| {
         columns
             .flat_map(|column| (0..129).map(move |row| (column, row)))

@@ -32,7 +32,8 @@ fn a_glider_returns_on_a_wrapped_grid() {
         }";
     let project = project(r#"solver: (border: "wrap")"#, life);
     let after = |steps: u32| project.export(&format!("--map it.alive --set it.steps={steps}"));
-    let (start, moved) = (after(0), after(4));
+    let start = after(0);
+    let moved = after(4);
     assert_eq!(start.sum(), 5.0);
     assert!((0..81).all(|at| moved.at((at % 9 + 1) % 9, (at / 9 + 1) % 9) == start.at(at % 9, at / 9)));
     assert_eq!(after(36).values(), start.values());
@@ -102,7 +103,9 @@ fn a_pass_that_is_cut_into_several_submissions_covers_every_sample() {
 fn members_and_probes_can_be_looked_at_and_the_stage_is_reported() {
     let project = project("solver: (steps: 2)", &solver("c.uv.x", "own + 0.0 * probe(c.uv.y - 0.5)"));
     let view = |name: &str| project.render(&format!("--size 64x48 --view {name}"));
-    let (member, probe, clay) = (view("it.value"), view("probe"), view("clay"));
+    let member = view("it.value");
+    let probe = view("probe");
+    let clay = view("clay");
     assert!(member != probe && member != clay && probe != clay);
     project.run("render . -o out.png --view it.valeu").fails_saying(&["no field `it.valeu`", "`it.value`"]);
     let build = project.run("export . -o out.r32 --map it.value --json").succeeds().json();

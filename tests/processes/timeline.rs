@@ -48,7 +48,8 @@ fn water_and_processes_replay_from_a_checkpoint_to_the_same_bytes_within_the_bud
     );
     let mut simulator = Simulator::new(&GPU, &live_session(&project).settle().simulation)?;
     let context = Context { gpu: &GPU, cancel: &CancelFlag::default(), progress: &|_, _| {} };
-    let (budget_bytes, end_secs) = (30_000, 20.0);
+    let budget_bytes = 30_000;
+    let end_secs = 20.0;
     let mut timeline = Timeline::new(budget_bytes);
     while simulator.time_secs() < end_secs - 0.05 {
         timeline.record(&mut simulator)?;

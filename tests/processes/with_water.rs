@@ -62,7 +62,8 @@ fn keep_takes_what_the_water_and_a_solver_have_done_together() {
     let rising = rule("height: f32", "s.height = c.below;", "s.height += 0.01 * c.uv.y;");
     let project =
         project("solver: (steps: 0, live: true), spring: (rate: 90), simulation: (step: 1, erosion: 9)", &rising);
-    let (expected, mut playing) = (simulated(&project, 12, "height"), Playing::of(project));
+    let expected = simulated(&project, 12, "height");
+    let mut playing = Playing::of(project);
     playing.play(12);
     let changes = playing.changes();
     assert!(changes.is_live && changes.shifts_meters.range().0 < -0.01);
@@ -78,7 +79,8 @@ fn a_kept_field_is_exact_unclamped_and_can_be_read_like_any_other() {
     playing.session.show_field(Some("it.value".to_owned()));
     playing.play(3);
     let land = playing.session.status().drawable().unwrap().gpu_scene.ground.land.clone();
-    let (project, probe) = (&playing.project, land.probe.clone().unwrap());
+    let project = &playing.project;
+    let probe = land.probe.clone().unwrap();
     let raster = write_field(&project.path(""), "it.value", &probe.values, &land.domain()).unwrap();
     playing
         .session

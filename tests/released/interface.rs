@@ -18,7 +18,8 @@ fn assert_has_all_of(name: &str, lines: &BTreeSet<String>) -> std::io::Result<()
 
 #[test]
 fn every_flag_and_choice_is_still_there() {
-    let (project, mut lines) = (Project::empty(), BTreeSet::new());
+    let project = Project::empty();
+    let mut lines = BTreeSet::new();
     for command in [
         "",
         "new",
@@ -33,7 +34,8 @@ fn every_flag_and_choice_is_still_there() {
         "lsp",
         "completions",
     ] {
-        let (help, mut flag) = (project.run(&format!("{command} -h")).succeeds().stdout, String::new());
+        let help = project.run(&format!("{command} -h")).succeeds().stdout;
+        let mut flag = String::new();
         for line in help.lines().take_while(|line| !line.starts_with("Examples")).map(str::trim) {
             if line.starts_with(['-', '<']) {
                 flag = format!("talweg {command} {}", line.split("  ").next().unwrap_or(line));
@@ -74,7 +76,8 @@ fn add_keys(path: &str, value: &Value, lines: &mut BTreeSet<String>) {
 
 #[test]
 fn every_json_key_is_still_there_with_its_type() {
-    let (project, mut lines) = (Project::empty(), BTreeSet::new());
+    let project = Project::empty();
+    let mut lines = BTreeSet::new();
     let scene = root().join("tests/frozen/v1/everything");
     project.write("bad.wgsl", "fn elevation(p: Point) -> f32 { return x; }");
     project.write("a.asc", "ncols 2\nnrows 2\ncellsize 5\n1 2 3 4");

@@ -21,7 +21,8 @@ const SHARP: Tolerances = [0.0025, 0.015, 0.02, 0.02, 0.15];
 const WITH_DUNES: Tolerances = [0.011, 0.02, 0.02, 0.02, 0.055];
 
 fn block_means(grid: &Grid) -> Vec<f64> {
-    let (Dims { columns, rows }, mut sums) = (grid.dims(), vec![(0.0, 0.0); BLOCKS * BLOCKS]);
+    let Dims { columns, rows } = grid.dims();
+    let mut sums = vec![(0.0, 0.0); BLOCKS * BLOCKS];
     for (index, &value) in grid.values().iter().enumerate() {
         let (sum, count) = &mut sums[index / columns * BLOCKS / rows * BLOCKS + index % columns * BLOCKS / columns];
         (*sum, *count) = (*sum + f64::from(value), *count + 1.0);
@@ -36,7 +37,8 @@ fn root_mean_square(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 
 /// Three lines for each map: its spread, its blocks' means and their roughness.
 fn signature(scene: &str, flags: &str) -> String {
-    let (project, folder) = (Project::empty(), root().join("tests/frozen").join(scene));
+    let project = Project::empty();
+    let folder = root().join("tests/frozen").join(scene);
     let lines = |map: &str| {
         Outcome::of(project.command(&format!("export -o out.r32 --backend cpu --map {map} {flags}")).arg(&folder))
             .succeeds();
@@ -61,13 +63,15 @@ fn signature(scene: &str, flags: &str) -> String {
 }
 
 fn departures(scene: &str, flags: &str, tolerances: Tolerances) -> anyhow::Result<Vec<String>> {
-    let (version, found) = (&scene[..2], signature(scene, flags));
+    let version = &scene[..2];
+    let found = signature(scene, flags);
     let name = format!("{}.txt", scene.trim_start_matches(&format!("{version}/templates/")).replace('/', "-"));
     let copy = leave_for_comparison(&format!("{version}.{name}"), &found);
     let numbers = |text: &str| -> Result<Vec<Vec<f64>>, _> {
         text.lines().map(|line| line.split(' ').skip(1).map(str::parse).collect()).collect()
     };
-    let (golden, found) = (numbers(&frozen(&format!("{version}/land/{name}"))?)?, numbers(&found)?);
+    let golden = numbers(&frozen(&format!("{version}/land/{name}"))?)?;
+    let found = numbers(&found)?;
     anyhow::ensure!(golden.iter().map(Vec::len).eq(found.iter().map(Vec::len)), "{name} is damaged");
     let mut departures = Vec::new();
     for (index, (golden, found)) in golden.chunks(3).zip(found.chunks(3)).enumerate() {

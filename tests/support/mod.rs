@@ -252,7 +252,8 @@ pub fn correlation(a: &Grid, b: &Grid) -> f64 {
         let mean = grid.sum() / grid.values().len() as f64;
         grid.values().iter().map(|&value| f64::from(value) - mean).collect::<Vec<_>>()
     };
-    let (a, b) = (centred(a), centred(b));
+    let a = centred(a);
+    let b = centred(b);
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt()
 }

@@ -15,7 +15,8 @@ fn built_and_kept(outcome: Outcome) -> [Option<f64>; 2] {
 #[test]
 fn a_killed_build_goes_on_where_it_stopped_and_only_what_has_changed_is_built_again() {
     let project = hills(r#"(name: "rivers", fluvial: ()),"#);
-    let (running, start) = (Running::start(&mut project.command(IN_TILES)), std::time::Instant::now());
+    let running = Running::start(&mut project.command(IN_TILES));
+    let start = std::time::Instant::now();
     while !project.path("all/.tiles/x1_y0.json").exists() {
         assert!(start.elapsed() < crate::support::PATIENCE);
         std::thread::sleep(std::time::Duration::from_millis(2));
@@ -23,7 +24,8 @@ fn a_killed_build_goes_on_where_it_stopped_and_only_what_has_changed_is_built_ag
     drop(running);
     let [built, kept] = built_and_kept(project.run(IN_TILES)).map(Option::unwrap);
     assert!(kept >= 2.0 && built + kept == 16.0, "{built} {kept}");
-    let (first, files) = (joined(&project, "all/height", 4), project.listing("all"));
+    let first = joined(&project, "all/height", 4);
+    let files = project.listing("all");
     assert_eq!(files.len(), 16 + 2, "{:?}", files.keys());
 
     project.write("all/height_x2_y1.r32", "spoilt");

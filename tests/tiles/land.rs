@@ -25,10 +25,11 @@ fn assert_tiles_make_the_whole(project: &Project, side: usize, count: usize) {
     let tiled = format!("--resolution {side} --tiles {count}");
     project.run(&format!("export . -o all {tiled} --memory 4G")).succeeds();
     let [whole, uneroded] = ["", "--no-erosion"].map(|more| project.export(&format!("--resolution {side} {more}")));
-    let (heights, spacing) = (joined(project, "all/height", count), (side - 1) / count);
+    let heights = joined(project, "all/height", count);
+    let spacing = (side - 1) / count;
     let likeness = correlation(&difference(&heights, &uneroded), &difference(&whole, &uneroded));
-    let (crease, rivers) =
-        (crease(&heights, spacing) / crease(&whole, spacing), Flood::of(&heights).rivers_in_place(&Flood::of(&whole)));
+    let crease = crease(&heights, spacing) / crease(&whole, spacing);
+    let rivers = Flood::of(&heights).rivers_in_place(&Flood::of(&whole));
     let figures = format!(
         "correlation {likeness}, rivers {rivers}, crease {crease}, {} m apart",
         root_mean_square(&difference(&heights, &whole))

@@ -35,7 +35,8 @@ fn start_until_tile_runs(project: &Project) -> std::io::Result<Child> {
 #[test]
 #[ignore = "it needs Slurm; `cargo xtask slurm` runs it"]
 fn the_cluster_gives_the_bytes_of_one_process_and_odd_paths_stay_text() {
-    let (project, odd) = (world(), "it's a \"%j\" $(touch pwned) `touch pwned`; \\ é\n#SBATCH");
+    let project = world();
+    let odd = "it's a \"%j\" $(touch pwned) `touch pwned`; \\ é\n#SBATCH";
     let scene = project.path(&odd.replace('\\', ""));
     std::fs::create_dir(&scene).unwrap();
     ["scene.ron", "elevation.wgsl"]

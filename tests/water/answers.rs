@@ -77,7 +77,8 @@ fn in_a_steady_state_as_much_flows_out_as_in_over_an_edge_or_into_the_sea(has_mo
 
 fn a_small_wave_travels_at_the_root_of_gravity_times_depth(has_momentum: bool) {
     for depth in [1.0_f32, 25.0] {
-        let (dims, speed) = (Dims::new(201, 3), (9.81 * depth).sqrt());
+        let dims = Dims::new(201, 3);
+        let speed = (9.81 * depth).sqrt();
         let hump =
             Grid::from_fn(dims, |column, _| depth * (1.0 + 0.01 * (-((column as f32 - 100.0) / 6.0).powi(2)).exp()));
         let ticks = (1400.0 / speed) as usize;
@@ -96,7 +97,8 @@ fn water_and_sediment_budgets_close_over_ten_thousand_ticks(has_momentum: bool) 
     tank.tick.add_source(Vec2::new(0.0, 12.0), 15.0, Rate::MillimetersPerHour(5000.0));
     tank.settings =
         Simulation { rain_mm_per_hour: 200.0, evaporation_mm_per_hour: 100.0, has_momentum, ..Simulation::default() };
-    let (end, budget) = (tank.run(10_000), tank.water.budget());
+    let end = tank.run(10_000);
+    let budget = tank.water.budget();
     assert!(budget.evaporated > 0.0 && budget.carried_off > 0.0 && end.shifts.range().1 > 0.1, "{budget:?}");
     assert!(tank.imbalances(&end).iter().all(|&share| share < 1e-4), "{:?}", tank.imbalances(&end));
 }
@@ -107,7 +109,8 @@ fn the_largest_spring_on_a_cliff_leaves_no_depth_negative_or_not_a_number(has_mo
         let mut tank = Tank::new(has_momentum, cliff, borders, None).with_spring(-3.0, 1e6);
         tank.settings = Simulation { borders, step_secs, erosion: 10.0, has_momentum, ..Simulation::default() };
         for round in 1..=8 {
-            let (end, poured) = (tank.run(5), 1e6 * f64::from(step_secs) * 5.0 * f64::from(round));
+            let end = tank.run(5);
+            let poured = 1e6 * f64::from(step_secs) * 5.0 * f64::from(round);
             assert!((tank.water.budget().added / poured - 1.0).abs() < 1e-6);
             assert!(end.depths.values().iter().all(|&depth| (0.0..poured / CELL_AREA).contains(&depth.into())));
             assert!(end.loads.values().iter().all(|load| (0.0..1e5).contains(load)));
@@ -125,7 +128,9 @@ fn a_stream_cuts_soft_ground_leaves_hard_and_its_banks_slump(has_momentum: bool)
         tank.run(1200).shifts
     };
     let width = |shifts: &Grid| (0..17).filter(|&row| shifts.at(12, row) < -0.05).count();
-    let (hard, sheer, gentle) = (cut_with(1.0, 15.0), cut_with(0.0, 89.0), cut_with(0.0, 15.0));
+    let hard = cut_with(1.0, 15.0);
+    let sheer = cut_with(0.0, 89.0);
+    let gentle = cut_with(0.0, 15.0);
     assert_eq!(hard.range(), (0.0, 0.0));
     assert!(
         sheer.range().0 < -0.5 && width(&gentle) > width(&sheer),

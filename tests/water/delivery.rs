@@ -60,7 +60,8 @@ fn water_that_cannot_arrive_is_counted_and_reported() {
         r#"(name: "water", simulation: (start_filled: true, borders: "walled")), (name: "weak", spring: (rate: 4))"#;
     for (terrain, entities) in [("size: 100, resolution: 33", lost), ("size: 1000000, resolution: 33", weak)] {
         let added_in = |seconds| simulated(terrain, "0.01 * length(p.pos)", entities, seconds).1;
-        let ([at_start], build) = (volumes(&added_in(0), ["added"]), added_in(5));
+        let [at_start] = volumes(&added_in(0), ["added"]);
+        let build = added_in(5);
         let [added, undelivered] = volumes(&build, ["added", "undelivered"]);
         assert!(undelivered > 1.0 && (added - at_start + undelivered - 20.0).abs() < 0.3, "{build}");
         assert!(build["diagnostics"][0]["message"].as_str().unwrap().contains("not delivered"), "{build}");

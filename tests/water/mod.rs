@@ -102,7 +102,8 @@ fn rivers_and_lakes_can_start_filled_and_that_counts_as_added() {
 fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_saves_and_exports() {
     let project =
         valley(r#"(name: "wind", wind: ()), (name: "shower", rain_cloud: (radius: 30)), (name: "log", floater: ()),"#);
-    let (mut session, before) = (live_session(&project), project.export(""));
+    let mut session = live_session(&project);
+    let before = project.export("");
     let player = Player::start(&GPU, setup(&mut session), || {});
     player.send(PlayerCommand::Pace(20.0));
     playback_when(&player, |playback| secs(playback) > 10.0);
@@ -188,7 +189,8 @@ fn the_flow_that_simulate_writes_is_that_of_the_carved_land() {
 fn water_runs_again_after_the_device_has_refused_it() {
     // Buffers for 257 samples a side do not fit this device, and those for 41 do.
     let limit = |limits| wgpu::Limits { max_storage_buffer_binding_size: 1 << 19, ..limits };
-    let (project, gpu) = (valley(""), talweg_gpu::Gpu::new(&talweg_gpu::Gpu::instance(), None, limit).unwrap());
+    let project = valley("");
+    let gpu = talweg_gpu::Gpu::new(&talweg_gpu::Gpu::instance(), None, limit).unwrap();
     let options = talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED);
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
     let mut session =

@@ -14,15 +14,18 @@ const SAMPLES: usize = 512;
 const MAX_ERROR: f64 = 0.02;
 
 fn sampled(bed: &Bed, depth: impl Fn(Vec2) -> f32 + Sync) -> Grid {
-    let (lattice, columns) = (bed.lattice, bed.lattice.dims.columns);
+    let lattice = bed.lattice;
+    let columns = bed.lattice.dims.columns;
     Grid::from_fn(lattice.dims, |column, row| depth(lattice.position_meters(row * columns + column)).max(0.0))
 }
 
 /// As a share of all the water, after `secs` without friction in ticks of about the default length.
 fn l1_error(bed: Bed, start: (Grid, Vec2), secs: f32, exact: impl Fn(Vec2) -> f32 + Sync) -> f64 {
-    let (mut errors, ticks) = (sampled(&bed, exact), (secs * 10.0).round());
+    let mut errors = sampled(&bed, exact);
+    let ticks = (secs * 10.0).round();
     let velocities = start.0.values().iter().map(|&depth| if depth > 0.0 { start.1 } else { Vec2::ZERO }).collect();
-    let (total, mut tank) = (errors.sum(), Tank::moving(true, bed, Borders::Walled, Some((start.0, velocities))));
+    let total = errors.sum();
+    let mut tank = Tank::moving(true, bed, Borders::Walled, Some((start.0, velocities)));
     (tank.settings.friction, tank.settings.step_secs) = (0.0, secs / ticks);
     errors.merge(&tank.run(ticks as usize).depths, |exact, found| (exact - found).abs());
     assert_eq!(tank.water.budget().held, tank.water.budget().added);
@@ -69,7 +72,8 @@ fn a_dam_break_on_a_wet_bed_is_stokers() {
 /// A level surface rocks in a parabola, and is back after each period.
 #[test]
 fn water_rocks_in_a_trough_as_thacker_says() {
-    let (floor, period_secs) = (|at: Vec2| 0.5 * (at.x * at.x - 1.0), std::f32::consts::TAU / GRAVITY.sqrt());
+    let floor = |at: Vec2| 0.5 * (at.x * at.x - 1.0);
+    let period_secs = std::f32::consts::TAU / GRAVITY.sqrt();
     for (periods, middle) in [(5.0, -0.5), (2.5, 0.5)] {
         let bed = bed_of_cells(Dims::new(SAMPLES, 2), 4.0 / SAMPLES as f32, floor);
         let start = sampled(&bed, |at| -floor(at + 0.5));
@@ -80,7 +84,8 @@ fn water_rocks_in_a_trough_as_thacker_says() {
 /// A quarter of the samples each way keeps it quick. The error falls as the grid grows.
 #[test]
 fn water_circles_in_a_bowl_as_thacker_says() {
-    let (floor, turn_per_sec) = (|at: Vec2| 0.1 * (at.length_squared() - 1.0), (0.2 * GRAVITY).sqrt());
+    let floor = |at: Vec2| 0.1 * (at.length_squared() - 1.0);
+    let turn_per_sec = (0.2 * GRAVITY).sqrt();
     let bed = bed_of_cells(Dims::square(SAMPLES / 4), 16.0 / SAMPLES as f32, floor);
     let start = (sampled(&bed, |at| -floor(at - 0.5 * Vec2::X)), 0.5 * turn_per_sec * Vec2::Y);
     let secs = 2.75 * std::f32::consts::TAU / turn_per_sec;
@@ -90,7 +95,9 @@ fn water_circles_in_a_bowl_as_thacker_says() {
 /// Fast water that meets a wall jumps to the depth that conserves its momentum, which is Bélanger's.
 #[test]
 fn a_hydraulic_jump_has_the_conjugate_depth() {
-    let (depth, speed, dims) = (0.5, 5.0, Dims::new(400, 2));
+    let depth = 0.5;
+    let speed = 5.0;
+    let dims = Dims::new(400, 2);
     let start = (Grid::from_fn(dims, |_, _| depth), vec![speed * Vec2::X; dims.samples()]);
     let mut tank = Tank::moving(true, bed_of_cells(dims, 0.5, |_| 0.0), Borders::Walled, Some(start));
     tank.settings.friction = 0.0;

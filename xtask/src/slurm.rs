@@ -84,7 +84,9 @@ impl Drop for Cluster {
 fn configuration(folder: &Path) -> anyhow::Result<String> {
     let answer =
         |program, flag| output_of(Command::new(program).arg(flag)).map(|line| line.trim().to_owned()).context(program);
-    let (user, host, folder) = (answer("id", "-un")?, answer("uname", "-n")?, folder.display());
+    let user = answer("id", "-un")?;
+    let host = answer("uname", "-n")?;
+    let folder = folder.display();
     let host = host.split('.').next().unwrap_or_default();
     let sockets = [TcpListener::bind("127.0.0.1:0")?, TcpListener::bind("127.0.0.1:0")?];
     let [controller_port, node_port] = [sockets[0].local_addr()?.port(), sockets[1].local_addr()?.port()];

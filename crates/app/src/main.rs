@@ -16,7 +16,8 @@ use talweg_shader::Library;
 fn main() -> ExitCode {
     process::silence_wayland_probe();
     logging::start();
-    let (cli, library) = (Cli::read(), Library::locate());
+    let cli = Cli::read();
+    let library = Library::locate();
     let printer = commands::Printer { wants_json: cli.command.as_ref().is_some_and(Command::wants_json) };
     let outcome = match &cli.command {
         None => {

@@ -40,7 +40,8 @@ impl<Pipeline> BoundShader<Pipeline> {
             TextureInput::Image(image) => Ok(image.clone()),
             TextureInput::Field(id) => upload(id),
         };
-        let (textures, values) = (self.textures.iter().map(view).collect::<Result<_, _>>()?, self.values.clone());
+        let textures = self.textures.iter().map(view).collect::<Result<_, _>>()?;
+        let values = self.values.clone();
         Ok(UserInputs {
             shader: Arc::clone(&self.shader),
             values,

@@ -47,7 +47,8 @@ impl Hash for HeightmapFile {
 
 impl HeightmapFile {
     pub fn read(files: &mut Files, path: &Path) -> Result<Self, String> {
-        let (is_read_by_window, mut sidecar_files) = (Survey::is_at(&talweg_core::disk::in_any_case(path)), Vec::new());
+        let is_read_by_window = Survey::is_at(&talweg_core::disk::in_any_case(path));
+        let mut sidecar_files = Vec::new();
         let content = if is_read_by_window { files.stamp(path) } else { files.read(path, limits::HEIGHTMAP_BYTES) }?;
         let sidecars = Sidecars::beside(&content.path, |path| {
             let sidecar = files.read(path, limits::HEIGHTMAP_BYTES).ok()?;
@@ -116,7 +117,8 @@ impl HeightmapFile {
     /// How far the heightmap reaches on a terrain, and a warning if that is not what its file says.
     pub fn extent(&self, dem: &Dem, settings: &Heightmap, terrain_meters: Vec2) -> (Vec2, Option<Diagnostic>) {
         let is_near = |a: Vec2, b: Vec2, share: f32| (a / b - 1.0).abs().max_element() < share;
-        let (nominal, true_size) = (dem.nominal_size_meters.unwrap_or(terrain_meters), dem.size_meters());
+        let nominal = dem.nominal_size_meters.unwrap_or(terrain_meters);
+        let true_size = dem.size_meters();
         let own = true_size.filter(|_| !is_near(nominal, terrain_meters, 1e-4)).unwrap_or(nominal);
         let is_given = settings.size_meters.cmpgt(Vec2::splat(1e-6));
         let warning = true_size.filter(|&size| !is_given.all() && !is_near(size, own, 0.01)).map(|size| {

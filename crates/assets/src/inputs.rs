@@ -123,7 +123,8 @@ impl Inputs<'_> {
     }
 
     pub fn sources(&mut self, entity: Entity, role: Role) -> Result<Sources, Diagnostic> {
-        let (own, materials) = (self.own_sources(entity, role)?, Vec::from_iter(self.scene.each::<Material>()));
+        let own = self.own_sources(entity, role)?;
+        let materials = Vec::from_iter(self.scene.each::<Material>());
         if role != Role::Colour || materials.is_empty() {
             return Ok(own);
         }

@@ -129,7 +129,8 @@ impl Loader<'_> {
         if let Some(refusal) = shader.too_costly_in_software.as_ref().filter(|_| self.gpu.is_software()) {
             return Err(refusal.clone());
         }
-        let (joined, made_before) = (shader.in_pass(self.inputs.files, P::file(shader.role))?, self.memo.made_count);
+        let joined = shader.in_pass(self.inputs.files, P::file(shader.role))?;
+        let made_before = self.memo.made_count;
         let pipeline = self.memo.get((joined, shader), |gpu, (joined, shader)| {
             let module = joined.check()?.module;
             gpu.scoped(|| P::pipeline(gpu, shader, &gpu.shader_module(&shader.path().to_string_lossy(), module)))

@@ -41,7 +41,8 @@ impl PlacedHeightmap {
         how: Interpolation,
         cancel: &CancelFlag,
     ) -> Result<Grid, E> {
-        let (uv_of, dims) = (self.uv_of_samples(domain), self.dem.dims());
+        let uv_of = self.uv_of_samples(domain);
+        let dims = self.dem.dims();
         let sample = |values: &Grid, region: Region, part: Window| {
             Grid::from_fn(part.dims, |column, row| {
                 uv_of(part.first_column + column, part.first_row + row)
@@ -54,8 +55,8 @@ impl PlacedHeightmap {
         let own_from_sample = DAffine2::from_scale(dims.cells().as_dvec2())
             * self.uv_from_sample(domain)
             * DAffine2::from_translation(domain.window.corner().as_dvec2());
-        let (mut heights, mut parts) =
-            (Grid::from_fn(domain.dims(), |_, _| f32::NAN), vec![Window::whole(domain.dims())]);
+        let mut heights = Grid::from_fn(domain.dims(), |_, _| f32::NAN);
+        let mut parts = vec![Window::whole(domain.dims())];
         while let Some(part) = parts.pop() {
             cancel.check()?;
             let Some(window) = window_under(part, own_from_sample, dims) else { continue };
@@ -98,7 +99,9 @@ fn window_under(part: Window, own_from_sample: DAffine2, dims: Dims) -> Option<W
 
 /// Cut across the side along which it goes furthest, at `steps` for a column and a row. The first half is last.
 fn halves(part: Window, steps: DVec2) -> [Window; 2] {
-    let (lengths, columns, rows) = (steps.abs() * part.dims.cells().as_dvec2(), part.columns(), part.rows());
+    let lengths = steps.abs() * part.dims.cells().as_dvec2();
+    let columns = part.columns();
+    let rows = part.rows();
     let halved = |span: std::ops::Range<usize>| {
         [span.start.midpoint(span.end)..span.end, span.start..span.start.midpoint(span.end)]
     };

@@ -74,8 +74,10 @@ pub struct DeviceGrid {
 impl DeviceGrid {
     /// What writes it must have been submitted.
     pub fn read_window(&self, window: Window) -> Result<Grid, GpuError> {
-        let (gpu, row_bytes) = (self.device.gpu(), (window.dims.columns * size_of::<f32>()) as u64);
-        let (staging, mut encoder) = (gpu.staging(row_bytes * window.dims.rows as u64), gpu.encoder("grid readback"));
+        let gpu = self.device.gpu();
+        let row_bytes = (window.dims.columns * size_of::<f32>()) as u64;
+        let staging = gpu.staging(row_bytes * window.dims.rows as u64);
+        let mut encoder = gpu.encoder("grid readback");
         let rows_at_once = if window.dims.columns == self.dims.columns { window.dims.rows } else { 1 };
         for (row, index) in window.rows().step_by(rows_at_once).zip(0..) {
             let offset_bytes = ((row * self.dims.columns + window.first_column) * size_of::<f32>()) as u64;

@@ -99,7 +99,8 @@ impl Recorder<'_> {
 
     /// The lowest and highest values. With any that is not a number, one of them is not. It waits for the device.
     pub fn range(&self, grid: &DeviceGrid) -> Result<(f32, f32), GpuError> {
-        let (extremes, mut words) = (self.zeros(Dims::square(2)), [0_u32; 2]);
+        let extremes = self.zeros(Dims::square(2));
+        let mut words = [0_u32; 2];
         self.dispatch(
             &self.over(&self.0, grid.dims).bind_chunks("find_range", &[("first", grid), ("extremes", &extremes)]),
         );
@@ -111,7 +112,8 @@ impl Recorder<'_> {
     /// The lowest and the highest value of each square of `side` cells, in a row for each row of squares.
     pub fn block_ranges(&self, grid: &DeviceGrid, side: usize) -> Result<Vec<[f32; 2]>, GpuError> {
         let [across, down] = [0, 1].map(|axis| (grid.dims.along(axis) - 1).div_ceil(side));
-        let (result, mut ranges) = (self.zeros(Dims::new(2 * across, down)), vec![[0.0; 2]; across * down]);
+        let result = self.zeros(Dims::new(2 * across, down));
+        let mut ranges = vec![[0.0; 2]; across * down];
         let numbers = [side as f32, grid.dims.columns as f32, grid.dims.rows as f32, 0.0];
         self.on_grid(Dims::new(across, down), numbers)
             .run("find_block_ranges", &[("first", grid), ("result", &result)]);

@@ -77,7 +77,8 @@ impl Kernels {
         entry: &'static str,
         resources: &[(&str, &dyn Resource)],
     ) -> (wgpu::ComputePipeline, wgpu::BindGroup) {
-        let (device, label) = (&self.gpu.device, Some(entry));
+        let device = &self.gpu.device;
+        let label = Some(entry);
         let build = || {
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,

@@ -62,7 +62,9 @@ impl Scene {
 
     /// `values_since`, for an entity that has gained or lost components.
     fn components_since(&self, entity: Entity, base: &Self, old: Entity) -> Vec<Edit> {
-        let (name, kinds, old_kinds) = (self.name(entity), self.kinds(entity), base.kinds(old));
+        let name = self.name(entity);
+        let kinds = self.kinds(entity);
+        let old_kinds = base.kinds(old);
         let detached = old_kinds.without(kinds).iter().flat_map(|kind| base.detaching(old, kind));
         let changes = detached.map(|edit| edit.change).chain(kinds.without(old_kinds).iter().map(Change::Attach));
         let mut edits: Vec<_> = changes.map(|change| Edit::new(&name, change)).collect();
@@ -113,7 +115,8 @@ impl Scene {
     /// `theirs`, with what this scene has changed since `base`. Where they disagree, this scene's way is taken.
     pub fn merged_into(&self, theirs: &Self, base: &Self) -> (Self, Vec<Conflict>) {
         let their_edits = theirs.edits_since(base);
-        let (mut merged, mut conflicts) = (theirs.clone(), Vec::new());
+        let mut merged = theirs.clone();
+        let mut conflicts = Vec::new();
         let mut old_names = HashMap::new();
         for mine in self.edits_since(base) {
             if let Change::Rename(new_name) = &mine.change {

@@ -187,7 +187,8 @@ impl Scene {
 
     /// Returns the edits that undo it.
     fn detach(&mut self, entity: Entity, kind: &'static ComponentKind) -> Result<Vec<Edit>, String> {
-        let (name, kinds) = (self.name(entity), self.kinds(entity));
+        let name = self.name(entity);
+        let kinds = self.kinds(entity);
         let others = kinds.without(Kinds::of(kind));
         match () {
             () if others == kinds => return Err(format!("`{name}` has no `{}`", kind.name)),

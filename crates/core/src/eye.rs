@@ -50,7 +50,8 @@ impl Eye {
         let half_height = (camera.field_of_view_degrees.to_radians() / 2.0).tan();
         let half_extent = Vec2::new(half_height * width as f32 / height as f32, half_height);
 
-        let (mut target, mut distance) = (camera.target_meters, camera.distance_meters);
+        let mut target = camera.target_meters;
+        let mut distance = camera.distance_meters;
         if distance == 0.0 {
             let to_fit = |target: Vec3| {
                 let for_corner = |corner: Vec3| {
@@ -62,7 +63,8 @@ impl Eye {
             };
             if target == Vec3::ZERO {
                 // Perspective enlarges the near corner, so the land is centred by aiming under its middle.
-                let (middle, reach) = (0.5 * (scene.low.y + scene.high.y), 0.25 * scene.low.distance(scene.high));
+                let middle = 0.5 * (scene.low.y + scene.high.y);
+                let reach = 0.25 * scene.low.distance(scene.high);
                 let targets = (0..=32).map(|step| Vec3::Y * (middle - reach * step as f32 / 32.0));
                 let cost = |target: &Vec3| to_fit(*target) + (middle - target.y) * forward.y.abs();
                 target = targets.min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(target);
@@ -84,7 +86,8 @@ impl Eye {
 
     /// The point of the picture that shows `world`, unless that is behind the eye.
     pub fn project(&self, world: Vec3) -> Option<Vec2> {
-        let (offset, depth) = (world - self.position, (world - self.position).dot(self.forward));
+        let offset = world - self.position;
+        let depth = (world - self.position).dot(self.forward);
         (depth > self.near_meters())
             .then(|| Vec2::new(offset.dot(self.right), offset.dot(self.up)) / self.half_extent / depth)
     }

@@ -70,7 +70,8 @@ impl RangeMask {
     /// A mask shader that gives the same.
     pub fn as_code(&self, scene: &Scene) -> Result<String, String> {
         let Self { source: MaskName(source), within: MaskName(within), from, to, softness, .. } = self;
-        let (mut maps, lower_case) = (String::new(), source.to_lowercase());
+        let mut maps = String::new();
+        let lower_case = source.to_lowercase();
         let mut sampled = |variable: &str, name: &str| {
             _ = write!(maps, "{}\nvar {variable}: texture_2d<f32>;\n\n", map_hint(name)?);
             Ok::<_, String>(format!("sample_map({variable}, s.uv)"))
@@ -121,7 +122,8 @@ pub fn materials_as_code(
     materials: &[(Entity, Material)],
     ends: Option<(&str, &str)>,
 ) -> Result<String, (Entity, String)> {
-    let (mut inputs, mut layers) = (String::new(), String::new());
+    let mut inputs = String::new();
+    let mut layers = String::new();
     for (index, (entity, Material { grain, colour, mask: MaskName(mask), splat_layer })) in materials.iter().enumerate()
     {
         let (Srgb([red, green, blue]), name) = match ends {

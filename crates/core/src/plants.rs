@@ -98,7 +98,8 @@ impl Stand<'_> {
     /// With the crown that it would have in the open.
     fn plant_at(&self, place: I64Vec2) -> Option<Plant> {
         let (xz, bits) = site(self.land, (self.spacing_meters.into(), JITTER), self.seed, place)?;
-        let (uv, [densities @ .., ages, water, rivers, roads]) = (self.land.uv_of(xz), self.maps);
+        let uv = self.land.uv_of(xz);
+        let [densities @ .., ages, water, rivers, roads] = self.maps;
         let mut chance = unit_float(bits);
         let species = densities.iter().position(|density| {
             chance -= density.sample(uv);
@@ -111,7 +112,8 @@ impl Stand<'_> {
             return None;
         }
         // Any may have taken the place of one that died, so the stand's age is only that of its oldest.
-        let (own, bits) = (&SPECIES[species], hash_u32(bits));
+        let own = &SPECIES[species];
+        let bits = hash_u32(bits);
         let age_years = ages.sample(uv).max(own.growing_years / 2.0) * unit_float(bits).sqrt();
         let crown_meters =
             own.crown * own.full_height * self.spacing_meters * -(-age_years / own.growing_years).exp_m1();

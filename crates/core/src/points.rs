@@ -20,9 +20,11 @@ impl Points {
             [index.wrapping_sub(1), index].into_iter().filter_map(chord).sum::<Vec2>().normalize_or_zero()
         };
         let span = |first: usize| {
-            let (start, end) = (points[first], points[first + 1]);
+            let start = points[first];
+            let end = points[first + 1];
             let reach = start.distance(end) / 3.0;
-            let (early, late) = (start + heading(first) * reach, end - heading(first + 1) * reach);
+            let early = start + heading(first) * reach;
+            let late = end - heading(first + 1) * reach;
             (0..pieces).map(move |piece| {
                 let t = piece as f32 / pieces as f32;
                 let middle = early.lerp(late, t);

@@ -365,7 +365,8 @@ impl Scene {
 
 impl Clone for Scene {
     fn clone(&self) -> Self {
-        let (mut copy, mut builder) = (Self::of_version(self.version), EntityBuilder::new());
+        let mut copy = Self::of_version(self.version);
+        let mut builder = EntityBuilder::new();
         for entity in self.entities() {
             let name = self.name(entity);
             builder.add(Name(name.clone())).add(self.get::<Parameters>(entity).unwrap_or_default());

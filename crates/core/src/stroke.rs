@@ -100,7 +100,8 @@ impl Stroke {
     /// Evenly spaced along the path, so that the speed of the hand does not matter.
     fn dabs(&self) -> Vec<Vec2> {
         let spacing = f64::from(DAB_SPACING * self.radius_meters);
-        let (mut dabs, mut next) = (vec![self.path_meters[0]], spacing);
+        let mut dabs = vec![self.path_meters[0]];
+        let mut next = spacing;
         for pair in self.path_meters.windows(2) {
             let length = f64::from(pair[0].distance(pair[1]));
             while next <= length {
@@ -126,10 +127,12 @@ impl Stroke {
     pub fn apply(&self, values: &mut Grid, domain: &Domain) {
         let dabs = self.dabs();
         let Some(window) = domain.window_around(&dabs, self.radius_meters) else { return };
-        let (weights, window) = (self.weights(&dabs, window, domain), window.within(domain.window));
+        let weights = self.weights(&dabs, window, domain);
+        let window = window.within(domain.window);
         let reach = (self.reach_meters() / domain.cell_meters()).round().max(Vec2::ONE);
         let blurred = if self.brush == Brush::Smooth { box_means(values, window, reach) } else { Vec::new() };
-        let (columns, strength) = (values.dims().columns, self.amount.clamp(0.0, 1.0));
+        let columns = values.dims().columns;
+        let strength = self.amount.clamp(0.0, 1.0);
         for (at, ((column, row), weight)) in window.samples().zip(weights).enumerate() {
             let value = &mut values.values_mut()[row * columns + column];
             let toward = |goal: f32, share: f32| *value * (1.0 - share) + goal * share;
@@ -146,9 +149,10 @@ impl Stroke {
 
     /// Dabs that raise or lower pile up. The others blend toward a goal, and the nearest dab decides how far.
     fn weights(&self, dabs: &[Vec2], whole: Window, domain: &Domain) -> Vec<f32> {
-        let (mut weights, piles_up) =
-            (vec![0.0_f32; whole.dims.samples()], matches!(self.brush, Brush::Raise | Brush::Lower));
-        let (corner, cell) = (domain.corner_meters(), domain.cell_meters());
+        let mut weights = vec![0.0_f32; whole.dims.samples()];
+        let piles_up = matches!(self.brush, Brush::Raise | Brush::Lower);
+        let corner = domain.corner_meters();
+        let cell = domain.cell_meters();
         for &dab in dabs {
             for (column, row) in domain.window_around(&[dab], self.radius_meters).into_iter().flat_map(Window::samples)
             {
@@ -190,7 +194,8 @@ fn box_means(values: &Grid, window: Window, reach: Vec2) -> Vec<f32> {
     let widened = |own: std::ops::Range<usize>, reach: f32, len: usize| {
         own.start.saturating_sub(reach as usize)..own.end.saturating_add(reach as usize).min(len)
     };
-    let (xs, ys) = (widened(window.columns(), reach.x, columns), widened(window.rows(), reach.y, rows));
+    let xs = widened(window.columns(), reach.x, columns);
+    let ys = widened(window.rows(), reach.y, rows);
     let along_row =
         |row| means(&mut values.row(row)[xs.clone()].iter().copied(), reach.x, window.columns(), (xs.start, columns));
     let across: Vec<_> = ys.clone().map(along_row).collect();

@@ -88,7 +88,8 @@ impl Tip {
     /// Multiplies a stroke's weight at a place, which is in radii. It belongs to the land, so a second stroke deepens the first.
     pub(crate) fn roughness_at(&self, place: Vec2) -> f32 {
         let octave = |frequency: f32| {
-            let (cell, within) = ((place * frequency).floor(), (place * frequency).fract_gl().map(ease));
+            let cell = (place * frequency).floor();
+            let within = (place * frequency).fract_gl().map(ease);
             let at = |x, y| {
                 let corner = cell.as_ivec2().wrapping_add(IVec2::new(x, y));
                 unit_float(hash_u32(hash_u32(corner.x as u32 ^ frequency.to_bits()) ^ corner.y as u32))

@@ -21,13 +21,15 @@ impl Scene {
         }
         let moves = |field: &Field| field.default_in(self.version) != field.default_in(VERSION);
         let describe = |owner: &str, field: &Field| {
-            let (old, new) = (field.default_in(self.version), field.default_in(VERSION));
+            let old = field.default_in(self.version);
+            let new = field.default_in(VERSION);
             format!("`{owner}.{}` goes from {old} to {new}. {}", field.name, field.doc)
         };
         let mut upgrade = Upgrade { edits: vec![Edit::new("", Change::Version(VERSION))], changes: Vec::new() };
         for entity in self.entities() {
             for (path, _, field) in self.kinds(entity).fields().filter(|(.., field)| moves(field)) {
-                let (name, slot) = (self.name(entity), Slot::Field(path));
+                let name = self.name(entity);
+                let slot = Slot::Field(path);
                 if self.value(entity, &slot).is_none() && !is_written(entity, &slot) {
                     upgrade.changes.push(describe(&name, field));
                     upgrade.edits.push(Edit::set(&name, slot, None));

@@ -82,7 +82,8 @@ fn erosion_before_land(file: &SceneFile, scene: &Scene) -> Vec<Diagnostic> {
     };
     let Some(first) = steps.iter().position(makes_land) else { return Vec::new() };
     let warning = |&(entity, _): &(Entity, _)| {
-        let (name, land) = (scene.name(entity), scene.name(steps[first].0));
+        let name = scene.name(entity);
+        let land = scene.name(steps[first].0);
         file.error_at(&name, None, format!("`{name}` comes before there is any land; put it after `{land}`"))
             .into_warning()
     };

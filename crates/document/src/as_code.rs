@@ -16,7 +16,8 @@ fn is_alone(scene: &Scene, entity: Entity) -> bool {
 impl Document {
     /// Writes a new shader, and returns it with the edits that put it to use. A material takes those below it along.
     pub fn write_as_code(&self, entity: Entity) -> Result<(PathBuf, Vec<Edit>), Diagnostic> {
-        let (scene, name) = (self.scene(), self.scene().name(entity));
+        let scene = self.scene();
+        let name = self.scene().name(entity);
         let refuse = |cause: String| self.file.error_at(&name, None, cause);
         let (owner, text, mut edits) = match scene.get::<RangeMask>(entity) {
             Some(_) if !is_alone(scene, entity) => {

@@ -12,7 +12,8 @@ use crate::{Checked, Document};
 
 /// Checks a scene, a shader, or all of both in a folder and below. It needs the big stack that naga does.
 pub fn check_path(path: &Path, settings: &[Setting], library: &Library, checked: &mut Checked) {
-    let (path, mut found) = (&disk::in_any_case(dunce::simplified(path)), BTreeSet::new());
+    let path = &disk::in_any_case(dunce::simplified(path));
+    let mut found = BTreeSet::new();
     if path.is_dir() {
         find_files(path, &mut found, &mut checked.diagnostics);
         if found.is_empty() {
@@ -46,7 +47,8 @@ pub fn check_path(path: &Path, settings: &[Setting], library: &Library, checked:
 /// Checks a scene or a shader as `files` has it. A shader is checked with the scene that it lies beside or under, which may
 /// say more about it. It needs the big stack too.
 pub fn check_unsaved(path: &Path, library: &Library, files: &mut Files) -> Vec<Diagnostic> {
-    let (mut checked, is_shader) = (Checked::default(), disk::has_extension(path, "wgsl"));
+    let mut checked = Checked::default();
+    let is_shader = disk::has_extension(path, "wgsl");
     let around = path
         .ancestors()
         .skip(1)

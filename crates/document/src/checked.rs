@@ -110,7 +110,8 @@ fn check_assets(inputs: &mut Inputs, entity: Entity) -> Result<Vec<Diagnostic>, 
     if let Some(frame) = scene.get::<Frame>(entity).filter(|frame| !frame.texture.is_empty()) {
         inputs.asset((entity, Frame::KIND, "texture"), &frame.texture)?.decode(decode_picture)?;
     }
-    let (mask, sculpt) = (scene.get::<Mask>(entity), scene.get::<Sculpt>(entity));
+    let mask = scene.get::<Mask>(entity);
+    let sculpt = scene.get::<Sculpt>(entity);
     for (kind, strokes) in
         mask.map(|own| (Mask::KIND, own.strokes)).into_iter().chain(sculpt.map(|own| (Sculpt::KIND, own.strokes)))
     {
@@ -134,7 +135,8 @@ fn check_assets(inputs: &mut Inputs, entity: Entity) -> Result<Vec<Diagnostic>, 
     let raster = scene.get::<Raster>(entity).map(|raster| raster.as_heightmap());
     let Some(settings) = scene.get::<Heightmap>(entity).or(raster) else { return Ok(Vec::new()) };
     let Some(file) = inputs.heightmap(entity, &settings)? else { return Ok(Vec::new()) };
-    let (dem, terrain) = (file.dem_for(&settings)?, scene.single::<Terrain>().unwrap_or_default());
+    let dem = file.dem_for(&settings)?;
+    let terrain = scene.single::<Terrain>().unwrap_or_default();
     let (_, misfit) = file.extent(&dem, &settings, terrain.size_meters);
     Ok(file.warnings(&dem).into_iter().chain(misfit).collect())
 }
@@ -173,7 +175,8 @@ impl Reads<'_> {
         if !self.followed.insert(entity) {
             return Vec::new();
         }
-        let (inputs, shader) = (self.inputs, self.shaders.get(&entity));
+        let inputs = self.inputs;
+        let shader = self.shaders.get(&entity);
         let of_settings = inputs.scene.mask_fields(entity).into_iter();
         let of_settings = of_settings.map(|(field, name)| (name, inputs.error(entity, &Slot::Field(field), "")));
         let of_shader =

@@ -41,7 +41,8 @@ impl Import {
     pub fn read(path: &Path, options: &ImportOptions) -> Result<Self, Diagnostic> {
         let refuse = |cause| Diagnostic::in_file(path, cause);
         let file = HeightmapFile::read(&mut Files::default(), path).map_err(refuse)?;
-        let (mut settings, record) = (options.settings.clone(), HeightRecord::beside(&file.content.path));
+        let mut settings = options.settings.clone();
+        let record = HeightRecord::beside(&file.content.path);
         if let Some(record) = record.as_ref().filter(|_| is_headerless(path)) {
             settings.south_first |= record.is_south_first;
             settings.raw_size = if settings.raw_size == UVec2::ZERO { record.samples } else { settings.raw_size };
@@ -202,7 +203,8 @@ fn is_headerless(path: &Path) -> bool {
 }
 
 fn natural_cell_meters(dem: &Dem, scale: f32) -> f32 {
-    let (values, dims) = (&dem.values, dem.values.dims());
+    let values = &dem.values;
+    let dims = dem.values.dims();
     let steps =
         (0..dims.rows).flat_map(|row| values.row(row).windows(2)).map(|pair| f64::from((pair[1] - pair[0]).abs()));
     let cell_meters = steps.sum::<f64>() / dims.samples() as f64

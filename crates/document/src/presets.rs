@@ -79,7 +79,9 @@ impl Document {
 
     /// Saves `entities` under a name that is still free in `folder`, and returns that name.
     pub fn save_preset(&self, entities: &[Entity], folder: &Path, wish: &str) -> Result<String, Diagnostic> {
-        let (scene, mut kept, mut pending) = (self.scene(), HashSet::new(), entities.to_vec());
+        let scene = self.scene();
+        let mut kept = HashSet::new();
+        let mut pending = entities.to_vec();
         while let Some(entity) = pending.pop() {
             if !is_implied(scene, entity) && kept.insert(entity) {
                 pending.extend(self.needed_by(entity));
@@ -112,9 +114,11 @@ impl Document {
     /// Copies a preset's files to a new folder beside the scene, and returns the edits that add its entities.
     pub fn adding_preset(&self, folder: &Path, name: &str) -> Result<Vec<Edit>, Diagnostic> {
         let (file, mut preset) = SceneFile::open(&folder.join(name).join(FILE_NAME))?;
-        let (mut scene, in_preset) = (self.scene().clone(), |cause| Diagnostic::in_file(file.path(), cause));
+        let mut scene = self.scene().clone();
+        let in_preset = |cause| Diagnostic::in_file(file.path(), cause);
         if preset.version() != scene.version() {
-            let (own, other) = (preset.version(), scene.version());
+            let own = preset.version();
+            let other = scene.version();
             return Err(in_preset(format!(
                 "this preset is of version {own} and the scene of version {other}; upgrade the older"
             )));
@@ -124,7 +128,9 @@ impl Document {
         let entities: Vec<_> = preset.entities().filter(|&entity| !is_implied(&preset, entity)).collect();
         preset.apply(&self.reaching_built_in_fields(&file, &preset)).map_err(in_preset)?;
         self.rename_clashes(&file, &mut preset).map_err(in_preset)?;
-        let (mut edits, mut links, mut after_last_step) = (Vec::new(), Vec::new(), 0);
+        let mut edits = Vec::new();
+        let mut links = Vec::new();
+        let mut after_last_step = 0;
         for &entity in &entities {
             let kinds = preset.kinds(entity);
             let rivals = scene

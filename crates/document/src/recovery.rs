@@ -60,7 +60,8 @@ impl Lock {
     }
 
     fn discard(self) {
-        let (record, Self { path, _file: file }) = (self.record(), self);
+        let record = self.record();
+        let Self { path, _file: file } = self;
         _ = std::fs::remove_file(record);
         drop(file);
         _ = std::fs::remove_file(path);

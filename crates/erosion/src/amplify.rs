@@ -139,7 +139,8 @@ impl Pass for Amplification {
             let guide = Guide::new(Patch::new(domain.region(), base.clone()), domain.cell_meters(), self.is_survey);
             return Ok(level_of(0, nothing(), Arc::new(guide)));
         };
-        let (index, mut heights) = (coarser.index + 1, coarser.change_on(domain.region()));
+        let index = coarser.index + 1;
+        let mut heights = coarser.change_on(domain.region());
         heights.merge(base, |change, base| base + change);
         let held = self
             .held((&heights, base), (index, &guide), &domain, |grid, stride| coarsened(grid, domain.region(), stride));
@@ -169,8 +170,8 @@ impl Pass for Amplification {
         let (coarser, guide) = coarser
             .and_then(|coarser| Some((coarser, coarser.guide.clone()?)))
             .expect("the coarsest level has made the guide");
-        let (index, heights) =
-            (coarser.index + 1, device.sum(base, &coarser.change_on_device(device, device.region())));
+        let index = coarser.index + 1;
+        let heights = device.sum(base, &coarser.change_on_device(device, device.region()));
         let held =
             self.held((&heights, base), (index, &guide), &device.domain, |grid, stride| device.coarsened(grid, stride));
         let mobility = context.masks_on(device, &heights)?.mobility(device).map(|mobility| device.shrunk(&mobility));

@@ -103,8 +103,8 @@ impl Level {
         region: Region,
         lift: Option<&Grid>,
     ) -> (DeviceGrid, DeviceGrid) {
-        let (change, at_least_zero) =
-            (self.change_on_device(recorder, region), |grid: &DeviceGrid| recorder.clamped(grid, 0.0, f32::MAX));
+        let change = self.change_on_device(recorder, region);
+        let at_least_zero = |grid: &DeviceGrid| recorder.clamped(grid, 0.0, f32::MAX);
         let deposit = self
             .deposit
             .as_ref()

@@ -81,7 +81,8 @@ pub fn plan_with_masks_of<C: Described, P: Pass>(
     entity: Entity,
     pass: P,
 ) -> Result<(), Diagnostic> {
-    let (rain, hardness) = (planner.field_in::<C>(entity, "rain")?, planner.hardness_in::<C>(entity)?);
+    let rain = planner.field_in::<C>(entity, "rain")?;
+    let hardness = planner.hardness_in::<C>(entity)?;
     let uses_gpu = planner.prefers_gpu() && planner.options.erodes;
     let kernels = uses_gpu.then(|| GpuKernels::load(&mut planner.loader)).transpose()?;
 
@@ -188,8 +189,8 @@ impl<P: Pass> Erode<P> {
 
     /// One level, on the device if the pass has kernels for it and it fits.
     fn erode(&self, base: &SharedGrid, coarser: Option<&Level>, context: &mut PassContext, job: &Job) -> Result<Level> {
-        let (domain, is_suited) =
-            (context.domain, self.pass.runs_on_device(coarser) && context.boundary.suits_device());
+        let domain = context.domain;
+        let is_suited = self.pass.runs_on_device(coarser) && context.boundary.suits_device();
         if !matches!(self.pass.reach(self.own_grid), Reach::OwnGrid(_)) {
             job.count("levels", 1.0);
         }
@@ -260,7 +261,8 @@ impl<P: Pass> Erode<P> {
                     .aligned(ALIGNMENT_SAMPLES),
             );
         }
-        let (mut routing, mut overview_heights) = (None, None);
+        let mut routing = None;
+        let mut overview_heights = None;
         if let Some((whole, &dims)) = level.as_ref().zip(whole_grids.last()).filter(|_| !regions.is_empty()) {
             let setting = Setting {
                 domain: tile.on_grid(dims),

@@ -58,7 +58,8 @@ impl BakedExport {
             maps.read_back();
             Ok(())
         })?;
-        let (colours, land) = (colours.transpose()?, inputs.land().value);
+        let colours = colours.transpose()?;
+        let land = inputs.land().value;
         Ok(Self {
             plan: Arc::clone(plan),
             globals,

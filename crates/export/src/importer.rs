@@ -49,9 +49,11 @@ pub fn importer(engine: Engine, is_tiled: bool) -> Option<Importer> {
 
 /// In the engine's units and axes. It has only objects, flat lists and plain keys, which is all that Unity can read.
 pub fn placement(export: &BakedExport) -> Value {
-    let (plan, extent) = (&export.plan, export.extent());
-    let (axes, (low, span), size) =
-        (axes(plan.engine, &extent), extent.low_and_span_meters(), extent.size_meters.as_vec2());
+    let plan = &export.plan;
+    let extent = export.extent();
+    let axes = axes(plan.engine, &extent);
+    let (low, span) = extent.low_and_span_meters();
+    let size = extent.size_meters.as_vec2();
     let half_size = Vec3::new(size.x, 0.0, size.y) / 2.0;
     let north_west = (axes.position)(-half_size, half_size).as_dvec3() * axes.units_per_meter;
     let tiles = plan.tiling.windows().map(|(place, window)| {

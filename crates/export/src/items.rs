@@ -116,7 +116,8 @@ pub fn engine_items(scene: &Scene, engine: Engine, folder: &Path, maps: Vec<(&st
 }
 
 fn content_named(planner: &mut Planner, name: &str) -> Result<Content, Diagnostic> {
-    let (scene, inputs) = (planner.scene(), &planner.loader.inputs);
+    let scene = planner.scene();
+    let inputs = &planner.loader.inputs;
     let mask = inputs.find_field(name, &[]).ok().filter(|named| !matches!(named, NamedField::BuiltIn(_)));
     let has_agents = scene.each::<Agents>().any(|(entity, _)| scene.name(entity) == name);
     match (Content::named(name), mask) {

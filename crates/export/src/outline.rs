@@ -11,7 +11,8 @@ use crate::items::engine_items;
 use crate::{Content, Tiling, engines};
 
 pub fn outline(scene: &Scene, settings: &Export) -> ExportOutline {
-    let (lattice, engine) = (scene.single::<Terrain>().unwrap_or_default().lattice(), settings.engine);
+    let lattice = scene.single::<Terrain>().unwrap_or_default().lattice();
+    let engine = settings.engine;
     let masks: Vec<_> = scene.field_entities().map(|entity| scene.name(entity)).collect();
     let content_of = |name: &str| match Content::named(name) {
         _ if masks.iter().any(|mask| mask == name) => Content::Field(FieldId::Mask(name.into())),
@@ -59,7 +60,8 @@ pub fn outline(scene: &Scene, settings: &Export) -> ExportOutline {
 }
 
 fn tiling(terrain: Lattice, settings: &Export) -> Result<Tiling, String> {
-    let (engine, count) = (settings.engine, settings.tiles as usize);
+    let engine = settings.engine;
+    let count = settings.tiles as usize;
     match settings.resolution.to_array().map(|side| side as usize) {
         [0, 0] => engines::tiling(engine, terrain, count, false),
         [columns, rows] if columns.min(rows) >= 2 => {

@@ -86,11 +86,15 @@ impl Hash for ExportPlan {
 
 impl ExportPlan {
     pub fn new(planner: &mut Planner, request: &ExportRequest, time_secs: f32) -> Result<Self, Diagnostic> {
-        let (scene, file) = (planner.scene(), planner.loader.inputs.file);
+        let scene = planner.scene();
+        let file = planner.loader.inputs.file;
         let refuse = |cause| Diagnostic::in_file(file.path(), cause);
-        let (asked, request) = (request, request.completed(file, scene).map_err(refuse)?);
-        let (terrain, engine) = (scene.single::<Terrain>().unwrap_or_default(), request.engine);
-        let (wanted, is_exact) = (request.resolution.unwrap_or(terrain.lattice().dims), request.resolution.is_some());
+        let asked = request;
+        let request = request.completed(file, scene).map_err(refuse)?;
+        let terrain = scene.single::<Terrain>().unwrap_or_default();
+        let engine = request.engine;
+        let wanted = request.resolution.unwrap_or(terrain.lattice().dims);
+        let is_exact = request.resolution.is_some();
         let is_plain_folder = engine == Engine::None && asked.means_folder(&request.output, request.tiles.is_some());
         let count = request.tiles.unwrap_or_else(|| if is_plain_folder { usual_tile_count(wanted) } else { 1 });
         let tiling = engines::tiling(engine, terrain.lattice().with_dims(wanted), count, is_exact).map_err(refuse)?;
@@ -124,7 +128,8 @@ impl ExportPlan {
             colour =
                 Some(planner.shader::<Bake>(scene.each::<Terrain>().next().map(|(entity, _)| entity), Role::Colour)?);
         }
-        let (lists_scatter, mut scatters) = (items.iter().any(|item| item.content == Content::Scatter), Vec::new());
+        let lists_scatter = items.iter().any(|item| item.content == Content::Scatter);
+        let mut scatters = Vec::new();
         for (entity, settings) in scene.each::<Scatter>().filter(|_| lists_scatter) {
             planner.loader.inputs.check_spacing(entity, &settings)?;
             for mesh in kinds_in(&settings.mesh) {

@@ -29,7 +29,8 @@ impl BakedExport {
     /// The files appear all together or not at all. `progress` takes the share that is done.
     pub fn write(&self, cancel: &CancelFlag, progress: &dyn Fn(f32)) -> Result<Written, Diagnostic> {
         let _span = tracing::info_span!("write", output = %self.plan.output.display()).entered();
-        let (start, mut writer) = (Instant::now(), Writer::for_export(self, cancel, progress)?);
+        let start = Instant::now();
+        let mut writer = Writer::for_export(self, cancel, progress)?;
         self.plan.items.iter().try_for_each(|item| writer.item(item))?;
         writer.finish(&Previous::read(&self.plan.record_path()), start)
     }
@@ -38,7 +39,8 @@ impl BakedExport {
 impl Writer<'_> {
     /// Adds the records, and puts the files in place.
     pub fn finish(mut self, previous: &Previous, start: Instant) -> Result<Written, Diagnostic> {
-        let (plan, record) = (&self.export.plan, self.export.plan.record_path());
+        let plan = &self.export.plan;
+        let record = self.export.plan.record_path();
         let tiles = match plan.tiling.count {
             1 => String::new(),
             _ => format!(" in {} tiles of {}", plan.tiling.windows().count(), plan.tiling.tile),
@@ -89,7 +91,8 @@ impl Writer<'_> {
     }
 
     fn record(&self) -> Value {
-        let (lattice, tiling) = (self.export.land.lattice, self.export.plan.tiling);
+        let lattice = self.export.land.lattice;
+        let tiling = self.export.plan.tiling;
         json!({
             "width": tiling.dims.columns,
             "height": tiling.dims.rows,
@@ -118,7 +121,8 @@ impl Writer<'_> {
 
     /// A picture or a mesh needs one only to list its tiles.
     fn lone_record(&mut self, path: &Path) -> Result<(), Diagnostic> {
-        let (mut record, name) = (self.record(), &self.export.plan.items[0].name);
+        let mut record = self.record();
+        let name = &self.export.plan.items[0].name;
         record["map"] = name.as_str().into();
         match self.scales.get(name).and_then(Value::as_object) {
             Some(scale) => scale.iter().for_each(|(key, value)| record[key] = value.clone()),

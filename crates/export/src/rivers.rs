@@ -14,7 +14,8 @@ fn describe(export: &BakedExport, mut geometry: impl FnMut(Value, &RiverLine) ->
     let mut all = Vec::new();
     for id in &export.plan.rivers {
         // `--no-erosion` leaves the step out.
-        let (network, first) = (export.maps.payload::<RiverNetwork>(id).map(|own| Arc::clone(&own)), all.len());
+        let network = export.maps.payload::<RiverNetwork>(id).map(|own| Arc::clone(&own));
+        let first = all.len();
         for line in network.iter().flat_map(|network| &network.0) {
             let kind = if line.is_oxbow { "oxbow" } else { "river" };
             let joins = line.joins.map(|index| first + index);
@@ -29,8 +30,10 @@ fn decimal(number: f32) -> f64 {
 }
 
 pub fn write_splines(file: &mut impl Write, export: &BakedExport) -> io::Result<()> {
-    let (axes, size) = (engines::axes(export.plan.engine, &export.extent()), export.land.lattice.size_meters);
-    let (half_size, scale) = (Vec3::new(size.x, 0.0, size.y) / 2.0, axes.units_per_meter as f32);
+    let axes = engines::axes(export.plan.engine, &export.extent());
+    let size = export.land.lattice.size_meters;
+    let half_size = Vec3::new(size.x, 0.0, size.y) / 2.0;
+    let scale = axes.units_per_meter as f32;
     let point = |station: &Station| {
         let position =
             (axes.position)(Vec3::new(station.xz_meters.x, station.level_meters, station.xz_meters.y), half_size);

@@ -75,15 +75,14 @@ fn entries(export: &BakedExport, quads: impl Iterator<Item = Quad>) -> impl Iter
 fn ribbon(line: &RiverLine) -> Vec<Quad> {
     let stations = &line.stations;
     let banks = |index: usize| {
-        let (own, way) = (
-            &stations[index],
-            stations[(index + 1).min(stations.len() - 1)].xz_meters - stations[index.saturating_sub(1)].xz_meters,
-        );
+        let own = &stations[index];
+        let way = stations[(index + 1).min(stations.len() - 1)].xz_meters - stations[index.saturating_sub(1)].xz_meters;
         let right = way.normalize_or_zero().perp() * own.width_meters() / 2.0;
         [own.xz_meters - right, own.xz_meters + right].map(|xz| Vec3::new(xz.x, own.level_meters, xz.y))
     };
     let quad = |index: usize| {
-        let ([left, right], [next_left, next_right]) = (banks(index - 1), banks(index));
+        let [left, right] = banks(index - 1);
+        let [next_left, next_right] = banks(index);
         [left, right, next_right, next_left]
     };
     (1..stations.len()).map(quad).collect()

@@ -47,7 +47,8 @@ impl<'a> Writer<'a> {
         cancel: &'a CancelFlag,
         progress: &'a dyn Fn(f32),
     ) -> Result<Self, Diagnostic> {
-        let (plan, dims) = (&export.plan, export.plan.dims());
+        let plan = &export.plan;
+        let dims = export.plan.dims();
         let main_path = if plan.is_folder { plan.record_path() } else { plan.output.clone() };
         let suffix = if let Part::Tile([x, y], _) = export.part { format!("_{x}_{y}") } else { String::new() };
         Ok(Self {
@@ -94,7 +95,8 @@ impl<'a> Writer<'a> {
             _ if is_spare(&item.content) => Ok(()),
             Content::Splat(page) if plan.engine == Engine::Unity => self.unity_splats(item, page),
             Content::Control => {
-                let (grid, place) = (&godot::control_map(&self.export.colours().splats), &self.export.place());
+                let grid = &godot::control_map(&self.export.colours().splats);
+                let place = &self.export.place();
                 self.tiles(item, self.export.windows(), |file, window| {
                     let raster =
                         Raster { grid, window, range: (0.0, 1.0), place, holds_heights: false, starts_in_south: false };
@@ -123,7 +125,8 @@ impl<'a> Writer<'a> {
     }
 
     fn unity_splats(&mut self, item: &Item, page: usize) -> Result<(), Diagnostic> {
-        let (splats, tiling) = (&self.export.colours().splats, self.export.plan.tiling);
+        let splats = &self.export.colours().splats;
+        let tiling = self.export.plan.tiling;
         let encode = |file: &mut BufWriter<&File>, (window, tiling)| {
             let map = unity::splat_map((splats, window), page, tiling);
             encode_picture(file, &map, Window::whole(unity::splat_tiling(tiling).dims), Channels::Rgba)
@@ -139,7 +142,8 @@ impl<'a> Writer<'a> {
     }
 
     fn numbers(&mut self, item: &Item, id: &FieldId) -> Result<(), Diagnostic> {
-        let (mut grid, (low, high)) = (self.export.maps.get_or_zeros(id), self.export.range_of(id));
+        let mut grid = self.export.maps.get_or_zeros(id);
+        let (low, high) = self.export.range_of(id);
         let (plan, format) =
             (&self.export.plan, GridFormat::of(&item.path).expect("the plan has checked the extension"));
         // Small streams would vanish beside rivers otherwise.
@@ -170,7 +174,8 @@ impl<'a> Writer<'a> {
         if is_logarithmic {
             (grid, range) = (Arc::new(grid.map(f32::ln)), (low.ln(), high.ln()));
         }
-        let (holds_heights, place) = (*id == HEIGHT, &self.export.place());
+        let holds_heights = *id == HEIGHT;
+        let place = &self.export.place();
         let starts_in_south = plan.engine == Engine::Unity && disk::has_extension(&item.path, "raw");
         self.tiles(item, self.export.windows(), |file, window| {
             (format.write)(file, &Raster { grid: &grid, window, range, place, holds_heights, starts_in_south })
@@ -182,8 +187,10 @@ impl<'a> Writer<'a> {
     }
 
     fn mesh(&mut self, item: &Item) -> Result<(), Diagnostic> {
-        let (export, cancel, error_meters, mut triangles) =
-            (self.export, self.cancel, self.export.mesh_error_meters(), self.triangles);
+        let export = self.export;
+        let cancel = self.cancel;
+        let error_meters = self.export.mesh_error_meters();
+        let mut triangles = self.triangles;
         self.tiles(item, export.windows(), |file, window| {
             let mesh = LandMesh::new(&export.land, window, error_meters, cancel)
                 .map_err(|cause| io::Error::other(cause.to_string()))?;
@@ -202,7 +209,8 @@ impl<'a> Writer<'a> {
         windows: Vec<([usize; 2], Window)>,
         mut write: impl FnMut(&mut BufWriter<&File>, Window) -> io::Result<()>,
     ) -> Result<(), Diagnostic> {
-        let (plan, count) = (&self.export.plan, self.export.plan.tiling.count);
+        let plan = &self.export.plan;
+        let count = self.export.plan.tiling.count;
         for (index, (place, window)) in windows.into_iter().enumerate() {
             (self.progress)((self.items_done as f32 + index as f32 / count.pow(2) as f32) / plan.items.len() as f32);
             self.file(&plan.tile_path(item, place), |file| write(file, window))?;

@@ -26,7 +26,8 @@ impl OldRows<'_> {
 impl Grid {
     /// Calls `change` on all threads, with each band's old rows and the values that it is to replace.
     pub fn change_in_bands(&mut self, change: impl Fn(&OldRows, &mut [f32]) + Sync) {
-        let (columns, last_row) = (self.dims().columns, self.dims().rows - 1);
+        let columns = self.dims().columns;
+        let last_row = self.dims().rows - 1;
         let beside =
             |first: usize| [first.saturating_sub(1), last_row.min(first + BAND_ROWS)].map(|row| self.row(row).to_vec());
         let neighbours: Vec<_> = (0..=last_row).step_by(BAND_ROWS).map(beside).collect();

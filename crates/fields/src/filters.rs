@@ -59,7 +59,8 @@ impl Grid {
     }
 
     fn highest_at(&self, mut offsets: Vec<IVec2>) -> Self {
-        let (Dims { columns, rows }, mut highest) = (self.dims(), self.clone());
+        let Dims { columns, rows } = self.dims();
+        let mut highest = self.clone();
         offsets.dedup();
         highest.par_rows_mut().for_each(|(row, values)| {
             for offset in &offsets {
@@ -82,8 +83,10 @@ impl Grid {
 
     /// The highest surface under this one that is nowhere steeper than `slope`, by fast sweeping (Zhao 2005).
     pub fn slope_limited(mut self, slope: f32, cell_meters: Vec2) -> Self {
-        let (Dims { columns, rows }, rise) = (self.dims(), slope * cell_meters);
-        let (weights, values) = (rise * rise / rise.length_squared().max(1e-30), self.values_mut());
+        let Dims { columns, rows } = self.dims();
+        let rise = slope * cell_meters;
+        let weights = rise * rise / rise.length_squared().max(1e-30);
+        let values = self.values_mut();
         for (is_westward, is_northward) in [(false, false), (true, true), (true, false), (false, true)] {
             for row in (0..rows).map(|row| if is_northward { rows - 1 - row } else { row }) {
                 for column in (0..columns).map(|column| if is_westward { columns - 1 - column } else { column }) {
@@ -110,7 +113,9 @@ fn box_blur(line: &mut [f32], variance: f64) {
         (2.0 * reach + 1.0) * (reach * (reach + 1.0) - 3.0 * variance) / (6.0 * (variance - (reach + 1.0).powi(2)));
     let mut sums = vec![0.0; line.len() + 1];
     (0..line.len()).for_each(|at| sums[at + 1] = sums[at] + f64::from(line[at]));
-    let (len, first, last) = (line.len() as f64, f64::from(line[0]), f64::from(line[line.len() - 1]));
+    let len = line.len() as f64;
+    let first = f64::from(line[0]);
+    let last = f64::from(line[line.len() - 1]);
     let sum_before = |at: f64| sums[at.clamp(0.0, len) as usize] + at.min(0.0) * first + (at - len).max(0.0) * last;
     for (at, value) in line.iter_mut().enumerate() {
         let sum = |reach: f64| sum_before(at as f64 + reach + 1.0) - sum_before(at as f64 - reach);

@@ -143,7 +143,8 @@ impl Window {
     /// `None` if they have no sample in common.
     pub fn overlap(self, other: Self) -> Option<Self> {
         let [columns, rows] = [0, 1].map(|axis| {
-            let (own, other) = (self.along(axis), other.along(axis));
+            let own = self.along(axis);
+            let other = other.along(axis);
             own.start.max(other.start)..own.end.min(other.end)
         });
         (!columns.is_empty() && !rows.is_empty()).then(|| Self::spanning(columns, rows))
@@ -261,7 +262,9 @@ impl Grid {
         let position = uv.clamp(Vec2::ZERO, Vec2::ONE) * self.dims.cells();
         // A cast, because `floor` is a call into libm on plain x86-64.
         let corner = position.min(self.dims.cells() - 1.0).as_ivec2();
-        let (column, row, t) = (corner.x as usize, corner.y as usize, position - corner.as_vec2());
+        let column = corner.x as usize;
+        let row = corner.y as usize;
+        let t = position - corner.as_vec2();
         let along = |row| self.at(column, row) * (1.0 - t.x) + self.at(column + 1, row) * t.x;
         along(row) * (1.0 - t.y) + along(row + 1) * t.y
     }
@@ -270,7 +273,8 @@ impl Grid {
     #[inline]
     pub fn gradient_and_curvature(&self, column: usize, row: usize, cell_meters: Vec2) -> (Vec2, f32) {
         let along = |at: usize, len: usize, cell: f32, height: &dyn Fn(usize) -> f32| {
-            let (before, after) = (at.saturating_sub(1), (at + 1).min(len - 1));
+            let before = at.saturating_sub(1);
+            let after = (at + 1).min(len - 1);
             let bend = if after - before == 2 { 2.0 * height(at) - height(before) - height(after) } else { 0.0 };
             ((height(after) - height(before)) / ((after - before) as f32 * cell), bend / (cell * cell))
         };

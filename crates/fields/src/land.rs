@@ -60,7 +60,8 @@ impl Land {
 
     /// From 0 to 1 across its grids, for a place that is measured from the terrain's middle.
     pub fn uv_of(&self, xz_meters: Vec2) -> Vec2 {
-        let (uv, Self { lattice, window, .. }) = (xz_meters / self.lattice.size_meters + 0.5, self);
+        let uv = xz_meters / self.lattice.size_meters + 0.5;
+        let Self { lattice, window, .. } = self;
         if window.dims == lattice.dims {
             uv
         } else {
@@ -87,7 +88,8 @@ impl Land {
         let half_size = Vec3::new(self.lattice.size_meters.x, 0.0, self.lattice.size_meters.y) / 2.0;
         let reach = half_size.with_y(20.0 * half_size.max_element() + self.ground_at(Vec2::ZERO).y.abs());
         let [low, high] = [-reach, reach].map(|corner| (corner - origin) / direction);
-        let (near, far) = (low.min(high).max_element().max(0.0), low.max(high).min_element());
+        let near = low.min(high).max_element().max(0.0);
+        let far = low.max(high).min_element();
         let ground_under = |distance: f32| self.ground_at((origin + direction * distance).xz());
         let is_under = |distance: f32| origin.y + direction.y * distance < ground_under(distance).y;
         let step = (far - near) / STEPS as f32;

@@ -47,7 +47,8 @@ impl Region {
     /// The least part of another grid that has all of this one within it.
     pub fn covered_on(self, map: Dims) -> Self {
         self.with_ends(map, |[first, last], axis| {
-            let (own_cells, cells) = (self.map.along(axis) - 1, map.along(axis) - 1);
+            let own_cells = self.map.along(axis) - 1;
+            let cells = map.along(axis) - 1;
             [first * cells / own_cells, (last * cells).div_ceil(own_cells)]
         })
     }

@@ -53,7 +53,9 @@ fn taps_at(position: f64, len: usize, weigh: fn(f32) -> [f32; 4]) -> Taps {
 
 /// The indices count from the corner of `from`, whose outer samples stand in for those beyond it.
 fn taps_along(axis: usize, from: Region, to: Region, weigh: fn(f32) -> [f32; 4]) -> Vec<Taps> {
-    let (source_len, target_len, held) = (from.map.along(axis), to.map.along(axis), from.window.along(axis));
+    let source_len = from.map.along(axis);
+    let target_len = to.map.along(axis);
+    let held = from.window.along(axis);
     let taps = |target: usize| {
         let Taps { indices, weights } =
             taps_at((target * (source_len - 1)) as f64 / (target_len - 1) as f64, source_len, weigh);
@@ -73,7 +75,8 @@ fn catmull_rom(t: f32) -> [f32; 4] {
 }
 
 fn b_spline(t: f32) -> [f32; 4] {
-    let (s, inner) = (1.0 - t, |t: f32| 2.0 / 3.0 - t * t * (1.0 - 0.5 * t));
+    let s = 1.0 - t;
+    let inner = |t: f32| 2.0 / 3.0 - t * t * (1.0 - 0.5 * t);
     [s * s * s / 6.0, inner(t), inner(s), t * t * t / 6.0]
 }
 
@@ -157,8 +160,10 @@ mod tests {
         #[test]
         fn a_region_has_the_bits_of_the_whole(sides in prop::array::uniform4(12usize..60), corner in (0..8usize, 0..8usize)) {
             let source = Grid::from_fn(Dims::new(sides[0], sides[1]), |x, y| ((x * 7 + y * y) % 11) as f32);
-            let (map, window) = (Dims::new(sides[2], sides[3]), crate::Window::spanning(corner.0..corner.0 + 5, corner.1..corner.1 + 4));
-            let (to, from) = (Region { map, window }, Region { map, window }.covered_on(source.dims()).with_halo(2));
+            let map = Dims::new(sides[2], sides[3]);
+            let window = crate::Window::spanning(corner.0..corner.0 + 5, corner.1..corner.1 + 4);
+            let to = Region { map, window };
+            let from = Region { map, window }.covered_on(source.dims()).with_halo(2);
             for how in [Interpolation::Linear, Interpolation::Cubic, Interpolation::Smooth] {
                 let part = source.cropped(from.window).resample_between(from, to, how);
                 prop_assert_eq!(part, source.resample_to(Region::whole(map), how).cropped(window));
@@ -168,7 +173,8 @@ mod tests {
         #[test]
         fn a_plane_stays_that_plane_out_to_the_edges(sides in prop::array::uniform4(2usize..40)) {
             let plane = |dims: Dims| Grid::from_fn(dims, |x, y| 3.0 * x as f32 / dims.cells().x - y as f32 / dims.cells().y);
-            let (source, expected) = (plane(Dims::new(sides[0], sides[1])), plane(Dims::new(sides[2], sides[3])));
+            let source = plane(Dims::new(sides[0], sides[1]));
+            let expected = plane(Dims::new(sides[2], sides[3]));
             for resample in [Grid::resample_cubic, Grid::resample_linear, Grid::resample_smooth] {
                 let result = resample(&source, expected.dims());
                 prop_assert!(result.values().iter().zip(expected.values()).all(|(a, b)| (a - b).abs() < 1e-5));

@@ -65,7 +65,8 @@ impl<W: Write> Animation<W> {
 
     pub fn add(&mut self, picture: &Picture) -> io::Result<()> {
         // Each delay makes up for the rounding of those before, so the whole takes as long as it should.
-        let (start, frame_secs) = (f64::from(self.frames_added), self.frame_secs);
+        let start = f64::from(self.frames_added);
+        let frame_secs = self.frame_secs;
         let delay = |ticks_a_sec: f64| {
             ((start + 1.0) * frame_secs * ticks_a_sec).round() - (start * frame_secs * ticks_a_sec).round()
         };

@@ -119,7 +119,8 @@ fn picture_of(mut image: DynamicImage) -> Picture {
 pub fn decode_panorama(bytes: &[u8]) -> Result<Panorama, String> {
     let image = decode(bytes)?;
     let is_linear = is_float(&image);
-    let (width, height) = (image.width() as usize, image.height() as usize);
+    let width = image.width() as usize;
+    let height = image.height() as usize;
     // One pixel that is not a number would spread through every blurred copy.
     let light = |part: f32| if is_linear { f32::max(part, 0.0).min(60_000.0) } else { Srgb::decode(part) };
     let pixels = image.into_rgb32f().as_chunks().0.iter().map(|pixel| Vec3::from_array(pixel.map(light))).collect();

@@ -57,7 +57,8 @@ fn fits(wish: &str, index: usize, info: &AdapterInfo, count: usize) -> bool {
 
 /// Those to try, in order. After a loss that is the one that was lost alone, if it is still there, since the next may be far slower.
 pub(crate) fn candidates(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Vec<Adapter>, GpuError> {
-    let (all, wish) = (adapters(instance), WISH.get().map_or("", String::as_str));
+    let all = adapters(instance);
+    let wish = WISH.get().map_or("", String::as_str);
     let mut wished =
         all.iter().enumerate().filter(|(index, adapter)| fits(wish, *index, &adapter.get_info(), all.len())).peekable();
     if wished.peek().is_none() && !all.is_empty() {

@@ -19,9 +19,11 @@ impl Gpu {
     pub fn profiled<T>(&self, work: impl FnOnce() -> T) -> Result<(T, StageSecs), GpuError> {
         *self.stamps() = self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(Stamps::default);
         let result = work();
-        let (Stamps { sets, stages }, mut ticks) = (self.stamps().take().unwrap_or_default(), Vec::new());
+        let Stamps { sets, stages } = self.stamps().take().unwrap_or_default();
+        let mut ticks = Vec::new();
         for (set, stages) in sets.iter().zip(stages.chunks(QUERIES_A_SET)) {
-            let (mut own, mut encoder) = (vec![0_u64; stages.len()], self.encoder("timestamps"));
+            let mut own = vec![0_u64; stages.len()];
+            let mut encoder = self.encoder("timestamps");
             let resolved = self.buffer("timestamps", wgpu::BufferUsages::QUERY_RESOLVE, size_of_val(&*own));
             encoder.resolve_query_set(set, 0..own.len() as u32, &resolved, 0);
             self.read_buffer(encoder, &resolved, &mut own)?;

@@ -107,7 +107,8 @@ impl Cache {
 
     /// Drops the results of operators, and on grids, that no evaluation since the last sweep has had.
     pub fn sweep(&mut self) {
-        let (keys, grids) = (std::mem::take(&mut self.live_keys), std::mem::take(&mut self.live_grids));
+        let keys = std::mem::take(&mut self.live_keys);
+        let grids = std::mem::take(&mut self.live_grids);
         let is_live = |owner: Owner| keys.contains(&owner.key) && owner.grid.is_none_or(|grid| grids.contains(&grid));
         let dead: Vec<_> =
             self.entries.iter().filter(|(_, entry)| !is_live(entry.owner)).map(|(&key, _)| key).collect();

@@ -46,7 +46,9 @@ struct Task {
 impl<'a> Evaluator<'a> {
     pub fn new(context: Context<'a>, graph: &'a Graph, globals: Globals, cache: &'a mut Cache) -> Self {
         let first_on_ladder = graph.steps.iter().position(|step| step.is_coarse_to_fine()).unwrap_or(usize::MAX);
-        let (step_keys, reports, start) = (Vec::new(), Vec::new(), Instant::now());
+        let step_keys = Vec::new();
+        let reports = Vec::new();
+        let start = Instant::now();
         Self {
             context,
             graph,
@@ -66,7 +68,8 @@ impl<'a> Evaluator<'a> {
     pub fn for_build(context: Context<'a>, build: &'a Build, cache: &'a mut Cache) -> Self {
         let mut maker = KeyMaker::new(&build.graph, build.globals, &build.domain);
         let (step_keys, _) = maker.of_steps();
-        let (asked, own) = (build.domain.map, build.domain.map.with_dims(build.globals.own_grid));
+        let asked = build.domain.map;
+        let own = build.domain.map.with_dims(build.globals.own_grid);
         cache.keep_alive(maker.made, [asked.dims, own.dims].into_iter().chain(levels(asked)).chain(levels(own)));
         let overview = Some((build.domain.on_grid(overview_of(asked)), Key::of(&(&build.graph, build.globals, asked))));
         Self { step_keys, overview, ..Self::new(context, &build.graph, build.globals, cache) }
@@ -92,7 +95,8 @@ impl<'a> Evaluator<'a> {
         let mut set = self.after_steps(count, &self.graph.padded(count, domain, targets), targets)?;
         self.cache.finish_steps();
         (self.amend)(&mut set);
-        let (start, mut has_run) = (Instant::now(), false);
+        let start = Instant::now();
+        let mut has_run = false;
         for id in targets {
             has_run |= self.derive(&mut set, id)?;
         }
@@ -159,7 +163,8 @@ impl<'a> Evaluator<'a> {
         domain: &Domain,
         fields: impl IntoIterator<Item = &'f FieldId>,
     ) -> Result<FieldSet> {
-        let (graph, mut tasks) = (self.graph, Vec::new());
+        let graph = self.graph;
+        let mut tasks = Vec::new();
         let mut needed = graph.stored_inputs(fields);
         for (index, step) in graph.steps[..count].iter().enumerate().rev() {
             if !step.access.outputs().any(|id| needed.contains(id)) {
@@ -216,7 +221,8 @@ impl<'a> Evaluator<'a> {
     ) -> Result<Vec<(FieldId, Field)>> {
         let _span = tracing::info_span!("operator", name = node.name, grid = %inputs.domain.dims()).entered();
         let call = Call { name: &node.name, access: &node.access, keys: Some(keys), step, wanted };
-        let (start, outer_secs) = (Instant::now(), step.map(|_| self.nested_secs.replace(0.0)));
+        let start = Instant::now();
+        let outer_secs = step.map(|_| self.nested_secs.replace(0.0));
         let outcome = self.call(call, inputs, |domain, fields, job| {
             job.check_cancel_if_slow()?;
             node.operator.run(domain, fields, job).map(|()| fields.take_outputs(keys))
@@ -249,7 +255,8 @@ impl<'a> Evaluator<'a> {
         inputs: &mut FieldSet,
         work: impl FnOnce(&Domain, &mut Fields, &Job) -> Result<T>,
     ) -> Result<(T, Vec<(&'static str, f64)>)> {
-        let (Context { gpu, cancel, progress }, domain) = (self.context, inputs.domain);
+        let Context { gpu, cancel, progress } = self.context;
+        let domain = inputs.domain;
         // A mask that a step asks for is part of that step's progress.
         let is_shown = call.step.is_some() || self.nested_secs.is_none();
         let graph = self.graph;

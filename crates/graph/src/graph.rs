@@ -25,7 +25,8 @@ pub struct Node {
 
 impl Node {
     pub fn new<O: Operator + Hash>(name: &str, kind: &'static str, operator: O) -> Arc<Self> {
-        let (access, settings) = (operator.access(), Key::of(&(TypeId::of::<O>(), &operator)));
+        let access = operator.access();
+        let settings = Key::of(&(TypeId::of::<O>(), &operator));
         Arc::new(Self { name: name.to_owned(), kind, access, operator: Box::new(operator), settings })
     }
 

@@ -26,7 +26,8 @@ impl Graph {
         if tile.is_whole() {
             return *tile;
         }
-        let (mut known, map) = (BTreeMap::new(), tile.map);
+        let mut known = BTreeMap::new();
+        let map = tile.map;
         let of_steps: usize = self.steps[..count].iter().map(|step| self.halo_of(step, map, &mut known)).sum();
         let padded = tile.region().with_halo(of_steps + self.widest_halo(targets, map, &mut known));
         let has_ladder = self.steps[..count].iter().any(|step| step.erodes());

@@ -46,7 +46,8 @@ impl<'a> KeyMaker<'a> {
 
     /// Each step's keys, and those of the stored fields after the last.
     pub fn of_steps(&mut self) -> (Vec<NodeKeys>, Known) {
-        let (mut stored, graph) = (Known::new(), self.graph);
+        let mut stored = Known::new();
+        let graph = self.graph;
         let of_step = |step: &std::sync::Arc<Node>| {
             let keys = self.of_node(step, &mut stored.clone());
             stored.extend(step.access.outputs().map(|id| (id.clone(), keys.of_output(id))));

@@ -117,7 +117,8 @@ impl<'a> Fields<'a> {
     }
 
     pub fn write(&mut self, id: FieldId, grid: impl Into<SharedGrid>) {
-        let (Call { name, access, wanted, .. }, grid) = (self.call, grid.into());
+        let Call { name, access, wanted, .. } = self.call;
+        let grid = grid.into();
         let is_declared = access.writes.contains(&id) || wanted.contains(&id);
         assert!(is_declared, "`{name}` has not declared that it writes {id:?}");
         assert_eq!(grid.dims(), self.inputs.domain.dims(), "`{name}` has written {id:?} on another grid");
@@ -198,7 +199,8 @@ impl<'a> Fields<'a> {
         &mut self,
         make: impl FnOnce(&Domain, &mut Fields) -> Result<T>,
     ) -> Result<Arc<T>> {
-        let (domain, Call { name, access, .. }) = (self.overview_domain(), self.call);
+        let domain = self.overview_domain();
+        let Call { name, access, .. } = self.call;
         let make = |fields: &mut Self| fields.on_overview(&access.reads, |fields| make(&domain, fields));
         if self.inputs.domain.is_whole() {
             return make(self).map(Arc::new);
@@ -257,7 +259,8 @@ impl<'a> Fields<'a> {
         start: impl FnOnce(&mut Self) -> Result<Arc<Grid>>,
         apply: impl Fn(&mut Grid, &T) -> Result<()>,
     ) -> Result<Arc<Grid>> {
-        let (keys, domain) = (self.call.keys.expect("only an operator has checkpoints"), self.inputs.domain);
+        let keys = self.call.keys.expect("only an operator has checkpoints");
+        let domain = self.inputs.domain;
         let mut prefix_keys = vec![Key::of(settings)];
         items.iter().for_each(|item| prefix_keys.push(Key::of(&(prefix_keys.last(), item))));
         let slot = Key::of(&(keys.inputs, self.call.name, domain));
@@ -274,8 +277,8 @@ impl<'a> Fields<'a> {
         items[done..].iter().try_for_each(|item| apply(Arc::make_mut(&mut grid), item))?;
         kept.push((prefix_keys[items.len()], Arc::clone(&grid)));
         if self.inputs.is_worth_caching() {
-            let (owner, size_bytes) =
-                (Owner { key: keys.inputs, grid: Some(domain.map.dims) }, kept.len() * grid.size_bytes());
+            let owner = Owner { key: keys.inputs, grid: Some(domain.map.dims) };
+            let size_bytes = kept.len() * grid.size_bytes();
             self.evaluator.cache().insert(slot, owner, Arc::new(kept), size_bytes);
         }
         Ok(grid)

@@ -77,7 +77,8 @@ impl<'a> Tiles<'a> {
 
     /// Refuses operators that cannot work on tiles, and tiles that would not fit in memory.
     pub fn check(&self, bytes_a_sample: usize) -> Result<(), String> {
-        let (Build { graph, domain, targets, .. }, count) = (self.build, self.build.graph.steps.len());
+        let Build { graph, domain, targets, .. } = self.build;
+        let count = self.build.graph.steps.len();
         for node in graph.operators_for(count, targets) {
             if let Reach::WholeMap(reason) = &node.access.reach {
                 return Err(format!("`{}` cannot be built in tiles: {reason}", node.name));
@@ -110,7 +111,8 @@ impl<'a> Tiles<'a> {
 
     fn with_margin(&self, tile: Window) -> Window {
         let [columns, rows] = [0, 1].map(|axis| {
-            let (borders, first) = (self.borders[axis], tile.along(axis).start);
+            let borders = self.borders[axis];
+            let first = tile.along(axis).start;
             borders.around(first..first + borders.spacing + 1, borders.shared())
         });
         Window::spanning(columns, rows)
@@ -118,7 +120,8 @@ impl<'a> Tiles<'a> {
 
     /// The targets on a tile and a margin around it, in which they have the bits that they have in its neighbours.
     pub fn build(&mut self, tile: Window, evaluator: &mut Evaluator) -> Result<FieldSet> {
-        let (whole, window) = (self.build.domain, self.with_margin(tile));
+        let whole = self.build.domain;
+        let window = self.with_margin(tile);
         if whole == self.overview() {
             return Ok(evaluator.targets(&whole, &self.build.targets)?.cropped(&Domain { window, ..whole }));
         }
@@ -161,11 +164,12 @@ fn fade(fields: &mut FieldSet, strip: &FieldSet, weight: impl Fn(usize, usize) -
         .map(|axis| own.along(axis).start.max(other.along(axis).start)..own.along(axis).end.min(other.along(axis).end));
     let shared = Window::spanning(columns, rows);
     for (id, field) in fields.fields.iter_mut().filter(|(id, field)| field.grid.is_some() || strip.get(id).is_some()) {
-        let (mut grid, goals) =
-            (field.grid.take().map_or_else(|| Grid::zeros(own.dims), SharedGrid::into_grid), strip.get_or_zeros(id));
+        let mut grid = field.grid.take().map_or_else(|| Grid::zeros(own.dims), SharedGrid::into_grid);
+        let goals = strip.get_or_zeros(id);
         let values = grid.values_mut();
         for (column, row) in shared.samples() {
-            let (value, goal) = (&mut values[own.index_of(column, row)], goals.values()[other.index_of(column, row)]);
+            let value = &mut values[own.index_of(column, row)];
+            let goal = goals.values()[other.index_of(column, row)];
             *value = match weight(column, row) {
                 1.0 => goal,
                 share => *value + (goal - *value) * share,

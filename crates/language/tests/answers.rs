@@ -14,7 +14,8 @@ const SHAPES: &str = "struct Hill { top: vec3f, rings: array<Ring, 3> }\nstruct 
 fn ask<T>(name: &str, marked: &str, question: impl FnOnce(Cursor, &mut Files) -> T) -> T {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     std::fs::write(folder.path().join("shapes.wgsl"), SHAPES).expect("it is writable");
-    let (path, text) = (folder.path().join(name), marked.replacen('|', "", 1));
+    let path = folder.path().join(name);
+    let text = marked.replacen('|', "", 1);
     question(
         Cursor { path: &path, text: &text, byte: marked.find('|').expect("it has a cursor") },
         &mut Files::default(),
@@ -176,13 +177,15 @@ proptest! {
     ) {
         let scene = r#"(version: 2, entities: [(name: "é", layer: (seed: 1), parameters: {"a": (1, 2)}, shader: "a\\b"), // ü
             (name: "b", fluvial: (rain: "é"))])"#;
-        let (mut text, mut byte) = (if is_scene { scene } else { Library::text_of("talweg/cover") }.to_owned(), 0);
+        let mut text = if is_scene { scene } else { Library::text_of("talweg/cover") }.to_owned();
+        let mut byte = 0;
         for (share, removed, added) in edits {
             let start = text.floor_char_boundary((share * text.len() as f32) as usize);
             text.replace_range(start..text.floor_char_boundary(start + removed), added);
             byte = start + added.len();
         }
-        let (cursor, files) = (Cursor { path: Path::new(if is_scene { "scene.ron" } else { "a.wgsl" }), text: &text, byte }, &mut Files::default());
+        let cursor = Cursor { path: Path::new(if is_scene { "scene.ron" } else { "a.wgsl" }), text: &text, byte };
+        let files = &mut Files::default();
         let offered = cursor.completions(files);
         prop_assert!(text.get(offered.typed).is_some() && cursor.hover(files).is_none_or(|own| text.get(own.bytes).is_some()));
         prop_assert!(cursor.definition(files).is_none_or(|own| own.line > 0));

@@ -28,7 +28,8 @@ impl Atlas {
         if domain.is_whole() {
             return Self::zeroed();
         }
-        let (own, overview) = (domain.dims(), fields.overview_domain().dims().at_most(MAX_OVERVIEW_SIDE));
+        let own = domain.dims();
+        let overview = fields.overview_domain().dims().at_most(MAX_OVERVIEW_SIDE);
         let is_taken = |rows: u32| {
             textures.iter().any(|input| matches!(input, TextureInput::Image(image) if image.texture().height() == rows))
         };
@@ -55,8 +56,8 @@ impl Atlas {
         if self.is_empty() {
             return Ok(own);
         }
-        let (dims, most) =
-            (Dims::new(self.size[0] as usize, self.size[1] as usize), job.gpu.device.limits().max_texture_dimension_2d);
+        let dims = Dims::new(self.size[0] as usize, self.size[1] as usize);
+        let most = job.gpu.device.limits().max_texture_dimension_2d;
         if dims.longer_side() > most as usize {
             return Err(BuildError::PastLimit(format!(
                 "a tile's map of `{}` is {dims}, and the graphics device takes {most} a side; use more tiles",
@@ -64,8 +65,8 @@ impl Atlas {
             )));
         }
         let overview = fields.overview(id)?;
-        let (overview, mut texels) =
-            (overview.fitted_to(overview.dims().at_most(MAX_OVERVIEW_SIDE)), Grid::zeros(dims));
+        let overview = overview.fitted_to(overview.dims().at_most(MAX_OVERVIEW_SIDE));
+        let mut texels = Grid::zeros(dims);
         texels.par_rows_mut().for_each(|(row, texels)| {
             let source = match row.checked_sub(own.dims().rows) {
                 None => own.row(row),

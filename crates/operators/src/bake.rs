@@ -119,7 +119,8 @@ fn bake_into(
 }
 
 pub(crate) fn sources_of(kernel: &Kernel, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Sources> {
-    let (gpu, shader) = (job.gpu, &kernel.shader);
+    let gpu = job.gpu;
+    let shader = &kernel.shader;
     let heights = reads_heights(shader).then(|| fields.shared_unless_zero(&HEIGHT)).transpose()?.flatten();
     let mut maps = [const { None }; 4];
     for (map, (id, _)) in maps.iter_mut().zip(FROM_MAPS).filter(|(_, (_, members))| shader.usage.reads_any(members)) {
@@ -162,10 +163,8 @@ pub fn find_defect<T>(
 }
 
 fn heights_texture(gpu: &Gpu, heights: &SharedGrid, most_a_side: usize) -> Result<wgpu::TextureView> {
-    let (label, dims) = (
-        "heights below",
-        heights.dims().at_most(most_a_side.min(gpu.device.limits().max_texture_dimension_2d as usize)),
-    );
+    let label = "heights below";
+    let dims = heights.dims().at_most(most_a_side.min(gpu.device.limits().max_texture_dimension_2d as usize));
     match heights.remote::<DeviceGrid>().filter(|remote| remote.dims == dims) {
         Some(remote) => remote.device.record("textures", |recorder| Ok(recorder.texture_of(label, remote))),
         None => Ok(gpu.texture_of(

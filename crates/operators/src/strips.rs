@@ -58,9 +58,12 @@ pub enum Sink<'a> {
 }
 
 pub fn run(sources: &Sources, mut sink: Sink, wants_probe: bool, domain: &Domain, job: &Job) -> Result<()> {
-    let (gpu, user, Dims { columns, rows }) = (job.gpu, &sources.user, domain.dims());
-    let (has_maps, has_loops, turns) =
-        (sources.maps.iter().any(Option::is_some), user.shader.has_loops(), user.turns_for(columns));
+    let gpu = job.gpu;
+    let user = &sources.user;
+    let Dims { columns, rows } = domain.dims();
+    let has_maps = sources.maps.iter().any(Option::is_some);
+    let has_loops = user.shader.has_loops();
+    let turns = user.turns_for(columns);
     let usual_samples = if has_loops && gpu.is_software() { SOFTWARE_SAMPLES_WITH_LOOPS } else { STRIP_SAMPLES };
     let strip_samples = gpu.shortened(usual_samples.min(user.threads_for(turns)));
     let strip_rows = (strip_samples.min(gpu.largest_binding_bytes() / 16) / columns).clamp(1, rows);
@@ -72,7 +75,8 @@ pub fn run(sources: &Sources, mut sink: Sink, wants_probe: bool, domain: &Domain
         storage("strip maps", usize::from(has_maps) * 4 * strip_rows * columns),
         storage("strip results", strip_rows * columns * words_a_sample),
     ];
-    let ([strip_buffer, heights_buffer, maps_buffer, results_buffer], binder) = (&buffers, UserBinder::new(gpu));
+    let [strip_buffer, heights_buffer, maps_buffer, results_buffer] = &buffers;
+    let binder = UserBinder::new(gpu);
     let groups = [
         gpu.bind("strip", STRIP_BINDINGS, &buffers.each_ref().map(wgpu::Buffer::as_entire_binding)),
         binder.bind((user, turns), domain, &sources.below),
@@ -89,9 +93,10 @@ pub fn run(sources: &Sources, mut sink: Sink, wants_probe: bool, domain: &Domain
         job.report_progress(first_row as f32 / rows as f32);
         // A small grid is soon done, and one that is shown late is better than none.
         if first_row * columns >= STRIP_SAMPLES / 2 { job.cancel.check() } else { job.check_cancel_if_slow() }?;
-        let (end_row, mut encoder) = (rows.min(first_row + strip_rows), gpu.encoder("bake"));
-        let (strip, samples) =
-            (Strip { first_row: first_row as u32, ..first_strip }, first_row * columns..end_row * columns);
+        let end_row = rows.min(first_row + strip_rows);
+        let mut encoder = gpu.encoder("bake");
+        let strip = Strip { first_row: first_row as u32, ..first_strip };
+        let samples = first_row * columns..end_row * columns;
         gpu.queue.write_buffer(strip_buffer, 0, bytemuck::bytes_of(&strip));
         if let Some(heights) = &sources.heights {
             let with_halo = samples.start.saturating_sub(columns)..(end_row + 1).min(rows) * columns;

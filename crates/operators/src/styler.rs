@@ -33,7 +33,8 @@ impl Styler {
 
     /// As `surface_under` reads them.
     fn surfaces(&self, copies: &[Instance]) -> Vec<[f32; 10]> {
-        let (Domain { map, window, .. }, Sources { heights, maps, user, .. }) = (&self.domain, &self.sources);
+        let Domain { map, window, .. } = &self.domain;
+        let Sources { heights, maps, user, .. } = &self.sources;
         let uvs: Vec<_> = copies.iter().map(|copy| copy.xz / map.size_meters + 0.5).collect();
         let values = |grid: Option<&SharedGrid>, cells_away: Vec2| {
             let in_window = |uv: &Vec2| (uv * map.dims.cells() + cells_away - window.corner()) / window.dims.cells();
@@ -44,10 +45,12 @@ impl Styler {
         };
         let around = heights.as_ref().filter(|_| user.shader.usage.reads_any(FROM_NEIGHBOURS));
         let [west, north, east, south] = [Vec2::NEG_X, Vec2::NEG_Y, Vec2::X, Vec2::Y].map(|way| values(around, way));
-        let (heights, cell) = (values(heights.as_ref(), Vec2::ZERO), map.cell_meters());
+        let heights = values(heights.as_ref(), Vec2::ZERO);
+        let cell = map.cell_meters();
         let [flow, wear, deposit, lake] = maps.each_ref().map(|map| values(map.as_ref(), Vec2::ZERO));
         let surface = |(at, uv): (usize, &Vec2)| {
-            let (behind, ahead) = (Vec2::new(west[at], north[at]), Vec2::new(east[at], south[at]));
+            let behind = Vec2::new(west[at], north[at]);
+            let ahead = Vec2::new(east[at], south[at]);
             // Past the edge the height is the edge's, so the two samples are closer there.
             let cells_apart = (uv * map.dims.cells()).min(Vec2::ONE) + ((1.0 - uv) * map.dims.cells()).min(Vec2::ONE);
             let gradient = (ahead - behind) / (cells_apart * cell);
@@ -65,8 +68,10 @@ impl Styler {
         choices: &mut [Choice],
         turns: u32,
     ) -> Result<Option<Diagnostic>, talweg_gpu::GpuError> {
-        let (gpu, Sources { pipeline, user, below, .. }) = (&self.gpu, &self.sources);
-        let (mut strip, binder) = (self.strip, UserBinder::new(gpu));
+        let gpu = &self.gpu;
+        let Sources { pipeline, user, below, .. } = &self.sources;
+        let mut strip = self.strip;
+        let binder = UserBinder::new(gpu);
         strip.dims = [copies.len() as u32, 1];
         let surfaces = gpu.buffer_of("surfaces of copies", BufferUsages::STORAGE, &self.surfaces(copies));
         let results = gpu.buffer("choices", BufferUsages::STORAGE, size_of_val(choices));
@@ -89,7 +94,8 @@ impl Styler {
 
 impl Styling for Styler {
     fn choose(&self, copies: &[Instance]) -> Result<Vec<Choice>, Diagnostic> {
-        let (user, mut choices) = (&self.sources.user, Vec::from_iter(copies.iter().map(Choice::usual)));
+        let user = &self.sources.user;
+        let mut choices = Vec::from_iter(copies.iter().map(Choice::usual));
         let turns = user.turns_for(LEAST_COPIES);
         let count = user.threads_for(turns).clamp(LEAST_COPIES, COPIES_A_DISPATCH);
         for (copies, choices) in copies.chunks(count).zip(choices.chunks_mut(count)) {

@@ -20,11 +20,14 @@ impl ProcessState {
 
     pub fn poses(&self, land: &Land) -> Poses {
         let record = &self.plan.layout().record;
-        let (position, lift, size) = (record.floats("pos", 2), record.floats("lift", 1), record.floats("size", 1));
+        let position = record.floats("pos", 2);
+        let lift = record.floats("lift", 1);
+        let size = record.floats("size", 1);
         let colour = record.floats("colour", 3).or(record.floats("color", 3));
         let pose = |(agent, last_move): (&[u32], &Vec2)| {
             let xz_meters = Vec2::from(floats(agent, position).unwrap_or_default()) - land.offset_meters;
-            let ([lift_meters], [scale]) = (floats(agent, lift).unwrap_or([0.0]), floats(agent, size).unwrap_or([1.0]));
+            let [lift_meters] = floats(agent, lift).unwrap_or([0.0]);
+            let [scale] = floats(agent, size).unwrap_or([1.0]);
             let pose = Pose {
                 xz_meters,
                 height_meters: land.ground_at(xz_meters).y + lift_meters,

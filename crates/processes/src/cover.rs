@@ -19,12 +19,14 @@ pub fn lay_on(land: &Grid, domain: &Domain, (before, after): (&Grid, &Grid), dep
     for taken in [before].into_iter().chain(depths.iter().map(|(_, depths)| depths)) {
         rise.merge(taken, |rise, taken| rise - taken);
     }
-    let (dims, cell_meters) = (land.dims(), domain.cell_meters());
+    let dims = land.dims();
+    let cell_meters = domain.cell_meters();
     let on_land = |coarse: &Grid| coarse.resample_to(domain.region(), Interpolation::Cubic);
     if domain.region() == Region::whole(rise.dims()) {
         return Covered { rise, depths };
     }
-    let (mut bumps, mut rise) = (on_land(before), on_land(&rise));
+    let mut bumps = on_land(before);
+    let mut rise = on_land(&rise);
     bumps.merge(land, |smooth, land| land - smooth);
     let mut worn = bumps.clone();
     worn.merge(&rise, |bump, rise| bump.max(-rise.abs()).min(rise.abs()));

@@ -20,13 +20,14 @@ pub fn explain(
     words: [u32; 2],
 ) -> Option<Diagnostic> {
     let [unsound, other] = words.map(|word| (word != 0).then_some(!word as usize));
-    let (shader, layout) = (&plan.kernel.shader, plan.layout());
-    let (when, function) = (
-        if function == 0 { "at the start".to_owned() } else { format!("in step {step}") },
-        &layout.functions[function],
-    );
+    let shader = &plan.kernel.shader;
+    let layout = plan.layout();
+    let when = if function == 0 { "at the start".to_owned() } else { format!("in step {step}") };
+    let function = &layout.functions[function];
     let place = |sample: usize| {
-        let (meters, column, row) = (map.position_meters(sample), sample % map.dims.columns, sample / map.dims.columns);
+        let meters = map.position_meters(sample);
+        let column = sample % map.dims.columns;
+        let row = sample / map.dims.columns;
         format!("at x = {:.2} m, z = {:.2} m (column {column}, row {row})", meters.x, meters.y)
     };
     Some(match (other, unsound) {
@@ -51,7 +52,8 @@ pub fn explain(
             shader.error_in(function, &[], format!("`{name}` stops being finite {when}, first {whose}; {advice}"))
         }
         (Some(sum), None) => {
-            let (sample, name) = (sum / plan.trace_numbers(), &layout.trace.parts()[sum % plan.trace_numbers()].name);
+            let sample = sum / plan.trace_numbers();
+            let name = &layout.trace.parts()[sum % plan.trace_numbers()].name;
             shader.error_in(
                 function,
                 &["emit"],

@@ -42,7 +42,8 @@ impl Run {
     }
 
     fn plan(self, planner: &mut Planner, entity: Entity) -> Result<(), Diagnostic> {
-        let (scene, size) = (planner.scene(), size_of_terrain(planner));
+        let scene = planner.scene();
+        let size = size_of_terrain(planner);
         let solver = Solver {
             steps: self.steps as u32,
             step_secs: self.step_secs,

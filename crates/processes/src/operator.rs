@@ -52,10 +52,12 @@ impl Simulate {
     }
 
     fn lay_covers(&self, state: &ProcessState, height: &Grid, domain: &Domain, fields: &mut Fields) -> Result<()> {
-        let (covers, own) = (self.covers(), domain.on_grid(self.0.dims));
+        let covers = self.covers();
+        let own = domain.on_grid(self.0.dims);
         // What lay there before has been taken up by the solver, and is laid anew.
         let bare = |fields: &mut Fields| heights_under(&covers, fields);
-        let (mut heights, before) = (bare(fields)?, fields.on(&own, bare)?);
+        let mut heights = bare(fields)?;
+        let before = fields.on(&own, bare)?;
         let depths = covers.iter().filter_map(|id| Some((id.clone(), Grid::clone(&*state.field(id, self.0.dims)?))));
         let Covered { rise, depths } = cover::lay_on(&heights, domain, (&before, height), depths.collect());
         heights.merge(&rise, |height, rise| height + rise);
@@ -79,7 +81,8 @@ impl Simulate {
     }
 
     fn run_steps(&self, domain: Domain, fields: &mut Fields, job: &Job) -> Result<ProcessState> {
-        let (plan, surroundings) = (&self.0, Arc::new(self.surroundings(domain, fields, job)?));
+        let plan = &self.0;
+        let surroundings = Arc::new(self.surroundings(domain, fields, job)?);
         let progress = |steps_done: u64| {
             job.report_progress(steps_done as f32 / plan.steps.max(1) as f32);
             Ok(job.check_cancel_if_slow()?)

@@ -88,7 +88,8 @@ impl ProcessPlan {
         resolution: UVec2,
         (steps, step_secs): (u32, f32),
     ) -> Result<Self, Diagnostic> {
-        let (scene, kernel) = (planner.scene(), planner.shader::<Pipelines>(Some(entity), role)?);
+        let scene = planner.scene();
+        let kernel = planner.shader::<Pipelines>(Some(entity), role)?;
         let resolution = if resolution == UVec2::ZERO {
             scene.single::<Terrain>().unwrap_or_default().resolution
         } else {
@@ -113,8 +114,10 @@ impl ProcessPlan {
 
     /// The error has the setting that is to blame.
     pub fn check(&self, gpu: &Gpu) -> Result<(), (&'static str, String)> {
-        let (dims, is_solver) = (self.dims, self.layout().is_solver);
-        let (shorter, longer) = (dims.columns.min(dims.rows), dims.columns.max(dims.rows));
+        let dims = self.dims;
+        let is_solver = self.layout().is_solver;
+        let shorter = dims.columns.min(dims.rows);
+        let longer = dims.columns.max(dims.rows);
         let most_samples = MAX_SAMPLES_A_SIDE.min(gpu.device.limits().max_texture_dimension_2d as usize);
         if shorter < 2 || longer > most_samples {
             return Err((
@@ -130,7 +133,8 @@ impl ProcessPlan {
             (if is_solver { "resolution" } else { "count" }, self.record_words()),
             ("resolution", self.sum_words().max(probe_words)),
         ];
-        let (largest_bytes, mebibytes) = (gpu.largest_binding_bytes(), |bytes: usize| bytes.div_ceil(1 << 20));
+        let largest_bytes = gpu.largest_binding_bytes();
+        let mebibytes = |bytes: usize| bytes.div_ceil(1 << 20);
         match needs.into_iter().find(|(_, words)| 4 * words > largest_bytes) {
             Some((setting, words)) => Err((
                 setting,
@@ -202,7 +206,8 @@ impl ProcessPlan {
     /// Where a field lies in `Runner::field_buffer`: the words from one sample to the next, and to its first value.
     pub fn locate(&self, id: &FieldId) -> Option<(usize, usize, Number)> {
         let member = self.shared_fields().find(|(shared, _)| shared == id).map_or(id.clone(), |(_, member)| member);
-        let (layout, (_, index, part)) = (self.layout(), self.fields().find(|(own, ..)| *own == member)?);
+        let layout = self.layout();
+        let (_, index, part) = self.fields().find(|(own, ..)| *own == member)?;
         Some(match layout.is_solver {
             true => (layout.record.stride_words, part.offset_words, part.number),
             false => (self.trace_numbers(), index, part.number),

@@ -121,7 +121,8 @@ impl Runner {
                 ],
             };
             let dispatches = gpu.buffer("dispatches", BufferUsages::UNIFORM, SLOTS * SLOT_BYTES);
-            let (faults, probes) = (storage("faults", 2 * SLOTS), storage("probes", probe_count(plan)));
+            let faults = storage("faults", 2 * SLOTS);
+            let probes = storage("probes", probe_count(plan));
             let lakes = || texture("lakes", surroundings.lakes.as_deref().unwrap_or(&Grid::zeros(Dims::square(2))));
             let water = running_water.cloned().unwrap_or_else(lakes);
             let group = |slot: usize, latest: usize| {
@@ -209,7 +210,8 @@ impl Runner {
 
     /// Nothing is read back but the words that tell of faults.
     pub fn run(&mut self, steps: u64, progress: Progress) -> Result<()> {
-        let (usage, passes) = (&self.plan.kernel.shader.usage, self.plan.layout().functions.len());
+        let usage = &self.plan.kernel.shader.usage;
+        let passes = self.plan.layout().functions.len();
         let senses_traces = usage.calls("trace_at") || (usage.calls("height_at") && self.plan.height_field().is_some());
         for left in (0..steps).rev() {
             if left == 0 && self.plan.probes() {
@@ -236,7 +238,8 @@ impl Runner {
                 .try_for_each(|buffer| gpu.read_buffer(gpu.encoder("process state"), buffer, &mut values))?;
             Ok(values)
         }
-        let (gpu, plan) = (&self.gpu, &self.plan);
+        let gpu = &self.gpu;
+        let plan = &self.plan;
         let state = ProcessState {
             plan: Arc::clone(plan),
             surroundings: Arc::clone(&self.surroundings),
@@ -295,7 +298,8 @@ impl Runner {
     }
 
     fn dispatch(&self, slot: usize, queued: &Queued) -> Dispatch {
-        let (plan, domain) = (&self.plan, self.surroundings.domain);
+        let plan = &self.plan;
+        let domain = self.surroundings.domain;
         Dispatch {
             dims: plan.dims.into(),
             spacing_meters: domain.map.cell_meters().to_array(),
@@ -318,7 +322,9 @@ impl Runner {
     }
 
     fn submit(&mut self, progress: Progress) -> Result<()> {
-        let (queue, gpu, kernel) = (std::mem::take(&mut self.queue), &self.gpu, &self.plan.kernel);
+        let queue = std::mem::take(&mut self.queue);
+        let gpu = &self.gpu;
+        let kernel = &self.plan.kernel;
         self.queued_threads = 0;
         let Some(first) = queue.first() else { return Ok(()) };
         progress(first.step)?;
@@ -328,7 +334,8 @@ impl Runner {
                 .copy_from_slice(bytemuck::bytes_of(&self.dispatch(slot, queued)));
         }
         gpu.queue.write_buffer(&self.dispatches, 0, &uniforms);
-        let (mut encoder, mut threads) = (gpu.encoder("process"), 0);
+        let mut encoder = gpu.encoder("process");
+        let mut threads = 0;
         for (slot, queued) in queue.iter().enumerate() {
             let threads_each = self.extent(queued.is_publish).1;
             if threads + queued.range.len() * threads_each > self.threads_a_submission {

@@ -74,8 +74,10 @@ impl ProcessState {
 
     /// With a stroke on one of its members, if it has that. Whole numbers are rounded.
     pub(crate) fn painted(&self, id: &FieldId, stroke: &Stroke) -> Option<Self> {
-        let ((stride, offset, number), before) = (self.plan.locate(id)?, self.field(id, self.plan.dims)?);
-        let (mut after, mut painted) = (Grid::clone(&before), self.clone());
+        let (stride, offset, number) = self.plan.locate(id)?;
+        let before = self.field(id, self.plan.dims)?;
+        let mut after = Grid::clone(&before);
+        let mut painted = self.clone();
         stroke.apply(&mut after, &self.surroundings.domain);
         // The others may hold more digits than a float does.
         let changed = after.values().iter().enumerate().filter(|&(sample, value)| *value != before.values()[sample]);
@@ -115,10 +117,13 @@ impl ProcessState {
 
     /// With the values of every member that `earlier` has under the same name and type.
     pub(crate) fn inheriting(mut self, earlier: &Self) -> Self {
-        let (own, other) = (self.plan.layout(), earlier.plan.layout());
-        let (own_stride, other_stride) = (own.record.stride_words, other.record.stride_words);
+        let own = self.plan.layout();
+        let other = earlier.plan.layout();
+        let own_stride = own.record.stride_words;
+        let other_stride = other.record.stride_words;
         let offsets = |record: &Record| record.parts().iter().map(|part| part.offset_words).collect::<Vec<_>>();
-        let (own_offsets, other_offsets) = (offsets(&own.record), offsets(&other.record));
+        let own_offsets = offsets(&own.record);
+        let other_offsets = offsets(&other.record);
         for (to, from) in matching_parts(&own.record, &other.record) {
             copy_column(
                 (&mut self.records[own_offsets[to]..], own_stride),

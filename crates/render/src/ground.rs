@@ -69,7 +69,8 @@ impl Ground {
         let openness =
             Arc::new(Openness { heights: heights.clone(), lattice: land.lattice, by_quality: Default::default() });
         let ranges = block_ranges(&land.heights);
-        let (height_range_meters, stream) = (ranges[ranges.len() - 1].pixels[0], river_texture(gpu, &land));
+        let height_range_meters = ranges[ranges.len() - 1].pixels[0];
+        let stream = river_texture(gpu, &land);
         Self { land, height_range_meters, heights, slopes, maps, openness, stream, probe: OnceLock::new(), ranges }
     }
 
@@ -115,7 +116,8 @@ impl Ground {
     pub(crate) fn probe(&self, gpu: &Gpu) -> &wgpu::TextureView {
         let upload = || {
             let Some(probe) = &self.land.probe else { return gpu.texture_of("no probe", [3, 3], HDR, &[&[0; 72]]) };
-            let (dims, (low, high)) = (probe.values.dims().at_most(4097), probe.range);
+            let dims = probe.values.dims().at_most(4097);
+            let (low, high) = probe.range;
             let texels = Image::from_fn(dims.columns, dims.rows, |x, y| {
                 match probe.at(dims.uv_of(x, y)) {
                     Some(value) if value.is_finite() => {
@@ -194,7 +196,8 @@ fn pack_maps_on_device(kernels: &Kernels, land: &Land, texture: &wgpu::Texture) 
     on_device(Some(&land.heights).filter(|_| !land.fields.contains_key(&NON_FINITE))?, |recorder, heights| {
         let map =
             |id| land.fields.get(&id).map_or_else(|| recorder.zeros(heights.dims), |grid| recorder.of_shared(grid));
-        let ([flow, wear, deposit, lakes], texels) = ([FLOW, WEAR, DEPOSIT, LAKE].map(map), mip_level(texture, 0));
+        let [flow, wear, deposit, lakes] = [FLOW, WEAR, DEPOSIT, LAKE].map(map);
+        let texels = mip_level(texture, 0);
         recorder.over(kernels, heights.dims).run(
             "pack_maps",
             &[
@@ -244,10 +247,15 @@ fn lake_above_ground(heights: &Grid, lakes: &Grid, column: usize, row: usize) ->
 /// As `Ground::stream`, if the land has rivers. It takes the place of the map of lakes, so it has those too.
 fn river_texture(gpu: &Gpu, land: &Land) -> Option<wgpu::TextureView> {
     let [depths, east, south] = RIVER_WATER.each_ref().map(|id| land.field(id));
-    let (depths, east, south, lakes, dims) = (depths?, east?, south?, land.field(&LAKE), land.lattice.dims);
+    let depths = depths?;
+    let east = east?;
+    let south = south?;
+    let lakes = land.field(&LAKE);
+    let dims = land.lattice.dims;
     let dry_meters = -0.5 * land.lattice.cell_meters().min_element();
     let texels = Image::from_fn(dims.columns, dims.rows, |x, y| {
-        let (river, lake) = (depths.at(x, y), lakes.map_or(0.0, |lakes| lakes.at(x, y)));
+        let river = depths.at(x, y);
+        let lake = lakes.map_or(0.0, |lakes| lakes.at(x, y));
         let depth = if lake > 0.0 {
             lake
         } else if river == 0.0 {

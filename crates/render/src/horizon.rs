@@ -15,7 +15,8 @@ const REACH: f32 = 9.0;
 const SWELL: f32 = 1.25;
 
 pub fn far_patches(ground: &Ground, relief: f32, frustum: Frustum) -> Vec<[f32; 4]> {
-    let (half_size, (lowest, highest)) = (ground.land.lattice.size_meters / 2.0, ground.height_range_meters);
+    let half_size = ground.land.lattice.size_meters / 2.0;
+    let (lowest, highest) = ground.height_range_meters;
     let heights = (lowest, lowest + (highest - lowest) * relief.max(1.0) * SWELL);
     let place = |side: usize, step: u32, ring: u32| {
         let along = 2.0 * step as f32 / QUADS_A_SIDE as f32 - 1.0;

@@ -94,7 +94,8 @@ impl Renderer {
         mut on_phase_done: Option<&mut dyn FnMut(Phase)>,
         is_unwanted: Option<&dyn Fn() -> bool>,
     ) -> Result<Option<wgpu::TextureView>, DrawError> {
-        let (gpu, _span) = (self.shared.gpu.clone(), tracing::debug_span!("draw", sample_number).entered());
+        let gpu = self.shared.gpu.clone();
+        let _span = tracing::debug_span!("draw", sample_number).entered();
         let wanted_texels = gpu_scene.scenery.sun.as_ref().unwrap_or(&Sun::default()).shadow_resolution;
         // Leaves and blades need finer shadows than two maps can give.
         let shadows = (
@@ -150,7 +151,8 @@ impl Renderer {
     }
 
     pub fn read(&self, output: &wgpu::TextureView) -> Result<Picture, GpuError> {
-        let (texture, bytes) = (output.texture(), self.shared.gpu.read_texture(output.texture())?);
+        let texture = output.texture();
+        let bytes = self.shared.gpu.read_texture(output.texture())?;
         Ok(Picture {
             width: texture.width() as usize,
             height: texture.height() as usize,

@@ -87,7 +87,8 @@ impl<'a> Sample<'a> {
         (targets, shadow_maps): &'a (Targets, ShadowMaps),
         sample_number: u32,
     ) -> Self {
-        let (gpu, ground) = (&renderer.gpu, &**gpu_scene.ground);
+        let gpu = &renderer.gpu;
+        let ground = &**gpu_scene.ground;
         let eye = gpu_scene.eye(&params.camera, params.size_pixels);
         let mut frame = FrameUniform::new(gpu_scene, params, &eye, sample_number);
         // Triangles of a few pixels would turn a wireframe into a solid.
@@ -147,7 +148,9 @@ impl<'a> Sample<'a> {
     }
 
     pub fn encode(&self, phase: Phase, encoder: &mut CommandEncoder) -> Result<(), Stop> {
-        let (gpu, screen, is_lit) = (&self.renderer.gpu, &self.gpu_scene.passes.screen, self.params.view == View::Lit);
+        let gpu = &self.renderer.gpu;
+        let screen = &self.gpu_scene.passes.screen;
+        let is_lit = self.params.view == View::Lit;
         let in_bands = |encoder: &mut CommandEncoder, encode: &dyn Fn(&PassResources, &mut CommandEncoder)| {
             self.in_bands(gpu.budget(PIXELS_A_BAND), encoder, encode)
         };
@@ -213,9 +216,11 @@ impl<'a> Sample<'a> {
         encoder: &mut CommandEncoder,
         encode: &dyn Fn(&PassResources, &mut CommandEncoder),
     ) -> Result<(), Stop> {
-        let (gpu, [width, height]) = (&self.renderer.gpu, self.params.size_pixels);
+        let gpu = &self.renderer.gpu;
+        let [width, height] = self.params.size_pixels;
         let count = height.div_ceil((pixels_a_band / width as usize).clamp(1, height as usize) as u32);
-        let (has_clouds, sample_number) = (self.frame.cloud_extent != 0, self.frame.sample_number as u32);
+        let has_clouds = self.frame.cloud_extent != 0;
+        let sample_number = self.frame.sample_number as u32;
         for band in Band::all(if self.is_unwanted.is_some() { count.max(BANDS_WHEN_YIELDING) } else { count }) {
             encode(
                 &PassResources {
@@ -245,8 +250,8 @@ impl<'a> Sample<'a> {
 
     fn frame_bindings(&self, uniform: usize) -> wgpu::BindGroup {
         let [clamped, repeating, _] = self.renderer.samplers.each_ref().map(Sampler);
-        let (frame, heights) =
-            (self.renderer.uniforms[uniform].as_entire_binding(), TextureView(&self.gpu_scene.ground.heights));
+        let frame = self.renderer.uniforms[uniform].as_entire_binding();
+        let heights = TextureView(&self.gpu_scene.ground.heights);
         self.renderer.gpu.bind("frame", FRAME_BINDINGS, &[frame, heights, clamped, repeating])
     }
 
@@ -256,8 +261,9 @@ impl<'a> Sample<'a> {
         clip_from_world: Mat4,
         shadow_texel_meters: Option<f32>,
     ) -> Result<(Patches, Vec<Draw<'a>>), Stop> {
-        let (frustum, least_pixels, mut draws) =
-            (Frustum::of(clip_from_world), self.frame.least_scatter_pixels, Vec::new());
+        let frustum = Frustum::of(clip_from_world);
+        let least_pixels = self.frame.least_scatter_pixels;
+        let mut draws = Vec::new();
         let highest_meters = self.gpu_scene.ground.height_range_meters.1;
         let viewpoint = Viewpoint { eye: &self.eye, frustum, least_pixels, shadow_texel_meters, highest_meters };
         for batch in self.gpu_scene.batches().filter(|_| self.params.view == View::Lit) {
@@ -281,7 +287,8 @@ impl<'a> Sample<'a> {
         (patches, draws): &(Patches, Vec<Draw>),
         band: Band,
     ) {
-        let (gpu, passes) = (&self.renderer.gpu, &self.gpu_scene.passes);
+        let gpu = &self.renderer.gpu;
+        let passes = &self.gpu_scene.passes;
         passes.terrain.draw(gpu, pass, purpose, (patches, band));
         if let Some(frame) = self.gpu_scene.frame.as_ref().filter(|_| band.is_first()) {
             passes.mesh.draw_fixed(gpu, pass, purpose, (&frame.part, &frame.material));
@@ -298,9 +305,11 @@ impl<'a> Sample<'a> {
         encoder: &mut CommandEncoder,
         encode: impl Fn(&PassResources, &mut CommandEncoder, (&wgpu::RenderPipeline, &wgpu::BindGroup)),
     ) -> Result<(), Stop> {
-        let (Shared { gpu, binders, too_few_turns, .. }, ground, inputs) =
-            (self.renderer, &self.gpu_scene.ground, &user.inputs);
-        let ([width, height], key) = (self.params.size_pixels.map(|side| side as usize), inputs.shader.key);
+        let Shared { gpu, binders, too_few_turns, .. } = self.renderer;
+        let ground = &self.gpu_scene.ground;
+        let inputs = &user.inputs;
+        let [width, height] = self.params.size_pixels.map(|side| side as usize);
+        let key = inputs.shader.key;
         let most_turns = inputs.turns_for(width);
         loop {
             let known_too_few =

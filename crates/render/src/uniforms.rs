@@ -120,7 +120,8 @@ impl FrameUniform {
     }
 
     fn set_land(&mut self, gpu_scene: &GpuScene, view: View) {
-        let (land, terrain) = (&gpu_scene.ground.land, &gpu_scene.scenery.terrain);
+        let land = &gpu_scene.ground.land;
+        let terrain = &gpu_scene.scenery.terrain;
         (self.size_meters, self.cells) = (land.lattice.size_meters, land.lattice.dims.cells());
         (self.offset_meters, self.height_range_meters) =
             (land.offset_meters, gpu_scene.ground.height_range_meters.into());

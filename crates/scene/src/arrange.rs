@@ -18,7 +18,8 @@ pub fn to_match(original: &str, scene: &Scene) -> Result<String, Fault> {
         return to_match(&text, scene);
     }
     let list = &root.entry("entities").ok_or_else(|| Fault::new(&root.bytes, "`entities` is missing"))?.value;
-    let (origins, newline) = (scene.origins_in(&saved), newline_of(original));
+    let origins = scene.origins_in(&saved);
+    let newline = newline_of(original);
     let (head_end, old_parts, tail_start) = parts_of(original, list);
     // Implied entities come after those that are written, so they are left without a part.
     let old_parts: std::collections::HashMap<_, _> = saved.entities().zip(old_parts).collect();

@@ -45,7 +45,8 @@ pub fn splice(part: &mut String, edit: &Edit, newline: &str) -> Result<(), Fault
 
 /// Writes a value and returns true, or else prepares the text for that and returns false.
 fn write(text: &mut String, entity: &Node, slot: &Slot, value: Option<&Value>) -> bool {
-    let ((parents, key), entries) = (read::slot_parents(entity, slot), read::slot_entries(entity, slot));
+    let (parents, key) = read::slot_parents(entity, slot);
+    let entries = read::slot_entries(entity, slot);
     if let [_, .., repeat] = entries[..] {
         remove(text, repeat);
         return false;
@@ -77,7 +78,8 @@ fn write(text: &mut String, entity: &Node, slot: &Slot, value: Option<&Value>) -
 fn spelled(text: &str, at: usize, value: &Value) -> String {
     match (value, value.to_string()) {
         (Value::List(items), long) if long.len() > LONGEST_LIST_CHARS => {
-            let (line, newline) = (&text[line_start(text, at)..at], newline_of(text));
+            let line = &text[line_start(text, at)..at];
+            let newline = newline_of(text);
             let indent = &line[..line.len() - line.trim_start().len()];
             let lines: String = items.iter().map(|item| format!("{indent}    {item},{newline}")).collect();
             format!("[{newline}{lines}{indent}]")
@@ -101,7 +103,8 @@ pub fn indent_before(text: &str, at: usize) -> Option<&str> {
 
 /// The comments in a stretch of source, each followed by what it takes to end it.
 fn comments_in(text: &str, bytes: Range<usize>) -> String {
-    let (mut rest, mut comments) = (&text[bytes], String::new());
+    let mut rest = &text[bytes];
+    let mut comments = String::new();
     while let Some(start) = rest.find(['/', '"', 'r']) {
         rest = &rest[start..];
         if !rest.starts_with('/') {
@@ -127,7 +130,8 @@ fn past_string(text: &str) -> Option<&str> {
 
 /// Block comments nest, and the star that opens one cannot also close it.
 fn block_comment_len(text: &str) -> usize {
-    let (mut at, mut depth) = (2, 1);
+    let mut at = 2;
+    let mut depth = 1;
     while depth > 0 && at < text.len() {
         (at, depth) = match text.as_bytes()[at..] {
             [b'/', b'*', ..] => (at + 2, depth + 1),

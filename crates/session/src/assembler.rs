@@ -50,8 +50,8 @@ impl Assembler {
             let mut evaluator = Evaluator::new(context, &work.stack.graph, work.stack.globals_at(0.0), &mut self.cache);
             let fields = land.bed.as_ref().unwrap_or(&land.fields);
             let plain = fields.land();
-            let (bed, scene) =
-                (strokes.on_land(&plain, &mut self.memo).unwrap_or(plain), (&request.scene, request.revision));
+            let bed = strokes.on_land(&plain, &mut self.memo).unwrap_or(plain);
+            let scene = (&request.scene, request.revision);
             setup.water = Some(plan.setup((&mut evaluator, &mut self.memo), (fields, &bed), scene)?);
         }
         Ok(())
@@ -74,7 +74,8 @@ impl Assembler {
 
     /// `None` if the land is only for a simulation to run on.
     pub fn product(&mut self, work: &mut Work, inputs: Inputs) -> Result<Option<Product>> {
-        let (Inputs { context, land, strokes, request }, _span) = (inputs, tracing::info_span!("assemble").entered());
+        let Inputs { context, land, strokes, request } = inputs;
+        let _span = tracing::info_span!("assemble").entered();
         if let Some(world) = &work.world {
             return Ok(Some(Product::World(Arc::clone(world))));
         }
@@ -88,7 +89,8 @@ impl Assembler {
             // The editor draws its water as it comes.
             None => SimulationFrame { water: None, ..request.frame.clone() },
         };
-        let (graph, globals) = (&work.stack.graph, work.stack.globals_at(request.land_time_secs()));
+        let graph = &work.stack.graph;
+        let globals = work.stack.globals_at(request.land_time_secs());
         let mut fields = land.partial.as_ref().filter(|_| request.last_step.is_some()).unwrap_or(&land.fields).clone();
         // A preview has not come as far as the processes' first state.
         if land.preview.is_none() && work.live.is_some() {
@@ -116,7 +118,8 @@ impl Assembler {
     }
 
     fn export(&mut self, plan: &Arc<ExportPlan>, work: &Work, fields: FieldSet, inputs: Inputs) -> Result<BakedExport> {
-        let (graph, globals) = (&*work.stack.graph, work.stack.globals_at(inputs.request.land_time_secs()));
+        let graph = &*work.stack.graph;
+        let globals = work.stack.globals_at(inputs.request.land_time_secs());
         let simulated = self.simulator.as_ref().and_then(|simulator| simulator.water.as_ref());
         let simulated = simulated.map(|water| water.outcome(None)).transpose()?;
         let water = simulated.as_ref().or(inputs.request.frame.water_outcome.as_ref());

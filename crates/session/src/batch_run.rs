@@ -30,7 +30,8 @@ pub fn run(
     simulator.check_run(time_secs)?;
     simulator.run_until(time_secs, None, context)?;
 
-    let (mut stage, budget) = (StageReport::since("simulate", start), simulator.budget());
+    let mut stage = StageReport::since("simulate", start);
+    let budget = simulator.budget();
     if let (Some(before), Some(after), Some(budget)) = (before, work_done(&simulator), budget) {
         let [ticks, steps] = [0, 1].map(|index| (after[index] - before[index]) as f64);
         stage.counts = vec![("ticks", ticks), ("steps", steps), ("carried_off", budget.carried_off)];

@@ -36,10 +36,13 @@ pub fn start(
     progress: Progress,
     publish: Box<dyn Fn(Update) + Send>,
 ) -> std::io::Result<(Mailbox, JoinHandle<()>)> {
-    let ((mailbox, messages), (jobs, job_queue)) = (Mailbox::new(), mpsc::channel());
+    let (mailbox, messages) = Mailbox::new();
+    let (jobs, job_queue) = mpsc::channel();
     let worker = {
-        let (gpu, options, progress, coordinator) =
-            (gpu.clone(), options.clone(), progress.clone(), StopOnDrop(mailbox.clone()));
+        let gpu = gpu.clone();
+        let options = options.clone();
+        let progress = progress.clone();
+        let coordinator = StopOnDrop(mailbox.clone());
         spawn_with_big_stack("stack worker", move || {
             let coordinator = coordinator;
             stack_worker::run(&gpu, &options, &job_queue, &coordinator.0, &progress);
@@ -328,7 +331,9 @@ impl Coordinator {
 
     fn update_status(&mut self, cancel: &CancelFlag) -> Result<(), Unfinished> {
         let (Some(plan), Some(request)) = (&mut self.plan, &self.request) else { return Ok(()) };
-        let (status, mut findings, mut stages) = (&mut self.status, plan.findings.clone(), vec![plan.report.clone()]);
+        let status = &mut self.status;
+        let mut findings = plan.findings.clone();
+        let mut stages = vec![plan.report.clone()];
         let located = |error: &BuildError| error.located(request.file.path());
         status.simulation.water.take_if(|_| plan.work.as_ref().is_some_and(|work| work.water.is_none()));
         status.simulation.live.take_if(|_| plan.work.as_ref().is_some_and(|work| work.live.is_none()));

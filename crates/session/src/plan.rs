@@ -69,7 +69,8 @@ impl PlanCache {
     }
 
     pub fn plan(&mut self, request: &Request, options: &Options) -> Plan {
-        let (start, _span) = (Instant::now(), tracing::info_span!("plan").entered());
+        let start = Instant::now();
+        let _span = tracing::info_span!("plan").entered();
         let inputs =
             Inputs { files: &mut self.files, library: &options.library, file: &request.file, scene: &request.scene };
         let mut loader = Loader { gpu: &self.gpu, inputs, memo: &mut self.memo, findings: Findings::default() };
@@ -90,7 +91,8 @@ impl PlanCache {
         request.fault.iter().for_each(|fault| findings.fail(fault.clone()));
 
         self.memo.sweep();
-        let (cached, counts) = (findings.compiled_count == 0, vec![("compiled", findings.compiled_count as f64)]);
+        let cached = findings.compiled_count == 0;
+        let counts = vec![("compiled", findings.compiled_count as f64)];
         let report = StageReport { cached, counts, ..StageReport::since("shaders", start) };
         Plan { work, findings, report, files: self.files.sweep() }
     }
@@ -158,8 +160,9 @@ fn protect_inputs(planner: &Planner, export: &mut ExportPlan) {
 }
 
 fn plan_world(planner: &mut Planner, mut export: ExportPlan, request: &Request) -> Result<Work, Diagnostic> {
-    let (stack, scene, time_secs) =
-        (planner.stack_of_any_size(export.dims())?, &request.scene, request.frame.time_secs);
+    let stack = planner.stack_of_any_size(export.dims())?;
+    let scene = &request.scene;
+    let time_secs = request.frame.time_secs;
     let has_water = time_secs > 0.0 && scene.exports_running_water();
     let live = scene.enabled_entities().find(|&entity| time_secs > 0.0 && scene.is_live(entity));
     let whole_map = has_water

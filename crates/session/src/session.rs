@@ -95,8 +95,9 @@ impl Session {
 
     /// What starts the same work on another device. It holds nothing of this one.
     pub fn restarter(&self) -> impl FnOnce(&Gpu, &Options) -> std::io::Result<Self> + use<> {
-        let (document, goal, shown_field) =
-            (self.document.clone(), (self.goal.clone(), self.frame.time_secs), self.shown_field.clone());
+        let document = self.document.clone();
+        let goal = (self.goal.clone(), self.frame.time_secs);
+        let shown_field = self.shown_field.clone();
         move |gpu, options| {
             let mut session = Self::start(gpu, document, options, goal, || {})?;
             session.show_field(shown_field);

@@ -31,7 +31,8 @@ pub struct QueuedBuild {
 }
 
 pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinator: &Mailbox, progress: &Progress) {
-    let (mut cache, mut last_uneroded) = (Cache::default(), None);
+    let mut cache = Cache::default();
+    let mut last_uneroded = None;
     let builds_again = options.watches || options.is_interactive;
     let mut next = None;
     while let Some(first) = next.take().or_else(|| jobs.recv().ok()) {
@@ -43,9 +44,10 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
             false => cache = Cache::for_one_build(build.domain.dims()),
         }
         let report_progress = |name: &str, share| progress.set(Worker::Stack, Some((name.to_owned(), share)));
-        let (context, mut reports) =
-            (Context { gpu, cancel: &cancel, progress: &report_progress }, idle_reports(&build));
-        let (start, disk) = (Instant::now(), disk_cache(gpu, options, &scene_path));
+        let context = Context { gpu, cancel: &cancel, progress: &report_progress };
+        let mut reports = idle_reports(&build);
+        let start = Instant::now();
+        let disk = disk_cache(gpu, options, &scene_path);
         let saved = disk.as_ref().and_then(|disk| load_land(disk, &build, options, &mut reports));
         let is_new = saved.is_none();
         let previews = match &partial_build {
@@ -94,7 +96,8 @@ fn load_land(disk: &DiskCache, build: &Build, options: &Options, reports: &mut V
 }
 
 fn add_thumbnails(evaluator: &mut Evaluator, build: &Build, finished: &FieldSet, reports: &mut [StageReport]) {
-    let (steps, dims) = (&build.graph.steps, build.domain.dims().at_most(THUMBNAIL_SAMPLES));
+    let steps = &build.graph.steps;
+    let dims = build.domain.dims().at_most(THUMBNAIL_SAMPLES);
     let uvs: Vec<_> = Window::whole(dims).samples().map(|(column, row)| dims.uv_of(column, row)).collect();
     for report in reports {
         let Some(step) = steps.iter().rposition(|step| step.name == report.name) else { continue };
@@ -109,7 +112,8 @@ fn add_thumbnails(evaluator: &mut Evaluator, build: &Build, finished: &FieldSet,
 
 /// Another driver may give other land, and so may the program once it has been built again.
 fn disk_cache(gpu: &Gpu, options: &Options, scene_path: &Path) -> Option<DiskCache> {
-    let (folder, adapter) = (options.cache_folder.as_ref()?, gpu.adapter.get_info());
+    let folder = options.cache_folder.as_ref()?;
+    let adapter = gpu.adapter.get_info();
     let built_at = std::env::current_exe().and_then(std::fs::metadata).and_then(|own| own.modified()).ok()?;
     let salt = Key::of(&(scene_path.canonicalize().ok()?, built_at, DiskCache::driver_key(&adapter), options.backend));
     Some(DiskCache::new(folder, DISK_BUDGET_BYTES, salt))
@@ -126,7 +130,8 @@ pub fn idle_reports(build: &Build) -> Vec<StageReport> {
 
 /// The land before erosion, if that has changed, and then each coarse level that has to be computed anyway.
 fn previews(context: Context, build: &Build, cache: &mut Cache, last_uneroded: &mut Option<Key>) -> Vec<Build> {
-    let (steps, mut previews) = (&build.graph.steps, Vec::new());
+    let steps = &build.graph.steps;
+    let mut previews = Vec::new();
     let mut uneroded = build.keeping(|_, step| !step.simulates());
     uneroded.targets.retain(|id| !build.graph.is_derived(id));
     // Its results stay cached even when it is not shown, for the next stroke to start from.

@@ -81,7 +81,8 @@ pub fn check_restrictions(linker: &Linker) -> Result<(), Diagnostic> {
     for (index, module) in linker.modules.iter().enumerate().filter(|(_, module)| module.is_users()) {
         let outline = &*module.outline;
         for at in outline.items.iter().cloned().flatten() {
-            let (word, next) = (outline.word(at), outline.word(at + 1));
+            let word = outline.word(at);
+            let next = outline.word(at + 1);
             let is_builtin_call = || next == "(" && linker.meaning(index, word).is_none();
             let is_derivative = ["dpdx", "dpdy", "fwidth"].iter().any(|stem| word.starts_with(stem));
             let cause = match word {

@@ -119,7 +119,8 @@ pub fn check_operations(
             .unwrap_or_default());
     };
 
-    let (cost, Budget { operations: limit, driver, .. }) = (&costs[culprit.index()], budget);
+    let cost = &costs[culprit.index()];
+    let Budget { operations: limit, driver, .. } = budget;
     let verdict = format!("comes to {} operations, and the limit{driver} is {limit}", cost.total());
     Err(match cost.longest_array {
         (numbers, span) if 4 * numbers * budget.operations_per_indexed_number > *limit => (
@@ -139,7 +140,8 @@ pub fn check_operations(
 
 fn own_cost(module: &Module, function: &Function, info: &naga::valid::FunctionInfo, budget: &Budget) -> Cost {
     use MathFunction::{Acos, Asin, Atan, Atan2, Cos, Cosh, Exp, Log, Pow, Sin, Sinh, Tan, Tanh};
-    let (mut cost, mut indexed_locals) = (Cost::default(), HashSet::new());
+    let mut cost = Cost::default();
+    let mut indexed_locals = HashSet::new();
     add_callees(&function.body, &mut cost.callees);
     cost.operations = cost.callees.len() as u64;
     for (handle, expression) in function.expressions.iter() {

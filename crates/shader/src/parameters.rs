@@ -53,7 +53,8 @@ impl Parameter {
         };
         let mut initial = variable.init.map(|init| constant_parts(module, init)).unwrap_or_default();
         initial.resize(count, 0.0);
-        let (is_bool, is_float) = (scalar == ScalarKind::Bool, scalar == ScalarKind::Float);
+        let is_bool = scalar == ScalarKind::Bool;
+        let is_float = scalar == ScalarKind::Float;
         let numbers = Shape::Numbers { count, whole: !is_float };
 
         let (shape, default) = match hint {
@@ -79,7 +80,8 @@ impl Parameter {
             Some(Hint::Texture(_)) => return Err("this hint goes on a `var name: texture_2d<f32>`".to_owned()),
         };
         let range = if let Some(&Hint::Range(low, high)) = hint { Some((low, high)) } else { None };
-        let (tooltip, group) = (hints.tooltip.clone(), hints.group.clone());
+        let tooltip = hints.tooltip.clone();
+        let group = hints.group.clone();
         Ok(Self { name, tooltip, group, shape, range, default, scalar, count })
     }
 

@@ -47,7 +47,8 @@ fn record_name(role: Role) -> &'static str {
 
 /// Adds the role's names to a user's linked files.
 pub fn link_contract(linker: &mut Linker, files: &mut Files, root: usize, role: Role) -> Result<(), Diagnostic> {
-    let (name, module) = (record_name(role), &linker.modules[root]);
+    let name = record_name(role);
+    let module = &linker.modules[root];
     let Some(record) = linker.meaning(root, name) else {
         let example = if role == Role::Solver { "warmth: f32" } else { "pos: vec2f" };
         return Err(module.error((0..0, format!("this shader needs a struct such as `struct {name} {{ {example} }}`"))));
@@ -157,7 +158,8 @@ impl Declared<'_> {
 
     /// `module` need not be valid, so that a fault here is explained before the contract trips over it.
     pub fn layout(&self, module: &naga::Module) -> Result<ProcessLayout, Diagnostic> {
-        let (name, is_solver) = (record_name(self.role), self.role == Role::Solver);
+        let name = record_name(self.role);
+        let is_solver = self.role == Role::Solver;
         let record = self.record(module, name)?;
         let has_trace = !is_solver && self.linker.meaning(self.root, "Trace").is_some();
         let trace = if has_trace { self.record(module, "Trace")? } else { Record::default() };
@@ -190,8 +192,8 @@ impl Declared<'_> {
 
     /// Each function that is called, with the names and types of its arguments.
     fn signatures(&self) -> Result<Vec<Signature>, Diagnostic> {
-        let (outline, input) =
-            (&self.linker.modules[self.root].outline, if self.role == Role::Solver { "Cell" } else { "Now" });
+        let outline = &self.linker.modules[self.root].outline;
+        let input = if self.role == Role::Solver { "Cell" } else { "Now" };
         if outline.declaration(input).is_some() {
             return Err(self.error(input, None, format!("this hides the built-in `{input}`")));
         }

@@ -114,7 +114,10 @@ impl Sources {
 
     fn analyse(&self, role: Option<Role>) -> Result<Analysis, Diagnostic> {
         contract::check_restrictions(&self.linker)?;
-        let (mut warnings, mut textures, mut texture_tokens, mut hinted) = (vec![], vec![], vec![], vec![]);
+        let mut warnings = vec![];
+        let mut textures = vec![];
+        let mut texture_tokens = vec![];
+        let mut hinted = vec![];
         for (index, module) in self.linker.modules.iter().enumerate().filter(|(_, module)| module.takes_inputs()) {
             let outline = &*module.outline;
             for declaration in &outline.declarations {
@@ -272,9 +275,11 @@ impl UserShader {
                 .try_fold(Operations::default(), |most, function| check(function).map(|own| most.max(own)))
                 .map_err(|excess| sources.error_at(&linked, excess))
         });
-        let (operations, too_costly_in_software) = (for_any?, in_software.err());
+        let operations = for_any?;
+        let too_costly_in_software = in_software.err();
 
-        let (mut prologue, mut epilogue) = ("state::begin();\n".to_owned(), "");
+        let mut prologue = "state::begin();\n".to_owned();
+        let mut epilogue = "";
         for (slot, (variable, parameter)) in parameters.iter().enumerate() {
             _ = writeln!(prologue, "{}", parameter.assignment(variable, &format!("state::settings.values[{slot}]")));
         }
@@ -285,7 +290,8 @@ impl UserShader {
         let glue = match &process {
             Some(layout) => Declared { linker, root: *root, role }.full_glue(layout, (&prologue, epilogue)),
             None => {
-                let (Signature { input, output, .. }, function) = (Signature::of(role), &functions[0]);
+                let Signature { input, output, .. } = Signature::of(role);
+                let function = &functions[0];
                 let call = functions[1..]
                     .iter()
                     .fold(format!("{function}(input)"), |call, outer| format!("{outer}(input, {call})"));

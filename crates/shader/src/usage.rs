@@ -37,7 +37,8 @@ impl Usage {
             return Self::default();
         };
 
-        let (mut reached, mut usage) = (HashSet::new(), Self::default());
+        let mut reached = HashSet::new();
+        let mut usage = Self::default();
         while let Some(handle) = pending.pop() {
             if !reached.insert(handle) {
                 continue;
@@ -82,7 +83,8 @@ fn raw_textures(
     reached: &HashSet<naga::Handle<naga::Function>>,
     map_readers: &[String],
 ) -> BTreeSet<usize> {
-    let (mut textures, mut raw_arguments) = (BTreeSet::new(), HashSet::new());
+    let mut textures = BTreeSet::new();
+    let mut raw_arguments = HashSet::new();
     // naga puts every function after those that it calls.
     let is_reader = |function: &naga::Function| function.name.as_ref().is_some_and(|name| map_readers.contains(name));
     let functions = module.functions.iter().filter(|(handle, own)| reached.contains(handle) && !is_reader(own));

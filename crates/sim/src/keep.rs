@@ -62,11 +62,13 @@ fn name_of(part: LandPart) -> String {
 
 /// Writes any field to a new file in the scene's folder, and returns the component that gives it back.
 pub fn write_field(folder: &Path, name: &str, grid: &Grid, domain: &Domain) -> Result<Raster, Diagnostic> {
-    let (path, size_meters) = (disk::free_path(&folder.join(disk::safe_stem(name) + ".exr")), domain.map.size_meters);
+    let path = disk::free_path(&folder.join(disk::safe_stem(name) + ".exr"));
+    let size_meters = domain.map.size_meters;
     // A probe has no number where it was never called.
     let grid = &grid.map(|value| if value.is_finite() { value } else { 0.0 });
     let place = &GeoReference::upright(glam::DVec2::ZERO, size_meters.as_dvec2(), GeoKeys::default());
-    let (window, range) = (Window::whole(grid.dims()), grid.range());
+    let window = Window::whole(grid.dims());
+    let range = grid.range();
     let raster = talweg_formats::Raster { grid, window, range, place, holds_heights: false, starts_in_south: false };
     disk::write_whole(&path, |file| (EXR.write)(file, &raster)).map_err(|cause| disk::cannot_write(&path, cause))?;
     let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();

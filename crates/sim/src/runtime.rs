@@ -26,7 +26,8 @@ pub struct Runtime {
 impl Runtime {
     /// A disabled entity keeps its place, for its children's sake, and nothing else.
     pub fn spawn(scene: &Scene) -> Self {
-        let (mut world, mut builder) = (World::new(), EntityBuilder::new());
+        let mut world = World::new();
+        let mut builder = EntityBuilder::new();
         let parents: HashSet<_> = scene.entities().filter_map(|entity| scene.parent(entity)).collect();
         let spawned: HashMap<_, _> = scene.entities().map(|entity| (entity, world.reserve_entity())).collect();
         let mut floaters = Vec::new();
@@ -58,14 +59,16 @@ impl Runtime {
 
     /// Floaters that look alike get neighbouring poses, so that they are drawn at once.
     fn launch(&mut self, mut floaters: Vec<Entity>) {
-        let (world, pan_meters) = (&mut self.world, self.terrain.pan_meters);
+        let world = &mut self.world;
+        let pan_meters = self.terrain.pan_meters;
         floaters.sort_by_cached_key(|&entity| {
             let components = world.query_one_mut::<(&Floater, Option<&Model>)>(entity).ok();
             components.map(|(floater, model)| Key::of(&systems::appearance_afloat(floater, model)))
         });
         for entity in floaters {
             let Ok((floater, origin)) = world.query_one_mut::<(&Floater, &Origin)>(entity) else { continue };
-            let (first, draught_meters) = (self.launches.len(), DRAUGHT * floater.size_meters);
+            let first = self.launches.len();
+            let draught_meters = DRAUGHT * floater.size_meters;
             let launch =
                 |(start, heading_radians)| Launch { xz_meters: start - pan_meters, heading_radians, draught_meters };
             self.launches.extend(floater.starts(origin.0).map(launch));
@@ -135,8 +138,8 @@ impl Runtime {
 }
 
 fn add_place(scene: &Scene, entity: Entity, spawned: &HashMap<Entity, Entity>, builder: &mut EntityBuilder) {
-    let (parent, offset_meters) =
-        (scene.parent(entity).map(|parent| spawned[&parent]), scene.offset_meters(entity).unwrap_or_default());
+    let parent = scene.parent(entity).map(|parent| spawned[&parent]);
+    let offset_meters = scene.offset_meters(entity).unwrap_or_default();
     builder.add(Place { transform: scene.start_transform(entity), float_height_meters: None });
     builder.add(Origin(scene.parent_transform(entity).moved_by(offset_meters).xz_meters));
     let route = systems::route_of(scene, entity);

@@ -94,7 +94,8 @@ impl Simulator {
     }
 
     fn start_live(&mut self) -> Result<()> {
-        let (gpu, water) = (&self.gpu, self.water.as_ref().filter(|_| self.setup.live.is_some()).map(|own| &own.water));
+        let gpu = &self.gpu;
+        let water = self.water.as_ref().filter(|_| self.setup.live.is_some()).map(|own| &own.water);
         self.sensed = water.map(|water| SensedWater::new(gpu, water)).transpose()?;
         let maps = water.zip(self.sensed.as_ref()).map(|(water, sensed)| WaterMaps {
             dims: water.bed().lattice.dims,

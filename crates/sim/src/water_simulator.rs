@@ -44,10 +44,12 @@ pub(crate) struct SavedWater {
 impl WaterSimulator {
     pub fn new(gpu: &Gpu, water_setup: &WaterSetup) -> Result<Self, GpuError> {
         let WaterSetup { bed, kernels, scene, .. } = water_setup;
-        let (settings, mut runtime) = (scene.simulation().unwrap_or_default(), Runtime::spawn(scene));
+        let settings = scene.simulation().unwrap_or_default();
+        let mut runtime = Runtime::spawn(scene);
         let fill = || water::filled(bed, &runtime.run_systems(0.0, DVec2::ZERO).sources, settings.rain_mm_per_hour);
         let water = Water::new(kernels, bed.value.clone(), settings.starts_filled.then(fill))?;
-        let (gpu, water_setup) = (gpu.clone(), water_setup.clone());
+        let gpu = gpu.clone();
+        let water_setup = water_setup.clone();
         let mut simulator = Self {
             gpu,
             water_setup,
@@ -124,8 +126,8 @@ impl WaterSimulator {
 
     pub fn water_frame(&mut self) -> Result<WaterFrame, GpuError> {
         self.runtime.run_systems(self.time_secs, self.wind_travel_meters);
-        let (WaterSetup { bed, land, revision, .. }, Budget { added, held, carried_off, .. }) =
-            (&self.water_setup, self.budget());
+        let WaterSetup { bed, land, revision, .. } = &self.water_setup;
+        let Budget { added, held, carried_off, .. } = self.budget();
         Ok(WaterFrame {
             key: Key::of(&(bed, revision, self.ticks, Bits([added, held, carried_off]))),
             time_secs: self.time_secs as f32,

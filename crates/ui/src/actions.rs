@@ -137,7 +137,8 @@ impl Panels {
 
     pub(crate) fn menu_items(&mut self, ui: &mut Ui, app: &AppView, actions: &[Action]) {
         for &action in actions {
-            let (name, [undo, redo]) = (ACTIONS[action as usize].1, app.history);
+            let name = ACTIONS[action as usize].1;
+            let [undo, redo] = app.history;
             let (label, is_enabled) = match (action, if action == Action::Undo { undo } else { redo }) {
                 (Action::Undo | Action::Redo, Some(step)) => (format!("{name} {step}"), true),
                 _ => (name.to_owned(), !matches!(action, Action::Undo | Action::Redo)),
@@ -155,7 +156,8 @@ impl Panels {
     }
 
     pub(crate) fn perform(&mut self, action: Action, app: &AppView) {
-        let (state, scene) = (&mut self.state, app.scene);
+        let state = &mut self.state;
+        let scene = app.scene;
         let ask_for = |purpose| Some(Prompt::for_file(purpose, app));
         match (action, state.selection) {
             (Action::Start, _) => state.prompt = Some(Prompt::Start),

@@ -22,7 +22,8 @@ pub fn menu(ui: &mut Ui, app: &AppView, place_meters: Option<Vec2>, state: &mut 
 
 /// The components that an entity can take besides its own.
 pub fn component_menu(ui: &mut Ui, scene: &Scene, entity: Entity, state: &mut UiState) {
-    let (name, kinds) = (scene.name(entity), scene.kinds(entity));
+    let name = scene.name(entity);
+    let kinds = scene.kinds(entity);
     let Some(kind) = choose_kind(ui, |kind| Scene::check_combination(kinds, kind)) else { return };
     let mut edits = if scene.is_enabled(entity) { disabling_others(scene, kind) } else { Vec::new() };
     edits.push(Edit::new(&name, Change::Attach(kind)));
@@ -71,7 +72,8 @@ fn middle_of_picture(app: &AppView) -> Option<Vec2> {
 
 pub fn add(app: &AppView, kind: &'static ComponentKind, place_meters: Option<Vec2>, state: &mut UiState) {
     let place_meters = place_meters.or_else(|| middle_of_picture(app)).unwrap_or_default();
-    let (scene, label) = (app.scene, format!("adding {}", kind.name));
+    let scene = app.scene;
+    let label = format!("adding {}", kind.name);
     let (name, mut edits) = adding(scene, kind, kind.name);
     let size_meters = scene.single::<Terrain>().unwrap_or_default().size_meters.max_element();
     let place_meters = place_meters.map(|part| rounded(part, size_meters / 100.0));
@@ -107,7 +109,8 @@ pub fn adding(scene: &Scene, kind: &'static ComponentKind, wish: &str) -> (Strin
 
 /// The fields whose defaults would not suit this terrain, with values that do.
 fn suited_values(scene: &Scene, kind: &ComponentKind) -> Vec<(&'static str, Value)> {
-    let (terrain, mut values) = (scene.single::<Terrain>().unwrap_or_default(), Vec::new());
+    let terrain = scene.single::<Terrain>().unwrap_or_default();
+    let mut values = Vec::new();
     if let Some(meant_for_meters) = terrain_of_defaults(kind) {
         let scale = terrain.size_meters.max_element() / meant_for_meters;
         if kind == Cliffs::KIND {
@@ -115,8 +118,8 @@ fn suited_values(scene: &Scene, kind: &ComponentKind) -> Vec<(&'static str, Valu
             values.push(("retreat", rounded(retreat_meters, retreat_meters).to_value()));
         }
         for field in kind.fields.iter().filter(|field| field.unit == "m" && (field.shape)() == f32::shape()) {
-            let (length, (least, most)) =
-                (f32::from_value(&(field.default)()).unwrap_or_default() * scale, field.range.unwrap_or_default());
+            let length = f32::from_value(&(field.default)()).unwrap_or_default() * scale;
+            let (least, most) = field.range.unwrap_or_default();
             values.push((field.name, rounded(length, length.abs()).clamp(least as f32, most as f32).to_value()));
         }
     }

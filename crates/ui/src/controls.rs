@@ -40,7 +40,8 @@ pub fn row_label(ui: &mut Ui, name: &str) -> egui::Response {
 impl<'a> Control<'a> {
     pub fn of_field(field: &'a Field, scene: &Scene) -> Self {
         let span = field.range.filter(|(low, high)| high - low <= WIDEST_FIELD_SLIDER);
-        let (shape, default) = ((field.shape)(), field.default_in(scene.version()));
+        let shape = (field.shape)();
+        let default = field.default_in(scene.version());
         Self {
             name: field.name,
             tooltip: field.doc,
@@ -55,7 +56,8 @@ impl<'a> Control<'a> {
 
     pub fn of_parameter(parameter: &'a Parameter) -> Self {
         let Parameter { name, tooltip, shape, range, default, .. } = parameter;
-        let (shape, default) = (shape.clone(), default.clone());
+        let shape = shape.clone();
+        let default = default.clone();
         Self { name, tooltip, unit: "", shape, default, span: *range, limits: parameter.type_range(), picker: None }
     }
 
@@ -70,7 +72,8 @@ impl<'a> Control<'a> {
     }
 
     pub fn of_shader_file() -> Self {
-        let (tooltip, default) = ("A WGSL file, relative to the scene.", Value::Text(String::new()));
+        let tooltip = "A WGSL file, relative to the scene.";
+        let default = Value::Text(String::new());
         Self { name: "file", tooltip, unit: "", shape: Shape::Text, default, span: None, limits: None, picker: None }
     }
 

@@ -72,8 +72,8 @@ impl Panels {
         if self.layout.tabs_of(Dock::Middle).len() > 1 {
             Panel::top("middle tabs").show(ui, |ui| self.tabs(ui, Dock::Middle, &self.layout.tabs_of(Dock::Middle)));
         }
-        let (rect, front) =
-            (ui.available_rect_before_wrap(), self.layout.front_of(Dock::Middle).unwrap_or(Pane::Viewport));
+        let rect = ui.available_rect_before_wrap();
+        let front = self.layout.front_of(Dock::Middle).unwrap_or(Pane::Viewport);
         let panel = if front == Pane::Viewport { CentralPanel::no_frame() } else { CentralPanel::default() };
         panel.show(ui, |ui| self.pane(ui, app, front));
         for pane in self.layout.tabs_of(Dock::Floating) {
@@ -155,11 +155,12 @@ impl Panels {
         let Some((pane, pointer)) = DragAndDrop::payload::<Pane>(context).zip(context.pointer_latest_pos()) else {
             return;
         };
-        let (window, painter) =
-            (context.content_rect(), context.layer_painter(LayerId::new(Order::Tooltip, Id::unique("docks"))));
+        let window = context.content_rect();
+        let painter = context.layer_painter(LayerId::new(Order::Tooltip, Id::unique("docks")));
         for (dock, name, [left, top, right, bottom]) in DOCKS {
             let zone = Rect::from_min_max(window.lerp_inside(vec2(left, top)), window.lerp_inside(vec2(right, bottom)));
-            let (is_under, shown) = (zone.contains(pointer), zone.shrink(5.0));
+            let is_under = zone.contains(pointer);
+            let shown = zone.shrink(5.0);
             let fill = if is_under { theme::ACCENT.gamma_multiply(0.7) } else { theme::SCRIM.gamma_multiply(0.5) };
             painter.rect(shown, 6, fill, Stroke::new(1.0, theme::LINE), StrokeKind::Inside);
             painter.text(

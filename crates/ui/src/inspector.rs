@@ -23,7 +23,8 @@ struct Inspector<'a> {
 
 pub fn show(ui: &mut Ui, app: &AppView, state: &mut UiState) {
     let Some(entity) = state.selection else { return };
-    let (name, kinds) = (app.scene.name(entity), app.scene.kinds(entity));
+    let name = app.scene.name(entity);
+    let kinds = app.scene.kinds(entity);
     ScrollArea::vertical().id_salt(("controls", &name)).auto_shrink(false).show(ui, |ui| {
         ui.add_space(4.0);
         ui.push_id(&name, |ui| {
@@ -51,7 +52,8 @@ impl Inspector<'_> {
     }
 
     fn component(&mut self, ui: &mut Ui, kind: &'static ComponentKind) {
-        let (scene, entity) = (self.app.scene, self.entity);
+        let scene = self.app.scene;
+        let entity = self.entity;
         let kinds = scene.kinds(entity);
         let camera = scene.get::<Camera>(entity).filter(|_| kind == Camera::KIND);
         let is_ignored = |field: &str| camera.as_ref().is_some_and(|camera| camera.ignores(field));
@@ -91,10 +93,10 @@ impl Inspector<'_> {
     }
 
     fn parent(&mut self, ui: &mut Ui) {
-        let (scene, entity) = (self.app.scene, self.entity);
-        let (current, title) = (scene.parent(entity), |parent: Option<Entity>| {
-            parent.map_or("none".to_owned(), |parent| scene.name(parent))
-        });
+        let scene = self.app.scene;
+        let entity = self.entity;
+        let current = scene.parent(entity);
+        let title = |parent: Option<Entity>| parent.map_or("none".to_owned(), |parent| scene.name(parent));
         let can_carry = |&other: &Entity| {
             other != entity
                 && scene.can_carry(other, entity)
@@ -139,7 +141,8 @@ impl Inspector<'_> {
     fn file_buttons(&mut self, ui: &mut Ui, role: Role) {
         ui.add_space(controls::LABEL_POINTS + ui.spacing().item_spacing.x);
         let Some(ShaderFile(written)) = self.app.scene.get(self.entity) else {
-            let (label, entity) = (format!("giving {} a shader", self.name), self.name.clone());
+            let label = format!("giving {} a shader", self.name);
+            let entity = self.name.clone();
             let title =
                 if self.app.scene.natural_process(self.entity).is_some() { "Edit a copy" } else { "New shader" };
             return self.state.send_if(
@@ -161,7 +164,8 @@ impl Inspector<'_> {
     }
 
     fn group(&mut self, ui: &mut Ui, parameters: &[Parameter], group: Option<&String>) {
-        let (scene, entity) = (self.app.scene, self.entity);
+        let scene = self.app.scene;
+        let entity = self.entity;
         let is_shown =
             |own: &&Parameter| own.group.as_ref() == group && scene.supplied_setting(entity, &own.name).is_none();
         for parameter in parameters.iter().filter(is_shown) {

@@ -38,7 +38,8 @@ pub fn height_legend((lowest, highest): (f32, f32)) -> Legend {
 pub fn shaded(legend: &Legend, value: f32, gradient: Vec2) -> [u8; 4] {
     let value = if legend.is_logarithmic { value.max(1e-20).log10() } else { value };
     let at = 4.0 * ((value - legend.range.0) / (legend.range.1 - legend.range.0)).clamp(0.0, 1.0);
-    let (stop, light) = ((at as usize).min(3), 0.95 + 0.3 * gradient.element_sum() / gradient.extend(1.0).length());
+    let stop = (at as usize).min(3);
+    let light = 0.95 + 0.3 * gradient.element_sum() / gradient.extend(1.0).length();
     let [Srgb(from), Srgb(to)] = [legend.colours[stop], legend.colours[stop + 1]];
     let [red, green, blue] =
         [0, 1, 2].map(|part| (light * egui::lerp(f32::from(from[part])..=f32::from(to[part]), at - stop as f32)) as u8);
@@ -54,7 +55,8 @@ impl Map {
         let (whole, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         let response = named(response, egui::Role::Image, || "Flat map".to_owned());
         let Some(scene_view) = &app.scene_view else { return };
-        let (land, size_meters) = (scene_view.land, scene_view.land.lattice.size_meters);
+        let land = scene_view.land;
+        let size_meters = scene_view.land.lattice.size_meters;
         let is_of_height = ["height", "contours"].contains(&app.view);
         let field = land.probe.as_ref().zip(app.legend.as_ref()).filter(|_| !is_of_height);
         let legend = field.map_or_else(|| height_legend(land.heights.range()), |(_, legend)| legend.clone());
@@ -71,8 +73,8 @@ impl Map {
 
         let to_screen = egui::emath::RectTransform::from_to(part, rect);
         let eye_uv = land.uv_of(scene_view.eye.position.xz());
-        let (eye, ahead) =
-            (to_screen * pos2(eye_uv.x, eye_uv.y), 16.0 * scene_view.eye.forward.xz().normalize_or_zero());
+        let eye = to_screen * pos2(eye_uv.x, eye_uv.y);
+        let ahead = 16.0 * scene_view.eye.forward.xz().normalize_or_zero();
         painter.arrow(eye, vec2(ahead.x, ahead.y), Stroke::new(2.0, theme::HANDLE));
         painter.circle(eye, 4.0, theme::HANDLE, Stroke::new(1.0, Color32::BLACK));
         scale_bar(&painter, rect, part.width() / points_a_meter);
@@ -81,7 +83,8 @@ impl Map {
         let Some(at) = response.hover_pos().filter(|&at| rect.contains(at)).map(|at| to_screen.inverse() * at) else {
             return;
         };
-        let (uv, xz) = (Vec2::new(at.x, at.y), (Vec2::new(at.x, at.y) - 0.5) * size_meters);
+        let uv = Vec2::new(at.x, at.y);
+        let xz = (Vec2::new(at.x, at.y) - 0.5) * size_meters;
         let value = field.map_or(Some(land.heights.sample(uv)), |(probe, _)| probe.at(uv));
         let place = xz + land.offset_meters;
         let text = format!(

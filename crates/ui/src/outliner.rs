@@ -47,7 +47,8 @@ impl Outliner {
     }
 
     pub fn show(&mut self, ui: &mut Ui, app: &AppView, state: &mut UiState) {
-        let (scene, row_points) = (app.scene, ui.spacing().interact_size.y);
+        let scene = app.scene;
+        let row_points = ui.spacing().interact_size.y;
         ui.add_space(4.0);
         let search =
             TextEdit::singleline(&mut self.search).hint_text("Search names and kinds").desired_width(f32::INFINITY);
@@ -91,7 +92,8 @@ impl Outliner {
 
     fn row(&mut self, ui: &mut Ui, app: &AppView, entity: Entity, rows: &[Row], state: &mut UiState) {
         let scene = app.scene;
-        let (name, mut is_enabled) = (scene.name(entity), scene.is_enabled(entity));
+        let name = scene.name(entity);
+        let mut is_enabled = scene.is_enabled(entity);
         let is_selected = state.selection == Some(entity) || state.group.contains(&name);
         let switch = ui.checkbox(&mut is_enabled, "");
         switch.widget_info(|| {
@@ -142,7 +144,8 @@ impl Outliner {
     /// A click shows the land as of its step, and another shows all of it again.
     fn thumbnail(&mut self, ui: &mut Ui, app: &AppView, step: &str, state: &mut UiState) {
         let (rect, response) = ui.allocate_exact_size(vec2(30.0, ui.spacing().interact_size.y), Sense::click());
-        let (texture, is_last) = (self.thumbnails.of(ui.ctx(), app, step), state.last_step.as_deref() == Some(step));
+        let texture = self.thumbnails.of(ui.ctx(), app, step);
+        let is_last = state.last_step.as_deref() == Some(step);
         ui.painter().rect_filled(rect, 2, ui.visuals().extreme_bg_color);
         if let Some(texture) = &texture {
             let middle = Rect::from_center_size(egui::pos2(0.5, 0.5), rect.size() / rect.width());
@@ -183,7 +186,8 @@ impl Outliner {
 
 /// Its kinds, unless its name says as much, and what it last took to build.
 fn remark(app: &AppView, entity: Entity) -> String {
-    let (name, kinds) = (app.scene.name(entity), app.scene.kinds(entity).to_string());
+    let name = app.scene.name(entity);
+    let kinds = app.scene.kinds(entity).to_string();
     let time = app.stage_secs.iter().find(|(stage, _)| *stage == name).map(|&(_, secs)| match secs {
         ..1.0 => format!("{:.0} ms", secs * 1e3),
         _ => format!("{secs:.1} s"),
@@ -247,7 +251,8 @@ fn rows(scene: &Scene, search: &str) -> Vec<Row> {
 fn indent(ui: &mut Ui, depth: usize) {
     if depth > 0 {
         let size = vec2(INDENT_POINTS * depth.min(8) as f32 - 4.0, ui.spacing().interact_size.y);
-        let (rect, stroke) = (ui.allocate_space(size).1, Stroke::new(1.0, ui.visuals().weak_text_color()));
+        let rect = ui.allocate_space(size).1;
+        let stroke = Stroke::new(1.0, ui.visuals().weak_text_color());
         let corner = rect.right_center() - vec2(3.0, 0.0);
         ui.painter().line(vec![egui::pos2(corner.x, rect.top() - 2.0), corner, corner + vec2(8.0, 0.0)], stroke);
     }

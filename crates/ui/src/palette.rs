@@ -36,7 +36,8 @@ struct Entry {
 }
 
 fn entries(context: &Context, app: &AppView) -> Vec<Entry> {
-    let (scene, mut entries) = (app.scene, Vec::new());
+    let scene = app.scene;
+    let mut entries = Vec::new();
     let mut offer = |title: String, keys: &str, effect| entries.push(Entry { title, keys: keys.to_owned(), effect });
     for (action, name, ..) in ACTIONS.into_iter().filter(|(action, ..)| *action != Action::Palette) {
         offer(name.to_owned(), &context.format_shortcut(&action.keys()), Effect::Perform(action));
@@ -101,7 +102,8 @@ impl Panels {
             found.sort_by_key(|(rank, _)| *rank);
             palette.highlighted = (palette.highlighted + down).saturating_sub(up).min(found.len().saturating_sub(1));
             found.is_empty().then(|| ui.weak("Nothing has that name."));
-            let (first, mut chosen) = ((palette.highlighted + 1).saturating_sub(MAX_ROWS), None);
+            let first = (palette.highlighted + 1).saturating_sub(MAX_ROWS);
+            let mut chosen = None;
             for (index, (_, entry)) in found.into_iter().enumerate().skip(first).take(MAX_ROWS) {
                 let is_highlighted = index == palette.highlighted;
                 let row = Button::selectable(is_highlighted, entry.title).right_text(RichText::new(entry.keys).weak());

@@ -67,7 +67,8 @@ fn histogram(ui: &mut Ui, land: &Land) {
     let counted = values.iter().step_by((values.len() / MAX_COUNTED) | 1).copied();
     let (low, high) =
         counted.clone().fold((f32::MAX, f32::MIN), |(low, high), height| (low.min(height), high.max(height)));
-    let (bin_meters, mut counts) = (((high - low) / BINS as f32).max(1e-6), [0.0; BINS]);
+    let bin_meters = ((high - low) / BINS as f32).max(1e-6);
+    let mut counts = [0.0; BINS];
     counted.for_each(|height| counts[(((height - low) / bin_meters) as usize).min(BINS - 1)] += 1.0);
     let total: f64 = counts.iter().sum();
     let bar = |(bin, count): (usize, f64)| {

@@ -36,14 +36,15 @@ fn between_neighbours(x: f32, index: usize, position: impl Fn(usize) -> Option<f
 }
 
 pub fn gradient(ui: &mut Ui, name: &str, before: Gradient, width: f32) -> Option<Gradient> {
-    let (Gradient(mut stops), id) = (before.clone(), ui.scope_id().with("chosen"));
+    let Gradient(mut stops) = before.clone();
+    let id = ui.scope_id().with("chosen");
     let mut chosen = ui.data(|data| data.get_temp::<usize>(id)).unwrap_or(0);
     let (rect, response) = resources(ui, name, vec2(width - 46.0, 32.0));
     let mut bar = Mesh::default();
     for slice in 0..=SLICES {
         let share = slice as f32 / SLICES as f32;
-        let (x, colour) =
-            (egui::lerp(rect.x_range(), share), theme::colour_of(Srgb::from_linear(before.linear_at(share))));
+        let x = egui::lerp(rect.x_range(), share);
+        let colour = theme::colour_of(Srgb::from_linear(before.linear_at(share)));
         [rect.top() - KNOB_POINTS, rect.bottom() - KNOB_POINTS]
             .into_iter()
             .for_each(|y| bar.colored_vertex(pos2(x, y), colour));

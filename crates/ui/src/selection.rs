@@ -16,7 +16,8 @@ fn edit_each(
         [] => {}
         &[entity] => state.edit(format!("{verb} {}", scene.name(entity)), edits_for(scene, entity)),
         _ => {
-            let (mut trial, mut edits) = (scene.clone(), Vec::new());
+            let mut trial = scene.clone();
+            let mut edits = Vec::new();
             for &entity in entities {
                 let own = trial.named(&scene.name(entity)).map(|entity| edits_for(&trial, entity)).unwrap_or_default();
                 // One that fails here fails in the document too, which says why.

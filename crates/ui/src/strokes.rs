@@ -9,7 +9,8 @@ const LIST_POINTS: f32 = 180.0;
 
 /// Returns the list once it has been changed.
 pub fn show(ui: &mut Ui, strokes: &Value) -> Option<Value> {
-    let (strokes, mut change) = (strokes.list().ok()?, None);
+    let strokes = strokes.list().ok()?;
+    let mut change = None;
     let list = ScrollArea::vertical().id_salt("strokes").max_height(LIST_POINTS).auto_shrink([false, true]);
     list.show_rows(ui, ui.spacing().interact_size.y, strokes.len(), |ui, shown| {
         for index in shown {

@@ -20,7 +20,8 @@ impl Thumbnails {
         });
         let (_, heights) = app.thumbnails.iter().find(|(name, _)| name == step)?;
         let (_, texture) = self.0.entry(step.to_owned()).or_insert_with(|| {
-            let (dims, legend) = (heights.dims(), map::height_legend(heights.range()));
+            let dims = heights.dims();
+            let legend = map::height_legend(heights.range());
             let cell_meters = app.scene.single::<Terrain>().unwrap_or_default().size_meters / dims.cells();
             let pixel = |x, y| {
                 map::shaded(&legend, heights.at(x, y), 1.5 * heights.gradient_and_curvature(x, y, cell_meters).0)

@@ -17,7 +17,8 @@ pub fn show(ui: &mut Ui, app: &AppView, state: &mut UiState) {
         let slider = ui.add_enabled(end_secs > 0.0, slider.clamping(SliderClamping::Edits).smart_aim(false));
         state.send_if(slider.changed(), Command::Seek(time_secs));
 
-        let (rail, mut last_x) = (slider.rect.shrink2(egui::vec2(slider.rect.height() / 2.5, 0.0)), f32::MIN);
+        let rail = slider.rect.shrink2(egui::vec2(slider.rect.height() / 2.5, 0.0));
+        let mut last_x = f32::MIN;
         for x in app
             .checkpoints_secs
             .iter()

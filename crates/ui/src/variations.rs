@@ -36,7 +36,8 @@ pub struct Variations {
 impl Variations {
     /// Over the selected entity's seed or any of its numbers, or over another's seed.
     pub(crate) fn of(app: &AppView, selected: Entity, state: &mut UiState) -> Option<Self> {
-        let (scene, name) = (app.scene, app.scene.name(selected));
+        let scene = app.scene;
+        let name = app.scene.name(selected);
         let seed = |entity| {
             scene.field::<u32>(entity, "seed").map(|_| Axis {
                 entity: scene.name(entity),
@@ -113,7 +114,8 @@ impl Variations {
     }
 
     fn choices(&mut self, ui: &mut Ui, state: &mut UiState) {
-        let (label, axes) = (ui.label("Vary"), &self.axes);
+        let label = ui.label("Vary");
+        let axes = &self.axes;
         let picker = ComboBox::from_id_salt("axis").width(220.0);
         let picker = picker.show_index(ui, &mut self.chosen, axes.len(), |index| {
             format!("{}.{}", axes[index].entity, axes[index].slot)

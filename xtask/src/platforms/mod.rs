@@ -61,7 +61,8 @@ fn conda() -> anyhow::Result<PathBuf> {
 
 /// Cargo for another system, whose standard library it builds from source.
 fn cross_cargo(words: &str, target: &str) -> anyhow::Result<Command> {
-    let (programs, (verb, rest)) = (conda()?.join("bin"), words.split_once(' ').unwrap_or((words, "")));
+    let programs = conda()?.join("bin");
+    let (verb, rest) = words.split_once(' ').unwrap_or((words, ""));
     let mut command = Command::new(programs.join("cargo"));
     command
         .args([verb, "-Zbuild-std", "--locked", "--target", target])
@@ -92,7 +93,8 @@ fn check_for_macos() -> anyhow::Result<()> {
 }
 
 fn test_on_new_mesa() -> anyhow::Result<()> {
-    let (driver, layers) = (conda()?.join("share/vulkan/icd.d/lvp_icd.x86_64.json"), folder().join("layers"));
+    let driver = conda()?.join("share/vulkan/icd.d/lvp_icd.x86_64.json");
+    let layers = folder().join("layers");
     // Unpacked and not installed, since every debug build would then find them and be slow.
     if !layers.join("usr").exists() {
         std::fs::create_dir_all(&layers)?;
@@ -119,7 +121,8 @@ fn test_on_new_mesa() -> anyhow::Result<()> {
 
 fn test_in_blender() -> anyhow::Result<()> {
     packages::install(packages::FOR_BLENDER)?;
-    let (python, picture) = (python::with_packages(root(), "blender", &["bpy==4.5.*"])?, folder().join("blender.png"));
+    let python = python::with_packages(root(), "blender", &["bpy==4.5.*"])?;
+    let picture = folder().join("blender.png");
     finish(
         Command::new(python)
             .arg(root().join("tests/blender.py"))

@@ -22,7 +22,8 @@ __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE bytes, SIZE_T count) { retur
 
 pub fn test() -> anyhow::Result<()> {
     packages::install(packages::FOR_WINDOWS)?;
-    let (libraries, start_up) = (folder().join("dlls"), conda()?.join("lib/rustlib").join(TARGET).join("lib"));
+    let libraries = folder().join("dlls");
+    let start_up = conda()?.join("lib/rustlib").join(TARGET).join("lib");
     [&libraries, &start_up].into_iter().try_for_each(std::fs::create_dir_all)?;
     std::fs::write(libraries.join("prng.c"), PROCESS_PRNG)?;
     finish(

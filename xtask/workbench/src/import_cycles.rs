@@ -62,7 +62,8 @@ impl Crate {
         module
             .visit_file(&syn::parse_file(&std::fs::read_to_string(file)?).with_context(|| file.display().to_string())?);
         for child in &module.children {
-            let (flat, folder) = (folder.join(format!("{child}.rs")), folder.join(child));
+            let flat = folder.join(format!("{child}.rs"));
+            let folder = folder.join(child);
             self.read(
                 &if flat.exists() { flat } else { folder.join("mod.rs") },
                 &folder,
@@ -102,7 +103,8 @@ impl Crate {
             }
         }
         let reached_from = |start: &String| {
-            let (mut reached, mut pending) = (BTreeSet::new(), vec![start]);
+            let mut reached = BTreeSet::new();
+            let mut pending = vec![start];
             while let Some(next) = pending.pop() {
                 pending.extend(uses.get(next).into_iter().flatten().filter(|&used| reached.insert(used.clone())));
             }
@@ -119,7 +121,8 @@ impl Crate {
 pub fn faults(crates: &Path) -> anyhow::Result<Vec<String>> {
     let mut faults = Vec::new();
     for folder in std::fs::read_dir(crates)?.flatten().map(|entry| entry.path().join("src")) {
-        let (mut modules, library) = (Crate(BTreeMap::new()), folder.join("lib.rs"));
+        let mut modules = Crate(BTreeMap::new());
+        let library = folder.join("lib.rs");
         modules.read(&if library.exists() { library } else { folder.join("main.rs") }, &folder, Vec::new())?;
         let describe =
             |cycle| format!("{}: these import each other: {}", folder.display(), Vec::from_iter(cycle).join(", "));

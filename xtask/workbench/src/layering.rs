@@ -45,15 +45,18 @@ pub fn faults() -> anyhow::Result<Vec<String>> {
 }
 
 fn check(crates: &HashMap<String, Vec<String>>) -> Vec<String> {
-    let (layer_of, mut faults) = (|name: &str| LAYERS.iter().position(|(other, _)| *other == name), Vec::new());
+    let layer_of = |name: &str| LAYERS.iter().position(|(other, _)| *other == name);
+    let mut faults = Vec::new();
     for (name, direct) in crates {
         let Some(layer) = layer_of(name) else {
             faults.push(format!("crate `{name}` has no layer in {}", file!()));
             continue;
         };
-        let (upward, (_, forbidden)) = (direct.iter().filter(|used| layer_of(used) > Some(layer)), LAYERS[layer]);
+        let upward = direct.iter().filter(|used| layer_of(used) > Some(layer));
+        let (_, forbidden) = LAYERS[layer];
         faults.extend(upward.map(|used| format!("crate `{name}` must not use `{used}`")));
-        let (mut reached, mut pending) = (HashSet::new(), direct.clone());
+        let mut reached = HashSet::new();
+        let mut pending = direct.clone();
         while let Some(used) = pending.pop() {
             if reached.insert(used.clone()) {
                 pending.extend(crates.get(&used).cloned().unwrap_or_default());

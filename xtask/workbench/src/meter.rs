@@ -27,7 +27,8 @@ pub fn cost_of(command: &Command) -> anyhow::Result<Cost> {
 }
 
 pub fn run(words: &[OsString]) -> anyhow::Result<()> {
-    let (start, (program, arguments)) = (Instant::now(), words.split_first().context("there is no command")?);
+    let start = Instant::now();
+    let (program, arguments) = words.split_first().context("there is no command")?;
     let mut child = Command::new(program).args(arguments).stdout(Stdio::piped()).spawn()?;
     let mut lines = BufReader::new(child.stdout.take().context("the command has no output")?).lines();
     // A watch never ends, so it is measured up to its first line of JSON.

@@ -14,8 +14,11 @@ pub fn write_all() -> anyhow::Result<()> {
 
 fn bird() -> Vec<[Vec3; 3]> {
     let half = |side: f32| {
-        let (wrist, tip, rump) = (vec3(0.5, 1.0, 1.4 * side), vec3(-0.7, 0.7, 3.0 * side), vec3(-0.5, 0.1, 0.0));
-        let (beak, fork) = (vec3(1.1, 0.0, 0.0), vec3(-1.4, 0.2, 0.45 * side));
+        let wrist = vec3(0.5, 1.0, 1.4 * side);
+        let tip = vec3(-0.7, 0.7, 3.0 * side);
+        let rump = vec3(-0.5, 0.1, 0.0);
+        let beak = vec3(1.1, 0.0, 0.0);
+        let fork = vec3(-1.4, 0.2, 0.45 * side);
         [
             [beak, rump, vec3(0.3, 0.3, 0.35 * side)],
             [vec3(0.5, 0.2, 0.0), rump, wrist],

@@ -15,7 +15,8 @@ use talweg_shader::{Files, Library, Program, engine_shader};
 use crate::{buffer_layouts, import_cycles, layering, library, reference, root};
 
 pub fn run(paths: &[PathBuf]) -> anyhow::Result<()> {
-    let (mut checked, mut faults) = (Checked::default(), layering::faults()?);
+    let mut checked = Checked::default();
+    let mut faults = layering::faults()?;
     let examples = tempfile::tempdir()?;
     let shipped = [
         root().join("scenes"),
@@ -124,7 +125,9 @@ fn translate(Program { module, info }: &Program) -> anyhow::Result<()> {
         .into_iter()
         .try_for_each(|name| name.map(drop))
         .context("cannot be translated to MSL")?;
-    let (mut text, options, pipeline) = (String::new(), Default::default(), Default::default());
+    let mut text = String::new();
+    let options = Default::default();
+    let pipeline = Default::default();
     let reflection = hlsl::Writer::new(&mut text, &options, &pipeline)
         .write(module, info, None)
         .context("cannot be translated to HLSL")?;

@@ -32,7 +32,8 @@ impl Cli {
     /// clap takes a mistyped command for a scene, and then blames the word after it.
     pub fn read() -> Self {
         Self::try_parse().unwrap_or_else(|error| {
-            let (mut program, first) = (Self::command(), std::env::args_os().nth(1).unwrap_or_default());
+            let mut program = Self::command();
+            let first = std::env::args_os().nth(1).unwrap_or_default();
             let first = first.to_string_lossy();
             // clap would let help that cannot be written pass for a success.
             if !error.use_stderr() {

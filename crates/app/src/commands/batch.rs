@@ -78,7 +78,8 @@ impl Builder {
             self.last_build = self.on_device().session.status().build_number;
             let own = self.on_device();
             let status = own.session.status();
-            let (mut diagnostics, mut stages) = (status.diagnostics.clone(), status.stages.clone());
+            let mut diagnostics = status.diagnostics.clone();
+            let mut stages = status.stages.clone();
             // Those of a world's steps come with its tiles.
             stages.truncate(if status.world().is_some() { 1 } else { usize::MAX });
             let shortfall = status.run.as_ref().and_then(|run| run.budget?.shortfall());
@@ -128,7 +129,8 @@ impl Builder {
     }
 
     fn wait(&mut self) {
-        let (bar, awaited_after) = (Bar::new(), self.watches.then_some(self.last_build));
+        let bar = Bar::new();
+        let awaited_after = self.watches.then_some(self.last_build);
         let session = &mut self.on_device().session;
         while !session.is_settled() || awaited_after == Some(session.status().build_number) {
             session.poll(PROGRESS_INTERVAL);

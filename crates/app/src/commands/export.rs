@@ -18,7 +18,8 @@ use crate::cli::{Cli, Export, SlurmJob};
 
 pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow::Result<bool> {
     for side in arguments.resolution.into_iter().flatten() {
-        let (most, most_in_tiles) = (limits::SAMPLES_A_SIDE, limits::WORLD_SAMPLES_A_SIDE);
+        let most = limits::SAMPLES_A_SIDE;
+        let most_in_tiles = limits::WORLD_SAMPLES_A_SIDE;
         ensure!(
             (2..=most_in_tiles.into()).contains(&side),
             "--resolution {side}: the limit is 2 to {most} samples a side, or {most_in_tiles} in tiles"
@@ -58,7 +59,8 @@ fn is_shared(arguments: &Export) -> bool {
 }
 
 fn write_world(world: &WorldPlan, gpu: &Gpu, arguments: &Export, printer: Printer) -> Result<Outcome, Diagnostic> {
-    let (bar, places) = (Bar::new(), world.places());
+    let bar = Bar::new();
+    let places = world.places();
     slurm::refresh_folders(world);
     interrupt::deferred(|cancel| {
         let context = Context { gpu, cancel, progress: &|step, share_done| bar.show(step, share_done) };

@@ -9,8 +9,10 @@ use crate::cli::Info;
 
 pub fn info(arguments: &Info, printer: Printer) -> anyhow::Result<bool> {
     let import = Import::read(&arguments.file, &arguments.scale.options())?;
-    let (dem, (lowest, highest)) = (&import.dem, import.range_meters());
-    let (dims, mean) = (dem.dims(), import.to_meters(dem.mean as f32));
+    let dem = &import.dem;
+    let (lowest, highest) = import.range_meters();
+    let dims = dem.dims();
+    let mean = import.to_meters(dem.mean as f32);
     let size = (!import.is_size_guessed).then_some(import.size_meters);
     let cell = size.map(|size| size / dims.cells());
     let spelled =

@@ -35,7 +35,9 @@ pub fn new(arguments: &New, library: &Library, printer: Printer) -> anyhow::Resu
         None => templates::create(library, &arguments.template, &arguments.folder)?,
     };
     if let Some(import) = &import {
-        let (dims, size, (lowest, highest)) = (import.dem.dims(), import.size_meters, import.range_meters());
+        let dims = import.dem.dims();
+        let size = import.size_meters;
+        let (lowest, highest) = import.range_meters();
         printer.note(format_args!(
             "The land is {dims} samples over {} x {} m, from {lowest} to {highest} m high.",
             size.x, size.y
@@ -51,11 +53,13 @@ pub fn new(arguments: &New, library: &Library, printer: Printer) -> anyhow::Resu
 }
 
 pub fn check(arguments: &Check, library: &Library, printer: Printer) -> bool {
-    let (start, mut checked) = (Instant::now(), Checked::default());
+    let start = Instant::now();
+    let mut checked = Checked::default();
     on_big_stack(|| {
         arguments.paths.iter().for_each(|path| check_path(path, &arguments.settings, library, &mut checked))
     });
-    let (scenes, shaders) = (checked.scenes.len(), checked.shader_count);
+    let scenes = checked.scenes.len();
+    let shaders = checked.shader_count;
     let counts = vec![("scenes", scenes as f64), ("shaders", shaders as f64)];
     let is_ok = printer.build(&checked.diagnostics, &[StageReport { counts, ..StageReport::since("check", start) }]);
     if is_ok {

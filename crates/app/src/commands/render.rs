@@ -62,7 +62,9 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
             Ok(())
         });
     };
-    let (output, count, mut outcome) = (&arguments.output, frames.len() as u32, Ok(true));
+    let output = &arguments.output;
+    let count = frames.len() as u32;
+    let mut outcome = Ok(true);
     let duration_secs =
         arguments.time.to_secs.map(|to_secs| (to_secs - arguments.time.from_secs).abs()).filter(|&secs| secs > 0.0);
     let frame_secs = duration_secs.map_or(FRAMES_A_SECOND.recip(), |secs| secs / count as f32);
@@ -92,8 +94,8 @@ fn draw_each(
         builder.on_device().session.set_time(frame.time_secs);
         let write = |OnDevice { gpu, session, renderer }: &mut OnDevice| {
             let renderer = renderer.get_or_insert_with(|| Renderer::new(gpu));
-            let (start, drawable) =
-                (Instant::now(), session.status().drawable().expect("a good build has its product"));
+            let start = Instant::now();
+            let drawable = session.status().drawable().expect("a good build has its product");
             keep(frame, &draw(gpu, renderer, (session, drawable), arguments, frame)?)?;
             Ok(Outcome { stages: vec![StageReport::since("render", start)], ..Outcome::default() })
         };

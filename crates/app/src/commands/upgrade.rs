@@ -10,7 +10,9 @@ use crate::cli::Upgrade;
 pub fn upgrade(arguments: &Upgrade, printer: Printer) -> anyhow::Result<bool> {
     let path = scene_path(&arguments.scene);
     let (file, mut scene) = SceneFile::open(&path)?;
-    let (name, old_version, upgrade) = (path.display(), scene.version(), file.upgrade(&scene));
+    let name = path.display();
+    let old_version = scene.version();
+    let upgrade = file.upgrade(&scene);
     match &upgrade {
         None => printer.answer(format_args!("{name} is already at version {VERSION}.")),
         Some(upgrade) => {

@@ -22,7 +22,8 @@ const SCREENSHOT_PIXELS: u32 = 1920;
 
 impl Workspace {
     pub fn apply_command(&mut self, command: Command) -> anyhow::Result<()> {
-        let (session, time) = (&mut self.live.session, &mut self.live.time);
+        let session = &mut self.live.session;
+        let time = &mut self.live.time;
         match command {
             Command::Edit { edits, .. } if edits.is_empty() => {}
             Command::Edit { label, edits, gesture } => self.edit(&label, &edits, gesture)?,
@@ -201,8 +202,8 @@ impl Workspace {
     }
 
     fn screenshot(&mut self, path: PathBuf) -> anyhow::Result<()> {
-        let (drawable, mut params) =
-            (self.live.drawable().context("There is no picture yet.")?.clone(), self.live.params());
+        let drawable = self.live.drawable().context("There is no picture yet.")?.clone();
+        let mut params = self.live.params();
         let longest = params.size_pixels[0].max(params.size_pixels[1]);
         params.size_pixels = params.size_pixels.map(|side| (side * SCREENSHOT_PIXELS.max(longest)).div_ceil(longest));
         self.start_job(Some("Drawing a screenshot"), move |job, events| {

@@ -44,8 +44,8 @@ impl Workspace {
 
     /// Drops the open scene, unsaved edits and all.
     pub fn open(&mut self, path: &Path) -> anyhow::Result<()> {
-        let (old_path, document) =
-            (self.document().path().to_owned(), Document::open(path, &[], &self.jobs.options.library));
+        let old_path = self.document().path().to_owned();
+        let document = Document::open(path, &[], &self.jobs.options.library);
         self.losses.forget_all(&mut self.jobs.options);
         let old = std::mem::replace(&mut self.live, Live::new(document, &self.jobs)?);
         self.jobs.dispose(old);

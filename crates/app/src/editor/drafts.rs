@@ -25,8 +25,8 @@ fn entries(scene: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// The files and folders of a draft that are not as its template had them, whoever wrote them.
 fn changed_entries(library: &Library, scene: &Path) -> Vec<PathBuf> {
-    let (folder, name) =
-        (disk::folder_of(scene), disk::folder_of(scene).file_name().unwrap_or_default().to_string_lossy());
+    let folder = disk::folder_of(scene);
+    let name = disk::folder_of(scene).file_name().unwrap_or_default().to_string_lossy();
     let originals =
         templates::files_of(library, name.split('_').next().unwrap_or_default(), folder).unwrap_or_default();
     let is_original = |path: &PathBuf| {

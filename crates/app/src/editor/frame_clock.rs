@@ -52,7 +52,8 @@ impl FrameClock {
     }
 
     pub fn clock(&self, status: &Status) -> Clock {
-        let (simulates, frame) = (!status.simulation.is_empty(), self.frame());
+        let simulates = !status.simulation.is_empty();
+        let frame = self.frame();
         // A picture that plays never refines, which ripples and clouds alone are not worth. A simulation waits to be asked.
         let is_playing = self.is_playing.unwrap_or(!simulates && status.land_moves);
         Clock {
@@ -70,7 +71,8 @@ impl FrameClock {
     /// Moves time on, and returns whether it is the wall clock that does so.
     pub fn tick(&mut self, status: &Status, jobs: &mut BackgroundJobs) -> anyhow::Result<bool> {
         self.follow(&status.simulation, jobs);
-        let (clock, now) = (self.clock(status), Instant::now());
+        let clock = self.clock(status);
+        let now = Instant::now();
         let is_running = clock.is_playing && clock.matters && !clock.simulates;
         let last_tick = std::mem::replace(&mut self.last_tick, is_running.then_some(now)).filter(|_| is_running);
         self.playback.frame.time_secs += last_tick.map_or(0.0, |last| self.speed * (now - last).as_secs_f32().min(0.5));

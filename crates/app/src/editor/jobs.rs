@@ -41,9 +41,12 @@ impl BackgroundJobs {
     pub fn start(&mut self, title: Option<&'static str>, work: impl FnOnce(&BackgroundJob) + Send + 'static) {
         title.into_iter().for_each(|title| self.cancel_titled(title));
         self.running.retain(|job| !job.thread.is_finished());
-        let (cancel, progress) = (CancelFlag::default(), Arc::<Mutex<(String, f32)>>::default());
-        let (gpu, options, flag, shared) =
-            (self.gpu.clone(), self.options.clone(), cancel.clone(), Arc::clone(&progress));
+        let cancel = CancelFlag::default();
+        let progress = Arc::<Mutex<(String, f32)>>::default();
+        let gpu = self.gpu.clone();
+        let options = self.options.clone();
+        let flag = cancel.clone();
+        let shared = Arc::clone(&progress);
         let thread = std::thread::spawn(move || {
             let progress =
                 |step: &str, share| *shared.lock().unwrap_or_else(PoisonError::into_inner) = (step.to_owned(), share);
@@ -63,8 +66,8 @@ impl BackgroundJobs {
 
     pub fn progress(&self) -> Vec<Progress> {
         let of = |job: &Running| {
-            let ((step, share_done), title) =
-                (job.progress.lock().unwrap_or_else(PoisonError::into_inner).clone(), job.title.unwrap_or_default());
+            let (step, share_done) = job.progress.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            let title = job.title.unwrap_or_default();
             Progress { what: if step.is_empty() { title.to_owned() } else { format!("{title}: {step}") }, share_done }
         };
         self.shown().map(of).collect()

@@ -37,12 +37,10 @@ impl Workspace {
     pub fn keep_field(&mut self, name: String) -> anyhow::Result<()> {
         let land = self.live.session.status().drawable().map(|drawable| &drawable.gpu_scene.ground.land);
         let shown = land.and_then(|land| Some((land.probe.clone().filter(|probe| probe.is_of(&name))?, land.domain())));
-        let ((probe, domain), to) = (
-            shown.with_context(|| {
-                format!("The picture does not show `{name}` yet, or shows what its shader passes to `probe`.")
-            })?,
-            Destination::of(self.document()),
-        );
+        let (probe, domain) = shown.with_context(|| {
+            format!("The picture does not show `{name}` yet, or shows what its shader passes to `probe`.")
+        })?;
+        let to = Destination::of(self.document());
         self.start_job(None, move |_, events| {
             let raster = write_field(&to.folder, &name, &probe.values, &domain);
             events.deliver(move |workspace| {

@@ -133,7 +133,8 @@ impl Live {
         // Moving land is drawn at the moment that it was built for, so that its colours keep step with it.
         let status = self.session.status();
         let built_secs = status.drawable().filter(|_| status.land_moves).map(|drawable| drawable.time_secs);
-        let (camera, size_pixels) = (self.session.document().scene().single().unwrap_or_default(), self.picture_pixels);
+        let camera = self.session.document().scene().single().unwrap_or_default();
+        let size_pixels = self.picture_pixels;
         FrameParams {
             camera,
             size_pixels,
@@ -276,9 +277,12 @@ impl Live {
 
     fn draw_before(&mut self, is_wanted: bool, screen: &mut Screen, jobs: &mut BackgroundJobs) -> anyhow::Result<()> {
         self.before.take_if(|_| !is_wanted).into_iter().for_each(|before| jobs.dispose(before));
-        let (document, revision, params) = (self.session.document(), self.session.revision(), self.params());
+        let document = self.session.document();
+        let revision = self.session.revision();
+        let params = self.params();
         if is_wanted && self.before.is_none() {
-            let (options, goal) = (Options { erodes: false, ..jobs.options.clone() }, (Goal::Picture(self.view), 0.0));
+            let options = Options { erodes: false, ..jobs.options.clone() };
+            let goal = (Goal::Picture(self.view), 0.0);
             let session = Session::start(&jobs.gpu, document.snapshot(), &options, goal, jobs.waker())?;
             let renderer = RenderThread::start(&jobs.gpu, jobs.waker());
             self.before = Some(Before { session, renderer, revision, has_picture: false });
@@ -324,7 +328,8 @@ impl Live {
         if self.flow.as_ref().is_some_and(|(heights, flow)| flow.get().is_none() || heights.is_same(&land.heights)) {
             return;
         }
-        let (flow, wake) = (Arc::new(OnceLock::new()), jobs.waker());
+        let flow = Arc::new(OnceLock::new());
+        let wake = jobs.waker();
         self.flow = Some((land.heights.clone(), Arc::clone(&flow)));
         let sea_level_meters =
             self.session.document().scene().single::<talweg_core::components::Sea>().map(|sea| sea.level_meters);

@@ -172,7 +172,8 @@ impl ApplicationHandler<UserEvent<Workspace>> for App {
     /// A driver may crash if its surface outlives the connection to the display.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         let Some((workspace, screen)) = self.open.take() else { return };
-        let (Workspace { live, jobs, autosave, .. }, (done, finished)) = (workspace, std::sync::mpsc::channel());
+        let Workspace { live, jobs, autosave, .. } = workspace;
+        let (done, finished) = std::sync::mpsc::channel();
         screen.window.set_visible(false);
         drop(autosave);
         std::thread::spawn(move || {

@@ -78,7 +78,8 @@ impl Screen {
 
     /// `None` while the window is minimised.
     pub fn size_pixels(&self) -> Option<[u32; 2]> {
-        let (size, largest) = (self.window.inner_size(), self.gpu.device.limits().max_texture_dimension_2d);
+        let size = self.window.inner_size();
+        let largest = self.gpu.device.limits().max_texture_dimension_2d;
         let is_visible = size.width > 0 && size.height > 0 && self.window.is_minimized() != Some(true);
         is_visible.then(|| [size.width, size.height].map(|side| side.min(largest)))
     }

@@ -147,7 +147,9 @@ impl Workspace {
         let Some(size_pixels) = screen.size_pixels() else { return Ok(None) };
         self.refresh_draft();
         let has_unsaved_edits = self.has_unsaved_edits();
-        let (mut panels, mut commands, mut last_output) = (std::mem::take(&mut self.panels), Vec::new(), None);
+        let mut panels = std::mem::take(&mut self.panels);
+        let mut commands = Vec::new();
+        let mut last_output = None;
         let app_view = AppView { has_unsaved_edits, ..self.app_view(screen) };
         let output = screen.run_panels(|ui| {
             let mut panel_output = panels.show(ui, &app_view);
@@ -185,7 +187,9 @@ impl Workspace {
     }
 
     fn app_view(&self, screen: &Screen) -> AppView<'_> {
-        let (live, document, status) = (&self.live, self.document(), self.live.session.status());
+        let live = &self.live;
+        let document = self.document();
+        let status = self.live.session.status();
         AppView {
             scene: document.scene(),
             folder: disk::folder_of(document.path()),

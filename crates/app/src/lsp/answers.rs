@@ -14,7 +14,8 @@ use super::capabilities::{Capabilities, Format};
 
 pub fn completions(cursor: Cursor, buffers: &Buffers, client: &Capabilities) -> Option<Value> {
     let Completions { typed, items } = cursor.completions(&mut buffers.files());
-    let (typed, mut import_place) = (range_of(cursor.text, typed), None);
+    let typed = range_of(cursor.text, typed);
+    let mut import_place = None;
     let item = |(index, Completion { name, kind, detail, doc, import }): (usize, Completion)| {
         let kind = match kind {
             Kind::Function => CompletionItemKind::FUNCTION,
@@ -85,7 +86,8 @@ pub fn library_folder() -> Option<PathBuf> {
 }
 
 fn copy_of(module: &str) -> Option<PathBuf> {
-    let (path, text) = (library_folder()?.join(module).with_extension("wgsl"), Library::text_of(module));
+    let path = library_folder()?.join(module).with_extension("wgsl");
+    let text = Library::text_of(module);
     if !std::fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
         std::fs::create_dir_all(path.parent()?).ok()?;
         disk::write_bytes(&path, text.as_bytes()).ok()?;

@@ -29,7 +29,8 @@ pub fn follow(changes: &Receiver<Buffers>, library: &Library, publish: impl Fn(P
 }
 
 fn check(buffers: &Buffers, library: &Library) -> BTreeMap<Url, Vec<lsp_types::Diagnostic>> {
-    let (mut found, mut files) = (BTreeMap::<_, Vec<_>>::new(), buffers.files());
+    let mut found = BTreeMap::<_, Vec<_>>::new();
+    let mut files = buffers.files();
     let copies = library_folder().map(|folder| identity(&folder));
     // Other programs keep their own settings in RON.
     let is_ours = |&(path, text): &(&std::path::Path, &str)| match disk::has_extension(path, "ron") {

@@ -135,8 +135,10 @@ impl FileSet {
     }
 
     fn move_in(&self, obsolete: &[&str]) -> Result<(), Diagnostic> {
-        let (folder, backups) = (folder_of(&self.staging), self.staging.join(BACKUPS));
-        let (files, records) = (self.names_in(FILES), self.names_in(RECORDS));
+        let folder = folder_of(&self.staging);
+        let backups = self.staging.join(BACKUPS);
+        let files = self.names_in(FILES);
+        let records = self.names_in(RECORDS);
         let obsolete = obsolete.iter().map(OsStr::new).filter(|&name| Path::new(name).file_name() == Some(name));
         let withdrawn =
             records.iter().map(OsString::as_os_str).chain(obsolete).filter(|name| is_plain_file(&folder.join(name)));
@@ -149,7 +151,8 @@ impl FileSet {
         fs::create_dir(&backups).map_err(|cause| cannot_write(&backups, cause))?;
         let mut done: Vec<(PathBuf, PathBuf)> = Vec::new();
         for (name, new) in steps {
-            let (target, backup) = (folder.join(name), backups.join(done.len().to_string()));
+            let target = folder.join(name);
+            let backup = backups.join(done.len().to_string());
             self.lease.renew();
             // A machine that took this one for dead has removed the backups, and has its own files in place.
             if !backups.is_dir() {

@@ -80,7 +80,8 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 
 /// The way from `folder`, which need not exist yet, to `file`. It is absolute if they share no root.
 pub fn rebased(file: &Path, folder: &Path) -> PathBuf {
-    let (file, folder) = (resolved(folder_of(file)).join(file.file_name().unwrap_or_default()), resolved(folder));
+    let file = resolved(folder_of(file)).join(file.file_name().unwrap_or_default());
+    let folder = resolved(folder);
     let shared = file.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     if shared == 0 { file } else { up.chain(file.components().skip(shared)).collect() }

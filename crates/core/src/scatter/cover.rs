@@ -64,8 +64,10 @@ impl Cover {
 
     fn corners_around(&self, eye_xz: Vec2) -> Vec<I64Vec2> {
         let Scattering { settings, land, .. } = &self.scattering;
-        let ([first, last], reach_meters) = (land.corners_meters(), settings.distance_meters);
-        let (spacing, eye) = (f64::from(settings.spacing_meters), eye_xz.as_dvec2() + land.offset_meters.as_dvec2());
+        let [first, last] = land.corners_meters();
+        let reach_meters = settings.distance_meters;
+        let spacing = f64::from(settings.spacing_meters);
+        let eye = eye_xz.as_dvec2() + land.offset_meters.as_dvec2();
         let square = [eye_xz - reach_meters, eye_xz + reach_meters].map(|corner| corner.clamp(first, last));
         let mut corners = chunk_corners(land, square, spacing);
         corners.retain(|corner| {
@@ -90,7 +92,8 @@ mod tests {
     use crate::{hash_u32, unit_float};
 
     fn meadow(size_meters: f32) -> Scattering {
-        let (dims, mesh) = (Dims::square(65), "meadow, flowers".to_owned());
+        let dims = Dims::square(65);
+        let mesh = "meadow, flowers".to_owned();
         let domain = Domain::whole(Lattice { dims, size_meters: Vec2::splat(size_meters) }, Vec2::new(31.0, -7.5));
         let grid = |seed: u32| Grid::new(dims, (0..65 * 65).map(|at| unit_float(hash_u32(at + seed))).collect());
         Scattering {
@@ -110,7 +113,8 @@ mod tests {
 
     #[test]
     fn cover_has_the_same_copies_in_reach_as_the_whole_scatter_wherever_the_eye_has_been() {
-        let (whole, cover) = (meadow(160.0).place().unwrap(), Cover::new(meadow(160.0)));
+        let whole = meadow(160.0).place().unwrap();
+        let cover = Cover::new(meadow(160.0));
         let mut compared = 0;
         for step in 0..40 {
             let eye = Vec2::from([step, step + 99].map(|seed| 220.0 * unit_float(hash_u32(seed)) - 110.0));

@@ -102,7 +102,8 @@ pub fn check_spacing(scatter: &Scatter, size_meters: Vec2) -> Result<(), String>
     if can_place_whole(scatter, size_meters) || is_cover(scatter, size_meters) {
         return Ok(());
     }
-    let (places, reach_meters) = (places_on(scatter, size_meters), cover::longest_reach_meters(scatter).floor());
+    let places = places_on(scatter, size_meters);
+    let reach_meters = cover::longest_reach_meters(scatter).floor();
     let advice = match cover::buries_land(scatter) {
         true => String::new(),
         false => format!("; with a `distance` of up to {reach_meters} m, copies are made only around the eye"),
@@ -221,7 +222,8 @@ impl Scattering {
     }
 
     fn place_in(&self, corners: &[I64Vec2]) -> Result<Vec<Placed>, Diagnostic> {
-        let (chunks, mut kinds) = (self.taken_places(corners), Placed::kinds_of(&self.settings));
+        let chunks = self.taken_places(corners);
+        let mut kinds = Placed::kinds_of(&self.settings);
         if let ([only], None) = (&mut kinds[..], &self.shader) {
             only.chunks = ranked(chunks, corners, &self.land);
             return Ok(kinds);
@@ -241,8 +243,8 @@ impl Scattering {
 
     fn taken_places(&self, corners: &[I64Vec2]) -> Vec<Vec<Instance>> {
         let Self { settings, land, mask, obstacles, .. } = self;
-        let (lattice, style) =
-            ((settings.spacing_meters.into(), 1.0), Style::plain(settings.leaves, settings.snow_cover));
+        let lattice = (settings.spacing_meters.into(), 1.0);
+        let style = Style::plain(settings.leaves, settings.snow_cover);
         let fill = |corner: &I64Vec2| {
             let places = (0..CHUNK_PLACES * CHUNK_PLACES).map(|at| IVec2::new(at % CHUNK_PLACES, at / CHUNK_PLACES));
             let sites = places.filter_map(|place| site(land, lattice, settings.seed, corner + place.as_i64vec2()));

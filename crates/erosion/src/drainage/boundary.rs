@@ -37,7 +37,8 @@ impl CoarseRouting {
     }
 
     pub fn boundary_of(&self, part: Region) -> Boundary {
-        let (own, scale) = (self.region.window, part.map.cells() / self.region.map.cells());
+        let own = self.region.window;
+        let scale = part.map.cells() / self.region.map.cells();
         let place_of = |sample: usize| {
             let coarse =
                 glam::vec2((sample % own.dims.columns) as f32, (sample / own.dims.columns) as f32) + own.corner();
@@ -74,7 +75,8 @@ impl CoarseRouting {
             let is_outlet_within = inset_cells(spill as usize) >= INSETS_CELLS[1];
             Some((row * part.dims().columns + column, level + if is_outlet_within { self.relief_meters } else { 0.0 }))
         };
-        let (columns, rows) = (part.dims().columns, part.dims().rows);
+        let columns = part.dims().columns;
+        let rows = part.dims().rows;
         let sides = (0..columns)
             .flat_map(|x| [(x, 0), (x, rows - 1)])
             .chain((0..rows).flat_map(|y| [(0, y), (columns - 1, y)]));

@@ -47,7 +47,8 @@ impl OnDevice<'_> {
         let routing = Routing { sea_level_meters: sea_level_meters.unwrap_or(NO_SEA_METERS), seed };
         let launcher = self.launch(&self.kernels.routing).with("routing", &routing);
         let names = ["receivers", "labels", "listed", "lowest_heights", "lowest_hashes", "lowest_passes"];
-        let (grids, progress) = (names.map(|_| self.zeros(heights.dims)), self.zeros(Dims::square(2)));
+        let grids = names.map(|_| self.zeros(heights.dims));
+        let progress = self.zeros(Dims::square(2));
         let named = names.into_iter().zip(&grids).chain([("heights", heights), ("progress", &progress)]);
         let all: Vec<_> = named.map(|(name, grid)| (name, grid as &dyn Resource)).collect();
         self.in_stage("receivers", || launcher.run("choose_receivers", &all));
@@ -83,14 +84,17 @@ impl OnDevice<'_> {
     /// With a scale, it adds up so many whole numbers to a unit.
     fn gathered(&self, links: &DeviceGrid, values: &DeviceGrid, scale: Option<f32>) -> DeviceGrid {
         self.in_stage("accumulation", || {
-            let (dims, trees) = (links.dims, self.launch(&self.kernels.trees));
+            let dims = links.dims;
+            let trees = self.launch(&self.kernels.trees);
             let round = |number| {
                 trees
                     .clone()
                     .with("round", &Round { number, adds: scale.is_some().into(), scale: scale.unwrap_or(1.0) })
             };
-            let (totals, is_needed) = (self.zeros(dims), self.zeros(Dims::square(8)));
-            let (mut links, mut mail) = ([self.copied(links), self.zeros(dims)], [self.zeros(dims), self.zeros(dims)]);
+            let totals = self.zeros(dims);
+            let is_needed = self.zeros(Dims::square(8));
+            let mut links = [self.copied(links), self.zeros(dims)];
+            let mut mail = [self.zeros(dims), self.zeros(dims)];
             round(0).run("to_totals", &[("values", values), ("totals", &totals)]);
             for number in 0..=self.doublings() {
                 let resources: [(_, &dyn Resource); 6] = [
@@ -117,12 +121,13 @@ impl OnDevice<'_> {
         share: f32,
     ) -> DeviceGrid {
         self.in_stage("implicit solve", || {
-            let (trees, is_needed) = (self.launch(&self.kernels.trees), self.zeros(Dims::square(8)));
+            let trees = self.launch(&self.kernels.trees);
+            let is_needed = self.zeros(Dims::square(8));
             let pair = |first: Option<&DeviceGrid>| {
                 [first.map_or_else(|| self.zeros(links.dims), |first| self.copied(first)), self.zeros(links.dims)]
             };
-            let ([mut links, mut floors, mut offsets], mut scale) =
-                ([Some(links), Some(floors), offsets].map(pair), share);
+            let [mut links, mut floors, mut offsets] = [Some(links), Some(floors), offsets].map(pair);
+            let mut scale = share;
             for number in 0..=self.doublings() {
                 let resources: [(_, &dyn Resource); 7] = [
                     ("links", &links[0]),
@@ -156,7 +161,8 @@ impl OnDevice<'_> {
         let relief_meters =
             boundary.relief_meters.map_or_else(|| self.range(heights).map(|(low, high)| high - low), Ok)?;
         let lakes = self.launch(&self.kernels.lakes).with("least_depth_meters", &(SHALLOWEST_LAKE * relief_meters));
-        let (levels, links) = (self.solved_from_downstream(receivers, heights, None, 1.0), self.zeros(heights.dims));
+        let levels = self.solved_from_downstream(receivers, heights, None, 1.0);
+        let links = self.zeros(heights.dims);
         let depths = lakes.make(
             "link_wet_samples",
             &[("heights", heights), ("levels", &levels), ("receivers", receivers), ("wet_links", &links)],

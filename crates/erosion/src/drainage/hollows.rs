@@ -150,12 +150,15 @@ fn label_basins(drainage: &Drainage, basins: &[AtomicU32]) -> u32 {
 }
 
 fn find_passes(drainage: &Drainage, basins: &[u32], heights: &Grid) -> Vec<Vec<Pass>> {
-    let (columns, rows, level) = (drainage.dims().columns, drainage.dims().rows, fearless_simd::Level::new());
+    let columns = drainage.dims().columns;
+    let rows = drainage.dims().rows;
+    let level = fearless_simd::Level::new();
     let offsets = [1, columns + 1, columns, columns - 1];
     let in_rows = |first_row: usize| {
         // The edge is all one basin, so a step that wraps from one side to the other finds nothing.
         let samples = first_row * columns..((first_row + CHUNK_ROWS) * columns).min((rows - 1) * columns - 1);
-        let (mut passes, mut crossings) = (Vec::<Pass>::new(), [0; RUN_SAMPLES]);
+        let mut passes = Vec::<Pass>::new();
+        let mut crossings = [0; RUN_SAMPLES];
         // By a hash of two basins, where the lowest pass between them is so far. One that is forgotten only makes the list longer.
         let mut latest = [u32::MAX; 1 << SLOT_BITS];
         for first in samples.clone().step_by(RUN_SAMPLES) {
@@ -166,8 +169,8 @@ fn find_passes(drainage: &Drainage, basins: &[u32], heights: &Grid) -> Vec<Vec<P
                 (first..).step_by(8).zip(crossings.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes)))
             {
                 while bits != 0 {
-                    let (sample, heading) =
-                        (first + bits.trailing_zeros() as usize / 8, bits.trailing_zeros() as usize % 4);
+                    let sample = first + bits.trailing_zeros() as usize / 8;
+                    let heading = bits.trailing_zeros() as usize % 4;
                     bits &= bits - 1;
                     let ends = [sample, sample + offsets[heading]];
                     let height = heights.values()[ends[0]].max(heights.values()[ends[1]]);

@@ -117,7 +117,8 @@ impl Drainage {
 
     /// `heights` are those that were routed.
     pub fn into_coarse(self, heights: &Grid) -> CoarseRouting {
-        let (depths, samples) = (self.lake_depths(heights), 0..self.dims().samples());
+        let depths = self.lake_depths(heights);
+        let samples = 0..self.dims().samples();
         let receivers: Vec<_> = samples.clone().map(|sample| self.receiver(sample) as u32).collect();
         let mut spills: Vec<_> = samples.clone().map(|sample| sample as u32).collect();
         for sample in

@@ -16,7 +16,8 @@ const HAS_DONORS: u8 = 0x40;
 
 pub(super) fn accumulate(drainage: &mut Drainage, rain: Option<&Grid>) {
     count_donors(drainage);
-    let (columns, samples) = (drainage.dims().columns, drainage.dims().samples());
+    let columns = drainage.dims().columns;
+    let samples = drainage.dims().samples();
     // Whole numbers add up alike in any order, and other amounts of rain must keep theirs.
     let band_samples = if drainage.is_banded && rain.is_none() { samples.min(BAND_ROWS * columns) } else { samples };
     drainage.band_samples = band_samples;
@@ -40,7 +41,8 @@ pub(super) fn accumulate(drainage: &mut Drainage, rain: Option<&Grid>) {
     let bands = discharge.values_mut().par_chunks_mut(band_samples).zip(donors_left.par_chunks_mut(band_samples));
     let bands = bands.zip(order.par_chunks_mut(band_samples + 1)).enumerate();
     let counts = bands.map(|(index, ((discharge, donors_left), order))| {
-        let (first, len) = (index * band_samples, discharge.len());
+        let first = index * band_samples;
+        let len = discharge.len();
         let mut queue = Queue {
             headings: &headings[first..][..len],
             neighbours,
@@ -166,7 +168,8 @@ impl Drainage {
 }
 
 fn count_donors(drainage: &mut Drainage) {
-    let (columns, rows) = (drainage.dims().columns, drainage.dims().rows);
+    let columns = drainage.dims().columns;
+    let rows = drainage.dims().rows;
     let headings = &drainage.headings;
     drainage.donors_left.par_chunks_mut(columns).enumerate().with_min_len(16).for_each(|(row, counts)| {
         counts.fill(0);
@@ -198,7 +201,8 @@ mod tests {
             let new = || Drainage::new(Lattice { dims, size_meters: dims.cells() });
             let [banded, plain] = [new(), new().in_one_band()].map(|mut drainage| {
                 drainage.route(&heights, None, None, seed);
-                let (mut lowest, mut solved) = (heights.clone(), heights.clone());
+                let mut lowest = heights.clone();
+                let mut solved = heights.clone();
                 drainage.carry_downstream(&mut lowest, f32::min);
                 let terms = |first, terms: &mut [f32]| {
                     terms.copy_from_slice(&drainage.discharge.values()[first..][..terms.len()])

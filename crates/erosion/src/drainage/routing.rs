@@ -25,7 +25,8 @@ registry::inventory::submit!(ForEveryScene(plan));
 
 /// Without a river, a glacier or a pass that keeps lakes, nothing gives `lake`, and so reading it costs nothing.
 fn plan(planner: &mut Planner) {
-    let (scene, has_ice) = (planner.scene(), !planner.scene().all::<Glacier>().is_empty());
+    let scene = planner.scene();
+    let has_ice = !planner.scene().all::<Glacier>().is_empty();
     let keeps_lakes = planner.options.erodes && (has_ice || scene.all::<Fluvial>().iter().any(|pass| pass.lakes));
     // Masks that read `flow` steer erosion, so a scene of version 1 keeps the routing that its land was made with.
     let kernels = (planner.prefers_gpu() && scene.version() >= 2).then(|| GpuKernels::load(&mut planner.loader));
@@ -58,10 +59,11 @@ impl Routing {
         (boundary, sea_level_meters): (&Boundary, Option<f32>),
         fields: &mut Fields,
     ) -> Result<()> {
-        let (receivers, map) = (device.receivers(heights, sea_level_meters, 0), device.domain.map);
+        let receivers = device.receivers(heights, sea_level_meters, 0);
+        let map = device.domain.map;
         if self.keeps_lakes {
-            let (depths, rivers) =
-                (device.lake_depths(heights, &receivers, boundary)?, fields.shared_unless_zero(&RIVER_WATER[0])?);
+            let depths = device.lake_depths(heights, &receivers, boundary)?;
+            let rivers = fields.shared_unless_zero(&RIVER_WATER[0])?;
             fields.write(
                 LAKE,
                 rivers.map(|rivers| device.greater(&depths, &device.of_shared(&rivers))).unwrap_or(depths),

@@ -26,10 +26,12 @@ impl Bed {
     /// `None` for level ground, on which nothing flows.
     pub fn new(grid: &Grid) -> Option<Self> {
         let (lowest_meters, highest_meters) = grid.range();
-        let (relief_meters, dims) = (highest_meters - lowest_meters, grid.dims());
+        let relief_meters = highest_meters - lowest_meters;
+        let dims = grid.dims();
         // The extra width lets a whole vector be loaded at any brush's left edge.
         let stride = dims.columns + 3 * MARGIN;
-        let (heights, cells) = (Vec::new(), dims.cells());
+        let heights = Vec::new();
+        let cells = dims.cells();
         let mut bed = Self { heights, rain: None, softness: None, stride, cells, relief_meters, lowest_meters, dims };
         bed.heights = bed.padded(grid, |height| bed.normalised(height));
         relief_meters.is_normal().then_some(bed)

@@ -40,7 +40,9 @@ pub(super) fn rain_on(
         waiting.iter_mut().flat_map(|band| band.drain(..)).for_each(&mut enqueue);
         droplets.by_ref().take(wave_size).map(|number| Droplet::falling(number, model, bed)).for_each(enqueue);
 
-        let (stride, cells, is_last) = (bed.stride, bed.cells, droplets.is_empty());
+        let stride = bed.stride;
+        let cells = bed.cells;
+        let is_last = droplets.is_empty();
         let first_len = ((band_rows - shift_rows) * stride).min(bed.heights.len());
         let (first, rest) = bed.heights.split_at_mut(first_len);
         let bands = rayon::iter::once(first).chain(rest.par_chunks_mut(band_rows * stride));

@@ -63,7 +63,8 @@ pub(super) fn rain_on(
     if own_rows == 0 {
         return Err(GpuError::Refused("the grid is too wide for its buffers; use --backend cpu".to_owned()).into());
     }
-    let (sweeps, windows) = (if own_rows == rows { 1 } else { SWEEPS }, rows.div_ceil(own_rows));
+    let sweeps = if own_rows == rows { 1 } else { SWEEPS };
+    let windows = rows.div_ceil(own_rows);
     let share = |sweep: u32| droplets.start + (droplets.len() as u64 * u64::from(sweep) / u64::from(sweeps)) as u32;
 
     let mut balance = MassBalance::default();
@@ -111,14 +112,12 @@ fn run_window(
     let mask = |label, values: &Option<Vec<f32>>| {
         gpu.buffer_of(label, BufferUsages::STORAGE, values.as_ref().map_or(&[], |values| &values[samples.clone()]))
     };
-    let (heights_buffer, records) = (
-        gpu.buffer_of("droplet heights", BufferUsages::STORAGE, &heights),
-        gpu.buffer_of("droplet lanes", BufferUsages::STORAGE, &lanes),
-    );
+    let heights_buffer = gpu.buffer_of("droplet heights", BufferUsages::STORAGE, &heights);
+    let records = gpu.buffer_of("droplet lanes", BufferUsages::STORAGE, &lanes);
     let words = |label, count: usize| gpu.buffer(label, BufferUsages::STORAGE, count * size_of::<i32>());
     let is_wide = window.model.radius > 0;
-    let (changes, tally) =
-        (words("droplet changes", if is_wide { heights.len() } else { 1 }), words("droplet tally", 2));
+    let changes = words("droplet changes", if is_wide { heights.len() } else { 1 });
+    let tally = words("droplet tally", 2);
     let size = [LANES_A_ROW, window.lanes.div_ceil(LANES_A_ROW) * TEXELS_A_LANE];
     let states = [(); 2].map(|()| {
         talweg_gpu::whole_view(
@@ -127,11 +126,10 @@ fn run_window(
         )
     });
     let crowds = [(); 2].map(|()| words("droplet crowding", crowd_squares));
-    let (rain, softness) = (mask("droplet rain", &bed.rain), mask("droplet softness", &bed.softness));
-    let (launcher, entries) = (
-        recorder.over(kernels, Dims::new(lanes.len(), 1)).with("window", window),
-        if is_wide { ["plan_wide", "commit_wide"] } else { ["plan_narrow", "commit_narrow"] },
-    );
+    let rain = mask("droplet rain", &bed.rain);
+    let softness = mask("droplet softness", &bed.softness);
+    let launcher = recorder.over(kernels, Dims::new(lanes.len(), 1)).with("window", window);
+    let entries = if is_wide { ["plan_wide", "commit_wide"] } else { ["plan_narrow", "commit_narrow"] };
     let two_steps = [0, 1].map(|turn| {
         let resources: [(_, &dyn Resource); 10] = [
             ("heights", &heights_buffer),
@@ -154,7 +152,8 @@ fn run_window(
         gpu.budget(SubmissionBudget { software: 1 << 22, integrated: 1 << 24, discrete: 1 << 27 });
     let steps_a_submission =
         (brush_samples_a_submission / (lanes.len() * (brush_side * brush_side + 16))).clamp(1, 128);
-    let (mut counts, mut steps) = ([0_u32; 2], two_steps.iter().cycle());
+    let mut counts = [0_u32; 2];
+    let mut steps = two_steps.iter().cycle();
     while let [begun, finished_lanes] = counts
         && finished_lanes < window.lanes
     {

@@ -117,7 +117,8 @@ pub(super) fn run<S: Simd>(simd: S, mut band: Band, model: &Model) -> MassBalanc
     let idle = Droplet { position: Vec2::new(MARGIN as f32, top), ..Droplet::default() };
     let mut groups = [Group::default(); GROUPS];
     let zero = f32x16::splat(simd, 0.0);
-    let (here, [height, next_x, next_y, next_height, amount, limit]) = (spots(&band, zero, zero), [zero; 6]);
+    let here = spots(&band, zero, zero);
+    let [height, next_x, next_y, next_height, amount, limit] = [zero; 6];
     let laid = [[0.0; 4]; LANES];
     let mut steps =
         [Step { here, height, next_x, next_y, stalled: 0, next_height, gone: 0, amount, limit, laid }; GROUPS];
@@ -145,7 +146,8 @@ pub(super) fn run<S: Simd>(simd: S, mut band: Band, model: &Model) -> MassBalanc
 
         // The last few droplets of a band leave whole groups idle.
         let used = groups.iter().rposition(|group| group.busy != 0).map_or(0, |last| last + 1);
-        let (groups, steps) = (&mut groups[..used], &mut steps[..used]);
+        let groups = &mut groups[..used];
+        let steps = &mut steps[..used];
         for (group, step) in groups.iter_mut().zip(steps.iter_mut()) {
             aim(simd, &band, model, group, step);
         }
@@ -195,7 +197,8 @@ fn spots<S: Simd>(band: &Band, x: f32x16<S>, y: f32x16<S>) -> Spots<S> {
 fn ground_at<S: Simd>(simd: S, band: &Band, at: Spots<S>) -> [f32x16<S>; 3] {
     let south_rows = &band.heights[band.stride..];
     let north_rows = &band.heights[..south_rows.len()];
-    let (mut north, mut south) = ([[0_u64; 8]; 2], [[0_u64; 8]; 2]);
+    let mut north = [[0_u64; 8]; 2];
+    let mut south = [[0_u64; 8]; 2];
     for (lane, index) in at.index.to_array().into_iter().enumerate() {
         // As one range, both rows need one bounds check between them.
         let pair = index as u32 as usize..index as u32 as usize + 2;
@@ -204,7 +207,8 @@ fn ground_at<S: Simd>(simd: S, band: &Band, at: Spots<S>) -> [f32x16<S>; 3] {
     }
     let (north_west, north_east) = unpair(simd, north);
     let (south_west, south_east) = unpair(simd, south);
-    let (down_west, down_east) = (south_west - north_west, south_east - north_east);
+    let down_west = south_west - north_west;
+    let down_east = south_east - north_east;
     let west = north_west + down_west * at.ty;
     let across = north_east + down_east * at.ty - west;
     [west + across * at.tx, across, down_west + (down_east - down_west) * at.tx]
@@ -219,7 +223,8 @@ fn unpair<S: Simd>(simd: S, [low, high]: [[u64; 8]; 2]) -> (f32x16<S>, f32x16<S>
 
 #[inline(always)]
 fn aim<S: Simd>(simd: S, band: &Band, model: &Model, group: &mut Group, step: &mut Step<S>) {
-    let (x, y) = (f32x16::load_array(simd, group.x), f32x16::load_array(simd, group.y));
+    let x = f32x16::load_array(simd, group.x);
+    let y = f32x16::load_array(simd, group.y);
     let here = spots(band, x, y);
     let [height, gradient_x, gradient_y] = ground_at(simd, band, here);
     let push_x = f32x16::load_array(simd, group.heading_x) * model.inertia - gradient_x * (1.0 - model.inertia);
@@ -227,7 +232,8 @@ fn aim<S: Simd>(simd: S, band: &Band, model: &Model, group: &mut Group, step: &m
     let strength = (push_x * push_x + push_y * push_y).sqrt();
     let stalled = strength.simd_lt(1e-12);
     let scale = stalled.select(f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0) / strength);
-    let (heading_x, heading_y) = (push_x * scale, push_y * scale);
+    let heading_x = push_x * scale;
+    let heading_y = push_y * scale;
     (group.heading_x, group.heading_y) = (heading_x.to_array(), heading_y.to_array());
     (step.here, step.height, step.stalled) = (here, height, stalled.to_bitmask());
     (step.next_x, step.next_y) = (x + heading_x, y + heading_y);
@@ -235,8 +241,10 @@ fn aim<S: Simd>(simd: S, band: &Band, model: &Model, group: &mut Group, step: &m
 
 #[inline(always)]
 fn look_ahead<S: Simd>(simd: S, band: &Band, step: &mut Step<S>) {
-    let (x, y) = (step.next_x, step.next_y);
-    let (first, last) = (MARGIN as f32 - ROAM, band.cells + MARGIN as f32 + ROAM);
+    let x = step.next_x;
+    let y = step.next_y;
+    let first = MARGIN as f32 - ROAM;
+    let last = band.cells + MARGIN as f32 + ROAM;
     step.gone = (x.min(y).simd_lt(first) | x.simd_gt(last.x) | y.simd_gt(last.y)).to_bitmask();
     [step.next_height, _, _] = ground_at(simd, band, spots(band, x, y));
 }
@@ -245,13 +253,17 @@ fn look_ahead<S: Simd>(simd: S, band: &Band, step: &mut Step<S>) {
 #[inline(always)]
 fn weigh<S: Simd>(simd: S, model: &Model, group: &Group, step: &mut Step<S>) {
     let Step { height, next_height, gone, stalled, .. } = *step;
-    let (zero, drop) = (f32x16::splat(simd, 0.0), height - next_height);
-    let (speed, water) = (f32x16::load_array(simd, group.speed), f32x16::load_array(simd, group.water));
-    let (load, age_steps) = (f32x16::load_array(simd, group.load), f32x16::load_array(simd, group.age_steps));
+    let zero = f32x16::splat(simd, 0.0);
+    let drop = height - next_height;
+    let speed = f32x16::load_array(simd, group.speed);
+    let water = f32x16::load_array(simd, group.water);
+    let load = f32x16::load_array(simd, group.load);
+    let age_steps = f32x16::load_array(simd, group.age_steps);
     let youth = (f32x16::splat(simd, 4.0) - age_steps * (4.0 / model.life_steps)).min(1.0);
     let vigour = next_height.simd_gt(model.sea_level).select(youth, zero);
     let capacity = (drop.max(model.least_slope) * speed * water * model.capacity * vigour).min(MAX_LOAD);
-    let (is_uphill, is_overloaded) = (drop.simd_lt(0.0), load.simd_gt(capacity));
+    let is_uphill = drop.simd_lt(0.0);
+    let is_overloaded = load.simd_gt(capacity);
     let cut = ((capacity - load) * model.erosion).min(drop).min(model.deepest_cut);
     let amount = is_uphill.select((-drop).min(load), is_overloaded.select((load - capacity) * model.deposition, -cut));
     step.amount = fearless_simd::mask32x16::from_bitmask(simd, group.busy & !(gone | stalled)).select(amount, zero);
@@ -286,9 +298,12 @@ fn move_on<S: Simd>(
     balance: &mut MassBalance,
 ) -> f32x16<S> {
     let Step { height, next_height, next_x, next_y, gone, stalled, .. } = *step;
-    let (drop, laid) = (height - next_height, sums_of_fours(simd, step.laid));
-    let (speed, water) = (f32x16::load_array(simd, group.speed), f32x16::load_array(simd, group.water));
-    let (load, age_steps) = (f32x16::load_array(simd, group.load), f32x16::load_array(simd, group.age_steps) + 1.0);
+    let drop = height - next_height;
+    let laid = sums_of_fours(simd, step.laid);
+    let speed = f32x16::load_array(simd, group.speed);
+    let water = f32x16::load_array(simd, group.water);
+    let load = f32x16::load_array(simd, group.load);
+    let age_steps = f32x16::load_array(simd, group.age_steps) + 1.0;
     (group.x, group.y) = (next_x.to_array(), next_y.to_array());
     group.load = (load - laid).to_array();
     group.speed = (speed * speed + drop * model.gravity).max(0.0).sqrt().to_array();
@@ -328,13 +343,17 @@ fn lay_on_corners<S: Simd>(simd: S, band: &mut Band, step: &mut Step<S>) {
     let Step { here: at, amount, limit, .. } = *step;
     let south = amount * at.ty;
     let north = amount - south;
-    let (north_east, south_east) = (north * at.tx, south * at.tx);
+    let north_east = north * at.tx;
+    let south_east = south * at.tx;
     let (west_low, west_high) = (north - north_east).interleave(south - south_east);
     let (east_low, east_high) = north_east.interleave(south_east);
-    let ((a, b), (c, d)) = (west_low.interleave(east_low), west_high.interleave(east_high));
+    let (a, b) = west_low.interleave(east_low);
+    let (c, d) = west_high.interleave(east_high);
     let changes: [[f32; 4]; LANES] = bytemuck::cast([a.to_array(), b.to_array(), c.to_array(), d.to_array()]);
 
-    let (stride, limit, heights) = (band.stride, limit.to_array(), &mut *band.heights);
+    let stride = band.stride;
+    let limit = limit.to_array();
+    let heights = &mut *band.heights;
     let last = heights.len().saturating_sub(stride + 2);
     assert!(stride < 1 << 20 && heights.len() >= stride + 2);
     for (lane, index) in at.index.to_array().into_iter().enumerate() {
@@ -350,10 +369,8 @@ fn lay_on_corners<S: Simd>(simd: S, band: &mut Band, step: &mut Step<S>) {
 #[inline(always)]
 fn sums_of_fours<S: Simd>(simd: S, fours: [[f32; 4]; LANES]) -> f32x16<S> {
     let [a, b, c, d]: [[f32; LANES]; 4] = bytemuck::cast(fours);
-    let (low, high) = (
-        f32x16::load_array(simd, a).deinterleave(f32x16::load_array(simd, b)),
-        f32x16::load_array(simd, c).deinterleave(f32x16::load_array(simd, d)),
-    );
+    let low = f32x16::load_array(simd, a).deinterleave(f32x16::load_array(simd, b));
+    let high = f32x16::load_array(simd, c).deinterleave(f32x16::load_array(simd, d));
     let (north, south) = (low.0 + low.1).deinterleave(high.0 + high.1);
     north + south
 }

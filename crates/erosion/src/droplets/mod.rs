@@ -171,7 +171,8 @@ fn run(
     let rounds = if context.mask_source.is_some() { ROUNDS_WITH_MASKS } else { 1 };
     let count = settings.count_on(heights.dims());
     let share = |round: u32| (u64::from(count) * u64::from(round) / u64::from(rounds)) as u32;
-    let (mut balance, mut hardness) = (MassBalance::default(), None);
+    let mut balance = MassBalance::default();
+    let mut hardness = None;
     let before = (settings.radius_samples == 0).then(|| heights.clone());
     for round in 0..rounds {
         let masks = context.masks(heights)?;

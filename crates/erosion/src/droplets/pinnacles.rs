@@ -7,7 +7,8 @@ const TOLERATED_SHARE: f32 = 0.002;
 const SWEEPS: usize = 3;
 
 fn neighbours(index: usize, columns: usize) -> [usize; 8] {
-    let (north, south) = (index - columns, index + columns);
+    let north = index - columns;
+    let south = index + columns;
     [north - 1, north, north + 1, index - 1, index + 1, south - 1, south, south + 1]
 }
 
@@ -25,8 +26,10 @@ pub fn topple(heights: &mut Grid, before: &Grid, hardness: Option<&Grid>, relief
 }
 
 fn sweep(heights: &mut Grid, before: &Grid, hardness: Option<&Grid>, relief_meters: f32) -> f64 {
-    let (Dims { columns, rows }, heights) = (heights.dims(), heights.values_mut());
-    let (tolerated_meters, mut fallen) = (TOLERATED_SHARE * relief_meters, 0.0);
+    let Dims { columns, rows } = heights.dims();
+    let heights = heights.values_mut();
+    let tolerated_meters = TOLERATED_SHARE * relief_meters;
+    let mut fallen = 0.0;
     for index in (1..rows - 1).flat_map(|row| row * columns + 1..(row + 1) * columns - 1) {
         // Nearly every sample is ruled out by its four nearest neighbours.
         let is_level_with = |near: usize| usize::from(heights[index] - heights[near] <= tolerated_meters);

@@ -15,7 +15,8 @@ pub(super) fn rain_on(bed: &mut Bed, model: &Model, droplets: Range<u32>) -> Mas
 }
 
 fn follow(mut droplet: Droplet, bed: &mut Bed, model: &Model, balance: &mut MassBalance) {
-    let (first, last) = (Vec2::splat(MARGIN as f32 - ROAM), bed.cells + MARGIN as f32 + ROAM);
+    let first = Vec2::splat(MARGIN as f32 - ROAM);
+    let last = bed.cells + MARGIN as f32 + ROAM;
     while droplet.age_steps < model.life_steps {
         balance.steps += 1;
         let (height, gradient) = ground_at(bed, droplet.position);

@@ -50,14 +50,16 @@ pub fn finer_level(
     settings: &Fluvial,
     context: &mut PassContext,
 ) -> Result<Level> {
-    let (domain, index, guide) =
-        (device.domain, coarser.index + 1, coarser.guide.as_ref().expect("sharp relief has a guide"));
+    let domain = device.domain;
+    let index = coarser.index + 1;
+    let guide = coarser.guide.as_ref().expect("sharp relief has a guide");
     let mut statistics = if domain.is_whole() {
         Statistics { range_meters: device.range(base)?, ..Statistics::default() }
     } else {
         coarser.statistics.finer(&domain)
     };
-    let ((lowest, highest), width_meters) = (statistics.range_meters, domain.map.size_meters.max_element());
+    let (lowest, highest) = statistics.range_meters;
+    let width_meters = domain.map.size_meters.max_element();
     let schedule = Schedule::of(index, settings, (highest - lowest + settings.uplift_meters) / width_meters);
     let seed = hash_u32(hash_u32(settings.seed) ^ index as u32);
     let figures = Figures::of(index, settings, (&schedule, seed), width_meters);
@@ -94,10 +96,8 @@ pub fn finer_level(
     if domain.is_whole() {
         statistics.overshoot_meters = device.range(&heights)?.1 - ceiling_meters;
     }
-    let (summits, deposit) = (
-        Summits::new((lowest.max(uniform.sea_level_meters), ceiling_meters), statistics.overshoot_meters),
-        device.zeros(base.dims),
-    );
+    let summits = Summits::new((lowest.max(uniform.sea_level_meters), ceiling_meters), statistics.overshoot_meters);
+    let deposit = device.zeros(base.dims);
     let change = work.kernels.with("summits", &summits).make(
         "find_change",
         &[("heights", &heights), ("base", base), ("deposit", &cover), ("second_result", &deposit)],
@@ -116,7 +116,8 @@ pub fn finer_level(
 impl Work<'_> {
     /// `sharp::masks_on`
     fn masks(&self, heights: &DeviceGrid, context: &mut PassContext) -> Result<DeviceMasks> {
-        let (device, mut masks) = (self.device, context.masks_on(self.device, heights)?);
+        let device = self.device;
+        let mut masks = context.masks_on(self.device, heights)?;
         if self.keeps_lakes {
             let depths = device.lake_depths(
                 heights,
@@ -132,7 +133,9 @@ impl Work<'_> {
 
     /// `inherit::land`, but with the depth of the sediment.
     fn inherited(&self, base: &DeviceGrid, coarser: &Level, mobility: Option<&DeviceGrid>) -> (DeviceGrid, DeviceGrid) {
-        let (device, coarse, region) = (self.device, coarser.change.region, self.device.region());
+        let device = self.device;
+        let coarse = coarser.change.region;
+        let region = self.device.region();
         let finer = |grid: &DeviceGrid, how| device.resampled(grid, coarse, region, how);
         let doubled = |grid: &DeviceGrid| {
             device.weighted_sum(
@@ -174,7 +177,8 @@ impl Work<'_> {
         masks: &DeviceMasks,
         context: &PassContext,
     ) -> Result<DeviceGrid> {
-        let (device, mut heights) = (self.device, heights.clone());
+        let device = self.device;
+        let mut heights = heights.clone();
         let receivers = device.receivers(&heights, context.sea_level_meters, self.seed);
         let discharge = device.discharge(&receivers, masks.rain.as_ref(), &context.boundary);
         if self.figures.delta_share > 0.0 && context.sea_level_meters.is_some() {
@@ -188,15 +192,14 @@ impl Work<'_> {
             // Deltas build on each other, so their order must not be the threads'.
             let count = (listed[0][0] as usize).min(listed.len() - 1);
             listed[1..=count].sort_unstable();
-            let (sorted, lobes) = (
-                device.gpu().buffer_of("mouths", wgpu::BufferUsages::STORAGE, &listed),
-                device.noise(LOBES.0, LOBES.1, self.seed ^ 5),
-            );
+            let sorted = device.gpu().buffer_of("mouths", wgpu::BufferUsages::STORAGE, &listed);
+            let lobes = device.noise(LOBES.0, LOBES.1, self.seed ^ 5);
             heights = self
                 .kernels
                 .make("build_deltas", &[("heights", &heights), ("sorted_mouths", &sorted), ("lobes", &lobes)]);
         }
-        let (links, steps) = (device.zeros(heights.dims), device.zeros(heights.dims));
+        let links = device.zeros(heights.dims);
+        let steps = device.zeros(heights.dims);
         let levels = self.kernels.make(
             "link_to_rivers",
             &[
@@ -224,11 +227,10 @@ impl Work<'_> {
 
     /// `Rivers::drain`
     fn drained(&self, heights: &DeviceGrid, masks: &DeviceMasks, context: &PassContext) -> DeviceGrid {
-        let (device, rain) = (self.device, masks.rain.as_ref());
-        let (softness, receivers) = (
-            device.or_ones(masks.softness(device).as_ref()),
-            device.receivers(heights, context.sea_level_meters, self.seed),
-        );
+        let device = self.device;
+        let rain = masks.rain.as_ref();
+        let softness = device.or_ones(masks.softness(device).as_ref());
+        let receivers = device.receivers(heights, context.sea_level_meters, self.seed);
         let discharge = device.discharge(&receivers, rain, &context.boundary);
         let lowest = device.greatest_upstream(&receivers, &device.shifted_and_scaled(heights, 0.0, -1.0));
         let cuts = self.kernels.make(
@@ -242,11 +244,9 @@ impl Work<'_> {
         let receivers = device.receivers(&heights, context.sea_level_meters, self.seed);
         // It matters only where there is none.
         let discharge = rain.map_or(discharge, |_| device.discharge(&receivers, rain, &context.boundary));
-        let (kernels, links, offsets) = (
-            self.kernels.clone().with("level", &Uniform { has_rain: rain.is_some().into(), ..self.uniform }),
-            device.zeros(heights.dims),
-            device.zeros(heights.dims),
-        );
+        let kernels = self.kernels.clone().with("level", &Uniform { has_rain: rain.is_some().into(), ..self.uniform });
+        let links = device.zeros(heights.dims);
+        let offsets = device.zeros(heights.dims);
         let floors = kernels.make(
             "link_for_filling",
             &[

@@ -32,7 +32,8 @@ impl Edge {
         let north_and_south = (0..columns).flat_map(|x| [(x, 0), (x, rows - 1)]);
         let west_and_east = (1..rows - 1).flat_map(|y| [(0, y), (columns - 1, y)]);
         let sample = |(x, y): (usize, usize)| {
-            let (index, inner) = (y * columns + x, y.clamp(1, rows - 2) * columns + x.clamp(1, columns - 2));
+            let index = y * columns + x;
+            let inner = y.clamp(1, rows - 2) * columns + x.clamp(1, columns - 2);
             let offset_meters = heights.values()[index] - heights.values()[inner];
             EdgeSample { index, inner, offset_meters, freedom: 0.0, mouth_meters: 0.0 }
         };

@@ -26,9 +26,11 @@ pub fn land(
     seed: u32,
     mobility: Option<&Grid>,
 ) -> (Grid, Grid) {
-    let (dims, region, coarse) = (base.dims(), domain.region(), coarser.change.region);
-    let (unit_meters, warp_cells) =
-        ((schedule.steepness * domain.cell_meters().min_element()).max(1e-20), schedule.warp_cells);
+    let dims = base.dims();
+    let region = domain.region();
+    let coarse = coarser.change.region;
+    let unit_meters = (schedule.steepness * domain.cell_meters().min_element()).max(1e-20);
+    let warp_cells = schedule.warp_cells;
     // From 0, where the land is still the designer's, to 1, where it is all erosion's.
     let (mut worked, deposit) = coarser.loss_and_deposit_on(coarse, coarser.lifts.as_ref().map(|lifts| &lifts.total));
     // What a level could not see may be the hills themselves, and no bumps on them.

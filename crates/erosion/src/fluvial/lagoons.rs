@@ -13,9 +13,12 @@ pub fn silt_up(heights: &mut Grid, sea_level_meters: f32, dry_meters: f32, share
         if !std::mem::take(&mut is_unseen_sea[first]) {
             continue;
         }
-        let (mut body, mut done, mut is_open) = (vec![first], 0, false);
+        let mut body = vec![first];
+        let mut done = 0;
+        let mut is_open = false;
         while let Some(&sample) = body.get(done) {
-            let (x, y) = (sample % columns, sample / columns);
+            let x = sample % columns;
+            let y = sample / columns;
             is_open |= x == 0 || y == 0 || x == columns - 1 || y == rows - 1;
             let around = |at: usize, len: usize| at.saturating_sub(1)..len.min(at + 2);
             let block = around(y, rows).flat_map(|v| around(x, columns).map(move |u| v * columns + u));

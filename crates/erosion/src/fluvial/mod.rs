@@ -83,7 +83,8 @@ pub fn erode_level(
     settings: &Fluvial,
     context: &mut PassContext,
 ) -> Result<Level, BuildError> {
-    let (domain, index) = (context.domain, coarser.map_or(0, |coarser| coarser.index + 1));
+    let domain = context.domain;
+    let index = coarser.map_or(0, |coarser| coarser.index + 1);
     let mut statistics = match coarser.filter(|_| !domain.is_whole()) {
         Some(coarser) => coarser.statistics.finer(&domain),
         None => Statistics { range_meters: base.range(), ..Statistics::default() },
@@ -124,10 +125,11 @@ pub fn erode_level(
             (heights, bedrock, lifts, None)
         }
     };
-    let (mut change, mut deposit) = (heights, bedrock);
+    let mut change = heights;
+    let mut deposit = bedrock;
     deposit.iter_mut().for_each(|deposit| deposit.merge(&change, |rock, height| (height - rock).max(0.0)));
-    let (sea_level, deepest_fill) =
-        (context.sea_level_meters.unwrap_or(f32::MIN), schedule.deepest_fill_meters(width_meters));
+    let sea_level = context.sea_level_meters.unwrap_or(f32::MIN);
+    let deepest_fill = schedule.deepest_fill_meters(width_meters);
     let ceiling_meters = highest + settings.uplift_meters;
     if settings.relief == Relief::Sharp && domain.is_whole() {
         statistics.overshoot_meters = change.range().1 - ceiling_meters;
@@ -237,7 +239,8 @@ impl Work {
     /// The last step leaves out all that could dam a river, so that the land ends up drained.
     fn step(&mut self, rise: &Grid, is_last: bool, context: &PassContext) -> Result<(), Cancelled> {
         let Self { schedule, heights, bedrock, rivers, .. } = self;
-        let (softness, mobility) = (self.softness.as_ref(), self.mobility.as_ref());
+        let softness = self.softness.as_ref();
+        let mobility = self.mobility.as_ref();
         rivers.breach(heights, softness, schedule.breach_share);
         self.edge.find_mouths(heights, rivers.discharge());
         heights.merge(rise, |height, rise| height + rise);

@@ -92,7 +92,8 @@ impl<'a> Rebound<'a> {
 
 impl Shape<'_> {
     fn next_rise(&mut self, heights: &mut Grid, mobility: Option<&Grid>) -> Grid {
-        let (sea_level, uplift) = (self.sea_level_meters, self.uplift_meters_a_step);
+        let sea_level = self.sea_level_meters;
+        let uplift = self.uplift_meters_a_step;
         heights.merge(self.base, |height, base| {
             if height <= sea_level { height - DISPERSAL * (height - base).max(0.0) } else { height }
         });
@@ -125,7 +126,8 @@ fn broadly_blurred(grid: &Grid) -> Grid {
 
 /// How far the land falls within one cell of each sample. Unlike a gradient, this does not vanish on a crest.
 fn drops(heights: &Grid, domain: &Domain) -> Grid {
-    let (dims, weights) = (heights.dims(), domain.cell_meters().min_element() / domain.cell_meters());
+    let dims = heights.dims();
+    let weights = domain.cell_meters().min_element() / domain.cell_meters();
     Grid::from_fn(dims, |x, y| {
         let across = heights.at(x.saturating_sub(1), y).min(heights.at((x + 1).min(dims.columns - 1), y));
         let down = heights.at(x, y.saturating_sub(1)).min(heights.at(x, (y + 1).min(dims.rows - 1)));

@@ -64,11 +64,12 @@ impl Rivers {
 
     /// How far `breach` lowers each sample.
     fn sills(&self, heights: &Grid, softness: Option<&Grid>, share: f32) -> Grid {
-        let (sea_level, mut grid) = (self.sea_level_meters.unwrap_or(f32::MIN), heights.clone());
+        let sea_level = self.sea_level_meters.unwrap_or(f32::MIN);
+        let mut grid = heights.clone();
         self.drainage.carry_downstream(&mut grid, f32::min);
         grid.par_rows_mut().for_each(|(row, lowest_upstream)| {
-            let (softness, own) =
-                (softness.map(|softness| softness.row(row)), heights.row(row).iter().zip(self.discharge().row(row)));
+            let softness = softness.map(|softness| softness.row(row));
+            let own = heights.row(row).iter().zip(self.discharge().row(row));
             for (column, (floor, (height, discharge))) in lowest_upstream.iter_mut().zip(own).enumerate() {
                 let share = share * discharge.min(1.0) * softness.map_or(1.0, |softness| softness[column]);
                 *floor = share * (height - floor.max(sea_level)).max(0.0);
@@ -125,8 +126,10 @@ impl Rivers {
     pub fn cut(&self, heights: &mut Grid, cut: &Cut) {
         let mut pulls = self.drainage.distances_meters().map(|distance| cut.pull * self.cell_meters / distance);
         pulls[usize::from(OUTLET)] = 0.0;
-        let (sea_level, least_drop) = (self.sea_level_meters.unwrap_or(f32::MIN), PLAIN_SLOPE * self.depth_unit_meters);
-        let (drainage, level) = (&self.drainage, fearless_simd::Level::new());
+        let sea_level = self.sea_level_meters.unwrap_or(f32::MIN);
+        let least_drop = PLAIN_SLOPE * self.depth_unit_meters;
+        let drainage = &self.drainage;
+        let level = fearless_simd::Level::new();
         // The share of its drop that each sample will lose.
         let shares = |first: usize, values: &mut [f32]| fearless_simd::dispatch!(level, _simd => find_shares(values, drainage, &pulls, cut, first));
         drainage.solve_upstream(heights, shares, |_, height, below, cut_share| {

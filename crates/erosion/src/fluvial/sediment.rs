@@ -29,12 +29,14 @@ impl Load {
 
     pub fn lay_down(&mut self, rivers: &Rivers, heights: &mut Grid, softness: Option<&Grid>, share: f32) {
         self.heights_before.values_mut().copy_from_slice(heights.values());
-        let (drainage, loads, heights) = (&rivers.drainage, self.shed_meters.values_mut(), heights.values_mut());
+        let drainage = &rivers.drainage;
+        let loads = self.shed_meters.values_mut();
+        let heights = heights.values_mut();
         for sample in
             drainage.order.iter().map(|&sample| sample as usize).filter(|&sample| drainage.headings[sample] != OUTLET)
         {
-            let (load, share) =
-                (loads[sample].max(0.0), share * softness.map_or(1.0, |softness| softness.values()[sample]));
+            let load = loads[sample].max(0.0);
+            let share = share * softness.map_or(1.0, |softness| softness.values()[sample]);
             heights[sample] += share * load / (drainage.discharge.values()[sample] + MIN_SAMPLES_DRAINED);
             loads[drainage.receiver(sample)] += load;
         }

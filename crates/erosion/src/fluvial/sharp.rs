@@ -110,7 +110,8 @@ pub fn shape_level(
     let lattice = context.domain.map;
     let figures = Figures::of(index, settings, (schedule, seed), lattice.size_meters.max_element());
     let masks = masks_on(&heights, settings, schedule, context)?;
-    let (rain, softness) = (masks.rain.clone(), masks.hardness.as_ref().map(|hardness| hardness.map(|own| 1.0 - own)));
+    let rain = masks.rain.clone();
+    let softness = masks.hardness.as_ref().map(|hardness| hardness.map(|own| 1.0 - own));
     let mobility = with_margin(thermal::mobility(masks));
     let guide = guide.unwrap_or_else(|| {
         let dims = coarser_dims(lattice.dims, 2);
@@ -118,10 +119,8 @@ pub fn shape_level(
     });
 
     let mut freedom = mobility.unwrap_or_else(|| heights.map(|_| 1.0));
-    let (sea_level, shore_meters) = (
-        context.sea_level_meters.unwrap_or(f32::MIN),
-        (schedule.steepness * lattice.cell_meters().min_element()).max(1e-20),
-    );
+    let sea_level = context.sea_level_meters.unwrap_or(f32::MIN);
+    let shore_meters = (schedule.steepness * lattice.cell_meters().min_element()).max(1e-20);
     freedom.merge(&heights, |share, height| share * ((height - sea_level) / shore_meters).clamp(0.0, 1.0));
     let held = coarsened(&heights, context.domain.region(), figures.held_stride);
     figures.shaping.run(&mut heights, (&guide, &held), Some(&freedom), context)?;
@@ -156,8 +155,8 @@ talweg_core::gpu_struct! {
 impl Summits {
     /// For land that rises `overshoot_meters` past its ceiling.
     pub fn new((floor_meters, ceiling_meters): (f32, f32), overshoot_meters: f32) -> Self {
-        let (knee, highest) =
-            (ceiling_meters - SUMMIT_SHARE * (ceiling_meters - floor_meters), ceiling_meters + overshoot_meters);
+        let knee = ceiling_meters - SUMMIT_SHARE * (ceiling_meters - floor_meters);
+        let highest = ceiling_meters + overshoot_meters;
         let is_needed = highest > ceiling_meters && knee < ceiling_meters;
         Self {
             knee_meters: if is_needed { knee } else { f32::MAX },

@@ -26,10 +26,13 @@ pub const LOBES: ([f32; 2], [f32; 2]) = ([2.9, 7.7], [0.14, 0.3]);
 /// Planes the land beside main rivers down to a flood plain and a terrace, by its height above the river that it drains to.
 /// `scale_meters` is the map's width, or less for less of it.
 pub fn plane(heights: &mut Grid, rivers: &Rivers, scale_meters: f32, mobility: &Grid) {
-    let (drainage, samples) = (&rivers.drainage, heights.dims().samples() as f32);
-    let (mut levels, mut steps) = (heights.clone(), Grid::zeros(heights.dims()));
+    let drainage = &rivers.drainage;
+    let samples = heights.dims().samples() as f32;
+    let mut levels = heights.clone();
+    let mut steps = Grid::zeros(heights.dims());
     for sample in drainage.order.iter().rev().map(|&sample| sample as usize) {
-        let (share, receiver) = (drainage.discharge.values()[sample] / samples, drainage.receiver(sample));
+        let share = drainage.discharge.values()[sample] / samples;
+        let receiver = drainage.receiver(sample);
         if share >= MAIN_RIVER_SHARE {
             steps.values_mut()[sample] = TERRACE_HEIGHT * scale_meters * (share - MAIN_RIVER_SHARE).powf(0.3);
         } else {
@@ -38,14 +41,17 @@ pub fn plane(heights: &mut Grid, rivers: &Rivers, scale_meters: f32, mobility: &
         }
     }
     // Neighbours may drain to far parts of a river, which would leave seams.
-    let (levels, steps, smooth) = (blurred(levels, 6), blurred(steps, 6), blurred(heights.clone(), 6));
+    let levels = blurred(levels, 6);
+    let steps = blurred(steps, 6);
+    let smooth = blurred(heights.clone(), 6);
     *heights = Grid::from_fn(heights.dims(), |x, y| {
-        let (height, step) = (heights.at(x, y), steps.at(x, y).max(1e-20));
+        let height = heights.at(x, y);
+        let step = steps.at(x, y).max(1e-20);
         let treads = ((height - levels.at(x, y)) / step).clamp(0.0, TREADS);
         // A terrace that is too narrow for the grid would look like a contour line.
         let tread_cells = step / smooth.gradient_and_curvature(x, y, Vec2::ONE).0.length().max(1e-20);
-        let (above, share) =
-            (treads.fract(), if treads > 1.0 { ease(tread_cells / LEAST_TERRACE_CELLS - 1.0) } else { 1.0 });
+        let above = treads.fract();
+        let share = if treads > 1.0 { ease(tread_cells / LEAST_TERRACE_CELLS - 1.0) } else { 1.0 };
         let planed = 0.12 * above + 0.88 * ease((above - TREAD_SHARE) / (1.0 - TREAD_SHARE));
         height + (planed - above) * step * share * mobility.at(x, y)
     });
@@ -54,8 +60,11 @@ pub fn plane(heights: &mut Grid, rivers: &Rivers, scale_meters: f32, mobility: &
 /// Builds low land out from each main river's mouth. Its area goes with that of the river's basin.
 pub fn build_deltas(heights: &mut Grid, rivers: &Rivers, lattice: Lattice, share: f32, seed: u32) {
     let Some(sea_level) = rivers.sea_level_meters.filter(|_| share > 0.0) else { return };
-    let (drainage, domain, shore) = (&rivers.drainage, Domain::whole(lattice, Vec2::ZERO), heights.clone());
-    let (lobes, top_slope) = (noise(domain.region(), LOBES.0, LOBES.1, seed ^ 5), PLAIN_SLOPE * 1.5 * share.min(1.0));
+    let drainage = &rivers.drainage;
+    let domain = Domain::whole(lattice, Vec2::ZERO);
+    let shore = heights.clone();
+    let lobes = noise(domain.region(), LOBES.0, LOBES.1, seed ^ 5);
+    let top_slope = PLAIN_SLOPE * 1.5 * share.min(1.0);
     for mouth in
         (0..lattice.dims.samples()).filter(|&at| drainage.headings[at] == OUTLET && shore.values()[at] <= sea_level)
     {
@@ -63,8 +72,8 @@ pub fn build_deltas(heights: &mut Grid, rivers: &Rivers, lattice: Lattice, share
         if basin <= 0.0 {
             continue;
         }
-        let (apex, radius) =
-            (lattice.position_meters(mouth), DELTA_RADIUS * lattice.size_meters.max_element() * (share * basin).sqrt());
+        let apex = lattice.position_meters(mouth);
+        let radius = DELTA_RADIUS * lattice.size_meters.max_element() * (share * basin).sqrt();
         for (x, y) in domain.window_around(&[apex], 3.0 * radius).into_iter().flat_map(Window::samples) {
             let sample = y * lattice.dims.columns + x;
             let distance = lattice.position_meters(sample).distance(apex);

@@ -56,13 +56,12 @@ impl Shaping {
         mobility: Option<&DeviceGrid>,
         context: &PassContext,
     ) -> Result<DeviceGrid, Cancelled> {
-        let (kernels, mobility) =
-            (device.launch(&device.kernels.hillslopes).with("shaping", self), device.or_ones(mobility));
+        let kernels = device.launch(&device.kernels.hillslopes).with("shaping", self);
+        let mobility = device.or_ones(mobility);
         let (thresholds, vigours) = self.thresholds_and_vigours_on(device, &kernels, heights, guide, &mobility);
-        let (goal, mut heights) = (
-            device.of_shared(&held.grid),
-            kernels.make("roughen", &[("heights", heights), ("thresholds", &thresholds), ("vigours", &vigours)]),
-        );
+        let goal = device.of_shared(&held.grid);
+        let mut heights =
+            kernels.make("roughen", &[("heights", heights), ("thresholds", &thresholds), ("vigours", &vigours)]);
         for round in 0..self.rounds {
             context.report(round as f32 / self.rounds as f32)?;
             let receivers = device.receivers(&heights, context.sea_level_meters, hash_u32(self.seed ^ round));
@@ -104,8 +103,8 @@ impl Shaping {
         let slopes = device.blurred(&kernels.make("square_slopes", &[("heights", heights)]), 4);
         let from_guide =
             |grid: &Grid| device.resampled(&device.upload(grid), guide.region, device.region(), Interpolation::Linear);
-        let (around, noise) =
-            (from_guide(&guide.thresholds()), device.noise(THRESHOLD_NOISE.0, THRESHOLD_NOISE.1, self.seed ^ 1));
+        let around = from_guide(&guide.thresholds());
+        let noise = device.noise(THRESHOLD_NOISE.0, THRESHOLD_NOISE.1, self.seed ^ 1);
         let thresholds = kernels
             .make("find_thresholds", &[("mean_squared_slopes", &slopes), ("around", &around), ("noise", &noise)]);
         let (bending, mobility) = match &guide.dissection {
@@ -133,7 +132,8 @@ impl Shaping {
         let sweeps = (SETTLED_SHARE.ln() / (most_vigour / (1.0 + most_vigour)).ln()).clamp(1.0, MAX_SWEEPS) as usize;
         let estimates = [device.copied(heights), device.zeros(heights.dims)];
         let ways = [0, 1].map(|from| {
-            let (estimate, result) = (&estimates[from], &estimates[1 - from]);
+            let estimate = &estimates[from];
+            let result = &estimates[1 - from];
             kernels.bind(
                 "draw_toward_slopes",
                 &[

@@ -69,8 +69,8 @@ impl Guide {
     pub fn new(Patch { region, grid }: Patch, cell_meters: Vec2, is_survey: bool) -> Self {
         let heights = grid.into_grid();
         let bend = |x, y| (heights.gradient_and_curvature(x, y, cell_meters).1 * cell_meters.min_element()).powi(2);
-        let (slopes, bending) =
-            (rms_slopes(&heights, cell_meters, 2), blurred(Grid::from_fn(heights.dims(), bend), 2).mapped(f32::sqrt));
+        let slopes = rms_slopes(&heights, cell_meters, 2);
+        let bending = blurred(Grid::from_fn(heights.dims(), bend), 2).mapped(f32::sqrt);
         let dissection = is_survey.then(|| {
             let mut shares = blurred(bending.clone(), 6);
             shares.merge(&blurred(slopes.clone(), 6), |bending, slope| {
@@ -128,7 +128,8 @@ impl Shaping {
         mobility: Option<&Grid>,
         context: &PassContext,
     ) -> Result<(), Cancelled> {
-        let (domain, region) = (&context.domain, context.domain.region());
+        let domain = &context.domain;
+        let region = context.domain.region();
         let (thresholds, mut vigours) = self.thresholds_and_vigours(heights, guide, domain);
         mobility.iter().for_each(|mobility| vigours.merge(mobility, |vigour, share| vigour * share));
         self.roughen(heights, (&thresholds, &vigours), domain);
@@ -152,7 +153,8 @@ impl Shaping {
     }
 
     fn thresholds_and_vigours(&self, heights: &Grid, guide: &Guide, domain: &Domain) -> (Grid, Grid) {
-        let (region, local) = (domain.region(), rms_slopes(heights, domain.cell_meters(), 4));
+        let region = domain.region();
+        let local = rms_slopes(heights, domain.cell_meters(), 4);
         let from_guide = |grid: &Grid| grid.resample_between(guide.region, region, Interpolation::Linear);
         let mut thresholds = from_guide(&guide.thresholds());
         thresholds.merge(&local, |around, local| {
@@ -175,8 +177,8 @@ impl Shaping {
     }
 
     fn roughen(&self, heights: &mut Grid, (thresholds, vigours): (&Grid, &Grid), domain: &Domain) {
-        let (meters, Window { first_column, first_row, dims }) =
-            (self.noise_cells * domain.cell_meters().min_element(), domain.window);
+        let meters = self.noise_cells * domain.cell_meters().min_element();
+        let Window { first_column, first_row, dims } = domain.window;
         *heights = Grid::from_fn(dims, |x, y| {
             let random = 2.0
                 * unit_float(hash_u32(hash_u32(self.seed ^ (first_row + y) as u32) ^ (first_column + x) as u32))
@@ -186,8 +188,8 @@ impl Shaping {
     }
 
     fn draw_toward_slopes(&self, heights: &mut Grid, drainage: &Drainage, (thresholds, vigours): (&Grid, &Grid)) {
-        let (distances, fall) =
-            (drainage.distances_meters(), |samples: f32| (1.0 + samples / self.hillslope_samples).powf(-CONCAVITY));
+        let distances = drainage.distances_meters();
+        let fall = |samples: f32| (1.0 + samples / self.hillslope_samples).powf(-CONCAVITY);
         // Most samples drain a small whole number of others.
         let falls: [f32; 256] = std::array::from_fn(|samples| fall(samples as f32));
         let rises = |first: usize, rises: &mut [f32]| {
@@ -219,7 +221,8 @@ impl Shaping {
         let dims = heights.dims();
         let [east, south] = [3, 4].map(|salt| noise(region, WARP.0, WARP.1, self.seed ^ salt));
         Grid::from_fn(dims, |x, y| {
-            let (at, share) = (Vec2::new(x as f32, y as f32), (0.7 * vigours.at(x, y)).min(1.0));
+            let at = Vec2::new(x as f32, y as f32);
+            let share = (0.7 * vigours.at(x, y)).min(1.0);
             // There is nothing to pull in over the edge.
             let room = (at.min(dims.cells() - at) / 2.0).min(Vec2::ONE);
             let offset = Vec2::new(east.at(x, y), south.at(x, y)) * share * room;

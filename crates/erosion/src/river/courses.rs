@@ -42,7 +42,8 @@ pub fn drawn(settings: &River, land: &Land, sea_level_meters: Option<f32>) -> Ve
 /// Each is followed up from its mouth along its largest feeder. The other feeders become rivers of their own.
 pub fn found(settings: &River, land: &Land, sea_level_meters: Option<f32>) -> Vec<RiverLine> {
     let drainage = routed(land.lattice, &land.heights, sea_level_meters);
-    let (drained, (lowest, highest)) = (drainage.discharge.values(), land.heights.range());
+    let drained = drainage.discharge.values();
+    let (lowest, highest) = land.heights.range();
     let largest = drainage.discharge.range().1;
     // A few samples in a row are no river, and level land has no way down.
     let least = if highest > lowest { (settings.least_share * largest).max(SOURCE_SAMPLES as f32) } else { f32::MAX };

@@ -59,7 +59,8 @@ impl talweg_graph::Checkpoint for RiverNetwork {
 
 /// With each station as far along from the last as `spacing` says. The ends stay.
 pub(super) fn respaced(stations: &[Station], spacing_meters: impl Fn(&Station) -> f32) -> Vec<Station> {
-    let (mut even, mut due_meters) = (vec![stations[0]], spacing_meters(&stations[0]));
+    let mut even = vec![stations[0]];
+    let mut due_meters = spacing_meters(&stations[0]);
     for pair in stations.windows(2) {
         let length_meters = pair[0].xz_meters.distance(pair[1].xz_meters);
         while due_meters < length_meters {

@@ -48,7 +48,8 @@ impl Meandering<'_> {
 
     /// Returns the loops that were cut off.
     pub fn run(&self, stations: &mut Vec<Station>) -> Vec<Vec<Station>> {
-        let (steps, mut oxbows) = ((self.age * STEPS_AT_MEANDER_1) as u32, Vec::new());
+        let steps = (self.age * STEPS_AT_MEANDER_1) as u32;
+        let mut oxbows = Vec::new();
         for step in 0..steps {
             self.migrate(stations, step);
             if step % STEPS_BETWEEN_RESPACING == 0 {
@@ -61,10 +62,13 @@ impl Meandering<'_> {
     }
 
     fn migrate(&self, stations: &mut [Station], step: u32) {
-        let (before, mut upstream) = (stations.to_vec(), 0.0);
+        let before = stations.to_vec();
+        let mut upstream = 0.0;
         for (index, three) in (1..).zip(before.windows(3)) {
-            let (behind, ahead) = (three[1].xz_meters - three[0].xz_meters, three[2].xz_meters - three[1].xz_meters);
-            let (width, run) = (self.width_meters(&three[1]), (behind.length() + ahead.length()).max(1e-20) / 2.0);
+            let behind = three[1].xz_meters - three[0].xz_meters;
+            let ahead = three[2].xz_meters - three[1].xz_meters;
+            let width = self.width_meters(&three[1]);
+            let run = (behind.length() + ahead.length()).max(1e-20) / 2.0;
             let bend = (behind.perp_dot(ahead).atan2(behind.dot(ahead)) * width / run).clamp(-1.5, 1.5);
             let kept = (-run / (MEMORY_WIDTHS * width)).exp();
             // The mean of the two is the memory at the station itself.
@@ -79,11 +83,13 @@ impl Meandering<'_> {
     }
 
     fn freedom(&self, stations: &[Station], index: usize, moved: Vec2) -> f32 {
-        let (own, land) = (&stations[index], self.land);
+        let own = &stations[index];
+        let land = self.land;
         let [above, below] = [index.saturating_sub(8), (index + 8).min(stations.len() - 1)];
         let run_meters = (below - above) as f32 * SPACING_WIDTHS * self.width_meters(own);
         let slope = (stations[above].level_meters - stations[below].level_meters) / run_meters;
-        let (ground, is_on_map) = (land.ground_at(moved).y, moved.abs().cmplt(land.lattice.size_meters / 2.0).all());
+        let ground = land.ground_at(moved).y;
+        let is_on_map = moved.abs().cmplt(land.lattice.size_meters / 2.0).all();
         // It is always free to move back down off a bluff.
         let bluff = if ground < land.ground_at(own.xz_meters).y {
             0.0
@@ -97,7 +103,8 @@ impl Meandering<'_> {
 
     fn cut_off(&self, stations: &mut Vec<Station>) -> Option<Vec<Station>> {
         let neck = |first: usize| {
-            let (own, reach_meters) = (stations[first].xz_meters, NECK_WIDTHS * self.width_meters(&stations[first]));
+            let own = stations[first].xz_meters;
+            let reach_meters = NECK_WIDTHS * self.width_meters(&stations[first]);
             let others = first + LOOP_STATIONS.start..stations.len().min(first + LOOP_STATIONS.end);
             others
                 .step_by(2)

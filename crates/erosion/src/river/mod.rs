@@ -31,7 +31,8 @@ const USUAL_BANK_DEGREES: f32 = 32.0;
 operator!(River => plan);
 
 fn plan(planner: &mut Planner, entity: Entity, settings: River) -> Result<(), Diagnostic> {
-    let (id, hardness) = (FieldId::State(planner.scene().name(entity).into()), planner.hardness_in::<River>(entity)?);
+    let id = FieldId::State(planner.scene().name(entity).into());
+    let hardness = planner.hardness_in::<River>(entity)?;
     planner
         .add_step(entity, CutRivers { id, settings, hardness, dims: planner.own_grid().at_most(MAX_SAMPLES_A_SIDE) });
     Ok(())
@@ -58,7 +59,8 @@ impl CutRivers {
 
     fn network(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<RiverNetwork> {
         fields.refuse_defects()?;
-        let (land, settings) = (Land::new(domain, fields.read(&HEIGHT)?), &self.settings);
+        let land = Land::new(domain, fields.read(&HEIGHT)?);
+        let settings = &self.settings;
         let hardness = self.hardness.as_ref().map(|id| fields.read_as_mask(id)).transpose()?;
         let mut lines = match settings.points.0.is_empty() {
             true => courses::found(settings, &land, job.globals.sea_level_meters),
@@ -127,8 +129,8 @@ fn oxbow(cut_off: &[Station], river: &[Station], land: &Land) -> Option<RiverLin
     let clear = cut_off[plug..cut_off.len() - plug].split(|station| touches(river, station, 1.6));
     let mut stations = clear.max_by_key(|part| part.len()).filter(|part| part.len() >= 18)?.to_vec();
     profile::sink_into(&mut stations, land);
-    let (level_meters, last) =
-        (stations.iter().map(|own| own.level_meters).fold(f32::MAX, f32::min), stations.len() - 1);
+    let level_meters = stations.iter().map(|own| own.level_meters).fold(f32::MAX, f32::min);
+    let last = stations.len() - 1;
     for (index, station) in stations.iter_mut().enumerate() {
         let fullness = (0.1 + 6.0 * index.min(last - index) as f32 / last as f32).min(0.7);
         (station.level_meters, station.cubic_meters_per_sec) = (level_meters, station.cubic_meters_per_sec * fullness);

@@ -44,7 +44,8 @@ pub fn grade(stations: &mut [Station], land: &Land) {
 pub fn gather_falls(stations: &mut [Station], hardness: &Grid, land: &Land) {
     let is_hard: Vec<_> = stations.iter().map(|station| hardness.sample(land.uv_of(station.xz_meters)) > 0.5).collect();
     for lip in (1..stations.len()).filter(|&index| is_hard[index - 1] && !is_hard[index]) {
-        let (start, reach_meters) = (stations[lip].xz_meters, GORGE_WIDTHS * stations[lip].width_meters());
+        let start = stations[lip].xz_meters;
+        let reach_meters = GORGE_WIDTHS * stations[lip].width_meters();
         let gorge = (lip..stations.len())
             .take_while(|&index| !is_hard[index] && stations[index].xz_meters.distance(start) <= reach_meters);
         let end = gorge.last().unwrap_or(lip);

@@ -27,9 +27,12 @@ fn dip_of(strata: &Strata) -> (Vec2, f32) {
 
 /// The height of the top of the hard bed at `level`, at a column and row.
 pub fn datum_of(strata: &Strata, domain: &Domain) -> impl Fn(usize, usize) -> f32 + Sync + use<> {
-    let ((down_dip, dip_slope), window) = (dip_of(strata), domain.window);
+    let (down_dip, dip_slope) = dip_of(strata);
+    let window = domain.window;
     let Strata { level_meters, fold_height_meters, fold_length_meters, seed, .. } = *strata;
-    let (corner, cell, phase) = (domain.corner_meters(), domain.cell_meters(), 6.0 * unit_float(hash_u32(seed)));
+    let corner = domain.corner_meters();
+    let cell = domain.cell_meters();
+    let phase = 6.0 * unit_float(hash_u32(seed));
     move |column, row| {
         let place = corner + cell * Vec2::new((window.first_column + column) as f32, (window.first_row + row) as f32);
         let turns =
@@ -61,14 +64,16 @@ fn top_of(strata: &Strata, bed: i32) -> f32 {
 }
 
 fn hard_bed(strata: &Strata, bed: i32) -> (f32, f32) {
-    let (top, share) =
-        (top_of(strata, bed), (strata.hard_share * (1.0 + 0.5 * strata.variation * random(strata, bed, 2))).min(1.0));
+    let top = top_of(strata, bed);
+    let share = (strata.hard_share * (1.0 + 0.5 * strata.variation * random(strata, bed, 2))).min(1.0);
     (top - share * (top - top_of(strata, bed - 1)), top)
 }
 
 /// Replaces heights within the strata by the hardness there. The soft side of each contact is what fades, so the very top of a hard bed is hard.
 fn turn_into_hardness(strata: &Strata, values: &mut [f32]) {
-    let (contact_meters, mut bed, mut known_from) = (CONTACT_SHARE * strata.thickness_meters, (0.0, 0.0), f32::MAX);
+    let contact_meters = CONTACT_SHARE * strata.thickness_meters;
+    let mut bed = (0.0, 0.0);
+    let mut known_from = f32::MAX;
     for meters in values {
         // The next sample is nearly always under the same bed.
         if !(known_from..=bed.1).contains(&(*meters - contact_meters)) {
@@ -128,7 +133,8 @@ impl Outcrops {
             seed,
             ..
         } = self.strata;
-        let ((down_dip, dip_slope), corner_meters) = (dip_of(&self.strata), domain.corner_meters().to_array());
+        let (down_dip, dip_slope) = dip_of(&self.strata);
+        let corner_meters = domain.corner_meters().to_array();
         Uniform {
             corner_meters,
             down_dip: down_dip.to_array(),
@@ -157,8 +163,8 @@ impl Operator for Outcrops {
             job.device_for(domain.dims()).zip(self.kernels.as_deref()).filter(|_| heights.is_remote())
         {
             return device.record("strata", |recorder| {
-                let (bedding, launcher) =
-                    (recorder.zeros(domain.dims()), recorder.on(kernels, domain).with("strata", &self.uniform(domain)));
+                let bedding = recorder.zeros(domain.dims());
+                let launcher = recorder.on(kernels, domain).with("strata", &self.uniform(domain));
                 fields.write(
                     HARDNESS,
                     launcher

@@ -63,8 +63,9 @@ impl Retreat {
     fn worn_back(&self, land: &Grid, domain: &Domain) -> Grid {
         let Cliffs { roughness, seed, .. } = self.settings;
         let Bits(retreat_meters) = self.retreat_meters;
-        let (dims, size_meters, shrunk) =
-            (domain.dims(), domain.map.size_meters, land.shrunk(retreat_meters, domain.cell_meters()));
+        let dims = domain.dims();
+        let size_meters = domain.map.size_meters;
+        let shrunk = land.shrunk(retreat_meters, domain.cell_meters());
         let own_meters = size_meters * (dims.cells() / domain.map.dims.cells());
         // An even retreat would leave every alcove a perfect arc.
         let features = (size_meters / retreat_meters).clamp(Vec2::ONE, Vec2::splat(MAX_JOINTS_A_SIDE));
@@ -97,7 +98,8 @@ impl Retreat {
         let Bits(retreat_meters) = self.retreat_meters;
         let [wall_slope, talus_slope] =
             [wall_angle_degrees, self.talus_degrees()].map(|degrees| degrees.to_radians().tan().max(least_slope));
-        let (cell, datum) = (domain.cell_meters(), datum_of(&self.strata, domain));
+        let cell = domain.cell_meters();
+        let datum = datum_of(&self.strata, domain);
         let mut soft = self.worn_back(land, domain).slope_limited(talus_slope, cell);
         // Nothing wears back under the sea, or below it.
         let sea_level = job.globals.sea_level_meters.unwrap_or(f32::MIN);

@@ -28,7 +28,8 @@ pub fn relax(
 
 #[inline(always)]
 fn flux(rise: f32, sideways: f32, [along, across]: [f32; 2], talus_slope: f32) -> f32 {
-    let (x, y) = (rise * along, 0.25 * sideways * across);
+    let x = rise * along;
+    let y = 0.25 * sideways * across;
     rise * (1.0 - talus_slope / (x * x + y * y).sqrt().max(1e-20)).max(0.0)
 }
 
@@ -51,7 +52,8 @@ fn differences(row: &[f32], into: &mut [f32]) {
 #[inline(always)]
 fn relax_band(before: &OldRows, mobility: Option<&Grid>, step: &Step, after: &mut [f32]) {
     let [above, first, _] = before.around(before.first_row);
-    let (columns, last_row) = (first.len(), step.dims[1] as usize - 1);
+    let columns = first.len();
+    let last_row = step.dims[1] as usize - 1;
     let [mut from_north, mut from_south, mut sideways, mut sideways_south] = [(); 4].map(|()| vec![0.0; columns]);
     let mut from_east = vec![0.0; columns + 1];
     let mobilities = |rows: [usize; 2]| mobility.map(|mobility| rows.map(|row| mobility.row(row)));
@@ -96,9 +98,11 @@ fn fluxes_northward(
     step: &Step,
     fluxes: &mut [f32],
 ) {
-    let (len, [per_cell_x, per_cell_z]) = (fluxes.len(), step.per_cell);
+    let len = fluxes.len();
+    let [per_cell_x, per_cell_z] = step.per_cell;
     for (x, inflow) in fluxes.iter_mut().enumerate() {
-        let (rise, tilt) = (heights[1][..len][x] - heights[0][..len][x], sideways[0][..len][x] + sideways[1][..len][x]);
+        let rise = heights[1][..len][x] - heights[0][..len][x];
+        let tilt = sideways[0][..len][x] + sideways[1][..len][x];
         *inflow = flux(rise, tilt, [per_cell_z, per_cell_x], step.talus_slope);
     }
     if let Some([near, far]) = mobility {

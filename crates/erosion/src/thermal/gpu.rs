@@ -28,7 +28,8 @@ pub fn relax(
             let end = (first + own_rows).min(rows);
             let span = first.saturating_sub(halo_rows)..(end + halo_rows).min(rows);
             let window = Window::spanning(0..columns, span.clone());
-            let (own, mobility) = (heights.cropped(window), mobility.map(|mobility| mobility.cropped(window)));
+            let own = heights.cropped(window);
+            let mobility = mobility.map(|mobility| mobility.cropped(window));
             let relaxed = kernels.device.record("thermal", |recorder| {
                 relax_window(recorder, &kernels.thermal, (own, mobility), step, steps, cancel)
             })?;

@@ -77,7 +77,8 @@ impl Pass for Thermal {
             || device.copied(base),
             |coarser| device.sum(base, &coarser.change_on_device(device, device.region())),
         );
-        let (mut grids, (step, rounds)) = ([start, device.zeros(base.dims)], schedule(index, self, context));
+        let mut grids = [start, device.zeros(base.dims)];
+        let (step, rounds) = schedule(index, self, context);
         for (round, &count) in rounds.iter().enumerate() {
             context.report(round as f32 / rounds.len() as f32)?;
             let mobility = context.masks_on(device, &grids[0])?.mobility(device);

@@ -15,7 +15,8 @@ pub struct SensedWater {
 
 impl SensedWater {
     pub fn new(gpu: &Gpu, water: &Water) -> Result<Self, GpuError> {
-        let (size, usage) = (water.bed.lattice.dims.into(), TextureUsages::STORAGE_BINDING);
+        let size = water.bed.lattice.dims.into();
+        let usage = TextureUsages::STORAGE_BINDING;
         let texture =
             |label| talweg_gpu::whole_view(label, &gpu.texture(label, size, TextureFormat::Rgba16Float, 1, usage));
         gpu.scoped(|| Self { running: texture("running water"), with_sea: texture("running water and sea") })
@@ -36,7 +37,8 @@ impl Water {
     /// Lets `shift` add to the bed's heights, in place of what it added last time. It is given a buffer of two floats for
     /// each sample, of which the height is the first.
     pub fn shift_bed(&mut self, shift: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> Result<(), GpuError> {
-        let (gpu, rocks) = (&self.kernels.gpu, &self.rocks);
+        let gpu = &self.kernels.gpu;
+        let rocks = &self.rocks;
         gpu.scoped(|| {
             let mut encoder = gpu.encoder("shift bed");
             let unshifted = self.unshifted_rocks.get_or_insert_with(|| {

@@ -17,8 +17,10 @@ const GRAVITY: f32 = 9.81;
 
 /// Each sample's depth in metres, and its velocity.
 pub fn filled(bed: &Bed, sources: &[Source], rain_mm_per_hour: f32) -> (Grid, Vec<Vec2>) {
-    let (lattice, heights) = (bed.lattice, &*bed.heights);
-    let (Dims { columns, rows }, cell) = (lattice.dims, lattice.cell_meters());
+    let lattice = bed.lattice;
+    let heights = &*bed.heights;
+    let Dims { columns, rows } = lattice.dims;
+    let cell = lattice.cell_meters();
     let mut inflow = heights.map(|_| rain_mm_per_hour * METERS_PER_SEC_IN_MM_PER_HOUR);
     for (index, rate) in
         sources.iter().filter_map(|source| Disc::of(source, lattice)).flat_map(|disc| disc.samples(lattice))
@@ -29,7 +31,8 @@ pub fn filled(bed: &Bed, sources: &[Source], rain_mm_per_hour: f32) -> (Grid, Ve
     drainage.route(heights, bed.sea_level_meters, Some(&inflow), 0);
 
     let lakes = brimming_lakes(&drainage, heights, cell);
-    let (mut depths, mut velocities) = (lakes.clone(), vec![Vec2::ZERO; heights.values().len()]);
+    let mut depths = lakes.clone();
+    let mut velocities = vec![Vec2::ZERO; heights.values().len()];
     for (index, &discharge) in drainage.discharge.values().iter().enumerate() {
         if discharge <= 0.0 || lakes.values()[index] > 0.0 {
             continue;
@@ -37,12 +40,10 @@ pub fn filled(bed: &Bed, sources: &[Source], rain_mm_per_hour: f32) -> (Grid, Ve
         let (width, depth) = river_meters(discharge, cell);
         let heading =
             (lattice.position_meters(drainage.receiver(index)) - lattice.position_meters(index)).normalize_or_zero();
-        let (centre, reach) = (
-            IVec2::new((index % columns) as i32, (index / columns) as i32),
-            (width / 2.0 / cell).min(Vec2::splat(WIDEST_SAMPLES)).as_ivec2(),
-        );
-        let (first, last) =
-            ((centre - reach).max(IVec2::ZERO), (centre + reach).min(IVec2::new(columns as i32, rows as i32) - 1));
+        let centre = IVec2::new((index % columns) as i32, (index / columns) as i32);
+        let reach = (width / 2.0 / cell).min(Vec2::splat(WIDEST_SAMPLES)).as_ivec2();
+        let first = (centre - reach).max(IVec2::ZERO);
+        let last = (centre + reach).min(IVec2::new(columns as i32, rows as i32) - 1);
         for sample in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))) {
             let near = sample.y as usize * columns + sample.x as usize;
             let across = ((sample - centre).as_vec2() * cell).length() / (width / 2.0);
@@ -69,8 +70,10 @@ fn river_meters(discharge: f32, cell_meters: Vec2) -> (f32, f32) {
 /// Each lake stands over its sill by the depth of the river that leaves it. That river would otherwise run dry until
 /// the lake had risen.
 fn brimming_lakes(drainage: &Drainage, heights: &Grid, cell_meters: Vec2) -> Grid {
-    let (mut lakes, mut levels) = (drainage.lake_depths(heights), heights.map(|_| f32::MIN));
-    let (depths, surfaces) = (lakes.values(), levels.values_mut());
+    let mut lakes = drainage.lake_depths(heights);
+    let mut levels = heights.map(|_| f32::MIN);
+    let depths = lakes.values();
+    let surfaces = levels.values_mut();
     for sample in drainage.order.iter().rev().map(|&sample| sample as usize) {
         let receiver = drainage.receiver(sample);
         surfaces[sample] = surfaces[receiver];

@@ -131,7 +131,8 @@ pub struct Water {
 impl Water {
     /// Dry, or with `start`'s depths and velocities.
     pub fn new(kernels: &Arc<WaterKernels>, bed: Bed, start: Option<(Grid, Vec<Vec2>)>) -> Result<Self, GpuError> {
-        let (gpu, lattice) = (&kernels.gpu, bed.lattice);
+        let gpu = &kernels.gpu;
+        let lattice = bed.lattice;
         let soil_quantum_meters = quantum::usual_meters(&bed.heights, lattice);
         let samples = lattice.dims.samples();
         let (depths, velocities) = start.unwrap_or_else(|| (Grid::zeros(lattice.dims), vec![Vec2::ZERO; samples]));
@@ -171,7 +172,8 @@ impl Water {
                 soil_quantum_meters,
                 ..Uniform::default()
             };
-            let (kernels, bed) = (Arc::clone(kernels), bed.clone());
+            let kernels = Arc::clone(kernels);
+            let bed = bed.clone();
             Self {
                 kernels,
                 bed,
@@ -244,7 +246,8 @@ impl Water {
     }
 
     pub fn tick(&mut self, tick: &Tick, settings: &Simulation) -> Result<(), GpuError> {
-        let (tick_secs, lattice) = (settings.step_secs, self.bed.lattice);
+        let tick_secs = settings.step_secs;
+        let lattice = self.bed.lattice;
         let needed = self.tallies.pace_meters_per_sec * tick_secs / lattice.cell_meters().min_element();
         let sub_steps = needed.ceil().clamp(1.0, MAX_SUB_STEPS);
         let mut inflow = Inflow::of(&tick.sources, lattice);
@@ -301,7 +304,9 @@ impl Water {
     }
 
     pub fn budget(&self) -> Budget {
-        let (tallies, earlier, quantum) = (self.tallies, self.earlier, self.volume_of(self.uniform.quantum_meters));
+        let tallies = self.tallies;
+        let earlier = self.earlier;
+        let quantum = self.volume_of(self.uniform.quantum_meters);
         Budget {
             added: earlier.added + tallies.added as f64 * quantum,
             drained: earlier.drained + tallies.drained as f64 * quantum,
@@ -321,8 +326,9 @@ impl Water {
     /// Recounts the water, if the coming tick needs another quantum. That reads a grid back, but happens only when the
     /// depths or the sources have changed several times over.
     fn fit_quantum(&mut self, inflow: &Inflow, settings: &Simulation) -> Result<(), GpuError> {
-        let (old_meters, secs, samples) =
-            (self.uniform.quantum_meters, settings.step_secs, self.bed.lattice.dims.samples());
+        let old_meters = self.uniform.quantum_meters;
+        let secs = settings.step_secs;
+        let samples = self.bed.lattice.dims.samples();
         let [rain, evaporation] = [settings.rain_mm_per_hour, settings.evaporation_mm_per_hour]
             .map(|rate| rate * METERS_PER_SEC_IN_MM_PER_HOUR);
         let deepest_meters = self.tallies.deepest as f32 * old_meters + (inflow.fastest_meters_per_sec() + rain) * secs;
@@ -333,13 +339,15 @@ impl Water {
             return Ok(());
         }
         // What rounding takes from one sample goes to the next that is wet, so less than a quantum is lost in all.
-        let (mut cells, ratio, mut remainder) =
-            (self.read::<Cell>(&self.cells)?, f64::from(old_meters) / f64::from(new_meters), 0.0);
+        let mut cells = self.read::<Cell>(&self.cells)?;
+        let ratio = f64::from(old_meters) / f64::from(new_meters);
+        let mut remainder = 0.0;
         for cell in cells.iter_mut().filter(|cell| cell.depth_quanta > 0) {
             let exact = f64::from(cell.depth_quanta) * ratio + remainder;
             (cell.depth_quanta, remainder) = (exact as u32, exact.fract());
         }
-        let (budget, held) = (self.budget(), cells.iter().map(|cell| u64::from(cell.depth_quanta)).sum());
+        let budget = self.budget();
+        let held = cells.iter().map(|cell| u64::from(cell.depth_quanta)).sum();
         let undelivered = self.earlier.undelivered + remainder * self.volume_of(new_meters);
         self.earlier = Budget { added: budget.drained + budget.evaporated, undelivered, ..budget };
         self.tallies = Tallies { added: held, drained: 0, evaporated: 0, held, ..self.tallies };
@@ -357,7 +365,9 @@ impl Water {
         parts: &[Part],
         work: impl FnOnce(&Self, &mut ComputePass),
     ) -> Result<(), GpuError> {
-        let (gpu, dims, mut tallies) = (&self.kernels.gpu, self.bed.lattice.dims, [Tallies::default()]);
+        let gpu = &self.kernels.gpu;
+        let dims = self.bed.lattice.dims;
+        let mut tallies = [Tallies::default()];
         gpu.scoped(|| {
             gpu.queue.write_buffer(&self.uniform_buffer, 0, bytemuck::bytes_of(&uniform));
             let mut encoder = gpu.encoder("water tick");

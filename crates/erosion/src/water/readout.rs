@@ -49,7 +49,8 @@ impl Shifts {
 
 impl Water {
     pub fn textures(&self) -> Result<WaterTextures, GpuError> {
-        let (gpu, dims) = (&self.kernels.gpu, self.bed.lattice.dims);
+        let gpu = &self.kernels.gpu;
+        let dims = self.bed.lattice.dims;
         gpu.scoped(|| {
             let size = [dims.columns as u32, dims.rows as u32];
             let [heights, stream] = [("carved heights", R32Float), ("stream", Rgba16Float)].map(|(label, format)| {
@@ -71,16 +72,18 @@ impl Water {
     }
 
     pub(super) fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
-        let (gpu, mut values) = (&self.kernels.gpu, bytemuck::zeroed_vec(self.bed.lattice.dims.samples()));
+        let gpu = &self.kernels.gpu;
+        let mut values = bytemuck::zeroed_vec(self.bed.lattice.dims.samples());
         gpu.read_buffer(gpu.encoder("water readback"), buffer, &mut values).map(|()| values)
     }
 
     /// Where some of the floaters are. It reads back no others.
     pub fn poses_of(&self, indices: &[u32]) -> Result<Vec<Pose>, GpuError> {
         let Some(floaters) = self.floaters.as_ref().filter(|_| !indices.is_empty()) else { return Ok(Vec::new()) };
-        let (gpu, mut poses) = (&self.kernels.gpu, bytemuck::zeroed_vec(indices.len()));
-        let (gathered, mut encoder) =
-            (gpu.buffer("tracked poses", BufferUsages::empty(), size_of_val(&poses[..])), gpu.encoder("tracked poses"));
+        let gpu = &self.kernels.gpu;
+        let mut poses = bytemuck::zeroed_vec(indices.len());
+        let gathered = gpu.buffer("tracked poses", BufferUsages::empty(), size_of_val(&poses[..]));
+        let mut encoder = gpu.encoder("tracked poses");
         let pose_bytes = size_of::<Pose>() as u64;
         for (&index, slot) in indices.iter().zip(0..) {
             encoder.copy_buffer_to_buffer(
@@ -100,7 +103,8 @@ impl Water {
     }
 
     pub fn snapshot(&self) -> Result<Snapshot, GpuError> {
-        let (soils, soil) = (self.read::<Soil>(&self.soils)?, self.uniform.soil_quantum_meters);
+        let soils = self.read::<Soil>(&self.soils)?;
+        let soil = self.uniform.soil_quantum_meters;
         let grid =
             |meters: &dyn Fn(usize) -> f32| Grid::new(self.bed.lattice.dims, (0..soils.len()).map(meters).collect());
         Ok(Snapshot {

@@ -45,7 +45,9 @@ impl Disc {
 
     /// Each row that it covers, with the columns.
     fn rows(self, lattice: Lattice) -> impl Iterator<Item = (u32, std::ops::Range<u32>)> {
-        let (centre, radii, last) = (self.centre_sample, self.radii_samples, lattice.dims.cells());
+        let centre = self.centre_sample;
+        let radii = self.radii_samples;
+        let last = lattice.dims.cells();
         let span = |middle: f32, reach: f32, last: f32| {
             (middle - reach).ceil() as u32..((middle + reach).floor().min(last) + 1.0) as u32
         };
@@ -112,7 +114,8 @@ impl Inflow {
         for (disc, count) in &mut self.discs {
             disc.amount *= quanta_for_meter_per_sec;
             if disc.softness == 0.0 && (0.0..AMPLE_QUANTA / 2.0).contains(&(disc.amount * *count)) {
-                let (due, number) = (f64::from(disc.amount), f64::from(number));
+                let due = f64::from(disc.amount);
+                let number = f64::from(number);
                 disc.amount = ((due * number).floor() - (due * (number - 1.0)).floor()) as f32;
                 held_back += (due - f64::from(disc.amount)) * f64::from(*count);
             }
@@ -125,13 +128,14 @@ impl Inflow {
         let mut by_tile = BTreeMap::<[u32; 2], Vec<Disc>>::new();
         for &(disc, _) in &self.discs {
             let tile_of = |sample: Vec2| sample.clamp(Vec2::ZERO, self.lattice.dims.cells()).as_uvec2() / TILE_SAMPLES;
-            let (first, last) =
-                (tile_of(disc.centre_sample - disc.radii_samples), tile_of(disc.centre_sample + disc.radii_samples));
+            let first = tile_of(disc.centre_sample - disc.radii_samples);
+            let last = tile_of(disc.centre_sample + disc.radii_samples);
             for tile in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| [x, y])) {
                 by_tile.entry(tile).or_default().push(disc);
             }
         }
-        let (mut tiles, mut discs) = (Vec::new(), Vec::new());
+        let mut tiles = Vec::new();
+        let mut discs = Vec::new();
         for ([x, y], own) in by_tile {
             tiles.push([x * TILE_SAMPLES, y * TILE_SAMPLES, discs.len() as u32, own.len() as u32]);
             discs.extend(own);

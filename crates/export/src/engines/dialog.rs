@@ -20,7 +20,8 @@ impl Extent {
 
     /// The height of level 0, and of 65,536 above it: Unreal and Unity divide by that. Level land still needs a scale.
     pub fn low_and_span_meters(&self) -> (f64, f64) {
-        let (low, high) = (f64::from(self.range_meters.0), f64::from(self.range_meters.1));
+        let low = f64::from(self.range_meters.0);
+        let high = f64::from(self.range_meters.1);
         (low, if high > low { (high - low) * 65_536.0 / 65_535.0 } else { 1.0 })
     }
 }

@@ -21,8 +21,10 @@ const NEUTRAL_ROUGHNESS: u8 = 128;
 
 /// Unless `is_exact`, a size that gives a spacing which Terrain3D takes is preferred to a nearer one.
 pub fn tiling(wanted: Lattice, count: usize, is_exact: bool) -> Tiling {
-    let (tile, size) = (Tiling::tile_for(wanted, count), wanted.size_meters.as_dvec2());
-    let (samples, sides) = (tile.columns.max(tile.rows) as f64, (6..=14).map(|power| 1_usize << power));
+    let tile = Tiling::tile_for(wanted, count);
+    let size = wanted.size_meters.as_dvec2();
+    let samples = tile.columns.max(tile.rows) as f64;
+    let sides = (6..=14).map(|power| 1_usize << power);
     let suits = |side: &usize| {
         let is_modest = *side as f64 <= 4.0 * samples && side * count <= 1 << 14;
         !is_exact && is_modest && SPACINGS_METERS.contains(&(size.max_element() / (side * count - 1) as f64))
@@ -38,7 +40,8 @@ pub fn tiling(wanted: Lattice, count: usize, is_exact: bool) -> Tiling {
 }
 
 fn spacing_meters(extent: &Extent) -> f64 {
-    let (size, cell) = (extent.size_meters, extent.cell_meters());
+    let size = extent.size_meters;
+    let cell = extent.cell_meters();
     if size.x >= size.y { cell.x } else { cell.y }
 }
 
@@ -59,7 +62,8 @@ pub fn control_map(pages: &[Picture; 2]) -> Grid {
             |layer: u32| u32::from(pages[layer as usize / 4].pixels[row * pages[0].width + column][layer as usize % 4]);
         let mut layers = [0, 1, 2, 3, 4, 5, 6, 7];
         layers.sort_by_key(|&layer| std::cmp::Reverse(weight(layer)));
-        let (base, overlay) = (layers[0], if weight(layers[1]) > 0 { layers[1] } else { layers[0] });
+        let base = layers[0];
+        let overlay = if weight(layers[1]) > 0 { layers[1] } else { layers[0] };
         let both = (weight(base) + weight(layers[1])).max(1);
         let blend = (255 * weight(layers[1]) + both / 2) / both;
         f32::from_bits(base << 27 | overlay << 22 | blend << 14)
@@ -67,13 +71,16 @@ pub fn control_map(pages: &[Picture; 2]) -> Grid {
 }
 
 pub fn dialog(extent: &Extent) -> Dialog {
-    let (Tiling { dims, tile, count, .. }, enlargement) = (extent.tiling, enlargement(extent));
-    let (longest, tile_side) = (dims.columns.max(dims.rows), tile.columns.max(tile.rows));
+    let Tiling { dims, tile, count, .. } = extent.tiling;
+    let enlargement = enlargement(extent);
+    let longest = dims.columns.max(dims.rows);
+    let tile_side = tile.columns.max(tile.rows);
     // Regions are made large enough for the land to start at the origin, where they can be.
     let region =
         longest.div_ceil(REGIONS_FROM_ORIGIN).next_power_of_two().clamp(USUAL_REGION_SAMPLES, MAX_REGION_SAMPLES);
     let region = if count > 1 { region.min(tile_side) } else { region };
-    let (spacing, first) = (enlargement * spacing_meters(extent), if count > 1 { "_x0_y0" } else { "" });
+    let spacing = enlargement * spacing_meters(extent);
+    let first = if count > 1 { "_x0_y0" } else { "" };
     let mut dialog = Dialog {
         steps: vec![
             "Open addons/terrain_3d/tools/importer.tscn, set Region Size, and leave Vertex Spacing at 1.".to_owned(),

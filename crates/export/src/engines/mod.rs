@@ -24,8 +24,8 @@ pub fn tiling(engine: Engine, wanted: Lattice, count: usize, is_exact: bool) -> 
         Engine::Unity => unity::tiling(wanted, count),
         Engine::Godot => godot::tiling(wanted, count, is_exact),
     };
-    let (Tiling { dims, tile, .. }, [most, most_in_all]) =
-        (tiling, [limits::SAMPLES_A_SIDE, limits::WORLD_SAMPLES_A_SIDE]);
+    let Tiling { dims, tile, .. } = tiling;
+    let [most, most_in_all] = [limits::SAMPLES_A_SIDE, limits::WORLD_SAMPLES_A_SIDE];
     if tile.longer_side() > most as usize {
         Err(format!("a file would be {tile}, and the limit is {most} samples a side; cut the land into more --tiles"))
     } else if dims.longer_side() > most_in_all as usize {

@@ -13,7 +13,8 @@ const MAX_WIDTH_METERS: f64 = 100_000.0;
 const MAX_HEIGHT_METERS: f64 = 10_000.0;
 
 pub fn tiling(wanted: Lattice, count: usize) -> Tiling {
-    let (tile, sides) = (Tiling::tile_for(wanted, count), (5..=12).map(|power| (1 << power) + 1));
+    let tile = Tiling::tile_for(wanted, count);
+    let sides = (5..=12).map(|power| (1 << power) + 1);
     Tiling::overlapping(
         Dims::square(nearest(tile.columns.max(tile.rows) as f64, sides, |&side| side).unwrap_or(33)),
         count,
@@ -22,7 +23,8 @@ pub fn tiling(wanted: Lattice, count: usize) -> Tiling {
 
 /// The tiles of `splat_map`.
 pub fn splat_tiling(heights: Tiling) -> Tiling {
-    let (side, count) = (heights.tile.columns - 1, heights.count);
+    let side = heights.tile.columns - 1;
+    let count = heights.count;
     Tiling { count, dims: Dims::square(count * side), tile: Dims::square(side), shared: 0 }
 }
 
@@ -30,13 +32,15 @@ pub fn splat_tiling(heights: Tiling) -> Tiling {
 /// `window` is the part of the pages that `heights` covers.
 pub fn splat_map((pages, window): (&[Picture; 2], Window), page: usize, heights: Tiling) -> Picture {
     let Tiling { dims, tile, .. } = splat_tiling(heights);
-    let (side, last) = (tile.columns, heights.dims.columns - 1);
+    let side = tile.columns;
+    let last = heights.dims.columns - 1;
     let locate = |texel: usize| {
         let within = (texel % side * side) as f32 / (side - 1) as f32;
         ((texel / side * side + within as usize).min(last), within.fract())
     };
     Picture::from_fn(dims.columns, dims.rows, |column, row| {
-        let ((x, across), (y, down)) = (locate(column), locate(row));
+        let (x, across) = locate(column);
+        let (y, down) = locate(row);
         let weight = |layer: usize| {
             let at = |x: usize, y: usize| {
                 f32::from(
@@ -57,7 +61,9 @@ pub fn splat_map((pages, window): (&[Picture; 2], Window), page: usize, heights:
 }
 
 pub fn dialog(extent: &Extent) -> Dialog {
-    let (size, (low, span), count) = (extent.size_meters, extent.low_and_span_meters(), extent.tiling.count);
+    let size = extent.size_meters;
+    let (low, span) = extent.low_and_span_meters();
+    let count = extent.tiling.count;
     let tile_size = size / count as f64;
     let mut steps = vec!["In a terrain's settings, choose Import Raw.", "Position is the south-west corner's."];
     steps.push("Import splat maps with sRGB off, no compression, Read/Write on and Non-Power of 2 at None.");

@@ -85,8 +85,10 @@ pub fn one_landscape(wanted: Lattice, count: usize) -> Tiling {
 }
 
 pub fn dialog(engine: Engine, extent: &Extent) -> Dialog {
-    let (Tiling { dims, tile, count, shared }, cell) = (extent.tiling, extent.cell_meters());
-    let (component, (low, span)) = (component_of(if shared == 0 { dims } else { tile }), extent.low_and_span_meters());
+    let Tiling { dims, tile, count, shared } = extent.tiling;
+    let cell = extent.cell_meters();
+    let component = component_of(if shared == 0 { dims } else { tile });
+    let (low, span) = extent.low_and_span_meters();
     let steps: &[_] = match (engine, count) {
         (_, 1) => &["In Landscape mode, choose Manage, New, Import from File.", "Give each layer its weight map."],
         (Engine::Unreal4, _) => &[

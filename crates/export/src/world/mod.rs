@@ -136,7 +136,8 @@ impl WorldPlan {
     /// Refuses a disk that has no room for the files of these tiles whose size is known.
     pub fn check_space(&self, places: &[[usize; 2]]) -> Result<(), Diagnostic> {
         let windows: Vec<_> = self.plan.tiling.windows().filter(|(place, _)| places.contains(place)).collect();
-        let (mut needed_bytes, folder) = (0, self.folder());
+        let mut needed_bytes = 0;
+        let folder = self.folder();
         for (item, (place, window)) in
             self.plan.items.iter().flat_map(|item| windows.iter().map(move |tile| (item, tile)))
         {
@@ -169,7 +170,9 @@ impl WorldPlan {
 
     /// Builds those of `places` that are not finished.
     pub fn write_tiles<'a>(&'a self, places: Vec<[usize; 2]>, context: Context<'a>) -> Result<World<'a>, Diagnostic> {
-        let (start, count, unfinished) = (Instant::now(), places.len(), self.unfinished(places));
+        let start = Instant::now();
+        let count = places.len();
+        let unfinished = self.unfinished(places);
         let mut world = self.check_space(&unfinished).and_then(|()| World::begin(self, context))?;
         world.build(&unfinished)?;
         let counts = vec![("built", unfinished.len() as f64), ("kept", (count - unfinished.len()) as f64)];

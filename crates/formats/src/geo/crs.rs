@@ -121,7 +121,8 @@ impl Crs {
                 None => Some(Self { unit: wkt.find(&["LOCAL_CS", "ENGCRS"])?.unit()?, ..Self::default() }),
             };
         };
-        let (unit, conversion) = (projected.unit()?, projected.find(&["CONVERSION"]).unwrap_or(projected));
+        let unit = projected.unit()?;
+        let conversion = projected.find(&["CONVERSION"]).unwrap_or(projected);
         let parameter = |parts: &[&str], usual_unit: f64| {
             let is_meant = |node: &&Node| parts.iter().any(|part| letters_of(node.name()).contains(part));
             let node = conversion.children(&["PARAMETER"]).find(is_meant)?;
@@ -162,7 +163,8 @@ impl Crs {
 
     /// The ground that one map unit covers at a place, along the map's x and y.
     pub fn meters_per_unit(&self, place: DVec2) -> DVec2 {
-        let (body, from_origin) = (self.body, place * self.unit - self.false_origin_meters);
+        let body = self.body;
+        let from_origin = place * self.unit - self.false_origin_meters;
         let cylinder = self.cylinder_radius_meters();
         let ground_per_meter = match self.projection {
             Projection::Geographic => body.meters_per_radian(from_origin.y),

@@ -53,9 +53,11 @@ impl GeoReference {
 
     /// Where a terrain, which is a plain rectangle with north up, differs from the grid on the ground.
     pub(crate) fn caveats(&self) -> Vec<String> {
-        let (crs, mut caveats) = (self.keys.crs(), Vec::new());
+        let crs = self.keys.crs();
+        let mut caveats = Vec::new();
         let [across, down] = self.sides_meters(&crs);
-        let (turn_degrees, corner_degrees) = (across.to_angle().to_degrees(), across.angle_to(down).abs().to_degrees());
+        let turn_degrees = across.to_angle().to_degrees();
+        let corner_degrees = across.angle_to(down).abs().to_degrees();
         if turn_degrees.abs() >= 0.05 {
             let way = if turn_degrees > 0.0 { "anticlockwise" } else { "clockwise" };
             caveats.push(format!(

@@ -16,7 +16,9 @@ pub struct Node {
 impl Node {
     /// A nameless root over all that the text holds, since ESRI writes a vertical system after the horizontal one.
     pub fn parse(text: &str) -> Option<Self> {
-        let (mut open, mut word, mut is_quoted) = (vec![Self::default()], String::new(), false);
+        let mut open = vec![Self::default()];
+        let mut word = String::new();
+        let mut is_quoted = false;
         for c in text.chars() {
             match c {
                 '"' => is_quoted = !is_quoted,

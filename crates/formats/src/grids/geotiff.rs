@@ -16,7 +16,8 @@ inventory::submit!(GridFormat {
 });
 
 fn write(file: &mut dyn Output, raster: &Raster) -> tiff::TiffResult<()> {
-    let (window, keys) = (raster.window, raster.place.keys.for_meters());
+    let window = raster.window;
+    let keys = raster.place.keys.for_meters();
     let corner = DVec2::new(window.first_column as f64, window.first_row as f64) - keys.sample_offset();
     let uv_from_sample = DAffine2::from_scale(raster.grid.dims().cells().as_dvec2().recip());
     let [a, c, b, d, x, y] =

@@ -64,7 +64,8 @@ impl Raster<'_> {
     }
 
     fn to_level(&self) -> impl Fn(f32) -> u16 {
-        let (low, high) = (f64::from(self.range.0), f64::from(self.range.1));
+        let low = f64::from(self.range.0);
+        let high = f64::from(self.range.1);
         let scale = if high > low { f64::from(u16::MAX) / (high - low) } else { 0.0 };
         move |value| ((f64::from(value) - low) * scale).round() as u16
     }

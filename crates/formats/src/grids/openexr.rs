@@ -11,7 +11,8 @@ pub const EXR: GridFormat = GridFormat { extensions: &["exr"], has_levels: false
 inventory::submit!(EXR);
 
 fn write(file: &mut dyn Output, raster: &Raster) -> io::Result<()> {
-    let (rows, dims) = (raster.rows(), raster.window.dims);
+    let rows = raster.rows();
+    let dims = raster.window.dims;
     let grey = |at: exr::math::Vec2<usize>| <(f32, f32, f32)>::from([rows[at.y()][at.x()]; 3]);
     let image =
         Image::from_encoded_channels((dims.columns, dims.rows), Encoding::SMALL_LOSSLESS, SpecificChannels::rgb(grey));

@@ -8,7 +8,8 @@ use crate::images::{write_png, write_rows};
 inventory::submit!(GridFormat { extensions: &["png"], has_levels: true, write });
 
 fn write(mut file: &mut dyn Output, raster: &Raster) -> io::Result<()> {
-    let (level, format) = (raster.to_level(), (png::ColorType::Grayscale, png::BitDepth::Sixteen));
+    let level = raster.to_level();
+    let format = (png::ColorType::Grayscale, png::BitDepth::Sixteen);
     write_png(&mut file, raster.window.dims, format, |pixels| {
         write_rows(pixels, &raster.rows(), |value| level(value).to_be_bytes())
     })

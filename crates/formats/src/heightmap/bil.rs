@@ -29,11 +29,13 @@ pub fn read(path: &Path, extension: &str, bytes: &[u8], sidecars: &Sidecars) -> 
         return Err(Diagnostic::in_file(path, cause));
     };
     let header = Header::parse(header_path, &text);
-    let (columns, rows) = (header.required(&["ncols", "samples"])?, header.required(&["nrows", "lines"])?);
+    let columns = header.required(&["ncols", "samples"])?;
+    let rows = header.required(&["nrows", "lines"])?;
     let dims = dims_of(columns as u64, rows as u64).map_err(|cause| Diagnostic::in_file(header_path, cause))?;
     let count =
         |keys: &[&str], usual: usize| header.number(keys).map(|own| own.map_or(usual, |own| own as u32 as usize));
-    let (bands, skipped) = (count(&["nbands", "bands"], 1)?.max(1), count(&["skipbytes", "header offset"], 0)?);
+    let bands = count(&["nbands", "bands"], 1)?.max(1);
+    let skipped = count(&["skipbytes", "header offset"], 0)?;
     let bits_that_fit = bytes.len().saturating_sub(skipped) / dims.samples() / bands * 8;
     let layout =
         header.layout(extension, count(&["nbits"], bits_that_fit)?, bytes.get(skipped..).unwrap_or_default())?;
@@ -64,7 +66,9 @@ pub fn read(path: &Path, extension: &str, bytes: &[u8], sidecars: &Sidecars) -> 
 
 impl<'a> Header<'a> {
     fn parse(path: &'a Path, text: &'a str) -> Self {
-        let (is_envi, mut values, mut rest) = (text.trim_start().starts_with("ENVI"), HashMap::new(), text);
+        let is_envi = text.trim_start().starts_with("ENVI");
+        let mut values = HashMap::new();
+        let mut rest = text;
         while !rest.is_empty() {
             let line = rest.split_inclusive('\n').next().unwrap_or(rest);
             // ENVI's values in braces may run over several lines.

@@ -94,7 +94,8 @@ impl Dem {
     fn find_undeclared_voids(&mut self) {
         let values = self.values.values_mut();
         values.iter_mut().filter(|value| value.abs() > FURTHEST_METERS).for_each(|value| *value = f32::NAN);
-        let (mut range, is_length) = (self.values.range(), self.unit == Unit::Length);
+        let mut range = self.values.range();
+        let is_length = self.unit == Unit::Length;
         for void in CUSTOMARY_VOIDS.into_iter().filter(|&void| void < 0.0 || is_length) {
             let is_apart = |value: &f32| value / void < 0.75;
             let mut others = self.values.values().iter().filter(|&&value| value != void && !value.is_nan()).peekable();
@@ -143,7 +144,8 @@ impl Dem {
     fn mend(&mut self, smooths: bool) -> Result<(), String> {
         let values = self.values.values();
         let sound = || values.iter().filter(|value| !value.is_nan());
-        let (count, sound_count) = (values.len(), sound().count());
+        let count = values.len();
+        let sound_count = sound().count();
         if sound_count == 0 {
             return Err("every sample is a void".to_owned());
         }
@@ -169,7 +171,8 @@ fn is_within_limits(size_meters: Vec2) -> bool {
 fn guessed_keys(place: &GeoReference, dem: &Dem) -> Option<GeoKeys> {
     let corners = [DVec2::ZERO, DVec2::ONE].map(|uv| place.map_from_uv.transform_point2(uv));
     let is_on_globe = corners.iter().all(|corner| corner.abs().cmple(DVec2::new(361.0, 91.0)).all());
-    let (extent, (lowest, highest)) = ((corners[1] - corners[0]).abs(), dem.values.range());
+    let extent = (corners[1] - corners[0]).abs();
+    let (lowest, highest) = dem.values.range();
     let is_steep = f64::from(highest - lowest) > 2.0 * extent.max_element();
     (is_on_globe && is_steep && (extent / dem.dims().cells().as_dvec2()).max_element() < 1.0).then(GeoKeys::degrees)
 }

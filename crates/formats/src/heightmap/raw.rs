@@ -142,7 +142,9 @@ fn roughness(bytes: &[u8], dims: Dims, layout: Layout) -> f64 {
 
 /// What to pass so that a file is read as `likely` and not as `used`.
 fn advice(used: Layout, likely: Layout) -> String {
-    let (mut looks, mut flags, mut fields) = (Vec::new(), Vec::new(), Vec::new());
+    let mut looks = Vec::new();
+    let mut flags = Vec::new();
+    let mut fields = Vec::new();
     if likely.number != used.number {
         looks.push(format!("{} values", likely.describe()));
         flags.push(format!("pass --raw-type {}", likely.number.name()));

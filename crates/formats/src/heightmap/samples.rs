@@ -20,8 +20,8 @@ impl Layout {
 
     /// The sample that `bytes` starts with.
     pub fn read(self, bytes: &[u8]) -> f32 {
-        let (bytes, append) =
-            (bytes[..self.sample_bytes()].iter(), |word: u64, &byte: &u8| word << 8 | u64::from(byte));
+        let bytes = bytes[..self.sample_bytes()].iter();
+        let append = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
         let word = if self.is_big_endian { bytes.fold(0, append) } else { bytes.rev().fold(0, append) };
         match self.number {
             RawType::Auto | RawType::U8 | RawType::U16 | RawType::U32 => word as f32,

@@ -29,7 +29,8 @@ impl<'a> Source<'a> {
             let rest = bytes.get(offset as usize..).unwrap_or_default();
             return Ok(rest[..rest.len().min(length as usize)].into());
         }
-        let (mut reader, mut bytes) = (self.reader()?, Vec::new());
+        let mut reader = self.reader()?;
+        let mut bytes = Vec::new();
         reader.seek(SeekFrom::Start(offset))?;
         reader.take(length).read_to_end(&mut bytes).map(|_| bytes.into())
     }

@@ -117,7 +117,8 @@ impl Builder {
             extensions: None,
             extras: Default::default(),
         };
-        let (primitives, extras) = (vec![primitive], Default::default());
+        let primitives = vec![primitive];
+        let extras = Default::default();
         let mesh =
             self.root.push(json::Mesh { name: name.clone(), primitives, weights: None, extensions: None, extras });
         self.nodes.push(self.root.push(Node { name, mesh: Some(mesh), ..Node::default() }));
@@ -153,7 +154,8 @@ fn non_metal(roughness: f32) -> PbrMetallicRoughness {
 impl LandMesh<'_> {
     /// `albedo` covers the whole land, and has roughness in its alpha.
     pub fn write_glb(&self, file: &mut impl Write, albedo: &Picture) -> io::Result<()> {
-        let (window, mut glb) = (self.window, Builder::default());
+        let window = self.window;
+        let mut glb = Builder::default();
         let positions: Vec<_> = self.vertices.iter().map(|&sample| self.position(sample)).collect();
         let normals: Vec<_> = self.vertices.iter().map(|&sample| self.normal(sample)).collect();
         let tangents: Vec<_> = normals.iter().map(|&normal| tangent_of(normal).extend(1.0)).collect();

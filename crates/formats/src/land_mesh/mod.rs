@@ -58,7 +58,8 @@ impl<'a> LandMesh<'a> {
     }
 
     fn position(&self, [column, row]: Sample) -> Vec3 {
-        let (lattice, sample) = (self.land.lattice, Vec2::new(column as f32, row as f32) + self.land.window.corner());
+        let lattice = self.land.lattice;
+        let sample = Vec2::new(column as f32, row as f32) + self.land.window.corner();
         let xz = (sample / lattice.dims.cells() - 0.5) * lattice.size_meters;
         Vec3::new(xz.x, self.land.heights.at(column as usize, row as usize), xz.y)
     }
@@ -69,7 +70,8 @@ impl<'a> LandMesh<'a> {
 
     /// The grid's normals, each relative to the frame that the vertices give its place, as glTF has them.
     fn normal_map(&self) -> Picture {
-        let (width, height) = (self.window.dims.columns, self.window.dims.rows);
+        let width = self.window.dims.columns;
+        let height = self.window.dims.rows;
         let mut pixels = vec![[0; 4]; width * height];
         for triangle in &self.triangles {
             let corners = triangle.map(|index| self.vertices[index as usize]);
@@ -79,8 +81,8 @@ impl<'a> LandMesh<'a> {
                 let blend = |of: [Vec3; 3]| (0..3).map(|corner| of[corner] * weights[corner] as f32).sum::<Vec3>();
                 let normal = blend(normals).normalize();
                 let tangent = blend(tangents).reject_from_normalized(normal).normalize();
-                let (column, row) =
-                    (sample[0] as usize - self.window.first_column, sample[1] as usize - self.window.first_row);
+                let column = sample[0] as usize - self.window.first_column;
+                let row = sample[1] as usize - self.window.first_row;
                 let own = self.normal(sample);
                 let relative = Vec3::from_array([tangent, normal.cross(tangent), normal].map(|axis| axis.dot(own)));
                 pixels[row * width + column] = talweg_core::normal_pixel(relative);
@@ -99,7 +101,8 @@ fn tangent_of(normal: Vec3) -> Vec3 {
 fn for_each_sample(corners: [Sample; 3], mut visit: impl FnMut(Sample, [f64; 3])) {
     // Each corner's weight, times twice the area, is `a * column + b * row + c`.
     let mut lines = [0, 1, 2].map(|corner| {
-        let ([x0, y0], [x1, y1]) = (corners[(corner + 1) % 3], corners[(corner + 2) % 3]);
+        let [x0, y0] = corners[(corner + 1) % 3];
+        let [x1, y1] = corners[(corner + 2) % 3];
         [y0 - y1, x1 - x0, x0 * y1 - x1 * y0]
     });
     let area: i64 = lines.iter().map(|[.., c]| c).sum();
@@ -107,7 +110,8 @@ fn for_each_sample(corners: [Sample; 3], mut visit: impl FnMut(Sample, [f64; 3])
     let share = 1.0 / area.abs() as f64;
     let rows = corners.map(|[_, row]| row);
     for row in rows.into_iter().fold(i64::MAX, i64::min)..=rows.into_iter().fold(0, i64::max) {
-        let (mut first, mut last) = (0, i64::MAX);
+        let mut first = 0;
+        let mut last = i64::MAX;
         for [a, b, c] in lines {
             match a.signum() {
                 1 => first = first.max(-(b * row + c).div_euclid(a)),

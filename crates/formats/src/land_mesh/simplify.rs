@@ -30,8 +30,10 @@ pub fn triangulate(
     cancel: &CancelFlag,
 ) -> Result<(Vec<Sample>, Vec<[u32; 3]>), MeshError> {
     let height = |[column, row]: Sample| f64::from(heights.at(column as usize, row as usize));
-    let (west, north) = (window.first_column as i64, window.first_row as i64);
-    let (east, south) = (west + window.dims.columns as i64 - 1, north + window.dims.rows as i64 - 1);
+    let west = window.first_column as i64;
+    let north = window.first_row as i64;
+    let east = west + window.dims.columns as i64 - 1;
+    let south = north + window.dims.rows as i64 - 1;
     let [north_west, north_east, south_west, south_east] = [[west, north], [east, north], [west, south], [east, south]];
 
     let mut border = vec![north_west, north_east, south_west, south_east];
@@ -43,7 +45,8 @@ pub fn triangulate(
 
     let candidate = |face: Face| {
         let corners = face.positions().map(sample_of);
-        let (corner_heights, mut worst) = (corners.map(height), (error_meters, None));
+        let corner_heights = corners.map(height);
+        let mut worst = (error_meters, None);
         for_each_sample(corners, |sample @ [column, row], weights| {
             let error =
                 (height(sample) - (0..3).map(|corner| weights[corner] * corner_heights[corner]).sum::<f64>()).abs();
@@ -77,7 +80,8 @@ pub fn triangulate(
 
 /// The points that keep a side within the error. They depend on nothing but the side, so its two tiles agree.
 fn points_along(side: [Sample; 2], height: &impl Fn(Sample) -> f64, error_meters: f64) -> Vec<Sample> {
-    let (mut points, mut pending) = (Vec::new(), vec![side]);
+    let mut points = Vec::new();
+    let mut pending = vec![side];
     while let Some([from, to]) = pending.pop() {
         let steps = (to[0] - from[0]).max(to[1] - from[1]);
         let fit = |step: i64| {

@@ -14,7 +14,9 @@ const FILM: f32 = 0.012;
 impl LandMesh<'_> {
     /// Positions and triangles; none for dry land.
     pub(super) fn water(&self) -> (Vec<Vec3>, Vec<[u32; 3]>) {
-        let (mut positions, mut triangles, mut indices) = (Vec::new(), Vec::new(), HashMap::new());
+        let mut positions = Vec::new();
+        let mut triangles = Vec::new();
+        let mut indices = HashMap::new();
         let dims = self.land.window.dims;
         let stride = (self.window.dims.columns.max(self.window.dims.rows) - 1).div_ceil(MAX_CELLS_A_SIDE);
         let lines = |range: std::ops::Range<usize>| -> Vec<i64> {
@@ -29,7 +31,8 @@ impl LandMesh<'_> {
             let beside = || on_grid.filter_map(|near| self.water_level(near)).fold(ground.y, f32::min);
             ground.with_y(self.water_level(sample).unwrap_or_else(beside))
         };
-        let (columns, rows) = (lines(self.window.columns()), lines(self.window.rows()));
+        let columns = lines(self.window.columns());
+        let rows = lines(self.window.rows());
         for (ys, xs) in rows.windows(2).flat_map(|ys| columns.windows(2).map(move |xs| (ys, xs))) {
             let corners = [[xs[0], ys[0]], [xs[0], ys[1]], [xs[1], ys[1]], [xs[1], ys[0]]];
             if corners.iter().any(|&corner| self.water_level(corner).is_some()) {
@@ -46,7 +49,8 @@ impl LandMesh<'_> {
     }
 
     fn water_level(&self, [column, row]: Sample) -> Option<f32> {
-        let (column, row) = (column as usize, row as usize);
+        let column = column as usize;
+        let row = row as usize;
         let depth = self.land.field(&talweg_fields::LAKE)?.at(column, row);
         (depth > FILM * self.land.lattice.cell_meters().min_element())
             .then(|| self.land.heights.at(column, row) + depth)

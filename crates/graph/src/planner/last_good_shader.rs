@@ -68,7 +68,8 @@ impl Planner<'_> {
         entity: Option<Entity>,
         shader: Arc<UserShader>,
     ) -> Result<BoundShader<P::Pipeline>, Diagnostic> {
-        let (pipeline, inputs) = (self.loader.pipeline::<P>(&shader)?, &self.loader.inputs);
+        let pipeline = self.loader.pipeline::<P>(&shader)?;
+        let inputs = &self.loader.inputs;
         let (values, seed) =
             entity.map(|entity| (inputs.values(entity, &shader).0, inputs.seed(entity))).unwrap_or_default();
         let loop_budget =
@@ -90,8 +91,8 @@ impl Planner<'_> {
     ) -> Result<TextureInput, Diagnostic> {
         Ok(match &texture.source {
             TextureSource::Map(name) => {
-                let (scene, built_in) =
-                    (self.scene(), self.loader.inputs.built_in_map(entity, texture).map(FieldInfo::id));
+                let scene = self.scene();
+                let built_in = self.loader.inputs.built_in_map(entity, texture).map(FieldInfo::id);
                 let owner = entity.filter(|&entity| scene.supplied_setting(entity, name).is_some());
                 if let Some((entity, kind)) = owner.and_then(|entity| Some((entity, scene.natural_process(entity)?))) {
                     let field = self.field_in_kind(entity, kind, name)?.or(built_in);

@@ -165,7 +165,8 @@ impl<'a> Planner<'a> {
         let is_frozen_in_time = graph.steps.iter().any(|step| step.simulates()) || scene.simulation().is_some();
         graph.steps.retain(|step| self.options.erodes || !step.erodes());
 
-        let (terrain, inputs) = (scene.single::<Terrain>().unwrap_or_default(), &self.loader.inputs);
+        let terrain = scene.single::<Terrain>().unwrap_or_default();
+        let inputs = &self.loader.inputs;
 
         let map = terrain.lattice().with_dims(dims);
         if graph.steps.iter().any(|step| step.is_coarse_to_fine()) && is_too_thin(map) {

@@ -122,10 +122,8 @@ impl<'a> SceneText<'a> {
 
     pub fn hover(&self, byte: usize, files: &mut Files) -> Option<Hover> {
         let mark = self.outline.mark_at(byte)?;
-        let (word, items) = (
-            &self.outline.text[mark.bytes.clone()],
-            mark.key.map_or_else(|| self.keys_at(&mark, files), |key| self.values_of(key, &mark)),
-        );
+        let word = &self.outline.text[mark.bytes.clone()];
+        let items = mark.key.map_or_else(|| self.keys_at(&mark, files), |key| self.values_of(key, &mark));
         let item =
             items.into_iter().find(|item| talweg_core::schema::same_name(&item.name, word) && !item.doc.is_empty())?;
         Some(Hover {

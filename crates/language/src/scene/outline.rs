@@ -35,10 +35,13 @@ pub struct Outline<'a> {
 impl<'a> Outline<'a> {
     pub fn new(text: &'a str) -> Self {
         let mut outline = Self { text, words: Vec::new(), spaces: Vec::new(), comments: Vec::new() };
-        let (mut at, mut here, mut outer) = (0, Mark::default(), Vec::new());
+        let mut at = 0;
+        let mut here = Mark::default();
+        let mut outer = Vec::new();
         let is_word = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '.' | '-');
         while let Some(first) = text[at..].chars().next() {
-            let (rest, start) = (&text[at..], at);
+            let rest = &text[at..];
+            let start = at;
             at += first.len_utf8();
             match first {
                 '/' if rest.starts_with("//") || rest.starts_with("/*") => {

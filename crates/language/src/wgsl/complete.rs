@@ -57,7 +57,8 @@ impl Shader<'_> {
         let start = root.text[..byte].trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_').len();
         let here = root.tokens_before(start);
         let gap = &root.text[if here == 0 { 0 } else { root.bytes(here - 1).end.min(start) }..start];
-        let (line, previous) = (gap.rsplit('\n').next().unwrap_or_default(), root.before(here, 1));
+        let line = gap.rsplit('\n').next().unwrap_or_default();
+        let previous = root.before(here, 1);
         let is_in_number = root.text[start..byte].starts_with(|letter: char| letter.is_ascii_digit())
             || (here > 0 && gap.is_empty() && previous.starts_with(|letter: char| letter.is_ascii_digit()));
         let is_in_import = root.import_statements.iter().any(|tokens| (tokens.start..=tokens.end).contains(&here));

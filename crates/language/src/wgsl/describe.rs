@@ -40,7 +40,8 @@ impl From<Symbol> for Completion {
 }
 
 fn definition_in(source: &Source, bytes: Range<usize>) -> Definition {
-    let (name, Place { line, column, .. }) = (source.text[bytes.clone()].to_owned(), Place::of(&source.text, bytes));
+    let name = source.text[bytes.clone()].to_owned();
+    let Place { line, column, .. } = Place::of(&source.text, bytes);
     Definition { home: source.home.clone(), name, line, column }
 }
 
@@ -89,20 +90,23 @@ impl Shader<'_> {
     }
 
     pub fn signature(&mut self, byte: usize) -> Option<Signature> {
-        let (root, here) = (Arc::clone(&self.root), self.root.tokens_before(byte));
+        let root = Arc::clone(&self.root);
+        let here = self.root.tokens_before(byte);
         let openers = std::iter::successors(root.opener_of(here), |&open| root.opener_of(open));
         let open = openers
             .take_while(|&open| root.word(open) != "{")
             .find(|&open| root.word(open) == "(" && root.is_name(open.wrapping_sub(1)))?;
         let callee = self.meaning(&root, open - 1)?.symbol().filter(|_| root.before(open, 2) != "fn")?;
-        let (source, declared) = (&callee.source, &callee.declared);
+        let source = &callee.source;
+        let declared = &callee.declared;
         let (tokens, result) = match declared.kind {
             Kind::Function if declared.ty.is_empty() => (declared.head.clone(), String::new()),
             Kind::Function => (declared.head.clone(), format!(" -> {}", source.spelled(declared.ty.clone()))),
             Kind::Type if !declared.value.is_empty() => (declared.value.clone(), String::new()),
             _ => return None,
         };
-        let (mut code, mut parameters) = (format!("{}(", callee.name()), Vec::new());
+        let mut code = format!("{}(", callee.name());
+        let mut parameters = Vec::new();
         for parameter in source.typed_names(tokens, Kind::Variable).map(|own| source.spelled(own.head)) {
             code += if parameters.is_empty() { "" } else { ", " };
             parameters.push(code.len()..code.len() + parameter.len());

@@ -142,7 +142,8 @@ impl<'a> Shader<'a> {
 
     /// Of the name at a token, which is not a member's.
     pub(super) fn meaning(&mut self, source: &Arc<Source>, at: usize) -> Option<Meaning> {
-        let (path, name) = (source.path_to(at), source.word(at));
+        let path = source.path_to(at);
+        let name = source.word(at);
         if source.word(at + 1) == "::" {
             return self.module(source, &path).map(Meaning::Module);
         } else if path.len() > 1 && source.before(at, 1) != "as" {

@@ -105,7 +105,8 @@ impl Source {
 
     /// The `///` lines just above a token.
     pub fn doc_of(&self, at: usize) -> String {
-        let (lines, after) = (&self.lexed.doc_lines, if at == 0 { 0 } else { self.bytes(at - 1).end });
+        let lines = &self.lexed.doc_lines;
+        let after = if at == 0 { 0 } else { self.bytes(at - 1).end };
         let [first, end] = [after, self.bytes(at).start].map(|byte| lines.partition_point(|line| line.start < byte));
         lines[first..end].iter().map(|line| self.text[line.clone()].trim()).collect::<Vec<_>>().join("\n")
     }
@@ -201,8 +202,8 @@ impl Source {
             .iter()
             .find(|own| own.kind == Kind::Function && (own.name..=own.value.end).contains(&here));
         let Some(function) = around else { return Vec::new() };
-        let (mut locals, mut scopes) =
-            (self.typed_names(function.head.clone(), Kind::Variable).collect::<Vec<_>>(), Vec::new());
+        let mut locals = self.typed_names(function.head.clone(), Kind::Variable).collect::<Vec<_>>();
+        let mut scopes = Vec::new();
         // What a `for` declares ends with its body.
         let mut loop_scope = None;
         for at in function.value.start..here {
@@ -218,7 +219,8 @@ impl Source {
 
     /// The path of the name at a token, as in `noise::fbm2`. Within an import's braces, it has what comes before those too.
     pub fn path_to(&self, last: usize) -> Vec<String> {
-        let (mut path, mut at) = (vec![self.word(last).to_owned()], last);
+        let mut path = vec![self.word(last).to_owned()];
+        let mut at = last;
         let import = self.import_statements.iter().find(|tokens| (tokens.start..=tokens.end).contains(&last));
         loop {
             if self.before(at, 1) == "::" && self.is_name(at.wrapping_sub(2)) && path.len() < MAX_DEPTH {

@@ -46,9 +46,8 @@ impl<'s, 'a> Typer<'s, 'a> {
     /// A type as it is written.
     fn named(&mut self, source: &Arc<Source>, tokens: Range<usize>) -> Option<Type> {
         let last = tokens.clone().find(|&at| source.is_name(at) && source.word(at + 1) != "::")?;
-        let (name, digit) = (source.word(last), |at: usize| {
-            source.word(last).get(at..=at)?.parse().ok().filter(|parts| (2..=4).contains(parts))
-        });
+        let name = source.word(last);
+        let digit = |at: usize| source.word(last).get(at..=at)?.parse().ok().filter(|parts| (2..=4).contains(parts));
         self.deeper(|typer| {
             match typer
                 .shader
@@ -80,7 +79,8 @@ impl<'s, 'a> Typer<'s, 'a> {
 
     /// That of its widest operand, as arithmetic on vectors and scalars gives. A list of arguments counts as one expression.
     fn of_expression(&mut self, source: &Arc<Source>, tokens: Range<usize>) -> Option<Type> {
-        let (mut end, mut widest) = (tokens.end, None::<Type>);
+        let mut end = tokens.end;
+        let mut widest = None::<Type>;
         while end > tokens.start {
             let start = start_of_operand(source, end).max(tokens.start);
             let own = if start < end { self.of_operand(source, end) } else { None };

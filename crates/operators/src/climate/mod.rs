@@ -37,8 +37,8 @@ const SUN_KELVIN: f32 = 3.0;
 registry::inventory::submit!(ForEveryScene(plan));
 
 fn plan(planner: &mut Planner) {
-    let (climate, downwind) =
-        (planner.scene().single::<Climate>(), Bits(planner.scene().prevailing_wind().normalize()));
+    let climate = planner.scene().single::<Climate>();
+    let downwind = Bits(planner.scene().prevailing_wind().normalize());
     let latitude_degrees = Bits(climate.clone().unwrap_or_default().latitude_degrees);
     planner.add_derived("maps", sunlight::Sunlight { latitude_degrees });
     planner.add_derived("maps", rain::Rain { climate: climate.clone(), downwind });

@@ -31,7 +31,8 @@ impl Operator for Rain {
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         let Climate { rainfall_mm, shadow, .. } = self.climate.clone().unwrap_or_default();
-        let ((land, cell), size) = (coarse_land(domain, fields, 129)?, domain.map.size_meters);
+        let (land, cell) = coarse_land(domain, fields, 129)?;
+        let size = domain.map.size_meters;
         let land = altitudes((&land, land.range()), self.climate.as_ref(), job.globals.sea_level_meters)
             .gaussian_blurred(SMOOTHING * size.max_element(), cell);
         let stride = self.downwind.0 * STRIDE * size.max_element() / size;

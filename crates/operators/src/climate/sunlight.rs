@@ -31,14 +31,10 @@ impl Sunlight {
     fn beams(&self) -> Vec<Vec3> {
         let latitude = Vec2::from_angle(self.latitude_degrees.0.to_radians());
         let beam = |declination: f32, hour: usize| {
-            let (tilt, turn) = (
-                Vec2::from_angle(declination.to_radians()),
-                Vec2::from_angle((hour as f32 + 0.5) / HOURS as f32 * std::f32::consts::TAU),
-            );
-            let (up, south) = (
-                latitude.y * tilt.y + latitude.x * tilt.x * turn.x,
-                latitude.y * tilt.x * turn.x - latitude.x * tilt.y,
-            );
+            let tilt = Vec2::from_angle(declination.to_radians());
+            let turn = Vec2::from_angle((hour as f32 + 0.5) / HOURS as f32 * std::f32::consts::TAU);
+            let up = latitude.y * tilt.y + latitude.x * tilt.x * turn.x;
+            let south = latitude.y * tilt.x * turn.x - latitude.x * tilt.y;
             (up > 0.02).then(|| Vec3::new(-tilt.x * turn.y, up, south) * CLEARNESS.powf(1.0 / up))
         };
         DECLINATIONS_DEGREES
@@ -48,16 +44,19 @@ impl Sunlight {
     }
 
     fn sums(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<BeamSums> {
-        let ((land, cell), beams) = (coarse_land(domain, fields, 257)?, self.beams());
+        let (land, cell) = coarse_land(domain, fields, 257)?;
+        let beams = self.beams();
         let on_level_ground: f32 = beams.iter().map(|beam| beam.y).sum();
         let mut sums = [(); 3].map(|()| Grid::zeros(land.dims()));
         for beam in beams {
             job.cancel.check()?;
-            let (heading, rise) = (beam.xz().normalize_or_zero(), beam.y / beam.xz().length().max(1e-9));
+            let heading = beam.xz().normalize_or_zero();
+            let rise = beam.y / beam.xz().length().max(1e-9);
             let distances: Vec<_> =
                 (0..SHADOW_STEPS).map(|step| 1.5 * cell.max_element() * 1.7_f32.powi(step)).collect();
             let is_lit = Grid::from_fn(land.dims(), |column, row| {
-                let (height, uv) = (land.at(column, row), land.dims().uv_of(column, row));
+                let height = land.at(column, row);
+                let uv = land.dims().uv_of(column, row);
                 let is_clear = |&meters: &f32| {
                     land.sample(uv + heading * meters / domain.map.size_meters) <= height + rise * meters
                 };

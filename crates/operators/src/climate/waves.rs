@@ -25,8 +25,10 @@ fn shore(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
 }
 
 fn distances_to_shore(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
-    let (heights, cell) = (fields.read(&HEIGHT)?, domain.cell_meters());
-    let (level, half_cell) = (job.globals.sea_level_meters.unwrap_or(f32::MIN), cell.min_element() / 2.0);
+    let heights = fields.read(&HEIGHT)?;
+    let cell = domain.cell_meters();
+    let level = job.globals.sea_level_meters.unwrap_or(f32::MIN);
+    let half_cell = cell.min_element() / 2.0;
     let mut distances = heights.distances_to(|height| height > level, cell);
     distances.merge(&heights.distances_to(|height| height <= level, cell), |to_land, to_sea| {
         if to_land > 0.0 { to_land - half_cell } else { half_cell - to_sea }
@@ -46,8 +48,8 @@ impl Operator for Waves {
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
-        let ((land, cell), level) =
-            (coarse_land(domain, fields, 129)?, job.globals.sea_level_meters.unwrap_or(f32::MIN));
+        let (land, cell) = coarse_land(domain, fields, 129)?;
+        let level = job.globals.sea_level_meters.unwrap_or(f32::MIN);
         let rays: [_; HEADINGS] = std::array::from_fn(|index| {
             let heading = Vec2::from_angle((index as f32 + 0.5) * std::f32::consts::TAU / HEADINGS as f32);
             (heading * cell.max_element() / domain.map.size_meters, SWELL + (-heading.dot(self.downwind.0)).max(0.0))

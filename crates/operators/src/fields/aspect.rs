@@ -10,7 +10,8 @@ derived_field! {
 }
 
 fn aspect(domain: &Domain, fields: &mut Fields, _: &Job) -> Result<Grid> {
-    let (heights, cell_meters) = (fields.read(&HEIGHT)?, domain.cell_meters());
+    let heights = fields.read(&HEIGHT)?;
+    let cell_meters = domain.cell_meters();
     Ok(Grid::from_fn(domain.dims(), |column, row| {
         // Ground that rises to the south faces north.
         let (rise, _) = heights.gradient_and_curvature(column, row, cell_meters);

@@ -131,7 +131,8 @@ impl Filter for SlopeLimit {
         let mut values = source(domain, fields)?;
         if !domain.is_whole() {
             let whole = fields.of_overview(|domain, fields| self.run(domain, fields, source))?;
-            let (region, sides) = (domain.region(), whole.resample_to(domain.region(), Interpolation::Linear));
+            let region = domain.region();
+            let sides = whole.resample_to(domain.region(), Interpolation::Linear);
             values = Arc::new(Grid::from_fn(domain.dims(), |x, y| {
                 if region.inset_of(x, y) == 0 { sides.at(x, y) } else { values.at(x, y) }
             }));
@@ -152,7 +153,8 @@ operator!(Distance => plan);
 operator!(SlopeLimit => plan);
 
 fn plan<F: Filter>(planner: &mut Planner, entity: Entity, filter: F) -> Result<(), Diagnostic> {
-    let (name, source) = (planner.scene().name(entity), planner.field_in::<F>(entity, "source")?);
+    let name = planner.scene().name(entity);
+    let source = planner.field_in::<F>(entity, "source")?;
     planner.add_derived(&name, Filtered { id: FieldId::Named(name.as_str().into()), source, filter });
     Ok(())
 }

@@ -17,9 +17,10 @@ const SMOOTHED_CELLS: usize = 16;
 operator!(Mask => plan);
 
 fn plan(planner: &mut Planner, entity: Entity, mask: Mask) -> Result<(), Diagnostic> {
-    let (name, kernel) = (planner.scene().name(entity), planner.shader::<Bake>(Some(entity), Role::Mask)?);
-    let (id, strokes) =
-        (FieldId::Mask(name.as_str().into()), planner.loader.strokes(entity, Mask::KIND, &mask.strokes)?);
+    let name = planner.scene().name(entity);
+    let kernel = planner.shader::<Bake>(Some(entity), Role::Mask)?;
+    let id = FieldId::Mask(name.as_str().into());
+    let strokes = planner.loader.strokes(entity, Mask::KIND, &mask.strokes)?;
     planner.add_derived(&name, PaintedMask { id, kernel, base: Bits(mask.base), strokes });
     Ok(())
 }

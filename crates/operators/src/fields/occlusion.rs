@@ -16,8 +16,11 @@ derived_field! {
 fn openness(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
     const HEADINGS: usize = 12;
     const STEPS: i32 = 10;
-    let (dims, cell) = (domain.dims(), domain.cell_meters());
-    let (heights, overview, map) = (fields.read(&HEIGHT)?, fields.overview(&HEIGHT)?, domain.map.dims);
+    let dims = domain.dims();
+    let cell = domain.cell_meters();
+    let heights = fields.read(&HEIGHT)?;
+    let overview = fields.overview(&HEIGHT)?;
+    let map = domain.map.dims;
     let near_samples = if domain.is_whole() {
         u32::MAX
     } else {
@@ -36,11 +39,12 @@ fn openness(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
         if cancel.check().is_err() {
             return 0.0;
         }
-        let (height, (gradient, _)) = (heights.at(column, row), heights.gradient_and_curvature(column, row, cell));
+        let height = heights.at(column, row);
+        let (gradient, _) = heights.gradient_and_curvature(column, row, cell);
         let hidden = |ray: &Vec<(glam::IVec2, f32)>| {
             let beyond_own = ray.iter().map(|&(offset, per_meter)| {
-                let (x, y) =
-                    (column.wrapping_add_signed(offset.x as isize), row.wrapping_add_signed(offset.y as isize));
+                let x = column.wrapping_add_signed(offset.x as isize);
+                let y = row.wrapping_add_signed(offset.y as isize);
                 let own = (gradient.dot(offset.as_vec2() * cell) * per_meter).max(0.0);
                 let seen = if x < dims.columns
                     && y < dims.rows

@@ -12,7 +12,8 @@ pub fn plan_probe(planner: &mut Planner, entity: Entity, role: Role) -> Result<O
     if planner.loader.findings.shaders.get(&name).is_none_or(|shader| !shader.usage.calls("probe")) {
         return Ok(None);
     }
-    let (id, kernel) = (FieldId::Probe(name.as_str().into()), planner.shader::<Bake>(Some(entity), role)?);
+    let id = FieldId::Probe(name.as_str().into());
+    let kernel = planner.shader::<Bake>(Some(entity), role)?;
     planner.add_derived(&name, Probed { id: id.clone(), kernel });
     Ok(Some(id))
 }

@@ -8,8 +8,8 @@ use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operat
 operator!(RangeMask => plan);
 
 fn plan(planner: &mut Planner, entity: Entity, settings: RangeMask) -> Result<(), Diagnostic> {
-    let (source, within) =
-        (planner.field_in::<RangeMask>(entity, "source")?, planner.field_in::<RangeMask>(entity, "within")?);
+    let source = planner.field_in::<RangeMask>(entity, "source")?;
+    let within = planner.field_in::<RangeMask>(entity, "within")?;
     let name = planner.scene().name(entity);
     planner.add_derived(&name, InRange { id: FieldId::Mask(name.as_str().into()), source, within, settings });
     Ok(())
@@ -30,7 +30,8 @@ impl Operator for InRange {
 
     fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
         let [source, within] = [&self.source, &self.within].map(|id| id.as_ref().map(|id| fields.read(id)).transpose());
-        let (source, within) = (source?, within?);
+        let source = source?;
+        let within = within?;
         let value = |x, y| {
             let share = within.as_ref().map_or(1.0, |within| within.at(x, y));
             (self.settings.value_at(source.as_ref().map_or(0.0, |source| source.at(x, y))) * share).clamp(0.0, 1.0)

@@ -10,7 +10,8 @@ derived_field! {
 }
 
 fn slope(domain: &Domain, fields: &mut Fields, _: &Job) -> Result<Grid> {
-    let (heights, cell_meters) = (fields.read(&HEIGHT)?, domain.cell_meters());
+    let heights = fields.read(&HEIGHT)?;
+    let cell_meters = domain.cell_meters();
     Ok(Grid::from_fn(domain.dims(), |column, row| {
         heights.gradient_and_curvature(column, row, cell_meters).0.length().atan().to_degrees()
     }))

@@ -34,7 +34,8 @@ impl Operator for Stamp {
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         let Heightmap { blend, scale, offset_meters, feather_meters, size_meters, .. } = self.0.settings;
-        let (land, uv_of) = (fields.read(&HEIGHT)?, self.0.uv_of_samples(domain));
+        let land = fields.read(&HEIGHT)?;
+        let uv_of = self.0.uv_of_samples(domain);
         let own = self.0.sampled::<BuildError>(domain, Interpolation::Cubic, job.cancel)?;
         let heights = Grid::from_fn(domain.dims(), |column, row| {
             let below = land.at(column, row);

@@ -143,14 +143,16 @@ fn plan_range(planner: &mut Planner, entity: Entity, range: Range) -> Result<(),
     let curve = range.points.curve((MAX_CREST_POINTS / range.points.0.len().max(1)).clamp(1, 12));
     let kept = curve.iter().step_by(curve.len() / MAX_CREST_POINTS + 1).chain(curve.last()).copied();
     let Some((low, high)) = kept.clone().reduce(Vec2::min).zip(kept.clone().reduce(Vec2::max)) else { return Ok(()) };
-    let (middle, radius) = (low.midpoint(high), range.radius_meters);
+    let middle = low.midpoint(high);
+    let radius = range.radius_meters;
     let (line, size): (Vec<_>, _) =
         (kept.map(|point| Bits((point - middle) / radius)).collect(), (high - low) / radius + 2.0 * CREST_MARGIN);
     let crest = planner
         .loader
         .memo
         .get((line, Bits(size)), |gpu, (line, size)| field_texture(gpu, &HEIGHT, &distances_from(&line, size.0)));
-    let (place, shape) = ([middle.x, middle.y, radius, radius], [range.height_meters, 0.0, range.roughness, 0.0]);
+    let place = [middle.x, middle.y, radius, radius];
+    let shape = [range.height_meters, 0.0, range.roughness, 0.0];
     Landform { form: Form::Range, place, shape, extra: size, seed: range.seed }.add_step(
         planner,
         entity,

@@ -40,7 +40,8 @@ impl Operator for Elevation {
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         let (mut heights, are_sound) = bake_grid(&self.kernel, MAX_HEIGHT_METERS, domain, fields, job)?;
         job.count("samples", domain.dims().samples() as f64);
-        let (is_sound, fault) = (|height: f32| height.abs() <= MAX_HEIGHT_METERS, "is not finite, or is past 1e9 m,");
+        let is_sound = |height: f32| height.abs() <= MAX_HEIGHT_METERS;
+        let fault = "is not finite, or is past 1e9 m,";
         if !are_sound
             && let Some(defect) = find_defect(&self.kernel, domain, heights.values(), |&height| is_sound(height), fault)
         {

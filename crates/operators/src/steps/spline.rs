@@ -36,7 +36,9 @@ impl Operator for LaySpline {
 
 /// It fades out over a cell, so that a road that is narrower than one still shows.
 fn mark_road(spline: &Spline, domain: &Domain, roads: &mut Grid) {
-    let (corner, cell, half_width) = (domain.corner_meters(), domain.cell_meters(), spline.width_meters / 2.0);
+    let corner = domain.corner_meters();
+    let cell = domain.cell_meters();
+    let half_width = spline.width_meters / 2.0;
     for ends in spline.curve().windows(2) {
         for (column, row) in
             domain.window_around(ends, half_width + cell.max_element()).into_iter().flat_map(Window::samples)
@@ -63,7 +65,8 @@ fn lay_on(spline: &Spline, domain: &Domain, mut heights: Grid, land: &Land) -> G
 
     // For each sample, the distance to the line and the level there.
     let mut nearest = vec![(f32::MAX, 0.0); whole.dims.samples()];
-    let (corner, cell) = (domain.corner_meters(), domain.cell_meters());
+    let corner = domain.corner_meters();
+    let cell = domain.cell_meters();
     for (ends, levels) in line.windows(2).zip(levels.windows(2)) {
         for (column, row) in domain.window_around(ends, reach_meters).into_iter().flat_map(Window::samples) {
             let (distance, share) = nearest_on(ends, corner, Vec2::new(column as f32, row as f32) * cell);

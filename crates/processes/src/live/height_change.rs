@@ -30,7 +30,8 @@ pub struct HeightChange {
 impl HeightChange {
     /// `None` if the process has no `height`.
     pub fn new(gpu: &Gpu, start: &ProcessState, target_dims: Dims) -> Option<Self> {
-        let ((stride, offset, _), target_dims) = (start.plan.locate(&start.plan.height_field()?)?, target_dims.into());
+        let (stride, offset, _) = start.plan.locate(&start.plan.height_field()?)?;
+        let target_dims = target_dims.into();
         let grids =
             Grids { own_dims: start.plan.dims.into(), target_dims, stride: stride as u32, offset: offset as u32 };
         let starts = gpu.buffer_of("starting heights", wgpu::BufferUsages::STORAGE, start.height()?.values());

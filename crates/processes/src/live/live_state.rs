@@ -48,7 +48,8 @@ impl Track {
     }
 
     fn move_land(&self, land: &Grid) -> Option<Grid> {
-        let (before, after) = (self.start.height()?, self.latest.height()?);
+        let before = self.start.height()?;
+        let after = self.latest.height()?;
         Some(moved_land((land, talweg_fields::Region::whole(land.dims())), (Some(&before), &after)))
     }
 }
@@ -81,12 +82,14 @@ impl LiveState {
     /// Puts its `wanted` fields in the place of the stack's, and adds its changes of height.
     pub fn overlay(&self, fields: &mut FieldSet, wanted: &BTreeSet<FieldId>) {
         for track in self.tracks.iter().filter(|track| track.has_moved_on()) {
-            let (latest, dims) = (&track.latest, fields.domain.dims());
+            let latest = &track.latest;
+            let dims = fields.domain.dims();
             for (id, grid) in wanted.iter().filter_map(|id| Some((id, latest.field(id, dims)?))) {
                 let (key, value) = match COVERS.contains(id).then(|| track.start.field(id, dims)).flatten() {
                     // The stack has fitted it to the fine land, so only its change is added.
                     Some(at_start) => {
-                        let (fitted, mut depths) = (fields.keyed(id), Arc::unwrap_or_clone(grid));
+                        let fitted = fields.keyed(id);
+                        let mut depths = Arc::unwrap_or_clone(grid);
                         depths.merge(&at_start, |now, at_start| now - at_start);
                         depths.merge(&fitted, |change, depth| (depth + change).max(0.0));
                         (Key::of(&(latest.key, fitted.key)), Arc::new(depths))

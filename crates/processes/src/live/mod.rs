@@ -87,7 +87,8 @@ impl LiveProcesses {
 
     /// Goes on from `saved`, which was the state at `time_secs`, under today's code. Returns what `follow` does.
     pub fn restore(&mut self, saved: &LiveState, time_secs: f64) -> Result<bool> {
-        let (mut tracks, mut is_whole) = (Vec::new(), true);
+        let mut tracks = Vec::new();
+        let mut is_whole = true;
         for start in &self.setup.starts {
             let earlier = saved.tracks.iter().find(|track| track.start.plan.name == start.plan.name);
             let heir = earlier.filter(|earlier| start.can_inherit(&earlier.latest));
@@ -158,7 +159,8 @@ impl LiveProcesses {
         let Some((track, steps)) = self.steps_left(time_secs).find(|(_, steps)| *steps > MAX_STEPS) else {
             return Ok(());
         };
-        let (plan, limit) = (&track.start.plan, format!("the limit is {MAX_STEPS}"));
+        let plan = &track.start.plan;
+        let limit = format!("the limit is {MAX_STEPS}");
         let message = format!("{time_secs} s is {steps} steps of the `dt` of `{}`, and {limit}", plan.name);
         Err(BuildError::Shader(plan.kernel.shader.error(message)))
     }
@@ -166,7 +168,8 @@ impl LiveProcesses {
     /// Returns the time that they have reached, which is earlier only if the deadline has passed. `context` is told how far
     /// along the clock they are.
     pub fn run_until(&mut self, time_secs: f64, deadline: Option<Instant>, context: Context) -> Result<f64> {
-        let (mut stride_secs, mut reached_secs) = (0.0, None);
+        let mut stride_secs = 0.0;
+        let mut reached_secs = None;
         while let Some(next_secs) =
             self.next_step_secs().filter(|_| self.steps_left(time_secs).any(|(_, steps)| steps > 0))
         {
@@ -186,7 +189,8 @@ impl LiveProcesses {
 
     /// Each reads the others as they were before any of them moved.
     fn run_steps(&mut self, time_secs: f64, end_secs: f64, Context { gpu, cancel, progress }: Context) -> Result<()> {
-        let (shared, share) = (self.running.iter().flat_map(|running| &running.reads), &self.setup.kernels.share);
+        let shared = self.running.iter().flat_map(|running| &running.reads);
+        let share = &self.setup.kernels.share;
         gpu.scoped(|| shared.for_each(|(writer, field)| field.refresh(gpu, share, &self.running[*writer].runner)))?;
         for (track, Running { runner, .. }) in self.state.tracks.iter().zip(&mut self.running) {
             let report = |steps_done: u64| {
@@ -207,7 +211,9 @@ impl LiveProcesses {
     }
 
     fn upload_track(&self, Track { start, latest, .. }: &Track) -> Result<Running> {
-        let (gpu, mut user, mut reads) = (&self.gpu, latest.surroundings.user.clone(), Vec::new());
+        let gpu = &self.gpu;
+        let mut user = latest.surroundings.user.clone();
+        let mut reads = Vec::new();
         for (view, input) in user.textures.iter_mut().zip(&latest.plan.kernel.textures) {
             let TextureInput::Field(id) = input else { continue };
             // One that lays snow, say, reads only the snow that was there before it.

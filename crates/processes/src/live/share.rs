@@ -58,7 +58,8 @@ impl SharedField {
     }
 
     pub fn refresh(&self, gpu: &Gpu, pipeline: &wgpu::ComputePipeline, writer: &Runner) {
-        let (mut encoder, size) = (gpu.encoder("share"), self.texture.size());
+        let mut encoder = gpu.encoder("share");
+        let size = self.texture.size();
         let buffers = [&self.source, writer.field_buffer(), &self.texels].map(wgpu::Buffer::as_entire_binding);
         let mut pass = talweg_gpu::begin_compute("share", &mut encoder);
         pass.set_pipeline(pipeline);

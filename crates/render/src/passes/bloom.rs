@@ -21,7 +21,8 @@ pub struct BloomPass {
 
 impl BloomPass {
     pub fn new(gpu: &Gpu, module: &wgpu::ShaderModule) -> Self {
-        let (groups, targets) = (&[FRAME_BINDINGS, &[Texture]], &[Some(HDR.into())]);
+        let groups = &[FRAME_BINDINGS, &[Texture]];
+        let targets = &[Some(HDR.into())];
         let excess = FullscreenPipeline { module, entry_point: "draw_excess", groups, targets, pixels: Pixels::All };
         let blended = &[Some(wgpu::ColorTargetState { blend: Some(TOWARD_CONSTANT), ..HDR.into() })];
         Self {

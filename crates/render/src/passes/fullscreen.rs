@@ -55,8 +55,8 @@ impl FullscreenPipeline<'_> {
             Pixels::Drawn => Some(CompareFunction::Less),
             Pixels::Marking => Some(CompareFunction::Always),
         };
-        let (module, compilation_options) =
-            (self.module, wgpu::PipelineCompilationOptions { constants, ..Default::default() });
+        let module = self.module;
+        let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(self.entry_point),
             layout: Some(&gpu.pipeline_layout(self.entry_point, self.groups)),

@@ -89,8 +89,8 @@ impl MeshPass {
             wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x2, 9 => Float32];
         let of_copy =
             wgpu::vertex_attr_array![4 => Float32x2, 5 => Float32, 6 => Uint32, 7 => Float16x4, 8 => Unorm8x4];
-        let (vertices, each) =
-            (layout(size_of::<Vertex>(), wgpu::VertexStepMode::Vertex, &of_vertex), wgpu::VertexStepMode::Instance);
+        let vertices = layout(size_of::<Vertex>(), wgpu::VertexStepMode::Vertex, &of_vertex);
+        let each = wgpu::VertexStepMode::Instance;
         let (vertex, buffers) = match placing {
             Placing::Fixed => ("place_fixed", vec![vertices]),
             Placing::Scattered => ("place_scattered", vec![vertices, layout(size_of::<Instance>(), each, &of_copy)]),

@@ -54,7 +54,8 @@ pub struct PassResources<'a> {
 pub fn user_pipeline(gpu: &Gpu, module: &ShaderModule, user: &[Binding], is_water: bool) -> RenderPipeline {
     let (pixels, earlier) = if is_water { (Pixels::Marking, GBUFFER) } else { (Pixels::Drawn, WITH_GRID_TEXELS) };
     let first = if is_water { SCENE_BINDINGS } else { FRAME_BINDINGS };
-    let (groups, targets) = (&[first, user, &EARLIER[..earlier]], &[HDR; 3].map(|format| Some(format.into())));
+    let groups = &[first, user, &EARLIER[..earlier]];
+    let targets = &[HDR; 3].map(|format| Some(format.into()));
     FullscreenPipeline { module, entry_point: "draw", groups, targets, pixels }.build(gpu)
 }
 
@@ -82,14 +83,15 @@ impl PassResources<'_> {
         frame: &BindGroup,
         (pipeline, user): (&RenderPipeline, &BindGroup),
     ) {
-        let (Targets { depth, depth_copy, albedo, normal, .. }, [first, second]) =
-            (self.targets, &self.targets.grid_texels());
+        let Targets { depth, depth_copy, albedo, normal, .. } = self.targets;
+        let [first, second] = &self.targets.grid_texels();
         let earlier = self.gpu.bind(
             "earlier passes",
             &EARLIER[..WITH_GRID_TEXELS],
             &[depth_copy, albedo, normal, first, second].map(View),
         );
-        let (groups, depth) = ([frame, user, &earlier], (depth, Pixels::Drawn));
+        let groups = [frame, user, &earlier];
+        let depth = (depth, Pixels::Drawn);
         draw(
             &mut begin("colour", (encoder, self.band), &groups, (&self.targets.user_output, CLEAR), Some(depth)),
             pipeline,
@@ -97,7 +99,8 @@ impl PassResources<'_> {
     }
 
     pub fn water_surface(&self, encoder: &mut CommandEncoder, (pipeline, user): (&RenderPipeline, &BindGroup)) {
-        let (groups, depth) = ([self.scene, user, &self.earlier(GBUFFER)], (&self.targets.wet, Pixels::Marking));
+        let groups = [self.scene, user, &self.earlier(GBUFFER)];
+        let depth = (&self.targets.wet, Pixels::Marking);
         draw(
             &mut begin(
                 "water surface",
@@ -138,9 +141,10 @@ fn atmosphere_pipeline(module: &ShaderModule) -> FullscreenPipeline<'_> {
 
 impl ScreenPasses {
     pub fn new(gpu: &Gpu, [grid_texels, shade, view, water, atmosphere, tonemap]: &[ShaderModule; 6]) -> Self {
-        let (modules, shade) = ([shade.clone(), atmosphere.clone()], shade_pipeline(shade));
-        let (groups, targets) =
-            (&[SCENE_BINDINGS, &[], &EARLIER[..GBUFFER]], &[HDR; 2].map(|format| Some(format.into())));
+        let modules = [shade.clone(), atmosphere.clone()];
+        let shade = shade_pipeline(shade);
+        let groups = &[SCENE_BINDINGS, &[], &EARLIER[..GBUFFER]];
+        let targets = &[HDR; 2].map(|format| Some(format.into()));
         let grid_texels = FullscreenPipeline { module: grid_texels, groups, targets, ..shade };
         let water = FullscreenPipeline { module: water, pixels: Pixels::Empty, ..shade };
         let atmosphere = atmosphere_pipeline(atmosphere);
@@ -183,8 +187,8 @@ impl ScreenPasses {
     }
 
     pub fn grid_texels(&self, resources: &PassResources, encoder: &mut CommandEncoder) {
-        let (groups, targets) =
-            ([resources.scene, &resources.no_user(), &resources.earlier(GBUFFER)], resources.targets);
+        let groups = [resources.scene, &resources.no_user(), &resources.earlier(GBUFFER)];
+        let targets = resources.targets;
         let depth = Some((&targets.depth, Pixels::Drawn));
         let mut pass = begin("grid texels", (encoder, resources.band), &groups, (&targets.grid_texels(), CLEAR), depth);
         draw(&mut pass, &self.grid_texels);
@@ -192,10 +196,8 @@ impl ScreenPasses {
 
     pub fn shade(&self, resources: &PassResources, encoder: &mut CommandEncoder) {
         let mut pass = Self::begin_lit(resources, encoder, CLEAR);
-        let (variant, tinted) = (
-            usize::from(resources.has_clouds),
-            FullscreenPipeline { entry_point: "draw_tinted", ..shade_pipeline(&self.modules[0]) },
-        );
+        let variant = usize::from(resources.has_clouds);
+        let tinted = FullscreenPipeline { entry_point: "draw_tinted", ..shade_pipeline(&self.modules[0]) };
         let tinted = || tinted.build_with(resources.gpu, &[("0", variant as f64)]);
         draw(
             &mut pass,
@@ -217,10 +219,9 @@ impl ScreenPasses {
     }
 
     pub fn water(&self, resources: &PassResources, encoder: &mut CommandEncoder) {
-        let (groups, targets) = (
-            [resources.scene, &resources.no_user(), &resources.earlier_with(&resources.targets.lit, EARLIER.len())],
-            resources.targets,
-        );
+        let groups =
+            [resources.scene, &resources.no_user(), &resources.earlier_with(&resources.targets.lit, EARLIER.len())];
+        let targets = resources.targets;
         let mut pass = begin(
             "water",
             (encoder, resources.band),
@@ -246,7 +247,8 @@ impl ScreenPasses {
         );
         let weight = 1.0 / f64::from(resources.sample_number + 1);
         pass.set_blend_constant(Color { r: weight, g: weight, b: weight, a: weight });
-        let (&PassResources { gpu, has_clouds, has_fog, .. }, variant) = (resources, usize::from(resources.has_clouds));
+        let &PassResources { gpu, has_clouds, has_fog, .. } = resources;
+        let variant = usize::from(resources.has_clouds);
         let foggy = || atmosphere_pipeline(&self.modules[1]).build_with(gpu, &[("0", variant as f64), ("1", 1.0)]);
         let pipeline = match () {
             () if has_fog => self.foggy_atmosphere[variant].get_or_init(foggy),

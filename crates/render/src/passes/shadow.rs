@@ -19,7 +19,8 @@ pub fn cascades(scene: Bounds, toward_sun: Vec3, eye: &Eye, near_meters: f32, ma
     let up = toward_sun.cross(right);
     let from_sun = |point: Vec3| Vec3::new(point.dot(right), point.dot(up), point.dot(toward_sun));
     let corners = scene.corners().map(from_sun);
-    let (low, high) = (corners.into_iter().fold(Vec3::MAX, Vec3::min), corners.into_iter().fold(Vec3::MIN, Vec3::max));
+    let low = corners.into_iter().fold(Vec3::MAX, Vec3::min);
+    let high = corners.into_iter().fold(Vec3::MIN, Vec3::max);
     let depth_meters = (high - low).max_element() * 1.02;
 
     let around = |centre: Vec2, radius: f32| {

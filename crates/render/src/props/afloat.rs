@@ -21,7 +21,8 @@ impl GpuModel {
                 (0.5, 0.075, SAWN),
             ]),
             Hull::Barrel => {
-                let (colour, hoop) = (Vec3::new(0.6, 0.07, 0.03), Vec3::splat(0.7));
+                let colour = Vec3::new(0.6, 0.07, 0.03);
+                let hoop = Vec3::splat(0.7);
                 turned(&[
                     (-0.5, 0.0, hoop),
                     (-0.5, 0.26, hoop),
@@ -64,7 +65,8 @@ impl GpuModel {
         for streak in 0..260 {
             let top = outward(streak as f32 * 0.382) * 0.66 * random(streak, 11).sqrt()
                 - Vec3::Y * 1.5 * random(streak, 12).powi(2);
-            let (first, across) = (mesh.vertices.len() as u32, outward(random(streak, 13)) * 0.003);
+            let first = mesh.vertices.len() as u32;
+            let across = outward(random(streak, 13)) * 0.003;
             let corners = [top, top - 0.2 * Vec3::Y + across, top - 0.2 * Vec3::Y - across];
             mesh.vertices.extend(corners.map(|corner| vertex(corner, Vec3::Y, Vec3::new(0.75, 0.85, 1.0))));
             mesh.indices.extend([first, first + 1, first + 2]);
@@ -78,7 +80,8 @@ impl GpuModel {
 
 /// A solid of revolution, from each ring's height, radius and colour.
 fn turned(rings: &[(f32, f32, Vec3)]) -> Mesh {
-    let (mut mesh, (top, _, colour)) = (Mesh::default(), rings[rings.len() - 1]);
+    let mut mesh = Mesh::default();
+    let (top, _, colour) = rings[rings.len() - 1];
     add_spindle(&mut mesh, rings.len(), 8, vertex(Vec3::Y * top, Vec3::ZERO, colour), |ring, side| {
         let (height, radius, colour) = rings[ring];
         vertex(outward(side as f32 / 8.0) * radius + Vec3::Y * height, Vec3::ZERO, colour)
@@ -93,7 +96,8 @@ fn boat() -> Mesh {
     let rings = [(-0.06, 0.6, WHITE), (0.13, 1.0, WHITE), (0.13, 0.86, SAWN), (0.04, 0.75, SAWN)];
     let mut mesh = Mesh::default();
     add_spindle(&mut mesh, rings.len(), outline.len(), vertex(Vec3::Y * 0.04, Vec3::ZERO, SAWN), |ring, side| {
-        let ((height, scale, colour), (x, z)) = (rings[ring], outline[side]);
+        let (height, scale, colour) = rings[ring];
+        let (x, z) = outline[side];
         vertex(Vec3::new(x * scale, height, z * scale), Vec3::ZERO, colour)
     });
     let first = mesh.vertices.len() as u32;

@@ -15,9 +15,10 @@ pub struct FrameModel {
 
 impl FrameModel {
     pub fn new(gpu: &Gpu, frame: &Frame, terrain_size_meters: Vec2, texture: Option<Picture>) -> Self {
-        let (width, half_size) = (frame.width_meters, terrain_size_meters / 2.0);
-        let (bottom, top) =
-            (frame.centre_meters - frame.height_meters / 2.0, frame.centre_meters + frame.height_meters / 2.0);
+        let width = frame.width_meters;
+        let half_size = terrain_size_meters / 2.0;
+        let bottom = frame.centre_meters - frame.height_meters / 2.0;
+        let top = frame.centre_meters + frame.height_meters / 2.0;
         let bevel = frame.bevel_meters.min(width / 2.0).min(frame.height_meters / 2.0);
         // Metres outward and height, from the foot of the inner wall over the top and round again. The inner wall
         // stands a hair inside the terrain, to hide its cut sides.

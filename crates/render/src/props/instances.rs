@@ -42,10 +42,12 @@ pub struct InstanceBatch {
 
 impl InstanceBatch {
     pub fn new(gpu: &Gpu, mut placed: Placed, model: Arc<GpuModel>, land: &Land) -> Self {
-        let (mut copies, mut chunks) = (Vec::new(), Vec::new());
+        let mut copies = Vec::new();
+        let mut chunks = Vec::new();
         let count: usize = placed.chunks.iter().map(|chunk| chunk.copies.len()).sum();
         let largest_scale = placed.chunks.iter().map(|chunk| chunk.largest_scale).fold(1.0, f32::max);
-        let (drawn, mut seen) = (max_drawn(placed.settings.size_meters, land.lattice.size_meters).min(count), 0);
+        let drawn = max_drawn(placed.settings.size_meters, land.lattice.size_meters).min(count);
+        let mut seen = 0;
         for mut chunk in std::mem::take(&mut placed.chunks) {
             let first = copies.len();
             seen += chunk.copies.len();

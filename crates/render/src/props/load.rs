@@ -36,7 +36,8 @@ pub struct ModelLibrary(HashMap<ModelId, Keyed<Arc<GpuModel>>>);
 
 impl ModelLibrary {
     pub fn load(loader: &mut Loader) -> Keyed<Arc<Self>> {
-        let (scene, mut models) = (loader.inputs.scene, Vec::new());
+        let scene = loader.inputs.scene;
+        let mut models = Vec::new();
         for Floater { hull, .. } in scene.all() {
             models
                 .push((ModelId::Hull(hull), loader.memo.get(hull, |gpu, hull| Arc::new(GpuModel::floater(gpu, hull)))));

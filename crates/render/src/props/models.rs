@@ -117,7 +117,8 @@ fn conifer(tiers: usize, sides: usize) -> Mesh {
     }
     for tier in 0..tiers {
         let rise = tier as f32 / tiers as f32;
-        let (hem, radius) = (0.1 + 0.82 * rise, 0.23 * (1.0 - 0.9 * rise));
+        let hem = 0.1 + 0.82 * rise;
+        let radius = 0.23 * (1.0 - 0.9 * rise);
         let top = if tier + 1 == tiers { 1.0 } else { hem + 0.34 * (1.0 - 0.4 * rise) };
         // Branch tips catch the light and the heart of the tree is dark.
         let tip = vertex(Vec3::Y * top, Vec3::Y, NEEDLES * if tier + 1 == tiers { 1.1 } else { 0.35 });
@@ -139,7 +140,8 @@ pub(super) fn add_lump(
     sides: usize,
     colour: impl Fn(Vec3, Vec3) -> Vertex,
 ) {
-    let (rings, seed) = (sides / 2 + 1, mesh.vertices.len());
+    let rings = sides / 2 + 1;
+    let seed = mesh.vertices.len();
     add_spindle(mesh, rings, sides, colour(centre + Vec3::Y * radii.y, Vec3::Y), |ring, side| {
         let (up, level) = (-1.25 + 2.8 * ring as f32 / rings as f32).sin_cos();
         let direction = outward((side as f32 - 0.5 * (ring % 2) as f32) / sides as f32) * level + Vec3::Y * up;
@@ -184,8 +186,9 @@ fn grass(blades: usize, half_width: f32) -> Mesh {
     let mut mesh = Mesh::default();
     for blade in 0..blades {
         let out = outward(blade as f32 * 0.382);
-        let (across, height, lean) =
-            (out.cross(Vec3::Y), 0.55 + 0.45 * random(blade, 3), 0.15 + 0.4 * random(blade, 4));
+        let across = out.cross(Vec3::Y);
+        let height = 0.55 + 0.45 * random(blade, 3);
+        let lean = 0.15 + 0.4 * random(blade, 4);
         let at = |t: f32, side: f32| {
             let position = out * (0.35 * random(blade, 5) + lean * t * t)
                 + Vec3::Y * (height * t - 0.05)

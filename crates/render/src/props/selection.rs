@@ -70,7 +70,8 @@ impl Selection<'_> {
         if count == 0 || !self.touches(chunk.bounds, chunk.largest_scale) {
             return;
         }
-        let (copies, level) = (&chunk.copies[..count as usize], self.level_at(distance_meters, chunk.largest_scale));
+        let copies = &chunk.copies[..count as usize];
+        let level = self.level_at(distance_meters, chunk.largest_scale);
         if self.batch.model.is_detailed && level + 1 < self.chosen.len() {
             return copies.iter().for_each(|copy| self.add_singly(copy));
         }
@@ -81,7 +82,9 @@ impl Selection<'_> {
     }
 
     fn add_singly(&mut self, copy: &Instance) {
-        let (foot, scale, bits) = (copy.foot(), copy.style.scale(), hash_u32(copy.bits));
+        let foot = copy.foot();
+        let scale = copy.style.scale();
+        let bits = hash_u32(copy.bits);
         let distance_meters = foot.distance(self.view.eye.position).max(1e-9);
         if copy.rank < self.share_kept(distance_meters) && self.touches(Bounds { low: foot, high: foot }, scale) {
             // Each changes level at a distance of its own, so that no ring shows.
@@ -118,7 +121,8 @@ impl InstanceBatch {
                 (Placing::Posed, Some(buffer))
             }
         };
-        let (shapes, mut draws) = (self.model.levels.iter().flat_map(|level| &level.variants), Vec::new());
+        let shapes = self.model.levels.iter().flat_map(|level| &level.variants);
+        let mut draws = Vec::new();
         for (parts, Chosen { ranges, mut singly }) in shapes.zip(selection.chosen.into_iter().flatten()) {
             let in_own_buffer = own_buffer.filter(|_| !ranges.is_empty()).map(|buffer| (buffer.clone(), ranges));
             let listed = (!singly.is_empty()).then(|| {

@@ -30,7 +30,8 @@ pub fn sun_tint(elevation_degrees: f32) -> Vec3 {
 
 /// The glow of the air at night, without the moon itself or the stars.
 pub fn night_sky(direction: Vec3, moon_phase: f32) -> Vec3 {
-    let (overhead, horizon) = (Vec3::new(0.003, 0.006, 0.016), Vec3::new(0.014, 0.022, 0.04));
+    let overhead = Vec3::new(0.003, 0.006, 0.016);
+    let horizon = Vec3::new(0.014, 0.022, 0.04);
     overhead.lerp(horizon, (-6.0 * direction.y.abs()).exp()) * (0.45 + 0.55 * moon_phase)
 }
 
@@ -48,7 +49,8 @@ pub fn procedural_sky(direction: Vec3, sun_elevation_degrees: f32) -> Vec3 {
     let mut light = Vec3::ZERO;
     for step in 0..STEPS {
         // Each step holds an equal share of the air's mass, so the air above it is what is left.
-        let (below, above) = (step as f32 / STEPS as f32, 1.0 - (step as f32 + 0.5) / STEPS as f32);
+        let below = step as f32 / STEPS as f32;
+        let above = 1.0 - (step as f32 + 0.5) / STEPS as f32;
         let sunlight = passed(air_mass(sun.y + 0.03 * (1.0 - above)) * above);
         let glow = passed(air_mass(sun.y + 0.1) * 0.35) * Vec3::new(0.42, 0.62, 0.95) * (0.5 + sun.y).max(0.0);
         let scattered = sunlight * (AIR * air_phase + DUST * dust_phase) + glow * (AIR + DUST);

@@ -12,7 +12,8 @@ pub fn resized(source: &Panorama, width: usize, height: usize) -> Panorama {
         first..((at + 1) * source_len / len).max(first + 1)
     };
     Image::from_fn(width, height, |x, y| {
-        let (columns, rows) = (covered(x, width, source.width), covered(y, height, source.height));
+        let columns = covered(x, width, source.width);
+        let rows = covered(y, height, source.height);
         let count = (columns.len() * rows.len()) as f32;
         rows.flat_map(|y| columns.clone().map(move |x| source.at(x, y))).sum::<Vec3>() / count
     })

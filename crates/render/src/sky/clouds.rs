@@ -28,7 +28,8 @@ impl Specks {
 
     /// In cells, and at most 1.
     fn distance_to_nearest(&self, p: Vec3) -> f32 {
-        let (scaled, side) = (p * self.cells as f32, self.cells + 2);
+        let scaled = p * self.cells as f32;
+        let side = self.cells + 2;
         let first = scaled.as_ivec3().dot(IVec3::new(1, side, side * side));
         let rows = (0..9).map(|row| &self.points[(first + (row % 3 + row / 3 * side) * side) as usize..][..3]);
         rows.flatten().map(|&point| scaled.distance_squared(point)).fold(1.0, f32::min).sqrt()

@@ -72,7 +72,8 @@ impl Environment {
         const SCALES: [f32; 9] = [1.0, 2.0, 2.0, 2.0, 3.75, 3.75, 3.75, 0.3125, 0.9375];
         let Panorama { width, height, pixels } = &self.thumbnail;
         let turn = glam::Mat3::from_rotation_y(-turn_degrees.to_radians());
-        let (mut sums, mut total_area) = ([Vec3::ZERO; 9], 0.0);
+        let mut sums = [Vec3::ZERO; 9];
+        let mut total_area = 0.0;
         for (at, &light) in pixels.iter().enumerate() {
             let Vec3 { x, y, z } = turn * direction_of(at % width, at / width, *width, *height);
             let area = (1.0 - y * y).sqrt();

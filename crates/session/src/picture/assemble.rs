@@ -54,7 +54,8 @@ impl DrawnScatter {
         sources: &mut Sources,
         land: &talweg_fields::Land,
     ) -> Result<Vec<InstanceBatch>> {
-        let (Self { plan, .. }, models) = (self, self.models.iter().map(|model| model.value.clone()));
+        let Self { plan, .. } = self;
+        let models = self.models.iter().map(|model| model.value.clone());
         if !is_cover(&plan.settings, land.lattice.size_meters) {
             let kinds = plan.place(&mut sources.fields, sources.evaluator)?.into_iter().zip(models);
             return Ok(kinds.map(|(placed, model)| InstanceBatch::new(gpu, placed, model, land)).collect());
@@ -79,7 +80,8 @@ impl PicturePlan {
     ) -> Result<Drawable> {
         let mut sources = Sources { evaluator, memo, fields: fields.clone() };
         let ground = self.ground(&mut sources, strokes)?;
-        let (colour, water) = (sources.user_pass(&self.colour)?, sources.user_pass(&self.water)?);
+        let colour = sources.user_pass(&self.colour)?;
+        let water = sources.user_pass(&self.water)?;
         // Planting takes as long as all the rest, and for a preview would have to be done again in a moment.
         let mut scatters = match preview {
             Some(_) => Vec::new(),
@@ -88,7 +90,9 @@ impl PicturePlan {
         scatters.extend(self.agents(&mut sources, &ground));
 
         self.runtime.run_systems(request.frame.time_secs.into(), DVec2::ZERO);
-        let (scenery, instances, memo) = (self.runtime.scenery(), self.runtime.instances(&ground.land), sources.memo);
+        let scenery = self.runtime.scenery();
+        let instances = self.runtime.instances(&ground.land);
+        let memo = sources.memo;
         let sun_degrees = Bits(scenery.sun.clone().unwrap_or_default().elevation_degrees);
         let night = scenery.night_now().map(|(night, darkness)| Bits([night.moon_phase, darkness]));
         let procedural = || {
@@ -203,7 +207,8 @@ impl PicturePlan {
         // Land from before the terrain shrank may be far too large for the new spacing.
         let fits = |scatter: &&DrawnScatter| check_spacing(&scatter.plan.settings, land.lattice.size_meters).is_ok();
         for scatter in self.scatters.iter().filter(fits) {
-            let (access, sea) = (scatter.plan.access(), self.runtime.scenery().sea.map(|sea| Bits(sea.level_meters)));
+            let access = scatter.plan.access();
+            let sea = self.runtime.scenery().sea.map(|sea| Bits(sea.level_meters));
             let read = access.reads.iter().map(|id| sources.shared(id)).collect::<Result<Vec<_>>>()?;
             let uses = |global| access.globals.contains(&global);
             let globals = (uses(Global::Time).then_some(Bits(time_secs)), sea.filter(|_| uses(Global::SeaLevel)));

@@ -37,7 +37,8 @@ impl Drawable {
 
     /// With running water, and all that moves where the water has it.
     pub fn with_water(&self, gpu: &Gpu, frame: &WaterFrame) -> Self {
-        let (mut scene, textures) = (self.gpu_scene.clone(), frame.textures.clone());
+        let mut scene = self.gpu_scene.clone();
+        let textures = frame.textures.clone();
         scene.add_water(gpu, &frame.land, Keyed { key: frame.key, value: [textures.heights, textures.stream] });
         let batches = posed_batches(gpu, &scene.models, &scene.ground, &frame.instances, textures.poses.as_ref());
         scene.posed = Keyed { key: Key::of(&(frame.key, &frame.instances)), value: batches };

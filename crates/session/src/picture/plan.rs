@@ -68,8 +68,10 @@ impl PicturePlan {
         let water = planner.shader::<PerPixel>(water_owner, Role::Water)?;
         let mut scatters = Vec::new();
         for (entity, settings) in scene.each::<Scatter>() {
-            let (plan, loader) = (ScatterPlan::new(planner, entity, settings)?, &mut planner.loader);
-            let (spacing, kinds) = (loader.inputs.check_spacing(entity, &plan.settings), kinds_in(&plan.settings.mesh));
+            let plan = ScatterPlan::new(planner, entity, settings)?;
+            let loader = &mut planner.loader;
+            let spacing = loader.inputs.check_spacing(entity, &plan.settings);
+            let kinds = kinds_in(&plan.settings.mesh);
             match spacing
                 .and_then(|()| kinds.iter().map(|mesh| load_mesh(loader, entity, Scatter::KIND, mesh)).collect())
             {
@@ -85,7 +87,8 @@ impl PicturePlan {
             let models = models.collect::<Result<_, _>>()?;
             vegetation.push(VegetationPlan { settings, models, maps: maps_of(&scene.name(entity)) });
         }
-        let (probes, loader) = (plan_probes(planner, shown_field)?, &mut planner.loader);
+        let probes = plan_probes(planner, shown_field)?;
+        let loader = &mut planner.loader;
         Ok(Self {
             view,
             passes,
@@ -134,7 +137,8 @@ impl PicturePlan {
 
     /// Whether colours, water, light, clouds or models change with time.
     pub fn follows_time(&self, graph: &Graph) -> bool {
-        let (scenery, scattered) = (self.runtime.scenery(), self.scatters.iter().flat_map(|own| &own.models));
+        let scenery = self.runtime.scenery();
+        let scattered = self.scatters.iter().flat_map(|own| &own.models);
         let mut models = scattered.chain(self.vegetation.iter().flat_map(|own| &own.models));
         let feels_wind = scenery.fog.is_some() || models.any(|model| model.sways()) || self.models.any_sways();
         let is_windy = scenery.clouds.is_some_and(|clouds| clouds.wind_meters_per_sec != glam::Vec2::ZERO)
@@ -148,7 +152,8 @@ impl PicturePlan {
 
 /// A field that is asked for comes first, then the last shader on the finished land that calls `probe`, then the steps.
 fn plan_probes(planner: &mut Planner, shown_field: Option<&str>) -> Result<Vec<(FieldId, String)>, Diagnostic> {
-    let (scene, mut probes) = (planner.scene(), Vec::new());
+    let scene = planner.scene();
+    let mut probes = Vec::new();
     let with_roles: Vec<_> =
         scene.enabled_entities().filter_map(|entity| Some((entity, scene.role(entity)?))).collect();
     match shown_field.and_then(|name| planner.loader.find_field(name, &[]).ok()) {

@@ -27,7 +27,8 @@ pub fn check_expansion(text: &str) -> Result<(), Fault> {
     let names: Vec<_> = declared(&["const"]).map(|(at, _)| at + 1).collect();
     let bodies = names.iter().map(|&name| (words[name], name + 1..end(name + 1))).collect();
     let constructors = declared(&["struct", "alias"]).map(|(_, pair)| pair[1]).chain(["array"]).collect();
-    let (mut constants, mut total) = (Constants { words, bodies, constructors, sizes: HashMap::new() }, 0_usize);
+    let mut constants = Constants { words, bodies, constructors, sizes: HashMap::new() };
+    let mut total = 0_usize;
     for name in names {
         total = total.saturating_add(constants.size(constants.words[name]));
         if total > MAX_TOKENS {

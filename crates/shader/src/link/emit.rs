@@ -29,7 +29,8 @@ impl Linked {
             let after = self.mappings.partition_point(|mapping| mapping.linked_start <= byte);
             self.mappings.get(after.checked_sub(1)?)
         };
-        let (first, last) = (holding(bytes.start)?, holding(bytes.end.saturating_sub(1).max(bytes.start))?);
+        let first = holding(bytes.start)?;
+        let last = holding(bytes.end.saturating_sub(1).max(bytes.start))?;
         let outline = &linker.modules[first.module].outline;
         let last = if last.module == first.module && last.token >= first.token { last } else { first };
         Some((first.module, outline.bytes(first.token).start..outline.bytes(last.token).end))
@@ -126,7 +127,8 @@ impl Emitter<'_> {
 
         let mut at = item.start;
         while at < item.end {
-            let (word, before) = (outline.word(at), outline.word(at.wrapping_sub(1)));
+            let word = outline.word(at);
+            let before = outline.word(at.wrapping_sub(1));
             let past = |closer: &str| (at..item.end).find(|&later| outline.word(later) == closer).unwrap_or(at);
             // These words name a member, an attribute or an entry point, and not something at module scope.
             let is_verbatim = at < verbatim_until

@@ -156,7 +156,8 @@ impl Outline {
     fn item_end(&self, start: usize) -> Result<usize, Fault> {
         let mut open: Vec<usize> = Vec::new();
         let mut else_chains = [0; DEEPEST_NESTING + 1];
-        let (mut statement_start, keyword) = (start, self.keyword_of(start)?);
+        let mut statement_start = start;
+        let keyword = self.keyword_of(start)?;
         for at in start..self.tokens.len() {
             let word = self.word(at);
             let fault = |message: String| Err((self.bytes(at), message));
@@ -181,8 +182,8 @@ impl Outline {
                     && (DECLARING.contains(&word) || matches!(word, "import" | "@"))
                     && !(word == "@" && self.word(keyword) == "fn") =>
                 {
-                    let (end, wanted) =
-                        (self.bytes(at - 1).end, if matches!(self.word(keyword), "fn" | "struct") { '{' } else { ';' });
+                    let end = self.bytes(at - 1).end;
+                    let wanted = if matches!(self.word(keyword), "fn" | "struct") { '{' } else { ';' };
                     return Err((end..end, format!("expected `{wanted}`")));
                 }
                 _ => {}

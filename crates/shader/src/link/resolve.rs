@@ -189,7 +189,8 @@ impl Linker {
 
     /// A path names a declaration if it can, and otherwise a whole module.
     fn target(&mut self, files: &mut Files, from: usize, path: &[String]) -> Result<Target, LoadFault> {
-        let (parent, name) = (&path[..path.len() - 1], &path[path.len() - 1]);
+        let parent = &path[..path.len() - 1];
+        let name = &path[path.len() - 1];
         let is_root = |segment: &String| matches!(segment.as_str(), "talweg" | "super" | "package");
         if parent.iter().all(is_root) {
             return self.load_path(files, from, path).map(Target::Module);

@@ -62,7 +62,8 @@ pub fn lex(text: &str) -> Result<Lexed, Fault> {
 }
 
 fn block_comment_len(text: &str) -> Option<usize> {
-    let (mut depth, mut at) = (1, 2);
+    let mut depth = 1;
+    let mut at = 2;
     while depth > 0 {
         let (change, len) = match text.as_bytes().get(at..at + 2)? {
             b"/*" => (1, 2),

@@ -39,8 +39,12 @@ fn lock(unseen: &Unseen) -> MutexGuard<'_, Option<Playback>> {
 impl Player {
     /// It starts paused. `wake` is called, on its thread, whenever `latest` has something new.
     pub fn start(gpu: &Gpu, setup: SimulationSetup, wake: impl Fn() + Send + 'static) -> Self {
-        let ((commands, inbox), unseen, cancel) = (mpsc::channel(), Arc::<Unseen>::default(), CancelFlag::default());
-        let (gpu, outbox, flag) = (gpu.clone(), Arc::clone(&unseen), cancel.clone());
+        let (commands, inbox) = mpsc::channel();
+        let unseen = Arc::<Unseen>::default();
+        let cancel = CancelFlag::default();
+        let gpu = gpu.clone();
+        let outbox = Arc::clone(&unseen);
+        let flag = cancel.clone();
         let thread = std::thread::spawn(move || {
             let context = Context { gpu: &gpu, cancel: &flag, progress: &|_, _| {} };
             PlayerThread { context, setup, reads_depths: false, commands: inbox, unseen: &outbox, wake: &wake }.run();
@@ -99,7 +103,8 @@ impl PlayerThread<'_> {
     fn play(&mut self, first: Option<PlayerCommand>) -> Result<()> {
         // A software adapter draws and simulates by turns, and a frame is worth many steps.
         let turn = Duration::from_millis(if self.context.gpu.is_software() { 300 } else { 12 });
-        let (mut playback_loop, mut is_stale) = (PlaybackLoop::new(self.context, &self.setup)?, true);
+        let mut playback_loop = PlaybackLoop::new(self.context, &self.setup)?;
+        let mut is_stale = true;
         [PlayerCommand::ReadDepths(self.reads_depths)]
             .into_iter()
             .chain(first)

@@ -77,7 +77,9 @@ impl<'a> PlaybackLoop<'a> {
         if !self.is_running() {
             return Ok(false);
         }
-        let (pace, before_secs, now) = (f64::from(self.pace), self.simulator.time_secs(), Instant::now());
+        let pace = f64::from(self.pace);
+        let before_secs = self.simulator.time_secs();
+        let now = Instant::now();
         let most_secs = pace * MAX_ARREARS_SECS + self.simulator.water.as_ref().map_or(0.0, |water| water.step_secs());
         let goal_secs = before_secs + (self.arrears.1 + pace * (now - self.arrears.0).as_secs_f64()).min(most_secs);
         self.run_until(goal_secs, Some(now + turn))?;
@@ -110,7 +112,8 @@ impl<'a> PlaybackLoop<'a> {
         // Some faults show only when the state is read.
         let read = self.simulator.live_state().map(drop);
         self.hold_on_fault(read)?;
-        let (frame, now_secs) = (self.simulator.frame(self.reads_depths)?, self.simulator.time_secs());
+        let frame = self.simulator.frame(self.reads_depths)?;
+        let now_secs = self.simulator.time_secs();
         if std::mem::replace(&mut self.totalled, frame.live.key()) != self.totalled {
             frame.live.add_to_totals(Arc::make_mut(&mut self.totals), now_secs);
         }
@@ -144,7 +147,8 @@ impl<'a> PlaybackLoop<'a> {
             PlayerCommand::Step if self.fault.is_some() => {}
             PlayerCommand::Step => self.run_until(self.simulator.next_tick_secs(), None)?,
             PlayerCommand::Reset => {
-                let (pace, reads_depths) = (self.pace, self.reads_depths);
+                let pace = self.pace;
+                let reads_depths = self.reads_depths;
                 *self = Self { pace, reads_depths, ..Self::new(self.context, self.simulator.setup())? };
             }
             PlayerCommand::Seek(time_secs) => {
@@ -208,7 +212,8 @@ impl<'a> PlaybackLoop<'a> {
 
     /// `None` if nothing here moves the land.
     fn changes(&mut self) -> Result<Option<Changes>> {
-        let (live, water) = (self.simulator.live_state()?, self.simulator.water.as_ref());
+        let live = self.simulator.live_state()?;
+        let water = self.simulator.water.as_ref();
         self.offered = water.map(|simulator| simulator.water.shifts()).transpose()?;
         // A coarser layer would be sampled bicubically, and ring where the picture of the run did not.
         let shown = live

@@ -37,7 +37,8 @@ pub fn rain_clouds(world: &World, land: &Land) -> Vec<Instances> {
     let highest_meters = LazyCell::new(|| land.heights.range().1);
     let posed = |(cloud, place): (&RainCloud, &Place)| {
         // Any heading will do, so long as clouds differ.
-        let (height_meters, heading_radians) = (*highest_meters + cloud.clearance_meters, cloud.radius_meters);
+        let height_meters = *highest_meters + cloud.clearance_meters;
+        let heading_radians = cloud.radius_meters;
         let pose = Pose { height_meters, heading_radians, ..place.pose_on(land) };
         (Appearance::plain(ModelId::RainCloud, cloud.radius_meters, Srgb::WHITE), pose)
     };

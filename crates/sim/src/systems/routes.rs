@@ -40,7 +40,8 @@ impl Route {
 /// At the end it starts again, so a spline that ends where it began is a circuit.
 pub fn follow_routes(world: &mut World, tick: &mut Tick) {
     for (route, place) in world.query_mut::<(&Route, &mut Place)>() {
-        let ((start, _), (end, length_meters)) = (route.stations[0], route.stations[route.stations.len() - 1]);
+        let (start, _) = route.stations[0];
+        let (end, length_meters) = route.stations[route.stations.len() - 1];
         let travel_meters = f64::from(route.offset_meters.x) + f64::from(route.speed_meters_per_sec) * tick.time_secs;
         let meters = travel_meters.rem_euclid(length_meters.into()) as f32;
         let (xz_meters, mut way) = route.at(meters);

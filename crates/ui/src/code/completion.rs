@@ -26,8 +26,8 @@ impl CompletionList {
         if self.text != file.text {
             self.offered.items.clear();
         }
-        let (count, pressed) =
-            (self.offered.items.len(), |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
+        let count = self.offered.items.len();
+        let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         // With text ahead of it in this frame, a key is not meant for the list that is showing.
         let is_typing = ui.input(|input| input.events.iter().any(|event| matches!(event, Event::Text(_))));
         if count > 0 && !is_typing {
@@ -106,7 +106,8 @@ impl CompletionList {
     /// Returns the one that was clicked.
     fn rows(&self, ui: &mut Ui) -> Option<usize> {
         ui.set_width(WIDTH_POINTS);
-        let (mut clicked, items) = (None, &self.offered.items);
+        let mut clicked = None;
+        let items = &self.offered.items;
         for (index, item) in items.iter().enumerate().skip((self.chosen + 1).saturating_sub(ROWS)).take(ROWS) {
             let row = Button::selectable(index == self.chosen, RichText::new(&item.name).monospace());
             let row = row.right_text(RichText::new(if item.import.is_some() { "import" } else { "" }).weak());

@@ -25,7 +25,8 @@ pub fn describe(ui: &mut Ui, code: &str, doc: &str) {
 
 /// Describes the name under the pointer, and returns a definition that is asked for.
 pub fn show(ui: &Ui, page: &TextEditOutput, file: &TextFile) -> Option<Definition> {
-    let (response, files) = (&page.response, &mut Files::default());
+    let response = &page.response;
+    let files = &mut Files::default();
     if response.has_focus() && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::G)) {
         return cursor_in(file, caret::selection(ui.ctx(), response.id, &file.text)?.end).definition(files);
     }
@@ -49,7 +50,8 @@ pub fn signature(ui: &mut Ui, id: Id, file: &TextFile) {
     let found = byte.and_then(|byte| cursor_in(file, byte).signature(&mut Files::default()));
     let Signature { code, parameters, active, .. } = found.unwrap_or_default();
     let mut job = highlighted(&code, &TextStyle::Monospace.resolve(ui.style()));
-    let (mut start, bytes) = (0, parameters.get(active).cloned().unwrap_or_default());
+    let mut start = 0;
+    let bytes = parameters.get(active).cloned().unwrap_or_default();
     for section in &mut job.sections {
         let end = usize::from(section.byte_range.end);
         if bytes.contains(&std::mem::replace(&mut start, end)) {

@@ -93,8 +93,8 @@ impl CodeEditor {
     fn tabs(&mut self, ui: &mut Ui) {
         let mut closed = None;
         for (index, file) in self.files.iter().enumerate() {
-            let (name, is_current) =
-                (file.path.file_name().unwrap_or_default().display(), index == self.current && !self.shows_library);
+            let name = file.path.file_name().unwrap_or_default().display();
+            let is_current = index == self.current && !self.shows_library;
             if ui
                 .selectable_label(is_current, format!("{name}{}", if file.has_unsaved_edits() { " *" } else { "" }))
                 .clicked()
@@ -145,8 +145,10 @@ impl CodeEditor {
 }
 
 fn matches_of(query: &str, text: &str) -> Vec<Range<usize>> {
-    let (query, text) = (query.to_ascii_lowercase(), text.to_ascii_lowercase());
-    let (mut counted_bytes, mut start) = (0, 0);
+    let query = query.to_ascii_lowercase();
+    let text = text.to_ascii_lowercase();
+    let mut counted_bytes = 0;
+    let mut start = 0;
     let in_characters = |(at, _)| {
         start += text[std::mem::replace(&mut counted_bytes, at)..at].chars().count();
         start..start + query.chars().count()

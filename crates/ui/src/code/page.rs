@@ -36,7 +36,8 @@ pub struct Page {
 impl Page {
     /// Returns a definition that the user has asked to see.
     pub fn show(&mut self, ui: &mut Ui, file: &mut TextFile, marks: Marks) -> Option<Definition> {
-        let (id, font) = (Id::unique(("code", &file.path)), TextStyle::Monospace.resolve(ui.style()));
+        let id = Id::unique(("code", &file.path));
+        let font = TextStyle::Monospace.resolve(ui.style());
         let has_focus = ui.memory(|memory| memory.has_focus(id));
         let asks_for_names = has_focus && self.completions.take_keys(ui, id, file);
         if has_focus {
@@ -51,7 +52,8 @@ impl Page {
         ui.painter().rect_filled(room, 3, ui.visuals().extreme_bg_color);
         let wrap_points = if self.wraps { room.width() - GUTTER_POINTS - MARGIN_POINTS } else { f32::INFINITY };
         let contents = |ui: &mut Ui| {
-            let (left, behind) = (ui.cursor().left(), ui.painter().add(Shape::Noop));
+            let left = ui.cursor().left();
+            let behind = ui.painter().add(Shape::Noop);
             ui.add_space(GUTTER_POINTS + 6.0);
             let mut layouter = |ui: &Ui, text: &dyn egui::TextBuffer, _: f32| {
                 let mut job = highlighted(text.as_str(), &font);
@@ -110,7 +112,8 @@ struct Line {
 }
 
 fn lines_in_sight(ui: &Ui, page: &TextEditOutput) -> Vec<Line> {
-    let (mut start, rows) = (0, page.galley.rows.split_inclusive(|row| row.ends_with_newline));
+    let mut start = 0;
+    let rows = page.galley.rows.split_inclusive(|row| row.ends_with_newline);
     let line = |((number, text), rows): ((usize, &str), &[egui::epaint::text::PlacedRow])| {
         let heights = rows[0].rect().union(rows[rows.len() - 1].rect()).translate(page.galley_pos.to_vec2()).y_range();
         let bytes = start..start + text.len();

@@ -86,8 +86,8 @@ fn swatches(ui: &mut Ui, page: &TextEditOutput, line: Range<usize>, has_caret: b
         );
         // By its line's height on the page, which stays while the text on it changes.
         let salt = ("swatch", (end.top() - page.galley_pos.y) as i32, index);
-        let (mut child, Srgb(mut parts)) =
-            (ui.new_child(UiBuilder::new().max_rect(rect).id_salt(salt)), literal.colour);
+        let mut child = ui.new_child(UiBuilder::new().max_rect(rect).id_salt(salt));
+        let Srgb(mut parts) = literal.colour;
         child.spacing_mut().interact_size = rect.size();
         let button = named(child.color_edit_button_srgb(&mut parts), egui::Role::ColorWell, || {
             format!("Colour {}", literal.colour)

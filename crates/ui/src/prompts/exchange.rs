@@ -81,7 +81,8 @@ pub fn import(ui: &mut Ui, choice: &mut ImportChoice, state: &mut UiState) {
             ui.add(DragValue::new(end).range(-1e6..=1e6).suffix(" m")).labelled_by(label);
         }
     });
-    let (scene, settings) = (&Scene::empty(), &mut choice.settings);
+    let scene = &Scene::empty();
+    let settings = &mut choice.settings;
     field::<Heightmap, _>(ui, scene, "height_unit", &mut settings.height_unit);
     field::<Heightmap, _>(ui, scene, "encoding", &mut settings.encoding);
     field::<Heightmap, _>(ui, scene, "smooth", &mut settings.smooth);

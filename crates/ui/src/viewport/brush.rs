@@ -42,7 +42,8 @@ impl BrushState {
     }
 
     pub fn tip_controls(&mut self, ui: &mut Ui, folder: &std::path::Path) {
-        let (tip, label) = (&mut self.tip, ui.weak("Shape"));
+        let tip = &mut self.tip;
+        let label = ui.weak("Shape");
         let current = if tip.image.is_empty() { tip.falloff.name() } else { &tip.image }.to_owned();
         let list =
             egui::ComboBox::from_id_salt("tip").width(76.0).truncate().selected_text(&current).show_ui(ui, |ui| {
@@ -102,11 +103,12 @@ impl BrushState {
     }
 
     fn begun(&self, projector: &Projector, at: Pos2, brush: Brush) -> Option<Stroke> {
-        let (place, radius_meters) = (projector.place_under(at)?, self.radius_meters(projector));
+        let place = projector.place_under(at)?;
+        let radius_meters = self.radius_meters(projector);
         let amount = match brush {
             Brush::Raise | Brush::Lower => {
-                let ((low, high), [least, most]) =
-                    (projector.land.heights.range(), DAB_HEIGHTS_RADII.map(|radii| radii * radius_meters));
+                let (low, high) = projector.land.heights.range();
+                let [least, most] = DAB_HEIGHTS_RADII.map(|radii| radii * radius_meters);
                 rounded(
                     self.strength * (DAB_SHARE_OF_RELIEF * (high - low)).max(least).min(most),
                     radius_meters / 100.0,

@@ -24,7 +24,8 @@ pub struct Handles<'a> {
 
 impl Handles<'_> {
     pub fn show(&mut self) {
-        let (scene, selected) = (self.app.scene, self.state.selection);
+        let scene = self.app.scene;
+        let selected = self.state.selection;
         let others = scene.enabled_entities().filter(|&entity| Some(entity) != selected).take(MAX_MARKS);
         for entity in others.chain(selected) {
             let is_selected = Some(entity) == selected;
@@ -61,7 +62,8 @@ impl Handles<'_> {
     }
 
     fn placed(&mut self, entity: Entity, position: Vec2, is_selected: bool) {
-        let (scene, name) = (self.app.scene, self.app.scene.name(entity));
+        let scene = self.app.scene;
+        let name = self.app.scene.name(entity);
         if is_selected {
             scene
                 .field(entity, "radius")
@@ -100,7 +102,8 @@ impl Handles<'_> {
 
     /// A knob on a landform's edge sizes it, height and all, and turns it if it can turn.
     fn radius(&mut self, entity: Entity, middle: Vec2, outward: Vec2) {
-        let (scene, name) = (self.app.scene, self.app.scene.name(entity));
+        let scene = self.app.scene;
+        let name = self.app.scene.name(entity);
         let Some((kind, radius, height)) = landform_of(scene, entity) else { return };
         let Some((_, Some(place))) = self.knob(format!("Size {name}"), middle + radius * outward, Color32::WHITE)
         else {
@@ -118,7 +121,8 @@ impl Handles<'_> {
 
     /// A corner turns and scales it.
     fn stamp(&mut self, entity: Entity, stamp: &Heightmap) {
-        let (scene, name) = (self.app.scene, self.app.scene.name(entity));
+        let scene = self.app.scene;
+        let name = self.app.scene.name(entity);
         let turn = Vec2::from_angle(stamp.rotation_degrees.to_radians());
         let corners = CORNERS.map(|corner| stamp.position_meters + turn.rotate(corner * stamp.size_meters));
         self.projector.drape_path(&self.painter, &corners, theme::HANDLE);

@@ -54,8 +54,8 @@ impl LiveBrush {
         let (events, now_secs, is_reversed) =
             ui.input(|input| (input.events.clone(), input.time, input.modifiers.command));
         let is_ours = viewport.contains_pointer() || viewport.dragged() || viewport.drag_stopped();
-        let (mut path_meters, mut is_held) =
-            (Vec::from_iter(self.last_dab.map(|(place, _)| place)), self.last_dab.is_some());
+        let mut path_meters = Vec::from_iter(self.last_dab.map(|(place, _)| place));
+        let mut is_held = self.last_dab.is_some();
         for event in events {
             match event {
                 Event::PointerButton { pos, button: PointerButton::Primary, pressed, .. } => {

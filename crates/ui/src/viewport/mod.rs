@@ -53,13 +53,15 @@ impl Viewport {
 
     /// Takes in an entity that has a place, and otherwise the whole terrain.
     pub fn frame(&mut self, app: &AppView, entity: Option<Entity>, state: &mut UiState) {
-        let (scene, camera) = (app.scene, app.camera());
+        let scene = app.scene;
+        let camera = app.camera();
         let around = |(entity, projector): (Entity, Projector)| {
             let points = scene
                 .field::<Points>(entity, "points")
                 .map(|points| points.0)
                 .or(handles::place_of(scene, entity).map(|place| vec![place]))?;
-            let (low, high) = (points.iter().copied().reduce(Vec2::min)?, points.iter().copied().reduce(Vec2::max)?);
+            let low = points.iter().copied().reduce(Vec2::min)?;
+            let high = points.iter().copied().reduce(Vec2::max)?;
             let own_meters = handles::stamp_of(app, entity)
                 .map(|stamp| stamp.size_meters.length() / 2.0)
                 .or(scene.field(entity, "radius"));
@@ -117,7 +119,8 @@ impl Viewport {
     }
 
     fn work(&mut self, ui: &Ui, response: &Response, app: &AppView, projector: &Projector, state: &mut UiState) {
-        let (scene, modifiers) = (app.scene, ui.input(|input| input.modifiers));
+        let scene = app.scene;
+        let modifiers = ui.input(|input| input.modifiers);
         let tool = match self.tool {
             _ if modifiers.alt || self.is_walking => Tool::Select,
             Tool::Select if modifiers.command => Tool::MoveLand,
@@ -141,7 +144,8 @@ impl Viewport {
             state,
         );
 
-        let (pointer, is_dragged) = (response.interact_pointer_pos(), response.dragged_by(PointerButton::Primary));
+        let pointer = response.interact_pointer_pos();
+        let is_dragged = response.dragged_by(PointerButton::Primary);
         let place = || pointer.and_then(|at| projector.place_under(at));
         match tool {
             Tool::Select if response.clicked() => {
@@ -151,10 +155,8 @@ impl Viewport {
                 place().into_iter().for_each(|place| handles::extend_spline(app, place, state))
             }
             Tool::MoveLand if is_dragged => {
-                let (moved, step_meters) = (
-                    navigation::land_dragged(&camera, response, projector),
-                    projector.meters_a_point(camera.distance_meters),
-                );
+                let moved = navigation::land_dragged(&camera, response, projector);
+                let step_meters = projector.meters_a_point(camera.distance_meters);
                 let pan = |terrain: Terrain| (terrain.pan_meters - moved).map(|part| rounded(part, step_meters));
                 let edits = scene
                     .each::<Terrain>()

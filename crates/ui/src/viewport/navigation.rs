@@ -36,7 +36,8 @@ pub fn look(app: &AppView, camera: &Camera, state: &mut UiState) {
         .footing()
         .filter(|_| camera.placement != Placement::Orbit)
         .map_or(camera.clone(), |footing| Footing { mount: None, ..footing }.orbit_of(camera));
-    let (scene, step_meters) = (app.scene, camera.distance_meters / 1000.0);
+    let scene = app.scene;
+    let step_meters = camera.distance_meters / 1000.0;
     let placement = scene.single::<Camera>().unwrap_or_default().placement;
     let camera = &app.footing().map_or(camera.clone(), |footing| footing.placed(camera, placement));
     let tidy = Camera {
@@ -71,7 +72,8 @@ fn eye_height_meters(projector: &Projector) -> f32 {
 
 /// Standing on the land at `xz_meters`, which is measured from its middle, and facing as `camera` does.
 pub fn standing(camera: &Camera, projector: &Projector, xz_meters: Vec2) -> Camera {
-    let (half_size, height_meters) = (projector.land.lattice.size_meters / 2.0, eye_height_meters(projector));
+    let half_size = projector.land.lattice.size_meters / 2.0;
+    let height_meters = eye_height_meters(projector);
     let eye = projector.land.ground_at(xz_meters.clamp(-half_size, half_size)) + Vec3::Y * height_meters;
     let distance_meters = 10.0 * height_meters;
     Camera { target_meters: eye - toward_eye(camera) * distance_meters, distance_meters, ..*camera }
@@ -79,7 +81,8 @@ pub fn standing(camera: &Camera, projector: &Projector, xz_meters: Vec2) -> Came
 
 /// `xz_meters` itself, if that is dry or nothing is.
 pub fn dry_land_near(xz_meters: Vec2, app: &AppView, projector: &Projector) -> Vec2 {
-    let (land, sea_level) = (projector.land, app.scene.single::<Sea>().map_or(f32::MIN, |sea| sea.level_meters));
+    let land = projector.land;
+    let sea_level = app.scene.single::<Sea>().map_or(f32::MIN, |sea| sea.level_meters);
     let is_dry = |xz: &Vec2| {
         let is_flooded = [LAKE, WATER]
             .iter()
@@ -122,10 +125,11 @@ pub fn moved(
     if drag == Vec2::ZERO && zoom == 1.0 && keys == Vec3::ZERO {
         return None;
     }
-    let (eye, mut turn) = (projector.eye, |degrees: Vec2| {
+    let eye = projector.eye;
+    let mut turn = |degrees: Vec2| {
         camera.azimuth_degrees += degrees.x;
         camera.elevation_degrees = (camera.elevation_degrees + degrees.y).clamp(-90.0, 90.0);
-    });
+    };
 
     if is_walking {
         turn(drag * LOOK_DEGREES_A_POINT);

@@ -59,7 +59,8 @@ impl Projector<'_> {
     /// Straight from each corner to the next, as seen from above.
     pub fn drape_path(&self, painter: &Painter, corners_meters: &[Vec2], colour: Color32) {
         let side = |ends: &[Vec2]| {
-            let (from, to) = (ends[0], ends[1]);
+            let from = ends[0];
+            let to = ends[1];
             (0..=96).map(move |step| from.lerp(to, step as f32 / 96.0))
         };
         self.drape(painter, corners_meters.windows(2).flat_map(side), colour);

@@ -19,7 +19,8 @@ fn card(ui: &Ui, corner: Pos2, text: String, colour: Color32) -> Rect {
 
 /// If the cursor is on the land, returns the share of the way across and down the picture that it is at.
 pub fn show(ui: &Ui, scene_view: &SceneView, projector: &Projector, pointer: Option<Pos2>) -> Option<glam::Vec2> {
-    let (land, mut corner) = (scene_view.land, projector.rect.right_bottom() - vec2(10.0, 10.0));
+    let land = scene_view.land;
+    let mut corner = projector.rect.right_bottom() - vec2(10.0, 10.0);
     let flawed_heights = land.field(&talweg_fields::NON_FINITE).map_or(0, |non_finite| non_finite.sum() as usize);
     let flawed_probes = land.probe.as_ref().map_or(0, |probe| probe.not_finite_count);
     let flawed_pixels = if flawed_heights > 0 { 0 } else { scene_view.not_finite_pixels };
@@ -35,7 +36,8 @@ pub fn show(ui: &Ui, scene_view: &SceneView, projector: &Projector, pointer: Opt
 
     let at = pointer?;
     let hit = projector.hit(at)?;
-    let (uv, place) = (land.uv_of(hit.xz()), hit.xz() + land.offset_meters);
+    let uv = land.uv_of(hit.xz());
+    let place = hit.xz() + land.offset_meters;
     let (column, row) = land.lattice.dims.nearest(uv);
     let mut rows = vec![
         ("x, z", format!("{}, {} m", brief(place.x, 4), brief(place.y, 4))),

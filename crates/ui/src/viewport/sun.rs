@@ -15,7 +15,8 @@ pub fn show(ui: &Ui, picture: Rect, (scene, camera): (&Scene, &Camera), state: &
     let Some((entity, sun)) = scene.each::<Sun>().next().filter(|_| scene.single::<Daylight>().is_none()) else {
         return;
     };
-    let (centre, name) = (picture.right_top() + vec2(-SUN_POINTS, SUN_POINTS) / 2.0, scene.name(entity));
+    let centre = picture.right_top() + vec2(-SUN_POINTS, SUN_POINTS) / 2.0;
+    let name = scene.name(entity);
     let dome = ui.interact(
         Rect::from_center_size(centre, vec2(70.0, 70.0)),
         ui.scope_id().with("sun"),

@@ -95,8 +95,8 @@ impl Viewport {
             if !matches!(self.tool, Tool::Brush(_) | Tool::PaintLive) {
                 return;
             }
-            let (brush_state, size_meters) =
-                (&mut self.brush_state, app.scene.single::<Terrain>().unwrap_or_default().size_meters.max_element());
+            let brush_state = &mut self.brush_state;
+            let size_meters = app.scene.single::<Terrain>().unwrap_or_default().size_meters.max_element();
             for (key, factor) in [(Key::OpenBracket, 0.8), (Key::CloseBracket, 1.25)] {
                 brush_state.radius_share *= if has_key(ui, key) { factor } else { 1.0 };
             }

@@ -14,7 +14,8 @@ fn text(rig: &Rig) -> &str {
 /// With an error at `return`, which has been clicked.
 fn at_an_error() -> Rig {
     let mut rig = rig();
-    let (path, at) = (rig.state().folder.path().join("ground.wgsl"), SHADER.find("return").expect("it returns"));
+    let path = rig.state().folder.path().join("ground.wgsl");
+    let at = SHADER.find("return").expect("it returns");
     rig.state_mut().diagnostics = vec![Diagnostic::at(&path, SHADER, at..at + 6, "no good")];
     rig.run();
     rig.click("ground.wgsl:8:5");

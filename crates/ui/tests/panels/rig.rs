@@ -55,7 +55,8 @@ pub type Rig = Harness<'static, Editor>;
 /// Level land of 1,000 m at a height of 7, seen from above with north up.
 pub fn rig() -> Rig {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
-    let (path, mut files) = (folder.path().join("ground.wgsl"), Files::default());
+    let path = folder.path().join("ground.wgsl");
+    let mut files = Files::default();
     std::fs::write(&path, SHADER).expect("the folder is writable");
     let content = files.read(&path, 1 << 20).expect("it has just been written");
     let shader = Sources::read(&mut files, &Library::EMBEDDED, &content)
@@ -102,7 +103,8 @@ impl Editor {
         if !std::mem::replace(&mut self.has_theme, true) {
             return talweg_ui::apply_theme(ui.ctx());
         }
-        let (colour_at, eye) = (Box::new(|_| Some(Srgb([0x12, 0x34, 0x56]))), self.eye());
+        let colour_at = Box::new(|_| Some(Srgb([0x12, 0x34, 0x56])));
+        let eye = self.eye();
         let scene_view = SceneView {
             texture: Default::default(),
             before: None,

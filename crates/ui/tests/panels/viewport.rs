@@ -14,8 +14,8 @@ use crate::rig::{Hands, Rig, rig};
 
 /// Where the window shows this place on the land.
 fn at(rig: &Rig, x: f32, z: f32) -> Pos2 {
-    let (point, rect) =
-        (rig.state().eye().project(Vec3::new(x, 7.0, z)).expect("it is ahead"), rig.get_by_label("Viewport").rect());
+    let point = rig.state().eye().project(Vec3::new(x, 7.0, z)).expect("it is ahead");
+    let rect = rig.get_by_label("Viewport").rect();
     rect.center() + vec2(point.x, -point.y) * rect.size() / 2.0
 }
 
@@ -112,7 +112,8 @@ fn zooming_keeps_the_land_under_the_cursor_and_looking_around_is_no_edit() {
 
 #[test]
 fn walking_keeps_to_eye_height_and_a_saved_camera_brings_the_view_back() {
-    let (mut rig, above) = (rig(), Vec3::Y * 2000.0);
+    let mut rig = rig();
+    let above = Vec3::Y * 2000.0;
     rig.press(Modifiers::COMMAND, Key::B);
     rig.press(Modifiers::SHIFT, Key::F);
     rig.key_down(Key::W);

@@ -170,7 +170,8 @@ fn droplet_speeds(gpu: &Gpu, heights: &Grid) -> anyhow::Result<()> {
         // The two take turns, so that a busy spell on the machine weighs on both alike.
         let turns = (0..TURNS).map(|_| Ok((speed(None)?, speed(Some(Backend::Cpu))?)));
         let (plain, cpu) = turns.collect::<anyhow::Result<(Vec<_>, Vec<_>)>>()?;
-        let (plain, cpu) = (median(plain), median(cpu));
+        let plain = median(plain);
+        let cpu = median(cpu);
         let compute = median_of(RUNS, || speed(Some(Backend::Gpu(&kernels))))?;
         for (what, speed) in
             [("one at a time", plain), ("CPU kernels on two threads", cpu), ("compute passes", compute)]

@@ -45,7 +45,8 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     let mut elevation_secs = 0.0;
     for (file, piece, changed) in EDITS {
         println!("\nSaving {file} of valleys; the median of {SAVES} saves");
-        let (path, mut laps) = (folder.path().join(file), [(); 3].map(|()| Vec::new()));
+        let path = folder.path().join(file);
+        let mut laps = [(); 3].map(|()| Vec::new());
         let original = std::fs::read_to_string(&path)?;
         ensure!(original.contains(piece), "{file} no longer has `{piece}`");
         let variant = || original.replace(piece, &changed.replace("NUMBER", &fresh_number()));
@@ -85,11 +86,11 @@ fn completion() -> anyhow::Result<()> {
     let function = |n| {
         format!("fn wave_{n}(p: vec2f) -> f32 {{\n    let q = p * 0.{n}1;\n    return noise::simplex2(q.yx);\n}}\n")
     };
-    let (folder, functions) = (tempfile::tempdir()?, (0..249).map(function).collect::<String>());
-    let (path, text) = (
-        folder.path().join("elevation.wgsl"),
-        format!("import talweg::noise;\n{functions}fn elevation(p: Point) -> f32 {{\n    return wave_1(p.pos);\n}}\n"),
-    );
+    let folder = tempfile::tempdir()?;
+    let functions = (0..249).map(function).collect::<String>();
+    let path = folder.path().join("elevation.wgsl");
+    let text =
+        format!("import talweg::noise;\n{functions}fn elevation(p: Point) -> f32 {{\n    return wave_1(p.pos);\n}}\n");
     std::fs::write(&path, &text)?;
     let cursor = Cursor { path: &path, text: &text, byte: text.rfind("ve_1").context("it has no call")? };
     let check = median_of(SAVES, || Ok(timed(|| check_path(&path, &[], &library(), &mut Checked::default())).1))?;
@@ -104,15 +105,18 @@ fn wait_while_refining(gpu: &Gpu) -> anyhow::Result<()> {
     println!("\nInput that comes while a frame of alpine is being refined");
     let session = open(gpu, &root().join("scenes/alpine"), &[], &Options::batch(&library()))?;
     let drawable = session.status().drawable().context("there is nothing to draw")?;
-    let (mut viewport, mut params, mut drafts, mut waits) =
-        (Viewport::new(gpu), params_of(drawable, SIZE_PIXELS), Vec::new(), Vec::new());
+    let mut viewport = Viewport::new(gpu);
+    let mut params = params_of(drawable, SIZE_PIXELS);
+    let mut drafts = Vec::new();
+    let mut waits = Vec::new();
     for _ in 0..SAVES {
         params.time_secs += 1.0;
         let (drawn, secs) =
             timed(|| viewport.update(drawable, &params, false).map(|_| gpu.finish(gpu.encoder("wait"))));
         drafts.push(drawn?.map(|()| secs)?);
         std::thread::sleep(viewport.refines_in().unwrap_or_default());
-        let (asked_at, longest) = (Cell::new(Instant::now()), Cell::new(Duration::ZERO));
+        let asked_at = Cell::new(Instant::now());
+        let longest = Cell::new(Duration::ZERO);
         let ask = || {
             longest.set(longest.get().max(asked_at.replace(Instant::now()).elapsed()));
             false
@@ -122,7 +126,8 @@ fn wait_while_refining(gpu: &Gpu) -> anyhow::Result<()> {
         ask();
         waits.push(longest.get().as_secs_f64());
     }
-    let (draft, wait) = (median(drafts), median(waits));
+    let draft = median(drafts);
+    let wait = median(waits);
     print_time("the longest wait", wait);
     print_ratio("in drafts", wait / draft, Target::AtMost(1.0));
     Ok(())
@@ -130,7 +135,8 @@ fn wait_while_refining(gpu: &Gpu) -> anyhow::Result<()> {
 
 fn reopening(gpu: &Gpu) -> anyhow::Result<()> {
     println!("\nOpening alpine, to its finished land");
-    let (mut firsts, mut seconds) = (Vec::new(), Vec::new());
+    let mut firsts = Vec::new();
+    let mut seconds = Vec::new();
     for _ in 0..SAVES {
         let folder = tempfile::tempdir()?;
         let options = Options { cache_folder: Some(folder.path().to_owned()), ..Options::batch(&library()) };
@@ -139,7 +145,8 @@ fn reopening(gpu: &Gpu) -> anyhow::Result<()> {
             times.push(session.map(|_| secs)?);
         }
     }
-    let (first, second) = (median(firsts), median(seconds));
+    let first = median(firsts);
+    let second = median(seconds);
     print_time("the first time", first);
     print_ratio("again, over the first time", second / first, Target::AtMost(0.25));
     Ok(())
@@ -161,7 +168,8 @@ impl Rig<'_> {
     /// Seconds until the save is ready to draw, until it is drawn, and until all that follows from it is.
     fn save(&mut self, path: &Path, text: &str) -> anyhow::Result<[f64; 3]> {
         let key = |session: &Session| session.status().drawable().map(|drawable| drawable.key);
-        let (before, start) = (key(&self.session), Instant::now());
+        let before = key(&self.session);
+        let start = Instant::now();
         std::fs::write(path, text)?;
         while key(&self.session) == before {
             ensure!(self.session.poll(Duration::from_secs(60)), "the save was not noticed");
@@ -186,7 +194,8 @@ fn bare_costs(gpu: &Gpu, variant: impl Fn() -> String) -> anyhow::Result<[f64; 3
         std::fs::write(&path, variant())?;
         bare_pipeline_secs(gpu, &path)
     })?;
-    let (mut bakes, mut frames) = (Vec::new(), Vec::new());
+    let mut bakes = Vec::new();
+    let mut frames = Vec::new();
     for seed in 10..10 + SAVES {
         let edit = [Edit::field("ground", "seed", &(seed as u32))];
         rig.session.change(|document| document.edit("seed", &edit, None)).map_err(anyhow::Error::msg)?;
@@ -214,10 +223,8 @@ fn bare_pipeline_secs(gpu: &Gpu, path: &Path) -> anyhow::Result<f64> {
     let buffers =
         [(); 6].map(|()| gpu.buffer("bare bake", wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE, 1 << 16));
     let buffers = buffers.each_ref().map(wgpu::Buffer::as_entire_binding);
-    let (sampler, texture) = (
-        gpu.sampler(Default::default()),
-        gpu.texture_of("bare bake", [1, 1], wgpu::TextureFormat::R32Float, &[&[0; 4]]),
-    );
+    let sampler = gpu.sampler(Default::default());
+    let texture = gpu.texture_of("bare bake", [1, 1], wgpu::TextureFormat::R32Float, &[&[0; 4]]);
     let others = [Sampler(&sampler), Sampler(&sampler), TextureView(&texture)];
     let bound = [
         gpu.bind("bare bake", groups[0], &buffers[..4]),

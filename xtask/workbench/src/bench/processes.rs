@@ -34,14 +34,16 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
         STRIDES[0], STRIDES[1]
     );
     let agents = |count: u32| runner(gpu, &format!("agents: (count: {count}, steps: 0, live: true)"), &walkers);
-    let (mut solver, mut many, mut few) =
-        (runner(gpu, "solver: (steps: 0, live: true)", SOLVER)?, agents(AGENTS)?, agents(AGENTS / 10)?);
+    let mut solver = runner(gpu, "solver: (steps: 0, live: true)", SOLVER)?;
+    let mut many = agents(AGENTS)?;
+    let mut few = agents(AGENTS / 10)?;
     let positions: Vec<_> =
         (0..AGENTS).map(|index| STRIDES.map(|stride| index.wrapping_mul(stride) as f32 / 2_f32.powi(32))).collect();
-    let (stencil, emit) =
-        (yardsticks::stencil(gpu, SIDE, REPEATS as usize)?, yardsticks::emit(gpu, SIDE, &positions, REPEATS as usize)?);
+    let stencil = yardsticks::stencil(gpu, SIDE, REPEATS as usize)?;
+    let emit = yardsticks::emit(gpu, SIDE, &positions, REPEATS as usize)?;
 
-    let (mut laps, read_before) = ([(); 6].map(|()| Vec::new()), gpu.bytes_read_back());
+    let mut laps = [(); 6].map(|()| Vec::new());
+    let read_before = gpu.bytes_read_back();
     let step = |runner: &mut Runner, steps| runner.run(steps, &|_| Ok(()));
     for _ in 0..ROUNDS {
         let round = [
@@ -71,7 +73,8 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
 }
 
 fn runner(gpu: &Gpu, component: &str, shader: &str) -> anyhow::Result<Runner> {
-    let (folder, options) = (tempfile::tempdir()?, Options::batch(&library()));
+    let folder = tempfile::tempdir()?;
+    let options = Options::batch(&library());
     let path = folder.path().join("scene.ron");
     let entities = format!(
         r#"(name: "terrain", terrain: (size: 1, resolution: {SIDE})), (name: "it", {component}, shader: "it.wgsl")"#

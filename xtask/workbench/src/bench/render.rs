@@ -57,12 +57,13 @@ fn at_eye_height(gpu: &Gpu, size_pixels: [u32; 2]) -> anyhow::Result<()> {
     let session = open(gpu, &root().join("scenes/alpine"), &[], &Options::batch(&library()))?;
     let drawable = session.status().drawable().context("alpine did not build")?;
     let distant = params_of(drawable, size_pixels);
-    let (eye_meters, direction) = (Vec3::new(350.0, 1.7, 1250.0), Vec3::new(-0.5, 0.1, -1.0));
+    let eye_meters = Vec3::new(350.0, 1.7, 1250.0);
+    let direction = Vec3::new(-0.5, 0.1, -1.0);
     let camera =
         Camera { placement: Placement::Ground, eye_meters, direction, field_of_view_degrees: 50.0, ..distant.camera };
     let near = FrameParams { camera, ..distant };
-    let (by_phase, distant_secs) =
-        (time_phases(gpu, drawable, &near)?, time_phases(gpu, drawable, &distant)?.iter().sum::<f64>());
+    let by_phase = time_phases(gpu, drawable, &near)?;
+    let distant_secs = time_phases(gpu, drawable, &distant)?.iter().sum::<f64>();
     Phase::ALL.iter().zip(&by_phase).for_each(|(phase, &secs)| print_time(&format!("{phase:?}"), secs));
     print_ratio("over the distant frame", by_phase.iter().sum::<f64>() / distant_secs, Target::AtMost(2.0));
 
@@ -115,7 +116,8 @@ pub fn params_of(drawable: &Drawable, size_pixels: [u32; 2]) -> FrameParams {
 
 /// The median of several frames, which leaves out the first one's compiling.
 fn time_phases(gpu: &Gpu, drawable: &Drawable, params: &FrameParams) -> anyhow::Result<Vec<f64>> {
-    let (mut renderer, mut times) = (Renderer::new(gpu), vec![Vec::new(); Phase::ALL.len()]);
+    let mut renderer = Renderer::new(gpu);
+    let mut times = vec![Vec::new(); Phase::ALL.len()];
     for _ in 0..FRAMES {
         let mut last = Instant::now();
         let mut lap = |phase: Phase| {
@@ -127,7 +129,8 @@ fn time_phases(gpu: &Gpu, drawable: &Drawable, params: &FrameParams) -> anyhow::
 }
 
 fn frames_when_still(gpu: &Gpu, drawable: &Drawable) -> anyhow::Result<f64> {
-    let (mut viewport, params) = (Viewport::new(gpu), params_of(drawable, [160, 90]));
+    let mut viewport = Viewport::new(gpu);
+    let params = params_of(drawable, [160, 90]);
     let mut wait = Some(Duration::ZERO);
     while let Some(delay) = wait {
         std::thread::sleep(delay);

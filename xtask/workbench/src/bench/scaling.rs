@@ -70,7 +70,8 @@ pub fn run() -> anyhow::Result<()> {
             print_time(&format!("{count} {what}, in {:.0} MiB", cost.peak_bytes / 1_048_576.0), cost.secs);
             anyhow::Ok(cost)
         });
-        let (few, many) = (few?, many?);
+        let few = few?;
+        let many = many?;
         print_ratio("growth of time", many.secs / few.secs, Target::AtMost(MAX_GROWTH));
         print_ratio("growth of memory", many.peak_bytes / few.peak_bytes, Target::AtMost(MAX_GROWTH));
     }

@@ -20,10 +20,12 @@ const REPEATS: usize = 8;
 
 pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     println!("\nRunning water on river at {SIDE} a side; the median of {ROUNDS} rounds");
-    let (mut empty, mut crowded) = (river(gpu, 0, true)?, river(gpu, FLOATERS, true)?);
+    let mut empty = river(gpu, 0, true)?;
+    let mut crowded = river(gpu, FLOATERS, true)?;
     let plain = river(gpu, 0, false)?;
     let stencil = yardsticks::stencil(gpu, SIDE, REPEATS)?;
-    let (mut laps, read_before) = ([(); 6].map(|()| Vec::new()), gpu.bytes_read_back());
+    let mut laps = [(); 6].map(|()| Vec::new());
+    let read_before = gpu.bytes_read_back();
     for _ in 0..ROUNDS {
         let round = [
             timed(&stencil),
@@ -58,7 +60,8 @@ fn river(gpu: &Gpu, floaters: usize, has_momentum: bool) -> anyhow::Result<Water
     let path = templates::create(&library(), "river", folder.path())?;
     let mut entities = "entities: [\n".to_owned();
     for number in 0..floaters {
-        let (x, z) = (number % 100 * 2, number / 100 * 8);
+        let x = number % 100 * 2;
+        let z = number / 100 * 8;
         writeln!(entities, "(name: \"{number}\", floater: (position: ({}, {}))),", x as f32 - 100.0, z as f32 - 400.0)?;
     }
     std::fs::write(&path, std::fs::read_to_string(&path)?.replacen("entities: [", &entities, 1))?;

@@ -10,7 +10,9 @@ pub fn run() -> anyhow::Result<()> {
     println!("\nThe whole of `talweg export` on alpine, in tiles of {} under --memory 1G", TILE_CELLS + 1);
     let mut smaller_secs = None;
     for tiles in [2, 4, 8] {
-        let (folder, mut command, side) = (tempfile::tempdir()?, talweg()?, tiles * TILE_CELLS + 1);
+        let folder = tempfile::tempdir()?;
+        let mut command = talweg()?;
+        let side = tiles * TILE_CELLS + 1;
         command.arg("export").arg(root().join("scenes/alpine")).arg("-o").arg(folder.path().join("world"));
         command.args([format!("--resolution={side}"), format!("--tiles={tiles}"), format!("--memory={CAP_BYTES}")]);
         let cost = meter::cost_of(&command)?;

@@ -28,10 +28,8 @@ impl Bench<'_> {
     fn open(&self, scene: &str, settings: &[String], backend: Backend, goal: Goal) -> anyhow::Result<Session> {
         let settings: Vec<_> =
             settings.iter().map(|text| text.parse()).collect::<Result<_, _>>().map_err(anyhow::Error::msg)?;
-        let (document, options) = (
-            Document::open(&self.folder.join(scene), &settings, self.library),
-            Options { backend, ..Options::batch(self.library) },
-        );
+        let document = Document::open(&self.folder.join(scene), &settings, self.library);
+        let options = Options { backend, ..Options::batch(self.library) };
         let mut session = Session::start(self.gpu, document, &options, (goal, 0.0), || {})?;
         settle(&mut session).map(|()| session)
     }
@@ -45,14 +43,18 @@ fn settle(session: &mut Session) -> anyhow::Result<()> {
 }
 
 pub fn bench(library: &Library, printer: Printer) -> anyhow::Result<bool> {
-    let (gpu, folder) = (Gpu::headless()?, tempfile::tempdir()?);
-    let (bench, adapter) = (Bench { gpu: &gpu, library, folder: folder.path() }, gpu.adapter.get_info());
+    let gpu = Gpu::headless()?;
+    let folder = tempfile::tempdir()?;
+    let bench = Bench { gpu: &gpu, library, folder: folder.path() };
+    let adapter = gpu.adapter.get_info();
     templates::create(library, "alpine", bench.folder)?;
-    let (api, driver) = (adapter.backend.to_string(), format!("{} {}", adapter.driver, adapter.driver_info));
+    let api = adapter.backend.to_string();
+    let driver = format!("{} {}", adapter.driver, adapter.driver_info);
     printer.answer(format_args!("{}, through {api} with {}", adapter.name, driver.trim()));
 
     printer.answer(format_args!("\n{:<28}{:>12}{:>12}", "Kernel", "Off by", "At most"));
-    let (mut kernels, mut faults) = (Vec::new(), Vec::new());
+    let mut kernels = Vec::new();
+    let mut faults = Vec::new();
     for twin in &twins::ALL {
         let verdict = twin.compare(&bench);
         let fault = match &verdict {

@@ -87,7 +87,8 @@ pub(super) fn rebuild(bench: &Bench) -> anyhow::Result<Timing> {
 pub(super) fn frame(bench: &Bench) -> anyhow::Result<Timing> {
     let (samples_a_side, size_pixels, runs) =
         if bench.gpu.is_software() { (513, [1280, 720], 3) } else { (4097, [1920, 1080], 101) };
-    let (session, mut renderer) = (alpine(bench, samples_a_side)?, Renderer::new(bench.gpu));
+    let session = alpine(bench, samples_a_side)?;
+    let mut renderer = Renderer::new(bench.gpu);
     let drawable = session.status().drawable().context("alpine did not build")?;
     let params = FrameParams {
         camera: drawable.scene.single().unwrap_or_default(),

@@ -84,7 +84,8 @@ impl Twin {
         let land = r#"(name: "terrain", terrain: (size: 8000, resolution: 513)), (name: "sea", sea: ()),
             (name: "ground", layer: (seed: 5), shader: "elevation.wgsl")"#;
         std::fs::write(bench.folder.join("twin.ron"), format!("(version: 2, entities: [{land}, {}])", self.entities))?;
-        let (expected, found) = (self.map_on(bench, Backend::Cpu)?, self.map_on(bench, Backend::Gpu)?);
+        let expected = self.map_on(bench, Backend::Cpu)?;
+        let found = self.map_on(bench, Backend::Gpu)?;
         let mut differences = Grid::clone(&found);
         differences.merge(&expected, |found, expected| (found - expected).abs());
         Ok(Comparison {

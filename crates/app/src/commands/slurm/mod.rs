@@ -27,7 +27,8 @@ const ASKING_SHARE: f32 = 0.1;
 const ASKING_SECS: (f32, f32) = (1.0, 60.0);
 
 pub fn build(world: &WorldPlan, arguments: &Export, context: Context, printer: Printer) -> Result<Outcome, Diagnostic> {
-    let (start, refuse) = (Instant::now(), |cause: String| Diagnostic::in_file(world.output(), cause));
+    let start = Instant::now();
+    let refuse = |cause: String| Diagnostic::in_file(world.output(), cause);
     let unfinished = world.unfinished(world.places());
     world.check_space(&unfinished)?;
     let scripts =
@@ -87,7 +88,8 @@ pub fn refresh_folders(world: &WorldPlan) {
 
 /// Until the jobs have left the queue, or one of their tasks has failed.
 fn wait(jobs: &mut Jobs, (scripts, tasks): (&Scripts, &[Task]), context: Context) -> Result<(), String> {
-    let (start, mut asked_at) = (Instant::now(), Instant::now());
+    let start = Instant::now();
+    let mut asked_at = Instant::now();
     loop {
         std::thread::sleep(POLL_INTERVAL);
         context.cancel.check().map_err(|cause| cause.to_string())?;

@@ -59,7 +59,8 @@ impl Scripts {
         if !names_backend {
             words.insert(1, "--backend=cpu".into());
         }
-        let (folder, rest) = (std::path::absolute(folder)?, quoted(words[1..].iter().map(OsString::as_os_str))?);
+        let folder = std::path::absolute(folder)?;
+        let rest = quoted(words[1..].iter().map(OsString::as_os_str))?;
         let [here, logs, program] =
             [&std::env::current_dir()?, &folder, &std::env::current_exe()?].map(|path| quoted([path.as_os_str()]));
         let preamble: [&[u8]; 9] = [

@@ -178,13 +178,14 @@ impl<'a> Image<'a> {
     /// These bands of each pixel of `window`, in rows from the top. A chunk that was never written is `missing`.
     pub fn read(&self, bands: &[usize], window: Window, missing: f32) -> Result<Vec<f32>, String> {
         limits::check_memory(window.dims, 4 * bands.len() + 8)?;
-        let (across, row_len) = (self.chunks_across(), window.dims.columns * bands.len());
+        let across = self.chunks_across();
+        let row_len = window.dims.columns * bands.len();
         let chunks_in_plane = across * self.dims.rows.div_ceil(self.chunk.rows);
         let mut pixels = vec![missing; window.dims.rows * row_len];
         let fill = |((chunk_row, rows), pixels): ((usize, Range<usize>), &mut [f32])| {
             for (chunk_column, columns) in pieces(window.columns(), self.chunk.columns) {
-                let (mut samples, start) =
-                    (None, chunk_column * self.chunk.columns + columns.start - window.first_column);
+                let mut samples = None;
+                let start = chunk_column * self.chunk.columns + columns.start - window.first_column;
                 for (slot, &band) in bands.iter().enumerate() {
                     let (plane, within) = if self.is_planar { (band, 0) } else { (0, band) };
                     if slot == 0 || self.is_planar {
@@ -239,7 +240,8 @@ impl<'a> Image<'a> {
         };
         let wanted =
             bytes.get_mut(skipped_rows * row_bytes..(skipped_rows + rows.len()) * row_bytes).ok_or_else(cut_short)?;
-        let (mut samples, mut words) = (Vec::new(), vec![0; row_samples]);
+        let mut samples = Vec::new();
+        let mut words = vec![0; row_samples];
         for row in wanted.chunks_mut(row_bytes) {
             self.read_words(row, &mut words);
             samples.extend(words.iter().map(|&word| self.value_of(word)));
@@ -249,7 +251,9 @@ impl<'a> Image<'a> {
 
     /// Each sample's bits, with the predictor undone.
     fn read_words(&self, row: &mut [u8], words: &mut [u64]) {
-        let (stride, width, count) = (self.bands_in_chunk(), self.bits / 8, words.len());
+        let stride = self.bands_in_chunk();
+        let width = self.bits / 8;
+        let count = words.len();
         let append = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
         if self.predictor == Predictor::FloatBytes {
             (stride..row.len()).for_each(|at| row[at] = row[at].wrapping_add(row[at - stride]));
@@ -285,7 +289,8 @@ impl<'a> Image<'a> {
 
     fn lerc_samples(&self, packed: &[u8], rows: usize) -> Result<Vec<f32>, String> {
         let blob = self.codec.unpack(packed, limits::HEIGHTMAP_BYTES).map_err(damaged)?;
-        let (info, bands) = (lerc::decode_info(&blob).map_err(damaged)?, self.bands_in_chunk());
+        let info = lerc::decode_info(&blob).map_err(damaged)?;
+        let bands = self.bands_in_chunk();
         let [width, height, depth] = [info.width, info.height, info.depth].map(|count| count as usize);
         let fits = (rows..=limits::SAMPLES_A_SIDE as usize).contains(&height) && (1..=bands).contains(&depth);
         if !fits || width != self.chunk.columns || info.bands != 1 {

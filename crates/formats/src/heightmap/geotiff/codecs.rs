@@ -54,7 +54,8 @@ fn unpack_lzw(mut packed: &[u8], limit_bytes: usize) -> io::Result<Vec<u8>> {
         [0, second, ..] if second & 1 == 1 => weezl::decode::Decoder::new(BitOrder::Lsb, 8),
         _ => weezl::decode::Decoder::with_tiff_size_switch(BitOrder::Msb, 8),
     };
-    let (mut bytes, mut filled) = (vec![0; limit_bytes], 0);
+    let mut bytes = vec![0; limit_bytes];
+    let mut filled = 0;
     while filled < limit_bytes {
         let step = decoder.decode_bytes(packed, &mut bytes[filled..]);
         (packed, filled) = (&packed[step.consumed_in..], filled + step.consumed_out);

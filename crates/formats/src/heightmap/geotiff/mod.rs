@@ -47,7 +47,8 @@ pub fn read(file: Source, window: Option<Window>, encoding: Encoding) -> Result<
     // The text is often that of a double, which matches the cells only once it is narrowed.
     let void = tiff.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse::<f64>().ok());
 
-    let (bands, white) = (bands_to_read(&mut tiff, image.band_count)?, image.white());
+    let bands = bands_to_read(&mut tiff, image.band_count)?;
+    let white = image.white();
     let mut samples =
         image.read(&bands, region.window, if window.is_some() && void.is_none() { 0.0 } else { f32::NAN })?;
     // GDAL leaves out a tile that is all nodata or, with none declared, all 0. Land that is at 0 is so in other tiles too.
@@ -97,7 +98,8 @@ pub fn apply_mask_file(file: Source, dem: &mut Dem) -> Result<(), String> {
 }
 
 fn apply_mask(tiff: &mut Tiff, file: Source, dem: &mut Dem) -> Result<(), String> {
-    let (mask, Region { map, window }) = (Image::current(tiff, file)?, dem.region);
+    let mask = Image::current(tiff, file)?;
+    let Region { map, window } = dem.region;
     if mask.dims != map {
         return Err(format!("the mask is {}, and the heights are {map}", mask.dims));
     }
@@ -131,7 +133,9 @@ fn band_item<'a>(metadata: &'a str, role: &str) -> Option<&'a str> {
 fn vertical_scale(tiff: &mut Tiff) -> Option<(f64, f64)> {
     let [scale, tie] =
         [Tag::ModelPixelScaleTag, Tag::ModelTiepointTag].map(|tag| tiff.get_tag_f64_vec(tag).unwrap_or_default());
-    let (&scale, &value, &height) = (scale.get(2)?, tie.get(2)?, tie.get(5)?);
+    let &scale = scale.get(2)?;
+    let &value = tie.get(2)?;
+    let &height = tie.get(5)?;
     (scale != 0.0).then_some((scale, height - value * scale))
 }
 

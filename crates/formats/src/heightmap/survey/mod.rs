@@ -80,13 +80,15 @@ impl Survey {
         }
         let region_of = |window| Region { map: self.dims, window };
         let [across, down] = [0, 1].map(|axis| {
-            let (span, len) = (window.along(axis), self.dims.along(axis));
+            let span = window.along(axis);
+            let len = self.dims.along(axis);
             (span.start / BLOCK_SAMPLES..span.end.div_ceil(BLOCK_SAMPLES))
                 .map(move |block| block * BLOCK_SAMPLES..len.min((block + 1) * BLOCK_SAMPLES))
         });
         let blocks: Vec<_> =
             down.flat_map(|rows| across.clone().map(move |columns| Window::spanning(columns, rows.clone()))).collect();
-        let (overview, around) = (self.overview()?, region_of(window).with_halo(BLOCK_SAMPLES + RIM_SAMPLES).window);
+        let overview = self.overview()?;
+        let around = region_of(window).with_halo(BLOCK_SAMPLES + RIM_SAMPLES).window;
         let all = self.files.read(around)?;
         let fill = |block: &Window| {
             let wanted = block.overlap(window).filter(|wanted| has_voids(&values.cropped(wanted.within(window))))?;
@@ -107,9 +109,11 @@ impl Survey {
     fn read_overview(&self) -> Result<Overview, Diagnostic> {
         let stride = self.dims.longer_side().div_ceil(OVERVIEW_SAMPLES);
         let [columns, rows] = [0, 1].map(|axis| self.dims.along(axis).div_ceil(stride).max(2));
-        let (mut sums, mut range) = (vec![(0.0, 0_usize); columns * rows], (f32::INFINITY, f32::NEG_INFINITY));
+        let mut sums = vec![(0.0, 0_usize); columns * rows];
+        let mut range = (f32::INFINITY, f32::NEG_INFINITY);
         let [across, down] = [0, 1].map(|axis| {
-            let (len, step) = (self.dims.along(axis), SWEEP.along(axis));
+            let len = self.dims.along(axis);
+            let step = SWEEP.along(axis);
             (0..len).step_by(step).map(move |first| first..len.min(first + step))
         });
         for window in down.flat_map(|rows| across.clone().map(move |columns| Window::spanning(columns, rows.clone()))) {

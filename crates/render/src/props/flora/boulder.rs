@@ -20,15 +20,18 @@ pub fn shape(detail: Detail, mut dice: Dice) -> Shape {
         let cuts: f32 = faces.iter().map(|face| face.dot(way).max(0.0).powi(SHARPNESS)).sum();
         way * radii / (1.0 + cuts).powf(1.0 / SHARPNESS as f32) + Vec3::Y * 0.22
     };
-    let (mut mesh, quads) = (Mesh::default(), [20, 7, 3, 1][detail]);
+    let mut mesh = Mesh::default();
+    let quads = [20, 7, 3, 1][detail];
     for axis in [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z] {
         let first = Vec3::new(axis.y, axis.z, axis.x);
         add_sheet(&mut mesh, [quads + 1; 2], |row, column| {
             let [along, across] = [row, column].map(|index| 2.0 * index as f32 / quads as f32 - 1.0);
             let way = (axis + first * along + axis.cross(first) * across).normalize();
-            let ((u, v), step) = (way.any_orthonormal_pair(), 0.5 / quads as f32);
+            let (u, v) = way.any_orthonormal_pair();
+            let step = 0.5 / quads as f32;
             let tangent = |aside: Vec3| surface(way + aside * step) - surface(way - aside * step);
-            let (position, normal) = (surface(way), tangent(u).cross(tangent(v)));
+            let position = surface(way);
+            let normal = tangent(u).cross(tangent(v));
             // It is damp and dark where it meets the ground.
             vertex(position, normal * normal.dot(way).signum(), STONE * (0.55 + 1.5 * position.y).clamp(0.5, 1.0))
         });

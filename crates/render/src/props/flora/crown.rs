@@ -126,14 +126,15 @@ impl Habit {
 
     /// The crown is shaded as one body, with each lobe swelling from it. Its heart and underside are dark.
     fn lit(&self, position: Vec3, lobe_middle: Vec3) -> Vertex {
-        let (in_crown, in_lobe) =
-            ((position - self.middle()) / radii(self.crown), (position - lobe_middle) / radii(self.lobe));
+        let in_crown = (position - self.middle()) / radii(self.crown);
+        let in_lobe = (position - lobe_middle) / radii(self.lobe);
         let exposure = 0.3 + 0.55 * in_crown.length().min(1.1) + 0.15 * in_crown.y + 0.15 * in_lobe.y.clamp(-1.0, 1.0);
         vertex(position, in_crown + 0.7 * in_lobe.clamp_length_max(1.0) + Vec3::Y * 0.3, self.leaves * exposure)
     }
 
     pub fn shape(&self, detail: Detail, mut dice: Dice) -> Shape {
-        let (mut wood, mut leaves) = (Mesh::default(), Mesh::default());
+        let mut wood = Mesh::default();
+        let mut leaves = Mesh::default();
         if detail == 3 {
             add_lump(
                 &mut leaves,
@@ -160,9 +161,11 @@ impl Habit {
             let reach = end.with_y(0.0).length();
             let t = ((end.y - reach * dice.between(0.6, 1.2)).max(self.fork + dice.between(0.0, 0.08)) + 0.06)
                 / (top.y + 0.06);
-            let (start, t) = (trunk.at(t.min(0.95)), t.min(0.95));
+            let start = trunk.at(t.min(0.95));
+            let t = t.min(0.95);
             let pull = start.lerp(end, 0.55) + (Vec3::Y * 0.25 * self.droop + 0.25 * dice.direction()) * reach;
-            let (bough, radius) = (Curve { start, pull, end }, 0.42 * girth(t).min(self.trunk_radius));
+            let bough = Curve { start, pull, end };
+            let radius = 0.42 * girth(t).min(self.trunk_radius);
             if detail < 2 {
                 let bark = Bark { colour: self.bark.colour.min(Vec3::splat(0.16)), is_birch: false };
                 add_limb(&mut wood, bough, [[5, 5], [2, 3]][detail], bark, |t| radius * (1.0 - 0.85 * t));
@@ -176,14 +179,16 @@ impl Habit {
         // Fewer cards are larger, and cover about as much.
         let count = [self.cards_a_lobe, self.cards_a_lobe / 4, 2][detail];
         let length = self.card_length * (self.cards_a_lobe as f32 / count as f32).powf(0.44);
-        let (outside, shade) = ((bough.end - self.middle()).normalize_or(Vec3::Y), dice.between(0.85, 1.15));
+        let outside = (bough.end - self.middle()).normalize_or(Vec3::Y);
+        let shade = dice.between(0.85, 1.15);
         for index in 0..count {
             let out = (dice.direction() + 0.45 * outside).normalize();
             let middle = bough.end + out * radii(self.lobe) * dice.between(0.45, 0.95) * [1.0, 0.8, 0.3][detail];
             let way = (out.with_y(0.6 * out.y) + 0.7 * dice.direction() - Vec3::Y * self.droop).normalize();
             let facing = [out + Vec3::Y * 0.5, out + 0.5 * outside, 1.5 * outside][detail] + 0.7 * dice.direction();
             let way = if detail == 0 { way } else { way.reject_from(facing).normalize_or(way) };
-            let (start, aside) = (middle - way * length / 2.0, way.cross(facing).normalize_or(Vec3::X));
+            let start = middle - way * length / 2.0;
+            let aside = way.cross(facing).normalize_or(Vec3::X);
             Card::flat(start, way * length, aside * length / 2.0).add_to(leaves, |at| {
                 let lit = self.lit(at, bough.end);
                 Vertex { colour: lit.colour * shade, ..lit }

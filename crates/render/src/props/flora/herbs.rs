@@ -23,8 +23,8 @@ pub const FROND: Sprig = Sprig {
 /// Adds a blade, whose colour multiplies the ground's.
 fn add_blade(mesh: &mut Mesh, curve: Curve, (aside, segments): (Vec3, usize), tip_colour: Vec3, second_uv: f32) {
     let at = |t: f32, side: f32| {
-        let (position, colour) =
-            (curve.at(t) + aside * side * (1.0 - t * t), Vec3::new(0.17, 0.2, 0.2).lerp(tip_colour, t.powf(0.8)));
+        let position = curve.at(t) + aside * side * (1.0 - t * t);
+        let colour = Vec3::new(0.17, 0.2, 0.2).lerp(tip_colour, t.powf(0.8));
         Vertex {
             position,
             normal: (curve.end - curve.start).with_y(0.0) * 0.6 * t,
@@ -41,12 +41,15 @@ fn add_blade(mesh: &mut Mesh, curve: Curve, (aside, segments): (Vec3, usize), ti
 
 /// A patch that is wide enough to meet its neighbours at a spacing of its own height.
 pub fn meadow(detail: Detail, mut dice: Dice) -> Shape {
-    let (mut mesh, count) = (Mesh::default(), [72, 26, 9, 4][detail]);
+    let mut mesh = Mesh::default();
+    let count = [72, 26, 9, 4][detail];
     let half_width = 0.0105 * (72.0 / count as f32).powf(0.85);
     for index in 0..count {
         let start = outward(index as f32 * GOLDEN_TURNS) * 0.8 * dice.between(0.0, 1.0).sqrt() - Vec3::Y * 0.04;
-        let (way, height) = (outward(dice.between(0.0, 1.0)), 0.42 + 0.58 * dice.between(0.0, 1.0).powi(2));
-        let (bend, dryness) = (dice.between(0.2, 1.1) * [1.0, 0.9, 0.6, 0.4][detail], dice.between(0.0, 1.0).powi(5));
+        let way = outward(dice.between(0.0, 1.0));
+        let height = 0.42 + 0.58 * dice.between(0.0, 1.0).powi(2);
+        let bend = dice.between(0.2, 1.1) * [1.0, 0.9, 0.6, 0.4][detail];
+        let dryness = dice.between(0.0, 1.0).powi(5);
         let curve = Curve {
             start,
             pull: start + (Vec3::Y * 0.8 + way * 0.15 * bend) * height,
@@ -69,8 +72,9 @@ pub fn flowers(detail: Detail, mut dice: Dice) -> Shape {
             let stalk = Curve { start, pull: start.with_y(0.7 * end.y), end };
             add_blade(&mut mesh, stalk, (outward(index as f32 * 0.3) * 0.008, 3 - detail), Vec3::splat(0.5), UNTINTED);
         }
-        let (radius, sides, (first, second)) =
-            ([0.062, 0.055, 0.07, 0.09][detail], [18, 5, 3, 3][detail], facing.any_orthonormal_pair());
+        let radius = [0.062, 0.055, 0.07, 0.09][detail];
+        let sides = [18, 5, 3, 3][detail];
+        let (first, second) = facing.any_orthonormal_pair();
         let mut add_disc = |middle: Vec3, sides: usize, colour: Vec3, reach: &dyn Fn(usize) -> f32| {
             add_spindle(&mut mesh, 1, sides, vertex(middle, facing, colour * 0.8), |_, side| {
                 let around = outward(side as f32 / sides as f32) * radius * reach(side);
@@ -86,10 +90,11 @@ pub fn flowers(detail: Detail, mut dice: Dice) -> Shape {
 }
 
 pub fn fern(detail: Detail, mut dice: Dice) -> Shape {
-    let (mut mesh, count) = (Mesh::default(), [13, 9, 6, 4][detail]);
+    let mut mesh = Mesh::default();
+    let count = [13, 9, 6, 4][detail];
     for index in 0..count {
-        let (out, spread) =
-            (outward(index as f32 * GOLDEN_TURNS), (index as f32 + dice.between(0.0, 1.0)) / count as f32);
+        let out = outward(index as f32 * GOLDEN_TURNS);
+        let spread = (index as f32 + dice.between(0.0, 1.0)) / count as f32;
         let spine = Curve {
             start: Vec3::Y * -0.03,
             pull: out * (0.15 + 0.3 * spread) + Vec3::Y * (1.1 - 0.4 * spread),

@@ -74,7 +74,8 @@ pub fn add_limb(mesh: &mut Mesh, curve: Curve, [segments, sides]: [usize; 2], ba
     add_sheet(mesh, [segments + 1, sides + 1], |row, column| {
         // Rings are closer at the root, where a trunk flares.
         let t = (row as f32 / segments as f32).powf(1.6);
-        let (along, around) = (curve.direction_at(t), outward(column as f32 / sides as f32));
+        let along = curve.direction_at(t);
+        let around = outward(column as f32 / sides as f32);
         let first = along.cross(reference).normalize_or(Vec3::X);
         let out = first * around.x + along.cross(first) * around.z;
         Vertex { uv: [bark.is_birch.into(), UNTINTED], ..vertex(curve.at(t) + out * radius(t), out, bark.colour) }
@@ -103,9 +104,11 @@ impl Card {
 
     /// `lit` gives a point its normal and its colour.
     pub fn add_to(&self, mesh: &mut Mesh, lit: impl Fn(Vec3) -> Vertex) {
-        let (columns, number) = (if self.fold == Vec3::ZERO { 2 } else { 3 }, 1 + mesh.indices.len() / 6 % 61);
+        let columns = if self.fold == Vec3::ZERO { 2 } else { 3 };
+        let number = 1 + mesh.indices.len() / 6 % 61;
         add_sheet(mesh, [self.segments + 1, columns], |row, column| {
-            let (v, u) = (row as f32 / self.segments as f32, column as f32 / (columns - 1) as f32);
+            let v = row as f32 / self.segments as f32;
+            let u = column as f32 / (columns - 1) as f32;
             let position = self.spine.at(v) + self.aside * (2.0 * u - 1.0) + self.fold * (2.0 * u - 1.0).abs();
             Vertex { uv: [u, number as f32 + 0.999 * v], ..lit(position) }
         });

@@ -43,7 +43,8 @@ impl Sprig {
 
 impl Painter<'_> {
     fn shoot(&mut self, start: Vec2, reach: Vec2, order: usize) {
-        let (sprig, radius) = (self.sprig, 0.0065 / (1.0 + 0.8 * order as f32));
+        let sprig = self.sprig;
+        let radius = 0.0065 / (1.0 + 0.8 * order as f32);
         self.stroke(start, reach, |t| radius * (1.0 - 0.6 * t), |texel, coverage, _| texel.z = texel.z.max(coverage));
         let count = sprig.shoots.get(order).copied().unwrap_or(0);
         for index in 0..count {
@@ -68,8 +69,10 @@ impl Painter<'_> {
     }
 
     fn leaf(&mut self, stalk: Vec2, way: Vec2, shade: f32) {
-        let (size, random) = (self.dice.between(0.7, 1.0), self.dice.between(0.0, 1.0));
-        let (half_width, shade) = (size * self.sprig.leaf_width / 2.0, shade * self.dice.between(0.8, 1.1));
+        let size = self.dice.between(0.7, 1.0);
+        let random = self.dice.between(0.0, 1.0);
+        let half_width = size * self.sprig.leaf_width / 2.0;
+        let shade = shade * self.dice.between(0.8, 1.1);
         let outline = |t: f32| half_width * (std::f32::consts::PI * t.powf(0.8)).sin().max(0.0).powf(0.7);
         self.stroke(stalk, way * size * self.sprig.leaf_length, outline, |texel, coverage, side| {
             // A leaf is folded along its rib, so one half is the darker.
@@ -80,12 +83,14 @@ impl Painter<'_> {
 
     /// `paint` takes a texel, how much of it is covered, and which side of the middle it is on.
     fn stroke(&mut self, start: Vec2, reach: Vec2, radius: impl Fn(f32) -> f32, paint: impl Fn(&mut Vec4, f32, f32)) {
-        let (side, margin) = (SIDE_TEXELS as f32, radius(0.0).max(radius(0.42)) + 0.005);
+        let side = SIDE_TEXELS as f32;
+        let margin = radius(0.0).max(radius(0.42)) + 0.005;
         let [low, high] = [start.min(start + reach) - margin, start.max(start + reach) + margin]
             .map(|corner| (corner * side).clamp(Vec2::ZERO, Vec2::splat(side - 1.0)).as_uvec2());
         for (x, y) in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| (x, y))) {
             let offset = (Vec2::new(x as f32, y as f32) + 0.5) / side - start;
-            let (t, across) = (offset.dot(reach) / reach.length_squared(), offset.perp_dot(reach) / reach.length());
+            let t = offset.dot(reach) / reach.length_squared();
+            let across = offset.perp_dot(reach) / reach.length();
             if (0.0..=1.0).contains(&t) && across.abs() < margin {
                 let coverage = ((radius(t) - across.abs()) * side + 0.5).clamp(0.0, 1.0).min(2.0 * radius(t) * side);
                 paint(&mut self.texels[y as usize * SIDE_TEXELS + x as usize], coverage, across);

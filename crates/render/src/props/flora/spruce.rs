@@ -46,7 +46,8 @@ impl Outline {
 
 pub fn shape(detail: Detail, mut dice: Dice) -> Shape {
     let outline = Outline { hem: dice.between(0.1, 0.22), radius: dice.between(0.16, 0.21) };
-    let (mut wood, mut needles) = (Mesh::default(), Mesh::default());
+    let mut wood = Mesh::default();
+    let mut needles = Mesh::default();
     if detail == 3 {
         add_spindle(&mut needles, 1, 4, vertex(Vec3::Y, Vec3::Y, NEEDLES * 0.9), |_, side| {
             let out = outward(side as f32 / 4.0);
@@ -62,10 +63,8 @@ pub fn shape(detail: Detail, mut dice: Dice) -> Shape {
     let count = [170, 130, 46][detail];
     for index in 0..count {
         let rise = ((index as f32 + dice.between(0.0, 1.0)) / count as f32).powf(1.1);
-        let (start, out) = (
-            Vec3::Y * (outline.hem + (0.97 - outline.hem) * rise),
-            outward(index as f32 * GOLDEN_TURNS + dice.between(0.0, 0.1)),
-        );
+        let start = Vec3::Y * (outline.hem + (0.97 - outline.hem) * rise);
+        let out = outward(index as f32 * GOLDEN_TURNS + dice.between(0.0, 0.1));
         let length = outline.radius_at(start.y) * dice.between(0.7, 1.15) * [1.0, 1.15, 1.3][detail];
         let pitch = -0.5 + 0.95 * rise * rise + dice.between(-0.12, 0.12) - [0.0, 0.05, 0.35][detail];
         let branch = Curve {
@@ -78,10 +77,8 @@ pub fn shape(detail: Detail, mut dice: Dice) -> Shape {
             add_limb(&mut wood, branch, [3, 3], BARK, |t| 0.012 * length * (1.0 - t));
             add_sprays(&mut needles, (branch, aside), &outline, dice.fork());
         } else {
-            let (aside, fold) = (
-                aside * (0.006 + length * [0.45, 0.75][detail - 1]),
-                Vec3::NEG_Y * (0.012 + length * [0.35, 0.5][detail - 1]),
-            );
+            let aside = aside * (0.006 + length * [0.45, 0.75][detail - 1]);
+            let fold = Vec3::NEG_Y * (0.012 + length * [0.35, 0.5][detail - 1]);
             Card { spine: branch, aside, fold, segments: 3 - detail }.add_to(&mut needles, |at| outline.lit(at));
         }
     }
@@ -96,7 +93,8 @@ pub fn shape(detail: Detail, mut dice: Dice) -> Shape {
 /// Sprays spread to both sides of a branch, and hang under it.
 fn add_sprays(needles: &mut Mesh, (branch, aside): (Curve, Vec3), outline: &Outline, mut dice: Dice) {
     let length = branch.start.distance(branch.end);
-    let (count, size) = (1 + (length / 0.014) as usize, (0.03 + 0.25 * length).min(1.3 * length));
+    let count = 1 + (length / 0.014) as usize;
+    let size = (0.03 + 0.25 * length).min(1.3 * length);
     for index in 0..count {
         let t = (1.0 - 0.75 * size / length).max(0.0) * (1.0 - 0.85 * index as f32 / count as f32);
         let spread = if index == 0 { 0.0 } else { dice.between(0.5, 1.1) * if index % 2 == 0 { 1.0 } else { -1.0 } };
