@@ -9,7 +9,7 @@ use talweg_core::schema::{ComponentKind, Shape};
 use talweg_core::{Change, Edit, Key, Role, Scene, Setting, Slot, Value, disk};
 use talweg_formats::Dem;
 use talweg_scene::SceneFile;
-use talweg_shader::{FileContent, Files, Library, Sources, UserShader, spawn_with_big_stack};
+use talweg_shader::{FileContent, Files, Library, ShaderSources, UserShader, spawn_with_big_stack};
 
 use super::{Dice, is_soaking};
 use crate::support::{PATIENCE, Project};
@@ -84,7 +84,8 @@ fn fuzz(
 fn shader_of(project: &Project, bytes: &[u8], role: Role) -> Option<UserShader> {
     let mut files = Files::default();
     let content = FileContent { path: project.path("root.wgsl"), bytes: bytes.into(), key: Key::of_bytes(bytes) };
-    let sources = Sources::read(&mut files, &Library::EMBEDDED, &content).ok()?.for_role(&mut files, role).ok()?;
+    let sources =
+        ShaderSources::read(&mut files, &Library::EMBEDDED, &content).ok()?.for_role(&mut files, role).ok()?;
     let shader = UserShader::new(sources, role).ok()?;
     for parameter in &shader.parameters {
         _ = parameter.encode(&parameter.default, &mut Vec::new());

@@ -7,8 +7,8 @@ use proptest::prelude::*;
 use talweg_core::CancelFlag;
 use talweg_fields::{Dims, Domain, FieldId, Grid, Lattice, Window};
 use talweg_graph::{
-    Access, Build, Cache, Context, Evaluator, FieldSet, Fields, Global, Globals, Graph, Job, Node, Operator, Reach,
-    Result,
+    Access, BuildRequest, Cache, Context, Evaluator, FieldSet, Fields, Global, Globals, Graph, Job, Node, Operator,
+    Reach, Result,
 };
 
 use crate::support::{GPU, seeded};
@@ -65,13 +65,13 @@ impl Operator for Mix {
     }
 }
 
-fn build_of(steps: &[Mix], time_secs: f32, targets: &[usize]) -> Build {
+fn build_of(steps: &[Mix], time_secs: f32, targets: &[usize]) -> BuildRequest {
     let mut graph = Graph::default();
     graph
         .steps
         .extend(steps.iter().enumerate().map(|(index, step)| Node::new(&index.to_string(), "mix", step.clone())));
     graph.add_derived(&Node::new("derived", "maps", Mix::plain(0, 3, 1)));
-    Build {
+    BuildRequest {
         graph: Arc::new(graph),
         globals: Globals { time_secs, sea_level_meters: None, own_grid: DIMS },
         domain: Domain::whole(Lattice { dims: DIMS, size_meters: Vec2::ONE }, Vec2::ZERO),
@@ -80,7 +80,7 @@ fn build_of(steps: &[Mix], time_secs: f32, targets: &[usize]) -> Build {
 }
 
 /// Also gives the names of the steps that ran.
-fn evaluate(build: &Build, cache: &mut Cache) -> (FieldSet, Vec<String>) {
+fn evaluate(build: &BuildRequest, cache: &mut Cache) -> (FieldSet, Vec<String>) {
     let context = Context { gpu: &GPU, cancel: &CancelFlag::default(), progress: &|_, _| {} };
     let mut reports = Vec::new();
     let fields = Evaluator::build(context, build, cache, &mut reports).expect("mixing cannot fail");
@@ -135,7 +135,7 @@ proptest! {
     fn a_tile_has_the_bits_of_the_whole_map(steps in prop::collection::vec(any_mix(), 1..5), corner in (0..9_usize, 0..6_usize)) {
         let whole = build_of(&steps, 1.0, &[0, 2, 3]);
         let window = Window { first_column: corner.0, first_row: corner.1, dims: Dims::square(3) };
-        let (tile, _) = evaluate(&Build { domain: Domain { window, ..whole.domain }, ..whole }, &mut Cache::default());
+        let (tile, _) = evaluate(&BuildRequest { domain: Domain { window, ..whole.domain }, ..whole }, &mut Cache::default());
         let expected = plainly(&steps, 1.0);
         prop_assert!([0, 2, 3].iter().all(|&target| *tile.get_or_zeros(&FIELDS[target]) == expected[target].cropped(window)));
     }
@@ -188,5 +188,5 @@ fn an_operator_cannot_read_what_it_has_not_declared() {
 
     let mut graph = Graph::default();
     graph.steps.push(Node::new("sly", "sly", Sly));
-    evaluate(&Build { graph: Arc::new(graph), ..build_of(&[], 0.0, &[0]) }, &mut Cache::default());
+    evaluate(&BuildRequest { graph: Arc::new(graph), ..build_of(&[], 0.0, &[0]) }, &mut Cache::default());
 }

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use talweg_assets::{Findings, Inputs, Loader, Memo};
+use talweg_assets::{AssetReader, Findings, Loader, Memo};
 use talweg_core::{CancelFlag, Change, Edit};
 use talweg_document::Document;
 use talweg_export::ExportRequest;
 use talweg_fields::{Dims, Domain, FieldId, HEIGHT, Window};
-use talweg_graph::{Backend, Build, Cache, Context, Evaluator, Planner, ShaderHistory, StackOptions, StageReport};
+use talweg_graph::{
+    Backend, BuildRequest, Cache, Context, Evaluator, Planner, ShaderHistory, StackOptions, StageReport,
+};
 use talweg_scene::SceneFile;
 use talweg_session::{Goal, Options, Session};
 use talweg_shader::{Files, Library};
@@ -34,7 +36,7 @@ fn a_tile_of_a_scene_has_the_bits_of_the_whole_and_only_what_is_built_whole_cost
         project.write("stamp.r32", bytemuck::cast_slice::<f32, u8>(&[1.0, 5.0, 2.0, 7.0]));
         let (file, scene) = SceneFile::open(&project.path("scene.ron"))?;
         let mut files = Files::default();
-        let inputs = Inputs { files: &mut files, library: &Library::EMBEDDED, file: &file, scene: &scene };
+        let inputs = AssetReader { files: &mut files, library: &Library::EMBEDDED, file: &file, scene: &scene };
         let mut memo = Memo::new(&GPU);
         let mut history = ShaderHistory::default();
         let loader = Loader { gpu: &GPU, inputs, memo: &mut memo, findings: Findings::default() };
@@ -46,7 +48,7 @@ fn a_tile_of_a_scene_has_the_bits_of_the_whole_and_only_what_is_built_whole_cost
         let context = Context { gpu: &GPU, cancel: &CancelFlag::default(), progress: &|_, _| {} };
         let window = Window { first_column: 7, first_row: 20, dims: Dims::new(9, 7) };
         let mut reports = Vec::new();
-        let tile = Build { domain: Domain { window, ..whole.domain }, ..whole.clone() };
+        let tile = BuildRequest { domain: Domain { window, ..whole.domain }, ..whole.clone() };
         let tile = Evaluator::build(context, &tile, &mut Cache::default(), &mut reports)?;
         let expected = Evaluator::build(context, &whole, &mut Cache::default(), &mut Vec::new())?;
         for id in &whole.targets {

@@ -10,10 +10,12 @@ use talweg_core::{Diagnostic, Entity, Keyed, Picture, Role};
 use talweg_fields::COVERS;
 use talweg_formats::decode_image;
 use talweg_gpu::Gpu;
-use talweg_shader::{Files, Library, Sources, TextureParameter, TextureSource, Unchecked, UserShader, engine_shader};
+use talweg_shader::{
+    Files, Library, ShaderSources, TextureParameter, TextureSource, Unchecked, UserShader, engine_shader,
+};
 
 use crate::textures::image_texture;
-use crate::{Asset, HeightmapFile, Inputs, Memo, NamedField, PlacedHeightmap, picture_texture};
+use crate::{Asset, AssetReader, HeightmapFile, Memo, NamedField, PlacedHeightmap, picture_texture};
 
 /// What loading found out on the way.
 #[derive(Clone, Default)]
@@ -54,7 +56,7 @@ pub trait ShaderPass: 'static {
 /// Failures are remembered too, so that a slider does not compile a broken shader again at every step.
 pub struct Loader<'a> {
     pub gpu: &'a Gpu,
-    pub inputs: Inputs<'a>,
+    pub inputs: AssetReader<'a>,
     pub memo: &'a mut Memo,
     pub findings: Findings,
 }
@@ -64,7 +66,7 @@ impl Loader<'_> {
     pub fn shader(&mut self, entity: Option<Entity>, role: Role) -> Result<Arc<UserShader>, Diagnostic> {
         let sources = match entity {
             Some(entity) => self.inputs.sources(entity, role)?,
-            None => Sources::read_default(self.inputs.files, self.inputs.library, role)?,
+            None => ShaderSources::read_default(self.inputs.files, self.inputs.library, role)?,
         };
         let scene = self.inputs.scene;
         let lays_cover = |entity| {
@@ -91,11 +93,11 @@ impl Loader<'_> {
 
     /// One under `shaders/` that is written as a user's is.
     pub fn shipped_shader(&mut self, name: &str, role: Role) -> Result<Arc<UserShader>, Diagnostic> {
-        let sources = Sources::read_shipped(self.inputs.files, self.inputs.library, name, role)?;
+        let sources = ShaderSources::read_shipped(self.inputs.files, self.inputs.library, name, role)?;
         self.compiled(sources, role)
     }
 
-    fn compiled(&mut self, sources: Sources, role: Role) -> Result<Arc<UserShader>, Diagnostic> {
+    fn compiled(&mut self, sources: ShaderSources, role: Role) -> Result<Arc<UserShader>, Diagnostic> {
         self.memo.get((sources, role), |_, (sources, role)| UserShader::new(sources, role).map(Arc::new)).value
     }
 
@@ -114,7 +116,7 @@ impl Loader<'_> {
         }
     }
 
-    /// `Inputs::find_field`, which also checks a member against its shader, unless that is broken.
+    /// `AssetReader::find_field`, which also checks a member against its shader, unless that is broken.
     pub fn find_field(&self, name: &str, chain: &[String]) -> Result<NamedField, String> {
         let named = self.inputs.find_field(name, chain)?;
         if let NamedField::Member(entity, _) = named

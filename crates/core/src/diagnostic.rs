@@ -21,7 +21,7 @@ impl fmt::Display for Severity {
 
 /// A position in a text file. Lines and columns count characters from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct TextPosition {
     pub line: usize,
     pub column: usize,
     /// How many of that line it covers.
@@ -30,7 +30,7 @@ pub struct Place {
     pub excerpt: Box<str>,
 }
 
-impl Place {
+impl TextPosition {
     /// Generated files can be one enormous line, so an excerpt shows this many characters each way.
     const REACH_CHARS: usize = 80;
 
@@ -58,7 +58,7 @@ impl Place {
 pub struct Diagnostic {
     pub severity: Severity,
     pub file: PathBuf,
-    pub place: Option<Place>,
+    pub place: Option<TextPosition>,
     pub message: String,
 }
 
@@ -70,7 +70,7 @@ impl Diagnostic {
 
     /// An error about some bytes of `text`, the content of `file`.
     pub fn at(file: &Path, text: &str, bytes: Range<usize>, message: impl fmt::Display) -> Self {
-        Self { place: Some(Place::of(text, bytes)), ..Self::in_file(file, message) }
+        Self { place: Some(TextPosition::of(text, bytes)), ..Self::in_file(file, message) }
     }
 
     pub fn into_warning(self) -> Self {
@@ -90,7 +90,7 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.file.display())?;
-        if let Some(Place { line, column, .. }) = &self.place {
+        if let Some(TextPosition { line, column, .. }) = &self.place {
             write!(f, ":{line}:{column}")?;
         }
         write!(f, ": {}: {}", self.severity, self.message)?;
@@ -122,13 +122,13 @@ mod tests {
         let text = "one\r\nhöhe = x;\r\n";
         let at = text.find('x').unwrap();
         assert_eq!(
-            Place::of(text, at..at + 1),
-            Place { line: 2, column: 8, chars: 1, excerpt: "höhe = x;\n       ^".into() }
+            TextPosition::of(text, at..at + 1),
+            TextPosition { line: 2, column: 8, chars: 1, excerpt: "höhe = x;\n       ^".into() }
         );
     }
 
     #[test]
     fn a_span_past_the_end_points_at_the_end() {
-        assert_eq!(Place::of("ab", 7..9).column, 3);
+        assert_eq!(TextPosition::of("ab", 7..9).column, 3);
     }
 }

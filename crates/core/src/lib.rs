@@ -39,7 +39,7 @@ mod value;
 
 pub use assets::{AlphaMode, Image, Mesh, MeshTexture, Panorama, Picture, Vertex, Wrap, normal_pixel};
 pub use compare::Conflict;
-pub use diagnostic::{Diagnostic, Place, Severity, suggestion};
+pub use diagnostic::{Diagnostic, Severity, TextPosition, suggestion};
 pub use drawn::{Appearance, Instances, ModelId, Pose, Poses, Scenery};
 pub use edit::{Change, Edit, Slot};
 pub use eye::{Bounds, Eye};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use talweg_assets::Inputs;
+use talweg_assets::AssetReader;
 use talweg_core::{Diagnostic, Setting, disk, limits};
 use talweg_scene::SceneFile;
 use talweg_shader::{Files, Library};
@@ -28,9 +28,12 @@ pub fn check_path(path: &Path, settings: &[Setting], library: &Library, checked:
         let document = Document::open(&scene, settings, library);
         match document.fault() {
             Some(fault) => checked.diagnostics.push(fault.clone()),
-            None => {
-                checked.scene(&mut Inputs { files: &mut files, library, file: &document.file, scene: document.scene() })
-            }
+            None => checked.scene(&mut AssetReader {
+                files: &mut files,
+                library,
+                file: &document.file,
+                scene: document.scene(),
+            }),
         }
         checked.scenes.push(scene);
     }
@@ -59,7 +62,7 @@ pub fn check_unsaved(path: &Path, library: &Library, files: &mut Files) -> Vec<D
         let content =
             files.read(&scene_path, limits::SCENE_BYTES).map_err(|cause| Diagnostic::in_file(&scene_path, cause));
         match content.and_then(|content| SceneFile::parse(&scene_path, &content.bytes)) {
-            Ok((file, scene)) => checked.scene(&mut Inputs { files, library, file: &file, scene: &scene }),
+            Ok((file, scene)) => checked.scene(&mut AssetReader { files, library, file: &file, scene: &scene }),
             Err(fault) => checked.diagnostics.push(fault),
         }
     }

@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use talweg_assets::{Asset, Inputs, ModelFile, NamedField, baking_pass_of, pass_of};
+use talweg_assets::{Asset, AssetReader, ModelFile, NamedField, baking_pass_of, pass_of};
 use talweg_core::components::{Frame, Heightmap, Mask, Model, Raster, Scatter, Sculpt, Sky, Terrain};
 use talweg_core::schema::{Described, with_colour};
 use talweg_core::{Diagnostic, Entity, Key, Role, Scene, Slot, limits};
 use talweg_formats::{decode_image, decode_panorama, decode_picture};
 use talweg_scene::SceneFile;
-use talweg_shader::{Files, Library, Program, Sources, TextureSource, UserShader, stem_of};
+use talweg_shader::{Files, Library, Program, ShaderSources, TextureSource, UserShader, stem_of};
 
 #[derive(Default)]
 pub struct Checked {
@@ -31,7 +31,7 @@ pub(crate) fn is_shipped(library: &Library, path: &Path) -> bool {
 pub(crate) fn files_used(file: &SceneFile, scene: &Scene, library: &Library) -> Vec<(Entity, Vec<PathBuf>)> {
     let of_entity = |entity| {
         let mut files = Files::default();
-        Checked::default().entity(&mut Inputs { files: &mut files, library, file, scene }, entity);
+        Checked::default().entity(&mut AssetReader { files: &mut files, library, file, scene }, entity);
         (entity, files.sweep().into_keys().filter(|path| !is_shipped(library, path)).collect())
     };
     scene.entities().map(of_entity).collect()
@@ -44,7 +44,7 @@ impl Checked {
         if content.path.canonicalize().is_ok_and(|path| self.process_files.contains(&path)) {
             return Ok(());
         }
-        let sources = Sources::read(files, library, &content)?;
+        let sources = ShaderSources::read(files, library, &content)?;
         // A file named for a role is meant to have its function. `scatter` is also a likely name for helpers.
         let stem = with_colour(&path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase());
         let named =
@@ -54,12 +54,12 @@ impl Checked {
             self.diagnostics.extend(sources.check_alone()?);
         }
         roles.into_iter().try_for_each(|role| {
-            let sources = Sources::read(files, library, &content)?.for_role(files, role)?;
+            let sources = ShaderSources::read(files, library, &content)?.for_role(files, role)?;
             self.shader(files, sources, role).map(drop)
         })
     }
 
-    fn shader(&mut self, files: &mut Files, sources: Sources, role: Role) -> Result<UserShader, Diagnostic> {
+    fn shader(&mut self, files: &mut Files, sources: ShaderSources, role: Role) -> Result<UserShader, Diagnostic> {
         self.process_files
             .extend(sources.paths().filter(|_| role.is_process()).filter_map(|path| path.canonicalize().ok()));
         let shader = UserShader::new(sources, role)?;
@@ -79,7 +79,7 @@ impl Checked {
     }
 
     /// Returns the entity's shader, if it has a good one.
-    fn entity(&mut self, inputs: &mut Inputs, entity: Entity) -> Option<UserShader> {
+    fn entity(&mut self, inputs: &mut AssetReader, entity: Entity) -> Option<UserShader> {
         self.diagnostics.extend(check_assets(inputs, entity).unwrap_or_else(|fault| vec![fault]));
         let role = inputs.scene.role(entity)?;
         let shader = inputs.sources(entity, role).and_then(|sources| self.shader(inputs.files, sources, role));
@@ -88,7 +88,7 @@ impl Checked {
         Some(shader)
     }
 
-    pub(crate) fn scene(&mut self, inputs: &mut Inputs) {
+    pub(crate) fn scene(&mut self, inputs: &mut AssetReader) {
         let scene = inputs.scene;
         let shaders =
             scene.enabled_entities().filter_map(|entity| Some((entity, self.entity(inputs, entity)?))).collect();
@@ -102,7 +102,7 @@ impl Checked {
 }
 
 /// Returns warnings.
-fn check_assets(inputs: &mut Inputs, entity: Entity) -> Result<Vec<Diagnostic>, Diagnostic> {
+fn check_assets(inputs: &mut AssetReader, entity: Entity) -> Result<Vec<Diagnostic>, Diagnostic> {
     let scene = inputs.scene;
     if let Some(sky) = scene.get::<Sky>(entity).filter(|sky| !sky.environment.is_empty()) {
         inputs.asset((entity, Sky::KIND, "environment"), &sky.environment)?.decode(decode_panorama)?;
@@ -143,7 +143,7 @@ fn check_assets(inputs: &mut Inputs, entity: Entity) -> Result<Vec<Diagnostic>, 
 
 /// The fields that one entity reads, itself or through masks.
 struct Reads<'a> {
-    inputs: &'a Inputs<'a>,
+    inputs: &'a AssetReader<'a>,
     shaders: &'a HashMap<Entity, UserShader>,
     /// The entity, if it is a step of the stack.
     reader: Option<Entity>,

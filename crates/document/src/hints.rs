@@ -1,6 +1,6 @@
 //! What shaders' `@map` hints name. A rename never rewrites a shader, which other scenes may share: it binds the hint anew.
 
-use talweg_assets::Inputs;
+use talweg_assets::AssetReader;
 use talweg_core::{Edit, Entity, Reference, Scene, ShaderFile, Slot, disk, limits};
 use talweg_fields::FieldInfo;
 use talweg_scene::SceneFile;
@@ -55,7 +55,7 @@ impl SceneShaders<'_> {
         };
         on_big_stack(|| {
             let mut files = Files::default();
-            let sources = Inputs { files: &mut files, library, file, scene }.sources(entity, role);
+            let sources = AssetReader { files: &mut files, library, file, scene }.sources(entity, role);
             let Ok(shader) = sources.and_then(|sources| UserShader::new(sources, role)) else {
                 return names_in_broken_shader(&files, library);
             };

@@ -4,7 +4,7 @@ use talweg_core::{Change, Diagnostic, Edit, Scene, Setting, Slot, Value};
 use talweg_scene::SceneFile;
 use talweg_shader::{Files, Library, UserShader, on_big_stack};
 
-use talweg_assets::Inputs;
+use talweg_assets::AssetReader;
 
 #[derive(Clone)]
 struct Override {
@@ -26,7 +26,7 @@ impl Overrides {
             let refuse = |cause: String| Diagnostic::in_file(file.path(), format!("{setting}: {cause}"));
             let (entity, _) = setting.entity(&scene).map_err(refuse)?;
             let shader = on_big_stack(|| {
-                let mut inputs = Inputs { files: &mut Files::default(), library, file, scene: &scene };
+                let mut inputs = AssetReader { files: &mut Files::default(), library, file, scene: &scene };
                 scene.role(entity).map(|role| UserShader::new(inputs.sources(entity, role)?, role))
             });
             let parameters = shader.iter().flatten().flat_map(|shader| &shader.parameters);

@@ -33,12 +33,12 @@ pub trait Pass: Hash + Send + Sync + 'static {
     const ROUTES_WATER: bool;
 
     fn reach(&self, _own_grid: Dims) -> Reach {
-        Reach::Ladder(HALO_SAMPLES)
+        Reach::Pyramid(HALO_SAMPLES)
     }
 
     /// Those that it works through, coarsest first. With none, the pass does nothing.
     fn grids(&self, asked: &Domain, _own_grid: Dims) -> Vec<Dims> {
-        asked.ladder()
+        asked.pyramid()
     }
 
     /// Whether ground of hardness 1 is left as it is on the grid that is asked for, and not only on the pass's own.
@@ -127,7 +127,7 @@ impl<P: Pass> Operator for Erode<P> {
             && !fields.wants(&WEAR)
             && !fields.wants(&DEPOSIT)
             && !fields.has_checkpoint(grids.len() - 1);
-        let level = if domain.is_whole() && is_bare && self.pass.reach(self.own_grid) == Reach::Ladder(HALO_SAMPLES) {
+        let level = if domain.is_whole() && is_bare && self.pass.reach(self.own_grid) == Reach::Pyramid(HALO_SAMPLES) {
             self.erode_whole(&grids, false, domain, fields, job).map(Arc::new)
         } else if domain.is_whole() {
             self.whole_level(&grids, domain, fields, job)
@@ -221,7 +221,7 @@ impl<P: Pass> Erode<P> {
         fields: &mut Fields,
         job: &Job,
     ) -> Result<Level> {
-        let (&dims, coarser) = grids.split_last().expect("a ladder has at least one level");
+        let (&dims, coarser) = grids.split_last().expect("a pyramid has at least one level");
         let coarser = (!coarser.is_empty()).then(|| self.whole_level(coarser, asked, fields, job)).transpose()?;
         // Each level has four times the samples of the last, so this one is three quarters of the work so far.
         let so_far = (dims.samples() as f32 / asked.dims().samples() as f32).min(1.0);
@@ -292,7 +292,7 @@ impl<P: Pass> Erode<P> {
                 Ok(())
             })?;
         }
-        Ok(level.expect("a ladder has at least one level"))
+        Ok(level.expect("a pyramid has at least one level"))
     }
 
     /// For masks that look beyond the tile, and should see the land as the coarse levels have left it.

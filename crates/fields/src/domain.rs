@@ -15,7 +15,7 @@ pub struct Domain {
     pub offset_meters: Vec2,
     /// The part of the map, halo included.
     pub window: Window,
-    /// For a preview: the level of the ladder at which coarse-to-fine operators stop.
+    /// For a preview: the level of the pyramid at which coarse-to-fine operators stop.
     pub last_level: Option<usize>,
 }
 
@@ -59,10 +59,10 @@ impl Domain {
     }
 
     /// The grids that a coarse-to-fine operator works through, coarsest first.
-    pub fn ladder(&self) -> Vec<Dims> {
-        let mut ladder = levels(self.map);
-        ladder.truncate(self.last_level.map_or(usize::MAX, |last| last + 1));
-        ladder
+    pub fn pyramid(&self) -> Vec<Dims> {
+        let mut pyramid = levels(self.map);
+        pyramid.truncate(self.last_level.map_or(usize::MAX, |last| last + 1));
+        pyramid
     }
 
     /// The map's north-west sample, as shaders see it.

@@ -7,10 +7,10 @@ mod domain;
 mod field;
 mod filters;
 mod grid;
-mod ladder;
 mod land;
 mod patch;
 mod probe;
+mod pyramid;
 mod region;
 mod resample;
 mod shared;
@@ -24,10 +24,10 @@ pub use field::{
 pub use grid::{Dims, Grid, Lattice, MAX_HEIGHT_METERS, Window, ease};
 #[doc(hidden)]
 pub use inventory;
-pub use ladder::{OVERVIEW_SIDES, is_too_thin, levels, overview_of};
 pub use land::Land;
 pub use patch::Patch;
 pub use probe::Probe;
+pub use pyramid::{OVERVIEW_SIDES, is_too_thin, levels, overview_of};
 pub use region::Region;
 pub use resample::Interpolation;
 pub use shared::{Remote, SharedGrid};

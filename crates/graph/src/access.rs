@@ -23,8 +23,8 @@ pub enum Reach {
     Overview,
     /// It does its work on a whole grid of its own, and lays the result on any other.
     OwnGrid(Dims),
-    /// It works through `Domain::ladder`, with a halo of so many samples on each level. A preview can stop it early.
-    Ladder(usize),
+    /// It works through `Domain::pyramid`, with a halo of so many samples on each level. A preview can stop it early.
+    Pyramid(usize),
     /// It cannot work on a tile, for this reason.
     WholeMap(String),
 }
@@ -36,7 +36,7 @@ impl Reach {
             Self::Point | Self::Overview | Self::WholeMap(_) => 0,
             // What is laid may depend on the slope.
             Self::OwnGrid(_) => 1,
-            Self::Samples(samples) | Self::Ladder(samples) => samples,
+            Self::Samples(samples) | Self::Pyramid(samples) => samples,
             Self::Meters(meters) => {
                 ((meters / map.cell_meters().min_element()).ceil() as usize).min(map.dims.longer_side())
             }

@@ -14,7 +14,7 @@ use crate::cache::Owner;
 use crate::field_set::Field;
 use crate::keys::KeyMaker;
 use crate::operator::{Call, NodeKeys, Provider, checkpoint_key};
-use crate::{Access, Build, Cache, Context, FieldSet, Fields, Globals, Graph, Job, Node, Result, StageReport};
+use crate::{Access, BuildRequest, Cache, Context, FieldSet, Fields, Globals, Graph, Job, Node, Result, StageReport};
 
 pub struct Evaluator<'a> {
     context: Context<'a>,
@@ -23,7 +23,7 @@ pub struct Evaluator<'a> {
     cache: &'a mut Cache,
     step_keys: Vec<NodeKeys>,
     /// A preview changes nothing below this step.
-    first_on_ladder: usize,
+    first_on_pyramid: usize,
     /// For a tile: the whole map on a coarse grid, and a key to all that goes into that.
     overview: Option<(Domain, Key)>,
     start: Instant,
@@ -45,7 +45,7 @@ struct Task {
 
 impl<'a> Evaluator<'a> {
     pub fn new(context: Context<'a>, graph: &'a Graph, globals: Globals, cache: &'a mut Cache) -> Self {
-        let first_on_ladder = graph.steps.iter().position(|step| step.is_coarse_to_fine()).unwrap_or(usize::MAX);
+        let first_on_pyramid = graph.steps.iter().position(|step| step.is_coarse_to_fine()).unwrap_or(usize::MAX);
         let step_keys = Vec::new();
         let reports = Vec::new();
         let start = Instant::now();
@@ -55,7 +55,7 @@ impl<'a> Evaluator<'a> {
             globals,
             cache,
             step_keys,
-            first_on_ladder,
+            first_on_pyramid,
             overview: None,
             start,
             nested_secs: None,
@@ -65,7 +65,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// An evaluator that has the keys of the steps. Their results outlast the cache's next sweep.
-    pub fn for_build(context: Context<'a>, build: &'a Build, cache: &'a mut Cache) -> Self {
+    pub fn for_build(context: Context<'a>, build: &'a BuildRequest, cache: &'a mut Cache) -> Self {
         let mut maker = KeyMaker::new(&build.graph, build.globals, &build.domain);
         let (step_keys, _) = maker.of_steps();
         let asked = build.domain.map;
@@ -78,7 +78,7 @@ impl<'a> Evaluator<'a> {
     /// Builds with an evaluator of its own, and adds what that did to `reports`.
     pub fn build(
         context: Context,
-        build: &Build,
+        build: &BuildRequest,
         cache: &mut Cache,
         reports: &mut Vec<StageReport>,
     ) -> Result<FieldSet> {
@@ -203,7 +203,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn domain_of_step(&self, index: usize, domain: &Domain) -> Domain {
-        Domain { last_level: domain.last_level.filter(|_| index >= self.first_on_ladder), ..*domain }
+        Domain { last_level: domain.last_level.filter(|_| index >= self.first_on_pyramid), ..*domain }
     }
 
     fn cached(&mut self, keys: NodeKeys, id: &FieldId, domain: &Domain) -> Option<Field> {

@@ -39,7 +39,7 @@ impl Node {
     }
 
     pub fn is_coarse_to_fine(&self) -> bool {
-        matches!(self.access.reach, Reach::Ladder(_))
+        matches!(self.access.reach, Reach::Pyramid(_))
     }
 }
 
@@ -132,14 +132,14 @@ impl Graph {
 
 /// Some fields of the land after a graph's last step. It refers to no file, and can go to another thread.
 #[derive(Clone)]
-pub struct Build {
+pub struct BuildRequest {
     pub graph: Arc<Graph>,
     pub globals: Globals,
     pub domain: Domain,
     pub targets: BTreeSet<FieldId>,
 }
 
-impl Build {
+impl BuildRequest {
     /// The same with only some of the steps.
     pub fn keeping(&self, keep: impl Fn(usize, &Node) -> bool) -> Self {
         let steps = self.graph.steps.iter().enumerate().filter(|(index, step)| keep(*index, step));

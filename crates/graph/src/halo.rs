@@ -30,8 +30,8 @@ impl Graph {
         let map = tile.map;
         let of_steps: usize = self.steps[..count].iter().map(|step| self.halo_of(step, map, &mut known)).sum();
         let padded = tile.region().with_halo(of_steps + self.widest_halo(targets, map, &mut known));
-        let has_ladder = self.steps[..count].iter().any(|step| step.erodes());
-        Domain { window: if has_ladder { padded.aligned(ALIGNMENT_SAMPLES) } else { padded }.window, ..*tile }
+        let has_pyramid = self.steps[..count].iter().any(|step| step.erodes());
+        Domain { window: if has_pyramid { padded.aligned(ALIGNMENT_SAMPLES) } else { padded }.window, ..*tile }
     }
 
     fn halo_of(&self, node: &Node, map: Lattice, known: &mut BTreeMap<FieldId, usize>) -> usize {

@@ -8,7 +8,7 @@ use talweg_core::{Bits, Key};
 use talweg_fields::{Domain, FieldId};
 
 use crate::operator::NodeKeys;
-use crate::{Build, Globals, Graph, Node};
+use crate::{BuildRequest, Globals, Graph, Node};
 
 /// The keys of the fields at one point of the stack.
 type Known = BTreeMap<FieldId, Key>;
@@ -57,7 +57,7 @@ impl<'a> KeyMaker<'a> {
     }
 }
 
-impl Build {
+impl BuildRequest {
     /// Differs whenever the result would.
     pub fn key(&self) -> Key {
         Key::of(&(self.domain, self.target_keys()))

@@ -28,7 +28,7 @@ pub use cache::{Cache, Checkpoint};
 pub use disk_cache::DiskCache;
 pub use evaluator::Evaluator;
 pub use field_set::FieldSet;
-pub use graph::{Build, Graph, Node};
+pub use graph::{BuildRequest, Graph, Node};
 pub use halo::ALIGNMENT_SAMPLES;
 pub use job::{BuildError, Context, Job, Result};
 pub use operator::{Fields, Operator};

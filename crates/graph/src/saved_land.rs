@@ -8,7 +8,7 @@ use talweg_fields::Grid;
 use talweg_gpu::Gpu;
 
 use crate::field_set::Field;
-use crate::{Build, DiskCache, FieldSet, StageReport};
+use crate::{BuildRequest, DiskCache, FieldSet, StageReport};
 
 #[derive(Serialize, Deserialize)]
 struct SavedLand<'a> {
@@ -23,7 +23,7 @@ struct SavedLand<'a> {
 
 impl DiskCache {
     /// Land with a defect, or with a solver's state, is left out.
-    pub fn save_land(&self, gpu: &Gpu, build: &Build, fields: &FieldSet, reports: &[StageReport]) {
+    pub fn save_land(&self, gpu: &Gpu, build: &BuildRequest, fields: &FieldSet, reports: &[StageReport]) {
         let size_bytes = fields.fields.values().map(Field::size_bytes).sum();
         if fields.fields.values().any(|field| field.payload.is_some() || field.defect.is_some())
             || !self.has_room_for(size_bytes)
@@ -45,7 +45,7 @@ impl DiskCache {
     }
 
     /// Gives `reports` the counts and thumbnails that they had.
-    pub fn load_land(&self, build: &Build, reports: &mut [StageReport]) -> Option<FieldSet> {
+    pub fn load_land(&self, build: &BuildRequest, reports: &mut [StageReport]) -> Option<FieldSet> {
         let bytes = self.load(build.key())?;
         let SavedLand { grids, counts, thumbnails } = postcard::from_bytes(&bytes).ok()?;
         for ((report, counts), thumbnail) in reports.iter_mut().zip(counts).zip(thumbnails) {

@@ -10,7 +10,7 @@ use std::ops::Range;
 use talweg_core::limits;
 use talweg_fields::{Dims, Domain, Grid, OVERVIEW_SIDES, Region, SharedGrid, Window, ease, overview_of};
 
-use crate::{Build, Evaluator, FieldSet, Reach, Result};
+use crate::{BuildRequest, Evaluator, FieldSet, Reach, Result};
 
 /// To each side of a border, tiles have the same bits for this many samples, and then fade apart over the next.
 const SHARED_SAMPLES: usize = 18;
@@ -52,7 +52,7 @@ impl Borders {
 }
 
 pub struct Tiles<'a> {
-    build: &'a Build,
+    build: &'a BuildRequest,
     borders: [Borders; 2],
     /// Strips and crossings that tiles further east or south will ask for again.
     kept: HashMap<Window, FieldSet>,
@@ -60,7 +60,7 @@ pub struct Tiles<'a> {
 
 impl<'a> Tiles<'a> {
     /// A tile starts every `spacing` columns and rows of the map that `build` has whole.
-    pub fn new(build: &'a Build, spacing: [usize; 2]) -> Self {
+    pub fn new(build: &'a BuildRequest, spacing: [usize; 2]) -> Self {
         let borders = [0, 1].map(|axis| Borders { spacing: spacing[axis], len: build.domain.map.dims.along(axis) });
         Self { build, borders, kept: HashMap::new() }
     }
@@ -77,7 +77,7 @@ impl<'a> Tiles<'a> {
 
     /// Refuses operators that cannot work on tiles, and tiles that would not fit in memory.
     pub fn check(&self, bytes_a_sample: usize) -> Result<(), String> {
-        let Build { graph, domain, targets, .. } = self.build;
+        let BuildRequest { graph, domain, targets, .. } = self.build;
         let count = self.build.graph.steps.len();
         for node in graph.operators_for(count, targets) {
             if let Reach::WholeMap(reason) = &node.access.reach {

@@ -9,7 +9,7 @@ use talweg_graph::{Access, Fields, Global, Job, Reach, Result};
 use talweg_shader::UserShader;
 
 use crate::atlas::{Atlas, NEAR_SAMPLES};
-use crate::strips::{self, STRIP_BINDINGS, Sink, Sources};
+use crate::strips::{self, STRIP_BINDINGS, Sink, StripInputs};
 
 /// `below_at` reads a coarser copy of a larger grid.
 const MAX_SAMPLES_BELOW: usize = 8193;
@@ -118,7 +118,7 @@ fn bake_into(
     job.gpu.scoped(|| strips::run(&sources, sink, wants_probe, domain, job))?
 }
 
-pub(crate) fn sources_of(kernel: &Kernel, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Sources> {
+pub(crate) fn sources_of(kernel: &Kernel, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<StripInputs> {
     let gpu = job.gpu;
     let shader = &kernel.shader;
     let heights = reads_heights(shader).then(|| fields.shared_unless_zero(&HEIGHT)).transpose()?.flatten();
@@ -139,7 +139,15 @@ pub(crate) fn sources_of(kernel: &Kernel, domain: &Domain, fields: &mut Fields, 
             Grid::zeros(Dims::square(2)).into()
         };
         let below = heights_texture(gpu, &below, if atlas.is_empty() { MAX_SAMPLES_BELOW } else { usize::MAX })?;
-        Ok(Sources { pipeline: kernel.pipeline.value.clone(), key: Key::of(kernel), user, below, atlas, heights, maps })
+        Ok(StripInputs {
+            pipeline: kernel.pipeline.value.clone(),
+            key: Key::of(kernel),
+            user,
+            below,
+            atlas,
+            heights,
+            maps,
+        })
     })?
 }
 

@@ -39,7 +39,7 @@ talweg_core::gpu_struct! {
 }
 
 /// All that a shader runs on.
-pub struct Sources {
+pub struct StripInputs {
     pub pipeline: wgpu::ComputePipeline,
     /// Of the bound shader, by which one that fails is known.
     pub key: Key,
@@ -57,7 +57,7 @@ pub enum Sink<'a> {
     Device(&'a DeviceGrid),
 }
 
-pub fn run(sources: &Sources, mut sink: Sink, wants_probe: bool, domain: &Domain, job: &Job) -> Result<()> {
+pub fn run(sources: &StripInputs, mut sink: Sink, wants_probe: bool, domain: &Domain, job: &Job) -> Result<()> {
     let gpu = job.gpu;
     let user = &sources.user;
     let Dims { columns, rows } = domain.dims();

@@ -10,7 +10,7 @@ use talweg_graph::{Fields, Job, Result};
 use wgpu::BufferUsages;
 
 use crate::bake::{FROM_NEIGHBOURS, Kernel, sources_of};
-use crate::strips::{STRIP_BINDINGS, Sources, Strip};
+use crate::strips::{STRIP_BINDINGS, Strip, StripInputs};
 
 const COPIES_A_DISPATCH: usize = 1 << 18;
 /// The fewest that a dispatch has, and so what a loop's budget is shared among.
@@ -20,7 +20,7 @@ const LEAST_COPIES: usize = 1024;
 pub struct Styler {
     gpu: Gpu,
     domain: Domain,
-    sources: Sources,
+    sources: StripInputs,
     strip: Strip,
 }
 
@@ -34,7 +34,7 @@ impl Styler {
     /// As `surface_under` reads them.
     fn surfaces(&self, copies: &[Instance]) -> Vec<[f32; 10]> {
         let Domain { map, window, .. } = &self.domain;
-        let Sources { heights, maps, user, .. } = &self.sources;
+        let StripInputs { heights, maps, user, .. } = &self.sources;
         let uvs: Vec<_> = copies.iter().map(|copy| copy.xz / map.size_meters + 0.5).collect();
         let values = |grid: Option<&SharedGrid>, cells_away: Vec2| {
             let in_window = |uv: &Vec2| (uv * map.dims.cells() + cells_away - window.corner()) / window.dims.cells();
@@ -69,7 +69,7 @@ impl Styler {
         turns: u32,
     ) -> Result<Option<Diagnostic>, talweg_gpu::GpuError> {
         let gpu = &self.gpu;
-        let Sources { pipeline, user, below, .. } = &self.sources;
+        let StripInputs { pipeline, user, below, .. } = &self.sources;
         let mut strip = self.strip;
         let binder = UserBinder::new(gpu);
         strip.dims = [copies.len() as u32, 1];

@@ -26,7 +26,7 @@ pub struct Assembler {
 }
 
 #[derive(Clone, Copy)]
-pub struct Inputs<'a> {
+pub struct AssemblyInputs<'a> {
     pub context: Context<'a>,
     pub land: &'a BuiltLand,
     pub strokes: &'a StrokePreview,
@@ -39,8 +39,8 @@ impl Assembler {
     }
 
     /// A preview leaves it on the last finished land, so that nothing is poured onto land that is about to change.
-    pub fn update_setup(&mut self, work: &Work, inputs: Inputs, setup: &mut SimulationSetup) -> Result<()> {
-        let Inputs { context, land, strokes, request } = inputs;
+    pub fn update_setup(&mut self, work: &Work, inputs: AssemblyInputs, setup: &mut SimulationSetup) -> Result<()> {
+        let AssemblyInputs { context, land, strokes, request } = inputs;
         self.cache.set_budget(Cache::budget_bytes_for(land.fields.domain.dims()));
         if let Some(plan) = work.live.as_ref().filter(|_| land.preview.is_none()) {
             setup.live = Some(plan.setup(&land.fields, setup.live.as_ref()));
@@ -61,7 +61,7 @@ impl Assembler {
     pub fn simulate(
         &mut self,
         setup: &SimulationSetup,
-        Inputs { context, request, .. }: Inputs,
+        AssemblyInputs { context, request, .. }: AssemblyInputs,
     ) -> Result<Option<RunReport>> {
         let kept = self.simulator.take();
         if setup.is_empty() {
@@ -73,8 +73,8 @@ impl Assembler {
     }
 
     /// `None` if the land is only for a simulation to run on.
-    pub fn product(&mut self, work: &mut Work, inputs: Inputs) -> Result<Option<Product>> {
-        let Inputs { context, land, strokes, request } = inputs;
+    pub fn product(&mut self, work: &mut Work, inputs: AssemblyInputs) -> Result<Option<Product>> {
+        let AssemblyInputs { context, land, strokes, request } = inputs;
         let _span = tracing::info_span!("assemble").entered();
         if let Some(world) = &work.world {
             return Ok(Some(Product::World(Arc::clone(world))));
@@ -117,7 +117,13 @@ impl Assembler {
         Ok(Some(Product::Picture(Box::new(drawable))))
     }
 
-    fn export(&mut self, plan: &Arc<ExportPlan>, work: &Work, fields: FieldSet, inputs: Inputs) -> Result<BakedExport> {
+    fn export(
+        &mut self,
+        plan: &Arc<ExportPlan>,
+        work: &Work,
+        fields: FieldSet,
+        inputs: AssemblyInputs,
+    ) -> Result<BakedExport> {
         let graph = &*work.stack.graph;
         let globals = work.stack.globals_at(inputs.request.land_time_secs());
         let simulated = self.simulator.as_ref().and_then(|simulator| simulator.water.as_ref());

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use talweg_core::{CancelFlag, Diagnostic, Key, limits};
 use talweg_fields::{Dims, Domain};
 use talweg_gpu::Gpu;
-use talweg_graph::{Build, BuildError, Context, FieldSet, StageReport};
+use talweg_graph::{BuildError, BuildRequest, Context, FieldSet, StageReport};
 use talweg_shader::{FileVersion, Watcher, spawn_with_big_stack};
 
-use crate::assembler::{Assembler, Inputs};
+use crate::assembler::{Assembler, AssemblyInputs};
 use crate::messages::{BuiltLand, Mailbox, Message, Outcome, Progress, Update, Worker};
 use crate::plan::{Plan, PlanCache, Work};
 use crate::request::Request;
@@ -86,7 +86,7 @@ enum Due {
     Nothing,
     Assemble,
     /// The same plan, at another time.
-    Build,
+    BuildRequest,
     Plan,
     PlanAfterSave,
     /// The scene file has changed, and the session is reading it.
@@ -169,7 +169,7 @@ impl Coordinator {
                 if let Some(request) = &mut self.request {
                     (request.number, request.frame) = (request_number, *frame);
                 }
-                Due::Build
+                Due::BuildRequest
             }
             Message::FilesChanged(paths) => {
                 self.plan_cache.files.forget(&paths);
@@ -253,10 +253,10 @@ impl Coordinator {
                 return Some(message);
             }
             (self.plan, self.has_new_rejection) = (Some(plan), false);
-        } else if let Some(plan) = self.plan.as_mut().filter(|_| self.due == Due::Build) {
+        } else if let Some(plan) = self.plan.as_mut().filter(|_| self.due == Due::BuildRequest) {
             plan.report = StageReport { counts: vec![("compiled", 0.0)], ..StageReport::idle("shaders", "shaders") };
         }
-        if self.due >= Due::Build {
+        if self.due >= Due::BuildRequest {
             self.start_build();
         }
         let updated = self.update_status(cancel);
@@ -302,7 +302,8 @@ impl Coordinator {
         };
         let bed_build = plan.work.as_ref().and_then(Work::bed_build);
         let partial_build = request.partial_build(&build);
-        let key = Key::of(&(build.key(), [&bed_build, &partial_build].map(|other| other.as_ref().map(Build::key))));
+        let key =
+            Key::of(&(build.key(), [&bed_build, &partial_build].map(|other| other.as_ref().map(BuildRequest::key))));
         self.strokes.note_build(key);
         if self.job.as_ref().is_some_and(|(running, _)| *running == key) {
             // Work that has been reported once counts as cached from then on.
@@ -363,7 +364,7 @@ impl Coordinator {
             {
                 let progress =
                     |name: &str, share| self.progress.set(Worker::Coordinator, Some((name.to_owned(), share)));
-                let inputs = Inputs {
+                let inputs = AssemblyInputs {
                     context: Context { gpu: &self.gpu, cancel, progress: &progress },
                     land,
                     strokes: &self.strokes,

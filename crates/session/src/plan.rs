@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use talweg_assets::{Findings, Inputs, Loader, Memo};
+use talweg_assets::{AssetReader, Findings, Loader, Memo};
 use talweg_core::components::Terrain;
 use talweg_core::{Diagnostic, limits};
 use talweg_export::{ExportPlan, WorldPlan};
 use talweg_fields::{FLOW, FieldId, HEIGHT, LAKE};
 use talweg_gpu::Gpu;
-use talweg_graph::{Build, Graph, Planner, ShaderHistory, Stack, StackOptions, StageReport};
+use talweg_graph::{BuildRequest, Graph, Planner, ShaderHistory, Stack, StackOptions, StageReport};
 use talweg_processes::LivePlan;
 use talweg_shader::{FileVersion, Files};
 use talweg_sim::{StartingWater, WaterPlan};
@@ -44,14 +44,14 @@ pub struct Work {
 }
 
 impl Work {
-    pub fn build_at(&self, time_secs: f32) -> Build {
+    pub fn build_at(&self, time_secs: f32) -> BuildRequest {
         self.stack.build_at(time_secs, self.targets.clone())
     }
 
     /// So that an export at any size has the water that the editor showed.
-    pub fn bed_build(&self) -> Option<Build> {
+    pub fn bed_build(&self) -> Option<BuildRequest> {
         let build = self.stack.build_at(0.0, self.bed_targets.clone()?);
-        Some(Build { domain: build.domain.on_grid(build.globals.own_grid), ..build })
+        Some(BuildRequest { domain: build.domain.on_grid(build.globals.own_grid), ..build })
     }
 }
 
@@ -71,8 +71,12 @@ impl PlanCache {
     pub fn plan(&mut self, request: &Request, options: &Options) -> Plan {
         let start = Instant::now();
         let _span = tracing::info_span!("plan").entered();
-        let inputs =
-            Inputs { files: &mut self.files, library: &options.library, file: &request.file, scene: &request.scene };
+        let inputs = AssetReader {
+            files: &mut self.files,
+            library: &options.library,
+            file: &request.file,
+            scene: &request.scene,
+        };
         let mut loader = Loader { gpu: &self.gpu, inputs, memo: &mut self.memo, findings: Findings::default() };
         loader.check_shaders();
         talweg_document::advice(&request.file, &request.scene)

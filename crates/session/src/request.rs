@@ -8,7 +8,7 @@ use talweg_core::schema::Described;
 use talweg_core::{Diagnostic, Key, Scene};
 use talweg_export::ExportRequest;
 use talweg_fields::LAKE;
-use talweg_graph::{Backend, Build};
+use talweg_graph::{Backend, BuildRequest};
 use talweg_render::View;
 use talweg_scene::SceneFile;
 use talweg_shader::Library;
@@ -77,7 +77,7 @@ impl Request {
     }
 
     /// `whole` without the steps after `last_step`, if there is one.
-    pub fn partial_build(&self, whole: &Build) -> Option<Build> {
+    pub fn partial_build(&self, whole: &BuildRequest) -> Option<BuildRequest> {
         let index_of = |name: &str| self.scene.named(name).map(|entity| self.scene.index_of(entity));
         let last_index = index_of(self.last_step.as_ref()?)?;
         let mut partial = whole.keeping(|_, step| index_of(&step.name).is_none_or(|index| index <= last_index));

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use talweg_core::{CancelFlag, Key};
 use talweg_fields::{Domain, Grid, HEIGHT, Window};
 use talweg_gpu::Gpu;
-use talweg_graph::{Build, Cache, Context, DiskCache, Evaluator, FieldSet, Result, StageReport};
+use talweg_graph::{BuildRequest, Cache, Context, DiskCache, Evaluator, FieldSet, Result, StageReport};
 
 use crate::Options;
 use crate::messages::{BuiltLand, Mailbox, Message, Outcome, Progress, Worker};
@@ -21,10 +21,10 @@ const LEAST_SAVED_BUILD: Duration = Duration::from_millis(250);
 const PAUSE_BEFORE_SAVING: Duration = Duration::from_secs(1);
 
 pub struct QueuedBuild {
-    pub build: Build,
-    pub bed_build: Option<Build>,
+    pub build: BuildRequest,
+    pub bed_build: Option<BuildRequest>,
     /// The first steps alone, if the picture is to show only those.
-    pub partial_build: Option<Build>,
+    pub partial_build: Option<BuildRequest>,
     pub scene_path: PathBuf,
     pub number: u64,
     pub cancel: CancelFlag,
@@ -56,11 +56,11 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
             None => previews(context, &build, &mut cache, &mut last_uneroded),
         };
         let mut evaluate =
-            |build: &Build| -> Result<FieldSet> { Evaluator::build(context, build, &mut cache, &mut reports) };
+            |build: &BuildRequest| -> Result<FieldSet> { Evaluator::build(context, build, &mut cache, &mut reports) };
         let previewed =
             previews.iter().try_for_each(|early| evaluate(early).map(|fields| show(context, fields, coordinator)));
         let result = previewed.and_then(|()| saved.map_or_else(|| evaluate(&build), Ok)).and_then(|fields| {
-            let mut evaluate = |build: Build| Evaluator::build(context, &build, &mut cache, &mut Vec::new());
+            let mut evaluate = |build: BuildRequest| Evaluator::build(context, &build, &mut cache, &mut Vec::new());
             let bed = bed_build.map(&mut evaluate).transpose()?;
             let partial = partial_build.map(&mut evaluate).transpose()?;
             Ok(BuiltLand { fields, bed, partial, preview: None })
@@ -85,7 +85,12 @@ pub fn run(gpu: &Gpu, options: &Options, jobs: &Receiver<QueuedBuild>, coordinat
 }
 
 /// The editor passes over land that a command has saved, since that has no thumbnails.
-fn load_land(disk: &DiskCache, build: &Build, options: &Options, reports: &mut Vec<StageReport>) -> Option<FieldSet> {
+fn load_land(
+    disk: &DiskCache,
+    build: &BuildRequest,
+    options: &Options,
+    reports: &mut Vec<StageReport>,
+) -> Option<FieldSet> {
     let mut saved_reports = reports.clone();
     let fields = disk.load_land(build, &mut saved_reports)?;
     if options.is_interactive && saved_reports.iter().all(|report| report.thumbnail.is_none()) {
@@ -95,7 +100,7 @@ fn load_land(disk: &DiskCache, build: &Build, options: &Options, reports: &mut V
     Some(fields)
 }
 
-fn add_thumbnails(evaluator: &mut Evaluator, build: &Build, finished: &FieldSet, reports: &mut [StageReport]) {
+fn add_thumbnails(evaluator: &mut Evaluator, build: &BuildRequest, finished: &FieldSet, reports: &mut [StageReport]) {
     let steps = &build.graph.steps;
     let dims = build.domain.dims().at_most(THUMBNAIL_SAMPLES);
     let uvs: Vec<_> = Window::whole(dims).samples().map(|(column, row)| dims.uv_of(column, row)).collect();
@@ -119,7 +124,7 @@ fn disk_cache(gpu: &Gpu, options: &Options, scene_path: &Path) -> Option<DiskCac
     Some(DiskCache::new(folder, DISK_BUDGET_BYTES, salt))
 }
 
-pub fn idle_reports(build: &Build) -> Vec<StageReport> {
+pub fn idle_reports(build: &BuildRequest) -> Vec<StageReport> {
     let mut reports: Vec<_> = build.graph.steps.iter().map(|step| StageReport::idle(&step.name, step.kind)).collect();
     // An entity may have planned several operators.
     let mut names = std::collections::HashSet::new();
@@ -129,7 +134,12 @@ pub fn idle_reports(build: &Build) -> Vec<StageReport> {
 }
 
 /// The land before erosion, if that has changed, and then each coarse level that has to be computed anyway.
-fn previews(context: Context, build: &Build, cache: &mut Cache, last_uneroded: &mut Option<Key>) -> Vec<Build> {
+fn previews(
+    context: Context,
+    build: &BuildRequest,
+    cache: &mut Cache,
+    last_uneroded: &mut Option<Key>,
+) -> Vec<BuildRequest> {
     let steps = &build.graph.steps;
     let mut previews = Vec::new();
     let mut uneroded = build.keeping(|_, step| !step.simulates());
@@ -145,9 +155,10 @@ fn previews(context: Context, build: &Build, cache: &mut Cache, last_uneroded: &
     let coarse = build.keeping(|index, step| index <= last_coarse_to_fine || !step.simulates());
     let evaluator = Evaluator::for_build(context, &coarse, cache);
     let missing =
-        (0..build.domain.ladder().len() - 1).filter(|&level| !evaluator.has_checkpoint(last_coarse_to_fine, level));
+        (0..build.domain.pyramid().len() - 1).filter(|&level| !evaluator.has_checkpoint(last_coarse_to_fine, level));
     previews.extend(
-        missing.map(|level| Build { domain: Domain { last_level: Some(level), ..build.domain }, ..coarse.clone() }),
+        missing
+            .map(|level| BuildRequest { domain: Domain { last_level: Some(level), ..build.domain }, ..coarse.clone() }),
     );
     previews
 }

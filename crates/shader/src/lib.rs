@@ -30,6 +30,6 @@ pub use parameters::{MAX_PARAMETERS, MAX_TEXTURES, Parameter, ParameterBits, Tex
 pub use process::{ProcessLayout, contract_of};
 pub use record::{Member, Number, Part, Record};
 pub use reference::{Chapter, reference};
-pub use shader::{LoopFault, Sources, UserShader, engine_shader};
+pub use shader::{LoopFault, ShaderSources, UserShader, engine_shader};
 pub use usage::Usage;
 pub use watch::Watcher;

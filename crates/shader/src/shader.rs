@@ -20,7 +20,7 @@ use crate::{
 
 /// A user's file and its imports, read but not yet checked.
 #[derive(Clone)]
-pub struct Sources {
+pub struct ShaderSources {
     linker: Linker,
     prelude: usize,
     root: usize,
@@ -30,13 +30,13 @@ pub struct Sources {
     materials: Option<usize>,
 }
 
-impl Hash for Sources {
+impl Hash for ShaderSources {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.linker.hash(state);
     }
 }
 
-impl Sources {
+impl ShaderSources {
     pub fn read(files: &mut Files, library: &Library, root: &FileContent) -> Result<Self, Diagnostic> {
         let mut linker = Linker::new(library);
         let prelude = linker.add_shipped(files, crate::link::PRELUDE)?;
@@ -240,7 +240,7 @@ pub struct UserShader {
     pub process: Option<ProcessLayout>,
     /// Why a software driver must not be given it, though a graphics card may.
     pub too_costly_in_software: Option<Diagnostic>,
-    sources: Sources,
+    sources: ShaderSources,
     linked: Linked,
     texture_tokens: Vec<(usize, usize)>,
     glue: String,
@@ -253,10 +253,10 @@ impl Hash for UserShader {
 }
 
 impl UserShader {
-    pub fn new(sources: Sources, role: Role) -> Result<Self, Diagnostic> {
+    pub fn new(sources: ShaderSources, role: Role) -> Result<Self, Diagnostic> {
         let Analysis { process, program, linked, parameters, textures, texture_tokens, warnings } =
             sources.analyse(Some(role))?;
-        let Sources { linker, root, prelude, cover, materials } = &sources;
+        let ShaderSources { linker, root, prelude, cover, materials } = &sources;
         let functions: Vec<_> = match &process {
             Some(layout) => layout.functions.iter().filter_map(|name| linker.meaning(*root, name)).collect(),
             None => {

@@ -62,13 +62,13 @@ impl SimulationFrame {
     }
 }
 
-pub(crate) struct Checkpoint {
+pub(crate) struct TimelineSnapshot {
     pub time_secs: f64,
     water: Option<SavedWater>,
     live: LiveState,
 }
 
-impl Checkpoint {
+impl TimelineSnapshot {
     pub fn size_bytes(&self) -> usize {
         self.live.size_bytes() + self.water.as_ref().map_or(0, |saved| saved.water.size_bytes())
     }
@@ -235,13 +235,13 @@ impl Simulator {
         Ok(frame)
     }
 
-    pub(crate) fn checkpoint(&mut self) -> Result<Checkpoint> {
+    pub(crate) fn checkpoint(&mut self) -> Result<TimelineSnapshot> {
         let water = self.water.as_ref().map(WaterSimulator::save).transpose()?;
-        Ok(Checkpoint { time_secs: self.time_secs, water, live: self.live_state()? })
+        Ok(TimelineSnapshot { time_secs: self.time_secs, water, live: self.live_state()? })
     }
 
     /// Only the state goes back. The scene and the code stay those of now.
-    pub(crate) fn restore(&mut self, saved: &Checkpoint) -> Result<()> {
+    pub(crate) fn restore(&mut self, saved: &TimelineSnapshot) -> Result<()> {
         self.time_secs = saved.time_secs;
         self.water.iter_mut().zip(&saved.water).try_for_each(|(water, saved)| water.restore(saved))?;
         let Some(live) = &mut self.live else { return Ok(()) };

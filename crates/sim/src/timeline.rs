@@ -3,7 +3,7 @@
 use talweg_graph::Result;
 
 use crate::Simulator;
-use crate::simulator::Checkpoint;
+use crate::simulator::TimelineSnapshot;
 
 /// A quarter of what the stack's cache may hold.
 pub const TIMELINE_BUDGET_BYTES: usize = 512 << 20;
@@ -13,7 +13,7 @@ const FIRST_INTERVAL_SECS: f64 = 0.25;
 /// When it is full, every other checkpoint goes and the interval grows, so that it always spans the whole run.
 pub struct Timeline {
     /// In order of time.
-    checkpoints: Vec<Checkpoint>,
+    checkpoints: Vec<TimelineSnapshot>,
     interval_secs: f64,
     budget_bytes: usize,
 }
@@ -32,7 +32,7 @@ impl Timeline {
     }
 
     pub fn size_bytes(&self) -> usize {
-        self.checkpoints.iter().map(Checkpoint::size_bytes).sum()
+        self.checkpoints.iter().map(TimelineSnapshot::size_bytes).sum()
     }
 
     /// For when the state at this time has changed, and so all that followed from it is void.
@@ -57,7 +57,7 @@ impl Timeline {
     /// Goes to the checkpoint that is nearest to a time. The latest state is saved first, so that there is a way back.
     pub fn seek(&mut self, simulator: &mut Simulator, time_secs: f64) -> Result<()> {
         self.add(simulator, 0.0)?;
-        let distance = |checkpoint: &Checkpoint| (checkpoint.time_secs - time_secs).abs();
+        let distance = |checkpoint: &TimelineSnapshot| (checkpoint.time_secs - time_secs).abs();
         let nearest = self.checkpoints.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
         nearest
             .filter(|nearest| nearest.time_secs != simulator.time_secs())

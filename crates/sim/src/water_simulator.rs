@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec2;
 use talweg_core::components::Simulation;
 use talweg_core::{Bits, Budget, Instances, Key, Mount};
-use talweg_erosion::water::{self, Shifts, Water, WaterCheckpoint, WaterTextures};
+use talweg_erosion::water::{self, Shifts, Water, WaterSnapshot, WaterTextures};
 use talweg_fields::{DEPOSIT, FLOW, Grid, HEIGHT, LAKE, Land, WEAR};
 use talweg_gpu::{Gpu, GpuError};
 use talweg_graph::FieldSet;
@@ -35,7 +35,7 @@ pub struct WaterSimulator {
 }
 
 pub(crate) struct SavedWater {
-    pub water: WaterCheckpoint,
+    pub water: WaterSnapshot,
     ticks: u64,
     time_secs: f64,
     wind_travel_meters: DVec2,

@@ -139,7 +139,7 @@ pub struct Editor {
     /// A .ron file, or a folder that holds scene.ron [default: a showcase]
     pub scene: Option<PathBuf>,
     #[command(flatten)]
-    pub build: Build,
+    pub build: BuildOptions,
 }
 
 #[derive(Args)]
@@ -348,12 +348,12 @@ pub struct Batch {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub build: Build,
+    pub build: BuildOptions,
 }
 
 /// What everything that builds land shares.
 #[derive(Args)]
-pub struct Build {
+pub struct BuildOptions {
     /// Override a shader parameter or a field for this run
     #[arg(long = "set", value_name = "ENTITY.NAME=VALUE")]
     pub settings: Vec<Setting>,
@@ -397,7 +397,7 @@ enum BackendName {
     Cpu,
 }
 
-impl Build {
+impl BuildOptions {
     pub fn options(&self, library: &Library) -> Options {
         let backend = match self.backend {
             BackendName::Auto => Backend::Auto,

@@ -1,4 +1,4 @@
-//! Straight hillslopes between branching gullies, on one level of a ladder.
+//! Straight hillslopes between branching gullies, on one level of a pyramid.
 //!
 //! Real hillsides stand at a threshold slope, and channels get gentler as they drain more. So each sample is drawn toward the
 //! height that its way down would give it at those slopes. Where two ways down meet, there is a crest. Between rounds, the

@@ -6,7 +6,7 @@ use talweg_gpu::GpuError;
 use super::{Cell, Launch, Soil, Tallies, Uniform, Water};
 
 /// From this, the water goes on to the same bytes as it did before.
-pub struct WaterCheckpoint {
+pub struct WaterSnapshot {
     cells: Vec<Cell>,
     faces: Vec<[f32; 4]>,
     soils: Vec<Soil>,
@@ -17,7 +17,7 @@ pub struct WaterCheckpoint {
     earlier: Budget,
 }
 
-impl WaterCheckpoint {
+impl WaterSnapshot {
     pub fn size_bytes(&self) -> usize {
         let of_grids = size_of_val(&*self.cells) + size_of_val(&*self.faces) + size_of_val(&*self.soils);
         of_grids + size_of_val(&*self.launches) + size_of_val(&*self.poses)
@@ -25,8 +25,8 @@ impl WaterCheckpoint {
 }
 
 impl Water {
-    pub fn checkpoint(&self) -> Result<WaterCheckpoint, GpuError> {
-        Ok(WaterCheckpoint {
+    pub fn checkpoint(&self) -> Result<WaterSnapshot, GpuError> {
+        Ok(WaterSnapshot {
             cells: self.read(&self.cells)?,
             faces: self.read(&self.faces)?,
             soils: self.read(&self.soils)?,
@@ -39,7 +39,7 @@ impl Water {
     }
 
     /// The bed and the floaters stay those of now. `saved` must be of this same water.
-    pub fn restore(&mut self, saved: &WaterCheckpoint) -> Result<(), GpuError> {
+    pub fn restore(&mut self, saved: &WaterSnapshot) -> Result<(), GpuError> {
         let gpu = &self.kernels.gpu;
         gpu.queue.write_buffer(&self.cells, 0, bytemuck::cast_slice(&saved.cells));
         gpu.queue.write_buffer(&self.faces, 0, bytemuck::cast_slice(&saved.faces));

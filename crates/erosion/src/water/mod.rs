@@ -11,7 +11,7 @@ mod sources;
 
 use std::sync::Arc;
 
-pub use checkpoint::WaterCheckpoint;
+pub use checkpoint::WaterSnapshot;
 pub use coupling::SensedWater;
 pub use fill::filled;
 use floaters::Floaters;

@@ -17,7 +17,7 @@ use std::time::Instant;
 use talweg_core::{Diagnostic, Key, disk, limits};
 use talweg_erosion::drainage::{Lakes, fills_hollows};
 use talweg_fields::{FieldId, HEIGHT, LAKE, RIVER_WATER, Window};
-use talweg_graph::{Build, BuildError, Context, DiskCache, StageReport, Tiles};
+use talweg_graph::{BuildError, BuildRequest, Context, DiskCache, StageReport, Tiles};
 pub use tile::World;
 use whole_land::WholeLand;
 
@@ -34,7 +34,7 @@ const BYTES_A_SAMPLE: [(&str, usize); 3] = [("r32", 4), ("r16", 2), ("raw", 2)];
 pub struct WorldPlan {
     plan: Arc<ExportPlan>,
     /// Of the whole map, with the grids that a tile needs as its targets.
-    build: Build,
+    build: BuildRequest,
     scene_path: PathBuf,
     key: Key,
     /// Whether tiles only guess at the lakes that cross their borders.
@@ -43,7 +43,7 @@ pub struct WorldPlan {
 
 impl WorldPlan {
     /// Refuses what cannot be built in tiles, or within the memory that there is.
-    pub fn new(plan: &Arc<ExportPlan>, mut build: Build, scene_path: &Path) -> Result<Self, Diagnostic> {
+    pub fn new(plan: &Arc<ExportPlan>, mut build: BuildRequest, scene_path: &Path) -> Result<Self, Diagnostic> {
         build.targets = plan.reads().into_iter().filter(|id| !matches!(id, FieldId::State(_))).collect();
         let guesses_lakes = plan.starting_water.is_none()
             && build.graph.dependencies(&build.targets).contains(&LAKE)

@@ -18,7 +18,7 @@ use talweg_core::{Bits, Diagnostic, Entity, Scene, limits};
 use talweg_fields::{Dims, Domain, FieldId, HARDNESS, Lattice, is_too_thin};
 
 use crate::cover::{WithCover, disturbed_by, regrow_plants};
-use crate::{Build, Global, Globals, Graph, Node, Operator};
+use crate::{BuildRequest, Global, Globals, Graph, Node, Operator};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Backend {
@@ -224,10 +224,10 @@ impl Stack {
         Globals { time_secs, ..self.globals }
     }
 
-    pub fn build_at(&self, time_secs: f32, targets: BTreeSet<FieldId>) -> Build {
+    pub fn build_at(&self, time_secs: f32, targets: BTreeSet<FieldId>) -> BuildRequest {
         let time_secs = if self.is_frozen_in_time { 0.0 } else { time_secs };
         let domain = Domain::whole(self.map, self.pan_meters.0 + self.drift_meters_per_sec.0 * time_secs);
-        Build { graph: Arc::clone(&self.graph), globals: self.globals_at(time_secs), domain, targets }
+        BuildRequest { graph: Arc::clone(&self.graph), globals: self.globals_at(time_secs), domain, targets }
     }
 
     /// Whether the land would change with time, if it were not frozen.

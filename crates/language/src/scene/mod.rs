@@ -7,7 +7,7 @@ use std::path::Path;
 
 use outline::{Mark, Outline};
 use talweg_core::schema::{ComponentKind, Shape};
-use talweg_core::{Place, disk, limits};
+use talweg_core::{TextPosition, disk, limits};
 use talweg_fields::FieldInfo;
 use talweg_shader::Files;
 
@@ -136,7 +136,7 @@ impl<'a> SceneText<'a> {
     pub fn definition(&self, byte: usize, files: &mut Files) -> Option<Definition> {
         let mark = self.outline.mark_at(byte).filter(|mark| mark.is_in_quotes)?;
         let name = &self.outline.text[mark.bytes.clone()];
-        let at = |path: &Path, Place { line, column, .. }| Definition {
+        let at = |path: &Path, TextPosition { line, column, .. }| Definition {
             home: Home::File(path.to_owned()),
             name: name.to_owned(),
             line,
@@ -145,14 +145,14 @@ impl<'a> SceneText<'a> {
         match mark.key {
             Some(key) if FILE_KEYS.contains(&key) => Some(disk::in_any_case(&self.resolve(name)))
                 .filter(|path| path.is_file())
-                .map(|path| at(&path, Place::of("", 0..0))),
+                .map(|path| at(&path, TextPosition::of("", 0..0))),
             Some(_) => {
                 // A solver's member is `ENTITY.MEMBER`.
                 let is_meant =
                     |own: &str| name.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
                 let (_, found) =
                     self.outline.entities().find(|(_, own)| is_meant(&self.outline.text[own.bytes.clone()]))?;
-                Some(at(self.path, Place::of(self.outline.text, found.bytes.clone())))
+                Some(at(self.path, TextPosition::of(self.outline.text, found.bytes.clone())))
             }
             None => {
                 let (path, text) = self.shader_of(&mark, files)?;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use talweg_core::Place;
+use talweg_core::TextPosition;
 
 use super::shader::{Meaning, Shader, Symbol, offered};
 use super::source::Source;
@@ -41,7 +41,7 @@ impl From<Symbol> for Completion {
 
 fn definition_in(source: &Source, bytes: Range<usize>) -> Definition {
     let name = source.text[bytes.clone()].to_owned();
-    let Place { line, column, .. } = Place::of(&source.text, bytes);
+    let TextPosition { line, column, .. } = TextPosition::of(&source.text, bytes);
     Definition { home: source.home.clone(), name, line, column }
 }
 

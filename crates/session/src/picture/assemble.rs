@@ -20,13 +20,13 @@ use crate::request::Request;
 use crate::stroke_preview::StrokePreview;
 
 /// The land's fields, and what works out and uploads more of them.
-struct Sources<'a, 'e> {
+struct FieldUploader<'a, 'e> {
     evaluator: &'a mut Evaluator<'e>,
     memo: &'a mut Memo,
     fields: FieldSet,
 }
 
-impl Sources<'_, '_> {
+impl FieldUploader<'_, '_> {
     fn field(&mut self, id: &FieldId) -> Result<Keyed<Arc<Grid>>> {
         self.shared(id).map(|grid| grid.map(Arc::from))
     }
@@ -51,7 +51,7 @@ impl DrawnScatter {
     fn batches(
         &self,
         gpu: &talweg_gpu::Gpu,
-        sources: &mut Sources,
+        sources: &mut FieldUploader,
         land: &talweg_fields::Land,
     ) -> Result<Vec<InstanceBatch>> {
         let Self { plan, .. } = self;
@@ -78,7 +78,7 @@ impl PicturePlan {
         strokes: &StrokePreview,
         request: &Request,
     ) -> Result<Drawable> {
-        let mut sources = Sources { evaluator, memo, fields: fields.clone() };
+        let mut sources = FieldUploader { evaluator, memo, fields: fields.clone() };
         let ground = self.ground(&mut sources, strokes)?;
         let colour = sources.user_pass(&self.colour)?;
         let water = sources.user_pass(&self.water)?;
@@ -128,7 +128,7 @@ impl PicturePlan {
         })
     }
 
-    fn ground(&self, sources: &mut Sources, strokes: &StrokePreview) -> Result<Keyed<Arc<Ground>>> {
+    fn ground(&self, sources: &mut FieldUploader, strokes: &StrokePreview) -> Result<Keyed<Arc<Ground>>> {
         let land = sources.fields.land();
         let mut ground = sources.memo.get((&self.passes, &self.map_kernels, &land), |gpu, (passes, kernels, land)| {
             Arc::new(Ground::new(gpu, (passes, kernels.as_ref().map(|own| &*own.value)), land))
@@ -155,7 +155,7 @@ impl PicturePlan {
         Ok(ground)
     }
 
-    fn probe(&self, sources: &mut Sources) -> Result<Option<Keyed<Arc<Probe>>>> {
+    fn probe(&self, sources: &mut FieldUploader) -> Result<Option<Keyed<Arc<Probe>>>> {
         for (id, title) in &self.probes {
             let values = sources.field(id)?;
             let probe = sources.memo.get((id, title, values), |_, (id, title, values)| match id {
@@ -173,7 +173,7 @@ impl PicturePlan {
 
     fn agents(
         &self,
-        Sources { memo, fields, .. }: &mut Sources,
+        FieldUploader { memo, fields, .. }: &mut FieldUploader,
         ground: &Keyed<Arc<Ground>>,
     ) -> Vec<Keyed<InstanceBatch>> {
         let batch = |(id, appearance): &(FieldId, Appearance)| {
@@ -188,7 +188,11 @@ impl PicturePlan {
     }
 
     /// Plants keep out of the ponds that running water starts with, and stay put as it runs.
-    fn with_starting_water<'a, 'e>(&self, sources: &'a mut Sources<'_, 'e>, built: &FieldSet) -> Sources<'a, 'e> {
+    fn with_starting_water<'a, 'e>(
+        &self,
+        sources: &'a mut FieldUploader<'_, 'e>,
+        built: &FieldSet,
+    ) -> FieldUploader<'a, 'e> {
         let has_plants = !self.scatters.is_empty() || !self.vegetation.is_empty();
         let mut fields = sources.fields.clone();
         if let Some(water) = self.starting_water.as_ref().filter(|_| has_plants) {
@@ -198,10 +202,10 @@ impl PicturePlan {
             fields = built.clone();
             fields.replace(LAKE, depths);
         }
-        Sources { evaluator: sources.evaluator, memo: sources.memo, fields }
+        FieldUploader { evaluator: sources.evaluator, memo: sources.memo, fields }
     }
 
-    fn scatters(&self, sources: &mut Sources, time_secs: f32) -> Result<Vec<Keyed<InstanceBatch>>> {
+    fn scatters(&self, sources: &mut FieldUploader, time_secs: f32) -> Result<Vec<Keyed<InstanceBatch>>> {
         let land = sources.fields.only(|id| *id == HEIGHT).land();
         let mut batches = Vec::new();
         // Land from before the terrain shrank may be far too large for the new spacing.

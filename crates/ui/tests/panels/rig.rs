@@ -10,7 +10,7 @@ use glam::Vec2;
 use talweg_core::{Bounds, Conflict, Diagnostic, Edit, Eye, History, Role, Scene, Slot, Srgb, TextFile};
 use talweg_fields::{Dims, Grid, Land, Lattice};
 use talweg_scene::SceneFile;
-use talweg_shader::{Files, Library, Sources, UserShader};
+use talweg_shader::{Files, Library, ShaderSources, UserShader};
 use talweg_ui::{Activity, AppView, Clock, Command, Panels, Progress, SceneView, Template};
 
 pub const SHADER: &str = "/// @range(0, 10)
@@ -59,7 +59,7 @@ pub fn rig() -> Rig {
     let mut files = Files::default();
     std::fs::write(&path, SHADER).expect("the folder is writable");
     let content = files.read(&path, 1 << 20).expect("it has just been written");
-    let shader = Sources::read(&mut files, &Library::EMBEDDED, &content)
+    let shader = ShaderSources::read(&mut files, &Library::EMBEDDED, &content)
         .and_then(|sources| UserShader::new(sources, Role::Elevation));
     let lattice = Lattice { dims: Dims::square(9), size_meters: Vec2::splat(1000.0) };
     let editor = Editor {

@@ -1,7 +1,7 @@
 //! `talweg bench`: figures and faults that anyone with a graphics card can report.
 
+mod comparisons;
 mod times;
-mod twins;
 
 use std::path::Path;
 
@@ -55,7 +55,7 @@ pub fn bench(library: &Library, printer: Printer) -> anyhow::Result<bool> {
     printer.answer(format_args!("\n{:<28}{:>12}{:>12}", "Kernel", "Off by", "At most"));
     let mut kernels = Vec::new();
     let mut faults = Vec::new();
-    for twin in &twins::ALL {
+    for twin in &comparisons::ALL {
         let verdict = twin.compare(&bench);
         let fault = match &verdict {
             Ok(found) => found.fault(twin),

@@ -13,12 +13,13 @@ use talweg_core::{
 use talweg_fields::{FieldId, FieldInfo};
 use talweg_scene::SceneFile;
 use talweg_shader::{
-    FileContent, Files, Library, MAX_PARAMETERS, ParameterBits, Sources, TextureParameter, TextureSource, UserShader,
+    FileContent, Files, Library, MAX_PARAMETERS, ParameterBits, ShaderSources, TextureParameter, TextureSource,
+    UserShader,
 };
 
 use crate::HeightmapFile;
 
-pub struct Inputs<'a> {
+pub struct AssetReader<'a> {
     pub files: &'a mut Files,
     pub library: &'a Library,
     pub file: &'a SceneFile,
@@ -112,7 +113,7 @@ pub enum NamedField {
     BuiltIn(&'static FieldInfo),
 }
 
-impl Inputs<'_> {
+impl AssetReader<'_> {
     /// An error about the scene as a whole.
     pub fn scene_error(&self, message: impl std::fmt::Display) -> Diagnostic {
         Diagnostic::in_file(self.file.path(), message)
@@ -122,7 +123,7 @@ impl Inputs<'_> {
         self.file.error_at(&self.scene.name(entity), Some(slot), message)
     }
 
-    pub fn sources(&mut self, entity: Entity, role: Role) -> Result<Sources, Diagnostic> {
+    pub fn sources(&mut self, entity: Entity, role: Role) -> Result<ShaderSources, Diagnostic> {
         let own = self.own_sources(entity, role)?;
         let materials = Vec::from_iter(self.scene.each::<Material>());
         if role != Role::Colour || materials.is_empty() {
@@ -136,17 +137,17 @@ impl Inputs<'_> {
         own.painted(self.files, &disk::with_suffix(self.file.path(), " (materials)"), &text)
     }
 
-    fn own_sources(&mut self, entity: Entity, role: Role) -> Result<Sources, Diagnostic> {
+    fn own_sources(&mut self, entity: Entity, role: Role) -> Result<ShaderSources, Diagnostic> {
         let Some(ShaderFile(written)) = self.scene.get(entity) else {
             let of_river = self.scene.kinds(entity).has(River::KIND).then(|| "defaults/river".to_owned());
             return match self.scene.natural_process(entity).map(|kind| format!("nature/{}", kind.name)).or(of_river) {
-                Some(path) => Sources::read_shipped(self.files, self.library, &path, role),
-                None => Sources::read_default(self.files, self.library, role),
+                Some(path) => ShaderSources::read_shipped(self.files, self.library, &path, role),
+                None => ShaderSources::read_default(self.files, self.library, role),
             };
         };
         let content = self.files.read(&self.file.resolve(&written), limits::SHADER_BYTES);
         let content = content.map_err(|cause| self.error(entity, &Slot::Shader, cause))?;
-        Sources::read(self.files, self.library, &content)?.for_role(self.files, role)
+        ShaderSources::read(self.files, self.library, &content)?.for_role(self.files, role)
     }
 
     /// The file that a field of a component names.

@@ -1,6 +1,6 @@
-//! The ladder of grids that coarse-to-fine passes climb.
+//! The pyramid of grids that coarse-to-fine passes climb.
 //!
-//! The ladder depends on the terrain's shape alone, and a requested resolution only chooses where to stop. A large
+//! The pyramid depends on the terrain's shape alone, and a requested resolution only chooses where to stop. A large
 //! export is therefore the preview plus finer levels, and never a different landscape.
 
 use crate::{Dims, Lattice};
