@@ -58,7 +58,7 @@ fn on_a_plain_it_meanders_as_real_rivers_do_and_leaves_oxbows() {
         assert!(sinuosity > 1.5 && (2.0..=3.0).contains(&radius) && oxbows > 0);
         mean_wavelength += wavelength / 3.0;
     }
-    // One river has only some twenty bends.
+    // The bound is on the mean of three rivers, since 10 km of one holds only some twenty wavelengths.
     assert!((10.0..=14.0).contains(&mean_wavelength));
     project.replace("elevation.wgsl", "0.001", "0.06");
     assert!(positions(&lines(&project, "")[0]).iter().all(|point| point.z.abs() < WIDTH_METERS));

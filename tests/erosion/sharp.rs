@@ -65,7 +65,7 @@ fn main_rivers_lie_in_flood_plains() {
     };
     let with = beside_rivers(0.5);
     let without = beside_rivers(0.0);
-    assert!(with > 1.5 * without && with > 0.1, "{with} {without}");
+    assert!(with > 2.0 * without && with > 0.1, "{with} {without}");
 }
 
 #[test]
@@ -100,8 +100,7 @@ fn level_land_sunken_land_a_tiny_grid_and_a_strip_come_out_sane() {
         };
         assert!(change("--set sea.level=500") < 3.0, "{step}: {}", change("--set sea.level=500"));
         for flags in ["--resolution 2", "--set terrain.size=4000x20 --resolution 513x3", "--resolution 2x300"] {
-            // Nothing moves by more than the relief.
-            assert!(change(flags) < 140.0, "{step} {flags}: {}", change(flags));
+            assert!(change(flags) < 100.0, "{step} {flags}: {}", change(flags));
         }
     }
 }

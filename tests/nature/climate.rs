@@ -37,6 +37,8 @@ fn the_slope_that_faces_the_pole_is_darker_and_colder() {
 #[test]
 fn a_wall_shades_the_level_ground_behind_it() {
     let sunlight = land(2000, 129, "300.0 * step(abs(p.pos.y), 50.0)", CLIMATE).export("--map sunlight");
+    // The shaded sample gets more than the sky's share of 0.25. The low summer sun reaches it from the north, and the
+    // shadow march, whose steps grow by 1.7 times, steps over this thin wall for some higher summer beams.
     assert!(
         sunlight.at(64, 56) < 0.5 && sunlight.at(64, 0) > 0.9 && sunlight.at(64, 80) > 0.9,
         "{}",
@@ -57,6 +59,8 @@ fn a_range_has_a_wet_side_with_deep_valleys_and_a_dry_one() {
                 [-1.0, 1.0].map(|side| median_where(grid, &east, |x| (1500.0..4500.0).contains(&(x * side * toward))));
             windward / lee
         };
+        // The bound is on the depth of the gullies, not on `wear`. Rebound lifts worn land back toward its design, and
+        // `wear` counts only how far the rock still lies below that.
         assert!(ratio(&rainfall) > 3.0 && ratio(&gullies) > 1.2, "{} {}", ratio(&rainfall), ratio(&gullies));
         assert_near(&[rainfall.mean()], &[900.0], 1.0);
     }

@@ -31,7 +31,7 @@ fn headlands_wear_back_to_cliffs_and_bays_fill_with_beaches() {
         let sand = project.export("--map sand");
         let tip = shore(&after, 256);
         let head = shore(&after, bay);
-        assert!(tip + 3 < shore(&before, 256) && head > shore(&before, bay) + 1, "{tip} {head}");
+        assert!(tip + 3 < shore(&before, 256) && head > shore(&before, bay) + 2, "{tip} {head}");
         assert!(sand.at(bay, head) > 1.0 && sand.at(256, tip) == 0.0);
 
         let drops: Vec<_> = (tip - 8..tip).map(|row| after.at(256, row) - after.at(256, row + 1)).collect();
@@ -40,6 +40,7 @@ fn headlands_wear_back_to_cliffs_and_bays_fill_with_beaches() {
         // The water's edge lies where the depth to the power 3/2 comes to 0, if that is the law.
         let depth = |out: usize| -after.at(bay, head + out);
         let near = depth(1).powf(1.5);
+        // The shader steepens the beach from 0.75 of the retreat offshore, here 7.7 cells, so the fit stays inside that.
         let far = depth(5).powf(1.5);
         let first_cells = 4.0 * near / (far - near);
         let power = (depth(3) / depth(1)).ln() / ((first_cells + 2.0) / first_cells).ln();

@@ -86,11 +86,11 @@ fn a_heap_becomes_a_barchan_whose_speed_goes_as_one_over_its_height() {
 fn much_sand_makes_ridges_across_the_wind_and_little_leaves_bare_ground() {
     let project = land(1280, 129, "0.0", DUNES);
     let [scarce, ample] = [0.2, 1.0].map(|supply| project.export(&format!("--map sand --set it.supply={supply}")));
-    let covered = |sand: &Grid| sand.map(|meters| f32::from(meters > 2.0)).mean();
+    let covered = |sand: &Grid, depth_meters: f32| sand.map(|meters| f32::from(meters > depth_meters)).mean();
     let steepness = |axis: Vec2| {
         Grid::from_fn(ample.dims(), |x, y| ample.gradient_and_curvature(x, y, Vec2::ONE).0.dot(axis).powi(2)).sum()
     };
-    assert!(covered(&scarce) < 0.3 && covered(&ample) > 0.7 && steepness(Vec2::X) > 3.0 * steepness(Vec2::Y));
+    assert!(covered(&scarce, 0.5) < 0.3 && covered(&ample, 2.0) > 0.7 && steepness(Vec2::X) > 3.0 * steepness(Vec2::Y));
 }
 
 #[test]
