@@ -1,4 +1,4 @@
-//! Saving's larger moves: adding, dropping and reordering entities, each with the comments that go with it.
+//! Adds, drops and reorders the entities in a scene's text, each with the comments that go with it.
 
 use hecs::Entity;
 use talweg_core::components::IMPLIED;
@@ -8,11 +8,13 @@ use crate::read;
 use crate::splice::{indent_before, newline_of, rename, splice};
 use crate::syntax::{self, Entry, Fault, Node};
 
-/// `original`, changed so that it reads as `scene`.
+/// Returns the text `original`, changed so that it parses as `scene`.
 pub fn to_match(original: &str, scene: &Scene) -> Result<String, Fault> {
     let root = syntax::parse(original)?;
     let saved = read::scene(original, &root)?;
-    if let Some(version) = root.entry("version").filter(|_| saved.version() != scene.version()) {
+    if let Some(version) = root.entry("version")
+        && saved.version() != scene.version()
+    {
         let mut text = original.to_owned();
         text.replace_range(version.value.bytes.clone(), &scene.version().to_string());
         return to_match(&text, scene);
@@ -20,7 +22,7 @@ pub fn to_match(original: &str, scene: &Scene) -> Result<String, Fault> {
     let list = &root.entry("entities").ok_or_else(|| Fault::new(&root.bytes, "`entities` is missing"))?.value;
     let origins = scene.origins_in(&saved);
     let newline = newline_of(original);
-    let (head_end, old_parts, tail_start) = parts_of(original, list);
+    let SplitList { head_end, parts: old_parts, tail_start } = split_list(original, list);
     // Implied entities come after those that are written, so they are left without a part.
     let old_parts: std::collections::HashMap<_, _> = saved.entities().zip(old_parts).collect();
 
@@ -53,7 +55,9 @@ pub fn to_match(original: &str, scene: &Scene) -> Result<String, Fault> {
         if known.is_some_and(|(old, _)| saved.name(old) != name) {
             rename(&mut part, &name, newline)?;
         }
-        edits.iter().try_for_each(|edit| splice(&mut part, edit, newline))?;
+        for edit in &edits {
+            splice(&mut part, edit, newline)?;
+        }
         text += &part;
     }
     Ok(text + &original[tail_start..])
@@ -77,23 +81,36 @@ struct Part<'a> {
 
 impl Part<'_> {
     fn text(&self, needs_comma: bool) -> String {
-        [self.through_value, if needs_comma && !self.has_comma { "," } else { "" }, self.rest].concat()
+        let comma = if needs_comma && !self.has_comma { "," } else { "" };
+        [self.through_value, comma, self.rest].concat()
     }
 }
 
-/// Cuts the list into its entities, and says where the first starts and the last ends.
-fn parts_of<'a>(text: &'a str, list: &Node) -> (usize, Vec<Part<'a>>, usize) {
+/// The text of the `entities` list, cut into one part for each entity.
+struct SplitList<'a> {
+    /// The byte at which the first part starts.
+    head_end: usize,
+    parts: Vec<Part<'a>>,
+    /// The byte at which the last part ends.
+    tail_start: usize,
+}
+
+fn split_list<'a>(text: &'a str, list: &Node) -> SplitList<'a> {
     let past_line = |at: usize| {
         let line = text[at..].split_inclusive('\n').next().unwrap_or_default();
         if line.trim().is_empty() || line.trim_start().starts_with("//") { at + line.len() } else { at }
     };
     let head_end = past_line(list.bytes.start + 1);
     let mut start = head_end;
-    let part = |Entry { value, comma_end, .. }: &Entry| {
+    let mut parts = Vec::new();
+    for Entry { value, comma_end, .. } in &list.entries {
         let end = past_line(comma_end.unwrap_or(value.bytes.end));
-        let through_value = &text[std::mem::replace(&mut start, end)..value.bytes.end];
-        Part { through_value, has_comma: comma_end.is_some(), rest: &text[value.bytes.end..end] }
-    };
-    let parts = list.entries.iter().map(part).collect();
-    (head_end, parts, start)
+        parts.push(Part {
+            through_value: &text[start..value.bytes.end],
+            has_comma: comma_end.is_some(),
+            rest: &text[value.bytes.end..end],
+        });
+        start = end;
+    }
+    SplitList { head_end, parts, tail_start: start }
 }

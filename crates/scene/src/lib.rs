@@ -27,9 +27,9 @@ pub struct SceneFile {
     marked_as: Option<&'static Encoding>,
 }
 
-/// The file that a `SCENE` argument means: itself, or the `scene.ron` in it.
+/// The file that a `SCENE` argument means: the argument itself, or the `scene.ron` in that folder.
 pub fn scene_path(argument: &Path) -> PathBuf {
-    // A path that starts with `\\?\` would show so in every message.
+    // A `\\?\` prefix would otherwise appear in every message.
     let argument = dunce::simplified(argument);
     let is_file = !argument.is_dir() && (argument.exists() || disk::has_extension(argument, "ron"));
     disk::in_any_case(&if is_file { argument.to_owned() } else { argument.join("scene.ron") })
@@ -48,11 +48,13 @@ impl SceneFile {
         }
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         // Saving would write the replacement characters back, and lose what they stood for.
-        if let Some(at) = text.find(['\u{fffd}', '\0']).filter(|_| malformed || text.contains('\0')) {
+        if (malformed || text.contains('\0'))
+            && let Some(at) = text.find(['\u{fffd}', '\0'])
+        {
             return Err(Diagnostic::at(path, &text, at..at, "this is not UTF-8 text; save the file as UTF-8"));
         }
         let locate = |fault: syntax::Fault| match text.find('\r').filter(|_| !text.contains('\n')) {
-            // RON does not end a comment there, so the first one swallows the rest of the file.
+            // RON does not end a comment at a lone CR, so the first comment swallows the rest of the file.
             Some(at) => Diagnostic::at(path, &text, at..at, "lines end in CR alone; save the file with LF or CRLF"),
             None => Diagnostic::at(path, &text, fault.bytes, fault.message),
         };
@@ -62,7 +64,7 @@ impl SceneFile {
         Ok((Self { path: path.to_owned(), text: text.into_owned(), tree, marked_as }, scene))
     }
 
-    /// Stands in for a file that is missing or broken.
+    /// An empty scene, to stand in for a file that is missing or broken.
     pub fn placeholder(path: &Path) -> (Self, Scene) {
         let text = format!("(\n    version: {VERSION},\n    entities: [\n    ],\n)\n");
         Self::parse(path, text.as_bytes()).expect("a scene without entities is valid")
@@ -76,24 +78,24 @@ impl SceneFile {
         &self.text
     }
 
-    /// Where a path written in this scene leads.
+    /// Resolves a path that is written in this scene against the scene's folder.
     pub fn resolve(&self, written: &str) -> PathBuf {
         disk::folder_of(&self.path).join(written.replace('\\', "/"))
     }
 
-    /// An error at a slot's value or, where the file leaves that out, at the entity's name.
+    /// An error at a slot's value or, where the file leaves the slot out, at the entity's name.
     pub fn error_at(&self, entity: &str, slot: Option<&Slot>, message: impl std::fmt::Display) -> Diagnostic {
-        let node = read::entity_node(&self.text, &self.tree, entity).and_then(|node| {
-            let value = slot.and_then(|slot| read::slot_entries(node, slot).pop());
-            value.or_else(|| node.entry("name"))
-        });
-        match node {
+        let Some(node) = read::entity_node(&self.text, &self.tree, entity) else {
+            return Diagnostic::in_file(&self.path, message);
+        };
+        let slot_entry = slot.and_then(|slot| read::slot_entries(node, slot).pop());
+        match slot_entry.or_else(|| node.entry("name")) {
             Some(entry) => Diagnostic::at(&self.path, &self.text, entry.value.bytes.clone(), message),
             None => Diagnostic::in_file(&self.path, message),
         }
     }
 
-    /// `Scene::upgrade`, which leaves alone what this file spells out.
+    /// Calls `Scene::upgrade`, and leaves alone the values that this file spells out.
     pub fn upgrade(&self, scene: &Scene) -> Option<Upgrade> {
         scene.upgrade(|entity, slot| {
             let node = read::entity_node(&self.text, &self.tree, &scene.name(entity));

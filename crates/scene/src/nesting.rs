@@ -5,19 +5,19 @@
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use talweg_core::limits::RON_NESTING;
 
-/// How deep a value lies.
+/// How deeply a value is nested.
 #[derive(Clone, Copy)]
-pub struct Level(usize);
+pub struct Depth(usize);
 
-impl Level {
+impl Depth {
     pub const OUTERMOST: Self = Self(1);
 
-    fn within(self) -> Self {
+    fn deeper(self) -> Self {
         Self(self.0 + 1)
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Level {
+impl<'de> DeserializeSeed<'de> for Depth {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, value: D) -> Result<(), D::Error> {
@@ -36,7 +36,7 @@ macro_rules! skip {
     };
 }
 
-impl<'de> Visitor<'de> for Level {
+impl<'de> Visitor<'de> for Depth {
     type Value = ();
 
     fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -47,16 +47,16 @@ impl<'de> Visitor<'de> for Level {
     skip!(visit_i64(i64), visit_u64(u64), visit_f64(f64));
 
     fn visit_some<D: Deserializer<'de>>(self, value: D) -> Result<(), D::Error> {
-        self.within().deserialize(value)
+        self.deeper().deserialize(value)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        while items.next_element_seed(self.within())?.is_some() {}
+        while items.next_element_seed(self.deeper())?.is_some() {}
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        while entries.next_entry_seed(self.within(), self.within())?.is_some() {}
+        while entries.next_entry_seed(self.deeper(), self.deeper())?.is_some() {}
         Ok(())
     }
 }

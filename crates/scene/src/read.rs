@@ -1,4 +1,4 @@
-//! From a syntax tree to a world, with every fault located.
+//! Builds a `Scene` from a syntax tree. Every fault has its place in the text.
 
 use std::collections::HashSet;
 
@@ -24,12 +24,17 @@ pub fn scene(text: &str, root: &Node) -> Result<Scene, Fault> {
     }
 
     let mut scene = Scene::of_version(version);
-    entities.iter().try_for_each(|entity| add_entity(&mut scene, text, &entity.value))?;
+    for entity in entities {
+        add_entity(&mut scene, text, &entity.value)?;
+    }
     scene.add_implied();
     if let Some((entity, slot, message)) = scene.inconsistency() {
         let node = entity_node(text, root, &scene.name(entity)).unwrap_or(root);
-        let parent = node.entry("parent").filter(|_| slot == Slot::Parent);
-        return Err(Fault::new(&parent.map_or(node, |entry| &entry.value).bytes, message));
+        let culprit = match node.entry("parent") {
+            Some(entry) if slot == Slot::Parent => &entry.value,
+            _ => node,
+        };
+        return Err(Fault::new(&culprit.bytes, message));
     }
     Ok(scene)
 }
@@ -113,22 +118,23 @@ fn check_one_position(text: &str, components: &[(&ComponentKind, &Entry)]) -> Re
     }
 }
 
-/// At least one.
+/// An entity's components, each with its entry. It is an error to have none.
 fn components_of(entity: &Node) -> Result<Vec<(&'static ComponentKind, &Entry)>, Fault> {
     let names = || ComponentKind::all().iter().map(|kind| kind.name);
     let mut found = Vec::new();
     for entry in entity.entries.iter().filter(|entry| !ENTITY_KEYS.contains(&entry.key.as_str())) {
         let key = &entry.key;
-        let unknown = || format!("an entity has no `{key}`{}", suggestion(key, names().chain(ENTITY_KEYS)));
-        found.push((ComponentKind::named(key).ok_or_else(|| Fault::new(&entry.key_bytes, unknown()))?, entry));
+        let Some(kind) = ComponentKind::named(key) else {
+            let hint = suggestion(key, names().chain(ENTITY_KEYS));
+            return Err(Fault::new(&entry.key_bytes, format!("an entity has no `{key}`{hint}")));
+        };
+        found.push((kind, entry));
     }
-    match found.is_empty() {
-        true => Err(Fault::new(
-            &entity.bytes,
-            format!("an entity needs one of: {}", names().collect::<Vec<_>>().join(", ")),
-        )),
-        false => Ok(found),
+    if found.is_empty() {
+        let choices = names().collect::<Vec<_>>().join(", ");
+        return Err(Fault::new(&entity.bytes, format!("an entity needs one of: {choices}")));
     }
+    Ok(found)
 }
 
 fn entries_of<'a>(node: &'a Node, form: Form, wanted: &str) -> Result<&'a [Entry], Fault> {
@@ -144,7 +150,10 @@ fn entries_of<'a>(node: &'a Node, form: Form, wanted: &str) -> Result<&'a [Entry
 }
 
 fn required<'a>(node: &'a Node, key: &str) -> Result<&'a Entry, Fault> {
-    node.entry(key).ok_or_else(|| match node.entries.iter().find(|entry| strsim::osa_distance(&entry.key, key) <= 2) {
+    if let Some(entry) = node.entry(key) {
+        return Ok(entry);
+    }
+    Err(match node.entries.iter().find(|entry| strsim::osa_distance(&entry.key, key) <= 2) {
         Some(near) => Fault::new(&near.key_bytes, format!("unknown field `{}`; did you mean `{key}`?", near.key)),
         None => Fault::new(&node.bytes, format!("`{key}` is missing")),
     })
@@ -152,12 +161,13 @@ fn required<'a>(node: &'a Node, key: &str) -> Result<&'a Entry, Fault> {
 
 pub fn entity_node<'a>(text: &str, root: &'a Node, name: &str) -> Option<&'a Node> {
     let is_named = |node: &&Node| {
-        node.entry("name").is_some_and(|entry| matches!(entry.value.value(text), Ok(Value::Text(own)) if own == name))
+        node.entry("name")
+            .is_some_and(|entry| matches!(entry.value.value(text), Ok(Value::Text(found)) if found == name))
     };
     root.entry("entities")?.value.entries.iter().map(|entry| &entry.value).find(is_named)
 }
 
-/// The key of the entity's table in braces that holds a slot, if one does.
+/// The key of the table in braces that holds a slot. `None` for a slot that is written outside the tables.
 pub fn table_of(slot: &Slot) -> Option<&'static str> {
     match slot {
         Slot::Parameter(_) => Some("parameters"),
@@ -166,7 +176,8 @@ pub fn table_of(slot: &Slot) -> Option<&'static str> {
     }
 }
 
-/// The structs or maps of an entity in which a slot can be written, and its key there. Only a position has several.
+/// The structs or maps of an entity in which a slot can be written, and the slot's key in them. Only a position
+/// can be written in several.
 pub fn slot_parents<'a>(entity: &'a Node, slot: &Slot) -> (Vec<&'a Node>, String) {
     let parents = match slot {
         Slot::Enabled | Slot::Parent | Slot::Shader => vec![entity],
@@ -179,7 +190,7 @@ pub fn slot_parents<'a>(entity: &'a Node, slot: &Slot) -> (Vec<&'a Node>, String
             let kinds = components.iter().fold(Kinds::default(), |kinds, (kind, _)| kinds.with(kind));
             let Ok((kind, field)) = kinds.field(path) else { return Default::default() };
             let holders =
-                components.into_iter().filter(|(own, _)| *own == kind || kind.shares(field) && own.is_placed());
+                components.into_iter().filter(|(other, _)| *other == kind || kind.shares(field) && other.is_placed());
             return (holders.map(|(_, entry)| &entry.value).collect(), field.name.to_owned());
         }
     };

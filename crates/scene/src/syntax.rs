@@ -6,7 +6,7 @@ use ron2::ast::{Expr, StructBody, StructField};
 use talweg_core::Value;
 use talweg_core::schema::same_name;
 
-use crate::nesting::Level;
+use crate::nesting::Depth;
 
 #[derive(Debug)]
 pub struct Fault {
@@ -55,18 +55,21 @@ impl Node {
 
     pub fn value(&self, text: &str) -> Result<Value, Fault> {
         let source = &text[self.bytes.clone()];
-        ron::from_str(source).map_err(|error| match source.chars().all(char::is_alphabetic) {
-            true => Fault::new(&self.bytes, format!("expected true, false or text in quotes: \"{source}\"")),
-            false => Fault::new(&self.bytes, error.code.to_string()),
+        ron::from_str(source).map_err(|error| {
+            if source.chars().all(char::is_alphabetic) {
+                Fault::new(&self.bytes, format!("expected true, false or text in quotes: \"{source}\""))
+            } else {
+                Fault::new(&self.bytes, error.code.to_string())
+            }
         })
     }
 }
 
-/// Text from a user must pass this before `parse`. `ron` stops at its first error, whereas `ron2` tries to carry on, and
-/// deep in nested values it never finishes.
+/// Checks the syntax with `ron`, which stops at its first error. Text from a user must pass this check before `parse`,
+/// because `ron2` tries to carry on after an error, and deep in nested values it never finishes.
 pub fn check(text: &str) -> Result<(), Fault> {
     let options = ron::Options::default().without_recursion_limit();
-    let Err(error) = options.from_str_seed(text, Level::OUTERMOST) else { return Ok(()) };
+    let Err(error) = options.from_str_seed(text, Depth::OUTERMOST) else { return Ok(()) };
     let message = match error.code {
         ron::Error::Eof if ron::Deserializer::from_str(text).is_ok_and(|mut blank| blank.end().is_ok()) => {
             "the file holds no scene".to_owned()
@@ -93,8 +96,8 @@ pub fn parse(text: &str) -> Result<Node, Fault> {
     Ok(node(text, &root))
 }
 
-/// `ron2` refuses `.5` and `1.`, which `ron` and WGSL take. It is asked only where things are, so it can be given a digit in
-/// place of each point that has a digit on one side alone.
+/// Replaces each point that has a digit on one side only with a `0`. `ron2` refuses `.5` and `1.`, which `ron` and WGSL
+/// accept. Only byte ranges are taken from `ron2`, so the changed values do no harm.
 fn with_whole_numbers(text: &str) -> String {
     let is_digit = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
     let is_bare_point = |at: usize, c: char| c == '.' && is_digit(at.wrapping_sub(1)) != is_digit(at + 1);
