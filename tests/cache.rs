@@ -1,4 +1,4 @@
-//! Finished land on disk.
+//! The cache of finished land on disk.
 
 #![cfg(target_os = "linux")]
 
@@ -6,7 +6,7 @@ use talweg_fields::Grid;
 
 use crate::support::{Outcome, Project, stage};
 
-/// The heights, and whether erosion was spared.
+/// Exports the heights, and also returns whether the erosion came from the cache.
 fn export(project: &Project, more: &str) -> (Grid, bool) {
     let mut command = project.command(&format!("export . -o out.r32 --resolution 1025 --json {more}"));
     let build = Outcome::of(command.env("XDG_CACHE_HOME", project.path("cache"))).succeeds().json();

@@ -1,4 +1,5 @@
-//! What only a graphics card does: running out of memory, and being reset by its watchdog. `window` has the editor's part.
+//! What only a graphics card does: running out of memory, and being reset by its watchdog. `tests/window.rs` covers
+//! the editor.
 
 use failing_driver::{CARD, MEMORY, WATCHDOG};
 
@@ -11,7 +12,8 @@ fn eroding(samples_a_side: usize, passes: &str) -> Project {
     project
 }
 
-fn run_on(project: &Project, words: &str, card: &str, (limit, amount): (&str, u64)) -> Outcome {
+/// Runs a command on the failing driver, posing as `card`, with the environment variable `limit` set to `amount`.
+fn run_on(project: &Project, words: &str, card: &str, limit: &str, amount: u64) -> Outcome {
     let outcome = Outcome::of(project.on_failing_driver(words).env(CARD, card).env(limit, amount.to_string()));
     assert!(!outcome.stderr.contains("panicked"), "{}", outcome.stderr);
     outcome
@@ -20,7 +22,7 @@ fn run_on(project: &Project, words: &str, card: &str, (limit, amount): (&str, u6
 #[test]
 fn the_driver_passes_for_either_kind_of_card() {
     for card in ["discrete", "integrated"] {
-        let listed = run_on(&Project::empty(), "adapters", card, (MEMORY, 4096)).succeeds().stdout;
+        let listed = run_on(&Project::empty(), "adapters", card, MEMORY, 4096).succeeds().stdout;
         assert!(listed.contains(card) && !listed.contains("software"), "{listed}");
     }
 }
@@ -32,7 +34,7 @@ fn with_any_amount_of_memory_an_export_is_right_or_says_that_it_ran_out() {
     let mut ways = Vec::new();
     for mebibytes in [4096, 120, 10] {
         _ = std::fs::remove_file(project.path("out.r32"));
-        let outcome = run_on(&project, "export . -o out.r32", "discrete", (MEMORY, mebibytes));
+        let outcome = run_on(&project, "export . -o out.r32", "discrete", MEMORY, mebibytes);
         println!("{mebibytes}: {}", outcome.stderr);
         if outcome.code != Some(0) {
             outcome.fails_saying(&["out of memory"]);
@@ -54,12 +56,12 @@ fn with_any_amount_of_memory_an_export_is_right_or_says_that_it_ran_out() {
 fn an_integrated_card_gets_short_submissions_and_any_gets_shorter_ones_after_a_reset() {
     let project = eroding(257, r#"(name: "scree", thermal: (reach: 45)),"#);
     let export = |card, most_workgroups| {
-        let said = run_on(&project, "export . -o out.r32", card, (WATCHDOG, most_workgroups)).succeeds().stderr;
+        let said = run_on(&project, "export . -o out.r32", card, WATCHDOG, most_workgroups).succeeds().stderr;
         (said.matches("was lost").count(), project.bytes("out.r32"))
     };
     let (resets, expected) = export("integrated", 1_000_000);
     assert_eq!(resets, 0);
     let (resets, found) = export("discrete", 1_000_000);
     assert!(resets > 0 && found == expected, "{resets}");
-    run_on(&project, "export . -o out.r32", "discrete", (WATCHDOG, 1)).fails_saying(&["was lost"]);
+    run_on(&project, "export . -o out.r32", "discrete", WATCHDOG, 1).fails_saying(&["was lost"]);
 }

@@ -100,7 +100,7 @@ fn fog_hides_half_at_its_visibility_and_nothing_above_its_top() {
     let project = from_above(100.0, &elevation("select(0.0, 11.0, p.pos.x > 0.0)"), fog);
     project.write("colour.wgsl", glowing("vec3f(0.8)"));
     let values = luminances(&project.render("--size 100x100 --set camera.distance=400 --set camera.field_of_view=14"));
-    // Its density grows over the top 40%, which so counts for half.
+    // The fog's density fades over its top 40%, so that part counts for half of its depth.
     assert!(
         (values[5020] - 0.4).abs() < 0.015 && (values[5080] - 0.8).abs() < 0.01,
         "{} {}",

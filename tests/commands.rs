@@ -81,7 +81,9 @@ fn misuse_exits_with_2() {
         "export . -o a.r32 --set x",
         "check",
     ];
-    misuses.iter().for_each(|words| assert_eq!(project.run(words).code, Some(2), "{words}"));
+    for words in misuses {
+        assert_eq!(project.run(words).code, Some(2), "{words}");
+    }
 }
 
 #[test]
@@ -120,7 +122,8 @@ fn there_is_a_version_examples_for_each_command_and_completions() {
         assert!(help.contains(&format!("Examples:\n  talweg {command} ")), "{help}");
     }
     if cfg!(windows) {
-        return assert!(project.run("completions powershell").succeeds().stdout.contains("talweg;export"));
+        assert!(project.run("completions powershell").succeeds().stdout.contains("talweg;export"));
+        return;
     }
     project.write("complete.sh", project.run("completions bash").succeeds().stdout);
     let ask = "source complete.sh; COMP_WORDS=(talweg export --for un); COMP_CWORD=3; _talweg talweg un --for; echo ${COMPREPLY[*]}";

@@ -1,4 +1,4 @@
-//! Each step, with nothing set, on land of any size and relief.
+//! Each step, with its default settings, on land of any size and relief.
 
 use talweg_core::schema::{ComponentKind, Group};
 use talweg_fields::Grid;
@@ -10,9 +10,9 @@ const SIZES_METERS: [u32; 3] = [100, 10_000, 1_000_000];
 const RELIEFS_METERS: [f32; 2] = [5.0, 8000.0];
 /// About the height of the tallest dunes.
 const DEEPEST_COVER_METERS: f32 = 300.0;
-/// An ice cap is at most this times the root of its radius thick, in metres (Nye 1951).
+/// An ice cap's thickness is at most this factor times the square root of its radius, in metres (Nye 1951).
 const ICE_CAP_FACTOR: f32 = 4.7;
-/// What a river's bed, or a glacier's, may lie under land however low that is.
+/// How far the bed of a river or a glacier may lie below the land, however low the relief is.
 const BED_METERS: f32 = 3.0;
 
 /// Hills that rise from a sea over their lowest part.

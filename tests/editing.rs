@@ -17,8 +17,10 @@ fn open(project: &Project) -> Document {
     Document::open(&project.path("scene.ron"), &[], &Library::EMBEDDED)
 }
 
-/// One of everything that the panels can ask for. Some are refused, as they are there.
-pub fn some_edits(scene: &Scene, (what, which, place, share, text): &(u8, Index, Index, f64, String)) -> Vec<Edit> {
+/// The edits of one action that the panels offer, picked by the tuple that proptest generates. The document refuses
+/// some edits, as it does in the editor.
+pub fn some_edits(scene: &Scene, choice: &(u8, Index, Index, f64, String)) -> Vec<Edit> {
+    let (action, which, place, share, text) = choice;
     let entities: Vec<_> = scene.entities().collect();
     let entity = *which.get(&entities);
     let index = place.index(entities.len());
@@ -26,7 +28,7 @@ pub fn some_edits(scene: &Scene, (what, which, place, share, text): &(u8, Index,
     let fields = Vec::from_iter(scene.kinds(entity).fields());
     let (path, kind, field) = place.get(&fields);
     let with_places: Vec<_> = scene.entities().filter(|&other| scene.has_place(other)).collect();
-    match what {
+    match action {
         0 => vec![Edit::new(
             &scene.free_name(text),
             Change::Add(ComponentKind::all()[place.index(ComponentKind::all().len())], index),
@@ -95,13 +97,17 @@ fn two_thousand_strokes_are_undone_one_by_one_and_each_step_holds_only_its_own()
     let project = Project::small(&elevation("0.0"), r#"(name: "hand", sculpt: ()),"#);
     let mut document = open(&project);
     let push = [Edit::new("hand", Change::Push("strokes", stroke(0.1).to_value()))];
-    (0..2000).for_each(|_| document.edit("stroke", &push, None).unwrap());
+    for _ in 0..2000 {
+        document.edit("stroke", &push, None).unwrap();
+    }
     assert_eq!(document.scene().clone().apply(&push), Ok(vec![Edit::new("hand", Change::Pop("strokes"))]));
     assert_eq!(
         disk::decode(&document.unsaved_bytes().unwrap()).lines().filter(|line| line.contains("raise")).count(),
         2000
     );
-    (0..1999).for_each(|_| document.undo().unwrap());
+    for _ in 0..1999 {
+        document.undo().unwrap();
+    }
     assert_eq!(document.scene().all::<Sculpt>()[0].strokes.iter().count(), 1);
     document.undo().unwrap();
     assert!(!document.has_unsaved_edits());

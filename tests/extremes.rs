@@ -74,18 +74,22 @@ fn copies_that_would_bury_the_land_are_drawn_in_part_and_exported_whole() {
     assert_eq!(project.json("trees.json")["scatters"][0]["copies"].as_array().unwrap().len(), 10_000);
 }
 
+/// `count` lines of code. `line` gets each line's number and the number of the line before.
 fn doubling(count: usize, line: impl Fn(usize, usize) -> String) -> String {
-    (1..=count).map(|own| line(own, own - 1) + "\n").collect()
+    (1..=count).map(|number| line(number, number - 1) + "\n").collect()
 }
 
 #[test]
 fn a_shader_that_would_stall_the_compiler_is_refused_at_its_place() {
     let calls = |count| {
         "fn f0(x: f32) -> f32 { return x + 1.0; }\n".to_owned()
-            + &doubling(count, |own, last| format!("fn f{own}(x: f32) -> f32 {{ return f{last}(x) * f{last}(-x); }}"))
+            + &doubling(count, |number, previous| {
+                format!("fn f{number}(x: f32) -> f32 {{ return f{previous}(x) * f{previous}(-x); }}")
+            })
     };
     let constants = |maker: &str| {
-        "const a0 = 1.0;\n".to_owned() + &doubling(40, |own, last| format!("const a{own} = {maker}(a{last}, a{last});"))
+        "const a0 = 1.0;\n".to_owned()
+            + &doubling(40, |number, previous| format!("const a{number} = {maker}(a{previous}, a{previous});"))
     };
     let local = |count| {
         format!("fn f(i: u32) -> f32 {{\n    var a: array<f32, {count}>;\n    a[i] = 1.0;\n    return a[i / 2u];\n}}\n")

@@ -63,12 +63,16 @@ fn aspect_is_the_bearing_that_gdal_gives() {
     project.run("export . -o height.tif --resolution 21").succeeds();
     project.gdal("gdaldem aspect -alg ZevenbergenThorne -zero_for_flat -of ENVI height.tif gdal.r32");
     let inside = Window { first_column: 1, first_row: 1, dims: Dims::square(19) };
-    let [own, gdal] =
+    let [exported, gdal] =
         [project.export("--map aspect --resolution 21"), project.grid("gdal.r32")].map(|grid| grid.cropped(inside));
     assert!(
-        own.values().iter().zip(gdal.values()).all(|(a, b)| (a - b + 0.05).rem_euclid(360.0) < 0.1),
+        exported.values().iter().zip(gdal.values()).all(|(a, b)| (a - b + 0.05).rem_euclid(360.0) < 0.1),
         "{:?}",
-        own.row(3)
+        exported.row(3)
     );
-    assert_near(&[own.at(9, 0), own.at(18, 9), own.at(9, 18), own.at(0, 9)], &[0.0, 90.0, 180.0, 270.0], 0.01);
+    assert_near(
+        &[exported.at(9, 0), exported.at(18, 9), exported.at(9, 18), exported.at(0, 9)],
+        &[0.0, 90.0, 180.0, 270.0],
+        0.01,
+    );
 }

@@ -5,7 +5,7 @@ use talweg_fields::Grid;
 use crate::erosion::land;
 use crate::support::{Project, assert_near, largest_difference};
 
-/// On level ground at 10 m, with a sample every 10 m.
+/// A scene with one landform on level ground at 10 m, with a sample every 10 m.
 fn alone(component: &str) -> Project {
     land(2000, 201, "10.0", &format!(r#"(name: "form", {component}),"#))
 }

@@ -1,4 +1,4 @@
-//! The shader library, run on the device. Its results are promised, so a change here is a break.
+//! The shader library, run on the device. Its results are promised, so a change to one is a breaking change.
 
 use talweg_core::hash_u32;
 use talweg_fields::Grid;
@@ -21,7 +21,9 @@ fn evaluate(expressions: &[&str]) -> Vec<f32> {
 #[test]
 fn the_hash_gives_the_same_bits_as_on_the_cpu() {
     let top_bits = field("f32(hash::hash_u32(u32(round(p.uv.x * 8.0)) * 0x12345679u) >> 8u)", "");
-    (0..9).for_each(|x| assert_eq!(top_bits.at(x, 0), (hash_u32((x as u32).wrapping_mul(0x1234_5679)) >> 8) as f32));
+    for x in 0..9 {
+        assert_eq!(top_bits.at(x, 0), (hash_u32((x as u32).wrapping_mul(0x1234_5679)) >> 8) as f32);
+    }
 }
 
 #[test]
@@ -79,9 +81,9 @@ fn curves_and_colours_give_known_answers() {
         ("biome::biomes(vec2f(0.1, 0.9), 0.1).forest", 1.0),
     ];
     let values = evaluate(&known.map(|(expression, _)| expression));
-    known.iter().zip(values).for_each(|((expression, expected), value)| {
-        assert!((value - expected).abs() < 1e-4, "{expression} is {value}")
-    });
+    for ((expression, expected), value) in known.iter().zip(values) {
+        assert!((value - expected).abs() < 1e-4, "{expression} is {value}");
+    }
 }
 
 #[test]

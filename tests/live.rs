@@ -109,9 +109,9 @@ fn a_folder_that_is_moved_aside_and_replaced_is_still_watched() {
     let project = Project::small(&format!("import super::lib::numbers::{{A}};\n{}", elevation("A")), "");
     let outer = Project::empty();
     let fill = || {
-        ["scene.ron", "elevation.wgsl"]
-            .into_iter()
-            .for_each(|name| outer.write(&format!("in/{name}"), project.read(name)));
+        for name in ["scene.ron", "elevation.wgsl"] {
+            outer.write(&format!("in/{name}"), project.read(name));
+        }
         outer.write("in/lib/numbers.wgsl", constant("A", 1.0));
     };
     fill();
@@ -130,7 +130,7 @@ fn many_files_swapped_at_once_are_one_rebuild() {
     let names = ["a", "b", "c", "d"];
     let imports = names.map(|name| format!("import super::{name}::{{{name}}};\n")).concat();
     let project = Project::small(&(imports + &elevation("a + b + c + d")), "");
-    // The pauses are longer than the stillness that ends a lone save, as those of a real checkout can be.
+    // The pauses are longer than the quiet period that ends a single save, as those of a real checkout can be.
     let check_out = |value| {
         for (name, pause_millis) in names.into_iter().zip([0, 30, 30, 0]) {
             project.write(&format!("{name}.wgsl"), constant(name, value));
@@ -140,7 +140,7 @@ fn many_files_swapped_at_once_are_one_rebuild() {
     check_out(1.0);
     let watching = watch(&project, "");
     expect_height(&project, &watching, 4.0);
-    // A busy machine may put this thread aside in the middle of a checkout, which then is two saves indeed.
+    // A busy machine may suspend this thread in the middle of a checkout, which then really is two saves.
     let is_one_rebuild = |value: u8| {
         check_out(value.into());
         let sums = std::iter::repeat_with(|| stage(&watching.build(true), "write")["low"].clone());
@@ -150,7 +150,8 @@ fn many_files_swapped_at_once_are_one_rebuild() {
     watching.stays_quiet();
 }
 
-/// The test above cannot tell one report from several, since a later one cancels the build of the one before.
+/// `many_files_swapped_at_once_are_one_rebuild` cannot tell one report from several, since each report cancels the
+/// build of the one before.
 #[test]
 fn the_watcher_reports_a_checkout_once() {
     let project = Project::empty();
@@ -190,7 +191,7 @@ fn a_file_behind_a_link_is_watched() {
 
 #[test]
 fn polling_sees_a_change_that_sends_no_event() {
-    // Writing through a hard link in another folder tells nothing to a watch on this one.
+    // Writing through a hard link in another folder sends no event to a watch on the project's folder.
     let project = Project::small(&elevation("1.0"), "");
     let elsewhere = Project::empty();
     fs::hard_link(project.path("elevation.wgsl"), elsewhere.path("same.wgsl")).unwrap();
@@ -237,9 +238,9 @@ fn colour_and_water_edits_neither_bake_nor_erode_and_a_value_compiles_nothing() 
         project.replace(file, old, new);
         let build = watching.build(true);
         assert_eq!(stage(&build, "shaders")["compiled"], 1);
-        ["ground", "erosion"]
-            .into_iter()
-            .for_each(|name| assert_eq!(stage(&build, name)["cached"], true, "{file} reran {name}"));
+        for name in ["ground", "erosion"] {
+            assert_eq!(stage(&build, name)["cached"], true, "{file} reran {name}");
+        }
         assert_ne!(project.picture("out.png"), before);
     }
     project.replace(

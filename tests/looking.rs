@@ -43,7 +43,7 @@ fn export(playing: &mut Playing) -> Grid {
     playing.project.grid("out.r32")
 }
 
-/// Tells the player of the scene as the editor does, which would end a run that has nothing left to simulate.
+/// Sends the scene's setup to the player, as the editor does. A setup with nothing to simulate would end the run.
 fn follow(playing: &mut Playing) {
     let setup = playing.session.settle().simulation.clone();
     assert!(setup.live.is_some() && setup.water.is_some());
@@ -146,7 +146,7 @@ fn a_speed_that_the_device_cannot_keep_up_with_skips_frames_and_their_checkpoint
         frames += u32::from(player.latest().is_some());
         std::thread::sleep(Duration::from_millis(1));
     }
-    // A busy machine can only make them fewer.
+    // A busy machine can only make the frames fewer.
     let least_interval_secs = if GPU.is_software() { 1.5 } else { 0.06 };
     assert!(f64::from(frames) <= 1.0 + start.elapsed().as_secs_f64() / least_interval_secs, "{frames}");
     player.send(PlayerCommand::Pace(0.0));
@@ -165,7 +165,7 @@ fn land_from_the_cache_on_disk_has_its_thumbnails() {
         let options = Options { is_interactive, cache_folder, backend, ..Options::batch(&Library::EMBEDDED) };
         let document = Document::open(&project.path("scene.ron"), &[], &options.library);
         let mut session = Session::start(&GPU, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap();
-        // A second request for the same land must not lose them either.
+        // A second request for the same land must not lose the thumbnails either.
         session.settle();
         let was_built = session.status().stages.iter().any(|stage| stage.name == "rain" && !stage.cached);
         session.set_goal(Goal::Picture(View::Clay));

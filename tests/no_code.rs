@@ -31,7 +31,7 @@ fn turn_into_code(project: &Project, name: &str) {
 
 #[test]
 fn a_range_mask_is_1_in_its_range_and_so_is_the_shader_that_it_turns_into() {
-    // Each with a sample that is inside and one that is outside.
+    // Each case has a sample that is inside the range and one that is outside.
     for (settings, inside, outside) in [
         (r#"source: "height", from: 40, to: 1000, softness: 5"#, (32, 30), (3, 3)),
         (r#"source: "Aspect", from: 300, to: 60, softness: 20"#, (32, 5), (32, 60)),
@@ -124,9 +124,9 @@ fn a_brush_has_the_shape_of_its_falloff_its_noise_or_its_image() {
         &elevation("0.0"),
         r#"(name: "hand", sculpt: (strokes: [("raise", 4, 8, (0, 0), "hard", 0, "gone.png")])),"#,
     );
-    ["check .", "export . -o a.r32"]
-        .into_iter()
-        .for_each(|command| _ = lost.run(command).fails_saying(&["scene.ron", "gone.png"]));
+    for command in ["check .", "export . -o a.r32"] {
+        lost.run(command).fails_saying(&["scene.ron", "gone.png"]);
+    }
 }
 
 #[test]

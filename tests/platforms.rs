@@ -1,4 +1,4 @@
-//! What differs from one system to the next. `cargo xtask platforms` runs those of Windows under Wine.
+//! What differs from one system to the next. `cargo xtask platforms` runs the Windows tests under Wine.
 
 use crate::support::{Project, elevation};
 
@@ -23,7 +23,7 @@ mod windows {
     use super::*;
     use crate::support::{Outcome, Running};
 
-    /// As a viewer holds it: others may only read.
+    /// Opens a file as a viewer does, so that other programs may only read it.
     fn held(project: &Project, name: &str) -> File {
         File::options().read(true).share_mode(1).open(project.path(name)).expect("it has been written")
     }
@@ -39,7 +39,7 @@ mod windows {
         assert!(project.grid("out.r32").at(0, 0) == 1.0 && project.path("out.r32.json").exists());
 
         project.write("elevation.wgsl", elevation("3.0"));
-        // The record goes just before the held file's turn comes.
+        // The export removes its record just before it tries to replace the held file.
         let start = std::time::Instant::now();
         while project.path("out.r32.json").exists() && start.elapsed() < crate::support::PATIENCE {
             std::thread::sleep(Duration::from_millis(5));

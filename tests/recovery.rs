@@ -24,7 +24,7 @@ fn left_behind(project: &Project) -> RecoveredWork {
     tries.take(1_000_000).flatten().next().unwrap()
 }
 
-/// What an editor leaves that dies with this document and code.
+/// The work that an editor leaves behind if it dies with `document` and `code` unsaved.
 fn after_kill(project: &Project, document: &Document, code: &[&TextFile]) -> RecoveredWork {
     let code = code.iter().map(|file| UnsavedCode::of(file)).collect();
     Autosave::start(&project.path("autosaves")).note(Some((document.snapshot(), code)));
@@ -81,7 +81,7 @@ fn unsaved_work_is_offered_once_its_editor_is_gone_and_not_after_a_save() {
     assert!(again.has_unsaved_edits() && again.conflicts().is_empty() && recovered.code == code);
     assert_eq!(again.scene().edits_since(document.scene()), []);
 
-    // An editor that dies before it has autosaved what it recovered leaves that to be offered again.
+    // An editor that dies before it has autosaved what it recovered leaves that work to be offered again.
     Autosave::start(&folder).take_over(recovered);
     let mut autosave = Autosave::start(&folder);
     autosave.take_over(left_behind(&project));

@@ -9,7 +9,8 @@ use talweg_shader::Library;
 
 use crate::support::{GPU, Project, elevation, glowing, root, scene_of};
 
-/// Land seen from straight above with north up, so nearly without perspective that a pixel is a hundredth of `side`.
+/// Land seen from straight above with north up, so nearly without perspective that a pixel is a hundredth of
+/// `side_meters` in a picture of 100 by 100.
 pub fn from_above(side_meters: f32, shader: &str, more: &str) -> Project {
     let project = Project::small(shader, "");
     let distance = side_meters / 2.0 / 0.5_f32.to_radians().tan();
@@ -207,7 +208,7 @@ fn water_absorbs_with_depth_and_a_lake_lies_at_its_own_level() {
 
 #[test]
 fn clouds_cast_shadows_that_drift_with_the_wind() {
-    // They lie above the eye, so only their shadows are seen.
+    // The clouds lie above the eye, so only their shadows are seen.
     let clouds =
         r#"(name: "clouds", clouds: (altitude: 9000, thickness: 15, size: 30, coverage: 0.5, wind: (10, 0))),"#;
     let project = from_above(100.0, &elevation("0.0"), clouds);
@@ -371,8 +372,14 @@ fn every_allocation_on_the_device_has_a_label() {
     };
     let mut renderer = Renderer::new(&gpu);
     renderer.draw(&drawable.gpu_scene, &params, 0, None).unwrap();
-    let names: Vec<_> =
-        gpu.device.generate_allocator_report().unwrap().allocations.into_iter().map(|own| own.name).collect();
+    let names: Vec<_> = gpu
+        .device
+        .generate_allocator_report()
+        .unwrap()
+        .allocations
+        .into_iter()
+        .map(|allocation| allocation.name)
+        .collect();
     assert!(
         ["heights", "water cells", "shadow maps"].iter().all(|label| names.iter().any(|name| name == label)),
         "{names:?}"

@@ -32,7 +32,7 @@ fn a_shader_sets_each_copys_kind_size_lean_and_colour_from_the_land_under_it() {
     );
     let scatters = exported(&project, "");
     assert_eq!(
-        scatters.iter().map(|own| [&own["name"], &own["mesh"]]).collect::<Vec<_>>(),
+        scatters.iter().map(|scatter| [&scatter["name"], &scatter["mesh"]]).collect::<Vec<_>>(),
         [["trees.0", "spruce"], ["trees.1", "Oak"]]
     );
     for (kind, scatter) in scatters.iter().enumerate() {

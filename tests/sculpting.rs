@@ -13,7 +13,7 @@ use crate::support::{
 
 const HILLS: &str = "5.0 * sin(p.pos.x * 0.4) + 0.1 * p.pos.y";
 
-/// A metre to a sample, with the origin at column and row 50.
+/// Exports the land with one sample a metre, and the origin at column and row 50.
 fn heights(expression: &str, entity: &str, flags: &str) -> Grid {
     Project::small(&elevation(expression), entity).export(&format!("--resolution 101 {flags}"))
 }
@@ -52,7 +52,9 @@ fn strokes_and_splines_hold_at_any_resolution_and_travel_with_the_pan() {
     assert!(
         largest_difference(&coarse, &Grid::from_fn(coarse.dims(), |column, row| fine.at(4 * column, 4 * row))) < 1e-4
     );
-    (0..51).for_each(|row| assert_near(&panned.row(row)[..46], &coarse.row(row)[5..], 1e-4));
+    for row in 0..51 {
+        assert_near(&panned.row(row)[..46], &coarse.row(row)[5..], 1e-4);
+    }
 }
 
 #[test]
@@ -199,7 +201,9 @@ fn probe_shows_a_value_from_any_kind_of_shader_and_counts_those_that_are_not_fin
         ("water.wgsl", "fn water(w: WaterPoint) -> Water { return clear_water(); }".to_owned()),
         ("mask.wgsl", "fn mask(s: Surface) -> f32 { return 1.0; }".to_owned()),
     ];
-    plain.iter().for_each(|(name, text)| project.write(name, text));
+    for (name, text) in &plain {
+        project.write(name, text);
+    }
     let mut session = live_session(&project);
     let expect = |session: &mut Session, source: &str, east: Option<f32>, not_finite_count| {
         wait_until(session, |session| {

@@ -137,9 +137,9 @@ fn a_value_for_a_parameter_that_is_gone_is_a_warning() {
     );
 }
 
-fn counting_to(turns: &str) -> String {
+fn counting_to(iterations: &str) -> String {
     format!(
-        "fn elevation(p: Point) -> f32 {{\n    var n = 0.0;\n    for (var i = 0; i < 3; i++) {{}}\n    while n < {turns} {{ n += 1.0; }}\n    return n;\n}}\n"
+        "fn elevation(p: Point) -> f32 {{\n    var n = 0.0;\n    for (var i = 0; i < 3; i++) {{}}\n    while n < {iterations} {{ n += 1.0; }}\n    return n;\n}}\n"
     )
 }
 

@@ -13,18 +13,18 @@ fn the_tutorials_island_shows_its_spring_and_is_exported() {
     let commands = scripts.iter().flat_map(|(_, text)| text.lines()).map(|line| line.trim_start_matches("talweg "));
     for command in commands {
         if command != "isle" {
-            // The export's size is only a matter of time.
+            // A smaller export only saves time.
             project.run(&command.replace("1009", "127")).succeeds();
             continue;
         }
-        // These are what the reader makes in the window.
+        // `talweg isle` opens the window, where the reader makes these files.
         for (_, text) in &files {
             project.write(&format!("isle/{}", text.lines().next().unwrap().trim_start_matches("// ")), text);
         }
     }
     assert!(["import.txt", "talweg_unreal.py"].iter().all(|name| project.path("game").join(name).exists()));
 
-    // With the template's water shader, as the reader has it.
+    // The reader's sea has the template's water shader.
     project.replace("isle/scene.ron", "sea: ()", r#"sea: (), shader: "water.wgsl""#);
     project.run("render isle -o frame.png --size 475x325 --time 0..30 --frames 2").succeeds();
     let [dry, wet] = ["frame_0000.png", "frame_0001.png"].map(|name| project.picture(name));

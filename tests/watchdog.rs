@@ -1,11 +1,11 @@
-//! Work is cut into short submissions, and the result is as if it were not.
+//! Work is cut into short submissions, and the result is the same as from one long submission.
 
 use talweg_render::{FrameParams, Quality, Renderer, View};
 
 use crate::support::{GPU, Project, elevation, live_session};
 
-/// A function `dear` of about 4 to this power operations, with no loop in it.
-fn dear(levels: usize) -> String {
+/// WGSL for a function `dear`, which takes about 4 to the power `levels` operations and has no loop.
+fn costly_function(levels: usize) -> String {
     let level = |n: usize| format!("fn f{}(x: f32) -> f32 {{ return f{n}(f{n}(f{n}(f{n}(x)))); }}\n", n + 1);
     let all: String = (0..levels).map(level).collect();
     format!("fn f0(x: f32) -> f32 {{ return sin(x) + 0.5; }}\n{all}fn dear(x: f32) -> f32 {{ return f{levels}(x); }}\n")
@@ -13,10 +13,10 @@ fn dear(levels: usize) -> String {
 
 #[test]
 fn a_shader_that_could_be_slow_is_run_in_many_pieces_with_the_same_result() {
-    // The loop might take its whole budget, and in fact takes one turn.
+    // The loop might take its whole budget, and in fact takes one iteration.
     let body = "var x = p.pos.x; for (var i = 0u; i < p.seed; i++) { x = dear(x); } return x;";
-    let looping = Project::small(&format!("{}fn elevation(p: Point) -> f32 {{ {body} }}", dear(3)), "");
-    let plain = Project::small(&format!("{}{}", dear(3), elevation("dear(p.pos.x)")), "");
+    let looping = Project::small(&format!("{}fn elevation(p: Point) -> f32 {{ {body} }}", costly_function(3)), "");
+    let plain = Project::small(&format!("{}{}", costly_function(3), elevation("dear(p.pos.x)")), "");
     let mut submissions = Vec::new();
     let [looped, expected] = [looping, plain].map(|project| {
         let gpu = talweg_gpu::Gpu::headless().unwrap();
@@ -32,13 +32,9 @@ fn a_shader_that_could_be_slow_is_run_in_many_pieces_with_the_same_result() {
         )
         .unwrap();
         let heights = session.settle().drawable().unwrap().gpu_scene.ground.land.heights.clone();
-        submissions.push(
-            format!("{:?}", gpu.queue.submit([]))
-                .matches(char::is_numeric)
-                .collect::<String>()
-                .parse::<usize>()
-                .unwrap(),
-        );
+        // The number of a submission is read from its index's debug text.
+        let digits: String = format!("{:?}", gpu.queue.submit([])).matches(char::is_numeric).collect();
+        submissions.push(digits.parse::<usize>().unwrap());
         heights
     });
     assert!(

@@ -19,7 +19,7 @@ const GREY: Rgb<u8> = Rgb([0x80; 3]);
 const RED: Rgb<u8> = Rgb([0xff, 0, 0]);
 const GREEN: Rgb<u8> = Rgb([0, 0xff, 0]);
 const BLUE: Rgb<u8> = Rgb([0, 0, 0xff]);
-/// Of the panels' theme.
+/// `SLIDER`, `CODE` and `PANEL` are colours of the panels' theme.
 const SLIDER: Rgb<u8> = Rgb([0x3d, 0x7a, 0x9e]);
 const CODE: Rgb<u8> = Rgb([0x17, 0x19, 0x1d]);
 const PANEL: Rgb<u8> = Rgb([0x22, 0x25, 0x2a]);
@@ -45,14 +45,14 @@ impl Display {
         self.start(&mut project.command(words))
     }
 
-    /// The editor's layout, drafts and autosaves go to the display's own folder.
+    /// Starts the editor and waits for its panels. Its layout, drafts and autosaves go to the display's folder.
     fn start(&self, command: &mut Command) -> Running {
         self.wait_for("an empty screen", |screen| screen[BAR] == BLACK);
-        let own_folders = ["XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, self.folder.path("")));
-        let editor = Running::start(command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY").envs(own_folders));
+        let xdg_folders = ["XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, self.folder.path("")));
+        let editor = Running::start(command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY").envs(xdg_folders));
         // Wine leaves room for a title bar.
         self.wait_for("a window", |screen| (0..40).any(|y| screen[(BAR.0, y)] != BLACK));
-        // With no window manager, nothing else places it or gives it the keyboard.
+        // With no window manager, nothing else places the window or gives it the keyboard.
         self.input("search --onlyvisible --name Talweg windowmove 0 0 windowfocus");
         self.wait_for("the panels", |screen| screen[BAR] != BLACK);
         editor
@@ -67,7 +67,7 @@ impl Display {
         assert!(status.is_ok_and(|status| status.success()), "xdotool {words:?}");
     }
 
-    /// Xvfb keeps its screen in an XWD file, which ends with the pixels.
+    /// Reads the screen from Xvfb's XWD file, which ends with the pixels.
     fn screen(&self) -> RgbImage {
         let file = std::fs::read(self.folder.path("Xvfb_screen0")).expect("Xvfb is running");
         let pixels = file[file.len() - 1280 * 720 * 4..].as_chunks::<4>().0;
@@ -78,9 +78,9 @@ impl Display {
     }
 
     #[track_caller]
-    fn wait_for(&self, what: &str, is_so: impl Fn(&RgbImage) -> bool) {
+    fn wait_for(&self, what: &str, condition: impl Fn(&RgbImage) -> bool) {
         let start = Instant::now();
-        while !is_so(&self.screen()) {
+        while !condition(&self.screen()) {
             if start.elapsed() > PATIENCE {
                 let path = format!("{}/window.png", env!("CARGO_TARGET_TMPDIR"));
                 panic!("never saw {what}; the screen is in {path} ({:?})", self.screen().save(&path));
@@ -123,7 +123,7 @@ impl Display {
         let files = std::fs::read_dir(self.folder.path("talweg").join(folder)).into_iter().flatten().flatten();
         // A hidden file is a write in flight, which a kill would lose.
         let mut files = files.filter(|file| !file.file_name().to_string_lossy().starts_with('.'));
-        files.any(|file| std::fs::read_to_string(file.path()).is_ok_and(|own| own.contains(text)))
+        files.any(|file| std::fs::read_to_string(file.path()).is_ok_and(|content| content.contains(text)))
     }
 
     #[track_caller]
@@ -279,7 +279,9 @@ fn a_broken_scene_opens_recovers_and_survives_any_window_size() {
 
 #[test]
 fn save_as_and_open_go_by_typed_paths() {
-    let (display, project, other) = (Display::new(), project(), project());
+    let display = Display::new();
+    let other = project();
+    let project = project();
     other.replace("colour.wgsl", "#808080", "#00ff00");
     let _editor = display.open(&project, ".");
     display.wait_for_middle(GREY);
@@ -381,7 +383,8 @@ fn the_editor_outlives_its_device_with_unsaved_edits_and_their_history() {
         (5, "vec3f(0.0, 1.0, 0.0), s.height", GREEN),
     ] {
         project.lose_device(after);
-        project.replace("colour.wgsl", std::mem::replace(&mut paint, next), next);
+        project.replace("colour.wgsl", paint, next);
+        paint = next;
         display.wait_for_middle(colour);
         assert!(!project.path("trigger").exists());
     }
@@ -403,12 +406,13 @@ fn a_draft_that_another_program_has_changed_is_asked_about_and_never_deleted() {
     display.wait_for("the start screen", |screen| count_of(PANEL, screen, 0..1280, 0..10) == 0);
     display.input("mousemove 452 151 sleep 1 click 1");
     display.wait_for_prompt(false);
-    let (drafts, shader) = (&display.folder, "talweg/drafts/blank/elevation.wgsl");
+    let drafts = &display.folder;
+    let shader = "talweg/drafts/blank/elevation.wgsl";
     display.wait_for("the untouched showcase gone", |_| !drafts.path("talweg/drafts/alpine").exists());
     drafts.write(shader, elevation("42.0"));
     display.input("key ctrl+q");
     display.wait_for_prompt(true);
-    // Save, Discard, Cancel.
+    // The prompt's buttons are Save, Discard and Cancel.
     display.input("sleep 1 key Tab sleep 0.5 key Tab sleep 0.5 key space");
     assert!(editor.child.wait().unwrap().success());
     assert!(drafts.read(shader) == elevation("42.0") && drafts.read("talweg/layout.ron").contains("drafts/blank"));
@@ -416,7 +420,7 @@ fn a_draft_that_another_program_has_changed_is_asked_about_and_never_deleted() {
 
 #[test]
 fn the_panels_answer_and_the_editor_quits_while_the_driver_compiles() {
-    // Within the limit, and some twenty seconds of work for lavapipe.
+    // This function is within the shader limit, and some twenty seconds of work for lavapipe.
     let slow = "fn slow(x: f32) -> f32 { var a: array<f32, 700>; let i = u32(abs(x)) % 700u; a[i] = x; return a[i * 7u % 700u]; }";
     for (file, from, to) in [
         ("elevation.wgsl", "lift +", "lift + 6.0 + 1e-9 * slow(p.pos.x) +"),
@@ -449,8 +453,8 @@ fn under_wine_the_editor_follows_saves_autosaves_and_recovers() {
         command.arg(program).args(words.split(' ')).current_dir(project.path("")).env("DISPLAY", &display.name);
         command
     };
-    let own_folder = Path::new(&variable("WINEPREFIX")).join("drive_c/users").read_dir().unwrap().flatten();
-    let autosaves = own_folder
+    let user_folders = Path::new(&variable("WINEPREFIX")).join("drive_c/users").read_dir().unwrap().flatten();
+    let autosaves = user_folders
         .map(|user| user.path().join("AppData/Local"))
         .find(|path| path.exists())
         .unwrap()
@@ -487,15 +491,15 @@ fn under_wayland_the_editor_is_sharp_and_takes_input_at_any_scale() {
         let [width, height] = [1280.0, 720.0].map(|pixels: f32| (pixels / scale).round());
         let mut compositor = Command::new("kwin_wayland");
         compositor.args(format!("--x11-display {} --width {width} --height {height} --scale {scale} --socket own --no-lockscreen --no-global-shortcuts", display.name).split(' '));
-        let own_folders =
+        let xdg_folders =
             ["XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, display.folder.path("")));
         display.folder.write("kwinrulesrc", "[General]\ncount=1\n[1]\nfullscreen=true\nfullscreenrule=2\n");
         let _compositor = Running::start(
-            compositor.env("KWIN_COMPOSE", "Q").env("DBUS_SESSION_BUS_ADDRESS", "disabled:").envs(own_folders.clone()),
+            compositor.env("KWIN_COMPOSE", "Q").env("DBUS_SESSION_BUS_ADDRESS", "disabled:").envs(xdg_folders.clone()),
         );
         display.wait_for("the compositor", |_| display.folder.path("own").exists());
         let mut editor =
-            Running::start(project.command(".").env("WAYLAND_DISPLAY", "own").env_remove("DISPLAY").envs(own_folders));
+            Running::start(project.command(".").env("WAYLAND_DISPLAY", "own").env_remove("DISPLAY").envs(xdg_folders));
 
         // The right-hand dock is 330 points wide, and the land is in the middle of the rest.
         let edge = 1280 - (330.0 * scale) as u32;

@@ -21,7 +21,9 @@ fn simulator_after(session: &mut Session, ticks: usize) -> anyhow::Result<WaterS
         &GPU,
         status.simulation.water.as_ref().ok_or(anyhow::anyhow!("{:?}", status.diagnostics))?,
     )?;
-    (0..ticks).try_for_each(|_| simulator.tick())?;
+    for _ in 0..ticks {
+        simulator.tick()?;
+    }
     Ok(simulator)
 }
 
@@ -39,7 +41,9 @@ fn a_spring_on_a_floater_pours_where_the_boat_drifts() -> anyhow::Result<()> {
         anyhow::Ok([wet[0], wet[wet.len() - 1]])
     };
     assert_near(&wet_span(&simulator)?, &[-36.0, -24.0], 2.1);
-    (0..199).try_for_each(|_| simulator.tick())?;
+    for _ in 0..199 {
+        simulator.tick()?;
+    }
     assert_near(&simulator.water.snapshot()?.poses[0].xz_meters.to_array(), &[30.0, 8.0], 0.1);
     assert_near(&wet_span(&simulator)?, &[-36.0, 36.0], 4.1);
     assert_near(&[simulator.budget().added], &[1.0], 0.01);
@@ -109,7 +113,9 @@ fn moving_a_parent_while_playing_moves_its_spring_and_leaves_the_water() -> anyh
         .change(|document| document.edit("move", &[Edit::field("well", "position", &Vec2::new(30.0, 20.0))], None))
         .unwrap();
     simulator.follow(session.settle().simulation.water.as_ref().unwrap())?;
-    (0..5).try_for_each(|_| simulator.tick())?;
+    for _ in 0..5 {
+        simulator.tick()?;
+    }
     let depths = simulator.water.snapshot()?.depths;
     assert_near(&[depths.at(10, 45), depths.at(40, 40)], &[0.005 / 4.0; 2], 2e-4);
     Ok(())
@@ -136,7 +142,7 @@ fn a_model_follows_a_spline_at_its_speed_and_carries_its_children() {
     let cart = r#"(name: "cart", parent: "road", model: (speed: 4, position: (10, 2))), (name: "camera", parent: "cart", camera: ()),"#;
     let project = Project::small(&elevation("0.0"), &format!("{road} {cart}"));
     let mut session = live_session(&project);
-    // It heads south, so its right is west. After 17.5 s it starts again.
+    // The cart heads south, so its right is west. After 17.5 s it starts again.
     for (time_secs, z) in [(0.0, -30.0), (5.0, -10.0), (15.0, 30.0), (20.0, -30.0)] {
         session.set_time(time_secs);
         let status = session.settle();

@@ -1,4 +1,4 @@
-//! A graphics device that is lost in the middle of a command. `window` has the editor's part.
+//! A graphics device that is lost in the middle of a command. `tests/window.rs` covers the editor.
 
 use super::{Dice, rounds};
 use crate::support::{Outcome, Project, Running, elevation};

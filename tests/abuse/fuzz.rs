@@ -18,7 +18,7 @@ const SOAK: Duration = Duration::from_secs(300);
 const SHORT_CASES: usize = 400;
 const EVERYTHING: &str = include_str!("../frozen/v1/everything/scene.ron");
 
-/// Pieces that parsers trip on, between spaces.
+/// Tokens that parsers trip on, separated by spaces.
 const AWKWARD: &str = "( ) [ ] { } , : :: ; \" ' \\ /* */ // /// @ # . - _ r#\" \n \r\n \r \t \0 é \u{feff} \u{2028} 😀 0 -1 1e39 1e-45 NaN inf \
     4294967296 99999999999999999999 0x true None Some( ()";
 
@@ -43,39 +43,48 @@ fn mutated(seed: &str, words: &[&str], dice: &mut Dice) -> Vec<u8> {
     bytes
 }
 
-/// `accepts` says whether the input was valid. A find is left in the target folder.
+/// Feeds mutations of `seeds` to `accepts`, which returns whether the input was valid. An input that panics or hangs
+/// is saved in the target folder.
 fn fuzz(
     name: &'static str,
     seeds: &'static [&str],
-    own_words: &'static str,
+    keywords: &'static str,
     accepts: impl Fn(&[u8], &mut Dice) -> bool + Send + 'static,
 ) {
     let (sender, cases) = mpsc::sync_channel(0);
     let worker = spawn_with_big_stack(name, move || {
         let start = Instant::now();
         let mut dice = Dice(4);
-        let words = AWKWARD.split(' ').chain(own_words.split(' ')).collect::<Vec<_>>();
+        let words = AWKWARD.split(' ').chain(keywords.split(' ')).collect::<Vec<_>>();
         let mut tried = 0;
         let mut accepted = 0;
         while if is_soaking() { start.elapsed() < SOAK } else { tried < SHORT_CASES } {
             let seed = *dice.pick(seeds);
             let input = mutated(seed, &words, &mut dice);
             _ = sender.send(input.clone());
-            (tried, accepted) = (tried + 1, accepted + usize::from(accepts(&input, &mut dice)));
+            tried += 1;
+            accepted += usize::from(accepts(&input, &mut dice));
         }
         (tried, accepted)
     });
-    let mut last = Vec::new();
-    let find = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.find"));
+    let mut last_input = Vec::new();
+    let failure_path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.find"));
     let end = loop {
         match cases.recv_timeout(PATIENCE) {
-            Ok(input) => last = input,
+            Ok(input) => last_input = input,
             Err(end) => break end,
         }
     };
-    let counts = (end == RecvTimeoutError::Disconnected).then(|| worker.ok()?.join().ok()).flatten();
+    let counts = match (end, worker) {
+        (RecvTimeoutError::Disconnected, Ok(worker)) => worker.join().ok(),
+        _ => None,
+    };
     let Some((tried, accepted)) = counts else {
-        panic!("a panic or a hang; the input is in {} ({:?})", find.display(), std::fs::write(&find, last))
+        panic!(
+            "a panic or a hang; the input is in {} ({:?})",
+            failure_path.display(),
+            std::fs::write(&failure_path, last_input)
+        )
     };
     println!("{name}: {tried} inputs, of which {accepted} were valid");
     assert!(accepted > 0 && accepted < tried);
@@ -90,7 +99,8 @@ fn shader_of(project: &Project, bytes: &[u8], role: Role) -> Option<UserShader> 
     for parameter in &shader.parameters {
         _ = parameter.encode(&parameter.default, &mut Vec::new());
     }
-    shader.in_pass(&mut files, talweg_assets::pass_of(role)).and_then(|linked| linked.check()).ok().map(|_| shader)
+    shader.in_pass(&mut files, talweg_assets::pass_of(role)).and_then(|linked| linked.check()).ok()?;
+    Some(shader)
 }
 
 #[test]
@@ -139,8 +149,8 @@ fn solvers_and_agents() {
     });
 }
 
-/// Whatever opens must save, changed or not, as a file that opens as the same scene.
-fn saves_whole(file: &SceneFile, scene: &Scene) {
+/// Asserts that `scene`, saved over `file`, reopens as the same scene.
+fn assert_round_trips(file: &SceneFile, scene: &Scene) {
     let saved = file.rewritten(scene).and_then(|bytes| SceneFile::parse(file.path(), &bytes));
     assert_eq!(saved.map(|(_, reopened)| reopened.edits_since(scene)), Ok(Vec::new()));
 }
@@ -177,7 +187,7 @@ fn scene_patching() {
                 let name = if matches!(change, Change::Add(..)) { scene.free_name("new") } else { scene.name(entity) };
                 _ = scene.apply(&[Edit::new(&name, change)]);
             }
-            saves_whole(&file, &scene);
+            assert_round_trips(&file, &scene);
             true
         },
     );
@@ -201,7 +211,10 @@ fn settings() {
             scene.set(setting.entity(&scene)?.0, &slot, Some(&value))
         };
         let is_valid = disk::decode(bytes).parse().and_then(&mut apply).is_ok();
-        is_valid.then(|| saves_whole(&file, &scene)).is_some()
+        if is_valid {
+            assert_round_trips(&file, &scene);
+        }
+        is_valid
     });
 }
 

@@ -15,14 +15,15 @@ use crate::support::{Outcome, Project, Running, elevation};
 
 type Listing = std::collections::BTreeMap<String, Vec<u8>>;
 
+/// The environment variable that names a scene for a child process to save in a loop.
 const SAVER: &str = "TALWEG_TEST_SAVES";
 
-/// With a long comment, so that a save takes a while.
+/// A project whose scene has a long comment, so that a save takes a while.
 fn project() -> Project {
     Project::small(&elevation("f32(p.seed) + sin(p.pos.x * p.pos.y)"), &"// Ballast.\n".repeat(40_000))
 }
 
-/// Sets the seed to 1 and 2 by turns, and saves, until that fails.
+/// Sets the seed to 1 and 2 alternately, and saves, until a save fails.
 fn save_for_ever(scene: &Path) {
     let mut document = Document::open(scene, &[], &Library::EMBEDDED);
     let failure = [1_u32, 2].iter().cycle().find_map(|seed| {
@@ -35,7 +36,7 @@ fn save_for_ever(scene: &Path) {
     std::process::exit(1);
 }
 
-/// This same program, running the first test below as `save_for_ever`.
+/// A command that starts this test binary again, to run `save_for_ever` on the project's scene.
 fn saver(project: &Project) -> Command {
     let mut command = Command::new(std::env::current_exe().expect("the test knows its own program"));
     command.args(["a_kill_during_a_save", "--nocapture"]).env(SAVER, project.path("scene.ron"));
@@ -44,7 +45,9 @@ fn saver(project: &Project) -> Command {
 
 #[test]
 fn a_kill_during_a_save_leaves_the_old_scene_or_the_new() {
-    std::env::var_os(SAVER).into_iter().for_each(|scene| save_for_ever(scene.as_ref()));
+    if let Some(scene) = std::env::var_os(SAVER) {
+        save_for_ever(scene.as_ref());
+    }
     let project = project();
     let mut dice = Dice(2);
     let wholes = [1, 2].map(|seed| project.read("scene.ron").replace("layer: ()", &format!("layer: (seed: {seed})")));
@@ -57,7 +60,7 @@ fn a_kill_during_a_save_leaves_the_old_scene_or_the_new() {
     }
 }
 
-/// Sends a signal to exports that have written at least one file aside, and returns how many it caught before their end.
+/// Sends a signal to exports that have begun to stage their files. Returns how many exports it cut short.
 fn interrupt_exports(
     signal: &str,
     round_count: usize,

@@ -1,8 +1,8 @@
-//! Too much of everything, under a cap on memory; and too little of a machine.
+//! Input past each limit, under a cap on memory; and machines with no adapter or no display.
 
 use crate::support::{Outcome, Project, elevation, scene_of};
 
-/// Of address space, most of which is the stacks of threads that compile shaders.
+/// Caps the address space, most of which goes to the stacks of threads that compile shaders.
 const CAP: &str = "ulimit -v 4000000";
 
 #[test]

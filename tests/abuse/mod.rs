@@ -1,4 +1,4 @@
-//! Abuse. These run in a short seeded form with the other tests, and at full length under `cargo xtask soak`.
+//! Stress tests. They run in a short seeded form with the other tests, and at full length under `cargo xtask soak`.
 
 #[cfg(target_os = "linux")]
 mod device_loss;
@@ -21,6 +21,7 @@ fn rounds(short: usize, soaking: usize) -> usize {
     if is_soaking() { soaking } else { short }
 }
 
+/// A seeded random number generator.
 struct Dice(u32);
 
 impl Dice {

@@ -30,7 +30,7 @@ fn save(project: &Project, text: &str, dice: &mut Dice) -> std::io::Result<()> {
     fs::write(path, text)
 }
 
-/// 0 where the system does not say.
+/// This process's resident memory, or 0 where the system does not report it.
 fn resident_mebibytes() -> usize {
     let pages =
         fs::read_to_string("/proc/self/statm").ok().and_then(|text| text.split(' ').nth(1)?.parse::<usize>().ok());

@@ -3,7 +3,7 @@
 use super::{Dice, rounds};
 use crate::erosion::land;
 
-/// Each is one thing that goes into the files, in two states that give files of the same names.
+/// Pairs of flags that each set one input of an export. Both flags of a pair give files of the same names.
 const CHANGES: [[&str; 2]; 14] = [
     ["--map normal", "--map normal-dx"],
     ["--set wet.base=0.2", "--set wet.base=0.9"],

@@ -17,7 +17,7 @@ use super::{Dice, rounds};
 use crate::support::{GPU, PATIENCE, Project, Running, elevation, live_session, root, wait_until};
 
 const TIME_SECS: f32 = 0.5;
-/// Between them, these read all that a mask can be told.
+/// `WET` and `WORN` together read every input that a mask shader has.
 const WET: &str = "fn mask(s: Surface) -> f32 { return fract(0.3 * s.water_depth + 0.1 * log(1.0 + s.flow)); }";
 const WORN: &str = "/// @map(wet)
     var wet: texture_2d<f32>;
@@ -45,15 +45,16 @@ fn project() -> std::io::Result<Project> {
     ] {
         project.replace("scene.ron", old, new);
     }
-    [("wet.wgsl", WET), ("worn.wgsl", WORN), ("colour.wgsl", COLOUR)]
-        .iter()
-        .for_each(|(name, text)| project.write(name, text));
+    for (name, text) in [("wet.wgsl", WET), ("worn.wgsl", WORN), ("colour.wgsl", COLOUR)] {
+        project.write(name, text);
+    }
     Ok(project)
 }
 
 /// Looks at a session as the editor does: it draws again only if the key says that the picture would differ.
 struct Observer {
     renderer: Renderer,
+    /// The scene key and parameters of the last frame, and the hash of its pixels.
     shown: Option<((Key, FrameParams), Key)>,
 }
 
@@ -76,7 +77,9 @@ impl Observer {
         seen.extend(maps.map(|(name, id)| (name, hash(land.field(&id)))));
         if let Some(water_setup) = &status.simulation.water {
             let mut simulator = WaterSimulator::new(&GPU, water_setup)?;
-            (0..2).try_for_each(|_| simulator.tick())?;
+            for _ in 0..2 {
+                simulator.tick()?;
+            }
             let water = simulator.water.snapshot()?;
             seen.extend([
                 ("depths", hash(Some(&water.depths))),
@@ -106,7 +109,7 @@ impl Observer {
     }
 }
 
-/// Another value, near enough to the one that is there for the scene to stay sensible.
+/// A new value for `field`, near enough to the current one for the scene to stay sensible.
 fn other_value(scene: &Scene, entity: Entity, field: &Field, dice: &mut Dice) -> Option<Value> {
     let current = scene.value(entity, &Slot::field(field.name)).unwrap_or_else(|| field.default_in(scene.version()));
     let mut other_text = |texts: Vec<String>| {
@@ -122,10 +125,15 @@ fn other_value(scene: &Scene, entity: Entity, field: &Field, dice: &mut Dice) ->
             let (least, most) = field.range?;
             let factor = *dice.pick(&[0.6, 0.8, 1.3]);
             let moved = |number: f64| {
-                Some(number * factor + 0.4)
-                    .map(|moved| if whole { moved.ceil() } else { moved })
-                    .filter(|moved| (least..=most).contains(moved) && *moved != number)
-                    .unwrap_or(if whole { (number + 1.0).min(most) } else { 0.7 * number + 0.3 * least.max(0.0) })
+                let scaled: f64 = number * factor + 0.4;
+                let candidate = if whole { scaled.ceil() } else { scaled };
+                if (least..=most).contains(&candidate) && candidate != number {
+                    candidate
+                } else if whole {
+                    (number + 1.0).min(most)
+                } else {
+                    0.7 * number + 0.3 * least.max(0.0)
+                }
             };
             Some(Value::from_numbers(current.numbers(count).ok()?.into_iter().map(moved).collect()))
         }
@@ -140,13 +148,14 @@ fn other_value(scene: &Scene, entity: Entity, field: &Field, dice: &mut Dice) ->
 struct Trial {
     project: Project,
     live: Session,
-    observers: [Observer; 2],
-    /// What has been done, for the message of a failure.
+    live_observer: Observer,
+    fresh_observer: Observer,
+    /// The steps taken so far, which a failure prints.
     log: Vec<String>,
 }
 
 impl Trial {
-    /// Returns whether the scene builds.
+    /// Asserts that the live session shows what a fresh one does. Returns whether the scene builds.
     #[track_caller]
     fn compare_after(&mut self, step: String) -> anyhow::Result<bool> {
         self.log.push(step);
@@ -159,12 +168,12 @@ impl Trial {
             (Goal::Picture(View::Lit), TIME_SECS),
             || {},
         )?;
-        self.observers[1].shown = None;
-        let live = self.observers[0].observe(&mut self.live)?;
-        let fresh = self.observers[1].observe(&mut fresh)?;
+        self.fresh_observer.shown = None;
+        let live = self.live_observer.observe(&mut self.live)?;
+        let fresh = self.fresh_observer.observe(&mut fresh)?;
         let stale: Vec<_> =
             live.iter().zip(&fresh).filter(|(live, fresh)| live != fresh).map(|(live, _)| live.0).collect();
-        // A broken scene is built with stand-ins when it is live, which may find more faults.
+        // A live session builds a broken scene with fallbacks, and so may find more faults than a fresh one.
         let is_sound = live.len() > 1;
         assert!(
             live.len() == fresh.len() && (stale.is_empty() || !is_sound),
@@ -189,13 +198,25 @@ impl Trial {
     }
 }
 
-/// Changes every `share`th field of each entity once, in an order that `seed` chooses. The solvers of the Nature group, and
-/// a few other kinds, are slow to compile or draw afresh, so they have a trial of their own.
-fn change_fields(seed: u32, (first, share): (usize, usize), is_of_nature: bool) -> anyhow::Result<()> {
+/// Which kinds of component a trial edits.
+#[derive(Clone, Copy)]
+enum KindSet {
+    Quick,
+    /// The solvers of the Nature group, and a few other kinds, which are slow to compile or draw afresh.
+    Slow,
+}
+
+/// Changes every `stride`th field once, starting from `first`, in an order that `seed` chooses.
+fn change_fields(seed: u32, first: usize, stride: usize, kinds: KindSet) -> anyhow::Result<()> {
     let project = project()?;
     let mut dice = Dice(seed << 20);
-    let mut trial =
-        Trial { live: live_session(&project), project, observers: [Observer::new(), Observer::new()], log: Vec::new() };
+    let mut trial = Trial {
+        live: live_session(&project),
+        project,
+        live_observer: Observer::new(),
+        fresh_observer: Observer::new(),
+        log: Vec::new(),
+    };
     trial.live.settle();
     trial.live.set_time(TIME_SECS);
     let scene = trial.live.document().scene();
@@ -204,12 +225,19 @@ fn change_fields(seed: u32, (first, share): (usize, usize), is_of_nature: bool) 
     let is_slow = |kind: &ComponentKind| {
         kind.group == Group::Nature || ["climate", "material", "horizon", "fog"].contains(&kind.name)
     };
-    let is_tried = |kind: &ComponentKind| is_of_nature == is_slow(kind);
+    let is_tried = |kind: &ComponentKind| match kinds {
+        KindSet::Quick => !is_slow(kind),
+        KindSet::Slow => is_slow(kind),
+    };
     let mut additions = Vec::new();
     for kind in absent.filter(|kind| is_tried(kind)) {
         additions.push(Edit::new(kind.name, Change::Add(kind, scene.place_for(kind))));
-        additions.extend(kind.field("cells").map(|_| Edit::field(kind.name, "cells", &16_u32)));
-        additions.extend(kind.field("years").map(|_| Edit::field(kind.name, "years", &30.0_f32)));
+        if kind.field("cells").is_some() {
+            additions.push(Edit::field(kind.name, "cells", &16_u32));
+        }
+        if kind.field("years").is_some() {
+            additions.push(Edit::field(kind.name, "years", &30.0_f32));
+        }
     }
     trial.live.change(|document| document.edit("add", &additions, None)).map_err(anyhow::Error::msg)?;
     assert!(trial.compare_after("opening".to_owned())?);
@@ -219,7 +247,7 @@ fn change_fields(seed: u32, (first, share): (usize, usize), is_of_nature: bool) 
         scene
             .kinds(entity)
             .fields()
-            // In the editor, it is the player that runs what is live.
+            // The field `live` is left out: in the editor the player, not the session, runs live steps.
             .filter(|(.., field)| field.name != "live")
             .map(|(.., field)| Some(field))
             .chain([None])
@@ -230,7 +258,7 @@ fn change_fields(seed: u32, (first, share): (usize, usize), is_of_nature: bool) 
         .filter(|&entity| scene.kinds(entity).iter().any(is_tried))
         .flat_map(slots_of)
         .skip(first)
-        .step_by(share)
+        .step_by(stride)
         .collect();
     let total = slots.len();
     let mut sound_count = 0;
@@ -269,17 +297,23 @@ fn change_fields(seed: u32, (first, share): (usize, usize), is_of_nature: bool) 
 
 #[test]
 fn one_half_of_all_fields() {
-    (0..rounds(1, 3)).try_for_each(|seed| change_fields(seed as u32, (0, 2), false)).unwrap();
+    for seed in 0..rounds(1, 3) {
+        change_fields(seed as u32, 0, 2, KindSet::Quick).unwrap();
+    }
 }
 
 #[test]
 fn the_other_half_of_all_fields() {
-    (0..rounds(1, 3)).try_for_each(|seed| change_fields(seed as u32, (1, 2), false)).unwrap();
+    for seed in 0..rounds(1, 3) {
+        change_fields(seed as u32, 1, 2, KindSet::Quick).unwrap();
+    }
 }
 
 #[test]
 fn the_fields_of_climate_and_nature() {
-    (0..rounds(1, 3)).try_for_each(|seed| change_fields(seed as u32, (0, 1), true)).unwrap();
+    for seed in 0..rounds(1, 3) {
+        change_fields(seed as u32, 0, 1, KindSet::Slow).unwrap();
+    }
 }
 
 #[test]

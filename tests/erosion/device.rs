@@ -14,7 +14,7 @@ use super::measures::{Flood, Measures};
 use super::{KERNELS, hills, land, lattice_of};
 use crate::support::{Project, seeded};
 
-/// The discharge and the lakes' depths.
+/// Routes water over `heights` on the GPU. Returns the discharge and the lakes' depths.
 fn routed_on_device(heights: &Grid, sea_level_meters: Option<f32>) -> Result<[Grid; 2], GpuError> {
     let grids = KERNELS.device().record("test", |recorder| {
         let device =
@@ -131,7 +131,7 @@ fn the_programs_own_benchmark_finds_every_kernel_to_agree_and_times_the_stages()
     );
     for (timing, stage) in timings.iter().zip(["accumulation", "shadow"]) {
         let stages = timing["stages"].as_array().unwrap();
-        let is_timed = stages.iter().any(|own| own["name"] == stage && own["seconds"].as_f64() > Some(0.0));
+        let is_timed = stages.iter().any(|entry| entry["name"] == stage && entry["seconds"].as_f64() > Some(0.0));
         // Timestamps are an optional feature.
         assert_eq!(is_timed, std::env::var_os("TALWEG_LEAST_DEVICE").is_none(), "{timing}");
     }

@@ -9,7 +9,7 @@ use talweg_fields::{Dims, Grid};
 use super::{backends, hills, lattice_of};
 use crate::support::{correlation, difference, seeded};
 
-/// With no back end, by the plain loop.
+/// Erodes a copy of `before` on `backend`, or one droplet at a time if `backend` is `None`.
 fn eroded(before: &Grid, settings: &Droplets, backend: Option<Backend>) -> (Grid, MassBalance) {
     let mut heights = before.clone();
     let context = &mut PassContext::plain(lattice_of(before));
@@ -46,11 +46,11 @@ fn the_kernels_differ_from_the_plain_loop_no_more_than_two_seeds_do() {
         let of_two_seeds = likeness(&eroded(&before, &Droplets { seed: 9, ..settings.clone() }, None).0);
         for (backend, name) in backends().into_iter().zip(["CPU", "GPU"]) {
             let (heights, balance) = eroded(&before, &settings, Some(backend));
-            let own = likeness(&heights);
+            let of_backend = likeness(&heights);
             let moved = balance.moved / plain_ledger.moved;
             assert!(
-                own > of_two_seeds - 0.02 && (moved - 1.0).abs() < 0.1,
-                "{name} at {radius_samples}: {own} for {of_two_seeds}, moved {moved}"
+                of_backend > of_two_seeds - 0.02 && (moved - 1.0).abs() < 0.1,
+                "{name} at {radius_samples}: {of_backend} for {of_two_seeds}, moved {moved}"
             );
         }
     }

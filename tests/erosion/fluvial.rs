@@ -52,14 +52,16 @@ fn under_steady_uplift_slope_falls_with_area_by_the_power_law() {
     let mut drainage = Drainage::new(lattice);
     let mut routed_over = heights.clone();
     for step in 0..400 {
-        // Rivers are chosen by lot, so the network is held still at the end for the profile to settle on.
+        // Receivers are chosen at random, so the network is held still at the end for the profile to settle on.
         if step < 300 {
             routed_over.clone_from(&heights);
         }
         rivers.route(&routed_over, None, 0);
-        (0..dims.samples())
-            .filter(|&sample| !is_on_edge(dims, sample))
-            .for_each(|sample| heights.values_mut()[sample] += UPLIFT_METERS);
+        for sample in 0..dims.samples() {
+            if !is_on_edge(dims, sample) {
+                heights.values_mut()[sample] += UPLIFT_METERS;
+            }
+        }
         rivers.cut(
             &mut heights,
             &Cut { pull: PULL, most_samples_drained: f32::MAX, fill_share: 1.0, softness: None, grain: None },

@@ -9,9 +9,10 @@ use talweg_fields::{Dims, Grid, Window};
 
 use crate::support::difference;
 
-/// A sample that drains this many is a channel.
+/// A sample that drains at least this many samples is a channel.
 const CHANNEL_SAMPLES: f64 = 100.0;
 
+/// The samples around `sample`, each with its distance in cells.
 fn neighbours(dims: Dims, sample: usize) -> impl Iterator<Item = (usize, f64)> {
     let x = sample % dims.columns;
     let y = sample / dims.columns;
@@ -22,12 +23,15 @@ fn neighbours(dims: Dims, sample: usize) -> impl Iterator<Item = (usize, f64)> {
         .map(move |(u, v)| (v * dims.columns + u, if u == x || v == y { 1.0 } else { 2_f64.sqrt() }))
 }
 
+/// Drainage that is found by a priority flood from the map's edge.
 pub struct Flood {
     dims: Dims,
     pub levels: Vec<f64>,
-    /// Samples drained, the longest path that leads here, and the steepest way down.
+    /// How many samples drain through each sample.
     areas: Vec<f64>,
+    /// The longest flow path that leads to each sample, in cells.
     lengths: Vec<f64>,
+    /// The steepest drop from each sample, in metres per cell.
     slopes: Vec<f64>,
     is_inner: Vec<bool>,
 }
@@ -51,7 +55,9 @@ impl Flood {
                 shore.push(entry(levels[other], other));
             }
         }
-        let [mut areas, mut lengths, mut slopes] = [1.0, 0.0, 0.0].map(|start| vec![start; dims.samples()]);
+        let mut areas = vec![1.0; dims.samples()];
+        let mut lengths = vec![0.0; dims.samples()];
+        let mut slopes = vec![0.0; dims.samples()];
         for &sample in rising.iter().rev().filter(|&&sample| is_inner[sample]) {
             let ways =
                 neighbours(dims, sample).map(|(other, run)| ((levels[sample] - levels[other]) / run, other, run));
@@ -71,7 +77,8 @@ impl Flood {
             (0..values.len()).filter(|&at| self.is_inner[at] && self.areas[at] >= CHANNEL_SAMPLES && counts(at))
         {
             let bin = bins.entry((2.0 * self.areas[sample].log2()) as i32).or_default();
-            *bin = (bin.0 + DVec2::new(self.areas[sample], values[sample]), bin.1 + 1.0);
+            bin.0 += DVec2::new(self.areas[sample], values[sample]);
+            bin.1 += 1.0;
         }
         let points: Vec<DVec2> =
             bins.values().filter(|(_, count)| *count >= 50.0).map(|(sum, count)| (sum / count).map(f64::ln)).collect();
@@ -89,10 +96,11 @@ impl Flood {
             main.map(|sample| DVec2::new((sample % columns) as f64, (sample / columns) as f64) / columns as f64)
                 .collect()
         };
-        let own = rivers(self);
+        let points = rivers(self);
         let others = rivers(other);
-        own.iter().filter(|at| others.iter().any(|other| at.distance_squared(*other) <= 0.005 * 0.005)).count() as f64
-            / own.len() as f64
+        points.iter().filter(|at| others.iter().any(|other| at.distance_squared(*other) <= 0.005 * 0.005)).count()
+            as f64
+            / points.len() as f64
     }
 }
 
@@ -123,10 +131,9 @@ impl Measures {
                 side(sample + along) - side(sample - along)
             };
             let gradient = DVec2::new(rise(1, dims.columns), rise(dims.columns, 1));
-            harmonics
-                .iter_mut()
-                .zip([4.0, 8.0])
-                .for_each(|(sum, n)| *sum += DVec2::from_angle(n * gradient.to_angle()) * gradient.length());
+            for (sum, order) in harmonics.iter_mut().zip([4.0, 8.0]) {
+                *sum += DVec2::from_angle(order * gradient.to_angle()) * gradient.length();
+            }
             total += gradient.length();
         }
         let mut slopes = flood.slopes.clone();
@@ -143,21 +150,21 @@ impl Measures {
         }
     }
 
-    /// Within what real mountain ranges span.
+    /// Whether every measure lies within the span of real mountain ranges.
     pub fn are_real(&self) -> bool {
         let has_rivers = (0.28..=0.55).contains(&self.concavity) && (0.43..=0.60).contains(&self.hack_exponent);
         has_rivers && self.ponded_share <= 0.02 && self.grid_bias <= 0.04 && self.spikes == 0
     }
 }
 
-/// The relief between blurs of this many samples and twice as many.
+/// A band-pass filter: the difference between Gaussian blurs of `sigma_samples` and of twice that.
 pub fn band(heights: &Grid, sigma_samples: f32) -> Grid {
     let [fine, coarse] = [1.0, 2.0].map(|times| heights.gaussian_blurred(times * sigma_samples, Vec2::ONE));
     difference(&fine, &coarse)
 }
 
-/// Above 0 where crests are sharper than valleys, as in real ranges: the skewness of the finest band, averaged over the
-/// patches of 32 samples a side that lie above `floor_meters`.
+/// The skewness of the finest band, averaged over the patches of 32 samples a side that lie above `floor_meters`. It is
+/// above 0 where crests are sharper than valleys, as in real ranges.
 pub fn ridge_skew(heights: &Grid, floor_meters: f32) -> f64 {
     let band = band(heights, 1.0);
     let Dims { columns, rows } = heights.dims();
@@ -165,7 +172,7 @@ pub fn ridge_skew(heights: &Grid, floor_meters: f32) -> f64 {
     let patches = corners.map(|(first_column, first_row)| Window { first_column, first_row, dims: Dims::square(32) });
     let skewness = |patch: Grid| {
         let mean = patch.mean() as f32;
-        patch.map(|own| (own - mean).powi(3)).mean() / patch.map(|own| (own - mean).powi(2)).mean().powf(1.5)
+        patch.map(|value| (value - mean).powi(3)).mean() / patch.map(|value| (value - mean).powi(2)).mean().powf(1.5)
     };
     let dry = patches.filter(|&patch| heights.cropped(patch).range().0 > floor_meters);
     let skews: Vec<_> = dry.map(|patch| skewness(band.cropped(patch))).collect();

@@ -37,7 +37,7 @@ fn backends() -> [Backend<'static>; 2] {
     [Backend::Cpu, Backend::Gpu(&KERNELS)]
 }
 
-/// With cells of one metre.
+/// A lattice that fits `grid`, with cells of one metre.
 fn lattice_of(grid: &Grid) -> Lattice {
     Lattice { dims: grid.dims(), size_meters: grid.dims().cells() }
 }
@@ -48,7 +48,9 @@ fn hills(dims: Dims, seed: u32) -> Grid {
         Grid::from_fn(Dims::square(cells + 1), |x, y| random(x, y) * 60.0 / cells as f32).resample_cubic(dims)
     };
     let mut sum = octave(3);
-    [7, 17].into_iter().for_each(|cells| sum.merge(&octave(cells), |sum, finer| sum + finer));
+    for cells in [7, 17] {
+        sum.merge(&octave(cells), |sum, finer| sum + finer);
+    }
     sum
 }
 
@@ -198,7 +200,7 @@ proptest! {
     }
 
     #[test]
-    fn nor_does_one_of_version_2(
+    fn no_version_2_setting_in_range_gives_a_height_that_is_not_finite(
         picks in prop::collection::vec(0..3_usize, 50),
         size in prop::sample::select(vec!["0.01", "3000", "10000000", "5000x3"]),
         resolution in prop::sample::select(vec![2, 3, 40, 200]),

@@ -7,7 +7,7 @@ use super::land;
 use crate::support::{Project, assert_near, difference, largest_difference, median_where, numbers, sorted_where};
 
 const DRAWN: &str = r#"(name: "creek", river: (points: [(-5000, 0), (5000, 0)], discharge: 100)),"#;
-/// Of a river of that discharge.
+/// The width of a river with the discharge of `DRAWN`.
 const WIDTH_METERS: f32 = 40.0;
 const VALLEYS: &str = "400.0 + 0.03 * p.pos.x + 400.0 * noise::fbm2(p.pos / 3000.0, noise::fractal(4))";
 
@@ -27,7 +27,7 @@ fn positions(line: &Value) -> Vec<Vec3> {
 /// Sinuosity, and the medians in widths of a bend's tightest radius and of twice the span between its inflections.
 fn bends(course: &[Vec2]) -> [f32; 3] {
     let length: f32 = course.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
-    // Over four widths, as one would fit a circle on a map.
+    // Curvature is taken over four widths, as one would fit a circle on a map.
     let curvature = |nine: &[Vec2]| {
         let behind = nine[4] - nine[0];
         let ahead = nine[8] - nine[4];

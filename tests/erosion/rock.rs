@@ -5,7 +5,7 @@ use talweg_fields::Grid;
 use super::land;
 use crate::support::{Project, assert_near, difference, largest_difference, median_where, sorted_where, stage};
 
-/// A hard bed from 120 to 200 m.
+/// Strata with one hard bed, from 120 to 200 m.
 const CAP: &str = r#"(name: "beds", strata: (thickness: 400, hard_share: 0.2, level: 200, variation: 0, hard: 1)),"#;
 
 fn worn_hill(expression: &str) -> Project {

@@ -73,7 +73,7 @@ fn gullies_on_a_plain_cone_join_up_instead_of_lying_side_by_side() {
     let project = land(8000, 513, "1800.0 - 0.45 * length(p.pos)", FLUVIAL);
     let flow = project.export("--map flow");
     let radii = Grid::from_fn(flow.dims(), |x, y| offset_from_middle(flow.dims(), x, y).length());
-    // Side by side, each would drain the same thin wedge.
+    // Gullies that lay side by side would each drain the same thin wedge.
     let on_ring = sorted_where(&flow, &radii, |cells| (cells - 220.0).abs() < 0.5);
     let largest: f32 = on_ring.iter().rev().take(on_ring.len() / 20).sum();
     assert!(largest > 0.8 * on_ring.iter().sum::<f32>(), "{largest} of {}", on_ring.iter().sum::<f32>());

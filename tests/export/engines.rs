@@ -22,7 +22,8 @@ fn the_numbers_for_unreal_give_the_heights_back() {
     let heights = project.export("--resolution 505");
     assert_within_half_a_step(
         &read_by_gdal(&project, "ue/height.png"),
-        (location[2] / 100.0 - 32_768.0 * step, step),
+        location[2] / 100.0 - 32_768.0 * step,
+        step,
         heights.values(),
     );
     let files = ["height", "albedo", "normal", "weight_1", "weight_2", "weight_6"].map(|stem| format!("{stem}.png"));
@@ -43,7 +44,8 @@ fn unity_gets_its_south_row_first_and_godot_metres_on_square_cells() {
     let south_first = Grid::from_fn(heights.dims(), |column, row| heights.at(column, 64 - row));
     assert_within_half_a_step(
         &levels(&project.bytes("unity/height.raw")),
-        (position[1], size[1] / 65_536.0),
+        position[1],
+        size[1] / 65_536.0,
         south_first.values(),
     );
     assert_eq!([size[0], size[2], position[0], position[2]], [100.0, 100.0, -50.0, -50.0]);
@@ -98,15 +100,10 @@ fn unitys_splat_maps_are_a_power_of_two_with_their_outer_texels_on_the_edges() {
     assert_eq!([one.dimensions(), all.dimensions(), north_east.dimensions()], [(64, 64), (64, 64), (32, 32)]);
     assert_eq!([one[(0, 0)], one[(63, 0)], one[(63, 63)]], [exact[(0, 0)], exact[(64, 0)], exact[(64, 64)]]);
     assert_eq!([all[(31, 31)], all[(32, 32)], north_east[(0, 31)]], [exact[(32, 32)]; 3]);
-    assert!(
-        one.pixels().zip(second.pixels()).all(|(a, b)| a
-            .0
-            .iter()
-            .chain(&b.0)
-            .map(|&weight| u32::from(weight))
-            .sum::<u32>()
-            == 255)
-    );
+    for (a, b) in one.pixels().zip(second.pixels()) {
+        let total: u32 = a.0.iter().chain(&b.0).map(|&weight| u32::from(weight)).sum();
+        assert_eq!(total, 255);
+    }
 }
 
 #[test]
@@ -139,11 +136,8 @@ fn terrain3d_gets_a_spacing_that_it_takes_and_regions_that_hold_the_land() {
     let import = |flags: &str| {
         let said = project.run(&format!("export . -o godot --for godot {flags}")).succeeds().stderr;
         let import = project.json("godot/import.json")["import"].take();
-        (
-            ["Vertex Spacing", "Import Scale", "Height of the sea", "Region Size"]
-                .map(|field| import[field].as_f64().unwrap()),
-            said,
-        )
+        let fields = ["Vertex Spacing", "Import Scale", "Height of the sea", "Region Size"];
+        (fields.map(|field| import[field].as_f64().unwrap()), said)
     };
     assert_near(&import("--set terrain.size=12000").0, &[12_000.0 / 127.0, 1.0, 2.0, 256.0], 1e-5);
     let (enlarged, said) = import("--set terrain.size=6.3");

@@ -17,7 +17,7 @@ fn run_stand_in(project: &Project, script: &str, arguments: &[&str]) {
 #[test]
 fn godots_script_fills_terrain3ds_regions_at_every_size_or_changes_nothing() {
     let project = Project::small(&elevation("p.pos.x"), r#"(name: "sea", sea: ()),"#);
-    // Strips, since each axis has its own bounds. No float holds their spacing exactly.
+    // The grids are strips, since each axis has its own bounds. No float holds their spacing exactly.
     let export = |folder: &str, [columns, rows]: [u32; 2], tiles: u32| {
         let [width, depth] = [columns, rows].map(|samples| 0.7 * f64::from(samples - 1));
         let grid = format!("--resolution {columns}x{rows} --set terrain.size={width}x{depth}");
@@ -49,7 +49,7 @@ fn water_lies_at_its_levels_and_faces_up_and_tiles_are_placed_in_each_engines_ax
         r#"(name: "sea", sea: (level: -20)), (name: "pond", fluvial: (lakes: true, strength: 0, deposition: 0)),"#;
     let project = Project::small(&elevation("min(0.5 * length(p.pos - vec2f(20.0, 0.0)), 10.0)"), more);
     project.replace("scene.ron", "resolution: 9", "resolution: 65");
-    // Each with the terrain's north-west corner, its way up, and whether its axes are left-handed.
+    // Each engine has the terrain's north-west corner, a vector one metre up, and whether its axes are left-handed.
     for (engine, script, corner, up, is_left_handed) in [
         ("unity", "TalwegImporter.cs.txt", [-50.0, 0.0, 50.0], DVec3::Y, true),
         ("godot", "talweg_godot.gd", [0.0; 3], DVec3::Y, false),

@@ -11,7 +11,7 @@ use talweg_fields::Grid;
 
 use crate::support::{Project, Running, assert_near, elevation, numbers, stage};
 
-/// 100 m a side, and highest in the north-east. Its colour is mid-grey in the north and red in the south.
+/// Land of 100 m a side that is highest in the north-east. Its colour is mid-grey in the north and red in the south.
 fn lopsided(more: &str) -> Project {
     let height = "0.3 * p.pos.x - 0.1 * p.pos.y + 6.0 * sin(p.pos.x / 9.0) * cos(p.pos.y / 13.0)";
     let project = Project::small(&elevation(height), more);
@@ -43,7 +43,7 @@ fn red_of_exr(project: &Project, name: &str) -> anyhow::Result<Vec<f32>> {
 }
 
 #[track_caller]
-fn assert_within_half_a_step(levels: &[f32], (low, step): (f64, f64), heights: &[f32]) {
+fn assert_within_half_a_step(levels: &[f32], low: f64, step: f64, heights: &[f32]) {
     let decoded: Vec<f64> = levels.iter().map(|&level| low + f64::from(level) * step).collect();
     assert_near(&decoded, &heights.iter().copied().map(f64::from).collect::<Vec<_>>(), 0.505 * step);
 }
@@ -58,7 +58,7 @@ fn heights_come_back_from_every_format() {
     let record = project.json("h.png.json");
     let [low, high] = ["low", "high"].map(|end| record[end].as_f64().unwrap());
     assert_eq!((&record["width"], &record["height"]), (&50.into(), &31.into()));
-    assert_within_half_a_step(&read_by_gdal(&project, "h.png"), (low, (high - low) / 65_535.0), &heights);
+    assert_within_half_a_step(&read_by_gdal(&project, "h.png"), low, (high - low) / 65_535.0, &heights);
     assert_eq!(levels(&project.bytes("h.r16")), read_by_gdal(&project, "h.png"));
     assert_eq!(read_by_gdal(&project, "h.tif"), heights);
     assert_eq!(red_of_exr(&project, "h.exr").unwrap(), heights);
@@ -90,7 +90,7 @@ fn albedo_normals_splats_and_occlusion_are_what_they_say() {
     assert!(first.pixels().zip(second.pixels()).map(total).all(|total| total == 255));
     assert!(first[(64, 64)][1].abs_diff(3 * first[(64, 64)][0]) <= 3 && second[(0, 0)][1] == 255);
 
-    // This faces west and north.
+    // The slope faces west and north.
     project.write("elevation.wgsl", elevation("p.pos.x + 2.0 * p.pos.y"));
     assert_eq!([map("normal")[(9, 9)].0, map("normal-dx")[(9, 9)].0], [[75, 232, 180, 255], [75, 23, 180, 255]]);
     assert!(project.export("--map occlusion").range().0 > 0.999);
@@ -197,9 +197,9 @@ fn scatter_stands_on_the_land_where_its_mask_says_in_the_engines_axes() {
     project.run("export . -o trees.json").succeeds();
     project.run("export . -o blender --for blender").succeeds();
     let heights = project.export("");
-    let [own, blender] = ["trees.json", "blender/scatter.json"].map(|name| project.json(name)["scatters"][0].clone());
-    let copies = own["copies"].as_array().unwrap();
-    assert!(own["name"] == "a \"b\"" && (140..180).contains(&copies.len()));
+    let [plain, blender] = ["trees.json", "blender/scatter.json"].map(|name| project.json(name)["scatters"][0].clone());
+    let copies = plain["copies"].as_array().unwrap();
+    assert!(plain["name"] == "a \"b\"" && (140..180).contains(&copies.len()));
     for (index, copy) in copies.iter().enumerate() {
         let [x, y, z] = numbers(&copy["position"])[..] else { panic!("{copy}") };
         assert!(z < -8.0 && (f64::from(heights.sample(Vec2::new(x as f32, z as f32) / 100.0 + 0.5)) - y).abs() < 1e-4);

@@ -12,8 +12,10 @@ fn what_the_last_export_wrote_is_cleared_and_nothing_else() {
         project.listing("fresh")
     };
     project.run("export . -o game --for unity --tiles 3 --map wear").succeeds();
-    let own = ["height_5_5.raw", "height_2_2.raw.meta", "wear_2_2.png"];
-    own.iter().for_each(|name| project.write(&format!("game/{name}"), "mine"));
+    let users_files = ["height_5_5.raw", "height_2_2.raw.meta", "wear_2_2.png"];
+    for name in users_files {
+        project.write(&format!("game/{name}"), "mine");
+    }
     project.write("game/.talweg-Ab3dE9", "left by a kill");
     project.write("outside.txt", "mine");
     project.replace("game/import.json", r#""files": ["#, r#""files": ["../outside.txt", "#);
@@ -21,7 +23,7 @@ fn what_the_last_export_wrote_is_cleared_and_nothing_else() {
     let flags = "--tiles 2 --set trees.enabled=false";
     let said = project.run(&format!("export . -o game --for unity {flags}")).succeeds().stderr;
     let mut expected = fresh(flags);
-    expected.extend(own.map(|name| (name.to_owned(), b"mine".to_vec())));
+    expected.extend(users_files.map(|name| (name.to_owned(), b"mine".to_vec())));
     assert!(project.listing("game") == expected, "{:?}", project.listing("game").keys());
     assert!(said.contains("wear_2_2.png: warning") && project.path("outside.txt").exists(), "{said}");
 }

@@ -10,13 +10,14 @@ use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-/// Names a file that holds a number. The file is taken, and the device is lost that many submissions later.
+/// The environment variable that names a file with a number in it. The driver deletes the file, and loses the device
+/// that many submissions later.
 pub const TRIGGER: &str = "FAILING_DRIVER_TRIGGER";
-/// `discrete` or `integrated`: the kind of card that it claims to be.
+/// The environment variable for the kind of card that the driver claims to be: `discrete` or `integrated`.
 pub const CARD: &str = "FAILING_DRIVER_CARD";
-/// The mebibytes that all its devices together may allocate.
+/// The environment variable for the mebibytes that all devices together may allocate.
 pub const MEMORY: &str = "FAILING_DRIVER_MEMORY";
-/// The most compute workgroups that one submission may have. One with more loses the device.
+/// The environment variable for the most compute workgroups in one submission. A larger submission loses the device.
 pub const WATCHDOG: &str = "FAILING_DRIVER_WATCHDOG";
 
 const OUT_OF_DEVICE_MEMORY: i32 = -2;
@@ -69,7 +70,7 @@ fn state() -> MutexGuard<'static, State> {
     STATE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Calls a function of lavapipe's with as many of `words` as it takes, and returns its register.
+/// Calls a function of lavapipe's with six words, of which it reads as many as it takes. Returns the result register.
 fn call(function: Word, [a, b, c, d, e, f]: [Word; 6]) -> Word {
     let function: extern "C" fn(Word, Word, Word, Word, Word, Word) -> Word = unsafe { std::mem::transmute(function) };
     function(a, b, c, d, e, f)
@@ -91,8 +92,8 @@ fn is_lost(device_or_queue: Word) -> bool {
     state.lost_devices.contains(state.device_of_queue.get(&device_or_queue).unwrap_or(&device_or_queue))
 }
 
-/// Our function for `name`, or else lavapipe's.
-fn intercept(name: *const c_char, own: Word) -> Word {
+/// The address of this driver's function `name`, or `original`, which is lavapipe's, if there is no override.
+fn intercept(name: *const c_char, original: Word) -> Word {
     macro_rules! failing_once_lost {
         ($name:literal) => {{
             extern "C" fn function(a: Word, b: Word, c: Word, d: Word, e: Word, f: Word) -> i32 {
@@ -102,15 +103,15 @@ fn intercept(name: *const c_char, own: Word) -> Word {
         }};
     }
     let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
-    let ours = match &*name {
-        _ if own == 0 => return 0,
+    let replacement = match &*name {
+        _ if original == 0 => return 0,
         "vkGetDeviceProcAddr" => get_device_proc_addr as *const (),
         "vkCreateDevice" => create_device as *const (),
         "vkDestroyDevice" => destroy_device as *const (),
         "vkGetDeviceQueue" => get_device_queue as *const (),
         "vkGetPhysicalDeviceProperties" => get_properties as *const (),
         "vkGetPhysicalDeviceProperties2" | "vkGetPhysicalDeviceProperties2KHR" => {
-            state().functions.insert("vkGetPhysicalDeviceProperties2".to_owned(), own);
+            state().functions.insert("vkGetPhysicalDeviceProperties2".to_owned(), original);
             get_properties_2 as *const ()
         }
         "vkAllocateMemory" => allocate_memory as *const (),
@@ -125,11 +126,11 @@ fn intercept(name: *const c_char, own: Word) -> Word {
         "vkDeviceWaitIdle" => failing_once_lost!("vkDeviceWaitIdle"),
         "vkAcquireNextImageKHR" => failing_once_lost!("vkAcquireNextImageKHR"),
         "vkQueuePresentKHR" => failing_once_lost!("vkQueuePresentKHR"),
-        "vkQueueWaitIdle" => own as *const (),
-        _ => return own,
+        "vkQueueWaitIdle" => original as *const (),
+        _ => return original,
     };
-    state().functions.insert(name.into_owned(), own);
-    ours as Word
+    state().functions.insert(name.into_owned(), original);
+    replacement as Word
 }
 
 extern "C" fn get_device_proc_addr(device: Word, name: *const c_char) -> Word {
@@ -200,7 +201,7 @@ fn workgroups_in(submissions: *const Extensible<Submission>, count: u32) -> u64 
     workgroups
 }
 
-/// As Direct3D 12 does, it gives no new device while a lost one is held.
+/// Refuses a new device while a lost one is held, as Direct3D 12 does.
 extern "C" fn create_device(adapter: Word, settings: Word, allocator: Word, device: Word) -> i32 {
     if !state().lost_devices.is_empty() {
         return DEVICE_LOST;
@@ -221,25 +222,30 @@ extern "C" fn get_device_queue(device: Word, family: Word, index: Word, queue: &
     state.device_of_queue.insert(*queue, device);
 }
 
-/// The loss shows at the next call of any kind, as a real one does.
+/// Reads and deletes the file that `TRIGGER` names. Returns the submissions that are left before the loss.
+fn take_trigger() -> Option<u32> {
+    let path = std::env::var_os(TRIGGER)?;
+    let count = std::fs::read_to_string(&path).ok()?.parse().ok()?;
+    std::fs::remove_file(path).ok()?;
+    Some(count)
+}
+
+/// Loses the device if the trigger or the watchdog says so. The loss shows at the next call, as a real one does.
 extern "C" fn queue_submit(queue: Word, count: u32, submissions: *const Extensible<Submission>, fence: Word) -> i32 {
     if is_lost(queue) {
         return DEVICE_LOST;
     }
     // Work that would be cut short is not begun, which spares the test its time.
     let is_too_long = workgroups_in(submissions, count) > limit(WATCHDOG);
-    let result = match is_too_long {
-        true => DEVICE_LOST,
-        false => call_named("vkQueueSubmit", [queue, count as Word, submissions as Word, fence, 0, 0]) as i32,
+    let result = if is_too_long {
+        DEVICE_LOST
+    } else {
+        call_named("vkQueueSubmit", [queue, count as Word, submissions as Word, fence, 0, 0]) as i32
     };
-    let triggered = std::env::var_os(TRIGGER).and_then(|path| {
-        let count = std::fs::read_to_string(&path).ok()?.parse().ok()?;
-        std::fs::remove_file(path).ok().map(|()| count)
-    });
-    let left = triggered.or_else(|| state().submissions_left);
+    let left = take_trigger().or_else(|| state().submissions_left);
     state().submissions_left = left.and_then(|left: u32| left.checked_sub(1));
     if left == Some(0) || is_too_long {
-        // Lavapipe knows nothing of this, and must not be at work when its resources are freed.
+        // Lavapipe knows nothing of the loss, and must not be at work when its resources are freed.
         call_named("vkQueueWaitIdle", [queue, 0, 0, 0, 0, 0]);
         let mut state = state();
         let device = state.device_of_queue[&queue];

@@ -1,4 +1,4 @@
-//! The evaluator, with operators made for the purpose.
+//! The evaluator and its cache, with test operators.
 
 use std::sync::Arc;
 
@@ -15,11 +15,11 @@ use crate::support::{GPU, seeded};
 
 const DIMS: Dims = Dims::new(12, 9);
 const GRID_BYTES: usize = 4 * DIMS.samples();
-/// The last is derived from the first.
+/// The fields that `Mix` refers to by index. The last is derived from the first.
 const FIELDS: [FieldId; 4] =
     [FieldId::BuiltIn("a"), FieldId::BuiltIn("b"), FieldId::BuiltIn("c"), FieldId::BuiltIn("derived")];
 
-/// Writes one field from another's next sample east, and may add to the third.
+/// Writes one field from another's next sample east, and may also add the result to the field `c`.
 #[derive(Clone, Debug, Hash)]
 struct Mix {
     from: usize,
@@ -57,7 +57,7 @@ impl Operator for Mix {
         let mixed = self.mixed(&*fields.read(&FIELDS[self.from])?, domain.window, job.globals.time_secs);
         if self.adds_to_c && fields.wants(&FIELDS[2]) {
             let mut sum = mixed.clone();
-            sum.merge(&*fields.read(&FIELDS[2])?, |own, earlier| own + earlier);
+            sum.merge(&*fields.read(&FIELDS[2])?, |added, earlier| added + earlier);
             fields.write(FIELDS[2].clone(), sum);
         }
         fields.write(FIELDS[self.to].clone(), mixed);
@@ -79,7 +79,7 @@ fn build_of(steps: &[Mix], time_secs: f32, targets: &[usize]) -> BuildRequest {
     }
 }
 
-/// Also gives the names of the steps that ran.
+/// Returns the fields that `build` asks for, and the names of the steps that ran.
 fn evaluate(build: &BuildRequest, cache: &mut Cache) -> (FieldSet, Vec<String>) {
     let context = Context { gpu: &GPU, cancel: &CancelFlag::default(), progress: &|_, _| {} };
     let mut reports = Vec::new();
@@ -87,8 +87,8 @@ fn evaluate(build: &BuildRequest, cache: &mut Cache) -> (FieldSet, Vec<String>) 
     (fields, reports.into_iter().map(|report| report.name).collect())
 }
 
-/// Every step in turn, with no keys and no cache.
-fn plainly(steps: &[Mix], time_secs: f32) -> [Grid; 4] {
+/// The reference result: runs every step in order, with no keys and no cache.
+fn reference_result(steps: &[Mix], time_secs: f32) -> [Grid; 4] {
     let mut grids = FIELDS.map(|_| Grid::zeros(DIMS));
     let whole = Window::whole(DIMS);
     grids[3] = Mix::plain(0, 3, 1).mixed(&grids[0], whole, 0.0);
@@ -96,7 +96,7 @@ fn plainly(steps: &[Mix], time_secs: f32) -> [Grid; 4] {
         grids[step.to] = step.mixed(&grids[step.from], whole, if step.declares_time { time_secs } else { 0.0 });
         if step.adds_to_c {
             let mixed = grids[step.to].clone();
-            grids[2].merge(&mixed, |earlier, own| own + earlier);
+            grids[2].merge(&mixed, |earlier, added| added + earlier);
         }
         grids[3] = Mix::plain(0, 3, 1).mixed(&grids[0], whole, 0.0);
     }
@@ -122,7 +122,7 @@ proptest! {
             let place = place % steps.len();
             steps[place] = mix;
             let (fields, _) = evaluate(&build_of(&steps, time.into(), &targets), &mut cache);
-            let expected = plainly(&steps, time.into());
+            let expected = reference_result(&steps, time.into());
             prop_assert!(targets.iter().all(|&target| *fields.get_or_zeros(&FIELDS[target]) == expected[target]));
             prop_assert!(cache.size_bytes() <= budget_grids * GRID_BYTES);
             if sweeps {
@@ -136,7 +136,7 @@ proptest! {
         let whole = build_of(&steps, 1.0, &[0, 2, 3]);
         let window = Window { first_column: corner.0, first_row: corner.1, dims: Dims::square(3) };
         let (tile, _) = evaluate(&BuildRequest { domain: Domain { window, ..whole.domain }, ..whole }, &mut Cache::default());
-        let expected = plainly(&steps, 1.0);
+        let expected = reference_result(&steps, 1.0);
         prop_assert!([0, 2, 3].iter().all(|&target| *tile.get_or_zeros(&FIELDS[target]) == expected[target].cropped(window)));
     }
 }

@@ -1,4 +1,4 @@
-//! The same, with real scenes and sessions.
+//! The evaluator and its cache, with real scenes and sessions.
 
 use std::sync::Arc;
 
@@ -52,8 +52,8 @@ fn a_tile_of_a_scene_has_the_bits_of_the_whole_and_only_what_is_built_whole_cost
         let tile = Evaluator::build(context, &tile, &mut Cache::default(), &mut reports)?;
         let expected = Evaluator::build(context, &whole, &mut Cache::default(), &mut Vec::new())?;
         for id in &whole.targets {
-            let own = tile.get_or_zeros(id);
-            assert!(*own == expected.get_or_zeros(id).cropped(window) && own.range().0 < own.range().1, "{id:?}");
+            let found = tile.get_or_zeros(id);
+            assert!(*found == expected.get_or_zeros(id).cropped(window) && found.range().0 < found.range().1, "{id:?}");
         }
         assert_eq!(reports[0].counts, [("samples", f64::from(samples_baked))]);
     }
@@ -110,7 +110,8 @@ fn a_stroke_reruns_only_itself_and_gives_what_all_of_them_would() {
                 document.edit("stroke", &[Edit::new("hand", Change::Push("strokes", stroke.to_value()))], None)
             })
             .unwrap();
-        // Once on the terrain's grid with erosion left out, which the full build shares, and once on erosion's own.
+        // The stroke runs twice: on the terrain's grid with erosion left out, which the full build shares, and on
+        // erosion's grid.
         assert_eq!(stage(&mut session, "hand").counts, [("strokes", 2.0)]);
         lands.push(heights(&mut session));
     }
@@ -123,14 +124,14 @@ fn a_stroke_reruns_only_itself_and_gives_what_all_of_them_would() {
 #[test]
 fn the_bakes_of_masks_and_colours_can_be_cancelled_and_give_way_to_an_edit() {
     let slow = "var x = s.pos.x; for (var i = 0; i < turns; i++) { x = sin(x) + cos(x); }";
-    let turns = "/// @range(0, 4000)\nvar<private> turns: i32 = 4000;\n";
+    let parameter = "/// @range(0, 4000)\nvar<private> turns: i32 = 4000;\n";
     for (map, entity, baked) in [("slow", "slow", "slow"), ("albedo", "terrain", "colours")] {
         let project = Project::small(&elevation("1.0"), r#"(name: "slow", mask: (), shader: "slow.wgsl"),"#);
         project.replace("scene.ron", "resolution: 9)", r#"resolution: 2049), shader: "colour.wgsl""#);
-        project.write("slow.wgsl", format!("{turns}fn mask(s: Surface) -> f32 {{ {slow} return x; }}"));
+        project.write("slow.wgsl", format!("{parameter}fn mask(s: Surface) -> f32 {{ {slow} return x; }}"));
         project.write(
             "colour.wgsl",
-            format!("{turns}fn colour(s: Surface) -> Material {{ {slow} return material(vec3f(x)); }}"),
+            format!("{parameter}fn colour(s: Surface) -> Material {{ {slow} return material(vec3f(x)); }}"),
         );
         let request =
             ExportRequest { output: Some(project.path("out.png")), maps: vec![map.to_owned()], ..Default::default() };

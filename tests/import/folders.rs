@@ -11,7 +11,7 @@ use crate::support::{Outcome, Project, Running, assert_near, numbers, scene_of};
 
 const TILE: Dims = Dims::square(16);
 
-/// `source.asc`, which is two tiles wide.
+/// A project with `source.asc`, which is two tiles wide.
 fn surveyed() -> Project {
     let project = Project::empty();
     project
@@ -20,7 +20,7 @@ fn surveyed() -> Project {
     project
 }
 
-/// The western or eastern half of `source.asc`. `options` may have spaces within a word.
+/// Writes the western (0) or eastern (1) half of `source.asc` to `name`. An item of `options` may contain spaces.
 fn cut(project: &Project, half: usize, name: &str, options: &[&str]) {
     let mut command = std::process::Command::new("gdal_translate");
     command.args(["-srcwin", &(16 * half).to_string(), "0", "16", "16"]).args(options).args(["source.asc", name]);
@@ -112,7 +112,7 @@ fn a_tile_that_is_replaced_by_one_of_the_same_size_and_time_gives_new_land() {
     let terrain = r#"(name: "terrain", terrain: (size: 15, resolution: 16)),"#;
     project.write("scene.ron", scene_of(&format!(r#"{terrain} (name: "dem", heightmap: (file: "tiles")),"#)));
     let save = |height: f32| {
-        // Past a megabyte, a file is not read at every look.
+        // Past a megabyte, a file is not read at every check for changes.
         let padding = " ".repeat(1 << 20);
         project.write("tiles/a.asc", ascii("cellsize 1", &Grid::from_fn(TILE, |_, _| height)) + &padding);
         let file = File::options().write(true).open(project.path("tiles/a.asc")).unwrap();

@@ -68,7 +68,7 @@ fn filtering_leaves_no_terraces() {
 
 #[test]
 fn a_picture_is_turned_as_its_exif_says() {
-    // One tag, the orientation, which says to turn it a quarter clockwise.
+    // The EXIF block has one tag, the orientation, which turns the picture a quarter turn clockwise.
     let exif = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
     let mut bytes = Vec::new();
     let mut encoder = image::codecs::png::PngEncoder::new(&mut bytes);

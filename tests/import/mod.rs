@@ -1,4 +1,4 @@
-//! Heightmaps in. GDAL writes most of the files, from one lopsided grid.
+//! Importing heightmaps. GDAL writes most of the files, from one lopsided grid.
 
 mod encodings;
 mod folders;
@@ -171,7 +171,7 @@ fn a_stamp_is_placed_turned_scaled_feathered_and_blended_and_travels_with_the_pa
     );
     assert_eq!(line("--set stamp.feather=12.5", 2), [5.0, 5.0, 5.0, 10.0, 15.0, 5.0]);
     assert_eq!(line("--set terrain.pan=12.5,0", 2), [0.0, 5.0, 10.0, 15.0, 20.0, 5.0]);
-    // Turned clockwise, its high east end points south.
+    // Turned clockwise, the stamp's high east end points south.
     assert_eq!(line("--set stamp.rotation=90", 4), [5.0, 5.0, 20.0, 20.0, 20.0, 5.0]);
 }
 

@@ -50,6 +50,7 @@ impl Card {
         items.len() - 1
     }
 
+    /// Appends `bytes` to the buffer, and returns the index of a new buffer view of them.
     fn view(&mut self, bytes: &[u8]) -> usize {
         let view = json!({ "buffer": 0, "byteOffset": self.bytes.len(), "byteLength": bytes.len() });
         self.bytes.extend(bytes);
@@ -57,11 +58,11 @@ impl Card {
         self.push("bufferViews", view)
     }
 
-    fn accessor<T: bytemuck::Pod>(&mut self, values: &[T], shape: &str, number: u32) -> usize {
+    fn accessor<T: bytemuck::Pod>(&mut self, values: &[T], shape: &str, component_type: u32) -> usize {
         let view = self.view(bytemuck::cast_slice(values));
         self.push(
             "accessors",
-            json!({ "bufferView": view, "count": values.len(), "type": shape, "componentType": number }),
+            json!({ "bufferView": view, "count": values.len(), "type": shape, "componentType": component_type }),
         )
     }
 
@@ -97,7 +98,7 @@ fn encoded(image: &RgbaImage, format: image::ImageFormat) -> Vec<u8> {
     file.into_inner()
 }
 
-/// Two triangles that face south, with each corner's own texture coordinates.
+/// Asserts that `card` decodes to two triangles that face south, with each corner's own texture coordinates.
 #[track_caller]
 fn assert_is_the_card(card: Card) {
     let mesh = card.decoded().unwrap();

@@ -4,7 +4,7 @@ use talweg_fields::{Dims, Grid};
 
 use crate::support::{Project, Running, largest_difference, scene_of};
 
-/// `whole.tif`, with cells of 2 m, and a scene that names it.
+/// A project with `whole.tif`, whose cells are 2 m, and a scene that names that file.
 fn surveyed(dims: Dims, is_void: impl Fn(usize, usize) -> bool + Sync) -> Project {
     let project = Project::empty();
     let height = |x: usize, y: usize| {
@@ -84,7 +84,7 @@ fn tiles_of_other_formats_join_too_and_a_change_to_one_is_seen() {
 fn a_tiff_past_the_limit_of_a_whole_grid_is_read_by_window() {
     let project = surveyed(Dims::new(20_001, 40), |_, _| false);
     assert_eq!(project.run("info whole.tif --json").succeeds().json()["heightmap"]["width"], 20_001);
-    // The scene's ten metres either side of the file's middle.
+    // The scene covers ten metres on either side of the file's middle.
     let found = heights(&project, "--set terrain.size=20x78 --resolution 11x40");
     let expected: Vec<_> =
         project.floats("whole.flt").chunks(20_001).flat_map(|row| row[9995..10_006].to_vec()).collect();

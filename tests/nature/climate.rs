@@ -1,4 +1,4 @@
-//! `climate`
+//! The `climate` component: temperature, sunlight and rainfall.
 
 use super::places;
 use crate::erosion::land;
@@ -52,7 +52,7 @@ fn a_range_has_a_wet_side_with_deep_valleys_and_a_dry_one() {
     for (wind, toward) in [("8,0", 1.0), ("-8,0", -1.0)] {
         let [rainfall, mut gullies] =
             ["rainfall", "height"].map(|map| project.export(&format!("--map {map} --set wind.velocity={wind}")));
-        gullies.merge(&gullies.gaussian_blurred(4.0, glam::Vec2::new(1e9, 1.0)), |own, mean| (own - mean).abs());
+        gullies.merge(&gullies.gaussian_blurred(4.0, glam::Vec2::new(1e9, 1.0)), |height, mean| (height - mean).abs());
         let [east, _] = places(&rainfall, 20000.0);
         let ratio = |grid| {
             let [windward, lee] =

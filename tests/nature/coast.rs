@@ -1,4 +1,4 @@
-//! `coast`
+//! The `coast` component: cliffs and beaches.
 
 use talweg_fields::Grid;
 
@@ -37,7 +37,7 @@ fn headlands_wear_back_to_cliffs_and_bays_fill_with_beaches() {
         let drops: Vec<_> = (tip - 8..tip).map(|row| after.at(256, row) - after.at(256, row + 1)).collect();
         assert!(drops.iter().any(|&meters| meters > 15.0) && after.at(256, tip + 2) > -3.0, "{drops:?}");
 
-        // The water's edge lies where the depth to the power 3/2 comes to 0, if that is the law.
+        // The water's edge lies where the depth to the power 3/2 comes to 0, if the beach has Dean's profile.
         let depth = |out: usize| -after.at(bay, head + out);
         let near = depth(1).powf(1.5);
         // The shader steepens the beach from 0.75 of the retreat offshore, here 7.7 cells, so the fit stays inside that.

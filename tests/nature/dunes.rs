@@ -1,4 +1,4 @@
-//! `dunes`
+//! The `dunes` component: slip faces, barchans and ridges.
 
 use glam::Vec2;
 use talweg_fields::Grid;
@@ -75,9 +75,9 @@ fn a_heap_becomes_a_barchan_whose_speed_goes_as_one_over_its_height() {
         assert!(crest(&late, horn).0 > end + 3);
         ((end - start) as f32, first_meters.midpoint(last_meters))
     };
-    let small = measure(40.0);
-    let large = measure(70.0);
-    let power = (small.0 / large.0).ln() / (small.1 / large.1).ln();
+    let (small_travel, small_height) = measure(40.0);
+    let (large_travel, large_height) = measure(70.0);
+    let power = (small_travel / large_travel).ln() / (small_height / large_height).ln();
     println!("speed goes as height to the power {power}");
     assert_near(&[power], &[-1.0], 0.3);
 }

@@ -1,4 +1,4 @@
-//! `glacier`
+//! The `glacier` component: how ice flows, and what it carves.
 
 use talweg_fields::Grid;
 
@@ -19,7 +19,8 @@ fn a_dome_spreads_as_halfar_says() {
         (name: "it", glacier: (years: 25000, snowfall: 0, sliding: 0, carving: 0)),"#;
     let project = land(2_400_000, 129, "0.0", more);
     project.write("dome.wgsl", DOME);
-    let (ice, before) = (project.export("--map ice"), project.export("--map ice --set it.years=0"));
+    let ice = project.export("--map ice");
+    let before = project.export("--map ice --set it.years=0");
     let area = ice.values().iter().filter(|&&meters| meters > 1.0).count() as f32 * (2400.0_f32 / 128.0).powi(2);
     let height = ice.at(64, 64);
     let radius_km = (area / std::f32::consts::PI).sqrt();
@@ -28,7 +29,7 @@ fn a_dome_spreads_as_halfar_says() {
     assert_near(&[ice.sum() / before.sum()], &[1.0], 1e-4);
 }
 
-/// A V that falls to the south, under high ground.
+/// A V-shaped valley that falls to the south, under high ground.
 fn valley(side_slope: f32, fall: f32, more: &str) -> Project {
     let expression = format!("{fall:?} * (3000.0 - p.pos.y) + min({side_slope:?} * abs(p.pos.x), 700.0)");
     land(8000, 129, &expression, &format!(r#"(name: "it", glacier: (warming: 20)), {more}"#))

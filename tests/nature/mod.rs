@@ -16,7 +16,7 @@ use crate::erosion::{extremes, land};
 use crate::support::{Project, assert_near, correlation, difference, largest_difference, seeded};
 
 const HILLS: &str = "500.0 + 1400.0 * noise::fbm2(p.pos / 5000.0, noise::fractal(6))";
-/// Each with a field that it writes.
+/// Each natural process, with a field that it writes.
 const PROCESSES: [(&str, &str); 5] =
     [("snow", "snow"), ("glacier", "ice"), ("dunes", "sand"), ("coast", "sand"), ("vegetation", "canopy")];
 
@@ -24,7 +24,7 @@ fn hills_with(process: &str) -> Project {
     land(8000, 129, HILLS, &format!(r#"(name: "sea", sea: (level: 100)), (name: "it", {process}: (cells: 64)),"#))
 }
 
-/// Of a square grid on a terrain of this size: the x and z of each sample.
+/// The x and the z of each sample of a square grid, on a terrain of `size_meters`.
 fn places(grid: &Grid, size_meters: f32) -> [Grid; 2] {
     let dims = grid.dims();
     let cell = size_meters / grid.dims().cells().x;
@@ -166,7 +166,7 @@ proptest! {
         let project = land(100, resolution, "200.0 * noise::fbm2(p.uv * 3.0, noise::fractal(5))", &format!(r#"(name: "sea", sea: ()), (name: "climate", climate: ()), {steps}"#));
         for map in ["height", "canopy"] {
             let values = project.export(&format!("--map {map} --set terrain.size={size} {settings} {quick}"));
-            prop_assert!(values.values().iter().all(|own| own.abs() < 1e7), "{:?} with {size} {settings}", values.range());
+            prop_assert!(values.values().iter().all(|value| value.abs() < 1e7), "{:?} with {size} {settings}", values.range());
         }
     }
 }

@@ -1,4 +1,4 @@
-//! `snow`
+//! The `snow` component: where snow lies, slides and drifts.
 
 use super::{HILLS, places};
 use crate::erosion::land;
@@ -32,7 +32,7 @@ fn it_slides_off_cliffs_and_fills_gullies() {
         let on_cliffs = sorted_where(&snow, &slopes, |degrees| degrees > 60.0);
         assert!(on_cliffs.len() > 100 && on_cliffs[on_cliffs.len() - 1] < 0.01, "{side}: {:?}", on_cliffs.last());
         let mean = |sign: f32| {
-            let depths = sorted_where(&snow, &curvatures, |own| own * sign > 0.005);
+            let depths = sorted_where(&snow, &curvatures, |curvature| curvature * sign > 0.005);
             depths.iter().sum::<f32>() / depths.len() as f32
         };
         assert!(mean(-1.0) > 1.3 * mean(1.0), "{side}: {} {}", mean(-1.0), mean(1.0));

@@ -1,4 +1,4 @@
-//! `vegetation`
+//! The `vegetation` component: where each kind of plant grows.
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
 
@@ -67,16 +67,17 @@ fn in_dry_land_trees_follow_the_streams() {
 fn trees_are_clumped_and_of_mixed_ages_and_no_two_plants_overlap() {
     let mut plants = plants(&land(4000, 129, "0.0", VEGETATION));
     plants.sort_by(|a, b| a.foot.x.total_cmp(&b.foot.x));
-    for (index, own) in plants.iter().enumerate() {
-        for other in plants[index + 1..].iter().take_while(|other| other.foot.x < own.foot.x + 40.0) {
-            assert!(own.foot.xz().distance(other.foot.xz()) >= own.crown_meters + other.crown_meters - 0.01);
+    for (index, plant) in plants.iter().enumerate() {
+        for other in plants[index + 1..].iter().take_while(|other| other.foot.x < plant.foot.x + 40.0) {
+            assert!(plant.foot.xz().distance(other.foot.xz()) >= plant.crown_meters + other.crown_meters - 0.01);
         }
     }
     let trees = || plants.iter().filter(|plant| plant.is_tree);
     let mut counts = [0.0_f32; 400];
-    trees()
-        .map(|tree| ((tree.foot.xz() + 2000.0) / 200.0).as_uvec2())
-        .for_each(|plot| counts[(plot.y * 20 + plot.x) as usize] += 1.0);
+    for tree in trees() {
+        let plot = ((tree.foot.xz() + 2000.0) / 200.0).as_uvec2();
+        counts[(plot.y * 20 + plot.x) as usize] += 1.0;
+    }
     let mean = counts.iter().sum::<f32>() / 400.0;
     // Trees that stood at random would have a variance equal to the mean.
     let dispersion = counts.iter().map(|count| (count - mean).powi(2)).sum::<f32>() / 400.0 / mean;

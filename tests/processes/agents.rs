@@ -1,3 +1,5 @@
+//! Agents: what they emit, what they sense and how they are drawn.
+
 use serde_json::json;
 
 use super::{agents, project};
@@ -7,7 +9,7 @@ const SCATTERED: &str = "45.0 * vec2f(sin(f32(n.index)), cos(1.7 * f32(n.index))
 
 #[test]
 fn emitted_sums_are_conserved_and_the_same_every_time() {
-    // They walk off the edge too, and one in three takes away.
+    // The agents also walk off the edge, and one in three emits a negative amount.
     let behave =
         "emit(a.pos, Trace(select(0.37, -0.11, n.index % 3u == 0u))); next.pos += 0.3 + trace_at(a.pos).mark / 1e4;";
     let project = project("agents: (count: 90000, steps: 40, resolution: 65)", &agents(SCATTERED, behave));
@@ -76,8 +78,8 @@ fn a_model_draws_them_with_their_size_and_colour() {
             picture
                 .pixels()
                 .zip(ground.pixels())
-                .filter(|(own, other)| own != other)
-                .map(|(own, _)| own.0.map(u32::from))
+                .filter(|(drawn, bare)| drawn != bare)
+                .map(|(drawn, _)| drawn.0.map(u32::from))
         };
         [[0, 2], [2, 0]]
             .map(|[most, least]| changed().filter(|pixel| pixel[most] > 20 + 2 * pixel[least].max(pixel[1])).count())

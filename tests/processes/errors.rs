@@ -1,3 +1,5 @@
+//! The messages for faulty solvers and agents.
+
 use super::{add, agents, project, solver};
 
 #[track_caller]

@@ -1,3 +1,5 @@
+//! Solvers and agents that follow the clock.
+
 use talweg_sim::PlayerCommand;
 
 use super::playing::{Playing, rule};

@@ -13,7 +13,7 @@ use talweg_fields::Grid;
 
 use crate::support::{Project, elevation};
 
-/// 100 m and 9 samples a side, sloping up to the east. It has one entity `it`, whose shader is `it.wgsl`.
+/// Land of 100 m and 9 samples a side that slopes up to the east, with an entity `it` whose shader is `it.wgsl`.
 fn project(components: &str, shader: &str) -> Project {
     let project = Project::small(&elevation("p.pos.x / 10.0"), &entity("it", components));
     project.write("it.wgsl", shader);
@@ -29,7 +29,7 @@ fn add(project: &Project, name: &str, components: &str, shader: &str) {
     project.write(&format!("{name}.wgsl"), shader);
 }
 
-/// A solver of one number, `value`. `update` has it as `own`, and is on line 5.
+/// A solver of one number, `value`. The expression `update` reads that number as `own`, and is on line 5.
 fn solver(start: &str, update: &str) -> String {
     format!(
         "struct State {{ value: f32 }}\nfn start(c: Cell) -> State {{ return State({start}); }}\n\

@@ -30,7 +30,8 @@ impl Playing {
         Self { project, session, player, playback }
     }
 
-    /// Waits until the picture shows what comes of it. A paused player answers each command with one playback.
+    /// Sends `command`, and waits until the picture shows its result. A paused player answers each command with one
+    /// playback.
     pub fn send(&mut self, command: PlayerCommand) {
         self.player.send(command);
         self.playback = playback_when(&self.player, |_| true);
@@ -39,9 +40,11 @@ impl Playing {
         self.session.settle();
     }
 
-    /// Returns the height in the middle.
+    /// Plays `steps` ticks, and returns the height in the middle of the land.
     pub fn play(&mut self, steps: u32) -> f32 {
-        (0..steps).for_each(|_| self.send(PlayerCommand::Step));
+        for _ in 0..steps {
+            self.send(PlayerCommand::Step);
+        }
         self.session.status().drawable().map_or(f32::NAN, |drawable| drawable.gpu_scene.ground.land.heights.at(4, 4))
     }
 
@@ -63,6 +66,7 @@ impl Playing {
     }
 }
 
+/// A solver whose state has `members`. The statements `start` and `update` change that state as `s`.
 pub fn rule(members: &str, start: &str, update: &str) -> String {
     format!(
         "struct State {{ {members} }}\nfn start(c: Cell) -> State {{ var s: State; {start} return s; }}\n\

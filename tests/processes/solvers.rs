@@ -1,3 +1,5 @@
+//! Solvers against known answers, and their members as fields.
+
 use std::f32::consts::PI;
 
 use super::{add, assert_all, project, solver};

@@ -61,8 +61,14 @@ fn water_and_processes_replay_from_a_checkpoint_to_the_same_bytes_within_the_bud
 
     let outcome = |simulator: &mut Simulator| {
         let heights = simulator.frame(false)?.water.map(|frame| frame.land.heights);
-        let water = simulator.water.as_ref().map(|own| own.water.snapshot()).transpose()?;
-        anyhow::Ok((heights, simulator.budget(), water.map(|own| (own.depths, own.shifts, own.loads, own.poses))))
+        let water = match &simulator.water {
+            Some(water_simulator) => {
+                let snapshot = water_simulator.water.snapshot()?;
+                Some((snapshot.depths, snapshot.shifts, snapshot.loads, snapshot.poses))
+            }
+            None => None,
+        };
+        anyhow::Ok((heights, simulator.budget(), water))
     };
     let first = outcome(&mut simulator)?;
     for time_secs in [9.0, 0.0] {

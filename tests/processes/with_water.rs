@@ -51,7 +51,7 @@ fn water_runs_off_land_that_a_live_solver_lifts() {
     let tilted = simulated(&project, 300, "water");
     assert!(tilted.at(0, 4) > 20.0 * tilted.at(8, 4), "{:?}", tilted.row(4));
 
-    // It is the very water that runs on land that was made so.
+    // The water is the same as on land that was tilted from the start.
     project.replace("scene.ron", "live: true", "live: false");
     project.replace("scene.ron", "steps: 0", "steps: 1");
     assert!(largest_difference(&simulated(&project, 300, "water"), &tilted) < 1e-5);

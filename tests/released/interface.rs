@@ -1,4 +1,5 @@
-//! Each flag, choice and JSON key is a line. Lines may be added, and never taken away.
+//! The released interface, as files with a line for each flag, choice and JSON key.
+//! Lines may be added, and never taken away.
 
 use std::collections::BTreeSet;
 
@@ -54,17 +55,22 @@ fn every_flag_and_choice_is_still_there() {
     assert_has_all_of("flags.txt", &lines).unwrap();
 }
 
-/// A stage's keys depend on its kind, so that is part of its path.
+/// Adds a line for each leaf of `value`. A stage's keys depend on its kind, so the kind is part of the path.
 fn add_keys(path: &str, value: &Value, lines: &mut BTreeSet<String>) {
     let kind = match value {
         Value::Object(members) => {
-            return members.iter().for_each(|(key, own)| add_keys(&format!("{path}.{key}"), own, lines));
+            for (key, member) in members {
+                add_keys(&format!("{path}.{key}"), member, lines);
+            }
+            return;
         }
         Value::Array(items) => {
-            // An adapter's kind is the machine's affair.
-            let label =
-                |item: &Value| item["kind"].as_str().filter(|_| item["api"].is_null()).unwrap_or_default().to_owned();
-            return items.iter().for_each(|item| add_keys(&format!("{path}[{}]", label(item)), item, lines));
+            // An adapter's kind depends on the machine, so it is left out. Only adapters have an `api`.
+            for item in items {
+                let label = if item["api"].is_null() { item["kind"].as_str().unwrap_or_default() } else { "" };
+                add_keys(&format!("{path}[{label}]"), item, lines);
+            }
+            return;
         }
         Value::Null => "null",
         Value::Bool(_) => "bool",

@@ -9,23 +9,25 @@ use crate::support::{Outcome, Project, root};
 const MAPS: [&str; 4] = ["height", "flow", "wear", "deposit"];
 const BLOCKS: usize = 8;
 
-/// For each map's means, as a share of its spread; and last for any roughness, as a share of itself. Each is at least
+/// How far land may differ from the released land. The first four are for the block means of each of `MAPS`, as a share
+/// of that map's spread. The last is for any map's roughness, as a share of that roughness. Each tolerance is at least
 /// three times what Mesa 22 and 26 differ by.
 type Tolerances = [f64; 5];
 const USUAL: Tolerances = [0.0015, 0.01, 0.02, 0.02, 0.055];
-/// One rounding sends a droplet down another rill.
+/// Tolerances for scenes with droplets, where one rounding sends a droplet down another rill.
 const WITH_DROPLETS: Tolerances = [0.01, 0.045, 0.05, 0.065, 0.1];
-/// One rounding moves a gully of sharp relief, and the sediment in it.
+/// Tolerances for sharp relief, where one rounding moves a gully and the sediment in it.
 const SHARP: Tolerances = [0.0025, 0.015, 0.02, 0.02, 0.15];
-/// One rounding moves a dune.
+/// Tolerances for scenes with dunes, where one rounding moves a dune.
 const WITH_DUNES: Tolerances = [0.011, 0.02, 0.02, 0.02, 0.055];
 
 fn block_means(grid: &Grid) -> Vec<f64> {
     let Dims { columns, rows } = grid.dims();
-    let mut sums = vec![(0.0, 0.0); BLOCKS * BLOCKS];
+    let mut sums: Vec<(f64, f64)> = vec![(0.0, 0.0); BLOCKS * BLOCKS];
     for (index, &value) in grid.values().iter().enumerate() {
         let (sum, count) = &mut sums[index / columns * BLOCKS / rows * BLOCKS + index % columns * BLOCKS / columns];
-        (*sum, *count) = (*sum + f64::from(value), *count + 1.0);
+        *sum += f64::from(value);
+        *count += 1.0;
     }
     sums.into_iter().map(|(sum, count)| sum / count).collect()
 }
@@ -45,7 +47,8 @@ fn signature(scene: &str, flags: &str) -> String {
         let values = project.floats("out.r32");
         let columns = project.json("out.r32.json")["width"].as_u64().unwrap_or(1) as usize;
         let grid = Grid::new(Dims::new(columns, values.len() / columns), values);
-        let (grid, last_row) = (if map == "flow" { grid.map(f32::ln) } else { grid.clone() }, grid.dims().rows - 1);
+        let grid = if map == "flow" { grid.map(f32::ln) } else { grid };
+        let last_row = grid.dims().rows - 1;
         let bends = Grid::from_fn(grid.dims(), |x, y| {
             let across = grid.at(x.saturating_sub(1), y) + grid.at((x + 1).min(columns - 1), y);
             (4.0 * grid.at(x, y) - across - grid.at(x, y.saturating_sub(1)) - grid.at(x, (y + 1).min(last_row))).abs()
@@ -116,7 +119,7 @@ keeps_its_land! {
 
 #[test]
 fn frozen_scene_2() {
-    // On so small a grid, one rounding moves a whole valley. The templates hold these two.
+    // On so small a grid, one rounding moves a whole valley. The frozen templates cover these two steps.
     let flags = "--set valleys.enabled=false --set creek.enabled=false";
     assert_eq!(departures("v2", flags, USUAL).unwrap(), [""; 0]);
 }

@@ -11,7 +11,7 @@ fn frozen(path: &str) -> std::io::Result<String> {
     std::fs::read_to_string(root().join("tests/frozen").join(path))
 }
 
-/// Returns where it is.
+/// Writes `found` to the target folder. Returns the path and the result of the write, for a failure's message.
 fn leave_for_comparison(name: &str, found: &str) -> String {
     let path = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
     format!("{path} ({:?})", std::fs::write(&path, found))

@@ -17,19 +17,19 @@ pub fn live_session(project: &Project) -> Session {
 }
 
 #[track_caller]
-pub fn wait_until(session: &mut Session, is_so: impl Fn(&Session) -> bool) {
+pub fn wait_until(session: &mut Session, condition: impl Fn(&Session) -> bool) {
     let start = Instant::now();
-    while !is_so(session) {
+    while !condition(session) {
         assert!(start.elapsed() < PATIENCE, "{:?}", session.status().diagnostics);
         session.poll(Duration::from_millis(5));
     }
 }
 
 #[track_caller]
-pub fn playback_when(player: &Player, is_so: impl Fn(&Playback) -> bool) -> Playback {
+pub fn playback_when(player: &Player, condition: impl Fn(&Playback) -> bool) -> Playback {
     let start = Instant::now();
     loop {
-        if let Some(playback) = player.latest().filter(&is_so) {
+        if let Some(playback) = player.latest().filter(&condition) {
             return playback;
         }
         assert!(start.elapsed() < PATIENCE);

@@ -65,7 +65,8 @@ impl Project {
         project
     }
 
-    /// 100 m and 9 samples a side, with one layer `ground` whose shader is `elevation.wgsl`, and any `more` entities.
+    /// A scene of 100 m and 9 samples a side, with one layer `ground` whose shader is `elevation.wgsl`, and any `more`
+    /// entities.
     pub fn small(shader: &str, more: &str) -> Self {
         let project = Self::empty();
         let terrain = r#"(name: "terrain", terrain: (size: 100, resolution: 9)),"#;
@@ -96,13 +97,13 @@ impl Project {
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_talweg"));
         command.args(words.split_whitespace()).current_dir(self.0.path());
-        // No cache can be made there, so a test that builds twice really does.
-        // The driver still needs its own.
+        // Talweg can make no cache in `/dev/null`, so a test that builds twice really does.
+        // The driver still needs a shader cache.
         command.env("XDG_CACHE_HOME", "/dev/null").env("MESA_SHADER_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
         command
     }
 
-    /// The command, run by a shell that has first set `limits`.
+    /// Wraps `command` in a shell that first sets `limits`.
     #[cfg(target_os = "linux")]
     pub fn limited(&self, limits: &str, command: &Command) -> Command {
         let mut shell = Command::new("sh");
@@ -111,7 +112,7 @@ impl Project {
         shell
     }
 
-    /// The command, on a driver that loses its device when `lose_device` says so.
+    /// A Talweg command on a driver that loses its device when `lose_device` says so.
     #[cfg(target_os = "linux")]
     pub fn on_failing_driver(&self, words: &str) -> Command {
         let library = std::env::current_exe().unwrap().with_file_name("libfailing_driver.so");
@@ -143,7 +144,7 @@ impl Project {
         std::fs::read(self.path(name)).unwrap()
     }
 
-    /// Everything in a folder, by name. A folder within it is empty.
+    /// The bytes of each entry in a folder, by name. A subfolder is listed with no bytes.
     pub fn listing(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
         let entries = std::fs::read_dir(self.path(folder)).unwrap().flatten();
         entries
@@ -198,7 +199,9 @@ impl Outcome {
     #[track_caller]
     pub fn fails_saying(self, parts: &[&str]) -> Self {
         assert_eq!(self.code, Some(1), "{}", self.stderr);
-        parts.iter().for_each(|part| assert!(self.stderr.contains(part), "no `{part}` in: {}", self.stderr));
+        for part in parts {
+            assert!(self.stderr.contains(part), "no `{part}` in: {}", self.stderr);
+        }
         self
     }
 
@@ -232,7 +235,7 @@ pub fn root_mean_square(grid: &Grid) -> f64 {
     grid.map(|value| value * value).mean().sqrt()
 }
 
-/// The values of `grid` at the samples where `is_wanted` takes that of `by`, from the least up.
+/// The values of `grid` at the samples whose value in `by` passes `is_wanted`, in ascending order.
 pub fn sorted_where(grid: &Grid, by: &Grid, is_wanted: impl Fn(f32) -> bool) -> Vec<f32> {
     let pairs = grid.values().iter().zip(by.values());
     let mut values: Vec<_> = pairs.filter(|(_, by)| is_wanted(**by)).map(|(&value, _)| value).collect();

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-/// Only a test that is going to fail waits this long.
+/// The timeout for every wait. Only a test that is going to fail waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);
 
 pub struct Running {
@@ -24,7 +24,13 @@ impl Running {
             .unwrap_or_else(|error| panic!("{command:?}: {error}"));
         let (sender, lines) = mpsc::channel();
         let reader = BufReader::new(child.stdout.take().unwrap());
-        std::thread::spawn(move || reader.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        std::thread::spawn(move || {
+            for line in reader.lines().map_while(Result::ok) {
+                if sender.send(line).is_err() {
+                    break;
+                }
+            }
+        });
         Self { child, lines }
     }
 

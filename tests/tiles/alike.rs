@@ -12,7 +12,8 @@ fn files_of(project: &Project, folder: &str) -> BTreeMap<String, Vec<u8>> {
     files
 }
 
-/// Exports into `cut` and `apart`. Returns the names of the files that differ.
+/// Exports tiles into `cut` from one build, and into `apart` one at a time. Returns
+/// the names of the files that differ.
 #[track_caller]
 fn differing(project: &Project, flags: &str) -> Vec<String> {
     let [cut, apart] = [("cut", ""), ("apart", "--memory 4G")].map(|(folder, more)| {

@@ -49,12 +49,12 @@ fn alpine_in_tiles_is_the_whole_alpine() {
 
 #[test]
 #[ignore = "it takes minutes; `cargo xtask soak` runs it"]
-fn so_it_is_at_4097_in_sixteen() {
+fn alpine_in_sixteen_tiles_at_4097_is_the_whole_alpine() {
     assert_tiles_make_the_whole(&Project::of_template("alpine"), 4097, 4);
 }
 
 #[test]
-fn so_is_land_of_version_1_and_land_that_is_amplified() {
+fn version_1_land_and_amplified_land_in_tiles_are_the_whole_land() {
     let old = hills(
         r#"(name: "rivers", fluvial: ()), (name: "frost", thermal: ()), (name: "rills", droplets: (droplets: 20000)),"#,
     );

@@ -10,7 +10,7 @@ use talweg_fields::{Dims, Grid, Window};
 
 use crate::support::Project;
 
-/// Quick to build, and finer than the grid that is built whole.
+/// Hills that are quick to build, on a grid that is finer than the grid that is built whole.
 fn hills(more: &str) -> Project {
     crate::erosion::land(4000, 1025, "300.0 + 400.0 * noise::fbm2(p.pos / 2500.0, noise::fractal(6))", more)
 }
@@ -24,9 +24,12 @@ pub fn joined(project: &Project, stem: &str, count: usize) -> Grid {
     let mut whole = Grid::from_fn(Dims::square(count * (dims.columns - 1) + 1), |_, _| f32::NAN);
     for (x, y, tile) in tiles {
         let window = Window { first_column: x * (dims.columns - 1), first_row: y * (dims.rows - 1), dims };
-        whole.merge_within(window, &tile, |earlier, own| {
-            assert!(earlier.is_nan() || earlier.to_bits() == own.to_bits(), "{stem} {x},{y}: {own} beside {earlier}");
-            own
+        whole.merge_within(window, &tile, |earlier, value| {
+            assert!(
+                earlier.is_nan() || earlier.to_bits() == value.to_bits(),
+                "{stem} {x},{y}: {value} beside {earlier}"
+            );
+            value
         });
     }
     whole

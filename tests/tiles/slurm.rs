@@ -18,9 +18,9 @@ fn queue(filters: &[&str]) -> String {
 }
 
 #[track_caller]
-fn wait_until(is_so: impl Fn() -> bool) {
+fn wait_until(condition: impl Fn() -> bool) {
     let start = Instant::now();
-    while !is_so() {
+    while !condition() {
         assert!(start.elapsed() < PATIENCE);
         std::thread::sleep(Duration::from_millis(20));
     }
@@ -39,9 +39,9 @@ fn the_cluster_gives_the_bytes_of_one_process_and_odd_paths_stay_text() {
     let odd = "it's a \"%j\" $(touch pwned) `touch pwned`; \\ é\n#SBATCH";
     let scene = project.path(&odd.replace('\\', ""));
     std::fs::create_dir(&scene).unwrap();
-    ["scene.ron", "elevation.wgsl"]
-        .iter()
-        .for_each(|name| _ = std::fs::copy(project.path(name), scene.join(name)).unwrap());
+    for name in ["scene.ron", "elevation.wgsl"] {
+        std::fs::copy(project.path(name), scene.join(name)).unwrap();
+    }
     Outcome::of(
         project.command("export . --tiles 2 --slurm --memory 2G -o").arg(project.path(odd)).current_dir(&scene),
     )
@@ -54,7 +54,7 @@ fn the_cluster_gives_the_bytes_of_one_process_and_odd_paths_stay_text() {
 #[test]
 #[ignore = "it needs Slurm; `cargo xtask slurm` runs it"]
 fn a_killed_tile_is_run_again() {
-    // As by a time limit, and as by the kernel when memory runs out.
+    // The job is killed as a time limit would kill it, and then as the kernel does when memory runs out.
     for how in [&[][..], &["--signal=KILL", "--full"]] {
         let project = world();
         let child = start_until_tile_runs(&project).unwrap();
@@ -109,7 +109,7 @@ fn jobs_get_the_nodes_cores_unless_told_otherwise_and_are_seen_whatever_squeue_i
     }
 }
 
-/// Stands in for a cluster `far` with nodes of 6 cores. It keeps each job as a script in `$QUEUE`.
+/// A mock `sbatch` for a cluster `far` with nodes of 6 cores. It keeps each job as a script in `$QUEUE`.
 #[cfg(unix)]
 const FAR_SBATCH: &str = r#"#!/bin/sh
 for word; do
@@ -126,7 +126,8 @@ echo "for index in \$(seq 0 $last); do SLURM_ARRAY_TASK_ID=\$index sh '$QUEUE/$i
 printf 'Welcome to far.\n%s;far\n' "$id"
 "#;
 
-/// Shows the jobs, which are in a hidden partition, only to a command that would find them; and then runs them.
+/// A mock `squeue` that lists the jobs and then runs them. The jobs are in a hidden partition, so only a command that
+/// would find them there sees them.
 #[cfg(unix)]
 const FAR_SQUEUE: &str = r#"#!/bin/sh
 case " $* " in *" --clusters=far "*"--all "*) ;; *) exit ;; esac

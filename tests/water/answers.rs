@@ -152,7 +152,7 @@ fn floaters_ride_the_current_and_one_too_deep_runs_aground(has_momentum: bool) {
         "{poses:?}"
     );
     assert!((0.1..1.5).contains(&(poses[0].height_meters + 0.05 * poses[0].xz_meters.x)), "{poses:?}");
-    // One more joins, and the first carries on from where it is.
+    // A new floater joins, and the first carries on from where it is.
     tank.water.set_floaters(vec![launch(0.0, 0.1), launch(-25.0, 0.1)]).expect("the device is sound");
     assert_eq!(tank.run(0).poses[1], poses[0]);
 }

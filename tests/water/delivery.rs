@@ -1,4 +1,4 @@
-//! Water that is asked for arrives: a budget closes just as well without it.
+//! All the water that a scene asks for arrives. A closed budget does not show that, since it also closes with no water.
 
 use serde_json::Value;
 

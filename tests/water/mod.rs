@@ -47,9 +47,10 @@ fn paused(player: &Player) -> Playback {
     let mut last = report();
     loop {
         let next = report();
-        if next.budgets == std::mem::replace(&mut last, next.clone()).budgets {
+        if next.budgets == last.budgets {
             return next;
         }
+        last = next;
     }
 }
 
@@ -88,7 +89,7 @@ fn rivers_and_lakes_can_start_filled_and_that_counts_as_added() {
     assert!(depths.at(16, 20) > 1.5 && depths.at(32, 20) > 0.1 && depths.at(32, 5) == 0.0, "{:?}", depths.row(20));
     assert_eq!(build["water"]["added"], build["water"]["held"]);
 
-    // An export has that water too: in its maps, and as a second object beside the mesh.
+    // An export has the starting water too: in its maps, and as a second object beside the mesh.
     assert!(largest_difference(&project.export("--map water"), &depths) < 1e-4);
     project.run("export . -o land.glb").succeeds();
     let (document, buffers, _) = gltf::import(project.path("land.glb")).unwrap();
@@ -108,7 +109,9 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
     player.send(PlayerCommand::Pace(20.0));
     playback_when(&player, |playback| secs(playback) > 10.0);
     player.send(PlayerCommand::Pace(0.0));
-    (0..3).for_each(|_| player.send(PlayerCommand::Step));
+    for _ in 0..3 {
+        player.send(PlayerCommand::Step);
+    }
     let (reply, changes) = mpsc::channel();
     player.send(PlayerCommand::KeepCarving(reply));
     let changes = changes.recv().unwrap();
@@ -145,7 +148,9 @@ fn the_water_keeps_its_carving_when_keep_cannot_write_it() {
     let project = valley("");
     let mut session = live_session(&project);
     let player = Player::start(&GPU, setup(&mut session), || {});
-    (0..100).for_each(|_| player.send(PlayerCommand::Step));
+    for _ in 0..100 {
+        player.send(PlayerCommand::Step);
+    }
     let carved = carving_of(&player).unwrap();
     assert!(carved.shifts_meters.range().0 < -0.01 && carved.write_in(&project.path("scene.ron")).is_err());
     session.change(|document| document.edit("sea", &[Edit::field("ground", "normalise", &30.0_f32)], None)).unwrap();
@@ -158,7 +163,9 @@ fn the_water_keeps_its_carving_when_keep_is_undone_before_it_is_built() {
     let project = valley("");
     let mut session = live_session(&project);
     let player = Player::start(&GPU, setup(&mut session), || {});
-    (0..100).for_each(|_| player.send(PlayerCommand::Step));
+    for _ in 0..100 {
+        player.send(PlayerCommand::Step);
+    }
     let carved = carving_of(&player).unwrap();
     let layers = carved.write_in(&project.path("")).unwrap();
     session.change(|document| document.edit("keep", &Changes::edits(document.scene(), &layers), None)).unwrap();
@@ -214,7 +221,9 @@ fn a_dam_a_moved_spring_and_a_saved_shader_take_effect_without_draining_the_wate
         let held = simulator.budget().held;
         simulator.follow(&water_setup).unwrap();
         assert_eq!(simulator.budget().held, held);
-        (0..ticks).for_each(|_| simulator.tick().unwrap());
+        for _ in 0..ticks {
+            simulator.tick().unwrap();
+        }
         simulator.water.snapshot().unwrap().depths
     };
     let running = carry_on(water_setup(&mut session), 400);

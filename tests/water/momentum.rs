@@ -19,22 +19,31 @@ fn sampled(bed: &Bed, depth: impl Fn(Vec2) -> f32 + Sync) -> Grid {
     Grid::from_fn(lattice.dims, |column, row| depth(lattice.position_meters(row * columns + column)).max(0.0))
 }
 
-/// As a share of all the water, after `secs` without friction in ticks of about the default length.
-fn l1_error(bed: Bed, start: (Grid, Vec2), secs: f32, exact: impl Fn(Vec2) -> f32 + Sync) -> f64 {
+/// The L1 error of depth against `exact`, as a share of all the water, after `secs` without friction in ticks of about
+/// the default length.
+fn l1_error(bed: Bed, start_depths: Grid, start_velocity: Vec2, secs: f32, exact: impl Fn(Vec2) -> f32 + Sync) -> f64 {
     let mut errors = sampled(&bed, exact);
     let ticks = (secs * 10.0).round();
-    let velocities = start.0.values().iter().map(|&depth| if depth > 0.0 { start.1 } else { Vec2::ZERO }).collect();
+    let velocities =
+        start_depths.values().iter().map(|&depth| if depth > 0.0 { start_velocity } else { Vec2::ZERO }).collect();
     let total = errors.sum();
-    let mut tank = Tank::moving(true, bed, Borders::Walled, Some((start.0, velocities)));
-    (tank.settings.friction, tank.settings.step_secs) = (0.0, secs / ticks);
+    let mut tank = Tank::moving(true, bed, Borders::Walled, Some((start_depths, velocities)));
+    tank.settings.friction = 0.0;
+    tank.settings.step_secs = secs / ticks;
     errors.merge(&tank.run(ticks as usize).depths, |exact, found| (exact - found).abs());
     assert_eq!(tank.water.budget().held, tank.water.budget().added);
     println!("L1 error of depth: {:.2}%", 100.0 * errors.sum() / total);
     errors.sum() / total
 }
 
-/// 5 mm of water behind a dam at 0, after 6 s. It has a bore if there is any water in front.
-fn dam_break_error(is_along_x: bool, front_meters: f32) -> f64 {
+#[derive(Clone, Copy)]
+enum Axis {
+    X,
+    Z,
+}
+
+/// The L1 error 6 s after a dam at 0 releases 5 mm of water. The flow has a bore if `front_meters` is above 0.
+fn dam_break_error(along: Axis, front_meters: f32) -> f64 {
     const BEHIND_METERS: f32 = 0.005;
     const SECS: f32 = 6.0;
     let wave = (GRAVITY * BEHIND_METERS).sqrt();
@@ -42,18 +51,27 @@ fn dam_break_error(is_along_x: bool, front_meters: f32) -> f64 {
     let speed_after_fall = |depth: f32| 2.0 * (wave - (GRAVITY * depth).sqrt());
     let speed_after_bore =
         |depth: f32| (depth - front_meters) * (GRAVITY / 2.0 * (1.0 / depth + 1.0 / front_meters)).sqrt();
-    let halve = |(low, high): (f32, f32), _| match low.midpoint(high) {
-        middle if speed_after_fall(middle) > speed_after_bore(middle) => (middle, high),
-        middle => (low, middle),
-    };
-    let (middle, _) = (0..30).fold((front_meters, BEHIND_METERS), halve);
+    let mut low = front_meters;
+    let mut high = BEHIND_METERS;
+    for _ in 0..30 {
+        let guess = low.midpoint(high);
+        if speed_after_fall(guess) > speed_after_bore(guess) {
+            low = guess;
+        } else {
+            high = guess;
+        }
+    }
+    let middle = low;
     let bore =
         if front_meters > 0.0 { middle * speed_after_fall(middle) / (middle - front_meters) } else { 2.0 * wave };
 
-    let (dims, axis) = if is_along_x { (Dims::new(SAMPLES, 2), Vec2::X) } else { (Dims::new(2, SAMPLES), Vec2::NEG_Y) };
+    let (dims, axis) = match along {
+        Axis::X => (Dims::new(SAMPLES, 2), Vec2::X),
+        Axis::Z => (Dims::new(2, SAMPLES), Vec2::NEG_Y),
+    };
     let bed = bed_of_cells(dims, 10.0 / SAMPLES as f32, |_| 0.0);
     let start = sampled(&bed, |at| if at.dot(axis) < 0.0 { BEHIND_METERS } else { front_meters });
-    l1_error(bed, (start, Vec2::ZERO), SECS, |at| match at.dot(axis) / SECS {
+    l1_error(bed, start, Vec2::ZERO, SECS, |at| match at.dot(axis) / SECS {
         pace if pace > bore => front_meters,
         pace => ((2.0 * wave - pace).powi(2) / (9.0 * GRAVITY)).clamp(middle, BEHIND_METERS),
     })
@@ -61,12 +79,16 @@ fn dam_break_error(is_along_x: bool, front_meters: f32) -> f64 {
 
 #[test]
 fn a_dam_break_on_a_dry_bed_is_ritters() {
-    assert!([true, false].iter().all(|&is_along_x| dam_break_error(is_along_x, 0.0) < MAX_ERROR));
+    for axis in [Axis::X, Axis::Z] {
+        assert!(dam_break_error(axis, 0.0) < MAX_ERROR);
+    }
 }
 
 #[test]
 fn a_dam_break_on_a_wet_bed_is_stokers() {
-    assert!([true, false].iter().all(|&is_along_x| dam_break_error(is_along_x, 0.001) < MAX_ERROR));
+    for axis in [Axis::X, Axis::Z] {
+        assert!(dam_break_error(axis, 0.001) < MAX_ERROR);
+    }
 }
 
 /// A level surface rocks in a parabola, and is back after each period.
@@ -77,19 +99,20 @@ fn water_rocks_in_a_trough_as_thacker_says() {
     for (periods, middle) in [(5.0, -0.5), (2.5, 0.5)] {
         let bed = bed_of_cells(Dims::new(SAMPLES, 2), 4.0 / SAMPLES as f32, floor);
         let start = sampled(&bed, |at| -floor(at + 0.5));
-        assert!(l1_error(bed, (start, Vec2::ZERO), periods * period_secs, |at| -floor(at - middle)) < MAX_ERROR);
+        assert!(l1_error(bed, start, Vec2::ZERO, periods * period_secs, |at| -floor(at - middle)) < MAX_ERROR);
     }
 }
 
-/// A quarter of the samples each way keeps it quick. The error falls as the grid grows.
+/// The bowl has a quarter of `SAMPLES` each way, to keep the test quick. The error falls as the grid grows.
 #[test]
 fn water_circles_in_a_bowl_as_thacker_says() {
     let floor = |at: Vec2| 0.1 * (at.length_squared() - 1.0);
-    let turn_per_sec = (0.2 * GRAVITY).sqrt();
+    let radians_per_sec = (0.2 * GRAVITY).sqrt();
     let bed = bed_of_cells(Dims::square(SAMPLES / 4), 16.0 / SAMPLES as f32, floor);
-    let start = (sampled(&bed, |at| -floor(at - 0.5 * Vec2::X)), 0.5 * turn_per_sec * Vec2::Y);
-    let secs = 2.75 * std::f32::consts::TAU / turn_per_sec;
-    assert!(l1_error(bed, start, secs, |at| -floor(at + 0.5 * Vec2::Y)) < MAX_ERROR);
+    let depths = sampled(&bed, |at| -floor(at - 0.5 * Vec2::X));
+    let velocity = 0.5 * radians_per_sec * Vec2::Y;
+    let secs = 2.75 * std::f32::consts::TAU / radians_per_sec;
+    assert!(l1_error(bed, depths, velocity, secs, |at| -floor(at + 0.5 * Vec2::Y)) < MAX_ERROR);
 }
 
 /// Fast water that meets a wall jumps to the depth that conserves its momentum, which is Bélanger's.
@@ -108,7 +131,7 @@ fn a_hydraulic_jump_has_the_conjugate_depth() {
     let jump_speed = speed * depth / (behind - depth);
     let froude = (speed + jump_speed) / (GRAVITY * depth).sqrt();
     let conjugate = depth / 2.0 * ((1.0 + 8.0 * froude * froude).sqrt() - 1.0);
-    let front = depths.row(0).iter().position(|&own| own > depth.midpoint(behind)).unwrap();
+    let front = depths.row(0).iter().position(|&found| found > depth.midpoint(behind)).unwrap();
     assert!((behind / conjugate - 1.0).abs() < 0.01, "{behind} m, and not {conjugate}");
     assert!((0.5 * (400 - front) as f32 / (15.0 * jump_speed) - 1.0).abs() < 0.03, "{front}");
 }

@@ -38,13 +38,13 @@ pub fn roughness(at: Vec2) -> f32 {
     unit_float(hash_u32(at.x.to_bits() ^ hash_u32(at.y.to_bits())))
 }
 
-/// Falls to the east by a twentieth, between banks.
+/// A channel between banks, which falls to the east by a twentieth.
 pub fn channel() -> Bed {
     bed(Dims::new(48, 17), |at| -0.05 * at.x + 0.02 * at.y * at.y + (-40.0 - at.x).max(0.0))
 }
 
 impl Tank {
-    /// Nothing erodes until the settings say so.
+    /// A tank whose water starts at rest. Nothing erodes until `settings` says so.
     pub fn new(has_momentum: bool, bed: Bed, borders: Borders, depths: Option<Grid>) -> Self {
         let start = depths.map(|depths| (depths, vec![Vec2::ZERO; bed.lattice.dims.samples()]));
         Self::moving(has_momentum, bed, borders, start)
@@ -65,11 +65,13 @@ impl Tank {
     }
 
     pub fn run(&mut self, ticks: usize) -> Snapshot {
-        (0..ticks).for_each(|_| self.water.tick(&self.tick, &self.settings).expect("the device is sound"));
+        for _ in 0..ticks {
+            self.water.tick(&self.tick, &self.settings).expect("the device is sound");
+        }
         self.water.snapshot().expect("the device is sound")
     }
 
-    /// As shares of all the water that was added, and of all the ground that was cut.
+    /// How far the water and sediment budgets are from closing, as shares of the water added and of the ground cut.
     pub fn imbalances(&self, end: &Snapshot) -> [f64; 2] {
         let budget = self.water.budget();
         let cut = end.shifts.map(|shift| (-shift).max(0.0)).sum() * CELL_AREA;
