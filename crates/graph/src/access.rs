@@ -5,8 +5,9 @@ use std::hash::{Hash, Hasher};
 use talweg_core::Bits;
 use talweg_fields::{Dims, FieldId, Lattice, overview_of};
 
-/// The least halo of anything that has no sharp limit. Water that is routed wrongly at a halo's edge has found its way by then.
-const LEAST_FAR_SAMPLES: usize = 48;
+/// The smallest halo for `Reach::Far`. Water that is misrouted at a halo's edge finds its true course within this
+/// distance.
+const MIN_FAR_HALO_SAMPLES: usize = 48;
 /// A derived field that looks further than this is smooth enough to be taken from the overview.
 const MAX_DERIVED_HALO_SAMPLES: usize = 256;
 
@@ -17,36 +18,38 @@ pub enum Reach {
     Point,
     Samples(usize),
     Meters(f32),
-    /// Anywhere. A tile has a halo of so many of the overview's cells, and the operator reads `Fields::overview` beyond.
+    /// Inputs can lie anywhere. A tile has a halo of this many overview cells, and the operator reads
+    /// `Fields::overview` beyond the halo.
     Far(usize),
-    /// For a derived field with no detail finer than the overview's, from which a tile takes it.
+    /// The derived field has no detail finer than the overview's, so a tile resamples it from the overview.
     Overview,
-    /// It does its work on a whole grid of its own, and lays the result on any other.
+    /// The operator works on a whole-map grid of this size, and resamples the result to any other grid.
     OwnGrid(Dims),
-    /// It works through `Domain::pyramid`, with a halo of so many samples on each level. A preview can stop it early.
+    /// The operator works through `Domain::pyramid`, with a halo of this many samples on each level. A preview can stop
+    /// at a coarse level.
     Pyramid(usize),
-    /// It cannot work on a tile, for this reason.
+    /// The operator cannot work on a tile. The string tells the user why.
     WholeMap(String),
 }
 
 impl Reach {
-    /// Not counting that of what it reads.
+    /// The halo that the operator itself needs, without the halos of the derived fields that it reads.
     pub(crate) fn halo_samples(&self, map: Lattice) -> usize {
         match *self {
             Self::Point | Self::Overview | Self::WholeMap(_) => 0,
-            // What is laid may depend on the slope.
+            // Applying the resampled result may need the slope, and so one neighbour.
             Self::OwnGrid(_) => 1,
             Self::Samples(samples) | Self::Pyramid(samples) => samples,
             Self::Meters(meters) => {
                 ((meters / map.cell_meters().min_element()).ceil() as usize).min(map.dims.longer_side())
             }
             Self::Far(cells) => {
-                (cells * map.dims.longer_side() / overview_of(map).longer_side()).max(LEAST_FAR_SAMPLES)
+                (cells * map.dims.longer_side() / overview_of(map).longer_side()).max(MIN_FAR_HALO_SAMPLES)
             }
         }
     }
 
-    /// For a derived field, on a tile of `map`.
+    /// Whether a tile of `map` resamples a derived field of this reach from the overview instead of computing it.
     pub(crate) fn is_from_overview(&self, map: Lattice) -> bool {
         *self == Self::Overview
             || (matches!(self, Self::Meters(_)) && self.halo_samples(map) > MAX_DERIVED_HALO_SAMPLES)
@@ -59,7 +62,7 @@ pub enum CoverRule {
     /// A cut takes the cover first, from the top down. Ground that rises carries its cover along.
     #[default]
     Carries,
-    /// The same for a cut. Where the step lays other ground, that takes the place of cover, roads and rivers.
+    /// A cut takes the cover first, as with `Carries`. Ground that the step adds replaces cover, roads and rivers.
     Buries,
     /// The step makes its land without looking at the old, so no cover is left.
     Clears,
@@ -79,7 +82,8 @@ pub enum Global {
 pub struct Globals {
     pub time_secs: f32,
     pub sea_level_meters: Option<f32>,
-    /// The terrain's `resolution`, whatever grid is being built. An operator that needs it holds it, and sees 0 here.
+    /// The terrain's `resolution`, whatever grid is being built. Operators see 0 here: one that needs the resolution
+    /// stores `Planner::own_grid` when it is planned.
     pub own_grid: Dims,
 }
 
@@ -91,7 +95,7 @@ impl Hash for Globals {
 }
 
 impl Globals {
-    /// With the undeclared ones blanked, so that they reach neither the operator nor its key.
+    /// Blanks the globals that `access` does not declare, so that they reach neither the operator nor its key.
     pub(crate) fn seen_by(self, access: &Access) -> Self {
         let sees = |global| access.globals.contains(&global);
         Self {
@@ -106,16 +110,16 @@ impl Globals {
 pub struct Access {
     pub reads: Vec<FieldId>,
     pub writes: Vec<FieldId>,
-    /// Each of these is read only in order to write it again, as erosion adds to `wear`. So while nothing wants it, it
-    /// costs nothing. One that is not written stays as it was.
+    /// Fields that are read only in order to be written again, as erosion adds to `wear`. Such a field costs nothing
+    /// while nothing wants it, and keeps its values if the operator does not write it.
     pub updates: Vec<FieldId>,
     pub globals: Vec<Global>,
     pub reach: Reach,
-    /// For a step that writes `HEIGHT`.
+    /// What becomes of earlier cover, if the step writes `HEIGHT`.
     pub cover_rule: CoverRule,
     /// Whether the step grows plants, and so runs again on land that later steps have changed.
     pub regrows: bool,
-    /// The memory that it takes on a `Reach::OwnGrid`, beyond the fields that it reads there.
+    /// The memory that an operator with `Reach::OwnGrid` takes, beyond the fields that it reads on that grid.
     pub own_bytes: usize,
 }
 
@@ -143,7 +147,7 @@ impl Access {
         self.writes.iter().chain(&self.updates)
     }
 
-    /// What it takes to give these outputs.
+    /// The fields that the operator reads in order to give the `wanted` outputs.
     pub(crate) fn inputs_for<'a>(&'a self, wanted: &'a [FieldId]) -> impl Iterator<Item = &'a FieldId> {
         self.reads.iter().chain(self.updates.iter().filter(|id| wanted.contains(id)))
     }

@@ -1,6 +1,7 @@
 //! Operators' results, kept within a memory budget.
 //!
-//! A result goes when no operator of the scene could ask for it any more. Past the budget, the least recently used go too.
+//! A result is dropped when no operator of the scene could ask for it any more. Past the budget, the least recently
+//! used results are dropped too.
 
 use std::any::Any;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -11,12 +12,14 @@ use talweg_fields::{Dims, Grid};
 
 use crate::DiskCache;
 
-/// About the most that a build holds for each sample at once, without erosion and with it.
-pub(crate) const PEAK_BYTES_A_SAMPLE: [usize; 2] = [16, 56];
+/// Roughly the most memory that a build without erosion holds at once, for each sample.
+pub(crate) const PEAK_BYTES_A_SAMPLE: usize = 16;
+/// Roughly the most memory that a build with erosion holds at once, for each sample.
+pub(crate) const PEAK_BYTES_A_SAMPLE_WITH_EROSION: usize = 56;
 const MIN_BUDGET_BYTES: usize = 2 << 30;
 /// Room for two erosion passes with all their maps, so that editing the second does not rerun the first.
 const BUDGET_BYTES_A_SAMPLE: usize = 48;
-/// A single build can afford to work a larger output out again, for the few times that it is asked for twice.
+/// The largest output that `Cache::for_one_build` keeps. A larger one is seldom asked for twice, and is then recomputed.
 const MAX_OUTPUT_BYTES_IN_ONE_BUILD: usize = 32 << 20;
 
 /// Something that an operator saves on the way to its outputs.
@@ -25,7 +28,8 @@ pub trait Checkpoint: Any + Send + Sync {
         0
     }
 
-    /// For work that the processes of one tiled build share. Without these two, each does it again.
+    /// Serialises work that the processes of one tiled build share. Without `to_bytes` and `from_bytes`, each process
+    /// repeats the work.
     fn to_bytes(&self) -> Option<Vec<u8>> {
         None
     }
@@ -61,7 +65,7 @@ struct Entry {
 #[derive(Default)]
 pub struct Cache {
     entries: HashMap<Key, Entry>,
-    /// Those that take memory, by when they were last used.
+    /// The keys of the entries that take memory, by when they were last used.
     by_age: BTreeMap<u64, Key>,
     clock: u64,
     size_bytes: usize,
@@ -79,7 +83,7 @@ impl Cache {
         Self { budget_bytes, ..Self::default() }
     }
 
-    /// For a build on this grid that no other will follow. It keeps only what the build itself will ask for again.
+    /// A cache for a single build on a grid of `dims`. It keeps only what that build will ask for again.
     pub fn for_one_build(dims: Dims) -> Self {
         Self { only_build: Some(dims), ..Self::with_budget(Self::budget_bytes_for(dims)) }
     }
@@ -88,9 +92,10 @@ impl Cache {
         Self { disk: Some(disk), ..self }
     }
 
-    /// Under a cap on memory, a session's two caches have half of what a build leaves.
+    /// The budget for builds on a grid of `dims`. Under a cap on memory, each of a `Session`'s two caches has a quarter
+    /// of what a build leaves.
     pub fn budget_bytes_for(dims: Dims) -> usize {
-        let left_bytes = limits::usable_bytes().saturating_sub(PEAK_BYTES_A_SAMPLE[1] * dims.samples());
+        let left_bytes = limits::usable_bytes().saturating_sub(PEAK_BYTES_A_SAMPLE_WITH_EROSION * dims.samples());
         MIN_BUDGET_BYTES
             .max(BUDGET_BYTES_A_SAMPLE * dims.samples())
             .min((left_bytes / 4).max(MAX_OUTPUT_BYTES_IN_ONE_BUILD))
@@ -105,14 +110,16 @@ impl Cache {
         self.size_bytes
     }
 
-    /// Drops the results of operators, and on grids, that no evaluation since the last sweep has had.
+    /// Drops every result whose operator or grid has not been part of an evaluation since the last sweep.
     pub fn sweep(&mut self) {
         let keys = std::mem::take(&mut self.live_keys);
         let grids = std::mem::take(&mut self.live_grids);
         let is_live = |owner: Owner| keys.contains(&owner.key) && owner.grid.is_none_or(|grid| grids.contains(&grid));
         let dead: Vec<_> =
             self.entries.iter().filter(|(_, entry)| !is_live(entry.owner)).map(|(&key, _)| key).collect();
-        dead.into_iter().for_each(|key| self.remove(key));
+        for key in dead {
+            self.remove(key);
+        }
     }
 
     pub(crate) fn keep_alive(&mut self, keys: Vec<Key>, grids: impl IntoIterator<Item = Dims>) {
@@ -120,7 +127,7 @@ impl Cache {
         self.live_grids.extend(grids);
     }
 
-    /// Called when the steps of the stack have run, and their memory is of more use to what follows.
+    /// Empties a cache for a single build once the steps have run, since what follows has more use for the memory.
     pub(crate) fn finish_steps(&mut self) {
         if let Some(dims) = self.only_build {
             *self = Self::for_one_build(dims);
@@ -142,15 +149,18 @@ impl Cache {
     }
 
     pub(crate) fn insert(&mut self, key: Key, owner: Owner, value: Arc<dyn Any + Send + Sync>, size_bytes: usize) {
-        let is_not_worth_keeping =
-            |asked| owner.grid.is_some_and(|grid| grid == asked || size_bytes > MAX_OUTPUT_BYTES_IN_ONE_BUILD);
-        if self.only_build.is_some_and(is_not_worth_keeping) {
+        if let Some(asked) = self.only_build
+            && let Some(grid) = owner.grid
+            && (grid == asked || size_bytes > MAX_OUTPUT_BYTES_IN_ONE_BUILD)
+        {
             return;
         }
         self.remove(key);
         self.clock += 1;
         self.size_bytes += size_bytes;
-        self.by_age.extend((size_bytes > 0).then_some((self.clock, key)));
+        if size_bytes > 0 {
+            self.by_age.insert(self.clock, key);
+        }
         self.entries.insert(key, Entry { value, owner, size_bytes, used_at: self.clock });
         self.evict();
     }

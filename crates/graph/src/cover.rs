@@ -31,7 +31,7 @@ pub(crate) fn disturbed_by(access: &Access, earlier: &[Arc<Node>]) -> Vec<FieldI
     if access.cover_rule != CoverRule::Carries {
         fields.extend([ROAD, RIVER].into_iter().chain(RIVER_WATER));
     }
-    let is_laid = |id: &FieldId| earlier.iter().any(|step| step.access.outputs().any(|own| own == id));
+    let is_laid = |id: &FieldId| earlier.iter().any(|step| step.access.outputs().any(|output| output == id));
     fields.retain(|id| is_laid(id) && !access.writes.contains(id));
     if access.cover_rule == CoverRule::Clears {
         let of_rivers =
@@ -41,11 +41,11 @@ pub(crate) fn disturbed_by(access: &Access, earlier: &[Arc<Node>]) -> Vec<FieldI
     fields
 }
 
-/// A step that moves the ground, and then takes from the cover what that has cost it.
+/// A step that moves the ground, and then removes the cover that the move has cut away or buried.
 #[derive(Hash)]
 pub(crate) struct WithCover<O> {
     pub step: O,
-    /// From the top down.
+    /// The fields of cover that the step disturbs, from the top down.
     pub disturbed: Vec<FieldId>,
 }
 
@@ -83,19 +83,19 @@ impl<O: Operator> Operator for WithCover<O> {
 }
 
 impl<O: Operator> WithCover<O> {
-    /// The step's own snow, ice or sand does not count as ground that it has moved.
+    /// The depth of cover that the step removes. Snow, ice or sand that the step itself lays is not moved ground.
     fn meters_lost(&self, fields: &mut Fields) -> Result<Grid> {
         let access = self.step.access();
-        let own_covers: Vec<_> = COVERS.into_iter().filter(|id| access.writes.contains(id)).collect();
+        let written_covers: Vec<_> = COVERS.into_iter().filter(|id| access.writes.contains(id)).collect();
         let mut ground = match fields.written(&HEIGHT) {
             Some(heights) => Grid::clone(heights),
             None => Grid::clone(&*fields.read(&HEIGHT)?),
         };
-        for depths in own_covers.iter().filter_map(|id| fields.written(id)) {
+        for depths in written_covers.iter().filter_map(|id| fields.written(id)) {
             ground.merge(depths, |height, depth| height - depth);
         }
-        ground
-            .merge(&heights_under(&own_covers, fields)?, |after, before| access.cover_rule.meters_lost(after - before));
+        let ground_before = heights_under(&written_covers, fields)?;
+        ground.merge(&ground_before, |after, before| access.cover_rule.meters_lost(after - before));
         Ok(ground)
     }
 }
@@ -109,7 +109,7 @@ fn stripped(depths: &Grid, lost_meters: &mut Grid) -> Grid {
 }
 
 impl FieldSet {
-    /// For a cut that no step has made, such as that of running water.
+    /// Removes cover, from the top down, for a cut that no step has made, such as that of running water.
     pub fn with_covers_cut(mut self, mut cut_meters: Grid) -> Self {
         for id in COVERS {
             if let Some(left) = self.get(&id).map(|depths| stripped(depths, &mut cut_meters)) {

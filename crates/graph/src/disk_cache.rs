@@ -15,7 +15,7 @@ const EXTENSION: &str = "cached";
 pub struct DiskCache {
     folder: PathBuf,
     budget_bytes: u64,
-    /// Of what results depend on besides their keys.
+    /// The hash of what results depend on besides their keys.
     salt: Key,
 }
 
@@ -26,7 +26,7 @@ impl DiskCache {
 
     /// Tells builds of the program apart, and is the same for copies of one.
     pub fn program_key() -> Key {
-        let size_bytes = std::env::current_exe().and_then(fs::metadata).map(|own| own.len());
+        let size_bytes = std::env::current_exe().and_then(fs::metadata).map(|file| file.len());
         Key::of(&(env!("CARGO_PKG_VERSION"), size_bytes.ok()))
     }
 
@@ -45,7 +45,7 @@ impl DiskCache {
         self.folder.join(format!("{}.{EXTENSION}", Key::of(&(self.salt, key))))
     }
 
-    /// No one result may push most others out.
+    /// Whether a result is small enough to store. No single result may evict most of the others.
     pub(crate) fn has_room_for(&self, size_bytes: usize) -> bool {
         size_bytes as u64 <= self.budget_bytes / 4
     }
@@ -53,7 +53,7 @@ impl DiskCache {
     pub fn load(&self, key: Key) -> Option<Vec<u8>> {
         let mut bytes = disk::read_at_most(&self.path(key), self.budget_bytes as usize).ok()?;
         let checksum = bytes.split_off(bytes.len().checked_sub(checksum_of(&[]).len())?);
-        // The time says when it was last of use.
+        // `trim_to` takes the modification time as the time of last use.
         _ = File::options().write(true).open(self.path(key)).and_then(|file| file.set_modified(SystemTime::now()));
         (checksum == checksum_of(&bytes)).then_some(bytes)
     }
@@ -61,7 +61,7 @@ impl DiskCache {
     pub fn store(&self, key: Key, bytes: &[u8]) {
         let write = || {
             fs::create_dir_all(&self.folder)?;
-            // A reader that finds half of it sees that by the checksum.
+            // The write need not be atomic: a half-written file fails its checksum.
             let mut file = File::create(self.path(key))?;
             file.write_all(bytes).and_then(|()| file.write_all(&checksum_of(bytes)))
         };
@@ -74,11 +74,16 @@ impl DiskCache {
     /// Removes the files that have gone unused longest.
     pub fn trim_to(&self, budget_bytes: u64) {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let own = entries.filter(|entry| disk::has_extension(&entry.path(), EXTENSION));
-        let described =
-            own.filter_map(|entry| entry.metadata().ok().map(|file| (file.modified().ok(), file.len(), entry.path())));
-        let (mut files, mut total_bytes): (Vec<_>, _) = (described.collect(), 0);
+        let mut files = Vec::new();
+        for entry in entries {
+            if disk::has_extension(&entry.path(), EXTENSION)
+                && let Ok(file) = entry.metadata()
+            {
+                files.push((file.modified().ok(), file.len(), entry.path()));
+            }
+        }
         files.sort();
+        let mut total_bytes = 0;
         for (_, size_bytes, path) in files.into_iter().rev() {
             total_bytes += size_bytes;
             if total_bytes > budget_bytes {
@@ -88,7 +93,8 @@ impl DiskCache {
     }
 }
 
-/// Direct3D 12 compiles with this library if it is beside the program or on the `PATH`, and otherwise with the system's FXC.
+/// When `dxcompiler.dll` was last changed. Direct3D 12 compiles with that library if it is beside the program or on the
+/// `PATH`, and otherwise with the system's FXC.
 fn dxc_modified_at() -> Option<SystemTime> {
     let beside = std::env::current_exe().ok().map(|program| disk::folder_of(&program).to_owned());
     let path = std::env::var_os("PATH").unwrap_or_default();

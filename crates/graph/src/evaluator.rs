@@ -22,16 +22,16 @@ pub struct Evaluator<'a> {
     globals: Globals,
     cache: &'a mut Cache,
     step_keys: Vec<NodeKeys>,
-    /// A preview changes nothing below this step.
+    /// The index of the first step that works on a pyramid. A preview changes nothing in the steps before that one.
     first_on_pyramid: usize,
-    /// For a tile: the whole map on a coarse grid, and a key to all that goes into that.
+    /// The whole map on the coarse grid that tiles read, and the hash of everything that goes into it.
     overview: Option<(Domain, Key)>,
     start: Instant,
-    /// Spent in steps that the running one has asked for on other grids. `None` outside any step.
+    /// The time spent in steps that the running step has asked for on other grids. `None` outside any step.
     nested_secs: Option<f64>,
-    /// Of the steps that have run, and of `maps` if derived targets had to be worked out.
+    /// A report for each step that has run, and one named `maps` if derived targets had to be worked out.
     pub reports: Vec<StageReport>,
-    /// Puts fields that are known by other means on the finished land, before anything is derived from that.
+    /// Puts fields that are known by other means on the finished land, before anything is derived from it.
     pub amend: &'a dyn Fn(&mut FieldSet),
 }
 
@@ -46,36 +46,35 @@ struct Task {
 impl<'a> Evaluator<'a> {
     pub fn new(context: Context<'a>, graph: &'a Graph, globals: Globals, cache: &'a mut Cache) -> Self {
         let first_on_pyramid = graph.steps.iter().position(|step| step.is_coarse_to_fine()).unwrap_or(usize::MAX);
-        let step_keys = Vec::new();
-        let reports = Vec::new();
-        let start = Instant::now();
+
         Self {
             context,
             graph,
             globals,
             cache,
-            step_keys,
+            step_keys: Vec::new(),
             first_on_pyramid,
             overview: None,
-            start,
+            start: Instant::now(),
             nested_secs: None,
-            reports,
+            reports: Vec::new(),
             amend: &|_| {},
         }
     }
 
-    /// An evaluator that has the keys of the steps. Their results outlast the cache's next sweep.
+    /// An evaluator that can run the steps of `build`. Their cached results survive the cache's next sweep.
     pub fn for_build(context: Context<'a>, build: &'a BuildRequest, cache: &'a mut Cache) -> Self {
         let mut maker = KeyMaker::new(&build.graph, build.globals, &build.domain);
         let (step_keys, _) = maker.of_steps();
         let asked = build.domain.map;
-        let own = build.domain.map.with_dims(build.globals.own_grid);
-        cache.keep_alive(maker.made, [asked.dims, own.dims].into_iter().chain(levels(asked)).chain(levels(own)));
+        let full_resolution = build.domain.map.with_dims(build.globals.own_grid);
+        let grids = [asked.dims, full_resolution.dims].into_iter().chain(levels(asked)).chain(levels(full_resolution));
+        cache.keep_alive(maker.made, grids);
         let overview = Some((build.domain.on_grid(overview_of(asked)), Key::of(&(&build.graph, build.globals, asked))));
         Self { step_keys, overview, ..Self::new(context, &build.graph, build.globals, cache) }
     }
 
-    /// Builds with an evaluator of its own, and adds what that did to `reports`.
+    /// Builds the targets of `build` with a new evaluator, and adds the work that was done to `reports`.
     pub fn build(
         context: Context,
         build: &BuildRequest,
@@ -89,7 +88,7 @@ impl<'a> Evaluator<'a> {
         built
     }
 
-    /// These fields after the last step.
+    /// Evaluates `targets` on the land after the last step.
     pub fn targets(&mut self, domain: &Domain, targets: &BTreeSet<FieldId>) -> Result<FieldSet> {
         let count = self.graph.steps.len();
         let mut set = self.after_steps(count, &self.graph.padded(count, domain, targets), targets)?;
@@ -108,11 +107,10 @@ impl<'a> Evaluator<'a> {
 
     /// The heights after a step, if they are cached.
     pub fn heights_after(&mut self, step: usize, domain: &Domain) -> Option<talweg_fields::SharedGrid> {
-        let height = talweg_fields::HEIGHT;
         let writer =
-            self.graph.steps[..=step].iter().rposition(|step| step.access.outputs().any(|id| *id == height))?;
+            self.graph.steps[..=step].iter().rposition(|step| step.access.outputs().any(|id| *id == HEIGHT))?;
         let domain = self.domain_of_step(writer, domain);
-        self.cached(self.step_keys[writer], &height, &domain)?.grid
+        self.cached(self.step_keys[writer], &HEIGHT, &domain)?.grid
     }
 
     /// Whether a step has this `Fields::checkpoint`.
@@ -120,18 +118,20 @@ impl<'a> Evaluator<'a> {
         self.cache.has(checkpoint_key(self.step_keys[step], number))
     }
 
-    /// Adds a derived field to `set`, which must have what that is derived from. Returns whether anything had to run.
+    /// Adds a derived field to `set`, which must hold the field's stored inputs. Returns whether anything had to run.
     pub fn derive(&mut self, set: &mut FieldSet, id: &FieldId) -> Result<bool> {
-        let Some(node) = self.graph.derived.get(id).filter(|_| !set.fields.contains_key(id)) else { return Ok(false) };
+        let Some(node) = self.graph.derived.get(id) else { return Ok(false) };
+        if set.fields.contains_key(id) {
+            return Ok(false);
+        }
         let mut maker = KeyMaker::new(self.graph, self.globals, &set.domain);
         let keys = maker.of_node(node, &mut set.fields.iter().map(|(id, field)| (id.clone(), field.key)).collect());
         if !set.is_transient {
             self.cache.keep_alive(maker.made, [set.domain.map.dims]);
         }
         if !set.domain.is_whole() && node.access.reach.is_from_overview(set.domain.map) {
-            let coarse = self
-                .overview_of(set, std::slice::from_ref(id))
-                .and_then(|mut whole| self.derive(&mut whole, id).map(|_| whole))?;
+            let mut coarse = self.overview_of(set, std::slice::from_ref(id))?;
+            self.derive(&mut coarse, id)?;
             let grid = coarse.get(id).map(|grid| grid.resample_to(set.domain.region(), Interpolation::Linear).into());
             set.fields.insert(id.clone(), Field { key: keys.of_output(id), grid, ..coarse.fields[id].clone() });
             return Ok(true);
@@ -142,7 +142,9 @@ impl<'a> Evaluator<'a> {
             Some(field) => vec![(id.clone(), field)],
             None => self.run(node, keys, None, std::slice::from_ref(id), set)?,
         };
-        outputs.into_iter().for_each(|(id, field)| _ = set.fields.entry(id).or_insert(field));
+        for (id, field) in outputs {
+            set.fields.entry(id).or_insert(field);
+        }
         Ok(has_to_run)
     }
 
@@ -188,13 +190,9 @@ impl<'a> Evaluator<'a> {
             if !missing.is_empty() {
                 let mut inputs =
                     FieldSet { domain: self.domain_of_step(index, domain), steps_done: index, ..set.clone() };
-                cached.extend(self.run(
-                    &graph.steps[index],
-                    self.step_keys[index],
-                    Some(index),
-                    &missing,
-                    &mut inputs,
-                )?);
+                let outputs =
+                    self.run(&graph.steps[index], self.step_keys[index], Some(index), &missing, &mut inputs)?;
+                cached.extend(outputs);
             }
             set.fields.extend(cached);
             set.fields.retain(|id, _| needed_after.contains(id));
@@ -210,7 +208,7 @@ impl<'a> Evaluator<'a> {
         self.cache.get::<Field>(Key::of(&(keys.of_output(id), domain))).map(Arc::unwrap_or_clone)
     }
 
-    /// Gives the `wanted` outputs, and any others that the operator wrote.
+    /// Runs an operator and caches its outputs. Returns the `wanted` ones, and any others that it wrote.
     fn run(
         &mut self,
         node: &Node,
@@ -222,33 +220,35 @@ impl<'a> Evaluator<'a> {
         let _span = tracing::info_span!("operator", name = node.name, grid = %inputs.domain.dims()).entered();
         let call = Call { name: &node.name, access: &node.access, keys: Some(keys), step, wanted };
         let start = Instant::now();
-        let outer_secs = step.map(|_| self.nested_secs.replace(0.0));
+        let outer_secs = if step.is_some() { self.nested_secs.replace(0.0) } else { None };
         let outcome = self.call(call, inputs, |domain, fields, job| {
             job.check_cancel_if_slow()?;
-            node.operator.run(domain, fields, job).map(|()| fields.take_outputs(keys))
+            node.operator.run(domain, fields, job)?;
+            Ok(fields.take_outputs(keys))
         });
-        if let Some(outer_secs) = outer_secs {
+        if step.is_some() {
             let secs = start.elapsed().as_secs_f64();
             let nested_secs = std::mem::replace(&mut self.nested_secs, outer_secs.map(|outer| outer + secs));
             let report = self.report(&node.name, node.kind);
             report.add_work(secs - nested_secs.unwrap_or(0.0));
-            outcome.iter().flat_map(|(_, counts)| counts).for_each(|&(name, amount)| report.count(name, amount));
+            if let Ok((_, counts)) = &outcome {
+                for &(name, amount) in counts {
+                    report.count(name, amount);
+                }
+            }
         }
         let (outputs, _) = outcome?;
-        for (_, field) in outputs.iter().filter(|_| inputs.is_worth_caching()) {
+        if inputs.is_worth_caching() {
             let owner = Owner { key: keys.whole, grid: Some(inputs.domain.map.dims) };
-
-            self.cache.insert(
-                Key::of(&(field.key, &inputs.domain)),
-                owner,
-                Arc::new(field.clone()),
-                field.size_bytes(),
-            );
+            for (_, field) in &outputs {
+                let key = Key::of(&(field.key, &inputs.domain));
+                self.cache.insert(key, owner, Arc::new(field.clone()), field.size_bytes());
+            }
         }
         Ok(outputs)
     }
 
-    /// Also returns what the job counted.
+    /// Runs `work` with a `Fields` and a `Job` for `call`. Returns its result, and what the job counted.
     fn call<T>(
         &mut self,
         call: Call,
@@ -274,7 +274,7 @@ impl<'a> Evaluator<'a> {
             counts: Default::default(),
         };
         let result = work(&domain, &mut Fields::new(self, call, inputs), &job)?;
-        // What could not be read back from it is all zeros.
+        // Reading back from a lost GPU gives zeros, which must not pass for a result.
         gpu.check_not_lost()?;
         Ok((result, job.counts.into_inner()))
     }

@@ -10,13 +10,13 @@ use crate::Checkpoint;
 
 #[derive(Clone)]
 pub(crate) struct Field {
-    /// Of its definition, on whatever domain.
+    /// The hash of how the field is made, which is the same on every domain.
     pub key: Key,
-    /// `None` is 0 everywhere.
+    /// `None` stands for a field that is 0 everywhere.
     pub grid: Option<SharedGrid>,
-    /// For an output that is no grid.
+    /// The value of an output that is not a grid, such as a solver's state.
     pub payload: Option<Arc<dyn Checkpoint>>,
-    /// What went wrong in it, or in anything that it was made from.
+    /// What went wrong in the field, or in anything that it was made from.
     pub defect: Option<Arc<Diagnostic>>,
 }
 
@@ -27,16 +27,16 @@ impl Field {
     }
 }
 
-/// Clones share their grids.
+/// Named fields on one domain. Clones share their grids.
 #[derive(Clone)]
 pub struct FieldSet {
     pub domain: Domain,
     pub(crate) fields: BTreeMap<FieldId, Field>,
-    /// Whether it holds something that will not come again, so that nothing made from it is worth caching.
+    /// Whether the set holds a grid that will not come again, so that nothing made from it is worth caching.
     pub(crate) is_transient: bool,
-    /// How many steps of the stack it has been through, which a tile's overview must too.
+    /// How many steps of the stack the fields have been through. A tile's overview must go through as many.
     pub(crate) steps_done: usize,
-    /// The heights of that overview, where a step is part way through changing them.
+    /// The heights of a tile's overview, while a step is part way through changing them.
     pub(crate) overview_heights: Option<Keyed<Arc<Grid>>>,
 }
 
@@ -46,7 +46,7 @@ impl FieldSet {
         Self { domain, fields: BTreeMap::new(), is_transient: false, steps_done: 0, overview_heights: None }
     }
 
-    /// `None` if it is 0 everywhere, or has not been evaluated.
+    /// Returns `None` if the field is 0 everywhere, or has not been evaluated.
     pub fn get(&self, id: &FieldId) -> Option<&SharedGrid> {
         self.fields.get(id)?.grid.as_ref()
     }
@@ -63,9 +63,13 @@ impl FieldSet {
         self.keyed_shared(id).map(Arc::from)
     }
 
-    /// Reads back those that are on the device.
+    /// Copies every field that is on the GPU to main memory.
     pub fn read_back(&self) {
-        self.fields.values().flat_map(|field| &field.grid).for_each(|grid| _ = grid.values());
+        for field in self.fields.values() {
+            if let Some(grid) = &field.grid {
+                _ = grid.values();
+            }
+        }
     }
 
     pub fn keyed_shared(&self, id: &FieldId) -> Keyed<SharedGrid> {
@@ -78,18 +82,18 @@ impl FieldSet {
         self.fields.values().find_map(|field| field.defect.as_ref())
     }
 
-    /// Whether what is made from it may be asked for again.
+    /// Whether results that are made from these fields may be asked for again.
     pub(crate) fn is_worth_caching(&self) -> bool {
         !self.is_transient && self.domain.is_whole()
     }
 
-    /// With a grid that no operator made. The other fields stay as they are, derived ones included.
+    /// Sets a field to a grid that no operator made. The other fields stay as they are, derived ones included.
     pub fn with(mut self, id: FieldId, grid: impl Into<SharedGrid>) -> Self {
         self.fields.insert(id, Field { key: Key::unique(), grid: Some(grid.into()), payload: None, defect: None });
         Self { is_transient: true, ..self }
     }
 
-    /// The same, for a grid that is named by a key, and so may come again.
+    /// Like `with`, for a grid that has a key. That grid may come again, so what is made from it is still cached.
     pub fn replace(&mut self, id: FieldId, grid: Keyed<Arc<Grid>>) {
         self.fields.insert(id, Field { key: grid.key, grid: Some(grid.value.into()), payload: None, defect: None });
     }
@@ -110,13 +114,13 @@ impl FieldSet {
         kept
     }
 
-    /// Resampled to a grid with no more than `side` samples each way.
+    /// Resamples the fields to a grid with no more than `side` samples each way.
     pub fn at_most(&self, side: usize) -> Self {
         let domain = self.domain.on_grid(self.domain.map.dims.at_most(side));
         self.converted(domain, |grid| grid.fitted_to(domain.dims()))
     }
 
-    /// `tile` lies within this set's domain.
+    /// Crops the fields to `tile`, which must lie within their domain.
     pub(crate) fn cropped(self, tile: &Domain) -> Self {
         if self.domain.window == tile.window {
             return self;
@@ -128,8 +132,8 @@ impl FieldSet {
     fn converted(&self, domain: Domain, convert: impl Fn(&Arc<Grid>) -> Arc<Grid>) -> Self {
         let mut converted = Self { domain, ..self.clone() };
         for field in converted.fields.values_mut() {
-            (field.key, field.grid) =
-                (Key::of(&(field.key, self.domain)), field.grid.as_ref().map(|grid| convert(grid).into()));
+            field.key = Key::of(&(field.key, self.domain));
+            field.grid = field.grid.as_ref().map(|grid| convert(grid).into());
         }
         converted
     }

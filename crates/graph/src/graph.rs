@@ -10,16 +10,17 @@ use talweg_core::schema::ComponentKind;
 use talweg_core::{Key, Keyed, limits};
 use talweg_fields::{Dims, Domain, FieldId};
 
-use crate::cache::PEAK_BYTES_A_SAMPLE;
+use crate::cache::{PEAK_BYTES_A_SAMPLE, PEAK_BYTES_A_SAMPLE_WITH_EROSION};
 use crate::{Access, Global, Globals, Operator, Reach};
 
 pub struct Node {
-    /// For reports: its entity's name, and its component's.
+    /// The name of the operator's entity, for reports.
     pub name: String,
+    /// The name of the operator's component, for reports.
     pub kind: &'static str,
     pub access: Access,
     pub(crate) operator: Box<dyn Operator>,
-    /// Of the operator's type and all that it holds.
+    /// The hash of the operator's type and all that it holds.
     pub(crate) settings: Key,
 }
 
@@ -49,21 +50,21 @@ impl Hash for Node {
     }
 }
 
-/// A field is either stored, which is to say written by steps, or derived.
+/// The operators of a scene. Each field is either stored, which means written by steps, or derived.
 #[derive(Clone, Default, Hash)]
 pub struct Graph {
-    /// The stack, in order. Each sees the stored fields as those before it have left them.
+    /// The stack, in order. Each step sees the stored fields as the earlier steps have left them.
     pub steps: Vec<Arc<Node>>,
     /// Masks, slope and the like. Each is worked out from the land that its reader sees.
     pub(crate) derived: BTreeMap<FieldId, Arc<Node>>,
-    /// Without it, every field is in main memory.
+    /// The compute device on which fields may stay. With `None`, every field is in main memory.
     pub device: Option<Keyed<Device>>,
 }
 
 impl Graph {
-    /// About the most that a build holds at once.
+    /// Roughly the most memory that a build holds at once, for each sample.
     pub fn peak_bytes_a_sample(&self) -> usize {
-        PEAK_BYTES_A_SAMPLE[usize::from(self.steps.iter().any(|step| step.erodes()))]
+        if self.steps.iter().any(|step| step.erodes()) { PEAK_BYTES_A_SAMPLE_WITH_EROSION } else { PEAK_BYTES_A_SAMPLE }
     }
 
     /// The steps that work on a whole grid of their own, each with that grid.
@@ -83,7 +84,7 @@ impl Graph {
         Ok(())
     }
 
-    /// Its operator must not read its own outputs, even through others.
+    /// Makes `node` the source of its outputs. Its operator must not read its own outputs, even through others.
     pub fn add_derived(&mut self, node: &Arc<Node>) {
         self.derived.extend(node.access.outputs().map(|id| (id.clone(), Arc::clone(node))));
     }
@@ -97,19 +98,22 @@ impl Graph {
         self.derived.get(id).map(|node| &node.access.reach)
     }
 
-    /// These fields, and all that they are derived from.
+    /// `fields`, and every field that they are derived from.
     pub fn dependencies<'a>(&self, fields: impl IntoIterator<Item = &'a FieldId>) -> BTreeSet<FieldId> {
-        let (mut pending, mut found): (Vec<_>, _) = (fields.into_iter().cloned().collect(), BTreeSet::new());
+        let mut pending: Vec<_> = fields.into_iter().cloned().collect();
+        let mut found = BTreeSet::new();
         while let Some(id) = pending.pop() {
             let node = self.derived.get(&id);
-            if found.insert(id) {
-                pending.extend(node.into_iter().flat_map(|node| node.access.reads.iter().cloned()));
+            if found.insert(id)
+                && let Some(node) = node
+            {
+                pending.extend(node.access.reads.iter().cloned());
             }
         }
         found
     }
 
-    /// Those of the `dependencies` that are stored.
+    /// The stored fields among the `dependencies` of `fields`.
     pub fn stored_inputs<'a>(&self, fields: impl IntoIterator<Item = &'a FieldId>) -> BTreeSet<FieldId> {
         let mut found = self.dependencies(fields);
         found.retain(|id| !self.is_derived(id));
@@ -130,7 +134,7 @@ impl Graph {
     }
 }
 
-/// Some fields of the land after a graph's last step. It refers to no file, and can go to another thread.
+/// A request for some fields of the land after a graph's last step. It refers to no file, and can go to another thread.
 #[derive(Clone)]
 pub struct BuildRequest {
     pub graph: Arc<Graph>,
@@ -140,7 +144,7 @@ pub struct BuildRequest {
 }
 
 impl BuildRequest {
-    /// The same with only some of the steps.
+    /// A copy of the request with only the steps that `keep` accepts, given each one's index and node.
     pub fn keeping(&self, keep: impl Fn(usize, &Node) -> bool) -> Self {
         let steps = self.graph.steps.iter().enumerate().filter(|(index, step)| keep(*index, step));
         let steps = steps.map(|(_, step)| Arc::clone(step)).collect();

@@ -11,7 +11,7 @@ use crate::{Graph, Node, Reach};
 pub const ALIGNMENT_SAMPLES: usize = 16;
 
 impl Graph {
-    /// The first `count` steps, and what derives their inputs and `targets`.
+    /// The first `count` steps, and the operators that derive their inputs and `targets`.
     pub fn operators_for<'a>(
         &'a self,
         count: usize,
@@ -21,7 +21,7 @@ impl Graph {
         self.derived_for(steps.iter().flat_map(|step| &step.access.reads).chain(targets)).chain(steps)
     }
 
-    /// What has to be built for `targets` to be right on `tile` after `count` steps.
+    /// The domain that has to be built for `targets` to be right on `tile` after `count` steps.
     pub fn padded<'a>(&self, count: usize, tile: &Domain, targets: impl IntoIterator<Item = &'a FieldId>) -> Domain {
         if tile.is_whole() {
             return *tile;
@@ -31,13 +31,17 @@ impl Graph {
         let of_steps: usize = self.steps[..count].iter().map(|step| self.halo_of(step, map, &mut known)).sum();
         let padded = tile.region().with_halo(of_steps + self.widest_halo(targets, map, &mut known));
         let has_pyramid = self.steps[..count].iter().any(|step| step.erodes());
-        Domain { window: if has_pyramid { padded.aligned(ALIGNMENT_SAMPLES) } else { padded }.window, ..*tile }
+        let region = if has_pyramid { padded.aligned(ALIGNMENT_SAMPLES) } else { padded };
+        Domain { window: region.window, ..*tile }
     }
 
     fn halo_of(&self, node: &Node, map: Lattice, known: &mut BTreeMap<FieldId, usize>) -> usize {
-        let reads_here = !matches!(node.access.reach, Reach::OwnGrid(_));
-        node.access.reach.halo_samples(map)
-            + self.widest_halo(node.access.reads.iter().filter(|_| reads_here), map, known)
+        let halo_samples = node.access.reach.halo_samples(map);
+        // An operator with a grid of its own reads its inputs on that grid, not on the tile.
+        if matches!(node.access.reach, Reach::OwnGrid(_)) {
+            return halo_samples;
+        }
+        halo_samples + self.widest_halo(&node.access.reads, map, known)
     }
 
     fn widest_halo<'a>(
@@ -46,11 +50,18 @@ impl Graph {
         map: Lattice,
         known: &mut BTreeMap<FieldId, usize>,
     ) -> usize {
-        let of_field = |id: &FieldId| {
-            let node = self.derived.get(id).filter(|node| !node.access.reach.is_from_overview(map))?;
-            let samples = known.get(id).copied().unwrap_or_else(|| self.halo_of(node, map, known));
-            Some(*known.entry(id.clone()).or_insert(samples))
-        };
-        fields.into_iter().filter_map(of_field).max().unwrap_or(0)
+        let mut widest: usize = 0;
+        for id in fields {
+            let Some(node) = self.derived.get(id) else { continue };
+            if node.access.reach.is_from_overview(map) {
+                continue;
+            }
+            if !known.contains_key(id) {
+                let samples = self.halo_of(node, map, known);
+                known.insert(id.clone(), samples);
+            }
+            widest = widest.max(known[id]);
+        }
+        widest
     }
 }

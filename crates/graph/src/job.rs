@@ -1,4 +1,4 @@
-//! What a running operator has besides its fields: the device, the globals, and a line to whoever is waiting.
+//! What a running operator has besides its fields: the device, the globals, progress and cancellation.
 
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
@@ -10,8 +10,9 @@ use talweg_gpu::{Gpu, GpuError};
 
 use crate::Globals;
 
-/// A build that is quicker than this is let finish, so that dragging a slider shows land and not a string of cancellations.
-const BRIEF: Duration = Duration::from_secs(1);
+/// A build that is quicker than this is allowed to finish, so that dragging a slider shows land and not a string of
+/// cancellations.
+const MIN_TIME_BEFORE_CANCEL: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
 pub enum BuildError {
@@ -25,13 +26,13 @@ pub enum BuildError {
     /// A user's shader failed.
     #[error(transparent)]
     Shader(#[from] Diagnostic),
-    /// The same, for one that another can stand in for. It has the key of its `BoundShader`.
+    /// A user's shader failed, and an earlier version can stand in for it. The key is that of its `BoundShader`.
     #[error("{1}")]
     Bake(Key, Diagnostic),
 }
 
 impl BuildError {
-    /// What has no place of its own is blamed on the scene.
+    /// The error as a diagnostic. An error with no location of its own is blamed on the scene file.
     pub fn located(&self, scene: &std::path::Path) -> Diagnostic {
         match self {
             Self::Shader(diagnostic) | Self::Bake(_, diagnostic) => diagnostic.clone(),
@@ -47,7 +48,7 @@ pub type Result<T, E = BuildError> = std::result::Result<T, E>;
 pub struct Context<'a> {
     pub gpu: &'a Gpu,
     pub cancel: &'a CancelFlag,
-    /// Takes an operator's name and the share of it that is done.
+    /// Reports progress, given an operator's name and the share of its work that is done.
     pub progress: &'a dyn Fn(&str, f32),
 }
 
@@ -55,7 +56,7 @@ pub struct Job<'a> {
     pub gpu: &'a Gpu,
     pub(crate) device: Option<&'a Device>,
     pub cancel: &'a CancelFlag,
-    /// Those that the operator has declared.
+    /// The globals that the operator has declared. The others are blank.
     pub globals: Globals,
     pub(crate) progress: &'a dyn Fn(f32),
     pub(crate) build_start: Instant,
@@ -63,7 +64,7 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// `None` unless fields are to stay on the device, and one of this size fits there.
+    /// The compute device, if fields are to stay on the GPU and a grid of `dims` fits there.
     pub fn device_for(&self, dims: Dims) -> Option<&Device> {
         self.device.filter(|device| device.holds(dims))
     }
@@ -79,6 +80,6 @@ impl Job<'_> {
 
     /// Like `cancel.check`, once the build has taken long enough to be worth abandoning.
     pub fn check_cancel_if_slow(&self) -> Result<(), Cancelled> {
-        if self.build_start.elapsed() > BRIEF { self.cancel.check() } else { Ok(()) }
+        if self.build_start.elapsed() > MIN_TIME_BEFORE_CANCEL { self.cancel.check() } else { Ok(()) }
     }
 }

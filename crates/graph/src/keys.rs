@@ -1,6 +1,6 @@
-//! Cache keys. An operator's is a hash of its settings, the globals that it declares and the keys of what it reads.
+//! Cache keys. An operator's key hashes its settings, the globals that it declares and the keys of what it reads.
 //!
-//! They leave the grid out, so that the levels of an erosion pass serve a preview and an export alike.
+//! Keys leave the grid out, so that the levels of an erosion pass serve a preview and an export alike.
 
 use std::collections::BTreeMap;
 
@@ -11,14 +11,14 @@ use crate::operator::NodeKeys;
 use crate::{BuildRequest, Globals, Graph, Node};
 
 /// The keys of the fields at one point of the stack.
-type Known = BTreeMap<FieldId, Key>;
+type FieldKeys = BTreeMap<FieldId, Key>;
 
 pub(crate) struct KeyMaker<'a> {
     graph: &'a Graph,
     globals: Globals,
-    /// Of the map's extent and pan.
+    /// The hash of the map's extent and pan.
     map: Key,
-    /// Of every operator so far.
+    /// The keys of every operator that has been visited so far.
     pub made: Vec<Key>,
 }
 
@@ -27,7 +27,7 @@ impl<'a> KeyMaker<'a> {
         Self { graph, globals, map: Key::of(&Bits([domain.map.size_meters, domain.offset_meters])), made: Vec::new() }
     }
 
-    pub fn of_node(&mut self, node: &Node, known: &mut Known) -> NodeKeys {
+    pub fn of_node(&mut self, node: &Node, known: &mut FieldKeys) -> NodeKeys {
         let read: Vec<_> =
             node.access.reads.iter().chain(&node.access.updates).map(|id| self.of_field(id, known)).collect();
         let inputs = Key::of(&(self.map, self.globals.seen_by(&node.access), read));
@@ -36,29 +36,33 @@ impl<'a> KeyMaker<'a> {
         keys
     }
 
-    fn of_field(&mut self, id: &FieldId, known: &mut Known) -> Key {
+    fn of_field(&mut self, id: &FieldId, known: &mut FieldKeys) -> Key {
         if let Some(&key) = known.get(id) {
             return key;
         }
-        let key = self.graph.derived.get(id).map_or(Key::default(), |node| self.of_node(node, known).of_output(id));
+        let key = match self.graph.derived.get(id) {
+            Some(node) => self.of_node(node, known).of_output(id),
+            None => Key::default(),
+        };
         *known.entry(id.clone()).or_insert(key)
     }
 
     /// Each step's keys, and those of the stored fields after the last.
-    pub fn of_steps(&mut self) -> (Vec<NodeKeys>, Known) {
-        let mut stored = Known::new();
+    pub fn of_steps(&mut self) -> (Vec<NodeKeys>, FieldKeys) {
+        let mut stored = FieldKeys::new();
         let graph = self.graph;
-        let of_step = |step: &std::sync::Arc<Node>| {
+        let mut step_keys = Vec::new();
+        for step in &graph.steps {
             let keys = self.of_node(step, &mut stored.clone());
             stored.extend(step.access.outputs().map(|id| (id.clone(), keys.of_output(id))));
-            keys
-        };
-        (graph.steps.iter().map(of_step).collect(), stored)
+            step_keys.push(keys);
+        }
+        (step_keys, stored)
     }
 }
 
 impl BuildRequest {
-    /// Differs whenever the result would.
+    /// A key that differs whenever the result of the build would.
     pub fn key(&self) -> Key {
         Key::of(&(self.domain, self.target_keys()))
     }

@@ -13,7 +13,7 @@ use crate::field_set::Field;
 use crate::relief::LandRelief;
 use crate::{Access, Cache, Checkpoint, FieldSet, Job, Result};
 
-/// A step of the stack, or what gives a derived field. All that it holds goes into its key, by way of `Hash`.
+/// A step of the stack, or the computation of a derived field. Its `Hash` puts all of its settings into its cache key.
 pub trait Operator: Send + Sync + 'static {
     fn access(&self) -> Access;
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()>;
@@ -31,8 +31,9 @@ pub(crate) trait Provider {
 
 #[derive(Clone, Copy)]
 pub(crate) struct NodeKeys {
-    /// Of all but its settings.
+    /// The hash of everything that the operator depends on except its settings.
     pub inputs: Key,
+    /// The hash of `inputs` and the operator's settings.
     pub whole: Key,
 }
 
@@ -47,9 +48,9 @@ impl NodeKeys {
 pub(crate) struct Call<'a> {
     pub name: &'a str,
     pub access: &'a Access,
-    /// `None` for such a reader, which has nothing cached.
+    /// `None` for a reader outside the graph, which has nothing cached.
     pub keys: Option<NodeKeys>,
-    /// Its place in the stack, if it is a step.
+    /// The operator's index in the stack, if it is a step.
     pub step: Option<usize>,
     pub wanted: &'a [FieldId],
 }
@@ -64,7 +65,7 @@ pub struct Fields<'a> {
     defect: Option<Arc<Diagnostic>>,
 }
 
-/// The grids of a `fold` after some numbers of its items, each under the key of those items.
+/// Cached results of `Fields::fold`: the grid after each of some prefixes of the items, with that prefix's key.
 type Prefixes = Vec<(Key, Arc<Grid>)>;
 
 pub(crate) fn checkpoint_key(keys: NodeKeys, number: usize) -> Key {
@@ -80,33 +81,37 @@ impl<'a> Fields<'a> {
         self.shared(id).map(Arc::from)
     }
 
-    /// `None` for a field that nothing has written.
+    /// Like `read`, but returns `None` for a field that nothing has written.
     pub fn read_unless_zero(&mut self, id: &FieldId) -> Result<Option<Arc<Grid>>> {
         Ok(self.shared_unless_zero(id)?.map(Arc::from))
     }
 
-    /// Unlike `read`, this leaves it on the device if it is there.
+    /// Like `read`, but a field that is on the GPU stays there.
     pub fn shared(&mut self, id: &FieldId) -> Result<SharedGrid> {
-        self.shared_unless_zero(id).map(|_| self.inputs.shared(id))
+        self.shared_unless_zero(id)?;
+        Ok(self.inputs.shared(id))
     }
 
     pub fn shared_unless_zero(&mut self, id: &FieldId) -> Result<Option<SharedGrid>> {
         let Call { name, access, wanted, .. } = self.call;
-        assert!(access.inputs_for(wanted).any(|own| own == id), "`{name}` has not declared that it reads {id:?}");
-        self.evaluator.add_derived(self.inputs, id).map(|()| self.inputs.get(id).cloned())
+        assert!(access.inputs_for(wanted).any(|input| input == id), "`{name}` has not declared that it reads {id:?}");
+        self.evaluator.add_derived(self.inputs, id)?;
+        Ok(self.inputs.get(id).cloned())
     }
 
-    /// For a field that stands in for a mask, and so must lie from 0 to 1.
+    /// Reads a field that is used as a mask, clamped to lie from 0 to 1.
     pub fn read_as_mask(&mut self, id: &FieldId) -> Result<SharedGrid> {
         let grid = self.shared(id)?;
+        if matches!(id, FieldId::Mask(_)) {
+            return Ok(grid);
+        }
         match grid.remote::<DeviceGrid>() {
-            _ if matches!(id, FieldId::Mask(_)) => Ok(grid),
             Some(remote) => remote.device.record("masks", |recorder| Ok(recorder.clamped(remote, 0.0, 1.0).into())),
             None => Ok(grid.map(|value| value.clamp(0.0, 1.0)).into()),
         }
     }
 
-    /// Of the operator and all that it reads, on whatever grid.
+    /// The cache key of the operator and all that it reads. The key is the same on every grid.
     pub fn key(&self) -> Key {
         self.call.keys.expect("only an operator has a key").whole
     }
@@ -126,10 +131,10 @@ impl<'a> Fields<'a> {
     }
 
     pub(crate) fn written(&self, id: &FieldId) -> Option<&SharedGrid> {
-        self.written.iter().find(|(own, _)| own == id).map(|(_, grid)| grid)
+        self.written.iter().find(|(written_id, _)| written_id == id).map(|(_, grid)| grid)
     }
 
-    /// For the one output that is no grid.
+    /// Writes an output that is not a grid. An operator can have one such output.
     pub fn write_payload(&mut self, id: FieldId, payload: Arc<dyn Checkpoint>) {
         assert!(self.call.access.writes.contains(&id), "`{}` has not declared that it writes {id:?}", self.call.name);
         self.payload = Some((id, payload));
@@ -140,29 +145,35 @@ impl<'a> Fields<'a> {
         self.defect = Some(Arc::new(defect));
     }
 
-    /// For an operator that is too slow to be run on land with a defect.
+    /// Fails if an input has a defect. Slow operators call this so as not to waste time on broken land.
     pub fn refuse_defects(&self) -> Result<()> {
-        self.inputs.defect().map_or(Ok(()), |defect| Err(Diagnostic::clone(defect).into()))
+        match self.inputs.defect() {
+            Some(defect) => Err(Diagnostic::clone(defect).into()),
+            None => Ok(()),
+        }
     }
 
     /// Reads a step's inputs on another grid, or another part of one.
     pub fn on<T>(&mut self, domain: &Domain, read: impl FnOnce(&mut Fields) -> Result<T>) -> Result<T> {
         let call = Call { wanted: &[], ..self.call };
         let step = call.step.expect("only a step has inputs on other grids");
-        let mut inputs = match *domain == self.inputs.domain {
-            true => self.inputs.clone(),
-            false => self.evaluator.inputs_of_step(step, domain)?,
+        let mut inputs = if *domain == self.inputs.domain {
+            self.inputs.clone()
+        } else {
+            self.evaluator.inputs_of_step(step, domain)?
         };
         read(&mut Fields::new(self.evaluator, call, &mut inputs))
     }
 
-    /// Measures the land that a step is given, alike for every grid and tile. `own_grid` is the scene's.
+    /// Measures the land that a step is given, alike for every grid and tile. `own_grid` is the terrain's
+    /// `resolution`.
     pub fn relief(&mut self, own_grid: Dims) -> Result<LandRelief> {
         let domain = self.inputs.domain.on_grid(own_grid.at_most(LandRelief::SAMPLES_A_SIDE));
         self.on(&domain, |fields| Ok(LandRelief::of(&*fields.read(&HEIGHT)?, domain.cell_meters())))
     }
 
-    /// Reads the inputs as they would be with other heights. Derived fields follow them. A tile needs its overview's too.
+    /// Reads the inputs as they would be with other heights, deriving fields anew. On a tile, `overview_heights` must
+    /// give the matching heights of the overview.
     pub fn with_heights<T>(
         &mut self,
         heights: SharedGrid,
@@ -176,7 +187,7 @@ impl<'a> Fields<'a> {
         read(&mut Fields::new(self.evaluator, Call { wanted: &[], ..self.call }, &mut inputs))
     }
 
-    /// The whole map, as a tile sees it beyond its halo. Outside a tile, that is the domain itself.
+    /// The whole map, as a tile sees it beyond its halo. When the whole map is built, this is its own domain.
     pub fn overview_domain(&self) -> Domain {
         if self.inputs.domain.is_whole() { self.inputs.domain } else { self.evaluator.overview().0 }
     }
@@ -189,12 +200,13 @@ impl<'a> Fields<'a> {
         read(&mut Fields::new(self.evaluator, Call { wanted: &[], ..self.call }, &mut inputs))
     }
 
-    /// A field on `overview_domain`.
+    /// Reads a field on `overview_domain`.
     pub fn overview(&mut self, id: &FieldId) -> Result<Arc<Grid>> {
         self.on_overview(std::slice::from_ref(id), |fields| fields.read(id))
     }
 
-    /// What `make` gives for the inputs on `overview_domain`. All tiles share it, so it must capture nothing of one.
+    /// Runs `make` on the inputs on `overview_domain`. All tiles share the result, so `make` must capture nothing that
+    /// differs between tiles.
     pub fn of_overview<T: Checkpoint>(
         &mut self,
         make: impl FnOnce(&Domain, &mut Fields) -> Result<T>,
@@ -241,12 +253,19 @@ impl<'a> Fields<'a> {
             return Ok(found);
         }
         let disk = self.evaluator.cache().disk.clone();
-        let made = Arc::new(match disk.as_ref().and_then(|disk| T::from_bytes(&disk.load(key)?)) {
-            Some(saved) => saved,
-            None => make(self).inspect(|made| {
-                disk.iter().for_each(|disk| made.to_bytes().iter().for_each(|bytes| disk.store(key, bytes)))
-            })?,
-        });
+        let saved = disk.as_ref().and_then(|disk| T::from_bytes(&disk.load(key)?));
+        let made = match saved {
+            Some(saved) => Arc::new(saved),
+            None => {
+                let made = make(self)?;
+                if let Some(disk) = &disk
+                    && let Some(bytes) = made.to_bytes()
+                {
+                    disk.store(key, &bytes);
+                }
+                Arc::new(made)
+            }
+        };
         self.evaluator.cache().insert(key, Owner { key: owner, grid: None }, made.clone(), made.size_bytes());
         Ok(made)
     }
@@ -262,19 +281,26 @@ impl<'a> Fields<'a> {
         let keys = self.call.keys.expect("only an operator has checkpoints");
         let domain = self.inputs.domain;
         let mut prefix_keys = vec![Key::of(settings)];
-        items.iter().for_each(|item| prefix_keys.push(Key::of(&(prefix_keys.last(), item))));
+        for item in items {
+            let key = Key::of(&(prefix_keys.last(), item));
+            prefix_keys.push(key);
+        }
         let slot = Key::of(&(keys.inputs, self.call.name, domain));
         let mut kept = self.evaluator.cache().get::<Prefixes>(slot).map(Arc::unwrap_or_clone).unwrap_or_default();
-        let count_in = |key: &Key| prefix_keys.iter().rposition(|own| own == key);
-        let longest =
-            kept.iter().filter_map(|(key, grid)| Some((count_in(key)?, Arc::clone(grid)))).max_by_key(|found| found.0);
+        let prefix_len = |key: &Key| prefix_keys.iter().rposition(|prefix_key| prefix_key == key);
+        let longest = kept
+            .iter()
+            .filter_map(|(key, grid)| Some((prefix_len(key)?, Arc::clone(grid))))
+            .max_by_key(|found| found.0);
         let (done, mut grid) = match longest {
             Some((done, grid)) if done == items.len() => return Ok(grid),
             Some(found) => found,
             None => (0, start(self)?),
         };
         kept.retain(|(key, _)| *key == prefix_keys[done]);
-        items[done..].iter().try_for_each(|item| apply(Arc::make_mut(&mut grid), item))?;
+        for item in &items[done..] {
+            apply(Arc::make_mut(&mut grid), item)?;
+        }
         kept.push((prefix_keys[items.len()], Arc::clone(&grid)));
         if self.inputs.is_worth_caching() {
             let owner = Owner { key: keys.inputs, grid: Some(domain.map.dims) };
@@ -288,13 +314,20 @@ impl<'a> Fields<'a> {
         let Call { access, wanted, .. } = self.call;
         let read = self.inputs.fields.iter().filter(|(id, _)| access.reads.contains(id));
         let defect = read.filter_map(|(_, field)| field.defect.clone()).next().or(self.defect.take());
-        let output = |id: &FieldId| {
-            let written = self.written(id);
-            let grid = written.or(self.inputs.get(id).filter(|_| access.updates.contains(id))).cloned();
-            let payload = self.payload.clone().filter(|(own, _)| own == id).map(|(_, payload)| payload);
-            let field = Field { key: keys.of_output(id), grid, payload, defect: defect.clone() };
-            (written.is_some() || wanted.contains(id)).then(|| (id.clone(), field))
-        };
-        access.outputs().filter_map(output).collect()
+        let mut outputs = Vec::new();
+        for id in access.outputs() {
+            let grid = match self.written(id) {
+                Some(written) => Some(written.clone()),
+                None if !wanted.contains(id) => continue,
+                None if access.updates.contains(id) => self.inputs.get(id).cloned(),
+                None => None,
+            };
+            let payload = match &self.payload {
+                Some((payload_id, payload)) if payload_id == id => Some(Arc::clone(payload)),
+                _ => None,
+            };
+            outputs.push((id.clone(), Field { key: keys.of_output(id), grid, payload, defect: defect.clone() }));
+        }
+        outputs
     }
 }

@@ -5,13 +5,13 @@ use talweg_fields::Grid;
 
 #[derive(Clone, Copy)]
 pub struct LandRelief {
-    /// From the lowest point to the highest.
+    /// The difference in height between the lowest point and the highest.
     pub range_meters: f32,
     pub mean_slope: f32,
 }
 
 impl LandRelief {
-    /// That of erosion's coarsest level, which any build has made already.
+    /// Relief is measured at the size of erosion's coarsest level, which any build has made already.
     pub(crate) const SAMPLES_A_SIDE: usize = 129;
 
     pub(crate) fn of(heights: &Grid, cell_meters: Vec2) -> Self {

@@ -11,7 +11,7 @@ pub struct StageReport {
     pub seconds: f64,
     pub cached: bool,
     pub counts: Vec<(&'static str, f64)>,
-    /// For the editor: the heights after a step, on a small grid.
+    /// The heights after a step, on a small grid, for the editor to show.
     pub thumbnail: Option<std::sync::Arc<talweg_fields::Grid>>,
 }
 

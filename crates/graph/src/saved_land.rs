@@ -15,14 +15,14 @@ struct SavedLand<'a> {
     /// The bytes of each target, in order. A grid of zeros has none.
     #[serde(borrow)]
     grids: Vec<&'a [u8]>,
-    /// Of each stage, which scripts read whether or not it ran.
+    /// Each stage's counts, which scripts read whether or not the stage ran.
     counts: Vec<Vec<(&'a str, f64)>>,
-    /// Of each stage.
+    /// Each stage's thumbnail.
     thumbnails: Vec<Option<Arc<Grid>>>,
 }
 
 impl DiskCache {
-    /// Land with a defect, or with a solver's state, is left out.
+    /// Saves the targets of `build`, unless they have a defect, hold a solver's state or are too large.
     pub fn save_land(&self, gpu: &Gpu, build: &BuildRequest, fields: &FieldSet, reports: &[StageReport]) {
         let size_bytes = fields.fields.values().map(Field::size_bytes).sum();
         if fields.fields.values().any(|field| field.payload.is_some() || field.defect.is_some())
@@ -37,14 +37,15 @@ impl DiskCache {
             counts: reports.iter().map(|report| report.counts.clone()).collect(),
             thumbnails: reports.iter().map(|report| report.thumbnail.clone()).collect(),
         };
-        // A lost device has given zeros.
-        postcard::to_stdvec(&saved)
-            .iter()
-            .filter(|_| !gpu.is_known_lost())
-            .for_each(|bytes| self.store(build.key(), bytes));
+        // Grids that were read back from a lost GPU are all zeros, and must not be saved.
+        if let Ok(bytes) = postcard::to_stdvec(&saved)
+            && !gpu.is_known_lost()
+        {
+            self.store(build.key(), &bytes);
+        }
     }
 
-    /// Gives `reports` the counts and thumbnails that they had.
+    /// Loads the saved targets of `build`, and restores the counts and thumbnails of `reports`.
     pub fn load_land(&self, build: &BuildRequest, reports: &mut [StageReport]) -> Option<FieldSet> {
         let bytes = self.load(build.key())?;
         let SavedLand { grids, counts, thumbnails } = postcard::from_bytes(&bytes).ok()?;
@@ -62,7 +63,7 @@ impl DiskCache {
     }
 }
 
-/// There are only a few names of counts.
+/// Gives the name of a count a static lifetime. Each name is leaked once, and there are only a few.
 fn interned(name: &str) -> &'static str {
     static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
     let mut names = NAMES.lock().unwrap_or_else(std::sync::PoisonError::into_inner);

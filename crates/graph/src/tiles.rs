@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use talweg_core::limits;
-use talweg_fields::{Dims, Domain, Grid, OVERVIEW_SIDES, Region, SharedGrid, Window, ease, overview_of};
+use talweg_fields::{Dims, Domain, Grid, OVERVIEW_SIDES, SharedGrid, Window, ease, overview_of};
 
 use crate::{BuildRequest, Evaluator, FieldSet, Reach, Result};
 
@@ -38,7 +38,7 @@ impl Borders {
         span.start.saturating_sub(samples)..(span.end + samples).min(self.len)
     }
 
-    /// Each that has a say in `span`, with the samples of its strip.
+    /// Each border whose strip overlaps `span`, with the samples of that strip.
     fn near(self, span: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
         let reached = self.around(span, self.half_width());
         let borders = (self.spacing..self.len - 1).step_by(self.spacing).filter(move |border| reached.contains(border));
@@ -84,7 +84,7 @@ impl<'a> Tiles<'a> {
                 return Err(format!("`{}` cannot be built in tiles: {reason}", node.name));
             }
         }
-        // One from the middle, which has a halo all round.
+        // The worst case is a tile in the middle of the map, which has a halo all round.
         let [columns, rows] = self.borders.map(|Borders { spacing, len }| {
             let first = len.saturating_sub(spacing) / 2;
             first..len.min(first + spacing + 1)
@@ -125,7 +125,7 @@ impl<'a> Tiles<'a> {
         if whole == self.overview() {
             return Ok(evaluator.targets(&whole, &self.build.targets)?.cropped(&Domain { window, ..whole }));
         }
-        self.kept.retain(|own, _| own.rows().end > tile.first_row + 1);
+        self.kept.retain(|kept, _| kept.rows().end > tile.first_row + 1);
         let mut fields = self.band(window.columns(), window.rows(), evaluator)?;
         for (border, rows) in self.borders[1].near(window.rows()) {
             let band = self.band(window.columns(), rows, evaluator)?;
@@ -134,7 +134,7 @@ impl<'a> Tiles<'a> {
         Ok(fields)
     }
 
-    /// Faded into the borders that run from north to south.
+    /// Builds a window, and fades it into the strips of the borders that run from north to south.
     fn band(&mut self, columns: Range<usize>, rows: Range<usize>, evaluator: &mut Evaluator) -> Result<FieldSet> {
         let mut fields = self.part(Window::spanning(columns.clone(), rows.clone()), evaluator)?;
         for (border, columns) in self.borders[0].near(columns) {
@@ -149,7 +149,9 @@ impl<'a> Tiles<'a> {
             return Ok(fields.clone());
         }
         let fields = evaluator.targets(&Domain { window, ..self.build.domain }, &self.build.targets)?;
-        fields.defect().map_or(Ok(()), |defect| Err(talweg_core::Diagnostic::clone(defect)))?;
+        if let Some(defect) = fields.defect() {
+            return Err(talweg_core::Diagnostic::clone(defect).into());
+        }
         if [0, 1].iter().any(|&axis| window.dims.along(axis) <= 2 * self.borders[axis].half_width() + 1) {
             self.kept.insert(window, fields.clone());
         }
@@ -157,19 +159,23 @@ impl<'a> Tiles<'a> {
     }
 }
 
-/// `weight` takes a column and a row of the map.
+/// Blends `fields` towards `strip` where they overlap. `weight` gives the strip's share at a column and row of the map.
 fn fade(fields: &mut FieldSet, strip: &FieldSet, weight: impl Fn(usize, usize) -> f32) {
-    let [own, other] = [&*fields, strip].map(|set| set.domain.region()).map(|Region { window, .. }| window);
-    let [columns, rows] = [0, 1]
-        .map(|axis| own.along(axis).start.max(other.along(axis).start)..own.along(axis).end.min(other.along(axis).end));
+    let window = fields.domain.region().window;
+    let strip_window = strip.domain.region().window;
+    let [columns, rows] = [0, 1].map(|axis| {
+        let span = window.along(axis);
+        let strip_span = strip_window.along(axis);
+        span.start.max(strip_span.start)..span.end.min(strip_span.end)
+    });
     let shared = Window::spanning(columns, rows);
     for (id, field) in fields.fields.iter_mut().filter(|(id, field)| field.grid.is_some() || strip.get(id).is_some()) {
-        let mut grid = field.grid.take().map_or_else(|| Grid::zeros(own.dims), SharedGrid::into_grid);
+        let mut grid = field.grid.take().map_or_else(|| Grid::zeros(window.dims), SharedGrid::into_grid);
         let goals = strip.get_or_zeros(id);
         let values = grid.values_mut();
         for (column, row) in shared.samples() {
-            let value = &mut values[own.index_of(column, row)];
-            let goal = goals.values()[other.index_of(column, row)];
+            let value = &mut values[window.index_of(column, row)];
+            let goal = goals.values()[strip_window.index_of(column, row)];
             *value = match weight(column, row) {
                 1.0 => goal,
                 share => *value + (goal - *value) * share,

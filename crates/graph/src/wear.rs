@@ -7,7 +7,7 @@ use talweg_fields::{DEPOSIT, FieldId, Grid, HEIGHT, WEAR};
 
 use crate::{Fields, Result};
 
-/// For a step that has `WEAR` and `DEPOSIT` among its `updates`.
+/// Adds what a step has cut and laid down to `WEAR` and `DEPOSIT`, which must be among the step's `updates`.
 pub fn add_wear_and_deposit((mut cut, mut laid): (Grid, Grid), fields: &mut Fields) -> Result<()> {
     if fields.wants(&DEPOSIT) {
         if let Some(mut earlier) = fields.read_unless_zero(&DEPOSIT)?.map(Arc::unwrap_or_clone) {
@@ -17,26 +17,36 @@ pub fn add_wear_and_deposit((mut cut, mut laid): (Grid, Grid), fields: &mut Fiel
         fields.write(DEPOSIT, laid);
     }
     if fields.wants(&WEAR) {
-        fields.read_unless_zero(&WEAR)?.iter().for_each(|earlier| cut.merge(earlier, |cut, earlier| cut + earlier));
+        if let Some(earlier) = fields.read_unless_zero(&WEAR)? {
+            cut.merge(&earlier, |cut, earlier| cut + earlier);
+        }
         fields.write(WEAR, cut);
     }
     Ok(())
 }
 
-/// The same on the device.
+/// The GPU version of `add_wear_and_deposit`.
 pub fn add_wear_and_deposit_on(
     recorder: &Recorder,
     (cut, laid): (DeviceGrid, DeviceGrid),
     fields: &mut Fields,
 ) -> Result<()> {
     if fields.wants(&DEPOSIT) {
-        let left = |earlier| recorder.clamped(&recorder.difference(&recorder.of_shared(&earlier), &cut), 0.0, f32::MAX);
-        let earlier = fields.shared_unless_zero(&DEPOSIT)?.map(left);
-        fields.write(DEPOSIT, earlier.map(|earlier| recorder.sum(&laid, &earlier)).unwrap_or(laid));
+        let deposit = match fields.shared_unless_zero(&DEPOSIT)? {
+            Some(earlier) => {
+                let left = recorder.clamped(&recorder.difference(&recorder.of_shared(&earlier), &cut), 0.0, f32::MAX);
+                recorder.sum(&laid, &left)
+            }
+            None => laid,
+        };
+        fields.write(DEPOSIT, deposit);
     }
     if fields.wants(&WEAR) {
-        let earlier = fields.shared_unless_zero(&WEAR)?;
-        fields.write(WEAR, earlier.map(|earlier| recorder.sum(&cut, &recorder.of_shared(&earlier))).unwrap_or(cut));
+        let wear = match fields.shared_unless_zero(&WEAR)? {
+            Some(earlier) => recorder.sum(&cut, &recorder.of_shared(&earlier)),
+            None => cut,
+        };
+        fields.write(WEAR, wear);
     }
     Ok(())
 }
@@ -45,7 +55,9 @@ pub fn add_wear_and_deposit_on(
 pub fn heights_under<'a>(covers: impl IntoIterator<Item = &'a FieldId>, fields: &mut Fields) -> Result<Grid> {
     let mut heights = Grid::clone(&*fields.read(&HEIGHT)?);
     for id in covers {
-        fields.read_unless_zero(id)?.iter().for_each(|depths| heights.merge(depths, |height, depth| height - depth));
+        if let Some(depths) = fields.read_unless_zero(id)? {
+            heights.merge(&depths, |height, depth| height - depth);
+        }
     }
     Ok(heights)
 }

@@ -15,26 +15,27 @@ use super::Planner;
 pub struct ShaderHistory {
     /// Each entity's latest shaders that gave a pipeline, newest first.
     good: HashMap<String, Vec<Arc<UserShader>>>,
-    /// By the key of the `BoundShader`, those that failed only once they were baked or drawn.
+    /// The errors of shaders that failed only once they were baked or drawn, by the key of the `BoundShader`.
     rejected: HashMap<Key, Diagnostic>,
 }
 
 impl ShaderHistory {
     const KEPT: usize = 4;
 
-    /// Whether a loop runs out can depend on the land, so on other land they get another try. Returns whether there were any.
+    /// Gives rejected shaders another try, since whether a loop exceeds its budget can depend on the land. Returns
+    /// whether any had been rejected.
     pub fn forget_rejections(&mut self) -> bool {
         !std::mem::take(&mut self.rejected).is_empty()
     }
 
-    /// Returns whether that is news.
+    /// Records that a shader failed when it ran. Returns `false` if it had been rejected already.
     pub fn reject(&mut self, bound_shader: Key, why: Diagnostic) -> bool {
         self.rejected.insert(bound_shader, why).is_none()
     }
 }
 
 impl Planner<'_> {
-    /// With no entity, the role's default.
+    /// Binds an entity's shader, or else its last one that worked. Without either, binds the role's default.
     pub fn shader<P: ShaderPass>(
         &mut self,
         entity: Option<Entity>,
@@ -42,10 +43,18 @@ impl Planner<'_> {
     ) -> Result<BoundShader<P::Pipeline>, Diagnostic> {
         if let Some(entity) = entity {
             let name = self.scene().name(entity);
-            let own = self.loader.shader(Some(entity), role).map_err(|fault| self.loader.findings.fail(fault)).ok();
+            let current = match self.loader.shader(Some(entity), role) {
+                Ok(shader) => Some(shader),
+                Err(fault) => {
+                    self.loader.findings.fail(fault);
+                    None
+                }
+            };
             let mut earlier = self.history.good.get(&name).cloned().unwrap_or_default();
-            earlier.retain(|shader| shader.role == role && own.as_ref().is_none_or(|own| own.key != shader.key));
-            let candidates: Vec<_> = own.iter().chain(&earlier).cloned().collect();
+            earlier.retain(|shader| {
+                shader.role == role && current.as_ref().is_none_or(|current| current.key != shader.key)
+            });
+            let candidates: Vec<_> = current.iter().chain(&earlier).cloned().collect();
             for (rank, shader) in candidates.iter().enumerate() {
                 match self.bind::<P>(Some(entity), Arc::clone(shader)) {
                     Ok(bound) => {
@@ -54,7 +63,7 @@ impl Planner<'_> {
                         self.loader.findings.shaders.insert(name, Arc::clone(shader));
                         return Ok(bound);
                     }
-                    Err(fault) if rank < usize::from(own.is_some()) => self.loader.findings.fail(fault),
+                    Err(fault) if rank == 0 && current.is_some() => self.loader.findings.fail(fault),
                     Err(_) => {}
                 }
             }
@@ -70,8 +79,8 @@ impl Planner<'_> {
     ) -> Result<BoundShader<P::Pipeline>, Diagnostic> {
         let pipeline = self.loader.pipeline::<P>(&shader)?;
         let inputs = &self.loader.inputs;
-        let (values, seed) =
-            entity.map(|entity| (inputs.values(entity, &shader).0, inputs.seed(entity))).unwrap_or_default();
+        let values = entity.map(|entity| inputs.values(entity, &shader).0).unwrap_or_default();
+        let seed = entity.map_or(0, |entity| inputs.seed(entity));
         let loop_budget =
             if shader.has_loops() { self.scene().single::<Terrain>().unwrap_or_default().loop_budget } else { 0 };
         let textures = shader
@@ -80,7 +89,10 @@ impl Planner<'_> {
             .map(|texture| self.texture(entity, texture, shader.role))
             .collect::<Result<_, _>>()?;
         let bound = BoundShader { shader, pipeline, values, textures, seed, loop_budget };
-        self.history.rejected.get(&Key::of(&bound)).map_or(Ok(bound), |why| Err(why.clone()))
+        match self.history.rejected.get(&Key::of(&bound)) {
+            Some(why) => Err(why.clone()),
+            None => Ok(bound),
+        }
     }
 
     fn texture(
@@ -93,23 +105,30 @@ impl Planner<'_> {
             TextureSource::Map(name) => {
                 let scene = self.scene();
                 let built_in = self.loader.inputs.built_in_map(entity, texture).map(FieldInfo::id);
-                let owner = entity.filter(|&entity| scene.supplied_setting(entity, name).is_some());
-                if let Some((entity, kind)) = owner.and_then(|entity| Some((entity, scene.natural_process(entity)?))) {
-                    let field = self.field_in_kind(entity, kind, name)?.or(built_in);
-                    return Ok(field
-                        .map_or_else(|| TextureInput::Image(self.loader.plain_image(u8::MAX)), TextureInput::Field));
-                } else if let Some(id) = built_in {
+                if let Some(entity) = entity
+                    && scene.supplied_setting(entity, name).is_some()
+                    && let Some(kind) = scene.natural_process(entity)
+                {
+                    return Ok(match self.field_in_kind(entity, kind, name)?.or(built_in) {
+                        Some(id) => TextureInput::Field(id),
+                        None => TextureInput::Image(self.loader.plain_image(u8::MAX)),
+                    });
+                }
+                if let Some(id) = built_in {
                     return Ok(TextureInput::Field(id));
                 }
                 let (name, site) = self.loader.inputs.mapped(entity, texture, name);
                 let named = self.loader.find_field(&name, &self.mask_chain).map_err(|cause| site.saying(cause))?;
-                self.field(named)?.map_or_else(|| TextureInput::Image(self.loader.plain_image(0)), TextureInput::Field)
+                match self.field(named)? {
+                    Some(id) => TextureInput::Field(id),
+                    None => TextureInput::Image(self.loader.plain_image(0)),
+                }
             }
             TextureSource::Image { file, is_srgb } => {
                 let asset = Asset::read(self.loader.inputs.files, file, &texture.site);
                 TextureInput::Image(match asset.and_then(|asset| self.loader.image(&asset, *is_srgb)) {
                     Ok(image) => image,
-                    // Heights made without their image would be wrong without looking it.
+                    // Heights made without their image would be wrong, yet look plausible.
                     Err(fault) if !matches!(role, Role::Colour | Role::Water) => return Err(fault),
                     Err(fault) => {
                         self.loader.findings.add(fault);

@@ -46,7 +46,9 @@ pub struct Planner<'a> {
 impl<'a> Planner<'a> {
     pub fn new(loader: Loader<'a>, options: StackOptions, history: &'a mut ShaderHistory) -> Self {
         let mut planner = Self { loader, options, history, graph: Graph::default(), mask_chain: Vec::new() };
-        inventory::iter::<ForEveryScene>().for_each(|ForEveryScene(plan)| plan(&mut planner));
+        for ForEveryScene(plan) in inventory::iter::<ForEveryScene>() {
+            plan(&mut planner);
+        }
         planner
     }
 
@@ -59,7 +61,7 @@ impl<'a> Planner<'a> {
         self.scene().single::<Terrain>().unwrap_or_default().lattice().dims
     }
 
-    /// For an operator that has both kinds of kernel.
+    /// Whether an operator that has both CPU and GPU kernels should use the GPU's.
     pub fn prefers_gpu(&self) -> bool {
         self.options.backend == Backend::Gpu
             || (self.options.backend == Backend::Auto && !self.loader.gpu.is_software())
@@ -69,13 +71,15 @@ impl<'a> Planner<'a> {
         let kind = self.scene().kinds(entity).step().map_or("", |kind| kind.name);
         let name = self.scene().name(entity);
         let disturbed = disturbed_by(&operator.access(), &self.graph.steps);
-        self.graph.steps.push(match disturbed.is_empty() {
-            true => Node::new(&name, kind, operator),
-            false => Node::new(&name, kind, WithCover { step: operator, disturbed }),
-        });
+        let node = if disturbed.is_empty() {
+            Node::new(&name, kind, operator)
+        } else {
+            Node::new(&name, kind, WithCover { step: operator, disturbed })
+        };
+        self.graph.steps.push(node);
     }
 
-    /// These fields, and all that those planned so far are derived from.
+    /// `fields`, and every field that they are derived from, as far as the graph has been planned.
     pub fn dependencies<'f>(&self, fields: impl IntoIterator<Item = &'f FieldId>) -> BTreeSet<FieldId> {
         self.graph.dependencies(fields)
     }
@@ -89,7 +93,7 @@ impl<'a> Planner<'a> {
         (registered.expect("fields and steps are registered with `operator!`").plan)(self, entity)
     }
 
-    /// Plans a field, if it needs that. That of a disabled entity is `None`.
+    /// Plans a field's operator, unless the graph has it already. Returns `None` for the field of a disabled entity.
     pub fn field(&mut self, named: NamedField) -> Result<Option<FieldId>, Diagnostic> {
         let entity = match named {
             NamedField::BuiltIn(info) => return Ok(Some(info.id())),
@@ -99,18 +103,16 @@ impl<'a> Planner<'a> {
         };
         let name = self.scene().name(entity);
         let kind = self.scene().kinds(entity).field_maker().expect("`find_field` has seen to it");
-        let id = if [Mask::KIND, talweg_core::no_code::RangeMask::KIND].contains(&kind) {
-            FieldId::Mask
-        } else {
-            FieldId::Named
-        }(name.as_str().into());
+        let is_mask = [Mask::KIND, talweg_core::no_code::RangeMask::KIND].contains(&kind);
+        let id = if is_mask { FieldId::Mask(name.as_str().into()) } else { FieldId::Named(name.as_str().into()) };
         if self.graph.is_derived(&id) {
             return Ok(Some(id));
         }
         self.mask_chain.push(name);
         let planned = self.plan_component(entity, kind);
         self.mask_chain.pop();
-        planned.map(|()| Some(id))
+        planned?;
+        Ok(Some(id))
     }
 
     /// The field that a setting of an entity's `C` names, such as its `rain`, if it names one that is enabled.
@@ -125,8 +127,10 @@ impl<'a> Planner<'a> {
         setting: &str,
     ) -> Result<Option<FieldId>, Diagnostic> {
         let MaskName(name) = self.scene().field(entity, &format!("{}.{setting}", kind.name)).unwrap_or_default();
+        if name.is_empty() {
+            return Ok(None);
+        }
         match self.loader.find_field(&name, &self.mask_chain) {
-            _ if name.is_empty() => Ok(None),
             Ok(named) => self.field(named),
             Err(cause) => {
                 let slot = self.scene().slot_of(entity, kind, setting);
@@ -136,13 +140,14 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// What an entity's `hardness` names or, if it names nothing, that of the scene's `strata`.
+    /// The field that an entity's `hardness` setting names, or else the hardness of the scene's `strata`.
     pub fn hardness_in<C: Described>(&mut self, entity: Entity) -> Result<Option<FieldId>, Diagnostic> {
         let of_strata = self.scene().single::<Strata>().map(|_| HARDNESS);
         Ok(self.field_in::<C>(entity, "hardness")?.or(of_strata))
     }
 
-    /// Plans the steps, for a grid of `dims` that is built whole. Call it last, once all that reads the land has asked for its fields.
+    /// Plans the steps, for a grid of `dims` that is built whole. Call this last, once everything that reads the land
+    /// has asked for its fields.
     pub fn stack(&mut self, dims: Dims) -> Result<Stack, Diagnostic> {
         let stack = self.stack_of_any_size(dims)?;
         let whole_bytes = dims.samples() * stack.graph.peak_bytes_a_sample();
@@ -155,13 +160,15 @@ impl<'a> Planner<'a> {
     pub fn stack_of_any_size(&mut self, dims: Dims) -> Result<Stack, Diagnostic> {
         let scene = self.scene();
         for entity in scene.enabled_entities() {
-            scene.kinds(entity).step().into_iter().try_for_each(|kind| self.plan_component(entity, kind))?;
+            if let Some(kind) = scene.kinds(entity).step() {
+                self.plan_component(entity, kind)?;
+            }
         }
         let mut graph = std::mem::take(&mut self.graph);
-        graph.device = self.prefers_gpu().then(|| Device::load(&mut self.loader)).transpose()?;
+        graph.device = if self.prefers_gpu() { Some(Device::load(&mut self.loader)?) } else { None };
         self.check_order(&graph);
         regrow_plants(&mut graph.steps);
-        // This holds without erosion too, so that the same land can be exported with and without it.
+        // Time is frozen even when erosion is switched off, so that the same land can be exported both ways.
         let is_frozen_in_time = graph.steps.iter().any(|step| step.simulates()) || scene.simulation().is_some();
         graph.steps.retain(|step| self.options.erodes || !step.erodes());
 
@@ -187,14 +194,15 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// A step would get zeros from a solver that has not run yet.
+    /// Reports each step that reads a solver's field before the solver has run, and so would get zeros.
     fn check_order(&mut self, graph: &Graph) {
         let inputs = &self.loader.inputs;
         for step in &graph.steps {
-            let members =
-                graph.stored_inputs(&step.access.reads).into_iter().filter(|id| matches!(id, FieldId::Member(_)));
-            for (id, reader) in members.zip(inputs.scene.named(&step.name).into_iter().cycle()) {
-                if let Err(cause) = inputs.check_order(reader, id.name()) {
+            let Some(reader) = inputs.scene.named(&step.name) else { continue };
+            for id in graph.stored_inputs(&step.access.reads) {
+                if matches!(id, FieldId::Member(_))
+                    && let Err(cause) = inputs.check_order(reader, id.name())
+                {
                     self.loader.findings.fail(inputs.file.error_at(&step.name, None, cause));
                 }
             }
@@ -219,7 +227,7 @@ pub struct Stack {
 }
 
 impl Stack {
-    /// For the masks and colours on the finished land, which follow the clock even where the land does not.
+    /// The globals for masks and colours on the finished land, which follow the clock even where the land does not.
     pub fn globals_at(&self, time_secs: f32) -> Globals {
         Globals { time_secs, ..self.globals }
     }

@@ -41,12 +41,14 @@ impl Operator for Formula {
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
-        (self.compute)(domain, fields, job).map(|grid| fields.write(self.field.clone(), grid))
+        let grid = (self.compute)(domain, fields, job)?;
+        fields.write(self.field.clone(), grid);
+        Ok(())
     }
 }
 
-/// `Component => plan` has `plan(planner, entity, component)` called for each enabled entity with that component, to add
-/// its operators. That is where files are loaded and masks are found.
+/// `operator!(Component => plan)` has `plan(planner, entity, component)` called for each enabled entity with that
+/// component. `plan` loads files, finds masks and adds the entity's operators.
 #[macro_export]
 macro_rules! operator {
     ($component:ty => $plan:expr) => {
@@ -60,7 +62,8 @@ macro_rules! operator {
     };
 }
 
-/// Declares a field as `fields!` does, or names one that has been, and then gives what it reads and the function that works it out.
+/// Registers a derived field, with what it reads and the function that computes it. The field is either declared
+/// here, in the syntax of `fields!`, or named by an existing constant.
 #[macro_export]
 macro_rules! derived_field {
     ($(#[doc = $doc:literal])+ $constant:ident as $name:literal, $unit:literal, $scale:expr; $access:expr => $compute:expr) => {
