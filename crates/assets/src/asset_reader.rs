@@ -38,7 +38,7 @@ pub fn pass_of(role: Role) -> &'static str {
     }
 }
 
-/// The same, for a pass that runs it once for each sample of a grid.
+/// The file under `shaders/` that runs a user's shader of this role once for each sample of a grid.
 pub fn baking_pass_of(role: Role) -> &'static str {
     match role {
         Role::Colour => "stack/paint",
@@ -85,7 +85,7 @@ impl ModelFile {
         talweg_formats::gltf_parts(&content.bytes)
     }
 
-    /// `parts` is what `parts_of` gives, which is slow for a large file.
+    /// Reads the files that a model names. The caller supplies `parts` because `parts_of` is slow for a large file.
     pub fn read(files: &mut Files, asset: Asset, parts: Vec<PathBuf>) -> Self {
         let folder = disk::folder_of(&asset.content.path);
         let contents: Vec<_> = parts.iter().map(|part| files.read(&folder.join(part), limits::ASSET_BYTES)).collect();
@@ -94,8 +94,11 @@ impl ModelFile {
 
     pub fn decode(&self) -> Result<Vec<Mesh>, String> {
         talweg_formats::decode_gltf(&self.asset.content.bytes, &mut |path| {
-            let (_, part) =
-                self.parts.iter().find(|(own, _)| own == path).ok_or("it names a file that was not read")?;
+            let (_, part) = self
+                .parts
+                .iter()
+                .find(|(part_path, _)| part_path == path)
+                .ok_or("it names a file that was not read")?;
             part.clone().map(|part| part.bytes.to_vec())
         })
     }
@@ -106,9 +109,9 @@ impl ModelFile {
 pub enum NamedField {
     /// A mask, or another entity that gives a field.
     Entity(Entity),
-    /// Of this entity's solver or agents, if its shader has such a member.
+    /// A member of this entity's solver or agents. Whether its shader has such a member is checked separately.
     Member(Entity, FieldId),
-    /// Any of those, of an entity that is disabled.
+    /// A mask, field or member of an entity that is disabled.
     Disabled,
     BuiltIn(&'static FieldInfo),
 }
@@ -124,26 +127,28 @@ impl AssetReader<'_> {
     }
 
     pub fn sources(&mut self, entity: Entity, role: Role) -> Result<ShaderSources, Diagnostic> {
-        let own = self.own_sources(entity, role)?;
+        let sources = self.sources_without_materials(entity, role)?;
         let materials = Vec::from_iter(self.scene.each::<Material>());
         if role != Role::Colour || materials.is_empty() {
-            return Ok(own);
+            return Ok(sources);
         }
-        let in_mask = |(entity, cause): (Entity, String)| self.field_error((entity, Material::KIND, "mask"), &cause);
+        let mask_error = |entity: Entity, cause: String| self.field_error(entity, Material::KIND, "mask", &cause);
         for (entity, material) in materials.iter().filter(|(_, material)| !material.mask.0.is_empty()) {
-            self.find_field(&material.mask.0, &[]).map_err(|cause| in_mask((*entity, cause)))?;
+            self.find_field(&material.mask.0, &[]).map_err(|cause| mask_error(*entity, cause))?;
         }
-        let text = materials_as_code(&materials, None).map_err(in_mask)?;
-        own.painted(self.files, &disk::with_suffix(self.file.path(), " (materials)"), &text)
+        let text = materials_as_code(&materials, None).map_err(|(entity, cause)| mask_error(entity, cause))?;
+        sources.painted(self.files, &disk::with_suffix(self.file.path(), " (materials)"), &text)
     }
 
-    fn own_sources(&mut self, entity: Entity, role: Role) -> Result<ShaderSources, Diagnostic> {
+    fn sources_without_materials(&mut self, entity: Entity, role: Role) -> Result<ShaderSources, Diagnostic> {
         let Some(ShaderFile(written)) = self.scene.get(entity) else {
-            let of_river = self.scene.kinds(entity).has(River::KIND).then(|| "defaults/river".to_owned());
-            return match self.scene.natural_process(entity).map(|kind| format!("nature/{}", kind.name)).or(of_river) {
-                Some(path) => ShaderSources::read_shipped(self.files, self.library, &path, role),
-                None => ShaderSources::read_default(self.files, self.library, role),
-            };
+            if let Some(kind) = self.scene.natural_process(entity) {
+                return ShaderSources::read_shipped(self.files, self.library, &format!("nature/{}", kind.name), role);
+            }
+            if self.scene.kinds(entity).has(River::KIND) {
+                return ShaderSources::read_shipped(self.files, self.library, "defaults/river", role);
+            }
+            return ShaderSources::read_default(self.files, self.library, role);
         };
         let content = self.files.read(&self.file.resolve(&written), limits::SHADER_BYTES);
         let content = content.map_err(|cause| self.error(entity, &Slot::Shader, cause))?;
@@ -152,10 +157,11 @@ impl AssetReader<'_> {
 
     /// The file that a field of a component names.
     pub fn asset(&mut self, site: (Entity, &ComponentKind, &str), written: &str) -> Result<Asset, Diagnostic> {
-        Asset::read(self.files, &self.file.resolve(written), &self.field_error(site, ""))
+        let (entity, kind, field) = site;
+        Asset::read(self.files, &self.file.resolve(written), &self.field_error(entity, kind, field, ""))
     }
 
-    fn field_error(&self, (entity, kind, field): (Entity, &ComponentKind, &str), message: &str) -> Diagnostic {
+    fn field_error(&self, entity: Entity, kind: &ComponentKind, field: &str, message: &str) -> Diagnostic {
         self.error(entity, &self.scene.slot_of(entity, kind, field), message)
     }
 
@@ -166,41 +172,47 @@ impl AssetReader<'_> {
         kind: &ComponentKind,
         mesh: &str,
     ) -> Result<Option<Asset>, Diagnostic> {
-        match is_built_in(mesh) {
-            true => Ok(None),
-            false if mesh.contains('.') => self.asset((entity, kind, "mesh"), mesh).map(Some),
-            false => {
-                let cause = format!("no mesh is named `{mesh}`{}", suggestion(mesh, built_in_meshes()));
-                Err(self.field_error((entity, kind, "mesh"), &cause))
-            }
+        if is_built_in(mesh) {
+            return Ok(None);
         }
+        if mesh.contains('.') {
+            return self.asset((entity, kind, "mesh"), mesh).map(Some);
+        }
+        let cause = format!("no mesh is named `{mesh}`{}", suggestion(mesh, built_in_meshes()));
+        Err(self.field_error(entity, kind, "mesh", &cause))
     }
 
     pub fn check_spacing(&self, entity: Entity, scatter: &Scatter) -> Result<(), Diagnostic> {
         check_spacing(scatter, self.scene.single::<Terrain>().unwrap_or_default().size_meters)
-            .map_err(|cause| self.field_error((entity, Scatter::KIND, "spacing"), &cause))
+            .map_err(|cause| self.field_error(entity, Scatter::KIND, "spacing", &cause))
     }
 
     pub fn seed(&self, entity: Entity) -> u32 {
-        let kind = self.scene.shader_owner(entity);
-        kind.and_then(|kind| self.scene.field(entity, &format!("{}.seed", kind.name))).unwrap_or(0)
+        let Some(kind) = self.scene.shader_owner(entity) else { return 0 };
+        self.scene.field(entity, &format!("{}.seed", kind.name)).unwrap_or(0)
     }
 
     /// The value of each of a shader's parameters: the scene's if it has one that fits, and otherwise the default.
     pub fn values(&self, entity: Entity, shader: &UserShader) -> (Vec<ParameterBits>, Vec<Diagnostic>) {
         let setting = |name: &str| self.scene.supplied_setting(entity, name);
-        let defaults = shader.parameters.iter().map(|own| setting(&own.name).unwrap_or_else(|| own.default.clone()));
-        let (mut values, mut warnings): (Vec<_>, Vec<_>) = (defaults.collect(), Vec::new());
+        let mut values: Vec<_> = shader
+            .parameters
+            .iter()
+            .map(|parameter| setting(&parameter.name).unwrap_or_else(|| parameter.default.clone()))
+            .collect();
+        let mut warnings = Vec::new();
         let names = || shader.parameters.iter().map(|parameter| &parameter.name);
         for (name, value) in self.scene.get::<Parameters>(entity).unwrap_or_default().0 {
             let slot =
                 names().position(|other| *other == name).or_else(|| names().position(|other| same_name(other, &name)));
-            let message = match slot.map(|slot| (slot, shader.parameters[slot].encode(&value, &mut Vec::new()))) {
-                Some((slot, Ok(_))) => {
-                    values[slot] = value;
-                    continue;
-                }
-                Some((_, Err(cause))) => format!("`{name}`: {cause}; the shader's default is used"),
+            let message = match slot {
+                Some(slot) => match shader.parameters[slot].encode(&value, &mut Vec::new()) {
+                    Ok(_) => {
+                        values[slot] = value;
+                        continue;
+                    }
+                    Err(cause) => format!("`{name}`: {cause}; the shader's default is used"),
+                },
                 None => format!("the shader has no parameter `{name}`{}", suggestion(&name, names())),
             };
             warnings.push(self.error(entity, &Slot::Parameter(name), message).into_warning());
@@ -222,7 +234,8 @@ impl AssetReader<'_> {
         (bits, warnings)
     }
 
-    /// The field that a map means in a shader that comes with Talweg, or a copy of one. A mask of that name does not win there.
+    /// The built-in field that a `@map` names in a shader that comes with Talweg, or in a copy of one. In such a shader,
+    /// a mask of the same name does not shadow the built-in field.
     pub fn built_in_map(&self, entity: Option<Entity>, texture: &TextureParameter) -> Option<&'static FieldInfo> {
         let is_shipped =
             texture.is_of_library || entity.is_some_and(|entity| self.scene.natural_process(entity).is_some());
@@ -234,20 +247,26 @@ impl AssetReader<'_> {
 
     /// The name of the field that `@map(written)` reads, and the place to blame if there is no such field.
     pub fn mapped(&self, entity: Option<Entity>, texture: &TextureParameter, written: &str) -> (String, Diagnostic) {
-        match entity.and_then(|entity| Some((entity, self.scene.bound_map(entity, written)?))) {
-            Some((entity, field)) => (field, self.error(entity, &Slot::Map(written.to_owned()), "")),
-            None => (written.to_owned(), texture.site.clone()),
+        if let Some(entity) = entity
+            && let Some(field) = self.scene.bound_map(entity, written)
+        {
+            return (field, self.error(entity, &Slot::Map(written.to_owned()), ""));
+        }
+        (written.to_owned(), texture.site.clone())
+    }
+
+    /// Reads a heightmap's file. Returns `None` if `settings` names no file yet.
+    pub fn heightmap(&mut self, entity: Entity, settings: &Heightmap) -> Result<Option<HeightmapFile>, Diagnostic> {
+        if settings.file.is_empty() {
+            return Ok(None);
+        }
+        match HeightmapFile::read(self.files, &self.file.resolve(&settings.file)) {
+            Ok(file) => Ok(Some(file)),
+            Err(cause) => Err(self.field_error(entity, Heightmap::KIND, "file", &cause)),
         }
     }
 
-    /// A heightmap's file, unless it names none yet.
-    pub fn heightmap(&mut self, entity: Entity, settings: &Heightmap) -> Result<Option<HeightmapFile>, Diagnostic> {
-        let read =
-            (!settings.file.is_empty()).then(|| HeightmapFile::read(self.files, &self.file.resolve(&settings.file)));
-        read.transpose().map_err(|cause| self.field_error((entity, Heightmap::KIND, "file"), &cause))
-    }
-
-    /// The solver or agents that `ENTITY.MEMBER` is of.
+    /// The entity with a solver or agents that a field named `ENTITY.MEMBER` belongs to.
     fn process_of(&self, field: &str) -> Option<Entity> {
         let mut entities = field.rmatch_indices('.').filter_map(|(at, _)| self.scene.named(&field[..at]));
         entities.find(|&entity| self.scene.has_process(entity))
@@ -257,59 +276,55 @@ impl AssetReader<'_> {
     pub fn check_member(&self, entity: Entity, shader: &UserShader, field: &str) -> Result<(), String> {
         let name = self.scene.name(entity);
         let fields: Vec<_> = shader.process.iter().flat_map(|layout| layout.field_names(&name)).collect();
-        match fields.iter().any(|own| own == field) {
-            true => Ok(()),
-            false if self.scene.lacks_rule(entity) => {
-                Err(format!("`{name}` names no `shader`, so there is no `{field}`"))
-            }
-            false => Err(format!("the shader of `{name}` has no field `{field}`{}", suggestion(field, fields))),
+        if fields.iter().any(|declared| declared == field) {
+            return Ok(());
         }
+        if self.scene.lacks_rule(entity) {
+            return Err(format!("`{name}` names no `shader`, so there is no `{field}`"));
+        }
+        Err(format!("the shader of `{name}` has no field `{field}`{}", suggestion(field, fields)))
     }
 
-    /// Refuses a step's reading `ENTITY.MEMBER` before that entity has run. Live ones may, since they take turns.
+    /// Refuses a step that reads `ENTITY.MEMBER` before that entity has run. Two live entities may read each other,
+    /// since their steps alternate.
     pub fn check_order(&self, reader: Entity, field: &str) -> Result<(), String> {
         let scene = self.scene;
-        let Some(writer) = self.process_of(field).filter(|&writer| scene.index_of(writer) >= scene.index_of(reader))
-        else {
+        let Some(writer) = self.process_of(field) else { return Ok(()) };
+        if scene.index_of(writer) < scene.index_of(reader) || (scene.is_live(reader) && scene.is_live(writer)) {
             return Ok(());
-        };
-        match [reader, writer].iter().all(|&entity| scene.is_live(entity)) {
-            true => Ok(()),
-            false if reader == writer => {
-                Err(format!("`{}` reads its own `{field}` as a map, which is a cycle", scene.name(reader)))
-            }
-            false => Err(format!(
-                "`{}` reads `{field}`, which a later step writes; move it below `{}`, or if each reads the other, make both `live`",
-                scene.name(reader),
-                scene.name(writer)
-            )),
         }
+        if reader == writer {
+            return Err(format!("`{}` reads its own `{field}` as a map, which is a cycle", scene.name(reader)));
+        }
+        Err(format!(
+            "`{}` reads `{field}`, which a later step writes; move it below `{}`, or if each reads the other, make both `live`",
+            scene.name(reader),
+            scene.name(writer)
+        ))
     }
 
-    /// An entity wins over a built-in field, so that a new field never changes a scene. `chain` is those that led here.
+    /// Finds the field that `name` refers to. An entity shadows a built-in field, so that a new built-in field never
+    /// changes a scene. `chain` names the masks whose reads led here, for finding cycles.
     pub fn find_field(&self, name: &str, chain: &[String]) -> Result<NamedField, String> {
         let is_field = |entity: &Entity| self.scene.kinds(*entity).field_maker().is_some();
-        match (self.scene.named(name).filter(is_field), FieldInfo::named(name)) {
-            (Some(entity), _) => match chain.iter().position(|link| link == name) {
-                Some(start) => {
-                    Err(format!("masks read each other in a cycle: {} -> {name}", chain[start..].join(" -> ")))
-                }
-                None if self.scene.is_enabled(entity) => Ok(NamedField::Entity(entity)),
-                None => Ok(NamedField::Disabled),
-            },
-            (None, Some(info)) => Ok(NamedField::BuiltIn(info)),
-            (None, None) => {
-                if let Some(entity) = self.process_of(name) {
-                    let member = NamedField::Member(entity, FieldId::Member(name.into()));
-                    return Ok(if self.scene.is_enabled(entity) { member } else { NamedField::Disabled });
-                }
-                let masks = self.scene.entities().filter(is_field).map(|entity| self.scene.name(entity));
-                let names = masks.chain(FieldInfo::all().iter().map(|info| info.name.to_owned()));
-                Err(format!(
-                    "the scene has no mask named `{name}`, and no field has that name{}",
-                    self.scene.field_suggestion(name, names)
-                ))
+        if let Some(entity) = self.scene.named(name).filter(is_field) {
+            if let Some(start) = chain.iter().position(|link| link == name) {
+                return Err(format!("masks read each other in a cycle: {} -> {name}", chain[start..].join(" -> ")));
             }
+            return Ok(if self.scene.is_enabled(entity) { NamedField::Entity(entity) } else { NamedField::Disabled });
         }
+        if let Some(info) = FieldInfo::named(name) {
+            return Ok(NamedField::BuiltIn(info));
+        }
+        if let Some(entity) = self.process_of(name) {
+            let member = NamedField::Member(entity, FieldId::Member(name.into()));
+            return Ok(if self.scene.is_enabled(entity) { member } else { NamedField::Disabled });
+        }
+        let masks = self.scene.entities().filter(is_field).map(|entity| self.scene.name(entity));
+        let names = masks.chain(FieldInfo::all().iter().map(|info| info.name.to_owned()));
+        Err(format!(
+            "the scene has no mask named `{name}`, and no field has that name{}",
+            self.scene.field_suggestion(name, names)
+        ))
     }
 }

@@ -11,7 +11,7 @@ use wgpu::BindingResource::TextureView;
 #[derive(Clone, Hash)]
 pub enum TextureInput {
     Image(Keyed<wgpu::TextureView>),
-    /// Of the same land as the shader runs on.
+    /// A field of the land that the shader runs on.
     Field(FieldId),
 }
 
@@ -27,7 +27,7 @@ pub struct BoundShader<Pipeline> {
 }
 
 impl<Pipeline> BoundShader<Pipeline> {
-    /// Those of its `@map` hints.
+    /// The fields that the shader's `@map` hints name.
     pub fn mapped_fields(&self) -> impl Iterator<Item = &FieldId> {
         self.textures.iter().filter_map(|input| if let TextureInput::Field(id) = input { Some(id) } else { None })
     }
@@ -52,7 +52,7 @@ impl<Pipeline> BoundShader<Pipeline> {
     }
 }
 
-/// The same with its fields on the GPU, for one land.
+/// The inputs of a `BoundShader` for one land, with its fields uploaded as textures.
 #[derive(Clone, Hash)]
 pub struct UserInputs {
     pub shader: Arc<UserShader>,
@@ -97,16 +97,17 @@ impl UserBinder {
         fixed.into_iter().chain(shader.textures.iter().map(|_| Binding::UnfilteredTexture)).collect()
     }
 
-    /// Its loops may take so many `turns`. `heights` are for `below_at`.
+    /// Uploads a shader's settings and binds its inputs. Its loops may run for `iterations`, and its `below_at` reads
+    /// `heights`.
     pub fn bind(
         &self,
-        (inputs, turns): (&UserInputs, u32),
+        (inputs, iterations): (&UserInputs, u32),
         domain: &Domain,
         heights: &wgpu::TextureView,
     ) -> wgpu::BindGroup {
         let settings = Settings {
             seed: inputs.seed,
-            loop_budget: turns,
+            loop_budget: iterations,
             two: 2,
             _padding: 0,
             corner_meters: domain.corner_meters().to_array(),

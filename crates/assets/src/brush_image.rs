@@ -10,11 +10,11 @@ use talweg_formats::{Pixels, decode_image};
 
 use crate::Loader;
 
-/// White and opaque is the whole effect.
+/// Decodes an image to a brush's strengths, from 0 to 1. Opaque white is full strength.
 pub fn decode_brush_image(bytes: &[u8]) -> Result<Arc<Grid>, String> {
     let strengths = match decode_image(bytes)? {
         Pixels::EightBit(picture) => strengths_of(&picture, |levels| Vec4::from(levels.map(f32::from)) / 255.0),
-        // Unlike `clamp`, this takes what is not a number to 0.
+        // Unlike `clamp`, `max` and then `min` take NaN to 0.
         Pixels::SixteenBit(image) | Pixels::Float(image) => {
             strengths_of(&image, |pixel| pixel.map(|part| f32::min(part.max(0.0), 1.0)))
         }
@@ -37,14 +37,15 @@ impl Loader<'_> {
         kind: &ComponentKind,
         strokes: &Strokes,
     ) -> Result<Vec<Stroke>, Diagnostic> {
-        let loaded = |mut stroke: Stroke| {
+        let mut loaded = Vec::new();
+        for mut stroke in strokes.iter() {
             if !stroke.tip.image.is_empty() {
                 let asset = self.inputs.asset((entity, kind, "strokes"), &stroke.tip.image)?;
                 let values: Keyed<_> = self.memo.get(&asset.content, |_, content| decode_brush_image(&content.bytes));
                 stroke.tip.image_values = Some(values.transpose().map_err(|cause| asset.unusable(&cause))?);
             }
-            Ok(stroke)
-        };
-        strokes.iter().map(loaded).collect()
+            loaded.push(stroke);
+        }
+        Ok(loaded)
     }
 }

@@ -16,18 +16,18 @@ use talweg_shader::{FileContent, Files};
 pub struct HeightmapFile {
     pub content: FileContent,
     pub sidecars: Sidecars,
-    /// Those that were found.
+    /// The sidecar files that were found beside the heightmap.
     sidecar_files: Vec<FileContent>,
-    /// If so, `content` holds only the digests of its files.
+    /// Whether the heightmap is a survey that is read a window at a time. `content` then holds only its files' digests.
     pub is_read_by_window: bool,
 }
 
-/// In metres.
+/// A heightmap's heights, in metres.
 pub struct Heights {
     dem: Dem,
-    /// If there is one, the values are not in `dem`.
+    /// The source of the values, in place of `dem`, for a heightmap that is read a window at a time.
     pub(crate) survey: Option<Survey>,
-    /// Of the survey's values.
+    /// The length of one unit of the survey's values.
     pub(crate) unit_meters: f64,
 }
 
@@ -58,22 +58,25 @@ impl HeightmapFile {
         Ok(Self { content, sidecars, sidecar_files, is_read_by_window })
     }
 
-    /// In the file's own unit. Of one that is read by window, the values are a coarse copy.
+    /// Decodes the heights in the file's own unit. For a file that is read by window, the values are a coarse copy.
     pub fn decode(&self, settings: &Heightmap) -> Result<Dem, Diagnostic> {
         let (survey, mut dem) = self.open(settings)?;
-        survey.map_or(Ok(()), |survey| survey.measure(&mut dem)).map(|()| dem)
+        if let Some(survey) = survey {
+            survey.measure(&mut dem)?;
+        }
+        Ok(dem)
     }
 
     fn open(&self, settings: &Heightmap) -> Result<(Option<Survey>, Dem), Diagnostic> {
-        match self.is_read_by_window {
-            true => Survey::open(&self.content.path, settings).map(|(survey, dem)| (Some(survey), dem)),
-            false => {
-                Dem::decode(&self.content.path, &self.content.bytes, &self.sidecars, settings).map(|dem| (None, dem))
-            }
+        if self.is_read_by_window {
+            let (survey, dem) = Survey::open(&self.content.path, settings)?;
+            return Ok((Some(survey), dem));
         }
+        let dem = Dem::decode(&self.content.path, &self.content.bytes, &self.sidecars, settings)?;
+        Ok((None, dem))
     }
 
-    /// Settings for which `dem_for` gives the same, wherever the heightmap is placed and however it is scaled.
+    /// Settings for which `dem_for` gives the same heights, wherever the heightmap is placed and however it is scaled.
     pub(crate) fn without_placement(settings: &Heightmap) -> Heightmap {
         let Heightmap { blend, position_meters, rotation_degrees, size_meters, feather_meters, offset_meters, .. } =
             Heightmap::default();
@@ -106,7 +109,9 @@ impl HeightmapFile {
             (chosen, ..) => (chosen, None),
         };
         dem.convert_from(unit);
-        dem.warnings.extend(doubt.map(|doubt| format!("{doubt}; set `height_unit` in the scene")));
+        if let Some(doubt) = doubt {
+            dem.warnings.push(format!("{doubt}; set `height_unit` in the scene"));
+        }
         Ok(Heights { dem, survey, unit_meters: unit.meters() })
     }
 
@@ -119,20 +124,23 @@ impl HeightmapFile {
         let is_near = |a: Vec2, b: Vec2, share: f32| (a / b - 1.0).abs().max_element() < share;
         let nominal = dem.nominal_size_meters.unwrap_or(terrain_meters);
         let true_size = dem.size_meters();
-        let own = true_size.filter(|_| !is_near(nominal, terrain_meters, 1e-4)).unwrap_or(nominal);
+        let default_size = match true_size {
+            Some(size) if !is_near(nominal, terrain_meters, 1e-4) => size,
+            _ => nominal,
+        };
         let is_given = settings.size_meters.cmpgt(Vec2::splat(1e-6));
-        let warning = true_size.filter(|&size| !is_given.all() && !is_near(size, own, 0.01)).map(|size| {
+        let warning = true_size.filter(|&size| !is_given.all() && !is_near(size, default_size, 0.01)).map(|size| {
             let cause = format!(
                 "it covers {} x {} m of ground, but is fitted to the terrain's {} x {} m; set the `size` of the terrain or \
                  of the heightmap",
-                size.x, size.y, own.x, own.y
+                size.x, size.y, default_size.x, default_size.y
             );
             Diagnostic::in_file(&self.content.path, cause).into_warning()
         });
-        (Vec2::select(is_given, settings.size_meters, own), warning)
+        (Vec2::select(is_given, settings.size_meters, default_size), warning)
     }
 }
 
 fn is_rescaled(settings: &Heightmap) -> bool {
-    (settings.scale, settings.offset_meters) != (1.0, 0.0)
+    settings.scale != 1.0 || settings.offset_meters != 0.0
 }

@@ -48,12 +48,13 @@ impl Findings {
 pub trait ShaderPass: 'static {
     type Pipeline: Clone + Send + std::hash::Hash;
 
-    /// Under `shaders/`.
+    /// The pass's file for a role, relative to `shaders/`.
     fn file(role: Role) -> &'static str;
     fn pipeline(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> Self::Pipeline;
 }
 
-/// Failures are remembered too, so that a slider does not compile a broken shader again at every step.
+/// Turns a scene's files into GPU resources, and memoises them. Failures are memoised too, so that dragging a slider
+/// does not compile a broken shader again at every step.
 pub struct Loader<'a> {
     pub gpu: &'a Gpu,
     pub inputs: AssetReader<'a>,
@@ -62,7 +63,8 @@ pub struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    /// With no entity, the role's default. A colour shader that knows nothing of the scene's snow, ice and sand gets them painted on.
+    /// Compiles an entity's shader or, with no entity, the role's default. A colour shader that reads none of the
+    /// scene's snow, ice and sand gets them painted on.
     pub fn shader(&mut self, entity: Option<Entity>, role: Role) -> Result<Arc<UserShader>, Diagnostic> {
         let sources = match entity {
             Some(entity) => self.inputs.sources(entity, role)?,
@@ -87,11 +89,11 @@ impl Loader<'_> {
             return Ok(plain);
         }
         let covered = sources.covered(self.inputs.files)?;
-        // It may have too many textures of its own to take these.
+        // The shader may have too many textures of its own to take those of the covers as well.
         Ok(self.compiled(covered, role).unwrap_or(plain))
     }
 
-    /// One under `shaders/` that is written as a user's is.
+    /// Compiles a shader under `shaders/` that is written like a user's shader.
     pub fn shipped_shader(&mut self, name: &str, role: Role) -> Result<Arc<UserShader>, Diagnostic> {
         let sources = ShaderSources::read_shipped(self.inputs.files, self.inputs.library, name, role)?;
         self.compiled(sources, role)
@@ -101,14 +103,17 @@ impl Loader<'_> {
         self.memo.get((sources, role), |_, (sources, role)| UserShader::new(sources, role).map(Arc::new)).value
     }
 
-    /// Reports on every shader without building pipelines. One that is not run still gives the editor its controls.
+    /// Reports on every shader without building pipelines. A shader that is not run still gives the editor controls.
     pub fn check_shaders(&mut self) {
         let scene = self.inputs.scene;
-        for (entity, role) in scene.enabled_entities().filter_map(|entity| Some((entity, scene.role(entity)?))) {
+        for entity in scene.enabled_entities() {
+            let Some(role) = scene.role(entity) else { continue };
             match self.shader(Some(entity), role) {
                 Ok(shader) => {
                     let (_, warnings) = self.inputs.values(entity, &shader);
-                    shader.warnings.iter().cloned().chain(warnings).for_each(|warning| self.findings.add(warning));
+                    for warning in shader.warnings.iter().cloned().chain(warnings) {
+                        self.findings.add(warning);
+                    }
                     self.findings.shaders.insert(scene.name(entity), shader);
                 }
                 Err(fault) => self.findings.fail(fault),
@@ -116,7 +121,7 @@ impl Loader<'_> {
         }
     }
 
-    /// `AssetReader::find_field`, which also checks a member against its shader, unless that is broken.
+    /// Like `AssetReader::find_field`, but also checks that a solver's shader has the member, if the shader compiled.
     pub fn find_field(&self, name: &str, chain: &[String]) -> Result<NamedField, String> {
         let named = self.inputs.find_field(name, chain)?;
         if let NamedField::Member(entity, _) = named
@@ -128,7 +133,9 @@ impl Loader<'_> {
     }
 
     pub fn pipeline<P: ShaderPass>(&mut self, shader: &UserShader) -> Result<Keyed<P::Pipeline>, Diagnostic> {
-        if let Some(refusal) = shader.too_costly_in_software.as_ref().filter(|_| self.gpu.is_software()) {
+        if let Some(refusal) = &shader.too_costly_in_software
+            && self.gpu.is_software()
+        {
             return Err(refusal.clone());
         }
         let joined = shader.in_pass(self.inputs.files, P::file(shader.role))?;
@@ -142,7 +149,7 @@ impl Loader<'_> {
         pipeline.transpose()
     }
 
-    /// What `build` makes of some files under `shaders/` that call no user's code.
+    /// Compiles files under `shaders/` that call no user's code, and memoises what `build` makes of their modules.
     pub fn engine<T: Send + Sync + 'static, const N: usize>(
         &mut self,
         paths: [&str; N],
@@ -164,7 +171,7 @@ impl Loader<'_> {
         texture.transpose().map_err(|cause| asset.unusable(&cause))
     }
 
-    /// A stand-in of one grey level.
+    /// A one-pixel grey texture that stands in for a missing image or field.
     pub fn plain_image(&mut self, level: u8) -> Keyed<wgpu::TextureView> {
         self.memo.get(level, |gpu, level| {
             picture_texture(
@@ -176,7 +183,7 @@ impl Loader<'_> {
         })
     }
 
-    /// `None` if it names no file yet.
+    /// Loads a heightmap and places it on the terrain. Returns `None` if `settings` names no file yet.
     pub fn heightmap(
         &mut self,
         entity: Entity,
@@ -186,15 +193,18 @@ impl Loader<'_> {
         let inputs = (&file, HeightmapFile::without_placement(&settings));
         let dem = self.memo.get(inputs, |_, (file, settings)| file.dem_for(&settings).map(Arc::new)).transpose()?;
         let terrain = self.inputs.scene.single::<Terrain>().unwrap_or_default();
-        let misfit;
-        (settings.size_meters, misfit) = file.extent(&dem, &settings, terrain.size_meters);
-        file.warnings(&dem).into_iter().chain(misfit).for_each(|warning| self.findings.add(warning));
+        let (size_meters, misfit) = file.extent(&dem, &settings, terrain.size_meters);
+        settings.size_meters = size_meters;
+        for warning in file.warnings(&dem).into_iter().chain(misfit) {
+            self.findings.add(warning);
+        }
         self.findings.heightmap_sizes_meters.insert(self.inputs.scene.name(entity), settings.size_meters);
         Ok(Some(PlacedHeightmap { dem, settings }))
     }
 }
 
-/// It hashes as nothing, since a function's address differs from run to run. The type that it builds is in the key anyway.
+/// Wraps a function so that it adds nothing to a key, since its address differs from run to run. The type that the
+/// function builds is in the key anyway.
 struct Builder<F>(F);
 
 impl<F> std::hash::Hash for Builder<F> {

@@ -16,11 +16,11 @@ const MAX_WINDOW: Dims = Dims { columns: 8192, rows: 512 };
 #[derive(Clone, Hash)]
 pub struct PlacedHeightmap {
     pub dem: Keyed<Arc<Heights>>,
-    /// With its size worked out.
+    /// The heightmap's settings, with `size_meters` filled in.
     pub settings: Heightmap,
 }
 
-/// Of the heightmap's extent. A sample on its very edge must not fall off by rounding.
+/// How far outside a heightmap a sample may lie, as a share of its extent, so that rounding drops none on its edge.
 const EDGE_TOLERANCE: f64 = 1e-6;
 
 impl PlacedHeightmap {
@@ -30,11 +30,13 @@ impl PlacedHeightmap {
         let window = domain.window;
         move |column, row| {
             let sample = DVec2::new((window.first_column + column) as f64, (window.first_row + row) as f64);
-            Some(uv_from_sample.transform_point2(sample)).filter(|uv| uv.min(1.0 - uv).min_element() >= -EDGE_TOLERANCE)
+            let uv = uv_from_sample.transform_point2(sample);
+            let is_inside = uv.min(1.0 - uv).min_element() >= -EDGE_TOLERANCE;
+            is_inside.then_some(uv)
         }
     }
 
-    /// Its height at each sample of `domain`, or NaN for those that lie off it.
+    /// The height at each sample of `domain`, or NaN for samples that lie off the heightmap.
     pub fn sampled<E: From<Diagnostic> + From<Cancelled>>(
         &self,
         domain: &Domain,
@@ -52,19 +54,20 @@ impl PlacedHeightmap {
         let Some(survey) = &self.dem.survey else {
             return Ok(sample(&self.dem.values, self.dem.region, Window::whole(domain.dims())));
         };
-        let own_from_sample = DAffine2::from_scale(dims.cells().as_dvec2())
+        let survey_from_sample = DAffine2::from_scale(dims.cells().as_dvec2())
             * self.uv_from_sample(domain)
             * DAffine2::from_translation(domain.window.corner().as_dvec2());
         let mut heights = Grid::from_fn(domain.dims(), |_, _| f32::NAN);
         let mut parts = vec![Window::whole(domain.dims())];
         while let Some(part) = parts.pop() {
             cancel.check()?;
-            let Some(window) = window_under(part, own_from_sample, dims) else { continue };
+            let Some(window) = window_under(part, survey_from_sample, dims) else { continue };
             match (0..2).find(|&axis| window.dims.along(1 - axis) > MAX_WINDOW.along(1 - axis)) {
-                Some(other_axis) => parts.extend(halves(part, own_from_sample.matrix2.row(1 - other_axis))),
+                Some(other_axis) => parts.extend(halves(part, survey_from_sample.matrix2.row(1 - other_axis))),
                 None => {
                     let values = survey.read(window)?.map(|value| (f64::from(value) * self.dem.unit_meters) as f32);
-                    heights.merge_within(part, &sample(&values, Region { map: dims, window }, part), |_, own| own);
+                    heights
+                        .merge_within(part, &sample(&values, Region { map: dims, window }, part), |_, height| height);
                 }
             }
         }
@@ -88,16 +91,17 @@ impl PlacedHeightmap {
     }
 }
 
-/// The samples of a grid of `dims` that interpolating at those of `part` needs, if there are any.
-fn window_under(part: Window, own_from_sample: DAffine2, dims: Dims) -> Option<Window> {
+/// The window of a survey of `dims` that is needed to interpolate at the samples of `part`, if they overlap it.
+fn window_under(part: Window, survey_from_sample: DAffine2, dims: Dims) -> Option<Window> {
     let half = part.dims.cells().as_dvec2() / 2.0;
-    let middle = own_from_sample.transform_point2(part.corner().as_dvec2() + half);
-    let reach = own_from_sample.matrix2.abs() * half + 4.0;
+    let middle = survey_from_sample.transform_point2(part.corner().as_dvec2() + half);
+    let reach = survey_from_sample.matrix2.abs() * half + 4.0;
     let [columns, rows] = [0, 1].map(|axis| (middle - reach)[axis] as usize..(middle + reach + 1.0)[axis] as usize);
     Window::spanning(columns, rows).overlap(Window::whole(dims))
 }
 
-/// Cut across the side along which it goes furthest, at `steps` for a column and a row. The first half is last.
+/// Halves `part` across the side that spans more of the survey, given the survey samples in `steps` for one column and
+/// one row. The first half comes last, so that it is popped first.
 fn halves(part: Window, steps: DVec2) -> [Window; 2] {
     let lengths = steps.abs() * part.dims.cells().as_dvec2();
     let columns = part.columns();
@@ -105,8 +109,9 @@ fn halves(part: Window, steps: DVec2) -> [Window; 2] {
     let halved = |span: std::ops::Range<usize>| {
         [span.start.midpoint(span.end)..span.end, span.start..span.start.midpoint(span.end)]
     };
-    match lengths.x > lengths.y {
-        true => halved(columns).map(|columns| Window::spanning(columns, rows.clone())),
-        false => halved(rows).map(|rows| Window::spanning(columns.clone(), rows)),
+    if lengths.x > lengths.y {
+        halved(columns).map(|columns| Window::spanning(columns, rows.clone()))
+    } else {
+        halved(rows).map(|rows| Window::spanning(columns.clone(), rows))
     }
 }

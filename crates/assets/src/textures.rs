@@ -25,9 +25,9 @@ pub fn image_texture(gpu: &Gpu, label: &str, pixels: Pixels, is_srgb: bool) -> w
 
 /// Uploads a picture with all its mip levels, which are averaged in linear light.
 pub fn picture_texture(gpu: &Gpu, label: &str, picture: &Picture, is_srgb: bool) -> wgpu::TextureView {
-    let to_linear: [f32; 256] = std::array::from_fn(|level| match is_srgb {
-        true => Srgb::decode(level as f32 / 255.0),
-        false => level as f32 / 255.0,
+    let to_linear: [f32; 256] = std::array::from_fn(|level| {
+        let value = level as f32 / 255.0;
+        if is_srgb { Srgb::decode(value) } else { value }
     });
     let decode = |[r, g, b, a]: [u8; 4]| {
         let [r, g, b] = [r, g, b].map(|level| to_linear[usize::from(level)]);
@@ -42,7 +42,7 @@ pub fn picture_texture(gpu: &Gpu, label: &str, picture: &Picture, is_srgb: bool)
     mipmapped_texture(gpu, label, format, picture, &coarser)
 }
 
-/// Each half the size of the last, down to one pixel. `mean` makes one pixel of four.
+/// The mip levels below `finest`, each half the size of the last, down to one pixel. `mean` makes one pixel of four.
 pub fn coarser_levels<Pixel: Copy + Send + Sync>(
     finest: &Image<Pixel>,
     mean: impl Fn([Pixel; 4]) -> Pixel + Sync,
@@ -54,7 +54,7 @@ pub fn coarser_levels<Pixel: Copy + Send + Sync>(
     std::iter::successors(halved(finest), halved).collect()
 }
 
-/// Levels that are larger than the device takes are left out.
+/// Uploads an image and its mip levels. Levels that are larger than the device takes are left out.
 pub fn mipmapped_texture<Pixel: bytemuck::Pod>(
     gpu: &Gpu,
     label: &str,
