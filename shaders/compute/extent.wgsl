@@ -2,7 +2,7 @@
 
 struct Extent {
     dims: vec2i,
-    // Where they start on the whole map's grid, and that grid.
+    // Where the samples start on the whole map's grid, whose size is `map_dims`.
     first_sample: vec2i,
     map_dims: vec2i,
     cell_meters: vec2f,
@@ -22,7 +22,7 @@ fn index_of(id: vec3u) -> u32 {
     return id.y * u32(extent.dims.x) + id.x;
 }
 
-// Past the edge, it is the edge's.
+// The index of the sample at `offset` from `id`, clamped to the edge.
 fn index_near(id: vec3u, offset: vec2i) -> u32 {
     let sample = clamp(vec2i(id.xy) + offset, vec2i(0), extent.dims - 1);
     return u32(sample.y * extent.dims.x + sample.x);
@@ -37,13 +37,13 @@ fn sample_count() -> u32 {
 }
 
 // For a kernel whose workgroups each take a chunk of `count` items: a thread's first item, and the end of its chunk.
-// It goes on from there in steps of `WORKGROUP_SIZE`.
+// The thread goes on from its first item in steps of `WORKGROUP_SIZE`.
 fn share_of(id: vec3u, count: u32) -> vec2u {
     let first = id.x / WORKGROUP_SIZE * SAMPLES_A_CHUNK;
     return vec2u(first + id.x % WORKGROUP_SIZE, min(first + SAMPLES_A_CHUNK, count));
 }
 
-// Whole numbers that sort as the floats do, for atomics.
+// Maps a float to a whole number that sorts in the same order, for atomics.
 fn ordered(value: f32) -> u32 {
     let bits = bitcast<u32>(value);
     return select(bits | 0x80000000u, ~bits, bits > 0x80000000u);

@@ -17,7 +17,8 @@ struct Resampling {
 @group(0) @binding(4) var<storage, read> second: array<f32>;
 @group(0) @binding(5) var<storage, read_write> result: array<f32>;
 @group(0) @binding(6) var<storage, read_write> words: array<u32>;
-// The lowest with its bits flipped, so that both start from 0, and the highest.
+// The lowest value and the highest, as `ordered` gives them. The lowest has its bits flipped, so that both start from
+// 0.
 @group(0) @binding(7) var<storage, read_write> extremes: array<atomic<u32>>;
 
 @compute @workgroup_size(64)
@@ -125,7 +126,8 @@ fn resample(@builtin(global_invocation_id) id: vec3u) {
     result[index_of(id)] = dot(columns, across.weights);
 }
 
-// `second` has pairs of numbers from 0 to 1, and `numbers` the cells of `first`.
+// Samples `first` bilinearly at each pair of coordinates, from 0 to 1, in `second`. `numbers.xy` is the size of `first`
+// in cells.
 @compute @workgroup_size(64)
 fn sample_each(@builtin(global_invocation_id) id: vec3u) {
     if is_outside(id) {

@@ -1,4 +1,4 @@
-// Interpolation along one axis. `resample.rs` is its twin.
+// Interpolation along one axis. `resample.rs` is the CPU reference.
 
 const LINEAR = 0u;
 const CUBIC = 1u;
@@ -8,7 +8,7 @@ struct Taps {
     weights: vec4f,
 }
 
-// For a place that is `t` of the way from sample `first` to the next, on an axis of `len` samples.
+// The taps for a place that is `t` of the way from sample `first` to the next, on an axis of `len` samples.
 fn taps_at(first: i32, t: f32, len: i32, interpolation: u32) -> Taps {
     let s = 1.0 - t;
     var w = vec4f(s * s * s / 6.0, 2.0 / 3.0 - t * t * (1.0 - 0.5 * t), 2.0 / 3.0 - s * s * (1.0 - 0.5 * s), t * t * t / 6.0);

@@ -9,7 +9,7 @@
 
 import talweg::hash::{hash_u32, unit_float};
 
-// Heights and loads are integers: this many to the land's relief.
+// Heights and loads are integers, with this many steps to the land's relief.
 const UNIT = 268435456.0;
 const MARGIN = 16.0;
 const ROAM = 4.0;
@@ -18,7 +18,7 @@ const MAX_LOAD = 2.0;
 const LANES_A_ROW = 1024u;
 const TEXELS_A_LANE = 5u;
 
-// Values of `Droplet.age_steps`. One that has reached the end of its life is settling.
+// Special values of `Droplet.age_steps`. A droplet that has reached the end of its life is settling.
 const IDLE = -1.0;
 const STALLED = 1e9;
 // Values of `Stroke.kind`.
@@ -86,12 +86,12 @@ struct Record {
 
 
 @group(0) @binding(0) var<uniform> window: Window;
-// The same buffer, as planning and committing see it.
+// `heights` and `new_heights` are one buffer, which planning reads and committing adds to.
 @group(0) @binding(1) var<storage, read> heights: array<i32>;
 @group(0) @binding(2) var<storage, read_write> new_heights: array<atomic<i32>>;
 // What wide brushes want changed.
 @group(0) @binding(3) var<storage, read_write> changes: array<atomic<i32>>;
-// How many brushes overlap each square of a brush's size in this step, and in the next. They swap after each.
+// How many brushes overlap each square of a brush's size in this step, and in the next. The two swap after each step.
 @group(0) @binding(4) var<storage, read_write> crowd: array<i32>;
 @group(0) @binding(5) var<storage, read_write> next_crowd: array<atomic<i32>>;
 @group(0) @binding(6) var<storage, read_write> records: array<Record>;
@@ -121,7 +121,7 @@ fn stroke_of(lane: u32) -> Stroke {
     return Stroke(bitcast<vec4i>(textureLoad(lanes, texel_of(lane, 4u), 0)), bitcast<vec2f>(place.xy), place.z);
 }
 
-// A new texture is all 0, so that is the age of an idle lane in it.
+// Saves a lane. A new texture is all 0, so ages are stored with an offset that makes 0 stand for `IDLE`.
 fn store(lane: u32, droplet: Droplet, stroke: Stroke) {
     let vigour = vec4f(droplet.speed, droplet.water, droplet.last_height, droplet.age_steps - IDLE);
     textureStore(next_lanes, texel_of(lane, 0u), bitcast<vec4u>(vec4f(droplet.position, droplet.heading)));
@@ -135,7 +135,7 @@ fn index_of(sample: vec2i) -> i32 {
     return (sample.y - window.first_row) * window.stride + sample.x;
 }
 
-// North-west, north-east, south-west and south-east.
+// The indices of a cell's corners: north-west, north-east, south-west and south-east.
 fn corners_of(position: vec2f) -> vec4i {
     return index_of(vec2i(position)) + vec4i(0, 1, window.stride, window.stride + 1);
 }
@@ -145,7 +145,7 @@ fn heights_around(position: vec2f) -> vec4f {
     return vec4f(vec4i(heights[at.x], heights[at.y], heights[at.z], heights[at.w]));
 }
 
-// The height in x and the gradient in y and z.
+// Returns the height in x, and the gradient in y and z.
 fn ground_at(position: vec2f, around: vec4f) -> vec3f {
     let t = fract(position);
     let north = around.xy / UNIT;
@@ -154,7 +154,7 @@ fn ground_at(position: vec2f, around: vec4f) -> vec3f {
     return vec3f(across.x + (across.y - across.x) * t.x, across.y - across.x, down.x + (down.y - down.x) * t.x);
 }
 
-// The up to four squares of `crowd` under a brush. Those that would repeat another are -1.
+// The up to four squares of `crowd` under a brush. A square that would repeat another is -1.
 fn crowd_squares(position: vec2f, radius: i32) -> vec4i {
     let side = u32(2 * radius + 2);
     let corner = vec2u(vec2i(position) - radius - vec2i(0, window.first_row));
@@ -203,7 +203,7 @@ fn lay_on_corners(position: vec2f, around: vec4f, amount: f32, limit: f32) -> ve
     return vec4i(clamp(room, min(wanted, vec4f(0.0)), max(wanted, vec4f(0.0))));
 }
 
-// The same under a wider tent. It returns the sum of what it has added to `changes`.
+// Spreads `amount` under a wide tent, moving no sample past `limit`. Returns the sum of what it has added to `changes`.
 fn brush(position: vec2f, radius: i32, amount: f32, limit: f32) -> i32 {
     let corner = vec2i(position) - radius;
     let reach = f32(radius + 1);
@@ -243,7 +243,7 @@ fn flow(droplet: ptr<function, Droplet>, lane: u32, radius: i32, is_wide: bool) 
     let next = position + heading;
     let is_stalled = strength < 1e-12;
     if is_stalled || any(next < vec2f(MARGIN - ROAM)) || any(next > window.cells + MARGIN + ROAM) {
-        // Its steps are otherwise counted when it settles.
+        // Count the steps here, since this droplet's are not counted when it settles.
         records[lane].steps += u32((*droplet).age_steps) + 1u;
         records[lane].carried_off += select(f32((*droplet).load) / UNIT, 0.0, is_stalled);
         (*droplet).age_steps = select(IDLE, STALLED, is_stalled);
@@ -283,7 +283,7 @@ fn flow(droplet: ptr<function, Droplet>, lane: u32, radius: i32, is_wide: bool) 
     return wanted;
 }
 
-// Takes up this lane's next droplet, if it has one and it falls in this window.
+// Starts this lane's next droplet, if there is one and it falls in this window.
 fn begin_droplet(droplet: ptr<function, Droplet>, lane: u32) {
     let begun = records[lane].droplets_begun;
     let number = window.first_droplet + lane + begun * window.lanes;

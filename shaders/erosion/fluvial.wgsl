@@ -1,4 +1,5 @@
-// The finer levels of sharp relief, besides their hillslopes. The files of `fluvial/` are its twins, and explain the model.
+// The finer levels of sharp relief, besides their hillslopes. The files of `fluvial/` are the CPU reference, and
+// explain the model.
 
 import compute::extent::{extent, is_outside, index_of, sample_count, ease, HUGE};
 
@@ -16,7 +17,7 @@ const NONE = 0xffffffffu;
 
 struct Level {
     sea_level_meters: f32,
-    // A cell, made smaller on gentle land.
+    // The unit of depths: a cell's width, made smaller on gentle land.
     depth_unit_meters: f32,
     maturity: f32,
     bed_cells: f32,
@@ -41,7 +42,7 @@ struct Summits {
 @group(0) @binding(5) var<storage, read> base: array<f32>;
 @group(0) @binding(6) var<storage, read> wear: array<f32>;
 @group(0) @binding(7) var<storage, read> deposit: array<f32>;
-// From 0, where the land is still the designer's, to 1, where it is all erosion's.
+// How worked the land is: from 0, where it is still the designer's, to 1, where it is all erosion's.
 @group(0) @binding(8) var<storage, read> worked: array<f32>;
 @group(0) @binding(9) var<storage, read> mobility: array<f32>;
 @group(0) @binding(10) var<storage, read> softness: array<f32>;
@@ -50,14 +51,14 @@ struct Summits {
 @group(0) @binding(13) var<storage, read> source: array<f32>;
 @group(0) @binding(14) var<storage, read> receivers: array<u32>;
 @group(0) @binding(15) var<storage, read> discharge: array<f32>;
-// Of all that drains through each sample.
+// The lowest height of all that drains through each sample, negated.
 @group(0) @binding(16) var<storage, read> lowest_negated: array<f32>;
 @group(0) @binding(17) var<storage, read> depths: array<f32>;
 @group(0) @binding(18) var<storage, read> levels: array<f32>;
 @group(0) @binding(19) var<storage, read> steps: array<f32>;
 @group(0) @binding(20) var<storage, read> smooth_squared_slopes: array<f32>;
 @group(0) @binding(21) var<storage, read> lobes: array<f32>;
-// Their number, and then each one's index and the bits of its discharge.
+// The number of main rivers' mouths, and then each mouth's index and the bits of its discharge.
 @group(0) @binding(22) var<storage, read_write> mouths: array<atomic<u32>>;
 @group(0) @binding(23) var<storage, read> sorted_mouths: array<vec2u>;
 @group(0) @binding(24) var<storage, read_write> links: array<u32>;
@@ -156,7 +157,7 @@ fn build_deltas(@builtin(global_invocation_id) id: vec3u) {
     result[at] = height;
 }
 
-// Main rivers have their own level and height of terrace, which all that drains to them takes.
+// Each sample of a main river has its own level and height of terrace, and passes them to all that drains to it.
 @compute @workgroup_size(64)
 fn link_to_rivers(@builtin(global_invocation_id) id: vec3u) {
     if is_outside(id) {

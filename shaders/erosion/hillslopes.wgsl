@@ -1,4 +1,5 @@
-// Straight hillslopes between gullies. `hillslopes/mod.rs` is its twin, and explains the model and its figures.
+// Straight hillslopes between gullies. `hillslopes/mod.rs` is the CPU reference, and explains the model and its
+// figures.
 
 import compute::extent::{extent, is_outside, index_of, index_near, is_on_edge};
 import compute::taps::{Taps, taps_around, CUBIC};
@@ -25,7 +26,7 @@ struct Shaping {
     seed: u32,
 }
 
-// The axis along which a grid is coarsened, and that grid.
+// The size of a grid that is being coarsened, and the axis and stride to coarsen it by.
 struct Footprint {
     dims: vec2i,
     axis: i32,
@@ -130,7 +131,8 @@ fn find_rises(@builtin(global_invocation_id) id: vec3u) {
     result[at] = length(step * extent.cell_meters) * slope;
 }
 
-// One sweep of the implicit step. A sample takes only a share of its receiver's error, so that dies away geometrically.
+// One sweep of the implicit step. A sample takes only a share of its receiver's error, so the error dies away
+// geometrically.
 @compute @workgroup_size(64)
 fn draw_toward_slopes(@builtin(global_invocation_id) id: vec3u) {
     if is_outside(id) {

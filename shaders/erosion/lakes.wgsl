@@ -1,4 +1,4 @@
-// The water that stands in hollows. `Drainage::lake_depths` is its twin.
+// The water that stands in hollows. `Drainage::lake_depths` is the CPU reference.
 
 import compute::extent::{is_outside, index_of};
 

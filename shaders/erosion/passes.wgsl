@@ -1,4 +1,4 @@
-// What erosion passes do with a finished level. `operator.rs` and `amplify.rs` are its twins.
+// What erosion passes do with a finished level. `operator.rs` and `amplify.rs` are the CPU reference.
 
 import compute::extent::{is_outside, index_of, ease};
 

@@ -1,4 +1,4 @@
-// Where water goes. `drainage/receivers.rs` and `drainage/hollows.rs` are its twins, and explain the method.
+// Where water goes. `drainage/receivers.rs` and `drainage/hollows.rs` are the CPU reference, and explain the method.
 //
 // Threads race, but only toward the one answer, so the same heights give the same bytes.
 
@@ -10,12 +10,12 @@ struct Routing {
     seed: u32,
 }
 
-// The receiver of an outlet. A pit is its own.
+// The receiver of an outlet. A pit is its own receiver.
 const NONE = 0xffffffffu;
-// The label of all that reaches an outlet: the map's corner, which is one.
+// The label of all that reaches an outlet. It is the index of the map's corner, which is an outlet.
 const OPEN = 0u;
 const IS_PIT = 0x80000000u;
-// Each pass of `find_basins` makes every label lead at least one more than this many times as far.
+// Each pass of `find_basins` makes every label lead at least `LEAPS + 1` times as far.
 const LEAPS = 15;
 // The words of `progress`.
 const LISTED = 0;
@@ -25,18 +25,19 @@ const IS_DONE = 2;
 @group(0) @binding(1) var<uniform> routing: Routing;
 @group(0) @binding(2) var<storage, read> heights: array<f32>;
 @group(0) @binding(3) var<storage, read_write> receivers: array<u32>;
-// A sample's pit. For a pit, the one that its group of basins drains to.
+// The pit that each sample drains to. For a pit, the pit that its group of basins drains to.
 @group(0) @binding(4) var<storage, read_write> labels: array<atomic<u32>>;
 // The pits, and the samples that have a neighbour in another basin, in any order.
 @group(0) @binding(5) var<storage, read_write> listed: array<u32>;
 @group(0) @binding(6) var<storage, read_write> progress: array<atomic<u32>>;
-// Of each group's lowest pass, by its pit, with the bits flipped so that 0 is none. Ties go by a hash, and then by heading.
+// The height of each group's lowest pass, indexed by the group's pit, with the bits flipped so that 0 is none. Ties go
+// by a hash, and then by heading.
 @group(0) @binding(7) var<storage, read_write> lowest_heights: array<atomic<u32>>;
-// Once a pass is chosen, this has the group beyond it.
+// The hash that breaks ties between a group's lowest passes. Once a pass is chosen, this holds the group beyond it.
 @group(0) @binding(8) var<storage, read_write> lowest_hashes: array<atomic<u32>>;
 @group(0) @binding(9) var<storage, read_write> lowest_passes: array<atomic<u32>>;
 
-// Clockwise from east.
+// The step to the neighbour at `heading`, which counts clockwise from east.
 fn step_of(heading: i32) -> vec2i {
     let turns = (vec2i(heading) + vec2i(2, 0)) & vec2i(7);
     return select(select(vec2i(-1), vec2i(1), turns < vec2i(4)), vec2i(0), (turns & vec2i(3)) == vec2i(0));
@@ -127,12 +128,12 @@ fn group_of(sample: u32) -> u32 {
     return atomicLoad(&labels[atomicLoad(&labels[sample])]);
 }
 
-// Nothing, once all groups have reached the outlets.
+// A thread's share of `listed`, which is empty once all groups have reached the outlets.
 fn share_of_list(id: vec3u) -> vec2u {
     return share_of(id, select(atomicLoad(&progress[LISTED]), 0u, atomicLoad(&progress[IS_DONE]) != 0u));
 }
 
-// Offers a pass to a group, by the first, second or third of the things that decide between passes.
+// Offers a pass to a group. `criterion` is what is compared: 0 for the height, 1 for the hash, and 2 for the heading.
 fn offer(group: u32, criterion: u32, height: u32, sample: u32, heading: i32) {
     if group == OPEN {
         return;
@@ -147,7 +148,7 @@ fn offer(group: u32, criterion: u32, height: u32, sample: u32, heading: i32) {
     }
 }
 
-// Returns whether there were any.
+// Offers each pass in `share` of `listed` to the groups on both sides, and returns whether there were any.
 fn offer_passes(share: vec2u, criterion: u32) -> bool {
     var has_passes = false;
     for (var item = share.x; item < share.y; item += WORKGROUP_SIZE) {
@@ -191,7 +192,7 @@ fn choose_passes(@builtin(global_invocation_id) id: vec3u) {
     offer_passes(share_of_list(id), 2u);
 }
 
-// Each group sends its water over its pass, and turns round the path from there to its pit.
+// Each group sends its water over its pass, and reverses the path from there to its pit.
 @compute @workgroup_size(64)
 fn spill(@builtin(global_invocation_id) id: vec3u) {
     let share = share_of_list(id);
@@ -230,7 +231,7 @@ fn merge_groups(@builtin(global_invocation_id) id: vec3u) {
             if beyond == root {
                 break;
             }
-            // Others that come this way can then leap.
+            // Shorten the path for other threads that come this way.
             atomicStore(&lowest_hashes[first], beyond);
             root = beyond;
         }

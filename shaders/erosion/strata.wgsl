@@ -1,4 +1,4 @@
-// The fields `bedding` and `hardness`. `rock/beds.rs` is its twin.
+// The fields `bedding` and `hardness`. `rock/beds.rs` is the CPU reference.
 
 import compute::extent::{extent, is_outside, index_of, ease};
 import talweg::hash::{hash_u32, unit_float};

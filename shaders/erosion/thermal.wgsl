@@ -1,4 +1,4 @@
-// One step of thermal erosion. `thermal/cpu.rs` is its twin, and explains the model.
+// One step of thermal erosion. `thermal/cpu.rs` is the CPU reference, and explains the model.
 
 struct Step {
     dims: vec2i,

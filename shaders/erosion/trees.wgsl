@@ -1,4 +1,4 @@
-// Carrying values along the ways that water takes, in as many rounds as the longest has bits.
+// Carrying values along flow paths by pointer jumping, in as many rounds as the longest path's length has bits.
 //
 // Each round doubles how far every link leads. Sums are of whole numbers, so the order of threads does not show.
 
@@ -6,9 +6,10 @@ import compute::extent::{is_outside, index_of, sample_count, share_of, ordered, 
 
 struct Round {
     number: u32,
-    // Upstream, whether values are added, or else the greatest is kept.
+    // When gathering from upstream, whether values are added. Otherwise the greatest is kept.
     adds: u32,
-    // Upstream, the whole numbers to a unit. Downstream, the share of a value that comes through a link of this round.
+    // When gathering from upstream, the fixed-point steps to a unit. When taking from downstream, the share of a value
+    // that comes through a link of this round.
     scale: f32,
 }
 

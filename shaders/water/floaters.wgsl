@@ -17,7 +17,7 @@ struct Launch {
 @group(1) @binding(0) var<storage, read_write> poses: array<Pose>;
 @group(1) @binding(1) var<storage, read> launches: array<Launch>;
 
-// The share of the wind's speed that it gives to what floats.
+// The share of the wind's speed that a floater takes on.
 const WINDAGE = 0.03;
 const TURNING_PER_METER = 0.15;
 
@@ -52,7 +52,7 @@ fn drift(@builtin(global_invocation_id) id: vec3u) {
     let travel = (water.xy + WINDAGE * tick.wind_meters_per_sec) * freedom * tick.tick_secs;
     let half_size = 0.5 * vec2f(tick.dims - 1u) * tick.cell_meters;
     pose.xz_meters = clamp(pose.xz_meters + travel, -half_size, half_size);
-    // It swings round until it lies along its way.
+    // A floater swings round until it lies along its direction of travel.
     pose.heading_radians += TURNING_PER_METER * dot(travel, vec2f(-sin(pose.heading_radians), cos(pose.heading_radians)));
     if tick.is_open != 0u && freedom > 0.0 && is_on_rim(vec2u(round(in_samples(pose.xz_meters)))) {
         pose.xz_meters = launch.xz_meters;

@@ -6,10 +6,10 @@
 import super::state::{tick, cells, faces, Faces, index_of, ahead_of, behind, meters, FULL_QUANTA, GRAVITY, MAX_SHARE};
 import super::transport::{stable_gravity, dragged, froude_limit, move_water};
 
-// A face reads its neighbours, so the new ones wait here until `advance`.
+// A face reads its neighbours, so the new faces wait here until `advance`.
 @group(1) @binding(0) var<storage, read_write> next_faces: array<Faces>;
 
-// Bores lose their own energy, so less is needed than without momentum, and eddies last.
+// Bores lose their own energy, so this model needs less damping than `flow.wgsl` does, and eddies last.
 const DAMPING_PER_SEC = 0.01;
 const MAX_FROUDE = 3.0;
 // Faces that close in on each other also trade momentum, as in von Neumann and Richtmyer's viscosity. Without that, a bore
@@ -17,20 +17,20 @@ const MAX_FROUDE = 3.0;
 const SHOCK_VISCOSITY = 1.5;
 // Without friction, water thinner than this share of a cell is held still. Such a film would speed up without end.
 const FILM = 1e-3;
-// Water runs up a gentler bank as a sheet, pushed from behind.
+// A bank steeper than this is a wall. Water runs up a gentler one as a sheet, pushed from behind.
 const WALL_SLOPE = 0.5;
 
 fn clamped_index(sample: vec2i) -> u32 {
     return index_of(vec2u(clamp(sample, vec2i(0), vec2i(tick.dims) - 1)));
 }
 
-// Off the grid, it gives the last sample's, through which nothing flows.
+// The faces of `sample`. Off the grid, they are the last sample's, through which nothing flows.
 fn faces_at(sample: vec2i) -> Faces {
     return faces[select(tick.dims.x * tick.dims.y - 1u, index_of(vec2u(sample)), all(vec2u(sample) < tick.dims))];
 }
 
-// The velocity at the east and south faces once the last sub-step's flows have brought theirs. The depths are on
-// either side of those faces.
+// The velocity at the east and south faces, once the last sub-step's flows have brought their momentum in. `mine` and
+// `theirs` are the depths on either side of those faces.
 fn advected(sample: vec2i, mine: vec2f, theirs: vec2f) -> vec2f {
     let own = faces_at(sample);
     let west = faces_at(sample - vec2i(1, 0));

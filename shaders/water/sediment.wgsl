@@ -71,7 +71,7 @@ fn settle(@builtin(global_invocation_id) id: vec3u) {
 
     let velocity = velocity_at(id.xy);
     let vigour = max(dot(velocity, velocity) - MIN_SPEED * MIN_SPEED, 0.0);
-    // In the quanta of sediment, and capped so that a load and all that its neighbours bring cannot overflow.
+    // The depth in quanta of sediment, capped so that a load and all that its neighbours bring cannot overflow.
     let depth_quanta = min(f32(cells[index].depth_quanta) * (tick.quantum_meters / tick.soil_quantum_meters), 0x1p29);
     let spare = min(tick.erosion * CONCENTRATION * vigour, MAX_CONCENTRATION) * depth_quanta - f32(load);
     let picked_up = spare * min(PICKING_UP_PER_SEC * tick.tick_secs, 1.0) * softness(index);

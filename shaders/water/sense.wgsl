@@ -4,7 +4,7 @@ import super::state::{cells, tick, index_of, meters, ground_meters, velocity_at}
 
 // Depth in x, and velocity in y and z.
 @group(1) @binding(0) var running: texture_storage_2d<rgba16float, write>;
-// The same, with the sea in its depth.
+// Depth in x with the sea included, and velocity in y and z.
 @group(1) @binding(1) var with_sea: texture_storage_2d<rgba16float, write>;
 
 const MAX_HALF = vec4f(65504.0);

@@ -3,7 +3,7 @@
 import super::state::{tick, cells, soils, index_of, meters, ground_meters, velocity_at};
 
 @group(1) @binding(0) var heights: texture_storage_2d<r32float, write>;
-// As `stream` in `render/scene.wgsl`.
+// Depth, velocity and wetness, as `stream` in `render/scene.wgsl` reads them.
 @group(1) @binding(1) var stream: texture_storage_2d<rgba16float, write>;
 
 // Water thinner than this share of a cell is only a wet surface.

@@ -10,7 +10,7 @@ struct Tick {
     cell_meters: vec2f,
     wind_meters_per_sec: vec2f,
     quantum_meters: f32,
-    // Far below any land in a scene with no sea.
+    // The sea's level, which is far below any land in a scene with no sea.
     sea_level_meters: f32,
     tick_secs: f32,
     // One of the sub-steps that the tick is divided into.
@@ -21,7 +21,7 @@ struct Tick {
     evaporation_quanta: f32,
     erosion: f32,
     bank_slope: f32,
-    // Of sediment. That of water changes with how much there is.
+    // The quantum of sediment. Unlike `quantum_meters`, it does not change with how much water there is.
     soil_quantum_meters: f32,
     friction: f32,
     has_momentum: u32,
@@ -46,7 +46,7 @@ struct Rock {
 }
 
 struct Soil {
-    // How far the ground has risen since.
+    // How far the ground has risen above `Rock.height_meters`.
     shift_quanta: i32,
     // Sediment in the water above.
     load_quanta: i32,
@@ -90,7 +90,8 @@ fn ahead_of(sample: vec2u) -> vec2u {
     return index_of(sample) + select(vec2u(0u), vec2u(1u, tick.dims.x), sample + 1u < tick.dims);
 }
 
-// To the west and north. At the edge it is the last sample of all, through whose faces nothing flows.
+// The indices of the samples to the west and north. Past the edge it gives the last sample of all, through whose faces
+// nothing flows.
 fn behind(sample: vec2u) -> vec2u {
     return select(vec2u(tick.dims.x * tick.dims.y - 1u), index_of(sample) - vec2u(1u, tick.dims.x), sample > vec2u(0u));
 }
@@ -114,7 +115,7 @@ fn dithered(quanta: f32, sample: vec2u, salt: u32) -> u32 {
     return u32(whole) + u32(luck < quanta - whole);
 }
 
-// What fits into a sample of this depth.
+// How much of `quanta` fits into a sample of this depth.
 fn admitted(quanta: u32, depth_quanta: u32) -> u32 {
     return min(quanta, FULL_QUANTA - min(depth_quanta, FULL_QUANTA));
 }

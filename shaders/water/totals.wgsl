@@ -5,7 +5,8 @@ import super::state::{
     ADDED, DEEPEST, EVAPORATED, GRAVITY, HELD, PACE,
 };
 
-// One invocation sums this many rows, which spares the tallies most of their traffic. `TOTALS_ROWS` is its twin.
+// One invocation sums this many rows, which spares the tallies most of their traffic. `TOTALS_ROWS` in `water/mod.rs`
+// must match.
 const ROWS = 32u;
 // Cells that a wave, and the water itself, should cross in one sub-step. Both are under the limits of the flow's passes.
 const WAVE_COURANT = 0.52;
@@ -18,7 +19,7 @@ fn totals(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= tick.dims.x {
         return;
     }
-    // Of what is added, evaporated and held.
+    // The low and high halves of the 64-bit sums of what is added, evaporated and held.
     var low = vec3u(0u);
     var high = vec3u(0u);
     var pace = 0.0;

@@ -14,13 +14,14 @@ use crate::hillslopes::{Guide, Shaping, coarsened, with_margin};
 use crate::operator::{HALO_SAMPLES, Pass, plan_with_masks_of};
 use crate::{Backend, Level, OnDevice, PassContext, thermal};
 
-/// Along the longer side of land that has no heightmap to say how coarse it is.
+/// The coarsest grid's cells along its longer side, for land that has no heightmap to say how coarse it is.
 const SKETCH_CELLS: f32 = 32.0;
 /// A level that has this share of the cells that are asked for is the last.
 const FINE_ENOUGH: f32 = 0.76;
-/// Real gullies have a size in metres. Land with finer cells than this is taken for a model of larger land, or it would have none.
+/// Real gullies have a size in metres. Land with finer cells than this is taken for a model of larger land, or it would
+/// get no gullies.
 const LEAST_CELL_METERS: f32 = 240.0;
-/// Toward the sea, the change dies away to these shares of the land's height, so that the coast stays where it is.
+/// The least and greatest change, as shares of the land's height above the sea, so that the coast stays where it is.
 const SHORE_LIMITS: (f32, f32) = (-0.8, 2.0);
 
 operator!(Amplify => plan);
@@ -37,7 +38,7 @@ fn plan(planner: &mut Planner, entity: Entity, settings: Amplify) -> Result<(), 
     let scene = planner.scene();
     let size_meters = scene.single::<Terrain>().unwrap_or_default().size_meters;
     let below = scene.each::<Heightmap>().filter(|&(other, _)| scene.index_of(other) < scene.index_of(entity));
-    // One that cannot be read is reported by its own step.
+    // A heightmap that cannot be read is reported by its own step.
     let placed = below.filter_map(|(other, heightmap)| planner.loader.heightmap(other, heightmap).ok()?);
     let covering =
         placed.filter(|placed| placed.settings.size_meters.element_product() > size_meters.element_product() / 4.0);
@@ -45,7 +46,7 @@ fn plan(planner: &mut Planner, entity: Entity, settings: Amplify) -> Result<(), 
 
     let given = (settings.cell_meters > 0.0).then(|| Vec2::splat(settings.cell_meters));
     let cell_meters = given.or(surveyed).unwrap_or(Vec2::splat(size_meters.max_element() / SKETCH_CELLS));
-    let is_survey = surveyed.is_some_and(|own| (own / cell_meters).max_element() > 0.7);
+    let is_survey = surveyed.is_some_and(|surveyed_meters| (surveyed_meters / cell_meters).max_element() > 0.7);
     let samples =
         (size_meters / cell_meters).round().clamp(Vec2::ONE, Vec2::splat(limits::WORLD_SAMPLES_A_SIDE as f32 - 1.0))
             + 1.0;
@@ -72,16 +73,20 @@ impl Amplification {
         }
     }
 
-    /// What a level must come to when it is coarsened. `coarsen` takes the heights or the land that was given, and a stride.
+    /// The heights that level `index` must come to when it is coarsened. `coarsen` takes `heights` or `base`, and a
+    /// stride.
     fn held<G>(
         &self,
-        (heights, base): (&G, &G),
-        (index, guide): (usize, &Guide),
+        heights: &G,
+        base: &G,
+        index: usize,
+        guide: &Guide,
         domain: &Domain,
         coarsen: impl Fn(&G, usize) -> Patch,
     ) -> Patch {
         match 1 << index {
-            // A tile has too few of the guide's cells to be held to. The coarser levels have been, and it is held to those.
+            // A tile covers too few of the guide's cells to be held to them. It is held to the coarser levels, which
+            // have been.
             stride if stride > ALIGNMENT_SAMPLES && !domain.is_whole() => coarsen(heights, ALIGNMENT_SAMPLES),
             _ if self.is_survey => guide.heights_under(domain.region()),
             stride => coarsen(base, stride),
@@ -89,24 +94,24 @@ impl Amplification {
     }
 }
 
-/// A ridge that is added is rock, and no deposit.
+/// A level with an empty deposit, since a ridge that amplification adds is rock and not sediment.
 fn level_of(index: usize, change: Patch, guide: Arc<Guide>) -> Level {
-    Level { deposit: Some(nothing()), guide: Some(guide), ..Level::of_change(index, change.region, change.grid) }
+    Level { deposit: Some(zero_patch()), guide: Some(guide), ..Level::of_change(index, change.region, change.grid) }
 }
 
-fn nothing() -> Patch {
+fn zero_patch() -> Patch {
     Patch::whole(Grid::zeros(Dims::square(2)))
 }
 
 impl Pass for Amplification {
     const ROUTES_WATER: bool = true;
 
-    /// Its finest grid may be a little coarser than the one that is asked for.
+    /// Twice the usual halo, since the pass's finest grid may be a little coarser than the one that is asked for.
     fn reach(&self, _: Dims) -> Reach {
         Reach::Samples(2 * HALO_SAMPLES)
     }
 
-    /// Land that is already as fine as what is asked for gets none.
+    /// Land that is already as fine as what is asked for gets no grids.
     fn grids(&self, asked: &Domain, _: Dims) -> Vec<Dims> {
         let most_a_side =
             (limits::SAMPLES_A_SIDE as usize).max(if asked.is_whole() { 0 } else { 2 * asked.map.dims.longer_side() });
@@ -116,9 +121,10 @@ impl Pass for Amplification {
             let fits = finer.longer_side() <= most_a_side && finer.samples() <= 16 * asked.samples();
             (fits && (dims.cells() / asked.cells()).max_element() < FINE_ENOUGH).then_some(finer)
         };
-        match halved(&self.coarsest).filter(|_| self.settings.strength > 0.0) {
-            Some(_) => std::iter::successors(Some(self.coarsest), halved).collect(),
-            None => Vec::new(),
+        if halved(&self.coarsest).is_some() && self.settings.strength > 0.0 {
+            std::iter::successors(Some(self.coarsest), halved).collect()
+        } else {
+            Vec::new()
         }
     }
 
@@ -135,24 +141,24 @@ impl Pass for Amplification {
         _: &Job,
     ) -> Result<Level> {
         let domain = context.domain;
-        let Some((coarser, guide)) = coarser.and_then(|coarser| Some((coarser, coarser.guide.clone()?))) else {
+        let Some(coarser @ Level { guide: Some(guide), .. }) = coarser else {
             let guide = Guide::new(Patch::new(domain.region(), base.clone()), domain.cell_meters(), self.is_survey);
-            return Ok(level_of(0, nothing(), Arc::new(guide)));
+            return Ok(level_of(0, zero_patch(), Arc::new(guide)));
         };
         let index = coarser.index + 1;
         let mut heights = coarser.change_on(domain.region());
         heights.merge(base, |change, base| base + change);
-        let held = self
-            .held((&heights, base), (index, &guide), &domain, |grid, stride| coarsened(grid, domain.region(), stride));
+        let held =
+            self.held(&heights, base, index, guide, &domain, |grid, stride| coarsened(grid, domain.region(), stride));
         let mobility = with_margin(thermal::mobility(context.masks(&heights)?));
-        self.shaping(index, &domain).run(&mut heights, (&guide, &held), mobility.as_ref(), context)?;
+        self.shaping(index, &domain).run(&mut heights, guide, &held, mobility.as_ref(), context)?;
 
         let sea_level_meters = context.sea_level_meters.unwrap_or(NO_SEA_METERS);
         heights.merge(base, |height, base| {
             let above_sea = (base - sea_level_meters).max(0.0);
             (height - base).clamp(SHORE_LIMITS.0 * above_sea, SHORE_LIMITS.1 * above_sea)
         });
-        Ok(level_of(index, Patch::new(domain.region(), heights), guide))
+        Ok(level_of(index, Patch::new(domain.region(), heights), Arc::clone(guide)))
     }
 
     /// The coarsest level only measures the land that it is given.
@@ -167,28 +173,20 @@ impl Pass for Amplification {
         coarser: Option<&Level>,
         context: &mut PassContext,
     ) -> Result<Level> {
-        let (coarser, guide) = coarser
-            .and_then(|coarser| Some((coarser, coarser.guide.clone()?)))
-            .expect("the coarsest level has made the guide");
+        let Some(coarser @ Level { guide: Some(guide), .. }) = coarser else {
+            panic!("the coarsest level has made the guide");
+        };
         let index = coarser.index + 1;
         let heights = device.sum(base, &coarser.change_on_device(device, device.region()));
         let held =
-            self.held((&heights, base), (index, &guide), &device.domain, |grid, stride| device.coarsened(grid, stride));
+            self.held(&heights, base, index, guide, &device.domain, |grid, stride| device.coarsened(grid, stride));
         let mobility = context.masks_on(device, &heights)?.mobility(device).map(|mobility| device.shrunk(&mobility));
-        let heights = self.shaping(index, &device.domain).run_on(
-            device,
-            &heights,
-            (&guide, &held),
-            mobility.as_ref(),
-            context,
-        )?;
+        let heights =
+            self.shaping(index, &device.domain).run_on(device, &heights, guide, &held, mobility.as_ref(), context)?;
         let kernels = device
             .launch(&device.kernels.passes)
             .with("sea_level_meters", &context.sea_level_meters.unwrap_or(NO_SEA_METERS));
-        Ok(level_of(
-            index,
-            Patch::new(device.region(), kernels.make("keep_shore", &[("heights", &heights), ("base", base)])),
-            guide,
-        ))
+        let change = kernels.make("keep_shore", &[("heights", &heights), ("base", base)]);
+        Ok(level_of(index, Patch::new(device.region(), change), Arc::clone(guide)))
     }
 }

@@ -14,7 +14,7 @@ pub struct Masks {
     pub hardness: Option<Grid>,
 }
 
-/// The same on the device.
+/// The GPU version of `Masks`.
 pub(crate) struct DeviceMasks {
     pub rain: Option<DeviceGrid>,
     pub hardness: Option<DeviceGrid>,
@@ -25,13 +25,13 @@ impl DeviceMasks {
         self.hardness.as_ref().map(|hardness| recorder.shifted_and_scaled(hardness, -1.0, -1.0))
     }
 
-    /// As `thermal::mobility` gives it.
+    /// The GPU version of `thermal::mobility`.
     pub fn mobility(&self, recorder: &Recorder) -> Option<DeviceGrid> {
-        self.rain
-            .iter()
-            .cloned()
-            .chain(self.softness(recorder))
-            .reduce(|rain, softness| recorder.product(&rain, &softness))
+        match (&self.rain, self.softness(recorder)) {
+            (Some(rain), Some(softness)) => Some(recorder.product(rain, &softness)),
+            (Some(rain), None) => Some(rain.clone()),
+            (None, softness) => softness,
+        }
     }
 }
 
@@ -39,21 +39,21 @@ impl DeviceMasks {
 pub type MaskSource<'a> = &'a mut dyn FnMut(SharedGrid) -> Result<[Option<SharedGrid>; 2], BuildError>;
 
 pub struct PassContext<'a> {
-    /// The whole of a level, or on a fine one perhaps a part.
+    /// The samples that the pass works on: the whole of a level, or perhaps a part of a fine one.
     pub domain: Domain,
-    /// What the water beyond such a part does.
+    /// What the water beyond `domain` does, if that is only a part of the map.
     pub boundary: Boundary,
     pub sea_level_meters: Option<f32>,
     pub mask_source: Option<MaskSource<'a>>,
-    /// Without it, the level may leave out its sediment, and no finer one can follow.
+    /// Whether the level must keep its sediment. No finer level can follow one that leaves it out.
     pub keeps_deposit: bool,
     pub cancel: CancelFlag,
-    /// Takes the share of the work that is done.
+    /// Is called with the share of the work that is done.
     pub progress: &'a dyn Fn(f32),
 }
 
 impl PassContext<'_> {
-    /// Dry land with no masks, where nobody watches or cancels.
+    /// A context with no sea and no masks, which reports no progress and is never cancelled.
     pub fn plain(lattice: Lattice) -> Self {
         Self {
             domain: Domain::whole(lattice, glam::Vec2::ZERO),
@@ -71,18 +71,15 @@ impl PassContext<'_> {
     }
 
     pub(crate) fn masks(&mut self, heights: &Grid) -> Result<Masks, BuildError> {
-        let given = self.mask_source.as_mut().map(|source| source(heights.clone().into())).transpose()?;
-        let [rain, hardness] = given.unwrap_or_default().map(|mask| mask.map(SharedGrid::into_grid));
+        let Some(source) = &mut self.mask_source else { return Ok(Masks::default()) };
+        let [rain, hardness] = source(heights.clone().into())?.map(|mask| mask.map(SharedGrid::into_grid));
         Ok(Masks { rain, hardness })
     }
 
     pub(crate) fn masks_on(&mut self, recorder: &Recorder, heights: &DeviceGrid) -> Result<DeviceMasks, BuildError> {
-        let given = self
-            .mask_source
-            .as_mut()
-            .map(|source| recorder.handing_over(|| source(heights.clone().into())))
-            .transpose()?;
-        let [rain, hardness] = given.unwrap_or_default().map(|mask| mask.map(|mask| recorder.of_shared(&mask)));
+        let Some(source) = &mut self.mask_source else { return Ok(DeviceMasks { rain: None, hardness: None }) };
+        let masks = recorder.handing_over(|| source(heights.clone().into()))?;
+        let [rain, hardness] = masks.map(|mask| mask.map(|mask| recorder.of_shared(&mask)));
         Ok(DeviceMasks { rain, hardness })
     }
 

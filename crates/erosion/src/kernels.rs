@@ -14,7 +14,7 @@ pub enum Backend<'a> {
     Gpu(&'a GpuKernels),
 }
 
-/// Each is named after its shader.
+/// The erosion passes' compute kernels. Each field but `device` is named after its shader.
 pub struct GpuKernels {
     pub(crate) device: Device,
     pub(crate) routing: Arc<Kernels>,
@@ -42,13 +42,15 @@ impl GpuKernels {
     pub(crate) fn load(loader: &mut Loader) -> Result<Keyed<Arc<Self>>, Diagnostic> {
         let Keyed { key, value: device } = Device::load(loader)?;
         let mut keys = vec![key];
-        let own = Self::of(device, |path| {
-            Kernels::load(loader, path).inspect(|own| keys.push(own.key)).map(|own| own.value)
+        let all = Self::of(device, |path| {
+            let kernels = Kernels::load(loader, path)?;
+            keys.push(kernels.key);
+            Ok(kernels.value)
         })?;
-        Ok(Keyed { key: Key::of(&keys), value: Arc::new(own) })
+        Ok(Keyed { key: Key::of(&keys), value: Arc::new(all) })
     }
 
-    /// The same without a scene.
+    /// Loads the kernels from the embedded shaders, without a scene.
     pub fn embedded(gpu: &Gpu) -> Result<Self, Diagnostic> {
         Self::of(Device::embedded(gpu)?, |path| Kernels::embedded(gpu, path))
     }

@@ -12,14 +12,14 @@ use crate::small_hills::SmallHills;
 /// What a pass has done so far, on one level's grid or on a part of that.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Level {
-    /// Counted from the coarsest.
+    /// The level's number, from 0 for the coarsest.
     pub index: usize,
     /// Metres added to the land that the pass was given.
     pub change: Patch,
-    /// Metres of loose sediment in the result. Without it, that is all that was gained.
+    /// Metres of loose sediment in the result. If this is `None`, all height that was gained counts as sediment.
     pub(crate) deposit: Option<Patch>,
     pub(crate) lifts: Option<Lifts>,
-    /// The coarse land that its hillslopes are held to, if they are.
+    /// The coarse land that the level's hillslopes are held to, if the pass shapes hillslopes.
     pub(crate) guide: Option<Arc<Guide>>,
     pub(crate) statistics: Statistics,
 }
@@ -28,14 +28,14 @@ pub struct Level {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Lifts {
     pub uplift: Grid,
-    /// With rebound. The wear map leaves that out, since it would drown the valleys' own.
+    /// Uplift and rebound together. The wear map leaves rebound out, since it would drown the valleys' own wear.
     pub total: Grid,
 }
 
-/// Of the whole map. A level that has only a part of it takes them from the level before.
+/// Measures of the whole map. A level that has only a part of the map takes them from the level before.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Statistics {
-    /// Of the land that the pass was given.
+    /// The lowest and highest heights of the land that the pass was given.
     pub range_meters: (f32, f32),
     /// How far the land falls within a cell.
     pub mean_drop_meters: f32,
@@ -45,7 +45,7 @@ pub(crate) struct Statistics {
 }
 
 impl Statistics {
-    /// As they will be on the next level.
+    /// Estimates the statistics of the next level, which is on `domain`.
     pub fn finer(self, domain: &Domain) -> Self {
         // The level before has been brought under the limit, so only what this one adds within a cell can rise past it.
         let slope = (self.range_meters.1 - self.range_meters.0) / domain.map.size_meters.max_element();
@@ -96,7 +96,7 @@ impl Level {
         }
     }
 
-    /// The twin of `loss_and_deposit_on`.
+    /// The GPU version of `loss_and_deposit_on`.
     pub(crate) fn loss_and_deposit_on_device(
         &self,
         recorder: &Recorder,
@@ -105,13 +105,15 @@ impl Level {
     ) -> (DeviceGrid, DeviceGrid) {
         let change = self.change_on_device(recorder, region);
         let at_least_zero = |grid: &DeviceGrid| recorder.clamped(grid, 0.0, f32::MAX);
-        let deposit = self
-            .deposit
-            .as_ref()
-            .map_or_else(|| at_least_zero(&change), |own| recorder.resampled_patch(own, region, Interpolation::Linear));
-        let unlifted = lift
-            .map(|lift| recorder.difference(&change, &recorder.resampled_upload(lift, region, Interpolation::Smooth)));
-        (at_least_zero(&recorder.difference(&deposit, &unlifted.unwrap_or(change))), deposit)
+        let deposit = match &self.deposit {
+            Some(deposit) => recorder.resampled_patch(deposit, region, Interpolation::Linear),
+            None => at_least_zero(&change),
+        };
+        let unlifted = match lift {
+            Some(lift) => recorder.difference(&change, &recorder.resampled_upload(lift, region, Interpolation::Smooth)),
+            None => change,
+        };
+        (at_least_zero(&recorder.difference(&deposit, &unlifted)), deposit)
     }
 
     /// Metres of rock taken, and of sediment left.
@@ -121,13 +123,13 @@ impl Level {
 
     pub(crate) fn loss_and_deposit_on(&self, region: Region, lift: Option<&Grid>) -> (Grid, Grid) {
         let mut wear = self.change_on(region);
-        let deposit = self
-            .deposit
-            .as_ref()
-            .map_or_else(|| wear.map(|change| change.max(0.0)), |own| own.resampled(region, Interpolation::Linear));
-        lift.iter().for_each(|lift| {
-            wear.merge(&lift.resample_to(region, Interpolation::Smooth), |change, lift| change - lift)
-        });
+        let deposit = match &self.deposit {
+            Some(deposit) => deposit.resampled(region, Interpolation::Linear),
+            None => wear.map(|change| change.max(0.0)),
+        };
+        if let Some(lift) = lift {
+            wear.merge(&lift.resample_to(region, Interpolation::Smooth), |change, lift| change - lift);
+        }
         wear.merge(&deposit, |change, deposit| (deposit - change).max(0.0));
         (wear, deposit)
     }

@@ -4,12 +4,18 @@ use glam::Vec2;
 use talweg_core::{hash_u32, unit_float};
 use talweg_fields::{Dims, Grid, Interpolation, Region, Window};
 
-/// A factor on stream power.
+/// The sizes of a fine and a broad noise, as `noise` takes them.
+pub struct Octaves {
+    pub widths_cells: [f32; 2],
+    pub amplitudes: [f32; 2],
+}
+
+/// A random factor on stream power. `stops` are the amplitudes of its fine and broad noise, in doublings.
 pub fn erodibility(region: Region, stops: [f32; 2], seed: u32) -> Grid {
     noise(region, [2.3, 7.3], stops, seed).mapped(f32::exp2)
 }
 
-/// The sum of two smooth noises, each with features so many cells wide, and mostly within its amplitude.
+/// The sum of two smooth noises, each with features of its width in cells, and mostly within its amplitude.
 pub fn noise(region: Region, widths_cells: [f32; 2], amplitudes: [f32; 2], seed: u32) -> Grid {
     let [mut sum, broad] = [0, 1].map(|index| {
         octave(region, region.map.cells() / widths_cells[index], amplitudes[index], hash_u32(seed) ^ index as u32)
@@ -18,13 +24,13 @@ pub fn noise(region: Region, widths_cells: [f32; 2], amplitudes: [f32; 2], seed:
     sum
 }
 
-/// The grid of random numbers that gives so many features each way.
+/// The size of the grid of random numbers that gives `features` features each way.
 pub fn lattice_of(features: Vec2) -> Dims {
     let samples = features.ceil().as_uvec2() + 1;
     Dims::new(samples.x as usize, samples.y as usize)
 }
 
-/// Smooth noise with so many features across the map each way. It is the same on any grid.
+/// Smooth noise with `features` features across the map each way. It is the same on any grid.
 pub fn octave(region: Region, features: Vec2, amplitude: f32, seed: u32) -> Grid {
     let lattice = region.covered_on(lattice_of(features)).with_halo(2);
     let Window { first_column, first_row, dims } = lattice.window;

@@ -44,7 +44,7 @@ impl<'a> OnDevice<'a> {
         factors.cloned().unwrap_or_else(|| self.filled(self.domain.dims(), 1.0))
     }
 
-    /// As `noise::noise` gives it.
+    /// The GPU version of `noise::noise`.
     pub(crate) fn noise(&self, widths_cells: [f32; 2], amplitudes: [f32; 2], seed: u32) -> DeviceGrid {
         let [fine, broad] = [0, 1].map(|index| {
             let lattice =

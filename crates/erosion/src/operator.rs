@@ -15,7 +15,7 @@ use talweg_graph::{
     add_wear_and_deposit_on,
 };
 
-use crate::drainage::{Boundary, CoarseRouting, Drainage};
+use crate::drainage::{Boundary, CoarseRouting};
 use crate::{Backend, GpuKernels, Level, OnDevice, PassContext};
 
 /// On a part of a level, this many samples at each side are spoilt by what they cannot see.
@@ -27,7 +27,7 @@ const LARGE_SAMPLES: usize = 4097 * 4097;
 /// Ground within this of a hardness of 1 is partly spared.
 const HARD_MARGIN: f32 = 0.04;
 
-/// For a component, with `rain` and `hardness` masks, `operator!(Component => plan)` makes it a step.
+/// An erosion pass. For a component with `rain` and `hardness` masks, `operator!(Component => plan)` makes it a step.
 pub trait Pass: Hash + Send + Sync + 'static {
     /// Whether a part of a level needs the water that enters it.
     const ROUTES_WATER: bool;
@@ -36,7 +36,7 @@ pub trait Pass: Hash + Send + Sync + 'static {
         Reach::Pyramid(HALO_SAMPLES)
     }
 
-    /// Those that it works through, coarsest first. With none, the pass does nothing.
+    /// The grids that the pass works through, coarsest first. With none, the pass does nothing.
     fn grids(&self, asked: &Domain, _own_grid: Dims) -> Vec<Dims> {
         asked.pyramid()
     }
@@ -60,7 +60,7 @@ pub trait Pass: Hash + Send + Sync + 'static {
         false
     }
 
-    /// The same as `erode`, with every grid on the device.
+    /// The GPU version of `erode`, with every grid on the device.
     fn erode_on(
         &self,
         _device: &OnDevice,
@@ -84,7 +84,7 @@ pub fn plan_with_masks_of<C: Described, P: Pass>(
     let rain = planner.field_in::<C>(entity, "rain")?;
     let hardness = planner.hardness_in::<C>(entity)?;
     let uses_gpu = planner.prefers_gpu() && planner.options.erodes;
-    let kernels = uses_gpu.then(|| GpuKernels::load(&mut planner.loader)).transpose()?;
+    let kernels = if uses_gpu { Some(GpuKernels::load(&mut planner.loader)?) } else { None };
 
     planner.add_step(entity, Erode { pass, own_grid: planner.own_grid(), rain, hardness, kernels });
     Ok(())
@@ -95,7 +95,7 @@ struct Erode<P> {
     own_grid: Dims,
     rain: Option<FieldId>,
     hardness: Option<FieldId>,
-    /// Without them, it runs on the CPU.
+    /// The GPU's kernels. Without them, the pass runs on the CPU.
     kernels: Option<Keyed<Arc<GpuKernels>>>,
 }
 
@@ -123,41 +123,43 @@ impl<P: Pass> Operator for Erode<P> {
         }
         let finest = domain.region().covered_on(grids[grids.len() - 1]);
         let region = if finest.map == domain.map.dims { finest } else { finest.with_halo(HALO_SAMPLES) };
-        let is_bare = finest.map.samples() > LARGE_SAMPLES
+        let skips_deposit = finest.map.samples() > LARGE_SAMPLES
             && !fields.wants(&WEAR)
             && !fields.wants(&DEPOSIT)
             && !fields.has_checkpoint(grids.len() - 1);
-        let level = if domain.is_whole() && is_bare && self.pass.reach(self.own_grid) == Reach::Pyramid(HALO_SAMPLES) {
-            self.erode_whole(&grids, false, domain, fields, job).map(Arc::new)
-        } else if domain.is_whole() {
-            self.whole_level(&grids, domain, fields, job)
-        } else {
-            self.level_for_tile(&grids, region, domain, fields, job)
-        }?;
-        if let Some((device, kernels)) = job
-            .device_for(domain.dims())
-            .zip(self.kernels.as_deref())
-            .filter(|(device, _)| device.holds(level.change.grid.dims()))
+        let level =
+            if domain.is_whole() && skips_deposit && self.pass.reach(self.own_grid) == Reach::Pyramid(HALO_SAMPLES) {
+                self.erode_whole(&grids, false, domain, fields, job).map(Arc::new)
+            } else if domain.is_whole() {
+                self.whole_level(&grids, domain, fields, job)
+            } else {
+                self.level_for_tile(&grids, region, domain, fields, job)
+            }?;
+        if let Some(device) = job.device_for(domain.dims())
+            && let Some(kernels) = self.kernels.as_deref()
+            && device.holds(level.change.grid.dims())
         {
             return device.record("erosion", |recorder| {
                 self.apply_on(&OnDevice { recorder, kernels, domain: *domain }, &level, fields)
             });
         }
         let mut heights = level.change_on(domain.region());
-        let hardness = self.hardness.as_ref().filter(|_| self.pass.spares_hard_ground());
-        let freedom = hardness
-            .map(|id| fields.read_as_mask(id))
-            .transpose()?
-            .map(|mask| mask.map(|hardness| ease((1.0 - hardness) / HARD_MARGIN)));
+        let freedom = match self.hardness_to_spare() {
+            Some(id) => Some(fields.read_as_mask(id)?.map(|hardness| ease((1.0 - hardness) / HARD_MARGIN))),
+            None => None,
+        };
         let spare = |grid: &mut Grid| {
-            freedom.iter().for_each(|freedom| grid.merge(freedom, |meters, freedom| meters * freedom))
+            if let Some(freedom) = &freedom {
+                grid.merge(freedom, |meters, freedom| meters * freedom);
+            }
         };
         spare(&mut heights);
         heights.merge(&*fields.read(&HEIGHT)?, |change, height| height + change);
         fields.write(HEIGHT, heights);
         if fields.wants(&WEAR) || fields.wants(&DEPOSIT) {
             let (mut wear, mut deposit) = level.wear_and_deposit_on(domain.region());
-            [&mut wear, &mut deposit].into_iter().for_each(spare);
+            spare(&mut wear);
+            spare(&mut deposit);
             add_wear_and_deposit((wear, deposit), fields)?;
         }
         Ok(())
@@ -165,15 +167,18 @@ impl<P: Pass> Operator for Erode<P> {
 }
 
 impl<P: Pass> Erode<P> {
-    /// The twin of the end of `run`.
+    /// Adds a finished level to the fields: the GPU version of the end of `run`.
     fn apply_on(&self, device: &OnDevice, level: &Level, fields: &mut Fields) -> Result<()> {
-        let hardness = self.hardness.as_ref().filter(|_| self.pass.spares_hard_ground());
-        let hardness = hardness.map(|id| device.handing_over(|| fields.read_as_mask(id))).transpose()?;
-        let freedom = hardness.map(|mask| {
-            device.launch(&device.kernels.passes).make("find_freedom", &[("hardness", &device.of_shared(&mask))])
-        });
-        let spared =
-            |meters: DeviceGrid| freedom.as_ref().map(|freedom| device.product(&meters, freedom)).unwrap_or(meters);
+        let mut freedom = None;
+        if let Some(id) = self.hardness_to_spare() {
+            let hardness = device.handing_over(|| fields.read_as_mask(id))?;
+            let kernels = device.launch(&device.kernels.passes);
+            freedom = Some(kernels.make("find_freedom", &[("hardness", &device.of_shared(&hardness))]));
+        }
+        let spared = |meters: DeviceGrid| match &freedom {
+            Some(freedom) => device.product(&meters, freedom),
+            None => meters,
+        };
         let heights = device.of_shared(&fields.shared(&HEIGHT)?);
         fields.write(HEIGHT, device.sum(&heights, &spared(level.change_on_device(device, device.region()))));
         if fields.wants(&WEAR) || fields.wants(&DEPOSIT) {
@@ -187,22 +192,25 @@ impl<P: Pass> Erode<P> {
         Ok(())
     }
 
-    /// One level, on the device if the pass has kernels for it and it fits.
+    /// Erodes one level, on the device if the pass has kernels for the level and the level fits.
     fn erode(&self, base: &SharedGrid, coarser: Option<&Level>, context: &mut PassContext, job: &Job) -> Result<Level> {
         let domain = context.domain;
         let is_suited = self.pass.runs_on_device(coarser) && context.boundary.suits_device();
         if !matches!(self.pass.reach(self.own_grid), Reach::OwnGrid(_)) {
             job.count("levels", 1.0);
         }
-        match job.device_for(domain.dims()).zip(self.kernels.as_deref()).filter(|_| is_suited) {
-            Some((device, kernels)) => device.record("erosion", |recorder| {
+        if let Some(device) = job.device_for(domain.dims())
+            && let Some(kernels) = self.kernels.as_deref()
+            && is_suited
+        {
+            return device.record("erosion", |recorder| {
                 self.pass.erode_on(&OnDevice { recorder, kernels, domain }, &recorder.of_shared(base), coarser, context)
-            }),
-            None => self.pass.erode(base, coarser, context, self.backend(), job),
+            });
         }
+        self.pass.erode(base, coarser, context, self.backend(), job)
     }
 
-    /// In a tile, only the coarse levels are built whole.
+    /// Whether the level of `dims` is built whole for a tile. Only the coarse levels are, and a pass's own grid.
     fn is_whole(&self, dims: Dims, fields: &Fields) -> bool {
         dims.longer_side() <= fields.overview_domain().dims().longer_side().max(OVERVIEW_SIDES[0])
             || matches!(self.pass.reach(self.own_grid), Reach::OwnGrid(_))
@@ -222,24 +230,24 @@ impl<P: Pass> Erode<P> {
         job: &Job,
     ) -> Result<Level> {
         let (&dims, coarser) = grids.split_last().expect("a pyramid has at least one level");
-        let coarser = (!coarser.is_empty()).then(|| self.whole_level(coarser, asked, fields, job)).transpose()?;
+        let coarser = if coarser.is_empty() { None } else { Some(self.whole_level(coarser, asked, fields, job)?) };
         // Each level has four times the samples of the last, so this one is three quarters of the work so far.
         let so_far = (dims.samples() as f32 / asked.dims().samples() as f32).min(1.0);
         let is_alone = matches!(self.pass.reach(self.own_grid), Reach::OwnGrid(_));
         let progress = |share: f32| job.report_progress(if is_alone { share } else { so_far * (0.25 + 0.75 * share) });
-        let setting = Setting {
+        let setup = LevelSetup {
             domain: asked.on_grid(dims),
             boundary: Boundary::default(),
             overview_heights: None,
             progress: &progress,
         };
-        self.within(&setting, fields, job, |heights, context| {
+        self.within(&setup, fields, job, |heights, context| {
             context.keeps_deposit = keeps_deposit;
             self.erode(heights, coarser.as_deref(), context, job)
         })
     }
 
-    /// The same for a tile, with at least `region` of the last grid.
+    /// Replaces `whole_level` for a tile. The result covers at least `region` of the last grid.
     fn level_for_tile(
         &self,
         grids: &[Dims],
@@ -251,51 +259,57 @@ impl<P: Pass> Erode<P> {
         let (whole_grids, finer_grids) =
             grids.split_at(grids.iter().take_while(|&&dims| self.is_whole(dims, fields)).count());
         let mut level =
-            (!whole_grids.is_empty()).then(|| self.whole_level(whole_grids, tile, fields, job)).transpose()?;
+            if whole_grids.is_empty() { None } else { Some(self.whole_level(whole_grids, tile, fields, job)?) };
         let mut regions = Vec::<Region>::new();
         for &dims in finer_grids.iter().rev() {
-            regions.push(
-                regions
-                    .last()
-                    .map_or(region, |finer| finer.covered_on(dims).with_halo(HALO_SAMPLES))
-                    .aligned(ALIGNMENT_SAMPLES),
-            );
+            let needed = match regions.last() {
+                Some(finer) => finer.covered_on(dims).with_halo(HALO_SAMPLES),
+                None => region,
+            };
+            regions.push(needed.aligned(ALIGNMENT_SAMPLES));
         }
         let mut routing = None;
         let mut overview_heights = None;
-        if let Some((whole, &dims)) = level.as_ref().zip(whole_grids.last()).filter(|_| !regions.is_empty()) {
-            let setting = Setting {
+        if let Some(whole) = &level
+            && let Some(&dims) = whole_grids.last()
+            && !regions.is_empty()
+        {
+            let setup = LevelSetup {
                 domain: tile.on_grid(dims),
                 boundary: Boundary::default(),
                 overview_heights: None,
                 progress: &|_| {},
             };
             let route =
-                |fields: &mut Fields| self.within(&setting, fields, job, |base, context| route(base, whole, context));
-            routing = P::ROUTES_WATER.then(|| fields.checkpoint(FIRST_ROUTING + whole.index, route)).transpose()?;
-            overview_heights = self.has_masks().then(|| self.eroded_overview(whole, fields)).transpose()?;
+                |fields: &mut Fields| self.within(&setup, fields, job, |base, context| route(base, whole, context));
+            if P::ROUTES_WATER {
+                routing = Some(fields.checkpoint(FIRST_ROUTING + whole.index, route)?);
+            }
+            if self.has_masks() {
+                overview_heights = Some(self.eroded_overview(whole, fields)?);
+            }
         }
         while let Some(region) = regions.pop() {
             let boundary = routing.take().map(|routing| routing.boundary_of(region)).unwrap_or_default();
-            let setting = Setting {
+            let setup = LevelSetup {
                 domain: tile.on_region(region),
                 boundary,
                 overview_heights: overview_heights.clone(),
                 progress: &|_| {},
             };
-            self.within(&setting, fields, job, |base, context| {
-                let own = self.erode(base, level.as_deref(), context, job)?;
-                routing = (P::ROUTES_WATER && !regions.is_empty())
-                    .then(|| route(base, &own, context).map(Arc::new))
-                    .transpose()?;
-                level = Some(Arc::new(own));
+            self.within(&setup, fields, job, |base, context| {
+                let eroded = self.erode(base, level.as_deref(), context, job)?;
+                if P::ROUTES_WATER && !regions.is_empty() {
+                    routing = Some(Arc::new(route(base, &eroded, context)?));
+                }
+                level = Some(Arc::new(eroded));
                 Ok(())
             })?;
         }
         Ok(level.expect("a pyramid has at least one level"))
     }
 
-    /// For masks that look beyond the tile, and should see the land as the coarse levels have left it.
+    /// The overview's heights as the coarse levels have left them, for masks that look beyond the tile.
     fn eroded_overview(&self, whole: &Level, fields: &mut Fields) -> Result<Keyed<Arc<Grid>>> {
         let eroded = fields.of_overview(|domain, fields| {
             let mut heights = whole.change_on(domain.region());
@@ -303,6 +317,11 @@ impl<P: Pass> Erode<P> {
             Ok(heights)
         })?;
         Ok(Keyed { key: Key::of(&(fields.key(), whole.index)), value: eroded })
+    }
+
+    /// The hardness mask, if the pass spares hard ground on the grid that is asked for.
+    fn hardness_to_spare(&self) -> Option<&FieldId> {
+        if self.pass.spares_hard_ground() { self.hardness.as_ref() } else { None }
     }
 
     fn has_masks(&self) -> bool {
@@ -316,29 +335,29 @@ impl<P: Pass> Erode<P> {
     /// Gives `work` the land below on one level, and the pass's context there.
     fn within<T>(
         &self,
-        setting: &Setting,
+        setup: &LevelSetup,
         fields: &mut Fields,
         job: &Job,
         work: impl FnOnce(&SharedGrid, &mut PassContext) -> Result<T>,
     ) -> Result<T> {
-        fields.on(&setting.domain, |fields| {
+        fields.on(&setup.domain, |fields| {
             fields.refuse_defects()?;
             let heights = fields.shared(&HEIGHT)?;
             let mut masks_on = |heights| {
-                fields.with_heights(heights, setting.overview_heights.clone(), |fields| {
+                fields.with_heights(heights, setup.overview_heights.clone(), |fields| {
                     let [rain, hardness] = [&self.rain, &self.hardness]
                         .map(|id| id.as_ref().map(|id| fields.read_as_mask(id)).transpose());
                     Ok([rain?, hardness?])
                 })
             };
             let mut context = PassContext {
-                domain: setting.domain,
-                boundary: setting.boundary.clone(),
+                domain: setup.domain,
+                boundary: setup.boundary.clone(),
                 sea_level_meters: job.globals.sea_level_meters,
                 mask_source: self.has_masks().then_some(&mut masks_on),
                 keeps_deposit: true,
                 cancel: job.cancel.clone(),
-                progress: setting.progress,
+                progress: setup.progress,
             };
             work(&heights, &mut context)
         })
@@ -346,18 +365,19 @@ impl<P: Pass> Erode<P> {
 }
 
 /// Where one level is run.
-struct Setting<'a> {
+struct LevelSetup<'a> {
     domain: Domain,
     boundary: Boundary,
     overview_heights: Option<Keyed<Arc<Grid>>>,
     progress: &'a dyn Fn(f32),
 }
 
-/// The water on a level's result, for the next.
+/// Routes water over a level's result, to give the next level its boundary.
 fn route(base: &Grid, level: &Level, context: &mut PassContext) -> Result<CoarseRouting> {
     let mut heights = level.change_on(context.domain.region());
     heights.merge(base, |change, base| base + change);
-    let (rain, mut drainage): (_, Drainage) = (context.masks(&heights)?.rain, context.drainage());
+    let rain = context.masks(&heights)?.rain;
+    let mut drainage = context.drainage();
     drainage.route(&heights, context.sea_level_meters, rain.as_ref(), 0);
     Ok(drainage.into_coarse(&heights))
 }

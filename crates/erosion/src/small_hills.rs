@@ -8,12 +8,15 @@ use talweg_fields::{Dims, Grid, OVERVIEW_SIDES};
 
 use crate::smooth::spread;
 
-/// The widths of land that is noise from one sample to the next, and of hills that a level can erode in full.
-const WIDTHS_CELLS: (f32, f32) = (0.5, 2.2);
-/// The width of fractal hills grows by about this from one level to the next.
+/// The width of hills in land that is noise from one sample to the next.
+const NOISE_WIDTH_CELLS: f32 = 0.5;
+/// The width of hills that a level can erode in full.
+const BROAD_WIDTH_CELLS: f32 = 2.2;
+/// The width of fractal hills, in cells, grows by about this factor from one level to the next.
 const GROWTH: f32 = 1.75;
 
-/// Their width is the spread of the heights over the usual difference between neighbours.
+/// Hills too narrow for a level to erode in full. Their width is the standard deviation of the heights over the usual
+/// difference between neighbours.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct SmallHills {
     width_cells: f32,
@@ -21,10 +24,11 @@ pub struct SmallHills {
 
 impl SmallHills {
     fn of_width(width_cells: f32) -> Option<Self> {
-        (width_cells < WIDTHS_CELLS.1).then_some(Self { width_cells })
+        (width_cells < BROAD_WIDTH_CELLS).then_some(Self { width_cells })
     }
 
-    /// `None` if the whole of a level's land is broad enough for it, as land is that uplift has yet to make.
+    /// Measures the hills in a level's land. Returns `None` if they are broad enough for the level, as those are that
+    /// uplift has yet to make.
     pub fn in_land(heights: &Grid, uplift_meters: f32) -> Option<Self> {
         let Dims { columns, rows } = heights.dims();
         let squared_steps = Grid::from_fn(Dims::new(columns - 1, rows - 1), |x, y| {
@@ -33,17 +37,19 @@ impl SmallHills {
         Self::of_width((spread(heights) + uplift_meters) / squared_steps.mean().sqrt() as f32)
     }
 
-    /// The same hills on the next level, whose grid is `map`. A tile has only a part of a large one, so that is not measured.
+    /// The same hills on the next level, whose grid is `map`. A tile has only a part of a large grid, so there the
+    /// width is extrapolated and not measured.
     pub fn on_finer(self, heights: &Grid, map: Dims, uplift_meters: f32) -> Option<Self> {
-        match map.longer_side() <= OVERVIEW_SIDES[0] {
-            true => Self::in_land(heights, uplift_meters),
-            false => Self::of_width(GROWTH * self.width_cells),
+        if map.longer_side() <= OVERVIEW_SIDES[0] {
+            Self::in_land(heights, uplift_meters)
+        } else {
+            Self::of_width(GROWTH * self.width_cells)
         }
     }
 
     /// The share of its usual work that a level does.
     pub fn work_share(hills: Option<Self>) -> f32 {
-        let (noise, broad) = WIDTHS_CELLS;
-        hills.map_or(1.0, |hills| ((hills.width_cells - noise) / (broad - noise)).max(0.0).powi(2))
+        let Some(hills) = hills else { return 1.0 };
+        ((hills.width_cells - NOISE_WIDTH_CELLS) / (BROAD_WIDTH_CELLS - NOISE_WIDTH_CELLS)).max(0.0).powi(2)
     }
 }

@@ -2,7 +2,8 @@
 
 use talweg_fields::Grid;
 
-/// Each pass of 1-2-1 both ways adds half a cell squared to the blur's variance. Past the edge the grid is level.
+/// Blurs by 1-2-1 both ways. Each pass adds half a cell squared to the blur's variance. Past the edge the grid is
+/// level.
 pub fn blurred(mut grid: Grid, passes: usize) -> Grid {
     let columns = grid.dims().columns;
     for _ in 0..passes {
@@ -13,7 +14,8 @@ pub fn blurred(mut grid: Grid, passes: usize) -> Grid {
                 for (sum, ((north, here), south)) in down[1..].iter_mut().zip(north.iter().zip(here).zip(south)) {
                     *sum = north + 2.0 * here + south;
                 }
-                (down[0], down[columns + 1]) = (down[1], down[columns]);
+                down[0] = down[1];
+                down[columns + 1] = down[columns];
                 for (value, three) in target.iter_mut().zip(down.windows(3)) {
                     *value = (three[0] + 2.0 * three[1] + three[2]) / 16.0;
                 }
@@ -23,7 +25,7 @@ pub fn blurred(mut grid: Grid, passes: usize) -> Grid {
     grid
 }
 
-/// The standard deviation.
+/// The standard deviation of the grid's values.
 pub fn spread(grid: &Grid) -> f32 {
     let mean = grid.mean() as f32;
     grid.map(|value| (value - mean).powi(2)).mean().sqrt() as f32

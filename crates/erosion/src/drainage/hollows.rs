@@ -31,12 +31,13 @@ struct Pass {
 }
 
 impl Pass {
-    /// The same whichever basin is first.
+    /// A key for the pass's two basins, which is the same whichever is first.
     fn pair(&self) -> u64 {
         u64::from(self.basins[0].min(self.basins[1])) << 32 | u64::from(self.basins[0].max(self.basins[1]))
     }
 
-    /// Ties are broken at random, or level ground would drain in straight lines.
+    /// Whether this pass is lower than `other`. Ties are broken at random, or level ground would drain in straight
+    /// lines.
     fn is_below(&self, other: &Self) -> bool {
         let tiebreak = |pass: &Self| (hash_u32(pass.sample), pass.heading);
         self.height < other.height || (self.height == other.height && tiebreak(self) < tiebreak(other))
@@ -44,7 +45,7 @@ impl Pass {
 }
 
 pub(super) fn connect(drainage: &mut Drainage, heights: &Grid) {
-    // The last order is of no more use, and lends its room.
+    // The previous `order` is no longer needed, so its buffer is reused for the basins.
     drainage.order.resize(drainage.headings.len(), 0);
     let basins: Vec<_> = std::mem::take(&mut drainage.order).into_iter().map(AtomicU32::new).collect();
     let basin_count = label_basins(drainage, &basins);
@@ -67,7 +68,7 @@ pub(super) fn connect(drainage: &mut Drainage, heights: &Grid) {
         for group in OPEN + 1..basin_count {
             let Some(pass) = lowest[group as usize].take() else { continue };
             let is_first = pass.basins[0] == group;
-            let beyond = root(&mut groups, pass.basins[usize::from(is_first)]);
+            let beyond = root(&mut groups, if is_first { pass.basins[1] } else { pass.basins[0] });
             if beyond != group {
                 groups[group as usize] = beyond;
                 let other_side = drainage.neighbours.receiver(pass.sample as usize, pass.heading);
@@ -76,7 +77,9 @@ pub(super) fn connect(drainage: &mut Drainage, heights: &Grid) {
                 spill(drainage, sample, heading);
             }
         }
-        (0..basin_count).for_each(|basin| groups[basin as usize] = root(&mut groups, basin));
+        for basin in 0..basin_count {
+            groups[basin as usize] = root(&mut groups, basin);
+        }
         passes.par_iter_mut().for_each(|chunk| {
             chunk.retain_mut(|pass| {
                 pass.basins = pass.basins.map(|basin| groups[basin as usize]);
@@ -94,14 +97,15 @@ fn root(groups: &mut [u32], mut basin: u32) -> u32 {
     basin
 }
 
-/// Sends `sample` over its pass, and turns round the path from there to the pit.
+/// Sends `sample` over its pass, and reverses the path from there to the pit.
 fn spill(drainage: &mut Drainage, mut sample: usize, mut heading: u8) {
     loop {
         let former = std::mem::replace(&mut drainage.headings[sample], heading);
         if former == PIT {
             return;
         }
-        (sample, heading) = (drainage.neighbours.receiver(sample, former), former ^ 4);
+        sample = drainage.neighbours.receiver(sample, former);
+        heading = former ^ 4;
     }
 }
 
@@ -116,9 +120,9 @@ fn label_basins(drainage: &Drainage, basins: &[AtomicU32]) -> u32 {
         return 1;
     }
     drainage.headings.par_chunks(chunk_len).zip(basins.par_chunks(chunk_len)).enumerate().for_each(
-        |(chunk, (headings, own))| {
+        |(chunk, (headings, entries))| {
             let mut last_basin: u32 = pit_counts[..chunk].iter().sum();
-            for (offset, (&heading, entry)) in headings.iter().zip(own).enumerate() {
+            for (offset, (&heading, entry)) in headings.iter().zip(entries).enumerate() {
                 last_basin += u32::from(heading == PIT);
                 let downstream = neighbours.receiver(chunk * chunk_len + offset, heading) as u32;
                 let known = KNOWN | if heading == PIT { last_basin } else { OPEN };
@@ -127,21 +131,22 @@ fn label_basins(drainage: &Drainage, basins: &[AtomicU32]) -> u32 {
         },
     );
 
-    // Each sweep makes every entry leap as far as its target has. Threads race, but only toward the one answer.
-    let leap = |index: usize, entry: &AtomicU32| {
-        let own = entry.load(Relaxed);
-        let further = basins[std::hint::select_unpredictable(own & KNOWN != 0, index, own as usize)].load(Relaxed);
+    // Pointer jumping: each sweep replaces every entry by its target's. Threads race, but only toward the one answer.
+    let jump = |index: usize, entry: &AtomicU32| {
+        let target = entry.load(Relaxed);
+        let further =
+            basins[std::hint::select_unpredictable(target & KNOWN != 0, index, target as usize)].load(Relaxed);
         entry.store(further, Relaxed);
         further
     };
     let mut unfinished: Vec<usize> = (0..pit_counts.len()).collect();
     while !unfinished.is_empty() {
         let sweep = |&chunk: &usize| {
-            let entries =
-                || (chunk * chunk_len..).zip(&basins[chunk * chunk_len..basins.len().min((chunk + 1) * chunk_len)]);
-            entries().for_each(|(index, entry)| _ = leap(index, entry));
-            let backward = (chunk * chunk_len..basins.len().min((chunk + 1) * chunk_len)).rev();
-            backward.fold(KNOWN, |all, index| all & leap(index, &basins[index])) == 0
+            let samples = chunk * chunk_len..basins.len().min((chunk + 1) * chunk_len);
+            for (index, entry) in (samples.start..).zip(&basins[samples.clone()]) {
+                jump(index, entry);
+            }
+            samples.rev().fold(KNOWN, |all, index| all & jump(index, &basins[index])) == 0
         };
         unfinished = unfinished.into_par_iter().filter(sweep).collect();
         unfinished.reverse();
@@ -159,7 +164,8 @@ fn find_passes(drainage: &Drainage, basins: &[u32], heights: &Grid) -> Vec<Vec<P
         let samples = first_row * columns..((first_row + CHUNK_ROWS) * columns).min((rows - 1) * columns - 1);
         let mut passes = Vec::<Pass>::new();
         let mut crossings = [0; RUN_SAMPLES];
-        // By a hash of two basins, where the lowest pass between them is so far. One that is forgotten only makes the list longer.
+        // A hash table from two basins to the index in `passes` of the lowest pass between them so far. A collision
+        // only makes the list longer.
         let mut latest = [u32::MAX; 1 << SLOT_BITS];
         for first in samples.clone().step_by(RUN_SAMPLES) {
             crossings.fill(0);
@@ -203,8 +209,8 @@ fn find_passes(drainage: &Drainage, basins: &[u32], heights: &Grid) -> Vec<Vec<P
 #[inline(always)]
 fn mark_crossings(basins: &[u32], offsets: [usize; 4], crossings: &mut [u8]) {
     for (heading, offset) in offsets.into_iter().enumerate() {
-        for ((bits, own), other) in crossings.iter_mut().zip(basins).zip(&basins[offset..]) {
-            *bits |= u8::from(own != other) << heading;
+        for ((bits, basin), other) in crossings.iter_mut().zip(basins).zip(&basins[offset..]) {
+            *bits |= u8::from(basin != other) << heading;
         }
     }
 }

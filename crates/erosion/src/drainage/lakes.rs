@@ -13,7 +13,7 @@ use super::{Boundary, Drainage, OUTLET, SHALLOWEST_LAKE, STEPS};
 
 /// Where water would leave a tile: a sample of its border, by its index in the map, or else `OPEN`.
 type Exit = usize;
-/// The sea and the map's edge.
+/// The exit that stands for the sea and the map's edge.
 const OPEN: Exit = usize::MAX;
 
 /// Wet samples side by side.
@@ -25,7 +25,7 @@ struct Run {
     level_meters: f32,
 }
 
-/// The runs are in order of row.
+/// The lakes of a whole map, as runs of wet samples in order of row.
 #[derive(Serialize, Deserialize)]
 pub struct Lakes(Vec<Run>);
 
@@ -49,19 +49,20 @@ struct Pass {
 struct Pool {
     runs: Vec<Run>,
     is_deep: bool,
-    /// By their indices in the map.
+    /// The pool's samples on the tile's border, by their indices in the map.
     border_samples: Vec<usize>,
 }
 
 impl Lakes {
-    /// Neighbours among `tiles` share a row or a column. `heights_of` takes an index into them, and is called twice for each.
+    /// Finds the lakes of `map`, a tile at a time. Neighbours among `tiles` share a row or a column. `heights_of` takes
+    /// an index into `tiles`, and is called twice for each.
     pub fn of_tiles<E>(
         map: &Domain,
         sea_level_meters: Option<f32>,
         tiles: &[Window],
         mut heights_of: impl FnMut(usize) -> Result<Grid, E>,
     ) -> Result<Self, E> {
-        // One that is a single line lies wholly within its neighbour.
+        // A tile that is a single line of samples lies wholly within its neighbour.
         let tiles = || tiles.iter().copied().enumerate().filter(|(_, tile)| tile.dims.columns.min(tile.dims.rows) > 1);
         let mut flood =
             |index, window| Ok(Flood::new(&Domain { window, ..*map }, heights_of(index)?, sea_level_meters));
@@ -90,12 +91,12 @@ impl Lakes {
         Ok(Self(runs))
     }
 
-    /// About the most that `of_tiles` holds.
+    /// About the most memory that `of_tiles` holds at once.
     pub fn peak_bytes(tile: Dims, tile_count: usize) -> usize {
         40 * tile.samples() + 200 * tile_count * (tile.columns + tile.rows)
     }
 
-    /// The field `lake` on a part of the map, which has these heights and depths of rivers.
+    /// The field `lake` on `window` of the map. `heights` and `rivers`, the depths of rivers, cover that window.
     pub fn depths_on(&self, window: Window, heights: &Grid, rivers: &Grid) -> Grid {
         let mut depths = Grid::zeros(window.dims);
         let first = self.0.partition_point(|run| (run.row as usize) < window.first_row);
@@ -143,7 +144,7 @@ impl Flood {
         })
     }
 
-    /// The lowest from the land of each exit to that of each neighbouring one.
+    /// The lowest pass from the land that drains to each exit to the land of each neighbouring exit.
     fn passes(&self) -> impl Iterator<Item = Pass> + use<> {
         let levels = self.levels.values();
         let mut lowest = HashMap::new();
@@ -156,7 +157,7 @@ impl Flood {
         lowest.into_iter().map(|((from, to), level_meters)| Pass { from, to, level_meters })
     }
 
-    /// Those that are deep, or may be joined to one that is.
+    /// The tile's pools that are deep, or that touch its border and so may be joined to a deep one.
     fn pools(&self, map: Dims, least_depth_meters: f32) -> Vec<Pool> {
         let depth_at = |sample: usize| self.levels.values()[sample] - self.heights.values()[sample];
         // Hollows that spill over one dry sample are one lake, as they are to `Drainage::lake_depths`.
@@ -209,7 +210,7 @@ fn place_of(tile: Window, sample: usize) -> (usize, usize) {
 impl Eq for Pass {}
 
 impl Ord for Pass {
-    /// The lowest is the greatest, so that a heap gives it first.
+    /// The lowest pass compares greatest, so that a heap gives it first.
     fn cmp(&self, other: &Self) -> Ordering {
         other.level_meters.total_cmp(&self.level_meters).then((self.from, self.to).cmp(&(other.from, other.to)))
     }

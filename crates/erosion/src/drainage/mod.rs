@@ -26,7 +26,8 @@ const PIT: u8 = 9;
 /// A hollow that is nowhere as deep as this share of the land's relief is a puddle, and stays dry.
 const SHALLOWEST_LAKE: f32 = 0.004;
 
-/// Index offsets by heading. Sixteen entries, so that a masked heading needs no bounds check.
+/// The index offset of the neighbour at each heading. There are sixteen, so that a masked heading needs no bounds
+/// check.
 #[derive(Clone, Copy)]
 pub(crate) struct Neighbours([isize; 16]);
 
@@ -42,18 +43,18 @@ impl Neighbours {
     }
 }
 
-/// A routing, and the room to compute the next one without allocating.
+/// A flow routing, with the buffers to compute the next one without allocating.
 pub struct Drainage {
     pub(crate) domain: Domain,
     boundary: Boundary,
     pub(crate) neighbours: Neighbours,
     pub(crate) headings: Vec<u8>,
-    /// Every sample comes after all that drain into it.
+    /// Sample indices, in which every sample comes after all that drain into it.
     pub(crate) order: Vec<u32>,
     /// The rain that passes through each sample, in units of one sample's.
     pub(crate) discharge: Grid,
-    /// `order` has each band of rows in turn, and then the samples whose water has crossed from one band to another, or is about to.
-    /// These are where the bands end in it.
+    /// Where each band ends in `order`, which lists each band of rows in turn, and then the samples whose water has
+    /// crossed from one band to another, or is about to.
     band_ends: Vec<usize>,
     band_samples: usize,
     is_banded: bool,
@@ -65,7 +66,7 @@ impl Drainage {
         Self::within(&Domain::whole(lattice, glam::Vec2::ZERO), Boundary::default())
     }
 
-    /// The sides of a part of the map are outlets, as the map's own are.
+    /// A routing for `domain`. The sides of a part of the map are outlets, as the map's own are.
     pub fn within(domain: &Domain, boundary: Boundary) -> Self {
         let samples = domain.dims().samples();
         Self {
@@ -82,7 +83,7 @@ impl Drainage {
         }
     }
 
-    /// Its order is then the same as under rain, and is worked through on one thread.
+    /// Turns banding off, so that `order` is the same as under a rain mask, and is worked through on one thread.
     pub fn in_one_band(self) -> Self {
         Self { is_banded: false, ..self }
     }
@@ -115,7 +116,7 @@ impl Drainage {
         })
     }
 
-    /// `heights` are those that were routed.
+    /// Reduces the routing to what finer parts of the map need. `heights` must be those that were routed.
     pub fn into_coarse(self, heights: &Grid) -> CoarseRouting {
         let depths = self.lake_depths(heights);
         let samples = 0..self.dims().samples();
@@ -156,19 +157,22 @@ impl Drainage {
         let links = || self.order.iter().map(|&sample| (sample as usize, self.receiver(sample as usize)));
         let mut depths = self.dammed(heights).into_owned();
         let levels = depths.values_mut();
-        links().rev().for_each(|(sample, receiver)| levels[sample] = levels[sample].max(levels[receiver]));
+        for (sample, receiver) in links().rev() {
+            levels[sample] = levels[sample].max(levels[receiver]);
+        }
 
-        // All of a lake drains through the dry sample that it spills over, so news of a deep spot gathers there.
+        // All of a lake drains through the dry sample that it spills over, so `is_deep` is gathered there.
         let is_wet = |sample: usize| levels[sample] > heights.values()[sample];
         let mut is_deep = vec![false; levels.len()];
-        self.boundary.dams.iter().for_each(|&(sample, _)| is_deep[sample] = true);
+        for &(sample, _) in &*self.boundary.dams {
+            is_deep[sample] = true;
+        }
         for (sample, receiver) in links().filter(|&(sample, _)| is_wet(sample)) {
             is_deep[receiver] |= is_deep[sample] || levels[sample] - heights.values()[sample] >= least_meters;
         }
-        links()
-            .rev()
-            .filter(|&(sample, _)| is_wet(sample))
-            .for_each(|(sample, receiver)| is_deep[sample] = is_deep[receiver]);
+        for (sample, receiver) in links().rev().filter(|&(sample, _)| is_wet(sample)) {
+            is_deep[sample] = is_deep[receiver];
+        }
         for ((level, height), is_deep) in levels.iter_mut().zip(heights.values()).zip(is_deep) {
             *level = if is_deep { *level - height } else { 0.0 };
         }
@@ -177,9 +181,11 @@ impl Drainage {
 
     /// The area that drains through each sample, in square metres.
     pub fn into_areas(mut self) -> Grid {
-        // Samples on the edge stand for half a cell. Sharing that out keeps the sum at the map's own area.
+        // Samples on the edge stand for half a cell. Giving each sample the mean area keeps the sum at the map's area.
         let sample_area = self.domain.map.size_meters.element_product() / self.domain.map.dims.samples() as f32;
-        self.discharge.values_mut().iter_mut().for_each(|discharge| *discharge *= sample_area);
+        for discharge in self.discharge.values_mut() {
+            *discharge *= sample_area;
+        }
         self.discharge
     }
 }

@@ -11,14 +11,15 @@ use super::{Drainage, Neighbours, OUTLET, STEPS};
 const BAND_ROWS: usize = 96;
 /// Sources are taken up this many samples at a time, so that the front of the work stays in the cache.
 const BATCH_SAMPLES: usize = 1 << 14;
-/// Added to the count of a sample that has donors, so that reaching it cannot be taken for being a source.
+/// Added to the donor count of a sample that has donors, so that it is not taken for a source once they are all done.
 const HAS_DONORS: u8 = 0x40;
 
 pub(super) fn accumulate(drainage: &mut Drainage, rain: Option<&Grid>) {
     count_donors(drainage);
     let columns = drainage.dims().columns;
     let samples = drainage.dims().samples();
-    // Whole numbers add up alike in any order, and other amounts of rain must keep theirs.
+    // Even rain is whole numbers, which add up alike in any order. Other rain needs one band, to keep the order of its
+    // sums.
     let band_samples = if drainage.is_banded && rain.is_none() { samples.min(BAND_ROWS * columns) } else { samples };
     drainage.band_samples = band_samples;
     let Drainage { headings, order, discharge, donors_left, neighbours, boundary, band_ends, .. } = drainage;
@@ -26,7 +27,9 @@ pub(super) fn accumulate(drainage: &mut Drainage, rain: Option<&Grid>) {
         Some(rain) => discharge.copy_from_slice(rain.row(row)),
         None => discharge.fill(1.0),
     });
-    boundary.inflows.iter().for_each(|&(sample, inflow)| discharge.values_mut()[sample] += inflow);
+    for &(sample, inflow) in &*boundary.inflows {
+        discharge.values_mut()[sample] += inflow;
+    }
 
     // A sample that drains into another band is held back as if it had one more donor.
     let beside_cuts = (band_samples..samples)
@@ -35,7 +38,9 @@ pub(super) fn accumulate(drainage: &mut Drainage, rain: Option<&Grid>) {
     let crosses =
         |&(cut, sample): &(usize, usize)| (sample < cut) != (neighbours.receiver(sample, headings[sample]) < cut);
     let held_back: Vec<_> = beside_cuts.filter(crosses).map(|(_, sample)| sample).collect();
-    held_back.iter().for_each(|&sample| donors_left[sample] = (donors_left[sample] + 1) | HAS_DONORS);
+    for &sample in &held_back {
+        donors_left[sample] = (donors_left[sample] + 1) | HAS_DONORS;
+    }
 
     order.resize(samples + samples.div_ceil(band_samples), 0);
     let bands = discharge.values_mut().par_chunks_mut(band_samples).zip(donors_left.par_chunks_mut(band_samples));
@@ -53,10 +58,14 @@ pub(super) fn accumulate(drainage: &mut Drainage, rain: Option<&Grid>) {
             queued: 0,
         };
         for batch in (0..len).step_by(BATCH_SAMPLES) {
-            (batch..len.min(batch + BATCH_SAMPLES)).for_each(|sample| queue.offer(sample, 0));
+            for sample in batch..len.min(batch + BATCH_SAMPLES) {
+                queue.offer(sample, 0);
+            }
             queue.run();
         }
-        queue.order[..queue.queued].iter_mut().for_each(|sample| *sample += first as u32);
+        for sample in &mut queue.order[..queue.queued] {
+            *sample += first as u32;
+        }
         queue.queued
     });
     let counts: Vec<_> = counts.collect();
@@ -90,8 +99,8 @@ struct Queue<'a> {
 }
 
 impl Queue<'_> {
-    /// Whether a sample is ready is a coin toss to the branch predictor, so each is written to the end of the queue and
-    /// the end moves on only if it was. That needs one slot to spare.
+    /// Queues `sample` if it is ready. The branch predictor cannot guess that, so every sample is written to the end of
+    /// the queue, and the end moves on only for a ready one. The queue therefore needs one slot to spare.
     #[inline(always)]
     fn offer(&mut self, sample: usize, count_when_ready: u8) {
         self.order[self.queued] = sample as u32;
@@ -101,7 +110,9 @@ impl Queue<'_> {
     #[inline(always)]
     fn run(&mut self) {
         while self.done < self.queued {
-            for position in std::mem::replace(&mut self.done, self.queued)..self.done {
+            let ready = self.done..self.queued;
+            self.done = self.queued;
+            for position in ready {
                 let sample = self.order[position] as usize;
                 if self.headings[sample] != OUTLET {
                     let receiver = self.neighbours.receiver(sample, self.headings[sample]);
@@ -118,7 +129,7 @@ impl Drainage {
     /// The first sample of each band, with its values and its part of the order.
     fn bands<'a>(&'a self, grid: &'a mut Grid) -> impl ParallelIterator<Item = (usize, &'a mut [f32], &'a [u32])> {
         grid.values_mut().par_chunks_mut(self.band_samples).enumerate().map(|(index, values)| {
-            let start = index.checked_sub(1).map_or(0, |before| self.band_ends[before]);
+            let start = if index == 0 { 0 } else { self.band_ends[index - 1] };
             (index * self.band_samples, values, &self.order[start..self.band_ends[index]])
         })
     }
@@ -139,8 +150,9 @@ impl Drainage {
         carry((0, grid.values_mut(), self.across_bands()));
     }
 
-    /// From the outlets up, `solve` takes a sample, its value, its receiver's new value and its term, and gives its new value.
-    /// `terms` fills in those of a run of samples from the first one given, which is quicker than one at a time.
+    /// Updates `grid` from the outlets up. `solve` takes a sample, its value, its receiver's new value and its term,
+    /// and returns its new value. `terms` fills in the terms of a run of samples, given the first, which is quicker
+    /// than one at a time.
     pub(crate) fn solve_upstream(
         &self,
         grid: &mut Grid,
@@ -153,15 +165,15 @@ impl Drainage {
             terms(sample, &mut term);
             values[sample] = solve(sample, values[sample], values[self.receiver(sample)], term[0]);
         }
-        self.bands(grid).for_each_init(Vec::new, |own_terms, (first, values, order)| {
-            own_terms.resize(values.len(), 0.0);
-            own_terms
+        self.bands(grid).for_each_init(Vec::new, |band_terms, (first, values, order)| {
+            band_terms.resize(values.len(), 0.0);
+            band_terms
                 .par_chunks_mut(BATCH_SAMPLES)
                 .enumerate()
-                .for_each(|(batch, own)| terms(first + batch * BATCH_SAMPLES, own));
+                .for_each(|(batch, batch_terms)| terms(first + batch * BATCH_SAMPLES, batch_terms));
             for sample in order.iter().rev().map(|&sample| sample as usize) {
                 let at = sample - first;
-                values[at] = solve(sample, values[at], values[self.receiver(sample) - first], own_terms[at]);
+                values[at] = solve(sample, values[at], values[self.receiver(sample) - first], band_terms[at]);
             }
         });
     }
@@ -180,7 +192,9 @@ fn count_donors(drainage: &mut Drainage) {
                 *count += u8::from(heading == toward ^ 4);
             }
         }
-        counts.iter_mut().for_each(|count| *count |= if *count > 0 { HAS_DONORS } else { 0 });
+        for count in counts {
+            *count |= if *count > 0 { HAS_DONORS } else { 0 };
+        }
     });
 }
 
@@ -207,7 +221,7 @@ mod tests {
                 let terms = |first, terms: &mut [f32]| {
                     terms.copy_from_slice(&drainage.discharge.values()[first..][..terms.len()])
                 };
-                drainage.solve_upstream(&mut solved, terms, |_, own, below, term| 0.5 * (own + below) + term);
+                drainage.solve_upstream(&mut solved, terms, |_, value, below, term| 0.5 * (value + below) + term);
                 (drainage.band_ends.len(), [drainage.discharge, lowest, solved])
             });
             assert!(banded.0 > 1 && plain.0 == 1 && banded.1 == plain.1, "{dims}");

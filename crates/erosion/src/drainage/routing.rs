@@ -12,7 +12,7 @@ use talweg_graph::{Access, Checkpoint, Fields, Global, Job, Operator, Planner, R
 use super::{Boundary, CoarseRouting, Drainage};
 use crate::{GpuKernels, OnDevice};
 
-/// Streams enter a tile's halo from the overview, and have the rest of this to find their beds in.
+/// A tile's halo. Streams enter it from the overview, and have the rest of its width to find their beds in.
 const HALO_CELLS: usize = 12;
 
 impl Checkpoint for CoarseRouting {
@@ -29,8 +29,15 @@ fn plan(planner: &mut Planner) {
     let has_ice = !planner.scene().all::<Glacier>().is_empty();
     let keeps_lakes = planner.options.erodes && (has_ice || scene.all::<Fluvial>().iter().any(|pass| pass.lakes));
     // Masks that read `flow` steer erosion, so a scene of version 1 keeps the routing that its land was made with.
-    let kernels = (planner.prefers_gpu() && scene.version() >= 2).then(|| GpuKernels::load(&mut planner.loader));
-    let kernels = kernels.and_then(|own| own.map_err(|fault| planner.loader.findings.fail(fault)).ok());
+    let mut kernels = None;
+    if planner.prefers_gpu() && scene.version() >= 2 {
+        match GpuKernels::load(&mut planner.loader) {
+            Ok(loaded) => kernels = Some(loaded),
+            Err(fault) => {
+                planner.loader.findings.fail(fault);
+            }
+        }
+    }
     planner.add_derived("maps", Routing { keeps_lakes, kernels });
     if !keeps_lakes && !planner.scene().all::<River>().is_empty() {
         let access = Access::reading([RIVER_WATER[0].clone()], Reach::Point);
@@ -56,18 +63,18 @@ impl Routing {
         &self,
         device: &OnDevice,
         heights: &DeviceGrid,
-        (boundary, sea_level_meters): (&Boundary, Option<f32>),
+        boundary: &Boundary,
+        sea_level_meters: Option<f32>,
         fields: &mut Fields,
     ) -> Result<()> {
         let receivers = device.receivers(heights, sea_level_meters, 0);
         let map = device.domain.map;
         if self.keeps_lakes {
-            let depths = device.lake_depths(heights, &receivers, boundary)?;
-            let rivers = fields.shared_unless_zero(&RIVER_WATER[0])?;
-            fields.write(
-                LAKE,
-                rivers.map(|rivers| device.greater(&depths, &device.of_shared(&rivers))).unwrap_or(depths),
-            );
+            let mut depths = device.lake_depths(heights, &receivers, boundary)?;
+            if let Some(rivers) = fields.shared_unless_zero(&RIVER_WATER[0])? {
+                depths = device.greater(&depths, &device.of_shared(&rivers));
+            }
+            fields.write(LAKE, depths);
         }
         let sample_area = map.size_meters.element_product() / map.dims.samples() as f32;
         fields.write(FLOW, device.shifted_and_scaled(&device.discharge(&receivers, None, boundary), 0.0, sample_area));
@@ -78,29 +85,34 @@ impl Routing {
 impl Operator for Routing {
     fn access(&self) -> Access {
         let mut access = Access::reading([HEIGHT], Reach::Far(HALO_CELLS)).with_global(Global::SeaLevel).writing(FLOW);
-        access.reads.extend(self.keeps_lakes.then(|| RIVER_WATER[0].clone()));
-        if self.keeps_lakes { access.writing(LAKE) } else { access }
+        if self.keeps_lakes {
+            access.reads.push(RIVER_WATER[0].clone());
+            access = access.writing(LAKE);
+        }
+        access
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         let heights = fields.shared(&HEIGHT)?;
         let sea_level_meters = job.globals.sea_level_meters;
         let of_overview = |domain: &Domain, fields: &mut Fields| {
-            fields.read(&HEIGHT).map(|own| routed(domain.map, &own, sea_level_meters).into_coarse(&own))
+            fields.read(&HEIGHT).map(|overview| routed(domain.map, &overview, sea_level_meters).into_coarse(&overview))
         };
         let boundary = if domain.is_whole() {
             Boundary::default()
         } else {
             fields.of_overview(of_overview)?.boundary_of(domain.region())
         };
-        if let Some((device, kernels)) =
-            job.device_for(domain.dims()).zip(self.kernels.as_deref()).filter(|_| boundary.suits_device())
+        if let Some(device) = job.device_for(domain.dims())
+            && let Some(kernels) = self.kernels.as_deref()
+            && boundary.suits_device()
         {
             return device.record("flow", |recorder| {
                 self.run_on(
                     &OnDevice { recorder, kernels, domain: *domain },
                     &recorder.of_shared(&heights),
-                    (&boundary, sea_level_meters),
+                    &boundary,
+                    sea_level_meters,
                     fields,
                 )
             });
@@ -109,7 +121,9 @@ impl Operator for Routing {
         drainage.route(&heights, sea_level_meters, None, 0);
         if self.keeps_lakes {
             let mut depths = drainage.lake_depths(&heights);
-            fields.read_unless_zero(&RIVER_WATER[0])?.iter().for_each(|rivers| depths.merge(rivers, f32::max));
+            if let Some(rivers) = fields.read_unless_zero(&RIVER_WATER[0])? {
+                depths.merge(&rivers, f32::max);
+            }
             fields.write(LAKE, depths);
         }
         fields.write(FLOW, drainage.into_areas());
@@ -117,7 +131,7 @@ impl Operator for Routing {
     }
 }
 
-/// Under even rain.
+/// Routes even rain over the whole of `heights`.
 pub fn routed(lattice: Lattice, heights: &Grid, sea_level_meters: Option<f32>) -> Drainage {
     let mut drainage = Drainage::new(lattice);
     drainage.route(heights, sea_level_meters, None, 0);

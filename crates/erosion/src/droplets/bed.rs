@@ -6,7 +6,7 @@ use talweg_fields::{Dims, Grid};
 
 use crate::Masks;
 
-/// Room for a droplet to roam and for the widest brush.
+/// Samples of padding around the grid: room for a droplet to roam and for the widest brush.
 pub const MARGIN: usize = 16;
 /// The GPU's integer heights have this many steps to the relief.
 pub const UNIT: f32 = (1 << 28) as f32;
@@ -23,7 +23,7 @@ pub struct Bed {
 }
 
 impl Bed {
-    /// `None` for level ground, on which nothing flows.
+    /// Returns `None` for level ground, on which nothing flows.
     pub fn new(grid: &Grid) -> Option<Self> {
         let (lowest_meters, highest_meters) = grid.range();
         let relief_meters = highest_meters - lowest_meters;
@@ -61,7 +61,9 @@ impl Bed {
         values.par_chunks_mut(self.stride).enumerate().with_min_len(64).for_each(|(row, padded)| {
             let source = grid.row(row.saturating_sub(MARGIN).min(rows - 1));
             padded[..MARGIN].fill(convert(source[0]));
-            padded[MARGIN..].iter_mut().zip(source).for_each(|(to, &from)| *to = convert(from));
+            for (to, &from) in padded[MARGIN..].iter_mut().zip(source) {
+                *to = convert(from);
+            }
             padded[MARGIN + columns..].fill(convert(source[columns - 1]));
         });
         values
@@ -70,14 +72,17 @@ impl Bed {
     /// The sum of the heights that are off the map.
     pub fn margin_sum(&self) -> f64 {
         let sum = |values: &[f32]| values.iter().map(|&value| f64::from(value)).sum::<f64>();
-        let of_row = |(row, values): (usize, &[f32])| match (MARGIN..MARGIN + self.dims.rows).contains(&row) {
-            true => sum(&values[..MARGIN]) + sum(&values[MARGIN + self.dims.columns..]),
-            false => sum(values),
+        let of_row = |(row, values): (usize, &[f32])| {
+            if (MARGIN..MARGIN + self.dims.rows).contains(&row) {
+                sum(&values[..MARGIN]) + sum(&values[MARGIN + self.dims.columns..])
+            } else {
+                sum(values)
+            }
         };
         self.heights.chunks(self.stride).enumerate().map(of_row).sum()
     }
 
-    /// Adds the change, so that a sample that no droplet touched keeps its exact height.
+    /// Adds the bed's change to `grid`, so that a sample that no droplet touched keeps its exact height.
     pub fn apply_to(&self, grid: &mut Grid) {
         grid.par_rows_mut().for_each(|(row, heights)| {
             for (height, eroded) in heights.iter_mut().zip(&self.heights[(row + MARGIN) * self.stride + MARGIN..]) {

@@ -37,8 +37,12 @@ pub(super) fn rain_on(
         let shift_rows = wave * ((band_rows * 13 / 21) | 1) % band_rows;
         let band_of: Vec<u16> = (0..bed.rows()).map(|row| ((row + shift_rows) / band_rows) as u16).collect();
         let mut enqueue = |droplet: Droplet| queues[usize::from(band_of[droplet.position.y as usize])].push(droplet);
-        waiting.iter_mut().flat_map(|band| band.drain(..)).for_each(&mut enqueue);
-        droplets.by_ref().take(wave_size).map(|number| Droplet::falling(number, model, bed)).for_each(enqueue);
+        for droplet in waiting.iter_mut().flat_map(|band| band.drain(..)) {
+            enqueue(droplet);
+        }
+        for number in droplets.by_ref().take(wave_size) {
+            enqueue(Droplet::falling(number, model, bed));
+        }
 
         let stride = bed.stride;
         let cells = bed.cells;
@@ -47,13 +51,15 @@ pub(super) fn rain_on(
         let (first, rest) = bed.heights.split_at_mut(first_len);
         let bands = rayon::iter::once(first).chain(rest.par_chunks_mut(band_rows * stride));
         let work = bands.zip(&mut queues).zip(&mut waiting).enumerate().with_max_len(1);
-        let ledgers = work.map(|(index, ((heights, queue), waiting))| {
+        let balances = work.map(|(index, ((heights, queue), waiting))| {
             let first_row = (index * band_rows).saturating_sub(shift_rows);
             let softness = bed.softness.as_ref().map(|softness| &softness[first_row * stride..][..heights.len()]);
             let band = Band { heights, softness, stride, first_row, cells, queue, waiting, runs_dry: is_last };
             fearless_simd::dispatch!(level, simd => lanes::run(simd, band, model))
         });
-        ledgers.collect::<Vec<_>>().into_iter().for_each(|part| balance += part);
+        for part in balances.collect::<Vec<_>>() {
+            balance += part;
+        }
     }
     Ok(balance)
 }

@@ -12,11 +12,11 @@ use super::bed::UNIT;
 use super::{Bed, MARGIN, MassBalance, Model, Progress};
 use crate::GpuKernels;
 
-/// Droplets in flight are kept this sparse, so that they seldom meet and act as they would one at a time.
+/// One droplet is in flight for this many samples, so that they seldom meet and act as they would one at a time.
 const SAMPLES_A_LANE: usize = 96;
 /// A grid too large to bind is visited window by window this many times, so that no window is always first.
 const SWEEPS: u32 = 4;
-/// As the shader lays lanes out in a texture.
+/// The width of the texture in which the shader keeps its lanes.
 const LANES_A_ROW: u32 = 1024;
 const TEXELS_A_LANE: u32 = 5;
 
@@ -68,28 +68,30 @@ pub(super) fn rain_on(
     let share = |sweep: u32| droplets.start + (droplets.len() as u64 * u64::from(sweep) / u64::from(sweeps)) as u32;
 
     let mut balance = MassBalance::default();
-    for (sweep, window) in (0..sweeps).flat_map(|sweep| (0..windows).map(move |window| (sweep, window))) {
-        let own = window * own_rows..(window + 1) * own_rows;
-        let span = own.start.saturating_sub(halo_rows)..(own.end + halo_rows).min(rows);
-        let part = share(sweep)..share(sweep + 1);
-        let lanes = (bed.samples() * span.len() / rows / SAMPLES_A_LANE).clamp(64, 1 << 20).min(part.len().max(1));
-        let settings = Window {
-            model: *model,
-            cells: bed.cells.to_array(),
-            stride: bed.stride as u32,
-            first_row: span.start as u32,
-            own_rows: [own.start as f32, own.end as f32],
-            first_droplet: part.start,
-            end_droplet: part.end,
-            lanes: lanes as u32,
-            has_rain: bed.rain.is_some().into(),
-            has_softness: bed.softness.is_some().into(),
-            _padding: 0,
-        };
-        let report = |begun: u32| progress(part.start + ((window * part.len() + begun as usize) / windows) as u32);
-        balance += kernels
-            .device
-            .record("droplets", |recorder| run_window(recorder, &kernels.droplets, bed, &settings, span, &report))?;
+    for sweep in 0..sweeps {
+        for window in 0..windows {
+            let window_rows = window * own_rows..(window + 1) * own_rows;
+            let span = window_rows.start.saturating_sub(halo_rows)..(window_rows.end + halo_rows).min(rows);
+            let part = share(sweep)..share(sweep + 1);
+            let lanes = (bed.samples() * span.len() / rows / SAMPLES_A_LANE).clamp(64, 1 << 20).min(part.len().max(1));
+            let settings = Window {
+                model: *model,
+                cells: bed.cells.to_array(),
+                stride: bed.stride as u32,
+                first_row: span.start as u32,
+                own_rows: [window_rows.start as f32, window_rows.end as f32],
+                first_droplet: part.start,
+                end_droplet: part.end,
+                lanes: lanes as u32,
+                has_rain: bed.rain.is_some().into(),
+                has_softness: bed.softness.is_some().into(),
+                _padding: 0,
+            };
+            let report = |begun: u32| progress(part.start + ((window * part.len() + begun as usize) / windows) as u32);
+            balance += kernels.device.record("droplets", |recorder| {
+                run_window(recorder, &kernels.droplets, bed, &settings, span, &report)
+            })?;
+        }
     }
     Ok(balance)
 }
@@ -130,21 +132,22 @@ fn run_window(
     let softness = mask("droplet softness", &bed.softness);
     let launcher = recorder.over(kernels, Dims::new(lanes.len(), 1)).with("window", window);
     let entries = if is_wide { ["plan_wide", "commit_wide"] } else { ["plan_narrow", "commit_narrow"] };
-    let two_steps = [0, 1].map(|turn| {
+    let two_steps = [0, 1].map(|parity| {
         let resources: [(_, &dyn Resource); 10] = [
             ("heights", &heights_buffer),
             ("new_heights", &heights_buffer),
             ("changes", &changes),
-            ("crowd", &crowds[turn]),
-            ("next_crowd", &crowds[1 - turn]),
+            ("crowd", &crowds[parity]),
+            ("next_crowd", &crowds[1 - parity]),
             ("records", &records),
-            ("next_lanes", &states[1 - turn]),
+            ("next_lanes", &states[1 - parity]),
             ("tally", &tally),
             ("rain", &rain),
             ("softness", &softness),
         ];
-        [0, 1]
-            .map(|stage| launcher.bind(entries[stage], &[&resources[..], &[("lanes", &states[turn ^ stage])]].concat()))
+        [0, 1].map(|stage| {
+            launcher.bind(entries[stage], &[&resources[..], &[("lanes", &states[parity ^ stage])]].concat())
+        })
     });
 
     // Frames share the queue, so a submission holds only a few milliseconds of work.
@@ -158,7 +161,9 @@ fn run_window(
         && finished_lanes < window.lanes
     {
         progress(begun)?;
-        steps.by_ref().take(steps_a_submission).flatten().for_each(|dispatch| recorder.dispatch(dispatch));
+        for dispatch in steps.by_ref().take(steps_a_submission).flatten() {
+            recorder.dispatch(dispatch);
+        }
         recorder.read(&tally, &mut counts)?;
     }
 

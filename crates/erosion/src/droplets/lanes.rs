@@ -2,6 +2,8 @@
 //!
 //! The number of lanes is fixed and every operation is exactly rounded, so all instruction sets give the same bytes.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, f32x16, i32x16, u64x8};
 use glam::Vec2;
@@ -9,8 +11,8 @@ use glam::Vec2;
 use super::{Droplet, MARGIN, MAX_LOAD, MassBalance, Model, ROAM, SETTLE_RADIUS};
 
 const LANES: usize = 16;
-/// A step is one long chain of dependent operations. Taking each stage of it for several groups in turn keeps the
-/// processor busy.
+/// The groups of lanes in flight. A step is one long chain of dependent operations, and taking each stage of it for
+/// several groups in turn keeps the processor busy.
 const GROUPS: usize = 4;
 
 pub(super) struct Band<'a> {
@@ -26,7 +28,7 @@ pub(super) struct Band<'a> {
     pub runs_dry: bool,
 }
 
-/// `Droplet`, transposed.
+/// A droplet for each lane, as a structure of arrays.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Group {
@@ -48,8 +50,11 @@ impl Group {
     fn put(&mut self, lane: usize, droplet: Droplet) {
         [self.x[lane], self.y[lane]] = droplet.position.to_array();
         [self.heading_x[lane], self.heading_y[lane]] = droplet.heading.to_array();
-        (self.speed[lane], self.water[lane], self.load[lane]) = (droplet.speed, droplet.water, droplet.load);
-        (self.last_height[lane], self.age_steps[lane]) = (droplet.last_height, droplet.age_steps);
+        self.speed[lane] = droplet.speed;
+        self.water[lane] = droplet.water;
+        self.load[lane] = droplet.load;
+        self.last_height[lane] = droplet.last_height;
+        self.age_steps[lane] = droplet.age_steps;
     }
 
     #[inline(always)]
@@ -68,7 +73,7 @@ impl Group {
 
 /// Where each lane is on the grid.
 #[derive(Clone, Copy)]
-struct Spots<S: Simd> {
+struct GridPositions<S: Simd> {
     index: i32x16<S>,
     tx: f32x16<S>,
     ty: f32x16<S>,
@@ -78,7 +83,7 @@ struct Spots<S: Simd> {
 #[derive(Clone, Copy)]
 struct Step<S: Simd> {
     // `aim`
-    here: Spots<S>,
+    here: GridPositions<S>,
     height: f32x16<S>,
     next_x: f32x16<S>,
     next_y: f32x16<S>,
@@ -117,11 +122,20 @@ pub(super) fn run<S: Simd>(simd: S, mut band: Band, model: &Model) -> MassBalanc
     let idle = Droplet { position: Vec2::new(MARGIN as f32, top), ..Droplet::default() };
     let mut groups = [Group::default(); GROUPS];
     let zero = f32x16::splat(simd, 0.0);
-    let here = spots(&band, zero, zero);
-    let [height, next_x, next_y, next_height, amount, limit] = [zero; 6];
-    let laid = [[0.0; 4]; LANES];
-    let mut steps =
-        [Step { here, height, next_x, next_y, stalled: 0, next_height, gone: 0, amount, limit, laid }; GROUPS];
+    let here = grid_positions(&band, zero, zero);
+    let blank = Step {
+        here,
+        height: zero,
+        next_x: zero,
+        next_y: zero,
+        stalled: 0,
+        next_height: zero,
+        gone: 0,
+        amount: zero,
+        limit: zero,
+        laid: [[0.0; 4]; LANES],
+    };
+    let mut steps = [blank; GROUPS];
     let mut queued = 0;
     loop {
         for group in &mut groups {
@@ -162,7 +176,7 @@ pub(super) fn run<S: Simd>(simd: S, mut band: Band, model: &Model) -> MassBalanc
         }
         let mut moved = zero;
         for (group, step) in groups.iter_mut().zip(steps.iter()) {
-            moved += move_on(simd, &mut band, model, group, step, (top, bottom), &mut balance);
+            moved += move_on(simd, &mut band, model, group, step, top..bottom, &mut balance);
         }
         balance.moved += f64::from(sum_of(moved));
     }
@@ -171,7 +185,7 @@ pub(super) fn run<S: Simd>(simd: S, mut band: Band, model: &Model) -> MassBalanc
     balance
 }
 
-/// Adds in one fixed order.
+/// Sums the lanes in one fixed order.
 #[inline(always)]
 fn sum_of<S: Simd>(values: f32x16<S>) -> f32 {
     let (low, high) = values.split();
@@ -186,15 +200,17 @@ fn sum_of_eight<S: Simd>(values: f32x8<S>) -> f32 {
 }
 
 #[inline(always)]
-fn spots<S: Simd>(band: &Band, x: f32x16<S>, y: f32x16<S>) -> Spots<S> {
-    let (column, row): (i32x16<S>, i32x16<S>) = (x.to_int(), y.to_int());
+fn grid_positions<S: Simd>(band: &Band, x: f32x16<S>, y: f32x16<S>) -> GridPositions<S> {
+    let column: i32x16<S> = x.to_int();
+    let row: i32x16<S> = y.to_int();
     let index = (row - band.first_row as i32) * band.stride as i32 + column;
-    Spots { index, tx: x - column.to_float::<f32x16<S>>(), ty: y - row.to_float::<f32x16<S>>() }
+    GridPositions { index, tx: x - column.to_float::<f32x16<S>>(), ty: y - row.to_float::<f32x16<S>>() }
 }
 
-/// The height and the gradient. Two neighbours in a row come in one 64-bit load, which beats a gather instruction.
+/// The height and the gradient under each lane. Two neighbours in a row come in one 64-bit load, which beats a gather
+/// instruction.
 #[inline(always)]
-fn ground_at<S: Simd>(simd: S, band: &Band, at: Spots<S>) -> [f32x16<S>; 3] {
+fn ground_at<S: Simd>(simd: S, band: &Band, at: GridPositions<S>) -> [f32x16<S>; 3] {
     let south_rows = &band.heights[band.stride..];
     let north_rows = &band.heights[..south_rows.len()];
     let mut north = [[0_u64; 8]; 2];
@@ -225,7 +241,7 @@ fn unpair<S: Simd>(simd: S, [low, high]: [[u64; 8]; 2]) -> (f32x16<S>, f32x16<S>
 fn aim<S: Simd>(simd: S, band: &Band, model: &Model, group: &mut Group, step: &mut Step<S>) {
     let x = f32x16::load_array(simd, group.x);
     let y = f32x16::load_array(simd, group.y);
-    let here = spots(band, x, y);
+    let here = grid_positions(band, x, y);
     let [height, gradient_x, gradient_y] = ground_at(simd, band, here);
     let push_x = f32x16::load_array(simd, group.heading_x) * model.inertia - gradient_x * (1.0 - model.inertia);
     let push_y = f32x16::load_array(simd, group.heading_y) * model.inertia - gradient_y * (1.0 - model.inertia);
@@ -234,9 +250,13 @@ fn aim<S: Simd>(simd: S, band: &Band, model: &Model, group: &mut Group, step: &m
     let scale = stalled.select(f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0) / strength);
     let heading_x = push_x * scale;
     let heading_y = push_y * scale;
-    (group.heading_x, group.heading_y) = (heading_x.to_array(), heading_y.to_array());
-    (step.here, step.height, step.stalled) = (here, height, stalled.to_bitmask());
-    (step.next_x, step.next_y) = (x + heading_x, y + heading_y);
+    group.heading_x = heading_x.to_array();
+    group.heading_y = heading_y.to_array();
+    step.here = here;
+    step.height = height;
+    step.stalled = stalled.to_bitmask();
+    step.next_x = x + heading_x;
+    step.next_y = y + heading_y;
 }
 
 #[inline(always)]
@@ -246,7 +266,7 @@ fn look_ahead<S: Simd>(simd: S, band: &Band, step: &mut Step<S>) {
     let first = MARGIN as f32 - ROAM;
     let last = band.cells + MARGIN as f32 + ROAM;
     step.gone = (x.min(y).simd_lt(first) | x.simd_gt(last.x) | y.simd_gt(last.y)).to_bitmask();
-    [step.next_height, _, _] = ground_at(simd, band, spots(band, x, y));
+    [step.next_height, _, _] = ground_at(simd, band, grid_positions(band, x, y));
 }
 
 /// Decides how much to cut or lay.
@@ -259,8 +279,8 @@ fn weigh<S: Simd>(simd: S, model: &Model, group: &Group, step: &mut Step<S>) {
     let water = f32x16::load_array(simd, group.water);
     let load = f32x16::load_array(simd, group.load);
     let age_steps = f32x16::load_array(simd, group.age_steps);
-    let youth = (f32x16::splat(simd, 4.0) - age_steps * (4.0 / model.life_steps)).min(1.0);
-    let vigour = next_height.simd_gt(model.sea_level).select(youth, zero);
+    let age_fade = (f32x16::splat(simd, 4.0) - age_steps * (4.0 / model.life_steps)).min(1.0);
+    let vigour = next_height.simd_gt(model.sea_level).select(age_fade, zero);
     let capacity = (drop.max(model.least_slope) * speed * water * model.capacity * vigour).min(MAX_LOAD);
     let is_uphill = drop.simd_lt(0.0);
     let is_overloaded = load.simd_gt(capacity);
@@ -286,7 +306,8 @@ fn lay<S: Simd>(simd: S, band: &mut Band, model: &Model, busy: u64, step: &mut S
     }
 }
 
-/// Moves on, and frees the lanes whose droplets are done. Returns what each lane cut.
+/// Moves each droplet on, and frees the lanes whose droplets are done. Returns what each lane cut. `safe_rows` are
+/// those in which a droplet may step.
 #[inline(always)]
 fn move_on<S: Simd>(
     simd: S,
@@ -294,7 +315,7 @@ fn move_on<S: Simd>(
     model: &Model,
     group: &mut Group,
     step: &Step<S>,
-    (top, bottom): (f32, f32),
+    safe_rows: Range<f32>,
     balance: &mut MassBalance,
 ) -> f32x16<S> {
     let Step { height, next_height, next_x, next_y, gone, stalled, .. } = *step;
@@ -304,14 +325,16 @@ fn move_on<S: Simd>(
     let water = f32x16::load_array(simd, group.water);
     let load = f32x16::load_array(simd, group.load);
     let age_steps = f32x16::load_array(simd, group.age_steps) + 1.0;
-    (group.x, group.y) = (next_x.to_array(), next_y.to_array());
+    group.x = next_x.to_array();
+    group.y = next_y.to_array();
     group.load = (load - laid).to_array();
     group.speed = (speed * speed + drop * model.gravity).max(0.0).sqrt().to_array();
     group.water = (water * model.retention).to_array();
-    (group.last_height, group.age_steps) = (height.to_array(), age_steps.to_array());
+    group.last_height = height.to_array();
+    group.age_steps = age_steps.to_array();
 
     let dead = stalled | age_steps.simd_ge(model.life_steps).to_bitmask();
-    let astray = (next_y.simd_lt(top) | next_y.simd_ge(bottom)).to_bitmask();
+    let astray = (next_y.simd_lt(safe_rows.start) | next_y.simd_ge(safe_rows.end)).to_bitmask();
     let done = group.busy & (gone | dead | astray);
     for lane in lanes_in(done) {
         if gone >> lane & 1 != 0 {
@@ -333,7 +356,7 @@ fn move_on<S: Simd>(
 
 /// `wanted`, held between `before` and `limit`: the middle one of the three.
 #[inline(always)]
-fn held<S: Simd, V: SimdFloat<S>>(before: V, wanted: V, limit: V) -> V {
+fn median<S: Simd, V: SimdFloat<S>>(before: V, wanted: V, limit: V) -> V {
     before.min(wanted).max(before.max(wanted).min(limit))
 }
 
@@ -357,10 +380,10 @@ fn lay_on_corners<S: Simd>(simd: S, band: &mut Band, step: &mut Step<S>) {
     let last = heights.len().saturating_sub(stride + 2);
     assert!(stride < 1 << 20 && heights.len() >= stride + 2);
     for (lane, index) in at.index.to_array().into_iter().enumerate() {
-        // Never out of range, and saying so spares four bounds checks.
+        // The index is never out of range, and clamping it spares four bounds checks.
         let span = &mut heights[(index as u32 as usize).min(last)..][..stride + 2];
         let before = f32x4::load_array(simd, [span[0], span[1], span[stride], span[stride + 1]]);
-        let after = held(before, before + f32x4::load_array(simd, changes[lane]), f32x4::splat(simd, limit[lane]));
+        let after = median(before, before + f32x4::load_array(simd, changes[lane]), f32x4::splat(simd, limit[lane]));
         [span[0], span[1], span[stride], span[stride + 1]] = after.to_array();
         step.laid[lane] = (after - before).to_array();
     }
@@ -403,7 +426,7 @@ fn brush<S: Simd>(simd: S, band: &mut Band, radius: usize, stroke: Stroke) -> f3
             }
             let samples = &mut band.heights[index..][..8];
             let before = f32x8::from_slice(simd, samples);
-            let after = held(before, before + change, limit);
+            let after = median(before, before + change, limit);
             after.store_slice(samples);
             laid += after - before;
             index += band.stride;

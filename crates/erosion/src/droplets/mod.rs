@@ -26,11 +26,11 @@ use crate::{Backend, Level, PassContext};
 
 /// How far past the map's edge a droplet is followed. Were it dropped at the edge, the edge would stand as a rim.
 const ROAM: f32 = 4.0;
-/// A dying droplet spreads its load at least this wide, so that it leaves no spike.
+/// A dying droplet spreads its load over at least this radius in samples, so that it leaves no spike.
 const SETTLE_RADIUS: usize = 3;
-/// In units of the relief. It keeps loads within the GPU's integers.
+/// The most that a droplet carries, in units of the relief. The limit keeps loads within the GPU's integers.
 const MAX_LOAD: f32 = 2.0;
-/// How often masks are computed afresh.
+/// How many times in a run the masks are computed afresh.
 const ROUNDS_WITH_MASKS: u32 = 8;
 
 talweg_core::gpu_struct! {
@@ -77,9 +77,9 @@ impl Droplet {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MassBalance {
     pub steps: u64,
-    /// All that was cut.
+    /// All the rock that was cut.
     pub moved: f64,
-    /// What left the map. The heights' sum falls by this much.
+    /// The sediment that left the map. The heights' sum falls by this much.
     pub carried_off: f64,
 }
 
@@ -185,7 +185,10 @@ fn run(
         bed.apply_to(heights);
     }
     let relief = f64::from(bed.relief_meters);
-    let fallen = before.map_or(0.0, |before| pinnacles::topple(heights, &before, hardness.as_ref(), bed.relief_meters));
+    let fallen = match before {
+        Some(before) => pinnacles::topple(heights, &before, hardness.as_ref(), bed.relief_meters),
+        None => 0.0,
+    };
     Ok(MassBalance {
         steps: balance.steps,
         moved: balance.moved * relief + fallen,

@@ -1,4 +1,5 @@
-//! Droplets of radius 0 part around a sample that stands above its neighbours, and wear those down while they leave it.
+//! Toppling pinnacles. Droplets of radius 0 part around a sample that stands above its neighbours, and wear the
+//! neighbours down while they leave the sample.
 
 use talweg_fields::{Dims, Grid};
 
@@ -12,16 +13,20 @@ fn neighbours(index: usize, columns: usize) -> [usize; 8] {
     [north - 1, north, north + 1, index - 1, index + 1, south - 1, south, south + 1]
 }
 
-/// Over the second highest neighbour, so that a pair of samples counts and a ridge does not.
+/// A sample's height over its second highest neighbour, so that a pair of samples counts and a ridge does not.
 fn prominence(heights: &[f32], index: usize, columns: usize) -> f32 {
-    let top_two = |(first, second): (f32, f32), height: f32| (first.max(height), second.max(first.min(height)));
-    heights[index]
-        - neighbours(index, columns).map(|near| heights[near]).into_iter().fold((f32::MIN, f32::MIN), top_two).1
+    let mut highest = f32::MIN;
+    let mut second_highest = f32::MIN;
+    for near in neighbours(index, columns) {
+        second_highest = second_highest.max(highest.min(heights[near]));
+        highest = highest.max(heights[near]);
+    }
+    heights[index] - second_highest
 }
 
 /// Drops each new pinnacle's top around its foot, and returns the sum of the heights that fell.
 pub fn topple(heights: &mut Grid, before: &Grid, hardness: Option<&Grid>, relief_meters: f32) -> f64 {
-    // When one falls, a neighbour that leant on it may be left standing alone.
+    // When a pinnacle falls, a neighbour that leant on it may be left standing alone.
     (0..SWEEPS).map(|_| sweep(heights, before, hardness, relief_meters)).sum()
 }
 
@@ -41,7 +46,9 @@ fn sweep(heights: &mut Grid, before: &Grid, hardness: Option<&Grid>, relief_mete
             - tolerated_meters;
         let fall = excess.max(0.0) * 8.0 / 9.0 * hardness.map_or(1.0, |hardness| 1.0 - hardness.values()[index]);
         heights[index] -= fall;
-        neighbours(index, columns).into_iter().for_each(|near| heights[near] += fall / 8.0);
+        for near in neighbours(index, columns) {
+            heights[near] += fall / 8.0;
+        }
         fallen += f64::from(fall);
     }
     fallen

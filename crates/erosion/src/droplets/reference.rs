@@ -34,8 +34,8 @@ fn follow(mut droplet: Droplet, bed: &mut Bed, model: &Model, balance: &mut Mass
         let (next_height, _) = ground_at(bed, next);
         let drop = height - next_height;
         // Capacity fades over the last quarter of life and is gone at sea, so that a load is laid down gradually.
-        let youth = (4.0 - droplet.age_steps * (4.0 / model.life_steps)).min(1.0);
-        let vigour = if next_height > model.sea_level { youth } else { 0.0 };
+        let age_fade = (4.0 - droplet.age_steps * (4.0 / model.life_steps)).min(1.0);
+        let vigour = if next_height > model.sea_level { age_fade } else { 0.0 };
         let capacity =
             (drop.max(model.least_slope) * droplet.speed * droplet.water * model.capacity * vigour).min(MAX_LOAD);
         let (amount, limit) = if drop < 0.0 {

@@ -1,4 +1,4 @@
-//! Driving `erosion/fluvial.wgsl`. Each function is the twin of the one that it names.
+//! Driving `erosion/fluvial.wgsl`. Each function is the GPU version of the CPU reference that its comment names.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use talweg_graph::Result;
 use super::inherit::{BEND_WIDTHS_CELLS, CUBIC_SHARE};
 use super::river::MAIN_RIVER_SHARE;
 use super::schedule::Schedule;
-use super::sharp::{Figures, Summits};
+use super::sharp::{SharpSchedule, Summits};
 use super::valley_floors::LOBES;
 use crate::context::DeviceMasks;
 use crate::drainage::NO_SEA_METERS;
@@ -33,16 +33,16 @@ talweg_core::gpu_struct! {
 }
 
 /// One level, part way through.
-struct Work<'a> {
+struct LevelState<'a> {
     device: &'a OnDevice<'a>,
     kernels: Launcher<'a>,
     uniform: Uniform,
-    figures: Figures,
+    sharp: SharpSchedule,
     keeps_lakes: bool,
     seed: u32,
 }
 
-/// `erode_level`, for sharp relief.
+/// The GPU version of `erode_level`, for a finer level of sharp relief.
 pub fn finer_level(
     device: &OnDevice,
     base: &DeviceGrid,
@@ -62,43 +62,44 @@ pub fn finer_level(
     let width_meters = domain.map.size_meters.max_element();
     let schedule = Schedule::of(index, settings, (highest - lowest + settings.uplift_meters) / width_meters);
     let seed = hash_u32(hash_u32(settings.seed) ^ index as u32);
-    let figures = Figures::of(index, settings, (&schedule, seed), width_meters);
+    let sharp = SharpSchedule::of(index, settings, &schedule, seed, width_meters);
     let uniform = Uniform {
         sea_level_meters: context.sea_level_meters.unwrap_or(NO_SEA_METERS),
         depth_unit_meters: schedule.steepness * domain.cell_meters().min_element(),
         maturity: schedule.maturity,
-        bed_cells: figures.bed_cells,
-        planation_meters: figures.planation_meters,
-        delta_share: figures.delta_share,
+        bed_cells: sharp.bed_cells,
+        planation_meters: sharp.planation_meters,
+        delta_share: sharp.delta_share,
         deepest_fill_meters: schedule.deepest_fill_meters(width_meters),
         has_rain: 0,
     };
     let kernels = device.launch(&device.kernels.fluvial).with("level", &uniform);
-    let work = Work { device, kernels, uniform, figures, keeps_lakes: settings.lakes, seed };
+    let state = LevelState { device, kernels, uniform, sharp, keeps_lakes: settings.lakes, seed };
 
     let rough = device.sum(base, &coarser.change_on_device(device, domain.region()));
-    let mobility = work.masks(&rough, context)?.mobility(device).map(|mobility| device.shrunk(&mobility));
-    let (mut heights, mut cover) = work.inherited(base, coarser, mobility.as_ref());
+    let mobility = state.masks(&rough, context)?.mobility(device).map(|mobility| device.shrunk(&mobility));
+    let (mut heights, mut cover) = state.inherited(base, coarser, mobility.as_ref());
     drop((rough, mobility));
 
-    let masks = work.masks(&heights, context)?;
+    let masks = state.masks(&heights, context)?;
     let mobility = device.or_ones(masks.mobility(device).map(|mobility| device.shrunk(&mobility)).as_ref());
-    let freedom = work.kernels.make("find_freedom", &[("heights", &heights), ("mobility", &mobility)]);
-    let held = device.coarsened(&heights, work.figures.held_stride);
-    heights = work.figures.shaping.run_on(device, &heights, (guide, &held), Some(&freedom), context)?;
-    if work.figures.planation_meters > 0.0 {
-        let planed = work.with_valley_floors(&heights, &freedom, &masks, context)?;
-        (cover, heights) = (device.sum(&cover, &device.difference(&planed, &heights)), planed);
+    let freedom = state.kernels.make("find_freedom", &[("heights", &heights), ("mobility", &mobility)]);
+    let held = device.coarsened(&heights, state.sharp.held_stride);
+    heights = state.sharp.shaping.run_on(device, &heights, guide, &held, Some(&freedom), context)?;
+    if state.sharp.planation_meters > 0.0 {
+        let planed = state.with_valley_floors(&heights, &freedom, &masks, context)?;
+        cover = device.sum(&cover, &device.difference(&planed, &heights));
+        heights = planed;
     }
-    heights = work.drained(&heights, &masks, context);
+    heights = state.drained(&heights, &masks, context);
 
     let ceiling_meters = highest + settings.uplift_meters;
     if domain.is_whole() {
         statistics.overshoot_meters = device.range(&heights)?.1 - ceiling_meters;
     }
-    let summits = Summits::new((lowest.max(uniform.sea_level_meters), ceiling_meters), statistics.overshoot_meters);
+    let summits = Summits::new(lowest.max(uniform.sea_level_meters), ceiling_meters, statistics.overshoot_meters);
     let deposit = device.zeros(base.dims);
-    let change = work.kernels.with("summits", &summits).make(
+    let change = state.kernels.with("summits", &summits).make(
         "find_change",
         &[("heights", &heights), ("base", base), ("deposit", &cover), ("second_result", &deposit)],
     );
@@ -113,8 +114,8 @@ pub fn finer_level(
     })
 }
 
-impl Work<'_> {
-    /// `sharp::masks_on`
+impl LevelState<'_> {
+    /// The GPU version of `sharp::masks_on`.
     fn masks(&self, heights: &DeviceGrid, context: &mut PassContext) -> Result<DeviceMasks> {
         let device = self.device;
         let mut masks = context.masks_on(self.device, heights)?;
@@ -126,12 +127,15 @@ impl Work<'_> {
             )?;
             let nearness = device.blurred(&self.kernels.make("mark_wet", &[("depths", &depths)]), 4);
             let lakes = device.clamped(&device.shifted_and_scaled(&nearness, 0.0, 12.0), 0.0, 1.0);
-            masks.hardness = Some(masks.hardness.map(|hardness| device.greater(&hardness, &lakes)).unwrap_or(lakes));
+            masks.hardness = Some(match &masks.hardness {
+                Some(hardness) => device.greater(hardness, &lakes),
+                None => lakes,
+            });
         }
         Ok(masks)
     }
 
-    /// `inherit::land`, but with the depth of the sediment.
+    /// The GPU version of `inherit::land`. It returns the depth of the sediment in place of the bedrock.
     fn inherited(&self, base: &DeviceGrid, coarser: &Level, mobility: Option<&DeviceGrid>) -> (DeviceGrid, DeviceGrid) {
         let device = self.device;
         let coarse = coarser.change.region;
@@ -148,18 +152,19 @@ impl Work<'_> {
         let on_coarse = device.over(&device.kernels.fluvial, coarse.dims()).with("level", &self.uniform);
         let worked =
             finer(&on_coarse.make("find_worked", &[("wear", &wear), ("deposit", &deposit)]), Interpolation::Linear);
-        let worked = mobility
-            .map(|mobility| self.kernels.make("spare_hard_ground", &[("source", &worked), ("mobility", mobility)]))
-            .unwrap_or(worked);
+        let worked = match mobility {
+            Some(mobility) => self.kernels.make("spare_hard_ground", &[("source", &worked), ("mobility", mobility)]),
+            None => worked,
+        };
 
         let without_bumps =
             device.difference(&doubled(&device.resampled(base, region, coarse, Interpolation::Linear)), base);
         let change =
             device.sum(&device.product(&without_bumps, &worked), &doubled(&device.of_shared(&coarser.change.grid)));
         let mut land = [device.sum(base, &change), finer(&deposit, Interpolation::Smooth)];
-        if self.figures.warp_cells != [0.0; 2] {
-            let [east, south] = [1, 2]
-                .map(|axis| device.noise(BEND_WIDTHS_CELLS, self.figures.warp_cells, self.seed.wrapping_add(axis)));
+        if self.sharp.warp_cells != [0.0; 2] {
+            let [east, south] =
+                [1, 2].map(|axis| device.noise(BEND_WIDTHS_CELLS, self.sharp.warp_cells, self.seed.wrapping_add(axis)));
             land = land.map(|source| {
                 self.kernels
                     .make("bend", &[("source", &source), ("east", &east), ("south", &south), ("worked", &worked)])
@@ -169,7 +174,7 @@ impl Work<'_> {
         (heights, device.clamped(&sediment, 0.0, f32::MAX))
     }
 
-    /// `valley_floors::build_deltas`, and then `valley_floors::plane`.
+    /// The GPU version of `valley_floors::build_deltas`, followed by `valley_floors::plane`.
     fn with_valley_floors(
         &self,
         heights: &DeviceGrid,
@@ -181,7 +186,7 @@ impl Work<'_> {
         let mut heights = heights.clone();
         let receivers = device.receivers(&heights, context.sea_level_meters, self.seed);
         let discharge = device.discharge(&receivers, masks.rain.as_ref(), &context.boundary);
-        if self.figures.delta_share > 0.0 && context.sea_level_meters.is_some() {
+        if self.sharp.delta_share > 0.0 && context.sea_level_meters.is_some() {
             let mut listed = vec![[0_u32; 2]; 2 + MAIN_RIVER_SHARE.recip() as usize];
             let mouths = device.zeros(Dims::new(2, listed.len()));
             self.kernels.run(
@@ -193,7 +198,7 @@ impl Work<'_> {
             let count = (listed[0][0] as usize).min(listed.len() - 1);
             listed[1..=count].sort_unstable();
             let sorted = device.gpu().buffer_of("mouths", wgpu::BufferUsages::STORAGE, &listed);
-            let lobes = device.noise(LOBES.0, LOBES.1, self.seed ^ 5);
+            let lobes = device.noise(LOBES.widths_cells, LOBES.amplitudes, self.seed ^ 5);
             heights = self
                 .kernels
                 .make("build_deltas", &[("heights", &heights), ("sorted_mouths", &sorted), ("lobes", &lobes)]);
@@ -211,7 +216,7 @@ impl Work<'_> {
             ],
         );
         let [levels, steps] =
-            [levels, steps].map(|own| device.blurred(&device.solved_from_downstream(&links, &own, None, 1.0), 6));
+            [levels, steps].map(|grid| device.blurred(&device.solved_from_downstream(&links, &grid, None, 1.0), 6));
         let slopes = device.squared_rises(&device.blurred(&heights, 6));
         Ok(self.kernels.make(
             "plane",
@@ -225,7 +230,7 @@ impl Work<'_> {
         ))
     }
 
-    /// `Rivers::drain`
+    /// The GPU version of `Rivers::drain`.
     fn drained(&self, heights: &DeviceGrid, masks: &DeviceMasks, context: &PassContext) -> DeviceGrid {
         let device = self.device;
         let rain = masks.rain.as_ref();
@@ -242,8 +247,8 @@ impl Work<'_> {
         let heights = self.kernels.make("cut", &[("heights", heights), ("depths", &depths)]);
 
         let receivers = device.receivers(&heights, context.sea_level_meters, self.seed);
-        // It matters only where there is none.
-        let discharge = rain.map_or(discharge, |_| device.discharge(&receivers, rain, &context.boundary));
+        // Filling only asks where the discharge is 0, which it cannot be without a rain mask.
+        let discharge = if rain.is_some() { device.discharge(&receivers, rain, &context.boundary) } else { discharge };
         let kernels = self.kernels.clone().with("level", &Uniform { has_rain: rain.is_some().into(), ..self.uniform });
         let links = device.zeros(heights.dims);
         let offsets = device.zeros(heights.dims);

@@ -13,9 +13,9 @@ struct EdgeSample {
     index: usize,
     /// The nearest sample that is not on the edge.
     inner: usize,
-    /// How far it stood above that one at first.
+    /// How far the edge sample stood above `inner` at first.
     offset_meters: f32,
-    /// 1 on a hillside, and near 0 where a river leaves.
+    /// How freely the sample follows `inner`: 1 on a hillside, and near 0 where a river leaves.
     freedom: f32,
     mouth_meters: f32,
 }
@@ -26,8 +26,8 @@ pub struct Edge {
 }
 
 impl Edge {
-    /// The range is that of the designed land.
-    pub fn new(heights: &Grid, (lowest, highest): (f32, f32)) -> Self {
+    /// `lowest` and `highest` are the heights, in metres, that the designed land spans.
+    pub fn new(heights: &Grid, lowest: f32, highest: f32) -> Self {
         let Dims { columns, rows } = heights.dims();
         let north_and_south = (0..columns).flat_map(|x| [(x, 0), (x, rows - 1)]);
         let west_and_east = (1..rows - 1).flat_map(|y| [(0, y), (columns - 1, y)]);

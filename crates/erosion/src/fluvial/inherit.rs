@@ -14,10 +14,12 @@ const MAX_WORN_AWAY: f32 = 0.8;
 /// Bending dies away over this many cells toward the edge, where there is nothing to pull in.
 const EDGE_CELLS: f32 = 8.0;
 pub const BEND_WIDTHS_CELLS: [f32; 2] = [5.3, 13.1];
-/// Part way between a curve that keeps ridges sharp, and one that rounds off the corners that rivers turn.
+/// The blend from smooth interpolation, which rounds off the corners that rivers turn, to cubic, which keeps ridges
+/// sharp.
 pub const CUBIC_SHARE: f32 = 0.6;
 
-/// The heights, and the bedrock under their sediment. Where `mobility` is 0, the land keeps all its own detail.
+/// The heights that a level starts from, and the bedrock under their sediment. Where `mobility` is 0, the land keeps
+/// all its own detail.
 pub fn land(
     base: &Grid,
     coarser: &Level,
@@ -31,15 +33,17 @@ pub fn land(
     let coarse = coarser.change.region;
     let unit_meters = (schedule.steepness * domain.cell_meters().min_element()).max(1e-20);
     let warp_cells = schedule.warp_cells;
-    // From 0, where the land is still the designer's, to 1, where it is all erosion's.
+    // `worked` is from 0, where the land is still the designer's, to 1, where it is all erosion's.
     let (mut worked, deposit) = coarser.loss_and_deposit_on(coarse, coarser.lifts.as_ref().map(|lifts| &lifts.total));
-    // What a level could not see may be the hills themselves, and no bumps on them.
+    // Detail that the coarser level could not see may be the hills themselves, and not bumps on them.
     let share = SmallHills::work_share(coarser.statistics.small_hills);
     worked.merge(&deposit, |wear, deposit| {
         share * (MAX_WORN_AWAY * (wear / unit_meters).min(1.0)).max((8.0 * deposit / unit_meters).min(1.0))
     });
     let mut worked = worked.resample_between(coarse, region, Interpolation::Linear);
-    mobility.iter().for_each(|mobility| worked.merge(mobility, |worked, share| worked * (8.0 * share).min(1.0)));
+    if let Some(mobility) = mobility {
+        worked.merge(mobility, |worked, share| worked * (8.0 * share).min(1.0));
+    }
 
     let mut heights = doubled(&base.resample_between(region, coarse, Interpolation::Linear), coarse, region);
     heights.merge(base, |coarse, fine| coarse - fine);
@@ -56,11 +60,13 @@ pub fn land(
             let room = (at.min(dims.cells() - at) / EDGE_CELLS).min(Vec2::ONE);
             (at + vec2(east.at(x, y), south.at(x, y)) * worked.at(x, y) * room) / dims.cells()
         };
-        let straight = [heights.clone(), sediment.clone()];
+        let straight_heights = heights.clone();
+        let straight_sediment = sediment.clone();
         heights.par_rows_mut().zip(sediment.par_rows_mut()).for_each(|((y, heights), (_, sediment))| {
             for x in (0..dims.columns).filter(|&x| worked.at(x, y) > 0.0) {
                 let uv = source(x, y);
-                (heights[x], sediment[x]) = (straight[0].sample(uv), straight[1].sample(uv));
+                heights[x] = straight_heights.sample(uv);
+                sediment[x] = straight_sediment.sample(uv);
             }
         });
     }

@@ -2,7 +2,7 @@
 
 use talweg_fields::{Dims, Grid};
 
-/// An enclosed sea that covers more than this share of the map is taken to be meant.
+/// An enclosed sea that covers more than this share of the map is taken to be part of the design, and is kept.
 const LARGEST_SHARE: f32 = 0.04;
 
 /// Raises each lagoon's bed `share` of the way to `dry_meters`, which is just above the sea.

@@ -34,7 +34,7 @@ use crate::smooth::blurred;
 use crate::thermal::{self, relax_on_cpu};
 use crate::{Backend, Level, Masks, OnDevice, PassContext};
 
-/// How often in a level masks are computed afresh.
+/// How many times in a level the masks are computed afresh.
 const ROUNDS_WITH_MASKS: usize = 16;
 /// The share of the relief by which the coarsest level may end under the lowest designed point.
 const DEEPEST_VALLEY: f32 = 0.02;
@@ -85,9 +85,9 @@ pub fn erode_level(
 ) -> Result<Level, BuildError> {
     let domain = context.domain;
     let index = coarser.map_or(0, |coarser| coarser.index + 1);
-    let mut statistics = match coarser.filter(|_| !domain.is_whole()) {
-        Some(coarser) => coarser.statistics.finer(&domain),
-        None => Statistics { range_meters: base.range(), ..Statistics::default() },
+    let mut statistics = match coarser {
+        Some(coarser) if !domain.is_whole() => coarser.statistics.finer(&domain),
+        _ => Statistics { range_meters: base.range(), ..Statistics::default() },
     };
     statistics.small_hills = match coarser {
         Some(coarser) => coarser
@@ -105,36 +105,46 @@ pub fn erode_level(
         return Ok(Level { statistics, ..Level::of_change(index, domain.region(), Grid::zeros(base.dims())) });
     }
     let seed = hash_u32(hash_u32(settings.seed) ^ index as u32);
-    let (heights, bedrock, lifts, guide) = match (coarser, settings.relief) {
+    let mut lifts = None;
+    let mut guide = None;
+    let surfaces = match (coarser, settings.relief) {
         (Some(coarser), Relief::Sharp) => {
-            let (heights, bedrock, guide) = sharp::finer_level(base, coarser, settings, (&schedule, seed), context)?;
-            (heights, bedrock, None, Some(guide))
+            let (surfaces, next_guide) = sharp::finer_level(base, coarser, settings, &schedule, seed, context)?;
+            guide = Some(next_guide);
+            surfaces
         }
         (None, Relief::Sharp) => {
             let schedule = sharp::coarsest_schedule(schedule);
-            let (heights, mut bedrock, lifts) =
-                cut_by_stream_power(base, None, settings, (schedule, seed), &mut statistics, context)?;
-            bedrock.iter_mut().for_each(|bedrock| bedrock.merge(&heights, |bedrock, height| height - bedrock));
-            let (heights, bedrock, guide) =
-                sharp::shape_level((heights, bedrock), (0, None), settings, (&schedule, seed), context)?;
-            (heights, bedrock, lifts, Some(guide))
+            let (Surfaces { heights, bedrock: mut cover }, raised) =
+                cut_by_stream_power(base, None, settings, schedule, seed, &mut statistics, context)?;
+            lifts = raised;
+            if let Some(cover) = &mut cover {
+                cover.merge(&heights, |bedrock, height| height - bedrock);
+            }
+            let start = sharp::LevelStart { index: 0, heights, cover, guide: None };
+            let (surfaces, next_guide) = sharp::shape_level(start, settings, &schedule, seed, context)?;
+            guide = Some(next_guide);
+            surfaces
         }
         (_, Relief::Rounded) => {
-            let (heights, bedrock, lifts) =
-                cut_by_stream_power(base, coarser, settings, (schedule, seed), &mut statistics, context)?;
-            (heights, bedrock, lifts, None)
+            let (surfaces, raised) =
+                cut_by_stream_power(base, coarser, settings, schedule, seed, &mut statistics, context)?;
+            lifts = raised;
+            surfaces
         }
     };
-    let mut change = heights;
-    let mut deposit = bedrock;
-    deposit.iter_mut().for_each(|deposit| deposit.merge(&change, |rock, height| (height - rock).max(0.0)));
+    let mut change = surfaces.heights;
+    let mut deposit = surfaces.bedrock;
+    if let Some(deposit) = &mut deposit {
+        deposit.merge(&change, |rock, height| (height - rock).max(0.0));
+    }
     let sea_level = context.sea_level_meters.unwrap_or(f32::MIN);
     let deepest_fill = schedule.deepest_fill_meters(width_meters);
     let ceiling_meters = highest + settings.uplift_meters;
     if settings.relief == Relief::Sharp && domain.is_whole() {
         statistics.overshoot_meters = change.range().1 - ceiling_meters;
     }
-    let summits = sharp::Summits::new((lowest.max(sea_level), ceiling_meters), statistics.overshoot_meters);
+    let summits = sharp::Summits::new(lowest.max(sea_level), ceiling_meters, statistics.overshoot_meters);
     change.merge(base, |height, base| {
         (summits.lower(height) - base).max(if base > sea_level { f32::MIN } else { -0.5 * deepest_fill })
     });
@@ -152,15 +162,23 @@ pub fn erode_level(
     })
 }
 
-/// Gives the heights, the bedrock under their sediment and, on the coarsest level, how far the rock was raised.
+/// The land after one level.
+struct Surfaces {
+    heights: Grid,
+    /// The top of the rock under the sediment, unless the level leaves its sediment out.
+    bedrock: Option<Grid>,
+}
+
+/// Cuts one level by stream power. On the coarsest level, it also returns how far the rock was raised.
 fn cut_by_stream_power(
     base: &Grid,
     coarser: Option<&Level>,
     settings: &Fluvial,
-    (schedule, seed): (Schedule, u32),
+    schedule: Schedule,
+    seed: u32,
     statistics: &mut Statistics,
     context: &mut PassContext,
-) -> Result<(Grid, Option<Grid>, Option<Lifts>), BuildError> {
+) -> Result<(Surfaces, Option<Lifts>), BuildError> {
     let domain = context.domain;
     let (heights, bedrock) = match coarser {
         Some(coarser) => inherit::land(base, coarser, &domain, &schedule, seed, None),
@@ -176,36 +194,48 @@ fn cut_by_stream_power(
     let drainage = if schedule.deposition > 0.0 { context.drainage().in_one_band() } else { context.drainage() };
     let mut rivers = Rivers::of(drainage, context.sea_level_meters, schedule.steepness);
     let lakes = settings.lakes.then(|| rivers.lake_surroundings(&heights));
-    let edge = Edge::new(&heights, statistics.range_meters);
+    let (lowest, highest) = statistics.range_meters;
+    let edge = Edge::new(&heights, lowest, highest);
     let load = (schedule.deposition > 0.0).then(|| Load::new(base.dims()));
-    let mut work =
-        Work { schedule, heights, bedrock, grain, rivers, edge, load, rain: None, softness: None, mobility: None };
+    let mut state = LevelState {
+        schedule,
+        heights,
+        bedrock,
+        grain,
+        rivers,
+        edge,
+        load,
+        rain: None,
+        softness: None,
+        mobility: None,
+    };
 
     for step in 0..schedule.steps {
         context.report(step as f32 / schedule.steps as f32)?;
         if step % schedule.steps.div_ceil(ROUNDS_WITH_MASKS) == 0 {
-            work.set_masks(context.masks(&work.heights)?, lakes.as_ref());
+            state.set_masks(context.masks(&state.heights)?, lakes.as_ref());
         }
-        work.rivers.route(&work.heights, work.rain.as_ref(), hash_u32(seed ^ hash_u32(step as u32)));
-        let rise = rebound.next_rise(&mut work.heights, work.mobility.as_ref());
-        work.step(&rise, step + 1 == schedule.steps, context)?;
+        state.rivers.route(&state.heights, state.rain.as_ref(), hash_u32(seed ^ hash_u32(step as u32)));
+        let rise = rebound.next_rise(&mut state.heights, state.mobility.as_ref());
+        state.step(&rise, step + 1 == schedule.steps, context)?;
     }
-    if let Some(sea_level) = context.sea_level_meters.filter(|_| schedule.channels_sea_floor) {
-        work.channel_sea_floor(domain.map, sea_level, seed);
+    if let Some(sea_level) = context.sea_level_meters
+        && schedule.channels_sea_floor
+    {
+        state.channel_sea_floor(domain.map, sea_level, seed);
     }
     if coarser.is_none() {
-        let (lowest, highest) = statistics.range_meters;
         let floor_meters = lowest - DEEPEST_VALLEY * (highest - lowest + settings.uplift_meters);
-        work.heights = work.heights.mapped(|height| height.max(floor_meters));
+        state.heights = state.heights.mapped(|height| height.max(floor_meters));
     }
-    Ok((work.heights, work.bedrock, rebound.into_lifts()))
+    Ok((Surfaces { heights: state.heights, bedrock: state.bedrock }, rebound.into_lifts()))
 }
 
 /// One level, part way through.
-struct Work {
+struct LevelState {
     schedule: Schedule,
     heights: Grid,
-    /// All above it is loose sediment.
+    /// The top of the rock. All above it is loose sediment.
     bedrock: Option<Grid>,
     grain: Grid,
     rivers: Rivers,
@@ -218,7 +248,7 @@ struct Work {
     mobility: Option<Grid>,
 }
 
-impl Work {
+impl LevelState {
     fn set_masks(&mut self, mut masks: Masks, lakes: Option<&Grid>) {
         if let Some(lakes) = lakes {
             masks.hardness.get_or_insert_with(|| lakes.clone()).merge(lakes, f32::max);
@@ -236,7 +266,7 @@ impl Work {
         rivers.apply_beds(&mut self.heights, self.softness.as_ref(), self.schedule.bed_cells, sunk);
     }
 
-    /// The last step leaves out all that could dam a river, so that the land ends up drained.
+    /// Takes one step of time. The last leaves out all that could dam a river, so that the land ends up drained.
     fn step(&mut self, rise: &Grid, is_last: bool, context: &PassContext) -> Result<(), Cancelled> {
         let Self { schedule, heights, bedrock, rivers, .. } = self;
         let softness = self.softness.as_ref();
@@ -244,9 +274,13 @@ impl Work {
         rivers.breach(heights, softness, schedule.breach_share);
         self.edge.find_mouths(heights, rivers.discharge());
         heights.merge(rise, |height, rise| height + rise);
-        bedrock.iter_mut().for_each(|bedrock| bedrock.merge(rise, |rock, rise| rock + rise));
-        let mut load = self.load.as_mut().filter(|_| !is_last);
-        load.iter_mut().for_each(|load| load.lay_down(rivers, heights, softness, schedule.deposition));
+        if let Some(bedrock) = bedrock.as_mut() {
+            bedrock.merge(rise, |rock, rise| rock + rise);
+        }
+        let mut load = if is_last { None } else { self.load.as_mut() };
+        if let Some(load) = &mut load {
+            load.lay_down(rivers, heights, softness, schedule.deposition);
+        }
 
         let Schedule { pull, most_samples_drained, maturity, .. } = *schedule;
         let fill_share = if is_last { maturity } else { schedule.fill_share };
@@ -254,9 +288,13 @@ impl Work {
         if is_last {
             rivers.apply_beds(heights, softness, schedule.bed_cells, |height, depth| height - depth);
         }
-        bedrock.iter_mut().for_each(|bedrock| bedrock.merge(heights, f32::min));
+        if let Some(bedrock) = bedrock.as_mut() {
+            bedrock.merge(heights, f32::min);
+        }
 
-        if let Some((load, bedrock)) = load.zip(bedrock.as_ref()) {
+        if let Some(load) = load
+            && let Some(bedrock) = bedrock.as_ref()
+        {
             load.take_up(heights);
             sediment::spread(heights, bedrock, softness, schedule, context)?;
         }
@@ -267,7 +305,9 @@ impl Work {
             relax_on_cpu(heights, mobility, &walls, schedule.wall_steps, &context.cancel)?;
         }
         self.edge.follow(heights, mobility, maturity);
-        if let Some(sea_level) = context.sea_level_meters.filter(|_| schedule.silts_lagoons) {
+        if let Some(sea_level) = context.sea_level_meters
+            && schedule.silts_lagoons
+        {
             let dry = sea_level + 4.0 * PLAIN_SLOPE * rivers.depth_unit_meters;
             lagoons::silt_up(heights, sea_level, dry, |at| {
                 maturity * mobility.map_or(1.0, |mobility| mobility.values()[at])
@@ -278,7 +318,8 @@ impl Work {
 }
 
 impl Rivers {
-    /// 1 on and beside every lake. That ground is left alone, or the lake's outlet would cut down and drain it.
+    /// A mask that is 1 on and beside every lake. That ground is left alone, or the lake's outlet would cut down and
+    /// drain it.
     fn lake_surroundings(&mut self, heights: &Grid) -> Grid {
         self.route(heights, None, 0);
         let is_lake = self.drainage.lake_depths(heights).mapped(|depth| f32::from(depth > 0.0));

@@ -11,7 +11,8 @@ use crate::smooth::{blurred, spread};
 
 /// The share of the height lost over a wide area that is given back in one step.
 const BROAD_GAIN: f32 = 0.04;
-/// The same for a few cells. It blurs valleys out, so it stays weak until the land strays from its design.
+/// The share of the height lost over a few cells that is given back in one step. That blurs valleys out, so it stays
+/// weak until the land strays from its design.
 const NEAR_GAIN: f32 = 0.04;
 const MAX_NEAR_GAIN: f32 = 0.5;
 /// How far the land may stray, as the spread of its change over the spread of its heights.
@@ -26,7 +27,7 @@ const CALM_SLOPE_SHARE: f32 = 0.45;
 pub enum Rebound<'a> {
     /// On the coarsest level: uplift, and a pull back toward the designer's land.
     Shape(Box<Shape<'a>>),
-    /// On finer ones: what each sample would lose in a step as an average part of its hillside.
+    /// On finer levels: what each sample would lose in a step as an average part of its hillside.
     Slopes(Grid),
 }
 
@@ -47,7 +48,7 @@ impl<'a> Rebound<'a> {
         let sea_level_meters = sea_level_meters.unwrap_or(f32::MIN);
         let floor = sea_level_meters.max(base.range().0);
         let mut prominence = base.map(|height| (height - floor).max(0.0));
-        prominence.merge(&broadly_blurred(&prominence), |own, around| (own / around.max(1e-20)).min(4.0));
+        prominence.merge(&broadly_blurred(&prominence), |height, around| (height / around.max(1e-20)).min(4.0));
         Self::Shape(Box::new(Shape {
             base,
             prominence,
@@ -59,7 +60,8 @@ impl<'a> Rebound<'a> {
         }))
     }
 
-    /// Also calms `grain` on plains. `mean_drop_meters` is measured on the whole map, and taken as it is on a part.
+    /// The rebound of a finer level. It also lowers `grain` on plains. `mean_drop_meters` is set if `domain` is the
+    /// whole map, and is only read if it is a part.
     pub fn of_slopes(heights: &Grid, domain: &Domain, pull: f32, grain: &mut Grid, mean_drop_meters: &mut f32) -> Self {
         let mut rise = drops(heights, domain);
         if domain.is_whole() {
@@ -97,15 +99,17 @@ impl Shape<'_> {
         heights.merge(self.base, |height, base| {
             if height <= sea_level { height - DISPERSAL * (height - base).max(0.0) } else { height }
         });
-        let mut owed = self.base.map(|base| if base > sea_level { base + self.uplift_meters_so_far } else { base });
-        owed.merge(heights, |designed, height| designed - height);
-        let misfit = spread(&owed) / (spread(self.base) + self.uplift_meters_so_far).max(1e-20);
+        let mut deficit = self.base.map(|base| if base > sea_level { base + self.uplift_meters_so_far } else { base });
+        deficit.merge(heights, |designed, height| designed - height);
+        let misfit = spread(&deficit) / (spread(self.base) + self.uplift_meters_so_far).max(1e-20);
         let near_gain = (NEAR_GAIN * (misfit / TOLERATED_MISFIT).powi(6)).min(MAX_NEAR_GAIN);
 
-        let mut rise = broadly_blurred(&owed);
-        rise.merge(&self.prominence, |owed, prominence| BROAD_GAIN * owed * prominence);
-        rise.merge(&blurred(owed, 12), |broad, near| self.firmness * (broad + near_gain * near));
-        mobility.iter().for_each(|mobility| rise.merge(mobility, |rise, mobility| rise * mobility));
+        let mut rise = broadly_blurred(&deficit);
+        rise.merge(&self.prominence, |deficit, prominence| BROAD_GAIN * deficit * prominence);
+        rise.merge(&blurred(deficit, 12), |broad, near| self.firmness * (broad + near_gain * near));
+        if let Some(mobility) = mobility {
+            rise.merge(mobility, |rise, mobility| rise * mobility);
+        }
         // A silted basin sinks, but never under the sea.
         rise.merge(
             heights,
@@ -118,7 +122,7 @@ impl Shape<'_> {
     }
 }
 
-/// Over about eight cells.
+/// Blurs over about eight cells.
 fn broadly_blurred(grid: &Grid) -> Grid {
     let quarter = Dims::new(grid.dims().columns / 4 + 2, grid.dims().rows / 4 + 2);
     blurred(blurred(grid.clone(), 6).resample_linear(quarter), 8).resample_smooth(grid.dims())

@@ -16,7 +16,7 @@ pub(super) const MAIN_RIVER_SHARE: f32 = 0.003;
 pub struct Rivers {
     pub(super) drainage: Drainage,
     cell_meters: f32,
-    /// A cell, made smaller on gentle land: the unit of depths.
+    /// The unit of depths: a cell's width, made smaller on gentle land.
     pub(super) depth_unit_meters: f32,
     pub(super) sea_level_meters: Option<f32>,
 }
@@ -27,8 +27,9 @@ pub struct Cut<'a> {
     pub most_samples_drained: f32,
     /// The share of a hollow's depth that silts up.
     pub fill_share: f32,
-    /// Factors on the pull.
+    /// A factor on `pull` for each sample, from the hardness mask.
     pub softness: Option<&'a Grid>,
+    /// A factor on `pull` for each sample, from the unevenness of the rock.
     pub grain: Option<&'a Grid>,
 }
 
@@ -69,8 +70,8 @@ impl Rivers {
         self.drainage.carry_downstream(&mut grid, f32::min);
         grid.par_rows_mut().for_each(|(row, lowest_upstream)| {
             let softness = softness.map(|softness| softness.row(row));
-            let own = heights.row(row).iter().zip(self.discharge().row(row));
-            for (column, (floor, (height, discharge))) in lowest_upstream.iter_mut().zip(own).enumerate() {
+            let row_values = heights.row(row).iter().zip(self.discharge().row(row));
+            for (column, (floor, (height, discharge))) in lowest_upstream.iter_mut().zip(row_values).enumerate() {
                 let share = share * discharge.min(1.0) * softness.map_or(1.0, |softness| softness[column]);
                 *floor = share * (height - floor.max(sea_level)).max(0.0);
             }
@@ -78,7 +79,8 @@ impl Rivers {
         grid
     }
 
-    /// `combine` takes each value and the depth of the bed there. Beds deepen downstream, so cutting them makes no hollow.
+    /// Applies the river beds to `grid`: `combine` takes each value and the depth of the bed there. Beds deepen
+    /// downstream, so cutting them makes no hollow.
     pub(super) fn apply_beds(
         &self,
         grid: &mut Grid,
@@ -101,8 +103,10 @@ impl Rivers {
     pub(super) fn drain(
         &mut self,
         heights: &mut Grid,
-        (rain, softness): (Option<&Grid>, Option<&Grid>),
-        (share, bed_cells): (f32, f32),
+        rain: Option<&Grid>,
+        softness: Option<&Grid>,
+        share: f32,
+        bed_cells: f32,
         seed: u32,
     ) {
         self.route(heights, rain, seed);
@@ -110,11 +114,11 @@ impl Rivers {
         depths.merge(heights, |sill, height| height - (height - sill));
         self.apply_beds(&mut depths, softness, share * bed_cells, |breach, bed| breach + bed);
         let mut depths = blurred(depths, 2);
-        softness
-            .iter()
-            .for_each(|softness| depths.merge(softness, |depth, softness| depth * (8.0 * softness).min(1.0)));
+        if let Some(softness) = softness {
+            depths.merge(softness, |depth, softness| depth * (8.0 * softness).min(1.0));
+        }
         let sea_level = self.sea_level_meters.unwrap_or(f32::MIN);
-        // The floor of a cut that is one sample wide gets this much less from the blur.
+        // The factor of 2.4 makes up for the depth that the blur takes from a cut that is one sample wide.
         heights.merge(&depths, |height, depth| height - (2.4 * depth).min(0.9 * (height - sea_level).max(0.0)));
         drop(depths);
 
@@ -122,7 +126,7 @@ impl Rivers {
         self.cut(heights, &Cut { pull: 1e-6, most_samples_drained: 1.0, fill_share: share, softness, grain: None });
     }
 
-    /// Along the last routing.
+    /// Takes one step of stream power along the last routing.
     pub fn cut(&self, heights: &mut Grid, cut: &Cut) {
         let mut pulls = self.drainage.distances_meters().map(|distance| cut.pull * self.cell_meters / distance);
         pulls[usize::from(OUTLET)] = 0.0;
@@ -143,17 +147,20 @@ impl Rivers {
 
 #[inline(always)]
 fn find_shares(values: &mut [f32], drainage: &Drainage, pulls: &[f32; 16], cut: &Cut, first: usize) {
-    values
-        .iter_mut()
-        .zip(&drainage.headings[first..])
-        .for_each(|(value, heading)| *value = pulls[usize::from(heading & 15)]);
+    for (value, heading) in values.iter_mut().zip(&drainage.headings[first..]) {
+        *value = pulls[usize::from(heading & 15)];
+    }
     for (value, discharge) in values.iter_mut().zip(&drainage.discharge.values()[first..]) {
         // The power 7/16 is close to the 0.45 of real rivers, and takes only square roots.
         let root = discharge.min(cut.most_samples_drained).sqrt();
         *value = *value * root / root.sqrt().sqrt().sqrt().max(1e-20);
     }
     for factors in [cut.softness, cut.grain].into_iter().flatten() {
-        values.iter_mut().zip(&factors.values()[first..]).for_each(|(power, factor)| *power *= factor);
+        for (power, factor) in values.iter_mut().zip(&factors.values()[first..]) {
+            *power *= factor;
+        }
     }
-    values.iter_mut().for_each(|power| *power /= 1.0 + *power);
+    for power in values {
+        *power /= 1.0 + *power;
+    }
 }

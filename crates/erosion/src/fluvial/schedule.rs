@@ -6,16 +6,16 @@ use talweg_core::components::Fluvial;
 
 /// Relief over width, in the mountains that the figures suit.
 const MOUNTAINOUS: f32 = 0.18;
-/// As a share of the map's width. Sediment in a gorge that was cut and filled again counts as rock below this depth, and
-/// the sea floor is lowered by half of it at most.
+/// The deepest sediment, as a share of the map's width. Sediment in a gorge that was cut and filled again counts as
+/// rock below this depth, and the sea floor is lowered by half of it at most.
 const DEEPEST_FILL: f32 = 0.002;
 
 #[derive(Clone, Copy)]
 pub struct Schedule {
     pub steps: usize,
-    /// From 0 to 1. It scales all that is not stream power, so that a strength of 0 changes nothing.
+    /// The strength, capped at 1. It scales all that is not stream power, so that a strength of 0 changes nothing.
     pub maturity: f32,
-    /// From 0 for level land to 1 for mountains. It scales every depth and gentle slope.
+    /// How steep the land is, from 0 for level land to 1 for mountains. It scales every depth and gentle slope.
     pub steepness: f32,
     /// The cells that a slope retreats by in one step, where it drains one sample.
     pub pull: f32,
@@ -23,18 +23,20 @@ pub struct Schedule {
     pub most_samples_drained: f32,
     /// How far erodibility varies from place to place, in doublings: over a few cells, and over several.
     pub grain_stops: [f32; 2],
-    /// How far the inherited land is bent, likewise.
+    /// How far the inherited land is bent: over a few cells, and over several.
     pub warp_cells: [f32; 2],
-    /// Of a sill's height, and of a hollow's depth, in one step. Only coarse levels breach,
-    /// since a fine one would leave a slot.
+    /// The share of a sill's height that is cut in one step. Only coarse levels breach, since a fine one would leave a
+    /// slot.
     pub breach_share: f32,
+    /// The share of a hollow's depth that silts up in one step.
     pub fill_share: f32,
     pub silts_lagoons: bool,
     pub channels_sea_floor: bool,
     pub deposition: f32,
     /// The depth of a main river's bed. It is what makes the next level's river take the same way across a plain.
     pub bed_cells: f32,
-    /// Soil creep keeps valleys several cells apart, and so off the grid's lines.
+    /// The share of the longest stable step that soil creeps for. Creep keeps valleys several cells apart, and so off
+    /// the grid's lines.
     pub creep_share: f32,
     pub wall_slope: f32,
     pub wall_steps: usize,

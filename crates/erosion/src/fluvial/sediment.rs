@@ -10,10 +10,10 @@ use super::{Rivers, Schedule};
 use crate::drainage::OUTLET;
 use crate::{PassContext, thermal};
 
-/// Added to every discharge, so that hillsides keep little of what they shed.
+/// Samples that are added to every discharge, so that hillsides keep little of what they shed.
 const MIN_SAMPLES_DRAINED: f32 = 8.0;
 const FAN_SLOPE: f32 = 0.03;
-/// Sediment this deep runs freely. Less is held by the rock under it.
+/// Sediment this many cells deep runs freely. A thinner layer is held by the rock under it.
 const LOOSE_CELLS: f32 = 0.1;
 
 pub struct Load {
@@ -60,7 +60,9 @@ pub fn spread(
     let loose_meters = (LOOSE_CELLS * schedule.steepness * context.domain.cell_meters().min_element()).max(1e-20);
     let mut looseness = heights.clone();
     looseness.merge(bedrock, |height, rock| ((height - rock) / loose_meters).clamp(0.0, 1.0));
-    softness.iter().for_each(|softness| looseness.merge(softness, |looseness, softness| looseness * softness));
+    if let Some(softness) = softness {
+        looseness.merge(softness, |looseness, softness| looseness * softness);
+    }
     thermal::relax_on_cpu(
         heights,
         Some(&looseness),

@@ -6,7 +6,7 @@ use talweg_core::components::Fluvial;
 use talweg_fields::{Grid, Patch};
 use talweg_graph::Result;
 
-use super::{Rivers, Schedule, inherit, valley_floors};
+use super::{Rivers, Schedule, Surfaces, inherit, valley_floors};
 use crate::hillslopes::{Guide, Shaping, coarsened, coarser_dims, with_margin};
 use crate::{Level, Masks, PassContext, thermal};
 
@@ -23,26 +23,27 @@ pub fn coarsest_schedule(usual: Schedule) -> Schedule {
     }
 }
 
-/// The last figure holds for all finer levels.
+/// The figure for level `index`. The last of `figures` holds for all finer levels.
 fn by_level(index: usize, figures: &[f32]) -> f32 {
     figures[index.min(figures.len() - 1)]
 }
 
-/// How a level is run, besides its `Schedule`.
-pub struct Figures {
-    /// How far the inherited land is bent.
+/// How a level of sharp relief is run, besides its `Schedule`.
+pub struct SharpSchedule {
+    /// How far the inherited land is bent, by fine and by broad noise.
     pub warp_cells: [f32; 2],
     /// The land is held to a grid whose cells are this many of the level's.
     pub held_stride: usize,
     pub shaping: Shaping,
-    /// Both are 0 on the levels that leave these out.
+    /// Scales the area of deltas. It is 0 on the levels that build none.
     pub delta_share: f32,
+    /// Scales the height of flood plains and terraces. It is 0 on the levels that plane none.
     pub planation_meters: f32,
     pub bed_cells: f32,
 }
 
-impl Figures {
-    pub fn of(index: usize, settings: &Fluvial, (schedule, seed): (&Schedule, u32), width_meters: f32) -> Self {
+impl SharpSchedule {
+    pub fn of(index: usize, settings: &Fluvial, schedule: &Schedule, seed: u32, width_meters: f32) -> Self {
         let planation = schedule.maturity * (2.0 * settings.deposition).min(1.5);
         Self {
             warp_cells: [by_level(index, &[0.0, 1.6, 0.9, 0.5, 0.0]), by_level(index, &[0.0, 2.4, 1.0, 0.0])],
@@ -66,29 +67,31 @@ impl Figures {
     }
 }
 
-/// Gives the heights, the bedrock under their sediment, and the guide for the next level.
-pub fn finer_level(
+/// Inherits the land of `coarser` and shapes it. Also returns the guide for the next level.
+pub(super) fn finer_level(
     base: &Grid,
     coarser: &Level,
     settings: &Fluvial,
-    (schedule, seed): (&Schedule, u32),
+    schedule: &Schedule,
+    seed: u32,
     context: &mut PassContext,
-) -> Result<(Grid, Option<Grid>, Arc<Guide>)> {
+) -> Result<(Surfaces, Arc<Guide>)> {
     let mut rough = coarser.change_on(context.domain.region());
     rough.merge(base, |change, base| base + change);
     let mobility = with_margin(thermal::mobility(masks_on(&rough, settings, schedule, context)?));
     drop(rough);
-    let figures =
-        Figures::of(coarser.index + 1, settings, (schedule, seed), context.domain.map.size_meters.max_element());
-    let bends = Schedule { warp_cells: figures.warp_cells, ..*schedule };
+    let sharp =
+        SharpSchedule::of(coarser.index + 1, settings, schedule, seed, context.domain.map.size_meters.max_element());
+    let bends = Schedule { warp_cells: sharp.warp_cells, ..*schedule };
     let (heights, mut cover) = inherit::land(base, coarser, &context.domain, &bends, seed, mobility.as_ref());
     drop(mobility);
     cover.merge(&heights, |bedrock, height| height - bedrock);
     let cover = context.keeps_deposit.then_some(cover);
-    shape_level((heights, cover), (coarser.index + 1, coarser.guide.clone()), settings, (schedule, seed), context)
+    let start = LevelStart { index: coarser.index + 1, heights, cover, guide: coarser.guide.clone() };
+    shape_level(start, settings, schedule, seed, context)
 }
 
-/// Lakes and their shores count as hard.
+/// The masks for `heights`, in which lakes and their shores count as hard.
 fn masks_on(heights: &Grid, settings: &Fluvial, schedule: &Schedule, context: &mut PassContext) -> Result<Masks> {
     let mut masks = context.masks(heights)?;
     if settings.lakes {
@@ -99,19 +102,30 @@ fn masks_on(heights: &Grid, settings: &Fluvial, schedule: &Schedule, context: &m
     Ok(masks)
 }
 
-/// `cover` is the depth of sediment. It gives what `finer_level` does.
-pub fn shape_level(
-    (mut heights, mut cover): (Grid, Option<Grid>),
-    (index, guide): (usize, Option<Arc<Guide>>),
+/// The land that a level starts from.
+pub struct LevelStart {
+    pub index: usize,
+    pub heights: Grid,
+    /// The depth of sediment in metres, unless the level leaves its sediment out.
+    pub cover: Option<Grid>,
+    /// `None` on the coarsest level, which makes the guide.
+    pub guide: Option<Arc<Guide>>,
+}
+
+/// Shapes a level's hillslopes and valley floors, and drains it. Also returns the guide for the next level.
+pub(super) fn shape_level(
+    start: LevelStart,
     settings: &Fluvial,
-    (schedule, seed): (&Schedule, u32),
+    schedule: &Schedule,
+    seed: u32,
     context: &mut PassContext,
-) -> Result<(Grid, Option<Grid>, Arc<Guide>)> {
+) -> Result<(Surfaces, Arc<Guide>)> {
+    let LevelStart { index, mut heights, mut cover, guide } = start;
     let lattice = context.domain.map;
-    let figures = Figures::of(index, settings, (schedule, seed), lattice.size_meters.max_element());
+    let sharp = SharpSchedule::of(index, settings, schedule, seed, lattice.size_meters.max_element());
     let masks = masks_on(&heights, settings, schedule, context)?;
     let rain = masks.rain.clone();
-    let softness = masks.hardness.as_ref().map(|hardness| hardness.map(|own| 1.0 - own));
+    let softness = masks.hardness.as_ref().map(|hardness| hardness.map(|hardness| 1.0 - hardness));
     let mobility = with_margin(thermal::mobility(masks));
     let guide = guide.unwrap_or_else(|| {
         let dims = coarser_dims(lattice.dims, 2);
@@ -122,24 +136,27 @@ pub fn shape_level(
     let sea_level = context.sea_level_meters.unwrap_or(f32::MIN);
     let shore_meters = (schedule.steepness * lattice.cell_meters().min_element()).max(1e-20);
     freedom.merge(&heights, |share, height| share * ((height - sea_level) / shore_meters).clamp(0.0, 1.0));
-    let held = coarsened(&heights, context.domain.region(), figures.held_stride);
-    figures.shaping.run(&mut heights, (&guide, &held), Some(&freedom), context)?;
+    let held = coarsened(&heights, context.domain.region(), sharp.held_stride);
+    sharp.shaping.run(&mut heights, &guide, &held, Some(&freedom), context)?;
 
     let mut rivers = Rivers::of(context.drainage(), context.sea_level_meters, schedule.steepness);
-    if figures.planation_meters > 0.0 {
+    if sharp.planation_meters > 0.0 {
         let before = heights.clone();
         rivers.route(&heights, rain.as_ref(), seed);
-        valley_floors::build_deltas(&mut heights, &rivers, lattice, figures.delta_share, seed);
-        valley_floors::plane(&mut heights, &rivers, figures.planation_meters, &freedom);
+        valley_floors::build_deltas(&mut heights, &rivers, lattice, sharp.delta_share, seed);
+        valley_floors::plane(&mut heights, &rivers, sharp.planation_meters, &freedom);
         if let Some(cover) = &mut cover {
             cover.merge(&heights, |cover, height| cover + height);
             cover.merge(&before, |cover, before| cover - before);
         }
     }
     drop(freedom);
-    rivers.drain(&mut heights, (rain.as_ref(), softness.as_ref()), (schedule.maturity, figures.bed_cells), seed);
-    cover.iter_mut().for_each(|cover| cover.merge(&heights, |cover, height| height - cover.max(0.0)));
-    Ok((heights, cover, guide))
+    rivers.drain(&mut heights, rain.as_ref(), softness.as_ref(), schedule.maturity, sharp.bed_cells, seed);
+    let bedrock = cover.map(|mut cover| {
+        cover.merge(&heights, |cover, height| height - cover.max(0.0));
+        cover
+    });
+    Ok((Surfaces { heights, bedrock }, guide))
 }
 
 talweg_core::gpu_struct! {
@@ -153,8 +170,8 @@ talweg_core::gpu_struct! {
 }
 
 impl Summits {
-    /// For land that rises `overshoot_meters` past its ceiling.
-    pub fn new((floor_meters, ceiling_meters): (f32, f32), overshoot_meters: f32) -> Self {
+    /// The squeeze for land that rises `overshoot_meters` past its ceiling.
+    pub fn new(floor_meters: f32, ceiling_meters: f32, overshoot_meters: f32) -> Self {
         let knee = ceiling_meters - SUMMIT_SHARE * (ceiling_meters - floor_meters);
         let highest = ceiling_meters + overshoot_meters;
         let is_needed = highest > ceiling_meters && knee < ceiling_meters;

@@ -6,25 +6,25 @@ use talweg_fields::{Domain, Grid, Lattice, Window, ease};
 use super::river::MAIN_RIVER_SHARE;
 use super::{PLAIN_SLOPE, Rivers};
 use crate::drainage::OUTLET;
-use crate::noise::noise;
+use crate::noise::{Octaves, noise};
 use crate::smooth::blurred;
 
-/// From one terrace to the next beside a river that drains the whole map, as a share of the map's width.
+/// The rise from one terrace to the next beside a river that drains the whole map, as a share of the map's width.
 const TERRACE_HEIGHT: f32 = 0.006;
-/// The flood plain, and the one terrace above it.
+/// The number of level treads: the flood plain, and the one terrace above it.
 const TREADS: f32 = 2.0;
 /// The share of a step's height that is planed down to its tread.
 const TREAD_SHARE: f32 = 0.65;
 const LEAST_TERRACE_CELLS: f32 = 4.0;
 /// The radius of the delta of a river that drains the whole map, as a share of the map's width.
 const DELTA_RADIUS: f32 = 0.13;
-/// Of a delta's front, under the sea.
+/// The slope of a delta's front, under the sea.
 const FORESET_SLOPE: f32 = 0.12;
-/// The widths in cells, and the amplitudes, of the noise in a delta's shore.
-pub const LOBES: ([f32; 2], [f32; 2]) = ([2.9, 7.7], [0.14, 0.3]);
+/// The noise in a delta's shore.
+pub const LOBES: Octaves = Octaves { widths_cells: [2.9, 7.7], amplitudes: [0.14, 0.3] };
 
 /// Planes the land beside main rivers down to a flood plain and a terrace, by its height above the river that it drains to.
-/// `scale_meters` is the map's width, or less for less of it.
+/// `scale_meters` is the map's width, or less for lower terraces.
 pub fn plane(heights: &mut Grid, rivers: &Rivers, scale_meters: f32, mobility: &Grid) {
     let drainage = &rivers.drainage;
     let samples = heights.dims().samples() as f32;
@@ -36,8 +36,8 @@ pub fn plane(heights: &mut Grid, rivers: &Rivers, scale_meters: f32, mobility: &
         if share >= MAIN_RIVER_SHARE {
             steps.values_mut()[sample] = TERRACE_HEIGHT * scale_meters * (share - MAIN_RIVER_SHARE).powf(0.3);
         } else {
-            (levels.values_mut()[sample], steps.values_mut()[sample]) =
-                (levels.values()[receiver], steps.values()[receiver]);
+            levels.values_mut()[sample] = levels.values()[receiver];
+            steps.values_mut()[sample] = steps.values()[receiver];
         }
     }
     // Neighbours may drain to far parts of a river, which would leave seams.
@@ -57,13 +57,13 @@ pub fn plane(heights: &mut Grid, rivers: &Rivers, scale_meters: f32, mobility: &
     });
 }
 
-/// Builds low land out from each main river's mouth. Its area goes with that of the river's basin.
+/// Builds a delta out from each main river's mouth. The delta's area is in proportion to that of the river's basin.
 pub fn build_deltas(heights: &mut Grid, rivers: &Rivers, lattice: Lattice, share: f32, seed: u32) {
     let Some(sea_level) = rivers.sea_level_meters.filter(|_| share > 0.0) else { return };
     let drainage = &rivers.drainage;
     let domain = Domain::whole(lattice, Vec2::ZERO);
     let shore = heights.clone();
-    let lobes = noise(domain.region(), LOBES.0, LOBES.1, seed ^ 5);
+    let lobes = noise(domain.region(), LOBES.widths_cells, LOBES.amplitudes, seed ^ 5);
     let top_slope = PLAIN_SLOPE * 1.5 * share.min(1.0);
     for mouth in
         (0..lattice.dims.samples()).filter(|&at| drainage.headings[at] == OUTLET && shore.values()[at] <= sea_level)
@@ -80,8 +80,8 @@ pub fn build_deltas(heights: &mut Grid, rivers: &Rivers, lattice: Lattice, share
             // Only the shore is lobed. Further out, the same noise would be mounds on the sea floor.
             let inside = radius * (1.0 + lobes.at(x, y) * ease(2.0 - distance / radius)) - distance;
             let top = sea_level + inside * if inside > 0.0 { top_slope } else { FORESET_SLOPE };
-            let own = &mut heights.values_mut()[sample];
-            *own += (top - *own).max(0.0) * ease(3.0 - distance / radius);
+            let height = &mut heights.values_mut()[sample];
+            *height += (top - *height).max(0.0) * ease(3.0 - distance / radius);
         }
     }
 }

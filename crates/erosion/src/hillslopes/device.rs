@@ -7,7 +7,7 @@ use talweg_fields::{Dims, Grid, Interpolation, Patch};
 use super::{CORRECTION_GAIN, Guide, PATCHINESS, Shaping, THRESHOLD_NOISE, WARP, coarser_dims};
 use crate::{OnDevice, PassContext};
 
-/// Sweeps of the implicit step go on until no more than this share of the error is left where the land is most vigorous.
+/// Sweeps of the implicit step go on until no more than this share of the error is left where the vigour is highest.
 const SETTLED_SHARE: f32 = 1e-3;
 const MAX_SWEEPS: f32 = 96.0;
 
@@ -21,38 +21,37 @@ talweg_core::gpu_struct! {
 }
 
 impl OnDevice<'_> {
-    /// As `hillslopes::coarsened` gives it.
+    /// The GPU version of `hillslopes::coarsened`.
     pub(crate) fn coarsened(&self, grid: &DeviceGrid, stride: usize) -> Patch {
         let region = self.region().covered_on(coarser_dims(self.domain.map.dims, stride));
         Patch::new(region, self.footprint_means(grid, region.dims()))
     }
 
     fn footprint_means(&self, grid: &DeviceGrid, dims: Dims) -> DeviceGrid {
-        [Dims::new(dims.columns, grid.dims.rows), dims].into_iter().enumerate().fold(
-            grid.clone(),
-            |fine, (axis, coarse)| {
-                let stride = (fine.dims.along(axis) - 1) / (coarse.along(axis) - 1);
-                let footprint = Footprint { dims: fine.dims.into(), axis: axis as u32, stride: stride as u32 };
-                self.over(&self.kernels.hillslopes, coarse)
-                    .with("footprint", &footprint)
-                    .make("take_footprint_means", &[("heights", &fine)])
-            },
-        )
+        let mut means = grid.clone();
+        for (axis, coarse) in [Dims::new(dims.columns, grid.dims.rows), dims].into_iter().enumerate() {
+            let stride = (means.dims.along(axis) - 1) / (coarse.along(axis) - 1);
+            let footprint = Footprint { dims: means.dims.into(), axis: axis as u32, stride: stride as u32 };
+            let launcher = self.over(&self.kernels.hillslopes, coarse).with("footprint", &footprint);
+            means = launcher.make("take_footprint_means", &[("heights", &means)]);
+        }
+        means
     }
 
-    /// For a grid whose cells are one unit wide.
+    /// The squared slope at each sample, for cells that are one unit wide.
     pub(crate) fn squared_rises(&self, heights: &DeviceGrid) -> DeviceGrid {
         self.over(&self.kernels.hillslopes, heights.dims).make("square_slopes", &[("heights", heights)])
     }
 }
 
 impl Shaping {
-    /// The twin of `run`.
+    /// The GPU version of `Shaping::run`.
     pub fn run_on(
         &self,
         device: &OnDevice,
         heights: &DeviceGrid,
-        (guide, held): (&Guide, &Patch),
+        guide: &Guide,
+        held: &Patch,
         mobility: Option<&DeviceGrid>,
         context: &PassContext,
     ) -> Result<DeviceGrid, Cancelled> {
@@ -71,7 +70,7 @@ impl Shaping {
                 &[("receivers", &receivers), ("discharge", &discharge), ("thresholds", &thresholds)],
             );
             heights = device.in_stage("implicit solve", || {
-                self.drawn_toward_slopes(device, &kernels, &heights, [&receivers, &rises, &vigours])
+                self.drawn_toward_slopes(device, &kernels, &heights, &receivers, &rises, &vigours)
             });
 
             let means = device.blurred(&heights, 1);
@@ -80,13 +79,14 @@ impl Shaping {
                 &[("heights", &heights), ("means", &means), ("vigours", &vigours), ("mobility", &mobility)],
             );
             if round + 1 == self.rounds {
-                let [east, south] = [3, 4].map(|salt| device.noise(WARP.0, WARP.1, self.seed ^ salt));
+                let [east, south] =
+                    [3, 4].map(|salt| device.noise(WARP.widths_cells, WARP.amplitudes, self.seed ^ salt));
                 heights = kernels
                     .make("warp", &[("heights", &heights), ("east", &east), ("south", &south), ("vigours", &vigours)]);
             }
-            let misses = device.difference(&goal, &device.footprint_means(&heights, goal.dims));
+            let errors = device.difference(&goal, &device.footprint_means(&heights, goal.dims));
             let correction = device
-                .product(&device.resampled(&misses, held.region, device.region(), Interpolation::Smooth), &mobility);
+                .product(&device.resampled(&errors, held.region, device.region(), Interpolation::Smooth), &mobility);
             heights = device.weighted_sum((&heights, 1.0), (&correction, CORRECTION_GAIN));
         }
         Ok(heights)
@@ -104,21 +104,19 @@ impl Shaping {
         let from_guide =
             |grid: &Grid| device.resampled(&device.upload(grid), guide.region, device.region(), Interpolation::Linear);
         let around = from_guide(&guide.thresholds());
-        let noise = device.noise(THRESHOLD_NOISE.0, THRESHOLD_NOISE.1, self.seed ^ 1);
+        let noise = device.noise(THRESHOLD_NOISE.widths_cells, THRESHOLD_NOISE.amplitudes, self.seed ^ 1);
         let thresholds = kernels
             .make("find_thresholds", &[("mean_squared_slopes", &slopes), ("around", &around), ("noise", &noise)]);
         let (bending, mobility) = match &guide.dissection {
             Some(shares) => (from_guide(&guide.bending), device.product(mobility, &from_guide(shares))),
             None => (device.filled(heights.dims, 1e30), mobility.clone()),
         };
-        let noise = device.noise(PATCHINESS.0, PATCHINESS.1, self.seed ^ 2);
-        (
-            thresholds,
-            kernels.make(
-                "find_vigours",
-                &[("mean_squared_slopes", &slopes), ("bending", &bending), ("noise", &noise), ("mobility", &mobility)],
-            ),
-        )
+        let noise = device.noise(PATCHINESS.widths_cells, PATCHINESS.amplitudes, self.seed ^ 2);
+        let vigours = kernels.make(
+            "find_vigours",
+            &[("mean_squared_slopes", &slopes), ("bending", &bending), ("noise", &noise), ("mobility", &mobility)],
+        );
+        (thresholds, vigours)
     }
 
     fn drawn_toward_slopes(
@@ -126,12 +124,14 @@ impl Shaping {
         device: &OnDevice,
         kernels: &Launcher,
         heights: &DeviceGrid,
-        [receivers, rises, vigours]: [&DeviceGrid; 3],
+        receivers: &DeviceGrid,
+        rises: &DeviceGrid,
+        vigours: &DeviceGrid,
     ) -> DeviceGrid {
-        let most_vigour = self.vigour * PATCHINESS.1[0].exp();
+        let most_vigour = self.vigour * PATCHINESS.amplitudes[0].exp();
         let sweeps = (SETTLED_SHARE.ln() / (most_vigour / (1.0 + most_vigour)).ln()).clamp(1.0, MAX_SWEEPS) as usize;
         let estimates = [device.copied(heights), device.zeros(heights.dims)];
-        let ways = [0, 1].map(|from| {
+        let ping_pong = [0, 1].map(|from| {
             let estimate = &estimates[from];
             let result = &estimates[1 - from];
             kernels.bind(
@@ -146,7 +146,9 @@ impl Shaping {
                 ],
             )
         });
-        ways.iter().cycle().take(sweeps).for_each(|sweep| device.dispatch(sweep));
+        for sweep in ping_pong.iter().cycle().take(sweeps) {
+            device.dispatch(sweep);
+        }
         estimates[sweeps % 2].clone()
     }
 }

@@ -5,7 +5,7 @@ use talweg_fields::{Dims, Grid, Patch, Region};
 /// The standard deviation of the patch of land that a coarse sample stands for, in coarse cells.
 const FOOTPRINT_CELLS: f32 = 0.375;
 
-/// With cells this many times as wide, or as near to that as divides the grid evenly.
+/// A grid whose cells are `stride` times as wide, or as near to that as divides `dims` evenly.
 pub fn coarser_dims(dims: Dims, stride: usize) -> Dims {
     let side = |samples: usize| (samples - 1) / stride.min(1 << (samples - 1).trailing_zeros()) + 1;
     Dims::new(side(dims.columns), side(dims.rows))
@@ -17,7 +17,8 @@ pub fn coarsened(grid: &Grid, region: Region, stride: usize) -> Patch {
     Patch::new(region, footprint_means(grid, region.dims()))
 }
 
-/// Past the edge, slopes carry on, so that a plane stays that plane.
+/// The Gaussian mean of `grid` around each sample of the coarser `dims`. Past the edge, slopes carry on, so that a
+/// plane stays that plane.
 pub fn footprint_means(grid: &Grid, dims: Dims) -> Grid {
     let Dims { columns, rows } = grid.dims();
     let across = Footprint::new(columns, dims.columns);
@@ -26,7 +27,7 @@ pub fn footprint_means(grid: &Grid, dims: Dims) -> Grid {
     Grid::from_fn(dims, |x, y| down.mean(y, |row| narrow.at(x, row)))
 }
 
-/// Along one axis.
+/// The weights of the fine samples around a coarse one, along one axis.
 struct Footprint {
     coarse_len: usize,
     stride: usize,
@@ -42,7 +43,7 @@ impl Footprint {
         Self { coarse_len, stride, total: weights.iter().sum(), weights }
     }
 
-    /// `value` gives the fine values by their index.
+    /// The weighted mean around sample `coarse`. `value` gives the fine values by their index.
     fn mean(&self, coarse: usize, value: impl Fn(usize) -> f32) -> f32 {
         let middle = value(coarse * self.stride);
         if coarse == 0 || coarse == self.coarse_len - 1 {

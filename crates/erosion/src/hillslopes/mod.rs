@@ -18,39 +18,40 @@ use talweg_fields::{Dims, Domain, Grid, Interpolation, Patch, Region, Window};
 
 use crate::PassContext;
 use crate::drainage::{Drainage, OUTLET};
-use crate::noise::noise;
+use crate::noise::{Octaves, noise};
 use crate::smooth::blurred;
 
 /// The threshold slope is the sum of these shares of the slope of the neighbourhood, its bending, and the slope on the spot.
 const THRESHOLD_SHARES: [f32; 3] = [1.01, 0.23, 0.78];
-/// It levels off toward this, unless the land is already steeper.
+/// The threshold slope levels off toward this, unless the land is already steeper.
 const STEEPEST_THRESHOLD: f32 = 1.04;
 /// Land that is less steep than this has few gullies.
 const GULLIED_SLOPE: f32 = 0.127;
-/// Nor has a survey that bends by less than this share of its slope: it is a fan, a dip slope, or worn smooth by ice.
+/// A survey that bends by less than this share of its slope has few gullies: it is a fan, a dip slope, or worn smooth
+/// by ice.
 const DISSECTED_BENDING: f32 = 0.37;
 /// The power of its area by which a channel's slope falls.
 const CONCAVITY: f32 = 0.42;
-/// Hollows fill more slowly than spurs wear.
+/// How fast hollows fill, as a share of how fast spurs wear.
 const FILLING_PACE: f32 = 0.39;
-/// Each of these noises has its widths in cells, and its amplitudes.
-type Noise = ([f32; 2], [f32; 2]);
-const THRESHOLD_NOISE: Noise = ([3.3, 9.1], [0.21; 2]);
-const PATCHINESS: Noise = ([5.3, 13.1], [0.43; 2]);
+const THRESHOLD_NOISE: Octaves = Octaves { widths_cells: [3.3, 9.1], amplitudes: [0.21; 2] };
+const PATCHINESS: Octaves = Octaves { widths_cells: [5.3, 13.1], amplitudes: [0.43; 2] };
 /// The cells by which the land is bent in the last round. It hides routing's eight directions.
-const WARP: Noise = ([2.7, 6.1], [0.78, 0.42]);
-/// The correction is smooth, and so falls short unless it is overdone.
+const WARP: Octaves = Octaves { widths_cells: [2.7, 6.1], amplitudes: [0.78, 0.42] };
+/// The gain of the correction that puts the coarse shape back. That is smooth, and so falls short at a gain of 1.
 const CORRECTION_GAIN: f32 = 1.28;
 
-/// Coarse land, and what it says of the finer.
+/// Coarse land, with the measures of it that steer the finer levels.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Guide {
     region: Region,
     heights: Grid,
-    /// Both are root mean squares over a few cells. Bending is the change of slope from one cell to the next.
+    /// The root mean square of the slope over a few cells.
     slopes: Grid,
+    /// The root mean square, over a few cells, of the change of slope from one cell to the next.
     bending: Grid,
-    /// From 0 to 1. `None` for land that was designed, and so is smooth only for want of detail.
+    /// How gullied a survey is, from 0 to 1. `None` for land that was designed, and so is smooth only for want of
+    /// detail.
     dissection: Option<Grid>,
 }
 
@@ -60,8 +61,8 @@ fn rms_slopes(heights: &Grid, cell_meters: Vec2, blur_passes: usize) -> Grid {
     blurred(squares, blur_passes).mapped(f32::sqrt)
 }
 
-/// Rises from 0 to 1, and is a half at 1.
-fn switch(ratio: f32) -> f32 {
+/// A smooth step that rises from 0 toward 1, and is a half where `ratio` is 1.
+fn soft_step(ratio: f32) -> f32 {
     1.0 - 1.0 / (1.0 + ratio * ratio * ratio)
 }
 
@@ -74,21 +75,21 @@ impl Guide {
         let dissection = is_survey.then(|| {
             let mut shares = blurred(bending.clone(), 6);
             shares.merge(&blurred(slopes.clone(), 6), |bending, slope| {
-                switch(bending / (DISSECTED_BENDING * slope + 1e-6))
+                soft_step(bending / (DISSECTED_BENDING * slope + 1e-6))
             });
             shares
         });
         Self { region, heights, slopes, bending, dissection }
     }
 
-    /// Its share of the threshold slope.
+    /// The guide's share of the threshold slope.
     fn thresholds(&self) -> Grid {
         let mut around = self.slopes.clone();
         around.merge(&self.bending, |slope, bending| THRESHOLD_SHARES[0] * slope + THRESHOLD_SHARES[1] * bending);
         around
     }
 
-    /// Its own heights under a finer region, whose sides lie on its samples.
+    /// The guide's heights under a finer region, whose sides lie on the guide's samples.
     pub fn heights_under(&self, finer: Region) -> Patch {
         let region = finer.covered_on(self.region.map);
         Patch::new(region, self.heights.cropped(region.window.within(self.region.window)))
@@ -100,49 +101,55 @@ talweg_core::gpu_struct! {
     /// How one level is run.
     pub struct Shaping {
         pub rounds: u32,
-        /// A sample moves this over one more than this of the way to its goal in a round.
+        /// In a round, a sample moves `vigour / (1 + vigour)` of the way to its goal.
         pub vigour: f32,
         /// Multiplies the threshold slope.
         pub steepness: f32,
         pub gullied_slope_share: f32,
         /// A channel begins where about this many samples drain.
         pub hillslope_samples: f32,
-        /// What starts new gullies, in cells of height at the threshold slope.
+        /// The amplitude of the noise that starts new gullies, in cells of height at the threshold slope.
         pub noise_cells: f32,
         /// The share of a blur that each round takes.
         pub creep: f32,
-        /// Factors on that in hollows, and on crests.
+        /// A factor on `creep` in hollows.
         pub filling: f32,
+        /// A factor on `creep` on crests.
         pub rounding: f32,
         pub seed: u32,
     }
 }
 
 impl Shaping {
-    /// `heights` has the guide's cells, halved some number of times.
-    /// When they are coarsened they must come to `held`. `mobility` is from 0, where nothing may move, to 1.
+    /// Shapes the hillslopes of `heights`, whose cells are the guide's, halved some number of times. When coarsened,
+    /// the heights must come to `held`. `mobility` is from 0, where nothing may move, to 1.
     pub fn run(
         &self,
         heights: &mut Grid,
-        (guide, held): (&Guide, &Patch),
+        guide: &Guide,
+        held: &Patch,
         mobility: Option<&Grid>,
         context: &PassContext,
     ) -> Result<(), Cancelled> {
         let domain = &context.domain;
         let region = context.domain.region();
         let (thresholds, mut vigours) = self.thresholds_and_vigours(heights, guide, domain);
-        mobility.iter().for_each(|mobility| vigours.merge(mobility, |vigour, share| vigour * share));
-        self.roughen(heights, (&thresholds, &vigours), domain);
+        if let Some(mobility) = mobility {
+            vigours.merge(mobility, |vigour, share| vigour * share);
+        }
+        self.roughen(heights, &thresholds, &vigours, domain);
         let mut routing = Some((context.drainage(), thresholds));
         for round in 0..self.rounds {
             context.report(round as f32 / self.rounds as f32)?;
             if let Some((drainage, thresholds)) = &mut routing {
                 drainage.route(heights, context.sea_level_meters, None, hash_u32(self.seed ^ round));
-                self.draw_toward_slopes(heights, drainage, (thresholds, &vigours));
+                self.draw_toward_slopes(heights, drainage, thresholds, &vigours);
             }
             let is_last = round + 1 == self.rounds;
-            // Bending needs its memory.
-            routing.take_if(|_| is_last);
+            // Free the routing before `warped` allocates its grids.
+            if is_last {
+                drop(routing.take());
+            }
             self.creep(heights, &vigours, mobility);
             if is_last {
                 *heights = self.warped(heights, &vigours, region);
@@ -161,22 +168,28 @@ impl Shaping {
             let wanted = (around + THRESHOLD_SHARES[2] * local) / STEEPEST_THRESHOLD;
             self.steepness * (STEEPEST_THRESHOLD * wanted.tanh()).max(local)
         });
-        thresholds.merge(&noise(region, THRESHOLD_NOISE.0, THRESHOLD_NOISE.1, self.seed ^ 1), |slope, stops| {
-            slope * stops.exp()
-        });
+        thresholds.merge(
+            &noise(region, THRESHOLD_NOISE.widths_cells, THRESHOLD_NOISE.amplitudes, self.seed ^ 1),
+            |slope, stops| slope * stops.exp(),
+        );
 
         let mut vigours = local;
         if guide.dissection.is_some() {
             vigours.merge(&from_guide(&guide.bending), |slope, bending| slope.min(4.0 * bending));
         }
-        vigours.merge(&noise(region, PATCHINESS.0, PATCHINESS.1, self.seed ^ 2), |slope, patchiness| {
-            self.vigour * switch(slope / (GULLIED_SLOPE * self.gullied_slope_share)) * patchiness.exp()
-        });
-        guide.dissection.iter().for_each(|own| vigours.merge(&from_guide(own), |vigour, share| vigour * share));
+        vigours.merge(
+            &noise(region, PATCHINESS.widths_cells, PATCHINESS.amplitudes, self.seed ^ 2),
+            |slope, patchiness| {
+                self.vigour * soft_step(slope / (GULLIED_SLOPE * self.gullied_slope_share)) * patchiness.exp()
+            },
+        );
+        if let Some(dissection) = &guide.dissection {
+            vigours.merge(&from_guide(dissection), |vigour, share| vigour * share);
+        }
         (thresholds, vigours)
     }
 
-    fn roughen(&self, heights: &mut Grid, (thresholds, vigours): (&Grid, &Grid), domain: &Domain) {
+    fn roughen(&self, heights: &mut Grid, thresholds: &Grid, vigours: &Grid, domain: &Domain) {
         let meters = self.noise_cells * domain.cell_meters().min_element();
         let Window { first_column, first_row, dims } = domain.window;
         *heights = Grid::from_fn(dims, |x, y| {
@@ -187,17 +200,17 @@ impl Shaping {
         });
     }
 
-    fn draw_toward_slopes(&self, heights: &mut Grid, drainage: &Drainage, (thresholds, vigours): (&Grid, &Grid)) {
+    fn draw_toward_slopes(&self, heights: &mut Grid, drainage: &Drainage, thresholds: &Grid, vigours: &Grid) {
         let distances = drainage.distances_meters();
         let fall = |samples: f32| (1.0 + samples / self.hillslope_samples).powf(-CONCAVITY);
         // Most samples drain a small whole number of others.
         let falls: [f32; 256] = std::array::from_fn(|samples| fall(samples as f32));
         let rises = |first: usize, rises: &mut [f32]| {
-            let own = drainage.discharge.values()[first..]
+            let inputs = drainage.discharge.values()[first..]
                 .iter()
                 .zip(&thresholds.values()[first..])
                 .zip(&drainage.headings[first..]);
-            for (rise, ((&samples, threshold), heading)) in rises.iter_mut().zip(own) {
+            for (rise, ((&samples, threshold), heading)) in rises.iter_mut().zip(inputs) {
                 let fall =
                     if f32::from(samples as u8) == samples { falls[usize::from(samples as u8)] } else { fall(samples) };
                 *rise = distances[usize::from(heading & 15)] * (threshold * fall);
@@ -212,14 +225,16 @@ impl Shaping {
 
     fn creep(&self, heights: &mut Grid, vigours: &Grid, mobility: Option<&Grid>) {
         let mut change = blurred(heights.clone(), 1);
-        change.merge(heights, |mean, own| (mean - own) * if mean > own { self.filling } else { self.rounding });
+        change
+            .merge(heights, |mean, height| (mean - height) * if mean > height { self.filling } else { self.rounding });
         change.merge(vigours, |change, vigour| change * (self.creep * (0.5 + vigour / 3.0)).min(0.7));
-        add(heights, change, mobility, false);
+        clear_edge(&mut change);
+        add(heights, change, mobility);
     }
 
     fn warped(&self, heights: &Grid, vigours: &Grid, region: Region) -> Grid {
         let dims = heights.dims();
-        let [east, south] = [3, 4].map(|salt| noise(region, WARP.0, WARP.1, self.seed ^ salt));
+        let [east, south] = [3, 4].map(|salt| noise(region, WARP.widths_cells, WARP.amplitudes, self.seed ^ salt));
         Grid::from_fn(dims, |x, y| {
             let at = Vec2::new(x as f32, y as f32);
             let share = (0.7 * vigours.at(x, y)).min(1.0);
@@ -232,21 +247,27 @@ impl Shaping {
 }
 
 fn hold(heights: &mut Grid, region: Region, held: &Patch, mobility: Option<&Grid>) {
-    let mut misses = footprint_means(heights, held.grid.dims());
-    misses.merge(&held.grid, |found, held| CORRECTION_GAIN * (held - found));
-    add(heights, misses.resample_between(held.region, region, Interpolation::Smooth), mobility, true);
+    let mut errors = footprint_means(heights, held.grid.dims());
+    errors.merge(&held.grid, |found, held| CORRECTION_GAIN * (held - found));
+    add(heights, errors.resample_between(held.region, region, Interpolation::Smooth), mobility);
 }
 
-/// An edge sample has neighbours on one side only, so a blur would bend a slope there.
-fn add(heights: &mut Grid, mut change: Grid, mobility: Option<&Grid>, moves_edge: bool) {
-    let Dims { columns, rows } = heights.dims();
-    if !moves_edge {
-        let edge = (0..columns)
-            .flat_map(|x| [x, (rows - 1) * columns + x])
-            .chain((0..rows).flat_map(|y| [y * columns, (y + 1) * columns - 1]));
-        edge.for_each(|sample| change.values_mut()[sample] = 0.0);
+/// Zeroes a blur's change on the edge. An edge sample has neighbours on one side only, so a blur would bend a slope there.
+fn clear_edge(change: &mut Grid) {
+    let Dims { columns, rows } = change.dims();
+    let values = change.values_mut();
+    values[..columns].fill(0.0);
+    values[(rows - 1) * columns..].fill(0.0);
+    for y in 0..rows {
+        values[y * columns] = 0.0;
+        values[(y + 1) * columns - 1] = 0.0;
     }
-    mobility.iter().for_each(|mobility| change.merge(mobility, |change, share| change * share));
+}
+
+fn add(heights: &mut Grid, mut change: Grid, mobility: Option<&Grid>) {
+    if let Some(mobility) = mobility {
+        change.merge(mobility, |change, share| change * share);
+    }
     heights.merge(&change, |height, change| height + change);
 }
 

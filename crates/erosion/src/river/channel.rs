@@ -20,10 +20,10 @@ const LEVEE_SLOPE: f32 = 0.15;
 /// Banks are reshaped for this many half widths, and then as many times the width of a bank in level land.
 const REACH_HALF_WIDTHS: f32 = 3.0;
 const REACH_BANK_WIDTHS: f32 = 3.0;
-/// At the water's edge, a piece loses this much of its say for each metre that it is further off than the nearest. So the pool
-/// under a waterfall does not wear away the lip.
+/// At the water's edge, a piece's cut is lessened by this many metres for each metre that it is further off than the
+/// nearest piece. So the pool under a waterfall does not wear away the lip.
 const SHORE_FIRMNESS: f32 = 4.0;
-/// Along a side of the squares in which pieces are looked up.
+/// The samples along a side of the squares in which pieces are looked up.
 const BLOCK_SAMPLES: usize = 16;
 
 /// Heights, and what `RIVER_WATER` and `RIVER` hold.
@@ -40,22 +40,22 @@ pub struct Banks {
     pub cell_meters: f32,
 }
 
-/// From one station of a river to the next.
+/// The stretch of a river from one station to the next.
 struct Piece {
-    /// From the terrain's middle.
+    /// The upper and lower ends, measured from the terrain's middle.
     ends_meters: [Vec2; 2],
     half_widths_meters: [f32; 2],
     levels_meters: [f32; 2],
     depths_meters: [f32; 2],
     velocity: Vec2,
-    /// How far beyond the water it shapes the land.
+    /// How far beyond the water the piece shapes the land.
     reach_meters: f32,
 }
 
 /// A piece where it comes nearest to a sample.
 #[derive(Clone, Copy)]
 struct Section {
-    /// Below 0 in the water.
+    /// The sample's distance from the water's edge, which is below 0 in the water.
     beyond_bank_meters: f32,
     half_width_meters: f32,
     level_meters: f32,
@@ -150,7 +150,7 @@ impl Piece {
         }
     }
 
-    /// `None` out of its reach.
+    /// Returns `None` for a place that is out of the piece's reach.
     fn section_for(&self, xz_meters: Vec2) -> Option<Section> {
         let [start, end] = self.ends_meters;
         let (distance_meters, share) = nearest_on_piece(xz_meters - start, end - start);
@@ -179,7 +179,7 @@ impl Section {
         self.level_meters - self.depth_meters * self.fullness()
     }
 
-    /// How far it would raise land of this height, which is below 0 for a cut.
+    /// How far the section would raise land of this height, which is below 0 for a cut.
     fn rise_meters(&self, land_meters: f32, banks: Banks) -> f32 {
         let beyond = self.beyond_bank_meters;
         // The bed's own curve goes on up a low bank, so that the shore falls between samples where it should.

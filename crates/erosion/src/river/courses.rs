@@ -1,4 +1,4 @@
-//! Where rivers run before they wander: along the flow, or where they were drawn.
+//! Where rivers run before they meander: along the flow, or where they were drawn.
 
 use std::collections::VecDeque;
 
@@ -9,14 +9,14 @@ use super::line::{RiverLine, Station};
 use crate::drainage::{OUTLET, routed};
 
 const MAX_RIVERS: usize = 2000;
-/// Between one point of a drawn river and the next.
+/// The pieces between one point of a drawn river and the next.
 const PIECES: usize = 24;
-/// A river that comes from a spring of the map starts with this share of what it has at first.
+/// A river that is found on the map starts with this share of the discharge at its source.
 const SOURCE_SHARE: f32 = 0.15;
-/// It swells to the whole over this many samples.
+/// A river swells from `SOURCE_SHARE` to its whole discharge over this many samples.
 const SOURCE_SAMPLES: usize = 12;
 
-/// It runs from its higher end, and stops once the sea is deeper than its bed.
+/// The river along the drawn points. It runs from its higher end, and stops once the sea is deeper than its bed.
 pub fn drawn(settings: &River, land: &Land, sea_level_meters: Option<f32>) -> Vec<RiverLine> {
     let station = |place: glam::Vec2| {
         let xz_meters = place - land.offset_meters;
@@ -33,13 +33,15 @@ pub fn drawn(settings: &River, land: &Land, sea_level_meters: Option<f32>) -> Ve
         [_, _, ..] => {}
         _ => return Vec::new(),
     }
-    let is_ashore = |own: &Station| sea_level_meters.is_none_or(|level| own.level_meters > level - own.depth_meters());
+    let is_ashore =
+        |station: &Station| sea_level_meters.is_none_or(|level| station.level_meters > level - station.depth_meters());
     let Some(last_ashore) = stations.iter().rposition(is_ashore) else { return Vec::new() };
     stations.truncate(last_ashore + 2);
     vec![RiverLine { stations, joins: None, is_oxbow: false }]
 }
 
-/// Each is followed up from its mouth along its largest feeder. The other feeders become rivers of their own.
+/// The rivers that the land's drainage makes. Each is followed up from its mouth along its largest feeder. The other
+/// feeders become rivers of their own.
 pub fn found(settings: &River, land: &Land, sea_level_meters: Option<f32>) -> Vec<RiverLine> {
     let drainage = routed(land.lattice, &land.heights, sea_level_meters);
     let drained = drainage.discharge.values();
@@ -52,7 +54,9 @@ pub fn found(settings: &River, land: &Land, sea_level_meters: Option<f32>) -> Ve
     let mut feeders = std::collections::BTreeMap::<usize, Vec<usize>>::new();
     let (mouths, upstream): (Vec<_>, Vec<_>) =
         channels.into_iter().partition(|&sample| drainage.headings[sample] == OUTLET);
-    upstream.into_iter().for_each(|sample| feeders.entry(drainage.receiver(sample)).or_default().push(sample));
+    for sample in upstream {
+        feeders.entry(drainage.receiver(sample)).or_default().push(sample);
+    }
 
     let station = |sample: usize, share: f32| Station {
         xz_meters: land.lattice.position_meters(sample),
@@ -60,9 +64,11 @@ pub fn found(settings: &River, land: &Land, sea_level_meters: Option<f32>) -> Ve
         cubic_meters_per_sec: settings.cubic_meters_per_sec * share * drained[sample] / largest,
         ..Station::default()
     };
-    let (mut waiting, mut lines): (VecDeque<_>, Vec<_>) =
-        (mouths.into_iter().map(|mouth| (mouth, None)).collect(), Vec::new());
-    while let Some((mouth, joins)) = waiting.pop_front().filter(|_| lines.len() < MAX_RIVERS) {
+    let mut waiting: VecDeque<_> = mouths.into_iter().map(|mouth| (mouth, None)).collect();
+    let mut lines: Vec<RiverLine> = Vec::new();
+    while let Some((mouth, joins)) = waiting.pop_front()
+        && lines.len() < MAX_RIVERS
+    {
         let course: Vec<_> = std::iter::successors(Some(mouth), |sample| Some(feeders.get(sample)?[0])).collect();
         if course.len() < SOURCE_SAMPLES {
             continue;

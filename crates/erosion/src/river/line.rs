@@ -2,16 +2,17 @@
 
 use glam::Vec2;
 
-/// Downstream hydraulic geometry (Leopold and Maddock, 1953): width goes with the root of discharge, and depth with its
-/// power 0.4. These are the metres at one cubic metre a second.
+/// A river's width at one cubic metre a second. By downstream hydraulic geometry (Leopold and Maddock, 1953), width
+/// goes with the root of discharge.
 const WIDTH_METERS: f32 = 4.0;
+/// A river's depth at one cubic metre a second. Depth goes with the power 0.4 of discharge (Leopold and Maddock, 1953).
 const DEPTH_METERS: f32 = 0.45;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Station {
-    /// From the terrain's middle.
+    /// The position, measured from the terrain's middle.
     pub xz_meters: Vec2,
-    /// Of the water's surface.
+    /// The height of the water's surface.
     pub level_meters: f32,
     /// The height of the land before the river is cut into it.
     pub ground_meters: f32,
@@ -23,13 +24,13 @@ impl Station {
         WIDTH_METERS * self.cubic_meters_per_sec.sqrt()
     }
 
-    /// In the middle of the channel.
+    /// The water's depth in the middle of the channel.
     pub fn depth_meters(&self) -> f32 {
         DEPTH_METERS * self.cubic_meters_per_sec.powf(0.4)
     }
 
     pub(super) fn toward(&self, other: &Self, share: f32) -> Self {
-        let blend = |own: f32, its: f32| own + (its - own) * share;
+        let blend = |from: f32, to: f32| from + (to - from) * share;
         Self {
             xz_meters: self.xz_meters.lerp(other.xz_meters, share),
             level_meters: blend(self.level_meters, other.level_meters),
@@ -40,11 +41,11 @@ impl Station {
 }
 
 pub struct RiverLine {
-    /// At least two, from upstream down.
+    /// At least two stations, from upstream down.
     pub stations: Vec<Station>,
-    /// The line that it runs into, which comes before it.
+    /// The index of the line that this one runs into, which comes earlier in the network.
     pub joins: Option<usize>,
-    /// A bend that has been cut off, whose water stands still.
+    /// Whether the line is a bend that has been cut off, whose water stands still.
     pub is_oxbow: bool,
 }
 
@@ -57,7 +58,7 @@ impl talweg_graph::Checkpoint for RiverNetwork {
     }
 }
 
-/// With each station as far along from the last as `spacing` says. The ends stay.
+/// Resamples a line, with each station as far along from the last as `spacing_meters` says. The ends stay.
 pub(super) fn respaced(stations: &[Station], spacing_meters: impl Fn(&Station) -> f32) -> Vec<Station> {
     let mut even = vec![stations[0]];
     let mut due_meters = spacing_meters(&stations[0]);

@@ -13,7 +13,8 @@ const STEPS_AT_MEANDER_1: f32 = 400.0;
 /// The widths that a bank moves in a step, for each width times curvature. Past 0.12 it is unstable.
 const PACE: f32 = 0.1;
 const UPSTREAM_WEIGHT: f32 = 2.5;
-/// Uneven banks start bends, even at the upstream end, from which the old ones travel away.
+/// The strength of the random push of uneven banks. It starts bends, even at the upstream end, from which the old ones
+/// travel away.
 const NUDGE: f32 = 1.6;
 /// The current forgets a bend over this many widths.
 const MEMORY_WIDTHS: f32 = 1.55;
@@ -22,11 +23,11 @@ const STEPS_BETWEEN_RESPACING: u32 = 4;
 /// Two reaches this close break through, if the loop between them has a number of stations in this range.
 const NECK_WIDTHS: f32 = 1.3;
 const LOOP_STATIONS: std::ops::Range<usize> = 14..260;
-/// A river wanders freely where its valley falls by less than the first, and not at all past the second.
+/// A river meanders freely where its valley's slope is under the first of these, and not at all past the second.
 const VALLEY_SLOPES: (f32, f32) = (0.012, 0.035);
-/// It cannot wear into land that stands this many of its depths above it.
+/// A river cannot wear into land that stands this many of its depths above it.
 const BLUFF_DEPTHS: f32 = 5.0;
-/// Its ends are held over this many stations.
+/// A river's ends are held in place over this many stations.
 const HELD_STATIONS: f32 = 8.0;
 
 pub struct Meandering<'a> {
@@ -46,7 +47,7 @@ impl Meandering<'_> {
         respaced(stations, |station| SPACING_WIDTHS * self.width_meters(station))
     }
 
-    /// Returns the loops that were cut off.
+    /// Lets the river meander for its age, and returns the loops that were cut off.
     pub fn run(&self, stations: &mut Vec<Station>) -> Vec<Vec<Station>> {
         let steps = (self.age * STEPS_AT_MEANDER_1) as u32;
         let mut oxbows = Vec::new();
@@ -71,7 +72,7 @@ impl Meandering<'_> {
             let run = (behind.length() + ahead.length()).max(1e-20) / 2.0;
             let bend = (behind.perp_dot(ahead).atan2(behind.dot(ahead)) * width / run).clamp(-1.5, 1.5);
             let kept = (-run / (MEMORY_WIDTHS * width)).exp();
-            // The mean of the two is the memory at the station itself.
+            // The mean of `earlier` and `upstream` is the remembered bend at the station itself.
             let earlier: f32 = upstream;
             upstream = kept * earlier + (1.0 - kept) * bend;
             let nudge = unit_float(hash_u32(hash_u32(self.seed ^ step) ^ index as u32)) - 0.5;
@@ -83,18 +84,19 @@ impl Meandering<'_> {
     }
 
     fn freedom(&self, stations: &[Station], index: usize, moved: Vec2) -> f32 {
-        let own = &stations[index];
+        let station = &stations[index];
         let land = self.land;
-        let [above, below] = [index.saturating_sub(8), (index + 8).min(stations.len() - 1)];
-        let run_meters = (below - above) as f32 * SPACING_WIDTHS * self.width_meters(own);
+        let above = index.saturating_sub(8);
+        let below = (index + 8).min(stations.len() - 1);
+        let run_meters = (below - above) as f32 * SPACING_WIDTHS * self.width_meters(station);
         let slope = (stations[above].level_meters - stations[below].level_meters) / run_meters;
         let ground = land.ground_at(moved).y;
         let is_on_map = moved.abs().cmplt(land.lattice.size_meters / 2.0).all();
-        // It is always free to move back down off a bluff.
-        let bluff = if ground < land.ground_at(own.xz_meters).y {
+        // A river is always free to move back down off a bluff.
+        let bluff = if ground < land.ground_at(station.xz_meters).y {
             0.0
         } else {
-            (ground - own.level_meters) / (BLUFF_DEPTHS * own.depth_meters())
+            (ground - station.level_meters) / (BLUFF_DEPTHS * station.depth_meters())
         };
         f32::from(is_on_map)
             * ease(2.0 - 2.0 * bluff)
@@ -103,18 +105,20 @@ impl Meandering<'_> {
 
     fn cut_off(&self, stations: &mut Vec<Station>) -> Option<Vec<Station>> {
         let neck = |first: usize| {
-            let own = stations[first].xz_meters;
+            let start = stations[first].xz_meters;
             let reach_meters = NECK_WIDTHS * self.width_meters(&stations[first]);
             let others = first + LOOP_STATIONS.start..stations.len().min(first + LOOP_STATIONS.end);
             others
                 .step_by(2)
-                .rfind(|&other| stations[other].xz_meters.distance_squared(own) < reach_meters * reach_meters)
+                .rfind(|&other| stations[other].xz_meters.distance_squared(start) < reach_meters * reach_meters)
                 .map(|last| (first, last))
         };
         let (first, last) = (0..stations.len()).step_by(2).find_map(neck)?;
         let oxbow = stations.drain(first + 1..last).collect();
         let around = first.saturating_sub(4)..stations.len().min(first + 6);
-        (0..4).for_each(|_| smooth(&mut stations[around.clone()]));
+        for _ in 0..4 {
+            smooth(&mut stations[around.clone()]);
+        }
         Some(oxbow)
     }
 }

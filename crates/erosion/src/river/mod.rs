@@ -20,7 +20,7 @@ use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result
 
 /// Rivers are found on a grid no finer than this.
 const MAX_SAMPLES_A_SIDE: usize = 1025;
-/// A line has no more stations than this before it wanders, however narrow or long it is.
+/// A line has no more stations than this before it meanders, however narrow or long it is.
 const MAX_STATIONS: f32 = 4000.0;
 /// Smoothing passes that take the grid's corners out of a course.
 const COURSE_SMOOTHING: usize = 8;
@@ -40,16 +40,17 @@ fn plan(planner: &mut Planner, entity: Entity, settings: River) -> Result<(), Di
 
 #[derive(Hash)]
 struct CutRivers {
-    /// Of its `RiverNetwork`.
+    /// The field that holds the step's `RiverNetwork`.
     id: FieldId,
     settings: River,
     hardness: Option<FieldId>,
-    /// The grid that they are found on.
+    /// The grid that the rivers are found on.
     dims: Dims,
 }
 
 impl CutRivers {
-    /// The usual banks would level land that is steeper than they are throughout.
+    /// The slope of the banks. The default is at least the land's mean slope, or it would level land that is steeper
+    /// throughout.
     fn bank_slope(&self, fields: &mut Fields) -> Result<f32> {
         Ok(match self.settings.bank_angle_degrees {
             Some(degrees) => degrees.to_radians().tan(),
@@ -62,9 +63,10 @@ impl CutRivers {
         let land = Land::new(domain, fields.read(&HEIGHT)?);
         let settings = &self.settings;
         let hardness = self.hardness.as_ref().map(|id| fields.read_as_mask(id)).transpose()?;
-        let mut lines = match settings.points.0.is_empty() {
-            true => courses::found(settings, &land, job.globals.sea_level_meters),
-            false => courses::drawn(settings, &land, job.globals.sea_level_meters),
+        let mut lines = if settings.points.0.is_empty() {
+            courses::found(settings, &land, job.globals.sea_level_meters)
+        } else {
+            courses::drawn(settings, &land, job.globals.sea_level_meters)
         };
         let mut oxbows = Vec::new();
         for index in 0..lines.len() {
@@ -78,7 +80,9 @@ impl CutRivers {
             let meandering = Meandering { land: &land, age: settings.meander, seed, least_width_meters };
 
             profile::make_falling(stations, f32::MIN);
-            (0..COURSE_SMOOTHING).for_each(|_| line::smooth(stations));
+            for _ in 0..COURSE_SMOOTHING {
+                line::smooth(stations);
+            }
             *stations = meandering.respace(stations);
             let loops = meandering.run(stations);
             let junction = joins.map(|parent| join(stations, &earlier[parent].stations));
@@ -87,8 +91,10 @@ impl CutRivers {
             profile::sink_into(stations, &land);
             profile::make_falling(stations, mouth_meters);
             profile::grade(stations, &land);
-            hardness.iter().for_each(|hardness| profile::gather_falls(stations, hardness, &land));
-            // The river has filled in whatever it has swept over since, so the youngest come first.
+            if let Some(hardness) = &hardness {
+                profile::gather_falls(stations, hardness, &land);
+            }
+            // The river has filled in whatever it has swept over since, so the youngest loops come first.
             let mut swept = stations.clone();
             for cut_off in loops.iter().rev() {
                 oxbows.extend(oxbow(cut_off, &swept, &land));
@@ -104,7 +110,7 @@ impl CutRivers {
 }
 
 fn nearest<'a>(line: &'a [Station], to: &Station) -> &'a Station {
-    let distance = |own: &&Station| own.xz_meters.distance_squared(to.xz_meters);
+    let distance = |station: &&Station| station.xz_meters.distance_squared(to.xz_meters);
     line.iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(&line[0])
 }
 
@@ -129,28 +135,30 @@ fn oxbow(cut_off: &[Station], river: &[Station], land: &Land) -> Option<RiverLin
     let clear = cut_off[plug..cut_off.len() - plug].split(|station| touches(river, station, 1.6));
     let mut stations = clear.max_by_key(|part| part.len()).filter(|part| part.len() >= 18)?.to_vec();
     profile::sink_into(&mut stations, land);
-    let level_meters = stations.iter().map(|own| own.level_meters).fold(f32::MAX, f32::min);
+    let level_meters = stations.iter().map(|station| station.level_meters).fold(f32::MAX, f32::min);
     let last = stations.len() - 1;
     for (index, station) in stations.iter_mut().enumerate() {
         let fullness = (0.1 + 6.0 * index.min(last - index) as f32 / last as f32).min(0.7);
-        (station.level_meters, station.cubic_meters_per_sec) = (level_meters, station.cubic_meters_per_sec * fullness);
+        station.level_meters = level_meters;
+        station.cubic_meters_per_sec *= fullness;
     }
     Some(RiverLine { stations, joins: None, is_oxbow: true })
 }
 
 impl Operator for CutRivers {
     fn access(&self) -> Access {
-        let own = || [HEIGHT, RIVER].into_iter().chain(RIVER_WATER);
+        let changed = || [HEIGHT, RIVER].into_iter().chain(RIVER_WATER);
         Access {
-            writes: own().chain([self.id.clone()]).collect(),
+            writes: changed().chain([self.id.clone()]).collect(),
             globals: vec![Global::SeaLevel],
-            ..Access::reading(own().chain(self.hardness.clone()), Reach::OwnGrid(self.dims))
+            ..Access::reading(changed().chain(self.hardness.clone()), Reach::OwnGrid(self.dims))
         }
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
-        let own = domain.on_grid(self.dims);
-        let network = fields.checkpoint(0, |fields| fields.on(&own, |fields| self.network(&own, fields, job)))?;
+        let own_domain = domain.on_grid(self.dims);
+        let network =
+            fields.checkpoint(0, |fields| fields.on(&own_domain, |fields| self.network(&own_domain, fields, job)))?;
         let mut read = |id: &FieldId| -> Result<Grid> { fields.read(id).map(Arc::unwrap_or_clone) };
         let [depths, east, south] = RIVER_WATER.each_ref().map(&mut read);
         let mut channels = Channels { water: [depths?, east?, south?], heights: read(&HEIGHT)?, mask: read(&RIVER)? };
@@ -164,7 +172,9 @@ impl Operator for CutRivers {
 
         let Channels { heights, water, mask } = channels;
         let grids = [(HEIGHT, heights), (RIVER, mask)].into_iter().chain(RIVER_WATER.into_iter().zip(water));
-        grids.for_each(|(id, grid)| fields.write(id, grid));
+        for (id, grid) in grids {
+            fields.write(id, grid);
+        }
         fields.write_payload(self.id.clone(), network);
         Ok(())
     }

@@ -10,7 +10,7 @@ const FREEBOARD_DEPTHS: f32 = 0.35;
 const RAPIDS_SLOPE: f32 = 0.15;
 /// A waterfall has worn back this many widths from where the hard rock once ended, and left a gorge.
 const GORGE_WIDTHS: f32 = 10.0;
-/// The share of its slope that the river keeps in that gorge.
+/// The share of its slope that a river keeps in the gorge below a waterfall.
 const GORGE_SLOPE_SHARE: f32 = 0.15;
 
 /// Makes the water fall all the way, and never below `mouth_meters`.
@@ -33,7 +33,8 @@ pub fn sink_into(stations: &mut [Station], land: &Land) {
 /// hang over the gorge that its river has cut.
 pub fn grade(stations: &mut [Station], land: &Land) {
     for index in (1..stations.len()).rev() {
-        let [upper, lower] = [stations[index - 1], stations[index]];
+        let upper = stations[index - 1];
+        let lower = stations[index];
         let land_drop_meters = land.ground_at(upper.xz_meters).y - land.ground_at(lower.xz_meters).y;
         let most_drop_meters = land_drop_meters.max(0.0) + RAPIDS_SLOPE * upper.xz_meters.distance(lower.xz_meters);
         stations[index - 1].level_meters = upper.level_meters.min(lower.level_meters + most_drop_meters);
@@ -50,8 +51,8 @@ pub fn gather_falls(stations: &mut [Station], hardness: &Grid, land: &Land) {
             .take_while(|&index| !is_hard[index] && stations[index].xz_meters.distance(start) <= reach_meters);
         let end = gorge.last().unwrap_or(lip);
         let foot_meters = stations[end].level_meters;
-        stations[lip..end]
-            .iter_mut()
-            .for_each(|own| own.level_meters = foot_meters + GORGE_SLOPE_SHARE * (own.level_meters - foot_meters));
+        for station in &mut stations[lip..end] {
+            station.level_meters = foot_meters + GORGE_SLOPE_SHARE * (station.level_meters - foot_meters);
+        }
     }
 }

@@ -19,7 +19,7 @@ fields! {
     BEDDING as "bedding", "m", Scale::Own;
 }
 
-/// The way down the beds, and their slope.
+/// The direction of the beds' dip, and their slope.
 fn dip_of(strata: &Strata) -> (Vec2, f32) {
     let (east, north) = strata.dip_azimuth_degrees.to_radians().sin_cos();
     (Vec2::new(east, -north), strata.dip_degrees.to_radians().tan())
@@ -35,10 +35,11 @@ pub fn datum_of(strata: &Strata, domain: &Domain) -> impl Fn(usize, usize) -> f3
     let phase = 6.0 * unit_float(hash_u32(seed));
     move |column, row| {
         let place = corner + cell * Vec2::new((window.first_column + column) as f32, (window.first_row + row) as f32);
-        let turns =
+        let radians =
             Vec2::new(place.dot(down_dip), place.perp_dot(down_dip)) * std::f32::consts::TAU / fold_length_meters;
         // Real folds bend and plunge along their length.
-        let fold = || (turns.x + 0.6 * (0.31 * turns.y + phase).sin()).sin() * (0.85 + 0.15 * (0.43 * turns.y).cos());
+        let fold =
+            || (radians.x + 0.6 * (0.31 * radians.y + phase).sin()).sin() * (0.85 + 0.15 * (0.43 * radians.y).cos());
         level_meters - dip_slope * place.dot(down_dip)
             + if fold_height_meters > 0.0 { fold_height_meters / 2.0 * fold() } else { 0.0 }
     }
@@ -69,7 +70,8 @@ fn hard_bed(strata: &Strata, bed: i32) -> (f32, f32) {
     (top - share * (top - top_of(strata, bed - 1)), top)
 }
 
-/// Replaces heights within the strata by the hardness there. The soft side of each contact is what fades, so the very top of a hard bed is hard.
+/// Replaces heights within the strata by the hardness there. Each contact fades on its soft side, so the very top of a
+/// hard bed is hard.
 fn turn_into_hardness(strata: &Strata, values: &mut [f32]) {
     let contact_meters = CONTACT_SHARE * strata.thickness_meters;
     let mut bed = (0.0, 0.0);
@@ -78,7 +80,8 @@ fn turn_into_hardness(strata: &Strata, values: &mut [f32]) {
         // The next sample is nearly always under the same bed.
         if !(known_from..=bed.1).contains(&(*meters - contact_meters)) {
             let number = bed_at(strata, *meters - contact_meters);
-            (known_from, bed) = (top_of(strata, number - 1).next_up(), hard_bed(strata, number));
+            known_from = top_of(strata, number - 1).next_up();
+            bed = hard_bed(strata, number);
         }
         let (base, top) = bed;
         let share = if base < top { ease(1.0 - (base - *meters).max(*meters - top) / contact_meters) } else { 0.0 };
@@ -90,8 +93,15 @@ registry::inventory::submit!(ForEveryScene(plan));
 
 fn plan(planner: &mut Planner) {
     let Some(strata) = planner.scene().single::<Strata>() else { return };
-    let kernels = planner.prefers_gpu().then(|| Kernels::load(&mut planner.loader, "erosion/strata"));
-    let kernels = kernels.and_then(|own| own.map_err(|fault| planner.loader.findings.fail(fault)).ok());
+    let mut kernels = None;
+    if planner.prefers_gpu() {
+        match Kernels::load(&mut planner.loader, "erosion/strata") {
+            Ok(loaded) => kernels = Some(loaded),
+            Err(fault) => {
+                planner.loader.findings.fail(fault);
+            }
+        }
+    }
     planner.add_derived("maps", Outcrops { strata, kernels });
 }
 
@@ -159,8 +169,9 @@ impl Operator for Outcrops {
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         let heights = fields.shared(&HEIGHT)?;
-        if let Some((device, kernels)) =
-            job.device_for(domain.dims()).zip(self.kernels.as_deref()).filter(|_| heights.is_remote())
+        if let Some(device) = job.device_for(domain.dims())
+            && let Some(kernels) = self.kernels.as_deref()
+            && heights.is_remote()
         {
             return device.record("strata", |recorder| {
                 let bedding = recorder.zeros(domain.dims());
@@ -174,7 +185,8 @@ impl Operator for Outcrops {
                 Ok(())
             });
         }
-        let (heights, datum): (&Grid, _) = (&heights, datum_of(&self.strata, domain));
+        let heights: &Grid = &heights;
+        let datum = datum_of(&self.strata, domain);
         let bedding = Grid::from_fn(domain.dims(), |column, row| heights.at(column, row) - datum(column, row));
         let mut hardness = bedding.clone();
         hardness.par_rows_mut().for_each(|(_, values)| turn_into_hardness(&self.strata, values));

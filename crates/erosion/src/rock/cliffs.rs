@@ -13,8 +13,9 @@ use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result
 use super::beds::{datum_of, hard_bed_at};
 use crate::noise::octave;
 
-/// A wall is ragged at these shares of the beds' thickness, each by this share of that.
+/// The sizes at which a wall is ragged, as shares of the beds' thickness.
 const JOINT_SIZES: [f32; 3] = [0.7, 0.25, 0.09];
+/// How deep a wall's raggedness is, as a share of its size.
 const JOINT_DEPTH: f32 = 0.45;
 const MAX_JOINTS_A_SIDE: f32 = 2048.0;
 /// Land that is gentler than this wears back less, and a plain not at all.
@@ -29,7 +30,9 @@ fn plan(planner: &mut Planner, entity: Entity, settings: Cliffs) -> Result<(), D
     let protect = planner.field_in::<Cliffs>(entity, "protect")?;
     let terrain = planner.scene().single::<Terrain>().unwrap_or_default();
     let retreat_meters = settings.retreat_meters_on(terrain.size_meters.max_element());
-    if let Some(strata) = planner.scene().single::<Strata>().filter(|_| retreat_meters > 0.0) {
+    if let Some(strata) = planner.scene().single::<Strata>()
+        && retreat_meters > 0.0
+    {
         let own_grid = planner.own_grid();
         planner.add_step(entity, Retreat { settings, retreat_meters: Bits(retreat_meters), strata, protect, own_grid });
     }
@@ -50,7 +53,8 @@ impl Retreat {
         self.settings.talus_angle_degrees.unwrap_or(USUAL_TALUS_DEGREES)
     }
 
-    /// The defaults would level land that is steeper than scree throughout, so they cut nothing gentler than its mean slope.
+    /// The least slope of walls and scree. The default settings would level land that is steeper than scree throughout,
+    /// so with them it is the land's mean slope.
     fn least_slope(&self, fields: &mut Fields) -> Result<f32> {
         let Cliffs { retreat_meters, talus_angle_degrees, .. } = self.settings;
         if retreat_meters.is_some() || talus_angle_degrees.is_some() {
@@ -59,37 +63,36 @@ impl Retreat {
         Ok(fields.relief(self.own_grid)?.mean_slope)
     }
 
-    /// Each slope is moved into the hill behind it.
+    /// The land with each slope moved into the hill behind it.
     fn worn_back(&self, land: &Grid, domain: &Domain) -> Grid {
         let Cliffs { roughness, seed, .. } = self.settings;
         let Bits(retreat_meters) = self.retreat_meters;
         let dims = domain.dims();
         let size_meters = domain.map.size_meters;
         let shrunk = land.shrunk(retreat_meters, domain.cell_meters());
-        let own_meters = size_meters * (dims.cells() / domain.map.dims.cells());
+        let window_meters = size_meters * (dims.cells() / domain.map.dims.cells());
         // An even retreat would leave every alcove a perfect arc.
         let features = (size_meters / retreat_meters).clamp(Vec2::ONE, Vec2::splat(MAX_JOINTS_A_SIDE));
         let [east, south] = [8, 9]
             .map(|salt| octave(domain.region(), features, 0.6 * roughness * retreat_meters, hash_u32(seed) ^ salt));
         Grid::from_fn(dims, |x, y| {
-            let uv = dims.uv_of(x, y) + Vec2::new(east.at(x, y), south.at(x, y)) / own_meters;
+            let uv = dims.uv_of(x, y) + Vec2::new(east.at(x, y), south.at(x, y)) / window_meters;
             let loss = (land.at(x, y) - shrunk.sample(uv)).max(0.0);
             land.at(x, y) - loss * ease(loss / (RETREATING_SLOPE * retreat_meters))
         })
     }
 
-    /// Metres by which a wall stands further out than it would.
+    /// Noise for the walls: the metres by which each stands further out than a smooth one would.
     fn buttresses(&self, domain: &Domain) -> Grid {
-        let add_octave = |mut sum: Grid, (share, salt): (f32, u32)| {
+        let mut sum = Grid::zeros(domain.dims());
+        for (share, salt) in JOINT_SIZES.into_iter().zip(0_u32..) {
             let meters = share * self.strata.thickness_meters;
             let features = (domain.map.size_meters / meters).clamp(Vec2::ONE, Vec2::splat(MAX_JOINTS_A_SIDE));
             let depth = (self.settings.roughness * JOINT_DEPTH * meters).min(self.retreat_meters.0 / 2.0);
-            sum.merge(&octave(domain.region(), features, depth, hash_u32(self.settings.seed) ^ salt), |sum, own| {
-                sum + own
-            });
-            sum
-        };
-        JOINT_SIZES.into_iter().zip(0..).fold(Grid::zeros(domain.dims()), add_octave)
+            let joints = octave(domain.region(), features, depth, hash_u32(self.settings.seed) ^ salt);
+            sum.merge(&joints, |sum, joint| sum + joint);
+        }
+        sum
     }
 
     /// The rock that is left, and the surface with its scree.
@@ -136,7 +139,7 @@ impl Retreat {
 
 impl Operator for Retreat {
     fn access(&self) -> Access {
-        // The retreat and its unevenness, and then the run of the talus slope under a wall.
+        // The reach covers the retreat and its unevenness, and then the run of the talus slope under a wall.
         let run_meters = self.strata.thickness_meters / self.talus_degrees().to_radians().tan();
         let reach = Reach::Meters(2.0 * self.retreat_meters.0 + 2.0 * run_meters);
         let reading = Access::reading(self.protect.iter().cloned().chain([HEIGHT]), reach);
@@ -149,10 +152,11 @@ impl Operator for Retreat {
         let (mut cut, mut laid) = self.retreated(&land, self.least_slope(fields)?, domain, job)?;
         laid.merge(&cut, |surface, rock| surface - rock);
         cut.merge(&land, |rock, land| land - rock);
-        if let Some(protected) = self.protect.as_ref().map(|id| fields.read_as_mask(id)).transpose()? {
-            [&mut cut, &mut laid]
-                .into_iter()
-                .for_each(|meters| meters.merge(&protected, |meters, share| meters * (1.0 - share)));
+        if let Some(id) = &self.protect {
+            let protected = fields.read_as_mask(id)?;
+            for grid in [&mut cut, &mut laid] {
+                grid.merge(&protected, |meters, share| meters * (1.0 - share));
+            }
         }
         let [moved, left] =
             [&cut, &laid].map(|meters| meters.sum() * f64::from(domain.cell_meters().element_product()));

@@ -1,4 +1,4 @@
-//! The thermal step on the CPU. `erosion/thermal.wgsl` is its twin.
+//! The thermal step on the CPU. `erosion/thermal.wgsl` is the GPU version.
 //!
 //! What crosses the face between two samples is their height difference, times the share of the slope there that is
 //! over the talus slope. That slope is the whole gradient, not just its part along the grid, so piles come out round.
@@ -35,7 +35,7 @@ fn flux(rise: f32, sideways: f32, [along, across]: [f32; 2], talus_slope: f32) -
 
 /// Scales each flux by the mobility of the higher of its two samples.
 #[inline(always)]
-fn hinder(fluxes: &mut [f32], near: &[f32], far: &[f32]) {
+fn scale_by_mobility(fluxes: &mut [f32], near: &[f32], far: &[f32]) {
     for ((flux, near), far) in fluxes.iter_mut().zip(near).zip(far) {
         *flux *= if *flux > 0.0 { *far } else { *near };
     }
@@ -45,8 +45,11 @@ fn hinder(fluxes: &mut [f32], near: &[f32], far: &[f32]) {
 #[inline(always)]
 fn differences(row: &[f32], into: &mut [f32]) {
     let last = row.len() - 1;
-    into[1..].iter_mut().zip(row).zip(&row[2..]).for_each(|((difference, west), east)| *difference = east - west);
-    (into[0], into[last]) = (row[1] - row[0], row[last] - row[last - 1]);
+    for ((difference, west), east) in into[1..].iter_mut().zip(row).zip(&row[2..]) {
+        *difference = east - west;
+    }
+    into[0] = row[1] - row[0];
+    into[last] = row[last] - row[last - 1];
 }
 
 #[inline(always)]
@@ -78,7 +81,7 @@ fn relax_band(before: &OldRows, mobility: Option<&Grid>, step: &Step, after: &mu
             *inflow = flux(here[1] - here[0], tilt, step.per_cell, step.talus_slope);
         }
         if let Some(mobility) = mobility {
-            hinder(&mut from_east[1..], mobility.row(row), &mobility.row(row)[1..]);
+            scale_by_mobility(&mut from_east[1..], mobility.row(row), &mobility.row(row)[1..]);
         }
         let inflows = from_east.windows(2).zip(from_south.iter().zip(&from_north));
         for (height, (east, (south, north))) in after.iter_mut().zip(inflows) {
@@ -89,7 +92,7 @@ fn relax_band(before: &OldRows, mobility: Option<&Grid>, step: &Step, after: &mu
     }
 }
 
-/// Across the faces between two rows. Each pair has the northern row first.
+/// The fluxes across the faces between two rows. Each pair has the northern row first.
 #[inline(always)]
 fn fluxes_northward(
     heights: [&[f32]; 2],
@@ -106,6 +109,6 @@ fn fluxes_northward(
         *inflow = flux(rise, tilt, [per_cell_z, per_cell_x], step.talus_slope);
     }
     if let Some([near, far]) = mobility {
-        hinder(fluxes, near, far);
+        scale_by_mobility(fluxes, near, far);
     }
 }

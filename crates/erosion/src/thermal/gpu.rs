@@ -28,10 +28,10 @@ pub fn relax(
             let end = (first + own_rows).min(rows);
             let span = first.saturating_sub(halo_rows)..(end + halo_rows).min(rows);
             let window = Window::spanning(0..columns, span.clone());
-            let own = heights.cropped(window);
+            let part = heights.cropped(window);
             let mobility = mobility.map(|mobility| mobility.cropped(window));
             let relaxed = kernels.device.record("thermal", |recorder| {
-                relax_window(recorder, &kernels.thermal, (own, mobility), step, steps, cancel)
+                relax_window(recorder, &kernels.thermal, part, mobility, step, steps, cancel)
             })?;
             after.extend_from_slice(&relaxed.values()[(first - span.start) * columns..(end - span.start) * columns]);
         }
@@ -44,7 +44,8 @@ pub fn relax(
 fn relax_window(
     recorder: &Recorder,
     kernels: &Kernels,
-    (mut heights, mobility): (Grid, Option<Grid>),
+    mut heights: Grid,
+    mobility: Option<Grid>,
     step: &Step,
     count: usize,
     cancel: &CancelFlag,
@@ -55,12 +56,12 @@ fn relax_window(
         .with("settings", &Step { dims: dims.into(), has_mobility: mobility.is_some().into(), ..*step });
     let mobility = recorder.upload(&mobility.unwrap_or_else(|| Grid::zeros(Dims::square(2))));
     let grids = [recorder.upload(&heights), recorder.zeros(dims)];
-    let ways = [0, 1].map(|from| {
+    let ping_pong = [0, 1].map(|from| {
         launcher.bind("relax", &[("before", &grids[from]), ("after", &grids[1 - from]), ("mobility", &mobility)])
     });
-    for way in ways.iter().cycle().take(count) {
+    for dispatch in ping_pong.iter().cycle().take(count) {
         cancel.check()?;
-        recorder.dispatch(way);
+        recorder.dispatch(dispatch);
     }
     recorder.read(&grids[count % 2].buffer, heights.values_mut())?;
     Ok(heights)

@@ -14,12 +14,12 @@ use talweg_graph::{BuildError, Job};
 use crate::operator::{Pass, plan};
 use crate::{Backend, Level, Masks, OnDevice, PassContext};
 
-/// The largest stable share of a height difference to move across one face in one step is a quarter.
+/// The share of a height difference that moves across one face in one step. The largest that is stable is a quarter.
 const STABLE_RATE: f32 = 0.2;
-/// Enough for a slope as wide as the terrain to come to rest on the coarsest level.
+/// The most steps on the coarsest level: enough for a slope as wide as the terrain to come to rest.
 const MAX_STEPS_COARSEST: f32 = 16_384.0;
 const MAX_STEPS: [f32; 3] = [128.0, 48.0, 24.0];
-/// How often masks are computed afresh.
+/// How many times in a level the masks are computed afresh.
 const ROUNDS_WITH_MASKS: usize = 4;
 
 talweg_core::gpu_struct! {
@@ -34,7 +34,7 @@ talweg_core::gpu_struct! {
 }
 
 impl Step {
-    /// `share` is of the longest stable step.
+    /// A step that lasts for `share` of the longest stable one.
     pub(crate) fn new(domain: &Domain, talus_slope: f32, share: f32) -> Self {
         let per_cell = domain.cell_meters().recip();
         let rate = (per_cell / per_cell.max_element()).powf(2.0) * STABLE_RATE * share;
@@ -73,10 +73,10 @@ impl Pass for Thermal {
         context: &mut PassContext,
     ) -> Result<Level, BuildError> {
         let index = coarser.map_or(0, |coarser| coarser.index + 1);
-        let start = coarser.map_or_else(
-            || device.copied(base),
-            |coarser| device.sum(base, &coarser.change_on_device(device, device.region())),
-        );
+        let start = match coarser {
+            Some(coarser) => device.sum(base, &coarser.change_on_device(device, device.region())),
+            None => device.copied(base),
+        };
         let mut grids = [start, device.zeros(base.dims)];
         let (step, rounds) = schedule(index, self, context);
         for (round, &count) in rounds.iter().enumerate() {
@@ -85,7 +85,7 @@ impl Pass for Thermal {
             let kernels = device
                 .launch(&device.kernels.thermal)
                 .with("settings", &Step { has_mobility: mobility.is_some().into(), ..step });
-            let ways = [0, 1].map(|from| {
+            let ping_pong = [0, 1].map(|from| {
                 kernels.bind(
                     "relax",
                     &[
@@ -95,7 +95,11 @@ impl Pass for Thermal {
                     ],
                 )
             });
-            device.in_stage("thermal", || ways.iter().cycle().take(count).for_each(|way| device.dispatch(way)));
+            device.in_stage("thermal", || {
+                for dispatch in ping_pong.iter().cycle().take(count) {
+                    device.dispatch(dispatch);
+                }
+            });
             grids.rotate_left(count % 2);
         }
         Ok(Level::of_change(index, device.region(), device.difference(&grids[0], base)))
@@ -105,7 +109,7 @@ impl Pass for Thermal {
 /// A level's step, and how many are taken in each round.
 fn schedule(index: usize, settings: &Thermal, context: &PassContext) -> (Step, Vec<usize>) {
     let reach_cells = settings.reach_meters / context.domain.cell_meters().min_element();
-    let most_steps = index.checked_sub(1).map_or(MAX_STEPS_COARSEST, |finer| MAX_STEPS[finer.min(2)]);
+    let most_steps = if index == 0 { MAX_STEPS_COARSEST } else { MAX_STEPS[(index - 1).min(2)] };
     let duration_steps = (reach_cells * reach_cells / STABLE_RATE / 4.0).min(most_steps);
     let steps = duration_steps.ceil() as usize;
     let rounds = if context.mask_source.is_some() { ROUNDS_WITH_MASKS } else { steps.div_ceil(1024) }.min(steps);
@@ -126,8 +130,10 @@ pub fn erode_level(
     backend: Backend,
 ) -> Result<Level, BuildError> {
     let index = coarser.map_or(0, |coarser| coarser.index + 1);
-    let mut heights =
-        coarser.map_or_else(|| Grid::zeros(base.dims()), |coarser| coarser.change_on(context.domain.region()));
+    let mut heights = match coarser {
+        Some(coarser) => coarser.change_on(context.domain.region()),
+        None => Grid::zeros(base.dims()),
+    };
     heights.merge(base, |change, base| base + change);
 
     let (step, rounds) = schedule(index, settings, context);
@@ -152,6 +158,7 @@ pub(crate) fn mobility(masks: Masks) -> Option<Grid> {
             rain.merge(&hardness, |rain, hardness| rain * (1.0 - hardness));
             Some(rain)
         }
-        (rain, hardness) => rain.or(hardness.map(|hardness| hardness.map(|hardness| 1.0 - hardness))),
+        (None, Some(hardness)) => Some(hardness.map(|hardness| 1.0 - hardness)),
+        (rain, None) => rain,
     }
 }

@@ -5,7 +5,7 @@ use talweg_gpu::GpuError;
 
 use super::{Cell, Launch, Soil, Tallies, Uniform, Water};
 
-/// From this, the water goes on to the same bytes as it did before.
+/// The water's whole state. Once that is restored, later ticks give the same bytes as they did before.
 pub struct WaterSnapshot {
     cells: Vec<Cell>,
     faces: Vec<[f32; 4]>,
@@ -31,23 +31,25 @@ impl Water {
             faces: self.read(&self.faces)?,
             soils: self.read(&self.soils)?,
             launches: self.floaters.as_ref().map(|floaters| floaters.launches.clone()).unwrap_or_default(),
-            poses: self.floaters.as_ref().map_or(Ok(Vec::new()), |floaters| floaters.read(&self.kernels.gpu))?,
+            poses: self.all_poses()?,
             uniform: self.uniform,
             tallies: self.tallies,
             earlier: self.earlier,
         })
     }
 
-    /// The bed and the floaters stay those of now. `saved` must be of this same water.
+    /// Goes back to `saved`, which must be of this same water. The current bed and set of floaters are kept.
     pub fn restore(&mut self, saved: &WaterSnapshot) -> Result<(), GpuError> {
         let gpu = &self.kernels.gpu;
         gpu.queue.write_buffer(&self.cells, 0, bytemuck::cast_slice(&saved.cells));
         gpu.queue.write_buffer(&self.faces, 0, bytemuck::cast_slice(&saved.faces));
         gpu.queue.write_buffer(&self.soils, 0, bytemuck::cast_slice(&saved.soils));
         gpu.queue.write_buffer(&self.tally_buffer, 0, bytemuck::bytes_of(&saved.tallies));
-        self.floaters.iter().for_each(|floaters| floaters.place(gpu, &saved.launches, &saved.poses));
+        if let Some(floaters) = &self.floaters {
+            floaters.place(gpu, &saved.launches, &saved.poses);
+        }
         self.uniform = Uniform { sea_level_meters: self.uniform.sea_level_meters, ..saved.uniform };
         self.earlier = saved.earlier;
-        self.rest()
+        self.refresh()
     }
 }

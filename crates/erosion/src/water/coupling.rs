@@ -34,8 +34,8 @@ impl Water {
         gpu.queue.submit([encoder.finish()]);
     }
 
-    /// Lets `shift` add to the bed's heights, in place of what it added last time. It is given a buffer of two floats for
-    /// each sample, of which the height is the first.
+    /// Lets `shift` add to the bed's heights, in place of what it added last time. `shift` is given a buffer of two
+    /// floats for each sample, of which the height is the first.
     pub fn shift_bed(&mut self, shift: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> Result<(), GpuError> {
         let gpu = &self.kernels.gpu;
         let rocks = &self.rocks;
@@ -50,6 +50,6 @@ impl Water {
             shift(&mut encoder, rocks);
             gpu.queue.submit([encoder.finish()]);
         })?;
-        self.rest()
+        self.refresh()
     }
 }

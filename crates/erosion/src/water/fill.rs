@@ -11,7 +11,7 @@ use crate::drainage::Drainage;
 /// Rivers are about this many metres wide for each square root of a cubic metre a second.
 const WIDTH_BY_ROOT_OF_FLOW: f32 = 3.5;
 const WIDEST_SAMPLES: f32 = 32.0;
-/// A usual speed, over that of a wave in the same water.
+/// A river's usual speed, over that of a wave in the same water.
 const FROUDE: f32 = 0.8;
 const GRAVITY: f32 = 9.81;
 
@@ -47,9 +47,11 @@ pub fn filled(bed: &Bed, sources: &[Source], rain_mm_per_hour: f32) -> (Grid, Ve
         for sample in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))) {
             let near = sample.y as usize * columns + sample.x as usize;
             let across = ((sample - centre).as_vec2() * cell).length() / (width / 2.0);
-            let own = (heights.values()[index] + depth - heights.values()[near]).min(depth * (1.0 - across.powi(4)));
-            if own > depths.values()[near] && lakes.values()[near] == 0.0 {
-                (depths.values_mut()[near], velocities[near]) = (own, heading * FROUDE * (GRAVITY * own).sqrt());
+            let depth_here =
+                (heights.values()[index] + depth - heights.values()[near]).min(depth * (1.0 - across.powi(4)));
+            if depth_here > depths.values()[near] && lakes.values()[near] == 0.0 {
+                depths.values_mut()[near] = depth_here;
+                velocities[near] = heading * FROUDE * (GRAVITY * depth_here).sqrt();
             }
         }
     }
@@ -67,8 +69,8 @@ fn river_meters(discharge: f32, cell_meters: Vec2) -> (f32, f32) {
     (width, (cubic_meters_per_sec / (width * FROUDE * GRAVITY.sqrt())).powf(2.0 / 3.0))
 }
 
-/// Each lake stands over its sill by the depth of the river that leaves it. That river would otherwise run dry until
-/// the lake had risen.
+/// The depths of lakes, each of which stands over its sill by the depth of the river that leaves it. That river would
+/// otherwise run dry until the lake had risen.
 fn brimming_lakes(drainage: &Drainage, heights: &Grid, cell_meters: Vec2) -> Grid {
     let mut lakes = drainage.lake_depths(heights);
     let mut levels = heights.map(|_| f32::MIN);

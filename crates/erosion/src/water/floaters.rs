@@ -27,7 +27,7 @@ pub struct Floaters {
 }
 
 impl Floaters {
-    /// They carry on from where those of `earlier` are.
+    /// Floaters that are also among `earlier` carry on from where they are.
     pub fn new(gpu: &Gpu, launches: Vec<Launch>, earlier: Option<&Self>) -> Result<Self, GpuError> {
         let poses = gpu.buffer("floater poses", BufferUsages::STORAGE, launches.len() * size_of::<Pose>());
         let starts = gpu.buffer_of("floater launches", BufferUsages::STORAGE, &launches);
@@ -40,7 +40,8 @@ impl Floaters {
         Ok(floaters)
     }
 
-    /// One that has the same start as one of `launches` takes that one's pose. The rest go to their starts.
+    /// Places the floaters. One that has the same start as one of `launches` takes the matching pose from `poses`. The
+    /// rest go to their starts.
     pub fn place(&self, gpu: &Gpu, launches: &[Launch], poses: &[Pose]) {
         let start_of = |launch: &Launch| launch.xz_meters.to_array().map(f32::to_bits);
         let under_way: HashMap<_, _> = launches.iter().map(start_of).zip(poses.iter().copied()).collect();
@@ -54,6 +55,7 @@ impl Floaters {
 
     pub fn read(&self, gpu: &Gpu) -> Result<Vec<Pose>, GpuError> {
         let mut poses = bytemuck::zeroed_vec(self.launches.len());
-        gpu.read_buffer(gpu.encoder("floater readback"), &self.poses, &mut poses).map(|()| poses)
+        gpu.read_buffer(gpu.encoder("floater readback"), &self.poses, &mut poses)?;
+        Ok(poses)
     }
 }

@@ -7,7 +7,7 @@ use wgpu::TextureFormat::{R32Float, Rgba16Float};
 /// The bindings of `water/state.wgsl`.
 pub const STATE: &[Binding] = &[Uniform, Storage, Storage, Input, Storage, Storage];
 pub const POUR: &[Binding] = &[Input, Input];
-/// What one pass of a pair hands to the other.
+/// The binding of the buffer that one pass of a pair hands to the other.
 pub const SCRATCH: &[Binding] = &[Storage];
 pub const SENSE: &[Binding] = &[Target(Rgba16Float); 2];
 pub const FLOATERS: &[Binding] = &[Storage, Input];

@@ -26,13 +26,14 @@ use talweg_fields::{Grid, Lattice};
 use talweg_gpu::GpuError;
 use wgpu::{BufferUsages, ComputePass, ComputePipeline};
 
-/// The largest buffer of this grid is half of what every device can bind.
+/// The most samples along a side of the water's grid. Its largest buffer is then half of what every device can bind.
 pub const MAX_SAMPLES_A_SIDE: usize = 2049;
-/// Water that would need more is slowed down instead, so that a tick always ends.
+/// The most sub-steps in a tick. Water that would need more is slowed down instead, so that a tick always ends.
 const MAX_SUB_STEPS: f32 = 256.0;
-/// About a tenth of a second for a laptop's built-in graphics. A driver resets a device that is held for seconds.
+/// The work in one submission: about a tenth of a second for a laptop's built-in graphics. A driver resets a device
+/// that is held for seconds.
 const SAMPLE_STEPS_A_SUBMISSION: usize = 1 << 24;
-/// `ROWS` of `water/totals.wgsl`.
+/// Must match `ROWS` in `water/totals.wgsl`.
 const TOTALS_ROWS: usize = 32;
 
 /// What water runs over.
@@ -85,7 +86,7 @@ talweg_core::gpu_struct! {
     }
 }
 
-/// In quanta. From `held` on, they are counted afresh at each tick.
+/// The counts that the GPU keeps, in quanta. The fields from `held` on are counted afresh at each tick.
 #[repr(C)]
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 struct Tallies {
@@ -94,7 +95,7 @@ struct Tallies {
     evaporated: u64,
     carried_off: u64,
     held: u64,
-    /// A cell over this is the longest sub-step that is safe.
+    /// A cell's width over this speed is the longest sub-step that is safe.
     pace_meters_per_sec: f32,
     deepest: u32,
 }
@@ -122,14 +123,14 @@ pub struct Water {
     scratch: wgpu::BindGroup,
     floaters: Option<Floaters>,
     tallies: Tallies,
-    /// What is no longer in the tallies, in cubic metres: they start again with each quantum.
+    /// The volumes, in cubic metres, that are no longer in `tallies`, which start again whenever the quantum changes.
     earlier: Budget,
-    /// Over all ticks so far.
+    /// The sub-steps taken over all ticks so far.
     pub sub_steps: u64,
 }
 
 impl Water {
-    /// Dry, or with `start`'s depths and velocities.
+    /// Water on `bed`, with the depths and velocities of `start`. Without those, the land starts dry.
     pub fn new(kernels: &Arc<WaterKernels>, bed: Bed, start: Option<(Grid, Vec<Vec2>)>) -> Result<Self, GpuError> {
         let gpu = &kernels.gpu;
         let lattice = bed.lattice;
@@ -193,7 +194,8 @@ impl Water {
                 sub_steps: 0,
             }
         })?;
-        water.set_bed(bed).map(|()| water)
+        water.set_bed(bed)?;
+        Ok(water)
     }
 
     pub fn bed(&self) -> &Bed {
@@ -208,8 +210,9 @@ impl Water {
             bed.heights.values().iter().enumerate().map(|(index, &height)| [height, hardness(index)]).collect();
         self.kernels.gpu.queue.write_buffer(&self.rocks, 0, bytemuck::cast_slice(&rocks));
         self.uniform.sea_level_meters = bed.sea_level_meters.unwrap_or(f32::MIN);
-        (self.bed, self.unshifted_rocks) = (bed, None);
-        self.rest()
+        self.bed = bed;
+        self.unshifted_rocks = None;
+        self.refresh()
     }
 
     /// How far the ground has risen.
@@ -218,29 +221,30 @@ impl Water {
         Ok(Shifts { dims: self.bed.lattice.dims, quantum_meters: self.uniform.soil_quantum_meters, quanta })
     }
 
-    /// For when these have become part of the bed.
+    /// Subtracts `shifts` from the water's own, once they have become part of the bed.
     pub fn forget(&mut self, shifts: &Shifts) -> Result<(), GpuError> {
         let mut soils = self.read::<Soil>(&self.soils)?;
-        soils
-            .iter_mut()
-            .zip(&shifts.quanta)
-            .for_each(|(soil, kept)| soil.shift_quanta = soil.shift_quanta.wrapping_sub(*kept));
+        for (soil, kept) in soils.iter_mut().zip(&shifts.quanta) {
+            soil.shift_quanta = soil.shift_quanta.wrapping_sub(*kept);
+        }
         self.kernels.gpu.queue.write_buffer(&self.soils, 0, bytemuck::cast_slice(&soils));
-        self.rest()
+        self.refresh()
     }
 
     pub fn set_floaters(&mut self, launches: Vec<Launch>) -> Result<(), GpuError> {
         if self.floaters.as_ref().map_or(&[][..], |floaters| &floaters.launches) == launches {
             return Ok(());
         }
-        let floaters =
-            (!launches.is_empty()).then(|| Floaters::new(&self.kernels.gpu, launches, self.floaters.as_ref()));
-        self.floaters = floaters.transpose()?;
-        self.rest()
+        self.floaters = if launches.is_empty() {
+            None
+        } else {
+            Some(Floaters::new(&self.kernels.gpu, launches, self.floaters.as_ref())?)
+        };
+        self.refresh()
     }
 
     /// Brings everything that follows from the state up to date, with no time passing.
-    fn rest(&mut self) -> Result<(), GpuError> {
+    fn refresh(&mut self) -> Result<(), GpuError> {
         let still = Uniform { tick_secs: 0.0, rain_quanta: 0.0, evaporation_quanta: 0.0, is_open: 0, ..self.uniform };
         self.run(still, &[], |water, pass| water.over_grid(pass, &water.kernels.make_bed))
     }
@@ -273,9 +277,10 @@ impl Water {
         self.earlier.undelivered += held_back + inflow.missed_cubic_meters_per_sec * f64::from(tick_secs);
         self.earlier.asked_of_springs += inflow.springs_cubic_meters_per_sec * f64::from(tick_secs);
         let (tiles, discs) = inflow.tiled();
-        let parts: Vec<_> = std::iter::repeat_n(Part::Flow, sub_steps as usize)
-            .chain((settings.erosion > 0.0).then_some(Part::Sediment))
-            .collect();
+        let mut parts = vec![Part::Flow; sub_steps as usize];
+        if settings.erosion > 0.0 {
+            parts.push(Part::Sediment);
+        }
         self.run(self.uniform, &parts, |water, pass| {
             if !tiles.is_empty() {
                 let gpu = &water.kernels.gpu;
@@ -298,7 +303,9 @@ impl Water {
     pub fn repeat(&self, part: Part, count: usize) -> Result<(), GpuError> {
         let mut encoder = self.kernels.gpu.encoder("water, repeated");
         let mut pass = self.begin(&mut encoder);
-        (0..count).for_each(|_| self.encode(&mut pass, part));
+        for _ in 0..count {
+            self.encode(&mut pass, part);
+        }
         drop(pass);
         self.kernels.gpu.finish(encoder)
     }
@@ -318,7 +325,7 @@ impl Water {
         }
     }
 
-    /// Of this depth on one sample.
+    /// The volume, in cubic metres, of this depth on one sample.
     fn volume_of(&self, depth_meters: f32) -> f64 {
         f64::from(depth_meters) * self.uniform.cell_meters.as_dvec2().element_product()
     }
@@ -344,7 +351,8 @@ impl Water {
         let mut remainder = 0.0;
         for cell in cells.iter_mut().filter(|cell| cell.depth_quanta > 0) {
             let exact = f64::from(cell.depth_quanta) * ratio + remainder;
-            (cell.depth_quanta, remainder) = (exact as u32, exact.fract());
+            cell.depth_quanta = exact as u32;
+            remainder = exact.fract();
         }
         let budget = self.budget();
         let held = cells.iter().map(|cell| u64::from(cell.depth_quanta)).sum();
@@ -357,8 +365,7 @@ impl Water {
         Ok(())
     }
 
-    /// Runs `work`, moves the floaters, and takes the tallies.
-    /// Runs `work`, then `parts`, and then takes the totals.
+    /// Runs `work` and then `parts`, takes the totals, moves the floaters, and reads the tallies back.
     fn run(
         &mut self,
         uniform: Uniform,
@@ -380,7 +387,9 @@ impl Water {
                     gpu.queue.submit([std::mem::replace(&mut encoder, gpu.encoder("water tick")).finish()]);
                     pass = self.begin(&mut encoder);
                 }
-                parts.iter().for_each(|&part| self.encode(&mut pass, part));
+                for &part in parts {
+                    self.encode(&mut pass, part);
+                }
             }
             pass.set_pipeline(&self.kernels.totals);
             pass.dispatch_workgroups(dims.columns.div_ceil(64) as u32, dims.rows.div_ceil(TOTALS_ROWS) as u32, 1);
@@ -409,7 +418,9 @@ impl Water {
             Part::Sediment => &self.kernels.sediment,
         };
         pass.set_bind_group(1, &self.scratch, &[]);
-        pipelines.iter().for_each(|pipeline| self.over_grid(pass, pipeline));
+        for pipeline in pipelines {
+            self.over_grid(pass, pipeline);
+        }
     }
 
     fn over_grid(&self, pass: &mut ComputePass, pipeline: &ComputePipeline) {

@@ -6,7 +6,7 @@
 
 use talweg_fields::{Grid, Lattice};
 
-/// `FULL_QUANTA` of `water/state.wgsl`.
+/// Must match `FULL_QUANTA` in `water/state.wgsl`.
 const FULL_QUANTA: f32 = (1 << 30) as f32;
 /// A source that gives this many quanta in a tick is counted to well within a thousandth.
 pub const AMPLE_QUANTA: f32 = (1 << 14) as f32;
@@ -16,7 +16,7 @@ fn power_of_two_above(value: f32) -> f32 {
     2_f32.powi(value.log2().ceil() as i32)
 }
 
-/// Suits most water on this land, and all sediment.
+/// The quantum that suits most water on this land, and all sediment.
 pub fn usual_meters(heights: &Grid, lattice: Lattice) -> f32 {
     let (lowest, highest) = heights.range();
     power_of_two_above((2.0 * (highest - lowest)).max(lattice.size_meters.max_element() / 4.0)) / FULL_QUANTA
@@ -27,7 +27,8 @@ pub fn usual_meters(heights: &Grid, lattice: Lattice) -> f32 {
 /// `deepest_meters` is the most that a sample can come to hold by pouring. `weakest_meters` is the least that a source moves
 /// in all, as a depth on one sample.
 pub fn fitted_meters(current_meters: f32, deepest_meters: f32, weakest_meters: Option<f32>) -> f32 {
-    // Flow may deepen a sample within the tick, so there is room to spare. The gap keeps it from changing back and forth.
+    // Flow may deepen a sample within the tick, so there is room to spare. The gap between the limits keeps the quantum
+    // from changing back and forth.
     let roomy = power_of_two_above((8.0 * deepest_meters / FULL_QUANTA).max(SMALLEST_METERS));
     match weakest_meters {
         _ if deepest_meters > current_meters * FULL_QUANTA / 2.0 => roomy,

@@ -1,4 +1,4 @@
-//! Getting at the water: as textures to draw, or as grids. No tick does either.
+//! Reading the water out, as textures to draw or as grids. A tick does neither.
 
 use talweg_core::Pose;
 use talweg_fields::{Dims, Grid};
@@ -10,7 +10,7 @@ use wgpu::{BufferUsages, TextureUsages};
 use super::kernels::SHOW;
 use super::{Cell, Soil, Water};
 
-/// A copy that later ticks leave alone.
+/// A copy of the water to draw from, which later ticks leave alone.
 #[derive(Clone)]
 pub struct WaterTextures {
     pub heights: wgpu::TextureView,
@@ -20,7 +20,7 @@ pub struct WaterTextures {
     pub poses: Option<wgpu::Buffer>,
 }
 
-/// All in metres.
+/// The water, read back as grids in metres.
 pub struct Snapshot {
     pub depths: Grid,
     /// How far the ground has risen.
@@ -39,11 +39,12 @@ pub struct Shifts {
 
 impl Shifts {
     pub fn meters_since(&self, earlier: Option<&Self>) -> Grid {
-        let since = |(index, &now): (usize, &i32)| now.wrapping_sub(earlier.map_or(0, |earlier| earlier.quanta[index]));
-        Grid::new(
-            self.dims,
-            self.quanta.iter().enumerate().map(|own| since(own) as f32 * self.quantum_meters).collect(),
-        )
+        let mut meters = Vec::with_capacity(self.quanta.len());
+        for (index, now) in self.quanta.iter().enumerate() {
+            let before = earlier.map_or(0, |earlier| earlier.quanta[index]);
+            meters.push(now.wrapping_sub(before) as f32 * self.quantum_meters);
+        }
+        Grid::new(self.dims, meters)
     }
 }
 
@@ -74,12 +75,16 @@ impl Water {
     pub(super) fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
         let gpu = &self.kernels.gpu;
         let mut values = bytemuck::zeroed_vec(self.bed.lattice.dims.samples());
-        gpu.read_buffer(gpu.encoder("water readback"), buffer, &mut values).map(|()| values)
+        gpu.read_buffer(gpu.encoder("water readback"), buffer, &mut values)?;
+        Ok(values)
     }
 
-    /// Where some of the floaters are. It reads back no others.
+    /// The poses of the floaters at `indices`. No others are read back.
     pub fn poses_of(&self, indices: &[u32]) -> Result<Vec<Pose>, GpuError> {
-        let Some(floaters) = self.floaters.as_ref().filter(|_| !indices.is_empty()) else { return Ok(Vec::new()) };
+        let Some(floaters) = self.floaters.as_ref() else { return Ok(Vec::new()) };
+        if indices.is_empty() {
+            return Ok(Vec::new());
+        }
         let gpu = &self.kernels.gpu;
         let mut poses = bytemuck::zeroed_vec(indices.len());
         let gathered = gpu.buffer("tracked poses", BufferUsages::empty(), size_of_val(&poses[..]));
@@ -94,7 +99,15 @@ impl Water {
                 pose_bytes,
             );
         }
-        gpu.read_buffer(encoder, &gathered, &mut poses).map(|()| poses)
+        gpu.read_buffer(encoder, &gathered, &mut poses)?;
+        Ok(poses)
+    }
+
+    pub(super) fn all_poses(&self) -> Result<Vec<Pose>, GpuError> {
+        match &self.floaters {
+            Some(floaters) => floaters.read(&self.kernels.gpu),
+            None => Ok(Vec::new()),
+        }
     }
 
     pub fn depths(&self) -> Result<Grid, GpuError> {
@@ -111,7 +124,7 @@ impl Water {
             depths: self.depths()?,
             shifts: grid(&|index| soils[index].shift_quanta as f32 * soil),
             loads: grid(&|index| soils[index].load_quanta as f32 * soil),
-            poses: self.floaters.as_ref().map_or(Ok(Vec::new()), |floaters| floaters.read(&self.kernels.gpu))?,
+            poses: self.all_poses()?,
         })
     }
 }

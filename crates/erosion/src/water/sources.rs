@@ -16,18 +16,18 @@ talweg_core::gpu_struct! {
     pub struct Disc {
         centre_sample: Vec2,
         radii_samples: Vec2,
-        /// Of depth, at each sample. Metres a second, until `Inflow` makes it quanta.
+        /// The depth that each sample gains: in metres a second, until `Inflow::count_in_quanta` turns it into quanta.
         amount: f32,
         softness: f32,
     }
 }
 
 impl Disc {
-    /// `None` if it misses the grid.
+    /// Returns `None` if the source misses the grid.
     pub fn of(source: &Source, lattice: Lattice) -> Option<Self> {
         let cell = lattice.cell_meters();
         let centre = (source.centre_meters + lattice.size_meters / 2.0) / cell;
-        // With its middle on a sample and its rim just off any, the CPU and the GPU count the same samples.
+        // With the disc's middle on a sample and its rim just off any, the CPU and the GPU count the same samples.
         let radii_samples = (source.radius_meters / cell).max(Vec2::splat(0.5)) * 1.000_37;
         let disc = Self { centre_sample: centre.round(), radii_samples, amount: 0.0, softness: 0.0 };
         let count = disc.sample_count(lattice);
@@ -43,7 +43,7 @@ impl Disc {
         self.rows(lattice).map(|(_, columns)| columns.end - columns.start).sum()
     }
 
-    /// Each row that it covers, with the columns.
+    /// Each row that the disc covers, with its columns there.
     fn rows(self, lattice: Lattice) -> impl Iterator<Item = (u32, std::ops::Range<u32>)> {
         let centre = self.centre_sample;
         let radii = self.radii_samples;
@@ -73,10 +73,10 @@ impl Disc {
 /// All the sources of one tick.
 pub struct Inflow {
     lattice: Lattice,
-    /// Each with the number of its samples.
+    /// Each source's disc, with the number of samples that it covers.
     discs: Vec<(Disc, f32)>,
     pub springs_cubic_meters_per_sec: f64,
-    /// Of those that miss the grid.
+    /// The flow of the springs that miss the grid.
     pub missed_cubic_meters_per_sec: f64,
 }
 
@@ -95,7 +95,7 @@ impl Inflow {
         inflow
     }
 
-    /// No sample rises faster than this.
+    /// An upper bound on how fast the sources raise any one sample.
     pub fn fastest_meters_per_sec(&self) -> f32 {
         self.discs.iter().map(|(disc, _)| disc.amount.max(0.0)).sum()
     }
@@ -123,7 +123,7 @@ impl Inflow {
         held_back
     }
 
-    /// The `tiles` and `sources` of the shader.
+    /// The buffers `tiles` and `sources` of `water/pour.wgsl`.
     pub fn tiled(&self) -> (Vec<[u32; 4]>, Vec<Disc>) {
         let mut by_tile = BTreeMap::<[u32; 2], Vec<Disc>>::new();
         for &(disc, _) in &self.discs {
@@ -136,9 +136,9 @@ impl Inflow {
         }
         let mut tiles = Vec::new();
         let mut discs = Vec::new();
-        for ([x, y], own) in by_tile {
-            tiles.push([x * TILE_SAMPLES, y * TILE_SAMPLES, discs.len() as u32, own.len() as u32]);
-            discs.extend(own);
+        for ([x, y], tile_discs) in by_tile {
+            tiles.push([x * TILE_SAMPLES, y * TILE_SAMPLES, discs.len() as u32, tile_discs.len() as u32]);
+            discs.extend(tile_discs);
         }
         (tiles, discs)
     }
