@@ -1,4 +1,4 @@
-//! Printing `tracing` spans, for those who work on Talweg.
+//! Printing `tracing` spans, for debugging Talweg itself.
 
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::FmtSpan;

@@ -23,9 +23,9 @@ fn main() -> ExitCode {
         None => {
             let has_no_console = process::close_own_console();
             editor::run(&cli.editor, &library).map(|()| true).inspect_err(|failure| {
-                has_no_console.then(|| {
-                    rfd::MessageDialog::new().set_title("Talweg").set_description(format!("{failure:#}")).show()
-                });
+                if has_no_console {
+                    _ = rfd::MessageDialog::new().set_title("Talweg").set_description(format!("{failure:#}")).show();
+                }
             })
         }
         Some(Command::New(arguments)) => commands::new(arguments, &library, printer),
@@ -46,8 +46,6 @@ fn main() -> ExitCode {
             Ok(true)
         }
     };
-    match outcome.unwrap_or_else(|failure| printer.failure(failure)) {
-        true => ExitCode::SUCCESS,
-        false => ExitCode::FAILURE,
-    }
+    let succeeded = outcome.unwrap_or_else(|failure| printer.failure(failure));
+    if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -19,7 +19,7 @@ impl Overlay {
         Self { gpu: gpu.clone(), renderer: egui_wgpu::Renderer::new(&gpu.device, format, options) }
     }
 
-    /// Takes in the fonts and images that `output` brings, even with no target to draw on.
+    /// Draws `output` on `target`. Its font and image textures are uploaded even if there is no target.
     pub fn paint(
         &mut self,
         context: &Context,
@@ -28,7 +28,9 @@ impl Overlay {
     ) {
         let Gpu { device, queue, .. } = &self.gpu;
         for (id, deltas) in output.textures_delta.set.drain() {
-            deltas.iter().for_each(|delta| self.renderer.update_texture(device, queue, id, delta));
+            for delta in deltas.iter() {
+                self.renderer.update_texture(device, queue, id, delta);
+            }
         }
         if let Some((view, load)) = target {
             let size_in_pixels = [view.texture().width(), view.texture().height()];
@@ -46,11 +48,13 @@ impl Overlay {
             self.renderer.render(&mut encoder.begin_render_pass(&descriptor).forget_lifetime(), &meshes, &screen);
             queue.submit(uploads.into_iter().chain([encoder.finish()]));
         }
-        std::mem::take(&mut output.textures_delta.free).iter().for_each(|id| self.renderer.free_texture(id));
+        for id in std::mem::take(&mut output.textures_delta.free) {
+            self.renderer.free_texture(&id);
+        }
     }
 }
 
-/// A still, with a legend if its view has one.
+/// Renders a still picture, with a legend if its view has one.
 pub fn finished_picture(
     gpu: &Gpu,
     renderer: &mut Renderer,
@@ -64,7 +68,7 @@ pub fn finished_picture(
     Ok(renderer.read(&output)?)
 }
 
-/// Paints the editor's own legend onto a picture, at a size that suits it.
+/// Paints the editor's legend onto a picture, scaled to the picture's width.
 fn add_legend(gpu: &Gpu, picture: &wgpu::TextureView, legend: &Legend) -> Result<(), GpuError> {
     let size_pixels = egui::vec2(picture.texture().width() as f32, picture.texture().height() as f32);
     let pixels_per_point = (size_pixels.x / 1100.0).clamp(0.6, 6.0);

@@ -1,9 +1,11 @@
-//! Starting and ending the process in ways that graphics drivers put up with.
+//! Starting and ending the process in ways that are safe for graphics drivers.
 
 use std::io::{self, Write};
 
-/// Mesa asks Wayland which GPU to prefer, and Wayland's library prints an error if it has no folder to look in. The user's
-/// own gives the same answer quietly, and some builds of Mesa also keep memory there. This must come before any thread starts.
+/// Gives `XDG_RUNTIME_DIR` a value if it lacks one. Must be called before any thread starts.
+///
+/// Mesa asks Wayland which GPU to prefer, and Wayland's library prints an error if it has no folder to look in. The
+/// user's home folder gives the same answer quietly, and some builds of Mesa also keep memory there.
 pub fn silence_wayland_probe() {
     const NAME: &str = "XDG_RUNTIME_DIR";
     if cfg!(target_os = "linux")
@@ -16,9 +18,10 @@ pub fn silence_wayland_probe() {
     }
 }
 
-/// Windows gives a console to a program that is started from Explorer. One that a shell shares is kept. Returns whether it closed.
+/// Closes the console that Windows gives a program started from Explorer, and returns whether it did. A console that is
+/// shared with a shell stays open.
 #[cfg(windows)]
-#[expect(unsafe_code, reason = "the list has room for as many as it says")]
+#[expect(unsafe_code, reason = "the buffer is as long as the count that is passed with it")]
 pub fn close_own_console() -> bool {
     use windows_sys::Win32::System::Console::{FreeConsole, GetConsoleProcessList};
     let mut processes = [0; 2];
@@ -30,14 +33,14 @@ pub fn close_own_console() -> bool {
     false
 }
 
-/// Skips the libraries' exit handlers, which would take a driver apart under the threads that are still in it.
+/// Exits without running the libraries' exit handlers, which would tear down a driver that threads are still using.
 pub fn exit_at_once(code: i32) -> ! {
     signal_hook::low_level::exit(code)
 }
 
-/// For when standard output fails, since a script would take silence for success.
+/// Exits with an error after a write to standard output has failed, since a script would take silence for success.
 pub fn exit_without_output(cause: &io::Error) -> ! {
-    // A reader that has closed its pipe needs no telling.
+    // A reader that has closed its pipe needs no message.
     if cause.kind() != io::ErrorKind::BrokenPipe {
         _ = writeln!(io::stderr(), "talweg: error: cannot write to standard output: {cause}");
     }

@@ -1,4 +1,4 @@
-//! What each `--help` ends with.
+//! The examples at the end of each command's `--help`.
 
 pub const PROGRAM: &str = "\
 Examples:

@@ -1,4 +1,4 @@
-//! The command line. Every spelling here is promised to later releases.
+//! The command line. Every command and flag here must keep working in later releases.
 
 mod examples;
 mod values;
@@ -29,29 +29,33 @@ pub struct Cli {
 }
 
 impl Cli {
-    /// clap takes a mistyped command for a scene, and then blames the word after it.
+    /// Parses the program's arguments, or exits. clap takes a mistyped command for a scene and then blames the word
+    /// after it, so that error is reworded.
     pub fn read() -> Self {
         Self::try_parse().unwrap_or_else(|error| {
             let mut program = Self::command();
             let first = std::env::args_os().nth(1).unwrap_or_default();
             let first = first.to_string_lossy();
-            // clap would let help that cannot be written pass for a success.
+            // Help is printed here because clap exits with success even if it cannot write the text.
             if !error.use_stderr() {
-                error.print().unwrap_or_else(|cause| crate::process::exit_without_output(&cause));
+                if let Err(cause) = error.print() {
+                    crate::process::exit_without_output(&cause);
+                }
                 std::process::exit(0);
             } else if error.kind() != ErrorKind::ArgumentConflict || program.find_subcommand(&*first).is_some() {
                 error.exit();
             }
             let hint = talweg_core::suggestion(&first, program.get_subcommands().map(clap::Command::get_name));
-            let message = match first.starts_with('-') {
-                true => "a command comes first, and its flags after it".to_owned(),
-                false => format!("`{first}` is not a command{hint}"),
+            let message = if first.starts_with('-') {
+                "a command comes first, and its flags after it".to_owned()
+            } else {
+                format!("`{first}` is not a command{hint}")
             };
             program.error(ErrorKind::InvalidSubcommand, message).exit()
         })
     }
 
-    /// Ends the program as a mistake that clap had found would.
+    /// Exits with a usage error in clap's style, for a mistake that clap cannot detect.
     pub fn misuse(kind: ErrorKind, message: &str) -> ! {
         Self::command().error(kind, message).exit()
     }
@@ -385,7 +389,9 @@ pub struct Adapter {
 
 impl Adapter {
     pub fn choose(&self) {
-        self.wish.iter().for_each(|wish| talweg_gpu::choose_adapter(wish));
+        if let Some(wish) = &self.wish {
+            talweg_gpu::choose_adapter(wish);
+        }
     }
 }
 
@@ -405,8 +411,10 @@ impl BuildOptions {
             BackendName::Cpu => Backend::Cpu,
         };
         self.adapter.choose();
-        self.memory.into_iter().for_each(limits::cap_memory);
-        let cache_folder = dirs::cache_dir().filter(|_| !self.no_cache).map(|folder| folder.join("talweg"));
+        if let Some(bytes) = self.memory {
+            limits::cap_memory(bytes);
+        }
+        let cache_folder = if self.no_cache { None } else { dirs::cache_dir().map(|folder| folder.join("talweg")) };
         if let Some(folder) = &cache_folder {
             talweg_shader::keep_digests_in(&folder.join("digests"));
         }

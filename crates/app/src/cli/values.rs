@@ -13,15 +13,17 @@ pub struct Times {
 }
 
 pub fn seconds(text: &str) -> Result<f32, String> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|secs: &f32| secs.is_finite())
-        .ok_or_else(|| "expected a number of seconds".to_owned())
+    match text.trim().parse::<f32>() {
+        Ok(secs) if secs.is_finite() => Ok(secs),
+        _ => Err("expected a number of seconds".to_owned()),
+    }
 }
 
 pub fn duration(text: &str) -> Result<f32, String> {
-    seconds(text).ok().filter(|&secs| secs >= 0.0).ok_or_else(|| "expected a number of seconds, from 0 up".to_owned())
+    match seconds(text) {
+        Ok(secs) if secs >= 0.0 => Ok(secs),
+        _ => Err("expected a number of seconds, from 0 up".to_owned()),
+    }
 }
 
 pub fn times(text: &str) -> Result<Times, String> {
@@ -31,7 +33,7 @@ pub fn times(text: &str) -> Result<Times, String> {
     }
 }
 
-/// Sizes past a limit are well-formed, so the command refuses those and not the parser.
+/// Parses `N` or `WxH`. A size past a limit is well-formed, so it is left for the command to refuse.
 pub fn sides(text: &str) -> Result<[u64; 2], String> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     match [width, height].map(|side| side.trim().parse()) {
@@ -50,7 +52,7 @@ pub fn tile(text: &str) -> Result<[usize; 2], String> {
     place.ok_or_else(|| "expected two numbers from 0 up, such as 3,0".to_owned())
 }
 
-/// A G is 1024 M, as it is to Slurm and to Docker.
+/// Parses a size such as `4G`. Units are binary, as in Slurm and Docker: 1G is 1024M.
 pub fn bytes(text: &str) -> Result<usize, String> {
     let parsed =
         parse_size::Config::new().with_binary().parse_size(text.trim()).ok().and_then(|bytes| bytes.try_into().ok());
@@ -77,7 +79,7 @@ pub fn height_range(text: &str) -> Result<(f32, f32), String> {
     number(low).zip(number(high)).ok_or_else(|| "expected two heights in metres, such as -50..1200".to_owned())
 }
 
-/// One of `all` by its name, which the help lists, or by another, which it does not.
+/// A parser for one of `all`. The help lists each `name`; `other_names` are accepted but not listed.
 pub fn choices<T: Copy + Send + Sync>(
     all: &'static [T],
     name: fn(T) -> &'static str,
@@ -89,7 +91,8 @@ pub fn choices<T: Copy + Send + Sync>(
     })
 }
 
-/// Offers the built-in views and fields, and takes any name, since the scene's masks are not known yet.
+/// The parser of `--view`. It lists the built-in views and fields but accepts any name, since the scene's masks are not
+/// known yet.
 #[derive(Clone)]
 pub struct ViewName;
 

@@ -22,20 +22,20 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 pub struct Outcome {
     pub stages: Vec<StageReport>,
     pub warnings: Vec<Diagnostic>,
-    /// One more key for the JSON.
-    pub more: Option<(&'static str, serde_json::Value)>,
+    /// An extra key and value for the JSON report.
+    pub extra_json: Option<(&'static str, serde_json::Value)>,
 }
 
-/// All that lives on one device.
+/// The state that belongs to one GPU device, and is replaced if that device is lost.
 pub struct OnDevice {
     pub gpu: Gpu,
     pub session: Session,
-    /// For a command that draws.
+    /// Made on first use, by a command that draws.
     pub renderer: Option<Renderer>,
 }
 
 pub struct Builder {
-    /// `None` only between one device and the next.
+    /// `None` only while a lost device is being replaced.
     on_device: Option<OnDevice>,
     options: Options,
     printer: Printer,
@@ -44,14 +44,22 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn start(arguments: &Batch, library: &Library, goal: (Goal, f32), printer: Printer) -> anyhow::Result<Self> {
+    pub fn start(
+        arguments: &Batch,
+        library: &Library,
+        goal: Goal,
+        time_secs: f32,
+        printer: Printer,
+    ) -> anyhow::Result<Self> {
         let document = Document::open(&scene_path(&arguments.scene), &arguments.build.settings, library);
-        if let Some(fault) = document.fault().filter(|_| !arguments.watch) {
+        if let Some(fault) = document.fault()
+            && !arguments.watch
+        {
             return Err(fault.clone().into());
         }
         let options = Options { watches: arguments.watch, ..arguments.build.options(library) };
         let gpu = Gpu::headless()?;
-        let session = Session::start(&gpu, document, &options, goal, || {})?;
+        let session = Session::start(&gpu, document, &options, (goal, time_secs), || {})?;
         Ok(Self {
             on_device: Some(OnDevice { gpu, session, renderer: None }),
             options,
@@ -66,7 +74,7 @@ impl Builder {
     }
 
     /// Waits for the build, calls `write` if it is good, and reports both.
-    /// When watching, it does so for ever.
+    /// With `--watch`, repeats this after every save.
     pub fn write_each(
         &mut self,
         mut write: impl FnMut(&mut OnDevice) -> Result<Outcome, Diagnostic>,
@@ -76,25 +84,27 @@ impl Builder {
         loop {
             self.wait();
             self.last_build = self.on_device().session.status().build_number;
-            let own = self.on_device();
-            let status = own.session.status();
+            let on_device = self.on_device();
+            let status = on_device.session.status();
             let mut diagnostics = status.diagnostics.clone();
             let mut stages = status.stages.clone();
-            // Those of a world's steps come with its tiles.
-            stages.truncate(if status.world().is_some() { 1 } else { usize::MAX });
+            // In a world, the stages of the steps are reported with the tiles.
+            if status.world().is_some() {
+                stages.truncate(1);
+            }
             let shortfall = status.run.as_ref().and_then(|run| run.budget?.shortfall());
-            diagnostics.extend(
-                shortfall.map(|cause| Diagnostic::in_file(own.session.document().path(), cause).into_warning()),
-            );
+            if let Some(cause) = shortfall {
+                diagnostics.push(Diagnostic::in_file(on_device.session.document().path(), cause).into_warning());
+            }
             // A picture with a texture missing is worth having, but not in place of a good one.
-            let spoils_last = has_reported && diagnostics.iter().any(Diagnostic::is_error);
-            let mut more = None;
-            if !status.is_broken && !spoils_last {
-                match write(own) {
+            let would_replace_good_output = has_reported && diagnostics.iter().any(Diagnostic::is_error);
+            let mut extra_json = None;
+            if !status.is_broken && !would_replace_good_output {
+                match write(on_device) {
                     Ok(outcome) => {
                         stages.extend(outcome.stages);
                         diagnostics.extend(outcome.warnings);
-                        more = outcome.more;
+                        extra_json = outcome.extra_json;
                     }
                     Err(fault) => diagnostics.push(fault),
                 }
@@ -104,7 +114,7 @@ impl Builder {
             }
             retries = DeviceRetries::default();
             has_reported = true;
-            let is_ok = self.printer.build_with(&diagnostics, &stages, more);
+            let is_ok = self.printer.build_with(&diagnostics, &stages, extra_json);
             if !self.watches {
                 return Ok(is_ok);
             }
@@ -115,16 +125,18 @@ impl Builder {
         }
     }
 
-    /// If the device has been lost, and another is worth trying, starts the build on that. Returns whether it has.
+    /// Restarts the build on a new device if the old one is lost and a retry is worthwhile. Returns whether it restarted.
     fn retry(&mut self, retries: &mut DeviceRetries) -> anyhow::Result<bool> {
         let Some(cause) = self.on_device().gpu.loss() else { return Ok(false) };
         let Some(note) = retries.after(&cause, &mut self.options) else { return Ok(false) };
         self.printer.note(note);
         // Direct3D 12 gives no new device while anything of the lost one is held.
-        let restart = self.on_device.take().map(|own| own.session.restarter()).expect("there has been a device");
+        let restart =
+            self.on_device.take().map(|on_device| on_device.session.restarter()).expect("there has been a device");
         let gpu = Gpu::headless()?;
         let session = restart(&gpu, &self.options)?;
-        (self.on_device, self.last_build) = (Some(OnDevice { gpu, session, renderer: None }), 0);
+        self.on_device = Some(OnDevice { gpu, session, renderer: None });
+        self.last_build = 0;
         Ok(true)
     }
 
@@ -141,7 +153,7 @@ impl Builder {
     }
 }
 
-/// Shows on a terminal only, and clears itself.
+/// A progress bar that shows only on a terminal, and clears itself when dropped.
 pub struct Bar(ProgressBar);
 
 impl Bar {

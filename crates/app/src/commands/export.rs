@@ -12,7 +12,7 @@ use talweg_scene::scene_path;
 use talweg_session::Goal;
 use talweg_shader::Library;
 
-use super::batch::{Bar, Builder, Outcome};
+use super::batch::{Bar, Builder, OnDevice, Outcome};
 use super::{Printer, interrupt, slurm};
 use crate::cli::{Cli, Export, SlurmJob};
 
@@ -38,23 +38,24 @@ pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow
         maps: arguments.maps.clone(),
         tiles: arguments.tiles,
         mesh_error_meters: arguments.mesh_error,
-        builds_tiles_apart: arguments.batch.build.memory.is_some() || is_shared(arguments),
+        builds_tiles_apart: arguments.batch.build.memory.is_some() || is_distributed(arguments),
     };
     request.check_output()?;
-    Builder::start(&arguments.batch, library, (Goal::Export(request), arguments.time), printer)?.write_each(
-        |super::batch::OnDevice { gpu, session, .. }| match (session.status().world(), is_shared(arguments)) {
-            (Some(world), _) => write_world(world, gpu, arguments, printer),
-            (None, true) => Err(Diagnostic::in_file(
-                session.document().path(),
-                "this export is one tile; --tile and --slurm need --tiles",
-            )),
-            (None, false) => write(session.status().export().expect("a good build has its product"), printer),
-        },
-    )
+    let mut builder = Builder::start(&arguments.batch, library, Goal::Export(request), arguments.time, printer)?;
+    builder.write_each(|OnDevice { gpu, session, .. }| {
+        if let Some(world) = session.status().world() {
+            return write_world(world, gpu, arguments, printer);
+        }
+        if is_distributed(arguments) {
+            let cause = "this export is one tile; --tile and --slurm need --tiles";
+            return Err(Diagnostic::in_file(session.document().path(), cause));
+        }
+        write(session.status().export().expect("a good build has its product"), printer)
+    })
 }
 
-/// Whether several processes have a hand in it.
-fn is_shared(arguments: &Export) -> bool {
+/// Whether the export is divided among several processes.
+fn is_distributed(arguments: &Export) -> bool {
     arguments.tile.is_some() || arguments.slurm || arguments.slurm_job.is_some()
 }
 
@@ -64,8 +65,10 @@ fn write_world(world: &WorldPlan, gpu: &Gpu, arguments: &Export, printer: Printe
     slurm::refresh_folders(world);
     interrupt::deferred(|cancel| {
         let context = Context { gpu, cancel, progress: &|step, share_done| bar.show(step, share_done) };
-        let only = match (arguments.tile, arguments.slurm_job) {
-            _ if arguments.slurm => return slurm::build(world, arguments, context, printer),
+        if arguments.slurm {
+            return slurm::build(world, arguments, context, printer);
+        }
+        let tiles = match (arguments.tile, arguments.slurm_job) {
             (Some([x, y]), _) if !places.contains(&[x, y]) => {
                 let [last_x, last_y] = places[places.len() - 1];
                 return Err(Diagnostic::in_file(
@@ -83,11 +86,13 @@ fn write_world(world: &WorldPlan, gpu: &Gpu, arguments: &Export, printer: Printe
                 let (written, mut stages) = world.write(context)?;
                 printer.note(written.summary);
                 stages.push(written.report);
-                return Ok(Outcome { stages, warnings: written.warnings, more: None });
+                return Ok(Outcome { stages, warnings: written.warnings, extra_json: None });
             }
         };
-        let stages = world.write_tiles(only.clone(), context)?.reports;
-        only.iter().for_each(|[x, y]| printer.note(format_args!("Wrote tile {x},{y} of {}", world.output().display())));
+        let stages = world.write_tiles(tiles.clone(), context)?.reports;
+        for [x, y] in tiles {
+            printer.note(format_args!("Wrote tile {x},{y} of {}", world.output().display()));
+        }
         Ok(Outcome { stages, ..Outcome::default() })
     })
 }
@@ -96,5 +101,5 @@ pub fn write(export: &BakedExport, printer: Printer) -> Result<Outcome, Diagnost
     let bar = Bar::new();
     let written = interrupt::deferred(|cancel| export.write(cancel, &move |share_done| bar.show("write", share_done)))?;
     printer.note(written.summary);
-    Ok(Outcome { stages: vec![written.report], warnings: written.warnings, more: None })
+    Ok(Outcome { stages: vec![written.report], warnings: written.warnings, extra_json: None })
 }

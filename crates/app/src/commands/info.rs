@@ -15,8 +15,9 @@ pub fn info(arguments: &Info, printer: Printer) -> anyhow::Result<bool> {
     let mean = import.to_meters(dem.mean as f32);
     let size = (!import.is_size_guessed).then_some(import.size_meters);
     let cell = size.map(|size| size / dims.cells());
-    let spelled =
-        |both: Option<glam::Vec2>| both.map_or("not stated".to_owned(), |both| format!("{} x {} m", both.x, both.y));
+    let spelled = |meters: Option<glam::Vec2>| {
+        meters.map_or("not stated".to_owned(), |meters| format!("{} x {} m", meters.x, meters.y))
+    };
     let rows = [
         ("Format", dem.format.to_owned()),
         ("Samples", format!("{} x {}", dims.columns, dims.rows)),
@@ -25,10 +26,12 @@ pub fn info(arguments: &Info, printer: Printer) -> anyhow::Result<bool> {
         ("Heights", format!("{lowest} to {highest} m, with a mean of {mean} m")),
         ("Voids", dem.void_count.to_string()),
     ];
-    rows.iter().for_each(|(label, value)| printer.answer(format_args!("{label:<11}{value}")));
+    for (label, value) in rows {
+        printer.answer(format_args!("{label:<11}{value}"));
+    }
     note_assumptions(&import, printer);
 
-    let decimals = |both: Option<glam::Vec2>| both.map(|both| both.to_array().map(Value::decimal));
+    let decimals = |meters: Option<glam::Vec2>| meters.map(|meters| meters.to_array().map(Value::decimal));
     let heightmap = json!({
         "format": dem.format,
         "width": dims.columns,
@@ -45,5 +48,7 @@ pub fn info(arguments: &Info, printer: Printer) -> anyhow::Result<bool> {
 }
 
 pub fn note_assumptions(import: &Import, printer: Printer) {
-    import.dem.assumptions.iter().for_each(|assumption| printer.note(format_args!("Assumed: {assumption}.")));
+    for assumption in &import.dem.assumptions {
+        printer.note(format_args!("Assumed: {assumption}."));
+    }
 }

@@ -1,4 +1,4 @@
-//! Putting Ctrl+C off until a set of files is whole again.
+//! Deferring Ctrl+C until the files that are being written are consistent.
 
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -18,7 +18,7 @@ struct Signals {
 static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
     let signals = Signals::default();
     for signal in [SIGINT, SIGTERM] {
-        // These run in order, so a second signal ends the program where the first only cancelled.
+        // The handlers run in this order, so the first signal only cancels and a second ends the program.
         _ = flag::register_conditional_default(signal, Arc::clone(&signals.ends_at_once));
         _ = flag::register_usize(signal, Arc::clone(&signals.received), signal as usize);
         _ = flag::register(signal, signals.cancel.shared());
@@ -27,7 +27,7 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
     signals
 });
 
-/// A signal that comes during `work` cancels it, and ends the program once it has returned.
+/// Runs `work`. A signal that arrives meanwhile cancels the work, and ends the program once `work` has returned.
 pub fn deferred<T>(work: impl FnOnce(&CancelFlag) -> T) -> T {
     SIGNALS.ends_at_once.store(false, SeqCst);
     let outcome = work(&SIGNALS.cancel);

@@ -1,4 +1,4 @@
-//! The commands that need no window. Each returns whether all went well, having said what did not.
+//! The commands that need no window. Each prints its own errors, and returns whether it succeeded.
 
 mod adapters;
 mod batch;
@@ -29,7 +29,10 @@ pub use upgrade::upgrade;
 use crate::cli::{Check, New};
 
 pub fn new(arguments: &New, library: &Library, printer: Printer) -> anyhow::Result<bool> {
-    let import = arguments.from.as_ref().map(|path| Import::read(path, &arguments.scale.options())).transpose()?;
+    let import = match &arguments.from {
+        Some(path) => Some(Import::read(path, &arguments.scale.options())?),
+        None => None,
+    };
     let scene = match &import {
         Some(import) => templates::create_from(library, &arguments.template, &arguments.folder, import)?,
         None => templates::create(library, &arguments.template, &arguments.folder)?,
@@ -56,7 +59,9 @@ pub fn check(arguments: &Check, library: &Library, printer: Printer) -> bool {
     let start = Instant::now();
     let mut checked = Checked::default();
     on_big_stack(|| {
-        arguments.paths.iter().for_each(|path| check_path(path, &arguments.settings, library, &mut checked))
+        for path in &arguments.paths {
+            check_path(path, &arguments.settings, library, &mut checked);
+        }
     });
     let scenes = checked.scenes.len();
     let shaders = checked.shader_count;

@@ -1,4 +1,4 @@
-//! What commands say: text for people on standard error, and JSON for programs on standard output.
+//! The commands' output: text for people on standard error, and JSON for programs on standard output.
 
 use std::fmt::Display;
 use std::io::{Write, stderr, stdout};
@@ -17,7 +17,7 @@ impl Printer {
         _ = writeln!(stderr(), "{text}");
     }
 
-    /// What a command was asked for, unless JSON is to have standard output to itself.
+    /// Prints a command's result on standard output, unless `--json` has reserved that for the JSON.
     pub fn answer(self, text: impl Display) {
         if !self.wants_json {
             self.print(text);
@@ -26,7 +26,9 @@ impl Printer {
 
     fn print(self, text: impl Display) {
         let written = writeln!(stdout(), "{text}").and_then(|()| stdout().flush());
-        written.unwrap_or_else(|cause| crate::process::exit_without_output(&cause));
+        if let Err(cause) = written {
+            crate::process::exit_without_output(&cause);
+        }
     }
 
     /// Reports one build, and returns whether it was free of errors.
@@ -34,11 +36,18 @@ impl Printer {
         self.build_with(diagnostics, stages, None)
     }
 
-    /// The same, with one more key in the JSON.
-    pub fn build_with(self, diagnostics: &[Diagnostic], stages: &[StageReport], more: Option<(&str, Value)>) -> bool {
-        diagnostics.iter().for_each(|diagnostic| self.note(diagnostic));
+    /// Like `build`, with an extra key and value in the JSON.
+    pub fn build_with(
+        self,
+        diagnostics: &[Diagnostic],
+        stages: &[StageReport],
+        extra_json: Option<(&str, Value)>,
+    ) -> bool {
+        for diagnostic in diagnostics {
+            self.note(diagnostic);
+        }
         let is_ok = !diagnostics.iter().any(Diagnostic::is_error);
-        self.json(is_ok, diagnostics.iter().map(diagnostic_json).collect(), stages, more);
+        self.json(is_ok, diagnostics.iter().map(diagnostic_json).collect(), stages, extra_json);
         is_ok
     }
 
@@ -57,11 +66,13 @@ impl Printer {
         false
     }
 
-    fn json(self, is_ok: bool, diagnostics: Vec<Value>, stages: &[StageReport], more: Option<(&str, Value)>) {
+    fn json(self, is_ok: bool, diagnostics: Vec<Value>, stages: &[StageReport], extra_json: Option<(&str, Value)>) {
         if self.wants_json {
             let stages: Vec<_> = stages.iter().map(stage_json).collect();
             let mut object = json!({ "ok": is_ok, "diagnostics": diagnostics, "stages": stages });
-            more.into_iter().for_each(|(key, value)| object[key] = value);
+            if let Some((key, value)) = extra_json {
+                object[key] = value;
+            }
             self.print(object);
         }
     }
@@ -81,7 +92,7 @@ fn stage_json(stage: &StageReport) -> Value {
     let mut object =
         json!({ "name": stage.name, "kind": stage.kind, "seconds": stage.seconds, "cached": stage.cached });
     for &(name, amount) in &stage.counts {
-        // Readers with types expect a count to be an integer.
+        // Statically typed readers expect a count to be an integer.
         object[name] = if amount.fract() == 0.0 && amount.abs() < 1e15 { json!(amount as i64) } else { json!(amount) };
     }
     object

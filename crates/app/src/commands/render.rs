@@ -49,8 +49,8 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
         "--size {width}x{height}: the limit is {MAX_PIXELS_A_SIDE} pixels a side"
     );
 
-    let goal = (Goal::Picture(view_of(arguments)), arguments.time.from_secs);
-    let mut builder = Builder::start(&arguments.batch, library, goal, printer)?;
+    let goal = Goal::Picture(view_of(arguments));
+    let mut builder = Builder::start(&arguments.batch, library, goal, arguments.time.from_secs, printer)?;
     if arguments.view.parse::<View>().is_err() {
         check_field(builder.on_device().session.document(), &arguments.view);
         builder.on_device().session.show_field(Some(arguments.view.clone()));
@@ -73,7 +73,7 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
         outcome = draw_each(&mut builder, arguments, &frames, |_, picture| {
             animation.add(picture).map_err(|cause| cannot_write(output, cause))
         });
-        // A frame that failed has said why. This only keeps the file from being put in place.
+        // A failed frame has been reported already. This error only stops the file from being put in place.
         if matches!(outcome, Ok(true)) { animation.finish() } else { Err(std::io::ErrorKind::Other.into()) }
     });
     if matches!(outcome, Ok(true)) {
@@ -83,12 +83,12 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
     outcome
 }
 
-/// Returns whether all went well.
+/// Draws each frame and passes it to `save`. Returns whether every frame succeeded.
 fn draw_each(
     builder: &mut Builder,
     arguments: &Render,
     frames: &[Frame],
-    mut keep: impl FnMut(&Frame, &Picture) -> Result<(), Diagnostic>,
+    mut save: impl FnMut(&Frame, &Picture) -> Result<(), Diagnostic>,
 ) -> anyhow::Result<bool> {
     for frame in frames {
         builder.on_device().session.set_time(frame.time_secs);
@@ -96,7 +96,7 @@ fn draw_each(
             let renderer = renderer.get_or_insert_with(|| Renderer::new(gpu));
             let start = Instant::now();
             let drawable = session.status().drawable().expect("a good build has its product");
-            keep(frame, &draw(gpu, renderer, (session, drawable), arguments, frame)?)?;
+            save(frame, &draw(gpu, renderer, session, drawable, arguments, frame)?)?;
             Ok(Outcome { stages: vec![StageReport::since("render", start)], ..Outcome::default() })
         };
         if !builder.write_each(write)? {
@@ -106,7 +106,7 @@ fn draw_each(
     Ok(true)
 }
 
-/// A field that has no view of its own is shown as a probe is.
+/// The view that `--view` names. A field with no view of its own is shown in the probe view.
 fn view_of(arguments: &Render) -> View {
     arguments.view.parse().unwrap_or(View::Probe)
 }
@@ -114,10 +114,10 @@ fn view_of(arguments: &Render) -> View {
 fn check_field(document: &Document, name: &str) {
     let scene = document.scene();
     let masks: Vec<_> = scene.field_entities().map(|entity| scene.name(entity)).collect();
-    // The members themselves are known only once the shader has been read.
-    let is_of = |entity| scene.has_process(entity) && name.starts_with(&(scene.name(entity) + "."));
+    // Only the entity's name is checked, since its members are known only once its shader has been read.
+    let is_member_of = |entity| scene.has_process(entity) && name.starts_with(&(scene.name(entity) + "."));
     if document.fault().is_none()
-        && !scene.enabled_entities().any(is_of)
+        && !scene.enabled_entities().any(is_member_of)
         && FieldInfo::named(name).is_none()
         && !masks.iter().any(|mask| mask == name)
     {
@@ -145,8 +145,9 @@ fn frames(arguments: &Render) -> anyhow::Result<Vec<Frame>> {
         (true, _) => {}
     }
     let duration_secs = time.to_secs.map(|to_secs| to_secs - time.from_secs);
-    let usual = duration_secs.map_or(TURNTABLE_FRAMES, |secs| (secs.abs() * FRAMES_A_SECOND).round().max(1.0) as u32);
-    let count = arguments.frames.unwrap_or(usual);
+    let default_count =
+        duration_secs.map_or(TURNTABLE_FRAMES, |secs| (secs.abs() * FRAMES_A_SECOND).round().max(1.0) as u32);
+    let count = arguments.frames.unwrap_or(default_count);
     ensure!(count <= MAX_FRAMES, "that is {count} frames, and the limit is {MAX_FRAMES}");
     let frame = |number: u32| {
         let share = number as f32 / count as f32;
@@ -167,17 +168,19 @@ fn numbered(path: &Path, number: u32, count: u32) -> PathBuf {
 fn draw(
     gpu: &Gpu,
     renderer: &mut Renderer,
-    (session, drawable): (&Session, &Drawable),
+    session: &Session,
+    drawable: &Drawable,
     arguments: &Render,
     frame: &Frame,
 ) -> Result<Picture, Diagnostic> {
     let size_pixels = arguments.size.map(|side| side as u32);
     let mut camera = session.document().scene().single::<Camera>().unwrap_or_default();
     if arguments.turntable && camera.placement == Placement::Orbit && drawable.gpu_scene.camera_mount.is_none() {
-        // A camera that takes in the whole terrain would move in and out as the corners pass.
-        let from =
+        // The distance is fixed, since a camera that frames the whole terrain would move in and out as the corners pass.
+        let eye_at =
             |azimuth: u16| drawable.gpu_scene.eye(&Camera { azimuth_degrees: azimuth.into(), ..camera }, size_pixels);
-        camera.distance_meters = (0..360).step_by(5).map(|azimuth| from(azimuth).distance_meters()).fold(0.0, f32::max);
+        camera.distance_meters =
+            (0..360).step_by(5).map(|azimuth| eye_at(azimuth).distance_meters()).fold(0.0, f32::max);
         camera.target_meters =
             drawable.gpu_scene.eye(&session.document().scene().single().unwrap_or_default(), size_pixels).target;
     }

@@ -17,9 +17,11 @@ pub fn simulate(arguments: &Simulate, library: &Library, printer: Printer) -> an
         ..ExportRequest::default()
     };
     let request = arguments.output.clone().map(request);
-    request.iter().try_for_each(ExportRequest::check_output)?;
-    Builder::start(&arguments.batch, library, (Goal::Simulation(request), arguments.seconds), printer)?
-        .write_each(|own| report(&own.session, printer))
+    if let Some(request) = &request {
+        request.check_output()?;
+    }
+    let mut builder = Builder::start(&arguments.batch, library, Goal::Simulation(request), arguments.seconds, printer)?;
+    builder.write_each(|on_device| report(&on_device.session, printer))
 }
 
 fn report(session: &Session, printer: Printer) -> Result<Outcome, Diagnostic> {
@@ -31,8 +33,10 @@ fn report(session: &Session, printer: Printer) -> Result<Outcome, Diagnostic> {
         ),
         None => format!("The live solvers and agents have run for {:.1} s.", run.time_secs),
     });
-    let written = session.status().export().map(|export| super::export::write(export, printer));
-    let mut outcome = written.transpose()?.unwrap_or_default();
+    let mut outcome = match session.status().export() {
+        Some(export) => super::export::write(export, printer)?,
+        None => Outcome::default(),
+    };
     if let Some(Budget { added, drained, evaporated, held, undelivered, .. }) = run.budget {
         let scene = session.document().scene();
         if scene.simulation().is_none() {
@@ -46,7 +50,7 @@ fn report(session: &Session, printer: Printer) -> Result<Outcome, Diagnostic> {
             outcome.warnings.push(Diagnostic::in_file(session.document().path(), cause).into_warning());
         }
         let water = json!({ "added": added, "drained": drained, "evaporated": evaporated, "held": held, "undelivered": undelivered });
-        outcome.more = Some(("water", water));
+        outcome.extra_json = Some(("water", water));
     }
     Ok(outcome)
 }

@@ -23,7 +23,9 @@ pub fn upgrade(arguments: &Upgrade, printer: Printer) -> anyhow::Result<bool> {
             let verb = if arguments.dry_run { "would go" } else { "has gone" };
             let ending = if upgrade.changes.is_empty() { ". Nothing in it behaves differently." } else { ":" };
             printer.answer(format_args!("{name} {verb} from version {old_version} to {VERSION}{ending}"));
-            upgrade.changes.iter().for_each(|change| printer.answer(format_args!("- {change}")));
+            for change in &upgrade.changes {
+                printer.answer(format_args!("- {change}"));
+            }
         }
     }
     let changes = upgrade.map(|upgrade| upgrade.changes).unwrap_or_default();

@@ -13,10 +13,12 @@ use talweg_session::BackgroundJob;
 use talweg_sim::PlayerCommand;
 use talweg_ui::{Command, FilePurpose, ImportChoice, Prompt, THUMBNAIL_PIXELS};
 
+use super::documents::RecoveryScope;
 use super::workspace::Workspace;
 use super::{drafts, places};
 
-pub const VARYING: &str = "Variations";
+/// The title of the job that draws variations.
+pub const VARIATIONS_JOB: &str = "Variations";
 /// A screenshot is at least this wide, however small the window.
 const SCREENSHOT_PIXELS: u32 = 1920;
 
@@ -54,7 +56,10 @@ impl Workspace {
             Command::Redo => session.change(Document::redo).map_err(anyhow::Error::msg)?,
 
             Command::New(template) => self.open(&drafts::create(&self.jobs.options.library, template)?)?,
-            Command::Open(path) => self.open(&path).map(|()| self.offer_recovery(false))?,
+            Command::Open(path) => {
+                self.open(&path)?;
+                self.offer_recovery(RecoveryScope::OpenScene);
+            }
             Command::Save => self.save()?,
             Command::SaveAs(path) => self.save_as(&path)?,
             Command::Browse(purpose) => self.browse(purpose),
@@ -96,7 +101,10 @@ impl Workspace {
     }
 
     fn preview_stroke(&mut self, mut stroke: Option<talweg_core::Stroke>) -> anyhow::Result<()> {
-        if let Some(tip) = stroke.as_mut().map(|stroke| &mut stroke.tip).filter(|tip| !tip.image.is_empty()) {
+        if let Some(stroke) = &mut stroke
+            && !stroke.tip.image.is_empty()
+        {
+            let tip = &mut stroke.tip;
             let path = disk::in_any_case(&self.document().resolve(&tip.image));
             if self.brush_image.as_ref().is_none_or(|(known, _)| *known != path) {
                 let bytes =
@@ -107,8 +115,10 @@ impl Workspace {
             }
             tip.image_values = self.brush_image.clone().map(|(_, values)| values);
         }
-        // The file may change before the next stroke.
-        self.brush_image.take_if(|_| stroke.is_none());
+        if stroke.is_none() {
+            // The image's file may change before the next stroke.
+            self.brush_image = None;
+        }
         self.live.session.preview_stroke(stroke);
         Ok(())
     }
@@ -133,10 +143,12 @@ impl Workspace {
 
     fn import(&mut self, choice: ImportChoice) {
         let destination = Destination::of(self.document());
-        let camera = self.live.params().camera;
-        let camera = self.live.drawable().map_or(camera.clone(), |drawable| drawable.gpu_scene.carried(&camera));
-        let pan_meters =
-            self.live.drawable().map_or(Vec2::ZERO, |drawable| drawable.gpu_scene.ground.land.offset_meters);
+        let mut camera = self.live.params().camera;
+        let mut pan_meters = Vec2::ZERO;
+        if let Some(drawable) = self.live.drawable() {
+            camera = drawable.gpu_scene.carried(&camera);
+            pan_meters = drawable.gpu_scene.ground.land.offset_meters;
+        }
         let options = ImportOptions {
             settings: choice.settings.clone(),
             size_meters: None,
@@ -160,16 +172,19 @@ impl Workspace {
                         return Ok(());
                     }
                 };
-                // The hints after each semicolon are the command line's flags.
+                // An assumption ends with a hint about a command-line flag, which is of no use in the editor.
                 let assumed = import
                     .dem
                     .assumptions
                     .iter()
                     .map(|assumption| format!("Assumed: {}.", assumption.split("; --").next().unwrap_or_default()));
                 state.notice = assumed.reduce(|all, next| format!("{all}\n{next}"));
-                workspace.adopt(&destination, "the import", |scene| match choice.is_stamp {
-                    true => import.as_stamp(scene, camera.target_meters.xz() + pan_meters),
-                    false => import.in_place_of_land(scene),
+                workspace.adopt(&destination, "the import", |scene| {
+                    if choice.is_stamp {
+                        import.as_stamp(scene, camera.target_meters.xz() + pan_meters)
+                    } else {
+                        import.in_place_of_land(scene)
+                    }
                 })
             });
         });
@@ -222,10 +237,10 @@ impl Workspace {
 
     fn vary(&mut self, edits: Vec<Edit>) {
         if edits.is_empty() {
-            return self.jobs.cancel_titled(VARYING);
+            return self.jobs.cancel_titled(VARIATIONS_JOB);
         }
         let document = self.document().snapshot();
-        self.start_job(Some(VARYING), move |job, events| {
+        self.start_job(Some(VARIATIONS_JOB), move |job, events| {
             let deliver = |index: usize, picture| {
                 let edit = edits[index].clone();
                 events.deliver(move |workspace| {
@@ -242,7 +257,8 @@ impl Workspace {
         });
     }
 
-    /// macOS wants the dialog made on this thread. Another waits for it, so that the window stays alive.
+    /// Opens a file dialog. macOS needs it to be made on the window's thread, but another thread waits for the answer,
+    /// so that the window stays responsive.
     fn browse(&self, purpose: FilePurpose) {
         let folder =
             std::path::absolute(Path::new(".").join(if self.has_home() { self.folder() } else { PathBuf::new() }));
@@ -264,7 +280,9 @@ impl Workspace {
         std::thread::spawn(move || {
             let Some(path) = pollster::block_on(choice).map(PathBuf::from) else { return };
             events.deliver(move |workspace| {
-                workspace.panels.state.prompt.iter_mut().for_each(|prompt| prompt.set_path(&path));
+                if let Some(prompt) = &mut workspace.panels.state.prompt {
+                    prompt.set_path(&path);
+                }
                 Ok(())
             });
         });

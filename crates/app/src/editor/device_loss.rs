@@ -13,7 +13,7 @@ use super::workspace::Workspace;
 const WAIT_FOR_DRIVER_SECS: u32 = 20;
 
 impl Workspace {
-    /// After a loss, builds anew all that lives on the device, around a document and panels that do not.
+    /// If a device has been lost, rebuilds all GPU state on a new one. The document and the panels are kept.
     pub fn with_working_device(mut self, screen: Screen) -> anyhow::Result<(Self, Screen)> {
         let scene_loss = screen.scene_gpu.check_not_lost().err().filter(|_| !self.losses.is_halted);
         let Some(cause) = scene_loss.or_else(|| screen.loss()) else { return Ok((self, screen)) };
@@ -30,7 +30,7 @@ impl Workspace {
         let halting_cause = self.losses.is_halted.then_some(cause);
         self.on_new_device(|| {
             let screen = reopen(&window)?;
-            // A device that counts as lost is given no work, and the panels have their own.
+            // Marking the scene's device as lost keeps work off it. The panels have a separate device.
             if let Some(cause) = &halting_cause {
                 screen.scene_gpu.give_up(cause);
             }

@@ -11,13 +11,21 @@ use super::live::Live;
 use super::workspace::Workspace;
 use super::{drafts, places};
 
+/// Which scenes' autosaves to offer for recovery.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RecoveryScope {
+    OpenScene,
+    AnyScene,
+}
+
 impl Workspace {
-    /// Notes the scene as recent, and offers what a dead editor left of it, or with `offers_any`, of any scene.
-    pub fn offer_recovery(&mut self, offers_any: bool) {
+    /// Adds the open scene to the recent ones, and offers to recover work that a crashed editor left behind.
+    pub fn offer_recovery(&mut self, scope: RecoveryScope) {
         self.note_recent();
         self.recovered = None;
         let mut all_recovered = RecoveredWork::all_in(&places::autosaves()).into_iter();
-        self.recovered = all_recovered.find(|recovered| offers_any || self.has_open(&recovered.scene_path));
+        self.recovered =
+            all_recovered.find(|recovered| scope == RecoveryScope::AnyScene || self.has_open(&recovered.scene_path));
         if let Some(RecoveredWork { scene_path, .. }) = &self.recovered {
             let name = if drafts::is_draft(scene_path) {
                 "an untitled scene".to_owned()
@@ -28,30 +36,32 @@ impl Workspace {
         }
     }
 
-    /// Also if the file has gone.
+    /// Whether `scene_path` is the open scene, even if its file has been deleted.
     fn has_open(&self, scene_path: &Path) -> bool {
         identity(scene_path) == identity(self.document().path())
     }
 
     fn note_recent(&mut self) {
-        if let Some(path) =
-            std::path::absolute(self.document().path()).ok().filter(|path| self.has_home() && path.exists())
+        if let Ok(path) = std::path::absolute(self.document().path())
+            && self.has_home()
+            && path.exists()
         {
-            self.panels.layout.note_recent(&path.components().collect::<std::path::PathBuf>());
+            self.panels.layout.note_recent(&path.components().collect::<PathBuf>());
             places::write_layout(&self.panels.layout);
         }
     }
 
-    /// Drops the open scene, unsaved edits and all.
+    /// Opens the scene at `path`, and discards the previous scene with any unsaved edits.
     pub fn open(&mut self, path: &Path) -> anyhow::Result<()> {
         let old_path = self.document().path().to_owned();
         let document = Document::open(path, &[], &self.jobs.options.library);
         self.losses.forget_all(&mut self.jobs.options);
         let old = std::mem::replace(&mut self.live, Live::new(document, &self.jobs)?);
         self.jobs.dispose(old);
-        self.jobs.cancel_titled(super::apply_command::VARYING);
+        self.jobs.cancel_titled(super::apply_command::VARIATIONS_JOB);
         let layout = std::mem::take(&mut self.panels.layout);
-        (self.panels, self.noted) = (Panels::default(), Some(Default::default()));
+        self.panels = Panels::default();
+        self.autosaved_key = Some(Key::default());
         self.panels.layout = layout;
         if disk::folder_of(&old_path) != disk::folder_of(path) {
             self.leave_draft(&old_path);
@@ -66,7 +76,7 @@ impl Workspace {
         places::write_layout(&self.panels.layout);
     }
 
-    /// A draft whose files have been changed stays, and is listed with the recent scenes.
+    /// Deletes `scene` if it is an unchanged draft. A changed draft stays, and is listed with the recent scenes.
     fn leave_draft(&mut self, scene: &Path) {
         if drafts::is_draft(scene) && !drafts::remove_if_unchanged(&self.jobs.options.library, scene) && scene.exists()
         {
@@ -82,7 +92,7 @@ impl Workspace {
         Ok(())
     }
 
-    /// Saving code alone leaves the scene's file as it is, even if the camera has moved.
+    /// Saves the code and the scene. If only code has edits, the scene's file is left alone, even if the camera has moved.
     pub fn save(&mut self) -> anyhow::Result<()> {
         let is_for_code = self.panels.code.has_unsaved_edits() && !self.document().has_unsaved_edits();
         self.save_code()?;
@@ -92,7 +102,7 @@ impl Workspace {
         Ok(())
     }
 
-    /// Unsaved code goes to the copies, and the files that are left behind stay as they were.
+    /// Saves the scene under a new path. Unsaved code is written to the copied files, and the originals stay as they were.
     pub fn save_as(&mut self, path: &Path) -> anyhow::Result<()> {
         let old_path = self.document().path().to_owned();
         let was_sound = self.document().fault().is_none() && self.document().conflicts().is_empty();
@@ -105,9 +115,12 @@ impl Workspace {
         self.panels.state.notice = names
             .map(|names| format!("These use files outside the old folder, and so are used where they are: {names}"));
         for file in &mut self.panels.code.files {
-            let within =
-                file.path.strip_prefix(disk::folder_of(&old_path)).ok().filter(|_| !left_behind.contains(&file.path));
-            if let Some(copy) = within.map(|within| disk::folder_of(path).join(within)).filter(|copy| copy.exists()) {
+            if left_behind.contains(&file.path) {
+                continue;
+            }
+            let Ok(relative) = file.path.strip_prefix(disk::folder_of(&old_path)) else { continue };
+            let copy = disk::folder_of(path).join(relative);
+            if copy.exists() {
                 file.path = copy;
             }
         }
@@ -115,7 +128,8 @@ impl Workspace {
         self.save_code()
     }
 
-    /// What has changed on disk since is merged in or asked about, as when it changes under unsaved edits.
+    /// Restores or discards the recovered work. Changes made on disk since the autosave are merged in or raised as
+    /// conflicts, as when a file changes under unsaved edits.
     pub fn recover(&mut self, is_wanted: bool) -> anyhow::Result<()> {
         let Some(recovered) = self.recovered.take() else { return Ok(()) };
         let is_open = self.has_open(&recovered.scene_path);
@@ -131,9 +145,9 @@ impl Workspace {
             self.note_recent();
         }
         self.live.session.change(|document| document.recover(&recovered.scene))?;
-        let mut contested = None;
+        let mut conflicted = None;
         for code in &recovered.code {
-            // Spelt as this run spells it, so that it is known for the same file.
+            // The path is rebuilt from the open scene's folder, so that it is recognised as the same file.
             let within = code.path.strip_prefix(disk::folder_of(&recovered.scene_path));
             let path = self.folder().join(within.unwrap_or(&code.path));
             if !disk::in_any_case(&path).exists() {
@@ -142,20 +156,20 @@ impl Workspace {
             let file = self.panels.code.open(&path, Some((1, 1)))?;
             file.recover(&code.text, code.base_text.as_deref());
             if file.has_conflict() {
-                contested = Some(path);
+                conflicted = Some(path);
             }
             self.panels.layout.reveal(talweg_ui::Pane::Code);
         }
-        // Only the file in front shows its question.
-        if let Some(path) = contested {
+        // Only the file in front shows its conflict prompt.
+        if let Some(path) = conflicted {
             self.panels.code.open(&path, Some((1, 1)))?;
         }
         self.autosave.take_over(recovered);
-        self.noted = Some(Key::default());
+        self.autosaved_key = Some(Key::default());
         Ok(())
     }
 
-    /// Writes a starter for `entity`, and opens it. Returns the edit that gives it to the entity.
+    /// Writes a starter shader for `entity`, and opens it. Returns the edit that assigns the shader to the entity.
     pub fn new_shader(&mut self, entity: &str, role: Role) -> anyhow::Result<Edit> {
         let path = disk::free_path(&self.document().resolve(&format!("{}.wgsl", disk::safe_stem(entity))));
         let scene = self.document().scene();

@@ -1,4 +1,5 @@
-//! Scenes that have no home yet. Each is a copy of a template, and is deleted only while it is nothing more.
+//! Drafts: scenes that the user has not yet saved anywhere. Each starts as a copy of a template, and is deleted only if
+//! it is unchanged or has been copied to where the user saved it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use talweg_shader::Library;
 
 use super::places;
 
-/// Returns the path of its scene file.
+/// Copies a template into a new draft, and returns the path of the draft's scene file.
 pub fn create(library: &Library, template: &str) -> Result<PathBuf, Diagnostic> {
     templates::create(library, template, &disk::free_path(&places::drafts().join(template)))
 }
@@ -30,34 +31,37 @@ fn changed_entries(library: &Library, scene: &Path) -> Vec<PathBuf> {
     let originals =
         templates::files_of(library, name.split('_').next().unwrap_or_default(), folder).unwrap_or_default();
     let is_original = |path: &PathBuf| {
-        originals.iter().any(|(own, bytes)| own == path && fs::read(path).is_ok_and(|now| now == *bytes))
+        originals.iter().any(|(original, bytes)| original == path && fs::read(path).is_ok_and(|now| now == *bytes))
     };
     entries(scene).filter(|path| !is_original(path)).collect()
 }
 
-/// Returns whether it is gone.
+/// Deletes the folder of `scene` if it is an unchanged draft. Returns whether it was deleted.
 pub fn remove_if_unchanged(library: &Library, scene: &Path) -> bool {
     is_draft(scene) && changed_entries(library, scene).is_empty() && fs::remove_dir_all(disk::folder_of(scene)).is_ok()
 }
 
-/// Once a draft's scene has been saved in `home`. That gets all its other files too, since an undo may want any of them.
+/// Moves the rest of a draft to `home`, where its scene has been saved. All files go, since an undo may need any.
 pub fn move_to(library: &Library, scene: &Path, home: &Path) {
     if !is_draft(scene) || home == disk::folder_of(scene) {
         return;
     }
     let copy_of = |path: &Path| home.join(path.file_name().unwrap_or_default());
-    entries(scene)
-        .filter(|path| path != scene && !copy_of(path).exists())
-        .for_each(|path| _ = fs::copy(&path, copy_of(&path)));
+    for path in entries(scene) {
+        if path != scene && !copy_of(&path).exists() {
+            _ = fs::copy(&path, copy_of(&path));
+        }
+    }
     let is_safe = |path: &PathBuf| {
-        path == scene || fs::read(path).is_ok_and(|own| fs::read(copy_of(path)).is_ok_and(|copy| copy == own))
+        path == scene || fs::read(path).is_ok_and(|original| fs::read(copy_of(path)).is_ok_and(|copy| copy == original))
     };
     if changed_entries(library, scene).iter().all(is_safe) {
         _ = fs::remove_dir_all(disk::folder_of(scene));
     }
 }
 
-/// Whether a draft has been changed. It can be asked at every frame, as files are read only when their times differ.
+/// Tracks whether a draft has been changed. `refresh` is cheap enough for every frame, as it reads the files only when
+/// their sizes or times have changed.
 #[derive(Default)]
 pub struct ChangeTracker {
     stamps: Vec<(PathBuf, Option<(u64, SystemTime)>)>,
@@ -68,8 +72,12 @@ impl ChangeTracker {
     pub fn refresh(&mut self, library: &Library, scene: &Path) {
         let stamp =
             |path: &Path| path.metadata().ok().and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?)));
-        let stamps = is_draft(scene).then(|| entries(scene).map(|path| (path.clone(), stamp(&path))).collect());
-        if std::mem::replace(&mut self.stamps, stamps.unwrap_or_default()) != self.stamps {
+        let mut stamps = Vec::new();
+        if is_draft(scene) {
+            stamps.extend(entries(scene).map(|path| (path.clone(), stamp(&path))));
+        }
+        if stamps != self.stamps {
+            self.stamps = stamps;
             self.is_changed = is_draft(scene) && !changed_entries(library, scene).is_empty();
         }
     }

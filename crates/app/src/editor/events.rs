@@ -1,4 +1,4 @@
-//! Reaching the window's thread from others.
+//! Sending events from worker threads to the window's thread.
 
 use winit::event_loop::EventLoopProxy;
 
@@ -19,7 +19,7 @@ impl<State> Clone for EventSender<State> {
 }
 
 impl<State> EventSender<State> {
-    /// Hands a result back.
+    /// Runs `finish` on the window's thread, to hand back a job's result.
     pub fn deliver(&self, finish: impl FnOnce(&mut State) -> anyhow::Result<()> + Send + 'static) {
         _ = self.0.send_event(UserEvent::Finish(Box::new(finish)));
     }

@@ -1,4 +1,4 @@
-//! The editor's clock. It is the wall's, unless something is simulated, whose player it then follows.
+//! The editor's clock. It follows the wall clock, or the simulation's player if the scene has a simulation.
 
 use std::sync::mpsc;
 use std::time::Instant;
@@ -9,24 +9,24 @@ use talweg_ui::Clock;
 
 use super::jobs::BackgroundJobs;
 
-/// What Step adds where no water, solver or agents set the tick.
+/// The time that the Step button adds when no water, solver or agents set the length of a tick.
 const STEP_SECS: f32 = 1.0 / 30.0;
 
 pub struct FrameClock {
-    /// The user's choice, once they have made one.
+    /// `None` until the user has chosen to play or pause.
     pub is_playing: Option<bool>,
     pub speed: f32,
-    /// Whether what a simulation has cut is being written.
+    /// Whether Keep is writing the simulation's changes to the land.
     pub is_keeping: bool,
     /// Whether the depth of water is being shown.
     pub reads_depths: bool,
     last_tick: Option<Instant>,
     simulation: Option<Simulation>,
-    /// With no simulation, it has only the time.
+    /// The player's latest report. With no simulation, only the time is set.
     pub playback: Playback,
 }
 
-/// A player, and what it was last told.
+/// A player, and the settings that were last sent to it.
 struct Simulation {
     player: Player,
     setup: SimulationSetup,
@@ -54,7 +54,8 @@ impl FrameClock {
     pub fn clock(&self, status: &Status) -> Clock {
         let simulates = !status.simulation.is_empty();
         let frame = self.frame();
-        // A picture that plays never refines, which ripples and clouds alone are not worth. A simulation waits to be asked.
+        // Only moving land plays by default. A playing picture never refines, which is too high a price for ripples and
+        // clouds alone, and a simulation waits for the user to press Play.
         let is_playing = self.is_playing.unwrap_or(!simulates && status.land_moves);
         Clock {
             time_secs: frame.time_secs,
@@ -68,7 +69,7 @@ impl FrameClock {
         }
     }
 
-    /// Moves time on, and returns whether it is the wall clock that does so.
+    /// Advances the time, and returns whether the wall clock is driving it.
     pub fn tick(&mut self, status: &Status, jobs: &mut BackgroundJobs) -> anyhow::Result<bool> {
         self.follow(&status.simulation, jobs);
         let clock = self.clock(status);
@@ -77,15 +78,22 @@ impl FrameClock {
         let last_tick = std::mem::replace(&mut self.last_tick, is_running.then_some(now)).filter(|_| is_running);
         self.playback.frame.time_secs += last_tick.map_or(0.0, |last| self.speed * (now - last).as_secs_f32().min(0.5));
         if let Some(Simulation { player, pace, reads_depths, .. }) = &mut self.simulation {
-            if std::mem::replace(pace, if clock.is_playing { self.speed } else { 0.0 }) != *pace {
-                player.send(PlayerCommand::Pace(*pace));
+            let wanted_pace = if clock.is_playing { self.speed } else { 0.0 };
+            if std::mem::replace(pace, wanted_pace) != wanted_pace {
+                player.send(PlayerCommand::Pace(wanted_pace));
             }
-            if std::mem::replace(reads_depths, self.reads_depths) != *reads_depths {
-                player.send(PlayerCommand::ReadDepths(*reads_depths));
+            if *reads_depths != self.reads_depths {
+                *reads_depths = self.reads_depths;
+                player.send(PlayerCommand::ReadDepths(self.reads_depths));
             }
-            player.latest().into_iter().for_each(|latest| self.playback = latest);
+            if let Some(latest) = player.latest() {
+                self.playback = latest;
+            }
         }
-        self.playback.failure.take().map_or(Ok(is_running), |failure| Err(failure.into()))
+        match self.playback.failure.take() {
+            Some(failure) => Err(failure.into()),
+            None => Ok(is_running),
+        }
     }
 
     fn follow(&mut self, setup: &SimulationSetup, jobs: &mut BackgroundJobs) {
@@ -107,7 +115,7 @@ impl FrameClock {
         }
     }
 
-    /// Asks for the present moment. What is returned waits for the player's answer, and so belongs on another thread.
+    /// Asks for the present moment. The returned closure waits for the player's answer, so call it on another thread.
     pub fn capture(&self) -> impl FnOnce() -> Option<Moment> + Send + use<> {
         let time_secs = self.frame().time_secs;
         let answer = self.simulation.as_ref().map(|simulation| {

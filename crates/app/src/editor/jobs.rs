@@ -11,7 +11,7 @@ use talweg_ui::Progress;
 use super::events::EventSender;
 
 struct Running {
-    /// One without a title is not shown.
+    /// A job without a title is not shown.
     title: Option<&'static str>,
     cancel: CancelFlag,
     progress: Arc<Mutex<(String, f32)>>,
@@ -31,15 +31,17 @@ impl BackgroundJobs {
         Self { gpu: gpu.clone(), options: options.clone(), request_redraw, running: Vec::new() }
     }
 
-    /// For a thread to call when the window has something new to show.
+    /// A callback for a thread to call when the window has something new to show.
     pub fn waker(&self) -> impl Fn() + Send + 'static {
         let request_redraw = Arc::clone(&self.request_redraw);
         move || request_redraw()
     }
 
-    /// It takes the place of any other with the same title.
+    /// Runs `work` on a new thread, and cancels any other job with the same title.
     pub fn start(&mut self, title: Option<&'static str>, work: impl FnOnce(&BackgroundJob) + Send + 'static) {
-        title.into_iter().for_each(|title| self.cancel_titled(title));
+        if let Some(title) = title {
+            self.cancel_titled(title);
+        }
         self.running.retain(|job| !job.thread.is_finished());
         let cancel = CancelFlag::default();
         let progress = Arc::<Mutex<(String, f32)>>::default();
@@ -55,9 +57,9 @@ impl BackgroundJobs {
         self.running.push(Running { title, cancel, progress, thread });
     }
 
-    /// For something whose threads must be waited for.
-    pub fn dispose(&mut self, spent: impl Send + 'static) {
-        self.start(None, move |_| drop(spent));
+    /// Drops `value` in the background, for a value whose `Drop` waits for threads.
+    pub fn dispose(&mut self, value: impl Send + 'static) {
+        self.start(None, move |_| drop(value));
     }
 
     fn shown(&self) -> impl Iterator<Item = &Running> {
@@ -65,28 +67,36 @@ impl BackgroundJobs {
     }
 
     pub fn progress(&self) -> Vec<Progress> {
-        let of = |job: &Running| {
+        let progress_of = |job: &Running| {
             let (step, share_done) = job.progress.lock().unwrap_or_else(PoisonError::into_inner).clone();
             let title = job.title.unwrap_or_default();
             Progress { what: if step.is_empty() { title.to_owned() } else { format!("{title}: {step}") }, share_done }
         };
-        self.shown().map(of).collect()
+        self.shown().map(progress_of).collect()
     }
 
-    /// By its position in `progress`.
+    /// Cancels the job at `index` in the list that `progress` returns.
     pub fn cancel(&self, index: usize) {
-        self.shown().nth(index).into_iter().for_each(|job| job.cancel.cancel());
+        if let Some(job) = self.shown().nth(index) {
+            job.cancel.cancel();
+        }
     }
 
     pub fn cancel_titled(&self, title: &str) {
-        self.shown().filter(|job| job.title == Some(title)).for_each(|job| job.cancel.cancel());
+        for job in self.shown().filter(|job| job.title == Some(title)) {
+            job.cancel.cancel();
+        }
     }
 }
 
 impl Drop for BackgroundJobs {
-    /// A driver may crash if the program ends while a thread is using it.
+    /// Waits for the jobs, since a driver may crash if the program ends while a thread is using it.
     fn drop(&mut self) {
-        self.running.iter().for_each(|job| job.cancel.cancel());
-        self.running.drain(..).for_each(|job| _ = job.thread.join());
+        for job in &self.running {
+            job.cancel.cancel();
+        }
+        for job in self.running.drain(..) {
+            _ = job.thread.join();
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Keep: writing what a simulation has come to, and adding it to the scene.
+//! Keep: writing a simulation's results to files, and adding them to the scene.
 
 use std::sync::mpsc;
 
@@ -9,7 +9,7 @@ use talweg_sim::{Changes, PlayerCommand, adding_field, write_field};
 use super::workspace::Workspace;
 
 impl Workspace {
-    /// A simulation keeps its work until that is safely in the scene.
+    /// Adds the simulation's changes to the scene as layers. The simulation holds on to them until that has succeeded.
     pub fn keep_land(&mut self) {
         // A second layer of the same changes would cut twice as deep.
         if std::mem::replace(&mut self.live.time.is_keeping, true) {
@@ -33,7 +33,7 @@ impl Workspace {
         });
     }
 
-    /// Keeps the values that are in the picture, which are those of the field of this name.
+    /// Writes the values of the field `name`, which the picture must be showing, and adds them to the scene.
     pub fn keep_field(&mut self, name: String) -> anyhow::Result<()> {
         let land = self.live.session.status().drawable().map(|drawable| &drawable.gpu_scene.ground.land);
         let shown = land.and_then(|land| Some((land.probe.clone().filter(|probe| probe.is_of(&name))?, land.domain())));

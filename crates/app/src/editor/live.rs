@@ -30,13 +30,13 @@ pub struct Live {
     tints_mask: bool,
     renderer: RenderThread,
     colours: Colours,
-    /// Of the picture on the screen.
+    /// The legend of the picture on the screen.
     pub legend: Option<Legend>,
     picture_pixels: [u32; 2],
-    /// What the picture on the screen is of.
+    /// The build that the picture on the screen shows.
     drawn: Option<Drawable>,
     before: Option<Before>,
-    /// For land that has no flow map of its own: its heights, and the map once it has been worked out.
+    /// A flow map for land that has none: the heights that it is routed on, and the map once it is ready.
     flow: Option<(SharedGrid, Arc<OnceLock<SharedGrid>>)>,
     /// Each stage, and the seconds that it took when it last had work to do.
     pub timings: Vec<(String, f64)>,
@@ -44,11 +44,11 @@ pub struct Live {
     pub thumbnails: Vec<(String, Arc<talweg_fields::Grid>)>,
 }
 
-/// The same scene without erosion.
+/// The open scene without erosion, for the comparison of before and after.
 struct Before {
     session: Session,
     renderer: RenderThread,
-    /// Of the session that it follows.
+    /// The revision of the main session's document that was last copied.
     revision: u64,
     has_picture: bool,
 }
@@ -75,7 +75,9 @@ impl Live {
     }
 
     pub fn poll_workers(&mut self) -> bool {
-        self.before.iter_mut().for_each(|before| _ = before.session.poll(Duration::ZERO));
+        if let Some(before) = &mut self.before {
+            before.session.poll(Duration::ZERO);
+        }
         let has_update = self.session.poll(Duration::ZERO);
         if has_update && self.session.is_settled() {
             let known = |name: &String| self.timings.iter().find(|(other, _)| other == name).map(|&(_, secs)| secs);
@@ -146,20 +148,20 @@ impl Live {
 
     pub fn activity(&self) -> Activity {
         let status = self.session.status();
-        match self.session.progress() {
-            _ if status.is_cancelled => Activity::Cancelled,
-            Some((step, share_done)) if !(status.land_moves && self.clock().is_playing) => {
-                Activity::Working(Progress { what: format!("Building {step}"), share_done })
-            }
-            _ if self.drawn.is_none() => Activity::Idle("Compiling shaders…".to_owned()),
-            _ => Activity::Idle(
-                self.timings
-                    .iter()
-                    .map(|(name, secs)| format!("{name} {:.0} ms", secs * 1e3))
-                    .collect::<Vec<_>>()
-                    .join("    "),
-            ),
+        if status.is_cancelled {
+            return Activity::Cancelled;
         }
+        let is_animating = status.land_moves && self.clock().is_playing;
+        if let Some((step, share_done)) = self.session.progress()
+            && !is_animating
+        {
+            return Activity::Working(Progress { what: format!("Building {step}"), share_done });
+        }
+        if self.drawn.is_none() {
+            return Activity::Idle("Compiling shaders…".to_owned());
+        }
+        let timings: Vec<_> = self.timings.iter().map(|(name, secs)| format!("{name} {:.0} ms", secs * 1e3)).collect();
+        Activity::Idle(timings.join("    "))
     }
 
     pub fn scene_view(&self, screen: &Screen) -> Option<SceneView<'_>> {
@@ -183,7 +185,7 @@ impl Live {
         })
     }
 
-    /// Does what the panels' output calls for, and returns how soon there is more to do with nothing changed.
+    /// Applies the panels' output and draws the scene. Returns how soon to call again, even if nothing changes.
     pub fn update(
         &mut self,
         panel_output: &PanelOutput,
@@ -201,17 +203,19 @@ impl Live {
         let shown_field = match built_in {
             None if !panel_output.is_painting => Some(self.chosen_view.clone()),
             None | Some(View::Probe) => panel_output.mask.clone(),
-            // A field that has a view of its own is still read out and kept as any other is.
+            // A field with a built-in view is still needed for the cursor's readout and for Keep.
             Some(_) => self.keepable_field().map(str::to_owned),
         };
         self.time.reads_depths = shown_field.as_deref().is_some_and(talweg_sim::is_water_depth);
         self.session.set_goal(Goal::Picture(self.view));
         self.session.show_field(shown_field.clone());
-        self.before.iter_mut().for_each(|before| before.session.show_field(shown_field.clone()));
+        if let Some(before) = &mut self.before {
+            before.session.show_field(shown_field);
+        }
 
         let is_running = self.time.tick(self.session.status(), jobs)?;
         let is_busy = !self.session.is_settled();
-        // Each moment is built to its end, or a slow shader would only ever be cancelled.
+        // A new time waits for the current build, or else every build of a slow shader would be cancelled.
         if !is_busy {
             self.session.show_frame(self.time.frame());
         }
@@ -223,13 +227,13 @@ impl Live {
             None => WantedColours::None,
         };
         let is_device_busy = is_busy || (is_playing && clock.simulates);
-        let has_news = self.draw(screen, is_device_busy, colours)?;
+        let panels_are_stale = self.draw(screen, is_device_busy, colours)?;
         self.draw_before(panel_output.compares_erosion, screen, jobs)?;
         if panel_output.probed_share.is_some() && !is_busy && !(is_running && self.session.status().land_moves) {
             self.route_flow(jobs);
         }
 
-        let is_stale = has_news || (is_running && !is_busy);
+        let is_stale = panels_are_stale || (is_running && !is_busy);
         let soonest = [
             is_stale.then_some(Duration::ZERO),
             (is_busy || !jobs.progress().is_empty()).then_some(PROGRESS_INTERVAL),
@@ -242,7 +246,7 @@ impl Live {
         Ok(soonest.into_iter().flatten().min())
     }
 
-    /// Returns whether the panels have something new to say of the picture.
+    /// Requests a picture and shows any that is ready. Returns whether the panels need another frame because of it.
     fn draw(&mut self, screen: &mut Screen, is_busy: bool, colours: WantedColours) -> Result<bool, DrawError> {
         let Some(drawable) = self.session.status().drawable().cloned() else { return Ok(false) };
         let drawable = if self.tints_mask { drawable.with_mask_tint() } else { drawable };
@@ -263,20 +267,22 @@ impl Live {
             }
             Err(other) => return Err(other),
         };
-        let mut has_news =
+        let mut panels_are_stale =
             colours.all.is_some() != self.colours.all.is_some() || colours.under_pointer != self.colours.under_pointer;
         self.colours = colours;
         if let Some(pixels) = pixels {
-            has_news |= self.drawn.is_none() || legend != self.legend;
+            panels_are_stale |= self.drawn.is_none() || legend != self.legend;
             screen.set_texture(Picture::Main, &pixels);
             self.drawn = Some(drawable);
             self.legend = legend;
         }
-        Ok(has_news)
+        Ok(panels_are_stale)
     }
 
     fn draw_before(&mut self, is_wanted: bool, screen: &mut Screen, jobs: &mut BackgroundJobs) -> anyhow::Result<()> {
-        self.before.take_if(|_| !is_wanted).into_iter().for_each(|before| jobs.dispose(before));
+        if !is_wanted && let Some(before) = self.before.take() {
+            jobs.dispose(before);
+        }
         let document = self.session.document();
         let revision = self.session.revision();
         let params = self.params();
@@ -287,17 +293,18 @@ impl Live {
             let renderer = RenderThread::start(&jobs.gpu, jobs.waker());
             self.before = Some(Before { session, renderer, revision, has_picture: false });
         }
-        let shown = self.drawable().map(|drawable| &drawable.gpu_scene);
-        let eye = shown.map(|shown| (shown.eye(&params.camera, params.size_pixels), shown.carried(&params.camera)));
-        let Some((before, (eye, camera))) = self.before.as_mut().zip(eye) else { return Ok(()) };
+        let Some(shown) = self.drawable() else { return Ok(()) };
+        let eye = shown.gpu_scene.eye(&params.camera, params.size_pixels);
+        let camera = shown.gpu_scene.carried(&params.camera);
+        let Some(before) = &mut self.before else { return Ok(()) };
         if std::mem::replace(&mut before.revision, revision) != revision {
-            before.session.change(|own| *own = document.snapshot());
+            before.session.change(|copy| *copy = document.snapshot());
         }
         before.session.set_goal(Goal::Picture(self.view));
         if self.session.status().land_moves && before.session.is_settled() {
             before.session.set_time(params.time_secs);
         }
-        // Taking in the whole terrain would frame the two differently.
+        // The main picture's framing is copied, since fitting each terrain to the view would frame the two differently.
         let params = FrameParams {
             camera: Camera { target_meters: eye.target, distance_meters: eye.distance_meters(), ..camera },
             ..params
@@ -316,15 +323,13 @@ impl Live {
         Ok(())
     }
 
-    /// Rain is routed only for shaders that read it, and for a cursor that does.
+    /// Routes flow in the background for the cursor's readout. A build has a flow map only if a shader reads one.
     fn route_flow(&mut self, jobs: &mut BackgroundJobs) {
-        let Some(land) = self
-            .drawable()
-            .map(|drawable| drawable.gpu_scene.ground.land.clone())
-            .filter(|land| !land.fields.contains_key(&FLOW))
-        else {
+        let Some(drawable) = self.drawable() else { return };
+        let land = drawable.gpu_scene.ground.land.clone();
+        if land.fields.contains_key(&FLOW) {
             return;
-        };
+        }
         if self.flow.as_ref().is_some_and(|(heights, flow)| flow.get().is_none() || heights.is_same(&land.heights)) {
             return;
         }

@@ -6,13 +6,13 @@ use talweg_gpu::GpuError;
 use talweg_graph::Backend;
 use talweg_session::{DeviceRetries, Options};
 
-/// Windows counts a card's resets over this long.
-const MEMORY_SPAN: Duration = Duration::from_secs(60);
+/// How long a loss is remembered. Windows counts a card's resets over the same time.
+const LOSS_WINDOW: Duration = Duration::from_secs(60);
 
 pub struct DeviceLosses {
     retries: DeviceRetries,
     last_at: Option<Instant>,
-    /// A retry may have chosen another since.
+    /// The back end that the user asked for. A retry may since have chosen another.
     asked_backend: Backend,
     /// Set while a scene that keeps losing the device is kept off it, until the user resumes.
     pub is_halted: bool,
@@ -23,7 +23,7 @@ impl DeviceLosses {
         Self { retries: DeviceRetries::default(), last_at: None, asked_backend: options.backend, is_halted: false }
     }
 
-    /// As `DeviceRetries::after`. It halts if no other try is worth making.
+    /// Records a loss, and returns what `DeviceRetries::after` does. Sets `is_halted` if no retry is worth making.
     pub fn add(&mut self, cause: &GpuError, options: &mut Options) -> Option<&'static str> {
         self.last_at = Some(Instant::now());
         let retry = self.retries.after(cause, options).filter(|_| !self.is_halted);
@@ -32,12 +32,12 @@ impl DeviceLosses {
     }
 
     pub fn forget_old(&mut self) {
-        if self.last_at.take_if(|at| at.elapsed() > MEMORY_SPAN).is_some() {
+        if self.last_at.take_if(|at| at.elapsed() > LOSS_WINDOW).is_some() {
             self.retries = DeviceRetries::default();
         }
     }
 
-    /// For another scene, or one that the user has resumed. Ends a halt, and gives `options` their back end again.
+    /// Ends a halt and restores the back end in `options`, when the user opens another scene or resumes this one.
     pub fn forget_all(&mut self, options: &mut Options) {
         options.backend = self.asked_backend;
         *self = Self::new(options);

@@ -36,12 +36,12 @@ use workspace::Workspace;
 
 use crate::cli;
 
-/// How long quitting waits for the threads. One that is in the driver's shader compiler cannot be told to stop.
+/// How long quitting waits for the threads. A thread that is in the driver's shader compiler cannot be told to stop.
 const QUIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub fn run(arguments: &cli::Editor, library: &Library) -> anyhow::Result<()> {
     let mut builder = EventLoop::with_user_event();
-    // The Quit of winit's own menu ends the program without asking. Without it, Cmd+Q comes to the panels as a key.
+    // The Quit item of winit's default menu exits without asking. With no menu, Cmd+Q reaches the panels as a key.
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     let event_loop = builder.build().map_err(|cause| {
@@ -61,12 +61,15 @@ pub fn run(arguments: &cli::Editor, library: &Library) -> anyhow::Result<()> {
         failure: None,
     };
     event_loop.run_app(&mut app)?;
-    app.failure.map_or(Ok(()), Err)
+    match app.failure {
+        Some(failure) => Err(failure),
+        None => Ok(()),
+    }
 }
 
 struct App {
     options: Options,
-    /// Waits here until there is a window to show it in.
+    /// The document, held until there is a window to show it in.
     document: Option<Document>,
     events: EventSender<Workspace>,
     open: Option<(Workspace, Screen)>,
@@ -125,16 +128,18 @@ impl ApplicationHandler<UserEvent<Workspace>> for App {
     }
 
     fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
-        if let (StartCause::ResumeTimeReached { .. }, Some((_, screen))) = (cause, &self.open) {
+        if let StartCause::ResumeTimeReached { .. } = cause
+            && let Some((_, screen)) = &self.open
+        {
             // A hidden window may not be redrawn, and a deadline in the past would spin.
             event_loop.set_control_flow(ControlFlow::Wait);
             screen.window.request_redraw();
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, wake: UserEvent<Workspace>) {
+    fn user_event(&mut self, _: &ActiveEventLoop, event: UserEvent<Workspace>) {
         let Some((workspace, screen)) = &mut self.open else { return };
-        if let UserEvent::Finish(finish) = wake {
+        if let UserEvent::Finish(finish) = event {
             let outcome = finish(workspace);
             workspace.report(outcome);
         }
@@ -169,7 +174,7 @@ impl ApplicationHandler<UserEvent<Workspace>> for App {
         }
     }
 
-    /// A driver may crash if its surface outlives the connection to the display.
+    /// Drops the workspace and the screen, since a driver may crash if its surface outlives the display's connection.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         let Some((workspace, screen)) = self.open.take() else { return };
         let Workspace { live, jobs, autosave, .. } = workspace;
@@ -181,7 +186,9 @@ impl ApplicationHandler<UserEvent<Workspace>> for App {
             _ = done.send(());
         });
         if finished.recv_timeout(QUIT_TIMEOUT).is_err() {
-            self.failure.iter().for_each(|failure| eprintln!("talweg: error: {failure:#}"));
+            if let Some(failure) = &self.failure {
+                eprintln!("talweg: error: {failure:#}");
+            }
             crate::process::exit_at_once(self.failure.is_some().into());
         }
     }

@@ -21,7 +21,7 @@ pub fn presets() -> PathBuf {
     within(dirs::config_dir(), "presets")
 }
 
-/// A layout that cannot be read or written is only a convenience lost.
+/// The saved layout, or else the default. The layout is only a convenience, so errors in its file are ignored.
 pub fn read_layout() -> Layout {
     let bytes = disk::read_at_most(&within(dirs::config_dir(), "layout.ron"), 1 << 20).unwrap_or_default();
     ron::de::from_bytes(&bytes).unwrap_or_default()

@@ -19,27 +19,27 @@ use talweg_sim::WaterFrame;
 /// After a move of the camera, a picture that is ready this soon is shown in the frame that asked for it, in step with the
 /// handles over it.
 const WAIT_FOR_PICTURE: Duration = Duration::from_millis(25);
-/// The same on a device that is drawing drafts.
+/// Replaces `WAIT_FOR_PICTURE` on a slow device, which draws drafts.
 const WAIT_FOR_DRAFT: Duration = Duration::from_millis(100);
-/// In case a picture comes just too late to be waited for, and too soon to wake the window.
+/// How often to look for a picture, in case one comes just too late to be waited for and too soon to wake the window.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct DrawRequest {
     pub drawable: Drawable,
     pub water: Option<WaterFrame>,
     pub params: FrameParams,
-    /// Whether the session is building or simulating, which a slow device should be left to.
+    /// Whether the session is building or simulating. A slow device then puts off refining the picture.
     pub is_busy: bool,
     pub colours: WantedColours,
 }
 
-/// Of the colour shader's results.
+/// Which of the colour shader's results to read back.
 #[derive(Clone, Copy, PartialEq)]
 pub enum WantedColours {
     None,
-    /// Under the pointer, whose place is a share of the way across and down the picture.
+    /// The colour under the pointer, whose place is a share of the way across and down the picture.
     At(Vec2),
-    /// All of them once the picture rests, and until then those under the pointer, if it is there.
+    /// Every colour once the picture is still. Until then, the colour under the pointer, if that is over the picture.
     AllAtRest(Option<Vec2>),
 }
 
@@ -50,7 +50,7 @@ pub struct Colours {
 }
 
 pub struct Drawn {
-    /// With any running water on it.
+    /// What was drawn, including any running water.
     pub drawable: Drawable,
     /// `None` if the picture has not changed.
     pub pixels: Result<Option<Picture>, DrawError>,
@@ -61,7 +61,7 @@ pub struct Drawn {
 }
 
 pub struct RenderThread {
-    /// Each with how long the window will wait for it.
+    /// Sends each request with how long the window will wait for its picture.
     requests: Option<Sender<(DrawRequest, Duration)>>,
     results: Receiver<Drawn>,
     thread: Option<JoinHandle<()>>,
@@ -76,15 +76,15 @@ pub struct RenderThread {
 }
 
 impl RenderThread {
-    /// `wake` is called, on its thread, when a picture is ready.
+    /// `wake` is called, on the render thread, when a picture is ready.
     pub fn start(gpu: &Gpu, wake: impl Fn() + Send + 'static) -> Self {
         let (requests, inbox) = mpsc::channel::<(DrawRequest, Duration)>();
         let (outbox, results) = mpsc::channel();
         let is_outdated = Arc::<AtomicBool>::default();
         let flag = Arc::clone(&is_outdated);
-        let own_gpu = gpu.clone();
+        let thread_gpu = gpu.clone();
         let thread = std::thread::spawn(move || {
-            let mut painter = Painter { viewport: Viewport::new(&own_gpu), gpu: own_gpu, with_water: None };
+            let mut painter = Painter { viewport: Viewport::new(&thread_gpu), gpu: thread_gpu, with_water: None };
             for (request, wait) in inbox {
                 let start = Instant::now();
                 _ = outbox.send(painter.draw(request, &flag));
@@ -107,7 +107,7 @@ impl RenderThread {
         }
     }
 
-    /// Returns a picture that has been finished, and starts on `request` if none is under way and it would add anything.
+    /// Returns any finished picture. Starts on `request` if the thread is idle and the result would be new.
     pub fn update(&mut self, request: DrawRequest) -> Option<Drawn> {
         let earlier = self.receive(Duration::ZERO);
         let wanted =
@@ -120,10 +120,12 @@ impl RenderThread {
             return earlier;
         }
         let has_moved = self.last_request.as_ref().is_some_and(|(.., params)| params.camera != request.params.camera);
-        let wait = match (has_moved && earlier.is_none(), self.is_slow) {
-            (false, _) => Duration::ZERO,
-            (true, false) => WAIT_FOR_PICTURE,
-            (true, true) => WAIT_FOR_DRAFT,
+        let wait = if !has_moved || earlier.is_some() {
+            Duration::ZERO
+        } else if self.is_slow {
+            WAIT_FOR_DRAFT
+        } else {
+            WAIT_FOR_PICTURE
         };
         self.is_drawing = true;
         self.last_request = wanted;
@@ -143,29 +145,33 @@ impl RenderThread {
         Some(drawn)
     }
 
-    /// How long until `update` has more to do, if it will with nothing changed.
+    /// How long until `update` has more to do if nothing changes. `None` if it has nothing.
     pub fn refines_in(&self, is_busy: bool) -> Option<Duration> {
-        match self.refines_at {
-            _ if self.is_drawing => Some(POLL_INTERVAL),
-            Some(at) if !(is_busy && self.is_slow) => Some(at.saturating_duration_since(Instant::now())),
-            _ => None,
+        if self.is_drawing {
+            return Some(POLL_INTERVAL);
         }
+        if is_busy && self.is_slow {
+            return None;
+        }
+        self.refines_at.map(|at| at.saturating_duration_since(Instant::now()))
     }
 }
 
 impl Drop for RenderThread {
-    /// A driver may crash if the program ends while a thread is using it.
+    /// Waits for the thread, since a driver may crash if the program ends while a thread is using it.
     fn drop(&mut self) {
         self.requests = None;
-        _ = self.thread.take().map(JoinHandle::join);
+        if let Some(thread) = self.thread.take() {
+            _ = thread.join();
+        }
     }
 }
 
-/// What the thread keeps from one picture to the next.
+/// What the render thread keeps from one picture to the next.
 struct Painter {
     gpu: Gpu,
     viewport: Viewport,
-    /// By the keys of the dry drawable and of the water.
+    /// The last drawable with running water added, cached by the keys of the dry drawable and of the water.
     with_water: Option<([Key; 2], Drawable)>,
 }
 
@@ -213,7 +219,8 @@ impl Painter {
     }
 }
 
-/// A grid that is on the device is read back when it is first looked at, and the panels look at these.
+/// Reads back the grids that the panels use. A grid on the device is read back on first access, which would otherwise
+/// block the window's thread.
 fn read_back_for_panels(land: &Land) {
     for grid in [FLOW, NON_FINITE].iter().filter_map(|id| land.fields.get(id)).chain([&land.heights]) {
         let _in_memory: &Grid = grid;

@@ -14,10 +14,10 @@ use crate::overlay::Overlay;
 pub struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
-    /// Another device of the same adapter. On one queue, the panels would wait behind erosion and the driver's compiler.
+    /// A second device on the same adapter. On one queue, the panels would wait behind erosion and the driver's compiler.
     pub scene_gpu: Gpu,
     instance: wgpu::Instance,
-    /// `None` once it is lost, until the next frame makes another.
+    /// `None` once the surface is lost, until the next frame makes another.
     surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
@@ -25,7 +25,7 @@ pub struct Screen {
     /// Input that waits for a later frame.
     backlog: Vec<Event>,
     overlay: Overlay,
-    /// By `Picture`.
+    /// Indexed by `Picture`.
     textures: [Option<(TextureId, wgpu::Texture)>; 2],
 }
 
@@ -142,14 +142,20 @@ impl Screen {
     }
 
     fn next_frame(&mut self, [width, height]: [u32; 2]) -> anyhow::Result<Option<wgpu::SurfaceTexture>> {
-        let surface = self.surface.take().map_or_else(|| self.instance.create_surface(Arc::clone(&self.window)), Ok)?;
+        let surface = match self.surface.take() {
+            Some(surface) => surface,
+            None => self.instance.create_surface(Arc::clone(&self.window))?,
+        };
         if !self.is_configured || [width, height] != [self.configuration.width, self.configuration.height] {
-            (self.configuration.width, self.configuration.height) = (width, height);
+            self.configuration.width = width;
+            self.configuration.height = height;
             // If this fails, the next frame tries again.
             self.is_configured = self.gpu.scoped(|| surface.configure(&self.gpu.device, &self.configuration)).is_ok();
         }
         let current = self.is_configured.then(|| surface.get_current_texture());
-        self.surface = Some(surface).filter(|_| !matches!(current, Some(CurrentSurfaceTexture::Lost)));
+        if !matches!(current, Some(CurrentSurfaceTexture::Lost)) {
+            self.surface = Some(surface);
+        }
         self.is_configured = matches!(
             current,
             Some(CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded)
@@ -169,8 +175,8 @@ impl Drop for Screen {
     }
 }
 
-/// egui judges a frame by where the pointer ends up. After a slow frame, a slider that had been let go would jump to
-/// wherever the pointer went next; so a frame's input ends at the first button, or key that closes something.
+/// Takes the events up to and including the first mouse button, Enter or Escape. egui judges a frame by where the
+/// pointer ends up, so after a slow frame a slider that had been let go would jump to wherever the pointer went next.
 fn take_one_action(events: &mut Vec<Event>) -> Vec<Event> {
     let is_last = |event: &Event| {
         matches!(event, Event::PointerButton { .. } | Event::Key { key: Key::Enter | Key::Escape, pressed: true, .. })

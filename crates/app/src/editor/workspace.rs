@@ -1,4 +1,4 @@
-//! What outlasts any one scene in the window, and each frame's work: show the panels, apply their commands, draw.
+//! The window's state that outlasts any one scene, and each frame's work: show the panels, apply their commands, draw.
 
 use std::path::Path;
 use std::time::Duration;
@@ -8,6 +8,7 @@ use talweg_document::{Autosave, Document, RecoveredWork, UnsavedCode, templates}
 use talweg_session::BackgroundJob;
 use talweg_ui::{Activity, AppView, Command, ImportChoice, Layout, Panels, Prompt, Template};
 
+use super::documents::RecoveryScope;
 use super::drafts::{self, ChangeTracker};
 use super::events::EventSender;
 use super::jobs::BackgroundJobs;
@@ -24,11 +25,11 @@ pub struct Workspace {
     pub panels: Panels,
     templates: Vec<Template>,
     pub presets: Vec<String>,
-    /// The last that a stroke was shaped by.
+    /// The path and values of the image that shapes the current stroke.
     pub brush_image: Option<(std::path::PathBuf, talweg_core::Keyed<std::sync::Arc<talweg_fields::Grid>>)>,
     pub autosave: Autosave,
-    /// Of what the autosave was last given.
-    pub noted: Option<Key>,
+    /// The key of the work that the autosave was last given.
+    pub autosaved_key: Option<Key>,
     /// The work that the user is being asked about.
     pub recovered: Option<RecoveredWork>,
     draft: ChangeTracker,
@@ -59,7 +60,7 @@ impl Workspace {
             presets: talweg_document::preset_names(&places::presets()),
             brush_image: None,
             autosave: Autosave::start(&places::autosaves()),
-            noted: None,
+            autosaved_key: None,
             recovered: None,
             draft: ChangeTracker::default(),
             printed: Vec::new(),
@@ -70,11 +71,12 @@ impl Workspace {
         // With no scene asked for, any work that was left behind is of interest.
         let is_showcase = !workspace.has_home();
         workspace.panels.state.prompt = is_showcase.then_some(Prompt::Start);
-        workspace.offer_recovery(is_showcase);
+        workspace.offer_recovery(if is_showcase { RecoveryScope::AnyScene } else { RecoveryScope::OpenScene });
         Ok(workspace)
     }
 
-    /// Lets go of all that is on the device before `open` is called, since Direct3D 12 gives no new one until then.
+    /// Moves the workspace to the device that `open` makes. Everything on the old device is dropped first, since
+    /// Direct3D 12 gives no new device until then.
     pub fn on_new_device(mut self, open: impl FnOnce() -> anyhow::Result<Screen>) -> anyhow::Result<(Self, Screen)> {
         let document = self.document().clone();
         let options = self.jobs.options.clone();
@@ -102,6 +104,7 @@ impl Workspace {
         self.jobs.start(title, move |job| work(job, &events));
     }
 
+    /// Whether the scene has a place that the user chose, unlike a draft.
     pub fn has_home(&self) -> bool {
         !drafts::is_draft(self.document().path())
     }
@@ -114,25 +117,29 @@ impl Workspace {
         self.draft.refresh(&self.jobs.options.library, self.live.session.document().path());
     }
 
-    /// Diagnostics also go to the terminal, where an editor can follow them to the line.
+    /// Takes in the workers' results. New diagnostics are also printed, so that a text editor can jump to their lines.
     pub fn poll_workers(&mut self) {
         if !self.live.poll_workers() {
             return;
         }
-        self.panels.code.files.iter_mut().for_each(|file| file.refresh());
+        for file in &mut self.panels.code.files {
+            file.refresh();
+        }
         let diagnostics = &self.live.session.status().diagnostics;
-        let unprinted = diagnostics.iter().filter(|diagnostic| !self.printed.contains(diagnostic));
-        unprinted.for_each(|diagnostic| Printer { wants_json: false }.note(diagnostic));
+        for diagnostic in diagnostics {
+            if !self.printed.contains(diagnostic) {
+                Printer { wants_json: false }.note(diagnostic);
+            }
+        }
         self.printed.clone_from(diagnostics);
     }
 
     pub fn take_dropped(&mut self, path: &Path) {
         let is_scene = path.is_dir() || disk::has_extension(path, "ron");
-        self.panels.state.prompt = Some(match is_scene {
-            true => Prompt::Leave(Command::Open(talweg_scene::scene_path(path))),
-            false => {
-                Prompt::Import(Box::new(ImportChoice { path: path.display().to_string(), ..ImportChoice::default() }))
-            }
+        self.panels.state.prompt = Some(if is_scene {
+            Prompt::Leave(Command::Open(talweg_scene::scene_path(path)))
+        } else {
+            Prompt::Import(Box::new(ImportChoice { path: path.display().to_string(), ..ImportChoice::default() }))
         });
     }
 
@@ -142,7 +149,7 @@ impl Workspace {
         }
     }
 
-    /// Draws one frame, and returns how soon another is due with nothing changed.
+    /// Draws one frame, and returns how soon another is due if nothing changes.
     pub fn frame(&mut self, screen: &mut Screen) -> anyhow::Result<Option<Duration>> {
         let Some(size_pixels) = screen.size_pixels() else { return Ok(None) };
         self.refresh_draft();
@@ -165,9 +172,11 @@ impl Workspace {
             let outcome = self.apply_command(command);
             self.report(outcome);
         }
-        let updated = last_output
-            .map(|panel_output| self.live.update(&panel_output, output.pixels_per_point, screen, &mut self.jobs));
-        let live_due_in = updated.unwrap_or(Ok(None)).unwrap_or_else(|failure| {
+        let updated = match last_output {
+            Some(panel_output) => self.live.update(&panel_output, output.pixels_per_point, screen, &mut self.jobs),
+            None => Ok(None),
+        };
+        let live_due_in = updated.unwrap_or_else(|failure| {
             self.live.time.is_playing = Some(false);
             if !screen.scene_gpu.is_known_lost() {
                 self.panels.state.prompt.get_or_insert(Prompt::Failure(format!("Cannot draw the scene: {failure}")));
@@ -226,7 +235,7 @@ impl Workspace {
         let code: Vec<_> = edited.map(UnsavedCode::of).collect();
         let is_at_risk = self.has_unsaved_edits() && !self.wants_to_quit;
         let key = is_at_risk.then(|| Key::of(&(self.document().path(), self.live.session.revision(), &code)));
-        if std::mem::replace(&mut self.noted, key) != key {
+        if std::mem::replace(&mut self.autosaved_key, key) != key {
             self.autosave.note(is_at_risk.then(|| (self.document().snapshot(), code)));
         }
         if let Some(failure) = self.autosave.failure() {

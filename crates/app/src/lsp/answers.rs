@@ -1,4 +1,4 @@
-//! Answers in the protocol's terms.
+//! Converting `talweg_language`'s answers into the protocol's JSON.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -58,12 +58,15 @@ pub fn hover(cursor: Cursor, buffers: &Buffers, client: &Capabilities) -> Option
 pub fn signature(cursor: Cursor, buffers: &Buffers, client: &Capabilities) -> Option<Value> {
     let Signature { code, doc, parameters, active } = cursor.signature(&mut buffers.files())?;
     let units = |byte: usize| code[..byte].encode_utf16().count();
-    let labelled = |bytes: &Range<usize>| match client.takes_label_offsets {
-        true => json!({ "label": [units(bytes.start), units(bytes.end)] }),
-        false => json!({ "label": code[bytes.clone()] }),
+    let labelled = |bytes: &Range<usize>| {
+        if client.takes_label_offsets {
+            json!({ "label": [units(bytes.start), units(bytes.end)] })
+        } else {
+            json!({ "label": code[bytes.clone()] })
+        }
     };
     let parameters: Vec<_> = parameters.iter().map(labelled).collect();
-    // The protocol takes a number past the last parameter for the first.
+    // The protocol treats an index past the last parameter as the first parameter.
     let active = Some(active).filter(|&active| active < parameters.len() || !client.takes_no_active_parameter);
     let documentation = client.signature_format.documentation(&doc);
     let signature = json!({ "label": code, "documentation": documentation, "parameters": parameters });
@@ -77,10 +80,10 @@ pub fn definition(cursor: Cursor, buffers: &Buffers, _: &Capabilities) -> Option
         Home::Library(module) => copy_of(&module)?,
         Home::Language => return None,
     };
-    Some(json!(buffers.locate(&path, (line, column), 0)?))
+    Some(json!(buffers.locate(&path, line, column, 0)?))
 }
 
-/// The library is inside the program, and an editor can open only files.
+/// The folder for copies of the library's modules. They are embedded in the program, and an editor opens only files.
 pub fn library_folder() -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("talweg").join("library"))
 }

@@ -14,7 +14,7 @@ use talweg_shader::{Files, identity};
 pub struct Buffers(BTreeMap<Url, (PathBuf, Arc<str>)>);
 
 impl Buffers {
-    /// A buffer that is no file yet is taken for a shader.
+    /// Stores a buffer's text. A buffer that has no file yet is treated as a shader.
     pub fn set(&mut self, uri: Url, text: &str) {
         let path = uri
             .to_file_path()
@@ -50,19 +50,20 @@ impl Buffers {
         })
     }
 
-    /// So many characters from a line and column of a file, which count characters from 1. An open file has the editor's own spelling.
-    pub fn locate(&self, path: &Path, (line, column): (usize, usize), chars: usize) -> Option<lsp_types::Location> {
+    /// The location of `chars` characters from `line` and `column` on. Both count from 1, and `column` is in characters.
+    /// An open file keeps the URI that the editor gave it.
+    pub fn locate(&self, path: &Path, line: usize, column: usize, chars: usize) -> Option<lsp_types::Location> {
         let path = identity(path);
-        let (uri, text) = match self.0.iter().find(|(_, (own, _))| *own == path) {
+        let (uri, text) = match self.0.iter().find(|(_, (open_path, _))| *open_path == path) {
             Some((uri, (_, text))) => (uri.clone(), text.to_string()),
             None => (
                 Url::from_file_path(&path).ok()?,
                 disk::decode(&disk::read_at_most(&path, limits::SCENE_BYTES).unwrap_or_default()),
             ),
         };
-        let own = text.lines().nth(line - 1).unwrap_or_default();
+        let line_text = text.lines().nth(line - 1).unwrap_or_default();
         let after = |count: usize| {
-            Position::new(line as u32 - 1, own.chars().take(count).map(char::len_utf16).sum::<usize>() as u32)
+            Position::new(line as u32 - 1, line_text.chars().take(count).map(char::len_utf16).sum::<usize>() as u32)
         };
         Some(lsp_types::Location::new(uri, lsp_types::Range::new(after(column - 1), after(column - 1 + chars))))
     }

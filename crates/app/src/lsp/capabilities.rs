@@ -1,4 +1,4 @@
-//! What the editor has said that it understands. It lacks whatever it leaves out.
+//! The client's capabilities. Any that the client does not state is taken to be missing.
 
 use serde_json::{Value, json};
 
@@ -9,13 +9,13 @@ pub enum Format {
 }
 
 impl Format {
-    /// The first in a list, which is in the editor's order of preference.
+    /// The first known format in `list`, which is in the editor's order of preference.
     fn preferred(list: &Value) -> Self {
         let known = list.as_array().into_iter().flatten().find(|name| *name == "markdown" || *name == "plaintext");
         if known.is_some_and(|name| name == "markdown") { Self::Markdown } else { Self::PlainText }
     }
 
-    /// A bare string is plain text to any editor.
+    /// Encodes documentation in this format. Plain text is a bare string, which every editor accepts.
     pub fn documentation(self, text: &str) -> Value {
         match self {
             Self::PlainText => text.into(),

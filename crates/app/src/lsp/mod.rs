@@ -52,7 +52,7 @@ pub fn serve(library: &Library) -> anyhow::Result<()> {
             Message::Notification(notice) if notice.method == notices::DidChangeWatchedFiles::METHOD => {
                 changes.send(buffers.clone())?
             }
-            Message::Notification(notice) if follow(notice.clone(), &mut buffers).is_some() => {
+            Message::Notification(notice) if apply_notification(notice.clone(), &mut buffers).is_some() => {
                 changes.send(buffers.clone())?
             }
             Message::Notification(_) | Message::Response(_) => {}
@@ -63,7 +63,8 @@ pub fn serve(library: &Library) -> anyhow::Result<()> {
     Ok(threads.join()?)
 }
 
-/// An open file is checked with the scene and imports on disk, which Talweg's editor or a `git checkout` may change.
+/// Asks the client to report changes on disk. An open file is checked with the scene and imports there, which Talweg's
+/// editor or a `git checkout` may change.
 fn request_to_watch() -> Request {
     let registration = json!({
         "id": "files",
@@ -73,8 +74,8 @@ fn request_to_watch() -> Request {
     Request::new(0.into(), requests::RegisterCapability::METHOD.to_owned(), json!({ "registrations": [registration] }))
 }
 
-/// `None` if it changes no file.
-fn follow(Notification { method, params }: Notification, buffers: &mut Buffers) -> Option<()> {
+/// Applies a notification to the buffers. Returns `None` if the notification changes no file.
+fn apply_notification(Notification { method, params }: Notification, buffers: &mut Buffers) -> Option<()> {
     let uri = serde_json::from_value(params["textDocument"]["uri"].clone()).ok()?;
     match &*method {
         notices::DidOpenTextDocument::METHOD => buffers.set(uri, params["textDocument"]["text"].as_str()?),

@@ -6,7 +6,7 @@ mod times;
 use std::path::Path;
 
 use anyhow::bail;
-use serde_json::{Value, json};
+use serde_json::json;
 use talweg_core::Diagnostic;
 use talweg_document::{Document, templates};
 use talweg_gpu::Gpu;
@@ -24,14 +24,15 @@ struct Bench<'a> {
 }
 
 impl Bench<'_> {
-    /// A session that has built this scene of the folder.
+    /// Opens the file `scene` in the folder, and waits for it to build.
     fn open(&self, scene: &str, settings: &[String], backend: Backend, goal: Goal) -> anyhow::Result<Session> {
         let settings: Vec<_> =
             settings.iter().map(|text| text.parse()).collect::<Result<_, _>>().map_err(anyhow::Error::msg)?;
         let document = Document::open(&self.folder.join(scene), &settings, self.library);
         let options = Options { backend, ..Options::batch(self.library) };
         let mut session = Session::start(self.gpu, document, &options, (goal, 0.0), || {})?;
-        settle(&mut session).map(|()| session)
+        settle(&mut session)?;
+        Ok(session)
     }
 }
 
@@ -55,30 +56,32 @@ pub fn bench(library: &Library, printer: Printer) -> anyhow::Result<bool> {
     printer.answer(format_args!("\n{:<28}{:>12}{:>12}", "Kernel", "Off by", "At most"));
     let mut kernels = Vec::new();
     let mut faults = Vec::new();
-    for twin in &comparisons::ALL {
-        let verdict = twin.compare(&bench);
-        let fault = match &verdict {
-            Ok(found) => found.fault(twin),
+    for check in &comparisons::ALL {
+        let comparison = check.compare(&bench);
+        let fault = match &comparison {
+            Ok(found) => found.fault(check),
             Err(cause) => Some(format!("{cause:#}")),
         };
-        let difference = verdict.ok().map(|found| found.difference);
-        let verdict = fault.as_ref().map_or("agrees with the CPU", |_| "FAILS");
+        let difference = comparison.ok().map(|found| found.difference);
+        let verdict = if fault.is_some() { "FAILS" } else { "agrees with the CPU" };
         printer.answer(format_args!(
             "{:<28}{:>12.6}{:>12.6}  {verdict}",
-            twin.name,
+            check.name,
             difference.unwrap_or(f64::NAN),
-            twin.tolerance
+            check.tolerance
         ));
-        kernels.push(json!({ "name": twin.name, "agrees": fault.is_none(), "difference": difference, "tolerance": twin.tolerance }));
-        faults.extend(
-            fault.map(|cause| Diagnostic::in_file(Path::new(&adapter.name), format!("{}: {cause}", twin.name))),
-        );
+        kernels.push(json!({ "name": check.name, "agrees": fault.is_none(), "difference": difference, "tolerance": check.tolerance }));
+        if let Some(cause) = fault {
+            faults.push(Diagnostic::in_file(Path::new(&adapter.name), format!("{}: {cause}", check.name)));
+        }
     }
 
-    let timings = [times::rebuild, times::frame]
-        .into_iter()
-        .map(|time| time(&bench).inspect(|timing| printer.answer(timing)).map(|timing| timing.json()));
-    let timings: Value = timings.collect::<anyhow::Result<_>>()?;
+    let mut timings = Vec::new();
+    for measure in [times::rebuild, times::frame] {
+        let timing = measure(&bench)?;
+        printer.answer(&timing);
+        timings.push(timing.json());
+    }
     let adapter = json!({ "name": adapter.name, "api": api, "driver": driver.trim(), "software": gpu.is_software() });
     Ok(printer.build_with(
         &faults,

@@ -1,4 +1,4 @@
-//! How long a rebuild and a frame take, and where the device spends that.
+//! How long a rebuild and a frame take, and where the device spends that time.
 
 use std::fmt;
 use std::time::Instant;
@@ -19,11 +19,11 @@ pub struct Timing {
     name: &'static str,
     what: String,
     samples_a_side: u32,
-    /// By the wall's clock.
+    /// Wall-clock time.
     secs: f64,
-    /// `None` on a software adapter, which is given less to do.
+    /// The target time. `None` on a software adapter, which is given a smaller workload.
     aim_secs: Option<f64>,
-    /// By the device's timestamps.
+    /// Each stage's name and seconds, from the device's timestamp queries.
     stages: Vec<(&'static str, f64)>,
 }
 
@@ -37,13 +37,18 @@ impl Timing {
 impl fmt::Display for Timing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "\n{} at {}: {:.1} ms", self.what, self.samples_a_side, 1e3 * self.secs)?;
-        self.aim_secs.iter().try_for_each(|secs| write!(f, ", and the aim is {} ms", 1e3 * secs))?;
+        if let Some(secs) = self.aim_secs {
+            write!(f, ", and the aim is {} ms", 1e3 * secs)?;
+        }
         if self.stages.is_empty() {
             return write!(f, "\n  This device has no timestamps.");
         }
         let rest =
             ("on the CPU, and waiting", (self.secs - self.stages.iter().map(|(_, secs)| secs).sum::<f64>()).max(0.0));
-        self.stages.iter().chain([&rest]).try_for_each(|(name, secs)| write!(f, "\n  {name:<26}{:>9.2} ms", 1e3 * secs))
+        for (name, secs) in self.stages.iter().chain([&rest]) {
+            write!(f, "\n  {name:<26}{:>9.2} ms", 1e3 * secs)?;
+        }
+        Ok(())
     }
 }
 
@@ -51,7 +56,7 @@ fn alpine(bench: &Bench, samples_a_side: u32) -> anyhow::Result<Session> {
     bench.open("scene.ron", &[format!("terrain.resolution={samples_a_side}")], Backend::Gpu, Goal::Picture(View::Lit))
 }
 
-/// The run with the median time, of so many.
+/// Runs `work` `runs` times, and returns the seconds and the stages of the run with the median time.
 fn median(
     bench: &Bench,
     runs: u32,
@@ -69,9 +74,11 @@ fn median(
     Ok(all.swap_remove(all.len() / 2))
 }
 
-/// From a new seed to land that is ready to draw.
+/// Times a rebuild, from a change of seed to land that is ready to draw.
 pub(super) fn rebuild(bench: &Bench) -> anyhow::Result<Timing> {
-    let (samples_a_side, runs) = if bench.gpu.is_software() { (513, 3) } else { (2049, 9) };
+    let is_software = bench.gpu.is_software();
+    let samples_a_side = if is_software { 513 } else { 2049 };
+    let runs = if is_software { 3 } else { 9 };
     let mut session = alpine(bench, samples_a_side)?;
     let (secs, stages) = median(bench, runs, |run| {
         session
@@ -79,14 +86,16 @@ pub(super) fn rebuild(bench: &Bench) -> anyhow::Result<Timing> {
             .map_err(anyhow::Error::msg)?;
         settle(&mut session)
     })?;
-    let aim_secs = (!bench.gpu.is_software()).then_some(REBUILD_AIM_SECS);
+    let aim_secs = (!is_software).then_some(REBUILD_AIM_SECS);
     Ok(Timing { name: "rebuild", what: "Rebuilding alpine".to_owned(), samples_a_side, secs, aim_secs, stages })
 }
 
-/// With its shadows drawn afresh.
+/// Times a frame whose shadows are drawn afresh.
 pub(super) fn frame(bench: &Bench) -> anyhow::Result<Timing> {
-    let (samples_a_side, size_pixels, runs) =
-        if bench.gpu.is_software() { (513, [1280, 720], 3) } else { (4097, [1920, 1080], 101) };
+    let is_software = bench.gpu.is_software();
+    let samples_a_side = if is_software { 513 } else { 4097 };
+    let size_pixels = if is_software { [1280, 720] } else { [1920, 1080] };
+    let runs = if is_software { 3 } else { 101 };
     let session = alpine(bench, samples_a_side)?;
     let mut renderer = Renderer::new(bench.gpu);
     let drawable = session.status().drawable().context("alpine did not build")?;
@@ -101,7 +110,7 @@ pub(super) fn frame(bench: &Bench) -> anyhow::Result<Timing> {
         renderer.draw(&drawable.gpu_scene, &params, 0, None)?;
         Ok(bench.gpu.finish(bench.gpu.encoder("wait for the frame"))?)
     })?;
-    let aim_secs = (!bench.gpu.is_software()).then_some(FRAME_AIM_SECS);
+    let aim_secs = (!is_software).then_some(FRAME_AIM_SECS);
     Ok(Timing {
         name: "frame",
         what: format!("A {}p frame of alpine", size_pixels[1]),

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-/// A job gets this many cores or, if the cluster cannot give them, the most of the rest that it can. Slurm's default is one.
+/// Numbers of cores to ask for, in order of preference. Slurm's own default is one.
 const USUAL_CPUS: [u32; 3] = [8, 4, 2];
 
 /// What each job asks for.
@@ -15,7 +15,7 @@ pub struct Resources {
 }
 
 impl Resources {
-    /// Unless the cores are given, asks Slurm what it would accept, with the user's partition and account.
+    /// If `cpus` is unset, picks the first of `USUAL_CPUS` that Slurm accepts for the user's partition and account.
     pub fn with_usual_cpus(self) -> Self {
         let is_accepted = |&cpus: &u32| {
             let mut sbatch = Self { cpus: Some(cpus), ..self }.sbatch();
@@ -26,7 +26,7 @@ impl Resources {
 
     fn sbatch(self) -> Command {
         let mut sbatch = Command::new("sbatch");
-        // With this it would return only once the job had ended.
+        // With this variable set, `sbatch` would return only once the job had ended.
         sbatch.env_remove("SBATCH_WAIT");
         sbatch.args(self.cpus.map(|cpus| format!("--cpus-per-task={cpus}")));
         sbatch.args(self.memory_bytes.map(|bytes| format!("--mem={}M", bytes.div_ceil(1 << 20))));
@@ -39,7 +39,7 @@ pub struct Jobs<'a> {
     folder: &'a Path,
     resources: Resources,
     ids: Vec<String>,
-    /// Where the first job went, if Slurm had a choice. A job can wait only for one on its own cluster.
+    /// The cluster of the first job, if Slurm had a choice. A job can wait only for one on its own cluster.
     cluster: Option<String>,
 }
 
@@ -57,7 +57,7 @@ impl<'a> Jobs<'a> {
         self.cluster.as_ref().map(|name| format!("--clusters={name}"))
     }
 
-    /// `squeue` or `scancel`, without the variables by which a user's shell filters the jobs that it sees.
+    /// A command for `squeue` or `scancel`, without the variables by which a user's shell filters the jobs that it sees.
     fn unfiltered(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         let prefix = format!("{}_", program.to_uppercase());
@@ -70,7 +70,8 @@ impl<'a> Jobs<'a> {
 
     pub fn submit(&mut self, name: &str, script: &[u8], array_len: usize) -> Result<(), String> {
         let mut sbatch = self.resources.sbatch();
-        // Slurm takes `%` and `\` in a log's path for its own, even in the folder that it is relative to. Each task has another log.
+        // Slurm treats `%` and `\` in a log's path as patterns, even in the working folder's name. This log can be
+        // discarded, since each task also writes its own.
         let is_plain = !self.folder.to_string_lossy().contains(['%', '\\']);
         let log = if is_plain { "--output=job_%A_%a.log" } else { "--output=/dev/null" };
         sbatch.current_dir(self.folder).args(["--parsable", log, "--kill-on-invalid-dep=yes"]);
@@ -91,13 +92,15 @@ impl<'a> Jobs<'a> {
         Ok(())
     }
 
-    /// A controller that does not answer is asked again later.
+    /// Whether all the jobs have left the queue. False if the controller does not answer, so that it is asked again.
     pub fn have_ended(&mut self) -> bool {
         // Asking by number fails once Slurm has forgotten a job. `--all` adds hidden partitions, and a federation's other members.
         let queued = run(self.unfiltered("squeue").args(["--me", "--all", "--noheader", "--format=%F"]), b"");
         let have_ended =
             queued.is_ok_and(|queued| !queued.lines().any(|line| self.ids.iter().any(|id| id == line.trim())));
-        self.ids.retain(|_| !have_ended);
+        if have_ended {
+            self.ids.clear();
+        }
         have_ended
     }
 }
@@ -115,11 +118,13 @@ fn run(command: &mut Command, input: &[u8]) -> Result<String, String> {
     let cannot_run = |cause| format!("--slurm cannot run `{name}`: {cause}");
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot_run)?;
-    // One that stops reading says why itself.
-    _ = child.stdin.take().map(|mut stdin| stdin.write_all(input));
-    let output = child.wait_with_output().map_err(cannot_run)?;
-    match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-        false => Err(format!("`{name}` failed: {}", String::from_utf8_lossy(&output.stderr).trim())),
+    if let Some(mut stdin) = child.stdin.take() {
+        // A program that stops reading reports the reason itself.
+        _ = stdin.write_all(input);
     }
+    let output = child.wait_with_output().map_err(cannot_run)?;
+    if !output.status.success() {
+        return Err(format!("`{name}` failed: {}", String::from_utf8_lossy(&output.stderr).trim()));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -22,9 +22,10 @@ const ATTEMPTS: usize = 3;
 /// Slurm's default `MaxArraySize` is 1,001, so a task may have several tiles.
 const MAX_ARRAY_TASKS: usize = 1000;
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
-/// The queue is asked after this share of the time so far, and at least once a minute, to spare the controller.
-const ASKING_SHARE: f32 = 0.1;
-const ASKING_SECS: (f32, f32) = (1.0, 60.0);
+/// The pause between queries of the queue, as a share of the time waited so far. It grows to spare the controller.
+const QUERY_PAUSE_SHARE: f32 = 0.1;
+const MIN_QUERY_PAUSE_SECS: f32 = 1.0;
+const MAX_QUERY_PAUSE_SECS: f32 = 60.0;
 
 pub fn build(world: &WorldPlan, arguments: &Export, context: Context, printer: Printer) -> Result<Outcome, Diagnostic> {
     let start = Instant::now();
@@ -52,13 +53,13 @@ pub fn build(world: &WorldPlan, arguments: &Export, context: Context, printer: P
             let left: Vec<_> = tasks.iter().copied().filter(|&task| !scripts.is_done(task)).collect();
             if !left.is_empty() {
                 let array: Vec<_> = left.chunks(left.len().div_ceil(MAX_ARRAY_TASKS)).collect();
-                jobs.submit(name, &scripts.of(&array), array.len()).map_err(refuse)?;
+                jobs.submit(name, &scripts.array_script(&array), array.len()).map_err(refuse)?;
             }
         }
         printer.note(format_args!("Submitted {tiles_left} tiles as Slurm jobs {}.", jobs.ids()));
         submitted += tiles_left;
 
-        wait(&mut jobs, (&scripts, &tasks), context).map_err(refuse)?;
+        wait(&mut jobs, &scripts, &tasks, context).map_err(refuse)?;
         if scripts.is_done(Task::Gather) {
             // The next command on this machine may well read the export.
             refresh_folders(world);
@@ -86,16 +87,16 @@ pub fn refresh_folders(world: &WorldPlan) {
     disk::refresh_folder(&work_folder);
 }
 
-/// Until the jobs have left the queue, or one of their tasks has failed.
-fn wait(jobs: &mut Jobs, (scripts, tasks): (&Scripts, &[Task]), context: Context) -> Result<(), String> {
+/// Waits until the jobs have left the queue, or one of their tasks has failed.
+fn wait(jobs: &mut Jobs, scripts: &Scripts, tasks: &[Task], context: Context) -> Result<(), String> {
     let start = Instant::now();
     let mut asked_at = Instant::now();
     loop {
         std::thread::sleep(POLL_INTERVAL);
         context.cancel.check().map_err(|cause| cause.to_string())?;
-        if asked_at.elapsed().as_secs_f32()
-            < (ASKING_SHARE * start.elapsed().as_secs_f32()).clamp(ASKING_SECS.0, ASKING_SECS.1)
-        {
+        let pause_secs =
+            (QUERY_PAUSE_SHARE * start.elapsed().as_secs_f32()).clamp(MIN_QUERY_PAUSE_SECS, MAX_QUERY_PAUSE_SECS);
+        if asked_at.elapsed().as_secs_f32() < pause_secs {
             continue;
         }
         asked_at = Instant::now();
@@ -109,10 +110,8 @@ fn wait(jobs: &mut Jobs, (scripts, tasks): (&Scripts, &[Task]), context: Context
                 read_log(&log).trim_end()
             ));
         }
-        (context.progress)(
-            "Slurm",
-            tasks.iter().filter(|&&task| scripts.is_done(task)).count() as f32 / tasks.len() as f32,
-        );
+        let done_count = tasks.iter().filter(|&&task| scripts.is_done(task)).count();
+        (context.progress)("Slurm", done_count as f32 / tasks.len() as f32);
         if have_ended {
             return Ok(());
         }

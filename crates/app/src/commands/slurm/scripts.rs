@@ -1,4 +1,4 @@
-//! The shell scripts that Slurm runs, and the marks that they leave.
+//! The shell scripts that Slurm runs, and the `.done` and `.failed` marker files that they leave.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ pub enum Task {
     Coarse,
     Tile([usize; 2]),
     Measure,
-    /// Builds the tile again if `Measure` has found that it guessed wrongly.
+    /// Builds the tile again if `Measure` has found that the tile's guess about lakes was wrong.
     Amend([usize; 2]),
     Gather,
 }
@@ -39,12 +39,12 @@ impl Task {
 
 pub struct Scripts {
     folder: PathBuf,
-    /// Defines `run STEM FLAG`.
+    /// The start of every script, which defines the shell function `run STEM FLAG`.
     preamble: Vec<u8>,
 }
 
 impl Scripts {
-    /// Empties `folder`, for the logs and marks.
+    /// Empties `folder`, which is to hold the logs and marker files.
     pub fn new(folder: &Path) -> io::Result<Self> {
         _ = fs::remove_dir_all(folder);
         fs::create_dir_all(folder)?;
@@ -73,7 +73,7 @@ impl Scripts {
             &program?,
             b" export \"$2\" ",
             &rest,
-            // A status past 128 means a signal, and leaves no mark, so that the task is tried again.
+            // A status past 128 means a signal, and leaves no marker, so that the task is tried again.
             br#" >"$logs/$1.log" 2>&1
     status=$?
     if [ $status = 0 ]; then : >"$logs/$1.done"; return; fi
@@ -89,13 +89,13 @@ impl Scripts {
         &self.folder
     }
 
-    /// For a job array with these tasks for each index.
-    pub fn of(&self, array: &[&[Task]]) -> Vec<u8> {
-        let case = |(index, tasks): (usize, &&[Task])| {
+    /// The script of a job array, whose index `i` runs the tasks in `array[i]`.
+    pub fn array_script(&self, array: &[&[Task]]) -> Vec<u8> {
+        let mut cases = String::new();
+        for (index, tasks) in array.iter().enumerate() {
             let runs = tasks.iter().map(|task| task.stem_and_flag()).map(|(stem, flag)| format!("run {stem} {flag}"));
-            format!("{index}) {} ;;\n", runs.collect::<Vec<_>>().join("; "))
-        };
-        let cases: String = array.iter().enumerate().map(case).collect();
+            cases += &format!("{index}) {} ;;\n", runs.collect::<Vec<_>>().join("; "));
+        }
         [&self.preamble, format!("case $SLURM_ARRAY_TASK_ID in\n{cases}esac\n").as_bytes()].concat()
     }
 
