@@ -19,10 +19,10 @@ pub enum Kind {
 pub struct Completion {
     pub name: String,
     pub kind: Kind,
-    /// Its declaration, or its default and range.
+    /// The item's declaration, or its default and range.
     pub detail: String,
     pub doc: String,
-    /// A line that the file needs for it, and where that goes.
+    /// The byte offset and text of an `import` line that the file needs for this name.
     pub import: Option<(usize, String)>,
 }
 
@@ -38,7 +38,7 @@ impl Completion {
 
 #[derive(Clone, Debug, Default)]
 pub struct Completions {
-    /// What has been typed of the name.
+    /// The bytes of the name that have been typed so far.
     pub typed: Range<usize>,
     pub items: Vec<Completion>,
 }
@@ -63,8 +63,9 @@ pub enum Home {
 pub struct Definition {
     pub home: Home,
     pub name: String,
-    /// From 1, in characters.
+    /// The line number, from 1.
     pub line: usize,
+    /// The column in characters, from 1.
     pub column: usize,
 }
 
@@ -72,8 +73,8 @@ pub struct Definition {
 pub struct Signature {
     pub code: String,
     pub doc: String,
-    /// Within `code`.
+    /// The byte range of each parameter within `code`.
     pub parameters: Vec<Range<usize>>,
-    /// The one that the cursor is at, which may be past the last.
+    /// The index of the parameter that the cursor is at, which may be past the last.
     pub active: usize,
 }

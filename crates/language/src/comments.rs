@@ -10,7 +10,7 @@ pub fn toggle_comments(text: &mut String, selection: Range<usize>) -> Range<usiz
     let end = text[last..].find('\n').map_or(text.len(), |at| last + at);
     let indent_of = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let written = || text[start..end].split('\n').filter(|line| indent_of(line) < line.len());
-    // A doc comment has hints in it, and is code as far as this goes.
+    // A doc comment holds hints, so it is commented out like code.
     let are_comments =
         written().map(|line| &line[indent_of(line)..]).all(|code| code.starts_with("//") && !code.starts_with("///"));
     let least_indent = written().map(indent_of).min().unwrap_or(0);

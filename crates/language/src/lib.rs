@@ -24,7 +24,7 @@ use wgsl::Shader;
 pub struct Cursor<'a> {
     pub path: &'a Path,
     pub text: &'a str,
-    /// On a character's boundary.
+    /// The cursor's offset in `text`, which must be on a character boundary.
     pub byte: usize,
 }
 
@@ -33,30 +33,36 @@ impl Cursor<'_> {
         disk::has_extension(self.path, "ron")
     }
 
-    /// All that could stand here, most likely first. The editor narrows them down to what has been typed.
+    /// Every name that fits at the cursor, most likely first. The editor narrows them down to what has been typed.
     pub fn completions(self, files: &mut Files) -> Completions {
-        match self.is_in_scene() {
-            true => SceneText::new(self.path, self.text).completions(self.byte, files),
-            false => Shader::new(self.path, self.text, files).completions(self.byte),
+        if self.is_in_scene() {
+            SceneText::new(self.path, self.text).completions(self.byte, files)
+        } else {
+            Shader::new(self.path, self.text, files).completions(self.byte)
         }
     }
 
     pub fn hover(self, files: &mut Files) -> Option<Hover> {
-        match self.is_in_scene() {
-            true => SceneText::new(self.path, self.text).hover(self.byte, files),
-            false => Shader::new(self.path, self.text, files).hover(self.byte),
+        if self.is_in_scene() {
+            SceneText::new(self.path, self.text).hover(self.byte, files)
+        } else {
+            Shader::new(self.path, self.text, files).hover(self.byte)
         }
     }
 
     pub fn definition(self, files: &mut Files) -> Option<Definition> {
-        match self.is_in_scene() {
-            true => SceneText::new(self.path, self.text).definition(self.byte, files),
-            false => Shader::new(self.path, self.text, files).definition(self.byte),
+        if self.is_in_scene() {
+            SceneText::new(self.path, self.text).definition(self.byte, files)
+        } else {
+            Shader::new(self.path, self.text, files).definition(self.byte)
         }
     }
 
-    /// Of the call that it is within.
+    /// The signature of the call that the cursor is within.
     pub fn signature(self, files: &mut Files) -> Option<Signature> {
-        (!self.is_in_scene()).then(|| Shader::new(self.path, self.text, files).signature(self.byte))?
+        if self.is_in_scene() {
+            return None;
+        }
+        Shader::new(self.path, self.text, files).signature(self.byte)
     }
 }

@@ -133,10 +133,8 @@ fn numbers_and_colours_are_rewritten_as_they_were_spelt() {
         assert_eq!(text, expected);
     }
     assert!(["vec3f", "0x1234", "#123456", "1.5e3"].iter().all(|text| NumberLiteral::at(text, 4).is_none()));
-    let (line, colour) = (
-        "/// @gradient(#fff) hex(0x000000) srgb(vec3f(0, 0.5, 1)) vec3f(0.1, 0.2, 0.3) vec3f(1, 2, 3)",
-        Srgb([7, 130, 255]),
-    );
+    let line = "/// @gradient(#fff) hex(0x000000) srgb(vec3f(0, 0.5, 1)) vec3f(0.1, 0.2, 0.3) vec3f(1, 2, 3)";
+    let colour = Srgb([7, 130, 255]);
     let all = ColourLiteral::all_in(line);
     assert_eq!(all.len(), 4);
     for (index, literal) in all.iter().enumerate() {
@@ -187,8 +185,10 @@ proptest! {
         let cursor = Cursor { path: Path::new(if is_scene { "scene.ron" } else { "a.wgsl" }), text: &text, byte };
         let files = &mut Files::default();
         let offered = cursor.completions(files);
-        prop_assert!(text.get(offered.typed).is_some() && cursor.hover(files).is_none_or(|own| text.get(own.bytes).is_some()));
-        prop_assert!(cursor.definition(files).is_none_or(|own| own.line > 0));
-        prop_assert!(cursor.signature(files).is_none_or(|own| own.parameters.iter().all(|bytes| own.code.get(bytes.clone()).is_some())));
+        prop_assert!(text.get(offered.typed).is_some() && cursor.hover(files).is_none_or(|hover| text.get(hover.bytes).is_some()));
+        prop_assert!(cursor.definition(files).is_none_or(|definition| definition.line > 0));
+        if let Some(signature) = cursor.signature(files) {
+            prop_assert!(signature.parameters.iter().all(|bytes| signature.code.get(bytes.clone()).is_some()));
+        }
     }
 }

@@ -49,7 +49,7 @@ const PLAIN: Modifiers = Modifiers::NONE;
 const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = CTRL.plus(Modifiers::SHIFT);
 
-/// In the order of `Action`.
+/// Each action's menu label and shortcut, in the order of `Action`, which indexes the table.
 pub const ACTIONS: [(Action, &str, Modifiers, Key); 34] = [
     (Action::Start, "New…", CTRL, Key::N),
     (Action::Open, "Open…", CTRL, Key::O),
@@ -93,14 +93,14 @@ impl Action {
         KeyboardShortcut::new(modifiers, key)
     }
 
-    /// The others' keys mean something else in a text field.
+    /// Whether the shortcut works in a text field, where many keys mean something else.
     fn works_while_typing(self) -> bool {
         self as usize <= Self::Quit as usize
             || self.pane().is_some()
             || matches!(self, Self::ResetPanes | Self::Shortcuts | Self::Rename)
     }
 
-    /// The one that it opens and closes.
+    /// The pane that this action opens and closes.
     fn pane(self) -> Option<Pane> {
         match self {
             Self::Code => Some(Pane::Code),
@@ -121,28 +121,38 @@ impl Panels {
         let is_typing = ui.ctx().egui_wants_keyboard_input();
         let mut keys = ACTIONS.map(|(action, ..)| (action, action.keys())).to_vec();
         keys.push((Action::Redo, KeyboardShortcut::new(CTRL, Key::Y)));
-        // The key that a Mac's keyboard calls Delete.
-        keys.extend(ui.ctx().os().is_mac().then_some((Action::Delete, KeyboardShortcut::new(PLAIN, Key::Backspace))));
+        // A Mac's keyboard labels Backspace as Delete.
+        if ui.ctx().os().is_mac() {
+            keys.push((Action::Delete, KeyboardShortcut::new(PLAIN, Key::Backspace)));
+        }
         keys.retain(|(action, _)| !is_typing || action.works_while_typing());
-        // A shortcut also matches with Shift held, so those that have Shift are asked first.
+        // A shortcut also matches with Shift held, so shortcuts that include Shift are checked first.
         keys.sort_by_key(|(_, keys)| !keys.modifiers.shift);
-        let pressed = |(action, keys): (Action, KeyboardShortcut)| {
-            let presses = ui.input_mut(|input| input.count_and_consume_key(keys.modifiers, keys.logical_key));
-            // The scene that is shown is a frame old after the first of these, which only undoing does not mind.
-            let most = if matches!(action, Action::Undo | Action::Redo | Action::Step) { presses } else { 1 };
-            std::iter::repeat_n(action, presses.min(most))
-        };
-        keys.into_iter().flat_map(pressed).collect()
+        let mut actions = Vec::new();
+        for (action, shortcut) in keys {
+            let presses = ui.input_mut(|input| input.count_and_consume_key(shortcut.modifiers, shortcut.logical_key));
+            // After one action the panels' scene is a frame old, so only actions that do not read it may repeat.
+            let can_repeat = matches!(action, Action::Undo | Action::Redo | Action::Step);
+            let count = if can_repeat { presses } else { presses.min(1) };
+            actions.extend(std::iter::repeat_n(action, count));
+        }
+        actions
     }
 
     pub(crate) fn menu_items(&mut self, ui: &mut Ui, app: &AppView, actions: &[Action]) {
         for &action in actions {
             let name = ACTIONS[action as usize].1;
             let [undo, redo] = app.history;
-            let (label, is_enabled) = match (action, if action == Action::Undo { undo } else { redo }) {
-                (Action::Undo | Action::Redo, Some(step)) => (format!("{name} {step}"), true),
-                _ => (name.to_owned(), !matches!(action, Action::Undo | Action::Redo)),
+            let step = match action {
+                Action::Undo => undo,
+                Action::Redo => redo,
+                _ => None,
             };
+            let label = match step {
+                Some(step) => format!("{name} {step}"),
+                None => name.to_owned(),
+            };
+            let is_enabled = step.is_some() || !matches!(action, Action::Undo | Action::Redo);
             let is_on = match action {
                 Action::Wipe => self.viewport.wipe.is_some(),
                 Action::Walk => self.viewport.is_walking,
@@ -162,7 +172,7 @@ impl Panels {
         match (action, state.selection) {
             (Action::Start, _) => state.prompt = Some(Prompt::Start),
             (Action::Open, _) => state.prompt = ask_for(FilePurpose::Open),
-            // Saving code is the live loop, and a draft is not asked for a home at every turn of it.
+            // Code is saved to see each change, so saving it must not ask for a draft's folder every time.
             (Action::Save, _) if app.has_home || self.code.has_unsaved_edits() => state.send(Command::Save),
             (Action::Save | Action::SaveAs, _) => state.prompt = ask_for(FilePurpose::SaveAs),
             (Action::Import, _) => state.prompt = Some(Prompt::Import(Box::default())),
@@ -200,7 +210,9 @@ impl Panels {
                 state.edit("saving the camera", added.into_iter().chain(pose));
             }
             (Action::Code | Action::Plots | Action::Map | Action::Outliner | Action::Inspector, _) => {
-                action.pane().into_iter().for_each(|pane| self.layout.toggle(pane))
+                if let Some(pane) = action.pane() {
+                    self.layout.toggle(pane);
+                }
             }
             (Action::ResetPanes, _) => self.layout.reset_panes(),
             (Action::SavePreset, Some(entity)) => {

@@ -8,19 +8,23 @@ use talweg_core::{Change, Edit, Entity, Points, Role, Scene, Slot, Value};
 
 use crate::{AppView, Command, UiState, rounded, title_of};
 
-/// With no `place_meters`, new things go in the middle of the picture.
+/// Shows the Add menu. With no `place_meters`, new entities go in the middle of the picture.
 pub fn menu(ui: &mut Ui, app: &AppView, place_meters: Option<Vec2>, state: &mut UiState) {
     if let Some(kind) = choose_kind(ui, |_| Ok(())) {
         add(app, kind, place_meters, state);
     }
     ui.separator();
     ui.menu_button("Presets", |ui| {
-        app.presets.is_empty().then(|| ui.weak("Select entities, and choose Edit, Save as Preset."));
-        app.presets.iter().for_each(|name| state.send_if(ui.button(name).clicked(), Command::AddPreset(name.clone())));
+        if app.presets.is_empty() {
+            ui.weak("Select entities, and choose Edit, Save as Preset.");
+        }
+        for name in app.presets {
+            state.send_if(ui.button(name).clicked(), Command::AddPreset(name.clone()));
+        }
     });
 }
 
-/// The components that an entity can take besides its own.
+/// Shows a menu of the components that can be attached to an entity.
 pub fn component_menu(ui: &mut Ui, scene: &Scene, entity: Entity, state: &mut UiState) {
     let name = scene.name(entity);
     let kinds = scene.kinds(entity);
@@ -28,14 +32,14 @@ pub fn component_menu(ui: &mut Ui, scene: &Scene, entity: Entity, state: &mut Ui
     let mut edits = if scene.is_enabled(entity) { disabling_others(scene, kind) } else { Vec::new() };
     edits.push(Edit::new(&name, Change::Attach(kind)));
     let qualified = |field: &str| Slot::Field(format!("{}.{field}", kind.name));
-    edits.extend(
-        suited_values(scene, kind).into_iter().map(|(field, value)| Edit::set(&name, qualified(field), Some(value))),
-    );
+    for (field, value) in suited_values(scene, kind) {
+        edits.push(Edit::set(&name, qualified(field), Some(value)));
+    }
     edits.extend(adding_simulation(scene, kind));
     state.edit(format!("giving {name} a {}", kind.name), edits);
 }
 
-/// A menu of every kind by group, in which those that `check` refuses say why.
+/// Shows a menu of every kind, by group. A kind that `check` refuses is disabled, with the reason as its tooltip.
 fn choose_kind(ui: &mut Ui, check: impl Fn(&ComponentKind) -> Result<(), String>) -> Option<&'static ComponentKind> {
     let mut chosen = None;
     for group in Group::ALL {
@@ -55,12 +59,14 @@ fn choose_kind(ui: &mut Ui, check: impl Fn(&ComponentKind) -> Result<(), String>
     chosen
 }
 
-/// The water would run without a `simulation`, but its settings would be nowhere to be seen.
+/// The edits that add a `simulation` along with water. Water runs without one, but its settings would be hidden.
 fn adding_simulation(scene: &Scene, kind: &ComponentKind) -> Vec<Edit> {
     let is_missing = || !scene.entities().any(|entity| scene.kinds(entity).has(Simulation::KIND));
-    match kind.group == Group::Water && kind != Simulation::KIND && is_missing() {
-        true => adding(scene, Simulation::KIND, Simulation::KIND.name).1,
-        false => Vec::new(),
+    if kind.group == Group::Water && kind != Simulation::KIND && is_missing() {
+        let (_, edits) = adding(scene, Simulation::KIND, Simulation::KIND.name);
+        edits
+    } else {
+        Vec::new()
     }
 }
 
@@ -89,21 +95,22 @@ pub fn add(app: &AppView, kind: &'static ComponentKind, place_meters: Option<Vec
     }
     edits.extend(adding_simulation(scene, kind));
     state.selected = Some(name.clone());
-    // These come with a shader that most users will keep.
-    match Role::of(kind).filter(|_| kind != River::KIND && kind.group != Group::Nature) {
-        Some(role) => state.send(Command::EditWithShader { label, edits, entity: name, role }),
-        None => state.edit(label, edits),
+    // Rivers and natural processes come with a shader that most users will keep.
+    let has_built_in_shader = kind == River::KIND || kind.group == Group::Nature;
+    match Role::of(kind) {
+        Some(role) if !has_built_in_shader => state.send(Command::EditWithShader { label, edits, entity: name, role }),
+        _ => state.edit(label, edits),
     }
 }
 
 /// The new entity's name, and the edits that add it with lengths that suit the terrain.
-pub fn adding(scene: &Scene, kind: &'static ComponentKind, wish: &str) -> (String, Vec<Edit>) {
-    let name = scene.free_name(wish);
+pub fn adding(scene: &Scene, kind: &'static ComponentKind, preferred_name: &str) -> (String, Vec<Edit>) {
+    let name = scene.free_name(preferred_name);
     let mut edits = disabling_others(scene, kind);
     edits.push(Edit::new(&name, Change::Add(kind, scene.place_for(kind))));
-    edits.extend(
-        suited_values(scene, kind).into_iter().map(|(field, value)| Edit::set(&name, Slot::field(field), Some(value))),
-    );
+    for (field, value) in suited_values(scene, kind) {
+        edits.push(Edit::set(&name, Slot::field(field), Some(value)));
+    }
     (name, edits)
 }
 
@@ -124,12 +131,9 @@ fn suited_values(scene: &Scene, kind: &ComponentKind) -> Vec<(&'static str, Valu
         }
     }
     // Two scatters of one seed and spacing would stand in the same places.
-    if let Some(highest) = scene
-        .entities()
-        .filter_map(|entity| scene.get::<Scatter>(entity))
-        .map(|other| other.seed)
-        .max()
-        .filter(|_| kind == Scatter::KIND)
+    let scatters = scene.entities().filter_map(|entity| scene.get::<Scatter>(entity));
+    if kind == Scatter::KIND
+        && let Some(highest) = scatters.map(|other| other.seed).max()
     {
         values.push(("seed", highest.wrapping_add(1).to_value()));
     }
@@ -151,7 +155,7 @@ fn terrain_of_defaults(kind: &ComponentKind) -> Option<f32> {
     listed.or(matches!(kind.group, Group::Water | Group::Landform | Group::Field).then_some(1000.0))
 }
 
-/// The edits that make way for another of a kind that a scene has only one of.
+/// The edits that disable the existing entities of a kind, if a scene may have only one of that kind enabled.
 pub fn disabling_others(scene: &Scene, kind: &ComponentKind) -> Vec<Edit> {
     let others = scene.enabled_entities().filter(|&entity| kind.is_single() && scene.kinds(entity).has(kind));
     others.map(|entity| Edit::enable(&scene.name(entity), false)).collect()

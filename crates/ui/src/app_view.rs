@@ -8,7 +8,7 @@ use egui::TextureId;
 use glam::Vec2;
 use talweg_core::camera::Footing;
 use talweg_core::components::{Camera, Engine, Export, ExportOutline};
-use talweg_core::{Budget, Conflict, Diagnostic, Eye, Legend, Mount, Picture, Scene, Srgb};
+use talweg_core::{Budget, Conflict, Diagnostic, Entity, Eye, Legend, Mount, Picture, Scene, Srgb};
 use talweg_fields::{Land, SharedGrid};
 use talweg_shader::UserShader;
 
@@ -18,27 +18,27 @@ pub struct AppView<'a> {
     pub scene: &'a Scene,
     /// Where the scene's files are.
     pub folder: &'a Path,
-    /// False for a draft, whose folder is Talweg's own.
+    /// Whether the scene has a folder that the user chose. A draft lives in Talweg's own folder.
     pub has_home: bool,
-    /// In the scene or in the code editor.
+    /// Whether the scene or a file in the code editor has unsaved edits.
     pub has_unsaved_edits: bool,
     pub conflicts: &'a [Conflict],
-    /// What undo and redo would do.
+    /// The labels of the next undo and the next redo.
     pub history: [Option<&'a str>; 2],
     /// The shader in use by each entity that has one.
     pub shaders: &'a HashMap<String, Arc<UserShader>>,
     pub heightmap_sizes_meters: &'a HashMap<String, Vec2>,
     pub diagnostics: &'a [Diagnostic],
     pub activity: Activity,
-    /// What each stage last took to build, by its name.
+    /// Each stage's name, and how long it last took to build.
     pub stage_secs: &'a [(String, f64)],
-    /// The heights after each step, by its name.
+    /// Each step's name, and the heights after that step.
     pub thumbnails: &'a [(String, Arc<talweg_fields::Grid>)],
     pub presets: &'a [String],
     pub jobs: Vec<Progress>,
     pub clock: Clock,
     pub budgets: &'a [(f64, Budget)],
-    /// Of each live field: seconds, and its sum over the samples.
+    /// For each live field, pairs of a time in seconds and the field's sum over its samples.
     pub totals: &'a std::collections::BTreeMap<String, Vec<[f64; 2]>>,
     /// The times that a simulation can go back to.
     pub checkpoints_secs: &'a [f32],
@@ -46,7 +46,7 @@ pub struct AppView<'a> {
     pub keepable_field: Option<&'a str>,
     pub view_names: Vec<String>,
     pub view: &'a str,
-    /// What the camera rides at the moment, if anything.
+    /// The mount that carries the camera at the moment, if any.
     pub camera_mount: Option<Mount>,
     pub scene_view: Option<SceneView<'a>>,
     pub legend: Option<Legend>,
@@ -55,19 +55,30 @@ pub struct AppView<'a> {
 }
 
 impl AppView<'_> {
-    /// Those of the live solvers and agents, in the order of the stack.
+    /// The names of the fields of live solvers and agents, in the order of the stack.
     pub(crate) fn live_fields(&self) -> Vec<String> {
-        let live =
-            self.scene.entities().filter(|&entity| self.scene.is_live(entity)).map(|entity| self.scene.name(entity));
-        live.filter_map(|name| Some(self.shaders.get(&name)?.process.as_ref()?.field_names(&name))).flatten().collect()
+        let mut fields = Vec::new();
+        for entity in self.scene.entities() {
+            if self.scene.is_live(entity) {
+                fields.extend(self.process_fields(entity));
+            }
+        }
+        fields
+    }
+
+    /// The names of the fields that an entity's solver or agents write. Empty for any other entity.
+    fn process_fields(&self, entity: Entity) -> Vec<String> {
+        let name = self.scene.name(entity);
+        let Some(shader) = self.shaders.get(&name) else { return Vec::new() };
+        let Some(process) = &shader.process else { return Vec::new() };
+        process.field_names(&name)
     }
 
     pub(crate) fn maps_picker(&self, settings: &Export) -> Picker<'static> {
         let mut names = (self.outline_export)(self.scene, settings).maps;
-        let processes = self.scene.enabled_entities().map(|entity| self.scene.name(entity));
-        names.extend(
-            processes.filter_map(|name| Some(self.shaders.get(&name)?.process.as_ref()?.field_names(&name))).flatten(),
-        );
+        for entity in self.scene.enabled_entities() {
+            names.extend(self.process_fields(entity));
+        }
         Picker::Maps { names, takes_many: settings.engine != Engine::None }
     }
 
@@ -77,27 +88,30 @@ impl AppView<'_> {
 
     /// The scene's camera as an orbit, where its mount has carried it.
     pub(crate) fn camera(&self) -> Camera {
-        let own: Camera = self.scene.single().unwrap_or_default();
-        self.footing().map_or(own.clone(), |footing| footing.orbit_of(&own))
+        let camera: Camera = self.scene.single().unwrap_or_default();
+        match self.footing() {
+            Some(footing) => footing.orbit_of(&camera),
+            None => camera,
+        }
     }
 }
 
 /// The picture, and what is in it.
 pub struct SceneView<'a> {
     pub texture: TextureId,
-    /// The same without erosion, while that is asked for.
+    /// The picture without erosion, while the before-and-after wipe is on.
     pub before: Option<TextureId>,
     pub eye: Eye,
     pub land: &'a Land,
     pub flow: Option<&'a SharedGrid>,
-    /// Takes the share of the way across and down the picture.
+    /// Reads the picture's colour at a position from 0 to 1 across and down.
     pub colour_at: Box<dyn Fn(Vec2) -> Option<Srgb> + 'a>,
     pub not_finite_pixels: usize,
 }
 
 #[derive(Clone, Debug)]
 pub enum Activity {
-    /// With what each stage last took.
+    /// Nothing is being built. Holds a summary of how long each stage last took.
     Idle(String),
     Working(Progress),
     Cancelled,
@@ -119,7 +133,7 @@ pub struct Clock {
     /// Whether the scene has running water, or a live solver or agents.
     pub simulates: bool,
     pub has_water: bool,
-    /// Whether one of those has moved the land.
+    /// Whether the simulation has moved the land.
     pub has_moved_land: bool,
     /// Whether the land would move, if nothing were simulated on it.
     pub land_is_frozen: bool,

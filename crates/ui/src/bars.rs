@@ -45,7 +45,7 @@ impl Panels {
             });
             ui.menu_button("Help", |ui| self.menu_items(ui, app, &[Palette, Shortcuts]));
             ui.separator();
-            // What follows is not a menu, and keeps its frames.
+            // The remaining widgets are not menus, so they keep their frames.
             ui.reset_style();
             view_picker(ui, app, "Show", &mut self.state);
             for (pane, hint) in [
@@ -54,7 +54,9 @@ impl Panels {
                 (Pane::Map, "A flat map of any field (F5)"),
             ] {
                 let toggle = ui.selectable_label(self.layout.shows(pane), format!("{pane:?}")).on_hover_text(hint);
-                toggle.clicked().then(|| self.layout.toggle(pane));
+                if toggle.clicked() {
+                    self.layout.toggle(pane);
+                }
             }
             if let Some(name) = app.keepable_field {
                 let keep = ui
@@ -68,17 +70,19 @@ impl Panels {
 
     fn sections(&mut self, ui: &mut Ui, app: &AppView, sections: &[&[Action]]) {
         for (index, actions) in sections.iter().enumerate() {
-            (index > 0).then(|| ui.separator());
+            if index > 0 {
+                ui.separator();
+            }
             self.menu_items(ui, app, actions);
         }
     }
 }
 
-/// A saved camera is a disabled one.
+/// Lists the saved cameras, which are the scene's disabled camera entities.
 fn saved_cameras(ui: &mut Ui, app: &AppView, state: &mut UiState) {
     let scene = app.scene;
-    let saved = scene.entities().filter(|&entity| !scene.is_enabled(entity));
-    for (entity, camera) in saved.filter_map(|entity| Some((entity, scene.get::<Camera>(entity)?))) {
+    for entity in scene.entities().filter(|&entity| !scene.is_enabled(entity)) {
+        let Some(camera) = scene.get::<Camera>(entity) else { continue };
         if ui.button(format!("Go to {}", scene.name(entity))).clicked() {
             viewport::look(app, &camera, state);
         }
@@ -121,17 +125,19 @@ fn clock(ui: &mut Ui, app: &AppView, state: &mut UiState) {
 pub fn status(ui: &mut Ui, app: &AppView, hint: &str, state: &mut UiState) {
     ui.horizontal(|ui| {
         for (index, job) in app.jobs.iter().enumerate() {
-            state.send_if(is_cancelled(ui, job), Command::CancelJob(index));
+            state.send_if(progress_with_cancel(ui, job), Command::CancelJob(index));
             ui.separator();
         }
         if let Some(step) = &state.last_step {
             ui.colored_label(ui.visuals().warn_fg_color, format!("The land as of {step}"));
-            ui.small_button("Show all steps").clicked().then(|| state.last_step = None);
+            if ui.small_button("Show all steps").clicked() {
+                state.last_step = None;
+            }
             ui.separator();
         }
         match &app.activity {
             Activity::Idle(summary) => _ = ui.add(Label::new(RichText::new(summary).weak()).truncate()),
-            Activity::Working(progress) => state.send_if(is_cancelled(ui, progress), Command::Cancel),
+            Activity::Working(progress) => state.send_if(progress_with_cancel(ui, progress), Command::Cancel),
             Activity::Cancelled => {
                 ui.colored_label(ui.visuals().warn_fg_color, "Cancelled: the land is unfinished.");
                 state.send_if(ui.small_button("Resume").clicked(), Command::Resume);
@@ -144,7 +150,8 @@ pub fn status(ui: &mut Ui, app: &AppView, hint: &str, state: &mut UiState) {
     });
 }
 
-fn is_cancelled(ui: &mut Ui, Progress { what, share_done }: &Progress) -> bool {
+/// Shows a progress bar, and returns whether its Cancel button was clicked.
+fn progress_with_cancel(ui: &mut Ui, Progress { what, share_done }: &Progress) -> bool {
     ui.add(ProgressBar::new(*share_done).desired_width(120.0).desired_height(8.0));
     ui.label(what);
     crate::named(ui.small_button("Cancel"), egui::Role::Button, || format!("Cancel {what}")).clicked()

@@ -14,7 +14,7 @@ pub enum Command {
         edits: Vec<Edit>,
         gesture: Option<u64>,
     },
-    /// The same, and gives the entity a new shader file to start from.
+    /// Applies edits as `Edit` does, and gives the entity a new shader file to start from.
     EditWithShader {
         label: String,
         edits: Vec<Edit>,
@@ -28,34 +28,34 @@ pub enum Command {
         entities: Vec<String>,
     },
     AddPreset(String),
-    /// Moves the camera, which the history passes over.
+    /// Moves the camera, without recording the edits in the history.
     Look(Vec<Edit>),
-    /// The stroke under the hand, or `None` once it has ended.
+    /// Previews the stroke that is being drawn. `None` ends the preview.
     PreviewStroke(Option<Stroke>),
     Undo,
     Redo,
 
-    /// From the template of this name.
+    /// Starts a scene from the template of this name.
     New(&'static str),
     Open(PathBuf),
-    /// The code editor's files, and the scene if it has a home.
+    /// Saves the code editor's files, and the scene unless it is a draft.
     Save,
     SaveAs(PathBuf),
-    /// Fill the prompt's path from the system's file dialog.
+    /// Fills the prompt's path from the system's file dialog.
     Browse(FilePurpose),
     Quit,
     ResolveConflicts {
         keep_mine: bool,
     },
-    /// Take back, or else discard, the work that an editor left when it died.
+    /// Restores (`true`) or discards (`false`) the unsaved work that a crashed editor left.
     Recover(bool),
-    /// A file, and a line and column to go to.
+    /// Opens a file in the code editor, at a line and column if they are given.
     OpenCode(PathBuf, Option<(usize, usize)>),
 
     Import(Box<ImportChoice>),
     Export,
     Screenshot(PathBuf),
-    /// Draw a thumbnail with each of these edits. With none, stop.
+    /// Draws a thumbnail of the scene with each of these edits. An empty list stops the drawing.
     Vary(Vec<Edit>),
     CancelJob(usize),
     Cancel,
@@ -66,15 +66,15 @@ pub enum Command {
     SetSpeed(f32),
     Step,
     Reset,
-    /// To the checkpoint that is nearest to this time.
+    /// Moves the simulation to the checkpoint that is nearest to this time, in seconds.
     Seek(f32),
-    /// On the live field of this name.
+    /// Paints a stroke on the live field of this name.
     PaintField(String, Stroke),
-    /// What the simulation has done to the land.
+    /// Turns the simulation's changes to the land into a layer.
     Keep,
-    /// The field of this name, which is being shown.
+    /// Writes the shown field of this name to a file, and adds it to the scene.
     KeepField(String),
-    /// Say what moving the scene to the newest version would change, and ask.
+    /// Lists what upgrading the scene to the newest version would change, and asks whether to do it.
     OfferUpgrade,
 }
 
@@ -90,9 +90,9 @@ pub enum FilePurpose {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ImportChoice {
     pub path: String,
-    /// Or else it takes the place of the land.
+    /// Whether the heightmap is added to the land as a stamp, instead of replacing the land.
     pub is_stamp: bool,
-    /// The fields that say how to read it.
+    /// The settings that say how to read the file.
     pub settings: Heightmap,
     pub cell_meters: Option<f32>,
     /// The heights of black and white.

@@ -13,8 +13,15 @@ use crate::{named, ramps};
 pub const LABEL_POINTS: f32 = 104.0;
 const NUMBER_POINTS: f32 = 62.0;
 const RESET_POINTS: f32 = 18.0;
-/// A field's range is a limit, and one wider than this would make a slider too coarse to use.
+/// The widest range of a field that gets a slider. A wider range would make the slider too coarse to use.
 const WIDEST_FIELD_SLIDER: f64 = 720.0;
+
+/// The layout of a row of numbers: how many share the row, and whether they are integers.
+#[derive(Clone, Copy)]
+struct NumberRow {
+    count: usize,
+    whole: bool,
+}
 
 pub struct Control<'a> {
     name: &'a str,
@@ -22,7 +29,7 @@ pub struct Control<'a> {
     unit: &'a str,
     shape: Shape,
     default: Value,
-    /// What a slider spans. A typed value may lie beyond it.
+    /// The range of the slider. A typed value may lie beyond it.
     span: Option<(f64, f64)>,
     limits: Option<(f64, f64)>,
     picker: Option<Picker<'a>>,
@@ -65,7 +72,7 @@ impl<'a> Control<'a> {
         Self { picker, ..self }
     }
 
-    /// For a name in a `@map` hint.
+    /// The control that binds a name in a `@map` hint to a field.
     pub fn of_map(name: &'a str) -> Self {
         let tooltip = "The field that the shader's `@map` of this name reads in this scene.";
         Self { name, tooltip, shape: Shape::Mask, default: name.into(), ..Self::of_shader_file() }
@@ -77,13 +84,14 @@ impl<'a> Control<'a> {
         Self { name: "file", tooltip, unit: "", shape: Shape::Text, default, span: None, limits: None, picker: None }
     }
 
-    /// `stored` is `None` at the default, and so is the value that is returned when the user changes it.
+    /// Returns the new value if the user changed it. In `stored` and in the new value, `None` means the default.
     pub fn show(&self, ui: &mut Ui, scene: &Scene, stored: Option<Value>) -> Option<Option<Value>> {
-        // A field's value was checked when it was set, and there can be a great many strokes.
-        let usable = stored.clone().and_then(|value| {
-            if self.shape == Shape::Strokes { Some(value) } else { self.shape.conform(&value, self.limits).ok() }
-        });
-        let value = usable.unwrap_or_else(|| self.default.clone());
+        // Strokes are not checked again: they were checked when set, and there can be a great many.
+        let value = match &stored {
+            Some(value) if self.shape == Shape::Strokes => value.clone(),
+            Some(value) => self.shape.conform(value, self.limits).unwrap_or_else(|_| self.default.clone()),
+            None => self.default.clone(),
+        };
         let row = |ui: &mut Ui| {
             let label = row_label(ui, self.name);
             let label = if self.tooltip.is_empty() { label } else { label.on_hover_text(self.tooltip) };
@@ -143,7 +151,7 @@ impl<'a> Control<'a> {
             &Shape::NumberOrAuto { whole } => match value.numbers(1).as_deref() {
                 Ok(&[before]) => {
                     let mut number = before;
-                    self.number(ui, &mut number, (1, whole), width, label);
+                    self.number(ui, &mut number, NumberRow { count: 1, whole }, width, label);
                     (number != before).then_some(Value::Number(number))
                 }
                 _ => {
@@ -154,7 +162,9 @@ impl<'a> Control<'a> {
             &Shape::Numbers { count, whole } => {
                 let before = value.numbers(count).ok()?;
                 let mut numbers = before.clone();
-                numbers.iter_mut().for_each(|number| self.number(ui, number, (count, whole), width, label));
+                for number in &mut numbers {
+                    self.number(ui, number, NumberRow { count, whole }, width, label);
+                }
                 (numbers != before).then(|| Value::from_numbers(numbers))
             }
         }
@@ -167,7 +177,9 @@ impl<'a> Control<'a> {
             number += 1;
             let row = ui.horizontal(|ui| {
                 let mut parts = point.to_array().map(Value::decimal);
-                parts.iter_mut().for_each(|part| self.number(ui, part, (2, false), width - 24.0, label));
+                for part in &mut parts {
+                    self.number(ui, part, NumberRow { count: 2, whole: false }, width - 24.0, label);
+                }
                 *point = glam::DVec2::from(parts).as_vec2();
                 named(ui.small_button("−"), egui::Role::Button, || format!("Remove point {number}")).clicked()
             });
@@ -182,10 +194,13 @@ impl<'a> Control<'a> {
         (points != before.0).then(|| Points(points).to_value())
     }
 
-    fn number(&self, ui: &mut Ui, number: &mut f64, (count, whole): (usize, bool), width: f32, label: Id) {
+    fn number(&self, ui: &mut Ui, number: &mut f64, row: NumberRow, width: f32, label: Id) {
+        let NumberRow { count, whole } = row;
         let gap = ui.spacing().item_spacing.x;
         let mut width = (width + gap) / count as f32 - gap;
-        if let Some((low, high)) = self.span.filter(|_| count == 1) {
+        if count == 1
+            && let Some((low, high)) = self.span
+        {
             ui.spacing_mut().slider_width = (width - NUMBER_POINTS - gap).max(20.0);
             let slider = Slider::new(number, low..=high).show_value(false).clamping(SliderClamping::Edits);
             ui.add(if whole { slider.integer() } else { slider }).labelled_by(label);
@@ -210,7 +225,7 @@ impl<'a> Control<'a> {
     }
 }
 
-/// Shows a text field. One that `is_new` takes the keyboard, with all of its text selected.
+/// Shows a text field. If `is_new`, the field takes the keyboard, with all of its text selected.
 pub fn focused(field: TextEdit, ui: &mut Ui, is_new: bool) -> egui::Response {
     let mut output = field.show(ui);
     let response = output.response.response.clone();

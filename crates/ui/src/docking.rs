@@ -8,7 +8,7 @@ use egui::{
 use crate::layout::{Dock, Pane};
 use crate::{AppView, Panels, icons, inspector, named, theme};
 
-/// Each with its name, and the part of the window, in shares, that a tab is dropped on to go there.
+/// Each dock with its name and its drop zone for tabs: left, top, right and bottom, as shares of the window.
 const DOCKS: [(Dock, &str, [f32; 4]); 6] = [
     (Dock::Left, "Left", [0.0, 0.08, 0.25, 0.97]),
     (Dock::UpperRight, "Upper right", [0.74, 0.08, 1.0, 0.45]),
@@ -20,8 +20,10 @@ const DOCKS: [(Dock, &str, [f32; 4]); 6] = [
 
 impl Panels {
     pub(crate) fn side_docks(&mut self, ui: &mut Ui, app: &AppView) {
-        let [upper, lower, left, bottom] = [Dock::UpperRight, Dock::LowerRight, Dock::Left, Dock::Bottom]
-            .map(|dock| self.layout.front_of(dock).is_some());
+        let upper = self.layout.front_of(Dock::UpperRight).is_some();
+        let lower = self.layout.front_of(Dock::LowerRight).is_some();
+        let left = self.layout.front_of(Dock::Left).is_some();
+        let bottom = self.layout.front_of(Dock::Bottom).is_some();
         if upper || lower {
             self.right_docks(ui, app, upper && lower);
         }
@@ -38,13 +40,11 @@ impl Panels {
         }
     }
 
-    /// Code needs more room than the inspector does, so these docks have sizes of their own while it is in front.
+    /// Shows the right docks. They have separate sizes while the code is in front, since it needs more room.
     fn right_docks(&mut self, ui: &mut Ui, app: &AppView, is_split: bool) {
         let has_code = self.layout.front_of(Dock::LowerRight) == Some(Pane::Code);
-        let (mut width_points, mut upper_points) = match has_code {
-            true => (self.layout.right_with_code_points, self.layout.above_code_points),
-            false => (self.layout.right_points, self.layout.upper_right_points),
-        };
+        let mut width_points = if has_code { self.layout.right_with_code_points } else { self.layout.right_points };
+        let mut upper_points = if has_code { self.layout.above_code_points } else { self.layout.upper_right_points };
         let widths = 290.0..=(0.6 * ui.available_width()).max(290.0);
         let right = Panel::right(if has_code { "right with code" } else { "right" });
         let right = right.default_size(width_points).size_range(widths).show(ui, |ui| {
@@ -67,7 +67,7 @@ impl Panels {
         }
     }
 
-    /// Also shows what floats over it. Returns the place of the picture, whether or not that is in front.
+    /// Shows the middle dock and the floating panes. Returns the picture's rectangle, even if a tab hides it.
     pub(crate) fn middle_dock(&mut self, ui: &mut Ui, app: &AppView) -> Rect {
         if self.layout.tabs_of(Dock::Middle).len() > 1 {
             Panel::top("middle tabs").show(ui, |ui| self.tabs(ui, Dock::Middle, &self.layout.tabs_of(Dock::Middle)));
@@ -93,7 +93,10 @@ impl Panels {
                 self.pane(ui, app, pane);
                 size
             });
-            if let Some((corner, Some(size))) = shown.map(|shown| (shown.response.rect.min, shown.inner)) {
+            if let Some(shown) = shown
+                && let Some(size) = shown.inner
+            {
+                let corner = shown.response.rect.min;
                 self.layout.windows.insert(pane, [corner.x, corner.y, size.x, size.y]);
             }
         }
@@ -103,7 +106,9 @@ impl Panels {
 
     fn dock(&mut self, ui: &mut Ui, app: &AppView, dock: Dock) {
         self.tabs(ui, dock, &self.layout.tabs_of(dock));
-        self.layout.front_of(dock).into_iter().for_each(|pane| self.pane(ui, app, pane));
+        if let Some(pane) = self.layout.front_of(dock) {
+            self.pane(ui, app, pane);
+        }
     }
 
     fn pane(&mut self, ui: &mut Ui, app: &AppView, pane: Pane) {
@@ -126,7 +131,9 @@ impl Panels {
                 let tab = Button::selectable(self.layout.shows(pane), (icons::of_pane(pane), format!("{pane:?}")));
                 let tab =
                     named(ui.add(tab.sense(Sense::click_and_drag())), egui::Role::Tab, || format!("{pane:?} tab"));
-                tab.clicked().then(|| self.layout.reveal(pane));
+                if tab.clicked() {
+                    self.layout.reveal(pane);
+                }
                 if pane != Pane::Viewport {
                     tab.dnd_set_drag_payload(pane);
                     tab.context_menu(|ui| self.tab_menu(ui, pane, dock));
@@ -137,24 +144,25 @@ impl Panels {
             };
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 let close = ui.add(Button::new(icons::close()).frame(false));
-                named(close, egui::Role::Button, || format!("Close {front:?} tab"))
-                    .clicked()
-                    .then(|| self.layout.close(front));
+                if named(close, egui::Role::Button, || format!("Close {front:?} tab")).clicked() {
+                    self.layout.close(front);
+                }
             });
         });
     }
 
     fn tab_menu(&mut self, ui: &mut Ui, pane: Pane, current: Dock) {
         for (dock, name, _) in DOCKS {
-            ui.selectable_label(dock == current, name).clicked().then(|| self.layout.move_to(pane, dock));
+            if ui.selectable_label(dock == current, name).clicked() {
+                self.layout.move_to(pane, dock);
+            }
         }
     }
 
     fn take_dropped_tab(&mut self, ui: &Ui) {
         let context = ui.ctx();
-        let Some((pane, pointer)) = DragAndDrop::payload::<Pane>(context).zip(context.pointer_latest_pos()) else {
-            return;
-        };
+        let Some(pane) = DragAndDrop::payload::<Pane>(context) else { return };
+        let Some(pointer) = context.pointer_latest_pos() else { return };
         let window = context.content_rect();
         let painter = context.layer_painter(LayerId::new(Order::Tooltip, Id::unique("docks")));
         for (dock, name, [left, top, right, bottom]) in DOCKS {

@@ -11,7 +11,7 @@ use crate::controls::{self, Control};
 use crate::pickers::Picker;
 use crate::{AppView, Command, UiState, adding, strokes, title_of};
 
-/// A scene may have thousands of floaters. The rest can be named in its file.
+/// Limits the list of parents, since a scene may have thousands of floaters. Others can be named in the scene file.
 const MAX_PARENTS_LISTED: usize = 500;
 
 struct Inspector<'a> {
@@ -29,11 +29,15 @@ pub fn show(ui: &mut Ui, app: &AppView, state: &mut UiState) {
         ui.add_space(4.0);
         ui.push_id(&name, |ui| {
             let mut inspector = Inspector { app, entity, name: name.clone(), state };
-            app.scene.role(entity).into_iter().for_each(|role| inspector.shader(ui, role));
+            if let Some(role) = app.scene.role(entity) {
+                inspector.shader(ui, role);
+            }
             if app.scene.has_place(entity) {
                 inspector.parent(ui);
             }
-            kinds.iter().for_each(|kind| section(ui, &title_of(kind.name), |ui| inspector.component(ui, kind)));
+            for kind in kinds.iter() {
+                section(ui, &title_of(kind.name), |ui| inspector.component(ui, kind));
+            }
             ui.add_space(4.0);
             ui.menu_button("Add component", |ui| adding::component_menu(ui, app.scene, entity, state));
         });
@@ -57,7 +61,7 @@ impl Inspector<'_> {
         let kinds = scene.kinds(entity);
         let camera = scene.get::<Camera>(entity).filter(|_| kind == Camera::KIND);
         let is_ignored = |field: &str| camera.as_ref().is_some_and(|camera| camera.ignores(field));
-        for (path, _, field) in kinds.fields().filter(|(_, own, field)| *own == kind && !is_ignored(field.name)) {
+        for (path, _, field) in kinds.fields().filter(|(_, owner, field)| *owner == kind && !is_ignored(field.name)) {
             let picker = match field.name {
                 "mesh" => Some(Picker::Mesh { folder: self.app.folder, takes_many: kind.name == "scatter" }),
                 "maps" => scene.get::<Export>(entity).map(|settings| self.app.maps_picker(&settings)),
@@ -65,8 +69,10 @@ impl Inspector<'_> {
             };
             let slot = Slot::Field(path);
             self.control(ui, slot.clone(), &Control::of_field(field, scene).with_picker(picker));
-            let stored = scene.value(entity, &slot).filter(|_| (field.shape)() == Shape::Strokes);
-            if let Some(changed) = stored.and_then(|stored| strokes::show(ui, &stored)) {
+            if (field.shape)() == Shape::Strokes
+                && let Some(stored) = scene.value(entity, &slot)
+                && let Some(changed) = strokes::show(ui, &stored)
+            {
                 self.state.edit(format!("{}.{slot}", self.name), [Edit::set(&self.name, slot, Some(changed))]);
             }
         }
@@ -85,10 +91,15 @@ impl Inspector<'_> {
         let others = kinds.without(Kinds::of(kind));
         if others != Kinds::default() && ui.button(format!("Remove {}", kind.name)).clicked() {
             let loses_place = !others.is_placed() && !others.has(Camera::KIND);
-            let freed = scene.children(entity).flat_map(|child| scene.reparenting(child, None));
-            let unlinked = freed.chain([Edit::set(&self.name, Slot::Parent, None)]).filter(|_| loses_place);
-            self.state
-                .edit(format!("removing {}.{}", self.name, kind.name), unlinked.chain(scene.detaching(entity, kind)));
+            let mut edits = Vec::new();
+            if loses_place {
+                for child in scene.children(entity) {
+                    edits.extend(scene.reparenting(child, None));
+                }
+                edits.push(Edit::set(&self.name, Slot::Parent, None));
+            }
+            edits.extend(scene.detaching(entity, kind));
+            self.state.edit(format!("removing {}.{}", self.name, kind.name), edits);
         }
     }
 
@@ -106,9 +117,8 @@ impl Inspector<'_> {
             let label = controls::row_label(ui, "parent")
                 .on_hover_text("Its place is relative to this entity's, as that moves.");
             let picker = ComboBox::from_id_salt("parent").selected_text(title(current)).show_ui(ui, |ui| {
-                for choice in
-                    [None].into_iter().chain(scene.entities().filter(can_carry).take(MAX_PARENTS_LISTED).map(Some))
-                {
+                let carriers = scene.entities().filter(can_carry).take(MAX_PARENTS_LISTED);
+                for choice in std::iter::once(None).chain(carriers.map(Some)) {
                     if ui.selectable_label(choice == current, title(choice)).clicked() && choice != current {
                         self.state.edit(format!("{}.parent", self.name), scene.reparenting(entity, choice));
                     }
@@ -166,14 +176,15 @@ impl Inspector<'_> {
     fn group(&mut self, ui: &mut Ui, parameters: &[Parameter], group: Option<&String>) {
         let scene = self.app.scene;
         let entity = self.entity;
-        let is_shown =
-            |own: &&Parameter| own.group.as_ref() == group && scene.supplied_setting(entity, &own.name).is_none();
+        let is_shown = |parameter: &&Parameter| {
+            parameter.group.as_ref() == group && scene.supplied_setting(entity, &parameter.name).is_none()
+        };
         for parameter in parameters.iter().filter(is_shown) {
             self.control(ui, Slot::Parameter(parameter.name.clone()), &Control::of_parameter(parameter));
         }
     }
 
-    /// Tuned values whose parameters have gone.
+    /// Offers to forget the stored values of parameters that the shader no longer declares.
     fn leftovers(&mut self, ui: &mut Ui, parameters: &[Parameter]) {
         let is_declared =
             |name: &str| parameters.iter().any(|parameter| talweg_core::schema::same_name(&parameter.name, name));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 const MAX_RECENT: usize = 8;
-/// In a narrower window, a dock on each side would leave the picture less than half of it.
+/// The least window width for a dock on each side. Below it, they would leave the picture under half the window.
 const TWO_SIDES_POINTS: f32 = 1600.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub enum Pane {
     Map,
 }
 
-/// A part of the window. The panes in one are its tabs.
+/// A part of the window. The panes in a dock are its tabs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Dock {
     Left,
@@ -27,7 +27,7 @@ pub(crate) enum Dock {
     Bottom,
     UpperRight,
     LowerRight,
-    /// Each pane there has a window of its own.
+    /// Each floating pane has a window of its own.
     Floating,
     /// `Left` in a wide window, and `LowerRight` in a narrow one.
     Side,
@@ -37,7 +37,7 @@ impl Pane {
     pub(crate) const ALL: [Self; 6] =
         [Self::Viewport, Self::Outliner, Self::Inspector, Self::Code, Self::Plots, Self::Map];
 
-    /// Its dock, and whether it is open.
+    /// The pane's default dock, and whether it starts open.
     fn usual_place(self) -> (Dock, bool) {
         match self {
             Self::Viewport => (Dock::Middle, true),
@@ -62,13 +62,13 @@ pub struct Layout {
     pub(crate) above_code_points: f32,
     #[serde(skip)]
     is_wide: bool,
-    /// Of the panes that have been moved, opened or closed.
+    /// For each pane that has been moved, opened or closed: its dock, and whether it is open.
     places: BTreeMap<Pane, (Dock, bool)>,
     /// The tab that was last chosen in each dock.
     fronts: BTreeMap<Dock, Pane>,
     /// The corner and size of each floating pane.
     pub(crate) windows: BTreeMap<Pane, [f32; 4]>,
-    /// Newest first.
+    /// The scenes that were opened lately, newest first.
     pub(crate) recent_scenes: Vec<PathBuf>,
 }
 
@@ -102,9 +102,12 @@ impl Layout {
         self.is_wide = window_width_points >= TWO_SIDES_POINTS;
     }
 
-    /// Its dock, which may be `Side`, and whether it is open.
+    /// A pane's dock, which may be `Side`, and whether the pane is open.
     fn stored_place_of(&self, pane: Pane) -> (Dock, bool) {
-        self.places.get(&pane).copied().filter(|_| pane != Pane::Viewport).unwrap_or(pane.usual_place())
+        match self.places.get(&pane) {
+            Some(&place) if pane != Pane::Viewport => place,
+            _ => pane.usual_place(),
+        }
     }
 
     fn place_of(&self, pane: Pane) -> (Dock, bool) {
@@ -136,7 +139,8 @@ impl Layout {
 
     /// Brings a pane to the front of its dock, unless it has been closed.
     pub(crate) fn raise(&mut self, pane: Pane) {
-        if self.place_of(pane).1 {
+        let (_, is_open) = self.place_of(pane);
+        if is_open {
             self.reveal(pane);
         }
     }
@@ -155,6 +159,8 @@ impl Layout {
     }
 
     pub(crate) fn reset_panes(&mut self) {
-        (self.places, self.fronts, self.windows) = Default::default();
+        self.places.clear();
+        self.fronts.clear();
+        self.windows.clear();
     }
 }

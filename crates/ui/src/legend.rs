@@ -22,9 +22,9 @@ pub fn paint_legend(painter: &Painter, picture: Rect, legend: &Legend) {
     for (stop, colour) in (0..).zip(legend.colours) {
         let share = stop as f32 / (legend.colours.len() - 1) as f32;
         let x = bar.left() + share * bar.width();
-        [bar.top(), bar.bottom()]
-            .into_iter()
-            .for_each(|y| gradient.colored_vertex(pos2(x, y), theme::colour_of(colour)));
+        for y in [bar.top(), bar.bottom()] {
+            gradient.colored_vertex(pos2(x, y), theme::colour_of(colour));
+        }
         if stop > 0 {
             gradient.add_triangle(2 * stop - 2, 2 * stop - 1, 2 * stop);
             gradient.add_triangle(2 * stop - 1, 2 * stop, 2 * stop + 1);

@@ -57,36 +57,40 @@ pub struct Panels {
     viewport: viewport::Viewport,
     plots: plots::Plots,
     map: map::Map,
-    presses: u64,
+    /// Counts presses of the pointer's buttons, so that each drag has an id.
+    press_count: u64,
 }
 
-/// What a frame of the panels comes to.
+/// The result of showing the panels for one frame.
 pub struct PanelOutput {
     pub commands: Vec<Command>,
     /// The part of the window that is left for the picture.
     pub viewport: Rect,
     /// The selected mask, for the probe view.
     pub mask: Option<String>,
-    /// Whether to show that view whatever has been chosen, for the sake of painting.
+    /// Whether a mask is being painted, which shows the mask whichever view is chosen.
     pub is_painting: bool,
     pub compares_erosion: bool,
-    /// The step as of which the land is to be shown.
+    /// The step after which to show the land. `None` shows the whole stack.
     pub last_step: Option<String>,
-    /// While the cursor is reading values off the land: the share of the way across and down the picture that it is at.
+    /// The cursor's position in the picture, from 0 to 1 across and down, while it reads values off the land.
     pub probed_share: Option<glam::Vec2>,
 }
 
 impl Panels {
-    /// For when the device, and with it every texture, has been lost.
+    /// Drops the panels' textures, after the GPU device has been lost.
     pub fn forget_pictures(&mut self) {
-        (self.variations, self.map, self.outliner, self.plots) = Default::default();
+        self.variations = None;
+        self.map = Default::default();
+        self.outliner = Default::default();
+        self.plots = Default::default();
     }
 
     pub fn show(&mut self, ui: &mut Ui, app: &AppView) -> PanelOutput {
-        let (is_pressed, is_held) =
-            ui.input(|input| (input.pointer.any_pressed(), input.pointer.any_down() || input.pointer.any_released()));
-        self.presses += u64::from(is_pressed);
-        self.state.gesture = is_held.then_some(self.presses);
+        let is_pressed = ui.input(|input| input.pointer.any_pressed());
+        let is_held = ui.input(|input| input.pointer.any_down() || input.pointer.any_released());
+        self.press_count += u64::from(is_pressed);
+        self.state.gesture = is_held.then_some(self.press_count);
         self.state.find_selection(app.scene);
         self.layout.fit_to(ui.ctx().content_rect().width());
 
@@ -103,13 +107,18 @@ impl Panels {
             self.plots = plots::Plots::Section;
             self.layout.reveal(Pane::Plots);
         }
-        // These come after the panels, so that Ctrl+S knows of what was typed in the same frame.
+        // Shortcuts run after the panels, so that Ctrl+S saves what was typed in the same frame.
         for action in shortcuts {
             self.perform(action, app);
             ui.ctx().request_repaint();
         }
         problems::show(ui.ctx(), viewport, app, &mut self.state);
-        self.variations.take_if(|variations| !variations.show(ui.ctx(), app, &mut self.state));
+        if let Some(variations) = &mut self.variations {
+            let stays_open = variations.show(ui.ctx(), app, &mut self.state);
+            if !stays_open {
+                self.variations = None;
+            }
+        }
         self.show_palette(ui.ctx(), app);
         prompts::show(ui.ctx(), app, &self.layout, &mut self.state);
 
@@ -142,13 +151,13 @@ impl Panels {
     }
 }
 
-/// A name from a scene file as a heading or a menu would have it.
+/// Turns a name from a scene file into a title: `range_mask` becomes "Range mask".
 fn title_of(name: &str) -> String {
     let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// A number to about `digits` places, without the zeros and exponents that would clutter a panel.
+/// Formats a number to about `digits` significant digits, without the zeros and exponents that would clutter a panel.
 fn brief(number: f32, digits: i32) -> String {
     match number.abs() {
         0.0 => "0".to_owned(),
@@ -165,7 +174,7 @@ fn rounded(number: f32, step: f32) -> f32 {
     egui::emath::round_to_decimals(number.into(), (1.0 - step.log10()).ceil().clamp(0.0, 9.0) as usize) as f32
 }
 
-/// For a widget whose own text would not tell it from its neighbours.
+/// Gives an accessibility label to a widget whose visible text does not tell it from its neighbours.
 fn named(response: egui::Response, role: egui::Role, label: impl Fn() -> String) -> egui::Response {
     response.widget_info(|| egui::WidgetInfo::labeled(role, response.enabled(), label()));
     response

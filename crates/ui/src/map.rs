@@ -10,7 +10,7 @@ use talweg_fields::{Grid, Land, Probe, SharedGrid};
 
 use crate::{AppView, UiState, brief, named, paint_legend, theme, viewport};
 
-const MAX_TEXELS_A_SIDE: f32 = 768.0;
+const MAX_TEXELS_PER_SIDE: f32 = 768.0;
 const LEGEND_POINTS: f32 = 80.0;
 const MAX_ZOOM: f32 = 64.0;
 
@@ -21,10 +21,19 @@ pub struct Map {
     drawn: Option<Drawn>,
 }
 
+/// What the map's texture covers, its size, and how it is coloured.
+#[derive(Clone, PartialEq)]
+struct MapView {
+    part: Rect,
+    texels: [usize; 2],
+    legend: Legend,
+}
+
+/// The map's texture with the inputs that it was drawn from, so that it is redrawn only when they change.
 struct Drawn {
     heights: SharedGrid,
     probe: Option<Arc<Probe>>,
-    view: (Rect, [usize; 2], Legend),
+    view: MapView,
     texture: TextureHandle,
 }
 
@@ -40,7 +49,8 @@ pub fn shaded(legend: &Legend, value: f32, gradient: Vec2) -> [u8; 4] {
     let at = 4.0 * ((value - legend.range.0) / (legend.range.1 - legend.range.0)).clamp(0.0, 1.0);
     let stop = (at as usize).min(3);
     let light = 0.95 + 0.3 * gradient.element_sum() / gradient.extend(1.0).length();
-    let [Srgb(from), Srgb(to)] = [legend.colours[stop], legend.colours[stop + 1]];
+    let Srgb(from) = legend.colours[stop];
+    let Srgb(to) = legend.colours[stop + 1];
     let [red, green, blue] =
         [0, 1, 2].map(|part| (light * egui::lerp(f32::from(from[part])..=f32::from(to[part]), at - stop as f32)) as u8);
     if value.is_finite() { [red, green, blue, u8::MAX] } else { [0x55, 0x55, 0x55, u8::MAX] }
@@ -58,15 +68,20 @@ impl Map {
         let land = scene_view.land;
         let size_meters = scene_view.land.lattice.size_meters;
         let is_of_height = ["height", "contours"].contains(&app.view);
-        let field = land.probe.as_ref().zip(app.legend.as_ref()).filter(|_| !is_of_height);
-        let legend = field.map_or_else(|| height_legend(land.heights.range()), |(_, legend)| legend.clone());
+        let field = if is_of_height { None } else { land.probe.as_ref().zip(app.legend.as_ref()) };
+        let legend = match field {
+            Some((_, legend)) => legend.clone(),
+            None => height_legend(land.heights.range()),
+        };
 
         let room = whole.with_max_y((whole.bottom() - LEGEND_POINTS).max(whole.top() + 8.0));
-        let points_a_meter = (room.width() / size_meters.x).min(room.height() / size_meters.y);
-        let rect = Align2::CENTER_TOP.align_size_within_rect(vec2(size_meters.x, size_meters.y) * points_a_meter, room);
+        let points_per_meter = (room.width() / size_meters.x).min(room.height() / size_meters.y);
+        let rect =
+            Align2::CENTER_TOP.align_size_within_rect(vec2(size_meters.x, size_meters.y) * points_per_meter, room);
         let part = self.navigate(ui, &response, rect);
-        let texels = rect.size() * ui.pixels_per_point().min(MAX_TEXELS_A_SIDE / rect.size().max_elem());
-        let view = (part, [texels.x, texels.y].map(|side| (side as usize).max(2)), legend.clone());
+        let texels = rect.size() * ui.pixels_per_point().min(MAX_TEXELS_PER_SIDE / rect.size().max_elem());
+        let texels = [texels.x, texels.y].map(|side| (side as usize).max(2));
+        let view = MapView { part, texels, legend: legend.clone() };
         let texture = self.texture(ui, land, field.map(|(probe, _)| probe), view);
         let painter = ui.painter_at(rect);
         painter.image(texture.id(), rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
@@ -77,15 +92,20 @@ impl Map {
         let ahead = 16.0 * scene_view.eye.forward.xz().normalize_or_zero();
         painter.arrow(eye, vec2(ahead.x, ahead.y), Stroke::new(2.0, theme::HANDLE));
         painter.circle(eye, 4.0, theme::HANDLE, Stroke::new(1.0, Color32::BLACK));
-        scale_bar(&painter, rect, part.width() / points_a_meter);
+        scale_bar(&painter, rect, part.width() / points_per_meter);
         paint_legend(&ui.painter_at(whole), rect.translate(vec2(-10.0, LEGEND_POINTS)), &legend);
 
-        let Some(at) = response.hover_pos().filter(|&at| rect.contains(at)).map(|at| to_screen.inverse() * at) else {
+        let Some(pointer) = response.hover_pos() else { return };
+        if !rect.contains(pointer) {
             return;
-        };
+        }
+        let at = to_screen.inverse() * pointer;
         let uv = Vec2::new(at.x, at.y);
         let xz = (Vec2::new(at.x, at.y) - 0.5) * size_meters;
-        let value = field.map_or(Some(land.heights.sample(uv)), |(probe, _)| probe.at(uv));
+        let value = match field {
+            Some((probe, _)) => probe.at(uv),
+            None => Some(land.heights.sample(uv)),
+        };
         let place = xz + land.offset_meters;
         let text = format!(
             "{}  at {}, {}",
@@ -100,7 +120,7 @@ impl Map {
         }
     }
 
-    /// The wheel zooms about the pointer, and a drag pans.
+    /// Zooms about the pointer with the wheel, and pans with a drag. Returns the part of the terrain in view.
     fn navigate(&mut self, ui: &Ui, response: &Response, rect: Rect) -> Rect {
         let mut part = self.part.unwrap_or(Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)));
         if let Some(pointer) = response.hover_pos() {
@@ -113,20 +133,14 @@ impl Map {
         *self.part.insert(part)
     }
 
-    fn texture(
-        &mut self,
-        ui: &Ui,
-        land: &Land,
-        probe: Option<&Arc<Probe>>,
-        view: (Rect, [usize; 2], Legend),
-    ) -> &TextureHandle {
+    fn texture(&mut self, ui: &Ui, land: &Land, probe: Option<&Arc<Probe>>, view: MapView) -> &TextureHandle {
         self.drawn.take_if(|drawn| {
             !drawn.heights.is_same(&land.heights)
                 || drawn.probe.as_ref().map(Arc::as_ptr) != probe.map(Arc::as_ptr)
                 || drawn.view != view
         });
         let draw = || {
-            let (part, [width, height], legend) = &view;
+            let MapView { part, texels: [width, height], legend } = &view;
             let step = Vec2::new(part.width() / *width as f32, part.height() / *height as f32);
             let uvs: Vec<_> = (0..width * height)
                 .map(|at| {
@@ -134,7 +148,7 @@ impl Map {
                         + step * (Vec2::new((at % width) as f32, (at / width) as f32) + 0.5)
                 })
                 .collect();
-            // From the copy in main memory, since the device may be busy for a long time.
+            // Heights are sampled from the copy in main memory, since the GPU may be busy for a long time.
             let in_memory: &Grid = &land.heights;
             let heights = Grid::new(
                 talweg_fields::Dims::new(*width, *height),
@@ -152,14 +166,14 @@ impl Map {
     }
 }
 
-fn scale_bar(painter: &Painter, map: Rect, meters_a_point: f32) {
-    let longest_meters = 0.3 * map.width() * meters_a_point;
+fn scale_bar(painter: &Painter, map: Rect, meters_per_point: f32) {
+    let longest_meters = 0.3 * map.width() * meters_per_point;
     let decade = 10_f32.powf(longest_meters.log10().floor());
     let meters =
         [5.0, 2.0].map(|step| step * decade).into_iter().find(|&meters| meters <= longest_meters).unwrap_or(decade);
     let bar = Rect::from_two_pos(
         map.right_bottom() - vec2(14.0, 12.0),
-        map.right_bottom() - vec2(14.0 + meters / meters_a_point, 15.0),
+        map.right_bottom() - vec2(14.0 + meters / meters_per_point, 15.0),
     );
     painter.rect_filled(bar.expand(6.0).with_min_y(bar.top() - 20.0), 4, theme::SCRIM);
     painter.rect_filled(bar, 0, Color32::WHITE);

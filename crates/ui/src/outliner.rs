@@ -55,17 +55,15 @@ impl Outliner {
         named(ui.add(search), egui::Role::TextInput, || "Search entities".to_owned());
         let rows = rows(scene, &self.search.trim().to_lowercase());
         ui.spacing_mut().item_spacing.y = ROW_GAP_POINTS;
-        // The usual bar is hidden until the pointer is over it, and a list that is cut off would look whole.
+        // The default scroll bar is hidden until the pointer is over it, and a list that is cut off would look whole.
         ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
         ScrollArea::vertical().id_salt("entities").auto_shrink(false).show_rows(
             ui,
             row_points,
             rows.len(),
             |ui, shown| {
-                let newly_selected =
-                    state.selection.filter(|&entity| self.revealed.replace(scene.name(entity)) != self.revealed);
-                if let Some(index) =
-                    newly_selected.and_then(|entity| rows.iter().position(|row| row.entity() == Some(entity)))
+                if let Some(entity) = self.take_new_selection(scene, state)
+                    && let Some(index) = rows.iter().position(|row| row.entity() == Some(entity))
                 {
                     let offset = (index as f32 - shown.start as f32) * (row_points + ROW_GAP_POINTS);
                     ui.scroll_to_rect(
@@ -90,6 +88,17 @@ impl Outliner {
         );
     }
 
+    /// Returns the selected entity if it has not been scrolled to yet, and records it in `revealed`.
+    fn take_new_selection(&mut self, scene: &Scene, state: &UiState) -> Option<Entity> {
+        let entity = state.selection?;
+        let name = scene.name(entity);
+        if self.revealed.as_ref() == Some(&name) {
+            return None;
+        }
+        self.revealed = Some(name);
+        Some(entity)
+    }
+
     fn row(&mut self, ui: &mut Ui, app: &AppView, entity: Entity, rows: &[Row], state: &mut UiState) {
         let scene = app.scene;
         let name = scene.name(entity);
@@ -100,12 +109,8 @@ impl Outliner {
             egui::WidgetInfo::selected(egui::Role::CheckBox, true, is_enabled, format!("Enable {name}"))
         });
         if switch.changed() {
-            selection::enable(
-                scene,
-                &if is_selected { state.all_selected(scene) } else { vec![entity] },
-                is_enabled,
-                state,
-            );
+            let entities = if is_selected { state.all_selected(scene) } else { vec![entity] };
+            selection::enable(scene, &entities, is_enabled, state);
         }
         if self.renaming.as_ref().is_some_and(|renaming| renaming.name == name) {
             return self.rename(ui, scene, state);
@@ -132,16 +137,22 @@ impl Outliner {
         }
         reorder_by_dragging(ui, &response, scene, entity, state);
         response.context_menu(|ui| {
-            ui.button("Duplicate").clicked().then(|| selection::duplicate(scene, state));
-            ui.button("Rename").clicked().then(|| self.begin_rename(name.clone()));
-            ui.button("Save as Preset…")
-                .clicked()
-                .then(|| state.prompt = Some(crate::Prompt::Preset { name: name.clone(), is_new: true }));
-            ui.button("Delete").clicked().then(|| selection::delete(scene, state));
+            if ui.button("Duplicate").clicked() {
+                selection::duplicate(scene, state);
+            }
+            if ui.button("Rename").clicked() {
+                self.begin_rename(name.clone());
+            }
+            if ui.button("Save as Preset…").clicked() {
+                state.prompt = Some(crate::Prompt::Preset { name: name.clone(), is_new: true });
+            }
+            if ui.button("Delete").clicked() {
+                selection::delete(scene, state);
+            }
         });
     }
 
-    /// A click shows the land as of its step, and another shows all of it again.
+    /// Shows a step's thumbnail. A click shows the land as of that step, and a second click shows all steps again.
     fn thumbnail(&mut self, ui: &mut Ui, app: &AppView, step: &str, state: &mut UiState) {
         let (rect, response) = ui.allocate_exact_size(vec2(30.0, ui.spacing().interact_size.y), Sense::click());
         let texture = self.thumbnails.of(ui.ctx(), app, step);
@@ -151,12 +162,14 @@ impl Outliner {
             let middle = Rect::from_center_size(egui::pos2(0.5, 0.5), rect.size() / rect.width());
             egui::Image::new(texture).uv(middle).corner_radius(2).paint_at(ui, rect);
         }
-        is_last.then(|| ui.painter().rect_stroke(rect, 2, Stroke::new(2.0, theme::HANDLE), egui::StrokeKind::Middle));
+        if is_last {
+            ui.painter().rect_stroke(rect, 2, Stroke::new(2.0, theme::HANDLE), egui::StrokeKind::Middle);
+        }
         let response =
             named(response, egui::Role::Button, || format!("Show the land as of {step}")).on_hover_ui(|ui| {
-                texture
-                    .iter()
-                    .for_each(|texture| _ = ui.add(egui::Image::new(texture).fit_to_exact_size(vec2(192.0, 192.0))));
+                if let Some(texture) = &texture {
+                    ui.add(egui::Image::new(texture).fit_to_exact_size(vec2(192.0, 192.0)));
+                }
                 ui.label(if is_last {
                     "Click to show all steps again"
                 } else {
@@ -184,7 +197,7 @@ impl Outliner {
     }
 }
 
-/// Its kinds, unless its name says as much, and what it last took to build.
+/// The text beside an entity's name: its kinds, unless they repeat the name, and its last build time.
 fn remark(app: &AppView, entity: Entity) -> String {
     let name = app.scene.name(entity);
     let kinds = app.scene.kinds(entity).to_string();
@@ -192,7 +205,12 @@ fn remark(app: &AppView, entity: Entity) -> String {
         ..1.0 => format!("{:.0} ms", secs * 1e3),
         _ => format!("{secs:.1} s"),
     });
-    Vec::from_iter((kinds != name).then_some(kinds).into_iter().chain(time)).join("  ·  ")
+    let mut parts = Vec::new();
+    if kinds != name {
+        parts.push(kinds);
+    }
+    parts.extend(time);
+    parts.join("  ·  ")
 }
 
 fn toggle_selected(scene: &Scene, entity: Entity, state: &mut UiState) {
@@ -206,7 +224,7 @@ fn toggle_selected(scene: &Scene, entity: Entity, state: &mut UiState) {
     }
 }
 
-/// From the selected row to this entity's.
+/// Selects every row from the selected entity's to `entity`'s.
 fn select_range(scene: &Scene, entity: Entity, rows: &[Row], state: &mut UiState) {
     let index_of = |entity: Entity| rows.iter().position(|row| row.entity() == Some(entity));
     let Some((from, to)) = state.selection.and_then(index_of).zip(index_of(entity)) else {
@@ -220,7 +238,7 @@ fn is_step(scene: &Scene, entity: Entity) -> bool {
     scene.kinds(entity).step().is_some()
 }
 
-/// Those whose name or kinds have `search`, which is in lower case.
+/// The rows of the entities whose name or kinds contain `search`, which must be in lower case.
 fn rows(scene: &Scene, search: &str) -> Vec<Row> {
     let is_found = |&entity: &Entity| {
         search.is_empty() || format!("{} {}", scene.name(entity), scene.kinds(entity)).to_lowercase().contains(search)
@@ -260,11 +278,11 @@ fn indent(ui: &mut Ui, depth: usize) {
 
 fn reorder_by_dragging(ui: &Ui, row: &Response, scene: &Scene, entity: Entity, state: &mut UiState) {
     row.dnd_set_drag_payload(Dragged(scene.name(entity)));
-    let can_go_here = |&dragged: &Entity| dragged != entity && is_step(scene, dragged) == is_step(scene, entity);
-    let Some(dragged) = row.dnd_hover_payload::<Dragged>().and_then(|own| scene.named(&own.0)).filter(can_go_here)
-    else {
+    let Some(payload) = row.dnd_hover_payload::<Dragged>() else { return };
+    let Some(dragged) = scene.named(&payload.0) else { return };
+    if dragged == entity || is_step(scene, dragged) != is_step(scene, entity) {
         return;
-    };
+    }
     let y =
         if scene.index_of(entity) < scene.index_of(dragged) { row.rect.top() - 1.0 } else { row.rect.bottom() + 1.0 };
     ui.painter().hline(row.rect.x_range(), y, Stroke::new(2.0, theme::HANDLE));
@@ -278,11 +296,12 @@ fn move_past(scene: &Scene, entity: Entity, other: Entity, state: &mut UiState) 
     state.edit(format!("moving {name}"), [Edit::new(&name, Change::Move(scene.index_of(other)))]);
 }
 
-/// Within its own part of the list.
+/// Moves an entity by `places` rows within its part of the list: the stack, or the rest of the scene.
 pub fn shift(scene: &Scene, entity: Entity, places: isize, state: &mut UiState) {
     let peers: Vec<_> = scene.entities().filter(|&other| is_step(scene, other) == is_step(scene, entity)).collect();
-    let index = peers.iter().position(|&other| other == entity).and_then(|index| index.checked_add_signed(places));
-    if let Some(&other) = index.and_then(|index| peers.get(index)) {
+    let Some(index) = peers.iter().position(|&other| other == entity) else { return };
+    let Some(new_index) = index.checked_add_signed(places) else { return };
+    if let Some(&other) = peers.get(new_index) {
         move_past(scene, entity, other, state);
     }
 }

@@ -26,7 +26,7 @@ enum Effect {
     Add(&'static ComponentKind),
     Select(Entity),
     Look(Camera),
-    Take(Tool),
+    SelectTool(Tool),
 }
 
 struct Entry {
@@ -43,7 +43,7 @@ fn entries(context: &Context, app: &AppView) -> Vec<Entry> {
         offer(name.to_owned(), &context.format_shortcut(&action.keys()), Effect::Perform(action));
     }
     for (tool, key, name) in viewport::tools_for(app) {
-        offer(format!("Tool: {name}"), key.symbol_or_name(), Effect::Take(tool));
+        offer(format!("Tool: {name}"), key.symbol_or_name(), Effect::SelectTool(tool));
     }
     for &kind in ComponentKind::all() {
         offer(format!("Add: {}", title_of(kind.name)), "", Effect::Add(kind));
@@ -54,22 +54,28 @@ fn entries(context: &Context, app: &AppView) -> Vec<Entry> {
     for name in app.presets {
         offer(format!("Add preset: {name}"), "", Effect::Send(Command::AddPreset(name.clone())));
     }
-    let occasional = [
-        app.clock.has_moved_land.then_some(("Keep".to_owned(), Command::Keep)),
-        app.keepable_field.map(|name| (format!("Keep field: {name}"), Command::KeepField(name.to_owned()))),
-        (scene.version() < VERSION).then(|| (format!("Upgrade to Version {VERSION}…"), Command::OfferUpgrade)),
-    ];
-    occasional.into_iter().flatten().for_each(|(title, command)| offer(title, "", Effect::Send(command)));
+    if app.clock.has_moved_land {
+        offer("Keep".to_owned(), "", Effect::Send(Command::Keep));
+    }
+    if let Some(name) = app.keepable_field {
+        offer(format!("Keep field: {name}"), "", Effect::Send(Command::KeepField(name.to_owned())));
+    }
+    if scene.version() < VERSION {
+        offer(format!("Upgrade to Version {VERSION}…"), "", Effect::Send(Command::OfferUpgrade));
+    }
     for entity in scene.entities() {
         offer(format!("Select: {}", scene.name(entity)), "", Effect::Select(entity));
-        if let Some(camera) = scene.get::<Camera>(entity).filter(|_| !scene.is_enabled(entity)) {
+        if let Some(camera) = scene.get::<Camera>(entity)
+            && !scene.is_enabled(entity)
+        {
             offer(format!("Go to: {}", scene.name(entity)), "", Effect::Look(camera));
         }
     }
     entries
 }
 
-/// `None` unless the title has every word of the query. Lower is better: a whole word beats the start of one, which beats its middle.
+/// How well a title matches a query, or `None` unless the title has every word of the query.
+/// Lower is better: a whole word beats the start of a word, which beats its middle.
 fn rank(title: &str, query: &str) -> Option<usize> {
     let title = title.to_lowercase();
     let words = || title.split(|letter: char| !letter.is_alphanumeric());
@@ -101,7 +107,9 @@ impl Panels {
             let mut found: Vec<_> = entries(context, app).into_iter().filter_map(ranked).collect();
             found.sort_by_key(|(rank, _)| *rank);
             palette.highlighted = (palette.highlighted + down).saturating_sub(up).min(found.len().saturating_sub(1));
-            found.is_empty().then(|| ui.weak("Nothing has that name."));
+            if found.is_empty() {
+                ui.weak("Nothing has that name.");
+            }
             let first = (palette.highlighted + 1).saturating_sub(MAX_ROWS);
             let mut chosen = None;
             for (index, (_, entry)) in found.into_iter().enumerate().skip(first).take(MAX_ROWS) {
@@ -125,7 +133,7 @@ impl Panels {
             Some(Effect::Add(kind)) => adding::add(app, kind, None, &mut self.state),
             Some(Effect::Select(entity)) => self.state.select_only(app.scene.name(entity)),
             Some(Effect::Look(camera)) => viewport::look(app, &camera, &mut self.state),
-            Some(Effect::Take(tool)) => self.viewport.take_tool(tool),
+            Some(Effect::SelectTool(tool)) => self.viewport.take_tool(tool),
             None => {}
         }
     }

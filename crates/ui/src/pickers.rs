@@ -11,9 +11,9 @@ const LIST_POINTS: f32 = 360.0;
 
 /// Where a text field's values come from.
 pub enum Picker<'a> {
-    /// The built-in ones, and the models in the scene's folder.
+    /// The built-in meshes, and the models in the scene's folder.
     Mesh { folder: &'a Path, takes_many: bool },
-    /// With commas between them, if it takes many.
+    /// The maps that can be exported. With `takes_many`, the value lists several, separated by commas.
     Maps { names: Vec<String>, takes_many: bool },
 }
 
@@ -49,14 +49,19 @@ pub fn files_in(folder: &Path, extensions: &[&str]) -> Vec<String> {
 }
 
 fn one_of(ui: &mut Ui, names: impl Iterator<Item = String>, current: &str) -> Option<String> {
-    names
-        .filter(|name| ui.selectable_label(name == current, if name.is_empty() { "none" } else { name }).clicked())
-        .last()
+    let mut clicked = None;
+    for name in names {
+        let label = if name.is_empty() { "none" } else { name.as_str() };
+        if ui.selectable_label(name == current, label).clicked() {
+            clicked = Some(name);
+        }
+    }
+    clicked
 }
 
 fn some_of(ui: &mut Ui, names: &[String], current: &str) -> Option<String> {
     let mut chosen: Vec<_> = current.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
-    // One that is no longer in the scene can still be taken off.
+    // A chosen name that is no longer in the scene is still listed, so that it can be unticked.
     let unknown = chosen.iter().copied().filter(|name| names.iter().all(|other| other != name));
     let listed = unknown.chain(names.iter().map(String::as_str));
     let toggled = listed.filter(|name| ui.checkbox(&mut chosen.contains(name), *name).changed()).last()?;

@@ -25,7 +25,7 @@ pub enum Plots {
 }
 
 impl Plots {
-    /// `section` runs between two places that are measured from the terrain's middle.
+    /// Shows the chosen plot. `section` holds the cross-section's ends, in metres from the terrain's middle.
     pub fn show(&mut self, ui: &mut Ui, app: &AppView, section: Option<[Vec2; 2]>) {
         ui.add_space(3.0);
         ui.horizontal(|ui| {
@@ -65,17 +65,25 @@ fn histogram(ui: &mut Ui, land: &Land) {
     let values = land.heights.values();
     // An even stride could fall on the same few columns of every row.
     let counted = values.iter().step_by((values.len() / MAX_COUNTED) | 1).copied();
-    let (low, high) =
-        counted.clone().fold((f32::MAX, f32::MIN), |(low, high), height| (low.min(height), high.max(height)));
+    let mut low = f32::MAX;
+    let mut high = f32::MIN;
+    for height in counted.clone() {
+        low = low.min(height);
+        high = high.max(height);
+    }
     let bin_meters = ((high - low) / BINS as f32).max(1e-6);
     let mut counts = [0.0; BINS];
-    counted.for_each(|height| counts[(((height - low) / bin_meters) as usize).min(BINS - 1)] += 1.0);
+    for height in counted {
+        let bin = ((height - low) / bin_meters) as usize;
+        counts[bin.min(BINS - 1)] += 1.0;
+    }
     let total: f64 = counts.iter().sum();
     let bar = |(bin, count): (usize, f64)| {
         Bar::new((low + (bin as f32 + 0.5) * bin_meters).into(), 100.0 * count / total).width(bin_meters.into())
     };
     let chart = BarChart::new("", counts.into_iter().enumerate().map(bar).collect()).color(theme::LINE);
-    let [low, high] = [low, high].map(|end| rounded(end, bin_meters));
+    let low = rounded(low, bin_meters);
+    let high = rounded(high, bin_meters);
     plot(ui, format!("Per cent of the land at each height, from {low} to {high} m"))
         .show(ui, |plot| plot.bar_chart(chart));
 }
@@ -123,7 +131,7 @@ fn budget(ui: &mut Ui, budgets: &[(f64, Budget)]) {
     );
 }
 
-/// Of the field that is shown, or else of all, which the legend can hide.
+/// Plots the total of the shown field. If it has none, plots every field's total, and the legend can hide each.
 fn totals(ui: &mut Ui, app: &AppView) {
     let is_plotted = |name: &String| {
         if app.totals.contains_key(app.view) { name == app.view } else { app.view_names.contains(name) }
@@ -137,7 +145,9 @@ fn totals(ui: &mut Ui, app: &AppView) {
     plot(ui, caption).legend(Legend::default().position(Corner::LeftTop)).y_axis_min_width(70.0).include_y(0.0).show(
         ui,
         |plot| {
-            lines.into_iter().for_each(|(name, points)| plot.line(Line::new(name, points.clone()).width(1.5)));
+            for (name, points) in lines {
+                plot.line(Line::new(name, points.clone()).width(1.5));
+            }
         },
     );
 }

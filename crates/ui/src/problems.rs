@@ -21,7 +21,9 @@ pub fn show(context: &Context, viewport: Rect, app: &AppView, state: &mut UiStat
             ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(
                 ui,
                 |ui| {
-                    app.diagnostics.iter().for_each(|each| diagnostic(ui, app, each, state));
+                    for problem in app.diagnostics {
+                        diagnostic(ui, app, problem, state);
+                    }
                 },
             );
         });
@@ -46,7 +48,7 @@ fn conflicts(ui: &mut Ui, app: &AppView, state: &mut UiState) {
 
 fn notice(ui: &mut Ui, state: &mut UiState) {
     let Some(text) = &state.notice else { return };
-    // Columns of numbers need it, and one line does not.
+    // A notice with indented lines holds columns of numbers, which need a monospace font.
     ui.label(if text.contains("\n    ") { RichText::new(text).monospace() } else { RichText::new(text) });
     if ui.button("Dismiss").clicked() {
         state.notice = None;
@@ -70,6 +72,8 @@ fn diagnostic(ui: &mut Ui, app: &AppView, diagnostic: &Diagnostic, state: &mut U
     });
     if let Some(place) = &diagnostic.place {
         ui.spacing_mut().item_spacing.y = 0.0;
-        place.excerpt.lines().for_each(|line| _ = ui.add(egui::Label::new(RichText::new(line).monospace()).truncate()));
+        for line in place.excerpt.lines() {
+            ui.add(egui::Label::new(RichText::new(line).monospace()).truncate());
+        }
     }
 }

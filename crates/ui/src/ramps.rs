@@ -10,7 +10,8 @@ const HINT: &str = "Click to add a stop. Drag one to move it, and right-click it
 const KNOB_POINTS: f32 = 5.0;
 const SLICES: u32 = 64;
 
-fn resources(ui: &mut Ui, name: &str, size: egui::Vec2) -> (Rect, Response) {
+/// Allocates an editor's area. The returned rectangle is inset, to leave room for knobs on its edges.
+fn allocate_canvas(ui: &mut Ui, name: &str, size: egui::Vec2) -> (Rect, Response) {
     let (rect, response) = ui.allocate_exact_size(size, Sense::click());
     (rect.shrink(KNOB_POINTS), named(response, egui::Role::Image, || format!("Stops of {name}")).on_hover_text(HINT))
 }
@@ -30,7 +31,7 @@ fn share_of(rect: Rect, response: &Response) -> Option<Vec2> {
     Some(Vec2::new(offset.x, -offset.y).clamp(Vec2::ZERO, Vec2::ONE))
 }
 
-/// A stop keeps its place in the order, so that it stays the one that is being dragged.
+/// Clamps a dragged stop between its neighbours, so that its index does not change during the drag.
 fn between_neighbours(x: f32, index: usize, position: impl Fn(usize) -> Option<f32>) -> f32 {
     rounded(x, 0.1).clamp(position(index.wrapping_sub(1)).unwrap_or(0.0), position(index + 1).unwrap_or(1.0))
 }
@@ -39,16 +40,18 @@ pub fn gradient(ui: &mut Ui, name: &str, before: Gradient, width: f32) -> Option
     let Gradient(mut stops) = before.clone();
     let id = ui.scope_id().with("chosen");
     let mut chosen = ui.data(|data| data.get_temp::<usize>(id)).unwrap_or(0);
-    let (rect, response) = resources(ui, name, vec2(width - 46.0, 32.0));
+    let (rect, response) = allocate_canvas(ui, name, vec2(width - 46.0, 32.0));
     let mut bar = Mesh::default();
     for slice in 0..=SLICES {
         let share = slice as f32 / SLICES as f32;
         let x = egui::lerp(rect.x_range(), share);
         let colour = theme::colour_of(Srgb::from_linear(before.linear_at(share)));
-        [rect.top() - KNOB_POINTS, rect.bottom() - KNOB_POINTS]
-            .into_iter()
-            .for_each(|y| bar.colored_vertex(pos2(x, y), colour));
-        (2 * slice.saturating_sub(1)..2 * slice).for_each(|first| bar.add_triangle(first, first + 1, first + 2));
+        for y in [rect.top() - KNOB_POINTS, rect.bottom() - KNOB_POINTS] {
+            bar.colored_vertex(pos2(x, y), colour);
+        }
+        for first in 2 * slice.saturating_sub(1)..2 * slice {
+            bar.add_triangle(first, first + 1, first + 2);
+        }
     }
     ui.painter().add(bar);
 
@@ -61,14 +64,21 @@ pub fn gradient(ui: &mut Ui, name: &str, before: Gradient, width: f32) -> Option
             theme::colour_of(colour),
             Stroke::new(1.5, if index == chosen { theme::HANDLE } else { Color32::GRAY }),
         );
-        chosen = if response.clicked() || response.dragged() { index } else { chosen };
-        if let Some(share) = share_of(rect, &response).filter(|_| response.dragged()) {
+        if response.clicked() || response.dragged() {
+            chosen = index;
+        }
+        if response.dragged()
+            && let Some(share) = share_of(rect, &response)
+        {
             stops[index].0 = between_neighbours(share.x, index, |other| Some(before.0.get(other)?.0));
         } else if response.secondary_clicked() && stops.len() > 1 {
             stops.remove(index);
         }
     }
-    if let Some(share) = share_of(rect, &response).filter(|_| response.clicked() && stops.len() < MAX_STOPS) {
+    if response.clicked()
+        && stops.len() < MAX_STOPS
+        && let Some(share) = share_of(rect, &response)
+    {
         chosen = stops.partition_point(|stop| stop.0 < share.x);
         stops.insert(chosen, (rounded(share.x, 0.1), Srgb::from_linear(before.linear_at(share.x))));
     }
@@ -80,9 +90,9 @@ pub fn gradient(ui: &mut Ui, name: &str, before: Gradient, width: f32) -> Option
 
 pub fn curve(ui: &mut Ui, name: &str, before: Curve, width: f32) -> Option<Curve> {
     let Curve(mut points) = before.clone();
-    let (rect, response) = resources(ui, name, vec2(width, 96.0));
-    let (low, high) =
-        points.iter().fold((0.0_f32, 1.0_f32), |(low, high), point| (low.min(point.y), high.max(point.y)));
+    let (rect, response) = allocate_canvas(ui, name, vec2(width, 96.0));
+    let low = points.iter().map(|point| point.y).fold(0.0_f32, f32::min);
+    let high = points.iter().map(|point| point.y).fold(1.0_f32, f32::max);
     let on_screen = |point: Vec2| rect.left_bottom() + rect.size() * vec2(point.x, (low - point.y) / (high - low));
     let height_of = |share: Vec2| rounded(low + share.y * (high - low), 0.1 * (high - low));
     ui.painter().rect_filled(response.rect, 3, ui.visuals().extreme_bg_color);
@@ -96,14 +106,19 @@ pub fn curve(ui: &mut Ui, name: &str, before: Curve, width: f32) -> Option<Curve
             KNOB_POINTS - 1.0,
             if response.hovered() { theme::HANDLE } else { Color32::WHITE },
         );
-        if let Some(share) = share_of(rect, &response).filter(|_| response.dragged()) {
+        if response.dragged()
+            && let Some(share) = share_of(rect, &response)
+        {
             points[index] =
                 Vec2::new(between_neighbours(share.x, index, |other| Some(before.0.get(other)?.x)), height_of(share));
         } else if response.secondary_clicked() && points.len() > 1 {
             points.remove(index);
         }
     }
-    if let Some(share) = share_of(rect, &response).filter(|_| response.clicked() && points.len() < MAX_STOPS) {
+    if response.clicked()
+        && points.len() < MAX_STOPS
+        && let Some(share) = share_of(rect, &response)
+    {
         points.push(Vec2::new(rounded(share.x, 0.1), height_of(share)));
     }
     (points != before.0).then_some(Curve(points))

@@ -4,7 +4,8 @@ use talweg_core::{Change, Edit, Entity, Scene, Slot};
 
 use crate::{UiState, adding};
 
-/// Each entity's edits are made for the scene as those before it leave it, so that new names do not clash.
+/// Sends the edits of several entities as one step. Each entity sees the scene as the earlier edits leave it,
+/// so that new names do not clash.
 fn edit_each(
     scene: &Scene,
     entities: &[Entity],
@@ -19,10 +20,13 @@ fn edit_each(
             let mut trial = scene.clone();
             let mut edits = Vec::new();
             for &entity in entities {
-                let own = trial.named(&scene.name(entity)).map(|entity| edits_for(&trial, entity)).unwrap_or_default();
-                // One that fails here fails in the document too, which says why.
-                _ = trial.apply(&own);
-                edits.extend(own);
+                let entity_edits = match trial.named(&scene.name(entity)) {
+                    Some(entity) => edits_for(&trial, entity),
+                    None => Vec::new(),
+                };
+                // An edit that fails here also fails in the document, which reports the error.
+                _ = trial.apply(&entity_edits);
+                edits.extend(entity_edits);
             }
             state.edit(format!("{verb} {} entities", entities.len()), edits);
         }
@@ -31,9 +35,14 @@ fn edit_each(
 
 pub fn enable(scene: &Scene, entities: &[Entity], is_enabled: bool, state: &mut UiState) {
     edit_each(scene, entities, if is_enabled { "enabling" } else { "disabling" }, state, |scene, entity| {
-        let others =
-            scene.kinds(entity).iter().filter(|_| is_enabled).flat_map(|kind| adding::disabling_others(scene, kind));
-        others.chain([Edit::enable(&scene.name(entity), is_enabled)]).collect()
+        let mut edits = Vec::new();
+        if is_enabled {
+            for kind in scene.kinds(entity).iter() {
+                edits.extend(adding::disabling_others(scene, kind));
+            }
+        }
+        edits.push(Edit::enable(&scene.name(entity), is_enabled));
+        edits
     });
 }
 
@@ -42,7 +51,9 @@ pub fn duplicate(scene: &Scene, state: &mut UiState) {
     edit_each(scene, &state.all_selected(scene), "duplicating", state, |scene, entity| {
         let name = scene.free_name(&scene.name(entity));
         let mut edits = scene.copying(entity, &name, scene.index_of(entity) + 1);
-        edits.extend(scene.kinds(entity).iter().any(|kind| kind.is_single()).then(|| Edit::enable(&name, false)));
+        if scene.kinds(entity).iter().any(|kind| kind.is_single()) {
+            edits.push(Edit::enable(&name, false));
+        }
         copies.push(name);
         edits
     });
@@ -50,19 +61,25 @@ pub fn duplicate(scene: &Scene, state: &mut UiState) {
     state.group = if copies.len() > 1 { copies.into_iter().collect() } else { Default::default() };
 }
 
-/// Fields that name a mask are cleared along with it, and its children stay where they are.
+/// Deletes the selected entities, and clears the fields that name them as masks. Their children stay in place.
 pub fn delete(scene: &Scene, state: &mut UiState) {
     let entities = state.all_selected(scene);
     let Some(&last) = entities.last() else { return };
     edit_each(scene, &entities, "deleting", state, |scene, entity| {
         let name = scene.name(entity);
-        let uses =
-            scene.entities().flat_map(|user| scene.mask_fields(user).into_iter().map(move |field| (user, field)));
-        let cleared = uses
-            .filter(|(_, (_, mask))| *mask == name)
-            .map(|(user, (field, _))| Edit::set(&scene.name(user), Slot::Field(field), None));
-        let freed = scene.children(entity).flat_map(|child| scene.reparenting(child, scene.parent(entity)));
-        cleared.chain(freed).chain([Edit::new(&name, Change::Remove)]).collect()
+        let mut edits = Vec::new();
+        for user in scene.entities() {
+            for (field, mask) in scene.mask_fields(user) {
+                if mask == name {
+                    edits.push(Edit::set(&scene.name(user), Slot::Field(field), None));
+                }
+            }
+        }
+        for child in scene.children(entity) {
+            edits.extend(scene.reparenting(child, scene.parent(entity)));
+        }
+        edits.push(Edit::new(&name, Change::Remove));
+        edits
     });
     let neighbours = scene.entities().take(scene.index_of(last) + 2).filter(|other| !entities.contains(other));
     state.selected = neighbours.last().map(|other| scene.name(other));

@@ -10,19 +10,19 @@ use crate::{Command, FilePurpose, ImportChoice};
 
 #[derive(Default)]
 pub struct UiState {
-    /// The entity to select from the next frame on. One that is being added or renamed is not in the scene till then.
+    /// The entity to select from the next frame on. A new or renamed entity is not in the scene till then.
     pub selected: Option<String>,
-    /// What this frame shows as selected.
+    /// The entity that this frame shows as selected.
     pub(crate) selection: Option<Entity>,
-    /// Several that were chosen together. They count while `selected` is among them.
+    /// The names in a multiple selection. The set is cleared once `selected` is not in it.
     pub(crate) group: BTreeSet<String>,
-    /// The step as of which the land is shown, if not the last.
+    /// The step after which the land is shown. `None` shows the whole stack.
     pub(crate) last_step: Option<String>,
     pub prompt: Option<Prompt>,
-    /// What came of the last background job, until it is dismissed.
+    /// A message such as the last background job's result, shown until it is dismissed.
     pub notice: Option<String>,
     pub(crate) commands: Vec<Command>,
-    /// While a button is held: which press of the run it is.
+    /// The id of the press, while a pointer button is held. Edits with the same id are undone together.
     pub(crate) gesture: Option<u64>,
 }
 
@@ -32,7 +32,9 @@ impl UiState {
     }
 
     pub(crate) fn send_if(&mut self, is_asked: bool, command: Command) {
-        self.commands.extend(is_asked.then_some(command));
+        if is_asked {
+            self.send(command);
+        }
     }
 
     pub(crate) fn edit(&mut self, label: impl Into<String>, edits: impl IntoIterator<Item = Edit>) {
@@ -44,15 +46,15 @@ impl UiState {
         self.selected = Some(name);
     }
 
-    /// In the scene's order.
+    /// The selected entities, in the scene's order.
     pub(crate) fn all_selected(&self, scene: &Scene) -> Vec<Entity> {
-        match self.group.is_empty() {
-            true => Vec::from_iter(self.selection),
-            false => scene.entities().filter(|&entity| self.group.contains(&scene.name(entity))).collect(),
+        if self.group.is_empty() {
+            return Vec::from_iter(self.selection);
         }
+        scene.entities().filter(|&entity| self.group.contains(&scene.name(entity))).collect()
     }
 
-    /// With nothing chosen, the first layer stands in, since that is what most people came to tune.
+    /// Sets `selection` for this frame. It defaults to the first layer, which is what most people came to tune.
     pub(crate) fn find_selection(&mut self, scene: &Scene) {
         if self.selected.as_ref().is_none_or(|name| !self.group.contains(name)) {
             self.group.clear();
@@ -68,7 +70,7 @@ impl UiState {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Prompt {
     Start,
-    /// The path can be typed, since not every Linux desktop has a file dialog to offer.
+    /// Asks for a path. It can be typed, since not every Linux desktop has a file dialog to offer.
     File {
         purpose: FilePurpose,
         path: String,
@@ -76,12 +78,12 @@ pub enum Prompt {
     },
     Import(Box<ImportChoice>),
     Export(Export),
-    /// A command that would drop unsaved edits. With none to drop, it is given at once.
+    /// Confirms a command that would drop unsaved edits. With no such edits, the command is sent at once.
     Leave(Command),
-    /// Of the work that an editor left when it died: what scene it was.
+    /// Offers to recover the unsaved work that a crashed editor left. Holds the scene's name.
     Recover(String),
     Upgrade(Upgrade),
-    /// What to call a preset of the selected entities.
+    /// Asks what to call a preset of the selected entities.
     Preset {
         name: String,
         is_new: bool,
@@ -91,7 +93,7 @@ pub enum Prompt {
 }
 
 impl Prompt {
-    /// Takes what the system's file dialog gave.
+    /// Fills in the prompt's path with the result of the system's file dialog.
     pub fn set_path(&mut self, chosen: &Path) {
         match self {
             Self::File { path, .. } | Self::Export(Export { path, .. }) => *path = chosen.display().to_string(),

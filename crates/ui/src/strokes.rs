@@ -7,7 +7,7 @@ use crate::{brief, named};
 
 const LIST_POINTS: f32 = 180.0;
 
-/// Returns the list once it has been changed.
+/// Returns the new list of strokes if the user changed it.
 pub fn show(ui: &mut Ui, strokes: &Value) -> Option<Value> {
     let strokes = strokes.list().ok()?;
     let mut change = None;
@@ -17,7 +17,7 @@ pub fn show(ui: &mut Ui, strokes: &Value) -> Option<Value> {
             let Ok(before) = Stroke::from_value(&strokes[index]) else { continue };
             let mut stroke = before.clone();
             let is_removed = ui.push_id(index, |ui| ui.horizontal(|ui| row(ui, index + 1, &mut stroke)).inner).inner;
-            // A long stroke cannot be made as thin as one likes.
+            // A changed stroke is validated, since a long one cannot be made arbitrarily thin.
             if is_removed || (stroke != before && Stroke::from_value(&stroke.to_value()).is_ok()) {
                 change = Some((index, (!is_removed).then(|| stroke.to_value())));
             }
@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, strokes: &Value) -> Option<Value> {
     Some(Value::List(strokes[..index].iter().cloned().chain(new).chain(strokes[index + 1..].iter().cloned()).collect()))
 }
 
-/// Returns whether it is to be removed.
+/// Shows one stroke's controls. Returns whether the stroke is to be removed.
 fn row(ui: &mut Ui, number: usize, stroke: &mut Stroke) -> bool {
     let size = egui::vec2(72.0, ui.spacing().interact_size.y);
     ui.add_sized(size, Label::new(format!("{number}  {}", stroke.brush.name())).truncate());

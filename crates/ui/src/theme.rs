@@ -6,13 +6,13 @@ use talweg_core::{Picture, Srgb};
 pub const ACCENT: Color32 = Color32::from_rgb(0x3d, 0x7a, 0x9e);
 pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x85, 0x7a);
 pub const WARNING: Color32 = Color32::from_rgb(0xf2, 0xc4, 0x6b);
-/// What can be dragged, and is selected.
+/// The colour of draggable handles and of the selection.
 pub const HANDLE: Color32 = Color32::from_rgb(0xff, 0xb0, 0x3b);
-/// As the renderer marks what is not finite, lightened for text.
-pub const FLAW: Color32 = Color32::from_rgb(0xff, 0x7a, 0xe8);
+/// The renderer's colour for values that are not finite, lightened for text.
+pub const NON_FINITE: Color32 = Color32::from_rgb(0xff, 0x7a, 0xe8);
 /// The main line of a plot.
 pub const LINE: Color32 = Color32::from_rgb(0x6f, 0xb7, 0xe0);
-/// Behind text that lies over the picture.
+/// The backdrop of text that lies over the picture.
 pub const SCRIM: Color32 = Color32::from_rgba_premultiplied(0x14, 0x16, 0x19, 0xeb);
 
 pub fn colour_of(Srgb([red, green, blue]): Srgb) -> Color32 {
@@ -30,7 +30,7 @@ pub fn apply_theme(context: &Context) {
     // Presses are timed by frames, and one slow frame would turn a click into a drag.
     context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     context.all_styles_mut(|style| {
-        // Every frame of an animation is a whole window for a software adapter to fill.
+        // Animations are off, since a software adapter would have to fill the whole window for each of their frames.
         style.animation_time = 0.0;
         style.text_styles.insert(TextStyle::Monospace, FontId::monospace(12.0));
         style.spacing.item_spacing = vec2(6.0, 5.0);
@@ -44,11 +44,12 @@ pub fn apply_theme(context: &Context) {
         visuals.slider_trailing_fill = true;
         // A caret that blinks would draw two frames a second for ever.
         visuals.text_cursor.blink = false;
-        (visuals.error_fg_color, visuals.warn_fg_color) = (ERROR, WARNING);
+        visuals.error_fg_color = ERROR;
+        visuals.warn_fg_color = WARNING;
         visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(0xc4);
         let control = &mut visuals.widgets.inactive;
-        (control.bg_fill, control.weak_bg_fill) =
-            (Color32::from_rgb(0x3a, 0x3f, 0x47), Color32::from_rgb(0x34, 0x38, 0x40));
+        control.bg_fill = Color32::from_rgb(0x3a, 0x3f, 0x47);
+        control.weak_bg_fill = Color32::from_rgb(0x34, 0x38, 0x40);
         control.fg_stroke.color = Color32::from_gray(0xdc);
         control.corner_radius = CornerRadius::same(3);
     });

@@ -16,7 +16,7 @@ pub struct Thumbnails(HashMap<String, (Arc<Grid>, TextureHandle)>);
 impl Thumbnails {
     pub fn of(&mut self, context: &Context, app: &AppView, step: &str) -> Option<TextureHandle> {
         self.0.retain(|name, (drawn, _)| {
-            app.thumbnails.iter().any(|(own, heights)| own == name && Arc::ptr_eq(drawn, heights))
+            app.thumbnails.iter().any(|(step_name, heights)| step_name == name && Arc::ptr_eq(drawn, heights))
         });
         let (_, heights) = app.thumbnails.iter().find(|(name, _)| name == step)?;
         let (_, texture) = self.0.entry(step.to_owned()).or_insert_with(|| {

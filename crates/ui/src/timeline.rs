@@ -4,7 +4,7 @@ use egui::{Slider, SliderClamping, Stroke, Ui};
 
 use crate::{AppView, Command, UiState, theme};
 
-/// Marks that are closer than this would blur into a bar.
+/// The least gap between the marks of checkpoints. Closer marks would blur into a bar.
 const LEAST_MARK_POINTS: f32 = 4.0;
 
 pub fn show(ui: &mut Ui, app: &AppView, state: &mut UiState) {
@@ -19,12 +19,9 @@ pub fn show(ui: &mut Ui, app: &AppView, state: &mut UiState) {
 
         let rail = slider.rect.shrink2(egui::vec2(slider.rect.height() / 2.5, 0.0));
         let mut last_x = f32::MIN;
-        for x in app
-            .checkpoints_secs
-            .iter()
-            .filter(|_| end_secs > 0.0)
-            .map(|secs| egui::lerp(rail.x_range(), secs / end_secs))
-        {
+        let marked_secs: &[f32] = if end_secs > 0.0 { app.checkpoints_secs } else { &[] };
+        for secs in marked_secs {
+            let x = egui::lerp(rail.x_range(), secs / end_secs);
             if x - last_x >= LEAST_MARK_POINTS {
                 ui.painter().vline(x, rail.bottom() - 3.0..=rail.bottom(), Stroke::new(1.0, theme::LINE));
                 last_x = x;

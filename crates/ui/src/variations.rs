@@ -9,14 +9,22 @@ use crate::{AppView, Command, UiState, named, rounded, theme};
 pub const THUMBNAIL_PIXELS: [u32; 2] = [320, 200];
 const THUMBNAIL_POINTS: egui::Vec2 = vec2(184.0, 115.0);
 const SIDE: usize = 3;
-/// A field's range is a limit, and one wider than this has nothing worth seeing in most of it.
+/// The widest range of a field that is varied. A wider range is only a limit, and mostly not worth seeing.
 const WIDEST_FIELD: f64 = 720.0;
 
+/// A value that can be varied from one thumbnail to the next.
 struct Axis {
     entity: String,
     slot: Slot,
-    /// With whether its values are whole. `None` for a seed.
-    range: Option<(f64, f64, bool)>,
+    /// The values that the thumbnails span. `None` for a seed.
+    range: Option<AxisRange>,
+}
+
+#[derive(Clone, Copy)]
+struct AxisRange {
+    low: f64,
+    high: f64,
+    whole: bool,
 }
 
 enum Thumbnail {
@@ -34,7 +42,7 @@ pub struct Variations {
 }
 
 impl Variations {
-    /// Over the selected entity's seed or any of its numbers, or over another's seed.
+    /// Offers to vary the selected entity's seed, any of its numbers, or another entity's seed.
     pub(crate) fn of(app: &AppView, selected: Entity, state: &mut UiState) -> Option<Self> {
         let scene = app.scene;
         let name = app.scene.name(selected);
@@ -47,7 +55,7 @@ impl Variations {
         };
         let number = |(slot, shape, range): (Slot, Shape, Option<(f64, f64)>)| match (shape, range) {
             (Shape::Numbers { count: 1, whole }, Some((low, high))) => {
-                Some(Axis { entity: name.clone(), slot, range: Some((low, high, whole)) })
+                Some(Axis { entity: name.clone(), slot, range: Some(AxisRange { low, high, whole }) })
             }
             _ => None,
         };
@@ -65,15 +73,15 @@ impl Variations {
             return None;
         }
         let mut variations = Self { axes, chosen: 0, first_seed: 1, cells: Vec::new() };
-        variations.ask(state);
+        variations.request_thumbnails(state);
         Some(variations)
     }
 
-    fn ask(&mut self, state: &mut UiState) {
+    fn request_thumbnails(&mut self, state: &mut UiState) {
         let Axis { entity, slot, range } = &self.axes[self.chosen];
         let value = |cell: usize| match *range {
             None => (self.first_seed + cell) as f64,
-            Some((low, high, whole)) => {
+            Some(AxisRange { low, high, whole }) => {
                 let number = low + (high - low) * cell as f64 / (SIDE * SIDE - 1) as f64;
                 if whole {
                     number.round()
@@ -89,14 +97,14 @@ impl Variations {
         state.send(Command::Vary(edits));
     }
 
-    /// `None` if the scene did not build with that edit.
+    /// Stores the thumbnail for an edit. `picture` is `None` if the scene did not build with that edit.
     pub fn deliver(&mut self, edit: &Edit, picture: Option<Picture>) {
-        if let Some((_, thumbnail)) = self.cells.iter_mut().find(|(own, _)| own == edit) {
+        if let Some((_, thumbnail)) = self.cells.iter_mut().find(|(requested, _)| requested == edit) {
             *thumbnail = picture.map_or(Thumbnail::Failed, Thumbnail::Arrived);
         }
     }
 
-    /// Returns whether it stays open.
+    /// Returns whether the window stays open.
     pub(crate) fn show(&mut self, context: &Context, app: &AppView, state: &mut UiState) -> bool {
         let mut is_open = app.scene.has_entity(&self.axes[self.chosen].entity);
         let window = Window::new("Variations").open(&mut is_open).resizable(false).collapsible(false);
@@ -105,7 +113,9 @@ impl Variations {
             Grid::new("thumbnails").spacing([4.0, 10.0]).show(ui, |ui| {
                 for (index, (edit, thumbnail)) in self.cells.iter_mut().enumerate() {
                     ui.vertical(|ui| cell(ui, app, edit, thumbnail, state));
-                    (index % SIDE == SIDE - 1).then(|| ui.end_row());
+                    if index % SIDE == SIDE - 1 {
+                        ui.end_row();
+                    }
                 }
             });
         });
@@ -121,9 +131,11 @@ impl Variations {
             format!("{}.{}", axes[index].entity, axes[index].slot)
         });
         let wants_more = axes[self.chosen].range.is_none() && ui.button("More seeds").clicked();
-        self.first_seed += usize::from(wants_more) * SIDE * SIDE;
+        if wants_more {
+            self.first_seed += SIDE * SIDE;
+        }
         if picker.labelled_by(label.id).changed() || wants_more {
-            self.ask(state);
+            self.request_thumbnails(state);
         }
     }
 }
@@ -140,7 +152,8 @@ fn cell(ui: &mut Ui, app: &AppView, edit: &Edit, thumbnail: &mut Thumbnail, stat
     };
     let is_current =
         app.scene.named(&edit.entity).is_some_and(|entity| app.scene.value(entity, slot).as_ref() == Some(value));
-    (ui.spacing_mut().button_padding, ui.spacing_mut().item_spacing.y) = (vec2(3.0, 3.0), 1.0);
+    ui.spacing_mut().button_padding = vec2(3.0, 3.0);
+    ui.spacing_mut().item_spacing.y = 1.0;
     let response = ui.add(button.selected(is_current).min_size(THUMBNAIL_POINTS + vec2(6.0, 6.0)));
     if named(response, egui::Role::Button, || format!("Adopt {slot} {value}")).clicked() {
         state.edit(format!("{}.{slot}", edit.entity), [edit.clone()]);

@@ -23,7 +23,7 @@ pub fn of_scene() -> Vec<Completion> {
 }
 
 pub fn of_entity() -> Vec<Completion> {
-    let own = [
+    let common = [
         ("name", "\"hills\"", "No other entity may have it."),
         ("enabled", "true", "One that is not stays in the file and does nothing."),
         ("parent", "\"boat\"", "The entity that carries this one along."),
@@ -31,11 +31,12 @@ pub fn of_entity() -> Vec<Completion> {
         ("parameters", "{\"strength\": 2}", "Values for the shader's parameters, by name."),
         ("maps", "{\"forest\": \"woods\"}", "For a name in a `@map` of the shader, the field that it reads instead."),
     ];
-    let own = own.map(|(name, example, doc)| Completion::new(name, Kind::Member, format!("{name}: {example}"), doc));
+    let common =
+        common.map(|(name, example, doc)| Completion::new(name, Kind::Member, format!("{name}: {example}"), doc));
     let components = ComponentKind::all()
         .iter()
         .map(|kind| Completion::new(kind.name, Kind::Type, format!("{}: ()", kind.name), kind.doc));
-    own.into_iter().chain(components).collect()
+    common.into_iter().chain(components).collect()
 }
 
 pub fn of_component(kind: &ComponentKind, version: u32) -> Vec<Completion> {

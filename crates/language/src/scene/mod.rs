@@ -37,13 +37,14 @@ impl<'a> SceneText<'a> {
             Some(key) => self.values_of(key, &mark),
             None => self.keys_at(&mark, files),
         };
-        let is_quoted = |item: &Completion| {
+        let needs_quotes = |item: &Completion| {
             item.kind != Kind::Keyword && (mark.key.is_some() || mark.parents.last() == Some(&"parameters"))
         };
-        items
-            .iter_mut()
-            .filter(|item| !mark.is_in_quotes && is_quoted(item))
-            .for_each(|item| item.name = format!("{:?}", item.name));
+        for item in &mut items {
+            if !mark.is_in_quotes && needs_quotes(item) {
+                item.name = format!("{:?}", item.name);
+            }
+        }
         let written = self.outline.keys_beside(&mark);
         items.retain(|item| mark.key.is_some() || !written.contains(&item.name.trim_matches('"')));
         Completions { typed: mark.bytes.start..byte, items }
@@ -53,18 +54,23 @@ impl<'a> SceneText<'a> {
         match mark.parents[..] {
             [] => keys::of_scene(),
             ["entities"] => keys::of_entity(),
-            ["entities", "parameters"] => self.shader_of(mark, files).map_or_else(Vec::new, |(path, text)| {
-                Shader::new(&path, &text, files).parameters().into_iter().map(|(own, _)| own).collect()
-            }),
-            ["entities", component] => ComponentKind::named(component)
-                .map_or_else(Vec::new, |kind| keys::of_component(kind, self.outline.version())),
+            ["entities", "parameters"] => {
+                let Some((path, text)) = self.shader_of(mark, files) else { return Vec::new() };
+                let parameters = Shader::new(&path, &text, files).parameters();
+                parameters.into_iter().map(|(completion, _)| completion).collect()
+            }
+            ["entities", component] => match ComponentKind::named(component) {
+                Some(kind) => keys::of_component(kind, self.outline.version()),
+                None => Vec::new(),
+            },
             _ => Vec::new(),
         }
     }
 
+    /// The path and text of the shader of the entity that `mark` is in.
     fn shader_of(&self, mark: &Mark, files: &mut Files) -> Option<(std::path::PathBuf, String)> {
-        let content =
-            files.read(&self.resolve(self.outline.value_in(mark.entity?, "shader")?), limits::SHADER_BYTES).ok()?;
+        let written = self.outline.value_in(mark.entity?, "shader")?;
+        let content = files.read(&self.resolve(written), limits::SHADER_BYTES).ok()?;
         Some((content.path, disk::decode(&content.bytes)))
     }
 
@@ -97,7 +103,7 @@ impl<'a> SceneText<'a> {
         }
     }
 
-    /// Those in the folder that has been typed.
+    /// The files that suit `key` in the folder that has been typed, after the built-in meshes if `key` is `mesh`.
     fn files_for(&self, key: &str, typed: &str) -> Vec<Completion> {
         let folder = &typed[..typed.rfind('/').map_or(0, |slash| slash + 1)];
         let paths = std::fs::read_dir(Path::new(".").join(self.resolve(folder)))
@@ -123,7 +129,10 @@ impl<'a> SceneText<'a> {
     pub fn hover(&self, byte: usize, files: &mut Files) -> Option<Hover> {
         let mark = self.outline.mark_at(byte)?;
         let word = &self.outline.text[mark.bytes.clone()];
-        let items = mark.key.map_or_else(|| self.keys_at(&mark, files), |key| self.values_of(key, &mark));
+        let items = match mark.key {
+            Some(key) => self.values_of(key, &mark),
+            None => self.keys_at(&mark, files),
+        };
         let item =
             items.into_iter().find(|item| talweg_core::schema::same_name(&item.name, word) && !item.doc.is_empty())?;
         Some(Hover {
@@ -143,21 +152,23 @@ impl<'a> SceneText<'a> {
             column,
         };
         match mark.key {
-            Some(key) if FILE_KEYS.contains(&key) => Some(disk::in_any_case(&self.resolve(name)))
-                .filter(|path| path.is_file())
-                .map(|path| at(&path, TextPosition::of("", 0..0))),
+            Some(key) if FILE_KEYS.contains(&key) => {
+                let path = disk::in_any_case(&self.resolve(name));
+                path.is_file().then(|| at(&path, TextPosition::of("", 0..0)))
+            }
             Some(_) => {
                 // A solver's member is `ENTITY.MEMBER`.
-                let is_meant =
-                    |own: &str| name.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+                let is_meant = |entity: &str| {
+                    name.strip_prefix(entity).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+                };
                 let (_, found) =
-                    self.outline.entities().find(|(_, own)| is_meant(&self.outline.text[own.bytes.clone()]))?;
+                    self.outline.entities().find(|(_, word)| is_meant(&self.outline.text[word.bytes.clone()]))?;
                 Some(at(self.path, TextPosition::of(self.outline.text, found.bytes.clone())))
             }
             None => {
                 let (path, text) = self.shader_of(&mark, files)?;
-                let (_, definition) =
-                    Shader::new(&path, &text, files).parameters().into_iter().find(|(own, _)| own.name == name)?;
+                let parameters = Shader::new(&path, &text, files).parameters();
+                let (_, definition) = parameters.into_iter().find(|(parameter, _)| parameter.name == name)?;
                 Some(definition)
             }
         }

@@ -10,24 +10,25 @@ const MAX_PARENTS: usize = 3;
 /// A word, a text in quotes, or the space between two.
 #[derive(Clone, Debug, Default)]
 pub struct Mark<'a> {
-    /// Without its quotes.
+    /// The mark's bytes, without any quotes.
     pub bytes: Range<usize>,
     pub is_in_quotes: bool,
-    /// The keys of the brackets that it is within, from the outermost.
+    /// The keys of the brackets that the mark is within, from the outermost.
     pub parents: Vec<&'a str>,
-    /// If it is a value.
+    /// The key that the mark is the value of. `None` if the mark is not a value.
     pub key: Option<&'a str>,
-    /// Each is known by the byte at which it opens: its innermost bracket, and its entity.
+    /// The byte at which the mark's innermost bracket opens.
     bracket: usize,
+    /// The byte at which the mark's entity opens, which serves as the entity's id.
     pub entity: Option<usize>,
-    /// Whether that bracket holds keys, as a list does not.
+    /// Whether the innermost bracket holds keys. A list does not.
     takes_keys: bool,
 }
 
 pub struct Outline<'a> {
     pub text: &'a str,
     words: Vec<Mark<'a>>,
-    /// For the space after each bracket, colon and comma.
+    /// An empty mark after each bracket, colon and comma.
     spaces: Vec<Mark<'a>>,
     comments: Vec<Range<usize>>,
 }
@@ -54,10 +55,10 @@ impl<'a> Outline<'a> {
                     outline.comments.push(start + 1..at + usize::from(end.is_none()));
                 }
                 '"' => {
-                    // One that is not closed yet ends with its line.
+                    // A string that is not closed yet ends with its line.
                     let mut is_escaped = false;
                     let is_end = |letter: char| {
-                        let was_escaped = std::mem::replace(&mut is_escaped, false);
+                        let was_escaped = is_escaped;
                         is_escaped = letter == '\\' && !was_escaped;
                         matches!(letter, '\r' | '\n') || (letter == '"' && !was_escaped)
                     };
@@ -79,8 +80,11 @@ impl<'a> Outline<'a> {
                             let is_entity = here.parents == ["entities"] && !here.takes_keys;
                             let key = here.key.take().filter(|_| here.parents.len() < MAX_PARENTS);
                             here.parents.extend(key);
-                            (here.bracket, here.takes_keys, here.entity) =
-                                (start, first != '[', here.entity.or(is_entity.then_some(start)));
+                            here.bracket = start;
+                            here.takes_keys = first != '[';
+                            if is_entity && here.entity.is_none() {
+                                here.entity = Some(start);
+                            }
                         }
                     }
                     outline.spaces.push(Mark { bytes: at..at, ..here.clone() });
@@ -91,19 +95,20 @@ impl<'a> Outline<'a> {
         outline
     }
 
-    /// `None` in a comment or a list, where nothing is known to stand.
+    /// The word or space at a byte. Returns `None` in a comment or a list, where there is nothing to suggest.
     pub fn mark_at(&self, byte: usize) -> Option<Mark<'a>> {
-        let word = self.words.iter().find(|word| (word.bytes.start..=word.bytes.end).contains(&byte)).cloned();
-        let space = || {
-            self.spaces
-                .iter()
-                .rfind(|space| space.bytes.start <= byte)
-                .map(|space| Mark { bytes: byte..byte, ..space.clone() })
+        let mark = match self.words.iter().find(|word| (word.bytes.start..=word.bytes.end).contains(&byte)) {
+            Some(word) => word.clone(),
+            None => {
+                let space = self.spaces.iter().rfind(|space| space.bytes.start <= byte)?;
+                Mark { bytes: byte..byte, ..space.clone() }
+            }
         };
-        word.or_else(space)
-            .filter(|mark| mark.takes_keys && !self.comments.iter().any(|comment| comment.contains(&byte)))
+        let is_in_comment = self.comments.iter().any(|comment| comment.contains(&byte));
+        (mark.takes_keys && !is_in_comment).then_some(mark)
     }
 
+    /// The words directly inside the bracket that opens at this byte.
     fn within(&self, bracket: usize) -> impl Iterator<Item = &Mark<'a>> {
         let later = &self.words[self.words.partition_point(|word| word.bytes.start < bracket)..];
         later
@@ -112,7 +117,7 @@ impl<'a> Outline<'a> {
             .filter(move |word| word.bracket == bracket)
     }
 
-    /// The others in its bracket.
+    /// The other keys in the bracket that holds `mark`.
     pub fn keys_beside(&self, mark: &Mark) -> Vec<&'a str> {
         let keys = self.within(mark.bracket).filter(|word| word.key.is_none() && word.bytes != mark.bytes);
         keys.map(|word| &self.text[word.bytes.clone()]).collect()
@@ -126,7 +131,7 @@ impl<'a> Outline<'a> {
         self.within(entity).find(|word| word.key == Some(key)).map(|word| &self.text[word.bytes.clone()])
     }
 
-    /// Each with its name.
+    /// Each entity's opening byte, with the mark of its name.
     pub fn entities(&self) -> impl Iterator<Item = (usize, &Mark<'a>)> {
         self.words
             .iter()

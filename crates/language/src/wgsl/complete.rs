@@ -8,7 +8,7 @@ use talweg_core::disk;
 use talweg_fields::FieldInfo;
 
 use super::shader::{Meaning, Shader, Symbol, library_modules, offered};
-use super::types::{Type, Typer};
+use super::types::{Type, TypeResolver};
 use crate::{Completion, Completions, Kind};
 
 pub const KEYWORDS: [&str; 24] = [
@@ -38,7 +38,7 @@ pub const KEYWORDS: [&str; 24] = [
     "while",
 ];
 
-/// Each with an example, and what it gives.
+/// Each hint's name, an example, and the control that it gives.
 const HINTS: [(&str, &str, &str); 9] = [
     ("range", "@range(0, 100)", "A slider."),
     ("toggle", "@toggle", "A check box."),
@@ -56,7 +56,8 @@ impl Shader<'_> {
         let root = Arc::clone(&self.root);
         let start = root.text[..byte].trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_').len();
         let here = root.tokens_before(start);
-        let gap = &root.text[if here == 0 { 0 } else { root.bytes(here - 1).end.min(start) }..start];
+        let gap_start = if here == 0 { 0 } else { root.bytes(here - 1).end.min(start) };
+        let gap = &root.text[gap_start..start];
         let line = gap.rsplit('\n').next().unwrap_or_default();
         let previous = root.before(here, 1);
         let is_in_number = root.text[start..byte].starts_with(|letter: char| letter.is_ascii_digit())
@@ -66,13 +67,13 @@ impl Shader<'_> {
             _ if line.trim_start().starts_with("///") => hints_after(line),
             _ if is_in_number || line.contains("//") || gap.rfind("/*") > gap.rfind("*/") => Vec::new(),
             "fn" | "struct" | "let" | "var" | "const" | "alias" | "as" => Vec::new(),
-            "." => Typer::new(self).of_operand(&root, here - 1).map_or_else(Vec::new, members_of),
+            "." => TypeResolver::new(self).of_operand(&root, here - 1).map_or_else(Vec::new, members_of),
             _ if previous == "::" || is_in_import => {
                 self.within(root.path_to(here).split_last().map_or(&[], |(_, parent)| parent))
             }
             _ => self.in_scope(here),
         };
-        // The first of a name hides the others.
+        // The first item with a name shadows later items with that name.
         let mut seen = HashSet::new();
         items.retain(|item| seen.insert(item.name.clone()));
         Completions { typed: start..byte, items }
@@ -83,15 +84,18 @@ impl Shader<'_> {
         let root = Arc::clone(&self.root);
         match path {
             [] => ["talweg", "super", "package"].map(|name| Completion::bare(name, Kind::Module)).into(),
-            [only] if only == "talweg" => {
-                library_modules().map(|(name, own)| Completion::new(name, Kind::Module, "", own.summary())).collect()
-            }
+            [only] if only == "talweg" => library_modules()
+                .map(|(name, source)| Completion::new(name, Kind::Module, "", source.summary()))
+                .collect(),
             _ => {
-                let items: Vec<_> = self.module(&root, path).iter().flat_map(offered).map(Completion::from).collect();
+                let mut items = Vec::new();
+                if let Some(module) = self.module(&root, path) {
+                    items.extend(offered(&module).map(Completion::from));
+                }
+                if let Some(folder) = self.place_of(&root, path) {
+                    items.extend(modules_in(&folder));
+                }
                 items
-                    .into_iter()
-                    .chain(self.place_of(&root, path).iter().flat_map(|folder| modules_in(folder)))
-                    .collect()
             }
         }
     }
@@ -103,18 +107,20 @@ impl Shader<'_> {
         let mut items: Vec<_> = locals.chain(offered(&root)).map(Completion::from).collect();
         for import in &root.imports {
             let name = root.word(import.alias).to_owned();
-            items.extend(self.at_path(&root, &import.path).map(|meaning| match meaning {
-                Meaning::Symbol(symbol) => Completion { name, ..symbol.into() },
-                Meaning::Module(module) => {
-                    Completion::new(name, Kind::Module, import.path.join("::"), module.summary())
+            match self.at_path(&root, &import.path) {
+                Some(Meaning::Symbol(symbol)) => items.push(Completion { name, ..symbol.into() }),
+                Some(Meaning::Module(module)) => {
+                    items.push(Completion::new(name, Kind::Module, import.path.join("::"), module.summary()));
                 }
-            }));
+                None => {}
+            }
         }
         items.extend(self.implicit.iter().flat_map(offered).map(Completion::from));
         items.extend(KEYWORDS.map(|word| Completion::bare(word, Kind::Keyword)));
 
-        let after = root.import_statements.first().map(|tokens| root.bytes(tokens.start - 1).start);
-        let place = after.unwrap_or_else(|| {
+        // A new import goes before the first import, or else after the comment that the file starts with.
+        let first_import = root.import_statements.first().map(|tokens| root.bytes(tokens.start - 1).start);
+        let place = first_import.unwrap_or_else(|| {
             root.text
                 .split_inclusive('\n')
                 .take_while(|line| line.starts_with("// ") || line.trim().is_empty())
@@ -122,15 +128,12 @@ impl Shader<'_> {
                 .map(str::len)
                 .sum()
         });
+        let blank_line = if first_import.is_some() { "" } else { "\n" };
         for (module, source) in library_modules() {
-            items.extend(offered(source).map(|symbol| {
-                let line = format!(
-                    "import talweg::{module}::{{{}}};\n{}",
-                    symbol.name(),
-                    if after.is_some() { "" } else { "\n" }
-                );
-                Completion { import: Some((place, line)), ..symbol.into() }
-            }));
+            for symbol in offered(source) {
+                let line = format!("import talweg::{module}::{{{}}};\n{blank_line}", symbol.name());
+                items.push(Completion { import: Some((place, line)), ..symbol.into() });
+            }
         }
         items
     }
@@ -151,7 +154,7 @@ fn hints_after(line: &str) -> Vec<Completion> {
 
 fn members_of(owner: Type) -> Vec<Completion> {
     match owner {
-        Type::Struct(own) => own.members().map(Completion::from).collect(),
+        Type::Struct(symbol) => symbol.members().map(Completion::from).collect(),
         Type::Vector(parts @ 2..) => {
             let is_within =
                 |name: &&str| name.chars().all(|part| ["xyzw", "rgba"].iter().any(|all| all[..parts].contains(part)));

@@ -7,10 +7,10 @@ use talweg_core::TextPosition;
 
 use super::shader::{Meaning, Shader, Symbol, offered};
 use super::source::Source;
-use super::types::{Type, Typer};
+use super::types::{Type, TypeResolver};
 use crate::{Completion, Definition, Home, Hover, Kind, Signature};
 
-/// A longer declaration, such as a table of numbers, is shown without its value.
+/// A declaration of more tokens than this, such as a table of numbers, is shown without its value.
 const MAX_HEAD_TOKENS: usize = 48;
 
 impl Symbol {
@@ -20,16 +20,16 @@ impl Symbol {
         self.source.spelled(head.start..if is_too_long { self.declared.ty.end } else { head.end })
     }
 
-    /// A struct has its members too.
+    /// The declaration as a hover shows it: its head, and the members if it is a struct.
     fn code(&self) -> String {
-        let members = self
-            .members()
-            .filter(|_| self.declared.kind == Kind::Type)
-            .map(|member| format!("    {},\n", member.head()));
-        match members.collect::<String>() {
-            members if members.is_empty() => self.head(),
-            members => format!("{} {{\n{members}}}", self.head()),
+        if self.declared.kind != Kind::Type {
+            return self.head();
         }
+        let members: Vec<_> = self.members().map(|member| format!("    {},\n", member.head())).collect();
+        if members.is_empty() {
+            return self.head();
+        }
+        format!("{} {{\n{}}}", self.head(), members.concat())
     }
 }
 
@@ -51,7 +51,7 @@ impl Shader<'_> {
         if root.before(at, 1) != "." {
             return self.meaning(&root, at);
         }
-        let Type::Struct(owner) = Typer::new(self).of_operand(&root, at - 1)? else { return None };
+        let Type::Struct(owner) = TypeResolver::new(self).of_operand(&root, at - 1)? else { return None };
         owner.members().find(|member| member.name() == root.word(at)).map(Meaning::Symbol)
     }
 
@@ -69,10 +69,13 @@ impl Shader<'_> {
             Meaning::Symbol(Symbol { source, declared }) => (Arc::clone(&source), source.bytes(declared.name)),
             Meaning::Module(module) => (module, 0..0),
         };
-        Some(definition_in(&source, bytes)).filter(|own| own.home != Home::Language)
+        if source.home == Home::Language {
+            return None;
+        }
+        Some(definition_in(&source, bytes))
     }
 
-    /// The variables that a scene can set: those with a hint, in this file and in the user's others that it imports from.
+    /// The variables that a scene can set: those with a hint, in this file and in the user's files that it imports.
     pub fn parameters(&mut self) -> Vec<(Completion, Definition)> {
         let root = Arc::clone(&self.root);
         let mut sources = vec![Arc::clone(&root)];
@@ -82,10 +85,12 @@ impl Shader<'_> {
                 sources.push(source);
             }
         }
-        let is_hinted =
-            |own: &Symbol| own.source.word(own.declared.head.start + 2) == "private" && own.doc().contains('@');
-        let described =
-            |own: Symbol| (own.clone().into(), definition_in(&own.source, own.source.bytes(own.declared.name)));
+        let is_hinted = |symbol: &Symbol| {
+            symbol.source.word(symbol.declared.head.start + 2) == "private" && symbol.doc().contains('@')
+        };
+        let described = |symbol: Symbol| {
+            (symbol.clone().into(), definition_in(&symbol.source, symbol.source.bytes(symbol.declared.name)))
+        };
         sources.iter().flat_map(offered).filter(is_hinted).map(described).collect()
     }
 
@@ -96,7 +101,10 @@ impl Shader<'_> {
         let open = openers
             .take_while(|&open| root.word(open) != "{")
             .find(|&open| root.word(open) == "(" && root.is_name(open.wrapping_sub(1)))?;
-        let callee = self.meaning(&root, open - 1)?.symbol().filter(|_| root.before(open, 2) != "fn")?;
+        let callee = self.meaning(&root, open - 1)?.symbol()?;
+        if root.before(open, 2) == "fn" {
+            return None;
+        }
         let source = &callee.source;
         let declared = &callee.declared;
         let (tokens, result) = match declared.kind {
@@ -107,8 +115,11 @@ impl Shader<'_> {
         };
         let mut code = format!("{}(", callee.name());
         let mut parameters = Vec::new();
-        for parameter in source.typed_names(tokens, Kind::Variable).map(|own| source.spelled(own.head)) {
-            code += if parameters.is_empty() { "" } else { ", " };
+        for declaration in source.typed_names(tokens, Kind::Variable) {
+            let parameter = source.spelled(declaration.head);
+            if !parameters.is_empty() {
+                code += ", ";
+            }
             parameters.push(code.len()..code.len() + parameter.len());
             code += &parameter;
         }

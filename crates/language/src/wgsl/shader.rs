@@ -7,18 +7,19 @@ use std::sync::{Arc, LazyLock};
 use talweg_core::{disk, limits};
 use talweg_shader::{Files, Library};
 
-use super::source::{Declared, Source};
+use super::source::{Declaration, Source};
 use crate::{Home, Kind};
 
 static LIBRARY: LazyLock<HashMap<String, Arc<Source>>> = LazyLock::new(|| {
-    let paths = ["talweg", "contract"]
-        .into_iter()
-        .flat_map(|folder| Library::modules_in(folder).into_iter().map(move |name| format!("{folder}/{name}")));
-    paths
-        .map(|path| {
-            (path.clone(), Arc::new(Source::new(Home::Library(path.clone()), Library::text_of(&path).to_owned())))
-        })
-        .collect()
+    let mut sources = HashMap::new();
+    for folder in ["talweg", "contract"] {
+        for name in Library::modules_in(folder) {
+            let path = format!("{folder}/{name}");
+            let source = Source::new(Home::Library(path.clone()), Library::text_of(&path).to_owned());
+            sources.insert(path, Arc::new(source));
+        }
+    }
+    sources
 });
 static LANGUAGE: LazyLock<Arc<Source>> =
     LazyLock::new(|| Arc::new(Source::new(Home::Language, include_str!("built_in.txt").to_owned())));
@@ -26,7 +27,7 @@ static LANGUAGE: LazyLock<Arc<Source>> =
 #[derive(Clone)]
 pub struct Symbol {
     pub source: Arc<Source>,
-    pub declared: Declared,
+    pub declared: Declaration,
 }
 
 impl Symbol {
@@ -55,7 +56,7 @@ impl Meaning {
     }
 }
 
-/// The library offers only what it documents.
+/// The declarations that a file offers as completions. A library module offers only those that it documents.
 pub fn offered(source: &Arc<Source>) -> impl Iterator<Item = Symbol> {
     let all =
         source.declarations.iter().map(|declared| Symbol { source: Arc::clone(source), declared: declared.clone() });
@@ -64,21 +65,21 @@ pub fn offered(source: &Arc<Source>) -> impl Iterator<Item = Symbol> {
     })
 }
 
-/// Those of `talweg` that offer anything, by name.
+/// The modules of `talweg` that offer any completions, with their names.
 pub fn library_modules() -> impl Iterator<Item = (String, &'static Arc<Source>)> {
     let all = Library::modules_in("talweg").into_iter().map(|name| (&LIBRARY[&format!("talweg/{name}")], name));
     all.filter(|(source, _)| offered(source).next().is_some()).map(|(source, name)| (name, source))
 }
 
 fn find(source: &Arc<Source>, name: &str) -> Option<Symbol> {
-    let declared = source.declarations.iter().find(|own| source.word(own.name) == name)?;
+    let declared = source.declarations.iter().find(|declared| source.word(declared.name) == name)?;
     Some(Symbol { source: Arc::clone(source), declared: declared.clone() })
 }
 
 /// The file that is being edited, and those that it leads to.
 pub struct Shader<'a> {
     pub(super) root: Arc<Source>,
-    /// The modules whose names it has unasked.
+    /// The modules whose names are in scope without an import.
     pub(super) implicit: Vec<Arc<Source>>,
     path: &'a Path,
     files: &'a mut Files,
@@ -101,11 +102,10 @@ impl<'a> Shader<'a> {
 
     /// Where a path that starts with `super` or `package` leads, without an extension.
     pub(super) fn place_of(&self, from: &Source, path: &[String]) -> Option<std::path::PathBuf> {
-        let (Home::File(own), supers) = (&from.home, path.iter().take_while(|part| *part == "super").count()) else {
-            return None;
-        };
+        let Home::File(importer) = &from.home else { return None };
+        let supers = path.iter().take_while(|part| *part == "super").count();
         match path.first()?.as_str() {
-            "super" => Some(disk::folder_of(own).join("../".repeat(supers - 1)).join(path[supers..].join("/"))),
+            "super" => Some(disk::folder_of(importer).join("../".repeat(supers - 1)).join(path[supers..].join("/"))),
             "package" => Some(disk::folder_of(self.path).join(path[1..].join("/"))),
             _ => None,
         }
@@ -119,8 +119,8 @@ impl<'a> Shader<'a> {
             }
             // A contract is written in terms of the user's own structs.
             ([root], Home::Library(_)) if root == "user" => Some(Arc::clone(&self.root)),
-            ([root, name], Home::Library(own)) if root == "super" => {
-                LIBRARY.get(&format!("{}/{name}", own.split('/').next()?)).cloned()
+            ([root, name], Home::Library(importer)) if root == "super" => {
+                LIBRARY.get(&format!("{}/{name}", importer.split('/').next()?)).cloned()
             }
             (path, _) => {
                 let content =
@@ -131,16 +131,18 @@ impl<'a> Shader<'a> {
         }
     }
 
-    /// A path names a declaration if it can, and otherwise a whole module.
+    /// Resolves a path to a declaration if there is one, and otherwise to a whole module.
     pub(super) fn at_path(&mut self, from: &Source, path: &[String]) -> Option<Meaning> {
         let (name, parent) = path.split_last()?;
-        let item = self
-            .module(from, parent)
-            .and_then(|module| find(&module, name).or_else(|| find(&module, &name.replace("color", "colour"))));
-        item.map(Meaning::Symbol).or_else(|| self.module(from, path).map(Meaning::Module))
+        if let Some(module) = self.module(from, parent)
+            && let Some(symbol) = find(&module, name).or_else(|| find(&module, &name.replace("color", "colour")))
+        {
+            return Some(Meaning::Symbol(symbol));
+        }
+        self.module(from, path).map(Meaning::Module)
     }
 
-    /// Of the name at a token, which is not a member's.
+    /// Resolves the name at a token. The name must not follow a `.`, since a member needs its owner's type.
     pub(super) fn meaning(&mut self, source: &Arc<Source>, at: usize) -> Option<Meaning> {
         let path = source.path_to(at);
         let name = source.word(at);
@@ -149,21 +151,25 @@ impl<'a> Shader<'a> {
         } else if path.len() > 1 && source.before(at, 1) != "as" {
             return self.at_path(source, &path);
         }
-        let structs = source.declarations.iter().filter(|own| own.kind == Kind::Type && own.value.contains(&at));
-        let member =
-            structs.flat_map(|own| source.typed_names(own.value.clone(), Kind::Member)).find(|own| own.name == at);
-        let local = member.or_else(|| source.locals_at(at).into_iter().rfind(|own| source.word(own.name) == name));
-        if let Some(own) =
-            local.map(|declared| Symbol { source: Arc::clone(source), declared }).or_else(|| find(source, name))
-        {
-            return Some(Meaning::Symbol(own));
+        let structs =
+            source.declarations.iter().filter(|declared| declared.kind == Kind::Type && declared.value.contains(&at));
+        let member = structs
+            .flat_map(|declared| source.typed_names(declared.value.clone(), Kind::Member))
+            .find(|declared| declared.name == at);
+        let local =
+            member.or_else(|| source.locals_at(at).into_iter().rfind(|declared| source.word(declared.name) == name));
+        if let Some(declared) = local {
+            return Some(Meaning::Symbol(Symbol { source: Arc::clone(source), declared }));
+        }
+        if let Some(symbol) = find(source, name) {
+            return Some(Meaning::Symbol(symbol));
         }
         match source.imports.iter().find(|import| source.word(import.alias) == name) {
             Some(import) => self.at_path(source, &import.path),
             None => self
                 .implicit
                 .iter()
-                .find_map(|module| find(module, name).filter(|own| !own.doc().is_empty()))
+                .find_map(|module| find(module, name).filter(|symbol| !symbol.doc().is_empty()))
                 .map(Meaning::Symbol),
         }
     }

@@ -6,26 +6,26 @@ use talweg_shader::tokens::{self, Lexed};
 
 use crate::{Home, Kind};
 
-/// Of a path, and of expressions and aliases whose types are worked out from each other.
+/// Limits the length of a path, and the nesting of expressions and aliases whose types depend on each other.
 pub const MAX_DEPTH: usize = 32;
 const MAX_IMPORT_TOKENS: usize = 1000;
 
-/// A name that is declared. All its places are indices of tokens.
+/// A declaration. Its positions and ranges are token indices.
 #[derive(Clone, Debug)]
-pub struct Declared {
+pub struct Declaration {
     pub kind: Kind,
     pub name: usize,
-    /// From its keyword, if it has one, up to its body or its end.
+    /// The tokens from the declaration's keyword, if it has one, up to its body or its end.
     pub head: Range<usize>,
-    /// Its type, or the one that it returns. It is empty if that is not written.
+    /// The declared type, or a function's return type. Empty if no type is written.
     pub ty: Range<usize>,
-    /// Its initialiser or body.
+    /// The declaration's initialiser or body.
     pub value: Range<usize>,
 }
 
 pub struct Import {
     pub path: Vec<String>,
-    /// The token of the name that it goes by.
+    /// The token of the name that the import goes by in this file.
     pub alias: usize,
 }
 
@@ -33,7 +33,7 @@ pub struct Source {
     pub home: Home,
     pub text: String,
     lexed: Lexed,
-    pub declarations: Vec<Declared>,
+    pub declarations: Vec<Declaration>,
     pub imports: Vec<Import>,
     /// The tokens of each `import`, without its keyword.
     pub import_statements: Vec<Range<usize>>,
@@ -47,15 +47,16 @@ impl Source {
             Self { home, text, lexed, declarations: Vec::new(), imports: Vec::new(), import_statements: Vec::new() };
         let mut at = 0;
         while at < source.len() {
-            at = match source.word(at) {
-                "import" => source.read_import(at + 1),
-                _ => source.declared_at(at).map_or(at, |own| {
-                    let end = own.value.end.max(own.head.end);
-                    source.declarations.push(own);
-                    end
-                }),
-            }
-            .max(at + 1);
+            let end = if source.word(at) == "import" {
+                source.read_import(at + 1)
+            } else if let Some(declared) = source.declared_at(at) {
+                let end = declared.value.end.max(declared.head.end);
+                source.declarations.push(declared);
+                end
+            } else {
+                at
+            };
+            at = end.max(at + 1);
         }
         source
     }
@@ -64,12 +65,12 @@ impl Source {
         self.lexed.tokens.len()
     }
 
-    /// Empty past either end.
+    /// The text of a token, or an empty string if `at` is out of range.
     pub fn word(&self, at: usize) -> &str {
         &self.text[self.bytes(at)]
     }
 
-    /// The word so many tokens earlier.
+    /// The text of the token that is `tokens` places before `at`.
     pub fn before(&self, at: usize, tokens: usize) -> &str {
         self.word(at.wrapping_sub(tokens))
     }
@@ -97,17 +98,22 @@ impl Source {
 
     /// Some tokens as they are written, on one line.
     pub fn spelled(&self, tokens: Range<usize>) -> String {
-        let spaced = |at: usize| {
-            [if at > tokens.start && self.bytes(at - 1).end < self.bytes(at).start { " " } else { "" }, self.word(at)]
-        };
-        tokens.clone().flat_map(spaced).collect::<String>().replace("( ", "(").replace(", )", ")")
+        let mut text = String::new();
+        for at in tokens.clone() {
+            if at > tokens.start && self.bytes(at - 1).end < self.bytes(at).start {
+                text.push(' ');
+            }
+            text.push_str(self.word(at));
+        }
+        text.replace("( ", "(").replace(", )", ")")
     }
 
     /// The `///` lines just above a token.
     pub fn doc_of(&self, at: usize) -> String {
         let lines = &self.lexed.doc_lines;
         let after = if at == 0 { 0 } else { self.bytes(at - 1).end };
-        let [first, end] = [after, self.bytes(at).start].map(|byte| lines.partition_point(|line| line.start < byte));
+        let first = lines.partition_point(|line| line.start < after);
+        let end = lines.partition_point(|line| line.start < self.bytes(at).start);
         lines[first..end].iter().map(|line| self.text[line.clone()].trim()).collect::<Vec<_>>().join("\n")
     }
 
@@ -116,12 +122,13 @@ impl Source {
         self.text.lines().map_while(|line| line.strip_prefix("// ")).collect::<Vec<_>>().join("\n")
     }
 
-    /// These cannot stand within another item, so one that was left open ends there.
+    /// Whether a token starts a top-level item or is past the end. An item that was left open ends there.
     fn starts_item(&self, at: usize) -> bool {
         at >= self.len() || matches!(self.word(at), "fn" | "struct" | "import" | "alias")
     }
 
-    /// The first token from `start` that is one of `stops` or closes something, outside any bracket that opens on the way.
+    /// The first token from `start` on that is one of `stops` or an unmatched closing bracket.
+    /// Stops inside brackets are skipped, except for `;`.
     pub fn end_of(&self, start: usize, stops: &[&str]) -> usize {
         let mut depth = 0;
         let is_end = |&at: &usize| {
@@ -153,8 +160,8 @@ impl Source {
         end
     }
 
-    /// What the keyword here declares.
-    pub fn declared_at(&self, keyword: usize) -> Option<Declared> {
+    /// The declaration that starts at the token `keyword`, if any.
+    pub fn declared_at(&self, keyword: usize) -> Option<Declaration> {
         let kind = match self.word(keyword) {
             "fn" => Kind::Function,
             "struct" | "alias" => Kind::Type,
@@ -162,21 +169,26 @@ impl Source {
             "var" | "let" => Kind::Variable,
             _ => return None,
         };
-        let name = Some(if self.word(keyword + 1) == "<" { self.end_of_type(keyword) } else { keyword + 1 });
-        let name = name.filter(|&name| self.is_name(name) && !self.starts_item(name))?;
+        let name = if self.word(keyword + 1) == "<" { self.end_of_type(keyword) } else { keyword + 1 };
+        if !self.is_name(name) || self.starts_item(name) {
+            return None;
+        }
         let typed_after = |mark: usize, word: &str| {
             if self.word(mark) == word { mark + 1..self.end_of_type(mark + 1) } else { mark..mark }
         };
         if matches!(self.word(keyword), "fn" | "struct") {
             let open = self.end_of(name + 1, &["{", ";"]);
-            let ty =
-                (name..open).rfind(|&at| self.word(at) == "-").map_or(open..open, |arrow| typed_after(arrow + 1, ">"));
+            let ty = match (name..open).rfind(|&at| self.word(at) == "-") {
+                Some(arrow) => typed_after(arrow + 1, ">"),
+                None => open..open,
+            };
             let mut depth = 0;
             let is_closed = |&at: &usize| {
                 depth += i32::from(self.word(at) == "{") - i32::from(self.word(at) == "}");
                 depth == 0 || self.starts_item(at)
             };
-            return Some(Declared { kind, name, head: keyword..open, ty, value: open..(open..).find(is_closed)? });
+            let close = (open..).find(is_closed)?;
+            return Some(Declaration { kind, name, head: keyword..open, ty, value: open..close });
         }
         let ty = typed_after(name + 1, if kind == Kind::Type { "=" } else { ":" });
         let value = if self.word(ty.end) == "=" {
@@ -184,23 +196,23 @@ impl Source {
         } else {
             ty.end..ty.end
         };
-        Some(Declared { kind, name, head: keyword..value.end, ty, value })
+        Some(Declaration { kind, name, head: keyword..value.end, ty, value })
     }
 
     /// Each `name: type`, as a function's parameters and a struct's members are written.
-    pub fn typed_names(&self, tokens: Range<usize>, kind: Kind) -> impl Iterator<Item = Declared> {
+    pub fn typed_names(&self, tokens: Range<usize>, kind: Kind) -> impl Iterator<Item = Declaration> {
         tokens.filter(|&at| self.is_name(at) && self.word(at + 1) == ":").map(move |name| {
             let end = self.end_of_type(name + 2);
-            Declared { kind, name, head: name..end, ty: name + 2..end, value: end..end }
+            Declaration { kind, name, head: name..end, ty: name + 2..end, value: end..end }
         })
     }
 
     /// The parameters and locals that can be named at a token, outermost first.
-    pub fn locals_at(&self, here: usize) -> Vec<Declared> {
+    pub fn locals_at(&self, here: usize) -> Vec<Declaration> {
         let around = self
             .declarations
             .iter()
-            .find(|own| own.kind == Kind::Function && (own.name..=own.value.end).contains(&here));
+            .find(|declared| declared.kind == Kind::Function && (declared.name..=declared.value.end).contains(&here));
         let Some(function) = around else { return Vec::new() };
         let mut locals = self.typed_names(function.head.clone(), Kind::Variable).collect::<Vec<_>>();
         let mut scopes = Vec::new();
@@ -211,13 +223,14 @@ impl Source {
                 "for" => loop_scope = Some(locals.len()),
                 "{" => scopes.push(loop_scope.take().unwrap_or(locals.len())),
                 "}" => locals.truncate(scopes.pop().unwrap_or(0)),
-                _ => locals.extend(self.declared_at(at).filter(|own| own.name == here || own.head.end < here)),
+                _ => locals
+                    .extend(self.declared_at(at).filter(|declared| declared.name == here || declared.head.end < here)),
             }
         }
         locals
     }
 
-    /// The path of the name at a token, as in `noise::fbm2`. Within an import's braces, it has what comes before those too.
+    /// The path of the name at a token, as in `noise::fbm2`. Within an import's braces, the path includes their prefix.
     pub fn path_to(&self, last: usize) -> Vec<String> {
         let mut path = vec![self.word(last).to_owned()];
         let mut at = last;
@@ -226,8 +239,9 @@ impl Source {
             if self.before(at, 1) == "::" && self.is_name(at.wrapping_sub(2)) && path.len() < MAX_DEPTH {
                 at -= 2;
                 path.insert(0, self.word(at).to_owned());
-            } else if let Some(brace) =
-                import.and_then(|tokens| self.opener_of(at).filter(|brace| tokens.contains(brace)))
+            } else if let Some(import_tokens) = import
+                && let Some(brace) = self.opener_of(at)
+                && import_tokens.contains(&brace)
             {
                 at = brace;
             } else {
@@ -246,7 +260,7 @@ impl Source {
         })
     }
 
-    /// Returns where it ends.
+    /// Records the import statement whose path starts at token `start`. Returns the token at which the statement ends.
     fn read_import(&mut self, start: usize) -> usize {
         let is_over = |&at: &usize| {
             self.starts_item(at) || matches!(self.word(at), ";" | "var" | "const") || at - start > MAX_IMPORT_TOKENS

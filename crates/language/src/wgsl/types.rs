@@ -13,7 +13,7 @@ const MAX_VISITS: usize = 4000;
 #[derive(Clone)]
 pub enum Type {
     Struct(Symbol),
-    /// Of so many parts. A scalar has one.
+    /// A vector with this many components. A scalar has one.
     Vector(usize),
     /// An array or a matrix.
     Indexed(Box<Self>),
@@ -25,42 +25,41 @@ impl Type {
     }
 }
 
-pub struct Typer<'s, 'a> {
+pub struct TypeResolver<'s, 'a> {
     shader: &'s mut Shader<'a>,
     depth: usize,
     visits: usize,
 }
 
-impl<'s, 'a> Typer<'s, 'a> {
+impl<'s, 'a> TypeResolver<'s, 'a> {
     pub fn new(shader: &'s mut Shader<'a>) -> Self {
         Self { shader, depth: 0, visits: 0 }
     }
 
+    /// Runs `work` one level deeper, or returns `None` once the limit on depth or on visits is reached.
     fn deeper(&mut self, work: impl FnOnce(&mut Self) -> Option<Type>) -> Option<Type> {
-        (self.depth, self.visits) = (self.depth + 1, self.visits + 1);
-        let found = (self.depth < 2 * MAX_DEPTH && self.visits < MAX_VISITS).then(|| work(self));
+        self.depth += 1;
+        self.visits += 1;
+        let is_within_limits = self.depth < 2 * MAX_DEPTH && self.visits < MAX_VISITS;
+        let found = if is_within_limits { work(self) } else { None };
         self.depth -= 1;
-        found?
+        found
     }
 
-    /// A type as it is written.
+    /// Resolves the type that `tokens` spell.
     fn named(&mut self, source: &Arc<Source>, tokens: Range<usize>) -> Option<Type> {
         let last = tokens.clone().find(|&at| source.is_name(at) && source.word(at + 1) != "::")?;
         let name = source.word(last);
         let digit = |at: usize| source.word(last).get(at..=at)?.parse().ok().filter(|parts| (2..=4).contains(parts));
-        self.deeper(|typer| {
-            match typer
-                .shader
-                .meaning(source, last)
-                .and_then(|own| own.symbol())
-                .filter(|own| own.source.home != Home::Language)
-            {
-                Some(own) if own.declared.kind != Kind::Type => None,
-                Some(own) if own.declared.ty.is_empty() => Some(Type::Struct(own)),
-                Some(alias) => typer.named(&alias.source, alias.declared.ty),
+        self.deeper(|resolver| {
+            let symbol = resolver.shader.meaning(source, last).and_then(|meaning| meaning.symbol());
+            match symbol.filter(|symbol| symbol.source.home != Home::Language) {
+                Some(symbol) if symbol.declared.kind != Kind::Type => None,
+                Some(symbol) if symbol.declared.ty.is_empty() => Some(Type::Struct(symbol)),
+                Some(alias) => resolver.named(&alias.source, alias.declared.ty),
                 None => match name {
-                    "array" => Some(Type::Indexed(typer.named(source, last + 2..tokens.end)?.into())),
-                    "ptr" => typer.named(source, last + 4..tokens.end),
+                    "array" => Some(Type::Indexed(resolver.named(source, last + 2..tokens.end)?.into())),
+                    "ptr" => resolver.named(source, last + 4..tokens.end),
                     _ if name.starts_with("vec") => digit(3).map(Type::Vector),
                     _ if name.starts_with("mat") => Some(Type::Indexed(Type::Vector(digit(5)?).into())),
                     _ => matches!(name, "f32" | "i32" | "u32" | "bool").then_some(Type::Vector(1)),
@@ -70,63 +69,70 @@ impl<'s, 'a> Typer<'s, 'a> {
     }
 
     fn of_symbol(&mut self, Symbol { source, declared }: Symbol) -> Option<Type> {
-        match declared.ty.is_empty() {
-            true if declared.kind == Kind::Function => None,
-            true => self.of_expression(&source, declared.value),
-            false => self.named(&source, declared.ty),
+        if !declared.ty.is_empty() {
+            self.named(&source, declared.ty)
+        } else if declared.kind == Kind::Function {
+            None
+        } else {
+            self.of_expression(&source, declared.value)
         }
     }
 
-    /// That of its widest operand, as arithmetic on vectors and scalars gives. A list of arguments counts as one expression.
+    /// The type of an expression's widest operand, which is what arithmetic on vectors and scalars gives.
+    /// A list of arguments counts as one expression.
     fn of_expression(&mut self, source: &Arc<Source>, tokens: Range<usize>) -> Option<Type> {
         let mut end = tokens.end;
         let mut widest = None::<Type>;
         while end > tokens.start {
             let start = start_of_operand(source, end).max(tokens.start);
-            let own = if start < end { self.of_operand(source, end) } else { None };
-            widest = own.into_iter().chain(widest).max_by_key(Type::width);
+            let operand = if start < end { self.of_operand(source, end) } else { None };
+            widest = operand.into_iter().chain(widest).max_by_key(Type::width);
             end = start.min(end - 1);
         }
         widest
     }
 
-    /// Of the name, call, element or member that ends before token `end`.
+    /// The type of the name, call, element or member that ends before token `end`.
     pub fn of_operand(&mut self, source: &Arc<Source>, end: usize) -> Option<Type> {
         let last = end.checked_sub(1)?;
-        self.deeper(|typer| match source.word(last) {
-            "]" => match typer.of_operand(source, source.opener_of(last)?)? {
+        self.deeper(|resolver| match source.word(last) {
+            "]" => match resolver.of_operand(source, source.opener_of(last)?)? {
                 Type::Indexed(element) => Some(*element),
                 _ => Some(Type::Vector(1)),
             },
             ")" => {
                 let open = source.opener_of(last)?;
                 let callee = start_of_callee(source, open)..open;
-                let function = source
-                    .is_name(open.wrapping_sub(1))
-                    .then(|| typer.shader.meaning(source, open - 1)?.symbol())
-                    .flatten();
-                match function.filter(|own| own.declared.kind == Kind::Function) {
-                    Some(own) if own.source.home != Home::Language || own.source.word(own.declared.ty.start) != "T" => {
-                        typer.of_symbol(own)
+                let function = if source.is_name(open.wrapping_sub(1)) {
+                    resolver.shader.meaning(source, open - 1).and_then(|meaning| meaning.symbol())
+                } else {
+                    None
+                };
+                match function.filter(|symbol| symbol.declared.kind == Kind::Function) {
+                    Some(symbol)
+                        if symbol.source.home != Home::Language
+                            || symbol.source.word(symbol.declared.ty.start) != "T" =>
+                    {
+                        resolver.of_symbol(symbol)
                     }
-                    None if !callee.is_empty() => typer.named(source, callee),
-                    _ => typer.of_expression(source, open + 1..last),
+                    None if !callee.is_empty() => resolver.named(source, callee),
+                    _ => resolver.of_expression(source, open + 1..last),
                 }
             }
-            name if source.before(last, 1) == "." => match typer.of_operand(source, last - 1)? {
-                Type::Struct(own) => typer.of_symbol(own.members().find(|member| member.name() == name)?),
+            name if source.before(last, 1) == "." => match resolver.of_operand(source, last - 1)? {
+                Type::Struct(symbol) => resolver.of_symbol(symbol.members().find(|member| member.name() == name)?),
                 _ => Some(Type::Vector(name.len().min(4))),
             },
             _ if source.is_name(last) => {
-                let symbol = typer.shader.meaning(source, last)?.symbol()?;
-                typer.of_symbol(symbol)
+                let symbol = resolver.shader.meaning(source, last)?.symbol()?;
+                resolver.of_symbol(symbol)
             }
             _ => None,
         })
     }
 }
 
-/// Where the name before an opening bracket starts, with its path and template. With none, that is the bracket itself.
+/// Where the name before an opening bracket starts, with its path and template. With no name, returns `open`.
 fn start_of_callee(source: &Source, open: usize) -> usize {
     let is_template = |&at: &usize| {
         source.word(at + 1) == "<"
@@ -142,7 +148,7 @@ fn start_of_callee(source: &Source, open: usize) -> usize {
     start
 }
 
-/// Where the operand that ends before token `end` starts. If none ends there, that is `end`.
+/// Where the operand that ends before token `end` starts. Returns `end` if no operand ends there.
 fn start_of_operand(source: &Source, mut end: usize) -> usize {
     loop {
         let start = match source.before(end, 1) {

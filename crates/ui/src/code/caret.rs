@@ -32,7 +32,7 @@ pub fn rect_of(page: &TextEditOutput, bytes: Range<usize>) -> Rect {
     start.union(end).translate(page.galley_pos.to_vec2())
 }
 
-/// The nearest boundary between characters.
+/// The byte offset of the character boundary that is nearest to the pointer.
 pub fn byte_at(page: &TextEditOutput, pointer: Pos2) -> usize {
     byte_of(page.galley.text(), page.galley.cursor_from_pos(pointer - page.galley_pos))
 }

@@ -13,27 +13,31 @@ const WIDTH_POINTS: f32 = 300.0;
 
 #[derive(Default)]
 pub struct CompletionList {
-    /// Those that fit what has been typed. It is open while there are any.
+    /// The completions that fit what has been typed. The list is open while there are any.
     offered: Completions,
     chosen: usize,
-    /// The text that they are for.
+    /// The file's text when `offered` was worked out.
     text: String,
 }
 
 impl CompletionList {
-    /// Before the page, which would take these keys for its own. Returns whether the list is asked for.
+    /// Handles the list's keys. Call it before showing the page, which would consume them.
+    /// Returns whether the user asked for the list.
     pub fn take_keys(&mut self, ui: &Ui, id: Id, file: &mut TextFile) -> bool {
         if self.text != file.text {
             self.offered.items.clear();
         }
         let count = self.offered.items.len();
         let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        // With text ahead of it in this frame, a key is not meant for the list that is showing.
+        // A key that arrives in the same frame as typed text is not meant for the list that is showing.
         let is_typing = ui.input(|input| input.events.iter().any(|event| matches!(event, Event::Text(_))));
         if count > 0 && !is_typing {
-            self.chosen = (self.chosen + count + usize::from(pressed(Key::ArrowDown))
-                - usize::from(pressed(Key::ArrowUp)))
-                % count;
+            if pressed(Key::ArrowDown) {
+                self.chosen = (self.chosen + 1) % count;
+            }
+            if pressed(Key::ArrowUp) {
+                self.chosen = (self.chosen + count - 1) % count;
+            }
             let is_whole = self.offered.items[self.chosen].name == file.text[self.offered.typed.clone()];
             if pressed(Key::Escape) {
                 self.offered.items.clear();
@@ -76,11 +80,10 @@ impl CompletionList {
         let all_keys = EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, escape: true };
         ui.memory_mut(|memory| memory.set_focus_lock_filter(id, all_keys));
         let typed = caret::rect_of(page, self.offered.typed.clone()).expand2(egui::vec2(10.0, 2.0));
-        // It opens toward the larger room, or the window's edge would push it over the caret.
-        let (pivot, corner) = match typed.center().y > ui.ctx().content_rect().center().y {
-            true => (egui::Align2::LEFT_BOTTOM, typed.left_top()),
-            false => (egui::Align2::LEFT_TOP, typed.left_bottom()),
-        };
+        // The list opens toward the side with more room, or the window's edge would push it over the caret.
+        let opens_upward = typed.center().y > ui.ctx().content_rect().center().y;
+        let pivot = if opens_upward { egui::Align2::LEFT_BOTTOM } else { egui::Align2::LEFT_TOP };
+        let corner = if opens_upward { typed.left_top() } else { typed.left_bottom() };
         let area = Area::new(id.with("completions")).order(Order::Foreground).pivot(pivot).fixed_pos(corner);
         let shown = area.show(ui.ctx(), |ui| Frame::popup(ui.style()).show(ui, |ui| self.rows(ui)).inner);
         if let Some(clicked) = shown.inner {
@@ -91,7 +94,7 @@ impl CompletionList {
         }
     }
 
-    /// Names that start with what has been typed come before those that only have it in them.
+    /// Fills the list. Names that start with the typed text come before names that only contain it.
     fn offer(&mut self, file: &TextFile, byte: usize) {
         let mut all = Cursor { path: &file.path, text: &file.text, byte }.completions(&mut Files::default());
         let typed = &file.text[all.typed.clone()];
@@ -103,7 +106,7 @@ impl CompletionList {
         *self = Self { offered: all, chosen: 0, text: file.text.clone() };
     }
 
-    /// Returns the one that was clicked.
+    /// Shows the list's rows, and returns the index of the completion that was clicked.
     fn rows(&self, ui: &mut Ui) -> Option<usize> {
         ui.set_width(WIDTH_POINTS);
         let mut clicked = None;
@@ -111,7 +114,10 @@ impl CompletionList {
         for (index, item) in items.iter().enumerate().skip((self.chosen + 1).saturating_sub(ROWS)).take(ROWS) {
             let row = Button::selectable(index == self.chosen, RichText::new(&item.name).monospace());
             let row = row.right_text(RichText::new(if item.import.is_some() { "import" } else { "" }).weak());
-            clicked = clicked.or(ui.add(row.min_size(egui::vec2(WIDTH_POINTS, 0.0))).clicked().then_some(index));
+            let response = ui.add(row.min_size(egui::vec2(WIDTH_POINTS, 0.0)));
+            if response.clicked() && clicked.is_none() {
+                clicked = Some(index);
+            }
         }
         let Completion { detail, doc, .. } = &items[self.chosen];
         if !(detail.is_empty() && doc.is_empty()) {

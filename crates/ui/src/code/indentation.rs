@@ -6,8 +6,8 @@ use super::caret;
 
 const INDENT: &str = "    ";
 
-/// Rewrites this frame's keys. Enter starts a line as far in as this one, Tab gives spaces, and a `}` that starts a line
-/// goes back to the indentation of its `{`.
+/// Rewrites this frame's key events. Enter keeps the current line's indentation, Tab gives spaces, and a `}` that
+/// starts a line goes back to the indentation of its `{`.
 pub fn adjust_typing(ui: &Ui, id: Id, text: &str) {
     let Some(selection) = caret::selection(ui.ctx(), id, text) else { return };
     let mut before = text[..selection.start].to_owned();
@@ -50,7 +50,8 @@ fn new_line(before: &str) -> String {
     format!("\n{}{}", indentation_of(line), if line.trim_end().ends_with('{') { INDENT } else { "" })
 }
 
-/// How many characters further in the last line is than the one that opens its block. 0 unless the last line is blank.
+/// How many characters deeper the last line is indented than the line that opens its block.
+/// Returns 0 unless the last line is blank.
 fn excess_indentation(before: &str) -> usize {
     let mut lines = before.rsplit('\n');
     let Some(blank) = lines.next().filter(|line| line.trim().is_empty()) else { return 0 };

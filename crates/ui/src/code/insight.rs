@@ -33,7 +33,10 @@ pub fn show(ui: &Ui, page: &TextEditOutput, file: &TextFile) -> Option<Definitio
     let pointer = response.hover_pos()?;
     let cursor = cursor_in(file, caret::byte_at(page, pointer));
     let hover = cursor.hover(files)?;
-    let name = Some(caret::rect_of(page, hover.bytes)).filter(|name| name.contains(pointer))?;
+    let name = caret::rect_of(page, hover.bytes);
+    if !name.contains(pointer) {
+        return None;
+    }
     if !ui.input(|input| input.modifiers.command) {
         response.response.clone().on_hover_ui_at_pointer(|ui| describe(ui, &hover.code, &hover.doc));
         return None;
@@ -44,7 +47,7 @@ pub fn show(ui: &Ui, page: &TextEditOutput, file: &TextFile) -> Option<Definitio
     response.clicked().then_some(definition)
 }
 
-/// One line, for the call that the caret is within.
+/// Shows the signature of the call around the caret, on one line, with the current parameter underlined.
 pub fn signature(ui: &mut Ui, id: Id, file: &TextFile) {
     let byte = caret::selection(ui.ctx(), id, &file.text).map(|bytes| bytes.end);
     let found = byte.and_then(|byte| cursor_in(file, byte).signature(&mut Files::default()));
@@ -53,10 +56,10 @@ pub fn signature(ui: &mut Ui, id: Id, file: &TextFile) {
     let mut start = 0;
     let bytes = parameters.get(active).cloned().unwrap_or_default();
     for section in &mut job.sections {
-        let end = usize::from(section.byte_range.end);
-        if bytes.contains(&std::mem::replace(&mut start, end)) {
+        if bytes.contains(&start) {
             section.format.underline = (1.0, theme::HANDLE).into();
         }
+        start = usize::from(section.byte_range.end);
     }
     ui.add(Label::new(job).truncate());
 }

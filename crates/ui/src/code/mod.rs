@@ -26,10 +26,10 @@ pub struct CodeEditor {
     page: page::Page,
     shows_library: bool,
     library_query: String,
-    /// While the find bar is open: what is looked for, and which match is next.
+    /// While the find bar is open: the query, and the index of the current match.
     find: Option<(String, usize)>,
-    jump: Option<(Range<usize>, bool)>,
-    /// The shader of the selection, when that was last followed.
+    jump: Option<page::Jump>,
+    /// The shader path of the last selected entity that had one, so that each selection opens its shader only once.
     followed: Option<String>,
 }
 
@@ -41,25 +41,32 @@ impl CodeEditor {
     /// Brings a file to the front. `place` is a line and a column, from 1.
     pub fn open(&mut self, path: &Path, place: Option<(usize, usize)>) -> Result<&mut TextFile, Diagnostic> {
         let file = TextFile::open(path)?;
-        self.current = self.files.iter().position(|other| other.path == file.path).unwrap_or_else(|| {
-            self.files.push(file);
-            self.files.len() - 1
-        });
+        self.current = match self.files.iter().position(|other| other.path == file.path) {
+            Some(index) => index,
+            None => {
+                self.files.push(file);
+                self.files.len() - 1
+            }
+        };
         let file = &mut self.files[self.current];
         let index_of = |(line, column): (usize, usize)| {
             file.text.split_inclusive('\n').take(line - 1).map(|line| line.chars().count()).sum::<usize>() + column - 1
         };
-        (self.shows_library, self.jump) = (false, place.map(index_of).map(|index| (index..index, true)));
+        self.shows_library = false;
+        self.jump = place.map(index_of).map(|index| page::Jump { chars: index..index, takes_focus: true });
         Ok(file)
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, app: &AppView, state: &mut UiState) {
         let shader = state.selection.and_then(|entity| app.scene.get::<ShaderFile>(entity));
-        if let Some(ShaderFile(written)) =
-            shader.filter(|file| self.followed.replace(file.0.clone()) != self.followed && self.jump.is_none())
+        if let Some(ShaderFile(written)) = shader
+            && self.followed.as_ref() != Some(&written)
         {
-            let path = talweg_core::disk::in_any_case(&app.folder.join(written.replace('\\', "/")));
-            state.send_if(path.is_file(), Command::OpenCode(path, None));
+            if self.jump.is_none() {
+                let path = talweg_core::disk::in_any_case(&app.folder.join(written.replace('\\', "/")));
+                state.send_if(path.is_file(), Command::OpenCode(path, None));
+            }
+            self.followed = Some(written);
         }
         ui.add_space(4.0);
         ui.horizontal_wrapped(|ui| self.tabs(ui));
@@ -72,7 +79,9 @@ impl CodeEditor {
             ui.colored_label(theme::WARNING, "This file has changed on disk, and has unsaved edits here.");
             ui.horizontal(|ui| {
                 for (label, keep_mine) in [("Keep this text", true), ("Load the file", false)] {
-                    ui.button(label).clicked().then(|| file.resolve_conflict(keep_mine));
+                    if ui.button(label).clicked() {
+                        file.resolve_conflict(keep_mine);
+                    }
                 }
             });
         }
@@ -82,8 +91,8 @@ impl CodeEditor {
                 state.send(Command::OpenCode(path, Some((line, column))))
             }
             Some(Definition { home: Home::Library(module), name, .. }) => {
-                (self.shows_library, self.library_query) =
-                    (true, if name.is_empty() { module.replace('/', "::") } else { name });
+                self.shows_library = true;
+                self.library_query = if name.is_empty() { module.replace('/', "::") } else { name };
                 ui.ctx().request_repaint();
             }
             _ => {}
@@ -95,11 +104,10 @@ impl CodeEditor {
         for (index, file) in self.files.iter().enumerate() {
             let name = file.path.file_name().unwrap_or_default().display();
             let is_current = index == self.current && !self.shows_library;
-            if ui
-                .selectable_label(is_current, format!("{name}{}", if file.has_unsaved_edits() { " *" } else { "" }))
-                .clicked()
-            {
-                (self.current, self.shows_library) = (index, false);
+            let star = if file.has_unsaved_edits() { " *" } else { "" };
+            if ui.selectable_label(is_current, format!("{name}{star}")).clicked() {
+                self.current = index;
+                self.shows_library = false;
             }
             if is_current
                 && !file.has_unsaved_edits()
@@ -116,12 +124,14 @@ impl CodeEditor {
         self.shows_library |= ui.selectable_label(self.shows_library || self.files.is_empty(), "Library").clicked();
     }
 
-    /// Returns the matches of what is looked for, in characters.
+    /// Shows the buttons and the find bar. Returns the query's matches, as ranges of characters.
     fn buttons(&mut self, ui: &mut Ui, state: &mut UiState) -> Vec<Range<usize>> {
         let file = &mut self.files[self.current];
         let save = ui.add_enabled(file.has_unsaved_edits(), Button::new("Save code"));
         state.send_if(save.on_hover_text("Rebuilds the land (Ctrl+S)").clicked(), Command::Save);
-        ui.add_enabled(file.has_unsaved_edits(), Button::new("Revert")).clicked().then(|| file.resolve_conflict(false));
+        if ui.add_enabled(file.has_unsaved_edits(), Button::new("Revert")).clicked() {
+            file.resolve_conflict(false);
+        }
         ui.toggle_value(&mut self.page.wraps, "Wrap");
         let is_asked =
             ui.button("Find").clicked() || ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::F));
@@ -137,9 +147,11 @@ impl CodeEditor {
         ui.weak(if matches.is_empty() { "no match".to_owned() } else { format!("{} of {}", *next + 1, matches.len()) });
         let is_done = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Escape));
         if field.changed() || goes_on || is_done {
-            self.jump = matches.get(*next).map(|chars| (chars.clone(), is_done));
+            self.jump = matches.get(*next).map(|chars| page::Jump { chars: chars.clone(), takes_focus: is_done });
         }
-        self.find.take_if(|_| is_done);
+        if is_done {
+            self.find = None;
+        }
         matches
     }
 }
@@ -147,11 +159,16 @@ impl CodeEditor {
 fn matches_of(query: &str, text: &str) -> Vec<Range<usize>> {
     let query = query.to_ascii_lowercase();
     let text = text.to_ascii_lowercase();
+    if query.is_empty() {
+        return Vec::new();
+    }
+    let mut matches = Vec::new();
     let mut counted_bytes = 0;
     let mut start = 0;
-    let in_characters = |(at, _)| {
-        start += text[std::mem::replace(&mut counted_bytes, at)..at].chars().count();
-        start..start + query.chars().count()
-    };
-    text.match_indices(&query).take_while(|_| !query.is_empty()).map(in_characters).collect()
+    for (byte, _) in text.match_indices(&query) {
+        start += text[counted_bytes..byte].chars().count();
+        counted_bytes = byte;
+        matches.push(start..start + query.chars().count());
+    }
+    matches
 }

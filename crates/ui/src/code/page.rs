@@ -20,10 +20,16 @@ const MARGIN_POINTS: f32 = 28.0;
 
 pub struct Marks<'a> {
     pub diagnostics: &'a [Diagnostic],
-    /// In characters.
+    /// The find bar's matches, as ranges of characters.
     pub matches: &'a [Range<usize>],
-    /// Characters to select and scroll to, and whether to take the keyboard there.
-    pub jump: Option<(Range<usize>, bool)>,
+    pub jump: Option<Jump>,
+}
+
+/// A request to select some characters and scroll to them.
+pub struct Jump {
+    pub chars: Range<usize>,
+    /// Whether the page also takes the keyboard.
+    pub takes_focus: bool,
 }
 
 #[derive(Default)]
@@ -70,24 +76,27 @@ impl Page {
                 start.union(end).translate(page.galley_pos.to_vec2())
             };
             let tint = |chars| Shape::rect_filled(rect_of(chars), 2, theme::HANDLE.gamma_multiply(0.3));
-            let (mut tints, lines): (Vec<_>, _) =
-                (marks.matches.iter().take(2000).map(tint).collect(), lines_in_sight(ui, &page));
+            let mut tints: Vec<_> = marks.matches.iter().take(2000).map(tint).collect();
+            let lines = lines_in_sight(ui, &page);
             let faults: Vec<_> = marks.diagnostics.iter().filter(|fault| fault.file == file.path).collect();
             tints.extend(lines.iter().filter_map(|line| line.number_and_mark(ui, id, left, &faults)));
             ui.painter().set(behind, tints);
 
-            if let Some((chars, takes_focus)) = marks.jump {
+            if let Some(Jump { chars, takes_focus }) = marks.jump {
                 ui.scroll_to_rect(rect_of(&chars).expand2(egui::vec2(GUTTER_POINTS + 40.0, 60.0)), None::<Align>);
                 let mut state = page.state.clone();
                 state
                     .cursor
                     .set_char_range(Some(CCursorRange::two(CCursor::new(chars.start), CCursor::new(chars.end))));
                 state.store(ui.ctx(), id);
-                takes_focus.then(|| page.response.request_focus());
+                if takes_focus {
+                    page.response.request_focus();
+                }
             }
-            // The rest read places off the page, which is out of date once the text has changed.
+            // Hovers, tweaks and completions read positions from the page's layout,
+            // which is out of date once the text has changed.
             let is_current = |file: &TextFile| page.galley.text() == file.text;
-            let definition = is_current(file).then(|| insight::show(ui, &page, file)).flatten();
+            let definition = if is_current(file) { insight::show(ui, &page, file) } else { None };
             if is_current(file) {
                 self.tweaks.show(ui, &page, file, &lines.into_iter().map(|line| line.bytes).collect::<Vec<_>>());
             }
@@ -107,32 +116,36 @@ impl Page {
 struct Line {
     number: usize,
     bytes: Range<usize>,
-    /// Across the panel, and down all the rows that it is wrapped into.
+    /// The line's area: across the panel, and down all the rows that the line is wrapped into.
     rect: Rect,
 }
 
 fn lines_in_sight(ui: &Ui, page: &TextEditOutput) -> Vec<Line> {
     let mut start = 0;
     let rows = page.galley.rows.split_inclusive(|row| row.ends_with_newline);
-    let line = |((number, text), rows): ((usize, &str), &[egui::epaint::text::PlacedRow])| {
+    let mut lines = Vec::new();
+    for (index, (text, rows)) in page.galley.text().split('\n').zip(rows).enumerate() {
         let heights = rows[0].rect().union(rows[rows.len() - 1].rect()).translate(page.galley_pos.to_vec2()).y_range();
+        let rect = Rect::from_x_y_ranges(ui.clip_rect().x_range(), heights);
         let bytes = start..start + text.len();
         start = bytes.end + 1;
-        Line { number, bytes, rect: Rect::from_x_y_ranges(ui.clip_rect().x_range(), heights) }
-    };
-    (1..).zip(page.galley.text().split('\n')).zip(rows).map(line).filter(|line| ui.is_rect_visible(line.rect)).collect()
+        if ui.is_rect_visible(rect) {
+            lines.push(Line { number: index + 1, bytes, rect });
+        }
+    }
+    lines
 }
 
 impl Line {
-    /// Returns the tint that goes behind a line with a fault.
+    /// Draws the line's number. If the line has a diagnostic, returns the tint that goes behind the line.
     fn number_and_mark(&self, ui: &Ui, id: Id, left: f32, faults: &[&Diagnostic]) -> Option<Shape> {
         let Self { number, rect, .. } = *self;
         let fault = faults.iter().find(|fault| fault.place.as_ref().is_some_and(|place| place.line == number));
-        let colour =
-            fault.map_or(
-                ui.visuals().weak_text_color(),
-                |fault| if fault.is_error() { theme::ERROR } else { theme::WARNING },
-            );
+        let colour = match fault {
+            Some(fault) if fault.is_error() => theme::ERROR,
+            Some(_) => theme::WARNING,
+            None => ui.visuals().weak_text_color(),
+        };
         ui.painter().text(
             pos2(left + GUTTER_POINTS - 4.0, rect.top()),
             Align2::RIGHT_TOP,

@@ -36,7 +36,9 @@ fn entry(ui: &mut Ui, module: Option<&str>, item: &str) {
     ui.separator();
     ui.add(Label::new(highlighted(&declaration, &TextStyle::Monospace.resolve(ui.style()))).wrap());
     ui.label(doc.join(" "));
-    if let Some((module, name)) = module.zip(declaration.split([' ', '(']).nth(1)) {
+    if let Some(module) = module
+        && let Some(name) = declaration.split([' ', '(']).nth(1)
+    {
         let import = format!("import talweg::{module}::{{{name}}};");
         if ui.link(RichText::new(&import).monospace().small()).on_hover_text("Copy").clicked() {
             ui.ctx().copy_text(import + "\n");

@@ -11,7 +11,7 @@ use crate::controls::{Control, row_label};
 use crate::pickers::Picker;
 use crate::{AppView, Command, FilePurpose, ImportChoice, Prompt, UiState, adding, title_of};
 
-/// Returns whether Enter was pressed in it.
+/// Shows a path's text field and its Browse button. Returns whether Enter was pressed in the field.
 fn path_field(ui: &mut Ui, label: &str, path: &mut String, purpose: FilePurpose, state: &mut UiState) -> bool {
     let label = ui.label(label);
     let row = ui.horizontal(|ui| {
@@ -24,7 +24,7 @@ fn path_field(ui: &mut Ui, label: &str, path: &mut String, purpose: FilePurpose,
     row.inner
 }
 
-/// The inspector's own control, for a value that is not in the scene yet.
+/// Shows the inspector's control for a value that is not in the scene yet.
 fn field<T: Described, V: FieldType>(ui: &mut Ui, scene: &Scene, name: &str, value: &mut V) {
     picked_field::<T, V>(ui, scene, name, value, None);
 }
@@ -38,11 +38,10 @@ fn picked_field<T: Described, V: FieldType>(
 ) {
     let Ok(field) = T::KIND.field(name) else { return };
     let stored = Some(value.to_value()).filter(|value| *value != (field.default)());
-    let changed = Control::of_field(field, scene)
-        .with_picker(picker)
-        .show(ui, scene, stored)
-        .map(|new| new.unwrap_or_else(field.default));
-    if let Some(Ok(new)) = changed.map(|new| V::from_value(&new)) {
+    let control = Control::of_field(field, scene).with_picker(picker);
+    let Some(changed) = control.show(ui, scene, stored) else { return };
+    let changed = changed.unwrap_or_else(field.default);
+    if let Ok(new) = V::from_value(&changed) {
         *value = new;
     }
 }
@@ -52,7 +51,9 @@ fn optional<T>(ui: &mut Ui, label: &str, value: &mut Option<T>, usual: T, fields
         let mut is_given = value.is_some();
         let label = ui.checkbox(&mut is_given, label);
         *value = is_given.then(|| value.take().unwrap_or(usual));
-        value.as_mut().map(|value| fields(ui, value, label.id))
+        if let Some(value) = value.as_mut() {
+            fields(ui, value, label.id);
+        }
     });
 }
 
@@ -89,11 +90,15 @@ pub fn import(ui: &mut Ui, choice: &mut ImportChoice, state: &mut UiState) {
     field::<Heightmap, _>(ui, scene, "raw_size", &mut settings.raw_size);
     field::<Heightmap, _>(ui, scene, "raw_type", &mut settings.raw_type);
     field::<Heightmap, _>(ui, scene, "big_endian", &mut settings.big_endian);
-    choice.failure.iter().for_each(|failure| _ = ui.colored_label(ui.visuals().error_fg_color, failure));
+    if let Some(failure) = &choice.failure {
+        ui.colored_label(ui.visuals().error_fg_color, failure);
+    }
     let [imports, cancels] = buttons(ui, ["Import", "Cancel"]);
     let imports = (imports || has_enter) && !choice.path.trim().is_empty();
     state.send_if(imports, Command::Import(Box::new(choice.clone())));
-    (imports || cancels).then(|| ui.close());
+    if imports || cancels {
+        ui.close();
+    }
 }
 
 impl Prompt {
@@ -114,10 +119,9 @@ fn resolution_list(ui: &mut Ui, listed: &[UVec2], resolution: &mut UVec2) {
         let label = row_label(ui, "resolution");
         let list =
             ComboBox::from_id_salt("resolution").height(320.0).selected_text(title(*resolution)).show_ui(ui, |ui| {
-                [UVec2::ZERO]
-                    .iter()
-                    .chain(listed)
-                    .for_each(|&size| _ = ui.selectable_value(resolution, size, title(size)));
+                for &size in [UVec2::ZERO].iter().chain(listed) {
+                    ui.selectable_value(resolution, size, title(size));
+                }
             });
         list.response.labelled_by(label.id);
     });
@@ -140,9 +144,10 @@ pub fn export(ui: &mut Ui, app: &AppView, settings: &mut Export, state: &mut UiS
         if settings.engine == Engine::None { "A .png, .r16, .r32, .exr, .tif, .glb or .json file" } else { "Folder" };
     let has_enter = path_field(ui, wanted, &mut settings.path, FilePurpose::ExportFolder, state);
     let outline = (app.outline_export)(scene, settings);
-    match outline.resolutions.is_empty() {
-        true => field::<Export, _>(ui, scene, "resolution", &mut settings.resolution),
-        false => resolution_list(ui, &outline.resolutions, &mut settings.resolution),
+    if outline.resolutions.is_empty() {
+        field::<Export, _>(ui, scene, "resolution", &mut settings.resolution);
+    } else {
+        resolution_list(ui, &outline.resolutions, &mut settings.resolution);
     }
     field::<Export, _>(ui, scene, "tiles", &mut settings.tiles);
     let picker = app.maps_picker(settings);
@@ -158,10 +163,14 @@ pub fn export(ui: &mut Ui, app: &AppView, settings: &mut Export, state: &mut UiS
     ui.weak("A path is relative to the scene, which keeps these settings for the next export.");
     let [exports, cancels] = buttons(ui, ["Export", "Cancel"]);
     if exports || has_enter {
-        let stored = scene.each::<Export>().next().map(|(entity, _)| (scene.name(entity), Vec::new()));
-        let (name, edits) = stored.unwrap_or_else(|| adding::adding(scene, Export::KIND, "export"));
+        let (name, edits) = match scene.each::<Export>().next() {
+            Some((entity, _)) => (scene.name(entity), Vec::new()),
+            None => adding::adding(scene, Export::KIND, "export"),
+        };
         state.edit("the export's settings", edits.into_iter().chain(Edit::fields(&name, settings)));
         state.send(Command::Export);
     }
-    (exports || has_enter || cancels).then(|| ui.close());
+    if exports || has_enter || cancels {
+        ui.close();
+    }
 }

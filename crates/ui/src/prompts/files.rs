@@ -8,9 +8,10 @@ use talweg_scene::scene_path;
 
 use crate::{AppView, Command, FilePurpose, Prompt, UiState, controls};
 
-/// Where a draft's files are offered a place.
+/// The folder that prompts suggest: the scene's folder, or the working directory for a draft.
 pub fn usual_folder(app: &AppView) -> PathBuf {
-    std::path::absolute(Path::new(".").join(if app.has_home { app.folder } else { Path::new("") })).unwrap_or_default()
+    let folder = if app.has_home { app.folder } else { Path::new("") };
+    std::path::absolute(Path::new(".").join(folder)).unwrap_or_default()
 }
 
 impl Prompt {
@@ -65,6 +66,8 @@ pub fn show(ui: &mut Ui, purpose: FilePurpose, path: &mut String, is_new: bool, 
             ui.close();
         }
         state.send_if(ui.button("Browse…").clicked(), Command::Browse(purpose));
-        ui.button("Cancel").clicked().then(|| ui.close());
+        if ui.button("Cancel").clicked() {
+            ui.close();
+        }
     });
 }

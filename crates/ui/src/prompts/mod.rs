@@ -14,7 +14,7 @@ use crate::{AppView, Command, FilePurpose, Layout, Prompt, UiState};
 const WIDTH_POINTS: f32 = 460.0;
 const SHORTCUTS_WIDTH_POINTS: f32 = 744.0;
 
-/// A prompt closes itself with `Ui::close`, and may open the next one.
+/// Shows the open prompt, if any. A prompt closes itself with `Ui::close`, and may open the next one.
 pub fn show(context: &Context, app: &AppView, layout: &Layout, state: &mut UiState) {
     let mut prompt = match state.prompt.take() {
         Some(Prompt::Leave(command)) if !app.has_unsaved_edits => return state.send(command),
@@ -37,10 +37,12 @@ pub fn show(context: &Context, app: &AppView, layout: &Layout, state: &mut UiSta
             Prompt::Recover(scene) => recover(ui, scene, state),
             Prompt::Upgrade(offer) => upgrade(ui, offer, state),
             Prompt::Shortcuts => shortcuts::show(ui),
-            Prompt::Preset { name, is_new } => preset(ui, app, (name, std::mem::take(is_new)), state),
+            Prompt::Preset { name, is_new } => preset(ui, app, name, std::mem::take(is_new), state),
             Prompt::Failure(message) => {
                 ui.label(&*message);
-                ui.button("OK").clicked().then(|| ui.close());
+                if ui.button("OK").clicked() {
+                    ui.close();
+                }
             }
         }
     });
@@ -64,16 +66,18 @@ fn leave(ui: &mut Ui, app: &AppView, command: &Command, state: &mut UiState) {
     });
     match buttons(ui, ["Save", "Discard", "Cancel"]) {
         [true, ..] if !app.has_home => state.prompt = Some(Prompt::for_file(FilePurpose::SaveAs, app)),
-        // The prompt stays, and gives way to its command once nothing is unsaved.
+        // The prompt stays open, and sends its command once nothing is unsaved.
         [true, ..] => state.send(Command::Save),
         [_, discards, cancels] => {
             state.send_if(discards, command.clone());
-            (discards || cancels).then(|| ui.close());
+            if discards || cancels {
+                ui.close();
+            }
         }
     }
 }
 
-fn preset(ui: &mut Ui, app: &AppView, (name, is_new): (&mut String, bool), state: &mut UiState) {
+fn preset(ui: &mut Ui, app: &AppView, name: &mut String, is_new: bool, state: &mut UiState) {
     let entities: Vec<_> = state.all_selected(app.scene).into_iter().map(|entity| app.scene.name(entity)).collect();
     ui.heading("Save as a preset");
     ui.label(format!("It holds {}, with the masks and files in use.", entities.join(", ")));
@@ -84,7 +88,9 @@ fn preset(ui: &mut Ui, app: &AppView, (name, is_new): (&mut String, bool), state
     let [saves, cancels] = buttons(ui, ["Save preset", "Cancel"]);
     let saves = (saves || ui.input(|input| input.key_pressed(egui::Key::Enter))) && !name.trim().is_empty();
     state.send_if(saves, Command::SavePreset { name: name.trim().to_owned(), entities });
-    (saves || cancels).then(|| ui.close());
+    if saves || cancels {
+        ui.close();
+    }
 }
 
 fn recover(ui: &mut Ui, scene: &str, state: &mut UiState) {
@@ -93,19 +99,25 @@ fn recover(ui: &mut Ui, scene: &str, state: &mut UiState) {
     let [recovers, discards, waits] = buttons(ui, ["Recover", "Discard", "Ask me later"]);
     let recovers = recovers || ui.input(|input| input.key_pressed(egui::Key::Enter));
     state.send_if(recovers || discards, Command::Recover(recovers));
-    (recovers || discards || waits).then(|| ui.close());
+    if recovers || discards || waits {
+        ui.close();
+    }
 }
 
 fn upgrade(ui: &mut Ui, Upgrade { edits, changes }: &Upgrade, state: &mut UiState) {
     ui.heading(format!("Upgrade this scene to version {VERSION}?"));
     ui.label(if changes.is_empty() { "Nothing in it will behave differently." } else { "This will change:" });
     egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
-        changes.iter().for_each(|change| _ = ui.label(format!("•  {}", change.replace('`', ""))));
+        for change in changes {
+            ui.label(format!("•  {}", change.replace('`', "")));
+        }
     });
     ui.weak("Undo takes it back. Once it is saved, earlier releases cannot open it.");
     let [upgrades, cancels] = buttons(ui, ["Upgrade", "Cancel"]);
     if upgrades {
         state.edit("the upgrade", edits.clone());
     }
-    (upgrades || cancels).then(|| ui.close());
+    if upgrades || cancels {
+        ui.close();
+    }
 }

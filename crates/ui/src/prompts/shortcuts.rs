@@ -44,5 +44,8 @@ pub fn show(ui: &mut Ui) {
             }
         });
     });
-    (super::buttons(ui, ["Close"]) == [true]).then(|| ui.close());
+    let [closes] = super::buttons(ui, ["Close"]);
+    if closes {
+        ui.close();
+    }
 }

@@ -17,10 +17,12 @@ pub fn show(ui: &mut Ui, app: &AppView, layout: &Layout, state: &mut UiState) {
     ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 150.0).show(ui, |ui| {
         Grid::new("templates").spacing([8.0, 8.0]).show(ui, |ui| {
             for (index, template) in app.templates.iter().enumerate() {
-                if ui.vertical(|ui| is_chosen(ui, template)).inner {
+                if ui.vertical(|ui| template_button(ui, template)).inner {
                     state.prompt = Some(Prompt::Leave(Command::New(template.name)));
                 }
-                (index % COLUMNS == COLUMNS - 1).then(|| ui.end_row());
+                if index % COLUMNS == COLUMNS - 1 {
+                    ui.end_row();
+                }
             }
         });
         if !layout.recent_scenes.is_empty() {
@@ -28,10 +30,8 @@ pub fn show(ui: &mut Ui, app: &AppView, layout: &Layout, state: &mut UiState) {
             ui.weak("Recent scenes");
         }
         for path in &layout.recent_scenes {
-            let name = if path.ends_with("scene.ron") { folder_of(path) } else { path }
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy();
+            let named_path = if path.ends_with("scene.ron") { folder_of(path) } else { path };
+            let name = named_path.file_name().unwrap_or_default().to_string_lossy();
             let button =
                 Button::new(&*name).right_text(RichText::new(folder_of(path).to_string_lossy()).weak()).truncate();
             let response = ui.add(button.frame_when_inactive(false).min_size(vec2(ui.available_width(), 0.0)));
@@ -44,15 +44,19 @@ pub fn show(ui: &mut Ui, app: &AppView, layout: &Layout, state: &mut UiState) {
     match super::buttons(ui, ["Open…", "Import a heightmap…", "Close"]) {
         [true, ..] => state.prompt = Some(Prompt::for_file(FilePurpose::Open, app)),
         [_, true, _] => state.prompt = Some(Prompt::Import(Box::default())),
-        [.., closes] => _ = closes.then(|| ui.close()),
+        [_, _, true] => ui.close(),
+        _ => {}
     }
 }
 
-fn is_chosen(ui: &mut Ui, template: &Template) -> bool {
+/// Shows a template's picture and title. Returns whether the picture was clicked.
+fn template_button(ui: &mut Ui, template: &Template) -> bool {
     let id = Id::unique(("template", template.name));
     let known = ui.data(|data| data.get_temp::<TextureHandle>(id));
     let texture = known.or_else(|| Some(theme::texture_of(ui.ctx(), template.picture.as_ref()?)));
-    texture.iter().for_each(|texture| _ = ui.data_mut(|data| data.insert_temp(id, texture.clone())));
+    if let Some(texture) = &texture {
+        ui.data_mut(|data| data.insert_temp(id, texture.clone()));
+    }
     let image = texture.as_ref().map(|texture| Image::new(texture).fit_to_exact_size(PICTURE_POINTS).corner_radius(2));
     ui.spacing_mut().button_padding = vec2(2.0, 2.0);
     let response = ui.add(Button::opt_image_and_text(image, None).min_size(PICTURE_POINTS + vec2(4.0, 4.0)));

@@ -12,14 +12,14 @@ use crate::{AppView, Command, UiState, adding, rounded};
 
 /// At full strength a dab raises the land by this share of its relief, and a stroke by about four times as much.
 const DAB_SHARE_OF_RELIEF: f32 = 0.08;
-/// The least and the most that this may be, in radii, so that level land still rises and a small brush makes no spikes.
+/// The least and greatest height of a dab, in radii, so that level land still rises and a small brush makes no spikes.
 const DAB_HEIGHTS_RADII: [f32; 2] = [0.12, 0.4];
 /// A path takes a new point once the pointer is this many radii from the last.
 const POINT_SPACING: f32 = 0.25;
 const MAX_POINTS: usize = 4000;
 
 pub struct BrushState {
-    /// Of the terrain's longer side, so that it suits any scene.
+    /// The brush's radius as a share of the terrain's longer side, so that it suits any scene.
     pub radius_share: f32,
     pub strength: f32,
     /// The strength of paint. It starts full, since only a full mask keeps erosion or trees out.
@@ -49,7 +49,8 @@ impl BrushState {
             egui::ComboBox::from_id_salt("tip").width(76.0).truncate().selected_text(&current).show_ui(ui, |ui| {
                 for &falloff in Falloff::ALL {
                     if ui.selectable_label(current == falloff.name(), falloff.name()).clicked() {
-                        (tip.falloff, tip.image) = (falloff, String::new());
+                        tip.falloff = falloff;
+                        tip.image = String::new();
                     }
                 }
                 ui.separator();
@@ -63,26 +64,27 @@ impl BrushState {
         ui.add(egui::Slider::new(&mut tip.noise, 0.0..=1.0).max_decimals(2).show_value(false)).labelled_by(label.id);
     }
 
-    /// Goes through the events in order, so that a slow frame loses none of the path.
-    pub fn work(
+    /// Builds strokes from every pointer event in order, so that a slow frame loses none of the path.
+    pub fn handle_input(
         &mut self,
         ui: &Ui,
         viewport: &Response,
-        (app, projector): (&AppView, &Projector),
+        app: &AppView,
+        projector: &Projector,
         brush: Option<Brush>,
         state: &mut UiState,
     ) {
         let scene = app.scene;
-        let is_ours = viewport.contains_pointer() || viewport.dragged() || viewport.drag_stopped();
+        let has_pointer = viewport.contains_pointer() || viewport.dragged() || viewport.drag_stopped();
         let before = self.stroke.clone();
         for event in ui.input(|input| input.events.clone()) {
             match (event, brush) {
                 (
                     Event::PointerButton { pos, button: PointerButton::Primary, pressed: true, modifiers },
                     Some(brush),
-                ) if is_ours && projector.rect.contains(pos) && !modifiers.alt => {
-                    self.stroke = self.begun(projector, pos, modified(brush, modifiers));
-                    // A camera that takes in the whole terrain would move as the land grew under the brush.
+                ) if has_pointer && projector.rect.contains(pos) && !modifiers.alt => {
+                    self.stroke = self.new_stroke(projector, pos, modified(brush, modifiers));
+                    // Pin the camera: one that frames the whole terrain would move as the land grew under the brush.
                     navigation::look(app, &navigation::camera_of(app, projector), state);
                 }
                 (Event::PointerMoved(pos), _) => self.extend(projector, pos),
@@ -97,12 +99,15 @@ impl BrushState {
             self.end(scene, state);
         }
         state.send_if(self.stroke.is_some() && self.stroke != before, Command::PreviewStroke(self.stroke.clone()));
-        if let Some(place) = viewport.hover_pos().and_then(|at| projector.place_under(at)).filter(|_| brush.is_some()) {
+        if brush.is_some()
+            && let Some(pointer) = viewport.hover_pos()
+            && let Some(place) = projector.place_under(pointer)
+        {
             projector.drape_ring(&ui.painter_at(projector.rect), place, self.radius_meters(projector), Color32::WHITE);
         }
     }
 
-    fn begun(&self, projector: &Projector, at: Pos2, brush: Brush) -> Option<Stroke> {
+    fn new_stroke(&self, projector: &Projector, at: Pos2, brush: Brush) -> Option<Stroke> {
         let place = projector.place_under(at)?;
         let radius_meters = self.radius_meters(projector);
         let amount = match brush {
@@ -122,19 +127,18 @@ impl BrushState {
     }
 
     fn extend(&mut self, projector: &Projector, at: Pos2) {
-        let Some(Stroke { radius_meters, path_meters, .. }) =
-            self.stroke.as_mut().filter(|stroke| stroke.path_meters.len() < MAX_POINTS)
-        else {
+        let Some(stroke) = &mut self.stroke else { return };
+        if stroke.path_meters.len() >= MAX_POINTS {
             return;
-        };
-        let is_far = |place: &glam::Vec2| {
-            path_meters.last().is_some_and(|last| last.distance(*place) >= POINT_SPACING * *radius_meters)
-        };
-        let place = projector.place_under(at).filter(is_far);
-        path_meters.extend(place);
+        }
+        let Some(place) = projector.place_under(at) else { return };
+        let spacing_meters = POINT_SPACING * stroke.radius_meters;
+        if stroke.path_meters.last().is_some_and(|last| last.distance(place) >= spacing_meters) {
+            stroke.path_meters.push(place);
+        }
     }
 
-    /// The stroke goes to the selected entity if that can take it, and otherwise to the last sculpt or to a new entity.
+    /// Ends the stroke. It goes to the selected entity if that can take it, or else to the last sculpt or a new entity.
     fn end(&mut self, scene: &Scene, state: &mut UiState) {
         let Some(stroke) = self.stroke.take() else { return };
         let is_paint = stroke.brush.is_for_masks();
@@ -144,8 +148,9 @@ impl BrushState {
         let (name, mut edits) = match selected.or(last_sculpt) {
             Some(entity) => (scene.name(entity), vec![Edit::enable(&scene.name(entity), true)]),
             None if is_paint => {
-                let (name, edits) = adding::adding(scene, kind, "painted");
-                (name.clone(), edits.into_iter().chain([Edit::field(&name, "base", &0.0_f32)]).collect())
+                let (name, mut edits) = adding::adding(scene, kind, "painted");
+                edits.push(Edit::field(&name, "base", &0.0_f32));
+                (name, edits)
             }
             None => adding::adding(scene, kind, kind.name),
         };

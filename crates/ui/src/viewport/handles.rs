@@ -9,7 +9,7 @@ use talweg_core::{Edit, Entity, Points, Scene};
 use super::projector::Projector;
 use crate::{AppView, UiState, adding, named, rounded, theme};
 
-/// A scene may have thousands of floaters. The rest are reached through the outliner.
+/// Limits the marks drawn, since a scene may have thousands of floaters. Others are reached through the outliner.
 const MAX_MARKS: usize = 200;
 const CORNERS: [Vec2; 5] =
     [Vec2::new(0.5, 0.5), Vec2::new(-0.5, 0.5), Vec2::new(-0.5, -0.5), Vec2::new(0.5, -0.5), Vec2::new(0.5, 0.5)];
@@ -22,6 +22,13 @@ pub struct Handles<'a> {
     pub state: &'a mut UiState,
 }
 
+/// A draggable dot on the land.
+struct Knob {
+    response: Response,
+    /// The place on the land that the knob was dragged to in this frame.
+    dragged_to: Option<Vec2>,
+}
+
 impl Handles<'_> {
     pub fn show(&mut self) {
         let scene = self.app.scene;
@@ -29,7 +36,7 @@ impl Handles<'_> {
         let others = scene.enabled_entities().filter(|&entity| Some(entity) != selected).take(MAX_MARKS);
         for entity in others.chain(selected) {
             let is_selected = Some(entity) == selected;
-            if let Some(points) = scene.field::<Points>(entity, "points").filter(|_| is_selected) {
+            if is_selected && let Some(points) = scene.field::<Points>(entity, "points") {
                 if let [first, second, ..] = points.0[..] {
                     self.radius(entity, first.midpoint(second), (second - first).perp().normalize_or(Vec2::X));
                 }
@@ -40,8 +47,8 @@ impl Handles<'_> {
         }
     }
 
-    /// Returns it, and the place that it has been dragged to.
-    fn knob(&self, label: String, place_meters: Vec2, colour: Color32) -> Option<(Response, Option<Vec2>)> {
+    /// Shows a knob at a place on the land. Returns `None` if the place is outside the picture.
+    fn knob(&self, label: String, place_meters: Vec2, colour: Color32) -> Option<Knob> {
         let centre = self.projector.on_screen(place_meters).filter(|&centre| self.projector.rect.contains(centre))?;
         let response = self.ui.interact(
             Rect::from_center_size(centre, vec2(18.0, 18.0)),
@@ -58,26 +65,24 @@ impl Handles<'_> {
         let is_moved = (response.dragged() && response.drag_delta() != egui::Vec2::ZERO) || response.drag_stopped();
         let dragged_to =
             response.interact_pointer_pos().filter(|_| is_moved).and_then(|at| self.projector.place_under(at));
-        Some((response, dragged_to))
+        Some(Knob { response, dragged_to })
     }
 
     fn placed(&mut self, entity: Entity, position: Vec2, is_selected: bool) {
         let scene = self.app.scene;
         let name = self.app.scene.name(entity);
         if is_selected {
-            scene
-                .field(entity, "radius")
-                .into_iter()
-                .for_each(|radius| self.projector.drape_ring(&self.painter, position, radius, theme::HANDLE));
+            if let Some(radius) = scene.field::<f32>(entity, "radius") {
+                self.projector.drape_ring(&self.painter, position, radius, theme::HANDLE);
+            }
             let degrees = scene.field::<f32>(entity, "rotation").unwrap_or_default();
             self.radius(entity, position, Vec2::from_angle(degrees.to_radians()));
-            stamp_of(self.app, entity).into_iter().for_each(|stamp| self.stamp(entity, &stamp));
+            if let Some(stamp) = stamp_of(self.app, entity) {
+                self.stamp(entity, &stamp);
+            }
         }
-        let Some((response, dragged_to)) =
-            self.knob(format!("Move {name}"), position, if is_selected { theme::HANDLE } else { Color32::WHITE })
-        else {
-            return;
-        };
+        let colour = if is_selected { theme::HANDLE } else { Color32::WHITE };
+        let Some(Knob { response, dragged_to }) = self.knob(format!("Move {name}"), position, colour) else { return };
         if is_selected || response.hovered() {
             for (offset, colour) in [(1.0, Color32::BLACK), (0.0, Color32::WHITE)] {
                 self.painter.text(
@@ -92,23 +97,21 @@ impl Handles<'_> {
         if response.clicked() || response.drag_started() {
             self.state.selected = Some(name.clone());
         }
-        dragged_to.into_iter().for_each(|place| {
-            self.state.edit(
-                format!("moving {name}"),
-                [scene.moving(entity, place).unwrap_or_else(|| Edit::field(&name, "position", &place))],
-            )
-        });
+        if let Some(place) = dragged_to {
+            let edit = scene.moving(entity, place).unwrap_or_else(|| Edit::field(&name, "position", &place));
+            self.state.edit(format!("moving {name}"), [edit]);
+        }
     }
 
-    /// A knob on a landform's edge sizes it, height and all, and turns it if it can turn.
+    /// Shows a knob on a landform's edge that scales its radius and height, and sets its rotation if it has one.
     fn radius(&mut self, entity: Entity, middle: Vec2, outward: Vec2) {
         let scene = self.app.scene;
         let name = self.app.scene.name(entity);
-        let Some((kind, radius, height)) = landform_of(scene, entity) else { return };
-        let Some((_, Some(place))) = self.knob(format!("Size {name}"), middle + radius * outward, Color32::WHITE)
-        else {
+        let Some(Landform { kind, radius_meters: radius, height_meters: height }) = landform_of(scene, entity) else {
             return;
         };
+        let Some(knob) = self.knob(format!("Size {name}"), middle + radius * outward, Color32::WHITE) else { return };
+        let Some(place) = knob.dragged_to else { return };
         let length = place.distance(middle).clamp(0.001, 1e7);
         let scaled = (height * length / radius).clamp(-1e5, 1e5);
         let degrees =
@@ -119,14 +122,16 @@ impl Handles<'_> {
         self.state.edit(format!("sizing {name}"), edits);
     }
 
-    /// A corner turns and scales it.
+    /// Outlines a stamp, with a knob on one corner that turns and scales it.
     fn stamp(&mut self, entity: Entity, stamp: &Heightmap) {
         let scene = self.app.scene;
         let name = self.app.scene.name(entity);
         let turn = Vec2::from_angle(stamp.rotation_degrees.to_radians());
         let corners = CORNERS.map(|corner| stamp.position_meters + turn.rotate(corner * stamp.size_meters));
         self.projector.drape_path(&self.painter, &corners, theme::HANDLE);
-        if let Some((_, Some(place))) = self.knob(format!("Turn and scale {name}"), corners[0], Color32::WHITE) {
+        if let Some(knob) = self.knob(format!("Turn and scale {name}"), corners[0], Color32::WHITE)
+            && let Some(place) = knob.dragged_to
+        {
             let arm = place - stamp.position_meters;
             let size = stamp.size_meters * (2.0 * arm.length() / stamp.size_meters.length()).max(0.01);
             let degrees = rounded(stamp.size_meters.angle_to(arm).to_degrees(), 1.0);
@@ -147,10 +152,13 @@ impl Handles<'_> {
         self.projector.drape(&self.painter, before.curve(24).into_iter(), theme::HANDLE);
         let mut points = before.clone();
         for (index, &point) in before.0.iter().enumerate().rev() {
-            match self.knob(format!("Point {} of {name}", index + 1), point, theme::HANDLE) {
-                Some((response, _)) if response.secondary_clicked() => _ = points.0.remove(index),
-                Some((_, Some(place))) => points.0[index] = place,
-                _ => {}
+            let Some(knob) = self.knob(format!("Point {} of {name}", index + 1), point, theme::HANDLE) else {
+                continue;
+            };
+            if knob.response.secondary_clicked() {
+                points.0.remove(index);
+            } else if let Some(place) = knob.dragged_to {
+                points.0[index] = place;
             }
         }
         if points != before {
@@ -165,14 +173,19 @@ pub fn place_of(scene: &Scene, entity: Entity) -> Option<Vec2> {
     Some(scene.parent_transform(entity).moved_by(position).xz_meters)
 }
 
-/// Its kind, radius and height.
-fn landform_of(scene: &Scene, entity: Entity) -> Option<(&'static ComponentKind, f32, f32)> {
-    let kind = scene.kinds(entity).step().filter(|kind| kind.group == Group::Landform)?;
-    let meters = |field: &str| scene.field(entity, &format!("{}.{field}", kind.name));
-    Some((kind, meters("radius")?, meters("height")?))
+struct Landform {
+    kind: &'static ComponentKind,
+    radius_meters: f32,
+    height_meters: f32,
 }
 
-/// With its size worked out.
+fn landform_of(scene: &Scene, entity: Entity) -> Option<Landform> {
+    let kind = scene.kinds(entity).step().filter(|kind| kind.group == Group::Landform)?;
+    let meters = |field: &str| scene.field(entity, &format!("{}.{field}", kind.name));
+    Some(Landform { kind, radius_meters: meters("radius")?, height_meters: meters("height")? })
+}
+
+/// An entity's heightmap, with any side that the scene leaves open set to the size that was built.
 pub fn stamp_of(app: &AppView, entity: Entity) -> Option<Heightmap> {
     let stamp = app.scene.get::<Heightmap>(entity)?;
     let built = *app.heightmap_sizes_meters.get(&app.scene.name(entity))?;
@@ -182,7 +195,7 @@ pub fn stamp_of(app: &AppView, entity: Entity) -> Option<Heightmap> {
     })
 }
 
-/// The last thing of the stack at a place; or else the sea, the terrain or the sky.
+/// The entity that a click selects: the last of the stack at that place, or else the sea, the terrain or the sky.
 pub fn pick(app: &AppView, projector: &Projector, place_meters: Option<Vec2>) -> Option<Entity> {
     let scene = app.scene;
     let Some(place) = place_meters else { return scene.each::<Sky>().map(|(entity, _)| entity).next() };
@@ -196,9 +209,9 @@ pub fn pick(app: &AppView, projector: &Projector, place_meters: Option<Vec2>) ->
             let within = Vec2::from_angle(-stamp.rotation_degrees.to_radians()).rotate(place - stamp.position_meters);
             within.abs().cmple(stamp.size_meters / 2.0).all()
         }
-        _ => landform_of(scene, entity).is_some_and(|(_, radius, _)| {
+        _ => landform_of(scene, entity).is_some_and(|landform| {
             let crest = scene.field::<Points>(entity, "points").unwrap_or_default().curve(12);
-            crest.into_iter().chain(place_of(scene, entity)).any(|point| point.distance(place) < radius)
+            crest.into_iter().chain(place_of(scene, entity)).any(|point| point.distance(place) < landform.radius_meters)
         }),
     };
     let sea =
@@ -210,8 +223,10 @@ pub fn pick(app: &AppView, projector: &Projector, place_meters: Option<Vec2>) ->
 pub fn extend_spline(app: &AppView, place_meters: Vec2, state: &mut UiState) {
     let scene = app.scene;
     let selected = state.selection.filter(|&entity| scene.field::<Points>(entity, "points").is_some());
-    let (name, edits) =
-        selected.map_or_else(|| adding::adding(scene, Spline::KIND, "road"), |entity| (scene.name(entity), Vec::new()));
+    let (name, edits) = match selected {
+        Some(entity) => (scene.name(entity), Vec::new()),
+        None => adding::adding(scene, Spline::KIND, "road"),
+    };
     let mut points: Points = selected.and_then(|entity| scene.field(entity, "points")).unwrap_or_default();
     points.0.push(place_meters);
     state.edit(format!("extending {name}"), edits.into_iter().chain([Edit::field(&name, "points", &points)]));

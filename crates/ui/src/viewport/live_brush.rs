@@ -12,10 +12,10 @@ const REPEAT_SECS: f64 = 0.1;
 
 pub struct LiveBrush {
     field: String,
-    /// Or else it sets the field to `value`.
+    /// Whether a dab adds `value` to the field, instead of setting the field to `value`.
     adds: bool,
     value: f32,
-    /// While the button is held: where it last painted, and when.
+    /// While the button is held: where the brush last painted, and when, in seconds.
     last_dab: Option<(Vec2, f64)>,
 }
 
@@ -33,7 +33,9 @@ impl LiveBrush {
             self.field = shown.or(fields.first()).cloned().unwrap_or_default();
         }
         let picker = ComboBox::from_id_salt("live field").selected_text(&self.field).show_ui(ui, |ui| {
-            fields.iter().for_each(|name| _ = ui.selectable_value(&mut self.field, name.clone(), name));
+            for name in &fields {
+                ui.selectable_value(&mut self.field, name.clone(), name);
+            }
         });
         crate::named(picker.response, egui::Role::ComboBox, || "Live field".to_owned());
         ui.selectable_value(&mut self.adds, false, "Set to");
@@ -43,7 +45,7 @@ impl LiveBrush {
         crate::named(value, egui::Role::SpinButton, || "Value".to_owned());
     }
 
-    pub fn work(
+    pub fn handle_input(
         &mut self,
         ui: &Ui,
         viewport: &Response,
@@ -51,16 +53,19 @@ impl LiveBrush {
         radius_meters: f32,
         state: &mut UiState,
     ) {
-        let (events, now_secs, is_reversed) =
-            ui.input(|input| (input.events.clone(), input.time, input.modifiers.command));
-        let is_ours = viewport.contains_pointer() || viewport.dragged() || viewport.drag_stopped();
+        let events = ui.input(|input| input.events.clone());
+        let now_secs = ui.input(|input| input.time);
+        let is_reversed = ui.input(|input| input.modifiers.command);
+        let has_pointer = viewport.contains_pointer() || viewport.dragged() || viewport.drag_stopped();
         let mut path_meters = Vec::from_iter(self.last_dab.map(|(place, _)| place));
         let mut is_held = self.last_dab.is_some();
         for event in events {
             match event {
                 Event::PointerButton { pos, button: PointerButton::Primary, pressed, .. } => {
-                    is_held = pressed && is_ours && projector.rect.contains(pos);
-                    path_meters.extend(projector.place_under(pos).filter(|_| is_held));
+                    is_held = pressed && has_pointer && projector.rect.contains(pos);
+                    if is_held {
+                        path_meters.extend(projector.place_under(pos));
+                    }
                 }
                 Event::PointerMoved(pos) if is_held => path_meters.extend(projector.place_under(pos)),
                 _ => {}
@@ -84,7 +89,9 @@ impl LiveBrush {
                 self.last_dab = Some((end, now_secs));
             }
         }
-        self.last_dab.take_if(|_| !is_held);
+        if !is_held {
+            self.last_dab = None;
+        }
         if self.last_dab.is_some() {
             ui.ctx().request_repaint_after_secs(REPEAT_SECS as f32);
         }

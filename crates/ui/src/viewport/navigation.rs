@@ -11,15 +11,26 @@ use talweg_fields::{LAKE, WATER, Window};
 use super::projector::Projector;
 use crate::{AppView, Command, UiState, rounded};
 
-const ORBIT_DEGREES_A_POINT: f32 = 0.3;
-const LOOK_DEGREES_A_POINT: f32 = 0.15;
+const ORBIT_DEGREES_PER_POINT: f32 = 0.3;
+const LOOK_DEGREES_PER_POINT: f32 = 0.15;
 /// Scrolling this far changes the distance by a factor of e.
 const ZOOM_POINTS: f32 = 350.0;
 const EYE_HEIGHT_METERS: f32 = 1.7;
-/// In eye heights a second; Shift hurries.
+/// The speed of walking, in eye heights per second.
 const WALKING_SPEED: f32 = 4.0;
-const HURRY: f32 = 5.0;
+/// Holding Shift multiplies the speed of walking and flying by this factor.
+const SHIFT_SPEED_FACTOR: f32 = 5.0;
 const SHORE_SEARCH_SAMPLES: usize = 129;
+
+/// How the pointer and the keys move the camera.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// A drag with any button moves the camera.
+    AnyButton,
+    /// A drag with the primary button belongs to the tool, and leaves the camera still.
+    ToolHasPrimaryButton,
+    Walking,
+}
 
 /// The edits that give a camera entity this pose.
 pub fn posing(name: &str, camera: &Camera) -> Vec<Edit> {
@@ -32,14 +43,17 @@ pub fn posing(name: &str, camera: &Camera) -> Vec<Edit> {
 }
 
 pub fn look(app: &AppView, camera: &Camera, state: &mut UiState) {
-    let camera = &app
-        .footing()
-        .filter(|_| camera.placement != Placement::Orbit)
-        .map_or(camera.clone(), |footing| Footing { mount: None, ..footing }.orbit_of(camera));
+    let orbit = match app.footing() {
+        Some(footing) if camera.placement != Placement::Orbit => Footing { mount: None, ..footing }.orbit_of(camera),
+        _ => camera.clone(),
+    };
     let scene = app.scene;
-    let step_meters = camera.distance_meters / 1000.0;
+    let step_meters = orbit.distance_meters / 1000.0;
     let placement = scene.single::<Camera>().unwrap_or_default().placement;
-    let camera = &app.footing().map_or(camera.clone(), |footing| footing.placed(camera, placement));
+    let camera = &match app.footing() {
+        Some(footing) => footing.placed(&orbit, placement),
+        None => orbit,
+    };
     let tidy = Camera {
         eye_meters: camera.eye_meters.map(|part| rounded(part, 0.1 * step_meters).clamp(-1e8, 1e8)),
         direction: camera.direction.map(|part| rounded(part, 0.001)),
@@ -60,17 +74,17 @@ pub fn look(app: &AppView, camera: &Camera, state: &mut UiState) {
     }
 }
 
-/// The scene's camera, with "take in the whole terrain" worked out.
+/// The scene's camera with the target and distance in use, which it leaves open when it frames the whole terrain.
 pub fn camera_of(app: &AppView, projector: &Projector) -> Camera {
     Camera { target_meters: projector.eye.target, distance_meters: projector.eye.distance_meters(), ..app.camera() }
 }
 
-/// A model of land is walked by someone of its own scale.
+/// The walker's eye height, which shrinks on a miniature terrain to match its scale.
 fn eye_height_meters(projector: &Projector) -> f32 {
     EYE_HEIGHT_METERS.min(projector.land.lattice.size_meters.max_element() / 200.0)
 }
 
-/// Standing on the land at `xz_meters`, which is measured from its middle, and facing as `camera` does.
+/// A camera that stands on the land at `xz_meters` from the terrain's middle, and faces as `camera` does.
 pub fn standing(camera: &Camera, projector: &Projector, xz_meters: Vec2) -> Camera {
     let half_size = projector.land.lattice.size_meters / 2.0;
     let height_meters = eye_height_meters(projector);
@@ -79,7 +93,7 @@ pub fn standing(camera: &Camera, projector: &Projector, xz_meters: Vec2) -> Came
     Camera { target_meters: eye - toward_eye(camera) * distance_meters, distance_meters, ..*camera }
 }
 
-/// `xz_meters` itself, if that is dry or nothing is.
+/// The nearest dry place to `xz_meters`. Returns `xz_meters` if it is dry, or if no place is.
 pub fn dry_land_near(xz_meters: Vec2, app: &AppView, projector: &Projector) -> Vec2 {
     let land = projector.land;
     let sea_level = app.scene.single::<Sea>().map_or(f32::MIN, |sea| sea.level_meters);
@@ -94,34 +108,35 @@ pub fn dry_land_near(xz_meters: Vec2, app: &AppView, projector: &Projector) -> V
     let places = Window::whole(lattice.dims)
         .samples()
         .map(|(column, row)| (lattice.dims.uv_of(column, row) - 0.5) * lattice.size_meters);
-    let nearest = || places.filter(is_dry).min_by(|a, b| a.distance(xz_meters).total_cmp(&b.distance(xz_meters)));
-    Some(xz_meters).filter(is_dry).or_else(nearest).unwrap_or(xz_meters)
+    if is_dry(&xz_meters) {
+        return xz_meters;
+    }
+    let nearest = places.filter(is_dry).min_by(|a, b| a.distance(xz_meters).total_cmp(&b.distance(xz_meters)));
+    nearest.unwrap_or(xz_meters)
 }
 
-/// East, up and south are right, up and back.
+/// The movement that the held keys ask for: x is right, y is up and z is back.
 fn keys_held(input: &InputState) -> Vec3 {
     let axis = |less, more| f32::from(i8::from(input.key_down(more)) - i8::from(input.key_down(less)));
     Vec3::new(axis(Key::A, Key::D), axis(Key::Q, Key::E), axis(Key::W, Key::S))
-        * if input.modifiers.shift { HURRY } else { 1.0 }
+        * if input.modifiers.shift { SHIFT_SPEED_FACTOR } else { 1.0 }
 }
 
-/// `None` if nothing moved. `has_primary` says that no tool has a use for the primary button.
-pub fn moved(
-    mut camera: Camera,
-    viewport: &Response,
-    projector: &Projector,
-    has_primary: bool,
-    is_walking: bool,
-) -> Option<Camera> {
+/// The camera after this frame's input, or `None` if nothing moved it.
+pub fn moved(mut camera: Camera, viewport: &Response, projector: &Projector, mode: Mode) -> Option<Camera> {
+    let is_walking = mode == Mode::Walking;
     let is_flying = viewport.is_pointer_button_down_on() && viewport.ctx.input(|input| input.pointer.secondary_down());
     let takes_keys = (is_flying || is_walking) && !viewport.ctx.egui_wants_keyboard_input();
-    let (modifiers, zoom, keys, elapsed_secs) = viewport.ctx.input(|input| {
-        let zoom = (-input.smooth_scroll_delta.y / ZOOM_POINTS).exp() / input.zoom_delta();
-        let keys = if takes_keys && !input.modifiers.command { keys_held(input) } else { Vec3::ZERO };
-        (input.modifiers, if viewport.contains_pointer() { zoom } else { 1.0 }, keys, input.stable_dt.min(0.5))
-    });
-    let is_ours = has_primary || !viewport.dragged_by(PointerButton::Primary);
-    let drag = if is_ours { Vec2::new(viewport.drag_delta().x, viewport.drag_delta().y) } else { Vec2::ZERO };
+    let modifiers = viewport.ctx.input(|input| input.modifiers);
+    let elapsed_secs = viewport.ctx.input(|input| input.stable_dt.min(0.5));
+    let zoom = if viewport.contains_pointer() {
+        viewport.ctx.input(|input| (-input.smooth_scroll_delta.y / ZOOM_POINTS).exp() / input.zoom_delta())
+    } else {
+        1.0
+    };
+    let keys = if takes_keys && !modifiers.command { viewport.ctx.input(keys_held) } else { Vec3::ZERO };
+    let drag_moves_camera = mode != Mode::ToolHasPrimaryButton || !viewport.dragged_by(PointerButton::Primary);
+    let drag = if drag_moves_camera { Vec2::new(viewport.drag_delta().x, viewport.drag_delta().y) } else { Vec2::ZERO };
     if drag == Vec2::ZERO && zoom == 1.0 && keys == Vec3::ZERO {
         return None;
     }
@@ -132,12 +147,12 @@ pub fn moved(
     };
 
     if is_walking {
-        turn(drag * LOOK_DEGREES_A_POINT);
+        turn(drag * LOOK_DEGREES_PER_POINT);
         let travel = eye.right * keys.x + direction_from(camera.azimuth_degrees, 0.0) * keys.z;
         let stride_meters = WALKING_SPEED * eye_height_meters(projector) * elapsed_secs;
         return Some(standing(&camera, projector, (eye.position + travel * stride_meters).xz()));
     } else if is_flying {
-        turn(drag * LOOK_DEGREES_A_POINT);
+        turn(drag * LOOK_DEGREES_PER_POINT);
         // Speed follows the height above the ground, so that neither a valley floor nor a whole range takes long.
         let clearance_meters = (eye.position.y - projector.land.ground_at(eye.position.xz()).y).abs();
         let travel = (eye.right * keys.x + Vec3::Y * keys.y - eye.forward * keys.z) * elapsed_secs;
@@ -145,9 +160,9 @@ pub fn moved(
         camera.target_meters = position - toward_eye(&camera) * camera.distance_meters;
     } else if modifiers.shift {
         camera.target_meters +=
-            (eye.up * drag.y - eye.right * drag.x) * projector.meters_a_point(camera.distance_meters);
+            (eye.up * drag.y - eye.right * drag.x) * projector.meters_per_point(camera.distance_meters);
     } else {
-        turn(drag * ORBIT_DEGREES_A_POINT);
+        turn(drag * ORBIT_DEGREES_PER_POINT);
     }
     if zoom != 1.0 {
         // Scaling about the land under the cursor keeps that land there.
@@ -160,7 +175,7 @@ pub fn moved(
 
 /// How far a drag carries the land, in x and z.
 pub fn land_dragged(camera: &Camera, viewport: &Response, projector: &Projector) -> Vec2 {
-    let drag_meters = viewport.drag_delta() * projector.meters_a_point(camera.distance_meters);
+    let drag_meters = viewport.drag_delta() * projector.meters_per_point(camera.distance_meters);
     // Seen at a slant, ground is foreshortened, so it must move further to stay under the pointer.
     let toward_eye = direction_from(camera.azimuth_degrees, 0.0) / camera.elevation_degrees.to_radians().sin().max(0.2);
     (projector.eye.right * drag_meters.x + toward_eye * drag_meters.y).xz()

@@ -1,11 +1,11 @@
-//! Between the window and the land.
+//! Converting between positions in the window and places on the land.
 
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, vec2};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use talweg_core::Eye;
 use talweg_fields::Land;
 
-/// Places are x and z as a scene gives them, pan included.
+/// Maps between the window and the land. A place is x and z as a scene gives them, pan included.
 #[derive(Clone, Copy)]
 pub struct Projector<'a> {
     pub eye: Eye,
@@ -19,14 +19,14 @@ impl Projector<'_> {
         self.land.hit(self.eye.position, self.eye.ray(Vec2::new(offset.x, -offset.y)))
     }
 
-    /// Rounded to about a tenth of what a point of the window covers there.
+    /// The place under a window position, rounded to about a tenth of what a point of the window covers there.
     pub fn place_under(&self, at: Pos2) -> Option<Vec2> {
         let hit = self.hit(at)?;
-        let step_meters = self.meters_a_point(hit.distance(self.eye.position));
+        let step_meters = self.meters_per_point(hit.distance(self.eye.position));
         Some((hit.xz() + self.land.offset_meters).map(|part| crate::rounded(part, 3.0 * step_meters)))
     }
 
-    pub fn meters_a_point(&self, distance_meters: f32) -> f32 {
+    pub fn meters_per_point(&self, distance_meters: f32) -> f32 {
         2.0 * distance_meters * self.eye.half_extent.y / self.rect.height()
     }
 
@@ -56,7 +56,7 @@ impl Projector<'_> {
         self.drape(painter, around.map(|outward| centre_meters + outward * radius_meters), colour);
     }
 
-    /// Straight from each corner to the next, as seen from above.
+    /// Draws a line on the land that runs straight from each corner to the next, as seen from above.
     pub fn drape_path(&self, painter: &Painter, corners_meters: &[Vec2], colour: Color32) {
         let side = |ends: &[Vec2]| {
             let from = ends[0];

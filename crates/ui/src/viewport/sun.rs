@@ -7,14 +7,15 @@ use talweg_core::schema::Described;
 
 use crate::{UiState, named, rounded, theme};
 
-/// The room that it takes in the picture's top right corner.
+/// The room that the sun's dome takes in the picture's top right corner.
 pub const SUN_POINTS: f32 = 84.0;
 const RADIUS_POINTS: f32 = 30.0;
 
-pub fn show(ui: &Ui, picture: Rect, (scene, camera): (&Scene, &Camera), state: &mut UiState) {
-    let Some((entity, sun)) = scene.each::<Sun>().next().filter(|_| scene.single::<Daylight>().is_none()) else {
+pub fn show(ui: &Ui, picture: Rect, scene: &Scene, camera: &Camera, state: &mut UiState) {
+    let Some((entity, sun)) = scene.each::<Sun>().next() else { return };
+    if scene.single::<Daylight>().is_some() {
         return;
-    };
+    }
     let centre = picture.right_top() + vec2(-SUN_POINTS, SUN_POINTS) / 2.0;
     let name = scene.name(entity);
     let dome = ui.interact(
@@ -23,7 +24,7 @@ pub fn show(ui: &Ui, picture: Rect, (scene, camera): (&Scene, &Camera), state: &
         Sense::click_and_drag(),
     );
     let dome = named(dome, egui::Role::Button, || "Drag the sun".to_owned()).on_hover_cursor(CursorIcon::Grab);
-    // Up the window is away from the eye.
+    // The top of the dome points away from the eye.
     let ahead_degrees = camera.azimuth_degrees + 180.0;
     let toward = |azimuth_degrees: f32| {
         egui::Vec2::angled((azimuth_degrees - ahead_degrees - 90.0).to_radians()) * RADIUS_POINTS
@@ -41,11 +42,9 @@ pub fn show(ui: &Ui, picture: Rect, (scene, camera): (&Scene, &Camera), state: &
     painter.line_segment([centre, disc], Stroke::new(1.0, Color32::from_white_alpha(110)));
     painter.circle_filled(disc, 5.5, theme::HANDLE);
 
-    if let Some(arm) = dome
-        .interact_pointer_pos()
-        .map(|at| at - centre)
-        .filter(|_| dome.dragged() || dome.drag_stopped() || dome.clicked())
-    {
+    let is_moved = dome.dragged() || dome.drag_stopped() || dome.clicked();
+    if is_moved && let Some(pointer) = dome.interact_pointer_pos() {
+        let arm = pointer - centre;
         let azimuth = rounded((arm.angle().to_degrees() + 90.0 + ahead_degrees).rem_euclid(360.0), 10.0);
         let elevation = rounded((90.0 * (1.0 - arm.length() / RADIUS_POINTS)).max(0.0), 10.0);
         state.edit(

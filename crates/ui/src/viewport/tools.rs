@@ -19,7 +19,7 @@ pub enum Tool {
     PaintLive,
 }
 
-/// Each with its key, its name, and what the status bar says of it.
+/// Each tool with its key, its name, and its hint for the status bar.
 const TOOLS: [(Tool, Key, &str, &str); 10] = [
     (
         Tool::Select,
@@ -53,7 +53,7 @@ const TOOLS: [(Tool, Key, &str, &str); 10] = [
     (Tool::PaintLive, Key::Num0, "Paint live", "Paints into the running simulation    Ctrl: take away    [ ]: radius"),
 ];
 
-/// Those that have a use in this scene, with their keys and names.
+/// The tools that have a use in this scene, with their keys and names.
 pub fn tools_for(app: &AppView) -> impl Iterator<Item = (Tool, Key, &'static str)> {
     let has_live = !app.live_fields().is_empty();
     TOOLS
@@ -64,7 +64,8 @@ pub fn tools_for(app: &AppView) -> impl Iterator<Item = (Tool, Key, &'static str
 
 impl Viewport {
     pub fn take_tool(&mut self, tool: Tool) {
-        (self.tool, self.is_walking) = (tool, false);
+        self.tool = tool;
+        self.is_walking = false;
     }
 
     pub fn hint(&self) -> &'static str {
@@ -88,9 +89,9 @@ impl Viewport {
                 }
             }
             ui.separator();
-            tools_for(app)
-                .filter(|(tool, ..)| *tool == self.tool)
-                .for_each(|(.., name)| _ = ui.strong(format!("{name} tool")));
+            if let Some((.., name)) = tools_for(app).find(|(tool, ..)| *tool == self.tool) {
+                ui.strong(format!("{name} tool"));
+            }
             ui.spacing_mut().slider_width = 80.0;
             if !matches!(self.tool, Tool::Brush(_) | Tool::PaintLive) {
                 return;
@@ -98,7 +99,9 @@ impl Viewport {
             let brush_state = &mut self.brush_state;
             let size_meters = app.scene.single::<Terrain>().unwrap_or_default().size_meters.max_element();
             for (key, factor) in [(Key::OpenBracket, 0.8), (Key::CloseBracket, 1.25)] {
-                brush_state.radius_share *= if has_key(ui, key) { factor } else { 1.0 };
+                if has_key(ui, key) {
+                    brush_state.radius_share *= factor;
+                }
             }
             ui.separator();
             let label = ui.weak("Radius");

@@ -5,7 +5,7 @@ use egui::accesskit::Role;
 use egui_kittest::kittest::Queryable;
 use talweg_ui::{Command, Prompt};
 
-use crate::rig::{Hands, rig};
+use crate::rig::{UserActions, rig};
 
 #[test]
 fn dragging_the_timeline_seeks_and_keep_takes_the_land_or_the_shown_field() {

@@ -5,13 +5,13 @@ use egui_kittest::kittest::{NodeT, Queryable};
 use talweg_core::Diagnostic;
 use talweg_ui::Command;
 
-use crate::rig::{Hands, Rig, SHADER, rig};
+use crate::rig::{Rig, SHADER, UserActions, rig};
 
 fn text(rig: &Rig) -> &str {
     &rig.state().panels.code.files[0].text
 }
 
-/// With an error at `return`, which has been clicked.
+/// A rig whose shader has an error at `return`, after a click on that error's link.
 fn at_an_error() -> Rig {
     let mut rig = rig();
     let path = rig.state().folder.path().join("ground.wgsl");
@@ -37,7 +37,7 @@ fn a_diagnostic_leads_to_its_marked_line_where_typing_keeps_the_indentation() {
 fn a_closing_brace_goes_back_to_its_block_however_fast_it_is_typed() {
     let typed = "if a { // }\nif b {\nc();\n}\n} else {\nd({});\n}";
     let expected = "if a { // }\n    if b {\n        c();\n    }\n    } else {\n        d({});\n    }";
-    for keys_a_frame in [1, 3, 100] {
+    for keys_per_frame in [1, 3, 100] {
         let mut rig = at_an_error();
         for (index, letter) in typed.chars().enumerate() {
             let enter = Event::Key {
@@ -48,7 +48,7 @@ fn a_closing_brace_goes_back_to_its_block_however_fast_it_is_typed() {
                 modifiers: Modifiers::NONE,
             };
             rig.input_mut().events.push(if letter == '\n' { enter } else { Event::Text(letter.into()) });
-            if (index + 1) % keys_a_frame == 0 {
+            if (index + 1) % keys_per_frame == 0 {
                 rig.step();
             }
         }
@@ -61,7 +61,9 @@ fn a_closing_brace_goes_back_to_its_block_however_fast_it_is_typed() {
 fn adding_an_entity_opens_no_other_entitys_shader() {
     let mut rig = rig();
     rig.set_size(egui::vec2(1600.0, 900.0));
-    ["coast", "Code", "Add", "Erosion", "Thermal"].into_iter().for_each(|label| rig.click(label));
+    for label in ["coast", "Code", "Add", "Erosion", "Thermal"] {
+        rig.click(label);
+    }
     assert!(rig.state().panels.code.files.is_empty());
     rig.click("ground");
     assert_eq!(text(&rig), SHADER);
@@ -70,7 +72,9 @@ fn adding_an_entity_opens_no_other_entitys_shader() {
 #[test]
 fn find_goes_from_match_to_match_and_leaves_the_last_selected() {
     let mut rig = rig();
-    ["Edit code", "Find"].into_iter().for_each(|label| rig.click(label));
+    for label in ["Edit code", "Find"] {
+        rig.click(label);
+    }
     rig.type_in("LIFT");
     rig.press(Modifiers::NONE, Key::Enter);
     assert!(rig.query_by_label("2 of 2").is_some());
@@ -99,7 +103,9 @@ fn an_outside_save_is_followed_unless_it_clashes_and_then_the_user_chooses() {
 #[test]
 fn the_library_is_searched_by_name_and_by_meaning() {
     let mut rig = rig();
-    ["Code", "Library", "Search the library"].into_iter().for_each(|label| rig.click(label));
+    for label in ["Code", "Library", "Search the library"] {
+        rig.click(label);
+    }
     rig.type_in("treads cliffs");
     assert!(
         rig.query_by_label("import talweg::shape::{terrace};").is_some()
@@ -140,7 +146,7 @@ fn lines_are_commented_out_and_in_and_a_name_leads_to_its_definition() {
     assert_eq!(text(&rig), SHADER.replace("> lift", ">  lift"));
 }
 
-/// A page of one line, and the middle of its first character.
+/// A rig whose code page holds one line, and the middle of its first character.
 fn page_of(line: &str) -> (Rig, egui::Pos2) {
     let mut rig = rig();
     rig.click("Edit code");

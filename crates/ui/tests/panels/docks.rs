@@ -5,7 +5,7 @@ use egui_kittest::kittest::Queryable;
 use talweg_core::Slot;
 use talweg_ui::{Command, Layout, Pane};
 
-use crate::rig::{Hands, rig};
+use crate::rig::{UserActions, rig};
 
 #[test]
 fn a_tab_is_dragged_into_another_dock_and_the_layout_keeps_that() {
@@ -48,7 +48,9 @@ fn in_a_small_window_a_new_entitys_settings_come_out_from_behind_the_code() {
     let mut rig = rig();
     rig.click("Edit code");
     assert!(rig.query_by_label("Add component").is_none());
-    ["Add", "Erosion", "Thermal"].into_iter().for_each(|label| rig.click(label));
+    for label in ["Add", "Erosion", "Thermal"] {
+        rig.click(label);
+    }
     assert!(rig.query_by_label("Add component").is_some());
 }
 
@@ -68,7 +70,9 @@ fn presets_and_code_are_asked_for_by_name() {
     rig.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::D);
     rig.type_in("gullies");
     rig.click("Save preset");
-    ["Add", "Field", "Range mask", "Show as code"].into_iter().for_each(|label| rig.click(label));
+    for label in ["Add", "Field", "Range mask", "Show as code"] {
+        rig.click(label);
+    }
     let preset = Command::SavePreset { name: "gullies".to_owned(), entities: vec!["erosion".to_owned()] };
     assert_eq!(rig.state().commands, [preset, Command::ShowAsCode("range_mask".to_owned())]);
 }

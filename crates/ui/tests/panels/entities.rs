@@ -6,7 +6,7 @@ use egui_kittest::kittest::Queryable;
 use talweg_core::{Brush, Change, Edit, Slot, Stroke};
 use talweg_ui::Command;
 
-use crate::rig::{Hands, Rig, rig};
+use crate::rig::{Rig, UserActions, rig};
 
 const AT_FIRST: &str = "ground rock erosion coast well camera terrain sun sky";
 
@@ -17,7 +17,9 @@ fn parameter(name: &str) -> Slot {
 #[test]
 fn entities_are_added_copied_renamed_moved_and_deleted_and_each_is_one_undo() {
     let mut rig = rig();
-    ["Add", "Erosion", "Thermal"].into_iter().for_each(|label| rig.click(label));
+    for label in ["Add", "Erosion", "Thermal"] {
+        rig.click(label);
+    }
     rig.press(Modifiers::COMMAND, Key::D);
     rig.press(Modifiers::NONE, Key::F2);
     rig.type_in("scree");
@@ -29,7 +31,9 @@ fn entities_are_added_copied_renamed_moved_and_deleted_and_each_is_one_undo() {
     assert!(rig.names().starts_with("erosion ground scree thermal coast"), "{}", rig.names());
     assert_eq!(rig.value("erosion", Slot::field("hardness")), "default");
 
-    (0..6).for_each(|_| rig.press(Modifiers::COMMAND, Key::Z));
+    for _ in 0..6 {
+        rig.press(Modifiers::COMMAND, Key::Z);
+    }
     assert_eq!((rig.names().as_str(), rig.state().history.labels()[0]), (AT_FIRST, None));
     assert_eq!(rig.value("erosion", Slot::field("hardness")), "\"rock\"");
 }
@@ -37,7 +41,9 @@ fn entities_are_added_copied_renamed_moved_and_deleted_and_each_is_one_undo() {
 #[test]
 fn a_new_layer_asks_for_a_shader_and_a_spring_brings_the_simulations_settings() {
     let mut rig = rig();
-    ["coast", "Add", "Shape", "Layer", "Add", "Water", "Spring"].into_iter().for_each(|label| rig.click(label));
+    for label in ["coast", "Add", "Shape", "Layer", "Add", "Water", "Spring"] {
+        rig.click(label);
+    }
     assert!(matches!(&rig.state().commands[..], [Command::EditWithShader { entity, .. }] if entity == "layer"));
     assert!(rig.names().contains("well spring") && rig.names().contains("simulation"));
 }
@@ -45,18 +51,20 @@ fn a_new_layer_asks_for_a_shader_and_a_spring_brings_the_simulations_settings() 
 #[test]
 fn new_scatters_get_seeds_of_their_own() {
     let mut rig = rig();
-    ["Add", "Dressing", "Scatter", "coast", "Add", "Dressing", "Scatter"]
-        .into_iter()
-        .for_each(|label| rig.click(label));
+    for label in ["Add", "Dressing", "Scatter", "coast", "Add", "Dressing", "Scatter"] {
+        rig.click(label);
+    }
     let seeds: Vec<_> =
-        rig.state().scene.all::<talweg_core::components::Scatter>().iter().map(|own| own.seed).collect();
+        rig.state().scene.all::<talweg_core::components::Scatter>().iter().map(|scatter| scatter.seed).collect();
     assert!(seeds.len() >= 2 && seeds.is_sorted_by(|a, b| a < b), "{seeds:?}");
 }
 
 #[test]
 fn a_natural_process_has_no_file_until_a_copy_is_asked_for() {
     let mut rig = rig();
-    ["Add", "Nature", "Glacier"].into_iter().for_each(|label| rig.click(label));
+    for label in ["Add", "Nature", "Glacier"] {
+        rig.click(label);
+    }
     assert!(rig.state().commands.is_empty());
     rig.click("Edit a copy");
     assert!(matches!(&rig.state().commands[..], [Command::EditWithShader { entity, .. }] if entity == "glacier"));
@@ -67,7 +75,9 @@ fn new_droplets_are_as_many_as_suit_the_grid() {
     let mut rig = rig();
     let edit = talweg_core::Edit::field("terrain", "resolution", &glam::UVec2::splat(65));
     rig.state_mut().scene.apply(&[edit]).unwrap();
-    ["Add", "Erosion", "Droplets"].into_iter().for_each(|label| rig.click(label));
+    for label in ["Add", "Erosion", "Droplets"] {
+        rig.click(label);
+    }
     let droplets = rig.state().scene.all::<talweg_core::components::Droplets>().remove(0);
     assert_eq!((droplets.count, droplets.count_on(talweg_fields::Dims::square(65))), (None, 1300));
 }
@@ -78,7 +88,9 @@ fn controls_set_reset_and_disable() {
     rig.click("coast");
     rig.get_by_role_and_label(Role::CheckBox, "endless").click();
     rig.run();
-    ["Reset level", "Enable coast"].into_iter().for_each(|label| rig.click(label));
+    for label in ["Reset level", "Enable coast"] {
+        rig.click(label);
+    }
     let values = [Slot::field("endless"), Slot::field("level"), Slot::Enabled].map(|slot| rig.value("coast", slot));
     assert_eq!(values, ["true", "default", "false"]);
 }
@@ -163,7 +175,9 @@ fn several_entities_are_disabled_copied_and_deleted_in_one_step_each() {
     assert_eq!(rig.names().split(' ').count(), AT_FIRST.split(' ').count() + 2);
     rig.press(Modifiers::NONE, Key::Delete);
     assert_eq!((rig.names().as_str(), rig.state().history.labels()[0]), (AT_FIRST, Some("deleting 2 entities")));
-    (0..3).for_each(|_| rig.press(Modifiers::COMMAND, Key::Z));
+    for _ in 0..3 {
+        rig.press(Modifiers::COMMAND, Key::Z);
+    }
     assert_eq!((rig.names().as_str(), rig.state().history.labels()[0]), (AT_FIRST, None));
 }
 
@@ -171,7 +185,9 @@ fn several_entities_are_disabled_copied_and_deleted_in_one_step_each() {
 fn a_mesh_is_chosen_among_the_built_in_ones_and_the_scenes_models() {
     let mut rig = rig();
     std::fs::write(rig.state().folder.path().join("Oak.GLB"), "").unwrap();
-    ["Add", "Dressing", "Scatter"].into_iter().for_each(|label| rig.click(label));
+    for label in ["Add", "Dressing", "Scatter"] {
+        rig.click(label);
+    }
     rig.get_by_role_and_label(Role::ComboBox, "mesh").click();
     rig.run();
     for (mesh, listed) in [("Oak.GLB", "conifer, Oak.GLB"), ("conifer", "Oak.GLB"), ("Oak.GLB", "Oak.GLB")] {
@@ -193,7 +209,9 @@ fn a_stroke_in_the_list_is_resized_and_another_removed() {
     let edits =
         [10.0, 20.0, 30.0].map(|radius| Edit::new("rock", Change::Push("mask.strokes", stroke(radius).to_value())));
     rig.state_mut().scene.apply(&edits).unwrap();
-    ["rock", "Remove stroke 2", "Radius of stroke 2"].into_iter().for_each(|label| rig.click(label));
+    for label in ["rock", "Remove stroke 2", "Radius of stroke 2"] {
+        rig.click(label);
+    }
     rig.type_in("45");
     rig.press(Modifiers::NONE, Key::Enter);
     let mask = rig.state().scene.all::<talweg_core::components::Mask>().remove(0);

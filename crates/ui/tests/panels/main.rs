@@ -10,7 +10,7 @@ mod viewport;
 
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
-use rig::{Hands, rig};
+use rig::{UserActions, rig};
 use talweg_core::{Conflict, Edit, Slot};
 use talweg_ui::Command;
 
@@ -63,7 +63,9 @@ fn the_bars_and_the_conflict_banner_give_their_commands() {
 #[test]
 fn leaving_with_unsaved_edits_asks_first() {
     let mut rig = rig();
-    ["File", "Quit", "Cancel", "File", "New…", "New from blank"].into_iter().for_each(|label| rig.click(label));
+    for label in ["File", "Quit", "Cancel", "File", "New…", "New from blank"] {
+        rig.click(label);
+    }
     assert_eq!(rig.state().commands, []);
     rig.click("Discard");
     assert_eq!(rig.state().commands, [Command::New("blank")]);
@@ -73,7 +75,9 @@ fn leaving_with_unsaved_edits_asks_first() {
 fn the_first_export_asks_and_is_kept_in_the_scene_and_the_next_does_not() {
     let mut rig = rig();
     rig.press(Modifiers::COMMAND, Key::E);
-    ["Unity", "Export"].into_iter().for_each(|label| rig.click(label));
+    for label in ["Unity", "Export"] {
+        rig.click(label);
+    }
     assert_eq!(rig.value("export", Slot::field("engine")), "\"unity\"");
     rig.press(Modifiers::COMMAND, Key::E);
     assert_eq!(rig.state().commands, [Command::Export, Command::Export]);
@@ -84,7 +88,9 @@ fn an_import_carries_its_choices() {
     let mut rig = rig();
     rig.press(Modifiers::COMMAND, Key::I);
     rig.type_in("peak.png");
-    ["As a stamp", "Metres between samples", "Import"].into_iter().for_each(|label| rig.click(label));
+    for label in ["As a stamp", "Metres between samples", "Import"] {
+        rig.click(label);
+    }
     let [Command::Import(choice)] = &rig.state().commands[..] else { panic!("{:?}", rig.state().commands) };
     assert_eq!((choice.path.as_str(), choice.is_stamp, choice.cell_meters), ("peak.png", true, Some(1.0)));
 }
@@ -97,7 +103,9 @@ fn variations_ask_for_seeds_and_a_click_adopts_one() {
     assert_eq!(rig.state().commands, [Command::Vary(seeds)]);
     rig.click("Adopt seed 4");
     assert_eq!(rig.value("ground", Slot::field("seed")), "4");
-    ["Vary", "ground.lift", "Adopt lift 7.5"].into_iter().for_each(|label| rig.click(label));
+    for label in ["Vary", "ground.lift", "Adopt lift 7.5"] {
+        rig.click(label);
+    }
     assert_eq!(rig.value("ground", Slot::Parameter("lift".to_owned())), "7.5");
 }
 
@@ -119,9 +127,9 @@ fn the_palette_reaches_components_views_entities_and_actions() {
     assert!(rig.names().starts_with("ground rock erosion thermal well"), "{}", rig.names());
     rig.press(Modifiers::COMMAND, Key::P);
     rig.type_in("show:");
-    [Key::ArrowDown, Key::ArrowDown, Key::ArrowUp, Key::Enter]
-        .into_iter()
-        .for_each(|key| rig.press(Modifiers::NONE, key));
+    for key in [Key::ArrowDown, Key::ArrowDown, Key::ArrowUp, Key::Enter] {
+        rig.press(Modifiers::NONE, key);
+    }
     assert_eq!(rig.state().commands, ["clay", "lit"].map(|name| Command::SetView(name.to_owned())));
 }
 

@@ -7,7 +7,7 @@ use egui::{Event, Modifiers, PointerButton, Pos2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::Vec2;
-use talweg_core::{Bounds, Conflict, Diagnostic, Edit, Eye, History, Role, Scene, Slot, Srgb, TextFile};
+use talweg_core::{Bounds, Conflict, Diagnostic, Edit, Eye, History, Role, Scene, Slot, Srgb};
 use talweg_fields::{Dims, Grid, Land, Lattice};
 use talweg_scene::SceneFile;
 use talweg_shader::{Files, Library, ShaderSources, UserShader};
@@ -39,7 +39,7 @@ pub struct Editor {
     pub history: History,
     pub diagnostics: Vec<Diagnostic>,
     pub conflicts: Vec<Conflict>,
-    /// Those that the rig has no part in.
+    /// The commands that the rig records instead of applying.
     pub commands: Vec<Command>,
     pub folder: tempfile::TempDir,
     /// Whether new shaders and saved code go to `folder`, and not to `commands`.
@@ -52,7 +52,7 @@ pub struct Editor {
 
 pub type Rig = Harness<'static, Editor>;
 
-/// Level land of 1,000 m at a height of 7, seen from above with north up.
+/// A rig over level land of 1,000 m at a height of 7, seen from above with north up.
 pub fn rig() -> Rig {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let path = folder.path().join("ground.wgsl");
@@ -172,7 +172,9 @@ impl Editor {
                 self.apply_command(Command::OpenCode(path, None))?;
             }
             Command::Save if self.writes_files => {
-                self.panels.code.files.iter_mut().try_for_each(TextFile::save).map_err(|fault| fault.message)?
+                for file in &mut self.panels.code.files {
+                    file.save().map_err(|fault| fault.message)?;
+                }
             }
             Command::Look(edits) => _ = self.scene.apply(&edits)?,
             Command::Undo => self.history.undo(&mut self.scene)?,
@@ -185,7 +187,7 @@ impl Editor {
 }
 
 /// Working the panels as a user does.
-pub trait Hands {
+pub trait UserActions {
     fn click(&mut self, label: &str);
     fn press(&mut self, modifiers: Modifiers, key: egui::Key);
     fn type_in(&mut self, text: &str);
@@ -196,16 +198,13 @@ pub trait Hands {
     fn names(&self) -> String;
 }
 
-impl Hands for Rig {
+impl UserActions for Rig {
     #[track_caller]
     fn click(&mut self, label: &str) {
         // Menu items carry their shortcut or an arrow after the name.
         let exact = self.query_all_by_label(label).last();
-        exact
-            .unwrap_or_else(|| {
-                self.get_by(|node| node.label().is_some_and(|own| own.starts_with(&format!("{label} "))))
-            })
-            .click();
+        let by_prefix = || self.get_by(|node| node.label().is_some_and(|text| text.starts_with(&format!("{label} "))));
+        exact.unwrap_or_else(by_prefix).click();
         self.run();
     }
 
@@ -220,9 +219,13 @@ impl Hands for Rig {
     }
 
     fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
-        let turn = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
+        let button_event = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
         let moves = (1..=4).map(|step| Event::PointerMoved(from.lerp(to, step as f32 / 4.0)));
-        for event in [Event::PointerMoved(from), turn(from, true)].into_iter().chain(moves).chain([turn(to, false)]) {
+        for event in [Event::PointerMoved(from), button_event(from, true)]
+            .into_iter()
+            .chain(moves)
+            .chain([button_event(to, false)])
+        {
             self.event(event);
             self.step();
         }

@@ -1,5 +1,5 @@
-//! Following `docs/tutorial.md` by reading it. Each phrase in bold is done, as the last verb before it says, and each block
-//! of WGSL replaces the code that is showing. The integration tests build what comes of it.
+//! Follows `docs/tutorial.md` by reading it. Each phrase in bold is acted on as the last verb before it says, and each
+//! block of WGSL replaces the code that is showing. The integration tests build the resulting scene.
 
 #![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
@@ -11,12 +11,12 @@ use talweg_core::Scene;
 use talweg_scene::SceneFile;
 use talweg_ui::{Command, Prompt};
 
-use crate::rig::{Hands, Rig, rig};
+use crate::rig::{Rig, UserActions, rig};
 
 const TUTORIAL: &str = include_str!("../../../../docs/tutorial.md");
 const VERBS: [&str; 8] = ["press", "choose", "select", "click", "right-click", "drag", "type", "set"];
 
-/// On the scene that `talweg new` makes.
+/// A rig on the scene that `talweg new` makes.
 fn rig_of_size(size_points: [f32; 2]) -> Rig {
     let mut rig = rig();
     let template = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scenes/blank");
@@ -47,7 +47,11 @@ fn act(rig: &mut Rig, verb: &str, phrase: &str) {
     let middle = rig.middle_of("Viewport");
     match verb {
         "press" => press(rig, phrase),
-        "choose" | "select" => phrase.split(", ").for_each(|label| rig.click(label)),
+        "choose" | "select" => {
+            for label in phrase.split(", ") {
+                rig.click(label);
+            }
+        }
         "click" => rig.get_all_by_label_contains(phrase).next().expect("it is showing").click(),
         "type" => rig.type_in(phrase),
         "drag" => rig.drag(PointerButton::Primary, middle, middle + vec2(60.0, 0.0)),
@@ -64,10 +68,12 @@ fn act(rig: &mut Rig, verb: &str, phrase: &str) {
     rig.run();
 }
 
-/// As a keyboard does, a key that has a character also sends that as text.
+/// Presses a key. As on a keyboard, a key that has a character also sends it as text.
 fn press(rig: &mut Rig, keys: &str) {
-    let (modifiers, name) =
-        keys.strip_prefix("Ctrl+").map_or((Modifiers::NONE, keys), |name| (Modifiers::COMMAND, name));
+    let (modifiers, name) = match keys.strip_prefix("Ctrl+") {
+        Some(name) => (Modifiers::COMMAND, name),
+        None => (Modifiers::NONE, keys),
+    };
     rig.key_press_modifiers(modifiers, Key::from_name(name).expect("there is such a key"));
     if modifiers.is_none() && (name.len() == 1 || name == "Space") {
         rig.event(Event::Text(name.replace("Space", " ").to_lowercase()));
@@ -77,12 +83,12 @@ fn press(rig: &mut Rig, keys: &str) {
 fn assert_has_all_of(made: &Scene, listed: &Scene) {
     for entity in listed.entities() {
         let name = listed.name(entity);
-        let own = made.find(&name).unwrap();
-        assert_eq!(made.kinds(own).to_string(), listed.kinds(entity).to_string());
+        let made_entity = made.find(&name).unwrap();
+        assert_eq!(made.kinds(made_entity).to_string(), listed.kinds(entity).to_string());
         // The editor spells out lengths that suit the terrain, and the spring is wherever it was put.
         for slot in listed.slots(entity).iter().filter(|slot| slot.to_string() != "position") {
             if let Some(value) = listed.value(entity, slot) {
-                assert_eq!(made.value(own, slot), Some(value), "{name}.{slot}");
+                assert_eq!(made.value(made_entity, slot), Some(value), "{name}.{slot}");
             }
         }
     }

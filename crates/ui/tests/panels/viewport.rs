@@ -7,10 +7,10 @@ use glam::{Vec2, Vec3};
 use talweg_core::components::{Camera, Mask, Sculpt, Spline, Spring, Sun, Terrain};
 use talweg_core::{Brush, Slot};
 use talweg_ui::Command;
-// It declares the landforms.
+// Linking `talweg_operators` registers the landforms.
 use talweg_operators as _;
 
-use crate::rig::{Hands, Rig, rig};
+use crate::rig::{Rig, UserActions, rig};
 
 /// Where the window shows this place on the land.
 fn at(rig: &Rig, x: f32, z: f32) -> Pos2 {
@@ -40,7 +40,9 @@ fn a_stroke_is_sketched_as_it_is_drawn_and_lands_in_metres_before_erosion() {
     assert!(strokes[0].path_meters[0].distance(Vec2::new(-200.0, 100.0)) < 2.0 && strokes[0].path_meters.len() == 5);
     let commands = &rig.state().commands;
     assert!(commands.len() > 5 && commands.last() == Some(&Command::PreviewStroke(None)));
-    (0..2).for_each(|_| rig.press(Modifiers::COMMAND, Key::Z));
+    for _ in 0..2 {
+        rig.press(Modifiers::COMMAND, Key::Z);
+    }
     assert!(!rig.names().contains("sculpt"));
 }
 
@@ -59,7 +61,9 @@ fn paint_goes_to_the_selected_mask_or_to_a_new_and_empty_one() {
 fn a_spline_is_clicked_out_and_its_points_are_dragged() {
     let mut rig = rig();
     rig.click("Spline");
-    [-300.0, 0.0, 300.0].into_iter().for_each(|x| click_at(&mut rig, x, 200.0));
+    for x in [-300.0, 0.0, 300.0] {
+        click_at(&mut rig, x, 200.0);
+    }
     rig.drag(Primary, rig.middle_of("Point 2 of road"), at(&rig, 0.0, -100.0));
     let points = rig.state().scene.all::<Spline>()[0].points.0.clone();
     assert!(points.len() == 3 && points[1].distance(Vec2::new(0.0, -100.0)) < 2.0, "{points:?}");
@@ -122,7 +126,9 @@ fn walking_keeps_to_eye_height_and_a_saved_camera_brings_the_view_back() {
     rig.run();
     let position = rig.state().eye().position;
     assert!((position.y - 8.7).abs() < 0.01 && position.z < -3.0, "{position}");
-    ["View", "Go to view"].into_iter().for_each(|label| rig.click(label));
+    for label in ["View", "Go to view"] {
+        rig.click(label);
+    }
     assert!(rig.state().eye().position.distance(above) < 0.1);
 }
 
@@ -148,7 +154,9 @@ fn a_section_is_drawn_across_the_land_and_plotted() {
 #[test]
 fn a_landform_is_added_dragged_sized_and_turned() {
     let mut rig = rig();
-    ["Add", "Landform", "Volcano"].into_iter().for_each(|label| rig.click(label));
+    for label in ["Add", "Landform", "Volcano"] {
+        rig.click(label);
+    }
     let field = |rig: &Rig, name: &str| rig.value("volcano", Slot::field(name)).parse::<f32>().unwrap();
     let steepness = |rig: &Rig| field(rig, "height") / field(rig, "radius");
     rig.drag(Primary, rig.middle_of("Move volcano"), at(&rig, -100.0, -100.0));
