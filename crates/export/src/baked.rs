@@ -16,13 +16,13 @@ use crate::colours::Colours;
 use crate::lists::{Entries, List, TileLists};
 use crate::{ExportPlan, engines};
 
-/// Which of the export's files it is for.
+/// Which of an export's files a `BakedExport` writes.
 #[derive(Clone, PartialEq)]
 pub(crate) enum Part {
     All,
-    /// Those of the tile that is so far from the west and from the north, and has these samples of the map.
+    /// The files of one tile: its number from the west and from the north, and its samples of the map.
     Tile([usize; 2], Window),
-    /// Those that belong to no tile, from a coarse copy of the whole land and from the lists that the tiles have left here.
+    /// The files that belong to no tile. They come from a coarse copy of the whole land, and from each tile's lists.
     Overview(Vec<TileLists>),
 }
 
@@ -31,20 +31,22 @@ pub struct BakedExport {
     pub(crate) globals: Globals,
 
     pub land: Land,
-    /// With the masks and other derived fields that its files hold.
+    /// The land's fields, with the masks and other derived fields that the files hold.
     pub maps: FieldSet,
     colours: Option<Colours>,
-    /// The kinds of each of the plan's scatters. An overview has no copies of them.
+    /// For each of the plan's scatters, one `Placed` for each kind of mesh. In an overview they hold no copies.
     pub(crate) scatters: Vec<Vec<Placed>>,
     pub(crate) part: Part,
-    /// The lowest and highest value of each field in the whole land, where this is only a part of that.
+    /// The lowest and highest value of each field in the whole land. It is empty for `Part::All`.
     pub(crate) extremes: BTreeMap<FieldId, (f32, f32)>,
 }
 
 impl BakedExport {
     pub fn bake(plan: &Arc<ExportPlan>, globals: Globals, inputs: FieldSet, evaluator: &mut Evaluator) -> Result<Self> {
         let mut maps = inputs.clone();
-        plan.maps().try_for_each(|id| evaluator.derive(&mut maps, id).map(drop))?;
+        for id in plan.maps() {
+            evaluator.derive(&mut maps, id)?;
+        }
         let colours = plan.colour.as_ref().map(|kernel| {
             let bake = |domain: &_, fields: &mut talweg_graph::Fields, job: &talweg_graph::Job| {
                 Colours::bake(kernel, domain, fields, job)
@@ -72,7 +74,7 @@ impl BakedExport {
         })
     }
 
-    /// For the files of a world that need no shader.
+    /// Makes an export without the GPU, for the files of a `World` that need no shader.
     pub(crate) fn without_colours(plan: &Arc<ExportPlan>, globals: Globals, maps: FieldSet, part: Part) -> Self {
         let land = maps.land().value;
         Self {
@@ -87,11 +89,11 @@ impl BakedExport {
         }
     }
 
-    /// Those that the tiles have left, for an overview, and otherwise its `own`.
-    pub(crate) fn entries<'a>(&'a self, list: List, own: impl Iterator<Item = String> + 'a) -> Entries<'a> {
+    /// The entries of `list`: for an overview, those that the tiles have left on disk, and otherwise `computed`.
+    pub(crate) fn entries<'a>(&'a self, list: List, computed: impl Iterator<Item = String> + 'a) -> Entries<'a> {
         match &self.part {
             Part::Overview(tiles) => Box::new(tiles.iter().flat_map(move |tile| tile.read(list))),
-            _ => Box::new(own.map(Ok)),
+            _ => Box::new(computed.map(Ok)),
         }
     }
 
@@ -99,7 +101,7 @@ impl BakedExport {
         matches!(self.part, Part::Overview(_))
     }
 
-    /// The tiles to write, with their samples of its own grids.
+    /// The tiles to write, each with its window within this export's grids.
     pub(crate) fn windows(&self) -> Vec<([usize; 2], Window)> {
         match self.part {
             Part::All => self.plan.tiling.windows().collect(),
@@ -112,7 +114,8 @@ impl BakedExport {
         self.colours.as_ref().expect("a plan with a painted item has the colour shader")
     }
 
-    /// Where the first heightmap that knows its place puts its grids; or else metres from the terrain's middle.
+    /// Where the export's grids lie, by the first georeferenced heightmap. Without one, the coordinates are metres from
+    /// the terrain's middle.
     pub(crate) fn place(&self) -> GeoReference {
         let mut heightmaps = self.plan.heightmaps.iter();
         let placed = heightmaps
@@ -123,9 +126,9 @@ impl BakedExport {
         if self.maps.domain.is_whole() {
             return whole;
         }
-        let [corner, cells, map_cells] =
-            [self.land.window.corner(), self.land.window.dims.cells(), self.land.lattice.dims.cells()]
-                .map(|own| own.as_dvec2());
+        let corner = self.land.window.corner().as_dvec2();
+        let cells = self.land.window.dims.cells().as_dvec2();
+        let map_cells = self.land.lattice.dims.cells().as_dvec2();
         whole.through(DAffine2::from_scale_angle_translation(cells / map_cells, 0.0, corner / map_cells))
     }
 
@@ -141,7 +144,7 @@ impl BakedExport {
         self.extremes.get(id).copied().unwrap_or_else(|| self.maps.get_or_zeros(id).range())
     }
 
-    /// What 0 and 65,535 stand for.
+    /// The values that 0 and 65,535 stand for in a 16-bit map of the field.
     pub(crate) fn range_of(&self, id: &FieldId) -> (f32, f32) {
         self.plan.fixed_range(id).unwrap_or_else(|| id.scale().spanning(self.extremes_of(id)))
     }

@@ -6,9 +6,9 @@ use talweg_graph::{Fields, Job, Result};
 use talweg_operators::{Kernel, bake, find_defect};
 
 pub struct Colours {
-    /// sRGB, with roughness in alpha.
+    /// The colour in sRGB, with roughness in alpha.
     pub albedo: Picture,
-    /// Layers 1 to 4, and 5 to 8. A sample's eight weights add up to 255.
+    /// The weights of layers 1 to 4, and of 5 to 8. A sample's eight weights add up to 255.
     pub splats: [Picture; 2],
 }
 

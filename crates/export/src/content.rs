@@ -10,15 +10,15 @@ use talweg_formats::GridFormat;
 pub enum Content {
     Field(FieldId),
     Albedo,
-    /// Green points north as OpenGL has it, or else south as DirectX does.
+    /// A normal map. Green points north as OpenGL has it, or else south as DirectX does.
     Normal {
         green_is_north: bool,
     },
-    /// Four layers of the splat weights: the first four, or the second.
+    /// One page of splat weights: page 0 has the first four layers, and page 1 the other four.
     Splat(usize),
-    /// One of them, from 0.
+    /// The weights of one splat layer, counted from 0.
     Weight(usize),
-    /// The same weights as Terrain3D packs them.
+    /// The splat weights as Terrain3D packs them.
     Control,
     Scatter,
     /// Every river as a line.
@@ -45,15 +45,19 @@ impl Content {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        let other = NAMED.into_iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, content)| content);
-        other.or(FieldInfo::named(name).map(|info| Self::Field(info.id())))
+        for (known_name, content) in NAMED {
+            if known_name.eq_ignore_ascii_case(name) {
+                return Some(content);
+            }
+        }
+        FieldInfo::named(name).map(|info| Self::Field(info.id()))
     }
 
     pub fn is_painted(&self) -> bool {
         matches!(self, Self::Albedo | Self::Splat(_) | Self::Weight(_) | Self::Control | Self::Mesh)
     }
 
-    /// Whether each tile has a file of it.
+    /// Whether this content is written as one file for each tile.
     pub fn is_tiled(&self) -> bool {
         !matches!(self, Self::Scatter | Self::Rivers | Self::Agents(_))
     }

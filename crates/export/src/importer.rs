@@ -10,24 +10,24 @@ use crate::engines::{axes, tile_suffix};
 pub struct Importer {
     pub file_name: &'static str,
     pub text: &'static str,
-    /// How to run it.
+    /// Tells the user how to run the script.
     pub instruction: &'static str,
 }
 
-pub fn importer(engine: Engine, is_tiled: bool) -> Option<Importer> {
+pub fn importer(engine: Engine, tiles_a_side: usize) -> Option<Importer> {
     let (file_name, text, instruction) = match engine {
-        // Its Python API lacks much that the script calls.
+        // Unreal 4's Python API lacks much that the script calls.
         Engine::Unreal4 => return None,
         Engine::Unreal => (
             "talweg_unreal.py",
             include_str!("../../../importers/talweg_unreal.py"),
-            if is_tiled {
+            if tiles_a_side > 1 {
                 "make a landscape from the height and weight tiles, and leave the dialog's numbers alone. Select it, and run the script with Tools, Execute Python Script"
             } else {
                 "make a landscape from the height file, with Enable Edit Layers off if the dialog has it, and leave its numbers alone. Select it, and run the script with Tools, Execute Python Script"
             },
         ),
-        // As a script it would be compiled unasked, and two exports in one project would clash.
+        // With a `.cs` name, Unity would compile the file unasked, and two exports in one project would clash.
         Engine::Unity => (
             "TalwegImporter.cs.txt",
             include_str!("../../../importers/TalwegImporter.cs"),
@@ -47,7 +47,8 @@ pub fn importer(engine: Engine, is_tiled: bool) -> Option<Importer> {
     Some(Importer { file_name, text, instruction })
 }
 
-/// In the engine's units and axes. It has only objects, flat lists and plain keys, which is all that Unity can read.
+/// Where the importer puts the land, in the engine's units and axes. The JSON has only objects, flat lists and plain
+/// keys, which is all that Unity can read.
 pub fn placement(export: &BakedExport) -> Value {
     let plan = &export.plan;
     let extent = export.extent();

@@ -10,13 +10,14 @@ use talweg_fields::{FieldId, RIVER};
 use talweg_graph::Planner;
 use talweg_sim::Runtime;
 
-use crate::{Content, engines};
+use crate::Content;
+use crate::engines::{self, EngineFile};
 
-/// These keep their names even in a scene with a mask of the same name. A mask wins over any younger map, so that a new
-/// one never changes what a script gets.
+/// The built-in maps that keep their names even in a scene with a mask of the same name. A mask wins over any map that
+/// was added later, so that a new built-in map never changes what a script gets.
 const OLDER_THAN_MASKS: [&str; 8] = ["height", "flow", "wear", "deposit", "slope", "curvature", "lake", "water"];
 
-/// One file, or one for each tile.
+/// One map of an export. It is written as one file, or as one for each tile.
 pub struct Item {
     pub name: String,
     pub path: PathBuf,
@@ -31,7 +32,7 @@ impl Hash for Item {
     }
 }
 
-pub fn lone_item(planner: &mut Planner, path: &Path, maps: &[String]) -> Result<Item, Diagnostic> {
+pub fn single_file_item(planner: &mut Planner, path: &Path, maps: &[String]) -> Result<Item, Diagnostic> {
     let usual = [("glb", "mesh"), ("json", "scatter"), ("geojson", "rivers")]
         .into_iter()
         .find(|(extension, _)| disk::has_extension(path, extension));
@@ -45,7 +46,7 @@ pub fn lone_item(planner: &mut Planner, path: &Path, maps: &[String]) -> Result<
     Ok(Item { name: name.to_owned(), path: path.to_owned(), content })
 }
 
-/// The heights and each map, with numbers as floats.
+/// The items of a folder for no engine: the heights and each of `maps`, with numbers as floats.
 pub fn plain_folder_items(planner: &mut Planner, folder: &Path, maps: &[String]) -> Result<Vec<Item>, Diagnostic> {
     let mut items = Vec::<Item>::new();
     for name in ["height"].into_iter().chain(maps.iter().map(String::as_str)) {
@@ -86,12 +87,12 @@ pub fn engine_items(scene: &Scene, engine: Engine, folder: &Path, maps: Vec<(&st
         || !scene.all::<Vegetation>().is_empty()
         || !Runtime::spawn(scene).placed_models().is_empty();
     let mut files = engines::files(engine);
-    files.extend(has_scatter.then(|| ("scatter".to_owned(), "json", Content::Scatter)));
+    if has_scatter {
+        files.push(EngineFile::new("scatter", "json", Content::Scatter));
+    }
     if scene.each::<River>().next().is_some() {
-        files.extend([
-            ("river".to_owned(), "png", Content::Field(RIVER)),
-            ("rivers".to_owned(), "json", Content::Rivers),
-        ]);
+        files.push(EngineFile::new("river", "png", Content::Field(RIVER)));
+        files.push(EngineFile::new("rivers", "json", Content::Rivers));
     }
     for (name, content) in maps {
         let prefix = match content {
@@ -102,16 +103,20 @@ pub fn engine_items(scene: &Scene, engine: Engine, folder: &Path, maps: Vec<(&st
         };
         let mut stem = prefix.map_or(name.to_lowercase(), |prefix| format!("{prefix}_{}", disk::safe_suffix(name)));
         // Names that differ may be one name to a file system.
-        while prefix.is_some() && files.iter().any(|(other, ..)| other.to_lowercase() == stem.to_lowercase()) {
+        while prefix.is_some() && files.iter().any(|other| other.stem.to_lowercase() == stem.to_lowercase()) {
             stem.push('_');
         }
-        if files.iter().all(|(other, ..)| *other != stem) {
-            files.push((stem, content.usual_extension(), content));
+        if files.iter().all(|other| other.stem != stem) {
+            files.push(EngineFile { stem, extension: content.usual_extension(), content });
         }
     }
     files
         .into_iter()
-        .map(|(name, extension, content)| Item { path: folder.join(format!("{name}.{extension}")), name, content })
+        .map(|EngineFile { stem, extension, content }| Item {
+            path: folder.join(format!("{stem}.{extension}")),
+            name: stem,
+            content,
+        })
         .collect()
 }
 
@@ -130,7 +135,8 @@ fn content_named(planner: &mut Planner, name: &str) -> Result<Content, Diagnosti
             Ok(Content::Field(planner.field(mask)?.expect("the mask is enabled")))
         }
         (None, Some(NamedField::Member(_, id))) => {
-            planner.loader.find_field(name, &[]).map(|_| Content::Field(id)).map_err(|cause| inputs.scene_error(cause))
+            planner.loader.find_field(name, &[]).map_err(|cause| inputs.scene_error(cause))?;
+            Ok(Content::Field(id))
         }
         (None, _) if has_agents => Ok(Content::Agents(FieldId::State(name.into()))),
         (Some(content), _) => Ok(content),

@@ -1,7 +1,7 @@
 //! Maps, meshes and engine folders. Internal to Talweg: no stable interface.
 //!
-//! An `ExportRequest` is planned into an `ExportPlan`. Finished land bakes that into a `BakedExport`, which writes the files.
-//! A `World` does that for one tile at a time.
+//! An `ExportRequest` is planned into an `ExportPlan`. The plan and the finished land are baked into a `BakedExport`,
+//! which writes the files. A `World` bakes and writes one tile at a time.
 
 mod baked;
 mod colours;

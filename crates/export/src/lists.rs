@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 #[derive(Clone, Copy)]
 pub enum List {
-    /// By its place in `scatter::groups`.
+    /// The copies of one mesh, by the index of its group in `scatter::groups`.
     Copies(usize),
     Lakes,
 }
 
-/// Where one tile's lists are: a path to which each adds its extension.
+/// The base path of one tile's lists. Each list replaces the extension with its own.
 #[derive(Clone, PartialEq)]
 pub struct TileLists(pub PathBuf);
 
@@ -33,7 +33,7 @@ impl TileLists {
 
 pub type Entries<'a> = Box<dyn Iterator<Item = io::Result<String>> + 'a>;
 
-/// With commas between them, and each on a line of its own.
+/// Writes JSON entries with commas between them, each on a line of its own.
 pub fn write_entries(file: &mut impl io::Write, entries: impl Iterator<Item = io::Result<String>>) -> io::Result<()> {
     for (index, entry) in entries.enumerate() {
         write!(file, "{}\n{}", if index == 0 { "" } else { "," }, entry?)?;

@@ -7,6 +7,7 @@ use talweg_core::components::{Engine, Export, ExportOutline, Terrain};
 use talweg_core::{Scene, disk};
 use talweg_fields::{Dims, FieldId, Lattice};
 
+use crate::engines::GridOrigin;
 use crate::items::engine_items;
 use crate::{Content, Tiling, engines};
 
@@ -20,25 +21,23 @@ pub fn outline(scene: &Scene, settings: &Export) -> ExportOutline {
         None => Content::Field(FieldId::Member(name.into())),
     };
     let path = Path::new(&settings.path);
-    let (files, has_mesh) = if engine == Engine::None {
-        (vec![path.file_name().unwrap_or_default().to_string_lossy().into_owned()], disk::has_extension(path, "glb"))
+    let mut files = Vec::new();
+    let has_mesh = if engine == Engine::None {
+        files.push(path.file_name().unwrap_or_default().to_string_lossy().into_owned());
+        disk::has_extension(path, "glb")
     } else {
-        let items = engine_items(
-            scene,
-            engine,
-            Path::new(""),
-            settings.map_names().map(|name| (name, content_of(name))).collect(),
-        );
-        let files = items.iter().filter_map(|item| match item.content {
-            Content::Weight(0) => Some("a weight map for each layer in use".to_owned()),
-            Content::Splat(0) => Some("a splat map for each four layers in use".to_owned()),
-            Content::Weight(_) | Content::Splat(_) => None,
-            _ => Some(item.path.display().to_string()),
-        });
-        (
-            files.chain(["water.json, an importer, import.txt and import.json".to_owned()]).collect(),
-            items.iter().any(|item| item.content == Content::Mesh),
-        )
+        let maps = settings.map_names().map(|name| (name, content_of(name))).collect();
+        let items = engine_items(scene, engine, Path::new(""), maps);
+        for item in &items {
+            match item.content {
+                Content::Weight(0) => files.push("a weight map for each layer in use".to_owned()),
+                Content::Splat(0) => files.push("a splat map for each four layers in use".to_owned()),
+                Content::Weight(_) | Content::Splat(_) => {}
+                _ => files.push(item.path.display().to_string()),
+            }
+        }
+        files.push("water.json, an importer, import.txt and import.json".to_owned());
+        items.iter().any(|item| item.content == Content::Mesh)
     };
     let summary = tiling(lattice, settings).map(|tiling| match tiling.count {
         1 => format!("Writes {} samples: {}.", tiling.dims, files.join(", ")),
@@ -63,24 +62,26 @@ fn tiling(terrain: Lattice, settings: &Export) -> Result<Tiling, String> {
     let engine = settings.engine;
     let count = settings.tiles as usize;
     match settings.resolution.to_array().map(|side| side as usize) {
-        [0, 0] => engines::tiling(engine, terrain, count, false),
+        [0, 0] => engines::tiling(engine, terrain, count, GridOrigin::Scene),
         [columns, rows] if columns.min(rows) >= 2 => {
-            engines::tiling(engine, terrain.with_dims(Dims::new(columns, rows)), count, true)
+            engines::tiling(engine, terrain.with_dims(Dims::new(columns, rows)), count, GridOrigin::Requested)
         }
         _ => Err("a resolution is 0, or at least 2 each way".to_owned()),
     }
 }
 
-/// The nearest that the engine takes to each power of two.
+/// The resolutions to offer: for each power of two, the nearest that the engine takes.
 fn resolutions(terrain: Lattice, settings: &Export) -> Vec<UVec2> {
+    if matches!(settings.engine, Engine::None | Engine::Blender) {
+        return Vec::new();
+    }
     let shape = terrain.size_meters / terrain.size_meters.max_element();
     let nearest = |power: u32| {
         let resolution = (shape * (settings.tiles << power) as f32).as_uvec2().max(UVec2::ONE) + 1;
         let Dims { columns, rows } = tiling(terrain, &Export { resolution, ..settings.clone() }).ok()?.dims;
         Some(UVec2::new(columns as u32, rows as u32))
     };
-    let has_sizes = !matches!(settings.engine, Engine::None | Engine::Blender);
-    let mut resolutions: Vec<_> = (5..=14).filter(|_| has_sizes).filter_map(nearest).collect();
+    let mut resolutions: Vec<_> = (5..=14).filter_map(nearest).collect();
     resolutions.dedup();
     resolutions
 }

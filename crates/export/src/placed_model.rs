@@ -9,12 +9,12 @@ use talweg_fields::Land;
 use talweg_graph::Planner;
 use talweg_sim::Runtime;
 
-/// A `model`, where it is at the export's time.
+/// A `model` component, with its position and heading at the export's time.
 #[derive(Hash)]
 pub struct PlacedModel {
     pub name: String,
     pub settings: Model,
-    /// As shaders see it.
+    /// The position in the coordinates that shaders see, which include the land's offset.
     xz_meters: Bits<Vec2>,
     heading_radians: Bits<f32>,
 }

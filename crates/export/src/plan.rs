@@ -16,7 +16,8 @@ use talweg_graph::{Planner, Reach};
 use talweg_operators::{Bake, Kernel, ScatterPlan, shader_access};
 use talweg_sim::StartingWater;
 
-use crate::items::{Item, folder_items, lone_item, plain_folder_items};
+use crate::engines::GridOrigin;
+use crate::items::{Item, folder_items, plain_folder_items, single_file_item};
 use crate::placed_model::PlacedModel;
 use crate::{Content, ExportRequest, Tiling, engines};
 
@@ -25,29 +26,30 @@ const COLOUR_BYTES_A_SAMPLE: usize = 48;
 /// A folder that is given no number of tiles has the fewest that are no larger than this, and fit in memory.
 const USUAL_TILE_SIDE: usize = 4097;
 const MAX_TILES: usize = 64;
-/// About what a tile of such a folder takes, with its halo and the overview.
+/// About what a tile takes for each sample, with its halo and the overview, when choosing the number of tiles.
 const TILE_BYTES_A_SAMPLE: usize = 160;
+
 pub struct ExportPlan {
     pub(crate) engine: Engine,
     pub(crate) output: PathBuf,
-    /// Or else `output` is the one file, or what its tiles are named after.
+    /// Whether `output` is a folder. If not, it is the one file, or the name that the tiles are named after.
     pub(crate) is_folder: bool,
     pub builds_tiles_apart: bool,
     pub(crate) tiling: Tiling,
     pub(crate) items: Vec<Item>,
     /// The colour shader, if an item needs it.
     pub(crate) colour: Option<Kernel>,
-    /// Of the splat layers that have one, by their number from 0.
+    /// The name of each splat layer that has one, by its number from 0.
     pub(crate) splat_names: std::collections::BTreeMap<usize, String>,
-    /// Each with its name, if an item lists copies.
+    /// Each scatter with its name. It is empty unless an item lists copies.
     pub(crate) scatters: Vec<(String, ScatterPlan)>,
-    /// Each with its name and the maps that it is planted from, if an item lists plants.
+    /// Each `vegetation` with its name and the maps that it is planted from. It is empty unless an item lists copies.
     pub(crate) vegetation: Vec<(String, Vegetation, [FieldId; 7])>,
-    /// Empty unless an item lists copies.
+    /// The placed models. It is empty unless an item lists copies.
     pub(crate) models: Vec<PlacedModel>,
-    /// What takes the place of the stack's `lake` at time 0.
+    /// The running water at time 0, which replaces the stack's `lake`.
     pub starting_water: Option<StartingWater>,
-    /// The `State` of each river, if an item lists them.
+    /// The `FieldId::State` of each river, if an item lists rivers.
     pub(crate) rivers: Vec<FieldId>,
     pub(crate) locked_range_meters: Option<(f32, f32)>,
     pub(crate) mesh_error_meters: Option<f32>,
@@ -57,7 +59,7 @@ pub struct ExportPlan {
 }
 
 impl Hash for ExportPlan {
-    /// All that goes into the files besides the land. Where they are written is no part of that.
+    /// Hashes all that goes into the files besides the land. Where they are written is left out.
     fn hash<H: Hasher>(&self, state: &mut H) {
         let Self {
             output: _,
@@ -94,13 +96,13 @@ impl ExportPlan {
         let terrain = scene.single::<Terrain>().unwrap_or_default();
         let engine = request.engine;
         let wanted = request.resolution.unwrap_or(terrain.lattice().dims);
-        let is_exact = request.resolution.is_some();
+        let origin = if request.resolution.is_some() { GridOrigin::Requested } else { GridOrigin::Scene };
         let is_plain_folder = engine == Engine::None && asked.means_folder(&request.output, request.tiles.is_some());
         let count = request.tiles.unwrap_or_else(|| if is_plain_folder { usual_tile_count(wanted) } else { 1 });
-        let tiling = engines::tiling(engine, terrain.lattice().with_dims(wanted), count, is_exact).map_err(refuse)?;
+        let tiling = engines::tiling(engine, terrain.lattice().with_dims(wanted), count, origin).map_err(refuse)?;
         let builds_tiles_apart =
             count > 1 && (asked.builds_tiles_apart || tiling.dims.longer_side() > limits::SAMPLES_A_SIDE as usize);
-        if tiling.dims != wanted && (is_exact || engine == Engine::None) {
+        if tiling.dims != wanted && (origin == GridOrigin::Requested || engine == Engine::None) {
             let reason = match (engine, count) {
                 (Engine::None, _) => "cuts into equal tiles".to_owned(),
                 (_, 1) => format!("suits {}", engine.name()),
@@ -118,7 +120,7 @@ impl ExportPlan {
 
         let items = match engine {
             Engine::None if is_plain_folder => plain_folder_items(planner, &request.output, &request.maps)?,
-            Engine::None => vec![lone_item(planner, &request.output, &request.maps)?],
+            Engine::None => vec![single_file_item(planner, &request.output, &request.maps)?],
             _ => folder_items(planner, engine, &request.output, &request.maps)?,
         };
         let mut colour = None;
@@ -146,7 +148,7 @@ impl ExportPlan {
             }
         }
         let models = if lists_scatter { PlacedModel::all(planner, time_secs)? } else { Vec::new() };
-        // One that cannot be read is reported by its step of the stack.
+        // A heightmap that cannot be read is reported by its step of the stack.
         let heightmaps =
             scene.each().filter_map(|(entity, settings)| planner.loader.heightmap(entity, settings).ok()?);
         let vegetation = scene.each::<Vegetation>().filter(|_| lists_scatter);
@@ -154,16 +156,17 @@ impl ExportPlan {
         let rivers =
             scene.each::<River>().filter(|_| lists_rivers).map(|(entity, _)| FieldId::State(scene.name(entity).into()));
         let locked = Some(terrain.height_range_meters).filter(|range| range.x != range.y);
-        let hinted = colour
+        let shader_layer_names = colour
             .iter()
             .flat_map(|kernel| kernel.shader.splat_names())
             .enumerate()
             .filter(|(_, name)| !name.is_empty());
         let materials = scene.each::<talweg_core::no_code::Material>();
-        let of_materials = materials
-            .filter_map(|(entity, own)| Some(((own.splat_layer as usize).checked_sub(1)?, scene.name(entity))));
+        let material_layer_names = materials.filter_map(|(entity, material)| {
+            Some(((material.splat_layer as usize).checked_sub(1)?, scene.name(entity)))
+        });
         Ok(Self {
-            splat_names: hinted.chain(of_materials).collect(),
+            splat_names: shader_layer_names.chain(material_layer_names).collect(),
             engine,
             output: request.output,
             is_folder: is_plain_folder || engine != Engine::None,
@@ -173,7 +176,7 @@ impl ExportPlan {
             colour,
             scatters,
             vegetation: vegetation
-                .map(|(entity, own)| (scene.name(entity), own, maps_of(&scene.name(entity))))
+                .map(|(entity, settings)| (scene.name(entity), settings, maps_of(&scene.name(entity))))
                 .collect(),
             models,
             starting_water: None,
@@ -189,7 +192,7 @@ impl ExportPlan {
         self.tiling.dims
     }
 
-    /// What a tile holds for each sample at its peak, if its land takes `land_bytes`.
+    /// The bytes that a tile holds for each sample at its peak, if its land takes `land_bytes`.
     pub(crate) fn peak_bytes_a_sample(&self, land_bytes: usize) -> usize {
         4 * self.reads().len() + land_bytes.max(if self.colour.is_some() { COLOUR_BYTES_A_SAMPLE } else { 0 })
     }
@@ -208,7 +211,7 @@ impl ExportPlan {
         self.numbers().filter(move |(item, id)| has_levels(item) && self.fixed_range(id).is_none())
     }
 
-    /// What black and white stand for, where the land has no say in that.
+    /// What black and white stand for in a field's map, if that does not depend on the land.
     pub(crate) fn fixed_range(&self, id: &FieldId) -> Option<(f32, f32)> {
         match id.scale() {
             Scale::Fixed(black, white) => Some((black, white)),
@@ -220,7 +223,7 @@ impl ExportPlan {
         self.items.iter().any(|item| item.content == Content::Mesh)
     }
 
-    /// For land that runs over this range of heights.
+    /// The error that a mesh may have, in metres, on land with this range of heights.
     pub(crate) fn mesh_error_for(&self, (lowest, highest): (f32, f32)) -> f32 {
         let to_one_digit = |meters: f32| format!("{meters:.0e}").parse().unwrap_or(meters);
         self.mesh_error_meters.unwrap_or_else(|| to_one_digit((highest - lowest) / 1000.0).max(1e-6))
@@ -237,12 +240,12 @@ impl ExportPlan {
         disk::with_suffix(&item.path, &engines::tile_suffix(self.engine, place, self.tiling.count))
     }
 
-    /// The file that lists the others.
+    /// The path of the record, which lists the export's other files.
     pub(crate) fn record_path(&self) -> PathBuf {
         if self.is_folder { self.output.join(ENGINE_RECORD) } else { record_path(&self.output) }
     }
 
-    /// The fields that go into its files.
+    /// The fields that go into the export's files.
     pub(crate) fn maps(&self) -> impl Iterator<Item = &FieldId> {
         self.numbers()
             .map(|(_, id)| id)
@@ -250,30 +253,36 @@ impl ExportPlan {
             .chain(self.scatters.iter().flat_map(|(_, scatter)| &scatter.mask))
     }
 
-    /// All that it reads of the land.
+    /// Every field of the land that the export reads.
     pub fn reads(&self) -> Vec<FieldId> {
-        let of_water = (self.engine != Engine::None || self.has_mesh()).then_some(LAKE);
-        let of_colour = self.colour.iter().flat_map(|kernel| shader_access(kernel).reads);
-        let of_agents =
-            self.items.iter().filter_map(|item| if let Content::Agents(id) = &item.content { Some(id) } else { None });
-        self.maps()
-            .chain(of_agents)
-            .chain(&self.rivers)
-            .cloned()
-            .chain(of_colour)
-            .chain(self.scatters.iter().flat_map(|(_, scatter)| scatter.access().reads))
-            .chain(of_water)
-            .chain([HEIGHT])
-            .collect()
+        let mut reads: Vec<FieldId> = self.maps().cloned().collect();
+        for item in &self.items {
+            if let Content::Agents(id) = &item.content {
+                reads.push(id.clone());
+            }
+        }
+        reads.extend_from_slice(&self.rivers);
+        if let Some(kernel) = &self.colour {
+            reads.extend(shader_access(kernel).reads);
+        }
+        for (_, scatter) in &self.scatters {
+            reads.extend(scatter.access().reads);
+        }
+        if self.engine != Engine::None || self.has_mesh() {
+            reads.push(LAKE);
+        }
+        reads.push(HEIGHT);
+        reads
     }
 }
 
-/// Returns a warning, if the name looks like a file's.
+/// Refuses a `path` that is a file, and returns a warning if its name looks like a file's.
 fn check_engine_folder(path: &Path) -> Result<Option<Diagnostic>, Diagnostic> {
     if path.is_file() {
         return Err(disk::cannot_write(path, "it is a file, and an export for an engine is a folder"));
     }
-    let is_named_as_file = [Content::Mesh, Content::Field(HEIGHT)].iter().any(|own| own.check_extension(path).is_ok());
+    let is_named_as_file =
+        [Content::Mesh, Content::Field(HEIGHT)].iter().any(|content| content.check_extension(path).is_ok());
     let cause = "this is a folder, as every export for an engine is; for the one file, name no engine";
     Ok(is_named_as_file.then(|| Diagnostic::in_file(path, cause).into_warning()))
 }

@@ -12,31 +12,32 @@ const MAX_BYTES: usize = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Receipt {
-    /// Of all that went into the tile.
+    /// The key of everything that went into the tile.
     pub key: String,
     /// The name and checksum of each file.
     pub files: Vec<(String, String)>,
-    /// Checksums of the heights on its west and north borders, and on those where its neighbours start.
+    /// Checksums of the heights along the tile's borders, as `[[west, east], [north, south]]`. East and south are the
+    /// column and row where the neighbours start.
     pub borders: [[String; 2]; 2],
-    /// The same for its lists, which lie beside the receipt.
+    /// The name and checksum of each of the tile's lists, which lie beside the receipt.
     pub lists: Vec<(String, String)>,
-    /// The lowest and highest value of its heights, and then of each of `ExportPlan::numbers`.
+    /// The lowest and highest value of the tile's heights, and then of each of `ExportPlan::numbers`.
     pub extremes: Vec<(f32, f32)>,
     /// What black and white stand for in each of `ExportPlan::stretched_maps`, by its name.
     pub scales: BTreeMap<String, (f32, f32)>,
-    /// The checksum of its `lake`.
+    /// The checksum of the tile's `lake` field.
     pub lakes: String,
     pub mesh_error_meters: f32,
-    /// Whether it was built with the `WholeLand` known, and not from the overview's guess at that.
+    /// Whether the tile was built with the `WholeLand` known, and not guessed from the overview.
     pub knew_whole_land: bool,
     pub layers_in_use: Vec<usize>,
     pub triangles: usize,
-    /// Each with the name of its file.
+    /// Each warning, as the name of its file and its message.
     pub warnings: Vec<(String, String)>,
 }
 
 impl Receipt {
-    /// `None` unless it has this key.
+    /// Returns `None` if the receipt cannot be read, or has another key.
     pub fn read(path: &Path, key: Key) -> Option<Self> {
         let receipt: Self = serde_json::from_slice(&disk::read_at_most(path, MAX_BYTES).ok()?).ok()?;
         (receipt.key == key.to_string()).then_some(receipt)
@@ -47,7 +48,7 @@ impl Receipt {
             .map_err(|cause| disk::cannot_write(path, cause))
     }
 
-    /// Whether its files and its lists are in these folders as they were written.
+    /// Whether the tile's files and lists are in these folders as they were written.
     pub fn is_intact(&self, folder: &Path, work_folder: &Path) -> bool {
         let are_intact = |folder: &Path, files: &[(String, String)]| {
             files.iter().all(|(name, recorded)| checksum(&folder.join(name)).is_ok_and(|now| now == *recorded))
@@ -59,17 +60,19 @@ impl Receipt {
         Key::of_bytes(bytemuck::cast_slice(grid.values())).to_string()
     }
 
-    /// `tile` is within `heights`, and its neighbours start `spacing` further on.
+    /// Computes `Receipt::borders`. `tile` is a window of `heights`, and its neighbours start `spacing` further on.
     pub fn borders_of(heights: &Grid, tile: Window, spacing: [usize; 2]) -> [[String; 2]; 2] {
-        let of = |line: Window| {
+        let checksum_along = |line: Window| {
             Key::of_bytes(bytemuck::cast_slice(&heights.rows_in(line).collect::<Vec<_>>().concat())).to_string()
         };
         let [columns, rows] = [0, 1].map(|axis| {
             [0, spacing[axis]].map(|offset| (tile.along(axis).start + offset).min(heights.dims().along(axis) - 1))
         });
         [
-            columns.map(|first_column| of(Window { first_column, dims: Dims::new(1, tile.dims.rows), ..tile })),
-            rows.map(|first_row| of(Window { first_row, dims: Dims::new(tile.dims.columns, 1), ..tile })),
+            columns.map(|first_column| {
+                checksum_along(Window { first_column, dims: Dims::new(1, tile.dims.rows), ..tile })
+            }),
+            rows.map(|first_row| checksum_along(Window { first_row, dims: Dims::new(tile.dims.columns, 1), ..tile })),
         ]
     }
 }

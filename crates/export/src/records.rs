@@ -19,19 +19,21 @@ const WATER_FILE: &str = "water.json";
 const INSTRUCTIONS_FILE: &str = "import.txt";
 
 pub struct Written {
-    /// For a person: what was written, and for an engine, what to type into it.
+    /// Tells the user what was written and, for an engine, what to type into its import dialog.
     pub summary: String,
     pub warnings: Vec<Diagnostic>,
     pub report: StageReport,
 }
 
 impl BakedExport {
-    /// The files appear all together or not at all. `progress` takes the share that is done.
+    /// Writes the files, which appear all together or not at all. `progress` takes the share that is done.
     pub fn write(&self, cancel: &CancelFlag, progress: &dyn Fn(f32)) -> Result<Written, Diagnostic> {
         let _span = tracing::info_span!("write", output = %self.plan.output.display()).entered();
         let start = Instant::now();
         let mut writer = Writer::for_export(self, cancel, progress)?;
-        self.plan.items.iter().try_for_each(|item| writer.item(item))?;
+        for item in &self.plan.items {
+            writer.item(item)?;
+        }
         writer.finish(&Previous::read(&self.plan.record_path()), start)
     }
 }
@@ -48,8 +50,8 @@ impl Writer<'_> {
         let mut summary = format!("Wrote {} ({}{tiles}{})", plan.output.display(), plan.dims(), self.remark);
         match plan.engine {
             Engine::None if plan.is_folder => self.write_record(&record, &format!("{:#}\n", self.folder_record()))?,
-            Engine::None => self.lone_record(&record)?,
-            _ => summary = format!("{summary}\n\n{}", self.engine_records()?.trim_end()),
+            Engine::None => self.write_single_map_record(&record)?,
+            _ => summary = format!("{summary}\n\n{}", self.write_engine_records()?.trim_end()),
         }
         self.counts.push(("files", (self.files.len() + self.records.len()) as f64));
         let obsolete = self.obsolete(previous, disk::folder_of(&record));
@@ -64,14 +66,15 @@ impl Writer<'_> {
 
     fn folder_record(&self) -> Value {
         let mut record = self.record();
-        (record["engine"], record["maps"]) = (self.export.plan.engine.name().into(), self.scales.clone().into());
+        record["engine"] = self.export.plan.engine.name().into();
+        record["maps"] = self.scales.clone().into();
         for (layer, name) in &self.export.plan.splat_names {
             record["layers"][(layer + 1).to_string()] = name.as_str().into();
         }
         record
     }
 
-    /// What the last export wrote, this one does not, and nobody has changed.
+    /// The files to remove: those that the last export wrote, this one does not, and nobody has changed.
     fn obsolete<'p>(&mut self, previous: &'p Previous, folder: &Path) -> Vec<&'p str> {
         let plan = &self.export.plan;
         // A whole map and its tiles are often wanted side by side.
@@ -111,7 +114,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// It is streamed as a map is, but it is not one of the record's `files`.
+    /// Writes the water file. It is streamed as a map is, but is listed among the records and not among the `files`.
     fn write_water(&mut self, path: &Path) -> Result<(), Diagnostic> {
         let export = self.export;
         self.file(path, |file| crate::water::write(file, export))?;
@@ -119,26 +122,28 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// A picture or a mesh needs one only to list its tiles.
-    fn lone_record(&mut self, path: &Path) -> Result<(), Diagnostic> {
+    /// Writes the record beside a single map. A picture or a mesh needs a record only to list its tiles.
+    fn write_single_map_record(&mut self, path: &Path) -> Result<(), Diagnostic> {
         let mut record = self.record();
         let name = &self.export.plan.items[0].name;
         record["map"] = name.as_str().into();
-        match self.scales.get(name).and_then(Value::as_object) {
-            Some(scale) => scale.iter().for_each(|(key, value)| record[key] = value.clone()),
-            None if self.files.len() > 1 => {}
-            None => return Ok(()),
+        if let Some(scale) = self.scales.get(name).and_then(Value::as_object) {
+            for (key, value) in scale {
+                record[key] = value.clone();
+            }
+        } else if self.files.len() <= 1 {
+            return Ok(());
         }
         self.write_record(path, &format!("{record:#}\n"))
     }
 
-    /// Returns the instructions, which it also writes.
-    fn engine_records(&mut self) -> Result<String, Diagnostic> {
+    /// Writes an engine's importer, water, instructions and record, and returns the instructions.
+    fn write_engine_records(&mut self) -> Result<String, Diagnostic> {
         let plan = &self.export.plan;
         let dialog = engines::dialog(plan.engine, &self.export.extent(), self.export.globals.sea_level_meters);
 
         let mut instructions = dialog.text();
-        if let Some(Importer { file_name, text, instruction }) = importer(plan.engine, plan.tiling.count > 1) {
+        if let Some(Importer { file_name, text, instruction }) = importer(plan.engine, plan.tiling.count) {
             self.write_record(&plan.output.join(file_name), text)?;
             instructions = format!("To import this with {file_name}, {instruction}.\nOr by hand:\n\n{instructions}");
         }
@@ -169,11 +174,11 @@ impl Writer<'_> {
     }
 }
 
-/// What an engine's folder has besides its record, and the files that the record lists.
+/// The files of an engine's folder other than `import.json` and those in its `files`.
 fn records_of(engine: Engine) -> Vec<&'static str> {
     if engine == Engine::None {
         return Vec::new();
     }
-    let script = importer(engine, false).map(|importer| importer.file_name);
+    let script = importer(engine, 1).map(|importer| importer.file_name);
     [WATER_FILE, INSTRUCTIONS_FILE].into_iter().chain(script).collect()
 }

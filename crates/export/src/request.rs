@@ -9,7 +9,7 @@ use talweg_scene::SceneFile;
 
 use crate::Content;
 
-/// With no `output`, the scene's own `export` stands for whatever is left out.
+/// What the caller asks of an export. With no `output`, the scene's own `export` supplies whatever is left out.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ExportRequest {
     pub output: Option<PathBuf>,
@@ -27,13 +27,14 @@ pub(crate) struct CompleteRequest {
     pub engine: Engine,
     pub resolution: Option<Dims>,
     pub maps: Vec<String>,
-    /// `None` if nobody has said.
+    /// The number of tiles each way, or `None` if neither the request nor the scene gives one.
     pub tiles: Option<usize>,
     pub mesh_error_meters: Option<f32>,
 }
 
 impl ExportRequest {
-    /// With no engine, a name that is no file's stands for a folder of tiles.
+    /// Whether `path` stands for a folder of tiles, in an export with no engine. A name that is no file's does, if the
+    /// land is cut into tiles.
     pub(crate) fn means_folder(&self, path: &Path, has_tiles: bool) -> bool {
         let is_large = self.resolution.is_some_and(|dims| dims.longer_side() > limits::SAMPLES_A_SIDE as usize);
         (has_tiles || is_large || self.builds_tiles_apart) && (path.extension().is_none() || path.is_dir())
@@ -41,11 +42,10 @@ impl ExportRequest {
 
     /// Refuses a name that no scene could be written to, so that a watch does not wait for a save that cannot help.
     pub fn check_output(&self) -> Result<(), Diagnostic> {
-        let Some(path) =
-            self.output.as_ref().filter(|path| self.engine.is_none() && !self.means_folder(path, self.tiles.is_some()))
-        else {
+        let Some(path) = &self.output else { return Ok(()) };
+        if self.engine.is_some() || self.means_folder(path, self.tiles.is_some()) {
             return Ok(());
-        };
+        }
         let fits = |content: Content| content.check_extension(path);
         fits(Content::Mesh)
             .or(fits(Content::Rivers))
@@ -64,13 +64,15 @@ impl ExportRequest {
             _ => return Err("the export's `resolution` is 0, or at least 2 each way".to_owned()),
         };
         let maps = stored.map_names().map(str::to_owned);
+        let stored_tiles = (stored.tiles > 1).then_some(stored.tiles);
+        let stored_error_meters = (stored.mesh_error_meters > 0.0).then_some(stored.mesh_error_meters);
         Ok(CompleteRequest {
             output: self.output.clone().unwrap_or_else(|| file.resolve(&stored.path)),
             engine: self.engine.unwrap_or(stored.engine),
             resolution: self.resolution.or(resolution),
             maps: if self.maps.is_empty() { maps.collect() } else { self.maps.clone() },
-            tiles: self.tiles.or(Some(stored.tiles).filter(|&count| count > 1)).map(|count| count as usize),
-            mesh_error_meters: self.mesh_error_meters.or(Some(stored.mesh_error_meters).filter(|&error| error > 0.0)),
+            tiles: self.tiles.or(stored_tiles).map(|count| count as usize),
+            mesh_error_meters: self.mesh_error_meters.or(stored_error_meters),
         })
     }
 }

@@ -9,12 +9,12 @@ use talweg_erosion::river::{RiverLine, RiverNetwork, Station};
 
 use crate::{BakedExport, engines};
 
-/// What both formats say of each line, and the line.
+/// The JSON of each river line. `geometry` takes the properties that both formats share, and adds the line's shape.
 fn describe(export: &BakedExport, mut geometry: impl FnMut(Value, &RiverLine) -> Value) -> Vec<Value> {
     let mut all = Vec::new();
     for id in &export.plan.rivers {
-        // `--no-erosion` leaves the step out.
-        let network = export.maps.payload::<RiverNetwork>(id).map(|own| Arc::clone(&own));
+        // The network is missing if `--no-erosion` has left the river's step out.
+        let network = export.maps.payload::<RiverNetwork>(id).map(|network| Arc::clone(&network));
         let first = all.len();
         for line in network.iter().flat_map(|network| &network.0) {
             let kind = if line.is_oxbow { "oxbow" } else { "river" };
@@ -51,7 +51,7 @@ pub fn write_splines(file: &mut impl Write, export: &BakedExport) -> io::Result<
     writeln!(file, "{}", json!({ "axes": axes.description, "rivers": rivers }))
 }
 
-/// In the coordinates of the heightmap's map, as a GeoTIFF of the same export is.
+/// Writes the rivers in the coordinates of the heightmap's map, as a GeoTIFF of the same export is.
 pub fn write_geojson(file: &mut impl Write, export: &BakedExport) -> io::Result<()> {
     let place = export.place();
     let coordinates = |station: &Station| {
@@ -59,17 +59,18 @@ pub fn write_geojson(file: &mut impl Write, export: &BakedExport) -> io::Result<
         [on_map.x, on_map.y, decimal(station.level_meters)]
     };
     let features = describe(export, |mut properties, line| {
-        let each =
-            |measure: fn(&Station) -> f32| line.stations.iter().map(|own| decimal(measure(own))).collect::<Value>();
-        properties["widths"] = each(Station::width_meters);
-        properties["depths"] = each(Station::depth_meters);
-        properties["discharges"] = each(|station| station.cubic_meters_per_sec);
+        let per_station = |measure: fn(&Station) -> f32| {
+            line.stations.iter().map(|station| decimal(measure(station))).collect::<Value>()
+        };
+        properties["widths"] = per_station(Station::width_meters);
+        properties["depths"] = per_station(Station::depth_meters);
+        properties["discharges"] = per_station(|station| station.cubic_meters_per_sec);
         let geometry =
             json!({ "type": "LineString", "coordinates": line.stations.iter().map(coordinates).collect::<Vec<_>>() });
         json!({ "type": "Feature", "properties": properties, "geometry": geometry })
     });
-    // The standard has only longitude and latitude, which a file with no `crs` is read as. GDAL and QGIS honour this
-    // older member.
+    // Standard GeoJSON has only longitude and latitude, and a file with no `crs` is read as those. GDAL and QGIS still
+    // honour the older `crs` member.
     let crs = json!({ "type": "name", "properties": { "name": place.keys.gdal_name() } });
     writeln!(file, "{}", json!({ "type": "FeatureCollection", "crs": crs, "features": features }))
 }

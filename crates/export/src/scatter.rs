@@ -22,11 +22,12 @@ enum Copies<'a> {
     Scattered(&'a Placed),
     Planted(Placed, &'static Species),
     One(Placement),
-    /// An overview has none of its own.
+    /// The copies are in the tiles' lists, since an overview has none of its own.
     InTiles,
 }
 
-/// Each kind of each scatter, each species, and each model. Plants are placed only as their turn comes.
+/// One group for each kind of each scatter, each species, and each model. Plants are placed only when the iterator
+/// reaches them.
 pub fn groups(export: &BakedExport) -> impl Iterator<Item = Group<'_>> {
     let scatters = export.plan.scatters.iter().zip(&export.scatters).flat_map(|((name, _), kinds)| {
         kinds.iter().enumerate().map(move |(index, placed)| Group {
@@ -56,19 +57,19 @@ pub fn groups(export: &BakedExport) -> impl Iterator<Item = Group<'_>> {
 impl Group<'_> {
     /// The JSON of each copy, on one line.
     pub fn entries<'a>(&'a self, export: &'a BakedExport) -> impl Iterator<Item = String> + 'a {
-        let (placed, single) = match &self.copies {
-            Copies::Scattered(placed) => (Some(*placed), None),
-            Copies::Planted(placed, _) => (Some(placed), None),
-            Copies::One(placement) => (None, Some(*placement)),
-            Copies::InTiles => (None, None),
+        let placed = match &self.copies {
+            Copies::Scattered(placed) => Some(*placed),
+            Copies::Planted(placed, _) => Some(placed),
+            Copies::One(_) | Copies::InTiles => None,
         };
+        let single = if let Copies::One(placement) = &self.copies { Some(*placement) } else { None };
         let axes = engines::axes(export.plan.engine, &export.extent());
         let size_meters = export.land.lattice.size_meters;
         let half_size = Vec3::new(size_meters.x, 0.0, size_meters.y) / 2.0;
-        let [first, end] = own_ground(export);
-        let is_own =
+        let [first, end] = listed_bounds_meters(export);
+        let is_listed =
             move |copy: &Placement| (copy.foot_meters.xz().cmpge(first) & copy.foot_meters.xz().cmplt(end)).all();
-        placed.into_iter().flat_map(Placed::placements).chain(single).filter(is_own).map(move |copy| {
+        placed.into_iter().flat_map(Placed::placements).chain(single).filter(is_listed).map(move |copy| {
             let position = (axes.units_per_meter as f32 * (axes.position)(copy.foot_meters, half_size)).to_array();
             let height = axes.units_per_meter as f32 * copy.height_meters;
             let turn = (axes.clockwise * copy.clockwise_degrees).rem_euclid(360.0);
@@ -97,8 +98,9 @@ fn style_members(style: Style, axes: &engines::Axes) -> String {
     )
 }
 
-/// The corners of the ground whose copies it lists. A tile's goes up to its neighbours', and has no end at the map's edge.
-fn own_ground(export: &BakedExport) -> [Vec2; 2] {
+/// The corners of the ground whose copies `export` lists. A tile's ground reaches to its neighbours', and is unbounded
+/// at the map's edge.
+fn listed_bounds_meters(export: &BakedExport) -> [Vec2; 2] {
     let Part::Tile(_, window) = export.part else { return [Vec2::MIN, Vec2::MAX] };
     let lattice = export.land.lattice;
     let meters_of = |sample: Vec2| (sample / lattice.dims.cells() - 0.5) * lattice.size_meters;

@@ -4,12 +4,12 @@ use talweg_fields::{Dims, Lattice, Window};
 
 #[derive(Clone, Copy, Debug, Hash)]
 pub struct Tiling {
-    /// As asked for. The shorter side of an oblong may need fewer.
+    /// The number of tiles each way, as asked for. The shorter side of an oblong may need fewer.
     pub count: usize,
     pub dims: Dims,
-    /// Those at the east and south edges may be cut short.
+    /// The size of a tile. Tiles at the east and south edges may be cut short.
     pub tile: Dims,
-    /// How many samples neighbours have in common.
+    /// How many columns or rows neighbouring tiles have in common.
     pub shared: usize,
 }
 
@@ -20,18 +20,18 @@ impl Tiling {
         Self { count, dims, tile, shared: 1 }
     }
 
-    /// The smallest of `count` tiles each way that share their borders and cover `wanted`.
+    /// The smallest tile size at which `count` tiles each way, sharing their borders, cover `wanted`.
     pub fn tile_for(wanted: Lattice, count: usize) -> Dims {
         let side = |samples: usize| (samples - 1).div_ceil(count) + 1;
         Dims::new(side(wanted.dims.columns), side(wanted.dims.rows))
     }
 
-    /// From one tile's first column and row to the next one's.
+    /// The distance in samples from one tile's first column and row to the next tile's.
     pub fn spacing(self) -> [usize; 2] {
         [0, 1].map(|axis| self.tile.along(axis) - self.shared)
     }
 
-    /// A tile with the first column and row of its neighbours, and so with all the cells that are its own.
+    /// Extends a tile to the first column and row of its neighbours, so that it has all the cells that are its own.
     pub fn with_far_borders(self, tile: Window) -> Window {
         let [columns, rows] = [0, 1].map(|axis| {
             let first = tile.along(axis).start;

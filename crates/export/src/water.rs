@@ -11,19 +11,20 @@ use crate::baked::Part;
 use crate::lists::{Entries, List, write_entries};
 use crate::{BakedExport, engines};
 
-/// Anticlockwise from above.
+/// Four corners, anticlockwise from above.
 type Quad = [Vec3; 4];
 
-/// Cells whose levels differ by less are one quad.
-const LEVEL_METERS: f32 = 0.02;
+/// Neighbouring cells whose water levels differ by less than this share one quad.
+const LEVEL_TOLERANCE_METERS: f32 = 0.02;
 
 fn rectangle(north_west: Vec2, south_east: Vec2, level: f32) -> Quad {
-    let [(west, north), (east, south)] = [north_west, south_east].map(Into::into);
+    let Vec2 { x: west, y: north } = north_west;
+    let Vec2 { x: east, y: south } = south_east;
     [(west, north), (west, south), (east, south), (east, north)].map(|(x, z)| Vec3::new(x, level, z))
 }
 
-/// Every cell with a wet corner is covered, so that the shore is where the land rises through the water. `row` and `columns`
-/// are the cells' own, counted from the map's corner.
+/// Covers every cell that has a wet corner, so that the shore is where the land rises through the water. `row` and
+/// `columns` count cells from the map's corner.
 fn lakes_in_row(land: &Land, depths: &Grid, row: usize, columns: std::ops::Range<usize>) -> Vec<Quad> {
     let place = |column, row| (land.lattice.dims.uv_of(column, row) - 0.5) * land.lattice.size_meters;
     let level_of = |column: usize| {
@@ -36,7 +37,7 @@ fn lakes_in_row(land: &Land, depths: &Grid, row: usize, columns: std::ops::Range
     let mut wet = columns.filter_map(|column| Some((column, level_of(column)?))).peekable();
     while let Some((first, level)) = wet.next() {
         let mut end = first + 1;
-        while wet.next_if(|&(column, own)| column == end && (own - level).abs() < LEVEL_METERS).is_some() {
+        while wet.next_if(|&(column, next)| column == end && (next - level).abs() < LEVEL_TOLERANCE_METERS).is_some() {
             end += 1;
         }
         quads.push(rectangle(place(first, row), place(end, row + 1), level));
@@ -44,7 +45,7 @@ fn lakes_in_row(land: &Land, depths: &Grid, row: usize, columns: std::ops::Range
     quads
 }
 
-/// The numbers of each quad, tile by tile. A mesh has the lakes itself.
+/// The coordinates of each lake quad, tile by tile. An export with a mesh has none, since the mesh holds the lakes.
 pub fn lake_entries(export: &BakedExport) -> impl Iterator<Item = String> {
     let tiling = export.plan.tiling;
     let tiles: Vec<_> = match export.part {
@@ -75,10 +76,11 @@ fn entries(export: &BakedExport, quads: impl Iterator<Item = Quad>) -> impl Iter
 fn ribbon(line: &RiverLine) -> Vec<Quad> {
     let stations = &line.stations;
     let banks = |index: usize| {
-        let own = &stations[index];
-        let way = stations[(index + 1).min(stations.len() - 1)].xz_meters - stations[index.saturating_sub(1)].xz_meters;
-        let right = way.normalize_or_zero().perp() * own.width_meters() / 2.0;
-        [own.xz_meters - right, own.xz_meters + right].map(|xz| Vec3::new(xz.x, own.level_meters, xz.y))
+        let station = &stations[index];
+        let direction =
+            stations[(index + 1).min(stations.len() - 1)].xz_meters - stations[index.saturating_sub(1)].xz_meters;
+        let right = direction.normalize_or_zero().perp() * station.width_meters() / 2.0;
+        [station.xz_meters - right, station.xz_meters + right].map(|xz| Vec3::new(xz.x, station.level_meters, xz.y))
     };
     let quad = |index: usize| {
         let [left, right] = banks(index - 1);

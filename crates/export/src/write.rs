@@ -29,15 +29,15 @@ pub(crate) struct Writer<'a> {
     pub set: FileSet,
     /// The name and checksum of each file so far.
     pub files: Vec<(String, String)>,
-    /// The same for those that describe the others.
+    /// The name and checksum of each record: a file that describes the others.
     pub records: Vec<(String, String)>,
     /// The scale of each map of numbers, by its name.
     pub scales: serde_json::Map<String, Value>,
     pub warnings: Vec<Diagnostic>,
     pub counts: Vec<(&'static str, f64)>,
-    /// What else there is to say of the first item.
+    /// Extra text about the first item, for the summary.
     pub remark: String,
-    /// Of the meshes so far.
+    /// The number of triangles in the meshes so far.
     pub triangles: usize,
 }
 
@@ -69,12 +69,14 @@ impl<'a> Writer<'a> {
     }
 
     pub fn item(&mut self, item: &Item) -> Result<(), Diagnostic> {
-        self.write_item(item).map(|()| self.items_done += 1)
+        self.write_item(item)?;
+        self.items_done += 1;
+        Ok(())
     }
 
     fn write_item(&mut self, item: &Item) -> Result<(), Diagnostic> {
         let BakedExport { land, plan, maps, part, .. } = self.export;
-        // One tile cannot know what the others use.
+        // Only a whole export leaves out unused layers, since one tile cannot know which the others use.
         let is_spare = |content| *part == Part::All && is_spare(plan, &self.layers_in_use, content);
         match item.content {
             Content::Field(ref id) => self.numbers(item, id),
@@ -127,42 +129,44 @@ impl<'a> Writer<'a> {
     fn unity_splats(&mut self, item: &Item, page: usize) -> Result<(), Diagnostic> {
         let splats = &self.export.colours().splats;
         let tiling = self.export.plan.tiling;
-        let encode = |file: &mut BufWriter<&File>, (window, tiling)| {
-            let map = unity::splat_map((splats, window), page, tiling);
+        let encode = |file: &mut BufWriter<&File>, window: Window, tiling: Tiling| {
+            let map = unity::splat_map(splats, window, page, tiling);
             encode_picture(file, &map, Window::whole(unity::splat_tiling(tiling).dims), Channels::Rgba)
         };
         self.tiles(item, self.export.windows(), |file, window| {
-            encode(file, (window, Tiling::overlapping(tiling.tile, 1)))
+            encode(file, window, Tiling::overlapping(tiling.tile, 1))
         })?;
         // The Terrain Toolbox spreads one map over all the tiles that are selected.
-        match self.export.part == Part::All && tiling.count > 1 {
-            true => self.file(&item.path, |file| encode(file, (Window::whole(tiling.dims), tiling))),
-            false => Ok(()),
+        if self.export.part == Part::All && tiling.count > 1 {
+            self.file(&item.path, |file| encode(file, Window::whole(tiling.dims), tiling))?;
         }
+        Ok(())
     }
 
     fn numbers(&mut self, item: &Item, id: &FieldId) -> Result<(), Diagnostic> {
         let mut grid = self.export.maps.get_or_zeros(id);
         let (low, high) = self.export.range_of(id);
-        let (plan, format) =
-            (&self.export.plan, GridFormat::of(&item.path).expect("the plan has checked the extension"));
-        // Small streams would vanish beside rivers otherwise.
+        let plan = &self.export.plan;
+        let format = GridFormat::of(&item.path).expect("the plan has checked the extension");
+        // On a linear scale, small streams would vanish beside rivers.
         let is_logarithmic = id.scale() == Scale::Logarithmic && format.has_levels;
         let clipped =
             grid.values().iter().filter(|&&value| format.has_levels && !(low..=high).contains(&value)).count();
         if clipped > 0 && !self.export.is_overview() {
             let (lowest, highest) = grid.range();
-            let message = match *id == HEIGHT {
-                true => format!(
+            let message = if *id == HEIGHT {
+                format!(
                     "{clipped} samples are clipped: the land runs from {lowest} to {highest} m, and the terrain's `height_range` from {low} to {high}"
-                ),
-                false => format!(
+                )
+            } else {
+                format!(
                     "{clipped} samples are clipped: the map runs from {lowest} to {highest}, and its scale from {low} to {high}; a format of floats has no such limit"
-                ),
+                )
             };
             self.warnings.push(Diagnostic::in_file(&item.path, message).into_warning());
         }
-        let [black, white] = [low, high].map(talweg_core::Value::decimal);
+        let black = talweg_core::Value::decimal(low);
+        let white = talweg_core::Value::decimal(high);
         self.scales.insert(item.name.clone(), json!({ "low": black, "high": white, "logarithmic": is_logarithmic }));
         if self.items_done == 0 {
             self.counts.extend([("low", low.into()), ("high", high.into())]);
@@ -172,7 +176,8 @@ impl<'a> Writer<'a> {
         }
         let mut range = (low, high);
         if is_logarithmic {
-            (grid, range) = (Arc::new(grid.map(f32::ln)), (low.ln(), high.ln()));
+            grid = Arc::new(grid.map(f32::ln));
+            range = (low.ln(), high.ln());
         }
         let holds_heights = *id == HEIGHT;
         let place = &self.export.place();
@@ -231,10 +236,10 @@ impl<'a> Writer<'a> {
     }
 
     pub fn check_is_no_input(&self, path: &Path) -> Result<(), Diagnostic> {
-        match path.canonicalize().is_ok_and(|path| self.export.plan.protected_paths.contains(&path)) {
-            true => Err(disk::cannot_write(path, "the scene is built from it")),
-            false => Ok(()),
+        if path.canonicalize().is_ok_and(|path| self.export.plan.protected_paths.contains(&path)) {
+            return Err(disk::cannot_write(path, "the scene is built from it"));
         }
+        Ok(())
     }
 }
 
@@ -242,7 +247,7 @@ pub(crate) fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// An engine's folder leaves out the weights of layers that have none.
+/// Whether `content` has only splat layers with no weight anywhere, which an engine's folder leaves out.
 pub(crate) fn is_spare(plan: &ExportPlan, layers_in_use: &[usize], content: &Content) -> bool {
     let layers = match *content {
         Content::Splat(1) => 4..8,

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use talweg_core::{Picture, disk};
 
-/// From 1, the best and slowest choice of a GIF's palette, to 30.
+/// How fast a GIF's palette is chosen, from 1, the best and slowest, to 30.
 const PALETTE_SPEED: i32 = 10;
-/// Browsers play anything shorter at a tenth of a second.
+/// The shortest delay of a GIF frame. Browsers play anything shorter at a tenth of a second.
 const LEAST_GIF_CENTISECS: f64 = 2.0;
-/// Added before a GIF's colours are chosen, or a sky would show bands. A fixed pattern does not crawl.
+/// An ordered dither, added before a GIF's colours are chosen so that a sky shows no bands. A fixed pattern does not
+/// crawl.
 const DITHER: [[i8; 4]; 4] = [[-4, 0, -3, 1], [2, -2, 3, -1], [-3, 1, -4, 0], [4, -1, 3, -2]];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,10 +21,13 @@ pub enum AnimationFormat {
 
 impl AnimationFormat {
     pub fn of(path: &Path) -> Option<Self> {
-        [("gif", Self::Gif), ("apng", Self::Apng)]
-            .into_iter()
-            .find(|(extension, _)| disk::has_extension(path, extension))
-            .map(|(_, format)| format)
+        if disk::has_extension(path, "gif") {
+            Some(Self::Gif)
+        } else if disk::has_extension(path, "apng") {
+            Some(Self::Apng)
+        } else {
+            None
+        }
     }
 }
 
@@ -39,7 +43,7 @@ pub struct Animation<W: Write> {
 }
 
 impl<W: Write> Animation<W> {
-    /// Just so many frames must be added.
+    /// Starts an animation, to which exactly `frames` frames must be added.
     pub fn begin(
         file: W,
         format: AnimationFormat,
@@ -76,7 +80,9 @@ impl<W: Write> Animation<W> {
             Encoder::Gif(encoder) => {
                 for (at, pixel) in bytes.chunks_mut(3).enumerate() {
                     let offset = DITHER[at / picture.width % 4][at % picture.width % 4];
-                    pixel.iter_mut().for_each(|part| *part = part.saturating_add_signed(offset));
+                    for channel in pixel {
+                        *channel = channel.saturating_add_signed(offset);
+                    }
                 }
                 let frame =
                     gif::Frame::from_rgb_speed(picture.width as u16, picture.height as u16, &bytes, PALETTE_SPEED);

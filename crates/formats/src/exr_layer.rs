@@ -13,7 +13,7 @@ pub struct ExrLayer {
 }
 
 impl ExrLayer {
-    /// The first in the file.
+    /// Reads the first valid layer of the file.
     pub fn read(bytes: &[u8]) -> Result<Self, String> {
         let explain = |error| match error {
             exr::error::Error::NotSupported(feature) => format!("it uses a part of EXR that cannot be read: {feature}"),
@@ -41,27 +41,32 @@ impl ExrLayer {
 
     /// Another channel of the same render pass, such as the `A` that goes with `ViewLayer.Combined.R`.
     pub fn beside(&self, channel: &str, wanted: &str) -> Option<Vec<f32>> {
-        let name = channel.rsplit_once('.').map_or(wanted.to_owned(), |(pass, _)| format!("{pass}.{wanted}"));
-        self.values(&name).filter(|_| name != channel)
+        let name = match channel.rsplit_once('.') {
+            Some((pass, _)) => format!("{pass}.{wanted}"),
+            None => wanted.to_owned(),
+        };
+        if name == channel { None } else { self.values(&name) }
     }
 
     fn values(&self, name: &str) -> Option<Vec<f32>> {
-        let channel = &self.layer.channel_data.list[self.names.iter().position(|own| own == name)?];
-        Some(channel.sample_data.values_as_f32().collect::<Vec<_>>()).filter(|all| all.len() == self.dims().samples())
+        let index = self.names.iter().position(|other| other == name)?;
+        let values: Vec<f32> = self.layer.channel_data.list[index].sample_data.values_as_f32().collect();
+        (values.len() == self.dims().samples()).then_some(values)
     }
 }
 
-/// A renderer puts its layer's name before each channel's, as in `ViewLayer.Combined.R`.
+/// Picks the channel for `ExrLayer::main_channel`. A renderer puts its layer's name before each channel's, as in
+/// `ViewLayer.Combined.R`.
 fn main_name(names: &[String]) -> Option<&str> {
     let is_in_layer =
-        |name: &str, wanted: &str| name.rsplit('.').next().is_some_and(|own| own.eq_ignore_ascii_case(wanted));
+        |name: &str, wanted: &str| name.rsplit('.').next().is_some_and(|suffix| suffix.eq_ignore_ascii_case(wanted));
     let usual = |is_meant: &dyn Fn(&str, &str) -> bool| {
         ["Y", "R", "Z", "height"].iter().find_map(|wanted| names.iter().find(|name| is_meant(name, wanted)))
     };
-    let opaque = || names.iter().find(|name| !is_in_layer(name, "A") && !is_in_layer(name, "alpha"));
+    let first_not_alpha = || names.iter().find(|name| !is_in_layer(name, "A") && !is_in_layer(name, "alpha"));
     usual(&str::eq_ignore_ascii_case)
         .or_else(|| usual(&is_in_layer))
-        .or_else(opaque)
+        .or_else(first_not_alpha)
         .or(names.first())
         .map(String::as_str)
 }

@@ -19,9 +19,9 @@ const MAX_DEEP_SIDE: usize = 8193;
 /// An image at the depth that its file has: red, green, blue and alpha.
 pub enum Pixels {
     EightBit(Picture),
-    /// From 0 to 1.
+    /// Channels from 0 to 1.
     SixteenBit(Image<Vec4>),
-    /// Linear, and of any size.
+    /// Linear channels, with no limit on their range.
     Float(Image<Vec4>),
 }
 
@@ -47,7 +47,7 @@ fn decode_stored(bytes: &[u8]) -> Result<(DynamicImage, Orientation), String> {
     Ok((DynamicImage::from_decoder(decoder).map_err(damaged)?, orientation))
 }
 
-/// One that is grey, or whose channels are named for a render pass.
+/// Decodes an EXR that is grey, or whose channels are named for a render pass.
 fn decode_other_exr(bytes: &[u8]) -> Result<DynamicImage, String> {
     let layer = ExrLayer::read(bytes)?;
     let dims = layer.dims();
@@ -94,12 +94,13 @@ pub fn decode_image(bytes: &[u8]) -> Result<Pixels, String> {
     Ok(at_depth(Image { width, height, pixels }))
 }
 
-/// In 8 bits of sRGB, for an image that is only ever a surface's colour.
+/// Decodes to 8 bits of sRGB, for an image that is only ever a surface's colour.
 pub fn decode_picture(bytes: &[u8]) -> Result<Picture, String> {
     decode(bytes).map(picture_of)
 }
 
-/// The same without turning it, since a model's texture coordinates are of the stored pixels.
+/// Decodes as `decode_picture` does, but ignores the orientation tag, since a model's texture coordinates refer to the
+/// stored pixels.
 pub(crate) fn decode_stored_picture(bytes: &[u8]) -> Result<Picture, String> {
     decode_stored(bytes).map(|(image, _)| picture_of(image))
 }
@@ -130,7 +131,7 @@ pub fn decode_panorama(bytes: &[u8]) -> Result<Panorama, String> {
 /// Which of a picture's channels a PNG is to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Channels {
-    /// This one, as grey.
+    /// The channel with this index, as grey.
     One(usize),
     Rgb,
     Rgba,
@@ -144,7 +145,7 @@ pub fn encode_picture(file: &mut impl Write, picture: &Picture, window: Window, 
         Channels::Rgb => png::ColorType::Rgb,
         Channels::Rgba => png::ColorType::Rgba,
     };
-    write_png(file, window.dims, (colour, png::BitDepth::Eight), |pixels| match channels {
+    write_png(file, window.dims, colour, png::BitDepth::Eight, |pixels| match channels {
         Channels::One(channel) => write_rows(pixels, &rows, |pixel| [pixel[channel]]),
         Channels::Rgb => write_rows(pixels, &rows, |[red, green, blue, _]| [red, green, blue]),
         Channels::Rgba => write_rows(pixels, &rows, |pixel| pixel),
@@ -157,11 +158,12 @@ pub fn write_picture(path: &Path, picture: &Picture) -> io::Result<()> {
     disk::write_whole(path, |file| encode_picture(file, picture, whole, Channels::Rgb))
 }
 
-/// Streams the pixels, so that the largest grid needs no second copy.
+/// Writes a PNG. The pixels are streamed, so that the largest grid needs no second copy.
 pub(crate) fn write_png(
     file: &mut impl Write,
     dims: Dims,
-    (colour, depth): (png::ColorType, png::BitDepth),
+    colour: png::ColorType,
+    depth: png::BitDepth,
     write_pixels: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
     let mut encoder = png::Encoder::new(file, dims.columns as u32, dims.rows as u32);
@@ -180,6 +182,9 @@ pub(crate) fn write_rows<T: Copy, const N: usize>(
     rows: &[&[T]],
     bytes_of: impl Fn(T) -> [u8; N],
 ) -> io::Result<()> {
-    rows.iter()
-        .try_for_each(|row| file.write_all(row.iter().copied().map(&bytes_of).collect::<Vec<_>>().as_flattened()))
+    for row in rows {
+        let bytes: Vec<[u8; N]> = row.iter().copied().map(&bytes_of).collect();
+        file.write_all(bytes.as_flattened())?;
+    }
+    Ok(())
 }

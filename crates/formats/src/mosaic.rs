@@ -8,10 +8,10 @@ use talweg_fields::Dims;
 
 use crate::images::write_png;
 
-/// `tiles` has each row of RGBA pictures from the top, and each picture is `tile` pixels large.
+/// Joins RGBA PNGs into one. `tiles` has each row of files from the top, and each picture is `tile` pixels large.
 pub fn join_pictures(file: &mut impl Write, tiles: &[Vec<PathBuf>], tile: Dims) -> io::Result<()> {
     let whole = Dims::new(tiles.first().map_or(0, Vec::len) * tile.columns, tiles.len() * tile.rows);
-    write_png(file, whole, (png::ColorType::Rgba, png::BitDepth::Eight), |pixels| {
+    write_png(file, whole, png::ColorType::Rgba, png::BitDepth::Eight, |pixels| {
         for paths in tiles {
             let open = |path| Ok(png::Decoder::new(BufReader::new(File::open(path)?)).read_info()?);
             let mut readers = paths.iter().map(open).collect::<io::Result<Vec<_>>>()?;

@@ -10,7 +10,8 @@ pub fn damaged(cause: impl std::fmt::Display) -> String {
 /// Checks the size in a header, before anything is allocated for it.
 pub fn dims_of(columns: u64, rows: u64) -> Result<Dims, String> {
     let dims = dims_within(limits::SAMPLES_A_SIDE, columns, rows)?;
-    limits::check_memory(dims, 12).map(|()| dims)
+    limits::check_memory(dims, 12)?;
+    Ok(dims)
 }
 
 pub fn dims_within(most: u32, columns: u64, rows: u64) -> Result<Dims, String> {

@@ -9,7 +9,7 @@ use talweg_core::disk;
 pub const ENGINE_RECORD: &str = "import.json";
 /// The key under which an engine's record has the checksums of its script, its water and its instructions.
 pub const RECORD_CHECKSUMS: &str = "other_checksums";
-/// Room for the names of a map's 4,096 tiles, many times over.
+/// The largest record that is read. It has room for the names of a map's 4,096 tiles, many times over.
 const MAX_RECORD_BYTES: usize = 64 << 20;
 
 /// The file beside a map that says what its numbers stand for.
@@ -26,7 +26,7 @@ fn listed_files(record: &Value) -> impl Iterator<Item = &str> {
     record["files"].as_array().into_iter().flatten().filter_map(Value::as_str)
 }
 
-/// Tells a file that is as an export left it from one that has been changed since.
+/// A file's checksum, which shows whether the file has been changed since an export wrote it.
 pub fn checksum(path: &Path) -> std::io::Result<String> {
     let mut hasher = xxhash_rust::xxh3::Xxh3::new();
     std::io::copy(&mut std::fs::File::open(path)?, &mut hasher)?;
@@ -37,7 +37,7 @@ pub fn checksum_of(bytes: &[u8]) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes))
 }
 
-/// What the export before this one wrote.
+/// The record of what the previous export wrote.
 pub struct Previous(Value);
 
 impl Previous {
@@ -53,7 +53,7 @@ impl Previous {
         self.0["tiles"].as_u64().is_some_and(|count| count > 1)
     }
 
-    /// Those of its files that are in `folder`. A record from a stranger could name any path, so only bare names count.
+    /// The listed files that are in `folder`. A record from a stranger could name any path, so only bare names count.
     pub fn files_in<'a>(&'a self, folder: &Path) -> impl Iterator<Item = &'a str> {
         listed_files(&self.0).filter(move |name| {
             Path::new(name).file_name() == Some(name.as_ref()) && !name.contains('\n') && folder.join(name).is_file()
@@ -68,7 +68,7 @@ impl Previous {
 
 /// The scale of an exported heightmap, or of one tile of it.
 pub struct HeightRecord {
-    /// A tile at the edge may have fewer.
+    /// The columns and rows of the file. A tile at the edge may have fewer.
     pub samples: UVec2,
     pub is_tile: bool,
     pub cell_meters: DVec2,
@@ -79,14 +79,14 @@ pub struct HeightRecord {
 impl HeightRecord {
     pub fn beside(heightmap: &Path) -> Option<Self> {
         let name = heightmap.file_name()?.to_string_lossy();
-        let lists_it = |record: &Value| listed_files(record).any(|listed| listed.eq_ignore_ascii_case(&name));
+        let lists_heightmap = |record: &Value| listed_files(record).any(|listed| listed.eq_ignore_ascii_case(&name));
         let whole = name.rsplit_once("_x").map(|(stem, _)| {
             heightmap.with_file_name(stem).with_added_extension(heightmap.extension().unwrap_or_default())
         });
-        let lone = read(&record_path(heightmap)).or_else(|| read(&record_path(&whole?)).filter(lists_it));
+        let lone = read(&record_path(heightmap)).or_else(|| read(&record_path(&whole?)).filter(lists_heightmap));
         let record = lone.filter(|record| record["map"] == "height").or_else(|| {
             read(&heightmap.with_file_name(ENGINE_RECORD))
-                .filter(|record| lists_it(record) && name.to_lowercase().starts_with("height"))
+                .filter(|record| lists_heightmap(record) && name.to_lowercase().starts_with("height"))
         })?;
 
         let number = |value: &Value| value.as_f64().map(|number| number as f32);

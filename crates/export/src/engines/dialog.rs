@@ -9,7 +9,7 @@ use crate::Tiling;
 pub struct Extent {
     pub tiling: Tiling,
     pub size_meters: DVec2,
-    /// What 0 and 65,535 stand for.
+    /// The heights that 0 and 65,535 stand for.
     pub range_meters: (f32, f32),
 }
 
@@ -18,7 +18,8 @@ impl Extent {
         self.size_meters / self.tiling.dims.cells().as_dvec2()
     }
 
-    /// The height of level 0, and of 65,536 above it: Unreal and Unity divide by that. Level land still needs a scale.
+    /// The height of level 0, and the span of 65,536 levels, since Unreal and Unity divide by 65,536. Flat land gets a
+    /// span of 1, since it still needs a scale.
     pub fn low_and_span_meters(&self) -> (f64, f64) {
         let low = f64::from(self.range_meters.0);
         let high = f64::from(self.range_meters.1);
@@ -28,22 +29,25 @@ impl Extent {
 
 #[derive(Default)]
 pub struct Dialog {
-    /// A sentence each.
+    /// What the user has to do, one sentence for each step.
     pub steps: Vec<String>,
     pub fields: Vec<(&'static str, Value)>,
-    /// Where the land is beyond what the engine takes.
+    /// One warning for each of the engine's limits that the land exceeds.
     pub warnings: Vec<String>,
 }
 
 impl Dialog {
     pub fn text(&self) -> String {
         let plain = |value: &Value| {
-            value.as_str().map_or_else(|| value.to_string(), str::to_owned).trim_end_matches(".0").to_owned()
+            let text = match value.as_str() {
+                Some(text) => text.to_owned(),
+                None => value.to_string(),
+            };
+            text.trim_end_matches(".0").to_owned()
         };
-        let spelled = |value: &Value| {
-            value
-                .as_array()
-                .map_or_else(|| plain(value), |parts| parts.iter().map(plain).collect::<Vec<_>>().join(", "))
+        let spelled = |value: &Value| match value.as_array() {
+            Some(parts) => parts.iter().map(plain).collect::<Vec<_>>().join(", "),
+            None => plain(value),
         };
         let lines: String =
             self.fields.iter().map(|(label, value)| format!("    {label:<24}{}\n", spelled(value))).collect();
@@ -51,7 +55,7 @@ impl Dialog {
     }
 }
 
-/// To the digits that a float in a dialog keeps.
+/// Rounds a number to the digits that a float in a dialog keeps.
 pub fn number(number: f64) -> Value {
     json!(format!("{number:.8e}").parse::<f64>().unwrap_or(number))
 }
@@ -60,7 +64,7 @@ pub fn numbers(parts: &[f64]) -> Value {
     parts.iter().copied().map(number).collect()
 }
 
-/// The candidate whose size is nearest to `samples`, as a ratio. Of equals, the first.
+/// The candidate whose size is nearest to `samples`, as a ratio. The first wins a tie.
 pub fn nearest<T>(samples: f64, candidates: impl IntoIterator<Item = T>, size: impl Fn(&T) -> usize) -> Option<T> {
     let distance = |candidate: &T| (size(candidate) as f64 / samples).ln().abs();
     candidates.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))

@@ -7,6 +7,7 @@ use serde_json::json;
 use talweg_core::Picture;
 use talweg_fields::{Dims, Grid, Lattice};
 
+use super::GridOrigin;
 use super::dialog::{Dialog, Extent, nearest, number, numbers};
 use crate::Tiling;
 
@@ -14,20 +15,23 @@ const SPACINGS_METERS: RangeInclusive<f64> = 0.25..=100.0;
 const REGIONS_FROM_ORIGIN: usize = 16;
 const USUAL_REGION_SAMPLES: usize = 256;
 const MAX_REGION_SAMPLES: usize = 2048;
-/// The importer clamps its position to this.
+/// Terrain3D's importer clamps its position to this many samples.
 const MAX_POSITION: usize = 8192;
 /// The colour map's alpha shifts the textures' roughness, and leaves it alone at this level.
 const NEUTRAL_ROUGHNESS: u8 = 128;
 
-/// Unless `is_exact`, a size that gives a spacing which Terrain3D takes is preferred to a nearer one.
-pub fn tiling(wanted: Lattice, count: usize, is_exact: bool) -> Tiling {
+/// Picks a tile side that is a power of two. For the scene's own grid, a side that gives a spacing which Terrain3D
+/// takes is preferred to a nearer one.
+pub fn tiling(wanted: Lattice, count: usize, origin: GridOrigin) -> Tiling {
     let tile = Tiling::tile_for(wanted, count);
     let size = wanted.size_meters.as_dvec2();
     let samples = tile.columns.max(tile.rows) as f64;
     let sides = (6..=14).map(|power| 1_usize << power);
     let suits = |side: &usize| {
         let is_modest = *side as f64 <= 4.0 * samples && side * count <= 1 << 14;
-        !is_exact && is_modest && SPACINGS_METERS.contains(&(size.max_element() / (side * count - 1) as f64))
+        origin == GridOrigin::Scene
+            && is_modest
+            && SPACINGS_METERS.contains(&(size.max_element() / (side * count - 1) as f64))
     };
     let side = nearest(samples, sides.clone().filter(suits), |&side| side)
         .or(nearest(samples, sides, |&side| side))

@@ -14,18 +14,27 @@ use talweg_fields::{HEIGHT, Lattice};
 
 use crate::{Content, Tiling};
 
-/// The nearest to `wanted` that cuts into `count` tiles each way of a size that the engine takes. `is_exact` says that the
-/// user asked for this grid, and not just for the scene's.
-pub fn tiling(engine: Engine, wanted: Lattice, count: usize, is_exact: bool) -> Result<Tiling, String> {
+/// Where the grid that an export wants comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum GridOrigin {
+    /// The terrain's own resolution.
+    Scene,
+    /// A resolution that the user asked the export for.
+    Requested,
+}
+
+/// The grid nearest to `wanted` that cuts into `count` tiles each way, of a size that the engine takes.
+pub fn tiling(engine: Engine, wanted: Lattice, count: usize, origin: GridOrigin) -> Result<Tiling, String> {
     let tiling = match engine {
         Engine::None | Engine::Blender => Tiling::overlapping(Tiling::tile_for(wanted, count), count),
         Engine::Unreal if count > 1 => unreal::one_landscape(wanted, count),
         Engine::Unreal | Engine::Unreal4 => unreal::landscapes(wanted, count),
         Engine::Unity => unity::tiling(wanted, count),
-        Engine::Godot => godot::tiling(wanted, count, is_exact),
+        Engine::Godot => godot::tiling(wanted, count, origin),
     };
     let Tiling { dims, tile, .. } = tiling;
-    let [most, most_in_all] = [limits::SAMPLES_A_SIDE, limits::WORLD_SAMPLES_A_SIDE];
+    let most = limits::SAMPLES_A_SIDE;
+    let most_in_all = limits::WORLD_SAMPLES_A_SIDE;
     if tile.longer_side() > most as usize {
         Err(format!("a file would be {tile}, and the limit is {most} samples a side; cut the land into more --tiles"))
     } else if dims.longer_side() > most_in_all as usize {
@@ -35,21 +44,41 @@ pub fn tiling(engine: Engine, wanted: Lattice, count: usize, is_exact: bool) -> 
     }
 }
 
-/// Each file's stem, extension and content.
-pub fn files(engine: Engine) -> Vec<(String, &'static str, Content)> {
-    let file = |stem: &str, extension, content| (stem.to_owned(), extension, content);
-    let height = |extension| file("height", extension, Content::Field(HEIGHT));
-    let looks = |green_is_north| {
-        [file("albedo", "png", Content::Albedo), file("normal", "png", Content::Normal { green_is_north })]
-    };
-    let splats = [file("splat", "png", Content::Splat(0)), file("splat2", "png", Content::Splat(1))];
-    let weights = (0..8).map(|layer| file(&format!("weight_{}", layer + 1), "png", Content::Weight(layer)));
-    let control = file("control", "exr", Content::Control);
+/// A file in an engine's folder.
+pub struct EngineFile {
+    pub stem: String,
+    pub extension: &'static str,
+    pub content: Content,
+}
+
+impl EngineFile {
+    pub fn new(stem: &str, extension: &'static str, content: Content) -> Self {
+        Self { stem: stem.to_owned(), extension, content }
+    }
+}
+
+/// The files that the engine's folder has for any scene.
+pub fn files(engine: Engine) -> Vec<EngineFile> {
+    let height = |extension| EngineFile::new("height", extension, Content::Field(HEIGHT));
+    let albedo = EngineFile::new("albedo", "png", Content::Albedo);
+    let opengl_normal = EngineFile::new("normal", "png", Content::Normal { green_is_north: true });
+    let directx_normal = EngineFile::new("normal", "png", Content::Normal { green_is_north: false });
+    let splat = EngineFile::new("splat", "png", Content::Splat(0));
+    let splat2 = EngineFile::new("splat2", "png", Content::Splat(1));
     match engine {
-        Engine::Unreal | Engine::Unreal4 => [height("png")].into_iter().chain(looks(false)).chain(weights).collect(),
-        Engine::Unity => [height("raw")].into_iter().chain(looks(true)).chain(splats).collect(),
-        Engine::Godot => [height("exr")].into_iter().chain(looks(true)).chain(splats).chain([control]).collect(),
-        Engine::Blender | Engine::None => vec![file("terrain", "glb", Content::Mesh)],
+        Engine::Unreal | Engine::Unreal4 => {
+            let mut files = vec![height("png"), albedo, directx_normal];
+            for layer in 0..8 {
+                files.push(EngineFile::new(&format!("weight_{}", layer + 1), "png", Content::Weight(layer)));
+            }
+            files
+        }
+        Engine::Unity => vec![height("raw"), albedo, opengl_normal, splat, splat2],
+        Engine::Godot => {
+            let control = EngineFile::new("control", "exr", Content::Control);
+            vec![height("exr"), albedo, opengl_normal, splat, splat2, control]
+        }
+        Engine::Blender | Engine::None => vec![EngineFile::new("terrain", "glb", Content::Mesh)],
     }
 }
 
@@ -66,9 +95,10 @@ pub fn tile_suffix(engine: Engine, [x, y]: [usize; 2], count: usize) -> String {
 pub struct Axes {
     pub description: &'static str,
     pub units_per_meter: f64,
-    /// In metres still.
+    /// Converts a position to the engine's axes. The result is still in metres.
     pub position: fn(Vec3, half_size_meters: Vec3) -> Vec3,
-    /// 1 where a positive turn about the upward axis is clockwise from above.
+    /// The sign of a clockwise angle: 1 if a positive rotation about the upward axis is clockwise from above, or else
+    /// -1.
     pub clockwise: f32,
 }
 
@@ -105,7 +135,9 @@ pub fn dialog(engine: Engine, extent: &Extent, sea_level_meters: Option<f32>) ->
             warnings: Vec::new(),
         },
     };
-    let in_units = |level: f32| dialog::number(f64::from(level) * axes(engine, extent).units_per_meter);
-    dialog.fields.extend(sea_level_meters.map(|level| ("Height of the sea", in_units(level))));
+    if let Some(level_meters) = sea_level_meters {
+        let level = f64::from(level_meters) * axes(engine, extent).units_per_meter;
+        dialog.fields.push(("Height of the sea", dialog::number(level)));
+    }
     dialog
 }

@@ -8,7 +8,7 @@ use talweg_fields::{Dims, Lattice, Window};
 use super::dialog::{Dialog, Extent, nearest, numbers};
 use crate::Tiling;
 
-/// The most that a terrain's inspector takes.
+/// The widest terrain that Unity's inspector takes.
 const MAX_WIDTH_METERS: f64 = 100_000.0;
 const MAX_HEIGHT_METERS: f64 = 10_000.0;
 
@@ -21,7 +21,7 @@ pub fn tiling(wanted: Lattice, count: usize) -> Tiling {
     )
 }
 
-/// The tiles of `splat_map`.
+/// How the picture from `splat_map` is cut into tiles, given the tiling of the heights.
 pub fn splat_tiling(heights: Tiling) -> Tiling {
     let side = heights.tile.columns - 1;
     let count = heights.count;
@@ -30,7 +30,7 @@ pub fn splat_tiling(heights: Tiling) -> Tiling {
 
 /// One page of the weights, as each tile's splat map side by side. Neighbours repeat the texels on their border.
 /// `window` is the part of the pages that `heights` covers.
-pub fn splat_map((pages, window): (&[Picture; 2], Window), page: usize, heights: Tiling) -> Picture {
+pub fn splat_map(pages: &[Picture; 2], window: Window, page: usize, heights: Tiling) -> Picture {
     let Tiling { dims, tile, .. } = splat_tiling(heights);
     let side = tile.columns;
     let last = heights.dims.columns - 1;
@@ -50,7 +50,7 @@ pub fn splat_map((pages, window): (&[Picture; 2], Window), page: usize, heights:
             let west_and_east = Vec2::new(at(x, y), at(x + 1, y)).lerp(Vec2::new(at(x, y + 1), at(x + 1, y + 1)), down);
             west_and_east.dot(Vec2::new(1.0 - across, across))
         };
-        // Rounding the running total keeps the eight adding up to 255.
+        // Rounding the running total keeps the eight weights adding up to 255.
         let mut total: f32 = (0..4 * page).map(weight).sum();
         std::array::from_fn(|channel| {
             let before = total.round();
@@ -79,16 +79,13 @@ pub fn dialog(extent: &Extent) -> Dialog {
         ("Terrain Size", numbers(&[tile_size.x, span, tile_size.y])),
         ("Position", numbers(&[-size.x / 2.0, low, -size.y / 2.0])),
     ];
-    let limits =
-        [(tile_size.max_element(), MAX_WIDTH_METERS, "wide; use more tiles"), (span, MAX_HEIGHT_METERS, "high")];
-    let exceeded = limits.into_iter().filter(|(meters, most, _)| meters > most);
-    Dialog {
-        steps: steps.into_iter().map(str::to_owned).collect(),
-        fields,
-        warnings: exceeded
-            .map(|(meters, most, way)| {
-                format!("Unity takes a terrain of up to {most} m, and this is {meters:.0} m {way}")
-            })
-            .collect(),
-    }
+    let mut warnings = Vec::new();
+    let mut check_limit = |meters: f64, most: f64, way: &str| {
+        if meters > most {
+            warnings.push(format!("Unity takes a terrain of up to {most} m, and this is {meters:.0} m {way}"));
+        }
+    };
+    check_limit(tile_size.max_element(), MAX_WIDTH_METERS, "wide; use more tiles");
+    check_limit(span, MAX_HEIGHT_METERS, "high");
+    Dialog { steps: steps.into_iter().map(str::to_owned).collect(), fields, warnings }
 }

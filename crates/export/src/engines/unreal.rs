@@ -26,7 +26,7 @@ impl Component {
 
 /// Epic's recommended sizes.
 const SIZES: [usize; 7] = [127, 253, 505, 1009, 2017, 4033, 8129];
-/// Those that Epic recommends come first.
+/// The component sizes to choose from. Those that Epic recommends come first.
 const COMPONENTS: [Component; 6] = [
     Component::new(63, 2),
     Component::new(127, 2),
@@ -35,17 +35,20 @@ const COMPONENTS: [Component; 6] = [
     Component::new(255, 1),
     Component::new(31, 1),
 ];
-/// Along a side. Epic advises against more than 1,024 in all.
+/// The most components that a side usually has. Epic advises against more than 1,024 in all.
 const USUAL_COMPONENTS: usize = 32;
 
-/// The component that makes up a grid with none left over, and no more of them than is usual if that can be.
+/// The component size that divides a grid exactly, into no more than `USUAL_COMPONENTS` a side if possible.
 fn component_of(dims: Dims) -> Component {
     let cells = [dims.columns - 1, dims.rows - 1];
-    let fitting = COMPONENTS.into_iter().filter(|own| cells.iter().all(|cells| cells.is_multiple_of(own.quads())));
-    fitting.min_by_key(|own| (cells[0].max(cells[1]) / own.quads()).max(USUAL_COMPONENTS)).unwrap_or(COMPONENTS[0])
+    let fitting =
+        COMPONENTS.into_iter().filter(|component| cells.iter().all(|cells| cells.is_multiple_of(component.quads())));
+    fitting
+        .min_by_key(|component| (cells[0].max(cells[1]) / component.quads()).max(USUAL_COMPONENTS))
+        .unwrap_or(COMPONENTS[0])
 }
 
-/// Each tile is a landscape of its own, as Unreal 4's World Composition has them.
+/// A tiling in which each tile is a landscape of its own, as Unreal 4's World Composition has them.
 pub fn landscapes(wanted: Lattice, count: usize) -> Tiling {
     let tile = Tiling::tile_for(wanted, count);
     let side = nearest(tile.columns.max(tile.rows) as f64, SIZES, |&side| side).unwrap_or(SIZES[0]);
@@ -56,8 +59,8 @@ pub fn landscapes(wanted: Lattice, count: usize) -> Tiling {
     Tiling::overlapping(Dims::new(samples(shares.x), samples(shares.y)), count)
 }
 
-/// One landscape in tiles that lie side by side, as Unreal 5 reads them. It pads a whole that is no landscape's size, so
-/// the whole is one that also divides by `count`.
+/// One landscape in tiles that lie side by side, as Unreal 5 reads them. Unreal pads a grid that is no landscape's
+/// size, so this picks a landscape's size that also divides by `count`.
 pub fn one_landscape(wanted: Lattice, count: usize) -> Tiling {
     let is_large = wanted.dims.longer_side() > limits::SAMPLES_A_SIDE as usize;
     let most = if is_large { limits::WORLD_SAMPLES_A_SIDE } else { limits::SAMPLES_A_SIDE };
@@ -67,16 +70,16 @@ pub fn one_landscape(wanted: Lattice, count: usize) -> Tiling {
     };
     let longest = wanted.dims.columns.max(wanted.dims.rows) as f64;
     let shares = (wanted.size_meters / wanted.size_meters.max_element()).as_dvec2();
-    // Each way of straying from Epic's advice counts as so much of a miss in size.
-    let miss = |component: Component, side: usize| {
+    // The penalty is the logarithm of the error in size, plus 0.1 for each way of straying from Epic's advice.
+    let penalty = |component: Component, side: usize| {
         let has_too_many = side > USUAL_COMPONENTS * component.quads() + 1;
         let flaws = [has_too_many, has_too_many && component.quads() < 200, component.quads() < 63];
         (side as f64 / longest).ln().abs() + 0.1 * flaws.map(f64::from).iter().sum::<f64>()
     };
     let grids = COMPONENTS.into_iter().filter_map(|component| {
-        let longer = sides(component).min_by(|&a, &b| miss(component, a).total_cmp(&miss(component, b)))?;
+        let longer = sides(component).min_by(|&a, &b| penalty(component, a).total_cmp(&penalty(component, b)))?;
         let side = |share: f64| nearest(longer as f64 * share, sides(component), |&side| side);
-        Some((Dims::new(side(shares.x)?, side(shares.y)?), miss(component, longer)))
+        Some((Dims::new(side(shares.x)?, side(shares.y)?), penalty(component, longer)))
     });
     let (dims, _) = grids
         .min_by(|a, b| a.1.total_cmp(&b.1))

@@ -23,7 +23,8 @@ use crate::{BakedExport, Content, Written};
 type Receipts = BTreeMap<[usize; 2], Receipt>;
 
 impl World<'_> {
-    /// Every tile must have been built once.
+    /// Corrects what the tiles guessed wrongly, and writes the files that belong to no tile. Every tile must have been
+    /// built once.
     pub(super) fn gather(&mut self) -> Result<Written, Diagnostic> {
         let start = Instant::now();
         let world = self.plan;
@@ -47,14 +48,15 @@ impl World<'_> {
         for item in &world.plan.items {
             for place in world.places() {
                 let name = name_of(&world.plan.tile_path(item, place));
-                writer.files.extend(receipts[&place].files.iter().find(|(own, _)| *own == name).cloned());
+                writer.files.extend(receipts[&place].files.iter().find(|(listed, _)| *listed == name).cloned());
             }
             writer.item(item)?;
             self.join_unity_splats(item, &mut writer)?;
         }
         let retired = world.work_folder().join(PREVIOUS_RECORD);
-        let previous = Some(world.plan.record_path()).filter(|record| record.exists()).unwrap_or(retired.clone());
-        let written = writer.finish(&Previous::read(&previous), start)?;
+        let record = world.plan.record_path();
+        let previous = Previous::read(if record.exists() { &record } else { &retired });
+        let written = writer.finish(&previous, start)?;
         _ = fs::remove_file(&retired);
         world.disk_cache().trim_to(0);
         Ok(written)
@@ -66,8 +68,10 @@ impl World<'_> {
     }
 
     pub(super) fn checked_receipts(&self) -> Result<Receipts, Diagnostic> {
-        let receipts = self.plan.places().into_iter().map(|place| Ok((place, self.receipt(place)?)));
-        let receipts = receipts.collect::<Result<_, Diagnostic>>()?;
+        let mut receipts = Receipts::new();
+        for place in self.plan.places() {
+            receipts.insert(place, self.receipt(place)?);
+        }
         self.check_borders(&receipts)?;
         Ok(receipts)
     }
@@ -90,10 +94,13 @@ impl World<'_> {
 
     pub(super) fn true_extremes(&self, receipts: &Receipts) -> BTreeMap<FieldId, (f32, f32)> {
         let measured = [&HEIGHT].into_iter().chain(self.plan.plan.numbers().map(|(_, id)| id));
-        let of_field = |(index, id): (usize, &FieldId)| {
-            Some((id.clone(), receipts.values().map(|receipt| receipt.extremes[index]).reduce(spanning)?))
-        };
-        measured.enumerate().filter_map(of_field).collect()
+        let mut extremes = BTreeMap::new();
+        for (index, id) in measured.enumerate() {
+            if let Some(range) = receipts.values().map(|receipt| receipt.extremes[index]).reduce(spanning) {
+                extremes.insert(id.clone(), range);
+            }
+        }
+        extremes
     }
 
     /// Writes a tile's 16-bit maps again from its floats, where their scale is not that of the whole land.
@@ -123,7 +130,8 @@ impl World<'_> {
         Ok(())
     }
 
-    /// The Terrain Toolbox spreads one map over all the tiles, if that is no larger than a texture can be.
+    /// Joins the tiles' splat maps into one, if that is no larger than a texture can be. Unity's Terrain Toolbox
+    /// spreads one map over all the tiles.
     fn join_unity_splats(&self, item: &Item, writer: &mut Writer) -> Result<(), Diagnostic> {
         let plan = &self.plan.plan;
         let splats = unity::splat_tiling(plan.tiling);
@@ -155,6 +163,9 @@ impl World<'_> {
             receipt.files.retain(|(name, _)| !paths.iter().any(|path| path.ends_with(name)));
             receipt.write(&self.plan.receipt_path(place))?;
         }
-        paths.iter().try_for_each(|path| fs::remove_file(path).map_err(|cause| disk::cannot_write(path, cause)))
+        for path in &paths {
+            fs::remove_file(path).map_err(|cause| disk::cannot_write(path, cause))?;
+        }
+        Ok(())
     }
 }

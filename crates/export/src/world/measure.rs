@@ -10,7 +10,8 @@ use super::{WholeLand, World, WorldPlan};
 use crate::receipt::Receipt;
 
 impl World<'_> {
-    /// Every tile must have been built once. Returns those that it newly finds to have guessed wrongly.
+    /// Finds the `WholeLand`, and returns the tiles that it shows to have guessed wrongly, or none if it was already
+    /// known. Every tile must have been built once.
     pub fn measure_whole_land(&mut self) -> Result<Vec<[usize; 2]>, Diagnostic> {
         if self.whole_land.is_some() {
             return Ok(Vec::new());
@@ -18,16 +19,16 @@ impl World<'_> {
         let plan = &self.plan.plan;
         let receipts = self.checked_receipts()?;
         let height_extremes_meters = self.true_extremes(&receipts)[&HEIGHT];
-        let lakes = self.plan.guesses_lakes.then(|| self.find_lakes()).transpose()?;
+        let lakes = if self.plan.guesses_lakes { Some(self.find_lakes()?) } else { None };
         let mut guessed_wrongly = BTreeSet::new();
         for (&place, receipt) in &receipts {
             if plan.has_mesh() && receipt.mesh_error_meters != plan.mesh_error_for(height_extremes_meters) {
                 guessed_wrongly.insert(place);
             }
             if let Some(lakes) = &lakes
-                && !self.has_lakes(place, receipt, lakes)?
+                && !self.has_correct_lakes(place, receipt, lakes)?
             {
-                // Its neighbours' masks and colours look across the border.
+                // The masks and colours of this tile's neighbours read across the border, so they are wrong too.
                 let is_near = |other: &[usize; 2]| (0..2).all(|axis| other[axis].abs_diff(place[axis]) <= 1);
                 guessed_wrongly.extend(receipts.keys().copied().filter(is_near));
             }
@@ -50,7 +51,7 @@ impl World<'_> {
         })
     }
 
-    fn has_lakes(&mut self, place: [usize; 2], receipt: &Receipt, lakes: &Lakes) -> Result<bool, Diagnostic> {
+    fn has_correct_lakes(&mut self, place: [usize; 2], receipt: &Receipt, lakes: &Lakes) -> Result<bool, Diagnostic> {
         let window = self.plan.plan.tiling.with_far_borders(self.plan.window_of(place));
         let heights = self.kept_field(place, &HEIGHT)?;
         let rivers = self.kept_field(place, &RIVER_WATER[0])?;

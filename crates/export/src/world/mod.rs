@@ -25,15 +25,15 @@ use crate::lists::TileLists;
 use crate::receipt::Receipt;
 use crate::{ExportPlan, Written};
 
-/// Where the record of the export before goes, once a tile has been written.
+/// The name in the work folder to which the previous export's record moves, once a tile has been written.
 const PREVIOUS_RECORD: &str = "previous.json";
-/// Of the formats whose size is known beforehand.
+/// The bytes that a sample takes, by extension, for the formats whose size is known beforehand.
 const BYTES_A_SAMPLE: [(&str, usize); 3] = [("r32", 4), ("r16", 2), ("raw", 2)];
 
-/// It refers to no open file, and can go to another thread.
+/// The plan of an export that is built one tile at a time. It refers to no open file, and can go to another thread.
 pub struct WorldPlan {
     plan: Arc<ExportPlan>,
-    /// Of the whole map, with the grids that a tile needs as its targets.
+    /// The build of the whole map. Its targets are the grids that a tile needs.
     build: BuildRequest,
     scene_path: PathBuf,
     key: Key,
@@ -88,11 +88,14 @@ impl WorldPlan {
         Path::new(".").join(disk::folder_of(&self.plan.record_path())).components().collect()
     }
 
-    /// Hidden, beside the files. It has the receipts, and the coarse levels and kept fields until the tiles are gathered.
+    /// A hidden folder beside the export's files. It has the receipts, and also the coarse levels and kept fields until
+    /// the tiles are gathered.
     pub fn work_folder(&self) -> PathBuf {
-        let name =
-            self.plan.output.file_name().filter(|_| !self.plan.is_folder).map(|name| format!("-{}", name.display()));
-        self.folder().join(format!(".tiles{}", name.unwrap_or_default()))
+        let name = match self.plan.output.file_name() {
+            Some(file_name) if !self.plan.is_folder => format!(".tiles-{}", file_name.display()),
+            _ => ".tiles".to_owned(),
+        };
+        self.folder().join(name)
     }
 
     fn receipt_path(&self, [x, y]: [usize; 2]) -> PathBuf {
@@ -104,14 +107,16 @@ impl WorldPlan {
     }
 
     fn window_of(&self, place: [usize; 2]) -> Window {
-        let found = self.plan.tiling.windows().find(|(own, _)| *own == place);
+        let found = self.plan.tiling.windows().find(|(other, _)| *other == place);
         found.map(|(_, window)| window).expect("a place is one of `places`")
     }
 
     /// The fields that each tile leaves in the work folder as floats, until the tiles are gathered.
     fn kept_fields(&self) -> Vec<FieldId> {
-        let for_lakes = [HEIGHT, RIVER_WATER[0].clone()].into_iter().filter(|_| self.guesses_lakes);
-        let mut fields: Vec<_> = self.plan.stretched_maps().map(|(_, id)| id.clone()).chain(for_lakes).collect();
+        let mut fields: Vec<_> = self.plan.stretched_maps().map(|(_, id)| id.clone()).collect();
+        if self.guesses_lakes {
+            fields.extend([HEIGHT, RIVER_WATER[0].clone()]);
+        }
         fields.sort();
         fields.dedup();
         fields
@@ -121,7 +126,8 @@ impl WorldPlan {
         Receipt::read(&self.receipt_path(place), self.key)
     }
 
-    /// Those of `places` that no earlier run has finished, whose files have changed since, or that are known to have guessed wrongly.
+    /// The tiles of `places` that no earlier run has finished, whose files have changed since, or that are known to
+    /// have guessed wrongly.
     pub fn unfinished(&self, mut places: Vec<[usize; 2]>) -> Vec<[usize; 2]> {
         let guessed_wrongly = WholeLand::read(self).map(|land| land.guessed_wrongly).unwrap_or_default();
         let is_finished = |place| {
@@ -133,34 +139,38 @@ impl WorldPlan {
         places
     }
 
-    /// Refuses a disk that has no room for the files of these tiles whose size is known.
+    /// Refuses a disk that has no room for these tiles. Only files whose size is known beforehand are counted.
     pub fn check_space(&self, places: &[[usize; 2]]) -> Result<(), Diagnostic> {
         let windows: Vec<_> = self.plan.tiling.windows().filter(|(place, _)| places.contains(place)).collect();
         let mut needed_bytes = 0;
         let folder = self.folder();
-        for (item, (place, window)) in
-            self.plan.items.iter().flat_map(|item| windows.iter().map(move |tile| (item, tile)))
-        {
+        for item in &self.plan.items {
             let known = BYTES_A_SAMPLE.iter().find(|(extension, _)| disk::has_extension(&item.path, extension));
-            let old_bytes = fs::metadata(self.plan.tile_path(item, *place)).map_or(0, |old| old.len() as usize);
-            needed_bytes += known.map_or(0, |(_, bytes)| bytes * window.dims.samples()).saturating_sub(old_bytes);
+            for (place, window) in &windows {
+                let new_bytes = known.map_or(0, |(_, bytes)| bytes * window.dims.samples());
+                let old_bytes = fs::metadata(self.plan.tile_path(item, *place)).map_or(0, |old| old.len() as usize);
+                needed_bytes += new_bytes.saturating_sub(old_bytes);
+            }
         }
-        needed_bytes += 4 * self.kept_fields().len() * windows.iter().map(|(_, own)| own.dims.samples()).sum::<usize>();
+        needed_bytes +=
+            4 * self.kept_fields().len() * windows.iter().map(|(_, window)| window.dims.samples()).sum::<usize>();
         let free_bytes = folder.ancestors().find_map(|folder| fs4::available_space(folder).ok()).unwrap_or(u64::MAX);
         if needed_bytes as u64 <= free_bytes {
             return Ok(());
         }
-        let [needed, free] = [needed_bytes, free_bytes as usize].map(limits::spelled);
+        let needed = limits::spelled(needed_bytes);
+        let free = limits::spelled(free_bytes as usize);
         Err(Diagnostic::in_file(
             &self.plan.output,
             format!("the tiles need at least {needed}, and this disk has {free} free"),
         ))
     }
 
-    /// Builds the tiles that are not finished, and gathers all. It also says what each stage did.
+    /// Builds the tiles that are not finished, and gathers all of them. Also returns a report of each stage.
     pub fn write(&self, context: Context) -> Result<(Written, Vec<StageReport>), Diagnostic> {
         let mut world = self.write_tiles(self.places(), context)?;
-        world.gather().map(|written| (written, world.reports))
+        let written = world.gather()?;
+        Ok((written, world.reports))
     }
 
     /// Whether some tiles may have to be built a second time, once `World::measure_whole_land` has seen them all.
@@ -173,7 +183,8 @@ impl WorldPlan {
         let start = Instant::now();
         let count = places.len();
         let unfinished = self.unfinished(places);
-        let mut world = self.check_space(&unfinished).and_then(|()| World::begin(self, context))?;
+        self.check_space(&unfinished)?;
+        let mut world = World::begin(self, context)?;
         world.build(&unfinished)?;
         let counts = vec![("built", unfinished.len() as f64), ("kept", (count - unfinished.len()) as f64)];
         world.reports.push(StageReport { counts, cached: unfinished.is_empty(), ..StageReport::since("tiles", start) });

@@ -25,11 +25,11 @@ pub struct World<'a> {
     cache: Cache,
     tiles: Tiles<'a>,
     pub(super) overview: BakedExport,
-    /// The depths of the running water at time 0, on its own grid.
+    /// The depths of the running water at time 0, on the scene's own grid.
     starting_depths: Option<Arc<Grid>>,
-    /// `None` until a gathering has seen every tile.
+    /// What has been measured of the whole land. It is `None` until `measure_whole_land` has seen every tile.
     pub(super) whole_land: Option<WholeLand>,
-    /// Of all that it has built.
+    /// A report of each stage that this world has built.
     pub reports: Vec<StageReport>,
 }
 
@@ -40,16 +40,18 @@ impl<'a> World<'a> {
         let tiles = Tiles::new(&plan.build, plan.plan.tiling.spacing());
         let mut cache = Cache::with_budget(tiles.cache_bytes()).sharing(plan.disk_cache());
         let mut evaluator = Evaluator::for_build(context, &plan.build, &mut cache);
-        let mut sound_fields = |domain, targets| {
+        let mut checked_fields = |domain, targets| {
             let fields = evaluator.targets(&domain, &targets).map_err(|error| plan.located(error))?;
-            fields.defect().map_or(Ok(()), |defect| Err(Diagnostic::clone(defect)))?;
+            if let Some(defect) = fields.defect() {
+                return Err(Diagnostic::clone(defect));
+            }
             Ok::<_, Diagnostic>(fields)
         };
-        let fields = sound_fields(tiles.overview(), plan.plan.reads().into_iter().collect())?;
+        let fields = checked_fields(tiles.overview(), plan.plan.reads().into_iter().collect())?;
         let mut starting_depths = None;
         if let Some(water) = &plan.plan.starting_water {
             let own_grid = plan.build.domain.on_grid(plan.build.globals.own_grid);
-            starting_depths = Some(water.depths_on(&sound_fields(own_grid, BTreeSet::from([HEIGHT]))?));
+            starting_depths = Some(water.depths_on(&checked_fields(own_grid, BTreeSet::from([HEIGHT]))?));
         }
         let overview = Part::Overview(plan.places().into_iter().map(|place| plan.lists_of(place)).collect());
         let overview = BakedExport::without_colours(&plan.plan, plan.build.globals, fields, overview);
@@ -59,7 +61,7 @@ impl<'a> World<'a> {
 
     pub(super) fn stop_guessing(&mut self, land: WholeLand) {
         self.whole_land = Some(land);
-        // The strips that it has kept along the borders hold guesses.
+        // The strips that `Tiles` has kept along the borders hold guesses.
         self.tiles = Tiles::new(&self.plan.build, self.plan.plan.tiling.spacing());
     }
 
@@ -100,15 +102,18 @@ impl<'a> World<'a> {
         Ok(tile)
     }
 
-    /// Those of the overview and the tile together, so that nothing is clipped.
+    /// Guesses each field's range from the overview and the tile together, so that nothing in the tile is clipped.
     fn guessed_extremes(&self, tile: &BakedExport) -> BTreeMap<FieldId, (f32, f32)> {
         let guess = |id: &FieldId| {
-            let [coarse, own] = [&self.overview, tile].map(|part| part.maps.get_or_zeros(id).range());
-            (id.clone(), spanning(coarse, own))
+            let overview_range = self.overview.maps.get_or_zeros(id).range();
+            let tile_range = tile.maps.get_or_zeros(id).range();
+            (id.clone(), spanning(overview_range, tile_range))
         };
         let mut extremes: BTreeMap<_, _> =
             self.plan.plan.numbers().map(|(_, id)| id).chain([&HEIGHT]).map(guess).collect();
-        extremes.extend(self.whole_land.as_ref().map(|land| (HEIGHT, land.height_extremes_meters)));
+        if let Some(land) = &self.whole_land {
+            extremes.insert(HEIGHT, land.height_extremes_meters);
+        }
         extremes
     }
 
@@ -118,10 +123,10 @@ impl<'a> World<'a> {
         for item in plan.items.iter().filter(|item| item.content.is_tiled()) {
             writer.item(item)?;
         }
-        let own_samples = plan.tiling.with_far_borders(window).within(tile.land.window);
-        let own_part = |id: &FieldId| tile.maps.get_or_zeros(id).cropped(own_samples);
+        let tile_samples = plan.tiling.with_far_borders(window).within(tile.land.window);
+        let cropped_field = |id: &FieldId| tile.maps.get_or_zeros(id).cropped(tile_samples);
         for id in self.plan.kept_fields() {
-            self.plan.disk_cache().store(self.kept_key(place, &id), bytemuck::cast_slice(own_part(&id).values()));
+            self.plan.disk_cache().store(self.kept_key(place, &id), bytemuck::cast_slice(cropped_field(&id).values()));
         }
         let measured = [&HEIGHT].into_iter().chain(plan.numbers().map(|(_, id)| id));
         let heights = tile.maps.get_or_zeros(&HEIGHT);
@@ -130,9 +135,9 @@ impl<'a> World<'a> {
             files: writer.files,
             borders: Receipt::borders_of(&heights, window.within(tile.land.window), plan.tiling.spacing()),
             lists: self.write_lists(tile, place)?,
-            extremes: measured.map(|id| own_part(id).range()).collect(),
+            extremes: measured.map(|id| cropped_field(id).range()).collect(),
             scales: plan.stretched_maps().map(|(item, id)| (item.name.clone(), tile.range_of(id))).collect(),
-            lakes: Receipt::checksum_of(&own_part(&LAKE)),
+            lakes: Receipt::checksum_of(&cropped_field(&LAKE)),
             mesh_error_meters: tile.mesh_error_meters(),
             knew_whole_land: self.whole_land.is_some(),
             layers_in_use: writer.layers_in_use,
@@ -144,12 +149,12 @@ impl<'a> World<'a> {
         receipt.write(&self.plan.receipt_path(place))
     }
 
-    /// The record of the export before no longer describes the folder once one of its files is replaced.
+    /// Moves the previous export's record aside. It no longer describes the folder once one of its files is replaced.
     pub(super) fn retire_record(&self) {
         _ = fs::rename(self.plan.plan.record_path(), self.plan.work_folder().join(PREVIOUS_RECORD));
     }
 
-    /// Returns the name and checksum of each.
+    /// Writes a tile's lists of copies and lakes, and returns the name and checksum of each file.
     fn write_lists(&self, tile: &BakedExport, place: [usize; 2]) -> Result<Vec<(String, String)>, Diagnostic> {
         let write = |list: List, entries: &mut dyn Iterator<Item = String>| {
             let path = self.plan.lists_of(place).path(list);
@@ -176,7 +181,8 @@ impl<'a> World<'a> {
         Key::of(&(self.plan.key, place, id))
     }
 
-    /// One of `WorldPlan::kept_fields`, on a tile with its far borders. The tile is built again if that has been lost.
+    /// Reads one of `WorldPlan::kept_fields`, on a tile with its far borders. The tile is built again if the field has
+    /// been lost.
     pub(super) fn kept_field(&mut self, place: [usize; 2], id: &FieldId) -> Result<Grid, Diagnostic> {
         let disk = self.plan.disk_cache();
         let mut bytes = disk.load(self.kept_key(place, id));
@@ -191,7 +197,7 @@ impl<'a> World<'a> {
     }
 }
 
-/// The least range that has both within it.
+/// The smallest range that contains both `a` and `b`.
 pub(super) fn spanning(a: (f32, f32), b: (f32, f32)) -> (f32, f32) {
     (a.0.min(b.0), a.1.max(b.1))
 }

@@ -12,12 +12,12 @@ use super::WorldPlan;
 
 #[derive(Serialize, Deserialize)]
 pub struct WholeLand {
-    /// That of the `WorldPlan`.
+    /// The key of the `WorldPlan` that was measured.
     pub key: String,
     pub height_extremes_meters: (f32, f32),
-    /// `None` if the tiles had no need to guess at them.
+    /// The lakes of the whole land, or `None` if the tiles had no need to guess at them.
     pub lakes: Option<Lakes>,
-    /// The tiles that have to be built again with this known.
+    /// The tiles that have to be built again, now that the whole land is known.
     pub guessed_wrongly: BTreeSet<[usize; 2]>,
 }
 
@@ -26,12 +26,12 @@ impl WholeLand {
         world.work_folder().join("whole_land")
     }
 
-    /// `None` unless it is that of this world, and is as it was written.
+    /// Returns `None` if the file is missing or damaged, or belongs to another world.
     pub fn read(world: &WorldPlan) -> Option<Self> {
         let bytes = disk::read_at_most(&Self::path(world), limits::HEIGHTMAP_BYTES).ok()?;
         let (checksum, bytes) = postcard::take_from_bytes::<String>(&bytes).ok()?;
-        let land: Self = postcard::from_bytes(bytes).ok().filter(|_| checksum == checksum_of(bytes))?;
-        (land.key == world.key.to_string()).then_some(land)
+        let land: Self = postcard::from_bytes(bytes).ok()?;
+        (checksum == checksum_of(bytes) && land.key == world.key.to_string()).then_some(land)
     }
 
     pub fn write(&self, world: &WorldPlan) -> Result<(), Diagnostic> {

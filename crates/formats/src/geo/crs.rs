@@ -28,7 +28,7 @@ impl Ellipsoid {
         Some(Self::new(node.number(1)? * node.unit().unwrap_or(1.0), node.number(2)?))
     }
 
-    /// Along a parallel, and along a meridian.
+    /// The ground that a radian covers at a latitude: along the parallel, and along the meridian.
     fn meters_per_radian(self, latitude: f64) -> DVec2 {
         let squash = 1.0 - self.eccentricity_squared * latitude.sin().powi(2);
         self.radius_meters / squash.sqrt() * DVec2::new(latitude.cos(), (1.0 - self.eccentricity_squared) / squash)
@@ -39,14 +39,14 @@ impl Ellipsoid {
 pub enum Projection {
     /// Longitude and latitude.
     Geographic,
-    /// One that is made for a region, and is close to true within it: UTM, a state plane, a national grid.
+    /// A projection that is made for a region, and is close to true within it: UTM, a state plane, a national grid.
     Regional,
     Mercator,
     WebMercator,
     Equirectangular,
     CylindricalEqualArea,
     PolarStereographic,
-    /// Another that spans the world, by name. Its cells are sheared, so no two lengths describe them.
+    /// Any other projection that spans the world, by name. Its cells are sheared, so no two lengths describe them.
     Distorting(String),
 }
 
@@ -54,29 +54,22 @@ impl Projection {
     fn named(name: &str) -> Self {
         let letters = letters_of(name);
         let has = |parts: &[&str]| parts.iter().any(|part| letters.contains(part));
-        match () {
-            () if has(&["transverse", "oblique"]) => Self::Regional,
-            () if has(&["pseudomercator", "mercatorauxiliarysphere"]) => Self::WebMercator,
-            () if has(&["mercator"]) => Self::Mercator,
-            () if has(&["equirectangular", "equidistantcylindrical", "platecarr", "simplecyl"]) => {
-                Self::Equirectangular
-            }
-            () if has(&["cylindricalequalarea", "behrmann"]) => Self::CylindricalEqualArea,
-            () if has(&["polarstereo", "northpole", "southpole"]) => Self::PolarStereographic,
-            () if has(&[
-                "sinusoidal",
-                "mollweide",
-                "robinson",
-                "miller",
-                "eckert",
-                "grinten",
-                "equalearth",
-                "goode",
-            ]) =>
-            {
-                Self::Distorting(name.replace('_', " "))
-            }
-            () => Self::Regional,
+        if has(&["transverse", "oblique"]) {
+            Self::Regional
+        } else if has(&["pseudomercator", "mercatorauxiliarysphere"]) {
+            Self::WebMercator
+        } else if has(&["mercator"]) {
+            Self::Mercator
+        } else if has(&["equirectangular", "equidistantcylindrical", "platecarr", "simplecyl"]) {
+            Self::Equirectangular
+        } else if has(&["cylindricalequalarea", "behrmann"]) {
+            Self::CylindricalEqualArea
+        } else if has(&["polarstereo", "northpole", "southpole"]) {
+            Self::PolarStereographic
+        } else if has(&["sinusoidal", "mollweide", "robinson", "miller", "eckert", "grinten", "equalearth", "goode"]) {
+            Self::Distorting(name.replace('_', " "))
+        } else {
+            Self::Regional
         }
     }
 }
@@ -84,7 +77,7 @@ impl Projection {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Crs {
     pub projection: Projection,
-    /// Of one map unit: in radians if it is geographic, and otherwise in metres.
+    /// The size of one map unit: in radians for a geographic system, and otherwise in metres.
     pub unit: f64,
     pub body: Ellipsoid,
     pub false_origin_meters: DVec2,
@@ -130,7 +123,7 @@ impl Crs {
         };
         let angle = |parts: &[&str]| parameter(parts, Self::degrees().unit);
         let [easting, northing] = ["falseeasting", "falsenorthing"].map(|name| parameter(&[name], unit).unwrap_or(0.0));
-        // The first version of the OGC's text has no name for this method, and calls it plain Mercator.
+        // The first version of the OGC's text has no name for Web Mercator's method, and calls it plain Mercator.
         let is_web = letters_of(projected.name()).contains("pseudomercator");
         let method = conversion.find(&["PROJECTION", "METHOD"]).map_or("", Node::name);
         Some(Self {
@@ -144,12 +137,12 @@ impl Crs {
         })
     }
 
-    /// Of the cylinder that the map is unrolled from, if it is.
+    /// The radius of the cylinder that a cylindrical projection is unrolled from.
     fn cylinder_radius_meters(&self) -> f64 {
         self.scale * self.body.meters_per_radian(self.true_latitude_radians.unwrap_or(0.0)).x
     }
 
-    /// In map units, for a map whose meridians are upright lines.
+    /// The width of the world in map units, for a map whose meridians are upright lines.
     pub fn world_width(&self) -> Option<f64> {
         match self.projection {
             Projection::Geographic => Some(TAU / self.unit),
@@ -175,10 +168,12 @@ impl Crs {
             }
             Projection::Mercator => {
                 let eccentricity = body.eccentricity_squared.sqrt();
-                let refined = |latitude: f64, _| {
-                    (from_origin.y / cylinder + eccentricity * (eccentricity * latitude.sin()).atanh()).sinh().atan()
-                };
-                DVec2::splat(body.meters_per_radian((0..5).fold(0.0, refined)).x / cylinder)
+                let mut latitude = 0.0_f64;
+                for _ in 0..5 {
+                    let correction = eccentricity * (eccentricity * latitude.sin()).atanh();
+                    latitude = (from_origin.y / cylinder + correction).sinh().atan();
+                }
+                DVec2::splat(body.meters_per_radian(latitude).x / cylinder)
             }
             Projection::Equirectangular => {
                 let latitude = self.origin_latitude_radians + from_origin.y / body.radius_meters;
@@ -187,8 +182,10 @@ impl Crs {
             Projection::CylindricalEqualArea => {
                 let squash = |sine: f64| (1.0 - body.eccentricity_squared * sine * sine).powf(2.0 / 3.0);
                 let on_sphere = from_origin.y * cylinder / body.radius_meters.powi(2);
-                let sine =
-                    (0..3).fold(on_sphere, |sine, _| on_sphere * squash(sine) / (1.0 - body.eccentricity_squared));
+                let mut sine = on_sphere;
+                for _ in 0..3 {
+                    sine = on_sphere * squash(sine) / (1.0 - body.eccentricity_squared);
+                }
                 let across = body.meters_per_radian(sine.clamp(-1.0, 1.0).asin()).x / cylinder;
                 DVec2::new(across, across.recip())
             }
@@ -204,7 +201,7 @@ impl Crs {
     }
 }
 
-/// Each dialect spaces and capitalises names in its own way.
+/// A name's letters and digits in lower case, since each dialect spaces and capitalises names in its own way.
 pub fn letters_of(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
 }

@@ -12,26 +12,26 @@ pub struct Datum {
     pub name: String,
     pub epsg_code: Option<u16>,
     pub radius_meters: f64,
-    /// A sphere has 0.
+    /// The inverse flattening of the ellipsoid, or 0 for a sphere.
     pub inverse_flattening: f64,
     pub prime_meridian_degrees: f64,
-    /// The three or seven numbers that take it to WGS 84, if the file gives them.
+    /// The three or seven numbers that take the datum to WGS 84, if the file gives them.
     pub shift: Vec<f64>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Conversion {
     pub method: String,
-    /// Each with its name. Angles are in degrees and lengths in metres.
+    /// Each parameter's name and value. Angles are in degrees and lengths in metres.
     pub parameters: Vec<(String, f64)>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Definition {
     pub datum: Datum,
-    /// `None` for longitude and latitude.
+    /// The map projection, or `None` for longitude and latitude.
     pub conversion: Option<Conversion>,
-    /// Of one map unit: in radians if it is geographic, and otherwise in metres.
+    /// The size of one map unit: in radians for a geographic system, and otherwise in metres.
     pub unit: f64,
 }
 
@@ -98,14 +98,15 @@ impl Role {
         matches!(self, Self::Easting | Self::Northing)
     }
 
-    /// Texts round their numbers. These come to about a centimetre on the ground.
+    /// How far two values of a parameter may differ, since texts round their numbers. It comes to about a centimetre on
+    /// the ground.
     fn tolerance(self) -> f64 {
         if self.is_length() { 0.01 } else { 1e-7 }
     }
 }
 
 impl Datum {
-    /// From a node that holds a datum, at any depth, and perhaps a prime meridian.
+    /// Reads a node that holds a datum, at any depth, and perhaps a prime meridian.
     pub fn of_wkt(wkt: &Node) -> Option<Self> {
         let datum = wkt.find(&["DATUM", "ENSEMBLE", "GEODETICDATUM"])?;
         let ellipsoid = datum.find(&["SPHEROID", "ELLIPSOID"])?;
@@ -120,7 +121,8 @@ impl Datum {
         })
     }
 
-    /// The last two digits of the first number in its name. Names vary too much to compare, but all keep their year.
+    /// The last two digits of the first number in the datum's name. Names vary too much to compare, but all keep their
+    /// year.
     fn year(&self) -> Option<u64> {
         // GDAL names a datum that it does not know after its ellipsoid, whose year is another.
         if self.name.to_lowercase().contains("unknown") {
@@ -132,8 +134,8 @@ impl Datum {
 
     fn means_same_as(&self, other: &Self) -> bool {
         let is_named_alike = match self.epsg_code.zip(other.epsg_code) {
-            Some((own, other)) => own == other,
-            None => self.year().zip(other.year()).is_none_or(|(own, other)| own == other),
+            Some((ours, theirs)) => ours == theirs,
+            None => self.year().zip(other.year()).is_none_or(|(ours, theirs)| ours == theirs),
         };
         is_named_alike
             && (self.radius_meters - other.radius_meters).abs() < 0.01
@@ -147,7 +149,8 @@ pub fn prime_meridian_degrees(node: &Node) -> Option<f64> {
 }
 
 impl Conversion {
-    /// The older dialects give no units with a parameter: it then has those of the system.
+    /// Reads a projection's method and parameters. The older dialects give no unit with a parameter, which then has the
+    /// system's `unit_meters` or `unit_radians`.
     pub fn of_wkt(node: &Node, unit_meters: f64, unit_radians: f64) -> Option<Self> {
         let mut parameters = Vec::new();
         for parameter in node.children(&["PARAMETER"]) {
@@ -163,16 +166,18 @@ impl Conversion {
 
     fn family(&self) -> String {
         let letters = letters_of(&self.method);
-        FAMILIES
-            .iter()
-            .find(|(part, _)| letters.contains(part))
-            .map_or(letters.clone(), |(_, family)| (*family).to_owned())
+        for (part, family) in FAMILIES {
+            if letters.contains(part) {
+                return family.to_owned();
+            }
+        }
+        letters
     }
 
-    /// From the least up, since the two standard parallels may come in either order.
+    /// The values of the parameters with this role, sorted, since the two standard parallels may come in either order.
     fn values_of(&self, role: Role) -> Vec<f64> {
-        let own = self.parameters.iter().filter(|(name, _)| Role::of(name) == Some(role));
-        let mut values: Vec<_> = own.map(|&(_, value)| value).collect();
+        let matching = self.parameters.iter().filter(|(name, _)| Role::of(name) == Some(role));
+        let mut values: Vec<_> = matching.map(|&(_, value)| value).collect();
         values.sort_by(f64::total_cmp);
         values
     }
@@ -181,7 +186,7 @@ impl Conversion {
     fn means_same_as(&self, other: &Self) -> bool {
         let agrees = |role: Role| {
             let mut pairs = self.values_of(role).into_iter().zip(other.values_of(role));
-            pairs.all(|(own, other)| (own - other).abs() < role.tolerance())
+            pairs.all(|(ours, theirs)| (ours - theirs).abs() < role.tolerance())
         };
         self.family() == other.family() && ROLES.iter().all(|&(_, role)| agrees(role))
     }
@@ -196,7 +201,7 @@ impl Definition {
         let unit = projected.unit()?;
         let mut conversion =
             Conversion::of_wkt(projected.find(&["CONVERSION"]).unwrap_or(projected), unit, unit_radians)?;
-        // The first version of the OGC's text has no name for this method, and calls it plain Mercator.
+        // The first version of the OGC's text has no name for Web Mercator's method, and calls it plain Mercator.
         if letters_of(projected.name()).contains("pseudomercator") {
             "Popular Visualisation Pseudo Mercator".clone_into(&mut conversion.method);
         }
@@ -205,13 +210,13 @@ impl Definition {
 
     pub fn means_same_as(&self, other: &Self) -> bool {
         let is_projected_alike = match (&self.conversion, &other.conversion) {
-            (Some(own), Some(other)) => own.means_same_as(other),
-            (own, other) => own.is_none() && other.is_none(),
+            (Some(ours), Some(theirs)) => ours.means_same_as(theirs),
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
         };
         is_projected_alike && is_same_unit(self.unit, other.unit) && self.datum.means_same_as(&other.datum)
     }
 
-    /// In the OGC's first version.
+    /// The definition as well-known text, in the OGC's first version.
     pub fn to_wkt(&self) -> String {
         let Some(Conversion { method, parameters }) = &self.conversion else { return self.geographic_wkt(self.unit) };
         let geographic = self.geographic_wkt(RADIANS_PER_DEGREE);
@@ -241,7 +246,7 @@ impl Definition {
     }
 }
 
-/// Texts round a unit's size. The two kinds of foot differ by two millionths.
+/// Whether two sizes of a unit agree. Texts round them, but the two kinds of foot differ by only two millionths.
 pub fn is_same_unit(a: f64, b: f64) -> bool {
     (a / b - 1.0).abs() < 1e-7
 }

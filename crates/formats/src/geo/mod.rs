@@ -20,7 +20,7 @@ pub struct GeoReference {
 }
 
 impl GeoReference {
-    /// For a grid with north up. `north_west` is the place of its first sample.
+    /// The reference of a grid with north up. `north_west` is the place of its first sample.
     pub fn upright(north_west: DVec2, extent: DVec2, keys: GeoKeys) -> Self {
         Self { map_from_uv: DAffine2::from_cols(DVec2::X * extent.x, DVec2::NEG_Y * extent.y, north_west), keys }
     }
@@ -44,14 +44,14 @@ impl GeoReference {
         self.sides_meters(&self.keys.nominal_crs()).map(DVec2::length).into()
     }
 
-    /// The unit of its eastings and northings, if that is a length.
+    /// The unit of the eastings and northings, if that is a length.
     pub(crate) fn map_unit(&self) -> Option<HeightUnit> {
-        Some(self.keys.crs())
-            .filter(|crs| crs.projection != Projection::Geographic)
-            .and_then(|crs| HeightUnit::of_meters(crs.unit))
+        let crs = self.keys.crs();
+        if crs.projection == Projection::Geographic { None } else { HeightUnit::of_meters(crs.unit) }
     }
 
-    /// Where a terrain, which is a plain rectangle with north up, differs from the grid on the ground.
+    /// A note for each way in which a terrain, which is a plain rectangle with north up, differs from the grid on the
+    /// ground.
     pub(crate) fn caveats(&self) -> Vec<String> {
         let crs = self.keys.crs();
         let mut caveats = Vec::new();

@@ -2,10 +2,10 @@
 //!
 //! The OGC's two versions and ESRI's dialect differ in their keywords but share one syntax.
 
-/// Real definitions nest about six deep.
+/// The deepest nesting that is parsed. Real definitions nest about six deep.
 const MAX_DEPTH: usize = 32;
 
-/// `KEYWORD[value, CHILD[...], ...]`.
+/// One node of well-known text: `KEYWORD[value, CHILD[...], ...]`.
 #[derive(Clone, Debug, Default)]
 pub struct Node {
     keyword: String,
@@ -14,7 +14,8 @@ pub struct Node {
 }
 
 impl Node {
-    /// A nameless root over all that the text holds, since ESRI writes a vertical system after the horizontal one.
+    /// Returns a nameless root over all that the text holds, since ESRI writes a vertical system after the horizontal
+    /// one.
     pub fn parse(text: &str) -> Option<Self> {
         let mut open = vec![Self::default()];
         let mut word = String::new();
@@ -26,7 +27,9 @@ impl Node {
                 '[' | '(' if open.len() == MAX_DEPTH => return None,
                 '[' | '(' => open.push(Self { keyword: std::mem::take(&mut word).to_uppercase(), ..Self::default() }),
                 ',' | ']' | ')' => {
-                    open.last_mut()?.values.extend(Some(std::mem::take(&mut word)).filter(|word| !word.is_empty()));
+                    if !word.is_empty() {
+                        open.last_mut()?.values.push(std::mem::take(&mut word));
+                    }
                     if c != ',' {
                         let closed = open.pop()?;
                         open.last_mut()?.children.push(closed);
@@ -56,10 +59,12 @@ impl Node {
         self.children(keywords).next().or_else(|| self.children.iter().find_map(|child| child.find(keywords)))
     }
 
-    /// In metres or radians: the node's own unit, or else that of its first axis.
+    /// The size in metres or radians of the node's own unit, or else of the unit of its first axis.
     pub fn unit(&self) -> Option<f64> {
-        let own = self.children(&["UNIT", "LENGTHUNIT", "ANGLEUNIT"]).next();
-        own.map_or_else(|| self.children(&["AXIS"]).next()?.unit(), |unit| unit.number(1))
+        match self.children(&["UNIT", "LENGTHUNIT", "ANGLEUNIT"]).next() {
+            Some(unit) => unit.number(1),
+            None => self.children(&["AXIS"]).next()?.unit(),
+        }
     }
 
     pub fn epsg_code(&self) -> Option<u16> {
@@ -80,7 +85,7 @@ impl Node {
             .find_map(|text| Self::parse(text)?.find(keywords).filter(|part| part.epsg_code() == Some(code)).cloned())
     }
 
-    /// A nameless root, as `parse` gives.
+    /// Wraps `child` in a nameless root, such as `parse` gives.
     pub fn holding(child: Self) -> Self {
         Self { children: vec![child], ..Self::default() }
     }

@@ -20,9 +20,9 @@ pub trait Output: Write + Seek {}
 impl<T: Write + Seek> Output for T {}
 
 pub struct GridFormat {
-    /// The usual one first.
+    /// The format's file extensions, with the usual one first.
     pub extensions: &'static [&'static str],
-    /// Whether it holds whole numbers from 0 to 65,535, and not the values themselves.
+    /// Whether the format holds whole numbers from 0 to 65,535, and not the values themselves.
     pub has_levels: bool,
     pub write: fn(&mut dyn Output, &Raster) -> io::Result<()>,
 }
@@ -34,7 +34,7 @@ impl GridFormat {
             .find(|format| format.extensions.iter().any(|extension| disk::has_extension(path, extension)))
     }
 
-    /// One for each format, sorted.
+    /// The usual extension of each format, with its dot, sorted.
     pub fn usual_extensions() -> Vec<String> {
         let mut all: Vec<_> = inventory::iter::<Self>().map(|format| format!(".{}", format.extensions[0])).collect();
         all.sort();
@@ -48,16 +48,17 @@ pub struct Raster<'a> {
     pub window: Window,
     /// What 0 and 65,535 stand for, in a format of levels.
     pub range: (f32, f32),
-    /// Of the whole grid.
+    /// The georeference of the whole grid, and not just of `window`.
     pub place: &'a GeoReference,
-    /// Whether its values are heights, whose unit a GeoTIFF then states.
+    /// Whether the values are heights, whose unit a GeoTIFF then states.
     pub holds_heights: bool,
-    /// For a raw file. Every other format has the north row first.
+    /// Whether the south row is written first. Only a raw file asks for that; every other format has the north row
+    /// first.
     pub starts_in_south: bool,
 }
 
 impl Raster<'_> {
-    /// In the order of the file.
+    /// The window's rows, in the order in which the file has them.
     fn rows(&self) -> Vec<&[f32]> {
         let rows = self.grid.rows_in(self.window);
         if self.starts_in_south { rows.rev().collect() } else { rows.collect() }

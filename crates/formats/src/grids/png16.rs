@@ -9,8 +9,7 @@ inventory::submit!(GridFormat { extensions: &["png"], has_levels: true, write })
 
 fn write(mut file: &mut dyn Output, raster: &Raster) -> io::Result<()> {
     let level = raster.to_level();
-    let format = (png::ColorType::Grayscale, png::BitDepth::Sixteen);
-    write_png(&mut file, raster.window.dims, format, |pixels| {
+    write_png(&mut file, raster.window.dims, png::ColorType::Grayscale, png::BitDepth::Sixteen, |pixels| {
         write_rows(pixels, &raster.rows(), |value| level(value).to_be_bytes())
     })
 }

@@ -9,14 +9,15 @@ use super::companions::without_companions;
 use super::sidecars::Sidecars;
 use crate::reading::damaged;
 
-/// The path within `archive_path`, the content and the sidecars of the one file whose name `is_heightmap` takes.
+/// Unpacks the one file whose name `is_heightmap` accepts. Returns its path under `archive_path`, its content and its
+/// sidecars.
 pub fn unzip(
     archive_path: &Path,
     bytes: &[u8],
     is_heightmap: impl Fn(&Path) -> bool,
 ) -> Result<(PathBuf, Vec<u8>, Sidecars), String> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-    // macOS adds a namesake of each file, for its attributes.
+    // macOS stores each file's attributes under `__MACOSX`, with the same extension.
     let all: Vec<_> =
         archive.file_names().flatten().map(String::from).filter(|name| !name.starts_with("__MACOSX")).collect();
     let mut names =
@@ -28,10 +29,10 @@ pub fn unzip(
     }
     names.truncate(9);
     let [name] = names[..] else {
-        return Err(match names.is_empty() {
-            true => "it holds no heightmap".to_owned(),
-            false => format!("it holds several heightmaps; unpack the one that is meant: {}", names.join(", ")),
-        });
+        if names.is_empty() {
+            return Err("it holds no heightmap".to_owned());
+        }
+        return Err(format!("it holds several heightmaps; unpack the one that is meant: {}", names.join(", ")));
     };
     let mut unpack = |name: &str| {
         let file = archive.by_name(name).map_err(|cause| format!("cannot unpack `{name}`: {cause}"))?;

@@ -57,15 +57,15 @@ pub fn read(path: &Path, text: &str) -> Result<Dem, Diagnostic> {
     let cell = DVec2::new(positive(across)?, positive(down)?);
 
     let void = value("nodata_value").map(|void| void as f32);
-    let height =
-        |word| number(word).map(|value| Some(value as f32).filter(|&value| Some(value) != void).unwrap_or(f32::NAN));
+    let height = |word| number(word).map(|value| if Some(value as f32) == void { f32::NAN } else { value as f32 });
     let values = words.by_ref().take(dims.samples()).map(height).collect::<Result<Vec<_>, _>>()?;
     if values.len() < dims.samples() {
         return Err(at(
             end,
             format!("it is cut short: it has {} of the {} values of {dims}", values.len(), dims.samples()),
         ));
-    } else if let Some(extra) = words.next() {
+    }
+    if let Some(extra) = words.next() {
         return Err(at(extra, format!("it has more than the {} values of {dims}", dims.samples())));
     }
 

@@ -14,7 +14,7 @@ use super::sidecars::{Kind, Sidecars};
 use crate::geo::{GeoKeys, GeoReference};
 use crate::reading::dims_of;
 
-/// Each key in lower case, with its value.
+/// A parsed `.hdr` file. Its keys are in lower case.
 struct Header<'a> {
     path: &'a Path,
     text: &'a str,
@@ -32,8 +32,9 @@ pub fn read(path: &Path, extension: &str, bytes: &[u8], sidecars: &Sidecars) -> 
     let columns = header.required(&["ncols", "samples"])?;
     let rows = header.required(&["nrows", "lines"])?;
     let dims = dims_of(columns as u64, rows as u64).map_err(|cause| Diagnostic::in_file(header_path, cause))?;
-    let count =
-        |keys: &[&str], usual: usize| header.number(keys).map(|own| own.map_or(usual, |own| own as u32 as usize));
+    let count = |keys: &[&str], usual: usize| {
+        header.number(keys).map(|given| given.map_or(usual, |given| given as u32 as usize))
+    };
     let bands = count(&["nbands", "bands"], 1)?.max(1);
     let skipped = count(&["skipbytes", "header offset"], 0)?;
     let bits_that_fit = bytes.len().saturating_sub(skipped) / dims.samples() / bands * 8;
@@ -54,8 +55,9 @@ pub fn read(path: &Path, extension: &str, bytes: &[u8], sidecars: &Sidecars) -> 
     }
     let values = Grid::from_fn(dims, |column, row| layout.read(&bytes[start(column, row)..]));
     let mut dem = Dem::new(if extension == "flt" { "ESRI float grid" } else { "BIL" }, values, Unit::Length);
-    let void = header.number(&["nodata", "nodata_value", "data ignore value"])?;
-    void.into_iter().for_each(|void| dem.mark_voids(void as f32));
+    if let Some(void) = header.number(&["nodata", "nodata_value", "data ignore value"])? {
+        dem.mark_voids(void as f32);
+    }
 
     let written = header.value(&["coordinate system string"]).and_then(GeoKeys::of_prj);
     let (keys, unit) = written.or_else(|| Some((header.utm_keys()?, None))).unwrap_or_default();
@@ -73,10 +75,12 @@ impl<'a> Header<'a> {
             let line = rest.split_inclusive('\n').next().unwrap_or(rest);
             // ENVI's values in braces may run over several lines.
             let length = if line.contains('{') { rest.find('}').unwrap_or(0).max(line.len()) } else { line.len() };
-            let entry;
-            (entry, rest) = rest.split_at(length);
+            let (entry, after_entry) = rest.split_at(length);
+            rest = after_entry;
             let pair = if is_envi { entry.split_once('=') } else { entry.trim().split_once(char::is_whitespace) };
-            values.extend(pair.map(|(key, value)| (key.trim().to_lowercase(), value.trim().trim_matches(['{', '}']))));
+            if let Some((key, value)) = pair {
+                values.insert(key.trim().to_lowercase(), value.trim().trim_matches(['{', '}']));
+            }
         }
         Self { path, text, values }
     }
@@ -135,12 +139,16 @@ impl<'a> Header<'a> {
         Ok(Layout { number, is_big_endian })
     }
 
-    /// ENVI's `map info` for UTM ends in the zone, the hemisphere, the datum and perhaps the unit.
+    /// The UTM system that ENVI's `map info` names. That ends in the zone, the hemisphere, the datum and perhaps the
+    /// unit.
     fn utm_keys(&self) -> Option<GeoKeys> {
         let info = self.value(&["map info"])?.to_lowercase();
         let parts: Vec<_> = info.split(',').map(str::trim).collect();
         let ["utm", _, _, _, _, _, _, zone, hemisphere, datum, ..] = parts[..] else { return None };
-        let zone = i16::from(zone.parse::<u8>().ok().filter(|_| !info.contains("feet"))?);
+        if info.contains("feet") {
+            return None;
+        }
+        let zone = i16::from(zone.parse::<u8>().ok()?);
         GeoKeys::of_utm(datum, if hemisphere == "south" { -zone } else { zone })
     }
 

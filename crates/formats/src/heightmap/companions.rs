@@ -16,20 +16,21 @@ const COMPANION_WORDS: [&[&str]; 6] = [
     &["mask", "qa", "quality", "err", "error", "uncertainty", "confidence", "std", "density", "intensity"],
     &["hillshade", "hs", "shade", "slope", "aspect", "preview", "quicklook", "thumbnail", "rgb"],
 ];
-/// Words that name the heights, where a companion has one of those.
+/// Words that name the heights, in the place where a companion has one of `COMPANION_WORDS`.
 const HEIGHT_WORDS: [&str; 7] = ["dem", "dsm", "dtm", "hgt", "elv", "elevation", "height"];
 
 fn is_companion_word(word: &str) -> bool {
     COMPANION_WORDS.iter().any(|words| words.contains(&word))
 }
 
-/// In lower case, without extensions that only say how a file is stored.
+/// The words of a file's name, in lower case and without the extension, which only says how the file is stored.
 fn words_of(path: &Path) -> Vec<String> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     stem.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
-/// Whether one name is another with words added, as `n46_slope` is `n46_dem`, or the two end in a product's suffixes.
+/// Whether `name` is `heights` with words added, as `n46_slope` is `n46_dem`, or the two end in a product's suffixes.
+/// `word` is the companion word in `name`.
 fn accompanies(name: &[String], word: &str, heights: &[String]) -> bool {
     // A word that leads a longer name is likelier to be a place's, as in `mad_river_dem`.
     if name[0] == word {
@@ -37,11 +38,12 @@ fn accompanies(name: &[String], word: &str, heights: &[String]) -> bool {
     }
     let is_height_word = |word: &String| HEIGHT_WORDS.contains(&word.as_str());
     let mut rest = name.iter();
-    let extends = heights.iter().filter(|own| !is_height_word(own)).all(|own| rest.any(|other| other == own));
+    let extends = heights.iter().filter(|part| !is_height_word(part)).all(|part| rest.any(|other| other == part));
     extends || (name.last().is_some_and(|last| last == word) && heights.last().is_some_and(is_height_word))
 }
 
-/// A word marks companions only where it is seen to, since `mad_river.tif` may well be land.
+/// Drops the companions from `paths`. A word marks companions only if some name with it accompanies a file of heights,
+/// since `mad_river.tif` may well be land.
 pub fn without_companions<P: AsRef<Path>>(paths: Vec<P>) -> Vec<P> {
     let names: Vec<_> = paths.iter().map(|path| words_of(path.as_ref())).collect();
     let mut suspect_words: BTreeSet<_> = names.iter().flatten().filter(|word| is_companion_word(word)).collect();

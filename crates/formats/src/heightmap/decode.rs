@@ -22,11 +22,12 @@ pub const HEIGHTMAP_EXTENSIONS: [&str; 17] = [
 
 /// No ground is this far from sea level. Files mark voids with such values even where they do not say so.
 const FURTHEST_METERS: f32 = 1e9;
-/// Other values that mark voids by custom. Those above 0 could as well be a picture's white.
+/// Values that mark voids by custom. Those above 0 could as well be a picture's white.
 const CUSTOMARY_VOIDS: [f32; 8] = [-999_999.0, -99_999.0, -32_768.0, -32_767.0, -9999.0, -999.0, 65_535.0, 32_767.0];
 
 impl Dem {
-    /// `path` chooses the format. Of `settings`, only the fields that say how to read a file count.
+    /// Decodes a heightmap and fills its voids. `path` chooses the format. Of `settings`, only the fields that say how
+    /// to read a file count.
     pub fn decode(path: &Path, bytes: &[u8], sidecars: &Sidecars, settings: &Heightmap) -> Result<Self, Diagnostic> {
         let mut dem = Self::with_voids(path, bytes, sidecars, settings)?;
         dem.mend(settings.smooth).map_err(|cause| Diagnostic::in_file(path, cause))?;
@@ -34,7 +35,7 @@ impl Dem {
         Ok(dem)
     }
 
-    /// The same, with NaN for each void.
+    /// Decodes a heightmap as `decode` does, but leaves NaN for each void.
     pub(super) fn with_voids(
         path: &Path,
         bytes: &[u8],
@@ -45,12 +46,13 @@ impl Dem {
             return read(path, bytes, sidecars, settings);
         }
         let is_wanted = |name: &Path| extension_of(name).is_some_and(|extension| extension != "zip");
-        let unzipped = check_label("zip", bytes).and_then(|()| archive::unzip(path, bytes, is_wanted));
-        let (path, content, sidecars) = unzipped.map_err(|cause| Diagnostic::in_file(path, cause))?;
+        let in_archive = |cause: String| Diagnostic::in_file(path, cause);
+        check_signature("zip", bytes).map_err(in_archive)?;
+        let (path, content, sidecars) = archive::unzip(path, bytes, is_wanted).map_err(in_archive)?;
         read(&path, &content, &sidecars, settings)
     }
 
-    /// The same for a window of a TIFF on the disk.
+    /// Decodes a window of a TIFF on the disk, with NaN for each void.
     pub(super) fn of_window(
         path: &Path,
         window: Window,
@@ -65,16 +67,17 @@ impl Dem {
                 "its rows run from the south, so it cannot be read by window; `gdalwarp` turns it".to_owned(),
             ));
         }
-        // A window cannot tell whether a value stands apart from all others. A true height that is taken for a void is filled in much as it was.
+        // Customary void values are always voids here, since a window cannot tell whether a value stands apart from all
+        // others. A true height that is taken for a void is filled in much as it was.
         let is_length = dem.unit == Unit::Length;
-        let is_void = |value: &f32| CUSTOMARY_VOIDS.contains(value) && (*value < 0.0 || is_length);
-        dem.values.values_mut().iter_mut().filter(|value| is_void(value)).for_each(|value| *value = f32::NAN);
+        dem.mark_voids_where(|value| CUSTOMARY_VOIDS.contains(&value) && (value < 0.0 || is_length));
         dem.settle_place();
         dem.apply_scale();
         Ok(dem)
     }
 
-    /// As a viewer shows a picture. GDAL takes no notice of the tag, so a place on a map is of the stored rows.
+    /// Applies the orientation tag, as a picture viewer does. A georeferenced file is left alone: GDAL ignores the tag,
+    /// so the file's place refers to the stored rows.
     fn turn_upright(&mut self) {
         if self.place.is_some() || self.orientation == Orientation::NoTransforms {
             return;
@@ -90,10 +93,10 @@ impl Dem {
         self.region = Region::whole(dims);
     }
 
-    /// A customary value is a void if it stands well apart from all the others, as no real peak or trench does.
+    /// Marks the voids that a file does not declare. A customary value is a void if it stands well apart from all the
+    /// others, as no real peak or trench does.
     fn find_undeclared_voids(&mut self) {
-        let values = self.values.values_mut();
-        values.iter_mut().filter(|value| value.abs() > FURTHEST_METERS).for_each(|value| *value = f32::NAN);
+        self.mark_voids_where(|value| value.abs() > FURTHEST_METERS);
         let mut range = self.values.range();
         let is_length = self.unit == Unit::Length;
         for void in CUSTOMARY_VOIDS.into_iter().filter(|&void| void < 0.0 || is_length) {
@@ -107,7 +110,8 @@ impl Dem {
         }
     }
 
-    /// Finishes what a reader and the sidecars have said of its place.
+    /// Finishes the georeference from the reader and the sidecars: guesses a missing unit, puts the north row first,
+    /// and drops a size that is outside the limits.
     fn settle_place(&mut self) {
         let Some(mut place) = self.place.take() else { return };
         if !place.keys.names_a_system() {
@@ -134,24 +138,20 @@ impl Dem {
 
     fn apply_scale(&mut self) {
         self.rescale(self.scale, self.offset);
-        self.values
-            .values_mut()
-            .iter_mut()
-            .filter(|value| value.abs() > FURTHEST_METERS)
-            .for_each(|value| *value = f32::NAN);
+        self.mark_voids_where(|value| value.abs() > FURTHEST_METERS);
     }
 
     fn mend(&mut self, smooths: bool) -> Result<(), String> {
         let values = self.values.values();
-        let sound = || values.iter().filter(|value| !value.is_nan());
+        let valid = || values.iter().filter(|value| !value.is_nan());
         let count = values.len();
-        let sound_count = sound().count();
-        if sound_count == 0 {
+        let valid_count = valid().count();
+        if valid_count == 0 {
             return Err("every sample is a void".to_owned());
         }
-        (self.void_count, self.mean) =
-            (count - sound_count, sound().map(|&value| f64::from(value)).sum::<f64>() / sound_count as f64);
-        let is_terraced = smooths && sound().all(|value| value.fract() == 0.0);
+        self.void_count = count - valid_count;
+        self.mean = valid().map(|&value| f64::from(value)).sum::<f64>() / valid_count as f64;
+        let is_terraced = smooths && valid().all(|value| value.fract() == 0.0);
         if self.void_count > 0 {
             mend::fill_voids(&mut self.values);
             self.warnings.push(mend::warning(self.void_count, count));
@@ -167,7 +167,8 @@ fn is_within_limits(size_meters: Vec2) -> bool {
     (size_meters.cmpge(Vec2::splat(0.01)) & size_meters.cmple(Vec2::splat(1e7))).all()
 }
 
-/// Degrees, if the corners could be longitudes and latitudes, and the land would be far taller than wide in metres.
+/// Guesses that a map is in degrees, if its corners could be longitudes and latitudes, and the land would be far taller
+/// than wide in metres.
 fn guessed_keys(place: &GeoReference, dem: &Dem) -> Option<GeoKeys> {
     let corners = [DVec2::ZERO, DVec2::ONE].map(|uv| place.map_from_uv.transform_point2(uv));
     let is_on_globe = corners.iter().all(|corner| corner.abs().cmple(DVec2::new(361.0, 91.0)).all());
@@ -189,7 +190,7 @@ fn read(path: &Path, bytes: &[u8], sidecars: &Sidecars, settings: &Heightmap) ->
     let in_file = |cause: String| Diagnostic::in_file(path, cause);
     let unknown = || in_file(format!("a heightmap's name ends in one of: .{}", HEIGHTMAP_EXTENSIONS.join(", .")));
     let extension = extension_of(path).ok_or_else(unknown)?;
-    check_label(extension, bytes).map_err(in_file)?;
+    check_signature(extension, bytes).map_err(in_file)?;
     let mut dem = match extension {
         "asc" => Ok(ascii::read(path, &disk::decode(bytes))?),
         "bil" | "bip" | "bsq" | "flt" => Ok(bil::read(path, extension, bytes, sidecars)?),
@@ -215,7 +216,7 @@ fn read(path: &Path, bytes: &[u8], sidecars: &Sidecars, settings: &Heightmap) ->
 }
 
 /// Refuses a file that begins as another format does, or not as its own does.
-fn check_label(extension: &str, bytes: &[u8]) -> Result<(), String> {
+fn check_signature(extension: &str, bytes: &[u8]) -> Result<(), String> {
     const KINDS: [(&str, &str, &[&[u8]]); 8] = [
         ("png", "a PNG", &[b"\x89PNG\r\n"]),
         ("tif", "a TIFF", &[b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"]),
@@ -226,12 +227,12 @@ fn check_label(extension: &str, bytes: &[u8]) -> Result<(), String> {
         ("", "a web page, as a failed download leaves", &[b"<!DOCTYPE", b"<!doctype", b"<html", b"<?xml"]),
         ("", "a Git LFS pointer; fetch the file with `git lfs pull`", &[b"version https://git-lfs"]),
     ];
-    let own = if extension == "tiff" { "tif" } else { extension };
+    let claimed = if extension == "tiff" { "tif" } else { extension };
     let found = KINDS.iter().find(|(.., starts)| starts.iter().any(|start| bytes.starts_with(start)));
-    match (found, KINDS[..4].iter().find(|(other, ..)| *other == own)) {
+    match (found, KINDS[..4].iter().find(|(other, ..)| *other == claimed)) {
         _ if bytes.is_empty() => Err("it is empty".to_owned()),
         (Some(("", what, _)), _) => Err(format!("it is named .{extension}, but is {what}")),
-        (Some((other, what, _)), _) if *other != own => {
+        (Some((other, what, _)), _) if *other != claimed => {
             Err(format!("it is named .{extension}, but is {what}; rename it to .{other}"))
         }
         (None, Some((_, what, _))) => Err(format!("it is named .{extension}, but is not {what}")),

@@ -12,7 +12,7 @@ use crate::geo::GeoReference;
 pub enum Unit {
     /// Real heights.
     Length,
-    /// Whole numbers from 0 for black to this for white.
+    /// Whole numbers, from 0 for black to the given value for white.
     Levels(f32),
     Unknown,
 }
@@ -20,28 +20,30 @@ pub enum Unit {
 #[derive(Clone, Debug)]
 pub struct Dem {
     pub format: &'static str,
-    /// North row first, with its voids filled, and in the file's own unit until `convert_from` is called.
+    /// The heights, north row first and with voids filled. They are in the file's own unit until `convert_from` is
+    /// called.
     pub values: Grid,
-    /// Which of the file's samples those are: all, unless it is read by window.
+    /// Which of the file's samples `values` holds: all of them, unless the file is read by window.
     pub region: Region,
     pub unit: Unit,
     /// The unit of height in a GeoTIFF's own key for it.
     pub keyed_unit: Option<HeightUnit>,
-    /// The unit of height that the file, or one beside it, gives in any other way.
+    /// The unit of height that the file or a sidecar gives, other than by a GeoTIFF's key for it.
     pub stated_unit: Option<HeightUnit>,
     pub place: Option<GeoReference>,
     /// The size that the file's own numbers suggest, before its projection and the files beside it are taken into account.
     pub nominal_size_meters: Option<Vec2>,
     pub void_count: usize,
-    /// The lowest and highest of all its samples.
+    /// The lowest and highest of all the file's samples.
     pub range: (f32, f32),
-    /// Of the samples that are not voids.
+    /// The mean of the samples that are not voids.
     pub mean: f64,
     /// What had to be guessed.
     pub assumptions: Vec<String>,
     /// What is likely to be wrong.
     pub warnings: Vec<String>,
-    /// From stored values to heights. They are applied last, since voids are marked in the stored values.
+    /// A height is its stored value times `scale`, plus `offset`. This is applied last, since voids are marked in the
+    /// stored values.
     pub(super) scale: f64,
     pub(super) offset: f64,
     /// How a picture is to be turned, if nothing places it on a map.
@@ -79,27 +81,41 @@ impl Dem {
         self.place.as_ref().map(|place| place.size_meters().as_vec2())
     }
 
-    /// The unit of its cells, if those are in feet and nothing says what its heights are in.
+    /// The likely unit of height when none is stated: that of the cells, if they are in feet.
     pub fn likely_unit(&self) -> Option<HeightUnit> {
-        let is_open = self.keyed_unit.or(self.stated_unit).is_none();
-        self.place.as_ref()?.map_unit().filter(|unit| is_open && matches!(unit, HeightUnit::Feet | HeightUnit::UsFeet))
+        if self.keyed_unit.is_some() || self.stated_unit.is_some() {
+            return None;
+        }
+        let unit = self.place.as_ref()?.map_unit()?;
+        matches!(unit, HeightUnit::Feet | HeightUnit::UsFeet).then_some(unit)
     }
 
-    /// Makes its values metres.
+    /// Converts the heights from `unit` to metres.
     pub fn convert_from(&mut self, unit: HeightUnit) {
         self.rescale(unit.meters(), 0.0);
         self.mean *= unit.meters();
-        self.range = <[f32; 2]>::from(self.range).map(|end| (f64::from(end) * unit.meters()) as f32).into();
+        let to_meters = |height: f32| (f64::from(height) * unit.meters()) as f32;
+        self.range = (to_meters(self.range.0), to_meters(self.range.1));
     }
 
     pub(super) fn rescale(&mut self, scale: f64, offset: f64) {
         if (scale, offset) != (1.0, 0.0) {
-            self.values.values_mut().iter_mut().for_each(|value| *value = (f64::from(*value) * scale + offset) as f32);
+            for value in self.values.values_mut() {
+                *value = (f64::from(*value) * scale + offset) as f32;
+            }
         }
     }
 
     pub(super) fn mark_voids(&mut self, void: f32) {
-        self.values.values_mut().iter_mut().filter(|value| **value == void).for_each(|value| *value = f32::NAN);
+        self.mark_voids_where(|value| value == void);
+    }
+
+    pub(super) fn mark_voids_where(&mut self, is_void: impl Fn(f32) -> bool) {
+        for value in self.values.values_mut() {
+            if is_void(*value) {
+                *value = f32::NAN;
+            }
+        }
     }
 
     /// Takes the unit of height from a name that the file gives.

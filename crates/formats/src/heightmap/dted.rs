@@ -7,7 +7,7 @@ use super::dem::{Dem, Unit};
 use crate::geo::{GeoKeys, GeoReference};
 use crate::reading::{damaged, dims_of};
 
-/// Of each tape label that may come first, and of the user header.
+/// The size of the user header, and of each tape label that may come before it.
 const LABEL_BYTES: usize = 80;
 const HEADERS_BYTES: usize = LABEL_BYTES + 648 + 2700;
 /// A column's samples lie between a counter and a checksum.
@@ -25,9 +25,8 @@ pub fn read(bytes: &[u8]) -> Result<Dem, String> {
     };
     let angle = |start: usize| {
         let seconds = 3600 * number(start, 3)? + 60 * number(start + 3, 2)? + number(start + 5, 2)?;
-        Ok::<_, String>(
-            f64::from(seconds) / if matches!(bytes.get(start + 7), Some(b'W' | b'S')) { -3600.0 } else { 3600.0 },
-        )
+        let seconds_per_degree = if matches!(bytes.get(start + 7), Some(b'W' | b'S')) { -3600.0 } else { 3600.0 };
+        Ok::<_, String>(f64::from(seconds) / seconds_per_degree)
     };
     let south_west = DVec2::new(angle(4)?, angle(12)?);
     let cell_degrees = DVec2::new(number(20, 4)?.into(), number(24, 4)?.into()) / 36_000.0;
@@ -35,9 +34,9 @@ pub fn read(bytes: &[u8]) -> Result<Dem, String> {
 
     let column_bytes = COLUMN_LEAD_BYTES + 2 * dims.rows + COLUMN_TRAIL_BYTES;
     let columns: Vec<_> = bytes.get(HEADERS_BYTES..).unwrap_or_default().chunks_exact(column_bytes).collect();
-    let sound_count = columns.iter().take_while(|column| column[0] == COLUMN_MARK).count();
-    if sound_count < dims.columns {
-        return Err(damaged(format_args!("it has {sound_count} of its {} columns", dims.columns)));
+    let intact_count = columns.iter().take_while(|column| column[0] == COLUMN_MARK).count();
+    if intact_count < dims.columns {
+        return Err(damaged(format_args!("it has {intact_count} of its {} columns", dims.columns)));
     }
     let values = Grid::from_fn(dims, |column, row| {
         let at = COLUMN_LEAD_BYTES + 2 * (dims.rows - 1 - row);
@@ -48,7 +47,8 @@ pub fn read(bytes: &[u8]) -> Result<Dem, String> {
     Ok(Dem { place: Some(place), ..Dem::new("DTED", values, Unit::Length) })
 }
 
-/// A sign and a magnitude. Some producers write two's complement instead, which shows as a depth that no sea has.
+/// Decodes a height that is stored as a sign and a magnitude. Some producers write two's complement instead, which
+/// shows as a depth that no sea has.
 fn height_meters(word: u16) -> f32 {
     match word {
         0xffff => f32::NAN,

@@ -31,7 +31,8 @@ pub fn read_png(bytes: &[u8], encoding: Encoding) -> Result<Dem, String> {
     Ok(Dem { orientation: orientation.unwrap_or(Orientation::NoTransforms), ..dem })
 }
 
-/// `samples` are grey or red, green and blue, and then perhaps alpha. A transparent pixel is a void.
+/// Makes heights of pixels. `samples` are grey or red, green and blue, and then perhaps alpha. A transparent pixel is a
+/// void.
 pub fn of_pixels<Sample: Copy + Into<f32> + Sync>(
     dims: Dims,
     samples: &[Sample],
@@ -82,7 +83,7 @@ pub fn read_exr(bytes: &[u8]) -> Result<Dem, String> {
     let (name, heights) = layer.main_channel()?;
     let mut dem = Dem::new("EXR", Grid::new(layer.dims(), heights), Unit::Unknown);
     // Some programs leave alpha at 0 throughout.
-    if let Some(alpha) = layer.beside(name, "A").filter(|alpha| alpha.iter().any(|&own| own > 0.0)) {
+    if let Some(alpha) = layer.beside(name, "A").filter(|alpha| alpha.iter().any(|&value| value > 0.0)) {
         dem.values.merge(&Grid::new(layer.dims(), alpha), |height, alpha| if alpha > 0.0 { height } else { f32::NAN });
     }
     if layer.names.len() > 1 && name.contains('.') {

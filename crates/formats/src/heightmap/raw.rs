@@ -8,27 +8,28 @@ use super::dem::{Dem, Unit};
 use super::samples::Layout;
 use crate::reading::dims_of;
 
-/// In the order in which they are preferred when they fit a file equally well.
+/// The sample types to try, in the order in which they are preferred when they fit a file equally well.
 const CANDIDATES: [RawType; 8] =
     [RawType::U16, RawType::I16, RawType::F32, RawType::U8, RawType::I8, RawType::I32, RawType::U32, RawType::F64];
-/// About this many samples are looked at, in rows that are spread over the grid.
+/// About how many samples `roughness` looks at, in rows that are spread over the grid.
 const TRIAL_SAMPLES: usize = 1 << 18;
-/// Anything rougher is no sure sign of land.
+/// A `roughness` below this is a sure sign of land.
 const ROUGHNESS_OF_LAND: f64 = 0.25;
 /// How many times rougher than in another layout a file must be to have been misread.
 const MISREAD_RATIO: f64 = 4.0;
-/// The same if its type was given, since no flag then overrules the refusal.
+/// Replaces `MISREAD_RATIO` for refusing a file whose type was given. It is higher, since no flag then overrules the
+/// refusal.
 const MISREAD_RATIO_OF_GIVEN_TYPE: f64 = 20.0;
-/// Land is never this rough, on a grid of at least so many samples.
+/// Land is never this rough, on a grid of at least `LEAST_SAMPLES_OF_NOISE` samples.
 const ROUGHNESS_OF_NOISE: f64 = 1.2;
 const LEAST_SAMPLES_OF_NOISE: usize = 1024;
-/// These mark voids by custom, and say nothing of how rough the land is.
+/// Values that mark voids by custom, and so say nothing of how rough the land is.
 const VOIDS: [f64; 3] = [-32_768.0, -32_767.0, -9999.0];
 
 pub fn read(extension: &str, bytes: &[u8], settings: &Heightmap) -> Result<Dem, String> {
     let &Heightmap { raw_size, raw_type, big_endian, south_first, .. } = settings;
-    let number = match (raw_type, extension, bytes.len().checked_div(raw_size.as_u64vec2().element_product() as usize))
-    {
+    let bytes_a_sample = bytes.len().checked_div(raw_size.as_u64vec2().element_product() as usize);
+    let number = match (raw_type, extension, bytes_a_sample) {
         (RawType::Auto, "r32", _) | (RawType::Auto, "raw", Some(4)) => RawType::F32,
         (RawType::Auto, "raw", Some(1)) => RawType::U8,
         (RawType::Auto, ..) => RawType::U16,
@@ -61,18 +62,23 @@ pub fn read(extension: &str, bytes: &[u8], settings: &Heightmap) -> Result<Dem, 
         _ => ("raw", Unit::Unknown),
     };
     let mut dem = Dem::new(format, values, unit);
-    let guesses = [
-        (raw_size == UVec2::ZERO).then_some("square"),
-        (raw_size == UVec2::ZERO && !big_endian && layout.sample_bytes() > 1).then_some("little-endian"),
-        (raw_type == RawType::Auto && extension == "raw").then_some(layout.describe()),
-    ];
-    let guesses: Vec<_> = guesses.into_iter().flatten().collect();
+    let mut guesses = Vec::new();
+    if raw_size == UVec2::ZERO {
+        guesses.push("square");
+        if !big_endian && layout.sample_bytes() > 1 {
+            guesses.push("little-endian");
+        }
+    }
+    if raw_type == RawType::Auto && extension == "raw" {
+        guesses.push(layout.describe());
+    }
     if !guesses.is_empty() {
         dem.assumptions.push(format!("it has no header, so it is taken to be {}", guesses.join(", ")));
     }
-    let own_roughness = roughness(bytes, dims, layout);
-    let Some((other, least)) = likeliest.filter(|&(_, least)| own_roughness > MISREAD_RATIO * least) else {
-        if raw_type == RawType::Auto && own_roughness > ROUGHNESS_OF_NOISE && dims.samples() >= LEAST_SAMPLES_OF_NOISE {
+    let used_roughness = roughness(bytes, dims, layout);
+    let Some((other, least)) = likeliest.filter(|&(_, least)| used_roughness > MISREAD_RATIO * least) else {
+        if raw_type == RawType::Auto && used_roughness > ROUGHNESS_OF_NOISE && dims.samples() >= LEAST_SAMPLES_OF_NOISE
+        {
             return Err(format!(
                 "it is noise when it is read as {dims} {} values; give its --raw-type and --raw-size, or `raw_type` and \
                  `raw_size` in the scene",
@@ -81,14 +87,14 @@ pub fn read(extension: &str, bytes: &[u8], settings: &Heightmap) -> Result<Dem, 
         }
         return Ok(dem);
     };
-    // The bits of sound floats, read as integers, are about their logarithms: smoother, and never what was meant.
-    if number == RawType::F32 && own_roughness.is_finite() && matches!(other.number, RawType::I32 | RawType::U32) {
+    // The bits of valid floats, read as integers, are about their logarithms: smoother, and never what was meant.
+    if number == RawType::F32 && used_roughness.is_finite() && matches!(other.number, RawType::I32 | RawType::U32) {
         return Ok(dem);
     }
     let doubt = format!("it has cliffs or spikes when it is read as {} values; {}", layout.describe(), advice(other));
     if least < ROUGHNESS_OF_LAND && raw_type == RawType::Auto {
         return Err(format!("{doubt}. If it really has them, give its type as `{}`", number.name()));
-    } else if least < ROUGHNESS_OF_LAND && own_roughness > MISREAD_RATIO_OF_GIVEN_TYPE * least {
+    } else if least < ROUGHNESS_OF_LAND && used_roughness > MISREAD_RATIO_OF_GIVEN_TYPE * least {
         return Err(doubt);
     }
     dem.warnings.push(doubt);
@@ -105,15 +111,20 @@ fn sides(bytes: &[u8], raw_size: UVec2, layout: Layout) -> Option<[u64; 2]> {
 /// The layout in which the file looks most like land, and its roughness then.
 fn likeliest(bytes: &[u8], settings: &Heightmap) -> Option<(Layout, f64)> {
     let numbers = if settings.raw_type == RawType::Auto { &CANDIDATES[..] } else { &[settings.raw_type] };
-    let orders = [settings.big_endian, !settings.big_endian];
-    let layouts = orders
-        .into_iter()
-        .flat_map(|is_big_endian| numbers.iter().map(move |&number| Layout { number, is_big_endian }));
-    let scored = layouts.filter_map(|layout| {
-        let [columns, rows] = sides(bytes, settings.raw_size, layout)?;
-        Some((layout, roughness(bytes, dims_of(columns, rows).ok()?, layout))).filter(|(_, own)| own.is_finite())
-    });
-    scored.reduce(|best, next| if 2.0 * next.1 < best.1 { next } else { best })
+    let mut best: Option<(Layout, f64)> = None;
+    for is_big_endian in [settings.big_endian, !settings.big_endian] {
+        for &number in numbers {
+            let layout = Layout { number, is_big_endian };
+            let Some([columns, rows]) = sides(bytes, settings.raw_size, layout) else { continue };
+            let Ok(dims) = dims_of(columns, rows) else { continue };
+            let score = roughness(bytes, dims, layout);
+            // A later layout has to be twice as smooth to win.
+            if score.is_finite() && best.is_none_or(|(_, least)| 2.0 * score < least) {
+                best = Some((layout, score));
+            }
+        }
+    }
+    best
 }
 
 /// The power of the steps between neighbours over that of the heights: near 0 for land, and about 2 for noise. A cliff of

@@ -25,11 +25,19 @@ pub(super) enum Kind {
     Mask,
 }
 
+#[derive(Clone)]
+struct Sidecar {
+    kind: Kind,
+    path: PathBuf,
+    bytes: Arc<[u8]>,
+}
+
 #[derive(Clone, Default)]
-pub struct Sidecars(Vec<(Kind, PathBuf, Arc<[u8]>)>);
+pub struct Sidecars(Vec<Sidecar>);
 
 impl Sidecars {
-    /// `read` gives a file's path as it is really spelt and its content, if it exists.
+    /// Finds a heightmap's sidecars. `read` gives a file's path as it is really spelt and its content, if the file
+    /// exists.
     pub fn beside(heightmap: &Path, mut read: impl FnMut(&Path) -> Option<(PathBuf, Arc<[u8]>)>) -> Self {
         let extension = heightmap.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let (header, worlds): (_, &[&str]) = match extension.as_str() {
@@ -39,27 +47,41 @@ impl Sidecars {
             "asc" => (None, &[]),
             _ => return Self::default(),
         };
-        let in_place = header.map(|extension| (Kind::Header, extension)).into_iter().chain([(Kind::Projection, "prj")]);
-        let in_place = in_place.chain(worlds.iter().map(|&extension| (Kind::World, extension)));
-        let added = [(Kind::Auxiliary, "aux.xml"), (Kind::Mask, "msk")];
-        let paths = (in_place.map(|(kind, extension)| (kind, heightmap.with_extension(extension))))
-            .chain(added.map(|(kind, extension)| (kind, heightmap.with_added_extension(extension))));
-        Self(paths.filter_map(|(kind, path)| read(&path).map(|(path, bytes)| (kind, path, bytes))).collect())
+        let mut candidates = Vec::new();
+        if let Some(extension) = header {
+            candidates.push((Kind::Header, heightmap.with_extension(extension)));
+        }
+        candidates.push((Kind::Projection, heightmap.with_extension("prj")));
+        for extension in worlds {
+            candidates.push((Kind::World, heightmap.with_extension(extension)));
+        }
+        candidates.push((Kind::Auxiliary, heightmap.with_added_extension("aux.xml")));
+        candidates.push((Kind::Mask, heightmap.with_added_extension("msk")));
+
+        let mut found = Vec::new();
+        for (kind, candidate) in candidates {
+            if let Some((path, bytes)) = read(&candidate) {
+                found.push(Sidecar { kind, path, bytes });
+            }
+        }
+        Self(found)
     }
 
     pub fn files(&self) -> impl Iterator<Item = (&Path, &[u8])> {
-        self.0.iter().map(|(_, path, bytes)| (path.as_path(), &**bytes))
+        self.0.iter().map(|sidecar| (sidecar.path.as_path(), &*sidecar.bytes))
     }
 
     fn get(&self, kind: Kind) -> Option<(&Path, &[u8])> {
-        self.0.iter().zip(self.files()).find(|((own, ..), _)| *own == kind).map(|(_, file)| file)
+        let sidecar = self.0.iter().find(|sidecar| sidecar.kind == kind)?;
+        Some((sidecar.path.as_path(), &*sidecar.bytes))
     }
 
     pub(super) fn text(&self, kind: Kind) -> Option<(&Path, String)> {
         self.get(kind).map(|(path, bytes)| (path, disk::decode(bytes)))
     }
 
-    /// Gives a DEM whatever it lacks. One of these that cannot be read is a warning, as the heights are still sound.
+    /// Gives a DEM whatever it lacks. A world or projection file that cannot be read is only a warning, as the heights
+    /// are still good.
     pub(super) fn complete(&self, dem: &mut Dem) -> Result<(), Diagnostic> {
         let ignored = |path: &Path, cause: &str| {
             format!("`{}` is ignored, since {cause}", path.file_name().unwrap_or_default().display())
@@ -67,11 +89,13 @@ impl Sidecars {
         let auxiliary = self.text(Kind::Auxiliary);
         let element = |name: &str| auxiliary.as_ref().and_then(|(_, xml)| xml_text(xml, name));
         if dem.place.is_none() {
-            let world = self.text(Kind::World).and_then(|(path, text)| {
-                let placed = six_numbers(&text).map(|numbers| DAffine2::from_cols_array(&numbers));
-                dem.warnings.extend(placed.is_none().then(|| ignored(path, "it is not six numbers")));
-                placed
-            });
+            let mut world = None;
+            if let Some((path, text)) = self.text(Kind::World) {
+                match six_numbers(&text) {
+                    Some(numbers) => world = Some(DAffine2::from_cols_array(&numbers)),
+                    None => dem.warnings.push(ignored(path, "it is not six numbers")),
+                }
+            }
             let by_corner = element("GeoTransform").and_then(|text| six_numbers(&text)).map(|[x, a, b, y, c, d]| {
                 DAffine2::from_cols_array(&[a, c, b, d, x, y]) * DAffine2::from_translation(DVec2::splat(0.5))
             });
@@ -80,7 +104,9 @@ impl Sidecars {
         }
 
         let written = self.text(Kind::Projection).or_else(|| Some((auxiliary.as_ref()?.0, element("SRS")?)));
-        if let Some(((path, text), place)) = written.zip(dem.place.as_mut()) {
+        if let Some((path, text)) = written
+            && let Some(place) = &mut dem.place
+        {
             match GeoKeys::of_prj(&text) {
                 Some((keys, unit)) => {
                     dem.stated_unit = dem.stated_unit.or(unit);
@@ -93,19 +119,19 @@ impl Sidecars {
             }
         }
 
-        element("UnitType").into_iter().for_each(|name| dem.state_unit(&name));
-        element("NoDataValue")
-            .and_then(|text| text.parse::<f64>().ok())
-            .into_iter()
-            .for_each(|void| dem.mark_voids(void as f32));
-        match self.get(Kind::Mask) {
-            Some((path, bytes)) => geotiff::apply_mask_file(
-                if dem.region.is_whole() { Source::Bytes(bytes) } else { Source::Disk(path) },
-                dem,
-            )
-            .map_err(|cause| Diagnostic::in_file(path, cause)),
-            None => Ok(()),
+        if let Some(name) = element("UnitType") {
+            dem.state_unit(&name);
         }
+        if let Some(text) = element("NoDataValue")
+            && let Ok(void) = text.parse::<f64>()
+        {
+            dem.mark_voids(void as f32);
+        }
+        if let Some((path, bytes)) = self.get(Kind::Mask) {
+            let source = if dem.region.is_whole() { Source::Bytes(bytes) } else { Source::Disk(path) };
+            geotiff::apply_mask_file(source, dem).map_err(|cause| Diagnostic::in_file(path, cause))?;
+        }
+        Ok(())
     }
 }
 

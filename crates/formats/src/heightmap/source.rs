@@ -23,7 +23,7 @@ impl<'a> Source<'a> {
         })
     }
 
-    /// Fewer than `length`, if the file ends first.
+    /// Reads `length` bytes from `offset`, or fewer if the file ends first.
     pub fn read(self, offset: u64, length: u64) -> io::Result<Cow<'a, [u8]>> {
         if let Self::Bytes(bytes) = self {
             let rest = bytes.get(offset as usize..).unwrap_or_default();
@@ -32,6 +32,7 @@ impl<'a> Source<'a> {
         let mut reader = self.reader()?;
         let mut bytes = Vec::new();
         reader.seek(SeekFrom::Start(offset))?;
-        reader.take(length).read_to_end(&mut bytes).map(|_| bytes.into())
+        reader.take(length).read_to_end(&mut bytes)?;
+        Ok(bytes.into())
     }
 }

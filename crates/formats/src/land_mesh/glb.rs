@@ -41,7 +41,7 @@ impl Builder {
         })
     }
 
-    /// Scalars are indices, and anything else is floats for each vertex.
+    /// Adds an accessor. Scalars are stored as indices, and any other shape as floats for each vertex.
     fn accessor<T: bytemuck::Pod>(&mut self, items: &[T], shape: Type) -> Index<Accessor> {
         let (target, number) = match shape {
             Type::Scalar => (Target::ElementArrayBuffer, ComponentType::U32),
@@ -99,7 +99,7 @@ impl Builder {
         }))
     }
 
-    /// A node, with a mesh and a material of the same name.
+    /// Adds a node, with a mesh and a material of the same name.
     fn object(
         &mut self,
         name: &str,
@@ -135,7 +135,7 @@ impl Builder {
             extensions: None,
             extras: Default::default(),
         });
-        // The writer works the length out for itself.
+        // The `gltf` crate works the header's length out for itself.
         let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
         gltf::Glb { header, json: root.to_vec()?.into(), bin: Some(bytes.into()) }
             .to_writer(file)
@@ -152,7 +152,7 @@ fn non_metal(roughness: f32) -> PbrMetallicRoughness {
 }
 
 impl LandMesh<'_> {
-    /// `albedo` covers the whole land, and has roughness in its alpha.
+    /// Writes the mesh with its textures and water. `albedo` covers the whole land, and has roughness in its alpha.
     pub fn write_glb(&self, file: &mut impl Write, albedo: &Picture) -> io::Result<()> {
         let window = self.window;
         let mut glb = Builder::default();
@@ -201,7 +201,7 @@ impl LandMesh<'_> {
         })
     }
 
-    /// As an object of its own, with a plain material that the user will want to replace.
+    /// Adds the water as an object of its own, with a plain material that the user will want to replace.
     fn add_water(&self, glb: &mut Builder) {
         let (positions, triangles) = self.water();
         if triangles.is_empty() {

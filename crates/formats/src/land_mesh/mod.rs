@@ -41,13 +41,13 @@ pub struct LandMesh<'a> {
     land: &'a Land,
     window: Window,
     vertices: Vec<Sample>,
-    /// Counter-clockwise from above.
+    /// Each triangle's indices into `vertices`, counter-clockwise from above.
     triangles: Vec<[u32; 3]>,
 }
 
 impl<'a> LandMesh<'a> {
-    /// No sample of the window is further than `error_meters` above or below the mesh. Windows that share a border
-    /// have the same vertices along it.
+    /// Triangulates `window`, so that no sample is further than `error_meters` above or below the mesh. Windows that
+    /// share a border have the same vertices along it.
     pub fn new(land: &'a Land, window: Window, error_meters: f32, cancel: &CancelFlag) -> Result<Self, MeshError> {
         let (vertices, triangles) = simplify::triangulate(&land.heights, window, error_meters.into(), cancel)?;
         Ok(Self { land, window, vertices, triangles })
@@ -68,7 +68,8 @@ impl<'a> LandMesh<'a> {
         self.land.normal(column as usize, row as usize)
     }
 
-    /// The grid's normals, each relative to the frame that the vertices give its place, as glTF has them.
+    /// The grid's normals in tangent space, as glTF has them: relative to the frame that is interpolated from the
+    /// vertices.
     fn normal_map(&self) -> Picture {
         let width = self.window.dims.columns;
         let height = self.window.dims.rows;
@@ -83,8 +84,9 @@ impl<'a> LandMesh<'a> {
                 let tangent = blend(tangents).reject_from_normalized(normal).normalize();
                 let column = sample[0] as usize - self.window.first_column;
                 let row = sample[1] as usize - self.window.first_row;
-                let own = self.normal(sample);
-                let relative = Vec3::from_array([tangent, normal.cross(tangent), normal].map(|axis| axis.dot(own)));
+                let grid_normal = self.normal(sample);
+                let relative =
+                    Vec3::from_array([tangent, normal.cross(tangent), normal].map(|axis| axis.dot(grid_normal)));
                 pixels[row * width + column] = talweg_core::normal_pixel(relative);
             });
         }
@@ -92,7 +94,7 @@ impl<'a> LandMesh<'a> {
     }
 }
 
-/// The way east along the ground.
+/// The direction east along the ground.
 fn tangent_of(normal: Vec3) -> Vec3 {
     Vec3::new(normal.y, -normal.x, 0.0).normalize_or(Vec3::X)
 }
@@ -107,10 +109,10 @@ fn for_each_sample(corners: [Sample; 3], mut visit: impl FnMut(Sample, [f64; 3])
     });
     let area: i64 = lines.iter().map(|[.., c]| c).sum();
     lines = lines.map(|line| line.map(|part| part * area.signum()));
-    let share = 1.0 / area.abs() as f64;
+    let inverse_area = 1.0 / area.abs() as f64;
     let rows = corners.map(|[_, row]| row);
     for row in rows.into_iter().fold(i64::MAX, i64::min)..=rows.into_iter().fold(0, i64::max) {
-        let mut first = 0;
+        let mut first = 0_i64;
         let mut last = i64::MAX;
         for [a, b, c] in lines {
             match a.signum() {
@@ -119,7 +121,9 @@ fn for_each_sample(corners: [Sample; 3], mut visit: impl FnMut(Sample, [f64; 3])
                 _ => {}
             }
         }
-        (first..=last)
-            .for_each(|column| visit([column, row], lines.map(|[a, b, c]| (a * column + b * row + c) as f64 * share)));
+        for column in first..=last {
+            let weights = lines.map(|[a, b, c]| (a * column + b * row + c) as f64 * inverse_area);
+            visit([column, row], weights);
+        }
     }
 }

@@ -15,11 +15,11 @@ type Face<'a> = FaceHandle<'a, InnerTag, Point2<f64>, (), (), ()>;
 /// The worst sample of a triangle.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
-    /// Positive floats sort as their bits do.
+    /// The bits of the sample's error, which sort as positive floats do.
     error_bits: u64,
     sample: Sample,
     face: FixedFaceHandle<InnerTag>,
-    /// A face's handle outlives its shape.
+    /// The face's corners when it was measured. They show a stale candidate, since a face's handle outlives its shape.
     corners: [FixedVertexHandle; 3],
 }
 
@@ -34,7 +34,10 @@ pub fn triangulate(
     let north = window.first_row as i64;
     let east = west + window.dims.columns as i64 - 1;
     let south = north + window.dims.rows as i64 - 1;
-    let [north_west, north_east, south_west, south_east] = [[west, north], [east, north], [west, south], [east, south]];
+    let north_west = [west, north];
+    let north_east = [east, north];
+    let south_west = [west, south];
+    let south_east = [east, south];
 
     let mut border = vec![north_west, north_east, south_west, south_east];
     for side in [[north_west, north_east], [south_west, south_east], [north_west, south_west], [north_east, south_east]]
@@ -46,23 +49,26 @@ pub fn triangulate(
     let candidate = |face: Face| {
         let corners = face.positions().map(sample_of);
         let corner_heights = corners.map(height);
-        let mut worst = (error_meters, None);
+        let mut worst_error = error_meters;
+        let mut worst_sample = None;
         for_each_sample(corners, |sample @ [column, row], weights| {
             let error =
                 (height(sample) - (0..3).map(|corner| weights[corner] * corner_heights[corner]).sum::<f64>()).abs();
             let is_inside = west < column && column < east && north < row && row < south;
-            if error > worst.0 && is_inside && !corners.contains(&sample) {
-                worst = (error, Some(sample));
+            if error > worst_error && is_inside && !corners.contains(&sample) {
+                worst_error = error;
+                worst_sample = Some(sample);
             }
         });
         let corners = face.vertices().map(|vertex| vertex.fix());
-        Some(Candidate { error_bits: worst.0.to_bits(), sample: worst.1?, face: face.fix(), corners })
+        Some(Candidate { error_bits: worst_error.to_bits(), sample: worst_sample?, face: face.fix(), corners })
     };
     let mut queue: BinaryHeap<_> = mesh.inner_faces().filter_map(candidate).collect();
     while let Some(Candidate { sample, face, corners, .. }) = queue.pop() {
         if mesh.face(face).vertices().map(|vertex| vertex.fix()) != corners {
             continue;
-        } else if mesh.num_vertices() >= MAX_VERTICES {
+        }
+        if mesh.num_vertices() >= MAX_VERTICES {
             return Err(MeshError::TooFine);
         }
         cancel.check()?;
@@ -72,10 +78,9 @@ pub fn triangulate(
     }
     // Rows run south, so counter-clockwise on the grid is clockwise from above.
     let indices = |face: Face| [2, 1, 0].map(|corner| face.vertices()[corner].fix().index() as u32);
-    Ok((
-        mesh.vertices().map(|vertex| sample_of(vertex.position())).collect(),
-        mesh.inner_faces().map(indices).collect(),
-    ))
+    let vertices = mesh.vertices().map(|vertex| sample_of(vertex.position())).collect();
+    let triangles = mesh.inner_faces().map(indices).collect();
+    Ok((vertices, triangles))
 }
 
 /// The points that keep a side within the error. They depend on nothing but the side, so its two tiles agree.

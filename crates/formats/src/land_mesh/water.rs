@@ -6,13 +6,13 @@ use glam::Vec3;
 
 use super::{LandMesh, Sample};
 
-/// Water is smooth, so a finer grid is sampled at intervals.
+/// The most cells along a side of the water's mesh. Water is smooth, so a finer grid is sampled at intervals.
 const MAX_CELLS_A_SIDE: usize = 512;
 /// Water thinner than this share of a cell is only a wet surface.
-const FILM: f32 = 0.012;
+const MIN_DEPTH_CELLS: f32 = 0.012;
 
 impl LandMesh<'_> {
-    /// Positions and triangles; none for dry land.
+    /// The positions and triangles of the water's surface. Dry land has none.
     pub(super) fn water(&self) -> (Vec<Vec3>, Vec<[u32; 3]>) {
         let mut positions = Vec::new();
         let mut triangles = Vec::new();
@@ -52,7 +52,7 @@ impl LandMesh<'_> {
         let column = column as usize;
         let row = row as usize;
         let depth = self.land.field(&talweg_fields::LAKE)?.at(column, row);
-        (depth > FILM * self.land.lattice.cell_meters().min_element())
+        (depth > MIN_DEPTH_CELLS * self.land.lattice.cell_meters().min_element())
             .then(|| self.land.heights.at(column, row) + depth)
     }
 }

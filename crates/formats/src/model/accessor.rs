@@ -8,7 +8,7 @@ use super::container::Container;
 use super::schema::{Accessor, item};
 use crate::heightmap::SampleLayout;
 
-/// Many meshes can name one large accessor, so all that is read counts towards this.
+/// The most numbers that a model may read. Every read counts, since many meshes can name one large accessor.
 const MAX_NUMBERS: usize = 1 << 28;
 
 /// Elements of `width` numbers each. A float holds every index that is within the limits exactly.
@@ -22,18 +22,18 @@ impl Elements {
         self.numbers.len() / self.width
     }
 
-    /// Each element, with `usual` in the places that it does not fill.
-    pub fn vectors(&self, usual: Vec4) -> Vec<Vec4> {
+    /// Each element as a vector, with `default` in the components that the element lacks.
+    pub fn vectors(&self, default: Vec4) -> Vec<Vec4> {
         let width = self.width.min(4);
         let widened = |element: &[f32]| {
-            let mut vector = usual;
+            let mut vector = default;
             vector.as_mut()[..width].copy_from_slice(&element[..width]);
             vector
         };
         self.numbers.chunks_exact(self.width).map(widened).collect()
     }
 
-    /// From whole numbers to shares of their type's largest, if the accessor says so.
+    /// Divides integers by their type's largest value, if the accessor is `normalized`.
     pub fn normalise_as(&mut self, accessor: &Accessor) {
         let largest: f32 = match number_type(accessor.component_type) {
             _ if !accessor.normalized => return,
@@ -49,7 +49,7 @@ impl Elements {
     }
 }
 
-/// By OpenGL's number for it.
+/// The type that an OpenGL component type stands for.
 fn number_type(component_type: u32) -> Option<RawType> {
     Some(match component_type {
         5120 => RawType::I8,
@@ -68,7 +68,7 @@ pub struct AccessorReader<'a> {
 }
 
 /// Where some elements lie in a buffer view.
-struct Run {
+struct ElementSpan {
     view: usize,
     offset_bytes: usize,
     count: usize,
@@ -81,7 +81,7 @@ impl<'a> AccessorReader<'a> {
         Self { container, numbers_read: 0 }
     }
 
-    /// Counts work towards the limit.
+    /// Counts `numbers` towards `MAX_NUMBERS`, and fails once that is passed.
     pub fn spend(&mut self, numbers: usize) -> Result<(), String> {
         self.numbers_read = self.numbers_read.saturating_add(numbers);
         if self.numbers_read > MAX_NUMBERS {
@@ -111,27 +111,27 @@ impl<'a> AccessorReader<'a> {
         self.spend(count * width)?;
         let mut numbers = match accessor.buffer_view {
             Some(view) => {
-                self.read_run(&Run { view, offset_bytes: accessor.byte_offset, count, width, component_type })?
+                self.read_span(&ElementSpan { view, offset_bytes: accessor.byte_offset, count, width, component_type })?
             }
             None => vec![0.0; count * width],
         };
         if let Some(sparse) = &accessor.sparse {
             let count = sparse.count.min(count);
-            let places = self.read_run(&Run {
+            let places = self.read_span(&ElementSpan {
                 view: sparse.indices.buffer_view,
                 offset_bytes: sparse.indices.byte_offset,
                 count,
                 width: 1,
                 component_type: sparse.indices.component_type,
             })?;
-            let values = Run {
+            let values = ElementSpan {
                 view: sparse.values.buffer_view,
                 offset_bytes: sparse.values.byte_offset,
                 count,
                 width,
                 component_type,
             };
-            for (place, element) in places.into_iter().zip(self.read_run(&values)?.chunks(width)) {
+            for (place, element) in places.into_iter().zip(self.read_span(&values)?.chunks(width)) {
                 let target = numbers.chunks_mut(width).nth(place as usize);
                 target.ok_or("a sparse value lies past the end")?.copy_from_slice(element);
             }
@@ -141,18 +141,18 @@ impl<'a> AccessorReader<'a> {
         Ok(elements)
     }
 
-    fn read_run(&mut self, run: &Run) -> Result<Vec<f32>, String> {
-        let number = number_type(run.component_type);
-        let number = number.ok_or_else(|| format!("the component type {} is unknown", run.component_type))?;
+    fn read_span(&mut self, span: &ElementSpan) -> Result<Vec<f32>, String> {
+        let number = number_type(span.component_type);
+        let number = number.ok_or_else(|| format!("the component type {} is unknown", span.component_type))?;
         let layout = SampleLayout { number, is_big_endian: false };
-        let element_bytes = run.width * layout.sample_bytes();
-        let bytes = self.container.view(run.view)?;
-        let stride = self.container.document.buffer_views[run.view].byte_stride.unwrap_or(0).max(element_bytes);
-        let mut elements = bytes.get(run.offset_bytes..).unwrap_or_default().chunks(stride);
+        let element_bytes = span.width * layout.sample_bytes();
+        let bytes = self.container.view(span.view)?;
+        let stride = self.container.document.buffer_views[span.view].byte_stride.unwrap_or(0).max(element_bytes);
+        let mut elements = bytes.get(span.offset_bytes..).unwrap_or_default().chunks(stride);
         let mut numbers = Vec::new();
-        for _ in 0..run.count {
+        for _ in 0..span.count {
             let element = elements.next().and_then(|padded| padded.get(..element_bytes));
-            let element = element.ok_or_else(|| format!("buffer view {} is cut short", run.view))?;
+            let element = element.ok_or_else(|| format!("buffer view {} is cut short", span.view))?;
             numbers.extend(element.chunks(layout.sample_bytes()).map(|number| layout.read(number)));
         }
         Ok(numbers)

@@ -13,7 +13,8 @@ use super::schema::{Document, Versioned, item};
 /// Gives the bytes of a file that the model names, by its path relative to the model.
 pub type ReadBeside<'a> = &'a mut dyn FnMut(&Path) -> Result<Vec<u8>, String>;
 
-/// A model may require these, and any `KHR_materials_` one. `docs/import.md` says what becomes of each.
+/// The extensions that a model may require, besides any `KHR_materials_` one. `docs/import.md` says what becomes of
+/// each.
 const KNOWN_EXTENSIONS: [&str; 21] = [
     "KHR_draco_mesh_compression",
     "KHR_mesh_quantization",
@@ -23,11 +24,11 @@ const KNOWN_EXTENSIONS: [&str; 21] = [
     "KHR_node_visibility",
     "KHR_texture_transform",
     "EXT_texture_webp",
-    // These are refused only where a colour has no other image.
+    // These image formats are refused only where a colour has no other image.
     "KHR_texture_basisu",
     "EXT_texture_avif",
     "EXT_texture_astc",
-    // These do not change a model's shape or colours at rest.
+    // The remaining extensions do not change a model's shape or colours at rest.
     "KHR_lights_punctual",
     "EXT_lights_ies",
     "EXT_lights_image_based",
@@ -40,7 +41,7 @@ const KNOWN_EXTENSIONS: [&str; 21] = [
     "EXT_mesh_manifold",
 ];
 const GLB_HEADER_BYTES: u32 = 12;
-/// All the views that are read may come to this much, unpacked.
+/// The limit on the total unpacked size of the buffer views that are read.
 const MAX_VIEW_BYTES: usize = 1 << 30;
 
 /// The document, and a `.glb`'s binary chunk.
@@ -69,31 +70,40 @@ pub fn parse(bytes: &[u8]) -> Result<(Document, Option<Vec<u8>>), String> {
     }
 }
 
-/// glTF lets an integer be written as `4.0`.
+/// Turns whole floats into integers, since glTF lets an integer be written as `4.0`.
 fn respell_whole_numbers(value: &mut Value) {
-    let children: Vec<_> = match value {
-        Value::Array(items) => items.iter_mut().collect(),
-        Value::Object(members) => members.values_mut().collect(),
+    match value {
+        Value::Array(items) => {
+            for element in items {
+                respell_whole_numbers(element);
+            }
+        }
+        Value::Object(members) => {
+            for member in members.values_mut() {
+                respell_whole_numbers(member);
+            }
+        }
         _ => {
-            if let Some(number) = value.as_f64().filter(|&number| number == f64::from(number as u32)) {
+            if let Some(number) = value.as_f64()
+                && number == f64::from(number as u32)
+            {
                 *value = (number as u32).into();
             }
-            return;
         }
-    };
-    for child in children {
-        respell_whole_numbers(child);
     }
 }
 
-/// `None` for data that is in the URI itself.
+/// The relative path that a URI names, or `None` if the data is in the URI itself.
 pub fn path_of(uri: &str) -> Option<PathBuf> {
+    if uri.starts_with("data:") {
+        return None;
+    }
     // Some exporters on Windows leave backslashes in.
-    let path = || String::from_utf8_lossy(&urlencoding::decode_binary(uri.as_bytes())).replace('\\', "/").into();
-    (!uri.starts_with("data:")).then(path)
+    Some(String::from_utf8_lossy(&urlencoding::decode_binary(uri.as_bytes())).replace('\\', "/").into())
 }
 
-/// Each buffer is read when it is first needed, since one that only stands in for compressed data may not exist.
+/// The buffers of a model. Each is read when it is first needed, since a buffer that only stands in for compressed data
+/// may not exist.
 pub struct Container<'a> {
     pub document: &'a Document,
     read_beside: ReadBeside<'a>,
@@ -105,7 +115,10 @@ pub struct Container<'a> {
 impl<'a> Container<'a> {
     pub fn new(document: &'a Document, binary_chunk: Option<Vec<u8>>, read_beside: ReadBeside<'a>) -> Self {
         let is_chunk_used = document.buffers.first().is_some_and(|buffer| buffer.uri.is_none());
-        let buffers = binary_chunk.filter(|_| is_chunk_used).map(|chunk| (0, chunk)).into_iter().collect();
+        let mut buffers = HashMap::new();
+        if is_chunk_used && let Some(chunk) = binary_chunk {
+            buffers.insert(0, chunk);
+        }
         Self { document, read_beside, buffers, views: HashMap::new(), view_bytes: 0 }
     }
 
@@ -118,7 +131,7 @@ impl<'a> Container<'a> {
         }
     }
 
-    /// Unpacked, if it is compressed.
+    /// The bytes of a buffer view, unpacked if the view is compressed.
     pub fn view(&mut self, index: usize) -> Result<Rc<[u8]>, String> {
         if let Some(bytes) = self.views.get(&index) {
             return Ok(Rc::clone(bytes));

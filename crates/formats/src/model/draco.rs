@@ -32,7 +32,7 @@ impl DracoMesh {
         Ok(Elements { width, numbers: attribute.read_f32s(self.0.num_points(), width) })
     }
 
-    /// Three for each triangle.
+    /// The vertex indices, three for each triangle.
     pub fn corners(&self) -> Vec<u32> {
         self.0.faces().iter().flatten().map(|point| point.0).collect()
     }

@@ -16,11 +16,11 @@ const CLAMP_TO_EDGE: u32 = 33_071;
 const MIRRORED_REPEAT: u32 = 33_648;
 /// Clear glass keeps this much alpha, in place of its reflections.
 const ALPHA_OF_GLASS: f32 = 0.125;
-/// The textures of one model may have this many pixels in all: two of the largest.
+/// The most pixels that the textures of one model may have in all: two images of the largest size.
 const MAX_PIXELS: usize = 1 << 29;
 
 pub struct Surface {
-    /// Linear, with alpha.
+    /// The base colour in linear light, with alpha.
     pub colour: Vec4,
     pub texture: Option<MeshTexture>,
     /// Which `TEXCOORD_` places the texture.
@@ -31,7 +31,7 @@ pub struct Surface {
 }
 
 impl Default for Surface {
-    /// For a mesh with no material, whose maker may have given no thought to its sides.
+    /// The surface of a mesh with no material. It is two-sided, since its maker may have given no thought to its sides.
     fn default() -> Self {
         Self {
             colour: Vec4::ONE,
@@ -45,7 +45,7 @@ impl Default for Surface {
 }
 
 impl Material {
-    /// The factor and the texture that give its colour.
+    /// The factor and the texture that give the material's colour.
     pub fn colour(&self) -> (Vec4, Option<&TextureUse>) {
         let (factor, texture) = match &self.extensions.specular_glossiness {
             Some(glossy) => (glossy.diffuse_factor, &glossy.diffuse_texture),
@@ -59,16 +59,20 @@ impl Material {
         (factor, texture.as_ref())
     }
 
-    /// The share of light that passes through all of it alike. Metal passes none.
+    /// The share of light that passes through the material, if that is the same everywhere, or else 0. Metal passes
+    /// none.
     fn transmission(&self) -> f32 {
-        let even = self.extensions.transmission.as_ref().filter(|own| own.transmission_texture.is_none());
+        let Some(transmission) = &self.extensions.transmission else { return 0.0 };
+        if transmission.transmission_texture.is_some() {
+            return 0.0;
+        }
         let metallic = self.pbr_metallic_roughness.metallic_factor.unwrap_or(1.0);
-        even.map_or(0.0, |own| own.transmission_factor * (1.0 - metallic))
+        transmission.transmission_factor * (1.0 - metallic)
     }
 }
 
 impl Texture {
-    /// The image that can be read, if it has any image at all.
+    /// The index of the texture's image, or `None` if it has none. An image that cannot be read is an error.
     pub fn image(&self) -> Result<Option<usize>, String> {
         let readable = self.source.or_else(|| self.extensions.get("EXT_texture_webp")?.source);
         match self.extensions.iter().find(|(_, other)| other.source.is_some()) {
@@ -81,7 +85,7 @@ impl Texture {
     }
 }
 
-/// Decodes each image once.
+/// A model's decoded images by index, so that each is decoded once.
 #[derive(Default)]
 pub struct Pictures(HashMap<usize, Arc<Picture>>);
 

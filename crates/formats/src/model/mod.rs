@@ -26,7 +26,7 @@ const MAX_TRIANGLES: usize = 1_000_000;
 /// A model whose height is no more than this share of its width is flat, but for rounding.
 const FLATNESS: f32 = 1e-5;
 
-/// The other files that a model may need, by their paths relative to it. One that is not valid needs none.
+/// The other files that a model may need, by their paths relative to it. An invalid model needs none.
 pub fn gltf_parts(bytes: &[u8]) -> Vec<PathBuf> {
     let Ok((document, _)) = parse(bytes) else { return Vec::new() };
     let buffers = document.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
@@ -53,7 +53,7 @@ pub fn decode_gltf(bytes: &[u8], read_beside: ReadBeside) -> Result<Vec<Mesh>, S
         let model_from_node = if joints.is_empty() { model_from_node } else { Mat4::IDENTITY };
         let instances = node.instances(&mut reader)?;
         for primitive in &mesh.primitives {
-            let (surface, all) = match by_material.entry(primitive.material) {
+            let (surface, merged) = match by_material.entry(primitive.material) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(place) => {
                     let surface = match primitive.material {
@@ -67,20 +67,19 @@ pub fn decode_gltf(bytes: &[u8], read_beside: ReadBeside) -> Result<Vec<Mesh>, S
             };
             let triangles = Triangles::read(&mut reader, primitive, surface, &pose)?;
             // An empty primitive counts as one, since it takes time too.
-            let own_count = (triangles.indices.len() / 3).max(1);
-            triangle_count = triangle_count.saturating_add(own_count.saturating_mul(instances.len()));
+            let primitive_triangles = (triangles.indices.len() / 3).max(1);
+            triangle_count = triangle_count.saturating_add(primitive_triangles.saturating_mul(instances.len()));
             if triangle_count > MAX_TRIANGLES {
                 return Err(format!("it has more than the limit of {MAX_TRIANGLES} triangles"));
             }
             for &node_from_instance in &instances {
-                all.append(&triangles, model_from_node * node_from_instance);
+                merged.append(&triangles, model_from_node * node_from_instance);
             }
         }
     }
     let mut meshes = Vec::new();
-    for (Surface { texture, alpha_mode, is_one_sided, .. }, Triangles { vertices, indices }) in
-        by_material.into_values()
-    {
+    for (surface, Triangles { vertices, indices }) in by_material.into_values() {
+        let Surface { texture, alpha_mode, is_one_sided, .. } = surface;
         if !indices.is_empty() {
             meshes.push(Mesh { vertices, indices, texture, alpha_mode, is_one_sided });
         }
@@ -89,11 +88,13 @@ pub fn decode_gltf(bytes: &[u8], read_beside: ReadBeside) -> Result<Vec<Mesh>, S
     Ok(meshes)
 }
 
-/// Scales about the origin, which is where an artist puts the foot of a model. A flat one is made one unit wide.
+/// Scales a model to one unit high about the origin, which is where an artist puts its foot. A flat model is made one
+/// unit wide.
 fn stand_on_origin(meshes: &mut [Mesh]) -> Result<(), String> {
     let positions = || meshes.iter().flat_map(|mesh| &mesh.vertices).map(|vertex| vertex.position);
-    let bounds = positions().reduce(Vec3::min).zip(positions().reduce(Vec3::max));
-    let (low, high) = bounds.ok_or("it has no triangles; points and lines are not drawn")?;
+    let (Some(low), Some(high)) = (positions().reduce(Vec3::min), positions().reduce(Vec3::max)) else {
+        return Err("it has no triangles; points and lines are not drawn".to_owned());
+    };
     let extent = high - low;
     let is_flat = extent.y <= FLATNESS * extent.max_element();
     let size = if is_flat { extent.max_element() } else { extent.y };

@@ -10,9 +10,9 @@ use super::schema::{Document, Node, item};
 const MAX_NODES: usize = 100_000;
 
 pub struct PlacedNodes<'a> {
-    /// Those that can be seen, each with the matrix from its space to the model's.
+    /// The visible nodes, each with the matrix from its space to the model's.
     pub visible: Vec<(&'a Node, Mat4)>,
-    /// The matrices of all, by their indices.
+    /// The matrix of every node in the scene, hidden or not, by the node's index.
     matrices: HashMap<usize, Mat4>,
 }
 
@@ -28,8 +28,8 @@ impl<'a> PlacedNodes<'a> {
                 return Err(format!("its nodes form a loop, or number more than the limit of {MAX_NODES}"));
             }
             let matrix = model_from_parent * node.parent_from_node();
-            let is_visible =
-                is_parent_visible && node.extensions.visibility.as_ref().and_then(|own| own.visible) != Some(false);
+            let is_visible = is_parent_visible
+                && node.extensions.visibility.as_ref().and_then(|extension| extension.visible) != Some(false);
             pending.extend(node.children.iter().map(|&child| (child, matrix, is_visible)));
             placed.matrices.insert(index, matrix);
             if is_visible {
@@ -39,7 +39,7 @@ impl<'a> PlacedNodes<'a> {
         Ok(placed)
     }
 
-    /// From a skinned mesh's space to the model's, for each joint. There are none if the scene leaves a joint out.
+    /// Each joint's matrix from a skinned mesh's space to the model's. There are none if the scene leaves a joint out.
     pub fn joints_of(&self, node: &Node, reader: &mut AccessorReader) -> Result<Vec<Mat4>, String> {
         let Some(skin) = node.skin else { return Ok(Vec::new()) };
         let skin = item(&reader.container.document.skins, skin, "skin")?;
@@ -55,7 +55,8 @@ impl<'a> PlacedNodes<'a> {
     }
 }
 
-/// Those of the default scene, or else of the first that has any. A library of meshes has no scene, and all its nodes count.
+/// The root nodes of the default scene, or else of the first scene that has any. A library of meshes has no scene, and
+/// all its nodes count.
 fn roots_of(document: &Document) -> Vec<usize> {
     let mut scenes = document.scenes.get(document.scene).into_iter().chain(&document.scenes);
     if let Some(scene) = scenes.find(|scene| !scene.nodes.is_empty()) {
@@ -77,7 +78,7 @@ impl Node {
         }
     }
 
-    /// From each copy of its mesh to the node's own space. Without instancing there is one.
+    /// The matrix from each instance of the node's mesh to the node's space. Without instancing there is one.
     pub fn instances(&self, reader: &mut AccessorReader) -> Result<Vec<Mat4>, String> {
         let Some(instancing) = &self.extensions.instancing else { return Ok(vec![Mat4::IDENTITY]) };
         let mut read = |name: &str| match instancing.attributes.get(name) {
@@ -88,15 +89,15 @@ impl Node {
         let rotations = read("ROTATION")?;
         let translations = read("TRANSLATION")?;
         let instance = |at: usize| {
-            let scale = scales.get(at).map_or(Vec3::ONE, |own| own.xyz());
-            let translation = translations.get(at).map_or(Vec3::ZERO, |own| own.xyz());
+            let scale = scales.get(at).map_or(Vec3::ONE, |scale| scale.xyz());
+            let translation = translations.get(at).map_or(Vec3::ZERO, |translation| translation.xyz());
             composed(scale, rotations.get(at).copied().unwrap_or(Vec4::W), translation)
         };
         Ok((0..scales.len().max(rotations.len()).max(translations.len()).max(1)).map(instance).collect())
     }
 }
 
-/// A quaternion that was stored in few bits is not quite of unit length.
+/// Composes a transform. It normalises `quaternion`, since one that was stored in few bits is not quite of unit length.
 fn composed(scale: Vec3, quaternion: Vec4, translation: Vec3) -> Mat4 {
     Mat4::from_scale_rotation_translation(scale, Quat::from_vec4(quaternion.normalize_or(Vec4::W)), translation)
 }

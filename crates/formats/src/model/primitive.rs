@@ -8,7 +8,7 @@ use super::draco::DracoMesh;
 use super::material::Surface;
 use super::schema::{Primitive, item};
 
-/// OpenGL's numbers for the modes. Those before are points and lines.
+/// OpenGL's numbers for the primitive modes. Lower numbers are points and lines.
 const TRIANGLES: u32 = 4;
 const TRIANGLE_STRIP: u32 = 5;
 const TRIANGLE_FAN: u32 = 6;
@@ -19,14 +19,14 @@ pub struct Triangles {
     pub indices: Vec<u32>,
 }
 
-/// How a node holds its mesh.
+/// The morph weights and skin with which a node poses its mesh.
 pub struct Pose<'a> {
     pub morph_weights: &'a [f32],
-    /// From the mesh's space to the model's, for each joint of its skin. Without a skin there are none.
+    /// Each joint's matrix from the mesh's space to the model's. Without a skin there are none.
     pub joints: &'a [Mat4],
 }
 
-struct Source<'r, 'a> {
+struct PrimitiveReader<'r, 'a> {
     reader: &'r mut AccessorReader<'a>,
     primitive: &'r Primitive,
     draco: Option<DracoMesh>,
@@ -34,7 +34,7 @@ struct Source<'r, 'a> {
 }
 
 impl Triangles {
-    /// Points and lines have no area, and give none.
+    /// Reads a primitive's triangles. Points and lines have no area, and give none.
     pub fn read(
         reader: &mut AccessorReader,
         primitive: &Primitive,
@@ -45,17 +45,20 @@ impl Triangles {
         if mode < TRIANGLES {
             return Ok(Self::default());
         }
-        let draco = primitive.extensions.draco.as_ref().map(|own| DracoMesh::decode(reader, own)).transpose()?;
-        let mut source = Source { reader, primitive, draco, morph_weights: pose.morph_weights };
+        let draco = match &primitive.extensions.draco {
+            Some(extension) => Some(DracoMesh::decode(reader, extension)?),
+            None => None,
+        };
+        let mut source = PrimitiveReader { reader, primitive, draco, morph_weights: pose.morph_weights };
         let Some(positions) = source.attribute("POSITION", Vec4::ZERO, None)? else { return Ok(Self::default()) };
         let count = positions.len();
-        let mut or_all = |name: &str, usual: Vec4| {
-            Ok::<_, String>(source.attribute(name, usual, Some(count))?.unwrap_or_else(|| vec![usual; count]))
+        let mut attribute_or_default = |name: &str, default: Vec4| {
+            Ok::<_, String>(source.attribute(name, default, Some(count))?.unwrap_or_else(|| vec![default; count]))
         };
         // The renderer shades flat where there is no normal.
-        let normals = or_all("NORMAL", Vec4::ZERO)?;
-        let colours = or_all("COLOR_0", Vec4::ONE)?;
-        let uvs = or_all(&format!("TEXCOORD_{}", surface.uv_set), Vec4::ZERO)?;
+        let normals = attribute_or_default("NORMAL", Vec4::ZERO)?;
+        let colours = attribute_or_default("COLOR_0", Vec4::ONE)?;
+        let uvs = attribute_or_default(&format!("TEXCOORD_{}", surface.uv_set), Vec4::ZERO)?;
         let skinning = source.skinning(pose.joints, count)?;
 
         // Primitives may share their vertices, so only those that this one uses are kept.
@@ -74,7 +77,7 @@ impl Triangles {
                     uv,
                     alpha: colour.w,
                 };
-                triangles.vertices.push(skinning.get(at).map_or(vertex, |&matrix| moved(vertex, matrix)));
+                triangles.vertices.push(skinning.get(at).map_or(vertex, |&matrix| transformed(vertex, matrix)));
                 triangles.vertices.len() as u32 - 1
             });
             triangles.indices.push(index);
@@ -89,7 +92,7 @@ impl Triangles {
     pub fn append(&mut self, other: &Self, matrix: Mat4) {
         let first_vertex = self.vertices.len() as u32;
         let first_index = self.indices.len();
-        self.vertices.extend(other.vertices.iter().map(|&vertex| moved(vertex, matrix)));
+        self.vertices.extend(other.vertices.iter().map(|&vertex| transformed(vertex, matrix)));
         self.indices.extend(other.indices.iter().map(|index| first_vertex + index));
         if is_mirror(&matrix) {
             reverse_winding(&mut self.indices[first_index..]);
@@ -97,9 +100,10 @@ impl Triangles {
     }
 }
 
-fn moved(vertex: Vertex, matrix: Mat4) -> Vertex {
+fn transformed(vertex: Vertex, matrix: Mat4) -> Vertex {
     let [x, y, z] = [0, 1, 2].map(|axis| matrix.col(axis).xyz());
-    // This is the inverse transpose but for its scale, and a matrix that flattens a mesh has one too.
+    // The cofactor matrix is the inverse transpose but for its scale, and exists even for a matrix that flattens a
+    // mesh.
     let cofactors = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
     let normal: Vec3 = cofactors * vertex.normal * if is_mirror(&matrix) { -1.0 } else { 1.0 };
     Vertex { position: (matrix * vertex.position.extend(1.0)).xyz(), normal: normal.normalize_or_zero(), ..vertex }
@@ -115,25 +119,27 @@ fn reverse_winding(indices: &mut [u32]) {
     }
 }
 
-impl Source<'_, '_> {
+impl PrimitiveReader<'_, '_> {
     fn stored(&mut self, name: &str) -> Result<Option<Elements>, String> {
         let Some(&index) = self.primitive.attributes.get(name) else { return Ok(None) };
-        let id = self.primitive.extensions.draco.as_ref().and_then(|own| own.attributes.get(name));
+        let id = self.primitive.extensions.draco.as_ref().and_then(|extension| extension.attributes.get(name));
         let Some((draco, &id)) = self.draco.as_ref().zip(id) else { return self.reader.read(index).map(Some) };
         let mut elements = draco.attribute(id)?;
         elements.normalise_as(item(&self.reader.container.document.accessors, index, "accessor")?);
         Ok(Some(elements))
     }
 
-    /// With its morph targets added in. `usual` fills the places that an element lacks.
-    fn attribute(&mut self, name: &str, usual: Vec4, count: Option<usize>) -> Result<Option<Vec<Vec4>>, String> {
+    /// Reads an attribute, with its morph targets added in. `default` fills the components that an element lacks.
+    fn attribute(&mut self, name: &str, default: Vec4, count: Option<usize>) -> Result<Option<Vec<Vec4>>, String> {
         let Some(elements) = self.stored(name)? else { return Ok(None) };
         if let Some(count) = count.filter(|&count| elements.count() < count) {
             return Err(format!("a mesh has {count} vertices, and only {} of {name}", elements.count()));
         }
-        let mut values = elements.vectors(usual);
+        let mut values = elements.vectors(default);
         for (target, &weight) in self.primitive.targets.iter().zip(self.morph_weights) {
-            if let Some(&index) = target.get(name).filter(|_| weight != 0.0) {
+            if weight != 0.0
+                && let Some(&index) = target.get(name)
+            {
                 for (value, change) in values.iter_mut().zip(self.reader.read(index)?.vectors(Vec4::ZERO)) {
                     *value += weight * change;
                 }
@@ -162,7 +168,7 @@ impl Source<'_, '_> {
         Ok(sums.into_iter().map(|sum| if sum.w_axis.w > 0.0 { sum / sum.w_axis.w } else { Mat4::IDENTITY }).collect())
     }
 
-    /// Three for each triangle.
+    /// The vertex indices, three for each triangle.
     fn corners(&mut self, mode: u32, vertex_count: usize) -> Result<Vec<u32>, String> {
         let listed: Vec<u32> = match (&self.draco, self.primitive.indices) {
             (Some(draco), _) => return Ok(draco.corners()),

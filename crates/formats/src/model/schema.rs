@@ -39,7 +39,7 @@ pub struct Document {
     pub buffers: Vec<Buffer>,
 }
 
-/// One of a document's `items`, each of which is a `what`.
+/// Looks up an index in one of a document's lists. `what` names the kind of item, for the error.
 pub fn item<'a, T>(items: &'a [T], index: usize, what: &str) -> Result<&'a T, String> {
     items.get(index).ok_or_else(|| format!("it names {what} {index}, which it does not have"))
 }
@@ -117,7 +117,7 @@ pub struct PrimitiveExtensions {
 #[serde(rename_all = "camelCase")]
 pub struct Draco {
     pub buffer_view: usize,
-    /// The number that each has within the compressed data.
+    /// The ID that each attribute has within the compressed data.
     pub attributes: BTreeMap<String, u32>,
 }
 
@@ -254,7 +254,7 @@ pub struct Sparse {
 pub struct SparsePart {
     pub buffer_view: usize,
     pub byte_offset: usize,
-    /// Only the indices have one.
+    /// Only the sparse indices have a component type. The values take the accessor's.
     pub component_type: u32,
 }
 

@@ -16,7 +16,7 @@ const PRIME_MERIDIAN_LONGITUDE: u16 = 2061;
 const TO_WGS_84: u16 = 2062;
 const CONVERSION: u16 = 3074;
 
-/// By the value of `PROJECTION_METHOD`, as well-known text names them.
+/// The name that well-known text gives each value of `PROJECTION_METHOD`.
 const METHODS: [(u16, &str); 25] = [
     (1, "Transverse_Mercator"),
     (3, "Hotine_Oblique_Mercator"),
@@ -47,7 +47,7 @@ const METHODS: [(u16, &str); 25] = [
 /// GDAL uses EPSG's number for this method, which GeoTIFF has none for.
 const OBLIQUE_MERCATOR_FROM_CENTRE: (u16, &str) = (9815, "Hotine_Oblique_Mercator_Azimuth_Center");
 
-/// Each with the keys that may hold it: for a natural origin, a false origin, a centre or a pole.
+/// Each parameter's name, with the keys that may hold it: for a natural origin, a false origin, a centre or a pole.
 const ANGLES_AND_SCALES: [(&str, &[u16]); 7] = [
     ("latitude_of_origin", &[ORIGIN_LATITUDE, 3085, CENTRE_LATITUDE]),
     ("central_meridian", &[3080, 3084, 3088, 3095]),
@@ -61,19 +61,20 @@ const LENGTHS: [(&str, &[u16]); 2] =
     [("false_easting", &[FALSE_EASTING, 3086, 3090]), ("false_northing", &[FALSE_NORTHING, 3087, 3091])];
 
 impl GeoKeys {
-    /// Whether the same numbers are the same place, at the same height, in both.
+    /// Whether the same coordinates are the same place, at the same height, in both systems.
     pub(crate) fn means_same_as(&self, other: &Self) -> bool {
         let verticals = self.known_code(VERTICAL_SYSTEM).zip(other.known_code(VERTICAL_SYSTEM));
-        if verticals.is_some_and(|(own, other)| own != other) {
+        if verticals.is_some_and(|(ours, theirs)| ours != theirs) {
             return false;
         }
-        if let Some((own, other)) = self.definition().zip(other.definition()) {
-            return own.means_same_as(&other);
+        if let (Some(ours), Some(theirs)) = (self.definition(), other.definition()) {
+            return ours.means_same_as(&theirs);
         }
-        let [own_crs, other_crs] = [self, other].map(Self::crs);
-        self.epsg_code().zip(other.epsg_code()).is_none_or(|(own, other)| own == other)
-            && own_crs.projection == other_crs.projection
-            && is_same_unit(own_crs.unit, other_crs.unit)
+        let our_crs = self.crs();
+        let their_crs = other.crs();
+        self.epsg_code().zip(other.epsg_code()).is_none_or(|(ours, theirs)| ours == theirs)
+            && our_crs.projection == their_crs.projection
+            && is_same_unit(our_crs.unit, their_crs.unit)
     }
 
     /// A name for the system that GDAL reads: a URN, or well-known text. Keys that tie it to no body give a local plane.
@@ -113,16 +114,17 @@ impl GeoKeys {
             return Some(Definition { unit, ..Definition::of_wkt(&wkt)? });
         }
         let is_geographic = self.code(MODEL_TYPE) == Some(GEOGRAPHIC);
-        let conversion = if is_geographic { None } else { Some(self.own_conversion(unit)?) };
-        Some(Definition { datum: self.own_datum()?, conversion, unit })
+        let conversion = if is_geographic { None } else { Some(self.user_defined_conversion(unit)?) };
+        Some(Definition { datum: self.user_defined_datum()?, conversion, unit })
     }
 
-    fn own_conversion(&self, unit_meters: f64) -> Option<Conversion> {
+    fn user_defined_conversion(&self, unit_meters: f64) -> Option<Conversion> {
         if let Some(coded) = self.known_code(CONVERSION).and_then(|code| Node::part_of_epsg(&["CONVERSION"], code)) {
             return Conversion::of_wkt(&coded, unit_meters, RADIANS_PER_DEGREE);
         }
         let code = self.code(PROJECTION_METHOD)?;
-        let (_, method) = METHODS.into_iter().chain([OBLIQUE_MERCATOR_FROM_CENTRE]).find(|&(own, _)| own == code)?;
+        let (_, method) =
+            METHODS.into_iter().chain([OBLIQUE_MERCATOR_FROM_CENTRE]).find(|&(known, _)| known == code)?;
         let has_two_parallels = method == "Mercator_1SP" && self.number(STANDARD_PARALLEL).is_some();
         let mut parameters = Vec::new();
         for (table, factor) in [(&ANGLES_AND_SCALES[..], 1.0), (&LENGTHS[..], unit_meters)] {
@@ -135,7 +137,7 @@ impl GeoKeys {
         Some(Conversion { method: if has_two_parallels { "Mercator_2SP" } else { method }.to_owned(), parameters })
     }
 
-    fn own_datum(&self) -> Option<Datum> {
+    fn user_defined_datum(&self) -> Option<Datum> {
         let shift = self.entry(TO_WGS_84, IN_DOUBLES).and_then(|[_, _, count, first]| {
             Some(self.doubles.get(usize::from(first)..)?.get(..usize::from(count))?.to_vec())
         });
@@ -145,7 +147,7 @@ impl GeoKeys {
         }
         let part = |key, keywords: &[&str]| Node::part_of_epsg(keywords, self.known_code(key)?);
         let prime_meridian_degrees = match self.number(PRIME_MERIDIAN_LONGITUDE) {
-            Some(longitude) => longitude * self.own_geographic().unit.to_degrees(),
+            Some(longitude) => longitude * self.user_defined_geographic().unit.to_degrees(),
             None => part(PRIME_MERIDIAN, &["PRIMEM"]).as_ref().and_then(prime_meridian_degrees).unwrap_or(0.0),
         };
         if let Some(datum) = part(DATUM, &["DATUM", "ENSEMBLE"]) {

@@ -41,7 +41,7 @@ const USER_DEFINED: u16 = 32_767;
 const METRE: u16 = 9001;
 const FOOT: u16 = 9002;
 const US_FOOT: u16 = 9003;
-/// GDAL and ArcGIS put a system that the keys cannot describe into a citation, after this.
+/// GDAL and ArcGIS put a system that the keys cannot describe into a citation, after this prefix.
 const WKT_PREFIX: &str = "ESRI PE String = ";
 
 /// A coordinate system, kept as it came in so that it can go out again.
@@ -63,7 +63,8 @@ impl GeoKeys {
         Self::of_entries(GEOGRAPHIC, [GEOGRAPHIC_SYSTEM, 0, 1, 4326])
     }
 
-    /// A `zone` of the southern hemisphere is negative. The datum is named as ArcInfo or ENVI does.
+    /// The keys of a UTM zone, which is negative in the southern hemisphere. `datum` is named as ArcInfo or ENVI names
+    /// it.
     pub(crate) fn of_utm(datum: &str, zone: i16) -> Option<Self> {
         let first_code = match (letters_of(datum).as_str(), zone) {
             ("wgs84", 1..=60) => 32_600,
@@ -99,11 +100,12 @@ impl GeoKeys {
         Some((keys, wkt.vertical().and_then(Node::unit).and_then(HeightUnit::of_meters)))
     }
 
-    /// The older kind of `.prj`, with a key and a value on each line. Of a projection other than UTM, only the unit is kept.
+    /// Reads the older kind of `.prj`, with a key and a value on each line. Of a projection other than UTM, only the
+    /// unit is kept.
     fn of_arc_info(text: &str) -> Option<(Self, Option<HeightUnit>)> {
         let value = |key: &str| {
             let mut pairs = text.lines().filter_map(|line| line.trim().split_once(char::is_whitespace));
-            pairs.find(|(own, _)| own.eq_ignore_ascii_case(key)).map(|(_, value)| value.trim().to_uppercase())
+            pairs.find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value.trim().to_uppercase())
         };
         let is_south = value("yshift").and_then(|meters| meters.parse::<f64>().ok()) == Some(1e7);
         let zone = value("zone")
@@ -144,12 +146,13 @@ impl GeoKeys {
         [MODEL_TYPE, GEOGRAPHIC_SYSTEM, PROJECTED_SYSTEM, LINEAR_UNITS].iter().any(|&key| self.code(key).is_some())
     }
 
-    /// Where a sample lies in raster space, from its column and row: on them, or in the middle of their pixel.
+    /// The offset in raster space from a sample's column and row to the sample: 0 for pixel-is-point, or half a pixel
+    /// for pixel-is-area.
     pub(crate) fn sample_offset(&self) -> DVec2 {
         DVec2::splat(if self.code(RASTER_TYPE) == Some(2) { 0.0 } else { 0.5 })
     }
 
-    /// `None` for a system that the file describes in its own words, or has none of.
+    /// The system's EPSG code, or `None` if the file defines a system of its own or has none.
     fn epsg_code(&self) -> Option<u16> {
         let is_geographic = self.code(MODEL_TYPE) == Some(GEOGRAPHIC);
         self.code(if is_geographic { GEOGRAPHIC_SYSTEM } else { PROJECTED_SYSTEM })
@@ -160,11 +163,13 @@ impl GeoKeys {
         let is_geographic = self.code(MODEL_TYPE) == Some(GEOGRAPHIC);
         let coded = self.code(if is_geographic { GEOGRAPHIC_SYSTEM } else { PROJECTED_SYSTEM }).and_then(Node::of_epsg);
         let crs = coded.or_else(|| self.cited_wkt()).and_then(|wkt| Crs::of_wkt(&wkt));
-        let crs = crs.unwrap_or_else(|| if is_geographic { self.own_geographic() } else { self.own_projected() });
+        let crs = crs.unwrap_or_else(|| {
+            if is_geographic { self.user_defined_geographic() } else { self.user_defined_projected() }
+        });
         // A file may use a known projection with another unit.
-        match self.linear_unit_meters().filter(|_| crs.projection != Projection::Geographic) {
-            Some(unit) => Crs { unit, ..crs },
-            None => crs,
+        match self.linear_unit_meters() {
+            Some(unit) if crs.projection != Projection::Geographic => Crs { unit, ..crs },
+            _ => crs,
         }
     }
 
@@ -172,16 +177,16 @@ impl GeoKeys {
         self.code(LINEAR_UNITS).and_then(unit_of_code).map(HeightUnit::meters).or(self.number(LINEAR_UNIT_SIZE))
     }
 
-    fn own_body(&self) -> Ellipsoid {
-        let own = self.number(SEMI_MAJOR_AXIS).map(|major| {
+    fn user_defined_body(&self) -> Ellipsoid {
+        if let Some(major) = self.number(SEMI_MAJOR_AXIS) {
             let by_axes = self.number(SEMI_MINOR_AXIS).map(|minor| major / (major - minor));
-            Ellipsoid::new(major, self.number(INVERSE_FLATTENING).or(by_axes).unwrap_or(0.0))
-        });
-        let coded = || Ellipsoid::of_wkt(&Node::of_epsg(self.code(GEOGRAPHIC_SYSTEM)?)?);
-        own.or_else(coded).unwrap_or(Ellipsoid::WGS_84)
+            return Ellipsoid::new(major, self.number(INVERSE_FLATTENING).or(by_axes).unwrap_or(0.0));
+        }
+        let Some(wkt) = self.code(GEOGRAPHIC_SYSTEM).and_then(Node::of_epsg) else { return Ellipsoid::WGS_84 };
+        Ellipsoid::of_wkt(&wkt).unwrap_or(Ellipsoid::WGS_84)
     }
 
-    fn own_geographic(&self) -> Crs {
+    fn user_defined_geographic(&self) -> Crs {
         let unit_degrees = match self.code(ANGULAR_UNITS) {
             Some(9101) => 1_f64.to_degrees(),
             Some(9103) => 1.0 / 60.0,
@@ -189,10 +194,10 @@ impl GeoKeys {
             Some(9105 | 9106) => 0.9,
             _ => 1.0,
         };
-        Crs { unit: unit_degrees.to_radians(), body: self.own_body(), ..Crs::degrees() }
+        Crs { unit: unit_degrees.to_radians(), body: self.user_defined_body(), ..Crs::degrees() }
     }
 
-    fn own_projected(&self) -> Crs {
+    fn user_defined_projected(&self) -> Crs {
         let distorting = |name: &str| Projection::Distorting(name.to_owned());
         let projection = match self.code(PROJECTION_METHOD) {
             Some(7) => Projection::Mercator,
@@ -209,7 +214,7 @@ impl GeoKeys {
         let origin_latitude = self.number(ORIGIN_LATITUDE).or(self.number(CENTRE_LATITUDE));
         Crs {
             projection,
-            body: self.own_body(),
+            body: self.user_defined_body(),
             false_origin_meters: DVec2::new(easting, northing) * self.linear_unit_meters().unwrap_or(1.0),
             origin_latitude_radians: origin_latitude.unwrap_or(0.0).to_radians(),
             true_latitude_radians: self.number(STANDARD_PARALLEL).map(f64::to_radians),
@@ -218,7 +223,7 @@ impl GeoKeys {
         }
     }
 
-    /// All that the first release made of the keys. Scenes were fitted to the sizes that this gives.
+    /// The coordinate system as the first release read it from the keys. Scenes were fitted to the sizes that it gives.
     pub(super) fn nominal_crs(&self) -> Crs {
         let feet = self.code(LINEAR_UNITS).filter(|code| [FOOT, US_FOOT].contains(code)).and_then(unit_of_code);
         match (self.code(MODEL_TYPE), self.code(PROJECTED_SYSTEM)) {
@@ -239,8 +244,8 @@ impl GeoKeys {
         HeightUnit::of_meters(wkt.vertical()?.unit()?)
     }
 
-    /// The same keys for heights that have been converted. A vertical system in feet gives way to the one in metres
-    /// that it derives from, or goes.
+    /// The keys to write once the heights have been converted to metres. A vertical system in feet gives way to the one
+    /// in metres that it derives from, or is dropped.
     pub(crate) fn for_meters(&self) -> Self {
         let units = [self.keyed_height_unit(), self.implied_height_unit()];
         let Some((header, entries)) = self.directory.as_chunks::<4>().0.split_first() else { return self.clone() };
@@ -263,7 +268,8 @@ impl GeoKeys {
     }
 }
 
-/// By EPSG code. The feet of other old surveys differ from the international one by a few millionths.
+/// The unit that an EPSG code stands for. The feet of other old surveys differ from the international one by a few
+/// millionths.
 fn unit_of_code(code: u16) -> Option<HeightUnit> {
     Some(match code {
         METRE => HeightUnit::Metres,

@@ -22,9 +22,10 @@ const MAX_DECODED_BYTES: usize = 2 * limits::HEIGHTMAP_BYTES;
 pub type Tiff<'a> = Decoder<Box<dyn Reader + 'a>>;
 
 pub fn open(file: Source<'_>) -> Result<Tiff<'_>, String> {
-    let mut room = Limits::default();
-    (room.decoding_buffer_size, room.intermediate_buffer_size) = (MAX_DECODED_BYTES, limits::HEIGHTMAP_BYTES);
-    Ok(Decoder::new(file.reader().map_err(damaged)?).map_err(explain)?.with_limits(room))
+    let mut decoder_limits = Limits::default();
+    decoder_limits.decoding_buffer_size = MAX_DECODED_BYTES;
+    decoder_limits.intermediate_buffer_size = limits::HEIGHTMAP_BYTES;
+    Ok(Decoder::new(file.reader().map_err(damaged)?).map_err(explain)?.with_limits(decoder_limits))
 }
 
 pub fn explain(error: TiffError) -> String {
@@ -49,7 +50,7 @@ enum Predictor {
     FloatBytes,
 }
 
-/// The number of each chunk of `len` that `span` reaches into, and the part of that chunk.
+/// The index of each chunk of `len` samples that `span` reaches into, and the part of that chunk that it covers.
 fn pieces(span: Range<usize>, len: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
     (span.start / len..span.end.div_ceil(len))
         .map(move |chunk| (chunk, span.start.saturating_sub(chunk * len)..len.min(span.end - chunk * len)))
@@ -60,7 +61,7 @@ pub struct Image<'a> {
     file: Source<'a>,
     pub dims: Dims,
     pub band_count: usize,
-    /// Of a strip or tile.
+    /// The size of a strip or tile.
     chunk: Dims,
     offsets: Vec<u64>,
     lengths: Vec<u64>,
@@ -76,7 +77,7 @@ pub struct Image<'a> {
 }
 
 impl<'a> Image<'a> {
-    /// The one that the decoder is at.
+    /// Reads the tags of the image that the decoder is at.
     pub fn current(tiff: &mut Tiff, file: Source<'a>) -> Result<Self, String> {
         let (columns, rows) = tiff.dimensions().map_err(explain)?;
         let dims = match file {
@@ -89,7 +90,8 @@ impl<'a> Image<'a> {
             offsets => [offsets, list(Tag::TileByteCounts)?],
         };
         let after_lerc = list(LERC_PARAMETERS)?.get(1).copied();
-        let mut value = |tag, usual: usize| list(tag).map(|values| values.first().map_or(usual, |&own| own as usize));
+        let mut value =
+            |tag, usual: usize| list(tag).map(|values| values.first().map_or(usual, |&first| first as usize));
         let compression = value(Tag::Compression, 1)? as u16;
         let codec = match (compression, after_lerc) {
             (LERC, Some(1)) => Codec::Deflate,
@@ -125,7 +127,8 @@ impl<'a> Image<'a> {
             is_lerc: compression == LERC,
             is_white_zero: value(Tag::PhotometricInterpretation, 1)? == 0,
         };
-        image.check().map(|()| image)
+        image.check()?;
+        Ok(image)
     }
 
     fn check(&self) -> Result<(), String> {
@@ -148,10 +151,10 @@ impl<'a> Image<'a> {
             Source::Disk(_) => (1, if self.is_plain() { 1 } else { self.chunk.rows }),
         };
         let sizes = [across, self.chunk.columns, rows, self.bands_in_chunk(), self.bits];
-        match sizes.into_iter().fold(1, usize::saturating_mul) / 8 <= MAX_DECODED_BYTES {
-            true => Ok(()),
-            false => Err(explain(TiffError::LimitsExceeded)),
+        if sizes.into_iter().fold(1, usize::saturating_mul) / 8 > MAX_DECODED_BYTES {
+            return Err(explain(TiffError::LimitsExceeded));
         }
+        Ok(())
     }
 
     /// The value of white, for the types that paint programs use.
@@ -175,47 +178,61 @@ impl<'a> Image<'a> {
         self.lengths.contains(&0)
     }
 
-    /// These bands of each pixel of `window`, in rows from the top. A chunk that was never written is `missing`.
+    /// Reads `bands` of each pixel of `window`, in rows from the top. A chunk that was never written reads as
+    /// `missing`.
     pub fn read(&self, bands: &[usize], window: Window, missing: f32) -> Result<Vec<f32>, String> {
         limits::check_memory(window.dims, 4 * bands.len() + 8)?;
-        let across = self.chunks_across();
         let row_len = window.dims.columns * bands.len();
-        let chunks_in_plane = across * self.dims.rows.div_ceil(self.chunk.rows);
         let mut pixels = vec![missing; window.dims.rows * row_len];
-        let fill = |((chunk_row, rows), pixels): ((usize, Range<usize>), &mut [f32])| {
-            for (chunk_column, columns) in pieces(window.columns(), self.chunk.columns) {
-                let mut samples = None;
-                let start = chunk_column * self.chunk.columns + columns.start - window.first_column;
-                for (slot, &band) in bands.iter().enumerate() {
-                    let (plane, within) = if self.is_planar { (band, 0) } else { (0, band) };
-                    if slot == 0 || self.is_planar {
-                        samples =
-                            self.samples(plane * chunks_in_plane + chunk_row * across + chunk_column, rows.clone())?;
-                    }
-                    let sources = samples.iter().flat_map(|all| all.chunks(self.chunk.columns * self.bands_in_chunk()));
-                    for (source, target) in sources.zip(pixels.chunks_mut(row_len)) {
-                        let source = source.chunks(self.bands_in_chunk()).skip(columns.start);
-                        target[start * bands.len()..]
-                            .chunks_mut(bands.len())
-                            .zip(source)
-                            .for_each(|(to, from)| to[slot] = from[within]);
-                    }
-                }
-            }
-            Ok::<_, String>(())
-        };
+        // Each row of chunks gets its own slice of the pixels, so that they can be decoded in parallel.
+        let mut jobs = Vec::new();
         let mut rest = &mut pixels[..];
-        let share =
-            |piece: (usize, Range<usize>)| rest.split_off_mut(..piece.1.len() * row_len).map(|own| (piece, own));
-        pieces(window.rows(), self.chunk.rows)
-            .filter_map(share)
-            .collect::<Vec<_>>()
-            .into_par_iter()
-            .try_for_each(fill)?;
+        for (chunk_row, rows) in pieces(window.rows(), self.chunk.rows) {
+            if let Some(target) = rest.split_off_mut(..rows.len() * row_len) {
+                jobs.push((chunk_row, rows, target));
+            }
+        }
+        jobs.into_par_iter()
+            .try_for_each(|(chunk_row, rows, target)| self.read_chunk_row(chunk_row, rows, bands, window, target))?;
         Ok(pixels)
     }
 
-    /// Some rows of a chunk, if it was written.
+    /// Decodes `rows` of each chunk in one row of chunks into `pixels`, which has those rows of `window`.
+    fn read_chunk_row(
+        &self,
+        chunk_row: usize,
+        rows: Range<usize>,
+        bands: &[usize],
+        window: Window,
+        pixels: &mut [f32],
+    ) -> Result<(), String> {
+        let across = self.chunks_across();
+        let row_len = window.dims.columns * bands.len();
+        let chunks_in_plane = across * self.dims.rows.div_ceil(self.chunk.rows);
+        for (chunk_column, columns) in pieces(window.columns(), self.chunk.columns) {
+            let mut samples: Option<Vec<f32>> = None;
+            let start = chunk_column * self.chunk.columns + columns.start - window.first_column;
+            for (slot, &band) in bands.iter().enumerate() {
+                let plane = if self.is_planar { band } else { 0 };
+                let band_in_chunk = if self.is_planar { 0 } else { band };
+                if slot == 0 || self.is_planar {
+                    let index = plane * chunks_in_plane + chunk_row * across + chunk_column;
+                    samples = self.samples(index, rows.clone())?;
+                }
+                let Some(decoded) = &samples else { continue };
+                let source_rows = decoded.chunks(self.chunk.columns * self.bands_in_chunk());
+                for (source_row, target_row) in source_rows.zip(pixels.chunks_mut(row_len)) {
+                    let sources = source_row.chunks(self.bands_in_chunk()).skip(columns.start);
+                    for (target, source) in target_row[start * bands.len()..].chunks_mut(bands.len()).zip(sources) {
+                        target[slot] = source[band_in_chunk];
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Decodes some rows of a chunk, or returns `None` if the chunk was never written.
     fn samples(&self, index: usize, rows: Range<usize>) -> Result<Option<Vec<f32>>, String> {
         let cut_short = || damaged(format_args!("strip or tile {index} is incomplete"));
         let (&offset, &length) = self.offsets.get(index).zip(self.lengths.get(index)).ok_or_else(cut_short)?;
@@ -232,9 +249,8 @@ impl<'a> Image<'a> {
         } else {
             let packed = self.file.read(offset, length).map_err(damaged)?;
             if self.is_lerc {
-                return self
-                    .lerc_samples(&packed, rows.end)
-                    .map(|all| Some(all.into_iter().skip(rows.start * row_samples).collect()));
+                let all = self.lerc_samples(&packed, rows.end)?;
+                return Ok(Some(all.into_iter().skip(rows.start * row_samples).collect()));
             }
             (self.codec.unpack(&packed, rows.end * row_bytes).map_err(damaged)?, rows.start)
         };
@@ -249,16 +265,20 @@ impl<'a> Image<'a> {
         Ok(Some(samples))
     }
 
-    /// Each sample's bits, with the predictor undone.
+    /// Fills `words` with the bits of each sample in `row`, with the predictor undone.
     fn read_words(&self, row: &mut [u8], words: &mut [u64]) {
         let stride = self.bands_in_chunk();
         let width = self.bits / 8;
         let count = words.len();
         let append = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
         if self.predictor == Predictor::FloatBytes {
-            (stride..row.len()).for_each(|at| row[at] = row[at].wrapping_add(row[at - stride]));
+            for at in stride..row.len() {
+                row[at] = row[at].wrapping_add(row[at - stride]);
+            }
             // All the highest bytes come first, then all the next.
-            words.iter_mut().enumerate().for_each(|(at, word)| *word = row[at..].iter().step_by(count).fold(0, append));
+            for (at, word) in words.iter_mut().enumerate() {
+                *word = row[at..].iter().step_by(count).fold(0, append);
+            }
         } else if self.bits.is_multiple_of(8) {
             for (word, bytes) in words.iter_mut().zip(row.chunks(width)) {
                 *word =
@@ -266,10 +286,14 @@ impl<'a> Image<'a> {
             }
         } else {
             let bit = |word: u64, at: usize| word << 1 | u64::from(row[at / 8] >> (7 - at % 8) & 1);
-            words.iter_mut().enumerate().for_each(|(at, word)| *word = (at * self.bits..).take(self.bits).fold(0, bit));
+            for (at, word) in words.iter_mut().enumerate() {
+                *word = (at * self.bits..).take(self.bits).fold(0, bit);
+            }
         }
         if self.predictor == Predictor::Differences {
-            (stride..count).for_each(|at| words[at] = words[at].wrapping_add(words[at - stride]));
+            for at in stride..count {
+                words[at] = words[at].wrapping_add(words[at - stride]);
+            }
         }
     }
 
@@ -291,7 +315,9 @@ impl<'a> Image<'a> {
         let blob = self.codec.unpack(packed, limits::HEIGHTMAP_BYTES).map_err(damaged)?;
         let info = lerc::decode_info(&blob).map_err(damaged)?;
         let bands = self.bands_in_chunk();
-        let [width, height, depth] = [info.width, info.height, info.depth].map(|count| count as usize);
+        let width = info.width as usize;
+        let height = info.height as usize;
+        let depth = info.depth as usize;
         let fits = (rows..=limits::SAMPLES_A_SIDE as usize).contains(&height) && (1..=bands).contains(&depth);
         if !fits || width != self.chunk.columns || info.bands != 1 {
             return Err(damaged("a LERC tile is not of the size that the TIFF says"));

@@ -15,7 +15,7 @@ pub enum Codec {
 }
 
 impl Codec {
-    /// By the value of the `Compression` tag.
+    /// The codec that a value of the `Compression` tag stands for.
     pub fn of_tag(value: u16) -> Result<Self, String> {
         let name = match value {
             1 => return Ok(Self::None),
@@ -32,7 +32,7 @@ impl Codec {
         Err(format!("it is compressed with {name}, which cannot be read; save it with deflate or LZW"))
     }
 
-    /// Up to `limit_bytes` of what `packed` stands for.
+    /// Decompresses `packed`, and stops after `limit_bytes`.
     pub fn unpack(self, packed: &[u8], limit_bytes: usize) -> io::Result<Vec<u8>> {
         let reader: Box<dyn Read> = match self {
             Self::Lzw => return unpack_lzw(packed, limit_bytes),
@@ -43,11 +43,13 @@ impl Codec {
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(packed)?.single_frame()),
         };
         let mut bytes = Vec::new();
-        reader.take(limit_bytes as u64).read_to_end(&mut bytes).map(|_| bytes)
+        reader.take(limit_bytes as u64).read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 }
 
-/// Some writers leave the end code out or garble it, so whatever follows the last wanted byte is ignored.
+/// Decompresses LZW. Some writers leave the end code out or garble it, so whatever follows the last wanted byte is
+/// ignored.
 fn unpack_lzw(mut packed: &[u8], limit_bytes: usize) -> io::Result<Vec<u8>> {
     // Before TIFF 6 the codes were packed from the low bit, which shows in the opening clear code.
     let mut decoder = match packed {
@@ -58,7 +60,8 @@ fn unpack_lzw(mut packed: &[u8], limit_bytes: usize) -> io::Result<Vec<u8>> {
     let mut filled = 0;
     while filled < limit_bytes {
         let step = decoder.decode_bytes(packed, &mut bytes[filled..]);
-        (packed, filled) = (&packed[step.consumed_in..], filled + step.consumed_out);
+        packed = &packed[step.consumed_in..];
+        filled += step.consumed_out;
         match step.status {
             Err(error) if filled < limit_bytes => return Err(io::Error::other(error)),
             Ok(LzwStatus::Ok) => {}
@@ -70,16 +73,20 @@ fn unpack_lzw(mut packed: &[u8], limit_bytes: usize) -> io::Result<Vec<u8>> {
 }
 
 fn unpack_runs(mut packed: &[u8], limit_bytes: usize) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    while let Some((&header, rest)) = packed.split_first().filter(|_| bytes.len() < limit_bytes) {
+    let mut bytes: Vec<u8> = Vec::new();
+    while bytes.len() < limit_bytes
+        && let Some((&header, rest)) = packed.split_first()
+    {
         let (length, repeats) = match usize::from(header) {
             literal @ 0..128 => (literal + 1, 1),
             128 => (0, 0),
             run => (1, 257 - run),
         };
-        let run;
-        (run, packed) = rest.split_at(length.min(rest.len()));
-        (0..repeats).for_each(|_| bytes.extend_from_slice(run));
+        let (run, after_run) = rest.split_at(length.min(rest.len()));
+        for _ in 0..repeats {
+            bytes.extend_from_slice(run);
+        }
+        packed = after_run;
     }
     bytes
 }

@@ -18,7 +18,8 @@ use crate::grids::GDAL_METADATA;
 
 /// The `NewSubfileType` of a mask at full size.
 const MASK_IMAGE: u32 = 4;
-/// A mask comes among the overviews, of which the largest grid has a dozen.
+/// How many further images are searched for a mask. It comes among the overviews, of which the largest grid has a
+/// dozen.
 const MAX_IMAGES: usize = 64;
 
 pub fn dims_of(file: Source) -> Result<Dims, String> {
@@ -26,7 +27,7 @@ pub fn dims_of(file: Source) -> Result<Dims, String> {
     Ok(Dims::new(columns as usize, rows as usize))
 }
 
-/// With a window, its values are only those.
+/// Reads the heights of a TIFF: all of them, or only those in `window`.
 pub fn read(file: Source, window: Option<Window>, encoding: Encoding) -> Result<Dem, String> {
     let mut tiff = chunks::open(file)?;
     let image = Image::current(&mut tiff, file)?;
@@ -44,20 +45,24 @@ pub fn read(file: Source, window: Option<Window>, encoding: Encoding) -> Result<
         let map_from_sample = map_from_raster * DAffine2::from_translation(keys.sample_offset());
         GeoReference::of_samples(map_from_sample, image.dims, keys.clone())
     });
-    // The text is often that of a double, which matches the cells only once it is narrowed.
+    // The nodata text is often that of a double, which matches the cells only once it is narrowed to `f32`.
     let void = tiff.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse::<f64>().ok());
 
     let bands = bands_to_read(&mut tiff, image.band_count)?;
     let white = image.white();
-    let mut samples =
-        image.read(&bands, region.window, if window.is_some() && void.is_none() { 0.0 } else { f32::NAN })?;
+    let missing = if window.is_some() && void.is_none() { 0.0 } else { f32::NAN };
+    let mut samples = image.read(&bands, region.window, missing)?;
     // GDAL leaves out a tile that is all nodata or, with none declared, all 0. Land that is at 0 is so in other tiles too.
     if window.is_none()
         && image.has_missing_chunks()
         && void.is_none()
         && samples.iter().step_by(bands.len()).any(|&sample| sample == 0.0)
     {
-        samples.iter_mut().filter(|sample| sample.is_nan()).for_each(|sample| *sample = 0.0);
+        for sample in &mut samples {
+            if sample.is_nan() {
+                *sample = 0.0;
+            }
+        }
     }
     let unit = if place.is_some() { Unit::Length } else { white.map_or(Unit::Unknown, Unit::Levels) };
     let mut dem = match bands.len() {
@@ -67,8 +72,11 @@ pub fn read(file: Source, window: Option<Window>, encoding: Encoding) -> Result<
     dem.region = region;
     let orientation = tiff.get_tag_unsigned(Tag::Orientation).ok().and_then(Orientation::from_exif);
     dem.orientation = orientation.unwrap_or(Orientation::NoTransforms);
-    (dem.format, dem.place) = (if place.is_some() { "GeoTIFF" } else { "TIFF" }, place);
-    void.into_iter().for_each(|void| dem.mark_voids(void as f32));
+    dem.format = if place.is_some() { "GeoTIFF" } else { "TIFF" };
+    dem.place = place;
+    if let Some(void) = void {
+        dem.mark_voids(void as f32);
+    }
 
     let metadata = tiff.get_tag_ascii_string(GDAL_METADATA).unwrap_or_default();
     let number = |role| band_item(&metadata, role).and_then(|text| text.parse().ok());
@@ -80,19 +88,22 @@ pub fn read(file: Source, window: Option<Window>, encoding: Encoding) -> Result<
     };
     dem.keyed_unit = keys.keyed_height_unit();
     dem.stated_unit = keys.implied_height_unit();
-    band_item(&metadata, "unittype").into_iter().for_each(|name| dem.state_unit(name));
+    if let Some(name) = band_item(&metadata, "unittype") {
+        dem.state_unit(name);
+    }
 
     for _ in 0..MAX_IMAGES {
         if !tiff.more_images() || tiff.next_image().is_err() {
             break;
-        } else if tiff.get_tag_u32(Tag::NewSubfileType).is_ok_and(|kind| kind == MASK_IMAGE) {
+        }
+        if tiff.get_tag_u32(Tag::NewSubfileType).is_ok_and(|kind| kind == MASK_IMAGE) {
             apply_mask(&mut tiff, file, &mut dem)?;
         }
     }
     Ok(dem)
 }
 
-/// For the `.msk` that GDAL writes beside a file.
+/// Marks voids from the `.msk` that GDAL writes beside a file.
 pub fn apply_mask_file(file: Source, dem: &mut Dem) -> Result<(), String> {
     apply_mask(&mut chunks::open(file)?, file, dem)
 }
@@ -109,7 +120,7 @@ fn apply_mask(tiff: &mut Tiff, file: Source, dem: &mut Dem) -> Result<(), String
     Ok(())
 }
 
-/// Grey, or red, green and blue; and then alpha, if there is any.
+/// The bands to read: grey, or red, green and blue; and then alpha, if there is any.
 fn bands_to_read(tiff: &mut Tiff, band_count: usize) -> Result<Vec<usize>, String> {
     let colours = match tiff.get_tag_u32(Tag::PhotometricInterpretation).map_err(chunks::explain)? {
         0 | 1 => 1,
@@ -123,7 +134,7 @@ fn bands_to_read(tiff: &mut Tiff, band_count: usize) -> Result<Vec<usize>, Strin
     Ok((0..colours).chain(alpha).collect())
 }
 
-/// GDAL keeps a band's scale, offset and unit as `<Item name="SCALE" sample="0" role="scale">0.1</Item>`.
+/// The first band's scale, offset or unit, which GDAL keeps as `<Item name="SCALE" sample="0" role="scale">0.1</Item>`.
 fn band_item<'a>(metadata: &'a str, role: &str) -> Option<&'a str> {
     let (_, rest) = metadata.split_once(&format!("sample=\"0\" role=\"{role}\">"))?;
     Some(rest.split('<').next()?.trim())

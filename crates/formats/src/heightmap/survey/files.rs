@@ -9,16 +9,17 @@ use talweg_core::{Diagnostic, disk, limits};
 use talweg_fields::{Dims, Grid, Window};
 
 use super::layout::{Layout, Tile, file_name, lay_out, tile_with_height_unit};
-use super::rivals::refuse_rivals;
+use super::rivals::refuse_conflicting_files;
 use crate::heightmap::companions::without_companions;
 use crate::heightmap::dem::Dem;
 use crate::heightmap::sidecars::Sidecars;
 use crate::heightmap::source::Source;
 use crate::heightmap::{geotiff, is_heightmap};
 
-/// A TIFF's corner is read with its header, to tell degrees from metres where it names no unit.
-const GLANCE_SAMPLES: usize = 256;
-/// Other formats are decoded whole. The latest are kept, up to this many bytes.
+/// The side of the corner of a TIFF that is read with its header, to tell degrees from metres where the file names no
+/// unit.
+const CORNER_SAMPLES: usize = 256;
+/// The most bytes of decoded files to keep. Formats other than TIFF cannot be read by window, and are decoded whole.
 const DECODED_BYTES: usize = 256 << 20;
 
 pub fn is_tiff(path: &Path) -> bool {
@@ -32,12 +33,12 @@ pub struct SurveyFiles {
 }
 
 impl SurveyFiles {
-    /// With what the headers say of the whole.
+    /// Opens a file or a folder of tiles. The `Dem` has what the headers say of the whole survey.
     pub fn open(path: &Path, settings: &Heightmap) -> Result<(Self, Dem), Diagnostic> {
         let mut paths = vec![path.to_owned()];
         let mut companions = Vec::new();
         if let Ok(entries) = std::fs::read_dir(path) {
-            // Downloads come with thumbnails, and macOS leaves a hidden twin of each file.
+            // Downloads come with PNG thumbnails, and macOS leaves a hidden attribute file beside each file.
             let is_tile = |path: &PathBuf| {
                 is_heightmap(path)
                     && !disk::has_extension(path, "png")
@@ -52,13 +53,13 @@ impl SurveyFiles {
             return Err(Diagnostic::in_file(path, "this folder has no survey tiles in it"));
         }
         let header_of = |path: PathBuf| {
-            let dims = is_tiff(&path)
-                .then(|| geotiff::dims_of(Source::Disk(&path)))
-                .transpose()
-                .map_err(|cause| Diagnostic::in_file(&path, cause))?;
-            let glance = dims
-                .map(|dims| Window::whole(Dims::new(dims.columns.min(GLANCE_SAMPLES), dims.rows.min(GLANCE_SAMPLES))));
-            let header = Dem { values: Grid::zeros(Dims::square(2)), ..decode(&path, glance, settings)? };
+            let corner = if is_tiff(&path) {
+                let dims = geotiff::dims_of(Source::Disk(&path)).map_err(|cause| Diagnostic::in_file(&path, cause))?;
+                Some(Window::whole(Dims::new(dims.columns.min(CORNER_SAMPLES), dims.rows.min(CORNER_SAMPLES))))
+            } else {
+                None
+            };
+            let header = Dem { values: Grid::zeros(Dims::square(2)), ..decode(&path, corner, settings)? };
             Ok(Tile { path, header })
         };
         let mut tiles = paths.into_iter().map(header_of).collect::<Result<Vec<_>, Diagnostic>>()?;
@@ -75,32 +76,37 @@ impl SurveyFiles {
                 .push(format!("by their names, {count} files such as `{}` hold no heights", file_name(first)));
         }
         let survey = Self { files, settings: settings.clone(), decoded: Mutex::default() };
-        refuse_rivals(&survey.files, |path, own, wanted| survey.read_file(path, own, wanted))?;
+        refuse_conflicting_files(&survey.files, |path, file_window, wanted| {
+            survey.read_file(path, file_window, wanted)
+        })?;
         Ok((survey, whole))
     }
 
-    /// With NaN for a void, and where there is no file. Where files overlap, the last by name wins.
+    /// Reads a window of the survey, with NaN for voids and where there is no file. Where files overlap, the last by
+    /// name wins.
     pub fn read(&self, window: Window) -> Result<Grid, Diagnostic> {
         let mut values = Grid::new(window.dims, vec![f32::NAN; window.dims.samples()]);
-        for (path, own) in &self.files {
-            let Some(shared) = own.overlap(window) else { continue };
-            let part = self.read_file(path, *own, shared)?;
-            values.merge_within(shared.within(window), &part, |earlier, own| if own.is_nan() { earlier } else { own });
+        for (path, file_window) in &self.files {
+            let Some(shared) = file_window.overlap(window) else { continue };
+            let part = self.read_file(path, *file_window, shared)?;
+            values.merge_within(shared.within(window), &part, |old, new| if new.is_nan() { old } else { new });
         }
         Ok(values)
     }
 
-    /// A `wanted` window of the survey, from a file that lies at `own`.
-    fn read_file(&self, path: &Path, own: Window, wanted: Window) -> Result<Grid, Diagnostic> {
-        match is_tiff(path) {
-            true => Ok(decode(path, Some(wanted.within(own)), &self.settings)?.values),
-            false => Ok(self.decoded(path, own)?.cropped(wanted.within(own))),
+    /// Reads the `wanted` window of the survey, from a file that lies at `file_window`.
+    fn read_file(&self, path: &Path, file_window: Window, wanted: Window) -> Result<Grid, Diagnostic> {
+        let in_file = wanted.within(file_window);
+        if is_tiff(path) {
+            Ok(decode(path, Some(in_file), &self.settings)?.values)
+        } else {
+            Ok(self.decoded(path, file_window)?.cropped(in_file))
         }
     }
 
     fn decoded(&self, path: &Path, window: Window) -> Result<Arc<Grid>, Diagnostic> {
         let mut kept = self.decoded.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, values)) = kept.iter().find(|(own, _)| own == path) {
+        if let Some((_, values)) = kept.iter().find(|(kept_path, _)| kept_path == path) {
             return Ok(Arc::clone(values));
         }
         let values = Arc::new(decode(path, None, &self.settings)?.values);

@@ -20,9 +20,9 @@ pub struct Tile {
     pub header: Dem,
 }
 
-/// The whole that some tiles make.
+/// The one grid that a survey's tiles make up.
 pub struct Layout {
-    /// One for each tile.
+    /// Where each tile lies on the grid.
     pub windows: Vec<Window>,
     pub dims: Dims,
     pub place: Option<GeoReference>,
@@ -48,7 +48,7 @@ pub fn file_name(path: &Path) -> impl std::fmt::Display {
     path.file_name().unwrap_or_default().display()
 }
 
-/// A lone file needs no place.
+/// Places the tiles on one grid. A lone file needs no georeference.
 pub fn lay_out(tiles: &[Tile]) -> Result<Layout, Diagnostic> {
     let first = &tiles[0];
     if tiles.len() == 1 {
@@ -64,7 +64,7 @@ pub fn lay_out(tiles: &[Tile]) -> Result<Layout, Diagnostic> {
         join_at_antimeridian(&mut places, period);
     }
     let map_from_sample = places[0] * DAffine2::from_scale(first.header.dims().cells().as_dvec2().recip());
-    let mut corners = Vec::new();
+    let mut corners: Vec<[DVec2; 2]> = Vec::new();
     for (tile, map_from_uv) in tiles.iter().zip(places) {
         let [near, far] =
             [DVec2::ZERO, DVec2::ONE].map(|uv| (map_from_sample.inverse() * map_from_uv).transform_point2(uv));
@@ -75,19 +75,28 @@ pub fn lay_out(tiles: &[Tile]) -> Result<Layout, Diagnostic> {
         }
         corners.push([start, end]);
     }
-    let [start, end] = corners.iter().fold(corners[0], |all, own| [all[0].min(own[0]), all[1].max(own[1])]);
+    let [mut start, mut end] = corners[0];
+    for &[tile_start, tile_end] in &corners {
+        start = start.min(tile_start);
+        end = end.max(tile_end);
+    }
     let samples = (end - start + 1.0).as_u64vec2();
     let dims = dims_within(limits::WORLD_SAMPLES_A_SIDE, samples.x, samples.y)
         .map_err(|cause| Diagnostic::in_file(disk::folder_of(&first.path), cause))?;
-    let window_of = |(own, tile): (&[DVec2; 2], &Tile)| {
-        let corner = own[0] - start;
-        Window { first_column: corner.x as usize, first_row: corner.y as usize, dims: tile.header.dims() }
-    };
+    let mut windows = Vec::new();
+    for (&[tile_start, _], tile) in corners.iter().zip(tiles) {
+        let corner = tile_start - start;
+        windows.push(Window {
+            first_column: corner.x as usize,
+            first_row: corner.y as usize,
+            dims: tile.header.dims(),
+        });
+    }
     let place = GeoReference::of_samples(map_from_sample * DAffine2::from_translation(start), dims, keys);
-    Ok(Layout { windows: corners.iter().zip(tiles).map(window_of).collect(), dims, place: Some(place) })
+    Ok(Layout { windows, dims, place: Some(place) })
 }
 
-/// A tile that names no coordinate system is taken to have that of the others.
+/// The coordinate system that all tiles share. A tile that names none is taken to have that of the others.
 fn shared_system(tiles: &[Tile]) -> Result<GeoKeys, Diagnostic> {
     let mut naming = Vec::new();
     for tile in tiles {
@@ -112,7 +121,7 @@ pub fn tile_with_height_unit(tiles: &[Tile]) -> Result<Option<usize>, Diagnostic
     let unit = tiles[index].height_unit();
     let agrees = |tile: &&Tile| match tile.height_unit() {
         None => unit == Some(HeightUnit::Metres) || unit == tile.header.likely_unit(),
-        own => own == unit,
+        stated => stated == unit,
     };
     match tiles.iter().find(|tile| !agrees(tile)) {
         Some(tile) => Err(tile.differs("its unit of height is not that", &tiles[index])),
@@ -120,28 +129,29 @@ pub fn tile_with_height_unit(tiles: &[Tile]) -> Result<Option<usize>, Diagnostic
     }
 }
 
-/// Moves tiles east or west by whole turns of `period`, if that brings them closer together.
+/// Moves tiles east or west by whole multiples of `period`, the width of the world, if that brings them closer
+/// together.
 fn join_at_antimeridian(places: &mut [DAffine2], period: f64) {
     let spans: Vec<_> = places.iter().map(west_and_east).collect();
-    let mut on_one_turn = Vec::new();
+    let mut wrapped_spans = Vec::new();
     for &(west, east) in &spans {
-        let turned = west.rem_euclid(period);
-        on_one_turn.push((turned, turned + (east - west), west));
+        let wrapped = west.rem_euclid(period);
+        wrapped_spans.push((wrapped, wrapped + (east - west), west));
     }
-    on_one_turn.sort_by(|a, b| a.0.total_cmp(&b.0));
+    wrapped_spans.sort_by(|a, b| a.0.total_cmp(&b.0));
 
     // The survey begins east of the widest gap.
-    let mut reach = on_one_turn.iter().map(|&(_, east, _)| east).fold(f64::MIN, f64::max) - period;
+    let mut reach = wrapped_spans.iter().map(|&(_, east, _)| east).fold(f64::MIN, f64::max) - period;
     let mut widest_gap = f64::MIN;
     let mut start = 0.0;
-    for (west, east, own_west) in on_one_turn {
+    for (west, east, original_west) in wrapped_spans {
         if west - reach > widest_gap {
             widest_gap = west - reach;
-            start = own_west;
+            start = original_west;
         }
         reach = reach.max(east);
     }
-    let (west, east) = spans.iter().fold(spans[0], |all, own| (all.0.min(own.0), all.1.max(own.1)));
+    let (west, east) = spans.iter().fold(spans[0], |all, span| (all.0.min(span.0), all.1.max(span.1)));
     // The gaps between tiles that go all the way round differ only by rounding.
     let rounding = 1e-6 * period;
     if period - widest_gap + rounding < east - west {

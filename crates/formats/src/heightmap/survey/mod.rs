@@ -18,15 +18,16 @@ use super::dem::Dem;
 use super::source::Source;
 use super::{geotiff, mend};
 
-/// Voids are filled in squares that lie on a fixed lattice, so that a sample's height does not depend on what window it was read for.
+/// The side of the blocks in which voids are filled. The blocks lie on a fixed lattice, so that a sample's height does
+/// not depend on which window it was read for.
 const BLOCK_SAMPLES: usize = 256;
-/// How far around its square a fill looks. Beyond that, the overview stands in.
+/// How far around its block a fill looks. Beyond that, the overview stands in.
 const RIM_SAMPLES: usize = 64;
 const OVERVIEW_SAMPLES: usize = 1024;
-/// The window in which all of it is read.
-const SWEEP: Dims = Dims { columns: 8192, rows: 512 };
+/// The size of each read when the whole survey is scanned.
+const SCAN_DIMS: Dims = Dims { columns: 8192, rows: 512 };
 
-/// What only reading all of it can tell.
+/// What only a scan of the whole survey can tell.
 struct Overview {
     /// The means of squares of `stride` samples, with their voids filled.
     means: Grid,
@@ -50,12 +51,12 @@ impl Survey {
             // A quarter of a cap on memory is all that one file may take, at 16 bytes a sample while it is decoded.
             dims.longer_side() > limits::SAMPLES_A_SIDE as usize
                 || dims.samples() > limits::usable_bytes() / 64
-                || path.metadata().is_ok_and(|own| own.len() > limits::HEIGHTMAP_BYTES as u64)
+                || path.metadata().is_ok_and(|metadata| metadata.len() > limits::HEIGHTMAP_BYTES as u64)
         };
         path.is_dir() || (is_tiff(path) && path.is_file() && geotiff::dims_of(Source::Disk(path)).is_ok_and(is_large))
     }
 
-    /// The `Dem` has what the headers say, and no values.
+    /// Opens a survey. The `Dem` has what the headers say, and no values.
     pub fn open(path: &Path, settings: &Heightmap) -> Result<(Self, Dem), Diagnostic> {
         if settings.smooth {
             return Err(Diagnostic::in_file(path, "it is read by window, and so cannot be given `smooth`"));
@@ -64,15 +65,20 @@ impl Survey {
         Ok((Self { path: path.to_owned(), files, dims: dem.dims(), overview: OnceLock::new() }, dem))
     }
 
-    /// Reads all of it, to give `dem` its range, mean and voids, and a coarse copy as its values.
+    /// Scans the whole survey, to give `dem` its range, mean and voids, and a coarse copy as its values.
     pub fn measure(&self, dem: &mut Dem) -> Result<(), Diagnostic> {
         let Overview { means, range, void_count, mean, .. } = self.overview()?;
-        (dem.values, dem.range, dem.void_count, dem.mean) = (means.clone(), *range, *void_count, *mean);
-        dem.warnings.extend((*void_count > 0).then(|| mend::warning(*void_count, self.dims.samples())));
+        dem.values = means.clone();
+        dem.range = *range;
+        dem.void_count = *void_count;
+        dem.mean = *mean;
+        if *void_count > 0 {
+            dem.warnings.push(mend::warning(*void_count, self.dims.samples()));
+        }
         Ok(())
     }
 
-    /// In the files' own unit, with the voids filled.
+    /// Reads a window of heights in the files' own unit, with the voids filled.
     pub fn read(&self, window: Window) -> Result<Grid, Diagnostic> {
         let mut values = self.files.read(window)?;
         if !has_voids(&values) {
@@ -109,21 +115,23 @@ impl Survey {
     fn read_overview(&self) -> Result<Overview, Diagnostic> {
         let stride = self.dims.longer_side().div_ceil(OVERVIEW_SAMPLES);
         let [columns, rows] = [0, 1].map(|axis| self.dims.along(axis).div_ceil(stride).max(2));
-        let mut sums = vec![(0.0, 0_usize); columns * rows];
+        let mut sums = vec![(0.0_f64, 0_usize); columns * rows];
         let mut range = (f32::INFINITY, f32::NEG_INFINITY);
         let [across, down] = [0, 1].map(|axis| {
             let len = self.dims.along(axis);
-            let step = SWEEP.along(axis);
+            let step = SCAN_DIMS.along(axis);
             (0..len).step_by(step).map(move |first| first..len.min(first + step))
         });
         for window in down.flat_map(|rows| across.clone().map(move |columns| Window::spanning(columns, rows.clone()))) {
             let values = self.files.read(window)?;
             for ((column, row), &value) in window.samples().zip(values.values()).filter(|(_, value)| !value.is_nan()) {
                 let (sum, count) = &mut sums[row / stride * columns + column / stride];
-                (*sum, *count, range) = (*sum + f64::from(value), *count + 1, (range.0.min(value), range.1.max(value)));
+                *sum += f64::from(value);
+                *count += 1;
+                range = (range.0.min(value), range.1.max(value));
             }
         }
-        let (sum, count) = sums.iter().fold((0.0, 0), |all, own| (all.0 + own.0, all.1 + own.1));
+        let (sum, count) = sums.iter().fold((0.0, 0), |all, square| (all.0 + square.0, all.1 + square.1));
         if count == 0 {
             return Err(Diagnostic::in_file(&self.path, "every sample is a void"));
         }
@@ -135,7 +143,7 @@ impl Survey {
 }
 
 impl Overview {
-    /// A void that runs out through the sides of `region` is held to the overview there.
+    /// Fills the voids of `values`. A void that runs out through the sides of `region` is held to the overview there.
     fn filled(&self, values: &Grid, region: Region) -> Grid {
         let is_all_void = values.values().iter().all(|value| value.is_nan());
         let mut values = Grid::from_fn(region.dims(), |column, row| {

@@ -1,4 +1,5 @@
-//! Files of a folder that cover the same ground with other values, of which nothing says which is the land.
+//! Refusing a folder in which two files cover the same ground with different values, since nothing says which is the
+//! land.
 
 use std::path::{Path, PathBuf};
 
@@ -7,17 +8,18 @@ use talweg_fields::{Grid, Window};
 
 use super::layout::file_name;
 
-/// A file hides one that is earlier by name if it covers this much of that. Less is a margin or a patch.
+/// A file hides one that is earlier by name if it covers this share of the earlier file. Less is a margin or a patch.
 const COVERING_SHARE: f64 = 0.75;
-/// Copies of one tile may be rounded to whole units.
+/// How far two samples may differ and still agree, since copies of one tile may be rounded to whole units.
 const ROUNDING: f32 = 1.0;
-/// Of the samples that both files have, the share that may differ by more.
+/// The share of two files' common samples that may differ by more than `ROUNDING`.
 const STRAY_SHARE: f64 = 0.01;
 /// Files are compared in three by three squares of up to this side.
 const TRIAL_SAMPLES: usize = 256;
 
-/// `read` gives a window of the whole survey from one file, which lies at another window.
-pub fn refuse_rivals(
+/// Refuses overlapping files that disagree. `read` takes a file's path, the window at which the file lies, and the
+/// window of the survey to read.
+pub fn refuse_conflicting_files(
     files: &[(PathBuf, Window)],
     read: impl Fn(&Path, Window, Window) -> Result<Grid, Diagnostic>,
 ) -> Result<(), Diagnostic> {
@@ -35,8 +37,8 @@ pub fn refuse_rivals(
             let mut compared_count = 0_u32;
             let mut differing_count = 0_u32;
             for trial in trial_windows(shared) {
-                let own = read(path, *window, trial)?;
-                for (a, b) in own.values().iter().zip(read(other_path, *other, trial)?.values()) {
+                let values = read(path, *window, trial)?;
+                for (a, b) in values.values().iter().zip(read(other_path, *other, trial)?.values()) {
                     compared_count += u32::from(!(a - b).is_nan());
                     differing_count += u32::from((a - b).abs() > ROUNDING);
                 }
