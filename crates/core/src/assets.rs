@@ -12,7 +12,7 @@ pub struct Image<Pixel> {
     pub pixels: Vec<Pixel>,
 }
 
-/// Red, green, blue and alpha.
+/// An 8-bit RGBA image.
 pub type Picture = Image<[u8; 4]>;
 /// Linear light from every direction: equirectangular, with north in the middle.
 pub type Panorama = Image<Vec3>;
@@ -41,7 +41,7 @@ impl<Pixel: Copy + Send> Image<Pixel> {
 pub struct Vertex {
     pub position: Vec3,
     pub normal: Vec3,
-    /// Linear.
+    /// The colour in linear light.
     pub colour: Vec3,
     pub uv: [f32; 2],
     /// Multiplies the alpha of the mesh's texture.
@@ -61,11 +61,11 @@ pub struct Mesh {
 
 #[derive(Clone)]
 pub struct MeshTexture {
-    /// sRGB.
+    /// The texture's pixels, in sRGB.
     pub picture: Arc<Picture>,
-    /// Across and down.
+    /// The wrap modes for u and v.
     pub wrap: [Wrap; 2],
-    /// Whether its pixels show as squares from close by.
+    /// Whether the texture is magnified with nearest filtering, so that its pixels show as squares.
     pub is_nearest: bool,
 }
 
@@ -80,11 +80,11 @@ pub enum Wrap {
 /// What a mesh's alpha means.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum AlphaMode {
-    /// Nothing.
+    /// Alpha is ignored.
     #[default]
     Opaque,
     /// The mesh is cut away where its alpha is under the cutoff.
     Mask { cutoff: f32 },
-    /// The share of what is behind that the mesh hides.
+    /// Alpha is the share of the background that the mesh hides.
     Blend,
 }

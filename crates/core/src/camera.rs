@@ -1,4 +1,4 @@
-//! Bringing a camera to one form, an orbit with no parent, and back.
+//! Converts any camera to an orbit with no parent, and back.
 
 use glam::{Vec3, Vec3Swizzles};
 use talweg_fields::Land;
@@ -18,12 +18,12 @@ pub struct Footing<'a> {
 
 impl Footing<'_> {
     pub fn orbit_of(&self, camera: &Camera) -> Camera {
-        let carried = |camera: Camera| self.mount.map_or(camera.clone(), |mount| mount.carry(&camera));
+        let to_world = |camera: Camera| self.mount.map_or(camera.clone(), |mount| mount.carry(&camera));
         if camera.placement == Placement::Orbit {
-            return carried(camera.clone());
+            return to_world(camera.clone());
         }
         let back = -camera.direction.normalize_or(Vec3::X);
-        let at_eye = carried(Camera {
+        let at_eye = to_world(Camera {
             placement: Placement::Orbit,
             target_meters: camera.eye_meters,
             azimuth_degrees: back.x.atan2(-back.z).to_degrees(),

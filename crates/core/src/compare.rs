@@ -10,39 +10,42 @@ use crate::{Change, Edit, Scene, Slot};
 /// Something that both sides of a merge have changed, each in its own way.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Conflict {
-    /// Empty if it is the scene's version that they disagree on.
+    /// The entity's name. Empty if the sides disagree on the scene's version.
     pub entity: String,
-    /// `None` if it is the entity's existence that they disagree on.
+    /// The slot in dispute. `None` if the sides disagree on whether the entity exists.
     pub slot: Option<Slot>,
 }
 
 impl fmt::Display for Conflict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if self.entity.is_empty() { "version" } else { &self.entity })?;
-        self.slot.iter().try_for_each(|slot| write!(f, ".{slot}"))
+        if let Some(slot) = &self.slot {
+            write!(f, ".{slot}")?;
+        }
+        Ok(())
     }
 }
 
 impl Scene {
-    /// Each of this scene's entities with the one of `base` that it comes from. One that has lost its name is taken
-    /// for one that has gained a name, if they have the same components and shader.
+    /// Maps each of this scene's entities to the entity of `base` that it comes from. A name that has gone and a name
+    /// that is new count as a rename, if their entities have the same components and shader.
     pub fn origins_in(&self, base: &Self) -> HashMap<Entity, Entity> {
-        let namesake = |scene: &Self, entity, other: &Self| {
-            other.named(&scene.name(entity)).filter(|&found| other.kinds(found).overlaps(scene.kinds(entity)))
-        };
+        let signature = |scene: &Self, entity: Entity| (scene.kinds(entity), scene.value(entity, &Slot::Shader));
         let mut gone: Vec<_> = base.entities().filter(|&old| !self.has_entity(&base.name(old))).collect();
-        let mut origin = |entity| {
-            let likeness = |scene: &Self, entity| (scene.kinds(entity), scene.value(entity, &Slot::Shader));
-            let renamed = || {
-                let found = gone.iter().position(|&old| likeness(base, old) == likeness(self, entity));
-                found.filter(|_| !base.has_entity(&self.name(entity))).map(|index| gone.remove(index))
-            };
-            namesake(self, entity, base).or_else(renamed)
-        };
-        self.entities().filter_map(|entity| Some((entity, origin(entity)?))).collect()
+        let mut origins = HashMap::new();
+        for entity in self.entities() {
+            if let Some(namesake) = base.named(&self.name(entity)) {
+                if base.kinds(namesake).overlaps(self.kinds(entity)) {
+                    origins.insert(entity, namesake);
+                }
+            } else if let Some(index) = gone.iter().position(|&old| signature(base, old) == signature(self, entity)) {
+                origins.insert(entity, gone.remove(index));
+            }
+        }
+        origins
     }
 
-    /// The edits that give an entity of `base` the values of one of this scene's, under the latter's name.
+    /// The edits that give `old`, in `base`, the values that `entity` has in this scene. They use `entity`'s name.
     pub fn values_since(&self, entity: Entity, base: &Self, old: Entity) -> Vec<Edit> {
         if self.kinds(entity) != base.kinds(old) {
             return self.components_since(entity, base, old);
@@ -69,12 +72,22 @@ impl Scene {
         let changes = detached.map(|edit| edit.change).chain(kinds.without(old_kinds).iter().map(Change::Attach));
         let mut edits: Vec<_> = changes.map(|change| Edit::new(&name, change)).collect();
         let mut scratch = Self::of_version(self.version);
-        base.copying(old, &name, 0).iter().chain(&edits).for_each(|edit| _ = scratch.change(edit));
-        let changed = scratch.named(&name).filter(|&changed| scratch.kinds(changed) == kinds);
-        edits.extend(changed.into_iter().flat_map(|changed| self.values_since(entity, &scratch, changed)));
+        for edit in base.copying(old, &name, 0).iter().chain(&edits) {
+            _ = scratch.change(edit);
+        }
+        if let Some(changed) = scratch.named(&name)
+            && scratch.kinds(changed) == kinds
+        {
+            edits.extend(self.values_since(entity, &scratch, changed));
+        }
         // A file may have had the position written in a component that is gone.
-        let position = self.position_field(entity).filter(|_| old_kinds.without(kinds).is_placed()).map(Slot::Field);
-        edits.extend(position.map(|slot| Edit::set(&name, slot.clone(), self.value(entity, &slot))));
+        if old_kinds.without(kinds).is_placed()
+            && let Some(field) = self.position_field(entity)
+        {
+            let slot = Slot::Field(field);
+            let value = self.value(entity, &slot);
+            edits.push(Edit::set(&name, slot, value));
+        }
         edits
     }
 
@@ -112,7 +125,7 @@ impl Scene {
         edits
     }
 
-    /// `theirs`, with what this scene has changed since `base`. Where they disagree, this scene's way is taken.
+    /// Applies this scene's changes since `base` to a copy of `theirs`. In a conflict, this scene's change wins.
     pub fn merged_into(&self, theirs: &Self, base: &Self) -> (Self, Vec<Conflict>) {
         let their_edits = theirs.edits_since(base);
         let mut merged = theirs.clone();
@@ -161,7 +174,7 @@ impl Scene {
         conflicts
     }
 
-    /// Each side of a merge may have added a sea, or one deleted what the other made a parent.
+    /// Repairs a merged scene. Both sides may have added a sea, or one may have deleted what the other made a parent.
     pub fn make_consistent(&mut self) -> Vec<Conflict> {
         let mut conflicts = Vec::new();
         while let Some((entity, slot, _)) = self.inconsistency() {
@@ -172,7 +185,7 @@ impl Scene {
         conflicts
     }
 
-    /// `adopt` for several conflicts, which leaves their entities in the order of `other`.
+    /// Calls `adopt` for several conflicts, and leaves their entities in the order that `other` has.
     pub fn adopt_all(&mut self, other: &Self, mut conflicts: Vec<Conflict>) {
         let place_of = |name: &str| other.named(name).map(|entity| other.index_of(entity));
         conflicts.sort_by_key(|conflict| (conflict.slot.is_some(), place_of(&conflict.entity)));
@@ -184,7 +197,7 @@ impl Scene {
         }
     }
 
-    /// Makes what a conflict is about as it is in `other`.
+    /// Resolves a conflict in favour of `other`, by copying the disputed version, slot or entity.
     pub fn adopt(&mut self, other: &Self, Conflict { entity: name, slot }: &Conflict) {
         let before_renaming = || self.origins_in(other).get(&self.named(name)?).copied().filter(|_| slot.is_some());
         let edits = match (slot, other.named(name).or_else(before_renaming)) {
@@ -195,6 +208,8 @@ impl Scene {
                 [Edit::new(name, Change::Remove)].into_iter().chain(copy).collect()
             }
         };
-        edits.iter().for_each(|edit| _ = self.change(edit));
+        for edit in &edits {
+            _ = self.change(edit);
+        }
     }
 }

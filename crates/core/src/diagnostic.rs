@@ -24,7 +24,7 @@ impl fmt::Display for Severity {
 pub struct TextPosition {
     pub line: usize,
     pub column: usize,
-    /// How many of that line it covers.
+    /// How many characters of the line the fault covers.
     pub chars: usize,
     /// The line, with carets under the fault on a second line.
     pub excerpt: Box<str>,
@@ -77,7 +77,7 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..self }
     }
 
-    /// The same place with another message.
+    /// A copy of this diagnostic with another message.
     pub fn saying(&self, message: impl fmt::Display) -> Self {
         Self { message: message.to_string(), ..self.clone() }
     }
@@ -94,7 +94,12 @@ impl fmt::Display for Diagnostic {
             write!(f, ":{line}:{column}")?;
         }
         write!(f, ": {}: {}", self.severity, self.message)?;
-        self.place.iter().flat_map(|place| place.excerpt.lines()).try_for_each(|line| write!(f, "\n    {line}"))
+        if let Some(place) = &self.place {
+            for line in place.excerpt.lines() {
+                write!(f, "\n    {line}")?;
+            }
+        }
+        Ok(())
     }
 }
 

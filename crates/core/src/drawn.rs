@@ -18,7 +18,7 @@ pub struct Scenery {
     pub fog: Option<Fog>,
     pub night: Option<Night>,
     pub horizon: Option<Horizon>,
-    /// To the east and to the south.
+    /// The wind's speed toward the east and toward the south.
     pub wind_meters_per_sec: Bits<Vec2>,
 }
 
@@ -34,17 +34,17 @@ crate::gpu_struct! {
     #[wgsl("water/floaters", Pose)]
     #[derive(Debug, Default, PartialEq)]
     pub struct Pose {
-        /// From the terrain's middle.
+        /// The position, measured from the terrain's middle.
         pub xz_meters: Vec2,
         pub height_meters: f32,
-        /// Clockwise from east.
+        /// The heading, clockwise from east.
         pub heading_radians: f32,
     }
 }
 
 impl Pose {
-    /// Packs a size and a tint in with the heading, as `render/copies.wgsl` unpacks them. `scale` is held within 16 times
-    /// each way, and `tint` is linear.
+    /// Packs a size and a tint in with the heading, as `render/copies.wgsl` unpacks them. `scale` is clamped between
+    /// 1/16 and 16, and `tint` is linear.
     pub fn styled(self, scale: f32, tint: glam::Vec3) -> Self {
         let level = |share: f32, highest: u32| (share.clamp(0.0, 1.0) * highest as f32).round() as u32;
         let heading = (self.heading_radians / std::f32::consts::TAU * 256.0).round() as i32 as u32 & 255;
@@ -59,7 +59,7 @@ impl Pose {
 pub enum ModelId {
     Hull(Hull),
     RainCloud,
-    /// As a `mesh` field spells it.
+    /// A built-in mesh or a file, as a `mesh` field spells it.
     Mesh(String),
 }
 
@@ -68,8 +68,9 @@ pub struct Appearance {
     pub model: ModelId,
     pub size_meters: Bits<f32>,
     pub colour: Srgb,
-    /// Added to each copy's height and heading.
+    /// An offset that is added to each copy's height.
     pub lift_meters: Bits<f32>,
+    /// An angle that is added to each copy's heading.
     pub turn_radians: Bits<f32>,
 }
 
@@ -90,9 +91,9 @@ impl Appearance {
 #[derive(Clone, Debug, Hash)]
 pub enum Poses {
     Listed(Vec<Bits<Pose>>),
-    /// Each heading is what `Pose::styled` has packed.
+    /// Poses whose headings hold the bits that `Pose::styled` has packed.
     Styled(Vec<Bits<Pose>>),
-    /// In the water's own buffer, which stays on the GPU.
+    /// A range of the water's buffer of poses, which stays on the GPU.
     Afloat(Range<u32>),
 }
 

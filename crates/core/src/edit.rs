@@ -13,7 +13,7 @@ pub enum Slot {
     Enabled,
     Parent,
     Shader,
-    /// As `Kinds::field` takes it.
+    /// A component's field, named as `Kinds::field` expects.
     Field(String),
     Parameter(String),
     /// The name in a `@map` hint.
@@ -46,25 +46,27 @@ pub struct Edit {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
-    /// `None` returns the slot to its default.
+    /// Sets a slot's value. `None` resets the slot to its default.
     Set(Slot, Option<Value>),
     /// Adds an item to the end of a field that is a list. History then holds the item, and not the list again.
     Push(&'static str, Value),
+    /// Removes the last item of a field that is a list.
     Pop(&'static str),
-    /// With the kind's defaults, at a place in the order.
+    /// Adds an entity with the kind's defaults, at an index in the order.
     Add(&'static ComponentKind, usize),
     Remove,
-    /// One more component, with its defaults.
+    /// Gives the entity one more component, with its defaults.
     Attach(&'static ComponentKind),
     Detach(&'static ComponentKind),
     Rename(String),
     Move(usize),
-    /// Of the whole scene, whatever entity is named. Every field keeps its value, though that may stop being the default.
+    /// Sets the format version of the whole scene, whatever entity is named. Every field keeps its value, even where
+    /// that value is no longer the default.
     Version(u32),
 }
 
 impl Edit {
-    /// Adds an entity with this component at a place in the order, under `name` or the like of it.
+    /// The edits that add an entity with this component at `index` in the order. `name` gets a number if it is taken.
     pub fn adding<T: Described>(scene: &Scene, name: &str, index: usize, component: &T) -> Vec<Self> {
         let name = scene.free_name(name);
         [Self::new(&name, Change::Add(T::KIND, index))].into_iter().chain(Self::fields(&name, component)).collect()
@@ -106,28 +108,46 @@ impl Scene {
     /// Makes all of the edits or, on an error, none. Returns the edits that undo them.
     pub fn apply(&mut self, edits: &[Edit]) -> Result<Vec<Edit>, String> {
         let mut undos = Vec::new();
-        let outcome = edits.iter().try_for_each(|edit| self.change(edit).map(|undo| undos.push(undo)));
-        let undo: Vec<_> = undos.into_iter().rev().flatten().collect();
-        match outcome.and_then(|()| self.check_kinds()) {
-            Ok(()) => Ok(undo),
-            Err(cause) => undo.iter().try_for_each(|edit| self.change(edit).map(drop)).and(Err(cause)),
+        let mut outcome = Ok(());
+        for edit in edits {
+            match self.change(edit) {
+                Ok(undo) => undos.push(undo),
+                Err(cause) => {
+                    outcome = Err(cause);
+                    break;
+                }
+            }
         }
+        let undo: Vec<_> = undos.into_iter().rev().flatten().collect();
+        if let Err(cause) = outcome.and_then(|()| self.check_kinds()) {
+            for edit in &undo {
+                self.change(edit)?;
+            }
+            return Err(cause);
+        }
+        Ok(undo)
     }
 
     fn check_kinds(&self) -> Result<(), String> {
-        match components::IMPLIED.iter().find(|kind| !self.has_any(kind)) {
-            Some(kind) => Err(format!("every scene has a `{}`; disable it instead", kind.name)),
-            None => self.inconsistency().map_or(Ok(()), |(.., cause)| Err(cause)),
+        if let Some(kind) = components::IMPLIED.iter().find(|kind| !self.has_any(kind)) {
+            return Err(format!("every scene has a `{}`; disable it instead", kind.name));
+        }
+        match self.inconsistency() {
+            Some((.., cause)) => Err(cause),
+            None => Ok(()),
         }
     }
 
-    /// A slot whose value is sound alone but not beside the other entities, and why.
+    /// A slot whose value is valid alone but conflicts with other entities, and why.
     pub fn inconsistency(&self) -> Option<(Entity, Slot, String)> {
-        let duplicate = self.duplicate_singleton().map(|(entity, cause)| (entity, Slot::Enabled, cause));
-        duplicate.or_else(|| self.bad_parent().map(|(entity, cause)| (entity, Slot::Parent, cause)))
+        if let Some((entity, cause)) = self.duplicate_singleton() {
+            return Some((entity, Slot::Enabled, cause));
+        }
+        let (entity, cause) = self.bad_parent()?;
+        Some((entity, Slot::Parent, cause))
     }
 
-    /// One edit, which may leave the scene with an `inconsistency`.
+    /// Makes one edit, which may leave the scene with an `inconsistency`. Returns the edits that undo it.
     pub fn change(&mut self, edit: &Edit) -> Result<Vec<Edit>, String> {
         let name = edit.entity.as_str();
         if let Change::Version(version) = edit.change {
@@ -165,7 +185,10 @@ impl Scene {
                 self.place(entity, index);
                 vec![Edit::new(name, Change::Remove)]
             }
-            &Change::Attach(kind) => self.attach(entity, kind).map(|()| vec![Edit::new(name, Change::Detach(kind))])?,
+            &Change::Attach(kind) => {
+                self.attach(entity, kind)?;
+                vec![Edit::new(name, Change::Detach(kind))]
+            }
             &Change::Detach(kind) => self.detach(entity, kind)?,
             &Change::Move(index) => vec![Edit::new(name, Change::Move(self.place(entity, index)))],
             Change::Remove => {
@@ -185,16 +208,19 @@ impl Scene {
         })
     }
 
-    /// Returns the edits that undo it.
+    /// Takes a component off an entity. Returns the edits that put the component back.
     fn detach(&mut self, entity: Entity, kind: &'static ComponentKind) -> Result<Vec<Edit>, String> {
         let name = self.name(entity);
         let kinds = self.kinds(entity);
         let others = kinds.without(Kinds::of(kind));
-        match () {
-            () if others == kinds => return Err(format!("`{name}` has no `{}`", kind.name)),
-            () if others == Kinds::default() => return Err(format!("`{name}` needs a component; delete it instead")),
-            () if self.detaching(entity, kind).len() > 1 => return Err(format!("`{name}` still has a shader")),
-            () => {}
+        if others == kinds {
+            return Err(format!("`{name}` has no `{}`", kind.name));
+        }
+        if others == Kinds::default() {
+            return Err(format!("`{name}` needs a component; delete it instead"));
+        }
+        if self.detaching(entity, kind).len() > 1 {
+            return Err(format!("`{name}` still has a shader"));
         }
         let slots = kind.fields.iter().map(|field| Slot::Field(format!("{}.{}", kind.name, field.name)));
         let values =
@@ -208,20 +234,26 @@ impl Scene {
     /// The edits that take a component off an entity, along with the shader if it is that component's.
     pub fn detaching(&self, entity: Entity, kind: &'static ComponentKind) -> Vec<Edit> {
         let owns_shader = self.shader_owner(entity) == Some(kind);
-        let is_shaders = |slot: &Slot| owns_shader && matches!(slot, Slot::Shader | Slot::Parameter(_) | Slot::Map(_));
+        let belongs_to_shader =
+            |slot: &Slot| owns_shader && matches!(slot, Slot::Shader | Slot::Parameter(_) | Slot::Map(_));
         let slots =
-            self.slots(entity).into_iter().filter(|slot| is_shaders(slot) && self.value(entity, slot).is_some());
+            self.slots(entity).into_iter().filter(|slot| belongs_to_shader(slot) && self.value(entity, slot).is_some());
         let name = self.name(entity);
         slots.map(|slot| Edit::set(&name, slot, None)).chain([Edit::new(&name, Change::Detach(kind))]).collect()
     }
 
-    /// The slot of a component's field, which is named with the component only where another has the like.
+    /// The slot of a component's field. The name is `COMPONENT.FIELD` only where the field's name alone is ambiguous.
     pub fn slot_of(&self, entity: Entity, kind: &ComponentKind, field: &str) -> Slot {
-        let is_clear = self.kinds(entity).field(field).is_ok();
-        let position = self.position_field(entity).filter(|_| !is_clear && kind.is_placed() && field == "position");
-        Slot::Field(
-            position.unwrap_or_else(|| if is_clear { field.to_owned() } else { format!("{}.{field}", kind.name) }),
-        )
+        if self.kinds(entity).field(field).is_ok() {
+            return Slot::field(field);
+        }
+        if kind.is_placed()
+            && field == "position"
+            && let Some(position) = self.position_field(entity)
+        {
+            return Slot::Field(position);
+        }
+        Slot::Field(format!("{}.{field}", kind.name))
     }
 
     /// The edit that sets a field of one of an entity's components.
@@ -238,7 +270,7 @@ impl Scene {
         [Slot::Enabled, Slot::Parent].into_iter().chain(fields).chain(of_shader).collect()
     }
 
-    /// Returns where it was.
+    /// Moves an entity to `index` in the order, and returns its former index.
     fn place(&mut self, entity: Entity, index: usize) -> usize {
         let before = self.index_of(entity);
         self.order.remove(before);
@@ -270,7 +302,7 @@ impl Scene {
         }
     }
 
-    /// One value, with no regard for the other entities.
+    /// Sets one slot's value, without checking it against the other entities.
     pub fn set(&mut self, entity: Entity, slot: &Slot, value: Option<&Value>) -> Result<(), String> {
         let kinds = self.kinds(entity);
         let about_slot = |cause: String| format!("`{slot}`: {cause}");
@@ -323,9 +355,9 @@ impl Scene {
 
 /// Rounds fractions to what a shader can hold, so that a value is the same after saving and loading.
 fn narrowed(value: &Value) -> Result<Value, String> {
-    let narrow = |number: f64| match number.fract() == 0.0 && number.abs() <= u32::MAX.into() {
-        true => number,
-        false => Value::decimal(number as f32),
+    let narrow = |number: f64| {
+        let is_whole = number.fract() == 0.0 && number.abs() <= u32::MAX.into();
+        if is_whole { number } else { Value::decimal(number as f32) }
     };
     Ok(match value {
         Value::Number(_) => Value::Number(narrow(value.numbers(1)?[0])),

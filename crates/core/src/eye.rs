@@ -79,12 +79,12 @@ impl Eye {
         self.position.distance(self.target)
     }
 
-    /// Through a point of the picture, which runs from -1 to 1 with y up.
+    /// The direction of the ray through a point of the picture. The picture runs from -1 to 1, with y up.
     pub fn ray(&self, point: Vec2) -> Vec3 {
         (self.forward + self.right * point.x * self.half_extent.x + self.up * point.y * self.half_extent.y).normalize()
     }
 
-    /// The point of the picture that shows `world`, unless that is behind the eye.
+    /// The point of the picture that shows `world`, or `None` if `world` is behind the eye.
     pub fn project(&self, world: Vec3) -> Option<Vec2> {
         let offset = world - self.position;
         let depth = (world - self.position).dot(self.forward);
@@ -92,12 +92,12 @@ impl Eye {
             .then(|| Vec2::new(offset.dot(self.right), offset.dot(self.up)) / self.half_extent / depth)
     }
 
-    /// Depth is reversed and has no far plane, so the near one can be this close at no cost in precision.
+    /// The distance to the near plane. Depth is reversed with no far plane, so a close one costs no precision.
     pub fn near_meters(&self) -> f32 {
         (self.distance_meters() * 1e-3).max(1e-5)
     }
 
-    /// `jitter` moves the picture, in units of half its size, with y up.
+    /// The view-projection matrix. `jitter` moves the picture, in units of half its size, with y up.
     pub fn clip_from_world(&self, jitter: Vec2) -> Mat4 {
         let row = |axis: Vec3| axis.extend(-axis.dot(self.position));
         let depth = row(self.forward);

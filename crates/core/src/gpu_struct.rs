@@ -1,13 +1,15 @@
-//! Rust structs that a shader reads. `cargo xtask validate` holds each against the layout that naga gives its twin.
+//! Rust structs that a shader reads. `cargo xtask validate` checks each against naga's layout of the WGSL struct.
 
 use std::ops::Range;
 
 pub struct GpuStruct {
-    /// A file under `shaders/`, and the struct's name there.
+    /// The file under `shaders/` that declares the WGSL struct.
     pub module: &'static str,
+    /// The struct's name in WGSL.
     pub name: &'static str,
     pub size_bytes: usize,
-    /// A name that starts with `_` is padding, or stands for members that only the shader uses.
+    /// Each member's name and bytes. A name that starts with `_` is padding, or stands for members that only the shader
+    /// uses.
     pub members: &'static [(&'static str, Range<usize>)],
 }
 inventory::collect!(GpuStruct);
@@ -22,7 +24,7 @@ impl GpuStruct {
 #[macro_export]
 macro_rules! gpu_struct {
     (
-        #[wgsl($module:literal, $twin:ident)]
+        #[wgsl($module:literal, $wgsl_name:ident)]
         $(#[$attribute:meta])*
         $visibility:vis struct $name:ident {
             $($(#[$member_attribute:meta])* $member_visibility:vis $member:ident: $ty:ty,)+
@@ -37,7 +39,7 @@ macro_rules! gpu_struct {
 
         $crate::schema::inventory::submit!($crate::GpuStruct {
             module: $module,
-            name: stringify!($twin),
+            name: stringify!($wgsl_name),
             size_bytes: size_of::<$name>(),
             members: &[$((
                 stringify!($member),

@@ -7,17 +7,17 @@ use crate::components::{Camera, Floater, Model, Spline, Terrain};
 use crate::schema::{Described, FieldType};
 use crate::{Edit, Parent, Scene, Slot, Value, limits};
 
-/// A place on the map, and the way that it faces.
+/// A position on the map, with a heading.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Transform {
-    /// As shaders see it, pan included.
+    /// The position as shaders see it, pan included.
     pub xz_meters: Vec2,
-    /// Clockwise from east.
+    /// The heading, clockwise from east.
     pub heading_radians: f32,
 }
 
 impl Transform {
-    /// The transform of a child, whose x is ahead and whose z is to the right.
+    /// The transform of a child at `offset_meters`. The offset's x points ahead and its z to the right.
     pub fn moved_by(self, offset_meters: Vec2) -> Self {
         Self { xz_meters: self.xz_meters + Vec2::from_angle(self.heading_radians).rotate(offset_meters), ..self }
     }
@@ -28,14 +28,14 @@ impl Transform {
     }
 }
 
-/// What a camera rides.
+/// The pose of the entity that a camera is attached to.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Mount {
-    /// From the terrain's middle.
+    /// The position, measured from the terrain's middle.
     pub position_meters: Vec3,
     pub heading_radians: f32,
-    /// Stands in for a camera's distance of 0, since taking in the whole terrain would lose sight of it.
+    /// Replaces a camera's distance of 0, since a view of the whole terrain would lose sight of the mount.
     pub distance_meters: f32,
 }
 
@@ -44,7 +44,7 @@ impl Mount {
         Transform { xz_meters: self.position_meters.xz(), heading_radians: self.heading_radians }
     }
 
-    /// The same camera with no mount.
+    /// Converts a camera that is relative to this mount into one that needs no mount.
     pub fn carry(self, camera: &Camera) -> Camera {
         let xz = self.transform().moved_by(camera.target_meters.xz()).xz_meters;
         Camera {
@@ -82,7 +82,7 @@ impl Scene {
         self.named(&self.world.get::<&Parent>(entity).ok()?.0)
     }
 
-    /// Nearest first.
+    /// An entity's ancestors, nearest first.
     pub fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         std::iter::successors(self.parent(entity), |&child| self.parent(child)).take(limits::ANCESTORS + 1)
     }
@@ -96,7 +96,7 @@ impl Scene {
         self.kinds(entity).fields().find(|(_, kind, field)| kind.shares(field)).map(|(name, ..)| name)
     }
 
-    /// An entity's place relative to its parent's. That of a camera with no position is its target.
+    /// An entity's position relative to its parent. For a camera with no position, the target is used.
     pub fn offset_meters(&self, entity: Entity) -> Option<Vec2> {
         match self.kinds(entity).iter().find(|kind| kind.is_placed()) {
             Some(kind) => Vec2::from_value(&(kind.field("position").ok()?.get)(&self.world, entity)?).ok(),
@@ -114,19 +114,22 @@ impl Scene {
 
     /// Where an entity is when the clock is at 0. A floater is where its first copy is.
     pub fn start_transform(&self, entity: Entity) -> Transform {
-        let own = self.parent_transform(entity).moved_by(self.offset_meters(entity).unwrap_or_default());
-        let afloat = self.get::<Floater>(entity).and_then(|floater| floater.starts(own.xz_meters).next());
-        afloat.map_or(own, |(xz_meters, heading_radians)| Transform { xz_meters, heading_radians })
+        let origin = self.parent_transform(entity).moved_by(self.offset_meters(entity).unwrap_or_default());
+        match self.get::<Floater>(entity).and_then(|floater| floater.starts(origin.xz_meters).next()) {
+            Some((xz_meters, heading_radians)) => Transform { xz_meters, heading_radians },
+            None => origin,
+        }
     }
 
     /// The edit that puts an entity's position at this place on the map, whatever its parent.
     pub fn moving(&self, entity: Entity, xz_meters: Vec2) -> Option<Edit> {
         let offset_meters = self.parent_transform(entity).offset_to(xz_meters);
-        let tidy = if self.parent(entity).is_some() { (offset_meters * 1e3).round() / 1e3 } else { xz_meters };
-        Some(Edit::field(&self.name(entity), &self.position_field(entity)?, &tidy))
+        let position_meters =
+            if self.parent(entity).is_some() { (offset_meters * 1e3).round() / 1e3 } else { xz_meters };
+        Some(Edit::field(&self.name(entity), &self.position_field(entity)?, &position_meters))
     }
 
-    /// The edits that give an entity another parent, or none, and leave it where it is. A camera looks at its new parent.
+    /// The edits that change or clear an entity's parent without moving the entity. A camera looks at its new parent.
     pub fn reparenting(&self, entity: Entity, parent: Option<Entity>) -> Vec<Edit> {
         let name = self.name(entity);
         let place = self.parent_transform(entity).moved_by(self.offset_meters(entity).unwrap_or_default()).xz_meters;
@@ -141,7 +144,7 @@ impl Scene {
         [Edit::set(&name, Slot::Parent, named)].into_iter().chain(moved).collect()
     }
 
-    /// The first entity whose `parent` cannot be, and why.
+    /// The first entity whose `parent` is invalid, and why.
     pub(crate) fn bad_parent(&self) -> Option<(Entity, String)> {
         let fault = |entity| {
             let Parent(name) = self.get(entity)?;

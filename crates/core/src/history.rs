@@ -1,4 +1,4 @@
-//! Undo and redo. A step is the edits that reverse it, so it costs what was changed and never a grid.
+//! Undo and redo. A step is the edits that reverse it, so it holds only the changed values, and never a grid.
 
 use std::collections::VecDeque;
 
@@ -16,19 +16,19 @@ struct Step {
 pub struct History {
     done: VecDeque<Step>,
     undone: VecDeque<Step>,
-    /// The gesture that made the last step, while more of it may come.
+    /// The gesture that made the last step, for as long as that gesture may add more edits.
     gesture: Option<u64>,
 }
 
 impl History {
-    /// Notes what `Scene::apply` returned. Edits in a row with the same `gesture`, such as a drag's, are one step.
+    /// Records what `Scene::apply` returned. Edits in a row with the same `gesture`, such as a drag's, are one step.
     pub fn record(&mut self, label: &str, mut reversal: Vec<Edit>, gesture: Option<u64>) {
         if reversal.is_empty() {
             return;
         }
         self.undone.clear();
-        let goes_on = std::mem::replace(&mut self.gesture, gesture) == gesture && gesture.is_some();
-        if let Some(last) = self.done.back_mut().filter(|_| goes_on) {
+        let continues_gesture = std::mem::replace(&mut self.gesture, gesture) == gesture && gesture.is_some();
+        if continues_gesture && let Some(last) = self.done.back_mut() {
             let is_covered = |edit: &Edit| {
                 let same = |other: &Edit| (&other.entity, other.slot()) == (&edit.entity, edit.slot());
                 edit.slot().is_some() && last.reversal.iter().any(same)
@@ -41,12 +41,12 @@ impl History {
         }
     }
 
-    /// What undo and redo would do.
+    /// The labels of the next undo and the next redo, in that order.
     pub fn labels(&self) -> [Option<&str>; 2] {
         [&self.done, &self.undone].map(|steps| steps.back().map(|step| step.label.as_str()))
     }
 
-    /// For when what their values refer to has moved.
+    /// Every stored edit, so that the file paths in them can be rebased when the scene moves.
     pub fn edits_mut(&mut self) -> impl Iterator<Item = &mut Edit> {
         self.done.iter_mut().chain(&mut self.undone).flat_map(|step| &mut step.reversal)
     }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
-/// A hash that is wide enough to stand for its inputs. It means the same only to one build of the program.
+/// A hash that is wide enough to stand for its inputs. Keys are comparable only within one build.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(u128);
 
@@ -27,7 +27,7 @@ impl Key {
         Self(hasher.digest128())
     }
 
-    /// For something that no inputs describe, such as the state of a simulation.
+    /// A new key for something that no inputs describe, such as the state of a simulation.
     pub fn unique() -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(1);
         Self(COUNT.fetch_add(1, Ordering::Relaxed).into())
@@ -56,7 +56,7 @@ impl<T> Deref for Keyed<T> {
 }
 
 impl<T> Keyed<T> {
-    /// `convert` must depend on nothing but the value.
+    /// Converts the value and keeps the key, so `convert` must depend on nothing but the value.
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Keyed<U> {
         Keyed { key: self.key, value: convert(self.value) }
     }

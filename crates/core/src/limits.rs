@@ -4,16 +4,17 @@ use std::sync::OnceLock;
 
 /// Samples along one side of a grid, or pixels along one side of an image.
 pub const SAMPLES_A_SIDE: u32 = 16_385;
-/// The same for an export whose tiles are built apart. Positions are floats, which leave 6 bits within a cell of this.
+/// Samples along one side of an export whose tiles are built one at a time. Positions are floats, and at this size they
+/// have 6 bits left within a cell.
 pub const WORLD_SAMPLES_A_SIDE: u32 = 262_145;
 pub const SHADER_BYTES: usize = 1 << 20;
 pub const SCENE_BYTES: usize = 64 << 20;
-/// A texture, environment or mesh file.
+/// The size of a texture, environment or mesh file.
 pub const ASSET_BYTES: usize = 1 << 30;
-/// Room for the largest grid as uncompressed floats.
+/// The size of a heightmap file. There is room for the largest grid as uncompressed floats.
 pub const HEIGHTMAP_BYTES: usize = 1536 << 20;
 pub const ENTITIES: usize = 100_000;
-/// Of one entity, by `parent`.
+/// The length of one entity's chain of parents.
 pub const ANCESTORS: usize = 32;
 pub const RON_NESTING: usize = 128;
 
@@ -22,12 +23,12 @@ const IDLE_BYTES: usize = 160 << 20;
 
 static MEMORY_CAP_BYTES: OnceLock<usize> = OnceLock::new();
 
-/// For the rest of the process, work that would take more than this is refused, and caches keep within it.
+/// Caps memory for the rest of the process. Work that would take more is refused, and caches keep within the cap.
 pub fn cap_memory(bytes: usize) {
     _ = MEMORY_CAP_BYTES.set(bytes);
 }
 
-/// What that cap leaves for grids.
+/// The memory that the cap set by `cap_memory` leaves for grids.
 pub fn usable_bytes() -> usize {
     MEMORY_CAP_BYTES.get().map_or(usize::MAX, |cap| cap.saturating_sub(IDLE_BYTES))
 }
@@ -37,7 +38,9 @@ pub fn check_memory(dims: talweg_fields::Dims, bytes_a_sample: usize) -> Result<
 }
 
 pub fn check_bytes(what: impl std::fmt::Display, bytes: usize) -> Result<(), String> {
-    if let Some(&cap) = MEMORY_CAP_BYTES.get().filter(|_| bytes > usable_bytes()) {
+    if let Some(&cap) = MEMORY_CAP_BYTES.get()
+        && bytes > usable_bytes()
+    {
         let needed = spelled(bytes.saturating_add(IDLE_BYTES));
         return Err(format!("{what} needs about {needed}, and --memory allows {}", spelled(cap)));
     }
@@ -46,7 +49,7 @@ pub fn check_bytes(what: impl std::fmt::Display, bytes: usize) -> Result<(), Str
     reserved.map_err(|_| format!("{what} needs about {}, which is more memory than is available", spelled(bytes)))
 }
 
-/// Rounded up.
+/// Formats a size in MiB or GiB, rounded up.
 pub fn spelled(bytes: usize) -> String {
     if bytes >= 4 << 30 {
         format!("{} GiB", bytes.div_ceil(1 << 30))

@@ -39,24 +39,24 @@ component! {
     }
 }
 
-/// Refuses a name that would not stay a name inside a `@map` hint.
+/// The `@map` hint for a field. Refuses a name that the hint's syntax cannot hold.
 fn map_hint(name: &str) -> Result<String, String> {
-    match name.chars().all(|letter| letter.is_alphanumeric() || "_-. ".contains(letter)) {
-        true => Ok(format!("/// @map({name})")),
-        false => Err(format!(
+    if !name.chars().all(|letter| letter.is_alphanumeric() || "_-. ".contains(letter)) {
+        return Err(format!(
             "a shader cannot name `{}`; use only letters, digits, spaces, `_` and `-`",
             name.escape_debug()
-        )),
+        ));
     }
+    Ok(format!("/// @map({name})"))
 }
 
 impl RangeMask {
-    fn is_of_bearings(&self) -> bool {
+    fn has_bearing_source(&self) -> bool {
         self.source.0.eq_ignore_ascii_case("aspect")
     }
 
     pub fn value_at(&self, source: f32) -> f32 {
-        let outside = if self.is_of_bearings() {
+        let outside = if self.has_bearing_source() {
             let half_width =
                 if self.to - self.from >= 360.0 { 360.0 } else { (self.to - self.from).rem_euclid(360.0) / 2.0 };
             ((source - self.from - half_width + 180.0).rem_euclid(360.0) - 180.0).abs() - half_width
@@ -67,7 +67,7 @@ impl RangeMask {
         if self.is_inverted { 1.0 - inside } else { inside }
     }
 
-    /// A mask shader that gives the same.
+    /// The source of a mask shader that gives the same values as this mask.
     pub fn as_code(&self, scene: &Scene) -> Result<String, String> {
         let Self { source: MaskName(source), within: MaskName(within), from, to, softness, .. } = self;
         let mut maps = String::new();
@@ -84,7 +84,7 @@ impl RangeMask {
             _ => sampled("source", source)?,
         };
         let share = if within.is_empty() { String::new() } else { format!(" * {}", sampled("within", within)?) };
-        let outside = match self.is_of_bearings() {
+        let outside = match self.has_bearing_source() {
             true => {
                 "let half_width = select(180.0 * fract((high - low) / 360.0), 360.0, high - low >= 360.0);\n    \
                 let outside = 360.0 * abs(fract((value - low - half_width) / 360.0 + 0.5) - 0.5) - half_width;"
@@ -106,18 +106,20 @@ impl RangeMask {
     }
 }
 
-/// The parameter that has the colour of the material at this place among the scene's.
+/// The name of the shader parameter that holds the colour of the scene's material at `index`.
 fn colour_parameter(index: usize) -> String {
     format!("colour_of_material_{}", index + 1)
 }
 
-/// The map that has the mask of the material at this place among the scene's.
+/// The name of the map that holds the mask of the scene's material at `index`.
 fn mask_map(index: usize) -> String {
     format!("mask_of_material_{}", index + 1)
 }
 
-/// The shader that paints `materials`. It lacks `fn colour` and takes its colours and masks from the scene, unless it is to be saved
-/// as a file with these `ends`: what it starts with, and the call that gives the material below.
+/// The source of a shader that paints `materials`.
+///
+/// Without `ends`, the shader has no `fn colour`, and takes its colours and masks from the scene. With `ends`, it can
+/// be saved as a file: the first string starts the file, and the second is the call that gives the material below.
 pub fn materials_as_code(
     materials: &[(Entity, Material)],
     ends: Option<(&str, &str)>,
@@ -126,10 +128,8 @@ pub fn materials_as_code(
     let mut layers = String::new();
     for (index, (entity, Material { grain, colour, mask: MaskName(mask), splat_layer })) in materials.iter().enumerate()
     {
-        let (Srgb([red, green, blue]), name) = match ends {
-            Some(_) => (*colour, format!("{}_{}", grain.name(), index + 1)),
-            None => (Srgb::WHITE, colour_parameter(index)),
-        };
+        let Srgb([red, green, blue]) = if ends.is_some() { *colour } else { Srgb::WHITE };
+        let name = if ends.is_some() { format!("{}_{}", grain.name(), index + 1) } else { colour_parameter(index) };
         _ = write!(inputs, "/// @colour(#{red:02x}{green:02x}{blue:02x})\nvar<private> {name}: vec3f;\n\n");
         let mut share = "1.0".to_owned();
         if !mask.is_empty() {

@@ -11,15 +11,15 @@ use crate::scatter::{CHUNK_PLACES, Instance, MAX_PLACES, Placed, Style, chunk_co
 use crate::{Srgb, hash_u32, unit_float};
 
 pub struct Species {
-    /// Also that of the solver's member that has its density.
+    /// The name of the species, and of the solver's member that holds its density.
     pub name: &'static str,
-    /// Simple, and detailed.
-    meshes: [&'static str; 2],
-    /// The height that it levels off toward, in spacings.
+    simple_mesh: &'static str,
+    detailed_mesh: &'static str,
+    /// The height that a plant levels off toward, in spacings.
     full_height: f32,
-    /// The radius of its crown, over its height.
+    /// The radius of a plant's crown, divided by the plant's height.
     crown: f32,
-    /// In these it grows to 63% of its full height.
+    /// The time in which a plant grows to 63% of its full height.
     growing_years: f32,
     colour: Srgb,
 }
@@ -27,7 +27,8 @@ pub struct Species {
 pub const SPECIES: [Species; 3] = [
     Species {
         name: "conifer",
-        meshes: ["conifer", "spruce"],
+        simple_mesh: "conifer",
+        detailed_mesh: "spruce",
         full_height: 2.6,
         crown: 0.2,
         growing_years: 35.0,
@@ -35,7 +36,8 @@ pub const SPECIES: [Species; 3] = [
     },
     Species {
         name: "broadleaf",
-        meshes: ["broadleaf", "oak"],
+        simple_mesh: "broadleaf",
+        detailed_mesh: "oak",
         full_height: 1.8,
         crown: 0.34,
         growing_years: 30.0,
@@ -43,7 +45,8 @@ pub const SPECIES: [Species; 3] = [
     },
     Species {
         name: "shrub",
-        meshes: ["broadleaf", "shrub"],
+        simple_mesh: "broadleaf",
+        detailed_mesh: "shrub",
         full_height: 0.35,
         crown: 0.45,
         growing_years: 8.0,
@@ -51,13 +54,16 @@ pub const SPECIES: [Species; 3] = [
     },
 ];
 
-/// The share of its square that a plant strays over. Two that are not neighbours are then further apart than any crown is wide.
+/// The share of its square that a plant strays over. Two plants that are not neighbours are then further apart than any
+/// crown is wide.
 const JITTER: f32 = 0.72;
-/// From the smallest plant that is kept to a full one, about the size that stands for them all.
+/// The sizes of the smallest plant that is kept and of a full-grown one, in doublings of the species' nominal size.
 const SIZE_STOPS: [f32; 2] = [-2.5, 0.5];
 const STEEPEST_SLOPE: f32 = 1.2;
-/// A terrain that is narrower than the first is taken for a model of one as wide as the second.
-const MODEL_METERS: (f32, f32) = (100.0, 500.0);
+/// A terrain narrower than this is taken for a scale model.
+const SCALE_MODEL_LIMIT_METERS: f32 = 100.0;
+/// The width of the real land that a scale model is taken to show.
+const MODELLED_LAND_METERS: f32 = 500.0;
 
 /// What `plant` reads besides the heights, for the entity of this name.
 pub fn maps_of(entity: &str) -> [FieldId; 7] {
@@ -68,10 +74,13 @@ pub fn maps_of(entity: &str) -> [FieldId; 7] {
 
 impl Species {
     pub fn mesh(&self, settings: &Vegetation) -> &'static str {
-        self.meshes[usize::from(settings.models == PlantModels::Detailed)]
+        match settings.models {
+            PlantModels::Simple => self.simple_mesh,
+            PlantModels::Detailed => self.detailed_mesh,
+        }
     }
 
-    /// Of a plant that `plant` has placed.
+    /// The age of a plant that `plant` has placed.
     pub fn age_years(&self, placed: &Placed, height_meters: f32) -> f32 {
         let full_meters = placed.settings.size_meters * SIZE_STOPS[1].exp2();
         -self.growing_years * (1.0 - height_meters / full_meters).max(1e-4).ln()
@@ -95,9 +104,9 @@ struct Stand<'a> {
 }
 
 impl Stand<'_> {
-    /// With the crown that it would have in the open.
+    /// The plant at a place of the lattice, if any, with the crown that it would have in the open.
     fn plant_at(&self, place: I64Vec2) -> Option<Plant> {
-        let (xz, bits) = site(self.land, (self.spacing_meters.into(), JITTER), self.seed, place)?;
+        let (xz, bits) = site(self.land, self.spacing_meters.into(), JITTER, self.seed, place)?;
         let uv = self.land.uv_of(xz);
         let [densities @ .., ages, water, rivers, roads] = self.maps;
         let mut chance = unit_float(bits);
@@ -111,32 +120,32 @@ impl Stand<'_> {
         if is_cliff || is_wet || roads.sample(uv) > 0.02 {
             return None;
         }
-        // Any may have taken the place of one that died, so the stand's age is only that of its oldest.
-        let own = &SPECIES[species];
+        // Any plant may have replaced one that died, so the stand's age is only that of its oldest plant.
+        let traits = &SPECIES[species];
         let bits = hash_u32(bits);
-        let age_years = ages.sample(uv).max(own.growing_years / 2.0) * unit_float(bits).sqrt();
+        let age_years = ages.sample(uv).max(traits.growing_years / 2.0) * unit_float(bits).sqrt();
         let crown_meters =
-            own.crown * own.full_height * self.spacing_meters * -(-age_years / own.growing_years).exp_m1();
+            traits.crown * traits.full_height * self.spacing_meters * -(-age_years / traits.growing_years).exp_m1();
         Some(Plant { xz, bits: hash_u32(bits), species, crown_meters })
     }
 
-    /// By species.
+    /// The copies in the chunk whose north-west place is `corner`, by species.
     fn chunk(&self, corner: I64Vec2) -> [Vec<Instance>; 3] {
         const SIDE: usize = CHUNK_PLACES as usize + 2;
         let place = |at: usize| corner - 1 + I64Vec2::new((at % SIDE) as i64, (at / SIDE) as i64);
-        let (plants, mut copies): (Vec<_>, [Vec<_>; 3]) =
-            ((0..SIDE * SIDE).map(|at| self.plant_at(place(at))).collect(), Default::default());
+        let plants: Vec<_> = (0..SIDE * SIDE).map(|at| self.plant_at(place(at))).collect();
+        let mut copies: [Vec<Instance>; 3] = Default::default();
         for at in (1..SIDE - 1).flat_map(|row| row * SIDE + 1..(row + 1) * SIDE - 1) {
             let Some(Plant { xz, bits, species, crown_meters }) = plants[at] else { continue };
             let neighbours = [1, SIDE - 1, SIDE, SIDE + 1]
                 .into_iter()
                 .flat_map(|step| [plants[at - step], plants[at + step]])
                 .flatten();
-            // Two share the distance between them by the crowns that they would have.
+            // Two neighbours divide the distance between them in proportion to the crowns that they would have.
             let room =
                 neighbours.map(|other| xz.distance(other.xz) / (crown_meters + other.crown_meters)).fold(1.0, f32::min);
-            let own = &SPECIES[species];
-            let stops = (room * crown_meters / (own.crown * own.full_height * self.spacing_meters)).log2();
+            let traits = &SPECIES[species];
+            let stops = (room * crown_meters / (traits.crown * traits.full_height * self.spacing_meters)).log2();
             let size = 1.0 + stops / (SIZE_STOPS[1] - SIZE_STOPS[0]);
             if size >= 0.0 {
                 copies[species].push(Instance::new(xz, ((size * 65_535.0) as u32) << 16 | bits & 0xffff, self.style));
@@ -146,10 +155,11 @@ impl Stand<'_> {
     }
 }
 
-/// One for each of `SPECIES`. `maps` are those of `maps_of`.
+/// Places the plants, and returns a `Placed` for each of `SPECIES`. `maps` are the fields that `maps_of` lists.
 pub fn plant(settings: &Vegetation, land: &Land, maps: [&Grid; 7]) -> [Placed; 3] {
     let size = land.lattice.size_meters;
-    let scale = if size.max_element() < MODEL_METERS.0 { size.max_element() / MODEL_METERS.1 } else { 1.0 };
+    let scale =
+        if size.max_element() < SCALE_MODEL_LIMIT_METERS { size.max_element() / MODELLED_LAND_METERS } else { 1.0 };
     let least_meters = (size.element_product() / MAX_PLACES).sqrt().max(size.max_element() / 16_384.0);
     let spacing_meters = (scale * settings.spacing_meters).max(least_meters);
     let style = Style::plain(settings.leaves, settings.snow_cover);

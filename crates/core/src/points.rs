@@ -53,8 +53,8 @@ impl FieldType for Points {
     }
 }
 
-/// The distance from a place to a straight piece, and how far along the piece that is, from 0 to 1. The place and the
-/// piece's far end are both measured from its start.
+/// The distance from a point to a line segment, and how far along the segment the nearest point is, from 0 to 1.
+/// `offset` is the point and `along` is the segment's far end, both measured from the segment's start.
 #[inline]
 pub fn nearest_on_piece(offset: Vec2, along: Vec2) -> (f32, f32) {
     let share = (offset.dot(along) / along.length_squared().max(1e-20)).clamp(0.0, 1.0);

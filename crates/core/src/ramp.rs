@@ -1,4 +1,6 @@
-//! The values of `@gradient` and `@curve` parameters. `gradient_at` and `curve_at` in the prelude are their twins.
+//! The values of `@gradient` and `@curve` parameters.
+//!
+//! `gradient_at` and `curve_at` in the shader prelude are the GPU versions.
 
 use glam::{Vec2, Vec3};
 
@@ -24,23 +26,31 @@ fn in_order<T>(mut stops: Vec<T>, position: fn(&T) -> f32) -> Result<Vec<T>, Str
     }
 }
 
-/// The stops on either side of `x`, and the share of the way between them.
-fn span_at(positions: &[f32], x: f32) -> (usize, usize, f32) {
+/// The indices of the stops on either side of a position.
+struct Span {
+    before: usize,
+    after: usize,
+    /// How far the position is from `before` to `after`, from 0 to 1.
+    share: f32,
+}
+
+fn span_at(positions: &[f32], x: f32) -> Span {
     let after = positions.partition_point(|&position| position <= x).min(positions.len() - 1);
     let before = after.saturating_sub(1);
-    (before, after, ((x - positions[before]) / (positions[after] - positions[before]).max(1e-20)).clamp(0.0, 1.0))
+    let share = ((x - positions[before]) / (positions[after] - positions[before]).max(1e-20)).clamp(0.0, 1.0);
+    Span { before, after, share }
 }
 
 impl Gradient {
-    /// Blended in linear light.
+    /// The linear colour at `x`. Stops are blended in linear light.
     pub fn linear_at(&self, x: f32) -> Vec3 {
-        let (before, after, share) = span_at(&self.0.iter().map(|stop| stop.0).collect::<Vec<_>>(), x);
+        let Span { before, after, share } = span_at(&self.0.iter().map(|stop| stop.0).collect::<Vec<_>>(), x);
         self.0[before].1.linear().lerp(self.0[after].1.linear(), share)
     }
 }
 
 impl Curve {
-    /// The slope at a point: the harmonic mean of its two chords', which keeps the curve from overshooting.
+    /// The slope at a point: the harmonic mean of its two chords' slopes, which keeps the curve from overshooting.
     pub fn slope(&self, index: usize) -> f32 {
         let chord = |first: usize| {
             let step = self.0.get(first.checked_add(1)?)? - self.0[first];
@@ -54,9 +64,10 @@ impl Curve {
     }
 
     pub fn at(&self, x: f32) -> f32 {
-        let (before, after, t) = span_at(&self.0.iter().map(|point| point.x).collect::<Vec<_>>(), x);
+        let Span { before, after, share: t } = span_at(&self.0.iter().map(|point| point.x).collect::<Vec<_>>(), x);
         let step = self.0[after] - self.0[before];
-        let [early, late] = [before, after].map(|index| self.slope(index) * step.x - step.y);
+        let early = self.slope(before) * step.x - step.y;
+        let late = self.slope(after) * step.x - step.y;
         self.0[before].y + t * step.y + t * (1.0 - t) * ((1.0 - t) * early - t * late)
     }
 }

@@ -1,6 +1,6 @@
 //! Repeatable randomness.
 
-/// Scrambles 32 bits. The shader library's `hash_u32` is its twin.
+/// Scrambles 32 bits. The shader library's `hash_u32` is the GPU version.
 #[inline(always)]
 pub const fn hash_u32(mut bits: u32) -> u32 {
     bits = (bits ^ 0x5bd1_7a4f).wrapping_mul(0x9e37_79b1);

@@ -15,7 +15,7 @@ pub struct Reference {
 }
 
 impl Reference {
-    /// The edit that makes it name another field.
+    /// The edit that makes this reference name another field.
     pub fn redirected(&self, scene: &Scene, name: &str) -> Edit {
         let needs_no_binding = matches!(&self.slot, Slot::Map(written) if written == name);
         Edit::set(&scene.name(self.reader), self.slot.clone(), (!needs_no_binding).then(|| name.into()))
@@ -36,7 +36,7 @@ impl Scene {
         binding.or_else(|| self.material_mask(written).filter(|_| self.kinds(entity).has(Terrain::KIND)))
     }
 
-    /// What an entity's settings and `MapBindings` name.
+    /// The references to fields in an entity's settings and `MapBindings`.
     pub fn references_of(&self, reader: Entity) -> Vec<Reference> {
         let settings = self.mask_fields(reader).into_iter().map(|(field, name)| (Slot::Field(field), name));
         let bindings = self.get::<MapBindings>(reader).unwrap_or_default().0;
@@ -44,13 +44,14 @@ impl Scene {
         settings.chain(bindings).map(|(slot, name)| Reference { reader, slot, name }).collect()
     }
 
-    /// What the field `name` is called once `entity` has `new_name`, if it is one of that entity's.
+    /// What the field `name` is called once `entity` has `new_name`, or `None` if it is another entity's field.
     pub fn field_after_renaming(&self, name: &str, entity: Entity, new_name: &str) -> Option<String> {
         let member = name.strip_prefix(&self.name(entity)).filter(|_| self.field_source(name) == Some(entity))?;
         Some(format!("{new_name}{member}"))
     }
 
-    /// The edits that rename an entity, and all that refers to it in the scene. The document adds those for shaders' hints.
+    /// The edits that rename an entity and every reference to it in the scene. The document adds the edits for
+    /// shaders' hints.
     pub fn renaming(&self, name: &str, new_name: &str) -> Vec<Edit> {
         let mut edits = Vec::new();
         if let Some(entity) = self.named(name) {

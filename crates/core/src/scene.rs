@@ -15,7 +15,7 @@ pub const VERSION: u32 = 2;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Name(pub String);
 
-/// Marks an entity that systems pass over.
+/// Marks an entity that systems skip.
 #[derive(Clone, Copy, Debug)]
 pub struct Disabled;
 
@@ -23,7 +23,7 @@ pub struct Disabled;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ShaderFile(pub String);
 
-/// The name of the entity that this one's place is relative to.
+/// The name of an entity's parent, which the entity's position is relative to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parent(pub String);
 
@@ -31,7 +31,7 @@ pub struct Parent(pub String);
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Parameters(pub BTreeMap<String, crate::Value>);
 
-/// For a name in a `@map` hint of the entity's shader, the field that it reads in this scene in place of that name's own.
+/// Redirects the `@map` hints of an entity's shader: from the name in a hint, to the field that is read instead.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MapBindings(pub BTreeMap<String, String>);
 
@@ -55,19 +55,20 @@ impl Role {
         matches!(self, Self::Solver | Self::Agents)
     }
 
-    /// A scatter has none here, since it gives way to any other component that takes a shader.
+    /// The role of a component's shader. A scatter gets `None`, since any other component that takes a shader has
+    /// priority over a scatter.
     pub fn of(kind: &ComponentKind) -> Option<Self> {
         let kinds = [Layer::KIND, Terrain::KIND, Sea::KIND, Mask::KIND, Solver::KIND, Agents::KIND];
         let mut roles = kinds.into_iter().zip(Self::ALL).chain([(River::KIND, Self::Water)]);
-        roles
-            .find(|(other, _)| other.name == kind.name)
-            .map(|(_, role)| role)
-            .or((kind.group == Group::Nature).then_some(Self::Solver))
+        match roles.find(|(other, _)| other.name == kind.name) {
+            Some((_, role)) => Some(role),
+            None => (kind.group == Group::Nature).then_some(Self::Solver),
+        }
     }
 }
 
 pub struct Scene {
-    /// Of the format. It decides the defaults.
+    /// The version of the file format, which decides the defaults.
     pub(crate) version: u32,
     pub(crate) world: World,
     /// File order, which is also the order of the stack.
@@ -76,7 +77,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// With no entities, not even the implied ones.
+    /// A scene with no entities, not even the implied ones.
     pub fn of_version(version: u32) -> Self {
         Self { version, world: World::new(), order: Vec::new(), by_name: HashMap::new() }
     }
@@ -114,7 +115,7 @@ impl Scene {
         self.by_name.get(name).copied()
     }
 
-    /// `wish`, or if that is taken, the same with a number.
+    /// An unused entity name: `wish`, with a number at the end if `wish` is taken.
     pub fn free_name(&self, wish: &str) -> String {
         let stem = wish.rsplit_once('_').filter(|(_, end)| end.parse::<u32>().is_ok()).map_or(wish, |(stem, _)| stem);
         let mut names = [wish.to_owned()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
@@ -125,22 +126,29 @@ impl Scene {
         self.order.iter().position(|&other| other == entity).unwrap_or(self.order.len())
     }
 
-    /// Where a new entity belongs in the order: new land before erosion, erosion and roads before snow, sand and plants, and
-    /// anything else after its like.
+    /// Where a new entity belongs in the order: new land before erosion, erosion and roads before snow, sand and
+    /// plants, and anything else after the last entity of its kind.
     pub fn place_for(&self, kind: &ComponentKind) -> usize {
         let after_last = |test: &dyn Fn(&ComponentKind) -> bool| {
             self.order.iter().rposition(|&entity| self.kinds(entity).iter().any(test)).map(|index| index + 1)
         };
-        let first_erosion = self.entities().position(|entity| self.kinds(entity).iter().any(ComponentKind::simulates));
-        let first_of_nature = self.entities().position(|entity| self.natural_process(entity).is_some());
-        match kind.is_in_stack() {
-            true => first_erosion
-                .filter(|_| !kind.simulates() && kind != Spline::KIND)
-                .or(first_of_nature.filter(|_| kind.group == Group::Erosion || kind == Spline::KIND))
-                .or(after_last(&ComponentKind::is_in_stack))
-                .unwrap_or(1),
-            false => after_last(&|other| other == kind).unwrap_or(self.order.len()),
+        if !kind.is_in_stack() {
+            return after_last(&|other| other == kind).unwrap_or(self.order.len());
         }
+        let first_erosion = self.entities().position(|entity| self.kinds(entity).iter().any(ComponentKind::simulates));
+        if !kind.simulates()
+            && kind != Spline::KIND
+            && let Some(index) = first_erosion
+        {
+            return index;
+        }
+        let first_of_nature = self.entities().position(|entity| self.natural_process(entity).is_some());
+        if (kind.group == Group::Erosion || kind == Spline::KIND)
+            && let Some(index) = first_of_nature
+        {
+            return index;
+        }
+        after_last(&ComponentKind::is_in_stack).unwrap_or(1)
     }
 
     pub fn has_entity(&self, name: &str) -> bool {
@@ -155,18 +163,18 @@ impl Scene {
         self.get(entity).unwrap_or_default()
     }
 
-    /// The component that the entity's shader belongs to. A scatter gives way to any other that takes one.
+    /// The component that the entity's shader belongs to. A scatter owns it only if no other component takes one.
     pub fn shader_owner(&self, entity: Entity) -> Option<&'static ComponentKind> {
         let kinds = self.kinds(entity);
         kinds.iter().find(|kind| Role::of(kind).is_some()).or(kinds.has(Scatter::KIND).then_some(Scatter::KIND))
     }
 
-    /// That of the entity's shader, if a component of it takes one.
+    /// The role of the entity's shader. `None` if none of its components takes a shader.
     pub fn role(&self, entity: Entity) -> Option<Role> {
         self.shader_owner(entity).map(|kind| Role::of(kind).unwrap_or(Role::Scatter))
     }
 
-    /// What the entity's `model` would travel along.
+    /// The spline that the entity's `model` would travel along: the entity's own, or else its parent's.
     pub fn route(&self, entity: Entity) -> Option<Spline> {
         self.get(entity).or_else(|| self.get(self.parent(entity)?))
     }
@@ -177,11 +185,11 @@ impl Scene {
     }
 
     /// Whether an entity has a solver or agents that the user writes.
-    fn has_own_process(&self, entity: Entity) -> bool {
+    fn has_user_process(&self, entity: Entity) -> bool {
         self.kinds(entity).step().is_some_and(|kind| kind.group == Group::Process)
     }
 
-    /// Whether an entity has a solver or agents that go on with the clock.
+    /// Whether an entity has a solver or agents that keep running with the clock.
     pub fn is_live(&self, entity: Entity) -> bool {
         let process = self.kinds(entity).step().filter(|kind| Role::of(kind).is_some_and(Role::is_process));
         self.is_enabled(entity)
@@ -190,7 +198,7 @@ impl Scene {
 
     /// Whether an entity has a solver or agents of the user's own, and names no shader for them.
     pub fn lacks_rule(&self, entity: Entity) -> bool {
-        self.has_own_process(entity) && self.get::<ShaderFile>(entity).is_none()
+        self.has_user_process(entity) && self.get::<ShaderFile>(entity).is_none()
     }
 
     /// The entity's component of the Nature group.
@@ -198,7 +206,8 @@ impl Scene {
         self.kinds(entity).step().filter(|kind| kind.group == Group::Nature)
     }
 
-    /// What the scene gives to a built-in shader for a parameter or map of this name: a field of a natural process, or of a material.
+    /// The value that the scene supplies for a built-in shader's parameter or map. It comes from a field of a natural
+    /// process or of a material.
     pub fn supplied_setting(&self, entity: Entity, name: &str) -> Option<crate::Value> {
         if self.kinds(entity).has(Terrain::KIND) {
             return self.material_setting(name);
@@ -209,23 +218,25 @@ impl Scene {
 
     /// A `suggestion` for a field's name, which also says how a member of a user's solver or agents is named.
     pub fn field_suggestion(&self, typed: &str, valid: impl IntoIterator<Item = String>) -> String {
-        let processes = self.enabled_entities().filter(|&entity| self.has_own_process(entity));
+        let processes = self.enabled_entities().filter(|&entity| self.has_user_process(entity));
         let processes: Vec<_> = processes.map(|entity| self.name(entity)).collect();
         if processes.iter().any(|name| name == typed) {
             return format!("; its members are the fields, each named `{typed}.MEMBER`");
         }
-        let of_member = processes.first().filter(|_| !typed.contains('.'));
-        of_member.map(|name| format!("; a member of `{name}` would be `{name}.{typed}`")).unwrap_or_default()
-            + &suggestion(typed, valid)
+        let member_hint = match processes.first() {
+            Some(name) if !typed.contains('.') => format!("; a member of `{name}` would be `{name}.{typed}`"),
+            _ => String::new(),
+        };
+        member_hint + &suggestion(typed, valid)
     }
 
-    /// The sum of the winds or, if that is nothing, a breeze from the west.
+    /// The sum of the winds or, if the sum is zero, a breeze from the west.
     pub fn prevailing_wind(&self) -> glam::Vec2 {
         let sum: glam::Vec2 = self.each::<Wind>().map(|(_, wind)| wind.velocity_meters_per_sec).sum();
         if sum.length() > 1e-6 { sum } else { Wind::default().velocity_meters_per_sec }
     }
 
-    /// The settings of a scene that has running water. A disabled `simulation` switches it all off.
+    /// The settings of the running water. `None` if the scene has no running water, or its `simulation` is disabled.
     pub fn simulation(&self) -> Option<Simulation> {
         let is_implied = || {
             let has_water = |kinds: &Kinds| kinds.iter().any(|kind| kind.group == Group::Water);
@@ -261,7 +272,7 @@ impl Scene {
         self.enabled_entities().filter_map(|entity| Some((entity, self.get(entity)?)))
     }
 
-    /// The enabled `T`s, in no stated order. It costs nothing for entities of other kinds.
+    /// The enabled `T`s, in no stated order. Entities of other kinds are never visited.
     pub fn all<T: Described>(&self) -> Vec<T> {
         self.world.query::<&T>().without::<&Disabled>().iter().cloned().collect()
     }
@@ -311,18 +322,24 @@ impl Scene {
 
     /// Whether an entity that has `kinds` can take `kind` as well.
     pub fn check_combination(kinds: Kinds, kind: &ComponentKind) -> Result<(), String> {
-        let clash = |own: &ComponentKind| match () {
-            () if own == kind => Some("one of each component"),
-            () if own.is_in_stack() && kind.is_in_stack() => Some("one place in the stack"),
-            () if own.group == Group::Field && kind.group == Group::Field => Some("one field"),
-            () => Role::of(own).and(Role::of(kind)).map(|_| "one shader"),
-        };
-        match kinds.iter().find_map(|own| Some((own.name, clash(own)?))) {
-            Some((own, limit)) => {
-                Err(format!("this entity is a `{own}`, and has {limit}; give the `{}` its own", kind.name))
-            }
-            None => Ok(()),
+        for existing in kinds.iter() {
+            let limit = if existing == kind {
+                "one of each component"
+            } else if existing.is_in_stack() && kind.is_in_stack() {
+                "one place in the stack"
+            } else if existing.group == Group::Field && kind.group == Group::Field {
+                "one field"
+            } else if Role::of(existing).is_some() && Role::of(kind).is_some() {
+                "one shader"
+            } else {
+                continue;
+            };
+            return Err(format!(
+                "this entity is a `{}`, and has {limit}; give the `{}` its own",
+                existing.name, kind.name
+            ));
         }
+        Ok(())
     }
 
     pub(crate) fn has_any(&self, kind: &ComponentKind) -> bool {
@@ -342,14 +359,19 @@ impl Scene {
     /// The second enabled entity of a kind that a scene has only one of, and what to say about it.
     pub(crate) fn duplicate_singleton(&self) -> Option<(Entity, String)> {
         let mut firsts = HashMap::new();
-        self.enabled_entities().find_map(|entity| {
-            let mut singles = self.kinds(entity).iter().filter(|kind| kind.is_single());
-            let (kind, first) = singles.find_map(|kind| Some((kind.name, firsts.insert(kind.name, entity)?)))?;
-            Some((entity, format!("`{}` is already this scene's `{kind}`; disable one", self.name(first))))
-        })
+        for entity in self.enabled_entities() {
+            for kind in self.kinds(entity).iter().filter(|kind| kind.is_single()) {
+                if let Some(first) = firsts.insert(kind.name, entity) {
+                    let message =
+                        format!("`{}` is already this scene's `{}`; disable one", self.name(first), kind.name);
+                    return Some((entity, message));
+                }
+            }
+        }
+        None
     }
 
-    /// The masks that an entity's own fields name, by field.
+    /// The masks that an entity's fields name, as pairs of field name and mask name.
     pub fn mask_fields(&self, entity: Entity) -> Vec<(String, String)> {
         let fields = self.kinds(entity).fields().filter(|(.., field)| (field.shape)() == Shape::Mask);
         let named = fields
@@ -359,7 +381,9 @@ impl Scene {
 
     /// Adds copies of an entity's described components, for another world.
     pub fn copy_components(&self, entity: Entity, builder: &mut EntityBuilder) {
-        self.kinds(entity).iter().for_each(|kind| (kind.add_copy)(&self.world, entity, builder));
+        for kind in self.kinds(entity).iter() {
+            (kind.add_copy)(&self.world, entity, builder);
+        }
     }
 }
 
@@ -370,16 +394,22 @@ impl Clone for Scene {
         for entity in self.entities() {
             let name = self.name(entity);
             builder.add(Name(name.clone())).add(self.get::<Parameters>(entity).unwrap_or_default());
-            self.get::<Disabled>(entity).into_iter().for_each(|mark| _ = builder.add(mark));
-            self.get::<ShaderFile>(entity).into_iter().for_each(|file| _ = builder.add(file));
-            self.get::<Parent>(entity).into_iter().for_each(|parent| _ = builder.add(parent));
+            if let Some(mark) = self.get::<Disabled>(entity) {
+                builder.add(mark);
+            }
+            if let Some(file) = self.get::<ShaderFile>(entity) {
+                builder.add(file);
+            }
+            if let Some(parent) = self.get::<Parent>(entity) {
+                builder.add(parent);
+            }
             if let Some(bindings) = self.get::<MapBindings>(entity) {
                 builder.add(bindings);
             }
             self.copy_components(entity, builder.add(self.kinds(entity)));
-            let twin = copy.world.spawn(builder.build());
-            copy.order.push(twin);
-            copy.by_name.insert(name, twin);
+            let copied_entity = copy.world.spawn(builder.build());
+            copy.order.push(copied_entity);
+            copy.by_name.insert(name, copied_entity);
         }
         copy
     }

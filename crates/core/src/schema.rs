@@ -43,7 +43,7 @@ pub struct Field {
     pub unit: &'static str,
     pub range: Option<(f64, f64)>,
     pub shape: fn() -> Shape,
-    /// In version 1, and in later ones unless `version_2` has another.
+    /// The default in format version 1, and in later versions unless `version_2` overrides it.
     pub default: fn() -> Value,
     pub version_2: Option<fn() -> Value>,
     pub get: fn(&World, Entity) -> Option<Value>,
@@ -52,7 +52,10 @@ pub struct Field {
 
 impl Field {
     pub fn default_in(&self, version: u32) -> Value {
-        self.version_2.filter(|_| version >= 2).unwrap_or(self.default)()
+        match self.version_2 {
+            Some(newer_default) if version >= 2 => newer_default(),
+            _ => (self.default)(),
+        }
     }
 }
 
@@ -63,15 +66,15 @@ pub enum Group {
     Shape,
     /// A step of the stack that adds one landform.
     Landform,
-    /// A step of the stack that erodes it.
+    /// A step of the stack that erodes the land.
     Erosion,
     /// A step of the stack that runs a solver that comes with Talweg.
     Nature,
     /// A step of the stack that runs a user's simulation.
     Process,
-    /// Gives a field, which has its entity's name.
+    /// A component that produces a field, named after its entity.
     Field,
-    /// Part of the running water. One of these is enough to make a scene simulate.
+    /// Part of the running water. One such component is enough to make a scene simulate.
     Water,
     Weather,
     Dressing,
@@ -95,9 +98,9 @@ impl Group {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Property {
-    /// A scene has at most one that is enabled.
+    /// A scene has at most one enabled component of this kind.
     Single,
-    /// Its `position` is the entity's, which all such components share and a `parent` carries along.
+    /// The component's `position` is the entity's. All placed components share it, and a `parent` carries it along.
     Placed,
 }
 
@@ -131,7 +134,7 @@ pub struct Registration(pub &'static ComponentKind);
 inventory::collect!(Registration);
 
 impl ComponentKind {
-    /// By group, and then by name.
+    /// Every registered kind, sorted by group and then by name.
     pub fn all() -> &'static [&'static Self] {
         static ALL: LazyLock<Vec<&ComponentKind>> = LazyLock::new(|| {
             let mut all: Vec<_> = inventory::iter::<Registration>().map(|registration| registration.0).collect();
@@ -171,7 +174,7 @@ impl ComponentKind {
         matches!(self.group, Group::Shape | Group::Landform) || self.simulates()
     }
 
-    /// Whether it is a step that is too slow to follow the clock or to be part of a first preview.
+    /// Whether this kind is a step that is too slow to follow the clock or to be part of a first preview.
     pub fn simulates(&self) -> bool {
         self.group == Group::Process || self.erodes()
     }
@@ -210,21 +213,21 @@ impl Kinds {
     }
 
     pub fn has(self, kind: &ComponentKind) -> bool {
-        self.iter().any(|own| own == kind)
+        self.iter().any(|other| other == kind)
     }
 
-    /// In the order of `ComponentKind::all`.
+    /// The kinds, in the order of `ComponentKind::all`.
     pub fn iter(self) -> impl Iterator<Item = &'static ComponentKind> + Clone {
         let remaining = std::iter::successors(Some(self.0), |bits| Some(bits & bits.wrapping_sub(1)));
         remaining.take_while(|&bits| bits != 0).map(|bits| ComponentKind::all()[bits.trailing_zeros() as usize])
     }
 
-    /// The one that is a step of the stack. An entity has no more.
+    /// The kind that is a step of the stack. An entity has at most one.
     pub fn step(self) -> Option<&'static ComponentKind> {
         self.iter().find(|kind| kind.is_in_stack())
     }
 
-    /// The one that gives a field. An entity has no more.
+    /// The kind that produces a field. An entity has at most one.
     pub fn field_maker(self) -> Option<&'static ComponentKind> {
         self.iter().find(|kind| kind.group == Group::Field)
     }
@@ -238,12 +241,12 @@ impl Kinds {
         let first_placed = self.iter().find(|kind| kind.is_placed());
         let all = self.iter().flat_map(|kind| kind.fields.iter().map(move |field| (kind, field)));
         all.filter(move |&(kind, field)| !kind.shares(field) || Some(kind) == first_placed).map(move |(kind, field)| {
-            let is_clear = self.0.is_power_of_two() || self.field(field.name).is_ok();
-            (if is_clear { field.name.to_owned() } else { format!("{}.{}", kind.name, field.name) }, kind, field)
+            let is_unambiguous = self.0.is_power_of_two() || self.field(field.name).is_ok();
+            (if is_unambiguous { field.name.to_owned() } else { format!("{}.{}", kind.name, field.name) }, kind, field)
         })
     }
 
-    /// Takes `COMPONENT.FIELD`, or a field's name alone if that leaves no doubt.
+    /// Finds a field by `COMPONENT.FIELD`, or by the field's name alone if that is unambiguous.
     pub fn field(self, name: &str) -> Result<(&'static ComponentKind, &'static Field), String> {
         if let Some((component, name)) = name.split_once('.') {
             let kind = self.iter().find(|kind| kind.name == component);
@@ -258,7 +261,7 @@ impl Kinds {
                 suggestion(name, all.map(|(_, field)| field.name))
             ));
         };
-        match found.find(|(other, own)| !(kind.shares(field) && other.shares(own))) {
+        match found.find(|(other, other_field)| !(kind.shares(field) && other.shares(other_field))) {
             Some((other, _)) => Err(format!("`{name}` may be `{}.{name}` or `{}.{name}`", kind.name, other.name)),
             None => Ok((kind, field)),
         }
@@ -277,7 +280,8 @@ pub trait Described: hecs::Component + Clone + Default {
 }
 
 /// Declares and registers a component: `Type as "file name" in Group`, and each `Property` after a comma. Each field
-/// is `rust_name as "file name": Type = default, low..=high, "unit";`, with `#[version_2 = default]` before it if that differs.
+/// is `rust_name as "file name": Type = default, low..=high, "unit";`. Put `#[version_2 = default]` before a field
+/// whose default differs in version 2.
 #[macro_export]
 macro_rules! component {
     (
@@ -318,7 +322,11 @@ macro_rules! component {
                 properties: &[$($crate::schema::Property::$property),*],
                 insert_default: |world, entity| _ = world.insert_one(entity, $ty::default()),
                 remove: |world, entity| _ = world.remove_one::<$ty>(entity),
-                add_copy: |world, entity, builder| _ = world.get::<&$ty>(entity).map(|own| builder.add($ty::clone(&own))),
+                add_copy: |world, entity, builder| {
+                    if let Ok(component) = world.get::<&$ty>(entity) {
+                        builder.add($ty::clone(&component));
+                    }
+                },
                 is_alike: |both| {
                     let [a, b] = both.map(|(world, entity)| world.get::<&$ty>(entity));
                     matches!((a, b), (Ok(a), Ok(b)) if *a == *b)

@@ -42,7 +42,7 @@ impl Setting {
         Ok((scene.find(name)?, rest))
     }
 
-    /// The slot and value that this stands for, given the names and shapes of the entity's shader parameters.
+    /// The slot and value that this setting stands for, given the names and shapes of the entity's shader parameters.
     pub fn meaning(&self, scene: &Scene, parameters: &[(&str, &Shape)]) -> Result<(Slot, Value), String> {
         let (entity, name) = self.entity(scene)?;
         let kinds = scene.kinds(entity);
@@ -75,7 +75,7 @@ impl Setting {
         Ok((slot, self.value_as(&shape)))
     }
 
-    /// A shell eats quotes and parentheses, so both are optional.
+    /// Parses the value for a shape. A shell strips quotes and parentheses, so both are optional.
     fn value_as(&self, shape: &Shape) -> Value {
         let as_text = || Value::Text(ron::from_str(&self.value).unwrap_or_else(|_| self.value.clone()));
         match shape {

@@ -1,6 +1,6 @@
 //! Names that users spell in more than one way.
 
-/// `color` is accepted wherever a user types `colour`.
+/// Replaces `color` with `colour`, so that a user may type either.
 pub fn with_colour(typed: &str) -> String {
     typed.replace("color", "colour")
 }

@@ -1,12 +1,13 @@
 //! Brush strokes. They are kept in metres, and so give the same shape on any grid.
 
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use glam::Vec2;
 use talweg_fields::{Dims, Domain, Grid, Window};
 
 use crate::field_type::{FieldType, Shape};
-use crate::tip::Tip;
+use crate::tip::{DabOverlap, Tip};
 use crate::{Bits, List, Value, choice};
 
 choice!(Brush { Raise as "raise", Lower as "lower", Smooth as "smooth", Flatten as "flatten", Paint as "paint", Erase as "erase" });
@@ -19,14 +20,14 @@ const MAX_DABS: f32 = 100_000.0;
 pub struct Stroke {
     pub brush: Brush,
     pub radius_meters: f32,
-    /// To raise or lower, the metres of one dab; to flatten, the level; and otherwise a strength from 0 to 1.
+    /// The metres of one dab for `Raise` and `Lower`, the level for `Flatten`, and otherwise a strength from 0 to 1.
     pub amount: f32,
-    /// x and z as shaders see them, pan included. Never empty.
+    /// The path's points, with x and z as shaders see them, pan included. Never empty.
     pub path_meters: Vec<Vec2>,
     pub tip: Tip,
 }
 
-/// Strokes stay in the shared form that scenes and their history hold.
+/// A list of strokes, kept in the shared form that scenes and their history hold.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Strokes(List);
 
@@ -97,7 +98,7 @@ impl Stroke {
         }
     }
 
-    /// Evenly spaced along the path, so that the speed of the hand does not matter.
+    /// The centres of the dabs, evenly spaced along the path so that the speed of the hand does not matter.
     fn dabs(&self) -> Vec<Vec2> {
         let spacing = f64::from(DAB_SPACING * self.radius_meters);
         let mut dabs = vec![self.path_meters[0]];
@@ -113,7 +114,8 @@ impl Stroke {
         dabs
     }
 
-    /// How far from a sample these take values from. Smoothing twice reaches further than once, but ever more faintly.
+    /// How far from a sample `strokes` read other values. Smoothing twice reaches further than once, but ever more
+    /// faintly, so the sum is capped.
     pub fn reach_meters_of(strokes: &[Self]) -> f32 {
         let reaches = strokes.iter().map(Self::reach_meters);
         reaches.clone().sum::<f32>().min(3.0 * reaches.fold(0.0, f32::max))
@@ -123,7 +125,7 @@ impl Stroke {
         if self.brush == Brush::Smooth { self.radius_meters / 3.0 } else { 0.0 }
     }
 
-    /// Changes heights, or a mask.
+    /// Applies the stroke to a grid of heights or to a mask.
     pub fn apply(&self, values: &mut Grid, domain: &Domain) {
         let dabs = self.dabs();
         let Some(window) = domain.window_around(&dabs, self.radius_meters) else { return };
@@ -147,19 +149,26 @@ impl Stroke {
         }
     }
 
-    /// Dabs that raise or lower pile up. The others blend toward a goal, and the nearest dab decides how far.
+    /// The stroke's weight at each sample of `whole`. Dabs that raise or lower add up. The other brushes blend toward a
+    /// goal, and the nearest dab decides how far.
     fn weights(&self, dabs: &[Vec2], whole: Window, domain: &Domain) -> Vec<f32> {
         let mut weights = vec![0.0_f32; whole.dims.samples()];
-        let piles_up = matches!(self.brush, Brush::Raise | Brush::Lower);
+        let overlap = match self.brush {
+            Brush::Raise | Brush::Lower => DabOverlap::Sum,
+            Brush::Smooth | Brush::Flatten | Brush::Paint | Brush::Erase => DabOverlap::Max,
+        };
         let corner = domain.corner_meters();
         let cell = domain.cell_meters();
         for &dab in dabs {
-            for (column, row) in domain.window_around(&[dab], self.radius_meters).into_iter().flat_map(Window::samples)
-            {
+            let Some(window) = domain.window_around(&[dab], self.radius_meters) else { continue };
+            for (column, row) in window.samples() {
                 let offset = (Vec2::new(column as f32, row as f32) * cell - (dab - corner)) / self.radius_meters;
                 let weight = &mut weights[whole.index_of(column, row)];
-                let own = self.tip.weight_at(offset, piles_up);
-                *weight = if piles_up { *weight + own } else { weight.max(own) };
+                let dab_weight = self.tip.weight_at(offset, overlap);
+                *weight = match overlap {
+                    DabOverlap::Sum => *weight + dab_weight,
+                    DabOverlap::Max => weight.max(dab_weight),
+                };
             }
         }
         for ((column, row), weight) in whole.samples().zip(&mut weights).filter(|(_, weight)| **weight > 0.0) {
@@ -174,33 +183,37 @@ impl Stroke {
 /// plane stays that plane.
 fn box_means(values: &Grid, window: Window, reach: Vec2) -> Vec<f32> {
     let Dims { columns, rows } = values.dims();
-    let means = |line: &mut dyn Iterator<Item = f32>,
-                 reach: f32,
-                 wanted: std::ops::Range<usize>,
-                 (first, len): (usize, usize)| {
-        let sums: Vec<f64> = [0.0]
-            .into_iter()
-            .chain(line.scan(0.0, |sum, value| {
-                *sum += f64::from(value);
-                Some(*sum)
-            }))
-            .collect();
-        let mean = |at: usize| {
-            let reach = (reach as usize).min(at).min(len - 1 - at);
-            ((sums[at + reach + 1 - first] - sums[at - reach - first]) / (2 * reach + 1) as f64) as f32
-        };
-        wanted.map(mean).collect::<Vec<_>>()
-    };
-    let widened = |own: std::ops::Range<usize>, reach: f32, len: usize| {
-        own.start.saturating_sub(reach as usize)..own.end.saturating_add(reach as usize).min(len)
+    let widened = |range: Range<usize>, reach: f32, len: usize| {
+        range.start.saturating_sub(reach as usize)..range.end.saturating_add(reach as usize).min(len)
     };
     let xs = widened(window.columns(), reach.x, columns);
     let ys = widened(window.rows(), reach.y, rows);
     let along_row =
-        |row| means(&mut values.row(row)[xs.clone()].iter().copied(), reach.x, window.columns(), (xs.start, columns));
-    let across: Vec<_> = ys.clone().map(along_row).collect();
+        |row| line_means(values.row(row)[xs.clone()].iter().copied(), xs.start, columns, reach.x, window.columns());
+    let across: Vec<Vec<f32>> = ys.clone().map(along_row).collect();
     let down_column =
-        |column| means(&mut across.iter().map(|row: &Vec<f32>| row[column]), reach.y, window.rows(), (ys.start, rows));
+        |column: usize| line_means(across.iter().map(|row| row[column]), ys.start, rows, reach.y, window.rows());
     let down: Vec<_> = (0..window.dims.columns).map(down_column).collect();
     window.samples().map(|(column, row)| down[column - window.first_column][row - window.first_row]).collect()
+}
+
+/// The box means at the indices `wanted` of a row or column of `len` samples. `values` starts at index `first`.
+fn line_means(
+    values: impl Iterator<Item = f32>,
+    first: usize,
+    len: usize,
+    reach: f32,
+    wanted: Range<usize>,
+) -> Vec<f32> {
+    let mut sum = 0.0_f64;
+    let mut prefix_sums = vec![sum];
+    for value in values {
+        sum += f64::from(value);
+        prefix_sums.push(sum);
+    }
+    let mean = |at: usize| {
+        let reach = (reach as usize).min(at).min(len - 1 - at);
+        ((prefix_sums[at + reach + 1 - first] - prefix_sums[at - reach - first]) / (2 * reach + 1) as f64) as f32
+    };
+    wanted.map(mean).collect()
 }

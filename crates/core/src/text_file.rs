@@ -7,13 +7,13 @@ use encoding_rs::Encoding;
 use crate::{Diagnostic, disk, limits};
 
 #[derive(Clone, Debug, PartialEq)]
-struct Stored {
+struct DiskContents {
     text: String,
     marked_as: Option<&'static Encoding>,
     has_crlf: bool,
 }
 
-impl Stored {
+impl DiskContents {
     fn read(path: &Path) -> Result<Self, Diagnostic> {
         let refuse = |cause: String| Diagnostic::in_file(path, format!("cannot edit this file: {cause}"));
         let bytes = disk::read_at_most(path, limits::SHADER_BYTES).map_err(|cause| refuse(cause.to_string()))?;
@@ -31,16 +31,16 @@ impl Stored {
 #[derive(Clone, Debug)]
 pub struct TextFile {
     pub path: PathBuf,
-    /// With LF line endings, whatever the file has.
+    /// The text being edited. Its line endings are LF, whatever the file has.
     pub text: String,
-    stored: Stored,
+    stored: DiskContents,
     has_conflict: bool,
 }
 
 impl TextFile {
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
         let path = disk::in_any_case(path);
-        let stored = Stored::read(&path)?;
+        let stored = DiskContents::read(&path)?;
         Ok(Self { path, text: stored.text.clone(), stored, has_conflict: false })
     }
 
@@ -53,9 +53,11 @@ impl TextFile {
         self.has_conflict && self.has_unsaved_edits()
     }
 
-    /// Follows the disk. A file that has gone is kept, since an editor may be half way through saving it.
+    /// Picks up changes on disk. If the file has gone, the text is kept, since an editor may be in mid-save.
     pub fn refresh(&mut self) {
-        if let Some(now) = Stored::read(&self.path).ok().filter(|now| *now != self.stored) {
+        if let Ok(now) = DiskContents::read(&self.path)
+            && now != self.stored
+        {
             self.has_conflict = self.has_unsaved_edits();
             if !self.has_conflict {
                 self.text.clone_from(&now.text);
@@ -64,12 +66,12 @@ impl TextFile {
         }
     }
 
-    /// The file's text that the unsaved edits were made to. There is none while they are in conflict with it.
+    /// The file's text that the unsaved edits were made to. `None` while the edits conflict with the file.
     pub fn base_text(&self) -> Option<&str> {
         (!self.has_conflict()).then_some(&self.stored.text)
     }
 
-    /// Takes back the unsaved text of an earlier run. It is in conflict unless the file still has that run's `base_text`.
+    /// Restores the unsaved text of an earlier run. That is a conflict unless the file still has the run's `base_text`.
     pub fn recover(&mut self, text: &str, base_text: Option<&str>) {
         self.refresh();
         self.text = text.to_owned();
@@ -83,7 +85,7 @@ impl TextFile {
         }
     }
 
-    /// Keeps the file's encoding and line endings, and never buries what someone else wrote.
+    /// Saves with the file's encoding and line endings. Refuses to overwrite what another program has written.
     pub fn save(&mut self) -> Result<(), Diagnostic> {
         self.refresh();
         if self.has_conflict() {

@@ -4,15 +4,15 @@ use glam::{DVec2, Vec2};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rate {
-    /// Shared evenly over a disc. Below 0, water is taken.
+    /// A flow that is spread evenly over a disc. A negative flow takes water away.
     CubicMetersPerSec(f32),
-    /// At the middle of a disc, fading to none at its rim.
+    /// The rainfall at the middle of a disc. It fades to none at the rim.
     MillimetersPerHour(f32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Source {
-    /// From the terrain's middle.
+    /// The centre of the disc, measured from the terrain's middle.
     pub centre_meters: Vec2,
     pub radius_meters: f32,
     pub rate: Rate,
@@ -27,7 +27,7 @@ impl std::hash::Hash for Source {
     }
 }
 
-/// Cubic metres since the start. The water that was added is the sum of the next three.
+/// The water balance since the start, in cubic metres. `added` is the sum of `drained`, `evaporated` and `held`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Budget {
     pub added: f64,
@@ -36,14 +36,15 @@ pub struct Budget {
     pub held: f64,
     /// Each spring's rate times the time.
     pub asked_of_springs: f64,
-    /// The part of that which is not in `added`: the springs are off the terrain, or too weak to count beside its water.
+    /// The part of `asked_of_springs` that is not in `added`, because a spring is off the terrain or is too weak to
+    /// count beside the water that is there.
     pub undelivered: f64,
-    /// Of sediment, over an open edge.
+    /// The sediment that has left over an open edge.
     pub carried_off: f64,
 }
 
 impl Budget {
-    /// What to tell the user, once more than rounding is missing.
+    /// A warning for the user, if more of the springs' water is missing than rounding explains.
     pub fn shortfall(&self) -> Option<String> {
         (self.undelivered > 1e-3 * self.asked_of_springs).then(|| {
             format!(
@@ -56,20 +57,20 @@ impl Budget {
 
 #[derive(Clone, Debug, Default)]
 pub struct Tick {
-    // What systems are told.
+    // Inputs to the systems.
     pub time_secs: f64,
     pub size_meters: Vec2,
     pub pan_meters: Vec2,
     /// How far the air has moved so far.
     pub wind_travel_meters: DVec2,
 
-    // What they answer.
+    // Outputs of the systems.
     pub wind_meters_per_sec: Vec2,
     pub sources: Vec<Source>,
 }
 
 impl Tick {
-    /// `position_meters` is as a scene gives it, pan included.
+    /// Adds a source of water. `position_meters` is as a scene gives it, pan included.
     pub fn add_source(&mut self, position_meters: Vec2, radius_meters: f32, rate: Rate) {
         self.sources.push(Source { centre_meters: position_meters - self.pan_meters, radius_meters, rate });
     }

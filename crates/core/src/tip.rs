@@ -15,14 +15,23 @@ choice!(Falloff { Smooth as "smooth", Linear as "linear", Peak as "peak", Hard a
 const CORE: f32 = 0.6;
 const HARD_CORE: f32 = 0.9;
 
+/// How the overlapping dabs of one stroke combine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DabOverlap {
+    /// The weights add up, as for raising and lowering.
+    Sum,
+    /// The largest weight wins, as for brushes that blend toward a goal.
+    Max,
+}
+
 #[derive(Clone, Debug)]
 pub struct Tip {
     pub falloff: Falloff,
-    /// From 0 to 1.
+    /// How much noise roughens the stroke, from 0 to 1.
     pub noise: f32,
-    /// A file in the scene's folder, which takes the place of the falloff; or nothing.
+    /// An image file in the scene's folder that replaces the falloff. Empty for none.
     pub image: String,
-    /// From 0 to 1. Whoever applies the stroke reads the file into this first.
+    /// The pixels of `image`, from 0 to 1. The caller must load them before it applies the stroke.
     pub image_values: Option<Keyed<Arc<Grid>>>,
 }
 
@@ -45,7 +54,7 @@ impl Hash for Tip {
 }
 
 impl Tip {
-    /// What follows a stroke's path: as much of falloff, noise and image as is not the default.
+    /// The values that follow a stroke's path in a scene file: falloff, noise and image, less any trailing defaults.
     pub(crate) fn to_values(&self) -> Vec<Value> {
         let is_set = [self.falloff != Falloff::Smooth, self.noise != 0.0, !self.image.is_empty()];
         let count = is_set.iter().rposition(|&is_set| is_set).map_or(0, |last| last + 1);
@@ -59,25 +68,25 @@ impl Tip {
             image: values.get(2).map_or(Ok(String::new()), String::from_value)?,
             image_values: None,
         };
-        match () {
-            () if values.len() > 3 => {
-                Err("a stroke's path is followed by at most a falloff, a noise and an image".to_owned())
-            }
-            () if !(0.0..=1.0).contains(&tip.noise) => Err("a stroke's noise is from 0 to 1".to_owned()),
-            () if tip.image.split(['/', '\\']).any(|part| part == "..") => {
-                Err("a stroke's image must be in the scene's folder".to_owned())
-            }
-            () => Ok(tip),
+        if values.len() > 3 {
+            return Err("a stroke's path is followed by at most a falloff, a noise and an image".to_owned());
         }
+        if !(0.0..=1.0).contains(&tip.noise) {
+            return Err("a stroke's noise is from 0 to 1".to_owned());
+        }
+        if tip.image.split(['/', '\\']).any(|part| part == "..") {
+            return Err("a stroke's image must be in the scene's folder".to_owned());
+        }
+        Ok(tip)
     }
 
-    /// Of one dab, at an offset in radii. Dabs that pile up need no flat core.
-    pub(crate) fn weight_at(&self, offset: Vec2, piles_up: bool) -> f32 {
+    /// The weight of one dab at an offset in radii. Dabs that add up need no flat core.
+    pub(crate) fn weight_at(&self, offset: Vec2, overlap: DabOverlap) -> f32 {
         let inward = 1.0 - offset.length();
         match (&self.image_values, self.falloff) {
             (Some(_), _) if offset.abs().max_element() > 1.0 => 0.0,
             (Some(image), _) => image.sample(0.5 + 0.5 * offset),
-            (None, Falloff::Smooth) if piles_up => (1.0 - offset.length_squared()).max(0.0).powi(2),
+            (None, Falloff::Smooth) if overlap == DabOverlap::Sum => (1.0 - offset.length_squared()).max(0.0).powi(2),
             (None, Falloff::Smooth) => ease(inward / (1.0 - CORE)),
             (None, Falloff::Linear) => inward.max(0.0),
             (None, Falloff::Peak) => inward.max(0.0).powf(2.5),
@@ -85,7 +94,8 @@ impl Tip {
         }
     }
 
-    /// Multiplies a stroke's weight at a place, which is in radii. It belongs to the land, so a second stroke deepens the first.
+    /// The noise that multiplies a stroke's weight at `place`, which is in radii. The noise is fixed to the land, so a
+    /// second stroke deepens the first.
     pub(crate) fn roughness_at(&self, place: Vec2) -> f32 {
         let octave = |frequency: f32| {
             let cell = (place * frequency).floor();

@@ -14,12 +14,13 @@ pub struct Upgrade {
 }
 
 impl Scene {
-    /// Fields that were left to their defaults take the new ones. `is_written` tells those that the user has spelt out.
+    /// The upgrade to the newest format, or `None` if the scene has that format. Fields that were left at their
+    /// defaults take the new defaults. `is_written` tells which fields the user has spelt out.
     pub fn upgrade(&self, is_written: impl Fn(Entity, &Slot) -> bool) -> Option<Upgrade> {
         if self.version == VERSION {
             return None;
         }
-        let moves = |field: &Field| field.default_in(self.version) != field.default_in(VERSION);
+        let default_changes = |field: &Field| field.default_in(self.version) != field.default_in(VERSION);
         let describe = |owner: &str, field: &Field| {
             let old = field.default_in(self.version);
             let new = field.default_in(VERSION);
@@ -27,7 +28,7 @@ impl Scene {
         };
         let mut upgrade = Upgrade { edits: vec![Edit::new("", Change::Version(VERSION))], changes: Vec::new() };
         for entity in self.entities() {
-            for (path, _, field) in self.kinds(entity).fields().filter(|(.., field)| moves(field)) {
+            for (path, _, field) in self.kinds(entity).fields().filter(|(.., field)| default_changes(field)) {
                 let name = self.name(entity);
                 let slot = Slot::Field(path);
                 if self.value(entity, &slot).is_none() && !is_written(entity, &slot) {
@@ -38,7 +39,7 @@ impl Scene {
         }
         if self.simulation().is_some() {
             let ComponentKind { name, fields, .. } = Simulation::KIND;
-            let implied = fields.iter().filter(|field| moves(field) && !self.has_any(Simulation::KIND));
+            let implied = fields.iter().filter(|field| default_changes(field) && !self.has_any(Simulation::KIND));
             upgrade.changes.extend(implied.map(|field| describe(name, field)));
             let exports = "An export has the running water of its `--time`, and the land as that water has left it. As in a \
                            picture, lakes are in it only with `start_filled`.";
@@ -47,7 +48,8 @@ impl Scene {
         Some(upgrade)
     }
 
-    /// Or else an export has only the water that the scene starts with. A live process may be sensing it, in any version.
+    /// Whether an export includes the simulated water, and not only the water that the scene starts with. With a live
+    /// process it does in any format version, since the process may be sensing the water.
     pub fn exports_running_water(&self) -> bool {
         self.simulation().is_some() && (self.version >= 2 || self.entities().any(|entity| self.is_live(entity)))
     }

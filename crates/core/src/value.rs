@@ -15,13 +15,13 @@ pub enum Value {
     Bool(bool),
     Number(f64),
     Vector(Vec<f64>),
-    /// Also colours, choices, paths and names.
+    /// Any text, including colours, choices, paths and names.
     Text(String),
     /// Strokes, points or stops; or the parts of one of those, if they are not all numbers.
     List(List),
 }
 
-/// Shared, so that a scene and each step of its history can hold a thousand strokes without copying them.
+/// A shared list, so that a scene and each step of its history can hold a thousand strokes without copying them.
 #[derive(Clone, Debug, Default)]
 pub struct List(Arc<[Value]>);
 
@@ -59,7 +59,7 @@ impl FromIterator<Value> for List {
 }
 
 impl Value {
-    /// Widens by way of the shortest decimal, so that a slider's 0.1 is saved as `0.1`.
+    /// Widens an `f32` by way of the shortest decimal, so that a slider's 0.1 is saved as `0.1`.
     pub fn decimal(number: f32) -> f64 {
         number.to_string().parse().unwrap_or(number.into())
     }
@@ -79,15 +79,17 @@ impl Value {
         if finite { Ok(numbers) } else { Err(format!("expected a finite number, found {self}")) }
     }
 
-    /// This as `count` numbers in an inclusive range, each a whole one or rounded to an `f32`.
+    /// Checks that this value is `count` numbers in an inclusive range. Unless `whole`, each is rounded to an `f32`.
     pub(crate) fn within(&self, count: usize, whole: bool, range: Option<(f64, f64)>) -> Result<Self, String> {
         let numbers = if whole { self.whole_numbers(count)? } else { self.numbers(count)? };
         let narrow = |number: f64| if whole { number } else { Self::decimal(number as f32) };
         let numbers: Vec<f64> = numbers.into_iter().map(narrow).collect();
-        match range.filter(|&(low, high)| numbers.iter().any(|number| !(narrow(low)..=narrow(high)).contains(number))) {
-            Some((low, high)) => Err(format!("{self} is outside the range {low} to {high}")),
-            None => Ok(Self::from_numbers(numbers)),
+        if let Some((low, high)) = range
+            && numbers.iter().any(|number| !(narrow(low)..=narrow(high)).contains(number))
+        {
+            return Err(format!("{self} is outside the range {low} to {high}"));
         }
+        Ok(Self::from_numbers(numbers))
     }
 
     pub fn whole_numbers(&self, count: usize) -> Result<Vec<f64>, String> {

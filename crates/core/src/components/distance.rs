@@ -39,7 +39,7 @@ component! {
 }
 
 impl Night {
-    /// From 0 as the sun's last light leaves the land, to 1.
+    /// How dark the night is: 0 as the sun's last light leaves the land, and 1 at full night.
     pub fn darkness(sun_elevation_degrees: f32) -> f32 {
         let t = ((-1.0 - sun_elevation_degrees) / 8.0).clamp(0.0, 1.0);
         t * (2.0 - t)

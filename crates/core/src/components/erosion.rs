@@ -104,7 +104,7 @@ component! {
 }
 
 impl Droplets {
-    /// 80,000 on a grid of 513, and as dense on any other, to two digits.
+    /// The `auto` count of droplets: 80,000 on a grid of 513, and as dense on any other, to two significant digits.
     pub fn suited_count(dims: Dims) -> u32 {
         let count = 80_000.0 * dims.samples() as f64 / Dims::square(513).samples() as f64;
         format!("{count:.1e}").parse::<f64>().map_or(0, |count| count.ceil() as u32)
@@ -114,7 +114,8 @@ impl Droplets {
         self.count.unwrap_or_else(|| Self::suited_count(dims))
     }
 
-    /// Past two full lives for each sample, hills lose a quarter of their relief and more.
+    /// Whether there are so many droplets that the land flattens. Past two full droplet lives for each sample, hills
+    /// lose a quarter of their relief and more.
     pub fn would_flatten(&self, dims: Dims) -> bool {
         let usual_steps = Self::default().life_steps;
         u64::from(self.count_on(dims)) * u64::from(self.life_steps.min(usual_steps))

@@ -17,14 +17,14 @@ choice!(HeightUnit {
 });
 
 impl LandPart {
-    /// The field that has its depth.
+    /// The field that holds this part's depth. `None` for the surface and the bed.
     pub fn cover(self) -> Option<FieldId> {
         COVERS.into_iter().find(|id| id.name() == self.name())
     }
 }
 
 impl RawType {
-    /// What NumPy, GDAL and C call it.
+    /// What NumPy, GDAL and C call this type.
     pub fn other_names(self) -> &'static [&'static str] {
         match self {
             Self::Auto => &[],
@@ -53,13 +53,13 @@ impl HeightUnit {
         }
     }
 
-    /// The nearest to a length, if any is near.
+    /// The unit that is `meters` long, to within 0.01%.
     pub fn of_meters(meters: f64) -> Option<Self> {
         let error = |unit: &Self| (unit.meters() / meters - 1.0).abs();
         Self::ALL[1..].iter().copied().min_by(|a, b| error(a).total_cmp(&error(b))).filter(|unit| error(unit) < 1e-4)
     }
 
-    /// What users and GIS programs call it.
+    /// What users and GIS programs call this unit.
     pub fn other_names(self) -> &'static [&'static str] {
         match self {
             Self::Auto => &[],
@@ -75,7 +75,7 @@ impl HeightUnit {
         }
     }
 
-    /// By any of its names, however that is spaced and capitalised.
+    /// Finds a unit by any of its names, however the name is spaced and capitalised.
     pub fn spelled(text: &str) -> Option<Self> {
         let name = text.trim().to_lowercase().replace([' ', '_'], "-");
         Self::ALL[1..].iter().copied().find(|unit| unit.name() == name || unit.other_names().contains(&name.as_str()))
@@ -140,9 +140,9 @@ component! {
     }
 }
 
-/// What an `Export` comes to, as far as can be told without building anything.
+/// What an `Export` would write, as far as can be told without building anything.
 pub struct ExportOutline {
-    /// Some grids that the engine takes, from the smallest. It is empty where any will do.
+    /// Some grids that the engine takes, from the smallest. Empty if the engine takes any grid.
     pub resolutions: Vec<UVec2>,
     /// What `maps` can name, besides the fields of solvers and agents.
     pub maps: Vec<String>,

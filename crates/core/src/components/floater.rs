@@ -25,7 +25,7 @@ component! {
 }
 
 impl Floater {
-    /// Where each copy starts around `centre_meters`, and its heading in radians.
+    /// Where each copy starts around `centre_meters`, and each copy's heading in radians.
     pub fn starts(&self, centre_meters: Vec2) -> impl Iterator<Item = (Vec2, f32)> + use<> {
         let Self { position_meters, count, radius_meters, .. } = *self;
         let seed = hash_u32(position_meters.x.to_bits() ^ hash_u32(position_meters.y.to_bits()));

@@ -46,5 +46,5 @@ pub use wind::*;
 
 use crate::schema::{ComponentKind, Described};
 
-/// A scene that leaves one of these out gets it with its defaults, named after its kind.
+/// The components that every scene has. One that a file leaves out is added with its defaults, named after its kind.
 pub const IMPLIED: &[&ComponentKind] = &[Terrain::KIND, Sun::KIND, Sky::KIND, Camera::KIND];

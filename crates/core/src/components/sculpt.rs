@@ -31,7 +31,7 @@ component! {
 }
 
 impl Spline {
-    /// Between one point and the next. It does not follow the grid, so every grid gets the same course.
+    /// The segments between one point and the next. The count is fixed, so that every grid gets the same course.
     const PIECES: usize = 24;
 
     pub fn curve(&self) -> Vec<glam::Vec2> {

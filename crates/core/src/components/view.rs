@@ -105,9 +105,10 @@ impl Camera {
     /// The fields that looking around changes: four of an orbit, and two of an eye.
     pub const POSE: [&str; 6] = ["target", "azimuth", "elevation", "distance", "eye", "direction"];
 
-    /// Whether a field of `POSE` counts for nothing in its placement.
+    /// Whether a field of `POSE` has no effect with this camera's `placement`.
     pub fn ignores(&self, field: &str) -> bool {
         let (of_orbit, of_eye) = Self::POSE.split_at(4);
-        if self.placement == Placement::Orbit { of_eye } else { of_orbit }.contains(&field)
+        let ignored = if self.placement == Placement::Orbit { of_eye } else { of_orbit };
+        ignored.contains(&field)
     }
 }

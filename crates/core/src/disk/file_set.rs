@@ -1,8 +1,8 @@
 //! Replacing several files that only make sense together.
 //!
-//! They are written into a hidden folder, and moved into place once all are complete. The records that describe the set
-//! are the first to go and the last to arrive, so they never lie beside files of another. A failure is undone; what a kill
-//! interrupts is finished, or else discarded, by the next writer.
+//! The files are written into a hidden folder, and moved into place once all are complete. The records that describe
+//! the set are the first to go and the last to arrive, so they never lie beside another set's files. A failure is
+//! undone. If a writer is killed, the next writer finishes or discards its work.
 //!
 //! A lock shows only the programs of one machine that a writer is alive. So each machine has its own hidden folder, leaves
 //! those of the others alone, and moves its files in under a `Lease`.
@@ -23,18 +23,18 @@ use super::replace::{cannot_write, fill, replace};
 use super::sharing::when_free;
 use crate::{CancelFlag, Diagnostic};
 
-// Within the hidden folder.
+// Names within the hidden folder.
 const FILES: &str = "files";
 const RECORDS: &str = "records";
 const BACKUPS: &str = "backups";
-/// Exists once the set is complete and has the lease. It names the files that it makes obsolete, one to a line.
+/// A file that exists once the set is complete and has the lease. It lists the obsolete files, one to a line.
 const OBSOLETE: &str = "obsolete";
 
 const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(20);
-/// What another machine has not touched for this long is a leftover.
+/// The age at which another machine's untouched files count as leftovers.
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// Holds the set's lock until it is dropped.
+/// Files that are replaced together. A `FileSet` holds the set's lock until it is dropped.
 pub struct FileSet {
     /// The hidden folder's path without the host, which is the same on every machine.
     stem: PathBuf,
@@ -45,7 +45,7 @@ pub struct FileSet {
 }
 
 impl FileSet {
-    /// Waits for any other writer of the set that is known by `main_path`. All its files lie in that one's folder.
+    /// Begins the set that `main_path` identifies, after any other writer of it. All its files lie beside `main_path`.
     pub fn begin(main_path: &Path, cancel: &CancelFlag) -> Result<Self, Diagnostic> {
         Self::begin_on(Host::this(), main_path, cancel)
     }
@@ -67,7 +67,9 @@ impl FileSet {
         };
         set.finish_interrupted()?;
         clear_leftovers(folder, host);
-        [FILES, RECORDS].iter().try_for_each(|part| fs::create_dir_all(set.staging.join(part))).map_err(refuse)?;
+        for part in [FILES, RECORDS] {
+            fs::create_dir_all(set.staging.join(part)).map_err(refuse)?;
+        }
         Ok(set)
     }
 
@@ -77,7 +79,7 @@ impl FileSet {
         Self { lease: Lease::new(&stem, host), stem, staging, cancel: cancel.clone(), _lock: lock }
     }
 
-    /// Writes a file aside, and returns where it lies until `commit`.
+    /// Writes a file into the hidden folder, and returns where it lies until `commit`.
     pub fn write(
         &self,
         path: &Path,
@@ -86,7 +88,7 @@ impl FileSet {
         self.stage(FILES, path, write)
     }
 
-    /// The same for a file that describes the others.
+    /// Writes a record, which is a file that describes the others, into the hidden folder.
     pub fn write_record(&self, path: &Path, text: &str) -> Result<(), Diagnostic> {
         self.stage(RECORDS, path, |file| file.write_all(text.as_bytes())).map(drop)
     }
@@ -120,8 +122,10 @@ impl FileSet {
         let has_links = [Path::new(""), FILES.as_ref(), RECORDS.as_ref(), BACKUPS.as_ref()]
             .iter()
             .any(|part| self.staging.join(part).components().as_path().is_symlink());
-        let list = fs::read_to_string(self.staging.join(OBSOLETE)).ok().filter(|_| !has_links);
-        let moved = list.map_or(Ok(()), |list| self.move_in(&list.lines().collect::<Vec<_>>()));
+        let moved = match fs::read_to_string(self.staging.join(OBSOLETE)) {
+            Ok(list) if !has_links => self.move_in(&list.lines().collect::<Vec<_>>()),
+            _ => Ok(()),
+        };
         _ = fs::remove_dir_all(&self.staging);
         self.lease.release();
         moved
@@ -194,9 +198,9 @@ fn is_plain_file(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
 }
 
-/// `put`, keeping what was there as `backup`. A program that watches `target` never finds it missing.
+/// Calls `put`, and keeps the old `target` as `backup`. A program that watches `target` never finds it missing.
 fn exchange(target: &Path, new: Option<&Path>, backup: &Path) -> io::Result<()> {
-    // Except on Windows, where a link to a file that is held open could not be removed again.
+    // On Windows the target is briefly missing, since a link to a file that is held open could not be removed again.
     if cfg!(windows) && is_plain_file(target) {
         when_free(|| fs::rename(target, backup))?;
         let restore = |_: &io::Error| _ = fs::rename(backup, target);
@@ -209,7 +213,7 @@ fn exchange(target: &Path, new: Option<&Path>, backup: &Path) -> io::Result<()> 
     put(target, new)
 }
 
-/// Moves a file to `target` or, with none, removes that.
+/// Moves `file` to `target`. Removes `target` if `file` is `None`.
 fn put(target: &Path, file: Option<&Path>) -> io::Result<()> {
     match file {
         // A link may lead to another drive.
@@ -222,9 +226,11 @@ fn put(target: &Path, file: Option<&Path>) -> io::Result<()> {
 /// Clears what writers that were killed have left in a folder, as far as a program on `host` can tell.
 pub fn clear_leftovers(folder: &Path, host: Host) {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    for path in
-        entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)).map(|entry| entry.path())
-    {
+    for entry in entries {
+        if !entry.file_name().to_string_lossy().starts_with(PREFIX) {
+            continue;
+        }
+        let path = entry.path();
         if Lease::is_lease(&path) || Host::of(&path).is_some_and(|owner| owner != host) {
             if is_abandoned(&path) {
                 _ = fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path));
@@ -233,7 +239,10 @@ pub fn clear_leftovers(folder: &Path, host: Host) {
         }
         let locked = if path.is_dir() { lock_path(&path) } else { path.clone() };
         let is_safe_to_open = is_plain_file(&locked) || (path.is_dir() && !locked.is_symlink() && !locked.exists());
-        let Some(file) = is_safe_to_open.then(|| lock::open(&locked).ok()).flatten() else { continue };
+        if !is_safe_to_open {
+            continue;
+        }
+        let Ok(file) = lock::open(&locked) else { continue };
         match lock::claim(&file, &locked) {
             Ok(()) if has_extension(&locked, "lock") => {
                 _ = FileSet::locked(locked.with_extension(""), file, host, &CancelFlag::default()).finish_interrupted()
@@ -270,11 +279,13 @@ mod tests {
 
     /// A set that replaces `a` and `record`, and adds `b` and `c`, in a folder that also has `gone`.
     fn staged(folder: &Path) -> FileSet {
-        ["a", "gone", "record"].iter().for_each(|name| fs::write(folder.join(name), "old").unwrap());
+        for name in ["a", "gone", "record"] {
+            fs::write(folder.join(name), "old").unwrap();
+        }
         let set = FileSet::begin(&folder.join("record"), &CancelFlag::default()).unwrap();
-        ["a", "b", "c"]
-            .iter()
-            .for_each(|name| _ = set.write(&folder.join(name), |file| file.write_all(b"new")).unwrap());
+        for name in ["a", "b", "c"] {
+            set.write(&folder.join(name), |file| file.write_all(b"new")).unwrap();
+        }
         set.write_record(&folder.join("record"), "new").unwrap();
         set
     }
@@ -333,7 +344,7 @@ mod tests {
         set
     }
 
-    /// As `commit` leaves it after its first file.
+    /// A set in the state that `commit` leaves after moving the first file.
     fn half_moved_on(host: u64, folder: &Path) -> FileSet {
         let set = staged_on(host, folder);
         set.lease.take(&set.cancel, |_| {}).unwrap();

@@ -28,7 +28,7 @@ impl Host {
     }
 }
 
-/// As the end of a file's name.
+/// Formats a host as the suffix of a file's name.
 impl fmt::Display for Host {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "@{:016x}", self.0)

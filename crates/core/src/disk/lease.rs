@@ -1,6 +1,6 @@
 //! A lock between machines: a file that only one of them can create, which names its holder.
 //!
-//! No system lets go of it when its holder dies, so it is held briefly, and expires unless it is renewed.
+//! No system releases a lease when its holder dies, so a lease is held briefly, and expires unless it is renewed.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -12,7 +12,7 @@ use super::paths::has_extension;
 use super::sharing::when_free;
 use crate::CancelFlag;
 
-/// Counted on the clock of the machine that waits, since the machines' clocks may differ.
+/// How long a lease lasts without renewal. The machine that waits does the timing, since machines' clocks may differ.
 const TERM: Duration = Duration::from_secs(if cfg!(test) { 1 } else { 30 });
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const EXTENSION: &str = "lease";
@@ -24,13 +24,13 @@ pub struct Lease {
 
 #[derive(Clone, Copy, PartialEq)]
 struct Holder {
-    /// `None` until the holder has written its name.
+    /// The holder's machine. `None` until the holder has written its name.
     host: Option<Host>,
     renewed_at: SystemTime,
 }
 
 impl Lease {
-    /// On whatever `stem` stands for. The caller must keep out the other programs of its own `host`.
+    /// A lease on whatever `stem` stands for. The caller must keep out the other programs of its own `host`.
     pub fn new(stem: &Path, host: Host) -> Self {
         Self { path: stem.with_added_extension(EXTENSION), host }
     }
@@ -39,7 +39,8 @@ impl Lease {
         has_extension(path, EXTENSION)
     }
 
-    /// Waits for any other machine. One whose lease has expired is given to `evict`, which must stop it from going on.
+    /// Takes the lease, after waiting for any other machine. A machine whose lease has expired is passed to `evict`,
+    /// which must stop that machine from going on.
     pub fn take(&self, cancel: &CancelFlag, evict: impl Fn(Host)) -> io::Result<()> {
         let mut last_seen = None;
         let mut unchanged_since = Instant::now();
@@ -87,7 +88,9 @@ impl Lease {
 
     fn holder(&self) -> Option<Holder> {
         // Opening a pipe could wait for ever.
-        self.path.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
+        if !self.path.symlink_metadata().ok()?.is_file() {
+            return None;
+        }
         // NFS asks the server about a file when it is opened, and otherwise answers from its cache.
         let file = File::open(&self.path).ok()?;
         let renewed_at = file.metadata().ok()?.modified().ok()?;

@@ -6,22 +6,23 @@ use std::path::Path;
 
 use same_file::Handle;
 
-/// Starts the name of everything that a write leaves beside its target until it is done.
+/// The prefix of every temporary file and folder that a write keeps beside its target.
 pub const PREFIX: &str = ".talweg-";
 
-/// Locks `file`. That fails if another has it, or if its last owner removed it from `path` before letting go.
+/// Locks `file`. Fails if another program has the lock, or if the last owner removed the file from `path`.
 pub fn claim(file: &File, path: &Path) -> Result<(), TryLockError> {
     file.try_lock()?;
-    let own = file.try_clone().and_then(Handle::from_file).map_err(TryLockError::Error)?;
-    if Handle::from_path(path).is_ok_and(|found| found == own) { Ok(()) } else { Err(TryLockError::WouldBlock) }
+    let handle = file.try_clone().and_then(Handle::from_file).map_err(TryLockError::Error)?;
+    if Handle::from_path(path).is_ok_and(|found| found == handle) { Ok(()) } else { Err(TryLockError::WouldBlock) }
 }
 
-/// For a writer, which goes ahead without a lock on a file system that has none.
+/// Tries to `claim` a file, and returns whether another program is in the way. On a file system with no locks the
+/// answer is no, so a writer goes ahead.
 pub fn is_contested(file: &File, path: &Path) -> bool {
     matches!(claim(file, path), Err(TryLockError::WouldBlock))
 }
 
-/// Windows cannot lock a file that is open only for appending.
+/// Opens or creates a file so that it can be locked. Windows cannot lock a file that is open only for appending.
 pub fn open(path: &Path) -> io::Result<File> {
     super::sharing::when_free(|| File::options().read(true).write(true).create(true).truncate(false).open(path))
 }

@@ -26,7 +26,7 @@ use crate::Diagnostic;
 
 /// Writes to a temporary file beside `path` and renames it into place once it is complete.
 pub fn write_whole(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> io::Result<()> {
-    // Once is enough, and a film's frames would otherwise list their folder each time.
+    // Each folder is swept for leftovers only once, or every frame of a film would list its folder.
     static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
     if SWEPT.lock().is_ok_and(|mut swept| swept.insert(folder_of(path).to_owned())) {
         file_set::clear_leftovers(paths::folder_or_here(folder_of(path)), host::Host::this());

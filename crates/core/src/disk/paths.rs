@@ -3,15 +3,22 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-/// The path as the disk spells it, in any letter case and with either slash, so that a scene made on Windows or macOS opens on Linux.
+/// Finds how the disk spells `path`, which may be in any letter case and use either slash. This lets a scene made on
+/// Windows or macOS open on Linux.
 pub fn in_any_case(path: &Path) -> PathBuf {
-    let (false, Some(parent), Some(name)) = (path.exists(), path.parent(), path.file_name()) else {
+    if path.exists() {
         return path.to_owned();
-    };
-    let with_slashes =
-        path.to_str().filter(|path| cfg!(unix) && path.contains('\\')).map(|path| path.replace('\\', "/"));
-    if let Some(found) = with_slashes.map(|path| in_any_case(path.as_ref())).filter(|path| path.exists()) {
-        return found;
+    }
+    let Some(parent) = path.parent() else { return path.to_owned() };
+    let Some(name) = path.file_name() else { return path.to_owned() };
+    if cfg!(unix)
+        && let Some(text) = path.to_str()
+        && text.contains('\\')
+    {
+        let found = in_any_case(Path::new(&text.replace('\\', "/")));
+        if found.exists() {
+            return found;
+        }
     }
     let parent = in_any_case(parent);
     let lowered = |name: &std::ffi::OsStr| name.to_string_lossy().to_lowercase();
@@ -37,18 +44,18 @@ pub(super) fn folder_or_here(folder: &Path) -> &Path {
     if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
 }
 
-/// `wish` or, if that is taken, the same with a number.
+/// An unused path: `wish`, with a number before the extension if `wish` is taken.
 pub fn free_path(wish: &Path) -> PathBuf {
     let mut paths = [wish.to_owned()].into_iter().chain((2..).map(|number| with_suffix(wish, &format!("_{number}"))));
     paths.find(|path| in_any_case(path).symlink_metadata().is_err()).unwrap_or_default()
 }
 
-/// A user's name for something as part of a file's name, with nothing in it that a path or a shell gives meaning to.
+/// Makes a user's name fit for part of a file's name, with no character that means anything to a path or a shell.
 pub fn safe_suffix(name: &str) -> String {
     name.chars().take(60).map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect()
 }
 
-/// The same as the whole of a stem.
+/// Like `safe_suffix`, for a whole file stem, which must also avoid the device names of Windows.
 pub fn safe_stem(name: &str) -> String {
     let stem = safe_suffix(name);
     if is_device_name(&stem) { stem + "_" } else { stem }
@@ -65,10 +72,10 @@ fn is_device_name(name: &str) -> bool {
 /// On Windows, refuses a name that would write to a device, or to a hidden stream of another file.
 pub(super) fn check_name(path: &Path) -> std::io::Result<()> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    match cfg!(windows) && (is_device_name(&name) || name.contains(':')) {
-        true => Err(std::io::Error::other("Windows does not allow a file of this name")),
-        false => Ok(()),
+    if cfg!(windows) && (is_device_name(&name) || name.contains(':')) {
+        return Err(std::io::Error::other("Windows does not allow a file of this name"));
     }
+    Ok(())
 }
 
 /// `path` with `suffix` before its extension.
@@ -78,7 +85,7 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
 }
 
-/// The way from `folder`, which need not exist yet, to `file`. It is absolute if they share no root.
+/// The path of `file` relative to `folder`, which need not exist yet. The path is absolute if the two share no root.
 pub fn rebased(file: &Path, folder: &Path) -> PathBuf {
     let file = resolved(folder_of(file)).join(file.file_name().unwrap_or_default());
     let folder = resolved(folder);
@@ -87,13 +94,19 @@ pub fn rebased(file: &Path, folder: &Path) -> PathBuf {
     if shared == 0 { file } else { up.chain(file.components().skip(shared)).collect() }
 }
 
-/// Absolute, and with no links or dots in as much of it as exists.
+/// The absolute path of `folder`, with links and dots resolved in as much of the path as exists.
 fn resolved(folder: &Path) -> PathBuf {
     let folder = std::path::absolute(folder_or_here(folder)).unwrap_or_default();
     let existing =
         folder.ancestors().find_map(|start| Some((dunce::canonicalize(start).ok()?, folder.strip_prefix(start).ok()?)));
     let Some((mut path, rest)) = existing else { return folder };
-    rest.components().for_each(|part| if part == Component::ParentDir { _ = path.pop() } else { path.push(part) });
+    for part in rest.components() {
+        if part == Component::ParentDir {
+            path.pop();
+        } else {
+            path.push(part);
+        }
+    }
     path
 }
 

@@ -22,12 +22,12 @@ pub fn read_at_most(path: &Path, limit_bytes: usize) -> io::Result<Vec<u8>> {
     })
 }
 
-/// UTF-8, or UTF-16 where a byte-order mark says so. Bytes that are neither become U+FFFD.
+/// Decodes UTF-8, or UTF-16 where a byte-order mark says so. Bytes that are neither become U+FFFD.
 pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
-/// Text in the encoding that a file's byte-order mark named, with that mark; or in plain UTF-8.
+/// Encodes text as `marked_as`, with a byte-order mark. `None` gives plain UTF-8 with no mark.
 pub fn encode(text: &str, marked_as: Option<&'static Encoding>) -> Vec<u8> {
     let marked = format!("\u{feff}{text}");
     match marked_as {

@@ -33,7 +33,7 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Res
 pub fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().prefix(lock::PREFIX).suffix(&Host::this().to_string()).make_in(folder, |path| {
         let file = File::create_new(path)?;
-        // Another program took it for a leftover. This error has a new name tried.
+        // Another program took the file for a leftover. `AlreadyExists` makes `tempfile` try a new name.
         if lock::is_contested(&file, path) { Err(io::ErrorKind::AlreadyExists.into()) } else { Ok(file) }
     })
 }
@@ -47,10 +47,13 @@ pub fn fill(file: &File, target: &Path, write: impl FnOnce(&mut BufWriter<&File>
     let mut writer = BufWriter::new(file);
     write(&mut writer)?;
     writer.into_inner()?.sync_all()?;
-    existing.map_or(Ok(()), |metadata| file.set_permissions(metadata.permissions()))
+    if let Some(metadata) = existing {
+        file.set_permissions(metadata.permissions())?;
+    }
+    Ok(())
 }
 
-/// What to say when `write_whole`, or making the content, fails.
+/// The error to report when `write_whole`, or making the content, fails.
 pub fn cannot_write(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::in_file(path, format!("cannot write this file: {cause}"))
 }

@@ -16,7 +16,8 @@ pub(super) fn longest_reach_meters(scatter: &Scatter) -> f32 {
     scatter.spacing_meters * (MAX_PLACES_IN_REACH / PI).sqrt()
 }
 
-/// Such a scatter is thinned over the whole land, which must then be known.
+/// Whether copies overlap more than `MAX_OVERLAP`. Such a scatter is thinned over the whole land, so it cannot be made
+/// around the eye alone.
 pub(super) fn buries_land(scatter: &Scatter) -> bool {
     (scatter.size_meters / scatter.spacing_meters).powi(2) > MAX_OVERLAP
 }
@@ -30,7 +31,7 @@ pub fn is_cover(scatter: &Scatter, size_meters: Vec2) -> bool {
         && !buries_land(scatter)
 }
 
-/// By kind. `None` has no copies.
+/// The chunks of one square of places, by kind. `None` stands for a kind with no copies there.
 type Square = Vec<Option<Arc<Chunk>>>;
 
 pub struct Cover {
@@ -43,7 +44,7 @@ impl Cover {
         Self { scattering, squares: Mutex::default() }
     }
 
-    /// The chunks of one kind that are in reach of an eye. It makes those that are missing, and forgets the rest.
+    /// The chunks of one kind that are in reach of an eye. Missing chunks are made, and those out of reach dropped.
     pub fn around(&self, eye_xz: Vec2, kind: usize) -> Result<Vec<Arc<Chunk>>, Diagnostic> {
         let corners = self.corners_around(eye_xz);
         let mut squares = self.squares.lock().unwrap_or_else(PoisonError::into_inner);
@@ -77,7 +78,7 @@ impl Cover {
         corners
     }
 
-    /// Of the copies that it holds now.
+    /// The memory taken by the copies that are cached now.
     pub fn size_bytes(&self) -> usize {
         let squares = self.squares.lock().unwrap_or_else(PoisonError::into_inner);
         squares.values().flatten().flatten().map(|chunk| size_of_val(&chunk.copies[..])).sum()

@@ -19,11 +19,12 @@ use crate::{Bounds, Diagnostic, disk, hash_u32, unit_float};
 pub const PLANT_MESHES: [&str; 8] = ["spruce", "pine", "oak", "birch", "shrub", "fern", "meadow", "flowers"];
 const OTHER_MESHES: [&str; 5] = ["boulder", "grass", "conifer", "broadleaf", "rock"];
 pub(crate) const MAX_PLACES: f32 = 8_000_000.0;
-/// Copies that cover the land more often than this hide each other, and cost a whole screen each.
+/// The most times over that copies cover the land. Any more would hide each other, and cost a whole screen each.
 const MAX_OVERLAP: f32 = 256.0;
-/// The mask of a road or a river is at least a half on it, however narrow it is, and fades over a cell.
+/// The value of a road's or river's mask above which no copy stands. Such a mask is at least a half on the road or
+/// river, however narrow, and fades over a cell.
 const VERGE_SHARE: f32 = 0.3;
-/// Rain leaves water thinner than this on all the land.
+/// The depth of water above which no copy stands. Rain leaves a thinner film on all the land.
 const FILM_METERS: f32 = 0.01;
 /// Places along a side of the square that is culled and drawn as one.
 pub(crate) const CHUNK_PLACES: i32 = 32;
@@ -50,9 +51,9 @@ pub fn kinds_in(mesh: &str) -> Vec<&str> {
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Instance {
     pub xz: Vec2,
-    /// From 0 to 1. The higher, the sooner it is thinned out.
+    /// The copy's rank in its chunk, from 0 to 1. Copies of higher rank are thinned out sooner.
     pub rank: f32,
-    /// Random, but for the upper half of a plant's, which gives its size.
+    /// Random bits. For a plant of a `vegetation`, the upper 16 are not random, and give its size.
     pub bits: u32,
     pub style: Style,
     pub foot_meters: f32,
@@ -71,12 +72,12 @@ impl Instance {
 /// The copies in a square of places, which are culled as one.
 #[derive(Clone, Debug)]
 pub struct Chunk {
-    /// Its north-west place.
+    /// The chunk's north-west place on the lattice.
     pub corner: I64Vec2,
-    /// Of the copies' feet.
+    /// The bounds of the copies' feet.
     pub bounds: Bounds,
     pub largest_scale: f32,
-    /// In order of rank, so that thinning out is drawing fewer.
+    /// The copies in order of rank, so that drawing only the first ones thins them out.
     pub copies: Vec<Instance>,
 }
 
@@ -92,7 +93,7 @@ fn places_on(scatter: &Scatter, size_meters: Vec2) -> f32 {
     (size_meters / scatter.spacing_meters + 1.0).element_product()
 }
 
-/// Whether all its copies can be placed at once, as an export needs.
+/// Whether all of a scatter's copies can be placed at once, as an export needs.
 pub fn can_place_whole(scatter: &Scatter, size_meters: Vec2) -> bool {
     places_on(scatter, size_meters) <= MAX_PLACES
 }
@@ -104,9 +105,10 @@ pub fn check_spacing(scatter: &Scatter, size_meters: Vec2) -> Result<(), String>
     }
     let places = places_on(scatter, size_meters);
     let reach_meters = cover::longest_reach_meters(scatter).floor();
-    let advice = match cover::buries_land(scatter) {
-        true => String::new(),
-        false => format!("; with a `distance` of up to {reach_meters} m, copies are made only around the eye"),
+    let advice = if cover::buries_land(scatter) {
+        String::new()
+    } else {
+        format!("; with a `distance` of up to {reach_meters} m, copies are made only around the eye")
     };
     Err(format!("this spacing gives {places:.0} places, and the limit is {MAX_PLACES}{advice}"))
 }
@@ -119,15 +121,15 @@ pub fn max_drawn(copy_meters: f32, terrain_meters: Vec2) -> usize {
 /// Copies of one mesh.
 #[derive(Clone)]
 pub struct Placed {
-    /// Their mesh, size and look.
+    /// The copies' mesh, size and look.
     pub settings: Scatter,
-    /// The least and the most that a copy's size is doubled by.
+    /// The least and the greatest base-2 logarithm of the factor on a copy's size.
     pub size_stops: [f32; 2],
     pub chunks: Vec<Chunk>,
 }
 
 impl Placed {
-    /// One for each of a scatter's kinds, with no copies.
+    /// A `Placed` for each of a scatter's kinds, with no copies.
     pub fn kinds_of(settings: &Scatter) -> Vec<Self> {
         let of_kind = |mesh: &str| Self {
             settings: Scatter { mesh: mesh.to_owned(), ..settings.clone() },
@@ -137,7 +139,7 @@ impl Placed {
         kinds_in(&settings.mesh).into_iter().map(of_kind).collect()
     }
 
-    /// As `render/copies.wgsl` stands them.
+    /// Each copy's position, height and rotation, as `render/copies.wgsl` works them out.
     pub fn placements(&self) -> impl Iterator<Item = Placement> {
         let [least, most] = self.size_stops;
         let stops =
@@ -161,13 +163,9 @@ pub(crate) fn chunk_corners(land: &Land, corners_meters: [Vec2; 2], spacing_mete
     chunks.map(|chunk| chunk.as_i64vec2() * i64::from(CHUNK_PLACES)).collect()
 }
 
-/// Where a place's copy stands, and its random bits. It strays over `jitter` of its square. `None` is off the land.
-pub(crate) fn site(
-    land: &Land,
-    (spacing_meters, jitter): (f64, f32),
-    seed: u32,
-    place: I64Vec2,
-) -> Option<(Vec2, u32)> {
+/// Where a place's copy stands, and the copy's random bits. `None` if the copy is off the land. `jitter` is the share
+/// of the place's square that the copy may stray over.
+pub(crate) fn site(land: &Land, spacing_meters: f64, jitter: f32, seed: u32, place: I64Vec2) -> Option<(Vec2, u32)> {
     let bits = hash_u32(hash_u32(hash_u32(seed) ^ place.x as u32) ^ place.y as u32);
     let within = jitter * Vec2::new(unit_float(bits), unit_float(bits << 12));
     let xz = ((place.as_dvec2() + within.as_dvec2()) * spacing_meters - land.offset_meters.as_dvec2()).as_vec2();
@@ -180,28 +178,32 @@ pub(crate) fn is_obstacle(field: &FieldId, value: f32) -> bool {
     value > if [ROAD, RIVER].contains(field) { VERGE_SHARE } else { FILM_METERS }
 }
 
-/// The values of `grid` under each chunk's copies, which on a device are found all at once.
+/// The values of `grid` under each chunk's copies, sampled in one batch since the grid may be on the GPU.
 fn values_under(chunks: &[Vec<Instance>], grid: &SharedGrid, land: &Land) -> std::vec::IntoIter<f32> {
     let uvs: Vec<_> = chunks.par_iter().flat_map_iter(|copies| copies.iter().map(|copy| land.uv_of(copy.xz))).collect();
     grid.sample_each(&uvs).into_iter()
 }
 
-/// Ranks the copies of each chunk, and leaves out those that have none.
+/// Ranks the copies of each chunk and stands them on the land. Empty chunks are left out.
 pub(crate) fn ranked(mut chunks: Vec<Vec<Instance>>, corners: &[I64Vec2], land: &Land) -> Vec<Chunk> {
     chunks.par_iter_mut().for_each(|copies| {
         copies.sort_unstable_by_key(|copy| copy.bits.swap_bytes());
         let count = copies.len() as f32;
-        copies.iter_mut().enumerate().for_each(|(index, copy)| copy.rank = (index as f32 + 0.5) / count);
+        for (index, copy) in copies.iter_mut().enumerate() {
+            copy.rank = (index as f32 + 0.5) / count;
+        }
     });
     let mut heights = values_under(&chunks, &land.heights, land);
-    let stood = |(mut copies, &corner): (Vec<Instance>, _)| {
-        copies.iter_mut().zip(&mut heights).for_each(|(copy, height)| copy.foot_meters = height);
+    let to_chunk = |(mut copies, &corner): (Vec<Instance>, _)| {
+        for (copy, height) in copies.iter_mut().zip(&mut heights) {
+            copy.foot_meters = height;
+        }
         let feet = copies.iter().map(|copy| Bounds { low: copy.foot(), high: copy.foot() });
         let bounds = feet.reduce(|a, b| Bounds { low: a.low.min(b.low), high: a.high.max(b.high) })?;
         let largest_scale = copies.iter().map(|copy| copy.style.scale()).fold(0.0, f32::max);
         Some(Chunk { corner, bounds, largest_scale, copies })
     };
-    chunks.into_iter().zip(corners).filter_map(stood).collect()
+    chunks.into_iter().zip(corners).filter_map(to_chunk).collect()
 }
 
 /// All that decides a scatter's copies.
@@ -210,13 +212,13 @@ pub struct Scattering {
     pub settings: Scatter,
     pub land: Land,
     pub mask: Option<SharedGrid>,
-    /// No copy stands where one of these fields `is_obstacle`.
+    /// Fields that keep copies away, wherever `is_obstacle` holds for one of them.
     pub obstacles: Vec<(FieldId, SharedGrid)>,
     pub shader: Option<std::sync::Arc<dyn Styling>>,
 }
 
 impl Scattering {
-    /// One for each of its kinds, over the whole land.
+    /// Places copies over the whole land. Returns a `Placed` for each of the scatter's kinds.
     pub fn place(&self) -> Result<Vec<Placed>, Diagnostic> {
         self.place_in(&chunk_corners(&self.land, self.land.corners_meters(), self.settings.spacing_meters.into()))
     }
@@ -234,27 +236,35 @@ impl Scattering {
         };
         let copies = chunks.iter().enumerate().flat_map(|(index, copies)| copies.iter().map(move |copy| (index, copy)));
         let mut by_kind = vec![vec![Vec::new(); chunks.len()]; kinds.len()];
-        for ((index, copy), Choice { kind, style }) in copies.zip(choices).filter(|(_, own)| own.style.scale() > 0.0) {
+        for ((index, copy), Choice { kind, style }) in
+            copies.zip(choices).filter(|(_, choice)| choice.style.scale() > 0.0)
+        {
             by_kind[kind as usize % kinds.len()][index].push(Instance { style, ..*copy });
         }
-        kinds.iter_mut().zip(by_kind).for_each(|(kind, chunks)| kind.chunks = ranked(chunks, corners, &self.land));
+        for (kind, chunks) in kinds.iter_mut().zip(by_kind) {
+            kind.chunks = ranked(chunks, corners, &self.land);
+        }
         Ok(kinds)
     }
 
     fn taken_places(&self, corners: &[I64Vec2]) -> Vec<Vec<Instance>> {
         let Self { settings, land, mask, obstacles, .. } = self;
-        let lattice = (settings.spacing_meters.into(), 1.0);
+        let spacing_meters = f64::from(settings.spacing_meters);
+        let jitter = 1.0;
         let style = Style::plain(settings.leaves, settings.snow_cover);
         let fill = |corner: &I64Vec2| {
             let places = (0..CHUNK_PLACES * CHUNK_PLACES).map(|at| IVec2::new(at % CHUNK_PLACES, at / CHUNK_PLACES));
-            let sites = places.filter_map(|place| site(land, lattice, settings.seed, corner + place.as_i64vec2()));
+            let sites = places
+                .filter_map(|place| site(land, spacing_meters, jitter, settings.seed, corner + place.as_i64vec2()));
             sites.map(|(xz, bits)| Instance::new(xz, bits, style)).collect()
         };
         let mut chunks: Vec<Vec<_>> = corners.par_iter().map(fill).collect();
         let mut chances = mask.as_ref().map(|mask| values_under(&chunks, mask, land));
         for copies in &mut chunks {
             copies.retain(|copy| unit_float(copy.bits) < chances.as_mut().and_then(Iterator::next).unwrap_or(1.0));
-            copies.iter_mut().for_each(|copy| copy.bits = hash_u32(copy.bits));
+            for copy in copies {
+                copy.bits = hash_u32(copy.bits);
+            }
         }
         for (id, grid) in obstacles {
             let mut values = values_under(&chunks, grid, land);

@@ -9,12 +9,12 @@ use crate::{Diagnostic, hash_u32};
 /// The level of a tint's byte that changes nothing.
 const WHITE: u8 = 128;
 
-/// As `stack/scatter.wgsl` packs it and `render/copies.wgsl` takes it.
+/// The look of one copy, as `stack/scatter.wgsl` packs it and `render/copies.wgsl` reads it.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Style {
     scale: f16,
-    /// East and south.
+    /// The lean toward the east and toward the south.
     lean_radians: [f16; 2],
     snow: f16,
     tint: [u8; 3],
@@ -31,7 +31,7 @@ impl Style {
         self.scale.into()
     }
 
-    /// The way that its top points.
+    /// The direction in which the copy's top points.
     pub fn up(&self) -> Vec3 {
         let lean = Vec2::from(self.lean_radians.map(f32::from));
         let (aside, upward) = lean.length().sin_cos();
@@ -56,13 +56,13 @@ impl Style {
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Choice {
-    /// Counts round and round the scatter's meshes.
+    /// An index into the scatter's meshes, taken modulo their count.
     pub kind: u32,
     pub style: Style,
 }
 
 impl Choice {
-    /// The twin of `usual_copy` in `contract/prelude.wgsl`.
+    /// The CPU version of `usual_copy` in `contract/prelude.wgsl`.
     pub fn usual(copy: &Instance) -> Self {
         Self { kind: hash_u32(!copy.bits), style: copy.style }
     }
