@@ -7,11 +7,11 @@ use hecs::Entity;
 use talweg_core::{Pose, Transform};
 use talweg_fields::Land;
 
-/// Where an entity is now. All of its components share it.
+/// Where an entity is now. All of the entity's components share this one place.
 #[derive(Clone, Copy)]
 pub struct Place {
     pub transform: Transform,
-    /// The water's surface, for a floater and what it carries. Anything else stands on the land.
+    /// The height of the water's surface, for a floater and what it carries. `None` stands the entity on the land.
     pub float_height_meters: Option<f32>,
 }
 
@@ -23,10 +23,10 @@ impl Place {
     }
 }
 
-/// Its `position` on the map when the clock is at 0.
+/// An entity's `position` on the map when the clock is at 0.
 pub struct Origin(pub Vec2);
 
-/// Goes wherever its parent does. A floater has none, since it only starts from its parent.
+/// Makes an entity follow its parent. A floater never has this component, since it only starts from its parent.
 #[derive(Clone, Copy)]
 pub struct Carried {
     pub parent: Entity,
@@ -36,20 +36,28 @@ pub struct Carried {
 
 /// The curve that a `model` or a `camera` travels along.
 pub struct Route {
-    /// At least two points, each with the metres from the first. No two are in one place.
-    pub stations: Vec<(Vec2, f32)>,
-    /// Its head start, and how far it keeps to the right.
+    /// The points along the curve. There are at least two, and no two are at the same distance from the start.
+    pub stations: Vec<Station>,
+    /// The traveller's head start along the curve in x, and how far it keeps to the right in y.
     pub offset_meters: Vec2,
     pub speed_meters_per_sec: f32,
-    /// It heads from the point this far behind to the one as far ahead, so that it turns without a jolt.
+    /// The heading runs from the point this far behind to the point this far ahead, so that turns have no jolt.
     pub smoothing_meters: f32,
 }
 
-/// A floater's copies, in the water's buffer of poses.
+/// A point on a `Route`.
+#[derive(Clone, Copy)]
+pub struct Station {
+    pub xz_meters: Vec2,
+    /// The distance along the route from its start.
+    pub distance_meters: f32,
+}
+
+/// The range of a floater's copies in the water's buffer of poses.
 pub struct Afloat(pub Range<u32>);
 
-/// The pose of a floater's first copy. It is read back from the GPU only for one that something else depends on.
+/// The pose of a floater's first copy. The pose is read back from the GPU only if something depends on it.
 pub struct Tracked(pub Option<Pose>);
 
 /// The entity whose place a camera's target is measured from.
-pub struct Rides(pub Entity);
+pub struct MountedOn(pub Entity);

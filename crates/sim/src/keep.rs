@@ -1,4 +1,4 @@
-//! Turning what a simulation has come to into a part of the scene.
+//! Turning the result of a simulation into a part of the scene.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -14,10 +14,11 @@ use talweg_processes::LiveState;
 pub struct Changes {
     /// How far the surface has risen.
     pub shifts_meters: Grid,
-    /// How much of that is snow, ice or sand.
+    /// How much of `shifts_meters` is snow, ice or sand.
     covers: Vec<(LandPart, Grid)>,
     pub domain: Domain,
-    /// Whether a live process has a part in them. It has to start again once they are kept, or they would be there twice.
+    /// Whether a live process made some of the changes. Such a process must restart once the changes are kept, or they
+    /// would be applied twice.
     pub is_live: bool,
 }
 
@@ -33,7 +34,8 @@ impl Changes {
         }
     }
 
-    /// Writes them to new files in the scene's folder. Returns the layers that add them to the land, the ground's first.
+    /// Writes the changes to new files in the scene's folder. Returns the layers that add the files to the land, with
+    /// the ground's layer first.
     pub fn write_in(&self, folder: &Path) -> Result<Vec<Heightmap>, Diagnostic> {
         let mut ground_meters = self.shifts_meters.clone();
         for (_, cover_meters) in &self.covers {
@@ -48,7 +50,7 @@ impl Changes {
         Ok(layers)
     }
 
-    /// The edits that put those layers at the end of the stack.
+    /// The edits that put the layers from `write_in` at the end of the stack.
     pub fn edits(scene: &Scene, layers: &[Heightmap]) -> Vec<Edit> {
         let last = scene.entities().filter(|&entity| scene.kinds(entity).step().is_some()).last();
         let places = last.map_or(1, |entity| scene.index_of(entity) + 1)..;
@@ -60,7 +62,7 @@ fn name_of(part: LandPart) -> String {
     part.cover().map_or("simulated".to_owned(), |cover| format!("simulated_{}", cover.name()))
 }
 
-/// Writes any field to a new file in the scene's folder, and returns the component that gives it back.
+/// Writes any field to a new file in the scene's folder, and returns the component that reads the file.
 pub fn write_field(folder: &Path, name: &str, grid: &Grid, domain: &Domain) -> Result<Raster, Diagnostic> {
     let path = disk::free_path(&folder.join(disk::safe_stem(name) + ".exr"));
     let size_meters = domain.map.size_meters;
@@ -75,7 +77,7 @@ pub fn write_field(folder: &Path, name: &str, grid: &Grid, domain: &Domain) -> R
     Ok(Raster { file, position_meters: domain.offset_meters, size_meters })
 }
 
-/// The edits that add a kept field. Its name hides no built-in one, which the scene may be using.
+/// The edits that add a kept field. The name gets a prefix, so as not to hide a built-in field that the scene uses.
 pub fn adding_field(scene: &Scene, name: &str, raster: &Raster) -> Vec<Edit> {
     Edit::adding(scene, &format!("kept_{}", disk::safe_stem(name)), scene.place_for(Raster::KIND), raster)
 }

@@ -1,8 +1,8 @@
 //! The world as it runs. Internal to Talweg: no stable interface.
 //!
-//! A `Runtime` is spawned from the scene, and its systems move it. A `WaterSimulator` ticks one together with the water. A
-//! `Simulator` keeps that in step with live solvers and agents, and a `Player` advances one by the wall clock. Nothing here
-//! changes the document.
+//! A `Runtime` is spawned from the scene and moved by systems. A `WaterSimulator` ticks a `Runtime` together with the
+//! water. A `Simulator` keeps the water in step with live solvers and agents, and a `Player` advances a `Simulator` by
+//! the wall clock. Nothing here changes the document.
 //!
 //! This crate never knows the renderer.
 

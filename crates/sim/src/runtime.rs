@@ -10,7 +10,7 @@ use talweg_core::{Instances, Key, Mount, Name, Pose, Scene, Scenery, Tick, Trans
 use talweg_erosion::water::Launch;
 use talweg_fields::Land;
 
-use crate::components::{Afloat, Carried, Origin, Place, Rides, Route, Tracked};
+use crate::components::{Afloat, Carried, MountedOn, Origin, Place, Route, Tracked};
 use crate::systems;
 
 /// How deep a floater lies, as a share of its length.
@@ -19,12 +19,12 @@ const DRAUGHT: f32 = 0.1;
 pub struct Runtime {
     world: World,
     terrain: Terrain,
-    /// One for each copy of each floater.
+    /// The starting state of each copy of each floater.
     pub(crate) launches: Vec<Launch>,
 }
 
 impl Runtime {
-    /// A disabled entity keeps its place, for its children's sake, and nothing else.
+    /// Builds the runtime world of a scene. A disabled entity keeps only its position, which its children need.
     pub fn spawn(scene: &Scene) -> Self {
         let mut world = World::new();
         let mut builder = EntityBuilder::new();
@@ -57,7 +57,7 @@ impl Runtime {
         runtime
     }
 
-    /// Floaters that look alike get neighbouring poses, so that they are drawn at once.
+    /// Fills `launches`. Floaters that look alike get neighbouring poses, so that they are drawn in one batch.
     fn launch(&mut self, mut floaters: Vec<Entity>) {
         let world = &mut self.world;
         let pan_meters = self.terrain.pan_meters;
@@ -76,15 +76,17 @@ impl Runtime {
         }
     }
 
-    /// Brings the world to a moment, and returns what it asks of the water then.
+    /// Brings the world to a moment, and returns the wind and the sources of water at that moment.
     pub fn run_systems(&mut self, time_secs: f64, wind_travel_meters: DVec2) -> Tick {
         let Terrain { size_meters, pan_meters, .. } = self.terrain;
         let mut tick = Tick { time_secs, size_meters, pan_meters, wind_travel_meters, ..Tick::default() };
-        systems::EACH_TICK.iter().for_each(|system| system(&mut self.world, &mut tick));
+        for system in systems::EACH_TICK {
+            system(&mut self.world, &mut tick);
+        }
         tick
     }
 
-    /// `read` takes the floaters' indices.
+    /// Updates the `Tracked` floaters. `read` is given their indices, and returns their poses.
     pub(crate) fn track<E>(&mut self, read: impl FnOnce(&[u32]) -> Result<Vec<Pose>, E>) -> Result<(), E> {
         let (indices, tracked): (Vec<_>, Vec<_>) = self
             .world
@@ -92,7 +94,9 @@ impl Runtime {
             .into_iter()
             .map(|(afloat, tracked)| (afloat.0.start, tracked))
             .unzip();
-        tracked.into_iter().zip(read(&indices)?).for_each(|(tracked, pose)| tracked.0 = Some(pose));
+        for (tracked, pose) in tracked.into_iter().zip(read(&indices)?) {
+            tracked.0 = Some(pose);
+        }
         Ok(())
     }
 
@@ -101,10 +105,11 @@ impl Runtime {
     }
 
     pub fn scenery(&self) -> Scenery {
-        // Gusts are left out, since a layer's travel is its speed times the time.
+        // Gusts are left out, since a cloud layer's travel is its speed times the time.
         let wind: glam::Vec2 = self.world.query::<&Wind>().iter().map(|wind| wind.velocity_meters_per_sec).sum();
-        let clouds =
-            self.single().map(|own: Clouds| Clouds { wind_meters_per_sec: own.wind_meters_per_sec + wind, ..own });
+        let clouds = self
+            .single()
+            .map(|clouds: Clouds| Clouds { wind_meters_per_sec: clouds.wind_meters_per_sec + wind, ..clouds });
         Scenery {
             terrain: self.terrain.clone(),
             sun: self.single(),
@@ -126,7 +131,7 @@ impl Runtime {
         systems::DRAWN.iter().flat_map(|system| system(&self.world, land)).collect()
     }
 
-    /// Each `model` that is neither afloat nor the look of agents, by name, and where it is now.
+    /// The models that belong to neither a floater nor agents, by name, each with its current transform.
     pub fn placed_models(&self) -> BTreeMap<String, (Model, Transform)> {
         let mut query = self.world.query::<(&Name, &Model, &Place)>().without::<hecs::Or<&Floater, &Agents>>();
         query.iter().map(|(name, model, place)| (name.0.clone(), (model.clone(), place.transform))).collect()
@@ -146,11 +151,15 @@ fn add_place(scene: &Scene, entity: Entity, spawned: &HashMap<Entity, Entity>, b
     let has_route = route.is_some();
     if let Some(route) = route {
         builder.add(route);
-    } else if let Some(parent) = parent.filter(|_| !scene.kinds(entity).has(Floater::KIND)) {
+    } else if let Some(parent) = parent
+        && !scene.kinds(entity).has(Floater::KIND)
+    {
         builder.add(Carried { parent, offset_meters, ancestor_count: scene.ancestors(entity).count() });
     }
     let mount = if has_route || scene.kinds(entity).is_placed() { Some(spawned[&entity]) } else { parent };
-    if let Some(mount) = mount.filter(|_| builder.has::<Camera>()) {
-        builder.add(Rides(mount));
+    if let Some(mount) = mount
+        && builder.has::<Camera>()
+    {
+        builder.add(MountedOn(mount));
     }
 }

@@ -1,8 +1,8 @@
 //! The clock of a scene with running water or live processes. The window and the command line both advance one
 //! `Simulator`, so they get the same bytes.
 //!
-//! With water, the clock moves in whole ticks. Within one, the steps that end by its end come first, and see the water as the
-//! last tick left it. The water then runs over the land as they have left that.
+//! With water, the clock moves in whole ticks. Within a tick, the live steps that end by the tick's end run first, and
+//! see the water as the previous tick left it. The water then runs over the land as those steps have left it.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -38,7 +38,11 @@ impl SimulationSetup {
 }
 
 fn both_or_neither<T>(a: &Option<T>, b: &Option<T>, agree: fn(&T, &T) -> bool) -> bool {
-    a.as_ref().zip(b.as_ref()).map_or(a.is_none() && b.is_none(), |(a, b)| agree(a, b))
+    match (a, b) {
+        (Some(a), Some(b)) => agree(a, b),
+        (None, None) => true,
+        _ => false,
+    }
 }
 
 /// A simulation at one time, ready to show.
@@ -46,17 +50,17 @@ fn both_or_neither<T>(a: &Option<T>, b: &Option<T>, agree: fn(&T, &T) -> bool) -
 pub struct SimulationFrame {
     pub time_secs: f32,
     pub water: Option<WaterFrame>,
-    /// Those of the running water, if they were asked for.
+    /// The depths of the running water, if they were asked for.
     pub depths: Option<Keyed<Arc<Grid>>>,
     /// What an export needs of the running water, in a frame from `PlayerCommand::Capture`.
     pub water_outcome: Option<WaterOutcome>,
     pub live: LiveState,
-    /// What has stopped the clock.
+    /// The shader fault that has stopped the clock, if any.
     pub fault: Option<Diagnostic>,
 }
 
 impl SimulationFrame {
-    /// Of all but `water`, which is drawn as it comes.
+    /// A key for everything in the frame but `water`, which is drawn as it comes.
     pub fn key(&self) -> Key {
         Key::of(&(Bits(self.time_secs), &self.depths, self.live.key(), self.fault.is_some()))
     }
@@ -74,7 +78,9 @@ impl TimelineSnapshot {
     }
 }
 
-/// After an error other than a shader's, it is of no further use. After a shader's, `recover` comes first.
+/// Advances the water and the live processes on one clock.
+///
+/// After a shader's error, call `recover` before anything else. After any other error, the simulator is unusable.
 pub struct Simulator {
     gpu: Gpu,
     setup: SimulationSetup,
@@ -90,19 +96,29 @@ impl Simulator {
         let water = setup.water.as_ref().map(|setup| WaterSimulator::new(gpu, setup)).transpose()?;
         let mut simulator =
             Self { gpu: gpu.clone(), setup: setup.clone(), water, live: None, sensed: None, time_secs: 0.0 };
-        simulator.start_live().map(|()| simulator)
+        simulator.start_live()?;
+        Ok(simulator)
     }
 
     fn start_live(&mut self) -> Result<()> {
-        let gpu = &self.gpu;
-        let water = self.water.as_ref().filter(|_| self.setup.live.is_some()).map(|own| &own.water);
-        self.sensed = water.map(|water| SensedWater::new(gpu, water)).transpose()?;
-        let maps = water.zip(self.sensed.as_ref()).map(|(water, sensed)| WaterMaps {
-            dims: water.bed().lattice.dims,
-            running: sensed.running.clone(),
-            with_sea: sensed.with_sea.clone(),
-        });
-        self.live = self.setup.live.as_ref().map(|setup| LiveProcesses::new(gpu, setup, maps, self.time_secs));
+        let Some(setup) = &self.setup.live else {
+            self.sensed = None;
+            self.live = None;
+            return Ok(());
+        };
+        let mut maps = None;
+        if let Some(WaterSimulator { water, .. }) = &self.water {
+            let sensed = SensedWater::new(&self.gpu, water)?;
+            maps = Some(WaterMaps {
+                dims: water.bed().lattice.dims,
+                running: sensed.running.clone(),
+                with_sea: sensed.with_sea.clone(),
+            });
+            self.sensed = Some(sensed);
+        } else {
+            self.sensed = None;
+        }
+        self.live = Some(LiveProcesses::new(&self.gpu, setup, maps, self.time_secs));
         Ok(())
     }
 
@@ -118,28 +134,37 @@ impl Simulator {
         self.water.as_ref().map(WaterSimulator::budget)
     }
 
-    /// Takes in a changed scene, keeping what is under way. Returns false if some or all of it had to start again.
+    /// Takes in a changed scene, keeping what is under way. Returns false if any of the run had to restart.
     pub fn follow(&mut self, newer: &SimulationSetup) -> Result<bool> {
         let older = std::mem::replace(&mut self.setup, newer.clone());
         if !both_or_neither(&newer.water, &older.water, WaterSetup::can_continue) {
             // The water and the clock start again, and the processes go on from where they are.
             let state = self.live_state()?;
             *self = Self::new(&self.gpu, newer)?;
-            self.live.iter_mut().try_for_each(|live| live.restore(&state, 0.0).map(drop))?;
-            return self.recover().map(|()| false);
+            if let Some(live) = &mut self.live {
+                live.restore(&state, 0.0)?;
+            }
+            self.recover()?;
+            return Ok(false);
         }
-        if let Some((water, setup)) = self.water.as_mut().zip(newer.water.as_ref()) {
+        if let Some(water) = &mut self.water
+            && let Some(setup) = &newer.water
+        {
             water.follow(setup)?;
         }
-        let is_whole = match self.live.as_mut().zip(newer.live.as_ref()) {
-            Some((live, setup)) => live.follow(setup, self.time_secs)?,
-            None => self.start_live().map(|()| true)?,
+        let kept_everything = if let Some(live) = &mut self.live
+            && let Some(setup) = &newer.live
+        {
+            live.follow(setup, self.time_secs)?
+        } else {
+            self.start_live()?;
+            true
         };
-        // A `height` that has gone must leave the bed too.
+        // If a live process's `height` member has gone, its changes must leave the water's bed too.
         if older.live.is_some() {
             self.shift_bed()?;
         }
-        Ok(is_whole)
+        Ok(kept_everything)
     }
 
     /// Whether running on to this time gives what starting afresh would.
@@ -149,28 +174,40 @@ impl Simulator {
 
     /// Refuses a run that would all but never end.
     pub fn check_run(&self, time_secs: f64) -> Result<()> {
-        match self.water.as_ref().map_or(0, |water| water.ticks_until(time_secs)) {
-            0..=MAX_TICKS => self.live.iter().try_for_each(|live| live.check_run(time_secs)),
-            ticks => Err(BuildError::PastLimit(format!(
+        let ticks = self.water.as_ref().map_or(0, |water| water.ticks_until(time_secs));
+        if ticks > MAX_TICKS {
+            return Err(BuildError::PastLimit(format!(
                 "{time_secs} s is {ticks} ticks of the simulation's `step`, and the limit is {MAX_TICKS}"
-            ))),
+            )));
         }
+        if let Some(live) = &self.live {
+            live.check_run(time_secs)?;
+        }
+        Ok(())
     }
 
     /// When the next tick ends or, with no water, the next step.
     pub fn next_tick_secs(&self) -> f64 {
-        let of_water = self.water.as_ref().map(|water| self.time_secs + water.step_secs());
-        of_water.or_else(|| self.live.as_ref()?.next_step_secs()).unwrap_or(self.time_secs)
+        if let Some(water) = &self.water {
+            return self.time_secs + water.step_secs();
+        }
+        self.live.as_ref().and_then(|live| live.next_step_secs()).unwrap_or(self.time_secs)
     }
 
-    /// With water, it stops at the nearest tick. It stops sooner if the deadline passes, but always gets somewhere.
+    /// Runs to `time_secs` or, with water, to the nearest tick. The run stops sooner if the deadline passes, but always
+    /// makes some progress.
     pub fn run_until(&mut self, time_secs: f64, deadline: Option<Instant>, context: Context) -> Result<()> {
         let Some(ticks) = self.water.as_ref().map(|water| water.ticks_until(time_secs)) else {
-            let live = self.live.as_mut();
-            self.time_secs = live.map_or(Ok(time_secs), |live| live.run_until(time_secs, deadline, context))?;
+            self.time_secs = match &mut self.live {
+                Some(live) => live.run_until(time_secs, deadline, context)?,
+                None => time_secs,
+            };
             return Ok(());
         };
-        for tick in (0..ticks).take_while(|&tick| tick == 0 || deadline.is_none_or(|at| Instant::now() < at)) {
+        for tick in 0..ticks {
+            if tick > 0 && deadline.is_some_and(|at| Instant::now() >= at) {
+                break;
+            }
             context.cancel.check()?;
             (context.progress)("simulate", tick as f32 / ticks as f32);
             self.tick(deadline, Context { progress: &|_, _| {}, ..context })?;
@@ -178,7 +215,7 @@ impl Simulator {
         Ok(())
     }
 
-    /// A tick that the deadline cuts short is taken up again by the next call.
+    /// Runs one tick. A tick that the deadline cuts short is taken up again by the next call.
     fn tick(&mut self, deadline: Option<Instant>, context: Context) -> Result<()> {
         let end_secs = self.next_tick_secs();
         if let (Some(live), Some(water), Some(sensed)) = (&mut self.live, &self.water, &self.sensed) {
@@ -194,31 +231,47 @@ impl Simulator {
                 return Ok(());
             }
         }
-        self.water.iter_mut().try_for_each(WaterSimulator::tick)?;
+        if let Some(water) = &mut self.water {
+            water.tick()?;
+        }
         self.time_secs = end_secs;
         Ok(())
     }
 
-    /// Puts the water on the land as the live processes have it.
+    /// Moves the water's bed by the height changes of the live processes.
     fn shift_bed(&mut self) -> Result<()> {
         let Some(WaterSimulator { water, .. }) = &mut self.water else { return Ok(()) };
-        self.live.iter_mut().try_for_each(LiveProcesses::upload)?;
-        Ok(water.shift_bed(|encoder, bed| self.live.iter().for_each(|live| live.add_height_changes(encoder, bed)))?)
+        if let Some(live) = &mut self.live {
+            live.upload()?;
+        }
+        water.shift_bed(|encoder, bed| {
+            if let Some(live) = &self.live {
+                live.add_height_changes(encoder, bed);
+            }
+        })?;
+        Ok(())
     }
 
     /// Takes the live processes back to the last frame.
     pub fn recover(&mut self) -> Result<()> {
-        self.live.iter_mut().for_each(|live| live.recover(self.time_secs));
+        if let Some(live) = &mut self.live {
+            live.recover(self.time_secs);
+        }
         self.shift_bed()
     }
 
     pub fn paint(&mut self, field: &FieldId, stroke: &Stroke) -> Result<()> {
-        self.live.as_mut().map_or(Ok(()), |live| live.paint(field, stroke))?;
+        if let Some(live) = &mut self.live {
+            live.paint(field, stroke)?;
+        }
         self.shift_bed()
     }
 
     pub fn live_state(&mut self) -> Result<LiveState> {
-        self.live.as_mut().map_or(Ok(LiveState::default()), |live| live.state().cloned())
+        match &mut self.live {
+            Some(live) => live.state().cloned(),
+            None => Ok(LiveState::default()),
+        }
     }
 
     pub fn frame(&mut self, wants_depths: bool) -> Result<SimulationFrame> {
@@ -228,8 +281,9 @@ impl Simulator {
             let mut water = simulator.water_frame()?;
             water.land.heights = frame.live.move_land(water.land.heights);
             water.key = Key::of(&(water.key, frame.live.key()));
-            let depths = wants_depths.then(|| simulator.water.depths()).transpose()?;
-            frame.depths = depths.map(|depths| Keyed { key: water.key, value: Arc::new(depths) });
+            if wants_depths {
+                frame.depths = Some(Keyed { key: water.key, value: Arc::new(simulator.water.depths()?) });
+            }
             frame.water = Some(water);
         }
         Ok(frame)
@@ -240,10 +294,14 @@ impl Simulator {
         Ok(TimelineSnapshot { time_secs: self.time_secs, water, live: self.live_state()? })
     }
 
-    /// Only the state goes back. The scene and the code stay those of now.
+    /// Goes back to a checkpoint. Only the state is restored: the current scene and shaders stay.
     pub(crate) fn restore(&mut self, saved: &TimelineSnapshot) -> Result<()> {
         self.time_secs = saved.time_secs;
-        self.water.iter_mut().zip(&saved.water).try_for_each(|(water, saved)| water.restore(saved))?;
+        if let Some(water) = &mut self.water
+            && let Some(saved_water) = &saved.water
+        {
+            water.restore(saved_water)?;
+        }
         let Some(live) = &mut self.live else { return Ok(()) };
         live.restore(&saved.live, saved.time_secs)?;
         self.shift_bed()

@@ -20,7 +20,7 @@ pub struct StartingWater {
 }
 
 impl StartingWater {
-    /// `None` if the scene's `lake` is the stack's own.
+    /// A scene's starting water. `None` if the scene's `lake` field comes from the stack instead.
     pub fn of(scene: &Scene) -> Option<Self> {
         let settings = scene.simulation().filter(|settings| settings.starts_filled || scene.exports_running_water())?;
         Some(Self {
@@ -31,7 +31,8 @@ impl StartingWater {
         })
     }
 
-    /// `land` is whole, on the scene's own grid. The depths are on the water's grid, which may be coarser.
+    /// The water's depths, on the water's grid, which may be coarser than the scene's. `land` is the whole land, on the
+    /// scene's grid.
     pub fn depths_on(&self, land: &FieldSet) -> Arc<Grid> {
         let coarse = land.only(|id| *id == HEIGHT).at_most(MAX_SAMPLES_A_SIDE);
         if !self.is_filled {

@@ -5,14 +5,15 @@ use talweg_graph::Result;
 use crate::Simulator;
 use crate::simulator::TimelineSnapshot;
 
-/// A quarter of what the stack's cache may hold.
+/// The memory that checkpoints may take: a quarter of what the stack's cache may hold.
 pub const TIMELINE_BUDGET_BYTES: usize = 512 << 20;
 const MAX_CHECKPOINTS: usize = 256;
 const FIRST_INTERVAL_SECS: f64 = 0.25;
 
-/// When it is full, every other checkpoint goes and the interval grows, so that it always spans the whole run.
+/// The checkpoints of one run. When the timeline is full, every other checkpoint is dropped and the interval grows, so
+/// that the checkpoints always span the whole run.
 pub struct Timeline {
-    /// In order of time.
+    /// The checkpoints, earliest first.
     checkpoints: Vec<TimelineSnapshot>,
     interval_secs: f64,
     budget_bytes: usize,
@@ -35,20 +36,23 @@ impl Timeline {
         self.checkpoints.iter().map(TimelineSnapshot::size_bytes).sum()
     }
 
-    /// For when the state at this time has changed, and so all that followed from it is void.
+    /// Drops the checkpoints from `time_secs` on. Call it when the state at that time has changed.
     pub fn forget_from(&mut self, time_secs: f64) {
         self.checkpoints.retain(|checkpoint| checkpoint.time_secs < time_secs);
     }
 
-    /// Puts the simulator's state, which must be that of time 0, in the place of the checkpoint there, if there is one.
+    /// Replaces the checkpoint at time 0, if there is one, with the simulator's state. The simulator must be at time 0.
     pub fn replace_start(&mut self, simulator: &mut Simulator) -> Result<()> {
-        if let Some(start) = self.checkpoints.first_mut().filter(|first| first.time_secs == 0.0) {
+        if let Some(start) = self.checkpoints.first_mut()
+            && start.time_secs == 0.0
+        {
             *start = simulator.checkpoint()?;
         }
         Ok(())
     }
 
-    /// Call it before the simulator runs on, which makes another future than any that it has come back from.
+    /// Adds a checkpoint if one is due. Call it before the simulator runs on: it also drops any later checkpoints,
+    /// since the new run may differ from the one that made them.
     pub fn record(&mut self, simulator: &mut Simulator) -> Result<()> {
         self.forget_from(simulator.time_secs().next_up());
         self.add(simulator, self.interval_secs)
@@ -59,9 +63,10 @@ impl Timeline {
         self.add(simulator, 0.0)?;
         let distance = |checkpoint: &TimelineSnapshot| (checkpoint.time_secs - time_secs).abs();
         let nearest = self.checkpoints.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        nearest
-            .filter(|nearest| nearest.time_secs != simulator.time_secs())
-            .map_or(Ok(()), |own| simulator.restore(own))
+        match nearest {
+            Some(nearest) if nearest.time_secs != simulator.time_secs() => simulator.restore(nearest),
+            _ => Ok(()),
+        }
     }
 
     fn add(&mut self, simulator: &mut Simulator, least_gap_secs: f64) -> Result<()> {
@@ -76,15 +81,21 @@ impl Timeline {
         Ok(())
     }
 
-    /// The first and the last stay. If there is no room even for those, it keeps none from then on.
+    /// Drops every other checkpoint, but keeps the first and the last. If there is no room even for those two, the
+    /// timeline keeps no checkpoints from then on.
     fn thin_out(&mut self) {
-        let (count, span_secs) = match &self.checkpoints[..] {
-            [first, _, .., last] => (self.checkpoints.len(), last.time_secs - first.time_secs),
-            _ => return (self.checkpoints, self.interval_secs) = (Vec::new(), f64::INFINITY),
+        let [first, _, .., last] = &self.checkpoints[..] else {
+            self.checkpoints = Vec::new();
+            self.interval_secs = f64::INFINITY;
+            return;
         };
-        let numbered = self.checkpoints.drain(..).enumerate();
-        let kept = numbered.filter(|(index, _)| index % 2 == 0 || index + 1 == count).map(|(_, own)| own).collect();
-        self.checkpoints = kept;
+        let span_secs = last.time_secs - first.time_secs;
+        let count = self.checkpoints.len();
+        for (index, checkpoint) in std::mem::take(&mut self.checkpoints).into_iter().enumerate() {
+            if index % 2 == 0 || index + 1 == count {
+                self.checkpoints.push(checkpoint);
+            }
+        }
         self.interval_secs = span_secs / (self.checkpoints.len() - 1) as f64;
     }
 }

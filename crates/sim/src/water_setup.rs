@@ -20,11 +20,11 @@ pub struct WaterPlan {
 #[derive(Clone)]
 pub struct WaterSetup {
     pub(crate) bed: Keyed<Bed>,
-    /// On the bed's grid.
+    /// The land, on the bed's grid.
     pub(crate) land: Land,
     pub(crate) kernels: Keyed<Arc<WaterKernels>>,
     pub(crate) scene: Arc<Scene>,
-    /// Of the scene, as `Session::revision` counts.
+    /// The scene's revision, as `Session::revision` counts it.
     pub(crate) revision: u64,
 }
 
@@ -39,11 +39,15 @@ impl WaterPlan {
         }
         let settings = planner.scene().each::<Simulation>().next();
         let of_strata = planner.scene().single::<Strata>().map(|_| HARDNESS);
-        let hardness = settings.map_or(Ok(of_strata), |(entity, _)| planner.hardness_in::<Simulation>(entity))?;
+        let hardness = match settings {
+            Some((entity, _)) => planner.hardness_in::<Simulation>(entity)?,
+            None => of_strata,
+        };
         Ok(Self { kernels: planner.loader.engine(WaterKernels::SHADERS, WaterKernels::new)?, hardness })
     }
 
-    /// `land` is that of `fields`, or the same with strokes that the stack has yet to build. Hardness comes from `fields`.
+    /// Joins the plan to the finished land. `land` is the land of `fields`, perhaps with strokes that the stack has yet
+    /// to build. Hardness comes from `fields`.
     pub fn setup(
         &self,
         (evaluator, memo): (&mut Evaluator, &mut Memo),
@@ -73,12 +77,12 @@ impl WaterSetup {
         (self.bed.key, self.revision) == (other.bed.key, other.revision) && self.shares_kernels(other)
     }
 
-    /// Whether water that began under `older` can go on under this.
+    /// Whether water that began under `older` can go on under this setup.
     pub(crate) fn can_continue(&self, older: &Self) -> bool {
         self.bed.lattice == older.bed.lattice && self.shares_kernels(older)
     }
 
-    /// Their keys would not tell the kernels of a lost device from those of its replacement.
+    /// Compares the kernels by address, since keys would not tell a lost device's kernels from its replacement's.
     fn shares_kernels(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.kernels, &other.kernels)
     }

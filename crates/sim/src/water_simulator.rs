@@ -12,7 +12,7 @@ use talweg_graph::FieldSet;
 
 use crate::{Runtime, WaterSetup};
 
-/// The water at one time, with all that it moves, ready to draw.
+/// The water at one time, with everything that the water moves, ready to draw.
 #[derive(Clone)]
 pub struct WaterFrame {
     pub key: Key,
@@ -61,14 +61,17 @@ impl WaterSimulator {
             wind_travel_meters: DVec2::ZERO,
         };
         simulator.water.set_floaters(simulator.runtime.launches.clone())?;
-        simulator.track_floaters().map(|()| simulator)
+        simulator.track_floaters()?;
+        Ok(simulator)
     }
 
-    /// Takes in a changed scene without draining the water. It starts again only on another grid, or if it has not begun.
+    /// Takes in a changed scene without draining the water. The water restarts only if its grid or kernels have
+    /// changed, or if it has not begun.
     pub fn follow(&mut self, newer: &WaterSetup) -> Result<(), GpuError> {
         let older = &self.water_setup;
         if self.ticks == 0 || !newer.can_continue(older) {
-            return Self::new(&self.gpu, newer).map(|fresh| *self = fresh);
+            *self = Self::new(&self.gpu, newer)?;
+            return Ok(());
         }
         if newer.bed.key != older.bed.key {
             self.water.set_bed(newer.bed.value.clone())?;
@@ -77,7 +80,8 @@ impl WaterSimulator {
             self.runtime = Runtime::spawn(&newer.scene);
             self.water.set_floaters(self.runtime.launches.clone())?;
         }
-        (self.settings, self.water_setup) = (newer.scene.simulation().unwrap_or_default(), newer.clone());
+        self.settings = newer.scene.simulation().unwrap_or_default();
+        self.water_setup = newer.clone();
         self.track_floaters()
     }
 
@@ -87,9 +91,11 @@ impl WaterSimulator {
     }
 
     pub(crate) fn restore(&mut self, saved: &SavedWater) -> Result<(), GpuError> {
-        (self.ticks, self.time_secs, self.wind_travel_meters) =
-            (saved.ticks, saved.time_secs, saved.wind_travel_meters);
-        self.water.restore(&saved.water).and_then(|()| self.track_floaters())
+        self.ticks = saved.ticks;
+        self.time_secs = saved.time_secs;
+        self.wind_travel_meters = saved.wind_travel_meters;
+        self.water.restore(&saved.water)?;
+        self.track_floaters()
     }
 
     fn track_floaters(&mut self) -> Result<(), GpuError> {
@@ -100,7 +106,7 @@ impl WaterSimulator {
         self.time_secs
     }
 
-    /// As the scene spells it, so that ten steps of 0.1 are a second.
+    /// The length of a tick, as the decimal that the scene spells, so that ten steps of 0.1 are a second.
     pub fn step_secs(&self) -> f64 {
         talweg_core::Value::decimal(self.settings.step_secs)
     }
@@ -138,9 +144,9 @@ impl WaterSimulator {
         })
     }
 
-    /// `kept` is carving that has already become part of the scene.
+    /// Reads the water back from the GPU. `kept` is carving to leave out, because it is already part of the scene.
     pub fn outcome(&self, kept: Option<&Shifts>) -> Result<WaterOutcome, GpuError> {
-        let shifts = (self.ticks > 0).then(|| self.water.shifts()).transpose()?;
+        let shifts = if self.ticks > 0 { Some(self.water.shifts()?) } else { None };
         Ok(WaterOutcome {
             depths_meters: Arc::new(self.water.depths()?),
             shifts_meters: shifts.map(|shifts| Arc::new(shifts.meters_since(kept))),
@@ -148,7 +154,7 @@ impl WaterSimulator {
     }
 }
 
-/// What running water has come to, in main memory.
+/// The result of running the water, in main memory.
 #[derive(Clone)]
 pub struct WaterOutcome {
     depths_meters: Arc<Grid>,
@@ -161,20 +167,22 @@ impl WaterOutcome {
         self.shifts_meters.is_some()
     }
 
-    /// `fields`, on any grid, as the water has left them. Their `lake` is the water's depths, and `flow` is left to be
-    /// routed again.
+    /// `fields`, on any grid, as the water has left them. `lake` becomes the water's depths, and `flow` is dropped
+    /// so that it is routed again.
     pub fn on(&self, fields: &FieldSet) -> FieldSet {
         let dims = fields.domain.dims();
         let depths = self.depths_meters.fitted_to(dims);
         let Some(shifts) = &self.shifts_meters else { return fields.clone().with(LAKE, depths) };
         let shifts = shifts.fitted_to(dims);
         let changes: [fn(f32) -> f32; 3] = [|shift| shift, |shift| (-shift).max(0.0), |shift| shift.max(0.0)];
-        let unrouted = fields.only(|id| *id != FLOW);
-        let outcome = [HEIGHT, WEAR, DEPOSIT].into_iter().zip(changes).fold(unrouted, |outcome, (id, change)| {
+        let mut outcome = fields.only(|id| *id != FLOW);
+        for (id, change) in [HEIGHT, WEAR, DEPOSIT].into_iter().zip(changes) {
             let mut sum = shifts.map(change);
-            fields.get(&id).into_iter().for_each(|grid| sum.merge(grid, |change, value| value + change));
-            outcome.with(id, Arc::new(sum))
-        });
+            if let Some(grid) = fields.get(&id) {
+                sum.merge(grid, |change, value| value + change);
+            }
+            outcome = outcome.with(id, Arc::new(sum));
+        }
         let cuts = shifts.map(|shift| (-shift).max(0.0));
         outcome.with_covers_cut(cuts).with(LAKE, depths)
     }

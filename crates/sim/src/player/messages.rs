@@ -1,4 +1,4 @@
-//! What a player is told, and what it tells.
+//! The commands that a player takes, and the state that it publishes.
 
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
@@ -12,20 +12,20 @@ use crate::{Changes, SimulationFrame, SimulationSetup};
 
 pub enum PlayerCommand {
     Follow(Box<SimulationSetup>),
-    /// Seconds of the scene for each real one. 0 pauses.
+    /// Sets the speed, in seconds of the scene for each real second. 0 pauses.
     Pace(f32),
     Step,
     Reset,
-    /// To the checkpoint that is nearest to this time.
+    /// Goes to the checkpoint that is nearest to this time.
     Seek(f32),
     Paint(FieldId, Box<Stroke>),
-    /// Whether frames are to have the water's depths as a grid.
+    /// Sets whether frames include the water's depths as a grid.
     ReadDepths(bool),
     /// Sends the run as it stands, for an export, and plays on.
     Capture(Sender<SimulationFrame>),
     /// Pauses, and sends how far the land has moved since the last `CarvingKept`.
     KeepCarving(Sender<Changes>),
-    /// What `KeepCarving` sent is part of the scene from this revision on, as a heightmap of this file.
+    /// Reports that what `KeepCarving` sent is part of the scene from `revision` on, as a heightmap that reads `file`.
     CarvingKept {
         revision: u64,
         file: String,
@@ -35,11 +35,11 @@ pub enum PlayerCommand {
 #[derive(Clone, Default)]
 pub struct Playback {
     pub frame: SimulationFrame,
-    /// At each of some times, the last being now.
+    /// The history of the water's budget, as pairs of time in seconds and budget. The last pair is for now.
     pub budgets: Vec<(f64, Budget)>,
     pub totals: Arc<Totals>,
     /// The times that `Seek` can go to, besides now.
     pub checkpoints_secs: Vec<f32>,
-    /// The device has failed it, and it starts afresh at the next command.
+    /// The device error that ended the run, if any. The player starts afresh at the next command.
     pub failure: Option<Arc<BuildError>>,
 }

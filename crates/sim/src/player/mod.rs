@@ -16,49 +16,51 @@ use talweg_graph::{Context, Result};
 
 use crate::SimulationSetup;
 
-/// How often it looks at the wall clock, once it has caught up.
+/// How often the player looks at the wall clock, once it has caught up.
 const POLL_INTERVAL: Duration = Duration::from_millis(4);
 
-/// The most turns from one frame to the next, at a speed that the device cannot keep up with.
-const MAX_TURNS_A_FRAME: f32 = 6.0;
+/// The most time slices from one frame to the next, at a speed that the device cannot keep up with.
+const MAX_SLICES_PER_FRAME: f32 = 6.0;
 
-/// What has not been looked at yet.
-type Unseen = Mutex<Option<Playback>>;
+/// The newest `Playback`, until `Player::latest` takes it.
+type Mailbox = Mutex<Option<Playback>>;
 
 pub struct Player {
     commands: Option<Sender<PlayerCommand>>,
-    unseen: Arc<Unseen>,
+    mailbox: Arc<Mailbox>,
     cancel: CancelFlag,
     thread: Option<JoinHandle<()>>,
 }
 
-fn lock(unseen: &Unseen) -> MutexGuard<'_, Option<Playback>> {
-    unseen.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(mailbox: &Mailbox) -> MutexGuard<'_, Option<Playback>> {
+    mailbox.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Player {
-    /// It starts paused. `wake` is called, on its thread, whenever `latest` has something new.
+    /// Starts the player, paused. `wake` is called on the player's thread whenever `latest` has something new.
     pub fn start(gpu: &Gpu, setup: SimulationSetup, wake: impl Fn() + Send + 'static) -> Self {
         let (commands, inbox) = mpsc::channel();
-        let unseen = Arc::<Unseen>::default();
+        let mailbox = Arc::<Mailbox>::default();
         let cancel = CancelFlag::default();
         let gpu = gpu.clone();
-        let outbox = Arc::clone(&unseen);
+        let outbox = Arc::clone(&mailbox);
         let flag = cancel.clone();
         let thread = std::thread::spawn(move || {
             let context = Context { gpu: &gpu, cancel: &flag, progress: &|_, _| {} };
-            PlayerThread { context, setup, reads_depths: false, commands: inbox, unseen: &outbox, wake: &wake }.run();
+            PlayerThread { context, setup, reads_depths: false, commands: inbox, mailbox: &outbox, wake: &wake }.run();
         });
-        Self { commands: Some(commands), unseen, cancel, thread: Some(thread) }
+        Self { commands: Some(commands), mailbox, cancel, thread: Some(thread) }
     }
 
     pub fn send(&self, command: PlayerCommand) {
-        _ = self.commands.as_ref().map(|commands| commands.send(command));
+        if let Some(commands) = &self.commands {
+            _ = commands.send(command);
+        }
     }
 
     /// What has happened since the last call, if anything has.
     pub fn latest(&self) -> Option<Playback> {
-        lock(&self.unseen).take()
+        lock(&self.mailbox).take()
     }
 }
 
@@ -66,22 +68,24 @@ impl Drop for Player {
     fn drop(&mut self) {
         self.commands = None;
         self.cancel.cancel();
-        _ = self.thread.take().map(JoinHandle::join);
+        if let Some(thread) = self.thread.take() {
+            _ = thread.join();
+        }
     }
 }
 
 struct PlayerThread<'a> {
     context: Context<'a>,
-    /// The newest that it has been given.
+    /// The newest setup that the thread has been given.
     setup: SimulationSetup,
     reads_depths: bool,
     commands: Receiver<PlayerCommand>,
-    unseen: &'a Unseen,
+    mailbox: &'a Mailbox,
     wake: &'a dyn Fn(),
 }
 
 impl PlayerThread<'_> {
-    /// Runs until the player is dropped. After an error, nothing on the device can be trusted, so all of it is made anew.
+    /// Runs until the player is dropped. After an error, nothing on the device can be trusted, so the run is rebuilt.
     fn run(mut self) {
         let mut first = None;
         while let Err(failure) = self.play(first.take()) {
@@ -96,27 +100,27 @@ impl PlayerThread<'_> {
     }
 
     fn publish(&self, playback: Playback) {
-        *lock(self.unseen) = Some(playback);
+        *lock(self.mailbox) = Some(playback);
         (self.wake)();
     }
 
     fn play(&mut self, first: Option<PlayerCommand>) -> Result<()> {
         // A software adapter draws and simulates by turns, and a frame is worth many steps.
-        let turn = Duration::from_millis(if self.context.gpu.is_software() { 300 } else { 12 });
+        let time_slice = Duration::from_millis(if self.context.gpu.is_software() { 300 } else { 12 });
         let mut playback_loop = PlaybackLoop::new(self.context, &self.setup)?;
         let mut is_stale = true;
-        [PlayerCommand::ReadDepths(self.reads_depths)]
-            .into_iter()
-            .chain(first)
-            .try_for_each(|command| playback_loop.apply_command(command))?;
+        playback_loop.apply_command(PlayerCommand::ReadDepths(self.reads_depths))?;
+        if let Some(command) = first {
+            playback_loop.apply_command(command)?;
+        }
         let mut published_at = Instant::now();
         loop {
-            is_stale |= playback_loop.catch_up(turn)?;
+            is_stale |= playback_loop.catch_up(time_slice)?;
             // Whoever asks for a high speed wants the end sooner, so the time that frames would take goes to steps.
-            let turns_a_frame = playback_loop.pace.sqrt().floor().clamp(1.0, MAX_TURNS_A_FRAME);
-            let is_skipped = playback_loop.is_behind && published_at.elapsed() < turn.mul_f32(turns_a_frame);
+            let slices_per_frame = playback_loop.pace.sqrt().floor().clamp(1.0, MAX_SLICES_PER_FRAME);
+            let is_skipped = playback_loop.is_behind && published_at.elapsed() < time_slice.mul_f32(slices_per_frame);
             // While playing, a frame that nobody has looked at yet is not worth replacing.
-            if is_stale && (!playback_loop.is_running() || (!is_skipped && lock(self.unseen).is_none())) {
+            if is_stale && (!playback_loop.is_running() || (!is_skipped && lock(self.mailbox).is_none())) {
                 self.publish(playback_loop.playback()?);
                 published_at = Instant::now();
                 is_stale = false;
@@ -130,7 +134,7 @@ impl PlayerThread<'_> {
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
                 first => first.ok(),
             };
-            // A brush may send them faster than they are carried out, so those that come meanwhile wait for a frame.
+            // A brush may send commands faster than they are carried out, so later arrivals wait until after a frame.
             let queue: Vec<_> = first.into_iter().chain(self.commands.try_iter()).collect();
             let mut queue = queue.into_iter().peekable();
             while let Some(command) = queue.next() {

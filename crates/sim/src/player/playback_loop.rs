@@ -15,8 +15,8 @@ use crate::{Changes, SimulationFrame, SimulationSetup, Simulator, TIMELINE_BUDGE
 
 /// The budget's history is thinned out to stay under this length.
 const MAX_RECORDS: usize = 2048;
-/// A machine that falls further behind than this lets the clock run slow, and does not try to catch up.
-const MAX_ARREARS_SECS: f64 = 0.5;
+/// The most lag that the player tries to catch up on. A machine that falls further behind lets the clock run slow.
+const MAX_LAG_SECS: f64 = 0.5;
 
 struct KeptCarving {
     revision: u64,
@@ -29,22 +29,25 @@ pub struct PlaybackLoop<'a> {
     pub simulator: Simulator,
     timeline: Timeline,
     pub pace: f32,
-    /// When the wall clock was last read, and how far the simulator was behind it then, in the scene's seconds.
-    arrears: (Instant, f64),
-    /// Whether the last turn ended before it had caught up.
+    /// When the wall clock was last read.
+    clock_read_at: Instant,
+    /// How far the simulator was behind the wall clock at `clock_read_at`, in the scene's seconds.
+    lag_secs: f64,
+    /// Whether the last time slice ended before the simulator had caught up.
     pub is_behind: bool,
-    /// Whether there has been a frame or a command since the timeline was last offered a checkpoint. Each is read back
-    /// whole, so frames that are skipped have none.
+    /// Whether there has been a frame or a command since the timeline was last offered a checkpoint. A checkpoint is
+    /// read back whole, so skipped frames get none.
     may_record: bool,
-    /// It holds the clock still until something changes.
+    /// A shader's fault, which holds the clock still until something changes.
     fault: Option<Diagnostic>,
     reads_depths: bool,
     budgets: Vec<(f64, Budget)>,
     totals: Arc<Totals>,
-    /// Of the state that `totals` last had.
+    /// The key of the live state that was last added to `totals`.
     totalled: Key,
-    /// What `KeepCarving` last sent of the water's, and what is in the scene and not yet in the bed.
+    /// The water's carving, as `KeepCarving` last sent it.
     offered: Option<Shifts>,
+    /// Carving that is in the scene, but not yet in the water's bed.
     kept: Option<KeptCarving>,
 }
 
@@ -55,7 +58,8 @@ impl<'a> PlaybackLoop<'a> {
             simulator: Simulator::new(context.gpu, setup)?,
             timeline: Timeline::new(TIMELINE_BUDGET_BYTES),
             pace: 0.0,
-            arrears: (Instant::now(), 0.0),
+            clock_read_at: Instant::now(),
+            lag_secs: 0.0,
             is_behind: false,
             may_record: true,
             fault: None,
@@ -72,19 +76,21 @@ impl<'a> PlaybackLoop<'a> {
         self.pace > 0.0 && self.fault.is_none()
     }
 
-    /// Catches up with the wall clock for about `turn` at most. Returns whether there is anything new to show.
-    pub fn catch_up(&mut self, turn: Duration) -> Result<bool> {
+    /// Catches up with the wall clock for about `time_slice` at most. Returns whether there is anything to show.
+    pub fn catch_up(&mut self, time_slice: Duration) -> Result<bool> {
         if !self.is_running() {
             return Ok(false);
         }
         let pace = f64::from(self.pace);
         let before_secs = self.simulator.time_secs();
         let now = Instant::now();
-        let most_secs = pace * MAX_ARREARS_SECS + self.simulator.water.as_ref().map_or(0.0, |water| water.step_secs());
-        let goal_secs = before_secs + (self.arrears.1 + pace * (now - self.arrears.0).as_secs_f64()).min(most_secs);
-        self.run_until(goal_secs, Some(now + turn))?;
-        self.is_behind = now.elapsed() >= turn;
-        self.arrears = (now, goal_secs - self.simulator.time_secs());
+        let most_secs = pace * MAX_LAG_SECS + self.simulator.water.as_ref().map_or(0.0, |water| water.step_secs());
+        let due_secs = self.lag_secs + pace * (now - self.clock_read_at).as_secs_f64();
+        let goal_secs = before_secs + due_secs.min(most_secs);
+        self.run_until(goal_secs, Some(now + time_slice))?;
+        self.is_behind = now.elapsed() >= time_slice;
+        self.clock_read_at = now;
+        self.lag_secs = goal_secs - self.simulator.time_secs();
         Ok(self.simulator.time_secs() != before_secs || self.fault.is_some())
     }
 
@@ -114,7 +120,9 @@ impl<'a> PlaybackLoop<'a> {
         self.hold_on_fault(read)?;
         let frame = self.simulator.frame(self.reads_depths)?;
         let now_secs = self.simulator.time_secs();
-        if std::mem::replace(&mut self.totalled, frame.live.key()) != self.totalled {
+        let live_key = frame.live.key();
+        if live_key != self.totalled {
+            self.totalled = live_key;
             frame.live.add_to_totals(Arc::make_mut(&mut self.totals), now_secs);
         }
         let earlier = self.budgets.iter().copied().filter(|(secs, _)| *secs < now_secs);
@@ -132,7 +140,8 @@ impl<'a> PlaybackLoop<'a> {
         self.may_record = true;
         let outcome = self.try_command(command);
         if !was_running {
-            self.arrears = (Instant::now(), 0.0);
+            self.clock_read_at = Instant::now();
+            self.lag_secs = 0.0;
         }
         if self.simulator.time_secs() == 0.0 {
             self.kept = None;
@@ -166,12 +175,15 @@ impl<'a> PlaybackLoop<'a> {
             PlayerCommand::Capture(reply) => _ = reply.send(self.capture()?),
             PlayerCommand::KeepCarving(reply) => {
                 self.pace = 0.0;
-                self.changes()?.into_iter().for_each(|changes| _ = reply.send(changes));
+                if let Some(changes) = self.changes()? {
+                    _ = reply.send(changes);
+                }
             }
             PlayerCommand::CarvingKept { revision, file } => {
-                self.kept =
-                    self.offered.take().map(|shifts| KeptCarving { revision, file, shifts }).or(self.kept.take());
-                // Going back would bring back what is now in the land.
+                if let Some(shifts) = self.offered.take() {
+                    self.kept = Some(KeptCarving { revision, file, shifts });
+                }
+                // An earlier checkpoint would bring back carving that is now in the land.
                 self.timeline.clear();
             }
         }
@@ -179,8 +191,10 @@ impl<'a> PlaybackLoop<'a> {
     }
 
     fn follow(&mut self, setup: &SimulationSetup) -> Result<()> {
-        if let Some((simulator, newer)) = self.simulator.water.as_mut().zip(setup.water.as_ref()) {
-            // If its layer is undone before it has been built, the water keeps the carving.
+        if let Some(simulator) = &mut self.simulator.water
+            && let Some(newer) = &setup.water
+        {
+            // If the kept carving's layer is undone before the layer is built, the water keeps the carving.
             let has_layer = |file: &String| newer.scene.all::<Heightmap>().iter().any(|layer| layer.file == *file);
             self.kept.take_if(|kept| newer.revision >= kept.revision && !has_layer(&kept.file));
             let is_new_bed = newer.bed.key != simulator.water_setup.bed.key;
@@ -192,9 +206,10 @@ impl<'a> PlaybackLoop<'a> {
         self.fault = None;
         if !self.simulator.follow(setup)? {
             self.timeline.clear();
-            (self.totals, self.offered) = (Arc::default(), None);
+            self.totals = Arc::default();
+            self.offered = None;
         }
-        // What starts at 0 has been made anew. A run that has been scrubbed back to there is still on the timeline.
+        // The state at time 0 has been rebuilt. A run that was scrubbed back to 0 is still on the timeline.
         if self.simulator.time_secs() == 0.0 {
             self.timeline.replace_start(&mut self.simulator)?;
         }
@@ -210,7 +225,7 @@ impl<'a> PlaybackLoop<'a> {
         Ok(SimulationFrame { time_secs, water_outcome, live: self.simulator.live_state()?, ..Default::default() })
     }
 
-    /// `None` if nothing here moves the land.
+    /// What the run has done to the land. `None` if nothing in the simulation moves the land.
     fn changes(&mut self) -> Result<Option<Changes>> {
         let live = self.simulator.live_state()?;
         let water = self.simulator.water.as_ref();
@@ -219,7 +234,7 @@ impl<'a> PlaybackLoop<'a> {
         let shown = live
             .moved_domain()
             .zip(self.simulator.setup().live.as_ref())
-            .map(|(own, setup)| own.on_grid(setup.land_dims));
+            .map(|(domain, setup)| domain.on_grid(setup.land_dims));
         let of_water = water.map(|simulator| simulator.water_setup.land.domain());
         let domains = [live.moved_domain(), shown, of_water].into_iter().flatten();
         let Some(domain) = domains.max_by_key(|domain| domain.dims().samples()) else { return Ok(None) };

@@ -9,16 +9,16 @@ use talweg_core::components::{Agents, Floater, Model, RainCloud};
 use talweg_core::{Appearance, Bits, Instances, Key, ModelId, Mount, Pose, Poses, Srgb};
 use talweg_fields::Land;
 
-use crate::components::{Afloat, Place, Rides};
+use crate::components::{Afloat, MountedOn, Place};
 
-/// How far a camera with no `distance` stands from what it rides, in that thing's sizes.
+/// How far a camera with no `distance` stands from its mount, in multiples of the mount's size.
 const SIZES_TO_CAMERA: f32 = 6.0;
 
 pub fn appearance_afloat(floater: &Floater, model: Option<&Model>) -> Appearance {
-    model.map_or_else(
-        || Appearance::plain(ModelId::Hull(floater.hull), floater.size_meters, floater.colour),
-        Appearance::of_model,
-    )
+    match model {
+        Some(model) => Appearance::of_model(model),
+        None => Appearance::plain(ModelId::Hull(floater.hull), floater.size_meters, floater.colour),
+    }
 }
 
 pub fn floaters(world: &World, _: &Land) -> Vec<Instances> {
@@ -36,8 +36,8 @@ pub fn floaters(world: &World, _: &Land) -> Vec<Instances> {
 pub fn rain_clouds(world: &World, land: &Land) -> Vec<Instances> {
     let highest_meters = LazyCell::new(|| land.heights.range().1);
     let posed = |(cloud, place): (&RainCloud, &Place)| {
-        // Any heading will do, so long as clouds differ.
         let height_meters = *highest_meters + cloud.clearance_meters;
+        // Any heading will do, so long as clouds differ.
         let heading_radians = cloud.radius_meters;
         let pose = Pose { height_meters, heading_radians, ..place.pose_on(land) };
         (Appearance::plain(ModelId::RainCloud, cloud.radius_meters, Srgb::WHITE), pose)
@@ -59,7 +59,7 @@ fn batched(copies: impl Iterator<Item = (Appearance, Pose)>) -> Vec<Instances> {
 }
 
 pub fn camera_mount(world: &World, land: &Land) -> Option<Mount> {
-    let mount = world.query::<&Rides>().iter().next()?.0;
+    let mount = world.query::<&MountedOn>().iter().next()?.0;
     let mut query = world.query_one::<(&Place, Option<&Model>, Option<&Floater>)>(mount);
     let (place, model, floater) = query.get().ok()?;
     let size_meters = model.map(|model| model.size_meters).or(floater.map(|floater| floater.size_meters));

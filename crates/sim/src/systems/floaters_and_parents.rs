@@ -21,8 +21,8 @@ pub fn follow_parents(world: &mut World, _: &mut Tick) {
     children.sort_by_key(|(_, carried)| carried.ancestor_count);
     let mut places = world.view_mut::<&mut Place>();
     for (child, Carried { parent, offset_meters, .. }) in children {
-        if let [Some(own), Some(parent)] = places.get_disjoint_mut([child, parent]) {
-            *own = Place { transform: parent.transform.moved_by(offset_meters), ..*parent };
+        if let [Some(place), Some(parent)] = places.get_disjoint_mut([child, parent]) {
+            *place = Place { transform: parent.transform.moved_by(offset_meters), ..*parent };
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Systems: plain functions over queries of the runtime world, called in the order below.
 //!
-//! They may run more than once for a moment, so each works from the `Tick`, and adds nothing up from run to run.
+//! A system may run more than once for the same moment, so it works from the `Tick` and accumulates nothing.
 
 mod drawing;
 mod floaters_and_parents;
@@ -14,7 +14,8 @@ pub use routes::route_of;
 use talweg_core::{Instances, Tick};
 use talweg_fields::Land;
 
-/// Whatever moves by itself does so before its children follow, and water is poured once all are in place.
+/// The systems of one tick, in order. Whatever moves by itself does so before its children follow, and water is poured
+/// once everything is in place.
 pub const EACH_TICK: &[fn(&mut World, &mut Tick)] = &[
     weather::blow_wind,
     weather::move_sun,

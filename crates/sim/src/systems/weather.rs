@@ -7,7 +7,7 @@ use talweg_core::components::{Daylight, Floater, RainCloud, Sun, Wind};
 
 use crate::components::{Carried, Origin, Place};
 
-/// Below this the sky is as dark as it gets.
+/// The sun's lowest elevation. By then the sky is as dark as it gets.
 const LOWEST_SUN_DEGREES: f32 = -10.0;
 
 pub fn blow_wind(world: &mut World, tick: &mut Tick) {
@@ -33,7 +33,7 @@ pub fn move_sun(world: &mut World, tick: &mut Tick) {
     }
 }
 
-/// A cloud that has wholly left one side of the terrain comes in at the other.
+/// Moves rain clouds with the wind. A cloud that has wholly left one side of the terrain comes in at the other.
 pub fn drift_rain_clouds(world: &mut World, tick: &mut Tick) {
     let clouds = world.query_mut::<(&RainCloud, &Origin, &mut Place)>().without::<&Carried>().without::<&Floater>();
     for (cloud, origin, place) in clouds {
