@@ -38,7 +38,7 @@ impl ProcessState {
         Poses::Styled(self.agents().zip(&self.moves).map(pose).collect())
     }
 
-    /// One agent a line, written as they come, since there can be millions.
+    /// Writes the agents as JSON, one to a line. The text is streamed, since there can be millions of agents.
     pub fn write_agents(&self, file: &mut impl Write) -> io::Result<()> {
         let comma_before = |index: usize| if index == 0 { "" } else { ", " };
         write!(file, r#"{{"agents": ["#)?;

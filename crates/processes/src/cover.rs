@@ -1,10 +1,11 @@
 //! Laying a solver's snow, ice or sand on land that is finer than its own grid.
 //!
-//! The solver never saw that land's small bumps. Its cuts wear them away, and its cover buries them, each as far as it is deep.
+//! The solver never saw that land's small bumps. Its cuts wear them away and its cover buries them, by no more than
+//! the depth of the cut or the cover.
 
 use talweg_fields::{Domain, FieldId, Grid, Interpolation, Region, SNOW, ease};
 
-/// Snow thins out between these slopes, 50° and 60°, which may be too short for the solver to have seen.
+/// Snow thins out between these gradients, 50° and 60°. Such slopes may be too short for the solver's grid to show.
 const SLIDING_SLOPES: (f32, f32) = (1.19, 1.73);
 
 pub struct Covered {
@@ -13,8 +14,9 @@ pub struct Covered {
     pub depths: Vec<(FieldId, Grid)>,
 }
 
-/// `before`, `after` and the depths are on the solver's grid, and the result is on that of `land`.
-pub fn lay_on(land: &Grid, domain: &Domain, (before, after): (&Grid, &Grid), depths: Vec<(FieldId, Grid)>) -> Covered {
+/// Fits a solver's cuts and covers to `land`. `before`, `after` and `depths` are on the solver's grid, and the result
+/// is on the grid of `land`.
+pub fn lay_on(land: &Grid, domain: &Domain, before: &Grid, after: &Grid, depths: Vec<(FieldId, Grid)>) -> Covered {
     let mut rise = after.clone();
     for taken in [before].into_iter().chain(depths.iter().map(|(_, depths)| depths)) {
         rise.merge(taken, |rise, taken| rise - taken);

@@ -1,8 +1,9 @@
 //! What went wrong in a dispatch, from the two words that it leaves in `faults`.
 //!
-//! The first is of a number that is not finite: 32 times the index of the sample or agent, plus which number it is. Those of
-//! a `Trace` start at 16. The second is of a look past `reach`, as two biased halves, or of the index of a sum that has
-//! grown too large. Both are complemented, so that 0 is no fault and the lowest index wins whatever the order of threads.
+//! The first word reports a number that is not finite: 32 times the index of the sample or agent, plus the index of the
+//! number. The numbers of a `Trace` start at 16. The second word reports either a look past `reach`, as two biased
+//! halves, or the index of a sum that has grown too large. Both words are complemented, so that 0 is no fault and the
+//! lowest index wins whatever the order of threads.
 
 use talweg_core::Diagnostic;
 use talweg_fields::Lattice;
@@ -12,14 +13,10 @@ use crate::plan::ProcessPlan;
 const FIRST_OF_TRACE: usize = 16;
 const OFFSET_BIAS: i32 = 32768;
 
-/// `function` is an index into `ProcessLayout::functions`, and 0 is the one that comes before any step.
-pub fn explain(
-    plan: &ProcessPlan,
-    map: Lattice,
-    (function, step): (usize, u64),
-    words: [u32; 2],
-) -> Option<Diagnostic> {
-    let [unsound, other] = words.map(|word| (word != 0).then_some(!word as usize));
+/// The diagnostic for a dispatch's fault words, if they hold a fault. `function` is an index into
+/// `ProcessLayout::functions`, where 0 is the function that runs before any step.
+pub fn explain(plan: &ProcessPlan, map: Lattice, function: usize, step: u64, words: [u32; 2]) -> Option<Diagnostic> {
+    let [not_finite, other] = words.map(|word| (word != 0).then_some(!word as usize));
     let shader = &plan.kernel.shader;
     let layout = plan.layout();
     let when = if function == 0 { "at the start".to_owned() } else { format!("in step {step}") };
@@ -30,7 +27,7 @@ pub fn explain(
         let row = sample / map.dims.columns;
         format!("at x = {:.2} m, z = {:.2} m (column {column}, row {row})", meters.x, meters.y)
     };
-    Some(match (other, unsound) {
+    Some(match (other, not_finite) {
         (Some(code), _) if layout.is_solver => {
             let [dx, dy] = [code >> 16, code & 0xffff].map(|half| half as i32 - OFFSET_BIAS);
             let message = format!(

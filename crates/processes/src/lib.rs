@@ -10,7 +10,6 @@ mod nature;
 mod operator;
 mod plan;
 mod runner;
-
 mod state;
 
 pub use live::{LivePlan, LiveProcesses, LiveSetup, LiveState, Totals, WaterMaps};

@@ -10,26 +10,26 @@ use crate::plan::ProcessPlan;
 
 const DAY_SECS: f32 = 86_400.0;
 const YEAR_SECS: f32 = 365.25 * DAY_SECS;
-/// As `nature/glacier.wgsl` has it: a smaller terrain is taken for a model of one this wide.
-const LEAST_GLACIER_METERS: f32 = 8000.0;
-/// A step is this long for each metre of a cell, in which ice may go 0.4 of a cell.
+/// A smaller terrain is treated as a scale model of one this wide. The value must match `nature/glacier.wgsl`.
+const MIN_GLACIER_METERS: f32 = 8000.0;
+/// The length of a glacier's step for each metre of a cell's width. In one step, ice may move 0.4 of a cell.
 const GLACIER_YEARS_A_METER: f32 = 0.003;
-/// However large the cells are, so that the ice keeps up with its slope.
-const LEAST_GLACIER_STEPS: f32 = 1000.0;
-/// As `nature/dunes.wgsl` has it. Each storm ends in a calm, in which slip faces settle.
+/// A glacier takes at least this many steps however large its cells are, so that the ice keeps up with its slope.
+const MIN_GLACIER_STEPS: f32 = 1000.0;
+/// The steps in one storm, which must match `nature/dunes.wgsl`. Each storm ends in a calm, in which slip faces settle.
 const STORM_STEPS: f32 = 48.0;
 
-struct Run {
+struct Schedule {
     cells: u32,
     steps: f32,
     step_secs: f32,
-    /// Under Play.
+    /// How fast the solver runs during playback, when it is live.
     steps_a_second: f32,
     reach_samples: u32,
     border: Border,
 }
 
-impl Run {
+impl Schedule {
     fn lasting(secs: f32, step_secs: f32, cells: u32) -> Self {
         Self {
             cells,
@@ -68,24 +68,29 @@ fn size_of_terrain(planner: &Planner) -> Vec2 {
 
 operator!(Snow => |planner, entity, snow: Snow| {
     // Snow moves a cell in a step, so a finer grid needs shorter ones.
-    Run::lasting(snow.days * DAY_SECS, 5.0 * DAY_SECS * (512.0 / snow.cells as f32).min(1.0), snow.cells).plan(planner, entity)
+    let step_secs = 5.0 * DAY_SECS * (512.0 / snow.cells as f32).min(1.0);
+    Schedule::lasting(snow.days * DAY_SECS, step_secs, snow.cells).plan(planner, entity)
 });
 
 operator!(Glacier => |planner: &mut Planner, entity, glacier: Glacier| {
-    let longest_years = GLACIER_YEARS_A_METER * size_of_terrain(planner).max_element().max(LEAST_GLACIER_METERS) / glacier.cells as f32;
-    let step_years = longest_years.min(glacier.years.max(200.0) / LEAST_GLACIER_STEPS);
-    Run { steps_a_second: 100.0, ..Run::lasting(glacier.years * YEAR_SECS, step_years * YEAR_SECS, glacier.cells) }.plan(planner, entity)
+    let width_meters = size_of_terrain(planner).max_element().max(MIN_GLACIER_METERS);
+    let longest_years = GLACIER_YEARS_A_METER * width_meters / glacier.cells as f32;
+    let step_years = longest_years.min(glacier.years.max(200.0) / MIN_GLACIER_STEPS);
+    let schedule = Schedule::lasting(glacier.years * YEAR_SECS, step_years * YEAR_SECS, glacier.cells);
+    Schedule { steps_a_second: 100.0, ..schedule }.plan(planner, entity)
 });
 
 operator!(Dunes => |planner, entity, dunes: Dunes| {
     let steps = STORM_STEPS * (4.0 * dunes.age).ceil();
-    Run { steps_a_second: 24.0, border: Border::Wrap, ..Run::lasting(steps, 1.0, dunes.cells) }.plan(planner, entity)
+    let schedule = Schedule::lasting(steps, 1.0, dunes.cells);
+    Schedule { steps_a_second: 24.0, border: Border::Wrap, ..schedule }.plan(planner, entity)
 });
 
 operator!(Coast => |planner, entity, coast: Coast| {
-    Run { reach_samples: 256, ..Run::lasting(coast.years * YEAR_SECS, 50.0 * YEAR_SECS, coast.cells) }.plan(planner, entity)
+    let schedule = Schedule::lasting(coast.years * YEAR_SECS, 50.0 * YEAR_SECS, coast.cells);
+    Schedule { reach_samples: 256, ..schedule }.plan(planner, entity)
 });
 
 operator!(Vegetation => |planner, entity, vegetation: Vegetation| {
-    Run::lasting(vegetation.years * YEAR_SECS, 10.0 * YEAR_SECS, vegetation.cells).plan(planner, entity)
+    Schedule::lasting(vegetation.years * YEAR_SECS, 10.0 * YEAR_SECS, vegetation.cells).plan(planner, entity)
 });

@@ -45,7 +45,7 @@ impl Simulate {
         self.0.fields().map(|(id, ..)| id).chain(self.0.probe_id())
     }
 
-    /// The built-in fields of snow, ice and sand that it lays, if it moves the land.
+    /// The built-in fields of snow, ice and sand that the solver lays. There are none unless it moves the land.
     fn covers(&self) -> Vec<FieldId> {
         let is_laid = |id: &FieldId| COVERS.contains(id) && self.0.height_field().is_some();
         self.0.shared_fields().map(|(id, _)| id).filter(is_laid).collect()
@@ -53,13 +53,13 @@ impl Simulate {
 
     fn lay_covers(&self, state: &ProcessState, height: &Grid, domain: &Domain, fields: &mut Fields) -> Result<()> {
         let covers = self.covers();
-        let own = domain.on_grid(self.0.dims);
-        // What lay there before has been taken up by the solver, and is laid anew.
+        let process_domain = domain.on_grid(self.0.dims);
+        // The cover that lay there before has been taken up by the solver, and is laid anew.
         let bare = |fields: &mut Fields| heights_under(&covers, fields);
         let mut heights = bare(fields)?;
-        let before = fields.on(&own, bare)?;
+        let before = fields.on(&process_domain, bare)?;
         let depths = covers.iter().filter_map(|id| Some((id.clone(), Grid::clone(&*state.field(id, self.0.dims)?))));
-        let Covered { rise, depths } = cover::lay_on(&heights, domain, (&before, height), depths.collect());
+        let Covered { rise, depths } = cover::lay_on(&heights, domain, &before, height, depths.collect());
         heights.merge(&rise, |height, rise| height + rise);
         for (id, depths) in depths {
             heights.merge(&depths, |height, depth| height + depth);
@@ -96,34 +96,42 @@ impl Simulate {
 
 impl Operator for Simulate {
     fn access(&self) -> Access {
-        let reads = self.0.kernel.mapped_fields().cloned().chain([HEIGHT]).chain(self.0.senses_water().then_some(LAKE));
-        let shared = self.0.shared_fields().map(|(id, _)| id);
+        let mut reads: Vec<_> = self.0.kernel.mapped_fields().cloned().collect();
+        reads.push(HEIGHT);
+        if self.0.senses_water() {
+            reads.push(LAKE);
+        }
+        reads.extend(self.covers());
+        if self.0.is_vegetation {
+            reads.push(ROAD);
+        }
+
+        let mut writes: Vec<_> = self.grids().collect();
+        writes.extend(self.0.shared_fields().map(|(id, _)| id));
+        writes.push(self.0.state_id());
+        if self.0.height_field().is_some() {
+            writes.push(HEIGHT);
+        }
         Access {
-            writes: self
-                .grids()
-                .chain(shared)
-                .chain([self.0.state_id()])
-                .chain(self.0.height_field().map(|_| HEIGHT))
-                .collect(),
+            writes,
             updates: if self.covers().is_empty() { Vec::new() } else { vec![WEAR, DEPOSIT] },
-            globals: Vec::from_iter(self.0.senses_sea().then_some(Global::SeaLevel)),
+            globals: if self.0.senses_sea() { vec![Global::SeaLevel] } else { Vec::new() },
             regrows: self.0.is_vegetation && self.0.height_field().is_none(),
             own_bytes: self.0.peak_bytes(),
-            ..Access::reading(
-                reads.chain(self.covers()).chain(self.0.is_vegetation.then_some(ROAD)),
-                Reach::OwnGrid(self.0.dims),
-            )
+            ..Access::reading(reads, Reach::OwnGrid(self.0.dims))
         }
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
-        let own = domain.on_grid(self.0.dims);
-        let state = fields.checkpoint(0, |fields| fields.on(&own, |fields| self.run_steps(own, fields, job)))?;
+        let process_domain = domain.on_grid(self.0.dims);
+        let state = fields
+            .checkpoint(0, |fields| fields.on(&process_domain, |fields| self.run_steps(process_domain, fields, job)))?;
         let shared = self.0.shared_fields().map(|(id, _)| id).filter(|id| !self.covers().contains(id));
         for id in self.grids().chain(shared) {
-            let Some(mut grid) = fields.wants(&id).then(|| state.field_on(&id, domain.region())).flatten() else {
+            if !fields.wants(&id) {
                 continue;
-            };
+            }
+            let Some(mut grid) = state.field_on(&id, domain.region()) else { continue };
             // A road is narrower than the cells that plants grow on.
             if self.0.is_vegetation
                 && [CANOPY, TURF].contains(&id)
@@ -137,7 +145,7 @@ impl Operator for Simulate {
             Some(height) if !self.covers().is_empty() => self.lay_covers(&state, &height, domain, fields)?,
             Some(height) => {
                 let before = self.0.layout().is_solver.then_some(&*state.surroundings.below);
-                let land = moved_land((&*fields.read(&HEIGHT)?, domain.region()), (before, &height));
+                let land = moved_land(&*fields.read(&HEIGHT)?, domain.region(), before, &height);
                 fields.write(HEIGHT, land);
             }
             None => {}

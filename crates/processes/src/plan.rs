@@ -10,13 +10,13 @@ use talweg_gpu::{Binding, Gpu};
 use talweg_graph::Planner;
 use talweg_shader::{Number, Part, ProcessLayout, UserShader};
 
-/// A fault's code has room for the index of so many samples.
+/// The largest grid whose sample indices fit in a fault's code.
 const MAX_SAMPLES_A_SIDE: usize = 8193;
 
-/// Those of `contract/process.wgsl`, and then those of the role's own contract.
+/// The bindings of `contract/process.wgsl`, and then those of the role's own contract.
 pub fn bindings(layout: &ProcessLayout) -> Vec<Binding> {
-    let own: &[_] = if layout.is_solver { &[Binding::Input, Binding::Storage] } else { &[Binding::Storage; 4] };
-    [&[Binding::Uniform, Binding::Storage, Binding::Storage, Binding::UnfilteredTexture], own].concat()
+    let of_role: &[_] = if layout.is_solver { &[Binding::Input, Binding::Storage] } else { &[Binding::Storage; 4] };
+    [&[Binding::Uniform, Binding::Storage, Binding::Storage, Binding::UnfilteredTexture], of_role].concat()
 }
 
 fn layout_of(shader: &UserShader) -> &ProcessLayout {
@@ -25,9 +25,9 @@ fn layout_of(shader: &UserShader) -> &ProcessLayout {
 
 #[derive(Clone, Hash)]
 pub struct Pipelines {
-    /// One for each of `ProcessLayout::functions`.
+    /// A pipeline for each of `ProcessLayout::functions`.
     pub functions: Vec<wgpu::ComputePipeline>,
-    /// For agents that have a `Trace`.
+    /// Converts the sums of agents' `Trace` to floats. `None` if there is no `Trace`.
     pub publish: Option<wgpu::ComputePipeline>,
 }
 
@@ -50,43 +50,54 @@ impl ShaderPass for Pipelines {
     }
 }
 
+/// Where a field lies in `Runner::field_buffer`.
+pub struct FieldLocation {
+    /// The words from one sample's value to the next sample's.
+    pub stride: usize,
+    /// The words before the first sample's value.
+    pub offset: usize,
+    pub number: Number,
+}
+
 #[derive(Hash)]
 pub struct ProcessPlan {
     pub name: String,
     pub kernel: BoundShader<Pipelines>,
     pub dims: Dims,
-    /// How many run as part of the stack.
+    /// How many steps run as part of the stack.
     pub steps: u32,
     pub step_secs: Bits<f32>,
-    /// What a step takes of the clock, when it is live.
+    /// The playback time that one step takes, when the process is live.
     pub clock_secs: Bits<f32>,
     pub border: Border,
     pub reach_samples: u32,
-    /// 0 for a solver.
+    /// The number of agents, which is 0 for a solver.
     pub agent_count: u32,
     /// Whether agents are drawn, and so need a heading.
     pub wants_moves: bool,
-    /// 0 unless the shader asks for it, so that a change of wind reruns nothing else.
+    /// The wind, or 0 if the shader does not read it, so that a change of wind reruns only the processes that do.
     pub wind_meters_per_sec: Bits<Vec2>,
     pub is_vegetation: bool,
 }
 
 impl ProcessPlan {
     pub fn of_solver(planner: &mut Planner, entity: Entity, solver: &Solver) -> Result<Self, Diagnostic> {
-        let common = Self::new(planner, (entity, Role::Solver), solver.resolution, (solver.steps, solver.step_secs))?;
+        let common = Self::new(planner, entity, Role::Solver, solver.resolution, solver.steps, solver.step_secs)?;
         Ok(Self { border: solver.border, reach_samples: solver.reach_samples, ..common })
     }
 
     pub fn of_agents(planner: &mut Planner, entity: Entity, agents: &Agents) -> Result<Self, Diagnostic> {
-        let common = Self::new(planner, (entity, Role::Agents), agents.resolution, (agents.steps, agents.step_secs))?;
+        let common = Self::new(planner, entity, Role::Agents, agents.resolution, agents.steps, agents.step_secs)?;
         Ok(Self { agent_count: agents.count, wants_moves: planner.scene().get::<Model>(entity).is_some(), ..common })
     }
 
     fn new(
         planner: &mut Planner,
-        (entity, role): (Entity, Role),
+        entity: Entity,
+        role: Role,
         resolution: UVec2,
-        (steps, step_secs): (u32, f32),
+        steps: u32,
+        step_secs: f32,
     ) -> Result<Self, Diagnostic> {
         let scene = planner.scene();
         let kernel = planner.shader::<Pipelines>(Some(entity), role)?;
@@ -112,7 +123,7 @@ impl ProcessPlan {
         })
     }
 
-    /// The error has the setting that is to blame.
+    /// Checks the plan against the device's limits. The error is the setting that is to blame, and a message.
     pub fn check(&self, gpu: &Gpu) -> Result<(), (&'static str, String)> {
         let dims = self.dims;
         let is_solver = self.layout().is_solver;
@@ -128,7 +139,7 @@ impl ProcessPlan {
         if self.border == Border::Wrap && self.reach_samples as usize > shorter {
             return Err(("reach", format!("this `reach` goes more than once around its grid of {dims}")));
         }
-        let probe_words = usize::from(self.probes()) * dims.samples();
+        let probe_words = if self.probes() { dims.samples() } else { 0 };
         let needs = [
             (if is_solver { "resolution" } else { "count" }, self.record_words()),
             ("resolution", self.sum_words().max(probe_words)),
@@ -152,7 +163,7 @@ impl ProcessPlan {
         layout_of(&self.kernel.shader)
     }
 
-    /// Of samples or agents.
+    /// The number of a solver's samples, or of agents.
     pub fn record_count(&self) -> usize {
         if self.layout().is_solver { self.dims.samples() } else { self.agent_count as usize }
     }
@@ -171,7 +182,8 @@ impl ProcessPlan {
 
     /// About the most memory that a run takes, on a device whose memory is the computer's.
     pub fn peak_bytes(&self) -> usize {
-        // The device has two states, and reading one back makes two more copies. Each map is a grid, an upload and a texture.
+        // The device has two states, and reading one back makes two more copies. Each map is held as a grid, an upload
+        // and a texture.
         let state_words = 4 * (self.record_words() + self.sum_words());
         let map_words = 3 * self.kernel.mapped_fields().count() * self.dims.samples();
         4 * (state_words + map_words)
@@ -189,7 +201,7 @@ impl ProcessPlan {
         self.kernel.shader.usage.calls("probe")
     }
 
-    /// Each with its place among them, which for a trace is also its place among a sample's sums.
+    /// The process's fields, each with its index. For a trace, that is also its index among a sample's sums.
     pub fn fields(&self) -> impl Iterator<Item = (FieldId, usize, Part)> {
         let named = self.layout().field_names(&self.name).into_iter().zip(self.layout().fields());
         named.enumerate().map(|(index, (name, part))| (FieldId::Member(name.into()), index, part))
@@ -203,15 +215,16 @@ impl ProcessPlan {
             .filter_map(move |(member, _, part)| Some((built_in(&part.name)?, member)))
     }
 
-    /// Where a field lies in `Runner::field_buffer`: the words from one sample to the next, and to its first value.
-    pub fn locate(&self, id: &FieldId) -> Option<(usize, usize, Number)> {
+    /// Finds a field by its member's id, or by the id of the built-in field that the member stands for.
+    pub fn locate(&self, id: &FieldId) -> Option<FieldLocation> {
         let member = self.shared_fields().find(|(shared, _)| shared == id).map_or(id.clone(), |(_, member)| member);
         let layout = self.layout();
-        let (_, index, part) = self.fields().find(|(own, ..)| *own == member)?;
-        Some(match layout.is_solver {
-            true => (layout.record.stride_words, part.offset_words, part.number),
-            false => (self.trace_numbers(), index, part.number),
-        })
+        let (_, index, part) = self.fields().find(|(field, ..)| *field == member)?;
+        if layout.is_solver {
+            Some(FieldLocation { stride: layout.record.stride_words, offset: part.offset_words, number: part.number })
+        } else {
+            Some(FieldLocation { stride: self.trace_numbers(), offset: index, number: part.number })
+        }
     }
 
     pub fn height_field(&self) -> Option<FieldId> {

@@ -19,10 +19,11 @@ const SLOTS: usize = 64;
 const SLOT_BYTES: usize = 256;
 const WORKGROUP_SIZE: usize = 64;
 const MAX_WORKGROUPS: usize = 65_535;
-/// The threads that are run before faults are looked for.
+/// How many threads are run between checks for faults.
 const SUBMISSION_THREADS: SubmissionBudget =
     SubmissionBudget { software: 1 << 22, integrated: 1 << 23, discrete: 1 << 25 };
-/// The same for a shader with loops. These only keep frames and a cancellation from waiting long.
+/// Replaces `SUBMISSION_THREADS` for a shader with loops. It only keeps frames and cancellation from waiting long:
+/// `UserInputs::threads_for` guards against a driver reset.
 const SUBMISSION_THREADS_WITH_LOOPS: SubmissionBudget =
     SubmissionBudget { software: 1 << 16, integrated: 1 << 19, discrete: 1 << 21 };
 /// Sums that no agent senses are still converted this often, which is when their size is checked.
@@ -51,25 +52,34 @@ talweg_core::gpu_struct! {
     }
 }
 
-/// A dispatch that is yet to be submitted.
-struct Queued {
-    /// An index into `ProcessLayout::functions`. For `publish`, the one that has just run.
-    function: usize,
-    is_publish: bool,
-    step: u64,
-    /// Of rows, or of agents.
-    range: Range<usize>,
-    /// Which of a solver's two buffers it reads.
-    source: usize,
-    wants_probe: bool,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PassKind {
+    /// Runs one of the user's functions.
+    Function,
+    /// Runs one of the user's functions, and keeps what it gives to `probe`.
+    ProbedFunction,
+    /// Converts the sums of agents' traces to floats.
+    Publish,
 }
 
-/// After an error, it may be in the middle of a step, and is of no further use.
+/// A dispatch that is yet to be submitted.
+struct Queued {
+    /// An index into `ProcessLayout::functions`. For `PassKind::Publish`, the function that has just run.
+    function: usize,
+    kind: PassKind,
+    step: u64,
+    /// The rows or agents that the dispatch covers.
+    range: Range<usize>,
+    /// Which of a solver's two buffers the dispatch reads.
+    source: usize,
+}
+
+/// Runs a solver or agents on the GPU. After an error a runner may be in the middle of a step, and must be dropped.
 pub struct Runner {
     gpu: Gpu,
     pub(crate) plan: Arc<ProcessPlan>,
     surroundings: Arc<Surroundings>,
-    /// `None` if there is no sea, or it is part of the running water's texture.
+    /// `None` if there is no sea, or the sea is part of the running water's texture.
     sea_level_meters: Option<f32>,
     pub(crate) steps_done: u64,
     /// A solver's two states; or the agents, sums, traces and moves.
@@ -79,17 +89,18 @@ pub struct Runner {
     dispatches: wgpu::Buffer,
     faults: wgpu::Buffer,
     probes: wgpu::Buffer,
-    /// For each slot, and for each value of `latest`.
+    /// A bind group for each slot and each value of `latest`.
     groups: Vec<[wgpu::BindGroup; 2]>,
     binder: UserBinder,
     user_group: wgpu::BindGroup,
-    turns: u32,
+    /// The most iterations that the shader's loops may run.
+    loop_iterations: u32,
     threads_a_submission: usize,
     queue: Vec<Queued>,
     queued_threads: usize,
 }
 
-/// Is called before each submission with the steps that are done, and can stop the run.
+/// A callback that gets the number of steps done before each submission. An error from it stops the run.
 type Progress<'a> = &'a dyn Fn(u64) -> Result<()>;
 
 impl Runner {
@@ -109,16 +120,17 @@ impl Runner {
                 &[bytemuck::cast_slice(grid.values())],
             )
         };
-        let turns = user.turns_for(if plan.layout().is_solver { plan.dims.columns } else { 1 });
+        let loop_iterations = user.turns_for(if plan.layout().is_solver { plan.dims.columns } else { 1 });
         Ok(gpu.scoped(|| {
-            let buffers = match plan.layout().is_solver {
-                true => vec![storage("state", plan.record_words()), storage("state", plan.record_words())],
-                false => vec![
+            let buffers = if plan.layout().is_solver {
+                vec![storage("state", plan.record_words()), storage("state", plan.record_words())]
+            } else {
+                vec![
                     storage("agents", plan.record_words()),
                     storage("sums", plan.sum_words()),
                     storage("traces", plan.sum_words() / 2),
                     storage("moves", 2 * move_count(plan)),
-                ],
+                ]
             };
             let dispatches = gpu.buffer("dispatches", BufferUsages::UNIFORM, SLOTS * SLOT_BYTES);
             let faults = storage("faults", 2 * SLOTS);
@@ -137,15 +149,19 @@ impl Runner {
                     probes.as_entire_binding(),
                     wgpu::BindingResource::TextureView(&water),
                 ];
-                let own = buffers.iter().cycle().skip(latest).take(buffers.len()).map(wgpu::Buffer::as_entire_binding);
-                gpu.bind("process", &bindings(plan.layout()), &shared.into_iter().chain(own).collect::<Vec<_>>())
+                let of_role =
+                    buffers.iter().cycle().skip(latest).take(buffers.len()).map(wgpu::Buffer::as_entire_binding);
+                gpu.bind("process", &bindings(plan.layout()), &shared.into_iter().chain(of_role).collect::<Vec<_>>())
             };
-            let groups = (0..SLOTS)
-                .map(|slot| [0, usize::from(plan.layout().is_solver)].map(|latest| group(slot, latest)))
-                .collect();
+            // Only a solver swaps its buffers from one pass to the next.
+            let swapped = if plan.layout().is_solver { 1 } else { 0 };
+            let groups = (0..SLOTS).map(|slot| [group(slot, 0), group(slot, swapped)]).collect();
             let binder = UserBinder::new(gpu);
-            let user_group =
-                binder.bind((user, turns), &surroundings.domain, &texture("heights below", &surroundings.below));
+            let user_group = binder.bind(
+                (user, loop_iterations),
+                &surroundings.domain,
+                &texture("heights below", &surroundings.below),
+            );
             Self {
                 gpu: gpu.clone(),
                 plan: Arc::clone(plan),
@@ -160,15 +176,15 @@ impl Runner {
                 groups,
                 binder,
                 user_group,
-                turns,
-                threads_a_submission: gpu.shortened(user.threads_for(turns)),
+                loop_iterations,
+                threads_a_submission: gpu.shortened(user.threads_for(loop_iterations)),
                 queue: Vec::new(),
                 queued_threads: 0,
             }
         })?)
     }
 
-    /// Runs `start` or `spawn`.
+    /// Makes a runner, and runs the shader's `start` or `spawn`.
     pub(crate) fn start(
         gpu: &Gpu,
         plan: &Arc<ProcessPlan>,
@@ -176,16 +192,17 @@ impl Runner {
         progress: Progress,
     ) -> Result<Self> {
         let mut runner = Self::new(gpu, plan, surroundings, &surroundings.user, None)?;
-        runner.enqueue(0, false, true, progress)?;
-        runner.enqueue(0, true, false, progress)?;
-        runner.submit(progress).map(|()| runner)
+        runner.enqueue(0, PassKind::ProbedFunction, progress)?;
+        runner.enqueue(0, PassKind::Publish, progress)?;
+        runner.submit(progress)?;
+        Ok(runner)
     }
 
     pub fn resume(gpu: &Gpu, state: &ProcessState) -> Result<Self> {
         Self::resume_with(gpu, state, &state.surroundings.user, None)
     }
 
-    /// `user` may have other textures than the state began with.
+    /// Like `resume`, but `user` may have other textures than the state began with.
     pub(crate) fn resume_with(
         gpu: &Gpu,
         state: &ProcessState,
@@ -193,22 +210,24 @@ impl Runner {
         running_water: Option<&wgpu::TextureView>,
     ) -> Result<Self> {
         let mut runner = Self::new(gpu, &state.plan, &state.surroundings, user, running_water)?;
-        runner.load(state).map(|()| runner)
+        runner.load(state)?;
+        Ok(runner)
     }
 
-    /// `state` must have this runner's plan.
+    /// Uploads `state`, which must have this runner's plan.
     pub(crate) fn load(&mut self, state: &ProcessState) -> Result<()> {
-        (self.steps_done, self.latest) = (state.steps_done, 0);
+        self.steps_done = state.steps_done;
+        self.latest = 0;
         self.gpu.queue.write_buffer(&self.buffers[0], 0, bytemuck::cast_slice(&state.records));
         if let [_, sums, _, moves] = &self.buffers[..] {
             self.gpu.queue.write_buffer(sums, 0, bytemuck::cast_slice(&state.sums));
             self.gpu.queue.write_buffer(moves, 0, bytemuck::cast_slice(&state.moves));
         }
-        self.enqueue(0, true, false, &|_| Ok(()))?;
+        self.enqueue(0, PassKind::Publish, &|_| Ok(()))?;
         self.submit(&|_| Ok(()))
     }
 
-    /// Nothing is read back but the words that tell of faults.
+    /// Runs `steps` more steps. Only the fault codes are read back.
     pub fn run(&mut self, steps: u64, progress: Progress) -> Result<()> {
         let usage = &self.plan.kernel.shader.usage;
         let passes = self.plan.layout().functions.len();
@@ -220,9 +239,12 @@ impl Runner {
                 encoder.clear_buffer(&self.probes, 0, None);
                 self.gpu.queue.submit([encoder.finish()]);
             }
-            (1..passes).try_for_each(|function| self.enqueue(function, false, left == 0, progress))?;
+            let kind = if left == 0 { PassKind::ProbedFunction } else { PassKind::Function };
+            for function in 1..passes {
+                self.enqueue(function, kind, progress)?;
+            }
             if senses_traces || left % STEPS_BETWEEN_CHECKS == 0 {
-                self.enqueue(1, true, false, progress)?;
+                self.enqueue(1, PassKind::Publish, progress)?;
             }
             self.steps_done += 1;
         }
@@ -232,10 +254,11 @@ impl Runner {
     pub(crate) fn state(&self) -> Result<ProcessState> {
         fn read<T: bytemuck::Pod>(gpu: &Gpu, buffer: Option<&wgpu::Buffer>, count: usize) -> Result<Vec<T>> {
             let mut values = bytemuck::zeroed_vec(count);
-            buffer
-                .into_iter()
-                .filter(|_| count > 0)
-                .try_for_each(|buffer| gpu.read_buffer(gpu.encoder("process state"), buffer, &mut values))?;
+            if let Some(buffer) = buffer
+                && count > 0
+            {
+                gpu.read_buffer(gpu.encoder("process state"), buffer, &mut values)?;
+            }
             Ok(values)
         }
         let gpu = &self.gpu;
@@ -253,24 +276,26 @@ impl Runner {
         Ok(state)
     }
 
-    /// What holds its fields now: a solver's state, or agents' traces as floats.
+    /// The buffer that holds the process's fields now: a solver's state, or agents' traces as floats.
     pub(crate) fn field_buffer(&self) -> &wgpu::Buffer {
         &self.buffers[if self.plan.layout().is_solver { self.latest } else { 2 }]
     }
 
     /// How many rows or agents a pass goes over, and the threads that each takes.
-    fn extent(&self, is_publish: bool) -> (usize, usize) {
+    fn extent(&self, kind: PassKind) -> (usize, usize) {
         let Dims { columns, rows } = self.plan.dims;
-        match (is_publish, self.plan.layout().is_solver) {
-            (true, _) => (rows, columns * self.plan.trace_numbers()),
-            (false, true) => (rows, columns),
-            (false, false) => (self.plan.record_count(), 1),
+        if kind == PassKind::Publish {
+            (rows, columns * self.plan.trace_numbers())
+        } else if self.plan.layout().is_solver {
+            (rows, columns)
+        } else {
+            (self.plan.record_count(), 1)
         }
     }
 
     /// Adds a whole pass, in as many dispatches as keep each submission short.
-    fn enqueue(&mut self, function: usize, is_publish: bool, wants_probe: bool, progress: Progress) -> Result<()> {
-        let (count, threads_each) = self.extent(is_publish);
+    fn enqueue(&mut self, function: usize, kind: PassKind, progress: Progress) -> Result<()> {
+        let (count, threads_each) = self.extent(kind);
         if threads_each == 0 {
             return Ok(());
         }
@@ -283,17 +308,11 @@ impl Runner {
                 self.submit(progress)?;
             }
             self.queued_threads += range.len() * threads_each;
-            let wants_probe = wants_probe && self.plan.probes();
-            self.queue.push(Queued {
-                function,
-                is_publish,
-                step: self.steps_done,
-                range,
-                source: self.latest,
-                wants_probe,
-            });
+            self.queue.push(Queued { function, kind, step: self.steps_done, range, source: self.latest });
         }
-        self.latest ^= usize::from(self.plan.layout().is_solver);
+        if self.plan.layout().is_solver {
+            self.latest ^= 1;
+        }
         Ok(())
     }
 
@@ -314,7 +333,7 @@ impl Runner {
             reach: plan.reach_samples.cast_signed(),
             border: plan.border as u32,
             flood_level_meters: self.sea_level_meters.unwrap_or(-2.0 * MAX_HEIGHT_METERS),
-            wants_probe: queued.wants_probe.into(),
+            wants_probe: u32::from(queued.kind == PassKind::ProbedFunction && plan.probes()),
             wants_moves: plan.wants_moves.into(),
             sea_level_meters: self.surroundings.sea_level_meters.unwrap_or(-2.0 * MAX_HEIGHT_METERS),
             _padding: 0,
@@ -337,7 +356,7 @@ impl Runner {
         let mut encoder = gpu.encoder("process");
         let mut threads = 0;
         for (slot, queued) in queue.iter().enumerate() {
-            let threads_each = self.extent(queued.is_publish).1;
+            let threads_each = self.extent(queued.kind).1;
             if threads + queued.range.len() * threads_each > self.threads_a_submission {
                 gpu.unless_lost(|| {
                     gpu.queue.submit([std::mem::replace(&mut encoder, gpu.encoder("process")).finish()])
@@ -346,37 +365,40 @@ impl Runner {
             }
             threads += queued.range.len() * threads_each;
             let mut pass = talweg_gpu::begin_compute(&self.plan.name, &mut encoder);
-            let publish = kernel.pipeline.publish.as_ref().filter(|_| queued.is_publish);
-            pass.set_pipeline(publish.unwrap_or(&kernel.pipeline.functions[queued.function]));
+            let pipeline = match &kernel.pipeline.publish {
+                Some(publish) if queued.kind == PassKind::Publish => publish,
+                _ => &kernel.pipeline.functions[queued.function],
+            };
+            pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &self.groups[slot][queued.source], &[]);
             pass.set_bind_group(1, &self.user_group, &[]);
             let (across, down) =
                 if threads_each == 1 { (queued.range.len(), 1) } else { (threads_each, queued.range.len()) };
             pass.dispatch_workgroups(across.div_ceil(WORKGROUP_SIZE) as u32, down as u32, 1);
         }
-        let mut words = vec![[0; 2]; queue.len()];
+        let mut words = vec![[0_u32; 2]; queue.len()];
         gpu.read_buffer(encoder, &self.faults, &mut words)?;
         if kernel.shader.has_loops()
             && let Some(fault) = self.binder.loop_fault(gpu.encoder("loop fault"))?
         {
-            return Err(self.surroundings.user.explain(fault, self.turns).into());
+            return Err(self.surroundings.user.explain(fault, self.loop_iterations).into());
         }
-        let explain = |(queued, words): (&Queued, [u32; 2])| {
-            faults::explain(&self.plan, self.surroundings.domain.map, (queued.function, queued.step), words)
-        };
-        queue
-            .iter()
-            .zip(words)
-            .filter(|(_, words)| *words != [0; 2])
-            .find_map(explain)
-            .map_or(Ok(()), |fault| Err(fault.into()))
+        let map = self.surroundings.domain.map;
+        for (queued, words) in queue.iter().zip(words) {
+            if words != [0; 2]
+                && let Some(fault) = faults::explain(&self.plan, map, queued.function, queued.step, words)
+            {
+                return Err(fault.into());
+            }
+        }
+        Ok(())
     }
 }
 
 fn move_count(plan: &ProcessPlan) -> usize {
-    usize::from(plan.wants_moves) * plan.record_count()
+    if plan.wants_moves { plan.record_count() } else { 0 }
 }
 
 fn probe_count(plan: &ProcessPlan) -> usize {
-    usize::from(plan.probes()) * plan.dims.samples()
+    if plan.probes() { plan.dims.samples() } else { 0 }
 }

@@ -1,4 +1,4 @@
-//! What a solver or agents have come to, on the CPU.
+//! The state of a solver or agents, read back to the CPU.
 
 use std::sync::Arc;
 
@@ -9,9 +9,9 @@ use talweg_fields::{Dims, Domain, FieldId, Grid, Interpolation, MAX_HEIGHT_METER
 use talweg_graph::Checkpoint;
 use talweg_shader::{Number, Record};
 
-use crate::plan::ProcessPlan;
+use crate::plan::{FieldLocation, ProcessPlan};
 
-/// One unit of a sum, as `contract/agents.wgsl` has it.
+/// The value of one unit of a fixed-point sum. It must match `contract/agents.wgsl`.
 const SUM_UNIT: f64 = 1.0 / (1_u64 << 32) as f64;
 
 /// The land and the maps that a process runs on, as they came in.
@@ -23,7 +23,7 @@ pub struct Surroundings {
     pub user: UserInputs,
 }
 
-/// It has all that is needed to go on.
+/// A solver or agents after some number of steps, with all that is needed to resume the run.
 #[derive(Clone)]
 pub struct ProcessState {
     pub(crate) plan: Arc<ProcessPlan>,
@@ -31,11 +31,11 @@ pub struct ProcessState {
     pub(crate) steps_done: u64,
     /// A `State` for each sample, or an `Agent` for each agent.
     pub(crate) records: Vec<u32>,
-    /// For each number of each sample's trace.
+    /// A fixed-point sum for each number of each sample's `Trace`.
     pub(crate) sums: Vec<i64>,
     /// Each agent's last move, if they are drawn.
     pub(crate) moves: Vec<Vec2>,
-    /// In the last step, encoded as `ordered_probe` does.
+    /// What the shader probed at each sample in the last step, as encoded by its `ordered_probe`.
     pub(crate) probes: Vec<u32>,
 }
 
@@ -56,32 +56,36 @@ impl ProcessState {
 
     /// A member or the probe, resampled. Whole numbers are taken from the nearest sample, since they tend to be codes.
     pub(crate) fn field_on(&self, id: &FieldId, region: Region) -> Option<Arc<Grid>> {
-        let own = self.plan.dims;
+        let dims = self.plan.dims;
         let of_samples = |value: &(dyn Fn(usize) -> f32 + Sync)| {
-            Arc::new(Grid::from_fn(own, |column, row| value(row * own.columns + column)))
+            Arc::new(Grid::from_fn(dims, |column, row| value(row * dims.columns + column)))
         };
         if Some(id) == self.plan.probe_id().as_ref() {
             return Some(nearest(of_samples(&|sample| decode_probe(self.probes[sample])), region));
         }
-        let (stride, offset, number) = self.plan.locate(id)?;
-        let grid = match self.plan.layout().is_solver {
-            true => of_samples(&|sample| number.decode(self.records[sample * stride + offset])),
-            false => of_samples(&|sample| (self.sums[sample * stride + offset] as f64 * SUM_UNIT) as f32),
+        let FieldLocation { stride, offset, number } = self.plan.locate(id)?;
+        let grid = if self.plan.layout().is_solver {
+            of_samples(&|sample| number.decode(self.records[sample * stride + offset]))
+        } else {
+            of_samples(&|sample| (self.sums[sample * stride + offset] as f64 * SUM_UNIT) as f32)
         };
-        let is_smooth = number == Number::Float && region != Region::whole(own);
+        let is_smooth = number == Number::Float && region != Region::whole(dims);
         Some(if is_smooth { Arc::new(grid.resample_to(region, Interpolation::Linear)) } else { nearest(grid, region) })
     }
 
-    /// With a stroke on one of its members, if it has that. Whole numbers are rounded.
+    /// A copy with a stroke applied to one member, or `None` if there is no such member. Whole numbers are rounded.
     pub(crate) fn painted(&self, id: &FieldId, stroke: &Stroke) -> Option<Self> {
-        let (stride, offset, number) = self.plan.locate(id)?;
+        let FieldLocation { stride, offset, number } = self.plan.locate(id)?;
         let before = self.field(id, self.plan.dims)?;
         let mut after = Grid::clone(&before);
         let mut painted = self.clone();
         stroke.apply(&mut after, &self.surroundings.domain);
-        // The others may hold more digits than a float does.
-        let changed = after.values().iter().enumerate().filter(|&(sample, value)| *value != before.values()[sample]);
-        for (at, &value) in changed.map(|(sample, value)| (sample * stride + offset, value)) {
+        for (sample, &value) in after.values().iter().enumerate() {
+            // Samples that the stroke has not changed are left alone, since they may hold more digits than a float does.
+            if value == before.values()[sample] {
+                continue;
+            }
+            let at = sample * stride + offset;
             match (self.plan.layout().is_solver, number) {
                 (false, _) => painted.sums[at] = (f64::from(value) / SUM_UNIT) as i64,
                 (true, Number::Float) => painted.records[at] = value.to_bits(),
@@ -92,7 +96,7 @@ impl ProcessState {
         Some(painted)
     }
 
-    /// Its `height` member, on its own grid.
+    /// The `height` member, if there is one, on the process's own grid.
     pub(crate) fn height(&self) -> Option<Arc<Grid>> {
         self.field(&self.plan.height_field()?, self.plan.dims)
     }
@@ -109,40 +113,45 @@ impl ProcessState {
         Err(self.plan.kernel.shader.error_in("", &["height"], cause + "; look for a rule that overshoots"))
     }
 
-    /// Whether it has the same samples or agents, on the same land.
+    /// Whether this state has the same samples or agents as `earlier`, on the same land.
     pub(crate) fn can_inherit(&self, earlier: &Self) -> bool {
         let shape = |state: &Self| (state.surroundings.domain, state.plan.agent_count);
         shape(self) == shape(earlier) && self.surroundings.below.values() == earlier.surroundings.below.values()
     }
 
-    /// With the values of every member that `earlier` has under the same name and type.
+    /// Takes over the values of every member that `earlier` has under the same name and type.
     pub(crate) fn inheriting(mut self, earlier: &Self) -> Self {
-        let own = self.plan.layout();
-        let other = earlier.plan.layout();
-        let own_stride = own.record.stride_words;
-        let other_stride = other.record.stride_words;
-        let offsets = |record: &Record| record.parts().iter().map(|part| part.offset_words).collect::<Vec<_>>();
-        let own_offsets = offsets(&own.record);
-        let other_offsets = offsets(&other.record);
-        for (to, from) in matching_parts(&own.record, &other.record) {
+        let layout = self.plan.layout();
+        let earlier_layout = earlier.plan.layout();
+        let stride = layout.record.stride_words;
+        let earlier_stride = earlier_layout.record.stride_words;
+        let offsets_of = |record: &Record| record.parts().iter().map(|part| part.offset_words).collect::<Vec<_>>();
+        let offsets = offsets_of(&layout.record);
+        let earlier_offsets = offsets_of(&earlier_layout.record);
+        for (to, from) in matching_parts(&layout.record, &earlier_layout.record) {
             copy_column(
-                (&mut self.records[own_offsets[to]..], own_stride),
-                (&earlier.records[other_offsets[from]..], other_stride),
+                &mut self.records[offsets[to]..],
+                stride,
+                &earlier.records[earlier_offsets[from]..],
+                earlier_stride,
             );
         }
-        for (to, from) in matching_parts(&own.trace, &other.trace) {
+        for (to, from) in matching_parts(&layout.trace, &earlier_layout.trace) {
             copy_column(
-                (&mut self.sums[to..], self.plan.trace_numbers()),
-                (&earlier.sums[from..], earlier.plan.trace_numbers()),
+                &mut self.sums[to..],
+                self.plan.trace_numbers(),
+                &earlier.sums[from..],
+                earlier.plan.trace_numbers(),
             );
         }
-        copy_column((&mut self.moves, 1), (&earlier.moves, 1));
+        copy_column(&mut self.moves, 1, &earlier.moves, 1);
         Self { steps_done: earlier.steps_done, ..self }
     }
 }
 
-/// `land` with the change in a `height` member, so that a finer grid keeps its own detail. No `before` is 0.
-pub fn moved_land((land, region): (&Grid, Region), (before, after): (Option<&Grid>, &Grid)) -> Grid {
+/// Adds the change in a `height` member to `land`, so that a finer grid keeps its own detail. `land` covers `region`.
+/// A `before` of `None` is 0 everywhere.
+pub fn moved_land(land: &Grid, region: Region, before: Option<&Grid>, after: &Grid) -> Grid {
     let mut change = after.clone();
     match before {
         // Taking away and adding again would round.
@@ -156,16 +165,19 @@ pub fn moved_land((land, region): (&Grid, Region), (before, after): (Option<&Gri
     moved
 }
 
-fn matching_parts(own: &Record, other: &Record) -> Vec<(usize, usize)> {
+/// The index in `record` and the index in `other` of each part that has the same name and type in both.
+fn matching_parts(record: &Record, other: &Record) -> Vec<(usize, usize)> {
     let others = other.parts();
     let place_of = |part: &talweg_shader::Part| {
         others.iter().position(|other| other.name == part.name && other.number == part.number)
     };
-    own.parts().iter().enumerate().filter_map(|(index, part)| Some((index, place_of(part)?))).collect()
+    record.parts().iter().enumerate().filter_map(|(index, part)| Some((index, place_of(part)?))).collect()
 }
 
-fn copy_column<T: Copy>((to, to_stride): (&mut [T], usize), (from, from_stride): (&[T], usize)) {
-    to.iter_mut().step_by(to_stride).zip(from.iter().step_by(from_stride)).for_each(|(to, from)| *to = *from);
+fn copy_column<T: Copy>(to: &mut [T], to_stride: usize, from: &[T], from_stride: usize) {
+    for (to, from) in to.iter_mut().step_by(to_stride).zip(from.iter().step_by(from_stride)) {
+        *to = *from;
+    }
 }
 
 fn decode_probe(ordered: u32) -> f32 {

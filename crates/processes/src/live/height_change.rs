@@ -3,6 +3,7 @@
 use talweg_fields::Dims;
 use talweg_gpu::{Binding, Gpu};
 
+use crate::plan::FieldLocation;
 use crate::{ProcessState, Runner};
 
 const BINDINGS: &[Binding] = &[Binding::Uniform, Binding::Input, Binding::Input, Binding::Storage];
@@ -30,7 +31,7 @@ pub struct HeightChange {
 impl HeightChange {
     /// `None` if the process has no `height`.
     pub fn new(gpu: &Gpu, start: &ProcessState, target_dims: Dims) -> Option<Self> {
-        let (stride, offset, _) = start.plan.locate(&start.plan.height_field()?)?;
+        let FieldLocation { stride, offset, .. } = start.plan.locate(&start.plan.height_field()?)?;
         let target_dims = target_dims.into();
         let grids =
             Grids { own_dims: start.plan.dims.into(), target_dims, stride: stride as u32, offset: offset as u32 };
@@ -38,7 +39,7 @@ impl HeightChange {
         Some(Self { grids: gpu.uniform("height change", &grids), starts, target_dims })
     }
 
-    /// `targets` has two floats for each sample, of which the height is the first.
+    /// Adds the change of height in `source` to `targets`, which has two floats for each sample, the height first.
     pub fn add_to(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, source: &Runner, targets: &wgpu::Buffer) {
         let buffers = [&self.grids, source.field_buffer(), &self.starts, targets].map(wgpu::Buffer::as_entire_binding);
         pass.set_bind_group(0, &gpu.bind("height change", BINDINGS, &buffers), &[]);

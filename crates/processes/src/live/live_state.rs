@@ -14,20 +14,26 @@ use crate::state::moved_land;
 /// Times and steps are `f32`, in which three steps of 0.1 s can be a hair more than 0.3 s.
 const TIME_TOLERANCE: f64 = 3e-7;
 
+/// A time on the clock, and the steps that were done by then. Later steps are timed from it.
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    pub time_secs: f64,
+    pub steps_done: u64,
+}
+
 /// One live entity.
 #[derive(Clone)]
 pub(super) struct Track {
-    /// As the stack left it.
+    /// The state as the stack left it.
     pub start: Keyed<Arc<ProcessState>>,
-    /// As it was last read back.
+    /// The state as it was last read back.
     pub latest: Keyed<Arc<ProcessState>>,
-    /// A time on the clock, and the steps that were done by then.
-    pub origin: (f64, u64),
+    pub origin: Origin,
 }
 
 impl Track {
     pub fn starting(start: &Keyed<Arc<ProcessState>>, time_secs: f64) -> Self {
-        Self { start: start.clone(), latest: start.clone(), origin: (time_secs, start.steps_done) }
+        Self { start: start.clone(), latest: start.clone(), origin: Origin { time_secs, steps_done: start.steps_done } }
     }
 
     pub fn has_moved_on(&self) -> bool {
@@ -39,22 +45,23 @@ impl Track {
     }
 
     pub fn steps_due(&self, time_secs: f64) -> u64 {
-        self.origin.1.saturating_add(((time_secs * (1.0 + TIME_TOLERANCE) - self.origin.0) / self.step_secs()) as u64)
+        let elapsed_secs = time_secs * (1.0 + TIME_TOLERANCE) - self.origin.time_secs;
+        self.origin.steps_done.saturating_add((elapsed_secs / self.step_secs()) as u64)
     }
 
     /// The time on the clock when so many steps are done.
     pub fn time_of(&self, steps: u64) -> f64 {
-        self.origin.0 + (steps - self.origin.1) as f64 * self.step_secs()
+        self.origin.time_secs + (steps - self.origin.steps_done) as f64 * self.step_secs()
     }
 
     fn move_land(&self, land: &Grid) -> Option<Grid> {
         let before = self.start.height()?;
         let after = self.latest.height()?;
-        Some(moved_land((land, talweg_fields::Region::whole(land.dims())), (Some(&before), &after)))
+        Some(moved_land(land, talweg_fields::Region::whole(land.dims()), Some(&before), &after))
     }
 }
 
-/// Clones share their numbers.
+/// The state of every live process at one moment. Clones share their data.
 #[derive(Clone, Default)]
 pub struct LiveState {
     pub(super) tracks: Vec<Track>,
@@ -69,24 +76,26 @@ impl LiveState {
         self.tracks.iter().map(|track| track.latest.size_bytes()).sum()
     }
 
-    /// Whether any has run or been painted since the stack left it.
+    /// Whether any process has run or been painted since the stack left it.
     pub fn has_moved_on(&self) -> bool {
         self.tracks.iter().any(Track::has_moved_on)
     }
 
-    /// Whether it has come from this very code and land.
+    /// Whether this state began from exactly the code and land of `setup`.
     pub fn is_of(&self, setup: &LiveSetup) -> bool {
         self.tracks.iter().map(|track| track.start.key).eq(setup.starts.iter().map(|start| start.key))
     }
 
-    /// Puts its `wanted` fields in the place of the stack's, and adds its changes of height.
+    /// Replaces the stack's `wanted` fields with those of the live processes, and adds their changes of height.
     pub fn overlay(&self, fields: &mut FieldSet, wanted: &BTreeSet<FieldId>) {
         for track in self.tracks.iter().filter(|track| track.has_moved_on()) {
             let latest = &track.latest;
             let dims = fields.domain.dims();
-            for (id, grid) in wanted.iter().filter_map(|id| Some((id, latest.field(id, dims)?))) {
-                let (key, value) = match COVERS.contains(id).then(|| track.start.field(id, dims)).flatten() {
-                    // The stack has fitted it to the fine land, so only its change is added.
+            for id in wanted {
+                let Some(grid) = latest.field(id, dims) else { continue };
+                let cover_at_start = if COVERS.contains(id) { track.start.field(id, dims) } else { None };
+                let (key, value) = match cover_at_start {
+                    // The stack has fitted the cover to the fine land, so only its change is added.
                     Some(at_start) => {
                         let fitted = fields.keyed(id);
                         let mut depths = Arc::unwrap_or_clone(grid);
@@ -110,7 +119,7 @@ impl LiveState {
         self.tracks.iter().filter(|track| track.has_moved_on() && track.start.plan.height_field().is_some())
     }
 
-    /// The finest grid on which one has moved the land, if any has.
+    /// The finest grid on which a process has moved the land, if any has.
     pub fn moved_domain(&self) -> Option<Domain> {
         self.land_movers().map(|track| track.start.surroundings.domain).max_by_key(|domain| domain.dims().samples())
     }
@@ -119,9 +128,8 @@ impl LiveState {
     pub fn cover_change(&self, cover: &FieldId, dims: Dims) -> Option<Grid> {
         let mut sum: Option<Grid> = None;
         for track in self.land_movers() {
-            let Some((before, after)) = track.start.field(cover, dims).zip(track.latest.field(cover, dims)) else {
-                continue;
-            };
+            let Some(before) = track.start.field(cover, dims) else { continue };
+            let Some(after) = track.latest.field(cover, dims) else { continue };
             let sum = sum.get_or_insert_with(|| Grid::zeros(dims));
             sum.merge(&after, |sum, after| sum + after);
             sum.merge(&before, |sum, before| sum - before);
@@ -129,8 +137,13 @@ impl LiveState {
         sum
     }
 
-    /// `heights` on any grid, with all the changes added.
-    pub fn move_land(&self, heights: SharedGrid) -> SharedGrid {
-        self.land_movers().fold(heights, |heights, track| track.move_land(&heights).map_or(heights, SharedGrid::from))
+    /// Adds every process's change of height to `heights`, which may be on any grid.
+    pub fn move_land(&self, mut heights: SharedGrid) -> SharedGrid {
+        for track in self.land_movers() {
+            if let Some(moved) = track.move_land(&heights) {
+                heights = SharedGrid::from(moved);
+            }
+        }
+        heights
     }
 }

@@ -24,7 +24,7 @@ impl LiveKernels {
 }
 
 pub struct LivePlan {
-    /// The `State` of each, which the stack has to give.
+    /// The `FieldId::State` of each live process, which the stack has to give.
     pub states: Vec<FieldId>,
     kernels: Arc<LiveKernels>,
 }
@@ -32,10 +32,10 @@ pub struct LivePlan {
 /// All that live processes need in order to run.
 #[derive(Clone)]
 pub struct LiveSetup {
-    /// As the stack left them.
+    /// The state of each live process as the stack left it.
     pub(super) starts: Vec<Keyed<Arc<ProcessState>>>,
     pub(super) kernels: Arc<LiveKernels>,
-    /// The grid of the land that their changes are shown on.
+    /// The grid of the land that the processes' changes are shown on.
     pub land_dims: Dims,
 }
 
@@ -51,7 +51,8 @@ impl LivePlan {
         Ok(Some(Self { states, kernels: planner.loader.engine(LiveKernels::SHADERS, LiveKernels::new)?.value }))
     }
 
-    /// One whose settings are at fault has been left out of the stack. It goes on as `earlier` has it, so that it loses nothing.
+    /// Collects the states that the stack has left in `land`. A process with faulty settings is missing from the stack,
+    /// and keeps its state from `earlier`, so that it loses nothing.
     pub fn setup(&self, land: &FieldSet, earlier: Option<&LiveSetup>) -> LiveSetup {
         let last_good = |id: &FieldId| earlier?.starts.iter().find(|start| start.plan.state_id() == *id).cloned();
         let starts = self.states.iter().filter_map(|id| land.payload(id).or_else(|| last_good(id))).collect();

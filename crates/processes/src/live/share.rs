@@ -5,7 +5,7 @@ use talweg_gpu::{Binding, Gpu};
 use wgpu::{BufferUsages, TextureFormat};
 
 use crate::Runner;
-use crate::plan::ProcessPlan;
+use crate::plan::{FieldLocation, ProcessPlan};
 
 const BINDINGS: &[Binding] = &[Binding::Uniform, Binding::Input, Binding::Storage];
 
@@ -34,7 +34,7 @@ pub struct SharedField {
 impl SharedField {
     /// `None` if `writer` has no such field.
     pub fn new(gpu: &Gpu, writer: &ProcessPlan, id: &FieldId) -> Option<Self> {
-        let (stride, offset, number) = writer.locate(id)?;
+        let FieldLocation { stride, offset, number } = writer.locate(id)?;
         let row_bytes = (4 * writer.dims.columns as u32).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let source = Source {
             dims: writer.dims.into(),

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use super::LiveState;
 
-/// Past this, every other point is dropped.
+/// When a field's series reaches this many points, every other point is dropped.
 const MAX_POINTS: usize = 2000;
 
-/// By the field's name: the seconds on the clock, and the sum.
+/// A series of points for each field's name. A point is the seconds on the clock, and the field's sum then.
 pub type Totals = BTreeMap<String, Vec<[f64; 2]>>;
 
 impl LiveState {
-    /// It takes the place of any points from this time on.
+    /// Adds a point for each field at `time_secs`, replacing any points from that time on.
     pub fn add_to_totals(&self, totals: &mut Totals, time_secs: f64) {
         for state in self.tracks.iter().map(|track| &track.latest) {
             for (id, ..) in state.plan.fields() {
@@ -20,7 +20,9 @@ impl LiveState {
                 if points.len() >= MAX_POINTS {
                     *points = points.iter().step_by(2).copied().collect();
                 }
-                points.extend(state.field(&id, state.plan.dims).map(|grid| [time_secs, grid.sum()]));
+                if let Some(grid) = state.field(&id, state.plan.dims) {
+                    points.push([time_secs, grid.sum()]);
+                }
             }
         }
     }
