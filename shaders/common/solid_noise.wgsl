@@ -1,7 +1,7 @@
 // Noise in three dimensions, which no slope can stretch. It has no seed, so the engine's own passes can use it too.
 import talweg::hash::{hash3};
 
-// From -1 to 1 in each part.
+// A random vector, with each component from -1 to 1.
 fn random_vector(bits: u32) -> vec3f {
     return vec3f(vec3i((vec3u(bits) >> vec3u(0u, 10u, 20u)) & vec3u(1023u))) / 511.5 - 1.0;
 }
@@ -13,7 +13,7 @@ fn simplex_corner(cell: vec3f, offset: vec3f) -> vec4f {
     return weight * weight * vec4f(weight * gradient - 6.0 * along * offset, weight * along);
 }
 
-// The gradient in xyz, and in w a value from about -1 to 1.
+// Simplex noise: the gradient in xyz, and in w a value from about -1 to 1.
 fn solid_noise(p: vec3f) -> vec4f {
     let cell = floor(p + (p.x + p.y + p.z) / 3.0);
     let offset = p - cell + (cell.x + cell.y + cell.z) / 6.0;
@@ -28,7 +28,7 @@ fn solid_noise(p: vec3f) -> vec4f {
 
 // One of the pieces that space is broken into.
 struct Fragment {
-    // From its middle.
+    // The offset from the piece's middle.
     offset: vec3f,
     // About twice the distance to the next piece.
     margin: f32,

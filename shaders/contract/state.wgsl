@@ -42,11 +42,11 @@ var<private> copy_random: vec4f;
 var<private> seed: u32;
 // The bits of what was last passed to `probe`. `Probe` in `probe.rs` knows this first value as "not called".
 var<private> probed: u32 = 0x7fc0beefu;
-var<private> turns_left: i32;
+var<private> iterations_left: i32;
 var<private> is_void: bool;
-// When the budget ends, every loop that is under way breaks. The one that has taken most turns is to blame.
+// When the budget ends, every loop that is under way breaks. The one that has taken most iterations is to blame.
 var<private> culprit: u32;
-var<private> culprit_turns: i32;
+var<private> culprit_iterations: i32;
 var<private> latest_loop: u32;
 
 fn begin() {
@@ -105,31 +105,31 @@ fn advanced(stop: u32, stride: u32, last: u32, x: f32) -> u32 {
 fn begin_loops() {
     // Once one sample has failed the result is void, and the rest need not spend their budgets to fail too.
     is_void = atomicLoad(&loop_fault) != 0u;
-    turns_left = select(i32(settings.loop_budget), 0, is_void);
-    culprit_turns = -1;
+    iterations_left = select(i32(settings.loop_budget), 0, is_void);
+    culprit_iterations = -1;
 }
 
-// The linker calls this at the top of every turn of a user's loop, and breaks when it is true.
-fn is_out_of_turns(loop_number: u32, own_turns: ptr<function, i32>) -> bool {
-    turns_left = max(turns_left - 1, -1);
+// The linker calls this at the top of every iteration of a user's loop, and breaks when it is true.
+fn is_out_of_iterations(loop_number: u32, loop_iterations: ptr<function, i32>) -> bool {
+    iterations_left = max(iterations_left - 1, -1);
     latest_loop = loop_number;
-    *own_turns += 1;
-    if turns_left < 0 && *own_turns > culprit_turns {
+    *loop_iterations += 1;
+    if iterations_left < 0 && *loop_iterations > culprit_iterations {
         culprit = loop_number;
-        culprit_turns = *own_turns;
+        culprit_iterations = *loop_iterations;
     }
-    return turns_left < 0;
+    return iterations_left < 0;
 }
 
 fn end_loops() {
     if is_void {
         return;
     }
-    if turns_left < 0 {
+    if iterations_left < 0 {
         atomicMax(&loop_fault, (culprit + 1u) * 2u + 1u);
         return;
     }
-    // Some drivers end all loops after 65,535 turns in total and say nothing. One more loop shows whether they have.
+    // Some drivers silently end all loops after 65,535 iterations in total. One more loop shows whether they have.
     var witness = 0u;
     while witness < settings.two {
         witness += 1u + (witness & latest_loop & settings.two);

@@ -3,16 +3,16 @@
 struct Grids {
     own_dims: vec2u,
     target_dims: vec2u,
-    // Of `height` in `records`, in words.
+    // The stride and offset of `height` in `records`, in words.
     stride: u32,
     offset: u32,
 }
 
 @group(0) @binding(0) var<uniform> grids: Grids;
 @group(0) @binding(1) var<storage, read> records: array<f32>;
-// As the stack left them.
+// The heights that the process started from, as the stack left them.
 @group(0) @binding(2) var<storage, read> starts: array<f32>;
-// The height is in x.
+// The samples that the change is added to. The height is in x.
 @group(0) @binding(3) var<storage, read_write> targets: array<vec2f>;
 
 fn change_at(sample: vec2u) -> f32 {

@@ -2,14 +2,14 @@
 
 struct Source {
     dims: vec2u,
-    // All in words.
+    // `stride`, `offset` and `row_pitch` are in words.
     stride: u32,
     offset: u32,
     row_pitch: u32,
     kind: u32,
 }
 
-// In the order of `Number`. A float needs nothing done.
+// The kinds of scalar, in the order of the Rust enum `Number`. A float needs no conversion.
 const SIGNED = 1u;
 const UNSIGNED = 2u;
 

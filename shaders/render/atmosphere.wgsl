@@ -9,7 +9,7 @@ import super::light::{soft_light};
 import super::scene::{FAR_METERS, sky_light};
 
 @group(2) @binding(0) var lit: texture_2d<f32>;
-// Empty where there is no water.
+// The lit picture with its water. Texels are empty where there is no water.
 @group(2) @binding(1) var watered: texture_2d<f32>;
 
 fn light_and_depth(pixel: vec2f) -> vec4f {
@@ -22,7 +22,7 @@ fn draw_clear(in: Pixel) -> @location(0) vec4f {
     return vec4f(light_and_depth(in.position.xy).rgb, 1.0);
 }
 
-// The share of light that haze lets through. It thins with height, so that peaks stand out of it.
+// The share of light that haze lets through. Haze thins with height, so that peaks stand out of it.
 fn clearness(direction: vec3f, distance: f32) -> f32 {
     if frame.haze_meters == 0.0 {
         return 1.0;

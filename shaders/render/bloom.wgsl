@@ -6,20 +6,21 @@ import super::fullscreen::{Pixel};
 
 @group(1) @binding(0) var source: texture_2d<f32>;
 
-// One glint of the sun must not flood the picture, or flicker as it comes and goes.
+// The most that a pixel adds to the glow. One glint of the sun must not flood the picture, or flicker as it comes and
+// goes.
 const MAX_EXCESS = 12.0;
 
-// `at` is in the source's texels.
+// One bilinear tap. `at` is in the source's texels.
 fn tap(at: vec2f) -> vec3f {
     return textureSampleLevel(source, clamped, at / vec2f(textureDimensions(source)), 0.0).rgb;
 }
 
-// Four bilinear taps, which are a tent filter when they lie this far from the middle.
+// Four bilinear taps at `reach` texels from `at`, which together make a tent filter.
 fn taps_around(at: vec2f, reach: f32) -> mat4x3f {
     return mat4x3f(tap(at - reach), tap(at + vec2f(reach, -reach)), tap(at + vec2f(-reach, reach)), tap(at + reach));
 }
 
-// It starts a little under white, so that there is no edge where it begins.
+// The part of `light` that glows. The glow starts a little under white, so that it has no visible edge.
 fn excess(light: vec3f) -> vec3f {
     let exposed = light * frame.exposure;
     let peak = max(max(exposed.r, exposed.g), max(exposed.b, 1e-4));

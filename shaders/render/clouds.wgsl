@@ -3,10 +3,11 @@
 import super::frame::{frame, repeating, reach_meters, span_in_box};
 import super::scene::{cloud_noise};
 
-// A constant and not a uniform, since some drivers run both sides of every branch.
+// Whether the scene has clouds. This is an override and not a uniform, since some drivers run both sides of every
+// branch.
 @id(0) override has_clouds: bool = false;
 
-// Positive inside a cloud's outline. Broad noise says where clouds are and how tall.
+// A cloud's broad shape, positive inside its outline. Broad noise says where clouds are and how tall.
 fn cloud_body(world: vec3f) -> f32 {
     let rise = (world.y - frame.cloud_altitude_meters) / frame.cloud_thickness_meters;
     let p = (world.xz - frame.cloud_travel_meters) / frame.cloud_size_meters;
@@ -16,7 +17,7 @@ fn cloud_body(world: vec3f) -> f32 {
     return min(cover, 1.0) - rise * rise - 2.0 * max(0.12 - rise, 0.0);
 }
 
-// From 0 to 1. Fine noise gnaws billows into the body, and wisps into those.
+// A cloud's density, from 0 to 1. Fine noise erodes billows into the body, and wisps into the billows.
 fn cloud_density(world: vec3f, body: f32) -> f32 {
     let p = vec3f(world.xz - frame.cloud_travel_meters, world.y) / frame.cloud_size_meters;
     let billows = textureSampleLevel(cloud_noise, repeating, p * 0.8, 0.0).y;
@@ -24,7 +25,7 @@ fn cloud_density(world: vec3f, body: f32) -> f32 {
     return saturate((body - 0.55 * billows - 0.22 * wisps) * 3.0);
 }
 
-// Near enough for shade, at a third of the cost.
+// An approximate density, good enough for shading at a third of the cost.
 fn mean_cloud_density(world: vec3f) -> f32 {
     return saturate((cloud_body(world) - 0.22) * 3.0);
 }
@@ -39,7 +40,7 @@ fn cloud_span(origin: vec3f, direction: vec3f) -> vec2f {
 // The share of sunlight that gets through to a point.
 fn light_through_clouds(world: vec3f) -> f32 {
     let span = cloud_span(world, frame.sun_direction);
-    // The uniform comes last, so that it is no branch of its own; see `opaque.wgsl`.
+    // The uniform is tested last, so that it does not become a separate branch; see `opaque.wgsl`.
     if !has_clouds || span.y <= span.x || frame.has_sun_shadows == 0u {
         return 1.0;
     }
@@ -52,13 +53,13 @@ fn light_through_clouds(world: vec3f) -> f32 {
 }
 
 struct CloudLight {
-    // Premultiplied by `1 - clear`.
+    // The light from the cloud, premultiplied by `1 - clear`.
     light: vec3f,
     clear: f32,
     distance_meters: f32,
 }
 
-// Steps lengthen with distance, and with the room to the nearest cloud.
+// The length of one step of the march. Steps lengthen with distance, and with the room to the nearest cloud.
 fn stride_meters(distance_meters: f32, body: f32) -> f32 {
     let shortest = frame.cloud_thickness_meters * 3.0 / f32(frame.cloud_steps);
     let in_cloud = shortest * (1.0 + distance_meters / (12.0 * frame.cloud_size_meters));

@@ -8,7 +8,7 @@ import super::horizon::{source_of};
 import super::scene::{GridTexels, terrain_from};
 import super::gbuffer_read::{read_gbuffer};
 
-// From `grid_texels.wgsl`.
+// The filtered grids that `grid_texels.wgsl` wrote.
 @group(2) @binding(3) var slopes_and_depths: texture_2d<f32>;
 @group(2) @binding(4) var maps_and_wetnesses: texture_2d<f32>;
 

@@ -5,22 +5,22 @@ import super::frame::{frame, PI};
 struct MeshMaterial {
     colour: vec3f,
     roughness: f32,
-    // See `gbuffer.wgsl`.
+    // The kind of surface, as `gbuffer.wgsl` defines it.
     kind: f32,
     size_meters: f32,
     variation: f32,
     distance_meters: f32,
-    // How far its top bends in a fresh wind, over its height.
+    // How far a plant's top bends in a fresh wind, as a share of its height.
     sway: f32,
     lift_meters: f32,
     turn_radians: f32,
     // Whether a posed copy has a size and a tint packed in with its heading, by `Pose::styled`.
     is_styled: u32,
-    // The least and the most that a copy's size is doubled by.
+    // The range of a copy's size, as powers of two.
     size_stops: vec2f,
-    // 1 if it sheds its leaves.
+    // 1 if the plant sheds its leaves.
     is_deciduous: f32,
-    // 1 if its base follows the slope.
+    // 1 if the model's base follows the slope.
     follows_slope: f32,
 }
 
@@ -40,7 +40,7 @@ struct Vertex {
 
 struct Scattered {
     @location(4) xz: vec2f,
-    // From 0 to 1. The higher, the sooner it is thinned out.
+    // The copy's rank, from 0 to 1. The higher the rank, the sooner the copy is thinned out.
     @location(5) rank: f32,
     @location(6) bits: u32,
     @location(7) scale_lean_and_snow: vec4f,
@@ -57,11 +57,11 @@ struct Stance {
     foot: vec3f,
     turn: mat3x3f,
     size_meters: vec3f,
-    // By chance, and by a shader's choice.
+    // Multipliers of the copy's colour: `shade` is random, and `tint` is a shader's choice.
     shade: vec3f,
     tint: vec3f,
     leaves_and_snow: vec2f,
-    // From 0 to 1.
+    // The copy's random number, from 0 to 1.
     random: f32,
 }
 
@@ -82,7 +82,8 @@ fn leaning(radians: vec2f) -> mat3x3f {
     );
 }
 
-// `selection.rs` has its twin, to know how many copies to draw.
+// The share of copies that are drawn at a distance. Must match `share_kept` in `selection.rs`, which counts the copies
+// to draw.
 fn share_kept(distance: f32) -> f32 {
     let enough = material.size_meters / (distance * frame.pixel_radians * frame.least_scatter_pixels);
     return min(enough * enough, 1.25) * saturate(2.0 - 2.0 * distance / material.distance_meters);
@@ -110,7 +111,7 @@ fn scattered_stance(copy: Scattered, ground_meters: f32) -> Stance {
 
 fn posed_stance(copy: Posed) -> Stance {
     let bits = copy.heading_bits;
-    // Not a branch; see `opaque.wgsl`.
+    // Styling is chosen with `select` and not with a branch; see `opaque.wgsl`.
     let is_styled = material.is_styled != 0u;
     let size_level = (bits >> 8u) & 255u;
     let scale = select(1.0, f32(size_level != 0u) * exp2((f32(size_level) - 128.0) * 8.0 / 254.0), is_styled);

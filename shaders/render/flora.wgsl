@@ -9,13 +9,13 @@ struct Varyings {
     @location(0) from_eye: vec3f,
     @location(1) normal: vec3f,
     @location(2) colour: vec3f,
-    // On a card, its texel. On wood and stone, where the grain is read.
+    // On a card, the texture coordinates. On wood and stone, where the grain is read.
     @location(3) place: vec3f,
     // The copy's leaves and snow, a random number of the card's, and the first of the mesh's own uv.
     @location(4) @interpolate(flat) traits: vec4f,
 }
 
-// The gradient in x and y, and in z the height, of the very triangle that the land is drawn with.
+// The land's triangle at `xz`, exactly as it is drawn: the gradient in x and y, and the height in z.
 fn ground_under(xz: vec2f) -> vec3f {
     let at = saturate(uv_of(xz)) * frame.cells;
     let corner = min(floor(at), frame.cells - 1.0);
@@ -28,7 +28,8 @@ fn ground_under(xz: vec2f) -> vec3f {
     return vec3f(rise * frame.cells / frame.size_meters, first + dot(rise, within));
 }
 
-// Over the plant's height. Gusts travel with the wind, and a taller plant swings more slowly.
+// How far the wind moves a vertex, as a share of the plant's height. Gusts travel with the wind, and a taller plant
+// swings more slowly.
 fn bending(position: vec3f, stance: Stance) -> vec3f {
     let speed = length(frame.wind_meters_per_sec);
     let way = frame.wind_meters_per_sec / max(speed, 1e-6);
@@ -46,7 +47,7 @@ fn stand(vertex: Vertex, stance: Stance, gradient: vec2f) -> Varyings {
     let still = stance.turn * (vertex.position * stance.size_meters);
     var world = stance.foot + still + bending(vertex.position, stance) * stance.size_meters.y;
     world.y += material.follows_slope * dot(gradient, still.xz);
-    // A second coordinate below 0 marks wood and stalks, which take no tint.
+    // A `uv.y` below 0 marks wood and stalks, which take no tint.
     let colour = vertex.colour * stance.shade * select(material.colour * stance.tint, vec3f(1.0), vertex.uv.y < 0.0);
     let grain = stance.turn * vertex.position + 40.0 * vec3f(stance.random, 0.0, 0.0);
     let place = select(grain, vec3f(vertex.uv.x, fract(vertex.uv.y), 0.0), vertex.uv.y >= 1.0);
@@ -69,11 +70,11 @@ struct Sprig {
     is_there: bool,
     is_leaf: bool,
     shade: f32,
-    // From 0 to 1, for each leaf.
+    // A random number for each leaf, from 0 to 1.
     random: f32,
 }
 
-// See `sprig.rs` for what the image holds.
+// Reads a card's image at a fragment. `sprig.rs` says what the channels hold.
 fn sprig_at(in: Varyings) -> Sprig {
     let texel = textureSampleBias(image, clamped, in.place.xy, -0.6);
     let own = texel.rg / max(texel.a, 1e-3);
@@ -106,7 +107,7 @@ fn draw_cards(in: Varyings) -> Texel {
     return Texel(vec4f(mix(select(TWIGS, leaf, sprig.is_leaf), SNOW, snow), 0.9), vec4f(normal, LEAF), in.clip.z);
 }
 
-// The first coordinate says how much of its colour is the ground's.
+// Draws blades of grass and flowers. The mesh's `uv.x` is the share of the colour that comes from the ground.
 @fragment
 fn draw_blades(in: Varyings) -> Texel {
     let facet = facet_normal(in.from_eye);
@@ -126,7 +127,7 @@ fn solid(in: Varyings, colour: vec3f, slope: vec3f, roughness_of_snow: f32) -> T
     return Texel(vec4f(mix(colour, SNOW, snow), 0.92), vec4f(normalize(mix(normal, smooth_normal, snow)), 0.0), in.clip.z);
 }
 
-// The first coordinate is 0 for furrowed bark, and 1 for a birch's, with its dark scars.
+// Draws bark. The mesh's `uv.x` is 0 for furrowed bark, and 1 for a birch's, with its dark scars.
 @fragment
 fn draw_bark(in: Varyings) -> Texel {
     let is_birch = in.traits.w;

@@ -4,15 +4,15 @@ import super::frame::{frame, repeating, reach_meters, span_in_box, taps};
 import super::horizon::{has_horizon};
 import super::scene::{cloud_noise, comparison, shadow_depths};
 
-// A constant and not a uniform, since some drivers run both sides of every branch.
+// Whether the scene has fog. This is an override and not a uniform, since some drivers run both sides of every branch.
 @id(1) override has_fog: bool = false;
 
-// How far its top rises and sinks, in depths.
+// How far the fog's top rises and sinks, in multiples of the fog's depth.
 fn swell() -> f32 {
     return 0.9 * frame.fog_billows;
 }
 
-// How far a point is under the top, in depths.
+// How far a point is under the fog's top, in multiples of the fog's depth.
 fn sunk_in_fog(world: vec3f) -> f32 {
     let p = vec3f(world.xz - 0.3 * frame.wind_meters_per_sec * frame.time_secs, world.y) / frame.fog_depth_meters;
     let banks = textureSampleLevel(cloud_noise, repeating, p / 47.0, 0.0).x;

@@ -4,9 +4,9 @@ import super::opaque::{opaque};
 
 struct Frame {
     clip_from_world: mat4x4f,
-    // The whole scene, and smaller and smaller parts near the eye.
+    // The shadow cascades: the whole scene, and then smaller and smaller parts near the eye.
     shadow_from_world: array<mat4x4f, 3>,
-    // For each of those: metres a texel, metres a unit of depth, and whether it is in use.
+    // For each shadow cascade: metres a texel, metres a unit of depth, and whether the cascade is in use.
     shadow_scales: array<vec4f, 3>,
     // Nine spherical harmonics of the soft light.
     soft_light: array<vec4f, 9>,
@@ -39,7 +39,7 @@ struct Frame {
     // How far the finest mesh level reaches. Each coarser one reaches twice as far.
     finest_reach_meters: f32,
     sea_level_meters: f32,
-    // 0 for none, 1 within the terrain, 2 to the horizon.
+    // How far the sea spreads: 0 for no sea, 1 within the terrain, 2 to the horizon.
     sea_extent: u32,
     sky_intensity: f32,
     sky_turns: f32,
@@ -53,18 +53,18 @@ struct Frame {
     cloud_thickness_meters: f32,
     cloud_size_meters: f32,
     cloud_coverage: f32,
-    // As `sea_extent`.
+    // How far clouds spread: 0 for no clouds, 1 within the terrain, 2 to the horizon.
     cloud_extent: u32,
     cloud_steps: u32,
     view: u32,
     tone_mapping: u32,
-    // Scattered copies begin to thin out below this height.
+    // Scattered copies begin to thin out below this height on screen.
     least_scatter_pixels: f32,
     has_sun_shadows: u32,
     has_stream: u32,
     taps: u32,
     bloom: f32,
-    // Below 0 if the land ends at its edge.
+    // Scales the relief of the land past the terrain's edge. Below 0 if the land ends at the edge.
     horizon_relief: f32,
     fog_colour: vec3f,
     fog_top_meters: f32,
@@ -110,24 +110,24 @@ fn cell_meters() -> f32 {
     return max(cell.x, cell.y);
 }
 
-// From the eye through a pixel, scaled to a depth of 1.
+// The ray from the eye through a pixel, scaled to a depth of 1.
 fn ray_through(pixel: vec2f) -> vec3f {
     let centred = (pixel - frame.jitter_pixels) / frame.viewport_pixels * 2.0 - 1.0;
     return frame.forward + frame.right * centred.x - frame.up * centred.y;
 }
 
-// From 0 to 1, evenly spread over neighbouring pixels and over a pixel's samples.
+// A dither value from 0 to 1, evenly spread over neighbouring pixels and over a pixel's samples.
 fn dither(pixel: vec2f) -> f32 {
     return fract(dot(floor(pixel), vec2f(0.75487767, 0.56984029)) + frame.sample_number * 0.61803399);
 }
 
-// Point `index` of a sunflower of `count` in the unit disc, turned afresh for each sample.
+// Point `index` of a Vogel spiral of `count` points in the unit disc. The spiral is rotated for each sample.
 fn disc_point(index: f32, count: f32) -> vec2f {
     let angle = index * 2.39996323 + frame.sample_number * 1.4;
     return vec2f(cos(angle), sin(angle)) * sqrt((index + fract(0.5 + frame.sample_number * 0.41421356)) / count);
 }
 
-// Where a ray is inside a box, as two distances along it. The second is the smaller if it misses.
+// Where a ray is inside a box, as two distances along the ray. The second is the smaller if the ray misses.
 fn span_in_box(origin: vec3f, ray: vec3f, low: vec3f, high: vec3f) -> vec2f {
     let per_meter = 1.0 / select(ray, vec3f(1e-12), abs(ray) < vec3f(1e-12));
     let first = min((low - origin) * per_meter, (high - origin) * per_meter);

@@ -16,7 +16,7 @@ struct VisiblePoint {
     footprint: f32,
     // How much of the pixel a wireframe covers.
     wire: f32,
-    // As `Texel`.
+    // `albedo_and_roughness`, `normal` and `kind` are as `Texel` in `gbuffer.wgsl` stores them.
     albedo_and_roughness: vec4f,
     normal: vec3f,
     kind: f32,
@@ -31,7 +31,7 @@ fn is_land_at(pixel: vec2f) -> bool {
     return textureLoad(normals, vec2i(pixel), 0).w == LAND;
 }
 
-// For a pixel that does not show the sky.
+// Reads the surface at a pixel, which must not show the sky.
 fn read_gbuffer(pixel: vec2f) -> VisiblePoint {
     let ray = ray_through(pixel);
     let depth = depth_meters_at(pixel);
@@ -45,7 +45,7 @@ fn read_gbuffer(pixel: vec2f) -> VisiblePoint {
     return VisiblePoint(is_land, depth, frame.eye + ray * depth, to_eye, footprint, wire, paint, shape.xyz, shape.w);
 }
 
-// The passes after shading find each pixel's depth in its alpha, scaled to fit a half float. It is never 0.
+// Packs a depth into a colour's alpha for the passes after shading, scaled to fit a half float. The alpha is never 0.
 fn with_depth(colour: vec3f, depth_meters: f32) -> vec4f {
     return clamp(vec4f(colour, depth_meters / frame.size_meters.x), vec4f(0.0, 0.0, 0.0, 1e-4), vec4f(60000.0));
 }

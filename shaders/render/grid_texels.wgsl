@@ -1,4 +1,5 @@
-// Filters the land's grids at each pixel for the colour shader, so that a save of that compiles no samplers of ours.
+// Filters the land's grids at each pixel for the colour shader, so that saving that shader recompiles none of this
+// sampling.
 
 import super::fullscreen::{Pixel};
 import super::gbuffer_read::{read_gbuffer};

@@ -1,7 +1,7 @@
 // The land past the terrain's edge: reflections of the terrain, bent so that they do not look like it.
 import super::frame::{frame, height_at};
 
-// How many half widths from the middle the far land has sunk to a plain. `horizon.rs` has its twin.
+// How many half widths from the middle the far land has sunk to a plain. Must match `REACH` in `horizon.rs`.
 const REACH = 9.0;
 
 // The place on the terrain that stands for a place anywhere.

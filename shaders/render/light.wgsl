@@ -6,7 +6,7 @@ import super::scene::{comparison, shadow_depths, sky_light};
 
 const WIDEST_PENUMBRA_TEXELS = 24.0;
 
-// A shadow's edge widens with the distance to what casts it, so that distance is estimated first.
+// A soft shadow from one cascade. The edge widens with the distance to the caster, so that distance is estimated first.
 fn shadow_in(cascade: i32, world: vec3f, normal: vec3f) -> f32 {
     let texel_meters = frame.shadow_scales[cascade].x;
     let depth_meters = frame.shadow_scales[cascade].y;
@@ -38,7 +38,8 @@ fn shadow_in(cascade: i32, world: vec3f, normal: vec3f) -> f32 {
     return lit / f32(taps());
 }
 
-// The border between two maps is dithered, which samples then smooth out.
+// Returns `cascade` if it covers a point, or else 0. The border between two cascades is dithered, which samples then
+// smooth out.
 fn cascade_if_within(cascade: i32, world: vec3f, random: f32) -> i32 {
     let clip = abs((frame.shadow_from_world[cascade] * vec4f(world, 1.0)).xy);
     return select(0, cascade, max(clip.x, clip.y) < 0.85 + 0.12 * random && frame.shadow_scales[cascade].z != 0.0);
@@ -61,7 +62,7 @@ fn soft_light(n: vec3f) -> vec3f {
     return max(sum.rgb, vec3f(0.0));
 }
 
-// Schlick's share of the way from head-on reflectance to a mirror.
+// Schlick's Fresnel weight: the share of the way from head-on reflectance to a mirror.
 fn grazing(cosine: f32) -> f32 {
     let away = 1.0 - saturate(cosine);
     return away * away * away * away * away;

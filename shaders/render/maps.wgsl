@@ -1,4 +1,5 @@
-// The texels of `maps` in `scene.wgsl`, from fields that are on the device. `pack_maps` in `ground.rs` is its twin.
+// Packs the texels of `maps` in `scene.wgsl` from fields that are on the device. `pack_maps` in `ground.rs` is the CPU
+// version.
 
 import compute::extent::{is_outside, index_of, index_near};
 

@@ -5,14 +5,15 @@ import super::gbuffer::{Texel, facet_normal};
 
 struct Transparency {
     cutoff: f32,
-    // If so, alpha is the share that a surface covers, and there is no cutoff.
+    // Whether the texture is blended. Alpha is then the share that a surface covers, and there is no cutoff.
     is_blended: u32,
 }
 
 @group(2) @binding(1) var image_sampler: sampler;
 @group(2) @binding(2) var<uniform> transparency: Transparency;
 
-// Alpha is read from no smaller a mip level than this, in which the leaves of an atlas would mix with its other parts.
+// The side of the smallest mip level that alpha is read from. In smaller levels an atlas's leaves would mix with its
+// other parts.
 const LEAST_ALPHA_TEXELS = 32.0;
 
 struct Varyings {
@@ -22,7 +23,8 @@ struct Varyings {
     @location(2) colour_and_alpha: vec4f,
     @location(3) uv: vec2f,
     @location(4) @interpolate(flat) leaves_and_snow: vec2f,
-    // From 0 to 1, for each triangle of each copy. Layers that shared a dither would have their holes in line.
+    // A shift of the dither from 0 to 1, for each triangle of each copy. Layers that shared a dither would have their
+    // holes in line.
     @location(5) @interpolate(flat) dither_shift: f32,
 }
 
@@ -55,7 +57,8 @@ fn place_posed(vertex: Vertex, copy: Posed) -> Varyings {
     return stand(vertex, posed_stance(copy));
 }
 
-// A pixel that is partly covered is drawn in that share of the samples. See `cut_out.rs` for what the mip levels hold.
+// Whether to discard a fragment. A partly covered pixel is drawn in that share of the samples. `cut_out.rs` says what
+// the mip levels hold.
 fn is_hole(in: Varyings) -> bool {
     let size = vec2f(textureDimensions(image));
     let texels = max(length(dpdx(in.uv) * size), length(dpdy(in.uv) * size));
@@ -70,7 +73,7 @@ fn is_hole(in: Varyings) -> bool {
     return coverage <= fract(dither(in.clip.xy) + in.dither_shift);
 }
 
-// One can see through a bare crown.
+// Whether a fragment is a gap in a crown that has shed its leaves.
 fn is_bare(in: Varyings) -> bool {
     return dither(in.clip.xy) > 0.4 + in.leaves_and_snow.x;
 }

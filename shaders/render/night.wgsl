@@ -4,11 +4,12 @@ import talweg::hash::{hash3, hash_u32, unit_vec2};
 import super::frame::{frame};
 import super::scene::{backdrop, sharp_sky_light};
 
-// About three times its true size, as it seems to be.
+// The moon's angular radius: about three times the true one, which is how large the moon seems.
 const MOON_RADIANS = 0.014;
 const GALACTIC_POLE = vec3f(0.62, 0.45, -0.643);
 
-// A star for each cell of a lattice that the sky's sphere cuts through. Its light is spread over a pixel, however large.
+// The light of stars, one for each cell of a lattice that the sky's sphere cuts through. A star's light is spread over
+// a pixel, however large.
 fn stars(direction: vec3f, cells: f32, brightest: f32) -> vec3f {
     let cell = floor(direction * cells);
     let bits = hash3(vec3i(cell), u32(cells));
@@ -27,7 +28,7 @@ fn milky_way(direction: vec3f) -> f32 {
     return exp(-latitude * latitude) * max(1.0 + 0.7 * clumps, 0.0) * (1.0 - 0.7 * exp(-dust * dust));
 }
 
-// Its light, and how much of the pixel it covers.
+// The moon's light, and in w how much of the pixel the moon covers.
 fn moon(direction: vec3f) -> vec4f {
     let right = normalize(cross(frame.sun_direction, vec3f(0.2, 1.0, 1e-3)));
     let offset = direction - frame.sun_direction;

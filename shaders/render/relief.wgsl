@@ -26,7 +26,8 @@ fn gradient_at(sample: vec2i, reach: i32) -> vec2f {
     return rise * vec2f(last) / (vec2f(min(sample + reach, last) - max(sample - reach, vec2i(0))) * extent.size_meters);
 }
 
-// The gradient in x and y. In z, the curvature times the larger cell, which keeps it within a half float's range.
+// Writes the gradient in x and y. In z goes the curvature times the larger cell, which keeps it within a half float's
+// range.
 @compute @workgroup_size(8, 8)
 fn slopes(@builtin(global_invocation_id) id: vec3u) {
     let sample = vec2i(id.xy);

@@ -21,13 +21,14 @@ import super::horizon::{Source, height_from};
 // Stands for the depth of the sky.
 const FAR_METERS = 1e12;
 
-// Grids have samples on their edges, where textures have the edges of texels.
+// Samples a grid's texture at `xz`. A grid has samples on its edges, where a texture has the edges of texels.
 fn grid_lookup(grid: texture_2d<f32>, xz: vec2f, level: f32) -> vec4f {
     let size = vec2f(textureDimensions(grid));
     return textureSampleLevel(grid, clamped, (uv_of(xz) * (size - 1.0) + 0.5) / size, level);
 }
 
-// The same at level 0, with no sampler: a software driver takes as long to compile one as a whole user's shader.
+// Like `grid_lookup` at level 0, but with no sampler: a software driver takes as long to compile a sampler as a whole
+// user's shader.
 fn finest_grid_lookup(grid: texture_2d<f32>, xz: vec2f) -> vec4f {
     let last = vec2i(textureDimensions(grid)) - 1;
     let at = saturate(uv_of(xz)) * vec2f(last);
@@ -56,7 +57,7 @@ struct TerrainSample {
     is_non_finite: bool,
 }
 
-// What `slopes` and `maps` hold at a point, each with a value of the water's in its last place.
+// What `slopes` and `maps` hold at a point, with the water's depth and the ground's wetness in w.
 struct GridTexels {
     @location(0) slope_and_depth: vec4f,
     @location(1) maps_and_wetness: vec4f,

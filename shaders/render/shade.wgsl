@@ -37,7 +37,7 @@ fn draw(pixel: Pixel) -> @location(0) vec4f {
     return shaded(pixel, read_gbuffer(pixel.position.xy), 0.0);
 }
 
-// While a mask is being painted.
+// Shades a pixel and tints it by a mask, while that mask is being painted.
 @fragment
 fn draw_tinted(pixel: Pixel) -> @location(0) vec4f {
     let visible = read_gbuffer(pixel.position.xy);

@@ -6,11 +6,11 @@ import super::gbuffer::{Texel, LAND, facet_normal};
 import super::horizon::{height_from, source_of, REACH};
 
 const PATCH_QUADS = 16u;
-// Along a side of the far land, and outward. `horizon.rs` has its twin.
+// The far land's quads along a side, and outward. Must match `QUADS_A_SIDE` and `RINGS` in `horizon.rs`.
 const FAR_QUADS = vec2f(384.0, 288.0);
 
 struct Patch {
-    // The north-west sample, the samples a quad, and for a side which one it is.
+    // The patch's north-west sample, its samples a quad, and for a cut side which side it is.
     @location(0) corner_step_and_side: vec4f,
 }
 
@@ -65,7 +65,8 @@ fn draw_land(in: Varyings) -> Texel {
     return Texel(vec4f(0.0, 0.0, 0.0, wire), vec4f(facet_normal(in.from_eye), LAND), in.clip.z);
 }
 
-// Squares within squares around the terrain. A patch has its first step along a side, its first ring, and the side.
+// Places the far land, as concentric squares around the terrain. A patch gives its first step along a side, its first
+// ring, and the side.
 @vertex
 fn place_far_land(@builtin(vertex_index) index: u32, instance: Patch) -> Varyings {
     let quad = vec2u(index % (PATCH_QUADS + 1u), index / (PATCH_QUADS + 1u));

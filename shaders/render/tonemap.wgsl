@@ -7,7 +7,7 @@ import talweg::colour::{luminance};
 @group(1) @binding(0) var light: texture_2d<f32>;
 @group(1) @binding(1) var bloom: texture_2d<f32>;
 
-// As `ToneMapping`.
+// The number of a tone mapping, in the order of the Rust enum `ToneMapping`.
 const NEUTRAL = 0u;
 const FILMIC = 1u;
 // Colours whose brightest part is under this pass through `NEUTRAL` unchanged.
@@ -35,7 +35,7 @@ fn tone_mapped(colour: vec3f) -> vec3f {
     }
 }
 
-// In w, how bright it looks.
+// A pixel's colour after exposure, with its perceived brightness in w.
 fn exposed_at(pixel: vec2f) -> vec4f {
     let texel = vec2i(clamp(pixel, vec2f(0.0), frame.viewport_pixels - 1.0));
     let colour = textureLoad(light, texel, 0).rgb * frame.exposure;

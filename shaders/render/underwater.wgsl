@@ -1,4 +1,4 @@
-// Where a pixel's ray meets water. None has a mesh: the sea is a box, and a lake or stream is a plane that is found
+// Where a pixel's ray meets water. No water has a mesh: the sea is a box, and a lake or stream is a plane that is found
 // from the bed seen through it.
 
 import super::frame::{frame, height_at, ray_through, reach_meters, span_in_box};
@@ -8,15 +8,15 @@ import super::gbuffer_read::{depth_meters_at, is_land_at};
 
 // The stretch of a pixel's ray that is under water.
 struct WaterHit {
-    // Depths from the eye.
+    // The depths from the eye at which the ray enters and leaves the water.
     span: vec2f,
     level: f32,
-    // The face that the ray came in by.
+    // The normal of the face that the ray enters by.
     normal: vec3f,
     is_stream: bool,
 }
 
-// A stream's surface falls as steeply as it must to keep up its speed against drag.
+// Where a ray meets a stream, whose surface falls as steeply as it must to keep up the water's speed against drag.
 fn stream_hit(ray: vec3f, solid_depth: f32, water: vec4f, sunk_meters: f32) -> WaterHit {
     let fall = 0.003 * water.yz * length(water.yz) / max(water.x, 0.05);
     let descent = max(-ray.y - dot(fall, ray.xz) / max(2.0 * length(fall), 1.0), 0.01);

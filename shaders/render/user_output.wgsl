@@ -4,7 +4,7 @@
 
 import common::finite::{has_non_finite};
 
-// Where a shader's result is not a number.
+// The colour shown where a shader's result is not finite.
 const NON_FINITE_COLOUR = vec3f(1.0, 0.0, 0.8);
 
 struct UserOutput {

@@ -9,7 +9,7 @@ import super::scene::{grid_lookup, grid_texels_at, openness_at, probed, terrain_
 import super::gbuffer_read::{read_gbuffer, with_depth};
 import talweg::colour::{srgb};
 
-// As in `view.rs`.
+// The numbers of the views, in the order of `View` in `view.rs`.
 const HEIGHT = 2u;
 const SLOPE = 3u;
 const NORMALS = 4u;
@@ -21,7 +21,7 @@ const PROBE = 10u;
 
 const CLAY_ALBEDO = vec3f(0.58, 0.54, 0.49);
 
-// The legend blends the same sRGB stops.
+// The colour of a value on the view's scale. It blends the stops in sRGB, as the legend does.
 fn scale_colour(value: f32) -> vec3f {
     let at = saturate((value - frame.view_range.x) / (frame.view_range.y - frame.view_range.x)) * 4.0;
     let stop = min(i32(at), 3);

@@ -8,12 +8,12 @@ import super::light::{grazing, highlight, soft_light, sun_visibility};
 import super::scene::{FAR_METERS, footprint_meters, sharp_sky_light};
 import super::gbuffer_read::{depth_meters_at, with_depth};
 
-// In the place of the albedos, which this pass has no use for.
+// The lit picture. It takes the binding of the albedos, which this pass does not use.
 @group(2) @binding(1) var lit: texture_2d<f32>;
 
 const REFRACTIVE_INDEX = 1.333;
 
-// The pixel, and in z the depth.
+// Projects a point to its pixel, with its depth in z.
 fn project(world: vec3f) -> vec3f {
     let clip = frame.clip_from_world * vec4f(world, 1.0);
     return vec3f((clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * frame.viewport_pixels, clip.w);
@@ -27,7 +27,8 @@ fn lit_at(pixel: vec2f) -> vec3f {
     return textureLoad(lit, vec2i(clamp(pixel, vec2f(0.0), frame.viewport_pixels - 1.0)), 0).rgb;
 }
 
-// The bed around `centre`. Taps that land on something above the water are left out, or it would bleed in.
+// The light of the bed around `centre`. Taps that land on something above the water are left out, or that object would
+// bleed in.
 fn bed_light(pixel: vec2f, centre: vec2f, radius_pixels: f32, level: f32) -> vec3f {
     var sum = vec4f(lit_at(pixel), 1.0) * 1e-3;
     for (var tap = 0u; tap < taps(); tap++) {

@@ -4,7 +4,7 @@ import contract::state;
 import talweg::hash::{hash_u32, unit_vec2};
 import super::strip::{strip, maps, results, position_of, cell_meters};
 
-// In `maps`, for each copy: uv, height, gradient, curvature, flow, wear, deposit and lake depth.
+// The floats that `maps` holds for each copy: uv, height, gradient, curvature, flow, wear, deposit and lake depth.
 const FLOATS_A_COPY = 10u;
 
 fn surface_under(copy: u32) -> Surface {

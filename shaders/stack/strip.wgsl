@@ -3,10 +3,10 @@
 import contract::state;
 
 struct Strip {
-    // Of the domain, which columns and rows are counted in.
+    // The size of the domain, which columns and rows are counted in.
     dims: vec2u,
     first_row: u32,
-    // From one of the `maps` to the next.
+    // The floats from the start of one map in `maps` to the start of the next.
     map_stride: u32,
     // The whole map's grid, and where the domain starts on it.
     map_dims: vec2u,
@@ -33,7 +33,7 @@ fn height_at(column: u32, row: u32) -> f32 {
     return heights[(row + 1u - strip.first_row) * strip.dims.x + column];
 }
 
-// Each pass calls this once, for the sample that it is on.
+// Makes a sample the current one and returns its uv on the whole map. Each pass calls this once.
 fn begin_sample(column: u32, row: u32) -> vec2f {
     state::atlas = strip.atlas;
     state::own_uv = vec2f(strip.first_sample + vec2u(column, row)) / vec2f(strip.map_dims - 1u);

@@ -6,7 +6,7 @@ use talweg_assets::TextureInput;
 use talweg_fields::{Dims, Domain, FieldId, Grid, SharedGrid};
 use talweg_graph::{BuildError, Fields, Job, Result};
 
-/// A shader sees the tile's own samples this far from the one that it is on.
+/// How far from its current sample a shader reads the tile at full resolution. Beyond that it reads the overview.
 pub const NEAR_SAMPLES: usize = 16;
 const MAX_OVERVIEW_SIDE: usize = 1025;
 
@@ -23,26 +23,26 @@ talweg_core::gpu_struct! {
 }
 
 impl Atlas {
-    /// Outside a tile it is empty, and maps are as they come.
+    /// The layout of a tile's map textures. For a whole map the atlas is empty, and maps are uploaded unchanged.
     pub fn new(domain: &Domain, textures: &[TextureInput], fields: &Fields) -> Self {
         if domain.is_whole() {
             return Self::zeroed();
         }
-        let own = domain.dims();
+        let tile = domain.dims();
         let overview = fields.overview_domain().dims().at_most(MAX_OVERVIEW_SIDE);
         let is_taken = |rows: u32| {
             textures.iter().any(|input| matches!(input, TextureInput::Image(image) if image.texture().height() == rows))
         };
-        let least_rows = (own.rows + overview.rows) as u32 + 1;
+        let least_rows = (tile.rows + overview.rows) as u32 + 1;
         Self {
             size: [
-                own.columns.max(overview.columns) as u32 + 1,
+                tile.columns.max(overview.columns) as u32 + 1,
                 (least_rows..u32::MAX).find(|&rows| !is_taken(rows)).unwrap_or(least_rows),
             ],
             map_cells: domain.map.dims.cells().to_array(),
             first_sample: domain.window.corner().to_array(),
             overview_cells: overview.cells().to_array(),
-            overview_row: own.rows as f32,
+            overview_row: tile.rows as f32,
             near_samples: NEAR_SAMPLES as f32,
         }
     }
@@ -52,9 +52,9 @@ impl Atlas {
     }
 
     pub fn texels_of(&self, id: &FieldId, fields: &mut Fields, job: &Job) -> Result<SharedGrid> {
-        let own = fields.shared(id)?;
+        let tile = fields.shared(id)?;
         if self.is_empty() {
-            return Ok(own);
+            return Ok(tile);
         }
         let dims = Dims::new(self.size[0] as usize, self.size[1] as usize);
         let most = job.gpu.device.limits().max_texture_dimension_2d;
@@ -68,8 +68,8 @@ impl Atlas {
         let overview = overview.fitted_to(overview.dims().at_most(MAX_OVERVIEW_SIDE));
         let mut texels = Grid::zeros(dims);
         texels.par_rows_mut().for_each(|(row, texels)| {
-            let source = match row.checked_sub(own.dims().rows) {
-                None => own.row(row),
+            let source = match row.checked_sub(tile.dims().rows) {
+                None => tile.row(row),
                 Some(row) => overview.row(row.min(overview.dims().rows - 1)),
             };
             texels[..source.len()].copy_from_slice(source);

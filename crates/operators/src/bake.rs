@@ -11,14 +11,14 @@ use talweg_shader::UserShader;
 use crate::atlas::{Atlas, NEAR_SAMPLES};
 use crate::strips::{self, STRIP_BINDINGS, Sink, StripInputs};
 
-/// `below_at` reads a coarser copy of a larger grid.
+/// The largest side of the texture behind `below_at`. A larger grid is read from a coarser copy.
 const MAX_SAMPLES_BELOW: usize = 8193;
 
-/// The members of the contract's structs that come from each thing.
+/// The members of a shader's input that depend on the heights.
 const FROM_HEIGHT: &[&str] = &["below", "height", "water_depth", "depth"];
 pub(crate) const FROM_NEIGHBOURS: &[&str] = &["normal", "slope", "curvature"];
 const FROM_SEA_LEVEL: &[&str] = &["sea_level", "water_depth", "depth"];
-/// In the order of `maps` in `stack/strip.wgsl`.
+/// Each map, with the input members that depend on it, in the order of `maps` in `stack/strip.wgsl`.
 const FROM_MAPS: [(FieldId, &[&str]); 4] =
     [(FLOW, &["flow"]), (WEAR, &["wear"]), (DEPOSIT, &["deposit"]), (LAKE, &["water_depth", "depth"])];
 
@@ -73,7 +73,8 @@ fn reads_heights(shader: &UserShader) -> bool {
     shader.usage.reads_any(FROM_HEIGHT) || shader.usage.reads_any(FROM_NEIGHBOURS)
 }
 
-/// Each sample's result or, with `wants_probe`, what was passed to `probe` there. The caller declares `shader_access`.
+/// Runs a shader, and returns each sample's result or, with `wants_probe`, what was passed to `probe` there. The
+/// calling operator must declare `shader_access`.
 pub fn bake<T: bytemuck::Pod>(
     kernel: &Kernel,
     wants_probe: bool,
@@ -83,27 +84,29 @@ pub fn bake<T: bytemuck::Pod>(
 ) -> Result<Vec<T>> {
     let mut results: Vec<T> = bytemuck::zeroed_vec(domain.dims().samples());
     let sink = Sink::Memory(bytemuck::cast_slice_mut(&mut results), size_of::<T>() / size_of::<u32>());
-    bake_into(sink, kernel, wants_probe, domain, fields, job).map(|()| results)
+    bake_into(sink, kernel, wants_probe, domain, fields, job)?;
+    Ok(results)
 }
 
-/// The same for one number a sample, which stays on the device if fields do. It also says whether all are within `limit` of 0.
-pub fn bake_grid(
-    kernel: &Kernel,
-    limit: f32,
-    domain: &Domain,
-    fields: &mut Fields,
-    job: &Job,
-) -> Result<(SharedGrid, bool)> {
+pub struct BakedGrid {
+    pub values: SharedGrid,
+    /// Whether every value is within the `limit` of 0 that `bake_grid` was given. A NaN is not.
+    pub is_within_limit: bool,
+}
+
+/// Runs a shader that returns one number a sample. The result stays on the device if the job's fields do.
+pub fn bake_grid(kernel: &Kernel, limit: f32, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<BakedGrid> {
     let Some(device) = job.device_for(domain.dims()) else {
         let grid = Grid::new(domain.dims(), bake(kernel, false, domain, fields, job)?);
         // Counting is vectorised, and searching is not.
-        let is_sound = grid.values().iter().filter(|value| value.abs() <= limit).count() == domain.dims().samples();
-        return Ok((grid.into(), is_sound));
+        let is_within_limit =
+            grid.values().iter().filter(|value| value.abs() <= limit).count() == domain.dims().samples();
+        return Ok(BakedGrid { values: grid.into(), is_within_limit });
     };
     let grid = job.gpu.scoped(|| device.zeros(domain.dims()))?;
     bake_into(Sink::Device(&grid), kernel, false, domain, fields, job)?;
     let (lowest, highest) = device.record("shaders", |recorder| recorder.range(&grid))?;
-    Ok((grid.into(), lowest >= -limit && highest <= limit))
+    Ok(BakedGrid { values: grid.into(), is_within_limit: lowest >= -limit && highest <= limit })
 }
 
 fn bake_into(
@@ -114,17 +117,19 @@ fn bake_into(
     fields: &mut Fields,
     job: &Job,
 ) -> Result<()> {
-    let sources = sources_of(kernel, domain, fields, job)?;
-    job.gpu.scoped(|| strips::run(&sources, sink, wants_probe, domain, job))?
+    let inputs = strip_inputs(kernel, domain, fields, job)?;
+    job.gpu.scoped(|| strips::run(&inputs, sink, wants_probe, domain, job))?
 }
 
-pub(crate) fn sources_of(kernel: &Kernel, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<StripInputs> {
+pub(crate) fn strip_inputs(kernel: &Kernel, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<StripInputs> {
     let gpu = job.gpu;
     let shader = &kernel.shader;
-    let heights = reads_heights(shader).then(|| fields.shared_unless_zero(&HEIGHT)).transpose()?.flatten();
+    let heights = if reads_heights(shader) { fields.shared_unless_zero(&HEIGHT)? } else { None };
     let mut maps = [const { None }; 4];
-    for (map, (id, _)) in maps.iter_mut().zip(FROM_MAPS).filter(|(_, (_, members))| shader.usage.reads_any(members)) {
-        *map = fields.shared_unless_zero(&id)?;
+    for (map, (id, members)) in maps.iter_mut().zip(FROM_MAPS) {
+        if shader.usage.reads_any(members) {
+            *map = fields.shared_unless_zero(&id)?;
+        }
     }
     let atlas = Atlas::new(domain, &kernel.textures, fields);
     gpu.scoped(|| {
@@ -160,8 +165,12 @@ pub fn find_defect<T>(
     fault: &str,
 ) -> Option<Diagnostic> {
     // Counting is vectorised, and searching is not.
-    let count = Some(samples.iter().filter(|sample| !is_sound(sample)).count()).filter(|&count| count > 0)?;
-    let (column, row) = domain.window.samples().nth(samples.iter().position(|sample| !is_sound(sample))?)?;
+    let count = samples.iter().filter(|sample| !is_sound(sample)).count();
+    if count == 0 {
+        return None;
+    }
+    let first = samples.iter().position(|sample| !is_sound(sample))?;
+    let (column, row) = domain.window.samples().nth(first)?;
     let place = domain.map.position_meters(row * domain.map.dims.columns + column);
     Some(kernel.shader.error(format!(
         "the result {fault} at {count} of {} samples, first at x = {:.2} m, z = {:.2} m (column {column}, row {row}); look \

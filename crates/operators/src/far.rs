@@ -6,7 +6,7 @@ use talweg_graph::{Fields, Reach, Result};
 const HALO_CELLS: usize = 8;
 pub const REACH: Reach = Reach::Far(HALO_CELLS);
 
-/// `measure` gives distances, of either sign. In a tile, long ones are taken from the overview.
+/// The signed distances that `measure` computes. In a tile, long distances are taken from the overview.
 pub fn distances(
     domain: &Domain,
     fields: &mut Fields,

@@ -16,7 +16,7 @@ pub struct ScatterPlan {
     pub settings: Scatter,
     pub mask: Option<FieldId>,
     pub shader: Option<Kernel>,
-    /// The fields of roads and water that its copies keep off.
+    /// The fields of roads and water that the scatter's copies avoid.
     obstacles: Vec<FieldId>,
 }
 
@@ -31,13 +31,14 @@ impl ScatterPlan {
             shader: has_shader.then(|| planner.shader::<Bake>(Some(entity), Role::Scatter)).transpose()?,
         };
         if !plan.settings.stands_anywhere {
-            plan.obstacles = plan.obstacles_left_to_talweg(planner);
+            plan.obstacles = plan.default_obstacles(planner);
         }
         Ok(plan)
     }
 
-    /// A mask or shader that reads roads or water has its own plans for them, such as reeds or milestones.
-    fn obstacles_left_to_talweg(&self, planner: &Planner) -> Vec<FieldId> {
+    /// The obstacles that copies avoid by default. Roads or water are left out if the mask or shader reads them, since
+    /// it may place reeds or milestones there.
+    fn default_obstacles(&self, planner: &Planner) -> Vec<FieldId> {
         let read = planner.dependencies(&self.access().reads);
         let reads_rivers = read.contains(&RIVER);
         let reads_water = reads_rivers || read.contains(&LAKE);
@@ -54,13 +55,17 @@ impl ScatterPlan {
     }
 
     pub fn on(&self, fields: &mut FieldSet, evaluator: &mut Evaluator) -> Result<Scattering> {
-        let mask = self.mask.as_ref().map(|id| evaluator.derive(fields, id).map(|_| fields.shared(id))).transpose()?;
-        let shader = self.shader.as_ref().map(|kernel| {
-            evaluator.read(("scatter", &shader_access(kernel)), fields, |domain, fields, job| {
+        let mut mask = None;
+        if let Some(id) = &self.mask {
+            evaluator.derive(fields, id)?;
+            mask = Some(fields.shared(id));
+        }
+        let mut shader = None;
+        if let Some(kernel) = &self.shader {
+            shader = Some(evaluator.read(("scatter", &shader_access(kernel)), fields, |domain, fields, job| {
                 Ok(Arc::new(Styler::new(kernel, domain, fields, job)?) as Arc<dyn Styling>)
-            })
-        });
-        let shader = shader.transpose()?;
+            })?);
+        }
         let mut obstacles = Vec::new();
         for id in &self.obstacles {
             evaluator.derive(fields, id)?;
@@ -70,12 +75,12 @@ impl ScatterPlan {
         Ok(Scattering { settings: self.settings.clone(), land, mask, obstacles, shader })
     }
 
-    /// Its copies over the whole of `fields`.
+    /// Places the scatter's copies over the whole of `fields`.
     pub fn place(&self, fields: &mut FieldSet, evaluator: &mut Evaluator) -> Result<Vec<Placed>> {
         self.on(fields, evaluator)?.place().map_err(|fault| BuildError::Bake(self.shader_key(), fault))
     }
 
-    /// By which its shader is known when it fails.
+    /// The key that identifies the scatter's shader in an error.
     pub fn shader_key(&self) -> Key {
         self.shader.as_ref().map_or(Key::of(&()), Key::of)
     }

@@ -18,8 +18,8 @@ pub struct UserPass {
     pub inputs: UserInputs,
 }
 
-/// All that a picture is of, so its hash differs whenever the picture would. Worker threads make the parts, and drawing
-/// changes none of them.
+/// Everything that a picture shows, so its hash differs whenever the picture would. Worker threads make the parts, and
+/// drawing changes none of them.
 #[derive(Clone, Hash)]
 pub struct GpuScene {
     pub passes: Keyed<Arc<Passes>>,
@@ -32,7 +32,7 @@ pub struct GpuScene {
     pub frame: Option<Keyed<Arc<FrameModel>>>,
     pub scatters: Vec<Keyed<InstanceBatch>>,
     pub models: Keyed<Arc<ModelLibrary>>,
-    /// What can move.
+    /// The copies that can move, such as floaters and agents.
     pub posed: Keyed<Vec<InstanceBatch>>,
     pub camera_mount: Option<Bits<Mount>>,
     /// Whether the lit view is tinted by the land's probe, which is then a mask.
@@ -74,7 +74,7 @@ impl GpuScene {
     }
 }
 
-/// `afloat` is the water's buffer of poses.
+/// A batch for each of `all` that can be drawn. `afloat` is the water simulation's buffer of poses.
 pub fn posed_batches(
     gpu: &Gpu,
     models: &ModelLibrary,

@@ -17,7 +17,7 @@ use crate::passes::mip_level;
 use crate::targets::HDR;
 use crate::{Passes, Quality};
 
-/// Larger grids are drawn from a coarser copy; no screen could show the difference.
+/// The largest grid that is drawn. A larger one is drawn from a coarser copy; no screen could show the difference.
 const MAX_SAMPLES_A_SIDE: usize = 8193;
 /// Cells along a side of the smallest square whose range of heights is kept.
 const BLOCK_CELLS: usize = 16;
@@ -32,38 +32,41 @@ pub struct Ground {
     pub(crate) slopes: wgpu::TextureView,
     pub(crate) maps: wgpu::TextureView,
     openness: Arc<Openness>,
-    /// Running water, or else rivers, as `render/scene.wgsl` has it.
+    /// The texture of running water, or else of rivers, laid out as `stream` in `render/scene.wgsl`.
     pub(crate) stream: Option<wgpu::TextureView>,
     probe: OnceLock<wgpu::TextureView>,
     /// The range of heights in each block; then in each square of four blocks, and so on up to the whole.
     ranges: Arc<[Image<(f32, f32)>]>,
 }
 
-/// Of the land as it was built. Taking it from carved or sculpted heights would make a picture depend on which of those
-/// happened to be drawn first.
+/// The ambient occlusion of the land as it was built. Taking it from carved or sculpted heights would make a picture
+/// depend on which of those happened to be drawn first.
 struct Openness {
     heights: wgpu::TextureView,
     lattice: Lattice,
-    /// The better one is costly on a software adapter, so each is made when it is first drawn.
+    /// The texture for each `Quality`. Full quality is costly on a software adapter, so each is made when first drawn.
     by_quality: [OnceLock<wgpu::TextureView>; 2],
 }
 
 impl Ground {
     pub const MAPS_SHADER: &str = "render/maps";
 
-    /// `map_kernels` are those of `MAPS_SHADER`, for land that is on the device.
+    /// Uploads the land. `map_kernels` are the kernels of `MAPS_SHADER`, used if the land is already on the device.
     pub fn new(gpu: &Gpu, (passes, map_kernels): (&Passes, Option<&Kernels>), land: &Land) -> Self {
         let (land, heights) = upload(gpu, land);
         let size = [heights.texture().width(), heights.texture().height()];
         let mut encoder = gpu.encoder("ground");
         let slopes = passes.relief.slopes(gpu, &mut encoder, &heights, land.lattice);
-        let maps = match MAPS.iter().any(|id| land.fields.contains_key(id)) {
-            true => passes.relief.mipmapped(gpu, &mut encoder, size, |texture| {
+        let maps = if MAPS.iter().any(|id| land.fields.contains_key(id)) {
+            passes.relief.mipmapped(gpu, &mut encoder, size, |texture| {
                 let packed = map_kernels.and_then(|kernels| pack_maps_on_device(kernels, &land, texture));
-                packed.unwrap_or_else(|| gpu.write_mip_level(texture, 0, bytemuck::cast_slice(&pack_maps(&land))));
-            }),
+                if packed.is_none() {
+                    gpu.write_mip_level(texture, 0, bytemuck::cast_slice(&pack_maps(&land)));
+                }
+            })
+        } else {
             // Some drivers compile a shader again for a texture whose size is a power of two.
-            false => passes.relief.mipmapped(gpu, &mut encoder, [3, 3], |_| {}),
+            passes.relief.mipmapped(gpu, &mut encoder, [3, 3], |_| {})
         };
         gpu.queue.submit([encoder.finish()]);
         let openness =
@@ -74,13 +77,14 @@ impl Ground {
         Self { land, height_range_meters, heights, slopes, maps, openness, stream, probe: OnceLock::new(), ranges }
     }
 
-    /// With the heights of `land`, while a brush is at work. The maps and the soft shading are left as they were.
+    /// This ground with the heights of `land`, for use while a brush is at work. The maps and the ambient occlusion are
+    /// left as they were.
     pub fn reshaped(&self, gpu: &Gpu, passes: &Passes, land: &Land) -> Self {
         let (land, heights) = upload(gpu, land);
         self.with_heights(gpu, passes, land, heights)
     }
 
-    /// With running water, and the heights that it has left of `land`'s.
+    /// This ground with running water: the simulation's textures of the eroded heights and of the stream.
     pub fn with_water(
         &self,
         gpu: &Gpu,
@@ -112,7 +116,8 @@ impl Ground {
         Self { land: Land { probe, ..self.land.clone() }, probe: OnceLock::new(), ..self.clone() }
     }
 
-    /// Made when it is first looked at: each sample's place in the range, whether it has one, and whether it is not finite.
+    /// The probe's texture, made on first use. A texel holds the value's place in the range, whether there is a value,
+    /// and whether the value is not finite.
     pub(crate) fn probe(&self, gpu: &Gpu) -> &wgpu::TextureView {
         let upload = || {
             let Some(probe) = &self.land.probe else { return gpu.texture_of("no probe", [3, 3], HDR, &[&[0; 72]]) };
@@ -140,12 +145,14 @@ impl Ground {
 
     pub(crate) fn openness(&self, gpu: &Gpu, passes: &Passes, quality: Quality) -> &wgpu::TextureView {
         let Openness { heights, lattice, by_quality } = &*self.openness;
-        let best = by_quality[Quality::Full as usize].get();
-        let compute = || passes.relief.openness(gpu, heights, *lattice, quality);
-        best.unwrap_or_else(|| by_quality[quality as usize].get_or_init(compute))
+        if let Some(best) = by_quality[Quality::Full as usize].get() {
+            return best;
+        }
+        by_quality[quality as usize].get_or_init(|| passes.relief.openness(gpu, heights, *lattice, quality))
     }
 
-    /// The box around a square of cells, whose side is a power of two, at least 16, that its corner is a multiple of.
+    /// The box around a square of cells. `side_cells` must be a power of two, at least 16, and `corner` a multiple of
+    /// it.
     pub(crate) fn bounds_of(&self, corner: UVec2, side_cells: u32) -> Bounds {
         let level = ((side_cells as usize / BLOCK_CELLS).ilog2() as usize).min(self.ranges.len() - 1);
         let block = corner / side_cells;
@@ -155,7 +162,7 @@ impl Ground {
     }
 }
 
-/// `None` unless the grid is on the device, and the work goes well there.
+/// Runs `work` on a grid's device copy. Returns `None` if the grid is not on the device, or if `work` fails.
 fn on_device<T>(grid: &SharedGrid, work: impl FnOnce(&Recorder, &DeviceGrid) -> Result<T, GpuError>) -> Option<T> {
     let remote = grid.remote::<DeviceGrid>()?;
     remote.device.record("textures", |recorder| work(recorder, remote)).ok()
@@ -193,7 +200,10 @@ fn block_ranges(heights: &SharedGrid) -> Arc<[Image<(f32, f32)>]> {
 }
 
 fn pack_maps_on_device(kernels: &Kernels, land: &Land, texture: &wgpu::Texture) -> Option<()> {
-    on_device(Some(&land.heights).filter(|_| !land.fields.contains_key(&NON_FINITE))?, |recorder, heights| {
+    if land.fields.contains_key(&NON_FINITE) {
+        return None;
+    }
+    on_device(&land.heights, |recorder, heights| {
         let map =
             |id| land.fields.get(&id).map_or_else(|| recorder.zeros(heights.dims), |grid| recorder.of_shared(grid));
         let [flow, wear, deposit, lakes] = [FLOW, WEAR, DEPOSIT, LAKE].map(map);
@@ -232,7 +242,8 @@ fn pack_maps(land: &Land) -> Vec<f16> {
     texels
 }
 
-/// Negative on the bank, so that interpolation puts the shore where the level meets the ground.
+/// The height of a lake's surface above the ground. It is negative on the bank, so that interpolation puts the shore
+/// where the level meets the ground.
 fn lake_above_ground(heights: &Grid, lakes: &Grid, column: usize, row: usize) -> f32 {
     if lakes.at(column, row) > 0.0 {
         return lakes.at(column, row);
@@ -244,7 +255,7 @@ fn lake_above_ground(heights: &Grid, lakes: &Grid, column: usize, row: usize) ->
     wet.map_or(0.0, |(x, y)| (heights.at(x, y) + lakes.at(x, y) - heights.at(column, row)).min(0.0))
 }
 
-/// As `Ground::stream`, if the land has rivers. It takes the place of the map of lakes, so it has those too.
+/// The texture for `Ground::stream`, if the land has rivers. It replaces the map of lakes, so it holds the lakes too.
 fn river_texture(gpu: &Gpu, land: &Land) -> Option<wgpu::TextureView> {
     let [depths, east, south] = RIVER_WATER.each_ref().map(|id| land.field(id));
     let depths = depths?;

@@ -9,9 +9,10 @@ use crate::passes::PATCH_QUADS;
 
 const QUADS_A_SIDE: u32 = 384;
 const RINGS: u32 = 288;
-/// In half widths of the terrain.
+/// How far the far land extends before it is a plain, in half widths of the terrain. Must match `REACH` in
+/// `render/horizon.wgsl`.
 const REACH: f32 = 9.0;
-/// The most that `source_of` swells the relief by.
+/// The most that `source_of` in `render/horizon.wgsl` multiplies the relief by.
 const SWELL: f32 = 1.25;
 
 pub fn far_patches(ground: &Ground, relief: f32, frustum: Frustum) -> Vec<[f32; 4]> {
@@ -23,14 +24,20 @@ pub fn far_patches(ground: &Ground, relief: f32, frustum: Frustum) -> Vec<[f32; 
         let out = if ring == RINGS { 1000.0 } else { REACH.powf(ring.saturating_sub(1) as f32 / (RINGS - 2) as f32) };
         Vec2::from([(-along, -1.0), (1.0, -along), (along, 1.0), (-1.0, along)][side]) * out * half_size
     };
-    let firsts = |count: u32| (0..count).step_by(PATCH_QUADS as usize);
-    let all = firsts(RINGS)
-        .flat_map(|ring| (0..4).flat_map(move |side| firsts(QUADS_A_SIDE).map(move |step| (side, step, ring))));
-    let is_seen = |&(side, step, ring): &(usize, u32, u32)| {
-        let corners = [0, 1, 2, 3].map(|at| place(side, step + at % 2 * PATCH_QUADS, ring + at / 2 * PATCH_QUADS));
-        let [low, high] =
-            [corners.into_iter().fold(Vec2::MAX, Vec2::min), corners.into_iter().fold(Vec2::MIN, Vec2::max)];
-        frustum.touches(Bounds::over(low, high, heights))
-    };
-    all.filter(is_seen).map(|(side, step, ring)| [step as f32, ring as f32, 1.0, side as f32]).collect()
+    let patch_starts = |count: u32| (0..count).step_by(PATCH_QUADS as usize);
+    let mut patches = Vec::new();
+    for ring in patch_starts(RINGS) {
+        for side in 0..4_usize {
+            for step in patch_starts(QUADS_A_SIDE) {
+                let corners =
+                    [0, 1, 2, 3].map(|at: u32| place(side, step + at % 2 * PATCH_QUADS, ring + at / 2 * PATCH_QUADS));
+                let low = corners.into_iter().fold(Vec2::MAX, Vec2::min);
+                let high = corners.into_iter().fold(Vec2::MIN, Vec2::max);
+                if frustum.touches(Bounds::over(low, high, heights)) {
+                    patches.push([step as f32, ring as f32, 1.0, side as f32]);
+                }
+            }
+        }
+    }
+    patches
 }

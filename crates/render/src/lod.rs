@@ -9,16 +9,16 @@ use crate::Ground;
 use crate::frustum::Frustum;
 use crate::passes::{PATCH_QUADS, Patches};
 
-/// A level must reach this many of its own quads, or a patch could border one two levels away, and crack.
+/// A level must reach this many of its own quads, or a patch could border a patch two levels away, and crack.
 const MIN_REACH_QUADS: f32 = 96.0;
 
-pub struct Detail<'a> {
+pub struct TerrainLod<'a> {
     ground: &'a Ground,
     eye: Vec3,
     pub finest_reach_meters: f32,
 }
 
-impl<'a> Detail<'a> {
+impl<'a> TerrainLod<'a> {
     pub fn new(ground: &'a Ground, eye: &Eye, quad_pixels: f32) -> Self {
         let reach_quads = (1.0 / (eye.pixel_radians * quad_pixels)).max(MIN_REACH_QUADS);
         Self {
@@ -41,8 +41,8 @@ impl<'a> Detail<'a> {
             let mut bounds = self.ground.bounds_of(corner, side_cells);
             // Morphing moves vertices toward a coarser level's, which may lie in the patch next door.
             let parent = self.ground.bounds_of(corner / (2 * side_cells) * (2 * side_cells), 2 * side_cells);
-            (bounds.low.y, bounds.high.y) =
-                (if on_edges.contains(&true) { base_meters } else { parent.low.y }, parent.high.y);
+            bounds.low.y = if on_edges.contains(&true) { base_meters } else { parent.low.y };
+            bounds.high.y = parent.high.y;
             if corner.cmpge(cells).any() || !frustum.touches(bounds) {
                 continue;
             }
@@ -57,9 +57,12 @@ impl<'a> Detail<'a> {
         patches
     }
 
-    /// Uses the whole land's heights and not the patch's, since the vertex shader must get the same answer.
+    /// The distance from the eye to a patch. It uses the whole land's range of heights and not the patch's, since the
+    /// vertex shader must get the same answer.
     fn distance_to(&self, mut bounds: Bounds) -> f32 {
-        (bounds.low.y, bounds.high.y) = self.ground.height_range_meters;
+        let (lowest, highest) = self.ground.height_range_meters;
+        bounds.low.y = lowest;
+        bounds.high.y = highest;
         bounds.distance_to(self.eye)
     }
 }

@@ -1,18 +1,17 @@
 //! Drawing pictures, a sample at a time.
 
-use talweg_assets::UserBinder;
 use talweg_core::components::Sun;
 use talweg_core::{Picture, Srgb};
 use talweg_gpu::{Gpu, GpuError};
 
-use crate::sample::{Sample, Shared, Stop};
+use crate::sample::{RendererState, Sample, Stop, UserShaderState};
 use crate::targets::{ShadowMaps, Targets};
 use crate::uniforms::FrameUniform;
 use crate::{DrawError, FrameParams, GpuScene, Phase, Quality};
 
 pub struct Renderer {
-    shared: Shared,
-    /// By quality, so that going from draft to full and back allocates nothing.
+    state: RendererState,
+    /// The render targets for each `Quality`, so that going from draft to full and back allocates nothing.
     targets: [Option<(Targets, ShadowMaps)>; 2],
 }
 
@@ -24,7 +23,7 @@ pub struct ColourReadback {
 }
 
 impl ColourReadback {
-    /// `share` runs from 0 to 1 across and down the picture.
+    /// The colour at a place in the picture. `share` runs from 0 to 1 across and down.
     pub fn colour_at(&self, share: glam::Vec2) -> Srgb {
         let [x, y] = pixel_at(share, self.size_pixels);
         colour_of(self.texels[(y * self.size_pixels[0] + x) as usize])
@@ -49,16 +48,16 @@ impl Renderer {
             compare: Some(wgpu::CompareFunction::GreaterEqual),
             ..Default::default()
         });
-        let shared = Shared {
+        let state = RendererState {
             gpu: gpu.clone(),
-            too_few_turns: Default::default(),
             uniforms: ["frame", "far shadow frame", "nearer shadow frame", "nearest shadow frame"]
                 .map(|label| gpu.buffer(label, wgpu::BufferUsages::UNIFORM, size_of::<FrameUniform>())),
             samplers: [gpu.sampler(wgpu::AddressMode::ClampToEdge), gpu.sampler(wgpu::AddressMode::Repeat), comparison],
-            binders: [(); 2].map(|()| UserBinder::new(gpu)),
+            colour: UserShaderState::new(gpu),
+            water: UserShaderState::new(gpu),
             no_clouds: gpu.volume_of("no clouds", [1; 3], wgpu::TextureFormat::Rg8Unorm, &[0; 2]),
         };
-        Self { shared, targets: [None, None] }
+        Self { state, targets: [None, None] }
     }
 
     /// Adds sample `sample_number` to the picture, and returns it in sRGB. Sample 0 starts a new picture.
@@ -75,7 +74,8 @@ impl Renderer {
             .map(|output| output.expect("nothing has stopped it"))
     }
 
-    /// The same in small pieces. It gives up, and spoils the picture so far, as soon as `is_unwanted` says so.
+    /// Like `draw`, but in small pieces. As soon as `is_unwanted` returns true, this returns `None` and leaves the
+    /// picture so far spoilt.
     pub fn draw_unless(
         &mut self,
         gpu_scene: &GpuScene,
@@ -94,23 +94,26 @@ impl Renderer {
         mut on_phase_done: Option<&mut dyn FnMut(Phase)>,
         is_unwanted: Option<&dyn Fn() -> bool>,
     ) -> Result<Option<wgpu::TextureView>, DrawError> {
-        let gpu = self.shared.gpu.clone();
+        let gpu = self.state.gpu.clone();
         let _span = tracing::debug_span!("draw", sample_number).entered();
         let wanted_texels = gpu_scene.scenery.sun.as_ref().unwrap_or(&Sun::default()).shadow_resolution;
+        let shadow_texels = params.quality.pick(wanted_texels.min(512), wanted_texels);
         // Leaves and blades need finer shadows than two maps can give.
-        let shadows = (
-            params.quality.pick(wanted_texels.min(512), wanted_texels),
-            2 + u32::from(gpu_scene.batches().any(|batch| batch.is_detailed())),
-        );
-        let kept = self.targets[params.quality as usize].take();
-        let textures = match kept.filter(|(targets, maps)| {
-            (targets.size_pixels, (maps.side_texels, maps.each.len() as u32)) == (params.size_pixels, shadows)
-        }) {
+        let shadow_count: u32 = if gpu_scene.batches().any(|batch| batch.is_detailed()) { 3 } else { 2 };
+        let still_fits = |(targets, maps): &(Targets, ShadowMaps)| {
+            targets.size_pixels == params.size_pixels
+                && maps.side_texels == shadow_texels
+                && maps.each.len() as u32 == shadow_count
+        };
+        let kept = self.targets[params.quality as usize].take().filter(still_fits);
+        let (targets, shadow_maps) = match kept {
             Some(kept) => kept,
-            None => gpu.try_allocating(|| (Targets::new(&gpu, params.size_pixels), ShadowMaps::new(&gpu, shadows)))?,
+            None => gpu.try_allocating(|| {
+                (Targets::new(&gpu, params.size_pixels), ShadowMaps::new(&gpu, shadow_texels, shadow_count))
+            })?,
         };
         let drawn = gpu.scoped(|| {
-            let mut sample = Sample::new(&self.shared, gpu_scene, params, &textures, sample_number);
+            let mut sample = Sample::new(&self.state, gpu_scene, params, &targets, &shadow_maps, sample_number);
             sample.is_unwanted = is_unwanted;
             let mut encoder = gpu.encoder("frame");
             gpu.stamp(&mut encoder, None);
@@ -123,9 +126,9 @@ impl Renderer {
                 }
             }
             gpu.queue.submit([encoder.finish()]);
-            Ok(textures.0.output.clone())
+            Ok(targets.output.clone())
         });
-        self.targets[params.quality as usize] = Some(textures);
+        self.targets[params.quality as usize] = Some((targets, shadow_maps));
         match drawn? {
             Ok(output) => Ok(Some(output)),
             Err(Stop::Unwanted) => Ok(None),
@@ -137,22 +140,22 @@ impl Renderer {
     pub fn colours(&self) -> Result<Option<ColourReadback>, GpuError> {
         let Some((targets, _)) = &self.targets[Quality::Full as usize] else { return Ok(None) };
         let texels: Vec<[half::f16; 4]> =
-            bytemuck::pod_collect_to_vec(&self.shared.gpu.read_texture(targets.user_output[0].texture())?);
+            bytemuck::pod_collect_to_vec(&self.state.gpu.read_texture(targets.user_output[0].texture())?);
         let not_finite_count = texels.iter().filter(|texel| texel[3].to_f32() < 0.0).count();
         Ok(Some(ColourReadback { size_pixels: targets.size_pixels, texels, not_finite_count }))
     }
 
-    /// One pixel of `colours`, which alone is read back.
+    /// Reads back a single pixel of what `colours` returns.
     pub fn colour_at(&self, share: glam::Vec2) -> Result<Option<Srgb>, GpuError> {
         let Some((targets, _)) = &self.targets[Quality::Full as usize] else { return Ok(None) };
         let pixel = pixel_at(share, targets.size_pixels);
-        let bytes = self.shared.gpu.read_texels(targets.user_output[0].texture(), pixel, [1, 1])?;
+        let bytes = self.state.gpu.read_texels(targets.user_output[0].texture(), pixel, [1, 1])?;
         Ok(Some(colour_of(bytemuck::pod_read_unaligned(&bytes))))
     }
 
     pub fn read(&self, output: &wgpu::TextureView) -> Result<Picture, GpuError> {
         let texture = output.texture();
-        let bytes = self.shared.gpu.read_texture(output.texture())?;
+        let bytes = self.state.gpu.read_texture(output.texture())?;
         Ok(Picture {
             width: texture.width() as usize,
             height: texture.height() as usize,

@@ -7,28 +7,30 @@ pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub const DEPTH_COPY: TextureFormat = TextureFormat::R32Float;
 pub const ALBEDO: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 pub const HDR: TextureFormat = TextureFormat::Rgba16Float;
-/// Holds sRGB, but is not marked so: the last pass encodes, and nothing after it may do so again.
+/// The format of the finished picture. It holds sRGB but is not marked so: the last pass encodes, and nothing after it
+/// may do so again.
 pub const OUTPUT: TextureFormat = TextureFormat::Rgba8Unorm;
 
-/// The shorter side of the widest glow's level, which so spreads over the same share of any picture.
+/// The least shorter side of the coarsest bloom level. Fixing it makes the glow spread over the same share of any
+/// picture.
 const LEAST_BLOOM_PIXELS: u32 = 6;
 
 pub struct Targets {
     pub size_pixels: [u32; 2],
     pub depth: TextureView,
-    /// The same, for shaders to read.
+    /// A copy of `depth` for shaders to read.
     pub depth_copy: TextureView,
     pub albedo: TextureView,
     pub normal: TextureView,
     /// The colour shader's results, and later the water shader's.
     pub user_output: [TextureView; 3],
     pub lit: TextureView,
-    /// Holds a depth only where there is water, so that the water pass is spared the rest.
+    /// A depth texture that marks the pixels with water, so that the water pass skips the rest.
     pub wet: TextureView,
     pub watered: TextureView,
     /// The mean of the samples so far.
     pub mean: TextureView,
-    /// From half the picture's size, by halves.
+    /// The bloom pyramid. The first level is half the picture's size, and each later level half the one before.
     pub bloom: Vec<TextureView>,
     pub output: TextureView,
 }
@@ -37,10 +39,11 @@ impl Targets {
     pub fn new(gpu: &Gpu, size_pixels: [u32; 2]) -> Self {
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
         let target = |label, format| whole_view(label, &gpu.texture(label, size_pixels, format, 1, usage));
-        let halved = |size: &[u32; 2]| {
-            Some(size.map(|side| side.div_ceil(2))).filter(|size| size[0].min(size[1]) >= LEAST_BLOOM_PIXELS)
-        };
-        let bloom_sizes = std::iter::successors(Some(size_pixels.map(|side| side.div_ceil(2))), halved);
+        let halved = |size: [u32; 2]| size.map(|side| side.div_ceil(2));
+        let bloom_sizes = std::iter::successors(Some(halved(size_pixels)), |&size| {
+            let [width, height] = halved(size);
+            (width.min(height) >= LEAST_BLOOM_PIXELS).then_some([width, height])
+        });
         Self {
             size_pixels,
             depth: target("depth", DEPTH),
@@ -70,7 +73,7 @@ pub struct ShadowMaps {
 }
 
 impl ShadowMaps {
-    pub fn new(gpu: &Gpu, (side_texels, count): (u32, u32)) -> Self {
+    pub fn new(gpu: &Gpu, side_texels: u32, count: u32) -> Self {
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("shadow maps"),
             size: wgpu::Extent3d { width: side_texels, height: side_texels, depth_or_array_layers: count },

@@ -75,12 +75,14 @@ talweg_core::gpu_struct! {
     }
 }
 
-/// Of a full moon, as an eye that is used to the dark sees it.
+/// The light of a full moon, as a dark-adapted eye sees it.
 const MOONLIGHT: Vec3 = Vec3::new(0.2, 0.28, 0.44);
 
-/// 0 for none, 1 within the terrain, 2 to the horizon.
-fn extent(is_endless: Option<bool>) -> u32 {
-    is_endless.map_or(0, |is_endless| 1 + u32::from(is_endless))
+/// How far the sea or the clouds spread. `render/frame.wgsl` depends on the order of the variants.
+enum Extent {
+    Absent,
+    WithinTerrain,
+    ToHorizon,
 }
 
 impl FrameUniform {
@@ -107,24 +109,31 @@ impl FrameUniform {
     }
 
     fn set_eye(&mut self, params: &FrameParams, eye: &Eye, sample_number: u32) {
-        // Steps by the plastic number's powers cover a pixel evenly, however many are taken.
+        // The R2 sequence, which steps by powers of the plastic number, covers a pixel evenly for any number of
+        // samples.
         self.jitter_pixels = (Vec2::new(0.754_877_7, 0.569_840_3) * sample_number as f32 + 0.5).fract() - 0.5;
         self.viewport_pixels = glam::UVec2::from(params.size_pixels).as_vec2();
         self.clip_from_world = eye.clip_from_world(self.jitter_pixels / self.viewport_pixels * Vec2::new(2.0, -2.0));
-        (self.eye, self.forward) = (eye.position, eye.forward);
-        (self.right, self.up) = (eye.right * eye.half_extent.x, eye.up * eye.half_extent.y);
-        (self.near_meters, self.pixel_radians) = (eye.near_meters(), eye.pixel_radians);
-        (self.time_secs, self.view) = (params.time_secs, params.view as u32);
-        (self.sample_number, self.taps) = (sample_number as f32, params.quality.pick(1, 4));
+        self.eye = eye.position;
+        self.forward = eye.forward;
+        self.right = eye.right * eye.half_extent.x;
+        self.up = eye.up * eye.half_extent.y;
+        self.near_meters = eye.near_meters();
+        self.pixel_radians = eye.pixel_radians;
+        self.time_secs = params.time_secs;
+        self.view = params.view as u32;
+        self.sample_number = sample_number as f32;
+        self.taps = params.quality.pick(1, 4);
         self.least_scatter_pixels = params.quality.pick(6.0, 2.5);
     }
 
     fn set_land(&mut self, gpu_scene: &GpuScene, view: View) {
         let land = &gpu_scene.ground.land;
         let terrain = &gpu_scene.scenery.terrain;
-        (self.size_meters, self.cells) = (land.lattice.size_meters, land.lattice.dims.cells());
-        (self.offset_meters, self.height_range_meters) =
-            (land.offset_meters, gpu_scene.ground.height_range_meters.into());
+        self.size_meters = land.lattice.size_meters;
+        self.cells = land.lattice.dims.cells();
+        self.offset_meters = land.offset_meters;
+        self.height_range_meters = gpu_scene.ground.height_range_meters.into();
         self.wind_meters_per_sec = gpu_scene.scenery.wind_meters_per_sec.0;
         self.has_stream = gpu_scene.ground.stream.is_some().into();
         self.is_faceted = (terrain.shading == Shading::Faceted).into();
@@ -133,7 +142,12 @@ impl FrameUniform {
         self.sea_level_meters = sea.map_or(0.0, |sea| sea.level_meters);
         let horizon = gpu_scene.scenery.horizon.as_ref().filter(|_| view == View::Lit);
         self.horizon_relief = horizon.map_or(-1.0, |horizon| horizon.relief);
-        self.sea_extent = extent(sea.map(|sea| sea.endless || horizon.is_some()));
+        let sea_extent = match sea {
+            None => Extent::Absent,
+            Some(sea) if sea.endless || horizon.is_some() => Extent::ToHorizon,
+            Some(_) => Extent::WithinTerrain,
+        };
+        self.sea_extent = sea_extent as u32;
     }
 
     fn set_light(&mut self, gpu_scene: &GpuScene) {
@@ -148,15 +162,18 @@ impl FrameUniform {
         if let Some((night, darkness)) = gpu_scene.scenery.night_now().filter(|_| gpu_scene.environment.is_procedural) {
             self.sun_direction = direction_from(night.moon_azimuth_degrees, night.moon_elevation_degrees);
             self.sun_light = MOONLIGHT * night.moon_phase * darkness;
-            (self.moon_phase, self.moon_and_stars) =
-                (night.moon_phase, Vec2::new(darkness, night.stars * darkness.powi(4)));
+            self.moon_phase = night.moon_phase;
+            self.moon_and_stars = Vec2::new(darkness, night.stars * darkness.powi(4));
         }
         let turn_degrees = if gpu_scene.environment.is_procedural { sun.azimuth_degrees } else { sky.rotation_degrees };
         self.soft_light =
             gpu_scene.environment.soft_light(turn_degrees).map(|term| (term * sky.intensity * sky.light).extend(0.0));
         self.soft_light[0] += (sky.ambient_colour.linear() * sky.ambient).extend(0.0);
-        (self.sky_intensity, self.sky_turns, self.sky_blur) = (sky.intensity, turn_degrees / 360.0, sky.blur);
-        (self.backdrop_colour, self.occlusion) = (sky.backdrop_colour.linear(), sky.occlusion);
+        self.sky_intensity = sky.intensity;
+        self.sky_turns = turn_degrees / 360.0;
+        self.sky_blur = sky.blur;
+        self.backdrop_colour = sky.backdrop_colour.linear();
+        self.occlusion = sky.occlusion;
         self.has_plain_backdrop = (sky.backdrop == Backdrop::Colour).into();
     }
 
@@ -169,17 +186,21 @@ impl FrameUniform {
             self.fog_depth_meters = if fog.depth_meters > 0.0 { fog.depth_meters } else { usual_meters };
             self.fog_visibility_meters =
                 if fog.visibility_meters > 0.0 { fog.visibility_meters } else { self.fog_depth_meters };
-            (self.fog_top_meters, self.fog_billows, self.fog_colour) =
-                (floor + self.fog_depth_meters, fog.billows, fog.colour.linear());
+            self.fog_top_meters = floor + self.fog_depth_meters;
+            self.fog_billows = fog.billows;
+            self.fog_colour = fog.colour.linear();
         }
         if let Some(clouds) = gpu_scene.scenery.clouds.as_ref().filter(|_| gpu_scene.cloud_noise.is_some()) {
             let bits = hash_u32(clouds.seed);
             let start = Vec2::new(unit_float(bits), unit_float(hash_u32(bits))) * 45.0 * clouds.size_meters;
             self.cloud_travel_meters = start + clouds.wind_meters_per_sec * params.time_secs;
-            (self.cloud_altitude_meters, self.cloud_thickness_meters) =
-                (clouds.altitude_meters, clouds.thickness_meters);
-            (self.cloud_size_meters, self.cloud_coverage) = (clouds.size_meters, clouds.coverage);
-            (self.cloud_extent, self.cloud_steps) = (extent(Some(clouds.endless)), params.quality.pick(16, 40));
+            self.cloud_altitude_meters = clouds.altitude_meters;
+            self.cloud_thickness_meters = clouds.thickness_meters;
+            self.cloud_size_meters = clouds.size_meters;
+            self.cloud_coverage = clouds.coverage;
+            let cloud_extent = if clouds.endless { Extent::ToHorizon } else { Extent::WithinTerrain };
+            self.cloud_extent = cloud_extent as u32;
+            self.cloud_steps = params.quality.pick(16, 40);
         }
     }
 

@@ -7,7 +7,7 @@ use talweg_fields::{DEPOSIT, FieldInfo, Grid, WEAR};
 
 use crate::Ground;
 
-/// `render/view.wgsl` knows these by number.
+/// What a picture shows. `render/view.wgsl` depends on the order of the variants.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum View {
     #[default]
@@ -32,7 +32,7 @@ impl View {
     pub const NAMES: [&str; 11] =
         ["lit", "clay", "height", "slope", "normals", "flow", "wear", "deposit", "contours", "wireframe", "probe"];
 
-    /// Those of these views, and then of the fields that have none and are shown as a probe is.
+    /// The names of the views, and then of the built-in fields that have no view and are shown like a probe.
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
         let fields = FieldInfo::all().iter().map(|info| info.name);
         Self::NAMES.into_iter().chain(fields.filter(|name| !Self::NAMES.contains(name)))
@@ -52,13 +52,10 @@ impl View {
         let area = land.lattice.size_meters.element_product();
         let (title, colours, low, high) = match self {
             Self::Lit | Self::Clay | Self::Normals | Self::Wireframe => return None,
-            Self::Probe => {
-                let (title, (low, high)) = land
-                    .probe
-                    .as_ref()
-                    .map_or(("No shader calls probe(value)", (0.0, 1.0)), |probe| (&probe.source, probe.range));
-                (title, HEAT, low, high)
-            }
+            Self::Probe => match &land.probe {
+                Some(probe) => (&*probe.source, HEAT, probe.range.0, probe.range.1),
+                None => ("No shader calls probe(value)", HEAT, 0.0, 1.0),
+            },
             Self::Height => ("Height, m", Legend::HYPSOMETRIC, lowest, highest),
             Self::Contours => ("Height, m", PAPER, lowest, highest),
             Self::Slope => ("Slope, degrees", HEAT, 0.0, 60.0),
@@ -94,7 +91,7 @@ fn typical_most(map: Option<&Grid>) -> f32 {
     some.get(some.len() * 9 / 10).copied().unwrap_or(1.0)
 }
 
-/// The next of 1, 2, 4, 10, 20 and so on, which all quarter well.
+/// Rounds up to one of 1, 2, 4, 10, 20 and so on, which all divide neatly by four.
 fn round_up(value: f32) -> f32 {
     let decade = 10_f32.powf(value.log10().floor());
     [1.0, 2.0, 4.0].map(|step| step * decade).into_iter().find(|&step| step >= value).unwrap_or(10.0 * decade)

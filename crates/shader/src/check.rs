@@ -9,8 +9,8 @@ use crate::Library;
 use crate::link::{Linked, Linker, Outline, with_own_names};
 use crate::returns::complete_returns;
 
-/// naga recurses over expressions. This holds the longest statement that the linker lets through, with room to
-/// spare; only the pages that are touched cost memory.
+/// The stack size for compiling, since naga recurses over expressions. It holds the longest statement that the linker
+/// lets through, with room to spare; only the pages that are touched cost memory.
 const STACK_BYTES: usize = 512 << 20;
 
 /// Starts a thread on which users' shaders can be compiled.
@@ -68,7 +68,8 @@ impl Program {
         let capabilities = naga::valid::Capabilities::default() | naga::valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32;
         let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), capabilities);
         let info = validator.validate(&module).map_err(|error| {
-            // The outer causes only say which function and expression, as the place does better.
+            // The outer causes only say which function and expression is invalid, and the diagnostic's location says
+            // that better.
             let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
             let message = causes.last().map(ToString::to_string).unwrap_or_default();
             let lacks_return = message.starts_with("The `return` expression None");
@@ -105,38 +106,43 @@ fn without_handles(message: &str) -> String {
     message.split(' ').filter(|word| !is_handle(word)).collect::<Vec<_>>().join(" ")
 }
 
-/// The import that would define `name`, the kind of shader that has it, or else the nearest name that the user's files use.
+/// A hint for an undefined `name`: the import that would define it, the kind of shader that has it, or else the most
+/// similar name in the user's files.
 fn where_to_find(linker: &Linker, name: &str) -> String {
     let offers = |path: &str| {
         let content = Library::EMBEDDED.read(&mut crate::Files::default(), &format!("{path}.wgsl")).ok();
         let outline = content.and_then(|content| Outline::new(&talweg_core::disk::decode(&content.bytes)).ok());
-        outline.is_some_and(|outline| outline.declaration(name).is_some_and(|own| !own.doc_lines.is_empty()))
+        outline.is_some_and(|outline| {
+            outline.declaration(name).is_some_and(|declaration| !declaration.doc_lines.is_empty())
+        })
     };
-    let import = |module: &String| {
-        offers(&format!("talweg/{module}")).then(|| format!("; add `import talweg::{module}::{{{name}}};`"))
-    };
-    let of_other_role = || match [Role::Solver, Role::Agents].map(|role| offers(crate::contract_of(role))) {
-        [true, true] => Some("; only solvers and agents have it".to_owned()),
-        [true, false] => Some("; only solvers have it".to_owned()),
-        [false, true] => Some("; only agents have it".to_owned()),
-        [false, false] => None,
-    };
-    Library::modules_in("talweg").iter().find_map(import).or_else(of_other_role).unwrap_or_else(|| {
-        let outlines = linker.modules.iter().filter(|module| module.is_users()).map(|module| &*module.outline);
-        let words = outlines
-            .flat_map(|outline| (0..outline.tokens.len()).filter(|&at| outline.is_word(at)).map(|at| outline.word(at)));
-        let words: std::collections::BTreeSet<_> = words.filter(|&word| word != name).collect();
-        Some(suggestion(name, words)).filter(|hint| hint.ends_with('?')).unwrap_or_default()
-    })
+    for module in Library::modules_in("talweg") {
+        if offers(&format!("talweg/{module}")) {
+            return format!("; add `import talweg::{module}::{{{name}}};`");
+        }
+    }
+    match [Role::Solver, Role::Agents].map(|role| offers(crate::contract_of(role))) {
+        [true, true] => return "; only solvers and agents have it".to_owned(),
+        [true, false] => return "; only solvers have it".to_owned(),
+        [false, true] => return "; only agents have it".to_owned(),
+        [false, false] => {}
+    }
+    let outlines = linker.modules.iter().filter(|module| module.is_users()).map(|module| &*module.outline);
+    let words = outlines
+        .flat_map(|outline| (0..outline.tokens.len()).filter(|&at| outline.is_word(at)).map(|at| outline.word(at)));
+    let words: std::collections::BTreeSet<_> = words.filter(|&word| word != name).collect();
+    let hint = suggestion(name, words);
+    if hint.ends_with('?') { hint } else { String::new() }
 }
 
-/// The nearest name that any linked file declares with a type.
+/// A hint for an unknown member: the most similar name that any linked file declares with a type.
 fn nearest_member(linker: &Linker, name: &str) -> String {
     let outlines = linker.modules.iter().map(|module| &*module.outline);
     let typed = outlines.flat_map(|outline| {
         (0..outline.tokens.len()).filter(|&at| outline.word(at + 1) == ":").map(|at| outline.word(at))
     });
-    Some(suggestion(name, typed.filter(|&word| word != name))).filter(|hint| hint.ends_with('?')).unwrap_or_default()
+    let hint = suggestion(name, typed.filter(|&word| word != name));
+    if hint.ends_with('?') { hint } else { String::new() }
 }
 
 /// A linked text that has not been checked yet.

@@ -38,6 +38,7 @@ impl Signature {
         linker.meaning(root, self.function).or_else(|| linker.meaning(root, &self.function.replace("colour", "color")))
     }
 
+    /// Checks the signature of the user's function, and returns the function's linked name.
     pub fn check(
         &self,
         linker: &Linker,

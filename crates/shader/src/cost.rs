@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use naga::{AddressSpace, Block, Expression, Function, Handle, MathFunction, Module, Span, Statement, TypeInner};
 
-/// In one array or struct.
+/// The most scalars that one array or struct may hold.
 const MAX_NUMBERS: u32 = 1 << 18;
 
 pub struct Budget {
@@ -15,39 +15,44 @@ pub struct Budget {
     driver: &'static str,
 }
 
-/// A card's own driver keeps an array in memory.
+/// The budget on every driver. A graphics card's driver keeps an array in memory, so indexing one is cheap.
 pub const ANY_DRIVER: Budget = Budget { operations: 2_000_000, operations_per_indexed_number: 1, driver: "" };
-/// About half a minute for Mesa 22's lavapipe.
+/// The budget on a software driver: about half a minute of compiling for Mesa 22's lavapipe.
 pub const SOFTWARE_DRIVER: Budget =
     Budget { operations: 120_000, operations_per_indexed_number: 160, driver: " on a software driver" };
 
 /// An array up to this long is picked from with a few comparisons.
 const SHORT_ARRAY_NUMBERS: u64 = 32;
-/// A software driver writes these out as polynomials.
+/// The cost of `sin`, `exp` and the like, which a software driver writes out as polynomials.
 const OPERATIONS_PER_TRANSCENDENTAL: u64 = 30;
 
-pub type Excess = (Span, String);
+/// A limit that a shader exceeds, and where in the linked text it does so.
+pub struct Excess {
+    pub span: Span,
+    pub cause: String,
+}
 
 /// Finds a value that is too large to hold, even if it is all zeros.
 pub fn check_sizes(module: &Module) -> Result<(), Excess> {
-    let constants = module.constants.iter().map(|(handle, own)| (own.ty, module.constants.get_span(handle)));
+    let constants = module.constants.iter().map(|(handle, constant)| (constant.ty, module.constants.get_span(handle)));
     let globals =
-        module.global_variables.iter().map(|(handle, own)| (own.ty, module.global_variables.get_span(handle)));
+        module.global_variables.iter().map(|(handle, global)| (global.ty, module.global_variables.get_span(handle)));
     let in_functions = module.functions.iter().flat_map(|(_, function)| {
         let Function { local_variables: locals, expressions, .. } = function;
         let made = expressions.iter().filter_map(|(handle, expression)| match *expression {
             Expression::ZeroValue(ty) | Expression::Compose { ty, .. } => Some((ty, expressions.get_span(handle))),
             _ => None,
         });
-        locals.iter().map(|(handle, own)| (own.ty, locals.get_span(handle))).chain(made)
+        locals.iter().map(|(handle, local)| (local.ty, locals.get_span(handle))).chain(made)
     });
-    let sized = constants
-        .chain(globals)
-        .chain(in_functions)
-        .map(|(ty, span)| (numbers_in(&module.types[ty].inner, module), span));
-    sized.into_iter().find(|&(numbers, _)| numbers > MAX_NUMBERS.into()).map_or(Ok(()), |(numbers, span)| {
-        Err((span, format!("this holds {numbers} numbers, and the limit is {MAX_NUMBERS}; use a texture")))
-    })
+    for (ty, span) in constants.chain(globals).chain(in_functions) {
+        let numbers = numbers_in(&module.types[ty].inner, module);
+        if numbers > u64::from(MAX_NUMBERS) {
+            let cause = format!("this holds {numbers} numbers, and the limit is {MAX_NUMBERS}; use a texture");
+            return Err(Excess { span, cause });
+        }
+    }
+    Ok(())
 }
 
 fn numbers_in(ty: &TypeInner, module: &Module) -> u64 {
@@ -56,28 +61,30 @@ fn numbers_in(ty: &TypeInner, module: &Module) -> u64 {
 
 #[derive(Clone, Default)]
 struct Cost {
-    /// With its calls inlined.
+    /// The function's operations, with its calls inlined.
     operations: u64,
-    /// Those of the largest function with a loop that it is, or calls.
-    each_turn: u64,
+    /// A bound on one loop iteration: the operations of the largest function with a loop, among this one and its
+    /// callees.
+    per_iteration: u64,
     callees: Vec<Handle<Function>>,
-    /// The numbers and place of the longest array that it indexes itself.
+    /// The scalar count and span of the longest array that the function itself indexes.
     longest_array: (u64, Span),
-    /// The module's own variables that it indexes. They are set up once, however often that is.
+    /// The cost of each global variable that the function indexes. Each is set up once, however often it is indexed.
     globals: HashMap<Handle<naga::GlobalVariable>, u64>,
 }
 
 impl Cost {
     fn total(&self) -> u64 {
-        self.globals.values().fold(self.operations, |sum, &own| sum.saturating_add(own))
+        self.globals.values().fold(self.operations, |sum, &global| sum.saturating_add(global))
     }
 }
 
 /// An upper bound on what one thread does.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Operations {
-    /// With each loop gone through once.
+    /// The operations with each loop run for one iteration.
     pub once: u64,
+    /// The operations that each further loop iteration can add.
     pub each_turn: u64,
 }
 
@@ -87,7 +94,8 @@ impl Operations {
     }
 }
 
-/// Counts those of `root`. Past the budget, it blames the innermost function that is over it, or the array that puts it there.
+/// Counts the operations of the function `root`. Past the budget, the error blames the innermost function that exceeds
+/// it, or the array that is the cause.
 pub fn check_operations(
     module: &Module,
     info: &naga::valid::ModuleInfo,
@@ -97,14 +105,14 @@ pub fn check_operations(
     // naga puts every function after those that it calls.
     let mut costs: Vec<Cost> = Vec::new();
     for (handle, function) in module.functions.iter() {
-        let mut cost = own_cost(module, function, &info[handle], budget);
+        let mut cost = cost_without_callees(module, function, &info[handle], budget);
         for callee in cost.callees.iter().map(|callee| &costs[callee.index()]) {
             cost.operations = cost.operations.saturating_add(callee.operations);
             cost.globals.extend(&callee.globals);
-            cost.each_turn = cost.each_turn.max(callee.each_turn);
+            cost.per_iteration = cost.per_iteration.max(callee.per_iteration);
         }
         if has_loop(&function.body) {
-            cost.each_turn = cost.operations;
+            cost.per_iteration = cost.operations;
         }
         costs.push(cost);
     }
@@ -113,32 +121,33 @@ pub fn check_operations(
         module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(root)).map(|(handle, _)| handle);
     let descend = |handle: &Handle<Function>| costs[handle.index()].callees.iter().copied().find(is_over);
     let Some(culprit) = std::iter::successors(root.filter(is_over), descend).last() else {
-        return Ok(root
-            .map(|root| &costs[root.index()])
-            .map(|own| Operations { once: own.total(), each_turn: own.each_turn })
-            .unwrap_or_default());
+        let Some(root) = root else { return Ok(Operations::default()) };
+        let cost = &costs[root.index()];
+        return Ok(Operations { once: cost.total(), each_turn: cost.per_iteration });
     };
 
     let cost = &costs[culprit.index()];
     let Budget { operations: limit, driver, .. } = budget;
     let verdict = format!("comes to {} operations, and the limit{driver} is {limit}", cost.total());
-    Err(match cost.longest_array {
-        (numbers, span) if 4 * numbers * budget.operations_per_indexed_number > *limit => (
-            span,
-            format!(
-                "this array of {numbers} numbers is indexed at run time, so its function {verdict}; use a hash or a texture"
-            ),
-        ),
-        _ => (
-            module.functions.get_span(culprit),
-            format!(
-                "with every call and array written out, this function {verdict}; repeat work with a loop, and not with calls"
-            ),
-        ),
-    })
+    let (numbers, span) = cost.longest_array;
+    if 4 * numbers * budget.operations_per_indexed_number > *limit {
+        let cause = format!(
+            "this array of {numbers} numbers is indexed at run time, so its function {verdict}; use a hash or a texture"
+        );
+        return Err(Excess { span, cause });
+    }
+    let cause = format!(
+        "with every call and array written out, this function {verdict}; repeat work with a loop, and not with calls"
+    );
+    Err(Excess { span: module.functions.get_span(culprit), cause })
 }
 
-fn own_cost(module: &Module, function: &Function, info: &naga::valid::FunctionInfo, budget: &Budget) -> Cost {
+fn cost_without_callees(
+    module: &Module,
+    function: &Function,
+    info: &naga::valid::FunctionInfo,
+    budget: &Budget,
+) -> Cost {
     use MathFunction::{Acos, Asin, Atan, Atan2, Cos, Cosh, Exp, Log, Pow, Sin, Sinh, Tan, Tanh};
     let mut cost = Cost::default();
     let mut indexed_locals = HashSet::new();
@@ -164,7 +173,8 @@ fn own_cost(module: &Module, function: &Function, info: &naga::valid::FunctionIn
         let weight = if numbers > SHORT_ARRAY_NUMBERS { numbers * budget.operations_per_indexed_number } else { 0 };
         match function.expressions[variable_of(function, base)] {
             Expression::GlobalVariable(global) => {
-                _ = cost.globals.entry(global).and_modify(|own| *own = weight.max(*own)).or_insert(weight)
+                let heaviest = cost.globals.entry(global).or_insert(weight);
+                *heaviest = weight.max(*heaviest);
             }
             Expression::LocalVariable(local) if !indexed_locals.insert(local) => {}
             _ => cost.operations += weight,
@@ -194,12 +204,12 @@ fn has_loop(block: &Block) -> bool {
     })
 }
 
-/// Once for each call.
+/// Adds the functions that `block` calls to `callees`, once for each call.
 pub(crate) fn add_callees(block: &Block, callees: &mut Vec<Handle<Function>>) {
     visit_calls(block, &mut |function, _| callees.push(function));
 }
 
-/// `visit` takes the function and its arguments.
+/// Calls `visit` with the function and arguments of each call in `block`.
 pub(crate) fn visit_calls(block: &Block, visit: &mut impl FnMut(Handle<Function>, &[Handle<Expression>])) {
     for statement in block {
         match statement {
@@ -210,7 +220,11 @@ pub(crate) fn visit_calls(block: &Block, visit: &mut impl FnMut(Handle<Function>
                 visit_calls(first, visit);
                 visit_calls(second, visit);
             }
-            Statement::Switch { cases, .. } => cases.iter().for_each(|case| visit_calls(&case.body, visit)),
+            Statement::Switch { cases, .. } => {
+                for case in cases {
+                    visit_calls(&case.body, visit);
+                }
+            }
             _ => {}
         }
     }

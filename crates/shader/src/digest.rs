@@ -1,6 +1,7 @@
 //! Hashes of files that are too large to hold, and knowing when one need not be hashed again.
 //!
-//! Size and modification time do not tell: tiles of one survey have one size, and copying or unpacking keeps the time.
+//! Size and modification time do not reveal a change: tiles of one survey have one size, and copying or unpacking keeps
+//! the time.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata};
@@ -18,12 +19,12 @@ const CLOCK_TICK: Duration = Duration::from_secs(2);
 static DIGESTS: Mutex<BTreeMap<PathBuf, (FileStatus, String)>> = Mutex::new(BTreeMap::new());
 static NOTES_FOLDER: OnceLock<PathBuf> = OnceLock::new();
 
-/// What the system says of a file. On Unix no write leaves it the same; elsewhere one that restores the time does.
+/// A file's metadata. On Unix every write changes it; elsewhere a write that restores the time does not.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct FileStatus {
     pub size_bytes: u64,
     modified: SystemTime,
-    /// When the inode last changed, which no program can set. Where there is none, it is `modified`.
+    /// When the inode last changed, which no program can set. Equals `modified` on systems without inodes.
     changed: SystemTime,
     inode: u64,
 }
@@ -89,7 +90,8 @@ pub(crate) fn digest_of(path: &Path) -> io::Result<String> {
     Ok(digest)
 }
 
-/// A note holds a file's digest, and a hash of that with the file's status. So one that is stale or torn is not believed.
+/// Reads a file's digest from the disk cache, or computes and stores it. A note holds the digest and a hash of the
+/// digest with the file's status, so a stale or torn note is ignored.
 fn noted_digest(folder: &Path, path: &Path, status: FileStatus) -> io::Result<String> {
     let note_path = folder.join(Key::of(path).to_string());
     let note_for = |digest: &str| format!("{digest} {}", Key::of(&(digest, status)));

@@ -9,7 +9,7 @@ use talweg_core::{Key, disk, suggestion};
 
 use crate::digest::digest_of;
 
-/// The limit of what `Files::stamp` reads.
+/// The `limit_bytes` that marks a read by `Files::stamp`, which takes digests and not content.
 const STAMP_ONLY: usize = 0;
 
 #[derive(Clone)]
@@ -26,7 +26,7 @@ impl Hash for FileContent {
     }
 }
 
-/// What a file held when it was read: `None` if it could not be.
+/// What a file held when it was read. `key` is `None` if the file could not be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FileVersion {
     pub key: Option<Key>,
@@ -47,7 +47,7 @@ pub struct Files {
     unsaved: BTreeMap<PathBuf, Arc<[u8]>>,
 }
 
-/// One file that is reached by two routes has one of these, even before it is first saved.
+/// A canonical path, which is the same by every route to a file, even before the file is first saved.
 pub fn identity(path: &Path) -> PathBuf {
     let by_folder =
         || Some(dunce::canonicalize(Path::new(".").join(disk::folder_of(path))).ok()?.join(path.file_name()?));
@@ -63,7 +63,7 @@ impl Files {
         }
     }
 
-    /// The error is a sentence that names the file.
+    /// Reads a file, or returns the snapshot of it. An error is a sentence that names the file.
     pub fn read(&mut self, path: &Path, limit_bytes: usize) -> Result<FileContent, String> {
         if !self.unsaved.is_empty()
             && let Some(bytes) = self.unsaved.get(&identity(&disk::in_any_case(path)))
@@ -84,12 +84,14 @@ impl Files {
         entry.content.clone()
     }
 
-    /// For a file or folder that is not read whole. Its content is the name and digest of each file.
+    /// Tracks a file or folder without holding its bytes. The returned content is the name and digest of each file.
     pub fn stamp(&mut self, path: &Path) -> Result<FileContent, String> {
-        let own = self.read(path, STAMP_ONLY)?;
+        let stamp = self.read(path, STAMP_ONLY)?;
         // The watcher looks at the folders that files are in, and an export spares the files that have been read.
-        entries_of(&own.path).iter().for_each(|entry| _ = self.read(entry, STAMP_ONLY));
-        Ok(own)
+        for entry in entries_of(&stamp.path) {
+            _ = self.read(&entry, STAMP_ONLY);
+        }
+        Ok(stamp)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
@@ -112,7 +114,7 @@ impl Files {
     }
 }
 
-/// In order of name. A file has none.
+/// The files in a folder, sorted by name. Empty if `path` is not a folder.
 fn entries_of(path: &Path) -> Vec<PathBuf> {
     let mut entries: Vec<_> = std::fs::read_dir(path)
         .into_iter()
@@ -133,7 +135,8 @@ fn stamp_of(path: &Path) -> std::io::Result<Vec<u8>> {
 
 pub(crate) fn read_now(path: &Path, limit_bytes: usize) -> Result<FileContent, String> {
     let path = disk::in_any_case(path);
-    match if limit_bytes == STAMP_ONLY { stamp_of(&path) } else { disk::read_at_most(&path, limit_bytes) } {
+    let bytes = if limit_bytes == STAMP_ONLY { stamp_of(&path) } else { disk::read_at_most(&path, limit_bytes) };
+    match bytes {
         Ok(bytes) => Ok(FileContent { key: Key::of_bytes(&bytes), bytes: bytes.into(), path }),
         Err(_) if path.to_string_lossy().contains(['\t', '\n', '\r', '\0']) => Err(format!(
             "`{}` cannot be read; in quotes, a backslash starts an escape, so write a path with / or with \\\\",

@@ -32,7 +32,7 @@ pub enum Hint {
 
 #[derive(Default)]
 pub struct Hints {
-    /// The one hint that says what kind of control this is, and its bytes.
+    /// The one hint that says what kind of control the parameter has, and that hint's byte range in the file.
     pub control: Option<(Hint, Range<usize>)>,
     pub group: Option<String>,
     pub tooltip: String,
@@ -52,10 +52,13 @@ impl Hints {
                 prose.push_str(&text[at..start]);
                 let starts_word = start == line.start || text[..start].ends_with([' ', '\t', ')']);
                 let end = if starts_word { hints.read_one(text, start..line.end)? } else { None };
-                at = end.unwrap_or_else(|| {
-                    prose.push('@');
-                    start + 1
-                });
+                match end {
+                    Some(end) => at = end,
+                    None => {
+                        prose.push('@');
+                        at = start + 1;
+                    }
+                }
             }
             prose.extend([&text[at..line.end], " "]);
         }
@@ -77,7 +80,7 @@ impl Hints {
             return Ok(None);
         }
 
-        // On any other type these two are prose, as they are to a shader that is older than they are.
+        // On any other type, `@gradient` and `@curve` are prose, so that shaders older than these hints still compile.
         if let Some(wanted) =
             ["Gradient", "Curve"].into_iter().find(|ty| ty.eq_ignore_ascii_case(&name) && *ty != self.type_name)
         {
@@ -117,10 +120,17 @@ fn unquoted(text: &str) -> impl Iterator<Item = (usize, char)> {
 }
 
 fn arguments(list: &str) -> Vec<&str> {
-    let ends = unquoted(list).filter(|&(_, c)| c == ',').map(|(at, _)| at).chain([list.len()]);
+    let commas = unquoted(list).filter(|&(_, c)| c == ',').map(|(at, _)| at);
+    let mut parts = Vec::new();
     let mut start = 0;
-    let parts = ends.map(|end| list[std::mem::replace(&mut start, end + 1)..end].trim().trim_matches('"'));
-    parts.filter(|part| !part.is_empty()).collect()
+    for end in commas.chain([list.len()]) {
+        let part = list[start..end].trim().trim_matches('"');
+        if !part.is_empty() {
+            parts.push(part);
+        }
+        start = end + 1;
+    }
+    parts
 }
 
 fn parse(name: &str, arguments: &[&str]) -> Result<Hint, String> {
@@ -158,17 +168,19 @@ fn parse(name: &str, arguments: &[&str]) -> Result<Hint, String> {
     })
 }
 
-/// Each argument is a value, or a position and a value. Those without a position are spread evenly from 0 to 1.
+/// Parses the stops of a gradient or curve. Each argument is a value, or a position and a value. Stops without a
+/// position are spread evenly from 0 to 1.
 fn stops(arguments: &[&str], read: impl Fn(&str) -> Result<Value, String>) -> Result<Value, String> {
-    let stop = |(index, argument): (usize, &&str)| {
+    let mut stops = Vec::new();
+    for (index, argument) in arguments.iter().enumerate() {
         let (position, value) = match argument.split_once(char::is_whitespace) {
             Some((position, value)) => (position.parse().map_err(|_| format!("`{position}` is not a number"))?, value),
             None => (index as f64 / (arguments.len() - 1).max(1) as f64, *argument),
         };
-        Ok(match read(value.trim())? {
+        stops.push(match read(value.trim())? {
             Value::Number(y) => Value::Vector(vec![position, y]),
             colour => Value::list_of([Value::Number(position), colour]),
-        })
-    };
-    arguments.iter().enumerate().map(stop).collect::<Result<_, String>>().map(Value::List)
+        });
+    }
+    Ok(Value::List(stops))
 }

@@ -21,7 +21,8 @@ pub struct TextureParameter {
     pub source: TextureSource,
     /// Where the hint is written.
     pub site: Diagnostic,
-    /// Whether Talweg's library declares it. Its map is then the built-in field, whatever the scene's masks are named.
+    /// Whether Talweg's library declares the texture. Its map is then the built-in field, whatever the scene's masks
+    /// are named.
     pub is_of_library: bool,
 }
 
@@ -98,7 +99,8 @@ impl Parameter {
         matches!(self.shape, Shape::Gradient | Shape::Curve)
     }
 
-    /// The stops of a gradient or curve are added to `stops`, and its own bits say where they are.
+    /// Encodes `value` for the GPU. The stops of a gradient or curve are appended to `stops`, and the returned bits say
+    /// where they are.
     pub fn encode(&self, value: &Value, stops: &mut Vec<ParameterBits>) -> Result<ParameterBits, String> {
         let value = self.shape.conform(value, self.type_range())?;
         let numbers = match &self.shape {
@@ -119,7 +121,7 @@ impl Parameter {
         Ok(std::array::from_fn(|part| numbers.get(part).map_or(0, bits)))
     }
 
-    /// Each has its position first.
+    /// The stops of a gradient or curve, each with its position in the first component.
     fn stops(&self, value: &Value) -> Result<Vec<[f32; 4]>, String> {
         if self.shape == Shape::Curve {
             let curve = Curve::from_value(value)?;

@@ -1,7 +1,8 @@
 //! The contract of solvers and agents.
 //!
-//! Their side of it, under `shaders/contract/`, is written in terms of the user's own structs. So it is linked twice:
-//! first to glue that only names those, so that naga can lay them out, and then to glue that is written from the layouts.
+//! The engine's side of the contract, under `shaders/contract/`, is written in terms of the user's structs. So it is
+//! linked twice: first to glue that only names the structs, so that naga can lay them out, and then to glue that is
+//! generated from the layouts.
 
 use std::fmt::Write;
 
@@ -12,17 +13,17 @@ use crate::link::{Linker, linked_name};
 use crate::record::{Number, Part, Record};
 
 const SHARED: &str = "contract/process";
-/// A solver's passes are this many pipelines.
+/// The most passes that a solver may have. Each pass is a pipeline.
 const MAX_PASSES: usize = 32;
 
 /// What a solver or agents declare.
 #[derive(Clone, Debug)]
 pub struct ProcessLayout {
-    /// `State` or `Agent`.
+    /// The layout of the user's `State` or `Agent` struct.
     pub record: Record,
-    /// `Trace`, which a solver never has.
+    /// The layout of the user's `Trace` struct. Empty for a solver.
     pub trace: Record,
-    /// `start` or `spawn`, and then each pass. The entry points are `run_0` and so on.
+    /// The user's functions: `start` or `spawn`, and then each pass. Their entry points are `run_0` and so on.
     pub functions: Vec<String>,
     pub is_solver: bool,
 }
@@ -31,14 +32,19 @@ pub fn contract_of(role: Role) -> &'static str {
     if role == Role::Solver { "contract/solver" } else { "contract/agents" }
 }
 
-/// Whether a file is one of these by its own account: it has a function of the role, and uses a type that only the role has.
+/// Whether a file appears to be a solver or agents: it has a function of `role`, and uses a type that only that role
+/// has.
 pub fn looks_like(linker: &Linker, root: usize, role: Role) -> bool {
-    let (functions, input) =
-        if role == Role::Solver { (["start", "update"], "Cell") } else { (["spawn", "behave"], "Now") };
+    let functions = if role == Role::Solver { ["start", "update"] } else { ["spawn", "behave"] };
+    let input = input_name(role);
     let outline = &linker.modules[root].outline;
     functions.iter().any(|function| linker.meaning(root, function).is_some())
         && linker.meaning(root, input).is_none()
         && (0..outline.tokens.len()).any(|at| outline.word(at) == input)
+}
+
+fn input_name(role: Role) -> &'static str {
+    if role == Role::Solver { "Cell" } else { "Now" }
 }
 
 fn record_name(role: Role) -> &'static str {
@@ -54,23 +60,26 @@ pub fn link_contract(linker: &mut Linker, files: &mut Files, root: usize, role: 
         return Err(module.error((0..0, format!("this shader needs a struct such as `struct {name} {{ {example} }}`"))));
     };
     let trace = linker.meaning(root, "Trace").filter(|_| role == Role::Agents);
-    let mut uses =
-        (0..module.outline.tokens.len()).filter(|&at| ["emit", "trace_at"].contains(&module.outline.word(at)));
-    if let Some(at) = uses
-        .find(|&at| role == Role::Agents && trace.is_none() && linker.meaning(root, module.outline.word(at)).is_none())
+    let uses_trace = |&at: &usize| {
+        let word = module.outline.word(at);
+        ["emit", "trace_at"].contains(&word) && linker.meaning(root, word).is_none()
+    };
+    if role == Role::Agents
+        && trace.is_none()
+        && let Some(at) = (0..module.outline.tokens.len()).find(uses_trace)
     {
         return Err(module.error((
             module.outline.bytes(at),
             "this needs a struct such as `struct Trace { scent: f32 }`".to_owned(),
         )));
     }
-    linker.add_generated(files, &glue(role, (&record, trace.as_deref()), &Record::default(), &Record::default()))?;
+    linker.add_generated(files, &glue(role, &record, trace.as_deref(), &Record::default(), &Record::default()))?;
     linker.implicit = vec![linker.add_shipped(files, contract_of(role))?, linker.add_shipped(files, SHARED)?];
     Ok(())
 }
 
-/// What the role's contract imports from `user`.
-fn glue(role: Role, (record_type, trace_type): (&str, Option<&str>), record: &Record, trace: &Record) -> String {
+/// Generates the WGSL that the role's contract imports from `user`.
+fn glue(role: Role, record_type: &str, trace_type: Option<&str>, record: &Record, trace: &Record) -> String {
     let name = record_name(role);
     let mut text = format!("import contract::process;\nalias {name} = {record_type};\n");
     text += &format!("fn first_unsound(given: {name}) -> u32 {{\nvar found = 0u;\n");
@@ -102,14 +111,14 @@ fn glue(role: Role, (record_type, trace_type): (&str, Option<&str>), record: &Re
 }
 
 /// A user's root file, once naga has parsed it.
-pub struct Declared<'a> {
+pub struct ProcessSource<'a> {
     pub linker: &'a Linker,
     pub root: usize,
     pub role: Role,
 }
 
-impl Declared<'_> {
-    /// At the declaration of `name`, or at a member within it.
+impl ProcessSource<'_> {
+    /// An error placed at the declaration of `name`, or at a member within that declaration.
     fn error(&self, name: &str, member: Option<&str>, message: String) -> Diagnostic {
         let linked = self.linker.meaning(self.root, name);
         let mut modules = self.linker.modules.iter().enumerate();
@@ -156,7 +165,8 @@ impl Declared<'_> {
         }
     }
 
-    /// `module` need not be valid, so that a fault here is explained before the contract trips over it.
+    /// Checks the user's structs and functions. `module` need not be valid, so that a fault in them is explained before
+    /// it causes a validation error in the contract.
     pub fn layout(&self, module: &naga::Module) -> Result<ProcessLayout, Diagnostic> {
         let name = record_name(self.role);
         let is_solver = self.role == Role::Solver;
@@ -166,17 +176,22 @@ impl Declared<'_> {
         let wanted = self.signatures()?;
         for (function, arguments) in &wanted {
             let linked = self.linker.meaning(self.root, function);
-            let found = module.functions.iter().map(|(_, own)| own).find(|own| own.name == linked);
+            let found =
+                module.functions.iter().map(|(_, candidate)| candidate).find(|candidate| candidate.name == linked);
             let handle = |name: &str| self.type_named(module, name).map(|(handle, _)| handle);
-            let fits = |own: &naga::Function| {
-                own.arguments.iter().map(|argument| Some(argument.ty)).eq(arguments.iter().map(|(_, ty)| handle(ty)))
-                    && own.result.as_ref().map(|result| result.ty) == handle(name)
+            let fits = |candidate: &naga::Function| {
+                candidate
+                    .arguments
+                    .iter()
+                    .map(|argument| Some(argument.ty))
+                    .eq(arguments.iter().map(|(_, ty)| handle(ty)))
+                    && candidate.result.as_ref().map(|result| result.ty) == handle(name)
             };
             let arguments: Vec<_> = arguments.iter().map(|(argument, ty)| format!("{argument}: {ty}")).collect();
             let signature = format!("`fn {function}({}) -> {name}`", arguments.join(", "));
             match found {
                 None => return Err(self.error("", None, format!("this shader needs a function {signature}"))),
-                Some(own) if !fits(own) => {
+                Some(candidate) if !fits(candidate) => {
                     return Err(self.error(function, None, format!("this function must be {signature}")));
                 }
                 Some(_) => {}
@@ -193,7 +208,7 @@ impl Declared<'_> {
     /// Each function that is called, with the names and types of its arguments.
     fn signatures(&self) -> Result<Vec<Signature>, Diagnostic> {
         let outline = &self.linker.modules[self.root].outline;
-        let input = if self.role == Role::Solver { "Cell" } else { "Now" };
+        let input = input_name(self.role);
         if outline.declaration(input).is_some() {
             return Err(self.error(input, None, format!("this hides the built-in `{input}`")));
         }
@@ -206,22 +221,24 @@ impl Declared<'_> {
         let functions = outline
             .declarations
             .iter()
-            .filter(|own| outline.word(own.keyword) == "fn")
-            .map(|own| outline.word(own.name));
+            .filter(|declaration| outline.word(declaration.keyword) == "fn")
+            .map(|declaration| outline.word(declaration.name));
         let mut passes: Vec<_> = functions.filter(|name| *name == "update" || name.starts_with("update_")).collect();
         if let Some(excess) = passes.get(MAX_PASSES) {
             return Err(self.error(excess, None, format!("a solver is limited to {MAX_PASSES} passes")));
         }
-        passes.extend(passes.is_empty().then_some("update"));
+        if passes.is_empty() {
+            passes.push("update");
+        }
         Ok(["start"].into_iter().chain(passes).map(|name| (name.to_owned(), &[("c", "Cell")][..])).collect())
     }
 
-    /// `prologue` and `epilogue` go around each call of the user's code.
-    pub fn full_glue(&self, layout: &ProcessLayout, (prologue, epilogue): (&str, &str)) -> String {
+    /// Generates the glue with its entry points. `prologue` and `epilogue` go around each call of the user's code.
+    pub fn full_glue(&self, layout: &ProcessLayout, prologue: &str, epilogue: &str) -> String {
         let linked = |name: &str| self.linker.meaning(self.root, name).unwrap_or_default();
         let trace = (!layout.trace.members.is_empty()).then(|| linked("Trace"));
         let mut text =
-            glue(self.role, (&linked(record_name(self.role)), trace.as_deref()), &layout.record, &layout.trace);
+            glue(self.role, &linked(record_name(self.role)), trace.as_deref(), &layout.record, &layout.trace);
         text += if layout.is_solver {
             "import contract::state;\nimport contract::solver;\n"
         } else {
@@ -249,15 +266,16 @@ impl Declared<'_> {
     }
 }
 
+/// A function's name, and the name and type of each of its arguments.
 type Signature = (String, &'static [(&'static str, &'static str)]);
 
 impl ProcessLayout {
-    /// As `ENTITY.MEMBER`.
+    /// The names of the process's fields, in the form `ENTITY.MEMBER`.
     pub fn field_names(&self, entity: &str) -> Vec<String> {
         self.fields().iter().map(|part| format!("{entity}.{}", part.name)).collect()
     }
 
-    /// The numbers that are fields.
+    /// The scalars that the process exposes as fields: those of a solver's `State`, or of agents' `Trace`.
     pub fn fields(&self) -> Vec<Part> {
         if self.is_solver { self.record.parts() } else { self.trace.parts() }
     }

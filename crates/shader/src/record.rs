@@ -4,7 +4,7 @@ use naga::{ScalarKind, TypeInner};
 
 pub const MAX_NUMBERS: usize = 16;
 
-/// `process/share.wgsl` knows these by number.
+/// The type of a scalar. `process/share.wgsl` depends on the order of the variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Number {
     Float,
@@ -26,15 +26,15 @@ impl Number {
 pub struct Member {
     pub name: String,
     pub number: Number,
-    /// More than one for a vector.
+    /// The number of components: 1 for a scalar, more for a vector.
     pub count: usize,
     pub offset_words: usize,
 }
 
-/// One number of a member.
+/// One scalar component of a `Member`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Part {
-    /// As WGSL spells it, such as `velocity.x`.
+    /// The component's path in WGSL, such as `velocity.x`.
     pub name: String,
     pub number: Number,
     pub offset_words: usize,
@@ -47,7 +47,7 @@ pub struct Record {
 }
 
 impl Record {
-    /// The error has the name of the member that is to blame, if one is.
+    /// Reads the layout of a struct. An error has the name of the member at fault, if any, and a message.
     pub(crate) fn of(module: &naga::Module, ty: &naga::Type) -> Result<Self, (Option<String>, String)> {
         let TypeInner::Struct { members, span } = &ty.inner else {
             return Err((None, "this must be a `struct`".to_owned()));
@@ -75,15 +75,14 @@ impl Record {
         };
         let record =
             Self { members: members.iter().map(member).collect::<Result<_, _>>()?, stride_words: *span as usize / 4 };
-        match record.parts().len() {
-            count if count > MAX_NUMBERS => {
-                Err((None, format!("this holds {count} numbers, and the limit is {MAX_NUMBERS}")))
-            }
-            _ => Ok(record),
+        let count = record.parts().len();
+        if count > MAX_NUMBERS {
+            return Err((None, format!("this holds {count} numbers, and the limit is {MAX_NUMBERS}")));
         }
+        Ok(record)
     }
 
-    /// The member of this name, if it is so many floats.
+    /// The member called `name`, if it consists of `count` floats.
     pub fn floats(&self, name: &str, count: usize) -> Option<&Member> {
         self.members
             .iter()

@@ -6,7 +6,7 @@ use naga::{Arena, Block, Expression, Function, Handle, Module, Span, Statement};
 
 use crate::link::{LOOP_GUARD, with_own_names};
 
-/// The ways in which some statements can be left, but for a `return` with a value.
+/// The ways in which control can leave some statements, other than by a `return` with a value.
 #[derive(Clone, Copy, Default)]
 struct Exits {
     falls_through: bool,
@@ -45,7 +45,7 @@ fn exits_of(block: &Block, expressions: &Arena<Expression>, guard: Option<Handle
     let next = Exits { falls_through: true, ..Exits::default() };
     let mut all = Exits::default();
     for statement in block {
-        let own = match statement {
+        let exits = match statement {
             Statement::Return { value } => Exits { returns_nothing: value.is_none(), ..Exits::default() },
             Statement::Break => Exits { breaks: true, ..Exits::default() },
             Statement::Continue => Exits { continues: true, ..Exits::default() },
@@ -67,8 +67,8 @@ fn exits_of(block: &Block, expressions: &Arena<Expression>, guard: Option<Handle
             }
             _ => next,
         };
-        all = Exits { falls_through: false, ..all }.or(own);
-        if !own.falls_through {
+        all = Exits { falls_through: false, ..all }.or(exits);
+        if !exits.falls_through {
             return all;
         }
     }

@@ -12,7 +12,7 @@ use crate::cost::{self, Excess, Operations};
 use crate::hints::{Hint, Hints};
 use crate::link::{Declaration, Linked, Linker, Module, check_expansion, linked_name};
 use crate::parameters::MAX_RAMPS;
-use crate::process::{self, Declared, ProcessLayout};
+use crate::process::{self, ProcessLayout, ProcessSource};
 use crate::{
     FileContent, Files, Library, MAX_PARAMETERS, MAX_TEXTURES, Parameter, Program, TextureParameter, TextureSource,
     Usage,
@@ -26,7 +26,7 @@ pub struct ShaderSources {
     root: usize,
     /// The module whose `covered` gets the result of a colour shader.
     cover: Option<usize>,
-    /// The one whose `painted` gets it before that.
+    /// The module whose `painted` gets the result of a colour shader, before `covered` does.
     materials: Option<usize>,
 }
 
@@ -49,7 +49,7 @@ impl ShaderSources {
         Self::read_shipped(files, library, &format!("defaults/{}", contract::stem_of(role)), role)
     }
 
-    /// One under `shaders/` that is written as a user's is.
+    /// Reads a shader under `shaders/` that is written like a user's.
     pub fn read_shipped(files: &mut Files, library: &Library, name: &str, role: Role) -> Result<Self, Diagnostic> {
         let path = format!("{name}.wgsl");
         let content = library.read(files, &path).map_err(|cause| Diagnostic::in_file(Path::new(&path), cause))?;
@@ -64,13 +64,14 @@ impl ShaderSources {
         Ok(self)
     }
 
-    /// For a colour shader: paints snow, ice and sand over what it gives.
+    /// Makes a colour shader paint snow, ice and sand over its result.
     pub fn covered(mut self, files: &mut Files) -> Result<Self, Diagnostic> {
         self.cover = Some(self.linker.add_shipped(files, crate::link::COVER)?);
         Ok(self)
     }
 
-    /// For a colour shader: gives its result to the `painted` of a generated `text`, whose faults are blamed on `path`.
+    /// Passes a colour shader's result to the `painted` function of a generated `text`. Faults in `text` are reported
+    /// at `path`.
     pub fn painted(mut self, files: &mut Files, path: &Path, text: &str) -> Result<Self, Diagnostic> {
         let content = FileContent { path: path.to_owned(), bytes: text.as_bytes().into(), key: Key::of(&text) };
         self.materials = Some(self.linker.add_users(files, &content)?);
@@ -79,18 +80,22 @@ impl ShaderSources {
 
     /// The roles whose function the file has. A file of helpers has none.
     pub fn roles(&self) -> Vec<Role> {
-        let has = |&role: &Role| match role.is_process() {
-            true => process::looks_like(&self.linker, self.root, role),
-            // Any file may have a helper of that name.
-            false if role == Role::Scatter => self.returns_a_copy(),
-            false => Signature::of(role).find(&self.linker, self.root).is_some(),
+        let has = |&role: &Role| {
+            if role.is_process() {
+                process::looks_like(&self.linker, self.root, role)
+            } else if role == Role::Scatter {
+                // Any file may have a helper called `scatter`, so the return type decides.
+                self.returns_a_copy()
+            } else {
+                Signature::of(role).find(&self.linker, self.root).is_some()
+            }
         };
         Role::ALL.into_iter().filter(has).collect()
     }
 
     fn returns_a_copy(&self) -> bool {
         let outline = &self.linker.modules[self.root].outline;
-        let signature = outline.declaration("scatter").into_iter().flat_map(|own| own.tokens.clone());
+        let signature = outline.declaration("scatter").into_iter().flat_map(|declaration| declaration.tokens.clone());
         let last_word = signature.map(|at| outline.word(at)).take_while(|&word| word != "{").last();
         last_word == Some("Copy") && outline.declaration("Copy").is_none()
     }
@@ -108,7 +113,7 @@ impl ShaderSources {
             .map(|(_, module)| module.path.as_path())
     }
 
-    fn error_at(&self, linked: &Linked, (span, cause): Excess) -> Diagnostic {
+    fn error_at(&self, linked: &Linked, Excess { span, cause }: Excess) -> Diagnostic {
         locate(&self.linker, linked, [span].into_iter(), &cause)
     }
 
@@ -153,26 +158,34 @@ impl ShaderSources {
 
         let linked = self.linker.emit(&texture_tokens);
         check_expansion(&linked.text).map_err(|(bytes, cause)| {
-            self.error_at(&linked, (naga::Span::new(bytes.start as u32, bytes.end as u32), cause))
+            let span = naga::Span::new(bytes.start as u32, bytes.end as u32);
+            self.error_at(&linked, Excess { span, cause })
         })?;
         let module = Program::parse(&self.linker, &linked)?;
-        let declared =
-            role.filter(|role| role.is_process()).map(|role| Declared { linker: &self.linker, root: self.root, role });
-        let process = declared.map(|declared| declared.layout(&module)).transpose()?;
+        let process = match role {
+            Some(role) if role.is_process() => {
+                Some(ProcessSource { linker: &self.linker, root: self.root, role }.layout(&module)?)
+            }
+            _ => None,
+        };
         let program = Program::validated(module, &self.linker, &linked)?;
         cost::check_sizes(&program.module).map_err(|excess| self.error_at(&linked, excess))?;
         let mut parameters: Vec<(String, Parameter)> = Vec::new();
         for (index, declaration, hints) in hinted {
             let module = &self.linker.modules[index];
-            let own_name = module.outline.word(declaration.name);
-            let variable_name = linked_name(own_name, index);
+            let declared_name = module.outline.word(declaration.name);
+            let variable_name = linked_name(declared_name, index);
             let mut variables = program.module.global_variables.iter().map(|(_, variable)| variable);
             let Some(variable) = variables.find(|variable| variable.name.as_ref() == Some(&variable_name)) else {
                 continue;
             };
             // The scene stores values by name, so a second file's parameter of the same name takes its file's too.
             let stem = module.path.file_stem().unwrap_or_default().to_string_lossy();
-            let names = [own_name.to_owned(), format!("{stem}::{own_name}"), format!("{stem}{index}::{own_name}")];
+            let names = [
+                declared_name.to_owned(),
+                format!("{stem}::{declared_name}"),
+                format!("{stem}{index}::{declared_name}"),
+            ];
             let is_free = |name: &String| parameters.iter().all(|(_, other)| other.name != *name);
             let name = names.into_iter().find(is_free).unwrap_or_default();
             let parameter = Parameter::new(name, &hints, &program.module, variable)
@@ -191,7 +204,7 @@ struct Analysis {
     process: Option<ProcessLayout>,
     program: Program,
     linked: Linked,
-    /// Each with the linked name of its variable.
+    /// The parameters, each with the linked name of its variable.
     parameters: Vec<(String, Parameter)>,
     textures: Vec<TextureParameter>,
     texture_tokens: Vec<(usize, usize)>,
@@ -236,9 +249,9 @@ pub struct UserShader {
     pub warnings: Vec<Diagnostic>,
     pub usage: Usage,
     pub operations: Operations,
-    /// For a solver or agents.
+    /// The declared structs and functions, if the shader is a solver or agents.
     pub process: Option<ProcessLayout>,
-    /// Why a software driver must not be given it, though a graphics card may.
+    /// Why the shader is too costly for a software driver, if it is. A graphics card may still run it.
     pub too_costly_in_software: Option<Diagnostic>,
     sources: ShaderSources,
     linked: Linked,
@@ -260,23 +273,23 @@ impl UserShader {
         let functions: Vec<_> = match &process {
             Some(layout) => layout.functions.iter().filter_map(|name| linker.meaning(*root, name)).collect(),
             None => {
-                let own = Signature::of(role).check(linker, *root, *prelude, &program.module)?;
-                [own]
-                    .into_iter()
-                    .chain(materials.map(|module| linked_name("painted", module)))
-                    .chain(cover.map(|module| linked_name("covered", module)))
-                    .collect()
+                let mut functions = vec![Signature::of(role).check(linker, *root, *prelude, &program.module)?];
+                functions.extend(materials.map(|module| linked_name("painted", module)));
+                functions.extend(cover.map(|module| linked_name("covered", module)));
+                functions
             }
         };
-        let [for_any, in_software] = [cost::ANY_DRIVER, cost::SOFTWARE_DRIVER].map(|budget| {
-            let check = |function: &String| cost::check_operations(&program.module, &program.info, function, &budget);
-            functions
-                .iter()
-                .try_fold(Operations::default(), |most, function| check(function).map(|own| most.max(own)))
-                .map_err(|excess| sources.error_at(&linked, excess))
-        });
-        let operations = for_any?;
-        let too_costly_in_software = in_software.err();
+        let operations_within = |budget: &cost::Budget| -> Result<Operations, Diagnostic> {
+            let mut most = Operations::default();
+            for function in &functions {
+                let operations = cost::check_operations(&program.module, &program.info, function, budget)
+                    .map_err(|excess| sources.error_at(&linked, excess))?;
+                most = most.max(operations);
+            }
+            Ok(most)
+        };
+        let operations = operations_within(&cost::ANY_DRIVER)?;
+        let too_costly_in_software = operations_within(&cost::SOFTWARE_DRIVER).err();
 
         let mut prologue = "state::begin();\n".to_owned();
         let mut epilogue = "";
@@ -288,13 +301,14 @@ impl UserShader {
             epilogue = "state::end_loops();\n";
         }
         let glue = match &process {
-            Some(layout) => Declared { linker, root: *root, role }.full_glue(layout, (&prologue, epilogue)),
+            Some(layout) => ProcessSource { linker, root: *root, role }.full_glue(layout, &prologue, epilogue),
             None => {
                 let Signature { input, output, .. } = Signature::of(role);
                 let function = &functions[0];
-                let call = functions[1..]
-                    .iter()
-                    .fold(format!("{function}(input)"), |call, outer| format!("{outer}(input, {call})"));
+                let mut call = format!("{function}(input)");
+                for outer in &functions[1..] {
+                    call = format!("{outer}(input, {call})");
+                }
                 let body = format!("{prologue}let output = {call};\n{epilogue}return output;");
                 format!("import contract::state;\nfn run(input: {input}) -> {output} {{\n{body}\n}}")
             }
@@ -329,7 +343,7 @@ impl UserShader {
         &self.sources.linker.modules[self.sources.root].path
     }
 
-    /// The user's files that it is made of, its own first.
+    /// The user's files that make up the shader, the root first.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.sources.paths()
     }
@@ -338,7 +352,7 @@ impl UserShader {
         !self.linked.loops.is_empty()
     }
 
-    /// Joins this to a pass under `shaders/`, which calls it as `user::run`.
+    /// Links the shader into a pass under `shaders/`, which calls it as `user::run`.
     pub fn in_pass(&self, files: &mut Files, pass: &str) -> Result<Unchecked, Diagnostic> {
         let mut linker = self.sources.linker.clone();
         linker.add_generated(files, &self.glue)?;
@@ -348,12 +362,15 @@ impl UserShader {
 
     /// An error about the shader as a whole, placed at its function.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        let function =
-            self.process.as_ref().map_or_else(|| Signature::of(self.role).function, |layout| &layout.functions[0]);
+        let function = match &self.process {
+            Some(layout) => layout.functions[0].as_str(),
+            None => Signature::of(self.role).function,
+        };
         self.error_in(function, &[], message)
     }
 
-    /// An error at the first of `codes` that the root file has, each spelt without spaces; or else at a function.
+    /// An error placed at the first of `codes` that occurs in the root file, or else at `function`. Each code is spelt
+    /// without spaces.
     pub fn error_in(&self, function: &str, codes: &[&str], message: impl Into<String>) -> Diagnostic {
         let module = &self.sources.linker.modules[self.sources.root];
         let outline = &module.outline;
@@ -363,7 +380,8 @@ impl UserShader {
             rests.any(str::is_empty)
         };
         let declared = outline.declaration(function).or(outline.declaration("color"));
-        let places = declared.into_iter().flat_map(|own| own.tokens.clone()).chain(0..outline.tokens.len());
+        let places =
+            declared.into_iter().flat_map(|declaration| declaration.tokens.clone()).chain(0..outline.tokens.len());
         let at = codes
             .iter()
             .find_map(|code| places.clone().find(|&first| is_at(code, first)))
@@ -371,10 +389,10 @@ impl UserShader {
         module.error((at.map_or(0..0, |at| outline.bytes(at)), message.into()))
     }
 
-    pub fn explain(&self, fault: LoopFault, budget_turns: u32) -> Diagnostic {
+    pub fn explain(&self, fault: LoopFault, budget_iterations: u32) -> Diagnostic {
         let message = match fault.0 & 1 {
             1 => format!(
-                "this loop ran out of iterations: all loops together may take {budget_turns} for one sample \
+                "this loop ran out of iterations: all loops together may take {budget_iterations} for one sample \
                  (`loop_budget` on the terrain, up to 32768)"
             ),
             _ => "this loop and the library's loops within it take more iterations than the graphics driver allows"
@@ -393,15 +411,19 @@ pub fn engine_shader(files: &mut Files, library: &Library, path: &str) -> Result
 }
 
 impl UserShader {
-    /// What `/// @splat(turf, rock)` above its `colour` calls the layers, from the first.
+    /// The names of the splat layers, in order, from a `/// @splat(turf, rock)` above the shader's `colour`.
     pub fn splat_names(&self) -> Vec<String> {
-        let outlines =
-            self.sources.linker.modules.iter().filter(|module| module.is_users()).map(|module| &module.outline);
-        let mut lines = outlines.flat_map(|outline| {
-            let function = outline.declaration("colour").or(outline.declaration("color"));
-            function.into_iter().flat_map(|own| &own.doc_lines).map(|line| &outline.text[line.clone()])
-        });
-        let list = lines.find_map(|line| Some(line.split_once("@splat(")?.1.split_once(')')?.0));
-        list.into_iter().flat_map(|list| list.split(',')).take(8).map(|name| name.trim().to_owned()).collect()
+        for module in self.sources.linker.modules.iter().filter(|module| module.is_users()) {
+            let outline = &module.outline;
+            let Some(function) = outline.declaration("colour").or(outline.declaration("color")) else { continue };
+            for line in &function.doc_lines {
+                if let Some((_, rest)) = outline.text[line.clone()].split_once("@splat(")
+                    && let Some((list, _)) = rest.split_once(')')
+                {
+                    return list.split(',').take(8).map(|name| name.trim().to_owned()).collect();
+                }
+            }
+        }
+        Vec::new()
     }
 }

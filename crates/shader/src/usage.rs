@@ -10,11 +10,11 @@ use crate::link::{FIRST_TEXTURE_BINDING, linked_name, with_own_names};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
-    /// Of its input: a `Point`, a `Surface` and so on.
+    /// The members that the shader reads from its input: a `Point`, a `Surface` and so on.
     members: BTreeSet<String>,
-    /// The functions of the contract.
+    /// The functions of the contract that the shader calls.
     calls: BTreeSet<String>,
-    /// The textures that it reads in any way but by one of the `map_readers`.
+    /// The textures that the shader reads other than through one of the `map_readers`.
     raw_textures: BTreeSet<usize>,
 }
 
@@ -47,7 +47,9 @@ impl Usage {
             add_callees(&function.body, &mut pending);
             let linked = function.name.as_deref().unwrap_or_default();
             let name = with_own_names(linked);
-            usage.calls.extend(contract.iter().any(|&index| linked_name(&name, index) == linked).then_some(name));
+            if contract.iter().any(|&index| linked_name(&name, index) == linked) {
+                usage.calls.insert(name);
+            }
             for (_, expression) in function.expressions.iter() {
                 let Expression::AccessIndex { base, index } = *expression else { continue };
                 // Going by type finds the input wherever it has been passed or stored.
@@ -64,7 +66,7 @@ impl Usage {
         usage
     }
 
-    /// By its place among the shader's textures.
+    /// Whether the shader reads a texture directly, which is wrong in a tile. `texture` indexes the shader's textures.
     pub fn reads_texels_of(&self, texture: usize) -> bool {
         self.raw_textures.contains(&texture)
     }
@@ -87,7 +89,8 @@ fn raw_textures(
     let mut raw_arguments = HashSet::new();
     // naga puts every function after those that it calls.
     let is_reader = |function: &naga::Function| function.name.as_ref().is_some_and(|name| map_readers.contains(name));
-    let functions = module.functions.iter().filter(|(handle, own)| reached.contains(handle) && !is_reader(own));
+    let functions =
+        module.functions.iter().filter(|(handle, function)| reached.contains(handle) && !is_reader(function));
     for (handle, function) in functions {
         let image_of = |(_, expression): (_, &Expression)| match *expression {
             Expression::ImageSample { image, .. }
@@ -104,8 +107,9 @@ fn raw_textures(
             match function.expressions[image] {
                 Expression::FunctionArgument(index) => _ = raw_arguments.insert((handle, index)),
                 Expression::GlobalVariable(global) => {
-                    let binding = module.global_variables[global].binding.as_ref();
-                    textures.extend(binding.and_then(|own| (own.binding as usize).checked_sub(FIRST_TEXTURE_BINDING)));
+                    if let Some(resource) = &module.global_variables[global].binding {
+                        textures.extend((resource.binding as usize).checked_sub(FIRST_TEXTURE_BINDING));
+                    }
                 }
                 _ => {}
             }

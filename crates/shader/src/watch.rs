@@ -16,23 +16,23 @@ use crate::FileVersion;
 use crate::digest::{FileStatus, forget_digest};
 use crate::files::{identity, read_now};
 
-/// The stillness that ends a save. It is paid on every save, so it is short.
+/// The time without events that ends a save. It delays every reload, so it is short.
 const QUIET_AFTER_ONE: Duration = Duration::from_millis(8);
-/// The stillness that ends a burst in which several files changed, such as a checkout.
+/// The time without events that ends a burst in which several files changed, such as a checkout.
 const QUIET_AFTER_MANY: Duration = Duration::from_millis(80);
 /// How long a file may be missing or empty before that is believed: some editors delete or truncate, then write.
 const GRACE_FOR_ABSENCE: Duration = Duration::from_millis(600);
-/// A folder that is never still, as with a log in it, must not hold a save back for ever.
+/// The longest wait for events to stop. A busy folder, such as one with a log in it, must not delay a reload for ever.
 const LONGEST_BURST: Duration = Duration::from_millis(400);
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
-/// Windows does not tell when a watched folder is itself moved away, so there it takes a look now and then.
+/// The longest wait for an event. Windows does not report that a watched folder was moved away, so it is polled too.
 const LONGEST_SILENCE: Duration = if cfg!(windows) { Duration::from_secs(1) } else { Duration::MAX };
 /// Files larger than this are read again only when their status has changed, or an event names them.
 const ALWAYS_READ_BYTES: u64 = 1 << 20;
 
 enum WatchEvent {
     Track(BTreeMap<PathBuf, FileVersion>),
-    /// With the paths that the system named.
+    /// A file system event, with the paths that it named.
     Activity {
         paths: Vec<PathBuf>,
         is_rename: bool,
@@ -71,7 +71,7 @@ impl Watcher {
         Ok(Self { events })
     }
 
-    /// Replaces the tracked files. One that has changed since it was seen is reported at once.
+    /// Replaces the tracked files. A file that has changed since it was read is reported at once.
     pub fn track(&self, files: BTreeMap<PathBuf, FileVersion>) {
         _ = self.events.send(WatchEvent::Track(files));
     }
@@ -95,7 +95,7 @@ struct WatchLoop {
     events: Receiver<WatchEvent>,
     tracked: BTreeMap<PathBuf, FileVersion>,
     folders: BTreeSet<PathBuf>,
-    /// By their `identity`.
+    /// The last known version of each large file, by its `identity`.
     large_files: HashMap<PathBuf, LargeFile>,
 }
 
@@ -106,7 +106,9 @@ impl WatchLoop {
             let changes = self.settled_changes()?;
             if !has_event && !changes.is_empty() {
                 for folder in std::mem::take(&mut self.folders) {
-                    self.system.iter_mut().for_each(|system| _ = system.unwatch(&folder));
+                    if let Some(system) = &mut self.system {
+                        _ = system.unwatch(&folder);
+                    }
                 }
                 self.watch_folders();
             }
@@ -119,7 +121,7 @@ impl WatchLoop {
         }
     }
 
-    /// Whether an event came in time; `None` once the watcher is dropped.
+    /// Waits for one event, and returns whether it came in time. Returns `None` once the watcher is dropped.
     fn wait(&mut self, timeout: Duration) -> Option<bool> {
         match self.events.recv_timeout(timeout) {
             Ok(WatchEvent::Track(files)) => self.tracked = files,
@@ -131,7 +133,9 @@ impl WatchLoop {
                 // A watch goes along with a folder that is moved, and would miss the one that takes its place.
                 let is_moved = |folder: &PathBuf| is_rename && paths.iter().any(|path| folder.starts_with(path));
                 for folder in self.folders.extract_if(.., is_moved) {
-                    self.system.iter_mut().for_each(|system| _ = system.unwatch(&folder));
+                    if let Some(system) = &mut self.system {
+                        _ = system.unwatch(&folder);
+                    }
                 }
             }
             Err(RecvTimeoutError::Timeout) => return Some(false),
@@ -173,8 +177,10 @@ impl WatchLoop {
                     let is_current =
                         |known: &&LargeFile| known.status == status && known.version.limit_bytes == seen.limit_bytes;
                     let path = identity(path);
-                    let key =
-                        self.large_files.get(&path).filter(is_current).map_or_else(read, |known| known.version.key);
+                    let key = match self.large_files.get(&path).filter(is_current) {
+                        Some(known) => known.version.key,
+                        None => read(),
+                    };
                     self.large_files.insert(path, LargeFile { status, version: FileVersion { key, ..*seen } });
                     key
                 }
@@ -203,7 +209,8 @@ impl WatchLoop {
     }
 }
 
-/// The nearest folder on the way to `path` that exists, that of every link on the way, and that of the final target.
+/// The folders to watch for `path`: its nearest existing ancestor, and the folders of every link on the way and of the
+/// final target.
 fn folders_that_matter(path: &Path) -> Vec<PathBuf> {
     let path = std::path::absolute(disk::in_any_case(path)).unwrap_or_default();
     let nearest = |path: &Path| path.ancestors().skip(1).find_map(|folder| dunce::canonicalize(folder).ok());

@@ -47,8 +47,13 @@ fn plan(planner: &mut Planner) {
 }
 
 /// Heights as the weather feels them: above the sea, or as if the land were `IMPLIED_RELIEF_METERS` high.
-fn altitudes((heights, range): (&Grid, (f32, f32)), climate: Option<&Climate>, sea_level_meters: Option<f32>) -> Grid {
-    let (floor, scale) = match (climate, range) {
+fn altitudes(
+    heights: &Grid,
+    range_meters: (f32, f32),
+    climate: Option<&Climate>,
+    sea_level_meters: Option<f32>,
+) -> Grid {
+    let (floor, scale) = match (climate, range_meters) {
         (Some(_), _) => (sea_level_meters.unwrap_or(0.0), 1.0),
         (None, (lowest, highest)) => {
             let floor = lowest.max(sea_level_meters.unwrap_or(f32::MIN));
@@ -59,7 +64,7 @@ fn altitudes((heights, range): (&Grid, (f32, f32)), climate: Option<&Climate>, s
     heights.map(|height| ((height - floor) * scale).max(least))
 }
 
-/// The land on at most so many samples a side, and the size of its cells.
+/// The heights on a grid of at most `side` samples a side, and the size of that grid's cells in metres.
 fn coarse_land(domain: &Domain, fields: &mut Fields, side: usize) -> Result<(Arc<Grid>, Vec2)> {
     let dims = domain.dims().at_most(side);
     Ok((fields.read(&HEIGHT)?.fitted_to(dims), domain.map.with_dims(dims).cell_meters()))
@@ -77,7 +82,7 @@ impl Operator for Temperature {
         let Climate { latitude_degrees, warmth_kelvin, lapse_kelvin_per_km, .. } = self.0.clone().unwrap_or_default();
         let at_sea_level = 27.0 - 36.0 * latitude_degrees.to_radians().sin().powi(2) + warmth_kelvin;
         let range = fields.overview(&HEIGHT)?.range();
-        let mut degrees = altitudes((&*fields.read(&HEIGHT)?, range), self.0.as_ref(), job.globals.sea_level_meters);
+        let mut degrees = altitudes(&*fields.read(&HEIGHT)?, range, self.0.as_ref(), job.globals.sea_level_meters);
         degrees.merge(&*fields.read(&SUNLIGHT)?, |meters, sunlight| {
             at_sea_level - lapse_kelvin_per_km * meters / 1000.0 + SUN_KELVIN * (sunlight - 1.0)
         });

@@ -8,11 +8,13 @@ use talweg_graph::{Access, Fields, Global, Job, Operator, Reach, Result};
 
 use super::{RAIN, RAINFALL, altitudes, coarse_land};
 
-/// A rise of this much, or a fall of this much behind a range, changes the rain by a factor of e.
+/// A rise of this much multiplies the rain by e.
 const LIFT_METERS: f32 = 1100.0;
+/// A fall of this much behind a range divides the rain by e.
 const SHADOW_METERS: f32 = 900.0;
-/// These are shares of the terrain's width. Air feels only the broad shape of the land.
+/// The blur of the land, as a share of the terrain's width. Air feels only the broad shape of the land.
 const SMOOTHING: f32 = 0.025;
+/// One step upwind, as a share of the terrain's width.
 const STRIDE: f32 = 0.025;
 const STRIDES: u8 = 24;
 /// The rise is taken over this many strides.
@@ -33,7 +35,7 @@ impl Operator for Rain {
         let Climate { rainfall_mm, shadow, .. } = self.climate.clone().unwrap_or_default();
         let (land, cell) = coarse_land(domain, fields, 129)?;
         let size = domain.map.size_meters;
-        let land = altitudes((&land, land.range()), self.climate.as_ref(), job.globals.sea_level_meters)
+        let land = altitudes(&land, land.range(), self.climate.as_ref(), job.globals.sea_level_meters)
             .gaussian_blurred(SMOOTHING * size.max_element(), cell);
         let stride = self.downwind.0 * STRIDE * size.max_element() / size;
         let wetness = Grid::from_fn(land.dims(), |column, row| {
@@ -47,7 +49,7 @@ impl Operator for Rain {
                 .exp()
         });
         for (id, scale) in [(RAIN, wetness.range().1.recip()), (RAINFALL, rainfall_mm / wetness.mean() as f32)] {
-            fields.write(id, wetness.map(|own| own * scale).resample_linear(domain.dims()));
+            fields.write(id, wetness.map(|wetness| wetness * scale).resample_linear(domain.dims()));
         }
         Ok(())
     }

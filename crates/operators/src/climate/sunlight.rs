@@ -7,7 +7,7 @@ use talweg_graph::{Access, Checkpoint, Fields, Job, Operator, Reach, Result};
 
 use super::{SUNLIGHT, coarse_land};
 
-/// Of winter, spring and autumn, and summer.
+/// The sun's declination in winter, in spring and autumn, and in summer.
 const DECLINATIONS_DEGREES: [f32; 3] = [-20.0, 0.0, 20.0];
 const HOURS: usize = 12;
 /// The share of light that gets through the air from straight above.
@@ -27,15 +27,15 @@ struct BeamSums([Grid; 3]);
 impl Checkpoint for BeamSums {}
 
 impl Sunlight {
-    /// Toward the sun at moments through the year, each as long as its light is strong.
+    /// Vectors toward the sun at moments through the year. Each vector's length is the strength of the light.
     fn beams(&self) -> Vec<Vec3> {
         let latitude = Vec2::from_angle(self.latitude_degrees.0.to_radians());
         let beam = |declination: f32, hour: usize| {
             let tilt = Vec2::from_angle(declination.to_radians());
-            let turn = Vec2::from_angle((hour as f32 + 0.5) / HOURS as f32 * std::f32::consts::TAU);
-            let up = latitude.y * tilt.y + latitude.x * tilt.x * turn.x;
-            let south = latitude.y * tilt.x * turn.x - latitude.x * tilt.y;
-            (up > 0.02).then(|| Vec3::new(-tilt.x * turn.y, up, south) * CLEARNESS.powf(1.0 / up))
+            let hour_angle = Vec2::from_angle((hour as f32 + 0.5) / HOURS as f32 * std::f32::consts::TAU);
+            let up = latitude.y * tilt.y + latitude.x * tilt.x * hour_angle.x;
+            let south = latitude.y * tilt.x * hour_angle.x - latitude.x * tilt.y;
+            (up > 0.02).then(|| Vec3::new(-tilt.x * hour_angle.y, up, south) * CLEARNESS.powf(1.0 / up))
         };
         DECLINATIONS_DEGREES
             .into_iter()

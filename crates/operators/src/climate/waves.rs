@@ -17,7 +17,7 @@ derived_field! {
 const HEADINGS: usize = 16;
 /// Waves are fully grown after this many cells of open water.
 const FETCH_CELLS: u8 = 40;
-/// The weight of waves from any quarter, beside 1 for those that come with the wind.
+/// The weight of waves from any direction. Waves that come with the wind have up to 1 more.
 const SWELL: f32 = 0.6;
 
 fn shore(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {

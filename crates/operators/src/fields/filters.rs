@@ -15,7 +15,8 @@ trait Filter: Described + Hash {
     fn reach(&self) -> Reach;
     fn apply(&self, source: &Grid, cell_meters: Vec2) -> Grid;
 
-    /// `source` reads its field on a domain. A filter whose reach is `Far` also looks at the overview here.
+    /// Filters the field that `source` reads on a domain. A filter whose reach is `Far` overrides this to use the
+    /// overview too.
     fn run(&self, domain: &Domain, fields: &mut Fields, source: Source) -> Result<Grid> {
         Ok(self.apply(&*source(domain, fields)?, domain.cell_meters()))
     }
@@ -162,7 +163,7 @@ fn plan<F: Filter>(planner: &mut Planner, entity: Entity, filter: F) -> Result<(
 #[derive(Hash)]
 struct Filtered<F> {
     id: FieldId,
-    /// `None` is 0 everywhere.
+    /// The field to filter. `None` stands for a field that is 0 everywhere.
     source: Option<FieldId>,
     filter: F,
 }
@@ -173,9 +174,14 @@ impl<F: Filter> Operator for Filtered<F> {
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
-        let source = |domain: &Domain, fields: &mut Fields| {
-            self.source.as_ref().map_or_else(|| Ok(Grid::zeros(domain.dims()).into()), |id| fields.read(id))
+        let source = |domain: &Domain, fields: &mut Fields| -> Result<Arc<Grid>> {
+            match &self.source {
+                Some(id) => fields.read(id),
+                None => Ok(Grid::zeros(domain.dims()).into()),
+            }
         };
-        self.filter.run(domain, fields, &source).map(|grid| fields.write(self.id.clone(), grid))
+        let filtered = self.filter.run(domain, fields, &source)?;
+        fields.write(self.id.clone(), filtered);
+        Ok(())
     }
 }

@@ -9,7 +9,7 @@ use talweg_core::{Bits, Diagnostic, Entity, Key, Role, Stroke};
 use talweg_fields::{Domain, FieldId, Grid, SharedGrid};
 use talweg_graph::{Access, BuildError, Fields, Job, Operator, Planner, Reach, Result, operator};
 
-use crate::bake::{Bake, Kernel, bake_grid, find_defect, shader_access};
+use crate::bake::{Bake, BakedGrid, Kernel, bake_grid, find_defect, shader_access};
 
 /// The halo of a mask that has been smoothed by hand, in the overview's cells.
 const SMOOTHED_CELLS: usize = 16;
@@ -35,7 +35,8 @@ struct PaintedMask {
 
 impl PaintedMask {
     fn unpainted(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<SharedGrid> {
-        let (values, are_numbers) = bake_grid(&self.kernel, f32::INFINITY, domain, fields, job)?;
+        let BakedGrid { values, is_within_limit: are_numbers } =
+            bake_grid(&self.kernel, f32::INFINITY, domain, fields, job)?;
         if !are_numbers
             && let Some(defect) =
                 find_defect(&self.kernel, domain, values.values(), |value| !value.is_nan(), "is not a number")
@@ -48,7 +49,9 @@ impl PaintedMask {
             });
         }
         let mut mask = values.into_grid();
-        mask.values_mut().iter_mut().for_each(|value| *value = self.base.0 * value.clamp(0.0, 1.0));
+        for value in mask.values_mut() {
+            *value = self.base.0 * value.clamp(0.0, 1.0);
+        }
         Ok(mask.into())
     }
 }
@@ -64,7 +67,9 @@ impl Operator for PaintedMask {
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         if self.strokes.is_empty() && job.device_for(domain.dims()).is_some() {
-            return self.unpainted(domain, fields, job).map(|mask| fields.write(self.id.clone(), mask));
+            let mask = self.unpainted(domain, fields, job)?;
+            fields.write(self.id.clone(), mask);
+            return Ok(());
         }
         let paint = |mask: &mut Grid, stroke: &Stroke| {
             job.check_cancel_if_slow()?;

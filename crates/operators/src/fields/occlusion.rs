@@ -42,10 +42,10 @@ fn openness(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
         let height = heights.at(column, row);
         let (gradient, _) = heights.gradient_and_curvature(column, row, cell);
         let hidden = |ray: &Vec<(glam::IVec2, f32)>| {
-            let beyond_own = ray.iter().map(|&(offset, per_meter)| {
+            let beyond_tangent = ray.iter().map(|&(offset, per_meter)| {
                 let x = column.wrapping_add_signed(offset.x as isize);
                 let y = row.wrapping_add_signed(offset.y as isize);
-                let own = (gradient.dot(offset.as_vec2() * cell) * per_meter).max(0.0);
+                let tangent = (gradient.dot(offset.as_vec2() * cell) * per_meter).max(0.0);
                 let seen = if x < dims.columns
                     && y < dims.rows
                     && offset.abs().max_element().unsigned_abs() <= near_samples
@@ -56,12 +56,14 @@ fn openness(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
                         / map.cells();
                     if uv == uv.clamp(Vec2::ZERO, Vec2::ONE) { (overview.sample(uv) - height) * per_meter } else { 0.0 }
                 };
-                (seen - own, own)
+                (seen - tangent, tangent)
             });
-            let (excess, own) = beyond_own.fold((0.0, 0.0), |most, next| if next.0 > most.0 { next } else { most });
-            sine(own + excess) - sine(own)
+            let (excess, tangent) =
+                beyond_tangent.fold((0.0, 0.0), |most, next| if next.0 > most.0 { next } else { most });
+            sine(tangent + excess) - sine(tangent)
         };
         (1.0 - 1.6 * rays.iter().map(hidden).sum::<f32>() / HEADINGS as f32).max(0.0)
     });
-    Ok(cancel.check().map(|()| open)?)
+    cancel.check()?;
+    Ok(open)
 }

@@ -1,4 +1,4 @@
-//! What a mask, colour or water shader passes to `probe`. A layer writes its own.
+//! What a mask, colour or water shader passes to `probe`. A layer writes its probe field itself.
 
 use talweg_core::{Diagnostic, Entity, Role};
 use talweg_fields::{Domain, FieldId, Grid};
@@ -6,7 +6,7 @@ use talweg_graph::{Access, Fields, Job, Operator, Planner, Result};
 
 use crate::bake::{Bake, Kernel, bake, shader_access};
 
-/// `None` if the entity's shader never calls `probe`.
+/// Plans the field of probed values. Returns `None` if the entity's shader never calls `probe`.
 pub fn plan_probe(planner: &mut Planner, entity: Entity, role: Role) -> Result<Option<FieldId>, Diagnostic> {
     let name = planner.scene().name(entity);
     if planner.loader.findings.shaders.get(&name).is_none_or(|shader| !shader.usage.calls("probe")) {

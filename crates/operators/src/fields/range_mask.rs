@@ -29,9 +29,9 @@ impl Operator for InRange {
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
-        let [source, within] = [&self.source, &self.within].map(|id| id.as_ref().map(|id| fields.read(id)).transpose());
-        let source = source?;
-        let within = within?;
+        let [source, within] = [&self.source, &self.within].map(|id| id.as_ref().map(|id| fields.read(id)));
+        let source = source.transpose()?;
+        let within = within.transpose()?;
         let value = |x, y| {
             let share = within.as_ref().map_or(1.0, |within| within.at(x, y));
             (self.settings.value_at(source.as_ref().map_or(0.0, |source| source.at(x, y))) * share).clamp(0.0, 1.0)

@@ -6,7 +6,7 @@ use talweg_graph::{Access, Fields, Global, Job, Operator, Reach, Result};
 
 registry::inventory::submit!(ForEveryScene(|planner| planner.add_derived("maps", Water)));
 
-/// Every scatter reads it, so unlike a plain formula it stays on the device.
+/// The depth of sea and lakes. Every scatter reads this field, so unlike a plain formula it is computed on the device.
 #[derive(Hash)]
 struct Water;
 
@@ -25,7 +25,7 @@ impl Operator for Water {
 fn water(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<SharedGrid> {
     let heights = fields.shared(&HEIGHT)?;
     let lakes = fields.shared_unless_zero(&LAKE)?;
-    // No land lies this low, so a scene with no sea has none of its water.
+    // Without a sea, the level is put below any land, so that the sea's depth is 0 everywhere.
     let sea_level_meters = job.globals.sea_level_meters.unwrap_or(-2.0 * MAX_HEIGHT_METERS);
     if let Some(device) = job.device_for(domain.dims()) {
         return device.record("water", |recorder| {

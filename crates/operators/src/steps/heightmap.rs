@@ -11,7 +11,8 @@ operator!(Heightmap => plan);
 
 fn plan(planner: &mut Planner, entity: Entity, settings: Heightmap) -> Result<(), Diagnostic> {
     match planner.loader.heightmap(entity, settings) {
-        Ok(placed) => placed.into_iter().for_each(|placed| planner.add_step(entity, Stamp(placed))),
+        Ok(Some(placed)) => planner.add_step(entity, Stamp(placed)),
+        Ok(None) => {}
         Err(fault) => planner.loader.findings.fail(fault),
     }
     Ok(())
@@ -36,11 +37,11 @@ impl Operator for Stamp {
         let Heightmap { blend, scale, offset_meters, feather_meters, size_meters, .. } = self.0.settings;
         let land = fields.read(&HEIGHT)?;
         let uv_of = self.0.uv_of_samples(domain);
-        let own = self.0.sampled::<BuildError>(domain, Interpolation::Cubic, job.cancel)?;
+        let sampled = self.0.sampled::<BuildError>(domain, Interpolation::Cubic, job.cancel)?;
         let heights = Grid::from_fn(domain.dims(), |column, row| {
             let below = land.at(column, row);
             let Some(uv) = uv_of(column, row) else { return below };
-            let height = (own.at(column, row) * scale + offset_meters).clamp(-MAX_HEIGHT_METERS, MAX_HEIGHT_METERS);
+            let height = (sampled.at(column, row) * scale + offset_meters).clamp(-MAX_HEIGHT_METERS, MAX_HEIGHT_METERS);
             let blended = match blend {
                 Blend::Replace => height,
                 Blend::Add => below + height,

@@ -8,18 +8,18 @@ use talweg_fields::{Dims, Domain, Grid, HEIGHT, MAX_HEIGHT_METERS};
 use talweg_graph::{Access, CoverRule, Fields, Job, Operator, Planner, Reach, Result, operator};
 
 use super::layer::with_sound_heights;
-use crate::bake::{Bake, Kernel, bake_grid};
+use crate::bake::{Bake, BakedGrid, Kernel, bake_grid};
 
 /// The map of a range's crest has this many samples a side, whatever the terrain's grid.
 const CREST_SAMPLES: usize = 513;
-/// How far from its crest that map goes, in radii. The foothills end before it.
+/// How far the crest's distance map extends from the crest, in radii. The foothills end before that.
 const CREST_MARGIN: f32 = 1.8;
-/// Its curve is thinned out to about this many points.
+/// A range's crest is thinned out to about this many points.
 const MAX_CREST_POINTS: usize = 200;
-/// Several times the octaves of noise that any of them takes.
+/// The loop budget of the landform shader: several times the octaves of noise that any landform takes.
 const LOOP_BUDGET: u32 = 512;
 
-/// `defaults/landform.wgsl` knows these by number.
+/// The kind of landform. `defaults/landform.wgsl` depends on the order of the variants.
 #[derive(Clone, Copy)]
 enum Form {
     Mountain,
@@ -31,7 +31,7 @@ enum Form {
     Fault,
 }
 
-/// The shader's parameters.
+/// The parameters of `defaults/landform.wgsl`.
 struct Landform {
     form: Form,
     place: [f32; 4],
@@ -40,11 +40,11 @@ struct Landform {
     seed: u32,
 }
 
-/// Declares one that is placed by its middle, with at most one setting of its own.
+/// Declares a landform that is placed by its middle, with at most one extra setting.
 macro_rules! landform {
     (
         $(#[doc = $doc:literal])+ $form:ident as $name:literal, radius $radius:literal, height $height:literal;
-        $($(#[doc = $own_doc:literal])+ $own:ident as $own_name:literal = $default:literal, $low:literal..=$high:literal;)?
+        $($(#[doc = $extra_doc:literal])+ $extra:ident as $extra_name:literal = $default:literal, $low:literal..=$high:literal;)?
     ) => {
         component! {
             $(#[doc = $doc])+
@@ -59,7 +59,7 @@ macro_rules! landform {
                 rotation_degrees as "rotation": f32 = 0.0, -360..=360, "°";
                 /// Its length from west to east over its width, before it is turned.
                 stretch as "stretch": f32 = 1.0, 0.1..=10;
-                $($(#[doc = $own_doc])+ $own as $own_name: f32 = $default, $low..=$high;)?
+                $($(#[doc = $extra_doc])+ $extra as $extra_name: f32 = $default, $low..=$high;)?
                 /// How far it strays from the bare form.
                 roughness as "roughness": f32 = 0.6, 0..=1;
                 /// Chooses how.
@@ -73,7 +73,7 @@ macro_rules! landform {
             let landform = Landform {
                 form: Form::$form,
                 place: [position_meters.x, position_meters.y, radius_meters, radius_meters / stretch],
-                shape: [height_meters, rotation_degrees.to_radians(), roughness, 0.0 $(+ settings.$own)?],
+                shape: [height_meters, rotation_degrees.to_radians(), roughness, 0.0 $(+ settings.$extra)?],
                 extra: Vec2::splat(sea_level_meters.unwrap_or_default().level_meters),
                 seed,
             };
@@ -142,11 +142,12 @@ operator!(Range => plan_range);
 fn plan_range(planner: &mut Planner, entity: Entity, range: Range) -> Result<(), Diagnostic> {
     let curve = range.points.curve((MAX_CREST_POINTS / range.points.0.len().max(1)).clamp(1, 12));
     let kept = curve.iter().step_by(curve.len() / MAX_CREST_POINTS + 1).chain(curve.last()).copied();
-    let Some((low, high)) = kept.clone().reduce(Vec2::min).zip(kept.clone().reduce(Vec2::max)) else { return Ok(()) };
+    let Some(low) = kept.clone().reduce(Vec2::min) else { return Ok(()) };
+    let high = kept.clone().reduce(Vec2::max).unwrap_or(low);
     let middle = low.midpoint(high);
     let radius = range.radius_meters;
-    let (line, size): (Vec<_>, _) =
-        (kept.map(|point| Bits((point - middle) / radius)).collect(), (high - low) / radius + 2.0 * CREST_MARGIN);
+    let line: Vec<_> = kept.map(|point| Bits((point - middle) / radius)).collect();
+    let size = (high - low) / radius + 2.0 * CREST_MARGIN;
     let crest = planner
         .loader
         .memo
@@ -160,7 +161,7 @@ fn plan_range(planner: &mut Planner, entity: Entity, range: Range) -> Result<(),
     )
 }
 
-/// Over a rectangle of this size around the origin.
+/// The distance to `line`, sampled over a rectangle of `size` around the origin.
 fn distances_from(line: &[Bits<Vec2>], size: Vec2) -> Grid {
     let dims = Dims::square(CREST_SAMPLES);
     Grid::from_fn(dims, |column, row| {
@@ -197,9 +198,10 @@ impl Operator for Raise {
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
-        let (heights, are_sound) = bake_grid(&self.0, MAX_HEIGHT_METERS, domain, fields, job)?;
-        // Noise overflows millions of radii away from a tiny one.
-        let heights = if are_sound { heights } else { with_sound_heights(heights, fields)? };
+        let BakedGrid { values: heights, is_within_limit } =
+            bake_grid(&self.0, MAX_HEIGHT_METERS, domain, fields, job)?;
+        // Noise overflows millions of radii away from a tiny landform.
+        let heights = if is_within_limit { heights } else { with_sound_heights(heights, fields)? };
         fields.write(HEIGHT, heights);
         Ok(())
     }

@@ -6,7 +6,7 @@ use talweg_core::{Bits, Diagnostic, Entity, Role};
 use talweg_fields::{Dims, Domain, FieldId, Grid, HEIGHT, MAX_HEIGHT_METERS, NON_FINITE, SharedGrid};
 use talweg_graph::{Access, Checkpoint, CoverRule, Fields, Job, Operator, Planner, Reach, Result, operator};
 
-use crate::bake::{Bake, Kernel, bake, bake_grid, find_defect, shader_access};
+use crate::bake::{Bake, BakedGrid, Kernel, bake, bake_grid, find_defect, shader_access};
 
 operator!(Layer => plan);
 
@@ -38,11 +38,12 @@ impl Operator for Elevation {
 
     /// A sample without a sound height keeps the one below, so that there is land to show the fault on.
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
-        let (mut heights, are_sound) = bake_grid(&self.kernel, MAX_HEIGHT_METERS, domain, fields, job)?;
+        let BakedGrid { values: mut heights, is_within_limit } =
+            bake_grid(&self.kernel, MAX_HEIGHT_METERS, domain, fields, job)?;
         job.count("samples", domain.dims().samples() as f64);
         let is_sound = |height: f32| height.abs() <= MAX_HEIGHT_METERS;
         let fault = "is not finite, or is past 1e9 m,";
-        if !are_sound
+        if !is_within_limit
             && let Some(defect) = find_defect(&self.kernel, domain, heights.values(), |&height| is_sound(height), fault)
         {
             fields.report_defect(defect);
@@ -60,7 +61,7 @@ impl Operator for Elevation {
     }
 }
 
-/// A sample that is not sound gets the height below it.
+/// Replaces each height that is not finite, or is out of range, with the height from the steps below.
 pub fn with_sound_heights(heights: SharedGrid, fields: &mut Fields) -> Result<SharedGrid> {
     let mut heights = heights.into_grid();
     heights
@@ -75,13 +76,19 @@ struct Normalise {
     own_grid: Dims,
 }
 
-struct Range((f32, f32));
+struct HeightRange {
+    low: f32,
+    high: f32,
+}
 
-impl Checkpoint for Range {}
+impl Checkpoint for HeightRange {}
 
-fn range_of(grid: &SharedGrid) -> Result<(f32, f32)> {
-    let on_device = |remote: &DeviceGrid| remote.device.record("shaders", |recorder| recorder.range(remote));
-    Ok(grid.remote().map_or_else(|| Ok(grid.range()), on_device)?)
+fn range_of(grid: &SharedGrid) -> Result<HeightRange> {
+    let (low, high) = match grid.remote::<DeviceGrid>() {
+        Some(remote) => remote.device.record("shaders", |recorder| recorder.range(remote))?,
+        None => grid.range(),
+    };
+    Ok(HeightRange { low, high })
 }
 
 impl Operator for Normalise {
@@ -90,9 +97,10 @@ impl Operator for Normalise {
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
-        let own = domain.on_grid(self.own_grid);
-        let Range((low, high)) =
-            *fields.checkpoint(0, |fields| fields.on(&own, |own| range_of(&own.shared(&HEIGHT)?).map(Range)))?;
+        let scene_domain = domain.on_grid(self.own_grid);
+        let HeightRange { low, high } = *fields.checkpoint(0, |fields| {
+            fields.on(&scene_domain, |scene_fields| range_of(&scene_fields.shared(&HEIGHT)?))
+        })?;
         let scale = if high > low { self.height_meters.0 / (high - low) } else { 0.0 };
         let heights = fields.shared(&HEIGHT)?;
         let heights: SharedGrid = match heights.remote::<DeviceGrid>() {

@@ -24,7 +24,9 @@ impl Operator for ApplyStrokes {
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         if self.0.is_empty() {
-            return fields.shared(&HEIGHT).map(|heights| fields.write(HEIGHT, heights));
+            let heights = fields.shared(&HEIGHT)?;
+            fields.write(HEIGHT, heights);
+            return Ok(());
         }
         let apply = |heights: &mut Grid, stroke: &Stroke| {
             job.cancel.check()?;

@@ -34,7 +34,7 @@ impl Operator for LaySpline {
     }
 }
 
-/// It fades out over a cell, so that a road that is narrower than one still shows.
+/// Marks the road in `roads`. The mark fades out over a cell, so that a road narrower than a cell still shows.
 fn mark_road(spline: &Spline, domain: &Domain, roads: &mut Grid) {
     let corner = domain.corner_meters();
     let cell = domain.cell_meters();
@@ -44,8 +44,8 @@ fn mark_road(spline: &Spline, domain: &Domain, roads: &mut Grid) {
             domain.window_around(ends, half_width + cell.max_element()).into_iter().flat_map(Window::samples)
         {
             let (distance, _) = nearest_on(ends, corner, Vec2::new(column as f32, row as f32) * cell);
-            let own = &mut roads.values_mut()[domain.window.index_of(column, row)];
-            *own = own.max((1.0 - (distance - half_width) / cell.max_element()).min(1.0));
+            let road = &mut roads.values_mut()[domain.window.index_of(column, row)];
+            *road = road.max((1.0 - (distance - half_width) / cell.max_element()).min(1.0));
         }
     }
 }
@@ -55,7 +55,7 @@ fn nearest_on(ends: &[Vec2], corner: Vec2, place: Vec2) -> (f32, f32) {
     nearest_on_piece(place - (ends[0] - corner), ends[1] - ends[0])
 }
 
-/// Its levels come from `land`, which spans the map.
+/// Cuts the road or river bed into `heights`. The levels along the line come from `land`, which spans the whole map.
 fn lay_on(spline: &Spline, domain: &Domain, mut heights: Grid, land: &Land) -> Grid {
     let line = spline.curve();
     let half_width = spline.width_meters / 2.0;
@@ -101,10 +101,16 @@ fn profile(spline: &Spline, line: &[Vec2], land: &Land) -> Vec<f32> {
 
     // Each level is drawn toward the one behind it, and then the one ahead. The ends are then put back on the land.
     let kept = |step: usize| (-2.0 * steps[step] / spline.smoothing_meters.max(1e-9)).exp();
-    (0..steps.len()).for_each(|step| levels[step + 1] += kept(step) * (levels[step] - levels[step + 1]));
-    (0..steps.len()).rev().for_each(|step| levels[step] += kept(step) * (levels[step + 1] - levels[step]));
+    for step in 0..steps.len() {
+        levels[step + 1] += kept(step) * (levels[step] - levels[step + 1]);
+    }
+    for step in (0..steps.len()).rev() {
+        levels[step] += kept(step) * (levels[step + 1] - levels[step]);
+    }
     let misses = [ends[0] - levels[0], ends[1] - levels[steps.len()]];
-    levels.iter_mut().zip(shares).for_each(|(level, share)| *level += misses[0] + share * (misses[1] - misses[0]));
+    for (level, share) in levels.iter_mut().zip(shares) {
+        *level += misses[0] + share * (misses[1] - misses[0]);
+    }
 
     if spline.course == Course::River {
         let mut lowest = f32::MAX;
@@ -113,9 +119,13 @@ fn profile(spline: &Spline, line: &[Vec2], land: &Land) -> Vec<f32> {
             *level = lowest;
         };
         if ends[0] >= ends[1] {
-            levels.iter_mut().for_each(&mut fall)
+            for level in &mut levels {
+                fall(level);
+            }
         } else {
-            levels.iter_mut().rev().for_each(&mut fall)
+            for level in levels.iter_mut().rev() {
+                fall(level);
+            }
         }
     }
     levels

@@ -61,7 +61,7 @@ impl Operator for CutTerraces {
     }
 }
 
-/// It goes by halves, so that a small edit seldom moves every tread.
+/// The automatic height of a terrace. It changes only by halves, so that a small edit seldom moves every tread.
 fn suited_height_meters(relief_meters: f32) -> f32 {
     const USUAL_METERS: f32 = 20.0;
     let halvings = (2.0 * USUAL_METERS / relief_meters).log2().ceil().clamp(0.0, 14.0);

@@ -23,13 +23,14 @@ impl Band {
         self.index == 0
     }
 
-    /// Its share of some rows or instances.
+    /// The band's share of a range of rows or instances.
     pub fn of(self, all: Range<u32>) -> Range<u32> {
         let end_of = |bands: u32| all.start + (all.len() as u64 * u64::from(bands) / u64::from(self.count)) as u32;
         end_of(self.index)..end_of(self.index + 1)
     }
 
-    /// Only the first may clear a target.
+    /// The operations for an attachment. Only the first band uses `first`, since a later clear would erase earlier
+    /// bands.
     pub fn load<T>(self, first: wgpu::LoadOp<T>) -> wgpu::Operations<T> {
         wgpu::Operations { load: if self.is_first() { first } else { wgpu::LoadOp::Load }, store: wgpu::StoreOp::Store }
     }

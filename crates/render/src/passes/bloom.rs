@@ -10,7 +10,7 @@ use super::FRAME_BINDINGS;
 use super::fullscreen::{FullscreenPipeline, Pixels, TOWARD_CONSTANT, begin, draw};
 use crate::targets::{HDR, Targets};
 
-/// The share of a level that comes from the coarser ones. The glow keeps its light, whatever this is.
+/// The share of a bloom level that comes from the coarser levels. It does not change the glow's total light.
 const SPREAD: f64 = 0.7;
 
 pub struct BloomPass {
@@ -36,14 +36,17 @@ impl BloomPass {
     pub fn encode(&self, gpu: &Gpu, encoder: &mut CommandEncoder, targets: &Targets, frame: &BindGroup) {
         let mut run = |pipeline, source: &TextureView, target, load| {
             let source = gpu.bind("bloom", &[Texture], &[wgpu::BindingResource::TextureView(source)]);
-            let mut pass =
-                begin("bloom", (encoder, super::Band::WHOLE), &[frame, &source], (from_ref(target), load), None);
+            let mut pass = begin("bloom", encoder, super::Band::WHOLE, &[frame, &source], from_ref(target), load, None);
             pass.set_blend_constant(Color { r: SPREAD, g: SPREAD, b: SPREAD, a: SPREAD });
             draw(&mut pass, pipeline);
         };
         let clear = LoadOp::Clear(Color::TRANSPARENT);
         run(&self.excess, &targets.mean, &targets.bloom[0], clear);
-        targets.bloom.windows(2).for_each(|pair| run(&self.halved, &pair[0], &pair[1], clear));
-        targets.bloom.windows(2).rev().for_each(|pair| run(&self.doubled, &pair[1], &pair[0], LoadOp::Load));
+        for pair in targets.bloom.windows(2) {
+            run(&self.halved, &pair[0], &pair[1], clear);
+        }
+        for pair in targets.bloom.windows(2).rev() {
+            run(&self.doubled, &pair[1], &pair[0], LoadOp::Load);
+        }
     }
 }

@@ -7,7 +7,8 @@ use glam::{Vec3, Vec4};
 use talweg_assets::coarser_levels;
 use talweg_core::{AlphaMode, Image, Picture, Srgb};
 
-/// The finest first, which keeps its alpha. Holes take the colour of what is around them, since a filter reads them too.
+/// Every mip level, finest first. The finest keeps its alpha. Holes take the colour around them, since filtering reads
+/// them too.
 pub fn cut_out_levels(picture: &Picture, alpha_mode: AlphaMode) -> Vec<Picture> {
     let to_linear: [f32; 256] = std::array::from_fn(|level| Srgb::decode(level as f32 / 255.0));
     let coverage_of = |alpha: u8| match alpha_mode {

@@ -22,10 +22,10 @@ pub const TOWARD_CONSTANT: wgpu::BlendState = {
 #[derive(Clone, Copy)]
 pub enum Pixels {
     All,
-    /// Those that nothing has been drawn at.
+    /// The pixels where no geometry was drawn.
     Empty,
     Drawn,
-    /// All, and those that the shader keeps are left empty in a depth texture that starts full.
+    /// Every pixel. Those that the shader does not discard become `Empty` in a depth texture that is cleared to 1.
     Marking,
 }
 
@@ -38,14 +38,29 @@ pub struct FullscreenPipeline<'a> {
     pub pixels: Pixels,
 }
 
+/// One value for each setting of the override `has_clouds` in `render/clouds.wgsl`.
+#[derive(Default)]
+pub struct ByClouds<T> {
+    without_clouds: T,
+    with_clouds: T,
+}
+
+impl<T> ByClouds<T> {
+    pub fn get(&self, has_clouds: bool) -> &T {
+        if has_clouds { &self.with_clouds } else { &self.without_clouds }
+    }
+}
+
 impl FullscreenPipeline<'_> {
     pub fn build(&self, gpu: &Gpu) -> RenderPipeline {
         self.build_with(gpu, &[])
     }
 
-    /// Without clouds and with them.
-    pub fn build_by_clouds(&self, gpu: &Gpu) -> [RenderPipeline; 2] {
-        [0.0, 1.0].map(|has_clouds| self.build_with(gpu, &[("0", has_clouds)]))
+    pub fn build_by_clouds(&self, gpu: &Gpu) -> ByClouds<RenderPipeline> {
+        ByClouds {
+            without_clouds: self.build_with(gpu, &[("0", 0.0)]),
+            with_clouds: self.build_with(gpu, &[("0", 1.0)]),
+        }
     }
 
     pub fn build_with(&self, gpu: &Gpu, constants: &[(&str, f64)]) -> RenderPipeline {
@@ -90,9 +105,11 @@ impl FullscreenPipeline<'_> {
 /// Begins a pass with its bind groups set. The depth texture is only read, unless it is for `Pixels::Marking`.
 pub fn begin<'a>(
     label: &str,
-    (encoder, band): (&'a mut CommandEncoder, Band),
+    encoder: &'a mut CommandEncoder,
+    band: Band,
     groups: &[&BindGroup],
-    (targets, load): (&[TextureView], LoadOp<wgpu::Color>),
+    targets: &[TextureView],
+    load: LoadOp<wgpu::Color>,
     depth: Option<(&TextureView, Pixels)>,
 ) -> wgpu::RenderPass<'a> {
     let ops = band.load(load);
@@ -108,11 +125,16 @@ pub fn begin<'a>(
         }),
         ..Default::default()
     });
-    if let Some(target) = targets.first().filter(|_| !band.is_whole()).map(TextureView::texture) {
+    if !band.is_whole()
+        && let Some(view) = targets.first()
+    {
+        let target = view.texture();
         let rows = band.of(0..target.height());
         pass.set_scissor_rect(0, rows.start, target.width(), rows.end - rows.start);
     }
-    groups.iter().zip(0..).for_each(|(&group, index)| pass.set_bind_group(index, group, &[]));
+    for (index, &group) in groups.iter().enumerate() {
+        pass.set_bind_group(index as u32, group, &[]);
+    }
     pass
 }
 

@@ -1,4 +1,4 @@
-//! `render/mesh.wgsl` and `render/flora.wgsl`
+//! The pass that draws meshes, with `render/mesh.wgsl` and `render/flora.wgsl`.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -33,7 +33,7 @@ talweg_core::gpu_struct! {
 }
 
 impl MeshMaterial {
-    /// See `render/gbuffer.wgsl`.
+    /// The `kind` of a surface that light passes through. Must match `FOLIAGE` in `render/gbuffer.wgsl`.
     pub const FOLIAGE: f32 = 2.0;
 
     pub fn bind(&self, gpu: &Gpu) -> wgpu::BindGroup {
@@ -41,7 +41,7 @@ impl MeshMaterial {
     }
 }
 
-/// What says where a mesh is.
+/// Where the positions of a mesh's copies come from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Placing {
     Fixed,
@@ -71,7 +71,7 @@ struct PipelineKey {
 pub struct MeshPass {
     plain: wgpu::ShaderModule,
     flora: wgpu::ShaderModule,
-    /// Made when first drawn with, since a scene uses few of them.
+    /// Each pipeline is made on first use, since a scene uses few of them.
     pipelines: Mutex<HashMap<PipelineKey, wgpu::RenderPipeline>>,
 }
 
@@ -114,8 +114,10 @@ impl MeshPass {
         &self,
         gpu: &Gpu,
         pass: &mut wgpu::RenderPass,
-        (placing, purpose): (Placing, Purpose),
-        (part, material): (&MeshPart, &wgpu::BindGroup),
+        placing: Placing,
+        purpose: Purpose,
+        part: &MeshPart,
+        material: &wgpu::BindGroup,
     ) {
         // Either side of a triangle stops the light.
         let cull_mode = (part.is_one_sided && purpose != Purpose::Shadow).then_some(wgpu::Face::Back);
@@ -133,15 +135,18 @@ impl MeshPass {
         gpu: &Gpu,
         pass: &mut wgpu::RenderPass,
         purpose: Purpose,
-        mesh: (&MeshPart, &wgpu::BindGroup),
+        part: &MeshPart,
+        material: &wgpu::BindGroup,
     ) {
-        self.bind(gpu, pass, (Placing::Fixed, purpose), mesh);
-        pass.draw_indexed(0..mesh.0.index_count, 0, 0..1);
+        self.bind(gpu, pass, Placing::Fixed, purpose, part, material);
+        pass.draw_indexed(0..part.index_count, 0, 0..1);
     }
 
-    pub fn draw_copies(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, purpose: Purpose, (draw, band): (&Draw, Band)) {
-        self.bind(gpu, pass, (draw.placing, purpose), (draw.part, draw.material));
+    pub fn draw_copies(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, purpose: Purpose, draw: &Draw, band: Band) {
+        self.bind(gpu, pass, draw.placing, purpose, draw.part, draw.material);
         pass.set_vertex_buffer(1, draw.copies.slice(..));
-        draw.ranges.iter().for_each(|range| pass.draw_indexed(0..draw.part.index_count, 0, band.of(range.clone())));
+        for range in &draw.ranges {
+            pass.draw_indexed(0..draw.part.index_count, 0, band.of(range.clone()));
+        }
     }
 }

@@ -23,7 +23,7 @@ talweg_core::gpu_struct! {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Finish {
     Plain,
-    /// The same, with holes or translucent.
+    /// Like `Plain`, but with holes or translucent.
     Holed,
     /// Flat pictures of twigs and leaves.
     Cards,
@@ -47,7 +47,7 @@ impl MeshPart {
         Self::with_view(gpu, mesh, &view_of(gpu, mesh))
     }
 
-    /// Meshes that share a picture share its upload.
+    /// Uploads several meshes. Meshes that share a picture share its upload.
     pub fn of_each(gpu: &Gpu, meshes: &[Mesh]) -> Vec<Self> {
         let mut views = Vec::new();
         let mut parts = Vec::new();
@@ -67,7 +67,8 @@ impl MeshPart {
         Self::finished(gpu, mesh, finish, bind(gpu, view, mesh.texture.as_ref(), mesh.alpha_mode))
     }
 
-    /// For a built-in plant, whose picture holds numbers and not colours. It is white without one.
+    /// The texture of a built-in plant, whose picture holds data and not colours. Without a picture, the texture is
+    /// white.
     pub fn texture(gpu: &Gpu, picture: Option<&Picture>) -> wgpu::BindGroup {
         let view = picture_texture(gpu, "mesh texture", picture.unwrap_or(&white()), false);
         bind(gpu, &view, None, AlphaMode::Opaque)
@@ -102,12 +103,13 @@ fn view_of(gpu: &Gpu, mesh: &Mesh) -> wgpu::TextureView {
 }
 
 fn bind(gpu: &Gpu, view: &wgpu::TextureView, texture: Option<&MeshTexture>, alpha_mode: AlphaMode) -> wgpu::BindGroup {
-    let [address_mode_u, address_mode_v] = texture.map_or([Wrap::Repeat; 2], |own| own.wrap).map(|wrap| match wrap {
-        Wrap::Repeat => wgpu::AddressMode::Repeat,
-        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
-        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
-    });
-    let is_nearest = texture.is_some_and(|own| own.is_nearest);
+    let [address_mode_u, address_mode_v] =
+        texture.map_or([Wrap::Repeat; 2], |texture| texture.wrap).map(|wrap| match wrap {
+            Wrap::Repeat => wgpu::AddressMode::Repeat,
+            Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+            Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+        });
+    let is_nearest = texture.is_some_and(|texture| texture.is_nearest);
     let filter = if is_nearest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear };
     let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
         label: Some("mesh texture"),

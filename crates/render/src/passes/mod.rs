@@ -27,7 +27,7 @@ use crate::targets::{ALBEDO, DEPTH, DEPTH_COPY, HDR};
 
 /// The bindings of `render/frame.wgsl`.
 pub const FRAME_BINDINGS: &[Binding] = &[Uniform, UnfilteredTexture, Sampler, Sampler];
-/// Those, and then the bindings of `render/scene.wgsl`.
+/// `FRAME_BINDINGS`, followed by the bindings of `render/scene.wgsl`.
 pub const SCENE_BINDINGS: &[Binding] = &[
     Uniform,
     UnfilteredTexture,
@@ -118,7 +118,7 @@ impl Passes {
     ];
 
     pub fn new(gpu: &Gpu, [relief, terrain, mesh, flora, bloom, screen @ ..]: &[wgpu::ShaderModule; 11]) -> Self {
-        // Drivers compile on the thread that asks, and this is most of the wait for a scene whose land is cached.
+        // Drivers compile on the calling thread, and compiling is most of the wait for a scene whose land is cached.
         let (screen, (relief, terrain, mesh, bloom)) = rayon::join(
             || screen::ScreenPasses::new(gpu, screen),
             || {
@@ -135,7 +135,7 @@ impl Passes {
 
     /// The pipeline for a colour shader linked into `render/colour`, or a water shader linked into `render/water_surface`.
     pub fn for_user(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> wgpu::RenderPipeline {
-        screen::user_pipeline(gpu, module, &talweg_assets::UserBinder::bindings(shader), shader.role == Role::Water)
+        screen::user_pipeline(gpu, module, &talweg_assets::UserBinder::bindings(shader), shader.role)
     }
 }
 
@@ -182,7 +182,7 @@ impl Raster<'_> {
     }
 }
 
-/// Begins a pass that clears its targets. Depth is reversed, so it too clears to 0.
+/// Begins a pass that clears its targets in the first band. Depth is reversed, so it too clears to 0.
 pub fn begin_raster<'a>(
     label: &str,
     encoder: &'a mut wgpu::CommandEncoder,

@@ -1,4 +1,4 @@
-//! `render/relief.wgsl`
+//! The passes of `render/relief.wgsl`: slopes, mip levels and ambient occlusion.
 
 use talweg_fields::Lattice;
 use talweg_gpu::{Binding, Gpu};
@@ -20,6 +20,14 @@ talweg_core::gpu_struct! {
         holds_flow: u32,
         _padding: u32,
     }
+}
+
+/// How four texels become one in the next mip level.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum MipFilter {
+    Mean,
+    /// The first channel holds flow, where a plain mean would lose rivers that are one sample wide.
+    KeepFlow,
 }
 
 pub struct Relief {
@@ -44,8 +52,8 @@ impl Relief {
     ) -> TextureView {
         let texture = with_mip_levels(gpu, "slopes", [lattice.dims.columns as u32, lattice.dims.rows as u32]);
         let extent = Extent { size_meters: lattice.size_meters.to_array(), ..Extent::default() };
-        dispatch(gpu, encoder, &self.slopes, extent, heights, (&texture, 0));
-        self.fill_mip_levels(gpu, encoder, &texture, false)
+        dispatch(gpu, encoder, &self.slopes, extent, heights, &texture, 0);
+        self.fill_mip_levels(gpu, encoder, &texture, MipFilter::Mean)
     }
 
     /// A texture of half floats, with its smaller levels computed from what `fill` puts in the largest.
@@ -58,7 +66,7 @@ impl Relief {
     ) -> TextureView {
         let texture = with_mip_levels(gpu, "maps", size);
         fill(&texture);
-        self.fill_mip_levels(gpu, encoder, &texture, true)
+        self.fill_mip_levels(gpu, encoder, &texture, MipFilter::KeepFlow)
     }
 
     pub fn openness(&self, gpu: &Gpu, heights: &TextureView, lattice: Lattice, quality: Quality) -> TextureView {
@@ -72,7 +80,7 @@ impl Relief {
             ..Extent::default()
         };
         let mut encoder = gpu.encoder("openness");
-        dispatch(gpu, &mut encoder, &self.occlusion, extent, heights, (&texture, 0));
+        dispatch(gpu, &mut encoder, &self.occlusion, extent, heights, &texture, 0);
         gpu.queue.submit([encoder.finish()]);
         talweg_gpu::whole_view("openness", &texture)
     }
@@ -82,11 +90,11 @@ impl Relief {
         gpu: &Gpu,
         encoder: &mut CommandEncoder,
         texture: &wgpu::Texture,
-        holds_flow: bool,
+        filter: MipFilter,
     ) -> TextureView {
-        let extent = Extent { holds_flow: holds_flow.into(), ..Extent::default() };
+        let extent = Extent { holds_flow: (filter == MipFilter::KeepFlow).into(), ..Extent::default() };
         for level in 1..texture.mip_level_count() {
-            dispatch(gpu, encoder, &self.halve, extent, &mip_level(texture, level - 1), (texture, level));
+            dispatch(gpu, encoder, &self.halve, extent, &mip_level(texture, level - 1), texture, level);
         }
         talweg_gpu::whole_view("all mip levels", texture)
     }
@@ -117,7 +125,8 @@ fn dispatch(
     pipeline: &wgpu::ComputePipeline,
     extent: Extent,
     source: &TextureView,
-    (result, level): (&wgpu::Texture, u32),
+    result: &wgpu::Texture,
+    level: u32,
 ) {
     let bindings = gpu.bind(
         "relief",

@@ -3,12 +3,13 @@
 use std::slice::from_ref;
 use std::sync::OnceLock;
 
+use talweg_core::Role;
 use talweg_gpu::Binding::{self, Texture, UnfilteredTexture};
 use talweg_gpu::Gpu;
 use wgpu::BindingResource::TextureView as View;
 use wgpu::{BindGroup, Color, CommandEncoder, LoadOp, RenderPipeline, ShaderModule};
 
-use super::fullscreen::{FullscreenPipeline, Pixels, TOWARD_CONSTANT, begin, draw};
+use super::fullscreen::{ByClouds, FullscreenPipeline, Pixels, TOWARD_CONSTANT, begin, draw};
 use super::{Band, FRAME_BINDINGS, SCENE_BINDINGS};
 use crate::targets::{HDR, OUTPUT, Targets};
 
@@ -18,24 +19,26 @@ const EARLIER: &[Binding] = &[UnfilteredTexture, Texture, Texture, Texture, Text
 const GBUFFER: usize = 3;
 const WITH_GRID_TEXELS: usize = 5;
 const CLEAR: LoadOp<Color> = LoadOp::Clear(Color::TRANSPARENT);
-/// Behind the views that are not lit. Its alpha is the sky's depth.
+/// The background of the views that are not lit. Its alpha is the sky's depth.
 const STUDIO: LoadOp<Color> = LoadOp::Clear(Color { r: 0.012, g: 0.014, b: 0.018, a: 60_000.0 });
 
 pub struct ScreenPasses {
     grid_texels: RenderPipeline,
-    shade: [RenderPipeline; 2],
+    shade: ByClouds<RenderPipeline>,
     sky: RenderPipeline,
     view: RenderPipeline,
-    water: [RenderPipeline; 2],
-    atmosphere: [RenderPipeline; 2],
+    water: ByClouds<RenderPipeline>,
+    atmosphere: ByClouds<RenderPipeline>,
     clear_atmosphere: RenderPipeline,
     tonemap: RenderPipeline,
     tonemap_smoothed: RenderPipeline,
-    /// Of `shade` and `atmosphere`, for the passes that few scenes need and that are made when first drawn.
-    modules: [ShaderModule; 2],
+    /// Kept for the pipelines that few scenes need, which are made on first use.
+    shade_module: ShaderModule,
+    /// Kept for `foggy_atmosphere`, which is made on first use.
+    atmosphere_module: ShaderModule,
     night_sky: OnceLock<RenderPipeline>,
-    tinted_shade: [OnceLock<RenderPipeline>; 2],
-    foggy_atmosphere: [OnceLock<RenderPipeline>; 2],
+    tinted_shade: ByClouds<OnceLock<RenderPipeline>>,
+    foggy_atmosphere: ByClouds<OnceLock<RenderPipeline>>,
 }
 
 /// What the passes of one sample share.
@@ -45,13 +48,16 @@ pub struct PassResources<'a> {
     pub scene: &'a BindGroup,
     pub has_clouds: bool,
     pub has_fog: bool,
+    pub has_haze: bool,
+    pub has_water: bool,
     pub tints_mask: bool,
     pub is_night: bool,
     pub sample_number: u32,
     pub band: Band,
 }
 
-pub fn user_pipeline(gpu: &Gpu, module: &ShaderModule, user: &[Binding], is_water: bool) -> RenderPipeline {
+pub fn user_pipeline(gpu: &Gpu, module: &ShaderModule, user: &[Binding], role: Role) -> RenderPipeline {
+    let is_water = role == Role::Water;
     let (pixels, earlier) = if is_water { (Pixels::Marking, GBUFFER) } else { (Pixels::Drawn, WITH_GRID_TEXELS) };
     let first = if is_water { SCENE_BINDINGS } else { FRAME_BINDINGS };
     let groups = &[first, user, &EARLIER[..earlier]];
@@ -77,12 +83,7 @@ impl PassResources<'_> {
         self.gpu.bind("no user's shader", &[], &[])
     }
 
-    pub fn colour(
-        &self,
-        encoder: &mut CommandEncoder,
-        frame: &BindGroup,
-        (pipeline, user): (&RenderPipeline, &BindGroup),
-    ) {
+    pub fn colour(&self, encoder: &mut CommandEncoder, frame: &BindGroup, pipeline: &RenderPipeline, user: &BindGroup) {
         let Targets { depth, depth_copy, albedo, normal, .. } = self.targets;
         let [first, second] = &self.targets.grid_texels();
         let earlier = self.gpu.bind(
@@ -92,25 +93,16 @@ impl PassResources<'_> {
         );
         let groups = [frame, user, &earlier];
         let depth = (depth, Pixels::Drawn);
-        draw(
-            &mut begin("colour", (encoder, self.band), &groups, (&self.targets.user_output, CLEAR), Some(depth)),
-            pipeline,
-        );
+        let mut pass = begin("colour", encoder, self.band, &groups, &self.targets.user_output, CLEAR, Some(depth));
+        draw(&mut pass, pipeline);
     }
 
-    pub fn water_surface(&self, encoder: &mut CommandEncoder, (pipeline, user): (&RenderPipeline, &BindGroup)) {
+    pub fn water_surface(&self, encoder: &mut CommandEncoder, pipeline: &RenderPipeline, user: &BindGroup) {
         let groups = [self.scene, user, &self.earlier(GBUFFER)];
         let depth = (&self.targets.wet, Pixels::Marking);
-        draw(
-            &mut begin(
-                "water surface",
-                (encoder, self.band),
-                &groups,
-                (&self.targets.user_output, LoadOp::Load),
-                Some(depth),
-            ),
-            pipeline,
-        );
+        let mut pass =
+            begin("water surface", encoder, self.band, &groups, &self.targets.user_output, LoadOp::Load, Some(depth));
+        draw(&mut pass, pipeline);
     }
 }
 
@@ -141,7 +133,8 @@ fn atmosphere_pipeline(module: &ShaderModule) -> FullscreenPipeline<'_> {
 
 impl ScreenPasses {
     pub fn new(gpu: &Gpu, [grid_texels, shade, view, water, atmosphere, tonemap]: &[ShaderModule; 6]) -> Self {
-        let modules = [shade.clone(), atmosphere.clone()];
+        let shade_module = shade.clone();
+        let atmosphere_module = atmosphere.clone();
         let shade = shade_pipeline(shade);
         let groups = &[SCENE_BINDINGS, &[], &EARLIER[..GBUFFER]];
         let targets = &[HDR; 2].map(|format| Some(format.into()));
@@ -155,7 +148,8 @@ impl ScreenPasses {
             ..atmosphere
         };
         Self {
-            modules,
+            shade_module,
+            atmosphere_module,
             night_sky: OnceLock::new(),
             tinted_shade: Default::default(),
             foggy_atmosphere: Default::default(),
@@ -179,9 +173,11 @@ impl ScreenPasses {
         let groups = [resources.scene, &resources.no_user(), &resources.earlier(EARLIER.len())];
         begin(
             "light",
-            (encoder, resources.band),
+            encoder,
+            resources.band,
             &groups,
-            (from_ref(&resources.targets.lit), load),
+            from_ref(&resources.targets.lit),
+            load,
             Some((&resources.targets.depth, Pixels::Drawn)),
         )
     }
@@ -190,28 +186,36 @@ impl ScreenPasses {
         let groups = [resources.scene, &resources.no_user(), &resources.earlier(GBUFFER)];
         let targets = resources.targets;
         let depth = Some((&targets.depth, Pixels::Drawn));
-        let mut pass = begin("grid texels", (encoder, resources.band), &groups, (&targets.grid_texels(), CLEAR), depth);
+        let mut pass = begin("grid texels", encoder, resources.band, &groups, &targets.grid_texels(), CLEAR, depth);
         draw(&mut pass, &self.grid_texels);
     }
 
     pub fn shade(&self, resources: &PassResources, encoder: &mut CommandEncoder) {
+        let &PassResources { gpu, has_clouds, .. } = resources;
         let mut pass = Self::begin_lit(resources, encoder, CLEAR);
-        let variant = usize::from(resources.has_clouds);
-        let tinted = FullscreenPipeline { entry_point: "draw_tinted", ..shade_pipeline(&self.modules[0]) };
-        let tinted = || tinted.build_with(resources.gpu, &[("0", variant as f64)]);
-        draw(
-            &mut pass,
-            if resources.tints_mask { self.tinted_shade[variant].get_or_init(tinted) } else { &self.shade[variant] },
-        );
-        let night_sky = FullscreenPipeline {
-            entry_point: "draw_night_sky",
-            pixels: Pixels::Empty,
-            ..shade_pipeline(&self.modules[0])
+        let surfaces = if resources.tints_mask {
+            self.tinted_shade.get(has_clouds).get_or_init(|| {
+                let tinted = FullscreenPipeline { entry_point: "draw_tinted", ..shade_pipeline(&self.shade_module) };
+                tinted.build_with(gpu, &[("0", f64::from(has_clouds))])
+            })
+        } else {
+            self.shade.get(has_clouds)
         };
-        draw(
-            &mut pass,
-            if resources.is_night { self.night_sky.get_or_init(|| night_sky.build(resources.gpu)) } else { &self.sky },
-        );
+        draw(&mut pass, surfaces);
+
+        let sky = if resources.is_night {
+            self.night_sky.get_or_init(|| {
+                let night_sky = FullscreenPipeline {
+                    entry_point: "draw_night_sky",
+                    pixels: Pixels::Empty,
+                    ..shade_pipeline(&self.shade_module)
+                };
+                night_sky.build(gpu)
+            })
+        } else {
+            &self.sky
+        };
+        draw(&mut pass, sky);
     }
 
     pub fn view(&self, resources: &PassResources, encoder: &mut CommandEncoder) {
@@ -224,36 +228,46 @@ impl ScreenPasses {
         let targets = resources.targets;
         let mut pass = begin(
             "water",
-            (encoder, resources.band),
+            encoder,
+            resources.band,
             &groups,
-            (from_ref(&targets.watered), CLEAR),
+            from_ref(&targets.watered),
+            CLEAR,
             Some((&targets.wet, Pixels::Empty)),
         );
-        draw(&mut pass, &self.water[usize::from(resources.has_clouds)]);
+        draw(&mut pass, self.water.get(resources.has_clouds));
     }
 
     /// Adds haze, fog and clouds, and takes the result into the mean with the weight of one more sample.
-    pub fn atmosphere(&self, resources: &PassResources, encoder: &mut CommandEncoder, has_water: bool, has_haze: bool) {
+    pub fn atmosphere(&self, resources: &PassResources, encoder: &mut CommandEncoder) {
         let Targets { lit, watered, mean, .. } = resources.targets;
-        let sources =
-            resources.gpu.bind("atmosphere", &[Texture; 2], &[lit, if has_water { watered } else { lit }].map(View));
+        let sources = resources.gpu.bind(
+            "atmosphere",
+            &[Texture; 2],
+            &[lit, if resources.has_water { watered } else { lit }].map(View),
+        );
         let load = if resources.sample_number == 0 { CLEAR } else { LoadOp::Load };
         let mut pass = begin(
             "atmosphere",
-            (encoder, resources.band),
+            encoder,
+            resources.band,
             &[resources.scene, &resources.no_user(), &sources],
-            (from_ref(mean), load),
+            from_ref(mean),
+            load,
             None,
         );
         let weight = 1.0 / f64::from(resources.sample_number + 1);
         pass.set_blend_constant(Color { r: weight, g: weight, b: weight, a: weight });
-        let &PassResources { gpu, has_clouds, has_fog, .. } = resources;
-        let variant = usize::from(resources.has_clouds);
-        let foggy = || atmosphere_pipeline(&self.modules[1]).build_with(gpu, &[("0", variant as f64), ("1", 1.0)]);
-        let pipeline = match () {
-            () if has_fog => self.foggy_atmosphere[variant].get_or_init(foggy),
-            () if has_haze || has_clouds => &self.atmosphere[variant],
-            () => &self.clear_atmosphere,
+        let &PassResources { gpu, has_clouds, has_fog, has_haze, .. } = resources;
+        let pipeline = if has_fog {
+            self.foggy_atmosphere.get(has_clouds).get_or_init(|| {
+                atmosphere_pipeline(&self.atmosphere_module)
+                    .build_with(gpu, &[("0", f64::from(has_clouds)), ("1", 1.0)])
+            })
+        } else if has_haze || has_clouds {
+            self.atmosphere.get(has_clouds)
+        } else {
+            &self.clear_atmosphere
         };
         draw(&mut pass, pipeline);
     }
@@ -266,9 +280,11 @@ impl ScreenPasses {
         );
         let mut pass = begin(
             "tonemap",
-            (encoder, resources.band),
+            encoder,
+            resources.band,
             &[frame, &mean],
-            (from_ref(&resources.targets.output), CLEAR),
+            from_ref(&resources.targets.output),
+            CLEAR,
             None,
         );
         draw(&mut pass, if resources.sample_number == 0 { &self.tonemap_smoothed } else { &self.tonemap });

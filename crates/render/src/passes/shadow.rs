@@ -12,8 +12,8 @@ pub struct Cascade {
     pub depth_meters: f32,
 }
 
-/// `near_meters` is the radius within which the eye needs finer shadows than the whole scene's. If `maps` have a third
-/// layer, it goes between those two.
+/// Fits the shadow cascades, widest first. `near_meters` is the radius within which the eye needs finer shadows than
+/// the whole scene's. If `maps` has a third layer, a middle cascade can go between those two.
 pub fn cascades(scene: Bounds, toward_sun: Vec3, eye: &Eye, near_meters: f32, maps: &ShadowMaps) -> Vec<Cascade> {
     let right = Vec3::Y.cross(toward_sun).try_normalize().unwrap_or(Vec3::X);
     let up = toward_sun.cross(right);
@@ -41,11 +41,17 @@ pub fn cascades(scene: Bounds, toward_sun: Vec3, eye: &Eye, near_meters: f32, ma
     };
     let whole_radius = (high - low).truncate().max_element() * 0.51;
     let mut cascades = vec![around((low + high).truncate() / 2.0, whole_radius)];
-    // So does changing size in steps.
+    // Changing a cascade's size only in steps keeps the edges of shadows from crawling.
     let stepped = |meters: f32| ((meters.log2() * 2.0).ceil() / 2.0).exp2();
-    let between =
-        (maps.each.len() > 2 && whole_radius > 24.0 * near_meters).then(|| 0.6 * (near_meters * whole_radius).sqrt());
-    let radii = between.into_iter().chain([near_meters]).map(stepped).filter(|&radius| radius < 0.45 * whole_radius);
-    cascades.extend(radii.map(|radius| around(from_sun(eye.position + eye.forward * radius).truncate(), radius)));
+    let mut radii = Vec::new();
+    if maps.each.len() > 2 && whole_radius > 24.0 * near_meters {
+        radii.push(stepped(0.6 * (near_meters * whole_radius).sqrt()));
+    }
+    radii.push(stepped(near_meters));
+    for radius in radii {
+        if radius < 0.45 * whole_radius {
+            cascades.push(around(from_sun(eye.position + eye.forward * radius).truncate(), radius));
+        }
+    }
     cascades
 }

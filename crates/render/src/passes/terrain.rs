@@ -1,4 +1,4 @@
-//! `render/terrain.wgsl`
+//! The pass that draws the land's mesh, with `render/terrain.wgsl`.
 
 use std::sync::OnceLock;
 
@@ -9,19 +9,20 @@ use super::{Band, FRAME_BINDINGS, Purpose, Raster};
 
 pub const PATCH_QUADS: u32 = 16;
 
-/// The north-west sample, the samples a quad, and for a cut side which side it is.
+/// One instance of the terrain mesh: the column and row of its north-west sample, the samples a quad, and for a cut
+/// side which side it is.
 pub type Patch = [f32; 4];
 
 #[derive(Default)]
 pub struct Patches {
     pub land: Vec<Patch>,
     pub sides: Vec<Patch>,
-    /// Past the edge. They cast no shadows.
+    /// The patches past the terrain's edge. They cast no shadows.
     pub far: Vec<Patch>,
 }
 
 pub struct TerrainPass {
-    /// By purpose.
+    /// The land's pipelines, indexed by `Purpose`.
     land: [wgpu::RenderPipeline; 2],
     sides: [wgpu::RenderPipeline; 2],
     patch_indices: wgpu::Buffer,
@@ -32,7 +33,9 @@ pub struct TerrainPass {
 fn pipeline(
     gpu: &Gpu,
     module: &wgpu::ShaderModule,
-    (vertex, fragment, topology): (&str, &str, wgpu::PrimitiveTopology),
+    vertex: &str,
+    fragment: &str,
+    topology: wgpu::PrimitiveTopology,
     purpose: Purpose,
 ) -> wgpu::RenderPipeline {
     let buffers = &[Some(wgpu::VertexBufferLayout {
@@ -49,7 +52,7 @@ impl TerrainPass {
     pub fn new(gpu: &Gpu, module: &wgpu::ShaderModule) -> Self {
         let both = |vertex, fragment, topology| {
             [Purpose::Shadow, Purpose::Geometry]
-                .map(|purpose| pipeline(gpu, module, (vertex, fragment, topology), purpose))
+                .map(|purpose| pipeline(gpu, module, vertex, fragment, topology, purpose))
         };
         // The diagonal runs from north-west to south-east, as the morph between levels assumes.
         let row = PATCH_QUADS as u16 + 1;
@@ -64,15 +67,16 @@ impl TerrainPass {
         }
     }
 
-    pub fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, purpose: Purpose, (patches, band): (&Patches, Band)) {
+    pub fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, purpose: Purpose, patches: &Patches, band: Band) {
         pass.set_pipeline(&self.land[purpose as usize]);
         pass.set_index_buffer(self.patch_indices.slice(..), wgpu::IndexFormat::Uint16);
         pass.set_vertex_buffer(0, gpu.buffer_of("land patches", BufferUsages::VERTEX, &patches.land).slice(..));
         pass.draw_indexed(0..6 * PATCH_QUADS * PATCH_QUADS, 0, band.of(0..patches.land.len() as u32));
 
         if !patches.far.is_empty() {
-            let stages = ("place_far_land", "draw_land", wgpu::PrimitiveTopology::TriangleList);
-            pass.set_pipeline(self.far.get_or_init(|| pipeline(gpu, &self.module, stages, Purpose::Geometry)));
+            let topology = wgpu::PrimitiveTopology::TriangleList;
+            let build = || pipeline(gpu, &self.module, "place_far_land", "draw_land", topology, Purpose::Geometry);
+            pass.set_pipeline(self.far.get_or_init(build));
             pass.set_vertex_buffer(0, gpu.buffer_of("far patches", BufferUsages::VERTEX, &patches.far).slice(..));
             pass.draw_indexed(0..6 * PATCH_QUADS * PATCH_QUADS, 0, band.of(0..patches.far.len() as u32));
         }

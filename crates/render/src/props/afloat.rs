@@ -13,7 +13,7 @@ const SAWN: Vec3 = Vec3::new(0.55, 0.38, 0.2);
 impl GpuModel {
     pub fn floater(gpu: &Gpu, hull: Hull) -> Self {
         let mut mesh = match hull {
-            Hull::Log => turned(&[
+            Hull::Log => revolved(&[
                 (-0.5, 0.0, SAWN),
                 (-0.5, 0.09, SAWN),
                 (-0.49, 0.1, 3.0 * BARK),
@@ -23,7 +23,7 @@ impl GpuModel {
             Hull::Barrel => {
                 let colour = Vec3::new(0.6, 0.07, 0.03);
                 let hoop = Vec3::splat(0.7);
-                turned(&[
+                revolved(&[
                     (-0.5, 0.0, hoop),
                     (-0.5, 0.26, hoop),
                     (-0.4, 0.3, colour),
@@ -35,11 +35,12 @@ impl GpuModel {
             Hull::Boat => boat(),
         };
         if hull != Hull::Boat {
-            // They are turned upright, and float on their sides.
+            // Logs and barrels are modelled upright, and float on their sides.
             let lay = |part: Vec3| Vec3::new(part.y, -part.x, part.z);
-            mesh.vertices
-                .iter_mut()
-                .for_each(|own| (own.position, own.normal) = (lay(own.position) + 0.03 * Vec3::Y, lay(own.normal)));
+            for point in &mut mesh.vertices {
+                point.position = lay(point.position) + 0.03 * Vec3::Y;
+                point.normal = lay(point.normal);
+            }
         }
         Self::new(gpu, &[mesh])
     }
@@ -52,7 +53,7 @@ impl GpuModel {
             let centre = outward(lump as f32 * 0.382) * 0.72 * away
                 + Vec3::Y * (0.5 * radius + 0.2 * (1.0 - away) * random(lump, 9));
             add_lump(&mut mesh, centre, Vec3::new(radius, 0.8 * radius, radius), 14, |position, direction| {
-                // Rounder than a rock, and flat underneath.
+                // A cloud's lump is rounder than a rock's, and flat underneath.
                 let position = position.lerp(centre + direction * radius * Vec3::new(1.0, 0.8, 1.0), 0.75);
                 let shade = Vec3::new(0.3, 0.33, 0.39).lerp(Vec3::splat(0.85), (3.2 * position.y).clamp(0.0, 1.0));
                 vertex(
@@ -79,7 +80,7 @@ impl GpuModel {
 }
 
 /// A solid of revolution, from each ring's height, radius and colour.
-fn turned(rings: &[(f32, f32, Vec3)]) -> Mesh {
+fn revolved(rings: &[(f32, f32, Vec3)]) -> Mesh {
     let mut mesh = Mesh::default();
     let (top, _, colour) = rings[rings.len() - 1];
     add_spindle(&mut mesh, rings.len(), 8, vertex(Vec3::Y * top, Vec3::ZERO, colour), |ring, side| {

@@ -13,7 +13,7 @@ use crate::{GpuModel, Ground};
 
 #[derive(Clone)]
 pub(super) enum Copies {
-    /// Each chunk has the index of its first in the buffer.
+    /// Copies that are placed once. Each chunk comes with the index of its first copy in the buffer.
     Scattered {
         buffer: wgpu::Buffer,
         chunks: Arc<[(u32, Chunk)]>,
@@ -59,7 +59,7 @@ impl InstanceBatch {
         Self::of_scatter(gpu, &placed, model, Copies::Scattered { buffer, chunks: chunks.into(), largest_scale })
     }
 
-    /// One `kind` of a cover. `placed` has its settings.
+    /// The batch for one `kind` of a ground cover. `placed` holds that kind's settings.
     pub fn of_cover(
         gpu: &Gpu,
         placed: &Placed,
@@ -87,7 +87,8 @@ impl InstanceBatch {
         Self { copies, material: settings.bind(gpu), settings, model }
     }
 
-    /// `afloat` is the water's buffer of poses, without which floaters give `None`.
+    /// A batch of copies that can move. `afloat` is the water simulation's buffer of poses; floaters give `None`
+    /// without it.
     pub fn posed(
         gpu: &Gpu,
         model: Arc<GpuModel>,
@@ -148,7 +149,7 @@ impl InstanceBatch {
         }
     }
 
-    /// What it holds for ground cover now.
+    /// The memory that the batch's ground cover holds now. Only kind 0 reports it, since the kinds share one cover.
     pub fn cover_bytes(&self) -> usize {
         if let Copies::Cover { cover, kind: 0, .. } = &self.copies { cover.size_bytes() } else { 0 }
     }

@@ -30,7 +30,7 @@ pub fn load_mesh(
     model.transpose().map_err(|cause| file.asset.unusable(&cause))
 }
 
-/// Those of all that can move. One that cannot be loaded is reported, and is not drawn.
+/// The models of everything that can move. A model that cannot be loaded is reported, and is not drawn.
 #[derive(Default)]
 pub struct ModelLibrary(HashMap<ModelId, Keyed<Arc<GpuModel>>>);
 

@@ -10,24 +10,24 @@ use crate::passes::{MeshMaterial, MeshPart};
 
 pub(super) const BARK: Vec3 = Vec3::new(0.07, 0.045, 0.028);
 
-/// Below this height a simple model's distant mesh is drawn.
+/// Below this height on screen, a simple model's distant mesh is drawn.
 const DISTANT_PIXELS: f32 = 14.0;
 
 /// A level of detail.
 pub(crate) struct Level {
-    /// The height from which a copy is drawn with it.
+    /// The least height on screen at which a copy is drawn with this level.
     pub least_pixels: f32,
-    /// Each is the parts of one shape.
+    /// The level's alternative shapes, each as a list of parts.
     pub variants: Vec<Vec<MeshPart>>,
 }
 
 #[derive(Default)]
 pub struct GpuModel {
-    /// The finest first.
+    /// The levels of detail, finest first.
     pub(crate) levels: Vec<Level>,
-    /// Its level is chosen for each copy, and not for a whole chunk.
+    /// Whether the level of detail is chosen for each copy, and not for a whole chunk.
     pub(crate) is_detailed: bool,
-    /// What it adds to a batch's settings.
+    /// The material settings that come from the model. A batch fills in the rest.
     pub(crate) material: MeshMaterial,
     /// No vertex is further than this from the foot.
     pub(crate) radius: f32,
@@ -44,7 +44,8 @@ impl GpuModel {
             _ => return None,
         };
         let mut model = Self::new(gpu, &[near]);
-        (model.levels[0].least_pixels, model.material.kind) = (DISTANT_PIXELS, kind);
+        model.levels[0].least_pixels = DISTANT_PIXELS;
+        model.material.kind = kind;
         model.material.is_deciduous = name.eq_ignore_ascii_case("broadleaf").into();
         model.levels.push(Level { least_pixels: 0.0, variants: vec![vec![MeshPart::new(gpu, &distant)]] });
         Some(model)
@@ -70,7 +71,7 @@ pub(super) fn radius_of(mesh: &Mesh) -> f32 {
     mesh.vertices.iter().map(|vertex| vertex.position.length()).fold(0.0, f32::max)
 }
 
-/// From 0 to 1, and the same for the same arguments.
+/// A pseudo-random number from 0 to 1, which is the same for the same arguments.
 pub(super) fn random(a: usize, b: usize) -> f32 {
     unit_float(hash_u32((a * 7919 + b) as u32))
 }
@@ -173,7 +174,7 @@ fn broadleaf(clumps: usize, sides: usize) -> Mesh {
 
 fn rock(sides: usize) -> Mesh {
     let mut mesh = Mesh::default();
-    // With no normal it is shaded flat, in facets.
+    // With no normals, a rock is shaded flat, in facets.
     add_lump(&mut mesh, Vec3::Y * 0.2, Vec3::new(0.95, 0.65, 0.7), sides, |position, direction| {
         vertex(position, Vec3::ZERO, Vec3::new(0.27, 0.25, 0.23) * (0.85 + 0.25 * direction.y))
     });

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use glam::{Vec3, Vec3Swizzles};
 use talweg_core::scatter::{Chunk, Instance};
-use talweg_core::{Bounds, Diagnostic, Eye, Key, hash_u32};
+use talweg_core::{Bounds, Eye, hash_u32};
 use talweg_gpu::Gpu;
 
 use super::instances::{Copies, InstanceBatch};
 
+use crate::DrawError;
 use crate::frustum::Frustum;
 use crate::passes::{Draw, Placing};
 
@@ -19,19 +20,19 @@ const POSED_IN_FULL_DETAIL: usize = 16;
 
 pub struct Viewpoint<'a> {
     pub eye: &'a Eye,
-    /// The eye's, or a shadow map's.
+    /// The frustum of the eye, or of a shadow map.
     pub frustum: Frustum,
-    /// Copies begin to thin out below this height.
+    /// Copies begin to thin out below this height on screen.
     pub least_pixels: f32,
     pub shadow_texel_meters: Option<f32>,
-    /// Of the land.
+    /// The height of the land's highest point.
     pub highest_meters: f32,
 }
 
 /// What is drawn with one variant of one level.
 #[derive(Clone, Default)]
 struct Chosen {
-    /// Of the batch's own buffer.
+    /// Ranges of copies in the batch's buffer.
     ranges: Vec<Range<u32>>,
     singly: Vec<Instance>,
 }
@@ -39,12 +40,12 @@ struct Chosen {
 struct Selection<'a> {
     batch: &'a InstanceBatch,
     view: &'a Viewpoint<'a>,
-    /// By level and variant.
+    /// The chosen copies, indexed by level and then by variant.
     chosen: Vec<Vec<Chosen>>,
 }
 
 impl Selection<'_> {
-    /// The twin of `share_kept` in `render/copies.wgsl`.
+    /// The share of copies that are drawn at a distance. Must match `share_kept` in `render/copies.wgsl`.
     fn share_kept(&self, distance_meters: f32) -> f32 {
         let settings = &self.batch.settings;
         let pixels = settings.size_meters / (distance_meters * self.view.eye.pixel_radians);
@@ -63,7 +64,8 @@ impl Selection<'_> {
         self.view.frustum.touches(Bounds { low: feet.low - margin, high: feet.high + margin })
     }
 
-    /// `first` is where its copies are in the batch's buffer, if that has them.
+    /// Selects from one chunk. `first` is the index of the chunk's first copy in the batch's buffer, if the buffer has
+    /// them.
     fn add(&mut self, chunk: &Chunk, first: Option<u32>) {
         let distance_meters = chunk.bounds.distance_to(self.view.eye.position).max(1e-9);
         let count = (chunk.copies.len() as f32 * self.share_kept(distance_meters)).round() as u32;
@@ -73,7 +75,10 @@ impl Selection<'_> {
         let copies = &chunk.copies[..count as usize];
         let level = self.level_at(distance_meters, chunk.largest_scale);
         if self.batch.model.is_detailed && level + 1 < self.chosen.len() {
-            return copies.iter().for_each(|copy| self.add_singly(copy));
+            for copy in copies {
+                self.add_singly(copy);
+            }
+            return;
         }
         match first {
             Some(first) => self.chosen[level][0].ranges.push(first..first + count),
@@ -87,7 +92,7 @@ impl Selection<'_> {
         let bits = hash_u32(copy.bits);
         let distance_meters = foot.distance(self.view.eye.position).max(1e-9);
         if copy.rank < self.share_kept(distance_meters) && self.touches(Bounds { low: foot, high: foot }, scale) {
-            // Each changes level at a distance of its own, so that no ring shows.
+            // Each copy changes level at a slightly different distance, so that no ring shows.
             let level = self.level_at(distance_meters * (0.85 + 0.3 * talweg_core::unit_float(bits)), scale);
             let variants = &mut self.chosen[level];
             let variant = (bits & 0xffff) as usize % variants.len();
@@ -97,20 +102,24 @@ impl Selection<'_> {
 }
 
 impl InstanceBatch {
-    /// A fault has the key of the shader that made it.
-    pub(crate) fn draws(&self, gpu: &Gpu, view: &Viewpoint) -> Result<Vec<Draw<'_>>, (Key, Diagnostic)> {
+    /// The draw calls for the copies that `view` sees. Fails if a ground cover's shader does.
+    pub(crate) fn draws(&self, gpu: &Gpu, view: &Viewpoint) -> Result<Vec<Draw<'_>>, DrawError> {
         let chosen = self.model.levels.iter().map(|level| vec![Chosen::default(); level.variants.len()]).collect();
         let mut selection = Selection { batch: self, view, chosen };
-        let (placing, own_buffer) = match &self.copies {
+        let (placing, batch_buffer) = match &self.copies {
             Copies::Scattered { buffer, chunks, .. } => {
-                chunks.iter().for_each(|(first, chunk)| selection.add(chunk, Some(*first)));
+                for (first, chunk) in chunks.iter() {
+                    selection.add(chunk, Some(*first));
+                }
                 (Placing::Scattered, Some(buffer))
             }
             Copies::Cover { cover, kind, shader_key } => {
                 if self.may_show_cover(view) {
                     let chunks = cover.around(view.eye.position.xz(), *kind);
-                    let chunks = chunks.map_err(|fault| (*shader_key, fault))?;
-                    chunks.iter().for_each(|chunk| selection.add(chunk, None));
+                    let chunks = chunks.map_err(|fault| DrawError::Cover(*shader_key, fault))?;
+                    for chunk in chunks.iter() {
+                        selection.add(chunk, None);
+                    }
                 }
                 (Placing::Scattered, None)
             }
@@ -124,14 +133,19 @@ impl InstanceBatch {
         let shapes = self.model.levels.iter().flat_map(|level| &level.variants);
         let mut draws = Vec::new();
         for (parts, Chosen { ranges, mut singly }) in shapes.zip(selection.chosen.into_iter().flatten()) {
-            let in_own_buffer = own_buffer.filter(|_| !ranges.is_empty()).map(|buffer| (buffer.clone(), ranges));
-            let listed = (!singly.is_empty()).then(|| {
-                // The nearest go first, so that what they hide is not shaded.
+            let mut sources = Vec::new();
+            if let Some(buffer) = batch_buffer
+                && !ranges.is_empty()
+            {
+                sources.push((buffer.clone(), ranges));
+            }
+            if !singly.is_empty() {
+                // The nearest copies go first, so that what they hide is not shaded.
                 singly.sort_by_cached_key(|copy| copy.foot().distance_squared(view.eye.position).to_bits());
                 let all = 0..singly.len() as u32;
-                (gpu.buffer_of("chosen copies", wgpu::BufferUsages::VERTEX, &singly), vec![all])
-            });
-            for (copies, ranges) in in_own_buffer.into_iter().chain(listed) {
+                sources.push((gpu.buffer_of("chosen copies", wgpu::BufferUsages::VERTEX, &singly), vec![all]));
+            }
+            for (copies, ranges) in sources {
                 let draw = |part| Draw {
                     part,
                     material: &self.material,

@@ -13,19 +13,19 @@ const STEPS: usize = 6;
 /// Brings the sky's light to about a quarter of a default sun's.
 const BRIGHTNESS: f32 = 1.35;
 
-/// How many atmospheres a ray crosses on its way out, given the sine of its elevation. It is about 35 at the horizon.
+/// How many atmospheres a ray crosses on its way out, given the sine of its elevation: about 35 at the horizon.
 fn air_mass(sine: f32) -> f32 {
     1.0 / (0.5 * sine + (0.25 * sine * sine + 0.0008).sqrt())
 }
 
-fn passed(atmospheres: f32) -> Vec3 {
+fn transmittance(atmospheres: f32) -> Vec3 {
     (-(AIR + DUST + OZONE) * atmospheres).exp()
 }
 
 /// The sun's colour at the ground, relative to its colour overhead.
 pub fn sun_tint(elevation_degrees: f32) -> Vec3 {
     let sine = elevation_degrees.to_radians().sin();
-    passed(air_mass(sine.max(0.0)) - 1.0) * (sine * 60.0 + 1.0).clamp(0.0, 1.0)
+    transmittance(air_mass(sine.max(0.0)) - 1.0) * (sine * 60.0 + 1.0).clamp(0.0, 1.0)
 }
 
 /// The glow of the air at night, without the moon itself or the stars.
@@ -51,10 +51,11 @@ pub fn procedural_sky(direction: Vec3, sun_elevation_degrees: f32) -> Vec3 {
         // Each step holds an equal share of the air's mass, so the air above it is what is left.
         let below = step as f32 / STEPS as f32;
         let above = 1.0 - (step as f32 + 0.5) / STEPS as f32;
-        let sunlight = passed(air_mass(sun.y + 0.03 * (1.0 - above)) * above);
-        let glow = passed(air_mass(sun.y + 0.1) * 0.35) * Vec3::new(0.42, 0.62, 0.95) * (0.5 + sun.y).max(0.0);
+        let sunlight = transmittance(air_mass(sun.y + 0.03 * (1.0 - above)) * above);
+        let glow = transmittance(air_mass(sun.y + 0.1) * 0.35) * Vec3::new(0.42, 0.62, 0.95) * (0.5 + sun.y).max(0.0);
         let scattered = sunlight * (AIR * air_phase + DUST * dust_phase) + glow * (AIR + DUST);
-        light += passed(view_mass * below) * scattered / extinction * (1.0 - passed(view_mass / STEPS as f32));
+        light +=
+            transmittance(view_mass * below) * scattered / extinction * (1.0 - transmittance(view_mass / STEPS as f32));
     }
     // Light that has been scattered many times pales the horizon.
     let pallor = 0.5 * (-7.0 * direction.y.max(0.0)).exp();

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::{DVec3, Vec3};
 use talweg_core::{Image, Panorama};
 
-/// Averages over each new pixel, so that a small bright sun keeps its energy.
+/// Resizes by averaging over each new pixel, so that a small bright sun keeps its energy.
 pub fn resized(source: &Panorama, width: usize, height: usize) -> Panorama {
     let covered = |at: usize, len: usize, source_len: usize| {
         let first = at * source_len / len;
@@ -19,7 +19,7 @@ pub fn resized(source: &Panorama, width: usize, height: usize) -> Panorama {
     })
 }
 
-/// Close to a Gaussian on the sphere with a deviation of `radians`: three box filters each way.
+/// Approximates a Gaussian blur on the sphere, with a deviation of `radians`, by three box filters each way.
 pub fn blurred(source: &Panorama, radians: f32) -> Panorama {
     let Panorama { width, height, .. } = *source;
     let mut pixels = source.pixels.clone();
@@ -30,7 +30,9 @@ pub fn blurred(source: &Panorama, radians: f32) -> Panorama {
             (0..height).map(|y| y * width + x).chain((0..height).rev().map(|y| y * width + x + width / 2)).collect();
         let mut values: Vec<Vec3> = ring.iter().map(|&at| pixels[at]).collect();
         blur_ring(&mut values, reach_pixels);
-        ring.iter().zip(values).for_each(|(&at, value)| pixels[at] = value);
+        for (&at, value) in ring.iter().zip(values) {
+            pixels[at] = value;
+        }
     }
     for (y, row) in pixels.chunks_mut(width).enumerate() {
         blur_ring(row, reach_pixels / ((y as f32 + 0.5) / height as f32 * PI).sin());

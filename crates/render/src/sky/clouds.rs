@@ -7,14 +7,14 @@ use talweg_gpu::Gpu;
 
 const SIDE: usize = 64;
 
-/// One point in each of `cells` cubed cells, which repeat over the unit cube.
-struct Specks {
+/// Worley noise that tiles the unit cube: one point in each cell of a grid with `cells` a side.
+struct WorleyNoise {
     cells: i32,
-    /// In cells. There is a border of one cell all round, so that a search need not wrap.
+    /// The points, in cell units. A border of one cell all round saves a search from wrapping.
     points: Vec<Vec3>,
 }
 
-impl Specks {
+impl WorleyNoise {
     fn new(cells: i32) -> Self {
         let side = cells + 2;
         let point = |at: i32| {
@@ -26,7 +26,7 @@ impl Specks {
         Self { cells, points: (0..side.pow(3)).map(point).collect() }
     }
 
-    /// In cells, and at most 1.
+    /// The distance from `p` to the nearest point, in cell units and at most 1.
     fn distance_to_nearest(&self, p: Vec3) -> f32 {
         let scaled = p * self.cells as f32;
         let side = self.cells + 2;
@@ -36,12 +36,13 @@ impl Specks {
     }
 }
 
-/// Red is broad and evenly spread from 0 to 1, so that a threshold on it is a coverage. Green is fine billows.
+/// The 3D noise texture. Red is broad and evenly spread from 0 to 1, so that a threshold on it is a coverage. Green is
+/// fine billows.
 pub fn cloud_noise(gpu: &Gpu) -> wgpu::TextureView {
-    let octaves = [5, 11, 23].map(Specks::new);
+    let octaves = [5, 11, 23].map(WorleyNoise::new);
     let texel = |at: usize| {
         let p = Vec3::new((at % SIDE) as f32, (at / SIDE % SIDE) as f32, (at / SIDE / SIDE) as f32) / SIDE as f32;
-        let [coarse, medium, fine] = octaves.each_ref().map(|specks| specks.distance_to_nearest(p));
+        let [coarse, medium, fine] = octaves.each_ref().map(|octave| octave.distance_to_nearest(p));
         // A logistic curve flattens the sum's bell-shaped spread.
         let broad = 1.0 / (1.0 + ((0.55 * coarse + 0.35 * medium + 0.1 * fine - 0.52) * 13.0).exp());
         let billows = (0.5 * coarse + 0.32 * medium + 0.18 * fine - 0.25) * 1.8;

@@ -23,7 +23,7 @@ const WIDEST: usize = 8192;
 pub struct Environment {
     pub(crate) panorama: wgpu::TextureView,
     pub(crate) blurred: wgpu::TextureView,
-    /// What the air leaves of the sun's colour.
+    /// The share of the sun's colour that gets through the atmosphere.
     pub(crate) sun_tint: Vec3,
     /// A procedural sky has its sun in the north, and is turned to follow the scene's.
     pub(crate) is_procedural: bool,
@@ -31,7 +31,7 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// `night` has the moon's phase and how dark it is.
+    /// The procedural sky. `night` holds the moon's phase, and then the darkness from 0 to 1.
     pub fn procedural(gpu: &Gpu, sun_elevation_degrees: f32, night: Option<(f32, f32)>) -> Self {
         let panorama = Image::from_fn(BLURRED_WIDTH, BLURRED_WIDTH / 2, |x, y| {
             let direction = direction_of(x, y, BLURRED_WIDTH, BLURRED_WIDTH / 2);
@@ -78,7 +78,9 @@ impl Environment {
             let Vec3 { x, y, z } = turn * direction_of(at % width, at / width, *width, *height);
             let area = (1.0 - y * y).sqrt();
             let terms = [1.0, x, y, z, x * y, y * z, x * z, 3.0 * y * y - 1.0, x * x - z * z];
-            (0..9).for_each(|term| sums[term] += light * area * terms[term] * SCALES[term]);
+            for ((sum, term), scale) in sums.iter_mut().zip(terms).zip(SCALES) {
+                *sum += light * area * term * scale;
+            }
             total_area += area;
         }
         sums.map(|sum| sum / total_area)

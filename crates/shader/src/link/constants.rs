@@ -1,5 +1,5 @@
-//! How much constants come to once they are written out. naga copies one into each that is made of it while it parses, so
-//! thirty lines that each double the last would take all memory before there was anything to measure.
+//! Limiting the size of constants once they are expanded. While parsing, naga copies a constant into every constant
+//! that uses it, so thirty lines that each double the last would exhaust memory before there was a module to measure.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -10,14 +10,14 @@ const MAX_TOKENS: usize = 2_000_000;
 
 struct Constants<'a> {
     words: Vec<&'a str>,
-    /// The tokens that follow each one's name.
+    /// The tokens that follow each constant's name.
     bodies: HashMap<&'a str, Range<usize>>,
     /// Words that can make a value out of several others. Without one, a constant is folded to the size of its parts.
     constructors: HashSet<&'a str>,
     sizes: HashMap<&'a str, usize>,
 }
 
-/// For linked text, in which the names of different files differ.
+/// Refuses constants that expand past `MAX_TOKENS`. `text` must be linked, so that names from different files differ.
 pub fn check_expansion(text: &str) -> Result<(), Fault> {
     let tokens = tokens::lex(text)?.tokens;
     let words: Vec<_> = tokens.iter().map(|token| &text[token.bytes.clone()]).collect();

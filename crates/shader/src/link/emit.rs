@@ -96,7 +96,8 @@ impl Emitter<'_> {
         else {
             return self.emit_tokens(index, item.clone(), &spellings);
         };
-        // The constants come in a block around the body, and parameters that would get in their way are named after them.
+        // Deferred constants are declared in a block around the body. A parameter that would shadow a name which they
+        // use is renamed, and gets its name back in an inner block.
         let mut parameters = String::new();
         for (at, name) in hiding_parameters(linker, index, item, &constants) {
             let stand_in = linked_name(&name, 0);
@@ -139,8 +140,9 @@ impl Emitter<'_> {
                 "builtin" | "interpolate" | "diagnostic" if before == "@" => verbatim_until = past(")"),
                 "var" if outline.word(at + 1) == "<" => verbatim_until = past(">"),
                 "loop" | "for" | "while" if state.is_some() => {
-                    // Declared just ahead of the loop, the count starts afresh each time that the loop does.
-                    _ = write!(linked.text, " var {} = 0; ", turns_name(linked.loops.len()));
+                    // The counter is declared just ahead of the loop, so it is reset each time that the loop is
+                    // entered.
+                    _ = write!(linked.text, " var {} = 0; ", counter_name(linked.loops.len()));
                     open_loop = Some(at);
                 }
                 _ => {}
@@ -154,16 +156,16 @@ impl Emitter<'_> {
             } else if let Some(spelling) = spellings.get(&at) {
                 linked.push(outline, index, at, spelling);
             } else {
-                let meaning = (outline.is_word(at) && !is_verbatim).then(|| linker.meaning(index, word)).flatten();
+                let meaning = if outline.is_word(at) && !is_verbatim { linker.meaning(index, word) } else { None };
                 linked.push(outline, index, at, meaning.as_deref().unwrap_or(word));
             }
             if let Some(state) = state
                 && let Some(keyword) = open_loop.take_if(|_| word == "{")
             {
-                let spend = linked_name(LOOP_GUARD, state);
+                let guard = linked_name(LOOP_GUARD, state);
                 let number = linked.loops.len();
-                let own_turns = turns_name(number);
-                _ = write!(linked.text, " if {spend}({number}u, &{own_turns}) {{ break; }} ");
+                let counter = counter_name(number);
+                _ = write!(linked.text, " if {guard}({number}u, &{counter}) {{ break; }} ");
                 linked.loops.push((index, keyword));
             }
             at += 1;
@@ -171,7 +173,8 @@ impl Emitter<'_> {
     }
 }
 
-/// The variable that counts a loop's turns. With two suffixes, it is no linked name of the user's.
-fn turns_name(loop_number: usize) -> String {
-    linked_name(&linked_name("turns_of_loop", loop_number), 0)
+/// The name of the variable that counts a loop's iterations. It has two suffixes, so it cannot collide with a user's
+/// name.
+fn counter_name(loop_number: usize) -> String {
+    linked_name(&linked_name("iterations_of_loop", loop_number), 0)
 }

@@ -23,11 +23,11 @@ pub use tokens::Fault;
 
 /// The names that every shader sees without importing them.
 pub const PRELUDE: &str = "contract/prelude";
-/// Parameters, the seed and the loop budget; hidden from users.
+/// The module that holds parameters, the seed and the loop budget. It is hidden from users.
 pub const STATE: &str = "contract/state";
-/// The function of `STATE` that is called at the top of each turn of a user's loop.
-pub const LOOP_GUARD: &str = "is_out_of_turns";
-/// Has `covered`, which paints snow, ice and sand over a material.
+/// The function of `STATE` that is called at the top of each iteration of a user's loop.
+pub const LOOP_GUARD: &str = "is_out_of_iterations";
+/// The module with `covered`, which paints snow, ice and sand over a material.
 pub const COVER: &str = "talweg/cover";
 /// The bind group that `STATE` and the user's textures occupy.
 pub const GROUP: usize = 1;
@@ -63,7 +63,8 @@ pub struct Module {
     pub key: Key,
     pub outline: Arc<Outline>,
     imported: HashMap<String, Target>,
-    /// Paths such as `noise::simplex2` within the code: first token to last token and linked name.
+    /// Paths such as `noise::simplex2` within the code. Maps a path's first token to its last token and its linked
+    /// name.
     inline_paths: HashMap<usize, (usize, String)>,
 }
 
@@ -76,7 +77,7 @@ impl Module {
         self.origin == Origin::shipped(path)
     }
 
-    /// Whether it may declare parameters and maps.
+    /// Whether the module may declare parameters and maps.
     pub fn takes_inputs(&self) -> bool {
         self.is_users() || [COVER, "talweg/ground"].iter().any(|path| self.is_shipped_as(path))
     }

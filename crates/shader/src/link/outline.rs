@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::tokens::{self, Fault, Kind, Token};
 
-/// Brackets of all kinds. naga's parser gives up, without saying where, a little past this.
+/// The deepest nesting of brackets of any kind. A little past this, naga's parser fails without saying where.
 const DEEPEST_NESTING: usize = 60;
 /// naga recurses once for each operator of an expression and each `else if` of a chain.
 const MAX_TOKENS_A_STATEMENT: usize = 50_000;
@@ -17,7 +17,7 @@ const DIRECTIVES: [&str; 3] = ["enable", "requires", "diagnostic"];
 #[derive(Clone, Debug)]
 pub struct Import {
     pub path: Vec<String>,
-    /// The name it goes by in the importing file.
+    /// The name of the imported item in the importing file.
     pub alias: String,
     pub bytes: Range<usize>,
 }
@@ -28,9 +28,9 @@ pub struct Declaration {
     pub keyword: usize,
     /// Index of the name.
     pub name: usize,
-    /// Indices of all its tokens, attributes included.
+    /// Indices of all the declaration's tokens, attributes included.
     pub tokens: Range<usize>,
-    /// Bytes of the `///` lines above it.
+    /// Byte ranges of the `///` lines above the declaration.
     pub doc_lines: Vec<Range<usize>>,
 }
 
@@ -41,7 +41,7 @@ pub struct Outline {
     pub declarations: Vec<Declaration>,
     /// Token ranges of `enable`, `requires` and `diagnostic`, which must come first in the linked text.
     pub directives: Vec<Range<usize>>,
-    /// Token ranges of everything else that goes into the linked text.
+    /// Token ranges of the items that go into the linked text: all but imports and directives.
     pub items: Vec<Range<usize>>,
     by_name: HashMap<String, usize>,
 }
@@ -77,7 +77,7 @@ impl Outline {
         self.tokens.get(index).is_some_and(|token| token.kind == Kind::Word)
     }
 
-    /// The bytes of a token, or of the last one.
+    /// The byte range of a token. An index past the end gives the last token's.
     pub fn bytes(&self, index: usize) -> Range<usize> {
         self.tokens.get(index).or(self.tokens.last()).map_or(0..0, |token| token.bytes.clone())
     }
@@ -130,8 +130,8 @@ impl Outline {
         Ok(at + 1)
     }
 
-    /// The word that says what the item at `start` is, after its attributes. An item that is nothing would otherwise be
-    /// blamed on whoever imports what it was meant to declare.
+    /// The index of the keyword of the item at `start`, after its attributes. An item without a keyword is an error
+    /// here, or else the file that imports it would be blamed.
     fn keyword_of(&self, start: usize) -> Result<usize, Fault> {
         let is_keyword = |word: &str| {
             DECLARING.contains(&word) || DIRECTIVES.contains(&word) || matches!(word, "const_assert" | ";")
@@ -152,7 +152,7 @@ impl Outline {
         Err((self.bytes(start), cause.to_owned()))
     }
 
-    /// Finds where the item at `start` ends. Brackets must balance within the file, or naga would blame the next one.
+    /// Finds where the item at `start` ends. Brackets must balance within the file, or naga would blame the next file.
     fn item_end(&self, start: usize) -> Result<usize, Fault> {
         let mut open: Vec<usize> = Vec::new();
         let mut else_chains = [0; DEEPEST_NESTING + 1];

@@ -25,7 +25,7 @@ pub struct Linker {
     resolved: usize,
     /// Where `package::` leads.
     package_folder: PathBuf,
-    /// Modules whose documented names a user's files have unasked, as they have the prelude's.
+    /// Modules whose documented names a user's files see without an import, like the prelude's.
     pub implicit: Vec<usize>,
 }
 
@@ -50,7 +50,8 @@ impl Linker {
     pub fn add_users(&mut self, files: &mut Files, content: &FileContent) -> Result<usize, Diagnostic> {
         self.package_folder = disk::folder_of(&content.path).to_owned();
         let module = self.push(Origin::User(identity(&content.path)), content)?;
-        self.resolve_pending(files).map(|()| module)
+        self.resolve_pending(files)?;
+        Ok(module)
     }
 
     /// Adds a file under `shaders/` and all that it imports.
@@ -59,10 +60,12 @@ impl Linker {
             LoadFault::Missing(cause) => Diagnostic::in_file(Path::new(path), cause),
             LoadFault::Broken(diagnostic) => diagnostic,
         })?;
-        self.resolve_pending(files).map(|()| module)
+        self.resolve_pending(files)?;
+        Ok(module)
     }
 
-    /// It takes the place of any earlier one, all of whose names it must have.
+    /// Adds the generated glue module. It replaces any earlier glue, and must declare all the names that the earlier
+    /// glue did.
     pub fn add_generated(&mut self, files: &mut Files, text: &str) -> Result<usize, Diagnostic> {
         let content = FileContent { path: "generated".into(), bytes: text.as_bytes().into(), key: Key::of(&text) };
         let mut module = self.push(Origin::Generated, &content)?;
@@ -72,7 +75,8 @@ impl Linker {
             self.resolve_imports(files, module)?;
             self.resolve_inline_paths(files, module)?;
         }
-        self.resolve_pending(files).map(|()| module)
+        self.resolve_pending(files)?;
+        Ok(module)
     }
 
     pub fn find(&self, origin: &Origin) -> Option<usize> {
@@ -88,9 +92,11 @@ impl Linker {
             return Some(linked_name(name, *module));
         }
         let offers = |&&other: &&usize| {
-            self.modules[other].outline.declaration(word).is_some_and(|own| !own.doc_lines.is_empty())
+            self.modules[other].outline.declaration(word).is_some_and(|declaration| !declaration.doc_lines.is_empty())
         };
-        if let Some(&other) = self.implicit.iter().find(offers).filter(|_| self.modules[module].is_users()) {
+        if self.modules[module].is_users()
+            && let Some(&other) = self.implicit.iter().find(offers)
+        {
             return Some(linked_name(word, other));
         }
         let prelude = self.find(&Origin::shipped(super::PRELUDE))?;
@@ -129,14 +135,18 @@ impl Linker {
             }
             Origin::Shipped(path) => {
                 let content = self.library.read(files, &format!("{}.wgsl", path.join("/"))).map_err(|_| {
-                    let (name, folder) = path.split_last().map_or(("", &[][..]), |(name, folder)| (name, folder));
+                    let name = path.last().map_or("", String::as_str);
+                    let folder = &path[..path.len().saturating_sub(1)];
                     let hint = suggestion(name, Library::modules_in(&folder.join("/")));
                     LoadFault::Missing(format!("there is no module `{}`{hint}", path.join("::")))
                 })?;
                 (origin, content)
             }
         };
-        self.find(&origin).map_or_else(|| self.push(origin, &content).map_err(LoadFault::Broken), Ok)
+        match self.find(&origin) {
+            Some(module) => Ok(module),
+            None => self.push(origin, &content).map_err(LoadFault::Broken),
+        }
     }
 
     /// The file that a module path names, as seen from module `from`.
@@ -156,8 +166,8 @@ impl Linker {
             (root, Origin::User(_)) => Err(format!(
                 "`{root}` is unknown: a path starts with `talweg` for the library, or `super` for a file beside this one"
             )),
-            ("super", Origin::Shipped(own)) => {
-                Ok(Origin::Shipped([&own[..own.len().saturating_sub(supers)], &path[supers..]].concat()))
+            ("super", Origin::Shipped(importer)) => {
+                Ok(Origin::Shipped([&importer[..importer.len().saturating_sub(supers)], &path[supers..]].concat()))
             }
             ("user", _) => Ok(Origin::Generated),
             _ => Ok(Origin::Shipped(path.to_vec())),

@@ -8,12 +8,13 @@ use std::ops::Range;
 
 use super::{Linker, Outline, linked_name};
 
-/// Of those that naga cannot work out, these take floats of no stated width, which it cannot leave for run time either.
+/// Built-in functions that naga cannot fold and that take abstract floats, which naga cannot leave for run time either.
 const OF_FLOATS: [&str; 10] =
     ["mix", "smoothstep", "transpose", "determinant", "reflect", "refract", "faceForward", "modf", "frexp", "ldexp"];
 const OF_BITS: [&str; 4] = ["bitcast", "extractBits", "insertBits", "quantizeToF16"];
 const OF_PACKED_BITS: [&str; 4] = ["pack2x", "pack4x", "unpack2x", "unpack4x"];
-/// Past either, naga is left to refuse the constants. The tokens are counted once for each function.
+/// Past `MAX_DEFERRED` constants or `MAX_DEFERRED_TOKENS` tokens, nothing is deferred and naga refuses the constants.
+/// The tokens are counted once for each function.
 const MAX_DEFERRED: usize = 256;
 const MAX_DEFERRED_TOKENS: usize = 2_000_000;
 
@@ -25,15 +26,16 @@ pub struct Constant {
     pub module: usize,
     pub tokens: Range<usize>,
     name: String,
-    /// The names in it, as they are linked.
+    /// The linked names that the constant's initialiser uses.
     mentions: HashSet<String>,
 }
 
-/// The constants that functions work out for themselves, each after those that it uses.
+/// The constants that are evaluated inside functions and not at module scope, each after the constants that it uses.
 #[derive(Default)]
 pub struct Deferred {
     constants: Vec<Constant>,
-    /// The names of those that something outside a function needs, and that naga will therefore report.
+    /// The deferred constants that something outside a function needs. They stay at module scope, where naga reports
+    /// them.
     needed_at_module_scope: HashSet<String>,
     /// The linked names of all users' constants, deferred or not.
     all_names: HashSet<String>,
@@ -70,7 +72,7 @@ impl Linker {
     }
 }
 
-/// Not a member, and not the rest of a path.
+/// Whether the token at `at` is a name to look up: a word that is neither a member nor a later segment of a path.
 fn is_name(outline: &Outline, at: usize) -> bool {
     outline.is_word(at) && !matches!(outline.word(at.wrapping_sub(1)), "." | "::")
 }
@@ -81,34 +83,35 @@ impl Deferred {
         let mut candidates = Vec::new();
         let mut others = Vec::new();
         let mut function_count = 0;
-        for (module, own) in linker.modules.iter().enumerate().filter(|(_, own)| own.is_users()) {
-            for item in &own.outline.items {
-                if own.outline.word(item.start) == "const" {
-                    let name = linked_name(own.outline.word(item.start + 1), module);
+        for (module, source) in linker.modules.iter().enumerate().filter(|(_, source)| source.is_users()) {
+            for item in &source.outline.items {
+                if source.outline.word(item.start) == "const" {
+                    let name = linked_name(source.outline.word(item.start + 1), module);
                     deferred.all_names.insert(name.clone());
                     let mentions = linker.mentions(module, item.start + 2..item.end);
                     candidates.push(Constant { module, tokens: item.clone(), name, mentions });
-                } else if is_function(&own.outline, item) {
+                } else if is_function(&source.outline, item) {
                     function_count += 1;
                 } else {
                     others.push((module, item.clone()));
                 }
             }
         }
-        let mut found: Vec<_> =
-            candidates.extract_if(.., |own| linker.calls_unfoldable(own.module, own.tokens.clone())).collect();
+        let mut found: Vec<_> = candidates
+            .extract_if(.., |constant| linker.calls_unfoldable(constant.module, constant.tokens.clone()))
+            .collect();
         let mut followed = 0;
         while followed < found.len().min(MAX_DEFERRED) {
             let name = found[followed].name.clone();
-            found.extend(candidates.extract_if(.., |own| own.mentions.contains(&name)));
+            found.extend(candidates.extract_if(.., |constant| constant.mentions.contains(&name)));
             followed += 1;
         }
-        let token_count: usize = found.iter().map(|own| own.tokens.len()).sum();
+        let token_count: usize = found.iter().map(|constant| constant.tokens.len()).sum();
         if found.is_empty() || found.len() > MAX_DEFERRED || token_count * function_count > MAX_DEFERRED_TOKENS {
             return deferred;
         }
         while !found.is_empty() {
-            let is_ready = |own: &Constant| !found.iter().any(|other| own.mentions.contains(&other.name));
+            let is_ready = |constant: &Constant| !found.iter().any(|other| constant.mentions.contains(&other.name));
             // naga reports a cycle.
             let Some(index) = found.iter().position(is_ready) else {
                 return Self { constants: Vec::new(), ..deferred };
@@ -116,7 +119,8 @@ impl Deferred {
             deferred.constants.push(found.remove(index));
         }
         let mentions = others.into_iter().flat_map(|(module, item)| linker.mentions(module, item)).collect();
-        deferred.needed_at_module_scope = deferred.needed_for(mentions).iter().map(|own| own.name.clone()).collect();
+        deferred.needed_at_module_scope =
+            deferred.needed_for(mentions).iter().map(|constant| constant.name.clone()).collect();
         deferred
     }
 
@@ -133,11 +137,11 @@ impl Deferred {
 
     /// Whether an item is written only within functions.
     pub fn leaves_out(&self, module: usize, item: &Range<usize>) -> bool {
-        let own = self.constants.iter().find(|own| own.module == module && own.tokens == *item);
-        own.is_some_and(|own| !self.needed_at_module_scope.contains(&own.name))
+        let deferred = self.constants.iter().find(|constant| constant.module == module && constant.tokens == *item);
+        deferred.is_some_and(|constant| !self.needed_at_module_scope.contains(&constant.name))
     }
 
-    /// Those that go at the start of an item's body.
+    /// The deferred constants to declare at the start of a function's body.
     pub fn used_by(&self, linker: &Linker, module: usize, item: &Range<usize>) -> Vec<&Constant> {
         if self.constants.is_empty() || !is_function(&linker.modules[module].outline, item) {
             return Vec::new();
@@ -145,12 +149,12 @@ impl Deferred {
         self.needed_for(linker.mentions(module, item.clone()))
     }
 
-    /// For one of a user's items.
+    /// The tokens to respell in one item of a user's file.
     pub fn spellings(&self, linker: &Linker, module: usize, item: &Range<usize>) -> Spellings {
         let outline = &*linker.modules[module].outline;
         let mut spellings = Spellings::new();
         let mut local_constants = HashSet::from(["true", "false"]);
-        let mut run_time_constants: HashSet<_> = self.constants.iter().map(|own| own.name.clone()).collect();
+        let mut run_time_constants: HashSet<_> = self.constants.iter().map(|constant| constant.name.clone()).collect();
         let mut is_in_body = false;
         for at in item.clone() {
             match (outline.word(at), outline.word(at + 1)) {
@@ -165,7 +169,8 @@ impl Deferred {
                         run_time_constants.insert(linker.linked_word(module, at + 1));
                     }
                 }
-                // naga takes this only on a function. It is about derivatives, which no user's code has.
+                // naga accepts `@diagnostic` only on a function. It is about derivatives, which no user's code has, so
+                // it is dropped.
                 ("@", "diagnostic") if is_in_body => {
                     let end = (at..item.end).find(|&end| outline.word(end) == ")").unwrap_or(at);
                     spellings.extend((at..=end).map(|token| (token, String::new())));
@@ -200,7 +205,7 @@ pub fn hiding_parameters(
     let signature = item.clone().take_while(|&at| outline.word(at) != "{");
     let parameters = signature.filter(|&at| outline.word(at + 1) == ":").map(|at| (at, linker.linked_word(module, at)));
     parameters
-        .filter(|(_, name)| constants.iter().any(|own| own.name == *name || own.mentions.contains(name)))
+        .filter(|(_, name)| constants.iter().any(|constant| constant.name == *name || constant.mentions.contains(name)))
         .collect()
 }
 

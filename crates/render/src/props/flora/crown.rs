@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use talweg_core::{Mesh, Vertex};
 
-use super::shapes::{Bark, Card, Curve, Dice, GOLDEN_TURNS, add_limb};
+use super::shapes::{Bark, Card, Curve, GOLDEN_TURNS, Rng, add_limb};
 use super::sprig::Sprig;
 use super::{Detail, Shape};
 use crate::passes::Finish;
@@ -26,7 +26,7 @@ pub struct Habit {
     lobe: Vec2,
     cards_a_lobe: usize,
     card_length: f32,
-    /// Above 0 its twigs hang, and below they turn up.
+    /// Above 0 the twigs hang, and below 0 they turn up.
     droop: f32,
 }
 
@@ -124,7 +124,8 @@ impl Habit {
         Vec3::Y * (1.0 - self.crown.y)
     }
 
-    /// The crown is shaded as one body, with each lobe swelling from it. Its heart and underside are dark.
+    /// A vertex of foliage. The crown is shaded as one body, with each lobe swelling from it, and is dark inside and
+    /// underneath.
     fn lit(&self, position: Vec3, lobe_middle: Vec3) -> Vertex {
         let in_crown = (position - self.middle()) / radii(self.crown);
         let in_lobe = (position - lobe_middle) / radii(self.lobe);
@@ -132,7 +133,7 @@ impl Habit {
         vertex(position, in_crown + 0.7 * in_lobe.clamp_length_max(1.0) + Vec3::Y * 0.3, self.leaves * exposure)
     }
 
-    pub fn shape(&self, detail: Detail, mut dice: Dice) -> Shape {
+    pub fn shape(&self, detail: Detail, mut rng: Rng) -> Shape {
         let mut wood = Mesh::default();
         let mut leaves = Mesh::default();
         if detail == 3 {
@@ -147,45 +148,45 @@ impl Habit {
             );
             return vec![(Finish::Plain, leaves)];
         }
-        let top = self.middle() + Vec3::Y * 0.7 * self.crown.y + dice.direction().with_y(0.0) * 0.05;
-        let trunk = Curve { start: Vec3::Y * -0.06, pull: top / 2.0 + dice.direction().with_y(0.0) * 0.07, end: top };
+        let top = self.middle() + Vec3::Y * 0.7 * self.crown.y + rng.direction().with_y(0.0) * 0.05;
+        let trunk = Curve { start: Vec3::Y * -0.06, pull: top / 2.0 + rng.direction().with_y(0.0) * 0.07, end: top };
         let girth = |t: f32| self.trunk_radius * (1.03 - t + 1.1 * (-18.0 * t).exp());
         add_limb(&mut wood, trunk, [[12, 10], [4, 5], [2, 3]][detail], self.bark, girth);
 
         for index in 0..self.lobes {
             let up = 1.0 - 1.8 * (index as f32 + 0.3) / self.lobes as f32;
             let way =
-                outward(index as f32 * GOLDEN_TURNS + dice.between(0.0, 0.12)) * (1.0 - up * up).sqrt() + Vec3::Y * up;
-            let end = self.middle() + way * radii(self.crown - 0.7 * self.lobe) * dice.between(0.7, 1.12);
+                outward(index as f32 * GOLDEN_TURNS + rng.between(0.0, 0.12)) * (1.0 - up * up).sqrt() + Vec3::Y * up;
+            let end = self.middle() + way * radii(self.crown - 0.7 * self.lobe) * rng.between(0.7, 1.12);
             // A bough leaves the trunk well below its lobe, and bends up toward the light.
             let reach = end.with_y(0.0).length();
-            let t = ((end.y - reach * dice.between(0.6, 1.2)).max(self.fork + dice.between(0.0, 0.08)) + 0.06)
+            let t = ((end.y - reach * rng.between(0.6, 1.2)).max(self.fork + rng.between(0.0, 0.08)) + 0.06)
                 / (top.y + 0.06);
-            let start = trunk.at(t.min(0.95));
             let t = t.min(0.95);
-            let pull = start.lerp(end, 0.55) + (Vec3::Y * 0.25 * self.droop + 0.25 * dice.direction()) * reach;
+            let start = trunk.at(t);
+            let pull = start.lerp(end, 0.55) + (Vec3::Y * 0.25 * self.droop + 0.25 * rng.direction()) * reach;
             let bough = Curve { start, pull, end };
             let radius = 0.42 * girth(t).min(self.trunk_radius);
             if detail < 2 {
                 let bark = Bark { colour: self.bark.colour.min(Vec3::splat(0.16)), is_birch: false };
                 add_limb(&mut wood, bough, [[5, 5], [2, 3]][detail], bark, |t| radius * (1.0 - 0.85 * t));
             }
-            self.add_lobe((&mut leaves, &mut wood), bough, detail, dice.fork());
+            self.add_lobe(&mut leaves, &mut wood, bough, detail, rng.fork());
         }
         vec![(Finish::Cards, leaves), (Finish::Bark, wood)]
     }
 
-    fn add_lobe(&self, (leaves, wood): (&mut Mesh, &mut Mesh), bough: Curve, detail: Detail, mut dice: Dice) {
+    fn add_lobe(&self, leaves: &mut Mesh, wood: &mut Mesh, bough: Curve, detail: Detail, mut rng: Rng) {
         // Fewer cards are larger, and cover about as much.
         let count = [self.cards_a_lobe, self.cards_a_lobe / 4, 2][detail];
         let length = self.card_length * (self.cards_a_lobe as f32 / count as f32).powf(0.44);
         let outside = (bough.end - self.middle()).normalize_or(Vec3::Y);
-        let shade = dice.between(0.85, 1.15);
+        let shade = rng.between(0.85, 1.15);
         for index in 0..count {
-            let out = (dice.direction() + 0.45 * outside).normalize();
-            let middle = bough.end + out * radii(self.lobe) * dice.between(0.45, 0.95) * [1.0, 0.8, 0.3][detail];
-            let way = (out.with_y(0.6 * out.y) + 0.7 * dice.direction() - Vec3::Y * self.droop).normalize();
-            let facing = [out + Vec3::Y * 0.5, out + 0.5 * outside, 1.5 * outside][detail] + 0.7 * dice.direction();
+            let out = (rng.direction() + 0.45 * outside).normalize();
+            let middle = bough.end + out * radii(self.lobe) * rng.between(0.45, 0.95) * [1.0, 0.8, 0.3][detail];
+            let way = (out.with_y(0.6 * out.y) + 0.7 * rng.direction() - Vec3::Y * self.droop).normalize();
+            let facing = [out + Vec3::Y * 0.5, out + 0.5 * outside, 1.5 * outside][detail] + 0.7 * rng.direction();
             let way = if detail == 0 { way } else { way.reject_from(facing).normalize_or(way) };
             let start = middle - way * length / 2.0;
             let aside = way.cross(facing).normalize_or(Vec3::X);
@@ -194,7 +195,7 @@ impl Habit {
                 Vertex { colour: lit.colour * shade, ..lit }
             });
             if detail == 0 && index % 2 == 0 {
-                let root = bough.at(dice.between(0.55, 1.0));
+                let root = bough.at(rng.between(0.55, 1.0));
                 let twig = Curve { start: root, pull: root.lerp(start, 0.6) - way * 0.2 * length, end: start };
                 add_limb(wood, twig, [2, 3], OAK.bark, |t| 0.008 * length * (2.0 - 1.2 * t));
             }

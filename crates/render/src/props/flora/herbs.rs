@@ -3,7 +3,7 @@
 use glam::Vec3;
 use talweg_core::{Mesh, Vertex};
 
-use super::shapes::{Card, Curve, Dice, GOLDEN_TURNS, UNTINTED, add_sheet};
+use super::shapes::{Card, Curve, GOLDEN_TURNS, Rng, UNTINTED, add_sheet};
 use super::sprig::Sprig;
 use super::{Detail, Shape};
 use crate::passes::Finish;
@@ -21,7 +21,7 @@ pub const FROND: Sprig = Sprig {
 };
 
 /// Adds a blade, whose colour multiplies the ground's.
-fn add_blade(mesh: &mut Mesh, curve: Curve, (aside, segments): (Vec3, usize), tip_colour: Vec3, second_uv: f32) {
+fn add_blade(mesh: &mut Mesh, curve: Curve, aside: Vec3, segments: usize, tip_colour: Vec3, second_uv: f32) {
     let at = |t: f32, side: f32| {
         let position = curve.at(t) + aside * side * (1.0 - t * t);
         let colour = Vec3::new(0.17, 0.2, 0.2).lerp(tip_colour, t.powf(0.8));
@@ -33,44 +33,44 @@ fn add_blade(mesh: &mut Mesh, curve: Curve, (aside, segments): (Vec3, usize), ti
             alpha: 1.0,
         }
     };
-    add_sheet(mesh, [segments, 2], |row, column| at(row as f32 / segments as f32, 2.0 * column as f32 - 1.0));
+    add_sheet(mesh, segments, 2, |row, column| at(row as f32 / segments as f32, 2.0 * column as f32 - 1.0));
     let tip = mesh.vertices.len() as u32;
     mesh.vertices.push(at(1.0, 0.0));
     mesh.indices.extend([tip - 2, tip - 1, tip]);
 }
 
-/// A patch that is wide enough to meet its neighbours at a spacing of its own height.
-pub fn meadow(detail: Detail, mut dice: Dice) -> Shape {
+/// A patch of grass that is wide enough to meet its neighbours at a spacing of its own height.
+pub fn meadow(detail: Detail, mut rng: Rng) -> Shape {
     let mut mesh = Mesh::default();
     let count = [72, 26, 9, 4][detail];
     let half_width = 0.0105 * (72.0 / count as f32).powf(0.85);
     for index in 0..count {
-        let start = outward(index as f32 * GOLDEN_TURNS) * 0.8 * dice.between(0.0, 1.0).sqrt() - Vec3::Y * 0.04;
-        let way = outward(dice.between(0.0, 1.0));
-        let height = 0.42 + 0.58 * dice.between(0.0, 1.0).powi(2);
-        let bend = dice.between(0.2, 1.1) * [1.0, 0.9, 0.6, 0.4][detail];
-        let dryness = dice.between(0.0, 1.0).powi(5);
+        let start = outward(index as f32 * GOLDEN_TURNS) * 0.8 * rng.between(0.0, 1.0).sqrt() - Vec3::Y * 0.04;
+        let way = outward(rng.between(0.0, 1.0));
+        let height = 0.42 + 0.58 * rng.between(0.0, 1.0).powi(2);
+        let bend = rng.between(0.2, 1.1) * [1.0, 0.9, 0.6, 0.4][detail];
+        let dryness = rng.between(0.0, 1.0).powi(5);
         let curve = Curve {
             start,
             pull: start + (Vec3::Y * 0.8 + way * 0.15 * bend) * height,
             end: start + (Vec3::Y * (1.1 - 0.5 * bend * bend) + way * bend) * height,
         };
-        let colour = Vec3::new(0.52, 0.58, 0.65).lerp(Vec3::new(0.95, 0.78, 1.0), dryness) * dice.between(0.7, 1.15);
-        add_blade(&mut mesh, curve, (way.cross(Vec3::Y) * half_width, [3, 2, 1, 1][detail]), colour, 0.0);
+        let colour = Vec3::new(0.52, 0.58, 0.65).lerp(Vec3::new(0.95, 0.78, 1.0), dryness) * rng.between(0.7, 1.15);
+        add_blade(&mut mesh, curve, way.cross(Vec3::Y) * half_width, [3, 2, 1, 1][detail], colour, 0.0);
     }
     vec![(Finish::Blades, mesh)]
 }
 
-/// Only the heads take a tint.
-pub fn flowers(detail: Detail, mut dice: Dice) -> Shape {
+/// A clump of flowers. Only the heads take a tint.
+pub fn flowers(detail: Detail, mut rng: Rng) -> Shape {
     let mut mesh = Mesh::default();
     for index in 0..[6, 6, 4, 2][detail] {
-        let start = outward(index as f32 * GOLDEN_TURNS) * dice.between(0.05, 0.4) - Vec3::Y * 0.04;
-        let facing = (Vec3::Y + 0.75 * dice.direction()).normalize();
-        let end = start * 1.3 + Vec3::Y * dice.between(0.6, 1.0) + facing * 0.1;
+        let start = outward(index as f32 * GOLDEN_TURNS) * rng.between(0.05, 0.4) - Vec3::Y * 0.04;
+        let facing = (Vec3::Y + 0.75 * rng.direction()).normalize();
+        let end = start * 1.3 + Vec3::Y * rng.between(0.6, 1.0) + facing * 0.1;
         if detail < 2 {
             let stalk = Curve { start, pull: start.with_y(0.7 * end.y), end };
-            add_blade(&mut mesh, stalk, (outward(index as f32 * 0.3) * 0.008, 3 - detail), Vec3::splat(0.5), UNTINTED);
+            add_blade(&mut mesh, stalk, outward(index as f32 * 0.3) * 0.008, 3 - detail, Vec3::splat(0.5), UNTINTED);
         }
         let radius = [0.062, 0.055, 0.07, 0.09][detail];
         let sides = [18, 5, 3, 3][detail];
@@ -89,18 +89,18 @@ pub fn flowers(detail: Detail, mut dice: Dice) -> Shape {
     vec![(Finish::Blades, mesh)]
 }
 
-pub fn fern(detail: Detail, mut dice: Dice) -> Shape {
+pub fn fern(detail: Detail, mut rng: Rng) -> Shape {
     let mut mesh = Mesh::default();
     let count = [13, 9, 6, 4][detail];
     for index in 0..count {
         let out = outward(index as f32 * GOLDEN_TURNS);
-        let spread = (index as f32 + dice.between(0.0, 1.0)) / count as f32;
+        let spread = (index as f32 + rng.between(0.0, 1.0)) / count as f32;
         let spine = Curve {
             start: Vec3::Y * -0.03,
             pull: out * (0.15 + 0.3 * spread) + Vec3::Y * (1.1 - 0.4 * spread),
             end: out * (0.55 + 0.6 * spread) + Vec3::Y * (1.0 - 0.65 * spread),
         };
-        let aside = (out.cross(Vec3::Y) + Vec3::Y * dice.between(-0.3, 0.3)) * [0.24, 0.28, 0.36, 0.48][detail];
+        let aside = (out.cross(Vec3::Y) + Vec3::Y * rng.between(-0.3, 0.3)) * [0.24, 0.28, 0.36, 0.48][detail];
         let card = Card {
             spine,
             aside,

@@ -11,24 +11,24 @@ use talweg_core::Mesh;
 use talweg_gpu::Gpu;
 
 use self::crown::{BIRCH, Habit, OAK, PINE, SHRUB};
-use self::shapes::Dice;
+use self::shapes::Rng;
 use self::sprig::Sprig;
 use super::models::{GpuModel, Level, radius_of};
 use crate::passes::{Finish, MeshMaterial, MeshPart};
 
 const VARIANTS: u32 = 3;
-/// The heights from which a copy is drawn at each level.
+/// The least height on screen at which a tree is drawn at each level of detail.
 const TREE_PIXELS: [f32; 4] = [260.0, 70.0, 16.0, 0.0];
 const HERB_PIXELS: [f32; 4] = [90.0, 32.0, 12.0, 0.0];
 
-/// 0 is the finest. At 3, a copy is only a few pixels high.
+/// A level of detail. 0 is the finest, and at 3 a copy is only a few pixels high.
 type Detail = usize;
 type Shape = Vec<(Finish, Mesh)>;
 
 struct Kind<'a> {
-    shape: &'a dyn Fn(Detail, Dice) -> Shape,
+    shape: &'a dyn Fn(Detail, Rng) -> Shape,
     least_pixels: [f32; 4],
-    /// The picture on its cards.
+    /// The picture on the plant's cards.
     sprig: Option<&'a Sprig>,
     material: MeshMaterial,
 }
@@ -38,10 +38,10 @@ pub fn model(gpu: &Gpu, name: &str) -> Option<GpuModel> {
     let low = |material| MeshMaterial { follows_slope: 1.0, ..material };
     let tree = |habit: &Habit| {
         let material = MeshMaterial { is_deciduous: habit.is_deciduous.into(), ..plant(habit.sway) };
-        let shape = &|detail, dice| habit.shape(detail, dice);
+        let shape = &|detail, rng| habit.shape(detail, rng);
         Kind { shape, least_pixels: TREE_PIXELS, sprig: Some(&habit.sprig), material }.upload(gpu)
     };
-    let other = |shape: fn(Detail, Dice) -> Shape, least_pixels, sprig, material| {
+    let other = |shape: fn(Detail, Rng) -> Shape, least_pixels, sprig, material| {
         Kind { shape: &shape, least_pixels, sprig, material }.upload(gpu)
     };
     Some(match name {
@@ -65,7 +65,7 @@ impl Kind<'_> {
         let mut model = GpuModel { is_detailed: true, material: self.material, ..GpuModel::default() };
         for (detail, least_pixels) in self.least_pixels.into_iter().enumerate() {
             let count = if least_pixels > 0.0 { VARIANTS } else { 1 };
-            let shapes: Vec<_> = (0..count).map(|variant| (self.shape)(detail, Dice::new(variant))).collect();
+            let shapes: Vec<_> = (0..count).map(|variant| (self.shape)(detail, Rng::new(variant))).collect();
             let radii = shapes.iter().flatten().map(|(_, mesh)| radius_of(mesh) * (1.0 + self.material.sway));
             model.radius = radii.fold(model.radius, f32::max);
             let part = |(finish, mesh): &(Finish, Mesh)| {

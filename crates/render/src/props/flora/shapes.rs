@@ -5,15 +5,15 @@ use talweg_core::{Mesh, Vertex, hash_u32, unit_float};
 
 use crate::props::models::{outward, vertex};
 
-/// The second coordinate of what takes no tint.
+/// The `uv.y` of a vertex that takes no tint.
 pub const UNTINTED: f32 = -1.0;
-/// Turns from one leaf or branch to the next, which never line up.
+/// The golden angle, in turns. Leaves or branches that are this far apart never line up.
 pub const GOLDEN_TURNS: f32 = 0.381_966;
 
 /// Repeatable random numbers.
-pub struct Dice(u32);
+pub struct Rng(u32);
 
-impl Dice {
+impl Rng {
     pub fn new(seed: u32) -> Self {
         Self(hash_u32(seed))
     }
@@ -28,13 +28,14 @@ impl Dice {
         outward(self.between(0.0, 1.0)) * (1.0 - up * up).sqrt() + Vec3::Y * up
     }
 
-    /// For a part that takes more or fewer numbers at each level of detail, so that the rest keeps its shape.
+    /// A separate generator, for a part that draws more or fewer numbers at each level of detail. The rest of the plant
+    /// then keeps its shape.
     pub fn fork(&mut self) -> Self {
         Self::new(!self.between(0.0, 1.0).to_bits())
     }
 }
 
-/// From `start` to `end`, drawn toward `pull`.
+/// A quadratic Bézier curve from `start` to `end`, with `pull` as its control point.
 #[derive(Clone, Copy)]
 pub struct Curve {
     pub start: Vec3,
@@ -53,7 +54,7 @@ impl Curve {
 }
 
 /// Adds a sheet of quads, from a vertex for each row and column.
-pub fn add_sheet(mesh: &mut Mesh, [rows, columns]: [usize; 2], mut at: impl FnMut(usize, usize) -> Vertex) {
+pub fn add_sheet(mesh: &mut Mesh, rows: usize, columns: usize, mut at: impl FnMut(usize, usize) -> Vertex) {
     let first = mesh.vertices.len();
     mesh.vertices.extend((0..rows * columns).map(|index| at(index / columns, index % columns)));
     let quads = (0..rows - 1).flat_map(|row| (0..columns - 1).map(move |column| first + row * columns + column));
@@ -71,7 +72,7 @@ pub struct Bark {
 /// Adds a trunk or a branch. `radius` takes the share of the way along it.
 pub fn add_limb(mesh: &mut Mesh, curve: Curve, [segments, sides]: [usize; 2], bark: Bark, radius: impl Fn(f32) -> f32) {
     let reference = (curve.end - curve.start).normalize_or(Vec3::Y).any_orthonormal_vector();
-    add_sheet(mesh, [segments + 1, sides + 1], |row, column| {
+    add_sheet(mesh, segments + 1, sides + 1, |row, column| {
         // Rings are closer at the root, where a trunk flares.
         let t = (row as f32 / segments as f32).powf(1.6);
         let along = curve.direction_at(t);
@@ -85,9 +86,9 @@ pub fn add_limb(mesh: &mut Mesh, curve: Curve, [segments, sides]: [usize; 2], ba
 /// A picture of a sprig, from its stalk to its tip.
 pub struct Card {
     pub spine: Curve,
-    /// From the spine to one edge.
+    /// The vector from the card's spine to one edge.
     pub aside: Vec3,
-    /// Added to both edges, which folds it along the spine.
+    /// The offset of both edges, which folds the card along its spine.
     pub fold: Vec3,
     pub segments: usize,
 }
@@ -102,11 +103,11 @@ impl Card {
         }
     }
 
-    /// `lit` gives a point its normal and its colour.
+    /// Adds the card to `mesh`. `lit` gives a point its normal and its colour.
     pub fn add_to(&self, mesh: &mut Mesh, lit: impl Fn(Vec3) -> Vertex) {
         let columns = if self.fold == Vec3::ZERO { 2 } else { 3 };
         let number = 1 + mesh.indices.len() / 6 % 61;
-        add_sheet(mesh, [self.segments + 1, columns], |row, column| {
+        add_sheet(mesh, self.segments + 1, columns, |row, column| {
             let v = row as f32 / self.segments as f32;
             let u = column as f32 / (columns - 1) as f32;
             let position = self.spine.at(v) + self.aside * (2.0 * u - 1.0) + self.fold * (2.0 * u - 1.0).abs();

@@ -6,11 +6,11 @@
 use glam::{Vec2, Vec4};
 use talweg_core::Picture;
 
-use super::shapes::Dice;
+use super::shapes::Rng;
 
 const SIDE_TEXELS: usize = 384;
 
-/// Lengths are shares of the picture's side.
+/// The settings from which a twig's picture is painted. Lengths are shares of the picture's side.
 pub struct Sprig {
     /// Side shoots on the main stem, and on each of those.
     pub shoots: [usize; 2],
@@ -28,13 +28,13 @@ pub struct Sprig {
 struct Painter<'a> {
     sprig: &'a Sprig,
     texels: Vec<Vec4>,
-    dice: Dice,
+    rng: Rng,
 }
 
 impl Sprig {
     pub fn paint(&self) -> Picture {
         let mut painter =
-            Painter { sprig: self, texels: vec![Vec4::ZERO; SIDE_TEXELS * SIDE_TEXELS], dice: Dice::new(7) };
+            Painter { sprig: self, texels: vec![Vec4::ZERO; SIDE_TEXELS * SIDE_TEXELS], rng: Rng::new(7) };
         painter.shoot(Vec2::new(0.5, 0.0), Vec2::Y * (0.98 - self.leaf_length), 0);
         let pixels = painter.texels.iter().map(|texel| texel.to_array().map(|part| (part * 255.0).round() as u8));
         Picture { width: SIDE_TEXELS, height: SIDE_TEXELS, pixels: pixels.collect() }
@@ -48,13 +48,13 @@ impl Painter<'_> {
         self.stroke(start, reach, |t| radius * (1.0 - 0.6 * t), |texel, coverage, _| texel.z = texel.z.max(coverage));
         let count = sprig.shoots.get(order).copied().unwrap_or(0);
         for index in 0..count {
-            let t = 0.12 + 0.8 * (index as f32 + sprig.disorder * self.dice.between(-0.5, 0.5)) / count as f32;
-            let angle = sprig.shoot_radians * (1.0 + 0.3 * sprig.disorder * self.dice.between(-1.0, 1.0));
+            let t = 0.12 + 0.8 * (index as f32 + sprig.disorder * self.rng.between(-0.5, 0.5)) / count as f32;
+            let angle = sprig.shoot_radians * (1.0 + 0.3 * sprig.disorder * self.rng.between(-1.0, 1.0));
             let way = Vec2::from_angle(if index % 2 == 0 { angle } else { -angle }).rotate(reach);
             let share = (0.62 * (1.0 - t) + 0.06)
                 * (0.6 + 2.0 * t).min(1.0)
-                * (1.0 - 0.3 * sprig.disorder * self.dice.between(0.0, 1.0));
-            // It ends far enough from the edge for its leaves.
+                * (1.0 - 0.3 * sprig.disorder * self.rng.between(0.0, 1.0));
+            // A shoot ends far enough from the picture's edge to leave room for its leaves.
             let room =
                 (0.49 - sprig.leaf_length - ((start + reach * t).x - 0.5).abs()).max(0.0) / way.x.abs().max(1e-6);
             self.shoot(start + reach * t, way * share.min(room), order + 1);
@@ -62,31 +62,33 @@ impl Painter<'_> {
         let count = (reach.length() * (1.0 - sprig.bare_share) / sprig.leaf_spacing).ceil() as usize;
         for index in 0..count {
             let t = 1.0 - (1.0 - sprig.bare_share) * index as f32 / count as f32;
-            let spread = if index == 0 { 0.1 } else { 1.0 + 0.6 * sprig.disorder * self.dice.between(-1.0, 0.6) };
+            let spread = if index == 0 { 0.1 } else { 1.0 + 0.6 * sprig.disorder * self.rng.between(-1.0, 0.6) };
             let way = Vec2::from_angle(sprig.leaf_radians * if index % 2 == 0 { spread } else { -spread });
             self.leaf(start + reach * t, way.rotate(reach.normalize_or(Vec2::Y)), 0.55 + 0.35 * t);
         }
     }
 
     fn leaf(&mut self, stalk: Vec2, way: Vec2, shade: f32) {
-        let size = self.dice.between(0.7, 1.0);
-        let random = self.dice.between(0.0, 1.0);
+        let size = self.rng.between(0.7, 1.0);
+        let random = self.rng.between(0.0, 1.0);
         let half_width = size * self.sprig.leaf_width / 2.0;
-        let shade = shade * self.dice.between(0.8, 1.1);
+        let shade = shade * self.rng.between(0.8, 1.1);
         let outline = |t: f32| half_width * (std::f32::consts::PI * t.powf(0.8)).sin().max(0.0).powf(0.7);
         self.stroke(stalk, way * size * self.sprig.leaf_length, outline, |texel, coverage, side| {
             // A leaf is folded along its rib, so one half is the darker.
-            let own = Vec4::new(shade * if side > 0.0 { 1.0 } else { 0.82 }, random, texel.z, 1.0);
-            *texel = texel.lerp(own, coverage);
+            let leaf = Vec4::new(shade * if side > 0.0 { 1.0 } else { 0.82 }, random, texel.z, 1.0);
+            *texel = texel.lerp(leaf, coverage);
         });
     }
 
-    /// `paint` takes a texel, how much of it is covered, and which side of the middle it is on.
+    /// Paints a line of varying radius. `paint` takes a texel, how much of it is covered, and its signed distance from
+    /// the line.
     fn stroke(&mut self, start: Vec2, reach: Vec2, radius: impl Fn(f32) -> f32, paint: impl Fn(&mut Vec4, f32, f32)) {
         let side = SIDE_TEXELS as f32;
         let margin = radius(0.0).max(radius(0.42)) + 0.005;
-        let [low, high] = [start.min(start + reach) - margin, start.max(start + reach) + margin]
-            .map(|corner| (corner * side).clamp(Vec2::ZERO, Vec2::splat(side - 1.0)).as_uvec2());
+        let texel_at = |corner: Vec2| (corner * side).clamp(Vec2::ZERO, Vec2::splat(side - 1.0)).as_uvec2();
+        let low = texel_at(start.min(start + reach) - margin);
+        let high = texel_at(start.max(start + reach) + margin);
         for (x, y) in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| (x, y))) {
             let offset = (Vec2::new(x as f32, y as f32) + 0.5) / side - start;
             let t = offset.dot(reach) / reach.length_squared();

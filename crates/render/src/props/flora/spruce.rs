@@ -3,7 +3,7 @@
 use glam::Vec3;
 use talweg_core::{Mesh, Vertex};
 
-use super::shapes::{Bark, Card, Curve, Dice, GOLDEN_TURNS, add_limb};
+use super::shapes::{Bark, Card, Curve, GOLDEN_TURNS, Rng, add_limb};
 use super::sprig::Sprig;
 use super::{Detail, Shape};
 use crate::passes::Finish;
@@ -24,8 +24,9 @@ pub const SPRAY: Sprig = Sprig {
 };
 
 struct Outline {
-    /// The height of the lowest branch, and its length.
+    /// The height of the lowest branch.
     hem: f32,
+    /// The length of the lowest branch.
     radius: f32,
 }
 
@@ -35,7 +36,7 @@ impl Outline {
         0.012 + self.radius * (1.0 - rise).powf(0.85) * (0.75 + 2.5 * rise).min(1.0)
     }
 
-    /// Tips catch the light, and the heart of the tree is dark.
+    /// A vertex of foliage. Tips catch the light, and the heart of the tree is dark.
     fn lit(&self, position: Vec3) -> Vertex {
         let out = position.with_y(0.0);
         let exposure = (out.length() / self.radius_at(position.y)).min(1.1);
@@ -44,8 +45,8 @@ impl Outline {
     }
 }
 
-pub fn shape(detail: Detail, mut dice: Dice) -> Shape {
-    let outline = Outline { hem: dice.between(0.1, 0.22), radius: dice.between(0.16, 0.21) };
+pub fn shape(detail: Detail, mut rng: Rng) -> Shape {
+    let outline = Outline { hem: rng.between(0.1, 0.22), radius: rng.between(0.16, 0.21) };
     let mut wood = Mesh::default();
     let mut needles = Mesh::default();
     if detail == 3 {
@@ -62,11 +63,11 @@ pub fn shape(detail: Detail, mut dice: Dice) -> Shape {
 
     let count = [170, 130, 46][detail];
     for index in 0..count {
-        let rise = ((index as f32 + dice.between(0.0, 1.0)) / count as f32).powf(1.1);
+        let rise = ((index as f32 + rng.between(0.0, 1.0)) / count as f32).powf(1.1);
         let start = Vec3::Y * (outline.hem + (0.97 - outline.hem) * rise);
-        let out = outward(index as f32 * GOLDEN_TURNS + dice.between(0.0, 0.1));
-        let length = outline.radius_at(start.y) * dice.between(0.7, 1.15) * [1.0, 1.15, 1.3][detail];
-        let pitch = -0.5 + 0.95 * rise * rise + dice.between(-0.12, 0.12) - [0.0, 0.05, 0.35][detail];
+        let out = outward(index as f32 * GOLDEN_TURNS + rng.between(0.0, 0.1));
+        let length = outline.radius_at(start.y) * rng.between(0.7, 1.15) * [1.0, 1.15, 1.3][detail];
+        let pitch = -0.5 + 0.95 * rise * rise + rng.between(-0.12, 0.12) - [0.0, 0.05, 0.35][detail];
         let branch = Curve {
             start,
             pull: start + (out * 0.6 + Vec3::Y * (0.75 * pitch - 0.1)) * length,
@@ -75,7 +76,7 @@ pub fn shape(detail: Detail, mut dice: Dice) -> Shape {
         let aside = out.cross(Vec3::Y);
         if detail == 0 {
             add_limb(&mut wood, branch, [3, 3], BARK, |t| 0.012 * length * (1.0 - t));
-            add_sprays(&mut needles, (branch, aside), &outline, dice.fork());
+            add_sprays(&mut needles, branch, aside, &outline, rng.fork());
         } else {
             let aside = aside * (0.006 + length * [0.45, 0.75][detail - 1]);
             let fold = Vec3::NEG_Y * (0.012 + length * [0.35, 0.5][detail - 1]);
@@ -90,18 +91,18 @@ pub fn shape(detail: Detail, mut dice: Dice) -> Shape {
     vec![(Finish::Cards, needles), (Finish::Bark, wood)]
 }
 
-/// Sprays spread to both sides of a branch, and hang under it.
-fn add_sprays(needles: &mut Mesh, (branch, aside): (Curve, Vec3), outline: &Outline, mut dice: Dice) {
+/// Adds sprays of needles, which spread to both sides of a branch and hang under it.
+fn add_sprays(needles: &mut Mesh, branch: Curve, aside: Vec3, outline: &Outline, mut rng: Rng) {
     let length = branch.start.distance(branch.end);
     let count = 1 + (length / 0.014) as usize;
     let size = (0.03 + 0.25 * length).min(1.3 * length);
     for index in 0..count {
         let t = (1.0 - 0.75 * size / length).max(0.0) * (1.0 - 0.85 * index as f32 / count as f32);
-        let spread = if index == 0 { 0.0 } else { dice.between(0.5, 1.1) * if index % 2 == 0 { 1.0 } else { -1.0 } };
-        let droop = if index % 3 == 2 { dice.between(0.7, 1.6) } else { dice.between(0.0, 0.4) };
+        let spread = if index == 0 { 0.0 } else { rng.between(0.5, 1.1) * if index % 2 == 0 { 1.0 } else { -1.0 } };
+        let droop = if index % 3 == 2 { rng.between(0.7, 1.6) } else { rng.between(0.0, 0.4) };
         let way = (branch.direction_at(t) + aside * spread - Vec3::Y * droop).normalize();
-        let across = way.cross(Vec3::Y + 0.5 * dice.direction()).normalize();
-        let mut card = Card::flat(branch.at(t), way * size * dice.between(0.85, 1.15), across * 0.42 * size);
+        let across = way.cross(Vec3::Y + 0.5 * rng.direction()).normalize();
+        let mut card = Card::flat(branch.at(t), way * size * rng.between(0.85, 1.15), across * 0.42 * size);
         card.fold = Vec3::NEG_Y * 0.17 * size;
         card.add_to(needles, |at| outline.lit(at));
     }
