@@ -14,10 +14,10 @@ use anyhow::Context;
 use clap::Parser;
 use process::finish;
 
-/// The tests that `test` runs again as a graphics card would.
+/// The tests that `test` runs a second time, with lavapipe posing as a graphics card.
 const QUICK_CARD_TESTS: &str = "window:: editing:: looking:: render::a_still_scene render::colours_are_read \
     erosion::fluvial erosion::thermal erosion::rock";
-/// What `card` adds to those. The program's own benchmark would take a card's sizes, and an hour.
+/// The tests that `card` adds to `QUICK_CARD_TESTS`. `talweg bench` is skipped, since at a card's sizes it takes an hour.
 const SLOW_CARD_TESTS: &str = "erosion:: --skip the_programs_own_benchmark";
 
 #[derive(Parser)]
@@ -75,7 +75,8 @@ fn main() -> anyhow::Result<()> {
         Chore::Card => test_as_card(&format!("{QUICK_CARD_TESTS} {SLOW_CARD_TESTS}")),
         Chore::Validate { .. } | Chore::Generate => finish(workbench("dev")?.args(std::env::args_os().skip(1))),
         Chore::Gallery { names } => {
-            packages::install(packages::TO_RUN).and_then(|()| finish(workbench("release")?.arg("gallery").args(names)))
+            packages::install(packages::TO_RUN)?;
+            finish(workbench("release")?.arg("gallery").args(names))
         }
         Chore::Dist => finish(workbench("release")?.arg("dist")),
         Chore::Bench { topics, fastscapelib } => bench(&topics, fastscapelib),
@@ -98,14 +99,14 @@ fn cargo(words: &str) -> Command {
 
 /// Builds `targets`, and returns the path of `program`.
 fn build(program: &str, targets: &str, profile: &str) -> anyhow::Result<PathBuf> {
-    // The whole workspace gives every chore the same features, so that nothing is built twice.
+    // Building the whole workspace gives every chore the same features, so that nothing is built twice.
     finish(&mut cargo(&format!("build --workspace --exclude xtask {targets} --profile {profile}")))?;
     let built = std::env::current_exe()?.ancestors().nth(2).context("xtask is not in a target folder")?.to_owned();
     Ok(built.join(if profile == "dev" { "debug" } else { profile }).join(program))
 }
 
 fn workbench(profile: &str) -> anyhow::Result<Command> {
-    // The tests' dependencies add features too.
+    // A dev build takes all targets, since the tests' dependencies add features too.
     build("talweg-workbench", if profile == "dev" { "--all-targets" } else { "--bins" }, profile).map(Command::new)
 }
 
@@ -122,7 +123,7 @@ fn bench(topics: &[String], with_fastscapelib: bool) -> anyhow::Result<()> {
 
 fn soak() -> anyhow::Result<()> {
     packages::install(&[packages::TO_RUN, packages::TO_TEST].concat())?;
-    // One at a time, since one of them watches the memory of the whole process.
+    // The tests run one at a time, since one of them watches the memory of the whole process.
     finish(cargo("test --workspace --test integration abuse -- --test-threads 1 --nocapture").env("TALWEG_SOAK", "1"))?;
     finish(&mut cargo("test --workspace --test integration tiles::land -- --ignored --nocapture"))?;
     bench(&["scaling".to_owned()], false)
@@ -131,7 +132,7 @@ fn soak() -> anyhow::Result<()> {
 fn test_on_slurm() -> anyhow::Result<()> {
     packages::install(&[packages::TO_RUN, packages::TO_TEST, packages::FOR_SLURM].concat())?;
     let cluster = slurm::Cluster::start()?;
-    // One at a time, since they look at the whole queue.
+    // The tests run one at a time, since they look at the whole queue.
     finish(
         cargo("test --workspace --test integration tiles::slurm -- --ignored --test-threads 1")
             .env("SLURM_CONF", cluster.configuration()),
@@ -178,13 +179,14 @@ fn test_as_card(filters: &str) -> anyhow::Result<()> {
 
 fn lint_typescript() -> anyhow::Result<()> {
     let npm = || Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
-    // Node's own packages clash with Debian's, so one that is there is left alone.
+    // Node's own packages clash with Debian's, so an npm that is installed already is left alone.
     if process::output_of(npm().arg("--version")).is_none() {
         packages::install(packages::FOR_TYPESCRIPT)?;
     }
-    ["install --no-audit --no-fund", "run check"]
-        .iter()
-        .try_for_each(|words| finish(npm().args(words.split(' ')).current_dir(root().join("editors/vscode"))))
+    for words in ["install --no-audit --no-fund", "run check"] {
+        finish(npm().args(words.split(' ')).current_dir(root().join("editors/vscode")))?;
+    }
+    Ok(())
 }
 
 fn lint_scripts() -> anyhow::Result<()> {
@@ -192,13 +194,13 @@ fn lint_scripts() -> anyhow::Result<()> {
     let checks = [
         "ruff check --no-cache xtask importers tests",
         "ruff format --no-cache --check --line-length 120 xtask importers tests",
-        // The engines' modules exist only inside them.
+        // Imports are allowed to be missing, since an engine's Python modules exist only inside that engine.
         "mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir target/mypy xtask importers",
         "gdtoolkit.linter importers",
     ];
-    checks
-        .iter()
-        .try_for_each(|check| finish(Command::new(&python).arg("-m").args(check.split(' ')).current_dir(root())))?;
+    for check in checks {
+        finish(Command::new(&python).arg("-m").args(check.split(' ')).current_dir(root()))?;
+    }
     // Mono's compiler can read the Unity script, but without Unity cannot check its types.
     if cfg!(target_os = "linux") {
         packages::install(packages::FOR_CSHARP)?;

@@ -47,7 +47,7 @@ pub fn install(packages: &[&str]) -> anyhow::Result<()> {
         command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet", "--yes"]);
         command
     };
-    // One broken source fails an update, though the packages may well be had from the others.
+    // One broken source fails an update, though the other sources may well have the packages.
     _ = apt_get().arg("update").status();
     finish(apt_get().args(["install", "--no-install-recommends"]).args(missing))
 }

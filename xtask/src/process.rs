@@ -13,7 +13,7 @@ pub fn finish(command: &mut Command) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// `None` if it fails.
+/// Runs `command` and returns its standard output, or `None` if it fails.
 pub fn output_of(command: &mut Command) -> Option<String> {
     let output = command.output().ok().filter(|output| output.status.success())?;
     Some(String::from_utf8_lossy(&output.stdout).into_owned())

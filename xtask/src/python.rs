@@ -1,4 +1,4 @@
-//! Python environments of our own, under `target`.
+//! The chores' Python virtual environments, under `target`.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,10 +8,10 @@ use crate::process::finish;
 /// The interpreter of the environment `name`, with these packages from PyPI in it.
 pub fn with_packages(root: &Path, name: &str, packages: &[&str]) -> anyhow::Result<PathBuf> {
     let environment = root.join("target").join("python").join(name);
-    let (system, own) = if cfg!(windows) { ("python", "Scripts/python.exe") } else { ("python3", "bin/python") };
-    let python = environment.join(own);
+    let system_python = if cfg!(windows) { "python" } else { "python3" };
+    let python = environment.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
     if !python.exists() {
-        finish(Command::new(system).args(["-m", "venv"]).arg(&environment))?;
+        finish(Command::new(system_python).args(["-m", "venv"]).arg(&environment))?;
     }
     finish(
         Command::new(&python).args(["-m", "pip", "--disable-pip-version-check", "install", "--quiet"]).args(packages),

@@ -19,9 +19,9 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// It has a key, ports and state of its own, so a Slurm that the system runs is not touched.
+    /// Starts a cluster with its own key, ports and state, so that any Slurm that the system runs is not touched.
     pub fn start() -> anyhow::Result<Self> {
-        // A socket's path must be short, so this is not under `target`.
+        // A socket's path must be short, so the folder is not under `target`.
         let folder = std::env::temp_dir().join(format!("talweg-slurm-{}", std::process::id()));
         fs::create_dir(&folder)?;
         let mut cluster = Self { folder: folder.clone(), daemons: Vec::new() };
@@ -51,7 +51,7 @@ impl Cluster {
         Ok(cluster)
     }
 
-    /// For `SLURM_CONF`.
+    /// The path to put in `SLURM_CONF`.
     pub fn configuration(&self) -> PathBuf {
         self.folder.join("slurm.conf")
     }
@@ -63,8 +63,11 @@ impl Cluster {
     }
 
     fn wait_for(&self, what: &str, is_ready: impl Fn() -> bool) -> anyhow::Result<()> {
-        if (0..POLLS).inspect(|_| thread::sleep(POLL_INTERVAL)).any(|_| is_ready()) {
-            return Ok(());
+        for _ in 0..POLLS {
+            thread::sleep(POLL_INTERVAL);
+            if is_ready() {
+                return Ok(());
+            }
         }
         bail!("{what} did not start:\n{}", fs::read_to_string(self.folder.join("log"))?)
     }
@@ -73,7 +76,7 @@ impl Cluster {
 impl Drop for Cluster {
     fn drop(&mut self) {
         for daemon in self.daemons.iter_mut().rev() {
-            // Asked to end, the controller takes its helper process with it.
+            // SIGTERM, unlike `Child::kill`, lets the controller end its helper process too.
             _ = Command::new("sh").args(["-c", "kill \"$0\"", &daemon.id().to_string()]).status();
             _ = daemon.wait();
         }
@@ -89,8 +92,9 @@ fn configuration(folder: &Path) -> anyhow::Result<String> {
     let folder = folder.display();
     let host = host.split('.').next().unwrap_or_default();
     let sockets = [TcpListener::bind("127.0.0.1:0")?, TcpListener::bind("127.0.0.1:0")?];
-    let [controller_port, node_port] = [sockets[0].local_addr()?.port(), sockets[1].local_addr()?.port()];
-    // Without control groups or binding to cores, it runs in a container and as any user.
+    let controller_port = sockets[0].local_addr()?.port();
+    let node_port = sockets[1].local_addr()?.port();
+    // Without control groups or binding to cores, the cluster can run in a container and as any user.
     Ok(format!(
         "ClusterName=talweg
 SlurmctldHost={host}(127.0.0.1)

@@ -1,4 +1,4 @@
-//! Trying other systems, drivers and programs from a Debian machine. All that it downloads is under `target/platforms`.
+//! Trying other systems, drivers and programs from a Debian machine. All downloads go under `target/platforms`.
 
 mod wine;
 
@@ -11,7 +11,7 @@ use clap::ValueEnum;
 use crate::process::finish;
 use crate::{build, cargo, packages, python, root};
 
-/// Those that use the device in each of its ways.
+/// Tests that between them cover each way in which Talweg uses the device.
 const GPU_TESTS: &str = "render:: close_up:: scatter:: library:: shaders:: erosion::device water::momentum \
     processes::solvers processes::agents nature::snow";
 
@@ -27,14 +27,18 @@ pub enum Part {
 
 pub fn run(parts: &[Part]) -> anyhow::Result<()> {
     packages::install(&[packages::TO_RUN, packages::TO_TEST, packages::FOR_PYTHON].concat())?;
-    if parts.is_empty() { Part::value_variants() } else { parts }.iter().try_for_each(|part| match part {
-        Part::Windows => wine::test(),
-        Part::Wayland => test_under_wayland(),
-        Part::Mesa => test_on_new_mesa(),
-        Part::Macos => check_for_macos(),
-        Part::Blender => test_in_blender(),
-        Part::Workflow => finish(Command::new(conda()?.join("bin/actionlint")).current_dir(root())),
-    })
+    let parts = if parts.is_empty() { Part::value_variants() } else { parts };
+    for part in parts {
+        match part {
+            Part::Windows => wine::test()?,
+            Part::Wayland => test_under_wayland()?,
+            Part::Mesa => test_on_new_mesa()?,
+            Part::Macos => check_for_macos()?,
+            Part::Blender => test_in_blender()?,
+            Part::Workflow => finish(Command::new(conda()?.join("bin/actionlint")).current_dir(root()))?,
+        }
+    }
+    Ok(())
 }
 
 fn folder() -> PathBuf {
@@ -45,7 +49,7 @@ fn ignored_test(name: &str) -> Command {
     cargo(&format!("test --workspace --test integration {name} -- --ignored"))
 }
 
-/// An environment with a compiler and its library's source, Mesa 26 and actionlint.
+/// The folder of a conda environment with Rust and its library's source, Mesa 26 and actionlint. It is made on first use.
 fn conda() -> anyhow::Result<PathBuf> {
     let environment = folder().join("conda");
     if !environment.join("bin/actionlint").exists() {
@@ -59,7 +63,7 @@ fn conda() -> anyhow::Result<PathBuf> {
     Ok(environment)
 }
 
-/// Cargo for another system, whose standard library it builds from source.
+/// A Cargo command that cross-compiles for `target`, and builds that target's standard library from source.
 fn cross_cargo(words: &str, target: &str) -> anyhow::Result<Command> {
     let programs = conda()?.join("bin");
     let (verb, rest) = words.split_once(' ').unwrap_or((words, ""));
@@ -87,7 +91,7 @@ fn test_under_wayland() -> anyhow::Result<()> {
 }
 
 fn check_for_macos() -> anyhow::Result<()> {
-    // There is no C compiler for it here, and a check links nothing.
+    // zstd's build script is overridden, since there is no C compiler for macOS here and a check links nothing.
     let no_c = r#"--config target.aarch64-apple-darwin.zstd.rustc-link-lib=["zstd"]"#;
     finish(&mut cross_cargo(&format!("check --package talweg {no_c}"), "aarch64-apple-darwin")?)
 }
@@ -95,13 +99,13 @@ fn check_for_macos() -> anyhow::Result<()> {
 fn test_on_new_mesa() -> anyhow::Result<()> {
     let driver = conda()?.join("share/vulkan/icd.d/lvp_icd.x86_64.json");
     let layers = folder().join("layers");
-    // Unpacked and not installed, since every debug build would then find them and be slow.
+    // The validation layers are unpacked and not installed, since every debug build would then find them and be slow.
     if !layers.join("usr").exists() {
         std::fs::create_dir_all(&layers)?;
         let unpack = "apt-get download vulkan-validationlayers && dpkg --extract vulkan-validationlayers*.deb .";
         finish(Command::new("sh").args(["-c", unpack]).current_dir(&layers))?;
     }
-    // A message stops the program that caused it, which fails its test.
+    // A validation message stops the program that caused it, which fails its test.
     let settings =
         "khronos_validation.debug_action = VK_DBG_LAYER_ACTION_BREAK\nkhronos_validation.report_flags = error,warn\n";
     std::fs::write(layers.join("vk_layer_settings.txt"), settings)?;
@@ -113,7 +117,8 @@ fn test_on_new_mesa() -> anyhow::Result<()> {
     let mut validated = tests();
     validated.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation").env("VK_LAYER_SETTINGS_PATH", &layers);
     validated.env("VK_LAYER_PATH", layers.join("usr/share/vulkan/explicit_layer.d"));
-    // As in a release build. Debug information names its language, and these layers are older than WGSL's number.
+    // Shader debug information is off, as in a release build. It names the source language by a number, and these layers
+    // are older than the number for WGSL.
     validated.env("WGPU_DEBUG", "0");
     finish(validated.env("LD_LIBRARY_PATH", layers.join("usr/lib/x86_64-linux-gnu")))?;
     finish(tests().env("TALWEG_LEAST_DEVICE", "1"))

@@ -10,11 +10,11 @@ use crate::process::{finish, output_of};
 
 const TARGET: &str = "x86_64-pc-windows-gnu";
 const COMPILER: &str = "x86_64-w64-mingw32-gcc";
-/// The command line, files, the watcher and autosave.
+/// The tests of the command line, files, the watcher and autosave.
 const TESTS: &str =
     "platforms:: commands:: live:: editing:: scenes:: cache:: export::replacing no_code:: --skip processes::";
 
-/// Rust's library takes its random numbers from a function that Wine 8 lacks.
+/// The C source of a stand-in for `ProcessPrng`. Rust's library takes its random numbers from that, and Wine 8 lacks it.
 const PROCESS_PRNG: &str = "#include <windows.h>
 BOOLEAN NTAPI SystemFunction036(PVOID, ULONG);
 __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE bytes, SIZE_T count) { return SystemFunction036(bytes, count); }
@@ -24,14 +24,15 @@ pub fn test() -> anyhow::Result<()> {
     packages::install(packages::FOR_WINDOWS)?;
     let libraries = folder().join("dlls");
     let start_up = conda()?.join("lib/rustlib").join(TARGET).join("lib");
-    [&libraries, &start_up].into_iter().try_for_each(std::fs::create_dir_all)?;
+    std::fs::create_dir_all(&libraries)?;
+    std::fs::create_dir_all(&start_up)?;
     std::fs::write(libraries.join("prng.c"), PROCESS_PRNG)?;
     finish(
         Command::new(COMPILER)
             .args("-shared prng.c -o bcryptprimitives.dll -ladvapi32".split(' '))
             .current_dir(&libraries),
     )?;
-    // The linker is given these two, which only a 32-bit program needs anything from.
+    // The linker is given these start-up objects. They can be empty, since only a 32-bit program needs their contents.
     for name in ["rsbegin.o", "rsend.o"] {
         finish(Command::new(COMPILER).args(["-c", "-x", "c", "/dev/null", "-o"]).arg(start_up.join(name)))?;
     }

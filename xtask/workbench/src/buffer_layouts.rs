@@ -1,4 +1,4 @@
-//! Holding each `gpu_struct!` against the layout that naga gives its twin.
+//! Checking each `gpu_struct!` against the layout that naga gives the WGSL struct of the same name.
 
 use std::ops::Range;
 
@@ -6,19 +6,22 @@ use talweg_core::GpuStruct;
 use talweg_shader::{Files, Library, engine_shader};
 
 pub fn faults(library: &Library) -> Vec<String> {
-    let fault = |own: &GpuStruct| {
-        Some(format!("`{}` of shaders/{}.wgsl: {}", own.name, own.module, check(own, library).err()?))
-    };
-    GpuStruct::all().filter_map(fault).collect()
+    let mut faults = Vec::new();
+    for rust_struct in GpuStruct::all() {
+        if let Err(cause) = check(rust_struct, library) {
+            faults.push(format!("`{}` of shaders/{}.wgsl: {cause}", rust_struct.name, rust_struct.module));
+        }
+    }
+    faults
 }
 
-fn check(own: &GpuStruct, library: &Library) -> Result<(), String> {
-    let linked = engine_shader(&mut Files::default(), library, own.module);
+fn check(rust_struct: &GpuStruct, library: &Library) -> Result<(), String> {
+    let linked = engine_shader(&mut Files::default(), library, rust_struct.module);
     let module = linked.and_then(|linked| linked.check()).map_err(|fault| fault.to_string())?.module;
-    // The linker adds the module's number, and the root is the first.
+    // The linker adds a module's number to each name, and the root module's number is 0.
     let mut types = module.types.iter().map(|(_, ty)| ty);
-    let twin = types.find(|ty| ty.name == Some(talweg_shader::linked_name(own.name, 0)));
-    let Some(naga::TypeInner::Struct { members, span }) = twin.map(|ty| &ty.inner) else {
+    let wgsl_struct = types.find(|ty| ty.name == Some(talweg_shader::linked_name(rust_struct.name, 0)));
+    let Some(naga::TypeInner::Struct { members, span }) = wgsl_struct.map(|ty| &ty.inner) else {
         return Err("there is no such struct".to_owned());
     };
     let laid_out = |member: &naga::StructMember| {
@@ -26,25 +29,27 @@ fn check(own: &GpuStruct, library: &Library) -> Result<(), String> {
         (member.name.clone().unwrap_or_default(), member.offset as usize..end as usize)
     };
     let opaque: Vec<&Range<usize>> =
-        own.members.iter().filter(|(name, _)| name.starts_with('_')).map(|(_, bytes)| bytes).collect();
+        rust_struct.members.iter().filter(|(name, _)| name.starts_with('_')).map(|(_, bytes)| bytes).collect();
     let in_wgsl =
         members.iter().map(laid_out).filter(|(_, bytes)| !opaque.iter().any(|opaque| opaque.contains(&bytes.start)));
-    let in_rust = own
+    let in_rust = rust_struct
         .members
         .iter()
         .filter(|(name, _)| !name.starts_with('_'))
         .map(|(name, bytes)| ((*name).to_owned(), bytes.clone()));
-    let (in_wgsl, in_rust): (Vec<_>, Vec<_>) = (in_wgsl.collect(), in_rust.collect());
-    match (0..in_wgsl.len().max(in_rust.len()))
-        .map(|at| (in_wgsl.get(at), in_rust.get(at)))
-        .find(|(wgsl, rust)| wgsl != rust)
-    {
-        Some((wgsl, rust)) => Err(format!("WGSL has {wgsl:?} where Rust has {rust:?}")),
-        None if *span as usize != own.size_bytes => {
-            Err(format!("it takes {span} bytes, and {} in Rust", own.size_bytes))
+    let in_wgsl: Vec<_> = in_wgsl.collect();
+    let in_rust: Vec<_> = in_rust.collect();
+    for index in 0..in_wgsl.len().max(in_rust.len()) {
+        let wgsl = in_wgsl.get(index);
+        let rust = in_rust.get(index);
+        if wgsl != rust {
+            return Err(format!("WGSL has {wgsl:?} where Rust has {rust:?}"));
         }
-        None => Ok(()),
     }
+    if *span as usize != rust_struct.size_bytes {
+        return Err(format!("it takes {span} bytes, and {} in Rust", rust_struct.size_bytes));
+    }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The archive that a release is.
+//! Packing a release's archive.
 
 use std::io::Write;
 use std::path::Path;

@@ -13,7 +13,7 @@ use crate::{root, talweg};
 /// A picture of one or more tiles, each rendered with the common arguments and its own.
 struct Sheet {
     name: &'static str,
-    /// If this is empty, each tile starts with its own.
+    /// If this is empty, the first word of each of `tiles` is that tile's template.
     template: &'static str,
     tile_pixels: [u32; 2],
     columns: u32,
@@ -91,14 +91,17 @@ const SHEETS: &[Sheet] = &[
     },
 ];
 
-/// With no `names`, all of them.
+/// Renders the pictures of these names, or all pictures if `names` is empty.
 pub fn remake(names: &[String]) -> anyhow::Result<()> {
-    let is_wanted = |name: &str| names.is_empty() || names.iter().any(|own| own == name);
-    let mut sheets = SHEETS.iter().filter(|sheet| is_wanted(sheet.name));
-    sheets.try_for_each(|sheet| sheet.write_in(&root().join("docs/gallery")))?;
-    templates::names().into_iter().filter(|name| is_wanted(name)).try_for_each(|template| {
-        Sheet { name: template, template, tile_pixels: [400, 225], ..PLAIN }.write_in(&root().join("scenes"))
-    })
+    let is_wanted = |name: &str| names.is_empty() || names.iter().any(|wanted| wanted == name);
+    for sheet in SHEETS.iter().filter(|sheet| is_wanted(sheet.name)) {
+        sheet.write_in(&root().join("docs/gallery"))?;
+    }
+    for template in templates::names().into_iter().filter(|name| is_wanted(name)) {
+        let thumbnail = Sheet { name: template, template, tile_pixels: [400, 225], ..PLAIN };
+        thumbnail.write_in(&root().join("scenes"))?;
+    }
+    Ok(())
 }
 
 impl Sheet {
@@ -107,12 +110,13 @@ impl Sheet {
         let scratch = tempfile::tempdir()?;
         let tile_path = scratch.path().join("tile.png");
         let mut sheet = RgbImage::new(width * columns, height * (tiles.len() as u32).div_ceil(columns));
-        for (own, at) in tiles.iter().zip(0..) {
-            let (template, own) =
-                if template.is_empty() { own.split_once(' ').unwrap_or((own, "")) } else { (template, *own) };
+        for (tile, at) in tiles.iter().zip(0..) {
+            let (template, arguments) =
+                if template.is_empty() { tile.split_once(' ').unwrap_or((tile, "")) } else { (template, *tile) };
             let mut render = talweg()?;
             render.arg("render").arg(root().join("scenes").join(template)).arg("-o").arg(&tile_path);
-            let output = render.args(format!("--size {width}x{height} {common} {own}").split_whitespace()).output()?;
+            let output =
+                render.args(format!("--size {width}x{height} {common} {arguments}").split_whitespace()).output()?;
             ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
             let corner = [at % columns * width, at / columns * height].map(i64::from);
             imageops::replace(&mut sheet, &image::open(&tile_path)?.into_rgb8(), corner[0], corner[1]);

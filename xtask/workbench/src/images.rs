@@ -61,7 +61,7 @@ fn grain(uv: Vec2) -> f32 {
     (0.55 + 1.5 * (tiling_noise(uv, [8, 8], 6, 0.8) - 0.5)).clamp(0.0, 1.0)
 }
 
-/// sRGB, with the grain running across.
+/// The sRGB colour of wood, from 0 to 255, with the grain running across.
 fn wood(uv: Vec2) -> Vec3 {
     let rings = 0.5 + 0.5 * (TAU * 14.0 * uv.y + 7.0 * PI * tiling_noise(uv, [2, 4], 2, 0.4)).sin();
     let fibres = tiling_noise(uv, [4, 64], 3, 0.7);

@@ -10,9 +10,9 @@ type ModulePath = Vec<String>;
 
 #[derive(Default)]
 struct Module {
-    /// What each name that it imports stands for, as written.
+    /// The path, as written, of each name that the module imports.
     imports: BTreeMap<String, Vec<String>>,
-    /// Those, and the paths in its code.
+    /// Every path in the module's imports and code.
     paths: Vec<Vec<String>>,
     children: Vec<String>,
 }
@@ -25,7 +25,10 @@ impl Module {
                 return self.add_import(path, &step.tree);
             }
             syn::UseTree::Group(group) => {
-                return group.items.iter().for_each(|item| self.add_import(path.clone(), item));
+                for item in &group.items {
+                    self.add_import(path.clone(), item);
+                }
+                return;
             }
             syn::UseTree::Glob(_) => return self.paths.push(path),
             syn::UseTree::Name(name) => (&name.ident, &name.ident),
@@ -42,9 +45,11 @@ impl Visit<'_> for Module {
         self.add_import(Vec::new(), &item.tree);
     }
 
-    /// The only modules that are written inline are tests.
+    /// Skips inline modules, since the only ones are tests.
     fn visit_item_mod(&mut self, item: &syn::ItemMod) {
-        self.children.extend(item.content.is_none().then(|| item.ident.to_string()));
+        if item.content.is_none() {
+            self.children.push(item.ident.to_string());
+        }
     }
 
     fn visit_path(&mut self, path: &syn::Path) {
@@ -56,8 +61,8 @@ impl Visit<'_> for Module {
 struct Crate(BTreeMap<ModulePath, Module>);
 
 impl Crate {
-    /// `file` is the root module, and `folder` holds its children.
-    fn read(&mut self, file: &Path, folder: &Path, own: ModulePath) -> anyhow::Result<()> {
+    /// Reads the module in `file`, and its submodules from `folder`.
+    fn read(&mut self, file: &Path, folder: &Path, module_path: ModulePath) -> anyhow::Result<()> {
         let mut module = Module::default();
         module
             .visit_file(&syn::parse_file(&std::fs::read_to_string(file)?).with_context(|| file.display().to_string())?);
@@ -67,14 +72,14 @@ impl Crate {
             self.read(
                 &if flat.exists() { flat } else { folder.join("mod.rs") },
                 &folder,
-                [&own[..], std::slice::from_ref(child)].concat(),
+                [&module_path[..], std::slice::from_ref(child)].concat(),
             )?;
         }
-        self.0.insert(own, module);
+        self.0.insert(module_path, module);
         Ok(())
     }
 
-    /// The module that defines what a path names, through any re-exports. For another crate's item, where it is imported.
+    /// The module that defines what a path names, through any re-exports. For another crate's item, the importing module.
     fn resolve(&self, mut at: ModulePath, path: &[String]) -> ModulePath {
         for (index, name) in path.iter().enumerate() {
             let module = &self.0[&at];
@@ -95,10 +100,10 @@ impl Crate {
     /// Each group of sibling modules that lead back to themselves.
     fn cycles(&self) -> BTreeSet<BTreeSet<String>> {
         let mut uses: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-        for (own, module) in &self.0 {
-            for other in module.paths.iter().map(|path| self.resolve(own.clone(), path)) {
-                if let Some(depth) = own.iter().zip(&other).position(|(a, b)| a != b) {
-                    uses.entry(own[..=depth].join("/")).or_default().insert(other[..=depth].join("/"));
+        for (user, module) in &self.0 {
+            for used in module.paths.iter().map(|path| self.resolve(user.clone(), path)) {
+                if let Some(depth) = user.iter().zip(&used).position(|(a, b)| a != b) {
+                    uses.entry(user[..=depth].join("/")).or_default().insert(used[..=depth].join("/"));
                 }
             }
         }
@@ -117,7 +122,7 @@ impl Crate {
     }
 }
 
-/// `crates` holds a folder for each.
+/// Describes each import cycle. `crates` is a folder with a subfolder for each crate.
 pub fn faults(crates: &Path) -> anyhow::Result<Vec<String>> {
     let mut faults = Vec::new();
     for folder in std::fs::read_dir(crates)?.flatten().map(|entry| entry.path().join("src")) {

@@ -6,7 +6,8 @@ use std::process::Command;
 use anyhow::ensure;
 use serde_json::Value;
 
-/// The crates from the bottom up, each with what it must never reach, even through others. One may use those before it.
+/// The crates from the bottom up, each with what it must never depend on, even indirectly. A crate may use those that
+/// are listed before it.
 const LAYERS: &[(&str, &[&str])] = &[
     ("fields", &["hecs", "wgpu", "egui", "winit"]),
     ("gpu", &["hecs", "egui", "winit"]),

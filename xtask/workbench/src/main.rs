@@ -46,7 +46,11 @@ fn main() -> anyhow::Result<()> {
         Chore::Meter { command } => meter::run(&command),
         Chore::Dist => dist::pack(),
         Chore::Gallery { names } => gallery::remake(&names),
-        Chore::Generate => images::write_all().and_then(|()| models::write_all()).and_then(|()| reference::write_all()),
+        Chore::Generate => {
+            images::write_all()?;
+            models::write_all()?;
+            reference::write_all()
+        }
     }
 }
 

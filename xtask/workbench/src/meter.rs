@@ -12,7 +12,7 @@ use anyhow::{Context, ensure};
 
 pub struct Cost {
     pub secs: f64,
-    /// Not a number where the system does not say.
+    /// NaN on a system that does not report peak memory.
     pub peak_bytes: f64,
 }
 
@@ -35,9 +35,11 @@ pub fn run(words: &[OsString]) -> anyhow::Result<()> {
     let is_watch = arguments.iter().any(|word| word == "--watch");
     let is_built = is_watch && lines.next().transpose()?.is_some_and(|line| line.contains("\"ok\":true"));
     if is_watch {
-        child.kill()?
+        child.kill()?;
     } else {
-        lines.try_for_each(|line| line.map(drop))?
+        for line in &mut lines {
+            line?;
+        }
     }
     ensure!(child.wait()?.success() || is_built, "the command failed");
     println!("{} {}", start.elapsed().as_secs_f64(), peak_bytes().unwrap_or(f64::NAN));

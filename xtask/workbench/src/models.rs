@@ -29,15 +29,17 @@ fn bird() -> Vec<[Vec3; 3]> {
     [half(1.0), half(-1.0)].concat().into_iter().flat_map(|[a, b, c]| [[a, b, c], [c, b, a]]).collect()
 }
 
-/// A cloak and a head, turned on six sides.
+/// A cloak and a head, as a six-sided surface of revolution.
 fn walker() -> Vec<[Vec3; 3]> {
     let outline = [(0.0, 0.24), (0.72, 0.15), (0.8, 0.04), (0.9, 0.1), (1.0, 0.03)];
     let point = |(height, radius): (f32, f32), side: u8| {
         glam::Quat::from_rotation_y(f32::from(side) * std::f32::consts::FRAC_PI_3) * vec3(radius, height, 0.0)
     };
     let quad = |pair: &[(f32, f32)], side: u8| {
-        let [a, b, c, d] =
-            [point(pair[0], side), point(pair[0], side + 1), point(pair[1], side + 1), point(pair[1], side)];
+        let a = point(pair[0], side);
+        let b = point(pair[0], side + 1);
+        let c = point(pair[1], side + 1);
+        let d = point(pair[1], side);
         [[a, b, c], [a, c, d]]
     };
     outline.windows(2).flat_map(|pair| (0..6).flat_map(move |side| quad(pair, side))).collect()

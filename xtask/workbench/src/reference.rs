@@ -30,7 +30,10 @@ pub fn pages() -> anyhow::Result<[(PathBuf, String); 3]> {
 }
 
 pub fn write_all() -> anyhow::Result<()> {
-    pages()?.iter().try_for_each(|(path, text)| Ok(std::fs::write(path, text)?))
+    for (path, text) in pages()? {
+        std::fs::write(path, text)?;
+    }
+    Ok(())
 }
 
 fn components_page() -> anyhow::Result<String> {

@@ -47,10 +47,19 @@ pub fn run(paths: &[PathBuf]) -> anyhow::Result<()> {
             eprintln!("{diagnostic}")
         }
     }
-    let translations = checked.programs.iter().map(|(path, program)| (path, translate(program)));
-    let outcomes = translations.chain(checked.scenes.iter().map(|path| (path, round_trip(path))));
-    faults.extend(outcomes.filter_map(|(path, outcome)| Some(format!("{}: {:#}", path.display(), outcome.err()?))));
-    faults.iter().for_each(|fault| eprintln!("{fault}"));
+    for (path, program) in &checked.programs {
+        if let Err(cause) = translate(program) {
+            faults.push(format!("{}: {cause:#}", path.display()));
+        }
+    }
+    for path in &checked.scenes {
+        if let Err(cause) = round_trip(path) {
+            faults.push(format!("{}: {cause:#}", path.display()));
+        }
+    }
+    for fault in &faults {
+        eprintln!("{fault}");
+    }
     ensure!(faults.is_empty(), "faults: {}", faults.len());
     println!(
         "Valid: {} scenes, and {} programs as SPIR-V, MSL and HLSL.",
@@ -61,7 +70,7 @@ pub fn run(paths: &[PathBuf]) -> anyhow::Result<()> {
 }
 
 fn check_engine(checked: &mut Checked) {
-    // These two have maps, which only a user's shader is given. The templates check them.
+    // `cover` and `ground` use maps, which only a user's shader is given. Checking the templates covers those two.
     let offered = Library::modules_in("talweg")
         .into_iter()
         .filter(|name| !["cover", "ground"].contains(&name.as_str()))
@@ -120,21 +129,23 @@ fn translate(Program { module, info }: &Program) -> anyhow::Result<()> {
     let metal = msl::Options { lang_version: (2, 4), ..Default::default() };
     let (_, translation) =
         msl::write_string(module, info, &metal, &Default::default()).context("cannot be translated to MSL")?;
-    translation
-        .entry_point_names
-        .into_iter()
-        .try_for_each(|name| name.map(drop))
-        .context("cannot be translated to MSL")?;
+    for name in translation.entry_point_names {
+        name.context("cannot be translated to MSL")?;
+    }
     let mut text = String::new();
     let options = Default::default();
     let pipeline = Default::default();
     let reflection = hlsl::Writer::new(&mut text, &options, &pipeline)
         .write(module, info, None)
         .context("cannot be translated to HLSL")?;
-    reflection.entry_point_names.into_iter().try_for_each(|name| name.map(drop)).context("cannot be translated to HLSL")
+    for name in reflection.entry_point_names {
+        name.context("cannot be translated to HLSL")?;
+    }
+    Ok(())
 }
 
-/// An untouched scene must save as the same bytes. One with all its values removed and put back must be the same scene.
+/// Checks that an untouched scene saves as the same bytes, and that removing all its values and putting them back gives
+/// the same scene.
 fn round_trip(path: &Path) -> anyhow::Result<()> {
     // A scene that does not open has been reported already.
     let Ok((file, scene)) = SceneFile::open(path) else { return Ok(()) };

@@ -92,7 +92,7 @@ impl Workspace {
         Ok(())
     }
 
-    /// Saves the code and the scene. If only code has edits, the scene's file is left alone, even if the camera has moved.
+    /// Saves the code and the scene. If only code has edits, the scene's file is left alone, even after a camera move.
     pub fn save(&mut self) -> anyhow::Result<()> {
         let is_for_code = self.panels.code.has_unsaved_edits() && !self.document().has_unsaved_edits();
         self.save_code()?;
@@ -102,7 +102,7 @@ impl Workspace {
         Ok(())
     }
 
-    /// Saves the scene under a new path. Unsaved code is written to the copied files, and the originals stay as they were.
+    /// Saves the scene under a new path. Unsaved code goes to the copied files, and the originals stay as they were.
     pub fn save_as(&mut self, path: &Path) -> anyhow::Result<()> {
         let old_path = self.document().path().to_owned();
         let was_sound = self.document().fault().is_none() && self.document().conflicts().is_empty();

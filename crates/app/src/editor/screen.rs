@@ -14,7 +14,7 @@ use crate::overlay::Overlay;
 pub struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
-    /// A second device on the same adapter. On one queue, the panels would wait behind erosion and the driver's compiler.
+    /// A second device on the same adapter. On one queue, the panels would wait for erosion and the driver's compiler.
     pub scene_gpu: Gpu,
     instance: wgpu::Instance,
     /// `None` once the surface is lost, until the next frame makes another.

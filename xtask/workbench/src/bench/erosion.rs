@@ -16,7 +16,8 @@ use crate::meter::{self, Cost};
 use crate::{root, talweg};
 
 const RUNS: usize = 5;
-const TURNS: usize = 15;
+/// How often each of the two CPU forms of droplets is timed.
+const DROPLET_RUNS: usize = 15;
 const ALPINE_OF_VERSION_1: &str = "../tests/frozen/v1/templates/alpine";
 const ALPINE_METERS: f32 = 8000.0;
 
@@ -28,16 +29,16 @@ pub fn run(gpu: &Gpu, peer_python: Option<&Path>) -> anyhow::Result<()> {
     println!("\nOne fluvial step on uneroded alpine: route, accumulate and erode");
     let mut peer_secs = Vec::new();
     for side in [1025, 2049] {
-        let own = fluvial_step(&uneroded("alpine", side, &heights)?)?;
-        print_time(&format!("{side}: Talweg"), own);
+        let talweg_secs = fluvial_step(&uneroded("alpine", side, &heights)?)?;
+        print_time(&format!("{side}: Talweg"), talweg_secs);
         if let Some(python) = peer_python {
             let peer = fastscapelib_step(python, &heights, side)?;
             print_time(&format!("{side}: fastscapelib"), peer);
-            peer_secs.push((peer, own));
+            peer_secs.push((peer, talweg_secs));
         }
     }
-    if let Some((peer, own)) = peer_secs.first() {
-        print_ratio("fastscapelib over Talweg at 1025", peer / own, Target::AtLeast(5.0));
+    if let Some((peer, talweg_secs)) = peer_secs.first() {
+        print_ratio("fastscapelib over Talweg at 1025", peer / talweg_secs, Target::AtLeast(5.0));
     }
 
     println!("\nThe whole of `talweg export` on alpine");
@@ -67,7 +68,7 @@ pub fn run(gpu: &Gpu, peer_python: Option<&Path>) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// They take turns, so that a busy spell on the machine weighs on both alike.
+/// Times alpine in both scene versions. The runs alternate, so that other load on the machine affects both alike.
 fn compare_versions(output: &Path) -> anyhow::Result<()> {
     println!("\nAlpine as it is in version 2, over version 1's");
     for side in [1025, 2049] {
@@ -82,9 +83,9 @@ fn amplify(output: &Path, peer_secs: Option<f64>) -> anyhow::Result<()> {
     println!("\nAmplifying uneroded alpine from 33 samples a side");
     let secs = median_of(RUNS, || step_secs("amplify", 2049, output))?;
     print_time("2049", secs);
-    peer_secs
-        .into_iter()
-        .for_each(|peer| print_ratio("in fastscapelib steps of that size", secs / peer, Target::AtMost(1.0)));
+    if let Some(peer) = peer_secs {
+        print_ratio("in fastscapelib steps of that size", secs / peer, Target::AtMost(1.0));
+    }
     Ok(())
 }
 
@@ -98,14 +99,14 @@ pub fn nature() -> anyhow::Result<()> {
     for (component, most) in
         [("climate", 2.0), ("snow", 2.0), ("glacier", 4.0), ("dunes", 2.0), ("coast", 2.0), ("vegetation", 2.0)]
     {
-        let own = secs(component, 1025)?;
-        print_ratio(&format!("{component} at 1025, in fluvial passes"), own / fluvial, Target::AtMost(most));
-        print_ratio("2049 over 1025", secs(component, 2049)? / own, Target::AtMost(5.0));
+        let secs_at_1025 = secs(component, 1025)?;
+        print_ratio(&format!("{component} at 1025, in fluvial passes"), secs_at_1025 / fluvial, Target::AtMost(most));
+        print_ratio("2049 over 1025", secs(component, 2049)? / secs_at_1025, Target::AtMost(5.0));
     }
     Ok(())
 }
 
-/// What the program reports for one step with its defaults, on alpine's mountains and sea.
+/// The seconds that the program reports for one step with its defaults, on alpine's mountains and sea.
 pub fn step_secs(component: &str, side: usize, output: &Path) -> anyhow::Result<f64> {
     let scene = output.with_file_name("scene.ron");
     std::fs::copy(root().join("scenes/alpine/elevation.wgsl"), output.with_file_name("elevation.wgsl"))?;
@@ -114,7 +115,7 @@ pub fn step_secs(component: &str, side: usize, output: &Path) -> anyhow::Result<
         (name: "ground", layer: (seed: 5), shader: "elevation.wgsl")"#
     );
     std::fs::write(&scene, format!(r#"(version: 2, entities: [{land}, (name: "step", {component}: ())])"#))?;
-    // A step runs only for what reads it.
+    // A step runs only if something reads its result, so the export asks for a map that the step writes.
     let map = match component {
         "climate" => "temperature",
         "vegetation" => "canopy",
@@ -130,8 +131,8 @@ pub fn step_secs(component: &str, side: usize, output: &Path) -> anyhow::Result<
         .stdout;
     let report: serde_json::Value = serde_json::from_slice(&printed)?;
     let stages = report["stages"].as_array().into_iter().flatten();
-    let own = stages.filter(|stage| ["step", "maps", "finish"].iter().any(|name| stage["name"] == *name));
-    let secs = own.filter_map(|stage| stage["seconds"].as_f64()).reduce(|a, b| a + b);
+    let timed_stages = stages.filter(|stage| ["step", "maps", "finish"].iter().any(|name| stage["name"] == *name));
+    let secs = timed_stages.filter_map(|stage| stage["seconds"].as_f64()).reduce(|a, b| a + b);
     secs.with_context(|| format!("`{component}` did not run: {report}"))
 }
 
@@ -167,9 +168,13 @@ fn droplet_speeds(gpu: &Gpu, heights: &Grid) -> anyhow::Result<()> {
             });
             anyhow::Ok(balance?.steps as f64 / secs / 1e6)
         };
-        // The two take turns, so that a busy spell on the machine weighs on both alike.
-        let turns = (0..TURNS).map(|_| Ok((speed(None)?, speed(Some(Backend::Cpu))?)));
-        let (plain, cpu) = turns.collect::<anyhow::Result<(Vec<_>, Vec<_>)>>()?;
+        let mut plain = Vec::new();
+        let mut cpu = Vec::new();
+        // The two CPU forms alternate, so that other load on the machine affects both alike.
+        for _ in 0..DROPLET_RUNS {
+            plain.push(speed(None)?);
+            cpu.push(speed(Some(Backend::Cpu))?);
+        }
         let plain = median(plain);
         let cpu = median(cpu);
         let compute = median_of(RUNS, || speed(Some(Backend::Gpu(&kernels))))?;
@@ -180,6 +185,10 @@ fn droplet_speeds(gpu: &Gpu, heights: &Grid) -> anyhow::Result<()> {
         }
         let target = if radius_samples == 0 { Target::AtLeast(10.0) } else { Target::None };
         print_ratio("CPU kernels over one at a time", cpu / plain, target);
+        if radius_samples == 0 {
+            print_ratio("compute passes, in millions of steps a second", compute, Target::AtLeast(10.0));
+            println!("  Not timed here: CPU kernels over a textbook loop in JavaScript. The target is at least 10.");
+        }
         if !gpu.is_software() {
             print_ratio("compute passes over CPU kernels", compute / cpu, Target::AtLeast(10.0));
         }

@@ -1,4 +1,4 @@
-//! From saving a shader to a finished frame, through the real watcher, against the work that cannot be avoided.
+//! The time from saving a shader to a finished frame, through the real watcher, compared with the unavoidable work.
 
 use std::cell::Cell;
 use std::path::Path;
@@ -22,8 +22,8 @@ const SAVES: usize = 7;
 /// The viewport of the editor's window as it opens.
 const SIZE_PIXELS: [u32; 2] = [950, 670];
 
-/// A shader, a piece of it, and that piece with a number worked in. The driver caches what it has compiled, even
-/// between runs, so each save must be code that it has never seen.
+/// A shader's file, a piece of its code, and a replacement with a number in it. The driver caches what it has
+/// compiled, even between runs, so each save must be code that it has never seen.
 const EDITS: [(&str, &str, &str); 3] = [
     ("elevation.wgsl", "p.pos / wavelength", "p.pos / wavelength + NUMBER"),
     ("colour.wgsl", "s.height / relief", "s.height / relief + NUMBER"),
@@ -36,6 +36,13 @@ struct Rig<'a> {
     viewport: Viewport,
 }
 
+/// The time from a save to each stage of its result.
+struct SaveTimes {
+    drawable_secs: f64,
+    first_frame_secs: f64,
+    eroded_secs: f64,
+}
+
 pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
     templates::create(&library(), "valleys", folder.path())?;
@@ -46,17 +53,22 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     for (file, piece, changed) in EDITS {
         println!("\nSaving {file} of valleys; the median of {SAVES} saves");
         let path = folder.path().join(file);
-        let mut laps = [(); 3].map(|()| Vec::new());
+        let mut drawable_secs = Vec::new();
+        let mut first_frame_secs = Vec::new();
+        let mut eroded_secs = Vec::new();
         let original = std::fs::read_to_string(&path)?;
         ensure!(original.contains(piece), "{file} no longer has `{piece}`");
         let variant = || original.replace(piece, &changed.replace("NUMBER", &fresh_number()));
         for _ in 0..SAVES {
-            laps.iter_mut().zip(rig.save(&path, &variant())?).for_each(|(laps, secs)| laps.push(secs));
+            let times = rig.save(&path, &variant())?;
+            drawable_secs.push(times.drawable_secs);
+            first_frame_secs.push(times.first_frame_secs);
+            eroded_secs.push(times.eroded_secs);
         }
-        let [drawable, first_frame, eroded] = laps.map(median);
-        print_time("save to new land and pipelines, debounce included", drawable);
+        let first_frame = median(first_frame_secs);
+        print_time("save to new land and pipelines, debounce included", median(drawable_secs));
         print_time("save to the first new frame", first_frame);
-        print_time("save to the frame with erosion finished", eroded);
+        print_time("save to the frame with erosion finished", median(eroded_secs));
         for stage in rig.session.status().stages.iter().filter(|stage| !stage.cached) {
             print_time(&format!("  stage `{}` of the last save", stage.name), stage.seconds);
         }
@@ -65,10 +77,9 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
         } else {
             elevation_secs = first_frame;
             let bare = bare_costs(gpu, variant)?;
-            ["one pipeline", "one bake", "one frame"]
-                .iter()
-                .zip(bare)
-                .for_each(|(what, secs)| print_time(&format!("bare: {what}"), secs));
+            for (what, secs) in ["one pipeline", "one bake", "one frame"].into_iter().zip(bare) {
+                print_time(&format!("bare: {what}"), secs);
+            }
             print_ratio(
                 "first new frame over the bare sum",
                 first_frame / bare.iter().sum::<f64>(),
@@ -100,7 +111,7 @@ fn completion() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The longest that a refining frame goes without looking for input.
+/// Measures the longest that a refining frame goes without looking for input.
 fn wait_while_refining(gpu: &Gpu) -> anyhow::Result<()> {
     println!("\nInput that comes while a frame of alpine is being refined");
     let session = open(gpu, &root().join("scenes/alpine"), &[], &Options::batch(&library()))?;
@@ -135,18 +146,18 @@ fn wait_while_refining(gpu: &Gpu) -> anyhow::Result<()> {
 
 fn reopening(gpu: &Gpu) -> anyhow::Result<()> {
     println!("\nOpening alpine, to its finished land");
-    let mut firsts = Vec::new();
-    let mut seconds = Vec::new();
+    let mut first_times = Vec::new();
+    let mut second_times = Vec::new();
     for _ in 0..SAVES {
         let folder = tempfile::tempdir()?;
         let options = Options { cache_folder: Some(folder.path().to_owned()), ..Options::batch(&library()) };
-        for times in [&mut firsts, &mut seconds] {
+        for times in [&mut first_times, &mut second_times] {
             let (session, secs) = timed(|| open(gpu, &root().join("scenes/alpine"), &[], &options));
             times.push(session.map(|_| secs)?);
         }
     }
-    let first = median(firsts);
-    let second = median(seconds);
+    let first = median(first_times);
+    let second = median(second_times);
     print_time("the first time", first);
     print_ratio("again, over the first time", second / first, Target::AtMost(0.25));
     Ok(())
@@ -165,8 +176,8 @@ impl Rig<'_> {
         Ok(self.gpu.finish(self.gpu.encoder("wait"))?)
     }
 
-    /// Seconds until the save is ready to draw, until it is drawn, and until all that follows from it is.
-    fn save(&mut self, path: &Path, text: &str) -> anyhow::Result<[f64; 3]> {
+    /// Writes `text` to the shader at `path`, and times the session's response.
+    fn save(&mut self, path: &Path, text: &str) -> anyhow::Result<SaveTimes> {
         let key = |session: &Session| session.status().drawable().map(|drawable| drawable.key);
         let before = key(&self.session);
         let start = Instant::now();
@@ -174,16 +185,17 @@ impl Rig<'_> {
         while key(&self.session) == before {
             ensure!(self.session.poll(Duration::from_secs(60)), "the save was not noticed");
         }
-        let drawable = start.elapsed();
+        let drawable_secs = start.elapsed().as_secs_f64();
         self.draw()?;
-        let first_frame = start.elapsed();
+        let first_frame_secs = start.elapsed().as_secs_f64();
         self.session.settle();
         self.draw()?;
-        Ok([drawable, first_frame, start.elapsed()].map(|time| time.as_secs_f64()))
+        Ok(SaveTimes { drawable_secs, first_frame_secs, eroded_secs: start.elapsed().as_secs_f64() })
     }
 }
 
-/// With no watcher, linker, naga or erosion: the driver's part of a new elevation pipeline, a bake, and a frame.
+/// The seconds of the driver's part of a new elevation pipeline, of a bake, and of a frame. They leave out the watcher,
+/// the linker, naga and erosion.
 fn bare_costs(gpu: &Gpu, variant: impl Fn() -> String) -> anyhow::Result<[f64; 3]> {
     let folder = tempfile::tempdir()?;
     templates::create(&library(), "valleys", folder.path())?;
@@ -203,7 +215,7 @@ fn bare_costs(gpu: &Gpu, variant: impl Fn() -> String) -> anyhow::Result<[f64; 3
             rig.session.settle().stages.iter().filter(|stage| stage.name == "ground").map(|stage| stage.seconds),
         );
         rig.draw()?;
-        // The second frame of this land has none of its textures left to make.
+        // The second frame of this land is the one timed, since the first also makes its textures.
         let turn = [Edit::field("sun", "azimuth", &(seed as f32))];
         rig.session.change(|document| document.edit("turn", &turn, None)).map_err(anyhow::Error::msg)?;
         rig.session.settle();
@@ -213,7 +225,7 @@ fn bare_costs(gpu: &Gpu, variant: impl Fn() -> String) -> anyhow::Result<[f64; 3
     Ok([pipeline, median(bakes), median(frames)])
 }
 
-/// Some drivers put off compiling until a pipeline is first used, so it is run on nothing.
+/// Times building a pipeline. It is also dispatched once on dummy data, since some drivers compile only on first use.
 fn bare_pipeline_secs(gpu: &Gpu, path: &Path) -> anyhow::Result<f64> {
     let mut checked = Checked::default();
     check_path(path, &[], &library(), &mut checked);
@@ -235,7 +247,9 @@ fn bare_pipeline_secs(gpu: &Gpu, path: &Path) -> anyhow::Result<f64> {
         let mut encoder = gpu.encoder("bare bake");
         let mut pass = talweg_gpu::begin_compute("bare bake", &mut encoder);
         pass.set_pipeline(&pipeline);
-        bound.iter().zip(0..).for_each(|(group, index)| pass.set_bind_group(index, group, &[]));
+        for (group, index) in bound.iter().zip(0..) {
+            pass.set_bind_group(index, group, &[]);
+        }
         pass.dispatch_workgroups(1, 1, 1);
         drop(pass);
         gpu.finish(encoder)

@@ -1,4 +1,7 @@
-//! `cargo xtask bench`. Every target is a ratio of two things measured in the same run.
+//! `cargo xtask bench`, which prints each figure with its target and whether that was met.
+//!
+//! Times on a shared machine vary, so nearly every target is a ratio of two things measured in the same run. The times
+//! that a rebuild and a frame should take on a hardware GPU are printed by `talweg bench` instead.
 
 mod erosion;
 mod live_loop;
@@ -94,7 +97,7 @@ fn print_ratio(what: &str, ratio: f64, target: Target) {
     println!("  {what:<58} {ratio:>9.2}    {wording}: {}", if is_met { "met" } else { "MISSED" });
 }
 
-/// A session whose first picture is ready to draw.
+/// Opens the scene in `folder`, and waits until its first picture is ready to draw.
 fn open(gpu: &Gpu, folder: &Path, settings: &[&str], options: &Options) -> anyhow::Result<Session> {
     let settings: Vec<_> =
         settings.iter().map(|text| text.parse()).collect::<Result<_, _>>().map_err(anyhow::Error::msg)?;

@@ -16,7 +16,7 @@ use crate::{library, meter, root, talweg};
 const FRAMES: usize = 5;
 
 pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
-    // A software adapter would spend minutes on what a hardware one is judged at.
+    // A software adapter would take minutes at the size that a hardware one is measured at.
     let size_pixels = if gpu.is_software() { [1280, 720] } else { [1920, 1080] };
     println!("\nA frame of alpine at {}x{}, with shadows drawn afresh", size_pixels[0], size_pixels[1]);
     let mut totals = Vec::new();
@@ -26,10 +26,9 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
         let Some(drawable) = session.status().drawable() else { continue };
         let params = params_of(drawable, size_pixels);
         let by_phase = time_phases(gpu, drawable, &params)?;
-        Phase::ALL
-            .iter()
-            .zip(&by_phase)
-            .for_each(|(phase, &secs)| print_time(&format!("{resolution}: {phase:?}"), secs));
+        for (phase, &secs) in Phase::ALL.iter().zip(&by_phase) {
+            print_time(&format!("{resolution}: {phase:?}"), secs);
+        }
         totals.push(by_phase.iter().sum::<f64>());
         print_time(&format!("{resolution}: all passes"), by_phase.iter().sum());
         if resolution == 513 {
@@ -51,7 +50,7 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     memory_over_frames()
 }
 
-/// In a meadow at the forest's edge, facing the peak.
+/// Times a frame from a meadow at the forest's edge, facing the peak.
 fn at_eye_height(gpu: &Gpu, size_pixels: [u32; 2]) -> anyhow::Result<()> {
     println!("\nA frame of alpine from the ground");
     let session = open(gpu, &root().join("scenes/alpine"), &[], &Options::batch(&library()))?;
@@ -64,7 +63,9 @@ fn at_eye_height(gpu: &Gpu, size_pixels: [u32; 2]) -> anyhow::Result<()> {
     let near = FrameParams { camera, ..distant };
     let by_phase = time_phases(gpu, drawable, &near)?;
     let distant_secs = time_phases(gpu, drawable, &distant)?.iter().sum::<f64>();
-    Phase::ALL.iter().zip(&by_phase).for_each(|(phase, &secs)| print_time(&format!("{phase:?}"), secs));
+    for (phase, &secs) in Phase::ALL.iter().zip(&by_phase) {
+        print_time(&format!("{phase:?}"), secs);
+    }
     print_ratio("over the distant frame", by_phase.iter().sum::<f64>() / distant_secs, Target::AtMost(2.0));
 
     let folder = tempfile::tempdir()?;
@@ -85,7 +86,8 @@ fn at_eye_height(gpu: &Gpu, size_pixels: [u32; 2]) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// A driver that compiles a shader again at each draw shows here. See `render/opaque.wgsl`.
+/// Measures how memory grows with frames, which exposes a driver that compiles a shader again at each draw.
+/// See `render/opaque.wgsl`.
 fn memory_over_frames() -> anyhow::Result<()> {
     println!("\nPeak memory of `talweg render`: 12 small frames over 2");
     let folder = tempfile::tempdir()?;
@@ -99,7 +101,7 @@ fn memory_over_frames() -> anyhow::Result<()> {
                 .arg("-o")
                 .arg(folder.path().join("a.png"));
             command.args("--size 48x48 --set terrain.resolution=33 --turntable".split(' '));
-            // As many drops to a sample as on its own grid. More would dig without end.
+            // `raindrops` gets as many drops to a sample as on its usual grid. More would dig without end.
             command.args((template == "raindrops").then_some("--set=rain.count=30"));
             command.args(["--view", view, "--frames", frames]).env("MESA_SHADER_CACHE_DISABLE", "true");
             meter::cost_of(&command).map(|cost| cost.peak_bytes)
@@ -114,7 +116,7 @@ pub fn params_of(drawable: &Drawable, size_pixels: [u32; 2]) -> FrameParams {
     FrameParams { camera, size_pixels, time_secs: 0.0, view: View::Lit, quality: Quality::Full }
 }
 
-/// The median of several frames, which leaves out the first one's compiling.
+/// The seconds of each phase. Each is a median of several frames, which leaves out the first frame's compiling.
 fn time_phases(gpu: &Gpu, drawable: &Drawable, params: &FrameParams) -> anyhow::Result<Vec<f64>> {
     let mut renderer = Renderer::new(gpu);
     let mut times = vec![Vec::new(); Phase::ALL.len()];
@@ -138,6 +140,8 @@ fn frames_when_still(gpu: &Gpu, drawable: &Drawable) -> anyhow::Result<f64> {
         wait = viewport.refines_in();
     }
     let refined = viewport.frames_drawn;
-    (0..100).try_for_each(|_| viewport.update(drawable, &params, false).map(drop))?;
+    for _ in 0..100 {
+        viewport.update(drawable, &params, false)?;
+    }
     Ok((viewport.frames_drawn - refined) as f64)
 }

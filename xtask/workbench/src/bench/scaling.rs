@@ -10,21 +10,27 @@ use super::{Target, median, print_ratio, print_time};
 use crate::meter::{self, Cost};
 use crate::talweg;
 
-/// Growth in proportion, with a fifth to spare for the machine's noise.
+/// Linear growth, with a fifth to spare for the machine's noise.
 const MAX_GROWTH: f64 = 12.0;
 const RUNS: usize = 3;
 
 struct Load {
     what: &'static str,
-    /// As much as a large scene has, so that the program's fixed costs do not hide it.
+    /// The amount in a large scene, so that the program's fixed costs do not hide it.
     usual: usize,
-    /// The scene's entities, and a shader `ground.wgsl`, for an amount.
-    files: fn(usize) -> (String, String),
+    /// Makes a scene with a given amount.
+    files: fn(usize) -> SceneFiles,
+}
+
+struct SceneFiles {
+    entities: String,
+    /// The text of `ground.wgsl`.
+    shader: String,
 }
 
 const RIPPLES: &str = "fn elevation(p: Point) -> f32 { return p.below + sin(p.pos.x + f32(p.seed)); }";
 
-fn each(count: usize, line: impl Fn(usize) -> String) -> String {
+fn lines_of(count: usize, line: impl Fn(usize) -> String) -> String {
     (0..count).map(|number| line(number) + "\n").collect()
 }
 
@@ -32,21 +38,27 @@ fn layer(number: usize) -> String {
     format!("(name: \"{number}\", layer: (seed: {number}), shader: \"ground.wgsl\"),")
 }
 
+fn layers(count: usize) -> SceneFiles {
+    SceneFiles { entities: lines_of(count, layer), shader: RIPPLES.to_owned() }
+}
+
 const LOADS: [Load; 4] = [
     Load {
         what: "entities",
         usual: 9_000,
-        files: |count| {
-            (each(count, |number| format!("(name: \"{number}\", floater: (position: {number})),")), String::new())
+        files: |count| SceneFiles {
+            entities: lines_of(count, |number| format!("(name: \"{number}\", floater: (position: {number})),")),
+            shader: String::new(),
         },
     },
-    Load { what: "layers", usual: 30, files: |count| (each(count, layer), RIPPLES.to_owned()) },
+    Load { what: "layers", usual: 30, files: layers },
     Load {
         what: "strokes",
         usual: 2_000,
         files: |count| {
             let stroke = |number| format!("(\"raise\", 30, 0.1, ({0}, 0, 9, {0})),", number % 400);
-            (format!("(name: \"hand\", sculpt: (strokes: [{}])),", each(count, stroke)), String::new())
+            let entities = format!("(name: \"hand\", sculpt: (strokes: [{}])),", lines_of(count, stroke));
+            SceneFiles { entities, shader: String::new() }
         },
     },
     Load {
@@ -54,9 +66,9 @@ const LOADS: [Load; 4] = [
         usual: 100,
         files: |count| {
             let function = |n| format!("fn wave_{n}(p: vec2f) -> f32 {{ return abs(p.x * 0.{n}1 - p.y); }}");
-            let calls = each(count, |n| format!("sum += wave_{n}(p.pos);"));
+            let calls = lines_of(count, |n| format!("sum += wave_{n}(p.pos);"));
             let elevation = format!("fn elevation(p: Point) -> f32 {{ var sum = 0.0; {calls} return sum; }}");
-            (layer(0), each(count, function) + &elevation)
+            SceneFiles { entities: layer(0), shader: lines_of(count, function) + &elevation }
         },
     },
 ];
@@ -78,10 +90,10 @@ pub fn run() -> anyhow::Result<()> {
     within_budget(folder.path())
 }
 
-/// Keeping every layer's heights would take two and a half times the cache's budget.
+/// Checks that the cache keeps to its budget. Keeping every layer's heights would take two and a half times as much.
 fn within_budget(folder: &Path) -> anyhow::Result<()> {
     println!("\n`talweg export --watch` of 30 layers at 8193 a side");
-    let mut command = export_command(folder, (each(30, layer), RIPPLES.to_owned()))?;
+    let mut command = export_command(folder, layers(30))?;
     let cost = meter::cost_of(command.args(["--watch", "--json", "--resolution", "8193"]))?;
     print_time(&format!("the first build, in {:.0} MiB", cost.peak_bytes / 1_048_576.0), cost.secs);
     let budget_bytes = Cache::budget_bytes_for(Dims::square(8193)) as f64;
@@ -89,13 +101,13 @@ fn within_budget(folder: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn export(folder: &Path, files: (String, String)) -> anyhow::Result<Cost> {
+fn export(folder: &Path, files: SceneFiles) -> anyhow::Result<Cost> {
     let command = export_command(folder, files)?;
     let costs = (0..RUNS).map(|_| meter::cost_of(&command)).collect::<anyhow::Result<Vec<_>>>()?;
     Ok(Cost { secs: median(costs.iter().map(|cost| cost.secs).collect()), peak_bytes: costs[0].peak_bytes })
 }
 
-fn export_command(folder: &Path, (entities, shader): (String, String)) -> anyhow::Result<Command> {
+fn export_command(folder: &Path, SceneFiles { entities, shader }: SceneFiles) -> anyhow::Result<Command> {
     std::fs::write(folder.join("scene.ron"), format!("(version: 1, entities: [\n{entities}])"))?;
     std::fs::write(folder.join("ground.wgsl"), shader)?;
     let mut command = talweg()?;

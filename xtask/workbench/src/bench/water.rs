@@ -14,15 +14,21 @@ use crate::library;
 
 const SIDE: u32 = 1025;
 const FLOATERS: usize = 10_000;
-/// Each round times everything once, so that a busy spell on the machine weighs on all alike.
+/// Each round times everything once, so that other load on the machine affects all alike.
 const ROUNDS: usize = 15;
 const REPEATS: usize = 8;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Momentum {
+    On,
+    Off,
+}
+
 pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     println!("\nRunning water on river at {SIDE} a side; the median of {ROUNDS} rounds");
-    let mut empty = river(gpu, 0, true)?;
-    let mut crowded = river(gpu, FLOATERS, true)?;
-    let plain = river(gpu, 0, false)?;
+    let mut empty = river(gpu, 0, Momentum::On)?;
+    let mut crowded = river(gpu, FLOATERS, Momentum::On)?;
+    let plain = river(gpu, 0, Momentum::Off)?;
     let stencil = yardsticks::stencil(gpu, SIDE, REPEATS)?;
     let mut laps = [(); 6].map(|()| Vec::new());
     let read_before = gpu.bytes_read_back();
@@ -54,8 +60,8 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The template with its own floaters taken out, and this many put in, each an entity.
-fn river(gpu: &Gpu, floaters: usize, has_momentum: bool) -> anyhow::Result<WaterSimulator> {
+/// Simulates the `river` template, with its floaters replaced by `floaters` new ones that are each an entity.
+fn river(gpu: &Gpu, floaters: usize, momentum: Momentum) -> anyhow::Result<WaterSimulator> {
     let folder = tempfile::tempdir()?;
     let path = templates::create(&library(), "river", folder.path())?;
     let mut entities = "entities: [\n".to_owned();
@@ -67,7 +73,7 @@ fn river(gpu: &Gpu, floaters: usize, has_momentum: bool) -> anyhow::Result<Water
     std::fs::write(&path, std::fs::read_to_string(&path)?.replacen("entities: [", &entities, 1))?;
     let settings = [
         &*format!("terrain.resolution={SIDE}"),
-        &format!("simulation.momentum={has_momentum}"),
+        &format!("simulation.momentum={}", momentum == Momentum::On),
         "logs.enabled=false",
         "boats.enabled=false",
     ];

@@ -1,4 +1,5 @@
-//! Bare kernels that do no more than they must. Each gives a function that runs it so many times, and waits.
+//! Minimal kernels, as baselines for the benchmarks. Each function returns a closure that runs its kernel `repeats` times
+//! and waits for the device.
 
 use talweg_assets::engine_modules;
 use talweg_gpu::{Binding, Gpu, GpuError};
@@ -10,19 +11,19 @@ pub fn stencil(gpu: &Gpu, side: u32, repeats: usize) -> anyhow::Result<impl Fn()
     let dims = gpu.buffer_of("stencil", BufferUsages::UNIFORM, &[side; 2]);
     let grids =
         [(); 2].map(|()| gpu.buffer_of("stencil", BufferUsages::STORAGE, &vec![1.0_f32; (side * side) as usize]));
-    let ways = [[0, 1], [1, 0]].map(|[from, to]| {
+    let ping_pong_groups = [[0, 1], [1, 0]].map(|[from, to]| {
         gpu.bind("stencil", BINDINGS, &[&dims, &grids[from], &grids[to]].map(wgpu::Buffer::as_entire_binding))
     });
     Ok(repeated(
         gpu,
         gpu.compute_pipeline(&module, "stencil", &[BINDINGS]),
-        ways.into(),
+        ping_pong_groups.into(),
         [side.div_ceil(64), side],
         repeats,
     ))
 }
 
-/// `positions` are from 0 to 1.
+/// The baseline for agents that emit. `positions` are from 0 to 1.
 pub fn emit(
     gpu: &Gpu,
     side: u32,
