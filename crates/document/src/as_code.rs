@@ -14,7 +14,8 @@ fn is_alone(scene: &Scene, entity: Entity) -> bool {
 }
 
 impl Document {
-    /// Writes a new shader, and returns it with the edits that put it to use. A material takes those below it along.
+    /// Writes a new shader, and returns it with the edits that put it to use. For a material, the shader also
+    /// replaces the materials that come before it.
     pub fn write_as_code(&self, entity: Entity) -> Result<(PathBuf, Vec<Edit>), Diagnostic> {
         let scene = self.scene();
         let name = self.scene().name(entity);
@@ -43,13 +44,16 @@ impl Document {
         Ok((path, edits))
     }
 
-    /// The terrain's name, a colour shader that imports its own, and the edits that remove the materials.
+    /// The terrain's name, a colour shader that imports its current one, and the edits that remove the materials.
     fn materials_up_to(&self, last: Entity) -> Result<(String, String, Vec<Edit>), String> {
         let scene = self.scene();
         let materials: Vec<_> =
-            scene.each::<Material>().filter(|(own, _)| scene.index_of(*own) <= scene.index_of(last)).collect();
-        let terrain = scene.each::<Terrain>().next().filter(|_| materials.iter().any(|(own, _)| *own == last));
-        let (terrain, _) = terrain.ok_or("enable it first")?;
+            scene.each::<Material>().filter(|(entity, _)| scene.index_of(*entity) <= scene.index_of(last)).collect();
+        let is_enabled = materials.iter().any(|(entity, _)| *entity == last);
+        let terrain = match scene.each::<Terrain>().next() {
+            Some((terrain, _)) if is_enabled => terrain,
+            _ => return Err("enable it first".to_owned()),
+        };
         for (_, Material { mask, .. }) in &materials {
             if let Some(field) = scene.bound_map(terrain, &mask.0) {
                 return Err(format!(
@@ -63,10 +67,11 @@ impl Document {
             Some(ShaderFile(written)) => {
                 let module = written.replace('\\', "/").replace('/', "::");
                 let module = module.rsplit_once('.').map_or(&*module, |(stem, _)| stem).replace("..", "super");
-                if !module.split("::").all(|part| {
+                let is_identifier = |part: &str| {
                     part.starts_with(char::is_alphabetic)
                         && part.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
-                }) {
+                };
+                if !module.split("::").all(is_identifier) {
                     return Err(format!(
                         "a shader cannot import `{written}`; name it with only letters, digits and `_`"
                     ));
@@ -78,9 +83,9 @@ impl Document {
             }
         };
         let text = materials_as_code(&materials, Some((&import, below))).map_err(|(_, cause)| cause)?;
-        let removal = |&(own, _): &(Entity, _)| {
-            let change = if is_alone(scene, own) { Change::Remove } else { Change::Detach(Material::KIND) };
-            Edit::new(&scene.name(own), change)
+        let removal = |&(entity, _): &(Entity, _)| {
+            let change = if is_alone(scene, entity) { Change::Remove } else { Change::Detach(Material::KIND) };
+            Edit::new(&scene.name(entity), change)
         };
         Ok((scene.name(terrain), text, materials.iter().map(removal).collect()))
     }

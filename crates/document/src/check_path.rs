@@ -10,7 +10,7 @@ use talweg_shader::{Files, Library};
 
 use crate::{Checked, Document};
 
-/// Checks a scene, a shader, or all of both in a folder and below. It needs the big stack that naga does.
+/// Checks a scene, a shader, or all of both in a folder and below. Call it within `on_big_stack`, for naga.
 pub fn check_path(path: &Path, settings: &[Setting], library: &Library, checked: &mut Checked) {
     let path = &disk::in_any_case(dunce::simplified(path));
     let mut found = BTreeSet::new();
@@ -39,16 +39,17 @@ pub fn check_path(path: &Path, settings: &[Setting], library: &Library, checked:
     }
     for shader in shaders {
         checked.shader_count += 1;
-        let outcome = checked.lone_shader(&mut files, library, &shader);
-        checked.diagnostics.extend(outcome.err());
+        if let Err(fault) = checked.lone_shader(&mut files, library, &shader) {
+            checked.diagnostics.push(fault);
+        }
     }
-    // A scene's shaders are in its folder too.
+    // A shader is checked both alone and with its scene, so a fault may have been reported twice.
     let mut seen = HashSet::new();
     checked.diagnostics.retain(|diagnostic| seen.insert(diagnostic.to_string()));
 }
 
 /// Checks a scene or a shader as `files` has it. A shader is checked with the scene that it lies beside or under, which may
-/// say more about it. It needs the big stack too.
+/// say more about it. Call this within `on_big_stack`, for naga.
 pub fn check_unsaved(path: &Path, library: &Library, files: &mut Files) -> Vec<Diagnostic> {
     let mut checked = Checked::default();
     let is_shader = disk::has_extension(path, "wgsl");
@@ -66,16 +67,24 @@ pub fn check_unsaved(path: &Path, library: &Library, files: &mut Files) -> Vec<D
             Err(fault) => checked.diagnostics.push(fault),
         }
     }
-    let fault = is_shader.then(|| checked.lone_shader(files, library, path).err());
-    checked.diagnostics.extend(fault.flatten());
+    if is_shader && let Err(fault) = checked.lone_shader(files, library, path) {
+        checked.diagnostics.push(fault);
+    }
     checked.diagnostics
 }
 
 fn find_files(folder: &Path, found: &mut BTreeSet<PathBuf>, diagnostics: &mut Vec<Diagnostic>) {
-    let entries = std::fs::read_dir(folder).map_err(|cause| diagnostics.push(Diagnostic::in_file(folder, cause)));
-    for entry in
-        entries.into_iter().flatten().flatten().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
-    {
+    let entries = match std::fs::read_dir(folder) {
+        Ok(entries) => entries,
+        Err(cause) => {
+            diagnostics.push(Diagnostic::in_file(folder, cause));
+            return;
+        }
+    };
+    for entry in entries.flatten() {
+        if entry.file_name().to_string_lossy().starts_with('.') {
+            continue;
+        }
         // A link to a folder is not followed, since it may lead back up.
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             find_files(&entry.path(), found, diagnostics);

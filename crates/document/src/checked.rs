@@ -49,19 +49,24 @@ impl Checked {
         let stem = with_colour(&path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase());
         let named =
             Role::ALL.into_iter().filter(|&role| !role.is_process() && role != Role::Scatter && stem_of(role) == stem);
-        let roles = Some(sources.roles()).filter(|roles| !roles.is_empty()).unwrap_or_else(|| named.collect());
+        let mut roles = sources.roles();
+        if roles.is_empty() {
+            roles = named.collect();
+        }
         if !roles.iter().any(|role| role.is_process()) {
             self.diagnostics.extend(sources.check_alone()?);
         }
-        roles.into_iter().try_for_each(|role| {
+        for role in roles {
             let sources = ShaderSources::read(files, library, &content)?.for_role(files, role)?;
-            self.shader(files, sources, role).map(drop)
-        })
+            self.shader(files, sources, role)?;
+        }
+        Ok(())
     }
 
     fn shader(&mut self, files: &mut Files, sources: ShaderSources, role: Role) -> Result<UserShader, Diagnostic> {
-        self.process_files
-            .extend(sources.paths().filter(|_| role.is_process()).filter_map(|path| path.canonicalize().ok()));
+        if role.is_process() {
+            self.process_files.extend(sources.paths().filter_map(|path| path.canonicalize().ok()));
+        }
         let shader = UserShader::new(sources, role)?;
         if self.linked.insert(shader.key) {
             for pass in BTreeSet::from([pass_of(role), baking_pass_of(role)]) {
@@ -71,21 +76,31 @@ impl Checked {
             for texture in &shader.textures {
                 if let TextureSource::Image { file, .. } = &texture.source {
                     let decoded = Asset::read(files, file, &texture.site).and_then(|asset| asset.decode(decode_image));
-                    self.diagnostics.extend(decoded.err());
+                    if let Err(fault) = decoded {
+                        self.diagnostics.push(fault);
+                    }
                 }
             }
         }
         Ok(shader)
     }
 
-    /// Returns the entity's shader, if it has a good one.
+    /// Checks an entity's files and shader. Returns the shader, if the entity has a good one.
     fn entity(&mut self, inputs: &mut AssetReader, entity: Entity) -> Option<UserShader> {
         self.diagnostics.extend(check_assets(inputs, entity).unwrap_or_else(|fault| vec![fault]));
         let role = inputs.scene.role(entity)?;
         let shader = inputs.sources(entity, role).and_then(|sources| self.shader(inputs.files, sources, role));
-        let shader = shader.map_err(|fault| self.diagnostics.push(fault)).ok()?;
-        self.diagnostics.extend(inputs.values(entity, &shader).1);
-        Some(shader)
+        match shader {
+            Ok(shader) => {
+                let (_, warnings) = inputs.values(entity, &shader);
+                self.diagnostics.extend(warnings);
+                Some(shader)
+            }
+            Err(fault) => {
+                self.diagnostics.push(fault);
+                None
+            }
+        }
     }
 
     pub(crate) fn scene(&mut self, inputs: &mut AssetReader) {
@@ -101,7 +116,7 @@ impl Checked {
     }
 }
 
-/// Returns warnings.
+/// Reads and decodes the images, models and heightmap that an entity names. Returns the warnings about them.
 fn check_assets(inputs: &mut AssetReader, entity: Entity) -> Result<Vec<Diagnostic>, Diagnostic> {
     let scene = inputs.scene;
     if let Some(sky) = scene.get::<Sky>(entity).filter(|sky| !sky.environment.is_empty()) {
@@ -110,23 +125,25 @@ fn check_assets(inputs: &mut AssetReader, entity: Entity) -> Result<Vec<Diagnost
     if let Some(frame) = scene.get::<Frame>(entity).filter(|frame| !frame.texture.is_empty()) {
         inputs.asset((entity, Frame::KIND, "texture"), &frame.texture)?.decode(decode_picture)?;
     }
-    let mask = scene.get::<Mask>(entity);
-    let sculpt = scene.get::<Sculpt>(entity);
-    for (kind, strokes) in
-        mask.map(|own| (Mask::KIND, own.strokes)).into_iter().chain(sculpt.map(|own| (Sculpt::KIND, own.strokes)))
-    {
-        for image in
-            strokes.iter().map(|stroke| stroke.tip.image).filter(|image| !image.is_empty()).collect::<BTreeSet<_>>()
-        {
+    let of_mask = scene.get::<Mask>(entity).map(|mask| (Mask::KIND, mask.strokes));
+    let of_sculpt = scene.get::<Sculpt>(entity).map(|sculpt| (Sculpt::KIND, sculpt.strokes));
+    for (kind, strokes) in of_mask.into_iter().chain(of_sculpt) {
+        let images: BTreeSet<_> =
+            strokes.iter().map(|stroke| stroke.tip.image).filter(|image| !image.is_empty()).collect();
+        for image in images {
             inputs.asset((entity, kind, "strokes"), &image)?.decode(talweg_assets::decode_brush_image)?;
         }
     }
     let scatter = scene.get::<Scatter>(entity);
-    scatter.iter().try_for_each(|scatter| inputs.check_spacing(entity, scatter))?;
+    if let Some(scatter) = &scatter {
+        inputs.check_spacing(entity, scatter)?;
+    }
     let model = scene.get::<Model>(entity);
-    let of_scatter =
-        scatter.iter().flat_map(|own| talweg_core::scatter::kinds_in(&own.mesh)).map(|mesh| (Scatter::KIND, mesh));
-    for (kind, mesh) in of_scatter.chain(model.iter().map(|own| (Model::KIND, &*own.mesh))) {
+    let of_scatter = scatter
+        .iter()
+        .flat_map(|scatter| talweg_core::scatter::kinds_in(&scatter.mesh))
+        .map(|mesh| (Scatter::KIND, mesh));
+    for (kind, mesh) in of_scatter.chain(model.iter().map(|model| (Model::KIND, &*model.mesh))) {
         let Some(asset) = inputs.mesh_asset(entity, kind, mesh)? else { continue };
         let parts = ModelFile::parts_of(&asset.content);
         let file = ModelFile::read(inputs.files, asset, parts);
@@ -157,20 +174,26 @@ impl Reads<'_> {
         match inputs.find_field(name, &self.chain).map_err(|cause| site.saying(cause))? {
             NamedField::Entity(entity) => self.follow_entity(entity),
             NamedField::Member(writer, _) => {
-                let exists =
-                    self.shaders.get(&writer).map_or(Ok(()), |shader| inputs.check_member(writer, shader, name));
-                let is_in_order = self.reader.map_or(Ok(()), |reader| inputs.check_order(reader, name));
-                exists.and(is_in_order).map_err(|cause| site.saying(cause))
+                if let Some(shader) = self.shaders.get(&writer) {
+                    inputs.check_member(writer, shader, name).map_err(|cause| site.saying(cause))?;
+                }
+                if let Some(reader) = self.reader {
+                    inputs.check_order(reader, name).map_err(|cause| site.saying(cause))?;
+                }
+                Ok(())
             }
             NamedField::Disabled | NamedField::BuiltIn(_) => Ok(()),
         }
     }
 
     fn follow_entity(&mut self, entity: Entity) -> Result<(), Diagnostic> {
-        self.faults_of(entity).into_iter().next().map_or(Ok(()), Err)
+        match self.faults_of(entity).into_iter().next() {
+            Some(fault) => Err(fault),
+            None => Ok(()),
+        }
     }
 
-    /// In what its settings and its shader's maps name.
+    /// The faults in the fields that an entity's settings and its shader's `@map` hints name.
     fn faults_of(&mut self, entity: Entity) -> Vec<Diagnostic> {
         if !self.followed.insert(entity) {
             return Vec::new();
@@ -190,7 +213,9 @@ impl Reads<'_> {
             });
         let depth = self.chain.len();
         // Only an entity's field can be read by others, and so be part of a cycle.
-        self.chain.extend(inputs.scene.kinds(entity).field_maker().map(|_| inputs.scene.name(entity)));
+        if inputs.scene.kinds(entity).field_maker().is_some() {
+            self.chain.push(inputs.scene.name(entity));
+        }
         let faults = of_settings.chain(of_shader).filter_map(|(name, site)| self.follow(&name, &site).err()).collect();
         self.chain.truncate(depth);
         faults

@@ -8,7 +8,7 @@ use crate::Document;
 
 pub struct Destination {
     document: Key,
-    /// For the job's files.
+    /// The scene's folder when the job began, where the job writes its files.
     pub folder: PathBuf,
 }
 
@@ -17,7 +17,7 @@ impl Destination {
         Self { document: document.id, folder: disk::folder_of(document.path()).to_owned() }
     }
 
-    /// Refuses any other scene, and this one once it has left the folder. `job` is a name for the message.
+    /// Fails if another scene is open now, or the scene has moved to another folder. `job` names the job in the message.
     pub fn check(&self, open: &Document, job: &str) -> Result<(), String> {
         if open.id != self.document {
             Err(format!("Another scene was opened before {job} had finished."))

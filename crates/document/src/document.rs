@@ -16,7 +16,7 @@ use crate::relocation::Relocation;
 pub struct UnsavedScene {
     /// What a save would have written.
     pub text: String,
-    /// The file's text that the edits were made to. The first release did not keep it.
+    /// The file's text that the edits were made to. Autosaves from the first release lack it.
     pub base_text: Option<String>,
     /// The conflicts that were still to be settled, as they are displayed.
     pub conflicts: Vec<String>,
@@ -26,9 +26,10 @@ pub struct UnsavedScene {
 pub struct Document {
     /// Tells this opening of a scene from any other. Saving under another name keeps it.
     pub(crate) id: Key,
-    /// As it is on disk.
+    /// The scene file as it is on disk.
     pub file: Arc<SceneFile>,
-    /// As someone else last wrote it. Every save starts from this, so that undoing brings back comments too.
+    /// The scene file as something other than this document last wrote it. Every save starts from this text, so that
+    /// undoing brings back comments too.
     origin: Arc<SceneFile>,
     scene: Scene,
     /// The file with the overrides applied: what the user has not touched.
@@ -36,7 +37,7 @@ pub struct Document {
     overrides: Overrides,
     history: History,
     pub(crate) library: Library,
-    /// The file's content when it was last read or written.
+    /// The hash of the file's content when it was last read or written.
     pub disk_key: Option<Key>,
     fault: Option<Diagnostic>,
     conflicts: Vec<Conflict>,
@@ -113,23 +114,24 @@ impl Document {
         &self.conflicts
     }
 
-    /// Looking around is saved with the scene, but is no reason to ask for a save.
+    /// Whether to ask the user for a save. Moving the camera is saved with the scene, but does not count.
     pub fn has_unsaved_edits(&self) -> bool {
         self.has_unsaved_edits
     }
 
-    fn is_looking_around(&self, entity: &str, slot: Option<&Slot>) -> bool {
-        let is_eye = self.scene.each::<Camera>().any(|(camera, _)| self.scene.name(camera) == entity);
-        is_eye
+    fn is_camera_pose(&self, entity: &str, slot: Option<&Slot>) -> bool {
+        let is_camera = self.scene.each::<Camera>().any(|(camera, _)| self.scene.name(camera) == entity);
+        is_camera
             && matches!(slot, Some(Slot::Field(field)) if Camera::POSE.contains(&field.trim_start_matches("camera.")))
     }
 
     fn note_change(&mut self) {
         let edits = self.scene.edits_since(&self.base);
-        self.has_unsaved_edits = edits.iter().any(|edit| !self.is_looking_around(&edit.entity, edit.slot()));
+        self.has_unsaved_edits = edits.iter().any(|edit| !self.is_camera_pose(&edit.entity, edit.slot()));
     }
 
-    /// One step of the history; or part of one, with the `gesture` of the edit before. Shaders' hints follow a rename.
+    /// Applies edits as one step of the history, or as part of the last step if that has the same `gesture`. Renaming an
+    /// entity also rebinds the shaders' `@map` hints that name it.
     pub fn edit(&mut self, label: &str, edits: &[Edit], gesture: Option<u64>) -> Result<(), String> {
         let mut all = Vec::new();
         for edit in edits {
@@ -143,17 +145,21 @@ impl Document {
         Ok(())
     }
 
-    /// Moves the camera, which the history passes over.
+    /// Moves the camera without adding a step to the history.
     pub fn look(&mut self, edits: &[Edit]) -> Result<(), String> {
         self.scene.apply(edits).map(drop)
     }
 
     pub fn undo(&mut self) -> Result<(), String> {
-        self.history.undo(&mut self.scene).map(|()| self.note_change())
+        self.history.undo(&mut self.scene)?;
+        self.note_change();
+        Ok(())
     }
 
     pub fn redo(&mut self) -> Result<(), String> {
-        self.history.redo(&mut self.scene).map(|()| self.note_change())
+        self.history.redo(&mut self.scene)?;
+        self.note_change();
+        Ok(())
     }
 
     fn replace_scene(&mut self, label: &str, scene: Scene) {
@@ -168,7 +174,9 @@ impl Document {
         let content =
             Files::default().read(&path, limits::SCENE_BYTES).map_err(|cause| Diagnostic::in_file(&path, cause));
         let key = content.as_ref().ok().map(|content| content.key);
-        if std::mem::replace(&mut self.disk_key, key) == key && key.is_some() && self.fault.is_none() {
+        let is_unchanged = key.is_some() && key == self.disk_key;
+        self.disk_key = key;
+        if is_unchanged && self.fault.is_none() {
             return;
         }
         let loaded = content
@@ -176,7 +184,10 @@ impl Document {
             .and_then(|(file, scene)| Ok((self.overrides.apply(&file, scene, &self.library)?, Arc::new(file))));
         let (base, file) = match loaded {
             Ok(loaded) => loaded,
-            Err(fault) => return self.fault = Some(fault),
+            Err(fault) => {
+                self.fault = Some(fault);
+                return;
+            }
         };
         let (scene, conflicts) = self.scene.merged_into(&base, &self.base);
         self.set_base(file, base);
@@ -190,10 +201,10 @@ impl Document {
         self.base = base;
     }
 
-    /// A conflict about where the camera looks goes to the file unasked.
+    /// Adopts a merged scene and its conflicts. A conflict over the camera's pose is settled in favour of the file.
     fn take_merge(&mut self, label: &str, mut scene: Scene, conflicts: Vec<Conflict>) {
         for conflict in conflicts {
-            if self.is_looking_around(&conflict.entity, conflict.slot.as_ref()) {
+            if self.is_camera_pose(&conflict.entity, conflict.slot.as_ref()) {
                 scene.adopt(&self.base, &conflict);
             } else if !self.conflicts.contains(&conflict) {
                 self.conflicts.push(conflict);
@@ -226,8 +237,8 @@ impl Document {
         })
     }
 
-    /// Takes back an earlier run's edits as one step, merged with what the file has gained since, as by `reload`. Without their
-    /// base, every difference from the file is a conflict.
+    /// Restores an earlier run's edits as one step, merged as by `reload` with what has changed in the file since.
+    /// Without a `base_text`, every difference from the file is a conflict.
     pub fn recover(&mut self, unsaved: &UnsavedScene) -> Result<(), Diagnostic> {
         self.reload();
         let parse = |text: &String| SceneFile::parse(self.path(), text.as_bytes());
@@ -255,36 +266,45 @@ impl Document {
     }
 
     pub fn save(&mut self) -> Result<(), Diagnostic> {
-        // The watcher may not have spoken yet, and saving must never bury what someone else wrote.
+        // The file watcher may not have fired yet, and saving must never overwrite what someone else wrote.
         self.reload();
         let path = self.path().to_owned();
         let refuse = |cause: &str| Err(Diagnostic::in_file(&path, format!("not saved: {cause}")));
-        match (&self.fault, &self.conflicts[..]) {
-            (Some(_), _) if path.exists() => {
-                refuse("the file on disk has an error; mend it, or save under another name")
-            }
-            (_, [_, ..]) => refuse("the file has changed on disk; choose which values to keep"),
-            _ => self.write_to(&path),
+        if self.fault.is_some() && path.exists() {
+            return refuse("the file on disk has an error; mend it, or save under another name");
         }
+        if !self.conflicts.is_empty() {
+            return refuse("the file has changed on disk; choose which values to keep");
+        }
+        self.write_to(&path)
     }
 
     /// Saves under a new name. The files that the scene uses from within its own folder are copied along, and its paths
-    /// to others still lead to them. Returns those of its own that it has to go on using from the old folder.
+    /// to others still lead to them. Returns the files in the old folder that the scene has to go on using from there.
     pub fn save_as(&mut self, path: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
         let relocation =
             on_big_stack(|| Relocation::plan(&self.file, &self.scene, &self.library, disk::folder_of(path)));
         let rebased = relocation.rebased(&self.scene).map_err(|cause| Diagnostic::in_file(path, cause))?;
         crate::new_files::write_new(&relocation.copies)?;
         let unmoved = std::mem::replace(&mut self.scene, rebased);
-        self.write_to(path).inspect_err(|_| self.scene = unmoved)?;
-        self.history.edits_mut().for_each(|edit| relocation.rebase(edit));
+        if let Err(fault) = self.write_to(path) {
+            self.scene = unmoved;
+            return Err(fault);
+        }
+        for edit in self.history.edits_mut() {
+            relocation.rebase(edit);
+        }
         Ok(relocation.left_behind)
     }
 
     fn write_to(&mut self, path: &Path) -> Result<(), Diagnostic> {
         let (file, key) = self.origin.save(&self.overrides.withdrawn(&self.scene), path)?;
-        (self.file, self.disk_key, self.base) = (Arc::new(file), Some(key), self.scene.clone());
-        (self.fault, self.conflicts, self.has_unsaved_edits) = (None, Vec::new(), false);
+        self.file = Arc::new(file);
+        self.disk_key = Some(key);
+        self.base = self.scene.clone();
+        self.fault = None;
+        self.conflicts = Vec::new();
+        self.has_unsaved_edits = false;
         Ok(())
     }
 }

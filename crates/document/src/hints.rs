@@ -22,7 +22,8 @@ impl SceneShaders<'_> {
         references
     }
 
-    /// The edits that keep each hint reading the same field once an entity has `new_name`. They go before `Scene::renaming`.
+    /// The edits that keep each hint reading the same field once an entity has `new_name`. Apply them before those
+    /// of `Scene::renaming`.
     pub fn rebinding(self, name: &str, new_name: &str) -> Vec<Edit> {
         let scene = self.scene;
         let gives_fields = |&entity: &Entity| scene.kinds(entity).field_maker().is_some() || scene.has_process(entity);
@@ -50,9 +51,10 @@ impl SceneShaders<'_> {
 
     fn hinted_names(self, entity: Entity) -> Vec<String> {
         let Self { file, scene, library } = self;
-        let Some(role) = scene.role(entity).filter(|_| scene.get::<ShaderFile>(entity).is_some()) else {
+        let Some(role) = scene.role(entity) else { return Vec::new() };
+        if scene.get::<ShaderFile>(entity).is_none() {
             return Vec::new();
-        };
+        }
         on_big_stack(|| {
             let mut files = Files::default();
             let sources = AssetReader { files: &mut files, library, file, scene }.sources(entity, role);

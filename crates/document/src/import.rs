@@ -14,13 +14,13 @@ use talweg_shader::Files;
 /// About the mean rise over run of hill country.
 const USUAL_SLOPE: f64 = 0.25;
 
-/// A terrain that is fitted to a survey has no more than this a side. An export can ask for all of it.
+/// A terrain that is fitted to a survey has at most this many samples a side. An export can ask for more.
 const SURVEY_SAMPLES: usize = 2049;
 
 /// What the user says of a file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ImportOptions {
-    /// The fields that say how to read it.
+    /// The fields that say how to read the file.
     pub settings: Heightmap,
     pub size_meters: Option<Vec2>,
     pub cell_meters: Option<Vec2>,
@@ -31,7 +31,7 @@ pub struct ImportOptions {
 pub struct Import {
     file: HeightmapFile,
     pub dem: Dem,
-    /// With the scale and offset worked out.
+    /// The heightmap's settings, with the scale and offset worked out.
     settings: Heightmap,
     pub size_meters: Vec2,
     pub is_size_guessed: bool,
@@ -43,9 +43,13 @@ impl Import {
         let file = HeightmapFile::read(&mut Files::default(), path).map_err(refuse)?;
         let mut settings = options.settings.clone();
         let record = HeightRecord::beside(&file.content.path);
-        if let Some(record) = record.as_ref().filter(|_| is_headerless(path)) {
+        if let Some(record) = &record
+            && is_headerless(path)
+        {
             settings.south_first |= record.is_south_first;
-            settings.raw_size = if settings.raw_size == UVec2::ZERO { record.samples } else { settings.raw_size };
+            if settings.raw_size == UVec2::ZERO {
+                settings.raw_size = record.samples;
+            }
         }
         let mut dem = file.decode(&settings)?;
         settings.height_unit = height_unit(&mut dem, settings.height_unit);
@@ -86,19 +90,20 @@ impl Import {
             dem.assumptions.push(format!("it has no size, so its cells are taken as {cell} m, which gives it the slopes of hill country; --cell-size or --size gives the true one"));
             cell * cells
         });
-        if let Some(own) = dem.size_meters().filter(|&own| own != size_meters) {
+        if let Some(stated) = dem.size_meters()
+            && stated != size_meters
+        {
             dem.assumptions.push(format!(
                 "its own size of {} x {} m is wrong, so the land is scaled; for finer cells on the same land, raise the terrain's `resolution` instead",
-                own.x, own.y
+                stated.x, stated.y
             ));
             settings.size_meters = size_meters;
         }
-        settings.file = match file.is_read_by_window {
-            true => dunce::canonicalize(&file.content.path)
-                .map_err(|cause| refuse(cause.to_string()))?
-                .to_string_lossy()
-                .into_owned(),
-            false => name_of_copy(&file.content.path),
+        settings.file = if file.is_read_by_window {
+            let absolute = dunce::canonicalize(&file.content.path).map_err(|cause| refuse(cause.to_string()))?;
+            absolute.to_string_lossy().into_owned()
+        } else {
+            name_of_copy(&file.content.path)
         };
         Ok(Self { file, dem, settings, size_meters, is_size_guessed: known.is_none() })
     }
@@ -117,16 +122,17 @@ impl Import {
         self.file.warnings(&self.dem)
     }
 
-    /// The copies of the file and its sidecars that `folder` does not have already. What is read by window stays where it is.
+    /// The copies of the file and its sidecars that `folder` does not have already. A survey that is read by
+    /// window is not copied.
     pub(crate) fn copies_in(&self, folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
         if self.file.is_read_by_window {
             return Vec::new();
         }
-        let own = (self.file.content.path.as_path(), &*self.file.content.bytes);
+        let main_file = (self.file.content.path.as_path(), &*self.file.content.bytes);
         let copies =
-            self.file.sidecars.files().chain([own]).map(|(path, bytes)| (folder.join(name_of_copy(path)), bytes));
+            self.file.sidecars.files().chain([main_file]).map(|(path, bytes)| (folder.join(name_of_copy(path)), bytes));
         let is_there = |target: &Path, bytes: &[u8]| {
-            disk::read_at_most(target, limits::HEIGHTMAP_BYTES).is_ok_and(|own| own == bytes)
+            disk::read_at_most(target, limits::HEIGHTMAP_BYTES).is_ok_and(|existing| existing == bytes)
         };
         copies
             .filter(|(target, bytes)| !is_there(target, bytes))
@@ -138,7 +144,7 @@ impl Import {
         crate::new_files::write_new(&self.copies_in(folder))
     }
 
-    /// Makes it the first step of the stack, with the terrain fitted to it.
+    /// The edits that make the heightmap the first step of the stack, with the terrain fitted to it.
     pub fn as_base(&self, scene: &Scene) -> Vec<Edit> {
         let index = scene.entities().position(|entity| scene.kinds(entity).step().is_some()).unwrap_or(1);
         let dims = if self.file.is_read_by_window { self.dem.dims().at_most(SURVEY_SAMPLES) } else { self.dem.dims() };
@@ -146,9 +152,15 @@ impl Import {
         let mut reset = |entity, fields: &[&str]| {
             edits.extend(fields.iter().map(|field| Edit::set(&scene.name(entity), Slot::field(field), None)))
         };
-        scene.each::<Camera>().for_each(|(entity, _)| reset(entity, &["target", "distance", "elevation"]));
-        scene.each::<Terrain>().for_each(|(entity, _)| reset(entity, &["pan", "drift"]));
-        scene.each::<Layer>().for_each(|(entity, _)| reset(entity, &["normalise"]));
+        for (entity, _) in scene.each::<Camera>() {
+            reset(entity, &["target", "distance", "elevation"]);
+        }
+        for (entity, _) in scene.each::<Terrain>() {
+            reset(entity, &["pan", "drift"]);
+        }
+        for (entity, _) in scene.each::<Layer>() {
+            reset(entity, &["normalise"]);
+        }
         for (entity, _) in scene.each::<Terrain>() {
             let resolution = (dims.cells() + 1.0).as_uvec2();
             edits.extend([
@@ -156,23 +168,25 @@ impl Import {
                 Edit::field(&scene.name(entity), "resolution", &resolution),
             ]);
         }
-        let downpours = scene.each::<Droplets>().filter(|(_, droplets)| droplets.would_flatten(dims));
-        edits.extend(
-            downpours
-                .map(|(entity, _)| Edit::field(&scene.name(entity), "droplets", &Some(Droplets::suited_count(dims)))),
-        );
-        let dry_seas =
-            scene.each::<Sea>().filter(|(_, sea)| sea.level_meters <= self.range_meters().0).map(|(entity, _)| entity);
-        let crowds = scene
-            .each::<Scatter>()
-            .filter(|(_, scatter)| talweg_core::scatter::check_spacing(scatter, self.size_meters).is_err());
-        edits.extend(
-            dry_seas.chain(crowds.map(|(entity, _)| entity)).map(|entity| Edit::enable(&scene.name(entity), false)),
-        );
+        for (entity, droplets) in scene.each::<Droplets>() {
+            if droplets.would_flatten(dims) {
+                edits.push(Edit::field(&scene.name(entity), "droplets", &Some(Droplets::suited_count(dims))));
+            }
+        }
+        for (entity, sea) in scene.each::<Sea>() {
+            if sea.level_meters <= self.range_meters().0 {
+                edits.push(Edit::enable(&scene.name(entity), false));
+            }
+        }
+        for (entity, scatter) in scene.each::<Scatter>() {
+            if talweg_core::scatter::check_spacing(&scatter, self.size_meters).is_err() {
+                edits.push(Edit::enable(&scene.name(entity), false));
+            }
+        }
         edits
     }
 
-    /// The same, with the steps that shaped the land until now disabled.
+    /// Like `as_base`, but also disables the steps that shaped the land until now.
     pub fn in_place_of_land(&self, scene: &Scene) -> Vec<Edit> {
         let shaping = scene
             .enabled_entities()
@@ -180,7 +194,8 @@ impl Import {
         shaping.map(|entity| Edit::enable(&scene.name(entity), false)).chain(self.as_base(scene)).collect()
     }
 
-    /// Adds it to the land at `position_meters`, before any erosion, at a size that fits and with its slopes kept.
+    /// The edits that add the heightmap to the land at `position_meters`, before any erosion, at a size that fits and
+    /// with its slopes kept.
     pub fn as_stamp(&self, scene: &Scene, position_meters: Vec2) -> Vec<Edit> {
         let room_meters = scene.single::<Terrain>().unwrap_or_default().size_meters / 2.0;
         let shrink = (room_meters / self.size_meters).min_element();
@@ -214,20 +229,22 @@ fn natural_cell_meters(dem: &Dem, scale: f32) -> f32 {
     format!("{cell_meters:.0e}").parse().ok().filter(|&cell| cell > 0.0).unwrap_or(1.0)
 }
 
-/// `chosen`, or what the file says, or a guess. It stays `auto` for metres that need no saying.
+/// The unit of height: `chosen`, or else what the file says, or else a guess. Metres are left as `auto`.
 fn height_unit(dem: &mut Dem, chosen: HeightUnit) -> HeightUnit {
     if chosen != HeightUnit::Auto {
         return chosen;
     }
     let guess = dem.likely_unit();
-    dem.assumptions.extend(guess.map(|unit| {
+    if let Some(unit) = guess {
         let name = unit.name();
-        format!("its cells are in {name} and it names no unit of height, so its heights are taken to be in {name} too; --height-unit gives another")
-    }));
+        dem.assumptions.push(format!(
+            "its cells are in {name} and it names no unit of height, so its heights are taken to be in {name} too; --height-unit gives another"
+        ));
+    }
     dem.keyed_unit.or(dem.stated_unit).or(guess).filter(|&unit| unit != HeightUnit::Metres).unwrap_or(chosen)
 }
 
-/// In a scene a backslash parts folders, so no file that it names can have one.
+/// The file name for a copy of `path`. A scene reads a backslash as a separator, so backslashes are replaced.
 fn name_of_copy(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().replace('\\', "_")
 }

@@ -9,7 +9,7 @@ use talweg_assets::AssetReader;
 #[derive(Clone)]
 struct Override {
     setting: Setting,
-    /// Once it has been applied: the edit that gives the file's value back, and the value that took its place.
+    /// The edit that restores the file's value, and the value that replaced it. `None` until the setting is applied.
     effect: Option<(Edit, Option<Value>)>,
 }
 
@@ -30,7 +30,7 @@ impl Overrides {
                 scene.role(entity).map(|role| UserShader::new(inputs.sources(entity, role)?, role))
             });
             let parameters = shader.iter().flatten().flat_map(|shader| &shader.parameters);
-            let parameters = parameters.filter(|own| scene.supplied_setting(entity, &own.name).is_none());
+            let parameters = parameters.filter(|parameter| scene.supplied_setting(entity, &parameter.name).is_none());
             let shapes: Vec<_> =
                 parameters.clone().map(|parameter| (parameter.name.as_str(), &parameter.shape)).collect();
             let (slot, value) = match (setting.meaning(&scene, &shapes), &shader) {
@@ -38,8 +38,11 @@ impl Overrides {
                 (Err(_), Some(Err(broken))) => return Err(broken.clone()),
                 (meaning, _) => meaning.map_err(refuse)?,
             };
-            let mut named = parameters.filter(|parameter| slot == Slot::Parameter(parameter.name.clone()));
-            named.try_for_each(|parameter| parameter.encode(&value, &mut Vec::new()).map(drop)).map_err(refuse)?;
+            for parameter in parameters {
+                if slot == Slot::Parameter(parameter.name.clone()) {
+                    parameter.encode(&value, &mut Vec::new()).map_err(refuse)?;
+                }
+            }
             if let (Slot::Shader, Value::Text(written)) = (&slot, &value) {
                 Files::default().read(&file.resolve(written), talweg_core::limits::SHADER_BYTES).map_err(refuse)?;
             }
@@ -47,17 +50,21 @@ impl Overrides {
             scene.set(entity, &slot, Some(&value)).map_err(refuse)?;
             *effect = Some((undo, scene.value(entity, &slot)));
         }
-        scene.inconsistency().map_or(Ok(scene), |(.., cause)| Err(Diagnostic::in_file(file.path(), cause)))
+        if let Some((.., cause)) = scene.inconsistency() {
+            return Err(Diagnostic::in_file(file.path(), cause));
+        }
+        Ok(scene)
     }
 
-    /// The scene with the file's own values back. One that the user has since changed is no longer overridden.
+    /// The scene with the file's own values back. A value that the user has since changed is no longer overridden.
     pub fn withdrawn(&mut self, scene: &Scene) -> Scene {
         let mut bare = scene.clone();
         self.0.reverse();
         self.0.retain(|Override { effect, .. }| {
-            let Some((Edit { entity, change: Change::Set(slot, own) }, given)) = effect else { return false };
-            let untouched = bare.named(entity).filter(|&entity| bare.value(entity, slot) == *given);
-            untouched.is_some_and(|entity| bare.set(entity, slot, own.as_ref()).is_ok())
+            let Some((Edit { entity, change: Change::Set(slot, original) }, given)) = effect else { return false };
+            let Some(entity) = bare.named(entity) else { return false };
+            let is_untouched = bare.value(entity, slot) == *given;
+            is_untouched && bare.set(entity, slot, original.as_ref()).is_ok()
         });
         self.0.reverse();
         bare

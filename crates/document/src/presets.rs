@@ -15,7 +15,7 @@ use crate::relocation::Relocation;
 
 const FILE_NAME: &str = "preset.ron";
 
-/// Those that are in `folder`, sorted.
+/// The names of the presets in `folder`, sorted.
 pub fn preset_names(folder: &Path) -> Vec<String> {
     let entries =
         folder.read_dir().into_iter().flatten().flatten().filter(|entry| entry.path().join(FILE_NAME).is_file());
@@ -24,7 +24,7 @@ pub fn preset_names(folder: &Path) -> Vec<String> {
     names
 }
 
-/// Every scene has its own.
+/// Whether an entity is of a kind that every scene has already, such as the terrain, and so stays out of presets.
 fn is_implied(scene: &Scene, entity: Entity) -> bool {
     IMPLIED.iter().any(|kind| scene.kinds(entity).has(kind))
 }
@@ -37,7 +37,7 @@ impl Document {
         self.shaders().references_of(entity).into_iter().filter_map(source).chain(scene.parent(entity)).collect()
     }
 
-    /// Renames those of a preset's entities that would clash with this scene's, or hide a built-in field that it reads.
+    /// Renames a preset's entities where they would clash with the scene's, or hide a built-in field that the scene reads.
     fn rename_clashes(&self, file: &SceneFile, preset: &mut Scene) -> Result<(), String> {
         let scene = self.scene();
         let references = scene.entities().flat_map(|reader| self.shaders().references_of(reader));
@@ -49,8 +49,9 @@ impl Document {
             let is_field = preset.kinds(entity).field_maker().is_some();
             let would_hide = is_field && FieldInfo::named(&old).is_some() && names_read.contains(&old);
             let is_free = |new: &String| !scene.has_entity(new) && !preset.has_entity(new);
-            let new = (2..).map(|number| format!("{old}_{number}")).find(is_free);
-            if let Some(new) = new.filter(|_| would_hide || scene.has_entity(&old)) {
+            if (would_hide || scene.has_entity(&old))
+                && let Some(new) = (2..).map(|number| format!("{old}_{number}")).find(is_free)
+            {
                 let mut edits = SceneShaders { file, scene: preset, library: &self.library }.rebinding(&old, &new);
                 edits.extend(preset.renaming(&old, &new));
                 preset.apply(&edits)?;
@@ -59,8 +60,8 @@ impl Document {
         Ok(())
     }
 
-    /// The edits that keep a preset reading the built-in fields that this scene's masks hide. An entity has one spelling, and
-    /// a built-in field any letter case.
+    /// The edits that keep a preset reading the built-in fields that this scene's masks hide. An entity's name is
+    /// case-sensitive and a built-in field's is not, so the edits change the letter case.
     fn reaching_built_in_fields(&self, file: &SceneFile, preset: &Scene) -> Vec<Edit> {
         let shaders = SceneShaders { file, scene: preset, library: &self.library };
         let is_hidden = |name: &str| self.scene().field_source(name).is_some();
@@ -72,7 +73,9 @@ impl Document {
             }
             let mut spellings = (0..=name.len()).map(|at| name[..at].to_uppercase() + &name[at..].to_lowercase());
             let free = spellings.find(|spelling| !is_hidden(spelling) && preset.field_source(spelling).is_none());
-            edits.extend(free.map(|spelling| reference.redirected(preset, &spelling)));
+            if let Some(spelling) = free {
+                edits.push(reference.redirected(preset, &spelling));
+            }
         }
         edits
     }
@@ -87,8 +90,8 @@ impl Document {
                 pending.extend(self.needed_by(entity));
             }
         }
-        let own_folder = disk::free_path(&folder.join(disk::safe_stem(wish)));
-        let path = own_folder.join(FILE_NAME);
+        let preset_folder = disk::free_path(&folder.join(disk::safe_stem(wish)));
+        let path = preset_folder.join(FILE_NAME);
         if kept.is_empty() {
             return Err(Diagnostic::in_file(
                 self.path(),
@@ -104,11 +107,11 @@ impl Document {
             copies.flat_map(|(index, entity)| scene.copying(entity, &scene.name(entity), index)).collect();
         let in_preset = |cause| Diagnostic::in_file(&path, cause);
         preset.apply(&edits).map_err(in_preset)?;
-        let relocation = on_big_stack(|| Relocation::plan(&self.file, &preset, &self.library, &own_folder));
-        std::fs::create_dir_all(&own_folder).map_err(|cause| disk::cannot_write(&own_folder, cause))?;
+        let relocation = on_big_stack(|| Relocation::plan(&self.file, &preset, &self.library, &preset_folder));
+        std::fs::create_dir_all(&preset_folder).map_err(|cause| disk::cannot_write(&preset_folder, cause))?;
         crate::new_files::write_new(&relocation.copies)?;
         blank.save(&relocation.rebased(&preset).map_err(in_preset)?, &path)?;
-        Ok(own_folder.file_name().unwrap_or_default().to_string_lossy().into_owned())
+        Ok(preset_folder.file_name().unwrap_or_default().to_string_lossy().into_owned())
     }
 
     /// Copies a preset's files to a new folder beside the scene, and returns the edits that add its entities.
@@ -117,14 +120,14 @@ impl Document {
         let mut scene = self.scene().clone();
         let in_preset = |cause| Diagnostic::in_file(file.path(), cause);
         if preset.version() != scene.version() {
-            let own = preset.version();
-            let other = scene.version();
+            let preset_version = preset.version();
+            let scene_version = scene.version();
             return Err(in_preset(format!(
-                "this preset is of version {own} and the scene of version {other}; upgrade the older"
+                "this preset is of version {preset_version} and the scene of version {scene_version}; upgrade the older"
             )));
         }
-        let own_folder = disk::free_path(&self.resolve(name));
-        let relocation = on_big_stack(|| Relocation::plan(&file, &preset, &self.library, &own_folder));
+        let preset_folder = disk::free_path(&self.resolve(name));
+        let relocation = on_big_stack(|| Relocation::plan(&file, &preset, &self.library, &preset_folder));
         let entities: Vec<_> = preset.entities().filter(|&entity| !is_implied(&preset, entity)).collect();
         preset.apply(&self.reaching_built_in_fields(&file, &preset)).map_err(in_preset)?;
         self.rename_clashes(&file, &mut preset).map_err(in_preset)?;
@@ -136,21 +139,23 @@ impl Document {
             let rivals = scene
                 .enabled_entities()
                 .filter(|&other| kinds.iter().any(|kind| kind.is_single() && scene.kinds(other).has(kind)));
-            let mut own: Vec<_> = rivals.map(|other| Edit::enable(&scene.name(other), false)).collect();
+            let mut entity_edits: Vec<_> = rivals.map(|other| Edit::enable(&scene.name(other), false)).collect();
             let mut index = kinds.iter().map(|kind| scene.place_for(kind)).min().unwrap_or(0);
-            // Its steps keep their own order.
+            // The preset's steps keep their order.
             if kinds.step().is_some() {
                 index = index.max(after_last_step);
                 after_last_step = index + 1;
             } else if index < after_last_step {
                 after_last_step += 1;
             }
-            own.extend(preset.copying(entity, &preset.name(entity), index));
-            // A parent may come later.
-            links.extend(own.extract_if(.., |edit| edit.slot() == Some(&Slot::Parent)));
-            own.iter_mut().for_each(|edit| relocation.rebase_within(edit, disk::folder_of(self.path())));
-            scene.apply(&own).map_err(in_preset)?;
-            edits.extend(own);
+            entity_edits.extend(preset.copying(entity, &preset.name(entity), index));
+            // Parents are set last, since a parent may come later in the preset.
+            links.extend(entity_edits.extract_if(.., |edit| edit.slot() == Some(&Slot::Parent)));
+            for edit in &mut entity_edits {
+                relocation.rebase_within(edit, disk::folder_of(self.path()));
+            }
+            scene.apply(&entity_edits).map_err(in_preset)?;
+            edits.extend(entity_edits);
         }
         crate::new_files::write_new(&relocation.copies)?;
         Ok(edits.into_iter().chain(links).collect())

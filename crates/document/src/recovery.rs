@@ -13,10 +13,11 @@ use talweg_core::{Diagnostic, TextFile, disk, limits};
 
 use crate::{Document, UnsavedScene};
 
-/// A drag would otherwise write at every frame.
+/// The pause after each autosave, without which a drag would write at every frame.
 const REST_BETWEEN_WRITES: Duration = Duration::from_millis(500);
 
-/// Room for two texts of the largest scene, with JSON's escapes, and for code.
+/// The largest autosave that is read. It has room for two texts of the largest scene, with JSON's escapes,
+/// and for code.
 const RECORD_BYTES: usize = 6 * limits::SCENE_BYTES;
 
 /// A file as it stands in the code editor.
@@ -24,7 +25,7 @@ const RECORD_BYTES: usize = 6 * limits::SCENE_BYTES;
 pub struct UnsavedCode {
     pub path: PathBuf,
     pub text: String,
-    /// As `TextFile::base_text` gives it.
+    /// The text that the edits were made to, from `TextFile::base_text`.
     pub base_text: Option<String>,
 }
 
@@ -34,7 +35,7 @@ impl UnsavedCode {
     }
 }
 
-type Work = (Document, Vec<UnsavedCode>);
+type UnsavedWork = (Document, Vec<UnsavedCode>);
 
 /// The work of an editor that is no longer running. It stays on disk until it is discarded.
 pub struct RecoveredWork {
@@ -52,7 +53,8 @@ struct Lock {
 impl Lock {
     fn take(path: &Path) -> Option<Self> {
         let file = disk::open_to_lock(path).ok()?;
-        file.try_lock().ok().map(|()| Self { path: path.to_owned(), _file: file })
+        file.try_lock().ok()?;
+        Some(Self { path: path.to_owned(), _file: file })
     }
 
     fn record(&self) -> PathBuf {
@@ -73,7 +75,9 @@ impl RecoveredWork {
         let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let locks = paths.filter(|path| disk::has_extension(path, "lock")).filter_map(|path| Lock::take(&path));
         let (kept, empty): (Vec<_>, Vec<_>) = locks.partition(|lock| lock.record().exists());
-        empty.into_iter().for_each(Lock::discard);
+        for lock in empty {
+            lock.discard();
+        }
         kept.into_iter().filter_map(Self::read).collect()
     }
 
@@ -103,14 +107,14 @@ impl RecoveredWork {
 
 struct Note {
     /// `None` says that nothing is unsaved.
-    work: Option<Work>,
-    /// The earlier autosaves whose work is part of this.
+    work: Option<UnsavedWork>,
+    /// The earlier autosaves whose work is part of this note's.
     replaces: Vec<RecoveredWork>,
 }
 
 pub struct Autosave {
     notes: Option<Sender<Note>>,
-    /// For the next note to replace.
+    /// Recovered autosaves, which the next note replaces.
     recovered: Vec<RecoveredWork>,
     failures: Receiver<Diagnostic>,
     thread: Option<JoinHandle<()>>,
@@ -125,8 +129,8 @@ impl Autosave {
         Self { notes: Some(notes), recovered: Vec::new(), failures, thread: Some(thread) }
     }
 
-    /// `None` says that nothing is unsaved.
-    pub fn note(&mut self, work: Option<Work>) {
+    /// Queues `work` to be autosaved. `None` says that nothing is unsaved.
+    pub fn note(&mut self, work: Option<UnsavedWork>) {
         if let Some(notes) = &self.notes {
             _ = notes.send(Note { work, replaces: std::mem::take(&mut self.recovered) });
         }
@@ -143,29 +147,37 @@ impl Autosave {
 }
 
 fn write_each(notes: &Receiver<Note>, path: &Path, failures: &Sender<Diagnostic>) {
-    let mut lock = None;
-    let mut replaced = Vec::new();
+    let mut lock: Option<Lock> = None;
+    let mut replaced: Vec<RecoveredWork> = Vec::new();
     while let Ok(first) = notes.recv() {
         let mut latest = None;
         for note in [first].into_iter().chain(notes.try_iter()) {
             latest = note.work;
             replaced.extend(note.replaces);
         }
-        if let Some(Err(failure)) = latest.as_ref().map(|work| write(&mut lock, path, work)) {
+        if let Some(work) = &latest
+            && let Err(failure) = write(&mut lock, path, work)
+        {
             _ = failures.send(failure);
         } else {
-            let own = lock.take_if(|_| latest.is_none());
-            for spent in replaced.drain(..).map(|recovered| recovered.lock).chain(own) {
-                spent.discard();
+            for recovered in replaced.drain(..) {
+                recovered.discard();
+            }
+            if latest.is_none()
+                && let Some(unneeded) = lock.take()
+            {
+                unneeded.discard();
             }
         }
         std::thread::park_timeout(REST_BETWEEN_WRITES);
     }
 }
 
-fn write(lock: &mut Option<Lock>, path: &Path, (document, code): &Work) -> Result<(), Diagnostic> {
+fn write(lock: &mut Option<Lock>, path: &Path, (document, code): &UnsavedWork) -> Result<(), Diagnostic> {
     std::fs::create_dir_all(disk::folder_of(path)).map_err(|cause| disk::cannot_write(path, cause))?;
-    *lock = lock.take().or_else(|| Lock::take(path));
+    if lock.is_none() {
+        *lock = Lock::take(path);
+    }
     let lock = lock.as_ref().ok_or_else(|| disk::cannot_write(path, "it cannot be locked"))?;
     let absolute = |path: &Path| std::path::absolute(path).unwrap_or_default().to_string_lossy().into_owned();
     let code: Vec<_> = code.iter().map(|file| (absolute(&file.path), &file.text, &file.base_text)).collect();
@@ -181,7 +193,7 @@ fn write(lock: &mut Option<Lock>, path: &Path, (document, code): &Work) -> Resul
 }
 
 impl Drop for Autosave {
-    /// What was last noted is written first, and stays.
+    /// Waits for the last note to be written. Its autosave stays on disk.
     fn drop(&mut self) {
         self.notes = None;
         if let Some(thread) = self.thread.take() {

@@ -6,7 +6,7 @@ use talweg_core::{Change, Edit, Scene, Slot, Stroke, Value, disk};
 use talweg_scene::SceneFile;
 use talweg_shader::Library;
 
-/// Those fields of any component that can hold a path.
+/// The names of the fields, in any component, that can hold a path.
 const PATH_FIELDS: [&str; 5] = ["file", "environment", "texture", "mesh", "path"];
 
 pub struct Relocation {
@@ -14,12 +14,12 @@ pub struct Relocation {
     to: PathBuf,
     /// Each file to write, with its content.
     pub copies: Vec<(PathBuf, Vec<u8>)>,
-    /// Shaders and models that name files outside the old folder. Their copies would not find those.
+    /// Shaders and models that name files outside the old folder. Copies of them would not find those files.
     pub left_behind: Vec<PathBuf>,
 }
 
 impl Relocation {
-    /// It needs the big stack that naga does.
+    /// Plans moving a scene to the folder `to`. Call this within `on_big_stack`, for naga.
     pub fn plan(file: &SceneFile, scene: &Scene, library: &Library, to: &Path) -> Self {
         let from = disk::folder_of(file.path());
         let mut plan = Self { from: from.to_owned(), to: to.to_owned(), copies: Vec::new(), left_behind: Vec::new() };
@@ -52,7 +52,7 @@ impl Relocation {
         plan
     }
 
-    /// Makes a path that an edit sets lead where it did, or to the copy of that.
+    /// Rewrites a path that an edit sets, so that from the new folder it leads to the same file or to that file's copy.
     pub fn rebase(&self, edit: &mut Edit) {
         let Change::Set(slot, Some(value)) = &mut edit.change else { return };
         let stays = |path: &PathBuf| {
@@ -67,7 +67,7 @@ impl Relocation {
         }
     }
 
-    /// Makes a path lead to the copy, from a scene in `folder`, which holds the new one.
+    /// Like `rebase`, for a scene that lies in `folder`, of which the new folder is a subfolder.
     pub fn rebase_within(&self, edit: &mut Edit, folder: &Path) {
         self.rebase(edit);
         let Change::Set(slot, Some(value)) = &mut edit.change else { return };
@@ -92,28 +92,35 @@ impl Relocation {
     pub fn rebased(&self, scene: &Scene) -> Result<Scene, String> {
         let mut edits = Vec::new();
         for entity in scene.entities() {
-            let paths = scene.slots(entity).into_iter().filter_map(|slot| {
-                Some((scene.value(entity, &slot).filter(|value| paths_in(&slot, value).is_some())?, slot))
-            });
-            edits.extend(paths.map(|(value, slot)| Edit::set(&scene.name(entity), slot, Some(value))));
+            for slot in scene.slots(entity) {
+                if let Some(value) = scene.value(entity, &slot)
+                    && paths_in(&slot, &value).is_some()
+                {
+                    let mut edit = Edit::set(&scene.name(entity), slot, Some(value));
+                    self.rebase(&mut edit);
+                    edits.push(edit);
+                }
+            }
         }
-        edits.iter_mut().for_each(|edit| self.rebase(edit));
         let mut rebased = scene.clone();
-        rebased.apply(&edits).map(|_| rebased)
+        rebased.apply(&edits)?;
+        Ok(rebased)
     }
 }
 
 fn paths_in(slot: &Slot, value: &Value) -> Option<Vec<PathBuf>> {
-    let is_path = matches!(slot, Slot::Field(name) if name.rsplit('.').next().is_some_and(|field| PATH_FIELDS.contains(&field)))
-        || *slot == Slot::Shader;
-    let text = value.text().ok().filter(|_| is_path)?.replace('\\', "/");
+    let is_path = match slot {
+        Slot::Shader => true,
+        Slot::Field(name) => name.rsplit('.').next().is_some_and(|field| PATH_FIELDS.contains(&field)),
+        _ => false,
+    };
+    if !is_path {
+        return None;
+    }
+    let text = value.text().ok()?.replace('\\', "/");
     let is_list = matches!(slot, Slot::Field(name) if name.ends_with("mesh"));
-    Some(
-        if is_list { talweg_core::scatter::kinds_in(&text) } else { vec![&*text] }
-            .into_iter()
-            .map(PathBuf::from)
-            .collect(),
-    )
+    let paths = if is_list { talweg_core::scatter::kinds_in(&text) } else { vec![&*text] };
+    Some(paths.into_iter().map(PathBuf::from).collect())
 }
 
 /// Whether a relative path never climbs out of the folder that it starts in.

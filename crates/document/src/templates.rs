@@ -19,7 +19,7 @@ pub fn names() -> Vec<&'static str> {
     EMBEDDED.dirs().filter_map(|folder| folder.path().to_str()).collect()
 }
 
-/// What the first line of its scene file says of it.
+/// A template's description, which is the comment on the first line of its scene file.
 pub fn description(template: &str) -> &'static str {
     let text = EMBEDDED.get_file(format!("{template}/scene.ron")).and_then(|file| file.contents_utf8());
     text.and_then(|text| text.lines().next()?.strip_prefix("// ")).unwrap_or_default()
@@ -35,7 +35,7 @@ pub fn create(library: &Library, template: &str, folder: &Path) -> Result<PathBu
     Ok(folder.join("scene.ron"))
 }
 
-/// The same, with a heightmap for its land.
+/// Like `create`, but replaces the template's land with an imported heightmap.
 pub fn create_from(library: &Library, template: &str, folder: &Path, import: &Import) -> Result<PathBuf, Diagnostic> {
     let mut files = files_of(library, template, folder)?;
     for (path, bytes) in &mut files {
@@ -50,7 +50,7 @@ pub fn create_from(library: &Library, template: &str, folder: &Path, import: &Im
                 edits.extend(tuned.map(|slot| Edit::set(&scene.name(entity), slot, None)));
             }
             scene.apply(&edits).map_err(|cause| Diagnostic::in_file(path, cause))?;
-            // Its first line describes that land.
+            // The opening comment is dropped, since it describes the template's own land.
             let text = disk::decode(&file.rewritten(&scene)?);
             *bytes = text.split_inclusive('\n').skip_while(|line| line.starts_with("//")).collect::<String>().into();
         }
@@ -64,17 +64,11 @@ pub fn create_from(library: &Library, template: &str, folder: &Path, import: &Im
 pub fn files_of(library: &Library, template: &str, folder: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Diagnostic> {
     let names = names();
     let chosen = Value::Text(template.to_owned()).choice(&names).map_err(|cause| Diagnostic::in_file(folder, cause))?;
-    Ok(EMBEDDED
-        .get_dir(names[chosen])
-        .into_iter()
-        .flat_map(Dir::files)
-        .map(|file| {
-            let in_checkout =
-                library.checkout().and_then(|root| std::fs::read(root.join("scenes").join(file.path())).ok());
-            (
-                folder.join(file.path().file_name().unwrap_or_default()),
-                in_checkout.unwrap_or_else(|| file.contents().to_vec()),
-            )
-        })
-        .collect())
+    let mut files = Vec::new();
+    for file in EMBEDDED.get_dir(names[chosen]).into_iter().flat_map(Dir::files) {
+        let in_checkout = library.checkout().and_then(|root| std::fs::read(root.join("scenes").join(file.path())).ok());
+        let path = folder.join(file.path().file_name().unwrap_or_default());
+        files.push((path, in_checkout.unwrap_or_else(|| file.contents().to_vec())));
+    }
+    Ok(files)
 }
