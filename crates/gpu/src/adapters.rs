@@ -9,12 +9,14 @@ use crate::GpuError;
 static WISH: OnceLock<String> = OnceLock::new();
 pub(crate) static IN_USE: OnceLock<AdapterInfo> = OnceLock::new();
 
-/// For every device that the program makes: a number from 1 in the order of `adapters`, or words of its `describe`.
+/// Chooses the adapter for every device that the program makes. `wish` is a number from 1 in the order of `adapters`,
+/// or some words of what `describe` says of the adapter.
 pub fn choose_adapter(wish: &str) {
     _ = WISH.set(wish.to_lowercase());
 }
 
-/// Vulkan comes before Direct3D 12, which without `dxcompiler.dll` has only a compiler that is slow and refuses much.
+/// Sorts adapters, lowest first. Vulkan comes before Direct3D 12, which without `dxcompiler.dll` has only a compiler
+/// that is slow and refuses much.
 fn rank(info: &AdapterInfo, saves_power: bool) -> (u8, bool) {
     let of_type = match info.device_type {
         DeviceType::DiscreteGpu => u8::from(saves_power),
@@ -25,7 +27,7 @@ fn rank(info: &AdapterInfo, saves_power: bool) -> (u8, bool) {
     (of_type, info.backend == Backend::Dx12)
 }
 
-/// The best first.
+/// Every adapter, the best first.
 pub fn adapters(instance: &wgpu::Instance) -> Vec<Adapter> {
     let mut all = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     let saves_power = PowerPreference::from_env() == Some(PowerPreference::LowPower);
@@ -55,7 +57,8 @@ fn fits(wish: &str, index: usize, info: &AdapterInfo, count: usize) -> bool {
     }
 }
 
-/// Those to try, in order. After a loss that is the one that was lost alone, if it is still there, since the next may be far slower.
+/// The adapters to try, in order. After a loss only the adapter that was in use is tried, if it is still there, since
+/// the next may be far slower.
 pub(crate) fn candidates(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Vec<Adapter>, GpuError> {
     let all = adapters(instance);
     let wish = WISH.get().map_or("", String::as_str);
@@ -69,7 +72,10 @@ pub(crate) fn candidates(instance: &wgpu::Instance, surface: Option<&wgpu::Surfa
     let fits_window = |adapter: &Adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface));
     let usable: Vec<_> = wished.map(|(_, adapter)| adapter.clone()).filter(fits_window).collect();
     let used_before = usable.iter().find(|adapter| IN_USE.get() == Some(&adapter.get_info())).cloned();
-    Ok(used_before.map_or(usable, |adapter| vec![adapter]))
+    match used_before {
+        Some(adapter) => Ok(vec![adapter]),
+        None => Ok(usable),
+    }
 }
 
 #[cfg(test)]

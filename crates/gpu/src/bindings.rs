@@ -13,7 +13,7 @@ pub enum Binding {
     Storage,
     Texture,
     Volume,
-    /// 32-bit floats, which not every device can filter.
+    /// A texture of 32-bit floats, which not every device can filter.
     UnfilteredTexture,
     DepthArray,
     Sampler,
@@ -53,7 +53,7 @@ impl Binding {
 }
 
 impl Gpu {
-    /// wgpu hands back the same layout for the same bindings, so callers need not keep it.
+    /// The layout for `bindings`. wgpu returns the same layout for the same bindings, so callers need not keep it.
     pub fn layout(&self, bindings: &[Binding]) -> wgpu::BindGroupLayout {
         let entries: Vec<_> = bindings.iter().zip(0..).map(|(binding, index)| binding.entry(index)).collect();
         let label = format!("{bindings:?}");

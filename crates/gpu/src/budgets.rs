@@ -19,7 +19,7 @@ static HAS_RUN_OUT_OF_MEMORY: AtomicBool = AtomicBool::new(false);
 #[derive(Clone, Copy)]
 pub struct SubmissionBudget {
     pub software: usize,
-    /// Also for a virtual or unknown adapter.
+    /// The budget for an integrated, virtual or unknown adapter.
     pub integrated: usize,
     pub discrete: usize,
 }
@@ -28,7 +28,7 @@ pub(crate) fn next_divisor() -> u32 {
     NEXT_DIVISOR.load(Relaxed)
 }
 
-/// Large blocks make allocation quick, and can leave hundreds of megabytes unused.
+/// Chooses the allocator's block size. Large blocks make allocation quick, and can leave hundreds of megabytes unused.
 pub(crate) fn memory_hints(is_for_window: bool) -> MemoryHints {
     if is_for_window || HAS_RUN_OUT_OF_MEMORY.load(Relaxed) {
         MemoryHints::MemoryUsage
@@ -37,7 +37,7 @@ pub(crate) fn memory_hints(is_for_window: bool) -> MemoryHints {
     }
 }
 
-/// Makes later devices more modest than the one that was lost, whose divisor this is.
+/// Makes later devices use less memory, or shorter submissions. `submission_divisor` is that of the lost device.
 pub(crate) fn note_loss(cause: &GpuError, submission_divisor: u32) {
     match cause {
         GpuError::OutOfMemory => HAS_RUN_OUT_OF_MEMORY.store(true, Relaxed),

@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::panics::{self, Loss};
 use crate::{GpuError, SubmissionBudget, budgets};
 
-/// Clones share one device.
+/// A wgpu adapter, device and queue. Clones share one device.
 ///
 /// A device that runs out of memory counts as lost. wgpu hands out an invalid object for each allocation that fails, and
-/// any cache could hold on to one.
+/// any cache could hold on to such an object.
 #[derive(Clone)]
 pub struct Gpu {
     pub adapter: wgpu::Adapter,
@@ -20,7 +20,7 @@ pub struct Gpu {
     lost: Loss,
     uncaptured: Arc<Mutex<Option<GpuError>>>,
     pub(crate) bytes_read_back: Arc<AtomicU64>,
-    /// While it is being profiled.
+    /// The timestamps written so far, while `Gpu::profiled` is running.
     pub(crate) stamps: Arc<Mutex<Option<Stamps>>>,
 }
 
@@ -36,24 +36,29 @@ impl Gpu {
         Self::new(&Self::instance(), None, |limits| limits)
     }
 
-    /// Honours wgpu's environment variables, such as `WGPU_BACKEND`.
+    /// A wgpu instance that honours wgpu's environment variables, such as `WGPU_BACKEND`.
     pub fn instance() -> wgpu::Instance {
         wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
     }
 
-    /// `limit` may lower the adapter's limits, to behave as a smaller device would.
+    /// Opens the best adapter that works. `limit` may lower the adapter's limits, to behave as a smaller device would.
     pub fn new(
         instance: &wgpu::Instance,
         surface: Option<&wgpu::Surface>,
         limit: impl Fn(wgpu::Limits) -> wgpu::Limits,
     ) -> Result<Self, GpuError> {
-        let none = Err(GpuError::NoAdapter("no driver has one that will do".to_owned()));
-        let candidates = crate::adapters::candidates(instance, surface)?.into_iter();
+        let mut failure = GpuError::NoAdapter("no driver has one that will do".to_owned());
         // A driver may list an adapter that it cannot then use.
-        let open = |adapter| Self::on_adapter(adapter, budgets::memory_hints(surface.is_some()), &limit);
-        let gpu = candidates.fold(none, |made, adapter| made.or_else(|_| open(adapter)))?;
-        _ = crate::adapters::IN_USE.set(gpu.adapter.get_info());
-        Ok(gpu)
+        for adapter in crate::adapters::candidates(instance, surface)? {
+            match Self::on_adapter(adapter, budgets::memory_hints(surface.is_some()), &limit) {
+                Ok(gpu) => {
+                    _ = crate::adapters::IN_USE.set(gpu.adapter.get_info());
+                    return Ok(gpu);
+                }
+                Err(cause) => failure = cause,
+            }
+        }
+        Err(failure)
     }
 
     fn on_adapter(
@@ -61,7 +66,7 @@ impl Gpu {
         memory_hints: wgpu::MemoryHints,
         limit: &dyn Fn(wgpu::Limits) -> wgpu::Limits,
     ) -> Result<Self, GpuError> {
-        // For `cargo xtask platforms`: no more than any WebGPU device has.
+        // `cargo xtask platforms` sets this variable, to use only what every WebGPU device has.
         let (features, limits) = match std::env::var_os("TALWEG_LEAST_DEVICE") {
             Some(_) => (wgpu::Features::empty(), wgpu::Limits::default()),
             None => (adapter.features(), adapter.limits()),
@@ -112,7 +117,7 @@ impl Gpu {
         });
         let lost = Arc::clone(&self.lost);
         let uncaptured = Arc::clone(&self.uncaptured);
-        // wgpu's own handler panics.
+        // wgpu's default handler for uncaptured errors panics.
         self.device.on_uncaptured_error(Arc::new(move |error| match GpuError::from(error) {
             cause @ GpuError::OutOfMemory => {
                 budgets::note_loss(&cause, submission_divisor);
@@ -141,7 +146,8 @@ impl Gpu {
         })
     }
 
-    /// `work`, or less once a device has been lost. No driver says whether its watchdog was the cause, so that is assumed.
+    /// Scales down the `work` for one submission once a device has been lost. No driver says whether its watchdog
+    /// caused a loss, so that is assumed.
     pub fn shortened(&self, work: usize) -> usize {
         (work / self.submission_divisor as usize).max(1)
     }
@@ -156,16 +162,20 @@ impl Gpu {
         self.loss().is_some()
     }
 
-    /// Unlike `is_lost`, this never waits for another thread's use of the device.
+    /// Whether a loss has been reported. Unlike `is_lost`, this never waits for another thread's use of the device.
     pub fn is_known_lost(&self) -> bool {
         self.lost.get().is_some()
     }
 
     pub fn check_not_lost(&self) -> Result<(), GpuError> {
-        self.lost.get().map_or(Ok(()), |cause| Err(cause.clone()))
+        match self.lost.get() {
+            Some(cause) => Err(cause.clone()),
+            None => Ok(()),
+        }
     }
 
-    /// For a failure that cannot be returned. Whatever uses the device then fails, and starts again on a new one.
+    /// Marks the device as lost, for a failure that cannot be returned. Whatever uses the device then fails, and starts
+    /// again on a new one.
     pub fn give_up(&self, cause: &GpuError) {
         _ = self.lost.set(cause.clone());
     }
@@ -180,7 +190,11 @@ impl Gpu {
     /// Reports the loss of the device, or else the first error since the last call that no scope caught.
     pub fn health(&self) -> Result<(), GpuError> {
         self.check_not_lost()?;
-        self.uncaptured.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+        let uncaptured = self.uncaptured.lock().unwrap_or_else(PoisonError::into_inner).take();
+        match uncaptured {
+            Some(error) => Err(error),
+            None => Ok(()),
+        }
     }
 
     /// Runs `work`, and fails if wgpu objected to anything that it did on this thread. A lost device is given no more work.
@@ -188,13 +202,13 @@ impl Gpu {
         self.in_scopes([wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal], work)
     }
 
-    /// `scoped`, but running out of memory does not lose the device. `work` must keep nothing but what it returns.
+    /// Like `scoped`, but running out of memory does not lose the device. `work` must keep nothing but what it returns.
     pub fn try_allocating<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         self.in_scopes([Validation, Internal, OutOfMemory], work)
     }
 
-    /// An error of a later filter is reported before one of an earlier.
+    /// Runs `work` in an error scope for each filter. If several scopes catch an error, the last filter's is reported.
     fn in_scopes<T, const N: usize>(
         &self,
         filters: [wgpu::ErrorFilter; N],
@@ -204,7 +218,11 @@ impl Gpu {
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let result = self.unless_lost(work);
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        result.and_then(|result| errors.into_iter().next().map_or(Ok(result), |error| Err(error.into())))
+        let result = result?;
+        match errors.into_iter().next() {
+            Some(error) => Err(error.into()),
+            None => Ok(result),
+        }
     }
 
     pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {

@@ -10,11 +10,11 @@ use crate::GpuError;
 pub type Loss = Arc<OnceLock<GpuError>>;
 
 thread_local! {
-    /// Of the device that this thread is using within `catch`.
+    /// The `Loss` of the device that this thread is using within `catch`.
     static WATCHED: Cell<Option<Loss>> = const { Cell::new(None) };
 }
 
-/// `None` if `work` panicked and the device is lost. Any other panic is a bug, and carries on as one.
+/// Runs `work`, and returns `None` if it panicked and the device is lost. Any other panic is a bug, and propagates.
 pub fn catch<T>(loss: &Loss, work: impl FnOnce() -> T) -> Option<T> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
@@ -28,5 +28,9 @@ pub fn catch<T>(loss: &Loss, work: impl FnOnce() -> T) -> Option<T> {
     let outer = WATCHED.replace(Some(Arc::clone(loss)));
     let outcome = panic::catch_unwind(AssertUnwindSafe(work));
     WATCHED.set(outer);
-    outcome.map_err(|panic| loss.get().unwrap_or_else(|| panic::resume_unwind(panic))).ok()
+    match outcome {
+        Ok(result) => Some(result),
+        Err(_) if loss.get().is_some() => None,
+        Err(payload) => panic::resume_unwind(payload),
+    }
 }

@@ -23,7 +23,7 @@ impl Gpu {
         self.read_texels(texture, [0, 0], [texture.width(), texture.height()])
     }
 
-    /// The same for a rectangle of it, whose top left texel is at `x` and `y`.
+    /// The texels of a rectangle of a texture, top row first. The rectangle's top left texel is at `x` and `y`.
     pub fn read_texels(
         &self,
         texture: &wgpu::Texture,
@@ -45,7 +45,7 @@ impl Gpu {
         })
     }
 
-    /// Since the device was made.
+    /// The bytes that have been read back since the device was made.
     pub fn bytes_read_back(&self) -> u64 {
         self.bytes_read_back.load(Relaxed)
     }
@@ -61,7 +61,7 @@ impl Gpu {
         })
     }
 
-    /// Submits `encoder`, which has filled `staging`.
+    /// Submits `encoder`, which fills `staging`, then waits and gives the bytes to `read`.
     pub fn read_staging<T>(
         &self,
         encoder: wgpu::CommandEncoder,

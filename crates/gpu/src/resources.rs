@@ -32,7 +32,7 @@ impl Gpu {
         limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) as usize
     }
 
-    /// A texture that shaders can read, besides `usage`.
+    /// A texture that shaders can read, and that also has `usage`.
     pub fn texture(
         &self,
         label: &str,
@@ -62,7 +62,9 @@ impl Gpu {
         mip_levels: &[&[u8]],
     ) -> wgpu::TextureView {
         let texture = self.texture(label, size, format, mip_levels.len() as u32, TextureUsages::COPY_DST);
-        mip_levels.iter().zip(0..).for_each(|(bytes, level)| self.write_mip_level(&texture, level, bytes));
+        for (bytes, level) in mip_levels.iter().zip(0..) {
+            self.write_mip_level(&texture, level, bytes);
+        }
         whole_view(label, &texture)
     }
 
@@ -78,7 +80,7 @@ impl Gpu {
         );
     }
 
-    /// Filters linearly within and between mip levels.
+    /// A sampler that filters linearly within and between mip levels.
     pub fn sampler(&self, address_mode: wgpu::AddressMode) -> wgpu::Sampler {
         self.device.create_sampler(&wgpu::SamplerDescriptor {
             label: Some(&format!("linear, {address_mode:?}")),
