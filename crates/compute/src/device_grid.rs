@@ -10,8 +10,8 @@ use talweg_gpu::{Gpu, GpuError};
 
 use crate::{Kernels, Resource};
 
-/// A pass holds about twenty grids at once, and nothing says how much memory a card has. This many take under 2 GiB, and
-/// leave room for a tile of 4097 with its halo.
+/// The most samples of a grid on the device. A pass holds about twenty grids at once, and nothing says how much memory
+/// a card has. Twenty of this size take under 2 GiB, and the size leaves room for a tile of 4097 with its halo.
 const MAX_SAMPLES: usize = 4608 * 4608;
 
 /// One row of workgroups has room for this many threads.
@@ -39,7 +39,7 @@ impl Device {
     /// Whether grids of this size can be worked on here.
     pub fn holds(&self, dims: Dims) -> bool {
         let fits_texture = dims.longer_side() <= self.gpu().device.limits().max_texture_dimension_2d as usize;
-        // With the padding that a texture's rows need.
+        // The 64 extra columns are for the padding that a texture's rows need.
         fits_texture
             && (dims.columns + 64) * dims.rows <= MAX_SAMPLES.min(self.gpu().largest_binding_bytes() / size_of::<f32>())
     }
@@ -57,13 +57,13 @@ impl Device {
         }
     }
 
-    /// It must not be written to, since others may hold it.
+    /// The device's copy of a grid, uploaded if there is none. Do not write to the copy, since others may hold it.
     pub fn of_shared(&self, grid: &SharedGrid) -> DeviceGrid {
         grid.remote().cloned().unwrap_or_else(|| self.upload(grid))
     }
 }
 
-/// Four bytes a sample, north row first. Clones share the buffer.
+/// A grid in a storage buffer: four bytes a sample, north row first. Clones share the buffer.
 #[derive(Clone)]
 pub struct DeviceGrid {
     pub device: Device,
@@ -72,7 +72,7 @@ pub struct DeviceGrid {
 }
 
 impl DeviceGrid {
-    /// What writes it must have been submitted.
+    /// Reads back part of the grid. The commands that write the grid must have been submitted.
     pub fn read_window(&self, window: Window) -> Result<Grid, GpuError> {
         let gpu = self.device.gpu();
         let row_bytes = (window.dims.columns * size_of::<f32>()) as u64;
@@ -99,22 +99,30 @@ impl Remote for DeviceGrid {
     }
 
     fn read(&self, window: Window) -> Grid {
-        self.read_window(window)
-            .inspect_err(|cause| self.device.gpu().give_up(cause))
-            .unwrap_or_else(|_| Grid::zeros(window.dims))
+        match self.read_window(window) {
+            Ok(grid) => grid,
+            Err(cause) => {
+                self.device.gpu().give_up(&cause);
+                Grid::zeros(window.dims)
+            }
+        }
     }
 
     fn sample_each(&self, uvs: &[Vec2]) -> Vec<f32> {
         let mut values = vec![0.0; uvs.len()];
-        let read = self.device.record("sampling", |recorder| {
-            uvs.chunks(PLACES_AT_ONCE).zip(values.chunks_mut(PLACES_AT_ONCE)).try_for_each(|(uvs, values)| {
+        let read = self.device.record("sampling", |recorder| -> Result<(), GpuError> {
+            for (uvs, values) in uvs.chunks(PLACES_AT_ONCE).zip(values.chunks_mut(PLACES_AT_ONCE)) {
                 let places = recorder.gpu().buffer_of("places", wgpu::BufferUsages::STORAGE, uvs);
                 let launcher =
                     recorder.on_grid(Dims::new(uvs.len(), 1), self.dims.cells().extend(0.0).extend(0.0).to_array());
-                recorder.read(&launcher.make("sample_each", &[("first", self), ("second", &places)]).buffer, values)
-            })
+                let sampled = launcher.make("sample_each", &[("first", self), ("second", &places)]);
+                recorder.read(&sampled.buffer, values)?;
+            }
+            Ok(())
         });
-        read.unwrap_or_else(|cause| self.device.gpu().give_up(&cause));
+        if let Err(cause) = read {
+            self.device.gpu().give_up(&cause);
+        }
         values
     }
 }

@@ -1,4 +1,4 @@
-//! Driving `compute/grids.wgsl`: what `Grid` does on the CPU.
+//! The GPU versions of `Grid`'s operations, whose kernels are in `compute/grids.wgsl`.
 
 use talweg_fields::{Dims, Grid, Interpolation, Patch, Region, Window};
 use talweg_gpu::GpuError;
@@ -65,10 +65,14 @@ impl Recorder<'_> {
         self.over(&self.0, first.dims).make("take_greater", &[("first", first), ("second", second)])
     }
 
-    /// So many passes of 1-2-1 both ways.
+    /// Blurs a grid with `passes` passes of a 1-2-1 filter along both axes.
     pub fn blurred(&self, grid: &DeviceGrid, passes: usize) -> DeviceGrid {
         let launcher = self.over(&self.0, grid.dims);
-        (0..passes).fold(grid.clone(), |grid, _| launcher.make("blur", &[("first", &grid)]))
+        let mut blurred = grid.clone();
+        for _ in 0..passes {
+            blurred = launcher.make("blur", &[("first", &blurred)]);
+        }
+        blurred
     }
 
     /// The lowest of each sample and its eight neighbours.
@@ -92,12 +96,12 @@ impl Recorder<'_> {
         self.resampled(&self.of_shared(&patch.grid), patch.region, to, how)
     }
 
-    /// For a grid that spans the map.
+    /// Uploads a grid that spans the map, and resamples it to `to`.
     pub fn resampled_upload(&self, grid: &Grid, to: Region, how: Interpolation) -> DeviceGrid {
         self.resampled(&self.upload(grid), Region::whole(grid.dims()), to, how)
     }
 
-    /// The lowest and highest values. With any that is not a number, one of them is not. It waits for the device.
+    /// The lowest and highest values. If any value is NaN, so is one of the two. This waits for the device.
     pub fn range(&self, grid: &DeviceGrid) -> Result<(f32, f32), GpuError> {
         let extremes = self.zeros(Dims::square(2));
         let mut words = [0_u32; 2];
@@ -117,6 +121,7 @@ impl Recorder<'_> {
         let numbers = [side as f32, grid.dims.columns as f32, grid.dims.rows as f32, 0.0];
         self.on_grid(Dims::new(across, down), numbers)
             .run("find_block_ranges", &[("first", grid), ("result", &result)]);
-        self.read(&result.buffer, &mut ranges).map(|()| ranges)
+        self.read(&result.buffer, &mut ranges)?;
+        Ok(ranges)
     }
 }

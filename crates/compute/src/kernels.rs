@@ -30,12 +30,12 @@ pub struct Kernels {
     module: wgpu::ShaderModule,
     /// For each entry point, the name and binding of each variable that it uses.
     variables: HashMap<String, Vec<(String, u32)>>,
-    /// Each is built when it is first run, since a scene needs few of them.
+    /// The pipeline of each entry point, built when it is first run, since a scene needs few of them.
     pipelines: Mutex<HashMap<&'static str, wgpu::ComputePipeline>>,
 }
 
 impl Kernels {
-    /// `path` is under `shaders/`.
+    /// Loads the shader at `path`, which is relative to `shaders/`.
     pub fn load(loader: &mut Loader, path: &str) -> Result<Keyed<Arc<Self>>, Diagnostic> {
         let source = engine_shader(loader.inputs.files, loader.inputs.library, path)?;
         loader
@@ -46,7 +46,7 @@ impl Kernels {
             .transpose()
     }
 
-    /// The same without a scene.
+    /// Like `load`, from the shaders that are built into the program, so that no scene is needed.
     pub fn embedded(gpu: &Gpu, path: &str) -> Result<Arc<Self>, Diagnostic> {
         Ok(Arc::new(Self::new(gpu, path, engine_shader(&mut Files::default(), &Library::EMBEDDED, path)?.check()?)))
     }
@@ -55,8 +55,10 @@ impl Kernels {
         let variables_of = |index: usize| {
             let used =
                 module.global_variables.iter().filter(|&(handle, _)| !info.get_entry_point(index)[handle].is_empty());
-            used.filter_map(|(_, own)| Some((with_own_names(own.name.as_ref()?), own.binding.as_ref()?.binding)))
-                .collect()
+            used.filter_map(|(_, variable)| {
+                Some((with_own_names(variable.name.as_ref()?), variable.binding.as_ref()?.binding))
+            })
+            .collect()
         };
         let variables = module
             .entry_points
@@ -71,7 +73,8 @@ impl Kernels {
         &self.gpu
     }
 
-    /// Of `resources`, it takes the last of each name that the entry point uses. A missing one is a bug, and panics.
+    /// Binds each variable that the entry point uses to the last of `resources` with its name. A missing resource is a
+    /// bug, and panics.
     pub(crate) fn bind(
         &self,
         entry: &'static str,
@@ -92,12 +95,14 @@ impl Kernels {
         let pipeline =
             self.pipelines.lock().unwrap_or_else(PoisonError::into_inner).entry(entry).or_insert_with(build).clone();
         let bound = |(name, binding): &(String, u32)| {
-            let (_, resource) =
-                resources.iter().rfind(|(own, _)| own == name).unwrap_or_else(|| panic!("`{entry}` needs `{name}`"));
+            let (_, resource) = resources
+                .iter()
+                .rfind(|(given, _)| given == name)
+                .unwrap_or_else(|| panic!("`{entry}` needs `{name}`"));
             wgpu::BindGroupEntry { binding: *binding, resource: resource.binding() }
         };
-        let (entries, layout): (Vec<_>, _) =
-            (self.variables[entry].iter().map(bound).collect(), &pipeline.get_bind_group_layout(0));
+        let entries: Vec<_> = self.variables[entry].iter().map(bound).collect();
+        let layout = &pipeline.get_bind_group_layout(0);
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries: &entries });
         (pipeline, group)
     }

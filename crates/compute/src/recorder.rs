@@ -8,8 +8,9 @@ use talweg_gpu::{GpuError, SubmissionBudget};
 
 use crate::{Device, DeviceGrid, Kernels, Resource};
 
-/// As `compute/extent.wgsl` has them.
+/// The threads in a workgroup, which must match `compute/extent.wgsl`.
 const WORKGROUP_SIZE: usize = 64;
+/// The samples that a workgroup of `Launcher::bind_chunks` covers, which must match `compute/extent.wgsl`.
 const SAMPLES_A_CHUNK: usize = 1024;
 /// The samples that one submission passes over. Frames share the queue, and what a submission has used is freed only once
 /// it is done. An integrated card has about an eighth of a discrete one's bandwidth.
@@ -37,7 +38,7 @@ pub struct Recorder<'a> {
 }
 
 impl Device {
-    /// Runs what `work` records, and waits for it. `stage` names it in a profile.
+    /// Runs what `work` records, and waits for it. `stage` names the work in a profile.
     pub fn record<T, E: From<GpuError>>(
         &self,
         stage: &'static str,
@@ -69,7 +70,7 @@ impl Deref for Recorder<'_> {
 }
 
 impl Recorder<'_> {
-    /// For commands besides dispatches.
+    /// Ends the open compute pass, so that `work` can encode commands other than dispatches.
     pub fn encode(&self, work: impl FnOnce(&mut wgpu::CommandEncoder)) {
         self.pass.take();
         work(&mut self.encoder.borrow_mut());
@@ -81,7 +82,7 @@ impl Recorder<'_> {
         self.encoder.replace(self.gpu().encoder(self.stage.get()))
     }
 
-    /// After this, others on the same queue see what has been recorded.
+    /// Submits what has been recorded, so that other work on the queue sees it, and waits for the submission before.
     pub fn submit(&self) {
         self.between_submissions(|encoder| {
             if self.gpu().is_known_lost() {
@@ -113,7 +114,7 @@ impl Recorder<'_> {
         self.between_submissions(|encoder| self.gpu().read_buffer(encoder, source, values))
     }
 
-    /// What `work` records counts toward another stage.
+    /// Runs `work`, and counts what it records toward `stage` in a profile.
     pub fn in_stage<T>(&self, stage: &'static str, work: impl FnOnce() -> T) -> T {
         let switch = |stage| {
             let ended = self.stage.replace(stage);
@@ -126,12 +127,12 @@ impl Recorder<'_> {
         result
     }
 
-    /// For running `kernels` once for each sample of `domain`.
+    /// A launcher that runs `kernels` once for each sample of `domain`.
     pub fn on<'a>(&'a self, kernels: &'a Kernels, domain: &Domain) -> Launcher<'a> {
         self.launcher(kernels, domain.region(), domain.cell_meters().to_array())
     }
 
-    /// The same for kernels that do not care where the samples lie.
+    /// Like `on`, for kernels that do not care where the samples lie.
     pub fn over<'a>(&'a self, kernels: &'a Kernels, dims: Dims) -> Launcher<'a> {
         self.launcher(kernels, Region::whole(dims), [1.0; 2])
     }
@@ -186,7 +187,7 @@ impl Launcher<'_> {
         self
     }
 
-    /// With a thread for each sample.
+    /// Binds a kernel to run with a thread for each sample.
     pub fn bind(&self, entry: &'static str, resources: Resources) -> Dispatch {
         let uniforms = self.uniforms.iter().map(|(name, buffer)| (*name, buffer as &dyn Resource));
         let (pipeline, group) =
@@ -195,7 +196,7 @@ impl Launcher<'_> {
         Dispatch { pipeline, group, workgroups, samples: self.dims.samples() }
     }
 
-    /// With a workgroup for each chunk of samples, so that a kernel that finds nothing to do costs little.
+    /// Binds a kernel to run with a workgroup for each chunk of samples, so that finding nothing to do costs little.
     pub fn bind_chunks(&self, entry: &'static str, resources: Resources) -> Dispatch {
         Dispatch {
             workgroups: [self.dims.samples().div_ceil(SAMPLES_A_CHUNK) as u32, 1],

@@ -1,4 +1,4 @@
-//! Grids as textures, without a way round through main memory.
+//! Grids as textures, without a round trip through main memory.
 
 use talweg_assets::field_texture;
 use talweg_fields::{FieldId, SharedGrid};
@@ -7,7 +7,7 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use crate::{DeviceGrid, Recorder};
 
-/// `field_texture`, for a grid that may be on the device.
+/// Like `field_texture`, for a grid that may be on the device.
 pub fn map_texture(gpu: &Gpu, id: &FieldId, grid: &SharedGrid) -> wgpu::TextureView {
     let Some(remote) = grid.remote::<DeviceGrid>() else { return field_texture(gpu, id, grid) };
     let made = remote.device.record("textures", |recorder| Ok::<_, GpuError>(recorder.texture_of(id.name(), remote)));
