@@ -4,19 +4,19 @@ use rayon::prelude::*;
 
 use crate::Grid;
 
-/// Few enough that a band's copy stays in the cache.
+/// The rows in a band: few enough that a band's copy stays in the cache.
 const BAND_ROWS: usize = 32;
 
 /// A band's rows as they were, with one more to each side.
 pub struct OldRows<'a> {
-    /// Of the band itself.
+    /// The band's own first row, not counting the extra row before it.
     pub first_row: usize,
     columns: usize,
     values: &'a [f32],
 }
 
 impl OldRows<'_> {
-    /// `row` is a row of the band. Past the grid's edge, the edge's own row stands in.
+    /// A row of the band between its north and south neighbours. Past the grid's edge, the edge's own row stands in.
     #[inline]
     pub fn around(&self, row: usize) -> [&[f32]; 3] {
         [0, 1, 2].map(|offset| &self.values[(row - self.first_row + offset) * self.columns..][..self.columns])
@@ -35,7 +35,9 @@ impl Grid {
         // A small grid is done sooner than another thread can be woken.
         bands.with_min_len(1024 / columns).for_each_init(Vec::new, |old, (index, (values, [north, south]))| {
             old.clear();
-            [north, &*values, south].iter().for_each(|rows| old.extend_from_slice(rows));
+            old.extend_from_slice(north);
+            old.extend_from_slice(values);
+            old.extend_from_slice(south);
             change(&OldRows { first_row: index * BAND_ROWS, columns, values: old }, values);
         });
     }

@@ -49,7 +49,7 @@ impl Domain {
         self.region().is_whole()
     }
 
-    /// Those of every grid that is read or written on this domain.
+    /// The dimensions of every grid that is read or written on this domain.
     pub fn dims(&self) -> Dims {
         self.window.dims
     }
@@ -70,8 +70,8 @@ impl Domain {
         self.offset_meters - self.map.size_meters / 2.0
     }
 
-    /// Its samples within `margin_meters` of the box around some positions, given as shaders see them. They are
-    /// counted from the map's corner.
+    /// The domain's samples within `margin_meters` of the box around some positions, given as shaders see them. The
+    /// window is counted from the map's corner.
     pub fn window_around(&self, positions_meters: &[Vec2], margin_meters: f32) -> Option<Window> {
         let samples = positions_meters.iter().map(|&position| (position - self.corner_meters()) / self.cell_meters());
         let margin = margin_meters / self.cell_meters();

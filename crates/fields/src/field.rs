@@ -8,27 +8,27 @@ use crate::Grid;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum FieldId {
     BuiltIn(&'static str),
-    /// By its entity's name.
+    /// A mask, by its entity's name.
     Mask(Arc<str>),
-    /// That of any other entity that gives a field, by its name. It is not clamped.
+    /// The field of an entity that is not a mask, by the entity's name. Unlike a mask, it is not clamped.
     Named(Arc<str>),
     /// What the shader of the entity of this name passes to `probe`.
     Probe(Arc<str>),
     /// A number of a solver's `State` or of agents' `Trace`, as `ENTITY.MEMBER`.
     Member(Arc<str>),
-    /// No grid, but all that the solver or agents of this name have come to.
+    /// The whole state of the solver or agents of this name, which is not a grid.
     State(Arc<str>),
 }
 
 /// What black and white stand for in an image of a field.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scale {
-    /// Its lowest and highest values.
+    /// The field's lowest and highest values.
     Own,
-    /// The same, with equal ratios for equal steps.
+    /// The field's lowest and highest values, with equal ratios for equal steps.
     Logarithmic,
     FromZero,
-    /// With zero in the middle.
+    /// A range that has zero in the middle.
     Signed,
     Fixed(f32, f32),
 }
@@ -38,7 +38,7 @@ impl Scale {
         self.spanning(grid.range())
     }
 
-    /// For values from `low` to `high`.
+    /// The values of black and white, for a field that runs from `low` to `high`.
     pub fn spanning(self, (low, high): (f32, f32)) -> (f32, f32) {
         match self {
             Self::Own | Self::Logarithmic => (low, high),
@@ -60,7 +60,7 @@ pub struct FieldInfo {
 inventory::collect!(FieldInfo);
 
 impl FieldInfo {
-    /// By name.
+    /// Every built-in field, sorted by name.
     pub fn all() -> &'static [&'static Self] {
         static ALL: LazyLock<Vec<&FieldInfo>> = LazyLock::new(|| {
             let mut all: Vec<_> = inventory::iter::<FieldInfo>().collect();
@@ -70,7 +70,7 @@ impl FieldInfo {
         &ALL
     }
 
-    /// In any letter case.
+    /// Finds a built-in field by its name, in any letter case.
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::all().iter().copied().find(|info| info.name.eq_ignore_ascii_case(name))
     }
@@ -116,7 +116,7 @@ macro_rules! fields {
     )+};
 }
 
-// These are here because the renderer, running water and the shader contract know them by name.
+// These fields are declared here because the renderer, running water and the shader contract know them by name.
 fields! {
     /// The land itself.
     HEIGHT as "height", "m", Scale::Own;

@@ -19,17 +19,21 @@ impl Grid {
 
     /// Filters each row, and then each column. `filter` also takes the axis, 0 for x.
     fn separably(&self, filter: impl Fn(&mut [f32], usize) + Sync) -> Self {
-        (0..2).fold(self.clone(), |mut grid, axis| {
+        let mut grid = self.clone();
+        for axis in 0..2 {
             grid.par_rows_mut().for_each(|(_, line)| filter(line, axis));
-            grid.transposed()
-        })
+            grid = grid.transposed();
+        }
+        grid
     }
 
     /// A Gaussian blur with this standard deviation. Past the edge the grid is level.
     pub fn gaussian_blurred(&self, sigma_meters: f32, cell_meters: Vec2) -> Self {
         self.separably(|line, axis| {
             let variance = f64::from(sigma_meters / cell_meters[axis]).powi(2) / BOX_PASSES as f64;
-            (0..BOX_PASSES).for_each(|_| box_blur(line, variance));
+            for _ in 0..BOX_PASSES {
+                box_blur(line, variance);
+            }
         })
     }
 
@@ -66,15 +70,17 @@ impl Grid {
             for offset in &offsets {
                 let other = self.row(row.saturating_add_signed(offset.y as isize).min(rows - 1));
                 let shift = (offset.x.unsigned_abs() as usize).min(columns - 1);
-                let (own, other) =
+                let (shifted, other) =
                     if offset.x < 0 { (&mut values[shift..], other) } else { (&mut *values, &other[shift..]) };
-                own.iter_mut().zip(other).for_each(|(own, &other)| *own = if other > *own { other } else { *own });
+                for (value, &other) in shifted.iter_mut().zip(other) {
+                    *value = if other > *value { other } else { *value };
+                }
             }
         });
         highest
     }
 
-    /// Metres to the nearest sample that `is_target` takes, exactly. With none, it is the grid's diagonal everywhere.
+    /// The exact distance in metres to the nearest sample that `is_target` accepts, or the grid's diagonal if none is.
     pub fn distances_to(&self, is_target: impl Fn(f32) -> bool + Sync, cell_meters: Vec2) -> Self {
         let farthest = (self.dims().cells() * cell_meters).length_squared();
         let squares = self.map(|value| if is_target(value) { 0.0 } else { farthest });
@@ -112,7 +118,9 @@ fn box_blur(line: &mut [f32], variance: f64) {
     let end_weight =
         (2.0 * reach + 1.0) * (reach * (reach + 1.0) - 3.0 * variance) / (6.0 * (variance - (reach + 1.0).powi(2)));
     let mut sums = vec![0.0; line.len() + 1];
-    (0..line.len()).for_each(|at| sums[at + 1] = sums[at] + f64::from(line[at]));
+    for (at, &value) in line.iter().enumerate() {
+        sums[at + 1] = sums[at] + f64::from(value);
+    }
     let len = line.len() as f64;
     let first = f64::from(line[0]);
     let last = f64::from(line[line.len() - 1]);
@@ -124,18 +132,30 @@ fn box_blur(line: &mut [f32], variance: f64) {
     }
 }
 
+/// One parabola of a lower envelope.
+struct Parabola {
+    place: f64,
+    value: f64,
+    /// The place from which this parabola is the lowest.
+    start: f64,
+}
+
 /// Replaces each value by the least of any other plus its distance squared (Felzenszwalb and Huttenlocher, 2012).
 fn lowest_parabolas(line: &mut [f32], cell_meters: f64) {
-    // Each has its place, its value, and the place from which it is the lowest.
-    let mut lowest: Vec<[f64; 3]> = Vec::new();
-    for (place, value) in line.iter().enumerate().map(|(at, &value)| (at as f64 * cell_meters, f64::from(value))) {
-        let crossing = |&[other, its, _]: &[f64; 3]| (place + other) / 2.0 + (value - its) / (2.0 * (place - other));
-        while lowest.pop_if(|last| crossing(last) <= last[2]).is_some() {}
-        lowest.push([place, value, lowest.last().map_or(f64::MIN, crossing)]);
+    let mut lowest: Vec<Parabola> = Vec::new();
+    for (at, &value) in line.iter().enumerate() {
+        let place = at as f64 * cell_meters;
+        let value = f64::from(value);
+        let crossing =
+            |other: &Parabola| (place + other.place) / 2.0 + (value - other.value) / (2.0 * (place - other.place));
+        while lowest.pop_if(|last| crossing(last) <= last.start).is_some() {}
+        let start = lowest.last().map_or(f64::MIN, crossing);
+        lowest.push(Parabola { place, value, start });
     }
     let mut current = 0;
-    for (place, value) in line.iter_mut().enumerate().map(|(at, value)| (at as f64 * cell_meters, value)) {
-        current += lowest[current + 1..].iter().take_while(|next| next[2] <= place).count();
-        *value = (lowest[current][1] + (place - lowest[current][0]).powi(2)) as f32;
+    for (at, value) in line.iter_mut().enumerate() {
+        let place = at as f64 * cell_meters;
+        current += lowest[current + 1..].iter().take_while(|next| next.start <= place).count();
+        *value = (lowest[current].value + (place - lowest[current].place).powi(2)) as f32;
     }
 }

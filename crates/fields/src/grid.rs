@@ -28,7 +28,7 @@ impl Dims {
         self.columns * self.rows
     }
 
-    /// 0 is x.
+    /// The number of samples along an axis: 0 for columns, 1 for rows.
     pub fn along(self, axis: usize) -> usize {
         [self.columns, self.rows][axis]
     }
@@ -42,7 +42,7 @@ impl Dims {
         Vec2::new((self.columns - 1) as f32, (self.rows - 1) as f32)
     }
 
-    /// From 0 to 1 across the grid.
+    /// The position of a sample, from 0 to 1 across the grid.
     #[inline]
     pub fn uv_of(self, column: usize, row: usize) -> Vec2 {
         Vec2::new(column as f32, row as f32) / self.cells()
@@ -121,7 +121,7 @@ impl Window {
         Self { first_column: columns.start, first_row: rows.start, dims: Dims::new(columns.len(), rows.len()) }
     }
 
-    /// The same samples, counted from the corner of a window that has them.
+    /// This window counted from the corner of `outer`, which must contain it.
     pub fn within(self, outer: Self) -> Self {
         Self {
             first_column: self.first_column - outer.first_column,
@@ -130,22 +130,22 @@ impl Window {
         }
     }
 
-    /// Its first column and row.
+    /// The window's first column and row.
     pub fn corner(self) -> Vec2 {
         Vec2::new(self.first_column as f32, self.first_row as f32)
     }
 
-    /// 0 is x.
+    /// The window's columns for axis 0, or its rows for axis 1.
     pub fn along(self, axis: usize) -> Range<usize> {
         if axis == 0 { self.columns() } else { self.rows() }
     }
 
-    /// `None` if they have no sample in common.
+    /// The samples that two windows have in common, if there are any.
     pub fn overlap(self, other: Self) -> Option<Self> {
         let [columns, rows] = [0, 1].map(|axis| {
-            let own = self.along(axis);
-            let other = other.along(axis);
-            own.start.max(other.start)..own.end.min(other.end)
+            let span = self.along(axis);
+            let other_span = other.along(axis);
+            span.start.max(other_span.start)..span.end.min(other_span.end)
         });
         (!columns.is_empty() && !rows.is_empty()).then(|| Self::spanning(columns, rows))
     }
@@ -158,7 +158,7 @@ impl Window {
         self.first_row..self.first_row + self.dims.rows
     }
 
-    /// The column and row of each, north row first.
+    /// The column and row of each sample, north row first.
     pub fn samples(self) -> impl Iterator<Item = (usize, usize)> {
         self.rows().flat_map(move |row| self.columns().map(move |column| (column, row)))
     }
@@ -168,7 +168,7 @@ impl Window {
         (row - self.first_row) * self.dims.columns + column - self.first_column
     }
 
-    /// Its rows of `values`, which have `columns` to a row.
+    /// The window's part of each row that it covers in `values`, which has `columns` to a row.
     pub fn rows_of<T>(self, values: &[T], columns: usize) -> impl DoubleEndedIterator<Item = &[T]> {
         let rows = values.chunks(columns).skip(self.first_row).take(self.dims.rows);
         rows.map(move |row| &row[self.first_column..][..self.dims.columns])
@@ -196,7 +196,9 @@ impl Grid {
     pub fn from_fn(dims: Dims, sample: impl Fn(usize, usize) -> f32 + Sync) -> Self {
         let mut grid = Self::zeros(dims);
         grid.par_rows_mut().for_each(|(row, values)| {
-            values.iter_mut().enumerate().for_each(|(column, value)| *value = sample(column, row));
+            for (column, value) in values.iter_mut().enumerate() {
+                *value = sample(column, row);
+            }
         });
         grid
     }
@@ -228,7 +230,9 @@ impl Grid {
     pub fn merge_within(&mut self, window: Window, part: &Self, combine: impl Fn(f32, f32) -> f32) {
         for (row, others) in window.rows().zip(part.values.chunks(window.dims.columns)) {
             let values = &mut self.values[row * self.dims.columns..][window.columns()];
-            values.iter_mut().zip(others).for_each(|(value, &other)| *value = combine(*value, other));
+            for (value, &other) in values.iter_mut().zip(others) {
+                *value = combine(*value, other);
+            }
         }
     }
 
@@ -269,7 +273,8 @@ impl Grid {
         along(row) * (1.0 - t.y) + along(row + 1) * t.y
     }
 
-    /// Of heights: the rise for each metre east and south, and the curvature. `stack/surface.wgsl` is its twin.
+    /// The gradient of a grid of heights, as the rise for each metre east and south, and its curvature.
+    /// `stack/surface.wgsl` has the GPU version.
     #[inline]
     pub fn gradient_and_curvature(&self, column: usize, row: usize, cell_meters: Vec2) -> (Vec2, f32) {
         let along = |at: usize, len: usize, cell: f32, height: &dyn Fn(usize) -> f32| {
@@ -278,12 +283,12 @@ impl Grid {
             let bend = if after - before == 2 { 2.0 * height(at) - height(before) - height(after) } else { 0.0 };
             ((height(after) - height(before)) / ((after - before) as f32 * cell), bend / (cell * cell))
         };
-        let x = along(column, self.dims.columns, cell_meters.x, &|column| self.at(column, row));
-        let z = along(row, self.dims.rows, cell_meters.y, &|row| self.at(column, row));
-        (Vec2::new(x.0, z.0), x.1 + z.1)
+        let (slope_x, bend_x) = along(column, self.dims.columns, cell_meters.x, &|column| self.at(column, row));
+        let (slope_z, bend_z) = along(row, self.dims.rows, cell_meters.y, &|row| self.at(column, row));
+        (Vec2::new(slope_x, slope_z), bend_x + bend_z)
     }
 
-    /// Of heights.
+    /// The unit normal of a grid of heights, with y up.
     pub fn normal(&self, column: usize, row: usize, cell_meters: Vec2) -> Vec3 {
         let (gradient, _) = self.gradient_and_curvature(column, row, cell_meters);
         Vec3::new(-gradient.x, 1.0, -gradient.y).normalize_or(Vec3::Y)
@@ -293,9 +298,13 @@ impl Grid {
         Self::new(self.dims, self.values.par_iter().with_min_len(1 << 14).map(|&value| change(value)).collect())
     }
 
-    /// `map`, in place.
+    /// Like `map`, but changes the grid in place.
     pub fn mapped(mut self, change: impl Fn(f32) -> f32 + Sync) -> Self {
-        self.par_rows_mut().for_each(|(_, values)| values.iter_mut().for_each(|value| *value = change(*value)));
+        self.par_rows_mut().for_each(|(_, values)| {
+            for value in values {
+                *value = change(*value);
+            }
+        });
         self
     }
 
@@ -303,7 +312,9 @@ impl Grid {
     pub fn merge(&mut self, other: &Self, combine: impl Fn(f32, f32) -> f32 + Sync) {
         assert_eq!(self.dims, other.dims);
         self.par_rows_mut().for_each(|(row, values)| {
-            values.iter_mut().zip(other.row(row)).for_each(|(value, &other)| *value = combine(*value, other));
+            for (value, &other) in values.iter_mut().zip(other.row(row)) {
+                *value = combine(*value, other);
+            }
         });
     }
 
@@ -333,7 +344,7 @@ impl fmt::Debug for Grid {
 /// Heights beyond this would overflow when erosion squares their differences.
 pub const MAX_HEIGHT_METERS: f32 = 1e9;
 
-/// 0 up to 0 and 1 from 1, with no corner at either.
+/// Smoothstep: 0 up to 0 and 1 from 1, with no corner at either end.
 #[inline]
 pub fn ease(share: f32) -> f32 {
     let share = share.clamp(0.0, 1.0);

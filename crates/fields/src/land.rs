@@ -7,16 +7,16 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::{Domain, FieldId, Grid, Lattice, Probe, SharedGrid, Window};
 
-/// Clones share their grids.
+/// The heights and other fields of finished land. Clones share their grids.
 #[derive(Clone, Debug)]
 pub struct Land {
     pub lattice: Lattice,
-    /// The samples that its grids have: all, but in a tile of an export.
+    /// The samples that the grids have, which is all of the lattice's except in a tile of an export.
     pub window: Window,
     /// Pan and drift: what shaders saw added to each position.
     pub offset_meters: Vec2,
     pub heights: SharedGrid,
-    /// The other fields. One that is missing is 0 everywhere.
+    /// The fields besides the heights. A field that is missing is 0 everywhere.
     pub fields: BTreeMap<FieldId, SharedGrid>,
     /// What a shader last passed to `probe`, or a field that is being looked at.
     pub probe: Option<Arc<Probe>>,
@@ -58,7 +58,7 @@ impl Land {
         }
     }
 
-    /// From 0 to 1 across its grids, for a place that is measured from the terrain's middle.
+    /// Converts a place that is measured from the terrain's middle to one from 0 to 1 across the land's grids.
     pub fn uv_of(&self, xz_meters: Vec2) -> Vec2 {
         let uv = xz_meters / self.lattice.size_meters + 0.5;
         let Self { lattice, window, .. } = self;
@@ -69,7 +69,7 @@ impl Land {
         }
     }
 
-    /// The north-west and south-east corners of its grids, measured likewise.
+    /// The north-west and south-east corners of the land's grids, measured from the terrain's middle.
     pub fn corners_meters(&self) -> [Vec2; 2] {
         let first = self.window.corner();
         [first, first + self.window.dims.cells()]
@@ -94,11 +94,16 @@ impl Land {
         let is_under = |distance: f32| origin.y + direction.y * distance < ground_under(distance).y;
         let step = (far - near) / STEPS as f32;
         let mut distances = (0..STEPS).map(|index| near + index as f32 * step).take_while(|_| step > 0.0);
-        let above = distances.find(|&distance| !is_under(distance) && is_under(distance + step))?;
-        let halve = |(above, step): (f32, f32), _| {
-            (if is_under(above + step / 2.0) { above } else { above + step / 2.0 }, step / 2.0)
-        };
-        Some(ground_under((0..16).fold((above, step), halve).0))
+        let mut above = distances.find(|&distance| !is_under(distance) && is_under(distance + step))?;
+        // Bisect the step in which the ray goes under the ground.
+        let mut span = step;
+        for _ in 0..16 {
+            span /= 2.0;
+            if !is_under(above + span) {
+                above += span;
+            }
+        }
+        Some(ground_under(above))
     }
 
     pub fn normal(&self, column: usize, row: usize) -> Vec3 {

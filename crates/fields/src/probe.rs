@@ -8,12 +8,12 @@ use crate::{FieldId, Grid};
 
 #[derive(Debug)]
 pub struct Probe {
-    /// The file or field that they came from.
+    /// The file or field that the values came from.
     pub source: String,
-    /// `None` for a shader's own probe.
+    /// The field that is shown, or `None` for a shader's own probe.
     field: Option<FieldId>,
     pub values: Arc<Grid>,
-    /// Of the finite values.
+    /// The lowest and highest of the finite values.
     pub range: (f32, f32),
     pub not_finite_count: usize,
 }
@@ -22,7 +22,7 @@ impl Probe {
     /// The bits of a sample at which `probe` was not called: a NaN that no arithmetic gives. See `contract/state.wgsl`.
     pub const UNSET_BITS: u32 = 0x7fc0_beef;
 
-    /// `None` if `probe` was never called.
+    /// Returns `None` if the shader never called `probe`.
     pub fn new(source: String, values: Arc<Grid>) -> Option<Self> {
         let given = || values.values().iter().copied().filter(|value| value.to_bits() != Self::UNSET_BITS);
         given().next()?;
@@ -34,8 +34,10 @@ impl Probe {
 
     /// Shows a field in the place of a probe.
     pub fn of_field(id: &FieldId, values: Arc<Grid>) -> Self {
-        let unit = id.info().map(|info| info.unit).filter(|unit| !unit.is_empty());
-        let source = unit.map_or_else(|| id.name().to_owned(), |unit| format!("{}, {unit}", id.name()));
+        let source = match id.info() {
+            Some(info) if !info.unit.is_empty() => format!("{}, {}", id.name(), info.unit),
+            _ => id.name().to_owned(),
+        };
         Self { source, field: Some(id.clone()), range: id.scale().range_of(&values), values, not_finite_count: 0 }
     }
 

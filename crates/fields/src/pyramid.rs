@@ -1,4 +1,4 @@
-//! The pyramid of grids that coarse-to-fine passes climb.
+//! The pyramid of grids that coarse-to-fine passes work through.
 //!
 //! The pyramid depends on the terrain's shape alone, and a requested resolution only chooses where to stop. A large
 //! export is therefore the preview plus finer levels, and never a different landscape.
@@ -13,7 +13,7 @@ const COARSEST_CELLS: usize = 128;
 const MAX_SAMPLES_RATIO: usize = 16;
 const SMALL_SAMPLES: usize = 1025 * 1025;
 
-/// The least and the most samples along an overview. Up to the first, erosion has processes that span the map.
+/// The least and the most samples along an overview. Up to the least, erosion has processes that span the map.
 pub const OVERVIEW_SIDES: [usize; 2] = [513, 2049];
 
 /// The levels from the coarsest to the first that is at least as fine as `lattice` along the terrain's longer side.
@@ -27,8 +27,10 @@ pub fn levels(lattice: Lattice) -> Vec<Dims> {
 /// It follows from the grid alone, so that no choice of tiles or of memory changes the land.
 pub fn overview_of(lattice: Lattice) -> Dims {
     let side = (lattice.dims.longer_side() / 4 + 1).clamp(OVERVIEW_SIDES[0], OVERVIEW_SIDES[1]);
-    let finest = levels(lattice).into_iter().rfind(|level| level.longer_side() <= side);
-    finest.filter(|_| lattice.dims.longer_side() > side).unwrap_or(lattice.dims)
+    if lattice.dims.longer_side() <= side {
+        return lattice.dims;
+    }
+    levels(lattice).into_iter().rfind(|level| level.longer_side() <= side).unwrap_or(lattice.dims)
 }
 
 /// Whether `levels` stops short of the grid.
@@ -39,7 +41,8 @@ pub fn is_too_thin(lattice: Lattice) -> bool {
 fn unlimited_levels(lattice: Lattice) -> impl Iterator<Item = Dims> {
     let size = lattice.size_meters;
     let coarsest = (size / size.max_element() * COARSEST_CELLS as f32).round().max(glam::Vec2::splat(2.0));
-    let wanted_cells = if size.x >= size.y { lattice.dims.columns } else { lattice.dims.rows } - 1;
+    let wanted_samples = if size.x >= size.y { lattice.dims.columns } else { lattice.dims.rows };
+    let wanted_cells = wanted_samples - 1;
     let count = wanted_cells.div_ceil(COARSEST_CELLS).next_power_of_two().ilog2() + 1;
     (0..count).map(move |index| Dims::new(((coarsest.x as usize) << index) + 1, ((coarsest.y as usize) << index) + 1))
 }

@@ -24,41 +24,42 @@ impl Region {
         self.window.dims
     }
 
-    /// Takes the first and last sample along an axis, and that axis, 0 for x. What it gives is held to `map`.
+    /// A region of `map` with other ends. `ends` takes this region's first and last sample along an axis, and that axis
+    /// (0 for x), and returns the new ones. They are clamped to `map`.
     fn with_ends(self, map: Dims, ends: impl Fn([usize; 2], usize) -> [usize; 2]) -> Self {
         let [columns, rows] = [0, 1].map(|axis| {
-            let own = self.window.along(axis);
-            let [first, last] = ends([own.start, own.end - 1], axis);
+            let span = self.window.along(axis);
+            let [first, last] = ends([span.start, span.end - 1], axis);
             first..last.min(map.along(axis) - 1) + 1
         });
         Self { map, window: Window::spanning(columns, rows) }
     }
 
-    /// With `samples` more on each side, as far as the map goes.
+    /// The region with `samples` more on each side, as far as the map goes.
     pub fn with_halo(self, samples: usize) -> Self {
         self.with_ends(self.map, |[first, last], _| [first.saturating_sub(samples), last.saturating_add(samples)])
     }
 
-    /// Widened until its outer samples lie on multiples of `stride`, or on the map's edge.
+    /// The region widened until its outer samples lie on multiples of `stride`, or on the map's edge.
     pub fn aligned(self, stride: usize) -> Self {
         self.with_ends(self.map, |[first, last], _| [first / stride * stride, last.next_multiple_of(stride)])
     }
 
-    /// The least part of another grid that has all of this one within it.
+    /// The smallest region of another grid that contains all of this region.
     pub fn covered_on(self, map: Dims) -> Self {
         self.with_ends(map, |[first, last], axis| {
-            let own_cells = self.map.along(axis) - 1;
-            let cells = map.along(axis) - 1;
-            [first * cells / own_cells, (last * cells).div_ceil(own_cells)]
+            let from_cells = self.map.along(axis) - 1;
+            let to_cells = map.along(axis) - 1;
+            [first * to_cells / from_cells, (last * to_cells).div_ceil(from_cells)]
         })
     }
 
-    /// How many samples lie between one of its own and its nearest side, not counting sides on the map's edge.
+    /// How many samples a sample of the region is from the nearest side, not counting sides on the map's edge.
     pub fn inset_of(self, column: usize, row: usize) -> usize {
         let along = |at: usize, axis: usize| {
-            let own = self.window.along(axis);
-            let before = if own.start > 0 { at } else { usize::MAX };
-            before.min(if own.end < self.map.along(axis) { own.len() - 1 - at } else { usize::MAX })
+            let span = self.window.along(axis);
+            let before = if span.start > 0 { at } else { usize::MAX };
+            before.min(if span.end < self.map.along(axis) { span.len() - 1 - at } else { usize::MAX })
         };
         along(column, 0).min(along(row, 1))
     }

@@ -35,7 +35,7 @@ struct Taps {
     weights: [f32; 4],
 }
 
-/// `position` counts samples, and lies on the grid.
+/// The taps at `position`, which counts samples and must lie on an axis of `len` samples.
 #[inline(always)]
 fn taps_at(position: f64, len: usize, weigh: fn(f32) -> [f32; 4]) -> Taps {
     let first = (position as u32).min(len as u32 - 2);
@@ -51,7 +51,8 @@ fn taps_at(position: f64, len: usize, weigh: fn(f32) -> [f32; 4]) -> Taps {
     Taps { indices: [first.saturating_sub(1), first, first + 1, (first + 2).min(len - 1)], weights }
 }
 
-/// The indices count from the corner of `from`, whose outer samples stand in for those beyond it.
+/// The taps for each sample of `to` along an axis. Their indices count from the corner of `from`, whose outer samples
+/// stand in for those beyond it.
 fn taps_along(axis: usize, from: Region, to: Region, weigh: fn(f32) -> [f32; 4]) -> Vec<Taps> {
     let source_len = from.map.along(axis);
     let target_len = to.map.along(axis);
@@ -85,13 +86,14 @@ impl Grid {
         self.resample_to(Region::whole(dims), Interpolation::Cubic)
     }
 
-    /// The same at one place. `uv` runs from 0 to 1 across the grid, and is clamped to it.
+    /// Interpolates with Catmull-Rom at one place. `uv` runs from 0 to 1 across the grid, and is clamped to it.
     #[inline]
     pub fn sample_cubic(&self, uv: DVec2) -> f32 {
         self.sample_within(Region::whole(self.dims()), uv, Interpolation::Cubic)
     }
 
-    /// For a grid that has the samples of `region`, two of which lie on each side of the place. It is exact on the samples themselves.
+    /// Interpolates at `uv` on the map, in a grid that has the samples of `region`. Two of those must lie on each side
+    /// of `uv`. The result is exact on the samples themselves.
     #[inline(always)]
     pub fn sample_within(&self, region: Region, uv: DVec2, how: Interpolation) -> f32 {
         let [across, down] = [0, 1].map(|axis| {
@@ -111,7 +113,7 @@ impl Grid {
         self.resample_to(Region::whole(dims), Interpolation::Linear)
     }
 
-    /// The same, unless it has these dimensions already.
+    /// Like `resample_linear`, but shares the grid if it has these dimensions already.
     pub fn fitted_to(self: &Arc<Self>, dims: Dims) -> Arc<Self> {
         if self.dims() == dims { Arc::clone(self) } else { Arc::new(self.resample_linear(dims)) }
     }
@@ -120,12 +122,13 @@ impl Grid {
         self.resample_to(Region::whole(dims), Interpolation::Smooth)
     }
 
-    /// For a grid that spans the map.
+    /// Resamples a grid that spans the map to the samples of `to`.
     pub fn resample_to(&self, to: Region, how: Interpolation) -> Self {
         self.resample_between(Region::whole(self.dims()), to, how)
     }
 
-    /// For a grid that has the samples of `from`. Two samples in from its sides, the result has the bits that the whole map would give.
+    /// Resamples a grid that has the samples of `from` to those of `to`. Two samples in from the sides of `from`, the
+    /// result has the bits that the whole map would give.
     pub fn resample_between(&self, from: Region, to: Region, how: Interpolation) -> Self {
         assert_eq!(self.dims(), from.dims());
 

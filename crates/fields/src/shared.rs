@@ -13,15 +13,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Dims, Grid, Window};
 
-/// Each small read waits for the device, so after this many, one read of the whole is cheaper.
+/// Each small read waits for the device, so after this many it is cheaper to read the whole grid back.
 const MAX_SMALL_READS: usize = 64;
 
-/// The copy on the device.
+/// A grid's copy on the graphics device.
 pub trait Remote: Any + Send + Sync {
     fn dims(&self) -> Dims;
-    /// A device that cannot give its samples is lost, and says so itself. These are then 0.
+    /// Reads back a window. A device that cannot do so counts as lost and reports that itself, and the samples are 0.
     fn read(&self, window: Window) -> Grid;
-    /// `Grid::sample` at each of these places, likewise.
+    /// `Grid::sample` at each of `uvs`. As with `read`, a lost device gives 0.
     fn sample_each(&self, uvs: &[Vec2]) -> Vec<f32>;
 }
 
@@ -32,7 +32,8 @@ struct Copies {
     small_reads: AtomicUsize,
 }
 
-/// Clones share their copies. Dereferencing it reads it back, if that is needed.
+/// A grid in main memory, on the device or in both. Clones share these copies. Dereferencing reads the grid back, if
+/// it is not yet in main memory.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(from = "Arc<Grid>", into = "Arc<Grid>")]
 pub struct SharedGrid(Arc<Copies>);
@@ -51,7 +52,7 @@ impl SharedGrid {
         self.dims().samples() * size_of::<f32>()
     }
 
-    /// Whether it was made on the device. That does not change, so a choice that goes by it is the same every time.
+    /// Whether the grid was made on the device. Reading it back does not change this, so choices based on it repeat.
     pub fn is_remote(&self) -> bool {
         self.0.remote.is_some()
     }
@@ -64,38 +65,41 @@ impl SharedGrid {
         (&**self.0.remote.as_ref()? as &dyn Any).downcast_ref()
     }
 
-    /// Without a copy, if nothing else holds it.
+    /// Takes the grid out, copying it only if something else holds it too.
     pub fn into_grid(self) -> Grid {
         let local = Arc::clone(&self);
         drop(self);
         Arc::unwrap_or_clone(local)
     }
 
-    /// `Grid::sample`, which reads back no more than it must.
+    /// Like `Grid::sample`, but reads back no more than it must.
     pub fn sample(&self, uv: Vec2) -> f32 {
         let Copies { dims, local, remote, small_reads } = &*self.0;
-        match remote.as_ref().filter(|_| local.get().is_none() && small_reads.fetch_add(1, Relaxed) < MAX_SMALL_READS) {
-            Some(remote) => {
-                let position = uv.clamp(Vec2::ZERO, Vec2::ONE) * dims.cells();
-                let corner = position.min(dims.cells() - 1.0).floor();
-                let window =
-                    Window { first_column: corner.x as usize, first_row: corner.y as usize, dims: Dims::square(2) };
-                remote.read(window).sample(position - corner)
-            }
-            None => Grid::sample(self, uv),
+        if let Some(remote) = remote
+            && local.get().is_none()
+            && small_reads.fetch_add(1, Relaxed) < MAX_SMALL_READS
+        {
+            let position = uv.clamp(Vec2::ZERO, Vec2::ONE) * dims.cells();
+            let corner = position.min(dims.cells() - 1.0).floor();
+            let window =
+                Window { first_column: corner.x as usize, first_row: corner.y as usize, dims: Dims::square(2) };
+            return remote.read(window).sample(position - corner);
         }
+        Grid::sample(self, uv)
     }
 
-    /// `sample` at many places. Only their values are read back, if they are fewer than its own.
+    /// `sample` at many places. Only their values are read back, if there are fewer places than samples.
     pub fn sample_each(&self, uvs: &[Vec2]) -> Vec<f32> {
-        match self.0.remote.as_ref().filter(|_| (1..self.dims().samples()).contains(&uvs.len())) {
-            Some(remote) => remote.sample_each(uvs),
-            None if uvs.is_empty() => Vec::new(),
-            None => {
-                let grid: &Grid = self;
-                uvs.par_iter().map(|&uv| grid.sample(uv)).collect()
-            }
+        if uvs.is_empty() {
+            return Vec::new();
         }
+        if let Some(remote) = &self.0.remote
+            && uvs.len() < self.dims().samples()
+        {
+            return remote.sample_each(uvs);
+        }
+        let grid: &Grid = self;
+        uvs.par_iter().map(|&uv| grid.sample(uv)).collect()
     }
 }
 
