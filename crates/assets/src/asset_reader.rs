@@ -234,8 +234,8 @@ impl AssetReader<'_> {
         (bits, warnings)
     }
 
-    /// The built-in field that a `@map` names in a shader that comes with Talweg, or in a copy of one. In such a shader,
-    /// a mask of the same name does not shadow the built-in field.
+    /// The built-in field that a `@map` names in a shader that comes with Talweg, or in a copy of one. In such a
+    /// shader, a mask of the same name does not shadow the built-in field.
     pub fn built_in_map(&self, entity: Option<Entity>, texture: &TextureParameter) -> Option<&'static FieldInfo> {
         let is_shipped =
             texture.is_of_library || entity.is_some_and(|entity| self.scene.natural_process(entity).is_some());

@@ -24,8 +24,8 @@ impl Memo {
         Self { gpu: gpu.clone(), entries: HashMap::new(), made_count: 0 }
     }
 
-    /// Returns the value for `inputs`, calling `make` if there is none yet. `make` may capture nothing, so it cannot use
-    /// an input that the key has missed.
+    /// Returns the value for `inputs`, calling `make` if there is none yet. `make` may capture nothing, so it cannot
+    /// use an input that the key has missed.
     pub fn get<I, T, F>(&mut self, inputs: I, make: F) -> Keyed<T>
     where
         I: Hash,

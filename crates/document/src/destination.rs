@@ -17,7 +17,8 @@ impl Destination {
         Self { document: document.id, folder: disk::folder_of(document.path()).to_owned() }
     }
 
-    /// Fails if another scene is open now, or the scene has moved to another folder. `job` names the job in the message.
+    /// Fails if another scene is open now, or the scene has moved to another folder. `job` names the job in the
+    /// message.
     pub fn check(&self, open: &Document, job: &str) -> Result<(), String> {
         if open.id != self.document {
             Err(format!("Another scene was opened before {job} had finished."))

@@ -130,8 +130,8 @@ impl Document {
         self.has_unsaved_edits = edits.iter().any(|edit| !self.is_camera_pose(&edit.entity, edit.slot()));
     }
 
-    /// Applies edits as one step of the history, or as part of the last step if that has the same `gesture`. Renaming an
-    /// entity also rebinds the shaders' `@map` hints that name it.
+    /// Applies edits as one step of the history, or as part of the last step if that has the same `gesture`. Renaming
+    /// an entity also rebinds the shaders' `@map` hints that name it.
     pub fn edit(&mut self, label: &str, edits: &[Edit], gesture: Option<u64>) -> Result<(), String> {
         let mut all = Vec::new();
         for edit in edits {

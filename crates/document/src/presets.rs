@@ -37,7 +37,8 @@ impl Document {
         self.shaders().references_of(entity).into_iter().filter_map(source).chain(scene.parent(entity)).collect()
     }
 
-    /// Renames a preset's entities where they would clash with the scene's, or hide a built-in field that the scene reads.
+    /// Renames a preset's entities where they would clash with the scene's, or hide a built-in field that the scene
+    /// reads.
     fn rename_clashes(&self, file: &SceneFile, preset: &mut Scene) -> Result<(), String> {
         let scene = self.scene();
         let references = scene.entities().flat_map(|reader| self.shaders().references_of(reader));

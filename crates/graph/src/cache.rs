@@ -19,7 +19,8 @@ pub(crate) const PEAK_BYTES_A_SAMPLE_WITH_EROSION: usize = 56;
 const MIN_BUDGET_BYTES: usize = 2 << 30;
 /// Room for two erosion passes with all their maps, so that editing the second does not rerun the first.
 const BUDGET_BYTES_A_SAMPLE: usize = 48;
-/// The largest output that `Cache::for_one_build` keeps. A larger one is seldom asked for twice, and is then recomputed.
+/// The largest output that `Cache::for_one_build` keeps. A larger one is seldom asked for twice, and is then
+/// recomputed.
 const MAX_OUTPUT_BYTES_IN_ONE_BUILD: usize = 32 << 20;
 
 /// Something that an operator saves on the way to its outputs.

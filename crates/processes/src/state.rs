@@ -81,7 +81,8 @@ impl ProcessState {
         let mut painted = self.clone();
         stroke.apply(&mut after, &self.surroundings.domain);
         for (sample, &value) in after.values().iter().enumerate() {
-            // Samples that the stroke has not changed are left alone, since they may hold more digits than a float does.
+            // Samples that the stroke has not changed are left alone, since they may hold more digits than a float
+            // does.
             if value == before.values()[sample] {
                 continue;
             }
