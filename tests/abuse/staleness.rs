@@ -232,10 +232,10 @@ fn change_fields(seed: u32, first: usize, stride: usize, kinds: KindSet) -> anyh
     let mut additions = Vec::new();
     for kind in absent.filter(|kind| is_tried(kind)) {
         additions.push(Edit::new(kind.name, Change::Add(kind, scene.place_for(kind))));
-        if kind.field("cells").is_some() {
+        if kind.field("cells").is_ok() {
             additions.push(Edit::field(kind.name, "cells", &16_u32));
         }
-        if kind.field("years").is_some() {
+        if kind.field("years").is_ok() {
             additions.push(Edit::field(kind.name, "years", &30.0_f32));
         }
     }

@@ -182,5 +182,5 @@ fn stops(arguments: &[&str], read: impl Fn(&str) -> Result<Value, String>) -> Re
             colour => Value::list_of([Value::Number(position), colour]),
         });
     }
-    Ok(Value::List(stops))
+    Ok(Value::list_of(stops))
 }

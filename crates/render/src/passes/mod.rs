@@ -92,7 +92,7 @@ pub struct PerPixel;
 impl talweg_assets::ShaderPass for PerPixel {
     type Pipeline = wgpu::RenderPipeline;
 
-    fn file(role: talweg_core::Role) -> &'static str {
+    fn file(role: Role) -> &'static str {
         talweg_assets::pass_of(role)
     }
 
