@@ -8,7 +8,6 @@ use crate::support::{Outcome, Project, elevation};
 fn eroding(samples_a_side: usize, passes: &str) -> Project {
     let project = Project::small(&elevation("30.0 * sin(p.pos.x / 9.0) * cos(p.pos.y / 7.0)"), passes);
     project.replace("scene.ron", "resolution: 9", &format!("resolution: {samples_a_side}"));
-    project.replace("scene.ron", "version: 1", "version: 2");
     project
 }
 

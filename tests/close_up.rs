@@ -6,7 +6,7 @@ use crate::render::from_above;
 use crate::support::{Project, elevation, glowing};
 
 fn luminances(picture: &RgbImage) -> Vec<f32> {
-    picture.pixels().map(|pixel| talweg_core::Srgb::decode(f32::from(pixel.0[1]) / 255.0)).collect()
+    picture.pixels().map(|pixel| talweg_scene::Srgb::decode(f32::from(pixel.0[1]) / 255.0)).collect()
 }
 
 fn mean_and_deviation(picture: &RgbImage) -> (f32, f32) {

@@ -1,7 +1,7 @@
 //! Each step, with its default settings, on land of any size and relief.
 
-use talweg_core::schema::{ComponentKind, Group};
 use talweg_fields::Grid;
+use talweg_scene::schema::ComponentKind;
 
 use crate::erosion::land;
 use crate::support::Project;
@@ -61,12 +61,12 @@ fn sweep(is_chosen: impl Fn(&ComponentKind) -> bool) {
 
 #[test]
 fn erosion_keeps_the_land_within_its_design() {
-    sweep(|kind| kind.group == Group::Erosion || kind.name == "terrace");
+    sweep(|kind| (kind.erodes() && !kind.is_natural_process()) || kind.name == "terrace");
 }
 
 #[test]
 fn nature_keeps_the_land_within_its_design() {
-    sweep(|kind| kind.group == Group::Nature);
+    sweep(|kind| kind.is_natural_process());
 }
 
 #[test]

@@ -2,13 +2,15 @@
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use talweg_core::components::Sculpt;
-use talweg_core::schema::{ComponentKind, Described};
-use talweg_core::{CancelFlag, Change, Edit, Scene, Slot, TextFile, Value, disk};
+use talweg_core::{CancelFlag, text};
 use talweg_document::{Destination, Document};
-use talweg_scene::SceneFile;
+use talweg_scene::components::Sculpt;
+use talweg_scene::schema::{ComponentKind, Described};
+use talweg_scene::{Change, Edit, Scene, Slot, Value};
+use talweg_scene_file::SceneFile;
 use talweg_session::{BackgroundJob, Moment, Options};
 use talweg_shader::Library;
+use talweg_system::TextFile;
 
 use crate::scenes::{stroke, value_for};
 use crate::support::{GPU, Project, elevation, glowing, seeded};
@@ -27,19 +29,19 @@ pub fn some_edits(scene: &Scene, choice: &(u8, Index, Index, f64, String)) -> Ve
     let name = scene.name(entity);
     let fields = Vec::from_iter(scene.kinds(entity).fields());
     let (path, kind, field) = place.get(&fields);
-    let with_places: Vec<_> = scene.entities().filter(|&other| scene.has_place(other)).collect();
+    let with_places: Vec<_> = scene.entities().filter(|&other| scene.hierarchy().has_place(other)).collect();
     match action {
         0 => vec![Edit::new(
             &scene.free_name(text),
             Change::Add(ComponentKind::all()[place.index(ComponentKind::all().len())], index),
         )],
-        1 => scene.copying(entity, &scene.free_name(&name), index),
-        2 => scene.renaming(&name, text),
+        1 => scene.edits().copy(entity, &scene.free_name(&name), index),
+        2 => scene.edits().rename(&name, text),
         3 => vec![Edit::new(&name, Change::Move(index))],
         4 => vec![Edit::new(&name, Change::Remove)],
         5 => vec![Edit::enable(&name, *share > 0.5)],
         6 => vec![Edit::new(&name, Change::Push("strokes", stroke(*share).to_value()))],
-        7 if scene.role(entity).is_some() => {
+        7 if scene.shaders().role(entity).is_some() => {
             let stops = Value::list_of([Value::list_of([Value::Number(*share), "#102030".into()])]);
             vec![Edit::set(
                 &name,
@@ -48,10 +50,12 @@ pub fn some_edits(scene: &Scene, choice: &(u8, Index, Index, f64, String)) -> Ve
             )]
         }
         9..=12 => vec![Edit::new(&name, Change::Attach(place.get::<&_>(ComponentKind::all())))],
-        13 | 14 => scene.detaching(entity, kind),
-        15 => scene.reparenting(*which.get(&with_places), Some(*place.get(&with_places))),
-        16 => Vec::from_iter(scene.moving(*which.get(&with_places), glam::Vec2::splat(*share as f32))),
-        17 if scene.role(entity).is_some() => vec![Edit::set(&name, Slot::Map(text.clone()), Some("flow".into()))],
+        13 | 14 => scene.edits().detach(entity, kind),
+        15 => scene.edits().reparent(*which.get(&with_places), Some(*place.get(&with_places))),
+        16 => Vec::from_iter(scene.edits().move_to(*which.get(&with_places), glam::Vec2::splat(*share as f32))),
+        17 if scene.shaders().role(entity).is_some() => {
+            vec![Edit::set(&name, Slot::Map(text.clone()), Some("flow".into()))]
+        }
         8 => vec![Edit::set(&name, Slot::field(path), None)],
         _ => {
             vec![Edit::set(&name, Slot::field(path), Some(value_for((field.shape)(), field.range, *share, text)))]
@@ -72,7 +76,7 @@ proptest! {
         let mut document = open(&project);
         for (step, gesture, saves) in &steps {
             _ = document.edit("edit", &some_edits(document.scene(), step), *gesture);
-            let (_, reopened) = SceneFile::parse(document.path(), &document.unsaved_bytes()?)?;
+            let (_, reopened) = SceneFile::parse(document.path(), &document.unsaved_bytes()?, &talweg_system::storage())?;
             prop_assert_eq!(reopened.edits_since(document.scene()), []);
             if *saves {
                 document.save()?;
@@ -88,7 +92,7 @@ proptest! {
         while document.history().labels()[1].is_some() {
             document.redo().unwrap();
         }
-        prop_assert_eq!(disk::decode(&document.unsaved_bytes()?), disk::decode(&edited));
+        prop_assert_eq!(text::decode(&document.unsaved_bytes()?), text::decode(&edited));
     }
 }
 
@@ -102,7 +106,7 @@ fn two_thousand_strokes_are_undone_one_by_one_and_each_step_holds_only_its_own()
     }
     assert_eq!(document.scene().clone().apply(&push), Ok(vec![Edit::new("hand", Change::Pop("strokes"))]));
     assert_eq!(
-        disk::decode(&document.unsaved_bytes().unwrap()).lines().filter(|line| line.contains("raise")).count(),
+        text::decode(&document.unsaved_bytes().unwrap()).lines().filter(|line| line.contains("raise")).count(),
         2000
     );
     for _ in 0..1999 {
@@ -155,7 +159,7 @@ fn an_export_from_the_editor_has_the_unsaved_edits_reports_progress_and_can_be_c
 
     project.write("elevation.wgsl", elevation("p.pos.x"));
     let endless = [
-        Edit::new("rain", Change::Add(talweg_core::components::Droplets::KIND, 2)),
+        Edit::new("rain", Change::Add(talweg_erosion::droplets::Droplets::KIND, 2)),
         Edit::field("rain", "droplets", &200_000_000_u32),
     ];
     document.edit("rain", &endless, None).unwrap();

@@ -1,6 +1,6 @@
 //! Settings at the ends of their ranges, and shaders that are short to write and long to compile.
 
-use talweg_core::components::Droplets;
+use talweg_erosion::droplets::Droplets;
 use talweg_fields::{Dims, Grid};
 
 use crate::support::{Project, elevation, stage};

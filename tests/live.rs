@@ -4,10 +4,11 @@ use std::fs;
 use std::thread::sleep;
 use std::time::Duration;
 
-use talweg_core::{Edit, Slot, Value};
 use talweg_document::Document;
+use talweg_engine::Goal;
 use talweg_render::View;
-use talweg_session::{Goal, Options, Session};
+use talweg_scene::{Edit, Slot, Value};
+use talweg_session::{Options, Session};
 use talweg_shader::Library;
 
 use crate::support::{GPU, PATIENCE, Project, Running, elevation, live_session, stage, wait_until};
@@ -84,7 +85,7 @@ fn a_scene_that_is_missing_then_broken_recovers_when_mended() {
     let good = Project::small(&elevation("5.0"), "");
     let watching = watch(&project, "");
     watching.build(false);
-    project.write("scene.ron", "(version: 1, entities: [");
+    project.write("scene.ron", "(version: 3, entities: [");
     assert_eq!(watching.build(false)["diagnostics"][0]["line"], 1);
     project.write("scene.ron", good.read("scene.ron"));
     assert!(watching.build(false)["diagnostics"][0]["message"].as_str().unwrap().contains("elevation.wgsl"));
@@ -157,8 +158,8 @@ fn the_watcher_reports_a_checkout_once() {
     let project = Project::empty();
     let names = ["a", "b", "c", "d"];
     let (sender, reports) = std::sync::mpsc::channel();
-    let mut files = talweg_shader::Files::default();
-    let watcher = talweg_shader::Watcher::new(false, move |paths| _ = sender.send(paths)).unwrap();
+    let mut files = talweg_system::files();
+    let watcher = talweg_system::Watcher::new(false, move |paths| _ = sender.send(paths)).unwrap();
     for name in names {
         project.write(name, "0");
         files.read(&project.path(name), 100).unwrap();
@@ -253,7 +254,7 @@ fn colour_and_water_edits_neither_bake_nor_erode_and_a_value_compiles_nothing() 
 }
 
 fn corner_height(session: &Session) -> Option<f32> {
-    session.status().drawable().map(|drawable| drawable.gpu_scene.ground.land.heights.at(0, 0))
+    session.status().drawable().map(|drawable| drawable.gpu_scene.ground.land.heights.read_back().at(0, 0))
 }
 
 fn tune(session: &mut Session, entity: &str, slot: Slot, number: f64) {
@@ -333,16 +334,15 @@ fn coarse_levels_are_shown_before_the_finished_land() {
         lands.dedup_by(|a, b| a.heights == b.heights);
     }
     assert!(lands.iter().filter(|land| land.field(&talweg_fields::WEAR).is_some()).count() >= 2);
-    assert_eq!(**lands.last().unwrap().heights, project.export(""));
+    assert_eq!(**lands.last().unwrap().heights.read_back(), project.export(""));
 }
 
 #[test]
 fn a_lost_device_is_an_error_and_the_document_goes_on_to_a_new_one() {
     let project = Project::small(&elevation("f32(p.seed)"), "");
-    let doomed = talweg_gpu::Gpu::headless().unwrap();
+    let doomed = talweg_adapters::headless().unwrap();
     let options = Options::batch(&Library::EMBEDDED);
-    let start =
-        |gpu, document| Session::start(gpu, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap();
+    let start = |gpu, document| Session::start(gpu, document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap();
     let mut session = start(&doomed, Document::open(&project.path("scene.ron"), &[], &options.library));
     session.settle();
     doomed.device.destroy();
@@ -356,20 +356,20 @@ fn a_lost_device_is_an_error_and_the_document_goes_on_to_a_new_one() {
 #[test]
 fn a_shader_that_naga_accepts_and_the_device_refuses_leaves_the_last_good_one() {
     let few_textures = |limits| wgpu::Limits { max_sampled_textures_per_shader_stage: 2, ..limits };
-    let small = talweg_gpu::Gpu::new(&talweg_gpu::Gpu::instance(), None, few_textures).unwrap();
+    let small = talweg_adapters::open(&talweg_adapters::instance(), None, few_textures).unwrap();
     let project = Project::small(&elevation("1.0"), r#"(name: "m", mask: ()),"#);
     let options = Options { watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) };
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
     let goal =
         Goal::Export(talweg_export::ExportRequest { output: Some(project.path("out.r32")), ..Default::default() });
-    let mut session = Session::start(&small, document, &options, (goal, 0.0), || {}).unwrap();
+    let mut session = Session::start(&small, document, &options, goal, 0.0, || {}).unwrap();
     session.settle();
     let maps = ["a", "b"].map(|name| format!("/// @map(m)\nvar {name}: texture_2d<f32>;\n")).concat();
     project.write("elevation.wgsl", maps + &elevation("2.0"));
     wait_until(&mut session, |session| session.is_settled() && session.status().is_broken);
     let status = session.status();
     assert!(status.diagnostics[0].to_string().contains("elevation.wgsl:5:4: error: the graphics driver refused"));
-    assert_eq!(status.export().unwrap().land.heights.range(), (1.0, 1.0));
+    assert_eq!(status.export().unwrap().land.heights.read_back().range(), (1.0, 1.0));
 }
 
 #[test]
@@ -380,6 +380,9 @@ fn a_long_stack_of_erosion_passes_is_built_and_rebuilt() {
     for seed in [1_u32, 2] {
         session.change(|document| document.edit("seed", &[Edit::field("ground", "seed", &seed)], None)).unwrap();
         wait_until(&mut session, Session::is_settled);
-        assert_eq!(session.status().drawable().unwrap().gpu_scene.ground.land.heights.mean(), f64::from(seed));
+        assert_eq!(
+            session.status().drawable().unwrap().gpu_scene.ground.land.heights.read_back().mean(),
+            f64::from(seed)
+        );
     }
 }

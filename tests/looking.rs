@@ -4,15 +4,19 @@
 
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
+use talweg_processes::ProcessSetup;
+use talweg_water::WaterSetup;
 
 use glam::Vec2;
-use talweg_core::{Brush, CancelFlag, Edit, Stroke};
+use talweg_core::CancelFlag;
 use talweg_document::Document;
+use talweg_engine::Goal;
 use talweg_fields::{FieldId, Grid};
 use talweg_render::View;
-use talweg_session::{BackgroundJob, Goal, Moment, Options, Session};
+use talweg_scene::{Brush, Edit, Stroke};
+use talweg_session::{BackgroundJob, Moment, Options, Session};
+use talweg_session::{Player, PlayerCommand};
 use talweg_shader::Library;
-use talweg_sim::{Player, PlayerCommand};
 
 use crate::processes::playing::{Playing, rule};
 use crate::support::{GPU, Project, elevation, largest_difference, live_session, playback_when, wait_until};
@@ -46,7 +50,7 @@ fn export(playing: &mut Playing) -> Grid {
 /// Sends the scene's setup to the player, as the editor does. A setup with nothing to simulate would end the run.
 fn follow(playing: &mut Playing) {
     let setup = playing.session.settle().simulation.clone();
-    assert!(setup.live.is_some() && setup.water.is_some());
+    assert!(setup.part::<ProcessSetup>().is_some() && setup.part::<WaterSetup>().is_some());
     playing.send(PlayerCommand::Follow(Box::new(setup)));
 }
 
@@ -127,7 +131,7 @@ fn carving_that_has_just_been_kept_is_exported_once() {
     assert!(largest_difference(&cut, &uncut) > 0.01);
 
     let layers = playing.changes().write_in(&playing.project.path("")).unwrap();
-    let edits = talweg_sim::Changes::edits(playing.session.document().scene(), &layers);
+    let edits = talweg_session::Changes::edits(playing.session.document().scene(), &layers);
     playing.session.change(|document| document.edit("keep", &edits, None)).unwrap();
     playing.send(PlayerCommand::CarvingKept { revision: playing.session.revision(), file: layers[0].file.clone() });
     assert!(largest_difference(&export(&mut playing), &cut) < 1e-4);
@@ -164,7 +168,7 @@ fn land_from_the_cache_on_disk_has_its_thumbnails() {
         let backend = talweg_graph::Backend::Cpu;
         let options = Options { is_interactive, cache_folder, backend, ..Options::batch(&Library::EMBEDDED) };
         let document = Document::open(&project.path("scene.ron"), &[], &options.library);
-        let mut session = Session::start(&GPU, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap();
+        let mut session = Session::start(&GPU, document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap();
         // A second request for the same land must not lose the thumbnails either.
         session.settle();
         let was_built = session.status().stages.iter().any(|stage| stage.name == "rain" && !stage.cached);

@@ -8,6 +8,7 @@ mod close_up;
 mod commands;
 mod defaults;
 mod editing;
+mod engine;
 mod erosion;
 mod export;
 mod extremes;

@@ -143,7 +143,7 @@ fn each_step_has_a_thumbnail_and_the_land_can_be_shown_as_of_it() {
     assert_eq!(thumbnails, [("ground".to_owned(), 5.0), ("lift".to_owned(), 7.0)]);
     for (step, height) in [(Some("ground".to_owned()), 5.0), (None, 7.0)] {
         session.stop_after(step);
-        assert_eq!(session.settle().drawable().unwrap().gpu_scene.ground.land.heights.at(3, 3), height);
+        assert_eq!(session.settle().drawable().unwrap().gpu_scene.ground.land.heights.read_back().at(3, 3), height);
     }
     assert!(!session.document().has_unsaved_edits());
 }

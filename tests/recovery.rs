@@ -5,11 +5,13 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::json;
-use talweg_core::components::Sculpt;
-use talweg_core::schema::Described;
-use talweg_core::{Change, Edit, TextFile, disk};
+use talweg_core::paths;
 use talweg_document::{Autosave, Document, RecoveredWork, UnsavedCode, UnsavedScene};
+use talweg_scene::components::Sculpt;
+use talweg_scene::schema::Described;
+use talweg_scene::{Change, Edit};
 use talweg_shader::Library;
+use talweg_system::TextFile;
 
 use crate::editing::some_edits;
 use crate::support::{Project, elevation, seeded};
@@ -70,7 +72,7 @@ fn unsaved_work_is_offered_once_its_editor_is_gone_and_not_after_a_save() {
     let mut autosave = Autosave::start(&folder);
     autosave.note(Some((document.snapshot(), code.clone())));
     let files = || std::fs::read_dir(&folder).into_iter().flatten().flatten();
-    while !files().any(|file| disk::has_extension(&file.path(), "json")) {
+    while !files().any(|file| paths::has_extension(&file.path(), "json")) {
         std::thread::yield_now();
     }
     assert!(RecoveredWork::all_in(&folder).is_empty());
@@ -120,7 +122,7 @@ fn a_value_that_both_have_changed_is_asked_about_even_after_a_second_kill() {
 #[test]
 fn a_value_is_asked_about_though_its_entity_has_been_renamed() {
     let (project, mut document) = edited();
-    document.edit("", &document.scene().renaming("sea", "ocean"), None).unwrap();
+    document.edit("", &document.scene().edits().rename("sea", "ocean"), None).unwrap();
     project.replace("scene.ron", "level: 1", "level: 3");
     document.reload();
     assert_eq!(conflicts(&document), ["ocean.level"]);

@@ -2,8 +2,8 @@
 
 #![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
-use talweg_core::Edit;
 use talweg_document::Document;
+use talweg_scene::Edit;
 use talweg_shader::Library;
 
 use crate::support::{Project, elevation, live_session};
@@ -13,7 +13,7 @@ fn open(project: &Project) -> Document {
 }
 
 fn rename(document: &mut Document, name: &str, new_name: &str) {
-    document.edit("", &document.scene().renaming(name, new_name), None).unwrap();
+    document.edit("", &document.scene().edits().rename(name, new_name), None).unwrap();
     document.save().unwrap();
 }
 
@@ -60,12 +60,12 @@ fn an_open_scene_keeps_its_land_when_two_masks_swap_names() {
         session.change(|document| document.edit("", &edits(document), None)).unwrap();
         let status = session.settle();
         assert!(status.diagnostics.is_empty(), "{:?}", status.diagnostics);
-        status.drawable().unwrap().gpu_scene.ground.land.heights.at(3, 3)
+        status.drawable().unwrap().gpu_scene.ground.land.heights.read_back().at(3, 3)
     };
     for (name, new_name) in [("a", "c"), ("b", "a"), ("c", "b")] {
-        assert_eq!(height_after(&|document| document.scene().renaming(name, new_name)), 4.0);
+        assert_eq!(height_after(&|document| document.scene().edits().rename(name, new_name)), 4.0);
     }
-    assert_eq!(height_after(&|_| vec![Edit::set("ground", talweg_core::Slot::Map("a".to_owned()), None)]), 8.0);
+    assert_eq!(height_after(&|_| vec![Edit::set("ground", talweg_scene::Slot::Map("a".to_owned()), None)]), 8.0);
 }
 
 #[test]

@@ -3,8 +3,9 @@
 use glam::{Vec2, Vec3};
 use image::{Rgb, RgbImage};
 use talweg_document::Document;
+use talweg_engine::Goal;
 use talweg_render::{FrameParams, Quality, Renderer, View};
-use talweg_session::{Goal, Options, Session, Viewport};
+use talweg_session::{Options, Session, Viewport};
 use talweg_shader::Library;
 
 use crate::support::{GPU, Project, elevation, glowing, root, scene_of};
@@ -92,8 +93,8 @@ fn sunlit_slopes_are_free_of_acne_at_any_scale() {
 fn open(project: &Project) -> Session {
     let options = Options::batch(&Library::EMBEDDED);
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
-    let mut session = Session::start(&GPU, document, &options, (Goal::Picture(View::Lit), 0.0), || {})
-        .expect("threads can be started");
+    let mut session =
+        Session::start(&GPU, document, &options, Goal::Picture(View::Lit), 0.0, || {}).expect("threads can be started");
     assert_eq!(session.settle().diagnostics, []);
     session
 }
@@ -111,7 +112,7 @@ fn no_sky_shows_through_a_seam_between_levels_of_detail() {
     let drawable = session.status().drawable().unwrap();
     let mut renderer = Renderer::new(&GPU);
     for (azimuth_degrees, distance_meters) in [(20.0, 3.0), (135.0, 5.0), (222.0, 8.0), (300.0, 12.0)] {
-        let camera = talweg_core::components::Camera {
+        let camera = talweg_scene::components::Camera {
             azimuth_degrees,
             distance_meters,
             elevation_degrees: 30.0,
@@ -162,10 +163,10 @@ fn a_still_scene_refines_and_then_draws_nothing() {
 #[test]
 fn colours_are_read_whole_only_once_the_picture_rests_and_agree_with_those_read_singly() {
     let project = from_above(100.0, &elevation("p.pos.x / 10.0"), "");
-    let gpu = talweg_gpu::Gpu::headless().unwrap();
+    let gpu = talweg_adapters::headless().unwrap();
     let options = Options::batch(&Library::EMBEDDED);
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
-    let mut session = Session::start(&gpu, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap();
+    let mut session = Session::start(&gpu, document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap();
     let drawable = session.settle().drawable().unwrap();
     let mut viewport = Viewport::new(&gpu);
     let camera = drawable.scene.single().unwrap();
@@ -357,11 +358,11 @@ fn reference_images_of_the_views() {
 #[test]
 fn every_allocation_on_the_device_has_a_label() {
     let project = Project::of_template("river");
-    let gpu = talweg_gpu::Gpu::headless().unwrap();
+    let gpu = talweg_adapters::headless().unwrap();
     let options = Options::batch(&Library::EMBEDDED);
     let document =
         Document::open(&project.path("scene.ron"), &["terrain.resolution=33".parse().unwrap()], &options.library);
-    let mut session = Session::start(&gpu, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap();
+    let mut session = Session::start(&gpu, document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap();
     let drawable = session.settle().drawable().unwrap().clone();
     let params = FrameParams {
         camera: Default::default(),

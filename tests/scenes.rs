@@ -3,16 +3,17 @@
 use std::path::Path;
 
 use proptest::prelude::*;
-use talweg_core::schema::{ComponentKind, Shape};
-use talweg_core::{Brush, Change, Diagnostic, Edit, Scene, Slot, Stroke, Value};
-use talweg_scene::SceneFile;
+use talweg_core::Diagnostic;
+use talweg_scene::schema::{ComponentKind, Shape};
+use talweg_scene::{Brush, Change, Edit, Scene, Slot, Stroke, Value};
+use talweg_scene_file::SceneFile;
 
 use crate::support::{Outcome, Project, root, scene_of, seeded};
 
 const FROZEN: &str = include_str!("frozen/v1/scene.ron");
 
 fn parse(text: impl AsRef<[u8]>) -> Result<(SceneFile, Scene), Diagnostic> {
-    SceneFile::parse(Path::new("scene.ron"), text.as_ref())
+    SceneFile::parse(Path::new("scene.ron"), text.as_ref(), &talweg_system::storage())
 }
 
 fn saved_with(text: &str, entity: &str, slot: Slot, value: Option<Value>) -> anyhow::Result<String> {
@@ -25,12 +26,12 @@ fn saved_with(text: &str, entity: &str, slot: Slot, value: Option<Value>) -> any
 fn assert_opens_whole(folder: &str, entities: usize) -> anyhow::Result<Scene> {
     let folder = root().join("tests/frozen").join(folder);
     Project::empty().run(&format!("check {}", folder.join("scene.ron").display())).succeeds();
-    let (_, scene) = SceneFile::open(&folder.join("scene.ron"))?;
+    let (_, scene) = SceneFile::open(&folder.join("scene.ron"), &talweg_system::storage())?;
     assert_eq!(scene.entities().count(), entities);
     let mut listing = String::new();
     for entity in scene.entities() {
         for (path, kind, field) in scene.kinds(entity).fields() {
-            let default = field.default_in(scene.version());
+            let default = (field.default)();
             let value = scene.value(entity, &Slot::Field(path)).unwrap_or(default.clone());
             listing += &format!("{}.{} = {value}, default {default}\n", kind.name, field.name);
         }
@@ -65,7 +66,7 @@ fn a_version_1_scene_with_every_component_opens_whole_and_builds() {
 
 #[test]
 fn a_version_2_scene_opens_whole_and_builds() {
-    assert_eq!(assert_opens_whole("v2", 44).unwrap().version(), 2);
+    assert_opens_whole("v2", 44).unwrap();
     for words in ["render -o a.png --size 32x32 --time 1", "export -o game --for unity --time 2"] {
         Outcome::of(Project::empty().command(words).arg(root().join("tests/frozen/v2"))).succeeds();
     }
@@ -157,7 +158,7 @@ fn every_kind_of_bracket_is_one_level_of_nesting() {
 
 #[test]
 fn a_file_of_nothing_but_comments_holds_no_scene() {
-    for text in ["", " \n", "// (version: 1)\n", "/* (version: 1) */"] {
+    for text in ["", " \n", "// (version: 3)\n", "/* (version: 3) */"] {
         assert_eq!(parse(text).err().unwrap().message, "the file holds no scene", "{text:?}");
     }
 }
@@ -170,7 +171,7 @@ fn line_endings_that_ron_cannot_read_are_named() {
 #[test]
 fn a_scene_reopens_after_losing_its_only_line_feed() {
     let (file, mut scene) =
-        parse("(version: 1, entities: [(name: \"a\",\n sea: ()),\r(name: \"b\", sun: ())])").unwrap();
+        parse("(version: 3, entities: [(name: \"a\",\n sea: ()),\r(name: \"b\", sun: ())])").unwrap();
     scene.apply(&[Edit::new("a", Change::Remove)]).unwrap();
     let saved = file.rewritten(&scene).unwrap();
     assert!(!saved.contains(&b'\n'));
@@ -267,7 +268,7 @@ proptest! {
             let (slot, value) = match scene.kinds(entity).fields().nth(place) {
                 Some((path, _, field)) => (Slot::Field(path), share.map(|share| value_for((field.shape)(), field.range, share, &text))),
                 None if place % 3 == 0 => (Slot::Enabled, share.map(|_| Value::Bool(false))),
-                None if scene.role(entity).is_some() => (Slot::Parameter(text), share.map(Value::Number)),
+                None if scene.shaders().role(entity).is_some() => (Slot::Parameter(text), share.map(Value::Number)),
                 None => continue,
             };
             scene.apply(&[Edit::set(&scene.name(entity), slot, value)]).unwrap();

@@ -2,9 +2,9 @@
 
 use glam::Vec2;
 use proptest::prelude::*;
-use talweg_core::schema::FieldType;
-use talweg_core::{Brush, Change, Curve, Edit, Stroke};
 use talweg_fields::{Grid, Land};
+use talweg_scene::schema::FieldType;
+use talweg_scene::{Brush, Change, Curve, Edit, Stroke};
 use talweg_session::Session;
 
 use crate::support::{
@@ -124,9 +124,9 @@ fn a_stroke_shows_on_eroded_land_at_once_and_erosion_catches_up() {
     };
     session.preview_stroke(Some(stroke.clone()));
     wait_until(&mut session, |session| {
-        land(session).is_some_and(|land| land.heights.at(50, 50) == eroded.at(50, 50) + 20.0)
+        land(session).is_some_and(|land| land.heights.read_back().at(50, 50) == eroded.read_back().at(50, 50) + 20.0)
     });
-    assert_eq!(land(&session).unwrap().heights.row(30), eroded.row(30));
+    assert_eq!(land(&session).unwrap().heights.read_back().row(30), eroded.read_back().row(30));
 
     session
         .change(|document| {
@@ -136,7 +136,7 @@ fn a_stroke_shows_on_eroded_land_at_once_and_erosion_catches_up() {
     session.preview_stroke(None);
     session.settle();
     session.change(talweg_document::Document::save).unwrap();
-    assert_eq!(**land(&session).unwrap().heights, project.export(""));
+    assert_eq!(**land(&session).unwrap().heights.read_back(), project.export(""));
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use proptest::prelude::*;
 use talweg_document::{Checked, check_path};
-use talweg_shader::{Library, on_big_stack};
+use talweg_shader::Library;
+use talweg_system::on_big_stack;
 
 use crate::support::{Project, elevation, seeded};
 

@@ -1,8 +1,8 @@
 //! `terrace`, which is a component and an operator and nothing else.
 
-use talweg_core::schema::ComponentKind;
-use talweg_core::{Change, Edit};
 use talweg_document::Document;
+use talweg_scene::schema::ComponentKind;
+use talweg_scene::{Change, Edit};
 
 use crate::support::{Project, assert_near, elevation, live_session};
 
@@ -33,7 +33,10 @@ fn it_is_added_cached_undone_and_saved_like_any_step() {
             .iter()
             .filter(|stage| !stage.cached && stage.name != "finish")
             .map(|stage| stage.name.clone());
-        (status.drawable().unwrap().gpu_scene.ground.land.heights.at(5, 0), ran.collect::<Vec<_>>().join(" "))
+        (
+            status.drawable().unwrap().gpu_scene.ground.land.heights.read_back().at(5, 0),
+            ran.collect::<Vec<_>>().join(" "),
+        )
     };
     let add = Edit::new("steps", Change::Add(ComponentKind::named("terrace").unwrap(), 2));
     assert_eq!(after(&|document| document.edit("add", std::slice::from_ref(&add), None)).1, "steps");

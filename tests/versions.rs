@@ -1,8 +1,8 @@
-//! Format versions: their defaults, and moving a scene up.
+//! Format versions: each step of the reader's migration, and saving what it has made.
 
-use talweg_core::components::Simulation;
-use talweg_core::{Edit, VERSION};
 use talweg_document::Document;
+use talweg_scene::Edit;
+use talweg_scene_file::VERSION;
 use talweg_shader::Library;
 
 use crate::support::{Project, elevation, largest_difference, root};
@@ -20,49 +20,87 @@ fn simulated(project: &Project, flags: &str) -> talweg_fields::Grid {
     project.grid("run.r32")
 }
 
+/// Makes a project's scene one of an older version.
+fn age(project: &Project, version: u32) {
+    project.replace("scene.ron", &format!("version: {VERSION}"), &format!("version: {version}"));
+}
+
 #[test]
-fn upgrade_changes_only_the_version_says_what_follows_and_does_so_once() {
-    for more in ["", r#"(name: "simulation", simulation: (erosion: 2 /* kept */)),"#] {
+fn from_version_1_the_old_defaults_are_spelt_out_and_what_was_written_stays() {
+    let cases = [
+        ("", r#"(name: "simulation", simulation: (momentum: false)),"#, 1),
+        (
+            r#"(name: "w", simulation: (erosion: 2 /* kept */)),"#,
+            "simulation: (erosion: 2, momentum: false /* kept */)",
+            1,
+        ),
+        (r#"(name: "w", simulation: (momentum: true)),"#, "simulation: (momentum: true)", 0),
+        (
+            r#"(name: "w", simulation: (momentum: false)), (name: "e", fluvial: ()),"#,
+            r#"fluvial: (relief: "rounded")"#,
+            1,
+        ),
+        (
+            r#"(name: "w", enabled: false, simulation: ()), (name: "e", fluvial: (relief: "sharp")),"#,
+            "(momentum: false)",
+            1,
+        ),
+    ];
+    for (more, expected, change_count) in cases {
         let project = valley(more);
+        age(&project, 1);
         project.write("scene.ron", format!("\u{feff}{}", project.read("scene.ron").replace('\n', "\r\n")));
         let text = project.read("scene.ron");
-        let before = simulated(&project, "--map water");
-        assert!(
-            project
-                .run("upgrade . --dry-run")
-                .succeeds()
-                .stdout
-                .contains("`simulation.momentum` goes from false to true")
-        );
+        let before = project.export("--time 5 --map water");
+        project.run("upgrade . --dry-run").succeeds();
         assert_eq!(project.read("scene.ron"), text);
 
         let report = &project.run("upgrade . --json").succeeds().json()["upgrade"];
-        assert!(
-            report["from"] == 1 && report["to"] == VERSION && report["changes"].as_array().unwrap().len() == 2,
-            "{report}"
-        );
-        assert_eq!(project.read("scene.ron"), text.replace("version: 1", "version: 2"));
-        assert_ne!(simulated(&project, "--map water"), before);
+        assert!(report["from"] == 1 && report["to"] == VERSION, "{report}");
+        assert_eq!(report["changes"].as_array().unwrap().len(), change_count, "{report}");
+        let upgraded = project.read("scene.ron");
+        assert!(upgraded.starts_with("\u{feff}(\r\n    version: 3,") && upgraded.contains(expected), "{upgraded}");
+        assert_eq!(project.export("--time 5 --map water"), before);
         assert!(project.run("upgrade .").succeeds().stdout.contains("already"));
     }
 }
 
 #[test]
-fn what_a_scene_spells_out_stays_through_an_upgrade() {
-    for momentum in [false, true] {
-        let project = valley(&format!(r#"(name: "water", simulation: (momentum: {momentum})),"#));
-        let text = project.read("scene.ron");
-        let before = simulated(&project, "--map water");
-        assert!(!project.run("upgrade .").succeeds().stdout.contains("momentum"));
-        assert_eq!(project.read("scene.ron"), text.replace("version: 1", "version: 2"));
-        assert_eq!(simulated(&project, "--map water"), before);
-    }
+fn from_version_2_an_export_of_a_mask_with_a_maps_name_still_has_the_mask() {
+    let more =
+        r#"(name: "snow", range_mask: (from: -1000, to: 1000)), (name: "out", export: (path: "a.r32", maps: "snow")),"#;
+    let project = Project::small(&elevation("1.0"), more);
+    let warned = project.run("export .").succeeds();
+    assert!(warned.stderr.contains("mask_snow") && project.grid("a.r32").range() == (0.0, 0.0));
+
+    age(&project, 2);
+    project.run("export .").succeeds();
+    assert_eq!(project.grid("a.r32").range(), (1.0, 1.0));
+    project.run("upgrade .").succeeds();
+    assert!(project.read("scene.ron").contains(r#"maps: "mask_snow""#));
+}
+
+#[test]
+fn an_old_scene_opens_clean_and_is_saved_as_the_newest_version() {
+    let project = valley(r#"(name: "water", simulation: ()),"#);
+    let newest = project.read("scene.ron");
+    age(&project, 1);
+    let mut document = Document::open(&project.path("scene.ron"), &[], &Library::EMBEDDED);
+    assert!(!document.has_unsaved_edits());
+
+    // The file is upgraded under an unsaved edit.
+    document.edit("rate", &[Edit::field("spring", "rate", &7.0_f32)], None).unwrap();
+    let expected = newest.replace("rate: 9", "rate: 7").replace("simulation: ()", "simulation: (momentum: false)");
+    assert_eq!(document.unsaved_bytes().unwrap(), expected.as_bytes());
+    project.run("upgrade .").succeeds();
+    document.save().unwrap();
+    assert_eq!(project.read("scene.ron"), expected);
 }
 
 #[test]
 fn a_broken_or_newer_scene_is_not_touched() {
     let project = valley("");
-    for (version, cause) in [("3", "newer"), ("0", "from 1 to 2"), ("1.5", "from 1 to 2"), ("1 1", "comma")] {
+    for (version, cause) in [("4", "newer"), ("0", "from 1 to 3"), ("1.5", "from 1 to 3"), ("1 1", "comma")] {
         let text = format!("(version: {version}, entities: [])");
         project.write("scene.ron", &text);
         project.run("upgrade .").fails_saying(&["scene.ron:1:", cause]);
@@ -71,42 +109,8 @@ fn a_broken_or_newer_scene_is_not_touched() {
 }
 
 #[test]
-fn in_the_editor_an_upgrade_is_an_edit_that_undoes_and_merges() {
-    let project = valley(r#"(name: "water", simulation: ()),"#);
-    let text = project.read("scene.ron");
-    let mut document = Document::open(&project.path("scene.ron"), &[], &Library::EMBEDDED);
-    let state = |document: &Document| {
-        (document.scene().version(), document.scene().single::<Simulation>().unwrap().has_momentum)
-    };
-
-    // Saving an edit leaves a scene at its own version.
-    document.edit("rate", &[Edit::field("spring", "rate", &7.0_f32)], None).unwrap();
-    document.save().unwrap();
-    let text = text.replace("rate: 9", "rate: 7");
-    assert_eq!(project.read("scene.ron"), text);
-
-    document.edit("upgrade", &document.file.upgrade(document.scene()).unwrap().edits, None).unwrap();
-    assert!(state(&document) == (2, true) && document.has_unsaved_edits());
-    document.save().unwrap();
-    document.undo().unwrap();
-    document.save().unwrap();
-    assert_eq!((state(&document), project.read("scene.ron")), ((1, false), text));
-
-    // The file is upgraded under an unsaved edit.
-    document.edit("erosion", &[Edit::field("water", "erosion", &3.0_f32)], None).unwrap();
-    project.run("upgrade .").succeeds();
-    document.save().unwrap();
-    assert!(state(&document) == (2, true) && project.read("scene.ron").contains("simulation: (erosion: 3)"));
-    document.undo().unwrap();
-    assert_eq!(state(&document), (1, false));
-}
-
-#[test]
-fn a_version_2_export_has_the_water_and_land_of_its_time_at_any_resolution() {
+fn an_export_has_the_water_and_land_of_its_time_at_any_resolution() {
     let project = valley(r#"(name: "water", simulation: (erosion: 8)),"#);
-    assert_eq!((project.export("--time 20"), project.export("--time 20 --map water").sum()), (project.export(""), 0.0));
-
-    project.run("upgrade .").succeeds();
     for map in ["height", "water"] {
         let expected = simulated(&project, &format!("--map {map}"));
         let flags = format!("--map {map} --time 20");

@@ -19,7 +19,7 @@ fn a_shader_that_could_be_slow_is_run_in_many_pieces_with_the_same_result() {
     let plain = Project::small(&format!("{}{}", costly_function(3), elevation("dear(p.pos.x)")), "");
     let mut submissions = Vec::new();
     let [looped, expected] = [looping, plain].map(|project| {
-        let gpu = talweg_gpu::Gpu::headless().unwrap();
+        let gpu = talweg_adapters::headless().unwrap();
         let options = talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED);
         let settings = ["terrain.resolution=257", "ground.seed=1"].map(|text| text.parse().unwrap());
         let document = talweg_document::Document::open(&project.path("scene.ron"), &settings, &options.library);
@@ -27,7 +27,8 @@ fn a_shader_that_could_be_slow_is_run_in_many_pieces_with_the_same_result() {
             &gpu,
             document,
             &options,
-            (talweg_session::Goal::Picture(View::Lit), 0.0),
+            talweg_engine::Goal::Picture(View::Lit),
+            0.0,
             || {},
         )
         .unwrap();
@@ -38,7 +39,8 @@ fn a_shader_that_could_be_slow_is_run_in_many_pieces_with_the_same_result() {
         heights
     });
     assert!(
-        crate::support::largest_difference(&looped, &expected) < 1e-5 && submissions[0] > submissions[1] + 8,
+        crate::support::largest_difference(looped.read_back(), expected.read_back()) < 1e-5
+            && submissions[0] > submissions[1] + 8,
         "{submissions:?}"
     );
 }

@@ -1,11 +1,10 @@
 //! The runtime world: entities with several components, parents, models and a camera that rides.
 
 use glam::{Vec2, Vec3Swizzles};
-use talweg_core::{Edit, Poses};
+use talweg_scene::{Edit, Poses};
 use talweg_session::Session;
-use talweg_sim::WaterSimulator;
 
-use crate::support::{GPU, Project, assert_near, elevation, live_session};
+use crate::support::{GPU, Project, WaterRun, assert_near, elevation, live_session};
 
 /// A walled sea of 100 m, with a level shore in the south. Its wind blows a boat east at 3 m/s.
 fn sea_with(entities: &str) -> Project {
@@ -15,16 +14,14 @@ fn sea_with(entities: &str) -> Project {
     project
 }
 
-fn simulator_after(session: &mut Session, ticks: usize) -> anyhow::Result<WaterSimulator> {
+fn run_after(session: &mut Session, ticks: usize) -> anyhow::Result<WaterRun> {
     let status = session.settle();
-    let mut simulator = WaterSimulator::new(
-        &GPU,
-        status.simulation.water.as_ref().ok_or(anyhow::anyhow!("{:?}", status.diagnostics))?,
-    )?;
+    anyhow::ensure!(!status.simulation.is_empty(), "{:?}", status.diagnostics);
+    let mut run = WaterRun::new(&GPU, &status.simulation)?;
     for _ in 0..ticks {
-        simulator.tick()?;
+        run.tick()?;
     }
-    Ok(simulator)
+    Ok(run)
 }
 
 #[test]
@@ -33,20 +30,20 @@ fn a_spring_on_a_floater_pours_where_the_boat_drifts() -> anyhow::Result<()> {
     let project = sea_with(
         r#"(name: "tanker", floater: (position: (-30, 8), shape: "boat"), spring: (radius: 12, rate: 0.05)),"#,
     );
-    let mut simulator = simulator_after(&mut live_session(&project), 1)?;
-    let wet_span = |simulator: &WaterSimulator| {
-        let depths = simulator.water.snapshot()?.depths;
+    let mut run = run_after(&mut live_session(&project), 1)?;
+    let wet_span = |run: &WaterRun| {
+        let depths = run.water().snapshot()?.depths;
         let wet: Vec<_> =
             (0..51).filter(|&column| depths.at(column, 34) > 1e-6).map(|column| 2.0 * column as f32 - 50.0).collect();
         anyhow::Ok([wet[0], wet[wet.len() - 1]])
     };
-    assert_near(&wet_span(&simulator)?, &[-36.0, -24.0], 2.1);
+    assert_near(&wet_span(&run)?, &[-36.0, -24.0], 2.1);
     for _ in 0..199 {
-        simulator.tick()?;
+        run.tick()?;
     }
-    assert_near(&simulator.water.snapshot()?.poses[0].xz_meters.to_array(), &[30.0, 8.0], 0.1);
-    assert_near(&wet_span(&simulator)?, &[-36.0, 36.0], 4.1);
-    assert_near(&[simulator.budget().added], &[1.0], 0.01);
+    assert_near(&run.water().snapshot()?.poses[0].xz_meters.to_array(), &[30.0, 8.0], 0.1);
+    assert_near(&wet_span(&run)?, &[-36.0, 36.0], 4.1);
+    assert_near(&[run.water().budget().added], &[1.0], 0.01);
     Ok(())
 }
 
@@ -59,9 +56,9 @@ fn children_and_a_camera_ride_a_boat_through_any_number_of_parents() -> anyhow::
         (name: "camera", parent: "boat", camera: (azimuth: 270, elevation: 0, distance: 10)),"#,
     );
     let mut session = live_session(&project);
-    let mut simulator = simulator_after(&mut session, 150)?;
-    let frame = simulator.water_frame()?;
-    let poses = simulator.water.snapshot()?.poses;
+    let mut run = run_after(&mut session, 150)?;
+    let frame = run.water_frame()?;
+    let poses = run.water().snapshot()?.poses;
     let boat = poses.iter().find(|pose| pose.xz_meters.y < -10.0).unwrap();
     assert_near(&[boat.xz_meters.x, boat.height_meters], &[15.0, 5.0], 0.1);
 
@@ -90,14 +87,14 @@ fn children_and_a_camera_ride_a_boat_through_any_number_of_parents() -> anyhow::
 fn only_floaters_that_carry_something_are_read_back() -> anyhow::Result<()> {
     let project =
         sea_with(r#"(name: "logs", floater: (count: 5000), model: ()), (name: "tanker", floater: (), drain: ()),"#);
-    let gpu = talweg_gpu::Gpu::headless()?;
+    let gpu = talweg_adapters::headless()?;
     let options = talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED);
     let document = talweg_document::Document::open(&project.path("scene.ron"), &[], &options.library);
-    let mut session = Session::start(&gpu, document, &options, (talweg_session::Goal::Simulation(None), 0.0), || {})?;
-    let mut simulator = WaterSimulator::new(&gpu, session.settle().simulation.water.as_ref().unwrap())?;
-    simulator.tick()?;
+    let mut session = Session::start(&gpu, document, &options, talweg_engine::Goal::Simulation(None), 0.0, || {})?;
+    let mut run = WaterRun::new(&gpu, &session.settle().simulation)?;
+    run.tick()?;
     let before = gpu.bytes_read_back();
-    simulator.tick()?;
+    run.tick()?;
     assert_eq!(gpu.bytes_read_back() - before, 48 + 16);
     Ok(())
 }
@@ -108,15 +105,15 @@ fn moving_a_parent_while_playing_moves_its_spring_and_leaves_the_water() -> anyh
         r#"(name: "well", model: (position: (-30, 30))), (name: "spring", parent: "well", spring: (position: (0, 10), radius: 0, rate: 0.01)),"#,
     );
     let mut session = live_session(&project);
-    let mut simulator = simulator_after(&mut session, 5)?;
+    let mut run = run_after(&mut session, 5)?;
     session
         .change(|document| document.edit("move", &[Edit::field("well", "position", &Vec2::new(30.0, 20.0))], None))
         .unwrap();
-    simulator.follow(session.settle().simulation.water.as_ref().unwrap())?;
+    run.runtime.follow(&session.settle().simulation)?;
     for _ in 0..5 {
-        simulator.tick()?;
+        run.tick()?;
     }
-    let depths = simulator.water.snapshot()?.depths;
+    let depths = run.water().snapshot()?.depths;
     assert_near(&[depths.at(10, 45), depths.at(40, 40)], &[0.005 / 4.0; 2], 2e-4);
     Ok(())
 }

@@ -13,8 +13,8 @@ struct Dispatch {
     step: u32,
     time_secs: f32,
     step_secs: f32,
-    // Its place in the submission, and so in `faults`.
-    slot: u32,
+    // Counts the dispatches since `faults` was last read.
+    number: u32,
     reach: i32,
     border: u32,
     // The sea's, or far below any land.
@@ -26,7 +26,8 @@ struct Dispatch {
 }
 
 @group(0) @binding(0) var<uniform> dispatch: Dispatch;
-// Two for each dispatch, which `faults.rs` explains. Each holds the complement of the lowest code, or 0 for none.
+// The number of the first dispatch with a fault, and its two codes, which `faults.rs` explains. Each word holds the
+// complement of the lowest value, or 0 for none.
 @group(0) @binding(1) var<storage, read_write> faults: array<atomic<u32>>;
 // What was passed to `probe` at each sample, with its bits in the order of the numbers; or 0.
 @group(0) @binding(2) var<storage, read_write> probes: array<atomic<u32>>;
@@ -57,15 +58,22 @@ fn is_unsound(value: f32) -> bool {
     return (bitcast<u32>(value) & 0x7f800000u) == 0x7f800000u;
 }
 
+// Notes that this dispatch has a fault, and says whether no earlier one had.
+fn is_first_fault() -> bool {
+    return atomicMax(&faults[0], ~dispatch.number) <= ~dispatch.number;
+}
+
 // `number` counts from 1, and 0 is no fault.
 fn report_unsound(index: u32, number: u32) {
-    if number != 0u {
-        atomicMax(&faults[2u * dispatch.slot], ~(index * 32u + number - 1u));
+    if number != 0u && is_first_fault() {
+        atomicMax(&faults[1], ~(index * 32u + number - 1u));
     }
 }
 
 fn report_other(code: u32) {
-    atomicMax(&faults[2u * dispatch.slot + 1u], ~code);
+    if is_first_fault() {
+        atomicMax(&faults[2], ~code);
+    }
 }
 
 fn has_probed() -> bool {

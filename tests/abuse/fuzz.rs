@@ -4,12 +4,14 @@ use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use talweg_core::components::Heightmap;
-use talweg_core::schema::{ComponentKind, Shape};
-use talweg_core::{Change, Edit, Key, Role, Scene, Setting, Slot, Value, disk};
+use talweg_core::{FileContent, Key, text};
 use talweg_formats::Dem;
-use talweg_scene::SceneFile;
-use talweg_shader::{FileContent, Files, Library, ShaderSources, UserShader, spawn_with_big_stack};
+use talweg_scene::components::Heightmap;
+use talweg_scene::schema::{ComponentKind, Shape};
+use talweg_scene::{Change, Edit, Role, Scene, Setting, Slot, Value};
+use talweg_scene_file::SceneFile;
+use talweg_shader::{Library, ShaderSources, UserShader};
+use talweg_system::spawn_with_big_stack;
 
 use super::{Dice, is_soaking};
 use crate::support::{PATIENCE, Project};
@@ -91,7 +93,7 @@ fn fuzz(
 }
 
 fn shader_of(project: &Project, bytes: &[u8], role: Role) -> Option<UserShader> {
-    let mut files = Files::default();
+    let mut files = talweg_system::files();
     let content = FileContent { path: project.path("root.wgsl"), bytes: bytes.into(), key: Key::of_bytes(bytes) };
     let sources =
         ShaderSources::read(&mut files, &Library::EMBEDDED, &content).ok()?.for_role(&mut files, role).ok()?;
@@ -99,7 +101,7 @@ fn shader_of(project: &Project, bytes: &[u8], role: Role) -> Option<UserShader> 
     for parameter in &shader.parameters {
         _ = parameter.encode(&parameter.default, &mut Vec::new());
     }
-    shader.in_pass(&mut files, talweg_assets::pass_of(role)).and_then(|linked| linked.check()).ok()?;
+    shader.in_pass(&mut files, role.pass).and_then(|linked| linked.check()).ok()?;
     Some(shader)
 }
 
@@ -116,7 +118,7 @@ fn imports() {
         "imports",
         SEEDS,
         "import super talweg package as * a b lib root contract state fn struct enable alias var loop",
-        move |bytes, _| shader_of(&project, bytes, Role::Elevation).is_some(),
+        move |bytes, _| shader_of(&project, bytes, Role::ELEVATION).is_some(),
     );
 }
 
@@ -129,7 +131,7 @@ fn hints() {
     ];
     let project = Project::empty();
     let words = "@range( @toggle @choice( @color( @group( @map( @gradient @curve Curve Gradient i32 bool vec4u const array<f32,2>";
-    fuzz("hints", SEEDS, words, move |bytes, _| shader_of(&project, bytes, Role::Elevation).is_some());
+    fuzz("hints", SEEDS, words, move |bytes, _| shader_of(&project, bytes, Role::ELEVATION).is_some());
 }
 
 #[test]
@@ -145,13 +147,14 @@ fn solvers_and_agents() {
     let project = Project::empty();
     let words = "State Agent Cell struct start update height position f32 u32 vec2f vec3f bool array<f32,99> loop fn";
     fuzz("processes", SEEDS, words, move |bytes, _| {
-        [Role::Solver, Role::Agents].into_iter().any(|role| shader_of(&project, bytes, role).is_some())
+        [Role::SOLVER, Role::AGENTS].into_iter().any(|role| shader_of(&project, bytes, role).is_some())
     });
 }
 
 /// Asserts that `scene`, saved over `file`, reopens as the same scene.
 fn assert_round_trips(file: &SceneFile, scene: &Scene) {
-    let saved = file.rewritten(scene).and_then(|bytes| SceneFile::parse(file.path(), &bytes));
+    let saved =
+        file.rewritten(scene).and_then(|bytes| SceneFile::parse(file.path(), &bytes, &talweg_system::storage()));
     assert_eq!(saved.map(|(_, reopened)| reopened.edits_since(scene)), Ok(Vec::new()));
 }
 
@@ -160,14 +163,17 @@ fn scene_patching() {
     const SEEDS: &[&str] = &[
         EVERYTHING,
         "Scene(version:1,entities:[/* a */(name:\"a\",sea:Sea(level:1/* b */,),// c\nparameters:{\"x\":(1,/* d */2)}),(name:r#\"b\"#,sculpt:(strokes:[(\"raise\",1,2,(3,4))]))])",
-        "(\r\n  version: 1,\r\n  entities: [\r\n    (name: \"a\", layer: (), parameters: {}), // x\r\n    (\r\n      name: \"b\",\r\n      sun: (color: \"#fff\")\r\n    )\r\n  ]\r\n)",
+        "(\r\n  version: 3,\r\n  entities: [\r\n    (name: \"a\", layer: (), parameters: {}), // x\r\n    (\r\n      name: \"b\",\r\n      sun: (color: \"#fff\")\r\n    )\r\n  ]\r\n)",
     ];
     fuzz(
         "scenes",
         SEEDS,
         "name enabled:false, \"a/b\" parameters:{}, /*x*/ /*/*x*/*/ //x\n #![enable(implicit_some)] sea sun colour",
         |bytes, dice| {
-            let Ok((file, mut scene)) = SceneFile::parse(Path::new("scene.ron"), bytes) else { return false };
+            let Ok((file, mut scene)) = SceneFile::parse(Path::new("scene.ron"), bytes, &talweg_system::storage())
+            else {
+                return false;
+            };
             for _ in 0..=dice.below(4) {
                 let entities: Vec<_> = scene.entities().collect();
                 let entity = *dice.pick(&entities);
@@ -203,14 +209,15 @@ fn settings() {
         "ground.tones=[(0,\"#123\")]",
         "hand.strokes=[(\"raise\",1,2,(3,4))]",
     ];
-    let (file, scene) = SceneFile::parse(Path::new("scene.ron"), EVERYTHING.as_bytes()).unwrap();
+    let (file, scene) =
+        SceneFile::parse(Path::new("scene.ron"), EVERYTHING.as_bytes(), &talweg_system::storage()).unwrap();
     fuzz("settings", SEEDS, "= x shader resolution level camera target seed ground", move |bytes, _| {
         let mut scene = scene.clone();
         let mut apply = |setting: Setting| {
             let (slot, value) = setting.meaning(&scene, &[("tones", &Shape::Gradient)])?;
             scene.set(setting.entity(&scene)?.0, &slot, Some(&value))
         };
-        let is_valid = disk::decode(bytes).parse().and_then(&mut apply).is_ok();
+        let is_valid = text::decode(bytes).parse().and_then(&mut apply).is_ok();
         if is_valid {
             assert_round_trips(&file, &scene);
         }
@@ -225,7 +232,13 @@ fn ascii_grids() {
         "NCOLS 2\r\nNROWS 3\r\nXLLCENTER 5e5\r\nYLLCENTER 4e6\r\nDX 30\r\nDY 20\r\n1 2\r\nnan 4\r\n5 6",
     ];
     fuzz("ascii", SEEDS, "ncols nrows cellsize nodata_value dx 16385 16386 3e38 -3e38 90 -9999", |bytes, _| {
-        let dem = Dem::decode(Path::new("grid.asc"), bytes, &Default::default(), &Heightmap::default());
+        let dem = Dem::decode(
+            Path::new("grid.asc"),
+            bytes,
+            &Default::default(),
+            &Heightmap::default(),
+            &talweg_system::storage(),
+        );
         dem.inspect(|dem| assert!(dem.values.values().iter().all(|value| value.is_finite()))).is_ok()
     });
 }

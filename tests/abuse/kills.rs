@@ -6,8 +6,8 @@ use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
-use talweg_core::Edit;
 use talweg_document::Document;
+use talweg_scene::Edit;
 use talweg_shader::Library;
 
 use super::{Dice, rounds};

@@ -6,9 +6,9 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use talweg_document::Document;
-use talweg_gpu::Gpu;
+use talweg_engine::Goal;
 use talweg_render::{FrameParams, Quality, View};
-use talweg_session::{Goal, Options, Session, Viewport};
+use talweg_session::{Options, Session, Viewport};
 use talweg_shader::Library;
 
 use super::{Dice, is_soaking, rounds};
@@ -42,11 +42,11 @@ fn the_last_save_always_wins_and_memory_and_gpu_objects_level_off() {
     let shader = |number: usize| elevation(&format!("{number}.0 + sin(p.pos.x) * p.uv.y"));
     let project = Project::small(&shader(0), r#"(name: "rain", droplets: (droplets: 60000, deepest_cut: 0.001)),"#);
     project.replace("scene.ron", "resolution: 9", "resolution: 129");
-    let instance = Gpu::instance();
+    let instance = talweg_adapters::instance();
     let options = Options { watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) };
-    let gpu = Gpu::new(&instance, None, |limits| limits).unwrap();
+    let gpu = talweg_adapters::open(&instance, None, |limits| limits).unwrap();
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
-    let mut session = Session::start(&gpu, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap();
+    let mut session = Session::start(&gpu, document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap();
     let params = FrameParams {
         camera: Default::default(),
         size_pixels: [64, 64],
@@ -78,13 +78,14 @@ fn the_last_save_always_wins_and_memory_and_gpu_objects_level_off() {
         sleep(Duration::from_millis(*dice.pick(&[0, 0, 30, 150, 300])));
         session.poll(Duration::ZERO);
         if is_checked {
-            let shows_it = |drawable: &talweg_session::Drawable| {
-                (drawable.gpu_scene.ground.land.heights.mean() - number as f64).abs() < 0.5
+            let shows_it = |drawable: &talweg_engine::Drawable| {
+                (drawable.gpu_scene.ground.land.heights.read_back().mean() - number as f64).abs() < 0.5
             };
             wait_until(&mut session, |session| {
                 session.is_settled() && !session.status().is_broken && session.status().drawable().is_some_and(shows_it)
             });
-            shown_lands.push(Arc::downgrade(&session.status().drawable().unwrap().gpu_scene.ground.land.heights));
+            shown_lands
+                .push(Arc::downgrade(session.status().drawable().unwrap().gpu_scene.ground.land.heights.read_back()));
             viewport.update(session.status().drawable().unwrap(), &params, false).unwrap();
             gpu.finish(gpu.encoder("wait")).unwrap();
             let hub = instance.generate_report().unwrap().hub;

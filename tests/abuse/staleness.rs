@@ -4,17 +4,19 @@
 
 use std::time::Instant;
 
-use talweg_core::schema::{AUTO, ComponentKind, Field, Group, Shape};
-use talweg_core::{Change, Edit, Entity, Key, Scene, Slot, Value};
+use talweg_core::Key;
 use talweg_document::Document;
+use talweg_engine::Goal;
 use talweg_fields::{DEPOSIT, FLOW, Grid, LAKE, WEAR};
 use talweg_render::{FrameParams, Quality, Renderer, View};
-use talweg_session::{Goal, Options, Session};
+use talweg_scene::schema::{AUTO, ComponentKind, Field, Shape};
+use talweg_scene::{Change, Edit, Entity, Scene, Slot, Value};
+use talweg_session::{Options, Session};
 use talweg_shader::Library;
-use talweg_sim::WaterSimulator;
+use talweg_water::WaterSetup;
 
 use super::{Dice, rounds};
-use crate::support::{GPU, PATIENCE, Project, Running, elevation, live_session, root, wait_until};
+use crate::support::{GPU, PATIENCE, Project, Running, WaterRun, elevation, live_session, root, wait_until};
 
 const TIME_SECS: f32 = 0.5;
 /// `WET` and `WORN` together read every input that a mask shader has.
@@ -72,21 +74,21 @@ impl Observer {
         let Some(mut drawable) = status.drawable().filter(|_| !status.is_broken).cloned() else { return Ok(seen) };
         let hash = |grid: Option<&Grid>| Key::of_bytes(bytemuck::cast_slice(grid.map_or(&[], Grid::values)));
         let land = drawable.gpu_scene.ground.land.clone();
-        seen.push(("heights", hash(Some(&land.heights))));
+        seen.push(("heights", hash(Some(land.heights.read_back()))));
         let maps = [("wear", WEAR), ("deposit", DEPOSIT), ("flow", FLOW), ("lakes", LAKE)];
         seen.extend(maps.map(|(name, id)| (name, hash(land.field(&id)))));
-        if let Some(water_setup) = &status.simulation.water {
-            let mut simulator = WaterSimulator::new(&GPU, water_setup)?;
+        if status.simulation.part::<WaterSetup>().is_some() {
+            let mut run = WaterRun::new(&GPU, &status.simulation)?;
             for _ in 0..2 {
-                simulator.tick()?;
+                run.tick()?;
             }
-            let water = simulator.water.snapshot()?;
+            let water = run.water().snapshot()?;
             seen.extend([
                 ("depths", hash(Some(&water.depths))),
                 ("carving", hash(Some(&water.shifts))),
-                ("hardness", hash(simulator.water.bed().hardness.as_deref())),
+                ("hardness", hash(run.water().bed().hardness.as_deref())),
             ]);
-            drawable = drawable.with_water(&GPU, &simulator.water_frame()?);
+            drawable = drawable.with_water(&GPU, &run.water_frame()?);
         }
         let camera = drawable.scene.single().unwrap_or_default();
         let params = FrameParams {
@@ -111,7 +113,7 @@ impl Observer {
 
 /// A new value for `field`, near enough to the current one for the scene to stay sensible.
 fn other_value(scene: &Scene, entity: Entity, field: &Field, dice: &mut Dice) -> Option<Value> {
-    let current = scene.value(entity, &Slot::field(field.name)).unwrap_or_else(|| field.default_in(scene.version()));
+    let current = scene.value(entity, &Slot::field(field.name)).unwrap_or_else(|| (field.default)());
     let mut other_text = |texts: Vec<String>| {
         let others: Vec<_> = texts.into_iter().filter(|text| current.text() != Ok(text)).collect();
         Some(Value::Text(dice.pick(&others).clone()))
@@ -165,7 +167,8 @@ impl Trial {
             &GPU,
             document,
             &Options::batch(&Library::EMBEDDED),
-            (Goal::Picture(View::Lit), TIME_SECS),
+            Goal::Picture(View::Lit),
+            TIME_SECS,
             || {},
         )?;
         self.fresh_observer.shown = None;
@@ -223,7 +226,7 @@ fn change_fields(seed: u32, first: usize, stride: usize, kinds: KindSet) -> anyh
     let absent =
         ComponentKind::all().iter().filter(|&&kind| scene.entities().all(|entity| !scene.kinds(entity).has(kind)));
     let is_slow = |kind: &ComponentKind| {
-        kind.group == Group::Nature || ["climate", "material", "horizon", "fog"].contains(&kind.name)
+        kind.is_natural_process() || ["climate", "material", "horizon", "fog"].contains(&kind.name)
     };
     let is_tried = |kind: &ComponentKind| match kinds {
         KindSet::Quick => !is_slow(kind),
@@ -336,7 +339,7 @@ fn a_shader_whose_loop_ran_out_is_tried_again_on_other_land() {
     let mut session = live_session(&project);
     let drawable = session.settle().drawable().unwrap().clone();
     let why = talweg_core::Diagnostic::in_file(&project.path("colour.wgsl"), "this loop ran out of iterations");
-    session.reject(&drawable, talweg_core::Role::Colour, why);
+    session.reject(&drawable, talweg_scene::Role::COLOUR, why);
     wait_until(&mut session, |session| session.status().is_broken);
     project.write("elevation.wgsl", elevation("1.0"));
     wait_until(&mut session, |session| session.is_settled() && session.status().diagnostics.is_empty());

@@ -21,7 +21,7 @@ fn surveyed(truth: &Grid) -> Project {
     let entities = format!(
         r#"(name: "terrain", terrain: {terrain}), (name: "survey", heightmap: (file: "survey.asc")), {AMPLIFY}"#
     );
-    project.write("scene.ron", format!("(version: 2, entities: [{entities}])"));
+    project.write("scene.ron", format!("(version: 3, entities: [{entities}])"));
     project
 }
 

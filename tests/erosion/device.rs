@@ -2,12 +2,13 @@
 
 use proptest::prelude::*;
 use talweg_document::Document;
+use talweg_engine::Goal;
 use talweg_erosion::OnDevice;
 use talweg_erosion::drainage::{Boundary, Drainage};
 use talweg_fields::{Dims, Domain, Grid, SharedGrid, Window};
-use talweg_gpu::{Gpu, GpuError};
+use talweg_gpu::GpuError;
 use talweg_render::{FrameParams, Quality, Renderer, View};
-use talweg_session::{Goal, Options, Session};
+use talweg_session::{Options, Session};
 use talweg_shader::Library;
 
 use super::measures::{Flood, Measures};
@@ -96,14 +97,14 @@ fn the_device_gives_real_drainage_the_cpus_rivers_and_the_same_bytes_every_run()
 #[test]
 fn no_grid_comes_back_between_the_shader_and_the_frame() -> anyhow::Result<()> {
     let project = Project::of_template("alpine");
-    let gpu = Gpu::headless()?;
+    let gpu = talweg_adapters::headless()?;
     let options = Options { backend: talweg_graph::Backend::Gpu, ..Options::batch(&Library::EMBEDDED) };
     let document = Document::open(
         &project.path("scene.ron"),
         &["terrain.resolution=1025", "trees.spacing=40"].map(|text| text.parse().unwrap()),
         &options.library,
     );
-    let mut session = Session::start(&gpu, document, &options, (Goal::Picture(View::Lit), 0.0), || {})?;
+    let mut session = Session::start(&gpu, document, &options, Goal::Picture(View::Lit), 0.0, || {})?;
     let drawable = session.settle().drawable().expect("alpine builds");
     let params = FrameParams {
         camera: drawable.scene.single().unwrap_or_default(),

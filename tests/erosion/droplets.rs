@@ -1,8 +1,7 @@
 //! Droplets, on both back ends and in the plain loop.
 
 use proptest::prelude::*;
-use talweg_core::components::Droplets;
-use talweg_erosion::droplets::{MassBalance, erode, erode_one_at_a_time};
+use talweg_erosion::droplets::{Droplets, MassBalance, erode, erode_one_at_a_time};
 use talweg_erosion::{Backend, PassContext};
 use talweg_fields::{Dims, Grid};
 

@@ -16,12 +16,10 @@ use std::sync::LazyLock;
 
 use glam::Vec2;
 use proptest::prelude::*;
-
-use talweg_core::schema::{Described, Shape};
 use talweg_core::{hash_u32, unit_float};
 use talweg_erosion::{Backend, GpuKernels};
 use talweg_fields::{Dims, Grid, Lattice};
-use talweg_gpu::Gpu;
+use talweg_scene::schema::{ComponentKind, Shape};
 
 use crate::support::{GPU, Outcome, Project, elevation, seeded};
 
@@ -29,7 +27,7 @@ static KERNELS: LazyLock<GpuKernels> = LazyLock::new(|| GpuKernels::embedded(&GP
 
 fn kernels_binding_at_most(bytes: u64) -> GpuKernels {
     let limit = |limits| wgpu::Limits { max_storage_buffer_binding_size: bytes, ..limits };
-    let gpu = Gpu::new(&Gpu::instance(), None, limit).expect("there is an adapter");
+    let gpu = talweg_adapters::open(&talweg_adapters::instance(), None, limit).expect("there is an adapter");
     GpuKernels::embedded(&gpu).expect("the shaders are valid")
 }
 
@@ -67,7 +65,6 @@ const EVERY_PASS: &str = r#"
 pub fn land(size_meters: u32, resolution: usize, expression: &str, more: &str) -> Project {
     let project = Project::small(&format!("import talweg::{{noise, shape}};\n{}", elevation(expression)), more);
     project.replace("scene.ron", "size: 100, resolution: 9", &format!("size: {size_meters}, resolution: {resolution}"));
-    project.replace("scene.ron", "version: 1", "version: 2");
     project
 }
 
@@ -169,14 +166,13 @@ fn wear_and_deposit_account_for_the_change_and_reach_shaders() {
 }
 
 /// A `--set` for each number of a pass: the low end of its range, its default or the high end.
-pub fn extremes<Pass: Described>(picks: &mut impl Iterator<Item = usize>) -> String {
-    let numbers = Pass::KIND
-        .fields
-        .iter()
-        .filter(|field| matches!((field.shape)(), Shape::Numbers { .. }) && field.name != "droplets");
-    let set = |(field, pick): (&talweg_core::schema::Field, usize)| {
+pub fn extremes(component: &str, picks: &mut impl Iterator<Item = usize>) -> String {
+    let kind = ComponentKind::named(component).expect("there is such a component");
+    let numbers =
+        kind.fields.iter().filter(|field| matches!((field.shape)(), Shape::Numbers { .. }) && field.name != "droplets");
+    let set = |(field, pick): (&talweg_scene::schema::Field, usize)| {
         let (low, high) = field.range?;
-        Some(format!("--set {}.{}={} ", Pass::KIND.name, field.name, [low, high].get(pick)?))
+        Some(format!("--set {}.{}={} ", kind.name, field.name, [low, high].get(pick)?))
     };
     numbers.zip(picks).filter_map(set).collect()
 }
@@ -191,9 +187,8 @@ proptest! {
         resolution in prop::sample::select(vec![2, 3, 40, 200]),
         backend in prop::sample::select(vec!["cpu", "gpu"]),
     ) {
-        use talweg_core::components::{Droplets, Fluvial, Thermal};
         let picks = &mut picks.into_iter();
-        let settings = [extremes::<Fluvial>(picks), extremes::<Thermal>(picks), extremes::<Droplets>(picks)].concat();
+        let settings = [extremes("fluvial", picks), extremes("thermal", picks), extremes("droplets", picks)].concat();
         let grid = format!("--set terrain.size={size} --set terrain.resolution={resolution} --backend {backend}");
         let heights = rough_land(EVERY_PASS).export(&format!("{grid} {settings}"));
         prop_assert!(heights.values().iter().all(|height| height.abs() < 1e7), "{:?} with {grid} {settings}", heights.range());
@@ -205,11 +200,10 @@ proptest! {
         size in prop::sample::select(vec!["0.01", "3000", "10000000", "5000x3"]),
         resolution in prop::sample::select(vec![2, 3, 40, 200]),
     ) {
-        use talweg_core::components::{Amplify, Cliffs, Fluvial, River, Strata};
         let picks = &mut picks.into_iter();
-        let all = [extremes::<Strata>, extremes::<Fluvial>, extremes::<Cliffs>, extremes::<Amplify>, extremes::<River>];
-        let settings = all.map(|extremes| extremes(picks)).concat();
-        let passes = ["strata", "fluvial", "cliffs", "amplify", "river"].map(|name| format!("(name: {name:?}, {name}: ()),"));
+        let names = ["strata", "fluvial", "cliffs", "amplify", "river"];
+        let settings = names.map(|name| extremes(name, picks)).concat();
+        let passes = names.map(|name| format!("(name: {name:?}, {name}: ()),"));
         let project = land(100, resolution, "200.0 * noise::fbm2(p.uv * 3.0, noise::fractal(5))", &passes.concat());
         let heights = project.export(&format!("--set terrain.size={size} {settings}"));
         prop_assert!(heights.values().iter().all(|height| height.abs() < 1e7), "{:?} with {size} {settings}", heights.range());

@@ -107,7 +107,7 @@ fn level_land_sunken_land_a_tiny_grid_and_a_strip_come_out_sane() {
 
 #[test]
 fn a_level_that_leaves_out_its_sediment_has_the_same_heights() {
-    use talweg_core::components::{Fluvial, Relief};
+    use talweg_erosion::fluvial::{Fluvial, Relief};
     use talweg_erosion::{PassContext, fluvial::erode_level};
     use talweg_fields::{Dims, Lattice};
     for relief in [Relief::Rounded, Relief::Sharp] {

@@ -1,6 +1,6 @@
 //! Slopes relaxing to their talus angle.
 
-use talweg_core::components::Thermal;
+use talweg_erosion::thermal::Thermal;
 use talweg_erosion::{Backend, PassContext, thermal};
 use talweg_fields::{Dims, Grid, Land};
 

@@ -73,7 +73,7 @@ fn build_of(steps: &[Mix], time_secs: f32, targets: &[usize]) -> BuildRequest {
     graph.add_derived(&Node::new("derived", "maps", Mix::plain(0, 3, 1)));
     BuildRequest {
         graph: Arc::new(graph),
-        globals: Globals { time_secs, sea_level_meters: None, own_grid: DIMS },
+        globals: Globals { time_secs, sea_level_meters: None, scene_grid: DIMS },
         domain: Domain::whole(Lattice { dims: DIMS, size_meters: Vec2::ONE }, Vec2::ZERO),
         targets: targets.iter().map(|&target| FIELDS[target].clone()).collect(),
     }
@@ -81,7 +81,8 @@ fn build_of(steps: &[Mix], time_secs: f32, targets: &[usize]) -> BuildRequest {
 
 /// Returns the fields that `build` asks for, and the names of the steps that ran.
 fn evaluate(build: &BuildRequest, cache: &mut Cache) -> (FieldSet, Vec<String>) {
-    let context = Context { gpu: &GPU, cancel: &CancelFlag::default(), progress: &|_, _| {} };
+    let context =
+        Context { gpu: &GPU, clock: talweg_system::CLOCK, cancel: &CancelFlag::default(), progress: &|_, _| {} };
     let mut reports = Vec::new();
     let fields = Evaluator::build(context, build, cache, &mut reports).expect("mixing cannot fail");
     (fields, reports.into_iter().map(|report| report.name).collect())

@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
-use talweg_assets::{AssetReader, Findings, Loader, Memo};
-use talweg_core::{CancelFlag, Change, Edit};
+use talweg_assets::AssetReader;
+use talweg_core::CancelFlag;
 use talweg_document::Document;
+use talweg_engine::Goal;
 use talweg_export::ExportRequest;
 use talweg_fields::{Dims, Domain, FieldId, HEIGHT, Window};
 use talweg_graph::{
     Backend, BuildRequest, Cache, Context, Evaluator, Planner, ShaderHistory, StackOptions, StageReport,
 };
-use talweg_scene::SceneFile;
-use talweg_session::{Goal, Options, Session};
-use talweg_shader::{Files, Library};
+use talweg_loader::{Findings, Loader, Memo};
+use talweg_scene::{Change, Edit};
+use talweg_scene_file::SceneFile;
+use talweg_session::{Options, Session};
+use talweg_shader::Library;
 
 use crate::support::{GPU, Project, elevation, live_session, wait_until};
 
@@ -21,7 +24,7 @@ fn stage<'a>(session: &'a mut Session, name: &str) -> &'a StageReport {
 }
 
 fn heights(session: &mut Session) -> Arc<talweg_fields::Grid> {
-    Arc::clone(&session.settle().drawable().expect("the scene builds").gpu_scene.ground.land.heights)
+    Arc::clone(session.settle().drawable().expect("the scene builds").gpu_scene.ground.land.heights.read_back())
 }
 
 #[test]
@@ -34,8 +37,8 @@ fn a_tile_of_a_scene_has_the_bits_of_the_whole_and_only_what_is_built_whole_cost
         project
             .write("steep.wgsl", "fn mask(s: Surface) -> f32 { return fract(0.1 * s.slope + s.curvature + s.uv.x); }");
         project.write("stamp.r32", bytemuck::cast_slice::<f32, u8>(&[1.0, 5.0, 2.0, 7.0]));
-        let (file, scene) = SceneFile::open(&project.path("scene.ron"))?;
-        let mut files = Files::default();
+        let (file, scene) = SceneFile::open(&project.path("scene.ron"), &talweg_system::storage())?;
+        let mut files = talweg_system::files();
         let inputs = AssetReader { files: &mut files, library: &Library::EMBEDDED, file: &file, scene: &scene };
         let mut memo = Memo::new(&GPU);
         let mut history = ShaderHistory::default();
@@ -45,7 +48,8 @@ fn a_tile_of_a_scene_has_the_bits_of_the_whole_and_only_what_is_built_whole_cost
         let targets = [HEIGHT, FieldId::BuiltIn("slope")].into_iter().chain(mask).collect();
         let whole = planner.stack(Dims::square(33))?.build_at(0.0, targets);
 
-        let context = Context { gpu: &GPU, cancel: &CancelFlag::default(), progress: &|_, _| {} };
+        let context =
+            Context { gpu: &GPU, clock: talweg_system::CLOCK, cancel: &CancelFlag::default(), progress: &|_, _| {} };
         let window = Window { first_column: 7, first_row: 20, dims: Dims::new(9, 7) };
         let mut reports = Vec::new();
         let tile = BuildRequest { domain: Domain { window, ..whole.domain }, ..whole.clone() };
@@ -55,7 +59,7 @@ fn a_tile_of_a_scene_has_the_bits_of_the_whole_and_only_what_is_built_whole_cost
             let found = tile.get_or_zeros(id);
             assert!(*found == expected.get_or_zeros(id).cropped(window) && found.range().0 < found.range().1, "{id:?}");
         }
-        assert_eq!(reports[0].counts, [("samples", f64::from(samples_baked))]);
+        assert_eq!(reports[0].counts, [("samples".into(), f64::from(samples_baked))]);
     }
     Ok(())
 }
@@ -101,10 +105,10 @@ fn a_stroke_reruns_only_itself_and_gives_what_all_of_them_would() {
     let mut session = live_session(&project);
     let mut lands = vec![heights(&mut session)];
     for number in 0..6_u8 {
-        let brush = talweg_core::Brush::ALL[usize::from(number % 4)];
+        let brush = talweg_scene::Brush::ALL[usize::from(number % 4)];
         let path_meters = vec![glam::Vec2::splat(number.into())];
         let stroke =
-            talweg_core::Stroke { tip: Default::default(), brush, radius_meters: 40.0, amount: 0.5, path_meters };
+            talweg_scene::Stroke { tip: Default::default(), brush, radius_meters: 40.0, amount: 0.5, path_meters };
         session
             .change(|document| {
                 document.edit("stroke", &[Edit::new("hand", Change::Push("strokes", stroke.to_value()))], None)
@@ -112,7 +116,7 @@ fn a_stroke_reruns_only_itself_and_gives_what_all_of_them_would() {
             .unwrap();
         // The stroke runs twice: on the terrain's grid with erosion left out, which the full build shares, and on
         // erosion's grid.
-        assert_eq!(stage(&mut session, "hand").counts, [("strokes", 2.0)]);
+        assert_eq!(stage(&mut session, "hand").counts, [("strokes".into(), 2.0)]);
         lands.push(heights(&mut session));
     }
     session.change(Document::save).unwrap();
@@ -138,10 +142,11 @@ fn the_bakes_of_masks_and_colours_can_be_cancelled_and_give_way_to_an_edit() {
         let document = Document::open(&project.path("scene.ron"), &[], &Library::EMBEDDED);
         let options = Options::batch(&Library::EMBEDDED);
         let mut session = Session::start(
-            &talweg_gpu::Gpu::headless().unwrap(),
+            &talweg_adapters::headless().unwrap(),
             document,
             &options,
-            (Goal::Export(request), 0.0),
+            Goal::Export(request),
+            0.0,
             || {},
         )
         .unwrap();
@@ -151,8 +156,11 @@ fn the_bakes_of_masks_and_colours_can_be_cancelled_and_give_way_to_an_edit() {
         assert!(session.settle().is_cancelled && session.status().export().is_none());
         session.resume();
         wait_until(&mut session, is_baking);
-        let edit =
-            Edit::set(entity, talweg_core::Slot::Parameter("turns".to_owned()), Some(talweg_core::Value::Number(0.0)));
+        let edit = Edit::set(
+            entity,
+            talweg_scene::Slot::Parameter("turns".to_owned()),
+            Some(talweg_scene::Value::Number(0.0)),
+        );
         let builds = session.status().build_number;
         session.change(|document| document.edit("quick", &[edit], None)).unwrap();
         assert!(session.settle().export().is_some() && !session.status().is_cancelled);

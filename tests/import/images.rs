@@ -1,7 +1,7 @@
 //! Images at the depth that their files have, turned as a viewer turns them, and filtered at full precision.
 
 use image::{ImageBuffer, ImageEncoder, Luma, Rgb};
-use talweg_core::Srgb;
+use talweg_scene::Srgb;
 
 use super::imported;
 use crate::support::{Outcome, Project, assert_near, elevation};

@@ -240,7 +240,7 @@ fn cut_out_leaves_cover_as_much_from_afar_as_from_close_by() {
     project.write("card.glb", card.glb());
     let [near, far] = [256, 32].map(|side| {
         let picture = project.render(&format!("--size {side}x{side}"));
-        let light = picture.pixels().map(|pixel| talweg_core::Srgb::decode(f32::from(pixel[1]) / 255.0));
+        let light = picture.pixels().map(|pixel| talweg_scene::Srgb::decode(f32::from(pixel[1]) / 255.0));
         light.sum::<f32>() / (side * side) as f32
     });
     assert!(near > 0.05 && (far / near - 1.0).abs() < 0.3, "{near} and {far}");

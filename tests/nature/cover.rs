@@ -1,7 +1,7 @@
 //! Snow, ice, sand and plants follow the land when a later step moves it.
 
 use talweg_document::Document;
-use talweg_sim::Changes;
+use talweg_session::Changes;
 
 use super::hills_with;
 use crate::processes::playing::Playing;

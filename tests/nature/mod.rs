@@ -9,7 +9,6 @@ mod snow;
 mod vegetation;
 
 use proptest::prelude::*;
-use talweg_core::components::{Climate, Coast, Dunes, Glacier, Snow, Vegetation};
 use talweg_fields::{Dims, Grid};
 
 use crate::erosion::{extremes, land};
@@ -157,12 +156,12 @@ proptest! {
         resolution in prop::sample::select(vec![2, 40]),
     ) {
         let picks = &mut picks.into_iter();
-        let all = [extremes::<Climate>, extremes::<Coast>, extremes::<Glacier>, extremes::<Dunes>, extremes::<Snow>, extremes::<Vegetation>];
+        let all = ["climate", "coast", "glacier", "dunes", "snow", "vegetation"];
         let names = ["coast", "glacier", "dunes", "snow", "vegetation"];
         let steps = names.map(|name| format!("(name: {name:?}, {name}: ()),")).concat();
         // The finest grids and the longest ice age would only take long.
         let quick = names.map(|name| format!("--set {name}.cells=16 ")).concat() + "--set glacier.years=400";
-        let settings = all.map(|extremes| extremes(picks)).concat();
+        let settings = all.map(|name| extremes(name, picks)).concat();
         let project = land(100, resolution, "200.0 * noise::fbm2(p.uv * 3.0, noise::fractal(5))", &format!(r#"(name: "sea", sea: ()), (name: "climate", climate: ()), {steps}"#));
         for map in ["height", "canopy"] {
             let values = project.export(&format!("--map {map} --set terrain.size={size} {settings} {quick}"));

@@ -1,6 +1,6 @@
 //! Solvers and agents that follow the clock.
 
-use talweg_sim::PlayerCommand;
+use talweg_session::PlayerCommand;
 
 use super::playing::{Playing, rule};
 use super::{add, agents, assert_all, project, solver};

@@ -3,6 +3,7 @@
 mod agents;
 mod errors;
 mod live;
+mod on_device;
 pub mod playing;
 mod shipped;
 mod solvers;

@@ -3,8 +3,7 @@
 use std::sync::mpsc;
 
 use talweg_core::Diagnostic;
-use talweg_session::Session;
-use talweg_sim::{Changes, Playback, Player, PlayerCommand};
+use talweg_session::{Changes, Playback, Player, PlayerCommand, Session};
 
 use super::project;
 use crate::support::{GPU, Project, elevation, live_session, playback_when, wait_until};
@@ -45,7 +44,10 @@ impl Playing {
         for _ in 0..steps {
             self.send(PlayerCommand::Step);
         }
-        self.session.status().drawable().map_or(f32::NAN, |drawable| drawable.gpu_scene.ground.land.heights.at(4, 4))
+        self.session
+            .status()
+            .drawable()
+            .map_or(f32::NAN, |drawable| drawable.gpu_scene.ground.land.heights.read_back().at(4, 4))
     }
 
     pub fn save(&mut self, name: &str, text: &str) {

@@ -1,10 +1,13 @@
 //! Going back through checkpoints, and painting into what is live.
 
 use glam::Vec2;
-use talweg_core::{Brush, CancelFlag, Stroke};
+use talweg_core::CancelFlag;
 use talweg_fields::FieldId;
 use talweg_graph::Context;
-use talweg_sim::{PlayerCommand, Simulator, Timeline};
+use talweg_runtime::{FrameUse, Runtime, Timeline};
+use talweg_scene::{Brush, Stroke};
+use talweg_session::PlayerCommand;
+use talweg_water::{RunningWater, WaterFrame};
 
 use super::playing::{Playing, rule};
 use super::{agents, project};
@@ -46,40 +49,37 @@ fn water_and_processes_replay_from_a_checkpoint_to_the_same_bytes_within_the_bud
         r#"solver: (steps: 0, dt: 0.3, live: true), spring: (rate: 30), floater: (size: 0.1), simulation: (momentum: true, erosion: 9)"#,
         &rule("height: f32", "s.height = c.below;", "s.height += 0.1 * water_at(c.pos).depth;"),
     );
-    let mut simulator = Simulator::new(&GPU, &live_session(&project).settle().simulation)?;
-    let context = Context { gpu: &GPU, cancel: &CancelFlag::default(), progress: &|_, _| {} };
+    let mut runtime = Runtime::new(&GPU, &live_session(&project).settle().simulation)?;
+    let context =
+        Context { gpu: &GPU, clock: talweg_system::CLOCK, cancel: &CancelFlag::default(), progress: &|_, _| {} };
     let budget_bytes = 30_000;
     let end_secs = 20.0;
     let mut timeline = Timeline::new(budget_bytes);
-    while simulator.time_secs() < end_secs - 0.05 {
-        timeline.record(&mut simulator)?;
-        simulator.run_until(simulator.next_tick_secs(), None, context)?;
+    while runtime.time_secs() < end_secs - 0.05 {
+        timeline.record(&mut runtime)?;
+        runtime.run_until(runtime.next_tick_secs(), None, context)?;
         assert!(timeline.size_bytes() <= budget_bytes);
     }
     let times = timeline.times_secs();
     assert!(times.len() >= 4 && times[0] == 0.0 && times.windows(2).all(|pair| pair[1] - pair[0] < 8.0), "{times:?}");
 
-    let outcome = |simulator: &mut Simulator| {
-        let heights = simulator.frame(false)?.water.map(|frame| frame.land.heights);
-        let water = match &simulator.water {
-            Some(water_simulator) => {
-                let snapshot = water_simulator.water.snapshot()?;
-                Some((snapshot.depths, snapshot.shifts, snapshot.loads, snapshot.poses))
-            }
-            None => None,
-        };
-        anyhow::Ok((heights, simulator.budget(), water))
+    let outcome = |runtime: &mut Runtime| {
+        let frame = runtime.frame(FrameUse::Still, None)?;
+        let heights = frame.part::<WaterFrame>().map(|frame| frame.land.heights.clone());
+        let water = runtime.part::<RunningWater>().expect("the scene has water");
+        let snapshot = water.water.snapshot()?;
+        anyhow::Ok((heights, water.budget(), (snapshot.depths, snapshot.shifts, snapshot.loads, snapshot.poses)))
     };
-    let first = outcome(&mut simulator)?;
+    let first = outcome(&mut runtime)?;
     for time_secs in [9.0, 0.0] {
-        timeline.seek(&mut simulator, time_secs)?;
-        assert!(simulator.time_secs() < 15.0 && outcome(&mut simulator)? != first);
-        simulator.run_until(end_secs, None, context)?;
-        assert_eq!(outcome(&mut simulator)?, first);
+        timeline.seek(&mut runtime, time_secs)?;
+        assert!(runtime.time_secs() < 15.0 && outcome(&mut runtime)? != first);
+        runtime.run_until(end_secs, None, context)?;
+        assert_eq!(outcome(&mut runtime)?, first);
     }
 
     let mut too_small = Timeline::new(100);
-    too_small.record(&mut simulator)?;
+    too_small.record(&mut runtime)?;
     assert_eq!(too_small.times_secs(), [0.0; 0]);
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Live processes and running water in one scene, and keeping what they have made.
 
 use talweg_document::Document;
-use talweg_sim::{Changes, adding_field, write_field};
+use talweg_session::{Changes, adding_field, write_field};
 
 use super::playing::{Playing, rule};
 use super::{add, agents, project, solver};

@@ -3,17 +3,17 @@
 use std::time::{Duration, Instant};
 
 use talweg_document::Document;
+use talweg_engine::Goal;
 use talweg_render::View;
-use talweg_session::{Goal, Options, Session};
+use talweg_session::{Options, Playback, Player, Session};
 use talweg_shader::Library;
-use talweg_sim::{Playback, Player};
 
 use super::{GPU, PATIENCE, Project};
 
 pub fn live_session(project: &Project) -> Session {
     let options = Options { watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) };
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
-    Session::start(&GPU, document, &options, (Goal::Picture(View::Lit), 0.0), || {}).unwrap()
+    Session::start(&GPU, document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap()
 }
 
 #[track_caller]

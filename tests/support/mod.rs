@@ -2,8 +2,10 @@
 
 #![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod engine;
 mod live;
 mod running;
+mod water;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -11,6 +13,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use image::RgbImage;
+use talweg_scene_file::VERSION;
 
 pub use live::{live_session, playback_when, wait_until};
 use proptest::test_runner::{Config, RngSeed};
@@ -18,11 +21,12 @@ pub use running::{PATIENCE, Running};
 use serde_json::Value;
 use talweg_fields::{Dims, Grid};
 use talweg_gpu::Gpu;
+pub use water::WaterRun;
 
-pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
+pub static GPU: LazyLock<Gpu> = LazyLock::new(|| talweg_adapters::headless().unwrap());
 
 pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(3).unwrap()
 }
 
 pub fn seeded(cases: u32) -> Config {
@@ -30,7 +34,7 @@ pub fn seeded(cases: u32) -> Config {
 }
 
 pub fn scene_of(entities: &str) -> String {
-    format!("(\n    version: 1,\n    entities: [\n{entities}\n    ],\n)\n")
+    format!("(\n    version: {VERSION},\n    entities: [\n{entities}\n    ],\n)\n")
 }
 
 /// An elevation shader that returns this expression.
@@ -164,12 +168,6 @@ impl Project {
     pub fn grid(&self, name: &str) -> Grid {
         let values = self.floats(name);
         Grid::new(Dims::square(values.len().isqrt()), values)
-    }
-
-    #[track_caller]
-    pub fn export(&self, more: &str) -> Grid {
-        self.run(&format!("export . -o out.r32 {more}")).succeeds();
-        self.grid("out.r32")
     }
 
     pub fn picture(&self, name: &str) -> RgbImage {

@@ -58,7 +58,7 @@ fn version_1_land_and_amplified_land_in_tiles_are_the_whole_land() {
     let old = hills(
         r#"(name: "rivers", fluvial: ()), (name: "frost", thermal: ()), (name: "rills", droplets: (droplets: 20000)),"#,
     );
-    old.replace("scene.ron", "version: 2", "version: 1");
+    old.replace("scene.ron", "version: 3", "version: 1");
     assert_tiles_make_the_whole(&old, 1025, 2);
     assert_tiles_make_the_whole(&hills(r#"(name: "finer", amplify: ()),"#), 1025, 2);
 }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use talweg_core::Rate;
-use talweg_core::components::{Borders, Simulation};
-use talweg_erosion::water::{Bed, Launch};
 use talweg_fields::{Dims, Grid};
+use talweg_runtime::Rate;
+use talweg_water::solver::{Bed, Launch};
+use talweg_water::{Borders, Simulation};
 
 use super::tank::{CELL_AREA, CELL_METERS, Tank, bed, channel, roughness};
 use crate::support::largest_difference;

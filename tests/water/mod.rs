@@ -8,15 +8,16 @@ mod tank;
 use std::sync::mpsc;
 
 use glam::Vec2;
-use talweg_core::{Brush, Change, Edit, Stroke};
 use talweg_document::Document;
-use talweg_scene::SceneFile;
-use talweg_session::Session;
-use talweg_sim::{Changes, Playback, Player, PlayerCommand, Runtime, SimulationSetup, WaterSetup, WaterSimulator};
+use talweg_render::Scenery;
+use talweg_runtime::{RuntimeSetup, RuntimeWorld};
+use talweg_scene::{Brush, Change, Edit, Stroke};
+use talweg_scene_file::SceneFile;
+use talweg_session::{Changes, Playback, Player, PlayerCommand, Session};
 
 use crate::support::{
-    GPU, PATIENCE, Project, assert_near, elevation, glowing, largest_difference, live_session, playback_when, scene_of,
-    stage,
+    GPU, PATIENCE, Project, WaterRun, assert_near, elevation, glowing, largest_difference, live_session, playback_when,
+    scene_of, stage,
 };
 
 /// A valley of 100 m that falls to the east, with a spring at its head.
@@ -30,11 +31,7 @@ fn valley(more: &str) -> Project {
     project
 }
 
-fn water_setup(session: &mut Session) -> WaterSetup {
-    session.settle().simulation.water.clone().expect("the scene has water")
-}
-
-fn setup(session: &mut Session) -> SimulationSetup {
+fn setup(session: &mut Session) -> RuntimeSetup {
     session.settle().simulation.clone()
 }
 
@@ -132,7 +129,7 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
     player.send(PlayerCommand::KeepCarving(reply));
     assert_eq!(changes.recv().unwrap().shifts_meters.range(), (0.0, 0.0));
     session.change(Document::undo).unwrap();
-    assert_eq!(**session.settle().drawable().unwrap().gpu_scene.ground.land.heights, before);
+    assert_eq!(**session.settle().drawable().unwrap().gpu_scene.ground.land.heights.read_back(), before);
     player.send(PlayerCommand::Reset);
     playback_when(&player, |playback| playback.budgets == [Default::default()]);
 }
@@ -197,11 +194,11 @@ fn water_runs_again_after_the_device_has_refused_it() {
     // Buffers for 257 samples a side do not fit this device, and those for 41 do.
     let limit = |limits| wgpu::Limits { max_storage_buffer_binding_size: 1 << 19, ..limits };
     let project = valley("");
-    let gpu = talweg_gpu::Gpu::new(&talweg_gpu::Gpu::instance(), None, limit).unwrap();
+    let gpu = talweg_adapters::open(&talweg_adapters::instance(), None, limit).unwrap();
     let options = talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED);
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
     let mut session =
-        Session::start(&gpu, document, &options, (talweg_session::Goal::Simulation(None), 0.0), || {}).unwrap();
+        Session::start(&gpu, document, &options, talweg_engine::Goal::Simulation(None), 0.0, || {}).unwrap();
     let player = Player::start(&gpu, setup(&mut session), || {});
     for (side, is_refused) in [(257, true), (41, false), (257, true), (41, false)] {
         let edit = Edit::field("terrain", "resolution", &glam::UVec2::splat(side));
@@ -216,36 +213,36 @@ fn water_runs_again_after_the_device_has_refused_it() {
 fn a_dam_a_moved_spring_and_a_saved_shader_take_effect_without_draining_the_water() {
     let project = valley(r#"(name: "water", simulation: (erosion: 0)),"#);
     let mut session = live_session(&project);
-    let mut simulator = WaterSimulator::new(&GPU, &water_setup(&mut session)).unwrap();
-    let mut carry_on = |water_setup: WaterSetup, ticks: usize| {
-        let held = simulator.budget().held;
-        simulator.follow(&water_setup).unwrap();
-        assert_eq!(simulator.budget().held, held);
+    let mut run = WaterRun::new(&GPU, &setup(&mut session)).unwrap();
+    let mut carry_on = |setup: RuntimeSetup, ticks: usize| {
+        let held = run.water().budget().held;
+        run.runtime.follow(&setup).unwrap();
+        assert_eq!(run.water().budget().held, held);
         for _ in 0..ticks {
-            simulator.tick().unwrap();
+            run.tick().unwrap();
         }
-        simulator.water.snapshot().unwrap().depths
+        run.water().snapshot().unwrap().depths
     };
-    let running = carry_on(water_setup(&mut session), 400);
+    let running = carry_on(setup(&mut session), 400);
 
     let path_meters = vec![Vec2::new(10.0, -50.0), Vec2::new(10.0, 50.0)];
     let dam = Stroke { tip: Default::default(), brush: Brush::Raise, radius_meters: 8.0, amount: 2.0, path_meters };
     session
         .change(|document| document.edit("dam", &[Edit::new("dam", Change::Push("strokes", dam.to_value()))], None))
         .unwrap();
-    assert!(carry_on(water_setup(&mut session), 600).at(20, 20) > running.at(20, 20) + 0.5);
+    assert!(carry_on(setup(&mut session), 600).at(20, 20) > running.at(20, 20) + 0.5);
 
     session
         .change(|document| document.edit("move", &[Edit::field("spring", "position", &Vec2::new(35.0, 30.0))], None))
         .unwrap();
-    assert!(carry_on(water_setup(&mut session), 20).at(34, 32) > 0.05);
+    assert!(carry_on(setup(&mut session), 20).at(34, 32) > 0.05);
 
-    let stale = water_setup(&mut session);
+    let stale = setup(&mut session);
     project.replace("elevation.wgsl", "return ", "return 1.0 + ");
-    while water_setup(&mut session).is_same_as(&stale) {
+    while setup(&mut session).is_same_as(&stale) {
         session.poll(PATIENCE);
     }
-    carry_on(water_setup(&mut session), 1);
+    carry_on(setup(&mut session), 1);
 }
 
 #[test]
@@ -284,17 +281,18 @@ fn a_frame_of_a_sequence_is_the_picture_of_its_moment() {
 fn the_wind_carries_showers_and_clouds_and_the_sun_follows_the_day() {
     let entities = r#"(name: "wind", wind: (velocity: (3, -4), gusts: 0)), (name: "shower", rain_cloud: ()),
         (name: "clouds", clouds: ()), (name: "day", daylight: (hour: 6, day_length: 240, latitude: 30)),"#;
-    let (_, scene) = SceneFile::parse("scene.ron".as_ref(), scene_of(entities).as_bytes()).unwrap();
-    let mut runtime = Runtime::spawn(&scene);
+    let (_, scene) =
+        SceneFile::parse("scene.ron".as_ref(), scene_of(entities).as_bytes(), &talweg_system::storage()).unwrap();
+    let mut runtime = RuntimeWorld::spawn(&scene);
     let tick = runtime.run_systems(0.0, glam::DVec2::new(700.0, -40.0));
     assert_eq!(
         (tick.wind_meters_per_sec, tick.sources[0].centre_meters),
         (Vec2::new(3.0, -4.0), Vec2::new(-500.0, -40.0))
     );
-    assert_eq!(runtime.scenery().clouds.unwrap().wind_meters_per_sec, Vec2::new(13.0, -4.0));
+    assert_eq!(Scenery::of(&runtime.entities).clouds.unwrap().wind_meters_per_sec, Vec2::new(13.0, -4.0));
     for (time_secs, azimuth, elevation) in [(0.0, 90.0, 0.0), (60.0, 180.0, 60.0), (120.0, 270.0, 0.0)] {
         runtime.run_systems(time_secs, glam::DVec2::ZERO);
-        let sun = runtime.scenery().sun.unwrap();
+        let sun = Scenery::of(&runtime.entities).sun.unwrap();
         assert_near(&[sun.azimuth_degrees.rem_euclid(360.0), sun.elevation_degrees], &[azimuth, elevation], 0.01);
     }
 }

@@ -2,10 +2,10 @@
 //! with its dimensions, and their solutions are worked out here.
 
 use glam::Vec2;
-use talweg_core::Rate;
-use talweg_core::components::Borders;
-use talweg_erosion::water::{Bed, Launch};
 use talweg_fields::{Dims, Grid};
+use talweg_runtime::Rate;
+use talweg_water::Borders;
+use talweg_water::solver::{Bed, Launch};
 
 use super::tank::{Tank, bed, bed_of_cells};
 

@@ -3,11 +3,12 @@
 use std::sync::{Arc, LazyLock};
 
 use glam::Vec2;
-use talweg_assets::engine_modules;
-use talweg_core::components::{Borders, Simulation};
-use talweg_core::{Rate, Tick, hash_u32, unit_float};
-use talweg_erosion::water::{Bed, Snapshot, Water, WaterKernels};
+use talweg_core::{hash_u32, unit_float};
 use talweg_fields::{Dims, Grid, Lattice};
+use talweg_loader::engine_modules;
+use talweg_runtime::{Rate, Tick};
+use talweg_water::solver::{Bed, Water, WaterGrids, WaterKernels};
+use talweg_water::{Borders, Simulation};
 
 use crate::support::GPU;
 
@@ -64,7 +65,7 @@ impl Tank {
         self
     }
 
-    pub fn run(&mut self, ticks: usize) -> Snapshot {
+    pub fn run(&mut self, ticks: usize) -> WaterGrids {
         for _ in 0..ticks {
             self.water.tick(&self.tick, &self.settings).expect("the device is sound");
         }
@@ -72,7 +73,7 @@ impl Tank {
     }
 
     /// How far the water and sediment budgets are from closing, as shares of the water added and of the ground cut.
-    pub fn imbalances(&self, end: &Snapshot) -> [f64; 2] {
+    pub fn imbalances(&self, end: &WaterGrids) -> [f64; 2] {
         let budget = self.water.budget();
         let cut = end.shifts.map(|shift| (-shift).max(0.0)).sum() * CELL_AREA;
         [

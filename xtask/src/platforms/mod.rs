@@ -21,6 +21,7 @@ pub enum Part {
     Wayland,
     Mesa,
     Macos,
+    Wasm,
     Blender,
     Workflow,
 }
@@ -34,6 +35,7 @@ pub fn run(parts: &[Part]) -> anyhow::Result<()> {
             Part::Wayland => test_under_wayland()?,
             Part::Mesa => test_on_new_mesa()?,
             Part::Macos => check_for_macos()?,
+            Part::Wasm => finish(&mut cross_cargo("check --package talweg-engine", "wasm32-unknown-unknown")?)?,
             Part::Blender => test_in_blender()?,
             Part::Workflow => finish(Command::new(conda()?.join("bin/actionlint")).current_dir(root()))?,
         }
@@ -91,9 +93,7 @@ fn test_under_wayland() -> anyhow::Result<()> {
 }
 
 fn check_for_macos() -> anyhow::Result<()> {
-    // zstd's build script is overridden, since there is no C compiler for macOS here and a check links nothing.
-    let no_c = r#"--config target.aarch64-apple-darwin.zstd.rustc-link-lib=["zstd"]"#;
-    finish(&mut cross_cargo(&format!("check --package talweg {no_c}"), "aarch64-apple-darwin")?)
+    finish(&mut cross_cargo("check --package talweg", "aarch64-apple-darwin")?)
 }
 
 fn test_on_new_mesa() -> anyhow::Result<()> {

@@ -5,7 +5,6 @@ use std::path::Path;
 use anyhow::ensure;
 use image::codecs::jpeg::JpegEncoder;
 use image::{RgbImage, imageops};
-
 use talweg_document::templates;
 
 use crate::{root, talweg};
@@ -122,7 +121,7 @@ impl Sheet {
             imageops::replace(&mut sheet, &image::open(&tile_path)?.into_rgb8(), corner[0], corner[1]);
         }
         let path = folder.join(name).with_extension("jpg");
-        talweg_core::disk::write_whole(&path, |file| {
+        talweg_system::disk::write_whole(&path, |file| {
             sheet.write_with_encoder(JpegEncoder::new_with_quality(file, 88)).map_err(std::io::Error::other)
         })?;
         println!("Wrote {}", path.display());

@@ -4,9 +4,9 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Vec2, Vec3};
 use image::{GrayImage, Luma, Rgb, Rgb32FImage, RgbImage};
-use talweg_core::components::direction_from;
 use talweg_core::{hash_u32, unit_float};
 use talweg_render::procedural_sky;
+use talweg_scene::components::direction_from;
 
 pub fn write_all() -> anyhow::Result<()> {
     let folder = crate::root().join("scenes/diorama");

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Context;
-use syn::visit::{self, Visit};
+use syn::visit;
+use syn::visit::Visit;
 
 type ModulePath = Vec<String>;
 
@@ -125,7 +126,8 @@ impl Crate {
 /// Describes each import cycle. `crates` is a folder with a subfolder for each crate.
 pub fn faults(crates: &Path) -> anyhow::Result<Vec<String>> {
     let mut faults = Vec::new();
-    for folder in std::fs::read_dir(crates)?.flatten().map(|entry| entry.path().join("src")) {
+    for folder in std::fs::read_dir(crates)?.flatten().map(|entry| entry.path().join("src")).filter(|src| src.is_dir())
+    {
         let mut modules = Crate(BTreeMap::new());
         let library = folder.join("lib.rs");
         modules.read(&if library.exists() { library } else { folder.join("main.rs") }, &folder, Vec::new())?;

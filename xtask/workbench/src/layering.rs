@@ -1,34 +1,34 @@
 //! The direction in which the crates depend on each other.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::ensure;
 use serde_json::Value;
 
-/// The crates from the bottom up, each with what it must never depend on, even indirectly. A crate may use those that
-/// are listed before it.
-const LAYERS: &[(&str, &[&str])] = &[
-    ("fields", &["hecs", "wgpu", "egui", "winit"]),
-    ("gpu", &["hecs", "egui", "winit"]),
-    ("core", &["wgpu", "egui", "winit"]),
-    ("scene", &["wgpu", "egui", "winit"]),
-    ("shader", &["wgpu", "egui", "winit"]),
+/// The folders under `crates` from the bottom up. A crate may use those of its own folder and of earlier ones.
+const LAYERS: [&str; 6] = ["base", "model", "evaluation", "features", "engine", "hosts"];
+
+/// What crates must never depend on, even indirectly. An entry names a folder or a crate.
+const FORBIDDEN: &[(&str, &[&str])] = &[
+    ("base", &["hecs", "egui", "winit", "notify"]),
+    ("core", &["wgpu"]),
+    ("model", &["wgpu", "egui", "winit", "notify"]),
+    ("evaluation", &["egui", "winit", "notify"]),
+    ("features", &["egui", "winit", "notify"]),
+    ("engine", &["egui", "winit", "notify"]),
+    ("render", &["graph"]),
+    ("document", &["wgpu", "egui", "winit"]),
     ("language", &["wgpu", "egui", "winit"]),
-    ("formats", &["wgpu", "egui", "winit"]),
     ("ui", &["wgpu", "winit"]),
-    ("assets", &["egui", "winit"]),
-    ("compute", &["egui", "winit"]),
-    ("document", &["egui", "winit"]),
-    ("graph", &["egui", "winit"]),
-    ("operators", &["egui", "winit"]),
-    ("processes", &["egui", "winit"]),
-    ("erosion", &["egui", "winit"]),
-    ("sim", &["egui", "winit"]),
-    ("export", &["egui", "winit"]),
-    ("render", &["graph", "egui", "winit"]),
     ("session", &["egui", "winit"]),
 ];
+
+struct Crate {
+    folder: String,
+    uses: Vec<String>,
+}
 
 pub fn faults() -> anyhow::Result<Vec<String>> {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
@@ -40,33 +40,44 @@ pub fn faults() -> anyhow::Result<Vec<String>> {
     let uses = |package: &Value| {
         list(&package["dependencies"]).iter().filter(|used| used["kind"] != "dev").map(name).collect()
     };
-    let is_library = |package: &&Value| list(&package["targets"]).iter().any(|target| target["kind"][0] == "lib");
-    let packages = list(&metadata["packages"]);
-    Ok(check(&packages.iter().filter(is_library).map(|package| (name(package), uses(package))).collect()))
+    let mut crates = HashMap::new();
+    for package in list(&metadata["packages"]) {
+        let manifest = Path::new(package["manifest_path"].as_str().unwrap_or_default());
+        if manifest.starts_with(crate::root().join("crates")) {
+            let folder = manifest.ancestors().nth(2).and_then(Path::file_name).unwrap_or_default();
+            crates
+                .insert(name(&package), Crate { folder: folder.to_string_lossy().into_owned(), uses: uses(&package) });
+        }
+    }
+    Ok(check(&crates))
 }
 
-fn check(crates: &HashMap<String, Vec<String>>) -> Vec<String> {
-    let layer_of = |name: &str| LAYERS.iter().position(|(other, _)| *other == name);
+fn check(crates: &HashMap<String, Crate>) -> Vec<String> {
+    let layer_of =
+        |name: &str| LAYERS.iter().position(|layer| crates.get(name).is_some_and(|found| found.folder == *layer));
     let mut faults = Vec::new();
-    for (name, direct) in crates {
-        let Some(layer) = layer_of(name) else {
-            faults.push(format!("crate `{name}` has no layer in {}", file!()));
-            continue;
-        };
-        let upward = direct.iter().filter(|used| layer_of(used) > Some(layer));
-        let (_, forbidden) = LAYERS[layer];
-        faults.extend(upward.map(|used| format!("crate `{name}` must not use `{used}`")));
+    for (name, Crate { folder, uses }) in crates {
+        if layer_of(name).is_none() {
+            faults.push(format!("the folder of crate `{name}` is no layer in {}", file!()));
+        }
+        for used in uses.iter().filter(|used| layer_of(used) > layer_of(name)) {
+            faults.push(format!("crate `{name}` must not use `{used}`"));
+        }
         let mut reached = HashSet::new();
-        let mut pending = direct.clone();
+        let mut pending = uses.clone();
         while let Some(used) = pending.pop() {
-            if reached.insert(used.clone()) {
-                pending.extend(crates.get(&used).cloned().unwrap_or_default());
+            if reached.insert(used.clone())
+                && let Some(found) = crates.get(&used)
+            {
+                pending.extend_from_slice(&found.uses);
             }
         }
-        let reaches = |library: &&&str| reached.iter().any(|used| used.split('-').any(|part| part == **library));
-        faults.extend(
-            forbidden.iter().filter(reaches).map(|library| format!("crate `{name}` must never know `{library}`")),
-        );
+        let rules = FORBIDDEN.iter().filter(|(subject, _)| subject == name || subject == folder);
+        for library in rules.flat_map(|(_, libraries)| *libraries).collect::<BTreeSet<_>>() {
+            if reached.iter().any(|used| used.split('-').any(|part| part == *library)) {
+                faults.push(format!("crate `{name}` must never know `{library}`"));
+            }
+        }
     }
     faults
 }
@@ -77,8 +88,12 @@ mod tests {
 
     #[test]
     fn an_upward_dependency_and_what_it_drags_in_are_both_faults() {
-        let crates = [("core", vec!["render"]), ("render", vec!["wgpu"])];
-        let owned = crates.map(|(name, uses)| (name.to_owned(), uses.into_iter().map(str::to_owned).collect()));
-        assert_eq!(check(&owned.into()), ["crate `core` must not use `render`", "crate `core` must never know `wgpu`"]);
+        let crates = [("core", "base", "render"), ("render", "engine", "wgpu")].map(|(name, folder, used)| {
+            (name.to_owned(), Crate { folder: folder.to_owned(), uses: vec![used.to_owned()] })
+        });
+        assert_eq!(
+            check(&crates.into()),
+            ["crate `core` must not use `render`", "crate `core` must never know `wgpu`"]
+        );
     }
 }

@@ -10,12 +10,14 @@ mod layering;
 mod meter;
 mod models;
 mod reference;
+mod tuple_lets;
 mod validate;
 
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
-use talweg_shader::{Library, on_big_stack};
+use talweg_shader::Library;
+use talweg_system::on_big_stack;
 
 #[derive(Parser)]
 enum Chore {

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use talweg_core::schema::{ComponentKind, Shape};
 use talweg_fields::{FieldInfo, Scale};
+use talweg_scene::schema::{ComponentKind, Shape};
 use talweg_shader::Chapter;
 
 const NOTICE: &str = "<!-- Written by `cargo xtask generate` from the doc comments in the source. -->";
@@ -52,10 +52,8 @@ fn components_page() -> anyhow::Result<String> {
                 (_, Some((low, high))) => format!("{low} to {high} {}", field.unit).trim_end().replace(" °", "°"),
                 _ => String::new(),
             };
-            let older =
-                field.version_2.map(|_| format!("; in version 1, `{}`", field.default_in(1))).unwrap_or_default();
-            let default = field.default_in(talweg_core::VERSION);
-            writeln!(page, "| `{}` | `{default}`{older} | {range} | {} |", field.name, field.doc)?;
+            let default = (field.default)();
+            writeln!(page, "| `{}` | `{default}` | {range} | {} |", field.name, field.doc)?;
         }
     }
     Ok(page)

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use naga::back::{hlsl, msl, pipeline_constants, spv};
-use talweg_core::{Scene, Slot};
 use talweg_document::{Checked, check_path};
 use talweg_erosion::GpuKernels;
-use talweg_erosion::water::WaterKernels;
 use talweg_render::Passes;
-use talweg_scene::SceneFile;
-use talweg_shader::{Files, Library, Program, engine_shader};
+use talweg_scene::{Scene, Slot};
+use talweg_scene_file::SceneFile;
+use talweg_shader::{Library, Program, engine_shader};
+use talweg_water::solver::WaterKernels;
 
-use crate::{buffer_layouts, import_cycles, layering, library, reference, root};
+use crate::{buffer_layouts, import_cycles, layering, library, reference, root, tuple_lets};
 
 pub fn run(paths: &[PathBuf]) -> anyhow::Result<()> {
     let mut checked = Checked::default();
@@ -27,7 +27,12 @@ pub fn run(paths: &[PathBuf]) -> anyhow::Result<()> {
     ];
     if paths.is_empty() {
         extract_examples(examples.path())?;
-        faults.extend(import_cycles::faults(&root().join("crates"))?);
+        for layer in std::fs::read_dir(root().join("crates"))?.flatten().filter(|entry| entry.path().is_dir()) {
+            faults.extend(import_cycles::faults(&layer.path())?);
+        }
+        for folder in ["crates", "tests", "xtask"] {
+            faults.extend(tuple_lets::faults(&root().join(folder))?);
+        }
         check_engine(&mut checked);
         faults.extend(buffer_layouts::faults(&library()));
         let stale = reference::pages()?
@@ -90,7 +95,7 @@ fn check_engine(checked: &mut Checked) {
         .map(str::to_owned)
         .chain(offered)
     {
-        match engine_shader(&mut Files::default(), &library(), &path).and_then(|linked| linked.check()) {
+        match engine_shader(&mut talweg_system::files(), &library(), &path).and_then(|linked| linked.check()) {
             Ok(program) => checked.programs.push((Path::new("shaders").join(path), program)),
             Err(fault) => checked.diagnostics.push(fault),
         }
@@ -104,7 +109,7 @@ fn extract_examples(into: &Path) -> anyhow::Result<()> {
         .flatten()
         .map(|entry| entry.path())
         .chain(["README.md", "CHANGELOG.md"].map(|name| root().join(name)));
-    for page in pages.filter(|path| talweg_core::disk::has_extension(path, "md")) {
+    for page in pages.filter(|path| talweg_core::paths::has_extension(path, "md")) {
         let folder = into.join(page.file_name().unwrap_or_default());
         std::fs::create_dir(&folder)?;
         for (number, block) in std::fs::read_to_string(&page)?.split("```").skip(1).step_by(2).enumerate() {
@@ -148,7 +153,7 @@ fn translate(Program { module, info }: &Program) -> anyhow::Result<()> {
 /// the same scene.
 fn round_trip(path: &Path) -> anyhow::Result<()> {
     // A scene that does not open has been reported already.
-    let Ok((file, scene)) = SceneFile::open(path) else { return Ok(()) };
+    let Ok((file, scene)) = SceneFile::open(path, &talweg_system::storage()) else { return Ok(()) };
     ensure!(file.rewritten(&scene)? == std::fs::read(path)?, "saving without an edit changes the file");
     let mut bare = scene.clone();
     for entity in scene.entities() {
@@ -157,7 +162,7 @@ fn round_trip(path: &Path) -> anyhow::Result<()> {
         }
     }
     let save_and_open = |file: &SceneFile, scene: &Scene| {
-        let (file, opened) = SceneFile::parse(path, &file.rewritten(scene)?)?;
+        let (file, opened) = SceneFile::parse(path, &file.rewritten(scene)?, &talweg_system::storage())?;
         ensure!(opened.edits_since(scene).is_empty(), "saving and opening changes {:?}", opened.edits_since(scene));
         Ok(file)
     };

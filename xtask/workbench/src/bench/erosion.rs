@@ -4,16 +4,15 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::Context;
-
-use talweg_core::components::Droplets;
+use talweg_erosion::droplets::Droplets;
 use talweg_erosion::fluvial::{Cut, Rivers};
 use talweg_erosion::{Backend, GpuKernels, PassContext, droplets};
 use talweg_fields::{Dims, Grid, Lattice};
 use talweg_gpu::Gpu;
 
 use super::{Target, median, median_of, print_ratio, print_time, timed};
-use crate::meter::{self, Cost};
-use crate::{root, talweg};
+use crate::meter::Cost;
+use crate::{meter, root, talweg};
 
 const RUNS: usize = 5;
 /// How often each of the two CPU forms of droplets is timed.
@@ -114,7 +113,7 @@ pub fn step_secs(component: &str, side: usize, output: &Path) -> anyhow::Result<
         r#"(name: "terrain", terrain: (size: {ALPINE_METERS}, resolution: {side})), (name: "sea", sea: ()),
         (name: "ground", layer: (seed: 5), shader: "elevation.wgsl")"#
     );
-    std::fs::write(&scene, format!(r#"(version: 2, entities: [{land}, (name: "step", {component}: ())])"#))?;
+    std::fs::write(&scene, format!(r#"(version: 3, entities: [{land}, (name: "step", {component}: ())])"#))?;
     // A step runs only if something reads its result, so the export asks for a map that the step writes.
     let map = match component {
         "climate" => "temperature",

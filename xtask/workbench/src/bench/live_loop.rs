@@ -5,13 +5,12 @@ use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, ensure};
-use talweg_core::Edit;
 use talweg_document::{Checked, check_path, templates};
 use talweg_gpu::{Binding, Gpu};
+use talweg_land::STRIP_BINDINGS;
 use talweg_language::Cursor;
-use talweg_operators::STRIP_BINDINGS;
+use talweg_scene::Edit;
 use talweg_session::{Options, Session, Viewport};
-use talweg_shader::Files;
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::render::params_of;
@@ -105,7 +104,7 @@ fn completion() -> anyhow::Result<()> {
     std::fs::write(&path, &text)?;
     let cursor = Cursor { path: &path, text: &text, byte: text.rfind("ve_1").context("it has no call")? };
     let check = median_of(SAVES, || Ok(timed(|| check_path(&path, &[], &library(), &mut Checked::default())).1))?;
-    let complete = median_of(SAVES, || Ok(timed(|| cursor.completions(&mut Files::default())).1))?;
+    let complete = median_of(SAVES, || Ok(timed(|| cursor.completions(&mut talweg_system::files())).1))?;
     print_time("completing a name", complete);
     print_ratio("over checking it", complete / check, Target::AtMost(2.0));
     Ok(())

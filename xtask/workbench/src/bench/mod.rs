@@ -5,6 +5,7 @@
 
 mod erosion;
 mod live_loop;
+mod playing;
 mod processes;
 mod render;
 mod scaling;
@@ -17,9 +18,10 @@ use std::time::Instant;
 
 use anyhow::{bail, ensure};
 use talweg_document::Document;
+use talweg_engine::Goal;
 use talweg_gpu::Gpu;
 use talweg_render::View;
-use talweg_session::{Goal, Options, Session};
+use talweg_session::{Options, Session};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Topic {
@@ -34,7 +36,7 @@ pub enum Topic {
 }
 
 pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
-    let gpu = Gpu::headless()?;
+    let gpu = talweg_adapters::headless()?;
     println!("Adapter: {}. Threads: {}.", gpu.name(), rayon::current_num_threads());
     let wants = |topic| topics.is_empty() || topics.contains(&topic);
     if wants(Topic::Loop) {
@@ -102,7 +104,7 @@ fn open(gpu: &Gpu, folder: &Path, settings: &[&str], options: &Options) -> anyho
     let settings: Vec<_> =
         settings.iter().map(|text| text.parse()).collect::<Result<_, _>>().map_err(anyhow::Error::msg)?;
     let document = Document::open(&folder.join("scene.ron"), &settings, &options.library);
-    let mut session = Session::start(gpu, document, options, (Goal::Picture(View::Lit), 0.0), || {})?;
+    let mut session = Session::start(gpu, document, options, Goal::Picture(View::Lit), 0.0, || {})?;
     if let Some(fault) = session.settle().diagnostics.first() {
         bail!("{fault}");
     }

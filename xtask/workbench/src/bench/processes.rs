@@ -2,11 +2,12 @@
 
 use anyhow::Context;
 use talweg_document::Document;
+use talweg_engine::Goal;
 use talweg_export::ExportRequest;
 use talweg_fields::FieldId;
 use talweg_gpu::Gpu;
 use talweg_processes::{ProcessState, Runner};
-use talweg_session::{Goal, Options, Session};
+use talweg_session::{Options, Session};
 
 use super::{Target, median, print_ratio, print_time, timed, yardsticks};
 use crate::library;
@@ -69,7 +70,7 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     print_ratio("over a tenth of the agents", many / few, Target::AtMost(12.0));
     let bytes_a_step = (gpu.bytes_read_back() - read_before) as f64 / (13 * REPEATS) as f64 / ROUNDS as f64;
     print_ratio("bytes read back by a step", bytes_a_step, Target::AtMost(SIDE.into()));
-    Ok(())
+    super::playing::run(gpu)
 }
 
 fn runner(gpu: &Gpu, component: &str, shader: &str) -> anyhow::Result<Runner> {
@@ -79,11 +80,11 @@ fn runner(gpu: &Gpu, component: &str, shader: &str) -> anyhow::Result<Runner> {
     let entities = format!(
         r#"(name: "terrain", terrain: (size: 1, resolution: {SIDE})), (name: "it", {component}, shader: "it.wgsl")"#
     );
-    std::fs::write(&path, format!("(version: 1, entities: [{entities}])"))?;
+    std::fs::write(&path, format!("(version: 3, entities: [{entities}])"))?;
     std::fs::write(folder.path().join("it.wgsl"), shader)?;
     let goal =
         Goal::Export(ExportRequest { output: Some(folder.path().join("unwritten.r32")), ..ExportRequest::default() });
-    let mut session = Session::start(gpu, Document::open(&path, &[], &options.library), &options, (goal, 0.0), || {})?;
+    let mut session = Session::start(gpu, Document::open(&path, &[], &options.library), &options, goal, 0.0, || {})?;
     let status = session.settle();
     let state = status.export().and_then(|export| export.maps.payload::<ProcessState>(&FieldId::State("it".into())));
     Ok(Runner::resume(

@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use glam::Vec3;
-use talweg_core::components::{Camera, Placement};
 use talweg_document::templates;
+use talweg_engine::Drawable;
 use talweg_gpu::Gpu;
 use talweg_render::{FrameParams, Phase, Quality, Renderer, View};
-use talweg_session::{Drawable, Options, Viewport};
+use talweg_scene::components::{Camera, Placement};
+use talweg_session::{Options, Viewport};
 
 use super::{Target, median, open, print_ratio, print_time};
 use crate::{library, meter, root, talweg};
@@ -71,7 +72,7 @@ fn at_eye_height(gpu: &Gpu, size_pixels: [u32; 2]) -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
     let cover_bytes = |size_meters: u32| {
         let grass = r#"(name: "grass", scatter: (mesh: "meadow", spacing: 0.35, size: 0.4, distance: 60))"#;
-        let scene = format!(r#"(version: 2, entities: [(name: "terrain", terrain: (size: {size_meters})), {grass}])"#);
+        let scene = format!(r#"(version: 3, entities: [(name: "terrain", terrain: (size: {size_meters})), {grass}])"#);
         std::fs::write(folder.path().join("scene.ron"), scene)?;
         let session = open(gpu, folder.path(), &[], &Options::batch(&library()))?;
         let gpu_scene = &session.status().drawable().context("the meadow did not build")?.gpu_scene;

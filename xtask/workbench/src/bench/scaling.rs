@@ -7,8 +7,8 @@ use talweg_fields::Dims;
 use talweg_graph::Cache;
 
 use super::{Target, median, print_ratio, print_time};
-use crate::meter::{self, Cost};
-use crate::talweg;
+use crate::meter::Cost;
+use crate::{meter, talweg};
 
 /// Linear growth, with a fifth to spare for the machine's noise.
 const MAX_GROWTH: f64 = 12.0;
@@ -96,7 +96,7 @@ fn within_budget(folder: &Path) -> anyhow::Result<()> {
     let mut command = export_command(folder, layers(30))?;
     let cost = meter::cost_of(command.args(["--watch", "--json", "--resolution", "8193"]))?;
     print_time(&format!("the first build, in {:.0} MiB", cost.peak_bytes / 1_048_576.0), cost.secs);
-    let budget_bytes = Cache::budget_bytes_for(Dims::square(8193)) as f64;
+    let budget_bytes = Cache::budget_bytes_for(Dims::square(8193), talweg_core::MemoryCap::NONE) as f64;
     print_ratio("peak memory over the cache's budget", cost.peak_bytes / budget_bytes, Target::AtMost(1.25));
     Ok(())
 }
@@ -108,7 +108,7 @@ fn export(folder: &Path, files: SceneFiles) -> anyhow::Result<Cost> {
 }
 
 fn export_command(folder: &Path, SceneFiles { entities, shader }: SceneFiles) -> anyhow::Result<Command> {
-    std::fs::write(folder.join("scene.ron"), format!("(version: 1, entities: [\n{entities}])"))?;
+    std::fs::write(folder.join("scene.ron"), format!("(version: 3, entities: [\n{entities}])"))?;
     std::fs::write(folder.join("ground.wgsl"), shader)?;
     let mut command = talweg()?;
     command

@@ -2,12 +2,14 @@
 
 use std::fmt::Write;
 
-use anyhow::Context;
+use talweg_core::CancelFlag;
 use talweg_document::templates;
-use talweg_erosion::water::Part;
 use talweg_gpu::Gpu;
+use talweg_graph::Context;
+use talweg_runtime::Runtime;
 use talweg_session::Options;
-use talweg_sim::WaterSimulator;
+use talweg_water::RunningWater;
+use talweg_water::solver::{Part, Water};
 
 use super::{Target, median, open, print_ratio, print_time, timed, yardsticks};
 use crate::library;
@@ -34,12 +36,12 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     let read_before = gpu.bytes_read_back();
     for _ in 0..ROUNDS {
         let round = [
-            timed(&stencil),
-            timed(|| plain.water.repeat(Part::Flow, REPEATS)),
-            timed(|| empty.water.repeat(Part::Flow, REPEATS)),
-            timed(|| empty.water.repeat(Part::Sediment, REPEATS)),
-            timed(|| empty.tick()),
-            timed(|| crowded.tick()),
+            timed(|| Ok(stencil()?)),
+            timed(|| Ok(water_of(&plain).repeat(Part::Flow, REPEATS)?)),
+            timed(|| Ok(water_of(&empty).repeat(Part::Flow, REPEATS)?)),
+            timed(|| Ok(water_of(&empty).repeat(Part::Sediment, REPEATS)?)),
+            timed(|| run_tick(gpu, &mut empty)),
+            timed(|| run_tick(gpu, &mut crowded)),
         ];
         for (laps, (outcome, secs)) in laps.iter_mut().zip(round) {
             laps.push(outcome.map(|()| secs)?);
@@ -61,7 +63,7 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
 }
 
 /// Simulates the `river` template, with its floaters replaced by `floaters` new ones that are each an entity.
-fn river(gpu: &Gpu, floaters: usize, momentum: Momentum) -> anyhow::Result<WaterSimulator> {
+fn river(gpu: &Gpu, floaters: usize, momentum: Momentum) -> anyhow::Result<Runtime> {
     let folder = tempfile::tempdir()?;
     let path = templates::create(&library(), "river", folder.path())?;
     let mut entities = "entities: [\n".to_owned();
@@ -78,8 +80,16 @@ fn river(gpu: &Gpu, floaters: usize, momentum: Momentum) -> anyhow::Result<Water
         "boats.enabled=false",
     ];
     let session = open(gpu, folder.path(), &settings, &Options::batch(&library()))?;
-    let mut simulator =
-        WaterSimulator::new(gpu, session.status().simulation.water.as_ref().context("river has no running water")?)?;
-    simulator.tick()?;
-    Ok(simulator)
+    let mut runtime = Runtime::new(gpu, &session.status().simulation)?;
+    run_tick(gpu, &mut runtime)?;
+    Ok(runtime)
+}
+
+fn water_of(runtime: &Runtime) -> &Water {
+    &runtime.part::<RunningWater>().expect("river has running water").water
+}
+
+fn run_tick(gpu: &Gpu, runtime: &mut Runtime) -> talweg_graph::Result<()> {
+    let context = Context { gpu, clock: talweg_system::CLOCK, cancel: &CancelFlag::default(), progress: &|_, _| {} };
+    runtime.run_until(runtime.next_tick_secs(), None, context)
 }

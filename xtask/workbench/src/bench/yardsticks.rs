@@ -1,8 +1,8 @@
 //! Minimal kernels, as baselines for the benchmarks. Each function returns a closure that runs its kernel `repeats` times
 //! and waits for the device.
 
-use talweg_assets::engine_modules;
 use talweg_gpu::{Binding, Gpu, GpuError};
+use talweg_loader::engine_modules;
 use wgpu::BufferUsages;
 
 pub fn stencil(gpu: &Gpu, side: u32, repeats: usize) -> anyhow::Result<impl Fn() -> Result<(), GpuError>> {

@@ -1,0 +1,52 @@
+//! Pieces from which the built-in meshes are made.
+
+use std::f32::consts::TAU;
+
+use glam::Vec3;
+
+use crate::{Mesh, Vertex, hash_u32, unit_float};
+
+pub const BARK: Vec3 = Vec3::new(0.07, 0.045, 0.028);
+
+/// A pseudo-random number from 0 to 1, which is the same for the same arguments.
+pub fn random(a: usize, b: usize) -> f32 {
+    unit_float(hash_u32((a * 7919 + b) as u32))
+}
+
+pub fn outward(turns: f32) -> Vec3 {
+    Vec3::new((turns * TAU).cos(), 0.0, (turns * TAU).sin())
+}
+
+pub fn vertex(position: Vec3, normal: Vec3, colour: Vec3) -> Vertex {
+    Vertex { position, normal: normal.normalize_or_zero(), colour, uv: [0.0; 2], alpha: 1.0 }
+}
+
+/// Adds rings of `sides` vertices from the bottom up, joined to each other and closed by `tip`.
+pub fn add_spindle(
+    mesh: &mut Mesh,
+    rings: usize,
+    sides: usize,
+    tip: Vertex,
+    ring_vertex: impl Fn(usize, usize) -> Vertex,
+) {
+    let first = mesh.vertices.len();
+    mesh.vertices.extend((0..rings * sides).map(|at| ring_vertex(at / sides, at % sides)).chain([tip]));
+    let index = |ring: usize, side: usize| (first + (ring * sides + side % sides).min(rings * sides)) as u32;
+    for (ring, side) in (0..rings * sides).map(|at| (at / sides, at % sides)) {
+        mesh.indices.extend([index(ring, side), index(ring, side + 1), index(ring + 1, side)]);
+        if ring + 1 < rings {
+            mesh.indices.extend([index(ring, side + 1), index(ring + 1, side + 1), index(ring + 1, side)]);
+        }
+    }
+}
+
+/// Adds a lumpy ball. `colour` takes a vertex's position and direction from the centre.
+pub fn add_lump(mesh: &mut Mesh, centre: Vec3, radii: Vec3, sides: usize, colour: impl Fn(Vec3, Vec3) -> Vertex) {
+    let rings = sides / 2 + 1;
+    let seed = mesh.vertices.len();
+    add_spindle(mesh, rings, sides, colour(centre + Vec3::Y * radii.y, Vec3::Y), |ring, side| {
+        let (up, level) = (-1.25 + 2.8 * ring as f32 / rings as f32).sin_cos();
+        let direction = outward((side as f32 - 0.5 * (ring % 2) as f32) / sides as f32) * level + Vec3::Y * up;
+        colour(centre + direction * radii * (0.8 + 0.4 * random(seed + ring, side)), direction)
+    });
+}

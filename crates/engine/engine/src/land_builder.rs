@@ -1,0 +1,212 @@
+//! Building the stack. This is the slow part of an engine, so a host may give it a thread of its own.
+
+use talweg_core::{Key, ResultStore};
+use talweg_fields::{Domain, Grid, HEIGHT, Window};
+use talweg_graph::{BuildRequest, Cache, Context, Evaluator, FieldSet, Result, StageReport};
+
+use crate::{Control, Host, Preview, Settings};
+
+const THUMBNAIL_SAMPLES: usize = 96;
+
+/// The land that a plan needs. It refers to no file, and can go to another thread.
+#[derive(Clone)]
+pub struct LandRequest {
+    pub(crate) whole: BuildRequest,
+    /// The land on the terrain's own grid, for running water, if `whole` is on another grid.
+    pub(crate) bed: Option<BuildRequest>,
+    /// The first steps alone, if the picture is to show only those.
+    pub(crate) partial: Option<BuildRequest>,
+}
+
+/// Has the fields of each part of a `LandRequest`.
+#[derive(Clone)]
+pub struct BuiltLand {
+    pub fields: FieldSet,
+    pub(crate) bed: Option<FieldSet>,
+    pub(crate) partial: Option<FieldSet>,
+    /// Set if the land is only a step on the way.
+    pub preview: Option<Preview>,
+}
+
+impl From<FieldSet> for BuiltLand {
+    fn from(fields: FieldSet) -> Self {
+        Self { fields, bed: None, partial: None, preview: None }
+    }
+}
+
+/// How a build of the stack ended.
+pub struct LandOutcome {
+    pub result: Result<BuiltLand>,
+    pub reports: Vec<StageReport>,
+    /// Whether the land came from the host's store.
+    pub was_stored: bool,
+}
+
+impl LandRequest {
+    /// Two requests with one key give the same land.
+    pub fn key(&self) -> Key {
+        Key::of(&(
+            self.whole.key(),
+            self.bed.as_ref().map(BuildRequest::key),
+            self.partial.as_ref().map(BuildRequest::key),
+        ))
+    }
+
+    /// The reports of a build that has had nothing to do.
+    fn idle_reports(&self) -> Vec<StageReport> {
+        let steps = &self.whole.graph.steps;
+        let mut reports: Vec<_> = steps.iter().map(|step| StageReport::idle(&step.name, step.kind)).collect();
+        // An entity may have planned several operators.
+        let mut names = std::collections::HashSet::new();
+        reports.retain(|report| names.insert(report.name.clone()));
+        reports.push(StageReport::idle("maps", "maps"));
+        reports
+    }
+}
+
+impl LandOutcome {
+    /// Makes the work count as cached, for when the same land is asked for again.
+    pub fn mark_cached(&mut self, request: &LandRequest) {
+        let mut idle = request.idle_reports();
+        for (report, earlier) in idle.iter_mut().zip(&self.reports) {
+            report.thumbnail.clone_from(&earlier.thumbnail);
+        }
+        self.reports = idle;
+    }
+}
+
+pub struct LandBuilder {
+    host: Host,
+    settings: Settings,
+    cache: Cache,
+    /// The key of the land before erosion that was last previewed.
+    last_uneroded: Option<Key>,
+}
+
+impl LandBuilder {
+    pub fn new(host: &Host, settings: Settings) -> Self {
+        Self { host: host.clone(), settings, cache: Cache::default(), last_uneroded: None }
+    }
+
+    /// Builds the land, unless `store` has it. With interactive settings, `show` is given previews on the way.
+    pub fn build(
+        &mut self,
+        request: &LandRequest,
+        store: Option<&dyn ResultStore>,
+        control: Control,
+        show: &dyn Fn(BuiltLand),
+    ) -> LandOutcome {
+        let _span = tracing::info_span!("stack").entered();
+        let dims = request.whole.domain.dims();
+        let memory = self.host.storage.memory;
+        if self.settings.builds_again {
+            self.cache.set_budget(Cache::budget_bytes_for(dims, memory));
+        } else {
+            self.cache = Cache::for_one_build(dims, memory);
+        }
+        let mut reports = request.idle_reports();
+        let stored = store.and_then(|store| self.load(store, request, &mut reports));
+        let was_stored = stored.is_some();
+        let result = self.evaluate(request, stored, &mut reports, control, show);
+        if let Ok(land) = &result
+            && !was_stored
+        {
+            if self.settings.is_interactive {
+                let mut evaluator = Evaluator::for_build(self.host.context(control), &request.whole, &mut self.cache);
+                add_thumbnails(&mut evaluator, &request.whole, &land.fields, &mut reports);
+            }
+            self.cache.sweep();
+        }
+        LandOutcome { result, reports, was_stored }
+    }
+
+    fn evaluate(
+        &mut self,
+        request: &LandRequest,
+        stored: Option<FieldSet>,
+        reports: &mut Vec<StageReport>,
+        control: Control,
+        show: &dyn Fn(BuiltLand),
+    ) -> Result<BuiltLand> {
+        let context = self.host.context(control);
+        let cache = &mut self.cache;
+        let previews = match &request.partial {
+            _ if !self.settings.is_interactive || stored.is_some() => Vec::new(),
+            Some(partial) => vec![partial.clone()],
+            None => previews(context, &request.whole, cache, &mut self.last_uneroded),
+        };
+        for preview in &previews {
+            let fields = Evaluator::build(context, preview, cache, reports)?;
+            show(BuiltLand { preview: Some(Preview::default()), ..fields.into() });
+        }
+        let fields = match stored {
+            Some(fields) => fields,
+            None => Evaluator::build(context, &request.whole, cache, reports)?,
+        };
+        let mut unreported = |build: &BuildRequest| Evaluator::build(context, build, cache, &mut Vec::new());
+        let bed = request.bed.as_ref().map(&mut unreported).transpose()?;
+        let partial = request.partial.as_ref().map(&mut unreported).transpose()?;
+        Ok(BuiltLand { fields, bed, partial, preview: None })
+    }
+
+    /// An editor passes over land that a command has stored, since that land has no thumbnails.
+    fn load(&self, store: &dyn ResultStore, request: &LandRequest, reports: &mut Vec<StageReport>) -> Option<FieldSet> {
+        let mut stored_reports = reports.clone();
+        let fields = talweg_graph::load_land(store, &request.whole, &mut stored_reports)?;
+        if self.settings.is_interactive && stored_reports.iter().all(|report| report.thumbnail.is_none()) {
+            return None;
+        }
+        *reports = stored_reports;
+        Some(fields)
+    }
+
+    /// Puts finished land in `store`, for a later `build` to find.
+    pub fn save(&self, store: &dyn ResultStore, request: &LandRequest, land: &BuiltLand, reports: &[StageReport]) {
+        talweg_graph::save_land(store, &self.host.gpu, &request.whole, &land.fields, reports);
+    }
+}
+
+fn add_thumbnails(evaluator: &mut Evaluator, build: &BuildRequest, finished: &FieldSet, reports: &mut [StageReport]) {
+    let steps = &build.graph.steps;
+    let dims = build.domain.dims().at_most(THUMBNAIL_SAMPLES);
+    let uvs: Vec<_> = Window::whole(dims).samples().map(|(column, row)| dims.uv_of(column, row)).collect();
+    for report in reports {
+        let Some(step) = steps.iter().rposition(|step| step.name == report.name) else { continue };
+        let heights = if step + 1 == steps.len() {
+            finished.get(&HEIGHT).cloned()
+        } else {
+            evaluator.heights_after(step, &build.domain)
+        };
+        report.thumbnail = heights.map(|heights| Grid::new(dims, heights.sample_each(&uvs)).into());
+    }
+}
+
+/// The land before erosion, if that has changed, and then each coarse level that has to be computed anyway.
+fn previews(
+    context: Context,
+    build: &BuildRequest,
+    cache: &mut Cache,
+    last_uneroded: &mut Option<Key>,
+) -> Vec<BuildRequest> {
+    let steps = &build.graph.steps;
+    let mut previews = Vec::new();
+    let mut uneroded = build.keeping(|_, step| !step.simulates());
+    uneroded.targets.retain(|id| !build.graph.is_derived(id));
+    // Its results stay cached even when it is not shown, for the next stroke to start from.
+    Evaluator::for_build(context, &uneroded, cache);
+    let key = Some(uneroded.key());
+    if std::mem::replace(last_uneroded, key) != key && uneroded.graph.steps.len() < steps.len() {
+        previews.push(uneroded);
+    }
+    let Some(last_coarse_to_fine) = steps.iter().rposition(|step| step.is_coarse_to_fine()) else { return previews };
+    // Droplets would need the finest level first, so those that come later wait for it.
+    let coarse = build.keeping(|index, step| index <= last_coarse_to_fine || !step.simulates());
+    let evaluator = Evaluator::for_build(context, &coarse, cache);
+    let missing =
+        (0..build.domain.pyramid().len() - 1).filter(|&level| !evaluator.has_checkpoint(last_coarse_to_fine, level));
+    previews.extend(
+        missing
+            .map(|level| BuildRequest { domain: Domain { last_level: Some(level), ..build.domain }, ..coarse.clone() }),
+    );
+    previews
+}

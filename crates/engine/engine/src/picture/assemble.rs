@@ -1,0 +1,157 @@
+//! Putting a planned picture together on finished land.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+use talweg_core::{Bits, Key, Keyed};
+use talweg_fields::{FieldId, Grid, Probe};
+use talweg_graph::{Evaluator, FieldSet, Result};
+use talweg_loader::Memo;
+use talweg_render::{Environment, GpuScene, Ground, Scenery, posed_batches};
+use talweg_runtime::LandChange;
+
+use super::uploader::FieldUploader;
+use super::{Drawable, PicturePlan};
+use crate::{Preview, Request, StrokePreview};
+
+/// The land of one picture.
+#[derive(Clone, Copy)]
+pub struct PictureLand<'a> {
+    /// The fields as the stack has built them.
+    pub built: &'a FieldSet,
+    /// The fields as the simulation has them now.
+    pub fields: &'a FieldSet,
+    pub change: LandChange,
+    pub preview: Option<&'a Preview>,
+}
+
+impl PictureLand<'_> {
+    /// Whether a process is playing that moves the land, so that the heights are only on the GPU.
+    pub(super) fn is_moving(self) -> bool {
+        matches!(self.change, LandChange::OnDevice { .. })
+    }
+}
+
+impl PicturePlan {
+    pub fn assemble(
+        &mut self,
+        evaluator: &mut Evaluator,
+        memo: &mut Memo,
+        land: PictureLand,
+        strokes: &StrokePreview,
+        request: &Request,
+    ) -> Result<Drawable> {
+        let mut uploader = FieldUploader { evaluator, memo, fields: land.fields.clone() };
+        let ground = self.ground(&mut uploader, land, strokes)?;
+        let colour = uploader.user_pass(&self.colour)?;
+        let water = uploader.user_pass(&self.water)?;
+        // Planting takes as long as all the rest, and for a preview would have to be done again in a moment.
+        let mut scatters = Vec::new();
+        if land.preview.is_none() {
+            let mut planting = FieldUploader {
+                fields: self.planting_fields(land, uploader.memo),
+                evaluator: uploader.evaluator,
+                memo: uploader.memo,
+            };
+            scatters = self.scatters(&mut planting, request.frame.time_secs)?;
+        }
+        scatters.extend(self.agents(&mut uploader, &ground)?);
+        let picking_land = if land.is_moving() { land.built.land().value } else { ground.land.clone() };
+
+        self.world.run_systems(request.frame.time_secs.into(), DVec2::ZERO);
+        let scenery = Scenery::of(&self.world.entities);
+        let instances = self.world.instances(&ground.land);
+        let memo = uploader.memo;
+        let sun_degrees = Bits(scenery.sun.clone().unwrap_or_default().elevation_degrees);
+        let night = scenery.night_now().map(|(night, darkness)| Bits([night.moon_phase, darkness]));
+        let procedural = || {
+            memo.get((sun_degrees, night), |gpu, (degrees, night)| {
+                Arc::new(Environment::procedural(gpu, degrees.0, night.map(|night| night.0.into())))
+            })
+        };
+        let gpu_scene = GpuScene {
+            passes: self.passes.clone(),
+            scenery,
+            colour,
+            water,
+            environment: self.environment.clone().unwrap_or_else(procedural),
+            cloud_noise: self.cloud_noise.clone(),
+            frame: self.frame.clone(),
+            scatters,
+            models: self.models.clone(),
+            posed: memo.get((&self.models, &ground, instances), |gpu, (models, ground, instances)| {
+                posed_batches(gpu, models, ground, &instances, None)
+            }),
+            tints_mask: false,
+            camera_mount: self.world.camera_mount(&ground.land).map(Bits),
+            ground,
+        };
+        Ok(Drawable {
+            key: Key::of(&gpu_scene),
+            gpu_scene,
+            scene: Arc::clone(&request.scene),
+            time_secs: request.frame.time_secs,
+            is_partial: request.last_step.is_some(),
+            picking_land,
+            colour_shader_key: Key::of(&self.colour),
+            water_shader_key: Key::of(&self.water),
+            preview: land.preview.cloned(),
+        })
+    }
+
+    fn ground(
+        &self,
+        uploader: &mut FieldUploader,
+        shown: PictureLand,
+        strokes: &StrokePreview,
+    ) -> Result<Keyed<Arc<Ground>>> {
+        let land = uploader.fields.land();
+        let still_land = if shown.is_moving() { shown.built.land() } else { land.clone() };
+        let tools = (&self.passes, &self.map_kernels);
+        let mut ground = uploader.memo.get((tools, still_land), |gpu, ((passes, kernels), land)| {
+            Arc::new(Ground::new(gpu, passes, kernels.as_ref().map(|kernels| &*kernels.value), &land))
+        });
+        if let LandChange::OnDevice { least_meters, most_meters } = shown.change {
+            let inputs = (ground, tools, &land, Bits([least_meters, most_meters]));
+            ground = uploader.memo.get(inputs, |gpu, (ground, (passes, kernels), land, Bits([least, most]))| {
+                Arc::new(ground.moved(gpu, passes, kernels.as_ref().map(|kernels| &*kernels.value), land, least..=most))
+            });
+        }
+        let mut probe = self.probe(uploader)?;
+        let memo = &mut *uploader.memo;
+        if let Some(stroke) = strokes.on_mask() {
+            let id = self.probes.iter().map(|(id, _)| id).find(|id| matches!(id, FieldId::Mask(_)));
+            let mask = uploader.fields.keyed(id.unwrap_or(&FieldId::Mask("".into())));
+            probe = Some(memo.get((id, mask, stroke, land.domain()), |_, (id, mask, stroke, domain)| {
+                let mut painted = Grid::clone(&mask);
+                stroke.apply(&mut painted, &domain);
+                Arc::new(Probe::of_field(id.unwrap_or(&FieldId::Mask("".into())), Arc::new(painted)))
+            }));
+        }
+        if let Some(probe) = probe {
+            ground = memo.get((ground, probe), |_, (ground, probe)| Arc::new(ground.with_probe(Some(probe.value))));
+        }
+        if let Some(sculpted) = strokes.on_land(&land, memo) {
+            ground = memo.get((ground, &self.passes, sculpted), |gpu, (ground, passes, land)| {
+                Arc::new(ground.reshaped(gpu, passes, &land))
+            });
+        }
+        Ok(ground)
+    }
+
+    fn probe(&self, uploader: &mut FieldUploader) -> Result<Option<Keyed<Arc<Probe>>>> {
+        for (id, title) in &self.probes {
+            let values = uploader.field(id)?;
+            let probe = uploader.memo.get((id, title, values), |_, (id, title, values)| match id {
+                FieldId::Probe(_) => Probe::new(title.clone(), values.value).map(Arc::new),
+                _ => Some(Arc::new(Probe::of_field(id, values.value))),
+            });
+            // Land from before a layer came to call `probe` has no values for it yet.
+            let is_there = !matches!(id, FieldId::Probe(_)) || uploader.fields.get(id).is_some();
+            if let Some(value) = probe.value.filter(|_| is_there) {
+                return Ok(Some(Keyed { key: probe.key, value }));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,52 @@
+//! Running a scene's simulation to a time, for a host that has no runtime of its own.
+
+use talweg_graph::{Context, Result, StageReport};
+use talweg_runtime::{Runtime, RuntimeSetup};
+use talweg_water::{Budget, RunningWater};
+
+/// What a run came to.
+#[derive(Clone)]
+pub struct RunReport {
+    /// The time reached. With running water, it is that of a whole tick.
+    pub time_secs: f64,
+    pub budget: Option<Budget>,
+    pub(crate) stage: StageReport,
+}
+
+#[derive(Default)]
+pub struct Stepper {
+    pub runtime: Option<Runtime>,
+}
+
+impl Stepper {
+    /// Carries on from the last run if that gives what starting afresh would, as for the frames of a sequence. Returns
+    /// `None` if there is nothing to simulate.
+    pub fn run(&mut self, setup: &RuntimeSetup, time_secs: f64, context: Context) -> Result<Option<RunReport>> {
+        let kept = self.runtime.take();
+        if setup.is_empty() {
+            return Ok(None);
+        }
+        let start = context.clock.now();
+        let mut runtime = match kept {
+            Some(kept) if kept.setup().is_same_as(setup) && kept.can_reach(time_secs) => kept,
+            _ => Runtime::new(context.gpu, setup)?,
+        };
+        let (ticks_before, steps_before) =
+            runtime.part::<RunningWater>().map_or((0, 0), |running| (running.ticks, running.water.sub_steps));
+        runtime.check_run(time_secs)?;
+        runtime.run_until(time_secs, None, context)?;
+
+        let mut stage = StageReport::took("simulate", context.clock.since(start));
+        let water = runtime.part::<RunningWater>();
+        if let Some(running) = water {
+            stage = stage.with_counts([
+                ("ticks", (running.ticks - ticks_before) as f64),
+                ("steps", (running.water.sub_steps - steps_before) as f64),
+                ("carried_off", running.budget().carried_off),
+            ]);
+        }
+        let report = RunReport { time_secs: runtime.time_secs(), budget: water.map(RunningWater::budget), stage };
+        self.runtime = Some(runtime);
+        Ok(Some(report))
+    }
+}

@@ -1,0 +1,158 @@
+//! All of an export that needs the GPU, made and waiting to be written.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{DAffine2, DVec2};
+use talweg_fields::{FieldId, HEIGHT, Land, Window};
+use talweg_formats::{GeoKeys, GeoReference};
+use talweg_graph::{Access, Evaluator, FieldSet, Globals, Result};
+use talweg_land::shader_access;
+use talweg_scatter::Placed;
+
+use crate::colours::Colours;
+use crate::lists::{Entries, List, TileLists};
+use crate::{ExportPlan, targets};
+
+/// Which of an export's files a `BakedExport` writes.
+#[derive(Clone, PartialEq)]
+pub enum Part {
+    All,
+    /// The files of one tile: its number from the west and from the north, and its samples of the map.
+    Tile([usize; 2], Window),
+    /// The files that belong to no tile. They come from a coarse copy of the whole land, and from each tile's lists.
+    Overview(Vec<TileLists>),
+}
+
+pub struct BakedExport {
+    pub plan: Arc<ExportPlan>,
+    pub globals: Globals,
+
+    pub land: Land,
+    /// The land's fields, with the masks and other derived fields that the files hold.
+    pub maps: FieldSet,
+    colours: Option<Colours>,
+    /// For each of the plan's scatters, one `Placed` for each kind of mesh. In an overview they hold no copies.
+    pub scatters: Vec<Vec<Placed>>,
+    pub part: Part,
+    /// The lowest and highest value of each field in the whole land. It is empty for `Part::All`.
+    pub extremes: BTreeMap<FieldId, (f32, f32)>,
+}
+
+impl BakedExport {
+    pub fn bake(plan: &Arc<ExportPlan>, globals: Globals, inputs: FieldSet, evaluator: &mut Evaluator) -> Result<Self> {
+        let mut maps = inputs.clone();
+        for id in plan.maps() {
+            evaluator.derive(&mut maps, id)?;
+        }
+        let colours = plan.colour.as_ref().map(|kernel| {
+            let bake = |domain: &_, fields: &mut talweg_graph::Fields, job: &talweg_graph::Job| {
+                Colours::bake(kernel, domain, fields, job)
+            };
+            evaluator.read("colours", &shader_access(kernel), &mut maps, bake)
+        });
+        let scatters =
+            plan.scatters.iter().map(|(_, scatter)| scatter.place(&mut maps, evaluator)).collect::<Result<_>>()?;
+        // No file may be written from what a lost device gives.
+        evaluator.read("maps", &Access::default(), &mut maps.clone(), |_, _, _| {
+            maps.read_back();
+            Ok(())
+        })?;
+        let colours = colours.transpose()?;
+        let land = inputs.land().value;
+        Ok(Self {
+            plan: Arc::clone(plan),
+            globals,
+            land,
+            maps,
+            colours,
+            scatters,
+            part: Part::All,
+            extremes: BTreeMap::new(),
+        })
+    }
+
+    /// Makes an export without the GPU, for the files of a `World` that need no shader.
+    pub fn without_colours(plan: &Arc<ExportPlan>, globals: Globals, maps: FieldSet, part: Part) -> Self {
+        let land = maps.land().value;
+        Self {
+            plan: Arc::clone(plan),
+            globals,
+            land,
+            maps,
+            colours: None,
+            scatters: plan.scatters.iter().map(|(_, scatter)| Placed::kinds_of(&scatter.settings)).collect(),
+            part,
+            extremes: BTreeMap::new(),
+        }
+    }
+
+    /// The entries of `list`: for an overview, those that the tiles have left on disk, and otherwise `computed`.
+    pub fn entries<'a>(&'a self, list: List, computed: impl Iterator<Item = String> + 'a) -> Entries<'a> {
+        match &self.part {
+            Part::Overview(tiles) => Box::new(tiles.iter().flat_map(move |tile| tile.read(list, &*self.plan.storage))),
+            _ => Box::new(computed.map(Ok)),
+        }
+    }
+
+    pub fn is_overview(&self) -> bool {
+        matches!(self.part, Part::Overview(_))
+    }
+
+    /// The tiles to write, each with its window within this export's grids.
+    pub fn windows(&self) -> Vec<([usize; 2], Window)> {
+        match self.part {
+            Part::All => self.plan.tiling.windows().collect(),
+            Part::Tile(place, window) => vec![(place, window.within(self.land.window))],
+            Part::Overview(_) => Vec::new(),
+        }
+    }
+
+    pub fn colours(&self) -> &Colours {
+        self.colours.as_ref().expect("a plan with a painted item has the colour shader")
+    }
+
+    /// Where the export's grids lie, by the first georeferenced heightmap. Without one, the coordinates are metres from
+    /// the terrain's middle.
+    pub fn place(&self) -> GeoReference {
+        let mut heightmaps = self.plan.heightmaps.iter();
+        let placed = heightmaps
+            .find_map(|placed| Some(placed.dem.place.as_ref()?.through(placed.uv_from_map_uv(&self.maps.domain))));
+        let extent = self.land.lattice.size_meters.as_dvec2();
+        let whole =
+            placed.unwrap_or_else(|| GeoReference::upright(extent * DVec2::new(-0.5, 0.5), extent, GeoKeys::default()));
+        if self.maps.domain.is_whole() {
+            return whole;
+        }
+        let corner = self.land.window.corner().as_dvec2();
+        let cells = self.land.window.dims.cells().as_dvec2();
+        let map_cells = self.land.lattice.dims.cells().as_dvec2();
+        whole.through(DAffine2::from_scale_angle_translation(cells / map_cells, 0.0, corner / map_cells))
+    }
+
+    /// The splat layers, from 0, that have any weight anywhere.
+    pub fn layers_in_use(&self) -> Vec<usize> {
+        let is_used = |layer: &usize| {
+            self.colours.iter().any(|colours| colours.splats[layer / 4].pixels.iter().any(|pixel| pixel[layer % 4] > 0))
+        };
+        (0..8).filter(is_used).collect()
+    }
+
+    fn extremes_of(&self, id: &FieldId) -> (f32, f32) {
+        self.extremes.get(id).copied().unwrap_or_else(|| self.maps.get_or_zeros(id).range())
+    }
+
+    /// The values that 0 and 65,535 stand for in a 16-bit map of the field.
+    pub fn range_of(&self, id: &FieldId) -> (f32, f32) {
+        self.plan.fixed_range(id).unwrap_or_else(|| id.scale().spanning(self.extremes_of(id)))
+    }
+
+    pub fn extent(&self) -> targets::Extent {
+        let size_meters = self.land.lattice.size_meters.as_dvec2();
+        targets::Extent { tiling: self.plan.tiling, size_meters, range_meters: self.range_of(&HEIGHT) }
+    }
+
+    pub fn mesh_error_meters(&self) -> f32 {
+        self.plan.mesh_error_for(self.extremes_of(&HEIGHT))
+    }
+}

@@ -1,0 +1,27 @@
+//! What goes into maps, meshes and engine folders. Internal to Talweg: no stable interface.
+//!
+//! An `ExportRequest` is planned into an `ExportPlan`. The plan and the finished land are baked into a `BakedExport`,
+//! whose files a host writes.
+
+pub mod baked;
+mod colours;
+mod content;
+pub mod items;
+pub mod lists;
+mod outline;
+mod placed_model;
+pub mod placement;
+mod plan;
+mod request;
+pub mod rivers;
+pub mod scatter;
+pub mod targets;
+mod tiling;
+pub mod water;
+
+pub use baked::BakedExport;
+pub use content::Content;
+pub use outline::outline;
+pub use plan::ExportPlan;
+pub use request::ExportRequest;
+pub use tiling::Tiling;

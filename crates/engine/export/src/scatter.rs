@@ -1,0 +1,126 @@
+//! Where each scattered copy, each plant and each placed model stands, as JSON.
+
+use std::io::{self, Write};
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde_json::json;
+use talweg_scatter::plants::{SPECIES, Species, plant};
+use talweg_scatter::{Placed, Placement, Style};
+
+use crate::baked::Part;
+use crate::lists::{List, write_entries};
+use crate::{BakedExport, targets};
+
+/// The copies of one mesh.
+pub struct Group<'a> {
+    name: String,
+    mesh: &'a str,
+    copies: Copies<'a>,
+}
+
+enum Copies<'a> {
+    Scattered(&'a Placed),
+    Planted(Placed, &'static Species),
+    One(Placement),
+    /// The copies are in the tiles' lists, since an overview has none of its own.
+    InTiles,
+}
+
+/// One group for each kind of each scatter, each species, and each model. Plants are placed only when the iterator
+/// reaches them.
+pub fn groups(export: &BakedExport) -> impl Iterator<Item = Group<'_>> {
+    let scatters = export.plan.scatters.iter().zip(&export.scatters).flat_map(|((name, _), kinds)| {
+        kinds.iter().enumerate().map(move |(index, placed)| Group {
+            name: if kinds.len() == 1 { name.clone() } else { format!("{name}.{index}") },
+            mesh: &placed.settings.mesh,
+            copies: Copies::Scattered(placed),
+        })
+    });
+    let plants = export.plan.vegetation.iter().flat_map(|(name, settings, maps)| {
+        let maps = maps.each_ref().map(|id| export.maps.get_or_zeros(id));
+        let planted = (!export.is_overview()).then(|| plant(settings, &export.land, maps.each_ref().map(|map| &**map)));
+        let mut planted = planted.into_iter().flatten();
+        SPECIES.iter().map(move |species| Group {
+            name: format!("{name}.{}", species.name),
+            mesh: species.mesh(settings),
+            copies: planted.next().map_or(Copies::InTiles, |placed| Copies::Planted(placed, species)),
+        })
+    });
+    let models = export.plan.models.iter().map(|model| Group {
+        name: model.name.clone(),
+        mesh: &model.settings.mesh,
+        copies: Copies::One(model.on(&export.land)),
+    });
+    scatters.chain(plants).chain(models)
+}
+
+impl Group<'_> {
+    /// The JSON of each copy, on one line.
+    pub fn entries<'a>(&'a self, export: &'a BakedExport) -> impl Iterator<Item = String> + 'a {
+        let placed = match &self.copies {
+            Copies::Scattered(placed) => Some(*placed),
+            Copies::Planted(placed, _) => Some(placed),
+            Copies::One(_) | Copies::InTiles => None,
+        };
+        let single = if let Copies::One(placement) = &self.copies { Some(*placement) } else { None };
+        let axes = targets::axes(export.plan.engine, &export.extent());
+        let size_meters = export.land.lattice.size_meters;
+        let half_size = Vec3::new(size_meters.x, 0.0, size_meters.y) / 2.0;
+        let [first, end] = listed_bounds_meters(export);
+        let is_listed =
+            move |copy: &Placement| (copy.foot_meters.xz().cmpge(first) & copy.foot_meters.xz().cmplt(end)).all();
+        placed.into_iter().flat_map(Placed::placements).chain(single).filter(is_listed).map(move |copy| {
+            let position = (axes.units_per_meter as f32 * (axes.position)(copy.foot_meters, half_size)).to_array();
+            let height = axes.units_per_meter as f32 * copy.height_meters;
+            let turn = (axes.clockwise * copy.clockwise_degrees).rem_euclid(360.0);
+            let age = match &self.copies {
+                Copies::Planted(placed, species) => {
+                    format!(", \"age\": {:.0}", species.age_years(placed, copy.height_meters))
+                }
+                _ => String::new(),
+            };
+            let style = style_members(copy.style, &axes);
+            format!("{{\"position\": {position:?}, \"turn\": {turn:.1}, \"height\": {height}{age}{style}}}")
+        })
+    }
+}
+
+fn style_members(style: Style, axes: &targets::Axes) -> String {
+    if style == Style::plain(1.0, 0.0) {
+        return String::new();
+    }
+    let up = ((axes.position)(style.up(), Vec3::ZERO) - (axes.position)(Vec3::ZERO, Vec3::ZERO)).to_array();
+    let tint = style.tint().to_array();
+    format!(
+        ", \"up\": {up:.3?}, \"tint\": {tint:.2?}, \"leaves\": {:.2}, \"snow\": {:.2}",
+        style.leaves(),
+        style.snow()
+    )
+}
+
+/// The corners of the ground whose copies `export` lists. A tile's ground reaches to its neighbours', and is unbounded
+/// at the map's edge.
+fn listed_bounds_meters(export: &BakedExport) -> [Vec2; 2] {
+    let Part::Tile(_, window) = export.part else { return [Vec2::MIN, Vec2::MAX] };
+    let lattice = export.land.lattice;
+    let meters_of = |sample: Vec2| (sample / lattice.dims.cells() - 0.5) * lattice.size_meters;
+    let first = window.corner();
+    let next = first + Vec2::from(export.plan.tiling.spacing().map(|samples| samples as f32));
+    let is_last = (first + window.dims.cells()).cmpge(lattice.dims.cells());
+    [
+        Vec2::select(first.cmpeq(Vec2::ZERO), Vec2::MIN, meters_of(first)),
+        Vec2::select(is_last, Vec2::MAX, meters_of(next)),
+    ]
+}
+
+pub fn write(file: &mut impl Write, export: &BakedExport) -> io::Result<()> {
+    let axes = targets::axes(export.plan.engine, &export.extent());
+    write!(file, r#"{{"axes": {}, "scatters": ["#, json!(axes.description))?;
+    for (index, group) in groups(export).enumerate() {
+        let comma = if index == 0 { "" } else { "," };
+        write!(file, "{comma}\n{{\"name\": {}, \"mesh\": {}, \"copies\": [", json!(group.name), json!(group.mesh))?;
+        write_entries(file, export.entries(List::Copies(index), group.entries(export)))?;
+        write!(file, "]}}")?;
+    }
+    writeln!(file, "]}}")
+}

@@ -1,0 +1,116 @@
+//! The sea, lakes and rivers as quads in an engine's axes, for its importer.
+
+use std::io::{self, Write};
+
+use glam::{Vec2, Vec3};
+use serde_json::json;
+use talweg_erosion::river::{RiverLine, RiverNetwork};
+use talweg_fields::{Grid, LAKE, Land};
+
+use crate::baked::Part;
+use crate::lists::{Entries, List, write_entries};
+use crate::{BakedExport, targets};
+
+/// Four corners, anticlockwise from above.
+type Quad = [Vec3; 4];
+
+/// Neighbouring cells whose water levels differ by less than this share one quad.
+const LEVEL_TOLERANCE_METERS: f32 = 0.02;
+
+fn rectangle(north_west: Vec2, south_east: Vec2, level: f32) -> Quad {
+    let Vec2 { x: west, y: north } = north_west;
+    let Vec2 { x: east, y: south } = south_east;
+    [(west, north), (west, south), (east, south), (east, north)].map(|(x, z)| Vec3::new(x, level, z))
+}
+
+/// Covers every cell that has a wet corner, so that the shore is where the land rises through the water. `row` and
+/// `columns` count cells from the map's corner.
+fn lakes_in_row(land: &Land, depths: &Grid, row: usize, columns: std::ops::Range<usize>) -> Vec<Quad> {
+    let place = |column, row| (land.lattice.dims.uv_of(column, row) - 0.5) * land.lattice.size_meters;
+    let level_of = |column: usize| {
+        let corners = [(column, row), (column + 1, row), (column, row + 1), (column + 1, row + 1)];
+        let samples = corners.into_iter().map(|(column, row)| land.window.index_of(column, row));
+        let wet = samples.filter(|&sample| depths.values()[sample] > 0.0);
+        wet.map(|sample| land.heights.read_back().values()[sample] + depths.values()[sample]).reduce(f32::max)
+    };
+    let mut quads = Vec::new();
+    let mut wet = columns.filter_map(|column| Some((column, level_of(column)?))).peekable();
+    while let Some((first, level)) = wet.next() {
+        let mut end = first + 1;
+        while wet.next_if(|&(column, next)| column == end && (next - level).abs() < LEVEL_TOLERANCE_METERS).is_some() {
+            end += 1;
+        }
+        quads.push(rectangle(place(first, row), place(end, row + 1), level));
+    }
+    quads
+}
+
+/// The coordinates of each lake quad, tile by tile. An export with a mesh has none, since the mesh holds the lakes.
+pub fn lake_entries(export: &BakedExport) -> impl Iterator<Item = String> {
+    let tiling = export.plan.tiling;
+    let tiles: Vec<_> = match export.part {
+        Part::All => tiling.windows().map(|(_, window)| window).collect(),
+        Part::Tile(_, window) => vec![window],
+        Part::Overview(_) => Vec::new(),
+    };
+    let depths = export.land.field(&LAKE).filter(|_| !export.plan.has_mesh());
+    let quads = tiles.into_iter().flat_map(move |tile| {
+        let samples = tiling.with_far_borders(tile);
+        let columns = samples.first_column..samples.columns().end - 1;
+        let rows = samples.first_row..samples.rows().end - 1;
+        rows.filter_map(move |row| Some(lakes_in_row(&export.land, depths?, row, columns.clone()))).flatten()
+    });
+    entries(export, quads)
+}
+
+fn entries(export: &BakedExport, quads: impl Iterator<Item = Quad>) -> impl Iterator<Item = String> {
+    let axes = targets::axes(export.plan.engine, &export.extent());
+    let half = export.land.lattice.size_meters / 2.0;
+    quads.map(move |quad| {
+        let corners =
+            quad.map(|corner| (axes.position)(corner, Vec3::new(half.x, 0.0, half.y)) * axes.units_per_meter as f32);
+        corners.map(|Vec3 { x, y, z }| format!("{x:?},{y:?},{z:?}")).join(",")
+    })
+}
+
+fn ribbon(line: &RiverLine) -> Vec<Quad> {
+    let stations = &line.stations;
+    let banks = |index: usize| {
+        let station = &stations[index];
+        let direction =
+            stations[(index + 1).min(stations.len() - 1)].xz_meters - stations[index.saturating_sub(1)].xz_meters;
+        let right = direction.normalize_or_zero().perp() * station.width_meters() / 2.0;
+        [station.xz_meters - right, station.xz_meters + right].map(|xz| Vec3::new(xz.x, station.level_meters, xz.y))
+    };
+    let quad = |index: usize| {
+        let [left, right] = banks(index - 1);
+        let [next_left, next_right] = banks(index);
+        [left, right, next_right, next_left]
+    };
+    (1..stations.len()).map(quad).collect()
+}
+
+pub fn write(file: &mut impl Write, export: &BakedExport) -> io::Result<()> {
+    let half = export.land.lattice.size_meters / 2.0;
+    let sea = export.globals.sea_level_meters.map(|level| rectangle(-half, half, level));
+    let networks: Vec<_> = export.plan.rivers.iter().filter_map(|id| export.maps.payload::<RiverNetwork>(id)).collect();
+    let rivers = networks.iter().flat_map(|network| &network.0).flat_map(ribbon);
+    let surfaces: [(_, Entries); 3] = [
+        ("sea", Box::new(entries(export, sea.into_iter()).map(Ok))),
+        ("lakes", export.entries(List::Lakes, lake_entries(export))),
+        ("rivers", Box::new(entries(export, rivers).map(Ok))),
+    ];
+    let axes = targets::axes(export.plan.engine, &export.extent());
+    write!(file, r#"{{"axes": {}, "surfaces": ["#, json!(axes.description))?;
+    let mut comma = "";
+    for (name, quads) in surfaces {
+        let mut quads = quads.peekable();
+        if quads.peek().is_some() {
+            write!(file, "{comma}\n{{\"name\": \"{name}\", \"corners\": [")?;
+            write_entries(file, quads)?;
+            write!(file, "]}}")?;
+            comma = ",";
+        }
+    }
+    writeln!(file, "]}}")
+}

@@ -1,0 +1,34 @@
+//! The renderer. Internal to Talweg: no stable interface.
+//!
+//! It is deferred: meshes leave depth and little else, and the user's colour shader runs once for each pixel from the
+//! full grid. A picture is the mean of jittered samples, so one path gives a quick draft and a finished still.
+//!
+//! This crate never knows egui or winit.
+
+mod frustum;
+mod gpu_scene;
+mod ground;
+mod horizon;
+mod lod;
+mod passes;
+mod props;
+mod quality;
+mod renderer;
+mod sample;
+mod scenery;
+mod sky;
+mod targets;
+mod uniforms;
+mod view;
+
+pub use gpu_scene::{FrameParams, GpuScene, UserPass, posed_batches};
+pub use ground::Ground;
+pub use horizon::Horizon;
+pub use passes::{Passes, PerPixel, Phase};
+pub use props::{Frame, FrameModel, GpuModel, InstanceBatch, ModelLibrary, load_mesh};
+pub use quality::Quality;
+pub use renderer::{ColourReadback, Renderer};
+pub use sample::DrawError;
+pub use scenery::Scenery;
+pub use sky::{Clouds, Environment, Fog, Night, cloud_noise, procedural_sky};
+pub use view::View;

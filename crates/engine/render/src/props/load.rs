@@ -1,0 +1,80 @@
+//! Loading the models that a scene's entities are drawn with.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use talweg_assets::ModelFile;
+use talweg_core::{Diagnostic, Keyed};
+use talweg_gpu::Gpu;
+use talweg_loader::Loader;
+use talweg_scene::components::Model;
+use talweg_scene::schema::{ComponentKind, Described};
+use talweg_scene::{BuiltInShape, Entity, ModelId};
+
+use super::GpuModel;
+use crate::passes::MeshMaterial;
+
+/// The model that the `mesh` field of a component names.
+pub fn load_mesh(
+    loader: &mut Loader,
+    entity: Entity,
+    kind: &ComponentKind,
+    mesh: &str,
+) -> Result<Keyed<Arc<GpuModel>>, Diagnostic> {
+    let Some(asset) = loader.inputs.mesh_asset(entity, kind, mesh)? else {
+        let built_in = |gpu: &_, mesh: &str| {
+            let model = GpuModel::simple(gpu, mesh).or_else(|| super::flora::model(gpu, &mesh.to_lowercase()));
+            Arc::new(model.expect("`mesh_asset` has checked the name"))
+        };
+        return Ok(loader.memo.get(mesh, built_in));
+    };
+    let parts = loader.memo.get(&asset.content, |_, content| ModelFile::parts_of(content)).value;
+    let file = ModelFile::read(loader.inputs.files, asset, parts);
+    let model = loader.memo.get(&file, |gpu, file| file.decode().map(|meshes| Arc::new(GpuModel::new(gpu, &meshes))));
+    model.transpose().map_err(|cause| file.asset.unusable(&cause))
+}
+
+/// The models of everything that can move. A model that cannot be loaded is reported, and is not drawn.
+#[derive(Default)]
+pub struct ModelLibrary {
+    /// By what a `model`'s `mesh` says.
+    meshes: HashMap<String, Keyed<Arc<GpuModel>>>,
+    /// Each is made when it is first drawn.
+    shapes: Mutex<HashMap<&'static BuiltInShape, Arc<GpuModel>>>,
+}
+
+impl ModelLibrary {
+    pub fn load(loader: &mut Loader) -> Keyed<Arc<Self>> {
+        let scene = loader.inputs.scene;
+        let mut models = Vec::new();
+        for (entity, Model { mesh, .. }) in scene.each() {
+            match load_mesh(loader, entity, Model::KIND, &mesh) {
+                Ok(model) => models.push((mesh, model)),
+                Err(fault) => loader.findings.add(fault),
+            }
+        }
+        loader.memo.get(models, |_, models| Arc::new(Self { meshes: models.into_iter().collect(), ..Self::default() }))
+    }
+
+    pub fn any_sways(&self) -> bool {
+        self.meshes.values().any(|model| model.sways())
+    }
+
+    pub fn get(&self, gpu: &Gpu, id: &ModelId) -> Option<Arc<GpuModel>> {
+        match id {
+            ModelId::Mesh(mesh) => Some(Arc::clone(&self.meshes.get(mesh)?.value)),
+            ModelId::Shape(shape) => {
+                let mut shapes = self.shapes.lock().unwrap_or_else(PoisonError::into_inner);
+                Some(Arc::clone(shapes.entry(shape).or_insert_with(|| Arc::new(model_of(gpu, shape)))))
+            }
+        }
+    }
+}
+
+fn model_of(gpu: &Gpu, shape: &BuiltInShape) -> GpuModel {
+    let mut model = GpuModel::new(gpu, &[(shape.mesh)()]);
+    if shape.is_translucent {
+        model.material.kind = MeshMaterial::FOLIAGE;
+    }
+    model
+}

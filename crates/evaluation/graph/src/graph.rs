@@ -1,0 +1,156 @@
+//! The operators of a scene, and what follows from their declarations alone.
+
+use std::any::TypeId;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use talweg_compute::Device;
+use talweg_core::{Key, Keyed, MemoryCap};
+use talweg_fields::{Dims, Domain, FieldId};
+use talweg_scene::schema::ComponentKind;
+
+use crate::cache::{PEAK_BYTES_A_SAMPLE, PEAK_BYTES_A_SAMPLE_WITH_EROSION};
+use crate::{Access, Global, Globals, Operator, Reach};
+
+pub struct Node {
+    /// The name of the operator's entity, for reports.
+    pub name: String,
+    /// The name of the operator's component, for reports.
+    pub kind: &'static str,
+    pub access: Access,
+    pub(crate) operator: Box<dyn Operator>,
+    /// The hash of the operator's type and all that it holds.
+    pub(crate) settings: Key,
+}
+
+impl Node {
+    pub fn new<O: Operator + Hash>(name: &str, kind: &'static str, operator: O) -> Arc<Self> {
+        let access = operator.access();
+        let settings = Key::of(&(TypeId::of::<O>(), &operator));
+        Arc::new(Self { name: name.to_owned(), kind, access, operator: Box::new(operator), settings })
+    }
+
+    pub fn erodes(&self) -> bool {
+        ComponentKind::named(self.kind).is_some_and(ComponentKind::erodes)
+    }
+
+    pub fn simulates(&self) -> bool {
+        ComponentKind::named(self.kind).is_some_and(ComponentKind::simulates)
+    }
+
+    pub fn is_coarse_to_fine(&self) -> bool {
+        matches!(self.access.reach, Reach::Pyramid(_))
+    }
+}
+
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.settings.hash(state);
+    }
+}
+
+/// The operators of a scene. Each field is either stored, which means written by steps, or derived.
+#[derive(Clone, Default, Hash)]
+pub struct Graph {
+    /// The stack, in order. Each step sees the stored fields as the earlier steps have left them.
+    pub steps: Vec<Arc<Node>>,
+    /// Masks, slope and the like. Each is worked out from the land that its reader sees.
+    pub(crate) derived: BTreeMap<FieldId, Arc<Node>>,
+    /// The compute device on which fields may stay. With `None`, every field is in main memory.
+    pub device: Option<Keyed<Device>>,
+}
+
+impl Graph {
+    /// Roughly the most memory that a build holds at once, for each sample.
+    pub fn peak_bytes_a_sample(&self) -> usize {
+        if self.steps.iter().any(|step| step.erodes()) { PEAK_BYTES_A_SAMPLE_WITH_EROSION } else { PEAK_BYTES_A_SAMPLE }
+    }
+
+    /// The steps that work on a whole grid of their own, each with that grid.
+    pub(crate) fn own_grids(&self) -> impl Iterator<Item = (&Node, Dims)> {
+        self.steps.iter().filter_map(|step| match step.access.reach {
+            Reach::OwnGrid(dims) => Some((&**step, dims)),
+            _ => None,
+        })
+    }
+
+    /// Refuses a step whose own grid would not fit in memory beside `held_bytes`.
+    pub(crate) fn check_own_grids(&self, held_bytes: usize, memory: MemoryCap) -> Result<(), String> {
+        for (step, dims) in self.own_grids() {
+            let bytes = held_bytes + dims.samples() * self.peak_bytes_a_sample() + step.access.own_bytes;
+            memory.check_bytes(format_args!("`{}`, on its own grid of {dims},", step.name), bytes)?;
+        }
+        Ok(())
+    }
+
+    /// Makes `node` the source of its outputs. Its operator must not read its own outputs, even through others.
+    pub fn add_derived(&mut self, node: &Arc<Node>) {
+        self.derived.extend(node.access.outputs().map(|id| (id.clone(), Arc::clone(node))));
+    }
+
+    pub fn is_derived(&self, id: &FieldId) -> bool {
+        self.derived.contains_key(id)
+    }
+
+    /// How far the operator of a derived field looks.
+    pub fn reach_of(&self, id: &FieldId) -> Option<&Reach> {
+        self.derived.get(id).map(|node| &node.access.reach)
+    }
+
+    /// `fields`, and every field that they are derived from.
+    pub fn dependencies<'a>(&self, fields: impl IntoIterator<Item = &'a FieldId>) -> BTreeSet<FieldId> {
+        let mut pending: Vec<_> = fields.into_iter().cloned().collect();
+        let mut found = BTreeSet::new();
+        while let Some(id) = pending.pop() {
+            let node = self.derived.get(&id);
+            if found.insert(id)
+                && let Some(node) = node
+            {
+                pending.extend(node.access.reads.iter().cloned());
+            }
+        }
+        found
+    }
+
+    /// The stored fields among the `dependencies` of `fields`.
+    pub fn stored_inputs<'a>(&self, fields: impl IntoIterator<Item = &'a FieldId>) -> BTreeSet<FieldId> {
+        let mut found = self.dependencies(fields);
+        found.retain(|id| !self.is_derived(id));
+        found
+    }
+
+    /// Whether something with this access uses a global, itself or through a derived field.
+    pub fn uses(&self, access: &Access, global: Global) -> bool {
+        let is_declared = |access: &Access| access.globals.contains(&global);
+        is_declared(access) || self.derived_for(&access.reads).any(|node| is_declared(&node.access))
+    }
+
+    pub(crate) fn derived_for<'a>(
+        &self,
+        fields: impl IntoIterator<Item = &'a FieldId>,
+    ) -> impl Iterator<Item = &Arc<Node>> {
+        self.dependencies(fields).into_iter().filter_map(|id| self.derived.get(&id))
+    }
+}
+
+/// A request for some fields of the land after a graph's last step. It refers to no file, and can go to another thread.
+#[derive(Clone)]
+pub struct BuildRequest {
+    pub graph: Arc<Graph>,
+    pub globals: Globals,
+    pub domain: Domain,
+    pub targets: BTreeSet<FieldId>,
+}
+
+impl BuildRequest {
+    /// A copy of the request with only the steps that `keep` accepts, given each one's index and node.
+    pub fn keeping(&self, keep: impl Fn(usize, &Node) -> bool) -> Self {
+        let steps = self.graph.steps.iter().enumerate().filter(|(index, step)| keep(*index, step));
+        let steps = steps.map(|(_, step)| Arc::clone(step)).collect();
+        Self {
+            graph: Arc::new(Graph { steps, derived: self.graph.derived.clone(), device: self.graph.device.clone() }),
+            ..self.clone()
+        }
+    }
+}

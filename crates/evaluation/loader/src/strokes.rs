@@ -1,0 +1,29 @@
+//! Loading the images that brush strokes are shaped by.
+
+use talweg_assets::decode_brush_image;
+use talweg_core::{Diagnostic, Keyed};
+use talweg_scene::schema::ComponentKind;
+use talweg_scene::{Entity, Stroke, Strokes};
+
+use crate::Loader;
+
+impl Loader<'_> {
+    /// A component's strokes, ready to apply.
+    pub fn strokes(
+        &mut self,
+        entity: Entity,
+        kind: &ComponentKind,
+        strokes: &Strokes,
+    ) -> Result<Vec<Stroke>, Diagnostic> {
+        let mut loaded = Vec::new();
+        for mut stroke in strokes.iter() {
+            if !stroke.tip.image.is_empty() {
+                let asset = self.inputs.asset((entity, kind, "strokes"), &stroke.tip.image)?;
+                let values: Keyed<_> = self.memo.get(&asset.content, |_, content| decode_brush_image(&content.bytes));
+                stroke.tip.image_values = Some(values.transpose().map_err(|cause| asset.unusable(&cause))?);
+            }
+            loaded.push(stroke);
+        }
+        Ok(loaded)
+    }
+}

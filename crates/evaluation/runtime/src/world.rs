@@ -1,0 +1,119 @@
+//! The runtime world: a copy of the scene's entities that systems may move.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use glam::DVec2;
+use hecs::{Entity, EntityBuilder, World};
+use talweg_fields::Land;
+use talweg_scene::components::{Camera, Model, Terrain};
+use talweg_scene::schema::{ComponentKind, Described};
+use talweg_scene::{Instances, Mount, Name, Scene, Transform};
+
+use crate::components::{Carried, Followed, ModelIsTaken, MountedOn, MovesItself, Origin, Place, Route};
+use crate::{Drawn, Stage, System, Tick, systems};
+
+pub struct RuntimeWorld {
+    pub entities: World,
+    terrain: Terrain,
+    /// The systems of each tick, in order.
+    systems: Vec<&'static System>,
+}
+
+impl RuntimeWorld {
+    /// Copies a scene. A disabled entity keeps its place, for its children's sake, and nothing else.
+    pub fn spawn(scene: &Scene) -> Self {
+        let mut entities = World::new();
+        let mut builder = EntityBuilder::new();
+        let parents: HashSet<_> = scene.entities().filter_map(|entity| scene.hierarchy().parent(entity)).collect();
+        let spawned: HashMap<_, _> = scene.entities().map(|entity| (entity, entities.reserve_entity())).collect();
+        for entity in scene.entities() {
+            let kinds = scene.kinds(entity);
+            if scene.is_enabled(entity) {
+                scene.copy_components(entity, &mut builder);
+                builder.add(Name(scene.name(entity)));
+            }
+            if scene.hierarchy().has_place(entity) {
+                add_place(scene, entity, &spawned, &mut builder);
+            }
+            if kinds.iter().any(ComponentKind::draws_model) {
+                builder.add(ModelIsTaken);
+            }
+            let follows_place = |kind: &ComponentKind| {
+                (kind.is_placed() && !kind.moves_itself() && kind != Model::KIND) || kind == Camera::KIND
+            };
+            if parents.contains(&entity) || kinds.iter().any(follows_place) {
+                builder.add(Followed);
+            }
+            _ = entities.insert(spawned[&entity], builder.build());
+        }
+
+        let mut systems: Vec<_> = inventory::iter::<System>().collect();
+        systems.sort_by_key(|system| (system.stage, system.name));
+        let mut world = Self { entities, terrain: scene.single().unwrap_or_default(), systems };
+        let mut tick = world.tick_at(0.0, DVec2::ZERO);
+        for system in world.systems.extract_if(.., |system| system.stage == Stage::Spawn) {
+            (system.run)(&mut world.entities, &mut tick);
+        }
+        world
+    }
+
+    fn tick_at(&self, time_secs: f64, wind_travel_meters: DVec2) -> Tick {
+        let Terrain { size_meters, pan_meters, .. } = self.terrain;
+        Tick { time_secs, size_meters, pan_meters, wind_travel_meters, ..Tick::default() }
+    }
+
+    /// Brings the world to a moment, and returns what it asks of the water then.
+    pub fn run_systems(&mut self, time_secs: f64, wind_travel_meters: DVec2) -> Tick {
+        let mut tick = self.tick_at(time_secs, wind_travel_meters);
+        for system in &self.systems {
+            (system.run)(&mut self.entities, &mut tick);
+        }
+        tick
+    }
+
+    pub fn has_routes(&self) -> bool {
+        self.entities.query::<&Route>().iter().next().is_some()
+    }
+
+    /// What the renderer is to draw of the entities that have a place.
+    pub fn instances(&self, land: &Land) -> Vec<Instances> {
+        let mut all: Vec<_> = inventory::iter::<Drawn>().collect();
+        all.sort_by_key(|drawn| drawn.name);
+        all.iter().flat_map(|drawn| (drawn.list)(&self.entities, land)).collect()
+    }
+
+    /// Each `model` that stands by itself, by name, and where it is now.
+    pub fn placed_models(&self) -> BTreeMap<String, (Model, Transform)> {
+        let mut query = self.entities.query::<(&Name, &Model, &Place)>().without::<&ModelIsTaken>();
+        query.iter().map(|(name, model, place)| (name.0.clone(), (model.clone(), place.transform))).collect()
+    }
+
+    pub fn camera_mount(&self, land: &Land) -> Option<Mount> {
+        systems::camera_mount(&self.entities, land)
+    }
+}
+
+fn add_place(scene: &Scene, entity: Entity, spawned: &HashMap<Entity, Entity>, builder: &mut EntityBuilder) {
+    let parent = scene.hierarchy().parent(entity).map(|parent| spawned[&parent]);
+    let offset_meters = scene.hierarchy().offset_meters(entity).unwrap_or_default();
+    builder.add(Place { transform: scene.hierarchy().start_transform(entity), float_height_meters: None });
+    builder.add(Origin(scene.hierarchy().parent_transform(entity).moved_by(offset_meters).xz_meters));
+    if scene.kinds(entity).iter().any(ComponentKind::moves_itself) {
+        builder.add(MovesItself);
+    }
+    let route = systems::route_of(scene, entity);
+    let has_route = route.is_some();
+    if let Some(route) = route {
+        builder.add(route);
+    } else if let Some(parent) = parent
+        && !builder.has::<MovesItself>()
+    {
+        builder.add(Carried { parent, offset_meters, ancestor_count: scene.hierarchy().ancestors(entity).count() });
+    }
+    let mount = if has_route || scene.kinds(entity).is_placed() { Some(spawned[&entity]) } else { parent };
+    if let Some(mount) = mount
+        && builder.has::<Camera>()
+    {
+        builder.add(MountedOn(mount));
+    }
+}

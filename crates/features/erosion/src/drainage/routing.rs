@@ -1,0 +1,139 @@
+//! The fields `flow` and `lake`, which come from routing rain over the land.
+
+use std::sync::Arc;
+
+use talweg_compute::DeviceGrid;
+use talweg_core::Keyed;
+use talweg_fields::{Domain, FLOW, Grid, HEIGHT, LAKE, Lattice, RIVER_WATER};
+use talweg_graph::registry::{ForEveryScene, Formula};
+use talweg_graph::{Access, Checkpoint, Fields, Global, Job, Operator, Planner, Reach, Result, registry};
+
+use super::{Boundary, CoarseRouting, Drainage};
+use crate::fluvial::Fluvial;
+use crate::river::River;
+use crate::{GpuKernels, OnDevice};
+
+/// A tile's halo. Streams enter it from the overview, and have the rest of its width to find their beds in.
+const HALO_CELLS: usize = 12;
+
+impl Checkpoint for CoarseRouting {
+    fn size_bytes(&self) -> usize {
+        Self::size_bytes(self)
+    }
+}
+
+registry::inventory::submit!(ForEveryScene(plan));
+
+/// Without a river, a glacier or a pass that keeps lakes, nothing gives `lake`, and so reading it costs nothing.
+fn plan(planner: &mut Planner) {
+    let scene = planner.scene();
+    let fills_hollows = scene.any_enabled(|kind| kind.fills_hollows());
+    let keeps_lakes = planner.options.erodes && (fills_hollows || scene.all::<Fluvial>().iter().any(|pass| pass.lakes));
+    let mut kernels = None;
+    if planner.prefers_gpu() {
+        match GpuKernels::load(&mut planner.loader) {
+            Ok(loaded) => kernels = Some(loaded),
+            Err(fault) => {
+                planner.loader.findings.fail(fault);
+            }
+        }
+    }
+    planner.add_derived("maps", Routing { keeps_lakes, kernels });
+    if !keeps_lakes && !planner.scene().all::<River>().is_empty() {
+        let access = Access::reading([RIVER_WATER[0].clone()], Reach::Point);
+        let compute =
+            |_: &Domain, fields: &mut Fields, _: &Job| Ok(fields.read(&RIVER_WATER[0])?.map(|depth| depth.max(0.0)));
+        planner.add_derived("maps", Formula { field: LAKE, access, compute });
+    }
+}
+
+/// Whether `lake` has the water that stands in hollows, and not only that of rivers.
+pub fn fills_hollows(graph: &talweg_graph::Graph) -> bool {
+    graph.reach_of(&LAKE) == Some(&Reach::Far(HALO_CELLS))
+}
+
+#[derive(Hash)]
+struct Routing {
+    keeps_lakes: bool,
+    kernels: Option<Keyed<Arc<GpuKernels>>>,
+}
+
+impl Routing {
+    fn run_on(
+        &self,
+        device: &OnDevice,
+        heights: &DeviceGrid,
+        boundary: &Boundary,
+        sea_level_meters: Option<f32>,
+        fields: &mut Fields,
+    ) -> Result<()> {
+        let receivers = device.receivers(heights, sea_level_meters, 0);
+        let map = device.domain.map;
+        if self.keeps_lakes {
+            let mut depths = device.lake_depths(heights, &receivers, boundary)?;
+            if let Some(rivers) = fields.shared_unless_zero(&RIVER_WATER[0])? {
+                depths = device.greater(&depths, &device.of_shared(&rivers));
+            }
+            fields.write(LAKE, depths);
+        }
+        let sample_area = map.size_meters.element_product() / map.dims.samples() as f32;
+        fields.write(FLOW, device.shifted_and_scaled(&device.discharge(&receivers, None, boundary), 0.0, sample_area));
+        Ok(())
+    }
+}
+
+impl Operator for Routing {
+    fn access(&self) -> Access {
+        let mut access = Access::reading([HEIGHT], Reach::Far(HALO_CELLS)).with_global(Global::SeaLevel).writing(FLOW);
+        if self.keeps_lakes {
+            access.reads.push(RIVER_WATER[0].clone());
+            access = access.writing(LAKE);
+        }
+        access
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        let heights = fields.shared(&HEIGHT)?;
+        let sea_level_meters = job.globals.sea_level_meters;
+        let of_overview = |domain: &Domain, fields: &mut Fields| {
+            fields.read(&HEIGHT).map(|overview| routed(domain.map, &overview, sea_level_meters).into_coarse(&overview))
+        };
+        let boundary = if domain.is_whole() {
+            Boundary::default()
+        } else {
+            fields.of_overview(of_overview)?.boundary_of(domain.region())
+        };
+        if let Some(device) = job.device_for(domain.dims())
+            && let Some(kernels) = self.kernels.as_deref()
+            && boundary.suits_device()
+        {
+            return device.record("flow", |recorder| {
+                self.run_on(
+                    &OnDevice { recorder, kernels, domain: *domain },
+                    &recorder.of_shared(&heights),
+                    &boundary,
+                    sea_level_meters,
+                    fields,
+                )
+            });
+        }
+        let mut drainage = Drainage::within(domain, boundary);
+        drainage.route(heights.read_back(), sea_level_meters, None, 0);
+        if self.keeps_lakes {
+            let mut depths = drainage.lake_depths(heights.read_back());
+            if let Some(rivers) = fields.read_unless_zero(&RIVER_WATER[0])? {
+                depths.merge(&rivers, f32::max);
+            }
+            fields.write(LAKE, depths);
+        }
+        fields.write(FLOW, drainage.into_areas());
+        Ok(())
+    }
+}
+
+/// Routes even rain over the whole of `heights`.
+pub fn routed(lattice: Lattice, heights: &Grid, sea_level_meters: Option<f32>) -> Drainage {
+    let mut drainage = Drainage::new(lattice);
+    drainage.route(heights, sea_level_meters, None, 0);
+    drainage
+}

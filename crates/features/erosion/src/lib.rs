@@ -1,0 +1,25 @@
+//! Erosion, rock, rivers and flow routing, on the CPU and in compute passes. Internal to Talweg: no stable interface.
+//!
+//! This crate never knows the renderer.
+
+mod amplify;
+mod context;
+pub mod drainage;
+pub mod droplets;
+pub mod fluvial;
+mod hillslopes;
+mod kernels;
+mod level;
+mod noise;
+mod on_device;
+mod operator;
+pub mod river;
+mod rock;
+mod small_hills;
+mod smooth;
+pub mod thermal;
+
+pub use context::{MaskSource, Masks, PassContext};
+pub use kernels::{Backend, GpuKernels};
+pub use level::Level;
+pub use on_device::OnDevice;

@@ -1,0 +1,385 @@
+//! Erosion passes as steps of the stack.
+//!
+//! A pass works on grids of its own choosing, reads the land below it on each, and adds its change to whatever grid
+//! was asked for. So every resolution shows the same landscape.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use talweg_compute::DeviceGrid;
+use talweg_core::{Diagnostic, Key, Keyed};
+use talweg_fields::{DEPOSIT, Dims, Domain, FieldId, Grid, HEIGHT, OVERVIEW_SIDES, Region, SharedGrid, WEAR, ease};
+use talweg_graph::{
+    ALIGNMENT_SAMPLES, Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit,
+    add_wear_and_deposit_on,
+};
+use talweg_scene::Entity;
+use talweg_scene::schema::Described;
+
+use crate::drainage::{Boundary, CoarseRouting};
+use crate::{Backend, GpuKernels, Level, OnDevice, PassContext};
+
+/// On a part of a level, this many samples at each side are spoilt by what they cannot see.
+pub const HALO_SAMPLES: usize = 32;
+/// Checkpoints from this number on are the routings of whole levels.
+const FIRST_ROUTING: usize = 100;
+/// A finest level of more samples than this is worked without its sediment, if nothing reads that.
+const LARGE_SAMPLES: usize = 4097 * 4097;
+/// Ground within this of a hardness of 1 is partly spared.
+const HARD_MARGIN: f32 = 0.04;
+
+/// An erosion pass. For a component with `rain` and `hardness` masks, `operator!(Component => plan)` makes it a step.
+pub trait Pass: Hash + Send + Sync + 'static {
+    /// Whether a part of a level needs the water that enters it.
+    const ROUTES_WATER: bool;
+
+    fn reach(&self, _own_grid: Dims) -> Reach {
+        Reach::Pyramid(HALO_SAMPLES)
+    }
+
+    /// The grids that the pass works through, coarsest first. With none, the pass does nothing.
+    fn grids(&self, asked: &Domain, _own_grid: Dims) -> Vec<Dims> {
+        asked.pyramid()
+    }
+
+    /// Whether ground of hardness 1 is left as it is on the grid that is asked for, and not only on the pass's own.
+    fn spares_hard_ground(&self) -> bool {
+        false
+    }
+
+    fn erode(
+        &self,
+        heights: &Grid,
+        coarser: Option<&Level>,
+        context: &mut PassContext,
+        backend: Backend,
+        job: &Job,
+    ) -> Result<Level>;
+
+    /// Whether `erode_on` can take the level after `coarser`.
+    fn runs_on_device(&self, _coarser: Option<&Level>) -> bool {
+        false
+    }
+
+    /// The GPU version of `erode`, with every grid on the device.
+    fn erode_on(
+        &self,
+        _device: &OnDevice,
+        _heights: &DeviceGrid,
+        _coarser: Option<&Level>,
+        _context: &mut PassContext,
+    ) -> Result<Level> {
+        unreachable!("this pass does not run on the device")
+    }
+}
+
+pub fn plan<P: Pass + Described>(planner: &mut Planner, entity: Entity, pass: P) -> Result<(), Diagnostic> {
+    plan_with_masks_of::<P, P>(planner, entity, pass)
+}
+
+pub fn plan_with_masks_of<C: Described, P: Pass>(
+    planner: &mut Planner,
+    entity: Entity,
+    pass: P,
+) -> Result<(), Diagnostic> {
+    let rain = planner.field_in::<C>(entity, "rain")?;
+    let hardness = planner.hardness_in::<C>(entity)?;
+    let uses_gpu = planner.prefers_gpu() && planner.options.erodes;
+    let kernels = if uses_gpu { Some(GpuKernels::load(&mut planner.loader)?) } else { None };
+
+    planner.add_step(entity, Erode { pass, scene_grid: planner.scene_grid(), rain, hardness, kernels });
+    Ok(())
+}
+
+struct Erode<P> {
+    pass: P,
+    scene_grid: Dims,
+    rain: Option<FieldId>,
+    hardness: Option<FieldId>,
+    /// The GPU's kernels. Without them, the pass runs on the CPU.
+    kernels: Option<Keyed<Arc<GpuKernels>>>,
+}
+
+impl<P: Pass> Hash for Erode<P> {
+    /// A pass that does not depend on the terrain's resolution keeps its levels when that changes.
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        let Self { pass, scene_grid, rain, hardness, kernels } = self;
+        let scene_grid = matches!(pass.reach(*scene_grid), Reach::OwnGrid(_)).then_some(scene_grid);
+        (pass, scene_grid, rain, hardness, kernels).hash(state);
+    }
+}
+
+impl<P: Pass> Operator for Erode<P> {
+    fn access(&self) -> Access {
+        let mut access = Access::changing(HEIGHT, self.pass.reach(self.scene_grid));
+        access.reads.extend(self.rain.iter().chain(&self.hardness).cloned());
+        Access { updates: vec![WEAR, DEPOSIT], ..access.with_global(Global::SeaLevel) }
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        fields.refuse_defects()?;
+        let grids = self.pass.grids(domain, self.scene_grid);
+        if grids.is_empty() {
+            return fields.shared(&HEIGHT).map(|heights| fields.write(HEIGHT, heights));
+        }
+        let finest = domain.region().covered_on(grids[grids.len() - 1]);
+        let region = if finest.map == domain.map.dims { finest } else { finest.with_halo(HALO_SAMPLES) };
+        let skips_deposit = finest.map.samples() > LARGE_SAMPLES
+            && !fields.wants(&WEAR)
+            && !fields.wants(&DEPOSIT)
+            && !fields.has_checkpoint(grids.len() - 1);
+        let level =
+            if domain.is_whole() && skips_deposit && self.pass.reach(self.scene_grid) == Reach::Pyramid(HALO_SAMPLES) {
+                self.erode_whole(&grids, false, domain, fields, job).map(Arc::new)
+            } else if domain.is_whole() {
+                self.whole_level(&grids, domain, fields, job)
+            } else {
+                self.level_for_tile(&grids, region, domain, fields, job)
+            }?;
+        if let Some(device) = job.device_for(domain.dims())
+            && let Some(kernels) = self.kernels.as_deref()
+            && device.holds(level.change.grid.dims())
+        {
+            return device.record("erosion", |recorder| {
+                self.apply_on(&OnDevice { recorder, kernels, domain: *domain }, &level, fields)
+            });
+        }
+        let mut heights = level.change_on(domain.region());
+        let freedom = match self.hardness_to_spare() {
+            Some(id) => Some(fields.read_as_mask(id)?.read_back().map(|hardness| ease((1.0 - hardness) / HARD_MARGIN))),
+            None => None,
+        };
+        let spare = |grid: &mut Grid| {
+            if let Some(freedom) = &freedom {
+                grid.merge(freedom, |meters, freedom| meters * freedom);
+            }
+        };
+        spare(&mut heights);
+        heights.merge(&*fields.read(&HEIGHT)?, |change, height| height + change);
+        fields.write(HEIGHT, heights);
+        if fields.wants(&WEAR) || fields.wants(&DEPOSIT) {
+            let (mut wear, mut deposit) = level.wear_and_deposit_on(domain.region());
+            spare(&mut wear);
+            spare(&mut deposit);
+            add_wear_and_deposit(wear, deposit, fields)?;
+        }
+        Ok(())
+    }
+}
+
+impl<P: Pass> Erode<P> {
+    /// Adds a finished level to the fields: the GPU version of the end of `run`.
+    fn apply_on(&self, device: &OnDevice, level: &Level, fields: &mut Fields) -> Result<()> {
+        let mut freedom = None;
+        if let Some(id) = self.hardness_to_spare() {
+            let hardness = device.handing_over(|| fields.read_as_mask(id))?;
+            let kernels = device.launch(&device.kernels.passes);
+            freedom = Some(kernels.make("find_freedom", &[("hardness", &device.of_shared(&hardness))]));
+        }
+        let spared = |meters: DeviceGrid| match &freedom {
+            Some(freedom) => device.product(&meters, freedom),
+            None => meters,
+        };
+        let heights = device.of_shared(&fields.shared(&HEIGHT)?);
+        fields.write(HEIGHT, device.sum(&heights, &spared(level.change_on_device(device, device.region()))));
+        if fields.wants(&WEAR) || fields.wants(&DEPOSIT) {
+            let (wear, deposit) = level.loss_and_deposit_on_device(
+                device,
+                device.region(),
+                level.lifts.as_ref().map(|lifts| &lifts.uplift),
+            );
+            add_wear_and_deposit_on(device, spared(wear), spared(deposit), fields)?;
+        }
+        Ok(())
+    }
+
+    /// Erodes one level, on the device if the pass has kernels for the level and the level fits.
+    fn erode(&self, base: &SharedGrid, coarser: Option<&Level>, context: &mut PassContext, job: &Job) -> Result<Level> {
+        let domain = context.domain;
+        let is_suited = self.pass.runs_on_device(coarser) && context.boundary.suits_device();
+        if !matches!(self.pass.reach(self.scene_grid), Reach::OwnGrid(_)) {
+            job.count("levels", 1.0);
+        }
+        if let Some(device) = job.device_for(domain.dims())
+            && let Some(kernels) = self.kernels.as_deref()
+            && is_suited
+        {
+            return device.record("erosion", |recorder| {
+                self.pass.erode_on(&OnDevice { recorder, kernels, domain }, &recorder.of_shared(base), coarser, context)
+            });
+        }
+        self.pass.erode(base.read_back(), coarser, context, self.backend(), job)
+    }
+
+    /// Whether the level of `dims` is built whole for a tile. Only the coarse levels are, and a pass's own grid.
+    fn is_whole(&self, dims: Dims, fields: &Fields) -> bool {
+        dims.longer_side() <= fields.overview_domain().dims().longer_side().max(OVERVIEW_SIDES[0])
+            || matches!(self.pass.reach(self.scene_grid), Reach::OwnGrid(_))
+    }
+
+    /// What the pass does on the last of `grids`, having worked through the others.
+    fn whole_level(&self, grids: &[Dims], asked: &Domain, fields: &mut Fields, job: &Job) -> Result<Arc<Level>> {
+        fields.checkpoint(grids.len() - 1, |fields| self.erode_whole(grids, true, asked, fields, job))
+    }
+
+    fn erode_whole(
+        &self,
+        grids: &[Dims],
+        keeps_deposit: bool,
+        asked: &Domain,
+        fields: &mut Fields,
+        job: &Job,
+    ) -> Result<Level> {
+        let (&dims, coarser) = grids.split_last().expect("a pyramid has at least one level");
+        let coarser = if coarser.is_empty() { None } else { Some(self.whole_level(coarser, asked, fields, job)?) };
+        // Each level has four times the samples of the last, so this one is three quarters of the work so far.
+        let so_far = (dims.samples() as f32 / asked.dims().samples() as f32).min(1.0);
+        let is_alone = matches!(self.pass.reach(self.scene_grid), Reach::OwnGrid(_));
+        let progress = |share: f32| job.report_progress(if is_alone { share } else { so_far * (0.25 + 0.75 * share) });
+        let setup = LevelSetup {
+            domain: asked.on_grid(dims),
+            boundary: Boundary::default(),
+            overview_heights: None,
+            progress: &progress,
+        };
+        self.within(&setup, fields, job, |heights, context| {
+            context.keeps_deposit = keeps_deposit;
+            self.erode(heights, coarser.as_deref(), context, job)
+        })
+    }
+
+    /// Replaces `whole_level` for a tile. The result covers at least `region` of the last grid.
+    fn level_for_tile(
+        &self,
+        grids: &[Dims],
+        region: Region,
+        tile: &Domain,
+        fields: &mut Fields,
+        job: &Job,
+    ) -> Result<Arc<Level>> {
+        let (whole_grids, finer_grids) =
+            grids.split_at(grids.iter().take_while(|&&dims| self.is_whole(dims, fields)).count());
+        let mut level =
+            if whole_grids.is_empty() { None } else { Some(self.whole_level(whole_grids, tile, fields, job)?) };
+        let mut regions = Vec::<Region>::new();
+        for &dims in finer_grids.iter().rev() {
+            let needed = match regions.last() {
+                Some(finer) => finer.covered_on(dims).with_halo(HALO_SAMPLES),
+                None => region,
+            };
+            regions.push(needed.aligned(ALIGNMENT_SAMPLES));
+        }
+        let mut routing = None;
+        let mut overview_heights = None;
+        if let Some(whole) = &level
+            && let Some(&dims) = whole_grids.last()
+            && !regions.is_empty()
+        {
+            let setup = LevelSetup {
+                domain: tile.on_grid(dims),
+                boundary: Boundary::default(),
+                overview_heights: None,
+                progress: &|_| {},
+            };
+            let route = |fields: &mut Fields| {
+                self.within(&setup, fields, job, |base, context| route(base.read_back(), whole, context))
+            };
+            if P::ROUTES_WATER {
+                routing = Some(fields.checkpoint(FIRST_ROUTING + whole.index, route)?);
+            }
+            if self.has_masks() {
+                overview_heights = Some(self.eroded_overview(whole, fields)?);
+            }
+        }
+        while let Some(region) = regions.pop() {
+            let boundary = routing.take().map(|routing| routing.boundary_of(region)).unwrap_or_default();
+            let setup = LevelSetup {
+                domain: tile.on_region(region),
+                boundary,
+                overview_heights: overview_heights.clone(),
+                progress: &|_| {},
+            };
+            self.within(&setup, fields, job, |base, context| {
+                let eroded = self.erode(base, level.as_deref(), context, job)?;
+                if P::ROUTES_WATER && !regions.is_empty() {
+                    routing = Some(Arc::new(route(base.read_back(), &eroded, context)?));
+                }
+                level = Some(Arc::new(eroded));
+                Ok(())
+            })?;
+        }
+        Ok(level.expect("a pyramid has at least one level"))
+    }
+
+    /// The overview's heights as the coarse levels have left them, for masks that look beyond the tile.
+    fn eroded_overview(&self, whole: &Level, fields: &mut Fields) -> Result<Keyed<Arc<Grid>>> {
+        let eroded = fields.of_overview(|domain, fields| {
+            let mut heights = whole.change_on(domain.region());
+            heights.merge(&*fields.read(&HEIGHT)?, |change, base| base + change);
+            Ok(heights)
+        })?;
+        Ok(Keyed { key: Key::of(&(fields.key(), whole.index)), value: eroded })
+    }
+
+    /// The hardness mask, if the pass spares hard ground on the grid that is asked for.
+    fn hardness_to_spare(&self) -> Option<&FieldId> {
+        if self.pass.spares_hard_ground() { self.hardness.as_ref() } else { None }
+    }
+
+    fn has_masks(&self) -> bool {
+        self.rain.is_some() || self.hardness.is_some()
+    }
+
+    fn backend(&self) -> Backend<'_> {
+        self.kernels.as_ref().map_or(Backend::Cpu, |kernels| Backend::Gpu(kernels))
+    }
+
+    /// Gives `work` the land below on one level, and the pass's context there.
+    fn within<T>(
+        &self,
+        setup: &LevelSetup,
+        fields: &mut Fields,
+        job: &Job,
+        work: impl FnOnce(&SharedGrid, &mut PassContext) -> Result<T>,
+    ) -> Result<T> {
+        fields.on(&setup.domain, |fields| {
+            fields.refuse_defects()?;
+            let heights = fields.shared(&HEIGHT)?;
+            let mut masks_on = |heights| {
+                fields.with_heights(heights, setup.overview_heights.clone(), |fields| {
+                    let [rain, hardness] = [&self.rain, &self.hardness]
+                        .map(|id| id.as_ref().map(|id| fields.read_as_mask(id)).transpose());
+                    Ok([rain?, hardness?])
+                })
+            };
+            let mut context = PassContext {
+                domain: setup.domain,
+                boundary: setup.boundary.clone(),
+                sea_level_meters: job.globals.sea_level_meters,
+                mask_source: self.has_masks().then_some(&mut masks_on),
+                keeps_deposit: true,
+                cancel: job.cancel.clone(),
+                progress: setup.progress,
+            };
+            work(&heights, &mut context)
+        })
+    }
+}
+
+/// Where one level is run.
+struct LevelSetup<'a> {
+    domain: Domain,
+    boundary: Boundary,
+    overview_heights: Option<Keyed<Arc<Grid>>>,
+    progress: &'a dyn Fn(f32),
+}
+
+/// Routes water over a level's result, to give the next level its boundary.
+fn route(base: &Grid, level: &Level, context: &mut PassContext) -> Result<CoarseRouting> {
+    let mut heights = level.change_on(context.domain.region());
+    heights.merge(base, |change, base| base + change);
+    let rain = context.masks(&heights)?.rain;
+    let mut drainage = context.drainage();
+    drainage.route(&heights, context.sea_level_meters, rain.as_ref(), 0);
+    Ok(drainage.into_coarse(&heights))
+}

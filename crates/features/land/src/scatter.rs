@@ -1,0 +1,88 @@
+//! A scatter's settings, mask and shader, for a picture or an export.
+
+use std::sync::Arc;
+
+use talweg_core::{Diagnostic, Key};
+use talweg_fields::{FieldId, HEIGHT, LAKE, RIVER, ROAD, WATER};
+use talweg_graph::{Access, BuildError, Evaluator, FieldSet, Planner, Result};
+use talweg_scatter::{Placed, Scatter, Scattering, Styling};
+use talweg_scene::{Entity, Role, ShaderFile};
+
+use crate::bake::{Bake, Kernel, shader_access};
+use crate::styler::Styler;
+
+#[derive(Hash)]
+pub struct ScatterPlan {
+    pub settings: Scatter,
+    pub mask: Option<FieldId>,
+    pub shader: Option<Kernel>,
+    /// The fields of roads and water that the scatter's copies avoid.
+    obstacles: Vec<FieldId>,
+}
+
+impl ScatterPlan {
+    pub fn new(planner: &mut Planner, entity: Entity, settings: Scatter) -> Result<Self, Diagnostic> {
+        let scene = planner.scene();
+        let has_shader =
+            scene.shaders().role(entity) == Some(Role::SCATTER) && scene.get::<ShaderFile>(entity).is_some();
+        let mut plan = Self {
+            settings,
+            obstacles: Vec::new(),
+            mask: planner.field_in::<Scatter>(entity, "mask")?,
+            shader: has_shader.then(|| planner.shader::<Bake>(Some(entity), Role::SCATTER)).transpose()?,
+        };
+        if !plan.settings.stands_anywhere {
+            plan.obstacles = plan.default_obstacles(planner);
+        }
+        Ok(plan)
+    }
+
+    /// The obstacles that copies avoid by default. Roads or water are left out if the mask or shader reads them, since
+    /// it may place reeds or milestones there.
+    fn default_obstacles(&self, planner: &Planner) -> Vec<FieldId> {
+        let read = planner.dependencies(&self.access().reads);
+        let reads_rivers = read.contains(&RIVER);
+        let reads_water = reads_rivers || read.contains(&LAKE);
+        // Running water takes the rivers' place in `lake`, where a mask would look for them.
+        let sees_rivers = reads_rivers || (reads_water && !planner.scene().has_running_water());
+        let candidates = [(ROAD, read.contains(&ROAD)), (WATER, reads_water), (RIVER, sees_rivers)];
+        candidates.into_iter().filter(|(_, is_read)| !is_read).map(|(id, _)| id).collect()
+    }
+
+    pub fn access(&self) -> Access {
+        let mut access = self.shader.as_ref().map(shader_access).unwrap_or_default();
+        access.reads.extend(self.mask.iter().chain(&self.obstacles).cloned());
+        access
+    }
+
+    pub fn on(&self, fields: &mut FieldSet, evaluator: &mut Evaluator) -> Result<Scattering> {
+        let mut mask = None;
+        if let Some(id) = &self.mask {
+            evaluator.derive(fields, id)?;
+            mask = Some(fields.shared(id));
+        }
+        let mut shader = None;
+        if let Some(kernel) = &self.shader {
+            shader = Some(evaluator.read("scatter", &shader_access(kernel), fields, |domain, fields, job| {
+                Ok(Arc::new(Styler::new(kernel, domain, fields, job)?) as Arc<dyn Styling>)
+            })?);
+        }
+        let mut obstacles = Vec::new();
+        for id in &self.obstacles {
+            evaluator.derive(fields, id)?;
+            obstacles.extend(fields.get(id).map(|grid| (id.clone(), grid.clone())));
+        }
+        let land = fields.only(|id| *id == HEIGHT).land().value;
+        Ok(Scattering { settings: self.settings.clone(), land, mask, obstacles, shader })
+    }
+
+    /// Places the scatter's copies over the whole of `fields`.
+    pub fn place(&self, fields: &mut FieldSet, evaluator: &mut Evaluator) -> Result<Vec<Placed>> {
+        self.on(fields, evaluator)?.place().map_err(|fault| BuildError::Bake(self.shader_key(), fault))
+    }
+
+    /// The key that identifies the scatter's shader in an error.
+    pub fn shader_key(&self) -> Key {
+        self.shader.as_ref().map_or(Key::of(&()), Key::of)
+    }
+}

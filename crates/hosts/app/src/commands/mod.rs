@@ -1,0 +1,75 @@
+//! The commands that need no window. Each prints its own errors, and returns whether it succeeded.
+
+mod adapters;
+mod batch;
+mod bench;
+mod export;
+mod info;
+mod interrupt;
+mod printer;
+mod render;
+mod simulate;
+mod slurm;
+mod upgrade;
+
+use std::time::Instant;
+
+pub use adapters::adapters;
+pub use bench::bench;
+pub use export::export;
+pub use info::info;
+pub use printer::Printer;
+pub use render::render;
+pub use simulate::simulate;
+use talweg_document::{Checked, Import, check_path, templates};
+use talweg_graph::StageReport;
+use talweg_shader::Library;
+use talweg_system::on_big_stack;
+pub use upgrade::upgrade;
+
+use crate::cli::{Check, New};
+
+pub fn new(arguments: &New, library: &Library, printer: Printer) -> anyhow::Result<bool> {
+    let import = match &arguments.from {
+        Some(path) => Some(Import::read(path, &arguments.scale.options())?),
+        None => None,
+    };
+    let scene = match &import {
+        Some(import) => templates::create_from(library, &arguments.template, &arguments.folder, import)?,
+        None => templates::create(library, &arguments.template, &arguments.folder)?,
+    };
+    if let Some(import) = &import {
+        let dims = import.dem.dims();
+        let size = import.size_meters;
+        let (lowest, highest) = import.range_meters();
+        printer.note(format_args!(
+            "The land is {dims} samples over {} x {} m, from {lowest} to {highest} m high.",
+            size.x, size.y
+        ));
+        info::note_assumptions(import, printer);
+    }
+    printer.note(format_args!(
+        "Wrote {} and its shaders. Edit it with: talweg {}",
+        scene.display(),
+        arguments.folder.display()
+    ));
+    Ok(printer.build(&import.as_ref().map(Import::warnings).unwrap_or_default(), &[]))
+}
+
+pub fn check(arguments: &Check, library: &Library, printer: Printer) -> bool {
+    let start = Instant::now();
+    let mut checked = Checked::default();
+    on_big_stack(|| {
+        for path in &arguments.paths {
+            check_path(path, &arguments.settings, library, &mut checked);
+        }
+    });
+    let scenes = checked.scenes.len();
+    let shaders = checked.shader_count;
+    let counts = vec![("scenes", scenes as f64), ("shaders", shaders as f64)];
+    let is_ok = printer.build(&checked.diagnostics, &[StageReport::took("check", start.elapsed()).with_counts(counts)]);
+    if is_ok {
+        printer.note("No errors.");
+    }
+    is_ok
+}

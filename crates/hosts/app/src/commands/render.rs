@@ -1,0 +1,202 @@
+//! `talweg render`.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::ensure;
+use clap::error::ErrorKind;
+use talweg_core::paths::cannot_write;
+use talweg_core::{Diagnostic, Picture, paths};
+use talweg_document::Document;
+use talweg_engine::{Drawable, Goal};
+use talweg_fields::FieldInfo;
+use talweg_formats::{Animation, AnimationFormat};
+use talweg_gpu::Gpu;
+use talweg_graph::StageReport;
+use talweg_render::{DrawError, FrameParams, Quality, Renderer, View};
+use talweg_scene::components::{Camera, Placement};
+use talweg_session::Session;
+use talweg_shader::Library;
+use talweg_system::disk;
+
+use super::Printer;
+use super::batch::{Builder, OnDevice, Outcome};
+use crate::cli::{Cli, MAX_FRAMES, Render};
+use crate::overlay;
+use crate::pictures::write_picture;
+
+const MAX_PIXELS_A_SIDE: u64 = 8192;
+const FRAMES_A_SECOND: f32 = 30.0;
+const TURNTABLE_FRAMES: u32 = 120;
+
+struct Frame {
+    path: PathBuf,
+    time_secs: f32,
+    turn_degrees: f32,
+}
+
+pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow::Result<bool> {
+    let frames = frames(arguments)?;
+    let format = AnimationFormat::of(&arguments.output);
+    if format.is_none() && !paths::has_extension(&arguments.output, "png") {
+        return Err(cannot_write(
+            &arguments.output,
+            "a picture's name ends in .png, and an animation's in .gif or .apng",
+        )
+        .into());
+    }
+    let [width, height] = arguments.size;
+    ensure!(
+        width.max(height) <= MAX_PIXELS_A_SIDE,
+        "--size {width}x{height}: the limit is {MAX_PIXELS_A_SIDE} pixels a side"
+    );
+
+    let goal = Goal::Picture(view_of(arguments));
+    let mut builder = Builder::start(&arguments.batch, library, goal, arguments.time.from_secs, printer)?;
+    if arguments.view.parse::<View>().is_err() {
+        check_field(builder.on_device().session.document(), &arguments.view);
+        builder.on_device().session.show_field(Some(arguments.view.clone()));
+    }
+    let Some(format) = format else {
+        return draw_each(&mut builder, arguments, &frames, |frame, picture| {
+            write_picture(&frame.path, picture).map_err(|cause| cannot_write(&frame.path, cause))?;
+            printer.note(format_args!("Wrote {}", frame.path.display()));
+            Ok(())
+        });
+    };
+    let output = &arguments.output;
+    let count = frames.len() as u32;
+    let mut outcome = Ok(true);
+    let duration_secs =
+        arguments.time.to_secs.map(|to_secs| (to_secs - arguments.time.from_secs).abs()).filter(|&secs| secs > 0.0);
+    let frame_secs = duration_secs.map_or(FRAMES_A_SECOND.recip(), |secs| secs / count as f32);
+    let written = disk::write_whole(output, |file| {
+        let mut animation = Animation::begin(file, format, [width as u16, height as u16], count, frame_secs.into())?;
+        outcome = draw_each(&mut builder, arguments, &frames, |_, picture| {
+            animation.add(picture).map_err(|cause| cannot_write(output, cause))
+        });
+        // A failed frame has been reported already. This error only stops the file from being put in place.
+        if matches!(outcome, Ok(true)) { animation.finish() } else { Err(std::io::ErrorKind::Other.into()) }
+    });
+    if matches!(outcome, Ok(true)) {
+        written.map_err(|cause| cannot_write(output, cause))?;
+        printer.note(format_args!("Wrote {} ({count} frames)", output.display()));
+    }
+    outcome
+}
+
+/// Draws each frame and passes it to `save`. Returns whether every frame succeeded.
+fn draw_each(
+    builder: &mut Builder,
+    arguments: &Render,
+    frames: &[Frame],
+    mut save: impl FnMut(&Frame, &Picture) -> Result<(), Diagnostic>,
+) -> anyhow::Result<bool> {
+    for frame in frames {
+        builder.on_device().session.set_time(frame.time_secs);
+        let write = |OnDevice { gpu, session, renderer }: &mut OnDevice| {
+            let renderer = renderer.get_or_insert_with(|| Renderer::new(gpu));
+            let start = Instant::now();
+            let drawable = session.status().drawable().expect("a good build has its product");
+            save(frame, &draw(gpu, renderer, session, drawable, arguments, frame)?)?;
+            Ok(Outcome { stages: vec![StageReport::took("render", start.elapsed())], ..Outcome::default() })
+        };
+        if !builder.write_each(write)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// The view that `--view` names. A field with no view of its own is shown in the probe view.
+fn view_of(arguments: &Render) -> View {
+    arguments.view.parse().unwrap_or(View::Probe)
+}
+
+fn check_field(document: &Document, name: &str) {
+    let scene = document.scene();
+    let masks: Vec<_> = scene.field_names().sources().map(|entity| scene.name(entity)).collect();
+    // Only the entity's name is checked, since its members are known only once its shader has been read.
+    let is_member_of = |entity| scene.shaders().has_process(entity) && name.starts_with(&(scene.name(entity) + "."));
+    if document.fault().is_none()
+        && !scene.enabled_entities().any(is_member_of)
+        && FieldInfo::named(name).is_none()
+        && !masks.iter().any(|mask| mask == name)
+    {
+        let hint = scene.field_names().suggestion(name, View::built_in_names().map(str::to_owned).chain(masks));
+        Cli::misuse(
+            ErrorKind::InvalidValue,
+            &format!("--view: there is no view, field or enabled mask named `{name}`{hint}"),
+        );
+    }
+}
+
+fn frames(arguments: &Render) -> anyhow::Result<Vec<Frame>> {
+    let Render { batch, output, time, turntable, .. } = arguments;
+    let is_sequence = *turntable || time.to_secs.is_some();
+    let misuse = |message| Cli::misuse(ErrorKind::ArgumentConflict, message);
+    match (is_sequence, arguments.frames) {
+        (true, _) if batch.watch => misuse("--watch writes one picture, so it takes no --turntable or range of times"),
+        (false, Some(_)) => misuse("--frames needs --turntable or a range such as --time 0..4"),
+        (false, None) if AnimationFormat::of(output).is_some() => {
+            misuse("an animation needs --turntable or a range such as --time 0..4")
+        }
+        (false, None) => {
+            return Ok(vec![Frame { path: output.clone(), time_secs: time.from_secs, turn_degrees: 0.0 }]);
+        }
+        (true, _) => {}
+    }
+    let duration_secs = time.to_secs.map(|to_secs| to_secs - time.from_secs);
+    let default_count =
+        duration_secs.map_or(TURNTABLE_FRAMES, |secs| (secs.abs() * FRAMES_A_SECOND).round().max(1.0) as u32);
+    let count = arguments.frames.unwrap_or(default_count);
+    ensure!(count <= MAX_FRAMES, "that is {count} frames, and the limit is {MAX_FRAMES}");
+    let frame = |number: u32| {
+        let share = number as f32 / count as f32;
+        Frame {
+            path: numbered(output, number, count),
+            time_secs: time.from_secs + share * duration_secs.unwrap_or(0.0),
+            turn_degrees: if *turntable { 360.0 * share } else { 0.0 },
+        }
+    };
+    Ok((0..count).map(frame).collect())
+}
+
+fn numbered(path: &Path, number: u32, count: u32) -> PathBuf {
+    let digits = (count - 1).to_string().len().max(4);
+    paths::with_suffix(path, &format!("_{number:0digits$}"))
+}
+
+fn draw(
+    gpu: &Gpu,
+    renderer: &mut Renderer,
+    session: &Session,
+    drawable: &Drawable,
+    arguments: &Render,
+    frame: &Frame,
+) -> Result<Picture, Diagnostic> {
+    let size_pixels = arguments.size.map(|side| side as u32);
+    let mut camera = session.document().scene().single::<Camera>().unwrap_or_default();
+    if arguments.turntable && camera.placement == Placement::Orbit && drawable.gpu_scene.camera_mount.is_none() {
+        // The distance is fixed, since a camera that frames the whole terrain would move in and out as the corners pass.
+        let eye_at =
+            |azimuth: u16| drawable.gpu_scene.eye(&Camera { azimuth_degrees: azimuth.into(), ..camera }, size_pixels);
+        camera.distance_meters =
+            (0..360).step_by(5).map(|azimuth| eye_at(azimuth).distance_meters()).fold(0.0, f32::max);
+        camera.target_meters =
+            drawable.gpu_scene.eye(&session.document().scene().single().unwrap_or_default(), size_pixels).target;
+    }
+    camera.azimuth_degrees += frame.turn_degrees;
+    camera.direction = glam::Quat::from_rotation_y(-frame.turn_degrees.to_radians()) * camera.direction;
+    let params = FrameParams {
+        camera,
+        size_pixels,
+        time_secs: frame.time_secs,
+        view: view_of(arguments),
+        quality: Quality::Full,
+    };
+    overlay::finished_picture(gpu, renderer, drawable, &params).map_err(|error| match error {
+        DrawError::Loop(_, diagnostic) | DrawError::Cover(_, diagnostic) => diagnostic,
+        DrawError::Gpu(error) => Diagnostic::in_file(session.document().path(), error),
+    })
+}

@@ -1,0 +1,254 @@
+//! The window's state that outlasts any one scene, and each frame's work: show the panels, apply their commands, draw.
+
+use std::path::Path;
+use std::time::Duration;
+
+use talweg_core::{Diagnostic, Key, paths};
+use talweg_document::{Autosave, Document, RecoveredWork, UnsavedCode, templates};
+use talweg_session::BackgroundJob;
+use talweg_ui::{Activity, AppView, Command, ImportChoice, Layout, Panels, Prompt, Template};
+
+use super::documents::RecoveryScope;
+use super::drafts::ChangeTracker;
+use super::events::EventSender;
+use super::jobs::BackgroundJobs;
+use super::live::Live;
+use super::losses::DeviceLosses;
+use super::screen::Screen;
+use super::{drafts, places};
+use crate::commands::Printer;
+
+pub struct Workspace {
+    pub live: Live,
+    pub jobs: BackgroundJobs,
+    pub events: EventSender<Self>,
+    pub panels: Panels,
+    templates: Vec<Template>,
+    pub presets: Vec<String>,
+    /// The path and values of the image that shapes the current stroke.
+    pub brush_image: Option<(std::path::PathBuf, talweg_core::Keyed<std::sync::Arc<talweg_fields::Grid>>)>,
+    pub autosave: Autosave,
+    /// The key of the work that the autosave was last given.
+    pub autosaved_key: Option<Key>,
+    /// The work that the user is being asked about.
+    pub recovered: Option<RecoveredWork>,
+    draft: ChangeTracker,
+    printed: Vec<Diagnostic>,
+    title: String,
+    pub wants_to_quit: bool,
+    pub losses: DeviceLosses,
+}
+
+impl Workspace {
+    pub fn new(
+        document: Document,
+        jobs: BackgroundJobs,
+        events: EventSender<Self>,
+        layout: Layout,
+    ) -> std::io::Result<Self> {
+        let template =
+            |name| Template { name, description: templates::description(name), picture: templates::picture(name) };
+        let mut panels = Panels::default();
+        panels.layout = layout;
+        let losses = DeviceLosses::new(&jobs.options);
+        let mut workspace = Self {
+            live: Live::new(document, &jobs)?,
+            jobs,
+            events,
+            panels,
+            templates: templates::names().into_iter().map(template).collect(),
+            presets: talweg_document::preset_names(&places::presets()),
+            brush_image: None,
+            autosave: Autosave::start(&places::autosaves()),
+            autosaved_key: None,
+            recovered: None,
+            draft: ChangeTracker::default(),
+            printed: Vec::new(),
+            title: String::new(),
+            wants_to_quit: false,
+            losses,
+        };
+        // With no scene asked for, any work that was left behind is of interest.
+        let is_showcase = !workspace.has_home();
+        workspace.panels.state.prompt = is_showcase.then_some(Prompt::Start);
+        workspace.offer_recovery(if is_showcase { RecoveryScope::AnyScene } else { RecoveryScope::OpenScene });
+        Ok(workspace)
+    }
+
+    /// Moves the workspace to the device that `open` makes. Everything on the old device is dropped first, since
+    /// Direct3D 12 gives no new device until then.
+    pub fn on_new_device(mut self, open: impl FnOnce() -> anyhow::Result<Screen>) -> anyhow::Result<(Self, Screen)> {
+        let document = self.document().clone();
+        let options = self.jobs.options.clone();
+        let chosen_view = self.live.chosen_view.clone();
+        self.panels.forget_pictures();
+        drop((self.live, self.jobs));
+        let screen = open()?;
+        let jobs = BackgroundJobs::new(&screen.scene_gpu, &options, self.events.clone());
+        let mut live = Live::new(document, &jobs)?;
+        live.chosen_view = chosen_view;
+        Ok((Self { live, jobs, ..self }, screen))
+    }
+
+    pub fn document(&self) -> &Document {
+        self.live.session.document()
+    }
+
+    /// Starts a background job that can hand its result back.
+    pub fn start_job(
+        &mut self,
+        title: Option<&'static str>,
+        work: impl FnOnce(&BackgroundJob, &EventSender<Self>) + Send + 'static,
+    ) {
+        let events = self.events.clone();
+        self.jobs.start(title, move |job| work(job, &events));
+    }
+
+    /// Whether the scene has a place that the user chose, unlike a draft.
+    pub fn has_home(&self) -> bool {
+        !drafts::is_draft(self.document().path())
+    }
+
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.document().has_unsaved_edits() || self.panels.code.has_unsaved_edits() || self.draft.is_changed
+    }
+
+    pub fn refresh_draft(&mut self) {
+        self.draft.refresh(&self.jobs.options.library, self.live.session.document().path());
+    }
+
+    /// Takes in the workers' results. New diagnostics are also printed, so that a text editor can jump to their lines.
+    pub fn poll_workers(&mut self) {
+        if !self.live.poll_workers() {
+            return;
+        }
+        for file in &mut self.panels.code.files {
+            file.refresh();
+        }
+        let diagnostics = &self.live.session.status().diagnostics;
+        for diagnostic in diagnostics {
+            if !self.printed.contains(diagnostic) {
+                Printer { wants_json: false }.note(diagnostic);
+            }
+        }
+        self.printed.clone_from(diagnostics);
+    }
+
+    pub fn take_dropped(&mut self, path: &Path) {
+        let is_scene = path.is_dir() || paths::has_extension(path, "ron");
+        self.panels.state.prompt = Some(if is_scene {
+            Prompt::Leave(Command::Open(talweg_system::disk::scene_path(path)))
+        } else {
+            Prompt::Import(Box::new(ImportChoice { path: path.display().to_string(), ..ImportChoice::default() }))
+        });
+    }
+
+    pub fn report(&mut self, outcome: anyhow::Result<()>) {
+        if let Err(failure) = outcome {
+            self.panels.state.prompt = Some(Prompt::Failure(failure.to_string()));
+        }
+    }
+
+    /// Draws one frame, and returns how soon another is due if nothing changes.
+    pub fn frame(&mut self, screen: &mut Screen) -> anyhow::Result<Option<Duration>> {
+        let Some(size_pixels) = screen.size_pixels() else { return Ok(None) };
+        self.refresh_draft();
+        let has_unsaved_edits = self.has_unsaved_edits();
+        let mut panels = std::mem::take(&mut self.panels);
+        let mut commands = Vec::new();
+        let mut last_output = None;
+        let app_view = AppView { has_unsaved_edits, ..self.app_view(screen) };
+        let output = screen.run_panels(|ui| {
+            let mut panel_output = panels.show(ui, &app_view);
+            commands.append(&mut panel_output.commands);
+            last_output = Some(panel_output);
+        });
+        drop(app_view);
+        self.panels = panels;
+        self.panels.layout.window_points = size_pixels.map(|side| side as f32 / screen.window.scale_factor() as f32);
+
+        let has_commands = !commands.is_empty();
+        for command in commands {
+            let outcome = self.apply_command(command);
+            self.report(outcome);
+        }
+        let updated = match last_output {
+            Some(panel_output) => self.live.update(&panel_output, output.pixels_per_point, screen, &mut self.jobs),
+            None => Ok(None),
+        };
+        let live_due_in = updated.unwrap_or_else(|failure| {
+            self.live.time.is_playing = Some(false);
+            if !screen.scene_gpu.is_known_lost() {
+                self.panels.state.prompt.get_or_insert(Prompt::Failure(format!("Cannot draw the scene: {failure}")));
+            }
+            Some(Duration::from_secs(1))
+        });
+        if self.live.is_complete() {
+            self.losses.forget_old();
+        }
+        self.note_unsaved_work();
+        self.set_title(screen);
+        // A lost device is made anew at the next frame.
+        let panels_due_in =
+            screen.gpu.clone().unless_lost(|| screen.present(output, size_pixels)).unwrap_or(Ok(Duration::ZERO))?;
+        let is_stale = has_commands || (screen.scene_gpu.is_known_lost() && !self.losses.is_halted);
+        Ok([Some(panels_due_in), is_stale.then_some(Duration::ZERO), live_due_in].into_iter().flatten().min())
+    }
+
+    fn app_view(&self, screen: &Screen) -> AppView<'_> {
+        let live = &self.live;
+        let document = self.document();
+        let status = self.live.session.status();
+        AppView {
+            scene: document.scene(),
+            folder: paths::folder_of(document.path()),
+            has_home: self.has_home(),
+            has_unsaved_edits: document.has_unsaved_edits(),
+            conflicts: document.conflicts(),
+            history: document.history().labels(),
+            shaders: &status.shaders,
+            heightmap_sizes_meters: &status.heightmap_sizes_meters,
+            diagnostics: &status.diagnostics,
+            activity: if self.losses.is_halted { Activity::Cancelled } else { live.activity() },
+            stage_secs: &live.timings,
+            thumbnails: &live.thumbnails,
+            presets: &self.presets,
+            jobs: self.jobs.progress(),
+            clock: live.clock(),
+            budgets: &live.time.playback.budgets,
+            totals: &live.time.playback.totals,
+            checkpoints_secs: &live.time.playback.checkpoints_secs,
+            keepable_field: live.keepable_field(),
+
+            view_names: live.view_names(),
+            view: &live.chosen_view,
+            camera_mount: live.drawable().and_then(|drawable| Some(drawable.gpu_scene.camera_mount?.0)),
+            scene_view: live.scene_view(screen),
+            legend: live.legend.clone(),
+            templates: &self.templates,
+            outline_export: talweg_export::outline,
+        }
+    }
+
+    fn note_unsaved_work(&mut self) {
+        let edited = self.panels.code.files.iter().filter(|file| file.has_unsaved_edits());
+        let code: Vec<_> = edited.map(UnsavedCode::of).collect();
+        let is_at_risk = self.has_unsaved_edits() && !self.wants_to_quit;
+        let key = is_at_risk.then(|| Key::of(&(self.document().path(), self.live.session.revision(), &code)));
+        if std::mem::replace(&mut self.autosaved_key, key) != key {
+            self.autosave.note(is_at_risk.then(|| (self.document().snapshot(), code)));
+        }
+        if let Some(failure) = self.autosave.failure() {
+            self.panels.state.notice = Some(format!("Autosave has failed. {failure}"));
+        }
+    }
+
+    fn set_title(&mut self, screen: &Screen) {
+        let name = if self.has_home() { self.document().path().display().to_string() } else { "Untitled".to_owned() };
+        let title = format!("{}{name} - Talweg", if self.has_unsaved_edits() { "* " } else { "" });
+        if title != self.title {
+            screen.window.set_title(&title);
+            self.title = title;
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Writing pictures to the disk.
+
+use std::io;
+use std::path::Path;
+
+use talweg_core::Picture;
+use talweg_fields::{Dims, Window};
+use talweg_formats::{Channels, encode_picture};
+use talweg_system::disk;
+
+/// Writes an opaque PNG.
+pub fn write_picture(path: &Path, picture: &Picture) -> io::Result<()> {
+    let whole = Window::whole(Dims::new(picture.width, picture.height));
+    disk::write_whole(path, |file| encode_picture(file, picture, whole, Channels::Rgb))
+}

@@ -1,0 +1,205 @@
+//! Autosaves, and finding those that an editor left behind when it died.
+//!
+//! Each running editor holds a lock on a file of its own, which the system lets go of however the program ends.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use talweg_core::{Diagnostic, limits, paths};
+use talweg_system::{TextFile, disk};
+
+use crate::{Document, UnsavedScene};
+
+/// The pause after each autosave, without which a drag would write at every frame.
+const REST_BETWEEN_WRITES: Duration = Duration::from_millis(500);
+
+/// The largest autosave that is read. It has room for two texts of the largest scene, with JSON's escapes,
+/// and for code.
+const RECORD_BYTES: usize = 6 * limits::SCENE_BYTES;
+
+/// A file as it stands in the code editor.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct UnsavedCode {
+    pub path: PathBuf,
+    pub text: String,
+    /// The text that the edits were made to, from `TextFile::base_text`.
+    pub base_text: Option<String>,
+}
+
+impl UnsavedCode {
+    pub fn of(file: &TextFile) -> Self {
+        Self { path: file.path.clone(), text: file.text.clone(), base_text: file.base_text().map(str::to_owned) }
+    }
+}
+
+type UnsavedWork = (Document, Vec<UnsavedCode>);
+
+/// The work of an editor that is no longer running. It stays on disk until it is discarded.
+pub struct RecoveredWork {
+    lock: Lock,
+    pub scene_path: PathBuf,
+    pub scene: UnsavedScene,
+    pub code: Vec<UnsavedCode>,
+}
+
+struct Lock {
+    path: PathBuf,
+    _file: File,
+}
+
+impl Lock {
+    fn take(path: &Path) -> Option<Self> {
+        let file = disk::open_to_lock(path).ok()?;
+        file.try_lock().ok()?;
+        Some(Self { path: path.to_owned(), _file: file })
+    }
+
+    fn record(&self) -> PathBuf {
+        self.path.with_extension("json")
+    }
+
+    fn discard(self) {
+        let record = self.record();
+        let Self { path, _file: file } = self;
+        _ = std::fs::remove_file(record);
+        drop(file);
+        _ = std::fs::remove_file(path);
+    }
+}
+
+impl RecoveredWork {
+    pub fn all_in(folder: &Path) -> Vec<Self> {
+        let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let locks = paths.filter(|path| paths::has_extension(path, "lock")).filter_map(|path| Lock::take(&path));
+        let (kept, empty): (Vec<_>, Vec<_>) = locks.partition(|lock| lock.record().exists());
+        for lock in empty {
+            lock.discard();
+        }
+        kept.into_iter().filter_map(Self::read).collect()
+    }
+
+    fn read(lock: Lock) -> Option<Self> {
+        let record: Value = serde_json::from_slice(&disk::read_at_most(&lock.record(), RECORD_BYTES).ok()?).ok()?;
+        let text_of = |value: &Value| value.as_str().map(str::to_owned);
+        let scene = UnsavedScene {
+            text: text_of(&record["scene"])?,
+            base_text: text_of(&record["scene_base"]),
+            conflicts: record["conflicts"].as_array().into_iter().flatten().filter_map(text_of).collect(),
+        };
+        let mut code = Vec::new();
+        for file in record["code"].as_array()? {
+            code.push(UnsavedCode {
+                path: file[0].as_str()?.into(),
+                text: text_of(&file[1])?,
+                base_text: text_of(&file[2]),
+            });
+        }
+        Some(Self { lock, scene_path: record["path"].as_str()?.into(), scene, code })
+    }
+
+    pub fn discard(self) {
+        self.lock.discard();
+    }
+}
+
+struct Note {
+    /// `None` says that nothing is unsaved.
+    work: Option<UnsavedWork>,
+    /// The earlier autosaves whose work is part of this note's.
+    replaces: Vec<RecoveredWork>,
+}
+
+pub struct Autosave {
+    notes: Option<Sender<Note>>,
+    /// Recovered autosaves, which the next note replaces.
+    recovered: Vec<RecoveredWork>,
+    failures: Receiver<Diagnostic>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Autosave {
+    pub fn start(folder: &Path) -> Self {
+        let (notes, inbox) = mpsc::channel();
+        let (outbox, failures) = mpsc::channel();
+        let path = disk::free_path(&folder.join(format!("{}.lock", std::process::id())));
+        let thread = std::thread::spawn(move || write_each(&inbox, &path, &outbox));
+        Self { notes: Some(notes), recovered: Vec::new(), failures, thread: Some(thread) }
+    }
+
+    /// Queues `work` to be autosaved. `None` says that nothing is unsaved.
+    pub fn note(&mut self, work: Option<UnsavedWork>) {
+        if let Some(notes) = &self.notes {
+            _ = notes.send(Note { work, replaces: std::mem::take(&mut self.recovered) });
+        }
+    }
+
+    /// Discards work that has been recovered, but not before the next note is on disk in its place.
+    pub fn take_over(&mut self, recovered: RecoveredWork) {
+        self.recovered.push(recovered);
+    }
+
+    pub fn failure(&self) -> Option<Diagnostic> {
+        self.failures.try_iter().last()
+    }
+}
+
+fn write_each(notes: &Receiver<Note>, path: &Path, failures: &Sender<Diagnostic>) {
+    let mut lock: Option<Lock> = None;
+    let mut replaced: Vec<RecoveredWork> = Vec::new();
+    while let Ok(first) = notes.recv() {
+        let mut latest = None;
+        for note in [first].into_iter().chain(notes.try_iter()) {
+            latest = note.work;
+            replaced.extend(note.replaces);
+        }
+        if let Some(work) = &latest
+            && let Err(failure) = write(&mut lock, path, work)
+        {
+            _ = failures.send(failure);
+        } else {
+            for recovered in replaced.drain(..) {
+                recovered.discard();
+            }
+            if latest.is_none()
+                && let Some(unneeded) = lock.take()
+            {
+                unneeded.discard();
+            }
+        }
+        std::thread::park_timeout(REST_BETWEEN_WRITES);
+    }
+}
+
+fn write(lock: &mut Option<Lock>, path: &Path, (document, code): &UnsavedWork) -> Result<(), Diagnostic> {
+    std::fs::create_dir_all(paths::folder_of(path)).map_err(|cause| paths::cannot_write(path, cause))?;
+    if lock.is_none() {
+        *lock = Lock::take(path);
+    }
+    let lock = lock.as_ref().ok_or_else(|| paths::cannot_write(path, "it cannot be locked"))?;
+    let absolute = |path: &Path| std::path::absolute(path).unwrap_or_default().to_string_lossy().into_owned();
+    let code: Vec<_> = code.iter().map(|file| (absolute(&file.path), &file.text, &file.base_text)).collect();
+    let scene = document.unsaved()?;
+    let record = json!({
+        "path": absolute(document.path()),
+        "scene": scene.text,
+        "scene_base": scene.base_text,
+        "conflicts": scene.conflicts,
+        "code": code,
+    });
+    disk::write_bytes(&lock.record(), record.to_string().as_bytes())
+}
+
+impl Drop for Autosave {
+    /// Waits for the last note to be written. Its autosave stays on disk.
+    fn drop(&mut self) {
+        self.notes = None;
+        if let Some(thread) = self.thread.take() {
+            thread.thread().unpark();
+            _ = thread.join();
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Watching a plan's files, and holding back the errors of a save that may not be over.
+
+use std::time::{Duration, Instant};
+
+use talweg_core::{Diagnostic, FileVersion, limits};
+use talweg_engine::Plan;
+use talweg_system::Watcher;
+
+use crate::Options;
+use crate::messages::{Mailbox, Message, NumberedRequest};
+
+/// How long an error in a file that has just changed is held back, in case the rest of the save is still to come.
+const GRACE_FOR_ERRORS: Duration = Duration::from_millis(200);
+
+pub struct FileChanges {
+    watcher: Option<Watcher>,
+    /// Since when an error in the latest save has been held back.
+    error_held_since: Option<Instant>,
+}
+
+impl FileChanges {
+    pub fn new(options: &Options, mailbox: Mailbox) -> std::io::Result<Self> {
+        let watch = || Watcher::new(options.polls, move |paths| mailbox.send(Message::FilesChanged(paths)));
+        Ok(Self { watcher: options.watches.then(watch).transpose()?, error_held_since: None })
+    }
+
+    pub fn track(&self, plan: &Plan, asked: &NumberedRequest) {
+        if let Some(watcher) = &self.watcher {
+            let mut files = plan.files.clone();
+            let scene_file = FileVersion { key: asked.disk_key, limit_bytes: limits::SCENE_BYTES };
+            files.insert(asked.request.file.path().to_owned(), scene_file);
+            watcher.track(files);
+        }
+    }
+
+    pub fn note_save(&mut self) {
+        self.error_held_since = None;
+    }
+
+    /// How much longer to wait before showing a plan that follows a save, if it has errors.
+    pub fn grace_left(&mut self, plan: &Plan) -> Option<Duration> {
+        if !plan.findings.diagnostics.iter().any(Diagnostic::is_error) {
+            return None;
+        }
+        GRACE_FOR_ERRORS.checked_sub(self.error_held_since.get_or_insert_with(Instant::now).elapsed())
+    }
+}

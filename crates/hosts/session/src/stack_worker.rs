@@ -1,0 +1,154 @@
+//! The thread that builds the stack.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use talweg_core::{CancelFlag, Key, ResultStore};
+use talweg_engine::{BuiltLand, Control, LandBuilder, LandOutcome, LandRequest};
+use talweg_gpu::Gpu;
+use talweg_system::{DiskCache, spawn_with_big_stack};
+
+use crate::Options;
+use crate::messages::{Mailbox, Message, Progress, Worker};
+
+const DISK_BUDGET_BYTES: u64 = 2 << 30;
+/// Land that is built sooner than this is not worth a file.
+const LEAST_SAVED_BUILD: Duration = Duration::from_millis(250);
+/// Land that an edit replaces within this time is not worth a file either.
+const PAUSE_BEFORE_SAVING: Duration = Duration::from_secs(1);
+/// The longest wait for a preview to be drawn. A window that is hidden draws nothing.
+const LONGEST_WAIT_FOR_PREVIEW: Duration = Duration::from_millis(400);
+
+struct QueuedBuild {
+    land: LandRequest,
+    scene_path: PathBuf,
+    number: u64,
+    cancel: CancelFlag,
+}
+
+/// The coordinator's end of the thread.
+pub struct StackWorker {
+    queue: Sender<QueuedBuild>,
+    thread: JoinHandle<()>,
+    /// The number of the latest build.
+    number: u64,
+    /// The key of the build that is wanted, and the flag that cancels it.
+    wanted: Option<(Key, CancelFlag)>,
+    /// How the wanted build ended, once it has.
+    pub outcome: Option<LandOutcome>,
+}
+
+/// Tells the coordinator when the thread is gone, even by a panic.
+struct StopOnDrop(Mailbox);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.send(Message::Stop);
+    }
+}
+
+impl StackWorker {
+    pub fn start(gpu: &Gpu, options: &Options, mailbox: &Mailbox, progress: &Progress) -> std::io::Result<Self> {
+        let (queue, builds) = mpsc::channel();
+        let gpu = gpu.clone();
+        let options = options.clone();
+        let progress = progress.clone();
+        let coordinator = StopOnDrop(mailbox.clone());
+        let thread =
+            spawn_with_big_stack("stack worker", move || run(&gpu, &options, &builds, &coordinator, &progress))?;
+        Ok(Self { queue, thread, number: 0, wanted: None, outcome: None })
+    }
+
+    pub fn has_been_asked_for(&self, key: Key) -> bool {
+        self.wanted.as_ref().is_some_and(|(wanted, _)| *wanted == key)
+    }
+
+    /// Starts a build in place of any other.
+    pub fn build(&mut self, land: LandRequest, scene_path: &Path) {
+        self.cancel();
+        let cancel = CancelFlag::default();
+        self.wanted = Some((land.key(), cancel.clone()));
+        self.outcome = None;
+        self.number += 1;
+        _ = self.queue.send(QueuedBuild { land, scene_path: scene_path.to_owned(), number: self.number, cancel });
+    }
+
+    pub fn cancel(&self) {
+        if let Some((_, cancel)) = &self.wanted {
+            cancel.cancel();
+        }
+    }
+
+    /// Makes the next request for the same land start again.
+    pub fn forget(&mut self) {
+        self.wanted = None;
+    }
+
+    /// Whether the build of this number is the one that is wanted.
+    pub fn awaits(&self, number: u64) -> bool {
+        self.wanted.is_some() && number == self.number
+    }
+
+    /// Waits for the thread, and passes on its panic.
+    pub fn stop(self) {
+        self.cancel();
+        drop(self.queue);
+        self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    }
+}
+
+fn run(gpu: &Gpu, options: &Options, builds: &Receiver<QueuedBuild>, coordinator: &StopOnDrop, progress: &Progress) {
+    let settings = options.settings();
+    let mut builder = LandBuilder::new(&options.host(gpu), settings);
+    let mut next = None;
+    while let Some(first) = next.take().or_else(|| builds.recv().ok()) {
+        let QueuedBuild { land, scene_path, number, cancel } = builds.try_iter().last().unwrap_or(first);
+        let report_progress = |name: &str, share| progress.set(Worker::Stack, Some((name.to_owned(), share)));
+        let control = Control { cancel: &cancel, progress: &report_progress };
+        let start = Instant::now();
+        let disk = disk_cache(gpu, options, &scene_path);
+        let store = disk.as_ref().map(|disk| disk as &dyn ResultStore);
+        let outcome = builder.build(&land, store, control, &|preview| show(preview, gpu, &cancel, &coordinator.0));
+        progress.set(Worker::Stack, None);
+
+        let is_worth_saving = !outcome.was_stored && start.elapsed() > LEAST_SAVED_BUILD;
+        let unsaved = outcome.result.as_ref().ok().filter(|_| is_worth_saving).cloned();
+        let reports = outcome.reports.clone();
+        coordinator.0.send(Message::Built { number, outcome: Box::new(outcome) });
+        if let Some(store) = store
+            && let Some(built) = unsaved
+        {
+            if settings.builds_again {
+                next = builds.recv_timeout(PAUSE_BEFORE_SAVING).ok();
+            }
+            if next.is_none() {
+                builder.save(store, &land, &built, &reports);
+            }
+        }
+    }
+}
+
+/// Another driver may give other land, and so may the program once it has been built again.
+fn disk_cache(gpu: &Gpu, options: &Options, scene_path: &Path) -> Option<DiskCache> {
+    let folder = options.cache_folder.as_ref()?;
+    let driver = talweg_adapters::driver_key(&gpu.adapter.get_info());
+    let built_at = std::env::current_exe().and_then(std::fs::metadata).and_then(|program| program.modified()).ok()?;
+    let salt = Key::of(&(scene_path.canonicalize().ok()?, built_at, driver, options.backend));
+    Some(DiskCache::new(folder, DISK_BUDGET_BYTES, salt))
+}
+
+/// A software adapter shares the processor with erosion, so there erosion waits until the preview has been drawn.
+fn show(land: BuiltLand, gpu: &Gpu, cancel: &CancelFlag, coordinator: &Mailbox) {
+    let preview = land.preview.clone().unwrap_or_default();
+    coordinator.send(Message::Preview(Box::new(land)));
+    let start = Instant::now();
+    while gpu.is_software()
+        && !preview.is_released()
+        && cancel.check().is_ok()
+        && start.elapsed() < LONGEST_WAIT_FOR_PREVIEW
+    {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}

@@ -1,0 +1,10 @@
+//! Finding and reading the shaders, images, models and heightmaps that a scene names. Internal to Talweg: no stable
+//! interface.
+
+mod advice;
+mod asset_reader;
+mod brush_image;
+
+pub use advice::advice;
+pub use asset_reader::{Asset, AssetReader, ModelFile, NamedField};
+pub use brush_image::decode_brush_image;

@@ -1,0 +1,77 @@
+//! Entities' shaders.
+
+use hecs::Entity;
+
+use crate::components::Terrain;
+use crate::schema::{ComponentKind, Described};
+use crate::{MapBindings, Role, Scene, ShaderFile, property};
+
+/// Which shader each entity runs, and what the scene gives to that shader.
+#[derive(Clone, Copy)]
+pub struct EntityShaders<'a> {
+    scene: &'a Scene,
+}
+
+impl Scene {
+    pub fn shaders(&self) -> EntityShaders<'_> {
+        EntityShaders { scene: self }
+    }
+}
+
+impl EntityShaders<'_> {
+    /// The role of the entity's shader. `None` if none of its components takes a shader.
+    pub fn role(self, entity: Entity) -> Option<Role> {
+        let kind = self.owner(entity)?;
+        property!(kind, Shader).or(property!(kind, FallbackShader))
+    }
+
+    /// Whether an entity has a solver or agents, those of a natural process included.
+    pub fn has_process(self, entity: Entity) -> bool {
+        self.role(entity).is_some_and(Role::is_process)
+    }
+
+    /// Whether an entity has a solver or agents that the user writes.
+    pub(crate) fn has_user_process(self, entity: Entity) -> bool {
+        self.scene.kinds(entity).step().is_some_and(|kind| kind.is_user_process())
+    }
+
+    /// Whether an entity has a solver or agents that keep running with the clock.
+    pub fn is_live(self, entity: Entity) -> bool {
+        let process = self.scene.kinds(entity).step().filter(|kind| kind.can_run_live());
+        self.scene.is_enabled(entity)
+            && process.and_then(|kind| self.scene.field(entity, &format!("{}.live", kind.name))) == Some(true)
+    }
+
+    /// Whether an entity has a solver or agents of the user's own, and names no shader for them.
+    pub fn lacks_rule(self, entity: Entity) -> bool {
+        self.has_user_process(entity) && self.scene.get::<ShaderFile>(entity).is_none()
+    }
+
+    /// The entity's natural process, such as `snow`.
+    pub fn natural_process(self, entity: Entity) -> Option<&'static ComponentKind> {
+        self.scene.kinds(entity).step().filter(|kind| kind.is_natural_process())
+    }
+
+    /// The value that the scene supplies for a built-in shader's parameter or map. It comes from a field of a natural
+    /// process or of a material.
+    pub fn supplied_setting(self, entity: Entity, name: &str) -> Option<crate::Value> {
+        if self.scene.kinds(entity).has(Terrain::KIND) {
+            return self.scene.material_setting(name);
+        }
+        let field = self.natural_process(entity)?.fields.iter().find(|field| field.name == name)?;
+        (field.get)(&self.scene.world, entity)
+    }
+
+    /// The field that the scene gives to a `@map` of an entity's shader, in place of the one that is `written` there.
+    pub fn bound_map(self, entity: Entity, written: &str) -> Option<String> {
+        let binding = self.scene.get::<MapBindings>(entity).and_then(|mut bindings| bindings.0.remove(written));
+        binding.or_else(|| self.scene.material_mask(written).filter(|_| self.scene.kinds(entity).has(Terrain::KIND)))
+    }
+
+    /// The component that the entity's shader belongs to.
+    pub fn owner(self, entity: Entity) -> Option<&'static ComponentKind> {
+        let kinds = self.scene.kinds(entity);
+        let owner = kinds.iter().find(|kind| property!(kind, Shader).is_some());
+        owner.or_else(|| kinds.iter().find(|kind| property!(kind, FallbackShader).is_some()))
+    }
+}

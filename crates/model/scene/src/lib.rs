@@ -1,0 +1,47 @@
+//! The scene: a hecs world, the schema of its components, edits and undo. Internal to Talweg: no stable interface.
+
+pub mod camera;
+mod compare;
+pub mod components;
+mod drawn;
+mod edit;
+mod edit_builder;
+mod entity_shaders;
+mod eye;
+mod field_type;
+mod hierarchy;
+mod history;
+mod hook;
+mod legend;
+pub mod no_code;
+mod points;
+mod property;
+mod ramp;
+mod references;
+mod role;
+mod scene;
+pub mod schema;
+mod setting;
+mod spelling;
+mod stroke;
+pub mod tip;
+mod transform;
+mod value;
+
+pub use compare::Conflict;
+pub use drawn::{Appearance, BuiltInShape, Instances, ModelId, Pose, Poses};
+pub use edit::{Change, Edit, Slot};
+pub use eye::{Bounds, Eye};
+pub use hecs::Entity;
+pub use history::History;
+pub use hook::{Advice, Hook, HookRegistration};
+pub use legend::Legend;
+pub use points::{Points, nearest_on_segment};
+pub use ramp::{Curve, Gradient, MAX_STOPS};
+pub use references::Reference;
+pub use role::{Role, Signature};
+pub use scene::{Disabled, MapBindings, Name, Parameters, Parent, Scene, ShaderFile};
+pub use setting::Setting;
+pub use stroke::{Brush, Stroke, Strokes};
+pub use transform::{Mount, Transform};
+pub use value::{List, Srgb, Value};

@@ -1,0 +1,33 @@
+//! A runtime with running water, ticked by hand.
+
+use talweg_core::{CancelFlag, Clock};
+use talweg_gpu::Gpu;
+use talweg_graph::{Context, Result};
+use talweg_runtime::{FrameUse, Runtime, RuntimeSetup};
+use talweg_water::solver::Water;
+use talweg_water::{RunningWater, WaterFrame};
+
+pub struct WaterRun {
+    gpu: Gpu,
+    pub runtime: Runtime,
+}
+
+impl WaterRun {
+    pub fn new(gpu: &Gpu, setup: &RuntimeSetup) -> Result<Self> {
+        Ok(Self { gpu: gpu.clone(), runtime: Runtime::new(gpu, setup)? })
+    }
+
+    pub fn water(&self) -> &Water {
+        &self.runtime.part::<RunningWater>().expect("the scene has water").water
+    }
+
+    pub fn tick(&mut self) -> Result<()> {
+        let context =
+            Context { gpu: &self.gpu, clock: Clock::STOPPED, cancel: &CancelFlag::default(), progress: &|_, _| {} };
+        self.runtime.run_until(self.runtime.next_tick_secs(), None, context)
+    }
+
+    pub fn water_frame(&mut self) -> Result<WaterFrame> {
+        Ok(self.runtime.frame(FrameUse::Still, None)?.part::<WaterFrame>().expect("the scene has water").clone())
+    }
+}
