@@ -114,10 +114,11 @@ fn a_shader_that_would_stall_the_compiler_is_refused_at_its_place() {
     let project = Project::small(&(local(1024) + &elevation("f(u32(p.uv.x))")), "");
     project.run("check .").succeeds();
     let outcome = project.run("export . -o out.r32");
-    match crate::support::GPU.is_software() {
-        true => outcome.fails_saying(&["elevation.wgsl:3:5", "1024 numbers", "limit on a software driver is 120000"]),
-        false => outcome.succeeds(),
-    };
+    if crate::support::GPU.is_software() {
+        outcome.fails_saying(&["elevation.wgsl:3:5", "1024 numbers", "limit on a software driver is 120000"]);
+    } else {
+        outcome.succeeds();
+    }
 
     // What folds away, is never called or is modest costs nothing.
     project.write("elevation.wgsl", constants("max") + &calls(30) + &local(64) + &elevation("a40 + f(0u) + f2(0.0)"));
