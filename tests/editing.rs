@@ -74,6 +74,9 @@ proptest! {
         let project = Project::empty();
         project.write("scene.ron", start);
         let mut document = open(&project);
+        // An old scene is saved as the newest version.
+        let as_opened = String::from_utf8(document.unsaved_bytes()?)?;
+        prop_assert_eq!(as_opened == start, document.file.migration.from_version == talweg_scene_file::VERSION);
         for (step, gesture, saves) in &steps {
             _ = document.edit("edit", &some_edits(document.scene(), step), *gesture);
             let (_, reopened) = SceneFile::parse(document.path(), &document.unsaved_bytes()?, &talweg_system::storage())?;
@@ -88,7 +91,7 @@ proptest! {
             document.undo().unwrap();
         }
         document.save()?;
-        prop_assert_eq!(project.read("scene.ron"), start);
+        prop_assert_eq!(project.read("scene.ron"), as_opened);
         while document.history().labels()[1].is_some() {
             document.redo().unwrap();
         }

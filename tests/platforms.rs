@@ -9,7 +9,8 @@ fn an_adapter_is_listed_and_chosen_by_number_or_by_words() {
     let last =
         project.run("adapters --json").json()["adapters"].as_array().and_then(|all| all.last().cloned()).unwrap();
     for wish in [&last["number"].to_string(), &last["api"].as_str().unwrap().to_uppercase()] {
-        assert_eq!(project.export(&format!("--adapter {wish}")).at(0, 0), 1.0);
+        project.run(&format!("export . -o out.r32 --adapter {wish}")).succeeds();
+        assert_eq!(project.grid("out.r32").at(0, 0), 1.0);
     }
     project.run("export . -o a.r32 --adapter abacus").fails_saying(&["`abacus`", first["name"].as_str().unwrap()]);
 }

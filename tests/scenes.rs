@@ -196,7 +196,7 @@ fn a_slash_in_a_replaced_string_is_no_comment() {
 
 #[test]
 fn a_scene_from_a_newer_version_is_refused_as_such() {
-    let message = parse("(version: 3, galaxies: [Spiral(arms: 3)])").err().unwrap().message;
+    let message = parse("(version: 4, galaxies: [Spiral(arms: 3)])").err().unwrap().message;
     assert!(message.contains("newer"), "{message}");
 }
 

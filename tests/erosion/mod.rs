@@ -108,8 +108,7 @@ fn hard_rock_is_left_as_it_was_by_every_pass() {
 
 #[test]
 fn a_hard_stratum_stands_steeper_than_the_rock_around_it() {
-    let passes =
-        r#"(name: "cap", mask: (), shader: "cap.wgsl"), (name: "rivers", fluvial: (hardness: "cap", rebound: 0)),"#;
+    let passes = r#"(name: "cap", mask: (), shader: "cap.wgsl"), (name: "rivers", fluvial: (relief: "rounded", hardness: "cap", rebound: 0)),"#;
     let project = rough_land(passes);
     project.replace("elevation.wgsl", "20.0 * fbm2(p.pos / 70.0", "-0.3 * p.pos.y + 2.0 * fbm2(p.pos / 70.0");
     project.write("cap.wgsl", "fn mask(s: Surface) -> f32 { return 0.97 * step(abs(s.height - 32.0), 1.5); }");

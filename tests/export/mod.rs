@@ -104,9 +104,9 @@ fn albedo_normals_splats_and_occlusion_are_what_they_say() {
 }
 
 #[test]
-fn a_mask_keeps_its_name_when_a_map_gains_it_and_stays_inside_the_folder() {
+fn a_mask_with_a_maps_name_is_exported_by_its_prefix_and_stays_inside_the_folder() {
     let project = lopsided(r#"(name: "normal", mask: ()), (name: "../../x", mask: ()), (name: "______X", mask: ()),"#);
-    assert_eq!(project.export("--map normal").range(), (1.0, 1.0));
+    assert_eq!(project.export("--map mask_normal").range(), (1.0, 1.0));
     project.run("export . -o a/b --for blender --map ../../x --map ______X --map FLOW").succeeds();
     let files = serde_json::json!(["terrain.glb", "mask_______x.png", "mask_______X_.png", "flow.png"]);
     assert_eq!(project.json("a/b/import.json")["files"], files);

@@ -129,26 +129,32 @@ fn cells_in_feet_make_an_import_assume_heights_in_feet_and_say_so() {
 }
 
 #[test]
-fn a_scene_that_was_fitted_to_a_files_bare_numbers_keeps_its_land_and_is_told() {
+fn an_old_scene_that_was_fitted_to_a_files_bare_numbers_keeps_its_land_by_explicit_settings() {
     let project = with_source();
     project.gdal("gdal_translate -a_srs EPSG:26913+6360 source.asc feet.tif");
     project.gdal("gdal_translate -a_srs EPSG:2231 source.asc plane.asc");
     project.gdal("gdal_translate -a_srs EPSG:3395 -a_ullr 0 8400720 1200 8400000 source.asc mercator.tif");
     project.gdal("gdal_translate -ot UInt16 -co WORLDFILE=YES -a_ullr 0 48 80 0 source.asc world.png");
-    for (fields, meters, warning) in [
-        (r#"file: "feet.tif""#, US_FOOT, "No errors"),
-        (r#"file: "feet.tif", scale: 0.3048"#, 0.3048, "not converted"),
-        (r#"file: "feet.tif", scale: 2, height_unit: "us-feet""#, 2.0 * US_FOOT, "No errors"),
-        (r#"file: "plane.asc""#, 1.0, "taken as metres"),
-        (r#"file: "mercator.tif""#, 1.0, "it covers 58"),
-        (r#"file: "world.png""#, 1.0, "it covers 78 x 46 m"),
+    for (fields, meters, added) in [
+        (r#"file: "feet.tif""#, US_FOOT, ""),
+        (r#"file: "feet.tif", scale: 0.3048"#, 0.3048, r#", height_unit: "metres""#),
+        (r#"file: "feet.tif", scale: 2, height_unit: "us-feet""#, 2.0 * US_FOOT, ""),
+        (r#"file: "plane.asc""#, 1.0, ", size: (1170, 690)"),
+        (r#"file: "mercator.tif""#, 1.0, ", size: (1170, 690)"),
+        (r#"file: "world.png""#, 1.0, ", size: (1170, 690)"),
     ] {
         let terrain = r#"(name: "terrain", terrain: (size: (1170, 690), resolution: (40, 24))),"#;
-        project.write("scene.ron", scene_of(&format!("{terrain} (name: \"survey\", heightmap: ({fields})),")));
-        project.run("export . -o h.r32").succeeds();
-        assert_near(&project.floats("h.r32"), lopsided(DIMS).map(|height| height * meters).values(), 1e-3);
-        let said = project.run("check scene.ron").stderr;
-        assert!(said.contains(warning) && said.contains("warning") != (warning == "No errors"), "{fields}: {said}");
+        project.write(
+            "scene.ron",
+            format!("(version: 2, entities: [{terrain} (name: \"survey\", heightmap: ({fields}))])"),
+        );
+        for _ in ["as stored", "upgraded"] {
+            project.run("export . -o h.r32").succeeds();
+            assert_near(&project.floats("h.r32"), lopsided(DIMS).map(|height| height * meters).values(), 1e-3);
+            project.run("upgrade .").succeeds();
+        }
+        let upgraded = project.read("scene.ron");
+        assert!(upgraded.contains(&format!("heightmap: ({fields}{added})")), "{upgraded}");
     }
 }
 

@@ -134,6 +134,8 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
     playback_when(&player, |playback| playback.budgets == [Default::default()]);
 }
 
+const WITHOUT_MOMENTUM: &str = r#"(name: "water", simulation: (momentum: false)),"#;
+
 fn carving_of(player: &Player) -> Result<Changes, mpsc::RecvError> {
     let (reply, changes) = mpsc::channel();
     player.send(PlayerCommand::KeepCarving(reply));
@@ -142,7 +144,7 @@ fn carving_of(player: &Player) -> Result<Changes, mpsc::RecvError> {
 
 #[test]
 fn the_water_keeps_its_carving_when_keep_cannot_write_it() {
-    let project = valley("");
+    let project = valley(WITHOUT_MOMENTUM);
     let mut session = live_session(&project);
     let player = Player::start(&GPU, setup(&mut session), || {});
     for _ in 0..100 {
@@ -157,7 +159,7 @@ fn the_water_keeps_its_carving_when_keep_cannot_write_it() {
 
 #[test]
 fn the_water_keeps_its_carving_when_keep_is_undone_before_it_is_built() {
-    let project = valley("");
+    let project = valley(WITHOUT_MOMENTUM);
     let mut session = live_session(&project);
     let player = Player::start(&GPU, setup(&mut session), || {});
     for _ in 0..100 {
