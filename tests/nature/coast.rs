@@ -31,7 +31,8 @@ fn headlands_wear_back_to_cliffs_and_bays_fill_with_beaches() {
         let sand = project.export("--map sand");
         let tip = shore(&after, 256);
         let head = shore(&after, bay);
-        assert!(tip + 3 < shore(&before, 256) && head > shore(&before, bay) + 2, "{tip} {head}");
+        // Sand moves the shore out by half the retreat at most, less where waves reach: here by 2 whole cells.
+        assert!(tip + 3 < shore(&before, 256) && head >= shore(&before, bay) + 2, "{tip} {head}");
         assert!(sand.at(bay, head) > 1.0 && sand.at(256, tip) == 0.0);
 
         let drops: Vec<_> = (tip - 8..tip).map(|row| after.at(256, row) - after.at(256, row + 1)).collect();

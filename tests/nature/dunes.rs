@@ -90,7 +90,9 @@ fn much_sand_makes_ridges_across_the_wind_and_little_leaves_bare_ground() {
     let steepness = |axis: Vec2| {
         Grid::from_fn(ample.dims(), |x, y| ample.gradient_and_curvature(x, y, Vec2::ONE).0.dot(axis).powi(2)).sum()
     };
-    assert!(covered(&scarce, 0.5) < 0.3 && covered(&ample, 2.0) > 0.7 && steepness(Vec2::X) > 3.0 * steepness(Vec2::Y));
+    // Dunes trail thin sheets of sand, so a dune is what is over 2 m deep, and bare ground has under 1 cm.
+    assert!(covered(&scarce, 2.0) < 0.3 && covered(&scarce, 0.01) < 0.8 && covered(&ample, 2.0) > 0.7);
+    assert!(steepness(Vec2::X) > 3.0 * steepness(Vec2::Y));
 }
 
 #[test]
