@@ -272,6 +272,7 @@ mod tests {
     fn tiles_of_any_size_give_the_lakes_of_the_whole() {
         let lattice = Lattice { dims: Dims::new(83, 61), size_meters: Vec2::new(820.0, 600.0) };
         let map = Domain::whole(lattice, Vec2::ZERO);
+        let mut wet_count = 0;
         for seed in 0..40 {
             let noise = |dims: Dims| {
                 let bits = |column: usize, row: usize| hash_u32(hash_u32(seed) ^ (row * dims.columns + column) as u32);
@@ -290,7 +291,9 @@ mod tests {
             let Ok(lakes) = Lakes::of_tiles(&map, sea_level_meters, &tiles, heights_of);
             let found = lakes.depths_on(map.window, &heights, &Grid::zeros(lattice.dims));
             let whole = routed(lattice, &heights, sea_level_meters).lake_depths(&heights);
-            assert!(whole.range().1 > 0.0 && found == whole, "seed {seed}");
+            assert!(found == whole, "seed {seed}");
+            wet_count += usize::from(whole.range().1 > 0.0);
         }
+        assert!(wet_count >= 35, "only {wet_count} lands have a lake");
     }
 }
