@@ -65,7 +65,8 @@ fn erosion_keeps_the_land_within_its_design() {
 }
 
 #[test]
-fn nature_keeps_the_land_within_its_design() {
+#[ignore = "it is slow; `cargo xtask soak` runs it"]
+fn slow_nature_keeps_the_land_within_its_design() {
     sweep(|kind| kind.is_natural_process());
 }
 

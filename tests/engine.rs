@@ -13,7 +13,7 @@ use crate::support::{GPU, Project, elevation, glowing, scene_of};
 
 const SCENE: &str = "hills/scene.ron";
 const ENTITIES: &str = r#"(name: "terrain", terrain: (size: 100, resolution: 33), shader: "colour.wgsl"),
-    (name: "base", heightmap: (file: "base.asc")), (name: "ground", layer: (blend: "add"), shader: "elevation.wgsl"),
+    (name: "base", heightmap: (file: "base.asc")), (name: "ground", layer: (), shader: "elevation.wgsl"),
     (name: "frost", thermal: ()), (name: "spring", spring: (radius: 10, rate: 5)),"#;
 
 fn files(height: &str, colour: &str) -> [(&'static str, String); 5] {
@@ -22,7 +22,7 @@ fn files(height: &str, colour: &str) -> [(&'static str, String); 5] {
         ("base.asc", "ncols 2\nnrows 2\nxllcenter 0\nyllcenter 0\ncellsize 100\n1 2\n3 4\n".to_owned()),
         (
             "elevation.wgsl",
-            format!("import super::lib::bowl::{{bowl}};\n{}", elevation(&format!("{height} + bowl(p.pos)"))),
+            format!("import super::lib::bowl::{{bowl}};\n{}", elevation(&format!("p.below + {height} + bowl(p.pos)"))),
         ),
         ("lib/bowl.wgsl", "fn bowl(pos: vec2f) -> f32 { return 0.01 * dot(pos, pos); }".to_owned()),
         ("colour.wgsl", glowing(colour)),
@@ -89,7 +89,7 @@ fn two_engines_in_one_process_build_step_and_draw_their_own_files_in_memory() ->
     let carved = heights_at(&mut low, 10.0)?;
     assert!(carved == project.grid("out.r32") && carved != low_heights);
 
-    low_store.write("hills/elevation.wgsl", elevation("9.0"));
+    low_store.write("hills/elevation.wgsl", elevation("p.below + 9.0"));
     low.forget_files(&["hills/elevation.wgsl".into()]);
     assert!((heights_at(&mut low, 0.0)?.mean() - 11.5).abs() < 0.01);
     assert_eq!(heights_at(&mut high, 0.0)?, high_heights);

@@ -126,10 +126,7 @@ fn every_template_is_of_the_newest_version_and_every_frozen_one_upgrades() {
         assert!(Project::of_template(name).run("upgrade .").succeeds().stdout.contains("already"), "{name}");
     }
     for folder in std::fs::read_dir(root().join("tests/frozen/v1/templates")).unwrap().flatten() {
-        let project = Project::empty();
-        for file in std::fs::read_dir(folder.path()).unwrap().flatten() {
-            project.write(file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
-        }
+        let project = Project::of_frozen(&format!("v1/templates/{}", folder.file_name().display()));
         project.run("upgrade .").succeeds();
         project.run("check .").succeeds();
     }

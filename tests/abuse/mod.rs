@@ -9,7 +9,9 @@ mod kills;
 mod limits;
 mod saves;
 mod stale_exports;
+mod stale_runs;
 mod staleness;
+mod values;
 
 use talweg_core::hash_u32;
 

@@ -8,15 +8,18 @@ use talweg_core::Key;
 use talweg_document::Document;
 use talweg_engine::Goal;
 use talweg_fields::{DEPOSIT, FLOW, Grid, LAKE, WEAR};
+use talweg_graph::Backend;
 use talweg_render::{FrameParams, Quality, Renderer, View};
-use talweg_scene::schema::{AUTO, ComponentKind, Field, Shape};
-use talweg_scene::{Change, Edit, Entity, Scene, Slot, Value};
+use talweg_scene::schema::ComponentKind;
+use talweg_scene::{Change, Edit, Slot};
+use talweg_scene_file::VERSION;
 use talweg_session::{Options, Session};
 use talweg_shader::Library;
 use talweg_water::WaterSetup;
 
+use super::values::other_value;
 use super::{Dice, rounds};
-use crate::support::{GPU, PATIENCE, Project, Running, WaterRun, elevation, live_session, root, wait_until};
+use crate::support::{GPU, PATIENCE, Project, Running, WaterRun, elevation, live_session, live_session_on, wait_until};
 
 const TIME_SECS: f32 = 0.5;
 /// `WET` and `WORN` together read every input that a mask shader has.
@@ -31,11 +34,10 @@ const COLOUR: &str = "/// @map(worn)
     fn colour(s: Surface) -> Material { return material(vec3f(talweg::texture::sample(worn, s.uv, 0.0).r, s.wetness, 0.5)); }";
 
 /// The frozen scene with every component, with masks before, between and after its erosion passes.
-fn project() -> std::io::Result<Project> {
-    let project = Project::empty();
-    for file in std::fs::read_dir(root().join("tests/frozen/v1/everything"))?.flatten() {
-        project.write(&file.file_name().to_string_lossy(), std::fs::read(file.path())?);
-    }
+fn project() -> Project {
+    let project = Project::of_frozen("v1/everything");
+    // The old defaults are not spelt out, so the scene has today's.
+    project.replace("scene.ron", "version: 1,", &format!("version: {VERSION},"));
     let more = r#"(name: "wet", mask: (), shader: "wet.wgsl"), (name: "worn", mask: (), shader: "worn.wgsl"),
         (name: "frost", thermal: (talus_angle: 5, hardness: "wet")), (name: "rock","#;
     for (old, new) in [
@@ -50,7 +52,7 @@ fn project() -> std::io::Result<Project> {
     for (name, text) in [("wet.wgsl", WET), ("worn.wgsl", WORN), ("colour.wgsl", COLOUR)] {
         project.write(name, text);
     }
-    Ok(project)
+    project
 }
 
 /// Looks at a session as the editor does: it draws again only if the key says that the picture would differ.
@@ -111,43 +113,8 @@ impl Observer {
     }
 }
 
-/// A new value for `field`, near enough to the current one for the scene to stay sensible.
-fn other_value(scene: &Scene, entity: Entity, field: &Field, dice: &mut Dice) -> Option<Value> {
-    let current = scene.value(entity, &Slot::field(field.name)).unwrap_or_else(|| (field.default)());
-    let mut other_text = |texts: Vec<String>| {
-        let others: Vec<_> = texts.into_iter().filter(|text| current.text() != Ok(text)).collect();
-        Some(Value::Text(dice.pick(&others).clone()))
-    };
-    match (field.shape)() {
-        Shape::Toggle => Some(Value::Bool(!current.bool().ok()?)),
-        Shape::Choice(choices) => other_text(choices),
-        Shape::Colour => other_text(["#204080", "#e0a010"].map(str::to_owned).into()),
-        Shape::Mask => other_text(["", "rock", "wet", "worn", "deposit", "water"].map(str::to_owned).into()),
-        Shape::Numbers { count, whole } => {
-            let (least, most) = field.range?;
-            let factor = *dice.pick(&[0.6, 0.8, 1.3]);
-            let moved = |number: f64| {
-                let scaled: f64 = number * factor + 0.4;
-                let candidate = if whole { scaled.ceil() } else { scaled };
-                if (least..=most).contains(&candidate) && candidate != number {
-                    candidate
-                } else if whole {
-                    (number + 1.0).min(most)
-                } else {
-                    0.7 * number + 0.3 * least.max(0.0)
-                }
-            };
-            Some(Value::from_numbers(current.numbers(count).ok()?.into_iter().map(moved).collect()))
-        }
-        Shape::NumberOrAuto { .. } => {
-            Some(if current.text().is_ok() { Value::Number(field.range?.0.max(7.0)) } else { AUTO.into() })
-        }
-        Shape::Strokes | Shape::Points => Some(Value::list_of(current.list().ok()?.iter().skip(1).cloned())),
-        Shape::Text | Shape::Gradient | Shape::Curve => None,
-    }
-}
-
 struct Trial {
+    backend: Backend,
     project: Project,
     live: Session,
     live_observer: Observer,
@@ -166,7 +133,7 @@ impl Trial {
         let mut fresh = Session::start(
             &GPU,
             document,
-            &Options::batch(&Library::EMBEDDED),
+            &Options { backend: self.backend, ..Options::batch(&Library::EMBEDDED) },
             Goal::Picture(View::Lit),
             TIME_SECS,
             || {},
@@ -209,12 +176,16 @@ enum KindSet {
     Slow,
 }
 
-/// Changes every `stride`th field once, starting from `first`, in an order that `seed` chooses.
-fn change_fields(seed: u32, first: usize, stride: usize, kinds: KindSet) -> anyhow::Result<()> {
-    let project = project()?;
+/// Changes fields once each, in an order that `seed` chooses: all of them in a soak, and otherwise a sample.
+fn change_fields(seed: u32, backend: Backend, kinds: KindSet) -> anyhow::Result<()> {
+    let stride = rounds(16, 1);
+    // The back ends sample different fields.
+    let first = if backend == Backend::Gpu { stride / 2 } else { 0 };
+    let project = project();
     let mut dice = Dice(seed << 20);
     let mut trial = Trial {
-        live: live_session(&project),
+        backend,
+        live: live_session_on(&project, backend),
         project,
         live_observer: Observer::new(),
         fresh_observer: Observer::new(),
@@ -250,7 +221,7 @@ fn change_fields(seed: u32, first: usize, stride: usize, kinds: KindSet) -> anyh
         scene
             .kinds(entity)
             .fields()
-            // The field `live` is left out: in the editor the player, not the session, runs live steps.
+            // The field `live` is left out: in the editor the player runs live steps. `stale_runs` covers it.
             .filter(|(.., field)| field.name != "live")
             .map(|(.., field)| Some(field))
             .chain([None])
@@ -299,29 +270,27 @@ fn change_fields(seed: u32, first: usize, stride: usize, kinds: KindSet) -> anyh
 }
 
 #[test]
-fn one_half_of_all_fields() {
-    for seed in 0..rounds(1, 3) {
-        change_fields(seed as u32, 0, 2, KindSet::Quick).unwrap();
+fn fields_on_the_cpu() {
+    for seed in 0..rounds(1, 2) {
+        change_fields(seed as u32, Backend::Cpu, KindSet::Quick).unwrap();
     }
 }
 
 #[test]
-fn the_other_half_of_all_fields() {
-    for seed in 0..rounds(1, 3) {
-        change_fields(seed as u32, 1, 2, KindSet::Quick).unwrap();
-    }
+fn fields_on_the_gpu() {
+    change_fields(0, Backend::Gpu, KindSet::Quick).unwrap();
 }
 
 #[test]
 fn the_fields_of_climate_and_nature() {
-    for seed in 0..rounds(1, 3) {
-        change_fields(seed as u32, 0, 1, KindSet::Slow).unwrap();
+    for (seed, backend) in [Backend::Cpu, Backend::Gpu].into_iter().enumerate().take(rounds(1, 2)) {
+        change_fields(seed as u32, backend, KindSet::Slow).unwrap();
     }
 }
 
 #[test]
 fn lakes_in_a_later_pass_reach_a_mask_of_an_earlier_one() {
-    let project = project().unwrap();
+    let project = project();
     let watching = Running::start(&mut project.command("export . -o live.r32 --watch --json"));
     watching.build(true);
     let with_lakes = project.floats("live.r32");

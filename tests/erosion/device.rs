@@ -120,7 +120,8 @@ fn no_grid_comes_back_between_the_shader_and_the_frame() -> anyhow::Result<()> {
 }
 
 #[test]
-fn the_programs_own_benchmark_finds_every_kernel_to_agree_and_times_the_stages() {
+#[ignore = "it is slow; `cargo xtask soak` runs it"]
+fn slow_the_programs_own_benchmark_finds_every_kernel_to_agree_and_times_the_stages() {
     let bench = &Project::empty().run("bench --json").succeeds().json()["bench"];
     let kernels = bench["kernels"].as_array().unwrap();
     let timings = bench["timings"].as_array().unwrap();

@@ -3,7 +3,7 @@
 use talweg_fields::{Dims, Grid};
 
 use super::{DIMS, ascii, imported, info, lopsided, with_source};
-use crate::support::{Project, Running, assert_near, numbers, scene_of};
+use crate::support::{Project, Running, assert_near, numbers};
 
 const US_FOOT: f32 = 1200.0 / 3937.0;
 

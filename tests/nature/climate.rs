@@ -1,7 +1,6 @@
 //! The `climate` component: temperature, sunlight and rainfall.
 
-use super::places;
-use crate::erosion::land;
+use super::{land, places};
 use crate::support::{Project, assert_near, median_where};
 
 const CLIMATE: &str = r#"(name: "climate", climate: ()),"#;

@@ -2,7 +2,7 @@
 
 use talweg_fields::Grid;
 
-use crate::erosion::land;
+use super::land;
 use crate::support::{Project, assert_near};
 
 /// A headland in the middle and a bay to each side, with the sea in the south.

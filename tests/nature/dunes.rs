@@ -3,8 +3,7 @@
 use glam::Vec2;
 use talweg_fields::Grid;
 
-use super::places;
-use crate::erosion::land;
+use super::{land, places};
 use crate::support::{Project, assert_near, median_where};
 
 const DUNES: &str = r#"(name: "wind", wind: ()), (name: "it", dunes: (cells: 128)),"#;

@@ -2,7 +2,7 @@
 
 use talweg_fields::Grid;
 
-use crate::erosion::land;
+use super::land;
 use crate::support::{Project, assert_near, difference, median_where, sorted_where};
 
 const DOME: &str = "struct State { height: f32, ice: f32 }

@@ -11,13 +11,18 @@ mod vegetation;
 use proptest::prelude::*;
 use talweg_fields::{Dims, Grid};
 
-use crate::erosion::{extremes, land};
+use crate::erosion::extremes;
 use crate::support::{Project, assert_near, correlation, difference, largest_difference, seeded};
 
 const HILLS: &str = "500.0 + 1400.0 * noise::fbm2(p.pos / 5000.0, noise::fractal(6))";
 /// Each natural process, with a field that it writes.
 const PROCESSES: [(&str, &str); 5] =
     [("snow", "snow"), ("glacier", "ice"), ("dunes", "sand"), ("coast", "sand"), ("vegetation", "canopy")];
+
+/// A process is slow to run, and most tests look at several of its maps.
+fn land(size_meters: u32, resolution: usize, expression: &str, more: &str) -> Project {
+    crate::erosion::land(size_meters, resolution, expression, more).keeping_results()
+}
 
 fn hills_with(process: &str) -> Project {
     land(8000, 129, HILLS, &format!(r#"(name: "sea", sea: (level: 100)), (name: "it", {process}: (cells: 64)),"#))
@@ -150,7 +155,8 @@ proptest! {
     #![proptest_config(seeded(10))]
 
     #[test]
-    fn no_setting_in_range_gives_a_height_that_is_not_finite(
+    #[ignore = "it is slow; `cargo xtask soak` runs it"]
+    fn slow_no_setting_in_range_gives_a_height_that_is_not_finite(
         picks in prop::collection::vec(0..3_usize, 60),
         size in prop::sample::select(vec!["0.01", "3000", "10000000", "5000x3"]),
         resolution in prop::sample::select(vec![2, 40]),

@@ -1,7 +1,6 @@
 //! The `snow` component: where snow lies, slides and drifts.
 
-use super::{HILLS, places};
-use crate::erosion::land;
+use super::{HILLS, land, places};
 use crate::support::{assert_near, difference, largest_difference, median_where, sorted_where};
 
 const SNOW: &str = r#"(name: "it", snow: (cells: 128)),"#;

@@ -2,8 +2,7 @@
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
 
-use super::HILLS;
-use crate::erosion::land;
+use super::{HILLS, land};
 use crate::support::{Project, median_where, numbers};
 
 const VEGETATION: &str = r#"(name: "it", vegetation: (cells: 128, spacing: 25)),"#;

@@ -4,7 +4,7 @@
 use talweg_fields::{Dims, Grid};
 
 use super::{frozen, leave_for_comparison};
-use crate::support::{Outcome, Project, root};
+use crate::support::Project;
 
 const MAPS: [&str; 4] = ["height", "flow", "wear", "deposit"];
 const BLOCKS: usize = 8;
@@ -39,14 +39,10 @@ fn root_mean_square(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 
 /// Three lines for each map: its spread, its blocks' means and their roughness.
 fn signature(scene: &str, flags: &str) -> String {
-    let project = Project::empty();
-    let folder = root().join("tests/frozen").join(scene);
+    let project = Project::of_frozen(scene).keeping_results();
     let lines = |map: &str| {
-        Outcome::of(project.command(&format!("export -o out.r32 --backend cpu --map {map} {flags}")).arg(&folder))
-            .succeeds();
-        let values = project.floats("out.r32");
-        let columns = project.json("out.r32.json")["width"].as_u64().unwrap_or(1) as usize;
-        let grid = Grid::new(Dims::new(columns, values.len() / columns), values);
+        let grid = project.export(&format!("--backend cpu --map {map} {flags}"));
+        let columns = grid.dims().columns;
         let grid = if map == "flow" { grid.map(f32::ln) } else { grid };
         let last_row = grid.dims().rows - 1;
         let bends = Grid::from_fn(grid.dims(), |x, y| {

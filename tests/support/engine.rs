@@ -1,8 +1,10 @@
 //! Exporting through an `Engine` in this process, for tests that are about the land and not about the program.
 
+use std::sync::Mutex;
+
 use clap::Parser;
 use talweg_document::Document;
-use talweg_engine::{Engine, Goal, Request};
+use talweg_engine::{Engine, Goal, Request, Settings};
 use talweg_export::ExportRequest;
 use talweg_fields::{Dims, Grid};
 use talweg_graph::Backend;
@@ -31,8 +33,21 @@ struct Flags {
     no_erosion: bool,
 }
 
+/// An engine, and the flags that it was made for.
+#[derive(Default)]
+pub struct KeptEngine {
+    engine: Option<(Backend, bool, Engine)>,
+    revision: u64,
+}
+
 impl Project {
-    /// Writes `out.r32` as `talweg export` would with these flags, and returns its square grid.
+    /// Makes `export` reuse what the last one built, for a test that looks at several maps of slow land. A test that
+    /// compares two builds of the same land must do without.
+    pub fn keeping_results(self) -> Self {
+        Self { kept_engine: Some(Mutex::default()), ..self }
+    }
+
+    /// Writes `out.r32` as `talweg export` would with these flags, and returns its grid.
     #[track_caller]
     pub fn export(&self, flags: &str) -> Grid {
         let flags = Flags::try_parse_from(flags.split_whitespace()).unwrap();
@@ -50,15 +65,25 @@ impl Project {
             maps: flags.map,
             ..ExportRequest::default()
         });
+        let unkept = Mutex::default();
+        let kept = &mut *self.kept_engine.as_ref().unwrap_or(&unkept).lock().unwrap();
+        kept.revision += 1;
         let request = Request {
             frame: Frame::at(flags.time),
+            revision: kept.revision,
             ..Request::new((*document.file).clone(), document.scene().clone(), goal)
         };
-        let report = talweg_system::on_big_stack(|| {
-            Engine::new(options.host(&GPU), options.settings()).build_to_end(&request).clone()
+        kept.engine.take_if(|(backend, erodes, _)| (*backend, *erodes) != (options.backend, options.erodes));
+        let (.., engine) = kept.engine.get_or_insert_with(|| {
+            let settings = Settings { builds_again: self.kept_engine.is_some(), ..options.settings() };
+            (options.backend, options.erodes, Engine::new(options.host(&GPU), settings))
         });
+        let files = std::fs::read_dir(self.path("")).unwrap().flatten().map(|file| file.path());
+        engine.forget_files(&files.collect::<Vec<_>>());
+        let report = talweg_system::on_big_stack(|| engine.build_to_end(&request).clone());
         assert!(!report.diagnostics.iter().any(|diagnostic| diagnostic.is_error()), "{:?}", report.diagnostics);
-        talweg_exporter::write_export(report.export().unwrap(), &Default::default(), &|_| {}).unwrap();
-        self.grid("out.r32")
+        let export = report.export().unwrap();
+        talweg_exporter::write_export(export, &Default::default(), &|_| {}).unwrap();
+        Grid::new(export.plan.dims(), self.floats("out.r32"))
     }
 }

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use talweg_document::Document;
 use talweg_engine::Goal;
+use talweg_graph::Backend;
 use talweg_render::View;
 use talweg_session::{Options, Playback, Player, Session};
 use talweg_shader::Library;
@@ -11,7 +12,11 @@ use talweg_shader::Library;
 use super::{GPU, PATIENCE, Project};
 
 pub fn live_session(project: &Project) -> Session {
-    let options = Options { watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) };
+    live_session_on(project, Backend::Auto)
+}
+
+pub fn live_session_on(project: &Project, backend: Backend) -> Session {
+    let options = Options { backend, watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) };
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
     Session::start(&GPU, document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap()
 }

@@ -10,12 +10,13 @@ mod water;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
+use engine::KeptEngine;
 use image::RgbImage;
 use talweg_scene_file::VERSION;
 
-pub use live::{live_session, playback_when, wait_until};
+pub use live::{live_session, live_session_on, playback_when, wait_until};
 use proptest::test_runner::{Config, RngSeed};
 pub use running::{PATIENCE, Running};
 use serde_json::Value;
@@ -50,7 +51,11 @@ pub fn glowing(expression: &str) -> String {
     )
 }
 
-pub struct Project(tempfile::TempDir);
+pub struct Project {
+    folder: tempfile::TempDir,
+    /// What `export` builds with, if the project keeps its results.
+    kept_engine: Option<Mutex<KeptEngine>>,
+}
 
 pub struct Outcome {
     pub code: Option<i32>,
@@ -60,7 +65,18 @@ pub struct Outcome {
 
 impl Project {
     pub fn empty() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { folder: tempfile::tempdir().unwrap(), kept_engine: None }
+    }
+
+    /// A copy of a folder under `tests/frozen`, without its subfolders.
+    pub fn of_frozen(folder: &str) -> Self {
+        let project = Self::empty();
+        for file in std::fs::read_dir(root().join("tests/frozen").join(folder)).unwrap().flatten() {
+            if file.path().is_file() {
+                project.write(file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
+            }
+        }
+        project
     }
 
     pub fn of_template(name: &str) -> Self {
@@ -81,7 +97,7 @@ impl Project {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -100,7 +116,7 @@ impl Project {
 
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_talweg"));
-        command.args(words.split_whitespace()).current_dir(self.0.path());
+        command.args(words.split_whitespace()).current_dir(self.folder.path());
         // Talweg can make no cache in `/dev/null`, so a test that builds twice really does.
         // The driver still needs a shader cache.
         command.env("XDG_CACHE_HOME", "/dev/null").env("MESA_SHADER_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
@@ -112,7 +128,7 @@ impl Project {
     pub fn limited(&self, limits: &str, command: &Command) -> Command {
         let mut shell = Command::new("sh");
         shell.args(["-c", &format!("{limits}; exec \"$@\""), "sh"]).arg(command.get_program()).args(command.get_args());
-        shell.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?)))).current_dir(self.0.path());
+        shell.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?)))).current_dir(self.folder.path());
         shell
     }
 
@@ -141,7 +157,7 @@ impl Project {
     #[track_caller]
     pub fn gdal(&self, words: &str) -> Outcome {
         let mut words = words.split_whitespace();
-        Outcome::of(Command::new(words.next().unwrap()).args(words).current_dir(self.0.path())).succeeds()
+        Outcome::of(Command::new(words.next().unwrap()).args(words).current_dir(self.folder.path())).succeeds()
     }
 
     pub fn bytes(&self, name: &str) -> Vec<u8> {

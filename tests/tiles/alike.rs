@@ -39,7 +39,8 @@ fn a_peak_that_is_too_narrow_for_the_overview_keeps_its_height_in_16_bits() {
 }
 
 #[test]
-fn lakes_have_the_level_of_an_outlet_that_only_a_far_tile_can_see() {
+#[ignore = "it is slow; `cargo xtask soak` runs it"]
+fn slow_lakes_have_the_level_of_an_outlet_that_only_a_far_tile_can_see() {
     let project = notched_basin();
     differing(&project, "--tiles 2 --map lake");
     let [cut, apart] = ["cut/lake", "apart/lake"].map(|stem| joined(&project, stem, 2));

@@ -70,7 +70,8 @@ fn engines_get_the_files_and_the_plants_that_a_cut_build_gives() {
 }
 
 #[test]
-fn the_librarys_ground_has_the_colours_in_tiles_that_it_has_whole() {
+#[ignore = "it is slow; `cargo xtask soak` runs it"]
+fn slow_the_librarys_ground_has_the_colours_in_tiles_that_it_has_whole() {
     let project = Project::of_template("glacier");
     let [cut, apart] = [("cut", ""), ("apart", "--memory 4G")].map(|(name, more)| {
         project.run(&format!("export . -o {name} --for unreal --resolution 1024 --tiles 2 {more}")).succeeds();

@@ -48,13 +48,13 @@ fn alpine_in_tiles_is_the_whole_alpine() {
 }
 
 #[test]
-#[ignore = "it takes minutes; `cargo xtask soak` runs it"]
-fn alpine_in_sixteen_tiles_at_4097_is_the_whole_alpine() {
+#[ignore = "it is slow; `cargo xtask soak` runs it"]
+fn slow_alpine_in_sixteen_tiles_at_4097_is_the_whole_alpine() {
     assert_tiles_make_the_whole(&Project::of_template("alpine"), 4097, 4);
 }
 
 #[test]
-fn version_1_land_and_amplified_land_in_tiles_are_the_whole_land() {
+fn rounded_land_and_amplified_land_in_tiles_are_the_whole_land() {
     let old = hills(
         r#"(name: "rivers", fluvial: ()), (name: "frost", thermal: ()), (name: "rills", droplets: (droplets: 20000)),"#,
     );
@@ -82,7 +82,8 @@ fn steps_that_look_only_nearby_give_the_very_bits_of_the_whole() {
 }
 
 #[test]
-fn solvers_and_natural_processes_work_in_tiles() {
+#[ignore = "it is slow; `cargo xtask soak` runs it"]
+fn slow_solvers_and_natural_processes_work_in_tiles() {
     for (template, map) in
         [("raindrops", "height"), ("glacier", "ice"), ("coast", "height"), ("desert", "sand"), ("floodplain", "height")]
     {

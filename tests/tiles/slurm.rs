@@ -153,7 +153,8 @@ fn run_far_away(project: &Project, words: &str) {
 
 #[test]
 #[cfg(unix)]
-fn tiles_that_guessed_a_lake_wrongly_are_amended_by_jobs_of_their_own() {
+#[ignore = "it is slow; `cargo xtask soak` runs it"]
+fn slow_tiles_that_guessed_a_lake_wrongly_are_amended_by_jobs_of_their_own() {
     let project = super::alike::notched_basin();
     run_far_away(&project, "export . -o all --tiles 2 --map lake --slurm");
     assert!(crate::support::largest_difference(&joined(&project, "all/lake", 2), &project.export("--map lake")) < 1e-3);

@@ -17,8 +17,8 @@ use process::finish;
 /// The tests that `test` runs a second time, with lavapipe posing as a graphics card.
 const QUICK_CARD_TESTS: &str = "window:: editing:: looking:: render::a_still_scene render::colours_are_read \
     erosion::fluvial erosion::thermal erosion::rock";
-/// The tests that `card` adds to `QUICK_CARD_TESTS`. `talweg bench` is skipped, since at a card's sizes it takes an hour.
-const SLOW_CARD_TESTS: &str = "erosion:: --skip the_programs_own_benchmark";
+/// The tests that `card` adds to `QUICK_CARD_TESTS`.
+const SLOW_CARD_TESTS: &str = "erosion::";
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -29,7 +29,7 @@ enum Chore {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Install what is missing, then check format and lints, validate, and run every test
+    /// Install what is missing, then check format and lints, validate, and run all but the slow tests
     Test,
     /// Run the editor's and erosion's tests with lavapipe posing as a graphics card
     Card,
@@ -46,7 +46,7 @@ enum Chore {
         #[arg(long)]
         fastscapelib: bool,
     },
-    /// Abuse the program for about an hour: saves, kills, fuzzing, limits and large scenes
+    /// Run the slow tests, and abuse the program: saves, kills, fuzzing, limits and large scenes
     Soak,
     /// Install Slurm, start a cluster of this one machine, and test `talweg export --slurm` on it
     Slurm,
@@ -125,7 +125,7 @@ fn soak() -> anyhow::Result<()> {
     packages::install(&[packages::TO_RUN, packages::TO_TEST].concat())?;
     // The tests run one at a time, since one of them watches the memory of the whole process.
     finish(cargo("test --workspace --test integration abuse -- --test-threads 1 --nocapture").env("TALWEG_SOAK", "1"))?;
-    finish(&mut cargo("test --workspace --test integration tiles::land -- --ignored --nocapture"))?;
+    finish(&mut cargo("test --workspace --test integration ::slow_ -- --ignored --nocapture"))?;
     bench(&["scaling".to_owned()], false)
 }
 

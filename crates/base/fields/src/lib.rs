@@ -14,6 +14,7 @@ mod pyramid;
 mod region;
 mod resample;
 mod shared;
+mod water_budget;
 
 pub use bands::OldRows;
 pub use domain::Domain;
@@ -31,3 +32,4 @@ pub use pyramid::{OVERVIEW_SIDES, is_too_thin, levels, overview_of};
 pub use region::Region;
 pub use resample::Interpolation;
 pub use shared::{Remote, SharedGrid};
+pub use water_budget::WaterBudget;

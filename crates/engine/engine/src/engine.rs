@@ -35,6 +35,8 @@ pub struct Engine {
     assembler: Assembler,
     renderer: Option<Renderer>,
     report: Report,
+    /// How many scenes `open` has read.
+    revision: u64,
 }
 
 /// How far the stack has come.
@@ -67,14 +69,16 @@ impl Engine {
             assembler: Assembler::new(&host.gpu, host.storage.memory),
             renderer: None,
             report: Report::default(),
+            revision: 0,
             host,
         }
     }
 
     /// Reads a scene from the host's store, as a request for `goal`.
-    pub fn open(&self, path: &Path, goal: Goal) -> Result<Request, Diagnostic> {
+    pub fn open(&mut self, path: &Path, goal: Goal) -> Result<Request, Diagnostic> {
         let (file, scene) = SceneFile::open(path, &self.host.storage)?;
-        Ok(Request::new(file, scene, goal))
+        self.revision += 1;
+        Ok(Request { revision: self.revision, ..Request::new(file, scene, goal) })
     }
 
     /// Plans, evaluates and finishes. Returns `None` if it was cancelled.

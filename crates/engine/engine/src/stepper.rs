@@ -1,15 +1,16 @@
 //! Running a scene's simulation to a time, for a host that has no runtime of its own.
 
+use talweg_fields::WaterBudget;
 use talweg_graph::{Context, Result, StageReport};
 use talweg_runtime::{Runtime, RuntimeSetup};
-use talweg_water::{Budget, RunningWater};
+use talweg_water::RunningWater;
 
 /// What a run came to.
 #[derive(Clone)]
 pub struct RunReport {
     /// The time reached. With running water, it is that of a whole tick.
     pub time_secs: f64,
-    pub budget: Option<Budget>,
+    pub budget: Option<WaterBudget>,
     pub(crate) stage: StageReport,
 }
 

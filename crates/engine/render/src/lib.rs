@@ -5,6 +5,7 @@
 //!
 //! This crate never knows egui or winit.
 
+mod error;
 mod frustum;
 mod gpu_scene;
 mod ground;
@@ -21,6 +22,7 @@ mod targets;
 mod uniforms;
 mod view;
 
+pub use error::DrawError;
 pub use gpu_scene::{FrameParams, GpuScene, UserPass, posed_batches};
 pub use ground::Ground;
 pub use horizon::Horizon;
@@ -28,7 +30,6 @@ pub use passes::{Passes, PerPixel, Phase};
 pub use props::{Frame, FrameModel, GpuModel, InstanceBatch, ModelLibrary, load_mesh};
 pub use quality::Quality;
 pub use renderer::{ColourReadback, Renderer};
-pub use sample::DrawError;
 pub use scenery::Scenery;
 pub use sky::{Clouds, Environment, Fog, Night, cloud_noise, procedural_sky};
 pub use view::View;

@@ -3,11 +3,11 @@
 use std::cell::Cell;
 
 use glam::{Mat4, Vec3Swizzles};
-use talweg_core::{Diagnostic, Key};
+use talweg_core::Key;
 use talweg_fields::LAKE;
 use talweg_gpu::{Gpu, GpuError, SubmissionBudget};
 use talweg_loader::UserBinder;
-use talweg_scene::{Eye, Role};
+use talweg_scene::Eye;
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::CommandEncoder;
 
@@ -17,7 +17,7 @@ use crate::passes::{Band, Draw, FRAME_BINDINGS, PassResources, Patches, Purpose,
 use crate::props::Viewpoint;
 use crate::targets::{ShadowMaps, Targets};
 use crate::uniforms::FrameUniform;
-use crate::{FrameParams, GpuScene, Phase, Quality, UserPass, View, passes};
+use crate::{DrawError, FrameParams, GpuScene, Phase, Quality, UserPass, View, passes};
 
 /// The pixels in one submission of a built-in pass. The costliest such pass marches through clouds.
 const PIXELS_A_BAND: SubmissionBudget = SubmissionBudget { software: 1 << 22, integrated: 1 << 19, discrete: 1 << 22 };
@@ -28,18 +28,6 @@ const BANDS_WHEN_YIELDING: u32 = 6;
 const LEAST_ITERATIONS: u32 = 64;
 /// The factor by which the loop budget grows each time that it proves too small.
 const ITERATIONS_GROWTH: u32 = 8;
-
-#[derive(Debug, thiserror::Error)]
-pub enum DrawError {
-    #[error(transparent)]
-    Gpu(#[from] GpuError),
-    /// A loop in the shader of this role was cut short. The picture is as it was.
-    #[error("{1}")]
-    Loop(Role, Diagnostic),
-    /// The shader of a ground cover failed near the eye. The key is that of its `BoundShader`.
-    #[error("{1}")]
-    Cover(Key, Diagnostic),
-}
 
 /// Why a sample was not finished.
 pub(crate) enum Stop {

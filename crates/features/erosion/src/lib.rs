@@ -6,6 +6,7 @@ mod amplify;
 mod context;
 pub mod drainage;
 pub mod droplets;
+mod flow;
 pub mod fluvial;
 mod hillslopes;
 mod kernels;
@@ -20,6 +21,7 @@ mod smooth;
 pub mod thermal;
 
 pub use context::{MaskSource, Masks, PassContext};
+pub use flow::fills_hollows;
 pub use kernels::{Backend, GpuKernels};
 pub use level::Level;
 pub use on_device::OnDevice;

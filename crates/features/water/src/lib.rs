@@ -2,7 +2,6 @@
 //!
 //! `solver` has the compute passes. `RunningWater` makes them a part of a runtime.
 
-mod budget;
 mod drain;
 mod floater;
 mod frames;
@@ -15,7 +14,6 @@ pub mod solver;
 mod spring;
 mod starting_water;
 
-pub use budget::Budget;
 pub use drain::Drain;
 pub use floater::{Floater, Hull};
 pub use frames::{WaterFrame, WaterOutcome};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use talweg_core::{Bits, Key, Keyed};
-use talweg_fields::{Domain, Grid, LAKE, WATER};
+use talweg_fields::{Domain, Grid, LAKE, WATER, WaterBudget};
 use talweg_gpu::{Gpu, GpuError};
 use talweg_graph::{BuildError, Checkpoint, Result};
 use talweg_runtime::{
@@ -15,7 +15,7 @@ use talweg_scene::Value;
 use talweg_scene::components::Heightmap;
 
 use crate::solver::{SensedWater, Shifts, Water, WaterSnapshot};
-use crate::{Budget, Simulation, WaterFrame, WaterOutcome, WaterSetup, floater, solver};
+use crate::{Simulation, WaterFrame, WaterOutcome, WaterSetup, floater, solver};
 
 const MAX_TICKS: u64 = 10_000_000;
 
@@ -70,7 +70,7 @@ impl RunningWater {
         })
     }
 
-    pub fn budget(&self) -> Budget {
+    pub fn budget(&self) -> WaterBudget {
         self.water.budget()
     }
 
@@ -112,7 +112,7 @@ impl RunningWater {
 
     fn frame(&self, request: &FieldsRequest) -> Result<WaterFrame, GpuError> {
         let WaterSetup { bed, land, revision, .. } = &self.setup;
-        let Budget { added, held, carried_off, .. } = self.budget();
+        let WaterBudget { added, held, carried_off, .. } = self.budget();
         let earlier_keys: Vec<_> = request.earlier.iter().map(|part| part.key()).collect();
         let key = Key::of(&(bed, revision, self.ticks, Bits([added, held, carried_off]), earlier_keys));
         let mut moved_land = land.clone();
@@ -140,6 +140,33 @@ impl RunningWater {
             depths_meters: Arc::new(self.water.depths()?),
             shifts_meters: shifts.map(|shifts| Arc::new(shifts.meters_since(kept))),
         })
+    }
+}
+
+impl WaterSetup {
+    /// Compares the kernels by address. Their keys would not tell those of a lost device from those of its replacement.
+    fn shares_kernels(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.kernels, &other.kernels)
+    }
+}
+
+impl LiveSetup for WaterSetup {
+    fn start(&self, gpu: &Gpu, now: Now, _: Option<WaterMaps>) -> Result<Box<dyn Live>> {
+        Ok(Box::new(RunningWater::new(gpu, self, now.world)?))
+    }
+
+    fn is_same_as(&self, other: &dyn LiveSetup) -> bool {
+        let other: &Self = downcast(other);
+        self.bed.key == other.bed.key && self.revision == other.revision && self.shares_kernels(other)
+    }
+
+    fn sets_ticks(&self) -> bool {
+        true
+    }
+
+    fn keeps_clock(&self, older: &dyn LiveSetup) -> bool {
+        let older: &Self = downcast(older);
+        self.bed.lattice == older.bed.lattice && self.shares_kernels(older)
     }
 }
 

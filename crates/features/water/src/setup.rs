@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use talweg_core::{Bits, Diagnostic, Keyed};
 use talweg_fields::{FieldId, Grid, Land};
-use talweg_gpu::Gpu;
 use talweg_graph::{Evaluator, FieldSet, Planner, Result};
 use talweg_loader::Memo;
-use talweg_runtime::{Live, LiveSetup, Now, WaterMaps, downcast};
 use talweg_scene::Scene;
 
 use crate::solver::{Bed, MAX_SAMPLES_A_SIDE, WaterKernels};
-use crate::{Floater, RunningWater, Simulation};
+use crate::{Floater, Simulation};
 
 const MAX_FLOATERS: u64 = 1_000_000;
 
@@ -74,32 +72,5 @@ impl WaterPlan {
             sea_level_meters: sea_level_meters.map(|level| level.0),
         });
         Ok(WaterSetup { bed, land: land.value, kernels: self.kernels.clone(), scene: Arc::clone(scene), revision })
-    }
-}
-
-impl WaterSetup {
-    /// Compares the kernels by address. Their keys would not tell those of a lost device from those of its replacement.
-    fn shares_kernels(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.kernels, &other.kernels)
-    }
-}
-
-impl LiveSetup for WaterSetup {
-    fn start(&self, gpu: &Gpu, now: Now, _: Option<WaterMaps>) -> Result<Box<dyn Live>> {
-        Ok(Box::new(RunningWater::new(gpu, self, now.world)?))
-    }
-
-    fn is_same_as(&self, other: &dyn LiveSetup) -> bool {
-        let other: &Self = downcast(other);
-        self.bed.key == other.bed.key && self.revision == other.revision && self.shares_kernels(other)
-    }
-
-    fn sets_ticks(&self) -> bool {
-        true
-    }
-
-    fn keeps_clock(&self, older: &dyn LiveSetup) -> bool {
-        let older: &Self = downcast(older);
-        self.bed.lattice == older.bed.lattice && self.shares_kernels(older)
     }
 }

@@ -1,19 +1,19 @@
 //! Finishing an export: the records beside its files, and what the last export has left.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
 use serde_json::{Value, json};
 use talweg_core::{CancelFlag, Diagnostic, paths};
 use talweg_export::placement::placement;
 use talweg_export::targets::Importer;
-use talweg_export::{BakedExport, ExportPlan, targets};
+use talweg_export::{BakedExport, targets};
 use talweg_graph::StageReport;
 use talweg_scene::components::GameEngine;
-use talweg_system::record::{ENGINE_RECORD, Previous, RECORD_CHECKSUMS, checksum_of, record_path};
+use talweg_system::record::{Previous, RECORD_CHECKSUMS, checksum_of};
 
-use crate::write::{Writer, name_of};
+use crate::write::{Writer, name_of, record_of};
 
 const WATER_FILE: &str = "water.json";
 const INSTRUCTIONS_FILE: &str = "import.txt";
@@ -35,11 +35,6 @@ pub fn write_export(export: &BakedExport, cancel: &CancelFlag, progress: &dyn Fn
     }
     writer.finish(&Previous::read(&record_of(&export.plan)), start)
 }
-/// The path of an export's record, which lists the export's other files.
-pub(crate) fn record_of(plan: &ExportPlan) -> PathBuf {
-    if plan.is_folder { plan.output.join(ENGINE_RECORD) } else { record_path(&plan.output) }
-}
-
 impl Writer<'_> {
     /// Adds the records, and puts the files in place.
     pub fn finish(mut self, previous: &Previous, start: Instant) -> Result<Written, Diagnostic> {

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -17,9 +17,7 @@ use talweg_formats::{Channels, EXR, GridFormat, LandMesh, Raster, encode_picture
 use talweg_processes::ProcessState;
 use talweg_scene::components::GameEngine;
 use talweg_system::disk::FileSet;
-use talweg_system::record::checksum;
-
-use crate::records::record_of;
+use talweg_system::record::{ENGINE_RECORD, checksum, record_path};
 
 pub(crate) struct Writer<'a> {
     pub export: &'a BakedExport,
@@ -256,4 +254,9 @@ pub(crate) fn is_spare(plan: &ExportPlan, layers_in_use: &[usize], content: &Con
         _ => return false,
     };
     plan.engine != GameEngine::None && !layers_in_use.iter().any(|layer| layers.contains(layer))
+}
+
+/// The path of an export's record, which lists the export's other files.
+pub(crate) fn record_of(plan: &ExportPlan) -> PathBuf {
+    if plan.is_folder { plan.output.join(ENGINE_RECORD) } else { record_path(&plan.output) }
 }

@@ -7,12 +7,11 @@ use std::sync::Arc;
 use egui::TextureId;
 use glam::Vec2;
 use talweg_core::{Diagnostic, Picture};
-use talweg_fields::{Land, SharedGrid};
+use talweg_fields::{Land, SharedGrid, WaterBudget};
 use talweg_scene::camera::CameraFrame;
 use talweg_scene::components::{Camera, Export, ExportOutline, GameEngine};
 use talweg_scene::{Conflict, Entity, Eye, Legend, Mount, Scene, Srgb};
 use talweg_shader::UserShader;
-use talweg_water::Budget;
 
 use crate::pickers::Picker;
 
@@ -39,7 +38,7 @@ pub struct AppView<'a> {
     pub presets: &'a [String],
     pub jobs: Vec<Progress>,
     pub clock: Clock,
-    pub budgets: &'a [(f64, Budget)],
+    pub budgets: &'a [(f64, WaterBudget)],
     /// For each live field, pairs of a time in seconds and the field's sum over its samples.
     pub totals: &'a std::collections::BTreeMap<String, Vec<[f64; 2]>>,
     /// The times that a simulation can go back to.

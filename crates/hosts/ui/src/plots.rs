@@ -3,9 +3,8 @@
 use egui::{Color32, Ui};
 use egui_plot::{Bar, BarChart, Corner, Legend, Line, Plot};
 use glam::Vec2;
-use talweg_fields::Land;
+use talweg_fields::{Land, WaterBudget};
 use talweg_scene::components::Sea;
-use talweg_water::Budget;
 
 use crate::{AppView, brief, rounded, theme};
 
@@ -109,10 +108,10 @@ fn cross_section(ui: &mut Ui, app: &AppView, land: &Land, section: Option<[Vec2;
     });
 }
 
-fn budget(ui: &mut Ui, budgets: &[(f64, Budget)]) {
+fn budget(ui: &mut Ui, budgets: &[(f64, WaterBudget)]) {
     let names =
         [("added", Color32::from_gray(0xdd)), ("drained", EARTH), ("evaporated", theme::ERROR), ("held", theme::LINE)];
-    let parts = |budget: &Budget| [budget.added, budget.drained, budget.evaporated, budget.held];
+    let parts = |budget: &WaterBudget| [budget.added, budget.drained, budget.evaporated, budget.held];
     let now = budgets.last().map(|(_, budget)| parts(budget)).unwrap_or_default();
     let figures: Vec<_> =
         names.iter().zip(now).map(|((name, _), volume)| format!("{} {name}", brief(volume as f32, 4))).collect();

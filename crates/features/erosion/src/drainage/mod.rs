@@ -6,14 +6,12 @@ mod hollows;
 mod lakes;
 mod order;
 mod receivers;
-mod routing;
 
 use std::borrow::Cow;
 
 pub use boundary::{Boundary, CoarseRouting};
 pub(crate) use device::NO_SEA_METERS;
 pub use lakes::Lakes;
-pub use routing::{fills_hollows, routed};
 
 use talweg_fields::{Dims, Domain, Grid, Lattice};
 
@@ -188,4 +186,11 @@ impl Drainage {
         }
         self.discharge
     }
+}
+
+/// Routes even rain over the whole of `heights`.
+pub fn routed(lattice: Lattice, heights: &Grid, sea_level_meters: Option<f32>) -> Drainage {
+    let mut drainage = Drainage::new(lattice);
+    drainage.route(heights, sea_level_meters, None, 0);
+    drainage
 }

@@ -1,10 +1,10 @@
 //! Saving the water's state, and going back to it.
 
+use talweg_fields::WaterBudget;
 use talweg_gpu::GpuError;
 use talweg_scene::Pose;
 
 use super::{Cell, Launch, Soil, Tallies, Uniform, Water};
-use crate::Budget;
 
 /// The water's whole state. Once that is restored, later ticks give the same bytes as they did before.
 pub struct WaterSnapshot {
@@ -15,7 +15,7 @@ pub struct WaterSnapshot {
     poses: Vec<Pose>,
     uniform: Uniform,
     tallies: Tallies,
-    earlier: Budget,
+    earlier: WaterBudget,
 }
 
 impl WaterSnapshot {

@@ -11,7 +11,9 @@ mod sources;
 
 use std::sync::Arc;
 
-use crate::{Borders, Budget, Simulation};
+use talweg_fields::WaterBudget;
+
+use crate::{Borders, Simulation};
 
 pub use checkpoint::WaterSnapshot;
 pub use coupling::SensedWater;
@@ -125,7 +127,7 @@ pub struct Water {
     floaters: Option<Floaters>,
     tallies: Tallies,
     /// The volumes, in cubic metres, that are no longer in `tallies`, which start again whenever the quantum changes.
-    earlier: Budget,
+    earlier: WaterBudget,
     /// The sub-steps taken over all ticks so far.
     pub sub_steps: u64,
 }
@@ -191,7 +193,7 @@ impl Water {
                 scratch,
                 floaters: None,
                 tallies,
-                earlier: Budget::default(),
+                earlier: WaterBudget::default(),
                 sub_steps: 0,
             }
         })?;
@@ -311,11 +313,11 @@ impl Water {
         self.kernels.gpu.finish(encoder)
     }
 
-    pub fn budget(&self) -> Budget {
+    pub fn budget(&self) -> WaterBudget {
         let tallies = self.tallies;
         let earlier = self.earlier;
         let quantum = self.volume_of(self.uniform.quantum_meters);
-        Budget {
+        WaterBudget {
             added: earlier.added + tallies.added as f64 * quantum,
             drained: earlier.drained + tallies.drained as f64 * quantum,
             evaporated: earlier.evaporated + tallies.evaporated as f64 * quantum,
@@ -358,7 +360,7 @@ impl Water {
         let budget = self.budget();
         let held = cells.iter().map(|cell| u64::from(cell.depth_quanta)).sum();
         let undelivered = self.earlier.undelivered + remainder * self.volume_of(new_meters);
-        self.earlier = Budget { added: budget.drained + budget.evaporated, undelivered, ..budget };
+        self.earlier = WaterBudget { added: budget.drained + budget.evaporated, undelivered, ..budget };
         self.tallies = Tallies { added: held, drained: 0, evaporated: 0, held, ..self.tallies };
         self.uniform.quantum_meters = new_meters;
         self.kernels.gpu.queue.write_buffer(&self.cells, 0, bytemuck::cast_slice(&cells));

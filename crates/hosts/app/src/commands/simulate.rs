@@ -4,9 +4,9 @@ use serde_json::json;
 use talweg_core::Diagnostic;
 use talweg_engine::Goal;
 use talweg_export::ExportRequest;
+use talweg_fields::WaterBudget;
 use talweg_session::Session;
 use talweg_shader::Library;
-use talweg_water::Budget;
 
 use super::Printer;
 use super::batch::{Builder, Outcome};
@@ -29,7 +29,7 @@ pub fn simulate(arguments: &Simulate, library: &Library, printer: Printer) -> an
 fn report(session: &Session, printer: Printer) -> Result<Outcome, Diagnostic> {
     let run = session.status().run.as_ref().expect("a good build has run");
     printer.note(match run.budget {
-        Some(Budget { added, drained, evaporated, held, .. }) => format!(
+        Some(WaterBudget { added, drained, evaporated, held, .. }) => format!(
             "After {:.1} s, {added:.1} m³ of water has been added: {drained:.1} drained, {evaporated:.1} evaporated and {held:.1} is held.",
             run.time_secs
         ),
@@ -39,7 +39,7 @@ fn report(session: &Session, printer: Printer) -> Result<Outcome, Diagnostic> {
         Some(export) => super::export::write(export, printer)?,
         None => Outcome::default(),
     };
-    if let Some(Budget { added, drained, evaporated, held, undelivered, .. }) = run.budget {
+    if let Some(WaterBudget { added, drained, evaporated, held, undelivered, .. }) = run.budget {
         let scene = session.document().scene();
         if !scene.has_running_water() {
             let idle = scene.enabled_entities().find(|&entity| scene.shaders().has_process(entity));

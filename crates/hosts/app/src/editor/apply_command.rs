@@ -14,8 +14,7 @@ use talweg_session::{BackgroundJob, PlayerCommand};
 use talweg_system::disk;
 use talweg_ui::{Command, FilePurpose, ImportChoice, Prompt, THUMBNAIL_PIXELS};
 
-use super::documents::RecoveryScope;
-use super::workspace::Workspace;
+use super::workspace::{RecoveryScope, Workspace};
 use super::{drafts, places};
 
 /// The title of the job that draws variations.

@@ -11,15 +11,8 @@ use talweg_system::disk::identity;
 use talweg_ui::{Panels, Prompt};
 
 use super::live::Live;
-use super::workspace::Workspace;
+use super::workspace::{RecoveryScope, Workspace};
 use super::{drafts, places};
-
-/// Which scenes' autosaves to offer for recovery.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum RecoveryScope {
-    OpenScene,
-    AnyScene,
-}
 
 impl Workspace {
     /// Adds the open scene to the recent ones, and offers to recover work that a crashed editor left behind.

@@ -8,7 +8,6 @@ use talweg_document::{Autosave, Document, RecoveredWork, UnsavedCode, templates}
 use talweg_session::BackgroundJob;
 use talweg_ui::{Activity, AppView, Command, ImportChoice, Layout, Panels, Prompt, Template};
 
-use super::documents::RecoveryScope;
 use super::drafts::ChangeTracker;
 use super::events::EventSender;
 use super::jobs::BackgroundJobs;
@@ -37,6 +36,13 @@ pub struct Workspace {
     title: String,
     pub wants_to_quit: bool,
     pub losses: DeviceLosses,
+}
+
+/// Which scenes' autosaves to offer for recovery.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RecoveryScope {
+    OpenScene,
+    AnyScene,
 }
 
 impl Workspace {

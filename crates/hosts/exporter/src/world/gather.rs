@@ -19,8 +19,7 @@ use super::tile::spanning;
 use super::{PREVIOUS_RECORD, World, WorldPlan};
 use crate::Written;
 use crate::receipt::Receipt;
-use crate::records::record_of;
-use crate::write::{Writer, is_spare, name_of};
+use crate::write::{Writer, is_spare, name_of, record_of};
 
 type Receipts = BTreeMap<[usize; 2], Receipt>;
 

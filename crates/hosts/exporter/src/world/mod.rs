@@ -15,12 +15,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use talweg_core::{Diagnostic, Key, format_bytes, paths};
-use talweg_erosion::drainage::{Lakes, fills_hollows};
+use talweg_erosion::drainage::Lakes;
+use talweg_erosion::fills_hollows;
 use talweg_fields::{FieldId, HEIGHT, LAKE, RIVER_WATER, Window};
 use talweg_graph::{BuildError, BuildRequest, Context, StageReport, Tiles};
 use talweg_system::DiskCache;
 
-use crate::records::record_of;
+use crate::write::record_of;
 
 pub use tile::World;
 use whole_land::WholeLand;

@@ -17,8 +17,7 @@ use talweg_system::record::checksum;
 
 use super::{PREVIOUS_RECORD, WholeLand, WorldPlan};
 use crate::receipt::Receipt;
-use crate::records::record_of;
-use crate::write::{Writer, name_of};
+use crate::write::{Writer, name_of, record_of};
 
 /// A world whose coarse levels are ready.
 pub struct World<'a> {

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
-use talweg_fields::FieldId;
+use talweg_fields::{FieldId, WaterBudget};
 use talweg_graph::BuildError;
 use talweg_processes::Totals;
 use talweg_runtime::{Frame, RuntimeSetup};
 use talweg_scene::Stroke;
-use talweg_water::Budget;
 
 use crate::Changes;
 
@@ -38,7 +37,7 @@ pub enum PlayerCommand {
 pub struct Playback {
     pub frame: Frame,
     /// The history of the water's budget, as pairs of time in seconds and budget. The last pair is for now.
-    pub budgets: Vec<(f64, Budget)>,
+    pub budgets: Vec<(f64, WaterBudget)>,
     pub totals: Arc<Totals>,
     /// The times that `Seek` can go to, besides now.
     pub checkpoints_secs: Vec<f32>,

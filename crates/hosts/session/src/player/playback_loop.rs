@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use talweg_core::{Diagnostic, Key};
-use talweg_fields::{FieldId, Grid};
+use talweg_fields::{FieldId, Grid, WaterBudget};
 use talweg_graph::{BuildError, Context, Result};
 use talweg_processes::{LiveProcesses, LiveState, ProcessSetup, Totals};
 use talweg_runtime::{Continuity, Frame, FrameUse, LiveFields, Runtime, RuntimeSetup, TIMELINE_BUDGET_BYTES, Timeline};
-use talweg_water::{Budget, RunningWater};
+use talweg_water::RunningWater;
 
 use super::messages::{Playback, PlayerCommand};
 use crate::Changes;
@@ -35,7 +35,7 @@ pub struct PlaybackLoop<'a> {
     /// A shader's fault, which holds the clock still until something changes.
     fault: Option<Diagnostic>,
     shown: Option<FieldId>,
-    budgets: Vec<(f64, Budget)>,
+    budgets: Vec<(f64, WaterBudget)>,
     totals: Arc<Totals>,
     /// The key of the live state that was last added to `totals`.
     totalled: Option<Key>,
@@ -194,7 +194,7 @@ impl<'a> PlaybackLoop<'a> {
         Ok(())
     }
 
-    fn budget(&self) -> Option<Budget> {
+    fn budget(&self) -> Option<WaterBudget> {
         self.runtime.part().map(RunningWater::budget)
     }
 

@@ -19,8 +19,8 @@ use talweg_core::paths::{cannot_write, folder_of, folder_or_here};
 
 pub use file_set::FileSet;
 pub use lock::open as open_to_lock;
-pub use paths::{free_path, identity, in_any_case, rebased, scene_path};
-pub use store::{Disk, read_at_most};
+pub use paths::{free_path, in_any_case, rebased, scene_path};
+pub use store::{Disk, identity, read_at_most};
 
 use talweg_core::Diagnostic;
 

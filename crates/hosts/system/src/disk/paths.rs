@@ -52,12 +52,6 @@ pub fn in_any_case(path: &Path) -> PathBuf {
     Disk.in_any_case(path)
 }
 
-/// A canonical path, which is the same by every route to a file, even before the file is first saved.
-pub fn identity(path: &Path) -> PathBuf {
-    let by_folder = || Some(dunce::canonicalize(folder_or_here(folder_of(path))).ok()?.join(path.file_name()?));
-    dunce::canonicalize(path).ok().or_else(by_folder).unwrap_or_else(|| path.to_owned())
-}
-
 /// The file that a `SCENE` argument means: the argument itself, or the `scene.ron` in that folder.
 pub fn scene_path(argument: &Path) -> PathBuf {
     // A `\\?\` prefix would otherwise appear in every message.

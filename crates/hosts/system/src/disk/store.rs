@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
-use talweg_core::paths::folder_or_here;
+use talweg_core::paths::{folder_of, folder_or_here};
 use talweg_core::{EntryKind, FileStore, Reader};
 
 use super::sharing::when_free;
@@ -33,7 +33,7 @@ impl FileStore for Disk {
     }
 
     fn identity(&self, path: &Path) -> PathBuf {
-        super::identity(path)
+        identity(path)
     }
 
     fn digest(&self, path: &Path) -> io::Result<String> {
@@ -44,4 +44,10 @@ impl FileStore for Disk {
 /// Reads a regular file, refusing one over `limit_bytes` before any of it is read.
 pub fn read_at_most(path: &Path, limit_bytes: usize) -> io::Result<Vec<u8>> {
     Disk.read_at_most(path, limit_bytes)
+}
+
+/// A canonical path, which is the same by every route to a file, even before the file is first saved.
+pub fn identity(path: &Path) -> PathBuf {
+    let by_folder = || Some(dunce::canonicalize(folder_or_here(folder_of(path))).ok()?.join(path.file_name()?));
+    dunce::canonicalize(path).ok().or_else(by_folder).unwrap_or_else(|| path.to_owned())
 }

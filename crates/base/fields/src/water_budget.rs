@@ -2,7 +2,7 @@
 
 /// The water balance since the start, in cubic metres. `added` is the sum of `drained`, `evaporated` and `held`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Budget {
+pub struct WaterBudget {
     pub added: f64,
     pub drained: f64,
     pub evaporated: f64,
@@ -16,7 +16,7 @@ pub struct Budget {
     pub carried_off: f64,
 }
 
-impl Budget {
+impl WaterBudget {
     /// A warning for the user, if more of the springs' water is missing than rounding explains.
     pub fn shortfall(&self) -> Option<String> {
         (self.undelivered > 1e-3 * self.asked_of_springs).then(|| {

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use talweg_compute::DeviceGrid;
 use talweg_core::Keyed;
-use talweg_fields::{Domain, FLOW, Grid, HEIGHT, LAKE, Lattice, RIVER_WATER};
+use talweg_fields::{Domain, FLOW, HEIGHT, LAKE, RIVER_WATER};
 use talweg_graph::registry::{ForEveryScene, Formula};
 use talweg_graph::{Access, Checkpoint, Fields, Global, Job, Operator, Planner, Reach, Result, registry};
 
-use super::{Boundary, CoarseRouting, Drainage};
+use crate::drainage::{Boundary, CoarseRouting, Drainage, routed};
 use crate::fluvial::Fluvial;
 use crate::river::River;
 use crate::{GpuKernels, OnDevice};
@@ -129,11 +129,4 @@ impl Operator for Routing {
         fields.write(FLOW, drainage.into_areas());
         Ok(())
     }
-}
-
-/// Routes even rain over the whole of `heights`.
-pub fn routed(lattice: Lattice, heights: &Grid, sea_level_meters: Option<f32>) -> Drainage {
-    let mut drainage = Drainage::new(lattice);
-    drainage.route(heights, sea_level_meters, None, 0);
-    drainage
 }
