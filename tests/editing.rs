@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
 use talweg_core::{CancelFlag, text};
+use talweg_desktop::TextFile;
 use talweg_document::{Destination, Document};
 use talweg_scene::components::Sculpt;
 use talweg_scene::schema::{ComponentKind, Described};
@@ -10,7 +11,6 @@ use talweg_scene::{Change, Edit, Scene, Slot, Value};
 use talweg_scene_file::SceneFile;
 use talweg_session::{BackgroundJob, Moment, Options};
 use talweg_shader::Library;
-use talweg_system::TextFile;
 
 use crate::scenes::{stroke, value_for};
 use crate::support::{GPU, Project, elevation, glowing, seeded};
@@ -79,7 +79,7 @@ proptest! {
         prop_assert_eq!(as_opened == start, document.file.migration.from_version == talweg_scene_file::VERSION);
         for (step, gesture, saves) in &steps {
             _ = document.edit("edit", &some_edits(document.scene(), step), *gesture);
-            let (_, reopened) = SceneFile::parse(document.path(), &document.unsaved_bytes()?, &talweg_system::storage())?;
+            let (_, reopened) = SceneFile::parse(document.path(), &document.unsaved_bytes()?, &talweg_desktop::storage())?;
             prop_assert_eq!(reopened.edits_since(document.scene()), []);
             if *saves {
                 document.save()?;

@@ -6,12 +6,12 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::json;
 use talweg_core::paths;
+use talweg_desktop::TextFile;
 use talweg_document::{Autosave, Document, RecoveredWork, UnsavedCode, UnsavedScene};
 use talweg_scene::components::Sculpt;
 use talweg_scene::schema::Described;
 use talweg_scene::{Change, Edit};
 use talweg_shader::Library;
-use talweg_system::TextFile;
 
 use crate::editing::some_edits;
 use crate::support::{Project, elevation, seeded};

@@ -1,9 +1,9 @@
 //! The shader contract, and the faults that users' shaders have.
 
 use proptest::prelude::*;
+use talweg_desktop::on_big_stack;
 use talweg_document::{Checked, check_path};
 use talweg_shader::Library;
-use talweg_system::on_big_stack;
 
 use crate::support::{Project, elevation, seeded};
 
@@ -289,4 +289,24 @@ fn valid_wgsl_that_naga_alone_would_refuse_gives_its_value() {
     }
     let escapes = "fn f() -> f32 { loop { if true { break; } return 1.0; } }";
     Project::small(&format!("{escapes}\n{}", elevation("f()")), "").run("check .").fails_saying(&["returns no value"]);
+}
+
+#[test]
+fn a_variable_may_have_the_name_of_another_roles_function() {
+    let project = Project::empty();
+    let map = "/// @map(water)\nvar water: texture_2d<f32>;\nconst elevation = 1.0;";
+    project.write(
+        "shore.wgsl",
+        format!("{map}\nfn mask(s: Surface) -> f32 {{ return talweg::texture::sample_map(water, s.uv); }}"),
+    );
+    project.run("check shore.wgsl").succeeds();
+}
+
+#[test]
+fn every_role_has_a_default_and_a_starter() {
+    for role in talweg_scene::Role::ALL {
+        for folder in ["defaults", "starters"] {
+            assert!(talweg_shader::Library::text_of(&format!("{folder}/{}", role.name)).contains("fn "), "{role:?}");
+        }
+    }
 }

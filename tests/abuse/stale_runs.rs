@@ -35,7 +35,7 @@ fn engine(backend: Backend) -> Engine {
 
 /// The files of an export, or `None` if the scene is broken.
 fn exported(engine: &mut Engine, request: &Request, project: &Project) -> Option<BTreeMap<String, Vec<u8>>> {
-    let report = talweg_system::on_big_stack(|| engine.build_to_end(request).clone());
+    let report = talweg_desktop::on_big_stack(|| engine.build_to_end(request).clone());
     let export = report.export().filter(|_| !report.is_broken)?;
     let written = talweg_exporter::write_export(export, &Default::default(), &|_| {});
     assert_eq!(written.err(), None);
@@ -59,8 +59,10 @@ fn change_fields(backend: Backend, first: usize) -> anyhow::Result<()> {
         slots.extend(request.scene.kinds(entity).fields().map(|(.., field)| (request.scene.name(entity), field)));
     }
     let stride = rounds(6, 1);
-    let chosen =
-        slots.iter().enumerate().filter(|(index, (_, field))| (index + first) % stride == 0 || field.name == "live");
+    let chosen = slots
+        .iter()
+        .enumerate()
+        .filter(|(index, (_, field))| (index + first).is_multiple_of(stride) || field.name == "live");
 
     let mut dice = Dice(first as u32);
     let mut last_files = None;

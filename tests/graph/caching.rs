@@ -82,7 +82,7 @@ fn build_of(steps: &[Mix], time_secs: f32, targets: &[usize]) -> BuildRequest {
 /// Returns the fields that `build` asks for, and the names of the steps that ran.
 fn evaluate(build: &BuildRequest, cache: &mut Cache) -> (FieldSet, Vec<String>) {
     let context =
-        Context { gpu: &GPU, clock: talweg_system::CLOCK, cancel: &CancelFlag::default(), progress: &|_, _| {} };
+        Context { gpu: &GPU, clock: talweg_desktop::CLOCK, cancel: &CancelFlag::default(), progress: &|_, _| {} };
     let mut reports = Vec::new();
     let fields = Evaluator::build(context, build, cache, &mut reports).expect("mixing cannot fail");
     (fields, reports.into_iter().map(|report| report.name).collect())

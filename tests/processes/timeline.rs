@@ -51,7 +51,7 @@ fn water_and_processes_replay_from_a_checkpoint_to_the_same_bytes_within_the_bud
     );
     let mut runtime = Runtime::new(&GPU, &live_session(&project).settle().simulation)?;
     let context =
-        Context { gpu: &GPU, clock: talweg_system::CLOCK, cancel: &CancelFlag::default(), progress: &|_, _| {} };
+        Context { gpu: &GPU, clock: talweg_desktop::CLOCK, cancel: &CancelFlag::default(), progress: &|_, _| {} };
     let budget_bytes = 30_000;
     let end_secs = 20.0;
     let mut timeline = Timeline::new(budget_bytes);

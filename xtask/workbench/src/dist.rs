@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::ensure;
-use talweg_system::disk;
+use talweg_desktop::disk;
 use zip::write::SimpleFileOptions;
 
 use crate::{root, talweg};

@@ -16,8 +16,8 @@ mod validate;
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
+use talweg_desktop::on_big_stack;
 use talweg_shader::Library;
-use talweg_system::on_big_stack;
 
 #[derive(Parser)]
 enum Chore {

@@ -7,7 +7,7 @@ use crate::root;
 
 pub fn write_all() -> anyhow::Result<()> {
     for (path, triangles) in [("flock/bird.glb", bird()), ("trails/walker.glb", walker())] {
-        talweg_system::disk::write_bytes(&root().join("scenes").join(path), &glb(&triangles)?)?;
+        talweg_desktop::disk::write_bytes(&root().join("scenes").join(path), &glb(&triangles)?)?;
     }
     Ok(())
 }

@@ -95,7 +95,7 @@ fn check_engine(checked: &mut Checked) {
         .map(str::to_owned)
         .chain(offered)
     {
-        match engine_shader(&mut talweg_system::files(), &library(), &path).and_then(|linked| linked.check()) {
+        match engine_shader(&mut talweg_desktop::files(), &library(), &path).and_then(|linked| linked.check()) {
             Ok(program) => checked.programs.push((Path::new("shaders").join(path), program)),
             Err(fault) => checked.diagnostics.push(fault),
         }
@@ -153,7 +153,7 @@ fn translate(Program { module, info }: &Program) -> anyhow::Result<()> {
 /// the same scene.
 fn round_trip(path: &Path) -> anyhow::Result<()> {
     // A scene that does not open has been reported already.
-    let Ok((file, scene)) = SceneFile::open(path, &talweg_system::storage()) else { return Ok(()) };
+    let Ok((file, scene)) = SceneFile::open(path, &talweg_desktop::storage()) else { return Ok(()) };
     ensure!(file.rewritten(&scene)? == std::fs::read(path)?, "saving without an edit changes the file");
     let mut bare = scene.clone();
     for entity in scene.entities() {
@@ -162,7 +162,7 @@ fn round_trip(path: &Path) -> anyhow::Result<()> {
         }
     }
     let save_and_open = |file: &SceneFile, scene: &Scene| {
-        let (file, opened) = SceneFile::parse(path, &file.rewritten(scene)?, &talweg_system::storage())?;
+        let (file, opened) = SceneFile::parse(path, &file.rewritten(scene)?, &talweg_desktop::storage())?;
         ensure!(opened.edits_since(scene).is_empty(), "saving and opening changes {:?}", opened.edits_since(scene));
         Ok(file)
     };

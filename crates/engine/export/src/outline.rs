@@ -17,8 +17,8 @@ pub fn outline(scene: &Scene, settings: &Export) -> ExportOutline {
     let engine = settings.engine;
     let masks: Vec<_> = scene.field_names().sources().map(|entity| scene.name(entity)).collect();
     let content_of = |name: &str| match Content::named(name) {
-        _ if masks.iter().any(|mask| mask == name) => Content::Field(FieldId::Mask(name.into())),
         Some(content) => content,
+        None if masks.iter().any(|mask| mask == name) => Content::Field(FieldId::Mask(name.into())),
         None => Content::Field(FieldId::Member(name.into())),
     };
     let path = Path::new(&settings.path);
@@ -37,7 +37,8 @@ pub fn outline(scene: &Scene, settings: &Export) -> ExportOutline {
                 _ => files.push(item.path.display().to_string()),
             }
         }
-        files.push("water.json, an importer, import.txt and import.json".to_owned());
+        let importer = if (crate::targets::of(engine).importer)(1).is_some() { "an importer, " } else { "" };
+        files.push(format!("water.json, {importer}import.txt and import.json"));
         items.iter().any(|item| item.content == Content::Mesh)
     };
     let summary = tiling(lattice, settings).map(|tiling| match tiling.count {

@@ -27,7 +27,7 @@ pub use gpu_scene::{FrameParams, GpuScene, UserPass, posed_batches};
 pub use ground::Ground;
 pub use horizon::Horizon;
 pub use passes::{Passes, PerPixel, Phase};
-pub use props::{Frame, FrameModel, GpuModel, InstanceBatch, ModelLibrary, load_mesh};
+pub use props::{DisplayFrame, FrameModel, GpuModel, InstanceBatch, ModelLibrary, load_mesh};
 pub use quality::Quality;
 pub use renderer::{ColourReadback, Renderer};
 pub use scenery::Scenery;

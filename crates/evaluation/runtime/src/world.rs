@@ -13,6 +13,7 @@ use crate::components::{Carried, Followed, ModelIsTaken, MountedOn, MovesItself,
 use crate::{Drawn, Stage, System, Tick, systems};
 
 pub struct RuntimeWorld {
+    has_animated_kinds: bool,
     pub entities: World,
     terrain: Terrain,
     /// The systems of each tick, in order.
@@ -49,7 +50,8 @@ impl RuntimeWorld {
 
         let mut systems: Vec<_> = inventory::iter::<System>().collect();
         systems.sort_by_key(|system| (system.stage, system.name));
-        let mut world = Self { entities, terrain: scene.single().unwrap_or_default(), systems };
+        let has_animated_kinds = scene.any_enabled(ComponentKind::animates);
+        let mut world = Self { entities, has_animated_kinds, terrain: scene.single().unwrap_or_default(), systems };
         let mut tick = world.tick_at(0.0, DVec2::ZERO);
         for system in world.systems.extract_if(.., |system| system.stage == Stage::Spawn) {
             (system.run)(&mut world.entities, &mut tick);
@@ -71,8 +73,9 @@ impl RuntimeWorld {
         tick
     }
 
-    pub fn has_routes(&self) -> bool {
-        self.entities.query::<&Route>().iter().next().is_some()
+    /// Whether the systems move anything as time passes.
+    pub fn is_animated(&self) -> bool {
+        self.has_animated_kinds || self.entities.query::<&Route>().iter().next().is_some()
     }
 
     /// What the renderer is to draw of the entities that have a place.

@@ -4,9 +4,9 @@ use std::io;
 use std::path::Path;
 
 use talweg_core::Picture;
+use talweg_desktop::disk;
 use talweg_fields::{Dims, Window};
 use talweg_formats::{Channels, encode_picture};
-use talweg_system::disk;
 
 /// Writes an opaque PNG.
 pub fn write_picture(path: &Path, picture: &Picture) -> io::Result<()> {

@@ -32,7 +32,7 @@ pub(crate) fn is_shipped(library: &Library, path: &Path) -> bool {
 /// The users' files that each entity refers to, disabled ones included.
 pub(crate) fn files_used(file: &SceneFile, scene: &Scene, library: &Library) -> Vec<(Entity, Vec<PathBuf>)> {
     let of_entity = |entity| {
-        let mut files = talweg_system::files();
+        let mut files = talweg_desktop::files();
         Checked::default().entity(&mut AssetReader { files: &mut files, library, file, scene }, entity);
         (entity, files.sweep().into_keys().filter(|path| !is_shipped(library, path)).collect())
     };

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use talweg_core::{Diagnostic, Key, limits, paths, text};
+use talweg_desktop::on_big_stack;
 use talweg_scene::components::Camera;
 use talweg_scene::{Change, Conflict, Edit, History, Scene, Setting, Slot};
 use talweg_scene_file::SceneFile;
 use talweg_shader::Library;
-use talweg_system::on_big_stack;
 
 use crate::hints::SceneShaders;
 use crate::overrides::Overrides;
@@ -174,7 +174,7 @@ impl Document {
     pub fn reload(&mut self) {
         let path = self.path().to_owned();
         let content =
-            talweg_system::files().read(&path, limits::SCENE_BYTES).map_err(|cause| Diagnostic::in_file(&path, cause));
+            talweg_desktop::files().read(&path, limits::SCENE_BYTES).map_err(|cause| Diagnostic::in_file(&path, cause));
         let key = content.as_ref().ok().map(|content| content.key);
         let is_unchanged = key.is_some() && key == self.disk_key;
         self.disk_key = key;
@@ -182,7 +182,7 @@ impl Document {
             return;
         }
         let loaded = content
-            .and_then(|content| SceneFile::parse(&path, &content.bytes, &talweg_system::storage()))
+            .and_then(|content| SceneFile::parse(&path, &content.bytes, &talweg_desktop::storage()))
             .and_then(|(file, scene)| Ok((self.overrides.apply(&file, scene, &self.library)?, Arc::new(file))));
         let (base, file) = match loaded {
             Ok(loaded) => loaded,
@@ -243,7 +243,7 @@ impl Document {
     /// Without a `base_text`, every difference from the file is a conflict.
     pub fn recover(&mut self, unsaved: &UnsavedScene) -> Result<(), Diagnostic> {
         self.reload();
-        let parse = |text: &String| SceneFile::parse(self.path(), text.as_bytes(), &talweg_system::storage());
+        let parse = |text: &String| SceneFile::parse(self.path(), text.as_bytes(), &talweg_desktop::storage());
         let (_, mine) = parse(&unsaved.text)?;
         let base = unsaved.base_text.as_ref().map(parse).transpose()?;
         let (scene, conflicts) = match base {

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use glam::{UVec2, Vec2};
 use talweg_core::{Diagnostic, limits, paths};
+use talweg_desktop::disk;
+use talweg_desktop::record::HeightRecord;
 use talweg_formats::{Dem, HeightmapFile, Unit};
 use talweg_scatter::Scatter;
 use talweg_scene::components::{Blend, Camera, HeightUnit, Heightmap, Layer, Sea, Terrain};
 use talweg_scene::schema::Described;
 use talweg_scene::{Edit, Scene, Slot, hook_of};
-use talweg_system::disk;
-use talweg_system::record::HeightRecord;
 
 /// About the mean rise over run of hill country.
 const USUAL_SLOPE: f64 = 0.25;
@@ -41,7 +41,7 @@ pub struct Import {
 impl Import {
     pub fn read(path: &Path, options: &ImportOptions) -> Result<Self, Diagnostic> {
         let refuse = |cause| Diagnostic::in_file(path, cause);
-        let file = HeightmapFile::read(&mut talweg_system::files(), path).map_err(refuse)?;
+        let file = HeightmapFile::read(&mut talweg_desktop::files(), path).map_err(refuse)?;
         let mut settings = options.settings.clone();
         let record = HeightRecord::beside(&file.content.path);
         if let Some(record) = &record

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use talweg_core::Diagnostic;
-use talweg_system::disk;
+use talweg_desktop::disk;
 
 /// Writes all of the files or, if any of them exists, none.
 pub fn write_new(files: &[(PathBuf, Vec<u8>)]) -> Result<(), Diagnostic> {

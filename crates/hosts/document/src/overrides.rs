@@ -2,10 +2,10 @@
 
 use talweg_assets::AssetReader;
 use talweg_core::Diagnostic;
+use talweg_desktop::on_big_stack;
 use talweg_scene::{Change, Edit, Scene, Setting, Slot, Value};
 use talweg_scene_file::SceneFile;
 use talweg_shader::{Library, UserShader};
-use talweg_system::on_big_stack;
 
 #[derive(Clone)]
 struct Override {
@@ -27,7 +27,7 @@ impl Overrides {
             let refuse = |cause: String| Diagnostic::in_file(file.path(), format!("{setting}: {cause}"));
             let (entity, _) = setting.entity(&scene).map_err(refuse)?;
             let shader = on_big_stack(|| {
-                let mut inputs = AssetReader { files: &mut talweg_system::files(), library, file, scene: &scene };
+                let mut inputs = AssetReader { files: &mut talweg_desktop::files(), library, file, scene: &scene };
                 scene.shaders().role(entity).map(|role| UserShader::new(inputs.sources(entity, role)?, role))
             });
             let parameters = shader.iter().flatten().flat_map(|shader| &shader.parameters);
@@ -46,7 +46,7 @@ impl Overrides {
                 }
             }
             if let (Slot::Shader, Value::Text(written)) = (&slot, &value) {
-                talweg_system::files()
+                talweg_desktop::files()
                     .read(&file.resolve(written), talweg_core::limits::SHADER_BYTES)
                     .map_err(refuse)?;
             }

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use talweg_core::{Diagnostic, paths};
+use talweg_desktop::{disk, on_big_stack};
 use talweg_fields::FieldInfo;
 use talweg_scene::components::{Export, IMPLIED};
 use talweg_scene::{Edit, Entity, Reference, Scene, Slot};
 use talweg_scene_file::SceneFile;
-use talweg_system::{disk, on_big_stack};
 
 use crate::Document;
 use crate::hints::SceneShaders;
@@ -121,7 +121,7 @@ impl Document {
 
     /// Copies a preset's files to a new folder beside the scene, and returns the edits that add its entities.
     pub fn adding_preset(&self, folder: &Path, name: &str) -> Result<Vec<Edit>, Diagnostic> {
-        let (file, mut preset) = SceneFile::open(&folder.join(name).join(FILE_NAME), &talweg_system::storage())?;
+        let (file, mut preset) = SceneFile::open(&folder.join(name).join(FILE_NAME), &talweg_desktop::storage())?;
         let mut scene = self.scene().clone();
         let in_preset = |cause| Diagnostic::in_file(file.path(), cause);
         let preset_folder = disk::free_path(&self.resolve(name));

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use talweg_core::{Diagnostic, limits, paths};
-use talweg_system::{TextFile, disk};
+use talweg_desktop::{TextFile, disk};
 
 use crate::{Document, UnsavedScene};
 

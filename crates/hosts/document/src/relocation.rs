@@ -3,10 +3,10 @@
 use std::path::{Component, Path, PathBuf};
 
 use talweg_core::paths;
+use talweg_desktop::disk;
 use talweg_scene::{Change, Edit, Scene, Slot, Stroke, Value};
 use talweg_scene_file::SceneFile;
 use talweg_shader::Library;
-use talweg_system::disk;
 
 /// The names of the fields, in any component, that can hold a path.
 const PATH_FIELDS: [&str; 5] = ["file", "environment", "texture", "mesh", "path"];

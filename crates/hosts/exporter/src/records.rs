@@ -6,12 +6,12 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 use talweg_core::{CancelFlag, Diagnostic, paths};
+use talweg_desktop::record::{Previous, RECORD_CHECKSUMS, checksum_of};
 use talweg_export::placement::placement;
 use talweg_export::targets::Importer;
 use talweg_export::{BakedExport, targets};
 use talweg_graph::StageReport;
 use talweg_scene::components::GameEngine;
-use talweg_system::record::{Previous, RECORD_CHECKSUMS, checksum_of};
 
 use crate::write::{Writer, name_of, record_of};
 

@@ -8,6 +8,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde_json::{Value, json};
 use talweg_core::{CancelFlag, Diagnostic, Picture, normal_pixel, paths};
+use talweg_desktop::disk::FileSet;
+use talweg_desktop::record::{ENGINE_RECORD, checksum, record_path};
 use talweg_export::baked::Part;
 use talweg_export::items::Item;
 use talweg_export::targets::{godot, unity};
@@ -16,8 +18,6 @@ use talweg_fields::{FieldId, HEIGHT, Scale, Window};
 use talweg_formats::{Channels, EXR, GridFormat, LandMesh, Raster, encode_picture};
 use talweg_processes::ProcessState;
 use talweg_scene::components::GameEngine;
-use talweg_system::disk::FileSet;
-use talweg_system::record::{ENGINE_RECORD, checksum, record_path};
 
 pub(crate) struct Writer<'a> {
     pub export: &'a BakedExport,
@@ -235,7 +235,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn check_is_no_input(&self, path: &Path) -> Result<(), Diagnostic> {
-        if self.export.plan.protected_paths.contains(&talweg_system::disk::identity(path)) {
+        if self.export.plan.protected_paths.contains(&talweg_desktop::disk::identity(path)) {
             return Err(paths::cannot_write(path, "the scene is built from it"));
         }
         Ok(())

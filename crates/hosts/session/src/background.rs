@@ -98,7 +98,7 @@ impl BackgroundJob<'_> {
             }
             (Some(world), _) if !status.is_broken => {
                 let Self { gpu, cancel, progress, .. } = *self;
-                let (written, _) = world.write(Context { gpu, clock: talweg_system::CLOCK, cancel, progress })?;
+                let (written, _) = world.write(Context { gpu, clock: talweg_desktop::CLOCK, cancel, progress })?;
                 written
             }
             (_, Some(export)) if !status.is_broken => {

@@ -7,6 +7,7 @@ use std::sync::mpsc::Receiver;
 use std::thread::JoinHandle;
 
 use talweg_core::CancelFlag;
+use talweg_desktop::spawn_with_big_stack;
 use talweg_engine::{
     BuiltLand, Control, Engine, LandOutcome, Plan, StackState, StrokePreview, TiledExport, Unfinished,
 };
@@ -14,7 +15,6 @@ use talweg_exporter::WorldPlan;
 use talweg_gpu::Gpu;
 use talweg_graph::BuildError;
 use talweg_scene::Stroke;
-use talweg_system::spawn_with_big_stack;
 
 use crate::file_changes::FileChanges;
 use crate::messages::{Mailbox, Message, NumberedRequest, Progress, Update, Worker};

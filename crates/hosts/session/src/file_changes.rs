@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use talweg_core::{Diagnostic, FileVersion, limits};
+use talweg_desktop::Watcher;
 use talweg_engine::Plan;
-use talweg_system::Watcher;
 
 use crate::Options;
 use crate::messages::{Mailbox, Message, NumberedRequest};

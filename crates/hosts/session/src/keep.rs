@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use talweg_core::{Diagnostic, paths};
+use talweg_desktop::disk;
 use talweg_fields::{Domain, Grid, Window};
 use talweg_formats::{EXR, GeoKeys, GeoReference};
 use talweg_processes::LiveState;
@@ -11,7 +12,6 @@ use talweg_runtime::LiveFields;
 use talweg_scene::components::{Blend, Heightmap, LandPart, Raster};
 use talweg_scene::schema::Described;
 use talweg_scene::{Edit, Scene};
-use talweg_system::disk;
 
 /// What a simulation has done to the land.
 pub struct Changes {

@@ -39,9 +39,9 @@ impl Options {
     pub fn host(&self, gpu: &Gpu) -> Host {
         Host {
             gpu: gpu.clone(),
-            storage: talweg_system::storage(),
+            storage: talweg_desktop::storage(),
             library: self.library.clone(),
-            clock: talweg_system::CLOCK,
+            clock: talweg_desktop::CLOCK,
         }
     }
 

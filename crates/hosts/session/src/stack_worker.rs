@@ -6,9 +6,9 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use talweg_core::{CancelFlag, Key, ResultStore};
+use talweg_desktop::{DiskCache, spawn_with_big_stack};
 use talweg_engine::{BuiltLand, Control, LandBuilder, LandOutcome, LandRequest};
 use talweg_gpu::Gpu;
-use talweg_system::{DiskCache, spawn_with_big_stack};
 
 use crate::Options;
 use crate::messages::{Mailbox, Message, Progress, Worker};

@@ -41,6 +41,8 @@ pub enum Property {
     Placed,
     /// The entity moves by itself, and a parent only says where it starts.
     MovesItself,
+    /// A system moves the entity with the clock, so the editor must draw it anew as time passes.
+    Animates,
     /// The component draws copies of its entity's `model`, which is then not drawn by itself.
     DrawsModel,
 

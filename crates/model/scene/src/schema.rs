@@ -125,6 +125,7 @@ flags! {
     is_single: Property::Single,
     is_placed: Property::Placed,
     moves_itself: Property::MovesItself,
+    animates: Property::Animates,
     draws_model: Property::DrawsModel,
     is_in_stack: Property::Shapes | Property::Landform | Property::Erodes | Property::NaturalProcess | Property::UserProcess,
     /// Whether this kind is a step that is too slow to follow the clock or to be part of a first preview.

@@ -24,6 +24,16 @@ impl Signature {
         linker.meaning(root, self.function).or_else(|| linker.meaning(root, &self.function.replace("colour", "color")))
     }
 
+    /// Whether `root` has a function of this name. A variable may have the name too, such as a map of `water`.
+    pub fn is_declared(&self, linker: &Linker, root: usize) -> bool {
+        let Some(found) = self.find(linker, root) else { return false };
+        linker.modules.iter().enumerate().any(|(index, module)| {
+            let outline = &module.outline;
+            let mut functions = outline.declarations.iter().filter(|declared| outline.word(declared.keyword) == "fn");
+            functions.any(|function| linked_name(outline.word(function.name), index) == found)
+        })
+    }
+
     /// Checks the signature of the user's function, and returns the function's linked name.
     pub fn check(
         &self,

@@ -88,7 +88,7 @@ impl ShaderSources {
                 // Any file may have a helper called `scatter`, so the return type decides.
                 self.returns_a_copy()
             } else {
-                Signature::of(role).find(&self.linker, self.root).is_some()
+                Signature::of(role).is_declared(&self.linker, self.root)
             }
         };
         Role::ALL.iter().copied().filter(has).collect()

@@ -13,8 +13,8 @@ use talweg_land::{ScatterPlan, plan_probe, shader_access};
 use talweg_loader::{BoundShader, Loader};
 use talweg_processes::Agents;
 use talweg_render::{
-    Clouds, Environment, Fog, Frame, FrameModel, GpuModel, Ground, ModelLibrary, Passes, PerPixel, Scenery, View,
-    cloud_noise, load_mesh,
+    Clouds, DisplayFrame, Environment, Fog, FrameModel, GpuModel, Ground, ModelLibrary, Passes, PerPixel, Scenery,
+    View, cloud_noise, load_mesh,
 };
 use talweg_runtime::RuntimeWorld;
 use talweg_scatter::plants::{SPECIES, maps_of};
@@ -108,7 +108,7 @@ impl PicturePlan {
             environment: load_environment(loader).map_err(|fault| loader.findings.add(fault)).ok().flatten(),
             cloud_noise: (scene.single::<Clouds>().is_some() || scene.single::<Fog>().is_some())
                 .then(|| loader.memo.get((), |gpu, ()| cloud_noise(gpu))),
-            frame: scene.each::<Frame>().next().map(|(entity, frame)| load_frame(loader, entity, frame)),
+            frame: scene.each::<DisplayFrame>().next().map(|(entity, frame)| load_frame(loader, entity, frame)),
             scatters,
             vegetation,
             agents: scene
@@ -164,7 +164,7 @@ impl PicturePlan {
             || (feels_wind && scenery.wind_meters_per_sec.0 != glam::Vec2::ZERO);
         self.has_day
             || is_windy
-            || self.world.has_routes()
+            || self.world.is_animated()
             || self.accesses().iter().any(|access| graph.uses(access, Global::Time))
     }
 }
@@ -178,9 +178,9 @@ fn plan_probes(planner: &mut Planner, shown_field: Option<&str>) -> Result<Vec<(
     match shown_field.and_then(|name| planner.loader.find_field(name, &[]).ok()) {
         Some(named @ (NamedField::Entity(_) | NamedField::Member(..) | NamedField::BuiltIn(_))) => {
             if let NamedField::Entity(entity) = named
-                && scene.shaders().role(entity) == Some(Role::MASK)
+                && let Some(role) = scene.shaders().role(entity).filter(|role| !role.is_process())
             {
-                probes.extend(plan_probe(planner, entity, Role::MASK)?);
+                probes.extend(plan_probe(planner, entity, role)?);
             }
             probes.extend(planner.field(named)?);
         }
@@ -220,7 +220,7 @@ fn load_environment(loader: &mut Loader) -> Result<Option<Keyed<Arc<Environment>
 }
 
 /// A texture that cannot be used is reported and left out.
-fn load_frame(loader: &mut Loader, entity: Entity, frame: Frame) -> Keyed<Arc<FrameModel>> {
+fn load_frame(loader: &mut Loader, entity: Entity, frame: DisplayFrame) -> Keyed<Arc<FrameModel>> {
     let size_meters = Bits(loader.inputs.scene.single::<Terrain>().unwrap_or_default().size_meters);
     let with_texture = |loader: &mut Loader, asset: Asset| {
         let model = loader.memo.get((&frame, size_meters, &asset.content), |gpu, (frame, size_meters, content)| {
@@ -232,7 +232,7 @@ fn load_frame(loader: &mut Loader, entity: Entity, frame: Frame) -> Keyed<Arc<Fr
     if !frame.texture.is_empty() {
         match loader
             .inputs
-            .asset((entity, Frame::KIND, "texture"), &frame.texture)
+            .asset((entity, DisplayFrame::KIND, "texture"), &frame.texture)
             .and_then(|asset| with_texture(loader, asset))
         {
             Ok(model) => return model,

@@ -14,7 +14,7 @@ use talweg_scene::components::GameEngine;
 
 use crate::{Content, Tiling};
 
-/// All that differs from one engine to the next.
+/// What differs from one engine to the next.
 pub struct Target {
     /// Like `tiling`, with no check of the limits.
     tiling: fn(Lattice, usize, GridOrigin) -> Tiling,

@@ -9,7 +9,7 @@ use crate::passes::{MeshMaterial, MeshPart};
 
 component! {
     /// A border around the terrain. Without one, the terrain has solid cut sides.
-    Frame as "frame" in Dressing, Single, PictureFile("texture"), SizedFor(10.0), Icon("frame") {
+    DisplayFrame as "frame" in Dressing, Single, PictureFile("texture"), SizedFor(10.0), Icon("frame") {
         /// From the terrain's edge outward.
         width_meters as "width": f32 = 0.5, 0.001..=100_000, "m";
         /// From bottom to top.
@@ -38,7 +38,7 @@ pub struct FrameModel {
 }
 
 impl FrameModel {
-    pub fn new(gpu: &Gpu, frame: &Frame, terrain_size_meters: Vec2, texture: Option<Picture>) -> Self {
+    pub fn new(gpu: &Gpu, frame: &DisplayFrame, terrain_size_meters: Vec2, texture: Option<Picture>) -> Self {
         let width = frame.width_meters;
         let half_size = terrain_size_meters / 2.0;
         let bottom = frame.centre_meters - frame.height_meters / 2.0;

@@ -22,10 +22,8 @@ pub fn load_mesh(
     mesh: &str,
 ) -> Result<Keyed<Arc<GpuModel>>, Diagnostic> {
     let Some(asset) = loader.inputs.mesh_asset(entity, kind, mesh)? else {
-        let built_in = |gpu: &_, mesh: &str| {
-            let model = GpuModel::simple(gpu, mesh).or_else(|| super::flora::model(gpu, &mesh.to_lowercase()));
-            Arc::new(model.expect("`mesh_asset` has checked the name"))
-        };
+        let built_in =
+            |gpu: &_, mesh: &str| Arc::new(built_in_model(gpu, mesh).expect("`mesh_asset` has checked the name"));
         return Ok(loader.memo.get(mesh, built_in));
     };
     let parts = loader.memo.get(&asset.content, |_, content| ModelFile::parts_of(content)).value;
@@ -39,8 +37,8 @@ pub fn load_mesh(
 pub struct ModelLibrary {
     /// By what a `model`'s `mesh` says.
     meshes: HashMap<String, Keyed<Arc<GpuModel>>>,
-    /// Each is made when it is first drawn.
-    shapes: Mutex<HashMap<&'static BuiltInShape, Arc<GpuModel>>>,
+    /// The shapes and built-in meshes that systems draw. Each is made when it is first drawn.
+    made: Mutex<HashMap<ModelId, Option<Arc<GpuModel>>>>,
 }
 
 impl ModelLibrary {
@@ -61,14 +59,22 @@ impl ModelLibrary {
     }
 
     pub fn get(&self, gpu: &Gpu, id: &ModelId) -> Option<Arc<GpuModel>> {
-        match id {
-            ModelId::Mesh(mesh) => Some(Arc::clone(&self.meshes.get(mesh)?.value)),
-            ModelId::Shape(shape) => {
-                let mut shapes = self.shapes.lock().unwrap_or_else(PoisonError::into_inner);
-                Some(Arc::clone(shapes.entry(shape).or_insert_with(|| Arc::new(model_of(gpu, shape)))))
-            }
+        if let ModelId::Mesh(mesh) = id
+            && let Some(loaded) = self.meshes.get(mesh)
+        {
+            return Some(Arc::clone(&loaded.value));
         }
+        let make = || match id {
+            ModelId::Mesh(mesh) => built_in_model(gpu, mesh),
+            ModelId::Shape(shape) => Some(model_of(gpu, shape)),
+        };
+        let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
+        made.entry(id.clone()).or_insert_with(|| make().map(Arc::new)).clone()
     }
+}
+
+fn built_in_model(gpu: &Gpu, name: &str) -> Option<GpuModel> {
+    GpuModel::simple(gpu, name).or_else(|| super::flora::model(gpu, &name.to_lowercase()))
 }
 
 fn model_of(gpu: &Gpu, shape: &BuiltInShape) -> GpuModel {

@@ -7,7 +7,7 @@ mod load;
 mod models;
 mod selection;
 
-pub use frame::{Frame, FrameModel};
+pub use frame::{DisplayFrame, FrameModel};
 pub use instances::InstanceBatch;
 pub use load::{ModelLibrary, load_mesh};
 pub use models::GpuModel;

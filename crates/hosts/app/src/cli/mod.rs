@@ -412,11 +412,11 @@ impl BuildOptions {
         };
         self.adapter.choose();
         if let Some(bytes) = self.memory {
-            talweg_system::cap_memory(bytes);
+            talweg_desktop::cap_memory(bytes);
         }
         let cache_folder = if self.no_cache { None } else { dirs::cache_dir().map(|folder| folder.join("talweg")) };
         if let Some(folder) = &cache_folder {
-            talweg_system::keep_digests_in(&folder.join("digests"));
+            talweg_desktop::keep_digests_in(&folder.join("digests"));
         }
         Options { backend, cache_folder, erodes: !self.no_erosion, polls: self.poll, ..Options::batch(library) }
     }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use talweg_core::Diagnostic;
+use talweg_desktop::disk::scene_path;
 use talweg_document::Document;
 use talweg_engine::Goal;
 use talweg_gpu::Gpu;
@@ -11,7 +12,6 @@ use talweg_graph::StageReport;
 use talweg_render::Renderer;
 use talweg_session::{DeviceRetries, Options, Session};
 use talweg_shader::Library;
-use talweg_system::disk::scene_path;
 
 use super::Printer;
 use crate::cli::Batch;

@@ -3,6 +3,7 @@
 use anyhow::ensure;
 use clap::error::ErrorKind;
 use talweg_core::{Diagnostic, limits};
+use talweg_desktop::disk::scene_path;
 use talweg_document::Document;
 use talweg_engine::Goal;
 use talweg_export::{BakedExport, ExportRequest};
@@ -12,7 +13,6 @@ use talweg_gpu::Gpu;
 use talweg_graph::Context;
 use talweg_scene::components;
 use talweg_shader::Library;
-use talweg_system::disk::scene_path;
 
 use super::batch::{Bar, Builder, OnDevice, Outcome};
 use super::{Printer, interrupt, slurm};
@@ -42,7 +42,7 @@ pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow
         mesh_error_meters: arguments.mesh_error,
         builds_tiles_apart: arguments.batch.build.memory.is_some() || is_distributed(arguments),
     };
-    request.check_output(&talweg_system::storage())?;
+    request.check_output(&talweg_desktop::storage())?;
     let mut builder = Builder::start(&arguments.batch, library, Goal::Export(request), arguments.time, printer)?;
     builder.write_each(|OnDevice { gpu, session, .. }| {
         if let Some(world) = session.status().world() {
@@ -68,7 +68,7 @@ fn write_world(world: &WorldPlan, gpu: &Gpu, arguments: &Export, printer: Printe
     interrupt::deferred(|cancel| {
         let context = Context {
             gpu,
-            clock: talweg_system::CLOCK,
+            clock: talweg_desktop::CLOCK,
             cancel,
             progress: &|step, share_done| bar.show(step, share_done),
         };

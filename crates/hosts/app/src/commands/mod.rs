@@ -21,10 +21,10 @@ pub use info::info;
 pub use printer::Printer;
 pub use render::render;
 pub use simulate::simulate;
+use talweg_desktop::on_big_stack;
 use talweg_document::{Checked, Import, check_path, templates};
 use talweg_graph::StageReport;
 use talweg_shader::Library;
-use talweg_system::on_big_stack;
 pub use upgrade::upgrade;
 
 use crate::cli::{Check, New};

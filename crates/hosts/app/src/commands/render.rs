@@ -7,6 +7,7 @@ use anyhow::ensure;
 use clap::error::ErrorKind;
 use talweg_core::paths::cannot_write;
 use talweg_core::{Diagnostic, Picture, paths};
+use talweg_desktop::disk;
 use talweg_document::Document;
 use talweg_engine::{Drawable, Goal};
 use talweg_fields::FieldInfo;
@@ -17,7 +18,6 @@ use talweg_render::{DrawError, FrameParams, Quality, Renderer, View};
 use talweg_scene::components::{Camera, Placement};
 use talweg_session::Session;
 use talweg_shader::Library;
-use talweg_system::disk;
 
 use super::Printer;
 use super::batch::{Builder, OnDevice, Outcome};

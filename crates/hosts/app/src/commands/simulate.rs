@@ -20,7 +20,7 @@ pub fn simulate(arguments: &Simulate, library: &Library, printer: Printer) -> an
     };
     let request = arguments.output.clone().map(request);
     if let Some(request) = &request {
-        request.check_output(&talweg_system::storage())?;
+        request.check_output(&talweg_desktop::storage())?;
     }
     let mut builder = Builder::start(&arguments.batch, library, Goal::Simulation(request), arguments.seconds, printer)?;
     builder.write_each(|on_device| report(&on_device.session, printer))

@@ -1,16 +1,16 @@
 //! `talweg upgrade`.
 
 use serde_json::json;
+use talweg_desktop::disk::scene_path;
 use talweg_document::save_scene;
 use talweg_scene_file::{Migration, SceneFile, VERSION};
-use talweg_system::disk::scene_path;
 
 use super::Printer;
 use crate::cli::Upgrade;
 
 pub fn upgrade(arguments: &Upgrade, printer: Printer) -> anyhow::Result<bool> {
     let path = scene_path(&arguments.scene);
-    let (file, scene) = SceneFile::open(&path, &talweg_system::storage())?;
+    let (file, scene) = SceneFile::open(&path, &talweg_desktop::storage())?;
     let name = path.display();
     let Migration { from_version, changes } = &file.migration;
     if *from_version == VERSION {

@@ -6,12 +6,12 @@ use anyhow::Context;
 use glam::{Vec2, Vec3Swizzles};
 use talweg_core::paths;
 use talweg_core::paths::cannot_write;
+use talweg_desktop::disk;
 use talweg_document::{Destination, Document, Import, ImportOptions};
 use talweg_fields::FieldId;
 use talweg_render::Renderer;
 use talweg_scene::{Change, Edit, Scene};
 use talweg_session::{BackgroundJob, PlayerCommand};
-use talweg_system::disk;
 use talweg_ui::{Command, FilePurpose, ImportChoice, Prompt, THUMBNAIL_PIXELS};
 
 use super::workspace::{RecoveryScope, Workspace};
@@ -24,8 +24,8 @@ const SCREENSHOT_PIXELS: u32 = 1920;
 
 impl Workspace {
     pub fn apply_command(&mut self, command: Command) -> anyhow::Result<()> {
-        let session = &mut self.live.session;
-        let time = &mut self.live.time;
+        let session = &mut self.open_scene.session;
+        let time = &mut self.open_scene.time;
         match command {
             Command::Edit { edits, .. } if edits.is_empty() => {}
             Command::Edit { label, edits, gesture } => self.edit(&label, &edits, gesture)?,
@@ -77,7 +77,7 @@ impl Workspace {
             Command::Resume if self.losses.is_halted => self.losses.forget_all(&mut self.jobs.options),
             Command::Resume => session.resume(),
 
-            Command::SetView(name) => self.live.chosen_view = name,
+            Command::SetView(name) => self.open_scene.chosen_view = name,
             Command::SetPlaying(is_playing) => time.is_playing = Some(is_playing),
             Command::SetSpeed(speed) => time.speed = speed,
             Command::Step => time.send(PlayerCommand::Step),
@@ -93,7 +93,7 @@ impl Workspace {
     }
 
     fn edit(&mut self, label: &str, edits: &[Edit], gesture: Option<u64>) -> anyhow::Result<()> {
-        self.live.session.change(|document| document.edit(label, edits, gesture)).map_err(anyhow::Error::msg)
+        self.open_scene.session.change(|document| document.edit(label, edits, gesture)).map_err(anyhow::Error::msg)
     }
 
     fn preview_stroke(&mut self, mut stroke: Option<talweg_scene::Stroke>) -> anyhow::Result<()> {
@@ -115,7 +115,7 @@ impl Workspace {
             // The image's file may change before the next stroke.
             self.brush_image = None;
         }
-        self.live.session.preview_stroke(stroke);
+        self.open_scene.session.preview_stroke(stroke);
         Ok(())
     }
 
@@ -139,9 +139,9 @@ impl Workspace {
 
     fn import(&mut self, choice: ImportChoice) {
         let destination = Destination::of(self.document());
-        let mut camera = self.live.params().camera;
+        let mut camera = self.open_scene.params().camera;
         let mut pan_meters = Vec2::ZERO;
-        if let Some(drawable) = self.live.drawable() {
+        if let Some(drawable) = self.open_scene.drawable() {
             camera = drawable.gpu_scene.carried(&camera);
             pan_meters = drawable.gpu_scene.ground.land.offset_meters;
         }
@@ -188,7 +188,7 @@ impl Workspace {
 
     fn export(&mut self) {
         let document = self.document().snapshot();
-        let wait_for_moment = self.live.time.capture();
+        let wait_for_moment = self.open_scene.time.capture();
         self.panels.state.notice = None;
         self.start_job(Some("Exporting"), move |job, events| {
             let Some(moment) = wait_for_moment() else {
@@ -213,8 +213,8 @@ impl Workspace {
     }
 
     fn screenshot(&mut self, path: PathBuf) -> anyhow::Result<()> {
-        let drawable = self.live.drawable().context("There is no picture yet.")?.clone();
-        let mut params = self.live.params();
+        let drawable = self.open_scene.drawable().context("There is no picture yet.")?.clone();
+        let mut params = self.open_scene.params();
         let longest = params.size_pixels[0].max(params.size_pixels[1]);
         params.size_pixels = params.size_pixels.map(|side| (side * SCREENSHOT_PIXELS.max(longest)).div_ceil(longest));
         self.start_job(Some("Drawing a screenshot"), move |job, events| {

@@ -50,7 +50,7 @@ impl Workspace {
         }
         .to_owned();
         notice += " Your edits are safe.";
-        if self.live.clock().simulates {
+        if self.open_scene.clock().simulates {
             notice += " The simulation starts again.";
         }
         if !self.jobs.progress().is_empty() {

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use talweg_core::{Key, paths};
+use talweg_desktop::disk;
+use talweg_desktop::disk::identity;
 use talweg_document::{Document, RecoveredWork};
 use talweg_scene::{Edit, Role, Slot};
 use talweg_shader::Library;
-use talweg_system::disk;
-use talweg_system::disk::identity;
 use talweg_ui::{Panels, Prompt};
 
-use super::live::Live;
+use super::open_scene::OpenScene;
 use super::workspace::{RecoveryScope, Workspace};
 use super::{drafts, places};
 
@@ -52,7 +52,7 @@ impl Workspace {
         let old_path = self.document().path().to_owned();
         let document = Document::open(path, &[], &self.jobs.options.library);
         self.losses.forget_all(&mut self.jobs.options);
-        let old = std::mem::replace(&mut self.live, Live::new(document, &self.jobs)?);
+        let old = std::mem::replace(&mut self.open_scene, OpenScene::new(document, &self.jobs)?);
         self.jobs.dispose(old);
         self.jobs.cancel_titled(super::apply_command::VARIATIONS_JOB);
         let layout = std::mem::take(&mut self.panels.layout);
@@ -93,7 +93,7 @@ impl Workspace {
         let is_for_code = self.panels.code.has_unsaved_edits() && !self.document().has_unsaved_edits();
         self.save_code()?;
         if self.has_home() && !is_for_code {
-            self.live.session.change(Document::save)?;
+            self.open_scene.session.change(Document::save)?;
         }
         Ok(())
     }
@@ -102,7 +102,7 @@ impl Workspace {
     pub fn save_as(&mut self, path: &Path) -> anyhow::Result<()> {
         let old_path = self.document().path().to_owned();
         let was_sound = self.document().fault().is_none() && self.document().conflicts().is_empty();
-        let left_behind = self.live.session.change(|document| document.save_as(path))?;
+        let left_behind = self.open_scene.session.change(|document| document.save_as(path))?;
         if left_behind.is_empty() && was_sound {
             drafts::move_to(&self.jobs.options.library, &old_path, paths::folder_of(path));
         }
@@ -140,7 +140,7 @@ impl Workspace {
             self.open(&recovered.scene_path)?;
             self.note_recent();
         }
-        self.live.session.change(|document| document.recover(&recovered.scene))?;
+        self.open_scene.session.change(|document| document.recover(&recovered.scene))?;
         let mut conflicted = None;
         for code in &recovered.code {
             // The path is rebuilt from the open scene's folder, so that it is recognised as the same file.

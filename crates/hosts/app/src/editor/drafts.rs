@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use talweg_core::{Diagnostic, paths};
+use talweg_desktop::disk;
 use talweg_document::templates;
 use talweg_shader::Library;
-use talweg_system::disk;
 
 use super::places;
 

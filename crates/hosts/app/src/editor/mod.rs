@@ -8,8 +8,8 @@ mod events;
 mod frame_clock;
 mod jobs;
 mod keep;
-mod live;
 mod losses;
+mod open_scene;
 mod places;
 mod render_thread;
 mod screen;
@@ -22,10 +22,10 @@ use anyhow::Context;
 use events::{EventSender, UserEvent};
 use jobs::BackgroundJobs;
 use screen::Screen;
+use talweg_desktop::disk::scene_path;
 use talweg_document::{Document, templates};
 use talweg_session::Options;
 use talweg_shader::Library;
-use talweg_system::disk::scene_path;
 use talweg_ui::{Command, Prompt};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
@@ -177,12 +177,12 @@ impl ApplicationHandler<UserEvent<Workspace>> for App {
     /// Drops the workspace and the screen, since a driver may crash if its surface outlives the display's connection.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         let Some((workspace, screen)) = self.open.take() else { return };
-        let Workspace { live, jobs, autosave, .. } = workspace;
+        let Workspace { open_scene, jobs, autosave, .. } = workspace;
         let (done, finished) = std::sync::mpsc::channel();
         screen.window.set_visible(false);
         drop(autosave);
         std::thread::spawn(move || {
-            drop((jobs, live));
+            drop((jobs, open_scene));
             _ = done.send(());
         });
         if finished.recv_timeout(QUIT_TIMEOUT).is_err() {

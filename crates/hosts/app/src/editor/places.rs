@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use talweg_system::disk;
+use talweg_desktop::disk;
 use talweg_ui::Layout;
 
 fn within(folder: Option<PathBuf>, name: &str) -> PathBuf {

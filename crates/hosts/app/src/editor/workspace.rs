@@ -11,14 +11,14 @@ use talweg_ui::{Activity, AppView, Command, ImportChoice, Layout, Panels, Prompt
 use super::drafts::ChangeTracker;
 use super::events::EventSender;
 use super::jobs::BackgroundJobs;
-use super::live::Live;
 use super::losses::DeviceLosses;
+use super::open_scene::OpenScene;
 use super::screen::Screen;
 use super::{drafts, places};
 use crate::commands::Printer;
 
 pub struct Workspace {
-    pub live: Live,
+    pub open_scene: OpenScene,
     pub jobs: BackgroundJobs,
     pub events: EventSender<Self>,
     pub panels: Panels,
@@ -58,7 +58,7 @@ impl Workspace {
         panels.layout = layout;
         let losses = DeviceLosses::new(&jobs.options);
         let mut workspace = Self {
-            live: Live::new(document, &jobs)?,
+            open_scene: OpenScene::new(document, &jobs)?,
             jobs,
             events,
             panels,
@@ -86,18 +86,18 @@ impl Workspace {
     pub fn on_new_device(mut self, open: impl FnOnce() -> anyhow::Result<Screen>) -> anyhow::Result<(Self, Screen)> {
         let document = self.document().clone();
         let options = self.jobs.options.clone();
-        let chosen_view = self.live.chosen_view.clone();
+        let chosen_view = self.open_scene.chosen_view.clone();
         self.panels.forget_pictures();
-        drop((self.live, self.jobs));
+        drop((self.open_scene, self.jobs));
         let screen = open()?;
         let jobs = BackgroundJobs::new(&screen.scene_gpu, &options, self.events.clone());
-        let mut live = Live::new(document, &jobs)?;
-        live.chosen_view = chosen_view;
-        Ok((Self { live, jobs, ..self }, screen))
+        let mut open_scene = OpenScene::new(document, &jobs)?;
+        open_scene.chosen_view = chosen_view;
+        Ok((Self { open_scene, jobs, ..self }, screen))
     }
 
     pub fn document(&self) -> &Document {
-        self.live.session.document()
+        self.open_scene.session.document()
     }
 
     /// Starts a background job that can hand its result back.
@@ -120,18 +120,18 @@ impl Workspace {
     }
 
     pub fn refresh_draft(&mut self) {
-        self.draft.refresh(&self.jobs.options.library, self.live.session.document().path());
+        self.draft.refresh(&self.jobs.options.library, self.open_scene.session.document().path());
     }
 
     /// Takes in the workers' results. New diagnostics are also printed, so that a text editor can jump to their lines.
     pub fn poll_workers(&mut self) {
-        if !self.live.poll_workers() {
+        if !self.open_scene.poll_workers() {
             return;
         }
         for file in &mut self.panels.code.files {
             file.refresh();
         }
-        let diagnostics = &self.live.session.status().diagnostics;
+        let diagnostics = &self.open_scene.session.status().diagnostics;
         for diagnostic in diagnostics {
             if !self.printed.contains(diagnostic) {
                 Printer { wants_json: false }.note(diagnostic);
@@ -143,7 +143,7 @@ impl Workspace {
     pub fn take_dropped(&mut self, path: &Path) {
         let is_scene = path.is_dir() || paths::has_extension(path, "ron");
         self.panels.state.prompt = Some(if is_scene {
-            Prompt::Leave(Command::Open(talweg_system::disk::scene_path(path)))
+            Prompt::Leave(Command::Open(talweg_desktop::disk::scene_path(path)))
         } else {
             Prompt::Import(Box::new(ImportChoice { path: path.display().to_string(), ..ImportChoice::default() }))
         });
@@ -179,17 +179,19 @@ impl Workspace {
             self.report(outcome);
         }
         let updated = match last_output {
-            Some(panel_output) => self.live.update(&panel_output, output.pixels_per_point, screen, &mut self.jobs),
+            Some(panel_output) => {
+                self.open_scene.update(&panel_output, output.pixels_per_point, screen, &mut self.jobs)
+            }
             None => Ok(None),
         };
         let live_due_in = updated.unwrap_or_else(|failure| {
-            self.live.time.is_playing = Some(false);
+            self.open_scene.time.is_playing = Some(false);
             if !screen.scene_gpu.is_known_lost() {
                 self.panels.state.prompt.get_or_insert(Prompt::Failure(format!("Cannot draw the scene: {failure}")));
             }
             Some(Duration::from_secs(1))
         });
-        if self.live.is_complete() {
+        if self.open_scene.is_complete() {
             self.losses.forget_old();
         }
         self.note_unsaved_work();
@@ -202,9 +204,9 @@ impl Workspace {
     }
 
     fn app_view(&self, screen: &Screen) -> AppView<'_> {
-        let live = &self.live;
+        let open_scene = &self.open_scene;
         let document = self.document();
-        let status = self.live.session.status();
+        let status = self.open_scene.session.status();
         AppView {
             scene: document.scene(),
             folder: paths::folder_of(document.path()),
@@ -215,22 +217,22 @@ impl Workspace {
             shaders: &status.shaders,
             heightmap_sizes_meters: &status.heightmap_sizes_meters,
             diagnostics: &status.diagnostics,
-            activity: if self.losses.is_halted { Activity::Cancelled } else { live.activity() },
-            stage_secs: &live.timings,
-            thumbnails: &live.thumbnails,
+            activity: if self.losses.is_halted { Activity::Cancelled } else { open_scene.activity() },
+            stage_secs: &open_scene.timings,
+            thumbnails: &open_scene.thumbnails,
             presets: &self.presets,
             jobs: self.jobs.progress(),
-            clock: live.clock(),
-            budgets: &live.time.playback.budgets,
-            totals: &live.time.playback.totals,
-            checkpoints_secs: &live.time.playback.checkpoints_secs,
-            keepable_field: live.keepable_field(),
+            clock: open_scene.clock(),
+            budgets: &open_scene.time.playback.budgets,
+            totals: &open_scene.time.playback.totals,
+            checkpoints_secs: &open_scene.time.playback.checkpoints_secs,
+            keepable_field: open_scene.keepable_field(),
 
-            view_names: live.view_names(),
-            view: &live.chosen_view,
-            camera_mount: live.drawable().and_then(|drawable| Some(drawable.gpu_scene.camera_mount?.0)),
-            scene_view: live.scene_view(screen),
-            legend: live.legend.clone(),
+            view_names: open_scene.view_names(),
+            view: &open_scene.chosen_view,
+            camera_mount: open_scene.drawable().and_then(|drawable| Some(drawable.gpu_scene.camera_mount?.0)),
+            scene_view: open_scene.scene_view(screen),
+            legend: open_scene.legend.clone(),
             templates: &self.templates,
             outline_export: talweg_export::outline,
         }
@@ -240,7 +242,7 @@ impl Workspace {
         let edited = self.panels.code.files.iter().filter(|file| file.has_unsaved_edits());
         let code: Vec<_> = edited.map(UnsavedCode::of).collect();
         let is_at_risk = self.has_unsaved_edits() && !self.wants_to_quit;
-        let key = is_at_risk.then(|| Key::of(&(self.document().path(), self.live.session.revision(), &code)));
+        let key = is_at_risk.then(|| Key::of(&(self.document().path(), self.open_scene.session.revision(), &code)));
         if std::mem::replace(&mut self.autosaved_key, key) != key {
             self.autosave.note(is_at_risk.then(|| (self.document().snapshot(), code)));
         }

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use lsp_types::{CompletionItemKind, TextEdit};
 use serde_json::{Value, json};
 use talweg_core::paths;
+use talweg_desktop::disk;
 use talweg_language::{Completion, Completions, Cursor, Definition, Home, Hover, Kind, Signature};
 use talweg_shader::Library;
-use talweg_system::disk;
 
 use super::buffers::{Buffers, range_of};
 use super::capabilities::{Capabilities, Format};

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use lsp_types::{DiagnosticSeverity, PublishDiagnosticsParams, Url};
 use talweg_core::paths;
+use talweg_desktop::disk::identity;
 use talweg_document::check_unsaved;
 use talweg_shader::Library;
-use talweg_system::disk::identity;
 
 use super::answers::library_folder;
 use super::buffers::Buffers;

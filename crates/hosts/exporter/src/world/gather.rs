@@ -5,6 +5,8 @@ use std::fs;
 use std::time::Instant;
 
 use talweg_core::{Diagnostic, limits, paths};
+use talweg_desktop::disk;
+use talweg_desktop::record::Previous;
 use talweg_export::baked::Part;
 use talweg_export::items::Item;
 use talweg_export::targets::unity;
@@ -12,8 +14,6 @@ use talweg_export::{BakedExport, Content, targets};
 use talweg_fields::{Domain, FieldId, HEIGHT};
 use talweg_formats::join_pictures;
 use talweg_graph::FieldSet;
-use talweg_system::disk;
-use talweg_system::record::Previous;
 
 use super::tile::spanning;
 use super::{PREVIOUS_RECORD, World, WorldPlan};

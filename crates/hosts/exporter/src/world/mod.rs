@@ -15,11 +15,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use talweg_core::{Diagnostic, Key, format_bytes, paths};
+use talweg_desktop::DiskCache;
 use talweg_erosion::drainage::Lakes;
 use talweg_erosion::fills_hollows;
 use talweg_fields::{FieldId, HEIGHT, LAKE, RIVER_WATER, Window};
 use talweg_graph::{BuildError, BuildRequest, Context, StageReport, Tiles};
-use talweg_system::DiskCache;
 
 use crate::write::record_of;
 

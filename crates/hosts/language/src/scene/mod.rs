@@ -7,9 +7,9 @@ use std::path::Path;
 
 use outline::{Mark, Outline};
 use talweg_core::{Files, TextPosition, limits, paths, text};
+use talweg_desktop::disk;
 use talweg_fields::FieldInfo;
 use talweg_scene::schema::{ComponentKind, Shape};
-use talweg_system::disk;
 
 use crate::wgsl::Shader;
 use crate::{Completion, Completions, Definition, Home, Hover, Kind};

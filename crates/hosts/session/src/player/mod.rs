@@ -48,7 +48,7 @@ impl Player {
         let outbox = Arc::clone(&mailbox);
         let flag = cancel.clone();
         let thread = std::thread::spawn(move || {
-            let context = Context { gpu: &gpu, clock: talweg_system::CLOCK, cancel: &flag, progress: &|_, _| {} };
+            let context = Context { gpu: &gpu, clock: talweg_desktop::CLOCK, cancel: &flag, progress: &|_, _| {} };
             PlayerThread { context, setup, shown: None, commands: inbox, mailbox: &outbox, wake: &wake }.run();
         });
         Self { commands: Some(commands), mailbox, cancel, thread: Some(thread) }

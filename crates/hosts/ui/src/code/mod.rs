@@ -14,9 +14,9 @@ use std::path::Path;
 
 use egui::{Button, Key, Modifiers, TextEdit, Ui};
 use talweg_core::Diagnostic;
+use talweg_desktop::TextFile;
 use talweg_language::{Definition, Home};
 use talweg_scene::ShaderFile;
-use talweg_system::TextFile;
 
 use crate::{AppView, Command, UiState, controls, named, theme};
 
@@ -64,7 +64,7 @@ impl CodeEditor {
             && self.followed.as_ref() != Some(&written)
         {
             if self.jump.is_none() {
-                let path = talweg_system::disk::in_any_case(&app.folder.join(written.replace('\\', "/")));
+                let path = talweg_desktop::disk::in_any_case(&app.folder.join(written.replace('\\', "/")));
                 state.send_if(path.is_file(), Command::OpenCode(path, None));
             }
             self.followed = Some(written);

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use egui::text_edit::TextEditOutput;
 use egui::{CursorIcon, Rect, Sense, Ui, UiBuilder};
+use talweg_desktop::TextFile;
 use talweg_language::{ColourLiteral, NumberLiteral};
 use talweg_scene::Srgb;
-use talweg_system::TextFile;
 
 use super::caret;
 use crate::{named, theme};

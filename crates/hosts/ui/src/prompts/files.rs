@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use egui::{Button, Key, TextEdit, Ui};
 use talweg_core::paths;
-use talweg_system::disk;
-use talweg_system::disk::scene_path;
+use talweg_desktop::disk;
+use talweg_desktop::disk::scene_path;
 
 use crate::{AppView, Command, FilePurpose, Prompt, UiState, controls};
 

@@ -23,7 +23,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 /// A larger picture is drawn at a whole fraction of its size, since its targets take some 60 bytes a pixel.
 const MAX_PICTURE_PIXELS: f32 = 9e6;
 
-pub struct Live {
+pub struct OpenScene {
     pub session: Session,
     pub time: FrameClock,
     /// One of `view_names`.
@@ -55,7 +55,7 @@ struct Before {
     has_picture: bool,
 }
 
-impl Live {
+impl OpenScene {
     pub fn new(document: Document, jobs: &BackgroundJobs) -> std::io::Result<Self> {
         let BackgroundJobs { gpu, options, .. } = jobs;
         Ok(Self {
