@@ -9,7 +9,7 @@ use talweg_fields::{Grid, HEIGHT};
 use talweg_render::{FrameParams, Quality, View};
 use talweg_runtime::Frame;
 
-use crate::support::{GPU, Project, elevation, glowing, scene_of};
+use crate::support::{Project, elevation, glowing, lazy_gpu, scene_of};
 
 const SCENE: &str = "hills/scene.ron";
 const ENTITIES: &str = r#"(name: "terrain", terrain: (size: 100, resolution: 33), shader: "colour.wgsl"),
@@ -39,7 +39,7 @@ fn store_of(height: &str, colour: &str) -> MemoryStore {
 
 fn engine_on(store: &MemoryStore, memory: MemoryCap) -> Engine {
     let storage = Storage { memory, ..Storage::new(store.clone()) };
-    Engine::new(Host::new(&GPU, storage), Settings { builds_again: true, ..Settings::default() })
+    Engine::new(Host::new(lazy_gpu(), storage), Settings { builds_again: true, ..Settings::default() })
 }
 
 fn build(engine: &mut Engine, goal: Goal, time_secs: f32) -> anyhow::Result<Report> {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use talweg_document::Document;
 use talweg_engine::Goal;
+use talweg_gpu::LazyGpu;
 use talweg_render::View;
 use talweg_scene::{Edit, Slot, Value};
 use talweg_session::{Options, Session};
@@ -342,7 +343,9 @@ fn a_lost_device_is_an_error_and_the_document_goes_on_to_a_new_one() {
     let project = Project::small(&elevation("f32(p.seed)"), "");
     let doomed = talweg_adapters::headless().unwrap();
     let options = Options::batch(&Library::EMBEDDED);
-    let start = |gpu, document| Session::start(gpu, document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap();
+    let start = |gpu, document| {
+        Session::start(&LazyGpu::from(gpu), document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap()
+    };
     let mut session = start(&doomed, Document::open(&project.path("scene.ron"), &[], &options.library));
     session.settle();
     doomed.device.destroy();
@@ -362,7 +365,7 @@ fn a_shader_that_naga_accepts_and_the_device_refuses_leaves_the_last_good_one() 
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
     let goal =
         Goal::Export(talweg_export::ExportRequest { output: Some(project.path("out.r32")), ..Default::default() });
-    let mut session = Session::start(&small, document, &options, goal, 0.0, || {}).unwrap();
+    let mut session = Session::start(&(&small).into(), document, &options, goal, 0.0, || {}).unwrap();
     session.settle();
     let maps = ["a", "b"].map(|name| format!("/// @map(m)\nvar {name}: texture_2d<f32>;\n")).concat();
     project.write("elevation.wgsl", maps + &elevation("2.0"));

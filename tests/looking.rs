@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+use crate::support::lazy_gpu;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 use talweg_processes::ProcessSetup;
@@ -168,7 +169,8 @@ fn land_from_the_cache_on_disk_has_its_thumbnails() {
         let backend = talweg_graph::Backend::Cpu;
         let options = Options { is_interactive, cache_folder, backend, ..Options::batch(&Library::EMBEDDED) };
         let document = Document::open(&project.path("scene.ron"), &[], &options.library);
-        let mut session = Session::start(&GPU, document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap();
+        let mut session =
+            Session::start(&lazy_gpu(), document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap();
         // A second request for the same land must not lose the thumbnails either.
         session.settle();
         let was_built = session.status().stages.iter().any(|stage| stage.name == "rain" && !stage.cached);

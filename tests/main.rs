@@ -10,6 +10,7 @@ mod defaults;
 mod editing;
 mod engine;
 mod erosion;
+mod exact;
 mod export;
 mod extremes;
 mod fields;

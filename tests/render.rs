@@ -4,11 +4,12 @@ use glam::{Vec2, Vec3};
 use image::{Rgb, RgbImage};
 use talweg_document::Document;
 use talweg_engine::Goal;
+use talweg_gpu::LazyGpu;
 use talweg_render::{FrameParams, Quality, Renderer, View};
 use talweg_session::{Options, Session, Viewport};
 use talweg_shader::Library;
 
-use crate::support::{GPU, Project, elevation, glowing, root, scene_of};
+use crate::support::{GPU, Project, elevation, glowing, lazy_gpu, root, scene_of};
 
 /// Land seen from straight above with north up, so nearly without perspective that a pixel is a hundredth of
 /// `side_meters` in a picture of 100 by 100.
@@ -93,8 +94,8 @@ fn sunlit_slopes_are_free_of_acne_at_any_scale() {
 fn open(project: &Project) -> Session {
     let options = Options::batch(&Library::EMBEDDED);
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
-    let mut session =
-        Session::start(&GPU, document, &options, Goal::Picture(View::Lit), 0.0, || {}).expect("threads can be started");
+    let mut session = Session::start(&lazy_gpu(), document, &options, Goal::Picture(View::Lit), 0.0, || {})
+        .expect("threads can be started");
     assert_eq!(session.settle().diagnostics, []);
     session
 }
@@ -166,7 +167,8 @@ fn colours_are_read_whole_only_once_the_picture_rests_and_agree_with_those_read_
     let gpu = talweg_adapters::headless().unwrap();
     let options = Options::batch(&Library::EMBEDDED);
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
-    let mut session = Session::start(&gpu, document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap();
+    let mut session =
+        Session::start(&LazyGpu::from(&gpu), document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap();
     let drawable = session.settle().drawable().unwrap();
     let mut viewport = Viewport::new(&gpu);
     let camera = drawable.scene.single().unwrap();
@@ -362,7 +364,8 @@ fn every_allocation_on_the_device_has_a_label() {
     let options = Options::batch(&Library::EMBEDDED);
     let document =
         Document::open(&project.path("scene.ron"), &["terrain.resolution=33".parse().unwrap()], &options.library);
-    let mut session = Session::start(&gpu, document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap();
+    let mut session =
+        Session::start(&LazyGpu::from(&gpu), document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap();
     let drawable = session.settle().drawable().unwrap().clone();
     let params = FrameParams {
         camera: Default::default(),

@@ -1,5 +1,6 @@
 //! Work is cut into short submissions, and the result is the same as from one long submission.
 
+use talweg_gpu::LazyGpu;
 use talweg_render::{FrameParams, Quality, Renderer, View};
 
 use crate::support::{GPU, Project, elevation, live_session};
@@ -24,7 +25,7 @@ fn a_shader_that_could_be_slow_is_run_in_many_pieces_with_the_same_result() {
         let settings = ["terrain.resolution=257", "ground.seed=1"].map(|text| text.parse().unwrap());
         let document = talweg_document::Document::open(&project.path("scene.ron"), &settings, &options.library);
         let mut session = talweg_session::Session::start(
-            &gpu,
+            &LazyGpu::from(&gpu),
             document,
             &options,
             talweg_engine::Goal::Picture(View::Lit),

@@ -1,6 +1,7 @@
 //! The runtime world: entities with several components, parents, models and a camera that rides.
 
 use glam::{Vec2, Vec3Swizzles};
+use talweg_gpu::LazyGpu;
 use talweg_scene::{Edit, Poses};
 use talweg_session::Session;
 
@@ -90,7 +91,8 @@ fn only_floaters_that_carry_something_are_read_back() -> anyhow::Result<()> {
     let gpu = talweg_adapters::headless()?;
     let options = talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED);
     let document = talweg_document::Document::open(&project.path("scene.ron"), &[], &options.library);
-    let mut session = Session::start(&gpu, document, &options, talweg_engine::Goal::Simulation(None), 0.0, || {})?;
+    let mut session =
+        Session::start(&LazyGpu::from(&gpu), document, &options, talweg_engine::Goal::Simulation(None), 0.0, || {})?;
     let mut run = WaterRun::new(&gpu, &session.settle().simulation)?;
     run.tick()?;
     let before = gpu.bytes_read_back();

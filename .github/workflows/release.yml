@@ -34,7 +34,7 @@ jobs:
         run: |
           cargo clippy --workspace --all-targets --locked -- --deny warnings
           cargo test --workspace --locked --lib
-          cargo test --workspace --locked --test integration -- platforms:: commands:: live:: editing:: scenes:: cache:: export::replacing no_code:: --skip processes::
+          cargo test --workspace --locked --test integration -- platforms:: commands:: live:: editing:: scenes:: cache:: released::land export::replacing no_code:: --skip processes::
         shell: bash
       - run: cargo xtask dist
       - uses: actions/upload-artifact@v7

@@ -5,6 +5,7 @@ struct Settings {
     loop_budget: u32,
     // Always 2. The compiler must not know that; see `end_loops`.
     two: u32,
+    is_on_cpu: u32,
     // Where `Point.pos` has the terrain's north-west corner, and the terrain's extent.
     corner_meters: vec2f,
     size_meters: vec2f,
@@ -103,8 +104,9 @@ fn advanced(stop: u32, stride: u32, last: u32, x: f32) -> u32 {
 }
 
 fn begin_loops() {
-    // Once one sample has failed the result is void, and the rest need not spend their budgets to fail too.
-    is_void = atomicLoad(&loop_fault) != 0u;
+    // Once one sample has failed the result is void, and the rest need not spend their budgets to fail too. The CPU
+    // stops between batches instead, and so can count a loop's iterations while it compiles.
+    is_void = settings.is_on_cpu == 0u && atomicLoad(&loop_fault) != 0u;
     iterations_left = select(i32(settings.loop_budget), 0, is_void);
     culprit_iterations = -1;
 }
@@ -127,6 +129,9 @@ fn end_loops() {
     }
     if iterations_left < 0 {
         atomicMax(&loop_fault, (culprit + 1u) * 2u + 1u);
+        return;
+    }
+    if settings.is_on_cpu != 0u {
         return;
     }
     // Some drivers silently end all loops after 65,535 iterations in total. One more loop shows whether they have.

@@ -19,20 +19,20 @@ fn is_soaking() -> bool {
     std::env::var_os("TALWEG_SOAK").is_some()
 }
 
-fn rounds(short: usize, soaking: usize) -> usize {
+pub fn rounds(short: usize, soaking: usize) -> usize {
     if is_soaking() { soaking } else { short }
 }
 
 /// A seeded random number generator.
-struct Dice(u32);
+pub struct Dice(pub u32);
 
 impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
+    pub fn below(&mut self, bound: usize) -> usize {
         self.0 = self.0.wrapping_add(1);
         hash_u32(self.0) as usize % bound
     }
 
-    fn pick<'a, T>(&mut self, choices: &'a [T]) -> &'a T {
+    pub fn pick<'a, T>(&mut self, choices: &'a [T]) -> &'a T {
         &choices[self.below(choices.len())]
     }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use talweg_document::Document;
 use talweg_engine::Goal;
+use talweg_gpu::LazyGpu;
 use talweg_render::{FrameParams, Quality, View};
 use talweg_session::{Options, Session, Viewport};
 use talweg_shader::Library;
@@ -46,7 +47,8 @@ fn the_last_save_always_wins_and_memory_and_gpu_objects_level_off() {
     let options = Options { watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) };
     let gpu = talweg_adapters::open(&instance, None, |limits| limits).unwrap();
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
-    let mut session = Session::start(&gpu, document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap();
+    let mut session =
+        Session::start(&LazyGpu::from(&gpu), document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap();
     let params = FrameParams {
         camera: Default::default(),
         size_pixels: [64, 64],

@@ -13,7 +13,7 @@ use talweg_shader::Library;
 
 use super::values::other_value;
 use super::{Dice, rounds};
-use crate::support::{GPU, Project, scene_of};
+use crate::support::{Project, lazy_gpu, scene_of};
 
 /// One of each thing that runs under the clock, with shaders from the frozen scene of version 2.
 const ENTITIES: &str = r#"(name: "terrain", terrain: (size: 400, resolution: 33)),
@@ -30,7 +30,7 @@ const MAPS: [&str; 3] = ["water", "snow", "creep.age"];
 
 fn engine(backend: Backend) -> Engine {
     let options = Options { backend, ..Options::batch(&Library::EMBEDDED) };
-    Engine::new(options.host(&GPU), Settings { builds_again: true, ..options.settings() })
+    Engine::new(options.host(&lazy_gpu()), Settings { builds_again: true, ..options.settings() })
 }
 
 /// The files of an export, or `None` if the scene is broken.

@@ -19,7 +19,9 @@ use talweg_water::WaterSetup;
 
 use super::values::other_value;
 use super::{Dice, rounds};
-use crate::support::{GPU, PATIENCE, Project, Running, WaterRun, elevation, live_session, live_session_on, wait_until};
+use crate::support::{
+    GPU, PATIENCE, Project, Running, WaterRun, elevation, lazy_gpu, live_session, live_session_on, wait_until,
+};
 
 const TIME_SECS: f32 = 0.5;
 /// `WET` and `WORN` together read every input that a mask shader has.
@@ -131,7 +133,7 @@ impl Trial {
         self.project.write("fresh.ron", self.live.document().unsaved_bytes()?);
         let document = Document::open(&self.project.path("fresh.ron"), &[], &Library::EMBEDDED);
         let mut fresh = Session::start(
-            &GPU,
+            &lazy_gpu(),
             document,
             &Options { backend: self.backend, ..Options::batch(&Library::EMBEDDED) },
             Goal::Picture(View::Lit),

@@ -6,7 +6,7 @@ use talweg_engine::Goal;
 use talweg_erosion::OnDevice;
 use talweg_erosion::drainage::{Boundary, Drainage};
 use talweg_fields::{Dims, Domain, Grid, SharedGrid, Window};
-use talweg_gpu::GpuError;
+use talweg_gpu::{GpuError, LazyGpu};
 use talweg_render::{FrameParams, Quality, Renderer, View};
 use talweg_session::{Options, Session};
 use talweg_shader::Library;
@@ -104,7 +104,7 @@ fn no_grid_comes_back_between_the_shader_and_the_frame() -> anyhow::Result<()> {
         &["terrain.resolution=1025", "trees.spacing=40"].map(|text| text.parse().unwrap()),
         &options.library,
     );
-    let mut session = Session::start(&gpu, document, &options, Goal::Picture(View::Lit), 0.0, || {})?;
+    let mut session = Session::start(&LazyGpu::from(&gpu), document, &options, Goal::Picture(View::Lit), 0.0, || {})?;
     let drawable = session.settle().drawable().expect("alpine builds");
     let params = FrameParams {
         camera: drawable.scene.single().unwrap_or_default(),

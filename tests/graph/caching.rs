@@ -11,7 +11,7 @@ use talweg_graph::{
     Reach, Result,
 };
 
-use crate::support::{GPU, seeded};
+use crate::support::{lazy_gpu, seeded};
 
 const DIMS: Dims = Dims::new(12, 9);
 const GRID_BYTES: usize = 4 * DIMS.samples();
@@ -81,8 +81,12 @@ fn build_of(steps: &[Mix], time_secs: f32, targets: &[usize]) -> BuildRequest {
 
 /// Returns the fields that `build` asks for, and the names of the steps that ran.
 fn evaluate(build: &BuildRequest, cache: &mut Cache) -> (FieldSet, Vec<String>) {
-    let context =
-        Context { gpu: &GPU, clock: talweg_desktop::CLOCK, cancel: &CancelFlag::default(), progress: &|_, _| {} };
+    let context = Context {
+        gpu: &lazy_gpu(),
+        clock: talweg_desktop::CLOCK,
+        cancel: &CancelFlag::default(),
+        progress: &|_, _| {},
+    };
     let mut reports = Vec::new();
     let fields = Evaluator::build(context, build, cache, &mut reports).expect("mixing cannot fail");
     (fields, reports.into_iter().map(|report| report.name).collect())

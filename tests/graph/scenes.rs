@@ -8,16 +8,14 @@ use talweg_document::Document;
 use talweg_engine::Goal;
 use talweg_export::ExportRequest;
 use talweg_fields::{Dims, Domain, FieldId, HEIGHT, Window};
-use talweg_graph::{
-    Backend, BuildRequest, Cache, Context, Evaluator, Planner, ShaderHistory, StackOptions, StageReport,
-};
+use talweg_graph::{BuildRequest, Cache, Context, Evaluator, Planner, ShaderHistory, StackOptions, StageReport};
 use talweg_loader::{Findings, Loader, Memo};
 use talweg_scene::{Change, Edit};
 use talweg_scene_file::SceneFile;
 use talweg_session::{Options, Session};
 use talweg_shader::Library;
 
-use crate::support::{GPU, Project, elevation, live_session, wait_until};
+use crate::support::{Project, elevation, lazy_gpu, live_session, wait_until};
 
 fn stage<'a>(session: &'a mut Session, name: &str) -> &'a StageReport {
     session.settle().stages.iter().find(|stage| stage.name == name).expect("there is such a stage")
@@ -40,16 +38,21 @@ fn a_tile_of_a_scene_has_the_bits_of_the_whole_and_only_what_is_built_whole_cost
         let (file, scene) = SceneFile::open(&project.path("scene.ron"), &talweg_desktop::storage())?;
         let mut files = talweg_desktop::files();
         let inputs = AssetReader { files: &mut files, library: &Library::EMBEDDED, file: &file, scene: &scene };
-        let mut memo = Memo::new(&GPU);
+        let mut memo = Memo::new(&lazy_gpu());
         let mut history = ShaderHistory::default();
-        let loader = Loader { gpu: &GPU, inputs, memo: &mut memo, findings: Findings::default() };
-        let mut planner = Planner::new(loader, StackOptions { backend: Backend::Cpu, erodes: true }, &mut history);
+        let gpu = lazy_gpu();
+        let loader = Loader { gpu: &gpu, inputs, memo: &mut memo, findings: Findings::default() };
+        let mut planner = Planner::new(loader, StackOptions { drafts: false, erodes: true }, &mut history);
         let mask = planner.field(planner.loader.inputs.find_field("steep", &[]).map_err(anyhow::Error::msg)?)?;
         let targets = [HEIGHT, FieldId::BuiltIn("slope")].into_iter().chain(mask).collect();
         let whole = planner.stack(Dims::square(33))?.build_at(0.0, targets);
 
-        let context =
-            Context { gpu: &GPU, clock: talweg_desktop::CLOCK, cancel: &CancelFlag::default(), progress: &|_, _| {} };
+        let context = Context {
+            gpu: &lazy_gpu(),
+            clock: talweg_desktop::CLOCK,
+            cancel: &CancelFlag::default(),
+            progress: &|_, _| {},
+        };
         let window = Window { first_column: 7, first_row: 20, dims: Dims::new(9, 7) };
         let mut reports = Vec::new();
         let tile = BuildRequest { domain: Domain { window, ..whole.domain }, ..whole.clone() };
@@ -142,7 +145,7 @@ fn the_bakes_of_masks_and_colours_can_be_cancelled_and_give_way_to_an_edit() {
         let document = Document::open(&project.path("scene.ron"), &[], &Library::EMBEDDED);
         let options = Options::batch(&Library::EMBEDDED);
         let mut session = Session::start(
-            &talweg_adapters::headless().unwrap(),
+            &(&talweg_adapters::headless().unwrap()).into(),
             document,
             &options,
             Goal::Export(request),

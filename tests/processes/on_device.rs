@@ -29,7 +29,7 @@ struct Shown {
 
 impl Rig {
     fn new(gpu: &Gpu, project: &Project) -> anyhow::Result<Self> {
-        let host = Host::new(gpu, Storage::new(Disk));
+        let host = Host::new(gpu.into(), Storage::new(Disk));
         let mut engine = Engine::new(host.clone(), Settings { builds_again: true, ..Settings::default() });
         let request =
             Request { is_frame_given: true, ..engine.open(&project.path("scene.ron"), Goal::Picture(View::Lit))? };
@@ -41,7 +41,7 @@ impl Rig {
 
     /// Does what the editor does for a frame: a checkpoint, steps, totals and the picture.
     fn show_after(&mut self, steps: usize, frame_use: FrameUse) -> anyhow::Result<Shown> {
-        let read_before = self.host.gpu.bytes_read_back();
+        let read_before = self.host.gpu.get()?.bytes_read_back();
         let cancel = CancelFlag::default();
         self.timeline.record(&mut self.runtime)?;
         for _ in 0..steps {
@@ -57,9 +57,9 @@ impl Rig {
         let camera = drawable.scene.single().unwrap_or_default();
         let params =
             FrameParams { camera, size_pixels: [96, 64], time_secs: 0.0, view: View::Lit, quality: Quality::Draft };
-        let mut renderer = talweg_render::Renderer::new(&self.host.gpu);
+        let mut renderer = talweg_render::Renderer::new(self.host.gpu.get()?);
         let texture = renderer.draw(&drawable.gpu_scene, &params, 0, None)?;
-        let bytes_read_back = self.host.gpu.bytes_read_back() - read_before;
+        let bytes_read_back = self.host.gpu.get()?.bytes_read_back() - read_before;
         Ok(Shown {
             land: drawable.gpu_scene.ground.land.clone(),
             picture: renderer.read(&texture)?,

@@ -11,7 +11,7 @@ use talweg_water::{RunningWater, WaterFrame};
 
 use super::playing::{Playing, rule};
 use super::{agents, project};
-use crate::support::{GPU, live_session};
+use crate::support::{GPU, lazy_gpu, live_session};
 
 fn rising(meters: &str) -> String {
     rule("height: f32, count: u32", "s.count = 0x7654321u;", &format!("s.height += {meters};"))
@@ -50,8 +50,12 @@ fn water_and_processes_replay_from_a_checkpoint_to_the_same_bytes_within_the_bud
         &rule("height: f32", "s.height = c.below;", "s.height += 0.1 * water_at(c.pos).depth;"),
     );
     let mut runtime = Runtime::new(&GPU, &live_session(&project).settle().simulation)?;
-    let context =
-        Context { gpu: &GPU, clock: talweg_desktop::CLOCK, cancel: &CancelFlag::default(), progress: &|_, _| {} };
+    let context = Context {
+        gpu: &lazy_gpu(),
+        clock: talweg_desktop::CLOCK,
+        cancel: &CancelFlag::default(),
+        progress: &|_, _| {},
+    };
     let budget_bytes = 30_000;
     let end_secs = 20.0;
     let mut timeline = Timeline::new(budget_bytes);

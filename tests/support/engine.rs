@@ -13,7 +13,7 @@ use talweg_scene::Setting;
 use talweg_session::Options;
 use talweg_shader::Library;
 
-use super::{GPU, Project};
+use super::{Project, lazy_gpu};
 
 /// The flags of `talweg export` that choose the land.
 #[derive(Parser)]
@@ -50,6 +50,12 @@ impl Project {
     /// Writes `out.r32` as `talweg export` would with these flags, and returns its grid.
     #[track_caller]
     pub fn export(&self, flags: &str) -> Grid {
+        Grid::new(self.export_to("out.r32", flags), self.floats("out.r32"))
+    }
+
+    /// Like `export`, to any file. Returns the size of the land's grid.
+    #[track_caller]
+    pub fn export_to(&self, name: &str, flags: &str) -> Dims {
         let flags = Flags::try_parse_from(flags.split_whitespace()).unwrap();
         let backend = match flags.backend.as_str() {
             "cpu" => Backend::Cpu,
@@ -60,7 +66,7 @@ impl Project {
         let document = Document::open(&self.path("scene.ron"), &flags.set, &options.library);
         assert_eq!(document.fault(), None);
         let goal = Goal::Export(ExportRequest {
-            output: Some(self.path("out.r32")),
+            output: Some(self.path(name)),
             resolution: flags.resolution.map(Dims::square),
             maps: flags.map,
             ..ExportRequest::default()
@@ -76,7 +82,7 @@ impl Project {
         kept.engine.take_if(|(backend, erodes, _)| (*backend, *erodes) != (options.backend, options.erodes));
         let (.., engine) = kept.engine.get_or_insert_with(|| {
             let settings = Settings { builds_again: self.kept_engine.is_some(), ..options.settings() };
-            (options.backend, options.erodes, Engine::new(options.host(&GPU), settings))
+            (options.backend, options.erodes, Engine::new(options.host(&lazy_gpu()), settings))
         });
         let files = std::fs::read_dir(self.path("")).unwrap().flatten().map(|file| file.path());
         engine.forget_files(&files.collect::<Vec<_>>());
@@ -84,6 +90,6 @@ impl Project {
         assert!(!report.diagnostics.iter().any(|diagnostic| diagnostic.is_error()), "{:?}", report.diagnostics);
         let export = report.export().unwrap();
         talweg_exporter::write_export(export, &Default::default(), &|_| {}).unwrap();
-        Grid::new(export.plan.dims(), self.floats("out.r32"))
+        export.plan.dims()
     }
 }

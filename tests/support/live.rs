@@ -9,7 +9,7 @@ use talweg_render::View;
 use talweg_session::{Options, Playback, Player, Session};
 use talweg_shader::Library;
 
-use super::{GPU, PATIENCE, Project};
+use super::{PATIENCE, Project, lazy_gpu};
 
 pub fn live_session(project: &Project) -> Session {
     live_session_on(project, Backend::Auto)
@@ -18,7 +18,7 @@ pub fn live_session(project: &Project) -> Session {
 pub fn live_session_on(project: &Project, backend: Backend) -> Session {
     let options = Options { backend, watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) };
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
-    Session::start(&GPU, document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap()
+    Session::start(&lazy_gpu(), document, &options, Goal::Picture(View::Lit), 0.0, || {}).unwrap()
 }
 
 #[track_caller]

@@ -14,6 +14,7 @@ use std::sync::{LazyLock, Mutex};
 
 use engine::KeptEngine;
 use image::RgbImage;
+use talweg_gpu::LazyGpu;
 use talweg_scene_file::VERSION;
 
 pub use live::{live_session, live_session_on, playback_when, wait_until};
@@ -25,6 +26,10 @@ use talweg_gpu::Gpu;
 pub use water::WaterRun;
 
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| talweg_adapters::headless().unwrap());
+
+pub fn lazy_gpu() -> LazyGpu {
+    LazyGpu::new(|| Ok(GPU.clone()))
+}
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(3).unwrap()

@@ -22,8 +22,12 @@ impl WaterRun {
     }
 
     pub fn tick(&mut self) -> Result<()> {
-        let context =
-            Context { gpu: &self.gpu, clock: Clock::STOPPED, cancel: &CancelFlag::default(), progress: &|_, _| {} };
+        let context = Context {
+            gpu: &(&self.gpu).into(),
+            clock: Clock::STOPPED,
+            cancel: &CancelFlag::default(),
+            progress: &|_, _| {},
+        };
         self.runtime.run_until(self.runtime.next_tick_secs(), None, context)
     }
 

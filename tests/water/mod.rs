@@ -9,6 +9,7 @@ use std::sync::mpsc;
 
 use glam::Vec2;
 use talweg_document::Document;
+use talweg_gpu::LazyGpu;
 use talweg_render::Scenery;
 use talweg_runtime::{RuntimeSetup, RuntimeWorld};
 use talweg_scene::{Brush, Change, Edit, Stroke};
@@ -200,7 +201,8 @@ fn water_runs_again_after_the_device_has_refused_it() {
     let options = talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED);
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
     let mut session =
-        Session::start(&gpu, document, &options, talweg_engine::Goal::Simulation(None), 0.0, || {}).unwrap();
+        Session::start(&LazyGpu::from(&gpu), document, &options, talweg_engine::Goal::Simulation(None), 0.0, || {})
+            .unwrap();
     let player = Player::start(&gpu, setup(&mut session), || {});
     for (side, is_refused) in [(257, true), (41, false), (257, true), (41, false)] {
         let edit = Edit::field("terrain", "resolution", &glam::UVec2::splat(side));

@@ -15,7 +15,7 @@ use clap::Parser;
 use process::finish;
 
 /// The tests that `test` runs a second time, with lavapipe posing as a graphics card.
-const QUICK_CARD_TESTS: &str = "window:: editing:: looking:: render::a_still_scene render::colours_are_read \
+const QUICK_CARD_TESTS: &str = "exact::machines::the_editor window:: editing:: looking:: render::a_still_scene render::colours_are_read \
     erosion::fluvial erosion::thermal erosion::rock";
 /// The tests that `card` adds to `QUICK_CARD_TESTS`.
 const SLOW_CARD_TESTS: &str = "erosion::";
@@ -40,7 +40,7 @@ enum Chore {
     },
     /// Measure speed and memory
     Bench {
-        /// loop, erosion, nature, render, water, processes, scaling or worlds [default: all]
+        /// loop, shaders, erosion, nature, render, water, processes, scaling or worlds [default: all]
         topics: Vec<String>,
         /// Also time fastscapelib, which is installed from PyPI under `target`
         #[arg(long)]
@@ -124,7 +124,10 @@ fn bench(topics: &[String], with_fastscapelib: bool) -> anyhow::Result<()> {
 fn soak() -> anyhow::Result<()> {
     packages::install(&[packages::TO_RUN, packages::TO_TEST].concat())?;
     // The tests run one at a time, since one of them watches the memory of the whole process.
-    finish(cargo("test --workspace --test integration abuse -- --test-threads 1 --nocapture").env("TALWEG_SOAK", "1"))?;
+    finish(
+        cargo("test --workspace --test integration -- abuse exact::programs --test-threads 1 --nocapture")
+            .env("TALWEG_SOAK", "1"),
+    )?;
     finish(&mut cargo("test --workspace --test integration ::slow_ -- --ignored --nocapture"))?;
     bench(&["scaling".to_owned()], false)
 }

@@ -12,6 +12,7 @@ pub const TO_RUN: &[&str] =
 pub const TO_TEST: &[&str] = &["xvfb", "xdotool", "g++", "gdal-bin", "neovim"];
 pub const FOR_TYPESCRIPT: &[&str] = &["npm"];
 pub const FOR_SLURM: &[&str] = &["slurmctld", "slurmd", "slurm-client", "munge"];
+pub const FOR_EMULATION: &[&str] = &["qemu-user"];
 pub const FOR_CSHARP: &[&str] = &["mono-mcs"];
 
 pub const FOR_WINDOWS: &[&str] =

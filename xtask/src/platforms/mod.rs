@@ -22,6 +22,7 @@ pub enum Part {
     Mesa,
     Macos,
     Wasm,
+    Sse2,
     Blender,
     Workflow,
 }
@@ -36,11 +37,19 @@ pub fn run(parts: &[Part]) -> anyhow::Result<()> {
             Part::Mesa => test_on_new_mesa()?,
             Part::Macos => check_for_macos()?,
             Part::Wasm => finish(&mut cross_cargo("check --package talweg-engine", "wasm32-unknown-unknown")?)?,
+            Part::Sse2 => test_without_avx()?,
             Part::Blender => test_in_blender()?,
             Part::Workflow => finish(Command::new(conda()?.join("bin/actionlint")).current_dir(root()))?,
         }
     }
     Ok(())
+}
+
+/// Builds the frozen scenes that have every kind of step, on an emulated processor that has nothing past SSE2.
+fn test_without_avx() -> anyhow::Result<()> {
+    packages::install(packages::FOR_EMULATION)?;
+    let mut tests = cargo("test --workspace --test integration -- released::land::scene_with released::land::second");
+    finish(tests.env("CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER", "qemu-x86_64 -cpu qemu64"))
 }
 
 fn folder() -> PathBuf {

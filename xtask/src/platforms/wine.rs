@@ -11,8 +11,7 @@ use crate::process::{finish, output_of};
 const TARGET: &str = "x86_64-pc-windows-gnu";
 const COMPILER: &str = "x86_64-w64-mingw32-gcc";
 /// The tests of the command line, files, the watcher and autosave.
-const TESTS: &str =
-    "platforms:: commands:: live:: editing:: scenes:: cache:: export::replacing no_code:: --skip processes::";
+const TESTS: &str = "platforms:: commands:: live:: editing:: scenes:: cache:: released::land export::replacing no_code:: --skip processes::";
 
 /// The C source of a stand-in for `ProcessPrng`. Rust's library takes its random numbers from that, and Wine 8 lacks it.
 const PROCESS_PRNG: &str = "#include <windows.h>

@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::Vec3;
+use talweg_exact::ExactMath;
 
 use crate::{Mesh, Vertex, hash_u32, unit_float};
 
@@ -14,7 +15,7 @@ pub fn random(a: usize, b: usize) -> f32 {
 }
 
 pub fn outward(turns: f32) -> Vec3 {
-    Vec3::new((turns * TAU).cos(), 0.0, (turns * TAU).sin())
+    Vec3::new((turns * TAU).exact_cos(), 0.0, (turns * TAU).exact_sin())
 }
 
 pub fn vertex(position: Vec3, normal: Vec3, colour: Vec3) -> Vertex {
@@ -45,7 +46,7 @@ pub fn add_lump(mesh: &mut Mesh, centre: Vec3, radii: Vec3, sides: usize, colour
     let rings = sides / 2 + 1;
     let seed = mesh.vertices.len();
     add_spindle(mesh, rings, sides, colour(centre + Vec3::Y * radii.y, Vec3::Y), |ring, side| {
-        let (up, level) = (-1.25 + 2.8 * ring as f32 / rings as f32).sin_cos();
+        let (up, level) = (-1.25 + 2.8 * ring as f32 / rings as f32).exact_sin_cos();
         let direction = outward((side as f32 - 0.5 * (ring % 2) as f32) / sides as f32) * level + Vec3::Y * up;
         colour(centre + direction * radii * (0.8 + 0.4 * random(seed + ring, side)), direction)
     });

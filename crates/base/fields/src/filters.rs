@@ -2,6 +2,7 @@
 
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
+use talweg_exact::ExactMath;
 
 use crate::{Dims, Grid};
 
@@ -30,7 +31,7 @@ impl Grid {
     /// A Gaussian blur with this standard deviation. Past the edge the grid is level.
     pub fn gaussian_blurred(&self, sigma_meters: f32, cell_meters: Vec2) -> Self {
         self.separably(|line, axis| {
-            let variance = f64::from(sigma_meters / cell_meters[axis]).powi(2) / BOX_PASSES as f64;
+            let variance = f64::from(sigma_meters / cell_meters[axis]).exact_powi(2) / BOX_PASSES as f64;
             for _ in 0..BOX_PASSES {
                 box_blur(line, variance);
             }
@@ -48,8 +49,9 @@ impl Grid {
         // A disc with copies of itself around its rim is a wider disc.
         while done_meters < radius_meters {
             let step_meters = done_meters.min(radius_meters - done_meters);
-            let point =
-                |index| Vec2::from_angle(index as f32 * std::f32::consts::TAU / RING_POINTS as f32) * step_meters;
+            let point = |index| {
+                talweg_exact::direction(index as f32 * std::f32::consts::TAU / RING_POINTS as f32) * step_meters
+            };
             let ring = (0..RING_POINTS).map(|index| (point(index) / cell_meters).round().as_ivec2());
             grid = grid.highest_at(ring.collect());
             done_meters = if step_meters < done_meters { radius_meters } else { 2.0 * done_meters };
@@ -101,7 +103,7 @@ impl Grid {
                     let down = at(column, row.saturating_sub(1)).min(at(column, (row + 1).min(rows - 1)));
                     let mut limit = (across + rise.x).min(down + rise.y);
                     if limit > across.max(down) {
-                        let room = (rise.length_squared() - (across - down).powi(2)).max(0.0);
+                        let room = (rise.length_squared() - (across - down).exact_powi(2)).max(0.0);
                         limit = across + weights.x * (down - across) + (weights.x * weights.y * room).sqrt();
                     }
                     values[row * columns + column] = at(column, row).min(limit);
@@ -115,8 +117,8 @@ impl Grid {
 /// A box whose two end taps are weighted, so that it has any variance exactly (Gwosdek and others, 2011).
 fn box_blur(line: &mut [f32], variance: f64) {
     let reach = (((12.0 * variance + 1.0).sqrt() - 1.0) / 2.0).floor();
-    let end_weight =
-        (2.0 * reach + 1.0) * (reach * (reach + 1.0) - 3.0 * variance) / (6.0 * (variance - (reach + 1.0).powi(2)));
+    let end_weight = (2.0 * reach + 1.0) * (reach * (reach + 1.0) - 3.0 * variance)
+        / (6.0 * (variance - (reach + 1.0).exact_powi(2)));
     let mut sums = vec![0.0; line.len() + 1];
     for (at, &value) in line.iter().enumerate() {
         sums[at + 1] = sums[at] + f64::from(value);
@@ -156,6 +158,6 @@ fn lowest_parabolas(line: &mut [f32], cell_meters: f64) {
     for (at, value) in line.iter_mut().enumerate() {
         let place = at as f64 * cell_meters;
         current += lowest[current + 1..].iter().take_while(|next| next.start <= place).count();
-        *value = (lowest[current].value + (place - lowest[current].place).powi(2)) as f32;
+        *value = (lowest[current].value + (place - lowest[current].place).exact_powi(2)) as f32;
     }
 }

@@ -1,7 +1,7 @@
 //! wgpu's errors as values.
 
 pub const NO_ADAPTER: &str = "no graphics adapter was found; install a Vulkan, Metal or Direct3D 12 driver (on Debian \
-    and Ubuntu, `mesa-vulkan-drivers` works without a GPU). `talweg check`, `talweg new` and `talweg info` need none";
+    and Ubuntu, `mesa-vulkan-drivers` works without a GPU). Only pictures, and what runs under the clock, need one";
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum GpuError {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use talweg_core::MemoryCap;
 use talweg_export::{BakedExport, ExportPlan};
 use talweg_fields::LAKE;
-use talweg_gpu::Gpu;
+use talweg_gpu::LazyGpu;
 use talweg_graph::{Cache, Context, Evaluator, FieldSet, Result};
 use talweg_loader::Memo;
 use talweg_processes::ProcessSetup;
@@ -33,7 +33,7 @@ pub struct AssemblyInputs<'a> {
 }
 
 impl Assembler {
-    pub fn new(gpu: &Gpu, memory: MemoryCap) -> Self {
+    pub fn new(gpu: &LazyGpu, memory: MemoryCap) -> Self {
         Self { memo: Memo::new(gpu), cache: Cache::default(), memory }
     }
 
@@ -70,15 +70,17 @@ impl Assembler {
         if let Some(plan) = &work.export {
             return Ok(Some(Product::Export(Arc::new(self.export(plan, work, fields, frame, inputs)?))));
         }
+        let graph = Arc::clone(work.graph_for(land, frame));
         let Some(plan) = &mut work.picture else { return Ok(None) };
+        let gpu = context.gpu.get()?;
         let globals = work.stack.globals_at(request.land_time_secs());
-        let mut evaluator = Evaluator::new(context, &work.stack.graph, globals, &mut self.cache);
+        let mut evaluator = Evaluator::new(context, &graph, globals, &mut self.cache);
         let land = PictureLand { built, fields: &fields, change, preview: land.preview.as_ref() };
-        let drawable = context.gpu.scoped(|| {
+        let drawable = gpu.scoped(|| {
             let dry = plan.assemble(&mut evaluator, &mut self.memo, land, strokes, request)?;
             // A host with a runtime of its own draws the water as it comes.
             match frame.part::<WaterFrame>().filter(|_| !request.is_frame_given) {
-                Some(water) => Ok(dry.with_water(context.gpu, water)),
+                Some(water) => Ok(dry.with_water(gpu, water)),
                 None => Result::<_>::Ok(dry),
             }
         })??;
@@ -93,7 +95,7 @@ impl Assembler {
         frame: &Frame,
         inputs: AssemblyInputs,
     ) -> Result<(FieldSet, LandChange)> {
-        let graph = &work.stack.graph;
+        let graph = work.graph_for(inputs.land, frame);
         let mut fields = built.clone();
         let mut change = LandChange::None;
         for part in &frame.parts {

@@ -159,6 +159,7 @@ impl Engine {
                 && is_wanted
                 && !state.keeps_product
             {
+                self.report.is_draft = land.is_draft;
                 let host = self.host.clone();
                 let inputs = AssemblyInputs { context: host.context(control), land, strokes: state.strokes, request };
                 for error in self.step_and_assemble(work, inputs, &mut stages) {
@@ -188,7 +189,8 @@ impl Engine {
 
     /// Draws a finished picture, and reads it back.
     pub fn draw(&mut self, drawable: &Drawable, params: &FrameParams) -> Result<Picture, DrawError> {
-        let renderer = self.renderer.get_or_insert_with(|| Renderer::new(&self.host.gpu));
+        let gpu = self.host.gpu.get()?;
+        let renderer = self.renderer.get_or_insert_with(|| Renderer::new(gpu));
         let picture = render_still(renderer, drawable, params)?;
         Ok(renderer.read(&picture)?)
     }

@@ -1,14 +1,15 @@
 //! What an engine is given by whoever drives it.
 
 use talweg_core::{CancelFlag, Clock, Storage};
-use talweg_gpu::Gpu;
+use talweg_gpu::LazyGpu;
 use talweg_graph::{Backend, Context};
 use talweg_shader::Library;
 
 /// All of the outside world that an engine can reach.
 #[derive(Clone)]
 pub struct Host {
-    pub gpu: Gpu,
+    /// Opened only for a picture, a draft, or what runs under the clock.
+    pub gpu: LazyGpu,
     pub storage: Storage,
     pub library: Library,
     pub clock: Clock,
@@ -16,8 +17,8 @@ pub struct Host {
 
 impl Host {
     /// A host with Talweg's embedded shaders, which tells no time.
-    pub fn new(gpu: &Gpu, storage: Storage) -> Self {
-        Self { gpu: gpu.clone(), storage, library: Library::EMBEDDED, clock: Clock::STOPPED }
+    pub fn new(gpu: LazyGpu, storage: Storage) -> Self {
+        Self { gpu, storage, library: Library::EMBEDDED, clock: Clock::STOPPED }
     }
 
     pub fn context<'a>(&'a self, control: Control<'a>) -> Context<'a> {

@@ -1,8 +1,11 @@
 //! Building the stack. This is the slow part of an engine, so a host may give it a thread of its own.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use talweg_core::{Key, ResultStore};
 use talweg_fields::{Domain, Grid, HEIGHT, Window};
-use talweg_graph::{BuildRequest, Cache, Context, Evaluator, FieldSet, Result, StageReport};
+use talweg_graph::{BuildError, BuildRequest, Cache, Context, Evaluator, FieldSet, Graph, Result, StageReport};
 
 use crate::{Control, Host, Preview, Settings};
 
@@ -12,6 +15,8 @@ const THUMBNAIL_SAMPLES: usize = 96;
 #[derive(Clone)]
 pub struct LandRequest {
     pub(crate) whole: BuildRequest,
+    /// The graph of `whole` for the GPU, if a draft is to be shown first.
+    pub(crate) draft: Option<Arc<Graph>>,
     /// The land on the terrain's own grid, for running water, if `whole` is on another grid.
     pub(crate) bed: Option<BuildRequest>,
     /// The first steps alone, if the picture is to show only those.
@@ -26,11 +31,18 @@ pub struct BuiltLand {
     pub(crate) partial: Option<FieldSet>,
     /// Set if the land is only a step on the way.
     pub preview: Option<Preview>,
+    pub is_draft: bool,
+}
+
+impl BuiltLand {
+    fn preview(fields: FieldSet, build: &BuildRequest) -> Self {
+        Self { preview: Some(Preview::default()), is_draft: build.graph.is_draft(), ..fields.into() }
+    }
 }
 
 impl From<FieldSet> for BuiltLand {
     fn from(fields: FieldSet) -> Self {
-        Self { fields, bed: None, partial: None, preview: None }
+        Self { fields, bed: None, partial: None, preview: None, is_draft: false }
     }
 }
 
@@ -128,25 +140,70 @@ impl LandBuilder {
         control: Control,
         show: &dyn Fn(BuiltLand),
     ) -> Result<BuiltLand> {
-        let context = self.host.context(control);
-        let cache = &mut self.cache;
-        let previews = match &request.partial {
-            _ if !self.settings.is_interactive || stored.is_some() => Vec::new(),
-            Some(partial) => vec![partial.clone()],
-            None => previews(context, &request.whole, cache, &mut self.last_uneroded),
-        };
-        for preview in &previews {
-            let fields = Evaluator::build(context, preview, cache, reports)?;
-            show(BuiltLand { preview: Some(Preview::default()), ..fields.into() });
+        let host = self.host.clone();
+        let context = host.context(control);
+        if self.settings.is_interactive && stored.is_none() {
+            match &request.draft {
+                Some(graph) => self.show_drafts(request, graph, context, show)?,
+                None => self.show_previews(&request.whole, request.partial.as_ref(), context, reports, show)?,
+            }
         }
+        let cache = &mut self.cache;
         let fields = match stored {
             Some(fields) => fields,
-            None => Evaluator::build(context, &request.whole, cache, reports)?,
+            None => {
+                let mut evaluator = Evaluator::for_build(context, &request.whole, cache);
+                // The next draft must not wait for land that is no longer wanted.
+                if request.draft.is_some() {
+                    evaluator.patient_until = Duration::ZERO;
+                }
+                evaluator.finish(&request.whole, reports)?
+            }
         };
         let mut unreported = |build: &BuildRequest| Evaluator::build(context, build, cache, &mut Vec::new());
         let bed = request.bed.as_ref().map(&mut unreported).transpose()?;
         let partial = request.partial.as_ref().map(&mut unreported).transpose()?;
-        Ok(BuiltLand { fields, bed, partial, preview: None })
+        Ok(BuiltLand { fields, bed, partial, preview: None, is_draft: request.whole.graph.is_draft() })
+    }
+
+    /// Shows the first steps alone, if those are what the picture is of, or else the land on its way.
+    fn show_previews(
+        &mut self,
+        whole: &BuildRequest,
+        partial: Option<&BuildRequest>,
+        context: Context,
+        reports: &mut Vec<StageReport>,
+        show: &dyn Fn(BuiltLand),
+    ) -> Result<()> {
+        let previews = match partial {
+            Some(partial) => vec![partial.clone()],
+            None => previews(context, whole, &mut self.cache, &mut self.last_uneroded),
+        };
+        for preview in &previews {
+            show(BuiltLand::preview(Evaluator::build(context, preview, &mut self.cache, reports)?, preview));
+        }
+        Ok(())
+    }
+
+    fn show_drafts(
+        &mut self,
+        request: &LandRequest,
+        graph: &Graph,
+        context: Context,
+        show: &dyn Fn(BuiltLand),
+    ) -> Result<()> {
+        let whole = request.whole.on_device_of(graph);
+        let partial = request.partial.as_ref().map(|partial| partial.on_device_of(graph));
+        let mut drafted = self.show_previews(&whole, partial.as_ref(), context, &mut Vec::new(), show);
+        if drafted.is_ok() && partial.is_none() {
+            let fields = Evaluator::build(context, &whole, &mut self.cache, &mut Vec::new());
+            drafted = fields.map(|fields| show(BuiltLand::preview(fields, &whole)));
+        }
+        match drafted {
+            Err(error @ (BuildError::Cancelled(_) | BuildError::Gpu(_))) => Err(error),
+            // Only the exact land says whether a shader is at fault, or merely too much for the driver.
+            _ => Ok(context.cancel.check()?),
+        }
     }
 
     /// An editor passes over land that a command has stored, since that land has no thumbnails.

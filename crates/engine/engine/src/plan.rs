@@ -9,13 +9,14 @@ use talweg_assets::AssetReader;
 use talweg_core::{Diagnostic, FileVersion, Files, Key};
 use talweg_export::ExportPlan;
 use talweg_fields::{FLOW, FieldId, HEIGHT, LAKE};
-use talweg_graph::{BuildRequest, Graph, Planner, ShaderHistory, Stack, StackOptions, StageReport};
+use talweg_graph::{Backend, BuildRequest, Graph, Planner, ShaderHistory, Stack, StackOptions, StageReport};
 use talweg_loader::{Findings, Loader, Memo};
 use talweg_processes::LivePlan;
+use talweg_runtime::Frame;
 use talweg_water::{StartingWater, WaterPlan};
 
 use crate::picture::PicturePlan;
-use crate::{Goal, Host, LandRequest, Request, Settings};
+use crate::{BuiltLand, Goal, Host, LandRequest, Request, Settings};
 
 pub struct Plan {
     /// `None` only if not even stand-ins could be built.
@@ -37,6 +38,8 @@ pub struct TiledExport {
 
 pub(crate) struct Work {
     pub stack: Stack,
+    /// The stack's graph for the GPU, if a draft is to be shown before the exact land.
+    draft: Option<Arc<Graph>>,
     /// The fields that the stack is to give.
     pub targets: BTreeSet<FieldId>,
     pub picture: Option<PicturePlan>,
@@ -47,6 +50,14 @@ pub(crate) struct Work {
     /// What the water needs on the terrain's own grid, if the land is built on another.
     bed_targets: Option<BTreeSet<FieldId>>,
     pub live: Option<LivePlan>,
+}
+
+impl Work {
+    /// The graph that derives masks and the like. What moves with the clock has no time to leave the GPU.
+    pub fn graph_for(&self, land: &BuiltLand, frame: &Frame) -> &Arc<Graph> {
+        let is_passing = land.is_draft || frame.time_secs != 0.0;
+        self.draft.as_ref().filter(|_| is_passing).unwrap_or(&self.stack.graph)
+    }
 }
 
 impl Plan {
@@ -72,7 +83,7 @@ impl Plan {
             let build = work.stack.build_at(0.0, targets);
             BuildRequest { domain: build.domain.on_grid(build.globals.scene_grid), ..build }
         });
-        Some(LandRequest { partial: request.partial_build(&whole), whole, bed })
+        Some(LandRequest { draft: work.draft.clone(), partial: request.partial_build(&whole), whole, bed })
     }
 
     pub fn tiled_export(&self) -> Option<&TiledExport> {
@@ -141,8 +152,16 @@ impl PlanCache {
         for warning in talweg_assets::advice(&request.file, &request.scene) {
             loader.findings.add(warning);
         }
-        let mut planner = Planner::new(loader, StackOptions { backend, erodes }, &mut self.shaders);
-        let work = plan_work(&mut planner, request);
+        let is_watched = is_interactive && matches!(request.goal, Goal::Picture(_));
+        // The CPU is quicker than a software adapter.
+        let settles = backend == Backend::Auto && is_watched && gpu.get().is_ok_and(|gpu| !gpu.is_software());
+        let options = StackOptions { drafts: settles || backend == Backend::Gpu, erodes };
+        let mut planner = Planner::new(loader, options, &mut self.shaders);
+        let mut work = plan_work(&mut planner, request);
+        if settles && let Ok(work) = &mut work {
+            let exact = Arc::new(work.stack.graph.exact());
+            work.draft = Some(std::mem::replace(&mut work.stack.graph, exact));
+        }
         // An editor only shows nothing when the member that it was showing goes away.
         if let Some(name) = request.shown_field.as_ref().filter(|_| !is_interactive)
             && let Err(cause) = planner.loader.find_field(name, &[])
@@ -165,12 +184,15 @@ impl PlanCache {
 
 fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnostic> {
     let time_secs = request.frame.time_secs;
-    let live = LivePlan::new(planner)?;
-    let mut has_water = request.scene.has_running_water();
+    // Before the clock starts, an export has only what the stack has built, and so needs no GPU.
+    let has_clock = !matches!(request.goal, Goal::Export(_)) || time_secs != 0.0 || !request.frame.parts.is_empty();
+    let live = if has_clock { LivePlan::new(planner)? } else { None };
+    let mut has_water = has_clock && request.scene.has_running_water();
     let mut picture = None;
     let mut export = None;
     match &request.goal {
         Goal::Picture(view) => {
+            planner.loader.gpu()?;
             picture = Some(PicturePlan::new(planner, *view, request.shown_field.as_deref(), live.is_some())?);
         }
         Goal::Export(asked) => {
@@ -214,7 +236,17 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
         reads.extend_from_slice(&live.states);
     }
     let targets = targets(&stack.graph, &reads);
-    Ok(Work { stack, targets, picture, export: export.map(Arc::new), tiled: None, water, bed_targets, live })
+    Ok(Work {
+        stack,
+        draft: None,
+        targets,
+        picture,
+        export: export.map(Arc::new),
+        tiled: None,
+        water,
+        bed_targets,
+        live,
+    })
 }
 
 fn protect_inputs(planner: &Planner, export: &mut ExportPlan) {
@@ -232,6 +264,7 @@ fn plan_tiles(planner: &mut Planner, mut export: ExportPlan, request: &Request) 
     let tiled = TiledExport { plan: Arc::new(export), build: stack.build_at(time_secs, BTreeSet::new()) };
     Ok(Work {
         stack,
+        draft: None,
         targets: BTreeSet::new(),
         picture: None,
         export: None,

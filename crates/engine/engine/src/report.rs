@@ -33,6 +33,8 @@ pub struct Report {
     pub shaders: HashMap<String, Arc<UserShader>>,
     /// The extent of each heightmap.
     pub heightmap_sizes_meters: HashMap<String, glam::Vec2>,
+    /// Whether the product has the GPU's land, which differs a little from the exact land.
+    pub is_draft: bool,
     /// Whether the land changes with time.
     pub land_moves: bool,
     /// Whether the land would change with time, but is held still because something is simulated on it.

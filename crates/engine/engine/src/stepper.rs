@@ -30,7 +30,7 @@ impl Stepper {
         let start = context.clock.now();
         let mut runtime = match kept {
             Some(kept) if kept.setup().is_same_as(setup) && kept.can_reach(time_secs) => kept,
-            _ => Runtime::new(context.gpu, setup)?,
+            _ => Runtime::new(context.gpu.get()?, setup)?,
         };
         let (ticks_before, steps_before) =
             runtime.part::<RunningWater>().map_or((0, 0), |running| (running.ticks, running.water.sub_steps));

@@ -53,7 +53,7 @@ impl StrokePreview {
         let all = self.finished.iter().chain(&self.current);
         let strokes: Vec<_> = all.filter(|stroke| !stroke.brush.is_for_masks()).collect();
         (!strokes.is_empty()).then(|| {
-            memo.get((land, strokes), |_, (land, strokes)| {
+            memo.compute((land, strokes), |(land, strokes)| {
                 let mut heights = Grid::clone(land.heights.read_back());
                 for stroke in strokes {
                     stroke.apply(&mut heights, &land.domain());

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
+use glam::DVec2;
 use talweg_fields::{FieldId, HEIGHT, Land, Window};
 use talweg_formats::{GeoKeys, GeoReference};
 use talweg_graph::{Access, Evaluator, FieldSet, Globals, Result};
@@ -127,7 +127,7 @@ impl BakedExport {
         let corner = self.land.window.corner().as_dvec2();
         let cells = self.land.window.dims.cells().as_dvec2();
         let map_cells = self.land.lattice.dims.cells().as_dvec2();
-        whole.through(DAffine2::from_scale_angle_translation(cells / map_cells, 0.0, corner / map_cells))
+        whole.through(talweg_exact::placement(cells / map_cells, 0.0, corner / map_cells))
     }
 
     /// The splat layers, from 0, that have any weight anywhere.

@@ -9,6 +9,7 @@ use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 use talweg_compute::{DeviceGrid, Kernels, Recorder};
 use talweg_core::Image;
+use talweg_exact::ExactMath;
 use talweg_fields::{
     DEPOSIT, FLOW, FieldId, Grid, LAKE, Land, Lattice, NON_FINITE, Probe, RIVER_WATER, SharedGrid, WEAR,
 };
@@ -284,7 +285,7 @@ fn pack_maps(land: &Land) -> Vec<f16> {
     texels.par_chunks_mut(4 * dims.columns).enumerate().for_each(|(row, texels)| {
         let texel = |column: usize| {
             let value = |map: Option<&Grid>| map.map_or(0.0, |map| map.at(column, row).min(6e4));
-            let flow = flow.map_or(0.0, |flow| flow.at(column, row).max(1e-12).log2());
+            let flow = flow.map_or(0.0, |flow| flow.at(column, row).max(1e-12).exact_log2());
             let wear = if value(non_finite) > 0.0 { -1.0 } else { value(wear) };
             let lake = lakes.map_or(0.0, |lakes| lake_above_ground(heights, lakes, column, row));
             [flow, wear, value(deposit), lake]

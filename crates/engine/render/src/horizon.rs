@@ -1,6 +1,7 @@
 //! Choosing the patches of the land past the terrain's edge, which `place_far_land` in `render/terrain.wgsl` lays out.
 
 use glam::Vec2;
+use talweg_exact::ExactMath;
 use talweg_scene::{Bounds, component};
 
 use crate::Ground;
@@ -29,7 +30,8 @@ pub fn far_patches(ground: &Ground, relief: f32, frustum: Frustum) -> Vec<[f32; 
     let heights = (lowest, lowest + (highest - lowest) * relief.max(1.0) * SWELL);
     let place = |side: usize, step: u32, ring: u32| {
         let along = 2.0 * step as f32 / QUADS_A_SIDE as f32 - 1.0;
-        let out = if ring == RINGS { 1000.0 } else { REACH.powf(ring.saturating_sub(1) as f32 / (RINGS - 2) as f32) };
+        let out =
+            if ring == RINGS { 1000.0 } else { REACH.exact_powf(ring.saturating_sub(1) as f32 / (RINGS - 2) as f32) };
         Vec2::from([(-along, -1.0), (1.0, -along), (along, 1.0), (-1.0, along)][side]) * out * half_size
     };
     let patch_starts = |count: u32| (0..count).step_by(PATCH_QUADS as usize);

@@ -2,6 +2,7 @@
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use talweg_core::{hash_u32, unit_float};
+use talweg_exact::ExactMath;
 use talweg_scene::Eye;
 use talweg_scene::components::{Backdrop, Shading, Sky, Sun, ToneMapping, direction_from};
 
@@ -97,7 +98,7 @@ impl FrameUniform {
         if params.view == View::Lit {
             frame.set_atmosphere(gpu_scene, params);
             frame.tone_mapping = params.camera.tone_mapping as u32;
-            frame.exposure = params.camera.exposure_stops.exp2();
+            frame.exposure = params.camera.exposure_stops.exact_exp2();
             frame.bloom = params.camera.bloom;
         }
         if let Some(legend) = params.view.legend(&gpu_scene.ground) {
@@ -164,7 +165,7 @@ impl FrameUniform {
             self.sun_direction = direction_from(night.moon_azimuth_degrees, night.moon_elevation_degrees);
             self.sun_light = MOONLIGHT * night.moon_phase * darkness;
             self.moon_phase = night.moon_phase;
-            self.moon_and_stars = Vec2::new(darkness, night.stars * darkness.powi(4));
+            self.moon_and_stars = Vec2::new(darkness, night.stars * darkness.exact_powi(4));
         }
         let turn_degrees = if gpu_scene.environment.is_procedural { sun.azimuth_degrees } else { sky.rotation_degrees };
         self.soft_light =

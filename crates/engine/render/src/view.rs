@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use talweg_exact::ExactMath;
 use talweg_fields::{DEPOSIT, FieldInfo, Grid, WEAR};
 use talweg_scene::{Legend, Srgb, Value};
 
@@ -59,7 +60,9 @@ impl View {
             Self::Height => ("Height, m", Legend::HYPSOMETRIC, lowest, highest),
             Self::Contours => ("Height, m", PAPER, lowest, highest),
             Self::Slope => ("Slope, degrees", HEAT, 0.0, 60.0),
-            Self::Flow => ("Area drained, m²", WATER, (area.log10() - 5.0).round(), (area.log10() - 1.0).round()),
+            Self::Flow => {
+                ("Area drained, m²", WATER, (area.exact_log10() - 5.0).round(), (area.exact_log10() - 1.0).round())
+            }
             Self::Wear => ("Wear, m", HEAT, 0.0, round_up(typical_most(land.field(&WEAR)))),
             Self::Deposit => ("Deposit, m", SAND, 0.0, round_up(typical_most(land.field(&DEPOSIT)))),
         };
@@ -93,6 +96,6 @@ fn typical_most(map: Option<&Grid>) -> f32 {
 
 /// Rounds up to one of 1, 2, 4, 10, 20 and so on, which all divide neatly by four.
 fn round_up(value: f32) -> f32 {
-    let decade = 10_f32.powf(value.log10().floor());
+    let decade = 10_f32.exact_powf(value.exact_log10().floor());
     [1.0, 2.0, 4.0].map(|step| step * decade).into_iter().find(|&step| step >= value).unwrap_or(10.0 * decade)
 }

@@ -53,7 +53,7 @@ impl Device {
     pub fn memoised(&self, memo: &mut Memo, grid: &Keyed<SharedGrid>) -> DeviceGrid {
         // A memo belongs to one device, which therefore adds nothing to the key.
         let device = Keyed { key: Default::default(), value: self };
-        memo.get((device, grid), |_, (device, grid)| device.of_shared(grid)).value
+        memo.compute((device, grid), |(device, grid)| device.of_shared(grid)).value
     }
 
     pub fn upload(&self, grid: &Grid) -> DeviceGrid {

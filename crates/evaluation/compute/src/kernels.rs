@@ -37,6 +37,7 @@ pub struct Kernels {
 impl Kernels {
     /// Loads the shader at `path`, which is relative to `shaders/`.
     pub fn load(loader: &mut Loader, path: &str) -> Result<Keyed<Arc<Self>>, Diagnostic> {
+        loader.gpu()?;
         let source = engine_shader(loader.inputs.files, loader.inputs.library, path)?;
         loader
             .memo

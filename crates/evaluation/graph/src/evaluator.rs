@@ -9,9 +9,11 @@ use std::time::Duration;
 
 use talweg_core::Key;
 use talweg_fields::{Domain, FieldId, HEIGHT, Interpolation, levels, overview_of};
+use talweg_gpu::LazyGpu;
 
 use crate::cache::Owner;
 use crate::field_set::Field;
+use crate::job::MIN_TIME_BEFORE_CANCEL;
 use crate::keys::KeyMaker;
 use crate::operator::{Call, NodeKeys, Provider, checkpoint_key};
 use crate::{Access, BuildRequest, Cache, Context, FieldSet, Fields, Globals, Graph, Job, Node, Result, StageReport};
@@ -26,7 +28,8 @@ pub struct Evaluator<'a> {
     first_on_pyramid: usize,
     /// The whole map on the coarse grid that tiles read, and the hash of everything that goes into it.
     overview: Option<(Domain, Key)>,
-    start: Duration,
+    /// Until this time on the clock, the build goes on even if it is cancelled.
+    pub patient_until: Duration,
     /// The time spent in steps that the running step has asked for on other grids. `None` outside any step.
     nested_secs: Option<f64>,
     /// A report for each step that has run, and one named `maps` if derived targets had to be worked out.
@@ -55,7 +58,7 @@ impl<'a> Evaluator<'a> {
             step_keys: Vec::new(),
             first_on_pyramid,
             overview: None,
-            start: context.clock.now(),
+            patient_until: context.clock.now() + MIN_TIME_BEFORE_CANCEL,
             nested_secs: None,
             reports: Vec::new(),
             amend: &|_| {},
@@ -81,11 +84,19 @@ impl<'a> Evaluator<'a> {
         cache: &mut Cache,
         reports: &mut Vec<StageReport>,
     ) -> Result<FieldSet> {
-        let mut evaluator =
-            Evaluator { reports: std::mem::take(reports), ..Evaluator::for_build(context, build, cache) };
-        let built = evaluator.targets(&build.domain, &build.targets);
-        *reports = evaluator.reports;
+        Evaluator::for_build(context, build, cache).finish(build, reports)
+    }
+
+    /// Like `build`, with an evaluator from `for_build`.
+    pub fn finish(mut self, build: &BuildRequest, reports: &mut Vec<StageReport>) -> Result<FieldSet> {
+        self.reports = std::mem::take(reports);
+        let built = self.targets(&build.domain, &build.targets);
+        *reports = self.reports;
         built
+    }
+
+    pub fn gpu(&self) -> &'a LazyGpu {
+        self.context.gpu
     }
 
     /// Evaluates `targets` on the land after the last step.
@@ -275,7 +286,7 @@ impl<'a> Evaluator<'a> {
                 }
             },
             clock,
-            build_start: self.start,
+            patient_until: self.patient_until,
             counts: Default::default(),
         };
         let result = work(&domain, &mut Fields::new(self, call, inputs), &job)?;

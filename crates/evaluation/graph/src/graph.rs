@@ -57,11 +57,20 @@ pub struct Graph {
     pub steps: Vec<Arc<Node>>,
     /// Masks, slope and the like. Each is worked out from the land that its reader sees.
     pub(crate) derived: BTreeMap<FieldId, Arc<Node>>,
-    /// The compute device on which fields may stay. With `None`, every field is in main memory.
+    /// The device that a draft is built on, where its fields may stay. Exact land has none, and is in main memory.
     pub device: Option<Keyed<Device>>,
 }
 
 impl Graph {
+    pub fn is_draft(&self) -> bool {
+        self.device.is_some()
+    }
+
+    /// The same operators, run on the CPU alone.
+    pub fn exact(&self) -> Self {
+        Self { steps: self.steps.clone(), derived: self.derived.clone(), device: None }
+    }
+
     /// Roughly the most memory that a build holds at once, for each sample.
     pub fn peak_bytes_a_sample(&self) -> usize {
         if self.steps.iter().any(|step| step.erodes()) { PEAK_BYTES_A_SAMPLE_WITH_EROSION } else { PEAK_BYTES_A_SAMPLE }
@@ -144,6 +153,11 @@ pub struct BuildRequest {
 }
 
 impl BuildRequest {
+    /// The same request, as a draft if `other` is one.
+    pub fn on_device_of(&self, other: &Graph) -> Self {
+        Self { graph: Arc::new(Graph { device: other.device.clone(), ..self.graph.exact() }), ..self.clone() }
+    }
+
     /// A copy of the request with only the steps that `keep` accepts, given each one's index and node.
     pub fn keeping(&self, keep: impl Fn(usize, &Node) -> bool) -> Self {
         let steps = self.graph.steps.iter().enumerate().filter(|(index, step)| keep(*index, step));

@@ -16,7 +16,7 @@ type FieldKeys = BTreeMap<FieldId, Key>;
 pub(crate) struct KeyMaker<'a> {
     graph: &'a Graph,
     globals: Globals,
-    /// The hash of the map's extent and pan.
+    /// The hash of the map's extent and pan, and of whether its land is a draft.
     map: Key,
     /// The keys of every operator that has been visited so far.
     pub made: Vec<Key>,
@@ -24,7 +24,12 @@ pub(crate) struct KeyMaker<'a> {
 
 impl<'a> KeyMaker<'a> {
     pub fn new(graph: &'a Graph, globals: Globals, domain: &Domain) -> Self {
-        Self { graph, globals, map: Key::of(&Bits([domain.map.size_meters, domain.offset_meters])), made: Vec::new() }
+        Self {
+            graph,
+            globals,
+            map: Key::of(&(Bits([domain.map.size_meters, domain.offset_meters]), graph.is_draft())),
+            made: Vec::new(),
+        }
     }
 
     pub fn of_node(&mut self, node: &Node, known: &mut FieldKeys) -> NodeKeys {

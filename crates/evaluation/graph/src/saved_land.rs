@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use talweg_core::ResultStore;
 use talweg_fields::Grid;
-use talweg_gpu::Gpu;
+use talweg_gpu::{Gpu, LazyGpu};
 
 use crate::field_set::Field;
 use crate::{BuildRequest, FieldSet, StageReport};
@@ -22,7 +22,13 @@ struct SavedLand<'a> {
 }
 
 /// Saves the targets of `build`, unless they have a defect, hold a solver's state or are too large.
-pub fn save_land(store: &dyn ResultStore, gpu: &Gpu, build: &BuildRequest, fields: &FieldSet, reports: &[StageReport]) {
+pub fn save_land(
+    store: &dyn ResultStore,
+    gpu: &LazyGpu,
+    build: &BuildRequest,
+    fields: &FieldSet,
+    reports: &[StageReport],
+) {
     let size_bytes = fields.fields.values().map(Field::size_bytes).sum();
     if fields.fields.values().any(|field| field.payload.is_some() || field.defect.is_some())
         || !store.has_room_for(size_bytes)
@@ -43,7 +49,7 @@ pub fn save_land(store: &dyn ResultStore, gpu: &Gpu, build: &BuildRequest, field
     };
     // Grids that were read back from a lost GPU are all zeros, and must not be saved.
     if let Ok(bytes) = postcard::to_stdvec(&saved)
-        && !gpu.is_known_lost()
+        && !gpu.opened().is_some_and(Gpu::is_known_lost)
     {
         store.store(build.key(), &bytes);
     }

@@ -1,5 +1,6 @@
 //! A user's shader with its inputs, and the bind group in which every pass gives it those.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use talweg_core::Keyed;
@@ -8,15 +9,17 @@ use talweg_gpu::{Binding, Gpu, GpuError};
 use talweg_shader::{LoopFault, ParameterBits, UserShader, VALUE_SLOTS};
 use wgpu::BindingResource::TextureView;
 
+use crate::UserImage;
+
 #[derive(Clone, Hash)]
 pub enum TextureInput {
-    Image(Keyed<wgpu::TextureView>),
+    Image(Keyed<Arc<UserImage>>),
     /// A field of the land that the shader runs on.
     Field(FieldId),
 }
 
 /// A user's shader in its pipeline, with all that it is given. It refers to no file, and can go to another thread.
-#[derive(Clone, Hash)]
+#[derive(Clone)]
 pub struct BoundShader<Pipeline> {
     pub shader: Arc<UserShader>,
     pub pipeline: Keyed<Pipeline>,
@@ -24,6 +27,13 @@ pub struct BoundShader<Pipeline> {
     pub textures: Vec<TextureInput>,
     pub seed: u32,
     pub loop_budget: u32,
+}
+
+impl<Pipeline> Hash for BoundShader<Pipeline> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { shader, pipeline, values, textures, seed, loop_budget } = self;
+        (shader, pipeline.key, values, textures, seed, loop_budget).hash(state);
+    }
 }
 
 impl<Pipeline> BoundShader<Pipeline> {
@@ -34,10 +44,11 @@ impl<Pipeline> BoundShader<Pipeline> {
 
     pub fn inputs<E>(
         &self,
+        gpu: &Gpu,
         mut upload: impl FnMut(&FieldId) -> Result<Keyed<wgpu::TextureView>, E>,
     ) -> Result<UserInputs, E> {
         let view = |input: &TextureInput| match input {
-            TextureInput::Image(image) => Ok(image.clone()),
+            TextureInput::Image(image) => Ok(Keyed { key: image.key, value: image.view(gpu).clone() }),
             TextureInput::Field(id) => upload(id),
         };
         let textures = self.textures.iter().map(view).collect::<Result<_, _>>()?;
@@ -65,14 +76,28 @@ pub struct UserInputs {
 
 talweg_core::gpu_struct! {
     #[wgsl("contract/state", Settings)]
-    struct Settings {
-        seed: u32,
-        loop_budget: u32,
-        two: u32,
-        _padding: u32,
-        corner_meters: [f32; 2],
-        size_meters: [f32; 2],
-        values: [ParameterBits; VALUE_SLOTS],
+    pub(crate) struct Settings {
+        pub seed: u32,
+        pub loop_budget: u32,
+        pub two: u32,
+        pub is_on_cpu: u32,
+        pub corner_meters: [f32; 2],
+        pub size_meters: [f32; 2],
+        pub values: [ParameterBits; VALUE_SLOTS],
+    }
+}
+
+impl Settings {
+    pub(crate) fn new(seed: u32, values: &[ParameterBits], loop_budget: u32, domain: &Domain) -> Self {
+        Self {
+            seed,
+            loop_budget,
+            two: 2,
+            is_on_cpu: 0,
+            corner_meters: domain.corner_meters().to_array(),
+            size_meters: domain.map.size_meters.to_array(),
+            values: std::array::from_fn(|slot| values.get(slot).copied().unwrap_or_default()),
+        }
     }
 }
 
@@ -106,15 +131,7 @@ impl UserBinder {
         domain: &Domain,
         heights: &wgpu::TextureView,
     ) -> wgpu::BindGroup {
-        let settings = Settings {
-            seed: inputs.seed,
-            loop_budget: iterations,
-            two: 2,
-            _padding: 0,
-            corner_meters: domain.corner_meters().to_array(),
-            size_meters: domain.map.size_meters.to_array(),
-            values: std::array::from_fn(|slot| inputs.values.get(slot).copied().unwrap_or_default()),
-        };
+        let settings = Settings::new(inputs.seed, &inputs.values, iterations, domain);
         self.gpu.queue.write_buffer(&self.settings, 0, bytemuck::bytes_of(&settings));
         self.gpu.queue.write_buffer(&self.loop_fault, 0, &[0; 4]);
         let buffers = [&self.settings, &self.loop_fault].map(wgpu::Buffer::as_entire_binding);

@@ -8,13 +8,14 @@ use talweg_assets::{Asset, AssetReader, NamedField};
 use talweg_core::{Diagnostic, Files, Keyed, Picture};
 use talweg_fields::COVERS;
 use talweg_formats::{HeightmapFile, PlacedHeightmap, decode_image};
-use talweg_gpu::Gpu;
+use talweg_gpu::{Gpu, LazyGpu};
 use talweg_scene::components::{Heightmap, Terrain};
 use talweg_scene::{Entity, Role};
-use talweg_shader::{Library, ShaderSources, TextureParameter, TextureSource, Unchecked, UserShader, engine_shader};
+use talweg_shader::{
+    Library, Program, ShaderSources, TextureParameter, TextureSource, Unchecked, UserShader, engine_shader,
+};
 
-use crate::textures::image_texture;
-use crate::{Memo, picture_texture};
+use crate::{Memo, UserImage};
 
 /// What loading found out on the way.
 #[derive(Clone, Default)]
@@ -45,23 +46,28 @@ impl Findings {
 
 /// An engine pass that runs users' shaders.
 pub trait ShaderPass: 'static {
-    type Pipeline: Clone + Send + std::hash::Hash;
+    type Pipeline: Clone + Send;
 
     /// The pass's file for a role, relative to `shaders/`.
     fn file(role: Role) -> &'static str;
-    fn pipeline(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> Self::Pipeline;
+    fn pipeline(gpu: &LazyGpu, shader: &UserShader, program: Program) -> Result<Self::Pipeline, Diagnostic>;
 }
 
 /// Turns a scene's files into GPU resources, and memoises them. Failures are memoised too, so that dragging a slider
 /// does not compile a broken shader again at every step.
 pub struct Loader<'a> {
-    pub gpu: &'a Gpu,
+    pub gpu: &'a LazyGpu,
     pub inputs: AssetReader<'a>,
     pub memo: &'a mut Memo,
     pub findings: Findings,
 }
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
+    /// Opens the device, for a plan that cannot do without one.
+    pub fn gpu(&self) -> Result<&'a Gpu, Diagnostic> {
+        self.gpu.get().map_err(|cause| Diagnostic::in_file(self.inputs.file.path(), cause))
+    }
+
     /// Compiles an entity's shader or, with no entity, the role's default. A colour shader that reads none of the
     /// scene's snow, ice and sand gets them painted on.
     pub fn shader(&mut self, entity: Option<Entity>, role: Role) -> Result<Arc<UserShader>, Diagnostic> {
@@ -99,7 +105,7 @@ impl Loader<'_> {
     }
 
     fn compiled(&mut self, sources: ShaderSources, role: Role) -> Result<Arc<UserShader>, Diagnostic> {
-        self.memo.get((sources, role), |_, (sources, role)| UserShader::new(sources, role).map(Arc::new)).value
+        self.memo.compute((sources, role), |(sources, role)| UserShader::new(sources, role).map(Arc::new)).value
     }
 
     /// Reports on every shader without building pipelines. A shader that is not run still gives the editor controls.
@@ -132,18 +138,10 @@ impl Loader<'_> {
     }
 
     pub fn pipeline<P: ShaderPass>(&mut self, shader: &UserShader) -> Result<Keyed<P::Pipeline>, Diagnostic> {
-        if let Some(refusal) = &shader.too_costly_in_software
-            && self.gpu.is_software()
-        {
-            return Err(refusal.clone());
-        }
         let joined = shader.in_pass(self.inputs.files, P::file(shader.role))?;
         let made_before = self.memo.made_count;
-        let pipeline = self.memo.get((joined, shader), |gpu, (joined, shader)| {
-            let module = joined.check()?.module;
-            gpu.scoped(|| P::pipeline(gpu, shader, &gpu.shader_module(&shader.path().to_string_lossy(), module)))
-                .map_err(|refusal| shader.error(refusal.to_string()))
-        });
+        let pipeline =
+            self.memo.get_lazily((joined, shader), |gpu, (joined, shader)| P::pipeline(gpu, shader, joined.check()?));
         self.findings.compiled_count += self.memo.made_count - made_before;
         pipeline.transpose()
     }
@@ -154,6 +152,7 @@ impl Loader<'_> {
         paths: [&str; N],
         build: fn(&Gpu, &[wgpu::ShaderModule; N]) -> T,
     ) -> Result<Keyed<Arc<T>>, Diagnostic> {
+        self.gpu()?;
         let sources = read_all(self.inputs.files, self.inputs.library, paths)?;
         let built = self.memo.get((sources, Builder(build)), |gpu, (sources, Builder(build))| {
             let built = gpu.scoped(|| modules(gpu, &sources).map(|modules| Arc::new(build(gpu, &modules))));
@@ -162,23 +161,19 @@ impl Loader<'_> {
         built.transpose()
     }
 
-    pub fn image(&mut self, asset: &Asset, is_srgb: bool) -> Result<Keyed<wgpu::TextureView>, Diagnostic> {
-        let texture = self.memo.get((&asset.content, is_srgb), |gpu, (content, is_srgb)| {
-            decode_image(&content.bytes)
-                .map(|pixels| image_texture(gpu, &content.path.to_string_lossy(), pixels, is_srgb))
+    pub fn image(&mut self, asset: &Asset, is_srgb: bool) -> Result<Keyed<Arc<UserImage>>, Diagnostic> {
+        let image = self.memo.compute((&asset.content, is_srgb), |(content, is_srgb)| {
+            let label = content.path.to_string_lossy();
+            decode_image(&content.bytes).map(|pixels| Arc::new(UserImage::new(&label, pixels, is_srgb)))
         });
-        texture.transpose().map_err(|cause| asset.unusable(&cause))
+        image.transpose().map_err(|cause| asset.unusable(&cause))
     }
 
-    /// A one-pixel grey texture that stands in for a missing image or field.
-    pub fn plain_image(&mut self, level: u8) -> Keyed<wgpu::TextureView> {
-        self.memo.get(level, |gpu, level| {
-            picture_texture(
-                gpu,
-                "plain image",
-                &Picture { width: 1, height: 1, pixels: vec![[level, level, level, u8::MAX]] },
-                false,
-            )
+    /// One grey pixel that stands in for a missing image or field.
+    pub fn plain_image(&mut self, level: u8) -> Keyed<Arc<UserImage>> {
+        self.memo.compute(level, |level| {
+            let picture = Picture { width: 1, height: 1, pixels: vec![[level, level, level, u8::MAX]] };
+            Arc::new(UserImage::of_picture("plain image", &picture, false))
         })
     }
 
@@ -190,7 +185,7 @@ impl Loader<'_> {
     ) -> Result<Option<PlacedHeightmap>, Diagnostic> {
         let Some(file) = self.inputs.heightmap(entity, &settings)? else { return Ok(None) };
         let inputs = (&file, HeightmapFile::without_placement(&settings));
-        let dem = self.memo.get(inputs, |_, (file, settings)| file.dem_for(&settings).map(Arc::new)).transpose()?;
+        let dem = self.memo.compute(inputs, |(file, settings)| file.dem_for(&settings).map(Arc::new)).transpose()?;
         let terrain = self.inputs.scene.single::<Terrain>().unwrap_or_default();
         settings.size_meters = dem.extent_meters(&settings, terrain.size_meters);
         for warning in file.warnings(&dem) {

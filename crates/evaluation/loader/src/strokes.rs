@@ -19,7 +19,7 @@ impl Loader<'_> {
         for mut stroke in strokes.iter() {
             if !stroke.tip.image.is_empty() {
                 let asset = self.inputs.asset((entity, kind, "strokes"), &stroke.tip.image)?;
-                let values: Keyed<_> = self.memo.get(&asset.content, |_, content| decode_brush_image(&content.bytes));
+                let values: Keyed<_> = self.memo.compute(&asset.content, |content| decode_brush_image(&content.bytes));
                 stroke.tip.image_values = Some(values.transpose().map_err(|cause| asset.unusable(&cause))?);
             }
             loaded.push(stroke);

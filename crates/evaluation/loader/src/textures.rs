@@ -1,31 +1,20 @@
-//! Users' images, and fields, as textures.
+//! Pictures and fields as textures.
 
 use glam::Vec4;
 use talweg_core::{Image, Picture};
 use talweg_fields::{FieldId, Grid};
-use talweg_formats::Pixels;
 use talweg_gpu::Gpu;
 use talweg_scene::Srgb;
 use wgpu::TextureFormat;
 
-/// Uploads an image at the depth that its file has. `is_srgb` does not count for floats, which are linear already.
-pub fn image_texture(gpu: &Gpu, label: &str, pixels: Pixels, is_srgb: bool) -> wgpu::TextureView {
-    let image = match pixels {
-        Pixels::EightBit(picture) => return picture_texture(gpu, label, &picture, is_srgb),
-        Pixels::SixteenBit(mut image) if is_srgb => {
-            for pixel in &mut image.pixels {
-                *pixel = pixel.truncate().map(Srgb::decode).extend(pixel.w);
-            }
-            image
-        }
-        Pixels::SixteenBit(image) | Pixels::Float(image) => image,
-    };
-    let coarser = coarser_levels(&image, |four| four.into_iter().sum::<Vec4>() / 4.0);
-    mipmapped_texture(gpu, label, TextureFormat::Rgba32Float, &image, &coarser)
+/// Uploads a picture with all its mip levels.
+pub fn picture_texture(gpu: &Gpu, label: &str, picture: &Picture, is_srgb: bool) -> wgpu::TextureView {
+    let format = if is_srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
+    mipmapped_texture(gpu, label, format, picture, &coarser_pictures(picture, is_srgb))
 }
 
-/// Uploads a picture with all its mip levels, which are averaged in linear light.
-pub fn picture_texture(gpu: &Gpu, label: &str, picture: &Picture, is_srgb: bool) -> wgpu::TextureView {
+/// A picture's `coarser_levels`, averaged in linear light.
+pub fn coarser_pictures(picture: &Picture, is_srgb: bool) -> Vec<Picture> {
     let to_linear: [f32; 256] = std::array::from_fn(|level| {
         let value = level as f32 / 255.0;
         if is_srgb { Srgb::decode(value) } else { value }
@@ -38,9 +27,7 @@ pub fn picture_texture(gpu: &Gpu, label: &str, picture: &Picture, is_srgb: bool)
         let colour = if is_srgb { linear.truncate().map(Srgb::encode) } else { linear.truncate() };
         colour.extend(linear.w).to_array().map(|part| (part * 255.0).round() as u8)
     };
-    let coarser = coarser_levels(picture, |four| encode(four.map(decode).into_iter().sum::<Vec4>() / 4.0));
-    let format = if is_srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
-    mipmapped_texture(gpu, label, format, picture, &coarser)
+    coarser_levels(picture, |four| encode(four.map(decode).into_iter().sum::<Vec4>() / 4.0))
 }
 
 /// The mip levels below `finest`, each half the size of the last, down to one pixel. `mean` makes one pixel of four.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use talweg_compute::DeviceGrid;
 use talweg_core::{Diagnostic, hash_u32, limits};
+use talweg_exact::ExactMath;
 use talweg_fields::{Dims, Domain, Grid, Patch};
 use talweg_graph::{ALIGNMENT_SAMPLES, Job, Planner, Reach, Result, operator};
 use talweg_scene::components::{Heightmap, Terrain};
@@ -80,10 +81,12 @@ impl Amplification {
         let cell_meters = domain.cell_meters().min_element().max(LEAST_CELL_METERS / (1 << index) as f32);
         Shaping {
             rounds: by_level(&[4.0, 4.0, 4.0, 3.0, 2.0]) as u32,
-            vigour: self.settings.strength * by_level(&[2.18, 1.43, 0.94, 0.7, 0.6]) * (cell_meters / 60.0).powf(0.13),
+            vigour: self.settings.strength
+                * by_level(&[2.18, 1.43, 0.94, 0.7, 0.6])
+                * (cell_meters / 60.0).exact_powf(0.13),
             steepness: self.settings.steepness,
             gullied_slope_share: 1.0,
-            hillslope_samples: (7.0 * (67.0 / cell_meters).powf(1.43)).min(40.0),
+            hillslope_samples: (7.0 * (67.0 / cell_meters).exact_powf(1.43)).min(40.0),
             noise_cells: by_level(&[0.166, 0.2, 0.243]),
             creep: self.settings.strength.min(1.0) * by_level(&[0.162, 0.236, 0.344]),
             filling: 1.4,

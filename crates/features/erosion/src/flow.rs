@@ -30,7 +30,7 @@ fn plan(planner: &mut Planner) {
     let fills_hollows = scene.any_enabled(|kind| kind.fills_hollows());
     let keeps_lakes = planner.options.erodes && (fills_hollows || scene.all::<Fluvial>().iter().any(|pass| pass.lakes));
     let mut kernels = None;
-    if planner.prefers_gpu() {
+    if planner.options.drafts {
         match GpuKernels::load(&mut planner.loader) {
             Ok(loaded) => kernels = Some(loaded),
             Err(fault) => {

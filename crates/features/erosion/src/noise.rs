@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use talweg_core::{hash_u32, unit_float};
+use talweg_exact::ExactMath;
 use talweg_fields::{Dims, Grid, Interpolation, Region, Window};
 
 /// The sizes of a fine and a broad noise, as `noise` takes them.
@@ -12,7 +13,7 @@ pub struct Octaves {
 
 /// A random factor on stream power. `stops` are the amplitudes of its fine and broad noise, in doublings.
 pub fn erodibility(region: Region, stops: [f32; 2], seed: u32) -> Grid {
-    noise(region, [2.3, 7.3], stops, seed).mapped(f32::exp2)
+    noise(region, [2.3, 7.3], stops, seed).mapped(f32::exact_exp2)
 }
 
 /// The sum of two smooth noises, each with features of its width in cells, and mostly within its amplitude.

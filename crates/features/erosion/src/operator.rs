@@ -84,7 +84,7 @@ pub fn plan_with_masks_of<C: Described, P: Pass>(
 ) -> Result<(), Diagnostic> {
     let rain = planner.field_in::<C>(entity, "rain")?;
     let hardness = planner.hardness_in::<C>(entity)?;
-    let uses_gpu = planner.prefers_gpu() && planner.options.erodes;
+    let uses_gpu = planner.options.drafts && planner.options.erodes;
     let kernels = if uses_gpu { Some(GpuKernels::load(&mut planner.loader)?) } else { None };
 
     planner.add_step(entity, Erode { pass, scene_grid: planner.scene_grid(), rain, hardness, kernels });
@@ -96,7 +96,7 @@ struct Erode<P> {
     scene_grid: Dims,
     rain: Option<FieldId>,
     hardness: Option<FieldId>,
-    /// The GPU's kernels. Without them, the pass runs on the CPU.
+    /// The GPU's kernels, for a draft.
     kernels: Option<Keyed<Arc<GpuKernels>>>,
 }
 
@@ -208,7 +208,7 @@ impl<P: Pass> Erode<P> {
                 self.pass.erode_on(&OnDevice { recorder, kernels, domain }, &recorder.of_shared(base), coarser, context)
             });
         }
-        self.pass.erode(base.read_back(), coarser, context, self.backend(), job)
+        self.pass.erode(base.read_back(), coarser, context, self.backend(job), job)
     }
 
     /// Whether the level of `dims` is built whole for a tile. Only the coarse levels are, and a pass's own grid.
@@ -330,8 +330,8 @@ impl<P: Pass> Erode<P> {
         self.rain.is_some() || self.hardness.is_some()
     }
 
-    fn backend(&self) -> Backend<'_> {
-        self.kernels.as_ref().map_or(Backend::Cpu, |kernels| Backend::Gpu(kernels))
+    fn backend(&self, job: &Job) -> Backend<'_> {
+        self.kernels.as_ref().filter(|_| job.is_draft()).map_or(Backend::Cpu, |kernels| Backend::Gpu(kernels))
     }
 
     /// Gives `work` the land below on one level, and the pass's context there.

@@ -4,6 +4,7 @@
 //! map of 100 km, a level holds back, and leaves the work to the finer ones that can see the hills.
 
 use serde::{Deserialize, Serialize};
+use talweg_exact::ExactMath;
 use talweg_fields::{Dims, Grid, OVERVIEW_SIDES};
 
 use crate::smooth::spread;
@@ -32,7 +33,8 @@ impl SmallHills {
     pub fn in_land(heights: &Grid, uplift_meters: f32) -> Option<Self> {
         let Dims { columns, rows } = heights.dims();
         let squared_steps = Grid::from_fn(Dims::new(columns - 1, rows - 1), |x, y| {
-            (heights.at(x + 1, y) - heights.at(x, y)).powi(2) + (heights.at(x, y + 1) - heights.at(x, y)).powi(2)
+            (heights.at(x + 1, y) - heights.at(x, y)).exact_powi(2)
+                + (heights.at(x, y + 1) - heights.at(x, y)).exact_powi(2)
         });
         Self::of_width((spread(heights) + uplift_meters) / squared_steps.mean().sqrt() as f32)
     }
@@ -50,6 +52,6 @@ impl SmallHills {
     /// The share of its usual work that a level does.
     pub fn work_share(hills: Option<Self>) -> f32 {
         let Some(hills) = hills else { return 1.0 };
-        ((hills.width_cells - NOISE_WIDTH_CELLS) / (BROAD_WIDTH_CELLS - NOISE_WIDTH_CELLS)).max(0.0).powi(2)
+        ((hills.width_cells - NOISE_WIDTH_CELLS) / (BROAD_WIDTH_CELLS - NOISE_WIDTH_CELLS)).max(0.0).exact_powi(2)
     }
 }

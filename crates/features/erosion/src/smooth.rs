@@ -1,5 +1,6 @@
 //! Blurring a grid, and measuring its spread.
 
+use talweg_exact::ExactMath;
 use talweg_fields::Grid;
 
 /// Blurs by 1-2-1 both ways. Each pass adds half a cell squared to the blur's variance. Past the edge the grid is
@@ -28,5 +29,5 @@ pub fn blurred(mut grid: Grid, passes: usize) -> Grid {
 /// The standard deviation of the grid's values.
 pub fn spread(grid: &Grid) -> f32 {
     let mean = grid.mean() as f32;
-    grid.map(|value| (value - mean).powi(2)).mean().sqrt() as f32
+    grid.map(|value| (value - mean).exact_powi(2)).mean().sqrt() as f32
 }

@@ -31,7 +31,7 @@ impl Atlas {
         let tile = domain.dims();
         let overview = fields.overview_domain().dims().at_most(MAX_OVERVIEW_SIDE);
         let is_taken = |rows: u32| {
-            textures.iter().any(|input| matches!(input, TextureInput::Image(image) if image.texture().height() == rows))
+            textures.iter().any(|input| matches!(input, TextureInput::Image(image) if image.rows() == rows))
         };
         let least_rows = (tile.rows + overview.rows) as u32 + 1;
         Self {
@@ -57,7 +57,7 @@ impl Atlas {
             return Ok(tile);
         }
         let dims = Dims::new(self.size[0] as usize, self.size[1] as usize);
-        let most = job.gpu.device.limits().max_texture_dimension_2d;
+        let most = if job.is_draft() { job.gpu.get()?.device.limits().max_texture_dimension_2d } else { u32::MAX };
         if dims.longer_side() > most as usize {
             return Err(BuildError::PastLimit(format!(
                 "a tile's map of `{}` is {dims}, and the graphics device takes {most} a side; use more tiles",

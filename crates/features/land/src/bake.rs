@@ -1,20 +1,19 @@
 //! Running a user's shader once for each sample of a domain.
 
-use talweg_compute::{DeviceGrid, map_texture};
-use talweg_core::{Diagnostic, Key, Keyed};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use talweg_core::Diagnostic;
 use talweg_fields::{DEPOSIT, Dims, Domain, FLOW, FieldId, Grid, HEIGHT, LAKE, SharedGrid, WEAR};
-use talweg_gpu::Gpu;
+use talweg_gpu::LazyGpu;
 use talweg_graph::{Access, Fields, Global, Job, Reach, Result};
-use talweg_loader::{BoundShader, ShaderPass, TextureInput, UserBinder};
+use talweg_loader::{BoundShader, Portable, ShaderPass, TextureInput, UserBinder};
 use talweg_scene::Role;
-use talweg_shader::UserShader;
+use talweg_shader::{Program, UserShader};
 
 use crate::atlas::{Atlas, NEAR_SAMPLES};
-use crate::strips;
-use crate::strips::{STRIP_BINDINGS, Sink, StripInputs};
-
-/// The largest side of the texture behind `below_at`. A larger grid is read from a coarser copy.
-const MAX_SAMPLES_BELOW: usize = 8193;
+use crate::strips::on_gpu::{STRIP_BINDINGS, Sink};
+use crate::strips::{ENTRY_POINT, Kernel, Strip, StripInputs, on_cpu, on_gpu};
 
 /// The members of a shader's input that depend on the heights.
 const FROM_HEIGHT: &[&str] = &["below", "height", "water_depth", "depth"];
@@ -28,19 +27,18 @@ const FROM_MAPS: [(FieldId, &[&str]); 4] =
 pub struct Bake;
 
 impl ShaderPass for Bake {
-    type Pipeline = wgpu::ComputePipeline;
+    type Pipeline = Arc<Portable<wgpu::ComputePipeline>>;
 
     fn file(role: Role) -> &'static str {
         role.baking_pass
     }
 
-    fn pipeline(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> Self::Pipeline {
-        gpu.compute_pipeline(module, "bake", &[STRIP_BINDINGS, &UserBinder::bindings(shader)])
+    fn pipeline(_: &LazyGpu, _: &UserShader, program: Program) -> Result<Self::Pipeline, Diagnostic> {
+        Ok(Portable::new(program, |gpu, shader, module| {
+            gpu.compute_pipeline(module, ENTRY_POINT, &[STRIP_BINDINGS, &UserBinder::bindings(shader)])
+        }))
     }
 }
-
-/// A shader that is ready for `bake`.
-pub type Kernel = BoundShader<wgpu::ComputePipeline>;
 
 /// What a shader reads, by the members and functions that its code really uses.
 pub fn shader_access<Pipeline>(bound: &BoundShader<Pipeline>) -> Access {
@@ -85,8 +83,13 @@ pub fn bake<T: bytemuck::Pod>(
     job: &Job,
 ) -> Result<Vec<T>> {
     let mut results: Vec<T> = bytemuck::zeroed_vec(domain.dims().samples());
-    let sink = Sink::Memory(bytemuck::cast_slice_mut(&mut results), size_of::<T>() / size_of::<u32>());
-    bake_into(sink, kernel, wants_probe, domain, fields, job)?;
+    let words = bytemuck::cast_slice_mut(&mut results);
+    let inputs = strip_inputs(kernel, domain, fields, job)?;
+    if job.is_draft() {
+        on_gpu::run(&inputs, Sink::Memory(words, size_of::<T>() / size_of::<u32>()), wants_probe, job)?;
+    } else {
+        on_cpu::run(&inputs, words, wants_probe, job)?;
+    }
     Ok(results)
 }
 
@@ -105,26 +108,13 @@ pub fn bake_grid(kernel: &Kernel, limit: f32, domain: &Domain, fields: &mut Fiel
             grid.values().iter().filter(|value| value.abs() <= limit).count() == domain.dims().samples();
         return Ok(BakedGrid { values: grid.into(), is_within_limit });
     };
-    let grid = job.gpu.scoped(|| device.zeros(domain.dims()))?;
-    bake_into(Sink::Device(&grid), kernel, false, domain, fields, job)?;
+    let grid = device.gpu().scoped(|| device.zeros(domain.dims()))?;
+    on_gpu::run(&strip_inputs(kernel, domain, fields, job)?, Sink::Device(&grid), false, job)?;
     let (lowest, highest) = device.record("shaders", |recorder| recorder.range(&grid))?;
     Ok(BakedGrid { values: grid.into(), is_within_limit: lowest >= -limit && highest <= limit })
 }
 
-fn bake_into(
-    sink: Sink,
-    kernel: &Kernel,
-    wants_probe: bool,
-    domain: &Domain,
-    fields: &mut Fields,
-    job: &Job,
-) -> Result<()> {
-    let inputs = strip_inputs(kernel, domain, fields, job)?;
-    job.gpu.scoped(|| strips::run(&inputs, sink, wants_probe, domain, job))?
-}
-
 pub(crate) fn strip_inputs(kernel: &Kernel, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<StripInputs> {
-    let gpu = job.gpu;
     let shader = &kernel.shader;
     let heights = if reads_heights(shader) { fields.shared_unless_zero(&HEIGHT)? } else { None };
     let mut maps = [const { None }; 4];
@@ -134,28 +124,24 @@ pub(crate) fn strip_inputs(kernel: &Kernel, domain: &Domain, fields: &mut Fields
         }
     }
     let atlas = Atlas::new(domain, &kernel.textures, fields);
-    gpu.scoped(|| {
-        let user = kernel.inputs(|id| {
-            atlas
-                .texels_of(id, fields, job)
-                .map(|grid| Keyed { key: Key::unique(), value: map_texture(gpu, id, &grid) })
-        })?;
-        let below = if shader.usage.calls("below_at") {
-            atlas.texels_of(&HEIGHT, fields, job)?
-        } else {
-            Grid::zeros(Dims::square(2)).into()
-        };
-        let below = heights_texture(gpu, &below, if atlas.is_empty() { MAX_SAMPLES_BELOW } else { usize::MAX })?;
-        Ok(StripInputs {
-            pipeline: kernel.pipeline.value.clone(),
-            key: Key::of(kernel),
-            user,
-            below,
-            atlas,
-            heights,
-            maps,
-        })
-    })?
+    let mut mapped = BTreeMap::new();
+    for id in kernel.mapped_fields() {
+        mapped.insert(id.clone(), atlas.texels_of(id, fields, job)?);
+    }
+    let below = if shader.usage.calls("below_at") {
+        atlas.texels_of(&HEIGHT, fields, job)?
+    } else {
+        Grid::zeros(Dims::square(2)).into()
+    };
+    Ok(StripInputs {
+        kernel: kernel.clone(),
+        domain: *domain,
+        strip: Strip::of(domain, atlas, job),
+        mapped,
+        below,
+        heights,
+        maps,
+    })
 }
 
 /// Says where a shader's results are not sound, if any are not.
@@ -179,18 +165,4 @@ pub fn find_defect<T>(
          for a division by zero, or `pow`, `sqrt` or `log` of a negative number",
         samples.len(), place.x, place.y,
     )))
-}
-
-fn heights_texture(gpu: &Gpu, heights: &SharedGrid, most_a_side: usize) -> Result<wgpu::TextureView> {
-    let label = "heights below";
-    let dims = heights.dims().at_most(most_a_side.min(gpu.device.limits().max_texture_dimension_2d as usize));
-    match heights.remote::<DeviceGrid>().filter(|remote| remote.dims == dims) {
-        Some(remote) => remote.device.record("textures", |recorder| Ok(recorder.texture_of(label, remote))),
-        None => Ok(gpu.texture_of(
-            label,
-            dims.into(),
-            wgpu::TextureFormat::R32Float,
-            &[bytemuck::cast_slice(heights.read_back().fitted_to(dims).values())],
-        )),
-    }
 }

@@ -12,7 +12,8 @@ mod steps;
 mod strips;
 mod styler;
 
-pub use bake::{Bake, Kernel, bake, find_defect, shader_access};
+pub use bake::{Bake, bake, find_defect, shader_access};
 pub use fields::plan_probe;
 pub use scatter::ScatterPlan;
-pub use strips::STRIP_BINDINGS;
+pub use strips::Kernel;
+pub use strips::on_gpu::STRIP_BINDINGS;

@@ -8,7 +8,8 @@ use talweg_graph::{Access, BuildError, Evaluator, FieldSet, Planner, Result};
 use talweg_scatter::{Placed, Scatter, Scattering, Styling};
 use talweg_scene::{Entity, Role, ShaderFile};
 
-use crate::bake::{Bake, Kernel, shader_access};
+use crate::bake::{Bake, shader_access};
+use crate::strips::Kernel;
 use crate::styler::Styler;
 
 #[derive(Hash)]

@@ -5,36 +5,40 @@ use talweg_core::Diagnostic;
 use talweg_fields::{Domain, SharedGrid};
 use talweg_gpu::Gpu;
 use talweg_graph::{Fields, Job, Result};
-use talweg_loader::UserBinder;
 use talweg_scatter::{Choice, Instance, Styling};
-use wgpu::BufferUsages;
 
-use crate::bake::{FROM_NEIGHBOURS, Kernel, strip_inputs};
-use crate::strips::{STRIP_BINDINGS, Strip, StripInputs};
+use crate::bake::{FROM_NEIGHBOURS, strip_inputs};
+use crate::strips::{Kernel, StripInputs, on_cpu, on_gpu};
 
 const COPIES_A_DISPATCH: usize = 1 << 18;
-/// The fewest copies that a dispatch is sized for, which sets the loop budget of each.
-const LEAST_COPIES: usize = 1024;
-
 /// Runs a scatter's shader. A styler owns all of its inputs, so it can run long after the build, as ground cover needs.
 pub struct Styler {
-    gpu: Gpu,
-    domain: Domain,
     inputs: StripInputs,
-    strip: Strip,
+    processor: Processor,
+}
+
+enum Processor {
+    Cpu(on_cpu::Runner),
+    Gpu(Gpu, on_gpu::Uploaded),
 }
 
 impl Styler {
     /// Gathers the shader's inputs. The caller must declare `shader_access`.
     pub fn new(kernel: &Kernel, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Self> {
         let inputs = strip_inputs(kernel, domain, fields, job)?;
-        Ok(Self { gpu: job.gpu.clone(), domain: *domain, strip: Strip::of(domain, inputs.atlas, job), inputs })
+        let processor = if job.is_draft() {
+            let gpu = job.gpu.get()?;
+            Processor::Gpu(gpu.clone(), on_gpu::Uploaded::new(&inputs, gpu)?)
+        } else {
+            Processor::Cpu(on_cpu::Runner::new(&inputs))
+        };
+        Ok(Self { inputs, processor })
     }
 
     /// The ground under each copy, in the layout that `surface_under` in `stack/scatter.wgsl` reads.
     fn surfaces(&self, copies: &[Instance]) -> Vec<[f32; 10]> {
-        let Domain { map, window, .. } = &self.domain;
-        let StripInputs { heights, maps, user, .. } = &self.inputs;
+        let Domain { map, window, .. } = &self.inputs.domain;
+        let StripInputs { heights, maps, kernel, .. } = &self.inputs;
         let uvs: Vec<_> = copies.iter().map(|copy| copy.xz / map.size_meters + 0.5).collect();
         let values = |grid: Option<&SharedGrid>, cells_away: Vec2| {
             let in_window = |uv: &Vec2| (uv * map.dims.cells() + cells_away - window.corner()) / window.dims.cells();
@@ -43,7 +47,7 @@ impl Styler {
                 None => vec![0.0; uvs.len()],
             }
         };
-        let around = heights.as_ref().filter(|_| user.shader.usage.reads_any(FROM_NEIGHBOURS));
+        let around = heights.as_ref().filter(|_| kernel.shader.usage.reads_any(FROM_NEIGHBOURS));
         let [west, north, east, south] = [Vec2::NEG_X, Vec2::NEG_Y, Vec2::X, Vec2::Y].map(|way| values(around, way));
         let heights = values(heights.as_ref(), Vec2::ZERO);
         let cell = map.cell_meters();
@@ -61,55 +65,23 @@ impl Styler {
         };
         uvs.iter().enumerate().map(surface).collect()
     }
-
-    fn dispatch(
-        &self,
-        copies: &[Instance],
-        choices: &mut [Choice],
-        iterations: u32,
-    ) -> Result<Option<Diagnostic>, talweg_gpu::GpuError> {
-        let gpu = &self.gpu;
-        let StripInputs { pipeline, user, below, .. } = &self.inputs;
-        let mut strip = self.strip;
-        let binder = UserBinder::new(gpu);
-        strip.dims = [copies.len() as u32, 1];
-        let surfaces = gpu.buffer_of("surfaces of copies", BufferUsages::STORAGE, &self.surfaces(copies));
-        let results = gpu.buffer("choices", BufferUsages::STORAGE, size_of_val(choices));
-        gpu.queue.write_buffer(&results, 0, bytemuck::cast_slice(choices));
-        let strip = gpu.uniform("strip", &strip);
-        let buffers = [&strip, &surfaces, &surfaces, &results].map(wgpu::Buffer::as_entire_binding);
-        let groups = [gpu.bind("strip", STRIP_BINDINGS, &buffers), binder.bind(user, iterations, &self.domain, below)];
-
-        let mut encoder = gpu.encoder("scatter");
-        let mut pass = talweg_gpu::begin_compute("scatter", &mut encoder);
-        pass.set_pipeline(pipeline);
-        for (index, group) in groups.iter().enumerate() {
-            pass.set_bind_group(index as u32, group, &[]);
-        }
-        pass.dispatch_workgroups(copies.len().div_ceil(64) as u32, 1, 1);
-        drop(pass);
-        gpu.read_buffer::<u32>(encoder, &results, bytemuck::cast_slice_mut(choices))?;
-        let fault = if user.shader.has_loops() { binder.loop_fault(gpu.encoder("loop fault"))? } else { None };
-        Ok(fault.map(|fault| user.explain(fault, iterations)))
-    }
 }
 
 impl Styling for Styler {
     fn choose(&self, copies: &[Instance]) -> Result<Vec<Choice>, Diagnostic> {
-        let user = &self.inputs.user;
         let mut choices = Vec::from_iter(copies.iter().map(Choice::usual));
-        let iterations = user.iterations_for(LEAST_COPIES);
-        let count = user.threads_for(iterations).clamp(LEAST_COPIES, COPIES_A_DISPATCH);
-        for (copies, choices) in copies.chunks(count).zip(choices.chunks_mut(count)) {
-            let outcome = self.gpu.scoped(|| self.dispatch(copies, choices, iterations)).flatten();
-            if let Some(loop_fault) = outcome.map_err(|error| user.shader.error(error.to_string()))? {
-                return Err(loop_fault);
+        for (copies, choices) in copies.chunks(COPIES_A_DISPATCH).zip(choices.chunks_mut(COPIES_A_DISPATCH)) {
+            let surfaces = self.surfaces(copies);
+            let choices = bytemuck::cast_slice_mut(choices);
+            match &self.processor {
+                Processor::Cpu(runner) => runner.run_copies(&self.inputs, &surfaces, choices)?,
+                Processor::Gpu(gpu, uploaded) => uploaded.run_copies(&self.inputs, gpu, &surfaces, choices)?,
             }
         }
         let Some((copy, _)) = copies.iter().zip(&choices).find(|(_, choice)| choice.style.scale() < 0.0) else {
             return Ok(choices);
         };
-        Err(user.shader.error(format!(
+        Err(self.inputs.kernel.shader.error(format!(
             "the result is not finite for the copy at x = {:.2} m, z = {:.2} m; look for a division by zero, or `pow`, \
              `sqrt` or `log` of a negative number",
             copy.xz.x, copy.xz.y

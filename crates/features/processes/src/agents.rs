@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use glam::{Vec2, Vec3};
 use talweg_core::Bits;
+use talweg_exact::ExactAngle;
 use talweg_fields::Land;
 use talweg_scene::{Pose, Poses};
 use talweg_shader::{Member, Number};
@@ -32,7 +33,7 @@ impl ProcessState {
             let pose = Pose {
                 xz_meters,
                 height_meters: land.ground_at(xz_meters).y + lift_meters,
-                heading_radians: last_move.to_angle(),
+                heading_radians: last_move.exact_angle(),
             };
             Bits(pose.styled(scale, floats(agent, colour).map_or(Vec3::ONE, Vec3::from)))
         };

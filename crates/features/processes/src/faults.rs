@@ -17,6 +17,7 @@ const OFFSET_BIAS: i32 = 32768;
 /// `ProcessLayout::functions`, where 0 is the function that runs before any step.
 pub fn explain(plan: &ProcessPlan, map: Lattice, function: usize, step: u64, words: [u32; 2]) -> Option<Diagnostic> {
     let [not_finite, other] = words.map(|word| (word != 0).then_some(!word as usize));
+    not_finite.or(other)?;
     let shader = &plan.kernel.shader;
     let layout = plan.layout();
     let when = if function == 0 { "at the start".to_owned() } else { format!("in step {step}") };

@@ -1,9 +1,8 @@
 //! `solver` and `agents` as steps of the stack.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use talweg_compute::map_texture;
-use talweg_core::{Key, Keyed};
 use talweg_fields::{CANOPY, COVERS, DEPOSIT, Domain, FieldId, Grid, HEIGHT, LAKE, ROAD, TURF, WEAR};
 use talweg_graph::{
     Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit, heights_under, operator,
@@ -13,7 +12,7 @@ use talweg_scene::Entity;
 use crate::cover::Covered;
 use crate::plan::ProcessPlan;
 use crate::state::{Surroundings, moved_land};
-use crate::{Agents, ProcessState, Runner, Solver, cover};
+use crate::{Agents, ProcessState, Runner, Solver, cover, exact_run};
 
 operator!(Solver => |planner: &mut Planner, entity, solver| {
     ProcessPlan::of_solver(planner, entity, &solver).map(|plan| add_step(planner, entity, plan))
@@ -23,7 +22,9 @@ operator!(Agents => |planner: &mut Planner, entity, agents| {
 });
 
 pub fn add_step(planner: &mut Planner, entity: Entity, plan: ProcessPlan) {
-    match plan.check(planner.loader.gpu) {
+    // A step that is live goes on from its exact state on the device.
+    let gpu = planner.loader.gpu.opened().filter(|_| planner.scene().shaders().is_live(entity));
+    match plan.check(gpu) {
         Ok(()) => planner.add_step(entity, Simulate(Arc::new(plan))),
         Err((setting, cause)) => {
             let kind = planner.scene().kinds(entity).step().expect("a process is a step");
@@ -73,23 +74,26 @@ impl Simulate {
         let below = fields.read(&HEIGHT)?;
         fields.refuse_defects()?;
         let lakes = if self.0.senses_water() { fields.read_unless_zero(&LAKE)? } else { None };
-        let upload = |id: &FieldId| {
-            fields.shared(id).map(|grid| Keyed { key: Key::unique(), value: map_texture(job.gpu, id, &grid) })
-        };
-        let user = job.gpu.scoped(|| self.0.kernel.inputs(upload))??;
-        Ok(Surroundings { domain, below, lakes, sea_level_meters: job.globals.sea_level_meters, user })
+        let mut mapped = BTreeMap::new();
+        for id in self.0.kernel.mapped_fields() {
+            mapped.insert(id.clone(), fields.shared(id)?);
+        }
+        Ok(Surroundings { domain, below, lakes, sea_level_meters: job.globals.sea_level_meters, mapped })
     }
 
     fn run_steps(&self, domain: Domain, fields: &mut Fields, job: &Job) -> Result<ProcessState> {
         let plan = &self.0;
         let surroundings = Arc::new(self.surroundings(domain, fields, job)?);
+        job.count("steps", plan.steps.into());
+        if !job.is_draft() {
+            return exact_run::run(plan, &surroundings, job);
+        }
         let progress = |steps_done: u64| {
             job.report_progress(steps_done as f32 / plan.steps.max(1) as f32);
             Ok(job.check_cancel_if_slow()?)
         };
-        let mut runner = Runner::start(job.gpu, plan, &surroundings, &progress)?;
+        let mut runner = Runner::start(job.gpu.get()?, plan, &surroundings, &progress)?;
         runner.run(plan.steps.into(), &progress)?;
-        job.count("steps", plan.steps.into());
         runner.state()
     }
 }

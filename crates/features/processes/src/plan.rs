@@ -1,21 +1,26 @@
-//! A solver's or agents' pipelines and settings, checked against what the device can hold.
+//! A solver's or agents' pipelines and settings, checked against their limits.
+
+use std::sync::Arc;
 
 use glam::{UVec2, Vec2};
 use talweg_core::{Bits, Diagnostic};
 use talweg_fields::{CANOPY, COVERS, Dims, FieldId, TURF};
-use talweg_gpu::{Binding, Gpu};
+use talweg_gpu::{Binding, Gpu, LazyGpu};
 use talweg_graph::Planner;
-use talweg_loader::{BoundShader, ShaderPass, UserBinder};
+use talweg_loader::{BoundShader, Portable, ShaderPass, UserBinder};
 use talweg_scatter::Vegetation;
 use talweg_scene::components::{Model, Terrain, Wind};
 use talweg_scene::schema::Described;
 use talweg_scene::{Entity, Role};
-use talweg_shader::{Number, Part, ProcessLayout, UserShader};
+use talweg_shader::{Number, Part, ProcessLayout, Program, UserShader};
 
 use crate::{Agents, Border, Solver};
 
 /// The largest grid whose sample indices fit in a fault's code.
 const MAX_SAMPLES_A_SIDE: usize = 8193;
+
+/// The largest state on the CPU. A run holds three of them.
+const MAX_BUFFER_BYTES: usize = 1 << 31;
 
 /// The bindings of `contract/process.wgsl`, and then those of the role's own contract.
 pub fn bindings(layout: &ProcessLayout) -> Vec<Binding> {
@@ -27,7 +32,6 @@ fn layout_of(shader: &UserShader) -> &ProcessLayout {
     shader.process.as_ref().expect("the shader is of a solver or agents")
 }
 
-#[derive(Clone, Hash)]
 pub struct Pipelines {
     /// A pipeline for each of `ProcessLayout::functions`.
     pub functions: Vec<wgpu::ComputePipeline>,
@@ -36,20 +40,34 @@ pub struct Pipelines {
 }
 
 impl ShaderPass for Pipelines {
-    type Pipeline = Self;
+    type Pipeline = Arc<Portable<Self>>;
 
     fn file(role: Role) -> &'static str {
         role.pass
     }
 
-    fn pipeline(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> Self {
+    fn pipeline(_: &LazyGpu, _: &UserShader, program: Program) -> Result<Self::Pipeline, Diagnostic> {
+        Ok(Portable::new(program, Self::new))
+    }
+}
+
+/// The entry point that converts sums.
+pub const PUBLISH: &str = "publish";
+
+/// The entry point that runs one of `ProcessLayout::functions`.
+pub fn entry_point_of(function: usize) -> String {
+    format!("run_{function}")
+}
+
+impl Pipelines {
+    fn new(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> Self {
         let layout = layout_of(shader);
         let pipeline = |entry_point: &str| {
             gpu.compute_pipeline(module, entry_point, &[&bindings(layout), &UserBinder::bindings(shader)])
         };
         Self {
-            functions: (0..layout.functions.len()).map(|index| pipeline(&format!("run_{index}"))).collect(),
-            publish: (!layout.trace.members.is_empty()).then(|| pipeline("publish")),
+            functions: (0..layout.functions.len()).map(|index| pipeline(&entry_point_of(index))).collect(),
+            publish: (!layout.trace.members.is_empty()).then(|| pipeline(PUBLISH)),
         }
     }
 }
@@ -67,7 +85,7 @@ pub struct FieldLocation {
 #[derive(Hash)]
 pub struct ProcessPlan {
     pub name: String,
-    pub kernel: BoundShader<Pipelines>,
+    pub kernel: BoundShader<Arc<Portable<Pipelines>>>,
     pub dims: Dims,
     /// How many steps run as part of the stack.
     pub steps: u32,
@@ -128,13 +146,14 @@ impl ProcessPlan {
         })
     }
 
-    /// Checks the plan against the device's limits. The error is the setting that is to blame, and a message.
-    pub fn check(&self, gpu: &Gpu) -> Result<(), (&'static str, String)> {
+    /// Checks the plan against the limits of the CPU, or of a device. The error is the setting that is to blame, and a message.
+    pub fn check(&self, gpu: Option<&Gpu>) -> Result<(), (&'static str, String)> {
         let dims = self.dims;
         let is_solver = self.layout().is_solver;
         let shorter = dims.columns.min(dims.rows);
         let longer = dims.columns.max(dims.rows);
-        let most_samples = MAX_SAMPLES_A_SIDE.min(gpu.device.limits().max_texture_dimension_2d as usize);
+        let most_samples =
+            MAX_SAMPLES_A_SIDE.min(gpu.map_or(usize::MAX, |gpu| gpu.device.limits().max_texture_dimension_2d as usize));
         if shorter < 2 || longer > most_samples {
             return Err((
                 "resolution",
@@ -149,13 +168,14 @@ impl ProcessPlan {
             (if is_solver { "resolution" } else { "count" }, self.record_words()),
             ("resolution", self.sum_words().max(probe_words)),
         ];
-        let largest_bytes = gpu.largest_binding_bytes();
+        let largest_bytes = gpu.map_or(MAX_BUFFER_BYTES, Gpu::largest_binding_bytes);
+        let whose = if gpu.is_some() { "the device's" } else { "the" };
         let mebibytes = |bytes: usize| bytes.div_ceil(1 << 20);
         match needs.into_iter().find(|(_, words)| 4 * words > largest_bytes) {
             Some((setting, words)) => Err((
                 setting,
                 format!(
-                    "this needs a buffer of {} MiB, and the device's limit is {} MiB; lower its `{setting}`",
+                    "this needs a buffer of {} MiB, and {whose} limit is {} MiB; lower its `{setting}`",
                     mebibytes(4 * words),
                     mebibytes(largest_bytes)
                 ),

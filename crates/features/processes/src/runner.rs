@@ -3,16 +3,17 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use talweg_fields::{Dims, Grid, MAX_HEIGHT_METERS};
+use talweg_fields::{Dims, Grid};
 use talweg_gpu::{Gpu, SubmissionBudget};
-use talweg_graph::Result;
+use talweg_graph::{BuildError, Result};
 use talweg_loader::{UserBinder, UserInputs};
 use wgpu::BufferUsages;
 
 use crate::device_state::{DeviceState, move_count, probe_count};
+use crate::passes::{Dispatch, Pass, PassKind, START};
 use crate::plan::{ProcessPlan, bindings};
 use crate::state::Surroundings;
-use crate::{ProcessState, faults};
+use crate::{ProcessState, faults, passes};
 
 /// The most dispatches that are run at once.
 const SLOTS: usize = 64;
@@ -29,47 +30,9 @@ const SUBMISSION_THREADS: SubmissionBudget =
 /// `UserInputs::threads_for` guards against a driver reset.
 const SUBMISSION_THREADS_WITH_LOOPS: SubmissionBudget =
     SubmissionBudget { software: 1 << 16, integrated: 1 << 19, discrete: 1 << 21 };
-/// Sums that no agent senses are still converted this often, which is when their size is checked.
-const STEPS_BETWEEN_CHECKS: u64 = 16;
-
-talweg_core::gpu_struct! {
-    #[wgsl("contract/process", Dispatch)]
-    struct Dispatch {
-        dims: [u32; 2],
-        spacing_meters: [f32; 2],
-        wind_meters_per_sec: [f32; 2],
-        first: u32,
-        end: u32,
-        agent_count: u32,
-        step: u32,
-        time_secs: f32,
-        step_secs: f32,
-        number: u32,
-        reach: i32,
-        border: u32,
-        flood_level_meters: f32,
-        wants_probe: u32,
-        wants_moves: u32,
-        sea_level_meters: f32,
-        _padding: u32,
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum PassKind {
-    /// Runs one of the user's functions.
-    Function,
-    /// Runs one of the user's functions, and keeps what it gives to `probe`.
-    ProbedFunction,
-    /// Converts the sums of agents' traces to floats.
-    Publish,
-}
-
 /// A dispatch that is yet to be submitted.
 struct Queued {
-    /// An index into `ProcessLayout::functions`. For `PassKind::Publish`, the function that has just run.
-    function: usize,
-    kind: PassKind,
+    pass: Pass,
     step: u64,
     /// The rows or agents that the dispatch covers.
     range: Range<usize>,
@@ -94,6 +57,7 @@ pub struct Runner {
     probes: wgpu::Buffer,
     /// A bind group for each slot and each value of `latest`.
     groups: Vec<[wgpu::BindGroup; 2]>,
+    user: UserInputs,
     binder: UserBinder,
     user_group: wgpu::BindGroup,
     /// The most iterations that the shader's loops may run.
@@ -116,6 +80,8 @@ impl Runner {
         user: &UserInputs,
         running_water: Option<&wgpu::TextureView>,
     ) -> Result<Self> {
+        plan.check(Some(gpu)).map_err(|(_, cause)| BuildError::PastLimit(format!("`{}`: {cause}", plan.name)))?;
+        plan.kernel.pipelines(gpu)?;
         let storage = |label, words: usize| gpu.buffer(label, BufferUsages::STORAGE, 4 * words);
         let texture = |label, grid: &Grid| {
             gpu.texture_of(
@@ -180,6 +146,7 @@ impl Runner {
                 faults,
                 probes,
                 groups,
+                user: user.clone(),
                 binder,
                 user_group,
                 loop_iterations,
@@ -198,15 +165,16 @@ impl Runner {
         surroundings: &Arc<Surroundings>,
         progress: Progress,
     ) -> Result<Self> {
-        let mut runner = Self::new(gpu, plan, surroundings, &surroundings.user, None)?;
-        runner.enqueue(0, PassKind::ProbedFunction, progress)?;
-        runner.enqueue(0, PassKind::Publish, progress)?;
+        let mut runner = Self::new(gpu, plan, surroundings, &surroundings.upload(gpu, plan)?, None)?;
+        for pass in START {
+            runner.enqueue(pass, progress)?;
+        }
         runner.finish(progress)?;
         Ok(runner)
     }
 
     pub fn resume(gpu: &Gpu, state: &ProcessState) -> Result<Self> {
-        Self::resume_with(gpu, state, &state.surroundings.user, None)
+        Self::resume_with(gpu, state, &state.surroundings.upload(gpu, &state.plan)?, None)
     }
 
     /// Like `resume`, but `user` may have other textures than the state began with.
@@ -230,15 +198,12 @@ impl Runner {
             self.gpu.queue.write_buffer(sums, 0, bytemuck::cast_slice(&state.sums));
             self.gpu.queue.write_buffer(moves, 0, bytemuck::cast_slice(&state.moves));
         }
-        self.enqueue(0, PassKind::Publish, &|_| Ok(()))?;
+        self.enqueue(Pass { function: 0, kind: PassKind::Publish }, &|_| Ok(()))?;
         self.finish(&|_| Ok(()))
     }
 
     /// Runs `steps` more steps. Only the fault codes are read back.
     pub fn run(&mut self, steps: u64, progress: Progress) -> Result<()> {
-        let usage = &self.plan.kernel.shader.usage;
-        let passes = self.plan.layout().functions.len();
-        let senses_traces = usage.calls("trace_at") || (usage.calls("height_at") && self.plan.height_field().is_some());
         for left in (0..steps).rev() {
             if left == 0 && self.plan.probes() {
                 self.submit(progress)?;
@@ -246,12 +211,8 @@ impl Runner {
                 encoder.clear_buffer(&self.probes, 0, None);
                 self.gpu.queue.submit([encoder.finish()]);
             }
-            let kind = if left == 0 { PassKind::ProbedFunction } else { PassKind::Function };
-            for function in 1..passes {
-                self.enqueue(function, kind, progress)?;
-            }
-            if senses_traces || left % STEPS_BETWEEN_CHECKS == 0 {
-                self.enqueue(1, PassKind::Publish, progress)?;
+            for pass in passes::of_step(&self.plan, left) {
+                self.enqueue(pass, progress)?;
             }
             self.steps_done += 1;
         }
@@ -284,21 +245,9 @@ impl Runner {
         &self.buffers[if self.plan.layout().is_solver { self.latest } else { 2 }]
     }
 
-    /// How many rows or agents a pass goes over, and the threads that each takes.
-    fn extent(&self, kind: PassKind) -> (usize, usize) {
-        let Dims { columns, rows } = self.plan.dims;
-        if kind == PassKind::Publish {
-            (rows, columns * self.plan.trace_numbers())
-        } else if self.plan.layout().is_solver {
-            (rows, columns)
-        } else {
-            (self.plan.record_count(), 1)
-        }
-    }
-
     /// Adds a whole pass, in as many dispatches as keep each submission short.
-    fn enqueue(&mut self, function: usize, kind: PassKind, progress: Progress) -> Result<()> {
-        let (count, threads_each) = self.extent(kind);
+    fn enqueue(&mut self, pass: Pass, progress: Progress) -> Result<()> {
+        let (count, threads_each) = pass.extent(&self.plan);
         if threads_each == 0 {
             return Ok(());
         }
@@ -311,7 +260,7 @@ impl Runner {
                 self.submit(progress)?;
             }
             self.queued_threads += range.len() * threads_each;
-            self.queue.push(Queued { function, kind, step: self.steps_done, range, source: self.latest });
+            self.queue.push(Queued { pass, step: self.steps_done, range, source: self.latest });
         }
         if self.plan.layout().is_solver {
             self.latest ^= 1;
@@ -320,33 +269,18 @@ impl Runner {
     }
 
     fn dispatch(&self, slot: usize, queued: &Queued) -> Dispatch {
-        let plan = &self.plan;
-        let domain = self.surroundings.domain;
         Dispatch {
-            dims: plan.dims.into(),
-            spacing_meters: domain.map.cell_meters().to_array(),
-            wind_meters_per_sec: plan.wind_meters_per_sec.0.to_array(),
             first: queued.range.start as u32,
             end: queued.range.end as u32,
-            agent_count: plan.agent_count,
-            step: queued.step as u32,
-            time_secs: (queued.step as f64 * f64::from(plan.step_secs.0)) as f32,
-            step_secs: plan.step_secs.0,
             number: (self.unchecked.len() + slot) as u32,
-            reach: plan.reach_samples.cast_signed(),
-            border: plan.border as u32,
-            flood_level_meters: self.sea_level_meters.unwrap_or(-2.0 * MAX_HEIGHT_METERS),
-            wants_probe: u32::from(queued.kind == PassKind::ProbedFunction && plan.probes()),
-            wants_moves: plan.wants_moves.into(),
-            sea_level_meters: self.surroundings.sea_level_meters.unwrap_or(-2.0 * MAX_HEIGHT_METERS),
-            _padding: 0,
+            ..queued.pass.dispatch(&self.plan, &self.surroundings, self.sea_level_meters, queued.step)
         }
     }
 
     fn submit(&mut self, progress: Progress) -> Result<()> {
         let queue = std::mem::take(&mut self.queue);
         let gpu = &self.gpu;
-        let kernel = &self.plan.kernel;
+        let pipelines = self.plan.kernel.pipelines(gpu)?;
         self.queued_threads = 0;
         let Some(first) = queue.first() else { return Ok(()) };
         progress(first.step)?;
@@ -359,7 +293,7 @@ impl Runner {
         let mut encoder = gpu.encoder("process");
         let mut threads = 0;
         for (slot, queued) in queue.iter().enumerate() {
-            let threads_each = self.extent(queued.kind).1;
+            let threads_each = queued.pass.extent(&self.plan).1;
             if threads + queued.range.len() * threads_each > self.threads_a_submission {
                 gpu.unless_lost(|| {
                     gpu.queue.submit([std::mem::replace(&mut encoder, gpu.encoder("process")).finish()])
@@ -368,9 +302,9 @@ impl Runner {
             }
             threads += queued.range.len() * threads_each;
             let mut pass = talweg_gpu::begin_compute(&self.plan.name, &mut encoder);
-            let pipeline = match &kernel.pipeline.publish {
-                Some(publish) if queued.kind == PassKind::Publish => publish,
-                _ => &kernel.pipeline.functions[queued.function],
+            let pipeline = match &pipelines.publish {
+                Some(publish) if queued.pass.kind == PassKind::Publish => publish,
+                _ => &pipelines.functions[queued.pass.function],
             };
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &self.groups[slot][queued.source], &[]);
@@ -400,7 +334,7 @@ impl Runner {
         if self.plan.kernel.shader.has_loops()
             && let Some(fault) = self.binder.loop_fault(gpu.encoder("loop fault"))?
         {
-            return Err(self.surroundings.user.explain(fault, self.loop_iterations).into());
+            return Err(self.user.explain(fault, self.loop_iterations).into());
         }
         let mut words = [0_u32; 3];
         gpu.read_buffer(gpu.encoder("process faults"), &self.faults, &mut words)?;
@@ -409,7 +343,7 @@ impl Runner {
         match faults::explain(
             &self.plan,
             self.surroundings.domain.map,
-            culprit.function,
+            culprit.pass.function,
             culprit.step,
             [not_finite, other],
         ) {

@@ -1,10 +1,13 @@
-//! The state of a solver or agents, read back to the CPU.
+//! The state of a solver or agents, in main memory.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec2;
-use talweg_core::Diagnostic;
-use talweg_fields::{Dims, Domain, FieldId, Grid, Interpolation, MAX_HEIGHT_METERS, Probe, Region};
+use talweg_compute::map_texture;
+use talweg_core::{Diagnostic, Key, Keyed};
+use talweg_fields::{Dims, Domain, FieldId, Grid, Interpolation, MAX_HEIGHT_METERS, Probe, Region, SharedGrid};
+use talweg_gpu::{Gpu, GpuError};
 use talweg_graph::Checkpoint;
 use talweg_loader::UserInputs;
 use talweg_scene::Stroke;
@@ -21,7 +24,15 @@ pub struct Surroundings {
     pub below: Arc<Grid>,
     pub lakes: Option<Arc<Grid>>,
     pub sea_level_meters: Option<f32>,
-    pub user: UserInputs,
+    /// The fields that the shader's `@map`s name.
+    pub mapped: BTreeMap<FieldId, SharedGrid>,
+}
+
+impl Surroundings {
+    pub fn upload(&self, gpu: &Gpu, plan: &ProcessPlan) -> Result<UserInputs, GpuError> {
+        let upload = |id: &FieldId| Ok(Keyed { key: Key::unique(), value: map_texture(gpu, id, &self.mapped[id]) });
+        gpu.scoped(|| plan.kernel.inputs(gpu, upload))?
+    }
 }
 
 /// A solver or agents after some number of steps, with all that is needed to resume the run.

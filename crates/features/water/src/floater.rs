@@ -48,7 +48,7 @@ impl Floater {
         let seed = hash_u32(position_meters.x.to_bits() ^ hash_u32(position_meters.y.to_bits()));
         (0..count).map(move |index| {
             let random = |salt: u32| unit_float(hash_u32(hash_u32(seed ^ index) ^ salt));
-            let offset = Vec2::from_angle(std::f32::consts::TAU * random(1)) * random(2).sqrt() * radius_meters;
+            let offset = talweg_exact::direction(std::f32::consts::TAU * random(1)) * random(2).sqrt() * radius_meters;
             (centre_meters + offset, std::f32::consts::TAU * random(3))
         })
     }

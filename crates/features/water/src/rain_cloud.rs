@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3};
 use hecs::World;
 use talweg_core::Mesh;
 use talweg_core::modelling::{add_lump, outward, random, vertex};
+use talweg_exact::ExactMath;
 use talweg_fields::Land;
 use talweg_runtime::{Carried, MovesItself, Origin, Place, Rate, Tick, batched, drawn, system};
 use talweg_scene::{Appearance, BuiltInShape, Instances, ModelId, Pose, Srgb, component};
@@ -81,7 +82,7 @@ fn mesh() -> Mesh {
     }
     for streak in 0..260 {
         let top = outward(streak as f32 * 0.382) * 0.66 * random(streak, 11).sqrt()
-            - Vec3::Y * 1.5 * random(streak, 12).powi(2);
+            - Vec3::Y * 1.5 * random(streak, 12).exact_powi(2);
         let first = mesh.vertices.len() as u32;
         let across = outward(random(streak, 13)) * 0.003;
         let corners = [top, top - 0.2 * Vec3::Y + across, top - 0.2 * Vec3::Y - across];

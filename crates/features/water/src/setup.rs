@@ -59,13 +59,13 @@ impl WaterPlan {
     ) -> Result<WaterSetup> {
         let mut hardness = None;
         if let Some(id) = &self.hardness {
-            let mut fields = memo.get(fields, |_, fields| fields.at_most(MAX_SAMPLES_A_SIDE)).value;
+            let mut fields = memo.compute(fields, |fields| fields.at_most(MAX_SAMPLES_A_SIDE)).value;
             evaluator.derive(&mut fields, id)?;
             hardness = Some(fields.keyed(id));
         }
         let sea_level_meters = scene.single::<talweg_scene::components::Sea>().map(|sea| Bits(sea.level_meters));
-        let land = memo.get(land, |_, land| land.at_most(MAX_SAMPLES_A_SIDE));
-        let bed = memo.get((&land, hardness, sea_level_meters), |_, (land, hardness, sea_level_meters)| Bed {
+        let land = memo.compute(land, |land| land.at_most(MAX_SAMPLES_A_SIDE));
+        let bed = memo.compute((&land, hardness, sea_level_meters), |(land, hardness, sea_level_meters)| Bed {
             lattice: land.lattice,
             heights: Arc::clone(land.heights.read_back()),
             hardness: hardness.map(|grid| Arc::new(Grid::map(&grid, |value| value.clamp(0.0, 1.0)))),

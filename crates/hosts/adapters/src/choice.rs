@@ -14,6 +14,10 @@ pub fn choose_adapter(wish: &str) {
     _ = WISH.set(wish.to_lowercase());
 }
 
+pub fn is_chosen() -> bool {
+    WISH.get().is_some()
+}
+
 /// Sorts adapters, lowest first. Vulkan comes before Direct3D 12, which without `dxcompiler.dll` has only a compiler
 /// that is slow and refuses much.
 fn rank(info: &AdapterInfo, saves_power: bool) -> (u8, bool) {

@@ -7,7 +7,7 @@ mod losses;
 use std::panic;
 use std::sync::Once;
 
-pub use choice::{adapters, choose_adapter, describe, kind_of};
+pub use choice::{adapters, choose_adapter, describe, is_chosen, kind_of};
 pub use driver::driver_key;
 use talweg_gpu::{Gpu, GpuError};
 

@@ -56,8 +56,12 @@ impl BackgroundJob<'_> {
         let path = document.path().to_owned();
         let options = Options { watches: false, is_interactive: false, ..self.options.clone() };
         let started = match moment {
-            Moment::TimeSecs(time_secs) => Session::start(self.gpu, document, &options, goal, *time_secs, || {}),
-            Moment::Run(frame) => Session::start_on_frame(self.gpu, document, &options, goal, (**frame).clone()),
+            Moment::TimeSecs(time_secs) => {
+                Session::start(&self.gpu.into(), document, &options, goal, *time_secs, || {})
+            }
+            Moment::Run(frame) => {
+                Session::start_on_frame(&self.gpu.into(), document, &options, goal, (**frame).clone())
+            }
         };
         started.map_err(|cause| Diagnostic::in_file(&path, cause))
     }
@@ -98,7 +102,8 @@ impl BackgroundJob<'_> {
             }
             (Some(world), _) if !status.is_broken => {
                 let Self { gpu, cancel, progress, .. } = *self;
-                let (written, _) = world.write(Context { gpu, clock: talweg_desktop::CLOCK, cancel, progress })?;
+                let (written, _) =
+                    world.write(Context { gpu: &gpu.into(), clock: talweg_desktop::CLOCK, cancel, progress })?;
                 written
             }
             (_, Some(export)) if !status.is_broken => {

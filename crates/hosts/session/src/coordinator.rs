@@ -12,7 +12,7 @@ use talweg_engine::{
     BuiltLand, Control, Engine, LandOutcome, Plan, StackState, StrokePreview, TiledExport, Unfinished,
 };
 use talweg_exporter::WorldPlan;
-use talweg_gpu::Gpu;
+use talweg_gpu::LazyGpu;
 use talweg_graph::BuildError;
 use talweg_scene::Stroke;
 
@@ -22,7 +22,7 @@ use crate::stack_worker::StackWorker;
 use crate::{Options, Status};
 
 pub fn start(
-    gpu: &Gpu,
+    gpu: &LazyGpu,
     options: &Options,
     progress: Progress,
     publish: Box<dyn Fn(Update) + Send>,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use talweg_engine::{Host, Settings};
-use talweg_gpu::Gpu;
+use talweg_gpu::LazyGpu;
 use talweg_graph::Backend;
 use talweg_shader::Library;
 
@@ -36,7 +36,7 @@ impl Options {
     }
 
     /// What this desktop lends to an engine.
-    pub fn host(&self, gpu: &Gpu) -> Host {
+    pub fn host(&self, gpu: &LazyGpu) -> Host {
         Host {
             gpu: gpu.clone(),
             storage: talweg_desktop::storage(),

@@ -8,7 +8,7 @@ use std::time::Duration;
 use talweg_core::{CancelFlag, Cancelled, Diagnostic};
 use talweg_document::Document;
 use talweg_engine::{Drawable, Goal, Request};
-use talweg_gpu::Gpu;
+use talweg_gpu::LazyGpu;
 use talweg_runtime::Frame;
 use talweg_scene::components::Camera;
 use talweg_scene::{Edit, Role, Stroke};
@@ -35,7 +35,7 @@ pub struct Session {
 impl Session {
     /// `wake` is called, on another thread, whenever `poll` has something new.
     pub fn start(
-        gpu: &Gpu,
+        gpu: &LazyGpu,
         document: Document,
         options: &Options,
         goal: Goal,
@@ -50,7 +50,7 @@ impl Session {
 
     /// Builds what a player has come to in `frame`, and simulates nothing itself.
     pub(crate) fn start_on_frame(
-        gpu: &Gpu,
+        gpu: &LazyGpu,
         document: Document,
         options: &Options,
         goal: Goal,
@@ -64,7 +64,7 @@ impl Session {
     }
 
     fn idle(
-        gpu: &Gpu,
+        gpu: &LazyGpu,
         document: Document,
         options: &Options,
         goal: Goal,
@@ -97,7 +97,7 @@ impl Session {
     }
 
     /// Returns a function that starts the same work on another device. The function holds nothing of this device.
-    pub fn restarter(&self) -> impl FnOnce(&Gpu, &Options) -> std::io::Result<Self> + use<> {
+    pub fn restarter(&self) -> impl FnOnce(&LazyGpu, &Options) -> std::io::Result<Self> + use<> {
         let document = self.document.clone();
         let goal = self.goal.clone();
         let time_secs = self.frame.time_secs;

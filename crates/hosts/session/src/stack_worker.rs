@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use talweg_core::{CancelFlag, Key, ResultStore};
 use talweg_desktop::{DiskCache, spawn_with_big_stack};
 use talweg_engine::{BuiltLand, Control, LandBuilder, LandOutcome, LandRequest};
-use talweg_gpu::Gpu;
+use talweg_gpu::{Gpu, LazyGpu};
+use talweg_graph::Backend;
 
 use crate::Options;
 use crate::messages::{Mailbox, Message, Progress, Worker};
@@ -50,7 +51,7 @@ impl Drop for StopOnDrop {
 }
 
 impl StackWorker {
-    pub fn start(gpu: &Gpu, options: &Options, mailbox: &Mailbox, progress: &Progress) -> std::io::Result<Self> {
+    pub fn start(gpu: &LazyGpu, options: &Options, mailbox: &Mailbox, progress: &Progress) -> std::io::Result<Self> {
         let (queue, builds) = mpsc::channel();
         let gpu = gpu.clone();
         let options = options.clone();
@@ -99,7 +100,13 @@ impl StackWorker {
     }
 }
 
-fn run(gpu: &Gpu, options: &Options, builds: &Receiver<QueuedBuild>, coordinator: &StopOnDrop, progress: &Progress) {
+fn run(
+    gpu: &LazyGpu,
+    options: &Options,
+    builds: &Receiver<QueuedBuild>,
+    coordinator: &StopOnDrop,
+    progress: &Progress,
+) {
     let settings = options.settings();
     let mut builder = LandBuilder::new(&options.host(gpu), settings);
     let mut next = None;
@@ -130,21 +137,22 @@ fn run(gpu: &Gpu, options: &Options, builds: &Receiver<QueuedBuild>, coordinator
     }
 }
 
-/// Another driver may give other land, and so may the program once it has been built again.
-fn disk_cache(gpu: &Gpu, options: &Options, scene_path: &Path) -> Option<DiskCache> {
+/// A draft is of one driver alone. The program may save its land otherwise once it has been built again.
+fn disk_cache(gpu: &LazyGpu, options: &Options, scene_path: &Path) -> Option<DiskCache> {
     let folder = options.cache_folder.as_ref()?;
-    let driver = talweg_adapters::driver_key(&gpu.adapter.get_info());
+    let drafting_gpu = gpu.opened().filter(|_| options.backend == Backend::Gpu);
+    let driver = drafting_gpu.map(|gpu| talweg_adapters::driver_key(&gpu.adapter.get_info()));
     let built_at = std::env::current_exe().and_then(std::fs::metadata).and_then(|program| program.modified()).ok()?;
-    let salt = Key::of(&(scene_path.canonicalize().ok()?, built_at, driver, options.backend));
+    let salt = Key::of(&(scene_path.canonicalize().ok()?, built_at, driver));
     Some(DiskCache::new(folder, DISK_BUDGET_BYTES, salt))
 }
 
 /// A software adapter shares the processor with erosion, so there erosion waits until the preview has been drawn.
-fn show(land: BuiltLand, gpu: &Gpu, cancel: &CancelFlag, coordinator: &Mailbox) {
+fn show(land: BuiltLand, gpu: &LazyGpu, cancel: &CancelFlag, coordinator: &Mailbox) {
     let preview = land.preview.clone().unwrap_or_default();
     coordinator.send(Message::Preview(Box::new(land)));
     let start = Instant::now();
-    while gpu.is_software()
+    while gpu.opened().is_some_and(Gpu::is_software)
         && !preview.is_released()
         && cancel.check().is_ok()
         && start.elapsed() < LONGEST_WAIT_FOR_PREVIEW

@@ -31,6 +31,8 @@ pub struct AppView<'a> {
     pub heightmap_sizes_meters: &'a HashMap<String, Vec2>,
     pub diagnostics: &'a [Diagnostic],
     pub activity: Activity,
+    /// Whether the land that is shown is the GPU's.
+    pub is_draft: bool,
     /// Each stage's name, and how long it last took to build.
     pub stage_secs: &'a [(String, f64)],
     /// Each step's name, and the heights after that step.

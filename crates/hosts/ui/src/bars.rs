@@ -131,6 +131,13 @@ pub fn status(ui: &mut Ui, app: &AppView, hint: &str, state: &mut UiState) {
             }
             ui.separator();
         }
+        if app.is_draft {
+            ui.colored_label(ui.visuals().warn_fg_color, "Draft")
+                .on_hover_text("This is the GPU's land, which differs a little from one driver to the next");
+        } else {
+            ui.weak("Exact").on_hover_text("This land is the same on every machine, and is what an export has");
+        }
+        ui.separator();
         match &app.activity {
             Activity::Idle(summary) => _ = ui.add(Label::new(RichText::new(summary).weak()).truncate()),
             Activity::Working(progress) => state.send_if(progress_with_cancel(ui, progress), Command::Cancel),

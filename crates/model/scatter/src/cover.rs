@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{I64Vec2, Vec2};
 use talweg_core::Diagnostic;
+use talweg_exact::ExactMath;
 
 use crate::{CHUNK_PLACES, Chunk, MAX_OVERLAP, Scatter, Scattering, chunk_corners, places_on};
 
@@ -18,7 +19,7 @@ pub(super) fn longest_reach_meters(scatter: &Scatter) -> f32 {
 /// Whether copies overlap more than `MAX_OVERLAP`. Such a scatter is thinned over the whole land, so it cannot be made
 /// around the eye alone.
 pub(super) fn buries_land(scatter: &Scatter) -> bool {
-    (scatter.size_meters / scatter.spacing_meters).powi(2) > MAX_OVERLAP
+    (scatter.size_meters / scatter.spacing_meters).exact_powi(2) > MAX_OVERLAP
 }
 
 /// Whether a scatter is made around the eye on a terrain of this size.

@@ -6,6 +6,7 @@
 use glam::{I64Vec2, IVec2, Vec2, Vec3};
 use rayon::prelude::*;
 use talweg_core::{Diagnostic, hash_u32, paths, unit_float};
+use talweg_exact::ExactMath;
 use talweg_fields::{FieldId, Land, RIVER, ROAD, SharedGrid};
 use talweg_scene::Bounds;
 
@@ -142,7 +143,7 @@ impl Placed {
             move |bits: u32| least.midpoint(most) + ((bits >> 16) as f32 / 32_768.0 - 1.0) * ((most - least) / 2.0);
         self.chunks.iter().flat_map(|chunk| &chunk.copies).map(move |copy| Placement {
             foot_meters: copy.foot(),
-            height_meters: self.settings.size_meters * stops(copy.bits).exp2() * copy.style.scale(),
+            height_meters: self.settings.size_meters * stops(copy.bits).exact_exp2() * copy.style.scale(),
             clockwise_degrees: 360.0 * unit_float(copy.bits.wrapping_mul(0x9e37_79b1)),
             style: copy.style,
         })

@@ -5,6 +5,7 @@
 use glam::{I64Vec2, Vec2};
 use rayon::prelude::*;
 use talweg_core::{hash_u32, unit_float};
+use talweg_exact::ExactMath;
 use talweg_fields::{FieldId, Grid, Land, RIVER, ROAD, WATER};
 use talweg_scene::Srgb;
 
@@ -85,8 +86,8 @@ impl Species {
 
     /// The age of a plant that `plant` has placed.
     pub fn age_years(&self, placed: &Placed, height_meters: f32) -> f32 {
-        let full_meters = placed.settings.size_meters * SIZE_STOPS[1].exp2();
-        -self.growing_years * (1.0 - height_meters / full_meters).max(1e-4).ln()
+        let full_meters = placed.settings.size_meters * SIZE_STOPS[1].exact_exp2();
+        -self.growing_years * (1.0 - height_meters / full_meters).max(1e-4).exact_ln()
     }
 }
 
@@ -127,8 +128,10 @@ impl Stand<'_> {
         let traits = &SPECIES[species];
         let bits = hash_u32(bits);
         let age_years = ages.sample(uv).max(traits.growing_years / 2.0) * unit_float(bits).sqrt();
-        let crown_meters =
-            traits.crown * traits.full_height * self.spacing_meters * -(-age_years / traits.growing_years).exp_m1();
+        let crown_meters = traits.crown
+            * traits.full_height
+            * self.spacing_meters
+            * (1.0 - (-age_years / traits.growing_years).exact_exp());
         Some(Plant { xz, bits: hash_u32(bits), species, crown_meters })
     }
 
@@ -148,7 +151,7 @@ impl Stand<'_> {
             let room =
                 neighbours.map(|other| xz.distance(other.xz) / (crown_meters + other.crown_meters)).fold(1.0, f32::min);
             let traits = &SPECIES[species];
-            let stops = (room * crown_meters / (traits.crown * traits.full_height * self.spacing_meters)).log2();
+            let stops = (room * crown_meters / (traits.crown * traits.full_height * self.spacing_meters)).exact_log2();
             let size = 1.0 + stops / (SIZE_STOPS[1] - SIZE_STOPS[0]);
             if size >= 0.0 {
                 copies[species].push(Instance::new(xz, ((size * 65_535.0) as u32) << 16 | bits & 0xffff, self.style));
@@ -168,7 +171,7 @@ pub fn plant(settings: &Vegetation, land: &Land, maps: [&Grid; 7]) -> [Placed; 3
     let style = Style::plain(settings.leaves, settings.snow_cover);
     let stand = Stand { land, maps, spacing_meters, seed: hash_u32(settings.seed), style };
     let mut placed = SPECIES.each_ref().map(|species| {
-        let size_meters = species.full_height * spacing_meters / SIZE_STOPS[1].exp2();
+        let size_meters = species.full_height * spacing_meters / SIZE_STOPS[1].exact_exp2();
         let settings = Scatter {
             mesh: species.mesh(settings).to_owned(),
             size_meters,

@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 use half::f16;
 use talweg_core::{Diagnostic, hash_u32};
+use talweg_exact::ExactMath;
 
 use crate::Instance;
 
@@ -34,7 +35,7 @@ impl Style {
     /// The direction in which the copy's top points.
     pub fn up(&self) -> Vec3 {
         let lean = Vec2::from(self.lean_radians.map(f32::from));
-        let (aside, upward) = lean.length().sin_cos();
+        let (aside, upward) = lean.length().exact_sin_cos();
         let aside = lean.normalize_or_zero() * aside;
         Vec3::new(aside.x, upward, aside.y)
     }

@@ -1,6 +1,7 @@
 //! Converts any camera to an orbit with no parent, and back.
 
 use glam::{Vec3, Vec3Swizzles};
+use talweg_exact::ExactMath;
 use talweg_fields::Land;
 
 use crate::Mount;
@@ -26,8 +27,8 @@ impl CameraFrame<'_> {
         let at_eye = to_world(Camera {
             placement: Placement::Orbit,
             target_meters: camera.eye_meters,
-            azimuth_degrees: back.x.atan2(-back.z).to_degrees(),
-            elevation_degrees: back.y.atan2(back.xz().length()).to_degrees(),
+            azimuth_degrees: back.x.exact_atan2(-back.z).to_degrees(),
+            elevation_degrees: back.y.exact_atan2(back.xz().length()).to_degrees(),
             ..*camera
         });
         let ground = self.land.ground_at(at_eye.target_meters.xz());

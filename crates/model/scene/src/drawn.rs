@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::Vec2;
 use talweg_core::{Bits, Mesh};
+use talweg_exact::ExactMath;
 
 use crate::Srgb;
 use crate::components::Model;
@@ -27,7 +28,7 @@ impl Pose {
         let level = |share: f32, highest: u32| (share.clamp(0.0, 1.0) * highest as f32).round() as u32;
         let heading = (self.heading_radians / std::f32::consts::TAU * 256.0).round() as i32 as u32 & 255;
         let [red, green, blue] = tint.max(glam::Vec3::ZERO).to_array().map(f32::sqrt);
-        let size = if scale > 0.0 { 1 + level(scale.log2() / 8.0 + 0.5, 254) } else { 0 };
+        let size = if scale > 0.0 { 1 + level(scale.exact_log2() / 8.0 + 0.5, 254) } else { 0 };
         let bits = heading | size << 8 | level(red, 31) << 16 | level(green, 63) << 21 | level(blue, 31) << 27;
         Self { heading_radians: f32::from_bits(bits), ..self }
     }

@@ -1,6 +1,7 @@
 //! The camera, worked out for one picture.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
+use talweg_exact::ExactMath;
 
 use crate::components::{Camera, direction_from};
 
@@ -47,7 +48,7 @@ impl Eye {
         let forward = -direction_from(camera.azimuth_degrees, camera.elevation_degrees);
         let right = direction_from(camera.azimuth_degrees - 90.0, 0.0);
         let up = right.cross(forward);
-        let half_height = (camera.field_of_view_degrees.to_radians() / 2.0).tan();
+        let half_height = (camera.field_of_view_degrees.to_radians() / 2.0).exact_tan();
         let half_extent = Vec2::new(half_height * width as f32 / height as f32, half_height);
 
         let mut target = camera.target_meters;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec2};
 use talweg_core::{Bits, Keyed, hash_u32, unit_float};
+use talweg_exact::ExactMath;
 use talweg_fields::{Grid, ease};
 
 use crate::field_type::FieldType;
@@ -87,10 +88,12 @@ impl Tip {
         match (&self.image_values, self.falloff) {
             (Some(_), _) if offset.abs().max_element() > 1.0 => 0.0,
             (Some(image), _) => image.sample(0.5 + 0.5 * offset),
-            (None, Falloff::Smooth) if overlap == DabOverlap::Sum => (1.0 - offset.length_squared()).max(0.0).powi(2),
+            (None, Falloff::Smooth) if overlap == DabOverlap::Sum => {
+                (1.0 - offset.length_squared()).max(0.0).exact_powi(2)
+            }
             (None, Falloff::Smooth) => ease(inward / (1.0 - CORE)),
             (None, Falloff::Linear) => inward.max(0.0),
-            (None, Falloff::Peak) => inward.max(0.0).powf(2.5),
+            (None, Falloff::Peak) => inward.max(0.0).exact_powf(2.5),
             (None, Falloff::Hard) => ease(inward / (1.0 - HARD_CORE)),
         }
     }

@@ -16,12 +16,12 @@ pub struct Transform {
 impl Transform {
     /// The transform of a child at `offset_meters`. The offset's x points ahead and its z to the right.
     pub fn moved_by(self, offset_meters: Vec2) -> Self {
-        Self { xz_meters: self.xz_meters + Vec2::from_angle(self.heading_radians).rotate(offset_meters), ..self }
+        Self { xz_meters: self.xz_meters + talweg_exact::direction(self.heading_radians).rotate(offset_meters), ..self }
     }
 
     /// The inverse of `moved_by`.
     pub fn offset_to(self, xz_meters: Vec2) -> Vec2 {
-        Vec2::from_angle(-self.heading_radians).rotate(xz_meters - self.xz_meters)
+        talweg_exact::direction(-self.heading_radians).rotate(xz_meters - self.xz_meters)
     }
 }
 

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::de;
 use serde::de::{Deserialize, Deserializer, SeqAccess, Visitor};
+use talweg_exact::ExactMath;
 
 /// A value as a scene file or the command line spells it.
 #[derive(Clone, Debug, PartialEq)]
@@ -232,11 +233,11 @@ impl Srgb {
     pub const WHITE: Self = Self([255; 3]);
 
     pub fn decode(encoded: f32) -> f32 {
-        if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+        if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).exact_powf(2.4) }
     }
 
     pub fn encode(linear: f32) -> f32 {
-        if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+        if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.exact_powf(1.0 / 2.4) - 0.055 }
     }
 
     pub fn from_linear(linear: Vec3) -> Self {

@@ -51,9 +51,16 @@ pub fn run(gpu: &Gpu, peer_python: Option<&Path>) -> anyhow::Result<()> {
         times.push(secs);
     }
     if let Some((peer, _)) = peer_secs.get(1) {
-        print_ratio("2049 in fastscapelib steps of that size", times[1] / peer, Target::AtMost(2.0));
+        print_ratio("2049 in fastscapelib steps of that size", times[1] / peer, Target::AtMost(0.8));
         let secs = median_of(RUNS, || Ok(export(ALPINE_OF_VERSION_1, 2049, &heights, &[])?.secs))?;
         print_ratio("the same for version 1's alpine", secs / peer, Target::AtMost(0.6));
+    }
+    for (template, most) in [("desert", 1.0), ("glacier", 1.5)] {
+        let secs = median_of(3, || Ok(export(template, 1025, &heights, &[])?.secs))?;
+        print_time(&format!("{template} at 1025"), secs);
+        if let Some((peer, _)) = peer_secs.get(1) {
+            print_ratio("in fastscapelib steps of 2049", secs / peer, Target::AtMost(most));
+        }
     }
     compare_versions(&heights)?;
     amplify(&heights, peer_secs.get(1).map(|&(peer, _)| peer))?;
@@ -184,10 +191,6 @@ fn droplet_speeds(gpu: &Gpu, heights: &Grid) -> anyhow::Result<()> {
         }
         let target = if radius_samples == 0 { Target::AtLeast(10.0) } else { Target::None };
         print_ratio("CPU kernels over one at a time", cpu / plain, target);
-        if radius_samples == 0 {
-            print_ratio("compute passes, in millions of steps a second", compute, Target::AtLeast(10.0));
-            println!("  Not timed here: CPU kernels over a textbook loop in JavaScript. The target is at least 10.");
-        }
         if !gpu.is_software() {
             print_ratio("compute passes over CPU kernels", compute / cpu, Target::AtLeast(10.0));
         }

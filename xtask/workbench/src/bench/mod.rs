@@ -4,6 +4,7 @@
 //! that a rebuild and a frame should take on a hardware GPU are printed by `talweg bench` instead.
 
 mod erosion;
+mod interpreter;
 mod live_loop;
 mod playing;
 mod processes;
@@ -19,13 +20,14 @@ use std::time::Instant;
 use anyhow::{bail, ensure};
 use talweg_document::Document;
 use talweg_engine::Goal;
-use talweg_gpu::Gpu;
+use talweg_gpu::{Gpu, LazyGpu};
 use talweg_render::View;
 use talweg_session::{Options, Session};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Topic {
     Loop,
+    Shaders,
     Erosion,
     Nature,
     Render,
@@ -41,6 +43,9 @@ pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
     let wants = |topic| topics.is_empty() || topics.contains(&topic);
     if wants(Topic::Loop) {
         live_loop::run(&gpu)?;
+    }
+    if wants(Topic::Shaders) {
+        interpreter::run()?;
     }
     if wants(Topic::Nature) {
         erosion::nature()?;
@@ -104,7 +109,7 @@ fn open(gpu: &Gpu, folder: &Path, settings: &[&str], options: &Options) -> anyho
     let settings: Vec<_> =
         settings.iter().map(|text| text.parse()).collect::<Result<_, _>>().map_err(anyhow::Error::msg)?;
     let document = Document::open(&folder.join("scene.ron"), &settings, &options.library);
-    let mut session = Session::start(gpu, document, options, Goal::Picture(View::Lit), 0.0, || {})?;
+    let mut session = Session::start(&LazyGpu::from(gpu), document, options, Goal::Picture(View::Lit), 0.0, || {})?;
     if let Some(fault) = session.settle().diagnostics.first() {
         bail!("{fault}");
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use talweg_document::{Document, templates};
 use talweg_engine::Goal;
-use talweg_gpu::Gpu;
+use talweg_gpu::{Gpu, LazyGpu};
 use talweg_render::{FrameParams, Quality, Renderer, View};
 use talweg_session::{Options, Player, PlayerCommand, Session};
 
@@ -36,7 +36,7 @@ fn play(gpu: &Gpu, template: &str, process: &str, side: u32) -> anyhow::Result<(
         settings.iter().map(|text| text.parse()).collect::<Result<Vec<_>, _>>().map_err(anyhow::Error::msg)?;
     let options = Options { is_interactive: true, ..Options::batch(&library()) };
     let document = Document::open(&path, &settings, &options.library);
-    let mut session = Session::start(gpu, document, &options, Goal::Picture(View::Lit), 0.0, || {})?;
+    let mut session = Session::start(&LazyGpu::from(gpu), document, &options, Goal::Picture(View::Lit), 0.0, || {})?;
     let player = Player::start(gpu, session.settle().simulation.clone(), || {});
     player.send(PlayerCommand::Pace(1.0));
 

@@ -5,7 +5,7 @@ use talweg_document::Document;
 use talweg_engine::Goal;
 use talweg_export::ExportRequest;
 use talweg_fields::FieldId;
-use talweg_gpu::Gpu;
+use talweg_gpu::{Gpu, LazyGpu};
 use talweg_processes::{ProcessState, Runner};
 use talweg_session::{Options, Session};
 
@@ -84,7 +84,8 @@ fn runner(gpu: &Gpu, component: &str, shader: &str) -> anyhow::Result<Runner> {
     std::fs::write(folder.path().join("it.wgsl"), shader)?;
     let goal =
         Goal::Export(ExportRequest { output: Some(folder.path().join("unwritten.r32")), ..ExportRequest::default() });
-    let mut session = Session::start(gpu, Document::open(&path, &[], &options.library), &options, goal, 0.0, || {})?;
+    let mut session =
+        Session::start(&LazyGpu::from(gpu), Document::open(&path, &[], &options.library), &options, goal, 0.0, || {})?;
     let status = session.settle();
     let state = status.export().and_then(|export| export.maps.payload::<ProcessState>(&FieldId::State("it".into())));
     Ok(Runner::resume(

@@ -90,6 +90,11 @@ fn water_of(runtime: &Runtime) -> &Water {
 }
 
 fn run_tick(gpu: &Gpu, runtime: &mut Runtime) -> talweg_graph::Result<()> {
-    let context = Context { gpu, clock: talweg_desktop::CLOCK, cancel: &CancelFlag::default(), progress: &|_, _| {} };
+    let context = Context {
+        gpu: &gpu.into(),
+        clock: talweg_desktop::CLOCK,
+        cancel: &CancelFlag::default(),
+        progress: &|_, _| {},
+    };
     runtime.run_until(runtime.next_tick_secs(), None, context)
 }

@@ -122,14 +122,14 @@ impl PicturePlan {
         if let Some(stroke) = strokes.on_mask() {
             let id = self.probes.iter().map(|(id, _)| id).find(|id| matches!(id, FieldId::Mask(_)));
             let mask = uploader.fields.keyed(id.unwrap_or(&FieldId::Mask("".into())));
-            probe = Some(memo.get((id, mask, stroke, land.domain()), |_, (id, mask, stroke, domain)| {
+            probe = Some(memo.compute((id, mask, stroke, land.domain()), |(id, mask, stroke, domain)| {
                 let mut painted = Grid::clone(&mask);
                 stroke.apply(&mut painted, &domain);
                 Arc::new(Probe::of_field(id.unwrap_or(&FieldId::Mask("".into())), Arc::new(painted)))
             }));
         }
         if let Some(probe) = probe {
-            ground = memo.get((ground, probe), |_, (ground, probe)| Arc::new(ground.with_probe(Some(probe.value))));
+            ground = memo.compute((ground, probe), |(ground, probe)| Arc::new(ground.with_probe(Some(probe.value))));
         }
         if let Some(sculpted) = strokes.on_land(&land, memo) {
             ground = memo.get((ground, &self.passes, sculpted), |gpu, (ground, passes, land)| {
@@ -142,7 +142,7 @@ impl PicturePlan {
     fn probe(&self, uploader: &mut FieldUploader) -> Result<Option<Keyed<Arc<Probe>>>> {
         for (id, title) in &self.probes {
             let values = uploader.field(id)?;
-            let probe = uploader.memo.get((id, title, values), |_, (id, title, values)| match id {
+            let probe = uploader.memo.compute((id, title, values), |(id, title, values)| match id {
                 FieldId::Probe(_) => Probe::new(title.clone(), values.value).map(Arc::new),
                 _ => Some(Arc::new(Probe::of_field(id, values.value))),
             });

@@ -56,7 +56,7 @@ impl PicturePlan {
         if let Some(water) = &self.starting_water
             && (!self.scatters.is_empty() || !self.vegetation.is_empty())
         {
-            let depths = memo.get((water, fields.only(|id| *id == HEIGHT)), |_, (water, land)| {
+            let depths = memo.compute((water, fields.only(|id| *id == HEIGHT)), |(water, land)| {
                 water.depths_on(&land).fitted_to(land.domain.dims())
             });
             fields.replace(LAKE, depths);

@@ -68,7 +68,7 @@ impl PicturePlan {
     ) -> Result<Self, Diagnostic> {
         let scene = planner.scene();
         let passes = planner.loader.engine(Passes::SHADERS, Passes::new)?;
-        let map_kernels = (planner.prefers_gpu() || is_live)
+        let map_kernels = (planner.options.drafts || is_live)
             .then(|| Kernels::load(&mut planner.loader, Ground::MAPS_SHADER))
             .transpose()?;
         let colour =

@@ -26,9 +26,10 @@ impl FieldUploader<'_, '_> {
     }
 
     pub fn user_pass(&mut self, bound: &BoundShader<wgpu::RenderPipeline>) -> Result<UserPass> {
+        let gpu = self.evaluator.gpu().get()?;
         let upload = |id: &FieldId| {
             self.shared(id).map(|grid| self.memo.get((id, grid), |gpu, (id, grid)| map_texture(gpu, id, &grid)))
         };
-        Ok(UserPass { pipeline: bound.pipeline.clone(), inputs: bound.inputs(upload)? })
+        Ok(UserPass { pipeline: bound.pipeline.clone(), inputs: bound.inputs(gpu, upload)? })
     }
 }

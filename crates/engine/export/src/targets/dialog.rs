@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 use serde_json::{Value, json};
+use talweg_exact::ExactMath;
 
 use crate::Tiling;
 
@@ -66,6 +67,6 @@ pub fn numbers(parts: &[f64]) -> Value {
 
 /// The candidate whose size is nearest to `samples`, as a ratio. The first wins a tie.
 pub fn nearest<T>(samples: f64, candidates: impl IntoIterator<Item = T>, size: impl Fn(&T) -> usize) -> Option<T> {
-    let distance = |candidate: &T| (size(candidate) as f64 / samples).ln().abs();
+    let distance = |candidate: &T| (size(candidate) as f64 / samples).exact_ln().abs();
     candidates.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))
 }

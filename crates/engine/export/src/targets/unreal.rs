@@ -3,6 +3,7 @@
 use glam::Vec3;
 use serde_json::json;
 use talweg_core::limits;
+use talweg_exact::ExactMath;
 use talweg_fields::{Dims, HEIGHT, Lattice};
 use talweg_scene::components::GameEngine;
 
@@ -125,7 +126,7 @@ pub fn one_landscape(wanted: Lattice, count: usize) -> Tiling {
     let penalty = |component: Component, side: usize| {
         let has_too_many = side > USUAL_COMPONENTS * component.quads() + 1;
         let flaws = [has_too_many, has_too_many && component.quads() < 200, component.quads() < 63];
-        (side as f64 / longest).ln().abs() + 0.1 * flaws.map(f64::from).iter().sum::<f64>()
+        (side as f64 / longest).exact_ln().abs() + 0.1 * flaws.map(f64::from).iter().sum::<f64>()
     };
     let grids = COMPONENTS.into_iter().filter_map(|component| {
         let longer = sides(component).min_by(|&a, &b| penalty(component, a).total_cmp(&penalty(component, b)))?;

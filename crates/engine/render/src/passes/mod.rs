@@ -17,10 +17,11 @@ pub use mesh_part::{Finish, MeshPart};
 pub use relief::mip_level;
 pub use screen::PassResources;
 pub use shadow::{Cascade, cascades};
+use talweg_core::Diagnostic;
 use talweg_gpu::Binding::{ComparisonSampler, DepthArray, Sampler, Texture, UnfilteredTexture, Uniform, Volume};
-use talweg_gpu::{Binding, Gpu};
+use talweg_gpu::{Binding, Gpu, LazyGpu};
 use talweg_scene::Role;
-use talweg_shader::UserShader;
+use talweg_shader::{Program, UserShader};
 
 pub use terrain::{PATCH_QUADS, Patches};
 
@@ -97,8 +98,9 @@ impl talweg_loader::ShaderPass for PerPixel {
         role.pass
     }
 
-    fn pipeline(gpu: &Gpu, shader: &UserShader, module: &wgpu::ShaderModule) -> Self::Pipeline {
-        Passes::for_user(gpu, shader, module)
+    fn pipeline(gpu: &LazyGpu, shader: &UserShader, program: Program) -> Result<Self::Pipeline, Diagnostic> {
+        let gpu = gpu.get().map_err(|cause| shader.error(cause.to_string()))?;
+        talweg_loader::compile_on(gpu, shader, program.module, Passes::for_user)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Fitting the sun's shadow maps: one over the whole scene and, when the eye is close, one or two over what is near it.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
+use talweg_exact::ExactMath;
 use talweg_scene::{Bounds, Eye};
 
 use crate::targets::ShadowMaps;
@@ -42,7 +43,7 @@ pub fn cascades(scene: Bounds, toward_sun: Vec3, eye: &Eye, near_meters: f32, ma
     let whole_radius = (high - low).truncate().max_element() * 0.51;
     let mut cascades = vec![around((low + high).truncate() / 2.0, whole_radius)];
     // Changing a cascade's size only in steps keeps the edges of shadows from crawling.
-    let stepped = |meters: f32| ((meters.log2() * 2.0).ceil() / 2.0).exp2();
+    let stepped = |meters: f32| ((meters.exact_log2() * 2.0).ceil() / 2.0).exact_exp2();
     let mut radii = Vec::new();
     if maps.each.len() > 2 && whole_radius > 24.0 * near_meters {
         radii.push(stepped(0.6 * (near_meters * whole_radius).sqrt()));

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use talweg_core::{Bits, Key};
+use talweg_exact::ExactMath;
 use talweg_fields::Land;
 use talweg_gpu::Gpu;
 use talweg_scatter::{Chunk, Cover, Placed, max_drawn};
@@ -142,7 +143,7 @@ impl InstanceBatch {
     pub(super) fn reach_meters(&self) -> f32 {
         self.settings.size_meters
             * self.model.radius
-            * (self.settings.size_stops[1] + 0.4 * self.settings.variation).exp2()
+            * (self.settings.size_stops[1] + 0.4 * self.settings.variation).exact_exp2()
     }
 
     pub(crate) fn tallest_meters(&self) -> f32 {

@@ -26,7 +26,7 @@ pub fn load_mesh(
             |gpu: &_, mesh: &str| Arc::new(built_in_model(gpu, mesh).expect("`mesh_asset` has checked the name"));
         return Ok(loader.memo.get(mesh, built_in));
     };
-    let parts = loader.memo.get(&asset.content, |_, content| ModelFile::parts_of(content)).value;
+    let parts = loader.memo.compute(&asset.content, ModelFile::parts_of).value;
     let file = ModelFile::read(loader.inputs.files, asset, parts);
     let model = loader.memo.get(&file, |gpu, file| file.decode().map(|meshes| Arc::new(GpuModel::new(gpu, &meshes))));
     model.transpose().map_err(|cause| file.asset.unusable(&cause))
@@ -51,7 +51,7 @@ impl ModelLibrary {
                 Err(fault) => loader.findings.add(fault),
             }
         }
-        loader.memo.get(models, |_, models| Arc::new(Self { meshes: models.into_iter().collect(), ..Self::default() }))
+        loader.memo.compute(models, |models| Arc::new(Self { meshes: models.into_iter().collect(), ..Self::default() }))
     }
 
     pub fn any_sways(&self) -> bool {

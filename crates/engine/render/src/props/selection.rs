@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::{Vec3, Vec3Swizzles};
 use talweg_core::hash_u32;
+use talweg_exact::ExactMath;
 use talweg_gpu::Gpu;
 use talweg_scatter::{Chunk, Instance};
 use talweg_scene::{Bounds, Eye};
@@ -50,7 +51,7 @@ impl Selection<'_> {
         let settings = &self.batch.settings;
         let pixels = settings.size_meters / (distance_meters * self.view.eye.pixel_radians);
         let fade = (2.0 - 2.0 * distance_meters / settings.distance_meters).clamp(0.0, 1.0);
-        ((pixels / self.view.least_pixels).powi(2).min(1.25) * fade).min(1.0)
+        ((pixels / self.view.least_pixels).exact_powi(2).min(1.25) * fade).min(1.0)
     }
 
     fn level_at(&self, distance_meters: f32, scale: f32) -> usize {

@@ -1,6 +1,7 @@
 //! A clear sky, from sunlight scattered once by air and dust, plus an even glow for the light scattered again.
 
 use glam::Vec3;
+use talweg_exact::ExactMath;
 use talweg_scene::components::direction_from;
 
 /// Optical depths straight up through the whole atmosphere, for red, green and blue.
@@ -19,12 +20,12 @@ fn air_mass(sine: f32) -> f32 {
 }
 
 fn transmittance(atmospheres: f32) -> Vec3 {
-    (-(AIR + DUST + OZONE) * atmospheres).exp()
+    (-(AIR + DUST + OZONE) * atmospheres).map(f32::exact_exp)
 }
 
 /// The sun's colour at the ground, relative to its colour overhead.
 pub fn sun_tint(elevation_degrees: f32) -> Vec3 {
-    let sine = elevation_degrees.to_radians().sin();
+    let sine = elevation_degrees.to_radians().exact_sin();
     transmittance(air_mass(sine.max(0.0)) - 1.0) * (sine * 60.0 + 1.0).clamp(0.0, 1.0)
 }
 
@@ -32,7 +33,7 @@ pub fn sun_tint(elevation_degrees: f32) -> Vec3 {
 pub fn night_sky(direction: Vec3, moon_phase: f32) -> Vec3 {
     let overhead = Vec3::new(0.003, 0.006, 0.016);
     let horizon = Vec3::new(0.014, 0.022, 0.04);
-    overhead.lerp(horizon, (-6.0 * direction.y.abs()).exp()) * (0.45 + 0.55 * moon_phase)
+    overhead.lerp(horizon, (-6.0 * direction.y.abs()).exact_exp()) * (0.45 + 0.55 * moon_phase)
 }
 
 /// The light from `direction`, with the sun in the north.
@@ -41,7 +42,7 @@ pub fn procedural_sky(direction: Vec3, sun_elevation_degrees: f32) -> Vec3 {
     let toward_sun = direction.dot(sun);
     let g = DUST_ASYMMETRY;
     let air_phase = 0.75 * (1.0 + toward_sun * toward_sun);
-    let dust_phase = (1.0 - g * g) / (1.0 + g * g - 2.0 * g * toward_sun).powf(1.5);
+    let dust_phase = (1.0 - g * g) / (1.0 + g * g - 2.0 * g * toward_sun).exact_powf(1.5);
 
     // The low sky is taken from a little higher up, as the eye seldom stands at sea level.
     let view_mass = air_mass(direction.y.max(0.0) + 0.02);
@@ -58,13 +59,16 @@ pub fn procedural_sky(direction: Vec3, sun_elevation_degrees: f32) -> Vec3 {
             transmittance(view_mass * below) * scattered / extinction * (1.0 - transmittance(view_mass / STEPS as f32));
     }
     // Light that has been scattered many times pales the horizon.
-    let pallor = 0.5 * (-7.0 * direction.y.max(0.0)).exp();
+    let pallor = 0.5 * (-7.0 * direction.y.max(0.0)).exact_exp();
     light = light.lerp(
-        Vec3::new(0.95, 1.05, 1.2) * sun_tint(sun_elevation_degrees + 8.0).powf(0.4) * light.max_element() * 1.25,
+        Vec3::new(0.95, 1.05, 1.2)
+            * sun_tint(sun_elevation_degrees + 8.0).map(|tint| tint.exact_powf(0.4))
+            * light.max_element()
+            * 1.25,
         pallor,
     );
     // Below the horizon there is no land to show, so the haze deepens to slate.
     let depth = (-direction.y * 2.6).clamp(0.0, 1.0);
     let slate = Vec3::splat(light.element_sum() / 3.0) * Vec3::new(0.085, 0.12, 0.175);
-    light.lerp(slate, 1.0 - (1.0 - depth).powi(3)) * BRIGHTNESS * 0.25
+    light.lerp(slate, 1.0 - (1.0 - depth).exact_powi(3)) * BRIGHTNESS * 0.25
 }

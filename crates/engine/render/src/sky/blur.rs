@@ -4,6 +4,7 @@ use std::f32::consts::PI;
 
 use glam::{DVec3, Vec3};
 use talweg_core::{Image, Panorama};
+use talweg_exact::ExactMath;
 
 /// Resizes by averaging over each new pixel, so that a small bright sun keeps its energy.
 pub fn resized(source: &Panorama, width: usize, height: usize) -> Panorama {
@@ -35,7 +36,7 @@ pub fn blurred(source: &Panorama, radians: f32) -> Panorama {
         }
     }
     for (y, row) in pixels.chunks_mut(width).enumerate() {
-        blur_ring(row, reach_pixels / ((y as f32 + 0.5) / height as f32 * PI).sin());
+        blur_ring(row, reach_pixels / ((y as f32 + 0.5) / height as f32 * PI).exact_sin());
     }
     Panorama { width, height, pixels }
 }

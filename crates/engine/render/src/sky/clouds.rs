@@ -3,6 +3,7 @@
 use glam::{IVec3, Vec2, Vec3};
 use rayon::prelude::*;
 use talweg_core::{hash_u32, unit_float};
+use talweg_exact::ExactMath;
 use talweg_gpu::Gpu;
 use talweg_scene::component;
 
@@ -65,7 +66,7 @@ pub fn cloud_noise(gpu: &Gpu) -> wgpu::TextureView {
         let p = Vec3::new((at % SIDE) as f32, (at / SIDE % SIDE) as f32, (at / SIDE / SIDE) as f32) / SIDE as f32;
         let [coarse, medium, fine] = octaves.each_ref().map(|octave| octave.distance_to_nearest(p));
         // A logistic curve flattens the sum's bell-shaped spread.
-        let broad = 1.0 / (1.0 + ((0.55 * coarse + 0.35 * medium + 0.1 * fine - 0.52) * 13.0).exp());
+        let broad = 1.0 / (1.0 + ((0.55 * coarse + 0.35 * medium + 0.1 * fine - 0.52) * 13.0).exact_exp());
         let billows = (0.5 * coarse + 0.32 * medium + 0.18 * fine - 0.25) * 1.8;
         [broad, billows].map(|value| half::f16::from_f32(value.clamp(0.0, 1.0)))
     };

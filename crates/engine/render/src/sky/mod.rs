@@ -8,6 +8,8 @@ mod night;
 
 use std::f32::consts::{PI, TAU};
 
+use talweg_exact::ExactMath;
+
 pub use atmosphere::procedural_sky;
 pub use clouds::{Clouds, cloud_noise};
 pub use fog::Fog;
@@ -49,7 +51,8 @@ impl Environment {
         let sharp = blur::resized(panorama, panorama.width.min(WIDEST), panorama.height.min(WIDEST / 2));
         let small = blur::resized(&sharp, BLURRED_WIDTH, BLURRED_WIDTH / 2);
         // A GGX lobe reflects over about twice its roughness squared, in radians.
-        let slice = |index: usize| blur::blurred(&small, (1.6 * (index as f32 / (SLICES - 1) as f32).powi(2)).min(0.9));
+        let slice =
+            |index: usize| blur::blurred(&small, (1.6 * (index as f32 / (SLICES - 1) as f32).exact_powi(2)).min(0.9));
         let slices: Vec<_> = (0..SLICES).flat_map(|index| texels(&slice(index))).collect();
         Self {
             panorama: gpu.texture_of(
@@ -93,8 +96,8 @@ impl Environment {
 
 /// The direction of a panorama's pixel.
 fn direction_of(x: usize, y: usize, width: usize, height: usize) -> Vec3 {
-    let (east, north) = (((x as f32 + 0.5) / width as f32 - 0.5) * TAU).sin_cos();
-    let (level, up) = ((y as f32 + 0.5) / height as f32 * PI).sin_cos();
+    let (east, north) = (((x as f32 + 0.5) / width as f32 - 0.5) * TAU).exact_sin_cos();
+    let (level, up) = ((y as f32 + 0.5) / height as f32 * PI).exact_sin_cos();
     Vec3::new(east * level, up, -north * level)
 }
 

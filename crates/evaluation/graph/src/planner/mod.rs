@@ -26,15 +26,18 @@ use crate::{BuildRequest, Global, Globals, Graph, Node, Operator};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Backend {
-    /// A hardware GPU if there is one, since the CPU kernels beat a software adapter.
+    /// Exact land, after a draft if someone is watching and there is a graphics card.
     Auto,
+    /// A draft alone.
     Gpu,
+    /// Exact land alone.
     Cpu,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct StackOptions {
-    pub backend: Backend,
+    /// Whether the stack is planned for the GPU. `Graph::exact` can still run it on the CPU.
+    pub drafts: bool,
     pub erodes: bool,
 }
 
@@ -67,12 +70,6 @@ impl<'a> Planner<'a> {
     /// The terrain's `resolution`.
     pub fn scene_grid(&self) -> Dims {
         self.scene().single::<Terrain>().unwrap_or_default().lattice().dims
-    }
-
-    /// Whether an operator that has both CPU and GPU kernels should use the GPU's.
-    pub fn prefers_gpu(&self) -> bool {
-        self.options.backend == Backend::Gpu
-            || (self.options.backend == Backend::Auto && !self.loader.gpu.is_software())
     }
 
     pub fn add_step(&mut self, entity: Entity, operator: impl Operator + Hash) {
@@ -179,7 +176,7 @@ impl<'a> Planner<'a> {
             }
         }
         let mut graph = std::mem::take(&mut self.graph);
-        graph.device = if self.prefers_gpu() { Some(Device::load(&mut self.loader)?) } else { None };
+        graph.device = if self.options.drafts { Some(Device::load(&mut self.loader)?) } else { None };
         self.check_order(&graph);
         regrow_plants(&mut graph.steps);
         // Time is frozen even when erosion is switched off, so that the same land can be exported both ways.

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use hecs::{Entity, World};
+use talweg_exact::ExactAngle;
 use talweg_scene::components::{Camera, Model};
 use talweg_scene::{Advice, Scene, Transform, hook};
 
@@ -61,7 +62,7 @@ fn follow_routes(world: &mut World, tick: &mut Tick) {
             direction = point(meters + route.smoothing_meters) - point(meters - route.smoothing_meters);
         }
         let on_curve =
-            Transform { xz_meters, heading_radians: (direction * route.speed_meters_per_sec.signum()).to_angle() };
+            Transform { xz_meters, heading_radians: (direction * route.speed_meters_per_sec.signum()).exact_angle() };
         place.transform = on_curve.moved_by(route.offset_meters.with_x(0.0));
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use hecs::World;
+use talweg_exact::ExactMath;
 use talweg_scene::components::{Daylight, Sun, Wind};
 
 use crate::{Tick, system};
@@ -13,7 +14,7 @@ system!(Weather: blow_wind);
 
 fn blow_wind(world: &mut World, tick: &mut Tick) {
     // Periods with no common multiple, so that the pattern does not show.
-    let swing = |period_secs: f64| (std::f64::consts::TAU * tick.time_secs / period_secs).sin() as f32;
+    let swing = |period_secs: f64| (std::f64::consts::TAU * tick.time_secs / period_secs).exact_sin() as f32;
     let gust = Vec2::new(0.6 * swing(7.3) + 0.4 * swing(19.1), 0.5 * swing(31.7));
     for wind in world.query_mut::<&Wind>() {
         tick.wind_meters_per_sec += wind.velocity_meters_per_sec.rotate(Vec2::X + wind.gusts * gust);
@@ -27,11 +28,11 @@ fn move_sun(world: &mut World, tick: &mut Tick) {
         return;
     };
     let days = if day_secs > 0.0 { (tick.time_secs / f64::from(day_secs)).fract() as f32 } else { 0.0 };
-    let (west, height) = (std::f32::consts::TAU * (hour / 24.0 + days - 0.5)).sin_cos();
-    let (south, up) = latitude_degrees.to_radians().sin_cos();
+    let (west, height) = (std::f32::consts::TAU * (hour / 24.0 + days - 0.5)).exact_sin_cos();
+    let (south, up) = latitude_degrees.to_radians().exact_sin_cos();
     let toward = Vec3::new(-west, height * up, height * south);
     for sun in world.query_mut::<&mut Sun>() {
-        sun.azimuth_degrees = toward.x.atan2(-toward.z).to_degrees();
-        sun.elevation_degrees = toward.y.clamp(-1.0, 1.0).asin().to_degrees().max(LOWEST_SUN_DEGREES);
+        sun.azimuth_degrees = toward.x.exact_atan2(-toward.z).to_degrees();
+        sun.elevation_degrees = toward.y.clamp(-1.0, 1.0).exact_asin().to_degrees().max(LOWEST_SUN_DEGREES);
     }
 }

@@ -1,6 +1,7 @@
 //! Routing in compute passes, whose number grows with the logarithm of the grid (Jain and others, 2024).
 
 use talweg_compute::{DeviceGrid, Resource};
+use talweg_exact::ExactMath;
 use talweg_fields::{Dims, Grid};
 use talweg_gpu::GpuError;
 
@@ -75,7 +76,7 @@ impl OnDevice<'_> {
     /// The rain that passes through each sample, in units of one sample's.
     pub fn discharge(&self, receivers: &DeviceGrid, rain: Option<&DeviceGrid>, boundary: &Boundary) -> DeviceGrid {
         // The finest power of two at which the whole sum still fits in 31 bits.
-        let scale_for = |total: f32| (31.0 - total.max(1.0).log2()).floor().exp2();
+        let scale_for = |total: f32| (31.0 - total.max(1.0).exact_log2()).floor().exact_exp2();
         let from_rain = self.gathered(receivers, &self.or_ones(rain), Some(scale_for(receivers.dims.samples() as f32)));
         if boundary.inflows.is_empty() {
             return from_rain;

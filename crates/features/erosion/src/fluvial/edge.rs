@@ -1,5 +1,6 @@
 //! The map's edge, which has no land beyond it to say how it should wear.
 
+use talweg_exact::ExactMath;
 use talweg_fields::{Dims, Grid};
 
 /// A stream that drains this many samples holds its mouth half still.
@@ -43,7 +44,7 @@ impl Edge {
 
     pub fn find_mouths(&mut self, heights: &Grid, discharge: &Grid) {
         for sample in &mut self.samples {
-            sample.freedom = 1.0 / (1.0 + (discharge.values()[sample.inner] / HOLDING_SAMPLES).powi(2));
+            sample.freedom = 1.0 / (1.0 + (discharge.values()[sample.inner] / HOLDING_SAMPLES).exact_powi(2));
             sample.mouth_meters = heights.values()[sample.index];
         }
     }

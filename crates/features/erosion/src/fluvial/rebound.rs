@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use glam::{Vec2, vec2};
+use talweg_exact::ExactMath;
 use talweg_fields::{Dims, Domain, Grid};
 
 use crate::fluvial::Fluvial;
@@ -68,7 +69,7 @@ impl<'a> Rebound<'a> {
             *mean_drop_meters = rise.mean() as f32;
         }
         let calm_meters = (CALM_SLOPE_SHARE * *mean_drop_meters).max(1e-20);
-        let vigour = blurred(rise.clone(), 2).mapped(|drop| (drop / calm_meters).min(1.0).powi(2));
+        let vigour = blurred(rise.clone(), 2).mapped(|drop| (drop / calm_meters).min(1.0).exact_powi(2));
         grain.merge(&vigour, |grain, vigour| grain * vigour.max(0.02));
         rise.merge(&vigour, |drop, vigour| drop * vigour * pull * NEUTRAL_POWER);
         Self::Slopes(rise)
@@ -102,7 +103,7 @@ impl Shape<'_> {
         let mut deficit = self.base.map(|base| if base > sea_level { base + self.uplift_meters_so_far } else { base });
         deficit.merge(heights, |designed, height| designed - height);
         let misfit = spread(&deficit) / (spread(self.base) + self.uplift_meters_so_far).max(1e-20);
-        let near_gain = (NEAR_GAIN * (misfit / TOLERATED_MISFIT).powi(6)).min(MAX_NEAR_GAIN);
+        let near_gain = (NEAR_GAIN * (misfit / TOLERATED_MISFIT).exact_powi(6)).min(MAX_NEAR_GAIN);
 
         let mut rise = broadly_blurred(&deficit);
         rise.merge(&self.prominence, |deficit, prominence| BROAD_GAIN * deficit * prominence);

@@ -2,6 +2,8 @@
 //!
 //! The figures were tuned by eye against real mountains, within the measures that `tests/erosion/realism.rs` holds.
 
+use talweg_exact::ExactMath;
+
 use crate::fluvial::Fluvial;
 
 /// Relief over width, in the mountains that the figures suit.
@@ -69,7 +71,7 @@ impl Schedule {
             deposition: settings.deposition * by_level(&[1.3, 1.3, 1.3, 0.0]),
             bed_cells: maturity * by_level(&[0.0, 0.1, 0.3, 0.25]),
             creep_share: pull * by_level(&[3.0, 0.4, 0.2, 0.0]),
-            wall_slope: settings.wall_angle_degrees.to_radians().tan(),
+            wall_slope: settings.wall_angle_degrees.to_radians().exact_tan(),
             wall_steps: by_level(&[2.0, 1.0]) as usize,
         }
     }

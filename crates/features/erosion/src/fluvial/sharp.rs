@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use talweg_exact::ExactMath;
 use talweg_fields::{Grid, Patch};
 use talweg_graph::Result;
 
@@ -51,7 +52,7 @@ impl SharpSchedule {
             shaping: Shaping {
                 rounds: by_level(index, &[8.0, 8.0, 5.0, 3.0, 2.0, 1.0]) as u32,
                 vigour: schedule.maturity * settings.detail * by_level(index, &[2.0, 1.6, 1.0, 0.7, 0.6]),
-                steepness: (schedule.wall_slope / 36_f32.to_radians().tan()).sqrt().clamp(0.6, 1.5) * 1.05,
+                steepness: (schedule.wall_slope / 36_f32.to_radians().exact_tan()).sqrt().clamp(0.6, 1.5) * 1.05,
                 gullied_slope_share: schedule.steepness.max(1e-6) * 1.3,
                 hillslope_samples: by_level(index, &[8.0, 16.0, 40.0, 80.0]),
                 noise_cells: 0.4,

@@ -1,6 +1,7 @@
 //! What large rivers make by wandering and by dropping their load: flood plains, terraces and deltas.
 
 use glam::Vec2;
+use talweg_exact::ExactMath;
 use talweg_fields::{Domain, Grid, Lattice, Window, ease};
 
 use super::river::MAIN_RIVER_SHARE;
@@ -34,7 +35,7 @@ pub fn plane(heights: &mut Grid, rivers: &Rivers, scale_meters: f32, mobility: &
         let share = drainage.discharge.values()[sample] / samples;
         let receiver = drainage.receiver(sample);
         if share >= MAIN_RIVER_SHARE {
-            steps.values_mut()[sample] = TERRACE_HEIGHT * scale_meters * (share - MAIN_RIVER_SHARE).powf(0.3);
+            steps.values_mut()[sample] = TERRACE_HEIGHT * scale_meters * (share - MAIN_RIVER_SHARE).exact_powf(0.3);
         } else {
             levels.values_mut()[sample] = levels.values()[receiver];
             steps.values_mut()[sample] = steps.values()[receiver];

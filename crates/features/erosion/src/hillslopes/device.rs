@@ -2,6 +2,7 @@
 
 use talweg_compute::{DeviceGrid, Launcher};
 use talweg_core::{Cancelled, hash_u32};
+use talweg_exact::ExactMath;
 use talweg_fields::{Dims, Grid, Interpolation, Patch};
 
 use super::{CORRECTION_GAIN, Guide, PATCHINESS, Shaping, THRESHOLD_NOISE, WARP, coarser_dims};
@@ -128,8 +129,9 @@ impl Shaping {
         rises: &DeviceGrid,
         vigours: &DeviceGrid,
     ) -> DeviceGrid {
-        let most_vigour = self.vigour * PATCHINESS.amplitudes[0].exp();
-        let sweeps = (SETTLED_SHARE.ln() / (most_vigour / (1.0 + most_vigour)).ln()).clamp(1.0, MAX_SWEEPS) as usize;
+        let most_vigour = self.vigour * PATCHINESS.amplitudes[0].exact_exp();
+        let sweeps =
+            (SETTLED_SHARE.exact_ln() / (most_vigour / (1.0 + most_vigour)).exact_ln()).clamp(1.0, MAX_SWEEPS) as usize;
         let estimates = [device.copied(heights), device.zeros(heights.dims)];
         let ping_pong = [0, 1].map(|from| {
             let estimate = &estimates[from];

@@ -1,5 +1,6 @@
 //! What a coarser survey would measure of some land.
 
+use talweg_exact::ExactMath;
 use talweg_fields::{Dims, Grid, Patch, Region};
 
 /// The standard deviation of the patch of land that a coarse sample stands for, in coarse cells.
@@ -38,7 +39,8 @@ struct Footprint {
 impl Footprint {
     fn new(fine_len: usize, coarse_len: usize) -> Self {
         let stride = (fine_len - 1) / (coarse_len - 1);
-        let weight = |at: usize| (-0.5 * ((at as f32 / stride as f32 - 1.0) / FOOTPRINT_CELLS).powi(2)).exp();
+        let weight =
+            |at: usize| (-0.5 * ((at as f32 / stride as f32 - 1.0) / FOOTPRINT_CELLS).exact_powi(2)).exact_exp();
         let weights: Vec<_> = (0..=2 * stride).map(weight).collect();
         Self { coarse_len, stride, total: weights.iter().sum(), weights }
     }

@@ -10,6 +10,7 @@ mod device;
 mod footprint;
 
 use footprint::footprint_means;
+use talweg_exact::ExactMath;
 
 pub use footprint::{coarsened, coarser_dims};
 use glam::{DVec2, Vec2};
@@ -70,7 +71,8 @@ fn soft_step(ratio: f32) -> f32 {
 impl Guide {
     pub fn new(Patch { region, grid }: Patch, cell_meters: Vec2, is_survey: bool) -> Self {
         let heights = grid.into_grid();
-        let bend = |x, y| (heights.gradient_and_curvature(x, y, cell_meters).1 * cell_meters.min_element()).powi(2);
+        let bend =
+            |x, y| (heights.gradient_and_curvature(x, y, cell_meters).1 * cell_meters.min_element()).exact_powi(2);
         let slopes = rms_slopes(&heights, cell_meters, 2);
         let bending = blurred(Grid::from_fn(heights.dims(), bend), 2).mapped(f32::sqrt);
         let dissection = is_survey.then(|| {
@@ -167,11 +169,11 @@ impl Shaping {
         let mut thresholds = from_guide(&guide.thresholds());
         thresholds.merge(&local, |around, local| {
             let wanted = (around + THRESHOLD_SHARES[2] * local) / STEEPEST_THRESHOLD;
-            self.steepness * (STEEPEST_THRESHOLD * wanted.tanh()).max(local)
+            self.steepness * (STEEPEST_THRESHOLD * wanted.exact_tanh()).max(local)
         });
         thresholds.merge(
             &noise(region, THRESHOLD_NOISE.widths_cells, THRESHOLD_NOISE.amplitudes, self.seed ^ 1),
-            |slope, stops| slope * stops.exp(),
+            |slope, stops| slope * stops.exact_exp(),
         );
 
         let mut vigours = local;
@@ -181,7 +183,7 @@ impl Shaping {
         vigours.merge(
             &noise(region, PATCHINESS.widths_cells, PATCHINESS.amplitudes, self.seed ^ 2),
             |slope, patchiness| {
-                self.vigour * soft_step(slope / (GULLIED_SLOPE * self.gullied_slope_share)) * patchiness.exp()
+                self.vigour * soft_step(slope / (GULLIED_SLOPE * self.gullied_slope_share)) * patchiness.exact_exp()
             },
         );
         if let Some(dissection) = &guide.dissection {
@@ -203,7 +205,7 @@ impl Shaping {
 
     fn draw_toward_slopes(&self, heights: &mut Grid, drainage: &Drainage, thresholds: &Grid, vigours: &Grid) {
         let distances = drainage.distances_meters();
-        let fall = |samples: f32| (1.0 + samples / self.hillslope_samples).powf(-CONCAVITY);
+        let fall = |samples: f32| (1.0 + samples / self.hillslope_samples).exact_powf(-CONCAVITY);
         // Most samples drain a small whole number of others.
         let falls: [f32; 256] = std::array::from_fn(|samples| fall(samples as f32));
         let rises = |first: usize, rises: &mut [f32]| {

@@ -6,6 +6,7 @@
 use glam::Vec2;
 use rayon::prelude::*;
 use talweg_core::{CancelFlag, Cancelled};
+use talweg_exact::ExactMath;
 use talweg_fields::{Domain, Grid, ease};
 use talweg_scene::nearest_on_segment;
 
@@ -135,7 +136,7 @@ impl Piece {
         let [upper, lower] = ends;
         let along = lower.xz_meters - upper.xz_meters;
         let slope = (upper.level_meters - lower.level_meters).max(0.0) / along.length().max(1e-20);
-        let manning = (0.67 * upper.depth_meters()).powf(2.0 / 3.0) * slope.sqrt() / ROUGHNESS;
+        let manning = (0.67 * upper.depth_meters()).exact_powf(2.0 / 3.0) * slope.sqrt() / ROUGHNESS;
         let speed = if is_oxbow { 0.0 } else { manning.clamp(SPEEDS_METERS_PER_SEC.0, SPEEDS_METERS_PER_SEC.1) };
         let half_widths_meters =
             ends.map(|end| (end.width_meters() / 2.0).max(LEAST_HALF_WIDTH_CELLS * banks.cell_meters));

@@ -1,6 +1,7 @@
 //! Rivers as lines, with the sizes that follow from what they carry.
 
 use glam::Vec2;
+use talweg_exact::ExactMath;
 
 /// A river's width at one cubic metre a second. By downstream hydraulic geometry (Leopold and Maddock, 1953), width
 /// goes with the root of discharge.
@@ -26,7 +27,7 @@ impl Station {
 
     /// The water's depth in the middle of the channel.
     pub fn depth_meters(&self) -> f32 {
-        DEPTH_METERS * self.cubic_meters_per_sec.powf(0.4)
+        DEPTH_METERS * self.cubic_meters_per_sec.exact_powf(0.4)
     }
 
     pub(super) fn toward(&self, other: &Self, share: f32) -> Self {

@@ -5,6 +5,7 @@
 
 use glam::Vec2;
 use talweg_core::{hash_u32, unit_float};
+use talweg_exact::ExactMath;
 use talweg_fields::{Land, ease};
 
 use super::line::{Station, respaced, smooth};
@@ -70,8 +71,8 @@ impl Meandering<'_> {
             let ahead = three[2].xz_meters - three[1].xz_meters;
             let width = self.width_meters(&three[1]);
             let run = (behind.length() + ahead.length()).max(1e-20) / 2.0;
-            let bend = (behind.perp_dot(ahead).atan2(behind.dot(ahead)) * width / run).clamp(-1.5, 1.5);
-            let kept = (-run / (MEMORY_WIDTHS * width)).exp();
+            let bend = (behind.perp_dot(ahead).exact_atan2(behind.dot(ahead)) * width / run).clamp(-1.5, 1.5);
+            let kept = (-run / (MEMORY_WIDTHS * width)).exact_exp();
             // The mean of `earlier` and `upstream` is the remembered bend at the station itself.
             let earlier: f32 = upstream;
             upstream = kept * earlier + (1.0 - kept) * bend;

@@ -14,6 +14,7 @@ pub use component::River;
 use std::sync::Arc;
 
 use channel::{Banks, Channels};
+use talweg_exact::ExactMath;
 
 pub use line::{RiverLine, RiverNetwork, Station};
 use meander::Meandering;
@@ -57,8 +58,8 @@ impl CutRivers {
     /// throughout.
     fn bank_slope(&self, fields: &mut Fields) -> Result<f32> {
         Ok(match self.settings.bank_angle_degrees {
-            Some(degrees) => degrees.to_radians().tan(),
-            None => USUAL_BANK_DEGREES.to_radians().tan().max(fields.relief(self.dims)?.mean_slope),
+            Some(degrees) => degrees.to_radians().exact_tan(),
+            None => USUAL_BANK_DEGREES.to_radians().exact_tan().max(fields.relief(self.dims)?.mean_slope),
         })
     }
 

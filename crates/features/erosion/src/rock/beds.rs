@@ -6,6 +6,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 use talweg_compute::Kernels;
 use talweg_core::{Keyed, hash_u32, unit_float};
+use talweg_exact::ExactMath;
 use talweg_fields::{Domain, Grid, HARDNESS, HEIGHT, Scale, ease, fields};
 use talweg_graph::registry::ForEveryScene;
 use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, registry};
@@ -49,8 +50,8 @@ fields! {
 
 /// The direction of the beds' dip, and their slope.
 fn dip_of(strata: &Strata) -> (Vec2, f32) {
-    let (east, north) = strata.dip_azimuth_degrees.to_radians().sin_cos();
-    (Vec2::new(east, -north), strata.dip_degrees.to_radians().tan())
+    let (east, north) = strata.dip_azimuth_degrees.to_radians().exact_sin_cos();
+    (Vec2::new(east, -north), strata.dip_degrees.to_radians().exact_tan())
 }
 
 /// The height of the top of the hard bed at `level`, at a column and row.
@@ -66,8 +67,10 @@ pub fn datum_of(strata: &Strata, domain: &Domain) -> impl Fn(usize, usize) -> f3
         let radians =
             Vec2::new(place.dot(down_dip), place.perp_dot(down_dip)) * std::f32::consts::TAU / fold_length_meters;
         // Real folds bend and plunge along their length.
-        let fold =
-            || (radians.x + 0.6 * (0.31 * radians.y + phase).sin()).sin() * (0.85 + 0.15 * (0.43 * radians.y).cos());
+        let fold = || {
+            (radians.x + 0.6 * (0.31 * radians.y + phase).exact_sin()).exact_sin()
+                * (0.85 + 0.15 * (0.43 * radians.y).exact_cos())
+        };
         level_meters - dip_slope * place.dot(down_dip)
             + if fold_height_meters > 0.0 { fold_height_meters / 2.0 * fold() } else { 0.0 }
     }
@@ -122,7 +125,7 @@ registry::inventory::submit!(ForEveryScene(plan));
 fn plan(planner: &mut Planner) {
     let Some(strata) = planner.scene().single::<Strata>() else { return };
     let mut kernels = None;
-    if planner.prefers_gpu() {
+    if planner.options.drafts {
         match Kernels::load(&mut planner.loader, "erosion/strata") {
             Ok(loaded) => kernels = Some(loaded),
             Err(fault) => {

@@ -6,6 +6,7 @@
 
 use glam::Vec2;
 use talweg_core::{Bits, Diagnostic, hash_u32};
+use talweg_exact::ExactMath;
 use talweg_fields::{DEPOSIT, Dims, Domain, FieldId, Grid, HEIGHT, MAX_HEIGHT_METERS, WEAR, ease};
 use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit, operator};
 use talweg_scene::components::Terrain;
@@ -140,7 +141,7 @@ impl Retreat {
         let Cliffs { wall_angle_degrees, scree, .. } = self.settings;
         let Bits(retreat_meters) = self.retreat_meters;
         let [wall_slope, talus_slope] =
-            [wall_angle_degrees, self.talus_degrees()].map(|degrees| degrees.to_radians().tan().max(least_slope));
+            [wall_angle_degrees, self.talus_degrees()].map(|degrees| degrees.to_radians().exact_tan().max(least_slope));
         let cell = domain.cell_meters();
         let datum = datum_of(&self.strata, domain);
         let mut soft = self.worn_back(land, domain).slope_limited(talus_slope, cell);
@@ -180,7 +181,7 @@ impl Retreat {
 impl Operator for Retreat {
     fn access(&self) -> Access {
         // The reach covers the retreat and its unevenness, and then the run of the talus slope under a wall.
-        let run_meters = self.strata.thickness_meters / self.talus_degrees().to_radians().tan();
+        let run_meters = self.strata.thickness_meters / self.talus_degrees().to_radians().exact_tan();
         let reach = Reach::Meters(2.0 * self.retreat_meters.0 + 2.0 * run_meters);
         let reading = Access::reading(self.protect.iter().cloned().chain([HEIGHT]), reach);
         Access { updates: vec![WEAR, DEPOSIT], ..reading.writing(HEIGHT).with_global(Global::SeaLevel) }

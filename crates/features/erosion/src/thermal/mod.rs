@@ -7,6 +7,7 @@ mod cpu;
 mod gpu;
 
 use talweg_compute::DeviceGrid;
+use talweg_exact::ExactMath;
 use talweg_fields::{Domain, Grid};
 use talweg_graph::{BuildError, Job};
 use talweg_scene::component;
@@ -38,7 +39,7 @@ impl Step {
     /// A step that lasts for `share` of the longest stable one.
     pub(crate) fn new(domain: &Domain, talus_slope: f32, share: f32) -> Self {
         let per_cell = domain.cell_meters().recip();
-        let rate = (per_cell / per_cell.max_element()).powf(2.0) * STABLE_RATE * share;
+        let rate = (per_cell / per_cell.max_element()).map(|ratio| ratio * ratio) * STABLE_RATE * share;
         let dims = domain.dims().into();
         Self { dims, per_cell: per_cell.to_array(), rate: rate.to_array(), talus_slope, has_mobility: 0 }
     }
@@ -130,7 +131,7 @@ fn schedule(index: usize, settings: &Thermal, context: &PassContext) -> (Step, V
     let rounds = if context.mask_source.is_some() { ROUNDS_WITH_MASKS } else { steps.div_ceil(1024) }.min(steps);
     let step = Step::new(
         &context.domain,
-        settings.talus_angle_degrees.to_radians().tan(),
+        settings.talus_angle_degrees.to_radians().exact_tan(),
         duration_steps / steps.max(1) as f32,
     );
     (step, (0..rounds).map(|round| steps * (round + 1) / rounds - steps * round / rounds).collect())

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use talweg_core::Bits;
+use talweg_exact::ExactMath;
 use talweg_fields::{Domain, Grid, HEIGHT, Scale};
 use talweg_graph::registry::ForEveryScene;
 use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, registry};
@@ -97,7 +98,7 @@ impl Operator for Temperature {
 
     fn run(&self, _: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         let Climate { latitude_degrees, warmth_kelvin, lapse_kelvin_per_km, .. } = self.0.clone().unwrap_or_default();
-        let at_sea_level = 27.0 - 36.0 * latitude_degrees.to_radians().sin().powi(2) + warmth_kelvin;
+        let at_sea_level = 27.0 - 36.0 * latitude_degrees.to_radians().exact_sin().exact_powi(2) + warmth_kelvin;
         let range = fields.overview(&HEIGHT)?.range();
         let mut degrees = altitudes(&*fields.read(&HEIGHT)?, range, self.0.as_ref(), job.globals.sea_level_meters);
         degrees.merge(&*fields.read(&SUNLIGHT)?, |meters, sunlight| {

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use talweg_core::Bits;
+use talweg_exact::ExactMath;
 use talweg_fields::{Domain, Grid, HEIGHT};
 use talweg_graph::{Access, Fields, Global, Job, Operator, Reach, Result};
 
@@ -46,7 +47,7 @@ impl Operator for Rain {
             let sheltering = (1..=STRIDES).map(barrier).fold(0.0, f32::max);
             (shadow * ((-upwind(LIFT_STRIDES)).max(0.0) / LIFT_METERS - sheltering / SHADOW_METERS))
                 .clamp(-4.0, 2.0)
-                .exp()
+                .exact_exp()
         });
         for (id, scale) in [(RAIN, wetness.range().1.recip()), (RAINFALL, rainfall_mm / wetness.mean() as f32)] {
             fields.write(id, wetness.map(|wetness| wetness * scale).resample_linear(domain.dims()));

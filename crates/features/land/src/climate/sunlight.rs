@@ -1,7 +1,8 @@
 //! `sunlight`
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 use talweg_core::Bits;
+use talweg_exact::ExactMath;
 use talweg_fields::{Domain, Grid, HEIGHT};
 use talweg_graph::{Access, Checkpoint, Fields, Job, Operator, Reach, Result};
 
@@ -29,13 +30,13 @@ impl Checkpoint for BeamSums {}
 impl Sunlight {
     /// Vectors toward the sun at moments through the year. Each vector's length is the strength of the light.
     fn beams(&self) -> Vec<Vec3> {
-        let latitude = Vec2::from_angle(self.latitude_degrees.0.to_radians());
+        let latitude = talweg_exact::direction(self.latitude_degrees.0.to_radians());
         let beam = |declination: f32, hour: usize| {
-            let tilt = Vec2::from_angle(declination.to_radians());
-            let hour_angle = Vec2::from_angle((hour as f32 + 0.5) / HOURS as f32 * std::f32::consts::TAU);
+            let tilt = talweg_exact::direction(declination.to_radians());
+            let hour_angle = talweg_exact::direction((hour as f32 + 0.5) / HOURS as f32 * std::f32::consts::TAU);
             let up = latitude.y * tilt.y + latitude.x * tilt.x * hour_angle.x;
             let south = latitude.y * tilt.x * hour_angle.x - latitude.x * tilt.y;
-            (up > 0.02).then(|| Vec3::new(-tilt.x * hour_angle.y, up, south) * CLEARNESS.powf(1.0 / up))
+            (up > 0.02).then(|| Vec3::new(-tilt.x * hour_angle.y, up, south) * CLEARNESS.exact_powf(1.0 / up))
         };
         DECLINATIONS_DEGREES
             .into_iter()
@@ -53,7 +54,7 @@ impl Sunlight {
             let heading = beam.xz().normalize_or_zero();
             let rise = beam.y / beam.xz().length().max(1e-9);
             let distances: Vec<_> =
-                (0..SHADOW_STEPS).map(|step| 1.5 * cell.max_element() * 1.7_f32.powi(step)).collect();
+                (0..SHADOW_STEPS).map(|step| 1.5 * cell.max_element() * 1.7_f32.exact_powi(step)).collect();
             let is_lit = Grid::from_fn(land.dims(), |column, row| {
                 let height = land.at(column, row);
                 let uv = land.dims().uv_of(column, row);

@@ -51,7 +51,7 @@ impl Operator for Waves {
         let (land, cell) = coarse_land(domain, fields, 129)?;
         let level = job.globals.sea_level_meters.unwrap_or(f32::MIN);
         let rays: [_; HEADINGS] = std::array::from_fn(|index| {
-            let heading = Vec2::from_angle((index as f32 + 0.5) * std::f32::consts::TAU / HEADINGS as f32);
+            let heading = talweg_exact::direction((index as f32 + 0.5) * std::f32::consts::TAU / HEADINGS as f32);
             (heading * cell.max_element() / domain.map.size_meters, SWELL + (-heading.dot(self.downwind.0)).max(0.0))
         });
         let total: f32 = rays.iter().map(|(_, weight)| weight).sum();

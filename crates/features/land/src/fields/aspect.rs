@@ -1,5 +1,6 @@
 //! `aspect`
 
+use talweg_exact::ExactMath;
 use talweg_fields::{Domain, Grid, HEIGHT, Scale};
 use talweg_graph::{Access, Fields, Job, Reach, Result, derived_field};
 
@@ -15,6 +16,6 @@ fn aspect(domain: &Domain, fields: &mut Fields, _: &Job) -> Result<Grid> {
     Ok(Grid::from_fn(domain.dims(), |column, row| {
         // Ground that rises to the south faces north.
         let (rise, _) = heights.gradient_and_curvature(column, row, cell_meters);
-        (0.0 - rise.x).atan2(rise.y).to_degrees().rem_euclid(360.0) % 360.0
+        (0.0 - rise.x).exact_atan2(rise.y).to_degrees().rem_euclid(360.0) % 360.0
     }))
 }

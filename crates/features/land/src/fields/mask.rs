@@ -10,7 +10,8 @@ use talweg_scene::components::Mask;
 use talweg_scene::schema::Described;
 use talweg_scene::{Entity, Role, Stroke};
 
-use crate::bake::{Bake, BakedGrid, Kernel, bake_grid, find_defect, shader_access};
+use crate::bake::{Bake, BakedGrid, bake_grid, find_defect, shader_access};
+use crate::strips::Kernel;
 
 /// The halo of a mask that has been smoothed by hand, in the overview's cells.
 const SMOOTHED_CELLS: usize = 16;

@@ -1,6 +1,7 @@
 //! `occlusion`
 
 use glam::Vec2;
+use talweg_exact::ExactMath;
 use talweg_fields::{Domain, Grid, HEIGHT, Scale};
 use talweg_graph::{Access, Fields, Job, Reach, Result, derived_field};
 
@@ -26,11 +27,11 @@ fn openness(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
     } else {
         (NEAR_CELLS * map.longer_side() / overview.dims().longer_side()) as u32
     };
-    let growth = (0.15 * map.cells().max_element()).max(2.0).powf(1.0 / STEPS as f32);
+    let growth = (0.15 * map.cells().max_element()).max(2.0).exact_powf(1.0 / STEPS as f32);
     // Each heading's offsets in samples, with the inverse of their lengths in metres.
     let rays: [_; HEADINGS] = std::array::from_fn(|index| {
-        let heading = Vec2::from_angle((index as f32 + 0.3) * std::f32::consts::TAU / HEADINGS as f32);
-        let offset = |step: i32| (heading * 1.5 * growth.powf(step as f32 + 0.5 * (index % 2) as f32)).round();
+        let heading = talweg_exact::direction((index as f32 + 0.3) * std::f32::consts::TAU / HEADINGS as f32);
+        let offset = |step: i32| (heading * 1.5 * growth.exact_powf(step as f32 + 0.5 * (index % 2) as f32)).round();
         (0..STEPS).map(offset).map(|offset| (offset.as_ivec2(), (offset * cell).length_recip())).collect::<Vec<_>>()
     });
     let sine = |slope: f32| slope / (1.0 + slope * slope).sqrt();

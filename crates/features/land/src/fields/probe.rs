@@ -5,7 +5,8 @@ use talweg_fields::{Domain, FieldId, Grid};
 use talweg_graph::{Access, Fields, Job, Operator, Planner, Result};
 use talweg_scene::{Entity, Role};
 
-use crate::bake::{Bake, Kernel, bake, shader_access};
+use crate::bake::{Bake, bake, shader_access};
+use crate::strips::Kernel;
 
 /// Plans the field of probed values. Returns `None` if the entity's shader never calls `probe`.
 pub fn plan_probe(planner: &mut Planner, entity: Entity, role: Role) -> Result<Option<FieldId>, Diagnostic> {

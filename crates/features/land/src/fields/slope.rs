@@ -1,5 +1,6 @@
 //! `slope`
 
+use talweg_exact::ExactMath;
 use talweg_fields::{Domain, Grid, HEIGHT, Scale};
 use talweg_graph::{Access, Fields, Job, Reach, Result, derived_field};
 
@@ -13,6 +14,6 @@ fn slope(domain: &Domain, fields: &mut Fields, _: &Job) -> Result<Grid> {
     let heights = fields.read(&HEIGHT)?;
     let cell_meters = domain.cell_meters();
     Ok(Grid::from_fn(domain.dims(), |column, row| {
-        heights.gradient_and_curvature(column, row, cell_meters).0.length().atan().to_degrees()
+        heights.gradient_and_curvature(column, row, cell_meters).0.length().exact_atan().to_degrees()
     }))
 }

@@ -1,15 +1,18 @@
 //! The landforms: steps that each add one shape of `talweg::landform` to the land.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 use talweg_core::{Bits, Diagnostic};
 use talweg_fields::{Dims, Domain, Grid, HEIGHT, MAX_HEIGHT_METERS};
 use talweg_graph::{Access, CoverRule, Fields, Job, Operator, Planner, Reach, Result, operator};
-use talweg_loader::{TextureInput, field_texture};
+use talweg_loader::{TextureInput, UserImage};
 use talweg_scene::components::Sea;
 use talweg_scene::{Entity, Points, Role, component, nearest_on_segment};
 
 use super::layer::with_sound_heights;
-use crate::bake::{Bake, BakedGrid, Kernel, bake_grid};
+use crate::bake::{Bake, BakedGrid, bake_grid};
+use crate::strips::Kernel;
 
 /// The map of a range's crest has this many samples a side, whatever the terrain's grid.
 const CREST_SAMPLES: usize = 513;
@@ -149,10 +152,9 @@ fn plan_range(planner: &mut Planner, entity: Entity, range: Range) -> Result<(),
     let radius = range.radius_meters;
     let line: Vec<_> = kept.map(|point| Bits((point - middle) / radius)).collect();
     let size = (high - low) / radius + 2.0 * CREST_MARGIN;
-    let crest = planner
-        .loader
-        .memo
-        .get((line, Bits(size)), |gpu, (line, size)| field_texture(gpu, &HEIGHT, &distances_from(&line, size.0)));
+    let crest = planner.loader.memo.compute((line, Bits(size)), |(line, size)| {
+        Arc::new(UserImage::of_grid("crest", &distances_from(&line, size.0)))
+    });
     let place = [middle.x, middle.y, radius, radius];
     let shape = [range.height_meters, 0.0, range.roughness, 0.0];
     Landform { form: Form::Range, place, shape, extra: size, seed: range.seed }.add_step(

@@ -7,7 +7,8 @@ use talweg_graph::{Access, Checkpoint, CoverRule, Fields, Job, Operator, Planner
 use talweg_scene::components::Layer;
 use talweg_scene::{Entity, Role};
 
-use crate::bake::{Bake, BakedGrid, Kernel, bake, bake_grid, find_defect, shader_access};
+use crate::bake::{Bake, BakedGrid, bake, bake_grid, find_defect, shader_access};
+use crate::strips::Kernel;
 
 operator!(Layer => plan);
 

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use talweg_core::Diagnostic;
+use talweg_exact::ExactMath;
 use talweg_fields::{Domain, Grid, HEIGHT, Land, ROAD, Window, ease};
 use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
 use talweg_scene::components::{Course, Spline};
@@ -81,7 +82,9 @@ fn lay_on(spline: &Spline, domain: &Domain, mut heights: Grid, land: &Land) -> G
         let height = &mut heights.values_mut()[domain.window.index_of(column, row)];
         let goal = match spline.course {
             Course::Road => level - spline.depth_meters,
-            Course::River => height.min(level - spline.depth_meters * (1.0 - (distance / half_width).powi(2)).max(0.0)),
+            Course::River => {
+                height.min(level - spline.depth_meters * (1.0 - (distance / half_width).exact_powi(2)).max(0.0))
+            }
         };
         *height = goal + (*height - goal) * ease((distance - half_width) / spline.shoulder_meters.max(1e-9));
     }
@@ -101,7 +104,7 @@ fn profile(spline: &Spline, line: &[Vec2], land: &Land) -> Vec<f32> {
     let shares: Vec<f32> = along.collect();
 
     // Each level is drawn toward the one behind it, and then the one ahead. The ends are then put back on the land.
-    let kept = |step: usize| (-2.0 * steps[step] / spline.smoothing_meters.max(1e-9)).exp();
+    let kept = |step: usize| (-2.0 * steps[step] / spline.smoothing_meters.max(1e-9)).exact_exp();
     for step in 0..steps.len() {
         levels[step + 1] += kept(step) * (levels[step] - levels[step + 1]);
     }

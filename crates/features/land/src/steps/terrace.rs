@@ -1,6 +1,7 @@
 //! `terrace`: slopes cut into level treads and steep risers.
 
 use talweg_core::Diagnostic;
+use talweg_exact::ExactMath;
 use talweg_fields::{Dims, Domain, FieldId, Grid, HEIGHT, ease};
 use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
 use talweg_scene::schema::MaskName;
@@ -66,6 +67,6 @@ impl Operator for CutTerraces {
 /// The automatic height of a terrace. It changes only by halves, so that a small edit seldom moves every tread.
 fn suited_height_meters(relief_meters: f32) -> f32 {
     const USUAL_METERS: f32 = 20.0;
-    let halvings = (2.0 * USUAL_METERS / relief_meters).log2().ceil().clamp(0.0, 14.0);
-    USUAL_METERS / halvings.exp2()
+    let halvings = (2.0 * USUAL_METERS / relief_meters).exact_log2().ceil().clamp(0.0, 14.0);
+    USUAL_METERS / halvings.exact_exp2()
 }

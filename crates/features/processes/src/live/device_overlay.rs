@@ -58,7 +58,7 @@ fn starting_field(
     id: &FieldId,
     dims: Dims,
 ) -> Option<DeviceGrid> {
-    let grid = memo.get((start, id, dims), |_, (start, id, dims)| start.field(id, dims).map(SharedGrid::from));
+    let grid = memo.compute((start, id, dims), |(start, id, dims)| start.field(id, dims).map(SharedGrid::from));
     Some(device.memoised(memo, &Keyed { key: grid.key, value: grid.value? }))
 }
 

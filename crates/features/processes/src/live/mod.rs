@@ -142,6 +142,7 @@ impl LiveProcesses {
     ) -> Result<()> {
         let shared = self.running.iter().flat_map(|running| &running.reads);
         let share = &self.setup.kernels.share;
+        let gpu = gpu.get()?;
         gpu.scoped(|| {
             for (writer, field) in shared {
                 field.refresh(gpu, share, &self.running[*writer].runner);
@@ -167,7 +168,7 @@ impl LiveProcesses {
 
     fn upload_track(&self, Track { start, latest, .. }: &Track) -> Result<Running> {
         let gpu = &self.gpu;
-        let mut user = latest.surroundings.user.clone();
+        let mut user = latest.surroundings.upload(gpu, &latest.plan)?;
         let mut reads = Vec::new();
         for (view, input) in user.textures.iter_mut().zip(&latest.plan.kernel.textures) {
             let TextureInput::Field(id) = input else { continue };

@@ -2,6 +2,7 @@
 
 use glam::{IVec2, Vec2};
 use talweg_erosion::drainage::Drainage;
+use talweg_exact::ExactMath;
 use talweg_fields::{Dims, Grid};
 use talweg_runtime::Source;
 
@@ -48,7 +49,7 @@ pub fn filled(bed: &Bed, sources: &[Source], rain_mm_per_hour: f32) -> (Grid, Ve
             let near = sample.y as usize * columns + sample.x as usize;
             let across = ((sample - centre).as_vec2() * cell).length() / (width / 2.0);
             let depth_here =
-                (heights.values()[index] + depth - heights.values()[near]).min(depth * (1.0 - across.powi(4)));
+                (heights.values()[index] + depth - heights.values()[near]).min(depth * (1.0 - across.exact_powi(4)));
             if depth_here > depths.values()[near] && lakes.values()[near] == 0.0 {
                 depths.values_mut()[near] = depth_here;
                 velocities[near] = heading * FROUDE * (GRAVITY * depth_here).sqrt();
@@ -66,7 +67,7 @@ pub fn filled(bed: &Bed, sources: &[Source], rain_mm_per_hour: f32) -> (Grid, Ve
 fn river_meters(discharge: f32, cell_meters: Vec2) -> (f32, f32) {
     let cubic_meters_per_sec = discharge * cell_meters.element_product();
     let width = (WIDTH_BY_ROOT_OF_FLOW * cubic_meters_per_sec.sqrt()).max(cell_meters.min_element());
-    (width, (cubic_meters_per_sec / (width * FROUDE * GRAVITY.sqrt())).powf(2.0 / 3.0))
+    (width, (cubic_meters_per_sec / (width * FROUDE * GRAVITY.sqrt())).exact_powf(2.0 / 3.0))
 }
 
 /// The depths of lakes, each of which stands over its sill by the depth of the river that leaves it. That river would

@@ -11,6 +11,7 @@ mod sources;
 
 use std::sync::Arc;
 
+use talweg_exact::ExactMath;
 use talweg_fields::WaterBudget;
 
 use crate::{Borders, Simulation};
@@ -272,7 +273,7 @@ impl Water {
             erosion: settings.erosion,
             friction: settings.friction,
             has_momentum: settings.has_momentum.into(),
-            bank_slope: settings.bank_angle_degrees.to_radians().tan(),
+            bank_slope: settings.bank_angle_degrees.to_radians().exact_tan(),
             ..self.uniform
         };
         let held_back =

@@ -4,6 +4,7 @@
 //! deepest sample would overflow, and shrinks while a source would be lost to rounding. It is always a power of two, so
 //! that scaling by it rounds nothing.
 
+use talweg_exact::ExactMath;
 use talweg_fields::{Grid, Lattice};
 
 /// Must match `FULL_QUANTA` in `water/state.wgsl`.
@@ -13,7 +14,7 @@ pub const AMPLE_QUANTA: f32 = (1 << 14) as f32;
 const SMALLEST_METERS: f32 = 1e-18;
 
 fn power_of_two_above(value: f32) -> f32 {
-    2_f32.powi(value.log2().ceil() as i32)
+    2_f32.exact_powi(value.exact_log2().ceil() as i32)
 }
 
 /// The quantum that suits most water on this land, and all sediment.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{UVec2, Vec2};
+use talweg_exact::ExactMath;
 use talweg_fields::Lattice;
 use talweg_runtime::{Rate, Source};
 
@@ -52,7 +53,7 @@ impl Disc {
             (middle - reach).ceil() as u32..((middle + reach).floor().min(last) + 1.0) as u32
         };
         let columns = move |row: u32| {
-            span(centre.x, radii.x * (1.0 - ((row as f32 - centre.y) / radii.y).powi(2)).max(0.0).sqrt(), last.x)
+            span(centre.x, radii.x * (1.0 - ((row as f32 - centre.y) / radii.y).exact_powi(2)).max(0.0).sqrt(), last.x)
         };
         span(centre.y, radii.y, last.y).map(move |row| (row, columns(row))).filter(|(_, columns)| !columns.is_empty())
     }

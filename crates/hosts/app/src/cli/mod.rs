@@ -361,7 +361,7 @@ pub struct BuildOptions {
     /// Override a shader parameter or a field for this run
     #[arg(long = "set", value_name = "ENTITY.NAME=VALUE")]
     pub settings: Vec<Setting>,
-    /// Where erosion runs
+    /// `auto` and `cpu` give exact land, and `gpu` a draft
     #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
     backend: BackendName,
     #[command(flatten)]

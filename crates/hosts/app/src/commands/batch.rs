@@ -7,7 +7,7 @@ use talweg_core::Diagnostic;
 use talweg_desktop::disk::scene_path;
 use talweg_document::Document;
 use talweg_engine::Goal;
-use talweg_gpu::Gpu;
+use talweg_gpu::{Gpu, LazyGpu};
 use talweg_graph::StageReport;
 use talweg_render::Renderer;
 use talweg_session::{DeviceRetries, Options, Session};
@@ -29,7 +29,7 @@ pub struct Outcome {
 
 /// The state that belongs to one GPU device, and is replaced if that device is lost.
 pub struct OnDevice {
-    pub gpu: Gpu,
+    pub gpu: LazyGpu,
     pub session: Session,
     /// Made on first use, by a command that draws.
     pub renderer: Option<Renderer>,
@@ -59,7 +59,14 @@ impl Builder {
             return Err(fault.clone().into());
         }
         let options = Options { watches: arguments.watch, ..arguments.build.options(library) };
-        let gpu = talweg_adapters::headless()?;
+        let gpu = LazyGpu::new(talweg_adapters::headless);
+        // An adapter that is asked for by name must exist, even if this build turns out to need none.
+        if !matches!(goal, Goal::Export(_))
+            || options.backend == talweg_graph::Backend::Gpu
+            || talweg_adapters::is_chosen()
+        {
+            gpu.get()?;
+        }
         let session = Session::start(&gpu, document, &options, goal, time_secs, || {})?;
         Ok(Self {
             on_device: Some(OnDevice { gpu, session, renderer: None }),
@@ -122,19 +129,19 @@ impl Builder {
             if is_ok {
                 self.retry(&mut retries)?;
             }
-            self.on_device().gpu.health()?;
+            self.on_device().gpu.opened().map_or(Ok(()), Gpu::health)?;
         }
     }
 
     /// Restarts the build on a new device if the old one is lost and a retry is worthwhile. Returns whether it restarted.
     fn retry(&mut self, retries: &mut DeviceRetries) -> anyhow::Result<bool> {
-        let Some(cause) = self.on_device().gpu.loss() else { return Ok(false) };
+        let Some(cause) = self.on_device().gpu.opened().and_then(Gpu::loss) else { return Ok(false) };
         let Some(note) = retries.after(&cause, &mut self.options) else { return Ok(false) };
         self.printer.note(note);
         // Direct3D 12 gives no new device while anything of the lost one is held.
         let restart =
             self.on_device.take().map(|on_device| on_device.session.restarter()).expect("there has been a device");
-        let gpu = talweg_adapters::headless()?;
+        let gpu = LazyGpu::new(talweg_adapters::headless);
         let session = restart(&gpu, &self.options)?;
         self.on_device = Some(OnDevice { gpu, session, renderer: None });
         self.last_build = 0;

@@ -9,7 +9,7 @@ use talweg_engine::Goal;
 use talweg_export::{BakedExport, ExportRequest};
 use talweg_exporter::{WorldPlan, write_export};
 use talweg_fields::Dims;
-use talweg_gpu::Gpu;
+use talweg_gpu::LazyGpu;
 use talweg_graph::Context;
 use talweg_scene::components;
 use talweg_shader::Library;
@@ -61,7 +61,7 @@ fn is_distributed(arguments: &Export) -> bool {
     arguments.tile.is_some() || arguments.slurm || arguments.slurm_job.is_some()
 }
 
-fn write_world(world: &WorldPlan, gpu: &Gpu, arguments: &Export, printer: Printer) -> Result<Outcome, Diagnostic> {
+fn write_world(world: &WorldPlan, gpu: &LazyGpu, arguments: &Export, printer: Printer) -> Result<Outcome, Diagnostic> {
     let bar = Bar::new();
     let places = world.places();
     slurm::refresh_folders(world);

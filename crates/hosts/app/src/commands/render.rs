@@ -95,6 +95,7 @@ fn draw_each(
     for frame in frames {
         builder.on_device().session.set_time(frame.time_secs);
         let write = |OnDevice { gpu, session, renderer }: &mut OnDevice| {
+            let gpu = gpu.get().map_err(|cause| Diagnostic::in_file(session.document().path(), cause))?;
             let renderer = renderer.get_or_insert_with(|| Renderer::new(gpu));
             let start = Instant::now();
             let drawable = session.status().drawable().expect("a good build has its product");

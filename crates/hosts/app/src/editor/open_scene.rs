@@ -7,6 +7,7 @@ use talweg_document::Document;
 use talweg_engine::{Drawable, Goal};
 use talweg_erosion::drainage::routed;
 use talweg_fields::{FLOW, FieldInfo, HEIGHT, SharedGrid};
+use talweg_gpu::LazyGpu;
 use talweg_render::{DrawError, FrameParams, Quality, View};
 use talweg_scene::Legend;
 use talweg_scene::components::Camera;
@@ -59,7 +60,14 @@ impl OpenScene {
     pub fn new(document: Document, jobs: &BackgroundJobs) -> std::io::Result<Self> {
         let BackgroundJobs { gpu, options, .. } = jobs;
         Ok(Self {
-            session: Session::start(gpu, document, options, Goal::Picture(View::Lit), 0.0, jobs.waker())?,
+            session: Session::start(
+                &LazyGpu::from(gpu),
+                document,
+                options,
+                Goal::Picture(View::Lit),
+                0.0,
+                jobs.waker(),
+            )?,
             time: FrameClock::new(),
             chosen_view: View::Lit.name().to_owned(),
             view: View::Lit,
@@ -291,7 +299,8 @@ impl OpenScene {
         if is_wanted && self.before.is_none() {
             let options = Options { erodes: false, ..jobs.options.clone() };
             let goal = Goal::Picture(self.view);
-            let session = Session::start(&jobs.gpu, document.snapshot(), &options, goal, 0.0, jobs.waker())?;
+            let session =
+                Session::start(&LazyGpu::from(&jobs.gpu), document.snapshot(), &options, goal, 0.0, jobs.waker())?;
             let renderer = RenderThread::start(&jobs.gpu, jobs.waker());
             self.before = Some(Before { session, renderer, revision, has_picture: false });
         }

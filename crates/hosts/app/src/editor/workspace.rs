@@ -217,6 +217,7 @@ impl Workspace {
             shaders: &status.shaders,
             heightmap_sizes_meters: &status.heightmap_sizes_meters,
             diagnostics: &status.diagnostics,
+            is_draft: open_scene.session.status().is_draft,
             activity: if self.losses.is_halted { Activity::Cancelled } else { open_scene.activity() },
             stage_secs: &open_scene.timings,
             thumbnails: &open_scene.thumbnails,

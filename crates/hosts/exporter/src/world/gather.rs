@@ -82,8 +82,8 @@ impl World<'_> {
             for (axis, [u, v]) in [[x + 1, y], [x, y + 1]].into_iter().enumerate() {
                 if receipts.get(&[u, v]).is_some_and(|next| next.borders[axis][0] != receipt.borders[axis][1]) {
                     let cause = format!(
-                        "tiles {x},{y} and {u},{v} differ on their border, as happens when they come from different graphics drivers; \
-                         remove {}, and build all tiles on one kind of machine",
+                        "tiles {x},{y} and {u},{v} differ on their border, as happens when they are drafts from different graphics drivers; \
+                         remove {}, and build them without --backend gpu",
                         self.plan.work_folder().display()
                     );
                     return Err(Diagnostic::in_file(&self.plan.plan.output, cause));

@@ -9,6 +9,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use talweg_fields::FieldId;
+use talweg_gpu::LazyGpu;
 
 pub use messages::{Playback, PlayerCommand};
 use playback_loop::PlaybackLoop;
@@ -48,7 +49,12 @@ impl Player {
         let outbox = Arc::clone(&mailbox);
         let flag = cancel.clone();
         let thread = std::thread::spawn(move || {
-            let context = Context { gpu: &gpu, clock: talweg_desktop::CLOCK, cancel: &flag, progress: &|_, _| {} };
+            let context = Context {
+                gpu: &LazyGpu::from(&gpu),
+                clock: talweg_desktop::CLOCK,
+                cancel: &flag,
+                progress: &|_, _| {},
+            };
             PlayerThread { context, setup, shown: None, commands: inbox, mailbox: &outbox, wake: &wake }.run();
         });
         Self { commands: Some(commands), mailbox, cancel, thread: Some(thread) }
@@ -108,7 +114,8 @@ impl PlayerThread<'_> {
 
     fn play(&mut self, first: Option<PlayerCommand>) -> Result<()> {
         // A software adapter draws and simulates by turns, and a frame is worth many steps.
-        let time_slice = Duration::from_millis(if self.context.gpu.is_software() { 300 } else { 12 });
+        let time_slice =
+            Duration::from_millis(if self.context.gpu.opened().is_some_and(Gpu::is_software) { 300 } else { 12 });
         let mut playback_loop = PlaybackLoop::new(self.context, &self.setup)?;
         let mut is_stale = true;
         playback_loop.apply_command(PlayerCommand::Show(self.shown.clone()))?;

@@ -45,7 +45,7 @@ impl<'a> PlaybackLoop<'a> {
     pub fn new(context: Context<'a>, setup: &RuntimeSetup) -> Result<Self> {
         Ok(Self {
             context,
-            runtime: Runtime::new(context.gpu, setup)?,
+            runtime: Runtime::new(context.gpu.get()?, setup)?,
             timeline: Timeline::new(TIMELINE_BUDGET_BYTES),
             pace: 0.0,
             clock_read_at: Instant::now(),

@@ -5,6 +5,7 @@
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use glam::DVec2;
+use talweg_exact::ExactMath;
 
 use super::wkt::Node;
 
@@ -30,8 +31,9 @@ impl Ellipsoid {
 
     /// The ground that a radian covers at a latitude: along the parallel, and along the meridian.
     fn meters_per_radian(self, latitude: f64) -> DVec2 {
-        let squash = 1.0 - self.eccentricity_squared * latitude.sin().powi(2);
-        self.radius_meters / squash.sqrt() * DVec2::new(latitude.cos(), (1.0 - self.eccentricity_squared) / squash)
+        let squash = 1.0 - self.eccentricity_squared * latitude.exact_sin().exact_powi(2);
+        self.radius_meters / squash.sqrt()
+            * DVec2::new(latitude.exact_cos(), (1.0 - self.eccentricity_squared) / squash)
     }
 }
 
@@ -163,15 +165,15 @@ impl Crs {
             Projection::Geographic => body.meters_per_radian(from_origin.y),
             Projection::Regional | Projection::Distorting(_) => DVec2::ONE,
             Projection::WebMercator => {
-                let latitude = (from_origin.y / cylinder).sinh().atan();
-                body.meters_per_radian(latitude) * DVec2::new(1.0, latitude.cos()) / cylinder
+                let latitude = (from_origin.y / cylinder).exact_sinh().exact_atan();
+                body.meters_per_radian(latitude) * DVec2::new(1.0, latitude.exact_cos()) / cylinder
             }
             Projection::Mercator => {
                 let eccentricity = body.eccentricity_squared.sqrt();
                 let mut latitude = 0.0_f64;
                 for _ in 0..5 {
-                    let correction = eccentricity * (eccentricity * latitude.sin()).atanh();
-                    latitude = (from_origin.y / cylinder + correction).sinh().atan();
+                    let correction = eccentricity * libm::atanh(eccentricity * latitude.exact_sin());
+                    latitude = (from_origin.y / cylinder + correction).exact_sinh().exact_atan();
                 }
                 DVec2::splat(body.meters_per_radian(latitude).x / cylinder)
             }
@@ -180,19 +182,19 @@ impl Crs {
                 body.meters_per_radian(latitude) / DVec2::new(cylinder, body.radius_meters)
             }
             Projection::CylindricalEqualArea => {
-                let squash = |sine: f64| (1.0 - body.eccentricity_squared * sine * sine).powf(2.0 / 3.0);
-                let on_sphere = from_origin.y * cylinder / body.radius_meters.powi(2);
+                let squash = |sine: f64| (1.0 - body.eccentricity_squared * sine * sine).exact_powf(2.0 / 3.0);
+                let on_sphere = from_origin.y * cylinder / body.radius_meters.exact_powi(2);
                 let mut sine = on_sphere;
                 for _ in 0..3 {
                     sine = on_sphere * squash(sine) / (1.0 - body.eccentricity_squared);
                 }
-                let across = body.meters_per_radian(sine.clamp(-1.0, 1.0).asin()).x / cylinder;
+                let across = body.meters_per_radian(sine.clamp(-1.0, 1.0).exact_asin()).x / cylinder;
                 DVec2::new(across, across.recip())
             }
             Projection::PolarStereographic => {
                 let true_latitude = self.true_latitude_radians.unwrap_or(self.origin_latitude_radians).abs();
                 let true_latitude = if true_latitude > 0.0 { true_latitude } else { FRAC_PI_2 };
-                let at_pole = self.scale * (1.0 + true_latitude.sin()) / 2.0;
+                let at_pole = self.scale * (1.0 + true_latitude.exact_sin()) / 2.0;
                 let tangent = from_origin.length() / (2.0 * body.radius_meters * at_pole);
                 DVec2::splat((at_pole * (1.0 + tangent * tangent)).recip())
             }

@@ -7,6 +7,7 @@ mod wkt;
 
 use crs::{Crs, Projection};
 use glam::{DAffine2, DVec2};
+use talweg_exact::{ExactAngle, ExactMath};
 
 pub use keys::GeoKeys;
 use talweg_fields::Dims;
@@ -56,8 +57,8 @@ impl GeoReference {
         let crs = self.keys.crs();
         let mut caveats = Vec::new();
         let [across, down] = self.sides_meters(&crs);
-        let turn_degrees = across.to_angle().to_degrees();
-        let corner_degrees = across.angle_to(down).abs().to_degrees();
+        let turn_degrees = across.exact_angle().to_degrees();
+        let corner_degrees = across.perp_dot(down).exact_atan2(across.dot(down)).abs().to_degrees();
         if turn_degrees.abs() >= 0.05 {
             let way = if turn_degrees > 0.0 { "anticlockwise" } else { "clockwise" };
             caveats.push(format!(

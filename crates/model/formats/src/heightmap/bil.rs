@@ -170,7 +170,7 @@ impl<'a> Header<'a> {
             let turn_radians = turn.map_or(Ok(0.0), |turn| self.parsed(turn))?.to_radians();
             // ENVI counts from 1, at the corner of the first pixel.
             let from_tie = DAffine2::from_translation(1.5 - DVec2::new(column, row));
-            let tie = DAffine2::from_angle_translation(turn_radians, DVec2::new(x, y));
+            let tie = talweg_exact::placement(DVec2::ONE, turn_radians, DVec2::new(x, y));
             return Ok(Some(tie * upright(DVec2::new(across, down)) * from_tie));
         }
         let pair = |x: &[&str], y: &[&str]| Ok(self.number(x)?.zip(self.number(y)?).map(DVec2::from));

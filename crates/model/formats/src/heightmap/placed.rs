@@ -82,7 +82,7 @@ impl PlacedHeightmap {
     pub fn uv_from_map_uv(&self, domain: &Domain) -> DAffine2 {
         let position_from_uv = |size: Vec2, turn_degrees: f32, middle: Vec2| {
             let turn_radians = f64::from(turn_degrees).to_radians();
-            DAffine2::from_scale_angle_translation(size.as_dvec2(), turn_radians, middle.as_dvec2())
+            talweg_exact::placement(size.as_dvec2(), turn_radians, middle.as_dvec2())
                 * DAffine2::from_translation(DVec2::splat(-0.5))
         };
         let Heightmap { size_meters, rotation_degrees, position_meters, .. } = self.settings;

@@ -2,6 +2,7 @@
 
 use glam::UVec2;
 use talweg_core::MemoryCap;
+use talweg_exact::ExactMath;
 use talweg_fields::{Dims, Grid};
 use talweg_scene::components::{Heightmap, RawType};
 
@@ -144,9 +145,9 @@ fn roughness(bytes: &[u8], dims: Dims, layout: Layout) -> f64 {
     let stray_count = rows.iter().flatten().filter(|value| !is_height(value) && !is_void(value)).count();
     let heights: Vec<f64> = rows.iter().flatten().copied().filter(is_height).collect();
     let mean = heights.iter().sum::<f64>() / heights.len() as f64;
-    let power: f64 = heights.iter().map(|height| (height - mean).powi(2)).sum();
+    let power: f64 = heights.iter().map(|height| (height - mean).exact_powi(2)).sum();
     let pairs = rows.iter().flat_map(|row| row.windows(2)).filter(|pair| pair.iter().all(is_height));
-    let steps: f64 = pairs.map(|pair| (pair[1] - pair[0]).powi(2)).sum();
+    let steps: f64 = pairs.map(|pair| (pair[1] - pair[0]).exact_powi(2)).sum();
     // Small integers that are read as floats are all tiny. Land may have some such values too, where a hill fades out.
     let largest = heights.iter().fold(0.0, |largest, height| height.abs().max(largest));
     if 20 * stray_count > heights.len() || (largest > 0.0 && largest < 1e-12) { f64::INFINITY } else { steps / power }

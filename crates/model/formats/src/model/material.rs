@@ -107,8 +107,10 @@ impl Pictures {
             let transform = &used.extensions.transform;
             let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
             // The rotation is anticlockwise in a picture, whose v runs down.
-            surface.uv_transform =
-                Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into());
+            surface.uv_transform = {
+                let across = talweg_exact::direction(-transform.rotation);
+                Affine2::from_cols(scale.x * across, scale.y * across.perp(), transform.offset.into())
+            };
             surface.uv_set = transform.tex_coord.unwrap_or(used.tex_coord);
             surface.texture = self.texture(container, item(&container.document.textures, used.index, "texture")?)?;
         }

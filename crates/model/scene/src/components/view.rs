@@ -1,13 +1,14 @@
 //! Light, and the eye.
 
 use glam::Vec3;
+use talweg_exact::ExactMath;
 
 use crate::{Srgb, choice, component};
 
 /// The unit vector toward a compass bearing, clockwise from north, and an angle above the horizon.
 pub fn direction_from(azimuth_degrees: f32, elevation_degrees: f32) -> Vec3 {
-    let (east, north) = azimuth_degrees.to_radians().sin_cos();
-    let (up, level) = elevation_degrees.to_radians().sin_cos();
+    let (east, north) = azimuth_degrees.to_radians().exact_sin_cos();
+    let (up, level) = elevation_degrees.to_radians().exact_sin_cos();
     Vec3::new(east * level, up, -north * level)
 }
 

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use talweg_core::Mesh;
 use talweg_core::modelling::vertex;
+use talweg_exact::ExactMath;
 
 use super::shapes::{Rng, add_sheet};
 use super::{Detail, Shape};
@@ -17,8 +18,8 @@ pub fn shape(detail: Detail, mut rng: Rng) -> Shape {
     let faces: Vec<_> = (0..20).map(|_| rng.direction() / rng.between(0.5, 0.85)).collect();
     let surface = |way: Vec3| {
         let way = way.normalize();
-        let cuts: f32 = faces.iter().map(|face| face.dot(way).max(0.0).powi(SHARPNESS)).sum();
-        way * radii / (1.0 + cuts).powf(1.0 / SHARPNESS as f32) + Vec3::Y * 0.22
+        let cuts: f32 = faces.iter().map(|face| face.dot(way).max(0.0).exact_powi(SHARPNESS)).sum();
+        way * radii / (1.0 + cuts).exact_powf(1.0 / SHARPNESS as f32) + Vec3::Y * 0.22
     };
     let mut mesh = Mesh::default();
     let quads = [20, 7, 3, 1][detail];

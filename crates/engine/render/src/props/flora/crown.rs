@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 use talweg_core::modelling::{add_lump, outward, vertex};
 use talweg_core::{Mesh, Vertex};
+use talweg_exact::ExactMath;
 
 use super::shapes::{Bark, Card, Curve, GOLDEN_TURNS, Rng, add_limb};
 use super::sprig::Sprig;
@@ -150,7 +151,7 @@ impl Habit {
         }
         let top = self.middle() + Vec3::Y * 0.7 * self.crown.y + rng.direction().with_y(0.0) * 0.05;
         let trunk = Curve { start: Vec3::Y * -0.06, pull: top / 2.0 + rng.direction().with_y(0.0) * 0.07, end: top };
-        let girth = |t: f32| self.trunk_radius * (1.03 - t + 1.1 * (-18.0 * t).exp());
+        let girth = |t: f32| self.trunk_radius * (1.03 - t + 1.1 * (-18.0 * t).exact_exp());
         add_limb(&mut wood, trunk, [[12, 10], [4, 5], [2, 3]][detail], self.bark, girth);
 
         for index in 0..self.lobes {
@@ -179,7 +180,7 @@ impl Habit {
     fn add_lobe(&self, leaves: &mut Mesh, wood: &mut Mesh, bough: Curve, detail: Detail, mut rng: Rng) {
         // Fewer cards are larger, and cover about as much.
         let count = [self.cards_a_lobe, self.cards_a_lobe / 4, 2][detail];
-        let length = self.card_length * (self.cards_a_lobe as f32 / count as f32).powf(0.44);
+        let length = self.card_length * (self.cards_a_lobe as f32 / count as f32).exact_powf(0.44);
         let outside = (bough.end - self.middle()).normalize_or(Vec3::Y);
         let shade = rng.between(0.85, 1.15);
         for index in 0..count {

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use talweg_core::modelling::{add_spindle, outward, vertex};
 use talweg_core::{Mesh, Vertex};
+use talweg_exact::ExactMath;
 
 use super::shapes::{Card, Curve, GOLDEN_TURNS, Rng, UNTINTED, add_sheet};
 use super::sprig::Sprig;
@@ -24,7 +25,7 @@ pub const FROND: Sprig = Sprig {
 fn add_blade(mesh: &mut Mesh, curve: Curve, aside: Vec3, segments: usize, tip_colour: Vec3, second_uv: f32) {
     let at = |t: f32, side: f32| {
         let position = curve.at(t) + aside * side * (1.0 - t * t);
-        let colour = Vec3::new(0.17, 0.2, 0.2).lerp(tip_colour, t.powf(0.8));
+        let colour = Vec3::new(0.17, 0.2, 0.2).lerp(tip_colour, t.exact_powf(0.8));
         Vertex {
             position,
             normal: (curve.end - curve.start).with_y(0.0) * 0.6 * t,
@@ -43,13 +44,13 @@ fn add_blade(mesh: &mut Mesh, curve: Curve, aside: Vec3, segments: usize, tip_co
 pub fn meadow(detail: Detail, mut rng: Rng) -> Shape {
     let mut mesh = Mesh::default();
     let count = [72, 26, 9, 4][detail];
-    let half_width = 0.0105 * (72.0 / count as f32).powf(0.85);
+    let half_width = 0.0105 * (72.0 / count as f32).exact_powf(0.85);
     for index in 0..count {
         let start = outward(index as f32 * GOLDEN_TURNS) * 0.8 * rng.between(0.0, 1.0).sqrt() - Vec3::Y * 0.04;
         let way = outward(rng.between(0.0, 1.0));
-        let height = 0.42 + 0.58 * rng.between(0.0, 1.0).powi(2);
+        let height = 0.42 + 0.58 * rng.between(0.0, 1.0).exact_powi(2);
         let bend = rng.between(0.2, 1.1) * [1.0, 0.9, 0.6, 0.4][detail];
-        let dryness = rng.between(0.0, 1.0).powi(5);
+        let dryness = rng.between(0.0, 1.0).exact_powi(5);
         let curve = Curve {
             start,
             pull: start + (Vec3::Y * 0.8 + way * 0.15 * bend) * height,

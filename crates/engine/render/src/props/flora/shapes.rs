@@ -3,6 +3,7 @@
 use glam::Vec3;
 use talweg_core::modelling::{outward, vertex};
 use talweg_core::{Mesh, Vertex, hash_u32, unit_float};
+use talweg_exact::ExactMath;
 
 /// The `uv.y` of a vertex that takes no tint.
 pub const UNTINTED: f32 = -1.0;
@@ -73,7 +74,7 @@ pub fn add_limb(mesh: &mut Mesh, curve: Curve, [segments, sides]: [usize; 2], ba
     let reference = (curve.end - curve.start).normalize_or(Vec3::Y).any_orthonormal_vector();
     add_sheet(mesh, segments + 1, sides + 1, |row, column| {
         // Rings are closer at the root, where a trunk flares.
-        let t = (row as f32 / segments as f32).powf(1.6);
+        let t = (row as f32 / segments as f32).exact_powf(1.6);
         let along = curve.direction_at(t);
         let around = outward(column as f32 / sides as f32);
         let first = along.cross(reference).normalize_or(Vec3::X);

@@ -5,6 +5,7 @@
 
 use glam::{Vec2, Vec4};
 use talweg_core::Picture;
+use talweg_exact::ExactMath;
 
 use super::shapes::Rng;
 
@@ -50,7 +51,7 @@ impl Painter<'_> {
         for index in 0..count {
             let t = 0.12 + 0.8 * (index as f32 + sprig.disorder * self.rng.between(-0.5, 0.5)) / count as f32;
             let angle = sprig.shoot_radians * (1.0 + 0.3 * sprig.disorder * self.rng.between(-1.0, 1.0));
-            let way = Vec2::from_angle(if index % 2 == 0 { angle } else { -angle }).rotate(reach);
+            let way = talweg_exact::direction(if index % 2 == 0 { angle } else { -angle }).rotate(reach);
             let share = (0.62 * (1.0 - t) + 0.06)
                 * (0.6 + 2.0 * t).min(1.0)
                 * (1.0 - 0.3 * sprig.disorder * self.rng.between(0.0, 1.0));
@@ -63,7 +64,7 @@ impl Painter<'_> {
         for index in 0..count {
             let t = 1.0 - (1.0 - sprig.bare_share) * index as f32 / count as f32;
             let spread = if index == 0 { 0.1 } else { 1.0 + 0.6 * sprig.disorder * self.rng.between(-1.0, 0.6) };
-            let way = Vec2::from_angle(sprig.leaf_radians * if index % 2 == 0 { spread } else { -spread });
+            let way = talweg_exact::direction(sprig.leaf_radians * if index % 2 == 0 { spread } else { -spread });
             self.leaf(start + reach * t, way.rotate(reach.normalize_or(Vec2::Y)), 0.55 + 0.35 * t);
         }
     }
@@ -73,7 +74,8 @@ impl Painter<'_> {
         let random = self.rng.between(0.0, 1.0);
         let half_width = size * self.sprig.leaf_width / 2.0;
         let shade = shade * self.rng.between(0.8, 1.1);
-        let outline = |t: f32| half_width * (std::f32::consts::PI * t.powf(0.8)).sin().max(0.0).powf(0.7);
+        let outline =
+            |t: f32| half_width * (std::f32::consts::PI * t.exact_powf(0.8)).exact_sin().max(0.0).exact_powf(0.7);
         self.stroke(stalk, way * size * self.sprig.leaf_length, outline, |texel, coverage, side| {
             // A leaf is folded along its rib, so one half is the darker.
             let leaf = Vec4::new(shade * if side > 0.0 { 1.0 } else { 0.82 }, random, texel.z, 1.0);

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use talweg_core::modelling::{add_spindle, outward, vertex};
 use talweg_core::{Mesh, Vertex};
+use talweg_exact::ExactMath;
 
 use super::shapes::{Bark, Card, Curve, GOLDEN_TURNS, Rng, add_limb};
 use super::sprig::Sprig;
@@ -33,7 +34,7 @@ struct Outline {
 impl Outline {
     fn radius_at(&self, height: f32) -> f32 {
         let rise = ((height - self.hem) / (1.0 - self.hem)).clamp(0.0, 1.0);
-        0.012 + self.radius * (1.0 - rise).powf(0.85) * (0.75 + 2.5 * rise).min(1.0)
+        0.012 + self.radius * (1.0 - rise).exact_powf(0.85) * (0.75 + 2.5 * rise).min(1.0)
     }
 
     /// A vertex of foliage. Tips catch the light, and the heart of the tree is dark.
@@ -58,12 +59,12 @@ pub fn shape(detail: Detail, mut rng: Rng) -> Shape {
     }
     let trunk = Curve { start: Vec3::Y * -0.05, pull: Vec3::Y * 0.5, end: Vec3::Y * 0.98 };
     add_limb(&mut wood, trunk, [[9, 9], [2, 5], [1, 3]][detail], BARK, |t| {
-        0.014 * (1.02 - t) + 0.012 * (-22.0 * t).exp()
+        0.014 * (1.02 - t) + 0.012 * (-22.0 * t).exact_exp()
     });
 
     let count = [170, 130, 46][detail];
     for index in 0..count {
-        let rise = ((index as f32 + rng.between(0.0, 1.0)) / count as f32).powf(1.1);
+        let rise = ((index as f32 + rng.between(0.0, 1.0)) / count as f32).exact_powf(1.1);
         let start = Vec3::Y * (outline.hem + (0.97 - outline.hem) * rise);
         let out = outward(index as f32 * GOLDEN_TURNS + rng.between(0.0, 0.1));
         let length = outline.radius_at(start.y) * rng.between(0.7, 1.15) * [1.0, 1.15, 1.3][detail];

@@ -10,7 +10,7 @@ use serde_json::json;
 use talweg_core::Diagnostic;
 use talweg_document::{Document, templates};
 use talweg_engine::Goal;
-use talweg_gpu::Gpu;
+use talweg_gpu::{Gpu, LazyGpu};
 use talweg_graph::Backend;
 use talweg_session::{Options, Session};
 use talweg_shader::Library;
@@ -31,7 +31,7 @@ impl Bench<'_> {
             settings.iter().map(|text| text.parse()).collect::<Result<_, _>>().map_err(anyhow::Error::msg)?;
         let document = Document::open(&self.folder.join(scene), &settings, self.library);
         let options = Options { backend, ..Options::batch(self.library) };
-        let mut session = Session::start(self.gpu, document, &options, goal, 0.0, || {})?;
+        let mut session = Session::start(&LazyGpu::from(self.gpu), document, &options, goal, 0.0, || {})?;
         settle(&mut session)?;
         Ok(session)
     }

@@ -54,11 +54,6 @@ impl Scripts {
             let value_words = usize::from(words[at] == "--cpus-per-task");
             words.drain(at..=at + value_words);
         }
-        // Nodes with a card and nodes without would otherwise give tiles that do not meet.
-        let names_backend = words.iter().any(|word| word.to_string_lossy().starts_with("--backend"));
-        if !names_backend {
-            words.insert(1, "--backend=cpu".into());
-        }
         let folder = std::path::absolute(folder)?;
         let rest = quoted(words[1..].iter().map(OsString::as_os_str))?;
         let [here, logs, program] =
