@@ -14,7 +14,7 @@ use talweg_water::{WaterFrame, WaterSetup};
 
 use crate::assembler::{Assembler, AssemblyInputs};
 use crate::plan::{PlanCache, Work};
-use crate::stepper::Stepper;
+use crate::stepper::{Stepper, unstarted_stage};
 use crate::{
     BuiltLand, Control, Drawable, Goal, Host, LandBuilder, LandOutcome, LandRequest, Plan, Report, Request, Settings,
     StrokePreview, render_still,
@@ -204,6 +204,9 @@ impl Engine {
     ) -> Vec<BuildError> {
         let mut errors = Vec::from_iter(self.step(work, inputs).err());
         stages.extend(self.report.run.as_ref().map(|run| run.stage.clone()));
+        if work.is_before_clock {
+            stages.extend(unstarted_stage(&inputs.request.scene));
+        }
         let start = self.host.clock.now();
         match self.frame(work, inputs).and_then(|frame| self.assembler.product(work, &frame, inputs)) {
             Ok(product) => self.report.product = product,

@@ -50,6 +50,8 @@ pub(crate) struct Work {
     /// What the water needs on the terrain's own grid, if the land is built on another.
     bed_targets: Option<BTreeSet<FieldId>>,
     pub live: Option<LivePlan>,
+    /// Whether `water` and `live` have been left out, because the clock has not started.
+    pub is_before_clock: bool,
 }
 
 impl Work {
@@ -246,6 +248,7 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
         water,
         bed_targets,
         live,
+        is_before_clock: !has_clock,
     })
 }
 
@@ -272,6 +275,7 @@ fn plan_tiles(planner: &mut Planner, mut export: ExportPlan, request: &Request) 
         water: None,
         bed_targets: None,
         live: None,
+        is_before_clock: false,
     })
 }
 

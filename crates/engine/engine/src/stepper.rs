@@ -1,8 +1,11 @@
 //! Running a scene's simulation to a time, for a host that has no runtime of its own.
 
+use std::time::Duration;
+
 use talweg_fields::WaterBudget;
 use talweg_graph::{Context, Result, StageReport};
 use talweg_runtime::{Runtime, RuntimeSetup};
+use talweg_scene::Scene;
 use talweg_water::RunningWater;
 
 /// What a run came to.
@@ -50,4 +53,13 @@ impl Stepper {
         self.runtime = Some(runtime);
         Ok(Some(report))
     }
+}
+
+/// What a run to time 0 would report, for scripts that read it. `None` if the scene has nothing to simulate.
+pub fn unstarted_stage(scene: &Scene) -> Option<StageReport> {
+    let stage = StageReport::took("simulate", Duration::ZERO);
+    if scene.has_running_water() {
+        return Some(stage.with_counts([("ticks", 0.0), ("steps", 0.0), ("carried_off", 0.0)]));
+    }
+    scene.entities().any(|entity| scene.shaders().is_live(entity)).then_some(stage)
 }

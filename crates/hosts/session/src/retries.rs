@@ -29,7 +29,8 @@ impl DeviceRetries {
         if std::mem::replace(&mut self.has_run_out_of_memory, true) {
             return None;
         }
-        if options.backend != Backend::Auto {
+        // Only the editor drafts on the device unasked.
+        if options.backend != Backend::Auto || !options.is_interactive {
             return Some("The graphics device ran out of memory; building again.");
         }
         options.backend = Backend::Cpu;
