@@ -33,34 +33,34 @@ fn with_any_amount_of_memory_an_export_is_right_or_says_that_it_ran_out() {
     let mut ways = Vec::new();
     for mebibytes in [4096, 120, 10] {
         _ = std::fs::remove_file(project.path("out.r32"));
-        let outcome = run_on(&project, "export . -o out.r32", "discrete", MEMORY, mebibytes);
+        let outcome = run_on(&project, "export . -o out.r32 --backend gpu", "discrete", MEMORY, mebibytes);
         println!("{mebibytes}: {}", outcome.stderr);
         if outcome.code != Some(0) {
             outcome.fails_saying(&["out of memory"]);
             assert!(!project.path("out.r32").exists());
             ways.push("refused");
-        } else if outcome.stderr.contains("ran out of memory; building again in main memory") {
-            assert!(project.grid("out.r32") == in_memory, "{mebibytes} MiB");
-            ways.push("in main memory");
         } else {
             assert!(project.grid("out.r32") == on_card, "{mebibytes} MiB");
             ways.push("on the card");
         }
     }
     ways.dedup();
-    assert_eq!(ways, ["on the card", "in main memory", "refused"]);
+    assert_eq!(ways, ["on the card", "refused"]);
+    run_on(&project, "export . -o out.r32", "discrete", MEMORY, 10).succeeds();
+    assert!(project.grid("out.r32") == in_memory);
 }
 
 #[test]
 fn an_integrated_card_gets_short_submissions_and_any_gets_shorter_ones_after_a_reset() {
     let project = eroding(257, r#"(name: "scree", thermal: (reach: 45)),"#);
     let export = |card, most_workgroups| {
-        let said = run_on(&project, "export . -o out.r32", card, WATCHDOG, most_workgroups).succeeds().stderr;
+        let said =
+            run_on(&project, "export . -o out.r32 --backend gpu", card, WATCHDOG, most_workgroups).succeeds().stderr;
         (said.matches("was lost").count(), project.bytes("out.r32"))
     };
     let (resets, expected) = export("integrated", 1_000_000);
     assert_eq!(resets, 0);
     let (resets, found) = export("discrete", 1_000_000);
     assert!(resets > 0 && found == expected, "{resets}");
-    run_on(&project, "export . -o out.r32", "discrete", WATCHDOG, 1).fails_saying(&["was lost"]);
+    run_on(&project, "export . -o out.r32 --backend gpu", "discrete", WATCHDOG, 1).fails_saying(&["was lost"]);
 }

@@ -113,7 +113,8 @@ fn a_shader_that_would_stall_the_compiler_is_refused_at_its_place() {
 
     let project = Project::small(&(local(1024) + &elevation("f(u32(p.uv.x))")), "");
     project.run("check .").succeeds();
-    let outcome = project.run("export . -o out.r32");
+    assert_eq!(project.export("").row(0), [1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.0]);
+    let outcome = project.run("export . -o out.r32 --backend gpu");
     if crate::support::GPU.is_software() {
         outcome.fails_saying(&["elevation.wgsl:3:5", "1024 numbers", "limit on a software driver is 120000"]);
     } else {

@@ -361,7 +361,12 @@ fn a_shader_that_naga_accepts_and_the_device_refuses_leaves_the_last_good_one() 
     let few_textures = |limits| wgpu::Limits { max_sampled_textures_per_shader_stage: 2, ..limits };
     let small = talweg_adapters::open(&talweg_adapters::instance(), None, few_textures).unwrap();
     let project = Project::small(&elevation("1.0"), r#"(name: "m", mask: ()),"#);
-    let options = Options { watches: true, is_interactive: true, ..Options::batch(&Library::EMBEDDED) };
+    let options = Options {
+        backend: talweg_graph::Backend::Gpu,
+        watches: true,
+        is_interactive: true,
+        ..Options::batch(&Library::EMBEDDED)
+    };
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
     let goal =
         Goal::Export(talweg_export::ExportRequest { output: Some(project.path("out.r32")), ..Default::default() });

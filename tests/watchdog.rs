@@ -21,7 +21,10 @@ fn a_shader_that_could_be_slow_is_run_in_many_pieces_with_the_same_result() {
     let mut submissions = Vec::new();
     let [looped, expected] = [looping, plain].map(|project| {
         let gpu = talweg_adapters::headless().unwrap();
-        let options = talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED);
+        let options = talweg_session::Options {
+            backend: talweg_graph::Backend::Gpu,
+            ..talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED)
+        };
         let settings = ["terrain.resolution=257", "ground.seed=1"].map(|text| text.parse().unwrap());
         let document = talweg_document::Document::open(&project.path("scene.ron"), &settings, &options.library);
         let mut session = talweg_session::Session::start(

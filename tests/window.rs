@@ -428,7 +428,7 @@ fn the_panels_answer_and_the_editor_quits_while_the_driver_compiles() {
     ] {
         let display = Display::new();
         let project = project();
-        let mut editor = display.start(project.command(".").env("MESA_SHADER_CACHE_DISABLE", "true"));
+        let mut editor = display.start(project.command(". --backend gpu").env("MESA_SHADER_CACHE_DISABLE", "true"));
         display.wait_for_middle(GREY);
         project.write(file, format!("{}\n{slow}", project.read(file).replace(from, to)));
         display.input("sleep 2 key F1");

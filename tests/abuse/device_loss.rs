@@ -34,7 +34,7 @@ fn a_command_gives_the_same_file_whenever_its_device_is_lost() {
 #[test]
 fn a_watch_outlives_its_device() {
     let project = Project::small(&elevation("1.0"), "");
-    let watching = Running::start(&mut project.on_failing_driver("export . -o out.r32 --watch --json"));
+    let watching = Running::start(&mut project.on_failing_driver("export . -o out.r32 --watch --json --backend gpu"));
     watching.build(true);
     for height in [2.0, 3.0, 4.0, 5.0] {
         project.lose_device(0);

@@ -49,8 +49,8 @@ fn with_no_adapter_or_no_display_the_message_says_what_to_do() {
             project.command(words).envs(["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].map(|name| (name, "none.json"))),
         )
     };
-    for words in ["render . -o out.png", "export . -o out.r32", "simulate . --seconds 1"] {
-        without_drivers(words).fails_saying(&["mesa-vulkan-drivers", "`talweg check`"]);
+    for words in ["render . -o out.png", "export . -o out.r32 --backend gpu", "simulate . --seconds 1"] {
+        without_drivers(words).fails_saying(&["mesa-vulkan-drivers", "Only pictures"]);
     }
     without_drivers("check .").succeeds();
     Outcome::of(project.command(".").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"))

@@ -84,6 +84,10 @@ fn the_device_gives_real_drainage_the_cpus_rivers_and_the_same_bytes_every_run()
         r#"(name: "rivers", fluvial: ()),"#,
     );
     for project in [Project::of_template("alpine"), other] {
+        // Both erode the same heights, which a shader would not give them.
+        project.export_to("design.tif", "--resolution 513 --no-erosion");
+        let design = r#"name: "design", heightmap: (file: "design.tif")), (name: "ground", enabled: false,"#;
+        project.replace("scene.ron", r#"name: "ground","#, design);
         let [cpu, gpu, again] =
             ["cpu", "gpu", "gpu"].map(|backend| project.export(&format!("--resolution 513 --backend {backend}")));
         let measures = Measures::of(&gpu);

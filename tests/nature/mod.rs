@@ -71,7 +71,8 @@ fn under_play_each_comes_to_what_the_stack_does() {
         ("glacier", "ice", "years", 10.0),
     ] {
         let project = hills_with(process);
-        let map = format!("--map it.{member}");
+        // What is played runs on the GPU, and so has the bytes of a draft.
+        let map = format!("--map it.{member} --backend gpu");
         let steady = if process == "glacier" { "--set it.warming=0" } else { "" };
         let played = project.export(&format!("{map} {steady} --set it.{duration}=0 --set it.live=true --time {secs}"));
         assert_eq!(played, project.export(&format!("{map} {steady}")), "{process}");

@@ -6,18 +6,24 @@ use super::playing::{Playing, rule};
 use super::{add, agents, assert_all, project, solver};
 
 #[test]
-fn live_steps_give_the_same_bytes_as_steps_of_the_stack() {
+fn live_steps_give_the_same_bytes_as_steps_of_a_draft() {
     let rule = solver("c.below", "0.9 * own + 0.1 * state_at(1, 1).value + sin(c.time)").replace("value", "height");
     let walk =
         agents("vec2f(f32(n.index) - 20.0)", "emit(a.pos, Trace(n.time)); next.pos.x += cos(trace_at(a.pos).mark);");
     for (kind, shader, map) in [("solver", rule, "it.height"), ("agents", walk, "it.mark")] {
         let project = project(&format!("{kind}: (steps: 5, dt: 0.1, live: true)"), &shader);
-        let plain = project.export(&format!("--map {map} --set it.steps=28"));
-        assert_eq!(project.export(&format!("--map {map} --time 2.3")).values(), plain.values(), "{kind}");
-        project.run(&format!("simulate . --seconds 2.3 --map {map} -o run.r32")).succeeds();
+        let draft = |flags: &str| project.export(&format!("{flags} --backend gpu"));
+        let plain = draft(&format!("--map {map} --set it.steps=28"));
+        assert_eq!(draft(&format!("--map {map} --time 2.3")).values(), plain.values(), "{kind}");
+        project.run(&format!("simulate . --seconds 2.3 --map {map} -o run.r32 --backend gpu")).succeeds();
         assert_eq!(project.grid("run.r32").values(), plain.values(), "{kind}");
-        assert_eq!(project.export("--time 2.3").values(), project.export("--set it.steps=28").values(), "{kind}");
-        assert_ne!(project.export(&format!("--map {map} --time 2.3 --set it.live=false")).values(), plain.values());
+        assert_eq!(draft("--time 2.3").values(), draft("--set it.steps=28").values(), "{kind}");
+        assert_ne!(draft(&format!("--map {map} --time 2.3 --set it.live=false")).values(), plain.values());
+
+        // From the exact steps, the GPU goes on to what the CPU would have come to, but for rounding.
+        let exact = project.export(&format!("--map {map} --set it.steps=28"));
+        let played = project.export(&format!("--map {map} --time 2.3"));
+        crate::support::assert_near(played.values(), exact.values(), 1e-4 * f64::from(exact.range().1));
     }
 }
 
