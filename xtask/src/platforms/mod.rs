@@ -36,13 +36,29 @@ pub fn run(parts: &[Part]) -> anyhow::Result<()> {
             Part::Wayland => test_under_wayland()?,
             Part::Mesa => test_on_new_mesa()?,
             Part::Macos => check_for_macos()?,
-            Part::Wasm => finish(&mut cross_cargo("check --package talweg-engine", "wasm32-unknown-unknown")?)?,
+            Part::Wasm => test_in_webassembly()?,
             Part::Sse2 => test_without_avx()?,
             Part::Blender => test_in_blender()?,
             Part::Workflow => finish(Command::new(conda()?.join("bin/actionlint")).current_dir(root()))?,
         }
     }
     Ok(())
+}
+
+/// Runs a module's `main` under Node. The engine calls none of the imports that wgpu's bindings bring.
+const RUN_MODULE: &str = "const module = new WebAssembly.Module(require('fs').readFileSync(process.argv[1]));
+    const imports = new Proxy({}, { get: () => new Proxy({}, { get: (_, name) => () => { throw new Error(name); } }) });
+    process.exit(new WebAssembly.Instance(module, imports).exports.main(0, 0));";
+
+fn test_in_webassembly() -> anyhow::Result<()> {
+    const TARGET: &str = "wasm32-unknown-unknown";
+    packages::install(packages::FOR_TYPESCRIPT)?;
+    let mut build = cross_cargo("build --package talweg-engine --example frozen_land", TARGET)?;
+    // The linker leaves out a part of a crate that nothing calls, and with it the components that are registered there.
+    build.env("CARGO_PROFILE_DEV_CODEGEN_UNITS", "1");
+    finish(build.env("RUSTFLAGS", "-C target-feature=+simd128 -C link-arg=-zstack-size=67108864"))?;
+    let module = folder().join("build").join(TARGET).join("debug/examples/frozen_land.wasm");
+    finish(Command::new("node").args(["--eval", RUN_MODULE]).arg(module))
 }
 
 /// Builds the frozen scenes that have every kind of step, on an emulated processor that has nothing past SSE2.
