@@ -109,7 +109,7 @@ fn a_scene_offers_what_its_schema_and_its_own_entities_allow() {
         );
     }
     let hover = ask("scene.ron", &scene("fluvial: (rel|ief: 1))])"), |cursor, files| cursor.hover(files)).unwrap();
-    assert_eq!(hover.code, r#"relief: "rounded""#);
+    assert_eq!(hover.code, r#"relief: "sharp""#);
     for (entity, line, column) in
         [(r#"droplets: (rain: "ro|ck"))])"#, 1, 33), (r#"parameters: {"ri|se": 2})])"#, 8, 14)]
     {
