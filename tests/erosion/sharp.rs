@@ -123,14 +123,14 @@ fn a_level_that_leaves_out_its_sediment_has_the_same_heights() {
             let [bare, full] = [false, true].map(|keeps_deposit| {
                 erode_level(
                     &base,
-                    coarser.as_ref(),
+                    coarser.clone(),
                     &settings,
                     &mut PassContext { keeps_deposit, ..PassContext::plain(lattice) },
                 )
                 .unwrap()
             });
             assert!(bare.change.grid == full.change.grid, "{side}");
-            coarser = Some(full);
+            coarser = Some(std::sync::Arc::new(full));
         }
     }
 }

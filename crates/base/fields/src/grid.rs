@@ -29,6 +29,7 @@ impl Dims {
     }
 
     /// The number of samples along an axis: 0 for columns, 1 for rows.
+    #[inline]
     pub fn along(self, axis: usize) -> usize {
         [self.columns, self.rows][axis]
     }
@@ -38,6 +39,7 @@ impl Dims {
     }
 
     /// The number of gaps between samples each way.
+    #[inline]
     pub fn cells(self) -> Vec2 {
         Vec2::new((self.columns - 1) as f32, (self.rows - 1) as f32)
     }
@@ -136,6 +138,7 @@ impl Window {
     }
 
     /// The window's columns for axis 0, or its rows for axis 1.
+    #[inline]
     pub fn along(self, axis: usize) -> Range<usize> {
         if axis == 0 { self.columns() } else { self.rows() }
     }
@@ -150,10 +153,12 @@ impl Window {
         (!columns.is_empty() && !rows.is_empty()).then(|| Self::spanning(columns, rows))
     }
 
+    #[inline]
     pub fn columns(self) -> Range<usize> {
         self.first_column..self.first_column + self.dims.columns
     }
 
+    #[inline]
     pub fn rows(self) -> Range<usize> {
         self.first_row..self.first_row + self.dims.rows
     }
@@ -176,10 +181,17 @@ impl Window {
 }
 
 /// One number a sample, north row first. At least two samples each way.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct Grid {
     dims: Dims,
     values: Vec<f32>,
+}
+
+impl Clone for Grid {
+    /// Copies on all threads, since the first touch of each new page costs more than the copy does.
+    fn clone(&self) -> Self {
+        self.map(|value| value)
+    }
 }
 
 impl Grid {
@@ -194,12 +206,17 @@ impl Grid {
 
     /// Calls `sample(column, row)` on all threads.
     pub fn from_fn(dims: Dims, sample: impl Fn(usize, usize) -> f32 + Sync) -> Self {
-        let mut grid = Self::zeros(dims);
-        grid.par_rows_mut().for_each(|(row, values)| {
+        Self::from_rows(dims, |row, values| {
             for (column, value) in values.iter_mut().enumerate() {
                 *value = sample(column, row);
             }
-        });
+        })
+    }
+
+    /// Calls `fill(row, values)` on all threads, with values of 0.
+    pub fn from_rows(dims: Dims, fill: impl Fn(usize, &mut [f32]) + Sync) -> Self {
+        let mut grid = Self::zeros(dims);
+        grid.par_rows_mut().for_each(|(row, values)| fill(row, values));
         grid
     }
 
@@ -255,13 +272,13 @@ impl Grid {
         self.values.par_chunks_mut(self.dims.columns).enumerate().with_min_len((1 << 15) / self.dims.columns)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, column: usize, row: usize) -> f32 {
         self.values[row * self.dims.columns + column]
     }
 
     /// Interpolates linearly at `uv`, which runs from 0 to 1 across the grid and is clamped to it.
-    #[inline]
+    #[inline(always)]
     pub fn sample(&self, uv: Vec2) -> f32 {
         let position = uv.clamp(Vec2::ZERO, Vec2::ONE) * self.dims.cells();
         // A cast, because `floor` is a call into libm on plain x86-64.
@@ -275,16 +292,10 @@ impl Grid {
 
     /// The gradient of a grid of heights, as the rise for each metre east and south, and its curvature.
     /// `stack/surface.wgsl` has the GPU version.
-    #[inline]
+    #[inline(always)]
     pub fn gradient_and_curvature(&self, column: usize, row: usize, cell_meters: Vec2) -> (Vec2, f32) {
-        let along = |at: usize, len: usize, cell: f32, height: &dyn Fn(usize) -> f32| {
-            let before = at.saturating_sub(1);
-            let after = (at + 1).min(len - 1);
-            let bend = if after - before == 2 { 2.0 * height(at) - height(before) - height(after) } else { 0.0 };
-            ((height(after) - height(before)) / ((after - before) as f32 * cell), bend / (cell * cell))
-        };
-        let (slope_x, bend_x) = along(column, self.dims.columns, cell_meters.x, &|column| self.at(column, row));
-        let (slope_z, bend_z) = along(row, self.dims.rows, cell_meters.y, &|row| self.at(column, row));
+        let (slope_x, bend_x) = slope_and_bend(column, self.dims.columns, cell_meters.x, |column| self.at(column, row));
+        let (slope_z, bend_z) = slope_and_bend(row, self.dims.rows, cell_meters.y, |row| self.at(column, row));
         (Vec2::new(slope_x, slope_z), bend_x + bend_z)
     }
 
@@ -322,8 +333,9 @@ impl Grid {
     pub fn range(&self) -> (f32, f32) {
         const EMPTY: (f32, f32) = (f32::INFINITY, f32::NEG_INFINITY);
         let widen = |a: (f32, f32), b: (f32, f32)| (a.0.min(b.0), a.1.max(b.1));
-        let chunks = self.values.par_chunks(1 << 16);
-        chunks.map(|chunk| chunk.iter().map(|&value| (value, value)).fold(EMPTY, widen)).reduce(|| EMPTY, widen)
+        let (lowest, highest) = self.values.par_chunks(1 << 16).map(range_of).reduce(|| EMPTY, widen);
+        // Processors differ on which of 0 and -0 is the lower. Adding 0 makes both 0.
+        (lowest + 0.0, highest + 0.0)
     }
 
     pub fn sum(&self) -> f64 {
@@ -333,6 +345,35 @@ impl Grid {
     pub fn mean(&self) -> f64 {
         self.sum() / self.values.len() as f64
     }
+}
+
+/// The first and the negated second derivative of `height`, along an axis of `len` samples.
+#[inline(always)]
+fn slope_and_bend(at: usize, len: usize, cell_meters: f32, height: impl Fn(usize) -> f32) -> (f32, f32) {
+    let before = at.saturating_sub(1);
+    let after = (at + 1).min(len - 1);
+    let bend = if after - before == 2 { 2.0 * height(at) - height(before) - height(after) } else { 0.0 };
+    ((height(after) - height(before)) / ((after - before) as f32 * cell_meters), bend / (cell_meters * cell_meters))
+}
+
+/// The lowest and highest of some values. Sixteen of each are kept on the way, so that the loop is vectorised.
+fn range_of(values: &[f32]) -> (f32, f32) {
+    let mut lowest = [f32::INFINITY; 16];
+    let mut highest = [f32::NEG_INFINITY; 16];
+    let mut widen = |lane: usize, value: f32| {
+        lowest[lane] = if value < lowest[lane] { value } else { lowest[lane] };
+        highest[lane] = if value > highest[lane] { value } else { highest[lane] };
+    };
+    let (runs, rest) = values.as_chunks::<16>();
+    for run in runs {
+        for (lane, &value) in run.iter().enumerate() {
+            widen(lane, value);
+        }
+    }
+    for (lane, &value) in rest.iter().enumerate() {
+        widen(lane, value);
+    }
+    (lowest.into_iter().fold(f32::INFINITY, f32::min), highest.into_iter().fold(f32::NEG_INFINITY, f32::max))
 }
 
 impl fmt::Debug for Grid {

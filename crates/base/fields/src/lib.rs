@@ -3,6 +3,7 @@
 //! This crate never knows scenes or wgpu.
 
 mod bands;
+mod displace;
 mod domain;
 mod field;
 mod filters;
@@ -14,10 +15,13 @@ mod pyramid;
 mod region;
 mod resample;
 mod shared;
+mod vectorised;
 mod water_budget;
 
 pub use bands::OldRows;
 pub use domain::Domain;
+#[doc(hidden)]
+pub use fearless_simd;
 pub use field::{
     CANOPY, COVERS, DEPOSIT, FLOW, FieldId, FieldInfo, HARDNESS, HEIGHT, ICE, LAKE, NON_FINITE, RIVER, RIVER_WATER,
     ROAD, SAND, SNOW, Scale, TURF, WATER, WEAR,

@@ -1,5 +1,6 @@
 //! Changing a grid's resolution while its edges stay in place.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -18,28 +19,31 @@ pub enum Interpolation {
 }
 
 impl Interpolation {
-    #[inline]
-    fn weights(self) -> fn(f32) -> [f32; 4] {
+    #[inline(always)]
+    pub(crate) fn weights(self, t: f32) -> [f32; 4] {
         match self {
-            Self::Linear => linear,
-            Self::Cubic => catmull_rom,
-            Self::Smooth => b_spline,
+            Self::Linear => [0.0, 1.0 - t, t, 0.0],
+            Self::Cubic => catmull_rom(t),
+            Self::Smooth => b_spline(t),
         }
     }
 }
 
+/// Rows are resampled this many at a time, so that one tap of a column is a vector.
+const ROWS_AT_ONCE: usize = 8;
+
 /// The four source samples that make one target sample, and their weights.
 #[derive(Clone, Copy)]
-struct Taps {
+pub(crate) struct Taps {
     indices: [usize; 4],
     weights: [f32; 4],
 }
 
 /// The taps at `position`, which counts samples and must lie on an axis of `len` samples.
 #[inline(always)]
-fn taps_at(position: f64, len: usize, weigh: fn(f32) -> [f32; 4]) -> Taps {
+pub(crate) fn taps_at(position: f64, len: usize, how: Interpolation) -> Taps {
     let first = (position as u32).min(len as u32 - 2);
-    let mut weights = weigh((position - f64::from(first)) as f32);
+    let mut weights = how.weights((position - f64::from(first)) as f32);
     let first = first as usize;
     // Past an edge the grid is continued as a straight line, so that a slope stays a slope.
     if first == 0 {
@@ -51,25 +55,35 @@ fn taps_at(position: f64, len: usize, weigh: fn(f32) -> [f32; 4]) -> Taps {
     Taps { indices: [first.saturating_sub(1), first, first + 1, (first + 2).min(len - 1)], weights }
 }
 
+/// The taps at `share` of the way along an axis of the map. Their indices count from the corner of `region`.
+#[inline(always)]
+fn taps_within(region: Region, axis: usize, share: f64, how: Interpolation) -> Taps {
+    let len = region.map.along(axis);
+    let position = share.clamp(0.0, 1.0) * (len - 1) as f64;
+    // Rounding must not keep a sample from giving its own value.
+    let nearest = f64::from((position + 0.5) as u32);
+    let mut taps = taps_at(if (position - nearest).abs() < 1e-9 { nearest } else { position }, len, how);
+    for index in &mut taps.indices {
+        *index -= region.window.along(axis).start;
+    }
+    taps
+}
+
 /// The taps for each sample of `to` along an axis. Their indices count from the corner of `from`, whose outer samples
 /// stand in for those beyond it.
-fn taps_along(axis: usize, from: Region, to: Region, weigh: fn(f32) -> [f32; 4]) -> Vec<Taps> {
+fn taps_along(axis: usize, from: Region, to: Region, how: Interpolation) -> Vec<Taps> {
     let source_len = from.map.along(axis);
     let target_len = to.map.along(axis);
     let held = from.window.along(axis);
     let taps = |target: usize| {
         let Taps { indices, weights } =
-            taps_at((target * (source_len - 1)) as f64 / (target_len - 1) as f64, source_len, weigh);
+            taps_at((target * (source_len - 1)) as f64 / (target_len - 1) as f64, source_len, how);
         Taps { indices: indices.map(|index| index.clamp(held.start, held.end - 1) - held.start), weights }
     };
     to.window.along(axis).map(taps).collect()
 }
 
-fn linear(t: f32) -> [f32; 4] {
-    [0.0, 1.0 - t, t, 0.0]
-}
-
-#[inline]
+#[inline(always)]
 fn catmull_rom(t: f32) -> [f32; 4] {
     let s = 1.0 - t;
     [-0.5 * t * s * s, s + t * s * (1.0 - 1.5 * t), t + t * s * (1.0 - 1.5 * s), -0.5 * t * t * s]
@@ -87,7 +101,7 @@ impl Grid {
     }
 
     /// Interpolates with Catmull-Rom at one place. `uv` runs from 0 to 1 across the grid, and is clamped to it.
-    #[inline]
+    #[inline(always)]
     pub fn sample_cubic(&self, uv: DVec2) -> f32 {
         self.sample_within(Region::whole(self.dims()), uv, Interpolation::Cubic)
     }
@@ -96,17 +110,20 @@ impl Grid {
     /// of `uv`. The result is exact on the samples themselves.
     #[inline(always)]
     pub fn sample_within(&self, region: Region, uv: DVec2, how: Interpolation) -> f32 {
-        let [across, down] = [0, 1].map(|axis| {
-            let len = region.map.along(axis);
-            let position = uv[axis].clamp(0.0, 1.0) * (len - 1) as f64;
-            // Rounding must not keep a sample from giving its own value.
-            let nearest = f64::from((position + 0.5) as u32);
-            let Taps { indices, weights } =
-                taps_at(if (position - nearest).abs() < 1e-9 { nearest } else { position }, len, how.weights());
-            Taps { indices: indices.map(|index| index - region.window.along(axis).start), weights }
-        });
-        let along = |row: &[f32]| (0..4).map(|tap| row[across.indices[tap]] * across.weights[tap]).sum::<f32>();
-        (0..4).map(|tap| along(self.row(down.indices[tap])) * down.weights[tap]).sum()
+        self.tapped(taps_within(region, 0, uv.x, how), taps_within(region, 1, uv.y, how))
+    }
+
+    #[inline(always)]
+    pub(crate) fn tapped(&self, across: Taps, down: Taps) -> f32 {
+        let mut sum = -0.0;
+        for tap in 0..4 {
+            let row = self.row(down.indices[tap]);
+            let [a, b, c, d] = across.indices;
+            let weights = across.weights;
+            sum += (row[a] * weights[0] + row[b] * weights[1] + row[c] * weights[2] + row[d] * weights[3])
+                * down.weights[tap];
+        }
+        sum
     }
 
     pub fn resample_linear(&self, dims: Dims) -> Self {
@@ -132,21 +149,51 @@ impl Grid {
     pub fn resample_between(&self, from: Region, to: Region, how: Interpolation) -> Self {
         assert_eq!(self.dims(), from.dims());
 
-        let [across, down] = [0, 1].map(|axis| taps_along(axis, from, to, how.weights()));
+        let [across, down] = [0, 1].map(|axis| taps_along(axis, from, to, how));
         let used = across[0].indices[0]..across[across.len() - 1].indices[3] + 1;
         let mut target = Self::zeros(to.dims());
-        let new_row = || vec![0.0; self.dims().columns];
-        target.par_rows_mut().for_each_init(new_row, |blended, (row, values)| {
-            let Taps { indices, weights } = down[row];
-            let [a, b, c, d] = indices.map(|index| &self.row(index)[used.clone()]);
-            for (value, (((a, b), c), d)) in blended[used.clone()].iter_mut().zip(a.iter().zip(b).zip(c).zip(d)) {
-                *value = a * weights[0] + b * weights[1] + c * weights[2] + d * weights[3];
-            }
-            for (value, Taps { indices, weights }) in values.iter_mut().zip(&across) {
-                *value = (0..4).map(|tap| blended[indices[tap]] * weights[tap]).sum();
-            }
+        let bands = target.values_mut().par_chunks_mut(ROWS_AT_ONCE * across.len()).zip(down.par_chunks(ROWS_AT_ONCE));
+        let new_columns = || vec![[0.0; ROWS_AT_ONCE]; self.dims().columns];
+        // A small grid is done sooner than another thread can be woken.
+        bands.with_min_len(4096 / across.len()).for_each_init(new_columns, |blended, (values, down)| {
+            self.blend_rows(down, used.clone(), blended);
+            blend_columns(blended, &across, values);
         });
         target
+    }
+
+    /// Applies each of `down` to some columns. `blended` gets the results for each column side by side.
+    fn blend_rows(&self, down: &[Taps], columns: Range<usize>, blended: &mut [[f32; ROWS_AT_ONCE]]) {
+        let mut line = vec![0.0; columns.len()];
+        for (lane, Taps { indices, weights }) in (0..ROWS_AT_ONCE).zip(down) {
+            let [a, b, c, d] = indices.map(|index| &self.row(index)[columns.clone()]);
+            for (value, (((a, b), c), d)) in line.iter_mut().zip(a.iter().zip(b).zip(c).zip(d)) {
+                *value = a * weights[0] + b * weights[1] + c * weights[2] + d * weights[3];
+            }
+            for (column, &value) in blended[columns.clone()].iter_mut().zip(&line) {
+                column[lane] = value;
+            }
+        }
+    }
+}
+
+/// Applies `across` to the result of `Grid::blend_rows`, and writes that as the rows of `values`.
+fn blend_columns(blended: &[[f32; ROWS_AT_ONCE]], across: &[Taps], values: &mut [f32]) {
+    const RUN_COLUMNS: usize = 256;
+    let mut run = [[0.0; ROWS_AT_ONCE]; RUN_COLUMNS];
+    for (first, taps) in (0..).step_by(RUN_COLUMNS).zip(across.chunks(RUN_COLUMNS)) {
+        for (column, Taps { indices, weights }) in run.iter_mut().zip(taps) {
+            let [a, b, c, d] = [&blended[indices[0]], &blended[indices[1]], &blended[indices[2]], &blended[indices[3]]];
+            for lane in 0..ROWS_AT_ONCE {
+                column[lane] =
+                    a[lane] * weights[0] + b[lane] * weights[1] + c[lane] * weights[2] + d[lane] * weights[3];
+            }
+        }
+        for (lane, row) in (0..ROWS_AT_ONCE).zip(values.chunks_mut(across.len())) {
+            for (value, column) in row[first..].iter_mut().zip(&run) {
+                *value = column[lane];
+            }
+        }
     }
 }
 

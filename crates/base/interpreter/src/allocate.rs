@@ -1,13 +1,15 @@
 //! Leaving out the code that has no effect, and giving the rest its registers.
 
 use crate::code::{Code, Id, Node};
+use crate::fusion::{Fusion, Side};
 use crate::instruction::{COLUMN, FIRST_FREE, IS_INVOKED, Instruction, Listing, Operand, ROW, Register, UniformStep};
 use crate::operations::Unary;
 
 /// Running this many cheap nodes costs no more than asking whether they can be skipped.
 const LONGEST_UNSKIPPED: usize = 4;
 
-pub fn listing_of(code: Code, scratch_words: usize) -> Listing {
+pub fn listing_of(mut code: Code, scratch_words: usize) -> Listing {
+    fuse_pairs(&mut code);
     let is_needed = needed_nodes(&code);
     let mut allocator = Allocator {
         last_uses: last_uses(&code, &is_needed),
@@ -33,6 +35,40 @@ pub fn listing_of(code: Code, scratch_words: usize) -> Listing {
         }
     }
     Listing { tables: code.tables, ..allocator.listing }
+}
+
+/// Fuses operations with those whose results nothing else uses. The latter are then no longer needed.
+fn fuse_pairs(code: &mut Code) {
+    let mut use_counts = vec![0_u32; code.nodes.len()];
+    for (node, _) in code.nodes.iter().zip(needed_nodes(code)).filter(|(_, is_needed)| *is_needed) {
+        for operand in node.operands() {
+            use_counts[operand.index()] += 1;
+        }
+    }
+    // No operation may move into a loop, or past the point where a carried value changes.
+    let mut first_movable = 0;
+    for index in 0..code.nodes.len() {
+        match code.nodes[index] {
+            Node::Binary(second, left, right) => {
+                let fused = |between: Id, side, other| {
+                    let Node::Binary(first, left, right) = code.nodes[between.index()] else { return None };
+                    let (left, right) =
+                        if first.commutes() && code.is_uniform[left.index()] { (right, left) } else { (left, right) };
+                    let is_free = between.index() >= first_movable && use_counts[between.index()] == 1;
+                    let fusion =
+                        Fusion::of(first, side, second).filter(|_| is_free && !code.is_uniform[left.index()])?;
+                    Some(Node::Fused(fusion, [left, right, other]))
+                };
+                if let Some(node) = fused(right, Side::Right, left).or_else(|| fused(left, Side::Left, right)) {
+                    code.nodes[index] = node;
+                }
+            }
+            Node::SkipUnless(_) | Node::EndSkip | Node::StartLoop | Node::Carry { .. } | Node::RepeatWhile(_) => {
+                first_movable = index
+            }
+            _ => {}
+        }
+    }
 }
 
 /// Finds the nodes that an effect depends on, and the jumps that are worth making around them.
@@ -71,7 +107,7 @@ fn needed_nodes(code: &Code) -> Vec<bool> {
                 }
             }
             _ if !is_needed[index] || code.is_uniform[index] => {}
-            Node::Binary(..) | Node::Select { .. } => cost += 1,
+            Node::Binary(..) | Node::Fused(..) | Node::Select { .. } => cost += 1,
             _ => cost += LONGEST_UNSKIPPED,
         }
     }
@@ -148,6 +184,10 @@ impl Allocator {
             Node::Binary(operation, left, right) => {
                 let [left, right] = [left, right].map(|id| self.places[id.index()]);
                 Instruction::Binary { operation, left, right, to: self.result(index) }
+            }
+            Node::Fused(fusion, [left, right, other]) => {
+                let [right, other] = [right, other].map(|id| self.places[id.index()]);
+                Instruction::Fused { fusion, left: self.register_of(left), right, other, to: self.result(index) }
             }
             Node::Select { mask, accept, reject } => {
                 let [accept, reject] = [accept, reject].map(|id| self.places[id.index()]);

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::fusion::Fusion;
 use crate::operations;
 use crate::operations::{Atomic, Binary, TRUE, Unary, Word};
 use crate::resource::Slot;
@@ -45,6 +46,8 @@ pub enum Node {
     IsInvoked,
     Unary(Unary, Id),
     Binary(Binary, Id, Id),
+    /// The operands of the first operation, and then the other operand of the second.
+    Fused(Fusion, [Id; 3]),
     Select {
         mask: Id,
         accept: Id,
@@ -91,6 +94,7 @@ impl Node {
             Self::Unary(_, a) | Self::SkipUnless(a) | Self::Carried(a) | Self::RepeatWhile(a) => [Some(a), None, None],
             Self::Load { index, .. } => [Some(index), None, None],
             Self::Binary(_, a, b) | Self::Carry { carried: a, next: b } => [Some(a), Some(b), None],
+            Self::Fused(_, operands) => operands.map(Some),
             Self::Select { mask, accept, reject } => [mask, accept, reject].map(Some),
             Self::Store { index, value, mask, .. } | Self::Atomic { index, value, mask, .. } => {
                 [index, value, mask].map(Some)
@@ -182,9 +186,8 @@ impl Code {
         use Binary::*;
         const ONE: u32 = 1.0_f32.to_bits();
 
-        let commutes = matches!(operation, AddF | MultiplyF | AddI | MultiplyI | And | Or | Xor | EqualI | NotEqualI);
         let rank = |id: Id| (self.word_of(id).is_some(), id);
-        if commutes && rank(left) > rank(right) {
+        if operation.commutes() && rank(left) > rank(right) {
             std::mem::swap(&mut left, &mut right);
         }
         match (operation, self.word_of(left), self.word_of(right)) {

@@ -1,6 +1,7 @@
 //! Code with registers, as a machine runs it.
 
 use crate::code::Memory;
+use crate::fusion::Fusion;
 use crate::operations::{Atomic, Binary, Unary};
 use crate::resource::Slot;
 
@@ -47,6 +48,13 @@ pub enum Instruction {
         to: Register,
         left: Operand,
         right: Operand,
+    },
+    Fused {
+        fusion: Fusion,
+        to: Register,
+        left: Register,
+        right: Operand,
+        other: Operand,
     },
     Select {
         to: Register,

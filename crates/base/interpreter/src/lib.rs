@@ -9,6 +9,7 @@
 
 mod allocate;
 mod code;
+mod fusion;
 mod instruction;
 mod kernel;
 mod lower;

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::code::Memory;
+use crate::fusion::ApplyFused;
 use crate::instruction::{COLUMN, IS_INVOKED, Instruction, LANES, Lanes, Listing, Operand, ROW, Register};
 use crate::memory;
 use crate::memory::View;
@@ -62,16 +63,37 @@ impl<First: Source, Second: Source> Apply for Fill<'_, First, Second> {
 
     #[inline(always)]
     fn apply(self, function: impl Fn(u32, u32) -> u32 + Copy) {
-        for lane in 0..LANES {
-            self.0[lane] = function(self.1.lane(lane), self.2.lane(lane));
-        }
+        fill(
+            self.0,
+            self.1,
+            self.2,
+            0,
+            #[inline(always)]
+            |first, second, _| function(first, second),
+        );
     }
 }
 
+struct FillFused<'a, Right, Other>(&'a mut Lanes, &'a Lanes, Right, Other);
+
+impl<Right: Source, Other: Source> ApplyFused for FillFused<'_, Right, Other> {
+    #[inline(always)]
+    fn apply(self, function: impl Fn(u32, u32, u32) -> u32 + Copy) {
+        fill(self.0, self.1, self.2, self.3, function);
+    }
+}
+
+/// A function of its own tells the compiler that `to` overlaps no operand, which it would otherwise test each time.
 #[inline(always)]
-fn fill_with_either(to: &mut Lanes, mask: &Lanes, accept: impl Source, reject: impl Source) {
-    for lane in 0..LANES {
-        to[lane] = select(mask[lane], accept.lane(lane), reject.lane(lane));
+fn fill(
+    to: &mut Lanes,
+    first: impl Source,
+    second: impl Source,
+    third: impl Source,
+    function: impl Fn(u32, u32, u32) -> u32,
+) {
+    for (lane, word) in to.iter_mut().enumerate() {
+        *word = function(first.lane(lane), second.lane(lane), third.lane(lane));
     }
 }
 
@@ -136,22 +158,38 @@ impl Machine {
                         (Operand::Uniform(_), Operand::Uniform(_)) => unreachable!("that is a uniform step"),
                     }
                 }
+                Instruction::Fused { fusion, to, left, right, other } => {
+                    let (to, others) = split(registers, to);
+                    let left = others.get(left);
+                    match (right, other) {
+                        (Operand::Register(a), Operand::Register(b)) => {
+                            fusion.with(FillFused(to, left, others.get(a), others.get(b)))
+                        }
+                        (Operand::Register(a), Operand::Uniform(b)) => {
+                            fusion.with(FillFused(to, left, others.get(a), uniform(b)))
+                        }
+                        (Operand::Uniform(a), Operand::Register(b)) => {
+                            fusion.with(FillFused(to, left, uniform(a), others.get(b)))
+                        }
+                        (Operand::Uniform(a), Operand::Uniform(b)) => {
+                            fusion.with(FillFused(to, left, uniform(a), uniform(b)))
+                        }
+                    }
+                }
                 Instruction::Select { to, mask, accept, reject } => {
                     let (to, others) = split(registers, to);
                     let mask = others.get(mask);
                     match (accept, reject) {
                         (Operand::Register(a), Operand::Register(b)) => {
-                            fill_with_either(to, mask, others.get(a), others.get(b))
+                            fill(to, mask, others.get(a), others.get(b), select)
                         }
                         (Operand::Register(a), Operand::Uniform(b)) => {
-                            fill_with_either(to, mask, others.get(a), uniform(b))
+                            fill(to, mask, others.get(a), uniform(b), select)
                         }
                         (Operand::Uniform(a), Operand::Register(b)) => {
-                            fill_with_either(to, mask, uniform(a), others.get(b))
+                            fill(to, mask, uniform(a), others.get(b), select)
                         }
-                        (Operand::Uniform(a), Operand::Uniform(b)) => {
-                            fill_with_either(to, mask, uniform(a), uniform(b))
-                        }
+                        (Operand::Uniform(a), Operand::Uniform(b)) => fill(to, mask, uniform(a), uniform(b), select),
                     }
                 }
                 Instruction::Load { memory, to, index } => {

@@ -45,6 +45,7 @@ struct ToWords(u32, u32);
 impl Apply for ToWords {
     type Output = u32;
 
+    #[inline(always)]
     fn apply(self, function: impl Fn(u32, u32) -> u32 + Copy) -> u32 {
         function(self.0, self.1)
     }
@@ -165,6 +166,12 @@ impl Unary {
 }
 
 impl Binary {
+    pub fn commutes(self) -> bool {
+        use Binary::*;
+        matches!(self, AddF | MultiplyF | AddI | MultiplyI | And | Or | Xor | EqualI | NotEqualI)
+    }
+
+    #[inline(always)]
     pub fn of(self, left: u32, right: u32) -> u32 {
         self.with(ToWords(left, right))
     }

@@ -334,6 +334,12 @@ impl Provider for Evaluator<'_> {
         self.graph.is_derived(id)
     }
 
+    fn release_memory_at(&mut self, step: usize) {
+        if self.graph.steps[step + 1..].iter().all(|later| !later.simulates()) {
+            self.cache.finish_steps();
+        }
+    }
+
     fn cache(&mut self) -> &mut Cache {
         self.cache
     }

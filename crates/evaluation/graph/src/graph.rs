@@ -1,6 +1,6 @@
 //! The operators of a scene, and what follows from their declarations alone.
 
-use std::any::TypeId;
+use std::any::type_name;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -27,7 +27,7 @@ pub struct Node {
 impl Node {
     pub fn new<O: Operator + Hash>(name: &str, kind: &'static str, operator: O) -> Arc<Self> {
         let access = operator.access();
-        let settings = Key::of(&(TypeId::of::<O>(), &operator));
+        let settings = Key::of(&(type_name::<O>(), &operator));
         Arc::new(Self { name: name.to_owned(), kind, access, operator: Box::new(operator), settings })
     }
 

@@ -1,6 +1,6 @@
 //! Operators, and their view of the fields. Touching a field that was not declared is a bug, and panics.
 
-use std::any::TypeId;
+use std::any::type_name;
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -26,6 +26,7 @@ pub(crate) trait Provider {
     fn overview(&self) -> (Domain, Key);
     fn overview_of(&mut self, tile: &FieldSet, fields: &[FieldId]) -> Result<FieldSet>;
     fn is_derived(&self, id: &FieldId) -> bool;
+    fn release_memory_at(&mut self, step: usize);
     fn cache(&mut self) -> &mut Cache;
 }
 
@@ -224,7 +225,7 @@ impl<'a> Fields<'a> {
             &access.writes,
             steps_done,
             overview_heights,
-            TypeId::of::<T>(),
+            type_name::<T>(),
         ));
         self.cached(key, key, make)
     }
@@ -237,6 +238,14 @@ impl<'a> Fields<'a> {
     ) -> Result<Arc<T>> {
         let keys = self.call.keys.expect("only an operator has checkpoints");
         self.cached(checkpoint_key(keys, number), keys.whole, make)
+    }
+
+    /// Empties the cache if nothing is built twice and no later step works through coarser grids. An operator calls
+    /// this before it reaches its peak of memory.
+    pub fn release_memory(&mut self) {
+        if let Some(step) = self.call.step {
+            self.evaluator.release_memory_at(step);
+        }
     }
 
     pub fn has_checkpoint(&mut self, number: usize) -> bool {

@@ -15,6 +15,7 @@ use talweg_scene::{Entity, component};
 use crate::drainage::NO_SEA_METERS;
 use crate::hillslopes::{Guide, Shaping, coarsened, with_margin};
 use crate::operator::{HALO_SAMPLES, Pass, plan_with_masks_of};
+use crate::packed::PackedGrid;
 use crate::{Backend, Level, OnDevice, PassContext, thermal};
 
 component! {
@@ -157,13 +158,13 @@ impl Pass for Amplification {
     fn erode(
         &self,
         base: &Grid,
-        coarser: Option<&Level>,
+        coarser: Option<Arc<Level>>,
         context: &mut PassContext,
         _: Backend,
         _: &Job,
     ) -> Result<Level> {
         let domain = context.domain;
-        let Some(coarser @ Level { guide: Some(guide), .. }) = coarser else {
+        let Some(coarser @ Level { guide: Some(guide), .. }) = coarser.as_deref() else {
             let guide = Guide::new(Patch::new(domain.region(), base.clone()), domain.cell_meters(), self.is_survey);
             return Ok(level_of(0, zero_patch(), Arc::new(guide)));
         };
@@ -173,7 +174,13 @@ impl Pass for Amplification {
         let held =
             self.held(&heights, base, index, guide, &domain, |grid, stride| coarsened(grid, domain.region(), stride));
         let mobility = with_margin(thermal::mobility(context.masks(&heights)?));
-        self.shaping(index, &domain).run(&mut heights, guide, &held, mobility.as_ref(), context)?;
+        self.shaping(index, &domain).run(
+            &mut heights,
+            guide,
+            &held,
+            mobility.as_ref().map(PackedGrid::of).as_ref(),
+            context,
+        )?;
 
         let sea_level_meters = context.sea_level_meters.unwrap_or(NO_SEA_METERS);
         heights.merge(base, |height, base| {

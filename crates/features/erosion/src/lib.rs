@@ -14,6 +14,7 @@ mod level;
 mod noise;
 mod on_device;
 mod operator;
+mod packed;
 pub mod river;
 mod rock;
 mod small_hills;

@@ -47,10 +47,11 @@ pub trait Pass: Hash + Send + Sync + 'static {
         false
     }
 
+    /// Takes `coarser` by value, so that a pass can free it part way.
     fn erode(
         &self,
         heights: &Grid,
-        coarser: Option<&Level>,
+        coarser: Option<Arc<Level>>,
         context: &mut PassContext,
         backend: Backend,
         job: &Job,
@@ -194,9 +195,15 @@ impl<P: Pass> Erode<P> {
     }
 
     /// Erodes one level, on the device if the pass has kernels for the level and the level fits.
-    fn erode(&self, base: &SharedGrid, coarser: Option<&Level>, context: &mut PassContext, job: &Job) -> Result<Level> {
+    fn erode(
+        &self,
+        base: &SharedGrid,
+        coarser: Option<Arc<Level>>,
+        context: &mut PassContext,
+        job: &Job,
+    ) -> Result<Level> {
         let domain = context.domain;
-        let is_suited = self.pass.runs_on_device(coarser) && context.boundary.suits_device();
+        let is_suited = self.pass.runs_on_device(coarser.as_deref()) && context.boundary.suits_device();
         if !matches!(self.pass.reach(self.scene_grid), Reach::OwnGrid(_)) {
             job.count("levels", 1.0);
         }
@@ -205,7 +212,12 @@ impl<P: Pass> Erode<P> {
             && is_suited
         {
             return device.record("erosion", |recorder| {
-                self.pass.erode_on(&OnDevice { recorder, kernels, domain }, &recorder.of_shared(base), coarser, context)
+                self.pass.erode_on(
+                    &OnDevice { recorder, kernels, domain },
+                    &recorder.of_shared(base),
+                    coarser.as_deref(),
+                    context,
+                )
             });
         }
         self.pass.erode(base.read_back(), coarser, context, self.backend(job), job)
@@ -232,6 +244,9 @@ impl<P: Pass> Erode<P> {
     ) -> Result<Level> {
         let (&dims, coarser) = grids.split_last().expect("a pyramid has at least one level");
         let coarser = if coarser.is_empty() { None } else { Some(self.whole_level(coarser, asked, fields, job)?) };
+        if !keeps_deposit {
+            fields.release_memory();
+        }
         // Each level has four times the samples of the last, so this one is three quarters of the work so far.
         let so_far = (dims.samples() as f32 / asked.dims().samples() as f32).min(1.0);
         let is_alone = matches!(self.pass.reach(self.scene_grid), Reach::OwnGrid(_));
@@ -244,7 +259,7 @@ impl<P: Pass> Erode<P> {
         };
         self.within(&setup, fields, job, |heights, context| {
             context.keeps_deposit = keeps_deposit;
-            self.erode(heights, coarser.as_deref(), context, job)
+            self.erode(heights, coarser, context, job)
         })
     }
 
@@ -300,7 +315,7 @@ impl<P: Pass> Erode<P> {
                 progress: &|_| {},
             };
             self.within(&setup, fields, job, |base, context| {
-                let eroded = self.erode(base, level.as_deref(), context, job)?;
+                let eroded = self.erode(base, level.take(), context, job)?;
                 if P::ROUTES_WATER && !regions.is_empty() {
                     routing = Some(Arc::new(route(base.read_back(), &eroded, context)?));
                 }

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 use talweg_core::hash_u32;
-use talweg_fields::Grid;
+use talweg_fields::{Grid, vectorised};
 
 use super::{Drainage, OUTLET, PIT};
 
@@ -157,7 +157,6 @@ fn label_basins(drainage: &Drainage, basins: &[AtomicU32]) -> u32 {
 fn find_passes(drainage: &Drainage, basins: &[u32], heights: &Grid) -> Vec<Vec<Pass>> {
     let columns = drainage.dims().columns;
     let rows = drainage.dims().rows;
-    let level = fearless_simd::Level::new();
     let offsets = [1, columns + 1, columns, columns - 1];
     let in_rows = |first_row: usize| {
         // The edge is all one basin, so a step that wraps from one side to the other finds nothing.
@@ -170,7 +169,7 @@ fn find_passes(drainage: &Drainage, basins: &[u32], heights: &Grid) -> Vec<Vec<P
         for first in samples.clone().step_by(RUN_SAMPLES) {
             crossings.fill(0);
             let run = &mut crossings[..RUN_SAMPLES.min(samples.end - first)];
-            fearless_simd::dispatch!(level, _simd => mark_crossings(&basins[first..], offsets, run));
+            vectorised!(mark_crossings(&basins[first..], offsets, run));
             for (first, mut bits) in
                 (first..).step_by(8).zip(crossings.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes)))
             {

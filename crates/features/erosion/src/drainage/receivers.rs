@@ -5,12 +5,11 @@
 
 use rayon::prelude::*;
 use talweg_core::{hash_u32, unit_float};
-use talweg_fields::{Grid, Window};
+use talweg_fields::{Grid, Window, vectorised};
 
 use super::{Drainage, OUTLET, PIT, STEPS};
 
 pub(super) fn choose(drainage: &mut Drainage, heights: &Grid, sea_level_meters: f32, seed: u32) {
-    let level = fearless_simd::Level::new();
     let Window { first_column, first_row, dims } = drainage.domain.window;
     let distances = drainage.distances_meters();
     let per_meter: [f32; 8] = std::array::from_fn(|k| distances[k].recip());
@@ -18,7 +17,7 @@ pub(super) fn choose(drainage: &mut Drainage, heights: &Grid, sea_level_meters: 
     inner_rows.with_min_len(16).for_each(|(row, headings)| {
         let seed = hash_u32(hash_u32(seed) ^ (first_row + row) as u32).wrapping_add(first_column as u32);
         let headings = &mut headings[1..dims.columns - 1];
-        fearless_simd::dispatch!(level, _simd => choose_in_row(heights, row, &per_meter, sea_level_meters, seed, headings));
+        vectorised!(choose_in_row(heights, row, &per_meter, sea_level_meters, seed, headings));
     });
 }
 

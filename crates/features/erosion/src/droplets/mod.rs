@@ -15,6 +15,7 @@ mod reference;
 pub use component::Droplets;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bed::{Bed, MARGIN};
 use glam::Vec2;
@@ -110,7 +111,7 @@ impl Pass for Droplets {
     fn erode(
         &self,
         heights: &Grid,
-        _: Option<&Level>,
+        _: Option<Arc<Level>>,
         context: &mut PassContext,
         backend: Backend,
         job: &Job,

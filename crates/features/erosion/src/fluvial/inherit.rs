@@ -48,6 +48,8 @@ pub fn land(
     let mut heights = doubled(&base.resample_between(region, coarse, Interpolation::Linear), coarse, region);
     heights.merge(base, |coarse, fine| coarse - fine);
     heights.merge(&worked, |without_bumps, worked| without_bumps * worked);
+    // Only bending needs this later, and it is not done on the largest levels.
+    let worked = (warp_cells != [0.0; 2]).then_some(worked);
     heights.merge(&doubled(coarser.change.grid.read_back(), coarse, region), |without_bumps, change| {
         without_bumps + change
     });
@@ -55,7 +57,7 @@ pub fn land(
     let mut sediment = deposit.resample_between(coarse, region, Interpolation::Smooth);
 
     // Bending hides the straight runs and corners that the coarser grid left in valleys and ridges.
-    if warp_cells != [0.0; 2] {
+    if let Some(worked) = worked {
         let [east, south] = [1, 2].map(|axis| noise(region, BEND_WIDTHS_CELLS, warp_cells, seed.wrapping_add(axis)));
         let source = |x: usize, y: usize| {
             let at = vec2(x as f32, y as f32);

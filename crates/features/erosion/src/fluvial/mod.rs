@@ -19,6 +19,8 @@ mod valley_floors;
 
 pub use component::{Fluvial, Relief};
 
+use std::sync::Arc;
+
 use edge::Edge;
 use rebound::Rebound;
 
@@ -54,7 +56,7 @@ impl Pass for Fluvial {
     fn erode(
         &self,
         heights: &Grid,
-        coarser: Option<&Level>,
+        coarser: Option<Arc<Level>>,
         context: &mut PassContext,
         _: Backend,
         _: &Job,
@@ -82,17 +84,17 @@ impl Pass for Fluvial {
 /// Erodes `base`, the land on one level's grid, carrying on from the level before.
 pub fn erode_level(
     base: &Grid,
-    coarser: Option<&Level>,
+    coarser: Option<Arc<Level>>,
     settings: &Fluvial,
     context: &mut PassContext,
 ) -> Result<Level, BuildError> {
     let domain = context.domain;
-    let index = coarser.map_or(0, |coarser| coarser.index + 1);
-    let mut statistics = match coarser {
+    let index = coarser.as_ref().map_or(0, |coarser| coarser.index + 1);
+    let mut statistics = match &coarser {
         Some(coarser) if !domain.is_whole() => coarser.statistics.finer(&domain),
         _ => Statistics { range_meters: base.range(), ..Statistics::default() },
     };
-    statistics.small_hills = match coarser {
+    statistics.small_hills = match &coarser {
         Some(coarser) => coarser
             .statistics
             .small_hills
@@ -108,7 +110,7 @@ pub fn erode_level(
         return Ok(Level { statistics, ..Level::of_change(index, domain.region(), Grid::zeros(base.dims())) });
     }
     let seed = hash_u32(hash_u32(settings.seed) ^ index as u32);
-    let mut lifts = None;
+    let mut lifts = coarser.as_ref().and_then(|coarser| coarser.lifts.clone());
     let mut guide = None;
     let surfaces = match (coarser, settings.relief) {
         (Some(coarser), Relief::Sharp) => {
@@ -129,10 +131,10 @@ pub fn erode_level(
             guide = Some(next_guide);
             surfaces
         }
-        (_, Relief::Rounded) => {
+        (coarser, Relief::Rounded) => {
             let (surfaces, raised) =
                 cut_by_stream_power(base, coarser, settings, schedule, seed, &mut statistics, context)?;
-            lifts = raised;
+            lifts = raised.or(lifts);
             surfaces
         }
     };
@@ -155,14 +157,7 @@ pub fn erode_level(
         deposit.merge(&change, |deposit, change| deposit.min(change.max(0.0) + deepest_fill));
     }
     let patch = |grid| Patch::new(domain.region(), grid);
-    Ok(Level {
-        index,
-        change: patch(change),
-        statistics,
-        deposit: deposit.map(patch),
-        lifts: lifts.or_else(|| coarser?.lifts.clone()),
-        guide,
-    })
+    Ok(Level { index, change: patch(change), statistics, deposit: deposit.map(patch), lifts, guide })
 }
 
 /// The land after one level.
@@ -175,7 +170,7 @@ struct Surfaces {
 /// Cuts one level by stream power. On the coarsest level, it also returns how far the rock was raised.
 fn cut_by_stream_power(
     base: &Grid,
-    coarser: Option<&Level>,
+    coarser: Option<Arc<Level>>,
     settings: &Fluvial,
     schedule: Schedule,
     seed: u32,
@@ -183,15 +178,17 @@ fn cut_by_stream_power(
     context: &mut PassContext,
 ) -> Result<(Surfaces, Option<Lifts>), BuildError> {
     let domain = context.domain;
+    let is_coarsest = coarser.is_none();
     let (heights, bedrock) = match coarser {
-        Some(coarser) => inherit::land(base, coarser, &domain, &schedule, seed, None),
+        Some(coarser) => inherit::land(base, &coarser, &domain, &schedule, seed, None),
         None => (base.clone(), base.clone()),
     };
     let bedrock = (context.keeps_deposit || schedule.deposition > 0.0).then_some(bedrock);
     let mut grain = crate::noise::erodibility(domain.region(), schedule.grain_stops, seed);
-    let mut rebound = match coarser {
-        Some(_) => Rebound::of_slopes(&heights, &domain, schedule.pull, &mut grain, &mut statistics.mean_drop_meters),
-        None => Rebound::of_shape(base, settings, schedule.steps, context.sea_level_meters),
+    let mut rebound = if is_coarsest {
+        Rebound::of_shape(base, settings, schedule.steps, context.sea_level_meters)
+    } else {
+        Rebound::of_slopes(&heights, &domain, schedule.pull, &mut grain, &mut statistics.mean_drop_meters)
     };
     // Loads are summed on the way down, and the order of a sum shows in its rounding.
     let drainage = if schedule.deposition > 0.0 { context.drainage().in_one_band() } else { context.drainage() };
@@ -227,7 +224,7 @@ fn cut_by_stream_power(
     {
         state.channel_sea_floor(domain.map, sea_level, seed);
     }
-    if coarser.is_none() {
+    if is_coarsest {
         let floor_meters = lowest - DEEPEST_VALLEY * (highest - lowest + settings.uplift_meters);
         state.heights = state.heights.mapped(|height| height.max(floor_meters));
     }

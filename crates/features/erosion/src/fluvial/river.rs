@@ -3,7 +3,7 @@
 //! The step is implicit (Braun and Willett 2013), so it is stable however long it is.
 
 use rayon::prelude::*;
-use talweg_fields::{Grid, Lattice};
+use talweg_fields::{Grid, Lattice, vectorised};
 
 use crate::drainage::{Drainage, OUTLET};
 use crate::smooth::blurred;
@@ -133,9 +133,8 @@ impl Rivers {
         let sea_level = self.sea_level_meters.unwrap_or(f32::MIN);
         let least_drop = PLAIN_SLOPE * self.depth_unit_meters;
         let drainage = &self.drainage;
-        let level = fearless_simd::Level::new();
         // The share of its drop that each sample will lose.
-        let shares = |first: usize, values: &mut [f32]| fearless_simd::dispatch!(level, _simd => find_shares(values, drainage, &pulls, cut, first));
+        let shares = |first: usize, values: &mut [f32]| vectorised!(find_shares(values, drainage, &pulls, cut, first));
         drainage.solve_upstream(heights, shares, |_, height, below, cut_share| {
             let floor = below.max(sea_level) + least_drop;
             // Ground that cannot be cut is not buried either.

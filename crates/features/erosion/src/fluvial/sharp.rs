@@ -9,6 +9,7 @@ use talweg_graph::Result;
 use super::{Rivers, Schedule, Surfaces, inherit, valley_floors};
 use crate::fluvial::Fluvial;
 use crate::hillslopes::{Guide, Shaping, coarsened, coarser_dims, with_margin};
+use crate::packed::PackedGrid;
 use crate::{Level, Masks, PassContext, thermal};
 
 /// Land that would stand too high is squeezed over this share of the relief.
@@ -71,7 +72,7 @@ impl SharpSchedule {
 /// Inherits the land of `coarser` and shapes it. Also returns the guide for the next level.
 pub(super) fn finer_level(
     base: &Grid,
-    coarser: &Level,
+    coarser: Arc<Level>,
     settings: &Fluvial,
     schedule: &Schedule,
     seed: u32,
@@ -84,11 +85,12 @@ pub(super) fn finer_level(
     let sharp =
         SharpSchedule::of(coarser.index + 1, settings, schedule, seed, context.domain.map.size_meters.max_element());
     let bends = Schedule { warp_cells: sharp.warp_cells, ..*schedule };
-    let (heights, mut cover) = inherit::land(base, coarser, &context.domain, &bends, seed, mobility.as_ref());
+    let (heights, mut cover) = inherit::land(base, &coarser, &context.domain, &bends, seed, mobility.as_ref());
     drop(mobility);
     cover.merge(&heights, |bedrock, height| height - bedrock);
     let cover = context.keeps_deposit.then_some(cover);
     let start = LevelStart { index: coarser.index + 1, heights, cover, guide: coarser.guide.clone() };
+    drop(coarser);
     shape_level(start, settings, schedule, seed, context)
 }
 
@@ -101,6 +103,15 @@ fn masks_on(heights: &Grid, settings: &Fluvial, schedule: &Schedule, context: &m
         masks.hardness.get_or_insert_with(|| lakes.clone()).merge(&lakes, f32::max);
     }
     Ok(masks)
+}
+
+/// How freely each sample may be shaped. The sea floor may not be, and the shore only a little.
+fn freedom_of(heights: &Grid, mobility: Option<Grid>, schedule: &Schedule, context: &PassContext) -> PackedGrid {
+    let mut freedom = mobility.unwrap_or_else(|| heights.map(|_| 1.0));
+    let sea_level = context.sea_level_meters.unwrap_or(f32::MIN);
+    let shore_meters = (schedule.steepness * context.domain.cell_meters().min_element()).max(1e-20);
+    freedom.merge(heights, |share, height| share * ((height - sea_level) / shore_meters).clamp(0.0, 1.0));
+    PackedGrid::of(&freedom)
 }
 
 /// The land that a level starts from.
@@ -126,17 +137,14 @@ pub(super) fn shape_level(
     let sharp = SharpSchedule::of(index, settings, schedule, seed, lattice.size_meters.max_element());
     let masks = masks_on(&heights, settings, schedule, context)?;
     let rain = masks.rain.clone();
-    let softness = masks.hardness.as_ref().map(|hardness| hardness.map(|hardness| 1.0 - hardness));
+    let softness = masks.hardness.as_ref().map(|hardness| PackedGrid::of(&hardness.map(|hardness| 1.0 - hardness)));
     let mobility = with_margin(thermal::mobility(masks));
     let guide = guide.unwrap_or_else(|| {
         let dims = coarser_dims(lattice.dims, 2);
         Arc::new(Guide::new(Patch::whole(heights.resample_linear(dims)), lattice.with_dims(dims).cell_meters(), false))
     });
 
-    let mut freedom = mobility.unwrap_or_else(|| heights.map(|_| 1.0));
-    let sea_level = context.sea_level_meters.unwrap_or(f32::MIN);
-    let shore_meters = (schedule.steepness * lattice.cell_meters().min_element()).max(1e-20);
-    freedom.merge(&heights, |share, height| share * ((height - sea_level) / shore_meters).clamp(0.0, 1.0));
+    let freedom = freedom_of(&heights, mobility, schedule, context);
     let held = coarsened(&heights, context.domain.region(), sharp.held_stride);
     sharp.shaping.run(&mut heights, &guide, &held, Some(&freedom), context)?;
 
@@ -145,13 +153,14 @@ pub(super) fn shape_level(
         let before = heights.clone();
         rivers.route(&heights, rain.as_ref(), seed);
         valley_floors::build_deltas(&mut heights, &rivers, lattice, sharp.delta_share, seed);
-        valley_floors::plane(&mut heights, &rivers, sharp.planation_meters, &freedom);
+        valley_floors::plane(&mut heights, &rivers, sharp.planation_meters, &freedom.unpacked());
         if let Some(cover) = &mut cover {
             cover.merge(&heights, |cover, height| cover + height);
             cover.merge(&before, |cover, before| cover - before);
         }
     }
     drop(freedom);
+    let softness = softness.map(|softness| softness.unpacked());
     rivers.drain(&mut heights, rain.as_ref(), softness.as_ref(), schedule.maturity, sharp.bed_cells, seed);
     let bedrock = cover.map(|mut cover| {
         cover.merge(&heights, |cover, height| height - cover.max(0.0));

@@ -10,17 +10,19 @@ mod device;
 mod footprint;
 
 use footprint::footprint_means;
+use rayon::prelude::*;
 use talweg_exact::ExactMath;
 
 pub use footprint::{coarsened, coarser_dims};
-use glam::{DVec2, Vec2};
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use talweg_core::{Cancelled, hash_u32, unit_float};
-use talweg_fields::{Dims, Domain, Grid, Interpolation, Patch, Region, Window};
+use talweg_fields::{Dims, Domain, Grid, Interpolation, Patch, Region, Window, vectorised};
 
 use crate::PassContext;
 use crate::drainage::{Drainage, OUTLET};
 use crate::noise::{Octaves, noise};
+use crate::packed::PackedGrid;
 use crate::smooth::blurred;
 
 /// The threshold slope is the sum of these shares of the slope of the neighbourhood, its bending, and the slope on the spot.
@@ -58,9 +60,34 @@ pub struct Guide {
 }
 
 fn rms_slopes(heights: &Grid, cell_meters: Vec2, blur_passes: usize) -> Grid {
-    let squares =
-        Grid::from_fn(heights.dims(), |x, y| heights.gradient_and_curvature(x, y, cell_meters).0.length_squared());
+    let squares = Grid::from_rows(heights.dims(), |y, squares| {
+        let last = squares.len() - 1;
+        let rows = [y.saturating_sub(1), (y + 1).min(heights.dims().rows - 1)];
+        let spans = cell_meters * Vec2::new(2.0, (rows[1] - rows[0]) as f32);
+        let [north, south] = rows.map(|row| &heights.row(row)[1..]);
+        for (square, ((here, north), south)) in
+            squares[1..].iter_mut().zip(heights.row(y).windows(3).zip(north).zip(south))
+        {
+            *square = (Vec2::new(here[2] - here[0], south - north) / spans).length_squared();
+        }
+        for x in [0, last] {
+            squares[x] = heights.gradient_and_curvature(x, y, cell_meters).0.length_squared();
+        }
+    });
     blurred(squares, blur_passes).mapped(f32::sqrt)
+}
+
+/// Random factors around 1, whose logarithms are a noise.
+fn factors(region: Region, octaves: &Octaves, seed: u32) -> Grid {
+    #[inline(always)]
+    fn exponentiate(values: &mut [f32]) {
+        for value in values {
+            *value = value.exact_exp();
+        }
+    }
+    let mut factors = noise(region, octaves.widths_cells, octaves.amplitudes, seed);
+    factors.par_rows_mut().for_each(|(_, values)| vectorised!(exponentiate(values)));
+    factors
 }
 
 /// A smooth step that rises from 0 toward 1, and is a half where `ratio` is 1.
@@ -131,14 +158,14 @@ impl Shaping {
         heights: &mut Grid,
         guide: &Guide,
         held: &Patch,
-        mobility: Option<&Grid>,
+        mobility: Option<&PackedGrid>,
         context: &PassContext,
     ) -> Result<(), Cancelled> {
         let domain = &context.domain;
         let region = context.domain.region();
         let (thresholds, mut vigours) = self.thresholds_and_vigours(heights, guide, domain);
         if let Some(mobility) = mobility {
-            vigours.merge(mobility, |vigour, share| vigour * share);
+            mobility.merge_into(&mut vigours, |vigour, share| vigour * share);
         }
         self.roughen(heights, &thresholds, &vigours, domain);
         let mut routing = Some((context.drainage(), thresholds));
@@ -171,21 +198,15 @@ impl Shaping {
             let wanted = (around + THRESHOLD_SHARES[2] * local) / STEEPEST_THRESHOLD;
             self.steepness * (STEEPEST_THRESHOLD * wanted.exact_tanh()).max(local)
         });
-        thresholds.merge(
-            &noise(region, THRESHOLD_NOISE.widths_cells, THRESHOLD_NOISE.amplitudes, self.seed ^ 1),
-            |slope, stops| slope * stops.exact_exp(),
-        );
+        thresholds.merge(&factors(region, &THRESHOLD_NOISE, self.seed ^ 1), |slope, factor| slope * factor);
 
         let mut vigours = local;
         if guide.dissection.is_some() {
             vigours.merge(&from_guide(&guide.bending), |slope, bending| slope.min(4.0 * bending));
         }
-        vigours.merge(
-            &noise(region, PATCHINESS.widths_cells, PATCHINESS.amplitudes, self.seed ^ 2),
-            |slope, patchiness| {
-                self.vigour * soft_step(slope / (GULLIED_SLOPE * self.gullied_slope_share)) * patchiness.exact_exp()
-            },
-        );
+        vigours.merge(&factors(region, &PATCHINESS, self.seed ^ 2), |slope, patchiness| {
+            self.vigour * soft_step(slope / (GULLIED_SLOPE * self.gullied_slope_share)) * patchiness
+        });
         if let Some(dissection) = &guide.dissection {
             vigours.merge(&from_guide(dissection), |vigour, share| vigour * share);
         }
@@ -194,12 +215,14 @@ impl Shaping {
 
     fn roughen(&self, heights: &mut Grid, thresholds: &Grid, vigours: &Grid, domain: &Domain) {
         let meters = self.noise_cells * domain.cell_meters().min_element();
-        let Window { first_column, first_row, dims } = domain.window;
-        *heights = Grid::from_fn(dims, |x, y| {
-            let random = 2.0
-                * unit_float(hash_u32(hash_u32(self.seed ^ (first_row + y) as u32) ^ (first_column + x) as u32))
-                - 1.0;
-            heights.at(x, y) + meters * random * thresholds.at(x, y) * vigours.at(x, y)
+        let Window { first_column, first_row, .. } = domain.window;
+        heights.par_rows_mut().for_each(|(y, heights)| {
+            let seed = hash_u32(self.seed ^ (first_row + y) as u32);
+            let factors = thresholds.row(y).iter().zip(vigours.row(y));
+            for (x, (height, (threshold, vigour))) in heights.iter_mut().zip(factors).enumerate() {
+                let random = 2.0 * unit_float(hash_u32(seed ^ (first_column + x) as u32)) - 1.0;
+                *height += meters * random * threshold * vigour;
+            }
         });
     }
 
@@ -226,7 +249,7 @@ impl Shaping {
         });
     }
 
-    fn creep(&self, heights: &mut Grid, vigours: &Grid, mobility: Option<&Grid>) {
+    fn creep(&self, heights: &mut Grid, vigours: &Grid, mobility: Option<&PackedGrid>) {
         let mut change = blurred(heights.clone(), 1);
         change
             .merge(heights, |mean, height| (mean - height) * if mean > height { self.filling } else { self.rounding });
@@ -237,19 +260,25 @@ impl Shaping {
 
     fn warped(&self, heights: &Grid, vigours: &Grid, region: Region) -> Grid {
         let dims = heights.dims();
-        let [east, south] = [3, 4].map(|salt| noise(region, WARP.widths_cells, WARP.amplitudes, self.seed ^ salt));
-        Grid::from_fn(dims, |x, y| {
-            let at = Vec2::new(x as f32, y as f32);
-            let share = (0.7 * vigours.at(x, y)).min(1.0);
-            // There is nothing to pull in over the edge.
-            let room = (at.min(dims.cells() - at) / 2.0).min(Vec2::ONE);
-            let offset = Vec2::new(east.at(x, y), south.at(x, y)) * share * room;
-            heights.sample_cubic((at.as_dvec2() + offset.as_dvec2()) / DVec2::from(dims.cells()))
-        })
+        let [east, south] = [0, 1].map(|axis| {
+            let mut offsets = noise(region, WARP.widths_cells, WARP.amplitudes, self.seed ^ (3 + axis as u32));
+            offsets.merge(vigours, |offset, vigour| offset * (0.7 * vigour).min(1.0));
+            offsets.par_rows_mut().for_each(|(y, offsets)| {
+                // There is nothing to pull in over the edge.
+                let room = |at: usize| (at.min(dims.along(axis) - 1 - at) as f32 / 2.0).min(1.0);
+                let is_near_edge =
+                    |x: usize| if axis == 0 { x < 2 || x + 2 >= dims.columns } else { y < 2 || y + 2 >= dims.rows };
+                for (x, offset) in offsets.iter_mut().enumerate().filter(|(x, _)| is_near_edge(*x)) {
+                    *offset *= room([x, y][axis]);
+                }
+            });
+            offsets
+        });
+        heights.displaced(east, &south)
     }
 }
 
-fn hold(heights: &mut Grid, region: Region, held: &Patch, mobility: Option<&Grid>) {
+fn hold(heights: &mut Grid, region: Region, held: &Patch, mobility: Option<&PackedGrid>) {
     let mut errors = footprint_means(heights, held.grid.dims());
     errors.merge(held.grid.read_back(), |found, held| CORRECTION_GAIN * (held - found));
     add(heights, errors.resample_between(held.region, region, Interpolation::Smooth), mobility);
@@ -267,9 +296,9 @@ fn clear_edge(change: &mut Grid) {
     }
 }
 
-fn add(heights: &mut Grid, mut change: Grid, mobility: Option<&Grid>) {
+fn add(heights: &mut Grid, mut change: Grid, mobility: Option<&PackedGrid>) {
     if let Some(mobility) = mobility {
-        change.merge(mobility, |change, share| change * share);
+        mobility.merge_into(&mut change, |change, share| change * share);
     }
     heights.merge(&change, |height, change| height + change);
 }

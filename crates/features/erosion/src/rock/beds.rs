@@ -1,13 +1,13 @@
 //! Where the `strata` lie, and the fields `hardness` and `bedding`.
 
+use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use glam::Vec2;
-use rayon::prelude::*;
 use talweg_compute::Kernels;
 use talweg_core::{Keyed, hash_u32, unit_float};
 use talweg_exact::ExactMath;
-use talweg_fields::{Domain, Grid, HARDNESS, HEIGHT, Scale, ease, fields};
+use talweg_fields::{Domain, Grid, HARDNESS, HEIGHT, Scale, ease, fields, vectorised};
 use talweg_graph::registry::ForEveryScene;
 use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, registry};
 use talweg_scene::component;
@@ -54,26 +54,34 @@ fn dip_of(strata: &Strata) -> (Vec2, f32) {
     (Vec2::new(east, -north), strata.dip_degrees.to_radians().exact_tan())
 }
 
-/// The height of the top of the hard bed at `level`, at a column and row.
-pub fn datum_of(strata: &Strata, domain: &Domain) -> impl Fn(usize, usize) -> f32 + Sync + use<> {
+/// The height of the top of the hard bed at `level`.
+pub fn datum_of(strata: &Strata, domain: &Domain) -> Grid {
+    Grid::from_rows(domain.dims(), |row, values| vectorised!(fill_with_datum(strata, domain, row, values)))
+}
+
+#[inline(always)]
+fn fill_with_datum(strata: &Strata, domain: &Domain, row: usize, values: &mut [f32]) {
     let (down_dip, dip_slope) = dip_of(strata);
-    let window = domain.window;
     let Strata { level_meters, fold_height_meters, fold_length_meters, seed, .. } = *strata;
     let corner = domain.corner_meters();
     let cell = domain.cell_meters();
+    let first_column = domain.window.first_column as i32;
+    let row = (domain.window.first_row + row) as f32;
     let phase = 6.0 * unit_float(hash_u32(seed));
-    move |column, row| {
-        let place = corner + cell * Vec2::new((window.first_column + column) as f32, (window.first_row + row) as f32);
-        let radians =
-            Vec2::new(place.dot(down_dip), place.perp_dot(down_dip)) * std::f32::consts::TAU / fold_length_meters;
-        // Real folds bend and plunge along their length.
-        let fold = || {
-            (radians.x + 0.6 * (0.31 * radians.y + phase).exact_sin()).exact_sin()
-                * (0.85 + 0.15 * (0.43 * radians.y).exact_cos())
-        };
-        level_meters - dip_slope * place.dot(down_dip)
-            + if fold_height_meters > 0.0 { fold_height_meters / 2.0 * fold() } else { 0.0 }
+    for (column, value) in values.iter_mut().enumerate() {
+        let place = corner + cell * Vec2::new(first_column.wrapping_add(column as i32) as f32, row);
+        let radians = Vec2::new(place.dot(down_dip), place.perp_dot(down_dip)) * TAU / fold_length_meters;
+        let folded_meters =
+            if fold_height_meters > 0.0 { fold_height_meters / 2.0 * fold(radians, phase) } else { 0.0 };
+        *value = level_meters - dip_slope * place.dot(down_dip) + folded_meters;
     }
+}
+
+/// The shape of the folds, from -1 to 1. Real folds bend and plunge along their length, which is y here.
+#[inline(always)]
+fn fold(radians: Vec2, phase: f32) -> f32 {
+    (radians.x + 0.6 * (0.31 * radians.y + phase).exact_sin()).exact_sin()
+        * (0.85 + 0.15 * (0.43 * radians.y).exact_cos())
 }
 
 /// The base and the top of the hard bed that is at or next above this height within the strata.
@@ -216,11 +224,12 @@ impl Operator for Outcrops {
                 Ok(())
             });
         }
-        let heights: &Grid = heights.read_back();
-        let datum = datum_of(&self.strata, domain);
-        let bedding = Grid::from_fn(domain.dims(), |column, row| heights.at(column, row) - datum(column, row));
-        let mut hardness = bedding.clone();
-        hardness.par_rows_mut().for_each(|(_, values)| turn_into_hardness(&self.strata, values));
+        let mut bedding = datum_of(&self.strata, domain);
+        bedding.merge(heights.read_back(), |datum, height| height - datum);
+        let hardness = Grid::from_rows(domain.dims(), |row, values| {
+            values.copy_from_slice(bedding.row(row));
+            turn_into_hardness(&self.strata, values);
+        });
         fields.write(HARDNESS, hardness);
         fields.write(BEDDING, bedding);
         Ok(())

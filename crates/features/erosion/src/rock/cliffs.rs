@@ -151,12 +151,12 @@ impl Retreat {
         job.cancel.check()?;
 
         let buttresses = self.buttresses(domain);
-        let bedding = Grid::from_fn(domain.dims(), |x, y| soft.at(x, y) - datum(x, y));
+        let bedding = Grid::from_fn(domain.dims(), |x, y| soft.at(x, y) - datum.at(x, y));
         let rock = Grid::from_fn(domain.dims(), |x, y| {
             let slope = bedding.gradient_and_curvature(x, y, cell).0.length().max(LEAST_SCARP_SLOPE);
             let supported = bedding.at(x, y) + buttresses.at(x, y) * (slope - LEAST_SCARP_SLOPE);
             let (base, top) = hard_bed_at(&self.strata, supported.min(bedding.at(x, y)));
-            let standing = (base + (supported - base) / slope * wall_slope).min(top) + datum(x, y);
+            let standing = (base + (supported - base) / slope * wall_slope).min(top) + datum.at(x, y);
             soft.at(x, y).max(standing.min(land.at(x, y)))
         });
         drop((bedding, buttresses));

@@ -5,7 +5,7 @@
 //! Both samples compute the same flux, so nothing is made or lost.
 
 use talweg_core::{CancelFlag, Cancelled};
-use talweg_fields::{Grid, OldRows};
+use talweg_fields::{Grid, OldRows, vectorised};
 
 use super::Step;
 
@@ -16,12 +16,9 @@ pub fn relax(
     count: usize,
     cancel: &CancelFlag,
 ) -> Result<(), Cancelled> {
-    let level = fearless_simd::Level::new();
     for _ in 0..count {
         cancel.check()?;
-        heights.change_in_bands(
-            |old, after| fearless_simd::dispatch!(level, _simd => relax_band(old, mobility, step, after)),
-        );
+        heights.change_in_bands(|old, after| vectorised!(relax_band(old, mobility, step, after)));
     }
     Ok(())
 }

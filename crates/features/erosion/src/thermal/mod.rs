@@ -6,6 +6,8 @@
 mod cpu;
 mod gpu;
 
+use std::sync::Arc;
+
 use talweg_compute::DeviceGrid;
 use talweg_exact::ExactMath;
 use talweg_fields::{Domain, Grid};
@@ -69,12 +71,12 @@ impl Pass for Thermal {
     fn erode(
         &self,
         heights: &Grid,
-        coarser: Option<&Level>,
+        coarser: Option<Arc<Level>>,
         context: &mut PassContext,
         backend: Backend,
         _: &Job,
     ) -> Result<Level, BuildError> {
-        erode_level(heights, coarser, self, context, backend)
+        erode_level(heights, coarser.as_deref(), self, context, backend)
     }
 
     fn runs_on_device(&self, _: Option<&Level>) -> bool {
