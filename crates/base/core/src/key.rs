@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
-/// A hash that is wide enough to stand for its inputs. Keys are comparable only within one build.
+/// A hash that is wide enough to stand for its inputs. Keys are comparable only between builds of the same sources.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(u128);
 

@@ -26,10 +26,9 @@ impl DiskCache {
         Self { folder: folder.to_owned(), budget_bytes, salt: Key::of(&(salt, Self::program_key())) }
     }
 
-    /// Tells builds of the program apart, and is the same for copies of one.
+    /// Tells versions of the program apart, and is the same for builds of one for any system.
     pub fn program_key() -> Key {
-        let size_bytes = std::env::current_exe().and_then(fs::metadata).map(|file| file.len());
-        Key::of(&(env!("CARGO_PKG_VERSION"), size_bytes.ok()))
+        Key::of(env!("TALWEG_SOURCES_HASH"))
     }
 
     fn path(&self, key: Key) -> PathBuf {
