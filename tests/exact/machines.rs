@@ -63,3 +63,25 @@ fn the_editor_settles_on_the_land_of_an_export() {
     assert_eq!(last_preview.is_draft, !crate::support::GPU.is_software());
     assert!(!last_preview.is_draft || heights(&last_preview) == project.export("--backend gpu"));
 }
+
+/// For these arguments, Talweg's own functions do not give the nearest float, which is what most systems' would.
+#[test]
+fn a_call_with_constant_arguments_gives_what_it_would_at_run_time() {
+    use talweg_exact::elementary::{exp, sin};
+
+    let arguments = || (1..1_000_000).map(|step| 1.0 + step as f32 / 1e5);
+    let angle = arguments().find(|&x| sin(x) != f64::from(x).sin() as f32).unwrap();
+    let power = arguments().find(|&x| exp(x) != f64::from(x).exp() as f32).unwrap();
+    let shader = format!(
+        "const ANGLE: f32 = {angle:?};
+        const SINE = sin(ANGLE);
+        const COUNT = i32(pow(2.0, 2.0));
+        fn elevation(p: Point) -> f32 {{
+            const grown = exp(vec2f({power:?}));
+            var values = array<f32, COUNT>(SINE, sin(ANGLE), grown.y, exp({power:?}f));
+            return values[i32(round(8.0 * p.uv.x)) % COUNT];
+        }}"
+    );
+    let heights = Project::small(&shader, "").export("");
+    assert_eq!(heights.row(0)[..4], [sin(angle), sin(angle), exp(power), exp(power)]);
+}

@@ -19,6 +19,7 @@ type Case = (String, f32);
 
 /// Lavapipe nests a branch for each case, and gets those past the 80th wrong.
 const MOST_CASES: usize = 48;
+const SIDE: usize = 64;
 
 /// Declares the inputs of a `Case`: random `bits`, and floats from -1 to 1 in `a`, `b` and `c`.
 const INPUTS: &str = "import talweg::hash::{hash_u32, unit_float};
@@ -32,7 +33,6 @@ fn disagreements(project: &Project, declarations: &str, cases: &[Case]) -> Vec<S
 }
 
 fn disagreements_in_one_shader(project: &Project, declarations: &str, cases: &[Case]) -> Vec<String> {
-    let side = 64;
     let rows: String =
         cases.iter().enumerate().map(|(row, (code, _))| format!("case {row}u: {{ return {code}; }}\n")).collect();
     project.write(
@@ -47,10 +47,10 @@ fn disagreements_in_one_shader(project: &Project, declarations: &str, cases: &[C
                 let c = four_floats(16u * at.x + 12u);
                 switch at.y {{ {rows} default: {{ return 0.0; }} }}
             }}",
-            side - 1
+            SIDE - 1
         ),
     );
-    let [exact, driven] = on_both(project, side);
+    let [exact, driven] = on_both(project, SIDE);
     let mut found = Vec::new();
     for (row, (code, tolerance)) in cases.iter().enumerate() {
         let mut pairs = exact.row(row).iter().zip(driven.row(row));

@@ -50,7 +50,7 @@ enum Chore {
     Soak,
     /// Install Slurm, start a cluster of this one machine, and test `talweg export --slurm` on it
     Slurm,
-    /// Install what is needed, and test under Wine, Wayland, Mesa 26, WebAssembly, SSE2 and Blender, and check the build for macOS
+    /// Install what is needed, and test under Wine, Wayland, Mesa 26, WebAssembly, SSE2, ARM and Blender, and check the build for macOS
     Platforms {
         /// [default: all]
         parts: Vec<platforms::Part>,

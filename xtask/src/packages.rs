@@ -13,6 +13,7 @@ pub const TO_TEST: &[&str] = &["xvfb", "xdotool", "g++", "gdal-bin", "neovim"];
 pub const FOR_TYPESCRIPT: &[&str] = &["npm"];
 pub const FOR_SLURM: &[&str] = &["slurmctld", "slurmd", "slurm-client", "munge"];
 pub const FOR_EMULATION: &[&str] = &["qemu-user"];
+pub const FOR_ARM: &[&str] = &["gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"];
 pub const FOR_CSHARP: &[&str] = &["mono-mcs"];
 
 pub const FOR_WINDOWS: &[&str] =

@@ -23,6 +23,7 @@ pub enum Part {
     Macos,
     Wasm,
     Sse2,
+    Arm,
     Blender,
     Workflow,
 }
@@ -38,6 +39,7 @@ pub fn run(parts: &[Part]) -> anyhow::Result<()> {
             Part::Macos => check_for_macos()?,
             Part::Wasm => test_in_webassembly()?,
             Part::Sse2 => test_without_avx()?,
+            Part::Arm => test_on_arm()?,
             Part::Blender => test_in_blender()?,
             Part::Workflow => finish(Command::new(conda()?.join("bin/actionlint")).current_dir(root()))?,
         }
@@ -66,6 +68,13 @@ fn test_without_avx() -> anyhow::Result<()> {
     packages::install(packages::FOR_EMULATION)?;
     let mut tests = cargo("test --workspace --test integration -- released::land::scene_with released::land::second");
     finish(tests.env("CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER", "qemu-x86_64 -cpu qemu64"))
+}
+
+fn test_on_arm() -> anyhow::Result<()> {
+    packages::install(&[packages::FOR_EMULATION, packages::FOR_ARM].concat())?;
+    let mut run = cross_cargo("run --package talweg-engine --example frozen_land", "aarch64-unknown-linux-gnu")?;
+    run.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc");
+    finish(run.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER", "qemu-aarch64 -L /usr/aarch64-linux-gnu"))
 }
 
 fn folder() -> PathBuf {

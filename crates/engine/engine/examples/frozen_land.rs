@@ -1,12 +1,13 @@
 //! Builds the frozen scenes with no disk and no GPU, so that it can run wherever the engine compiles. The exit code is
-//! the number of maps whose hash is not the one in `tests/frozen/land.txt`.
+//! the number of maps whose hash is not the one in `tests/frozen/land.txt`. Arguments name the scenes to
+//! build, if not all.
 
 use std::process::ExitCode;
 
 use include_dir::{Dir, include_dir};
 use talweg_core::{Key, MemoryStore, Storage};
 use talweg_engine::{Engine, Goal, Host, Settings};
-use talweg_export::ExportRequest;
+use talweg_export::{ExportRequest, scatter};
 use talweg_fields::FieldInfo;
 use talweg_gpu::LazyGpu;
 
@@ -23,26 +24,33 @@ fn engine_on(scene: &str) -> Engine {
     )
 }
 
-fn hash_of(engine: &mut Engine, scene: &str, field: &FieldInfo) -> Option<Key> {
-    let maps = vec![field.name.to_owned()];
-    let goal = Goal::Export(ExportRequest { output: Some("out.r32".into()), maps, ..ExportRequest::default() });
+fn hash_of(engine: &mut Engine, scene: &str, map: &str) -> Option<Key> {
+    let field = FieldInfo::named(map);
+    let output = Some(if field.is_some() { "out.r32" } else { "out.json" }.into());
+    let goal = Goal::Export(ExportRequest { output, maps: vec![map.to_owned()], ..ExportRequest::default() });
     let request = engine.open(format!("{scene}/scene.ron").as_ref(), goal).ok()?;
-    let grid = engine.build_to_end(&request).export()?.maps.get_or_zeros(&field.id());
-    Some(Key::of_bytes(bytemuck::cast_slice(grid.values())))
+    let export = engine.build_to_end(&request).export()?;
+    let mut bytes = Vec::new();
+    match field {
+        Some(field) => bytes.extend(bytemuck::cast_slice(export.maps.get_or_zeros(&field.id()).values())),
+        None => scatter::write(&mut bytes, export).ok()?,
+    }
+    Some(Key::of_bytes(&bytes))
 }
 
 fn main() -> ExitCode {
     let listing = FROZEN.get_file("land.txt").and_then(|file| file.contents_utf8()).expect("the hashes are frozen");
-    let lines: Vec<Vec<_>> = listing.lines().map(|line| line.split(' ').collect()).collect();
+    let wanted: Vec<_> = std::env::args().skip(1).collect();
+    let is_wanted =
+        |line: &&str| wanted.is_empty() || wanted.iter().any(|scene| line.starts_with(&format!("{scene} ")));
+    let lines: Vec<Vec<_>> = listing.lines().filter(is_wanted).map(|line| line.split(' ').collect()).collect();
     let mut wrong_count = 0;
     for of_scene in lines.chunk_by(|line, next| line[0] == next[0]) {
         let scene = of_scene[0][0];
         let mut engine = engine_on(scene);
         for line in of_scene {
-            // The scatter is no field, and only a host writes its file.
-            let Some(field) = FieldInfo::all().iter().find(|field| field.name == line[1]) else { continue };
-            if hash_of(&mut engine, scene, field).is_none_or(|hash| hash.to_string() != line[2]) {
-                eprintln!("{scene} has other {}", field.name);
+            if hash_of(&mut engine, scene, line[1]).is_none_or(|hash| hash.to_string() != line[2]) {
+                eprintln!("{scene} has other {}", line[1]);
                 wrong_count += 1;
             }
         }

@@ -134,8 +134,10 @@ pub fn status(ui: &mut Ui, app: &AppView, hint: &str, state: &mut UiState) {
         if app.is_draft {
             ui.colored_label(ui.visuals().warn_fg_color, "Draft")
                 .on_hover_text("This is the GPU's land, which differs a little from one driver to the next");
-        } else {
+        } else if matches!(app.activity, Activity::Idle(_)) {
             ui.weak("Exact").on_hover_text("This land is the same on every machine, and is what an export has");
+        } else {
+            ui.weak("Preview").on_hover_text("The land is not finished");
         }
         ui.separator();
         match &app.activity {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use talweg_core::Diagnostic;
 
-use super::respell::{Deferred, Spellings, hiding_parameters};
+use super::respell::{Deferred, Scope, Spellings, hiding_parameters};
 use super::{LOOP_GUARD, Linker, Origin, Outline, linked_name};
 
 /// One token of the linked text, and the token that it came from.
@@ -90,7 +90,7 @@ impl Emitter<'_> {
         if !module.is_users() {
             return self.emit_tokens(index, item.clone(), &Spellings::new());
         }
-        let mut spellings = deferred.spellings(linker, index, item);
+        let mut spellings = deferred.spellings(linker, index, item, Scope::Module);
         let constants = deferred.used_by(linker, index, item);
         let Some(body) = item.clone().find(|&at| module.outline.word(at) == "{").filter(|_| !constants.is_empty())
         else {
@@ -107,7 +107,7 @@ impl Emitter<'_> {
         self.emit_tokens(index, item.start..body, &spellings);
         self.linked.text.push_str(" {");
         for constant in constants {
-            let mut spellings = deferred.spellings(linker, constant.module, &constant.tokens);
+            let mut spellings = deferred.spellings(linker, constant.module, &constant.tokens, Scope::Function);
             spellings.insert(constant.tokens.start, " let".to_owned());
             self.emit_tokens(constant.module, constant.tokens.clone(), &spellings);
         }

@@ -9,6 +9,7 @@ mod outline;
 mod resolve;
 mod respell;
 pub mod tokens;
+mod transcendental;
 
 use std::collections::HashMap;
 use std::path::PathBuf;

@@ -1,11 +1,12 @@
 //! Valid WGSL that naga refuses, spelt in a way that it takes.
 //!
 //! naga cannot work out some built-in functions, such as `mix`, while it compiles. A `const` that calls one becomes a
-//! `let` in each function that uses it, and the driver folds that.
+//! `let` in each function that uses it, and the driver folds that. So does one that naga must not work out.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use super::transcendental::{RUN_TIME_ONE, RunTimeCalls};
 use super::{Linker, Outline, linked_name};
 
 /// Built-in functions that naga cannot fold and that take abstract floats, which naga cannot leave for run time either.
@@ -20,6 +21,12 @@ const MAX_DEFERRED_TOKENS: usize = 2_000_000;
 
 /// The spellings of some of a module's tokens, by their indices.
 pub type Spellings = HashMap<usize, String>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    Module,
+    Function,
+}
 
 /// A user's `const` at module scope.
 pub struct Constant {
@@ -37,8 +44,9 @@ pub struct Deferred {
     /// The deferred constants that something outside a function needs. They stay at module scope, where naga reports
     /// them.
     needed_at_module_scope: HashSet<String>,
-    /// The linked names of all users' constants, deferred or not.
+    /// The linked names of all constants at module scope, deferred or not.
     all_names: HashSet<String>,
+    run_time_calls: RunTimeCalls,
 }
 
 fn is_unfoldable(word: &str) -> bool {
@@ -51,13 +59,13 @@ pub fn is_function(outline: &Outline, item: &Range<usize>) -> bool {
 
 impl Linker {
     /// What the word at a token is called in the linked text.
-    fn linked_word(&self, module: usize, at: usize) -> String {
+    pub(super) fn linked_word(&self, module: usize, at: usize) -> String {
         let word = self.modules[module].outline.word(at);
         let by_path = self.modules[module].inline_paths.get(&at).map(|(_, name)| name.clone());
         by_path.or_else(|| self.meaning(module, word)).unwrap_or_else(|| word.to_owned())
     }
 
-    fn mentions(&self, module: usize, tokens: Range<usize>) -> HashSet<String> {
+    pub(super) fn mentions(&self, module: usize, tokens: Range<usize>) -> HashSet<String> {
         let outline = &self.modules[module].outline;
         tokens.filter(|&at| is_name(outline, at)).map(|at| self.linked_word(module, at)).collect()
     }
@@ -79,15 +87,19 @@ fn is_name(outline: &Outline, at: usize) -> bool {
 
 impl Deferred {
     pub fn of(linker: &Linker) -> Self {
-        let mut deferred = Self::default();
+        let mut deferred = Self { run_time_calls: RunTimeCalls::of(linker), ..Self::default() };
         let mut candidates = Vec::new();
         let mut others = Vec::new();
         let mut function_count = 0;
+        for (module, source) in linker.modules.iter().enumerate() {
+            for item in source.outline.items.iter().filter(|item| source.outline.word(item.start) == "const") {
+                deferred.all_names.insert(linked_name(source.outline.word(item.start + 1), module));
+            }
+        }
         for (module, source) in linker.modules.iter().enumerate().filter(|(_, source)| source.is_users()) {
             for item in &source.outline.items {
                 if source.outline.word(item.start) == "const" {
                     let name = linked_name(source.outline.word(item.start + 1), module);
-                    deferred.all_names.insert(name.clone());
                     let mentions = linker.mentions(module, item.start + 2..item.end);
                     candidates.push(Constant { module, tokens: item.clone(), name, mentions });
                 } else if is_function(&source.outline, item) {
@@ -98,7 +110,7 @@ impl Deferred {
             }
         }
         let mut found: Vec<_> = candidates
-            .extract_if(.., |constant| linker.calls_unfoldable(constant.module, constant.tokens.clone()))
+            .extract_if(.., |constant| deferred.is_left_for_run_time(linker, constant.module, constant.tokens.clone()))
             .collect();
         let mut followed = 0;
         while followed < found.len().min(MAX_DEFERRED) {
@@ -122,6 +134,10 @@ impl Deferred {
         deferred.needed_at_module_scope =
             deferred.needed_for(mentions).iter().map(|constant| constant.name.clone()).collect();
         deferred
+    }
+
+    fn is_left_for_run_time(&self, linker: &Linker, module: usize, tokens: Range<usize>) -> bool {
+        linker.calls_unfoldable(module, tokens.clone()) || self.run_time_calls.any_in(module, tokens)
     }
 
     fn needed_for(&self, mut mentions: HashSet<String>) -> Vec<&Constant> {
@@ -149,8 +165,8 @@ impl Deferred {
         self.needed_for(linker.mentions(module, item.clone()))
     }
 
-    /// The tokens to respell in one item of a user's file.
-    pub fn spellings(&self, linker: &Linker, module: usize, item: &Range<usize>) -> Spellings {
+    /// The tokens to respell in one item of a user's file, which is to be written in `scope`.
+    pub fn spellings(&self, linker: &Linker, module: usize, item: &Range<usize>, scope: Scope) -> Spellings {
         let outline = &*linker.modules[module].outline;
         let mut spellings = Spellings::new();
         let mut local_constants = HashSet::from(["true", "false"]);
@@ -162,7 +178,7 @@ impl Deferred {
                 ("const", name) if is_in_body => {
                     let statement = at + 2..(at..item.end).find(|&end| outline.word(end) == ";").unwrap_or(at);
                     local_constants.insert(name);
-                    if linker.calls_unfoldable(module, statement.clone())
+                    if self.is_left_for_run_time(linker, module, statement.clone())
                         || !linker.mentions(module, statement).is_disjoint(&run_time_constants)
                     {
                         spellings.insert(at, "let".to_owned());
@@ -175,15 +191,24 @@ impl Deferred {
                     let end = (at..item.end).find(|&end| outline.word(end) == ")").unwrap_or(at);
                     spellings.extend((at..=end).map(|token| (token, String::new())));
                 }
-                (word, "(") if OF_FLOATS.contains(&word) && linker.meaning(module, word).is_none() => {
+                (word, "(") => {
+                    let factor = if OF_FLOATS.contains(&word) && linker.meaning(module, word).is_none() {
+                        "1f"
+                    } else if (is_in_body || scope == Scope::Function) && self.run_time_calls.any_in(module, at..at + 1)
+                    {
+                        RUN_TIME_ONE
+                    } else {
+                        continue;
+                    };
                     let is_constant = |at: usize| {
                         outline.word(at + 1) == "("
+                            || matches!(outline.word(at), "vec2" | "vec3" | "vec4" | "f32")
                             || local_constants.contains(outline.word(at))
                             || self.all_names.contains(&linker.linked_word(module, at))
                     };
                     let (first_end, end) = arguments_after(outline, at + 1);
                     if (at + 2..end).filter(|&at| is_name(outline, at)).all(is_constant) {
-                        spellings.insert(at + 1, "(1f * (".to_owned());
+                        spellings.insert(at + 1, format!("({factor} * ("));
                         spellings.insert(first_end, format!("){}", outline.word(first_end)));
                     }
                 }
