@@ -18,6 +18,7 @@ mod filters;
 mod graph;
 mod import;
 mod landforms;
+mod level;
 mod library;
 mod live;
 mod looking;

@@ -243,7 +243,9 @@ pub fn value_for(shape: Shape, range: Option<(f64, f64)>, share: f64, text: &str
         Shape::Colour => Value::Text(format!("#{:06x}", (share * 1e7) as u32)),
         Shape::Choice(choices) => Value::Text(choices[(share * choices.len() as f64) as usize].clone()),
         Shape::Text | Shape::Mask => Value::Text(text.to_owned()),
-        Shape::Points => Value::list_of([Value::from_floats(&[share as f32, 2.0]), Value::from_floats(&[3.0, 4.0])]),
+        Shape::Points | Shape::Waypoints => {
+            Value::list_of([Value::from_floats(&[share as f32, 2.0]), Value::from_floats(&[3.0, 4.0])])
+        }
         Shape::Strokes => Value::list_of(vec![stroke(share).to_value(); (share * 5.0) as usize]),
         Shape::Gradient | Shape::Curve => unreachable!("only parameters have these"),
         Shape::NumberOrAuto { .. } => Value::Number((low + share * (high - low)).ceil()),

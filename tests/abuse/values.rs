@@ -36,7 +36,9 @@ pub fn other_value(scene: &Scene, entity: Entity, field: &Field, dice: &mut Dice
         Shape::NumberOrAuto { .. } => {
             Some(if current.text().is_ok() { Value::Number(field.range?.0.max(7.0)) } else { AUTO.into() })
         }
-        Shape::Strokes | Shape::Points => Some(Value::list_of(current.list().ok()?.iter().skip(1).cloned())),
+        Shape::Strokes | Shape::Points | Shape::Waypoints => {
+            Some(Value::list_of(current.list().ok()?.iter().skip(1).cloned()))
+        }
         Shape::Text | Shape::Gradient | Shape::Curve => None,
     }
 }

@@ -51,3 +51,23 @@ pub fn add_lump(mesh: &mut Mesh, centre: Vec3, radii: Vec3, sides: usize, colour
         colour(centre + direction * radii * (0.8 + 0.4 * random(seed + ring, side)), direction)
     });
 }
+
+/// Adds a flat face whose corners go round it. With no normals, it is shaded flat on whichever side is seen.
+pub fn add_face<const N: usize>(mesh: &mut Mesh, corners: [Vec3; N], colour: Vec3) {
+    let first = mesh.vertices.len() as u32;
+    mesh.vertices.extend(corners.map(|corner| vertex(corner, Vec3::ZERO, colour)));
+    mesh.indices.extend((2..N as u32).flat_map(|corner| [first, first + corner - 1, first + corner]));
+}
+
+/// Adds a box between two opposite corners. `place` takes each of its corners into the mesh's space.
+pub fn add_box(mesh: &mut Mesh, corners: [[f32; 3]; 2], colour: Vec3, place: impl Fn(Vec3) -> Vec3) {
+    for (axis, side) in (0..3).flat_map(|axis| [(axis, 0), (axis, 1)]) {
+        let corner = |[u, v]: [usize; 2]| {
+            let mut sides = [side; 3];
+            sides[(axis + 1) % 3] = u;
+            sides[(axis + 2) % 3] = v;
+            place(Vec3::from([0, 1, 2].map(|axis| corners[sides[axis]][axis])))
+        };
+        add_face(mesh, [[0, 0], [1, 0], [1, 1], [0, 1]].map(corner), colour);
+    }
+}

@@ -17,21 +17,31 @@ pub struct Domain {
     pub window: Window,
     /// For a preview: the level of the pyramid at which coarse-to-fine operators stop.
     pub last_level: Option<usize>,
+    /// Set where the samples are built again for the sake of local edits.
+    pub rebuild: Option<Rebuild>,
+}
+
+/// Which land a rebuild around local edits is of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rebuild {
+    Edited,
+    /// The land without the edits, for an operator to compare with.
+    Unedited,
 }
 
 impl Hash for Domain {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let Self { map, offset_meters, window, last_level } = self;
-        (map, offset_meters.to_array().map(f32::to_bits), window, last_level).hash(state);
+        let Self { map, offset_meters, window, last_level, rebuild } = self;
+        (map, offset_meters.to_array().map(f32::to_bits), window, last_level, rebuild).hash(state);
     }
 }
 
 impl Domain {
     pub fn whole(map: Lattice, offset_meters: Vec2) -> Self {
-        Self { map, offset_meters, window: Window::whole(map.dims), last_level: None }
+        Self { map, offset_meters, window: Window::whole(map.dims), last_level: None, rebuild: None }
     }
 
-    /// The whole map on another grid, and no preview.
+    /// The whole map on another grid, with no preview and no local edits.
     pub fn on_grid(&self, dims: Dims) -> Self {
         Self::whole(self.map.with_dims(dims), self.offset_meters)
     }
@@ -42,11 +52,22 @@ impl Domain {
 
     /// Other samples of the same land, and no preview.
     pub fn on_region(&self, region: Region) -> Self {
-        Self { window: region.window, ..self.on_grid(region.map) }
+        Self { window: region.window, rebuild: self.rebuild, ..self.on_grid(region.map) }
     }
 
+    /// A rebuild never counts as whole, since it takes what it knows of the whole map from the unedited land.
     pub fn is_whole(&self) -> bool {
-        self.region().is_whole()
+        self.region().is_whole() && self.rebuild.is_none()
+    }
+
+    pub fn unedited(&self) -> Self {
+        Self { rebuild: Some(Rebuild::Unedited), ..*self }
+    }
+
+    /// The x and z of a column and row of the map, as shaders see them.
+    #[inline]
+    pub fn position_meters(&self, column: usize, row: usize) -> Vec2 {
+        self.corner_meters() + Vec2::new(column as f32, row as f32) * self.cell_meters()
     }
 
     /// The dimensions of every grid that is read or written on this domain.

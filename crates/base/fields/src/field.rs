@@ -130,8 +130,10 @@ fields! {
     HARDNESS as "hardness", "", Scale::Fixed(0.0, 1.0);
     /// 1 in the channels and oxbows of each `river`, and 0 from their banks on.
     RIVER as "river", "", Scale::Fixed(0.0, 1.0);
-    /// 1 on the road of each `spline`.
+    /// 1 on each `road`, but for its tunnels, and on the road of each `spline`.
     ROAD as "road", "", Scale::Fixed(0.0, 1.0);
+    /// 1 on the pad of each `site`.
+    SITE as "site", "", Scale::Fixed(0.0, 1.0);
     /// The depth of snow, which is part of `height`.
     SNOW as "snow", "m", Scale::FromZero;
     /// The depth of glaciers, which is part of `height`.

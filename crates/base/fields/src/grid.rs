@@ -154,6 +154,19 @@ impl Window {
     }
 
     #[inline]
+    pub fn contains(self, column: usize, row: usize) -> bool {
+        self.columns().contains(&column) && self.rows().contains(&row)
+    }
+
+    /// The smallest window that holds both.
+    pub fn joined(self, other: Self) -> Self {
+        let [columns, rows] = [0, 1].map(|axis| {
+            self.along(axis).start.min(other.along(axis).start)..self.along(axis).end.max(other.along(axis).end)
+        });
+        Self::spanning(columns, rows)
+    }
+
+    #[inline]
     pub fn columns(self) -> Range<usize> {
         self.first_column..self.first_column + self.dims.columns
     }

@@ -19,12 +19,12 @@ mod vectorised;
 mod water_budget;
 
 pub use bands::OldRows;
-pub use domain::Domain;
+pub use domain::{Domain, Rebuild};
 #[doc(hidden)]
 pub use fearless_simd;
 pub use field::{
     CANOPY, COVERS, DEPOSIT, FLOW, FieldId, FieldInfo, HARDNESS, HEIGHT, ICE, LAKE, NON_FINITE, RIVER, RIVER_WATER,
-    ROAD, SAND, SNOW, Scale, TURF, WATER, WEAR,
+    ROAD, SAND, SITE, SNOW, Scale, TURF, WATER, WEAR,
 };
 pub use grid::{Dims, Grid, Lattice, MAX_HEIGHT_METERS, Window, ease};
 #[doc(hidden)]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use talweg_core::{CancelFlag, Diagnostic, Key, Picture};
 use talweg_fields::{Dims, Domain};
-use talweg_graph::{BuildError, FieldSet, Result, StageReport};
+use talweg_graph::{BuildError, FieldSet, Misfit, Result, StageReport};
 use talweg_loader::Findings;
 use talweg_processes::{LiveState, ProcessSetup};
 use talweg_render::{DrawError, FrameParams, Renderer};
@@ -149,6 +149,8 @@ impl Engine {
             if let Some(outcome) = state.outcome {
                 stages.extend_from_slice(&outcome.reports);
                 note_faults(outcome, request, &mut findings);
+                self.report.misfits =
+                    outcome.result.as_ref().map(|land| land.fields.misfits.clone()).unwrap_or_default();
             }
             // A scene that has never built still needs something to look at while it is mended.
             let level_ground =
@@ -285,6 +287,12 @@ fn note_faults(outcome: &LandOutcome, request: &Request, findings: &mut Findings
         Ok(land) => {
             if let Some(defect) = land.fields.defect() {
                 findings.fail(Diagnostic::clone(defect));
+            }
+            for Misfit { entity, reach_meters, what } in &land.fields.misfits {
+                let message = format!(
+                    "{what} does not fit within the {reach_meters:.0} m that `{entity}` may reach; raise its `reach`, or set `local: false`"
+                );
+                findings.add(request.file.error_at(entity, None, message).into_warning());
             }
         }
     }

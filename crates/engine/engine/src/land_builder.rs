@@ -66,7 +66,7 @@ impl LandRequest {
 
     /// The reports of a build that has had nothing to do.
     fn idle_reports(&self) -> Vec<StageReport> {
-        let steps = &self.whole.graph.steps;
+        let steps = self.whole.graph.steps_and_edits();
         let mut reports: Vec<_> = steps.iter().map(|step| StageReport::idle(&step.name, step.kind)).collect();
         // An entity may have planned several operators.
         let mut names = std::collections::HashSet::new();
@@ -111,7 +111,8 @@ impl LandBuilder {
         let _span = tracing::info_span!("stack").entered();
         let dims = request.whole.domain.dims();
         let memory = self.host.storage.memory;
-        if self.settings.builds_again {
+        // Local edits ask for the unedited land again and again.
+        if self.settings.builds_again || request.whole.graph.has_edits() {
             self.cache.set_budget(Cache::budget_bytes_for(dims, memory));
         } else {
             self.cache = Cache::for_one_build(dims, memory);
@@ -177,7 +178,7 @@ impl LandBuilder {
     ) -> Result<()> {
         let previews = match partial {
             Some(partial) => vec![partial.clone()],
-            None => previews(context, whole, &mut self.cache, &mut self.last_uneroded),
+            None => previews(context, &whole.unedited(), &mut self.cache, &mut self.last_uneroded),
         };
         for preview in &previews {
             show(BuiltLand::preview(Evaluator::build(context, preview, &mut self.cache, reports)?, preview));
@@ -228,11 +229,11 @@ fn add_thumbnails(evaluator: &mut Evaluator, build: &BuildRequest, finished: &Fi
     let dims = build.domain.dims().at_most(THUMBNAIL_SAMPLES);
     let uvs: Vec<_> = Window::whole(dims).samples().map(|(column, row)| dims.uv_of(column, row)).collect();
     for report in reports {
-        let Some(step) = steps.iter().rposition(|step| step.name == report.name) else { continue };
-        let heights = if step + 1 == steps.len() {
-            finished.get(&HEIGHT).cloned()
-        } else {
-            evaluator.heights_after(step, &build.domain)
+        let heights = match steps.iter().rposition(|step| step.name == report.name && !step.is_built_last()) {
+            Some(step) if step + 1 < steps.len() => evaluator.heights_after(step, &build.domain),
+            // A local edit has no land of its own, but only its part in the finished land.
+            _ if report.kind != "maps" => finished.get(&HEIGHT).cloned(),
+            _ => continue,
         };
         report.thumbnail = heights.map(|heights| Grid::new(dims, heights.sample_each(&uvs)).into());
     }

@@ -298,7 +298,7 @@ fn check_nothing_runs(Request { scene, file, .. }: &Request) -> Result<(), Diagn
 /// editing one that only colours the land does not interrupt erosion.
 fn targets(graph: &Graph, reads: &[FieldId]) -> BTreeSet<FieldId> {
     let mut targets = graph.dependencies(reads);
-    targets.retain(|id| !graph.is_derived(id) || [FLOW, LAKE].contains(id));
+    targets.retain(|id| !graph.is_derived(id) || [FLOW, LAKE].contains(id) || graph.is_built_with_edits(id));
     // Routing for lakes gives the flow too.
     targets.extend((targets.contains(&LAKE) && graph.is_derived(&LAKE)).then_some(FLOW));
     targets

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use talweg_core::Diagnostic;
 use talweg_export::BakedExport;
-use talweg_graph::StageReport;
+use talweg_graph::{Misfit, StageReport};
 use talweg_runtime::RuntimeSetup;
 use talweg_shader::UserShader;
 
@@ -28,6 +28,8 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     /// Whether the product is not what the scene and its shaders say.
     pub is_broken: bool,
+    /// What has not fitted within the reach of a local edit. `diagnostics` warns of each.
+    pub misfits: Vec<Misfit>,
     pub stages: Vec<StageReport>,
     /// The shader in use by each entity that has one.
     pub shaders: HashMap<String, Arc<UserShader>>,

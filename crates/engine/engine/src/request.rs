@@ -70,8 +70,13 @@ impl Request {
         let last_index = index_of(self.last_step.as_ref()?)?;
         let mut partial = whole.keeping(|_, step| index_of(&step.name).is_none_or(|index| index <= last_index));
         // Routing fills every hollow once any step of the scene keeps lakes, though these steps may not.
-        let mut kinds = partial.graph.steps.iter().filter_map(|step| ComponentKind::named(step.kind));
-        if !kinds.any(ComponentKind::makes_lakes) {
+        let makes_lakes = partial
+            .graph
+            .steps_and_edits()
+            .into_iter()
+            .filter_map(|step| ComponentKind::named(step.kind))
+            .any(ComponentKind::makes_lakes);
+        if !makes_lakes {
             partial.targets.remove(&LAKE);
         }
         Some(partial)

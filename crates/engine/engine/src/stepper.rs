@@ -40,15 +40,12 @@ impl Stepper {
         runtime.check_run(time_secs)?;
         runtime.run_until(time_secs, None, context)?;
 
-        let mut stage = StageReport::took("simulate", context.clock.since(start));
         let water = runtime.part::<RunningWater>();
-        if let Some(running) = water {
-            stage = stage.with_counts([
-                ("ticks", (running.ticks - ticks_before) as f64),
-                ("steps", (running.water.sub_steps - steps_before) as f64),
-                ("carried_off", running.budget().carried_off),
-            ]);
-        }
+        let counts = water.map(|running| {
+            let ticks = running.ticks - ticks_before;
+            [ticks as f64, (running.water.sub_steps - steps_before) as f64, running.budget().carried_off]
+        });
+        let stage = stage_of(context.clock.since(start), counts);
         let report = RunReport { time_secs: runtime.time_secs(), budget: water.map(RunningWater::budget), stage };
         self.runtime = Some(runtime);
         Ok(Some(report))
@@ -57,9 +54,12 @@ impl Stepper {
 
 /// What a run to time 0 would report, for scripts that read it. `None` if the scene has nothing to simulate.
 pub fn unstarted_stage(scene: &Scene) -> Option<StageReport> {
-    let stage = StageReport::took("simulate", Duration::ZERO);
-    if scene.has_running_water() {
-        return Some(stage.with_counts([("ticks", 0.0), ("steps", 0.0), ("carried_off", 0.0)]));
-    }
-    scene.entities().any(|entity| scene.shaders().is_live(entity)).then_some(stage)
+    let has_water = scene.has_running_water();
+    let simulates = has_water || scene.entities().any(|entity| scene.shaders().is_live(entity));
+    simulates.then(|| stage_of(Duration::ZERO, has_water.then_some([0.0; 3])))
+}
+
+fn stage_of(time: Duration, water_counts: Option<[f64; 3]>) -> StageReport {
+    StageReport::took("simulate", time)
+        .with_counts(["ticks", "steps", "carried_off"].into_iter().zip(water_counts.into_iter().flatten()))
 }

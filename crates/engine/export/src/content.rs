@@ -23,12 +23,14 @@ pub enum Content {
     Scatter,
     /// Every river as a line.
     Rivers,
+    /// Every road as a line.
+    Roads,
     /// Every agent of a `FieldId::State`.
     Agents(FieldId),
     Mesh,
 }
 
-const NAMED: [(&str, Content); 8] = [
+const NAMED: [(&str, Content); 9] = [
     ("albedo", Content::Albedo),
     ("normal", Content::Normal { green_is_north: true }),
     ("normal-dx", Content::Normal { green_is_north: false }),
@@ -37,6 +39,7 @@ const NAMED: [(&str, Content); 8] = [
     ("scatter", Content::Scatter),
     ("mesh", Content::Mesh),
     ("rivers", Content::Rivers),
+    ("roads", Content::Roads),
 ];
 
 impl Content {
@@ -59,12 +62,12 @@ impl Content {
 
     /// Whether this content is written as one file for each tile.
     pub fn is_tiled(&self) -> bool {
-        !matches!(self, Self::Scatter | Self::Rivers | Self::Agents(_))
+        !matches!(self, Self::Scatter | Self::Rivers | Self::Roads | Self::Agents(_))
     }
 
     pub fn usual_extension(&self) -> &'static str {
         match self {
-            Self::Scatter | Self::Rivers | Self::Agents(_) => "json",
+            Self::Scatter | Self::Rivers | Self::Roads | Self::Agents(_) => "json",
             Self::Mesh => "glb",
             _ => "png",
         }

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use talweg_assets::NamedField;
 use talweg_core::{Diagnostic, paths};
 use talweg_erosion::river::River;
-use talweg_fields::{FieldId, RIVER};
+use talweg_fields::{FieldId, RIVER, ROAD};
 use talweg_graph::Planner;
+use talweg_level::road::Road;
 use talweg_processes::Agents;
 use talweg_runtime::RuntimeWorld;
 use talweg_scatter::{Scatter, Vegetation};
@@ -16,6 +17,9 @@ use talweg_scene::components::GameEngine;
 
 use crate::targets::EngineFile;
 use crate::{Content, targets};
+
+/// The built-in maps that give way to an entity of their name, which scripts were exporting before there were these.
+const GIVING_WAY: [&str; 2] = ["roads", "site"];
 
 /// One map of an export. It is written as one file, or as one for each tile.
 pub struct Item {
@@ -94,6 +98,10 @@ pub fn engine_items(scene: &Scene, engine: GameEngine, folder: &Path, maps: Vec<
         files.push(EngineFile::new("river", "png", Content::Field(RIVER)));
         files.push(EngineFile::new("rivers", "json", Content::Rivers));
     }
+    if scene.each::<Road>().next().is_some() {
+        files.push(EngineFile::new("road", "png", Content::Field(ROAD)));
+        files.push(EngineFile::new("roads", "json", Content::Roads));
+    }
     for (name, content) in maps {
         let name =
             if let Content::Field(id @ (FieldId::Mask(_) | FieldId::Named(_))) = &content { id.name() } else { name };
@@ -122,7 +130,7 @@ pub fn engine_items(scene: &Scene, engine: GameEngine, folder: &Path, maps: Vec<
         .collect()
 }
 
-/// What a name in `--map` means. A built-in map always keeps its name; an entity's field of the same name is reached as
+/// What a name in `--map` means. A built-in map keeps its name; an entity's field of the same name is reached as
 /// `mask_NAME` or `field_NAME`.
 fn content_named(planner: &mut Planner, name: &str) -> Result<Content, Diagnostic> {
     let scene = planner.scene();
@@ -132,7 +140,9 @@ fn content_named(planner: &mut Planner, name: &str) -> Result<Content, Diagnosti
     let field = scene_field(name).or_else(|| scene_field(unprefixed?));
     let has_agents = scene.each::<Agents>().any(|(entity, _)| scene.name(entity) == name);
     match (Content::named(name), field) {
-        (Some(content), Some(NamedField::Entity(_))) if Content::names().any(|built_in| built_in == name) => {
+        (Some(content), Some(NamedField::Entity(_)))
+            if Content::names().any(|built_in| built_in == name) && !GIVING_WAY.contains(&name) =>
+        {
             let clash = format!("`{name}` means the built-in map; to export this entity, say `mask_{name}`");
             planner.loader.findings.add(inputs.file.error_at(name, None, clash).into_warning());
             Ok(content)

@@ -14,6 +14,7 @@ pub mod placement;
 mod plan;
 mod request;
 pub mod rivers;
+pub mod roads;
 pub mod scatter;
 pub mod targets;
 mod tiling;

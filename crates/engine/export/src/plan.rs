@@ -44,13 +44,15 @@ pub struct ExportPlan {
     /// Each scatter with its name. It is empty unless an item lists copies.
     pub scatters: Vec<(String, ScatterPlan)>,
     /// Each `vegetation` with its name and the maps that it is planted from. It is empty unless an item lists copies.
-    pub vegetation: Vec<(String, Vegetation, [FieldId; 7])>,
+    pub vegetation: Vec<(String, Vegetation, [FieldId; 8])>,
     /// The placed models. It is empty unless an item lists copies.
     pub models: Vec<PlacedModel>,
     /// The running water at time 0, which replaces the stack's `lake`.
     pub starting_water: Option<StartingWater>,
     /// The `FieldId::State` of each river, if an item lists rivers.
     pub rivers: Vec<FieldId>,
+    /// The `FieldId::State` of each road, if an item lists roads.
+    pub roads: Vec<FieldId>,
     pub locked_range_meters: Option<(f32, f32)>,
     pub mesh_error_meters: Option<f32>,
     pub heightmaps: Vec<PlacedHeightmap>,
@@ -78,12 +80,13 @@ impl Hash for ExportPlan {
             models,
             starting_water,
             rivers,
+            roads,
             locked_range_meters,
             mesh_error_meters,
             heightmaps,
         } = self;
         (engine, is_folder, builds_tiles_apart, tiling, items, colour, splat_names, heightmaps).hash(state);
-        (scatters, vegetation, models, starting_water, rivers).hash(state);
+        (scatters, vegetation, models, starting_water, rivers, roads).hash(state);
         (locked_range_meters.map(|range| Bits(<[f32; 2]>::from(range))), mesh_error_meters.map(Bits)).hash(state);
     }
 }
@@ -155,6 +158,8 @@ impl ExportPlan {
             }
         }
         let models = if lists_scatter { PlacedModel::all(planner, time_secs)? } else { Vec::new() };
+        let lists_roads = items.iter().any(|item| item.content == Content::Roads);
+        let roads = if lists_roads { talweg_level::road::routes(planner) } else { Vec::new() };
         // A heightmap that cannot be read is reported by its step of the stack.
         let heightmaps =
             scene.each().filter_map(|(entity, settings)| planner.loader.heightmap(entity, settings).ok()?);
@@ -188,6 +193,7 @@ impl ExportPlan {
             models,
             starting_water: None,
             rivers: rivers.collect(),
+            roads,
             locked_range_meters: locked.map(|range| (range.min_element(), range.max_element())),
             mesh_error_meters: request.mesh_error_meters,
             heightmaps: heightmaps.collect(),
@@ -265,6 +271,7 @@ impl ExportPlan {
             }
         }
         reads.extend_from_slice(&self.rivers);
+        reads.extend_from_slice(&self.roads);
         if let Some(kernel) = &self.colour {
             reads.extend(shader_access(kernel).reads);
         }

@@ -119,6 +119,8 @@ pub struct Access {
     pub cover_rule: CoverRule,
     /// Whether the step grows plants, and so runs again on land that later steps have changed.
     pub regrows: bool,
+    /// Whether a derived field depends on land beyond its `reach`, as through the overview.
+    pub looks_further: bool,
     /// The memory that an operator with `Reach::OwnGrid` takes, beyond the fields that it reads on that grid.
     pub own_bytes: usize,
 }
@@ -141,6 +143,16 @@ impl Access {
     pub fn with_global(mut self, global: Global) -> Self {
         self.globals.push(global);
         self
+    }
+
+    pub fn looking_further(self) -> Self {
+        Self { looks_further: true, ..self }
+    }
+
+    /// Whether a derived field would carry a local edit past its reach, if it were worked out on the whole edited land.
+    /// A field that needs the whole map is meant to.
+    pub(crate) fn spreads_edits(&self) -> bool {
+        self.looks_further || matches!(self.reach, Reach::Meters(_) | Reach::Far(_) | Reach::Overview)
     }
 
     pub fn outputs(&self) -> impl Iterator<Item = &FieldId> {

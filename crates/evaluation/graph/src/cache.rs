@@ -9,11 +9,14 @@ use std::sync::Arc;
 
 use talweg_core::{Key, MemoryCap, ResultStore};
 use talweg_fields::{Dims, Grid};
+use talweg_scene::Outline;
 
 /// Roughly the most memory that a build without erosion holds at once, for each sample.
 pub(crate) const PEAK_BYTES_A_SAMPLE: usize = 16;
 /// Roughly the most memory that a build with erosion holds at once, for each sample.
 pub(crate) const PEAK_BYTES_A_SAMPLE_WITH_EROSION: usize = 56;
+/// What local edits add to that, for the unedited land.
+pub(crate) const UNEDITED_BYTES_A_SAMPLE: usize = 32;
 const MIN_BUDGET_BYTES: usize = 2 << 30;
 /// Room for two erosion passes with all their maps, so that editing the second does not rerun the first.
 const BUDGET_BYTES_A_SAMPLE: usize = 48;
@@ -37,6 +40,16 @@ pub trait Checkpoint: Any + Send + Sync {
     where
         Self: Sized,
     {
+        None
+    }
+
+    /// For the survey of a local edit: the ground that the edit covers, if only the survey can tell.
+    fn outline(&self) -> Option<&Outline> {
+        None
+    }
+
+    /// For the survey of a local edit: what does not fit within the edit's reach.
+    fn misfit(&self) -> Option<&'static str> {
         None
     }
 }
@@ -71,6 +84,8 @@ pub struct Cache {
     budget_bytes: usize,
     /// The grid that is asked for, if nothing will be built twice.
     only_build: Option<Dims>,
+    /// Whether the budget is set aside for now, because the same results are asked for again and again.
+    is_holding: bool,
     /// Where checkpoints are shared with other processes.
     pub(crate) store: Option<Arc<dyn ResultStore>>,
     live_keys: HashSet<Key>,
@@ -133,6 +148,11 @@ impl Cache {
         }
     }
 
+    pub(crate) fn set_holding(&mut self, is_holding: bool) {
+        self.is_holding = is_holding;
+        self.evict();
+    }
+
     pub(crate) fn has(&self, key: Key) -> bool {
         self.entries.contains_key(&key)
     }
@@ -166,6 +186,7 @@ impl Cache {
 
     fn evict(&mut self) {
         while self.size_bytes > self.budget_bytes
+            && !self.is_holding
             && let Some((_, &oldest)) = self.by_age.first_key_value()
         {
             self.remove(oldest);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use talweg_fields::{CANOPY, COVERS, Domain, FieldId, Grid, HEIGHT, RIVER, RIVER_WATER, ROAD, TURF, ease};
+use talweg_fields::{CANOPY, COVERS, Domain, FieldId, Grid, HEIGHT, RIVER, RIVER_WATER, ROAD, SITE, TURF, ease};
 
 use crate::{Access, CoverRule, FieldSet, Fields, Job, Node, Operator, Result, heights_under};
 
@@ -22,20 +22,19 @@ impl CoverRule {
 }
 
 /// The fields of cover that `earlier` steps have laid, and that a step with this access would otherwise leave behind.
-pub(crate) fn disturbed_by(access: &Access, earlier: &[Arc<Node>]) -> Vec<FieldId> {
+pub(crate) fn disturbed_by<'a>(access: &Access, earlier: impl Iterator<Item = &'a Arc<Node>> + Clone) -> Vec<FieldId> {
     if !access.writes.contains(&HEIGHT) || access.cover_rule == CoverRule::Spares {
         return Vec::new();
     }
     let mut fields = Vec::from_iter(COVERS.into_iter().chain(PLANTS));
     // Erosion only reshapes a road or a river's bed.
     if access.cover_rule != CoverRule::Carries {
-        fields.extend([ROAD, RIVER].into_iter().chain(RIVER_WATER));
+        fields.extend([ROAD, SITE, RIVER].into_iter().chain(RIVER_WATER));
     }
-    let is_laid = |id: &FieldId| earlier.iter().any(|step| step.access.outputs().any(|output| output == id));
+    let is_laid = |id: &FieldId| earlier.clone().any(|step| step.access.outputs().any(|output| output == id));
     fields.retain(|id| is_laid(id) && !access.writes.contains(id));
     if access.cover_rule == CoverRule::Clears {
-        let of_rivers =
-            earlier.iter().filter(|step| step.access.writes.contains(&RIVER)).flat_map(|step| &step.access.writes);
+        let of_rivers = earlier.filter(|step| step.access.writes.contains(&RIVER)).flat_map(|step| &step.access.writes);
         fields.extend(of_rivers.filter(|id| matches!(id, FieldId::State(_))).cloned());
     }
     fields

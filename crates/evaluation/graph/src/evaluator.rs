@@ -7,23 +7,30 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use talweg_core::Key;
-use talweg_fields::{Domain, FieldId, HEIGHT, Interpolation, levels, overview_of};
+use talweg_core::{Bits, Key};
+use talweg_fields::{Domain, FieldId, HEIGHT, Interpolation, Rebuild, levels, overview_of};
 use talweg_gpu::LazyGpu;
 
 use crate::cache::Owner;
 use crate::field_set::Field;
 use crate::job::MIN_TIME_BEFORE_CANCEL;
-use crate::keys::KeyMaker;
+use crate::keys::{KeyMaker, StackKeys};
 use crate::operator::{Call, NodeKeys, Provider, checkpoint_key};
-use crate::{Access, BuildRequest, Cache, Context, FieldSet, Fields, Globals, Graph, Job, Node, Result, StageReport};
+use crate::{
+    Access, BuildRequest, Cache, Context, FieldSet, Fields, Globals, Graph, Job, Node, Reach, Rebuilding, Result,
+    StageReport,
+};
 
 pub struct Evaluator<'a> {
-    context: Context<'a>,
-    graph: &'a Graph,
-    globals: Globals,
-    cache: &'a mut Cache,
-    step_keys: Vec<NodeKeys>,
+    pub(crate) context: Context<'a>,
+    pub(crate) graph: &'a Graph,
+    pub(crate) globals: Globals,
+    pub(crate) cache: &'a mut Cache,
+    pub(crate) keys: StackKeys,
+    /// Whether the targets are asked for on the whole map, and not on a tile.
+    pub(crate) is_whole_build: bool,
+    /// The part that is being rebuilt around local edits.
+    pub(crate) rebuilding: Option<Rebuilding>,
     /// The index of the first step that works on a pyramid. A preview changes nothing in the steps before that one.
     first_on_pyramid: usize,
     /// The whole map on the coarse grid that tiles read, and the hash of everything that goes into it.
@@ -55,7 +62,9 @@ impl<'a> Evaluator<'a> {
             graph,
             globals,
             cache,
-            step_keys: Vec::new(),
+            keys: StackKeys::default(),
+            is_whole_build: true,
+            rebuilding: None,
             first_on_pyramid,
             overview: None,
             patient_until: context.clock.now() + MIN_TIME_BEFORE_CANCEL,
@@ -68,13 +77,15 @@ impl<'a> Evaluator<'a> {
     /// An evaluator that can run the steps of `build`. Their cached results survive the cache's next sweep.
     pub fn for_build(context: Context<'a>, build: &'a BuildRequest, cache: &'a mut Cache) -> Self {
         let mut maker = KeyMaker::new(&build.graph, build.globals, &build.domain);
-        let (step_keys, _) = maker.of_steps();
+        let keys = maker.of_stack();
         let asked = build.domain.map;
         let full_resolution = build.domain.map.with_dims(build.globals.scene_grid);
         let grids = [asked.dims, full_resolution.dims].into_iter().chain(levels(asked)).chain(levels(full_resolution));
         cache.keep_alive(maker.made, grids);
-        let overview = Some((build.domain.on_grid(overview_of(asked)), Key::of(&(&build.graph, build.globals, asked))));
-        Self { step_keys, overview, ..Self::new(context, &build.graph, build.globals, cache) }
+        let Graph { steps, derived, device, edits: _ } = &*build.graph;
+        let overview_key = Key::of(&(steps, derived, device, build.globals, asked, Bits(build.domain.offset_meters)));
+        let overview = Some((build.domain.on_grid(overview_of(asked)), overview_key));
+        Self { keys, overview, ..Self::new(context, &build.graph, build.globals, cache) }
     }
 
     /// Builds the targets of `build` with a new evaluator, and adds the work that was done to `reports`.
@@ -102,7 +113,13 @@ impl<'a> Evaluator<'a> {
     /// Evaluates `targets` on the land after the last step.
     pub fn targets(&mut self, domain: &Domain, targets: &BTreeSet<FieldId>) -> Result<FieldSet> {
         let count = self.graph.steps.len();
-        let mut set = self.after_steps(count, &self.graph.padded(count, domain, targets), targets)?;
+        let padded = self.graph.padded(count, domain, targets);
+        self.is_whole_build = domain.is_whole();
+        let mut set = if self.graph.has_edits() {
+            self.with_edits(&padded, targets)?
+        } else {
+            self.after_steps(count, &padded, targets)?
+        };
         self.cache.finish_steps();
         (self.amend)(&mut set);
         let start = self.context.clock.now();
@@ -122,12 +139,12 @@ impl<'a> Evaluator<'a> {
         let writer =
             self.graph.steps[..=step].iter().rposition(|step| step.access.outputs().any(|id| *id == HEIGHT))?;
         let domain = self.domain_of_step(writer, domain);
-        self.cached(self.step_keys[writer], &HEIGHT, &domain)?.grid
+        self.cached(self.keys.steps[writer], &HEIGHT, &domain)?.grid
     }
 
     /// Whether a step has this `Fields::checkpoint`.
     pub fn has_checkpoint(&self, step: usize, number: usize) -> bool {
-        self.cache.has(checkpoint_key(self.step_keys[step], number))
+        self.cache.has(checkpoint_key(self.keys.steps[step], number))
     }
 
     /// Adds a derived field to `set`, which must hold the field's stored inputs. Returns whether anything had to run.
@@ -140,6 +157,12 @@ impl<'a> Evaluator<'a> {
         let keys = maker.of_node(node, &mut set.fields.iter().map(|(id, field)| (id.clone(), field.key)).collect());
         if !set.is_transient {
             self.cache.keep_alive(maker.made, [set.domain.map.dims]);
+        }
+        let is_beyond_rebuild =
+            matches!(node.access.reach, Reach::WholeMap(_)) || node.access.reach.is_from_overview(set.domain.map);
+        if set.domain.rebuild.is_some() && is_beyond_rebuild {
+            set.fields.extend(self.unedited(set.steps_done, &set.domain, std::slice::from_ref(id))?.fields);
+            return Ok(true);
         }
         if !set.domain.is_whole() && node.access.reach.is_from_overview(set.domain.map) {
             let mut coarse = self.overview_of(set, std::slice::from_ref(id))?;
@@ -173,8 +196,8 @@ impl<'a> Evaluator<'a> {
         self.call(Call { name, access, keys: None, step: None, wanted: &[] }, set, read).map(|(result, _)| result)
     }
 
-    /// The stored fields that `fields` come from, after the first `count` steps.
-    fn after_steps<'f>(
+    /// The stored fields that `fields` come from, after the first `count` steps. Local edits are left out.
+    pub(crate) fn after_steps<'f>(
         &mut self,
         count: usize,
         domain: &Domain,
@@ -189,7 +212,7 @@ impl<'a> Evaluator<'a> {
             }
             let mut task = Task { index, cached: Vec::new(), missing: Vec::new(), needed_after: needed.clone() };
             for id in step.access.outputs().filter(|id| needed.remove(*id)) {
-                match self.cached(self.step_keys[index], id, &self.domain_of_step(index, domain)) {
+                match self.cached(self.keys.steps[index], id, &self.domain_of_step(index, domain)) {
                     Some(field) => task.cached.push((id.clone(), field)),
                     None => task.missing.push(id.clone()),
                 }
@@ -206,7 +229,7 @@ impl<'a> Evaluator<'a> {
                 let mut inputs =
                     FieldSet { domain: self.domain_of_step(index, domain), steps_done: index, ..set.clone() };
                 let outputs =
-                    self.run(&graph.steps[index], self.step_keys[index], Some(index), &missing, &mut inputs)?;
+                    self.run(&graph.steps[index], self.keys.steps[index], Some(index), &missing, &mut inputs)?;
                 cached.extend(outputs);
             }
             set.fields.extend(cached);
@@ -224,7 +247,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs an operator and caches its outputs. Returns the `wanted` ones, and any others that it wrote.
-    fn run(
+    pub(crate) fn run(
         &mut self,
         node: &Node,
         keys: NodeKeys,
@@ -246,7 +269,9 @@ impl<'a> Evaluator<'a> {
             let nested_secs = std::mem::replace(&mut self.nested_secs, outer_secs.map(|outer| outer + secs));
             let report = self.report(&node.name, node.kind);
             report.add_work(secs - nested_secs.unwrap_or(0.0));
-            if let Ok((_, counts)) = &outcome {
+            if let Ok((_, counts)) = &outcome
+                && inputs.domain.rebuild.is_none()
+            {
                 for &(name, amount) in counts {
                     report.count(name, amount);
                 }
@@ -273,11 +298,12 @@ impl<'a> Evaluator<'a> {
         let Context { gpu, clock, cancel, progress } = self.context;
         let domain = inputs.domain;
         // A mask that a step asks for is part of that step's progress.
-        let is_shown = call.step.is_some() || self.nested_secs.is_none();
+        let is_shown = domain.rebuild.is_none() && (call.step.is_some() || self.nested_secs.is_none());
         let graph = self.graph;
         let job = Job {
             gpu,
-            device: graph.device.as_deref(),
+            // A rebuild is too small to be worth sending to the GPU.
+            device: graph.device.as_deref().filter(|_| domain.rebuild.is_none()),
             cancel,
             globals: self.globals.seen_by(call.access),
             progress: &|share_done| {
@@ -310,9 +336,25 @@ impl Provider for Evaluator<'_> {
         self.derive(set, id).map(drop)
     }
 
-    fn inputs_of_step(&mut self, step: usize, domain: &Domain) -> Result<FieldSet> {
-        let reads = &self.graph.steps[step].access.reads;
-        Ok(self.after_steps(step, &self.graph.padded(step, domain, []), reads)?.cropped(domain))
+    fn inputs_of_step(&mut self, step: usize, reads: &[FieldId], domain: &Domain) -> Result<FieldSet> {
+        let set = match domain.rebuild {
+            None => self.after_steps(step, &self.graph.padded(step, domain, []), reads)?,
+            Some(Rebuild::Edited) => self.edited(step, domain, reads)?,
+            Some(Rebuild::Unedited) => self.unedited(step, domain, &self.graph.stored_inputs(reads))?,
+        };
+        Ok(set.cropped(domain))
+    }
+
+    fn unedited_field(&mut self, count: usize, domain: &Domain, id: &FieldId) -> Result<FieldSet> {
+        self.unedited(count.min(self.graph.steps.len()), domain, [id])
+    }
+
+    fn rough_fields(&mut self, rough: Rebuilding, fields: &[FieldId]) -> Result<[FieldSet; 2]> {
+        self.rough_land(rough, fields)
+    }
+
+    fn rebuilding(&mut self) -> Option<&mut Rebuilding> {
+        self.rebuilding.as_mut()
     }
 
     fn overview(&self) -> (Domain, Key) {
@@ -324,7 +366,7 @@ impl Provider for Evaluator<'_> {
         if let Some(heights) = &tile.overview_heights {
             whole.replace(HEIGHT, heights.clone());
         }
-        if tile.steps_done == self.graph.steps.len() {
+        if tile.steps_done == self.graph.steps.len() && tile.domain.rebuild.is_none() {
             (self.amend)(&mut whole);
         }
         Ok(whole)

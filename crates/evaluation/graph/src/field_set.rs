@@ -6,7 +6,7 @@ use std::sync::Arc;
 use talweg_core::{Diagnostic, Key, Keyed};
 use talweg_fields::{Domain, FieldId, Grid, HEIGHT, Land, SharedGrid};
 
-use crate::Checkpoint;
+use crate::{Checkpoint, Misfit};
 
 #[derive(Clone)]
 pub(crate) struct Field {
@@ -38,12 +38,21 @@ pub struct FieldSet {
     pub(crate) steps_done: usize,
     /// The heights of a tile's overview, while a step is part way through changing them.
     pub(crate) overview_heights: Option<Keyed<Arc<Grid>>>,
+    /// What has not fitted within the reach of the land's local edits.
+    pub misfits: Vec<Misfit>,
 }
 
 impl FieldSet {
     /// Level ground.
     pub fn new(domain: Domain) -> Self {
-        Self { domain, fields: BTreeMap::new(), is_transient: false, steps_done: 0, overview_heights: None }
+        Self {
+            domain,
+            fields: BTreeMap::new(),
+            is_transient: false,
+            steps_done: 0,
+            overview_heights: None,
+            misfits: Vec::new(),
+        }
     }
 
     /// Returns `None` if the field is 0 everywhere, or has not been evaluated.
@@ -129,7 +138,7 @@ impl FieldSet {
     /// Crops the fields to `tile`, which must lie within their domain.
     pub(crate) fn cropped(self, tile: &Domain) -> Self {
         if self.domain.window == tile.window {
-            return self;
+            return Self { domain: Domain { rebuild: tile.rebuild, ..self.domain }, ..self };
         }
         let window = tile.window.within(self.domain.window);
         self.converted(*tile, |grid| Arc::new(grid.cropped(window)))

@@ -10,8 +10,9 @@ use talweg_core::{Key, Keyed, MemoryCap};
 use talweg_fields::{Dims, Domain, FieldId};
 use talweg_scene::schema::ComponentKind;
 
-use crate::cache::{PEAK_BYTES_A_SAMPLE, PEAK_BYTES_A_SAMPLE_WITH_EROSION};
-use crate::{Access, Global, Globals, Operator, Reach};
+use crate::cache::{PEAK_BYTES_A_SAMPLE, PEAK_BYTES_A_SAMPLE_WITH_EROSION, UNEDITED_BYTES_A_SAMPLE};
+use crate::local::LocalEdit;
+use crate::{Access, Fields, Global, Globals, Job, Operator, Reach, Result};
 
 pub struct Node {
     /// The name of the operator's entity, for reports.
@@ -39,8 +40,28 @@ impl Node {
         ComponentKind::named(self.kind).is_some_and(ComponentKind::simulates)
     }
 
+    pub fn is_built_last(&self) -> bool {
+        ComponentKind::named(self.kind).is_some_and(ComponentKind::is_built_last)
+    }
+
+    /// Whether the operator only looks at the land, and writes no grid.
+    pub(crate) fn is_survey(&self) -> bool {
+        self.access.outputs().all(|id| matches!(id, FieldId::State(_)))
+    }
+
     pub fn is_coarse_to_fine(&self) -> bool {
         matches!(self.access.reach, Reach::Pyramid(_))
+    }
+}
+
+/// A node can be wrapped in another operator.
+impl Operator for Arc<Node> {
+    fn access(&self) -> Access {
+        self.access.clone()
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        self.operator.run(domain, fields, job)
     }
 }
 
@@ -55,6 +76,8 @@ impl Hash for Node {
 pub struct Graph {
     /// The stack, in order. Each step sees the stored fields as the earlier steps have left them.
     pub steps: Vec<Arc<Node>>,
+    /// The steps that are left out of the stack, and built in only where they reach. They are in the stack's order.
+    pub(crate) edits: Vec<Arc<LocalEdit>>,
     /// Masks, slope and the like. Each is worked out from the land that its reader sees.
     pub(crate) derived: BTreeMap<FieldId, Arc<Node>>,
     /// The device that a draft is built on, where its fields may stay. Exact land has none, and is in main memory.
@@ -68,12 +91,41 @@ impl Graph {
 
     /// The same operators, run on the CPU alone.
     pub fn exact(&self) -> Self {
-        Self { steps: self.steps.clone(), derived: self.derived.clone(), device: None }
+        Self { device: None, ..self.clone() }
     }
 
     /// Roughly the most memory that a build holds at once, for each sample.
     pub fn peak_bytes_a_sample(&self) -> usize {
-        if self.steps.iter().any(|step| step.erodes()) { PEAK_BYTES_A_SAMPLE_WITH_EROSION } else { PEAK_BYTES_A_SAMPLE }
+        let erodes = self.steps.iter().any(|step| step.erodes());
+        let of_steps = if erodes { PEAK_BYTES_A_SAMPLE_WITH_EROSION } else { PEAK_BYTES_A_SAMPLE };
+        of_steps + if self.has_edits() { UNEDITED_BYTES_A_SAMPLE } else { 0 }
+    }
+
+    pub(crate) fn keeping(mut self, keep: impl Fn(usize, &Node) -> bool) -> Self {
+        let kept: Vec<_> = (0..self.steps.len()).filter(|&index| keep(index, &self.steps[index])).collect();
+        self.steps = kept.iter().map(|&index| Arc::clone(&self.steps[index])).collect();
+        self.edits.retain(|edit| keep(edit.position, &edit.node));
+        for edit in &mut self.edits {
+            Arc::make_mut(edit).position = kept.partition_point(|&index| index < edit.position);
+        }
+        self
+    }
+
+    pub fn has_edits(&self) -> bool {
+        !self.edits.is_empty()
+    }
+
+    /// The steps and the local edits, in the order in which they apply.
+    pub fn steps_and_edits(&self) -> Vec<&Arc<Node>> {
+        let of_edits = self.edits.iter().map(|edit| (edit.position, &edit.node));
+        let mut all: Vec<_> = of_edits.chain(self.steps.iter().enumerate()).collect();
+        all.sort_by_key(|(position, _)| *position);
+        all.into_iter().map(|(_, node)| node).collect()
+    }
+
+    /// Whether a derived field is built along with each local edit, since it would otherwise spread the edit.
+    pub fn is_built_with_edits(&self, id: &FieldId) -> bool {
+        self.has_edits() && self.derived.get(id).is_some_and(|node| node.access.spreads_edits())
     }
 
     /// The steps that work on a whole grid of their own, each with that grid.
@@ -158,13 +210,14 @@ impl BuildRequest {
         Self { graph: Arc::new(Graph { device: other.device.clone(), ..self.graph.exact() }), ..self.clone() }
     }
 
-    /// A copy of the request with only the steps that `keep` accepts, given each one's index and node.
+    /// A copy of the request with only the steps and local edits that `keep` accepts, given each one's index and node.
     pub fn keeping(&self, keep: impl Fn(usize, &Node) -> bool) -> Self {
-        let steps = self.graph.steps.iter().enumerate().filter(|(index, step)| keep(*index, step));
-        let steps = steps.map(|(_, step)| Arc::clone(step)).collect();
-        Self {
-            graph: Arc::new(Graph { steps, derived: self.graph.derived.clone(), device: self.graph.device.clone() }),
-            ..self.clone()
-        }
+        Self { graph: Arc::new(Graph::clone(&self.graph).keeping(keep)), ..self.clone() }
+    }
+
+    /// The request without its local edits, and without what is built on the finished land.
+    pub fn unedited(&self) -> Self {
+        let graph = Graph { edits: Vec::new(), ..Graph::clone(&self.graph) };
+        Self { graph: Arc::new(graph), ..self.clone() }.keeping(|_, step| !step.is_built_last())
     }
 }

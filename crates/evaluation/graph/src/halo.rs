@@ -28,14 +28,16 @@ impl Graph {
         }
         let mut known = BTreeMap::new();
         let map = tile.map;
-        let of_steps: usize = self.steps[..count].iter().map(|step| self.halo_of(step, map, &mut known)).sum();
+        let needs_halo = |step: &&Arc<Node>| !step.is_survey();
+        let of_steps: usize =
+            self.steps[..count].iter().filter(needs_halo).map(|step| self.halo_of(step, map, &mut known)).sum();
         let padded = tile.region().with_halo(of_steps + self.widest_halo(targets, map, &mut known));
         let has_pyramid = self.steps[..count].iter().any(|step| step.erodes());
         let region = if has_pyramid { padded.aligned(ALIGNMENT_SAMPLES) } else { padded };
         Domain { window: region.window, ..*tile }
     }
 
-    fn halo_of(&self, node: &Node, map: Lattice, known: &mut BTreeMap<FieldId, usize>) -> usize {
+    pub(crate) fn halo_of(&self, node: &Node, map: Lattice, known: &mut BTreeMap<FieldId, usize>) -> usize {
         let halo_samples = node.access.reach.halo_samples(map);
         // An operator with a grid of its own reads its inputs on that grid, not on the tile.
         if matches!(node.access.reach, Reach::OwnGrid(_)) {

@@ -2,7 +2,7 @@
 //!
 //! Keys leave the grid out, so that the levels of an erosion pass serve a preview and an export alike.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use talweg_core::{Bits, Key};
 use talweg_fields::{Domain, FieldId};
@@ -11,7 +11,16 @@ use crate::operator::NodeKeys;
 use crate::{BuildRequest, Globals, Graph, Node};
 
 /// The keys of the fields at one point of the stack.
-type FieldKeys = BTreeMap<FieldId, Key>;
+pub(crate) type FieldKeys = BTreeMap<FieldId, Key>;
+
+#[derive(Default)]
+pub(crate) struct StackKeys {
+    /// No local edit changes these.
+    pub steps: Vec<NodeKeys>,
+    pub edits: Vec<NodeKeys>,
+    /// The keys of the stored fields of the finished land, with its edits.
+    pub stored: FieldKeys,
+}
 
 pub(crate) struct KeyMaker<'a> {
     graph: &'a Graph,
@@ -41,7 +50,7 @@ impl<'a> KeyMaker<'a> {
         keys
     }
 
-    fn of_field(&mut self, id: &FieldId, known: &mut FieldKeys) -> Key {
+    pub fn of_field(&mut self, id: &FieldId, known: &mut FieldKeys) -> Key {
         if let Some(&key) = known.get(id) {
             return key;
         }
@@ -52,17 +61,32 @@ impl<'a> KeyMaker<'a> {
         *known.entry(id.clone()).or_insert(key)
     }
 
-    /// Each step's keys, and those of the stored fields after the last.
-    pub fn of_steps(&mut self) -> (Vec<NodeKeys>, FieldKeys) {
-        let mut stored = FieldKeys::new();
+    pub fn of_stack(&mut self) -> StackKeys {
         let graph = self.graph;
-        let mut step_keys = Vec::new();
-        for step in &graph.steps {
-            let keys = self.of_node(step, &mut stored.clone());
-            stored.extend(step.access.outputs().map(|id| (id.clone(), keys.of_output(id))));
-            step_keys.push(keys);
+        let mut keys = StackKeys::default();
+        let mut edits = graph.edits.iter().peekable();
+        for position in 0..=graph.steps.len() {
+            let mut known = keys.stored.clone();
+            while let Some(edit) = edits.next_if(|edit| edit.position == position) {
+                let NodeKeys { inputs, whole } = self.of_node(&edit.node, &mut known);
+                keys.edits.push(NodeKeys { inputs, whole: Key::of(&(whole, edit)) });
+            }
+            let Some(step) = graph.steps.get(position) else { break };
+            let step_keys = self.of_node(step, &mut known);
+            keys.stored.extend(step.access.outputs().map(|id| (id.clone(), step_keys.of_output(id))));
+            keys.steps.push(step_keys);
         }
-        (step_keys, stored)
+        if graph.has_edits() {
+            // An edit may act on a field through any step, even one that the unedited field does not come from.
+            let all_keys = keys.steps.iter().chain(&keys.edits).map(|keys| keys.whole);
+            let edited = Key::of(&all_keys.collect::<Vec<_>>());
+            let nodes = graph.steps.iter().chain(graph.edits.iter().map(|edit| &edit.node));
+            let outputs: BTreeSet<_> = nodes.flat_map(|node| node.access.outputs()).collect();
+            for id in outputs.into_iter().filter(|id| !matches!(id, FieldId::State(_))) {
+                keys.stored.insert(id.clone(), Key::of(&(edited, id)));
+            }
+        }
+        keys
     }
 }
 
@@ -74,7 +98,7 @@ impl BuildRequest {
 
     pub(crate) fn target_keys(&self) -> Vec<(&FieldId, Key)> {
         let mut maker = KeyMaker::new(&self.graph, self.globals, &self.domain);
-        let (_, mut known) = maker.of_steps();
+        let mut known = maker.of_stack().stored;
         self.targets.iter().map(|id| (id, maker.of_field(id, &mut known))).collect()
     }
 }

@@ -11,7 +11,7 @@ use talweg_fields::{Dims, Domain, FieldId, Grid, HEIGHT, SharedGrid};
 use crate::cache::Owner;
 use crate::field_set::Field;
 use crate::relief::LandRelief;
-use crate::{Access, Cache, Checkpoint, FieldSet, Job, Result};
+use crate::{Access, Cache, Checkpoint, EditedGround, FieldSet, Job, Rebuilding, Result};
 
 /// A step of the stack, or the computation of a derived field. Its `Hash` puts all of its settings into its cache key.
 pub trait Operator: Send + Sync + 'static {
@@ -22,7 +22,10 @@ pub trait Operator: Send + Sync + 'static {
 /// What `Fields` needs of the evaluator.
 pub(crate) trait Provider {
     fn add_derived(&mut self, set: &mut FieldSet, id: &FieldId) -> Result<()>;
-    fn inputs_of_step(&mut self, step: usize, domain: &Domain) -> Result<FieldSet>;
+    fn inputs_of_step(&mut self, step: usize, reads: &[FieldId], domain: &Domain) -> Result<FieldSet>;
+    fn unedited_field(&mut self, count: usize, domain: &Domain, id: &FieldId) -> Result<FieldSet>;
+    fn rebuilding(&mut self) -> Option<&mut Rebuilding>;
+    fn rough_fields(&mut self, rough: Rebuilding, fields: &[FieldId]) -> Result<[FieldSet; 2]>;
     fn overview(&self) -> (Domain, Key);
     fn overview_of(&mut self, tile: &FieldSet, fields: &[FieldId]) -> Result<FieldSet>;
     fn is_derived(&self, id: &FieldId) -> bool;
@@ -51,7 +54,7 @@ pub(crate) struct Call<'a> {
     pub access: &'a Access,
     /// `None` for a reader outside the graph, which has nothing cached.
     pub keys: Option<NodeKeys>,
-    /// The operator's index in the stack, if it is a step.
+    /// How many steps come before the operator, if it is a step or a local edit.
     pub step: Option<usize>,
     pub wanted: &'a [FieldId],
 }
@@ -69,8 +72,8 @@ pub struct Fields<'a> {
 /// Cached results of `Fields::fold`: the grid after each of some prefixes of the items, with that prefix's key.
 type Prefixes = Vec<(Key, Arc<Grid>)>;
 
-pub(crate) fn checkpoint_key(keys: NodeKeys, number: usize) -> Key {
-    Key::of(&(keys.whole, "checkpoint", number))
+pub(crate) fn checkpoint_key(keys: NodeKeys, name: impl Hash) -> Key {
+    Key::of(&(keys.whole, "checkpoint", name))
 }
 
 impl<'a> Fields<'a> {
@@ -98,6 +101,53 @@ impl<'a> Fields<'a> {
         assert!(access.inputs_for(wanted).any(|input| input == id), "`{name}` has not declared that it reads {id:?}");
         self.evaluator.add_derived(self.inputs, id)?;
         Ok(self.inputs.get(id).cloned())
+    }
+
+    /// Reads an input that is not a grid.
+    pub fn payload<T: Checkpoint>(&self, id: &FieldId) -> Option<Arc<T>> {
+        assert!(self.call.access.reads.contains(id), "`{}` has not declared that it reads {id:?}", self.call.name);
+        self.inputs.payload(id).map(|payload| payload.value)
+    }
+
+    /// Reads any field as it would come into the operator without local edits, on the samples of `domain`.
+    pub fn unedited(&mut self, id: &FieldId, domain: &Domain) -> Result<Arc<Grid>> {
+        Ok(self.evaluator.unedited_field(self.inputs.steps_done, domain, id)?.get_or_zeros(id))
+    }
+
+    /// Like `unedited`, for the field as a step would leave it.
+    pub fn unedited_after(&mut self, id: &FieldId, domain: &Domain) -> Result<Arc<Grid>> {
+        Ok(self.evaluator.unedited_field(self.inputs.steps_done + 1, domain, id)?.get_or_zeros(id))
+    }
+
+    /// Like `unedited`, for the field of the finished land.
+    pub fn unedited_at_end(&mut self, id: &FieldId, domain: &Domain) -> Result<Arc<Grid>> {
+        Ok(self.evaluator.unedited_field(usize::MAX, domain, id)?.get_or_zeros(id))
+    }
+
+    /// What is being rebuilt. The operator's domain must have a `rebuild`.
+    pub fn rebuilding(&mut self) -> &mut Rebuilding {
+        self.evaluator.rebuilding().expect("the domain is that of a rebuild")
+    }
+
+    /// Runs `make` on some fields of the finished land, unedited and then with only `edits`, which are not eroded
+    /// again. All parts with those edits share the result, which is `None` if there are no edits.
+    pub fn of_rough_land<T: Checkpoint>(
+        &mut self,
+        edits: &[EditedGround],
+        ids: &[FieldId],
+        settings: &impl Hash,
+        make: impl FnOnce([FieldSet; 2]) -> T,
+    ) -> Result<Option<Arc<T>>> {
+        let Some((rough, key)) = self.rebuilding().rough(edits) else { return Ok(None) };
+        let owner = self.rebuilding().unedited_key();
+        let key = Key::of(&(key, settings, type_name::<T>()));
+        self.cached(key, owner, |fields| fields.evaluator.rough_fields(rough, ids).map(make)).map(Some)
+    }
+
+    /// For each sample of `domain`, the share of its height that local edits before this step have set outright.
+    pub fn replaced_shares(&mut self, domain: &Domain) -> Grid {
+        let step = self.inputs.steps_done;
+        self.rebuilding().replaced_shares(step, domain)
     }
 
     /// Reads a field that is used as a mask, clamped to lie from 0 to 1.
@@ -135,6 +185,11 @@ impl<'a> Fields<'a> {
         self.written.iter().find(|(written_id, _)| written_id == id).map(|(_, grid)| grid)
     }
 
+    pub(crate) fn take_written(&mut self, id: &FieldId) -> Option<Grid> {
+        let index = self.written.iter().position(|(written_id, _)| written_id == id)?;
+        Some(self.written.remove(index).1.into_grid())
+    }
+
     /// Writes an output that is not a grid. An operator can have one such output.
     pub fn write_payload(&mut self, id: FieldId, payload: Arc<dyn Checkpoint>) {
         assert!(self.call.access.writes.contains(&id), "`{}` has not declared that it writes {id:?}", self.call.name);
@@ -161,7 +216,7 @@ impl<'a> Fields<'a> {
         let mut inputs = if *domain == self.inputs.domain {
             self.inputs.clone()
         } else {
-            self.evaluator.inputs_of_step(step, domain)?
+            self.evaluator.inputs_of_step(step, &call.access.reads, domain)?
         };
         read(&mut Fields::new(self.evaluator, call, &mut inputs))
     }
@@ -227,17 +282,18 @@ impl<'a> Fields<'a> {
             overview_heights,
             type_name::<T>(),
         ));
+        self.evaluator.cache().keep_alive(vec![key], []);
         self.cached(key, key, make)
     }
 
     /// Caches a piece of work that is the same whatever grid the operator is asked for.
     pub fn checkpoint<T: Checkpoint>(
         &mut self,
-        number: usize,
+        name: impl Hash,
         make: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<Arc<T>> {
         let keys = self.call.keys.expect("only an operator has checkpoints");
-        self.cached(checkpoint_key(keys, number), keys.whole, make)
+        self.cached(checkpoint_key(keys, name), keys.whole, make)
     }
 
     /// Empties the cache if nothing is built twice and no later step works through coarser grids. An operator calls

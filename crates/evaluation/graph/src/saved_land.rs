@@ -21,7 +21,7 @@ struct SavedLand<'a> {
     thumbnails: Vec<Option<Arc<Grid>>>,
 }
 
-/// Saves the targets of `build`, unless they have a defect, hold a solver's state or are too large.
+/// Saves the targets of `build`, unless they have a defect or a misfit, hold a solver's state or are too large.
 pub fn save_land(
     store: &dyn ResultStore,
     gpu: &LazyGpu,
@@ -31,6 +31,7 @@ pub fn save_land(
 ) {
     let size_bytes = fields.fields.values().map(Field::size_bytes).sum();
     if fields.fields.values().any(|field| field.payload.is_some() || field.defect.is_some())
+        || !fields.misfits.is_empty()
         || !store.has_room_for(size_bytes)
     {
         return;

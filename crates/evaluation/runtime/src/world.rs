@@ -97,7 +97,8 @@ impl RuntimeWorld {
 }
 
 fn add_place(scene: &Scene, entity: Entity, spawned: &HashMap<Entity, Entity>, builder: &mut EntityBuilder) {
-    let parent = scene.hierarchy().parent(entity).map(|parent| spawned[&parent]);
+    let carrier = scene.hierarchy().parent(entity).filter(|&parent| scene.hierarchy().region(entity) != Some(parent));
+    let parent = carrier.map(|parent| spawned[&parent]);
     let offset_meters = scene.hierarchy().offset_meters(entity).unwrap_or_default();
     builder.add(Place { transform: scene.hierarchy().start_transform(entity), float_height_meters: None });
     builder.add(Origin(scene.hierarchy().parent_transform(entity).moved_by(offset_meters).xz_meters));

@@ -32,6 +32,8 @@ component! {
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
         /// A mask: 1 where the land is left as it is.
         hardness as "hardness": MaskName = MaskName::default();
+        /// A mask: where it acts. It is 1 if none is named.
+        mask as "mask": MaskName = MaskName::default();
     }
 }
 
@@ -111,7 +113,7 @@ impl Amplification {
             // A tile covers too few of the guide's cells to be held to them. It is held to the coarser levels, which
             // have been.
             stride if stride > ALIGNMENT_SAMPLES && !domain.is_whole() => coarsen(heights, ALIGNMENT_SAMPLES),
-            _ if self.is_survey => guide.heights_under(domain.region()),
+            _ if self.is_survey && domain.rebuild.is_none() => guide.heights_under(domain.region()),
             stride => coarsen(base, stride),
         }
     }

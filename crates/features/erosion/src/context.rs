@@ -2,8 +2,8 @@
 
 use talweg_compute::{DeviceGrid, Recorder};
 use talweg_core::{CancelFlag, Cancelled};
-use talweg_fields::{Domain, Grid, Lattice, SharedGrid};
-use talweg_graph::BuildError;
+use talweg_fields::{Domain, Grid, HEIGHT, Lattice, SharedGrid, levels};
+use talweg_graph::{BuildError, Fields};
 
 use crate::drainage::{Boundary, Drainage};
 
@@ -38,6 +38,30 @@ impl DeviceMasks {
 /// Gives the rain and the hardness for the land as it stands. Passes ask again as they cut, so that hardness can depend on height.
 pub type MaskSource<'a> = &'a mut dyn FnMut(SharedGrid) -> Result<[Option<SharedGrid>; 2], BuildError>;
 
+/// What local edits have done to the land that a level is given.
+pub struct LevelEdits {
+    /// Metres that they have added.
+    pub change: Grid,
+    /// The share of each height that they have set outright.
+    pub replaced: Grid,
+    /// The lowest and highest heights of the whole map, unedited.
+    pub range_meters: (f32, f32),
+}
+
+impl LevelEdits {
+    pub(crate) fn of(domain: &Domain, fields: &mut Fields) -> Result<Self, BuildError> {
+        let mut change = Grid::clone(&*fields.read(&HEIGHT)?);
+        change.merge(&*fields.unedited(&HEIGHT, domain)?, |edited, unedited| edited - unedited);
+        Ok(Self { change, replaced: fields.replaced_shares(domain), range_meters: range_of_map(domain, fields)? })
+    }
+}
+
+/// The lowest and highest heights that come into an operator without local edits, on a coarse grid.
+pub(crate) fn range_of_map(domain: &Domain, fields: &mut Fields) -> Result<(f32, f32), BuildError> {
+    let coarsest = domain.on_grid(levels(domain.map)[0]);
+    Ok(fields.unedited(&HEIGHT, &coarsest)?.range())
+}
+
 pub struct PassContext<'a> {
     /// The samples that the pass works on: the whole of a level, or perhaps a part of a fine one.
     pub domain: Domain,
@@ -47,6 +71,8 @@ pub struct PassContext<'a> {
     pub mask_source: Option<MaskSource<'a>>,
     /// Whether the level must keep its sediment. No finer level can follow one that leaves it out.
     pub keeps_deposit: bool,
+    /// Set where the level is built again around local edits.
+    pub edits: Option<LevelEdits>,
     pub cancel: CancelFlag,
     /// Is called with the share of the work that is done.
     pub progress: &'a dyn Fn(f32),
@@ -61,6 +87,7 @@ impl PassContext<'_> {
             sea_level_meters: None,
             mask_source: None,
             keeps_deposit: true,
+            edits: None,
             cancel: CancelFlag::default(),
             progress: &|_| {},
         }

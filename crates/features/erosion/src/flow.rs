@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use talweg_compute::DeviceGrid;
 use talweg_core::Keyed;
-use talweg_fields::{Domain, FLOW, HEIGHT, LAKE, RIVER_WATER};
-use talweg_graph::registry::{ForEveryScene, Formula};
+use talweg_fields::{Domain, FLOW, Grid, HEIGHT, LAKE, RIVER_WATER, Rebuild};
+use talweg_graph::registry::ForEveryScene;
 use talweg_graph::{Access, Checkpoint, Fields, Global, Job, Operator, Planner, Reach, Result, registry};
+use talweg_scene::schema::ComponentKind;
 
 use crate::drainage::{Boundary, CoarseRouting, Drainage, routed};
 use crate::fluvial::Fluvial;
 use crate::river::River;
-use crate::{GpuKernels, OnDevice};
+use crate::{GpuKernels, OnDevice, dams};
 
 /// A tile's halo. Streams enter it from the overview, and have the rest of its width to find their beds in.
 const HALO_CELLS: usize = 12;
@@ -24,7 +25,7 @@ impl Checkpoint for CoarseRouting {
 
 registry::inventory::submit!(ForEveryScene(plan));
 
-/// Without a river, a glacier or a pass that keeps lakes, nothing gives `lake`, and so reading it costs nothing.
+/// Without a river, a lake, a local edit, a glacier or a pass that keeps lakes, nothing gives `lake`, and so reading it costs nothing.
 fn plan(planner: &mut Planner) {
     let scene = planner.scene();
     let fills_hollows = scene.any_enabled(|kind| kind.fills_hollows());
@@ -39,11 +40,32 @@ fn plan(planner: &mut Planner) {
         }
     }
     planner.add_derived("maps", Routing { keeps_lakes, kernels });
-    if !keeps_lakes && !planner.scene().all::<River>().is_empty() {
-        let access = Access::reading([RIVER_WATER[0].clone()], Reach::Point);
-        let compute =
-            |_: &Domain, fields: &mut Fields, _: &Job| Ok(fields.read(&RIVER_WATER[0])?.map(|depth| depth.max(0.0)));
-        planner.add_derived("maps", Formula { field: LAKE, access, compute });
+    let is_local = |entity| scene.kinds(entity).step().is_some() && planner.is_local(entity);
+    let has_water = !scene.all::<River>().is_empty() || scene.any_enabled(ComponentKind::is_built_last);
+    if !keeps_lakes && (has_water || scene.enabled_entities().any(is_local)) {
+        planner.add_derived("maps", RiversAndDams);
+    }
+}
+
+/// The field `lake` on land whose hollows stay dry.
+#[derive(Hash)]
+struct RiversAndDams;
+
+impl Operator for RiversAndDams {
+    fn access(&self) -> Access {
+        let access = Access::reading([HEIGHT, RIVER_WATER[0].clone()], Reach::Point);
+        access.with_global(Global::SeaLevel).writing(LAKE).looking_further()
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        let depths = match domain.rebuild {
+            Some(Rebuild::Edited) => dams::lake_depths(domain, false, fields, job)?,
+            _ => fields.read_unless_zero(&RIVER_WATER[0])?.map(|depths| depths.map(|depth| depth.max(0.0))),
+        };
+        if let Some(depths) = depths {
+            fields.write(LAKE, depths);
+        }
+        Ok(())
     }
 }
 
@@ -59,6 +81,28 @@ struct Routing {
 }
 
 impl Routing {
+    /// Routes the water again around local edits.
+    fn rebuild(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        let context = fields.rebuilding().context;
+        let routed = context.window.overlap(domain.window).filter(|_| context.map == domain.map.dims);
+        let routed = Domain { window: routed.unwrap_or(domain.window), ..*domain };
+        let window = routed.window.within(domain.window);
+        let mut flow = Grid::clone(&*fields.unedited(&FLOW, domain)?);
+        let unedited = fields.unedited(&HEIGHT, &routed)?;
+        let edited = fields.read(&HEIGHT)?.cropped(window);
+        if edited != *unedited && window.dims.columns.min(window.dims.rows) > 2 {
+            let rerouted =
+                Drainage::rerouted(&routed, &unedited, &edited, &flow.cropped(window), job.globals.sea_level_meters);
+            flow.merge_within(window, &rerouted, |_, rerouted| rerouted);
+        }
+        fields.write(FLOW, flow);
+        if self.keeps_lakes {
+            let depths = dams::lake_depths(domain, true, fields, job)?;
+            fields.write(LAKE, depths.unwrap_or_else(|| Grid::zeros(domain.dims())));
+        }
+        Ok(())
+    }
+
     fn run_on(
         &self,
         device: &OnDevice,
@@ -93,6 +137,9 @@ impl Operator for Routing {
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        if domain.rebuild.is_some() {
+            return self.rebuild(domain, fields, job);
+        }
         let heights = fields.shared(&HEIGHT)?;
         let sea_level_meters = job.globals.sea_level_meters;
         let of_overview = |domain: &Domain, fields: &mut Fields| {

@@ -4,6 +4,7 @@
 
 mod amplify;
 mod context;
+mod dams;
 pub mod drainage;
 pub mod droplets;
 mod flow;

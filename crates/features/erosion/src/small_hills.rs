@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 use talweg_exact::ExactMath;
-use talweg_fields::{Dims, Grid, OVERVIEW_SIDES};
+use talweg_fields::{Dims, Domain, Grid, OVERVIEW_SIDES};
 
 use crate::smooth::spread;
 
@@ -39,10 +39,10 @@ impl SmallHills {
         Self::of_width((spread(heights) + uplift_meters) / squared_steps.mean().sqrt() as f32)
     }
 
-    /// The same hills on the next level, whose grid is `map`. A tile has only a part of a large grid, so there the
+    /// The same hills on the next level, which is on `domain`. A tile has only a part of a large grid, so there the
     /// width is extrapolated and not measured.
-    pub fn on_finer(self, heights: &Grid, map: Dims, uplift_meters: f32) -> Option<Self> {
-        if map.longer_side() <= OVERVIEW_SIDES[0] {
+    pub fn on_finer(self, heights: &Grid, domain: &Domain, uplift_meters: f32) -> Option<Self> {
+        if domain.is_whole() && domain.map.dims.longer_side() <= OVERVIEW_SIDES[0] {
             Self::in_land(heights, uplift_meters)
         } else {
             Self::of_width(GROWTH * self.width_cells)

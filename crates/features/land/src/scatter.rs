@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use talweg_core::{Diagnostic, Key};
-use talweg_fields::{FieldId, HEIGHT, LAKE, RIVER, ROAD, WATER};
+use talweg_fields::{FieldId, HEIGHT, LAKE, RIVER, ROAD, SITE, WATER};
 use talweg_graph::{Access, BuildError, Evaluator, FieldSet, Planner, Result};
 use talweg_scatter::{Placed, Scatter, Scattering, Styling};
 use talweg_scene::{Entity, Role, ShaderFile};
@@ -35,6 +35,7 @@ impl ScatterPlan {
         if !plan.settings.stands_anywhere {
             plan.obstacles = plan.default_obstacles(planner);
         }
+        plan.mask = planner.confined(entity, plan.mask)?;
         Ok(plan)
     }
 
@@ -46,7 +47,8 @@ impl ScatterPlan {
         let reads_water = reads_rivers || read.contains(&LAKE);
         // Running water takes the rivers' place in `lake`, where a mask would look for them.
         let sees_rivers = reads_rivers || (reads_water && !planner.scene().has_running_water());
-        let candidates = [(ROAD, read.contains(&ROAD)), (WATER, reads_water), (RIVER, sees_rivers)];
+        let candidates =
+            [(ROAD, read.contains(&ROAD)), (SITE, read.contains(&SITE)), (WATER, reads_water), (RIVER, sees_rivers)];
         candidates.into_iter().filter(|(_, is_read)| !is_read).map(|(id, _)| id).collect()
     }
 

@@ -3,6 +3,7 @@
 use glam::UVec2;
 use talweg_scatter::crowding_advice;
 use talweg_scene::components::Model;
+use talweg_scene::schema::MaskName;
 use talweg_scene::{Advice, Entity, Role, Scene, choice, component, hook};
 
 choice!(Border { Clamp as "clamp", Wrap as "wrap", Zero as "zero" });
@@ -24,6 +25,8 @@ component! {
         resolution as "resolution": UVec2 = UVec2::ZERO, 0..=8193;
         /// Chooses the library's noise.
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
+        /// A mask: where it acts. It is 1 if none is named.
+        mask as "mask": MaskName = MaskName::default();
     }
 }
 
@@ -42,6 +45,8 @@ component! {
         resolution as "resolution": UVec2 = UVec2::ZERO, 0..=8193;
         /// Chooses the library's noise.
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
+        /// A mask: where it acts. It is 1 if none is named.
+        mask as "mask": MaskName = MaskName::default();
     }
 }
 

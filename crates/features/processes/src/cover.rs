@@ -3,7 +3,7 @@
 //! The solver never saw that land's small bumps. Its cuts wear them away and its cover buries them, by no more than
 //! the depth of the cut or the cover.
 
-use talweg_fields::{Domain, FieldId, Grid, Interpolation, Region, SNOW, ease};
+use talweg_fields::{Domain, FieldId, Grid, Interpolation, SNOW, ease};
 
 /// Snow thins out between these gradients, 50° and 60°. Such slopes may be too short for the solver's grid to show.
 const SLIDING_SLOPES: (f32, f32) = (1.19, 1.73);
@@ -24,8 +24,9 @@ pub fn lay_on(land: &Grid, domain: &Domain, before: &Grid, after: &Grid, depths:
     let dims = land.dims();
     let cell_meters = domain.cell_meters();
     let on_land = |coarse: &Grid| coarse.resample_to(domain.region(), Interpolation::Cubic);
-    if domain.region() == Region::whole(rise.dims()) {
-        return Covered { rise, depths };
+    if domain.map.dims == rise.dims() {
+        let depths = depths.into_iter().map(|(id, depths)| (id, depths.cropped(domain.window))).collect();
+        return Covered { rise: rise.cropped(domain.window), depths };
     }
     let mut bumps = on_land(before);
     let mut rise = on_land(&rise);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use talweg_fields::{CANOPY, COVERS, DEPOSIT, Domain, FieldId, Grid, HEIGHT, LAKE, ROAD, TURF, WEAR};
+use talweg_fields::{CANOPY, COVERS, DEPOSIT, Domain, FieldId, Grid, HEIGHT, LAKE, ROAD, SITE, TURF, WEAR};
 use talweg_graph::{
     Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit, heights_under, operator,
 };
@@ -107,7 +107,7 @@ impl Operator for Simulate {
         }
         reads.extend(self.covers());
         if self.0.is_vegetation {
-            reads.push(ROAD);
+            reads.extend([ROAD, SITE]);
         }
 
         let mut writes: Vec<_> = self.grids().collect();
@@ -128,8 +128,9 @@ impl Operator for Simulate {
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         let process_domain = domain.on_grid(self.0.dims);
-        let state = fields
-            .checkpoint(0, |fields| fields.on(&process_domain, |fields| self.run_steps(process_domain, fields, job)))?;
+        let state = fields.checkpoint((), |fields| {
+            fields.on(&process_domain, |fields| self.run_steps(process_domain, fields, job))
+        })?;
         let shared = self.0.shared_fields().map(|(id, _)| id).filter(|id| !self.covers().contains(id));
         for id in self.grids().chain(shared) {
             if !fields.wants(&id) {
@@ -137,11 +138,10 @@ impl Operator for Simulate {
             }
             let Some(mut grid) = state.field_on(&id, domain.region()) else { continue };
             // A road is narrower than the cells that plants grow on.
-            if self.0.is_vegetation
-                && [CANOPY, TURF].contains(&id)
-                && let Some(roads) = fields.read_unless_zero(&ROAD)?
-            {
-                Arc::make_mut(&mut grid).merge(&roads, |share, road| share * (1.0 - road));
+            for cleared in [ROAD, SITE].iter().filter(|_| self.0.is_vegetation && [CANOPY, TURF].contains(&id)) {
+                if let Some(cleared) = fields.read_unless_zero(cleared)? {
+                    Arc::make_mut(&mut grid).merge(&cleared, |share, cleared| share * (1.0 - cleared));
+                }
             }
             fields.write(id, grid);
         }

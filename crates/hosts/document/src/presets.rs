@@ -93,6 +93,14 @@ impl Document {
         let scene = self.scene();
         let mut kept = HashSet::new();
         let mut pending = entities.to_vec();
+        // A region that is chosen brings all that it holds.
+        let is_held = |&entity: &Entity| {
+            scene
+                .hierarchy()
+                .ancestors(entity)
+                .any(|above| scene.hierarchy().is_region(above) && entities.contains(&above))
+        };
+        pending.extend(scene.entities().filter(is_held));
         while let Some(entity) = pending.pop() {
             if !is_implied(scene, entity) && kept.insert(entity) {
                 pending.extend(self.needed_by(entity));

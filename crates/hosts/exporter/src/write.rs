@@ -118,6 +118,7 @@ impl<'a> Writer<'a> {
                 self.file(&item.path, |file| talweg_export::rivers::write_geojson(file, self.export))
             }
             Content::Rivers => self.file(&item.path, |file| talweg_export::rivers::write_splines(file, self.export)),
+            Content::Roads => self.file(&item.path, |file| talweg_export::roads::write(file, self.export)),
             Content::Agents(ref id) => {
                 let state = maps.payload::<ProcessState>(id).expect("a good build has what its plan reads");
                 self.file(&item.path, |file| state.write_agents(file))

@@ -85,6 +85,14 @@ pub fn add(app: &AppView, kind: &'static ComponentKind, place_meters: Option<Vec
     let place_meters = place_meters.map(|part| rounded(part, size_meters / 100.0));
     if kind.field("position").is_ok() {
         edits.push(Edit::field(&name, "position", &place_meters));
+    } else if kind.confines() {
+        let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(Vec2::from);
+        let half_side_meters = rounded(size_meters / 8.0, size_meters / 100.0);
+        edits.push(Edit::field(
+            &name,
+            "points",
+            &Points(corners.map(|corner| place_meters + corner * half_side_meters).into()),
+        ));
     } else if kind.field("points").is_ok() && !kind.finds_points() {
         let ends =
             [-0.125, 0.125].map(|share| place_meters + Vec2::X * rounded(share * size_meters, size_meters / 100.0));

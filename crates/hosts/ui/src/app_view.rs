@@ -30,6 +30,8 @@ pub struct AppView<'a> {
     pub shaders: &'a HashMap<String, Arc<UserShader>>,
     pub heightmap_sizes_meters: &'a HashMap<String, Vec2>,
     pub diagnostics: &'a [Diagnostic],
+    /// Each local edit that something has not fitted in, with its reach in metres.
+    pub misfits: Vec<(&'a str, f32)>,
     pub activity: Activity,
     /// Whether the land that is shown is the GPU's.
     pub is_draft: bool,

@@ -2,7 +2,7 @@
 
 use egui::{Align, Button, ComboBox, DragValue, Id, Label, Layout, Slider, SliderClamping, TextEdit, Ui, vec2};
 use talweg_scene::schema::{Field, FieldType, Shape};
-use talweg_scene::{Curve, Gradient, Points, Scene, Srgb, Value};
+use talweg_scene::{Curve, Gradient, Scene, Srgb, Value, Waypoint, Waypoints};
 use talweg_shader::Parameter;
 
 use crate::pickers::{Picker, mask, text};
@@ -141,7 +141,9 @@ impl<'a> Control<'a> {
             Shape::Curve => {
                 ramps::curve(ui, self.name, Curve::from_value(value).ok()?, width).map(|new| new.to_value())
             }
-            Shape::Points => ui.vertical(|ui| self.points(ui, Points::from_value(value).ok()?, width, label)).inner,
+            Shape::Points | Shape::Waypoints => {
+                ui.vertical(|ui| self.points(ui, Waypoints::from_value(value).ok()?, width, label)).inner
+            }
             Shape::Strokes => {
                 ui.label(value.list().ok()?.len().to_string());
                 None
@@ -168,28 +170,31 @@ impl<'a> Control<'a> {
         }
     }
 
-    fn points(&self, ui: &mut Ui, before: Points, width: f32, label: Id) -> Option<Value> {
-        let Points(mut points) = before.clone();
+    fn points(&self, ui: &mut Ui, before: Waypoints, width: f32, label: Id) -> Option<Value> {
+        let Waypoints(mut points) = before.clone();
         let mut number = 0;
         points.retain_mut(|point| {
             number += 1;
             let row = ui.horizontal(|ui| {
-                let mut parts = point.to_array().map(Value::decimal);
+                let mut parts = point.xz_meters.to_array().map(Value::decimal);
                 for part in &mut parts {
                     self.number(ui, part, NumberRow { count: 2, whole: false }, width - 24.0, label);
                 }
-                *point = glam::DVec2::from(parts).as_vec2();
+                point.xz_meters = glam::DVec2::from(parts).as_vec2();
                 named(ui.small_button("−"), egui::Role::Button, || format!("Remove point {number}")).clicked()
             });
+            if self.shape == Shape::Waypoints {
+                ui.horizontal(|ui| fixed_height(ui, &mut point.height_meters, number));
+            }
             !row.inner
         });
         if ui.button("Add point").clicked() {
-            points.push(match points[..] {
-                [.., before, last] => 2.0 * last - before,
-                _ => points.last().map_or(glam::Vec2::ZERO, |last| last + glam::Vec2::X),
-            });
+            points.push(Waypoint::from(match points[..] {
+                [.., before, last] => 2.0 * last.xz_meters - before.xz_meters,
+                _ => points.last().map_or(glam::Vec2::ZERO, |last| last.xz_meters + glam::Vec2::X),
+            }));
         }
-        (points != before.0).then(|| Points(points).to_value())
+        (points != before.0).then(|| Waypoints(points).to_value())
     }
 
     fn number(&self, ui: &mut Ui, number: &mut f64, row: NumberRow, width: f32, label: Id) {
@@ -233,4 +238,16 @@ pub fn focused(field: TextEdit, ui: &mut Ui, is_new: bool) -> egui::Response {
         output.state.store(ui.ctx(), response.id);
     }
     response
+}
+
+fn fixed_height(ui: &mut Ui, height_meters: &mut Option<f32>, number: usize) {
+    let mut is_fixed = height_meters.is_some();
+    named(ui.checkbox(&mut is_fixed, "Fixed height"), egui::Role::CheckBox, || {
+        format!("Fix the height of point {number}")
+    });
+    *height_meters = is_fixed.then(|| height_meters.unwrap_or(0.0));
+    if let Some(meters) = height_meters {
+        let field = egui::DragValue::new(meters).range(-1e5..=1e5).suffix(" m");
+        named(ui.add(field), egui::Role::SpinButton, || format!("Height of point {number}"));
+    }
 }

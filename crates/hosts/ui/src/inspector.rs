@@ -32,7 +32,9 @@ pub fn show(ui: &mut Ui, app: &AppView, state: &mut UiState) {
             if let Some(role) = app.scene.shaders().role(entity) {
                 inspector.shader(ui, role);
             }
-            if app.scene.hierarchy().has_place(entity) {
+            let hierarchy = app.scene.hierarchy();
+            let has_regions = || app.scene.entities().any(|other| other != entity && hierarchy.is_region(other));
+            if hierarchy.has_place(entity) || (hierarchy.can_be_confined(entity) && has_regions()) {
                 inspector.parent(ui);
             }
             for kind in kinds.iter() {
@@ -114,8 +116,9 @@ impl Inspector<'_> {
                 && scene.hierarchy().ancestors(other).all(|ancestor| ancestor != entity)
         };
         ui.horizontal(|ui| {
-            let label = controls::row_label(ui, "parent")
-                .on_hover_text("Its place is relative to this entity's, as that moves.");
+            let label = controls::row_label(ui, "parent").on_hover_text(
+                "Its place is relative to this entity's, as that moves. In a region, it works only there.",
+            );
             let picker = ComboBox::from_id_salt("parent").selected_text(title(current)).show_ui(ui, |ui| {
                 let carriers = scene.entities().filter(can_carry).take(MAX_PARENTS_LISTED);
                 for choice in std::iter::once(None).chain(carriers.map(Some)) {

@@ -42,7 +42,7 @@ pub use layout::{Layout, Pane};
 pub use legend::paint_legend;
 pub use state::{Prompt, UiState};
 use talweg_scene::Change;
-use talweg_scene::components::Mask;
+use talweg_scene::schema::ComponentKind;
 pub use theme::apply_theme;
 pub use variations::{THUMBNAIL_PIXELS, Variations};
 
@@ -136,10 +136,10 @@ impl Panels {
                 _ => {}
             }
         }
-        let mask = self.state.selection.filter(|&entity| {
-            app.scene.get::<Mask>(entity).is_some()
-                || app.scene.get::<talweg_scene::no_code::RangeMask>(entity).is_some()
-        });
+        let mask = self
+            .state
+            .selection
+            .filter(|&entity| app.scene.kinds(entity).field_maker().is_some_and(ComponentKind::gives_mask));
         PanelOutput {
             commands,
             viewport,

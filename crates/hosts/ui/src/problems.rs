@@ -3,7 +3,7 @@
 use egui::{Align2, Area, Context, Frame, Id, Rect, RichText, ScrollArea, Ui};
 use talweg_core::Diagnostic;
 
-use crate::{AppView, Command, UiState, theme};
+use crate::{AppView, Command, UiState, rounded, theme};
 
 const MARGIN_POINTS: f32 = 10.0;
 
@@ -26,6 +26,7 @@ pub fn show(context: &Context, viewport: Rect, app: &AppView, state: &mut UiStat
                     }
                 },
             );
+            misfits(ui, app, state);
         });
     });
 }
@@ -44,6 +45,24 @@ fn conflicts(ui: &mut Ui, app: &AppView, state: &mut UiState) {
             state.send_if(ui.button(label).clicked(), Command::ResolveConflicts { keep_mine });
         }
     });
+}
+
+/// Offers the two ways out for each local edit whose reach is too short.
+fn misfits(ui: &mut Ui, app: &AppView, state: &mut UiState) {
+    let scene = app.scene;
+    for &(name, reach_meters) in app.misfits.chunk_by(|a, b| a.0 == b.0).map(|of_entity| &of_entity[0]) {
+        let Some(entity) = scene.named(name) else { continue };
+        let Some(kind) = scene.kinds(entity).step() else { continue };
+        ui.horizontal(|ui| {
+            let wider_meters = rounded(2.0 * reach_meters, reach_meters).min(1e7);
+            if ui.button(format!("Widen {name} to {wider_meters} m")).clicked() {
+                state.edit(format!("widening {name}"), [scene.edits().set_field(entity, kind, "reach", &wider_meters)]);
+            }
+            if ui.button(format!("Make {name} global")).clicked() {
+                state.edit(format!("making {name} global"), [scene.edits().set_field(entity, kind, "local", &false)]);
+            }
+        });
+    }
 }
 
 fn notice(ui: &mut Ui, state: &mut UiState) {

@@ -112,7 +112,8 @@ impl AssetReader<'_> {
         for (entity, material) in materials.iter().filter(|(_, material)| !material.mask.0.is_empty()) {
             self.find_field(&material.mask.0, &[]).map_err(|cause| mask_error(*entity, cause))?;
         }
-        let text = materials_as_code(&materials, None).map_err(|(entity, cause)| mask_error(entity, cause))?;
+        let text =
+            materials_as_code(self.scene, &materials, None).map_err(|(entity, cause)| mask_error(entity, cause))?;
         sources.painted(self.files, &paths::with_suffix(self.file.path(), " (materials)"), &text)
     }
 

@@ -8,12 +8,12 @@ use crate::max_drawn;
 
 component! {
     /// Copies of meshes, standing on the land. A shader can set each one's kind, size, lean and colour.
-    Scatter as "scatter" in Dressing, FallbackShader(Role::SCATTER), SizedFor(1000.0), Icon("trees") {
+    Scatter as "scatter" in Dressing, CanBeConfined, FallbackShader(Role::SCATTER), SizedFor(1000.0), Icon("trees") {
         /// A built-in mesh, or a `.gltf` or `.glb` file; or several, with commas between.
         mesh as "mesh": String = "conifer".to_owned();
         /// A mask: the chance that each place is taken.
         mask as "mask": MaskName = MaskName::default();
-        /// Lets copies stand on roads and in water. They keep off both otherwise, unless their mask or shader reads that itself.
+        /// Lets copies stand on roads and sites, and in water. They keep off those otherwise, unless their mask or shader reads that itself.
         stands_anywhere as "anywhere": bool = false;
         /// The distance between neighbours where the mask is 1.
         spacing_meters as "spacing": f32 = 10.0, 0.001..=100_000, "m";

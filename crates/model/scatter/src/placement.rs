@@ -7,14 +7,14 @@ use glam::{I64Vec2, IVec2, Vec2, Vec3};
 use rayon::prelude::*;
 use talweg_core::{Diagnostic, hash_u32, paths, unit_float};
 use talweg_exact::ExactMath;
-use talweg_fields::{FieldId, Land, RIVER, ROAD, SharedGrid};
+use talweg_fields::{FieldId, Land, RIVER, ROAD, SITE, SharedGrid};
 use talweg_scene::Bounds;
 
 use crate::{Choice, Scatter, Style, Styling, cover, is_cover};
 
 /// Models with branches, leaves or blades, which sway in the wind.
 pub const PLANT_MESHES: [&str; 8] = ["spruce", "pine", "oak", "birch", "shrub", "fern", "meadow", "flowers"];
-const OTHER_MESHES: [&str; 5] = ["boulder", "grass", "conifer", "broadleaf", "rock"];
+const OTHER_MESHES: [&str; 6] = ["boulder", "grass", "conifer", "broadleaf", "rock", "house"];
 pub(crate) const MAX_PLACES: f32 = 8_000_000.0;
 /// The most times over that copies cover the land. Any more would hide each other, and cost a whole screen each.
 pub(crate) const MAX_OVERLAP: f32 = 256.0;
@@ -170,9 +170,9 @@ pub(crate) fn site(land: &Land, spacing_meters: f64, jitter: f32, seed: u32, pla
     (xz.cmpgt(first) & xz.cmplt(last)).all().then_some((xz, hash_u32(bits)))
 }
 
-/// Whether nothing can stand where a mask of roads or rivers, or a depth of water, has this value.
+/// Whether nothing can stand where a mask of roads, sites or rivers, or a depth of water, has this value.
 pub(crate) fn is_obstacle(field: &FieldId, value: f32) -> bool {
-    value > if [ROAD, RIVER].contains(field) { VERGE_SHARE } else { FILM_METERS }
+    value > if [ROAD, SITE, RIVER].contains(field) { VERGE_SHARE } else { FILM_METERS }
 }
 
 /// The values of `grid` under each chunk's copies, sampled in one batch since the grid may be on the GPU.

@@ -6,7 +6,7 @@ use glam::{I64Vec2, Vec2};
 use rayon::prelude::*;
 use talweg_core::{hash_u32, unit_float};
 use talweg_exact::ExactMath;
-use talweg_fields::{FieldId, Grid, Land, RIVER, ROAD, WATER};
+use talweg_fields::{FieldId, Grid, Land, RIVER, ROAD, SITE, WATER};
 use talweg_scene::Srgb;
 
 use crate::{
@@ -70,10 +70,10 @@ const SCALE_MODEL_LIMIT_METERS: f32 = 100.0;
 const MODELLED_LAND_METERS: f32 = 500.0;
 
 /// What `plant` reads besides the heights, for the entity of this name.
-pub fn maps_of(entity: &str) -> [FieldId; 7] {
+pub fn maps_of(entity: &str) -> [FieldId; 8] {
     let member = |name: &str| FieldId::Member(format!("{entity}.{name}").into());
     let [first, second, third] = SPECIES.each_ref().map(|species| member(species.name));
-    [first, second, third, member("age"), WATER, RIVER, ROAD]
+    [first, second, third, member("age"), WATER, RIVER, ROAD, SITE]
 }
 
 impl Species {
@@ -101,7 +101,7 @@ struct Plant {
 
 struct Stand<'a> {
     land: &'a Land,
-    maps: [&'a Grid; 7],
+    maps: [&'a Grid; 8],
     spacing_meters: f32,
     seed: u32,
     style: Style,
@@ -112,7 +112,7 @@ impl Stand<'_> {
     fn plant_at(&self, place: I64Vec2) -> Option<Plant> {
         let (xz, bits) = site(self.land, self.spacing_meters.into(), JITTER, self.seed, place)?;
         let uv = self.land.uv_of(xz);
-        let [densities @ .., ages, water, rivers, roads] = self.maps;
+        let [densities @ .., ages, water, rivers, roads, sites] = self.maps;
         let mut chance = unit_float(bits);
         let species = densities.iter().position(|density| {
             chance -= density.sample(uv);
@@ -121,7 +121,7 @@ impl Stand<'_> {
         let (column, row) = self.land.window.dims.nearest(uv);
         let is_cliff = self.land.gradient_and_curvature(column, row).0.length() > STEEPEST_SLOPE;
         let is_wet = is_obstacle(&WATER, water.sample(uv)) || is_obstacle(&RIVER, rivers.sample(uv));
-        if is_cliff || is_wet || roads.sample(uv) > 0.02 {
+        if is_cliff || is_wet || roads.sample(uv).max(sites.sample(uv)) > 0.02 {
             return None;
         }
         // Any plant may have replaced one that died, so the stand's age is only that of its oldest plant.
@@ -162,7 +162,7 @@ impl Stand<'_> {
 }
 
 /// Places the plants, and returns a `Placed` for each of `SPECIES`. `maps` are the fields that `maps_of` lists.
-pub fn plant(settings: &Vegetation, land: &Land, maps: [&Grid; 7]) -> [Placed; 3] {
+pub fn plant(settings: &Vegetation, land: &Land, maps: [&Grid; 8]) -> [Placed; 3] {
     let size = land.lattice.size_meters;
     let scale =
         if size.max_element() < SCALE_MODEL_LIMIT_METERS { size.max_element() / MODELLED_LAND_METERS } else { 1.0 };

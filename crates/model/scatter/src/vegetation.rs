@@ -8,7 +8,7 @@ choice!(PlantModels { Simple as "simple", Detailed as "detailed" });
 component! {
     /// Conifers, broadleaves, shrubs and turf that compete for warmth, water and light. Its plants are drawn and exported.
     Vegetation as "vegetation" in Nature,
-        NaturalProcess, CanRunLive, Shader(Role::SOLVER), ShippedShader("nature/vegetation"), Icon("trees")
+        NaturalProcess, CanRunLive, MasksItself, Shader(Role::SOLVER), ShippedShader("nature/vegetation"), Icon("trees")
     {
         /// How long it has grown.
         years as "years": f32 = 200.0, 0..=10_000, "years";

@@ -44,6 +44,7 @@ impl EditBuilder<'_> {
             parent.map(|parent| self.scene.hierarchy().start_transform(parent)).unwrap_or_default().offset_to(place);
         let moved = match self.scene.hierarchy().position_field(entity) {
             Some(field) => vec![Edit::field(&name, &field, &((offset_meters * 1e3).round() / 1e3))],
+            None if !self.scene.kinds(entity).has(Camera::KIND) => Vec::new(),
             None => ["target", "distance"]
                 .map(|field| Edit::set(&name, self.scene.slot_of(entity, Camera::KIND, field), None))
                 .into(),

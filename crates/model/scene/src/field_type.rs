@@ -25,6 +25,7 @@ pub enum Shape {
     Curve,
     Strokes,
     Points,
+    Waypoints,
 }
 
 pub const AUTO: &str = "auto";

@@ -5,7 +5,7 @@ use hecs::Entity;
 use talweg_core::limits;
 
 use crate::components::{Camera, Model, Spline, Terrain};
-use crate::schema::{Described, FieldType};
+use crate::schema::{ComponentKind, Described, FieldType};
 use crate::{Parent, Scene, Transform, hook_of};
 
 /// Where entities are, and what carries them.
@@ -21,15 +21,31 @@ impl Scene {
 }
 
 impl Hierarchy<'_> {
-    /// Whether an entity can have a parent.
+    /// Whether an entity can be the child of a region.
+    pub fn can_be_confined(self, entity: Entity) -> bool {
+        self.scene.kinds(entity).iter().any(|kind| kind.is_in_stack() || kind.can_be_confined())
+    }
+
+    pub fn is_region(self, entity: Entity) -> bool {
+        self.scene.kinds(entity).iter().any(ComponentKind::confines)
+    }
+
+    /// The entity's parent, if that is a region.
+    pub fn region(self, entity: Entity) -> Option<Entity> {
+        self.parent(entity).filter(|&parent| self.is_region(parent) && self.can_be_confined(entity))
+    }
+
+    /// Whether an entity can be carried by a parent.
     pub fn has_place(self, entity: Entity) -> bool {
         self.scene.kinds(entity).iter().any(|kind| kind.is_placed() || kind == Camera::KIND)
     }
 
-    /// Whether an entity can be the parent of another. A spline can carry a model or a camera along.
+    /// Whether an entity can be the parent of another. A spline can carry a model or a camera along, and a region
+    /// can hold what it confines.
     pub fn can_carry(self, parent: Entity, child: Entity) -> bool {
         let travels = [Model::KIND, Camera::KIND].into_iter().any(|kind| self.scene.kinds(child).has(kind));
-        self.has_place(parent) || (self.scene.kinds(parent).has(Spline::KIND) && travels)
+        let carries = self.has_place(parent) || (self.scene.kinds(parent).has(Spline::KIND) && travels);
+        (carries && self.has_place(child)) || (self.is_region(parent) && self.can_be_confined(child))
     }
 
     pub fn parent(self, entity: Entity) -> Option<Entity> {
@@ -89,7 +105,13 @@ impl Hierarchy<'_> {
             };
             Some(match self.scene.find(&name) {
                 Err(unknown) => unknown,
-                Ok(_) if !self.has_place(entity) => placeless(entity),
+                Ok(parent) if self.is_region(parent) && !self.can_carry(parent, entity) => {
+                    format!(
+                        "a region holds steps, materials, scatters and regions, and `{}` is none",
+                        self.scene.name(entity)
+                    )
+                }
+                Ok(parent) if !self.has_place(entity) && !self.is_region(parent) => placeless(entity),
                 Ok(parent) if !self.can_carry(parent, entity) => placeless(parent),
                 Ok(_) if self.ancestors(entity).any(|ancestor| ancestor == entity) => {
                     format!("`{}` would be its own ancestor", self.scene.name(entity))

@@ -3,7 +3,7 @@
 use talweg_fields::Dims;
 
 use crate::schema::ComponentKind;
-use crate::{Edit, Entity, Scene, Transform};
+use crate::{Edit, Entity, Outline, Scene, Transform};
 
 /// A warning about a setting that is within its range, and yet does not suit the scene.
 pub struct Advice {
@@ -25,6 +25,8 @@ pub enum Hook {
     MakesLand(fn(&Scene, Entity) -> bool),
     /// The edit that a new grid calls for, if any.
     Refits(fn(&Scene, Entity, Dims) -> Option<Edit>),
+    /// The ground that the entity covers, for the editor to draw and to pick it by.
+    Covers(fn(&Scene, Entity) -> Option<Outline>),
     /// Takes an entity's nominal place, and gives where it really starts.
     StartsAt(fn(&Scene, Entity, Transform) -> Transform),
 }

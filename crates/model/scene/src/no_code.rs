@@ -27,7 +27,7 @@ choice!(Grain { Rock as "rock", Scree as "scree", Turf as "turf", Soil as "soil"
 
 component! {
     /// Paints a kind of ground over what the colour shader gives. Later ones lie on top.
-    Material as "material" in Dressing, Icon("palette") {
+    Material as "material" in Dressing, CanBeConfined, Icon("palette") {
         /// Its form and grain from near by.
         grain as "grain": Grain = Grain::Rock;
         /// Its mean colour.
@@ -115,11 +115,17 @@ fn mask_map(index: usize) -> String {
     format!("mask_of_material_{}", index + 1)
 }
 
+/// The name of the map that holds the region of the scene's material at `index`.
+fn region_map(index: usize) -> String {
+    format!("region_of_material_{}", index + 1)
+}
+
 /// The source of a shader that paints `materials`.
 ///
 /// Without `ends`, the shader has no `fn colour`, and takes its colours and masks from the scene. With `ends`, it can
 /// be saved as a file: the first string starts the file, and the second is the call that gives the material below.
 pub fn materials_as_code(
+    scene: &Scene,
     materials: &[(Entity, Material)],
     ends: Option<(&str, &str)>,
 ) -> Result<String, (Entity, String)> {
@@ -137,6 +143,12 @@ pub fn materials_as_code(
             _ = write!(inputs, "{hint}\nvar mask_{}: texture_2d<f32>;\n\n", index + 1);
             share = format!("sample_map(mask_{}, s.uv)", index + 1);
         }
+        if let Some(region) = scene.hierarchy().region(*entity) {
+            let name = if ends.is_some() { scene.name(region) } else { region_map(index) };
+            let hint = map_hint(&name).map_err(|cause| (*entity, cause))?;
+            _ = write!(inputs, "{hint}\nvar region_{}: texture_2d<f32>;\n\n", index + 1);
+            _ = write!(share, " * sample_map(region_{}, s.uv)", index + 1);
+        }
         let layer = format!("materials::{}(g, {name})", grain.name());
         _ = writeln!(layers, "    paint = materials::laid_on(s, paint, {layer}, {share}, {splat_layer}u);");
     }
@@ -151,10 +163,17 @@ pub fn materials_as_code(
 }
 
 impl Scene {
-    /// The field for a map of the colour shader that is really a material's mask.
+    /// The field for a map of the colour shader that is really a material's mask or region.
     pub(crate) fn material_mask(&self, map: &str) -> Option<String> {
-        let (_, (_, material)) = self.each::<Material>().enumerate().find(|(index, _)| mask_map(*index) == map)?;
-        Some(material.mask.0)
+        for (index, (entity, material)) in self.each::<Material>().enumerate() {
+            if mask_map(index) == map {
+                return Some(material.mask.0);
+            }
+            if region_map(index) == map {
+                return self.hierarchy().region(entity).map(|region| self.name(region));
+            }
+        }
+        None
     }
 
     /// The value of a parameter of the colour shader that is really a material's colour.

@@ -1,11 +1,13 @@
 //! The points of a spline, and the curve through them.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::Value;
 use crate::field_type::{FieldType, Shape};
 
 const MAX_POINTS: usize = 10_000;
+const MAX_WAYPOINTS: usize = 200;
+const RANGE_METERS: Option<(f64, f64)> = Some((-1e9, 1e9));
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Points(pub Vec<Vec2>);
@@ -45,9 +47,59 @@ impl FieldType for Points {
     }
 
     fn from_value(value: &Value) -> Result<Self, String> {
-        let point = |item: &Value| Vec2::from_value(&item.within(2, false, Some((-1e9, 1e9)))?);
+        let point = |item: &Value| Vec2::from_value(&item.within(2, false, RANGE_METERS)?);
         match value.items(point)? {
             points if points.len() > MAX_POINTS => Err(format!("a spline is limited to {MAX_POINTS} points")),
+            points => Ok(Self(points)),
+        }
+    }
+}
+
+/// A point that a road passes through.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Waypoint {
+    pub xz_meters: Vec2,
+    pub height_meters: Option<f32>,
+}
+
+/// Points that are each spelt `(x, z)`, or `(x, y, z)` to fix the height. So any `Points` can be read as these.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Waypoints(pub Vec<Waypoint>);
+
+impl Waypoints {
+    pub fn places(&self) -> Points {
+        Points(self.0.iter().map(|point| point.xz_meters).collect())
+    }
+}
+
+impl From<Vec2> for Waypoint {
+    fn from(xz_meters: Vec2) -> Self {
+        Self { xz_meters, height_meters: None }
+    }
+}
+
+impl FieldType for Waypoints {
+    fn shape() -> Shape {
+        Shape::Waypoints
+    }
+
+    fn to_value(&self) -> Value {
+        Value::list_of(self.0.iter().map(|&Waypoint { xz_meters, height_meters }| match height_meters {
+            Some(height) => Vec3::new(xz_meters.x, height, xz_meters.y).to_value(),
+            None => xz_meters.to_value(),
+        }))
+    }
+
+    fn from_value(value: &Value) -> Result<Self, String> {
+        let point = |item: &Value| match item {
+            Value::Vector(parts) if parts.len() == 3 => {
+                let position = Vec3::from_value(&item.within(3, false, RANGE_METERS)?)?;
+                Ok(Waypoint { xz_meters: position.xz(), height_meters: Some(position.y) })
+            }
+            _ => Vec2::from_value(&item.within(2, false, RANGE_METERS)?).map(Waypoint::from),
+        };
+        match value.items(point)? {
+            points if points.len() > MAX_WAYPOINTS => Err(format!("a road is limited to {MAX_WAYPOINTS} points")),
             points => Ok(Self(points)),
         }
     }

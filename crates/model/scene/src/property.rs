@@ -11,6 +11,7 @@ pub enum Menu {
     Erosion,
     Nature,
     Process,
+    Level,
     Field,
     Water,
     Weather,
@@ -19,12 +20,13 @@ pub enum Menu {
 }
 
 impl Menu {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Shape,
         Self::Landform,
         Self::Erosion,
         Self::Nature,
         Self::Process,
+        Self::Level,
         Self::Field,
         Self::Water,
         Self::Weather,
@@ -56,6 +58,10 @@ pub enum Property {
     NaturalProcess,
     /// A step of the stack that runs a user's solver or agents.
     UserProcess,
+    /// A step that is built on the finished land wherever it stands in the stack. Lower numbers are built first.
+    BuiltLast(u8),
+    /// A step that gives its `mask` a meaning of its own. The work of any other is multiplied by that.
+    MasksItself,
     /// A process that keeps running with the clock while its field `live` is set.
     CanRunLive,
     /// A step that lays snow, ice or sand.
@@ -73,6 +79,10 @@ pub enum Property {
     GivesField,
     /// Like `GivesField`, for a field that runs from 0 to 1.
     GivesMask,
+    /// The component confines the work of its entity's children. It gives a mask, or multiplies its entity's own.
+    Confines,
+    /// The component can be the child of a region, as every step can.
+    CanBeConfined,
     /// The component gives the field `hardness`, which a step follows unless it names a mask.
     GivesHardness,
 

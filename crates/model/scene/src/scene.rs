@@ -7,7 +7,7 @@ use talweg_core::suggestion;
 
 use crate::components::Spline;
 use crate::schema::{ComponentKind, Described, FieldType, Kinds};
-use crate::{components, property};
+use crate::{Waypoints, components, property};
 
 /// How files, the command line and other entities refer to an entity.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -92,6 +92,9 @@ impl Scene {
         if !kind.is_in_stack() {
             return after_last(&|other| other == kind).unwrap_or(self.order.len());
         }
+        if kind.is_built_last() {
+            return after_last(&ComponentKind::is_in_stack).unwrap_or(1);
+        }
         let first_erosion = self.entities().position(|entity| self.kinds(entity).iter().any(ComponentKind::simulates));
         if !kind.simulates()
             && kind != Spline::KIND
@@ -154,6 +157,12 @@ impl Scene {
     pub fn field<T: FieldType>(&self, entity: Entity, name: &str) -> Option<T> {
         let (_, field) = self.kinds(entity).field(name).ok().filter(|(_, field)| (field.shape)() == T::shape())?;
         T::from_value(&(field.get)(&self.world, entity)?).ok()
+    }
+
+    /// An entity's `points`, be they `Points` or `Waypoints`.
+    pub fn points(&self, entity: Entity) -> Option<Waypoints> {
+        let (_, field) = self.kinds(entity).field("points").ok()?;
+        Waypoints::from_value(&(field.get)(&self.world, entity)?).ok()
     }
 
     /// The enabled `T`, for a kind of which a scene has at most one.

@@ -12,7 +12,7 @@ pub use {hecs, inventory};
 pub use crate::field_type::{AUTO, FieldType, MaskName, Shape};
 pub use crate::property::{Menu, Property};
 pub use crate::spelling::{same_name, with_colour};
-use crate::{Curve, Gradient, Points, Srgb, Stroke, Value};
+use crate::{Curve, Gradient, Points, Srgb, Stroke, Value, Waypoints};
 use talweg_core::suggestion;
 
 impl Shape {
@@ -26,6 +26,7 @@ impl Shape {
             Self::Gradient => Gradient::from_value(value)?.to_value(),
             Self::Curve => Curve::from_value(value)?.to_value(),
             Self::Points => Points::from_value(value)?.to_value(),
+            Self::Waypoints => Waypoints::from_value(value)?.to_value(),
             Self::Strokes => {
                 Value::List(value.items(|item| Ok(Stroke::from_value(item)?.to_value()))?.into_iter().collect())
             }
@@ -127,7 +128,7 @@ flags! {
     moves_itself: Property::MovesItself,
     animates: Property::Animates,
     draws_model: Property::DrawsModel,
-    is_in_stack: Property::Shapes | Property::Landform | Property::Erodes | Property::NaturalProcess | Property::UserProcess,
+    is_in_stack: Property::Shapes | Property::BuiltLast(_) | Property::Landform | Property::Erodes | Property::NaturalProcess | Property::UserProcess,
     /// Whether this kind is a step that is too slow to follow the clock or to be part of a first preview.
     simulates: Property::Erodes | Property::NaturalProcess | Property::UserProcess,
     /// Whether this kind is a step that is left out when erosion is switched off.
@@ -136,6 +137,10 @@ flags! {
     is_landform: Property::Landform,
     is_natural_process: Property::NaturalProcess,
     is_user_process: Property::UserProcess,
+    is_built_last: Property::BuiltLast(_),
+    masks_itself: Property::MasksItself,
+    confines: Property::Confines,
+    can_be_confined: Property::CanBeConfined | Property::Confines,
     can_run_live: Property::CanRunLive,
     lays_cover: Property::LaysCover,
     makes_lakes: Property::MakesLakes | Property::FillsHollows,
@@ -143,7 +148,7 @@ flags! {
     is_measured_in_samples: Property::MeasuredInSamples,
     finds_points: Property::FindsPoints,
     gives_field: Property::GivesField | Property::GivesMask,
-    gives_mask: Property::GivesMask,
+    gives_mask: Property::GivesMask | Property::Confines,
     gives_hardness: Property::GivesHardness,
     runs_water: Property::RunsWater,
     controls_water: Property::ControlsWater,
@@ -187,7 +192,7 @@ impl Kinds {
 
     /// The kind that produces a field. An entity has at most one.
     pub fn field_maker(self) -> Option<&'static ComponentKind> {
-        self.iter().find(|kind| kind.gives_field())
+        self.iter().find(|kind| kind.gives_field()).or_else(|| self.iter().find(|kind| kind.confines()))
     }
 
     pub fn is_placed(self) -> bool {

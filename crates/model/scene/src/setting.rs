@@ -82,7 +82,7 @@ impl Setting {
         match shape {
             Shape::Text | Shape::Mask | Shape::Colour | Shape::Choice(_) => as_text(),
             Shape::Toggle => ron::from_str(&self.value.to_lowercase()).unwrap_or_else(|_| as_text()),
-            Shape::Gradient | Shape::Curve | Shape::Strokes | Shape::Points => {
+            Shape::Gradient | Shape::Curve | Shape::Strokes | Shape::Points | Shape::Waypoints => {
                 ron::from_str(&self.value).unwrap_or_else(|_| as_text())
             }
             Shape::Numbers { .. } | Shape::NumberOrAuto { .. } => {

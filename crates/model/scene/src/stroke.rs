@@ -9,7 +9,7 @@ use talweg_fields::{Dims, Domain, Grid, Window};
 
 use crate::field_type::{FieldType, Shape};
 use crate::tip::{DabOverlap, Tip};
-use crate::{List, Value, choice};
+use crate::{List, Outline, Value, choice};
 
 choice!(Brush { Raise as "raise", Lower as "lower", Smooth as "smooth", Flatten as "flatten", Paint as "paint", Erase as "erase" });
 
@@ -97,6 +97,10 @@ impl Stroke {
         } else {
             Ok(stroke)
         }
+    }
+
+    pub fn outline(&self) -> Outline {
+        Outline::line(self.path_meters.clone(), self.radius_meters)
     }
 
     /// The centres of the dabs, evenly spaced along the path so that the speed of the hand does not matter.

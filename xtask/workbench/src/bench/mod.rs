@@ -5,6 +5,7 @@
 
 mod erosion;
 mod interpreter;
+mod level;
 mod live_loop;
 mod playing;
 mod processes;
@@ -29,6 +30,7 @@ pub enum Topic {
     Loop,
     Shaders,
     Erosion,
+    Level,
     Nature,
     Render,
     Water,
@@ -52,6 +54,9 @@ pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
     }
     if wants(Topic::Erosion) {
         erosion::run(&gpu, peer_python)?;
+    }
+    if wants(Topic::Level) {
+        level::run(&gpu)?;
     }
     if wants(Topic::Render) {
         render::run(&gpu)?;

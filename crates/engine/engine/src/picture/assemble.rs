@@ -56,6 +56,7 @@ impl PicturePlan {
             scatters = self.scatters(&mut planting, request.frame.time_secs)?;
         }
         scatters.extend(self.agents(&mut uploader, &ground)?);
+        scatters.extend(self.roads(&mut uploader, &ground));
         let picking_land = if land.is_moving() { land.built.land().value } else { ground.land.clone() };
 
         self.world.run_systems(request.frame.time_secs.into(), DVec2::ZERO);

@@ -6,6 +6,7 @@ use talweg_core::{Bits, Key, Keyed};
 use talweg_fields::{FLOW, FieldId, HEIGHT, LAKE};
 use talweg_gpu::GpuError;
 use talweg_graph::{FieldSet, Global, Result};
+use talweg_level::road::Route;
 use talweg_loader::Memo;
 use talweg_processes::{DeviceFrame, ProcessState};
 use talweg_render::{Ground, InstanceBatch, Scenery, posed_batches};
@@ -100,6 +101,20 @@ impl PicturePlan {
             batches.extend(keyed_each(key, value));
         }
         Ok(batches)
+    }
+
+    pub(super) fn roads(&self, uploader: &mut FieldUploader, ground: &Keyed<Arc<Ground>>) -> Vec<Keyed<InstanceBatch>> {
+        let offset_meters = Bits(ground.land.offset_meters);
+        let mut batches = Vec::new();
+        for route in self.routes.iter().filter_map(|id| uploader.fields.payload::<Route>(id)) {
+            let Keyed { key, value } = uploader.memo.get((route, offset_meters), |gpu, (route, offset_meters)| {
+                let highest_meters =
+                    route.stations.iter().map(|station| station.position.y - station.ground_meters).fold(0.0, f32::max);
+                InstanceBatch::fixed(gpu, route.mesh(offset_meters.0), highest_meters + 2.0 * route.width_meters)
+            });
+            batches.extend(value.map(|value| Keyed { key, value }));
+        }
+        batches
     }
 
     pub(super) fn agents(

@@ -34,7 +34,7 @@ pub(super) struct VegetationPlan {
     pub settings: Vegetation,
     /// A model for each species.
     pub models: Vec<Keyed<Arc<GpuModel>>>,
-    pub maps: [FieldId; 7],
+    pub maps: [FieldId; 8],
 }
 
 pub struct PicturePlan {
@@ -51,6 +51,8 @@ pub struct PicturePlan {
     pub(super) vegetation: Vec<VegetationPlan>,
     /// The `State` of each entity whose agents are drawn.
     pub(super) agents: Vec<(FieldId, Appearance)>,
+    /// The `State` of each road.
+    pub(super) routes: Vec<FieldId>,
     pub(super) models: Keyed<Arc<ModelLibrary>>,
     /// What the `probe` view may show, each with its title. The first that has any value wins.
     pub(super) probes: Vec<(FieldId, String)>,
@@ -98,8 +100,10 @@ impl PicturePlan {
             vegetation.push(VegetationPlan { settings, models, maps: maps_of(&scene.name(entity)) });
         }
         let probes = plan_probes(planner, shown_field)?;
+        let routes = talweg_level::road::routes(planner);
         let loader = &mut planner.loader;
         Ok(Self {
+            routes,
             view,
             passes,
             map_kernels,
@@ -142,7 +146,11 @@ impl PicturePlan {
             .chain(RIVER_WATER)
             .chain((self.view == View::Flow).then_some(FLOW));
         let probed = self.probes.iter().map(|(id, _)| id.clone()).chain(self.agents.iter().map(|(id, _)| id.clone()));
-        always.chain(probed).chain(self.accesses().into_iter().flat_map(|access| access.reads)).collect()
+        always
+            .chain(probed)
+            .chain(self.routes.clone())
+            .chain(self.accesses().into_iter().flat_map(|access| access.reads))
+            .collect()
     }
 
     /// Whether the picture shows `flow` or `lake` other than as the water of lakes. Scatters do not count.

@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use talweg_core::{Bits, Key};
+use talweg_core::{Bits, Key, Mesh};
 use talweg_exact::ExactMath;
 use talweg_fields::Land;
 use talweg_gpu::Gpu;
 use talweg_scatter::{Chunk, Cover, Placed, max_drawn};
-use talweg_scene::{Appearance, Instances, Poses};
+use talweg_scene::{Appearance, Instances, Pose, Poses, Srgb};
 
 use crate::passes::MeshMaterial;
 use crate::{GpuModel, Ground};
@@ -91,8 +91,24 @@ impl InstanceBatch {
         Self { copies, material: settings.bind(gpu), settings, model }
     }
 
+    /// One mesh that is already in its place, such as a road's. It stands at most `above_land_meters` above the land.
+    pub fn fixed(gpu: &Gpu, mesh: Mesh, above_land_meters: f32) -> Option<Self> {
+        if mesh.indices.is_empty() {
+            return None;
+        }
+        let model = Arc::new(GpuModel { radius: 0.0, ..GpuModel::new(gpu, &[mesh]) });
+        let buffer = gpu.buffer_of("poses", wgpu::BufferUsages::VERTEX, &[Pose::default()]);
+        let settings =
+            MeshMaterial { colour: Srgb::WHITE.linear(), roughness: 0.9, size_meters: 1.0, ..model.material };
+        Some(Self {
+            copies: Copies::Posed { buffer, range: 0..1, above_land_meters },
+            material: settings.bind(gpu),
+            settings,
+            model,
+        })
+    }
+
     /// A batch of copies that can move. `on_device` has the poses that are not listed. Without it, those are not drawn.
-    /// without it.
     pub fn posed(
         gpu: &Gpu,
         model: Arc<GpuModel>,

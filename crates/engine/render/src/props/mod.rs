@@ -2,6 +2,7 @@
 
 mod flora;
 mod frame;
+mod house;
 mod instances;
 mod load;
 mod models;

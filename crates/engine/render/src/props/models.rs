@@ -5,6 +5,7 @@ use talweg_core::Mesh;
 use talweg_core::modelling::{BARK, add_lump, add_spindle, outward, random, vertex};
 use talweg_gpu::Gpu;
 
+use super::house::house;
 use crate::passes::{MeshMaterial, MeshPart};
 
 /// Below this height on screen, a simple model's distant mesh is drawn.
@@ -38,6 +39,7 @@ impl GpuModel {
             "conifer" => (conifer(6, 9), conifer(1, 4), MeshMaterial::FOLIAGE),
             "broadleaf" => (broadleaf(7, 7), broadleaf(1, 4), MeshMaterial::FOLIAGE),
             "rock" => (rock(7), rock(4), 0.0),
+            "house" => (house(true), house(false), 0.0),
             _ => return None,
         };
         let mut model = Self::new(gpu, &[near]);

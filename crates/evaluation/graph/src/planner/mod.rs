@@ -2,26 +2,28 @@
 
 mod last_good_shader;
 pub mod registry;
+mod steps;
 
 use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::Arc;
 
 use glam::Vec2;
-use talweg_core::Storage;
+use talweg_core::{Key, Storage};
 
 pub use last_good_shader::ShaderHistory;
 use registry::{ForComponent, ForEveryScene};
+pub use steps::Placing;
 use talweg_assets::NamedField;
 use talweg_compute::Device;
 use talweg_core::{Bits, Diagnostic};
 use talweg_fields::{Dims, Domain, FieldId, HARDNESS, Lattice, is_too_thin};
 use talweg_loader::{Findings, Loader};
-use talweg_scene::components::{Sea, Terrain};
+use talweg_scene::components::{Region, Sea, Terrain};
 use talweg_scene::schema::{ComponentKind, Described, MaskName};
-use talweg_scene::{Entity, Scene};
+use talweg_scene::{Entity, Scene, Slot};
 
-use crate::cover::{WithCover, disturbed_by, regrow_plants};
+use crate::masked::MaskProduct;
 use crate::{BuildRequest, Global, Globals, Graph, Node, Operator};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -72,18 +74,6 @@ impl<'a> Planner<'a> {
         self.scene().single::<Terrain>().unwrap_or_default().lattice().dims
     }
 
-    pub fn add_step(&mut self, entity: Entity, operator: impl Operator + Hash) {
-        let kind = self.scene().kinds(entity).step().map_or("", |kind| kind.name);
-        let name = self.scene().name(entity);
-        let disturbed = disturbed_by(&operator.access(), &self.graph.steps);
-        let node = if disturbed.is_empty() {
-            Node::new(&name, kind, operator)
-        } else {
-            Node::new(&name, kind, WithCover { step: operator, disturbed })
-        };
-        self.graph.steps.push(node);
-    }
-
     /// `fields`, and every field that they are derived from, as far as the graph has been planned.
     pub fn dependencies<'f>(&self, fields: impl IntoIterator<Item = &'f FieldId>) -> BTreeSet<FieldId> {
         self.graph.dependencies(fields)
@@ -114,9 +104,41 @@ impl<'a> Planner<'a> {
             return Ok(Some(id));
         }
         self.mask_chain.push(name);
-        let planned = self.plan_component(entity, kind);
+        let planned = self.plan_field(entity, kind, &id);
         self.mask_chain.pop();
         planned?;
+        Ok(Some(id))
+    }
+
+    fn plan_field(&mut self, entity: Entity, kind: &ComponentKind, id: &FieldId) -> Result<(), Diagnostic> {
+        if !kind.confines() {
+            self.plan_component(entity, kind)?;
+        }
+        if let Some(region) = self.scene().get::<Region>(entity) {
+            let others = Vec::from_iter(self.region_of(entity)?);
+            let own = self.graph.derived.get(id).cloned();
+            self.add_derived(id.name(), MaskProduct { id: id.clone(), region: Some(region), own, others });
+        }
+        Ok(())
+    }
+
+    /// The mask of the region that an entity is in, if it is in one. That mask is `None` while the region is disabled.
+    fn region_of(&mut self, entity: Entity) -> Result<Option<Option<FieldId>>, Diagnostic> {
+        let Some(region) = self.scene().hierarchy().region(entity) else { return Ok(None) };
+        let named = self.loader.find_field(&self.scene().name(region), &self.mask_chain);
+        let named = named.map_err(|cause| self.loader.inputs.error(entity, &Slot::Parent, cause))?;
+        self.field(named).map(Some)
+    }
+
+    /// `mask`, multiplied by the region that the entity is in. `None` stands for 1 everywhere.
+    pub fn confined(&mut self, entity: Entity, mask: Option<FieldId>) -> Result<Option<FieldId>, Diagnostic> {
+        let others = match (self.region_of(entity)?, mask) {
+            (None, mask) | (Some(mask @ Some(_)), None) => return Ok(mask),
+            (Some(region), mask) => [region].into_iter().chain(mask.map(Some)).collect(),
+        };
+        // The product is named so that no entity's field can be taken for it.
+        let id = FieldId::Mask(format!("\0{}", Key::of(&others)).into());
+        self.add_derived("maps", MaskProduct { id: id.clone(), region: None, own: None, others });
         Ok(Some(id))
     }
 
@@ -170,18 +192,13 @@ impl<'a> Planner<'a> {
 
     pub fn stack_of_any_size(&mut self, dims: Dims) -> Result<Stack, Diagnostic> {
         let scene = self.scene();
-        for entity in scene.enabled_entities() {
-            if let Some(kind) = scene.kinds(entity).step() {
-                self.plan_component(entity, kind)?;
-            }
-        }
+        self.plan_steps()?;
         let mut graph = std::mem::take(&mut self.graph);
         graph.device = if self.options.drafts { Some(Device::load(&mut self.loader)?) } else { None };
         self.check_order(&graph);
-        regrow_plants(&mut graph.steps);
         // Time is frozen even when erosion is switched off, so that the same land can be exported both ways.
         let is_frozen_in_time = graph.steps.iter().any(|step| step.simulates()) || scene.has_running_water();
-        graph.steps.retain(|step| self.options.erodes || !step.erodes());
+        let graph = graph.keeping(|_, step| self.options.erodes || !step.erodes());
 
         let terrain = scene.single::<Terrain>().unwrap_or_default();
         let inputs = &self.loader.inputs;
@@ -208,7 +225,7 @@ impl<'a> Planner<'a> {
     /// Reports each step that reads a solver's field before the solver has run, and so would get zeros.
     fn check_order(&mut self, graph: &Graph) {
         let inputs = &self.loader.inputs;
-        for step in &graph.steps {
+        for step in graph.steps_and_edits() {
             let Some(reader) = inputs.scene.named(&step.name) else { continue };
             for id in graph.stored_inputs(&step.access.reads) {
                 if matches!(id, FieldId::Member(_))
@@ -252,6 +269,6 @@ impl Stack {
     /// Whether the land would change with time, if it were not frozen.
     pub fn follows_time(&self) -> bool {
         let is_timed = |step: &Arc<Node>| self.graph.uses(&step.access, Global::Time);
-        self.drift_meters_per_sec.0 != Vec2::ZERO || self.graph.steps.iter().any(is_timed)
+        self.drift_meters_per_sec.0 != Vec2::ZERO || self.graph.steps_and_edits().into_iter().any(is_timed)
     }
 }

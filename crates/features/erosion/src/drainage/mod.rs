@@ -6,6 +6,9 @@ mod hollows;
 mod lakes;
 mod order;
 mod receivers;
+mod window;
+
+pub(crate) use window::Pond;
 
 use std::borrow::Cow;
 

@@ -24,8 +24,7 @@ pub struct Bed {
 
 impl Bed {
     /// Returns `None` for level ground, on which nothing flows.
-    pub fn new(grid: &Grid) -> Option<Self> {
-        let (lowest_meters, highest_meters) = grid.range();
+    pub fn new(grid: &Grid, (lowest_meters, highest_meters): (f32, f32)) -> Option<Self> {
         let relief_meters = highest_meters - lowest_meters;
         let dims = grid.dims();
         // The extra width lets a whole vector be loaded at any brush's left edge.

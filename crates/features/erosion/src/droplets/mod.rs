@@ -155,7 +155,8 @@ fn run(
     context: &mut PassContext,
     kernel: impl Fn(&mut Bed, &Model, Range<u32>, Progress) -> Result<MassBalance, BuildError>,
 ) -> Result<MassBalance, BuildError> {
-    let Some(mut bed) = Bed::new(heights) else { return Ok(MassBalance::default()) };
+    let range_meters = context.edits.as_ref().map_or_else(|| heights.range(), |edits| edits.range_meters);
+    let Some(mut bed) = Bed::new(heights, range_meters) else { return Ok(MassBalance::default()) };
     let model = Model {
         inertia: settings.inertia,
         capacity: settings.capacity,
@@ -171,7 +172,8 @@ fn run(
         seed: settings.seed,
     };
     let rounds = if context.mask_source.is_some() { ROUNDS_WITH_MASKS } else { 1 };
-    let count = settings.count_on(heights.dims());
+    let map = if context.edits.is_some() { context.domain.map.dims } else { heights.dims() };
+    let count = (u64::from(settings.count_on(map)) * heights.dims().samples() as u64 / map.samples() as u64) as u32;
     let share = |round: u32| (u64::from(count) * u64::from(round) / u64::from(rounds)) as u32;
     let mut balance = MassBalance::default();
     let mut hardness = None;

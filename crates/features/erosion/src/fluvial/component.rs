@@ -31,6 +31,8 @@ component! {
         rain as "rain": MaskName = MaskName::default();
         /// A mask: 1 where rock does not wear at all.
         hardness as "hardness": MaskName = MaskName::default();
+        /// A mask: where it acts. It is 1 if none is named.
+        mask as "mask": MaskName = MaskName::default();
     }
 }
 

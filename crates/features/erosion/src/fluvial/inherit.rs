@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use talweg_fields::{Domain, Grid, Interpolation, Region};
 
 use super::Schedule;
-use crate::Level;
 use crate::noise::noise;
 use crate::small_hills::SmallHills;
+use crate::{Level, PassContext};
 
 /// The share of the original surface's fine bumps that wear takes away. Sediment buries them all.
 const MAX_WORN_AWAY: f32 = 0.8;
@@ -21,6 +21,33 @@ pub const CUBIC_SHARE: f32 = 0.6;
 /// The heights that a level starts from, and the bedrock under their sediment. Where `mobility` is 0, the land keeps
 /// all its own detail.
 pub fn land(
+    base: &Grid,
+    coarser: &Level,
+    context: &PassContext,
+    schedule: &Schedule,
+    seed: u32,
+    mobility: Option<&Grid>,
+) -> (Grid, Grid) {
+    let domain = &context.domain;
+    let Some(edits) = &context.edits else { return worn_and_bent(base, coarser, domain, schedule, seed, mobility) };
+    // What an edit has added is neither worn away nor bent, so that it stays where it was put.
+    let mut added = edits.change.clone();
+    added.merge(&edits.replaced, |change, replaced| change * (1.0 - replaced));
+    let mut under = base.clone();
+    under.merge(&added, |base, added| base - added);
+    let (heights, bedrock) = worn_and_bent(&under, coarser, domain, schedule, seed, mobility);
+    let restored = |surface: Grid| {
+        Grid::from_fn(base.dims(), |x, y| {
+            let inherited = surface.at(x, y) + added.at(x, y);
+            // The coarsest level has not seen the edits, so its valleys do not belong on ground that they have replaced.
+            let replaced = if coarser.index == 0 { edits.replaced.at(x, y) } else { 0.0 };
+            inherited + replaced * (base.at(x, y) - inherited)
+        })
+    };
+    (restored(heights), restored(bedrock))
+}
+
+fn worn_and_bent(
     base: &Grid,
     coarser: &Level,
     domain: &Domain,

@@ -48,6 +48,11 @@ talweg_graph::operator!(Fluvial => plan);
 
 impl Pass for Fluvial {
     const ROUTES_WATER: bool = true;
+    const ALIGNMENT_SAMPLES: usize = 8;
+
+    fn drains(&self) -> bool {
+        !self.lakes && self.strength >= 1.0
+    }
 
     fn spares_hard_ground(&self) -> bool {
         self.relief == Relief::Sharp
@@ -95,10 +100,9 @@ pub fn erode_level(
         _ => Statistics { range_meters: base.range(), ..Statistics::default() },
     };
     statistics.small_hills = match &coarser {
-        Some(coarser) => coarser
-            .statistics
-            .small_hills
-            .and_then(|hills| hills.on_finer(base, domain.map.dims, settings.uplift_meters)),
+        Some(coarser) => {
+            coarser.statistics.small_hills.and_then(|hills| hills.on_finer(base, &domain, settings.uplift_meters))
+        }
         None => SmallHills::in_land(base, settings.uplift_meters),
     };
     let strength = settings.strength * SmallHills::work_share(statistics.small_hills);
@@ -150,9 +154,13 @@ pub fn erode_level(
         statistics.overshoot_meters = change.range().1 - ceiling_meters;
     }
     let summits = sharp::Summits::new(lowest.max(sea_level), ceiling_meters, statistics.overshoot_meters);
-    change.merge(base, |height, base| {
-        (summits.lower(height) - base).max(if base > sea_level { f32::MIN } else { -0.5 * deepest_fill })
-    });
+    match &context.edits {
+        // What an edit has raised may stand above the ceiling.
+        Some(edits) => change.merge(&edits.change, |height, edit| summits.lower(height - edit) + edit),
+        None => change = change.mapped(|height| summits.lower(height)),
+    }
+    change
+        .merge(base, |height, base| (height - base).max(if base > sea_level { f32::MIN } else { -0.5 * deepest_fill }));
     if let Some(deposit) = &mut deposit {
         deposit.merge(&change, |deposit, change| deposit.min(change.max(0.0) + deepest_fill));
     }
@@ -180,7 +188,7 @@ fn cut_by_stream_power(
     let domain = context.domain;
     let is_coarsest = coarser.is_none();
     let (heights, bedrock) = match coarser {
-        Some(coarser) => inherit::land(base, &coarser, &domain, &schedule, seed, None),
+        Some(coarser) => inherit::land(base, &coarser, context, &schedule, seed, None),
         None => (base.clone(), base.clone()),
     };
     let bedrock = (context.keeps_deposit || schedule.deposition > 0.0).then_some(bedrock);
@@ -221,6 +229,7 @@ fn cut_by_stream_power(
     }
     if let Some(sea_level) = context.sea_level_meters
         && schedule.channels_sea_floor
+        && domain.is_whole()
     {
         state.channel_sea_floor(domain.map, sea_level, seed);
     }
@@ -307,6 +316,7 @@ impl LevelState {
         self.edge.follow(heights, mobility, maturity);
         if let Some(sea_level) = context.sea_level_meters
             && schedule.silts_lagoons
+            && context.domain.is_whole()
         {
             let dry = sea_level + 4.0 * PLAIN_SLOPE * rivers.depth_unit_meters;
             lagoons::silt_up(heights, sea_level, dry, |at| {

@@ -85,7 +85,7 @@ pub(super) fn finer_level(
     let sharp =
         SharpSchedule::of(coarser.index + 1, settings, schedule, seed, context.domain.map.size_meters.max_element());
     let bends = Schedule { warp_cells: sharp.warp_cells, ..*schedule };
-    let (heights, mut cover) = inherit::land(base, &coarser, &context.domain, &bends, seed, mobility.as_ref());
+    let (heights, mut cover) = inherit::land(base, &coarser, context, &bends, seed, mobility.as_ref());
     drop(mobility);
     cover.merge(&heights, |bedrock, height| height - bedrock);
     let cover = context.keeps_deposit.then_some(cover);
@@ -149,7 +149,7 @@ pub(super) fn shape_level(
     sharp.shaping.run(&mut heights, &guide, &held, Some(&freedom), context)?;
 
     let mut rivers = Rivers::of(context.drainage(), context.sea_level_meters, schedule.steepness);
-    if sharp.planation_meters > 0.0 {
+    if sharp.planation_meters > 0.0 && context.domain.is_whole() {
         let before = heights.clone();
         rivers.route(&heights, rain.as_ref(), seed);
         valley_floors::build_deltas(&mut heights, &rivers, lattice, sharp.delta_share, seed);

@@ -22,6 +22,8 @@ component! {
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
         /// A mask: over a half, the rock holds up a waterfall.
         hardness as "hardness": MaskName = MaskName::default();
+        /// A mask: where it acts. It is 1 if none is named.
+        mask as "mask": MaskName = MaskName::default();
     }
 }
 

@@ -20,7 +20,7 @@ pub use line::{RiverLine, RiverNetwork, Station};
 use meander::Meandering;
 use talweg_core::{Diagnostic, hash_u32};
 use talweg_fields::{Dims, Domain, FieldId, Grid, HEIGHT, Land, RIVER, RIVER_WATER};
-use talweg_graph::{Access, Fields, Global, Job, Operator, Planner, Reach, Result, operator};
+use talweg_graph::{Access, EditedGround, Fields, Global, Job, Operator, Planner, Reach, Result, operator};
 use talweg_scene::Entity;
 
 /// Rivers are found on a grid no finer than this.
@@ -150,6 +150,30 @@ fn oxbow(cut_off: &[Station], river: &[Station], land: &Land) -> Option<RiverLin
     Some(RiverLine { stations, joins: None, is_oxbow: true })
 }
 
+/// Gives back to the land what local edits have heaped on the rivers' courses, which the channels would cut through.
+fn keep_dams(channels: &mut Channels, domain: &Domain, fields: &mut Fields) -> Result<()> {
+    let edited = fields.read(&HEIGHT)?;
+    let unedited = fields.unedited(&HEIGHT, domain)?;
+    let edits = fields.rebuilding().edits();
+    for (sample, (column, row)) in domain.window.samples().enumerate() {
+        let height = edited.values()[sample];
+        let raised_meters = (height - unedited.values()[sample]).min(height - channels.heights.values()[sample]);
+        let is_edited = |edit: &EditedGround| edit.outline().distance_meters(domain.position_meters(column, row)) < 0.0;
+        if raised_meters <= 0.0 || !edits.iter().any(is_edited) {
+            continue;
+        }
+        channels.heights.values_mut()[sample] += raised_meters;
+        let depth = &mut channels.water[0].values_mut()[sample];
+        if *depth != 0.0 {
+            *depth -= raised_meters;
+        }
+        if *depth < 0.0 {
+            channels.mask.values_mut()[sample] = 0.0;
+        }
+    }
+    Ok(())
+}
+
 impl Operator for CutRivers {
     fn access(&self) -> Access {
         let changed = || [HEIGHT, RIVER].into_iter().chain(RIVER_WATER);
@@ -163,7 +187,7 @@ impl Operator for CutRivers {
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         let own_domain = domain.on_grid(self.dims);
         let network =
-            fields.checkpoint(0, |fields| fields.on(&own_domain, |fields| self.network(&own_domain, fields, job)))?;
+            fields.checkpoint((), |fields| fields.on(&own_domain, |fields| self.network(&own_domain, fields, job)))?;
         let mut read = |id: &FieldId| -> Result<Grid> { fields.read(id).map(Arc::unwrap_or_clone) };
         let [depths, east, south] = RIVER_WATER.each_ref().map(&mut read);
         let mut channels = Channels { water: [depths?, east?, south?], heights: read(&HEIGHT)?, mask: read(&RIVER)? };
@@ -173,6 +197,9 @@ impl Operator for CutRivers {
             cell_meters: domain.cell_meters().max_element(),
         };
         channels.cut(&network, domain, banks, job.cancel)?;
+        if domain.rebuild.is_some() {
+            keep_dams(&mut channels, domain, fields)?;
+        }
         job.count("rivers", network.0.iter().filter(|line| !line.is_oxbow).count() as f64);
 
         let Channels { heights, water, mask } = channels;

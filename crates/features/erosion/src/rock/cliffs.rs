@@ -36,6 +36,8 @@ component! {
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
         /// A mask: 1 where the land is left as it is.
         protect as "protect": MaskName = MaskName::default();
+        /// A mask: where it acts. It is 1 if none is named.
+        mask as "mask": MaskName = MaskName::default();
     }
 }
 

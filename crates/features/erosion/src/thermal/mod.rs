@@ -60,6 +60,8 @@ component! {
         rain as "rain": MaskName = MaskName::default();
         /// A mask: 1 where rock does not crumble at all.
         hardness as "hardness": MaskName = MaskName::default();
+        /// A mask: where it acts. It is 1 if none is named.
+        mask as "mask": MaskName = MaskName::default();
     }
 }
 
@@ -67,6 +69,8 @@ talweg_graph::operator!(Thermal => plan);
 
 impl Pass for Thermal {
     const ROUTES_WATER: bool = false;
+    const FIRST_LOCAL_LEVEL: usize = 0;
+    const ALIGNMENT_SAMPLES: usize = 1;
 
     fn erode(
         &self,

@@ -93,7 +93,10 @@ struct Temperature(Option<Climate>);
 
 impl Operator for Temperature {
     fn access(&self) -> Access {
-        Access::reading([HEIGHT, SUNLIGHT], Reach::Point).with_global(Global::SeaLevel).writing(TEMPERATURE)
+        Access::reading([HEIGHT, SUNLIGHT], Reach::Point)
+            .with_global(Global::SeaLevel)
+            .writing(TEMPERATURE)
+            .looking_further()
     }
 
     fn run(&self, _: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {

@@ -73,7 +73,7 @@ impl Sunlight {
 
 impl Operator for Sunlight {
     fn access(&self) -> Access {
-        Access::reading([HEIGHT], Reach::Samples(1)).writing(SUNLIGHT)
+        Access::reading([HEIGHT], Reach::Samples(1)).writing(SUNLIGHT).looking_further()
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {

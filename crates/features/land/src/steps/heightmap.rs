@@ -4,15 +4,20 @@ use glam::Vec2;
 use talweg_core::Diagnostic;
 use talweg_fields::{Domain, Grid, HEIGHT, Interpolation, MAX_HEIGHT_METERS};
 use talweg_formats::PlacedHeightmap;
-use talweg_graph::{Access, BuildError, CoverRule, Fields, Job, Operator, Planner, Reach, Result, operator};
-use talweg_scene::Entity;
+use talweg_graph::{Access, BuildError, CoverRule, Fields, Job, Operator, Placing, Planner, Reach, Result, operator};
 use talweg_scene::components::{Blend, Heightmap, LandPart};
+use talweg_scene::{Entity, Outline};
 
 operator!(Heightmap => plan);
 
 fn plan(planner: &mut Planner, entity: Entity, settings: Heightmap) -> Result<(), Diagnostic> {
     match planner.loader.heightmap(entity, settings) {
-        Ok(Some(placed)) => planner.add_step(entity, Stamp(placed)),
+        Ok(Some(placed)) => {
+            let Heightmap { position_meters, size_meters, rotation_degrees, blend, .. } = placed.settings;
+            let outline = Outline::rectangle(position_meters, size_meters, rotation_degrees);
+            let replaced = (blend == Blend::Replace).then(|| outline.clone());
+            planner.add_placed(entity, Placing { outline, replaced, ..Placing::default() }, Stamp(placed));
+        }
         Ok(None) => {}
         Err(fault) => planner.loader.findings.fail(fault),
     }

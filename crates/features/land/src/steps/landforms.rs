@@ -5,10 +5,11 @@ use std::sync::Arc;
 use glam::Vec2;
 use talweg_core::{Bits, Diagnostic};
 use talweg_fields::{Dims, Domain, Grid, HEIGHT, MAX_HEIGHT_METERS};
-use talweg_graph::{Access, CoverRule, Fields, Job, Operator, Planner, Reach, Result, operator};
+use talweg_graph::{Access, CoverRule, Fields, Job, Operator, Placing, Planner, Reach, Result, operator};
 use talweg_loader::{TextureInput, UserImage};
 use talweg_scene::components::Sea;
-use talweg_scene::{Entity, Points, Role, component, nearest_on_segment};
+use talweg_scene::schema::MaskName;
+use talweg_scene::{Entity, Outline, Points, Role, component, nearest_on_segment};
 
 use super::layer::with_sound_heights;
 use crate::bake::{Bake, BakedGrid, bake_grid};
@@ -68,6 +69,12 @@ macro_rules! landform {
                 roughness as "roughness": f32 = 0.6, 0..=1;
                 /// Chooses how.
                 seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
+                /// Keeps its effect within its `reach`. If not, all the land is built again from it.
+                is_local as "local": bool = false;
+                /// How far past its outline the land may change. 0 means three times its radius, or a 32nd of the terrain if that is more.
+                reach_meters as "reach": f32 = 0.0, 0..=10_000_000, "m";
+                /// A mask: where it acts. It is 1 if none is named.
+                mask as "mask": MaskName = MaskName::default();
             }
         }
 
@@ -82,7 +89,9 @@ macro_rules! landform {
                 seed,
             };
             let unused = planner.loader.plain_image(0);
-            landform.add_step(planner, entity, TextureInput::Image(unused))
+            let spread = if matches!(Form::$form, Form::Crater) { 2.0 } else { 1.0 };
+            let outline = Outline::disc(position_meters, spread * radius_meters * stretch.recip().max(1.0));
+            landform.add_step(planner, entity, outline, TextureInput::Image(unused))
         });
     };
 }
@@ -138,6 +147,12 @@ component! {
         roughness as "roughness": f32 = 0.6, 0..=1;
         /// Chooses how.
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
+        /// Keeps its effect within its `reach`. If not, all the land is built again from it.
+        is_local as "local": bool = false;
+        /// How far past its outline the land may change. 0 means three times its radius, or a 32nd of the terrain if that is more.
+        reach_meters as "reach": f32 = 0.0, 0..=10_000_000, "m";
+        /// A mask: where it acts. It is 1 if none is named.
+        mask as "mask": MaskName = MaskName::default();
     }
 }
 
@@ -160,6 +175,7 @@ fn plan_range(planner: &mut Planner, entity: Entity, range: Range) -> Result<(),
     Landform { form: Form::Range, place, shape, extra: size, seed: range.seed }.add_step(
         planner,
         entity,
+        Outline::line(curve, radius),
         TextureInput::Image(crest),
     )
 }
@@ -175,7 +191,13 @@ fn distances_from(line: &[Bits<Vec2>], size: Vec2) -> Grid {
 }
 
 impl Landform {
-    fn add_step(self, planner: &mut Planner, entity: Entity, crest: TextureInput) -> Result<(), Diagnostic> {
+    fn add_step(
+        self,
+        planner: &mut Planner,
+        entity: Entity,
+        outline: Outline,
+        crest: TextureInput,
+    ) -> Result<(), Diagnostic> {
         let shader = planner.loader.shipped_shader("defaults/landform", Role::ELEVATION)?;
         let floats =
             [self.place, self.shape, [self.extra.x, self.extra.y, 0.0, 0.0]].map(|floats| floats.map(f32::to_bits));
@@ -187,7 +209,7 @@ impl Landform {
             seed: self.seed,
             loop_budget: LOOP_BUDGET,
         };
-        planner.add_step(entity, Raise(kernel));
+        planner.add_placed(entity, Placing { outline, has_banks: true, ..Placing::default() }, Raise(kernel));
         Ok(())
     }
 }

@@ -103,7 +103,7 @@ impl Operator for Normalise {
 
     fn run(&self, domain: &Domain, fields: &mut Fields, _: &Job) -> Result<()> {
         let scene_domain = domain.on_grid(self.scene_grid);
-        let HeightRange { low, high } = *fields.checkpoint(0, |fields| {
+        let HeightRange { low, high } = *fields.checkpoint((), |fields| {
             fields.on(&scene_domain, |scene_fields| range_of(&scene_fields.shared(&HEIGHT)?))
         })?;
         let scale = if high > low { self.height_meters.0 / (high - low) } else { 0.0 };

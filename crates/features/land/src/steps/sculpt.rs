@@ -2,16 +2,25 @@
 
 use talweg_core::Diagnostic;
 use talweg_fields::{Domain, Grid, HEIGHT};
-use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
+use talweg_graph::{Access, Fields, Job, Operator, Placing, Planner, Reach, Result, operator};
 use talweg_scene::components::Sculpt;
 use talweg_scene::schema::Described;
-use talweg_scene::{Entity, Stroke};
+use talweg_scene::{Brush, Entity, Stroke};
 
 operator!(Sculpt => plan);
 
 fn plan(planner: &mut Planner, entity: Entity, sculpt: Sculpt) -> Result<(), Diagnostic> {
     let strokes = planner.loader.strokes(entity, Sculpt::KIND, &sculpt.strokes)?;
-    planner.add_step(entity, ApplyStrokes(strokes));
+    if !planner.is_local(entity) {
+        planner.add_step(entity, ApplyStrokes(strokes));
+        return Ok(());
+    }
+    let edit_of = |stroke: Stroke| {
+        let outline = stroke.outline();
+        let replaced = (stroke.brush == Brush::Flatten).then(|| outline.clone());
+        (Placing { outline, replaced, ..Placing::default() }, ApplyStrokes(vec![stroke]))
+    };
+    planner.add_edits(entity, strokes.into_iter().map(edit_of).collect());
     Ok(())
 }
 

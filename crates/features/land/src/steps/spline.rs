@@ -4,14 +4,16 @@ use glam::Vec2;
 use talweg_core::Diagnostic;
 use talweg_exact::ExactMath;
 use talweg_fields::{Domain, Grid, HEIGHT, Land, ROAD, Window, ease};
-use talweg_graph::{Access, Fields, Job, Operator, Planner, Reach, Result, operator};
+use talweg_graph::{Access, Fields, Job, Operator, Placing, Planner, Reach, Result, operator};
 use talweg_scene::components::{Course, Spline};
 use talweg_scene::{Entity, nearest_on_segment};
 
 operator!(Spline => plan);
 
 fn plan(planner: &mut Planner, entity: Entity, spline: Spline) -> Result<(), Diagnostic> {
-    planner.add_step(entity, LaySpline(spline));
+    let outline = spline.outline();
+    let replaced = (spline.course == Course::Road).then(|| outline.clone());
+    planner.add_placed(entity, Placing { outline, replaced, ..Placing::default() }, LaySpline(spline));
     Ok(())
 }
 

@@ -9,7 +9,7 @@ use talweg_scene::{Entity, component};
 
 component! {
     /// A step of the stack that cuts slopes into level treads and steep risers, like rice fields or beds of rock.
-    Terrace as "terrace" in Shape, Shapes, Icon("layers") {
+    Terrace as "terrace" in Shape, Shapes, MasksItself, Icon("layers") {
         /// From one tread to the next. `auto` is 20 m, halved until the land has room for two steps.
         height_meters as "height": Option<f32> = None, 0.001..=100_000, "m";
         /// The level of one of the treads.

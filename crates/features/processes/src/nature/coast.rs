@@ -10,7 +10,7 @@ use super::{Schedule, YEAR_SECS};
 component! {
     /// Waves cut cliffs and platforms on headlands, and lay beaches in bays.
     Coast as "coast" in Nature,
-        NaturalProcess, CanRunLive, Shader(Role::SOLVER), ShippedShader("nature/coast"), LaysCover,
+        NaturalProcess, CanRunLive, MasksItself, Shader(Role::SOLVER), ShippedShader("nature/coast"), LaysCover,
         Icon("waves-horizontal")
     {
         /// How long they have been at work.

@@ -13,7 +13,7 @@ const STORM_STEPS: f32 = 48.0;
 component! {
     /// Sand that the `wind` heaps into dunes, and drives around and against the rock.
     Dunes as "dunes" in Nature,
-        NaturalProcess, CanRunLive, Shader(Role::SOLVER), ShippedShader("nature/dunes"), LaysCover, Icon("wind")
+        NaturalProcess, CanRunLive, MasksItself, Shader(Role::SOLVER), ShippedShader("nature/dunes"), LaysCover, Icon("wind")
     {
         /// How long the wind has blown. At 1, dunes have taken their shape.
         age as "age": f32 = 1.0, 0..=100;

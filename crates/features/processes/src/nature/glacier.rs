@@ -18,7 +18,7 @@ const MIN_GLACIER_STEPS: f32 = 1000.0;
 component! {
     /// An ice age. Glaciers grow, flow, carve their valleys and leave moraines and lakes.
     Glacier as "glacier" in Nature,
-        NaturalProcess, CanRunLive, Shader(Role::SOLVER), ShippedShader("nature/glacier"), LaysCover, FillsHollows,
+        NaturalProcess, CanRunLive, MasksItself, Shader(Role::SOLVER), ShippedShader("nature/glacier"), LaysCover, FillsHollows,
         Icon("snowflake")
     {
         /// How long the ice has flowed.

@@ -9,7 +9,7 @@ use super::{DAY_SECS, Schedule};
 component! {
     /// A winter's snow, which falls, melts, slides off cliffs and drifts with the `wind`.
     Snow as "snow" in Nature,
-        NaturalProcess, CanRunLive, Shader(Role::SOLVER), ShippedShader("nature/snow"), LaysCover, Icon("snowflake")
+        NaturalProcess, CanRunLive, MasksItself, Shader(Role::SOLVER), ShippedShader("nature/snow"), LaysCover, Icon("snowflake")
     {
         /// How long it has been winter.
         days as "days": f32 = 120.0, 0..=3650, "days";

@@ -217,6 +217,7 @@ impl Workspace {
             shaders: &status.shaders,
             heightmap_sizes_meters: &status.heightmap_sizes_meters,
             diagnostics: &status.diagnostics,
+            misfits: status.misfits.iter().map(|misfit| (&*misfit.entity, misfit.reach_meters)).collect(),
             is_draft: open_scene.session.status().is_draft,
             activity: if self.losses.is_halted { Activity::Cancelled } else { open_scene.activity() },
             stage_secs: &open_scene.timings,

@@ -4,7 +4,7 @@ use egui::{Align2, Color32, CursorIcon, FontId, Painter, Rect, Response, Sense, 
 use glam::Vec2;
 use talweg_scene::components::{Heightmap, Sea, Sky, Spline, Terrain};
 use talweg_scene::schema::{ComponentKind, Described};
-use talweg_scene::{Edit, Entity, Points, Scene};
+use talweg_scene::{Edit, Entity, Outline, Points, Scene, Waypoints, hook_of};
 
 use super::projector::Projector;
 use crate::{AppView, UiState, adding, named, rounded, theme};
@@ -36,11 +36,14 @@ impl Handles<'_> {
         let others = scene.enabled_entities().filter(|&entity| Some(entity) != selected).take(MAX_MARKS);
         for entity in others.chain(selected) {
             let is_selected = Some(entity) == selected;
-            if is_selected && let Some(points) = scene.field::<Points>(entity, "points") {
-                if let [first, second, ..] = points.0[..] {
+            if is_selected {
+                self.outline(entity);
+            }
+            if is_selected && let Some(points) = scene.points(entity).filter(|points| !points.0.is_empty()) {
+                if let [first, second, ..] = points.places().0[..] {
                     self.radius(entity, first.midpoint(second), (second - first).perp().normalize_or(Vec2::X));
                 }
-                self.spline(&scene.name(entity), points);
+                self.spline(entity, points);
             } else if let Some(position) = place_of(scene, entity) {
                 self.placed(entity, position, is_selected);
             }
@@ -78,7 +81,9 @@ impl Handles<'_> {
             let degrees = scene.field::<f32>(entity, "rotation").unwrap_or_default();
             self.radius(entity, position, Vec2::from_angle(degrees.to_radians()));
             if let Some(stamp) = stamp_of(self.app, entity) {
-                self.stamp(entity, &stamp);
+                self.rectangle(entity, Heightmap::KIND, position, stamp.size_meters, true);
+            } else if let Some(kind) = scene.kinds(entity).step().filter(|kind| kind.is_built_last()) {
+                self.size(entity, kind, position);
             }
         }
         let colour = if is_selected { theme::HANDLE } else { Color32::WHITE };
@@ -125,43 +130,96 @@ impl Handles<'_> {
         self.state.edit(format!("sizing {name}"), edits);
     }
 
-    /// Outlines a stamp, with a knob on one corner that turns and scales it.
-    fn stamp(&mut self, entity: Entity, stamp: &Heightmap) {
+    /// Shows a knob that sizes a lake or a site.
+    fn size(&mut self, entity: Entity, kind: &'static ComponentKind, middle: Vec2) {
         let scene = self.app.scene;
-        let name = self.app.scene.name(entity);
-        let turn = Vec2::from_angle(stamp.rotation_degrees.to_radians());
-        let corners = CORNERS.map(|corner| stamp.position_meters + turn.rotate(corner * stamp.size_meters));
-        self.projector.drape_path(&self.painter, &corners, theme::HANDLE);
-        if let Some(knob) = self.knob(format!("Turn and scale {name}"), corners[0], Color32::WHITE)
+        let name = scene.name(entity);
+        if let Some(size_meters) = scene.field(entity, &format!("{}.size", kind.name)) {
+            return self.rectangle(entity, kind, middle, size_meters, false);
+        }
+        if let Some(radius) = scene.field::<f32>(entity, &format!("{}.radius", kind.name))
+            && let Some(knob) = self.knob(format!("Size {name}"), middle + radius * Vec2::X, Color32::WHITE)
             && let Some(place) = knob.dragged_to
         {
-            let arm = place - stamp.position_meters;
-            let size = stamp.size_meters * (2.0 * arm.length() / stamp.size_meters.length()).max(0.01);
-            let degrees = rounded(stamp.size_meters.angle_to(arm).to_degrees(), 1.0);
-            let size = size.map(|side| rounded(side, side / 100.0).min(1e7));
-            if degrees.is_finite() {
-                self.state.edit(
-                    format!("turning {name}"),
-                    [
-                        scene.edits().set_field(entity, Heightmap::KIND, "rotation", &degrees),
-                        scene.edits().set_field(entity, Heightmap::KIND, "size", &size),
-                    ],
-                );
-            }
+            let radius = place.distance(middle).clamp(0.01, 1e6);
+            self.state.edit(
+                format!("sizing {name}"),
+                [scene.edits().set_field(entity, kind, "radius", &rounded(radius, radius / 100.0))],
+            );
         }
     }
 
-    fn spline(&mut self, name: &str, before: Points) {
-        self.projector.drape(&self.painter, before.curve(24).into_iter(), theme::HANDLE);
+    /// Outlines a rectangle, with a knob on one corner that turns and scales it. Unless it `keeps_shape`, a knob on
+    /// the opposite corner sets each side.
+    fn rectangle(
+        &mut self,
+        entity: Entity,
+        kind: &'static ComponentKind,
+        middle: Vec2,
+        size_meters: Vec2,
+        keeps_shape: bool,
+    ) {
+        let scene = self.app.scene;
+        let name = self.app.scene.name(entity);
+        let degrees: f32 = scene.field(entity, &format!("{}.rotation", kind.name)).unwrap_or_default();
+        let turn = Vec2::from_angle(degrees.to_radians());
+        let corners = CORNERS.map(|corner| middle + turn.rotate(corner * size_meters));
+        self.projector.drape_path(&self.painter, &corners, theme::HANDLE);
+        let sizing = |size: Vec2| {
+            scene.edits().set_field(
+                entity,
+                kind,
+                "size",
+                &size.map(|side| rounded(side, side / 100.0).clamp(0.001, 1e7)),
+            )
+        };
+        if let Some(knob) = self.knob(format!("Turn and scale {name}"), corners[0], Color32::WHITE)
+            && let Some(place) = knob.dragged_to
+        {
+            let arm = place - middle;
+            let size = size_meters * (2.0 * arm.length() / size_meters.length()).max(0.01);
+            let degrees = rounded(size_meters.angle_to(arm).to_degrees(), 1.0);
+            if degrees.is_finite() {
+                self.state.edit(
+                    format!("turning {name}"),
+                    [scene.edits().set_field(entity, kind, "rotation", &degrees), sizing(size)],
+                );
+            }
+        }
+        if !keeps_shape
+            && let Some(knob) = self.knob(format!("Size {name}"), corners[2], Color32::WHITE)
+            && let Some(place) = knob.dragged_to
+        {
+            let size = 2.0 * (turn * Vec2::new(1.0, -1.0)).rotate(place - middle).abs();
+            self.state.edit(format!("sizing {name}"), [sizing(size.max(Vec2::splat(0.001)))]);
+        }
+    }
+
+    /// Draws the edge of an outline that has corners.
+    fn outline(&self, entity: Entity) {
+        if let Some(outline) = outline_of(self.app.scene, entity).filter(|outline| outline.is_closed) {
+            let corners: Vec<_> = outline.points_meters.iter().chain(outline.points_meters.first()).copied().collect();
+            self.projector.drape_path(&self.painter, &corners, theme::HANDLE);
+        }
+    }
+
+    fn spline(&mut self, entity: Entity, before: Waypoints) {
+        let scene = self.app.scene;
+        let name = &scene.name(entity);
+        // A road draws its own way, and an outline has been drawn already.
+        let has_corners = scene.kinds(entity).iter().any(|kind| kind.is_built_last() || kind.confines());
+        if !has_corners {
+            self.projector.drape(&self.painter, before.places().curve(24).into_iter(), theme::HANDLE);
+        }
         let mut points = before.clone();
-        for (index, &point) in before.0.iter().enumerate().rev() {
+        for (index, point) in before.0.iter().map(|point| point.xz_meters).enumerate().rev() {
             let Some(knob) = self.knob(format!("Point {} of {name}", index + 1), point, theme::HANDLE) else {
                 continue;
             };
             if knob.response.secondary_clicked() {
                 points.0.remove(index);
             } else if let Some(place) = knob.dragged_to {
-                points.0[index] = place;
+                points.0[index].xz_meters = place;
             }
         }
         if points != before {
@@ -175,6 +233,10 @@ pub fn place_of(scene: &Scene, entity: Entity) -> Option<Vec2> {
     let position =
         scene.field(entity, &scene.hierarchy().position_field(entity).unwrap_or_else(|| "position".to_owned()))?;
     Some(scene.hierarchy().parent_transform(entity).moved_by(position).xz_meters)
+}
+
+fn outline_of(scene: &Scene, entity: Entity) -> Option<Outline> {
+    scene.kinds(entity).iter().find_map(|kind| hook_of!(kind, Covers)?(scene, entity))
 }
 
 struct Landform {
@@ -213,6 +275,7 @@ pub fn pick(app: &AppView, projector: &Projector, place_meters: Option<Vec2>) ->
             let within = Vec2::from_angle(-stamp.rotation_degrees.to_radians()).rotate(place - stamp.position_meters);
             within.abs().cmple(stamp.size_meters / 2.0).all()
         }
+        _ if let Some(outline) = outline_of(scene, entity) => outline.distance_meters(place) < 0.0,
         _ => landform_of(scene, entity).is_some_and(|landform| {
             let crest = scene.field::<Points>(entity, "points").unwrap_or_default().curve(12);
             crest.into_iter().chain(place_of(scene, entity)).any(|point| point.distance(place) < landform.radius_meters)
@@ -226,13 +289,28 @@ pub fn pick(app: &AppView, projector: &Projector, place_meters: Option<Vec2>) ->
 /// Adds a point to the end of the selected spline, or starts a new one.
 pub fn extend_spline(app: &AppView, place_meters: Vec2, state: &mut UiState) {
     let scene = app.scene;
-    let selected = state.selection.filter(|&entity| scene.field::<Points>(entity, "points").is_some());
+    let selected = state.selection.filter(|&entity| scene.points(entity).is_some());
     let (name, edits) = match selected {
         Some(entity) => (scene.name(entity), Vec::new()),
         None => adding::adding(scene, Spline::KIND, "road"),
     };
-    let mut points: Points = selected.and_then(|entity| scene.field(entity, "points")).unwrap_or_default();
-    points.0.push(place_meters);
+    let mut points = selected.and_then(|entity| scene.points(entity)).unwrap_or_default();
+    points.0.push(place_meters.into());
     state.edit(format!("extending {name}"), edits.into_iter().chain([Edit::field(&name, "points", &points)]));
+    state.selected = Some(name);
+}
+
+/// Puts the eye of the selected sightline at a place, or else that of the scene's first, or of a new one.
+pub fn look_from(app: &AppView, place_meters: Vec2, state: &mut UiState) {
+    let scene = app.scene;
+    let Some(kind) = ComponentKind::named("sightline") else { return };
+    let found =
+        state.selection.into_iter().chain(scene.enabled_entities()).find(|&entity| scene.kinds(entity).has(kind));
+    let (name, mut edits) = match found {
+        Some(entity) => (scene.name(entity), Vec::new()),
+        None => adding::adding(scene, kind, kind.name),
+    };
+    edits.push(Edit::field(&name, "sightline.position", &place_meters));
+    state.edit(format!("moving {name}"), edits);
     state.selected = Some(name);
 }

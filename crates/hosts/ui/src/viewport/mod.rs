@@ -18,7 +18,7 @@ pub use navigation::{look, posing};
 use projector::Projector;
 pub use sun::SUN_POINTS;
 use talweg_scene::components::{Camera, Terrain};
-use talweg_scene::{Brush, Edit, Entity, Points};
+use talweg_scene::{Brush, Edit, Entity};
 pub use tools::{Tool, tools_for};
 
 use crate::{AppView, UiState, adding, named, paint_legend, rounded, theme};
@@ -44,7 +44,10 @@ pub struct Viewport {
 impl Viewport {
     pub fn shows_paint(&self, is_mask_selected: bool) -> bool {
         let shows_selected = self.tool == Tool::Brush(Brush::Paint) && self.brush_state.shows_mask && is_mask_selected;
-        shows_selected || self.brush_state.stroke.as_ref().is_some_and(|stroke| stroke.brush.is_for_masks())
+        let shows_sight = self.tool == Tool::Sightline && is_mask_selected;
+        shows_selected
+            || shows_sight
+            || self.brush_state.stroke.as_ref().is_some_and(|stroke| stroke.brush.is_for_masks())
     }
 
     fn projector<'a>(&self, app: &AppView<'a>) -> Option<Projector<'a>> {
@@ -104,7 +107,7 @@ impl Viewport {
         {
             projector.drape_path(&painter, &ends.map(|end| end + projector.land.offset_meters), theme::LINE);
         }
-        if matches!(self.tool, Tool::Select | Tool::Spline) && !self.is_walking {
+        if matches!(self.tool, Tool::Select | Tool::Spline | Tool::Sightline) && !self.is_walking {
             handles::Handles { ui, painter, app, projector: &projector, state }.show();
             sun::show(ui, rect, app.scene, &app.camera(), state);
         }
@@ -155,6 +158,11 @@ impl Viewport {
                     handles::extend_spline(app, place, state);
                 }
             }
+            Tool::Sightline if response.clicked() || is_dragged => {
+                if let Some(place) = place() {
+                    handles::look_from(app, place, state);
+                }
+            }
             Tool::MoveLand if is_dragged => {
                 let moved = navigation::land_dragged(&camera, response, projector);
                 let step_meters = projector.meters_per_point(camera.distance_meters);
@@ -195,8 +203,8 @@ struct Framing {
 /// Returns `None` if the entity has neither points nor a position.
 fn framing_of(app: &AppView, entity: Entity, projector: &Projector) -> Option<Framing> {
     let scene = app.scene;
-    let points = match scene.field::<Points>(entity, "points") {
-        Some(points) => points.0,
+    let points = match scene.points(entity).filter(|points| !points.0.is_empty()) {
+        Some(points) => points.places().0,
         None => vec![handles::place_of(scene, entity)?],
     };
     let low = points.iter().copied().reduce(Vec2::min)?;

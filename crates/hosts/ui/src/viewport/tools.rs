@@ -16,11 +16,12 @@ pub enum Tool {
     Brush(Brush),
     Spline,
     Section,
+    Sightline,
     PaintLive,
 }
 
 /// Each tool with its key, its name, and its hint for the status bar.
-const TOOLS: [(Tool, Key, &str, &str); 10] = [
+const TOOLS: [(Tool, Key, &str, &str); 11] = [
     (
         Tool::Select,
         Key::Num1,
@@ -47,9 +48,10 @@ const TOOLS: [(Tool, Key, &str, &str); 10] = [
         Tool::Spline,
         Key::Num8,
         "Spline",
-        "Click to extend the selected spline, or to start one    Right-click a point: remove it",
+        "Click to add a point to what is selected, or to start a spline    Right-click a point: remove it",
     ),
     (Tool::Section, Key::Num9, "Section", "Drag a line across the land"),
+    (Tool::Sightline, Key::L, "Sightline", "Click to see what can be seen from there"),
     (Tool::PaintLive, Key::Num0, "Paint live", "Paints into the running simulation    Ctrl: take away    [ ]: radius"),
 ];
 
@@ -136,6 +138,7 @@ fn icon_of(tool: Tool) -> egui::RichText {
         Tool::Brush(Brush::Paint | Brush::Erase) => Icon::Paintbrush,
         Tool::Spline => Icon::Spline,
         Tool::Section => Icon::Ruler,
+        Tool::Sightline => Icon::Eye,
         Tool::PaintLive => Icon::SprayCan,
     })
 }

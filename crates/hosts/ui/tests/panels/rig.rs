@@ -127,6 +127,7 @@ impl Editor {
             shaders: &self.shaders,
             heightmap_sizes_meters: &HashMap::new(),
             diagnostics: &self.diagnostics,
+            misfits: Vec::new(),
             is_draft: false,
             activity: Activity::Working(Progress { what: "Building erosion".to_owned(), share_done: 0.5 }),
             stage_secs: &[("erosion".to_owned(), 0.25)],

@@ -85,6 +85,9 @@ impl HeightmapFile {
             feather_meters,
             offset_meters,
             scale,
+            is_local,
+            reach_meters,
+            mask,
             ..
         } = Heightmap::default();
         Heightmap {
@@ -95,6 +98,9 @@ impl HeightmapFile {
             feather_meters,
             offset_meters,
             scale,
+            is_local,
+            reach_meters,
+            mask,
             ..settings.clone()
         }
     }

@@ -1,12 +1,12 @@
-//! From version 2 to 3, in which a heightmap always has the size and unit that its file states, and the name of a
-//! built-in map always means that map.
+//! From version 2 to 3, in which strokes and splines are local, a heightmap always has the size and unit that its file
+//! states, and the name of a built-in map always means that map.
 
 use glam::Vec2;
 use talweg_core::Files;
 use talweg_formats::HeightmapFile;
-use talweg_scene::Entity;
 use talweg_scene::components::{Export, HeightUnit, Heightmap, Raster, Terrain};
 use talweg_scene::schema::FieldType;
+use talweg_scene::{Entity, Value};
 
 use super::OldScene;
 
@@ -15,6 +15,9 @@ const MAPS_THAT_GAVE_WAY: &str = "albedo aspect bedding bedrock canopy hardness 
     rain rainfall river rivers road sand scatter shore snow splat splat2 sunlight temperature turf waves";
 
 pub fn migrate(old: &mut OldScene) -> Result<(), String> {
+    for component in ["sculpt", "spline"] {
+        old.keep_default(component, "local", &Value::Bool(false))?;
+    }
     for entity in old.scene.entities().collect::<Vec<_>>() {
         if let Some(heightmap) = old.scene.get::<Heightmap>(entity) {
             keep_size_and_unit(old, entity, "heightmap", &heightmap)?;

@@ -3,6 +3,7 @@
 use glam::{UVec2, Vec2};
 use talweg_fields::{COVERS, FieldId};
 
+use crate::schema::MaskName;
 use crate::{choice, component};
 
 choice!(Blend { Replace as "replace", Add as "add", Max as "max" });
@@ -117,6 +118,12 @@ component! {
         south_first as "south_first": bool = false;
         /// Whether a file with no header has its high bytes first.
         big_endian as "big_endian": bool = false;
+        /// Keeps its effect within its `reach`. If not, all the land is built again from it.
+        is_local as "local": bool = false;
+        /// How far past its outline the land may change. 0 means three times its radius, or a 32nd of the terrain if that is more.
+        reach_meters as "reach": f32 = 0.0, 0..=10_000_000, "m";
+        /// A mask: where it acts. It is 1 if none is named.
+        mask as "mask": MaskName = MaskName::default();
     }
 }
 

@@ -3,6 +3,7 @@
 use glam::{UVec2, Vec2};
 use talweg_fields::{Dims, Lattice};
 
+use crate::schema::MaskName;
 use crate::{Role, Strokes, choice, component};
 
 choice!(Shading { Smooth as "smooth", Faceted as "faceted" });
@@ -44,6 +45,8 @@ component! {
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
         /// When above 0, the result is stretched to run from 0 to this height.
         normalise_meters as "normalise": f32 = 0.0, 0..=100_000, "m";
+        /// A mask: where it acts. It is 1 if none is named.
+        mask as "mask": MaskName = MaskName::default();
     }
 }
 

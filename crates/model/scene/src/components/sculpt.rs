@@ -1,12 +1,19 @@
 //! Land that is shaped by hand.
 
-use crate::{Points, Strokes, choice, component};
+use crate::schema::MaskName;
+use crate::{Outline, Points, Strokes, choice, component};
 
 component! {
     /// A step of the stack that holds brush strokes.
     Sculpt as "sculpt" in Shape, Shapes, Icon("shovel") {
         /// Applied in order. They travel with the terrain's pan.
         strokes as "strokes": Strokes = Strokes::default();
+        /// Keeps its effect within its `reach`. If not, all the land is built again from it.
+        is_local as "local": bool = true;
+        /// How far past its outline the land may change. 0 means three times its radius, or a 32nd of the terrain if that is more.
+        reach_meters as "reach": f32 = 0.0, 0..=10_000_000, "m";
+        /// A mask: where it acts. It is 1 if none is named.
+        mask as "mask": MaskName = MaskName::default();
     }
 }
 
@@ -27,12 +34,22 @@ component! {
         depth_meters as "depth": f32 = 0.0, -100_000..=100_000, "m";
         /// The distance along it over which the land's ups and downs are evened out.
         smoothing_meters as "smoothing": f32 = 100.0, 0..=1_000_000, "m";
+        /// Keeps its effect within its `reach`. If not, all the land is built again from it.
+        is_local as "local": bool = true;
+        /// How far past its outline the land may change. 0 means three times its radius, or a 32nd of the terrain if that is more.
+        reach_meters as "reach": f32 = 0.0, 0..=10_000_000, "m";
+        /// A mask: where it acts. It is 1 if none is named.
+        mask as "mask": MaskName = MaskName::default();
     }
 }
 
 impl Spline {
     /// The segments between one point and the next. The count is fixed, so that every grid gets the same course.
     const PIECES: usize = 24;
+
+    pub fn outline(&self) -> Outline {
+        Outline::line(self.curve(), self.width_meters / 2.0 + self.shoulder_meters)
+    }
 
     pub fn curve(&self) -> Vec<glam::Vec2> {
         self.points.curve(Self::PIECES)

@@ -3,12 +3,16 @@
 //! A pass works on grids of its own choosing, reads the land below it on each, and adds its change to whatever grid
 //! was asked for. So every resolution shows the same landscape.
 
+mod rebuild;
+
 use std::hash::Hash;
 use std::sync::Arc;
 
 use talweg_compute::DeviceGrid;
 use talweg_core::{Diagnostic, Key, Keyed};
-use talweg_fields::{DEPOSIT, Dims, Domain, FieldId, Grid, HEIGHT, OVERVIEW_SIDES, Region, SharedGrid, WEAR, ease};
+use talweg_fields::{
+    DEPOSIT, Dims, Domain, FieldId, Grid, HEIGHT, OVERVIEW_SIDES, Rebuild, Region, SharedGrid, WEAR, Window, ease,
+};
 use talweg_graph::{
     ALIGNMENT_SAMPLES, Access, Fields, Global, Job, Operator, Planner, Reach, Result, add_wear_and_deposit,
     add_wear_and_deposit_on,
@@ -16,6 +20,7 @@ use talweg_graph::{
 use talweg_scene::Entity;
 use talweg_scene::schema::Described;
 
+use crate::context::LevelEdits;
 use crate::drainage::{Boundary, CoarseRouting};
 use crate::{Backend, GpuKernels, Level, OnDevice, PassContext};
 
@@ -32,6 +37,16 @@ const HARD_MARGIN: f32 = 0.04;
 pub trait Pass: Hash + Send + Sync + 'static {
     /// Whether a part of a level needs the water that enters it.
     const ROUTES_WATER: bool;
+
+    /// The first level that is eroded again around a local edit. Those before it need the whole map.
+    const FIRST_LOCAL_LEVEL: usize = 1;
+    /// The sides of a part of a level must lie on multiples of this many samples.
+    const ALIGNMENT_SAMPLES: usize = ALIGNMENT_SAMPLES;
+
+    /// Whether the pass leaves no hollows.
+    fn drains(&self) -> bool {
+        false
+    }
 
     fn reach(&self, _own_grid: Dims) -> Reach {
         Reach::Pyramid(HALO_SAMPLES)
@@ -88,7 +103,8 @@ pub fn plan_with_masks_of<C: Described, P: Pass>(
     let uses_gpu = planner.options.drafts && planner.options.erodes;
     let kernels = if uses_gpu { Some(GpuKernels::load(&mut planner.loader)?) } else { None };
 
-    planner.add_step(entity, Erode { pass, scene_grid: planner.scene_grid(), rain, hardness, kernels });
+    let mask = planner.mask_of_step(entity);
+    planner.add_step(entity, Erode { pass, scene_grid: planner.scene_grid(), rain, hardness, mask, kernels });
     Ok(())
 }
 
@@ -97,6 +113,8 @@ struct Erode<P> {
     scene_grid: Dims,
     rain: Option<FieldId>,
     hardness: Option<FieldId>,
+    /// Where the pass may work. The land beyond counts as hard, so that valleys are graded to it.
+    mask: Option<FieldId>,
     /// The GPU's kernels, for a draft.
     kernels: Option<Keyed<Arc<GpuKernels>>>,
 }
@@ -104,22 +122,28 @@ struct Erode<P> {
 impl<P: Pass> Hash for Erode<P> {
     /// A pass that does not depend on the terrain's resolution keeps its levels when that changes.
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        let Self { pass, scene_grid, rain, hardness, kernels } = self;
+        let Self { pass, scene_grid, rain, hardness, mask, kernels } = self;
         let scene_grid = matches!(pass.reach(*scene_grid), Reach::OwnGrid(_)).then_some(scene_grid);
-        (pass, scene_grid, rain, hardness, kernels).hash(state);
+        (pass, scene_grid, rain, hardness, mask, kernels).hash(state);
     }
 }
 
 impl<P: Pass> Operator for Erode<P> {
     fn access(&self) -> Access {
         let mut access = Access::changing(HEIGHT, self.pass.reach(self.scene_grid));
-        access.reads.extend(self.rain.iter().chain(&self.hardness).cloned());
+        access.reads.extend(self.rain.iter().chain(&self.hardness).chain(&self.mask).cloned());
         Access { updates: vec![WEAR, DEPOSIT], ..access.with_global(Global::SeaLevel) }
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
         fields.refuse_defects()?;
-        let grids = self.pass.grids(domain, self.scene_grid);
+        let is_whole = domain.is_whole() || (domain.rebuild.is_some() && fields.rebuilding().is_whole_build);
+        let plain = if is_whole {
+            Domain { window: Window::whole(domain.map.dims), rebuild: None, ..*domain }
+        } else {
+            Domain { rebuild: None, ..*domain }
+        };
+        let grids = self.pass.grids(&plain, self.scene_grid);
         if grids.is_empty() {
             return fields.shared(&HEIGHT).map(|heights| fields.write(HEIGHT, heights));
         }
@@ -132,10 +156,10 @@ impl<P: Pass> Operator for Erode<P> {
         let level =
             if domain.is_whole() && skips_deposit && self.pass.reach(self.scene_grid) == Reach::Pyramid(HALO_SAMPLES) {
                 self.erode_whole(&grids, false, domain, fields, job).map(Arc::new)
-            } else if domain.is_whole() {
-                self.whole_level(&grids, domain, fields, job)
+            } else if is_whole {
+                self.whole_level(&grids, &plain, fields, job)
             } else {
-                self.level_for_tile(&grids, region, domain, fields, job)
+                self.level_for_tile(&grids, region, &plain, fields, job)
             }?;
         if let Some(device) = job.device_for(domain.dims())
             && let Some(kernels) = self.kernels.as_deref()
@@ -145,26 +169,25 @@ impl<P: Pass> Operator for Erode<P> {
                 self.apply_on(&OnDevice { recorder, kernels, domain: *domain }, &level, fields)
             });
         }
-        let mut heights = level.change_on(domain.region());
-        let freedom = match self.hardness_to_spare() {
-            Some(id) => Some(fields.read_as_mask(id)?.read_back().map(|hardness| ease((1.0 - hardness) / HARD_MARGIN))),
-            None => None,
-        };
-        let spare = |grid: &mut Grid| {
-            if let Some(freedom) = &freedom {
-                grid.merge(freedom, |meters, freedom| meters * freedom);
+        let mut effect = Effect::of(&level, domain.region(), fields.wants(&WEAR) || fields.wants(&DEPOSIT));
+        if domain.rebuild.is_some() && !fields.rebuilding().is_rough {
+            self.erode_edits(&mut effect, &grids, domain, fields, job)?;
+        } else if domain.rebuild.is_some() {
+            effect.change.merge(&fields.replaced_shares(domain), |change, replaced| change * (1.0 - replaced));
+        }
+        if let Some(id) = self.hardness_to_spare() {
+            let freedom = fields.read_as_mask(id)?.read_back().map(|hardness| ease((1.0 - hardness) / HARD_MARGIN));
+            for grid in effect.grids_mut() {
+                grid.merge(&freedom, |meters, freedom| meters * freedom);
             }
-        };
-        spare(&mut heights);
+        }
+        let Effect { change: mut heights, wear_and_deposit } = effect;
         heights.merge(&*fields.read(&HEIGHT)?, |change, height| height + change);
         fields.write(HEIGHT, heights);
-        if fields.wants(&WEAR) || fields.wants(&DEPOSIT) {
-            let (mut wear, mut deposit) = level.wear_and_deposit_on(domain.region());
-            spare(&mut wear);
-            spare(&mut deposit);
-            add_wear_and_deposit(wear, deposit, fields)?;
+        match wear_and_deposit {
+            Some([wear, deposit]) => add_wear_and_deposit(wear, deposit, fields),
+            None => Ok(()),
         }
-        Ok(())
     }
 }
 
@@ -274,8 +297,7 @@ impl<P: Pass> Erode<P> {
     ) -> Result<Arc<Level>> {
         let (whole_grids, finer_grids) =
             grids.split_at(grids.iter().take_while(|&&dims| self.is_whole(dims, fields)).count());
-        let mut level =
-            if whole_grids.is_empty() { None } else { Some(self.whole_level(whole_grids, tile, fields, job)?) };
+        let whole = self.last_whole_level(whole_grids, tile, fields, job)?;
         let mut regions = Vec::<Region>::new();
         for &dims in finer_grids.iter().rev() {
             let needed = match regions.last() {
@@ -284,14 +306,38 @@ impl<P: Pass> Erode<P> {
             };
             regions.push(needed.aligned(ALIGNMENT_SAMPLES));
         }
-        let mut routing = None;
         let mut overview_heights = None;
-        if let Some(whole) = &level
-            && let Some(&dims) = whole_grids.last()
-            && !regions.is_empty()
-        {
+        if let Some((_, whole)) = whole.as_ref().filter(|_| self.has_masks() && !regions.is_empty()) {
+            overview_heights = Some(self.eroded_overview(whole, fields)?);
+        }
+        self.levels_on(whole, regions, overview_heights, tile, fields, job)
+    }
+
+    /// The last of `grids` with its level, unless there are none.
+    fn last_whole_level(
+        &self,
+        grids: &[Dims],
+        asked: &Domain,
+        fields: &mut Fields,
+        job: &Job,
+    ) -> Result<Option<(Dims, Arc<Level>)>> {
+        grids.last().map(|&dims| Ok((dims, self.whole_level(grids, asked, fields, job)?))).transpose()
+    }
+
+    /// Works from a `whole` level through parts of the finer ones. `regions` has the finest first.
+    fn levels_on(
+        &self,
+        whole: Option<(Dims, Arc<Level>)>,
+        mut regions: Vec<Region>,
+        overview_heights: Option<Keyed<Arc<Grid>>>,
+        tile: &Domain,
+        fields: &mut Fields,
+        job: &Job,
+    ) -> Result<Arc<Level>> {
+        let mut routing = None;
+        if let Some((dims, whole)) = whole.as_ref().filter(|_| P::ROUTES_WATER && !regions.is_empty()) {
             let setup = LevelSetup {
-                domain: tile.on_grid(dims),
+                domain: tile.on_grid(*dims),
                 boundary: Boundary::default(),
                 overview_heights: None,
                 progress: &|_| {},
@@ -299,13 +345,9 @@ impl<P: Pass> Erode<P> {
             let route = |fields: &mut Fields| {
                 self.within(&setup, fields, job, |base, context| route(base.read_back(), whole, context))
             };
-            if P::ROUTES_WATER {
-                routing = Some(fields.checkpoint(FIRST_ROUTING + whole.index, route)?);
-            }
-            if self.has_masks() {
-                overview_heights = Some(self.eroded_overview(whole, fields)?);
-            }
+            routing = Some(fields.checkpoint(FIRST_ROUTING + whole.index, route)?);
         }
+        let mut level = whole.map(|(_, level)| level);
         while let Some(region) = regions.pop() {
             let boundary = routing.take().map(|routing| routing.boundary_of(region)).unwrap_or_default();
             let setup = LevelSetup {
@@ -342,7 +384,7 @@ impl<P: Pass> Erode<P> {
     }
 
     fn has_masks(&self) -> bool {
-        self.rain.is_some() || self.hardness.is_some()
+        self.rain.is_some() || self.hardness.is_some() || self.mask.is_some()
     }
 
     fn backend(&self, job: &Job) -> Backend<'_> {
@@ -360,11 +402,20 @@ impl<P: Pass> Erode<P> {
         fields.on(&setup.domain, |fields| {
             fields.refuse_defects()?;
             let heights = fields.shared(&HEIGHT)?;
+            let mut edits = None;
+            if setup.domain.rebuild == Some(Rebuild::Edited) {
+                edits = Some(LevelEdits::of(&setup.domain, fields)?);
+            }
             let mut masks_on = |heights| {
                 fields.with_heights(heights, setup.overview_heights.clone(), |fields| {
                     let [rain, hardness] = [&self.rain, &self.hardness]
                         .map(|id| id.as_ref().map(|id| fields.read_as_mask(id)).transpose());
-                    Ok([rain?, hardness?])
+                    let Some(mask) = &self.mask else { return Ok([rain?, hardness?]) };
+                    let mut outside = fields.read_as_mask(mask)?.read_back().map(|share| 1.0 - share);
+                    if let Some(hardness) = hardness? {
+                        outside.merge(hardness.read_back(), f32::max);
+                    }
+                    Ok([rain?, Some(outside.into())])
                 })
             };
             let mut context = PassContext {
@@ -373,11 +424,33 @@ impl<P: Pass> Erode<P> {
                 sea_level_meters: job.globals.sea_level_meters,
                 mask_source: self.has_masks().then_some(&mut masks_on),
                 keeps_deposit: true,
+                edits,
                 cancel: job.cancel.clone(),
                 progress: setup.progress,
             };
             work(&heights, &mut context)
         })
+    }
+}
+
+/// What a pass does to some samples, in metres.
+struct Effect {
+    change: Grid,
+    wear_and_deposit: Option<[Grid; 2]>,
+}
+
+impl Effect {
+    fn of(level: &Level, region: Region, with_wear_and_deposit: bool) -> Self {
+        let wear_and_deposit = with_wear_and_deposit.then(|| level.wear_and_deposit_on(region).into());
+        Self { change: level.change_on(region), wear_and_deposit }
+    }
+
+    fn grids(&self) -> impl Iterator<Item = &Grid> {
+        [&self.change].into_iter().chain(self.wear_and_deposit.iter().flatten())
+    }
+
+    fn grids_mut(&mut self) -> impl Iterator<Item = &mut Grid> {
+        [&mut self.change].into_iter().chain(self.wear_and_deposit.iter_mut().flatten())
     }
 }
 

@@ -1,0 +1,31 @@
+//! Roads as lines in an engine's axes.
+
+use std::io::{self, Write};
+
+use glam::Vec3;
+use serde_json::{Value, json};
+use talweg_level::road::{Route, Station};
+
+use crate::{BakedExport, targets};
+
+pub fn write(file: &mut impl Write, export: &BakedExport) -> io::Result<()> {
+    let axes = targets::axes(export.plan.engine, &export.extent());
+    let flat = |xz: glam::Vec2| Vec3::new(xz.x, 0.0, xz.y);
+    let half_size = flat(export.land.lattice.size_meters / 2.0);
+    let scale = axes.units_per_meter as f32;
+    let decimal = talweg_scene::Value::decimal;
+    let mut roads = Vec::new();
+    for id in &export.plan.roads {
+        let Some(route) = export.maps.payload::<Route>(id) else { continue };
+        let point = |station: &Station| {
+            let position = (axes.position)(station.position - flat(export.land.offset_meters), half_size);
+            json!({
+                "position": (scale * position).to_array().map(decimal),
+                "width": decimal(scale * route.width_meters),
+                "on": station.footing.name(),
+            })
+        };
+        roads.push(json!({ "entity": id.name(), "points": route.stations.iter().map(point).collect::<Value>() }));
+    }
+    writeln!(file, "{}", json!({ "axes": axes.description, "roads": roads }))
+}
