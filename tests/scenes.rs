@@ -73,6 +73,14 @@ fn a_version_2_scene_opens_whole_and_builds() {
 }
 
 #[test]
+fn a_version_3_scene_opens_whole_and_builds() {
+    assert_opens_whole("v3/level", 19).unwrap();
+    for words in ["render -o a.png --size 32x32", "export -o game --for unity --map view --map walk"] {
+        Outcome::of(Project::empty().command(words).arg(root().join("tests/frozen/v3/level"))).succeeds();
+    }
+}
+
+#[test]
 fn each_mistake_is_located_and_explained() {
     let mistakes = [
         (r#"(name: "a", sea: (levle: 1)),"#, ":4:19", "did you mean `level`"),

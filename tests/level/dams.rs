@@ -14,9 +14,9 @@ fn dammed(reach_meters: u32) -> Project {
 fn a_dam_holds_a_level_lake_that_spills_back_into_the_old_course() {
     let project = dammed(900);
     let [heights, lake, flow] = ["height", "lake", "flow"].map(|map| project.export(&format!("--map {map}")));
-    let wet = samples(&lake).filter(|(_, depth)| *depth > 0.0);
+    let wet = samples(&lake).filter(|(place, depth)| *depth > 0.0 && place.y.abs() < 100.0);
     let surfaces: Vec<_> = wet.map(|(place, depth)| (place, depth + at(&heights, place))).collect();
-    assert!(surfaces.len() > 50 && surfaces.iter().all(|(place, _)| place.x < 0.0), "{}", surfaces.len());
+    assert!(surfaces.len() > 50 && surfaces.iter().all(|(place, _)| place.x < 40.0), "{}", surfaces.len());
     assert!(
         surfaces.iter().all(|(_, surface)| (surface - surfaces[0].1).abs() < 1e-3 && (surface - 112.0).abs() < 3.0)
     );

@@ -65,6 +65,7 @@ fn edit_of(kind: &str, random: &mut Random) -> (String, Outline) {
         "site" => (format!("{position}, size: {radius}"), square),
         "heightmap" => (format!(r#"{position}, size: {radius}, file: "stamp.asc", blend: "add""#), square),
         "lake" => (format!("{position}, radius: {radius}"), Outline::disc(middle, radius)),
+        "island" => (format!("{position}, radius: {radius}, height: 250, stretch: 1"), Outline::disc(middle, radius)),
         // A crater throws its rock twice as far as its radius.
         "crater" => (format!("{position}, radius: {radius}, height: 20"), Outline::disc(middle, 2.0 * radius)),
         _ => (format!("{position}, radius: {radius}, height: 40, stretch: 1"), Outline::disc(middle, radius)),
@@ -158,7 +159,7 @@ fn no_field_changes_past_the_reach_on_any_grid() {
 #[test]
 fn the_hundredth_stroke_is_as_local_as_the_first_whatever_was_cached_before() {
     let mut random = Random(3);
-    let (strokes, outlines): (Vec<_>, Vec<_>) = (0..100).map(|_| random.stroke(400.0)).unzip();
+    let (strokes, outlines): (Vec<_>, Vec<_>) = (0..100).map(|_| random.stroke(900.0)).unzip();
     let scene_with = |strokes: &[String]| hand(&strokes.concat()) + EROSION;
     let project = land_of(HILLS, &scene_with(&strokes[50..]));
     project.export("");

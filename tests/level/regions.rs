@@ -23,10 +23,14 @@ fn every_step_takes_a_mask_and_changes_nothing_where_that_is_0() {
             "solver" | "agents" => "steps: 1,",
             _ => "",
         };
-        let entities = format!(
-            r#"{EAST} (name: "sea", sea: ()), (name: "beds", strata: ()), (name: "it", {}: ({settings} mask: "east")),"#,
-            kind.name
-        );
+        // The `mask` of some natural processes only says where they start.
+        let step = if kind.masks_itself() {
+            format!(r#"parent: "east", {}: ({settings})"#, kind.name)
+        } else {
+            format!(r#"{}: ({settings} mask: "east")"#, kind.name)
+        };
+        assert!(kind.field("mask").is_ok(), "{}", kind.name);
+        let entities = format!(r#"{EAST} (name: "sea", sea: ()), (name: "beds", strata: ()), (name: "it", {step}),"#);
         let project = land_of(HILLS, &entities);
         project.replace("scene.ron", "resolution: 257", "resolution: 65");
         project.write("stamp.asc", "ncols 2\nnrows 2\ncellsize 5\n1 2\n3 4");

@@ -58,7 +58,7 @@ fn road(settings: &str) -> String {
 }
 
 proptest! {
-    #![proptest_config(seeded(6))]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(6) })]
 
     #[test]
     fn a_road_passes_its_points_within_its_limits_and_lies_on_the_land(
@@ -156,6 +156,25 @@ fn a_road_meets_a_site_and_another_road_at_their_levels_and_a_point_may_fix_its_
 }
 
 #[test]
+fn a_road_stays_put_under_a_stroke_and_beside_works_that_it_does_not_come_to() {
+    let others = r#"(name: "hand", sculpt: (strokes: [("raise", 90, 8, (0, -500, 0, 100))])), (name: "erosion", fluvial: ()),
+        (name: "pad", site: (position: (-300, 800))), (name: "tarn", lake: (position: (400, 800), radius: 50)),"#;
+    let project = land_of(HILLS, &(road("points: [(-800, -400), (800, -300)]") + others));
+    let alone = Line::of(&project, "--set hand.enabled=false --set pad.enabled=false --set tarn.enabled=false");
+    let line = Line::of(&project, "");
+    assert_eq!(line.points, alone.points);
+    let heights = project.export("--resolution 1025");
+    assert!(line.on("ground").iter().all(|point| (at(&heights, point.xz()) - point.y).abs() < 0.5));
+}
+
+#[test]
+fn a_road_goes_round_a_lake_that_lies_in_its_way() {
+    let project =
+        land_of("0.0", &(road("points: [(-800, 0), (800, 0)]") + r#"(name: "tarn", lake: (radius: 150, level: -1)),"#));
+    assert!(Line::of(&project, "").nearest(Vec2::ZERO).length() > 100.0);
+}
+
+#[test]
 fn where_there_is_no_way_the_error_says_which_limit_to_ease() {
     let gorge = "-300.0 * shape::fade(60.0, 50.0, abs(p.pos.y))";
     for (ground, settings, advice) in [
@@ -172,13 +191,11 @@ fn where_there_is_no_way_the_error_says_which_limit_to_ease() {
 
 #[test]
 fn a_road_and_its_bridge_are_drawn() {
-    let camera = r#"(name: "camera", camera: (target: (0, 0, 0), elevation: 90, distance: 60)),"#;
+    let camera = r#"(name: "camera", camera: (elevation: 90, distance: 60)),"#;
     let project =
         land_of("-80.0 * shape::fade(70.0, 30.0, abs(p.pos.y))", &(road("points: [(0, -600), (0, 600)]") + camera));
-    let [with, without] = ["", "--set way.enabled=false"].map(|flags| project.render(&format!("--size 64x64 {flags}")));
-    assert!(
-        with[(34, 32)] != without[(34, 32)] && with[(34, 32)].0.iter().all(|&part| part < 110),
-        "{:?}",
-        with[(34, 32)]
-    );
+    let Vec3 { x, y, z } = *Line::of(&project, "").points.iter().find(|point| point.z > 0.0).unwrap();
+    let deck =
+        |flags: &str| project.render(&format!("--size 64x64 --set camera.target=({x},{y},{z}) {flags}"))[(35, 32)];
+    assert!(deck("")[0] < 110 && deck("--set way.enabled=false")[0] > 110);
 }

@@ -53,6 +53,8 @@ keeps_its_land! {
     glacier_2: "v2/templates/glacier",
     lava_2: "v2/templates/lava",
     mesas_2: "v2/templates/mesas",
+    third_scene: "v3/level",
+    village_3: "v3/templates/village",
     life_3: "v3/templates/life",
     raindrops_3: "v3/templates/raindrops",
     trails_3: "v3/templates/trails",

@@ -52,6 +52,18 @@ const SHEETS: &[Sheet] = &[
     Sheet { name: "canyon", template: "canyon", common: "--set terrain.resolution=1025", ..PLAIN },
     Sheet { name: "mesas", template: "mesas", common: "--set terrain.resolution=1537", ..PLAIN },
     Sheet { name: "floodplain", template: "floodplain", ..PLAIN },
+    Sheet { name: "village", template: "village", tile_pixels: [1600, 800], ..PLAIN },
+    Sheet {
+        name: "village-road",
+        template: "village",
+        tile_pixels: [800, 450],
+        columns: 2,
+        tiles: &[
+            "--set camera.placement=ground --set camera.eye=(285,1.9,539) --set camera.direction=(-1,0.07,0.12)",
+            "--set camera.target=(167,188,-880) --set camera.distance=420 --set camera.elevation=35 --set camera.azimuth=200",
+        ],
+        ..PLAIN
+    },
     Sheet { name: "glacier", template: "glacier", ..PLAIN },
     Sheet { name: "desert", template: "desert", ..PLAIN },
     Sheet { name: "coast", template: "coast", ..PLAIN },

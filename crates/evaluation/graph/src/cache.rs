@@ -67,6 +67,7 @@ pub(crate) struct Owner {
     pub grid: Option<Dims>,
 }
 
+#[derive(Clone)]
 struct Entry {
     value: Arc<dyn Any + Send + Sync>,
     owner: Owner,
@@ -151,6 +152,29 @@ impl Cache {
     pub(crate) fn set_holding(&mut self, is_holding: bool) {
         self.is_holding = is_holding;
         self.evict();
+    }
+
+    /// A copy for another thread, which holds all that it is given. The results themselves are shared.
+    pub(crate) fn fork(&self) -> Self {
+        Self {
+            entries: self.entries.clone(),
+            size_bytes: self.size_bytes,
+            clock: self.clock,
+            is_holding: true,
+            store: self.store.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Takes in what a fork has gained.
+    pub(crate) fn absorb(&mut self, fork: Self) {
+        for (key, Entry { value, owner, size_bytes, .. }) in fork.entries {
+            if !self.has(key) {
+                self.insert(key, owner, value, size_bytes);
+            }
+        }
+        self.live_keys.extend(fork.live_keys);
+        self.live_grids.extend(fork.live_grids);
     }
 
     pub(crate) fn has(&self, key: Key) -> bool {

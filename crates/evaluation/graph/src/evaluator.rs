@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rayon::prelude::*;
 use talweg_core::{Bits, Key};
 use talweg_fields::{Domain, FieldId, HEIGHT, Interpolation, Rebuild, levels, overview_of};
 use talweg_gpu::LazyGpu;
@@ -86,6 +87,38 @@ impl<'a> Evaluator<'a> {
         let overview_key = Key::of(&(steps, derived, device, build.globals, asked, Bits(build.domain.offset_meters)));
         let overview = Some((build.domain.on_grid(overview_of(asked)), overview_key));
         Self { keys, overview, ..Self::new(context, &build.graph, build.globals, cache) }
+    }
+
+    /// Runs `work` once on each thread of the pool, or on `most_threads` of them, with an evaluator of its own.
+    pub(crate) fn on_each_thread<T: Send>(
+        &mut self,
+        most_threads: usize,
+        work: impl Fn(&mut Evaluator) -> T + Sync,
+    ) -> Vec<T> {
+        let Context { gpu, clock, cancel, .. } = self.context;
+        let Self { graph, globals, is_whole_build, overview, patient_until, .. } = *self;
+        let keys = &self.keys;
+        let count = rayon::current_num_threads().min(most_threads);
+        let caches: Vec<_> = (0..count).map(|_| self.cache.fork()).collect();
+        let run = |mut cache| {
+            let context = Context { gpu, clock, cancel, progress: &|_, _| {} };
+            let new = Evaluator::new(context, graph, globals, &mut cache);
+            let mut evaluator = Evaluator { keys: keys.clone(), is_whole_build, overview, patient_until, ..new };
+            let result = work(&mut evaluator);
+            let reports = evaluator.reports;
+            (result, reports, cache)
+        };
+        // Within the pool, the many small parallel loops of such work need not wake a thread each.
+        let outcomes: Vec<_> = rayon::scope(|_| caches.into_par_iter().map(run).collect());
+        let mut results = Vec::new();
+        for (result, reports, cache) in outcomes {
+            self.cache.absorb(cache);
+            for report in reports.into_iter().filter(|report| !report.cached) {
+                self.report(&report.name, report.kind).add_work(report.seconds / count as f64);
+            }
+            results.push(result);
+        }
+        results
     }
 
     /// Builds the targets of `build` with a new evaluator, and adds the work that was done to `reports`.

@@ -13,7 +13,7 @@ use crate::{BuildRequest, Globals, Graph, Node};
 /// The keys of the fields at one point of the stack.
 pub(crate) type FieldKeys = BTreeMap<FieldId, Key>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct StackKeys {
     /// No local edit changes these.
     pub steps: Vec<NodeKeys>,

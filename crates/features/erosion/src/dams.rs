@@ -48,7 +48,7 @@ impl Checkpoint for DammedLakes {
 pub fn dammed_lakes(domain: &Domain, needs_river: bool, fields: &mut Fields, job: &Job) -> Result<Vec<DammedLake>> {
     let rules = PondRules::new(domain, range_of_map(domain, fields)?);
     let mut edits = Vec::new();
-    for edit in fields.rebuilding().edits() {
+    for edit in fields.rebuilding().edits().into_iter().filter(|edit| !edit.has_culverts()) {
         if !needs_river || is_on_river(&edit, rules, fields.rebuilding().context.window, domain, fields)? {
             edits.push(edit);
         }

@@ -114,6 +114,11 @@ struct Shaped {
 }
 
 impl Basin {
+    /// The distance to the land that the lake may shape, which is below 0 on that.
+    pub fn distance_to_works_meters(&self, place: Vec2) -> f32 {
+        place.distance(self.settings.position_meters) - self.settings.radius_meters - self.limit_meters
+    }
+
     /// About how far a place is from the shore, which is below 0 on the water.
     fn beyond_shore_meters(&self, place: Vec2) -> f32 {
         let Lake { position_meters, radius_meters, seed, .. } = self.settings;
@@ -281,43 +286,40 @@ impl Basin {
             let shore_meters = self.shore_meters[index * SHORE_POINTS / FINE_HEADINGS];
             middle + shore_meters * direction(TAU * index as f32 / FINE_HEADINGS as f32)
         };
-        let outward = |place: Vec2| (place - middle).normalize_or(Vec2::X);
-        let stride_meters = (0.1 * radius).max(self.limit_meters / 20.0);
-        let is_leaving = |&place: &Vec2| {
-            ground.at(place + stride_meters * outward(place)) <= ground.at(place - stride_meters * outward(place))
+        let Some(mut place) =
+            (0..FINE_HEADINGS).map(shore_at).max_by(|&a, &b| flow.nearest(a).total_cmp(&flow.nearest(b)))
+        else {
+            return;
         };
-        let leaving = (0..FINE_HEADINGS)
-            .map(shore_at)
-            .filter(is_leaving)
-            .max_by(|&a, &b| flow.nearest(a).total_cmp(&flow.nearest(b)));
-        let lowest = (0..FINE_HEADINGS).map(shore_at).min_by(|&a, &b| ground.at(a).total_cmp(&ground.at(b)));
-        let Some(mut place) = leaving.or(lowest) else { return };
-
         let mut level = self.level_meters;
-        let mut heading = outward(place);
-        let mut course = vec![(place - 0.2 * radius * heading, level), (place, level)];
+        let mut course = vec![(place.lerp(middle, 0.3), level), (place, level)];
         let freeboard = self.settings.freeboard_meters();
+        let stride_meters = (0.04 * radius).max(self.limit_meters / 40.0);
         self.is_outlet_cut_short = true;
-        while place.distance(middle) + stride_meters < radius + 0.75 * self.limit_meters {
-            let turned = [0.0, -0.25, 0.25, -0.5, 0.5].map(|radians| direction(radians).rotate(heading));
-            let onward = turned.into_iter().filter(|heading| heading.dot(outward(place)) > 0.3);
-            let height_ahead = |heading: &Vec2| ground.at(place + stride_meters * *heading);
-            heading = onward.min_by(|a, b| height_ahead(a).total_cmp(&height_ahead(b))).unwrap_or(outward(place));
-            place += stride_meters * heading;
-            let banked = self.shaped(ground.at(place), place, 0.0).height_meters;
+        while place.distance(middle) < radius + 0.75 * self.limit_meters {
+            let Some(next) = flow.next_downstream(place) else {
+                // The stream has left the map.
+                self.is_outlet_cut_short = false;
+                break;
+            };
+            place = next;
+            let length_meters = place.distance(course[course.len() - 1].0);
+            if length_meters < stride_meters {
+                continue;
+            }
+            let height = ground.nearest(place);
+            let banked = self.shaped(height, place, 0.0).height_meters;
             let is_past_shore = self.beyond_shore_meters(place) > stride_meters;
             if is_past_shore {
-                level = (level - OUTLET_SLOPE * stride_meters).min(banked);
+                level = (level - OUTLET_SLOPE * length_meters).min(banked + freeboard / 2.0);
             }
             course.push((place, level));
-            let is_on_land =
-                (banked - ground.at(place)).abs() < freeboard && ground.at(place) <= level + freeboard / 2.0;
-            if !ground.contains(place) || (is_past_shore && is_on_land) {
+            if is_past_shore && banked - height < freeboard / 4.0 && height <= level - freeboard / 4.0 {
                 self.is_outlet_cut_short = false;
                 break;
             }
         }
-        self.is_outlet_cut_short &= ground.at(place) > level + freeboard;
+        self.is_outlet_cut_short &= ground.nearest(place) > level + freeboard;
         self.outlet = course;
     }
 }

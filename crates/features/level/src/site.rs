@@ -104,6 +104,11 @@ impl Pad {
         within_limit(height, self.sloped(height, distance_meters), distance_meters, self.limit_meters)
     }
 
+    /// The distance to the land that the site may shape, which is below 0 on that.
+    pub fn distance_to_works_meters(&self, place: Vec2) -> f32 {
+        self.outline.distance_meters(place) - self.limit_meters
+    }
+
     /// Calls `visit` with the index and the distance from the outline of each sample that the site may shape.
     fn visit(&self, domain: &Domain, mut visit: impl FnMut(usize, f32)) {
         for (column, row) in

@@ -60,6 +60,17 @@ impl Map {
             (self.uv_of(place_meters).clamp(Vec2::ZERO, Vec2::ONE) * self.grid.dims().cells() + 0.5).as_uvec2();
         self.grid.at(sample.x as usize, sample.y as usize)
     }
+
+    /// For a map of `flow`: the place of the sample that the water at a place goes to, unless it goes no further.
+    pub fn next_downstream(&self, place_meters: Vec2) -> Option<Vec2> {
+        let cells = self.grid.dims().cells();
+        let here = (self.uv_of(place_meters) * cells + 0.5).floor();
+        let around = (0..9).map(|index| here + Vec2::new((index % 3) as f32, (index / 3) as f32) - 1.0);
+        let places = around.map(|sample| self.corner_meters + sample / cells / self.per_meter);
+        let next =
+            places.filter(|&place| self.contains(place)).max_by(|&a, &b| self.nearest(a).total_cmp(&self.nearest(b)));
+        next.filter(|&next| self.nearest(next) > self.nearest(place_meters))
+    }
 }
 
 /// Moves `height` to `goal`, but less and less toward the `limit` of an earthwork's distance from its outline.

@@ -18,6 +18,7 @@ fn main() -> ExitCode {
     process::silence_wayland_probe();
     logging::start();
     let cli = Cli::read();
+    talweg_desktop::start_pool();
     let library = checkout::locate_library();
     let printer = commands::Printer { wants_json: cli.command.as_ref().is_some_and(Command::wants_json) };
     let outcome = match &cli.command {

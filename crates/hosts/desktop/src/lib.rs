@@ -15,7 +15,7 @@ pub use digest::keep_digests_in;
 pub use disk_cache::DiskCache;
 use talweg_core::{Clock, Files, MemoryCap, Storage};
 pub use text_file::TextFile;
-pub use threads::{on_big_stack, spawn_with_big_stack};
+pub use threads::{on_big_stack, spawn_with_big_stack, start_pool};
 pub use watch::Watcher;
 
 static START: LazyLock<Instant> = LazyLock::new(Instant::now);

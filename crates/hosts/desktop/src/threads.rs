@@ -6,6 +6,17 @@ use std::thread;
 /// lets through, with room to spare; only the pages that are touched cost memory.
 const STACK_BYTES: usize = 512 << 20;
 
+/// The stack size of the pool's threads, where the interpreter compiles shaders that naga has been through already.
+const POOL_STACK_BYTES: usize = 16 << 20;
+
+/// Starts rayon's pool, before anything has used that.
+pub fn start_pool() {
+    rayon::ThreadPoolBuilder::new()
+        .stack_size(POOL_STACK_BYTES)
+        .build_global()
+        .expect("the system cannot start a thread");
+}
+
 /// Starts a thread on which users' shaders can be compiled.
 pub fn spawn_with_big_stack<T: Send + 'static>(
     name: &str,

@@ -93,6 +93,15 @@ pub fn add(app: &AppView, kind: &'static ComponentKind, place_meters: Option<Vec
             "points",
             &Points(corners.map(|corner| place_meters + corner * half_side_meters).into()),
         ));
+    } else if kind.is_built_last() {
+        // Both ends of a road must be on the terrain, and should be in the picture.
+        let terrain = scene.single::<Terrain>().unwrap_or_default();
+        let half_meters = (size_meters / 8.0).min(app.camera().distance_meters / 8.0);
+        let room = (terrain.size_meters / 2.0 - half_meters * Vec2::X).max(Vec2::ZERO) * 0.99;
+        let middle = terrain.pan_meters + (place_meters - terrain.pan_meters).clamp(-room, room);
+        let ends = [-half_meters, half_meters]
+            .map(|east| (middle + east * Vec2::X).map(|part| rounded(part, half_meters / 10.0)));
+        edits.push(Edit::field(&name, "points", &Points(ends.into())));
     } else if kind.field("points").is_ok() && !kind.finds_points() {
         let ends =
             [-0.125, 0.125].map(|share| place_meters + Vec2::X * rounded(share * size_meters, size_meters / 100.0));

@@ -1,6 +1,6 @@
 //! What the panels are shown.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -37,6 +37,8 @@ pub struct AppView<'a> {
     pub is_draft: bool,
     /// Each stage's name, and how long it last took to build.
     pub stage_secs: &'a [(String, f64)],
+    /// What each stage has counted, such as the earth that a site has moved.
+    pub stage_counts: &'a BTreeMap<String, Vec<(String, f64)>>,
     /// Each step's name, and the heights after that step.
     pub thumbnails: &'a [(String, Arc<talweg_fields::Grid>)],
     pub presets: &'a [String],

@@ -37,6 +37,10 @@ pub fn show(ui: &mut Ui, app: &AppView, state: &mut UiState) {
             if hierarchy.has_place(entity) || (hierarchy.can_be_confined(entity) && has_regions()) {
                 inspector.parent(ui);
             }
+            if let Some(counts) = app.stage_counts.get(&name).filter(|_| kinds.iter().any(ComponentKind::is_built_last))
+            {
+                section(ui, "As built", |ui| survey(ui, counts));
+            }
             for kind in kinds.iter() {
                 section(ui, &title_of(kind.name), |ui| inspector.component(ui, kind));
             }
@@ -44,6 +48,20 @@ pub fn show(ui: &mut Ui, app: &AppView, state: &mut UiState) {
             ui.menu_button("Add component", |ui| adding::component_menu(ui, app.scene, entity, state));
         });
     });
+}
+
+/// Lists what the survey of a site, lake or road has found.
+fn survey(ui: &mut Ui, counts: &[(String, f64)]) {
+    for (name, amount) in counts {
+        ui.horizontal(|ui| {
+            controls::row_label(ui, name);
+            ui.label(match name.as_str() {
+                "cut" | "fill" => format!("{amount:.0} m³"),
+                "bridges" | "tunnels" => format!("{amount:.0}"),
+                _ => format!("{amount:.1} m"),
+            });
+        });
+    }
 }
 
 fn section(ui: &mut Ui, title: &str, body: impl FnOnce(&mut Ui)) {

@@ -31,8 +31,8 @@ pub fn run(gpu: &Gpu) -> anyhow::Result<()> {
     // The last of these seeds is alpine's own.
     let whole = settling(session, |run| Edit::field("ground", "seed", &(5 + RUNS - 1 - run)))?;
     let fluvial_secs = stage_secs(session, "erosion")?;
-    print_time("a whole build", whole.secs);
-    print_time("  of which the land", whole.land_secs);
+    print_time("a whole build, with its previews", whole.secs);
+    print_time("  of which the finished land", whole.land_secs);
 
     add(session, "sculpt", None)?;
     let first = settling(session, |run| strokes(2000 + run..=2000 + run))?;
@@ -89,12 +89,6 @@ fn apply(session: &mut Session, edits: &[Edit]) -> anyhow::Result<Settling> {
     changed.map_err(anyhow::Error::msg)?;
     let status = session.status();
     ensure!(!status.is_broken, "{:?}", status.diagnostics);
-    if std::env::var_os("STAGES").is_some() {
-        println!(
-            "{secs:.3} {:?}",
-            status.stages.iter().map(|s| format!("{} {:.3}", s.name, s.seconds)).collect::<Vec<_>>()
-        );
-    }
     let of_land = status.stages.iter().filter(|stage| !PICTURE_STAGES.contains(&stage.kind));
     Ok(Settling { secs, land_secs: of_land.map(|stage| stage.seconds).sum() })
 }

@@ -10,7 +10,7 @@ mod parts;
 mod rebuild;
 mod rebuilding;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use talweg_core::{Bits, Diagnostic, Key};
@@ -36,6 +36,7 @@ pub(crate) struct LocalEdit {
     pub reach_meters: Bits<f32>,
     /// The longest diagonal that the edit's cells may have.
     pub widest_cell_meters: Bits<f32>,
+    pub has_culverts: bool,
     pub replaced: Option<Outline>,
     pub survey: Option<FieldId>,
 }
@@ -92,12 +93,7 @@ impl Evaluator<'_> {
         let earlier = self.cache.get::<Blend>(unedited_key).map(Arc::unwrap_or_clone);
         let mut blend = earlier.unwrap_or_else(|| Blend::of_unedited(&set, fields));
         let blocks = blend.stale_blocks(&layout, &domain);
-        let needed = layout.parts_in(&blocks);
-        let mut parts = BTreeMap::new();
-        for (done, plan) in needed.iter().enumerate() {
-            (self.context.progress)("local edits", done as f32 / needed.len() as f32);
-            parts.insert(plan.key, self.part(plan, &domain, fields, unedited_key)?);
-        }
+        let parts = self.parts(&layout.parts_in(&blocks), &domain, fields, unedited_key)?;
         blend.update(&layout, &blocks, &parts, &set);
 
         if set.is_worth_caching() {

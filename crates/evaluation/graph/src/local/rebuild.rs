@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use talweg_core::{Diagnostic, Key};
 use talweg_fields::{Domain, FieldId, Grid, HEIGHT, Rebuild, Region, SharedGrid, Window};
@@ -15,6 +16,9 @@ use crate::cache::Owner;
 use crate::field_set::Field;
 use crate::operator::{NodeKeys, Provider};
 use crate::{Evaluator, FieldSet, Node, Reach, Result};
+
+/// Threads share what they have made, and progress is reported, after about this many parts each.
+const PARTS_A_THREAD: usize = 32;
 
 /// The edited land on some samples.
 pub struct Part {
@@ -39,16 +43,43 @@ struct Entry {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn part(
+    /// Builds the parts that are not cached, several at a time.
+    pub(super) fn parts(
+        &mut self,
+        plans: &[&PartPlan],
+        asked: &Domain,
+        fields: &BTreeSet<FieldId>,
+        unedited_key: Key,
+    ) -> Result<BTreeMap<Key, Arc<Part>>> {
+        let mut parts: BTreeMap<_, _> =
+            plans.iter().filter_map(|plan| Some((plan.key, self.cache.get(plan.key)?))).collect();
+        let missing: Vec<_> = plans.iter().filter(|plan| !parts.contains_key(&plan.key)).collect();
+        let mut done = 0;
+        while done < missing.len() {
+            (self.context.progress)("local edits", done as f32 / missing.len() as f32);
+            // The first part makes what they all need of the unedited land, which each thread would otherwise make.
+            let size = if done == 0 { 1 } else { PARTS_A_THREAD * rayon::current_num_threads() };
+            let batch = &missing[done..missing.len().min(done + size)];
+            let next = AtomicUsize::new(0);
+            let build_some = |evaluator: &mut Evaluator| -> Result<Vec<_>> {
+                let taken = std::iter::from_fn(|| batch.get(next.fetch_add(1, Ordering::Relaxed)));
+                taken.map(|plan| Ok((plan.key, evaluator.part(plan, asked, fields, unedited_key)?))).collect()
+            };
+            for built in self.on_each_thread(batch.len(), build_some) {
+                parts.extend(built?);
+            }
+            done += batch.len();
+        }
+        Ok(parts)
+    }
+
+    fn part(
         &mut self,
         plan: &PartPlan,
         asked: &Domain,
         fields: &BTreeSet<FieldId>,
         unedited_key: Key,
     ) -> Result<Arc<Part>> {
-        if let Some(part) = self.cache.get(plan.key) {
-            return Ok(part);
-        }
         let region = |window| Region { map: asked.map.dims, window };
         self.rebuilding = Some(Rebuilding {
             kept: region(plan.kept),

@@ -35,6 +35,10 @@ impl EditedGround {
         &self.0.outline
     }
 
+    pub fn has_culverts(&self) -> bool {
+        self.0.edit.has_culverts
+    }
+
     /// Whether the edit's cells have all the weight at a column and row of the map.
     fn coverage(&self, window: Window, domain: &Domain) -> impl Fn(&(usize, usize)) -> bool + use<> {
         let lattice = self.0.lattice;

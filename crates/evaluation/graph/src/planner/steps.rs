@@ -21,6 +21,8 @@ pub struct Placing {
     pub outline: Outline,
     /// Whether the edit itself shapes land past its outline, as banks do. It must stay within half its reach.
     pub has_banks: bool,
+    /// Whether water passes under the edit, which so dams no lake.
+    pub has_culverts: bool,
     /// The share of each height that the edit sets outright, and not from the height below, is 1 on this ground.
     pub replaced: Option<Outline>,
     /// The `FieldId::State` of a step that has surveyed the land for the edit.
@@ -93,7 +95,7 @@ impl Planner<'_> {
         let wrapping = self.wrapping(entity, first);
         let terrain_meters = self.scene().single::<Terrain>().unwrap_or_default().size_meters;
         let setting_meters = self.scene().field(entity, &format!("{}.reach", wrapping.kind)).unwrap_or(0.0);
-        for (Placing { outline, has_banks, replaced, survey }, operator) in edits {
+        for (Placing { outline, has_banks, has_culverts, replaced, survey }, operator) in edits {
             let reach_meters = outline.reach_meters(setting_meters, terrain_meters);
             let spare_meters = if has_banks { reach_meters / 2.0 } else { reach_meters };
             self.graph.edits.push(Arc::new(LocalEdit {
@@ -102,6 +104,7 @@ impl Planner<'_> {
                 reach_meters: Bits(reach_meters),
                 widest_cell_meters: Bits(spare_meters.min(outline.reach_meters(0.0, terrain_meters))),
                 outline,
+                has_culverts,
                 replaced,
                 survey,
             }));

@@ -4,7 +4,7 @@ use glam::Vec3Swizzles;
 use talweg_fields::{Domain, Grid, Window};
 use talweg_scene::nearest_on_segment;
 
-use super::{Footing, Route};
+use super::{Footing, Route, Station};
 use crate::survey::within_limit;
 
 const CUT_SLOPE: f32 = 1.0;
@@ -21,6 +21,8 @@ struct Demand {
     nearest: (f32, f32),
     /// The distance from the middle of the nearest piece that is not in a tunnel.
     open_meters: f32,
+    /// The same, also past the mouth of a tunnel.
+    bank_meters: f32,
     lowest_meters: f32,
     highest_meters: f32,
 }
@@ -34,14 +36,20 @@ pub fn build(route: &Route, heights: &mut Grid, roads: &mut Grid, sites: &Grid, 
     let reach_meters = (half_width + route.limit_meters).min(bed_meters + 6.0 * route.width_meters);
     let places: Vec<_> = route.stations.iter().map(|station| station.position.xz()).collect();
     let Some(whole) = domain.window_around(&places, reach_meters) else { return };
-    let none =
-        Demand { nearest: (f32::MAX, 0.0), open_meters: f32::MAX, lowest_meters: f32::MIN, highest_meters: f32::MAX };
+    let none = Demand {
+        nearest: (f32::MAX, 0.0),
+        open_meters: f32::MAX,
+        bank_meters: f32::MAX,
+        lowest_meters: f32::MIN,
+        highest_meters: f32::MAX,
+    };
     let mut demands = vec![none; whole.dims.samples()];
     let rise =
         |slope: f32, beyond: f32| slope * beyond * (1.0 + 0.5 * beyond / (STEEPENING_WIDTHS * route.width_meters));
 
-    let ends_of = end_distances(route);
-    for (ends, to_ends) in route.stations.windows(2).zip(ends_of) {
+    let stations = with_abutments(&route.stations);
+    for (index, (ends, to_ends)) in stations.windows(2).zip(end_distances(&stations, route.width_meters)).enumerate() {
+        let is_end_of_road = [index == 0, index + 2 == stations.len()];
         let [from, to] = [ends[0].position, ends[1].position];
         if ends.iter().any(|end| end.footing == Footing::Tunnel) {
             continue;
@@ -56,10 +64,16 @@ pub fn build(route: &Route, heights: &mut Grid, roads: &mut Grid, sites: &Grid, 
             let (distance, share) = nearest_on_segment(offset, along);
             let height = from.y + share * (to.y - from.y);
             let ahead = offset.dot(heading);
-            let past = |[back, on]: [f32; 2]| END_STEEPNESS * (-ahead - back).max(ahead - along.length() - on).max(0.0);
+            // A piece's banks overlap those of its neighbours enough to close the gap on the outside of a bend.
+            let overlap = along.length() + 0.25 * offset.perp_dot(heading).abs();
+            let [most_back, most_on] = is_end_of_road.map(|is_end| if is_end { f32::MAX } else { overlap });
+            let past = |[back, on]: [f32; 2]| {
+                END_STEEPNESS * (-ahead - back.min(most_back)).max(ahead - along.length() - on.min(most_on)).max(0.0)
+            };
             let beyond = (distance - bed_meters).max(0.0);
             let demand = &mut demands[whole.index_of(column, row)];
             demand.highest_meters = demand.highest_meters.min(height + rise(CUT_SLOPE, beyond) + past(to_ends.tunnel));
+            demand.bank_meters = demand.bank_meters.min(distance);
             if past(to_ends.tunnel) == 0.0 {
                 demand.open_meters = demand.open_meters.min(distance);
             }
@@ -75,7 +89,8 @@ pub fn build(route: &Route, heights: &mut Grid, roads: &mut Grid, sites: &Grid, 
 
     for ((column, row), demand) in whole.samples().zip(demands).filter(|(_, demand)| demand.highest_meters < f32::MAX) {
         let sample = domain.window.index_of(column, row);
-        let Demand { nearest: (distance, road_height), open_meters, lowest_meters, highest_meters } = demand;
+        let Demand { nearest: (distance, road_height), open_meters, bank_meters, lowest_meters, highest_meters } =
+            demand;
         let height = &mut heights.values_mut()[sample];
         // Between the legs of a switchback, the cutting of one may meet the embankment of the other.
         let banked = if lowest_meters <= highest_meters {
@@ -86,12 +101,23 @@ pub fn build(route: &Route, heights: &mut Grid, roads: &mut Grid, sites: &Grid, 
         let goal = if distance <= bed_meters { road_height } else { banked };
         let is_taken = sites.values()[sample] == 1.0 || roads.values()[sample] == 1.0;
         if !is_taken {
-            let beyond = if open_meters == f32::MAX { 0.0 } else { open_meters - half_width };
-            *height = within_limit(*height, goal, beyond, reach_meters - half_width);
+            *height = within_limit(*height, goal, bank_meters - half_width, reach_meters - half_width);
         }
         let road = &mut roads.values_mut()[sample];
         *road = road.max((1.0 - (open_meters - half_width) / cell_meters).min(1.0));
     }
+}
+
+/// The stations, with the ends of each bridge and tunnel on the ground, so that the earthworks meet those.
+fn with_abutments(stations: &[Station]) -> Vec<Station> {
+    let mut built = stations.to_vec();
+    for (index, ends) in stations.windows(2).enumerate() {
+        if ends.iter().any(|end| end.footing == Footing::Ground) {
+            built[index].footing = Footing::Ground;
+            built[index + 1].footing = Footing::Ground;
+        }
+    }
+    built
 }
 
 /// How far a piece of road is from the end of its stretch, behind it and ahead of it.
@@ -103,9 +129,8 @@ struct EndDistances {
 }
 
 /// The `EndDistances` of each piece. Ends further off than a bank's width count as none, since the road may bend.
-fn end_distances(route: &Route) -> Vec<EndDistances> {
-    let stations = &route.stations;
-    let furthest_meters = 2.0 * route.width_meters;
+fn end_distances(stations: &[Station], width_meters: f32) -> Vec<EndDistances> {
+    let furthest_meters = 2.0 * width_meters;
     let distance = |first: usize, indices: &mut dyn Iterator<Item = usize>, is_end: fn(Footing) -> bool| {
         let mut last = first;
         for index in indices.take_while(|&index| stations[index].distance_meters(&stations[first]) <= furthest_meters) {

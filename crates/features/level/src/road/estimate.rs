@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 use talweg_fields::{Domain, Grid};
 
 use super::limits::{BRIDGE_COST, Limits, TUNNEL_COST};
@@ -82,8 +82,23 @@ impl CostMap {
                 }
             }
         }
+        // Steps in only 16 directions make detours, which would bend a road on level land toward those directions.
+        for ((x, y), cost) in self.domain.window.samples().zip(&mut costs) {
+            *cost -= detour_meters([x.abs_diff(column), y.abs_diff(row)], self.domain.cell_meters());
+        }
         Estimate { land: self, costs: Map::new(Grid::new(dims, costs), &self.domain), goal }
     }
+}
+
+/// How much longer than a straight line the shortest way by `NEIGHBOURS` is, across so many columns and rows.
+fn detour_meters([columns, rows]: [usize; 2], cell_meters: Vec2) -> f32 {
+    let cell = if columns >= rows { cell_meters } else { cell_meters.yx() };
+    let [long, short] = [columns.max(rows), columns.min(rows)].map(|cells| cells as f32);
+    let knights = short.min(long - short);
+    let diagonals = short - knights;
+    let straights = long - 2.0 * knights - diagonals;
+    let by_steps = knights * (cell * Vec2::new(2.0, 1.0)).length() + diagonals * cell.length() + straights * cell.x;
+    by_steps - (cell * Vec2::new(long, short)).length()
 }
 
 pub struct Estimate<'a> {

@@ -11,10 +11,11 @@ mod profile;
 mod route;
 mod search;
 mod terrain;
+mod works;
 
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
+use glam::Vec3Swizzles;
 use talweg_core::{Bits, Diagnostic};
 use talweg_fields::{Dims, Domain, FLOW, FieldId, Grid, HEIGHT, ROAD, SITE, WATER};
 use talweg_graph::{Access, CoverRule, Fields, Job, Operator, Placing, Planner, Reach, Result, operator};
@@ -27,7 +28,8 @@ use crate::survey::{survey_grid, survey_of, surveys_of};
 use course::Surveyor;
 use limits::Limits;
 pub use route::{Footing, Route, Station};
-use terrain::{Terrain, Works};
+use terrain::Terrain;
+use works::Works;
 
 component! {
     /// A road that finds its own way through its points, with cuttings, embankments, bridges and tunnels.
@@ -87,7 +89,7 @@ fn plan(planner: &mut Planner, entity: Entity, settings: Road) -> Result<(), Dia
     planner.add_survey(entity, survey);
     planner.add_placed(
         entity,
-        Placing { outline, has_banks: true, survey: Some(id.clone()), ..Placing::default() },
+        Placing { outline, has_banks: true, has_culverts: true, survey: Some(id.clone()), ..Placing::default() },
         BuildRoad(id),
     );
     Ok(())
@@ -126,11 +128,23 @@ impl SurveyRoad {
         }
         let limits = Limits::of(&self.settings, domain);
         let [heights, water, flow] = [fields.read(&HEIGHT)?, fields.read(&WATER)?, fields.read(&FLOW)?];
-        let terrain = Terrain::new(domain, Arc::unwrap_or_clone(heights), &water, flow, works, &limits);
-        let surveyor = Surveyor { terrain: &terrain, limits, check_cancel: &|| Ok(job.check_cancel_if_slow()?) };
-        match surveyor.find(&self.settings.points.0)? {
-            Ok(course) => route.set_stations(profile::finished(course, &terrain, &limits)),
-            Err(cause) => route.failure = Some(cause),
+        // Any change to the land may send the search another way, so it knows only of the works that the road comes to.
+        let mut places = self.settings.points.places().0;
+        let mut known = works.near(&places, limits.width_meters);
+        loop {
+            let known_count = known.count();
+            let terrain = Terrain::new(domain, Grid::clone(&heights), &water, &flow, known, &limits);
+            let surveyor = Surveyor { terrain: &terrain, limits, check_cancel: &|| Ok(job.check_cancel_if_slow()?) };
+            let course = match surveyor.find(&self.settings.points.0)? {
+                Ok(course) => course,
+                Err(cause) => return Ok(route.failed(cause)),
+            };
+            places.extend(course.iter().map(|peg| peg.position.xz()));
+            known = works.near(&places, limits.width_meters);
+            if known.count() == known_count {
+                route.set_stations(profile::finished(course, &terrain, &limits));
+                break;
+            }
         }
         for (name, footing) in [("bridges", Footing::Bridge), ("tunnels", Footing::Tunnel)] {
             job.count(name, route.stretches().filter(|stretch| stretch[0].footing == footing).count() as f64);

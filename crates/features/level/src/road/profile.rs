@@ -94,7 +94,8 @@ fn tidy_footings(stations: &mut [Station], terrain: &Terrain, limits: &Limits) {
     }
 
     // A stream passes under a short bridge, with room for the ends of the embankments on both sides.
-    let half_span_meters = (0.5 * limits.width_meters).max(terrain.domain.cell_meters().max_element());
+    let half_span_meters =
+        (0.5 * limits.width_meters).max(terrain.domain.cell_meters().max_element()) + limits.spacing_meters();
     let is_crossing = |station: &Station| {
         let place = station.position.xz();
         let above_meters = station.position.y - station.ground_meters;

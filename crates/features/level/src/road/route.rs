@@ -59,6 +59,10 @@ impl Route {
         Self { stations: Vec::new(), width_meters, limit_meters, failure: None, outline: Outline::default() }
     }
 
+    pub(super) fn failed(self, cause: String) -> Self {
+        Self { failure: Some(cause), ..self }
+    }
+
     pub(super) fn set_stations(&mut self, stations: Vec<Station>) {
         let line = stations.iter().map(|station| station.position.xz()).collect();
         self.outline = Outline::line(line, Self::OUTLINE_WIDTHS * self.width_meters);

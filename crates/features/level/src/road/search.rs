@@ -213,7 +213,8 @@ impl Search<'_> {
     /// Nodes that have the same state count as one, and only the cheapest goes on.
     fn state_of(&self, node: &Node) -> (i32, i32, i16, u8) {
         let Leg { limits, start, .. } = &self.leg;
-        let cell = ((node.position.xz() - start) / (0.9 * limits.step_meters) + 0.5).floor().as_ivec2();
+        // A cell's diagonal is shorter than a step, so that every step leaves its cell.
+        let cell = ((node.position.xz() - start) / (0.7 * limits.step_meters) + 0.5).floor().as_ivec2();
         let layer =
             (node.position.y / (0.5 * limits.width_meters).max(2.0 * limits.grade * limits.step_meters)).floor();
         // Gentle bends need finer headings, or a turn would be taken for going straight on.
@@ -229,6 +230,9 @@ impl Search<'_> {
         let least_meters = (1.5 * width_meters).max(0.7 * step_meters).min(hairpin_meters);
         let far_meters = least_meters + 2.0 * width_meters + (MILESTONE_STEPS + 4) as f32 * step_meters;
         let adjoining_steps = (2.0 * least_meters / step_meters) as u32 + 1;
+        // A ring comes back to its start at any grade.
+        let is_near_goal = node.position.xz().distance(self.leg.goal.xz()) < least_meters + 3.0 * step_meters;
+        let junction_grade = if is_near_goal { 0.3 } else { 0.01 };
         let mut next = node.parent;
         while let Some(index) = next {
             let other = &nodes[index as usize];
@@ -237,8 +241,8 @@ impl Search<'_> {
             let drop_meters = (other.position.y - node.position.y).abs();
             let is_near = distance_meters < least_meters + (0.7 * drop_meters).min(2.0 * width_meters);
             let is_on_ground = node.footing == Footing::Ground && other.footing == Footing::Ground;
-            let is_junction =
-                (index as usize) < earlier_count && drop_meters < 0.3 * distance_meters + 0.05 * width_meters;
+            let is_junction = (index as usize) < earlier_count
+                && drop_meters < junction_grade * distance_meters + 0.01 * width_meters;
             let is_clear = is_junction || (!is_on_ground && drop_meters > width_meters);
             if is_near && !is_clear && node.depth - other.depth > adjoining_steps {
                 return true;

@@ -1,14 +1,12 @@
 //! The land as a road's survey sees it.
 
-use std::sync::Arc;
-
 use glam::{Vec2, Vec3Swizzles};
 use talweg_fields::{Domain, Grid, Window};
 use talweg_scene::nearest_on_segment;
 
 use super::limits::Limits;
-use super::{Footing, Route, earthworks};
-use crate::lake::Basin;
+use super::works::Works;
+use super::{Footing, earthworks};
 use crate::site::Pad;
 use crate::survey::Map;
 
@@ -17,13 +15,6 @@ const STREAM_SHARE: f32 = 0.001;
 /// Water that is shallower than this is built over.
 const FILM_METERS: f32 = 0.02;
 
-/// What has been built before a road.
-pub struct Works {
-    pub lakes: Vec<Arc<Basin>>,
-    pub sites: Vec<Arc<Pad>>,
-    pub roads: Vec<Arc<Route>>,
-}
-
 pub struct Terrain {
     pub domain: Domain,
     pub ground: Map,
@@ -31,21 +22,16 @@ pub struct Terrain {
     water: Map,
     /// The height that a road would best have: the ground's, and more toward water.
     pub preferred: Map,
-    flow: Map,
+    /// 1 along the streams, and 0 elsewhere.
+    streams: Map,
     /// The height of a site or an earlier road on and beside it, and NaN elsewhere.
     built: Map,
     pub works: Works,
 }
 
 impl Terrain {
-    pub fn new(
-        domain: &Domain,
-        mut heights: Grid,
-        water: &Grid,
-        flow: Arc<Grid>,
-        works: Works,
-        limits: &Limits,
-    ) -> Self {
+    pub fn new(domain: &Domain, mut heights: Grid, water: &Grid, flow: &Grid, works: Works, limits: &Limits) -> Self {
+        let streams = streams_of(&heights, flow, domain, limits);
         let mut surfaces = water.clone();
         surfaces.merge(&heights, |depth, height| if depth > FILM_METERS { height + depth } else { f32::MIN });
         let mut lake_water = [(); 3].map(|()| Grid::zeros(domain.dims()));
@@ -79,7 +65,7 @@ impl Terrain {
             ground: Map::new(heights, domain),
             water: Map::new(surfaces.grown(cell.max_element(), cell), domain),
             preferred: Map::new(preferred, domain),
-            flow: Map::new(flow, domain),
+            streams: Map::new(streams, domain),
             built: Map::new(built, domain),
             works,
         }
@@ -99,7 +85,7 @@ impl Terrain {
 
     #[inline]
     pub fn has_stream(&self, place: Vec2) -> bool {
-        self.flow.nearest(place) >= STREAM_SHARE * self.domain.map.size_meters.element_product()
+        self.streams.nearest(place) > 0.0
     }
 
     pub fn pad_at(&self, place: Vec2) -> Option<&Pad> {
@@ -117,6 +103,15 @@ impl Terrain {
         });
         on_pieces.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, height)| height)
     }
+}
+
+/// Water is routed over level land too, but only a stream with a bed needs a bridge.
+fn streams_of(heights: &Grid, flow: &Grid, domain: &Domain, limits: &Limits) -> Grid {
+    let least_square_meters = STREAM_SHARE * domain.map.size_meters.element_product();
+    let cell = domain.cell_meters();
+    let around = heights.gaussian_blurred(limits.width_meters.max(2.0 * cell.max_element()), cell);
+    let has_bed = |x, y| around.at(x, y) - heights.at(x, y) > 0.05 * limits.clearance_meters();
+    Grid::from_fn(domain.dims(), |x, y| f32::from(flow.at(x, y) >= least_square_meters && has_bed(x, y)))
 }
 
 fn built_heights(works: &Works, domain: &Domain, limits: &Limits) -> Grid {

@@ -1,5 +1,6 @@
 //! One open scene on the graphics device: its session, its clock and its pictures.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -43,6 +44,8 @@ pub struct OpenScene {
     flow: Option<(SharedGrid, Arc<OnceLock<SharedGrid>>)>,
     /// Each stage, and the seconds that it took when it last had work to do.
     pub timings: Vec<(String, f64)>,
+    /// What each stage counted when it last did any work, by the stage's name and the count's.
+    pub counts: BTreeMap<String, Vec<(String, f64)>>,
     /// The heights after each step, on a small grid.
     pub thumbnails: Vec<(String, Arc<talweg_fields::Grid>)>,
 }
@@ -81,6 +84,7 @@ impl OpenScene {
             before: None,
             flow: None,
             timings: Vec::new(),
+            counts: BTreeMap::new(),
         })
     }
 
@@ -98,6 +102,10 @@ impl OpenScene {
                 })
                 .collect();
             for stage in &self.session.status().stages {
+                if !stage.counts.is_empty() {
+                    let counts = stage.counts.iter().map(|(name, amount)| (name.to_string(), *amount));
+                    self.counts.insert(stage.name.clone(), counts.collect());
+                }
                 if let Some(thumbnail) = &stage.thumbnail {
                     self.thumbnails.retain(|(name, _)| *name != stage.name);
                     self.thumbnails.push((stage.name.clone(), Arc::clone(thumbnail)));

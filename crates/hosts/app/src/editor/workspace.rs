@@ -221,6 +221,7 @@ impl Workspace {
             is_draft: open_scene.session.status().is_draft,
             activity: if self.losses.is_halted { Activity::Cancelled } else { open_scene.activity() },
             stage_secs: &open_scene.timings,
+            stage_counts: &open_scene.counts,
             thumbnails: &open_scene.thumbnails,
             presets: &self.presets,
             jobs: self.jobs.progress(),

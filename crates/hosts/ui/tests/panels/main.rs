@@ -4,6 +4,7 @@ mod clock;
 mod code;
 mod docks;
 mod entities;
+mod level;
 mod rig;
 mod tutorial;
 mod viewport;

@@ -39,6 +39,7 @@ pub struct Editor {
     pub scene: Scene,
     pub history: History,
     pub diagnostics: Vec<Diagnostic>,
+    pub misfits: Vec<(&'static str, f32)>,
     pub conflicts: Vec<Conflict>,
     /// The commands that the rig records instead of applying.
     pub commands: Vec<Command>,
@@ -71,6 +72,7 @@ pub fn rig() -> Rig {
             .1,
         history: History::default(),
         diagnostics: Vec::new(),
+        misfits: Vec::new(),
         conflicts: Vec::new(),
         commands: Vec::new(),
         folder,
@@ -127,10 +129,11 @@ impl Editor {
             shaders: &self.shaders,
             heightmap_sizes_meters: &HashMap::new(),
             diagnostics: &self.diagnostics,
-            misfits: Vec::new(),
+            misfits: self.misfits.clone(),
             is_draft: false,
             activity: Activity::Working(Progress { what: "Building erosion".to_owned(), share_done: 0.5 }),
             stage_secs: &[("erosion".to_owned(), 0.25)],
+            stage_counts: &[("site".to_owned(), vec![("cut".to_owned(), 1250.0)])].into(),
             jobs: vec![Progress { what: "Exporting".to_owned(), share_done: 0.1 }],
             clock: Clock {
                 matters: true,

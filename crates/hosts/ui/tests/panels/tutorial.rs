@@ -1,4 +1,4 @@
-//! Follows `docs/tutorial.md` by reading it. Each phrase in bold is acted on as the last verb before it says, and each
+//! Follows the tutorials by reading them. Each phrase in bold is acted on as the last verb before it says, and each
 //! block of WGSL replaces the code that is showing. The integration tests build the resulting scene.
 
 #![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
@@ -14,12 +14,13 @@ use talweg_ui::{Command, Prompt};
 use crate::rig::{Rig, UserActions, rig};
 
 const TUTORIAL: &str = include_str!("../../../../../docs/tutorial.md");
+const SECOND_TUTORIAL: &str = include_str!("../../../../../docs/village.md");
 const VERBS: [&str; 8] = ["press", "choose", "select", "click", "right-click", "drag", "type", "set"];
 
 /// A rig on the scene that `talweg new` makes.
-fn rig_of_size(size_points: [f32; 2]) -> Rig {
+fn rig_on(template: &str, size_points: [f32; 2]) -> Rig {
     let mut rig = rig();
-    let template = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../scenes/blank");
+    let template = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../scenes").join(template);
     for file in template.read_dir().unwrap().flatten() {
         std::fs::copy(file.path(), rig.state().folder.path().join(file.file_name())).unwrap();
     }
@@ -101,7 +102,7 @@ fn assert_has_all_of(made: &Scene, listed: &Scene) {
 #[test]
 fn the_tutorial_can_be_followed_to_its_last_listing_in_a_small_window_and_a_large() {
     for size_points in [[1280.0, 720.0], [1920.0, 1080.0]] {
-        let mut rig = rig_of_size(size_points);
+        let mut rig = rig_on("blank", size_points);
         let mut shaders = Vec::new();
         for (index, part) in TUTORIAL.split("```").enumerate() {
             match part.split_once('\n') {
@@ -130,4 +131,15 @@ fn the_tutorial_can_be_followed_to_its_last_listing_in_a_small_window_and_a_larg
         assert!(editor.scene.has_entity("sculpt") && editor.commands.contains(&Command::SetPlaying(true)));
         assert!(matches!(editor.panels.state.prompt, Some(Prompt::Export(_))));
     }
+}
+
+#[test]
+fn the_second_tutorial_takes_the_level_out_of_its_template_and_builds_another() {
+    let mut rig = rig_on("village", [1920.0, 1080.0]);
+    for prose in SECOND_TUTORIAL.split("```").step_by(2) {
+        follow_prose(&mut rig, prose);
+    }
+    let names = rig.names();
+    let has = |name| names.split(' ').any(|other| other == name);
+    assert!(["site", "lake", "road", "sculpt", "sightline"].into_iter().all(has) && !has("highway"), "{names}");
 }

@@ -15,13 +15,13 @@ use talweg_engine as _;
 use crate::rig::{Rig, UserActions, rig};
 
 /// Where the window shows this place on the land.
-fn at(rig: &Rig, x: f32, z: f32) -> Pos2 {
+pub fn at(rig: &Rig, x: f32, z: f32) -> Pos2 {
     let point = rig.state().eye().project(Vec3::new(x, 7.0, z)).expect("it is ahead");
     let rect = rig.get_by_label("Viewport").rect();
     rect.center() + vec2(point.x, -point.y) * rect.size() / 2.0
 }
 
-fn click_at(rig: &mut Rig, x: f32, z: f32) {
+pub fn click_at(rig: &mut Rig, x: f32, z: f32) {
     rig.drag(Primary, at(rig, x, z), at(rig, x, z));
 }
 

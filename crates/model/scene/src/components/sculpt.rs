@@ -20,7 +20,7 @@ component! {
 choice!(Course { Road as "road", River as "river" });
 
 component! {
-    /// A step of the stack that lays a road, or cuts a river bed, along a curve.
+    /// A step of the stack that lays a road, or cuts a river bed, along a curve. A `road` finds its own way instead.
     Spline as "spline" in Shape, Shapes, SizedFor(1000.0), Icon("spline") {
         /// The x and z of each point that it passes through. They travel with the terrain's pan.
         points as "points": Points = Points::default();
