@@ -207,12 +207,18 @@ fn change_fields(seed: u32, backend: Backend, kinds: KindSet) -> anyhow::Result<
     };
     let mut additions = Vec::new();
     for kind in absent.filter(|kind| is_tried(kind)) {
-        additions.push(Edit::new(kind.name, Change::Add(kind, scene.place_for(kind))));
+        let name = &scene.free_name(kind.name);
+        additions.push(Edit::new(name, Change::Add(kind, scene.place_for(kind))));
         if kind.field("cells").is_ok() {
-            additions.push(Edit::field(kind.name, "cells", &16_u32));
+            additions.push(Edit::field(name, "cells", &16_u32));
         }
         if kind.field("years").is_ok() {
-            additions.push(Edit::field(kind.name, "years", &30.0_f32));
+            additions.push(Edit::field(name, "years", &30.0_f32));
+        }
+        if kind.name == "road" {
+            let points = [(-80.0, -30.0), (0.0, 30.0), (80.0, -20.0)].map(glam::Vec2::from);
+            additions.push(Edit::field(name, "points", &talweg_scene::Points(points.into())));
+            additions.push(Edit::field(name, "max_grade", &40.0_f32));
         }
     }
     trial.live.change(|document| document.edit("add", &additions, None)).map_err(anyhow::Error::msg)?;
@@ -293,6 +299,9 @@ fn the_fields_of_climate_and_nature() {
 #[test]
 fn lakes_in_a_later_pass_reach_a_mask_of_an_earlier_one() {
     let project = project();
+    // The hollows that hold the lakes are dug by hand, and only a global edit reaches the whole of an earlier pass.
+    project.replace("scene.ron", "sculpt: (", "sculpt: (local: false,");
+    project.replace("scene.ron", "spline: (", "spline: (local: false,");
     let watching = Running::start(&mut project.command("export . -o live.r32 --watch --json"));
     watching.build(true);
     let with_lakes = project.floats("live.r32");

@@ -103,8 +103,10 @@ fn a_playing_frame_neither_copies_the_scene_nor_plans_it_again() {
 
 #[test]
 fn a_stroke_reruns_only_itself_and_gives_what_all_of_them_would() {
-    let project =
-        Project::small(&elevation("0.1 * p.pos.x"), r#"(name: "hand", sculpt: ()), (name: "frost", thermal: ()),"#);
+    let project = Project::small(
+        &elevation("0.1 * p.pos.x"),
+        r#"(name: "hand", sculpt: (local: false)), (name: "frost", thermal: ()),"#,
+    );
     let mut session = live_session(&project);
     let mut lands = vec![heights(&mut session)];
     for number in 0..6_u8 {
