@@ -11,7 +11,7 @@ use talweg_fields::{Dims, Domain, FieldId};
 use talweg_scene::schema::ComponentKind;
 
 use crate::cache::{PEAK_BYTES_A_SAMPLE, PEAK_BYTES_A_SAMPLE_WITH_EROSION, UNEDITED_BYTES_A_SAMPLE};
-use crate::local::LocalEdit;
+use crate::local::EditPlace;
 use crate::{Access, Fields, Global, Globals, Job, Operator, Reach, Result};
 
 pub struct Node {
@@ -54,6 +54,14 @@ impl Node {
     }
 }
 
+#[derive(Clone, Hash)]
+pub(crate) struct LocalEdit {
+    pub node: Arc<Node>,
+    /// How many of the stack's steps come before the edit.
+    pub position: usize,
+    pub place: Arc<EditPlace>,
+}
+
 /// A node can be wrapped in another operator.
 impl Operator for Arc<Node> {
     fn access(&self) -> Access {
@@ -77,7 +85,7 @@ pub struct Graph {
     /// The stack, in order. Each step sees the stored fields as the earlier steps have left them.
     pub steps: Vec<Arc<Node>>,
     /// The steps that are left out of the stack, and built in only where they reach. They are in the stack's order.
-    pub(crate) edits: Vec<Arc<LocalEdit>>,
+    pub(crate) edits: Vec<LocalEdit>,
     /// Masks, slope and the like. Each is worked out from the land that its reader sees.
     pub(crate) derived: BTreeMap<FieldId, Arc<Node>>,
     /// The device that a draft is built on, where its fields may stay. Exact land has none, and is in main memory.
@@ -106,7 +114,7 @@ impl Graph {
         self.steps = kept.iter().map(|&index| Arc::clone(&self.steps[index])).collect();
         self.edits.retain(|edit| keep(edit.position, &edit.node));
         for edit in &mut self.edits {
-            Arc::make_mut(edit).position = kept.partition_point(|&index| index < edit.position);
+            edit.position = kept.partition_point(|&index| index < edit.position);
         }
         self
     }

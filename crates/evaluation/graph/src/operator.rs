@@ -25,6 +25,7 @@ pub(crate) trait Provider {
     fn inputs_of_step(&mut self, step: usize, reads: &[FieldId], domain: &Domain) -> Result<FieldSet>;
     fn unedited_field(&mut self, count: usize, domain: &Domain, id: &FieldId) -> Result<FieldSet>;
     fn rebuilding(&mut self) -> Option<&mut Rebuilding>;
+    fn edits_before(&self, step: usize) -> usize;
     fn rough_fields(&mut self, rough: Rebuilding, fields: &[FieldId]) -> Result<[FieldSet; 2]>;
     fn overview(&self) -> (Domain, Key);
     fn overview_of(&mut self, tile: &FieldSet, fields: &[FieldId]) -> Result<FieldSet>;
@@ -146,8 +147,8 @@ impl<'a> Fields<'a> {
 
     /// For each sample of `domain`, the share of its height that local edits before this step have set outright.
     pub fn replaced_shares(&mut self, domain: &Domain) -> Grid {
-        let step = self.inputs.steps_done;
-        self.rebuilding().replaced_shares(step, domain)
+        let edit_count = self.evaluator.edits_before(self.inputs.steps_done);
+        self.rebuilding().replaced_shares(edit_count, domain)
     }
 
     /// Reads a field that is used as a mask, clamped to lie from 0 to 1.

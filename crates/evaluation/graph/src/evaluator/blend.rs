@@ -7,10 +7,9 @@ use rayon::prelude::*;
 use talweg_core::Key;
 use talweg_fields::{Domain, FieldId, Grid, SharedGrid, Window};
 
-use super::cells::FULL_WEIGHT;
-use super::parts::{Layer, Layout};
 use super::rebuild::{Part, Remarks};
 use crate::FieldSet;
+use crate::local::{FULL_WEIGHT, Layer, Layout};
 
 const BLOCK_SAMPLES: usize = 64;
 

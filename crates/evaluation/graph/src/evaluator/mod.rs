@@ -3,6 +3,10 @@
 //! A pass back down the stack finds the steps whose outputs are needed and not cached. A pass up runs those, and frees
 //! each field once nothing above needs it. A derived field is worked out when it is first read.
 
+mod blend;
+mod local_edits;
+mod rebuild;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,15 +27,15 @@ use crate::{
 };
 
 pub struct Evaluator<'a> {
-    pub(crate) context: Context<'a>,
-    pub(crate) graph: &'a Graph,
-    pub(crate) globals: Globals,
-    pub(crate) cache: &'a mut Cache,
-    pub(crate) keys: StackKeys,
+    context: Context<'a>,
+    graph: &'a Graph,
+    globals: Globals,
+    cache: &'a mut Cache,
+    keys: StackKeys,
     /// Whether the targets are asked for on the whole map, and not on a tile.
-    pub(crate) is_whole_build: bool,
+    is_whole_build: bool,
     /// The part that is being rebuilt around local edits.
-    pub(crate) rebuilding: Option<Rebuilding>,
+    rebuilding: Option<Rebuilding>,
     /// The index of the first step that works on a pyramid. A preview changes nothing in the steps before that one.
     first_on_pyramid: usize,
     /// The whole map on the coarse grid that tiles read, and the hash of everything that goes into it.
@@ -90,11 +94,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs `work` once on each thread of the pool, or on `most_threads` of them, with an evaluator of its own.
-    pub(crate) fn on_each_thread<T: Send>(
-        &mut self,
-        most_threads: usize,
-        work: impl Fn(&mut Evaluator) -> T + Sync,
-    ) -> Vec<T> {
+    fn on_each_thread<T: Send>(&mut self, most_threads: usize, work: impl Fn(&mut Evaluator) -> T + Sync) -> Vec<T> {
         let Context { gpu, clock, cancel, .. } = self.context;
         let Self { graph, globals, is_whole_build, overview, patient_until, .. } = *self;
         let keys = &self.keys;
@@ -230,7 +230,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The stored fields that `fields` come from, after the first `count` steps. Local edits are left out.
-    pub(crate) fn after_steps<'f>(
+    fn after_steps<'f>(
         &mut self,
         count: usize,
         domain: &Domain,
@@ -280,7 +280,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs an operator and caches its outputs. Returns the `wanted` ones, and any others that it wrote.
-    pub(crate) fn run(
+    fn run(
         &mut self,
         node: &Node,
         keys: NodeKeys,
@@ -380,6 +380,10 @@ impl Provider for Evaluator<'_> {
 
     fn unedited_field(&mut self, count: usize, domain: &Domain, id: &FieldId) -> Result<FieldSet> {
         self.unedited(count.min(self.graph.steps.len()), domain, [id])
+    }
+
+    fn edits_before(&self, step: usize) -> usize {
+        self.graph.edits.partition_point(|edit| edit.position <= step)
     }
 
     fn rough_fields(&mut self, rough: Rebuilding, fields: &[FieldId]) -> Result<[FieldSet; 2]> {

@@ -9,13 +9,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use talweg_core::{Diagnostic, Key};
 use talweg_fields::{Domain, FieldId, Grid, HEIGHT, Rebuild, Region, SharedGrid, Window};
 
-use super::cells::Zone;
-use super::parts::PartPlan;
-use super::{Misfit, Rebuilding};
+use super::Evaluator;
 use crate::cache::Owner;
 use crate::field_set::Field;
+use crate::local::{PartPlan, Zone};
 use crate::operator::{NodeKeys, Provider};
-use crate::{Evaluator, FieldSet, Node, Reach, Result};
+use crate::{FieldSet, Misfit, Node, Reach, Rebuilding, Result};
 
 /// Threads share what they have made, and progress is reported, after about this many parts each.
 const PARTS_A_THREAD: usize = 32;
@@ -127,7 +126,7 @@ impl Evaluator<'_> {
 
     /// `fields` of the finished land on `rough.context`, unedited and then with the edits of `rough`. The edited land has
     /// only the stored fields.
-    pub(crate) fn rough_land(&mut self, rough: Rebuilding, fields: &[FieldId]) -> Result<[FieldSet; 2]> {
+    pub(super) fn rough_land(&mut self, rough: Rebuilding, fields: &[FieldId]) -> Result<[FieldSet; 2]> {
         let count = self.graph.steps.len();
         let domain = Domain { window: rough.context.window, rebuild: Some(Rebuild::Edited), ..rough.domain };
         let outer = self.rebuilding.replace(rough);
@@ -137,7 +136,7 @@ impl Evaluator<'_> {
     }
 
     /// `fields` after `count` steps and without local edits, on `domain`. Derived fields are those of the whole land.
-    pub(crate) fn unedited<'f>(
+    pub(super) fn unedited<'f>(
         &mut self,
         count: usize,
         domain: &Domain,
@@ -156,7 +155,7 @@ impl Evaluator<'_> {
     }
 
     /// The stored fields that `fields` come from, after `count` steps and the part's edits among those, on at least `domain`.
-    pub(crate) fn edited<'f>(
+    pub(super) fn edited<'f>(
         &mut self,
         count: usize,
         domain: &Domain,
@@ -199,13 +198,12 @@ impl Evaluator<'_> {
 
     /// The part's edits that come before step `count`, and the steps from the first of those on.
     fn entries_before(&self, count: usize) -> Vec<Entry> {
-        let zones = self.rebuilding.iter().flat_map(|part| &part.zones).filter(|zone| zone.edit.position <= count);
-        let of_edit = |zone: &Arc<Zone>| Entry {
-            node: Arc::clone(&zone.edit.node),
-            keys: zone.keys,
-            position: zone.edit.position,
+        let of_edit = |zone: &Arc<Zone>| {
+            let edit = &self.graph.edits[zone.index];
+            Entry { node: Arc::clone(&edit.node), keys: self.keys.edits[zone.index], position: edit.position }
         };
-        let mut entries: Vec<_> = zones.map(of_edit).collect();
+        let of_edits = self.rebuilding.iter().flat_map(|part| &part.zones).map(of_edit);
+        let mut entries: Vec<_> = of_edits.filter(|entry| entry.position <= count).collect();
         let first = entries.first().map_or(count, |entry| entry.position);
         let of_step = |position| Entry {
             node: Arc::clone(&self.graph.steps[position]),

@@ -5,11 +5,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec2;
+use talweg_core::Key;
 use talweg_fields::{Dims, Domain, Region, Window, ease};
 use talweg_scene::{Outline, nearest_on_segment};
 
-use super::LocalEdit;
-use crate::operator::NodeKeys;
+use super::EditPlace;
 
 /// The weight of a cell that has a sample to itself, along one axis. Weights are whole numbers, so they add up exactly.
 pub const FULL_WEIGHT: u32 = 256;
@@ -104,8 +104,10 @@ impl CellLattice {
 
 /// The ground within an edit's reach.
 pub struct Zone {
-    pub edit: Arc<LocalEdit>,
-    pub keys: NodeKeys,
+    pub edit: Arc<EditPlace>,
+    /// The edit's index among the graph's, and its key.
+    pub index: usize,
+    pub key: Key,
     pub outline: Outline,
     pub lattice: CellLattice,
     /// The samples of the map in the box around the zone.
@@ -116,7 +118,7 @@ pub struct Zone {
 
 impl Zone {
     /// Returns `None` for an edit that reaches no sample of `domain`.
-    pub fn new(edit: &Arc<LocalEdit>, keys: NodeKeys, outline: Outline, domain: &Domain) -> Option<Self> {
+    pub fn new(edit: &Arc<EditPlace>, index: usize, key: Key, outline: Outline, domain: &Domain) -> Option<Self> {
         let reach_meters = edit.reach_meters.0;
         let margin_meters = (MARGIN_SAMPLES * domain.cell_meters().max_element()).min(reach_meters / 2.0);
         let map = domain.on_grid(domain.map.dims);
@@ -124,7 +126,8 @@ impl Zone {
         window.overlap(domain.window)?;
         Some(Self {
             edit: Arc::clone(edit),
-            keys,
+            index,
+            key,
             outline,
             lattice: CellLattice::fitting(edit.widest_cell_meters.0 - margin_meters, domain),
             window,

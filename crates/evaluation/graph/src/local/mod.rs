@@ -4,34 +4,22 @@
 //! from that world and the edits that reach all of the cell, and the cells are blended in. So what a cell holds does
 //! not depend on any edit that is out of reach, on the order of building, or on what was cached.
 
-mod blend;
 mod cells;
 mod parts;
-mod rebuild;
 mod rebuilding;
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
-use talweg_core::{Bits, Diagnostic, Key};
-use talweg_fields::{Domain, FieldId};
+use talweg_core::Bits;
+use talweg_fields::FieldId;
 use talweg_scene::Outline;
 
-use crate::cache::Owner;
-use crate::field_set::Field;
-use crate::keys::KeyMaker;
-use crate::operator::Provider;
-use crate::{Evaluator, FieldSet, Node, Result};
-use blend::Blend;
-use cells::Zone;
-use parts::Layout;
+pub(crate) use cells::{FULL_WEIGHT, Zone};
+pub(crate) use parts::{Layer, Layout, PartPlan};
 pub use rebuilding::{EditedGround, Rebuilding};
 
-#[derive(Clone, Hash)]
-pub(crate) struct LocalEdit {
-    pub node: Arc<Node>,
-    /// How many of the stack's steps come before the edit.
-    pub position: usize,
+/// Where a local edit works, and how far it may reach.
+#[derive(Hash)]
+pub(crate) struct EditPlace {
+    pub entity: String,
     pub outline: Outline,
     pub reach_meters: Bits<f32>,
     /// The longest diagonal that the edit's cells may have.
@@ -50,98 +38,8 @@ pub struct Misfit {
     pub what: &'static str,
 }
 
-impl LocalEdit {
-    fn misfit(&self, what: &'static str) -> Misfit {
-        Misfit { entity: self.node.name.clone(), reach_meters: self.reach_meters.0, what }
-    }
-}
-
-/// What the surveys have found.
-#[derive(Default)]
-struct Surveyed {
-    zones: Vec<Arc<Zone>>,
-    misfits: Vec<Misfit>,
-    defect: Option<Arc<Diagnostic>>,
-}
-
-impl Evaluator<'_> {
-    /// The stored fields that `targets` come from, and the derived ones that would spread an edit, on the edited land.
-    pub(crate) fn with_edits(&mut self, domain: &Domain, targets: &BTreeSet<FieldId>) -> Result<FieldSet> {
-        let graph = self.graph;
-        let mut fields = graph.dependencies(targets);
-        fields.retain(|id| !graph.is_derived(id) || graph.is_built_with_edits(id));
-        let mut set = self.after_steps(graph.steps.len(), domain, &fields)?;
-        for id in &fields {
-            self.derive(&mut set, id)?;
-        }
-        set.fields.retain(|id, _| fields.contains(id));
-        fields.retain(|id| !matches!(id, FieldId::State(_)));
-
-        self.cache.set_holding(true);
-        let edited = self.blend_in(set, &fields);
-        self.cache.set_holding(false);
-        edited
-    }
-
-    fn blend_in(&mut self, mut set: FieldSet, fields: &BTreeSet<FieldId>) -> Result<FieldSet> {
-        let domain = set.domain;
-        let Surveyed { zones, mut misfits, mut defect } = self.survey(&domain)?;
-        let mut maker = KeyMaker::new(self.graph, self.globals, &domain);
-        let unedited_key = self.unedited_key(&domain, fields);
-        let layout = Layout::new(&domain, &zones, unedited_key);
-
-        let earlier = self.cache.get::<Blend>(unedited_key).map(Arc::unwrap_or_clone);
-        let mut blend = earlier.unwrap_or_else(|| Blend::of_unedited(&set, fields));
-        let blocks = blend.stale_blocks(&layout, &domain);
-        let parts = self.parts(&layout.parts_in(&blocks), &domain, fields, unedited_key)?;
-        blend.update(&layout, &blocks, &parts, &set);
-
-        if set.is_worth_caching() {
-            self.cache.keep_alive(layout.part_keys().chain([unedited_key]).collect(), []);
-            let owner = Owner { key: unedited_key, grid: None };
-            self.cache.insert(unedited_key, owner, Arc::new(blend.clone()), blend.size_bytes());
-        }
-        for remarks in blend.remarks() {
-            defect = defect.or(remarks.defect.clone());
-            misfits.extend_from_slice(&remarks.misfits);
-        }
-        misfits.sort_by(|a, b| {
-            (&a.entity, a.what).cmp(&(&b.entity, b.what)).then(b.reach_meters.total_cmp(&a.reach_meters))
-        });
-        misfits.dedup_by(|a, b| (&a.entity, a.what) == (&b.entity, b.what));
-
-        let mut known = self.keys.stored.clone();
-        for (id, grid) in blend.into_grids() {
-            let defect = set.fields.get(&id).and_then(|field| field.defect.clone()).or(defect.clone());
-            let field = Field { key: maker.of_field(&id, &mut known), grid, payload: None, defect };
-            set.fields.insert(id, field);
-        }
-        Ok(FieldSet { misfits, ..set })
-    }
-
-    /// The hash of all that goes into a part, besides its edits. A survey goes in only through its own edit.
-    fn unedited_key(&self, domain: &Domain, fields: &BTreeSet<FieldId>) -> Key {
-        let steps = self.graph.steps.iter().zip(&self.keys.steps).filter(|(step, _)| !step.is_survey());
-        let step_keys: Vec<_> = steps.map(|(_, keys)| keys.whole).collect();
-        let derived: Vec<_> =
-            self.graph.derived_for(fields).map(|node| (node, self.globals.seen_by(&node.access))).collect();
-        Key::of(&(domain, fields, step_keys, derived, self.graph.is_draft()))
-    }
-
-    fn survey(&mut self, domain: &Domain) -> Result<Surveyed> {
-        let graph = self.graph;
-        let mut surveyed = Surveyed::default();
-        for (index, edit) in graph.edits.iter().enumerate() {
-            let mut outline = edit.outline.clone();
-            if let Some(id) = &edit.survey {
-                let states = self.after_steps(edit.position, &self.overview().0, [id])?;
-                surveyed.defect = surveyed.defect.or(states.defect().cloned());
-                let Some(survey) = states.fields.get(id).and_then(|field| field.payload.as_ref()) else { continue };
-                outline = survey.outline().cloned().unwrap_or(outline);
-                surveyed.misfits.extend(survey.misfit().map(|what| edit.misfit(what)));
-            }
-            surveyed.zones.extend(Zone::new(edit, self.keys.edits[index], outline, domain).map(Arc::new));
-        }
-        Ok(surveyed)
+impl EditPlace {
+    pub fn misfit(&self, what: &'static str) -> Misfit {
+        Misfit { entity: self.entity.clone(), reach_meters: self.reach_meters.0, what }
     }
 }

@@ -108,7 +108,7 @@ impl PartPlan {
                 (window, around.overlap(reached).expect("both hold the window"))
             }
         };
-        let keys: Vec<_> = zones.iter().map(|zone| zone.keys.whole).collect();
+        let keys: Vec<_> = zones.iter().map(|zone| zone.key).collect();
         Self { key: Key::of(&(unedited, keys, kept)), zones, kept, context }
     }
 }

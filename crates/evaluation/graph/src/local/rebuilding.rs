@@ -20,10 +20,10 @@ pub struct Rebuilding {
     pub is_whole_build: bool,
     /// Whether the land is only wanted for where water would stand on it, and so is not eroded again.
     pub is_rough: bool,
-    pub(super) domain: Domain,
-    pub(super) unedited_key: Key,
-    pub(super) zones: Vec<Arc<Zone>>,
-    pub(super) misfits: Vec<Misfit>,
+    pub(crate) domain: Domain,
+    pub(crate) unedited_key: Key,
+    pub(crate) zones: Vec<Arc<Zone>>,
+    pub(crate) misfits: Vec<Misfit>,
 }
 
 /// The ground that one edit works on.
@@ -75,7 +75,7 @@ impl Rebuilding {
         if !self.is_whole_build {
             context.window = context.window.overlap(self.context.with_halo(MOST_TILE_HALO_SAMPLES).window)?;
         }
-        let keys: Vec<_> = zones.iter().map(|zone| zone.keys.whole).collect();
+        let keys: Vec<_> = zones.iter().map(|zone| zone.key).collect();
         let rough = Self { kept: context, context, is_rough: true, zones, misfits: Vec::new(), ..*self };
         Some((rough, Key::of(&(self.unedited_key, keys, context))))
     }
@@ -84,9 +84,10 @@ impl Rebuilding {
         self.unedited_key
     }
 
-    pub(crate) fn replaced_shares(&self, step: usize, domain: &Domain) -> Grid {
+    /// Counts only the first `edit_count` edits of the graph.
+    pub(crate) fn replaced_shares(&self, edit_count: usize, domain: &Domain) -> Grid {
         let mut shares = Grid::zeros(domain.dims());
-        let earlier = self.zones.iter().filter(|zone| zone.edit.position <= step);
+        let earlier = self.zones.iter().filter(|zone| zone.index < edit_count);
         for outline in earlier.filter_map(|zone| zone.edit.replaced.as_ref()) {
             let near = domain.window_around(&outline.points_meters, outline.radius_meters);
             let half_width_meters = outline.half_width_meters().max(1e-9);

@@ -11,7 +11,8 @@ use talweg_scene::{Entity, Outline, property};
 
 use super::Planner;
 use crate::cover::{WithCover, disturbed_by, regrow_plants};
-use crate::local::LocalEdit;
+use crate::graph::LocalEdit;
+use crate::local::EditPlace;
 use crate::masked::Masked;
 use crate::{Node, Operator};
 
@@ -98,16 +99,16 @@ impl Planner<'_> {
         for (Placing { outline, has_banks, has_culverts, replaced, survey }, operator) in edits {
             let reach_meters = outline.reach_meters(setting_meters, terrain_meters);
             let spare_meters = if has_banks { reach_meters / 2.0 } else { reach_meters };
-            self.graph.edits.push(Arc::new(LocalEdit {
-                node: wrapping.node(operator),
-                position: self.graph.steps.len(),
+            let place = Arc::new(EditPlace {
+                entity: wrapping.name.clone(),
                 reach_meters: Bits(reach_meters),
                 widest_cell_meters: Bits(spare_meters.min(outline.reach_meters(0.0, terrain_meters))),
                 outline,
                 has_culverts,
                 replaced,
                 survey,
-            }));
+            });
+            self.graph.edits.push(LocalEdit { node: wrapping.node(operator), position: self.graph.steps.len(), place });
         }
     }
 
@@ -146,7 +147,7 @@ impl Planner<'_> {
         let after_steps = after_steps.map_or(0, |index| index + 1);
         let plants = self.graph.steps.split_off(after_steps);
         for edit in self.graph.edits.iter_mut().filter(|edit| edit.position > after_steps) {
-            Arc::make_mut(edit).position = after_steps;
+            edit.position = after_steps;
         }
         last.sort_by_key(|(_, kind)| property!(kind, BuiltLast));
         for (entity, kind) in last {

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, CursorIcon, FontId, Painter, Rect, Response, Sense, Stroke, Ui, vec2};
 use glam::Vec2;
-use talweg_scene::components::{Heightmap, Sea, Sky, Spline, Terrain};
+use talweg_scene::components::{Heightmap, Region, Sea, Sky, Spline, Terrain};
 use talweg_scene::schema::{ComponentKind, Described};
 use talweg_scene::{Edit, Entity, Outline, Points, Scene, Waypoints, hook_of};
 
@@ -236,7 +236,8 @@ pub fn place_of(scene: &Scene, entity: Entity) -> Option<Vec2> {
 }
 
 fn outline_of(scene: &Scene, entity: Entity) -> Option<Outline> {
-    scene.kinds(entity).iter().find_map(|kind| hook_of!(kind, Covers)?(scene, entity))
+    let of_region = scene.get::<Region>(entity).and_then(|region| region.outline());
+    of_region.or_else(|| scene.kinds(entity).iter().find_map(|kind| hook_of!(kind, Covers)?(scene, entity)))
 }
 
 struct Landform {

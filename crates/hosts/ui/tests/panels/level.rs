@@ -29,15 +29,17 @@ fn setting<T: talweg_scene::schema::FieldType>(rig: &Rig, entity: &str, field: &
 
 #[test]
 fn a_site_and_a_lake_are_dragged_sized_and_undone() {
-    for (kind, name, field, size) in
-        [("Site", "site", "size", Vec2::new(200.0, 120.0)), ("Lake", "lake", "radius", Vec2::splat(116.6))]
-    {
+    for (kind, name, field) in [("Site", "site", "size"), ("Lake", "lake", "radius")] {
         let mut rig = rig_with(kind);
         drag_knob(&mut rig, &format!("Move {name}"), -200.0, 200.0);
         assert!(setting::<Vec2>(&rig, name, "position").distance(Vec2::new(-200.0, 200.0)) < 3.0);
         let before = rig.value(name, Slot::field(field));
         drag_knob(&mut rig, &format!("Size {name}"), -300.0, 140.0);
-        assert!(setting::<Vec2>(&rig, name, field).distance(size) < 8.0, "{}", rig.value(name, Slot::field(field)));
+        let miss_meters = match field {
+            "size" => setting::<Vec2>(&rig, name, field).distance(Vec2::new(200.0, 120.0)),
+            _ => (setting::<f32>(&rig, name, field) - 116.6).abs(),
+        };
+        assert!(miss_meters < 8.0, "{}", rig.value(name, Slot::field(field)));
         rig.press(Modifiers::COMMAND, Key::Z);
         assert_eq!(rig.value(name, Slot::field(field)), before);
     }

@@ -56,7 +56,11 @@ fn act(rig: &mut Rig, verb: &str, phrase: &str) {
         "click" => rig.get_all_by_label_contains(phrase).next().expect("it is showing").click(),
         "type" => rig.type_in(phrase),
         "drag" => rig.drag(PointerButton::Primary, middle, middle + vec2(60.0, 0.0)),
-        "right-click" => rig.drag(PointerButton::Secondary, middle, middle),
+        "right-click" => {
+            // What was added last has its mark where that click was.
+            let place = middle + vec2(0.0, phrase.len() as f32 * 2.0);
+            rig.drag(PointerButton::Secondary, place, place);
+        }
         _ => {
             let (setting, value) = phrase.split_once(": ").expect("it names a setting and a value");
             rig.get_by_role_and_label(Role::ComboBox, setting).scroll_to_me();

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use talweg_fields::ease;
 
-use crate::{Outline, Points, component, hook};
+use crate::{Outline, Points, component};
 
 component! {
     /// A part of the map. The steps, materials and scatters whose `parent` it is work only there. A `mask` or `range_mask` on the same entity multiplies it.
@@ -14,8 +14,6 @@ component! {
         border_meters as "border": f32 = 60.0, 0..=10_000_000, "m";
     }
 }
-
-hook!(Region: Covers(|scene, entity| scene.get::<Region>(entity)?.outline()));
 
 impl Region {
     pub fn outline(&self) -> Option<Outline> {

@@ -48,6 +48,10 @@ pub struct Outline {
 }
 
 impl Outline {
+    pub fn is_function(&self, item: &Range<usize>) -> bool {
+        item.clone().any(|at| self.word(at) == "fn")
+    }
+
     pub fn new(text: &str) -> Result<Self, Fault> {
         let lexed = tokens::lex(text)?;
         let mut outline = Self {

@@ -53,10 +53,6 @@ fn is_unfoldable(word: &str) -> bool {
     OF_FLOATS.contains(&word) || OF_BITS.contains(&word) || OF_PACKED_BITS.iter().any(|start| word.starts_with(start))
 }
 
-pub fn is_function(outline: &Outline, item: &Range<usize>) -> bool {
-    item.clone().any(|at| outline.word(at) == "fn")
-}
-
 impl Linker {
     /// What the word at a token is called in the linked text.
     pub(super) fn linked_word(&self, module: usize, at: usize) -> String {
@@ -102,7 +98,7 @@ impl Deferred {
                     let name = linked_name(source.outline.word(item.start + 1), module);
                     let mentions = linker.mentions(module, item.start + 2..item.end);
                     candidates.push(Constant { module, tokens: item.clone(), name, mentions });
-                } else if is_function(&source.outline, item) {
+                } else if source.outline.is_function(item) {
                     function_count += 1;
                 } else {
                     others.push((module, item.clone()));
@@ -159,7 +155,7 @@ impl Deferred {
 
     /// The deferred constants to declare at the start of a function's body.
     pub fn used_by(&self, linker: &Linker, module: usize, item: &Range<usize>) -> Vec<&Constant> {
-        if self.constants.is_empty() || !is_function(&linker.modules[module].outline, item) {
+        if self.constants.is_empty() || !linker.modules[module].outline.is_function(item) {
             return Vec::new();
         }
         self.needed_for(linker.mentions(module, item.clone()))

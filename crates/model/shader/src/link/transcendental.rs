@@ -6,7 +6,6 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::respell::is_function;
 use super::{Linker, Outline};
 
 const FUNCTIONS: [&str; 18] = [
@@ -34,7 +33,7 @@ impl RunTimeCalls {
         for (module, source) in linker.modules.iter().enumerate().filter(|(_, source)| source.is_users()) {
             let outline = &*source.outline;
             for item in
-                outline.items.iter().filter(|item| is_function(outline, item) || outline.word(item.start) == "const")
+                outline.items.iter().filter(|item| outline.is_function(item) || outline.word(item.start) == "const")
             {
                 for at in item.clone() {
                     let until = |end: &str| Span {
