@@ -43,12 +43,17 @@ struct Corners {
 
 fn corners_of(pos: vec2f) -> Corners {
     let cells = vec2f(dispatch.dims - 1u);
-    let at = saturate((pos - state::settings.corner_meters) / state::settings.size_meters) * cells;
+    let at = state::on_terrain((pos - state::settings.corner_meters) / state::settings.size_meters) * cells;
     let corner = min(vec2u(at), dispatch.dims - 2u);
     let t = at - vec2f(corner);
     let first = corner.y * dispatch.dims.x + corner.x;
     let shares = vec4f(1.0 - t.x, t.x, 1.0 - t.x, t.x) * vec4f(1.0 - t.y, 1.0 - t.y, t.y, t.y);
-    return Corners(first + vec4u(0u, 1u, dispatch.dims.x, dispatch.dims.x + 1u), shares);
+    var steps = vec2u(1u, dispatch.dims.x);
+    if state::settings.wraps != 0u {
+        // The last column and row repeat the first, which has their sums.
+        steps -= select(vec2u(0u), steps * (dispatch.dims - 1u), corner + 2u == dispatch.dims);
+    }
+    return Corners(first + vec4u(0u, steps, steps.x + steps.y), shares);
 }
 
 fn add_to_sum(at: u32, value: f32) {
@@ -114,7 +119,11 @@ fn current_agent() -> Agent {
 }
 
 fn store(result: Agent, start: vec2f, end: vec2f) {
-    agents[own_index] = result;
+    var kept = result;
+    if state::settings.wraps != 0u {
+        kept.pos -= floor((end - state::settings.corner_meters) / state::settings.size_meters) * state::settings.size_meters;
+    }
+    agents[own_index] = kept;
     if dispatch.wants_moves != 0u && any(end != start) {
         moves[own_index] = end - start;
     }
@@ -131,9 +140,14 @@ fn store(result: Agent, start: vec2f, end: vec2f) {
 fn publish(@builtin(global_invocation_id) id: vec3u) {
     if id.x < dispatch.dims.x * TRACE_NUMBERS {
         let at = (dispatch.first + id.y) * dispatch.dims.x * TRACE_NUMBERS + id.x;
-        let low = atomicLoad(&sums[2u * at]);
+        var source = at;
+        if state::settings.wraps != 0u {
+            let lap = (dispatch.dims - 1u) * vec2u(TRACE_NUMBERS, 1u);
+            source = (dispatch.first + id.y) % lap.y * dispatch.dims.x * TRACE_NUMBERS + id.x % max(lap.x, 1u);
+        }
+        let low = atomicLoad(&sums[2u * source]);
         // With both halves signed, a sum near 0 lies wholly in the low one and keeps its digits.
-        let high = bitcast<i32>(atomicLoad(&sums[2u * at + 1u]) + (low >> 31u));
+        let high = bitcast<i32>(atomicLoad(&sums[2u * source + 1u]) + (low >> 31u));
         traces[at] = f32(high) + f32(bitcast<i32>(low)) / TWO_TO_32;
         if abs(f32(high)) > MAX_SUM {
             report_other(at);

@@ -150,7 +150,8 @@ fn copy_random() -> vec4f {
     return state::copy_random;
 }
 
-/// The height left by the stack so far at any position, given as `Point.pos` is. Past the edge it is the edge's.
+/// The height left by the stack so far at any position, given as `Point.pos` is. Past the edge it is the edge's,
+/// unless the terrain wraps.
 /// In the other kinds of shader it is the height of the land that they see.
 fn below_at(pos: vec2f) -> f32 {
     return state::interpolated(state::heights_below, (pos - state::settings.corner_meters) / state::settings.size_meters);

@@ -44,7 +44,7 @@ struct WaterSample {
 
 fn water_over(pos: vec2f, ground_meters: f32) -> WaterSample {
     let last = textureDimensions(water_map) - 1u;
-    let at = saturate((pos - state::settings.corner_meters) / state::settings.size_meters) * vec2f(last);
+    let at = state::on_terrain((pos - state::settings.corner_meters) / state::settings.size_meters) * vec2f(last);
     let corner = min(vec2u(at), last - 1u);
     let t = at - vec2f(corner);
     let north = mix(textureLoad(water_map, corner, 0), textureLoad(water_map, corner + vec2u(1u, 0u), 0), t.x);

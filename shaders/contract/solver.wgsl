@@ -17,6 +17,8 @@ var<private> dims: vec2i;
 var<private> reach: i32;
 var<private> border: u32;
 var<private> here: vec2i;
+// Where the result goes. On the last column or row of a terrain that wraps, `here` is the first, which that repeats.
+var<private> own_index: u32;
 // The last offset that was past the reach, or else none.
 var<private> too_far: vec2i;
 
@@ -44,6 +46,8 @@ struct Cell {
     step: u32,
     /// Far below any land, in a scene without a sea.
     sea_level: f32,
+    /// Whether the terrain has `wrap`, and so no edge.
+    wraps: bool,
 }
 
 /// The state after the last pass, `dx` samples east and `dy` south. Neither may be past the solver's `reach`.
@@ -51,6 +55,10 @@ fn state_at(dx: i32, dy: i32) -> State {
     let offset = vec2i(dx, dy);
     too_far = select(too_far, offset, (max(dx, dy) > reach) | (min(dx, dy) < -reach));
     let wanted = here + offset;
+    if state::settings.wraps != 0u {
+        let at = (wanted % (dims - 1) + dims - 1) % (dims - 1);
+        return before[at.y * dims.x + at.x];
+    }
     let lap = select(vec2i(0), dims, border == WRAP);
     let wrapped = wanted + select(vec2i(0), lap, wanted < vec2i(0)) - select(vec2i(0), lap, wanted >= dims);
     let at = clamp(wrapped, vec2i(0), dims - 1);
@@ -71,6 +79,10 @@ fn enter(id: vec3u) -> bool {
     reach = dispatch.reach;
     border = dispatch.border;
     here = vec2i(vec2u(id.x, dispatch.first + id.y));
+    own_index = u32(here.y * dims.x + here.x);
+    if state::settings.wraps != 0u {
+        here %= dims - 1;
+    }
     return id.x < dispatch.dims.x;
 }
 
@@ -88,11 +100,12 @@ fn current_cell() -> Cell {
     c.step = dispatch.step;
     c.seed = state::settings.seed;
     c.sea_level = dispatch.sea_level_meters;
+    c.wraps = state::settings.wraps != 0u;
     return c;
 }
 
 fn store(result: State) {
-    let index = u32(here.y * dims.x + here.x);
+    let index = own_index;
     after[index] = result;
     let unsound = first_unsound(result);
     if unsound != 0u || any(too_far != vec2i(0)) || has_probed() {

@@ -9,6 +9,8 @@ struct Settings {
     // Where `Point.pos` has the terrain's north-west corner, and the terrain's extent.
     corner_meters: vec2f,
     size_meters: vec2f,
+    // 1 if the terrain's opposite edges are one line.
+    wraps: u32,
     // One for each parameter, and from 256 on the stops of gradients and curves.
     values: array<vec4u, 512>,
 }
@@ -63,9 +65,17 @@ fn columns_of(map: texture_2d<f32>) -> f32 {
     return select(f32(textureDimensions(map).x), atlas.map_cells.x + 1.0, is_atlas(map));
 }
 
+// The place on the terrain that stands for any `uv`: the nearest, or where the terrain wraps, the one that it repeats.
+fn on_terrain(uv: vec2f) -> vec2f {
+    if settings.wraps != 0u {
+        return select(fract(uv), uv, uv == saturate(uv));
+    }
+    return saturate(uv);
+}
+
 // The column and row, with a fraction, at which a map has the terrain's `uv`.
 fn texel_at(map: texture_2d<f32>, uv: vec2f) -> vec2f {
-    let on_map = saturate(uv);
+    let on_map = on_terrain(uv);
     if !is_atlas(map) {
         return on_map * (vec2f(textureDimensions(map)) - 1.0);
     }

@@ -86,7 +86,7 @@ fn drifted_from(c: Cell, dx: i32, dy: i32) -> f32 {
     let own = state_at(0, 0);
     let other = state_at(dx, dy);
     let is_in_surf = max(abs(own.shore), abs(other.shore)) < 2.0 * retreat_of(c);
-    let is_on_map = all(vec2u(c.index + vec2i(dx, dy)) < vec2u(c.samples));
+    let is_on_map = c.wraps || all(vec2u(c.index + vec2i(dx, dy)) < vec2u(c.samples));
     return 0.25 * f32(is_in_surf && is_on_map) * (other.adrift * other.unrest - own.adrift * own.unrest);
 }
 

@@ -56,7 +56,7 @@ fn is_calm(c: Cell) -> bool {
 }
 
 fn is_on_map(c: Cell, dx: i32, dy: i32) -> bool {
-    return all(vec2u(c.index + vec2i(dx, dy)) < vec2u(c.samples));
+    return c.wraps || all(vec2u(c.index + vec2i(dx, dy)) < vec2u(c.samples));
 }
 
 // Heaps, drawn out across the wind, on land that is dry and not steep.

@@ -123,7 +123,7 @@ fn update_ice(c: Cell) -> State {
     let balance = snowfall * min(0.5 * cold, supply) * step_years / scale;
     // Ice that floats breaks off, and ice that reaches the edge of the map runs over it, with its rock.
     let is_lost = s.ice < 1.1 * (c.sea_level - bed);
-    let inward = vec2i(c.index == vec2i(0)) - vec2i(c.index + 1 == c.samples);
+    let inward = (vec2i(c.index == vec2i(0)) - vec2i(c.index + 1 == c.samples)) * i32(!c.wraps);
     let is_edge = any(inward != vec2i(0));
     let kept = exp(-step_years * (0.3 * f32(is_lost) + 0.1 * f32(is_edge)));
     let ice = max(s.ice + dot(gains, vec4f(1.0)) + balance, 0.0) * kept;

@@ -48,7 +48,7 @@ fn update(c: Cell) -> State {
     let west = state_at(-1, 0);
     let south = state_at(0, 1);
     let north = state_at(0, -1);
-    let is_open = vec4f(vec4(c.index.x + 1 < c.samples.x, c.index.x > 0, c.index.y + 1 < c.samples.y, c.index.y > 0));
+    let is_open = vec4f(vec4(c.index.x + 1 < c.samples.x, c.index.x > 0, c.index.y + 1 < c.samples.y, c.index.y > 0) | vec4(c.wraps));
     let arrived = dot(is_open, vec4f(east.moving.y, west.moving.x, south.moving.w, north.moving.z));
 
     // A terrain under 100 m wide is taken for a model of one of 500 m.

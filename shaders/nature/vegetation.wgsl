@@ -2,7 +2,7 @@
 // other, and shade out what is lower. Fires and storms clear patches, which then grow back. The parameter and `mask` are
 // the settings of the `vegetation` component, which stands single plants by `conifer`, `broadleaf`, `shrub` and `age`.
 
-import talweg::noise::{simplex2};
+import talweg::noise::{tiling2};
 import talweg::shape::{fade};
 import talweg::texture::{sample_map};
 
@@ -62,9 +62,14 @@ fn stream_water(c: Cell) -> f32 {
     return fade(-12.0, -7.0, log2(area / (width_of(c) * width_of(c)) + 1e-9));
 }
 
+// The terrain's size in its own widths if it wraps, and otherwise 0.
+fn period_of(c: Cell) -> vec2f {
+    return f32(c.wraps) * vec2f(c.samples - 1) * c.spacing / width_of(c);
+}
+
 fn start(c: Cell) -> State {
     let place = c.pos / width_of(c);
-    let patches = simplex2(13.0 * place) + 0.6 * simplex2(41.0 * place);
+    let patches = tiling2(13.0 * place, 13.0 * period_of(c)) + 0.6 * tiling2(41.0 * place, 41.0 * period_of(c));
     let degrees_c = sample_map(temperature, c.uv) + 0.4 * patches;
     let warmth = vec4f(
         fade(1.5, 3.5, degrees_c) * mix(1.0, 0.3, fade(6.0, 13.0, degrees_c)),
@@ -85,7 +90,7 @@ fn start(c: Cell) -> State {
     let habitat = warmth * watered * soil * is_inland * fade(0.01 * c.cell, 0.0, burial) * saturate(sample_map(mask, c.uv));
     // Level ground is grazed.
     let wooded = fade(0.25, -0.05, clearings * (1.0 + fade(16.0, 4.0, degrees_steep)) + 0.45 * patches - 0.6);
-    let seedlings = 0.02 * saturate(0.5 + simplex2(23.0 * place + 5.0) * vec2f(1.0, -1.0)) * habitat.xy;
+    let seedlings = 0.02 * saturate(0.5 + tiling2(23.0 * place + 5.0, 23.0 * period_of(c)) * vec2f(1.0, -1.0)) * habitat.xy;
     return State(seedlings.x, seedlings.y, 0.0, 0.0, 0.0, 0.0, habitat * vec4f(wooded, wooded, mix(0.25, 1.0, wooded), 1.0));
 }
 
@@ -103,7 +108,7 @@ fn update(c: Cell) -> State {
     let room = s.habitat * light - own - RIVALRY * vec4f(own.yx, 0.0, 0.0);
     var cover = saturate(own + room * min(GROWTH * years * seeds, vec4f(0.7)));
 
-    let is_cleared = simplex2(17.0 * c.pos / width_of(c) + 7.3 * f32(c.step % 512u)) > 1.0 - 0.55 * clearings;
+    let is_cleared = tiling2(17.0 * c.pos / width_of(c) + 7.3 * f32(c.step % 512u), 17.0 * period_of(c)) > 1.0 - 0.55 * clearings;
     cover *= select(vec4f(1.0), vec4f(0.15, 0.15, 0.5, 1.0), is_cleared);
     return State(cover.x, cover.y, cover.z, cover.w, saturate(cover.x + cover.y), select(s.age + years, 0.0, is_cleared), s.habitat);
 }

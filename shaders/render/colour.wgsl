@@ -27,7 +27,8 @@ fn draw(pixel: Pixel) -> UserOutput {
     s.pos = visible.world.xz + frame.offset_meters;
     s.uv = uv_of(source.xz);
     s.time = frame.time_secs;
-    s.height = terrain.height;
+    // The mesh has the heights of the close-ups, whose code would add to what each save must compile.
+    s.height = select(terrain.height, visible.world.y, frame.close_up_count > 0u && visible.is_land);
     s.sea_level = frame.sea_level_meters;
     s.normal = select(terrain.normal, visible.normal, frame.is_faceted != 0u);
     s.slope = degrees(atan2(length(s.normal.xz), s.normal.y));

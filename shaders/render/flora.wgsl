@@ -1,7 +1,8 @@
 // The detailed plants and boulders, whose meshes `props/flora` makes.
 import common::solid_noise::{solid_noise};
+import super::close_ups::{close_up_at};
 import super::copies::{Posed, Scattered, Stance, Vertex, SNOW, TWIGS, image, material, posed_stance, scattered_stance, snow_on};
-import super::frame::{frame, clamped, dither, height_of_sample, uv_of, PI};
+import super::frame::{frame, clamped, dither, height_at, height_of_sample, uv_of, PI};
 import super::gbuffer::{Texel, COVER, LEAF, facet_normal};
 
 struct Varyings {
@@ -17,6 +18,7 @@ struct Varyings {
 
 // The land's triangle at `xz`, exactly as it is drawn: the gradient in x and y, and the height in z.
 fn ground_under(xz: vec2f) -> vec3f {
+    let close_up = close_up_at(xz);
     let at = saturate(uv_of(xz)) * frame.cells;
     let corner = min(floor(at), frame.cells - 1.0);
     let within = at - corner;
@@ -25,7 +27,9 @@ fn ground_under(xz: vec2f) -> vec3f {
     let between = height_of_sample(corner + select(vec2f(0.0, 1.0), vec2f(1.0, 0.0), is_east));
     let steps = vec2f(between - first, height_of_sample(corner + 1.0) - between);
     let rise = select(steps.yx, steps, is_east);
-    return vec3f(rise * frame.cells / frame.size_meters, first + dot(rise, within));
+    // A close-up is measured from the bilinear surface, and not from the triangles.
+    let height = select(first + dot(rise, within), height_at(xz), frame.close_up_count > 0u);
+    return vec3f(rise * frame.cells / frame.size_meters + close_up.tilt, height + close_up.rise);
 }
 
 // How far the wind moves a vertex, as a share of the plant's height. Gusts travel with the wind, and a taller plant

@@ -74,6 +74,11 @@ struct Frame {
     moon_phase: f32,
     // How much of the moon shows, and how bright the stars are.
     moon_and_stars: vec2f,
+    close_up_count: u32,
+    // The eye's height above the land under it.
+    clearance_meters: f32,
+    // How far the eye counts as being above the land, for its levels of detail.
+    lod_height_meters: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

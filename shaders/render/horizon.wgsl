@@ -6,6 +6,8 @@ const REACH = 9.0;
 
 // The place on the terrain that stands for a place anywhere.
 struct Source {
+    // The place that is stood for.
+    place: vec2f,
     xz: vec2f,
     // -1 along an axis that is reflected.
     flip: vec2f,
@@ -26,6 +28,7 @@ fn source_of(xz: vec2f) -> Source {
     let relief = mix(1.0, frame.horizon_relief, smoothstep(1.0, 2.5, out)) * swell * (1.0 - smoothstep(0.6 * REACH, REACH, out));
     let is_beyond = has_horizon() && out > 1.0;
     return Source(
+        xz,
         select(xz, (1.0 - abs(lap)) * 0.5 * frame.size_meters, is_beyond),
         select(vec2f(1.0), vec2f(-1.0), vec2(is_beyond) & (lap > vec2f(0.0))),
         select(1.0, relief, is_beyond),

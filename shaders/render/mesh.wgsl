@@ -1,6 +1,7 @@
 // The frame, users' meshes, the simple built-in ones, and any plant from afar.
+import super::close_ups::{fine_height_at};
 import super::copies::{Posed, Scattered, Stance, Vertex, SNOW, TWIGS, image, material, posed_stance, scattered_stance, snow_on};
-import super::frame::{frame, dither, height_at};
+import super::frame::{frame, dither};
 import super::gbuffer::{Texel, facet_normal};
 
 struct Transparency {
@@ -49,7 +50,7 @@ fn place_fixed(vertex: Vertex) -> Varyings {
 
 @vertex
 fn place_scattered(vertex: Vertex, copy: Scattered) -> Varyings {
-    return stand(vertex, scattered_stance(copy, height_at(copy.xz)));
+    return stand(vertex, scattered_stance(copy, fine_height_at(copy.xz)));
 }
 
 @vertex

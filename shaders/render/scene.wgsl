@@ -1,22 +1,23 @@
 // What the shading passes can look up, besides `frame.wgsl`.
 
 import super::frame::{frame, clamped, repeating, cell_meters, uv_of, PI};
+import super::close_ups::{close_up_at};
 import super::horizon::{Source, height_from};
 
-@group(0) @binding(4) var slopes: texture_2d<f32>;
+@group(0) @binding(5) var slopes: texture_2d<f32>;
 // The logarithm of flow, wear, deposit, and how far a lake's level is above the ground. Wear of -1 marks a value that is not finite.
-@group(0) @binding(5) var maps: texture_2d<f32>;
-@group(0) @binding(6) var openness: texture_2d<f32>;
-@group(0) @binding(7) var panorama: texture_2d<f32>;
+@group(0) @binding(6) var maps: texture_2d<f32>;
+@group(0) @binding(7) var openness: texture_2d<f32>;
+@group(0) @binding(8) var panorama: texture_2d<f32>;
 // The panorama, more blurred in each slice.
-@group(0) @binding(8) var blurred_panorama: texture_3d<f32>;
-@group(0) @binding(9) var cloud_noise: texture_3d<f32>;
-@group(0) @binding(10) var shadow_depths: texture_depth_2d_array;
-@group(0) @binding(11) var comparison: sampler_comparison;
+@group(0) @binding(9) var blurred_panorama: texture_3d<f32>;
+@group(0) @binding(10) var cloud_noise: texture_3d<f32>;
+@group(0) @binding(11) var shadow_depths: texture_depth_2d_array;
+@group(0) @binding(12) var comparison: sampler_comparison;
 // Running water: its depth, which is below 0 on a bank; its velocity; and the ground's wetness.
-@group(0) @binding(12) var stream: texture_2d<f32>;
+@group(0) @binding(13) var stream: texture_2d<f32>;
 // Where a probed value lies in its range, whether there is one, and whether it is not finite.
-@group(0) @binding(13) var probed: texture_2d<f32>;
+@group(0) @binding(14) var probed: texture_2d<f32>;
 
 // Stands for the depth of the sky.
 const FAR_METERS = 1e12;
@@ -68,8 +69,11 @@ fn grid_texels_at(source: Source, footprint_meters: f32) -> GridTexels {
     let level = log2(max(footprint_meters / cell_meters(), 1.0));
     let map = grid_lookup(maps, xz, level);
     let water = select(vec2f(map.w, 0.0), grid_lookup(stream, xz, 0.0).xw, frame.has_stream != 0u);
-    let slope = grid_lookup(slopes, xz, level).xyz * vec3f(source.flip, 1.0) * source.relief;
-    return GridTexels(vec4f(slope, water.x), vec4f(map.xyz, water.y));
+    let coarse = grid_lookup(slopes, xz, level).xyz;
+    let close_up = close_up_at(source.place);
+    let mixed = close_up.maps * vec4f(cell_meters(), 1.0, 1.0, 1.0) + close_up.rest * vec4f(coarse.z, map.x, map.z, water.x);
+    let slope = vec3f(coarse.xy + close_up.tilt, clamp(mixed.x, -60000.0, 60000.0)) * vec3f(source.flip, 1.0) * source.relief;
+    return GridTexels(vec4f(slope, mixed.w), vec4f(mixed.y, map.y, mixed.z, water.y));
 }
 
 fn terrain_from(texels: GridTexels, source: Source) -> TerrainSample {

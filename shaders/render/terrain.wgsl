@@ -1,6 +1,7 @@
 // The land's mesh and its cut sides. `lod.rs` chooses the patches.
 
 import talweg::hash::{hash_u32, unit_float};
+import super::close_ups::{fine_height_at};
 import super::frame::{frame, height_of_sample};
 import super::gbuffer::{Texel, LAND, facet_normal};
 import super::horizon::{height_from, source_of, REACH};
@@ -25,25 +26,32 @@ fn xz_of(sample: vec2f) -> vec2f {
     return (sample / frame.cells - 0.5) * frame.size_meters;
 }
 
+// Only with close-ups are there vertices between the map's samples.
+fn land_height(sample: vec2f) -> f32 {
+    if frame.close_up_count == 0u {
+        return height_of_sample(sample);
+    }
+    return fine_height_at(xz_of(sample));
+}
+
 // Toward the far end of its level's reach, a vertex that the next level lacks sinks onto that level's surface. Once
 // it is there it joins its neighbour, so that the two levels share every vertex along their seam.
 fn land_vertex(corner: vec2f, step: f32, quad: vec2u) -> vec3f {
     let sample = min(corner + vec2f(quad) * step, frame.cells);
     let xz = xz_of(sample);
-    let above = frame.eye.y - clamp(frame.eye.y, frame.height_range_meters.x, frame.height_range_meters.y);
-    let distance = length(vec3f(xz - frame.eye.xz, above));
+    let distance = length(vec3f(xz - frame.eye.xz, frame.lod_height_meters));
     let morph = saturate(distance / (frame.finest_reach_meters * step) * 4.2 - 3.15);
 
     let odd = select(vec2f(quad & vec2u(1u)) * step, vec2f(0.0), sample == frame.cells);
     let before = sample - odd;
     let after = min(sample + odd, frame.cells);
-    let height_before = height_of_sample(before);
+    let height_before = land_height(before);
     if morph >= 1.0 {
         return vec3f(xz_of(before), height_before).xzy;
     }
     let t = dot(odd, vec2f(1.0)) / max(dot(after - before, vec2f(1.0)), 1.0);
-    let height = height_of_sample(sample);
-    let coarse = height_before + (height_of_sample(after) - height_before) * t;
+    let height = land_height(sample);
+    let coarse = height_before + (land_height(after) - height_before) * t;
     return vec3f(xz.x, height + (coarse - height) * morph, xz.y);
 }
 

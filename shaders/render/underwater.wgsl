@@ -1,6 +1,7 @@
 // Where a pixel's ray meets water. No water has a mesh: the sea is a box, and a lake or stream is a plane that is found
 // from the bed seen through it.
 
+import super::close_ups::{close_up_at};
 import super::frame::{frame, height_at, ray_through, reach_meters, span_in_box};
 import super::horizon::{has_horizon, height_from, source_of};
 import super::scene::{FAR_METERS, finest_grid_lookup, maps, stream};
@@ -30,14 +31,16 @@ fn water_hit(pixel: vec2f) -> WaterHit {
     let up = vec3f(0.0, 1.0, 0.0);
     let solid = frame.eye + ray * solid_depth;
     let is_on_land = all(abs(solid.xz) < reach_meters(1u));
-    let bed = height_at(solid.xz);
-    let running = finest_grid_lookup(stream, solid.xz);
+    let close_up = close_up_at(solid.xz);
+    let bed = height_at(solid.xz) + close_up.rise;
+    var running = finest_grid_lookup(stream, solid.xz);
+    running.x = close_up.maps.w + close_up.rest * running.x;
     if running.x > 0.0 && is_on_land && frame.has_stream != 0u {
         // A boat, a bough or a cloud is above the bed, and so less deep than it, or not under water at all.
         let above_bed = select(max(solid.y - bed, 0.0), 0.0, is_land_at(pixel));
         return stream_hit(ray, solid_depth, running, running.x - above_bed);
     }
-    let lake_depth = select(finest_grid_lookup(maps, solid.xz).w, 0.0, frame.has_stream != 0u);
+    let lake_depth = select(close_up.maps.w + close_up.rest * finest_grid_lookup(maps, solid.xz).w, 0.0, frame.has_stream != 0u);
     var level = frame.sea_level_meters;
     var extent = frame.sea_extent;
     if lake_depth > 0.0 && is_on_land {
@@ -60,7 +63,8 @@ fn water_hit(pixel: vec2f) -> WaterHit {
 // The depth and velocity of the water under a point of its surface. Past the terrain's edge, the bed falls away.
 fn water_under(xz: vec2f, hit: WaterHit) -> vec3f {
     let beyond = length(max(abs(xz) - 0.5 * frame.size_meters, vec2f(0.0)));
-    let standing = vec3f(max(hit.level - height_from(source_of(xz)), 0.0) + select(0.25 * beyond, 0.0, has_horizon()), 0.0, 0.0);
+    let close_up = close_up_at(xz);
+    let standing = vec3f(max(hit.level - height_from(source_of(xz)) - close_up.rise, 0.0) + select(0.25 * beyond, 0.0, has_horizon()), 0.0, 0.0);
     let running = finest_grid_lookup(stream, xz);
-    return select(standing, vec3f(max(running.x, 0.0), running.yz), hit.is_stream);
+    return select(standing, vec3f(max(close_up.maps.w + close_up.rest * running.x, 0.0), running.yz), hit.is_stream);
 }

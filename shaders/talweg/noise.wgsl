@@ -90,6 +90,20 @@ fn simplex2_slope(p: vec2f) -> vec3f {
     return simplex_with(p, state::seed);
 }
 
+/// `simplex2` that repeats every `period` each way, for a terrain with `wrap`. With a period of 0, it is `simplex2`.
+fn tiling2(p: vec2f, period: vec2f) -> f32 {
+    if any(period <= vec2f(0.0)) {
+        return simplex2(p);
+    }
+    let within = fract(p / period);
+    let at = within * period;
+    let t = ease(within);
+    let weights = vec4f(1.0 - t.x, t.x, 1.0 - t.x, t.x) * vec4f(1.0 - t.y, 1.0 - t.y, t.y, t.y);
+    let noises = vec4f(simplex2(at), simplex2(at - vec2f(period.x, 0.0)), simplex2(at - vec2f(0.0, period.y)), simplex2(at - period));
+    // Dividing by the weights' length keeps the contrast even.
+    return clamp(dot(noises, weights) / length(weights), -1.0, 1.0);
+}
+
 fn value_layer(cell: vec3i, t: vec2f) -> f32 {
     let corners = vec4f(
         unit_float(hash3(cell, state::seed)),

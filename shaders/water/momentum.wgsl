@@ -3,7 +3,7 @@
 // A face takes on the velocity of the water that has just flowed into it, which conserves momentum across a bore. It is
 // pushed by the slope of the surface alone, so a still lake stays still over any bed.
 
-import super::state::{tick, cells, faces, Faces, index_of, ahead_of, behind, meters, FULL_QUANTA, GRAVITY, MAX_SHARE};
+import super::state::{tick, cells, faces, Faces, index_of, wrapped_index, ahead_of, behind, meters, FULL_QUANTA, GRAVITY, MAX_SHARE};
 import super::transport::{stable_gravity, dragged, froude_limit, move_water};
 
 // A face reads its neighbours, so the new faces wait here until `advance`.
@@ -21,11 +21,17 @@ const FILM = 1e-3;
 const WALL_SLOPE = 0.5;
 
 fn clamped_index(sample: vec2i) -> u32 {
+    if tick.wraps != 0u {
+        return wrapped_index(sample);
+    }
     return index_of(vec2u(clamp(sample, vec2i(0), vec2i(tick.dims) - 1)));
 }
 
 // The faces of `sample`. Off the grid, they are the last sample's, through which nothing flows.
 fn faces_at(sample: vec2i) -> Faces {
+    if tick.wraps != 0u {
+        return faces[wrapped_index(sample)];
+    }
     return faces[select(tick.dims.x * tick.dims.y - 1u, index_of(vec2u(sample)), all(vec2u(sample) < tick.dims))];
 }
 
@@ -95,7 +101,7 @@ fn accelerate(@builtin(global_invocation_id) id: vec3u) {
     let has_room = select(vec2u(own.depth_quanta), their_quanta, is_giving) < vec2u(2u * FULL_QUANTA);
     // The taker's share of the momentum would otherwise carry a little water up any wall.
     let has_head = giver + pushed * pushed / (2.0 * GRAVITY) > select(-rise, rise, is_giving) - WALL_SLOPE * tick.cell_meters;
-    let is_open = (giver > film) & has_head & has_room & (id.xy + 1u < tick.dims);
+    let is_open = (giver > film) & has_head & has_room & (id.xy + 1u < tick.dims + tick.wraps);
 
     // A dry bank's push is a reaction, and must add nothing to the drag along the bank.
     let depth = max(giver, vec2f(1e-12));

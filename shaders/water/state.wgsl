@@ -25,6 +25,8 @@ struct Tick {
     soil_quantum_meters: f32,
     friction: f32,
     has_momentum: u32,
+    // 1 if the last column and row lie next to the first.
+    wraps: u32,
 }
 
 struct Cell {
@@ -85,19 +87,31 @@ fn index_of(sample: vec2u) -> u32 {
     return sample.y * tick.dims.x + sample.x;
 }
 
-// The indices of the samples to the east and south. At the edge, a sample is its own neighbour and nothing flows.
+// The index of a sample that is at most one lap off a grid that wraps.
+fn wrapped_index(sample: vec2i) -> u32 {
+    let lap = vec2i(tick.dims);
+    return index_of(vec2u(sample + select(vec2i(0), lap, sample < vec2i(0)) - select(vec2i(0), lap, sample >= lap)));
+}
+
+// The indices of the samples to the east and south. At an edge, a sample is its own neighbour and nothing flows.
 fn ahead_of(sample: vec2u) -> vec2u {
+    if tick.wraps != 0u {
+        return vec2u(wrapped_index(vec2i(sample) + vec2i(1, 0)), wrapped_index(vec2i(sample) + vec2i(0, 1)));
+    }
     return index_of(sample) + select(vec2u(0u), vec2u(1u, tick.dims.x), sample + 1u < tick.dims);
 }
 
 // The indices of the samples to the west and north. Past the edge it gives the last sample of all, through whose faces
 // nothing flows.
 fn behind(sample: vec2u) -> vec2u {
+    if tick.wraps != 0u {
+        return vec2u(wrapped_index(vec2i(sample) - vec2i(1, 0)), wrapped_index(vec2i(sample) - vec2i(0, 1)));
+    }
     return select(vec2u(tick.dims.x * tick.dims.y - 1u), index_of(sample) - vec2u(1u, tick.dims.x), sample > vec2u(0u));
 }
 
 fn is_on_rim(sample: vec2u) -> bool {
-    return any(sample == vec2u(0u)) || any(sample + 1u == tick.dims);
+    return tick.wraps == 0u && (any(sample == vec2u(0u)) || any(sample + 1u == tick.dims));
 }
 
 fn meters(quanta: u32) -> f32 {

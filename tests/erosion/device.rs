@@ -34,7 +34,7 @@ fn routed_on_device(heights: &Grid, sea_level_meters: Option<f32>) -> Result<[Gr
 
 #[track_caller]
 fn assert_all_rain_leaves(heights: &Grid, discharge: &Grid) {
-    let Dims { columns, rows } = heights.dims();
+    let Dims { columns, rows, .. } = heights.dims();
     let edge = Window::whole(heights.dims()).samples().filter(|&(x, y)| x % (columns - 1) == 0 || y % (rows - 1) == 0);
     assert_eq!(edge.map(|(x, y)| discharge.at(x, y)).sum::<f32>(), (columns * rows) as f32);
 }

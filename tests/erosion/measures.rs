@@ -167,7 +167,7 @@ pub fn band(heights: &Grid, sigma_samples: f32) -> Grid {
 /// above 0 where crests are sharper than valleys, as in real ranges.
 pub fn ridge_skew(heights: &Grid, floor_meters: f32) -> f64 {
     let band = band(heights, 1.0);
-    let Dims { columns, rows } = heights.dims();
+    let Dims { columns, rows, .. } = heights.dims();
     let corners = (16..rows - 48).step_by(32).flat_map(|y| (16..columns - 48).step_by(32).map(move |x| (x, y)));
     let patches = corners.map(|(first_column, first_row)| Window { first_column, first_row, dims: Dims::square(32) });
     let skewness = |patch: Grid| {

@@ -26,7 +26,7 @@ fn lopsided(dims: Dims) -> Grid {
 
 fn ascii(header: &str, grid: &Grid) -> String {
     let line = |row| grid.row(row).iter().map(|value| format!("{value} ")).collect::<String>() + "\n";
-    let Dims { columns, rows } = grid.dims();
+    let Dims { columns, rows, .. } = grid.dims();
     format!("ncols {columns}\nnrows {rows}\n{header}\n{}", (0..rows).map(line).collect::<String>())
 }
 

@@ -14,7 +14,7 @@ fn surveyed(dims: Dims, is_void: impl Fn(usize, usize) -> bool + Sync) -> Projec
         "whole.flt",
         bytemuck::cast_slice(Grid::from_fn(dims, |x, y| if is_void(x, y) { -9999.0 } else { height(x, y) }).values()),
     );
-    let Dims { columns, rows } = dims;
+    let Dims { columns, rows, .. } = dims;
     project.write("whole.hdr", format!("ncols {columns}\nnrows {rows}\nxllcorner 500000\nyllcorner 5000000\ncellsize 2\nnodata_value -9999\nbyteorder lsbfirst\n"));
     project.gdal("gdal_translate -a_srs EPSG:32632 whole.flt whole.tif");
     let size = 2.0 * dims.cells();

@@ -1,5 +1,6 @@
 //! Bending a grid, by taking each sample from a little way off.
 
+use glam::Vec2;
 use rayon::prelude::*;
 
 use crate::resample::{Interpolation, taps_at};
@@ -8,6 +9,8 @@ use crate::{Grid, vectorised};
 /// Adding this leaves a whole number in a double's lowest bits. Unlike a cast, that vectorises.
 const ROUNDER: f64 = (3_u64 << 51) as f64;
 const RUN_SAMPLES: usize = 64;
+/// How far over the edge of a grid that wraps a sample can be taken from.
+const WRAPPED_REACH_CELLS: f32 = 8.0;
 
 /// Where a run of samples is taken from, along one axis.
 struct Sources {
@@ -44,6 +47,10 @@ impl Sources {
 impl Grid {
     /// Takes each sample from its own place plus offsets in samples, as `sample_cubic` would.
     pub fn displaced(&self, mut east: Grid, south: &Grid) -> Self {
+        if self.dims().wraps {
+            let margin = Vec2::splat(WRAPPED_REACH_CELLS);
+            return self.across_edges(margin, |grid| grid.displaced(east.unrolled(margin), &south.unrolled(margin)));
+        }
         east.par_rows_mut().for_each(|(row, values)| {
             let runs = values.chunks_mut(RUN_SAMPLES).zip(south.row(row).chunks(RUN_SAMPLES));
             for (column, (values, south)) in (0..).step_by(RUN_SAMPLES).zip(runs) {

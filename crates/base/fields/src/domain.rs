@@ -50,6 +50,14 @@ impl Domain {
         Region { map: self.map.dims, window: self.window }
     }
 
+    /// The middle of the domain, measured from the terrain's middle, and its size.
+    pub fn middle_and_size_meters(&self) -> (Vec2, Vec2) {
+        let cell = self.map.size_meters.as_dvec2() / self.map.dims.cells().as_dvec2();
+        let cells = self.dims().cells().as_dvec2();
+        let middle = (self.window.corner().as_dvec2() + (cells - self.map.dims.cells().as_dvec2()) / 2.0) * cell;
+        (middle.as_vec2(), (cells * cell).as_vec2())
+    }
+
     /// Other samples of the same land, and no preview.
     pub fn on_region(&self, region: Region) -> Self {
         Self { window: region.window, rebuild: self.rebuild, ..self.on_grid(region.map) }
@@ -72,7 +80,7 @@ impl Domain {
 
     /// The dimensions of every grid that is read or written on this domain.
     pub fn dims(&self) -> Dims {
-        self.window.dims
+        self.region().dims()
     }
 
     pub fn cell_meters(&self) -> Vec2 {

@@ -30,6 +30,10 @@ impl Grid {
 
     /// A Gaussian blur with this standard deviation. Past the edge the grid is level.
     pub fn gaussian_blurred(&self, sigma_meters: f32, cell_meters: Vec2) -> Self {
+        if self.dims().wraps {
+            let blur = |grid: Self| grid.gaussian_blurred(sigma_meters, cell_meters);
+            return self.across_edges(3.5 * sigma_meters / cell_meters + 3.0, blur);
+        }
         self.separably(|line, axis| {
             let variance = f64::from(sigma_meters / cell_meters[axis]).exact_powi(2) / BOX_PASSES as f64;
             for _ in 0..BOX_PASSES {
@@ -40,6 +44,10 @@ impl Grid {
 
     /// The highest value within a radius.
     pub fn grown(&self, radius_meters: f32, cell_meters: Vec2) -> Self {
+        if self.dims().wraps {
+            let reach_cells = (1.1 * radius_meters / cell_meters + 3.0).min(self.dims().cells() / 2.0);
+            return self.across_edges(reach_cells, |grid| grid.grown(radius_meters, cell_meters));
+        }
         let radius_meters = radius_meters.min((self.dims().cells() * cell_meters).length() * 1.1);
         let mut done_meters = radius_meters.min(SMALL_DISC_CELLS * cell_meters.min_element());
         let span = -(SMALL_DISC_CELLS as i32)..=SMALL_DISC_CELLS as i32;
@@ -65,7 +73,7 @@ impl Grid {
     }
 
     fn highest_at(&self, mut offsets: Vec<IVec2>) -> Self {
-        let Dims { columns, rows } = self.dims();
+        let Dims { columns, rows, .. } = self.dims();
         let mut highest = self.clone();
         offsets.dedup();
         highest.par_rows_mut().for_each(|(row, values)| {
@@ -86,13 +94,18 @@ impl Grid {
     pub fn distances_to(&self, is_target: impl Fn(f32) -> bool + Sync, cell_meters: Vec2) -> Self {
         let farthest = (self.dims().cells() * cell_meters).length_squared();
         let squares = self.map(|value| if is_target(value) { 0.0 } else { farthest });
-        squares.separably(|line, axis| lowest_parabolas(line, cell_meters[axis].into())).map(f32::sqrt)
+        let spread = |squares: Self| squares.separably(|line, axis| lowest_parabolas(line, cell_meters[axis].into()));
+        let lowest = if self.dims().wraps { squares.across_edges(self.dims().cells() / 2.0, spread) } else { spread(squares) };
+        lowest.mapped(f32::sqrt)
     }
 
     /// The highest surface under this one that is nowhere steeper than `slope`, by fast sweeping (Zhao 2005).
     pub fn slope_limited(mut self, slope: f32, cell_meters: Vec2) -> Self {
-        let Dims { columns, rows } = self.dims();
+        let Dims { columns, rows, .. } = self.dims();
         let rise = slope * cell_meters;
+        if self.dims().wraps {
+            return self.across_edges(self.dims().cells() / 2.0, |grid| grid.slope_limited(slope, cell_meters));
+        }
         let weights = rise * rise / rise.length_squared().max(1e-30);
         let values = self.values_mut();
         for (is_westward, is_northward) in [(false, false), (true, true), (true, false), (false, true)] {

@@ -20,6 +20,8 @@ pub struct Land {
     pub fields: BTreeMap<FieldId, SharedGrid>,
     /// What a shader last passed to `probe`, or a field that is being looked at.
     pub probe: Option<Arc<Probe>>,
+    /// Finer land in some windows, coarsest first.
+    pub close_ups: Arc<[Self]>,
 }
 
 impl Land {
@@ -31,6 +33,7 @@ impl Land {
             heights: heights.into(),
             fields: BTreeMap::new(),
             probe: None,
+            close_ups: Arc::new([]),
         }
     }
 
@@ -79,7 +82,9 @@ impl Land {
 
     /// The ground at a place that is measured from the terrain's middle. Past the edge, the height is the edge's.
     pub fn ground_at(&self, xz_meters: Vec2) -> Vec3 {
-        Vec3::new(xz_meters.x, self.heights.sample(self.uv_of(xz_meters)), xz_meters.y)
+        let holds = |land: &&Self| (land.uv_of(xz_meters) - 0.5).abs().max_element() <= 0.5;
+        let finest = self.close_ups.iter().rfind(holds).unwrap_or(self);
+        Vec3::new(xz_meters.x, finest.heights.sample(finest.uv_of(xz_meters)), xz_meters.y)
     }
 
     /// Where a ray first comes down onto the land.
@@ -93,11 +98,15 @@ impl Land {
         let far = low.max(high).min_element();
         let ground_under = |distance: f32| self.ground_at((origin + direction * distance).xz());
         let is_under = |distance: f32| origin.y + direction.y * distance < ground_under(distance).y;
-        let step = (far - near) / STEPS as f32;
-        let mut distances = (0..STEPS).map(|index| near + index as f32 * step).take_while(|_| step > 0.0);
-        let mut above = distances.find(|&distance| !is_under(distance) && is_under(distance + step))?;
+        // Close-ups lie near the eye, so that is where the steps are shortest.
+        let distance_of = |index: usize| {
+            let share = index as f32 / STEPS as f32;
+            near + (far - near) * if self.close_ups.is_empty() { share } else { share * share * share }
+        };
+        let mut steps = (0..STEPS).map(|index| (distance_of(index), distance_of(index + 1))).take_while(|_| far > near);
+        let (mut above, below) = steps.find(|&(from, to)| !is_under(from) && is_under(to))?;
         // Bisect the step in which the ray goes under the ground.
-        let mut span = step;
+        let mut span = below - above;
         for _ in 0..16 {
             span /= 2.0;
             if !is_under(above + span) {

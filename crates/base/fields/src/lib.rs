@@ -9,6 +9,7 @@ mod field;
 mod filters;
 mod grid;
 mod land;
+mod layout;
 mod patch;
 mod probe;
 mod pyramid;
@@ -17,6 +18,8 @@ mod resample;
 mod shared;
 mod vectorised;
 mod water_budget;
+mod window_extent;
+mod wrapping;
 
 pub use bands::OldRows;
 pub use domain::{Domain, Rebuild};
@@ -26,7 +29,8 @@ pub use field::{
     CANOPY, COVERS, DEPOSIT, FLOW, FieldId, FieldInfo, HARDNESS, HEIGHT, ICE, LAKE, NON_FINITE, RIVER, RIVER_WATER,
     ROAD, SAND, SITE, SNOW, Scale, TURF, WATER, WEAR,
 };
-pub use grid::{Dims, Grid, Lattice, MAX_HEIGHT_METERS, Window, ease};
+pub use grid::{Grid, MAX_HEIGHT_METERS, ease};
+pub use layout::{Dims, Lattice, Window};
 #[doc(hidden)]
 pub use inventory;
 pub use land::Land;
@@ -37,3 +41,4 @@ pub use region::Region;
 pub use resample::Interpolation;
 pub use shared::{Remote, SharedGrid};
 pub use water_budget::WaterBudget;
+pub use window_extent::WindowExtent;

@@ -3,7 +3,7 @@
 //! The pyramid depends on the terrain's shape alone, and a requested resolution only chooses where to stop. A large
 //! export is therefore the preview plus finer levels, and never a different landscape.
 
-use crate::{Dims, Lattice};
+use crate::{Dims, Lattice, Region};
 
 /// Cells along the longer side of the coarsest level.
 const COARSEST_CELLS: usize = 128;
@@ -22,11 +22,13 @@ pub fn levels(lattice: Lattice) -> Vec<Dims> {
     unlimited_levels(lattice).take_while(|level| level.samples() <= most_samples).collect()
 }
 
-/// The grid on which a tile of `lattice` sees the rest of the map. Levels up to it are built whole.
+/// The grid on which a tile or a window of `lattice` sees the rest of the map. Levels up to it are built whole.
 ///
 /// It follows from the grid alone, so that no choice of tiles or of memory changes the land.
-pub fn overview_of(lattice: Lattice) -> Dims {
-    let side = (lattice.dims.longer_side() / 4 + 1).clamp(OVERVIEW_SIDES[0], OVERVIEW_SIDES[1]);
+pub fn overview_of(lattice: Lattice, built: Region) -> Dims {
+    // A window by itself is to cost little more than its own samples.
+    let most = if built.is_whole() { OVERVIEW_SIDES[1] } else { OVERVIEW_SIDES[0] };
+    let side = (lattice.dims.longer_side() / 4 + 1).clamp(OVERVIEW_SIDES[0], most);
     if lattice.dims.longer_side() <= side {
         return lattice.dims;
     }
@@ -44,5 +46,6 @@ fn unlimited_levels(lattice: Lattice) -> impl Iterator<Item = Dims> {
     let wanted_samples = if size.x >= size.y { lattice.dims.columns } else { lattice.dims.rows };
     let wanted_cells = wanted_samples - 1;
     let count = wanted_cells.div_ceil(COARSEST_CELLS).next_power_of_two().ilog2() + 1;
-    (0..count).map(move |index| Dims::new(((coarsest.x as usize) << index) + 1, ((coarsest.y as usize) << index) + 1))
+    let level = move |index| Dims::new(((coarsest.x as usize) << index) + 1, ((coarsest.y as usize) << index) + 1);
+    (0..count).map(move |index| lattice.dims.resized(level(index)))
 }

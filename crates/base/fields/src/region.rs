@@ -21,7 +21,7 @@ impl Region {
     }
 
     pub fn dims(self) -> Dims {
-        self.window.dims
+        Dims { wraps: self.map.wraps && self.is_whole(), ..self.window.dims }
     }
 
     /// A region of `map` with other ends. `ends` takes this region's first and last sample along an axis, and that axis
@@ -32,7 +32,7 @@ impl Region {
             let [first, last] = ends([span.start, span.end - 1], axis);
             first..last.min(map.along(axis) - 1) + 1
         });
-        Self { map, window: Window::spanning(columns, rows) }
+        Self { map: self.map.resized(map), window: Window::spanning(columns, rows) }
     }
 
     /// The region with `samples` more on each side, as far as the map goes.
@@ -54,12 +54,13 @@ impl Region {
         })
     }
 
-    /// How many samples a sample of the region is from the nearest side, not counting sides on the map's edge.
+    /// How many samples a sample of the region is from the nearest side, not counting sides where the land ends.
     pub fn inset_of(self, column: usize, row: usize) -> usize {
         let along = |at: usize, axis: usize| {
             let span = self.window.along(axis);
-            let before = if span.start > 0 { at } else { usize::MAX };
-            before.min(if span.end < self.map.along(axis) { span.len() - 1 - at } else { usize::MAX })
+            let goes_on = self.map.wraps && !self.is_whole();
+            let before = if span.start > 0 || goes_on { at } else { usize::MAX };
+            before.min(if span.end < self.map.along(axis) || goes_on { span.len() - 1 - at } else { usize::MAX })
         };
         along(column, 0).min(along(row, 1))
     }

@@ -55,6 +55,14 @@ pub(crate) fn taps_at(position: f64, len: usize, how: Interpolation) -> Taps {
     Taps { indices: [first.saturating_sub(1), first, first + 1, (first + 2).min(len - 1)], weights }
 }
 
+/// Like `taps_at`, on an axis whose last sample repeats its first.
+fn wrapped_taps_at(position: f64, len: usize, how: Interpolation) -> Taps {
+    let cells = len - 1;
+    let first = position as usize;
+    let indices = [0, 1, 2, 3].map(|tap| (first + cells + tap - 1) % cells);
+    Taps { indices, weights: how.weights((position - first as f64) as f32) }
+}
+
 /// The taps at `share` of the way along an axis of the map. Their indices count from the corner of `region`.
 #[inline(always)]
 fn taps_within(region: Region, axis: usize, share: f64, how: Interpolation) -> Taps {
@@ -76,8 +84,11 @@ fn taps_along(axis: usize, from: Region, to: Region, how: Interpolation) -> Vec<
     let target_len = to.map.along(axis);
     let held = from.window.along(axis);
     let taps = |target: usize| {
-        let Taps { indices, weights } =
-            taps_at((target * (source_len - 1)) as f64 / (target_len - 1) as f64, source_len, how);
+        let position = (target * (source_len - 1)) as f64 / (target_len - 1) as f64;
+        if from.dims().wraps {
+            return wrapped_taps_at(position, source_len, how);
+        }
+        let Taps { indices, weights } = taps_at(position, source_len, how);
         Taps { indices: indices.map(|index| index.clamp(held.start, held.end - 1) - held.start), weights }
     };
     to.window.along(axis).map(taps).collect()
@@ -97,7 +108,7 @@ fn b_spline(t: f32) -> [f32; 4] {
 
 impl Grid {
     pub fn resample_cubic(&self, dims: Dims) -> Self {
-        self.resample_to(Region::whole(dims), Interpolation::Cubic)
+        self.resample_to(Region::whole(self.dims().resized(dims)), Interpolation::Cubic)
     }
 
     /// Interpolates with Catmull-Rom at one place. `uv` runs from 0 to 1 across the grid, and is clamped to it.
@@ -127,7 +138,7 @@ impl Grid {
     }
 
     pub fn resample_linear(&self, dims: Dims) -> Self {
-        self.resample_to(Region::whole(dims), Interpolation::Linear)
+        self.resample_to(Region::whole(self.dims().resized(dims)), Interpolation::Linear)
     }
 
     /// Like `resample_linear`, but shares the grid if it has these dimensions already.
@@ -136,7 +147,7 @@ impl Grid {
     }
 
     pub fn resample_smooth(&self, dims: Dims) -> Self {
-        self.resample_to(Region::whole(dims), Interpolation::Smooth)
+        self.resample_to(Region::whole(self.dims().resized(dims)), Interpolation::Smooth)
     }
 
     /// Resamples a grid that spans the map to the samples of `to`.
@@ -150,7 +161,10 @@ impl Grid {
         assert_eq!(self.dims(), from.dims());
 
         let [across, down] = [0, 1].map(|axis| taps_along(axis, from, to, how));
-        let used = across[0].indices[0]..across[across.len() - 1].indices[3] + 1;
+        let mut used = across[0].indices[0]..across[across.len() - 1].indices[3] + 1;
+        if from.dims().wraps {
+            used = 0..self.dims().columns;
+        }
         let mut target = Self::zeros(to.dims());
         let bands = target.values_mut().par_chunks_mut(ROWS_AT_ONCE * across.len()).zip(down.par_chunks(ROWS_AT_ONCE));
         let new_columns = || vec![[0.0; ROWS_AT_ONCE]; self.dims().columns];

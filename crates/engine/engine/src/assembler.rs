@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use talweg_core::MemoryCap;
 use talweg_export::{BakedExport, ExportPlan};
-use talweg_fields::LAKE;
+use talweg_fields::{Interpolation, LAKE};
 use talweg_gpu::LazyGpu;
 use talweg_graph::{Cache, Context, Evaluator, FieldSet, Result};
 use talweg_loader::Memo;
@@ -75,7 +75,8 @@ impl Assembler {
         let gpu = context.gpu.get()?;
         let globals = work.stack.globals_at(request.land_time_secs());
         let mut evaluator = Evaluator::new(context, &graph, globals, &mut self.cache);
-        let land = PictureLand { built, fields: &fields, change, preview: land.preview.as_ref() };
+        let land =
+            PictureLand { built, fields: &fields, change, preview: land.preview.as_ref(), close_ups: &land.close_ups };
         let drawable = gpu.scoped(|| {
             let dry = plan.assemble(&mut evaluator, &mut self.memo, land, strokes, request)?;
             // A host with a runtime of its own draws the water as it comes.
@@ -129,7 +130,11 @@ impl Assembler {
         if let Some(start) = &plan.starting_water
             && !frame.part::<WaterOutcome>().is_some_and(WaterOutcome::has_moved_on)
         {
-            let depths = start.depths_on(inputs.land.bed.as_ref().unwrap_or(&fields)).fitted_to(fields.domain.dims());
+            let mut depths = start.depths_on(inputs.land.bed.as_ref().unwrap_or(&fields));
+            if plan.window.is_some() {
+                depths = Arc::new(depths.resample_to(fields.domain.region(), Interpolation::Linear));
+            }
+            let depths = depths.fitted_to(fields.domain.dims());
             fields = fields.with(LAKE, depths);
         }
         let globals = work.stack.globals_at(inputs.request.land_time_secs());

@@ -1,13 +1,14 @@
 //! Building the stack. This is the slow part of an engine, so a host may give it a thread of its own.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use talweg_core::{Key, ResultStore};
 use talweg_fields::{Domain, Grid, HEIGHT, Window};
-use talweg_graph::{BuildError, BuildRequest, Cache, Context, Evaluator, FieldSet, Graph, Result, StageReport};
+use talweg_graph::{BuildError, BuildRequest, Cache, Context, Evaluator, FieldSet, Graph, Result, StageReport, Tiles};
 
-use crate::{Control, Host, Preview, Settings};
+use crate::{CloseUp, Control, Host, Preview, Settings};
 
 const THUMBNAIL_SAMPLES: usize = 96;
 
@@ -21,6 +22,7 @@ pub struct LandRequest {
     pub(crate) bed: Option<BuildRequest>,
     /// The first steps alone, if the picture is to show only those.
     pub(crate) partial: Option<BuildRequest>,
+    pub(crate) close_ups: Vec<(CloseUp, BuildRequest)>,
 }
 
 /// Has the fields of each part of a `LandRequest`.
@@ -29,6 +31,7 @@ pub struct BuiltLand {
     pub fields: FieldSet,
     pub(crate) bed: Option<FieldSet>,
     pub(crate) partial: Option<FieldSet>,
+    pub(crate) close_ups: Vec<(CloseUp, FieldSet)>,
     /// Set if the land is only a step on the way.
     pub preview: Option<Preview>,
     pub is_draft: bool,
@@ -42,7 +45,7 @@ impl BuiltLand {
 
 impl From<FieldSet> for BuiltLand {
     fn from(fields: FieldSet) -> Self {
-        Self { fields, bed: None, partial: None, preview: None, is_draft: false }
+        Self { fields, bed: None, partial: None, close_ups: Vec::new(), preview: None, is_draft: false }
     }
 }
 
@@ -61,6 +64,7 @@ impl LandRequest {
             self.whole.key(),
             self.bed.as_ref().map(BuildRequest::key),
             self.partial.as_ref().map(BuildRequest::key),
+            self.close_ups.iter().map(|(close_up, build)| (close_up, build.key())).collect::<Vec<_>>(),
         ))
     }
 
@@ -93,32 +97,46 @@ pub struct LandBuilder {
     cache: Cache,
     /// The key of the land before erosion that was last previewed.
     last_uneroded: Option<Key>,
+    /// The key of the land that was last finished, which needs no previews when only its close-ups change.
+    last_finished: Option<Key>,
+    /// The close-ups of the last request, by their keys.
+    close_ups: HashMap<Key, FieldSet>,
 }
 
 impl LandBuilder {
     pub fn new(host: &Host, settings: Settings) -> Self {
-        Self { host: host.clone(), settings, cache: Cache::default(), last_uneroded: None }
+        Self {
+            host: host.clone(),
+            settings,
+            cache: Cache::default(),
+            last_uneroded: None,
+            last_finished: None,
+            close_ups: HashMap::new(),
+        }
     }
 
     /// Builds the land, unless `store` has it. With interactive settings, `show` is given previews on the way.
     pub fn build(
         &mut self,
         request: &LandRequest,
-        store: Option<&dyn ResultStore>,
+        store: Option<&Arc<dyn ResultStore>>,
         control: Control,
         show: &dyn Fn(BuiltLand),
     ) -> LandOutcome {
         let _span = tracing::info_span!("stack").entered();
         let dims = request.whole.domain.dims();
         let memory = self.host.storage.memory;
-        // Local edits ask for the unedited land again and again.
-        if self.settings.builds_again || request.whole.graph.has_edits() {
+        let is_window = !request.whole.domain.is_whole();
+        // Local edits and windows ask for the same land again and again.
+        if self.settings.builds_again || request.whole.graph.has_edits() || is_window || !request.close_ups.is_empty() {
             self.cache.set_budget(Cache::budget_bytes_for(dims, memory));
         } else {
             self.cache = Cache::for_one_build(dims, memory);
         }
         let mut reports = request.idle_reports();
-        let stored = store.and_then(|store| self.load(store, request, &mut reports));
+        // Of a window, it is the overview that is worth storing.
+        self.cache.share(store.filter(|_| is_window).cloned());
+        let stored = store.filter(|_| !is_window).and_then(|store| self.load(&**store, request, &mut reports));
         let was_stored = stored.is_some();
         let result = self.evaluate(request, stored, &mut reports, control, show);
         if let Ok(land) = &result
@@ -143,7 +161,8 @@ impl LandBuilder {
     ) -> Result<BuiltLand> {
         let host = self.host.clone();
         let context = host.context(control);
-        if self.settings.is_interactive && stored.is_none() {
+        let key = Key::of(&(request.whole.key(), request.partial.as_ref().map(BuildRequest::key)));
+        if self.settings.is_interactive && stored.is_none() && self.last_finished.take() != Some(key) {
             match &request.draft {
                 Some(graph) => self.show_drafts(request, graph, context, show)?,
                 None => self.show_previews(&request.whole, request.partial.as_ref(), context, reports, show)?,
@@ -158,13 +177,45 @@ impl LandBuilder {
                 if request.draft.is_some() {
                     evaluator.patient_until = Duration::ZERO;
                 }
-                evaluator.finish(&request.whole, reports)?
+                if request.whole.domain.is_whole() {
+                    evaluator.finish(&request.whole, reports)?
+                } else {
+                    evaluator.reports = std::mem::take(reports);
+                    let built = Tiles::of_window(&request.whole).build(request.whole.domain.window, &mut evaluator);
+                    *reports = evaluator.reports;
+                    built?
+                }
             }
         };
         let mut unreported = |build: &BuildRequest| Evaluator::build(context, build, cache, &mut Vec::new());
         let bed = request.bed.as_ref().map(&mut unreported).transpose()?;
         let partial = request.partial.as_ref().map(&mut unreported).transpose()?;
-        Ok(BuiltLand { fields, bed, partial, preview: None, is_draft: request.whole.graph.is_draft() })
+        self.last_finished = Some(key);
+        let close_ups = if fields.defect().is_none() { self.close_ups(request, context)? } else { Vec::new() };
+        Ok(BuiltLand { fields, bed, partial, close_ups, preview: None, is_draft: request.whole.graph.is_draft() })
+    }
+
+    fn close_ups(&mut self, request: &LandRequest, context: Context) -> Result<Vec<(CloseUp, FieldSet)>> {
+        let keys: Vec<_> = request.close_ups.iter().map(|(_, build)| build.key()).collect();
+        self.close_ups.retain(|key, _| keys.contains(key));
+        let mut built = Vec::new();
+        for ((close_up, build), key) in request.close_ups.iter().zip(keys) {
+            (context.progress)("finer land", built.len() as f32 / request.close_ups.len() as f32);
+            let mut evaluator =
+                Evaluator::for_build(Context { progress: &|_, _| {}, ..context }, build, &mut self.cache);
+            // An edit must not wait for land that only adds to the picture.
+            evaluator.patient_until = Duration::ZERO;
+            let fields = match self.close_ups.get(&key) {
+                Some(fields) => fields.clone(),
+                None => evaluator.finish(build, &mut Vec::new())?,
+            };
+            if let Some(defect) = fields.defect() {
+                return Err(talweg_core::Diagnostic::clone(defect).into());
+            }
+            self.close_ups.insert(key, fields.clone());
+            built.push((*close_up, fields));
+        }
+        Ok(built)
     }
 
     /// Shows the first steps alone, if those are what the picture is of, or else the land on its way.
@@ -220,7 +271,10 @@ impl LandBuilder {
 
     /// Puts finished land in `store`, for a later `build` to find.
     pub fn save(&self, store: &dyn ResultStore, request: &LandRequest, land: &BuiltLand, reports: &[StageReport]) {
-        talweg_graph::save_land(store, &self.host.gpu, &request.whole, &land.fields, reports);
+        // With close-ups, the same land would be written again at each move of the eye.
+        if request.whole.domain.is_whole() && request.close_ups.is_empty() {
+            talweg_graph::save_land(store, &self.host.gpu, &request.whole, &land.fields, reports);
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 //! but through its `Host`, so that a window, a command, a browser or a game can each drive one in its own way.
 
 mod assembler;
+mod close_up;
 mod engine;
 mod host;
 mod land_builder;
@@ -15,6 +16,7 @@ mod request;
 mod stepper;
 mod stroke_preview;
 
+pub use close_up::CloseUp;
 pub use engine::{Engine, StackState, Unfinished};
 pub use host::{Control, Host, Settings};
 pub use land_builder::{BuiltLand, LandBuilder, LandOutcome, LandRequest};

@@ -5,18 +5,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use talweg_scene::components::{Terrain};
 use talweg_assets::AssetReader;
-use talweg_core::{Diagnostic, FileVersion, Files, Key};
+use talweg_core::{Diagnostic, FileVersion, Files, Key, MemoryCap};
 use talweg_export::ExportPlan;
 use talweg_fields::{FLOW, FieldId, HEIGHT, LAKE};
-use talweg_graph::{Backend, BuildRequest, Graph, Planner, ShaderHistory, Stack, StackOptions, StageReport};
+use talweg_graph::{Backend, BuildRequest, Graph, Planner, ShaderHistory, Stack, StackOptions, StageReport, Tiles};
 use talweg_loader::{Findings, Loader, Memo};
 use talweg_processes::LivePlan;
 use talweg_runtime::Frame;
 use talweg_water::{StartingWater, WaterPlan};
 
 use crate::picture::PicturePlan;
-use crate::{BuiltLand, Goal, Host, LandRequest, Request, Settings};
+use crate::{BuiltLand, CloseUp, Goal, Host, LandRequest, Request, Settings};
 
 pub struct Plan {
     /// `None` only if not even stand-ins could be built.
@@ -55,6 +56,16 @@ pub(crate) struct Work {
 }
 
 impl Work {
+    /// The build of a close-up. One that follows the eye is left out where it would not be the land that is shown.
+    fn close_up(&self, close_up: CloseUp, whole: &BuildRequest, request: &Request) -> Option<(CloseUp, BuildRequest)> {
+        let build = close_up.build_from(whole);
+        let is_moving =
+            self.water.is_some() || self.live.is_some() || (self.stack.follows_time() && !self.stack.is_frozen_in_time);
+        let is_possible = || Tiles::of_window(&build).check(0, MemoryCap::default()).is_ok();
+        (!close_up.follows_eye || (!is_moving && request.last_step.is_none() && is_possible()))
+            .then_some((close_up, build))
+    }
+
     /// The graph that derives masks and the like. What moves with the clock has no time to leave the GPU.
     pub fn graph_for(&self, land: &BuiltLand, frame: &Frame) -> &Arc<Graph> {
         let is_passing = land.is_draft || frame.time_secs != 0.0;
@@ -79,13 +90,18 @@ impl Plan {
     /// The land at the request's time. A plan serves for any time.
     pub fn land_request(&self, request: &Request) -> Option<LandRequest> {
         let work = self.work.as_ref().filter(|_| self.is_usable())?;
-        let whole = work.stack.build_at(request.land_time_secs(), work.targets.clone());
+        let mut whole = work.stack.build_at(request.land_time_secs(), work.targets.clone());
+        let close_ups = request.close_ups.iter().filter_map(|&close_up| work.close_up(close_up, &whole, request));
+        let close_ups = close_ups.collect();
+        if let Some(region) = work.export.as_ref().and_then(|export| export.window) {
+            whole.domain.window = region.window;
+        }
         // An export at any size is to have the water that the editor showed.
         let bed = work.bed_targets.clone().map(|targets| {
             let build = work.stack.build_at(0.0, targets);
             BuildRequest { domain: build.domain.on_grid(build.globals.scene_grid), ..build }
         });
-        Some(LandRequest { draft: work.draft.clone(), partial: request.partial_build(&whole), whole, bed })
+        Some(LandRequest { draft: work.draft.clone(), partial: request.partial_build(&whole), whole, bed, close_ups })
     }
 
     pub fn tiled_export(&self) -> Option<&TiledExport> {
@@ -155,6 +171,9 @@ impl PlanCache {
             loader.findings.add(warning);
         }
         let is_watched = is_interactive && matches!(request.goal, Goal::Picture(_));
+        // The GPU's kernels know nothing of edges that join.
+        let wraps = request.scene.single::<Terrain>().is_some_and(|terrain| terrain.wraps);
+        let backend = if wraps { Backend::Cpu } else { backend };
         // The CPU is quicker than a software adapter.
         let settles = backend == Backend::Auto && is_watched && gpu.get().is_ok_and(|gpu| !gpu.is_software());
         let options = StackOptions { drafts: settles || backend == Backend::Gpu, erodes };
@@ -217,12 +236,16 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
         water = WaterPlan::new(planner).map_err(|fault| planner.loader.findings.fail(fault)).ok();
     }
     let own_dims = planner.scene_grid();
-    let stack = planner.stack(export.as_ref().map_or(own_dims, ExportPlan::dims))?;
+    let window = export.as_ref().and_then(|export| export.window);
+    let stack = match window {
+        Some(region) => planner.stack_of_any_size(region.map)?,
+        None => planner.stack(export.as_ref().map_or(own_dims, ExportPlan::dims))?,
+    };
 
     let mut reads = vec![HEIGHT];
     reads.extend(water.as_ref().and_then(|water| water.hardness.clone()));
     let mut bed_targets = None;
-    if request.scene.has_running_water() && stack.map.dims != own_dims {
+    if request.scene.has_running_water() && (stack.map.dims != own_dims || window.is_some()) {
         let fits = planner.storage().memory.check_grid(own_dims, stack.graph.peak_bytes_a_sample());
         fits.map_err(|cause| planner.loader.inputs.scene_error(cause))?;
         bed_targets = Some(targets(&stack.graph, &reads));
@@ -237,7 +260,29 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
     if let Some(live) = &live {
         reads.extend_from_slice(&live.states);
     }
-    let targets = targets(&stack.graph, &reads);
+    let mut targets = targets(&stack.graph, &reads);
+    let mut windows: Vec<_> = request
+        .close_ups
+        .iter()
+        .filter(|close_up| !close_up.follows_eye)
+        .map(|close_up| close_up.build_from(&stack.build_at(0.0, targets.clone())))
+        .collect();
+    if let Some(region) = window {
+        // What is derived must come from the land around the window too.
+        targets = reads.into_iter().collect();
+        let mut build = stack.build_at(0.0, targets.clone());
+        build.domain.window = region.window;
+        windows.push(build);
+    }
+    for build in &windows {
+        if time_secs > 0.0 {
+            check_nothing_runs(request)?;
+        }
+        let land_bytes = stack.graph.peak_bytes_a_sample();
+        let bytes_a_sample = export.as_ref().map_or(land_bytes, |export| export.peak_bytes_a_sample(land_bytes));
+        let fits = Tiles::of_window(build).check(bytes_a_sample, planner.storage().memory);
+        fits.map_err(|cause| planner.loader.inputs.scene_error(cause))?;
+    }
     Ok(Work {
         stack,
         draft: None,

@@ -12,6 +12,8 @@ use talweg_scene::Scene;
 use talweg_scene::schema::ComponentKind;
 use talweg_scene_file::SceneFile;
 
+use crate::CloseUp;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Goal {
     Picture(View),
@@ -37,6 +39,8 @@ pub struct Request {
     pub shown_field: Option<String>,
     /// The step after which the picture shows the land. All the steps are still built, and a simulation runs on them.
     pub last_step: Option<String>,
+    /// The finer land that a picture shows, coarsest first.
+    pub close_ups: Vec<CloseUp>,
 }
 
 impl Request {
@@ -52,6 +56,7 @@ impl Request {
             is_frame_given: false,
             shown_field: None,
             last_step: None,
+            close_ups: Vec::new(),
         }
     }
 

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, Vec2, Vec3};
 use talweg_fields::{FieldId, HEIGHT, Land, Window};
 use talweg_formats::{GeoKeys, GeoReference};
 use talweg_graph::{Access, Evaluator, FieldSet, Globals, Result};
 use talweg_land::shader_access;
 use talweg_scatter::Placed;
+use talweg_scene::components::GameEngine;
 
 use crate::colours::Colours;
 use crate::lists::{Entries, List, TileLists};
@@ -102,10 +103,46 @@ impl BakedExport {
     /// The tiles to write, each with its window within this export's grids.
     pub fn windows(&self) -> Vec<([usize; 2], Window)> {
         match self.part {
-            Part::All => self.plan.tiling.windows().collect(),
+            Part::All => self.tiles_on_map().map(|(place, tile)| (place, tile.within(self.land.window))).collect(),
             Part::Tile(place, window) => vec![(place, window.within(self.land.window))],
             Part::Overview(_) => Vec::new(),
         }
+    }
+
+    /// The samples of the map that the whole export has.
+    pub fn exported(&self) -> Window {
+        self.plan.window.map_or(Window::whole(self.plan.dims()), |region| region.window)
+    }
+
+    /// Takes some samples of the export's own grid to those of the map.
+    pub fn on_map(&self, window: Window) -> Window {
+        let Window { first_column, first_row, .. } = self.exported();
+        Window { first_column: first_column + window.first_column, first_row: first_row + window.first_row, ..window }
+    }
+
+    fn tiles_on_map(&self) -> impl Iterator<Item = ([usize; 2], Window)> {
+        self.plan.tiling.windows().map(|(place, tile)| (place, self.on_map(tile)))
+    }
+
+    /// The middle of what is exported, measured from the terrain's middle, and its size.
+    pub fn middle_and_size_meters(&self) -> (Vec2, Vec2) {
+        match self.plan.window {
+            Some(region) => self.maps.domain.on_region(region).middle_and_size_meters(),
+            None => (Vec2::ZERO, self.land.lattice.size_meters),
+        }
+    }
+
+    /// The place that positions are measured from. An engine takes a window for a terrain of its own.
+    pub fn origin_meters(&self) -> Vec2 {
+        if self.plan.engine == GameEngine::None { Vec2::ZERO } else { self.middle_and_size_meters().0 }
+    }
+
+    /// Takes a position that is measured from the terrain's middle into the engine's axes and units.
+    pub fn to_engine(&self) -> impl Fn(Vec3) -> Vec3 + use<> {
+        let axes = targets::axes(self.plan.engine, &self.extent());
+        let [origin, half_size] =
+            [self.origin_meters(), self.middle_and_size_meters().1 / 2.0].map(|xz| Vec3::new(xz.x, 0.0, xz.y));
+        move |position| axes.units_per_meter as f32 * (axes.position)(position - origin, half_size)
     }
 
     pub fn colours(&self) -> &Colours {
@@ -148,7 +185,7 @@ impl BakedExport {
     }
 
     pub fn extent(&self) -> targets::Extent {
-        let size_meters = self.land.lattice.size_meters.as_dvec2();
+        let size_meters = self.middle_and_size_meters().1.as_dvec2();
         targets::Extent { tiling: self.plan.tiling, size_meters, range_meters: self.range_of(&HEIGHT) }
     }
 

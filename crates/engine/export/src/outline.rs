@@ -80,7 +80,7 @@ fn resolutions(terrain: Lattice, settings: &Export) -> Vec<UVec2> {
     let shape = terrain.size_meters / terrain.size_meters.max_element();
     let nearest = |power: u32| {
         let resolution = (shape * (settings.tiles << power) as f32).as_uvec2().max(UVec2::ONE) + 1;
-        let Dims { columns, rows } = tiling(terrain, &Export { resolution, ..settings.clone() }).ok()?.dims;
+        let Dims { columns, rows, .. } = tiling(terrain, &Export { resolution, ..settings.clone() }).ok()?.dims;
         Some(UVec2::new(columns as u32, rows as u32))
     };
     let mut resolutions: Vec<_> = (5..=14).filter_map(nearest).collect();

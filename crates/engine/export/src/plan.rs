@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use talweg_core::{Bits, Diagnostic, MemoryCap, Storage, limits, paths};
 use talweg_erosion::river::River;
-use talweg_fields::{Dims, FieldId, HEIGHT, LAKE, Scale};
+use talweg_fields::{Dims, FieldId, HEIGHT, LAKE, Lattice, Region, Scale};
 use talweg_formats::{GridFormat, PlacedHeightmap};
 use talweg_graph::{Planner, Reach};
 use talweg_land::{Bake, Kernel, ScatterPlan, shader_access};
@@ -25,6 +25,7 @@ use crate::{Content, ExportRequest, Tiling, targets};
 const COLOUR_BYTES_A_SAMPLE: usize = 48;
 /// A folder that is given no number of tiles has the fewest that are no larger than this, and fit in memory.
 const USUAL_TILE_SIDE: usize = 4097;
+const USUAL_WINDOW: Dims = Dims::square(1025);
 const MAX_TILES: usize = 64;
 /// About what a tile takes for each sample, with its halo and the overview, when choosing the number of tiles.
 const TILE_BYTES_A_SAMPLE: usize = 160;
@@ -36,6 +37,8 @@ pub struct ExportPlan {
     pub is_folder: bool,
     pub builds_tiles_apart: bool,
     pub tiling: Tiling,
+    /// The samples that are exported, if they are only a window of the map. `tiling` is then of the window.
+    pub window: Option<Region>,
     pub items: Vec<Item>,
     /// The colour shader, if an item needs it.
     pub colour: Option<Kernel>,
@@ -72,6 +75,7 @@ impl Hash for ExportPlan {
             is_folder,
             builds_tiles_apart,
             tiling,
+            window,
             items,
             colour,
             splat_names,
@@ -85,7 +89,7 @@ impl Hash for ExportPlan {
             mesh_error_meters,
             heightmaps,
         } = self;
-        (engine, is_folder, builds_tiles_apart, tiling, items, colour, splat_names, heightmaps).hash(state);
+        (engine, is_folder, builds_tiles_apart, tiling, window, items, colour, splat_names, heightmaps).hash(state);
         (scatters, vegetation, models, starting_water, rivers, roads).hash(state);
         (locked_range_meters.map(|range| Bits(<[f32; 2]>::from(range))), mesh_error_meters.map(Bits)).hash(state);
     }
@@ -101,15 +105,26 @@ impl ExportPlan {
         let request = request.completed(file, scene).map_err(refuse)?;
         let terrain = scene.single::<Terrain>().unwrap_or_default();
         let engine = request.engine;
-        let wanted = request.resolution.unwrap_or(terrain.lattice().dims);
+        let wanted =
+            request.resolution.unwrap_or(if asked.window.is_some() { USUAL_WINDOW } else { terrain.lattice().dims });
+        let size_meters = asked.window.map_or(terrain.size_meters, |extent| extent.size_meters(wanted));
         let origin = if request.resolution.is_some() { GridOrigin::Requested } else { GridOrigin::Scene };
         let is_plain_folder =
             engine == GameEngine::None && asked.means_folder(&request.output, request.tiles.is_some(), &storage);
         let count =
             request.tiles.unwrap_or_else(|| if is_plain_folder { usual_tile_count(wanted, storage.memory) } else { 1 });
-        let tiling = targets::tiling(engine, terrain.lattice().with_dims(wanted), count, origin).map_err(refuse)?;
-        let builds_tiles_apart =
-            count > 1 && (asked.builds_tiles_apart || tiling.dims.longer_side() > limits::SAMPLES_A_SIDE as usize);
+        let tiling = targets::tiling(engine, Lattice { dims: wanted, size_meters }, count, origin).map_err(refuse)?;
+        let window = asked.window.map(|extent| extent.on_terrain(tiling.dims, terrain.size_meters, terrain.pan_meters));
+        let window = window.transpose().map_err(refuse)?;
+        let builds_tiles_apart = window.is_none()
+            && count > 1
+            && (asked.builds_tiles_apart || tiling.dims.longer_side() > limits::SAMPLES_A_SIDE as usize);
+        if builds_tiles_apart && terrain.wraps {
+            let most = limits::SAMPLES_A_SIDE;
+            return Err(refuse(format!(
+                "a terrain with `wrap` is built whole, so its tiles cannot be built apart, and it has at most {most} samples a side"
+            )));
+        }
         if tiling.dims != wanted && (origin == GridOrigin::Requested || engine == GameEngine::None) {
             let reason = match (engine, count) {
                 (GameEngine::None, _) => "cuts into equal tiles".to_owned(),
@@ -148,7 +163,7 @@ impl ExportPlan {
                 planner.loader.inputs.mesh_asset(entity, Scatter::KIND, mesh)?;
             }
             let name = scene.name(entity);
-            if can_place_whole(&settings, terrain.size_meters) {
+            if can_place_whole(&settings, size_meters) {
                 scatters.push((name, ScatterPlan::new(planner, entity, settings)?));
             } else {
                 let cause = format!(
@@ -184,6 +199,7 @@ impl ExportPlan {
             is_folder: is_plain_folder || engine != GameEngine::None,
             builds_tiles_apart,
             tiling,
+            window,
             items,
             colour,
             scatters,

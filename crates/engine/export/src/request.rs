@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use talweg_core::{Diagnostic, Storage, limits, paths};
-use talweg_fields::{Dims, HEIGHT};
+use talweg_fields::{Dims, HEIGHT, WindowExtent};
 use talweg_scene::Scene;
 use talweg_scene::components::{Export, GameEngine};
 use talweg_scene_file::SceneFile;
@@ -16,6 +16,8 @@ pub struct ExportRequest {
     pub output: Option<PathBuf>,
     pub engine: Option<GameEngine>,
     pub resolution: Option<Dims>,
+    /// The part of the terrain to export, if not all of it.
+    pub window: Option<WindowExtent>,
     pub maps: Vec<String>,
     pub tiles: Option<u32>,
     pub mesh_error_meters: Option<f32>,

@@ -31,14 +31,12 @@ fn decimal(number: f32) -> f64 {
 
 pub fn write_splines(file: &mut impl Write, export: &BakedExport) -> io::Result<()> {
     let axes = targets::axes(export.plan.engine, &export.extent());
-    let size = export.land.lattice.size_meters;
-    let half_size = Vec3::new(size.x, 0.0, size.y) / 2.0;
+    let to_engine = export.to_engine();
     let scale = axes.units_per_meter as f32;
     let point = |station: &Station| {
-        let position =
-            (axes.position)(Vec3::new(station.xz_meters.x, station.level_meters, station.xz_meters.y), half_size);
+        let position = to_engine(Vec3::new(station.xz_meters.x, station.level_meters, station.xz_meters.y));
         json!({
-            "position": (scale * position).to_array().map(decimal),
+            "position": position.to_array().map(decimal),
             "width": decimal(scale * station.width_meters()),
             "depth": decimal(scale * station.depth_meters()),
             "discharge": decimal(station.cubic_meters_per_sec),

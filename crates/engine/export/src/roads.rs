@@ -10,17 +10,17 @@ use crate::{BakedExport, targets};
 
 pub fn write(file: &mut impl Write, export: &BakedExport) -> io::Result<()> {
     let axes = targets::axes(export.plan.engine, &export.extent());
-    let flat = |xz: glam::Vec2| Vec3::new(xz.x, 0.0, xz.y);
-    let half_size = flat(export.land.lattice.size_meters / 2.0);
+    let to_engine = export.to_engine();
+    let pan = export.land.offset_meters;
     let scale = axes.units_per_meter as f32;
     let decimal = talweg_scene::Value::decimal;
     let mut roads = Vec::new();
     for id in &export.plan.roads {
         let Some(route) = export.maps.payload::<Route>(id) else { continue };
         let point = |station: &Station| {
-            let position = (axes.position)(station.position - flat(export.land.offset_meters), half_size);
+            let position = to_engine(station.position - Vec3::new(pan.x, 0.0, pan.y));
             json!({
-                "position": (scale * position).to_array().map(decimal),
+                "position": position.to_array().map(decimal),
                 "width": decimal(scale * route.width_meters),
                 "on": station.footing.name(),
             })

@@ -64,13 +64,12 @@ impl Group<'_> {
         };
         let single = if let Copies::One(placement) = &self.copies { Some(*placement) } else { None };
         let axes = targets::axes(export.plan.engine, &export.extent());
-        let size_meters = export.land.lattice.size_meters;
-        let half_size = Vec3::new(size_meters.x, 0.0, size_meters.y) / 2.0;
+        let to_engine = export.to_engine();
         let [first, end] = listed_bounds_meters(export);
         let is_listed =
             move |copy: &Placement| (copy.foot_meters.xz().cmpge(first) & copy.foot_meters.xz().cmplt(end)).all();
         placed.into_iter().flat_map(Placed::placements).chain(single).filter(is_listed).map(move |copy| {
-            let position = (axes.units_per_meter as f32 * (axes.position)(copy.foot_meters, half_size)).to_array();
+            let position = to_engine(copy.foot_meters).to_array();
             let height = axes.units_per_meter as f32 * copy.height_meters;
             let turn = (axes.clockwise * copy.clockwise_degrees).rem_euclid(360.0);
             let age = match &self.copies {
@@ -101,11 +100,15 @@ fn style_members(style: Style, axes: &targets::Axes) -> String {
 /// The corners of the ground whose copies `export` lists. A tile's ground reaches to its neighbours', and is unbounded
 /// at the map's edge.
 fn listed_bounds_meters(export: &BakedExport) -> [Vec2; 2] {
-    let Part::Tile(_, window) = export.part else { return [Vec2::MIN, Vec2::MAX] };
+    let (window, spacing) = match export.part {
+        Part::Tile(_, window) => (window, Vec2::from(export.plan.tiling.spacing().map(|samples| samples as f32))),
+        _ if export.plan.window.is_some() => (export.exported(), export.plan.dims().cells()),
+        _ => return [Vec2::MIN, Vec2::MAX],
+    };
     let lattice = export.land.lattice;
     let meters_of = |sample: Vec2| (sample / lattice.dims.cells() - 0.5) * lattice.size_meters;
     let first = window.corner();
-    let next = first + Vec2::from(export.plan.tiling.spacing().map(|samples| samples as f32));
+    let next = first + spacing;
     let is_last = (first + window.dims.cells()).cmpge(lattice.dims.cells());
     [
         Vec2::select(first.cmpeq(Vec2::ZERO), Vec2::MIN, meters_of(first)),

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde_json::json;
 use talweg_erosion::river::{RiverLine, RiverNetwork};
 use talweg_fields::{Grid, LAKE, Land};
@@ -55,7 +55,7 @@ pub fn lake_entries(export: &BakedExport) -> impl Iterator<Item = String> {
     };
     let depths = export.land.field(&LAKE).filter(|_| !export.plan.has_mesh());
     let quads = tiles.into_iter().flat_map(move |tile| {
-        let samples = tiling.with_far_borders(tile);
+        let samples = export.on_map(tiling.with_far_borders(tile));
         let columns = samples.first_column..samples.columns().end - 1;
         let rows = samples.first_row..samples.rows().end - 1;
         rows.filter_map(move |row| Some(lakes_in_row(&export.land, depths?, row, columns.clone()))).flatten()
@@ -64,13 +64,8 @@ pub fn lake_entries(export: &BakedExport) -> impl Iterator<Item = String> {
 }
 
 fn entries(export: &BakedExport, quads: impl Iterator<Item = Quad>) -> impl Iterator<Item = String> {
-    let axes = targets::axes(export.plan.engine, &export.extent());
-    let half = export.land.lattice.size_meters / 2.0;
-    quads.map(move |quad| {
-        let corners =
-            quad.map(|corner| (axes.position)(corner, Vec3::new(half.x, 0.0, half.y)) * axes.units_per_meter as f32);
-        corners.map(|Vec3 { x, y, z }| format!("{x:?},{y:?},{z:?}")).join(",")
-    })
+    let to_engine = export.to_engine();
+    quads.map(move |quad| quad.map(&to_engine).map(|Vec3 { x, y, z }| format!("{x:?},{y:?},{z:?}")).join(","))
 }
 
 fn ribbon(line: &RiverLine) -> Vec<Quad> {
@@ -91,10 +86,12 @@ fn ribbon(line: &RiverLine) -> Vec<Quad> {
 }
 
 pub fn write(file: &mut impl Write, export: &BakedExport) -> io::Result<()> {
-    let half = export.land.lattice.size_meters / 2.0;
-    let sea = export.globals.sea_level_meters.map(|level| rectangle(-half, half, level));
+    let (middle, size) = export.middle_and_size_meters();
+    let sea = export.globals.sea_level_meters.map(|level| rectangle(middle - size / 2.0, middle + size / 2.0, level));
+    let is_exported =
+        |quad: &Quad| export.plan.window.is_none() || (quad[0].xz() - middle).abs().cmple(size / 2.0).all();
     let networks: Vec<_> = export.plan.rivers.iter().filter_map(|id| export.maps.payload::<RiverNetwork>(id)).collect();
-    let rivers = networks.iter().flat_map(|network| &network.0).flat_map(ribbon);
+    let rivers = networks.iter().flat_map(|network| &network.0).flat_map(ribbon).filter(is_exported);
     let surfaces: [(_, Entries); 3] = [
         ("sea", Box::new(entries(export, sea.into_iter()).map(Ok))),
         ("lakes", export.entries(List::Lakes, lake_entries(export))),

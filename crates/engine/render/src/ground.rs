@@ -10,14 +10,14 @@ use rayon::prelude::*;
 use talweg_compute::{DeviceGrid, Kernels, Recorder};
 use talweg_core::Image;
 use talweg_exact::ExactMath;
-use talweg_fields::{
-    DEPOSIT, FLOW, FieldId, Grid, LAKE, Land, Lattice, NON_FINITE, Probe, RIVER_WATER, SharedGrid, WEAR,
-};
+use talweg_fields::{DEPOSIT, FLOW, FieldId, Grid, LAKE, Land, Lattice, NON_FINITE, Probe, SharedGrid, WEAR};
 use talweg_gpu::{Gpu, GpuError};
 use talweg_scene::Bounds;
 
+use crate::close_ups::CloseUps;
 use crate::passes::mip_level;
 use crate::targets::HDR;
+use crate::water_depths::{lake_above_ground, river_texture};
 use crate::{Passes, Quality};
 
 /// The largest grid that is drawn. A larger one is drawn from a coarser copy; no screen could show the difference.
@@ -37,6 +37,7 @@ pub struct Ground {
     openness: Arc<Openness>,
     /// The texture of running water, or else of rivers, laid out as `stream` in `render/scene.wgsl`.
     pub(crate) stream: Option<wgpu::TextureView>,
+    pub(crate) close_ups: CloseUps,
     probe: OnceLock<wgpu::TextureView>,
     /// The range of heights in each block; then in each square of four blocks, and so on up to the whole.
     ranges: Arc<[Image<(f32, f32)>]>,
@@ -112,6 +113,7 @@ impl Ground {
             Arc::new(Openness { heights: heights.clone(), lattice: land.lattice, by_quality: Default::default() });
         let height_range_meters = ranges[ranges.len() - 1].pixels[0];
         Self {
+            close_ups: CloseUps::new(gpu, &land, &[]),
             land,
             height_range_meters,
             heights,
@@ -150,13 +152,19 @@ impl Ground {
         let ranges = if is_same { Arc::clone(&self.ranges) } else { block_ranges(&land.heights) };
         let height_range_meters = ranges[ranges.len() - 1].pixels[0];
         Self {
-            land: Land { probe: self.land.probe.clone(), ..land },
+            land: Land { probe: self.land.probe.clone(), close_ups: Arc::clone(&self.land.close_ups), ..land },
             height_range_meters,
             heights,
             slopes,
             ranges,
             ..self.clone()
         }
+    }
+
+    /// This ground with finer land in some windows. They are coarsest first, each with whether it follows the eye.
+    pub fn with_close_ups(&self, gpu: &Gpu, windows: &[(Land, bool)]) -> Self {
+        let land = Land { close_ups: windows.iter().map(|(window, _)| window.clone()).collect(), ..self.land.clone() };
+        Self { close_ups: CloseUps::new(gpu, &self.land, windows), land, ..self.clone() }
     }
 
     pub fn with_probe(&self, probe: Option<Arc<Probe>>) -> Self {
@@ -293,41 +301,4 @@ fn pack_maps(land: &Land) -> Vec<f16> {
         texels.convert_from_f32_slice((0..dims.columns).map(texel).collect::<Vec<_>>().as_flattened());
     });
     texels
-}
-
-/// The height of a lake's surface above the ground. It is negative on the bank, so that interpolation puts the shore
-/// where the level meets the ground.
-fn lake_above_ground(heights: &Grid, lakes: &Grid, column: usize, row: usize) -> f32 {
-    if lakes.at(column, row) > 0.0 {
-        return lakes.at(column, row);
-    }
-    let around = |at: usize, len: usize| at.saturating_sub(1)..(at + 2).min(len);
-    let mut neighbours =
-        around(row, lakes.dims().rows).flat_map(|y| around(column, lakes.dims().columns).map(move |x| (x, y)));
-    let wet = neighbours.find(|&(x, y)| lakes.at(x, y) > 0.0);
-    wet.map_or(0.0, |(x, y)| (heights.at(x, y) + lakes.at(x, y) - heights.at(column, row)).min(0.0))
-}
-
-/// The texture for `Ground::stream`, if the land has rivers. It replaces the map of lakes, so it holds the lakes too.
-fn river_texture(gpu: &Gpu, land: &Land) -> Option<wgpu::TextureView> {
-    let [depths, east, south] = RIVER_WATER.each_ref().map(|id| land.field(id));
-    let depths = depths?;
-    let east = east?;
-    let south = south?;
-    let lakes = land.field(&LAKE);
-    let dims = land.lattice.dims;
-    let dry_meters = -0.5 * land.lattice.cell_meters().min_element();
-    let texels = Image::from_fn(dims.columns, dims.rows, |x, y| {
-        let river = depths.at(x, y);
-        let lake = lakes.map_or(0.0, |lakes| lakes.at(x, y));
-        let depth = if lake > 0.0 {
-            lake
-        } else if river == 0.0 {
-            dry_meters
-        } else {
-            river
-        };
-        [depth.clamp(-6e4, 6e4), east.at(x, y), south.at(x, y), f32::from(depth > 0.0)].map(f16::from_f32)
-    });
-    Some(gpu.texture_of("rivers", dims.into(), HDR, &[bytemuck::cast_slice(&texels.pixels)]))
 }

@@ -5,6 +5,7 @@
 //!
 //! This crate never knows egui or winit.
 
+mod close_ups;
 mod error;
 mod frustum;
 mod gpu_scene;
@@ -21,7 +22,9 @@ mod sky;
 mod targets;
 mod uniforms;
 mod view;
+mod water_depths;
 
+pub use close_ups::CLOSE_UP_REACH_CELLS;
 pub use error::DrawError;
 pub use gpu_scene::{FrameParams, GpuScene, UserPass, posed_batches};
 pub use ground::Ground;

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use glam::{Mat4, Vec3Swizzles};
+use glam::{Mat4, Vec3, Vec3Swizzles};
 use talweg_core::Key;
 use talweg_fields::LAKE;
 use talweg_gpu::{Gpu, GpuError, SubmissionBudget};
@@ -17,7 +17,7 @@ use crate::passes::{Band, Draw, FRAME_BINDINGS, PassResources, Patches, Purpose,
 use crate::props::Viewpoint;
 use crate::targets::{ShadowMaps, Targets};
 use crate::uniforms::FrameUniform;
-use crate::{DrawError, FrameParams, GpuScene, Phase, Quality, UserPass, View, passes};
+use crate::{DrawError, FrameParams, GpuScene, Ground, Phase, Quality, UserPass, View, passes};
 
 /// The pixels in one submission of a built-in pass. The costliest such pass marches through clouds.
 const PIXELS_A_BAND: SubmissionBudget = SubmissionBudget { software: 1 << 22, integrated: 1 << 19, discrete: 1 << 22 };
@@ -110,6 +110,8 @@ impl<'a> Sample<'a> {
 
         bounds.high.y += gpu_scene.batches().map(|batch| batch.tallest_meters()).fold(0.0, f32::max);
         let clearance_meters = eye.position.y - ground.land.ground_at(eye.position.xz()).y;
+        frame.clearance_meters = clearance_meters;
+        frame.lod_height_meters = lod.height_meters;
         let near_meters = (0.8 * eye.distance_meters()).min(6.0 * clearance_meters.abs()).max(eye.near_meters());
         // The finest shadow map must cover a whole tree.
         let trees = gpu_scene.batches().filter(|batch| batch.is_detailed());
@@ -132,7 +134,13 @@ impl<'a> Sample<'a> {
             gpu_scene.cloud_noise.as_deref().unwrap_or(&renderer.no_clouds),
             &shadow_maps.all,
         ];
-        let first = [renderer.uniforms[0].as_entire_binding(), TextureView(&ground.heights), clamped, repeating];
+        let first = [
+            renderer.uniforms[0].as_entire_binding(),
+            TextureView(&ground.heights),
+            clamped,
+            repeating,
+            ground.close_ups.buffer.as_entire_binding(),
+        ];
         // A texture that is not there is never read, so any other can stand in.
         let last =
             [ground.stream.as_ref(), (params.view == View::Probe || gpu_scene.tints_mask).then(|| ground.probe(gpu))]
@@ -277,7 +285,8 @@ impl<'a> Sample<'a> {
         let [clamped, repeating, _] = self.renderer.samplers.each_ref().map(Sampler);
         let frame = self.renderer.uniforms[uniform].as_entire_binding();
         let heights = TextureView(&self.gpu_scene.ground.heights);
-        self.renderer.gpu.bind("frame", FRAME_BINDINGS, &[frame, heights, clamped, repeating])
+        let close_ups = self.gpu_scene.ground.close_ups.buffer.as_entire_binding();
+        self.renderer.gpu.bind("frame", FRAME_BINDINGS, &[frame, heights, clamped, repeating, close_ups])
     }
 
     /// The land's patches and the copies that a view sees. `shadow_texel_meters` is set for a shadow map's view.
@@ -286,7 +295,13 @@ impl<'a> Sample<'a> {
         let least_pixels = self.frame.least_scatter_pixels;
         let mut draws = Vec::new();
         let highest_meters = self.gpu_scene.ground.height_range_meters.1;
-        let viewpoint = Viewpoint { eye: &self.eye, frustum, least_pixels, shadow_texel_meters, highest_meters };
+        // Copies are placed on the whole map's heights, and only their shader lifts them onto a close-up.
+        let Ground { land, close_ups, .. } = &**self.gpu_scene.ground;
+        let under_eye = self.eye.position.xz();
+        let lift = Vec3::Y * (land.ground_at(under_eye).y - land.heights.sample(land.uv_of(under_eye)));
+        let eye = &Eye { position: self.eye.position - lift, ..self.eye };
+        let lift_meters = close_ups.deviation_meters;
+        let viewpoint = Viewpoint { eye, frustum, least_pixels, shadow_texel_meters, highest_meters, lift_meters };
         for batch in self.gpu_scene.batches().filter(|_| self.params.view == View::Lit) {
             draws.extend(batch.draws(&self.renderer.gpu, &viewpoint).map_err(Stop::Failed)?);
         }

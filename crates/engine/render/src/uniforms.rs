@@ -73,7 +73,10 @@ talweg_core::gpu_struct! {
         pub fog_billows: f32,
         pub moon_phase: f32,
         pub moon_and_stars: Vec2,
-        pub _padding: [u32; 2],
+        pub close_up_count: u32,
+        pub clearance_meters: f32,
+        pub lod_height_meters: f32,
+        pub _padding: [u32; 3],
     }
 }
 
@@ -137,6 +140,7 @@ impl FrameUniform {
         self.offset_meters = land.offset_meters;
         self.height_range_meters = gpu_scene.ground.height_range_meters.into();
         self.wind_meters_per_sec = gpu_scene.scenery.wind_meters_per_sec.0;
+        self.close_up_count = gpu_scene.ground.close_ups.count;
         self.has_stream = gpu_scene.ground.stream.is_some().into();
         self.is_faceted = (terrain.shading == Shading::Faceted).into();
         self.has_wireframe = (view == View::Wireframe || (terrain.wireframe && view == View::Lit)).into();

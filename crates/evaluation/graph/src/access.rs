@@ -3,11 +3,13 @@
 use std::hash::{Hash, Hasher};
 
 use talweg_core::Bits;
-use talweg_fields::{Dims, FieldId, Lattice, overview_of};
+use talweg_fields::{Dims, FieldId, Lattice, OVERVIEW_SIDES};
 
 /// The smallest halo for `Reach::Far`. Water that is misrouted at a halo's edge finds its true course within this
 /// distance.
-const MIN_FAR_HALO_SAMPLES: usize = 48;
+pub(crate) const MIN_FAR_HALO_SAMPLES: usize = 48;
+/// The cells of `Fields::surroundings` are at most this many of a tile's.
+pub(crate) const SURROUNDINGS_RATIO: usize = 4;
 /// A derived field that looks further than this is smooth enough to be taken from the overview.
 const MAX_DERIVED_HALO_SAMPLES: usize = 256;
 
@@ -18,8 +20,8 @@ pub enum Reach {
     Point,
     Samples(usize),
     Meters(f32),
-    /// Inputs can lie anywhere. A tile has a halo of this many overview cells, and the operator reads
-    /// `Fields::overview` beyond the halo.
+    /// Inputs can lie anywhere. A tile has a halo of this many cells of `Fields::surroundings`, and the operator reads
+    /// those beyond the halo.
     Far(usize),
     /// The derived field has no detail finer than the overview's, so a tile resamples it from the overview.
     Overview,
@@ -44,7 +46,8 @@ impl Reach {
                 ((meters / map.cell_meters().min_element()).ceil() as usize).min(map.dims.longer_side())
             }
             Self::Far(cells) => {
-                (cells * map.dims.longer_side() / overview_of(map).longer_side()).max(MIN_FAR_HALO_SAMPLES)
+                let side = map.dims.longer_side().min(SURROUNDINGS_RATIO * OVERVIEW_SIDES[0]);
+                (cells * side / OVERVIEW_SIDES[0]).max(MIN_FAR_HALO_SAMPLES)
             }
         }
     }

@@ -103,8 +103,9 @@ impl Cache {
         Self { only_build: Some(dims), ..Self::with_budget(Self::budget_bytes_for(dims, memory)) }
     }
 
-    pub fn sharing(self, store: impl ResultStore + 'static) -> Self {
-        Self { store: Some(Arc::new(store)), ..self }
+    /// Sets where checkpoints are shared with other processes.
+    pub fn share(&mut self, store: Option<Arc<dyn ResultStore>>) {
+        self.store = store;
     }
 
     /// The budget for builds on a grid of `dims`. Under a cap on memory, each of an engine's two caches has a quarter

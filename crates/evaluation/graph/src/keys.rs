@@ -25,7 +25,7 @@ pub(crate) struct StackKeys {
 pub(crate) struct KeyMaker<'a> {
     graph: &'a Graph,
     globals: Globals,
-    /// The hash of the map's extent and pan, and of whether its land is a draft.
+    /// The hash of the map's extent and pan, of whether it wraps, and of whether its land is a draft.
     map: Key,
     /// The keys of every operator that has been visited so far.
     pub made: Vec<Key>,
@@ -36,7 +36,7 @@ impl<'a> KeyMaker<'a> {
         Self {
             graph,
             globals,
-            map: Key::of(&(Bits([domain.map.size_meters, domain.offset_meters]), graph.is_draft())),
+            map: Key::of(&(Bits([domain.map.size_meters, domain.offset_meters]), domain.map.dims.wraps, graph.is_draft())),
             made: Vec::new(),
         }
     }

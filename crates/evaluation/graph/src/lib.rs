@@ -23,6 +23,7 @@ mod report;
 mod saved_land;
 mod tiles;
 mod wear;
+mod wrapped;
 
 pub use access::{Access, CoverRule, Global, Globals, Reach};
 pub use cache::{Cache, Checkpoint};

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use talweg_compute::DeviceGrid;
 use talweg_core::{Diagnostic, Key, Keyed};
-use talweg_fields::{Dims, Domain, FieldId, Grid, HEIGHT, SharedGrid};
+use talweg_fields::{Dims, Domain, FieldId, Grid, HEIGHT, SharedGrid, levels};
 
+use crate::access::{MIN_FAR_HALO_SAMPLES, SURROUNDINGS_RATIO};
 use crate::cache::Owner;
 use crate::field_set::Field;
 use crate::relief::LandRelief;
-use crate::{Access, Cache, Checkpoint, EditedGround, FieldSet, Job, Rebuilding, Result};
+use crate::{Access, Cache, Checkpoint, EditedGround, FieldSet, Job, Rebuilding, Result, wrapped};
 
 /// A step of the stack, or the computation of a derived field. Its `Hash` puts all of its settings into its cache key.
 pub trait Operator: Send + Sync + 'static {
@@ -287,6 +288,27 @@ impl<'a> Fields<'a> {
         self.cached(key, key, make)
     }
 
+    /// Runs `make` on the inputs on a coarser and wider domain, and returns that domain too. It is the overview, unless
+    /// that is much coarser than the tile. Then it is a part of the map, on which `make` may ask for its own
+    /// surroundings.
+    pub fn surroundings<T: Checkpoint>(
+        &mut self,
+        make: impl FnOnce(&Domain, &mut Fields) -> Result<T>,
+    ) -> Result<(Domain, Arc<T>)> {
+        let domain = self.inputs.domain;
+        let overview = self.overview_domain();
+        let is_close = domain.map.dims.longer_side() <= SURROUNDINGS_RATIO * overview.dims().longer_side();
+        let is_of_stack = self.inputs.overview_heights.is_none() && domain.rebuild.is_none();
+        let coarser = levels(domain.map).into_iter().rev().nth(SURROUNDINGS_RATIO.ilog2() as usize);
+        let Some(dims) = coarser.filter(|_| is_of_stack && !is_close) else {
+            return Ok((overview, self.of_overview(make)?));
+        };
+        let around = domain.on_region(domain.region().covered_on(dims).with_halo(MIN_FAR_HALO_SAMPLES));
+        let mut inputs = self.evaluator.inputs_of_step(self.inputs.steps_done, &self.call.access.reads, &around)?;
+        let made = make(&around, &mut Fields::new(self.evaluator, Call { wanted: &[], ..self.call }, &mut inputs))?;
+        Ok((around, Arc::new(made)))
+    }
+
     /// Caches a piece of work that is the same whatever grid the operator is asked for.
     pub fn checkpoint<T: Checkpoint>(
         &mut self,
@@ -384,7 +406,7 @@ impl<'a> Fields<'a> {
         let mut outputs = Vec::new();
         for id in access.outputs() {
             let grid = match self.written(id) {
-                Some(written) => Some(written.clone()),
+                Some(written) => Some(wrapped::fitted(written.clone(), self.inputs.domain.dims())),
                 None if !wanted.contains(id) => continue,
                 None if access.updates.contains(id) => self.inputs.get(id).cloned(),
                 None => None,

@@ -22,6 +22,8 @@ const CACHED_BYTES_A_SAMPLE: usize = 96;
 #[derive(Clone, Copy)]
 struct Borders {
     spacing: usize,
+    /// The remainder that each border leaves, when it is divided by the spacing.
+    phase: usize,
     len: usize,
 }
 
@@ -41,7 +43,8 @@ impl Borders {
     /// Each border whose strip overlaps `span`, with the samples of that strip.
     fn near(self, span: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
         let reached = self.around(span, self.half_width());
-        let borders = (self.spacing..self.len - 1).step_by(self.spacing).filter(move |border| reached.contains(border));
+        let borders =
+            reached.filter(move |&sample| sample % self.spacing == self.phase && (1..self.len - 1).contains(&sample));
         borders.map(move |border| (border, self.around(border..border + 1, self.half_width())))
     }
 
@@ -59,15 +62,24 @@ pub struct Tiles<'a> {
 }
 
 impl<'a> Tiles<'a> {
-    /// A tile starts every `spacing` columns and rows of the map that `build` has whole.
+    /// A tile starts every `spacing` columns and rows of the map, counted from the corner of `build`'s domain.
     pub fn new(build: &'a BuildRequest, spacing: [usize; 2]) -> Self {
-        let borders = [0, 1].map(|axis| Borders { spacing: spacing[axis], len: build.domain.map.dims.along(axis) });
+        let borders = [0, 1].map(|axis| Borders {
+            spacing: spacing[axis],
+            phase: build.domain.window.along(axis).start % spacing[axis],
+            len: build.domain.map.dims.along(axis),
+        });
         Self { build, borders, kept: HashMap::new() }
+    }
+
+    /// The tiles of which the window of `build` is one.
+    pub fn of_window(build: &'a BuildRequest) -> Self {
+        Self::new(build, [0, 1].map(|axis| build.domain.dims().along(axis) - 1))
     }
 
     /// The grid that is built whole.
     pub fn overview(&self) -> Domain {
-        self.build.domain.on_grid(overview_of(self.build.domain.map))
+        self.build.domain.on_grid(overview_of(self.build.domain.map, self.build.domain.region()))
     }
 
     pub fn cache_bytes(&self) -> usize {
@@ -85,7 +97,7 @@ impl<'a> Tiles<'a> {
             }
         }
         // The worst case is a tile in the middle of the map, which has a halo all round.
-        let [columns, rows] = self.borders.map(|Borders { spacing, len }| {
+        let [columns, rows] = self.borders.map(|Borders { spacing, len, .. }| {
             let first = len.saturating_sub(spacing) / 2;
             first..len.min(first + spacing + 1)
         });
@@ -120,7 +132,7 @@ impl<'a> Tiles<'a> {
 
     /// The targets on a tile and a margin around it, in which they have the bits that they have in its neighbours.
     pub fn build(&mut self, tile: Window, evaluator: &mut Evaluator) -> Result<FieldSet> {
-        let whole = self.build.domain;
+        let whole = self.build.domain.on_grid(self.build.domain.map.dims);
         let window = self.with_margin(tile);
         if whole == self.overview() {
             return Ok(evaluator.targets(&whole, &self.build.targets)?.cropped(&Domain { window, ..whole }));

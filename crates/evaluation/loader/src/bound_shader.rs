@@ -83,6 +83,8 @@ talweg_core::gpu_struct! {
         pub is_on_cpu: u32,
         pub corner_meters: [f32; 2],
         pub size_meters: [f32; 2],
+        pub wraps: u32,
+        pub _padding: [u32; 3],
         pub values: [ParameterBits; VALUE_SLOTS],
     }
 }
@@ -96,6 +98,8 @@ impl Settings {
             is_on_cpu: 0,
             corner_meters: domain.corner_meters().to_array(),
             size_meters: domain.map.size_meters.to_array(),
+            wraps: domain.map.dims.wraps.into(),
+            _padding: [0; 3],
             values: std::array::from_fn(|slot| values.get(slot).copied().unwrap_or_default()),
         }
     }

@@ -10,6 +10,7 @@ use talweg_fields::COVERS;
 use talweg_formats::{HeightmapFile, PlacedHeightmap, decode_image};
 use talweg_gpu::{Gpu, LazyGpu};
 use talweg_scene::components::{Heightmap, Terrain};
+use talweg_scene::schema::{ComponentKind, Described};
 use talweg_scene::{Entity, Role};
 use talweg_shader::{
     Library, Program, ShaderSources, TextureParameter, TextureSource, Unchecked, UserShader, engine_shader,
@@ -178,12 +179,19 @@ impl<'a> Loader<'a> {
     }
 
     /// Loads a heightmap and places it on the terrain. Returns `None` if `settings` names no file yet.
-    pub fn heightmap(
+    pub fn heightmap(&mut self, entity: Entity, settings: Heightmap) -> Result<Option<PlacedHeightmap>, Diagnostic> {
+        self.heightmap_in(entity, Heightmap::KIND, "file", settings)
+    }
+
+    /// Like `heightmap`, for a file that another field names.
+    pub fn heightmap_in(
         &mut self,
         entity: Entity,
+        kind: &ComponentKind,
+        field: &str,
         mut settings: Heightmap,
     ) -> Result<Option<PlacedHeightmap>, Diagnostic> {
-        let Some(file) = self.inputs.heightmap(entity, &settings)? else { return Ok(None) };
+        let Some(file) = self.inputs.heightmap(entity, kind, field, &settings.file)? else { return Ok(None) };
         let inputs = (&file, HeightmapFile::without_placement(&settings));
         let dem = self.memo.compute(inputs, |(file, settings)| file.dem_for(&settings).map(Arc::new)).transpose()?;
         let terrain = self.inputs.scene.single::<Terrain>().unwrap_or_default();

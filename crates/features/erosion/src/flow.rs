@@ -9,12 +9,12 @@ use talweg_graph::registry::ForEveryScene;
 use talweg_graph::{Access, Checkpoint, Fields, Global, Job, Operator, Planner, Reach, Result, registry};
 use talweg_scene::schema::ComponentKind;
 
-use crate::drainage::{Boundary, CoarseRouting, Drainage, routed};
+use crate::drainage::{Boundary, CoarseRouting, Drainage};
 use crate::fluvial::Fluvial;
 use crate::river::River;
 use crate::{GpuKernels, OnDevice, dams};
 
-/// A tile's halo. Streams enter it from the overview, and have the rest of its width to find their beds in.
+/// A tile's halo. Streams enter it from its surroundings, and have the rest of its width to find their beds in.
 const HALO_CELLS: usize = 12;
 
 impl Checkpoint for CoarseRouting {
@@ -72,6 +72,20 @@ impl Operator for RiversAndDams {
 /// Whether `lake` has the water that stands in hollows, and not only that of rivers.
 pub fn fills_hollows(graph: &talweg_graph::Graph) -> bool {
     graph.reach_of(&LAKE) == Some(&Reach::Far(HALO_CELLS))
+}
+
+/// The water that a part of the map gets from its surroundings.
+fn boundary_of(domain: &Domain, fields: &mut Fields, sea_level_meters: Option<f32>) -> Result<Boundary> {
+    if domain.is_whole() {
+        return Ok(Boundary::default());
+    }
+    let (_, routing) = fields.surroundings(|around, fields| {
+        let heights = fields.read(&HEIGHT)?;
+        let mut drainage = Drainage::within(around, boundary_of(around, fields, sea_level_meters)?);
+        drainage.route(&heights, sea_level_meters, None, 0);
+        Ok(drainage.into_coarse(&heights))
+    })?;
+    Ok(routing.boundary_of(domain.region()))
 }
 
 #[derive(Hash)]
@@ -142,14 +156,7 @@ impl Operator for Routing {
         }
         let heights = fields.shared(&HEIGHT)?;
         let sea_level_meters = job.globals.sea_level_meters;
-        let of_overview = |domain: &Domain, fields: &mut Fields| {
-            fields.read(&HEIGHT).map(|overview| routed(domain.map, &overview, sea_level_meters).into_coarse(&overview))
-        };
-        let boundary = if domain.is_whole() {
-            Boundary::default()
-        } else {
-            fields.of_overview(of_overview)?.boundary_of(domain.region())
-        };
+        let boundary = boundary_of(domain, fields, sea_level_meters)?;
         if let Some(device) = job.device_for(domain.dims())
             && let Some(kernels) = self.kernels.as_deref()
             && boundary.suits_device()

@@ -21,6 +21,8 @@ pub struct Level {
     pub(crate) lifts: Option<Lifts>,
     /// The coarse land that the level's hillslopes are held to, if the pass shapes hillslopes.
     pub(crate) guide: Option<Arc<Guide>>,
+    /// For amplifying by example: the change on the coarser level that this one has been built from.
+    pub(crate) held_change: Option<Patch>,
     pub(crate) statistics: Statistics,
 }
 
@@ -76,6 +78,7 @@ impl Level {
             deposit: None,
             lifts: None,
             guide: None,
+            held_change: None,
             statistics: Statistics::default(),
         }
     }

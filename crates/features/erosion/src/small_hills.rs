@@ -31,7 +31,7 @@ impl SmallHills {
     /// Measures the hills in a level's land. Returns `None` if they are broad enough for the level, as those are that
     /// uplift has yet to make.
     pub fn in_land(heights: &Grid, uplift_meters: f32) -> Option<Self> {
-        let Dims { columns, rows } = heights.dims();
+        let Dims { columns, rows, .. } = heights.dims();
         let squared_steps = Grid::from_fn(Dims::new(columns - 1, rows - 1), |x, y| {
             (heights.at(x + 1, y) - heights.at(x, y)).exact_powi(2)
                 + (heights.at(x, y + 1) - heights.at(x, y)).exact_powi(2)

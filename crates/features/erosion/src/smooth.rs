@@ -1,11 +1,15 @@
 //! Blurring a grid, and measuring its spread.
 
+use glam::Vec2;
 use talweg_exact::ExactMath;
 use talweg_fields::Grid;
 
-/// Blurs by 1-2-1 both ways. Each pass adds half a cell squared to the blur's variance. Past the edge the grid is
-/// level.
+/// Blurs by 1-2-1 both ways. Each pass adds half a cell squared to the blur's variance. Past an edge that does
+/// not wrap, the grid is level.
 pub fn blurred(mut grid: Grid, passes: usize) -> Grid {
+    if grid.dims().wraps {
+        return grid.across_edges(Vec2::splat(passes as f32), |grid| blurred(grid, passes));
+    }
     let columns = grid.dims().columns;
     for _ in 0..passes {
         grid.change_in_bands(|old, values| {

@@ -67,7 +67,7 @@ pub fn of_step(plan: &ProcessPlan, steps_after: u64) -> impl Iterator<Item = Pas
 impl Pass {
     /// How many rows or agents the pass goes over, and the threads that each takes.
     pub fn extent(self, plan: &ProcessPlan) -> (usize, usize) {
-        let Dims { columns, rows } = plan.dims;
+        let Dims { columns, rows, .. } = plan.dims;
         if self.kind == PassKind::Publish {
             (rows, columns * plan.trace_numbers())
         } else if plan.layout().is_solver {

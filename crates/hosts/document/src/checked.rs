@@ -156,8 +156,11 @@ fn check_assets(inputs: &mut AssetReader, entity: Entity) -> Result<Vec<Diagnost
         file.decode().map_err(|cause| file.asset.unusable(&cause))?;
     }
     let raster = scene.get::<Raster>(entity).map(|raster| raster.as_heightmap());
-    let Some(settings) = scene.get::<Heightmap>(entity).or(raster) else { return Ok(Vec::new()) };
-    let Some(file) = inputs.heightmap(entity, &settings)? else { return Ok(Vec::new()) };
+    let example =
+        scene.field(entity, "amplify.example").map(|file| ("example", Heightmap { file, ..Heightmap::default() }));
+    let placed = scene.get::<Heightmap>(entity).or(raster).map(|settings| ("file", settings));
+    let Some((field, settings)) = placed.or(example) else { return Ok(Vec::new()) };
+    let Some(file) = inputs.heightmap(entity, Heightmap::KIND, field, &settings.file)? else { return Ok(Vec::new()) };
     let dem = file.dem_for(&settings)?;
     Ok(file.warnings(&dem))
 }

@@ -93,17 +93,22 @@ impl Writer<'_> {
     }
 
     fn record(&self) -> Value {
-        let lattice = self.export.land.lattice;
+        let (middle_meters, size_meters) = self.export.middle_and_size_meters();
         let tiling = self.export.plan.tiling;
-        json!({
+        let mut record = json!({
             "width": tiling.dims.columns,
             "height": tiling.dims.rows,
-            "size": lattice.size_meters.to_array().map(talweg_scene::Value::decimal),
+            "size": size_meters.to_array().map(talweg_scene::Value::decimal),
             "tiles": tiling.count,
             "tile_size": [tiling.tile.columns, tiling.tile.rows],
             "files": self.files.iter().map(|(name, _)| name.as_str()).collect::<Value>(),
             "checksums": self.files.iter().cloned().collect::<Value>(),
-        })
+        });
+        if self.export.plan.window.is_some() {
+            record["middle"] =
+                json!((middle_meters + self.export.land.offset_meters).to_array().map(talweg_scene::Value::decimal));
+        }
+        record
     }
 
     fn write_record(&mut self, path: &Path, text: &str) -> Result<(), Diagnostic> {

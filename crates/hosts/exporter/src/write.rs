@@ -138,7 +138,8 @@ impl<'a> Writer<'a> {
         })?;
         // The Terrain Toolbox spreads one map over all the tiles that are selected.
         if self.export.part == Part::All && tiling.count > 1 {
-            self.file(&item.path, |file| encode(file, Window::whole(tiling.dims), tiling))?;
+            let whole = self.export.exported().within(self.export.land.window);
+            self.file(&item.path, |file| encode(file, whole, tiling))?;
         }
         Ok(())
     }
@@ -198,7 +199,8 @@ impl<'a> Writer<'a> {
         let mut triangles = self.triangles;
         self.tiles(item, export.windows(), |file, window| {
             let mesh = LandMesh::new(&export.land, window, error_meters, cancel)
-                .map_err(|cause| io::Error::other(cause.to_string()))?;
+                .map_err(|cause| io::Error::other(cause.to_string()))?
+                .measured_from(export.origin_meters());
             triangles += mesh.triangle_count();
             mesh.write_glb(file, &export.colours().albedo)
         })?;

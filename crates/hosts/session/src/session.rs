@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use talweg_core::{CancelFlag, Cancelled, Diagnostic};
 use talweg_document::Document;
-use talweg_engine::{Drawable, Goal, Request};
+use talweg_engine::{CloseUp, Drawable, Goal, Request};
 use talweg_gpu::LazyGpu;
 use talweg_runtime::Frame;
 use talweg_scene::components::Camera;
@@ -25,6 +25,7 @@ pub struct Session {
     revision: u64,
     shown_field: Option<String>,
     last_step: Option<String>,
+    close_ups: Vec<CloseUp>,
     status: Status,
     mailbox: Mailbox,
     updates: Receiver<Update>,
@@ -88,6 +89,7 @@ impl Session {
             revision: 0,
             shown_field: None,
             last_step: None,
+            close_ups: Vec::new(),
             status,
             mailbox,
             updates,
@@ -118,6 +120,7 @@ impl Session {
             revision: self.revision,
             shown_field: self.shown_field.clone(),
             last_step: self.last_step.clone(),
+            close_ups: self.close_ups.clone(),
             frame: self.frame.clone(),
             is_frame_given: self.is_frame_given,
             goal: self.goal.clone(),
@@ -205,6 +208,13 @@ impl Session {
     /// Puts a mask, or any other field, in the place of the land's probe.
     pub fn show_field(&mut self, name: Option<String>) {
         if std::mem::replace(&mut self.shown_field, name) != self.shown_field {
+            self.request();
+        }
+    }
+
+    /// Asks for finer land in parts of the picture.
+    pub fn show_close_ups(&mut self, close_ups: Vec<CloseUp>) {
+        if std::mem::replace(&mut self.close_ups, close_ups) != self.close_ups {
             self.request();
         }
     }

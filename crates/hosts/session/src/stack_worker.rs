@@ -1,6 +1,7 @@
 //! The thread that builds the stack.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -115,16 +116,16 @@ fn run(
         let report_progress = |name: &str, share| progress.set(Worker::Stack, Some((name.to_owned(), share)));
         let control = Control { cancel: &cancel, progress: &report_progress };
         let start = Instant::now();
-        let disk = disk_cache(gpu, options, &scene_path);
-        let store = disk.as_ref().map(|disk| disk as &dyn ResultStore);
-        let outcome = builder.build(&land, store, control, &|preview| show(preview, gpu, &cancel, &coordinator.0));
+        let store = disk_cache(gpu, options, &scene_path).map(|disk| Arc::new(disk) as Arc<dyn ResultStore>);
+        let outcome =
+            builder.build(&land, store.as_ref(), control, &|preview| show(preview, gpu, &cancel, &coordinator.0));
         progress.set(Worker::Stack, None);
 
         let is_worth_saving = !outcome.was_stored && start.elapsed() > LEAST_SAVED_BUILD;
         let unsaved = outcome.result.as_ref().ok().filter(|_| is_worth_saving).cloned();
         let reports = outcome.reports.clone();
         coordinator.0.send(Message::Built { number, outcome: Box::new(outcome) });
-        if let Some(store) = store
+        if let Some(store) = store.as_deref()
             && let Some(built) = unsaved
         {
             if settings.builds_again {

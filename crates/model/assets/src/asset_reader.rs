@@ -7,7 +7,7 @@ use talweg_core::{Diagnostic, FileContent, Files, Mesh, limits, paths, suggestio
 use talweg_fields::{FieldId, FieldInfo};
 use talweg_formats::HeightmapFile;
 use talweg_scatter::{Scatter, built_in_meshes, check_spacing, is_built_in};
-use talweg_scene::components::{Heightmap, Terrain};
+use talweg_scene::components::Terrain;
 use talweg_scene::no_code::{Material, materials_as_code};
 use talweg_scene::schema::{ComponentKind, Described, same_name};
 use talweg_scene::{Entity, MapBindings, Parameters, Role, Scene, ShaderFile, Slot, property};
@@ -230,15 +230,19 @@ impl AssetReader<'_> {
         (written.to_owned(), texture.site.clone())
     }
 
-    /// Reads a heightmap's file. Returns `None` if `settings` names no file yet.
-    pub fn heightmap(&mut self, entity: Entity, settings: &Heightmap) -> Result<Option<HeightmapFile>, Diagnostic> {
-        if settings.file.is_empty() {
+    /// Reads the heightmap at the `path` that a field gives. Returns `None` if that is empty.
+    pub fn heightmap(
+        &mut self,
+        entity: Entity,
+        kind: &ComponentKind,
+        field: &str,
+        path: &str,
+    ) -> Result<Option<HeightmapFile>, Diagnostic> {
+        if path.is_empty() {
             return Ok(None);
         }
-        match HeightmapFile::read(self.files, &self.file.resolve(&settings.file)) {
-            Ok(file) => Ok(Some(file)),
-            Err(cause) => Err(self.field_error(entity, Heightmap::KIND, "file", &cause)),
-        }
+        let file = HeightmapFile::read(self.files, &self.file.resolve(path));
+        file.map(Some).map_err(|cause| self.field_error(entity, kind, field, &cause))
     }
 
     /// The entity with a solver or agents that a field named `ENTITY.MEMBER` belongs to.

@@ -42,6 +42,10 @@ impl Outline {
         Self::polygon(corners.map(|corner| middle_meters + turn.rotate(corner * size_meters)).into())
     }
 
+    pub fn shifted(&self, shift_meters: Vec2) -> Self {
+        Self { points_meters: self.points_meters.iter().map(|&point| point + shift_meters).collect(), ..*self }
+    }
+
     /// The ends of each straight piece. A single point is a piece of no length.
     pub fn segments(&self) -> impl Iterator<Item = [Vec2; 2]> + '_ {
         let points = &self.points_meters;

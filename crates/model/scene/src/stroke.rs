@@ -187,7 +187,7 @@ impl Stroke {
 /// The mean within `reach` samples of each sample of `window`. Near an edge the box shrinks on both sides, so that a
 /// plane stays that plane.
 fn box_means(values: &Grid, window: Window, reach: Vec2) -> Vec<f32> {
-    let Dims { columns, rows } = values.dims();
+    let Dims { columns, rows, .. } = values.dims();
     let widened = |range: Range<usize>, reach: f32, len: usize| {
         range.start.saturating_sub(reach as usize)..range.end.saturating_add(reach as usize).min(len)
     };

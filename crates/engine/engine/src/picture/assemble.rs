@@ -12,7 +12,7 @@ use talweg_runtime::LandChange;
 
 use super::uploader::FieldUploader;
 use super::{Drawable, PicturePlan};
-use crate::{Preview, Request, StrokePreview};
+use crate::{CloseUp, Preview, Request, StrokePreview};
 
 /// The land of one picture.
 #[derive(Clone, Copy)]
@@ -23,6 +23,7 @@ pub struct PictureLand<'a> {
     pub fields: &'a FieldSet,
     pub change: LandChange,
     pub preview: Option<&'a Preview>,
+    pub close_ups: &'a [(CloseUp, FieldSet)],
 }
 
 impl PictureLand<'_> {
@@ -116,6 +117,15 @@ impl PicturePlan {
             let inputs = (ground, tools, &land, Bits([least_meters, most_meters]));
             ground = uploader.memo.get(inputs, |gpu, (ground, (passes, kernels), land, Bits([least, most]))| {
                 Arc::new(ground.moved(gpu, passes, kernels.as_ref().map(|kernels| &*kernels.value), land, least..=most))
+            });
+        }
+        if !shown.close_ups.is_empty() {
+            let windows: Vec<_> =
+                shown.close_ups.iter().map(|(close_up, fields)| (fields.land(), close_up.follows_eye)).collect();
+            ground = uploader.memo.get((ground, windows), |gpu, (ground, windows)| {
+                let windows: Vec<_> =
+                    windows.into_iter().map(|(land, follows_eye)| (land.value, follows_eye)).collect();
+                Arc::new(ground.with_close_ups(gpu, &windows))
             });
         }
         let mut probe = self.probe(uploader)?;

@@ -28,13 +28,14 @@ pub use terrain::{PATCH_QUADS, Patches};
 use crate::targets::{ALBEDO, DEPTH, DEPTH_COPY, HDR};
 
 /// The bindings of `render/frame.wgsl`.
-pub const FRAME_BINDINGS: &[Binding] = &[Uniform, UnfilteredTexture, Sampler, Sampler];
+pub const FRAME_BINDINGS: &[Binding] = &[Uniform, UnfilteredTexture, Sampler, Sampler, Binding::Input];
 /// `FRAME_BINDINGS`, followed by the bindings of `render/scene.wgsl`.
 pub const SCENE_BINDINGS: &[Binding] = &[
     Uniform,
     UnfilteredTexture,
     Sampler,
     Sampler,
+    Binding::Input,
     Texture,
     Texture,
     Texture,

@@ -28,6 +28,8 @@ pub struct Viewpoint<'a> {
     pub shadow_texel_meters: Option<f32>,
     /// The height of the land's highest point.
     pub highest_meters: f32,
+    /// How far above or below their feet copies may be drawn.
+    pub lift_meters: f32,
 }
 
 /// What is drawn with one variant of one level.
@@ -61,7 +63,7 @@ impl Selection<'_> {
     }
 
     fn touches(&self, feet: Bounds, scale: f32) -> bool {
-        let margin = Vec3::splat(self.batch.reach_meters() * scale);
+        let margin = Vec3::splat(self.batch.reach_meters() * scale) + Vec3::Y * self.view.lift_meters;
         self.view.frustum.touches(Bounds { low: feet.low - margin, high: feet.high + margin })
     }
 

@@ -50,7 +50,7 @@ impl Blend {
                     .cells
                     .iter()
                     .filter(|&(cell, key)| other.is_none_or(|other| other.cells.get(cell) != Some(key)));
-                for window in changed.map(|(&cell, _)| layer.lattice.window(cell)) {
+                for window in changed.filter_map(|(&cell, _)| layer.lattice.window(cell).overlap(domain.window)) {
                     let [columns, rows] = [0, 1].map(|axis| {
                         window.along(axis).start / BLOCK_SAMPLES..window.along(axis).end.div_ceil(BLOCK_SAMPLES)
                     });

@@ -89,7 +89,7 @@ impl<'a> Evaluator<'a> {
         cache.keep_alive(maker.made, grids);
         let Graph { steps, derived, device, edits: _ } = &*build.graph;
         let overview_key = Key::of(&(steps, derived, device, build.globals, asked, Bits(build.domain.offset_meters)));
-        let overview = Some((build.domain.on_grid(overview_of(asked)), overview_key));
+        let overview = Some((build.domain.on_grid(overview_of(asked, build.domain.region())), overview_key));
         Self { keys, overview, ..Self::new(context, &build.graph, build.globals, cache) }
     }
 

@@ -12,7 +12,7 @@ use talweg_fields::{Domain, FieldId, Grid, HEIGHT, Rebuild, Region, SharedGrid, 
 use super::Evaluator;
 use crate::cache::Owner;
 use crate::field_set::Field;
-use crate::local::{PartPlan, Zone};
+use crate::local::{MOST_TILE_HALO_SAMPLES, PartPlan, Zone};
 use crate::operator::{NodeKeys, Provider};
 use crate::{FieldSet, Misfit, Node, Reach, Rebuilding, Result};
 
@@ -181,6 +181,9 @@ impl Evaluator<'_> {
             tasks.push((entry, wanted));
         }
 
+        if !self.is_whole_build {
+            halo_samples = halo_samples.min(MOST_TILE_HALO_SAMPLES);
+        }
         let padded = Domain { window: domain.region().with_halo(halo_samples).window, ..*domain };
         let (states, grids): (Vec<_>, Vec<_>) = needed.iter().partition(|id| is_state(id));
         let mut set = self.unedited(first, &padded, grids)?;

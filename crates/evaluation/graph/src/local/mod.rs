@@ -14,6 +14,7 @@ use talweg_scene::Outline;
 
 pub(crate) use cells::{FULL_WEIGHT, Zone};
 pub(crate) use parts::{Layer, Layout, PartPlan};
+pub(crate) use rebuilding::MOST_TILE_HALO_SAMPLES;
 pub use rebuilding::{EditedGround, Rebuilding};
 
 /// Where a local edit works, and how far it may reach.

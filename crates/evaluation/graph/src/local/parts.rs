@@ -102,13 +102,18 @@ impl PartPlan {
                 (window, window)
             }
             _ => {
-                let window = with_halo(lattice.block_of(cell), 1);
+                let near = with_halo(domain.window, TILE_HALO_SAMPLES);
+                let window = with_halo(lattice.block_of(cell).overlap(near).expect("the cell lies on the domain"), 1);
                 let around = zones.iter().map(|zone| zone.context_of(window)).fold(window, Window::joined);
                 let reached = zones.iter().map(|zone| zone.window).fold(window, Window::joined);
-                (window, around.overlap(reached).expect("both hold the window"))
+                let room = with_halo(near, 4 * TILE_HALO_SAMPLES);
+                (
+                    window,
+                    around.overlap(reached).and_then(|context| context.overlap(room)).expect("all hold the window"),
+                )
             }
         };
         let keys: Vec<_> = zones.iter().map(|zone| zone.key).collect();
-        Self { key: Key::of(&(unedited, keys, kept)), zones, kept, context }
+        Self { key: Key::of(&(unedited, keys, kept, context)), zones, kept, context }
     }
 }

@@ -9,7 +9,8 @@ use talweg_scene::Outline;
 use super::Misfit;
 use super::cells::Zone;
 
-const MOST_TILE_HALO_SAMPLES: usize = 1024;
+/// A tile or a window has no room for more than this around a part.
+pub const MOST_TILE_HALO_SAMPLES: usize = 1024;
 
 pub struct Rebuilding {
     /// The samples that must come out right.

@@ -14,6 +14,7 @@ use crate::cover::{WithCover, disturbed_by, regrow_plants};
 use crate::graph::LocalEdit;
 use crate::local::EditPlace;
 use crate::masked::Masked;
+use crate::wrapped::Wrapped;
 use crate::{Node, Operator};
 
 /// Where a local edit works.
@@ -30,17 +31,16 @@ pub struct Placing {
     pub survey: Option<FieldId>,
 }
 
-/// What all the operators of one entity are wrapped in.
-struct Wrapping {
+/// What is put around all the operators of one entity.
+struct Decoration {
     name: String,
     kind: &'static str,
     mask: Option<FieldId>,
     disturbed: Vec<FieldId>,
 }
 
-impl Wrapping {
-    fn node(&self, operator: impl Operator + Hash) -> Arc<Node> {
-        let mut node = Node::new(&self.name, self.kind, operator);
+impl Decoration {
+    fn around(&self, mut node: Arc<Node>) -> Arc<Node> {
         // Cover comes second, so that it follows only what the mask lets through.
         if let Some(mask) = self.mask.clone() {
             node = Node::new(&self.name, self.kind, Masked { step: node, mask });
@@ -54,7 +54,12 @@ impl Wrapping {
 
 impl Planner<'_> {
     pub fn add_step(&mut self, entity: Entity, operator: impl Operator + Hash) {
-        let node = self.wrapping(entity, &operator).node(operator);
+        let decoration = self.decoration(entity, &operator);
+        let mut node = Node::new(&decoration.name, decoration.kind, operator);
+        if self.scene_grid().wraps && node.access.writes.contains(&HEIGHT) && !node.simulates() {
+            node = Node::new(&decoration.name, decoration.kind, Wrapped(node));
+        }
+        let node = decoration.around(node);
         self.graph.steps.push(node);
     }
 
@@ -93,14 +98,14 @@ impl Planner<'_> {
     /// Adds local edits that all write the same fields.
     pub fn add_edits(&mut self, entity: Entity, edits: Vec<(Placing, impl Operator + Hash)>) {
         let Some((_, first)) = edits.first() else { return };
-        let wrapping = self.wrapping(entity, first);
+        let decoration = self.decoration(entity, first);
         let terrain_meters = self.scene().single::<Terrain>().unwrap_or_default().size_meters;
-        let setting_meters = self.scene().field(entity, &format!("{}.reach", wrapping.kind)).unwrap_or(0.0);
+        let setting_meters = self.scene().field(entity, &format!("{}.reach", decoration.kind)).unwrap_or(0.0);
         for (Placing { outline, has_banks, has_culverts, replaced, survey }, operator) in edits {
             let reach_meters = outline.reach_meters(setting_meters, terrain_meters);
             let spare_meters = if has_banks { reach_meters / 2.0 } else { reach_meters };
             let place = Arc::new(EditPlace {
-                entity: wrapping.name.clone(),
+                entity: decoration.name.clone(),
                 reach_meters: Bits(reach_meters),
                 widest_cell_meters: Bits(spare_meters.min(outline.reach_meters(0.0, terrain_meters))),
                 outline,
@@ -108,7 +113,8 @@ impl Planner<'_> {
                 replaced,
                 survey,
             });
-            self.graph.edits.push(LocalEdit { node: wrapping.node(operator), position: self.graph.steps.len(), place });
+            let node = decoration.around(Node::new(&decoration.name, decoration.kind, operator));
+            self.graph.edits.push(LocalEdit { node, position: self.graph.steps.len(), place });
         }
     }
 
@@ -123,9 +129,9 @@ impl Planner<'_> {
         self.scene().kinds(entity).step().expect("the entity is a step")
     }
 
-    fn wrapping(&mut self, entity: Entity, operator: &impl Operator) -> Wrapping {
+    fn decoration(&mut self, entity: Entity, operator: &impl Operator) -> Decoration {
         let earlier = self.graph.steps.iter().chain(self.graph.edits.iter().map(|edit| &edit.node));
-        Wrapping {
+        Decoration {
             disturbed: disturbed_by(&operator.access(), earlier),
             name: self.scene().name(entity),
             kind: self.kind_of(entity).name,

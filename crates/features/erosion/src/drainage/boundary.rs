@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use talweg_fields::{Grid, Region};
+use talweg_fields::{Grid, Region, Window};
 
 /// A stream has left a part once it is within this many coarse cells of the part's side.
 const EXIT_INSET_CELLS: f32 = 1.5;
@@ -19,6 +19,7 @@ pub struct CoarseRouting {
     pub(super) discharge: Grid,
     /// For each wet sample of a lake, in order: its index, the lake's level, and the sample that the lake spills over.
     pub(super) lakes: Vec<(u32, f32, u32)>,
+    pub(super) sink: Option<usize>,
     /// The relief of the whole map.
     pub(super) relief_meters: f32,
 }
@@ -30,6 +31,8 @@ pub struct Boundary {
     pub(super) inflows: Arc<[(usize, f32)]>,
     /// The samples where a side cuts through a lake, each with the level up to which it holds the water in.
     pub(super) dams: Arc<[(usize, f32)]>,
+    /// The samples among which the map's sink lies, if it lies in the part.
+    pub(super) around_sink: Option<Window>,
     pub(super) relief_meters: Option<f32>,
 }
 
@@ -87,7 +90,12 @@ impl CoarseRouting {
         let sides = (0..columns)
             .flat_map(|x| [(x, 0), (x, rows - 1)])
             .chain((0..rows).flat_map(|y| [(0, y), (columns - 1, y)]));
+        let around_sink = self.sink.filter(|&sink| inset_cells(sink) >= EXIT_INSET_CELLS).map(|sink| {
+            let [first, last] = [-scale, scale].map(|way| (place_of(sink) + way).clamp(glam::Vec2::ZERO, part.dims().cells()).as_usizevec2());
+            Window::spanning(first.x..last.x + 1, first.y..last.y + 1)
+        });
         Boundary {
+            around_sink,
             inflows: outside.filter_map(inflow).collect(),
             dams: sides.filter(|&(column, row)| part.inset_of(column, row) == 0).filter_map(dam).collect(),
             relief_meters: Some(self.relief_meters),

@@ -9,9 +9,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 use talweg_core::hash_u32;
-use talweg_fields::{Grid, vectorised};
+use talweg_fields::{Grid, vectorised, Dims};
 
-use super::{Drainage, OUTLET, PIT};
+use super::{Drainage, OUTLET, PIT, STEPS};
 
 /// Marks an entry of `basins` as a basin's number. Without it, the entry is a sample further downstream.
 const KNOWN: u32 = 1 << 31;
@@ -126,7 +126,7 @@ fn label_basins(drainage: &Drainage, basins: &[AtomicU32]) -> u32 {
                 last_basin += u32::from(heading == PIT);
                 let downstream = neighbours.receiver(chunk * chunk_len + offset, heading) as u32;
                 let known = KNOWN | if heading == PIT { last_basin } else { OPEN };
-                entry.store(if heading >= OUTLET { known } else { downstream }, Relaxed);
+                entry.store(if matches!(heading, OUTLET | PIT) { known } else { downstream }, Relaxed);
             }
         },
     );
@@ -155,11 +155,10 @@ fn label_basins(drainage: &Drainage, basins: &[AtomicU32]) -> u32 {
 }
 
 fn find_passes(drainage: &Drainage, basins: &[u32], heights: &Grid) -> Vec<Vec<Pass>> {
-    let columns = drainage.dims().columns;
-    let rows = drainage.dims().rows;
+    let Dims { columns, rows, wraps } = drainage.dims();
     let offsets = [1, columns + 1, columns, columns - 1];
     let in_rows = |first_row: usize| {
-        // The edge is all one basin, so a step that wraps from one side to the other finds nothing.
+        // A step off one side of a row comes in on the other. That finds nothing where the edge is all one basin.
         let samples = first_row * columns..((first_row + CHUNK_ROWS) * columns).min((rows - 1) * columns - 1);
         let mut passes = Vec::<Pass>::new();
         let mut crossings = [0; RUN_SAMPLES];
@@ -177,6 +176,9 @@ fn find_passes(drainage: &Drainage, basins: &[u32], heights: &Grid) -> Vec<Vec<P
                     let sample = first + bits.trailing_zeros() as usize / 8;
                     let heading = bits.trailing_zeros() as usize % 4;
                     bits &= bits - 1;
+                    if wraps && !(0..columns).contains(&(sample % columns).wrapping_add_signed(STEPS[heading].0)) {
+                        continue;
+                    }
                     let ends = [sample, sample + offsets[heading]];
                     let height = heights.values()[ends[0]].max(heights.values()[ends[1]]);
                     let pass = Pass {
@@ -201,7 +203,15 @@ fn find_passes(drainage: &Drainage, basins: &[u32], heights: &Grid) -> Vec<Vec<P
         passes.shrink_to_fit();
         passes
     };
-    (0..rows - 1).into_par_iter().step_by(CHUNK_ROWS).map(in_rows).collect()
+    let mut passes: Vec<_> = (0..rows - 1).into_par_iter().step_by(CHUNK_ROWS).map(in_rows).collect();
+    if wraps {
+        // The sweep stops one sample short, whose step to the south-west matters only here.
+        let ends = [(rows - 1) * columns - 1, rows * columns - 2];
+        let height = heights.values()[ends[0]].max(heights.values()[ends[1]]);
+        let pass = Pass { height, sample: ends[0] as u32, heading: 3, basins: ends.map(|end| basins[end] & !KNOWN) };
+        passes.push(Vec::from_iter((pass.basins[0] != pass.basins[1]).then_some(pass)));
+    }
+    passes
 }
 
 /// A bit for each of `offsets` at which a sample has a neighbour in another basin.

@@ -136,7 +136,7 @@ impl Flood {
     }
 
     fn neighbours_of(&self, sample: usize) -> impl Iterator<Item = usize> + use<> {
-        let Dims { columns, rows } = self.window.dims;
+        let Dims { columns, rows, .. } = self.window.dims;
         STEPS.into_iter().filter_map(move |(east, south)| {
             let column = (sample % columns).checked_add_signed(east).filter(|&column| column < columns)?;
             let row = (sample / columns).checked_add_signed(south).filter(|&row| row < rows)?;

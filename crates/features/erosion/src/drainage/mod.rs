@@ -1,4 +1,4 @@
-//! Where water goes: each sample drains to one neighbour, and every path ends at the map's edge or in the sea.
+//! Where water goes: each sample drains to one neighbour, and every path ends at the map's edge, in the sea, or in a sink.
 
 mod boundary;
 mod device;
@@ -7,6 +7,7 @@ mod lakes;
 mod order;
 mod receivers;
 mod window;
+mod wrapping;
 
 pub(crate) use window::Pond;
 
@@ -33,8 +34,11 @@ const SHALLOWEST_LAKE: f32 = 0.004;
 pub(crate) struct Neighbours([isize; 16]);
 
 impl Neighbours {
-    fn new(columns: usize) -> Self {
-        Self(std::array::from_fn(|k| STEPS.get(k).map_or(0, |(x, y)| y * columns as isize + x)))
+    fn new(dims: Dims) -> Self {
+        Self(std::array::from_fn(|k| {
+            let (x, y) = STEPS.get(k).copied().unwrap_or_else(|| wrapping::jump(k as u8, dims));
+            y * dims.columns as isize + x
+        }))
     }
 
     /// The sample that `index` drains to. An outlet drains to itself.
@@ -50,6 +54,8 @@ pub struct Drainage {
     boundary: Boundary,
     pub(crate) neighbours: Neighbours,
     pub(crate) headings: Vec<u8>,
+    /// The lowest sample, where water leaves land that wraps and has no sea.
+    pub(crate) sink: Option<usize>,
     /// Sample indices, in which every sample comes after all that drain into it.
     pub order: Vec<u32>,
     /// The rain that passes through each sample, in units of one sample's.
@@ -73,13 +79,14 @@ impl Drainage {
         Self {
             domain: *domain,
             boundary,
-            neighbours: Neighbours::new(domain.dims().columns),
+            neighbours: Neighbours::new(domain.dims()),
             headings: vec![OUTLET; samples],
+            sink: None,
             order: Vec::with_capacity(samples + domain.dims().rows),
             discharge: Grid::zeros(domain.dims()),
             band_ends: Vec::new(),
             band_samples: samples,
-            is_banded: true,
+            is_banded: !domain.dims().wraps,
             donors_left: vec![0; samples],
         }
     }
@@ -92,7 +99,15 @@ impl Drainage {
     /// Routes rain over `heights`. `seed` chooses among the ways downhill.
     pub fn route(&mut self, heights: &Grid, sea_level_meters: Option<f32>, rain: Option<&Grid>, seed: u32) {
         let heights = &*self.dammed(heights);
-        receivers::choose(self, heights, sea_level_meters.unwrap_or(f32::MIN), seed);
+        let sea_level_meters = sea_level_meters.unwrap_or(f32::MIN);
+        receivers::choose(self, heights, sea_level_meters, seed);
+        self.sink = wrapping::find_sink(self, heights, sea_level_meters);
+        if let Some(sink) = self.sink {
+            self.headings[sink] = OUTLET;
+        }
+        if self.dims().wraps {
+            wrapping::choose_on_edges(self, heights, sea_level_meters, seed);
+        }
         hollows::connect(self, heights);
         order::accumulate(self, rain);
     }
@@ -106,6 +121,12 @@ impl Drainage {
         for &(sample, level) in &*self.boundary.dams {
             let height = &mut heights.to_mut().values_mut()[sample];
             *height = height.max(level);
+        }
+        // Water would run in circles between two copies of a sample that differ.
+        if self.dims().wraps && !heights.edges_meet() {
+            let mut repeated = heights.into_owned().wrapping(true);
+            repeated.repeat_first_edges();
+            heights = Cow::Owned(repeated);
         }
         heights
     }
@@ -136,6 +157,7 @@ impl Drainage {
             region: self.domain.region(),
             receivers,
             lakes,
+            sink: self.sink,
             relief_meters: self.relief_meters(heights),
             discharge: self.discharge,
         }
@@ -150,6 +172,20 @@ impl Drainage {
     #[inline]
     pub fn receiver(&self, index: usize) -> usize {
         self.neighbours.receiver(index, self.headings[index])
+    }
+
+    /// Whether a sample only hands its water to its copy on the opposite edge.
+    #[inline(always)]
+    pub(crate) fn is_copy(&self, index: usize) -> bool {
+        self.headings[index] > PIT
+    }
+
+    /// The copy of a sample that has its heading.
+    pub(crate) fn taker(&self, mut index: usize) -> usize {
+        while self.is_copy(index) {
+            index = self.receiver(index);
+        }
+        index
     }
 
     /// The depth of water that would stand in each hollow before it spilled.

@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 use talweg_fields::Grid;
 
-use super::{Drainage, Neighbours, OUTLET, STEPS};
+use super::{Drainage, Neighbours, OUTLET, STEPS, wrapping};
 
 const BAND_ROWS: usize = 96;
 /// Sources are taken up this many samples at a time, so that the front of the work stays in the cache.
@@ -17,6 +17,7 @@ const HAS_DONORS: u8 = 0x40;
 pub(super) fn accumulate(drainage: &mut Drainage, rain: Option<&Grid>) {
     count_donors(drainage);
     let columns = drainage.dims().columns;
+    let wraps = drainage.dims().wraps;
     let samples = drainage.dims().samples();
     // Even rain is whole numbers, which add up alike in any order. Other rain needs one band, to keep the order of its
     // sums.
@@ -27,6 +28,12 @@ pub(super) fn accumulate(drainage: &mut Drainage, rain: Option<&Grid>) {
         Some(rain) => discharge.copy_from_slice(rain.row(row)),
         None => discharge.fill(1.0),
     });
+    if wraps {
+        // Rain falls once on each place.
+        for sample in (columns - 1..samples).step_by(columns).chain(samples - columns..samples) {
+            discharge.values_mut()[sample] = 0.0;
+        }
+    }
     for &(sample, inflow) in &*boundary.inflows {
         discharge.values_mut()[sample] += inflow;
     }
@@ -85,6 +92,9 @@ pub(super) fn accumulate(drainage: &mut Drainage, rain: Option<&Grid>) {
     }
     queue.run();
     order.truncate(samples);
+    for (copy, taker) in wrapping::copies(drainage) {
+        drainage.discharge.values_mut()[copy] = drainage.discharge.values()[taker];
+    }
 }
 
 /// Samples that are ready to pass their water on.
@@ -148,6 +158,9 @@ impl Drainage {
         };
         self.bands(grid).for_each(carry);
         carry((0, grid.values_mut(), self.across_bands()));
+        for (copy, taker) in wrapping::copies(self) {
+            grid.values_mut()[copy] = grid.values()[taker];
+        }
     }
 
     /// Updates `grid` from the outlets up. `solve` takes a sample, its value, its receiver's new value and its term,
@@ -159,6 +172,7 @@ impl Drainage {
         terms: impl Fn(usize, &mut [f32]) + Sync,
         solve: impl Fn(usize, f32, f32, f32) -> f32 + Sync,
     ) {
+        let solve = |sample, value, below, term| if self.is_copy(sample) { below } else { solve(sample, value, below, term) };
         let values = grid.values_mut();
         for sample in self.across_bands().iter().rev().map(|&sample| sample as usize) {
             let mut term = [0.0];
@@ -196,6 +210,10 @@ fn count_donors(drainage: &mut Drainage) {
             *count |= if *count > 0 { HAS_DONORS } else { 0 };
         }
     });
+    for (copy, _) in wrapping::copies(drainage) {
+        let receiver = drainage.receiver(copy);
+        drainage.donors_left[receiver] = (drainage.donors_left[receiver] + 1) | HAS_DONORS;
+    }
 }
 
 #[cfg(test)]

@@ -11,8 +11,7 @@ use super::{Drainage, OUTLET, PIT, STEPS};
 
 pub(super) fn choose(drainage: &mut Drainage, heights: &Grid, sea_level_meters: f32, seed: u32) {
     let Window { first_column, first_row, dims } = drainage.domain.window;
-    let distances = drainage.distances_meters();
-    let per_meter: [f32; 8] = std::array::from_fn(|k| distances[k].recip());
+    let per_meter = per_meter(drainage);
     let inner_rows = drainage.headings.par_chunks_mut(dims.columns).enumerate().skip(1).take(dims.rows - 2);
     inner_rows.with_min_len(16).for_each(|(row, headings)| {
         let seed = hash_u32(hash_u32(seed) ^ (first_row + row) as u32).wrapping_add(first_column as u32);
@@ -21,8 +20,15 @@ pub(super) fn choose(drainage: &mut Drainage, heights: &Grid, sea_level_meters: 
     });
 }
 
+/// The inverse of the distance to each neighbour.
+pub(super) fn per_meter(drainage: &Drainage) -> [f32; 8] {
+    let distances = drainage.distances_meters();
+    std::array::from_fn(|k| distances[k].recip())
+}
+
+/// Fills in the headings of a row, but for its first and last sample.
 #[inline(always)]
-fn choose_in_row(
+pub(super) fn choose_in_row(
     heights: &Grid,
     row: usize,
     per_meter: &[f32; 8],

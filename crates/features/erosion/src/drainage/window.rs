@@ -1,10 +1,11 @@
-//! Routing on a window of land that local edits have changed.
+//! The hollows of routed land, and routing on a window that local edits have changed.
 
 use std::collections::BTreeMap;
 
 use talweg_fields::{Domain, Grid};
 
 use super::{Boundary, Drainage, OUTLET, order};
+use crate::smooth::blurred;
 
 /// Water stands this steeply in a hollow that has been filled, so that it still knows its way across.
 const FILLED_SLOPE: f32 = 0.0005;
@@ -54,6 +55,38 @@ impl Drainage {
             values[sample] = values[sample].max(values[self.receiver(sample)] + least_drop_meters);
         }
         filled
+    }
+
+    /// Half fills each hollow of at most `most_samples`, and cuts a way out of it.
+    pub(crate) fn drain_hollows(&self, heights: &mut Grid, most_samples: usize) {
+        let least_drop_meters = FILLED_SLOPE * self.domain.cell_meters().min_element() / 4.0;
+        let mut is_lake = vec![false; heights.values().len()];
+        let mut is_cut = vec![false; heights.values().len()];
+        for pond in self.ponds(heights) {
+            for &sample in &pond.samples {
+                let height = &mut heights.values_mut()[sample];
+                if pond.samples.len() > most_samples {
+                    is_lake[sample] = true;
+                } else {
+                    *height = height.midpoint(pond.level_meters);
+                    is_cut[sample] = true;
+                }
+            }
+        }
+        let mut cuts = heights.clone();
+        let lowered = cuts.values_mut();
+        for sample in self.order.iter().map(|&sample| sample as usize) {
+            let receiver = self.receiver(sample);
+            let highest = lowered[sample] - least_drop_meters;
+            if is_cut[sample] && !is_lake[receiver] && receiver != sample && lowered[receiver] > highest {
+                lowered[receiver] = highest;
+                is_cut[receiver] = true;
+            }
+        }
+        cuts.merge(heights, |lowered, height| height - lowered);
+        // A cut gets banks, or it would be a slot one sample wide.
+        cuts.merge(&blurred(cuts.clone(), 1), f32::max);
+        heights.merge(&cuts, |height, cut| height - cut);
     }
 
     /// The `flow` of the whole map's unedited land on a window, changed for the `edited` heights there. Streams enter

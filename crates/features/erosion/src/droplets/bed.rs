@@ -55,7 +55,7 @@ impl Bed {
     }
 
     fn padded(&self, grid: &Grid, convert: impl Fn(f32) -> f32 + Sync) -> Vec<f32> {
-        let Dims { columns, rows } = self.dims;
+        let Dims { columns, rows, .. } = self.dims;
         let mut values = vec![0.0; self.stride * self.rows()];
         values.par_chunks_mut(self.stride).enumerate().with_min_len(64).for_each(|(row, padded)| {
             let source = grid.row(row.saturating_sub(MARGIN).min(rows - 1));

@@ -11,6 +11,7 @@ mod gpu;
 mod lanes;
 mod pinnacles;
 mod reference;
+mod wrapping;
 
 pub use component::Droplets;
 
@@ -116,9 +117,7 @@ impl Pass for Droplets {
         backend: Backend,
         job: &Job,
     ) -> Result<Level, BuildError> {
-        let mut change = heights.clone();
-        let balance = erode(&mut change, self, context, backend)?;
-        change.merge(heights, |after, before| after - before);
+        let (change, balance) = if heights.dims().wraps { wrapping::change_of(heights, self, context)? } else { change_of(heights, self, context, backend)? };
         let cell_area = f64::from(context.domain.cell_meters().element_product());
         job.count("droplets", self.count_on(heights.dims()).into());
         job.count("steps", balance.steps as f64);
@@ -126,6 +125,13 @@ impl Pass for Droplets {
         job.count("carried_off", balance.carried_off * cell_area);
         Ok(Level::of_change(0, context.domain.region(), change))
     }
+}
+
+fn change_of(heights: &Grid, settings: &Droplets, context: &mut PassContext, backend: Backend) -> Result<(Grid, MassBalance), BuildError> {
+    let mut change = heights.clone();
+    let balance = erode(&mut change, settings, context, backend)?;
+    change.merge(heights, |after, before| after - before);
+    Ok((change, balance))
 }
 
 pub fn erode(

@@ -31,7 +31,7 @@ pub fn topple(heights: &mut Grid, before: &Grid, hardness: Option<&Grid>, relief
 }
 
 fn sweep(heights: &mut Grid, before: &Grid, hardness: Option<&Grid>, relief_meters: f32) -> f64 {
-    let Dims { columns, rows } = heights.dims();
+    let Dims { columns, rows, .. } = heights.dims();
     let heights = heights.values_mut();
     let tolerated_meters = TOLERATED_SHARE * relief_meters;
     let mut fallen = 0.0;

@@ -105,6 +105,7 @@ pub fn finer_level(
     );
     let [change, deposit] = [change, deposit].map(|grid| Patch::new(domain.region(), grid));
     Ok(Level {
+        held_change: None,
         index,
         change,
         deposit: Some(deposit),

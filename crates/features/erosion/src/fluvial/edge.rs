@@ -29,7 +29,7 @@ pub struct Edge {
 impl Edge {
     /// `lowest` and `highest` are the heights, in metres, that the designed land spans.
     pub fn new(heights: &Grid, lowest: f32, highest: f32) -> Self {
-        let Dims { columns, rows } = heights.dims();
+        let Dims { columns, rows, wraps } = heights.dims();
         let north_and_south = (0..columns).flat_map(|x| [(x, 0), (x, rows - 1)]);
         let west_and_east = (1..rows - 1).flat_map(|y| [(0, y), (columns - 1, y)]);
         let sample = |(x, y): (usize, usize)| {
@@ -38,7 +38,7 @@ impl Edge {
             let offset_meters = heights.values()[index] - heights.values()[inner];
             EdgeSample { index, inner, offset_meters, freedom: 0.0, mouth_meters: 0.0 }
         };
-        let samples = north_and_south.chain(west_and_east).map(sample).collect();
+        let samples = north_and_south.chain(west_and_east).filter(|_| !wraps).map(sample).collect();
         Self { samples, floor_meters: lowest - DEEPEST_CUT * (highest - lowest) }
     }
 

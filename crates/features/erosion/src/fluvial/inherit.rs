@@ -88,7 +88,7 @@ fn worn_and_bent(
         let [east, south] = [1, 2].map(|axis| noise(region, BEND_WIDTHS_CELLS, warp_cells, seed.wrapping_add(axis)));
         let source = |x: usize, y: usize| {
             let at = vec2(x as f32, y as f32);
-            let room = (at.min(dims.cells() - at) / EDGE_CELLS).min(Vec2::ONE);
+            let room = if dims.wraps { Vec2::ONE } else { (at.min(dims.cells() - at) / EDGE_CELLS).min(Vec2::ONE) };
             (at + vec2(east.at(x, y), south.at(x, y)) * worked.at(x, y) * room) / dims.cells()
         };
         let straight_heights = heights.clone();

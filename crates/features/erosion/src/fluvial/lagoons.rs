@@ -7,7 +7,7 @@ const LARGEST_SHARE: f32 = 0.04;
 
 /// Raises each lagoon's bed `share` of the way to `dry_meters`, which is just above the sea.
 pub fn silt_up(heights: &mut Grid, sea_level_meters: f32, dry_meters: f32, share: impl Fn(usize) -> f32) {
-    let Dims { columns, rows } = heights.dims();
+    let Dims { columns, rows, .. } = heights.dims();
     let mut is_unseen_sea: Vec<bool> = heights.values().iter().map(|&height| height <= sea_level_meters).collect();
     for first in 0..columns * rows {
         if !std::mem::take(&mut is_unseen_sea[first]) {

@@ -165,7 +165,7 @@ pub fn erode_level(
         deposit.merge(&change, |deposit, change| deposit.min(change.max(0.0) + deepest_fill));
     }
     let patch = |grid| Patch::new(domain.region(), grid);
-    Ok(Level { index, change: patch(change), statistics, deposit: deposit.map(patch), lifts, guide })
+    Ok(Level { index, change: patch(change), statistics, deposit: deposit.map(patch), lifts, guide, held_change: None })
 }
 
 /// The land after one level.
@@ -282,7 +282,12 @@ impl LevelState {
         let mobility = self.mobility.as_ref();
         rivers.breach(heights, softness, schedule.breach_share);
         self.edge.find_mouths(heights, rivers.discharge());
+        let sink = rivers.drainage.sink.map(|sample| (sample, heights.values()[sample]));
         heights.merge(rise, |height, rise| height + rise);
+        // A sink is the level that rivers cut down to, as the sea is.
+        if let Some((sample, height)) = sink {
+            heights.values_mut()[sample] = height;
+        }
         if let Some(bedrock) = bedrock.as_mut() {
             bedrock.merge(rise, |rock, rise| rock + rise);
         }

@@ -134,8 +134,10 @@ fn drops(heights: &Grid, domain: &Domain) -> Grid {
     let dims = heights.dims();
     let weights = domain.cell_meters().min_element() / domain.cell_meters();
     Grid::from_fn(dims, |x, y| {
-        let across = heights.at(x.saturating_sub(1), y).min(heights.at((x + 1).min(dims.columns - 1), y));
-        let down = heights.at(x, y.saturating_sub(1)).min(heights.at(x, (y + 1).min(dims.rows - 1)));
+        let [west, east] = dims.beside(0, x);
+        let [north, south] = dims.beside(1, y);
+        let across = heights.at(west, y).min(heights.at(east, y));
+        let down = heights.at(x, north).min(heights.at(x, south));
         ((heights.at(x, y) - vec2(across, down)).max(Vec2::ZERO) * weights).length()
     })
 }

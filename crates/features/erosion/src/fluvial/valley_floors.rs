@@ -73,9 +73,13 @@ pub fn build_deltas(heights: &mut Grid, rivers: &Rivers, lattice: Lattice, share
         if basin <= 0.0 {
             continue;
         }
-        let apex = lattice.position_meters(mouth);
         let radius = DELTA_RADIUS * lattice.size_meters.max_element() * (share * basin).sqrt();
-        for (x, y) in domain.window_around(&[apex], 3.0 * radius).into_iter().flat_map(Window::samples) {
+        let apexes = lattice.laps_meters().map(|lap| lattice.position_meters(mouth) + lap);
+        let around = |apex| {
+            let samples = domain.window_around(&[apex], 3.0 * radius).into_iter().flat_map(Window::samples);
+            samples.map(move |sample| (apex, sample))
+        };
+        for (apex, (x, y)) in apexes.flat_map(around) {
             let sample = y * lattice.dims.columns + x;
             let distance = lattice.position_meters(sample).distance(apex);
             // Only the shore is lobed. Further out, the same noise would be mounds on the sea floor.

@@ -9,7 +9,7 @@ const FOOTPRINT_CELLS: f32 = 0.375;
 /// A grid whose cells are `stride` times as wide, or as near to that as divides `dims` evenly.
 pub fn coarser_dims(dims: Dims, stride: usize) -> Dims {
     let side = |samples: usize| (samples - 1) / stride.min(1 << (samples - 1).trailing_zeros()) + 1;
-    Dims::new(side(dims.columns), side(dims.rows))
+    Dims { columns: side(dims.columns), rows: side(dims.rows), ..dims }
 }
 
 /// What a survey with cells `stride` times as wide would measure.
@@ -21,7 +21,12 @@ pub fn coarsened(grid: &Grid, region: Region, stride: usize) -> Patch {
 /// The Gaussian mean of `grid` around each sample of the coarser `dims`. Past the edge, slopes carry on, so that a
 /// plane stays that plane.
 pub fn footprint_means(grid: &Grid, dims: Dims) -> Grid {
-    let Dims { columns, rows } = grid.dims();
+    if grid.dims().wraps {
+        let with_margin = Dims::new(dims.columns + 2, dims.rows + 2);
+        let means = footprint_means(&grid.unrolled(grid.dims().cells() / dims.cells()), with_margin);
+        return means.rolled_up(grid.dims().resized(dims), 0);
+    }
+    let Dims { columns, rows, .. } = grid.dims();
     let across = Footprint::new(columns, dims.columns);
     let narrow = Grid::from_fn(Dims::new(dims.columns, rows), |x, y| across.mean(x, |column| grid.at(column, y)));
     let down = Footprint::new(rows, dims.rows);

@@ -9,11 +9,10 @@
 mod device;
 mod footprint;
 
-use footprint::footprint_means;
 use rayon::prelude::*;
 use talweg_exact::ExactMath;
 
-pub use footprint::{coarsened, coarser_dims};
+pub use footprint::{coarsened, coarser_dims, footprint_means};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use talweg_core::{Cancelled, hash_u32, unit_float};
@@ -60,6 +59,9 @@ pub struct Guide {
 }
 
 fn rms_slopes(heights: &Grid, cell_meters: Vec2, blur_passes: usize) -> Grid {
+    if heights.dims().wraps {
+        return heights.across_edges(Vec2::splat(blur_passes as f32 + 1.0), |grid| rms_slopes(&grid, cell_meters, blur_passes));
+    }
     let squares = Grid::from_rows(heights.dims(), |y, squares| {
         let last = squares.len() - 1;
         let rows = [y.saturating_sub(1), (y + 1).min(heights.dims().rows - 1)];
@@ -224,6 +226,7 @@ impl Shaping {
                 *height += meters * random * threshold * vigour;
             }
         });
+        heights.repeat_first_edges();
     }
 
     fn draw_toward_slopes(&self, heights: &mut Grid, drainage: &Drainage, thresholds: &Grid, vigours: &Grid) {
@@ -254,7 +257,9 @@ impl Shaping {
         change
             .merge(heights, |mean, height| (mean - height) * if mean > height { self.filling } else { self.rounding });
         change.merge(vigours, |change, vigour| change * (self.creep * (0.5 + vigour / 3.0)).min(0.7));
-        clear_edge(&mut change);
+        if !heights.dims().wraps {
+            clear_edge(&mut change);
+        }
         add(heights, change, mobility);
     }
 
@@ -263,6 +268,9 @@ impl Shaping {
         let [east, south] = [0, 1].map(|axis| {
             let mut offsets = noise(region, WARP.widths_cells, WARP.amplitudes, self.seed ^ (3 + axis as u32));
             offsets.merge(vigours, |offset, vigour| offset * (0.7 * vigour).min(1.0));
+            if dims.wraps {
+                return offsets;
+            }
             offsets.par_rows_mut().for_each(|(y, offsets)| {
                 // There is nothing to pull in over the edge.
                 let room = |at: usize| (at.min(dims.along(axis) - 1 - at) as f32 / 2.0).min(1.0);
@@ -278,7 +286,8 @@ impl Shaping {
     }
 }
 
-fn hold(heights: &mut Grid, region: Region, held: &Patch, mobility: Option<&PackedGrid>) {
+/// Moves `heights` toward what would come to `held` when it is coarsened.
+pub fn hold(heights: &mut Grid, region: Region, held: &Patch, mobility: Option<&PackedGrid>) {
     let mut errors = footprint_means(heights, held.grid.dims());
     errors.merge(held.grid.read_back(), |found, held| CORRECTION_GAIN * (held - found));
     add(heights, errors.resample_between(held.region, region, Interpolation::Smooth), mobility);
@@ -286,7 +295,7 @@ fn hold(heights: &mut Grid, region: Region, held: &Patch, mobility: Option<&Pack
 
 /// Zeroes a blur's change on the edge. An edge sample has neighbours on one side only, so a blur would bend a slope there.
 fn clear_edge(change: &mut Grid) {
-    let Dims { columns, rows } = change.dims();
+    let Dims { columns, rows, .. } = change.dims();
     let values = change.values_mut();
     values[..columns].fill(0.0);
     values[(rows - 1) * columns..].fill(0.0);

@@ -3,13 +3,14 @@
 //! A pass works on grids of its own choosing, reads the land below it on each, and adds its change to whatever grid
 //! was asked for. So every resolution shows the same landscape.
 
+mod parts;
 mod rebuild;
 
 use std::hash::Hash;
 use std::sync::Arc;
 
 use talweg_compute::DeviceGrid;
-use talweg_core::{Diagnostic, Key, Keyed};
+use talweg_core::{Diagnostic, Keyed};
 use talweg_fields::{
     DEPOSIT, Dims, Domain, FieldId, Grid, HEIGHT, OVERVIEW_SIDES, Rebuild, Region, SharedGrid, WEAR, Window, ease,
 };
@@ -21,13 +22,11 @@ use talweg_scene::Entity;
 use talweg_scene::schema::Described;
 
 use crate::context::LevelEdits;
-use crate::drainage::{Boundary, CoarseRouting};
+use crate::drainage::Boundary;
 use crate::{Backend, GpuKernels, Level, OnDevice, PassContext};
 
 /// On a part of a level, this many samples at each side are spoilt by what they cannot see.
 pub const HALO_SAMPLES: usize = 32;
-/// Checkpoints from this number on are the routings of whole levels.
-const FIRST_ROUTING: usize = 100;
 /// A finest level of more samples than this is worked without its sediment, if nothing reads that.
 const LARGE_SAMPLES: usize = 4097 * 4097;
 /// Ground within this of a hardness of 1 is partly spared.
@@ -286,98 +285,6 @@ impl<P: Pass> Erode<P> {
         })
     }
 
-    /// Replaces `whole_level` for a tile. The result covers at least `region` of the last grid.
-    fn level_for_tile(
-        &self,
-        grids: &[Dims],
-        region: Region,
-        tile: &Domain,
-        fields: &mut Fields,
-        job: &Job,
-    ) -> Result<Arc<Level>> {
-        let (whole_grids, finer_grids) =
-            grids.split_at(grids.iter().take_while(|&&dims| self.is_whole(dims, fields)).count());
-        let whole = self.last_whole_level(whole_grids, tile, fields, job)?;
-        let mut regions = Vec::<Region>::new();
-        for &dims in finer_grids.iter().rev() {
-            let needed = match regions.last() {
-                Some(finer) => finer.covered_on(dims).with_halo(HALO_SAMPLES),
-                None => region,
-            };
-            regions.push(needed.aligned(ALIGNMENT_SAMPLES));
-        }
-        let mut overview_heights = None;
-        if let Some((_, whole)) = whole.as_ref().filter(|_| self.has_masks() && !regions.is_empty()) {
-            overview_heights = Some(self.eroded_overview(whole, fields)?);
-        }
-        self.levels_on(whole, regions, overview_heights, tile, fields, job)
-    }
-
-    /// The last of `grids` with its level, unless there are none.
-    fn last_whole_level(
-        &self,
-        grids: &[Dims],
-        asked: &Domain,
-        fields: &mut Fields,
-        job: &Job,
-    ) -> Result<Option<(Dims, Arc<Level>)>> {
-        grids.last().map(|&dims| Ok((dims, self.whole_level(grids, asked, fields, job)?))).transpose()
-    }
-
-    /// Works from a `whole` level through parts of the finer ones. `regions` has the finest first.
-    fn levels_on(
-        &self,
-        whole: Option<(Dims, Arc<Level>)>,
-        mut regions: Vec<Region>,
-        overview_heights: Option<Keyed<Arc<Grid>>>,
-        tile: &Domain,
-        fields: &mut Fields,
-        job: &Job,
-    ) -> Result<Arc<Level>> {
-        let mut routing = None;
-        if let Some((dims, whole)) = whole.as_ref().filter(|_| P::ROUTES_WATER && !regions.is_empty()) {
-            let setup = LevelSetup {
-                domain: tile.on_grid(*dims),
-                boundary: Boundary::default(),
-                overview_heights: None,
-                progress: &|_| {},
-            };
-            let route = |fields: &mut Fields| {
-                self.within(&setup, fields, job, |base, context| route(base.read_back(), whole, context))
-            };
-            routing = Some(fields.checkpoint(FIRST_ROUTING + whole.index, route)?);
-        }
-        let mut level = whole.map(|(_, level)| level);
-        while let Some(region) = regions.pop() {
-            let boundary = routing.take().map(|routing| routing.boundary_of(region)).unwrap_or_default();
-            let setup = LevelSetup {
-                domain: tile.on_region(region),
-                boundary,
-                overview_heights: overview_heights.clone(),
-                progress: &|_| {},
-            };
-            self.within(&setup, fields, job, |base, context| {
-                let eroded = self.erode(base, level.take(), context, job)?;
-                if P::ROUTES_WATER && !regions.is_empty() {
-                    routing = Some(Arc::new(route(base.read_back(), &eroded, context)?));
-                }
-                level = Some(Arc::new(eroded));
-                Ok(())
-            })?;
-        }
-        Ok(level.expect("a pyramid has at least one level"))
-    }
-
-    /// The overview's heights as the coarse levels have left them, for masks that look beyond the tile.
-    fn eroded_overview(&self, whole: &Level, fields: &mut Fields) -> Result<Keyed<Arc<Grid>>> {
-        let eroded = fields.of_overview(|domain, fields| {
-            let mut heights = whole.change_on(domain.region());
-            heights.merge(&*fields.read(&HEIGHT)?, |change, base| base + change);
-            Ok(heights)
-        })?;
-        Ok(Keyed { key: Key::of(&(fields.key(), whole.index)), value: eroded })
-    }
-
     /// The hardness mask, if the pass spares hard ground on the grid that is asked for.
     fn hardness_to_spare(&self) -> Option<&FieldId> {
         if self.pass.spares_hard_ground() { self.hardness.as_ref() } else { None }
@@ -460,14 +367,4 @@ struct LevelSetup<'a> {
     boundary: Boundary,
     overview_heights: Option<Keyed<Arc<Grid>>>,
     progress: &'a dyn Fn(f32),
-}
-
-/// Routes water over a level's result, to give the next level its boundary.
-fn route(base: &Grid, level: &Level, context: &mut PassContext) -> Result<CoarseRouting> {
-    let mut heights = level.change_on(context.domain.region());
-    heights.merge(base, |change, base| base + change);
-    let rain = context.masks(&heights)?.rain;
-    let mut drainage = context.drainage();
-    drainage.route(&heights, context.sea_level_meters, rain.as_ref(), 0);
-    Ok(drainage.into_coarse(&heights))
 }

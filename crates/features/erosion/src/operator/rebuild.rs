@@ -17,6 +17,8 @@ use crate::drainage::Drainage;
 const HALO_SAMPLES: usize = 12;
 /// The land is eroded again this far around an edit, as a share of the map's width.
 const MARGIN_SHARE: f32 = 0.012;
+/// On the grid of a very fine window, lakes are looked for no further around than this.
+const MOST_MARGIN_SAMPLES: usize = 512;
 /// An edit of this share of the relief has its land eroded anew. Under a slighter one, the old gullies partly stay.
 const FULL_EDIT_SHARE: f32 = 0.005;
 /// A part that is no wider than this is eroded whole, so that its unedited land serves for the next edit too.
@@ -151,7 +153,8 @@ fn spare_dams(shares: &mut Grid, core: &Domain, fields: &mut Fields, job: &Job) 
     }
     let lakes = dammed_lakes(core, true, fields, job)?;
     let margin_meters = margin_meters(core).max(2.0 * core.cell_meters().max_element());
-    let around = core.region().with_halo((margin_meters / core.cell_meters().min_element()).ceil() as usize).window;
+    let margin_samples = (margin_meters / core.cell_meters().min_element()).ceil() as usize;
+    let around = core.region().with_halo(margin_samples.min(MOST_MARGIN_SAMPLES)).window;
     let mut is_wet = Grid::zeros(around.dims);
     for &(column, row) in
         lakes.iter().flat_map(|lake| &lake.samples).filter(|&&(column, row)| around.contains(column, row))

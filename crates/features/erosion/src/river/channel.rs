@@ -7,7 +7,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 use talweg_core::{CancelFlag, Cancelled};
 use talweg_exact::ExactMath;
-use talweg_fields::{Domain, Grid, ease};
+use talweg_fields::{Domain, Grid, ease, Lattice};
 use talweg_scene::nearest_on_segment;
 
 use super::line::{RiverNetwork, Station};
@@ -76,7 +76,12 @@ impl Channels {
     ) -> Result<(), Cancelled> {
         let pairs =
             network.0.iter().flat_map(|line| line.stations.windows(2).map(|ends| ([ends[0], ends[1]], line.is_oxbow)));
-        let pieces: Vec<_> = pairs.map(|(ends, is_oxbow)| Piece::new(ends, is_oxbow, banks)).collect();
+        let pieces = pairs.flat_map(|(ends, is_oxbow)| {
+            laps_onto(domain.map, ends[0].xz_meters).map(move |lap| {
+                Piece::new(ends.map(|end| Station { xz_meters: end.xz_meters + lap, ..end }), is_oxbow, banks)
+            })
+        });
+        let pieces: Vec<_> = pieces.collect();
         let blocks = blocks_of(&pieces, domain);
         let [depths, east, south] = self.water.each_mut().map(Grid::par_rows_mut);
         let rows = (self.heights.par_rows_mut(), self.mask.par_rows_mut(), depths, east, south).into_par_iter();
@@ -110,6 +115,12 @@ impl Channels {
             Ok(())
         })
     }
+}
+
+/// The shifts that bring a place onto a map that wraps, and onto the copies around that. Any other map needs none.
+fn laps_onto(map: Lattice, xz_meters: Vec2) -> impl Iterator<Item = Vec2> {
+    let home_meters = if map.dims.wraps { -(xz_meters / map.size_meters).round() * map.size_meters } else { Vec2::ZERO };
+    map.laps_meters().map(move |lap| home_meters + lap)
 }
 
 /// The pieces that may reach into each block of the domain, by row and column.

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use glam::Vec2;
 use talweg_fields::Land;
 
 use super::line::{RiverLine, Station};
@@ -18,7 +19,7 @@ const SOURCE_SAMPLES: usize = 12;
 
 /// The river along the drawn points. It runs from its higher end, and stops once the sea is deeper than its bed.
 pub fn drawn(settings: &River, land: &Land, sea_level_meters: Option<f32>) -> Vec<RiverLine> {
-    let station = |place: glam::Vec2| {
+    let station = |place: Vec2| {
         let xz_meters = place - land.offset_meters;
         Station {
             xz_meters,
@@ -49,35 +50,44 @@ pub fn found(settings: &River, land: &Land, sea_level_meters: Option<f32>) -> Ve
     let largest = drainage.discharge.range().1;
     // A few samples in a row are no river, and level land has no way down.
     let least = if highest > lowest { (settings.least_share * largest).max(SOURCE_SAMPLES as f32) } else { f32::MAX };
-    let mut channels: Vec<_> = (0..drained.len()).filter(|&sample| drained[sample] >= least).collect();
+    let mut channels: Vec<_> = (0..drained.len()).filter(|&sample| drained[sample] >= least && !drainage.is_copy(sample)).collect();
     channels.sort_by(|&a, &b| drained[b].total_cmp(&drained[a]));
     let mut feeders = std::collections::BTreeMap::<usize, Vec<usize>>::new();
     let (mouths, upstream): (Vec<_>, Vec<_>) =
         channels.into_iter().partition(|&sample| drainage.headings[sample] == OUTLET);
     for sample in upstream {
-        feeders.entry(drainage.receiver(sample)).or_default().push(sample);
+        feeders.entry(drainage.taker(drainage.receiver(sample))).or_default().push(sample);
     }
 
-    let station = |sample: usize, share: f32| Station {
-        xz_meters: land.lattice.position_meters(sample),
+    let station = |&(sample, xz_meters): &(usize, Vec2), share: f32| Station {
+        xz_meters,
         level_meters: land.heights.read_back().values()[sample],
         cubic_meters_per_sec: settings.cubic_meters_per_sec * share * drained[sample] / largest,
         ..Station::default()
     };
-    let mut waiting: VecDeque<_> = mouths.into_iter().map(|mouth| (mouth, None)).collect();
+    // A river that crosses the edge of a map that wraps goes on into the next copy of the map.
+    let placed_near = |sample: usize, near_meters: Vec2| {
+        let xz_meters = land.lattice.position_meters(sample);
+        let laps = ((near_meters - xz_meters) / land.lattice.size_meters).round();
+        (sample, if land.lattice.dims.wraps { xz_meters + laps * land.lattice.size_meters } else { xz_meters })
+    };
+    let mut waiting: VecDeque<_> = mouths.into_iter().map(|mouth| ((mouth, land.lattice.position_meters(mouth)), None)).collect();
     let mut lines: Vec<RiverLine> = Vec::new();
     while let Some((mouth, joins)) = waiting.pop_front()
         && lines.len() < MAX_RIVERS
     {
-        let course: Vec<_> = std::iter::successors(Some(mouth), |sample| Some(feeders.get(sample)?[0])).collect();
+        let upstream = |(sample, xz_meters): &(usize, Vec2)| Some(placed_near(feeders.get(sample)?[0], *xz_meters));
+        let course: Vec<_> = std::iter::successors(Some(mouth), upstream).collect();
         if course.len() < SOURCE_SAMPLES {
             continue;
         }
-        let others = course.iter().filter_map(|sample| feeders.get(sample)).flat_map(|all| &all[1..]);
-        waiting.extend(others.map(|&feeder| (feeder, Some(lines.len()))));
+        for (sample, xz_meters) in &course {
+            let others = feeders.get(sample).into_iter().flat_map(|all| &all[1..]);
+            waiting.extend(others.map(|&feeder| (placed_near(feeder, *xz_meters), Some(lines.len()))));
+        }
         let swelling = |index: usize| (SOURCE_SHARE + index as f32 / SOURCE_SAMPLES as f32).min(1.0);
         let stations =
-            course.iter().rev().enumerate().map(|(index, &sample)| station(sample, swelling(index))).collect();
+            course.iter().rev().enumerate().map(|(index, sample)| station(sample, swelling(index))).collect();
         lines.push(RiverLine { stations, joins, is_oxbow: false });
     }
     lines

@@ -1,5 +1,6 @@
 //! Where the `strata` lie, and the fields `hardness` and `bedding`.
 
+use std::convert::Infallible;
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
@@ -56,7 +57,11 @@ fn dip_of(strata: &Strata) -> (Vec2, f32) {
 
 /// The height of the top of the hard bed at `level`.
 pub fn datum_of(strata: &Strata, domain: &Domain) -> Grid {
-    Grid::from_rows(domain.dims(), |row, values| vectorised!(fill_with_datum(strata, domain, row, values)))
+    let Ok(datum) = domain.cross_faded(|domain| {
+        let fill = |row, values: &mut [f32]| vectorised!(fill_with_datum(strata, domain, row, values));
+        Ok::<_, Infallible>(Grid::from_rows(domain.dims(), fill))
+    });
+    datum
 }
 
 #[inline(always)]

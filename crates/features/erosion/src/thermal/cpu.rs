@@ -4,10 +4,14 @@
 //! over the talus slope. That slope is the whole gradient, not just its part along the grid, so piles come out round.
 //! Both samples compute the same flux, so nothing is made or lost.
 
+use glam::Vec2;
 use talweg_core::{CancelFlag, Cancelled};
 use talweg_fields::{Grid, OldRows, vectorised};
 
 use super::Step;
+
+/// A grid that wraps is given a margin this wide, of which each step spoils one sample.
+const STEPS_A_MARGIN: usize = 8;
 
 pub fn relax(
     heights: &mut Grid,
@@ -16,6 +20,16 @@ pub fn relax(
     count: usize,
     cancel: &CancelFlag,
 ) -> Result<(), Cancelled> {
+    if heights.dims().wraps {
+        let margin = Vec2::splat(count.min(STEPS_A_MARGIN) as f32);
+        let mobility = mobility.map(|mobility| mobility.unrolled(margin));
+        for first in (0..count).step_by(STEPS_A_MARGIN) {
+            let mut unrolled = heights.unrolled(margin);
+            relax(&mut unrolled, mobility.as_ref(), step, STEPS_A_MARGIN.min(count - first), cancel)?;
+            *heights = unrolled.rolled_up(heights.dims(), 0);
+        }
+        return Ok(());
+    }
     for _ in 0..count {
         cancel.check()?;
         heights.change_in_bands(|old, after| vectorised!(relax_band(old, mobility, step, after)));
@@ -53,7 +67,7 @@ fn differences(row: &[f32], into: &mut [f32]) {
 fn relax_band(before: &OldRows, mobility: Option<&Grid>, step: &Step, after: &mut [f32]) {
     let [above, first, _] = before.around(before.first_row);
     let columns = first.len();
-    let last_row = step.dims[1] as usize - 1;
+    let last_row = mobility.map_or(0, |mobility| mobility.dims().rows - 1);
     let [mut from_north, mut from_south, mut sideways, mut sideways_south] = [(); 4].map(|()| vec![0.0; columns]);
     let mut from_east = vec![0.0; columns + 1];
     let mobilities = |rows: [usize; 2]| mobility.map(|mobility| rows.map(|row| mobility.row(row)));

@@ -16,7 +16,7 @@ pub fn relax(
     mut count: usize,
     cancel: &CancelFlag,
 ) -> Result<(), BuildError> {
-    let Dims { columns, rows } = heights.dims();
+    let Dims { columns, rows, .. } = heights.dims();
     let rows_that_fit = kernels.device.gpu().largest_binding_bytes() / size_of::<f32>() / columns;
     while count > 0 {
         // The error at a window's false edge travels a row a step, so a halo of that many rows keeps its own rows exact.

@@ -21,7 +21,7 @@ const FETCH_CELLS: u8 = 40;
 const SWELL: f32 = 0.6;
 
 fn shore(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
-    far::distances(domain, fields, |domain, fields| distances_to_shore(domain, fields, job))
+    far::distances(domain, fields, &|domain, fields| distances_to_shore(domain, fields, job))
 }
 
 fn distances_to_shore(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {

@@ -103,7 +103,11 @@ impl Filter for Distance {
     }
 
     fn run(&self, domain: &Domain, fields: &mut Fields, source: Source) -> Result<Grid> {
-        far::distances(domain, fields, |domain, fields| Ok(self.apply(&*source(domain, fields)?, domain.cell_meters())))
+        far::distances(
+            domain,
+            fields,
+            &|domain, fields| Ok(self.apply(&*source(domain, fields)?, domain.cell_meters())),
+        )
     }
 
     fn apply(&self, source: &Grid, cell_meters: Vec2) -> Grid {
@@ -128,13 +132,13 @@ impl Filter for SlopeLimit {
         far::REACH
     }
 
-    /// A tile's sides start from what the overview has there.
+    /// A tile's sides start from what its surroundings have there.
     fn run(&self, domain: &Domain, fields: &mut Fields, source: Source) -> Result<Grid> {
         let mut values = source(domain, fields)?;
         if !domain.is_whole() {
-            let whole = fields.of_overview(|domain, fields| self.run(domain, fields, source))?;
+            let (around, limited) = fields.surroundings(|domain, fields| self.run(domain, fields, source))?;
             let region = domain.region();
-            let sides = whole.resample_to(domain.region(), Interpolation::Linear);
+            let sides = limited.resample_between(around.region(), region, Interpolation::Linear);
             values = Arc::new(Grid::from_fn(domain.dims(), |x, y| {
                 if region.inset_of(x, y) == 0 { sides.at(x, y) } else { values.at(x, y) }
             }));

@@ -37,6 +37,14 @@ struct PaintedMask {
 
 impl PaintedMask {
     fn unpainted(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<SharedGrid> {
+        if !domain.map.dims.wraps {
+            return self.baked(domain, fields, job);
+        }
+        let mask = domain.cross_faded(|domain| self.baked(domain, fields, job).map(SharedGrid::into_grid))?;
+        Ok(mask.mapped(|value| value.min(self.base.0)).into())
+    }
+
+    fn baked(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<SharedGrid> {
         let BakedGrid { values, is_within_limit: are_numbers } =
             bake_grid(&self.kernel, f32::INFINITY, domain, fields, job)?;
         if !are_numbers

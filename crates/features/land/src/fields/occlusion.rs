@@ -7,6 +7,8 @@ use talweg_graph::{Access, Fields, Job, Reach, Result, derived_field};
 
 /// In a tile, land that is further off than this many of the overview's cells is seen on the overview.
 const NEAR_CELLS: usize = 4;
+/// The halo that `Reach::Far(NEAR_CELLS)` gives a tile. Land between that and `NEAR_CELLS` is not seen.
+const HALO_SAMPLES: u32 = 48;
 
 derived_field! {
     /// The share of the sky that other land leaves open, beyond what a sample's own slope hides.
@@ -32,7 +34,9 @@ fn openness(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
     let rays: [_; HEADINGS] = std::array::from_fn(|index| {
         let heading = talweg_exact::direction((index as f32 + 0.3) * std::f32::consts::TAU / HEADINGS as f32);
         let offset = |step: i32| (heading * 1.5 * growth.exact_powf(step as f32 + 0.5 * (index % 2) as f32)).round();
-        (0..STEPS).map(offset).map(|offset| (offset.as_ivec2(), (offset * cell).length_recip())).collect::<Vec<_>>()
+        let is_seen = |offset: &Vec2| !(HALO_SAMPLES + 1..=near_samples).contains(&(offset.abs().max_element() as u32));
+        let offsets = (0..STEPS).map(offset).filter(|offset| domain.is_whole() || is_seen(offset));
+        offsets.map(|offset| (offset.as_ivec2(), (offset * cell).length_recip())).collect::<Vec<_>>()
     });
     let sine = |slope: f32| slope / (1.0 + slope * slope).sqrt();
     let cancel = job.cancel;
@@ -55,7 +59,7 @@ fn openness(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
                 } else {
                     let uv = (domain.window.corner() + Vec2::new(column as f32, row as f32) + offset.as_vec2())
                         / map.cells();
-                    if uv == uv.clamp(Vec2::ZERO, Vec2::ONE) { (overview.sample(uv) - height) * per_meter } else { 0.0 }
+                    if map.wraps || uv == uv.clamp(Vec2::ZERO, Vec2::ONE) { (overview.sample(uv) - height) * per_meter } else { 0.0 }
                 };
                 (seen - tangent, tangent)
             });

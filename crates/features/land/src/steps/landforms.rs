@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 use talweg_core::{Bits, Diagnostic};
 use talweg_fields::{Dims, Domain, Grid, HEIGHT, MAX_HEIGHT_METERS};
 use talweg_graph::{Access, CoverRule, Fields, Job, Operator, Placing, Planner, Reach, Result, operator};
 use talweg_loader::{TextureInput, UserImage};
-use talweg_scene::components::Sea;
+use talweg_scene::components::{Sea, Terrain};
 use talweg_scene::schema::MaskName;
 use talweg_scene::{Entity, Outline, Points, Role, component, nearest_on_segment};
 
@@ -199,23 +199,26 @@ impl Landform {
         crest: TextureInput,
     ) -> Result<(), Diagnostic> {
         let shader = planner.loader.shipped_shader("defaults/landform", Role::ELEVATION)?;
-        let floats =
-            [self.place, self.shape, [self.extra.x, self.extra.y, 0.0, 0.0]].map(|floats| floats.map(f32::to_bits));
-        let kernel = Kernel {
-            pipeline: planner.loader.pipeline::<Bake>(&shader)?,
-            shader,
-            values: [[self.form as u32, 0, 0, 0]].into_iter().chain(floats).collect(),
-            textures: vec![crest],
-            seed: self.seed,
-            loop_budget: LOOP_BUDGET,
-        };
-        planner.add_placed(entity, Placing { outline, has_banks: true, ..Placing::default() }, Raise(kernel));
+        for lap in planner.scene().single::<Terrain>().unwrap_or_default().laps_of(&outline) {
+            let place = Vec4::from(self.place) + lap.extend(0.0).extend(0.0);
+            let floats = [place.to_array(), self.shape, [self.extra.x, self.extra.y, 0.0, 0.0]];
+            let kernel = Kernel {
+                pipeline: planner.loader.pipeline::<Bake>(&shader)?,
+                shader: shader.clone(),
+                values: [[self.form as u32, 0, 0, 0]].into_iter().chain(floats.map(|floats| floats.map(f32::to_bits))).collect(),
+                textures: vec![crest.clone()],
+                seed: self.seed,
+                loop_budget: LOOP_BUDGET,
+            };
+            let placing = Placing { outline: outline.shifted(lap), has_banks: true, ..Placing::default() };
+            planner.add_placed(entity, placing, Raise(kernel));
+        }
         Ok(())
     }
 }
 
 #[derive(Hash)]
-struct Raise(Kernel);
+pub(super) struct Raise(pub Kernel);
 
 impl Operator for Raise {
     fn access(&self) -> Access {

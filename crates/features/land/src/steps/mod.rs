@@ -3,6 +3,7 @@
 mod heightmap;
 mod landforms;
 mod layer;
+mod plates;
 mod sculpt;
 mod spline;
 mod terrace;

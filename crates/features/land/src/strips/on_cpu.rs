@@ -81,7 +81,7 @@ impl Runner {
 /// Fills `results`, which has the same number of words for each sample.
 pub fn run(inputs: &StripInputs, results: &mut [u32], wants_probe: bool, job: &Job) -> Result<()> {
     let runner = Runner::new(inputs);
-    let Dims { columns, rows } = inputs.domain.dims();
+    let Dims { columns, rows, .. } = inputs.domain.dims();
     let strip_rows = (STRIP_SAMPLES / columns).clamp(1, rows);
     let plane_len = strip_rows * columns;
     let words_a_row = results.len() / rows;

@@ -107,7 +107,7 @@ fn run_strips(inputs: &StripInputs, uploaded: &Uploaded, mut sink: Sink, wants_p
     let Uploaded { user, below } = uploaded;
     let key = Key::of(&inputs.kernel);
     let pipeline = inputs.kernel.pipelines(gpu).map_err(|refusal| BuildError::Bake(key, refusal))?;
-    let Dims { columns, rows } = inputs.domain.dims();
+    let Dims { columns, rows, .. } = inputs.domain.dims();
     let has_maps = inputs.has_maps();
     let has_loops = user.shader.has_loops();
     let iterations = user.iterations_for(columns);

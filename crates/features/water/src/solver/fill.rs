@@ -20,7 +20,7 @@ const GRAVITY: f32 = 9.81;
 pub fn filled(bed: &Bed, sources: &[Source], rain_mm_per_hour: f32) -> (Grid, Vec<Vec2>) {
     let lattice = bed.lattice;
     let heights = &*bed.heights;
-    let Dims { columns, rows } = lattice.dims;
+    let Dims { columns, rows, .. } = lattice.dims;
     let cell = lattice.cell_meters();
     let mut inflow = heights.map(|_| rain_mm_per_hour * METERS_PER_SEC_IN_MM_PER_HOUR);
     for (index, rate) in

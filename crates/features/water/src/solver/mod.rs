@@ -69,7 +69,7 @@ talweg_core::gpu_struct! {
         soil_quantum_meters: f32,
         friction: f32,
         has_momentum: u32,
-        _padding: u32,
+        wraps: u32,
     }
 }
 
@@ -173,6 +173,7 @@ impl Water {
             let uniform = Uniform {
                 dims,
                 cell_meters: lattice.cell_meters(),
+                wraps: lattice.dims.wraps.into(),
                 quantum_meters,
                 soil_quantum_meters,
                 ..Uniform::default()

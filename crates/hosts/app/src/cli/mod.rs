@@ -11,6 +11,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 use glam::{U64Vec2, Vec2};
 use talweg_document::{ImportOptions, templates};
+use talweg_fields::WindowExtent;
 use talweg_graph::Backend;
 use talweg_scene::Setting;
 use talweg_scene::components::{Encoding, GameEngine, HeightUnit, Heightmap, RawType};
@@ -261,6 +262,12 @@ pub struct Render {
     /// Pixels across and down
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = sides)]
     pub size: [u64; 2],
+    /// Frame this part of the terrain, and build it on a finer grid: the x and z of its middle, and its side, in metres
+    #[arg(long, value_name = "X,Z,SIDE", allow_hyphen_values = true, value_parser = values::window)]
+    pub window: Option<WindowExtent>,
+    /// The window's samples each way
+    #[arg(long, value_name = "N", default_value = "1025", requires = "window", value_parser = clap::value_parser!(u32).range(2..=2049))]
+    pub resolution: u32,
     /// Seconds; or FROM..TO for a sequence, which stops one frame short of TO
     #[arg(long, value_name = "S", default_value = "0", allow_hyphen_values = true, value_parser = times)]
     pub time: Times,
@@ -288,10 +295,13 @@ pub struct Export {
     #[arg(long = "for", value_name = "ENGINE", ignore_case = true)]
     #[arg(value_parser = PossibleValuesParser::new(&GameEngine::NAMES[1..]).try_map(|name| name.parse::<GameEngine>()))]
     pub engine: Option<GameEngine>,
-    /// Samples each way [default: the scene's]
+    /// Only this part of the terrain, on a finer grid: the x and z of its middle, and its side, in metres
+    #[arg(long, value_name = "X,Z,SIDE", allow_hyphen_values = true, value_parser = values::window, conflicts_with_all = ["tile", "slurm"])]
+    pub window: Option<WindowExtent>,
+    /// Samples each way [default: the scene's, or 1025 for a window]
     #[arg(long, value_name = "N|WxH", value_parser = sides)]
     pub resolution: Option<[u64; 2]>,
-    /// height (the default), albedo, normal, normal-dx, splat, splat2, scatter, rivers, or any field or mask, such as flow,
+    /// height (the default), albedo, normal, normal-dx, splat, splat2, scatter, rivers, roads, or any field or mask, such as flow,
     /// slope, wear, water or snow. With --for, each one is added to the folder
     #[arg(long = "map", value_name = "NAME")]
     pub maps: Vec<String>,

@@ -112,3 +112,13 @@ impl TypedValueParser for ViewName {
         Some(Box::new(View::built_in_names().map(PossibleValue::new)))
     }
 }
+
+pub fn window(text: &str) -> Result<talweg_fields::WindowExtent, String> {
+    let numbers: Result<Vec<f64>, _> = text.split(',').map(|number| number.trim().parse()).collect();
+    match numbers.as_deref() {
+        Ok(&[x, z, side_meters]) if (x + z + side_meters).is_finite() && side_meters > 0.0 => {
+            Ok(talweg_fields::WindowExtent { middle_meters: glam::DVec2::new(x, z), side_meters })
+        }
+        _ => Err("expected the x and z of its middle and a side above 0, such as -1200,300,500".to_owned()),
+    }
+}

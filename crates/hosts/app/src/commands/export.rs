@@ -37,6 +37,7 @@ pub fn export(arguments: &Export, library: &Library, printer: Printer) -> anyhow
         output: arguments.output.clone(),
         engine: arguments.engine,
         resolution: arguments.resolution.map(|[columns, rows]| Dims::new(columns as usize, rows as usize)),
+        window: arguments.window,
         maps: arguments.maps.clone(),
         tiles: arguments.tiles,
         mesh_error_meters: arguments.mesh_error,

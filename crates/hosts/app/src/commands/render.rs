@@ -9,13 +9,13 @@ use talweg_core::paths::cannot_write;
 use talweg_core::{Diagnostic, Picture, paths};
 use talweg_desktop::disk;
 use talweg_document::Document;
-use talweg_engine::{Drawable, Goal};
-use talweg_fields::FieldInfo;
+use talweg_engine::{CloseUp, Drawable, Goal};
+use talweg_fields::{Dims, FieldInfo, Land, WindowExtent};
 use talweg_formats::{Animation, AnimationFormat};
 use talweg_gpu::Gpu;
 use talweg_graph::StageReport;
 use talweg_render::{DrawError, FrameParams, Quality, Renderer, View};
-use talweg_scene::components::{Camera, Placement};
+use talweg_scene::components::{Camera, Placement, Terrain};
 use talweg_session::Session;
 use talweg_shader::Library;
 
@@ -27,6 +27,8 @@ use crate::pictures::write_picture;
 
 const MAX_PIXELS_A_SIDE: u64 = 8192;
 const FRAMES_A_SECOND: f32 = 30.0;
+/// From lower down, the land in front would hide a window.
+const LEAST_WINDOW_ELEVATION_DEGREES: f32 = 35.0;
 const TURNTABLE_FRAMES: u32 = 120;
 
 struct Frame {
@@ -57,6 +59,9 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
         check_field(builder.on_device().session.document(), &arguments.view);
         builder.on_device().session.show_field(Some(arguments.view.clone()));
     }
+    if let Some(extent) = arguments.window {
+        show_window(&mut builder.on_device().session, extent, arguments.resolution)?;
+    }
     let Some(format) = format else {
         return draw_each(&mut builder, arguments, &frames, |frame, picture| {
             write_picture(&frame.path, picture).map_err(|cause| cannot_write(&frame.path, cause))?;
@@ -83,6 +88,37 @@ pub fn render(arguments: &Render, library: &Library, printer: Printer) -> anyhow
         printer.note(format_args!("Wrote {} ({count} frames)", output.display()));
     }
     outcome
+}
+
+fn show_window(session: &mut Session, extent: WindowExtent, resolution: u32) -> Result<(), Diagnostic> {
+    let document = session.document();
+    let terrain = document.scene().single::<Terrain>().unwrap_or_default();
+    let region = extent.on_terrain(Dims::square(resolution as usize), terrain.size_meters, terrain.pan_meters);
+    // A scene that is broken has no terrain to refuse the window by, and its own error is reported instead.
+    if document.fault().is_none() {
+        let region = region.map_err(|cause| Diagnostic::in_file(document.path(), cause))?;
+        session.show_close_ups(CloseUp::leading_to(region, terrain.lattice().dims));
+    }
+    Ok(())
+}
+
+/// Aims an orbiting camera at a window, unless the command line has said where it is to look.
+fn frame_window(camera: &mut Camera, extent: WindowExtent, land: &Land, arguments: &Render) {
+    let is_set = |field: &str| {
+        arguments.batch.build.settings.iter().any(|setting| setting.to_string().contains(&format!(".{field}=")))
+    };
+    if camera.placement != Placement::Orbit {
+        return;
+    }
+    if !is_set("target") {
+        camera.target_meters = land.ground_at(extent.middle_meters.as_vec2() - land.offset_meters);
+    }
+    if !is_set("distance") {
+        camera.distance_meters = 0.4 * extent.side_meters as f32 / (camera.field_of_view_degrees.to_radians() / 2.0);
+    }
+    if !is_set("elevation") {
+        camera.elevation_degrees = camera.elevation_degrees.max(LEAST_WINDOW_ELEVATION_DEGREES);
+    }
 }
 
 /// Draws each frame and passes it to `save`. Returns whether every frame succeeded.
@@ -178,7 +214,9 @@ fn draw(
 ) -> Result<Picture, Diagnostic> {
     let size_pixels = arguments.size.map(|side| side as u32);
     let mut camera = session.document().scene().single::<Camera>().unwrap_or_default();
-    if arguments.turntable && camera.placement == Placement::Orbit && drawable.gpu_scene.camera_mount.is_none() {
+    if let Some(extent) = arguments.window {
+        frame_window(&mut camera, extent, &drawable.picking_land, arguments);
+    } else if arguments.turntable && camera.placement == Placement::Orbit && drawable.gpu_scene.camera_mount.is_none() {
         // The distance is fixed, since a camera that frames the whole terrain would move in and out as the corners pass.
         let eye_at =
             |azimuth: u16| drawable.gpu_scene.eye(&Camera { azimuth_degrees: azimuth.into(), ..camera }, size_pixels);

@@ -5,13 +5,13 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use talweg_document::Document;
-use talweg_engine::{Drawable, Goal};
+use talweg_engine::{CloseUp, Drawable, Goal};
 use talweg_erosion::drainage::routed;
 use talweg_fields::{FLOW, FieldInfo, HEIGHT, SharedGrid};
 use talweg_gpu::LazyGpu;
 use talweg_render::{DrawError, FrameParams, Quality, View};
 use talweg_scene::Legend;
-use talweg_scene::components::Camera;
+use talweg_scene::components::{Camera, Shading, Terrain};
 use talweg_session::{Options, Session};
 use talweg_ui::{Activity, Clock, PanelOutput, Progress, SceneView};
 use talweg_water::WaterFrame;
@@ -203,6 +203,18 @@ impl OpenScene {
         })
     }
 
+    /// Asks for the finer land that the camera's place calls for.
+    fn follow_eye(&mut self) {
+        let Some(drawn) = &self.drawn else { return };
+        let terrain = drawn.scene.single::<Terrain>().unwrap_or_default();
+        let mut close_ups = Vec::new();
+        if terrain.has_close_ups && terrain.shading == Shading::Smooth && self.before.is_none() {
+            let eye = drawn.gpu_scene.eye(&self.params().camera, self.picture_pixels);
+            close_ups = CloseUp::around_eye(eye.position, &drawn.picking_land);
+        }
+        self.session.show_close_ups(close_ups);
+    }
+
     /// Applies the panels' output and draws the scene. Returns how soon to call again, even if nothing changes.
     pub fn update(
         &mut self,
@@ -236,6 +248,7 @@ impl OpenScene {
         // A new time waits for the current build, or else every build of a slow shader would be cancelled.
         if !is_busy {
             self.session.show_frame(self.time.frame());
+            self.follow_eye();
         }
         let clock = self.clock();
         let is_playing = clock.is_playing && clock.matters;
@@ -251,7 +264,7 @@ impl OpenScene {
             self.route_flow(jobs);
         }
 
-        let is_stale = panels_are_stale || (is_running && !is_busy);
+        let is_stale = panels_are_stale || (!is_busy && (is_running || !self.session.is_settled()));
         let soonest = [
             is_stale.then_some(Duration::ZERO),
             (is_busy || !jobs.progress().is_empty()).then_some(PROGRESS_INTERVAL),

@@ -39,7 +39,8 @@ impl<'a> World<'a> {
     pub(super) fn begin(plan: &'a WorldPlan, context: Context<'a>) -> Result<Self, Diagnostic> {
         fs::create_dir_all(plan.work_folder()).map_err(|cause| paths::cannot_write(&plan.plan.output, cause))?;
         let tiles = Tiles::new(&plan.build, plan.plan.tiling.spacing());
-        let mut cache = Cache::with_budget(tiles.cache_bytes()).sharing(plan.disk_cache());
+        let mut cache = Cache::with_budget(tiles.cache_bytes());
+        cache.share(Some(Arc::new(plan.disk_cache())));
         let mut evaluator = Evaluator::for_build(context, &plan.build, &mut cache);
         let mut checked_fields = |domain, targets| {
             let fields = evaluator.targets(&domain, &targets).map_err(|error| plan.located(error))?;

@@ -15,7 +15,7 @@ use crate::wgsl::Shader;
 use crate::{Completion, Completions, Definition, Home, Hover, Kind};
 
 /// The keys whose text is a path.
-const FILE_KEYS: [&str; 6] = ["shader", "file", "mesh", "texture", "environment", "output"];
+const FILE_KEYS: [&str; 7] = ["shader", "file", "example", "mesh", "texture", "environment", "output"];
 
 pub struct SceneText<'a> {
     path: &'a Path,

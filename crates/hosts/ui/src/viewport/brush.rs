@@ -1,10 +1,12 @@
 //! Turning the pointer's path into strokes.
 
 use egui::{Color32, Event, Modifiers, PointerButton, Pos2, Response, Ui};
+use glam::Vec3Swizzles;
+use talweg_fields::Land;
 use talweg_scene::components::{Mask, Sculpt};
 use talweg_scene::schema::Described;
 use talweg_scene::tip::{Falloff, Tip};
-use talweg_scene::{Brush, Change, Edit, Scene, Stroke};
+use talweg_scene::{Brush, Change, Edit, Eye, Scene, Stroke};
 
 use super::navigation;
 use super::projector::Projector;
@@ -37,7 +39,7 @@ impl Default for BrushState {
 
 impl BrushState {
     pub fn radius_meters(&self, projector: &Projector) -> f32 {
-        let radius_meters = self.radius_share * projector.land.lattice.size_meters.max_element();
+        let radius_meters = self.radius_share * span_meters(projector.land, &projector.eye);
         rounded(radius_meters, radius_meters)
     }
 
@@ -175,4 +177,11 @@ fn modified(brush: Brush, modifiers: Modifiers) -> Brush {
         (Brush::Lower, true) => Brush::Raise,
         _ => brush,
     }
+}
+
+/// What a brush's radius is a share of: the terrain's longer side or, among close-ups, about what the eye has in view.
+pub fn span_meters(land: &Land, eye: &Eye) -> f32 {
+    let size_meters = land.lattice.size_meters.max_element();
+    let clearance_meters = (eye.position.y - land.ground_at(eye.position.xz()).y).abs();
+    if land.close_ups.is_empty() { size_meters } else { size_meters.min(8.0 * clearance_meters.max(2.0)) }
 }

@@ -6,6 +6,7 @@ use talweg_scene::Brush;
 use talweg_scene::components::Terrain;
 
 use super::Viewport;
+use super::brush::span_meters;
 use crate::{AppView, brief};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -99,7 +100,8 @@ impl Viewport {
                 return;
             }
             let brush_state = &mut self.brush_state;
-            let size_meters = app.scene.single::<Terrain>().unwrap_or_default().size_meters.max_element();
+            let terrain_meters = app.scene.single::<Terrain>().unwrap_or_default().size_meters.max_element();
+            let span_meters = app.scene_view.as_ref().map_or(terrain_meters, |view| span_meters(view.land, &view.eye));
             for (key, factor) in [(Key::OpenBracket, 0.8), (Key::CloseBracket, 1.25)] {
                 if has_key(ui, key) {
                     brush_state.radius_share *= factor;
@@ -111,7 +113,7 @@ impl Viewport {
             ui.add(radius).labelled_by(label.id);
             ui.add_sized(
                 [52.0, 18.0],
-                egui::Label::new(format!("{} m", brief(brush_state.radius_share * size_meters, 2))),
+                egui::Label::new(format!("{} m", brief(brush_state.radius_share * span_meters, 2))),
             );
             let Tool::Brush(brush) = self.tool else { return self.live_brush.controls(ui, app) };
             if brush != Brush::Flatten {

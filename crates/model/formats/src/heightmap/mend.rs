@@ -9,7 +9,7 @@ const OVER_RELAXATION: f32 = 1.6;
 const SMOOTHING_SWEEPS: usize = 24;
 
 fn mean_of_neighbours(grid: &Grid, column: usize, row: usize) -> f32 {
-    let Dims { columns, rows } = grid.dims();
+    let Dims { columns, rows, .. } = grid.dims();
     let across = grid.at(column.saturating_sub(1), row) + grid.at((column + 1).min(columns - 1), row);
     (across + grid.at(column, row.saturating_sub(1)) + grid.at(column, (row + 1).min(rows - 1))) / 4.0
 }

@@ -10,7 +10,7 @@ use talweg_scene::components::Heightmap;
 use crate::Heights;
 
 /// No more of a survey than this is read at once. It is wide, since many files are stored in whole rows.
-const MAX_WINDOW: Dims = Dims { columns: 8192, rows: 512 };
+const MAX_WINDOW: Dims = Dims::new(8192, 512);
 
 /// Heights in metres, and where they lie.
 #[derive(Clone, Hash)]

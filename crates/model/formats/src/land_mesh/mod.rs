@@ -40,6 +40,7 @@ type Sample = [i64; 2];
 pub struct LandMesh<'a> {
     land: &'a Land,
     window: Window,
+    origin_meters: Vec2,
     vertices: Vec<Sample>,
     /// Each triangle's indices into `vertices`, counter-clockwise from above.
     triangles: Vec<[u32; 3]>,
@@ -51,17 +52,22 @@ impl<'a> LandMesh<'a> {
     pub fn new(land: &'a Land, window: Window, error_meters: f32, cancel: &CancelFlag) -> Result<Self, MeshError> {
         let (vertices, triangles) =
             simplify::triangulate(land.heights.read_back(), window, error_meters.into(), cancel)?;
-        Ok(Self { land, window, vertices, triangles })
+        Ok(Self { land, window, origin_meters: Vec2::ZERO, vertices, triangles })
     }
 
     pub fn triangle_count(&self) -> usize {
         self.triangles.len()
     }
 
+    /// The mesh with its origin at this place, in place of the terrain's middle.
+    pub fn measured_from(self, origin_meters: Vec2) -> Self {
+        Self { origin_meters, ..self }
+    }
+
     fn position(&self, [column, row]: Sample) -> Vec3 {
         let lattice = self.land.lattice;
         let sample = Vec2::new(column as f32, row as f32) + self.land.window.corner();
-        let xz = (sample / lattice.dims.cells() - 0.5) * lattice.size_meters;
+        let xz = (sample / lattice.dims.cells() - 0.5) * lattice.size_meters - self.origin_meters;
         Vec3::new(xz.x, self.land.heights.read_back().at(column as usize, row as usize), xz.y)
     }
 

@@ -4,7 +4,7 @@ use glam::{UVec2, Vec2};
 use talweg_fields::{Dims, Lattice};
 
 use crate::schema::MaskName;
-use crate::{Role, Strokes, choice, component};
+use crate::{Role, Strokes, choice, component, Outline};
 
 choice!(Shading { Smooth as "smooth", Faceted as "faceted" });
 
@@ -15,6 +15,8 @@ component! {
         size_meters as "size": Vec2 = Vec2::splat(1000.0), 0.01..=10_000_000, "m";
         /// Samples each way, both edges included.
         resolution as "resolution": UVec2 = UVec2::splat(513), 2..=16_385;
+        /// Joins opposite edges, so that copies of the terrain can be laid side by side.
+        wraps as "wrap": bool = false;
         /// Added to the position that shaders see.
         pan_meters as "pan": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
         /// Added to the pan every second.
@@ -24,6 +26,8 @@ component! {
         /// The heights of black and white in a 16-bit export, so that an engine's vertical scale holds from one export
         /// to the next. While they are equal, each export spans its own land.
         height_range_meters as "height_range": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
+        /// Whether the editor builds finer land around the camera as that nears the ground. Faceted land has none.
+        has_close_ups as "close_ups": bool = true;
         /// Whether light follows the grid or the mesh's flat triangles.
         shading as "shading": Shading = Shading::Smooth;
         /// Draws the mesh's edges over the land.
@@ -33,8 +37,20 @@ component! {
 
 impl Terrain {
     pub fn lattice(&self) -> Lattice {
-        let dims = Dims::new(self.resolution.x as usize, self.resolution.y as usize);
+        let dims = Dims { columns: self.resolution.x as usize, rows: self.resolution.y as usize, wraps: self.wraps };
         Lattice { dims, size_meters: self.size_meters }
+    }
+
+    /// The shifts that place something of this outline: none, and on a terrain that wraps, those that bring its parts
+    /// beyond one edge in over the other.
+    pub fn laps_of(&self, outline: &Outline) -> Vec<Vec2> {
+        let is_on_land = |&lap: &Vec2| {
+            let points = outline.points_meters.iter().map(|&point| point + lap - self.pan_meters);
+            let low = points.clone().fold(Vec2::INFINITY, Vec2::min);
+            let high = points.fold(Vec2::NEG_INFINITY, Vec2::max);
+            lap == Vec2::ZERO || low.max(-high).cmplt(self.size_meters / 2.0 + outline.radius_meters).all()
+        };
+        self.lattice().laps_meters().filter(is_on_land).collect()
     }
 }
 

@@ -25,7 +25,7 @@ const BLOCK_SAMPLES: usize = 256;
 const RIM_SAMPLES: usize = 64;
 const OVERVIEW_SAMPLES: usize = 1024;
 /// The size of each read when the whole survey is scanned.
-const SCAN_DIMS: Dims = Dims { columns: 8192, rows: 512 };
+const SCAN_DIMS: Dims = Dims::new(8192, 512);
 
 /// What only a scan of the whole survey can tell.
 struct Overview {

@@ -1,21 +1,24 @@
 //! `amplify`: finer land that holds to coarser land.
 
+mod example;
+
 use std::sync::Arc;
 
 use glam::Vec2;
 use talweg_compute::DeviceGrid;
 use talweg_core::{Diagnostic, hash_u32, limits};
 use talweg_exact::ExactMath;
-use talweg_fields::{Dims, Domain, Grid, Patch};
+use talweg_fields::{Dims, Domain, Grid, Interpolation, Patch, Region};
 use talweg_graph::{ALIGNMENT_SAMPLES, Job, Planner, Reach, Result, operator};
 use talweg_scene::components::{Heightmap, Terrain};
 use talweg_scene::schema::MaskName;
 use talweg_scene::{Entity, component};
 
 use crate::drainage::NO_SEA_METERS;
-use crate::hillslopes::{Guide, Shaping, coarsened, with_margin};
+use crate::hillslopes::{Guide, Shaping, coarsened, footprint_means, hold, with_margin};
 use crate::operator::{HALO_SAMPLES, Pass, plan_with_masks_of};
 use crate::packed::PackedGrid;
+use crate::smooth::blurred;
 use crate::{Backend, Level, OnDevice, PassContext, thermal};
 
 component! {
@@ -24,9 +27,11 @@ component! {
         /// The land is held at this scale and above, and made anew below it. 0 means the cells of the heightmap before it, or
         /// else a 32nd of the terrain.
         cell_meters as "cell": f32 = 0.0, 0..=10_000_000, "m";
+        /// A heightmap of real land, whose detail it takes in place of gullies. One with no size of its own is taken to be 8 times as fine as `cell`.
+        example as "example": String = String::new();
         /// How much detail is added.
         strength as "strength": f32 = 1.0, 0..=4;
-        /// Multiplies the slope of hillsides, which is taken from the land.
+        /// Multiplies the slope of hillsides, which is taken from the land. An `example` has its own.
         steepness as "steepness": f32 = 1.0, 0.5..=2;
         /// Chooses among equally likely gullies.
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
@@ -46,6 +51,10 @@ const FINE_ENOUGH: f32 = 0.76;
 const LEAST_CELL_METERS: f32 = 240.0;
 /// The least and greatest change, as shares of the land's height above the sea, so that the coast stays where it is.
 const SHORE_LIMITS: (f32, f32) = (-0.8, 2.0);
+
+/// The most detail that a survey is given, as a share of its second differences. Real land has about this much that no
+/// interpolation foresees, so more would stray further from the truth than adding none.
+const MOST_DETAIL_IN_BENDS: f32 = 0.135;
 
 operator!(Amplify => plan);
 
@@ -68,13 +77,22 @@ fn plan(planner: &mut Planner, entity: Entity, settings: Amplify) -> Result<(), 
     let surveyed = covering.map(|placed| placed.settings.size_meters / placed.dem.dims().cells()).next();
 
     let given = (settings.cell_meters > 0.0).then(|| Vec2::splat(settings.cell_meters));
-    let cell_meters = given.or(surveyed).unwrap_or(Vec2::splat(size_meters.max_element() / SKETCH_CELLS));
+    let example = example::load(planner, entity, &settings)?;
+    let of_sketch = example
+        .as_ref()
+        .and_then(example::coarsest_cell_meters)
+        .unwrap_or(f32::MAX)
+        .min(size_meters.max_element() / SKETCH_CELLS);
+    let cell_meters = given.or(surveyed).unwrap_or(Vec2::splat(of_sketch));
     let is_survey = surveyed.is_some_and(|surveyed_meters| (surveyed_meters / cell_meters).max_element() > 0.7);
     let samples =
         (size_meters / cell_meters).round().clamp(Vec2::ONE, Vec2::splat(limits::WORLD_SAMPLES_A_SIDE as f32 - 1.0))
             + 1.0;
     let coarsest = Dims::new(samples.x as usize, samples.y as usize);
-    plan_with_masks_of::<Amplify, _>(planner, entity, Amplification { settings, coarsest, is_survey })
+    match example {
+        Some(example) => example::plan(planner, entity, settings, example, coarsest),
+        None => plan_with_masks_of::<Amplify, _>(planner, entity, Amplification { settings, coarsest, is_survey }),
+    }
 }
 
 impl Amplification {
@@ -119,6 +137,50 @@ impl Amplification {
     }
 }
 
+/// Land that is already as fine as what is asked for gets no grids.
+fn doubled_grids(coarsest: Dims, settings: &Amplify, asked: &Domain) -> Vec<Dims> {
+    let most_a_side =
+        (limits::SAMPLES_A_SIDE as usize).max(if asked.is_whole() { 0 } else { 2 * asked.map.dims.longer_side() });
+    let asked = asked.map.dims;
+    let halved = |dims: &Dims| {
+        let finer = Dims::new(2 * dims.columns - 1, 2 * dims.rows - 1);
+        let fits = finer.longer_side() <= most_a_side && finer.samples() <= 16 * asked.samples();
+        (fits && (dims.cells() / asked.cells()).max_element() < FINE_ENOUGH).then_some(finer)
+    };
+    if halved(&coarsest).is_some() && settings.strength > 0.0 {
+        std::iter::successors(Some(coarsest), halved).collect()
+    } else {
+        Vec::new()
+    }
+}
+
+/// The change from `base` to `heights`, held back near the coast.
+fn change_keeping_shore(mut heights: Grid, base: &Grid, context: &PassContext) -> Grid {
+    let sea_level_meters = context.sea_level_meters.unwrap_or(NO_SEA_METERS);
+    heights.merge(base, |height, base| {
+        let above_sea = (base - sea_level_meters).max(0.0);
+        (height - base).clamp(SHORE_LIMITS.0 * above_sea, SHORE_LIMITS.1 * above_sea)
+    });
+    heights
+}
+
+/// Scales down the detail of `heights` wherever it is more than the survey's own bending suggests.
+fn limit_detail(heights: &mut Grid, base: &Grid, held: &Patch, region: Region) {
+    let mut plain = base.clone();
+    for _ in 0..3 {
+        hold(&mut plain, region, held, None);
+    }
+    heights.merge(&plain, |height, plain| height - plain);
+    let survey = held.grid.read_back();
+    let bends = Grid::from_fn(survey.dims(), |x, y| survey.gradient_and_curvature(x, y, Vec2::ONE).1.exact_powi(2));
+    let mut shares = blurred(footprint_means(&heights.map(|detail| detail * detail), survey.dims()), 2);
+    shares
+        .merge(&blurred(bends, 2), |found, bends| (MOST_DETAIL_IN_BENDS * (bends / found.max(1e-20)).sqrt()).min(1.0));
+    heights.merge(&shares.resample_between(held.region, region, Interpolation::Smooth), |detail, share| detail * share);
+    heights.merge(&plain, |detail, plain| plain + detail);
+    hold(heights, region, held, None);
+}
+
 /// A level with an empty deposit, since a ridge that amplification adds is rock and not sediment.
 fn level_of(index: usize, change: Patch, guide: Arc<Guide>) -> Level {
     Level { deposit: Some(zero_patch()), guide: Some(guide), ..Level::of_change(index, change.region, change.grid) }
@@ -136,21 +198,8 @@ impl Pass for Amplification {
         Reach::Samples(2 * HALO_SAMPLES)
     }
 
-    /// Land that is already as fine as what is asked for gets no grids.
     fn grids(&self, asked: &Domain, _: Dims) -> Vec<Dims> {
-        let most_a_side =
-            (limits::SAMPLES_A_SIDE as usize).max(if asked.is_whole() { 0 } else { 2 * asked.map.dims.longer_side() });
-        let asked = asked.map.dims;
-        let halved = |dims: &Dims| {
-            let finer = Dims::new(2 * dims.columns - 1, 2 * dims.rows - 1);
-            let fits = finer.longer_side() <= most_a_side && finer.samples() <= 16 * asked.samples();
-            (fits && (dims.cells() / asked.cells()).max_element() < FINE_ENOUGH).then_some(finer)
-        };
-        if halved(&self.coarsest).is_some() && self.settings.strength > 0.0 {
-            std::iter::successors(Some(self.coarsest), halved).collect()
-        } else {
-            Vec::new()
-        }
+        doubled_grids(self.coarsest, &self.settings, asked)
     }
 
     fn spares_hard_ground(&self) -> bool {
@@ -184,17 +233,16 @@ impl Pass for Amplification {
             context,
         )?;
 
-        let sea_level_meters = context.sea_level_meters.unwrap_or(NO_SEA_METERS);
-        heights.merge(base, |height, base| {
-            let above_sea = (base - sea_level_meters).max(0.0);
-            (height - base).clamp(SHORE_LIMITS.0 * above_sea, SHORE_LIMITS.1 * above_sea)
-        });
-        Ok(level_of(index, Patch::new(domain.region(), heights), Arc::clone(guide)))
+        if self.is_survey && 1 << index <= ALIGNMENT_SAMPLES {
+            limit_detail(&mut heights, base, &held, domain.region());
+        }
+        let change = change_keeping_shore(heights, base, context);
+        Ok(level_of(index, Patch::new(domain.region(), change), Arc::clone(guide)))
     }
 
-    /// The coarsest level only measures the land that it is given.
+    /// The coarsest level only measures the land that it is given, and `limit_detail` has no GPU version.
     fn runs_on_device(&self, coarser: Option<&Level>) -> bool {
-        coarser.is_some()
+        coarser.is_some_and(|coarser| !self.is_survey || 2 << coarser.index > ALIGNMENT_SAMPLES)
     }
 
     fn erode_on(
