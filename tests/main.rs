@@ -27,6 +27,7 @@ mod lsp;
 mod nature;
 mod no_code;
 mod platforms;
+mod plates;
 mod processes;
 mod recovery;
 mod references;
@@ -46,3 +47,5 @@ mod water;
 #[cfg(target_os = "linux")]
 mod window;
 mod world;
+mod wrap;
+mod zoom;

@@ -13,7 +13,8 @@ var<private> swell: f32 = 0.022;
 fn water(w: WaterPoint) -> Water {
     var surface = clear_water();
     surface.tint = tint;
-    surface.absorption = vec3f(3.2, 0.9, 0.8) / clarity;
+    // From far off the water is made clearer, so that the shelves show.
+    surface.absorption = vec3f(3.2, 0.9, 0.8) / (clarity + min(0.4 * w.footprint, 160.0));
     surface.normal = waves(w.pos, w.time, w.footprint, 45.0, swell);
     surface.roughness = 0.1;
     surface.foam = 0.6 * shore_foam(w.pos, w.time, w.depth, 1.2, 14.0);

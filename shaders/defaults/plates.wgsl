@@ -39,7 +39,7 @@ fn plate_at(cell: vec2i) -> Plate {
 
 fn elevation(p: Point) -> f32 {
     let q = p.pos / lengths.x;
-    let bent = warp2(q, 0.1, Fractal(4, 2.1, 0.5, 0.0));
+    let bent = warp2(q, 0.1, Fractal(3, 2.3, 0.5, 0.0));
     var plates: array<Plate, AROUND * AROUND>;
     var distances: array<f32, AROUND * AROUND>;
     var nearest = 9.0;
@@ -64,7 +64,13 @@ fn elevation(p: Point) -> f32 {
     var collision = vec2f(0.0);
     var stretching = vec2f(0.0);
     for (var i = 0; i < AROUND * AROUND; i++) {
+        if all(weights[i] == vec3f(0.0)) {
+            continue;
+        }
         for (var j = i + 1; j < AROUND * AROUND; j++) {
+            if all(weights[j] == vec3f(0.0)) {
+                continue;
+            }
             let shared_weights = 4.0 * weights[i] * weights[j] / (total * total);
             let closing = dot(plates[i].velocity - plates[j].velocity, normalize(plates[j].middle - plates[i].middle));
             collision += vec2f(shared_weights.x, shared_weights.y * shared_weights.y) * fade(-0.1, 0.6, closing);
@@ -72,19 +78,20 @@ fn elevation(p: Point) -> f32 {
         }
     }
 
-    let ragged = 0.42 * fbm2(0.9 * q + 5.0, Fractal(12, 2.0, 0.56, p.cell / lengths.x));
+    let ragged = 0.42 * fbm2(0.9 * q + 5.0, Fractal(9, 2.1, 0.55, 0.0));
     let from_middle = 2.0 * (p.uv - 0.5);
     let outward = length(from_middle);
     let sinking = 0.9 * outward * outward - 0.32 + 0.7 * fade(0.66, 1.0, max(abs(from_middle.x), abs(from_middle.y)));
     // The crust is above 0 on land.
     let crust = 0.8 * (lightness / total.x - 0.5) + 1.0 * (shares.x - 0.5) + ragged + 0.25 * saturate(collision.y)
         - 0.2 * stretching.y - shares.z * sinking;
-    let shelf = 0.04 * fade(0.0, -0.16, crust) + 0.96 * fade(-0.14, -0.42, crust);
+    let shelf = min(0.03 * lengths.y, lengths.z) * saturate(-6.0 * crust);
+    let depth = mix(shelf, lengths.z, fade(-0.2, -0.45, crust));
     let inland = max(crust, 0.0);
-    let plain = 0.17 * inland * (1.0 + 0.7 * fbm2(2.5 * q + 11.0, fractal(5))) + 0.02 * clamp(crust, -0.1, 0.1);
-    let peaks = saturate(collision.y) * (0.4 + 0.7 * ridged2(3.5 * q, fractal(4)));
-    let range = (peaks + 0.09 * saturate(collision.x)) * fade(-0.1, 0.4, crust);
+    let plain = 0.17 * inland * (1.0 + 0.7 * fbm2(2.5 * q + 11.0, fractal(3))) + 0.02 * clamp(crust, -0.1, 0.1);
+    let peaks = saturate(collision.y) * (0.4 + 0.7 * ridged2(3.5 * q, fractal(3)));
+    let range = (peaks + 0.13 * saturate(collision.x)) * fade(-0.1, 0.4, crust);
     // A rift sinks between shoulders that rise.
     let rift = (0.14 * stretching.x - 0.18 * stretching.y) * fade(0.0, 0.4, crust);
-    return p.below + lengths.w + lengths.y * (plain + range + rift) - lengths.z * shelf;
+    return p.below + lengths.w + lengths.y * (plain + range + rift) - depth;
 }

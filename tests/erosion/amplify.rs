@@ -10,13 +10,18 @@ use crate::support::{Project, correlation, difference, largest_difference, root_
 const AMPLIFY: &str = r#"(name: "detail", amplify: ()),"#;
 const HILLS: &str = "700.0 + 700.0 * noise::fbm2(p.pos / 4000.0, noise::fractal(3))";
 
+pub fn ascii_grid(heights: &Grid, cell_meters: u32) -> String {
+    let Dims { columns, rows, .. } = heights.dims();
+    let values: Vec<_> = heights.values().iter().map(f32::to_string).collect();
+    format!("ncols {columns}\nnrows {rows}\nxllcorner 0\nyllcorner 0\ncellsize {cell_meters}\n{}", values.join(" "))
+}
+
 /// A scene that builds `truth`, whose cells are 30 m, back up from every eighth sample of a blur of it.
-fn surveyed(truth: &Grid) -> Project {
+pub fn surveyed(truth: &Grid) -> Project {
     let dims = Dims::square(truth.dims().columns / 8 + 1);
     let coarse = truth.gaussian_blurred(3.0, Vec2::ONE).resample_linear(dims);
-    let values: Vec<_> = coarse.values().iter().map(f32::to_string).collect();
     let project = Project::empty();
-    project.write("survey.asc", format!("ncols {0}\nnrows {0}\ncellsize 240\n{1}", dims.columns, values.join(" ")));
+    project.write("survey.asc", ascii_grid(&coarse, 240));
     let terrain = format!("(size: {}, resolution: {})", 240 * (dims.columns - 1), truth.dims().columns);
     let entities = format!(
         r#"(name: "terrain", terrain: {terrain}), (name: "survey", heightmap: (file: "survey.asc")), {AMPLIFY}"#

@@ -4,6 +4,7 @@
 mod amplify;
 mod device;
 mod droplets;
+mod example;
 mod fluvial;
 pub mod measures;
 mod realism;

@@ -55,6 +55,7 @@ keeps_its_land! {
     mesas_2: "v2/templates/mesas",
     third_scene: "v3/level",
     village_3: "v3/templates/village",
+    continent_3: "v3/templates/continent",
     life_3: "v3/templates/life",
     raindrops_3: "v3/templates/raindrops",
     trails_3: "v3/templates/trails",

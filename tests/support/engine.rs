@@ -3,10 +3,11 @@
 use std::sync::Mutex;
 
 use clap::Parser;
+use glam::DVec2;
 use talweg_document::Document;
 use talweg_engine::{Engine, Goal, Request, Settings};
 use talweg_export::ExportRequest;
-use talweg_fields::{Dims, Grid};
+use talweg_fields::{Dims, Grid, WindowExtent};
 use talweg_graph::Backend;
 use talweg_runtime::Frame;
 use talweg_scene::Setting;
@@ -25,6 +26,8 @@ struct Flags {
     map: Vec<String>,
     #[arg(long)]
     resolution: Option<usize>,
+    #[arg(long, value_delimiter = ',')]
+    window: Vec<f64>,
     #[arg(long, default_value = "0")]
     time: f32,
     #[arg(long, default_value = "auto", value_parser = ["auto", "cpu", "gpu"])]
@@ -68,6 +71,7 @@ impl Project {
         let goal = Goal::Export(ExportRequest {
             output: Some(self.path(name)),
             resolution: flags.resolution.map(Dims::square),
+            window: flags.window.as_array().map(|&[x, z, side_meters]| WindowExtent { middle_meters: DVec2::new(x, z), side_meters }),
             maps: flags.map,
             ..ExportRequest::default()
         });

@@ -64,6 +64,20 @@ const SHEETS: &[Sheet] = &[
         ],
         ..PLAIN
     },
+    Sheet {
+        name: "continent",
+        template: "continent",
+        tile_pixels: [960, 540],
+        columns: 2,
+        tiles: &[
+            "",
+            "--window=-18000,36000,20000",
+            "--window=-30000,48000,8000 --set camera.placement=ground --set camera.eye=(-30761,120,48828) \
+                --set camera.direction=(0.7,-0.25,-1) --set camera.field_of_view=50",
+            "FOOT",
+        ],
+        ..PLAIN
+    },
     Sheet { name: "glacier", template: "glacier", ..PLAIN },
     Sheet { name: "desert", template: "desert", ..PLAIN },
     Sheet { name: "coast", template: "coast", ..PLAIN },

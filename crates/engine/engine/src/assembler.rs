@@ -6,7 +6,7 @@ use talweg_core::MemoryCap;
 use talweg_export::{BakedExport, ExportPlan};
 use talweg_fields::{Interpolation, LAKE};
 use talweg_gpu::LazyGpu;
-use talweg_graph::{Cache, Context, Evaluator, FieldSet, Result};
+use talweg_graph::{BuildRequest, Cache, Context, Evaluator, FieldSet, Result};
 use talweg_loader::Memo;
 use talweg_processes::ProcessSetup;
 use talweg_runtime::{Frame, LandChange, LiveFields, RuntimeSetup};
@@ -137,9 +137,14 @@ impl Assembler {
             let depths = depths.fitted_to(fields.domain.dims());
             fields = fields.with(LAKE, depths);
         }
-        let globals = work.stack.globals_at(inputs.request.land_time_secs());
-        let mut evaluator = Evaluator::new(inputs.context, &work.stack.graph, globals, &mut self.cache);
-        BakedExport::bake(plan, globals, fields, &mut evaluator)
+        let build = work.stack.build_at(inputs.request.land_time_secs(), work.targets.clone());
+        let build = BuildRequest { domain: fields.domain, ..build };
+        // In a window, a shader may ask for land that only the overview has.
+        let mut evaluator = match plan.window {
+            Some(_) => Evaluator::for_build(inputs.context, &build, &mut self.cache),
+            None => Evaluator::new(inputs.context, &build.graph, build.globals, &mut self.cache),
+        };
+        BakedExport::bake(plan, build.globals, fields, &mut evaluator)
     }
 
     /// Drops what has not been used since the last call.

@@ -87,10 +87,13 @@ fn compare_versions(output: &Path) -> anyhow::Result<()> {
 
 fn amplify(output: &Path, peer_secs: Option<f64>) -> anyhow::Result<()> {
     println!("\nAmplifying uneroded alpine from 33 samples a side");
-    let secs = median_of(RUNS, || step_secs("amplify", 2049, output))?;
-    print_time("2049", secs);
-    if let Some(peer) = peer_secs {
-        print_ratio("in fastscapelib steps of that size", secs / peer, Target::AtMost(1.0));
+    export("alpine", 769, &output.with_file_name("example.r32"), &[])?;
+    for (label, settings) in [("2049", ""), ("2049, by an example of 769", r#"example: "example.r32""#)] {
+        let secs = median_of(RUNS, || secs_with_settings("amplify", settings, 2049, output))?;
+        print_time(label, secs);
+        if let Some(peer) = peer_secs {
+            print_ratio("in fastscapelib steps of that size", secs / peer, Target::AtMost(1.0));
+        }
     }
     Ok(())
 }
@@ -114,13 +117,17 @@ pub fn nature() -> anyhow::Result<()> {
 
 /// The seconds that the program reports for one step with its defaults, on alpine's mountains and sea.
 pub fn step_secs(component: &str, side: usize, output: &Path) -> anyhow::Result<f64> {
+    secs_with_settings(component, "", side, output)
+}
+
+fn secs_with_settings(component: &str, settings: &str, side: usize, output: &Path) -> anyhow::Result<f64> {
     let scene = output.with_file_name("scene.ron");
     std::fs::copy(root().join("scenes/alpine/elevation.wgsl"), output.with_file_name("elevation.wgsl"))?;
     let land = format!(
         r#"(name: "terrain", terrain: (size: {ALPINE_METERS}, resolution: {side})), (name: "sea", sea: ()),
         (name: "ground", layer: (seed: 5), shader: "elevation.wgsl")"#
     );
-    std::fs::write(&scene, format!(r#"(version: 3, entities: [{land}, (name: "step", {component}: ())])"#))?;
+    std::fs::write(&scene, format!(r#"(version: 3, entities: [{land}, (name: "step", {component}: ({settings}))])"#))?;
     // A step runs only if something reads its result, so the export asks for a map that the step writes.
     let map = match component {
         "climate" => "temperature",

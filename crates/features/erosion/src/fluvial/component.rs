@@ -25,6 +25,8 @@ component! {
         uplift_meters as "uplift": f32 = 0.0, 0..=20_000, "m";
         /// Keeps hollows as lakes instead of draining and filling them.
         lakes as "lakes": bool = false;
+        /// It stops at the last grid whose cells are this wide, and leaves finer land to `amplify`. At 0 it never stops.
+        finest_cell_meters as "finest_cell": f32 = 0.0, 0..=10_000_000, "m";
         /// Chooses among equally likely river courses.
         seed as "seed": u32 = 0, 0..=4_294_967_295_u32;
         /// A mask: where it rains.

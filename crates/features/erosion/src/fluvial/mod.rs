@@ -29,7 +29,7 @@ use schedule::Schedule;
 use sediment::Load;
 use talweg_compute::DeviceGrid;
 use talweg_core::{Cancelled, hash_u32};
-use talweg_fields::{Grid, Lattice, Patch};
+use talweg_fields::{Dims, Domain, Grid, Lattice, Patch};
 use talweg_graph::{BuildError, Job};
 
 use crate::level::{Lifts, Statistics};
@@ -52,6 +52,14 @@ impl Pass for Fluvial {
 
     fn drains(&self) -> bool {
         !self.lakes && self.strength >= 1.0
+    }
+
+    fn grids(&self, asked: &Domain, _: Dims) -> Vec<Dims> {
+        let mut grids = asked.pyramid();
+        let is_coarse_enough =
+            |dims: &&Dims| asked.map.with_dims(**dims).cell_meters().max_element() >= self.finest_cell_meters;
+        grids.truncate(grids.iter().take_while(is_coarse_enough).count().max(1));
+        grids
     }
 
     fn spares_hard_ground(&self) -> bool {

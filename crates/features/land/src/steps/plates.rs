@@ -20,9 +20,9 @@ component! {
         /// The height that the ranges are lifted to. 0 means a tenth of the terrain, up to 4,500 m.
         height_meters as "height": f32 = 0.0, 0..=100_000, "m";
         /// The width of a range, as a share of a plate's.
-        range_width as "range_width": f32 = 0.2, 0.02..=0.4;
-        /// The depth of the ocean past the shelves, as a share of `height`.
-        ocean_depth as "ocean_depth": f32 = 0.5, 0..=10;
+        range_width as "range_width": f32 = 0.18, 0.02..=0.4;
+        /// The depth of the ocean past the shelves, as a share of `height`. Beside a deep one, `fluvial` raises the coast.
+        ocean_depth as "ocean_depth": f32 = 0.1, 0..=10;
         /// Sinks the land toward the terrain's edge, so that the sea lies all round it.
         is_surrounded as "surrounded": bool = true;
         /// Chooses the plates and their motions.
