@@ -106,7 +106,7 @@ fn update_ice(c: Cell) -> State {
     let scale = scale_of(c);
     let step_years = c.dt / YEAR_SECS;
     let depths = vec4f(east.ice, west.ice, south.ice, north.ice);
-    let behind = select(vec2f(0.0), vec2f(west.flux.x, north.flux.y), c.index > vec2i(0));
+    let behind = select(vec2f(0.0), vec2f(west.flux.x, north.flux.y), (c.index > vec2i(0)) | vec2(c.wraps));
     let drifted = vec4f(-s.flux.x, behind.x, -s.flux.y, behind.y) * step_years / (scale * scale * c.spacing.xxyy);
     // Moving ice also evens out its surface, which damps the ripples that the lag would let grow.
     let speeds = vec4f(east.speed, west.speed, south.speed, north.speed);

@@ -114,7 +114,7 @@ impl Grid {
     }
 }
 
-/// Splits the misfits along an edge into octaves, each with the depth that it reaches to. They add up to the misfits.
+/// Splits the misfits along an edge into octaves, each with the depth that it reaches to.
 fn bands(misfits: &[Vec2], deepest_cells: f32, wraps: bool) -> Vec<(f32, Vec<Vec2>)> {
     let mut line = Grid::from_fn(Dims::new(misfits.len(), 2), |along, part| misfits[along][part]);
     let mut depth_cells = deepest_cells.max(1.0);
@@ -132,7 +132,9 @@ fn bands(misfits: &[Vec2], deepest_cells: f32, wraps: bool) -> Vec<(f32, Vec<Vec
                 blur(&thrice).cropped(Window::spanning(cells..2 * cells + 1, 0..2))
             }
         };
-        bands.push((depth_cells, (0..misfits.len()).map(|along| Vec2::new(band.at(along, 0), band.at(along, 1))).collect()));
+        // Rough land has creases at the finest scale everywhere, and a line without any would show.
+        let crease = |along| if is_finest { 0.0 } else { band.at(along, 1) };
+        bands.push((depth_cells, (0..misfits.len()).map(|along| Vec2::new(band.at(along, 0), crease(along))).collect()));
         if is_finest {
             return bands;
         }

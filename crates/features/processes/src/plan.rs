@@ -132,7 +132,7 @@ impl ProcessPlan {
         let winds = scene.each::<Wind>().filter(|_| kernel.shader.usage.calls("wind_at"));
         Ok(Self {
             name: scene.name(entity),
-            dims: Dims::new(resolution.x as usize, resolution.y as usize),
+            dims: planner.scene_grid().resized(Dims::new(resolution.x as usize, resolution.y as usize)),
             steps,
             step_secs: Bits(step_secs),
             clock_secs: Bits(step_secs),

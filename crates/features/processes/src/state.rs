@@ -70,7 +70,9 @@ impl ProcessState {
     pub(crate) fn field_on(&self, id: &FieldId, region: Region) -> Option<Arc<Grid>> {
         let dims = self.plan.dims;
         let of_samples = |value: &(dyn Fn(usize) -> f32 + Sync)| {
-            Arc::new(Grid::from_fn(dims, |column, row| value(row * dims.columns + column)))
+            let mut grid = Grid::from_fn(dims, |column, row| value(row * dims.columns + column));
+            grid.repeat_first_edges();
+            Arc::new(grid)
         };
         if Some(id) == self.plan.probe_id().as_ref() {
             return Some(nearest(of_samples(&|sample| decode_probe(self.probes[sample])), region));
