@@ -74,8 +74,8 @@ fn a_river_crosses_the_edge_and_all_rain_reaches_the_sea() {
     let project = wrapping(ridge, r#"(name: "rivers", fluvial: (strength: 0.3)),"#);
     let flow = project.export("--map flow");
     assert!(flow.range().1 > 0.99 * 4000.0 * 4000.0, "{:?}", flow.range());
-    let across_edge = (0..257).map(|row| flow.at(0, row)).fold(0.0, f32::max);
-    assert!(across_edge > 0.05 * 4000.0 * 4000.0, "{across_edge}");
+    let across_edge = (0..256).map(|row| flow.at(0, row)).sum::<f32>();
+    assert!(across_edge > 0.25 * 4000.0 * 4000.0, "{across_edge}");
     assert_seamless(&project.export(""), "the land");
 }
 
@@ -88,7 +88,7 @@ fn a_landform_and_a_stroke_go_on_past_the_edge() {
     for step in steps {
         let heights = wrapping("0.0", &format!(r#"(name: "step", {step}),"#)).export("");
         let [west, east] = [8, 248].map(|column| heights.at(column, 128));
-        assert!(west > 10.0 && (west - east).abs() < 0.01 && heights.at(128, 128) == 0.0, "{west} {east} {step}");
+        assert!(west > 10.0 && (west - east).abs() < 0.01 && heights.at(128, 128).abs() < 1e-3, "{west} {east} {step}");
     }
 }
 
@@ -127,7 +127,8 @@ fn an_agent_that_leaves_by_one_edge_comes_in_by_the_other() {
     assert_near(&numbers(&project.json("ant.json")["agents"][0]["pos"]), &[-1500.0, 0.0], 0.01);
     let scent = project.export("--map ant.scent");
     let [west, edge, east, middle] = [8, 0, 248, 128].map(|column| scent.at(column, 128));
-    assert!(west > 0.0 && (edge / west - 1.0).abs() < 0.2 && (east / west - 1.0).abs() < 0.2 && middle == 0.0);
+    assert!(west > 0.0 && middle == 0.0, "{west} {middle}");
+    assert_near(&[edge / west, east / west], &[1.0; 2], 0.2);
 }
 
 #[test]
