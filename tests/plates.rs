@@ -46,7 +46,8 @@ fn the_continent_has_a_great_river_that_reaches_the_sea_and_a_desert_behind_its_
         ["height", "flow", "rainfall"].map(|map| project.export(&format!("--resolution 513 --map {map}")));
     let dry_area = share_where(&heights, |height| height > 0.0) * 500_000_f64.powi(2);
     let is_mouth = |&(x, y): &(usize, usize)| {
-        heights.at(x, y) > 0.0 && Window::spanning(x - 1..x + 2, y - 1..y + 2).samples().any(|(x, y)| heights.at(x, y) <= 0.0)
+        heights.at(x, y) > 0.0
+            && Window::spanning(x - 1..x + 2, y - 1..y + 2).samples().any(|(x, y)| heights.at(x, y) <= 0.0)
     };
     let mouths = Window::spanning(1..512, 1..512).samples().filter(is_mouth);
     let largest_basin = mouths.map(|(x, y)| flow.at(x, y)).fold(0.0, f32::max);

@@ -68,6 +68,15 @@ fn a_shader_that_tiles_by_itself_is_left_as_it_is() {
 }
 
 #[test]
+fn turning_wrap_on_and_off_reuses_nothing_from_the_other() {
+    let steps = r#"(name: "rivers", fluvial: ()), (name: "winter", snow: (chill: 12)),"#;
+    let project = wrapping(HILLS, steps);
+    let wrapped = project.export("");
+    assert!(project.export("--set terrain.wrap=false") == land(4000, 257, HILLS, steps).export(""));
+    assert!(project.export("") == wrapped);
+}
+
+#[test]
 fn a_river_crosses_the_edge_and_all_rain_reaches_the_sea() {
     // The ridge is west of the basin, so the western land can drain only across the edge.
     let ridge = "100.0 * cos(6.2831853 * (p.uv.x - 0.3)) + 20.0 * cos(6.2831853 * p.uv.y) + 3.0 * noise::tiling2(9.0 * p.uv, vec2f(9.0))";
@@ -139,7 +148,8 @@ fn masks_and_colours_join_too() {
     assert_seamless(&project.export("--map woods"), "a mask");
 
     project.replace("scene.ron", "wrap: true)", r#"wrap: true), shader: "colour.wgsl""#);
-    let colour = format!("import talweg::noise;\nfn colour(s: Surface) -> Material {{ return material(vec3f({patches})); }}");
+    let colour =
+        format!("import talweg::noise;\nfn colour(s: Surface) -> Material {{ return material(vec3f({patches})); }}");
     project.write("colour.wgsl", colour);
     let dims = project.export_to("albedo.png", "--map albedo");
     let albedo = project.picture("albedo.png");

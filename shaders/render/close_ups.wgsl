@@ -30,6 +30,8 @@ fn close_up_at(xz: vec2f) -> CloseUp {
         let nearness = 1.0 - smoothstep(0.6, 1.0, from_eye / bitcast<f32>(sizes.w));
         let weight = sum.rest * smoothstep(0.0, RIM_CELLS, min(inside.x, inside.y)) * nearness;
         if weight > 0.0 {
+            // A mean of logarithms would break a stream that runs from corner to corner into dots.
+            var root_of_flow = 0.0;
             for (var corner = 0u; corner < 4u; corner++) {
                 let offset = vec2u(corner & 1u, corner >> 1u);
                 let shares = select(1.0 - fract(at), fract(at), offset == vec2u(1u));
@@ -38,8 +40,11 @@ fn close_up_at(xz: vec2f) -> CloseUp {
                 let words = close_ups[sizes.z + sample.y * sizes.x + sample.x];
                 sum.rise += share * bitcast<f32>(words.x);
                 sum.tilt += share * unpack2x16float(words.y);
-                sum.maps += share * vec4f(unpack2x16float(words.z) / vec2f(corner_and_cell.z, 1.0), unpack2x16float(words.w));
+                let curvature_and_flow = unpack2x16float(words.z);
+                sum.maps += share * vec4f(curvature_and_flow.x / corner_and_cell.z, 0.0, unpack2x16float(words.w));
+                root_of_flow += shares.x * shares.y * exp2(0.5 * curvature_and_flow.y);
             }
+            sum.maps.y += weight * 2.0 * log2(root_of_flow);
             sum.rest -= weight;
         }
     }

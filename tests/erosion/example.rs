@@ -44,7 +44,9 @@ fn a_survey_gets_the_kind_of_detail_that_its_example_has() {
         let skews = [&made, &truth].map(|heights| ridge_skew(heights, f32::MIN));
         // The survey has hollows of its own, where its blur has dammed a gorge.
         let ponded = [&made, &bicubic].map(|heights| Measures::of(heights).ponded_share);
-        let figures = format!("{name}: {over_bicubic} of bicubic's error, {relief_share} of the relief, skews {skews:?}, ponded {ponded:?}");
+        let figures = format!(
+            "{name}: {over_bicubic} of bicubic's error, {relief_share} of the relief, skews {skews:?}, ponded {ponded:?}"
+        );
         println!("{figures}");
         assert!(over_bicubic <= 1.1 && (0.8..1.2).contains(&relief_share), "{figures}");
         assert!((skews[0] - skews[1]).abs() < 0.15 && ponded[0] <= ponded[1] + 0.02, "{figures}");

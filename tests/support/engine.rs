@@ -71,7 +71,10 @@ impl Project {
         let goal = Goal::Export(ExportRequest {
             output: Some(self.path(name)),
             resolution: flags.resolution.map(Dims::square),
-            window: flags.window.as_array().map(|&[x, z, side_meters]| WindowExtent { middle_meters: DVec2::new(x, z), side_meters }),
+            window: flags
+                .window
+                .as_array()
+                .map(|&[x, z, side_meters]| WindowExtent { middle_meters: DVec2::new(x, z), side_meters }),
             maps: flags.map,
             ..ExportRequest::default()
         });

@@ -7,6 +7,8 @@ use proptest::prelude::*;
 use talweg_engine::CloseUp;
 use talweg_fields::{Dims, Domain, Grid, Land, Lattice};
 use talweg_render::CLOSE_UP_REACH_CELLS;
+use talweg_scene::tip::Tip;
+use talweg_scene::{Brush, Stroke};
 use talweg_session::Session;
 
 use crate::erosion::land;
@@ -31,12 +33,25 @@ fn finer_land_arrives_under_the_eye_takes_strokes_and_goes_with_it() {
     assert_eq!(fine.ground_at(-place).y, 10.0);
 
     // The stroke is 30 times narrower than a cell of the scene's own grid.
+    let path_meters = vec![place];
+    session.preview_stroke(Some(Stroke {
+        brush: Brush::Raise,
+        radius_meters: 2.0,
+        amount: 3.0,
+        path_meters,
+        tip: Tip::default(),
+    }));
+    let raised = |land: &Land, place| land.ground_at(place).y - fine.ground_at(place).y;
+    let shows_stroke = |session: &Session| {
+        session.status().drawable().is_some_and(|drawable| (raised(&drawable.picking_land, place) - 3.0).abs() < 0.2)
+    };
+    wait_until(&mut session, shows_stroke);
+    session.preview_stroke(None);
+    wait_until(&mut session, |session| !shows_stroke(session));
+
     let stroke = r#"(name: "hand", sculpt: (strokes: [("raise", 2, 3, (1000, -700))])),"#;
     project.replace("scene.ron", "\n    ],", &format!("{stroke}\n    ],"));
-    let raised = |land: &Land, place| land.ground_at(place).y - fine.ground_at(place).y;
-    wait_until(&mut session, |session| {
-        session.status().drawable().is_some_and(|drawable| (raised(&drawable.picking_land, place) - 3.0).abs() < 0.2)
-    });
+    wait_until(&mut session, shows_stroke);
     assert_eq!(raised(&shown_land(&mut session), place + 10.0), 0.0);
 
     session.show_close_ups(Vec::new());
@@ -60,10 +75,10 @@ proptest! {
         let close_ups = CloseUp::around_eye(Vec3::new(xz.x, 10_f32.powf(height_exponent), xz.y), &land);
         prop_assert!(close_ups.iter().map(|close_up| close_up.region.dims().samples()).sum::<usize>() <= 11 * 769 * 769);
         for CloseUp { region, .. } in close_ups {
-            for axis in 0..2 {
+            for (axis, share) in uv.into_iter().enumerate() {
                 let last = region.map.along(axis) as f32 - 1.0;
                 let held = region.window.along(axis);
-                let eye = uv[axis] * last;
+                let eye = share * last;
                 prop_assert!(held.start as f32 <= (eye - CLOSE_UP_REACH_CELLS).max(0.0));
                 prop_assert!(held.end as f32 >= (eye + CLOSE_UP_REACH_CELLS).min(last));
             }

@@ -1,7 +1,5 @@
 //! `--window`, against a whole build at the same spacing.
 
-#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
-
 use talweg_fields::{Dims, Grid, Window};
 
 use super::{RIVERS, mountains};
@@ -27,6 +25,7 @@ fn error_over_relief([window, whole]: &[Grid; 2]) -> f64 {
 fn a_window_is_the_land_of_a_whole_build() {
     let stacks = [
         RIVERS,
+        r#"(name: "finer", amplify: ()),"#,
         r#"(name: "rivers", fluvial: (relief: "rounded", finest_cell: 10)), (name: "finer", amplify: (cell: 31.25)),"#,
         r#"(name: "walls", cliffs: ()), (name: "frost", thermal: ()), (name: "winter", snow: ()), (name: "stream", river: ()),"#,
     ];
@@ -95,11 +94,15 @@ fn a_window_has_the_plants_and_colours_of_the_whole() {
     let more = r#"(name: "trees", scatter: (spacing: 40)), (name: "woods", vegetation: (spacing: 40)),"#;
     let project = mountains(more).keeping_results();
     project.replace("scene.ron", "resolution: 257)", r#"resolution: 257), shader: "colour.wgsl""#);
-    project.write("colour.wgsl", "import talweg::ground;\nfn colour(s: Surface) -> Material { return ground::natural(s); }");
+    project.write(
+        "colour.wgsl",
+        "import talweg::ground;\nfn colour(s: Surface) -> Material { return ground::natural(s); }",
+    );
     let places = |flags: &str| {
         project.export_to("copies.json", &format!("--map scatter {flags}"));
         let list = project.json("copies.json");
-        let copies = list["scatters"].as_array().unwrap().iter().flat_map(|scatter| scatter["copies"].as_array().unwrap());
+        let copies =
+            list["scatters"].as_array().unwrap().iter().flat_map(|scatter| scatter["copies"].as_array().unwrap());
         let places = copies.map(|copy| numbers(&copy["position"])).map(|position| [position[0], position[2]]);
         let mut within: Vec<_> = places.filter(|[x, z]| (x - 500.0).abs().max((z + 250.0).abs()) < 499.0).collect();
         within.sort_by(|a, b| a.partial_cmp(b).unwrap());
@@ -113,7 +116,8 @@ fn a_window_has_the_plants_and_colours_of_the_whole() {
     project.export_to("whole.png", "--map albedo --resolution 1025");
     let whole = project.picture("whole.png");
     let window = project.picture("window.png");
-    let is_unlike = |&(x, y, pixel): &(u32, u32, &image::Rgb<u8>)| pixel[1].abs_diff(whole.get_pixel(512 + x, 320 + y)[1]) > 6;
+    let is_unlike =
+        |&(x, y, pixel): &(u32, u32, &image::Rgb<u8>)| pixel[1].abs_diff(whole.get_pixel(512 + x, 320 + y)[1]) > 6;
     assert!(window.enumerate_pixels().filter(is_unlike).count() < 257 * 257 / 50);
 }
 

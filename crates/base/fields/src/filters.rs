@@ -95,7 +95,8 @@ impl Grid {
         let farthest = (self.dims().cells() * cell_meters).length_squared();
         let squares = self.map(|value| if is_target(value) { 0.0 } else { farthest });
         let spread = |squares: Self| squares.separably(|line, axis| lowest_parabolas(line, cell_meters[axis].into()));
-        let lowest = if self.dims().wraps { squares.across_edges(self.dims().cells() / 2.0, spread) } else { spread(squares) };
+        let lowest =
+            if self.dims().wraps { squares.across_edges(self.dims().cells() / 2.0, spread) } else { spread(squares) };
         lowest.mapped(f32::sqrt)
     }
 

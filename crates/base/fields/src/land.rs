@@ -80,10 +80,15 @@ impl Land {
             .map(|sample| (sample / self.lattice.dims.cells() - 0.5) * self.lattice.size_meters)
     }
 
+    /// The finest close-up that has a place, or else this land.
+    pub fn finest_at(&self, xz_meters: Vec2) -> &Self {
+        let holds = |land: &&Self| (land.uv_of(xz_meters) - 0.5).abs().max_element() <= 0.5;
+        self.close_ups.iter().rfind(holds).unwrap_or(self)
+    }
+
     /// The ground at a place that is measured from the terrain's middle. Past the edge, the height is the edge's.
     pub fn ground_at(&self, xz_meters: Vec2) -> Vec3 {
-        let holds = |land: &&Self| (land.uv_of(xz_meters) - 0.5).abs().max_element() <= 0.5;
-        let finest = self.close_ups.iter().rfind(holds).unwrap_or(self);
+        let finest = self.finest_at(xz_meters);
         Vec3::new(xz_meters.x, finest.heights.sample(finest.uv_of(xz_meters)), xz_meters.y)
     }
 

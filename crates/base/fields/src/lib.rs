@@ -30,10 +30,10 @@ pub use field::{
     ROAD, SAND, SITE, SNOW, Scale, TURF, WATER, WEAR,
 };
 pub use grid::{Grid, MAX_HEIGHT_METERS, ease};
-pub use layout::{Dims, Lattice, Window};
 #[doc(hidden)]
 pub use inventory;
 pub use land::Land;
+pub use layout::{Dims, Lattice, Window};
 pub use patch::Patch;
 pub use probe::Probe;
 pub use pyramid::{OVERVIEW_SIDES, is_too_thin, levels, overview_of};

@@ -74,7 +74,8 @@ impl Grid {
             };
             let misfit = |along: usize| {
                 let has_slopes = matches_slopes && last >= 4;
-                let crease = if has_slopes { slope([0, 1, 2], along) + slope([last, last - 1, last - 2], along) } else { 0.0 };
+                let crease =
+                    if has_slopes { slope([0, 1, 2], along) + slope([last, last - 1, last - 2], along) } else { 0.0 };
                 Vec2::new(value(last, along) - value(0, along), crease)
             };
             let misfits: Vec<_> = (0..self.dims().along(1 - axis)).map(misfit).collect();
@@ -106,7 +107,9 @@ impl Grid {
     pub fn with_edges_joined(mut self, depth_cells: Vec2) -> Self {
         if !self.edges_meet() {
             let (lowest, highest) = self.range();
-            self.merge(&self.edge_correction(depth_cells, false), |value, change| (value + change).max(lowest).min(highest));
+            self.merge(&self.edge_correction(depth_cells, false), |value, change| {
+                (value + change).max(lowest).min(highest)
+            });
         }
         self = self.wrapping(true);
         self.repeat_first_edges();
@@ -134,7 +137,8 @@ fn bands(misfits: &[Vec2], deepest_cells: f32, wraps: bool) -> Vec<(f32, Vec<Vec
         };
         // Rough land has creases at the finest scale everywhere, and a line without any would show.
         let crease = |along| if is_finest { 0.0 } else { band.at(along, 1) };
-        bands.push((depth_cells, (0..misfits.len()).map(|along| Vec2::new(band.at(along, 0), crease(along))).collect()));
+        bands
+            .push((depth_cells, (0..misfits.len()).map(|along| Vec2::new(band.at(along, 0), crease(along))).collect()));
         if is_finest {
             return bands;
         }

@@ -53,7 +53,7 @@ impl Assembler {
             let mut evaluator = Evaluator::new(context, &work.stack.graph, work.stack.globals_at(0.0), &mut self.cache);
             let fields = land.bed.as_ref().unwrap_or(&land.fields);
             let plain = fields.land();
-            let bed = strokes.on_land(&plain, &mut self.memo).unwrap_or(plain);
+            let bed = strokes.on_land(&plain, false, &mut self.memo).unwrap_or(plain);
             setup.insert(plan.setup(&mut evaluator, &mut self.memo, fields, &bed, &request.scene, request.revision)?);
             setup.scene = Arc::clone(&request.scene);
             setup.revision = request.revision;

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use talweg_scene::components::{Terrain};
 use talweg_assets::AssetReader;
 use talweg_core::{Diagnostic, FileVersion, Files, Key, MemoryCap};
 use talweg_export::ExportPlan;
@@ -14,10 +13,14 @@ use talweg_graph::{Backend, BuildRequest, Graph, Planner, ShaderHistory, Stack, 
 use talweg_loader::{Findings, Loader, Memo};
 use talweg_processes::LivePlan;
 use talweg_runtime::Frame;
+use talweg_scene::components::Terrain;
 use talweg_water::{StartingWater, WaterPlan};
 
 use crate::picture::PicturePlan;
 use crate::{BuiltLand, CloseUp, Goal, Host, LandRequest, Request, Settings};
+
+/// A step that reads a set distance needs ever more samples around a finer close-up. Past this many, the close-up is left out.
+const MAX_PADDED_CLOSE_UP_SIDE: usize = 1537;
 
 pub struct Plan {
     /// `None` only if not even stand-ins could be built.
@@ -61,7 +64,11 @@ impl Work {
         let build = close_up.build_from(whole);
         let is_moving =
             self.water.is_some() || self.live.is_some() || (self.stack.follows_time() && !self.stack.is_frozen_in_time);
-        let is_possible = || Tiles::of_window(&build).check(0, MemoryCap::default()).is_ok();
+        let is_possible = || {
+            let padded = build.graph.padded(build.graph.steps.len(), &build.domain, &build.targets);
+            padded.dims().longer_side() <= MAX_PADDED_CLOSE_UP_SIDE
+                && Tiles::of_window(&build).check(0, MemoryCap::default()).is_ok()
+        };
         (!close_up.follows_eye || (!is_moving && request.last_step.is_none() && is_possible()))
             .then_some((close_up, build))
     }

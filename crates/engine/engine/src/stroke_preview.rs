@@ -48,10 +48,24 @@ impl StrokePreview {
         self.current.as_ref().filter(|stroke| stroke.brush.is_for_masks())
     }
 
-    /// `land` with the strokes that it lacks, if it lacks any.
-    pub fn on_land(&self, land: &Keyed<Land>, memo: &mut Memo) -> Option<Keyed<Land>> {
+    /// `land` with the strokes that it lacks and that its close-ups do not show, if there are any.
+    pub fn on_land(&self, land: &Keyed<Land>, has_close_ups: bool, memo: &mut Memo) -> Option<Keyed<Land>> {
+        self.applied_to(land, |stroke| !has_close_ups || !stroke.is_finer_than(land.lattice), memo)
+    }
+
+    /// A close-up with the strokes that are too fine for `whole`. The others show through it from there.
+    pub fn on_close_up(&self, close_up: Keyed<Land>, whole: &Land, memo: &mut Memo) -> Keyed<Land> {
+        self.applied_to(&close_up, |stroke| stroke.is_finer_than(whole.lattice), memo).unwrap_or(close_up)
+    }
+
+    fn applied_to(
+        &self,
+        land: &Keyed<Land>,
+        is_wanted: impl Fn(&Stroke) -> bool,
+        memo: &mut Memo,
+    ) -> Option<Keyed<Land>> {
         let all = self.finished.iter().chain(&self.current);
-        let strokes: Vec<_> = all.filter(|stroke| !stroke.brush.is_for_masks()).collect();
+        let strokes: Vec<_> = all.filter(|stroke| !stroke.brush.is_for_masks() && is_wanted(stroke)).collect();
         (!strokes.is_empty()).then(|| {
             memo.compute((land, strokes), |(land, strokes)| {
                 let mut heights = Grid::clone(land.heights.read_back());

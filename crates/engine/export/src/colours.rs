@@ -14,7 +14,11 @@ pub struct Colours {
 
 impl Colours {
     pub fn bake(kernel: &Kernel, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Self> {
-        let samples = if domain.map.dims.wraps { cross_faded(kernel, domain, fields, job)? } else { sound_samples(kernel, domain, fields, job)? };
+        let samples = if domain.map.dims.wraps {
+            cross_faded(kernel, domain, fields, job)?
+        } else {
+            sound_samples(kernel, domain, fields, job)?
+        };
         let Dims { columns, rows, .. } = domain.dims();
         let part = |part: usize| Picture::from_fn(columns, rows, |column, row| samples[row * columns + column][part]);
         Ok(Self { albedo: part(0), splats: [part(1), part(2)] })

@@ -36,7 +36,11 @@ impl<'a> KeyMaker<'a> {
         Self {
             graph,
             globals,
-            map: Key::of(&(Bits([domain.map.size_meters, domain.offset_meters]), domain.map.dims.wraps, graph.is_draft())),
+            map: Key::of(&(
+                Bits([domain.map.size_meters, domain.offset_meters]),
+                domain.map.dims.wraps,
+                graph.is_draft(),
+            )),
             made: Vec::new(),
         }
     }

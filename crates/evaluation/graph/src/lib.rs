@@ -8,6 +8,7 @@
 mod access;
 mod cache;
 mod cover;
+mod edges;
 mod evaluator;
 mod field_set;
 mod graph;

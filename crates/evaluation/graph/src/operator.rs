@@ -12,7 +12,7 @@ use crate::access::{MIN_FAR_HALO_SAMPLES, SURROUNDINGS_RATIO};
 use crate::cache::Owner;
 use crate::field_set::Field;
 use crate::relief::LandRelief;
-use crate::{Access, Cache, Checkpoint, EditedGround, FieldSet, Job, Rebuilding, Result, wrapped};
+use crate::{Access, Cache, Checkpoint, EditedGround, FieldSet, Job, Rebuilding, Result, edges};
 
 /// A step of the stack, or the computation of a derived field. Its `Hash` puts all of its settings into its cache key.
 pub trait Operator: Send + Sync + 'static {
@@ -406,7 +406,7 @@ impl<'a> Fields<'a> {
         let mut outputs = Vec::new();
         for id in access.outputs() {
             let grid = match self.written(id) {
-                Some(written) => Some(wrapped::fitted(written.clone(), self.inputs.domain.dims())),
+                Some(written) => Some(edges::fitted(written.clone(), self.inputs.domain.dims())),
                 None if !wanted.contains(id) => continue,
                 None if access.updates.contains(id) => self.inputs.get(id).cloned(),
                 None => None,

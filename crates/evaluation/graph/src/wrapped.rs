@@ -2,17 +2,15 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
-use talweg_fields::{Dims, Domain, Grid, HEIGHT, Interpolation, SharedGrid, levels};
+use talweg_fields::{Dims, Domain, Grid, HEIGHT, Interpolation, levels};
 
+use crate::edges::FINE_SHARE;
 use crate::{Access, Checkpoint, CoverRule, Fields, Job, Node, Operator, Result};
 
 /// The broad correction is found on a grid of this many samples, so that it is the same at every resolution.
 const BROAD_SAMPLES: usize = 257;
 /// The share of the map that the broad correction reaches in from each edge.
 const BROAD_SHARE: f32 = 0.35;
-/// The same for what the broad correction is too coarse to see, and for other fields than heights.
-const FINE_SHARE: f32 = 1.0 / 32.0;
 /// Edges that differ by less than this share of a step's relief differ only by rounding.
 const ROUNDING_SHARE: f32 = 1e-4;
 
@@ -64,7 +62,9 @@ impl Operator for Wrapped {
             })
         })?;
         if let Some(correction) = &correction.0 {
-            heights.merge(&correction.resample_to(domain.region(), Interpolation::Cubic), |height, change| height + change);
+            heights.merge(&correction.resample_to(domain.region(), Interpolation::Cubic), |height, change| {
+                height + change
+            });
         }
         if domain.dims().wraps {
             if let Some(correction) = self.correction(&heights, FINE_SHARE, fields)? {
@@ -76,15 +76,4 @@ impl Operator for Wrapped {
         fields.write(HEIGHT, heights);
         Ok(())
     }
-}
-
-/// A field as it is to be stored on a grid of `dims`: if that wraps, with edges that meet.
-pub(crate) fn fitted(grid: SharedGrid, dims: Dims) -> SharedGrid {
-    if !dims.wraps {
-        return if grid.dims().wraps { grid.into_grid().wrapping(false).into() } else { grid };
-    }
-    if grid.dims().wraps && grid.read_back().edges_meet() {
-        return grid;
-    }
-    grid.into_grid().with_edges_joined((FINE_SHARE * dims.cells()).max(Vec2::ONE)).into()
 }

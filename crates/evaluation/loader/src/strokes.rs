@@ -1,8 +1,8 @@
 //! Loading the images that brush strokes are shaped by.
 
-use talweg_scene::components::Terrain;
 use talweg_assets::decode_brush_image;
 use talweg_core::{Diagnostic, Keyed};
+use talweg_scene::components::Terrain;
 use talweg_scene::schema::ComponentKind;
 use talweg_scene::{Entity, Stroke, Strokes};
 

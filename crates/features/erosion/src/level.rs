@@ -23,6 +23,8 @@ pub struct Level {
     pub(crate) guide: Option<Arc<Guide>>,
     /// For amplifying by example: the change on the coarser level that this one has been built from.
     pub(crate) held_change: Option<Patch>,
+    /// For `amplify`: what the land still lacks of the coarse shape that it is held to.
+    pub(crate) shortfall: Option<Patch>,
     pub(crate) statistics: Statistics,
 }
 
@@ -79,6 +81,7 @@ impl Level {
             lifts: None,
             guide: None,
             held_change: None,
+            shortfall: None,
             statistics: Statistics::default(),
         }
     }

@@ -37,9 +37,6 @@ pub fn octave(region: Region, features: Vec2, amplitude: f32, seed: u32) -> Grid
     let Window { first_column, first_row, dims } = lattice.window;
     let random = |x: usize, y: usize| 2.0 * unit_float(hash_u32(hash_u32(seed ^ (y as u32) << 16) ^ x as u32)) - 1.0;
     let lap = |axis: usize| lattice.map.along(axis) - usize::from(lattice.map.wraps);
-    Grid::from_fn(dims, |x, y| amplitude * random((first_column + x) % lap(0), (first_row + y) % lap(1))).resample_between(
-        lattice,
-        region,
-        Interpolation::Cubic,
-    )
+    Grid::from_fn(dims, |x, y| amplitude * random((first_column + x) % lap(0), (first_row + y) % lap(1)))
+        .resample_between(lattice, region, Interpolation::Cubic)
 }

@@ -66,6 +66,11 @@ impl Brush {
 }
 
 impl Stroke {
+    /// Whether only a finer grid than this one could show it.
+    pub fn is_finer_than(&self, lattice: talweg_fields::Lattice) -> bool {
+        self.radius_meters < 2.0 * lattice.cell_meters().max_element()
+    }
+
     pub fn to_value(&self) -> Value {
         let path = Value::from_floats(bytemuck::cast_slice(&self.path_meters));
         let parts = [self.brush.to_value(), self.radius_meters.to_value(), self.amount.to_value(), path];

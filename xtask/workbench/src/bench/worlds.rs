@@ -17,7 +17,11 @@ fn windows() -> anyhow::Result<()> {
         let folder = tempfile::tempdir()?;
         let export = |flag: &str| {
             let mut command = talweg()?;
-            command.arg("export").arg(root().join("scenes").join(template)).arg("-o").arg(folder.path().join("out.r32"));
+            command
+                .arg("export")
+                .arg(root().join("scenes").join(template))
+                .arg("-o")
+                .arg(folder.path().join("out.r32"));
             meter::cost_of(command.args(["--resolution=1025", flag]).env("XDG_CACHE_HOME", folder.path()))
         };
         export("--window=0,2000,1000")?;

@@ -120,8 +120,9 @@ impl PicturePlan {
             });
         }
         if !shown.close_ups.is_empty() {
+            let mut sculpted = |fields: &FieldSet| strokes.on_close_up(fields.land(), &land, uploader.memo);
             let windows: Vec<_> =
-                shown.close_ups.iter().map(|(close_up, fields)| (fields.land(), close_up.follows_eye)).collect();
+                shown.close_ups.iter().map(|(close_up, fields)| (sculpted(fields), close_up.follows_eye)).collect();
             ground = uploader.memo.get((ground, windows), |gpu, (ground, windows)| {
                 let windows: Vec<_> =
                     windows.into_iter().map(|(land, follows_eye)| (land.value, follows_eye)).collect();
@@ -142,7 +143,7 @@ impl PicturePlan {
         if let Some(probe) = probe {
             ground = memo.compute((ground, probe), |(ground, probe)| Arc::new(ground.with_probe(Some(probe.value))));
         }
-        if let Some(sculpted) = strokes.on_land(&land, memo) {
+        if let Some(sculpted) = strokes.on_land(&land, !shown.close_ups.is_empty(), memo) {
             ground = memo.get((ground, &self.passes, sculpted), |gpu, (ground, passes, land)| {
                 Arc::new(ground.reshaped(gpu, passes, &land))
             });

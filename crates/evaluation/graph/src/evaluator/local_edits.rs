@@ -13,7 +13,7 @@ use crate::field_set::Field;
 use crate::keys::KeyMaker;
 use crate::local::{Layout, Zone};
 use crate::operator::Provider;
-use crate::{FieldSet, Misfit, Result, wrapped};
+use crate::{FieldSet, Misfit, Result, edges};
 
 /// What the surveys have found.
 #[derive(Default)]
@@ -72,7 +72,7 @@ impl Evaluator<'_> {
         let mut known = self.keys.stored.clone();
         for (id, grid) in blend.into_grids() {
             let defect = set.fields.get(&id).and_then(|field| field.defect.clone()).or(defect.clone());
-            let grid = grid.map(|grid| wrapped::fitted(grid, domain.dims()));
+            let grid = grid.map(|grid| edges::fitted(grid, domain.dims()));
             let field = Field { key: maker.of_field(&id, &mut known), grid, payload: None, defect };
             set.fields.insert(id, field);
         }

@@ -15,7 +15,7 @@ use talweg_scene::schema::MaskName;
 use talweg_scene::{Entity, component};
 
 use crate::drainage::NO_SEA_METERS;
-use crate::hillslopes::{Guide, Shaping, coarsened, footprint_means, hold, with_margin};
+use crate::hillslopes::{Guide, Shaping, coarsened, footprint_means, foresee_holding, hold, with_margin};
 use crate::operator::{HALO_SAMPLES, Pass, plan_with_masks_of};
 use crate::packed::PackedGrid;
 use crate::smooth::blurred;
@@ -128,13 +128,16 @@ impl Amplification {
         coarsen: impl Fn(&G, usize) -> Patch,
     ) -> Patch {
         match 1 << index {
-            // A tile covers too few of the guide's cells to be held to them. It is held to the coarser levels, which
-            // have been.
-            stride if stride > ALIGNMENT_SAMPLES && !domain.is_whole() => coarsen(heights, ALIGNMENT_SAMPLES),
+            _ if is_too_fine_to_hold(index, domain) => coarsen(heights, ALIGNMENT_SAMPLES),
             _ if self.is_survey && domain.rebuild.is_none() => guide.heights_under(domain.region()),
             stride => coarsen(base, stride),
         }
     }
+}
+
+/// Whether a tile covers too few of the guide's cells to be held to them. It is then held to the coarser levels, which have been.
+fn is_too_fine_to_hold(index: usize, domain: &Domain) -> bool {
+    1 << index > ALIGNMENT_SAMPLES && !domain.is_whole()
 }
 
 /// Land that is already as fine as what is asked for gets no grids.
@@ -222,6 +225,15 @@ impl Pass for Amplification {
         let index = coarser.index + 1;
         let mut heights = coarser.change_on(domain.region());
         heights.merge(base, |change, base| base + change);
+        let mut shortfall = None;
+        // The whole map's `hold` goes on making up what coarser levels left short, which a window is too small to measure.
+        if let Some(earlier) =
+            coarser.shortfall.as_ref().filter(|_| is_too_fine_to_hold(index, &domain) && domain.rebuild.is_none())
+        {
+            let [added, left] = foresee_holding(earlier, self.shaping(index, &domain).rounds);
+            heights.merge(&added.resampled(domain.region(), Interpolation::Smooth), |height, added| height + added);
+            shortfall = Some(left);
+        }
         let held =
             self.held(&heights, base, index, guide, &domain, |grid, stride| coarsened(grid, domain.region(), stride));
         let mobility = with_margin(thermal::mobility(context.masks(&heights)?));
@@ -236,8 +248,13 @@ impl Pass for Amplification {
         if self.is_survey && 1 << index <= ALIGNMENT_SAMPLES {
             limit_detail(&mut heights, base, &held, domain.region());
         }
+        if 1 << index >= ALIGNMENT_SAMPLES && !is_too_fine_to_hold(index, &domain) {
+            let mut lacking = footprint_means(&heights, held.grid.dims());
+            lacking.merge(held.grid.read_back(), |found, held| held - found);
+            shortfall = Some(Patch::new(held.region, lacking));
+        }
         let change = change_keeping_shore(heights, base, context);
-        Ok(level_of(index, Patch::new(domain.region(), change), Arc::clone(guide)))
+        Ok(Level { shortfall, ..level_of(index, Patch::new(domain.region(), change), Arc::clone(guide)) })
     }
 
     /// The coarsest level only measures the land that it is given, and `limit_detail` has no GPU version.

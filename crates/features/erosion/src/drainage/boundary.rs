@@ -91,7 +91,8 @@ impl CoarseRouting {
             .flat_map(|x| [(x, 0), (x, rows - 1)])
             .chain((0..rows).flat_map(|y| [(0, y), (columns - 1, y)]));
         let around_sink = self.sink.filter(|&sink| inset_cells(sink) >= EXIT_INSET_CELLS).map(|sink| {
-            let [first, last] = [-scale, scale].map(|way| (place_of(sink) + way).clamp(glam::Vec2::ZERO, part.dims().cells()).as_usizevec2());
+            let [first, last] = [-scale, scale]
+                .map(|way| (place_of(sink) + way).clamp(glam::Vec2::ZERO, part.dims().cells()).as_usizevec2());
             Window::spanning(first.x..last.x + 1, first.y..last.y + 1)
         });
         Boundary {

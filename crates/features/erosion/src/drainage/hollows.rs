@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 use talweg_core::hash_u32;
-use talweg_fields::{Grid, vectorised, Dims};
+use talweg_fields::{Dims, Domain, Grid, Window, vectorised};
 
 use super::{Drainage, OUTLET, PIT, STEPS};
 
@@ -37,9 +37,14 @@ impl Pass {
     }
 
     /// Whether this pass is lower than `other`. Ties are broken at random, or level ground would drain in straight
-    /// lines.
-    fn is_below(&self, other: &Self) -> bool {
-        let tiebreak = |pass: &Self| (hash_u32(pass.sample), pass.heading);
+    /// lines. They go by the place on the map, so that a part breaks them as the whole does.
+    fn is_below(&self, other: &Self, domain: &Domain) -> bool {
+        let tiebreak = |pass: &Self| {
+            let Window { first_column, first_row, dims } = domain.window;
+            let column = first_column + pass.sample as usize % dims.columns;
+            let row = first_row + pass.sample as usize / dims.columns;
+            (hash_u32(row.wrapping_mul(domain.map.dims.columns).wrapping_add(column) as u32), pass.heading)
+        };
         self.height < other.height || (self.height == other.height && tiebreak(self) < tiebreak(other))
     }
 }
@@ -60,7 +65,7 @@ pub(super) fn connect(drainage: &mut Drainage, heights: &Grid) {
         for pass in passes.iter().flatten() {
             for group in pass.basins {
                 let best = &mut lowest[group as usize];
-                if best.is_none_or(|best| pass.is_below(&best)) {
+                if best.is_none_or(|best| pass.is_below(&best, &drainage.domain)) {
                     *best = Some(*pass);
                 }
             }
@@ -190,7 +195,7 @@ fn find_passes(drainage: &Drainage, basins: &[u32], heights: &Grid) -> Vec<Vec<P
                     let slot =
                         &mut latest[(pass.pair().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize];
                     match passes.get_mut(*slot as usize).filter(|other| other.pair() == pass.pair()) {
-                        Some(other) if pass.is_below(other) => *other = pass,
+                        Some(other) if pass.is_below(other, &drainage.domain) => *other = pass,
                         Some(_) => {}
                         None => {
                             *slot = passes.len() as u32;

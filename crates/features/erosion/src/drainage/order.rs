@@ -172,7 +172,8 @@ impl Drainage {
         terms: impl Fn(usize, &mut [f32]) + Sync,
         solve: impl Fn(usize, f32, f32, f32) -> f32 + Sync,
     ) {
-        let solve = |sample, value, below, term| if self.is_copy(sample) { below } else { solve(sample, value, below, term) };
+        let solve =
+            |sample, value, below, term| if self.is_copy(sample) { below } else { solve(sample, value, below, term) };
         let values = grid.values_mut();
         for sample in self.across_bands().iter().rev().map(|&sample| sample as usize) {
             let mut term = [0.0];

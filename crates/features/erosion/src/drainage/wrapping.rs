@@ -52,7 +52,14 @@ pub(super) fn choose_on_edges(drainage: &mut Drainage, heights: &Grid, sea_level
         let mut heading = [OUTLET];
         if drainage.sink != Some(first_sample) {
             let seed = hash_u32(seed ^ hash_u32(first_sample as u32));
-            choose_in_row(&Grid::new(Dims::square(3), around.collect()), 1, &per_meter, sea_level_meters, seed, &mut heading);
+            choose_in_row(
+                &Grid::new(Dims::square(3), around.collect()),
+                1,
+                &per_meter,
+                sea_level_meters,
+                seed,
+                &mut heading,
+            );
         }
         let step = <[isize; 2]>::from(STEPS.get(usize::from(heading[0])).copied().unwrap_or_default());
         let jump_along = |axis: usize| {
@@ -68,7 +75,10 @@ pub(super) fn copies(drainage: &Drainage) -> Vec<(usize, usize)> {
     if !drainage.dims().wraps {
         return Vec::new();
     }
-    edge_samples(drainage.dims()).filter(|&sample| drainage.is_copy(sample)).map(|copy| (copy, drainage.taker(copy))).collect()
+    edge_samples(drainage.dims())
+        .filter(|&sample| drainage.is_copy(sample))
+        .map(|copy| (copy, drainage.taker(copy)))
+        .collect()
 }
 
 #[cfg(test)]

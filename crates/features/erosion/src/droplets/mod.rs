@@ -117,7 +117,11 @@ impl Pass for Droplets {
         backend: Backend,
         job: &Job,
     ) -> Result<Level, BuildError> {
-        let (change, balance) = if heights.dims().wraps { wrapping::change_of(heights, self, context)? } else { change_of(heights, self, context, backend)? };
+        let (change, balance) = if heights.dims().wraps {
+            wrapping::change_of(heights, self, context)?
+        } else {
+            change_of(heights, self, context, backend)?
+        };
         let cell_area = f64::from(context.domain.cell_meters().element_product());
         job.count("droplets", self.count_on(heights.dims()).into());
         job.count("steps", balance.steps as f64);
@@ -127,7 +131,12 @@ impl Pass for Droplets {
     }
 }
 
-fn change_of(heights: &Grid, settings: &Droplets, context: &mut PassContext, backend: Backend) -> Result<(Grid, MassBalance), BuildError> {
+fn change_of(
+    heights: &Grid,
+    settings: &Droplets,
+    context: &mut PassContext,
+    backend: Backend,
+) -> Result<(Grid, MassBalance), BuildError> {
     let mut change = heights.clone();
     let balance = erode(&mut change, settings, context, backend)?;
     change.merge(heights, |after, before| after - before);

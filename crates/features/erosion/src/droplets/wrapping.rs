@@ -15,7 +15,8 @@ pub fn change_of(heights: &Grid, settings: &Droplets, context: &mut PassContext)
     // A droplet moves one cell in a step.
     let margin = Vec2::splat((FADE_CELLS + settings.life_steps as usize) as f32);
     let unrolled = heights.unrolled(margin);
-    let lattice = Lattice { dims: unrolled.dims(), size_meters: unrolled.dims().cells() * context.domain.cell_meters() };
+    let lattice =
+        Lattice { dims: unrolled.dims(), size_meters: unrolled.dims().cells() * context.domain.cell_meters() };
     let count = f64::from(settings.count_on(dims)) * lattice.dims.samples() as f64 / dims.samples() as f64;
 
     let has_masks = context.mask_source.is_some();

@@ -106,6 +106,7 @@ pub fn finer_level(
     let [change, deposit] = [change, deposit].map(|grid| Patch::new(domain.region(), grid));
     Ok(Level {
         held_change: None,
+        shortfall: None,
         index,
         change,
         deposit: Some(deposit),

@@ -173,7 +173,16 @@ pub fn erode_level(
         deposit.merge(&change, |deposit, change| deposit.min(change.max(0.0) + deepest_fill));
     }
     let patch = |grid| Patch::new(domain.region(), grid);
-    Ok(Level { index, change: patch(change), statistics, deposit: deposit.map(patch), lifts, guide, held_change: None })
+    Ok(Level {
+        index,
+        change: patch(change),
+        statistics,
+        deposit: deposit.map(patch),
+        lifts,
+        guide,
+        held_change: None,
+        shortfall: None,
+    })
 }
 
 /// The land after one level.

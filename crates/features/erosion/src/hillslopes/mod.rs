@@ -60,7 +60,8 @@ pub struct Guide {
 
 fn rms_slopes(heights: &Grid, cell_meters: Vec2, blur_passes: usize) -> Grid {
     if heights.dims().wraps {
-        return heights.across_edges(Vec2::splat(blur_passes as f32 + 1.0), |grid| rms_slopes(&grid, cell_meters, blur_passes));
+        return heights
+            .across_edges(Vec2::splat(blur_passes as f32 + 1.0), |grid| rms_slopes(&grid, cell_meters, blur_passes));
     }
     let squares = Grid::from_rows(heights.dims(), |y, squares| {
         let last = squares.len() - 1;
@@ -291,6 +292,22 @@ pub fn hold(heights: &mut Grid, region: Region, held: &Patch, mobility: Option<&
     let mut errors = footprint_means(heights, held.grid.dims());
     errors.merge(held.grid.read_back(), |found, held| CORRECTION_GAIN * (held - found));
     add(heights, errors.resample_between(held.region, region, Interpolation::Smooth), mobility);
+}
+
+/// What `rounds` of `hold` would add to land that lacks `shortfall`, and what it would lack then. Both are on the coarse grid.
+pub fn foresee_holding(shortfall: &Patch, rounds: u32) -> [Patch; 2] {
+    // Smooth resampling and coarsening again blur by about this many passes together.
+    const BLUR_PASSES: usize = 1;
+    let mut left = Grid::clone(shortfall.grid.read_back());
+    let mut added = Grid::zeros(left.dims());
+    for _ in 0..rounds {
+        added.merge(&left, |added, left| added + CORRECTION_GAIN * left);
+        let mut gained = blurred(left.clone(), BLUR_PASSES);
+        // Such a pass wipes out the finest ripple, of which `hold` gets a part.
+        gained.merge(&left, |blurred, left| 0.84 * blurred + 0.16 * left);
+        left.merge(&gained, |left, gained| left - CORRECTION_GAIN * gained);
+    }
+    [added, left].map(|grid| Patch::new(shortfall.region, grid))
 }
 
 /// Zeroes a blur's change on the edge. An edge sample has neighbours on one side only, so a blur would bend a slope there.

@@ -7,7 +7,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 use talweg_core::{CancelFlag, Cancelled};
 use talweg_exact::ExactMath;
-use talweg_fields::{Domain, Grid, ease, Lattice};
+use talweg_fields::{Domain, Grid, Lattice, ease};
 use talweg_scene::nearest_on_segment;
 
 use super::line::{RiverNetwork, Station};
@@ -119,7 +119,8 @@ impl Channels {
 
 /// The shifts that bring a place onto a map that wraps, and onto the copies around that. Any other map needs none.
 fn laps_onto(map: Lattice, xz_meters: Vec2) -> impl Iterator<Item = Vec2> {
-    let home_meters = if map.dims.wraps { -(xz_meters / map.size_meters).round() * map.size_meters } else { Vec2::ZERO };
+    let home_meters =
+        if map.dims.wraps { -(xz_meters / map.size_meters).round() * map.size_meters } else { Vec2::ZERO };
     map.laps_meters().map(move |lap| home_meters + lap)
 }
 

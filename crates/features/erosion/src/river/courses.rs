@@ -50,7 +50,8 @@ pub fn found(settings: &River, land: &Land, sea_level_meters: Option<f32>) -> Ve
     let largest = drainage.discharge.range().1;
     // A few samples in a row are no river, and level land has no way down.
     let least = if highest > lowest { (settings.least_share * largest).max(SOURCE_SAMPLES as f32) } else { f32::MAX };
-    let mut channels: Vec<_> = (0..drained.len()).filter(|&sample| drained[sample] >= least && !drainage.is_copy(sample)).collect();
+    let mut channels: Vec<_> =
+        (0..drained.len()).filter(|&sample| drained[sample] >= least && !drainage.is_copy(sample)).collect();
     channels.sort_by(|&a, &b| drained[b].total_cmp(&drained[a]));
     let mut feeders = std::collections::BTreeMap::<usize, Vec<usize>>::new();
     let (mouths, upstream): (Vec<_>, Vec<_>) =
@@ -71,7 +72,8 @@ pub fn found(settings: &River, land: &Land, sea_level_meters: Option<f32>) -> Ve
         let laps = ((near_meters - xz_meters) / land.lattice.size_meters).round();
         (sample, if land.lattice.dims.wraps { xz_meters + laps * land.lattice.size_meters } else { xz_meters })
     };
-    let mut waiting: VecDeque<_> = mouths.into_iter().map(|mouth| ((mouth, land.lattice.position_meters(mouth)), None)).collect();
+    let mut waiting: VecDeque<_> =
+        mouths.into_iter().map(|mouth| ((mouth, land.lattice.position_meters(mouth)), None)).collect();
     let mut lines: Vec<RiverLine> = Vec::new();
     while let Some((mouth, joins)) = waiting.pop_front()
         && lines.len() < MAX_RIVERS

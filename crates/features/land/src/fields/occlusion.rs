@@ -51,16 +51,18 @@ fn openness(domain: &Domain, fields: &mut Fields, job: &Job) -> Result<Grid> {
                 let x = column.wrapping_add_signed(offset.x as isize);
                 let y = row.wrapping_add_signed(offset.y as isize);
                 let tangent = (gradient.dot(offset.as_vec2() * cell) * per_meter).max(0.0);
-                let seen = if x < dims.columns
-                    && y < dims.rows
-                    && offset.abs().max_element().unsigned_abs() <= near_samples
-                {
-                    (heights.at(x, y) - height) * per_meter
-                } else {
-                    let uv = (domain.window.corner() + Vec2::new(column as f32, row as f32) + offset.as_vec2())
-                        / map.cells();
-                    if map.wraps || uv == uv.clamp(Vec2::ZERO, Vec2::ONE) { (overview.sample(uv) - height) * per_meter } else { 0.0 }
-                };
+                let seen =
+                    if x < dims.columns && y < dims.rows && offset.abs().max_element().unsigned_abs() <= near_samples {
+                        (heights.at(x, y) - height) * per_meter
+                    } else {
+                        let uv = (domain.window.corner() + Vec2::new(column as f32, row as f32) + offset.as_vec2())
+                            / map.cells();
+                        if map.wraps || uv == uv.clamp(Vec2::ZERO, Vec2::ONE) {
+                            (overview.sample(uv) - height) * per_meter
+                        } else {
+                            0.0
+                        }
+                    };
                 (seen - tangent, tangent)
             });
             let (excess, tangent) =

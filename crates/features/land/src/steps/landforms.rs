@@ -205,7 +205,10 @@ impl Landform {
             let kernel = Kernel {
                 pipeline: planner.loader.pipeline::<Bake>(&shader)?,
                 shader: shader.clone(),
-                values: [[self.form as u32, 0, 0, 0]].into_iter().chain(floats.map(|floats| floats.map(f32::to_bits))).collect(),
+                values: [[self.form as u32, 0, 0, 0]]
+                    .into_iter()
+                    .chain(floats.map(|floats| floats.map(f32::to_bits)))
+                    .collect(),
                 textures: vec![crest.clone()],
                 seed: self.seed,
                 loop_budget: LOOP_BUDGET,

@@ -4,7 +4,7 @@ use egui::{Color32, Event, Modifiers, PointerButton, Pos2, Response, Ui};
 use glam::Vec3Swizzles;
 use talweg_fields::Land;
 use talweg_scene::components::{Mask, Sculpt};
-use talweg_scene::schema::Described;
+use talweg_scene::schema::{ComponentKind, Described};
 use talweg_scene::tip::{Falloff, Tip};
 use talweg_scene::{Brush, Change, Edit, Eye, Scene, Stroke};
 
@@ -91,14 +91,14 @@ impl BrushState {
                 }
                 (Event::PointerMoved(pos), _) => self.extend(projector, pos),
                 (Event::PointerButton { button: PointerButton::Primary, pressed: false, .. }, _) => {
-                    self.end(scene, state)
+                    self.end(scene, projector.land, state)
                 }
                 _ => {}
             }
         }
         // The release may have gone to another window.
         if !ui.input(|input| input.pointer.primary_down()) {
-            self.end(scene, state);
+            self.end(scene, projector.land, state);
         }
         state.send_if(self.stroke.is_some() && self.stroke != before, Command::PreviewStroke(self.stroke.clone()));
         if brush.is_some()
@@ -141,13 +141,15 @@ impl BrushState {
     }
 
     /// Ends the stroke. It goes to the selected entity if that can take it, or else to the last sculpt or a new entity.
-    fn end(&mut self, scene: &Scene, state: &mut UiState) {
+    fn end(&mut self, scene: &Scene, land: &Land, state: &mut UiState) {
         let Some(stroke) = self.stroke.take() else { return };
         let is_paint = stroke.brush.is_for_masks();
         let kind = if is_paint { Mask::KIND } else { Sculpt::KIND };
         let selected = state.selection.filter(|&entity| scene.kinds(entity).has(kind));
         let last_sculpt = scene.each::<Sculpt>().map(|(entity, _)| entity).last().filter(|_| !is_paint);
+        let is_fine = !is_paint && !land.close_ups.is_empty() && stroke.is_finer_than(land.lattice);
         let (name, mut edits) = match selected.or(last_sculpt) {
+            _ if is_fine => last_step_for(&stroke, scene),
             Some(entity) => (scene.name(entity), vec![Edit::enable(&scene.name(entity), true)]),
             None if is_paint => {
                 let (name, mut edits) = adding::adding(scene, kind, "painted");
@@ -166,6 +168,21 @@ impl BrushState {
         state.send(Command::PreviewStroke(None));
         state.selected = Some(name);
     }
+}
+
+/// The sculpt that ends the stack, and the edits that add one if none does. Erosion would wipe out a fine stroke that came
+/// before it.
+fn last_step_for(stroke: &Stroke, scene: &Scene) -> (String, Vec<Edit>) {
+    let is_step = |kind: &ComponentKind| kind.is_in_stack() && !kind.is_built_last();
+    let last = scene.enabled_entities().filter(|&entity| scene.kinds(entity).iter().any(is_step)).last();
+    if let Some(entity) = last.filter(|&entity| scene.kinds(entity).has(Sculpt::KIND)) {
+        return (scene.name(entity), Vec::new());
+    }
+    let name = scene.free_name("touches");
+    let index = last.map_or(0, |entity| scene.index_of(entity) + 1);
+    let edits =
+        vec![Edit::new(&name, Change::Add(Sculpt::KIND, index)), Edit::field(&name, "reach", &stroke.radius_meters)];
+    (name, edits)
 }
 
 fn modified(brush: Brush, modifiers: Modifiers) -> Brush {

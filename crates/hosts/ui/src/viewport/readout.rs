@@ -38,16 +38,18 @@ pub fn show(ui: &Ui, scene_view: &SceneView, projector: &Projector, pointer: Opt
     let hit = projector.hit(at)?;
     let uv = land.uv_of(hit.xz());
     let place = hit.xz() + land.offset_meters;
-    let (column, row) = land.lattice.dims.nearest(uv);
+    let finest = land.finest_at(hit.xz());
+    let (column, row) = finest.window.dims.nearest(finest.uv_of(hit.xz()));
     let mut rows = vec![
         ("x, z", format!("{}, {} m", brief(place.x, 4), brief(place.y, 4))),
         ("height", format!("{} m", brief(hit.y, 4))),
-        ("slope", format!("{:.1}°", land.gradient_and_curvature(column, row).0.length().atan().to_degrees())),
+        ("slope", format!("{:.1}°", finest.gradient_and_curvature(column, row).0.length().atan().to_degrees())),
     ];
     let flow = scene_view.flow.map(|flow| {
         let (column, row) = flow.dims().nearest(uv);
         flow.read_back().at(column, row)
     });
+    let flow = finest.field(&talweg_fields::FLOW).map(|flow| flow.at(column, row)).or(flow);
     rows.push(("flow", flow.map_or("…".to_owned(), |area| format!("{} m²", brief(area, 3)))));
     if let Some(probe) = &land.probe {
         rows.push(("probe", probe.at(uv).map_or("not called".to_owned(), |value| brief(value, 6))));

@@ -4,7 +4,7 @@ use glam::{UVec2, Vec2};
 use talweg_fields::{Dims, Lattice};
 
 use crate::schema::MaskName;
-use crate::{Role, Strokes, choice, component, Outline};
+use crate::{Outline, Role, Strokes, choice, component};
 
 choice!(Shading { Smooth as "smooth", Faceted as "faceted" });
 

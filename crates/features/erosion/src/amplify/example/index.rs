@@ -31,14 +31,10 @@ static BASIS: LazyLock<Vec<[f32; SIDE * SIDE]>> = LazyLock::new(|| {
     };
     let frequencies = (0..SIDE).flat_map(|u| (0..SIDE - u).map(move |v| (u, v)));
     let of_frequency = |(u, v)| {
-        let mut weights: [f32; SIDE * SIDE] = std::array::from_fn(|at| {
-            gauss[at] * wave(u, at % SIDE) * wave(v, at / SIDE)
-        });
-        let shapes: [(f32, &dyn Fn(usize) -> f32); 3] = [
-            (1.0, &|_| 1.0),
-            (PLANE_SHARE, &|at| offset(at)[0]),
-            (PLANE_SHARE, &|at| offset(at)[1]),
-        ];
+        let mut weights: [f32; SIDE * SIDE] =
+            std::array::from_fn(|at| gauss[at] * wave(u, at % SIDE) * wave(v, at / SIDE));
+        let shapes: [(f32, &dyn Fn(usize) -> f32); 3] =
+            [(1.0, &|_| 1.0), (PLANE_SHARE, &|at| offset(at)[0]), (PLANE_SHARE, &|at| offset(at)[1])];
         for (share, shape) in shapes {
             let response: f32 = (0..SIDE * SIDE).map(|at| weights[at] * shape(at)).sum();
             let fit = |at: usize| gauss[at] * gauss[at] * shape(at);

@@ -81,7 +81,8 @@ fn interpolated(grid: &Grid, dims: Dims) -> Grid {
     // The weights of the neighbours that undo the B-spline's blur.
     const WEIGHTS: [f32; 3] = [-0.464, 0.124, -0.026];
     let sharpened = |at: usize, len: usize, value: &dyn Fn(usize) -> f32| {
-        let pair = |offset: isize| continued(at as isize - offset, len, value) + continued(at as isize + offset, len, value);
+        let pair =
+            |offset: isize| continued(at as isize - offset, len, value) + continued(at as isize + offset, len, value);
         value(at) + (1..).zip(WEIGHTS).map(|(offset, weight)| weight * (pair(offset) - 2.0 * value(at))).sum::<f32>()
     };
     let Dims { columns, rows, .. } = grid.dims();
@@ -222,10 +223,7 @@ impl Library {
                 is_drawn(number) && is_allowed(&self.places[number as usize], [column, row])
             })?;
             let place = self.places[number as usize];
-            Some((
-                place,
-                order.strength * relief_meters / place.relief_meters.max(self.least_relief_meters),
-            ))
+            Some((place, order.strength * relief_meters / place.relief_meters.max(self.least_relief_meters)))
         };
         let matches: Vec<Vec<_>> =
             rows.par_iter().map(|&row| columns.iter().map(|&column| matched(column, row)).collect()).collect();
