@@ -91,8 +91,14 @@ fn only_floaters_that_carry_something_are_read_back() -> anyhow::Result<()> {
     let gpu = talweg_adapters::headless()?;
     let options = talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED);
     let document = talweg_document::Document::open(&project.path("scene.ron"), &[], &options.library);
-    let mut session =
-        Session::start(&LazyGpu::from(&gpu), document, &options, talweg_engine::Goal::Simulation(None), 0.0, || {})?;
+    let mut session = Session::start(
+        &LazyGpu::from(&gpu),
+        document,
+        &options,
+        talweg_engine::Goal::Simulation(Default::default()),
+        0.0,
+        || {},
+    )?;
     let mut run = WaterRun::new(&gpu, &session.settle().simulation)?;
     run.tick()?;
     let before = gpu.bytes_read_back();

@@ -23,8 +23,9 @@ var<private> unsound_trace: u32;
 
 /// Which agent `spawn` or `behave` is asked about, and when.
 struct Now {
-    /// From 0 up to `count`.
+    /// The agent's id. They start from 0 up to `count`, and each that is born gets a new one.
     index: u32,
+    /// How many there are.
     count: u32,
     /// From 0.
     step: u32,

@@ -1,4 +1,4 @@
-// What solvers and agents have besides the built-in names, without importing it.
+// What solvers, agents and systems have besides the built-in names, without importing it.
 
 import super::state;
 
@@ -87,4 +87,9 @@ fn ordered_probe() -> u32 {
 /// The scene's `wind` without its gusts, in metres a second to the east and south.
 fn wind_at(pos: vec2f) -> vec2f {
     return dispatch.wind_meters_per_sec;
+}
+
+/// A place as `sample_map` takes it: from 0 to 1 across the terrain.
+fn uv_at(pos: vec2f) -> vec2f {
+    return (pos - state::settings.corner_meters) / state::settings.size_meters;
 }

@@ -1,4 +1,4 @@
-// Land from plates. `steps/plates.rs` gives the parameters, in this order.
+// How far plates raise the land. `steps/plates.rs` gives the parameters, in this order.
 //
 // Each place belongs to the plates around it by soft weights. Two plates meet where both have weight, so ranges and
 // rifts need no search for borders, and fade into each other at junctions.
@@ -93,5 +93,5 @@ fn elevation(p: Point) -> f32 {
     let range = (peaks + 0.13 * saturate(collision.x)) * fade(-0.1, 0.4, crust);
     // A rift sinks between shoulders that rise.
     let rift = (0.14 * stretching.x - 0.18 * stretching.y) * fade(0.0, 0.4, crust);
-    return p.below + lengths.w + lengths.y * (plain + range + rift) - depth;
+    return lengths.w + lengths.y * (plain + range + rift) - depth;
 }

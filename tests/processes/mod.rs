@@ -1,14 +1,20 @@
-//! Solvers and agents.
+//! Solvers, agents and systems.
 
 mod agents;
 mod errors;
 mod live;
+mod meeting;
 mod on_device;
 pub mod playing;
+mod populations;
+mod series;
 mod shipped;
 mod solvers;
+mod systems;
 mod timeline;
 mod with_water;
+
+use std::collections::BTreeMap;
 
 use talweg_fields::Grid;
 
@@ -44,6 +50,22 @@ fn agents(spawn: &str, behave: &str) -> String {
         "struct Agent {{ pos: vec2f, seen: f32 }}\nstruct Trace {{ mark: f32 }}\nfn spawn(n: Now) -> Agent {{ return Agent({spawn}, 0.0); }}\n\
          fn behave(a: Agent, n: Now) -> Agent {{ var next = a;\n{behave}\nreturn next;\n}}\n"
     )
+}
+
+/// Runs `simulate` for a series, and returns its columns by name.
+fn series(project: &Project, flags: &str) -> BTreeMap<String, Vec<f64>> {
+    project.run(&format!("simulate . --series series.csv {flags}")).succeeds();
+    let text = project.read("series.csv");
+    let rows: Vec<Vec<_>> = text.lines().map(|line| line.split(',').collect()).collect();
+    let column =
+        |index: usize| rows[1..].iter().map(|row| row[index].parse().expect("a cell holds a number")).collect();
+    rows[0].iter().enumerate().map(|(index, name)| ((*name).to_owned(), column(index))).collect()
+}
+
+/// The agents of an entity, as `export` writes them.
+fn exported_agents(project: &Project, entity: &str, flags: &str) -> Vec<serde_json::Value> {
+    project.run(&format!("export . --map {entity} -o agents.json {flags}")).succeeds();
+    project.json("agents.json")["agents"].as_array().expect("the agents are a list").clone()
 }
 
 #[track_caller]

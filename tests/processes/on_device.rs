@@ -5,7 +5,7 @@ use talweg_desktop::disk::Disk;
 use talweg_engine::{Control, Engine, Goal, Host, Request, Settings};
 use talweg_fields::{Grid, Land};
 use talweg_gpu::Gpu;
-use talweg_processes::{LiveState, Totals};
+use talweg_processes::Totals;
 use talweg_render::{FrameParams, Quality, View};
 use talweg_runtime::{FrameUse, Runtime, TIMELINE_BUDGET_BYTES, Timeline};
 
@@ -49,7 +49,7 @@ impl Rig {
         }
         self.request.frame = self.runtime.frame(frame_use, None)?;
         let mut totals = Totals::new();
-        self.request.frame.part::<LiveState>().expect("the scene is live").add_to_totals(&mut totals, 0.0)?;
+        talweg_processes::add_to_totals(&mut totals, &self.request.frame, 0.0)?;
         let report = self.engine.build_to_end(&self.request);
         anyhow::ensure!(!report.is_broken, "{:?}", report.diagnostics);
         let drawable = report.drawable().expect("the goal is a picture").clone();

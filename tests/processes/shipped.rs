@@ -59,8 +59,8 @@ fn fire_runs_downwind_and_takes_the_trees() {
 }
 
 #[test]
-fn birds_fly_together_and_keep_clear_of_the_land() {
-    let project = Project::of_template("flock");
+fn birds_that_sense_each_other_by_a_trace_fly_together_and_keep_clear_of_the_land() {
+    let project = Project::of_frozen("v2/templates/flock");
     let flags = "--no-erosion --set terrain.resolution=97 --set ground.seed=31";
     project.run(&format!("export . {flags} --map birds -o birds.json")).succeeds();
     let flock = project.json("birds.json");
@@ -69,4 +69,70 @@ fn birds_fly_together_and_keep_clear_of_the_land() {
         ["birds", "velocity.x", "velocity.y"].map(|member| project.export(&format!("{flags} --map birds.{member}")));
     let momentum: f32 = east.values().iter().zip(south.values()).map(|(east, south)| east.hypot(*south)).sum();
     assert!((birds.sum() - 2500.0).abs() < 0.01 && momentum > 0.85 * 2500.0 * 32.0, "{} {momentum}", birds.sum());
+}
+
+#[test]
+fn birds_fly_as_their_neighbours_do_and_keep_clear_of_the_land() {
+    let project = Project::of_template("flock");
+    let birds =
+        super::exported_agents(&project, "birds", "--no-erosion --set terrain.resolution=97 --set ground.seed=31");
+    assert!(birds.iter().all(|bird| bird["lift"].as_f64().unwrap() > 10.0));
+    let member = |bird: &serde_json::Value, name| glam::DVec2::from_slice(&crate::support::numbers(&bird[name]));
+    let birds: Vec<_> = birds.iter().map(|bird| [member(bird, "pos"), member(bird, "velocity")]).collect();
+    let order_around = |[middle, _]: &[glam::DVec2; 2]| {
+        let near: Vec<_> = birds.iter().filter(|bird| bird[0].distance(*middle) < 16.0).map(|bird| bird[1]).collect();
+        near.iter().sum::<glam::DVec2>().length() / near.len() as f64 / 32.0
+    };
+    let order = birds.iter().map(order_around).sum::<f64>() / 2500.0;
+    assert!(order > 0.85, "{order}");
+}
+
+/// The index of each peak that the series later falls from, and earlier rose to, by a factor of `swing`.
+fn peaks(values: &[f64], swing: f64) -> Vec<usize> {
+    let mut peaks = Vec::new();
+    let mut extreme = 0;
+    let mut is_rising = false;
+    for (index, &value) in values.iter().enumerate() {
+        let has_turned = if is_rising { value * swing < values[extreme] } else { value > values[extreme] * swing };
+        peaks.extend((has_turned && is_rising).then_some(extreme));
+        is_rising ^= has_turned;
+        if has_turned || (value > values[extreme]) == is_rising {
+            extreme = index;
+        }
+    }
+    peaks
+}
+
+#[test]
+fn the_numbers_of_deer_and_wolves_cycle_with_the_wolves_behind() {
+    let columns = super::series(
+        &Project::of_template("wolves"),
+        "--seconds 900 --every 5 --set deer.seed=41 --set wolves.seed=42",
+    );
+    let [deer, wolves] = ["deer.count", "wolves.count"].map(|name| peaks(&columns[name], 1.4));
+    assert!(
+        deer.len() >= 2 && wolves.len() >= 2 && deer.iter().zip(&wolves).all(|(deer, wolves)| deer < wolves),
+        "{deer:?} {wolves:?}"
+    );
+    assert!(columns["wolves.count"].iter().all(|&count| count > 0.0));
+}
+
+#[test]
+fn the_sluice_opens_and_shuts_by_turns() {
+    let columns = super::series(&Project::of_template("sluice"), "--seconds 240 --every 2 --set terrain.resolution=65");
+    let openings: Vec<_> = columns["Gate.opening"].iter().map(|opening| 1.0 + opening).collect();
+    assert!(peaks(&openings, 1.9).len() >= 2, "{openings:?}");
+    assert!(columns["Ferry.is_returning"].contains(&1.0));
+}
+
+#[test]
+fn settlers_found_villages_by_the_water_and_clear_the_forest() {
+    let project = Project::of_template("settlers");
+    let flags = "--set terrain.resolution=129 --set ground.seed=23";
+    let people = super::exported_agents(&project, "people", flags);
+    let settled = people.iter().filter(|person| person["is_settled"] == 1);
+    let homes: std::collections::BTreeSet<_> = settled.map(|person| person["home"].to_string()).collect();
+    assert!((3..12).contains(&homes.len()), "{homes:?}");
+    let forest = |more: &str| project.export(&format!("{flags} --map forest {more}")).sum();
+    assert!(forest("") < 0.95 * forest("--set people.steps=0"));
 }

@@ -60,6 +60,10 @@ keeps_its_land! {
     raindrops_3: "v3/templates/raindrops",
     trails_3: "v3/templates/trails",
     wildfire_3: "v3/templates/wildfire",
+    flock_3: "v3/templates/flock",
+    settlers_3: "v3/templates/settlers",
+    sluice_3: "v3/templates/sluice",
+    wolves_3: "v3/templates/wolves",
 }
 
 #[test]

@@ -200,9 +200,15 @@ fn water_runs_again_after_the_device_has_refused_it() {
     let gpu = talweg_adapters::open(&talweg_adapters::instance(), None, limit).unwrap();
     let options = talweg_session::Options::batch(&talweg_shader::Library::EMBEDDED);
     let document = Document::open(&project.path("scene.ron"), &[], &options.library);
-    let mut session =
-        Session::start(&LazyGpu::from(&gpu), document, &options, talweg_engine::Goal::Simulation(None), 0.0, || {})
-            .unwrap();
+    let mut session = Session::start(
+        &LazyGpu::from(&gpu),
+        document,
+        &options,
+        talweg_engine::Goal::Simulation(Default::default()),
+        0.0,
+        || {},
+    )
+    .unwrap();
     let player = Player::start(&gpu, setup(&mut session), || {});
     for (side, is_refused) in [(257, true), (41, false), (257, true), (41, false)] {
         let edit = Edit::field("terrain", "resolution", &glam::UVec2::splat(side));

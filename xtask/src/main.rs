@@ -42,9 +42,9 @@ enum Chore {
     Bench {
         /// loop, shaders, erosion, nature, render, water, processes, scaling or worlds [default: all]
         topics: Vec<String>,
-        /// Also time fastscapelib, which is installed from PyPI under `target`
+        /// Also time fastscapelib and Mesa, which are installed from PyPI under `target`
         #[arg(long)]
-        fastscapelib: bool,
+        peers: bool,
     },
     /// Run the slow tests, and abuse the program: saves, kills, fuzzing, limits and large scenes
     Soak,
@@ -79,7 +79,7 @@ fn main() -> anyhow::Result<()> {
             finish(workbench("release")?.arg("gallery").args(names))
         }
         Chore::Dist => finish(workbench("release")?.arg("dist")),
-        Chore::Bench { topics, fastscapelib } => bench(&topics, fastscapelib),
+        Chore::Bench { topics, peers } => bench(&topics, peers),
         Chore::Soak => soak(),
         Chore::Slurm => test_on_slurm(),
         Chore::Platforms { parts } => platforms::run(&parts),
@@ -110,13 +110,13 @@ fn workbench(profile: &str) -> anyhow::Result<Command> {
     build("talweg-workbench", if profile == "dev" { "--all-targets" } else { "--bins" }, profile).map(Command::new)
 }
 
-fn bench(topics: &[String], with_fastscapelib: bool) -> anyhow::Result<()> {
+fn bench(topics: &[String], with_peers: bool) -> anyhow::Result<()> {
     packages::install(packages::TO_RUN)?;
     let mut bench = workbench("release")?;
     bench.arg("bench").args(topics);
-    if with_fastscapelib {
+    if with_peers {
         packages::install(packages::FOR_PYTHON)?;
-        bench.arg("--peer-python").arg(python::with_packages(root(), "peer", &["fastscapelib==0.3.0"])?);
+        bench.arg("--peer-python").arg(python::with_packages(root(), "peer", &["fastscapelib==0.3.0", "mesa[network]==3.3.1"])?);
     }
     finish(&mut bench)
 }

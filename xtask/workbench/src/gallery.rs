@@ -93,6 +93,14 @@ const SHEETS: &[Sheet] = &[
         ..PLAIN
     },
     Sheet {
+        name: "sandbox",
+        template: "",
+        tile_pixels: [640, 400],
+        columns: 3,
+        tiles: &["wolves --time 60", "sluice --time 100", "settlers"],
+        ..PLAIN
+    },
+    Sheet {
         name: "landforms",
         template: "../docs/gallery/landforms.ron",
         tile_pixels: [1600, 640],

@@ -26,7 +26,7 @@ enum Chore {
     },
     Bench {
         topics: Vec<bench::Topic>,
-        /// An interpreter that has fastscapelib.
+        /// An interpreter that has fastscapelib and Mesa.
         #[arg(long)]
         peer_python: Option<PathBuf>,
     },

@@ -20,4 +20,4 @@ mod resource;
 
 pub use kernel::Kernel;
 pub use lower::CompileError;
-pub use resource::{Resource, Texels, TextureShape, from_planes};
+pub use resource::{Resource, Texels, TextureShape, from_planes, to_planes};

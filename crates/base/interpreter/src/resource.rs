@@ -51,3 +51,8 @@ pub fn from_planes(planes: &[u32], stride: usize) -> Vec<u32> {
     let count = planes.len() / stride.max(1);
     (0..count).flat_map(|element| planes[element..].iter().step_by(count).copied()).collect()
 }
+
+/// Undoes `from_planes`.
+pub fn to_planes(words: &[u32], stride: usize) -> Vec<u32> {
+    (0..stride).flat_map(|word| words.iter().skip(word).step_by(stride).copied()).collect()
+}

@@ -46,6 +46,14 @@ impl Assembler {
         {
             setup.insert(plan.setup(&land.fields, setup.part::<ProcessSetup>()));
         }
+        if let Some(plan) = &work.systems
+            && land.preview.is_none()
+        {
+            let mut evaluator = Evaluator::new(context, &work.stack.graph, work.stack.globals_at(0.0), &mut self.cache);
+            setup.insert(plan.setup(&mut evaluator, land.bed.as_ref().unwrap_or(&land.fields), request.revision)?);
+            setup.scene = Arc::clone(&request.scene);
+            setup.revision = request.revision;
+        }
         if let Some(plan) = &work.water
             && (land.preview.is_none() || strokes.has_unbuilt_strokes())
         {
@@ -75,8 +83,14 @@ impl Assembler {
         let gpu = context.gpu.get()?;
         let globals = work.stack.globals_at(request.land_time_secs());
         let mut evaluator = Evaluator::new(context, &graph, globals, &mut self.cache);
-        let land =
-            PictureLand { built, fields: &fields, change, preview: land.preview.as_ref(), close_ups: &land.close_ups };
+        let land = PictureLand {
+            built,
+            fields: &fields,
+            change,
+            preview: land.preview.as_ref(),
+            close_ups: &land.close_ups,
+            systems: frame.part(),
+        };
         let drawable = gpu.scoped(|| {
             let dry = plan.assemble(&mut evaluator, &mut self.memo, land, strokes, request)?;
             // A host with a runtime of its own draws the water as it comes.

@@ -6,7 +6,7 @@ use talweg_core::{CancelFlag, Diagnostic, Key, Picture};
 use talweg_fields::{Dims, Domain};
 use talweg_graph::{BuildError, FieldSet, Misfit, Result, StageReport};
 use talweg_loader::Findings;
-use talweg_processes::{LiveState, ProcessSetup};
+use talweg_processes::{LiveProcesses, LiveState, ProcessSetup, ProcessState, SystemsFrame, SystemsSetup};
 use talweg_render::{DrawError, FrameParams, Renderer};
 use talweg_runtime::{Frame, FrameUse};
 use talweg_scene_file::SceneFile;
@@ -143,6 +143,9 @@ impl Engine {
             if work.live.is_none() {
                 self.report.simulation.remove::<ProcessSetup>();
             }
+            if work.systems.is_none() {
+                self.report.simulation.remove::<SystemsSetup>();
+            }
         }
         let is_finished = state.outcome.is_some() && !state.strokes.is_drawing();
         if let Some(work) = plan.usable_work() {
@@ -169,6 +172,9 @@ impl Engine {
                 }
                 if let Some(fault) = self.fault_of_frame(&request.frame) {
                     findings.fail(fault.clone());
+                }
+                for warning in self.warnings_of_agents(work, land, request) {
+                    findings.add(warning);
                 }
             }
             let would_move = work.stack.follows_time();
@@ -226,7 +232,8 @@ impl Engine {
         self.assembler.update_setup(work, inputs, &mut self.report.simulation)?;
         if !inputs.request.is_frame_given {
             let time_secs = inputs.request.frame.time_secs.into();
-            self.report.run = self.stepper.run(&self.report.simulation, time_secs, inputs.context)?;
+            let every_secs = if let Goal::Simulation(asked) = &inputs.request.goal { asked.every_secs } else { None };
+            self.report.run = self.stepper.run(&self.report.simulation, time_secs, every_secs, inputs.context)?;
         }
         Ok(())
     }
@@ -245,6 +252,9 @@ impl Engine {
         // A preview has not come as far as the processes' first state.
         if land.preview.is_some() || work.live.is_none() {
             frame.remove::<LiveState>();
+        }
+        if work.systems.is_none() {
+            frame.remove::<SystemsFrame>();
         }
         if work.water.is_none() {
             frame.remove::<WaterFrame>();
@@ -275,8 +285,34 @@ impl Engine {
 
     /// What has stopped the host's runtime, unless a save has mended that and the runtime is yet to say so.
     fn fault_of_frame<'a>(&self, frame: &'a Frame) -> Option<&'a Diagnostic> {
-        let setup = self.report.simulation.part::<ProcessSetup>()?;
-        frame.fault.as_ref().filter(|_| frame.part::<LiveState>().is_some_and(|state| state.is_of(setup)))
+        let simulation = &self.report.simulation;
+        let of_processes = simulation
+            .part::<ProcessSetup>()
+            .map(|setup| frame.part::<LiveState>().is_some_and(|state| state.is_of(setup)));
+        let of_systems = simulation
+            .part::<SystemsSetup>()
+            .map(|setup| frame.part::<SystemsFrame>().is_some_and(|state| state.is_of(setup)));
+        frame
+            .fault
+            .as_ref()
+            .filter(|_| of_processes.or(of_systems).is_some() && ![of_processes, of_systems].contains(&Some(false)))
+    }
+
+    /// The warnings of live agents as they are now, and of the others as the stack left them.
+    fn warnings_of_agents(&self, work: &Work, land: &BuiltLand, request: &Request) -> Vec<Diagnostic> {
+        let own = self
+            .stepper
+            .runtime
+            .as_ref()
+            .and_then(|runtime| runtime.part::<LiveProcesses>())
+            .map(LiveProcesses::last_state);
+        let mut warnings: Vec<_> = own.or(request.frame.part()).into_iter().flat_map(LiveState::warnings).collect();
+        for warning in work.targets.iter().filter_map(|id| land.fields.payload::<ProcessState>(id)?.warning()) {
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+        }
+        warnings
     }
 }
 

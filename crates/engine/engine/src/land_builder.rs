@@ -181,7 +181,7 @@ impl LandBuilder {
                     evaluator.finish(&request.whole, reports)?
                 } else {
                     evaluator.reports = std::mem::take(reports);
-                    let built = Tiles::of_window(&request.whole).build(request.whole.domain.window, &mut evaluator);
+                    let built = Tiles::of_window(&request.whole).build_alone(&mut evaluator);
                     *reports = evaluator.reports;
                     built?
                 }

@@ -24,6 +24,6 @@ pub use picture::{Drawable, render_still};
 pub use plan::{Plan, TiledExport};
 pub use preview::Preview;
 pub use report::{Product, Report};
-pub use request::{Goal, Request};
-pub use stepper::RunReport;
+pub use request::{Goal, Request, SimulationRequest};
+pub use stepper::{RunReport, Series};
 pub use stroke_preview::StrokePreview;

@@ -11,7 +11,7 @@ use talweg_export::ExportPlan;
 use talweg_fields::{FLOW, FieldId, HEIGHT, LAKE};
 use talweg_graph::{Backend, BuildRequest, Graph, Planner, ShaderHistory, Stack, StackOptions, StageReport, Tiles};
 use talweg_loader::{Findings, Loader, Memo};
-use talweg_processes::LivePlan;
+use talweg_processes::{Agents, LivePlan, SystemsPlan};
 use talweg_runtime::Frame;
 use talweg_scene::components::Terrain;
 use talweg_water::{StartingWater, WaterPlan};
@@ -51,9 +51,10 @@ pub(crate) struct Work {
     /// Replaces `export` when tiles are built one at a time.
     tiled: Option<TiledExport>,
     pub water: Option<WaterPlan>,
-    /// What the water needs on the terrain's own grid, if the land is built on another.
+    /// What the water and systems need on the terrain's own grid, if the land is built on another.
     bed_targets: Option<BTreeSet<FieldId>>,
     pub live: Option<LivePlan>,
+    pub systems: Option<SystemsPlan>,
     /// Whether `water` and `live` have been left out, because the clock has not started.
     pub is_before_clock: bool,
 }
@@ -62,8 +63,10 @@ impl Work {
     /// The build of a close-up. One that follows the eye is left out where it would not be the land that is shown.
     fn close_up(&self, close_up: CloseUp, whole: &BuildRequest, request: &Request) -> Option<(CloseUp, BuildRequest)> {
         let build = close_up.build_from(whole);
-        let is_moving =
-            self.water.is_some() || self.live.is_some() || (self.stack.follows_time() && !self.stack.is_frozen_in_time);
+        let is_moving = self.water.is_some()
+            || self.live.is_some()
+            || self.systems.is_some()
+            || (self.stack.follows_time() && !self.stack.is_frozen_in_time);
         let is_possible = || {
             let padded = build.graph.padded(build.graph.steps.len(), &build.domain, &build.targets);
             padded.dims().longer_side() <= MAX_PADDED_CLOSE_UP_SIDE
@@ -215,6 +218,7 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
     // Before the clock starts, an export has only what the stack has built, and so needs no GPU.
     let has_clock = !matches!(request.goal, Goal::Export(_)) || time_secs != 0.0 || !request.frame.parts.is_empty();
     let live = if has_clock { LivePlan::new(planner)? } else { None };
+    let systems = if has_clock { SystemsPlan::new(planner)? } else { None };
     let mut has_water = has_clock && request.scene.has_running_water();
     let mut picture = None;
     let mut export = None;
@@ -231,8 +235,8 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
         }
         Goal::Simulation(asked) => {
             // With nothing else to simulate, the water runs on its default settings.
-            has_water |= live.is_none();
-            export = asked.as_ref().map(|asked| ExportPlan::new(planner, asked, time_secs)).transpose()?;
+            has_water |= live.is_none() && systems.is_none();
+            export = asked.export.as_ref().map(|asked| ExportPlan::new(planner, asked, time_secs)).transpose()?;
         }
     }
     if let Some(export) = export.take_if(|export| export.builds_tiles_apart) {
@@ -251,8 +255,9 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
 
     let mut reads = vec![HEIGHT];
     reads.extend(water.as_ref().and_then(|water| water.hardness.clone()));
+    reads.extend(systems.iter().flat_map(SystemsPlan::reads));
     let mut bed_targets = None;
-    if request.scene.has_running_water() && (stack.map.dims != own_dims || window.is_some()) {
+    if (request.scene.has_running_water() || systems.is_some()) && (stack.map.dims != own_dims || window.is_some()) {
         let fits = planner.storage().memory.check_grid(own_dims, stack.graph.peak_bytes_a_sample());
         fits.map_err(|cause| planner.loader.inputs.scene_error(cause))?;
         bed_targets = Some(targets(&stack.graph, &reads));
@@ -267,6 +272,11 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
     if let Some(live) = &live {
         reads.extend_from_slice(&live.states);
     }
+    // The state of agents that give birth may hold a warning.
+    let gives_birth =
+        |name: &String| planner.loader.findings.shaders.get(name).is_some_and(|shader| shader.usage.calls("birth"));
+    let agents = request.scene.each::<Agents>().map(|(entity, _)| request.scene.name(entity));
+    reads.extend(agents.filter(gives_birth).map(|name| FieldId::State(name.into())).filter(|_| window.is_none()));
     let mut targets = targets(&stack.graph, &reads);
     let mut windows: Vec<_> = request
         .close_ups
@@ -300,6 +310,7 @@ fn plan_work(planner: &mut Planner, request: &Request) -> Result<Work, Diagnosti
         water,
         bed_targets,
         live,
+        systems,
         is_before_clock: !has_clock,
     })
 }
@@ -327,6 +338,7 @@ fn plan_tiles(planner: &mut Planner, mut export: ExportPlan, request: &Request) 
         water: None,
         bed_targets: None,
         live: None,
+        systems: None,
         is_before_clock: false,
     })
 }

@@ -19,7 +19,14 @@ pub enum Goal {
     Picture(View),
     Export(ExportRequest),
     /// Only a run of the simulation, and perhaps an export of what comes of it.
-    Simulation(Option<ExportRequest>),
+    Simulation(SimulationRequest),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SimulationRequest {
+    pub export: Option<ExportRequest>,
+    /// How often the run's counts and sums are noted, if they are.
+    pub every_secs: Option<f64>,
 }
 
 #[derive(Clone)]

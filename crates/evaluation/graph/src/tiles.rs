@@ -146,6 +146,30 @@ impl<'a> Tiles<'a> {
         Ok(fields)
     }
 
+    /// `build`, for the one tile of `of_window`. Its strips are too small to keep several threads busy, so they are built side by side.
+    pub fn build_alone(&mut self, evaluator: &mut Evaluator) -> Result<FieldSet> {
+        let tile = self.build.domain.window;
+        if self.build.domain.map.dims != self.overview().dims() {
+            let window = self.with_margin(tile);
+            let fields = self.part(window, evaluator)?;
+            self.kept.insert(window, fields);
+            let [columns, rows] = [0, 1].map(|axis| {
+                let strips = self.borders[axis].near(window.along(axis)).map(|(_, strip)| strip);
+                Vec::from_iter([window.along(axis)].into_iter().chain(strips))
+            });
+            let windows = rows
+                .iter()
+                .flat_map(|rows| columns.iter().map(|columns| Window::spanning(columns.clone(), rows.clone())));
+            let mut domains: Vec<_> = windows.skip(1).map(|window| Domain { window, ..self.build.domain }).collect();
+            domains.sort_by_key(|domain| std::cmp::Reverse(domain.dims().samples()));
+            let strips = evaluator.targets_on_each(&domains, &self.build.targets)?;
+            self.kept.extend(
+                strips.into_iter().filter(|strip| strip.defect().is_none()).map(|strip| (strip.domain.window, strip)),
+            );
+        }
+        self.build(tile, evaluator)
+    }
+
     /// Builds a window, and fades it into the strips of the borders that run from north to south.
     fn band(&mut self, columns: Range<usize>, rows: Range<usize>, evaluator: &mut Evaluator) -> Result<FieldSet> {
         let mut fields = self.part(Window::spanning(columns.clone(), rows.clone()), evaluator)?;

@@ -125,6 +125,13 @@ impl<'a> Loader<'a> {
                 Err(fault) => self.findings.fail(fault),
             }
         }
+        let shaders = &self.findings.shaders;
+        let shader_of = |entity| {
+            scene.shaders().role(entity).and_then(|_| shaders.get(&scene.name(entity))).map(|shader| &**shader)
+        };
+        for fault in self.inputs.sandbox_faults(shader_of) {
+            self.findings.fail(fault);
+        }
     }
 
     /// Like `AssetReader::find_field`, but also checks that a solver's shader has the member, if the shader compiled.

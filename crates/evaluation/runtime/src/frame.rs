@@ -37,6 +37,20 @@ impl Frame {
         self.parts.retain(|part| !(&**part as &dyn Any).is::<T>());
     }
 
+    /// The counts and sums of all parts, by name. A sum whose name a count has taken gets `.total` after it.
+    pub fn totals(&self) -> talweg_graph::Result<Vec<(String, f64)>> {
+        let mut totals = Vec::<(String, f64)>::new();
+        for part in &self.parts {
+            for (mut name, total) in part.totals()? {
+                while totals.iter().any(|(other, _)| *other == name) {
+                    name += ".total";
+                }
+                totals.push((name, total));
+            }
+        }
+        Ok(totals)
+    }
+
     pub fn has_moved_on(&self) -> bool {
         self.parts.iter().any(|part| part.has_moved_on())
     }

@@ -7,6 +7,7 @@ mod components;
 mod frame;
 mod live;
 mod runtime;
+mod sandbox;
 mod setup;
 mod systems;
 mod tick;
@@ -22,6 +23,7 @@ pub use live::{
     downcast,
 };
 pub use runtime::Runtime;
+pub use sandbox::{FIRST_SPAWNED_ID, MAX_SPAWNED, Matches, Sandbox, Schema, WorldState};
 pub use setup::RuntimeSetup;
 pub use systems::{Drawn, Stage, System, batched};
 pub use tick::{Rate, Source, Tick};

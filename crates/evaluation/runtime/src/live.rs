@@ -6,13 +6,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use talweg_core::Key;
-use talweg_fields::{Dims, FieldId, SharedGrid};
+use talweg_fields::{Dims, FieldId, Grid, SharedGrid};
 use talweg_gpu::Gpu;
 use talweg_graph::{Checkpoint, Context, FieldSet, Result};
 use talweg_loader::Memo;
 use talweg_scene::Stroke;
 
-use crate::{RuntimeWorld, Tick};
+use crate::{RuntimeWorld, Schema, Tick};
 
 /// All that a part needs in order to run. Its type is the part's kind, and a scene has one part of each kind at most.
 pub trait LiveSetup: Any + Send + Sync {
@@ -24,6 +24,11 @@ pub trait LiveSetup: Any + Send + Sync {
     /// Whether the part moves the clock in whole ticks. The clock starts again when such a part comes or goes.
     fn sets_ticks(&self) -> bool {
         false
+    }
+
+    /// What users' systems work on, for the part that runs them. It steps after the parts whose fields it reads.
+    fn schema(&self) -> Option<&Arc<Schema>> {
+        None
     }
 
     /// Whether the clock can go on, when this setup takes the place of `older`.
@@ -46,6 +51,8 @@ pub struct Step<'a> {
     /// What the systems ask for. It is given only to the part that sets the ticks.
     pub tick: Option<&'a Tick>,
     pub world: &'a mut RuntimeWorld,
+    /// The parts that have already made this tick's step.
+    pub earlier: &'a [&'a dyn Live],
     pub context: Context<'a>,
 }
 
@@ -100,6 +107,11 @@ pub trait Live: Any + Send {
     /// After a shader's error, goes back to the last state that was sound.
     fn recover(&mut self, _time_secs: f64) -> Result<()> {
         Ok(())
+    }
+
+    /// One of the part's fields as it is now, in main memory, if it has that field.
+    fn read_field(&self, _field: &FieldId) -> Result<Option<Arc<Grid>>> {
+        Ok(None)
     }
 
     /// Changes a field under a brush, if the part has that field.
@@ -182,6 +194,11 @@ pub trait LiveFields: Any + Send + Sync {
 
     /// Puts the part's own values in place of the `wanted` fields of the finished land.
     fn overlay(&self, fields: &mut FieldSet, wanted: &BTreeSet<FieldId>, memo: &mut Memo) -> Result<LandChange>;
+
+    /// The counts and sums that a series has of this part, by name.
+    fn totals(&self) -> Result<Vec<(String, f64)>> {
+        Ok(Vec::new())
+    }
 
     /// Adds the part's change of height to `heights`, which may be on any grid, for a later part to stand on.
     fn move_land(&self, heights: SharedGrid) -> SharedGrid {

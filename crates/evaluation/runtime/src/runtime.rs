@@ -1,7 +1,7 @@
 //! The clock, the world and the parts that run under them. The window and the command line both advance one `Runtime`,
 //! so they get the same bytes.
 //!
-//! With water, the clock moves in whole ticks. Within a tick, the steps that end by its end come first, and see the water
+//! With water or systems, the clock moves in whole ticks. Within a tick, the steps that end by its end come first, and see the water
 //! as the last tick left it. The water then runs over the land as they have left that.
 
 use std::any::{Any, TypeId};
@@ -15,7 +15,9 @@ use talweg_graph::{Checkpoint, Context, Result};
 use talweg_scene::Stroke;
 
 use crate::setup::kind_of;
-use crate::{Continuity, FieldsRequest, Frame, FrameUse, Live, Now, RuntimeSetup, RuntimeWorld, Step};
+use crate::{
+    Continuity, FieldsRequest, Frame, FrameUse, Live, Now, RuntimeSetup, RuntimeWorld, Step, Tick, WorldState,
+};
 
 struct Part {
     kind: TypeId,
@@ -27,11 +29,13 @@ pub(crate) struct Snapshot {
     pub time_secs: f64,
     wind_travel_meters: DVec2,
     parts: Vec<(TypeId, Arc<dyn Checkpoint>)>,
+    world: Option<WorldState>,
 }
 
 impl Snapshot {
     pub fn size_bytes(&self) -> usize {
-        self.parts.iter().map(|(_, saved)| saved.size_bytes()).sum()
+        self.parts.iter().map(|(_, saved)| saved.size_bytes()).sum::<usize>()
+            + self.world.as_ref().map_or(0, WorldState::size_bytes)
     }
 }
 
@@ -52,7 +56,7 @@ impl Runtime {
         let mut runtime = Self {
             gpu: gpu.clone(),
             setup: setup.clone(),
-            world: RuntimeWorld::spawn(&setup.scene),
+            world: RuntimeWorld::resumed(&setup.scene, setup.schema(), None),
             parts: Vec::new(),
             time_secs: 0.0,
             wind_travel_meters: DVec2::ZERO,
@@ -71,6 +75,7 @@ impl Runtime {
                 self.parts.insert(0, Part { kind, live: setup.start(&self.gpu, now, water)? });
             }
         }
+        self.parts.sort_by_key(|part| self.setup.parts().position(|setup| kind_of(setup) == part.kind));
         Ok(())
     }
 
@@ -125,8 +130,8 @@ impl Runtime {
             self.restart_clock(newer)?;
             return Ok(Continuity::Restarted);
         }
-        if newer.revision != self.setup.revision {
-            self.world = RuntimeWorld::spawn(&newer.scene);
+        if newer.revision != self.setup.revision || newer.schema() != self.setup.schema() {
+            self.world = RuntimeWorld::resumed(&newer.scene, newer.schema(), self.world.state().as_ref());
         }
         let had_ground_movers = self.parts.len() > 1;
         self.setup = newer.clone();
@@ -162,7 +167,14 @@ impl Runtime {
         let Some(tick_secs) = self.tick_secs() else {
             let mut end_secs = time_secs;
             for part in &mut self.parts {
-                end_secs = part.live.step(Step { end_secs, deadline, tick: None, world: &mut self.world, context })?;
+                end_secs = part.live.step(Step {
+                    end_secs,
+                    deadline,
+                    tick: None,
+                    world: &mut self.world,
+                    earlier: &[],
+                    context,
+                })?;
             }
             self.time_secs = end_secs;
             return Ok(());
@@ -187,10 +199,9 @@ impl Runtime {
             if self.parts[index].live.senses_water() {
                 self.parts[last].live.share_water()?;
             }
-            let live = &mut self.parts[index].live;
-            let heights_before = live.height_revision();
-            let reached_secs = live.step(Step { end_secs, deadline, tick: None, world: &mut self.world, context })?;
-            if live.height_revision() != heights_before {
+            let heights_before = self.parts[index].live.height_revision();
+            let reached_secs = self.step_part(index, end_secs, deadline, None, context)?;
+            if self.parts[index].live.height_revision() != heights_before {
                 self.shift_bed()?;
             }
             if reached_secs != end_secs {
@@ -198,10 +209,23 @@ impl Runtime {
             }
         }
         let tick = self.world.run_systems(self.time_secs, self.wind_travel_meters);
-        self.parts[last].live.step(Step { end_secs, deadline, tick: Some(&tick), world: &mut self.world, context })?;
+        self.step_part(last, end_secs, deadline, Some(&tick), context)?;
         self.wind_travel_meters += tick.wind_meters_per_sec.as_dvec2() * tick_secs;
         self.time_secs = end_secs;
         Ok(())
+    }
+
+    fn step_part(
+        &mut self,
+        index: usize,
+        end_secs: f64,
+        deadline: Option<Duration>,
+        tick: Option<&Tick>,
+        context: Context,
+    ) -> Result<f64> {
+        let (earlier, rest) = self.parts.split_at_mut(index);
+        let earlier: Vec<_> = earlier.iter().map(|part| &*part.live).collect();
+        rest[0].live.step(Step { end_secs, deadline, tick, world: &mut self.world, earlier: &earlier, context })
     }
 
     /// Puts the part that sets the ticks on the land as the others have it.
@@ -264,13 +288,21 @@ impl Runtime {
         for part in &mut self.parts {
             parts.push((part.kind, part.live.checkpoint()?));
         }
-        Ok(Snapshot { time_secs: self.time_secs, wind_travel_meters: self.wind_travel_meters, parts })
+        Ok(Snapshot {
+            time_secs: self.time_secs,
+            wind_travel_meters: self.wind_travel_meters,
+            parts,
+            world: self.world.state(),
+        })
     }
 
     /// Only the state goes back. The scene and the code stay those of now.
     pub(crate) fn restore(&mut self, saved: &Snapshot) -> Result<()> {
         self.time_secs = saved.time_secs;
         self.wind_travel_meters = saved.wind_travel_meters;
+        if let Some(schema) = self.setup.schema() {
+            self.world = RuntimeWorld::resumed(&self.setup.scene, Some(schema), saved.world.as_ref());
+        }
         for index in (0..self.parts.len()).rev() {
             let part = &mut self.parts[index];
             match saved.parts.iter().find(|(kind, _)| *kind == part.kind) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use talweg_scene::Scene;
 
-use crate::LiveSetup;
+use crate::{LiveSetup, Schema};
 
 #[derive(Clone, Default)]
 pub struct RuntimeSetup {
@@ -32,7 +32,7 @@ impl RuntimeSetup {
     pub fn insert<T: LiveSetup>(&mut self, setup: T) {
         self.remove::<T>();
         self.parts.push(Arc::new(setup));
-        self.parts.sort_by_key(|part| part.sets_ticks());
+        self.parts.sort_by_key(|part| (part.sets_ticks(), part.schema().is_some()));
     }
 
     pub fn remove<T: LiveSetup>(&mut self) {
@@ -46,6 +46,10 @@ impl RuntimeSetup {
 
     pub(crate) fn parts(&self) -> impl DoubleEndedIterator<Item = &dyn LiveSetup> {
         self.parts.iter().map(|part| &**part)
+    }
+
+    pub(crate) fn schema(&self) -> Option<&Arc<Schema>> {
+        self.parts().find_map(LiveSetup::schema)
     }
 
     pub(crate) fn of_kind(&self, kind: TypeId) -> Option<&dyn LiveSetup> {

@@ -1,6 +1,7 @@
 //! The runtime world: a copy of the scene's entities that systems may move.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use glam::DVec2;
 use hecs::{Entity, EntityBuilder, World};
@@ -10,11 +11,13 @@ use talweg_scene::schema::{ComponentKind, Described};
 use talweg_scene::{Instances, Mount, Name, Scene, Transform};
 
 use crate::components::{Carried, Followed, ModelIsTaken, MountedOn, MovesItself, Origin, Place, Route};
-use crate::{Drawn, Stage, System, Tick, systems};
+use crate::{Drawn, Sandbox, Schema, Stage, System, Tick, WorldState, systems};
 
 pub struct RuntimeWorld {
     has_animated_kinds: bool,
     pub entities: World,
+    /// Set in a world that has users' systems.
+    pub sandbox: Option<Sandbox>,
     terrain: Terrain,
     /// The systems of each tick, in order.
     systems: Vec<&'static System>,
@@ -23,6 +26,29 @@ pub struct RuntimeWorld {
 impl RuntimeWorld {
     /// Copies a scene. A disabled entity keeps its place, for its children's sake, and nothing else.
     pub fn spawn(scene: &Scene) -> Self {
+        Self::spawn_mapped(scene).0
+    }
+
+    /// Copies a scene for its systems to work on, and brings it to `saved`, if there is such a state.
+    pub(crate) fn resumed(scene: &Arc<Scene>, schema: Option<&Arc<Schema>>, saved: Option<&WorldState>) -> Self {
+        let (mut world, spawned) = Self::spawn_mapped(scene);
+        if let Some(schema) = schema {
+            let of_scene = scene.entities().map(|entity| [entity, spawned[&entity]]).collect();
+            let sandbox = world.sandbox.insert(Sandbox::new(scene, schema, of_scene, &mut world.entities));
+            if let Some(saved) = saved {
+                sandbox.restore(&mut world.entities, saved);
+            }
+        }
+        world
+    }
+
+    /// What users' systems have made of the world, if it has any.
+    pub fn state(&self) -> Option<WorldState> {
+        Some(self.sandbox.as_ref()?.state(&self.entities))
+    }
+
+    /// Also returns the copy of each of the scene's entities.
+    fn spawn_mapped(scene: &Scene) -> (Self, HashMap<Entity, Entity>) {
         let mut entities = World::new();
         let mut builder = EntityBuilder::new();
         let parents: HashSet<_> = scene.entities().filter_map(|entity| scene.hierarchy().parent(entity)).collect();
@@ -51,12 +77,13 @@ impl RuntimeWorld {
         let mut systems: Vec<_> = inventory::iter::<System>().collect();
         systems.sort_by_key(|system| (system.stage, system.name));
         let has_animated_kinds = scene.any_enabled(ComponentKind::animates);
-        let mut world = Self { entities, has_animated_kinds, terrain: scene.single().unwrap_or_default(), systems };
+        let mut world =
+            Self { entities, has_animated_kinds, sandbox: None, terrain: scene.single().unwrap_or_default(), systems };
         let mut tick = world.tick_at(0.0, DVec2::ZERO);
         for system in world.systems.extract_if(.., |system| system.stage == Stage::Spawn) {
             (system.run)(&mut world.entities, &mut tick);
         }
-        world
+        (world, spawned)
     }
 
     fn tick_at(&self, time_secs: f64, wind_travel_meters: DVec2) -> Tick {

@@ -16,7 +16,7 @@ fn floats<const N: usize>(agent: &[u32], member: Option<&Member>) -> Option<[f32
 }
 
 impl ProcessState {
-    fn agents(&self) -> impl Iterator<Item = &[u32]> {
+    pub(crate) fn agents(&self) -> impl Iterator<Item = &[u32]> {
         self.records.chunks(self.plan.layout().record.stride_words)
     }
 
@@ -46,6 +46,10 @@ impl ProcessState {
         write!(file, r#"{{"agents": ["#)?;
         for (index, agent) in self.agents().enumerate() {
             write!(file, "{}\n{{", comma_before(index).trim_end())?;
+            let has_own_id = self.plan.layout().record.members.iter().any(|member| member.name == "id");
+            if let Some(id) = self.population.ids.get(index).filter(|_| !has_own_id) {
+                write!(file, r#""id": {id}, "#)?;
+            }
             for (index, member) in self.plan.layout().record.members.iter().enumerate() {
                 let (open, close) = if member.count == 1 { ("", "") } else { ("[", "]") };
                 // A WGSL name has nothing that JSON would need escaped.

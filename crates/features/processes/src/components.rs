@@ -33,8 +33,10 @@ component! {
 component! {
     /// A step of the stack in which many things each follow its shader's rule. A `model` on the entity draws them.
     Agents as "agents" in Process, UserProcess, CanRunLive, Shader(Role::AGENTS), DrawsModel, Icon("cpu") {
-        /// How many there are.
+        /// How many there are at first.
         count as "count": u32 = 1000, 1..=16_000_000;
+        /// The most that births can bring them to. 0 means ten times `count`.
+        capacity as "capacity": u32 = 0, 0..=16_000_000;
         /// How many run as part of the stack.
         steps as "steps": u32 = 100, 0..=10_000_000;
         /// The length of one, as the shader sees it.

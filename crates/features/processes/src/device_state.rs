@@ -70,9 +70,24 @@ impl DeviceState {
             sums: self.read(self.sums.as_ref(), plan.sum_words() / 2)?,
             moves: self.read(self.moves.as_ref(), move_count(plan))?,
             probes: self.read(Some(&self.probes), probe_count(plan))?,
+            population: Default::default(),
         };
         state.check_height()?;
         Ok(state)
+    }
+
+    /// One `Agent`, if there is one of this index.
+    pub fn read_agent(&self, index: usize) -> Result<Option<Vec<u32>>> {
+        let words = self.plan.layout().record.stride_words;
+        if index >= self.plan.record_count() {
+            return Ok(None);
+        }
+        let one = self.gpu.scoped(|| self.gpu.buffer("one agent", wgpu::BufferUsages::STORAGE, 4 * words))?;
+        let mut encoder = self.gpu.encoder("one agent");
+        encoder.copy_buffer_to_buffer(&self.records, (4 * words * index) as u64, &one, 0, 4 * words as u64);
+        let mut agent = vec![0; words];
+        self.gpu.read_buffer(encoder, &one, &mut agent)?;
+        Ok(Some(agent))
     }
 
     fn read<T: bytemuck::Pod>(&self, buffer: Option<&wgpu::Buffer>, count: usize) -> Result<Vec<T>> {

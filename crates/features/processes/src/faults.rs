@@ -14,14 +14,22 @@ const FIRST_OF_TRACE: usize = 16;
 const OFFSET_BIAS: i32 = 32768;
 
 /// The diagnostic for a dispatch's fault words, if they hold a fault. `function` is an index into
-/// `ProcessLayout::functions`, where 0 is the function that runs before any step.
-pub fn explain(plan: &ProcessPlan, map: Lattice, function: usize, step: u64, words: [u32; 2]) -> Option<Diagnostic> {
+/// `ProcessLayout::functions`, where 0 is the function that runs before any step. `ids` are those of agents that meet.
+pub fn explain(
+    plan: &ProcessPlan,
+    map: Lattice,
+    function: usize,
+    step: u64,
+    words: [u32; 2],
+    ids: &[u32],
+) -> Option<Diagnostic> {
     let [not_finite, other] = words.map(|word| (word != 0).then_some(!word as usize));
     not_finite.or(other)?;
     let shader = &plan.kernel.shader;
     let layout = plan.layout();
     let when = if function == 0 { "at the start".to_owned() } else { format!("in step {step}") };
     let function = &layout.functions[function];
+    let id_of = |index: usize| ids.get(index).map_or(index, |&id| id as usize);
     let place = |sample: usize| {
         let meters = map.position_meters(sample);
         let column = sample % map.dims.columns;
@@ -39,12 +47,13 @@ pub fn explain(plan: &ProcessPlan, map: Lattice, function: usize, step: u64, wor
         }
         (_, Some(code)) if code % 32 >= FIRST_OF_TRACE => {
             let name = &layout.trace.parts()[code % 32 - FIRST_OF_TRACE].name;
-            let message = format!("agent {} emits a `{name}` that is not finite, or is past 2^30, {when}", code / 32);
+            let message =
+                format!("agent {} emits a `{name}` that is not finite, or is past 2^30, {when}", id_of(code / 32));
             shader.error_in(function, &["emit"], message)
         }
         (_, Some(code)) => {
             let name = &layout.record.parts()[code % 32].name;
-            let whose = if layout.is_solver { place(code / 32) } else { format!("for agent {}", code / 32) };
+            let whose = if layout.is_solver { place(code / 32) } else { format!("for agent {}", id_of(code / 32)) };
             let advice =
                 "look for a division by zero, `pow`, `sqrt` or `log` of a negative number, or a rule that overshoots";
             shader.error_in(function, &[], format!("`{name}` stops being finite {when}, first {whose}; {advice}"))

@@ -1,22 +1,27 @@
-//! The solvers and agents that users write. Internal to Talweg: no stable interface.
+//! The solvers, agents and systems that users write. Internal to Talweg: no stable interface.
 //!
-//! Each is a step of the stack, which leaves a `ProcessState`. `LiveProcesses` goes on from there with the clock.
+//! A solver or agents are a step of the stack, which leaves a `ProcessState`. `LiveProcesses` goes on from there with the clock.
 
 mod agents;
 mod components;
 mod cover;
+mod cpu_runner;
 mod device_state;
-mod exact_run;
 mod faults;
 mod live;
+mod meeting;
 mod nature;
 mod operator;
 mod passes;
 mod plan;
 mod runner;
+mod senses;
 mod state;
+mod systems;
 
 pub use components::{Agents, Border, Solver};
-pub use live::{DeviceFrame, LivePlan, LiveProcesses, LiveState, ProcessSetup, Totals};
+pub use cpu_runner::CpuRunner;
+pub use live::{AgentPlace, DeviceFrame, LivePlan, LiveProcesses, LiveState, ProcessSetup, Totals, add_to_totals};
 pub use runner::Runner;
 pub use state::ProcessState;
+pub use systems::{SystemReport, SystemsFrame, SystemsPlan, SystemsSetup};

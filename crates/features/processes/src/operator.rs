@@ -12,7 +12,7 @@ use talweg_scene::Entity;
 use crate::cover::Covered;
 use crate::plan::ProcessPlan;
 use crate::state::{Surroundings, moved_land};
-use crate::{Agents, ProcessState, Runner, Solver, cover, exact_run};
+use crate::{Agents, ProcessState, Runner, Solver, cover, cpu_runner};
 
 operator!(Solver => |planner: &mut Planner, entity, solver| {
     ProcessPlan::of_solver(planner, entity, &solver).map(|plan| add_step(planner, entity, plan))
@@ -78,15 +78,19 @@ impl Simulate {
         for id in self.0.kernel.mapped_fields() {
             mapped.insert(id.clone(), fields.shared(id)?);
         }
-        Ok(Surroundings { domain, below, lakes, sea_level_meters: job.globals.sea_level_meters, mapped })
+        let crowd_of = |name: &String| {
+            Some((name.clone(), fields.payload::<ProcessState>(&FieldId::State(name.as_str().into()))?.crowd()))
+        };
+        let crowds = self.0.earlier_targets.iter().filter_map(crowd_of).collect();
+        Ok(Surroundings { domain, below, lakes, sea_level_meters: job.globals.sea_level_meters, mapped, crowds })
     }
 
     fn run_steps(&self, domain: Domain, fields: &mut Fields, job: &Job) -> Result<ProcessState> {
         let plan = &self.0;
         let surroundings = Arc::new(self.surroundings(domain, fields, job)?);
         job.count("steps", plan.steps.into());
-        if !job.is_draft() {
-            return exact_run::run(plan, &surroundings, job);
+        if !job.is_draft() || plan.layout().meets {
+            return cpu_runner::run(plan, &surroundings, job);
         }
         let progress = |steps_done: u64| {
             job.report_progress(steps_done as f32 / plan.steps.max(1) as f32);
@@ -106,6 +110,7 @@ impl Operator for Simulate {
             reads.push(LAKE);
         }
         reads.extend(self.covers());
+        reads.extend(self.0.earlier_targets.iter().map(|name| FieldId::State(name.as_str().into())));
         if self.0.is_vegetation {
             reads.extend([ROAD, SITE]);
         }

@@ -8,7 +8,7 @@ use crate::state::Surroundings;
 /// Sums that no agent senses are still converted this often, which is when their size is checked.
 const STEPS_BETWEEN_CHECKS: u64 = 16;
 /// The level of a sea that is not there.
-const NO_SEA_METERS: f32 = -2.0 * MAX_HEIGHT_METERS;
+pub const NO_SEA_METERS: f32 = -2.0 * MAX_HEIGHT_METERS;
 
 talweg_core::gpu_struct! {
     #[wgsl("contract/process", Dispatch)]

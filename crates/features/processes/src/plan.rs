@@ -19,6 +19,9 @@ use crate::{Agents, Border, Solver};
 /// The largest grid whose sample indices fit in a fault's code.
 const MAX_SAMPLES_A_SIDE: usize = 8193;
 
+const MAX_AGENTS: u32 = 16_000_000;
+/// A step may ask for this many births for each agent that there is room for.
+pub const BIRTHS_A_PLACE: usize = 16;
 /// The largest state on the CPU. A run holds three of them.
 const MAX_BUFFER_BYTES: usize = 1 << 31;
 
@@ -96,6 +99,12 @@ pub struct ProcessPlan {
     pub reach_samples: u32,
     /// The number of agents, which is 0 for a solver.
     pub agent_count: u32,
+    /// The most agents that there can be.
+    pub capacity: u32,
+    /// The entity that each `@near` looks for. A name is empty if that is at fault.
+    pub near_targets: Vec<String>,
+    /// Those of them that are earlier steps of the stack.
+    pub earlier_targets: Vec<String>,
     /// Whether agents are drawn, and so need a heading.
     pub wants_moves: bool,
     /// The wind, or 0 if the shader does not read it, so that a change of wind reruns only the processes that do.
@@ -111,7 +120,28 @@ impl ProcessPlan {
 
     pub fn of_agents(planner: &mut Planner, entity: Entity, agents: &Agents) -> Result<Self, Diagnostic> {
         let common = Self::new(planner, entity, Role::AGENTS, agents.resolution, agents.steps, agents.step_secs)?;
-        Ok(Self { agent_count: agents.count, wants_moves: planner.scene().get::<Model>(entity).is_some(), ..common })
+        let scene = planner.scene();
+        // The loader has reported any hint that is at fault.
+        let targets: Vec<_> =
+            common.layout().near.iter().map(|near| planner.loader.inputs.near_target(entity, near).ok()).collect();
+        let is_earlier =
+            |&&target: &&Entity| scene.is_enabled(target) && scene.index_of(target) < scene.index_of(entity);
+        let capacity = match agents.capacity {
+            _ if !common.kernel.shader.usage.calls("birth") => agents.count,
+            0 => (10 * agents.count).min(MAX_AGENTS),
+            capacity => capacity.max(agents.count),
+        };
+        Ok(Self {
+            agent_count: agents.count,
+            capacity,
+            near_targets: targets
+                .iter()
+                .map(|target| target.map(|target| scene.name(target)).unwrap_or_default())
+                .collect(),
+            earlier_targets: targets.iter().flatten().filter(is_earlier).map(|&target| scene.name(target)).collect(),
+            wants_moves: scene.get::<Model>(entity).is_some(),
+            ..common
+        })
     }
 
     fn new(
@@ -139,6 +169,9 @@ impl ProcessPlan {
             border: Border::Clamp,
             reach_samples: 0,
             agent_count: 0,
+            capacity: 0,
+            near_targets: Vec::new(),
+            earlier_targets: Vec::new(),
             wants_moves: false,
             wind_meters_per_sec: Bits(winds.map(|(_, wind)| wind.velocity_meters_per_sec).sum()),
             is_vegetation: scene.kinds(entity).has(Vegetation::KIND),
@@ -167,7 +200,12 @@ impl ProcessPlan {
         let needs = [
             (if is_solver { "resolution" } else { "count" }, self.record_words()),
             ("resolution", self.sum_words().max(probe_words)),
+            (
+                if self.capacity > self.agent_count { "capacity" } else { "count" },
+                self.meeting_words().max(self.birth_words()),
+            ),
         ];
+        let gpu = gpu.filter(|_| !self.layout().meets);
         let largest_bytes = gpu.map_or(MAX_BUFFER_BYTES, Gpu::largest_binding_bytes);
         let whose = if gpu.is_some() { "the device's" } else { "the" };
         let mebibytes = |bytes: usize| bytes.div_ceil(1 << 20);
@@ -197,6 +235,16 @@ impl ProcessPlan {
         self.record_count() * self.layout().record.stride_words
     }
 
+    fn meeting_words(&self) -> usize {
+        if self.layout().meets { self.capacity as usize * self.layout().meeting_words() } else { 0 }
+    }
+
+    /// The length of `births` in `contract/meeting.wgsl`. Only what is used of it takes memory.
+    pub fn birth_words(&self) -> usize {
+        let entries = BIRTHS_A_PLACE * self.capacity as usize;
+        if self.kernel.shader.usage.calls("birth") { 1 + entries * (2 + self.layout().record.parts().len()) } else { 0 }
+    }
+
     pub fn trace_numbers(&self) -> usize {
         self.layout().trace.parts().len()
     }
@@ -211,7 +259,7 @@ impl ProcessPlan {
         // and a texture.
         let state_words = 4 * (self.record_words() + self.sum_words());
         let map_words = 3 * self.kernel.mapped_fields().count() * self.dims.samples();
-        4 * (state_words + map_words)
+        4 * (state_words + map_words + self.meeting_words())
     }
 
     pub fn senses_water(&self) -> bool {

@@ -346,6 +346,7 @@ impl Runner {
             culprit.pass.function,
             culprit.step,
             [not_finite, other],
+            &[],
         ) {
             Some(fault) => Err(fault.into()),
             None => Ok(()),

@@ -13,6 +13,7 @@ use talweg_loader::UserInputs;
 use talweg_scene::Stroke;
 use talweg_shader::{Number, Record};
 
+use crate::meeting::{Crowd, Population};
 use crate::plan::{FieldLocation, ProcessPlan};
 
 /// The value of one unit of a fixed-point sum. It must match `contract/agents.wgsl`.
@@ -26,6 +27,8 @@ pub struct Surroundings {
     pub sea_level_meters: Option<f32>,
     /// The fields that the shader's `@map`s name.
     pub mapped: BTreeMap<FieldId, SharedGrid>,
+    /// The agents of earlier steps that a `@near` looks for, by name.
+    pub crowds: BTreeMap<String, Crowd>,
 }
 
 impl Surroundings {
@@ -49,6 +52,8 @@ pub struct ProcessState {
     pub(crate) moves: Vec<Vec2>,
     /// What the shader probed at each sample in the last step, as encoded by its `ordered_probe`.
     pub(crate) probes: Vec<u32>,
+    /// Empty unless agents meet.
+    pub(crate) population: Population,
 }
 
 impl Checkpoint for ProcessState {
@@ -56,12 +61,36 @@ impl Checkpoint for ProcessState {
         let numbers = size_of_val(&*self.records)
             + size_of_val(&*self.sums)
             + size_of_val(&*self.moves)
-            + size_of_val(&*self.probes);
+            + size_of_val(&*self.probes)
+            + 3 * size_of_val(&*self.population.ids);
         numbers + self.surroundings.below.size_bytes()
     }
 }
 
 impl ProcessState {
+    /// The number of a solver's samples, or of agents.
+    pub(crate) fn count(&self) -> usize {
+        self.records.len() / self.plan.layout().record.stride_words
+    }
+
+    /// The agents as a population, whether or not they meet.
+    pub(crate) fn as_population(&self) -> Population {
+        if self.plan.layout().meets { self.population.clone() } else { Population::of(self.count() as u32) }
+    }
+
+    pub(crate) fn crowd(&self) -> Crowd {
+        Crowd::new(&self.plan.layout().record, self.as_population().ids, self.records.clone())
+    }
+
+    /// Says when the `capacity` was first full, if it has been.
+    pub fn warning(&self) -> Option<Diagnostic> {
+        let ProcessPlan { name, capacity, kernel, .. } = &*self.plan;
+        let step = self.population.full_at_step?;
+        let message =
+            format!("`{name}` reached its `capacity` of {capacity} in step {step}, and some births were left out");
+        Some(kernel.shader.error_in("behave", &["birth("], message).into_warning())
+    }
+
     pub(crate) fn field(&self, id: &FieldId, dims: Dims) -> Option<Arc<Grid>> {
         self.field_on(id, Region::whole(dims))
     }
@@ -131,7 +160,10 @@ impl ProcessState {
     /// Whether this state has the same samples or agents as `earlier`, on the same land.
     pub(crate) fn can_inherit(&self, earlier: &Self) -> bool {
         let shape = |state: &Self| (state.surroundings.domain, state.plan.agent_count);
-        shape(self) == shape(earlier) && self.surroundings.below.values() == earlier.surroundings.below.values()
+        let has_room = self.plan.layout().meets || self.plan.layout().is_solver || earlier.count() == self.count();
+        has_room
+            && shape(self) == shape(earlier)
+            && self.surroundings.below.values() == earlier.surroundings.below.values()
     }
 
     /// Takes over the values of every member that `earlier` has under the same name and type.
@@ -143,7 +175,9 @@ impl ProcessState {
         let offsets_of = |record: &Record| record.parts().iter().map(|part| part.offset_words).collect::<Vec<_>>();
         let offsets = offsets_of(&layout.record);
         let earlier_offsets = offsets_of(&earlier_layout.record);
-        for (to, from) in matching_parts(&layout.record, &earlier_layout.record) {
+        for (to, from) in
+            matching_parts(&layout.record, &earlier_layout.record).into_iter().filter(|_| earlier.count() > 0)
+        {
             copy_column(
                 &mut self.records[offsets[to]..],
                 stride,

@@ -7,7 +7,7 @@ use talweg_scene::component;
 
 component! {
     /// Takes water off the land.
-    Drain as "drain" in Water, Placed, RunsWater, Needs("simulation"), SizedFor(1000.0), Icon("droplets") {
+    Drain as "drain" in Water, OpenToSystems, Placed, RunsWater, Needs("simulation"), SizedFor(1000.0), Icon("droplets") {
         /// Its x and z. It travels with the terrain's pan.
         position_meters as "position": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
         /// It draws evenly from within this distance.

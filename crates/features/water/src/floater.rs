@@ -20,7 +20,7 @@ choice!(Hull { Log as "log", Barrel as "barrel", Boat as "boat" });
 
 component! {
     /// Rides the current and the wind, and runs aground where the water is under a tenth of its size deep.
-    Floater as "floater" in Water,
+    Floater as "floater" in Water, OpenToSystems,
         Placed, RunsWater, Needs("simulation"), MovesItself, DrawsModel, SizedFor(1000.0), Icon("sailboat")
     {
         /// The x and z that it starts from. It travels with the terrain's pan.

@@ -13,7 +13,7 @@ use talweg_scene::{Appearance, BuiltInShape, Instances, ModelId, Pose, Srgb, com
 
 component! {
     /// A shower that travels with the wind. When it has left one side of the terrain, it comes in at the other.
-    RainCloud as "rain_cloud" in Water, Placed, Animates, RunsWater, Needs("simulation"), SizedFor(1000.0), Icon("droplets") {
+    RainCloud as "rain_cloud" in Water, OpenToSystems, Placed, Animates, RunsWater, Needs("simulation"), SizedFor(1000.0), Icon("droplets") {
         /// Its x and z when the clock is at 0. It travels with the terrain's pan.
         position_meters as "position": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
         /// The rain fades out at this distance.

@@ -7,7 +7,7 @@ use talweg_scene::component;
 
 component! {
     /// Pours water onto the land.
-    Spring as "spring" in Water, Placed, RunsWater, Needs("simulation"), SizedFor(1000.0), Icon("droplets") {
+    Spring as "spring" in Water, OpenToSystems, Placed, RunsWater, Needs("simulation"), SizedFor(1000.0), Icon("droplets") {
         /// Its x and z. It travels with the terrain's pan.
         position_meters as "position": Vec2 = Vec2::ZERO, -1e9..=1e9, "m";
         /// The water comes up evenly within this distance.

@@ -35,6 +35,7 @@ fn main() -> ExitCode {
         Some(Command::Render(arguments)) => commands::render(arguments, &library, printer),
         Some(Command::Export(arguments)) => commands::export(arguments, &library, printer),
         Some(Command::Simulate(arguments)) => commands::simulate(arguments, &library, printer),
+        Some(Command::Sweep(arguments)) => commands::sweep(arguments, &library, printer),
         Some(Command::Upgrade(arguments)) => commands::upgrade(arguments, printer),
         Some(Command::Info(arguments)) => commands::info(arguments, printer),
         Some(Command::Adapters { .. }) => commands::adapters(printer),

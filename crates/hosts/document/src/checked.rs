@@ -42,20 +42,22 @@ pub(crate) fn files_used(file: &SceneFile, scene: &Scene, library: &Library) -> 
 impl Checked {
     pub(crate) fn lone_shader(&mut self, files: &mut Files, library: &Library, path: &Path) -> Result<(), Diagnostic> {
         let content = files.read(path, limits::SHADER_BYTES).map_err(|cause| Diagnostic::in_file(path, cause))?;
-        // A helper of a solver or of agents may use their names, and has been checked with them.
+        // A helper of a solver, of agents or of systems may use their names, and has been checked with them.
         if content.path.canonicalize().is_ok_and(|path| self.process_files.contains(&path)) {
             return Ok(());
         }
         let sources = ShaderSources::read(files, library, &content)?;
         // A file named for a role is meant to have its function. `scatter` is also a likely name for helpers.
         let stem = with_colour(&path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase());
-        let named =
-            Role::ALL.iter().copied().filter(|&role| !role.is_process() && role != Role::SCATTER && role.name == stem);
+        let named = Role::ALL
+            .iter()
+            .copied()
+            .filter(|&role| !role.has_own_names() && role != Role::SCATTER && role.name == stem);
         let mut roles = sources.roles();
         if roles.is_empty() {
             roles = named.collect();
         }
-        if !roles.iter().any(|role| role.is_process()) {
+        if !roles.iter().any(|role| role.has_own_names()) {
             self.diagnostics.extend(sources.check_alone()?);
         }
         for role in roles {
@@ -66,7 +68,7 @@ impl Checked {
     }
 
     fn shader(&mut self, files: &mut Files, sources: ShaderSources, role: Role) -> Result<UserShader, Diagnostic> {
-        if role.is_process() {
+        if role.has_own_names() {
             self.process_files.extend(sources.paths().filter_map(|path| path.canonicalize().ok()));
         }
         let shader = UserShader::new(sources, role)?;
@@ -107,8 +109,9 @@ impl Checked {
 
     pub(crate) fn scene(&mut self, inputs: &mut AssetReader) {
         let scene = inputs.scene;
-        let shaders =
+        let shaders: HashMap<_, _> =
             scene.enabled_entities().filter_map(|entity| Some((entity, self.entity(inputs, entity)?))).collect();
+        self.diagnostics.extend(inputs.sandbox_faults(|entity| shaders.get(&entity)));
         self.diagnostics.extend(talweg_assets::advice(inputs.file, scene));
         for entity in scene.enabled_entities() {
             let reader = scene.kinds(entity).step().map(|_| entity);

@@ -28,12 +28,12 @@ impl SceneShaders<'_> {
     /// of `Scene::renaming`.
     pub fn rebinding(self, name: &str, new_name: &str) -> Vec<Edit> {
         let scene = self.scene;
-        let gives_fields =
-            |&entity: &Entity| scene.kinds(entity).field_maker().is_some() || scene.shaders().has_process(entity);
-        let Some(renamed) = scene.named(name).filter(gives_fields) else { return Vec::new() };
+        let Some(renamed) = scene.named(name) else { return Vec::new() };
         let mut edits = Vec::new();
         for hint in scene.entities().flat_map(|reader| self.unbound_hints(reader)) {
-            if let Some(field) = scene.field_names().after_renaming(&hint.name, renamed, new_name) {
+            let names_entities = scene.shaders().names_entities(hint.reader);
+            let of_entity = (names_entities && hint.name == name).then(|| new_name.to_owned());
+            if let Some(field) = scene.field_names().after_renaming(&hint.name, renamed, new_name).or(of_entity) {
                 edits.push(hint.redirected(scene, &field));
             }
         }
@@ -64,12 +64,13 @@ impl SceneShaders<'_> {
             let Ok(shader) = sources.and_then(|sources| UserShader::new(sources, role)) else {
                 return names_in_broken_shader(&files, library);
             };
+            let entities: Vec<_> = shader.named_entities().map(str::to_owned).collect();
             let of_user = shader.textures.into_iter().filter(|texture| !texture.is_of_library);
             let names = of_user.filter_map(|texture| match texture.source {
                 TextureSource::Map(name) => Some(name),
                 TextureSource::Image { .. } => None,
             });
-            names.collect()
+            names.chain(entities).collect()
         })
     }
 }

@@ -10,7 +10,7 @@ use talweg_scene::Srgb;
 use talweg_shader::Library;
 
 const SHAPES: &str = "struct Hill { top: vec3f, rings: array<Ring, 3> }\nstruct Ring { width: f32 }\nalias Peak = Hill;
-/// The tallest.\nfn tallest() -> Peak { return Hill(); }\n/// Metres.\n/// @range(0, 9)\nvar<private> rise: f32 = 1.0;";
+/// The tallest.\nfn tallest() -> Peak { return Hill(); }\n/// Metres.\n/// @range(0, 9)\nvar<private> rise: f32 = 1.0;\n/// @component\nstruct Valve { opens_at: f32 }";
 
 fn ask<T>(name: &str, marked: &str, question: impl FnOnce(Cursor, &mut Files) -> T) -> T {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
@@ -192,4 +192,16 @@ proptest! {
             prop_assert!(signature.parameters.iter().all(|bytes| signature.code.get(bytes.clone()).is_some()));
         }
     }
+}
+
+#[test]
+fn systems_know_the_built_in_components_and_scenes_know_the_users() {
+    assert_eq!(names("a.wgsl", "/// @system\nfn f(p: ptr<function, Place>) { (*p).| }"), "pos heading ");
+    assert!(names("a.wgsl", "/// @system\nfn f(s: Spring) { s.| }").contains("rate "));
+    assert!(names("a.wgsl", "fn behave(a: Agent, n: Now) -> Agent { | }").contains(" birth "));
+    let scene = |entity: &str| {
+        format!(r#"(entities: [(name: "rules", systems: (), shader: "shapes.wgsl"), (name: "a", {entity})])"#)
+    };
+    assert!(names("scene.ron", &scene("|")).ends_with(" Valve "));
+    assert_eq!(names("scene.ron", &scene("Valve: (|)")), "opens_at ");
 }

@@ -40,6 +40,21 @@ pub fn component_menu(ui: &mut Ui, scene: &Scene, entity: Entity, state: &mut Ui
     state.edit(format!("giving {name} a {}", kind.name), edits);
 }
 
+/// Offers the components that the scene's systems declare.
+pub fn user_component_menu(ui: &mut Ui, app: &AppView, entity: Entity, state: &mut UiState) {
+    let name = app.scene.name(entity);
+    for component in app.declared_components().into_values() {
+        let slot = Slot::Component(component.name.clone());
+        let button = ui.add_enabled(app.scene.value(entity, &slot).is_none(), Button::new(&component.name));
+        if button.on_hover_text(&component.doc).clicked() {
+            state.edit(
+                format!("giving {name} a {slot}"),
+                [Edit::set(&name, slot, Some(talweg_scene::Value::Bool(true)))],
+            );
+        }
+    }
+}
+
 /// Shows a menu of every kind, by menu. A kind that `check` refuses is disabled, with the reason as its tooltip.
 fn choose_kind(ui: &mut Ui, check: impl Fn(&ComponentKind) -> Result<(), String>) -> Option<&'static ComponentKind> {
     let mut chosen = None;

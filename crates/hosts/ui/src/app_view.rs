@@ -44,8 +44,10 @@ pub struct AppView<'a> {
     pub presets: &'a [String],
     pub jobs: Vec<Progress>,
     pub clock: Clock,
+    /// The running world, and the live agents.
+    pub frame: &'a talweg_runtime::Frame,
     pub budgets: &'a [(f64, WaterBudget)],
-    /// For each live field, pairs of a time in seconds and the field's sum over its samples.
+    /// For each count and sum of the run, pairs of a time in seconds and its value.
     pub totals: &'a std::collections::BTreeMap<String, Vec<[f64; 2]>>,
     /// The times that a simulation can go back to.
     pub checkpoints_secs: &'a [f32],
@@ -79,6 +81,13 @@ impl AppView<'_> {
         let Some(shader) = self.shaders.get(&name) else { return Vec::new() };
         let Some(process) = &shader.process else { return Vec::new() };
         process.field_names(&name)
+    }
+
+    /// The components that the scene's systems declare.
+    pub(crate) fn declared_components(&self) -> BTreeMap<&str, &talweg_shader::Component> {
+        let shaders = self.scene.shaders().of_systems().filter_map(|entity| self.shaders.get(&self.scene.name(entity)));
+        let components = shaders.flat_map(|shader| &shader.systems).flat_map(|systems| &systems.components);
+        components.map(|component| (component.name.as_str(), component)).collect()
     }
 
     pub(crate) fn maps_picker(&self, settings: &Export) -> Picker<'static> {

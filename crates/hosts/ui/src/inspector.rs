@@ -4,7 +4,7 @@ use egui::{CollapsingHeader, ComboBox, RichText, ScrollArea, Ui};
 use talweg_scene::components::{Camera, Export};
 use talweg_scene::no_code::{Material, RangeMask};
 use talweg_scene::schema::{ComponentKind, Described, Kinds, Shape};
-use talweg_scene::{Edit, Entity, Role, ShaderFile, Slot};
+use talweg_scene::{Edit, Entity, Role, ShaderFile, Slot, UserComponents};
 use talweg_shader::Parameter;
 
 use crate::controls::Control;
@@ -28,6 +28,7 @@ pub fn show(ui: &mut Ui, app: &AppView, state: &mut UiState) {
     ScrollArea::vertical().id_salt(("controls", &name)).auto_shrink(false).show(ui, |ui| {
         ui.add_space(4.0);
         ui.push_id(&name, |ui| {
+            crate::running::sections(ui, app, &name, state);
             let mut inspector = Inspector { app, entity, name: name.clone(), state };
             if let Some(role) = app.scene.shaders().role(entity) {
                 inspector.shader(ui, role);
@@ -44,8 +45,16 @@ pub fn show(ui: &mut Ui, app: &AppView, state: &mut UiState) {
             for kind in kinds.iter() {
                 section(ui, &title_of(kind.name), |ui| inspector.component(ui, kind));
             }
+            for (component, members) in app.scene.get::<UserComponents>(entity).unwrap_or_default().0 {
+                ui.push_id("yours", |ui| {
+                    section(ui, &component, |ui| inspector.user_component(ui, &component, members.into_keys()))
+                });
+            }
             ui.add_space(4.0);
-            ui.menu_button("Add component", |ui| adding::component_menu(ui, app.scene, entity, state));
+            ui.menu_button("Add component", |ui| {
+                adding::component_menu(ui, app.scene, entity, state);
+                adding::user_component_menu(ui, app, entity, state);
+            });
         });
     });
 }
@@ -64,7 +73,7 @@ fn survey(ui: &mut Ui, counts: &[(String, f64)]) {
     }
 }
 
-fn section(ui: &mut Ui, title: &str, body: impl FnOnce(&mut Ui)) {
+pub fn section(ui: &mut Ui, title: &str, body: impl FnOnce(&mut Ui)) {
     CollapsingHeader::new(RichText::new(title).strong()).default_open(true).show_unindented(ui, body);
 }
 
@@ -120,6 +129,34 @@ impl Inspector<'_> {
             }
             edits.extend(scene.edits().detach(entity, kind));
             self.state.edit(format!("removing {}.{}", self.name, kind.name), edits);
+        }
+    }
+
+    /// `stored` names the members to which the scene gives a value.
+    fn user_component(&mut self, ui: &mut Ui, name: &str, stored: impl Iterator<Item = String>) {
+        let slot_of = |member: &str| Slot::Member(name.to_owned(), member.to_owned());
+        match self.app.declared_components().get(name) {
+            Some(declared) => {
+                for member in &declared.members {
+                    self.control(ui, slot_of(&member.name), &Control::of_parameter(member));
+                }
+                for member in stored.filter(|stored| declared.members.iter().all(|member| member.name != *stored)) {
+                    if ui.button(format!("Forget the value of {member}")).clicked() {
+                        self.state.edit(
+                            format!("forgetting {}.{name}.{member}", self.name),
+                            [Edit::set(&self.name, slot_of(&member), None)],
+                        );
+                    }
+                }
+                ui.weak(&declared.doc);
+            }
+            None => _ = ui.weak("No working shader declares this component. Its values are kept."),
+        }
+        if ui.button(format!("Remove {name}")).clicked() {
+            self.state.edit(
+                format!("removing {}.{name}", self.name),
+                [Edit::set(&self.name, Slot::Component(name.to_owned()), None)],
+            );
         }
     }
 

@@ -23,6 +23,7 @@ mod plots;
 mod problems;
 mod prompts;
 mod ramps;
+mod running;
 mod selection;
 mod state;
 mod strokes;

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 
 use egui::{Button, Key, Rect, Response, RichText, ScrollArea, Sense, Stroke, TextEdit, Ui, vec2};
+use talweg_processes::SystemsFrame;
 use talweg_scene::{Change, Edit, Entity, Scene};
 
+use crate::running::{self, Individual};
 use crate::{AppView, UiState, controls, named, selection, theme};
 
 const INDENT_POINTS: f32 = 14.0;
@@ -29,6 +31,7 @@ struct Renaming {
 enum Row {
     Heading(&'static str),
     Entity { entity: Entity, depth: usize },
+    Spawned { id: u32, source: u32 },
 }
 
 impl Row {
@@ -53,7 +56,9 @@ impl Outliner {
         let search =
             TextEdit::singleline(&mut self.search).hint_text("Search names and kinds").desired_width(f32::INFINITY);
         named(ui.add(search), egui::Role::TextInput, || "Search entities".to_owned());
-        let rows = rows(scene, &self.search.trim().to_lowercase());
+        let search = self.search.trim().to_lowercase();
+        let mut rows = rows(scene, &search);
+        rows.extend(spawned_rows(app, &search));
         ui.spacing_mut().item_spacing.y = ROW_GAP_POINTS;
         // The default scroll bar is hidden until the pointer is over it, and a list that is cut off would look whole.
         ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
@@ -74,6 +79,7 @@ impl Outliner {
                 for &row in &rows[shown] {
                     match row {
                         Row::Heading(title) => _ = ui.horizontal(|ui| ui.label(RichText::new(title).small().weak())),
+                        Row::Spawned { id, source } => spawned_row(ui, app, id, source, state),
                         Row::Entity { entity, depth } => {
                             ui.push_id(scene.name(entity), |ui| {
                                 ui.horizontal(|ui| {
@@ -197,7 +203,30 @@ impl Outliner {
     }
 }
 
-/// The text beside an entity's name: its kinds, unless they repeat the name, and its last build time.
+fn original_of(app: &AppView, source: u32) -> String {
+    app.frame.part::<SystemsFrame>().map(|frame| frame.world.name_of_source(source)).unwrap_or_default()
+}
+
+fn spawned_rows(app: &AppView, search: &str) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for copies in running::spawned(app).chunk_by(|a, b| a[1] == b[1]) {
+        if original_of(app, copies[0][1]).to_lowercase().contains(search) {
+            rows.extend(rows.is_empty().then_some(Row::Heading("SPAWNED")));
+            rows.extend(copies.iter().map(|&[id, source]| Row::Spawned { id, source }));
+        }
+    }
+    rows
+}
+
+fn spawned_row(ui: &mut Ui, app: &AppView, id: u32, source: u32, state: &mut UiState) {
+    let individual = Individual { entity: original_of(app, source), id, is_agent: false, is_followed: false };
+    let is_selected = state.individual.as_ref().is_some_and(|chosen| !chosen.is_agent && chosen.id == id);
+    if ui.add(Button::selectable(is_selected, individual.title()).truncate()).clicked() {
+        state.select_individual(individual);
+    }
+}
+
+/// The text beside an entity's name: its kinds, unless they repeat the name, its number, and its last build time.
 fn remark(app: &AppView, entity: Entity) -> String {
     let name = app.scene.name(entity);
     let kinds = app.scene.kinds(entity).to_string();
@@ -209,6 +238,7 @@ fn remark(app: &AppView, entity: Entity) -> String {
     if kinds != name {
         parts.push(kinds);
     }
+    parts.extend(running::remark(app, &name));
     parts.extend(time);
     parts.join("  ·  ")
 }

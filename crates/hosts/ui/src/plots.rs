@@ -1,4 +1,4 @@
-//! The height histogram, the cross-section, the water budget and the totals of live fields.
+//! The height histogram, the cross-section, the water budget, and a run's counts and sums.
 
 use egui::{Color32, Ui};
 use egui_plot::{Bar, BarChart, Corner, Legend, Line, Plot};
@@ -21,6 +21,7 @@ pub enum Plots {
     Section,
     Water,
     Totals,
+    Counts,
 }
 
 impl Plots {
@@ -33,6 +34,7 @@ impl Plots {
                 (Self::Section, "Cross-section"),
                 (Self::Water, "Water budget"),
                 (Self::Totals, "Totals"),
+                (Self::Counts, "Counts"),
             ] {
                 ui.selectable_value(self, plot, label);
             }
@@ -43,7 +45,7 @@ impl Plots {
             (Self::Section, Some(land)) => cross_section(ui, app, land, section),
             (Self::Water, _) if app.clock.has_water => budget(ui, app.budgets),
             (Self::Water, _) => _ = ui.weak("Add a spring or a rain cloud, and play."),
-            (Self::Totals, _) => totals(ui, app),
+            (Self::Totals | Self::Counts, _) => totals(ui, app, *self == Self::Counts),
             (_, None) => {}
         }
         ui.take_available_space();
@@ -130,17 +132,24 @@ fn budget(ui: &mut Ui, budgets: &[(f64, WaterBudget)]) {
     );
 }
 
-/// Plots the total of the shown field. If it has none, plots every field's total, and the legend can hide each.
-fn totals(ui: &mut Ui, app: &AppView) {
-    let is_plotted = |name: &String| {
-        if app.totals.contains_key(app.view) { name == app.view } else { app.view_names.contains(name) }
+/// Plots the total of the shown field. If it has none, plots the series of `simulate`, and the legend can hide each.
+fn totals(ui: &mut Ui, app: &AppView, are_counts: bool) {
+    let is_plotted = |name: &String| match are_counts {
+        true => name.ends_with(".count"),
+        false if app.totals.contains_key(app.view) => name == app.view,
+        false => !name.ends_with(".count"),
     };
     let lines: Vec<_> = app.totals.iter().filter(|(name, _)| is_plotted(name)).collect();
     if lines.is_empty() {
-        ui.weak("Make a solver or agents live, and play.");
+        ui.weak(if are_counts {
+            "Make agents live, or add systems, and play."
+        } else {
+            "Make a solver or agents live, and play."
+        });
         return;
     }
-    let caption = "Each field's sum over its samples, by the second. Show one to see it alone.".to_owned();
+    let of_sums = "The sum of each field and member, by the second. Show a field to see it alone.";
+    let caption = if are_counts { "How many there are, by the second." } else { of_sums }.to_owned();
     plot(ui, caption).legend(Legend::default().position(Corner::LeftTop)).y_axis_min_width(70.0).include_y(0.0).show(
         ui,
         |plot| {

@@ -6,6 +6,7 @@ use std::path::Path;
 use talweg_scene::components::{Export, Layer};
 use talweg_scene::{Edit, Entity, Scene};
 
+use crate::running::Individual;
 use crate::{Command, FilePurpose, ImportChoice};
 
 #[derive(Default)]
@@ -18,6 +19,8 @@ pub struct UiState {
     pub(crate) group: BTreeSet<String>,
     /// The step after which the land is shown. `None` shows the whole stack.
     pub(crate) last_step: Option<String>,
+    /// The agent or spawned entity that has been picked.
+    pub(crate) individual: Option<Individual>,
     pub prompt: Option<Prompt>,
     /// A message such as the last background job's result, shown until it is dismissed.
     pub notice: Option<String>,
@@ -43,7 +46,13 @@ impl UiState {
 
     pub(crate) fn select_only(&mut self, name: String) {
         self.group.clear();
+        self.individual = None;
         self.selected = Some(name);
+    }
+
+    pub(crate) fn select_individual(&mut self, individual: Individual) {
+        self.select_only(individual.entity.clone());
+        self.individual = Some(individual);
     }
 
     /// The selected entities, in the scene's order.
@@ -59,6 +68,7 @@ impl UiState {
         if self.selected.as_ref().is_none_or(|name| !self.group.contains(name)) {
             self.group.clear();
         }
+        self.individual.take_if(|individual| self.selected.as_ref() != Some(&individual.entity));
         self.last_step.take_if(|name| !scene.has_entity(name));
         let chosen = self.selected.as_ref().and_then(|name| scene.named(name));
         self.selection =

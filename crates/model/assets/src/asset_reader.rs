@@ -193,7 +193,8 @@ impl AssetReader<'_> {
             warnings.push(self.error(entity, &Slot::Parameter(name), message).into_warning());
         }
         for name in self.scene.get::<MapBindings>(entity).unwrap_or_default().0.into_keys() {
-            if shader.textures.iter().all(|texture| texture.source != TextureSource::Map(name.clone())) {
+            let is_of_map = shader.textures.iter().any(|texture| texture.source == TextureSource::Map(name.clone()));
+            if !is_of_map && !shader.named_entities().any(|entity| entity == name) {
                 let slot = Slot::Map(name);
                 warnings.push(self.error(entity, &slot, format!("the shader has no `{slot}`")).into_warning());
             }

@@ -4,7 +4,9 @@
 mod advice;
 mod asset_reader;
 mod brush_image;
+mod sandbox;
 
 pub use advice::advice;
 pub use asset_reader::{Asset, AssetReader, ModelFile, NamedField};
 pub use brush_image::decode_brush_image;
+pub use sandbox::declared_components;

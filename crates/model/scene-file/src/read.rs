@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use talweg_core::{limits, suggestion};
-use talweg_scene::schema::{ComponentKind, Kinds, with_colour};
-use talweg_scene::{Scene, Slot, Value};
+use talweg_scene::components::Marker;
+use talweg_scene::schema::{ComponentKind, Described, Kinds, with_colour};
+use talweg_scene::{Scene, Slot, UserComponents, Value};
 
 use crate::VERSION;
 use crate::syntax::{Entry, Fault, Form, Node};
@@ -60,16 +61,17 @@ fn add_entity(scene: &mut Scene, text: &str, node: &Node) -> Result<(), Fault> {
     let entries = entries_of(node, Form::Struct, "an entity such as `(name: \"sun\", sun: ())`")?;
     let components = components_of(node)?;
     let name_node = &required(node, "name")?.value;
-    let spawned = name_node.value(text)?.text().and_then(|name| scene.spawn(name, components[0].0));
+    let first_kind = components.first().map_or(Marker::KIND, |(kind, _)| *kind);
+    let spawned = name_node.value(text)?.text().and_then(|name| scene.spawn(name, first_kind));
     let entity = spawned.map_err(|cause| Fault::new(&name_node.bytes, cause))?;
 
-    for &(kind, entry) in &components[1..] {
+    for &(kind, entry) in components.iter().skip(1) {
         scene.attach(entity, kind).map_err(|cause| Fault::new(&entry.key_bytes, cause))?;
     }
     check_one_position(text, &components)?;
 
     let mut set = |slot: Slot, entry: &Entry| {
-        let value = entry.value.value(text)?;
+        let value = if matches!(slot, Slot::Component(_)) { Value::Bool(true) } else { entry.value.value(text)? };
         scene.set(entity, &slot, Some(&value)).map_err(|cause| Fault::new(&entry.value.bytes, cause))
     };
     for &(kind, component) in &components {
@@ -98,6 +100,12 @@ fn add_entity(scene: &mut Scene, text: &str, node: &Node) -> Result<(), Fault> {
                     set(Slot::Map(map.key.clone()), map)?;
                 }
             }
+            component if UserComponents::is_name(component) => {
+                set(Slot::Component(component.to_owned()), entry)?;
+                for member in entries_of(&entry.value, Form::Struct, "members in parentheses")? {
+                    set(Slot::Member(component.to_owned(), member.key.clone()), member)?;
+                }
+            }
             _ => {}
         }
     }
@@ -121,19 +129,22 @@ fn check_one_position(text: &str, components: &[(&ComponentKind, &Entry)]) -> Re
     }
 }
 
-/// An entity's components, each with its entry. It is an error to have none.
-fn components_of(entity: &Node) -> Result<Vec<(&'static ComponentKind, &Entry)>, Fault> {
+/// An entity's built-in components, each with its entry. It is an error to have neither those nor any of the user's.
+pub fn components_of(entity: &Node) -> Result<Vec<(&'static ComponentKind, &Entry)>, Fault> {
     let names = || ComponentKind::all().iter().map(|kind| kind.name);
     let mut found = Vec::new();
     for entry in entity.entries.iter().filter(|entry| !ENTITY_KEYS.contains(&entry.key.as_str())) {
         let key = &entry.key;
+        if UserComponents::is_name(key) {
+            continue;
+        }
         let Some(kind) = ComponentKind::named(key) else {
             let hint = suggestion(key, names().chain(ENTITY_KEYS));
             return Err(Fault::new(&entry.key_bytes, format!("an entity has no `{key}`{hint}")));
         };
         found.push((kind, entry));
     }
-    if found.is_empty() {
+    if found.is_empty() && !entity.entries.iter().any(|entry| UserComponents::is_name(&entry.key)) {
         let choices = names().collect::<Vec<_>>().join(", ");
         return Err(Fault::new(&entity.bytes, format!("an entity needs one of: {choices}")));
     }
@@ -175,7 +186,7 @@ pub fn table_of(slot: &Slot) -> Option<&'static str> {
     match slot {
         Slot::Parameter(_) => Some("parameters"),
         Slot::Map(_) => Some("maps"),
-        Slot::Enabled | Slot::Parent | Slot::Shader | Slot::Field(_) => None,
+        Slot::Enabled | Slot::Parent | Slot::Shader | Slot::Field(_) | Slot::Component(_) | Slot::Member(..) => None,
     }
 }
 
@@ -183,7 +194,10 @@ pub fn table_of(slot: &Slot) -> Option<&'static str> {
 /// can be written in several.
 pub fn slot_parents<'a>(entity: &'a Node, slot: &Slot) -> (Vec<&'a Node>, String) {
     let parents = match slot {
-        Slot::Enabled | Slot::Parent | Slot::Shader => vec![entity],
+        Slot::Enabled | Slot::Parent | Slot::Shader | Slot::Component(_) => vec![entity],
+        Slot::Member(component, member) => {
+            return (Vec::from_iter(entity.entry(component).map(|entry| &entry.value)), member.clone());
+        }
         Slot::Parameter(name) | Slot::Map(name) => {
             let table = table_of(slot).and_then(|key| entity.entry(key));
             return (Vec::from_iter(table.map(|entry| &entry.value)), name.clone());

@@ -47,7 +47,18 @@ pub fn splice(part: &mut String, edit: &Edit, newline: &str) -> Result<(), Fault
 }
 
 fn apply_change(text: &mut String, entity: &Node, change: &Change) -> Progress {
+    let needs_marker = matches!(
+        change,
+        Change::Attach(_) | Change::Set(Slot::Field(_), Some(_)) | Change::Set(Slot::Component(_), None)
+    );
+    // An entity that has only the user's components is a marker without saying so.
+    if needs_marker && read::components_of(entity).is_ok_and(|components| components.is_empty()) {
+        append(text, entity, "marker: ()");
+        return Progress::Retry;
+    }
     match change {
+        Change::Set(Slot::Component(name), Some(_)) if entity.entry(name).is_some() => {}
+        Change::Set(Slot::Component(name), Some(_)) => append(text, entity, &format!("{name}: ()")),
         Change::Set(slot, value) => return write(text, entity, slot, value.as_ref()),
         Change::Attach(kind) => append(text, entity, &format!("{}: ()", kind.name)),
         Change::Detach(kind) => {

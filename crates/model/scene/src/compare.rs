@@ -54,7 +54,10 @@ impl Scene {
             self.kinds(entity).iter().all(|kind| (kind.is_alike)([(&self.world, entity), (&base.world, old)]));
         let mut slots = self.slots(entity);
         slots.retain(|slot| !(has_same_fields && matches!(slot, Slot::Field(_))));
-        let dropped = base.slots(old).into_iter().filter(|slot| matches!(slot, Slot::Parameter(_) | Slot::Map(_)));
+        let dropped = base
+            .slots(old)
+            .into_iter()
+            .filter(|slot| matches!(slot, Slot::Parameter(_) | Slot::Map(_) | Slot::Component(_) | Slot::Member(..)));
         slots.extend(dropped.filter(|slot| self.value(entity, slot).is_none()));
         let edit = |slot: Slot| {
             let value = self.value(entity, &slot);

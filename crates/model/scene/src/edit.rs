@@ -6,7 +6,7 @@ use hecs::Entity;
 use talweg_core::limits;
 
 use crate::schema::{ComponentKind, Described, FieldType, Kinds};
-use crate::{Disabled, MapBindings, Name, Parameters, Parent, Scene, ShaderFile, Value, components};
+use crate::{Disabled, MapBindings, Name, Parameters, Parent, Scene, ShaderFile, UserComponents, Value, components};
 
 /// A place on an entity that holds a value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +19,10 @@ pub enum Slot {
     Parameter(String),
     /// The name in a `@map` hint.
     Map(String),
+    /// Holds `true` while the entity has this component of the user's.
+    Component(String),
+    /// A member of a user's component. Setting it gives the entity the component.
+    Member(String, String),
 }
 
 impl Slot {
@@ -33,7 +37,8 @@ impl fmt::Display for Slot {
             Self::Enabled => "enabled",
             Self::Parent => "parent",
             Self::Shader => "shader",
-            Self::Field(name) | Self::Parameter(name) => name,
+            Self::Field(name) | Self::Parameter(name) | Self::Component(name) => name,
+            Self::Member(component, member) => return write!(f, "{component}.{member}"),
             Self::Map(name) => return write!(f, "@map({name})"),
         })
     }
@@ -158,8 +163,16 @@ impl Scene {
         Ok(match &edit.change {
             Change::Set(slot, value) => {
                 let before = self.value(entity, slot);
+                let mut undo = vec![Edit::set(name, slot.clone(), before.clone())];
+                match slot {
+                    Slot::Component(component) => undo.extend(self.members_as_edits(entity, component)),
+                    Slot::Member(component, _) if self.value(entity, &Slot::Component(component.clone())).is_none() => {
+                        undo.push(Edit::set(name, Slot::Component(component.clone()), None));
+                    }
+                    _ => {}
+                }
                 self.set(entity, slot, value.as_ref())?;
-                Vec::from_iter((self.value(entity, slot) != before).then(|| Edit::set(name, slot.clone(), before)))
+                if self.value(entity, slot) == before { Vec::new() } else { undo }
             }
             Change::Push(path, item) => {
                 let (_, field) = self.kinds(entity).field(path)?;
@@ -244,8 +257,9 @@ impl Scene {
         let fields = self.kinds(entity).fields().map(|(name, ..)| Slot::Field(name));
         let parameters = self.get::<Parameters>(entity).unwrap_or_default().0.into_keys().map(Slot::Parameter);
         let maps = self.get::<MapBindings>(entity).unwrap_or_default().0.into_keys().map(Slot::Map);
+        let of_user = self.get::<UserComponents>(entity).unwrap_or_default().slots();
         let of_shader = [Slot::Shader].into_iter().chain(parameters).chain(maps);
-        [Slot::Enabled, Slot::Parent].into_iter().chain(fields).chain(of_shader).collect()
+        [Slot::Enabled, Slot::Parent].into_iter().chain(fields).chain(of_user).chain(of_shader).collect()
     }
 
     /// Moves an entity to `index` in the order, and returns its former index.
@@ -264,6 +278,12 @@ impl Scene {
             Slot::Shader => self.get::<ShaderFile>(entity).map(|file| Value::Text(file.0)),
             Slot::Parameter(name) => self.world.get::<&Parameters>(entity).ok()?.0.get(name).cloned(),
             Slot::Map(name) => self.world.get::<&MapBindings>(entity).ok()?.0.get(name).cloned().map(Value::Text),
+            Slot::Component(name) => {
+                self.world.get::<&UserComponents>(entity).ok()?.0.get(name).map(|_| Value::Bool(true))
+            }
+            Slot::Member(component, member) => {
+                self.world.get::<&UserComponents>(entity).ok()?.0.get(component)?.get(member).cloned()
+            }
             Slot::Field(name) => {
                 let (_, field) = self.kinds(entity).field(name).ok()?;
                 (field.get)(&self.world, entity).filter(|value| *value != (field.default)())
@@ -308,6 +328,21 @@ impl Scene {
                     field => bindings.0.insert(name.clone(), field.to_owned()),
                 };
                 _ = self.world.insert_one(entity, bindings);
+            }
+            (Slot::Component(name), Some(_)) => {
+                self.change_user_components(entity, |all| _ = all.0.entry(name.clone()).or_default())
+            }
+            (Slot::Component(name), None) => self.change_user_components(entity, |all| _ = all.0.remove(name)),
+            (Slot::Member(component, member), Some(value)) => {
+                let value = narrowed(value).map_err(about_slot)?;
+                self.change_user_components(entity, |all| {
+                    _ = all.0.entry(component.clone()).or_default().insert(member.clone(), value)
+                });
+            }
+            (Slot::Member(component, member), None) => {
+                self.change_user_components(entity, |all| {
+                    _ = all.0.get_mut(component).map(|members| members.remove(member))
+                });
             }
             (Slot::Field(name), _) => {
                 let (kind, field) = kinds.field(name)?;

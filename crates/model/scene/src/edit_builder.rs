@@ -61,7 +61,14 @@ impl EditBuilder<'_> {
             let renamed = |field: &str| self.scene.field_names().after_renaming(field, entity, new_name);
             for reader in self.scene.entities() {
                 for reference in self.scene.field_names().references_of(reader) {
-                    edits.extend(renamed(&reference.name).map(|field| reference.redirected(self.scene, &field)));
+                    // A binding may also stand for the entity of a `@near` or an `@entity`.
+                    let of_entity = (matches!(reference.slot, Slot::Map(_))
+                        && reference.name == name
+                        && self.scene.shaders().names_entities(reader))
+                    .then(|| new_name.to_owned());
+                    edits.extend(
+                        renamed(&reference.name).or(of_entity).map(|field| reference.redirected(self.scene, &field)),
+                    );
                 }
                 let export = self.scene.get::<Export>(reader).unwrap_or_default();
                 if export.map_names().any(|map| renamed(map).is_some()) {

@@ -2,7 +2,7 @@
 
 use hecs::Entity;
 
-use crate::components::Terrain;
+use crate::components::{Systems, Terrain};
 use crate::schema::{ComponentKind, Described};
 use crate::{MapBindings, Role, Scene, ShaderFile, property};
 
@@ -18,7 +18,21 @@ impl Scene {
     }
 }
 
-impl EntityShaders<'_> {
+impl<'a> EntityShaders<'a> {
+    /// The entities whose shaders declare components and systems, whether they are enabled or not.
+    pub fn of_systems(self) -> impl Iterator<Item = Entity> + 'a {
+        self.scene.entities().filter(move |&entity| self.scene.world.satisfies::<&Systems>(entity))
+    }
+
+    /// Whether the hints of an entity's shader may name entities as well as fields.
+    pub fn names_entities(self, entity: Entity) -> bool {
+        self.role(entity).is_some_and(|role| role == Role::AGENTS || role == Role::SYSTEMS)
+    }
+
+    pub fn has_systems(self) -> bool {
+        !self.scene.all::<Systems>().is_empty()
+    }
+
     /// The role of the entity's shader. `None` if none of its components takes a shader.
     pub fn role(self, entity: Entity) -> Option<Role> {
         let kind = self.owner(entity)?;

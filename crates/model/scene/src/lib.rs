@@ -27,6 +27,7 @@ mod spelling;
 mod stroke;
 pub mod tip;
 mod transform;
+mod user_components;
 mod value;
 
 pub use compare::Conflict;
@@ -46,4 +47,5 @@ pub use scene::{Disabled, MapBindings, Name, Parameters, Parent, Scene, ShaderFi
 pub use setting::Setting;
 pub use stroke::{Brush, Stroke, Strokes};
 pub use transform::{Mount, Transform};
+pub use user_components::UserComponents;
 pub use value::{List, Srgb, Value};

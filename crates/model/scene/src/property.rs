@@ -48,6 +48,9 @@ pub enum Property {
     /// The component draws copies of its entity's `model`, which is then not drawn by itself.
     DrawsModel,
 
+    /// Users' systems can read and change the component's numbers, switches and colours.
+    OpenToSystems,
+
     /// A step of the stack that shapes the land.
     Shapes,
     /// A step of the stack that adds one landform, which has handles in the editor.

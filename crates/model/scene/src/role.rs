@@ -8,7 +8,7 @@ pub struct Role(&'static RoleInfo);
 pub struct RoleInfo {
     /// The name of the role's function, and of its files under `shaders/defaults` and `shaders/starters`.
     pub name: &'static str,
-    /// `None` for a process, whose functions are written in terms of the user's own structs.
+    /// `None` for a process or systems, whose functions are written in terms of the user's own structs.
     pub signature: Option<Signature>,
     /// The file under `shaders/` that runs the user's code.
     pub pass: &'static str,
@@ -53,6 +53,8 @@ impl Role {
         Self(&RoleInfo { name: "solver", signature: None, pass: "contract/solver", baking_pass: "contract/solver" });
     pub const AGENTS: Self =
         Self(&RoleInfo { name: "agents", signature: None, pass: "contract/agents", baking_pass: "contract/agents" });
+    pub const SYSTEMS: Self =
+        Self(&RoleInfo { name: "systems", signature: None, pass: "contract/systems", baking_pass: "contract/systems" });
     pub const SCATTER: Self = Self(&RoleInfo {
         name: "scatter",
         signature: Some(Signature { argument: "s", input: "Surface", output: "Copy" }),
@@ -60,10 +62,23 @@ impl Role {
         baking_pass: "stack/scatter",
     });
 
-    pub const ALL: &[Self] =
-        &[Self::ELEVATION, Self::COLOUR, Self::WATER, Self::MASK, Self::SOLVER, Self::AGENTS, Self::SCATTER];
+    pub const ALL: &[Self] = &[
+        Self::ELEVATION,
+        Self::COLOUR,
+        Self::WATER,
+        Self::MASK,
+        Self::SOLVER,
+        Self::AGENTS,
+        Self::SYSTEMS,
+        Self::SCATTER,
+    ];
 
     pub fn is_process(self) -> bool {
+        self == Self::SOLVER || self == Self::AGENTS
+    }
+
+    /// Whether the role's shaders have names that others lack.
+    pub fn has_own_names(self) -> bool {
         self.signature.is_none()
     }
 }

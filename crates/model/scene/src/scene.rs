@@ -280,6 +280,9 @@ impl Clone for Scene {
             if let Some(bindings) = self.get::<MapBindings>(entity) {
                 builder.add(bindings);
             }
+            if let Some(components) = self.get::<crate::UserComponents>(entity) {
+                builder.add(components);
+            }
             self.copy_components(entity, builder.add(self.kinds(entity)));
             let copied_entity = copy.world.spawn(builder.build());
             copy.order.push(copied_entity);

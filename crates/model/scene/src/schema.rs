@@ -127,6 +127,7 @@ flags! {
     is_placed: Property::Placed,
     moves_itself: Property::MovesItself,
     animates: Property::Animates,
+    is_open_to_systems: Property::OpenToSystems,
     draws_model: Property::DrawsModel,
     is_in_stack: Property::Shapes | Property::BuiltLast(_) | Property::Landform | Property::Erodes | Property::NaturalProcess | Property::UserProcess,
     /// Whether this kind is a step that is too slow to follow the clock or to be part of a first preview.

@@ -7,7 +7,7 @@ use hecs::Entity;
 use talweg_core::suggestion;
 
 use crate::schema::{Shape, same_name};
-use crate::{Scene, Slot, Value};
+use crate::{Scene, Slot, UserComponents, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
@@ -43,7 +43,8 @@ impl Setting {
         Ok((scene.find(name)?, rest))
     }
 
-    /// The slot and value that this setting stands for, given the names and shapes of the entity's shader parameters.
+    /// The slot and value that this setting stands for, given the names and shapes of the entity's shader parameters
+    /// and, as `Component.member`, those of the members of users' components.
     pub fn meaning(&self, scene: &Scene, parameters: &[(&str, &Shape)]) -> Result<(Slot, Value), String> {
         let (entity, name) = self.entity(scene)?;
         let kinds = scene.kinds(entity);
@@ -54,6 +55,13 @@ impl Setting {
         let exact = parameters.iter().find(|(other, _)| *other == name);
         let parameter = exact.or_else(|| parameters.iter().find(|(other, _)| same_name(other, name)));
         let (slot, shape) = match (name.split_once('.'), parameter) {
+            (Some((component, member)), Some(&(_, shape))) => {
+                (Slot::Member(component.to_owned(), member.to_owned()), shape.clone())
+            }
+            (Some((component, _)), None) if UserComponents::is_name(component) => {
+                let members = parameters.iter().map(|(name, _)| *name).filter(|name| name.contains('.'));
+                return Err(format!("no `@component` has a member `{name}`{}", suggestion(name, members)));
+            }
             (Some((component, _)), _) if kinds.iter().all(|kind| kind.name != component) => {
                 return Err(format!("`{}` has no component `{component}`; it has `{kinds}`", scene.name(entity)));
             }

@@ -100,6 +100,9 @@ fn where_to_find(linker: &Linker, name: &str) -> String {
             return format!("; add `import talweg::{module}::{{{name}}};`");
         }
     }
+    if offers(crate::meeting::CONTRACT) {
+        return "; only agents that meet have it".to_owned();
+    }
     match [Role::SOLVER, Role::AGENTS].map(|role| offers(role.pass)) {
         [true, true] => return "; only solvers and agents have it".to_owned(),
         [true, false] => return "; only solvers have it".to_owned(),
@@ -109,6 +112,8 @@ fn where_to_find(linker: &Linker, name: &str) -> String {
     let outlines = linker.modules.iter().filter(|module| module.is_users()).map(|module| &*module.outline);
     let words = outlines
         .flat_map(|outline| (0..outline.tokens.len()).filter(|&at| outline.is_word(at)).map(|at| outline.word(at)));
+    let implicit = linker.implicit.iter().flat_map(|&module| linker.modules[module].outline.declared_names());
+    let words = words.chain(implicit.filter(|name| talweg_scene::UserComponents::is_name(name)));
     let words: std::collections::BTreeSet<_> = words.filter(|&word| word != name).collect();
     let hint = suggestion(name, words);
     if hint.ends_with('?') { hint } else { String::new() }

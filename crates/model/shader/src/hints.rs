@@ -29,6 +29,9 @@ pub enum Hint {
     Texture(TextureSource),
     Gradient(Gradient),
     Curve(Curve),
+    /// The name of some agents, and a radius in metres.
+    Near(String, f32),
+    Entity(String),
 }
 
 #[derive(Default)]
@@ -36,15 +39,24 @@ pub struct Hints {
     /// The one hint that says what kind of control the parameter has, and that hint's byte range in the file.
     pub control: Option<(Hint, Range<usize>)>,
     pub group: Option<String>,
+    /// For a member of a component.
+    pub default: Option<Value>,
     pub tooltip: String,
     pub warnings: Vec<Fault>,
     /// The declaration's type, as it is written.
     type_name: String,
+    /// A hint that only this kind of declaration takes.
+    own_hint: Option<&'static str>,
 }
 
 impl Hints {
-    pub fn read(text: &str, doc_lines: &[Range<usize>], type_name: &str) -> Result<Self, Fault> {
-        let mut hints = Self { type_name: type_name.to_owned(), ..Self::default() };
+    pub fn read(
+        text: &str,
+        doc_lines: &[Range<usize>],
+        type_name: &str,
+        own_hint: Option<&'static str>,
+    ) -> Result<Self, Fault> {
+        let mut hints = Self { type_name: type_name.to_owned(), own_hint, ..Self::default() };
         let mut prose = String::new();
         for line in doc_lines {
             let mut at = line.start;
@@ -73,8 +85,8 @@ impl Hints {
         let typed = &rest[..rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len())];
         let name = with_colour(&typed.to_lowercase());
         let mut end = bytes.start + 1 + typed.len();
-        if !NAMES.contains(&name.as_str()) {
-            let hint = suggestion(typed, NAMES);
+        if !NAMES.contains(&name.as_str()) && self.own_hint != Some(&name) {
+            let hint = suggestion(typed, NAMES.into_iter().chain(self.own_hint));
             if hint.ends_with('?') || text[end..].starts_with('(') {
                 self.warnings.push((bytes.start..end, format!("`@{typed}` is not a hint{hint}")));
             }
@@ -102,6 +114,8 @@ impl Hints {
         let whole = bytes.start..end;
         if name == "group" && !inside.trim().is_empty() {
             self.group = Some(inside.trim().trim_matches('"').to_owned());
+        } else if name == "default" {
+            self.default = Some(default_of(&arguments(inside)));
         } else {
             let hint = parse(&name, &arguments(inside)).map_err(|cause| (whole.clone(), cause))?;
             if self.control.replace((hint, whole.clone())).is_some() {
@@ -134,6 +148,19 @@ fn arguments(list: &str) -> Vec<&str> {
     parts
 }
 
+fn default_of(arguments: &[&str]) -> Value {
+    let numbers: Result<Vec<f64>, _> =
+        arguments.iter().map(|text| text.trim_end_matches(['f', 'u', 'i']).parse()).collect();
+    let text = arguments.join(", ");
+    numbers.map(Value::from_numbers).or(text.parse().map(Value::Bool)).unwrap_or(Value::Text(text))
+}
+
+/// Whether a doc comment has `@mark` as a word of its own.
+pub fn has_mark(text: &str, doc_lines: &[Range<usize>], mark: &str) -> bool {
+    let mut words = doc_lines.iter().flat_map(|line| text[line.clone()].split([' ', '\t', '\r', '(', '/']));
+    words.any(|word| word.strip_prefix('@').is_some_and(|word| word.eq_ignore_ascii_case(mark)))
+}
+
 fn parse(name: &str, arguments: &[&str]) -> Result<Hint, String> {
     let number = |text: &str| {
         let parsed = text.trim_end_matches(['f', 'u', 'i']).parse::<f64>().ok();
@@ -154,8 +181,15 @@ fn parse(name: &str, arguments: &[&str]) -> Result<Hint, String> {
         ("texture", [file]) => image(file, true),
         ("texture", [file, "data"]) => image(file, false),
         ("map", [mask]) => Hint::Texture(TextureSource::Map((*mask).to_owned())),
+        ("near", [agents, radius]) => match number(radius)? {
+            radius if radius > 0.0 => Hint::Near((*agents).to_owned(), radius as f32),
+            _ => return Err("the radius of `@near` is above 0".to_owned()),
+        },
+        ("entity", [entity]) => Hint::Entity((*entity).to_owned()),
         _ => {
             let example = match name {
+                "near" => "@near(deer, 30)",
+                "entity" => "@entity(gate)",
                 "range" => "@range(0, 10)",
                 "choice" => "@choice(summer, winter)",
                 "colour" => "@colour(#85d534)",

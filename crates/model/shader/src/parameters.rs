@@ -2,7 +2,7 @@
 
 use naga::{Expression, Handle, Literal, ScalarKind, TypeInner};
 use talweg_core::Diagnostic;
-use talweg_scene::schema::{FieldType, Shape};
+use talweg_scene::schema::{Field, FieldType, Shape};
 use talweg_scene::{Curve, Gradient, MAX_STOPS, Srgb, Value};
 
 use crate::hints::{Hint, Hints, TextureSource};
@@ -44,16 +44,17 @@ impl Parameter {
         name: String,
         hints: &Hints,
         module: &naga::Module,
-        variable: &naga::GlobalVariable,
+        ty: Handle<naga::Type>,
+        initialiser: Option<Handle<Expression>>,
     ) -> Result<Self, String> {
         let hint = hints.control.as_ref().map(|(hint, _)| hint);
-        let (scalar, count) = match module.types[variable.ty].inner {
+        let (scalar, count) = match module.types[ty].inner {
             _ if matches!(hint, Some(Hint::Gradient(_) | Hint::Curve(_))) => (ScalarKind::Uint, 2),
             TypeInner::Scalar(scalar) => (scalar.kind, 1),
             TypeInner::Vector { size, scalar } if scalar.kind != ScalarKind::Bool => (scalar.kind, size as usize),
             _ => return Err("a parameter is a `bool`, `f32`, `i32` or `u32`, or a vector of numbers".to_owned()),
         };
-        let mut initial = variable.init.map(|init| constant_parts(module, init)).unwrap_or_default();
+        let mut initial = initialiser.map(|init| constant_parts(module, init)).unwrap_or_default();
         initial.resize(count, 0.0);
         let is_bool = scalar == ScalarKind::Bool;
         let is_float = scalar == ScalarKind::Float;
@@ -75,16 +76,98 @@ impl Parameter {
             }
             Some(Hint::Choice(_)) => return Err("`@choice` goes on a `u32` or an `i32`".to_owned()),
             Some(Hint::Colour(_)) if !is_float || count < 3 => return Err("`@colour` goes on a `vec3f`".to_owned()),
-            Some(Hint::Colour(_)) if variable.init.is_some() => {
+            Some(Hint::Colour(_)) if initialiser.is_some() => {
                 return Err("`@colour` gives the default, so this takes no initialiser".to_owned());
             }
             Some(Hint::Colour(colour)) => (Shape::Colour, Value::Text(colour.to_string())),
+            Some(Hint::Near(..) | Hint::Entity(_)) => unreachable!("these hints make no parameter"),
             Some(Hint::Texture(_)) => return Err("this hint goes on a `var name: texture_2d<f32>`".to_owned()),
         };
         let range = if let Some(&Hint::Range(low, high)) = hint { Some((low, high)) } else { None };
         let tooltip = hints.tooltip.clone();
         let group = hints.group.clone();
-        Ok(Self { name, tooltip, group, shape, range, default, scalar, count })
+        let mut parameter = Self { name, tooltip, group, shape, range, default, scalar, count };
+        if let Some(default) = &hints.default {
+            let conformed = parameter.shape.conform(default, parameter.type_range());
+            parameter.default = conformed.map_err(|cause| format!("`@default`: {cause}"))?;
+        }
+        Ok(parameter)
+    }
+
+    /// A built-in component's field, if WGSL has a type for it.
+    pub(crate) fn of_field(field: &Field) -> Option<Self> {
+        let Field { name, range, .. } = *field;
+        Some(Self {
+            tooltip: field.doc.to_owned(),
+            range,
+            default: (field.default)(),
+            ..Self::of_shape(name, (field.shape)())?
+        })
+    }
+
+    pub(crate) fn of_shape(name: &str, shape: Shape) -> Option<Self> {
+        let (scalar, count) = match shape {
+            Shape::Toggle => (ScalarKind::Bool, 1),
+            Shape::Colour => (ScalarKind::Float, 3),
+            Shape::Numbers { count, whole } => (if whole { ScalarKind::Uint } else { ScalarKind::Float }, count),
+            _ => return None,
+        };
+        let default = Value::Number(0.0);
+        Some(Self {
+            name: name.to_owned(),
+            tooltip: String::new(),
+            group: None,
+            shape,
+            range: None,
+            default,
+            scalar,
+            count,
+        })
+    }
+
+    pub fn word_count(&self) -> usize {
+        self.count
+    }
+
+    pub fn is_float(&self) -> bool {
+        self.scalar == ScalarKind::Float
+    }
+
+    pub fn has_type_of(&self, other: &Self) -> bool {
+        (self.scalar, self.count) == (other.scalar, other.count)
+    }
+
+    pub(crate) fn scalar_type(&self) -> &'static str {
+        match self.scalar {
+            ScalarKind::Bool => "bool",
+            ScalarKind::Sint => "i32",
+            ScalarKind::Uint => "u32",
+            _ => "f32",
+        }
+    }
+
+    pub fn number_of(&self, word: u32) -> f64 {
+        match self.scalar {
+            ScalarKind::Float => f32::from_bits(word).into(),
+            ScalarKind::Sint => word.cast_signed().into(),
+            _ => word.into(),
+        }
+    }
+
+    /// Undoes `encode`, for all but gradients and curves.
+    pub fn decode(&self, words: &[u32]) -> Value {
+        let number =
+            |&word: &u32| if self.is_float() { Value::decimal(f32::from_bits(word)) } else { self.number_of(word) };
+        match &self.shape {
+            Shape::Toggle => Value::Bool(self.number_of(words[0]) != 0.0),
+            Shape::Choice(choices) if (words[0] as usize) < choices.len() => {
+                Value::Text(choices[words[0] as usize].clone())
+            }
+            Shape::Colour => {
+                Value::Text(Srgb::from_linear([0, 1, 2].map(|part| f32::from_bits(words[part])).into()).to_string())
+            }
+            _ => Value::from_numbers(words[..self.count].iter().map(number).collect()),
+        }
     }
 
     /// What the variable's type can hold, whatever the hint's range says.

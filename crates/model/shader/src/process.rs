@@ -9,7 +9,9 @@ use std::fmt::Write;
 use talweg_core::{Diagnostic, Files};
 use talweg_scene::Role;
 
+use crate::given::Given;
 use crate::link::{Linker, linked_name};
+use crate::meeting::{self, Near};
 use crate::record::{Number, Part, Record};
 
 const SHARED: &str = "contract/process";
@@ -26,6 +28,9 @@ pub struct ProcessLayout {
     /// The user's functions: `start` or `spawn`, and then each pass. Their entry points are `run_0` and so on.
     pub functions: Vec<String>,
     pub is_solver: bool,
+    /// Whether agents see or claim each other, are born or die.
+    pub meets: bool,
+    pub near: Vec<Near>,
 }
 
 /// Whether a file appears to be a solver or agents: it has a function of `role`, and uses a type that only that role
@@ -69,8 +74,14 @@ pub fn link_contract(linker: &mut Linker, files: &mut Files, root: usize, role: 
             "this needs a struct such as `struct Trace { scent: f32 }`".to_owned(),
         )));
     }
-    linker.add_generated(files, &glue(role, &record, trace.as_deref(), &Record::default(), &Record::default()))?;
-    linker.implicit = vec![linker.add_shipped(files, role.pass)?, linker.add_shipped(files, SHARED)?];
+    let meets = role == Role::AGENTS && meeting::is_used(linker);
+    let mut text = glue(role, &record, trace.as_deref(), &Record::default(), &Record::default());
+    if meets {
+        text += &meeting::glue(&Record::default(), &[]);
+    }
+    linker.add_generated(files, &text)?;
+    let contracts = [role.pass, SHARED].into_iter().chain(meets.then_some(meeting::CONTRACT));
+    linker.implicit = contracts.map(|path| linker.add_shipped(files, path)).collect::<Result<_, _>>()?;
     Ok(())
 }
 
@@ -163,7 +174,7 @@ impl ProcessSource<'_> {
 
     /// Checks the user's structs and functions. `module` need not be valid, so that a fault in them is explained before
     /// it causes a validation error in the contract.
-    pub fn layout(&self, module: &naga::Module) -> Result<ProcessLayout, Diagnostic> {
+    pub fn layout(&self, module: &naga::Module, given: &[Given]) -> Result<ProcessLayout, Diagnostic> {
         let name = record_name(self.role);
         let is_solver = self.role == Role::SOLVER;
         let record = self.record(module, name)?;
@@ -198,6 +209,8 @@ impl ProcessSource<'_> {
             trace,
             functions: wanted.into_iter().map(|(function, _)| function).collect(),
             is_solver,
+            meets: self.linker.modules.iter().any(|module| module.is_shipped_as(meeting::CONTRACT)),
+            near: Near::all(given, module)?,
         })
     }
 
@@ -240,15 +253,22 @@ impl ProcessSource<'_> {
         } else {
             "import contract::state;\n"
         };
+        let mut now = "var now = agents::now();\n".to_owned();
+        let mut epilogue = epilogue.to_owned();
+        if layout.meets {
+            text += &meeting::glue(&layout.record, &layout.near);
+            now += "now.index = meeting::word(0u);\nread_neighbours();\n";
+            epilogue += "meeting::store_fate();\n";
+        }
         for (index, function) in layout.functions.iter().map(|name| linked(name)).enumerate() {
             let (contract, call, stored) = match (layout.is_solver, index) {
                 (true, _) => ("solver", format!("let output = {function}(solver::current_cell());"), "output"),
                 (false, 0) => {
-                    ("agents", format!("let output = {function}(agents::now());"), "output, output.pos, output.pos")
+                    ("agents", format!("{now}let output = {function}(now);"), "output, output.pos, output.pos")
                 }
                 (false, _) => {
                     let call =
-                        format!("let given = agents::current_agent();\nlet output = {function}(given, agents::now());");
+                        format!("{now}let given = agents::current_agent();\nlet output = {function}(given, now);");
                     ("agents", call, "output, given.pos, output.pos")
                 }
             };
@@ -266,6 +286,11 @@ impl ProcessSource<'_> {
 type Signature = (String, &'static [(&'static str, &'static str)]);
 
 impl ProcessLayout {
+    /// The words that each agent is told before a step, if agents meet.
+    pub fn meeting_words(&self) -> usize {
+        meeting::meeting_words(&self.near)
+    }
+
     /// The names of the process's fields, in the form `ENTITY.MEMBER`.
     pub fn field_names(&self, entity: &str) -> Vec<String> {
         self.fields().iter().map(|part| format!("{entity}.{}", part.name)).collect()

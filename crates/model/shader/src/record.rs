@@ -13,6 +13,10 @@ pub enum Number {
 }
 
 impl Number {
+    pub(crate) fn wgsl_type(self) -> &'static str {
+        ["f32", "i32", "u32"][self as usize]
+    }
+
     pub fn decode(self, bits: u32) -> f32 {
         match self {
             Self::Float => f32::from_bits(bits),
@@ -46,33 +50,37 @@ pub struct Record {
     pub stride_words: usize,
 }
 
+impl Member {
+    /// An error has the member's name, and a message.
+    pub(crate) fn of(module: &naga::Module, member: &naga::StructMember) -> Result<Self, (Option<String>, String)> {
+        let refuse = || (member.name.clone(), "a member is an `f32`, `i32` or `u32`, or a vector of those".to_owned());
+        let (scalar, count) = match module.types[member.ty].inner {
+            TypeInner::Scalar(scalar) => (scalar, 1),
+            TypeInner::Vector { size, scalar } => (scalar, size as usize),
+            _ => return Err(refuse()),
+        };
+        let number = match (scalar.kind, scalar.width) {
+            (ScalarKind::Float, 4) => Number::Float,
+            (ScalarKind::Sint, 4) => Number::Signed,
+            (ScalarKind::Uint, 4) => Number::Unsigned,
+            _ => return Err(refuse()),
+        };
+        Ok(Self {
+            name: member.name.clone().unwrap_or_default(),
+            number,
+            count,
+            offset_words: member.offset as usize / 4,
+        })
+    }
+}
+
 impl Record {
     /// Reads the layout of a struct. An error has the name of the member at fault, if any, and a message.
     pub(crate) fn of(module: &naga::Module, ty: &naga::Type) -> Result<Self, (Option<String>, String)> {
         let TypeInner::Struct { members, span } = &ty.inner else {
             return Err((None, "this must be a `struct`".to_owned()));
         };
-        let member = |member: &naga::StructMember| {
-            let refuse =
-                || (member.name.clone(), "a member is an `f32`, `i32` or `u32`, or a vector of those".to_owned());
-            let (scalar, count) = match module.types[member.ty].inner {
-                TypeInner::Scalar(scalar) => (scalar, 1),
-                TypeInner::Vector { size, scalar } => (scalar, size as usize),
-                _ => return Err(refuse()),
-            };
-            let number = match (scalar.kind, scalar.width) {
-                (ScalarKind::Float, 4) => Number::Float,
-                (ScalarKind::Sint, 4) => Number::Signed,
-                (ScalarKind::Uint, 4) => Number::Unsigned,
-                _ => return Err(refuse()),
-            };
-            Ok(Member {
-                name: member.name.clone().unwrap_or_default(),
-                number,
-                count,
-                offset_words: member.offset as usize / 4,
-            })
-        };
+        let member = |member| Member::of(module, member);
         let record =
             Self { members: members.iter().map(member).collect::<Result<_, _>>()?, stride_words: *span as usize / 4 };
         let count = record.parts().len();

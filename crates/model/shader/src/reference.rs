@@ -19,8 +19,17 @@ pub fn reference() -> Vec<Chapter> {
     for name in Library::modules_in("talweg") {
         chapters.extend(read_chapter(&format!("talweg::{name}"), &format!("talweg/{name}"), Some(name)));
     }
-    for (title, name) in [("Solvers", "solver"), ("Agents", "agents"), ("Solvers and agents", "process")] {
+    for (title, name) in [
+        ("Solvers", "solver"),
+        ("Agents", "agents"),
+        ("Agents that meet", "meeting"),
+        ("Solvers, agents and systems", "process"),
+        ("Systems", "systems"),
+    ] {
         chapters.extend(read_chapter(title, &format!("contract/{name}"), None));
+    }
+    if let Some(systems) = chapters.last_mut() {
+        systems.items.extend(crate::Component::built_in().map(|component| component.as_wgsl().trim_end().to_owned()));
     }
     chapters
 }

@@ -10,10 +10,12 @@ use talweg_scene::Role;
 use crate::check::{Unchecked, locate};
 use crate::contract::Signature;
 use crate::cost::{Excess, Operations};
+use crate::given::Given;
 use crate::hints::{Hint, Hints};
 use crate::link::{Declaration, Linked, Linker, Module, check_expansion, linked_name};
 use crate::parameters::MAX_RAMPS;
 use crate::process::{ProcessLayout, ProcessSource};
+use crate::systems::{self, SystemsLayout};
 use crate::{
     Library, MAX_PARAMETERS, MAX_TEXTURES, Parameter, Program, TextureParameter, TextureSource, Usage, contract, cost,
     process,
@@ -61,6 +63,8 @@ impl ShaderSources {
     pub fn for_role(mut self, files: &mut Files, role: Role) -> Result<Self, Diagnostic> {
         if role.is_process() {
             process::link_contract(&mut self.linker, files, self.root, role)?;
+        } else if role == Role::SYSTEMS {
+            systems::link_contract(&mut self.linker, files)?;
         }
         Ok(self)
     }
@@ -84,6 +88,8 @@ impl ShaderSources {
         let has = |&role: &Role| {
             if role.is_process() {
                 process::looks_like(&self.linker, self.root, role)
+            } else if role == Role::SYSTEMS {
+                systems::looks_like(&self.linker)
             } else if role == Role::SCATTER {
                 // Any file may have a helper called `scatter`, so the return type decides.
                 self.returns_a_copy()
@@ -124,6 +130,10 @@ impl ShaderSources {
         let mut textures = vec![];
         let mut texture_tokens = vec![];
         let mut hinted = vec![];
+        let mut given = vec![];
+        let own_hint =
+            [(Role::AGENTS, "near"), (Role::SYSTEMS, "entity")].into_iter().find(|(owner, _)| role == Some(*owner));
+        let own_hint = own_hint.map(|(_, hint)| hint);
         for (index, module) in self.linker.modules.iter().enumerate().filter(|(_, module)| module.takes_inputs()) {
             let outline = &*module.outline;
             for declaration in &outline.declarations {
@@ -135,7 +145,7 @@ impl ShaderSources {
                 let written = outline.word(declaration.name + 2);
                 let is_built_in = self.linker.meaning(index, written) == Some(linked_name(written, self.prelude));
                 let type_name = if is_built_in { written } else { "" };
-                let mut hints = Hints::read(&outline.text, &declaration.doc_lines, type_name)
+                let mut hints = Hints::read(&outline.text, &declaration.doc_lines, type_name, own_hint)
                     .map_err(|fault| module.error(fault))?;
                 warnings.extend(hints.warnings.drain(..).map(|fault| module.error(fault).into_warning()));
                 let at_name = |message: &str| module.error((outline.bytes(declaration.name), message.to_owned()));
@@ -148,6 +158,9 @@ impl ShaderSources {
                     if textures.len() > MAX_TEXTURES {
                         return Err(at_name(&format!("a shader is limited to {MAX_TEXTURES} textures and maps")));
                     }
+                } else if let Some((hint @ (Hint::Near(..) | Hint::Entity(_)), bytes)) = hints.control {
+                    let variable = linked_name(outline.word(declaration.name), index);
+                    given.push(Given { variable, hint, site: module.error((bytes, String::new())) });
                 } else if is_hinted {
                     hinted.push((index, declaration, hints));
                     if hinted.len() > MAX_PARAMETERS {
@@ -165,10 +178,12 @@ impl ShaderSources {
         let module = Program::parse(&self.linker, &linked)?;
         let process = match role {
             Some(role) if role.is_process() => {
-                Some(ProcessSource { linker: &self.linker, root: self.root, role }.layout(&module)?)
+                Some(ProcessSource { linker: &self.linker, root: self.root, role }.layout(&module, &given)?)
             }
             _ => None,
         };
+        let systems =
+            (role == Some(Role::SYSTEMS)).then(|| SystemsLayout::new(&self.linker, &module, &given)).transpose()?;
         let program = Program::validated(module, &self.linker, &linked)?;
         cost::check_sizes(&program.module).map_err(|excess| self.error_at(&linked, excess))?;
         let mut parameters: Vec<(String, Parameter)> = Vec::new();
@@ -189,7 +204,7 @@ impl ShaderSources {
             ];
             let is_free = |name: &String| parameters.iter().all(|(_, other)| other.name != *name);
             let name = names.into_iter().find(is_free).unwrap_or_default();
-            let parameter = Parameter::new(name, &hints, &program.module, variable)
+            let parameter = Parameter::new(name, &hints, &program.module, variable.ty, variable.init)
                 .map_err(|cause| module.error((module.outline.bytes(declaration.name), cause)))?;
             parameters.push((variable_name, parameter));
             if parameters.iter().filter(|(_, parameter)| parameter.is_ramp()).count() > MAX_RAMPS {
@@ -197,12 +212,13 @@ impl ShaderSources {
                 return Err(module.error((module.outline.bytes(declaration.name), cause)));
             }
         }
-        Ok(Analysis { process, program, linked, parameters, textures, texture_tokens, warnings })
+        Ok(Analysis { process, systems, program, linked, parameters, textures, texture_tokens, warnings })
     }
 }
 
 struct Analysis {
     process: Option<ProcessLayout>,
+    systems: Option<SystemsLayout>,
     program: Program,
     linked: Linked,
     /// The parameters, each with the linked name of its variable.
@@ -252,6 +268,7 @@ pub struct UserShader {
     pub operations: Operations,
     /// The declared structs and functions, if the shader is a solver or agents.
     pub process: Option<ProcessLayout>,
+    pub systems: Option<SystemsLayout>,
     /// Why the shader is too costly for a software driver, if it is. A graphics card may still run it.
     pub too_costly_in_software: Option<Diagnostic>,
     sources: ShaderSources,
@@ -268,12 +285,13 @@ impl Hash for UserShader {
 
 impl UserShader {
     pub fn new(sources: ShaderSources, role: Role) -> Result<Self, Diagnostic> {
-        let Analysis { process, program, linked, parameters, textures, texture_tokens, warnings } =
+        let Analysis { process, systems, program, linked, parameters, textures, texture_tokens, warnings } =
             sources.analyse(Some(role))?;
         let ShaderSources { linker, root, prelude, cover, materials } = &sources;
-        let functions: Vec<_> = match &process {
-            Some(layout) => layout.functions.iter().filter_map(|name| linker.meaning(*root, name)).collect(),
-            None => {
+        let functions: Vec<_> = match (&process, &systems) {
+            (_, Some(layout)) => layout.systems.iter().map(|system| system.linked_name.clone()).collect(),
+            (Some(layout), _) => layout.functions.iter().filter_map(|name| linker.meaning(*root, name)).collect(),
+            _ => {
                 let mut functions = vec![Signature::of(role).check(linker, *root, *prelude, &program.module)?];
                 functions.extend(materials.map(|module| linked_name("painted", module)));
                 functions.extend(cover.map(|module| linked_name("covered", module)));
@@ -301,9 +319,10 @@ impl UserShader {
             prologue += "state::begin_loops();\n";
             epilogue = "state::end_loops();\n";
         }
-        let glue = match &process {
-            Some(layout) => ProcessSource { linker, root: *root, role }.full_glue(layout, &prologue, epilogue),
-            None => {
+        let glue = match (&process, &systems) {
+            (_, Some(layout)) => layout.glue(&prologue, epilogue),
+            (Some(layout), _) => ProcessSource { linker, root: *root, role }.full_glue(layout, &prologue, epilogue),
+            _ => {
                 let Signature { input, output, .. } = Signature::of(role);
                 let function = &functions[0];
                 let mut call = format!("{function}(input)");
@@ -337,6 +356,7 @@ impl UserShader {
             usage,
             operations,
             process,
+            systems,
         })
     }
 
@@ -347,6 +367,12 @@ impl UserShader {
     /// The user's files that make up the shader, the root first.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.sources.paths()
+    }
+
+    /// The names in the shader's `@near` and `@entity` hints.
+    pub fn named_entities(&self) -> impl Iterator<Item = &str> {
+        let near = self.process.iter().flat_map(|process| &process.near).map(|near| near.agents.as_str());
+        near.chain(self.systems.iter().flat_map(|systems| &systems.lookups).map(|lookup| lookup.entity.as_str()))
     }
 
     pub fn has_loops(&self) -> bool {
@@ -365,7 +391,7 @@ impl UserShader {
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         let function = match &self.process {
             Some(layout) => layout.functions[0].as_str(),
-            None => Signature::of(self.role).function,
+            None => self.role.name,
         };
         self.error_in(function, &[], message)
     }

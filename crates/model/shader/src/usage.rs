@@ -31,12 +31,7 @@ impl Usage {
         let mut pending: Vec<_> =
             module.functions.iter().filter(|(_, function)| is_root(function)).map(|(handle, _)| handle).collect();
         let input = pending.first().and_then(|&root| module.functions[root].arguments.last());
-        let Some(input @ TypeInner::Struct { members: declared, .. }) =
-            input.map(|input| &module.types[input.ty].inner)
-        else {
-            return Self::default();
-        };
-
+        let input = input.map(|input| &module.types[input.ty].inner);
         let mut reached = HashSet::new();
         let mut usage = Self::default();
         while let Some(handle) = pending.pop() {
@@ -57,7 +52,9 @@ impl Usage {
                     TypeInner::Pointer { base, .. } => &module.types[*base].inner,
                     by_value => by_value,
                 };
-                if indexed == input {
+                if let TypeInner::Struct { members: declared, .. } = indexed
+                    && Some(indexed) == input
+                {
                     usage.members.extend(declared[index as usize].name.clone());
                 }
             }

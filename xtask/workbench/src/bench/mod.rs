@@ -10,6 +10,7 @@ mod live_loop;
 mod playing;
 mod processes;
 mod render;
+mod sandbox;
 mod scaling;
 mod water;
 mod worlds;
@@ -35,6 +36,7 @@ pub enum Topic {
     Render,
     Water,
     Processes,
+    Sandbox,
     Scaling,
     Worlds,
 }
@@ -66,6 +68,9 @@ pub fn run(topics: &[Topic], peer_python: Option<&Path>) -> anyhow::Result<()> {
     }
     if wants(Topic::Processes) {
         processes::run(&gpu)?;
+    }
+    if wants(Topic::Sandbox) {
+        sandbox::run(&gpu, peer_python)?;
     }
     if wants(Topic::Scaling) {
         scaling::run()?;

@@ -17,7 +17,7 @@ const AGENTS: u32 = 1_000_000;
 const ROUNDS: usize = 9;
 const REPEATS: u64 = 16;
 /// The steps of a sequence that covers a square evenly, in 32-bit fixed point.
-const STRIDES: [u32; 2] = [3_242_174_889, 2_447_445_414];
+pub const STRIDES: [u32; 2] = [3_242_174_889, 2_447_445_414];
 
 const SOLVER: &str = "struct State { value: f32 }
 fn start(c: Cell) -> State { return State(1.0); }

@@ -47,6 +47,45 @@ pub fn emit(
     ))
 }
 
+/// The baseline for agents that meet. Each of `boids` is a position in cells and a velocity.
+pub fn cell_list(
+    gpu: &Gpu,
+    side_cells: u32,
+    boids: &[[f32; 4]],
+    repeats: usize,
+) -> anyhow::Result<impl Fn() -> Result<(), GpuError> + use<>> {
+    const BINDINGS: &[Binding] =
+        &[Binding::Uniform, Binding::Input, Binding::Storage, Binding::Storage, Binding::Storage];
+    let [module] = engine_modules(gpu, ["bench/cell_list"])?;
+    let dims = gpu.buffer_of("cells", BufferUsages::UNIFORM, &[side_cells; 2]);
+    let states = [(); 2].map(|()| gpu.buffer_of("boids", BufferUsages::STORAGE, boids));
+    let heads = gpu.buffer("heads", BufferUsages::STORAGE | BufferUsages::COPY_DST, 4 * side_cells.pow(2) as usize);
+    let links = gpu.buffer("links", BufferUsages::STORAGE, 4 * boids.len());
+    let groups = [[0, 1], [1, 0]].map(|[from, to]| {
+        gpu.bind(
+            "boids",
+            BINDINGS,
+            &[&dims, &states[from], &states[to], &heads, &links].map(wgpu::Buffer::as_entire_binding),
+        )
+    });
+    let pipelines = ["bin", "steer"].map(|entry| gpu.compute_pipeline(&module, entry, &[BINDINGS]));
+    let workgroups = boids.len().div_ceil(64) as u32;
+    let gpu = gpu.clone();
+    Ok(move || {
+        let mut encoder = gpu.encoder("yardstick");
+        for group in groups.iter().cycle().take(repeats) {
+            encoder.clear_buffer(&heads, 0, None);
+            let mut pass = talweg_gpu::begin_compute("yardstick", &mut encoder);
+            pass.set_bind_group(0, group, &[]);
+            for pipeline in &pipelines {
+                pass.set_pipeline(pipeline);
+                pass.dispatch_workgroups(workgroups, 1, 1);
+            }
+        }
+        gpu.finish(encoder)
+    })
+}
+
 fn repeated(
     gpu: &Gpu,
     pipeline: wgpu::ComputePipeline,

@@ -7,6 +7,7 @@ use talweg_core::{Bits, Key, Keyed};
 use talweg_fields::{FieldId, Grid, Probe};
 use talweg_graph::{Evaluator, FieldSet, Result};
 use talweg_loader::Memo;
+use talweg_processes::SystemsFrame;
 use talweg_render::{Environment, GpuScene, Ground, Scenery, posed_batches};
 use talweg_runtime::LandChange;
 
@@ -24,6 +25,8 @@ pub struct PictureLand<'a> {
     pub change: LandChange,
     pub preview: Option<&'a Preview>,
     pub close_ups: &'a [(CloseUp, FieldSet)],
+    /// The world as users' systems have it now.
+    pub systems: Option<&'a SystemsFrame>,
 }
 
 impl PictureLand<'_> {
@@ -60,9 +63,15 @@ impl PicturePlan {
         scatters.extend(self.roads(&mut uploader, &ground));
         let picking_land = if land.is_moving() { land.built.land().value } else { ground.land.clone() };
 
+        if let Some(systems) = land.systems {
+            systems.world.copy_scenery_to(&mut self.world.entities);
+        }
         self.world.run_systems(request.frame.time_secs.into(), DVec2::ZERO);
         let scenery = Scenery::of(&self.world.entities);
-        let instances = self.world.instances(&ground.land);
+        let (instances, camera_mount) = match land.systems {
+            Some(systems) => (systems.instances.clone(), systems.camera_mount),
+            None => (self.world.instances(&ground.land), self.world.camera_mount(&ground.land)),
+        };
         let memo = uploader.memo;
         let sun_degrees = Bits(scenery.sun.clone().unwrap_or_default().elevation_degrees);
         let night = scenery.night_now().map(|(night, darkness)| Bits([night.moon_phase, darkness]));
@@ -85,7 +94,7 @@ impl PicturePlan {
                 posed_batches(gpu, models, ground, &instances, None)
             }),
             tints_mask: false,
-            camera_mount: self.world.camera_mount(&ground.land).map(Bits),
+            camera_mount: camera_mount.map(Bits),
             ground,
         };
         Ok(Drawable {

@@ -181,8 +181,11 @@ impl PicturePlan {
 fn plan_probes(planner: &mut Planner, shown_field: Option<&str>) -> Result<Vec<(FieldId, String)>, Diagnostic> {
     let scene = planner.scene();
     let mut probes = Vec::new();
-    let with_roles: Vec<_> =
-        scene.enabled_entities().filter_map(|entity| Some((entity, scene.shaders().role(entity)?))).collect();
+    let with_roles: Vec<_> = scene
+        .enabled_entities()
+        .filter_map(|entity| Some((entity, scene.shaders().role(entity)?)))
+        .filter(|(_, role)| *role != Role::SYSTEMS)
+        .collect();
     match shown_field.and_then(|name| planner.loader.find_field(name, &[]).ok()) {
         Some(named @ (NamedField::Entity(_) | NamedField::Member(..) | NamedField::BuiltIn(_))) => {
             if let NamedField::Entity(entity) = named

@@ -45,7 +45,20 @@ impl ModelLibrary {
     pub fn load(loader: &mut Loader) -> Keyed<Arc<Self>> {
         let scene = loader.inputs.scene;
         let mut models = Vec::new();
-        for (entity, Model { mesh, .. }) in scene.each() {
+        // Systems may spawn copies of a disabled entity.
+        let named: Vec<_> = scene
+            .shaders()
+            .of_systems()
+            .filter_map(|entity| Some((entity, loader.findings.shaders.get(&scene.name(entity))?)))
+            .collect();
+        let lookups = named.iter().flat_map(|(entity, shader)| {
+            shader.systems.iter().flat_map(|layout| &layout.lookups).map(|lookup| (*entity, lookup))
+        });
+        let originals: Vec<_> =
+            lookups.filter_map(|(entity, lookup)| loader.inputs.lookup_target(entity, lookup).ok()).collect();
+        for (entity, Model { mesh, .. }) in
+            scene.each().chain(originals.into_iter().filter_map(|entity| Some((entity, scene.get(entity)?))))
+        {
             match load_mesh(loader, entity, Model::KIND, &mesh) {
                 Ok(model) => models.push((mesh, model)),
                 Err(fault) => loader.findings.add(fault),

@@ -9,7 +9,7 @@ use talweg_scene::component;
 
 component! {
     /// A layer of clouds that drift and cast shadows.
-    Clouds as "clouds" in Weather, Single, SizedFor(8000.0), Icon("cloud") {
+    Clouds as "clouds" in Weather, OpenToSystems, Single, SizedFor(8000.0), Icon("cloud") {
         /// Height of their bases.
         altitude_meters as "altitude": f32 = 2000.0, -100_000..=100_000, "m";
         /// Height of the tallest, from base to top.

@@ -4,7 +4,7 @@ use talweg_scene::{Srgb, component};
 
 component! {
     /// Fog that lies in the valleys.
-    Fog as "fog" in Weather, Single, Icon("cloud-fog") {
+    Fog as "fog" in Weather, OpenToSystems, Single, Icon("cloud-fog") {
         /// From the lowest land, or the sea, to its top. 0 means a fifth of the way to the highest land.
         depth_meters as "depth": f32 = 0.0, 0..=100_000, "m";
         /// The distance at which it hides half of what is behind it. 0 means its depth.

@@ -9,6 +9,7 @@ mod rebuild;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use rayon::prelude::*;
@@ -119,6 +120,17 @@ impl<'a> Evaluator<'a> {
             results.push(result);
         }
         results
+    }
+
+    /// `targets` on each of several small domains, which are shared among the threads.
+    pub(crate) fn targets_on_each(&mut self, domains: &[Domain], targets: &BTreeSet<FieldId>) -> Result<Vec<FieldSet>> {
+        let next = AtomicUsize::new(0);
+        let build_some = |evaluator: &mut Evaluator| -> Result<Vec<_>> {
+            let taken = std::iter::from_fn(|| domains.get(next.fetch_add(1, Ordering::Relaxed)));
+            taken.map(|domain| evaluator.targets(domain, targets)).collect()
+        };
+        let built: Result<Vec<_>> = self.on_each_thread(domains.len(), build_some).into_iter().collect();
+        Ok(built?.into_iter().flatten().collect())
     }
 
     /// Builds the targets of `build` with a new evaluator, and adds the work that was done to `reports`.

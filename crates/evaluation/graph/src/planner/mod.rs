@@ -197,7 +197,9 @@ impl<'a> Planner<'a> {
         graph.device = if self.options.drafts { Some(Device::load(&mut self.loader)?) } else { None };
         self.check_order(&graph);
         // Time is frozen even when erosion is switched off, so that the same land can be exported both ways.
-        let is_frozen_in_time = graph.steps.iter().any(|step| step.simulates()) || scene.has_running_water();
+        let is_frozen_in_time = graph.steps.iter().any(|step| step.simulates())
+            || scene.has_running_water()
+            || scene.shaders().has_systems();
         let graph = graph.keeping(|_, step| self.options.erodes || !step.erodes());
 
         let terrain = scene.single::<Terrain>().unwrap_or_default();

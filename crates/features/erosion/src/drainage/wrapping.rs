@@ -103,7 +103,9 @@ mod tests {
             let laid = heights.unrolled(dims.cells());
             let lattice = Lattice { dims: laid.dims(), size_meters: laid.dims().cells() };
             // The edge of the laid land must be no outlet, so it is walled in.
-            let is_inner = |x: usize, y: usize| x % (laid.dims().columns - 1) != 0 && y % (laid.dims().rows - 1) != 0;
+            let is_inner = |x: usize, y: usize| {
+                !x.is_multiple_of(laid.dims().columns - 1) && !y.is_multiple_of(laid.dims().rows - 1)
+            };
             let laid = Grid::from_fn(laid.dims(), |x, y| if is_inner(x, y) { laid.at(x, y) } else { 1.0 });
             let plain = crate::drainage::routed(lattice, &laid, Some(heights.range().0)).lake_depths(&laid);
             let mut difference = drainage.lake_depths(&heights);

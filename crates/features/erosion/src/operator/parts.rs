@@ -12,6 +12,8 @@ use crate::{Level, PassContext};
 
 /// Checkpoints from this number on are the routings of whole levels.
 const FIRST_ROUTING: usize = 100;
+/// A pass that stops at a grid no larger than this is built whole.
+const MAX_EARLY_SIDE: usize = 1025;
 /// A part of a level is cached if it has no more samples than this.
 const MAX_SHARED_SAMPLES: usize = 200 * 200;
 
@@ -38,8 +40,11 @@ impl<P: Pass> Erode<P> {
         fields: &mut Fields,
         job: &Job,
     ) -> Result<Arc<Level>> {
+        // A pass that stops far short of the tile's grid is asked for its last level again and again.
+        let last_side = grids[grids.len() - 1].longer_side();
+        let stops_early = last_side <= MAX_EARLY_SIDE && 2 * last_side - 1 <= tile.map.dims.longer_side();
         let (whole_grids, finer_grids) =
-            grids.split_at(grids.iter().take_while(|&&dims| self.is_whole(dims, fields)).count());
+            grids.split_at(grids.iter().take_while(|&&dims| stops_early || self.is_whole(dims, fields)).count());
         let whole = self.last_whole_level(whole_grids, tile, fields, job)?;
         let mut regions = Vec::<Region>::new();
         for &dims in finer_grids.iter().rev() {

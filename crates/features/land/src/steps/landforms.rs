@@ -221,7 +221,7 @@ impl Landform {
 }
 
 #[derive(Hash)]
-pub(super) struct Raise(pub Kernel);
+struct Raise(Kernel);
 
 impl Operator for Raise {
     fn access(&self) -> Access {

@@ -1,13 +1,13 @@
 //! `plates`: a continent, from plates that collide and part.
 
 use talweg_core::Diagnostic;
-use talweg_graph::{Planner, Result, operator};
+use talweg_fields::{Dims, Domain, Grid, HEIGHT, Interpolation, Window, levels};
+use talweg_graph::{Access, Checkpoint, CoverRule, Fields, Job, Operator, Planner, Reach, Result, operator};
 use talweg_scene::components::{Sea, Terrain};
 use talweg_scene::schema::MaskName;
 use talweg_scene::{Entity, Role, component};
 
-use super::landforms::Raise;
-use crate::bake::Bake;
+use crate::bake::{Bake, bake};
 use crate::strips::Kernel;
 
 component! {
@@ -35,6 +35,9 @@ component! {
 /// Several times the iterations that the shader's loops take together.
 const LOOP_BUDGET: u32 = 1024;
 const HIGHEST_USUAL_METERS: f32 = 4500.0;
+/// The cells across a plate that hold all of its shape.
+const CELLS_A_PLATE: f32 = 340.0;
+const MOST_CELLS: usize = 4096;
 
 operator!(Plates => plan);
 
@@ -61,6 +64,55 @@ fn plan(planner: &mut Planner, entity: Entity, plates: Plates) -> Result<(), Dia
         seed: plates.seed,
         loop_budget: LOOP_BUDGET,
     };
-    planner.add_step(entity, Raise(kernel));
+    let cells = ((CELLS_A_PLATE * plates.count.sqrt()) as usize).next_power_of_two().min(MOST_CELLS);
+    planner.add_step(entity, Lift { kernel, finest: Dims::square(cells + 1) });
     Ok(())
+}
+
+#[derive(Hash)]
+struct Lift {
+    kernel: Kernel,
+    /// Finer grids are resampled from this one, since the shader is slow and has no more detail to give.
+    finest: Dims,
+}
+
+struct Rises(Vec<f32>);
+
+impl Checkpoint for Rises {
+    fn size_bytes(&self) -> usize {
+        size_of_val(&*self.0)
+    }
+
+    fn to_bytes(&self) -> Option<Vec<u8>> {
+        Some(bytemuck::cast_slice(&self.0).to_vec())
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        Some(Self(bytemuck::pod_collect_to_vec(bytes)))
+    }
+}
+
+impl Operator for Lift {
+    fn access(&self) -> Access {
+        Access { cover_rule: CoverRule::Buries, ..Access::changing(HEIGHT, Reach::Point) }
+    }
+
+    fn run(&self, domain: &Domain, fields: &mut Fields, job: &Job) -> Result<()> {
+        let grids = levels(domain.map.with_dims(self.finest));
+        let finest = domain.on_grid(grids[grids.len() - 1]);
+        let mut heights = if domain.map.dims.longer_side() < finest.dims().longer_side() {
+            Grid::new(domain.dims(), bake(&self.kernel, false, domain, fields, job)?)
+        } else {
+            let rises = fields.checkpoint((), |fields| {
+                fields.on(&finest, |fields| bake(&self.kernel, false, &finest, fields, job).map(Rises))
+            })?;
+            let around = domain.region().covered_on(finest.dims()).with_halo(2);
+            let Window { first_column, first_row, dims } = around.window;
+            let part = Grid::from_fn(dims, |x, y| rises.0[(first_row + y) * finest.dims().columns + first_column + x]);
+            part.wrapping(false).resample_between(around, domain.region(), Interpolation::Cubic)
+        };
+        heights.merge(&*fields.read(&HEIGHT)?, |rise, height| height + rise);
+        fields.write(HEIGHT, heights);
+        Ok(())
+    }
 }

@@ -3,8 +3,8 @@
 use talweg_fields::Dims;
 use talweg_gpu::{Binding, Gpu};
 
+use crate::ProcessState;
 use crate::plan::FieldLocation;
-use crate::{ProcessState, Runner};
 
 const BINDINGS: &[Binding] = &[Binding::Uniform, Binding::Input, Binding::Input, Binding::Storage];
 
@@ -40,8 +40,8 @@ impl HeightChange {
     }
 
     /// Adds the change of height in `source` to `targets`, which has two floats for each sample, the height first.
-    pub fn add_to(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, source: &Runner, targets: &wgpu::Buffer) {
-        let buffers = [&self.grids, source.field_buffer(), &self.starts, targets].map(wgpu::Buffer::as_entire_binding);
+    pub fn add_to(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, source: &wgpu::Buffer, targets: &wgpu::Buffer) {
+        let buffers = [&self.grids, source, &self.starts, targets].map(wgpu::Buffer::as_entire_binding);
         pass.set_bind_group(0, &gpu.bind("height change", BINDINGS, &buffers), &[]);
         pass.dispatch_workgroups(self.target_dims[0].div_ceil(64), self.target_dims[1], 1);
     }

@@ -24,6 +24,10 @@ impl LiveState {
         self.tracks.iter().map(|track| track.start.key).eq(setup.starts.iter().map(|start| start.key))
     }
 
+    pub fn warnings(&self) -> impl Iterator<Item = talweg_core::Diagnostic> {
+        self.tracks.iter().filter_map(|track| track.latest.warning())
+    }
+
     fn land_movers(&self) -> impl Iterator<Item = &Track> {
         self.tracks.iter().filter(|track| track.has_moved_on() && track.start.plan.height_field().is_some())
     }
@@ -91,6 +95,23 @@ impl LiveFields for LiveState {
             None if self.has_moved_land() => Ok(LandChange::InMemory),
             None => Ok(LandChange::None),
         }
+    }
+
+    fn totals(&self) -> Result<Vec<(String, f64)>> {
+        let agents = self.tracks.iter().filter(|track| !track.start.plan.layout().is_solver);
+        let mut totals: Vec<_> =
+            agents.map(|track| (format!("{}.count", track.start.plan.name), track.latest.count() as f64)).collect();
+        for track in &self.tracks {
+            let state = &track.latest;
+            let sum_in_memory =
+                |(id, ..): (FieldId, _, _)| state.field(&id, state.plan.dims).map(|grid| (id, grid.sum()));
+            let sums = match &track.on_device {
+                Some(frame) => frame.totals()?,
+                None => state.plan.fields().filter_map(sum_in_memory).collect(),
+            };
+            totals.extend(sums.into_iter().map(|(id, sum)| (id.name().to_owned(), sum)));
+        }
+        Ok(totals)
     }
 
     fn move_land(&self, mut heights: SharedGrid) -> SharedGrid {

@@ -3,7 +3,10 @@
 mod device_frame;
 mod device_overlay;
 mod height_change;
+mod inspection;
 mod live_state;
+mod meeting;
+mod running;
 mod setup;
 mod share;
 mod totals;
@@ -18,25 +21,28 @@ use talweg_runtime::{
 };
 
 pub use device_frame::DeviceFrame;
+pub use inspection::AgentPlace;
 pub use live_state::LiveState;
+use running::LiveRunner;
 pub use setup::{LivePlan, ProcessSetup};
 use share::SharedField;
 use talweg_core::{Key, Keyed};
-use talweg_fields::{FieldId, LAKE, WATER};
+use talweg_fields::{FieldId, Grid, LAKE, WATER};
 use talweg_gpu::Gpu;
 use talweg_graph::{BuildError, Context, Result};
 use talweg_loader::TextureInput;
 use talweg_scene::Stroke;
-pub use totals::Totals;
+pub use totals::{Totals, add_to_totals};
 use track::{Origin, Track};
 
-use crate::Runner;
+use crate::senses::senses_water;
+use crate::{CpuRunner, Runner};
 
 const MAX_STEPS: u64 = 10_000_000;
 
-/// A track on the GPU.
+/// A track under way.
 struct Running {
-    runner: Runner,
+    runner: LiveRunner,
     /// The fields that the track reads from other tracks, each with the index of its writer.
     reads: Vec<(usize, SharedField)>,
     /// Carries the track's change of height to the water's grid.
@@ -60,11 +66,18 @@ impl LiveProcesses {
         Self { gpu: gpu.clone(), setup: setup.clone(), water, state, running: Vec::new() }
     }
 
+    /// The state of the last frame.
+    pub fn last_state(&self) -> &LiveState {
+        &self.state
+    }
+
     /// Brings the state up to date, in main memory.
     pub fn read_back(&mut self) -> Result<&LiveState> {
         for (index, track) in self.state.tracks.iter_mut().enumerate() {
             match self.running.get(index) {
-                Some(Running { runner, .. }) if runner.steps_done != track.steps_done() => {
+                Some(Running { runner, .. })
+                    if runner.steps_done() != track.steps_done() || runner.has_news_since(&track.latest) =>
+                {
                     track.latest = unique(runner.state()?);
                     track.on_device = None;
                 }
@@ -81,6 +94,12 @@ impl LiveProcesses {
             return self.read_back();
         }
         for (track, Running { runner, .. }) in self.state.tracks.iter_mut().zip(&self.running) {
+            let LiveRunner::Device(runner) = runner else {
+                if runner.steps_done() != track.steps_done() || runner.has_news_since(&track.latest) {
+                    track.latest = unique(runner.state()?);
+                }
+                continue;
+            };
             if runner.steps_done != track.steps_done() {
                 let frame = DeviceFrame {
                     state: runner.buffers().copied()?,
@@ -109,7 +128,12 @@ impl LiveProcesses {
             tracks.push(match inheritable {
                 Some(earlier) if earlier.start.key == start.key => earlier.clone(),
                 Some(earlier) if earlier.has_moved_on() => {
-                    let fresh = Runner::start(&self.gpu, &start.plan, &start.surroundings, &|_| Ok(()))?.state()?;
+                    let fresh = if start.plan.layout().meets {
+                        let population = Some(earlier.latest.as_population());
+                        CpuRunner::start(&start.plan, &start.surroundings, population, &|| false)?.state()?
+                    } else {
+                        Runner::start(&self.gpu, &start.plan, &start.surroundings, &|_| Ok(()))?.state()?
+                    };
                     let latest = unique(fresh.inheriting(&earlier.latest));
                     let keeps_pace = start.plan.clock_secs == earlier.start.plan.clock_secs;
                     let origin =
@@ -125,7 +149,7 @@ impl LiveProcesses {
     }
 
     fn steps_of(&self, index: usize) -> u64 {
-        self.running.get(index).map_or(self.state.tracks[index].steps_done(), |running| running.runner.steps_done)
+        self.running.get(index).map_or(self.state.tracks[index].steps_done(), |running| running.runner.steps_done())
     }
 
     fn steps_left(&self, time_secs: f64) -> impl Iterator<Item = (&Track, u64)> {
@@ -145,17 +169,20 @@ impl LiveProcesses {
         let gpu = gpu.get()?;
         gpu.scoped(|| {
             for (writer, field) in shared {
-                field.refresh(gpu, share, &self.running[*writer].runner);
+                field.refresh(gpu, share, self.running[*writer].runner.field_buffer());
             }
         })?;
+        let met = self.meet(time_secs)?;
         for (track, Running { runner, .. }) in self.state.tracks.iter().zip(&mut self.running) {
+            progress(&track.start.plan.name, (time_secs / end_secs) as f32);
+            let LiveRunner::Device(runner) = runner else { continue };
             let report = |steps_done: u64| {
                 progress(&track.start.plan.name, (track.time_of(steps_done) / end_secs) as f32);
                 Ok(cancel.check()?)
             };
             runner.run(track.steps_due(time_secs).saturating_sub(runner.steps_done), &report)?;
         }
-        Ok(())
+        self.step_met(&met, cancel)
     }
 
     /// Puts the processes on the GPU, unless they are there already.
@@ -168,6 +195,10 @@ impl LiveProcesses {
 
     fn upload_track(&self, Track { start, latest, .. }: &Track) -> Result<Running> {
         let gpu = &self.gpu;
+        let height_change = gpu.scoped(|| HeightChange::new(gpu, start, self.water.as_ref()?.dims))?;
+        if latest.plan.layout().meets {
+            return Ok(Running { runner: LiveRunner::on_cpu(gpu, latest)?, reads: Vec::new(), height_change });
+        }
         let mut user = latest.surroundings.upload(gpu, &latest.plan)?;
         let mut reads = Vec::new();
         for (view, input) in user.textures.iter_mut().zip(&latest.plan.kernel.textures) {
@@ -187,8 +218,7 @@ impl LiveProcesses {
             }
         }
         let runner = Runner::resume_with(gpu, latest, &user, self.water.as_ref().map(|water| &water.with_sea))?;
-        let height_change = gpu.scoped(|| HeightChange::new(gpu, start, self.water.as_ref()?.dims))?;
-        Ok(Running { runner, reads, height_change })
+        Ok(Running { runner: LiveRunner::Device(runner), reads, height_change })
     }
 }
 
@@ -208,8 +238,12 @@ impl Live for LiveProcesses {
             let until_secs = time_secs.min(next_secs + stride_secs);
             self.run_steps(until_secs, time_secs, context)?;
             reached_secs = Some(until_secs);
-            // Processes that read each other advance one step at a time. Otherwise the stride keeps doubling.
-            if self.running.iter().all(|running| running.reads.is_empty()) {
+            // Processes that read or meet each other advance one step at a time. Otherwise the stride keeps doubling.
+            if self
+                .running
+                .iter()
+                .all(|running| running.reads.is_empty() && matches!(running.runner, LiveRunner::Device(_)))
+            {
                 stride_secs =
                     2.0 * stride_secs + self.state.tracks.iter().map(Track::step_secs).fold(f64::MAX, f64::min);
             }
@@ -273,7 +307,7 @@ impl Live for LiveProcesses {
         for (index, track) in self.state.tracks.iter_mut().enumerate() {
             let Some(painted) = track.latest.painted(id, stroke) else { continue };
             if let Some(running) = self.running.get_mut(index) {
-                running.runner.load(&painted)?;
+                running.runner.load(&self.gpu, &painted)?;
             }
             track.latest = unique(painted);
             break;
@@ -281,12 +315,19 @@ impl Live for LiveProcesses {
         Ok(())
     }
 
+    fn read_field(&self, id: &FieldId) -> Result<Option<Arc<Grid>>> {
+        let Some(index) = self.state.tracks.iter().position(|track| track.start.plan.locate(id).is_some()) else {
+            return Ok(None);
+        };
+        let Track { start, latest, .. } = &self.state.tracks[index];
+        match self.running.get(index) {
+            Some(running) => running.runner.field(&self.gpu, &start.plan, id),
+            None => Ok(latest.field(id, start.plan.dims)),
+        }
+    }
+
     fn senses_water(&self) -> bool {
-        let is_water = |id: &FieldId| [LAKE, WATER].contains(id);
-        self.setup
-            .starts
-            .iter()
-            .any(|start| start.plan.senses_water() || start.plan.kernel.mapped_fields().any(is_water))
+        self.setup.starts.iter().any(|start| senses_water(&start.plan.kernel))
     }
 
     fn height_revision(&self) -> Option<u64> {
@@ -303,7 +344,7 @@ impl Live for LiveProcesses {
         pass.set_pipeline(&self.setup.kernels.height_change);
         for Running { runner, height_change, .. } in &self.running {
             if let Some(change) = height_change {
-                change.add_to(&self.gpu, &mut pass, runner, bed);
+                change.add_to(&self.gpu, &mut pass, runner.field_buffer(), bed);
             }
         }
     }

@@ -4,7 +4,6 @@ use talweg_fields::FieldId;
 use talweg_gpu::{Binding, Gpu};
 use wgpu::{BufferUsages, TextureFormat};
 
-use crate::Runner;
 use crate::plan::{FieldLocation, ProcessPlan};
 
 const BINDINGS: &[Binding] = &[Binding::Uniform, Binding::Input, Binding::Storage];
@@ -57,10 +56,10 @@ impl SharedField {
         })
     }
 
-    pub fn refresh(&self, gpu: &Gpu, pipeline: &wgpu::ComputePipeline, writer: &Runner) {
+    pub fn refresh(&self, gpu: &Gpu, pipeline: &wgpu::ComputePipeline, field_buffer: &wgpu::Buffer) {
         let mut encoder = gpu.encoder("share");
         let size = self.texture.size();
-        let buffers = [&self.source, writer.field_buffer(), &self.texels].map(wgpu::Buffer::as_entire_binding);
+        let buffers = [&self.source, field_buffer, &self.texels].map(wgpu::Buffer::as_entire_binding);
         let mut pass = talweg_gpu::begin_compute("share", &mut encoder);
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &gpu.bind("share", BINDINGS, &buffers), &[]);

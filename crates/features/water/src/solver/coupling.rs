@@ -16,7 +16,7 @@ pub struct SensedWater {
 impl SensedWater {
     pub fn new(gpu: &Gpu, water: &Water) -> Result<Self, GpuError> {
         let size = water.bed.lattice.dims.into();
-        let usage = TextureUsages::STORAGE_BINDING;
+        let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
         let texture =
             |label| talweg_gpu::whole_view(label, &gpu.texture(label, size, TextureFormat::Rgba16Float, 1, usage));
         gpu.scoped(|| Self { running: texture("running water"), with_sea: texture("running water and sea") })

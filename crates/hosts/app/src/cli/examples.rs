@@ -39,7 +39,13 @@ pub const SIMULATE: &str = "\
 Examples:
   talweg simulate valley --seconds 120 --json
   talweg simulate valley --seconds 600 -o carved.r32
-  talweg simulate valley --seconds 60 -o depth.exr --map water";
+  talweg simulate valley --seconds 60 -o depth.exr --map water
+  talweg simulate wolves --seconds 600 --series numbers.csv --every 2";
+
+pub const SWEEP: &str = "\
+Examples:
+  talweg sweep wolves --seconds 300 -o runs.csv --vary wolves.speed=6..12:4 --seeds 5
+  talweg sweep wolves --seconds 300 -o runs.csv --vary deer.count=200,800 --every 10";
 
 pub const UPGRADE: &str = "\
 Examples:

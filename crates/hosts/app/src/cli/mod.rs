@@ -1,6 +1,7 @@
 //! The command line. Every command and flag here must keep working in later releases.
 
 mod examples;
+mod setting_range;
 mod values;
 
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 use glam::{U64Vec2, Vec2};
+pub use setting_range::{MAX_RUNS, SettingRange};
 use talweg_document::{ImportOptions, templates};
 use talweg_fields::WindowExtent;
 use talweg_graph::Backend;
@@ -82,9 +84,12 @@ pub enum Command {
     /// Write a scene's heights, another of its maps, a mesh, or a folder for a game engine
     #[command(after_help = examples::EXPORT)]
     Export(Export),
-    /// Run a scene's water and live solvers and agents for a time, report the water's budget, and write a map of the result
+    /// Run a scene's water, systems, and live solvers and agents for a time, and write a map or a table of the result
     #[command(after_help = examples::SIMULATE)]
     Simulate(Simulate),
+    /// Run a scene over ranges of settings and seeds, and write the counts and sums of all runs as one table
+    #[command(after_help = examples::SWEEP)]
+    Sweep(Sweep),
     /// Rewrite a scene in the newest format version, with the same land
     #[command(after_help = examples::UPGRADE)]
     Upgrade(Upgrade),
@@ -129,6 +134,7 @@ impl Command {
             | Self::Check(Check { json, .. })
             | Self::Info(Info { json, .. })
             | Self::Upgrade(Upgrade { json, .. })
+            | Self::Sweep(Sweep { json, .. })
             | Self::Adapters { json }
             | Self::Bench { json, .. } => *json,
             Self::Render(Render { batch, .. })
@@ -348,6 +354,38 @@ pub struct Simulate {
     /// What it holds: height (the default), water (its depth), or any other map that `export` writes
     #[arg(long, value_name = "NAME", requires = "output")]
     pub map: Option<String>,
+    /// A CSV file to write, with the time, each count and each sum
+    #[arg(long, value_name = "PATH", value_parser = values::table_path)]
+    pub series: Option<PathBuf>,
+    /// Seconds between its rows
+    #[arg(long, value_name = "S", default_value = "1", requires = "series", value_parser = values::interval)]
+    pub every: f64,
+}
+
+#[derive(Args)]
+pub struct Sweep {
+    /// A .ron file, or a folder that holds scene.ron
+    pub scene: PathBuf,
+    /// How long each run is, to the nearest tick
+    #[arg(long, value_name = "S", value_parser = duration)]
+    pub seconds: f32,
+    /// The CSV file to write
+    #[arg(short, long, value_name = "PATH", value_parser = values::table_path)]
+    pub output: PathBuf,
+    /// A setting and its values: a list such as 1,2,5, or FROM..TO:N for N even steps. Every combination is run
+    #[arg(long = "vary", value_name = "ENTITY.NAME=VALUES")]
+    pub ranges: Vec<SettingRange>,
+    /// Run each combination N times, with 0 to N - 1 added to the seeds of all solvers, agents and systems
+    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u32).range(1..))]
+    pub seeds: u32,
+    /// Write a row every so many seconds of each run [default: only at its end]
+    #[arg(long, value_name = "S", value_parser = values::interval)]
+    pub every: Option<f64>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub build: BuildOptions,
 }
 
 /// What the commands that write a file share.

@@ -122,3 +122,18 @@ pub fn window(text: &str) -> Result<talweg_fields::WindowExtent, String> {
         _ => Err("expected the x and z of its middle and a side above 0, such as -1200,300,500".to_owned()),
     }
 }
+
+pub fn interval(text: &str) -> Result<f64, String> {
+    let secs = text.trim().parse().ok().filter(|secs: &f64| secs.is_finite() && *secs > 0.0);
+    secs.ok_or_else(|| "expected a number of seconds, above 0".to_owned())
+}
+
+/// Only a CSV file is taken, so that a slip cannot put a table in place of a scene or a shader.
+pub fn table_path(text: &str) -> Result<std::path::PathBuf, String> {
+    let path = std::path::PathBuf::from(text);
+    if talweg_core::paths::has_extension(&path, "csv") {
+        Ok(path)
+    } else {
+        Err("expected a name that ends in .csv".to_owned())
+    }
+}

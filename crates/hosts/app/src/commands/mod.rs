@@ -10,6 +10,8 @@ mod printer;
 mod render;
 mod simulate;
 mod slurm;
+mod sweep;
+mod table;
 mod upgrade;
 
 use std::time::Instant;
@@ -21,6 +23,7 @@ pub use info::info;
 pub use printer::Printer;
 pub use render::render;
 pub use simulate::simulate;
+pub use sweep::sweep;
 use talweg_desktop::on_big_stack;
 use talweg_document::{Checked, Import, check_path, templates};
 use talweg_graph::StageReport;

@@ -53,7 +53,10 @@ impl<'a> SceneText<'a> {
     fn keys_at(&self, mark: &Mark, files: &mut Files) -> Vec<Completion> {
         match mark.parents[..] {
             [] => keys::of_scene(),
-            ["entities"] => keys::of_entity(),
+            ["entities"] => keys::of_entity()
+                .into_iter()
+                .chain(self.user_components(files).into_iter().map(|(component, _)| component))
+                .collect(),
             ["entities", "parameters"] => {
                 let Some((path, text)) = self.shader_of(mark, files) else { return Vec::new() };
                 let parameters = Shader::new(&path, &text, files).parameters();
@@ -61,10 +64,24 @@ impl<'a> SceneText<'a> {
             }
             ["entities", component] => match ComponentKind::named(component) {
                 Some(kind) => keys::of_component(kind),
-                None => Vec::new(),
+                None => {
+                    let declared = self.user_components(files).into_iter().find(|(other, _)| other.name == component);
+                    declared.map(|(_, members)| members).unwrap_or_default()
+                }
             },
             _ => Vec::new(),
         }
+    }
+
+    /// The components that the shaders of the scene's systems declare, each with its members.
+    fn user_components(&self, files: &mut Files) -> Vec<(Completion, Vec<Completion>)> {
+        let mut components = Vec::new();
+        for (_, name) in self.outline.entities().filter(|&(entity, _)| self.outline.has_key(entity, "systems")) {
+            if let Some((path, text)) = self.shader_of(name, files) {
+                components.extend(Shader::new(&path, &text, files).components());
+            }
+        }
+        components
     }
 
     /// The path and text of the shader of the entity that `mark` is in.

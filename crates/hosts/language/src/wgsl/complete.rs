@@ -39,7 +39,7 @@ pub const KEYWORDS: [&str; 24] = [
 ];
 
 /// Each hint's name, an example, and the control that it gives.
-const HINTS: [(&str, &str, &str); 9] = [
+const HINTS: [(&str, &str, &str); 14] = [
     ("range", "@range(0, 100)", "A slider."),
     ("toggle", "@toggle", "A check box."),
     ("choice", "@choice(a, b, c)", "A list. The variable is the position in it, from 0."),
@@ -49,6 +49,11 @@ const HINTS: [(&str, &str, &str); 9] = [
     ("group", "@group(Name)", "Puts the control under a heading."),
     ("texture", "@texture(\"rock.png\")", "An image, for a `texture_2d<f32>`."),
     ("map", "@map(flow)", "A field or mask, for a `texture_2d<f32>`."),
+    ("near", "@near(deer, 30)", "For agents: the nearest of these agents, within so many metres."),
+    ("component", "@component", "Makes a struct a component that entities can have."),
+    ("default", "@default(30)", "The value of a component's member, where the scene gives none."),
+    ("system", "@system", "Runs a function each tick, for every entity that has its components."),
+    ("entity", "@entity(gate)", "For systems: this entity, or one of its components."),
 ];
 
 impl Shader<'_> {

@@ -77,6 +77,23 @@ impl Shader<'_> {
 
     /// The variables that a scene can set: those with a hint, in this file and in the user's files that it imports.
     pub fn parameters(&mut self) -> Vec<(Completion, Definition)> {
+        let is_hinted = |symbol: &Symbol| {
+            symbol.source.word(symbol.declared.head.start + 2) == "private" && symbol.doc().contains('@')
+        };
+        let described = |symbol: Symbol| {
+            (symbol.clone().into(), definition_in(&symbol.source, symbol.source.bytes(symbol.declared.name)))
+        };
+        self.own_declarations().into_iter().filter(is_hinted).map(described).collect()
+    }
+
+    /// Each struct that has `@component`, with its members.
+    pub fn components(&mut self) -> Vec<(Completion, Vec<Completion>)> {
+        let components = self.own_declarations().into_iter().filter(|symbol| symbol.doc().contains("@component"));
+        components.map(|symbol| (symbol.clone().into(), symbol.members().map(Completion::from).collect())).collect()
+    }
+
+    /// What the file declares, and the user's files that it imports.
+    fn own_declarations(&mut self) -> Vec<Symbol> {
         let root = Arc::clone(&self.root);
         let mut sources = vec![Arc::clone(&root)];
         for meaning in root.imports.iter().filter_map(|import| self.at_path(&root, &import.path)) {
@@ -85,13 +102,7 @@ impl Shader<'_> {
                 sources.push(source);
             }
         }
-        let is_hinted = |symbol: &Symbol| {
-            symbol.source.word(symbol.declared.head.start + 2) == "private" && symbol.doc().contains('@')
-        };
-        let described = |symbol: Symbol| {
-            (symbol.clone().into(), definition_in(&symbol.source, symbol.source.bytes(symbol.declared.name)))
-        };
-        sources.iter().flat_map(offered).filter(is_hinted).map(described).collect()
+        sources.iter().flat_map(offered).collect()
     }
 
     pub fn signature(&mut self, byte: usize) -> Option<Signature> {

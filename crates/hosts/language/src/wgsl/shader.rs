@@ -15,7 +15,11 @@ static LIBRARY: LazyLock<HashMap<String, Arc<Source>>> = LazyLock::new(|| {
     for folder in ["talweg", "contract"] {
         for name in Library::modules_in(folder) {
             let path = format!("{folder}/{name}");
-            let source = Source::new(Home::Library(path.clone()), Library::text_of(&path).to_owned());
+            let mut text = Library::text_of(&path).to_owned();
+            if path == "contract/systems" {
+                text += &talweg_shader::built_in_structs();
+            }
+            let source = Source::new(Home::Library(path.clone()), text);
             sources.insert(path, Arc::new(source));
         }
     }
@@ -91,8 +95,9 @@ impl<'a> Shader<'a> {
         let root = Arc::new(Source::new(Home::File(path.to_owned()), text.to_owned()));
         let uses = |name: &str| find(&root, name).is_none() && (0..root.len()).any(|at| root.word(at) == name);
         let contracts: &[_] = match (uses("Cell"), uses("Now")) {
+            _ if text.contains("@system") || text.contains("@component") => &["systems", "process", "prelude"],
             (true, _) => &["solver", "process", "prelude"],
-            (_, true) => &["agents", "process", "prelude"],
+            (_, true) => &["agents", "meeting", "process", "prelude"],
             _ => &["prelude"],
         };
         let implicit =

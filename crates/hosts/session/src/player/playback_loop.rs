@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use talweg_core::{Diagnostic, Key};
 use talweg_fields::{FieldId, Grid, WaterBudget};
 use talweg_graph::{BuildError, Context, Result};
-use talweg_processes::{LiveProcesses, LiveState, ProcessSetup, Totals};
+use talweg_processes::{LiveProcesses, LiveState, ProcessSetup, SystemsFrame, Totals, add_to_totals};
 use talweg_runtime::{Continuity, Frame, FrameUse, LiveFields, Runtime, RuntimeSetup, TIMELINE_BUDGET_BYTES, Timeline};
 use talweg_water::RunningWater;
 
@@ -39,6 +39,8 @@ pub struct PlaybackLoop<'a> {
     totals: Arc<Totals>,
     /// The key of the live state that was last added to `totals`.
     totalled: Option<Key>,
+    /// Whether the next frame is one that the timeline has gone to.
+    has_sought: bool,
 }
 
 impl<'a> PlaybackLoop<'a> {
@@ -57,6 +59,7 @@ impl<'a> PlaybackLoop<'a> {
             budgets: Vec::new(),
             totals: Arc::default(),
             totalled: None,
+            has_sought: false,
         })
     }
 
@@ -113,12 +116,15 @@ impl<'a> PlaybackLoop<'a> {
             }
         };
         let now_secs = self.runtime.time_secs();
-        if let Some(live) = frame.part::<LiveState>()
-            && live.key() != self.totalled
-        {
-            self.totalled = live.key();
-            live.add_to_totals(Arc::make_mut(&mut self.totals), now_secs)?;
+        let key = Some(Key::of(&(
+            frame.part::<LiveState>().map(LiveFields::key),
+            frame.part::<SystemsFrame>().map(LiveFields::key),
+        )));
+        // The plot keeps the later totals for as long as the timeline keeps those times.
+        if std::mem::replace(&mut self.totalled, key) != key && !self.has_sought {
+            add_to_totals(Arc::make_mut(&mut self.totals), &frame, now_secs)?;
         }
+        self.has_sought = false;
         let earlier = self.budgets.iter().copied().filter(|(secs, _)| *secs < now_secs);
         Ok(Playback {
             frame: Frame { fault: self.fault.clone(), ..frame },
@@ -154,8 +160,7 @@ impl<'a> PlaybackLoop<'a> {
             PlayerCommand::Seek(time_secs) => {
                 self.fault = None;
                 self.timeline.seek(&mut self.runtime, time_secs.into())?;
-                // The plot keeps the later totals for as long as the timeline keeps those times.
-                self.totalled = self.live_state()?.key();
+                self.has_sought = true;
             }
             PlayerCommand::Paint(field, stroke) => {
                 self.fault = None;

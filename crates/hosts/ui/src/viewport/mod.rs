@@ -2,6 +2,7 @@
 
 mod brush;
 mod handles;
+mod individuals;
 mod live_brush;
 mod navigation;
 mod projector;
@@ -102,6 +103,7 @@ impl Viewport {
             self.handle_input(ui, &response, app, &projector, state);
         }
         let painter = ui.painter_at(rect);
+        individuals::mark_and_follow(&painter, app, &projector, state);
         if self.tool == Tool::Section
             && let Some(ends) = self.section
         {
@@ -151,7 +153,10 @@ impl Viewport {
         let place = || pointer.and_then(|at| projector.place_under(at));
         match tool {
             Tool::Select if response.clicked() => {
-                state.selected = handles::pick(app, projector, place()).map(|entity| scene.name(entity))
+                match pointer.and_then(|click| individuals::pick(app, projector, click)) {
+                    Some(individual) => state.select_individual(individual),
+                    None => state.selected = handles::pick(app, projector, place()).map(|entity| scene.name(entity)),
+                }
             }
             Tool::Spline if response.clicked() => {
                 if let Some(place) = place() {

@@ -35,7 +35,11 @@ impl Projector<'_> {
     }
 
     pub fn on_screen(&self, place_meters: Vec2) -> Option<Pos2> {
-        let point = self.eye.project(self.ground(place_meters))?;
+        self.project(self.ground(place_meters))
+    }
+
+    pub fn project(&self, position_meters: Vec3) -> Option<Pos2> {
+        let point = self.eye.project(position_meters)?;
         Some(self.rect.center() + vec2(point.x, -point.y) * self.rect.size() / 2.0)
     }
 

@@ -6,6 +6,7 @@ mod docks;
 mod entities;
 mod level;
 mod rig;
+mod running;
 mod tutorial;
 mod viewport;
 

@@ -40,13 +40,14 @@ pub struct Editor {
     pub history: History,
     pub diagnostics: Vec<Diagnostic>,
     pub misfits: Vec<(&'static str, f32)>,
+    pub frame: talweg_runtime::Frame,
     pub conflicts: Vec<Conflict>,
     /// The commands that the rig records instead of applying.
     pub commands: Vec<Command>,
     pub folder: tempfile::TempDir,
     /// Whether new shaders and saved code go to `folder`, and not to `commands`.
     pub writes_files: bool,
-    shaders: HashMap<String, Arc<UserShader>>,
+    pub shaders: HashMap<String, Arc<UserShader>>,
     pub land: Land,
     viewport: egui::Rect,
     has_theme: bool,
@@ -73,6 +74,7 @@ pub fn rig() -> Rig {
         history: History::default(),
         diagnostics: Vec::new(),
         misfits: Vec::new(),
+        frame: Default::default(),
         conflicts: Vec::new(),
         commands: Vec::new(),
         folder,
@@ -144,6 +146,7 @@ impl Editor {
                 speed: 1.0,
                 ..Clock::default()
             },
+            frame: &self.frame,
             budgets: &[],
             totals: &Default::default(),
             checkpoints_secs: &[0.0, 0.5, 4.0],

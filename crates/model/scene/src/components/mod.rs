@@ -8,6 +8,7 @@ mod model;
 mod raster;
 mod region;
 mod sculpt;
+mod systems;
 mod view;
 mod wind;
 
@@ -18,6 +19,7 @@ pub use model::*;
 pub use raster::*;
 pub use region::*;
 pub use sculpt::*;
+pub use systems::{Marker, Systems};
 pub use view::*;
 pub use wind::*;
 

@@ -14,7 +14,7 @@ pub fn direction_from(azimuth_degrees: f32, elevation_degrees: f32) -> Vec3 {
 
 component! {
     /// The light that casts shadows.
-    Sun as "sun" in Weather, Single, Icon("sun") {
+    Sun as "sun" in Weather, OpenToSystems, Single, Icon("sun") {
         /// Compass bearing, clockwise from north.
         azimuth_degrees as "azimuth": f32 = 240.0, -360..=360, "°";
         /// Angle above the horizon.
@@ -42,7 +42,7 @@ choice!(Backdrop { Sky as "sky", Colour as "colour" });
 
 component! {
     /// Backdrop, soft light, reflections and haze.
-    Sky as "sky" in Weather, Single, PanoramaFile("environment"), Icon("globe") {
+    Sky as "sky" in Weather, OpenToSystems, Single, PanoramaFile("environment"), Icon("globe") {
         /// An equirectangular `.hdr` or `.exr` image, north in the middle. Without one, the sky follows the sun.
         environment as "environment": String = String::new();
         /// Turns the image clockwise.

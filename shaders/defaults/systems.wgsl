@@ -1,0 +1,2 @@
+/// @system
+fn rest() {}
