@@ -32,7 +32,7 @@ struct Gate {
 /// @component
 struct Pipe {
     /// Cubic metres a second, with the gate open.
-    /// @range(0, 400) @default(130)
+    /// @range(0, 400) @default(170)
     full_rate: f32,
 }
 

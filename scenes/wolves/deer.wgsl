@@ -14,7 +14,7 @@ struct Trace { eaten: f32 }
 
 struct Wolf { seen: bool, pos: vec2f }
 
-/// @near(wolves, 10)
+/// @near(wolves, 3)
 var<private> wolf: array<Wolf, 1>;
 
 /// @map(grass.cover)

@@ -12,7 +12,7 @@ var eaten: texture_2d<f32>;
 
 /// The share of bare ground that grows over in a second.
 /// @range(0, 0.1)
-var<private> growth: f32 = 0.012;
+var<private> growth: f32 = 0.009;
 
 fn start(c: Cell) -> State {
     return State(0.8, 0.0);

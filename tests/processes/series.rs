@@ -15,8 +15,9 @@ fn a_series_has_the_time_the_counts_and_the_sums_from_0() {
     let project = markers();
     series(&project, "--seconds 3 --every 1.5");
     assert_eq!(project.read("series.csv"), "time,it.count,it.mark\n0,2,0\n1.5,2,6\n3,2,12\n");
-    project.run("simulate . --seconds 3 --series it.wgsl").fails_saying(&[".csv"]);
-    project.run("simulate . --seconds 3 --series a.csv --every 0").fails_saying(&["above 0"]);
+    for (flags, cause) in [("it.wgsl", "ends in .csv"), ("a.csv --every 0", "above 0")] {
+        assert!(project.run(&format!("simulate . --seconds 3 --series {flags}")).stderr.contains(cause));
+    }
     project.run("simulate . --seconds 3 --series a.csv --every 1e-9").fails_saying(&["the limit is"]);
 }
 

@@ -116,7 +116,11 @@ fn bench(topics: &[String], with_peers: bool) -> anyhow::Result<()> {
     bench.arg("bench").args(topics);
     if with_peers {
         packages::install(packages::FOR_PYTHON)?;
-        bench.arg("--peer-python").arg(python::with_packages(root(), "peer", &["fastscapelib==0.3.0", "mesa[network]==3.3.1"])?);
+        bench.arg("--peer-python").arg(python::with_packages(
+            root(),
+            "peer",
+            &["fastscapelib==0.3.0", "mesa[network]==3.3.1"],
+        )?);
     }
     finish(&mut bench)
 }

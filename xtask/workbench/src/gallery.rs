@@ -97,7 +97,7 @@ const SHEETS: &[Sheet] = &[
         template: "",
         tile_pixels: [640, 400],
         columns: 3,
-        tiles: &["wolves --time 60", "sluice --time 100", "settlers"],
+        tiles: &["wolves --time 60", "sluice --time 106", "settlers"],
         ..PLAIN
     },
     Sheet {

@@ -8,6 +8,7 @@ mod cover;
 mod cpu_runner;
 mod device_state;
 mod faults;
+mod inspection;
 mod live;
 mod meeting;
 mod nature;
@@ -21,7 +22,8 @@ mod systems;
 
 pub use components::{Agents, Border, Solver};
 pub use cpu_runner::CpuRunner;
-pub use live::{AgentPlace, DeviceFrame, LivePlan, LiveProcesses, LiveState, ProcessSetup, Totals, add_to_totals};
+pub use inspection::Inspection;
+pub use live::{DeviceFrame, LivePlan, LiveProcesses, LiveState, ProcessSetup, Totals, add_to_totals};
 pub use runner::Runner;
 pub use state::ProcessState;
-pub use systems::{SystemReport, SystemsFrame, SystemsPlan, SystemsSetup};
+pub use systems::{SystemsFrame, SystemsPlan, SystemsSetup};

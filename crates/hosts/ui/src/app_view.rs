@@ -45,7 +45,7 @@ pub struct AppView<'a> {
     pub jobs: Vec<Progress>,
     pub clock: Clock,
     /// The running world, and the live agents.
-    pub frame: &'a talweg_runtime::Frame,
+    pub running: Box<dyn talweg_scene::running::RunningWorld + 'a>,
     pub budgets: &'a [(f64, WaterBudget)],
     /// For each count and sum of the run, pairs of a time in seconds and its value.
     pub totals: &'a std::collections::BTreeMap<String, Vec<[f64; 2]>>,

@@ -33,6 +33,10 @@ pub struct Control<'a> {
     picker: Option<Picker<'a>>,
 }
 
+pub fn section(ui: &mut Ui, title: &str, body: impl FnOnce(&mut Ui)) {
+    egui::CollapsingHeader::new(egui::RichText::new(title).strong()).default_open(true).show_unindented(ui, body);
+}
+
 pub fn row_label(ui: &mut Ui, name: &str) -> egui::Response {
     let size = vec2(LABEL_POINTS, ui.spacing().interact_size.y);
     let label = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {

@@ -1,13 +1,13 @@
 //! The controls of the selected entity.
 
-use egui::{CollapsingHeader, ComboBox, RichText, ScrollArea, Ui};
+use egui::{ComboBox, ScrollArea, Ui};
 use talweg_scene::components::{Camera, Export};
 use talweg_scene::no_code::{Material, RangeMask};
 use talweg_scene::schema::{ComponentKind, Described, Kinds, Shape};
 use talweg_scene::{Edit, Entity, Role, ShaderFile, Slot, UserComponents};
 use talweg_shader::Parameter;
 
-use crate::controls::Control;
+use crate::controls::{Control, section};
 use crate::pickers::Picker;
 use crate::{AppView, Command, UiState, adding, controls, strokes, title_of};
 
@@ -71,10 +71,6 @@ fn survey(ui: &mut Ui, counts: &[(String, f64)]) {
             });
         });
     }
-}
-
-pub fn section(ui: &mut Ui, title: &str, body: impl FnOnce(&mut Ui)) {
-    CollapsingHeader::new(RichText::new(title).strong()).default_open(true).show_unindented(ui, body);
 }
 
 impl Inspector<'_> {

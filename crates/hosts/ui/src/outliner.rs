@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use egui::{Button, Key, Rect, Response, RichText, ScrollArea, Sense, Stroke, TextEdit, Ui, vec2};
-use talweg_processes::SystemsFrame;
 use talweg_scene::{Change, Edit, Entity, Scene};
 
-use crate::running::{self, Individual};
+use crate::running;
+use crate::state::Individual;
 use crate::{AppView, UiState, controls, named, selection, theme};
 
 const INDENT_POINTS: f32 = 14.0;
@@ -31,7 +31,8 @@ struct Renaming {
 enum Row {
     Heading(&'static str),
     Entity { entity: Entity, depth: usize },
-    Spawned { id: u32, source: u32 },
+    /// `source` is an index into `RunningWorld::copies`.
+    Spawned { id: u32, source: usize },
 }
 
 impl Row {
@@ -58,7 +59,8 @@ impl Outliner {
         named(ui.add(search), egui::Role::TextInput, || "Search entities".to_owned());
         let search = self.search.trim().to_lowercase();
         let mut rows = rows(scene, &search);
-        rows.extend(spawned_rows(app, &search));
+        let copies = app.running.copies();
+        rows.extend(spawned_rows(&copies, &search));
         ui.spacing_mut().item_spacing.y = ROW_GAP_POINTS;
         // The default scroll bar is hidden until the pointer is over it, and a list that is cut off would look whole.
         ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
@@ -79,7 +81,7 @@ impl Outliner {
                 for &row in &rows[shown] {
                     match row {
                         Row::Heading(title) => _ = ui.horizontal(|ui| ui.label(RichText::new(title).small().weak())),
-                        Row::Spawned { id, source } => spawned_row(ui, app, id, source, state),
+                        Row::Spawned { id, source } => spawned_row(ui, &copies[source].0, id, state),
                         Row::Entity { entity, depth } => {
                             ui.push_id(scene.name(entity), |ui| {
                                 ui.horizontal(|ui| {
@@ -203,23 +205,19 @@ impl Outliner {
     }
 }
 
-fn original_of(app: &AppView, source: u32) -> String {
-    app.frame.part::<SystemsFrame>().map(|frame| frame.world.name_of_source(source)).unwrap_or_default()
-}
-
-fn spawned_rows(app: &AppView, search: &str) -> Vec<Row> {
+fn spawned_rows(copies: &[(String, Vec<u32>)], search: &str) -> Vec<Row> {
     let mut rows = Vec::new();
-    for copies in running::spawned(app).chunk_by(|a, b| a[1] == b[1]) {
-        if original_of(app, copies[0][1]).to_lowercase().contains(search) {
+    for (source, (name, ids)) in copies.iter().enumerate() {
+        if name.to_lowercase().contains(search) {
             rows.extend(rows.is_empty().then_some(Row::Heading("SPAWNED")));
-            rows.extend(copies.iter().map(|&[id, source]| Row::Spawned { id, source }));
+            rows.extend(ids.iter().map(|&id| Row::Spawned { id, source }));
         }
     }
     rows
 }
 
-fn spawned_row(ui: &mut Ui, app: &AppView, id: u32, source: u32, state: &mut UiState) {
-    let individual = Individual { entity: original_of(app, source), id, is_agent: false, is_followed: false };
+fn spawned_row(ui: &mut Ui, original: &str, id: u32, state: &mut UiState) {
+    let individual = Individual { entity: original.to_owned(), id, is_agent: false, is_followed: false };
     let is_selected = state.individual.as_ref().is_some_and(|chosen| !chosen.is_agent && chosen.id == id);
     if ui.add(Button::selectable(is_selected, individual.title()).truncate()).clicked() {
         state.select_individual(individual);

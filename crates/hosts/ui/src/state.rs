@@ -6,7 +6,6 @@ use std::path::Path;
 use talweg_scene::components::{Export, Layer};
 use talweg_scene::{Edit, Entity, Scene};
 
-use crate::running::Individual;
 use crate::{Command, FilePurpose, ImportChoice};
 
 #[derive(Default)]
@@ -74,6 +73,16 @@ impl UiState {
         self.selection =
             chosen.or_else(|| scene.each::<Layer>().map(|(entity, _)| entity).chain(scene.entities()).next());
     }
+}
+
+/// One agent of an entity, or one copy that has been spawned of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Individual {
+    pub entity: String,
+    pub id: u32,
+    pub is_agent: bool,
+    /// Whether the camera keeps it in the middle of the picture.
+    pub is_followed: bool,
 }
 
 /// A question that must be answered before anything else.

@@ -107,7 +107,37 @@ impl Edit {
     }
 }
 
+impl UserComponents {
+    /// Each component's slot, followed by those of its members.
+    pub fn slots(&self) -> Vec<Slot> {
+        let mut slots = Vec::new();
+        for (component, members) in &self.0 {
+            slots.push(Slot::Component(component.clone()));
+            slots.extend(members.keys().map(|member| Slot::Member(component.clone(), member.clone())));
+        }
+        slots
+    }
+}
+
 impl Scene {
+    fn change_user_components(&mut self, entity: Entity, change: impl FnOnce(&mut UserComponents)) {
+        let mut components = self.get(entity).unwrap_or_default();
+        change(&mut components);
+        if components.0.is_empty() {
+            _ = self.world.remove_one::<UserComponents>(entity);
+        } else {
+            _ = self.world.insert_one(entity, components);
+        }
+    }
+
+    /// The edits that give a component's members the values that they have now.
+    fn members_as_edits(&self, entity: Entity, component: &str) -> Vec<Edit> {
+        let members = self.get::<UserComponents>(entity).unwrap_or_default().0.remove(component).unwrap_or_default();
+        let name = self.name(entity);
+        let edit = |(member, value)| Edit::set(&name, Slot::Member(component.to_owned(), member), Some(value));
+        members.into_iter().map(edit).collect()
+    }
+
     /// Makes all of the edits or, on an error, none. Returns the edits that undo them.
     pub fn apply(&mut self, edits: &[Edit]) -> Result<Vec<Edit>, String> {
         let mut undos = Vec::new();

@@ -20,6 +20,7 @@ mod property;
 mod ramp;
 mod references;
 mod role;
+pub mod running;
 mod scene;
 pub mod schema;
 mod setting;

@@ -55,9 +55,12 @@ pub fn run(gpu: &Gpu, peer_python: Option<&Path>) -> anyhow::Result<()> {
         print_ratio("Mesa over Talweg", mesa_secs / flock_step_secs(gpu, count)?, Target::AtLeast(100.0));
     }
 
+    // One entity's loops have a budget, so several share the spawning.
+    let sources = (0..100).map(|index| format!(r#"(name: "source {index}", Source: (count: {})),"#, COUNT / 100));
+    let sources: String = sources.collect();
     let entities = format!(
         r#"(name: "terrain", terrain: (resolution: 9)), (name: "it", systems: (dt: 1), shader: "it.wgsl"),
-        (name: "source", Source: (count: {COUNT})), (name: "mover", enabled: false, Body: (), Motion: (velocity: (1, 2)))"#
+        {sources} (name: "mover", enabled: false, Body: (), Motion: (velocity: (1, 2)))"#
     );
     let system_secs = tick_secs(gpu, &entities, MOVERS)?;
     let query_secs = query_secs()?;

@@ -19,6 +19,9 @@ pub(super) struct Identity {
     pub kinds: Kinds,
 }
 
+/// The id of an `Identity` again. Every system reads it, and a column of its own is quick to copy.
+pub(super) struct Id(pub u32);
+
 #[derive(Clone, Copy)]
 pub(super) enum Access<'a> {
     Place,

@@ -6,7 +6,7 @@ mod storage;
 
 use std::sync::Arc;
 
-use access::{Access, Identity, transform_of};
+use access::{Access, Id, Identity, transform_of};
 use hecs::{Archetype, Entity, EntityBuilder, World};
 pub use state::WorldState;
 use talweg_scene::schema::ComponentKind;
@@ -58,7 +58,7 @@ impl Sandbox {
             (0..).zip(&sandbox.of_scene).filter(|(_, [original, _])| scene.is_enabled(*original))
         {
             sandbox.add_declared(original, &mut builder);
-            builder.add(Identity { entity, id, source: id, kinds: scene.kinds(original) }).add(Followed);
+            builder.add(Identity { entity, id, source: id, kinds: scene.kinds(original) }).add(Id(id)).add(Followed);
             _ = world.insert(entity, builder.build());
         }
         sandbox
@@ -103,7 +103,7 @@ impl Sandbox {
         let mut builder = EntityBuilder::new();
         self.scene.copy_components(original, &mut builder);
         self.add_declared(original, &mut builder);
-        builder.add(Identity { entity, id, source: source as u32, kinds: self.scene.kinds(original) });
+        builder.add(Identity { entity, id, source: source as u32, kinds: self.scene.kinds(original) }).add(Id(id));
         builder.add(Place { transform, float_height_meters: None }).add(Origin(transform.xz_meters));
         _ = world.insert(entity, builder.build());
         self.spawned_count += 1;
@@ -210,9 +210,9 @@ impl Matches {
 
     pub fn read_ids(&self, world: &World, ids: &mut [u32]) {
         for (archetype, rows) in self.in_world(world) {
-            let Some(identities) = archetype.get::<&Identity>() else { continue };
-            for (id, identity) in ids[rows].iter_mut().zip(identities.iter()) {
-                *id = identity.id;
+            let Some(column) = archetype.get::<&Id>() else { continue };
+            for (to, from) in ids[rows].iter_mut().zip(column.iter()) {
+                *to = from.0;
             }
         }
     }

@@ -1,13 +1,10 @@
 //! Users' components as components of hecs.
 //!
 //! hecs tells components apart by their Rust types. So there is a type for each slot that a declared component can be
-//! given, in a short form and a long one.
+//! given, in each of three lengths.
 
 use hecs::{Archetype, Entity, EntityBuilder, World};
 use talweg_shader::MAX_COMPONENTS;
-
-const SHORT_WORDS: usize = 4;
-const LONG_WORDS: usize = 16;
 
 struct Words<const SLOT: usize, const LEN: usize>([u32; LEN]);
 
@@ -54,10 +51,10 @@ impl Storage {
 
     pub fn of_slot(slot: usize, word_count: usize) -> Self {
         macro_rules! slots {
-            ($($slot:literal)+) => { [$([Storage::of::<$slot, SHORT_WORDS>(), Storage::of::<$slot, LONG_WORDS>()]),+] };
+            ($($slot:literal)+) => { [$([Storage::of::<$slot, 2>(), Storage::of::<$slot, 4>(), Storage::of::<$slot, 16>()]),+] };
         }
-        static ALL: [[Storage; 2]; MAX_COMPONENTS] =
+        static ALL: [[Storage; 3]; MAX_COMPONENTS] =
             slots!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
-        ALL[slot][usize::from(word_count > SHORT_WORDS)]
+        ALL[slot][usize::from(word_count > 2) + usize::from(word_count > 4)]
     }
 }

@@ -2,16 +2,10 @@
 
 use glam::Vec2;
 use talweg_scene::Value;
+use talweg_scene::running::AgentPlace;
 use talweg_shader::{Number, Record};
 
 use super::LiveState;
-
-/// An agent's place, and its height above the ground.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct AgentPlace {
-    pub xz_meters: Vec2,
-    pub lift_meters: f32,
-}
 
 fn place_of(record: &Record, agent: &[u32]) -> AgentPlace {
     let float = |name, count, part: usize| {

@@ -21,7 +21,6 @@ use talweg_runtime::{
 };
 
 pub use device_frame::DeviceFrame;
-pub use inspection::AgentPlace;
 pub use live_state::LiveState;
 use running::LiveRunner;
 pub use setup::{LivePlan, ProcessSetup};

@@ -17,22 +17,13 @@ use talweg_loader::Memo;
 use talweg_runtime::{
     Continuity, FieldsRequest, LandChange, Live, LiveFields, LiveSetup, Now, Step, WaterMaps, WorldState, downcast,
 };
+use talweg_scene::running::SystemReport;
 use talweg_scene::{Instances, Mount};
 
 use crate::passes::{Dispatch, NO_SEA_METERS};
 use crate::senses::{Senses, senses_water};
 
 const MAX_TICKS: u64 = 10_000_000;
-
-/// What a system did in the last tick.
-#[derive(Clone, Debug)]
-pub struct SystemReport {
-    /// The entity whose shader has the system.
-    pub entity: String,
-    pub name: String,
-    pub matches: usize,
-    pub secs: f64,
-}
 
 struct Ticks(u64);
 

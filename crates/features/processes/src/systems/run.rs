@@ -146,10 +146,10 @@ impl SystemRun<'_> {
         ids: &[u32],
         planes: &[u32],
     ) -> Result<(), Diagnostic> {
-        let is_unsound = |word: &u32| !f32::from_bits(*word).is_finite();
+        let is_unsound = |word: &u32| word & f32::INFINITY.to_bits() == f32::INFINITY.to_bits();
         for ((member, path), plane) in component.words().zip(planes.chunks(ids.len())) {
-            // Counting is vectorised, and searching is not.
-            if member.is_float() && plane.iter().filter(|word| is_unsound(word)).count() > 0 {
+            // A fold is vectorised, and a search is not.
+            if member.is_float() && plane.iter().fold(false, |found, word| found | is_unsound(word)) {
                 let id =
                     plane.iter().zip(ids).filter(|(word, _)| is_unsound(word)).map(|(_, &id)| id).min().unwrap_or(0);
                 let advice = "look for a division by zero, or `pow`, `sqrt` or `log` of a negative number";

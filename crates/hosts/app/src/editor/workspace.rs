@@ -226,7 +226,7 @@ impl Workspace {
             presets: &self.presets,
             jobs: self.jobs.progress(),
             clock: open_scene.clock(),
-            frame: open_scene.time.frame(),
+            running: Box::new(talweg_processes::Inspection(open_scene.time.frame())),
             budgets: &open_scene.time.playback.budgets,
             totals: &open_scene.time.playback.totals,
             checkpoints_secs: &open_scene.time.playback.checkpoints_secs,

@@ -2,12 +2,12 @@
 
 use egui::{Painter, Pos2, Stroke};
 use glam::Vec3;
-use talweg_processes::{AgentPlace, LiveState};
+use talweg_scene::running::AgentPlace;
 use talweg_scene::components::Camera;
 
 use super::projector::Projector;
 use super::{look, navigation};
-use crate::running::Individual;
+use crate::state::Individual;
 use crate::{AppView, UiState, theme};
 
 /// The radius of the ring around the one that is picked, and how near to an agent a click must be.
@@ -22,7 +22,7 @@ pub fn pick(app: &AppView, projector: &Projector, click: Pos2) -> Option<Individ
     let miss_points = |place| {
         Some(projector.project(position_of(place, projector))?.distance(click)).filter(|&points| points < RING_POINTS)
     };
-    let (entity, id) = app.frame.part::<LiveState>()?.best_agent(miss_points)?;
+    let (entity, id) = app.running.best_agent(&miss_points)?;
     Some(Individual { entity, id, is_agent: true, is_followed: false })
 }
 

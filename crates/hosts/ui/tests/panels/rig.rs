@@ -146,7 +146,7 @@ impl Editor {
                 speed: 1.0,
                 ..Clock::default()
             },
-            frame: &self.frame,
+            running: Box::new(talweg_processes::Inspection(&self.frame)),
             budgets: &[],
             totals: &Default::default(),
             checkpoints_secs: &[0.0, 0.5, 4.0],
