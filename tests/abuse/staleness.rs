@@ -171,15 +171,46 @@ impl Trial {
 }
 
 /// Which kinds of component a trial edits.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum KindSet {
     Quick,
     /// The solvers of the Nature group, and a few other kinds, which are slow to compile or draw afresh.
     Slow,
+    // Each local edit runs each pass again, and each pass runs each landform again. So these three are tried apart.
+    Landforms,
+    Passes,
+    Level,
 }
 
-/// Changes fields once each, in an order that `seed` chooses: all of them in a soak, and otherwise a sample.
-fn change_fields(seed: u32, backend: Backend, kinds: KindSet) -> anyhow::Result<()> {
+impl KindSet {
+    const ALL_BUT_SLOW: [Self; 4] = [Self::Quick, Self::Landforms, Self::Passes, Self::Level];
+
+    fn of(kind: &ComponentKind) -> Self {
+        match kind.name {
+            "volcano" | "range" | "plates" | "mountain" | "mesa" | "island" | "fault" | "crater" => Self::Landforms,
+            "river" | "cliffs" | "amplify" | "terrace" => Self::Passes,
+            "site" | "road" | "lake" => Self::Level,
+            "climate" | "material" | "horizon" | "fog" => Self::Slow,
+            _ if kind.is_natural_process() => Self::Slow,
+            _ => Self::Quick,
+        }
+    }
+}
+
+fn change_fields(seed: u32, backend: Backend, sets: &[KindSet]) -> anyhow::Result<()> {
+    let mut are_sound = Vec::new();
+    for &kinds in sets {
+        are_sound.extend(change_fields_of(seed, backend, kinds)?);
+    }
+    let total = are_sound.len();
+    let sound_count = are_sound.iter().filter(|&&is_sound| is_sound).count();
+    assert!(10 * sound_count > 9 * total, "only {sound_count} of {total} edits left a scene that builds");
+    Ok(())
+}
+
+/// Changes fields once each, in an order that `seed` chooses: all of them in a soak, and otherwise a sample. Returns
+/// whether each edit left a scene that builds.
+fn change_fields_of(seed: u32, backend: Backend, kinds: KindSet) -> anyhow::Result<Vec<bool>> {
     let stride = rounds(16, 1);
     // The back ends sample different fields.
     let first = if backend == Backend::Gpu { stride / 2 } else { 0 };
@@ -198,13 +229,7 @@ fn change_fields(seed: u32, backend: Backend, kinds: KindSet) -> anyhow::Result<
     let scene = trial.live.document().scene();
     let absent =
         ComponentKind::all().iter().filter(|&&kind| scene.entities().all(|entity| !scene.kinds(entity).has(kind)));
-    let is_slow = |kind: &ComponentKind| {
-        kind.is_natural_process() || ["climate", "material", "horizon", "fog"].contains(&kind.name)
-    };
-    let is_tried = |kind: &ComponentKind| match kinds {
-        KindSet::Quick => !is_slow(kind),
-        KindSet::Slow => is_slow(kind),
-    };
+    let is_tried = |kind: &ComponentKind| KindSet::of(kind) == kinds;
     let mut additions = Vec::new();
     for kind in absent.filter(|kind| is_tried(kind)) {
         let name = &scene.free_name(kind.name);
@@ -242,8 +267,7 @@ fn change_fields(seed: u32, backend: Backend, kinds: KindSet) -> anyhow::Result<
         .skip(first)
         .step_by(stride)
         .collect();
-    let total = slots.len();
-    let mut sound_count = 0;
+    let mut are_sound = Vec::new();
     while !slots.is_empty() {
         let (name, field) = slots.swap_remove(dice.below(slots.len()));
         let scene = trial.live.document().scene();
@@ -260,7 +284,7 @@ fn change_fields(seed: u32, backend: Backend, kinds: KindSet) -> anyhow::Result<
             .change(|document| document.edit("edit", std::slice::from_ref(&edit), None))
             .map_err(anyhow::Error::msg)?;
         let is_sound = trial.compare_after(format!("{edit:?}"))?;
-        sound_count += usize::from(is_sound);
+        are_sound.push(is_sound);
         // What is switched off comes back, or later edits would have nothing to act on.
         let is_switched_off = field.is_none() || matches!(edit.change, Change::Set(_, None));
         match dice.below(12) {
@@ -273,26 +297,25 @@ fn change_fields(seed: u32, backend: Backend, kinds: KindSet) -> anyhow::Result<
             _ => {}
         }
     }
-    assert!(10 * sound_count > 9 * total, "only {sound_count} of {total} edits left a scene that builds");
-    Ok(())
+    Ok(are_sound)
 }
 
 #[test]
 fn fields_on_the_cpu() {
     for seed in 0..rounds(1, 2) {
-        change_fields(seed as u32, Backend::Cpu, KindSet::Quick).unwrap();
+        change_fields(seed as u32, Backend::Cpu, &KindSet::ALL_BUT_SLOW).unwrap();
     }
 }
 
 #[test]
 fn fields_on_the_gpu() {
-    change_fields(0, Backend::Gpu, KindSet::Quick).unwrap();
+    change_fields(0, Backend::Gpu, &KindSet::ALL_BUT_SLOW).unwrap();
 }
 
 #[test]
 fn the_fields_of_climate_and_nature() {
     for (seed, backend) in [Backend::Cpu, Backend::Gpu].into_iter().enumerate().take(rounds(1, 2)) {
-        change_fields(seed as u32, backend, KindSet::Slow).unwrap();
+        change_fields(seed as u32, backend, &[KindSet::Slow]).unwrap();
     }
 }
 
