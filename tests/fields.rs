@@ -14,18 +14,23 @@ fn reading(field: &str, function: &str) -> String {
 #[test]
 fn every_field_reads_the_same_in_a_shader_as_in_an_export_and_can_be_viewed() {
     let more = r#"(name: "rivers", fluvial: (lakes: true)), (name: "sea", sea: (level: 1005)), (name: "beds", strata: (thickness: 20, dip: 20)), (name: "creek", river: (discharge: 4)), (name: "lane", spline: (points: [(-40, 30), (40, 30)])), (name: "ice", glacier: (cells: 32, years: 20, chill: 7)), (name: "dunes", dunes: (cells: 32, supply: 1, age: 0.25)),
-        (name: "pad", site: (position: (-35, -35), size: 10)), (name: "winter", snow: (cells: 32)), (name: "plants", vegetation: (cells: 32)), (name: "copy", enabled: false, layer: (), shader: "copy.wgsl"),"#;
+        (name: "on_pad", mask: (), shader: "on_pad.wgsl"), (name: "pad", enabled: false, site: (position: (-35, -35), size: 10)), (name: "winter", snow: (cells: 32)), (name: "plants", vegetation: (cells: 32)), (name: "copy", enabled: false, layer: (), shader: "copy.wgsl"),"#;
     let project =
         Project::small(&elevation(&format!("{HILL} - 50.0 * exp(-dot(p.pos, p.pos) / 200.0)")), more).keeping_results();
     project.replace("scene.ron", "resolution: 9", "resolution: 33");
+    project.write("on_pad.wgsl", reading("site", "fn mask(s: Surface) -> f32 { return sample_map(map, s.uv); }"));
     let mut pictures = Vec::new();
     for FieldInfo { name, .. } in FieldInfo::all() {
         project.write("copy.wgsl", reading(name, &elevation("sample_map(map, p.uv)")));
-        let exported = project.export(&format!("--map {name}"));
-        let copied = project.export("--set copy.enabled=true");
+        // A layer cannot copy a field onto a site, which later steps leave alone.
+        let has_pad = *name == "site";
+        let pad = format!("--set pad.enabled={has_pad}");
+        let exported = project.export(&format!("{pad} --map {name}"));
+        let copied =
+            project.export(&format!("{pad} {}", if has_pad { "--map on_pad" } else { "--set copy.enabled=true" }));
         let (low, high) = exported.range();
         assert!(high > low && largest_difference(&exported, &copied) <= 1e-4 * (high - low), "{name}");
-        let picture = project.render(&format!("--size 64x48 --view {name}"));
+        let picture = project.render(&format!("{pad} --size 64x48 --view {name}"));
         assert!(!pictures.contains(&picture), "{name}");
         pictures.push(picture);
     }
