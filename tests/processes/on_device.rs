@@ -106,7 +106,7 @@ fn lava_plays_as_it_pauses_and_reads_back_under_a_kibibyte_a_frame() -> anyhow::
 
 #[test]
 fn a_flock_plays_as_it_pauses_and_reads_back_under_a_kibibyte_a_frame() -> anyhow::Result<()> {
-    let project = Project::of_template("flock");
+    let project = Project::of_frozen("v2/templates/flock");
     project.replace("scene.ron", "resolution: 385", "resolution: 97");
     project.replace("scene.ron", "steps: 600", "steps: 10");
     project.replace("scene.ron", r#""bird.glb", size: 1"#, r#""bird.glb", size: 8"#);
