@@ -119,12 +119,16 @@ fn current_agent() -> Agent {
     return agents[own_index];
 }
 
-fn store(result: Agent, start: vec2f, end: vec2f) {
-    var kept = result;
-    if state::settings.wraps != 0u {
-        kept.pos -= floor((end - state::settings.corner_meters) / state::settings.size_meters) * state::settings.size_meters;
+// The same place on the terrain, if its edges wrap.
+fn wrapped(pos: vec2f) -> vec2f {
+    if state::settings.wraps == 0u {
+        return pos;
     }
-    agents[own_index] = kept;
+    return pos - floor((pos - state::settings.corner_meters) / state::settings.size_meters) * state::settings.size_meters;
+}
+
+fn store(result: Agent, start: vec2f, end: vec2f) {
+    agents[own_index] = result;
     if dispatch.wants_moves != 0u && any(end != start) {
         moves[own_index] = end - start;
     }

@@ -90,7 +90,7 @@ fn check_engine(checked: &mut Checked) {
             "render/maps",
             "bench/stencil",
             "bench/emit",
-"bench/cell_list",
+            "bench/cell_list",
             "process/share",
         ])
         .map(str::to_owned)

@@ -27,7 +27,10 @@ impl RunningWorld for Inspection<'_> {
         let mut spawned: Vec<_> = world.spawned().collect();
         spawned.sort_by_key(|&[id, source]| [source, id]);
         let numbers = |copies: &[[u32; 2]]| copies.iter().map(|[id, _]| id - FIRST_SPAWNED_ID).collect();
-        spawned.chunk_by(|a, b| a[1] == b[1]).map(|copies| (world.name_of_source(copies[0][1]), numbers(copies))).collect()
+        spawned
+            .chunk_by(|a, b| a[1] == b[1])
+            .map(|copies| (world.name_of_source(copies[0][1]), numbers(copies)))
+            .collect()
     }
 
     fn members_of_copy(&self, number: u32) -> Members {

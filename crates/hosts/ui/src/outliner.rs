@@ -30,9 +30,15 @@ struct Renaming {
 #[derive(Clone, Copy)]
 enum Row {
     Heading(&'static str),
-    Entity { entity: Entity, depth: usize },
+    Entity {
+        entity: Entity,
+        depth: usize,
+    },
     /// `source` is an index into `RunningWorld::copies`.
-    Spawned { id: u32, source: usize },
+    Spawned {
+        id: u32,
+        source: usize,
+    },
 }
 
 impl Row {

@@ -1,8 +1,8 @@
 //! What the panels show of the running world: its agents, its spawned entities and its systems.
 
 use egui::Ui;
-use talweg_scene::running::{AgentPlace, Members};
 use talweg_scene::Value;
+use talweg_scene::running::{AgentPlace, Members};
 use talweg_scene::schema::FieldType;
 
 use crate::controls::section;

@@ -52,6 +52,8 @@ fn record_name(role: Role) -> &'static str {
     if role == Role::SOLVER { "State" } else { "Agent" }
 }
 
+const WRAP: &str = "\nvar kept = output;\nkept.pos = agents::wrapped(output.pos);";
+
 /// Adds the role's names to a user's linked files.
 pub fn link_contract(linker: &mut Linker, files: &mut Files, root: usize, role: Role) -> Result<(), Diagnostic> {
     let name = record_name(role);
@@ -264,12 +266,13 @@ impl ProcessSource<'_> {
             let (contract, call, stored) = match (layout.is_solver, index) {
                 (true, _) => ("solver", format!("let output = {function}(solver::current_cell());"), "output"),
                 (false, 0) => {
-                    ("agents", format!("{now}let output = {function}(now);"), "output, output.pos, output.pos")
+                    ("agents", format!("{now}let output = {function}(now);{WRAP}"), "kept, output.pos, output.pos")
                 }
                 (false, _) => {
-                    let call =
-                        format!("{now}let given = agents::current_agent();\nlet output = {function}(given, now);");
-                    ("agents", call, "output, given.pos, output.pos")
+                    let call = format!(
+                        "{now}let given = agents::current_agent();\nlet output = {function}(given, now);{WRAP}"
+                    );
+                    ("agents", call, "kept, given.pos, output.pos")
                 }
             };
             _ = writeln!(

@@ -2,8 +2,8 @@
 
 use egui::{Painter, Pos2, Stroke};
 use glam::Vec3;
-use talweg_scene::running::AgentPlace;
 use talweg_scene::components::Camera;
+use talweg_scene::running::AgentPlace;
 
 use super::projector::Projector;
 use super::{look, navigation};

@@ -20,12 +20,12 @@ struct Trace {
 
 struct Person { seen: bool, home: vec2f, is_settled: u32 }
 
-/// @near(self, 90)
-var<private> others: array<Person, 12>;
+/// @near(self, 150)
+var<private> others: array<Person, 32>;
 
 /// The least metres between villages.
-/// @range(40, 300)
-var<private> room: f32 = 150.0;
+/// @range(40, 150)
+var<private> room: f32 = 130.0;
 
 /// @range(6, 390)
 var<private> most_people: u32 = 150u;
@@ -55,7 +55,11 @@ fn spawn(n: Now) -> Agent {
 fn settled(a: Agent, n: Now) -> Agent {
     var next = a;
     var is_free = distance(a.pos, a.birthplace) > room;
-    for (var index = 0; index < 12 && others[index].seen; index++) {
+    // Stumps tell of a village whose people are all away.
+    for (var look = 0u; look < 4u; look++) {
+        is_free = is_free && trace_at(a.pos + within(30.0, chance(n, look))).felled == 0.0;
+    }
+    for (var index = 0; index < 32 && others[index].seen; index++) {
         let other = others[index];
         if other.is_settled != 0u && distance(other.home, a.birthplace) > 1.0 && distance(other.home, a.pos) < 20.0 {
             return Agent(a.pos, a.way, other.home, a.birthplace, a.pos, 1u);
