@@ -105,7 +105,7 @@ fn playing_at_any_pace_gives_the_bytes_of_simulate_and_keep_is_one_edit_that_sav
     let before = project.export("");
     let player = Player::start(&GPU, setup(&mut session), || {});
     player.send(PlayerCommand::Pace(20.0));
-    playback_when(&player, |playback| secs(playback) > 10.0);
+    playback_when(&player, |playback| secs(playback) > 20.0);
     player.send(PlayerCommand::Pace(0.0));
     for _ in 0..3 {
         player.send(PlayerCommand::Step);
