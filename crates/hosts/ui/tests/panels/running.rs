@@ -71,7 +71,7 @@ fn a_component_is_added_reset_and_removed_in_the_inspector() {
 #[test]
 fn the_panels_show_running_values_systems_and_spawned_entities() {
     let mut rig = running_rig();
-    for (clicked, shown) in [("hen", "42"), ("rules", "1 matched"), ("egg #1", "-123, 45")] {
+    for (clicked, shown) in [("hen", "42"), ("rules", "1 matched"), ("egg #0", "-123, 45")] {
         rig.click(clicked);
         assert!(rig.query_by_label_contains(shown).is_some(), "{clicked}");
     }
