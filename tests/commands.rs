@@ -7,8 +7,7 @@ fn every_template_is_written_whole_and_passes_check() {
     for name in talweg_document::templates::names() {
         let project = Project::of_template(name);
         let of_sea = project.read("scene.ron").contains("sea:").then_some("water.wgsl");
-        let of_layer = project.read("scene.ron").contains("layer:").then_some("elevation.wgsl");
-        for file in ["scene.ron", "colour.wgsl"].into_iter().chain(of_layer).chain(of_sea) {
+        for file in ["scene.ron", "elevation.wgsl", "colour.wgsl"].into_iter().chain(of_sea) {
             assert!(project.path(file).is_file(), "{name} has no {file}");
         }
         assert_eq!(project.run("check . --json").succeeds().json()["diagnostics"], serde_json::json!([]));

@@ -65,9 +65,10 @@ fn list(ui: &mut Ui, values: &[(String, Value)]) {
 }
 
 fn shown(value: &Value) -> String {
-    match (value.list(), f32::from_value(value)) {
-        (Ok(parts), _) => parts.iter().map(shown).collect::<Vec<_>>().join(", "),
-        (_, Ok(number)) if number.fract() != 0.0 => brief(number, 4),
+    let shown_number = |&number: &f64| if number.fract() == 0.0 { number.to_string() } else { brief(number as f32, 4) };
+    match value {
+        Value::Number(number) => shown_number(number),
+        Value::Vector(numbers) => numbers.iter().map(shown_number).collect::<Vec<_>>().join(", "),
         _ => value.to_string(),
     }
 }
