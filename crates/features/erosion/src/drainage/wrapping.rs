@@ -89,7 +89,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn all_rain_reaches_the_lowest_sample_and_lakes_lie_where_they_do_on_the_land_laid_three_by_three() {
+    fn all_rain_reaches_the_lowest_sample_and_lakes_are_as_deep_as_a_plain_flood_makes_them() {
         for seed in 0..30 {
             let dims = Dims { columns: 3 + seed % 17, rows: 3 + seed % 13, wraps: true };
             let mut heights = Grid::from_fn(dims, |x, y| unit_float(hash_u32((seed * 9999 + x * 99 + y) as u32)));
@@ -100,17 +100,20 @@ mod tests {
             assert_eq!(drainage.discharge.values()[sink], dims.cells().element_product(), "seed {seed}");
             assert!(drainage.discharge.edges_meet());
 
-            let laid = heights.unrolled(dims.cells());
-            let lattice = Lattice { dims: laid.dims(), size_meters: laid.dims().cells() };
-            // The edge of the laid land must be no outlet, so it is walled in.
-            let is_inner = |x: usize, y: usize| {
-                !x.is_multiple_of(laid.dims().columns - 1) && !y.is_multiple_of(laid.dims().rows - 1)
-            };
-            let laid = Grid::from_fn(laid.dims(), |x, y| if is_inner(x, y) { laid.at(x, y) } else { 1.0 });
-            let plain = crate::drainage::routed(lattice, &laid, Some(heights.range().0)).lake_depths(&laid);
+            // A sample's level is the least height to which water must rise on any way to the sink.
+            let mut levels =
+                Grid::from_fn(dims, |x, y| if heights.at(x, y) == heights.range().0 { heights.at(x, y) } else { 1.0 });
+            for _ in 0..dims.samples() {
+                levels = Grid::from_fn(dims, |x, y| {
+                    let around = |axis: usize, at: usize| [at].into_iter().chain(dims.beside(axis, at));
+                    let places = around(0, x).flat_map(|column| around(1, y).map(move |row| (column, row)));
+                    places.map(|(column, row)| levels.at(column, row)).fold(1.0, f32::min).max(heights.at(x, y))
+                });
+            }
             let mut difference = drainage.lake_depths(&heights);
-            difference.merge(&plain.rolled_up(dims, 0), |found, plain| (found - plain).abs());
-            assert!(difference.range().1 < 0.005, "seed {seed}");
+            levels.merge(&heights, |level, height| level - height);
+            difference.merge(&levels, |found, plain| (found - plain).abs());
+            assert!(difference.range().1 < 0.005, "seed {seed}: {}", difference.range().1);
         }
     }
 }
