@@ -71,10 +71,15 @@ fn a_component_is_added_reset_and_removed_in_the_inspector() {
 #[test]
 fn the_panels_show_running_values_systems_and_spawned_entities() {
     let mut rig = running_rig();
-    for (clicked, shown) in [("hen", "42"), ("rules", "1 matched"), ("egg #0", "-123, 45")] {
+    for (clicked, shown) in [("hen", "42"), ("rules", "1 matched")] {
         rig.click(clicked);
         assert!(rig.query_by_label_contains(shown).is_some(), "{clicked}");
     }
+    // The spawned entities lie below the end of the list's view.
+    rig.click("Search entities");
+    rig.type_in("egg");
+    rig.click("egg #1");
+    assert!(rig.query_by_label("-123, 45").is_some());
 }
 
 #[test]
