@@ -6,7 +6,7 @@ use anyhow::ensure;
 use talweg_core::Diagnostic;
 use talweg_desktop::disk::scene_path;
 use talweg_document::Document;
-use talweg_engine::{Engine, Goal, Request, SimulationRequest};
+use talweg_engine::{Engine, Goal, Request, Settings, SimulationRequest};
 use talweg_gpu::LazyGpu;
 use talweg_graph::StageReport;
 use talweg_scene::{Edit, Scene};
@@ -40,7 +40,8 @@ fn run_all(arguments: &Sweep, library: &Library, printer: Printer) -> anyhow::Re
     }
 
     let options = arguments.build.options(library);
-    let mut engine = Engine::new(options.host(&LazyGpu::new(talweg_adapters::headless)), options.settings());
+    let settings = Settings { builds_again: true, ..options.settings() };
+    let mut engine = Engine::new(options.host(&LazyGpu::new(talweg_adapters::headless)), settings);
     let every_secs = arguments.every.unwrap_or(f64::from(arguments.seconds).max(1e-9));
     let goal = Goal::Simulation(SimulationRequest { export: None, every_secs: Some(every_secs) });
     let mut request = engine.open(&path, goal)?;
