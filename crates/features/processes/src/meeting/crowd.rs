@@ -62,15 +62,12 @@ impl Sight<'_> {
         }
     }
 
-    /// Writes what `search` has found. `write` takes the index of a word among this sight's.
-    fn describe(&self, from: Vec2, first_key: u32, search: &Search, mut write: impl FnMut(usize, u32)) {
+    /// Writes what `search` has found at the start of `row`.
+    fn describe(&self, from: Vec2, first_key: u32, search: &Search, row: &mut [u32]) {
         let mut moved = [0; 32];
-        for slot in 0..self.near.count {
-            let first = slot * (NEIGHBOUR_WORDS + self.offsets.len());
+        for (slot, words) in row.chunks_mut(NEIGHBOUR_WORDS + self.offsets.len()).take(self.near.count).enumerate() {
             let Some(found) = search.found.get(slot) else {
-                for word in 0..NEIGHBOUR_WORDS + self.offsets.len() {
-                    write(first + word, 0);
-                }
+                words.fill(0);
                 continue;
             };
             let mut agent = self.crowd.agent(found.index());
@@ -81,11 +78,11 @@ impl Sight<'_> {
                     .copy_from_slice(&(place + ((from - place) / lap).round() * lap).to_array().map(f32::to_bits));
                 agent = &moved;
             }
-            write(first, first_key + slot as u32);
-            write(first + 1, self.crowd.ids[found.index()]);
-            write(first + 2, found.distance().to_bits());
-            for (word, offset) in self.offsets.iter().enumerate() {
-                write(first + NEIGHBOUR_WORDS + word, offset.map_or(0, |offset| agent[offset]));
+            words[0] = first_key + slot as u32;
+            words[1] = self.crowd.ids[found.index()];
+            words[2] = found.distance().to_bits();
+            for (word, offset) in words[NEIGHBOUR_WORDS..].iter_mut().zip(&self.offsets) {
+                *word = offset.map_or(0, |offset| agent[offset]);
             }
         }
     }
@@ -96,6 +93,9 @@ impl Sight<'_> {
 pub struct Meetings {
     pub words: Vec<u32>,
     words_each: usize,
+    /// Each agent's words about its neighbours, before they are laid out in blocks.
+    rows: Vec<u32>,
+    row_of_agent: Vec<u32>,
 }
 
 impl Meetings {
@@ -133,7 +133,9 @@ impl Meetings {
         let seen = (0..).map(|index| crowds.get(index).copied().flatten().unwrap_or((&nobody, false)));
         let sights: Vec<_> = layout.near.iter().zip(seen).map(sight).collect();
         self.words_each = layout.meeting_words();
+        self.describe_neighbours(&sights, places, population.ids.len(), domain);
         self.words.resize(population.ids.len().next_multiple_of(BLOCK) * self.words_each, 0);
+        let row_words = self.words_each - OWN_WORDS;
         self.words.par_chunks_mut(BLOCK * self.words_each).enumerate().for_each(|(block, words)| {
             let agents = block * BLOCK..population.ids.len().min((block + 1) * BLOCK);
             for (plane, own) in
@@ -141,16 +143,49 @@ impl Meetings {
             {
                 plane[..agents.len()].copy_from_slice(&own[agents.clone()]);
             }
-            let mut first_word = OWN_WORDS;
+            if row_words == 0 {
+                return;
+            }
+            // A loop that only copies lets the processor wait for many cache misses at once.
+            let mut rows = Vec::with_capacity(BLOCK * row_words);
+            for &row in &self.row_of_agent[agents] {
+                rows.extend_from_slice(&self.rows[row as usize * row_words..][..row_words]);
+            }
+            for (word, plane) in words.chunks_mut(BLOCK).skip(OWN_WORDS).enumerate() {
+                for (bits, row) in plane.iter_mut().zip(rows.chunks_exact(row_words)) {
+                    *bits = row[word];
+                }
+            }
+        });
+    }
+
+    /// Fills `rows`, in an order that keeps agents near each other together. Each search then finds in the cache most of
+    /// what it reads, however large the crowd.
+    fn describe_neighbours(&mut self, sights: &[Sight], places: [&[u32]; 2], count: usize, domain: &Domain) {
+        let row_words = self.words_each - OWN_WORDS;
+        if row_words == 0 {
+            return;
+        }
+        let own_tree;
+        let tree = if let Some(sight) = sights.iter().find(|sight| sight.is_own_kind) {
+            &sight.crowd.tree
+        } else {
+            own_tree = Tree::new((0..count).map(|index| Vec2::from(places.map(|plane| f32::from_bits(plane[index])))));
+            &own_tree
+        };
+        self.row_of_agent.resize(count, 0);
+        for (point, row) in tree.points().iter().zip(0..) {
+            self.row_of_agent[point.index as usize] = row;
+        }
+        self.rows.resize(count * row_words, 0);
+        self.rows.par_chunks_mut(BLOCK * row_words).zip(tree.points().par_chunks(BLOCK)).for_each(|(rows, points)| {
+            let mut first_word = 0;
             let mut first_key = 1;
-            for sight in &sights {
+            for sight in sights {
                 let mut search = Search::new(sight.near.count);
-                for index in agents.clone() {
-                    let from = Vec2::from(places.map(|plane| f32::from_bits(plane[index])));
-                    sight.search(from, index, domain.corner_meters(), &mut search);
-                    sight.describe(from, first_key, &search, |word, bits| {
-                        words[(first_word + word) * BLOCK + index % BLOCK] = bits
-                    });
+                for (row, point) in rows.chunks_mut(row_words).zip(points) {
+                    sight.search(point.xy, point.index as usize, domain.corner_meters(), &mut search);
+                    sight.describe(point.xy, first_key, &search, &mut row[first_word..]);
                 }
                 first_word += sight.near.count * sight.near.words_each();
                 first_key += sight.near.count as u32;

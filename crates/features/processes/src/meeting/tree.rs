@@ -10,9 +10,9 @@ const LEAF_POINTS: usize = 16;
 const PARALLEL_POINTS: usize = 4096;
 
 #[derive(Clone, Copy)]
-struct Point {
-    xy: Vec2,
-    index: u32,
+pub struct Point {
+    pub xy: Vec2,
+    pub index: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -133,6 +133,11 @@ impl Tree {
         let mut nodes = vec![Node::default(); 2 * points.len().div_ceil(LEAF_POINTS).next_power_of_two()];
         measure(&mut nodes, 1, &points);
         Self { points, nodes }
+    }
+
+    /// Points that are near each other mostly lie together in this list.
+    pub fn points(&self) -> &[Point] {
+        &self.points
     }
 
     pub fn search(&self, from: Vec2, search: &mut Search) {
