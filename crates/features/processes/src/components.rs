@@ -10,7 +10,7 @@ choice!(Border { Clamp as "clamp", Wrap as "wrap", Zero as "zero" });
 
 component! {
     /// A step of the stack that runs its shader's rule on every sample, again and again.
-    Solver as "solver" in Process, UserProcess, CanRunLive, Shader(Role::SOLVER), Icon("cpu") {
+    Solver as "solver" in Process, UserProcess, SeedsRuns, CanRunLive, Shader(Role::SOLVER), Icon("cpu") {
         /// How many run as part of the stack.
         steps as "steps": u32 = 100, 0..=10_000_000;
         /// The length of one, as the shader sees it.
@@ -32,7 +32,7 @@ component! {
 
 component! {
     /// A step of the stack in which many things each follow its shader's rule. A `model` on the entity draws them.
-    Agents as "agents" in Process, UserProcess, CanRunLive, Shader(Role::AGENTS), DrawsModel, Icon("cpu") {
+    Agents as "agents" in Process, UserProcess, SeedsRuns, CanRunLive, Shader(Role::AGENTS), DrawsModel, Icon("cpu") {
         /// How many there are at first.
         count as "count": u32 = 1000, 1..=16_000_000;
         /// The most that births can bring them to. 0 means ten times `count`.

@@ -22,15 +22,8 @@ impl RunningWorld for Inspection<'_> {
         self.0.part::<LiveState>()?.agent(entity, id)
     }
 
-    fn copies(&self) -> Vec<(String, Vec<u32>)> {
-        let Some(SystemsFrame { world, .. }) = self.systems() else { return Vec::new() };
-        let mut spawned: Vec<_> = world.spawned().collect();
-        spawned.sort_by_key(|&[id, source]| [source, id]);
-        let numbers = |copies: &[[u32; 2]]| copies.iter().map(|[id, _]| id - FIRST_SPAWNED_ID).collect();
-        spawned
-            .chunk_by(|a, b| a[1] == b[1])
-            .map(|copies| (world.name_of_source(copies[0][1]), numbers(copies)))
-            .collect()
+    fn copies(&self) -> &[(String, Vec<u32>)] {
+        self.systems().map_or(&[], |frame| frame.world.copies())
     }
 
     fn members_of_copy(&self, number: u32) -> Members {

@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, app: &AppView, state: &mut UiState) {
     ScrollArea::vertical().id_salt(("controls", &name)).auto_shrink(false).show(ui, |ui| {
         ui.add_space(4.0);
         ui.push_id(&name, |ui| {
-            crate::running::sections(ui, app, &name, state);
+            crate::running::chosen_individual(ui, app, state);
             let mut inspector = Inspector { app, entity, name: name.clone(), state };
             if let Some(role) = app.scene.shaders().role(entity) {
                 inspector.shader(ui, role);
@@ -50,6 +50,7 @@ pub fn show(ui: &mut Ui, app: &AppView, state: &mut UiState) {
                     section(ui, &component, |ui| inspector.user_component(ui, &component, members.into_keys()))
                 });
             }
+            crate::running::entity_sections(ui, app, &name);
             ui.add_space(4.0);
             ui.menu_button("Add component", |ui| {
                 adding::component_menu(ui, app.scene, entity, state);

@@ -66,7 +66,7 @@ impl Outliner {
         let search = self.search.trim().to_lowercase();
         let mut rows = rows(scene, &search);
         let copies = app.running.copies();
-        rows.extend(spawned_rows(&copies, &search));
+        rows.extend(spawned_rows(copies, &search));
         ui.spacing_mut().item_spacing.y = ROW_GAP_POINTS;
         // The default scroll bar is hidden until the pointer is over it, and a list that is cut off would look whole.
         ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();

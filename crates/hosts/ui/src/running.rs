@@ -33,8 +33,8 @@ pub fn remark(app: &AppView, name: &str) -> Option<String> {
     app.running.has_despawned(name).then(|| "despawned".to_owned())
 }
 
-/// The inspector's sections on what has become of an entity.
-pub fn sections(ui: &mut Ui, app: &AppView, name: &str, state: &mut UiState) {
+/// The inspector's section on the agent or spawned entity that has been clicked.
+pub fn chosen_individual(ui: &mut Ui, app: &AppView, state: &mut UiState) {
     if let Some(individual) = &mut state.individual {
         section(ui, &individual.title(), |ui| match individual.look_up(app) {
             Some((_, values)) => {
@@ -44,6 +44,10 @@ pub fn sections(ui: &mut Ui, app: &AppView, name: &str, state: &mut UiState) {
             None => _ = ui.weak("It is not there at this time."),
         });
     }
+}
+
+/// The inspector's sections on what has become of an entity.
+pub fn entity_sections(ui: &mut Ui, app: &AppView, name: &str) {
     let values = app.running.members_of(name);
     if !values.is_empty() {
         section(ui, "Now", |ui| list(ui, &values));
@@ -59,8 +63,16 @@ pub fn sections(ui: &mut Ui, app: &AppView, name: &str, state: &mut UiState) {
 }
 
 fn list(ui: &mut Ui, values: &[(String, Value)]) {
-    for (name, value) in values {
-        row(ui, name, shown(value));
+    let mut heading = None;
+    for (path, value) in values {
+        let Some((component, member)) = path.split_once('.') else {
+            row(ui, path, shown(value));
+            continue;
+        };
+        if heading.replace(component) != Some(component) {
+            ui.weak(component);
+        }
+        row(ui, member, shown(value));
     }
 }
 

@@ -48,6 +48,8 @@ pub enum Property {
     /// The component draws copies of its entity's `model`, which is then not drawn by itself.
     DrawsModel,
 
+    /// The component's `seed` decides a run's chance, and not the land's design, so a sweep varies it.
+    SeedsRuns,
     /// Users' systems can read and change the component's numbers, switches and colours.
     OpenToSystems,
 

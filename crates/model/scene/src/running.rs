@@ -32,7 +32,7 @@ pub trait RunningWorld {
     fn agent(&self, entity: &str, id: u32) -> Option<(AgentPlace, Members)>;
 
     /// The name of each entity that has been spawned, with the numbers of its copies in order.
-    fn copies(&self) -> Vec<(String, Vec<u32>)>;
+    fn copies(&self) -> &[(String, Vec<u32>)];
 
     fn members_of_copy(&self, number: u32) -> Members;
 

@@ -139,6 +139,7 @@ flags! {
     is_natural_process: Property::NaturalProcess,
     is_user_process: Property::UserProcess,
     is_built_last: Property::BuiltLast(_),
+    seeds_runs: Property::SeedsRuns,
     masks_itself: Property::MasksItself,
     confines: Property::Confines,
     can_be_confined: Property::CanBeConfined | Property::Confines,

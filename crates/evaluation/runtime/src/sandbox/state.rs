@@ -1,7 +1,7 @@
 //! All that systems have changed in a world, at one moment. It outlives changes to the scene and to the code.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
 
 use hecs::{Entity, World};
 use talweg_scene::{Name, Scene, Slot, Transform, Value};
@@ -29,6 +29,14 @@ pub struct WorldState {
     entities: Vec<[u32; 2]>,
     tables: Vec<Table>,
     next_id: u32,
+    /// Made on first use, since only the panels ask, and they ask at every frame.
+    census: OnceLock<Census>,
+}
+
+struct Census {
+    copies: Vec<(String, Vec<u32>)>,
+    /// The ids of the scene's own entities that have not despawned.
+    remaining: HashSet<u32>,
 }
 
 impl Sandbox {
@@ -49,6 +57,7 @@ impl Sandbox {
             entities: world.query::<&Identity>().iter().map(|identity| [identity.id, identity.source]).collect(),
             tables: components.map(table).collect(),
             next_id: self.next_id,
+            census: OnceLock::new(),
         }
     }
 
@@ -151,6 +160,25 @@ impl WorldState {
         self.entities.iter().copied().filter(|&[id, _]| id >= FIRST_SPAWNED_ID)
     }
 
+    fn census(&self) -> &Census {
+        self.census.get_or_init(|| {
+            let mut spawned: Vec<_> = self.spawned().collect();
+            spawned.sort_by_key(|&[id, source]| [source, id]);
+            let mut copies = Vec::new();
+            for of_source in spawned.chunk_by(|a, b| a[1] == b[1]) {
+                let numbers = of_source.iter().map(|[id, _]| id - FIRST_SPAWNED_ID).collect();
+                copies.push((self.name_of_source(of_source[0][1]), numbers));
+            }
+            let remaining = self.entities.iter().map(|&[id, _]| id).filter(|&id| id < FIRST_SPAWNED_ID).collect();
+            Census { copies, remaining }
+        })
+    }
+
+    /// The name of each entity that has been spawned, with the numbers of its copies in order.
+    pub fn copies(&self) -> &[(String, Vec<u32>)] {
+        &self.census().copies
+    }
+
     pub fn name_of_source(&self, source: u32) -> String {
         self.scene.entities().nth(source as usize).map(|entity| self.scene.name(entity)).unwrap_or_default()
     }
@@ -161,7 +189,7 @@ impl WorldState {
 
     pub fn has_despawned(&self, name: &str) -> bool {
         let enabled = self.scene.named(name).filter(|&entity| self.scene.is_enabled(entity));
-        enabled.is_some_and(|entity| self.entities.iter().all(|&[id, _]| id as usize != self.scene.index_of(entity)))
+        enabled.is_some_and(|entity| !self.census().remaining.contains(&(self.scene.index_of(entity) as u32)))
     }
 
     /// An entity's members as they are now, each as `Component.member`.

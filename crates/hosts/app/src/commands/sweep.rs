@@ -98,7 +98,7 @@ fn combination(ranges: &[SettingRange], mut index: usize) -> Vec<String> {
 fn reseeded(scene: &Scene, offset: u32) -> Result<Scene, String> {
     let mut edits = Vec::new();
     for entity in scene.entities() {
-        for kind in scene.kinds(entity).iter().filter(|kind| ["solver", "agents", "systems"].contains(&kind.name)) {
+        for kind in scene.kinds(entity).iter().filter(|kind| kind.seeds_runs()) {
             let field = format!("{}.seed", kind.name);
             let seed: u32 = scene.field(entity, &field).unwrap_or_default();
             edits.push(Edit::field(&scene.name(entity), &field, &seed.wrapping_add(offset)));

@@ -6,7 +6,7 @@ use crate::{Role, component};
 
 component! {
     /// Runs its shader's systems on each tick of the clock, and declares that shader's components.
-    Systems as "systems" in Process, Shader(Role::SYSTEMS), Icon("cpu") {
+    Systems as "systems" in Process, SeedsRuns, Shader(Role::SYSTEMS), Icon("cpu") {
         /// The length of a tick. With running water, the water's own is used.
         tick_secs as "dt": f32 = 0.1, 0.0001..=1e9, "s";
         /// Chooses the library's noise.
